@@ -30,6 +30,11 @@ pub fn nonce() -> String {
 
 pub fn bytes<const N: usize>() -> [u8; N] {
     let mut bytes = [0; N];
+    // In a static program the library takes the devices in /dev, which a bare container may lack.
+    #[cfg(target_os = "linux")]
+    if rustix::rand::getrandom(&mut bytes, rustix::rand::GetRandomFlags::empty()) == Ok(N) {
+        return bytes;
+    }
     getrandom::fill(&mut bytes).expect("every supported system has a random source");
     bytes
 }
