@@ -9,6 +9,7 @@ mod channels;
 mod cli;
 #[cfg(unix)]
 mod daemon;
+mod damage;
 #[cfg(target_os = "linux")]
 mod desktop;
 #[cfg(target_os = "linux")]

@@ -1,4 +1,4 @@
-use agentnotify_tests::{Home, assert_contains, logs, wait_until};
+use agentnotify_tests::{Home, assert_contains, logs};
 use serde_json::json;
 
 #[cfg(target_os = "linux")]
@@ -56,16 +56,4 @@ fn the_command_prints_tables_and_csv_and_refuses_what_it_cannot_read() {
     ] {
         home.cli(words).assert_failed(1, reason);
     }
-}
-
-#[test]
-fn a_damaged_index_fails_only_usage_and_doctor_says_what_to_do() {
-    let home = Home::default();
-    home.write(home.data("usage.db"), "not a database");
-    let _daemon = home.daemon();
-    home.cli(&["usage"]).assert_failed(1, "file is not a database");
-    wait_until("the check", || home.check("usage").starts_with("failed"));
-    std::fs::remove_file(home.data("usage.db")).unwrap();
-    let known = logs::generate(home.path(), 1);
-    assert_eq!(logs::totals_in(&home.cli(&["usage", "--json"]).json()), known);
 }

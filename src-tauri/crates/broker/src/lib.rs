@@ -10,6 +10,7 @@ mod asker;
 mod channels;
 mod checks;
 mod clock;
+mod damage;
 mod decisions;
 mod feed;
 mod following;
@@ -39,7 +40,7 @@ use agentnotify_model::question::AnswerError;
 use agentnotify_model::{Invalid, Timestamp};
 use agentnotify_platform::config_file::ConfigError;
 use agentnotify_platform::{DataDir, FileError};
-use agentnotify_store::{Db, Store, StoreError};
+use agentnotify_store::{Db, Failure, Store, StoreError};
 use agents::Sightings;
 pub use asker::Asker;
 use checks::Checks;
@@ -115,6 +116,12 @@ impl From<AnswerError> for BrokerError {
             AnswerError::Invalid(reason) => Self::Invalid(reason),
             AnswerError::AlreadyAnswered => Self::Conflict(error.to_string()),
         }
+    }
+}
+
+impl Failure for BrokerError {
+    fn of_store(&self) -> Option<&StoreError> {
+        if let Self::Store(error) = self { Some(error) } else { None }
     }
 }
 

@@ -5,12 +5,12 @@ use std::time::Duration;
 use agentnotify_model::api::Check;
 use agentnotify_model::text::counted;
 use agentnotify_platform::sender_config::SenderConfig;
-use agentnotify_platform::{DataDir, config_file, private, socket};
+use agentnotify_platform::{DataDir, config_file, damage, private, socket};
 
 use crate::{Client, Endpoint, Queue};
 
 pub fn of_files(dir: &DataDir) -> Vec<Check> {
-    let checks = [settings(dir), sender_settings(), privacy(dir), queue(dir)];
+    let checks = [settings(dir), sender_settings(), privacy(dir), database(dir), queue(dir)];
     checks.into_iter().chain(forwarded_socket(dir)).collect()
 }
 
@@ -100,6 +100,25 @@ fn privacy(dir: &DataDir) -> Check {
             NAME,
             format!("other users can read {}", path.display()),
             "Take their access away (chmod go-rwx).",
+        ),
+    }
+}
+
+fn database(dir: &DataDir) -> Check {
+    const NAME: &str = "database";
+    if damage::is_suspect(&dir.database()) {
+        return Check::failed(
+            NAME,
+            format!("{} is damaged", dir.database().display()),
+            "Restart AgentNotify. It sets the file aside, and keeps what is whole.",
+        );
+    }
+    match damage::set_aside_in(dir.path()).last() {
+        None => Check::ok(NAME, "no damage has been met"),
+        Some(path) => Check::warning(
+            NAME,
+            format!("a damaged one was set aside as {}", path.display()),
+            "Delete it once you miss nothing. The sqlite3 shell's .recover can read what is left in it.",
         ),
     }
 }

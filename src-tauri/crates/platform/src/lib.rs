@@ -5,6 +5,7 @@
 pub mod background;
 pub mod config_file;
 pub mod credentials;
+pub mod damage;
 mod data_dir;
 pub mod git;
 pub mod ipc;

@@ -117,6 +117,7 @@ impl Host {
         let server = Server { tasks: TaskTracker::new(), stopping };
 
         server.tasks.spawn(Alerts::new(&broker, outlet, &lookout).run(server.stopping.clone()));
+        broker.announce_salvage().await;
         backlog::replay(&broker).await;
         server.tasks.spawn(courier.run(lookout.clone(), server.stopping.clone()));
         server.run(timekeeper::run(broker.clone()));

@@ -13,6 +13,7 @@ mod outbox;
 mod queries;
 mod questions;
 mod rows;
+mod salvage;
 mod schema;
 mod search;
 mod secrets;
@@ -21,9 +22,10 @@ mod writer;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use agentnotify_platform::FileError;
+use agentnotify_platform::{FileError, damage};
 pub use queries::Db;
-use rusqlite::Connection;
+use rusqlite::{Connection, ErrorCode};
+pub use salvage::Salvage;
 use tokio::sync::Semaphore;
 use writer::Writer;
 
@@ -32,6 +34,7 @@ const READERS: usize = 4;
 
 pub struct Store {
     path: PathBuf,
+    salvage: Option<Salvage>,
     idle_readers: Mutex<Vec<Connection>>,
     reads: Semaphore,
     // Dropped last, so that closing it folds the write-ahead log into the file.
@@ -43,9 +46,11 @@ pub enum StoreError {
     #[error(transparent)]
     File(#[from] FileError),
     #[error("the database failed: {0}")]
-    Sqlite(#[from] rusqlite::Error),
-    #[error("could not open {}: {reason}", path.display())]
-    Open { path: PathBuf, reason: String },
+    Sqlite(rusqlite::Error),
+    #[error("the database is damaged: {0}. Restart AgentNotify, which then keeps what is whole")]
+    Damaged(String),
+    #[error("could not open {}: {cause}", path.display())]
+    Open { path: PathBuf, cause: rusqlite::Error },
     #[error(
         "{} was written by a newer AgentNotify (format {found}; this one knows {known}). \
          It was left as it is: upgrade AgentNotify", path.display()
@@ -57,15 +62,51 @@ pub enum StoreError {
     Closed,
 }
 
+impl From<rusqlite::Error> for StoreError {
+    fn from(error: rusqlite::Error) -> Self {
+        match error.sqlite_error_code() {
+            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => {
+                Self::Damaged(error.to_string())
+            }
+            _ => Self::Sqlite(error),
+        }
+    }
+}
+
+/// A caller's error, which may be one of the store's.
+pub trait Failure: From<StoreError> + Send + 'static {
+    fn of_store(&self) -> Option<&StoreError>;
+}
+
+impl Failure for StoreError {
+    fn of_store(&self) -> Option<&StoreError> {
+        Some(self)
+    }
+}
+
 impl Store {
-    /// Creates or migrates the database.
+    /// Creates or migrates the database. A damaged one is set aside, and replaced.
     pub fn open(path: &Path) -> Result<Self, StoreError> {
+        let opened = match schema::open_for_writing(path) {
+            Err(StoreError::Damaged(_)) => salvage::replace(path).map(|(db, how)| (db, Some(how))),
+            opened => opened.map(|db| (db, None)),
+        };
+        let (connection, salvage) = opened.map_err(|error| match error {
+            StoreError::Sqlite(cause) => StoreError::Open { path: path.to_owned(), cause },
+            other => other,
+        })?;
         Ok(Self {
-            writer: Writer::start(schema::open_for_writing(path)?),
+            writer: Writer::start(connection),
             path: path.to_owned(),
+            salvage,
             idle_readers: Mutex::default(),
             reads: Semaphore::new(READERS),
         })
+    }
+
+    /// What opening did with a damaged file, if it found one.
+    pub fn salvage(&self) -> Option<&Salvage> {
+        self.salvage.as_ref()
     }
 
     /// Runs `change` atomically, in a transaction that it may share with other callers.
@@ -80,9 +121,9 @@ impl Store {
     where
         T: Send + 'static,
         R: Send + 'static,
-        E: From<StoreError> + Send + 'static,
+        E: Failure,
     {
-        self.writer.write(change, committed).await
+        self.writer.write(change, committed).await.inspect_err(|error| self.heed(error.of_store()))
     }
 
     /// Runs `query` on one snapshot of the database, off the async threads.
@@ -98,7 +139,8 @@ impl Store {
             let value = query(Db(&*connection.transaction()?))?;
             Ok::<_, StoreError>((value, connection))
         });
-        let (value, connection) = read.await.map_err(|_| StoreError::Closed)??;
+        let outcome = read.await.map_err(|_| StoreError::Closed)?;
+        let (value, connection) = outcome.inspect_err(|error| self.heed(Some(error)))?;
         self.idle_readers().push(connection);
         Ok(value)
     }
@@ -108,6 +150,12 @@ impl Store {
         self.reads.close();
         self.idle_readers().clear();
         self.writer.stop().await;
+    }
+
+    fn heed(&self, error: Option<&StoreError>) {
+        if matches!(error, Some(StoreError::Damaged(_))) {
+            damage::suspect(&self.path);
+        }
     }
 
     fn idle_readers(&self) -> std::sync::MutexGuard<'_, Vec<Connection>> {

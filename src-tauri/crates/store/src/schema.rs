@@ -1,13 +1,15 @@
 //! Opening the database, and bringing its format up to date.
 
+use std::fs;
 use std::path::Path;
 
-use agentnotify_platform::{FileContext, private};
+use agentnotify_platform::{FileContext, damage, private};
 use rusqlite::functions::FunctionFlags;
 use rusqlite::{Connection, OpenFlags};
 use rusqlite_migration::{M, Migrations};
 
 use crate::StoreError;
+use crate::queries::Result;
 
 /// Format N is the result of the first N. A released migration never changes.
 const MIGRATIONS: &[M<'_>] = &[
@@ -19,39 +21,18 @@ const MIGRATIONS: &[M<'_>] = &[
     M::up(include_str!("migrations/006-channels.sql")),
     M::up(include_str!("migrations/007-following.sql")),
 ];
+pub const FORMAT: usize = MIGRATIONS.len();
 
-pub fn open_for_writing(path: &Path) -> Result<Connection, StoreError> {
-    // SQLite gives its side files the mode of this one.
-    private::options().write(true).open(path).when("open", path)?;
-    private::restrict(path).when("protect", path)?;
-
-    let failed = |error: &dyn ToString| StoreError::Open {
-        path: path.to_owned(),
-        reason: error.to_string(),
-    };
-    // Asked on a connection that cannot write, so that a newer format stays untouched.
-    let found = open_for_reading(path)
-        .and_then(|db| Ok(db.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0))?))
-        .map_err(|error| failed(&error))? as usize;
-    if found > MIGRATIONS.len() {
-        return Err(StoreError::TooNew { path: path.to_owned(), found, known: MIGRATIONS.len() });
-    }
-
-    let mut connection = Connection::open(path).map_err(|error| failed(&error))?;
-    connection
-        .execute_batch(
-            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA temp_store = MEMORY",
-        )
-        .map_err(|error| failed(&error))?;
-    // More than the writer has, so that none is ever prepared twice.
-    connection.set_prepared_statement_cache_capacity(128);
-    Migrations::from_slice(MIGRATIONS)
-        .to_latest(&mut connection)
-        .map_err(|error| failed(&error))?;
+/// A file that is damaged, or of a newer format, is left as it is.
+pub fn open_for_writing(path: &Path) -> Result<Connection> {
+    create_private(path)?;
+    examine(path)?;
+    let mut connection = connect(path)?;
+    migrate(&mut connection, FORMAT)?;
     Ok(connection)
 }
 
-pub fn open_for_reading(path: &Path) -> Result<Connection, StoreError> {
+pub fn open_for_reading(path: &Path) -> Result<Connection> {
     let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX;
     let connection = Connection::open_with_flags(path, flags)?;
     // SQLite's own `lower` and `LIKE` fold only ASCII.
@@ -61,4 +42,73 @@ pub fn open_for_reading(path: &Path) -> Result<Connection, StoreError> {
         Ok(words.to_lowercase().split_whitespace().all(|word| text.contains(word)))
     })?;
     Ok(connection)
+}
+
+/// SQLite gives its side files the mode of this one.
+pub fn create_private(path: &Path) -> Result<()> {
+    private::options().write(true).open(path).when("open", path)?;
+    Ok(private::restrict(path).when("protect", path)?)
+}
+
+pub fn connect(path: &Path) -> Result<Connection> {
+    let connection = Connection::open(path)?;
+    connection.execute_batch(
+        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA temp_store = MEMORY",
+    )?;
+    // More than the writer has, so that none is ever prepared twice.
+    connection.set_prepared_statement_cache_capacity(128);
+    Ok(connection)
+}
+
+pub fn format_of(db: &Connection) -> Result<usize> {
+    Ok(db.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0))? as usize)
+}
+
+pub fn migrate(connection: &mut Connection, format: usize) -> Result<()> {
+    Migrations::from_slice(MIGRATIONS).to_version(connection, format).map_err(|error| match error {
+        rusqlite_migration::Error::RusqliteError { err, .. } => err.into(),
+        other => StoreError::NotSaved(other.to_string()),
+    })
+}
+
+/// On a connection that cannot write. An older format is backed up, since it is about to change.
+fn examine(path: &Path) -> Result<()> {
+    let is_empty = |file: &Path| fs::metadata(file).map_or(true, |file| file.len() == 0);
+    if is_empty(path) && !is_empty(&damage::companion(path, "-wal")) {
+        // SQLite would take it for a new one, and delete the log.
+        return Err(StoreError::Damaged("it is empty, though it has been written to".to_owned()));
+    }
+    let db = open_for_reading(path)?;
+    let found = format_of(&db)?;
+    if found > FORMAT {
+        return Err(StoreError::TooNew { path: path.to_owned(), found, known: FORMAT });
+    }
+    let is_older = (1..FORMAT).contains(&found);
+    // Reads the schema.
+    db.prepare("SELECT 1 FROM sqlite_schema")?;
+    if is_older || damage::is_suspect(path) {
+        let verdict: String = db.query_one("PRAGMA integrity_check(1)", [], |row| row.get(0))?;
+        if verdict != "ok" {
+            return Err(StoreError::Damaged(verdict));
+        }
+        damage::acquit(path);
+    }
+    if is_older { back_up(&db, &path.with_extension(format!("format-{found}.db"))) } else { Ok(()) }
+}
+
+/// The backup gets its name only once it is whole.
+fn back_up(db: &Connection, backup: &Path) -> Result<()> {
+    let partial = backup.with_extension("partial");
+    let _ = fs::remove_file(&partial);
+    create_private(&partial)?;
+    let copy = || {
+        db.execute("VACUUM INTO CAST(? AS TEXT)", [partial.as_os_str().as_encoded_bytes()])
+            .map_err(std::io::Error::other)?;
+        fs::File::options().write(true).open(&partial)?.sync_all()?;
+        fs::rename(&partial, backup)?;
+        backup.parent().map_or(Ok(()), private::sync_dir)
+    };
+    let outcome = copy().when("back up the database, before upgrading it, to", backup);
+    let _ = fs::remove_file(&partial);
+    Ok(outcome?)
 }

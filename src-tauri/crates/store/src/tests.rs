@@ -1,3 +1,5 @@
+mod opening;
+
 use std::fs;
 
 use agentnotify_model::api::Filter;
@@ -125,42 +127,6 @@ async fn lists_of_active_notifications_do_not_walk_the_history() {
         let plan = plan.await.unwrap();
         assert!(plan.contains("USING INDEX active_notifications"), "{plan}");
     }
-}
-
-#[tokio::test]
-async fn a_newer_format_and_a_foreign_file_are_refused_untouched() {
-    let (dir, store) = store();
-    store.close().await;
-    let (newer, foreign) = (dir.path().join("broker.db"), dir.path().join("foreign.db"));
-    Connection::open(&newer).unwrap().pragma_update(None, "user_version", 99).unwrap();
-    fs::write(&foreign, "a letter, and not a database at all").unwrap();
-
-    for (path, reason) in [(newer, "newer AgentNotify (format 99"), (foreign, "not a database")] {
-        let before = fs::read(&path).unwrap();
-        let error = Store::open(&path).err().unwrap().to_string();
-        assert!(error.contains(reason), "{error}");
-        assert_eq!(fs::read(&path).unwrap(), before);
-    }
-}
-
-#[tokio::test]
-async fn the_first_format_opens_whole() {
-    let dir = tempfile::tempdir().unwrap();
-    let path = dir.path().join("broker.db");
-    let old = Connection::open(&path).unwrap();
-    old.execute_batch(include_str!("migrations/001-notifications.sql")).unwrap();
-    let row = format!(
-        "1, '{:032}', 'k', 'a', NULL, NULL, 'blocked', 'high', 'old', 'm', NULL, NULL, 'active', 1, 1, NULL, NULL, 'local', 1",
-        1
-    );
-    old.execute_batch(&format!(
-        "INSERT INTO notifications VALUES ({row}); PRAGMA user_version = 1"
-    ))
-    .unwrap();
-    drop(old);
-
-    let filter = Filter { key: Some("k".into()), limit: 9, ..Filter::default() };
-    assert_eq!(titles(&Store::open(&path).unwrap(), filter).await, ["old"]);
 }
 
 proptest::proptest! {

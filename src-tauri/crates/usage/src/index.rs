@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use agentnotify_platform::{FileContext, FileError, private};
-use rusqlite::{Connection, Row};
+use rusqlite::{Connection, ErrorCode, Row};
 pub use scan::Progress;
 
 use crate::logs::Tokens;
@@ -35,6 +35,16 @@ pub enum IndexError {
     File(#[from] FileError),
     #[error("AgentNotify is stopping")]
     Stopped,
+}
+
+impl IndexError {
+    pub fn is_damage(&self) -> bool {
+        let Self::Database(error) = self else { return false };
+        matches!(
+            error.sqlite_error_code(),
+            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase)
+        )
+    }
 }
 
 type Result<T> = std::result::Result<T, IndexError>;

@@ -7,7 +7,7 @@ use agentnotify_broker::{Broker, Subscription};
 use agentnotify_model::api::{Change, Check};
 use agentnotify_model::usage::{Query, ScanProgress, UsageReport};
 use agentnotify_model::{DAY, MINUTE};
-use agentnotify_platform::background;
+use agentnotify_platform::{background, damage};
 pub use agentnotify_usage::IndexError;
 use agentnotify_usage::{Home, Index, Progress};
 use tokio::sync::oneshot;
@@ -64,16 +64,29 @@ impl Meter {
     /// On a thread of its own, since a lowered priority cannot be raised again.
     async fn after_scan<T: Send + 'static>(
         &self,
-        work: impl FnOnce(&Index) -> Result<T, IndexError> + Send + 'static,
+        work: impl Fn(&Index) -> Result<T, IndexError> + Send + 'static,
     ) -> Result<T, IndexError> {
         let (state, (reply, outcome)) = (Arc::clone(&self.0), oneshot::channel());
+        let runtime = tokio::runtime::Handle::current();
         std::thread::spawn(move || {
             background::lower_thread_priority();
             let _turn = state.turn.lock().unwrap_or_else(PoisonError::into_inner);
-            let scanned = state.scan();
-            state.broker.report(check(scanned.as_ref().err()));
+            let attempt = || {
+                let scanned = state.scan();
+                state.broker.report(check(scanned.as_ref().err()));
+                work(&scanned?)
+            };
+            let outcome = attempt().or_else(|error| {
+                if !error.is_damage() {
+                    return Err(error);
+                }
+                let aside = damage::set_aside(&state.broker.dir().usage_index())?;
+                let outcome = "Usage is counted anew, from the logs that the agents still have.";
+                runtime.block_on(state.broker.announce_damage(&aside, outcome));
+                attempt()
+            });
             // Whoever asked may have left.
-            let _ = reply.send(scanned.and_then(|index| work(&index)));
+            let _ = reply.send(outcome);
         });
         outcome.await.unwrap_or(Err(IndexError::Stopped))
     }

@@ -1,0 +1,38 @@
+//! Telling the person that a damaged database was set aside.
+
+use std::path::Path;
+
+use agentnotify_model::{Draft, NotificationType, Priority};
+use agentnotify_store::Salvage;
+
+use crate::{Broker, Origin};
+
+impl Broker {
+    /// Does nothing unless opening this broker replaced its database.
+    pub async fn announce_salvage(&self) {
+        if let Some(Salvage { set_aside_as, lost }) = self.0.store.salvage() {
+            let outcome = if lost.is_empty() {
+                "Everything in it was recovered.".to_owned()
+            } else {
+                format!("These could not be recovered: {}.", lost.join("; "))
+            };
+            self.announce_damage(set_aside_as, &outcome).await;
+        }
+    }
+
+    pub async fn announce_damage(&self, set_aside_as: &Path, outcome: &str) {
+        let message = format!("It is kept as {}. {outcome}", set_aside_as.display());
+        tracing::error!("a database was damaged. {message}");
+        let draft = Draft {
+            title: "A database of AgentNotify was damaged".to_owned(),
+            message,
+            kind: Some(NotificationType::ERROR),
+            priority: Some(Priority::High),
+            agent: Some("agentnotify".to_owned()),
+            ..Draft::default()
+        };
+        if let Err(error) = self.notify(draft, None, Origin::default()).await {
+            tracing::warn!("could not announce the damage: {error}");
+        }
+    }
+}

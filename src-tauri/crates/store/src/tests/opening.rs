@@ -1,0 +1,176 @@
+//! Files of other formats, and damaged ones.
+
+use std::collections::BTreeSet;
+
+use agentnotify_platform::damage;
+
+use super::*;
+
+const PAGE: usize = 4096;
+
+/// A closed database with a link and 200 notifications.
+async fn filled() -> (tempfile::TempDir, PathBuf) {
+    let (dir, store) = store();
+    let fill = |db: Db<'_>| {
+        db.execute("INSERT INTO links VALUES ('lab', '{}')", [])?;
+        (1..=200).try_for_each(|number| db.insert(&notification(number, &"long ".repeat(40))))
+    };
+    store.write(fill, drop).await.unwrap();
+    store.close().await;
+    let path = dir.path().join("broker.db");
+    (dir, path)
+}
+
+fn count(path: &Path, table: &str) -> u32 {
+    let sql = format!("SELECT count(*) FROM {table}");
+    schema::open_for_reading(path).unwrap().query_one(&sql, [], |row| row.get(0)).unwrap()
+}
+
+fn spoil_first_page_of(path: &Path, name: &str) {
+    let sql = "SELECT rootpage FROM sqlite_schema WHERE name = ?";
+    let page: u32 =
+        Connection::open(path).unwrap().query_one(sql, [name], |row| row.get(0)).unwrap();
+    let mut bytes = fs::read(path).unwrap();
+    bytes[(page as usize - 1) * PAGE..][..PAGE].fill(0xAA);
+    fs::write(path, bytes).unwrap();
+}
+
+fn first_format(path: &Path) {
+    let row = format!(
+        "1, '{:032}', 'k', 'a', NULL, NULL, 'blocked', 'high', 'old', 'm', NULL, NULL, 'active', 1, 1, NULL, NULL, 'local', 1",
+        1
+    );
+    let schema = include_str!("../migrations/001-notifications.sql");
+    let sql =
+        format!("{schema}; INSERT INTO notifications VALUES ({row}); PRAGMA user_version = 1");
+    Connection::open(path).unwrap().execute_batch(&sql).unwrap();
+}
+
+#[tokio::test]
+async fn a_newer_format_is_refused_untouched() {
+    let (_dir, path) = filled().await;
+    Connection::open(&path).unwrap().pragma_update(None, "user_version", 99).unwrap();
+    let before = fs::read(&path).unwrap();
+    let error = Store::open(&path).err().unwrap().to_string();
+    assert!(error.contains("newer AgentNotify (format 99"), "{error}");
+    assert_eq!(fs::read(&path).unwrap(), before);
+}
+
+#[tokio::test]
+async fn the_first_format_is_backed_up_and_opens_whole() {
+    let dir = tempfile::tempdir().unwrap();
+    let (path, backup) = (dir.path().join("broker.db"), dir.path().join("broker.format-1.db"));
+    first_format(&path);
+
+    let filter = Filter { key: Some("k".into()), ..Filter::default() };
+    assert_eq!(titles(&Store::open(&path).unwrap(), filter).await, ["old"]);
+    assert_eq!(schema::format_of(&Connection::open(&backup).unwrap()).unwrap(), 1);
+    assert_eq!(count(&backup, "notifications"), 1);
+    assert!(cfg!(windows) || !agentnotify_platform::private::is_open_to_others(&backup));
+}
+
+#[test]
+fn without_a_backup_there_is_no_migration() {
+    let dir = tempfile::tempdir().unwrap();
+    let path = dir.path().join("broker.db");
+    first_format(&path);
+    fs::create_dir_all(dir.path().join("broker.format-1.db/in the way")).unwrap();
+    let before = fs::read(&path).unwrap();
+    let error = Store::open(&path).err().unwrap().to_string();
+    assert!(error.contains("could not back up the database"), "{error}");
+    assert_eq!(fs::read(&path).unwrap(), before);
+}
+
+#[tokio::test]
+async fn a_file_that_is_no_database_is_set_aside_and_so_is_the_next() {
+    let dir = tempfile::tempdir().unwrap();
+    let path = dir.path().join("broker.db");
+    for letter in ["a letter, and not a database at all", "and another letter, just like it"] {
+        fs::write(&path, letter).unwrap();
+        let store = Store::open(&path).unwrap();
+        assert_eq!(store.salvage().unwrap().lost.len(), salvage::PARTS.len());
+        insert(&store, notification(1, "new")).await.unwrap();
+        store.close().await;
+    }
+    let kept = damage::set_aside_in(dir.path())
+        .into_iter()
+        .map(|file| fs::read(file).unwrap()[..5].to_vec());
+    assert_eq!(Vec::from_iter(kept), [b"a let", b"and a"]);
+}
+
+#[tokio::test]
+async fn of_a_file_cut_short_the_whole_parts_are_kept() {
+    let (_dir, path) = filled().await;
+    let whole = fs::read(&path).unwrap();
+    let cut = &whole[..whole.len() - 3 * PAGE];
+    fs::write(&path, cut).unwrap();
+
+    let store = Store::open(&path).unwrap();
+    let Salvage { set_aside_as, lost } = store.salvage().unwrap();
+    assert_eq!(lost, &["notifications", "deliveries"]);
+    assert_eq!((count(&path, "links"), count(&path, "notifications")), (1, 0));
+    assert_eq!(fs::read(set_aside_as).unwrap(), cut);
+}
+
+#[tokio::test]
+async fn damage_that_a_query_meets_is_mended_at_the_next_start() {
+    for by_writing in [false, true] {
+        let (_dir, path) = filled().await;
+        spoil_first_page_of(&path, "active_notifications");
+        let store = Store::open(&path).unwrap();
+        assert_eq!(store.salvage(), None);
+        let error = if by_writing {
+            insert(&store, notification(0, "new")).await.unwrap_err()
+        } else {
+            store.read(|db| db.active_outlines()).await.unwrap_err()
+        };
+        assert!(error.to_string().contains("Restart AgentNotify"), "{error}");
+        store.close().await;
+
+        let store = Store::open(&path).unwrap();
+        assert_eq!(store.salvage().unwrap().lost, [""; 0]);
+        assert_eq!(store.read(|db| db.active_outlines()).await.unwrap().len(), 200);
+        assert!(!damage::is_suspect(&path));
+    }
+}
+
+#[tokio::test]
+async fn a_sound_database_under_suspicion_stays() {
+    let (_dir, path) = filled().await;
+    damage::suspect(&path);
+    assert_eq!(Store::open(&path).unwrap().salvage(), None);
+    assert!(!damage::is_suspect(&path));
+}
+
+#[test]
+fn a_damaged_older_format_is_salvaged_and_migrated() {
+    let dir = tempfile::tempdir().unwrap();
+    let path = dir.path().join("broker.db");
+    first_format(&path);
+    spoil_first_page_of(&path, "notifications_by_age");
+    assert_eq!(Store::open(&path).unwrap().salvage().unwrap().lost, [""; 0]);
+    assert_eq!((count(&path, "notifications"), count(&path, "timers")), (1, 0));
+}
+
+#[test]
+fn the_log_of_an_emptied_file_is_kept() {
+    let dir = tempfile::tempdir().unwrap();
+    let path = dir.path().join("broker.db");
+    fs::write(&path, "").unwrap();
+    fs::write(damage::companion(&path, "-wal"), "the last changes").unwrap();
+    Store::open(&path).unwrap();
+    assert_eq!(fs::read(dir.path().join("broker.damaged-1.db-wal")).unwrap(), b"the last changes");
+}
+
+#[tokio::test]
+async fn every_table_belongs_to_a_part() {
+    let (_dir, path) = filled().await;
+    let db = Connection::open(path).unwrap();
+    let sql = "SELECT name FROM sqlite_schema WHERE type = 'table'
+               AND name NOT LIKE 'search%' AND name NOT LIKE 'sqlite%'";
+    let mut select = db.prepare(sql).unwrap();
+    let tables: BTreeSet<String> =
+        select.query_map([], |row| row.get(0)).unwrap().flatten().collect();
+    let in_parts = salvage::PARTS.iter().flat_map(|part| part.tables).map(ToString::to_string);
+    assert_eq!(tables, in_parts.collect());
+}
