@@ -45,6 +45,8 @@ mod real_agents;
 #[cfg(target_os = "linux")]
 mod registry;
 #[cfg(target_os = "linux")]
+mod releases;
+#[cfg(target_os = "linux")]
 mod remote_senders;
 mod settings;
 #[cfg(target_os = "linux")]

@@ -1,0 +1,167 @@
+//! What each release stored opens, whole, in this one.
+//!
+//! `fixtures/releases/VERSION` has the files that a release wrote, and in `replies.json` what it
+//! said of them. A folder never changes once its version is released.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use agentnotify_tests::{Home, Process, Run, StandIn, fixture, logs, program, wait_until};
+use serde_json::{Value, json};
+
+const DATA_FILES: [&str; 4] = ["broker.db", "usage.db", "config.json", "secret.key"];
+const QUEUE: &str = "inbox.jsonl";
+const ROUTES: &[&str] = &[
+    "/v1/notifications",
+    "/v1/notifications?q=migration",
+    "/v1/interactions",
+    "/v1/agents",
+    "/v1/links",
+    "/v1/timers?agentId=worker",
+    "/v1/hosts",
+    "/v1/sources",
+    "/v1/subscriptions?agentId=worker",
+    "/v1/channels",
+    "/v1/routes",
+    "/v1/outbox",
+    "/v1/settings",
+    "/v1/usage?timezone=UTC&since=2000-01-01",
+];
+const COMMANDS: [&str; 2] = ["inbox read --agent worker", "token"];
+/// Fields that come from the program, or from the moment, and not from what was stored.
+const NOT_STORED: [&str; 6] = ["costUsd", "pricesDate", "health", "problem", "remedy", "traits"];
+
+#[test]
+fn every_releases_data_opens_whole() {
+    let this_release = releases().join(env!("CARGO_PKG_VERSION"));
+    if !this_release.exists() && std::env::var_os("UPDATE").is_some() {
+        record(&this_release);
+    }
+    assert!(this_release.exists(), "this version has no fixture; UPDATE=1 makes it");
+
+    for release in fs::read_dir(releases()).unwrap().map(|entry| entry.unwrap().path()) {
+        let then: Value =
+            serde_json::from_slice(&fs::read(release.join("replies.json")).unwrap()).unwrap();
+        let (home, _daemon) = open(&release);
+        assert_includes(&replies(&home), &then, &release.display().to_string());
+        assert_eq!(home.api().titles("q=queued"), ["Queued by a script"]);
+        // Its secrets still open: nothing listens at the address that was stored.
+        let test = home.operator_api().post("/v1/channels/team/test", json!({})).expect(200);
+        assert_eq!(test["errorCode"], "network_error", "{test}");
+    }
+}
+
+/// Later releases may add fields.
+#[track_caller]
+fn assert_includes(now: &Value, then: &Value, place: &str) {
+    match (now, then) {
+        (Value::Object(now), Value::Object(then)) => {
+            for (key, then) in then.iter().filter(|(key, _)| !NOT_STORED.contains(&key.as_str())) {
+                let now = now.get(key).unwrap_or_else(|| panic!("{place} lacks {key}"));
+                assert_includes(now, then, &format!("{place} {key}"));
+            }
+        }
+        (Value::Array(now), Value::Array(then)) if now.len() == then.len() => {
+            now.iter().zip(then).for_each(|(now, then)| assert_includes(now, then, place));
+        }
+        _ => assert_eq!(now, then, "{place}"),
+    }
+}
+
+fn releases() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/releases")
+}
+
+fn open(release: &Path) -> (Home, Process) {
+    let home = home_at("12:05:00");
+    for name in DATA_FILES {
+        home.write(home.data(name), fs::read(release.join(name)).unwrap());
+    }
+    home.write(home.queue(), fs::read(release.join(QUEUE)).unwrap());
+    let mut daemon = home.command(program("agentnotifyd"));
+    let daemon = home.broker(daemon.args(["--port", &home.port.to_string()]));
+    (home, daemon)
+}
+
+/// The programs' clock is pinned, or age alone would change what they say.
+fn home_at(time: &str) -> Home {
+    let mut home = Home::default();
+    let library = home.command("faketime").args(["-m", "now", "printenv", "LD_PRELOAD"]).run();
+    home.set("LD_PRELOAD", library.text().trim());
+    home.set("FAKETIME", format!("2026-06-01 {time}"));
+    home.set("FAKETIME_DONT_FAKE_MONOTONIC", "1");
+    home.set("AGENTNOTIFY_KEYCHAIN", "off");
+    home
+}
+
+fn replies(home: &Home) -> Value {
+    let api = home.operator_api();
+    wait_until("the link to fail", || !api.get("/v1/links")[0]["problem"].is_null());
+    let routes = ROUTES.iter().map(|route| (*route, api.get(route)));
+    let commands = COMMANDS.map(|words| {
+        let printed = cli(home, words);
+        (words, serde_json::from_str(&printed).unwrap_or(json!(printed)))
+    });
+    routes.chain(commands).collect()
+}
+
+#[track_caller]
+fn cli(home: &Home, words: &str) -> String {
+    home.cli(&Vec::from_iter(words.split_whitespace())).text().to_owned()
+}
+
+/// Uses every part of this build that stores something.
+fn record(release: &Path) {
+    let home = home_at("12:00:00");
+    logs::generate(home.path(), 20_000);
+    let (daemon, api) = (home.daemon(), home.api());
+    let provider = StandIn::start(|_| Some((200, Value::Null)));
+    let channel =
+        "channel add webhook --name team --set allowPrivateNetwork=true --secret endpoint_url";
+    let mut add_channel = home.agentnotify(&Vec::from_iter(channel.split(' ')));
+    add_channel.run_with_input(provider.url.as_bytes()).text();
+    cli(&home, "route add team --name later");
+    cli(&home, "config set hotkey Ctrl+Alt+N");
+
+    api.notify(json!({
+        "type": "blocked", "title": "The migration needs a look 🔍", "message": "<b>'); --\nÄrger",
+        "key": "deploy", "project": "shop", "agent": "script", "metadata": {"attempt": 2},
+    }));
+    let done = api.notify(json!({"type": "completed", "title": "Built", "message": "All pass"}));
+    cli(&home, &format!("resolve {}", done["id"].as_str().unwrap()));
+    let mut ask = home.start(&mut home.agentnotify(&["ask", "Ship?", "--choice=y", "--choice=n"]));
+    let [question] = api.pending();
+    cli(&home, &format!("answer {} y", question["id"].as_str().unwrap()));
+    ask.wait();
+    home.hook("claude", &fixture("claude/Stop"));
+    home.hook("claude", &fixture("claude/SessionEnd"));
+
+    cli(&home, "agent register --detached --agent worker");
+    cli(&home, "inbox send --agent worker --message Rebase");
+    cli(&home, "timer add --agent worker --every 1d --message Look");
+    cli(&home, "host add local_event local");
+    let source: Value = serde_json::from_str(&cli(&home, "source add local events ci")).unwrap();
+    let source = source["sourceId"].as_str().unwrap();
+    cli(&home, &format!("subscription add {source} --agent worker"));
+    cli(&home, &format!("source event {source} --native-id 1 --event deploy"));
+    cli(&home, "usage");
+    wait_until("the deliveries", || {
+        let outbox = home.operator_api().get("/v1/outbox").to_string();
+        !["pending", "processing"].iter().any(|state| outbox.contains(state))
+    });
+    let operator = home.operator_api();
+    let nowhere = json!({"secrets": {"endpoint_url": "http://127.0.0.1:1/"}}).to_string();
+    operator.send("PATCH", "/v1/channels/team", &[], &nowhere).expect(200);
+    let link = json!({"name": "lab", "kind": "command", "command": ["false"]});
+    operator.post("/v1/links", link).expect(201);
+    daemon.terminate();
+    home.cli(&["send", "Queued by a script", "--priority", "low"]).text();
+
+    fs::create_dir_all(release).unwrap();
+    for name in DATA_FILES {
+        fs::copy(home.data(name), release.join(name)).unwrap();
+    }
+    fs::copy(home.queue(), release.join(QUEUE)).unwrap();
+    let (reopened, _daemon) = open(release);
+    fs::write(release.join("replies.json"), format!("{:#}\n", replies(&reopened))).unwrap();
+}
