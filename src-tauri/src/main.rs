@@ -22,7 +22,7 @@ use agentnotify_platform::DataDir;
 use agentnotifyd::{Host, Options, Outlet, logging, signals};
 use clap::Parser;
 use popover::{Popover, Wish};
-use tauri::{AppHandle, RunEvent};
+use tauri::{AppHandle, RunEvent, WindowEvent};
 
 /// AgentNotify's tray app. Starting it a second time opens the popover.
 #[derive(Parser)]
@@ -85,6 +85,7 @@ fn run(options: &Options) -> Result<ExitCode, Box<dyn Error>> {
         RunEvent::ExitRequested { code: None, api, .. } => api.prevent_exit(),
         #[cfg(target_os = "macos")]
         RunEvent::Reopen { .. } => popover.send(Wish::Show),
+        RunEvent::WindowEvent { event: WindowEvent::Destroyed, .. } => webview::clean_up(),
         RunEvent::Exit => tauri::async_runtime::block_on(host.stop()),
         _ => {}
     });

@@ -1,5 +1,7 @@
 //! What the app's windows have in common: a page of the broker's own UI, signed in as the operator.
 
+use std::time::Duration;
+
 use agentnotify_native::APP_NAME;
 use agentnotifyd::WindowAccess;
 use tauri::{AppHandle, Url, WebviewUrl, WebviewWindowBuilder, Wry};
@@ -24,4 +26,12 @@ pub fn builder<'a>(
         .incognito(true)
         .initialization_script(format!("window.agentnotifyShell = {shell};"))
         .on_navigation(move |url| url.origin() == own_origin))
+}
+
+/// For when a window has been destroyed. Its webview takes a moment longer.
+pub fn clean_up() {
+    tauri::async_runtime::spawn(async {
+        tokio::time::sleep(Duration::from_secs(3)).await;
+        agentnotify_platform::memory::give_back();
+    });
 }

@@ -12,6 +12,7 @@ pub mod ipc;
 pub mod keychain;
 mod lock;
 pub mod log_file;
+pub mod memory;
 pub mod ports;
 pub mod private;
 pub mod process;
