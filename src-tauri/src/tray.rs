@@ -13,7 +13,7 @@ use agentnotify_model::Status;
 use agentnotify_model::api::Check;
 use agentnotify_model::text::{escape_markup, shorten};
 use agentnotify_native::APP_NAME;
-use agentnotifyd::{Host, Lookout};
+use agentnotifyd::{Desk, Host};
 use icon::Look;
 use jiff::tz::TimeZone;
 use menu::{Action, Entry};
@@ -29,7 +29,7 @@ const REDRAW_INTERVAL: Duration = Duration::from_millis(100);
 
 pub fn start(app: &AppHandle, host: &Host, popover: &Popover) {
     let broker = host.broker();
-    match build(app, broker.clone(), host.lookout().clone(), popover.clone()) {
+    match build(app, broker.clone(), host.desk().clone(), popover.clone()) {
         Ok(tray) => {
             tauri::async_runtime::spawn(follow_feed(tray, broker.clone(), popover.clone()));
             tauri::async_runtime::spawn(follow_host(broker.clone(), popover.clone()));
@@ -40,12 +40,7 @@ pub fn start(app: &AppHandle, host: &Host, popover: &Popover) {
     }
 }
 
-fn build(
-    app: &AppHandle,
-    broker: Broker,
-    lookout: Lookout,
-    popover: Popover,
-) -> tauri::Result<TrayIcon> {
+fn build(app: &AppHandle, broker: Broker, desk: Desk, popover: Popover) -> tauri::Result<TrayIcon> {
     let toggled = popover.clone();
     let builder = TrayIconBuilder::with_id(ID)
         .icon_templated(Look::Idle.image())
@@ -71,7 +66,7 @@ fn build(
                     action,
                     app.clone(),
                     broker.clone(),
-                    lookout.clone(),
+                    desk.clone(),
                     popover.clone(),
                 ));
             }
@@ -79,17 +74,11 @@ fn build(
         .build(app)
 }
 
-async fn perform(
-    action: Action,
-    app: AppHandle,
-    broker: Broker,
-    lookout: Lookout,
-    popover: Popover,
-) {
+async fn perform(action: Action, app: AppHandle, broker: Broker, desk: Desk, popover: Popover) {
     let outcome = match action {
         Action::Open => return popover.send(Wish::Show),
         Action::MainWindow(page) => return popover.send(Wish::MainWindow(page)),
-        Action::Jump(id) => return lookout.jump_and_tell(id.to_string()),
+        Action::Jump(id) => return desk.jump_and_tell(id.to_string()),
         Action::Quit => return app.exit(0),
         Action::Done(id) => broker.set_status(id.to_string(), Status::Resolved).await.map(drop),
         Action::Answer(question, choice) => broker.choose(question, choice, "menu").await.map(drop),

@@ -114,7 +114,7 @@ impl Transaction<'_> {
                 && !channel.traits.needs_pairing
                 && own.any(|route| route.enabled && route.carries_questions(channel))
         });
-        self.state.presence.set_has_phone(has_phone);
+        self.state.surfaces.set_has_phone(has_phone);
         Ok(())
     }
 

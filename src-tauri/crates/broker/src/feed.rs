@@ -43,19 +43,19 @@ impl Feed {
         });
     }
 
-    pub fn subscribe(&self, after: Option<u64>) -> Subscription {
+    pub fn subscribe(&self, after: Option<u64>) -> FeedReader {
         let log = self.0.subscribe();
         let seen = after.unwrap_or_else(|| log.borrow().last_id);
-        Subscription { log, seen }
+        FeedReader { log, seen }
     }
 }
 
-pub struct Subscription {
+pub struct FeedReader {
     log: watch::Receiver<Log>,
     seen: u64,
 }
 
-impl Subscription {
+impl FeedReader {
     /// The id of the last event that was read, or that came before subscribing.
     pub fn position(&self) -> u64 {
         self.seen

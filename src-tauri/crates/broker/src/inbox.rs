@@ -103,12 +103,6 @@ impl Transaction<'_> {
         self.announce_once(Change::Inbox { agent_id: agent.clone() });
     }
 
-    pub(crate) fn announce_once(&mut self, change: Change) {
-        if !self.changes.contains(&change) {
-            self.changes.push(change);
-        }
-    }
-
     fn sequence_of(&self, agent: &AgentId, id: &str) -> Result<u64> {
         Ok(self.db.entry(agent, id.trim())?.ok_or(NOT_FOUND)?.sequence)
     }

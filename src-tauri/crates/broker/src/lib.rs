@@ -20,12 +20,12 @@ mod jumps;
 mod links;
 mod notifications;
 mod outbox;
-mod presence;
 mod prompts;
 mod questions;
 mod quota;
 mod replay;
 mod settings;
+mod surfaces;
 mod targets;
 mod timers;
 mod vault;
@@ -35,7 +35,7 @@ mod wake;
 
 use std::sync::Arc;
 
-use agentnotify_model::api::ErrorCode;
+use agentnotify_model::api::{Change, ErrorCode};
 use agentnotify_model::question::AnswerError;
 use agentnotify_model::{Invalid, Timestamp};
 use agentnotify_platform::config_file::ConfigError;
@@ -47,15 +47,15 @@ use checks::Checks;
 pub use clock::{Clock, SystemClock};
 use decisions::Journal;
 use feed::{Changes, Feed};
-pub use feed::{Event, Subscription};
+pub use feed::{Event, FeedReader};
 pub use following::{HostSpec, Order, StreamSpec};
 pub use jumps::Destination;
 pub use notifications::Origin;
-pub use outbox::Turn;
-use presence::Presence;
-pub use presence::Surface;
+pub use outbox::Claim;
 pub use settings::SettingWatch;
 use settings::Settings;
+pub use surfaces::Surface;
+use surfaces::Surfaces;
 pub use vault::{Sealed, Vault, VaultError};
 pub use visitor::Visitor;
 pub use waiters::Waiter;
@@ -73,7 +73,7 @@ struct State {
     feed: Feed,
     settings: Settings,
     checks: Checks,
-    presence: Presence,
+    surfaces: Surfaces,
     waiters: Waiters,
     sightings: Sightings,
     journal: Journal,
@@ -144,7 +144,7 @@ impl Broker {
         let settings = Settings::open(dir, &*clock)?;
         let store = Store::open(&dir.database())?;
         let feed = Feed::new(clock.now());
-        let (checks, presence, waiters, sightings, journal) = Default::default();
+        let (checks, surfaces, waiters, sightings, journal) = Default::default();
         Ok(Self(Arc::new(State {
             dir: dir.clone(),
             clock,
@@ -152,7 +152,7 @@ impl Broker {
             feed,
             settings,
             checks,
-            presence,
+            surfaces,
             waiters,
             sightings,
             journal,
@@ -178,12 +178,12 @@ impl Broker {
     }
 
     /// The changes from now on.
-    pub fn subscribe(&self) -> Subscription {
+    pub fn subscribe(&self) -> FeedReader {
         self.0.feed.subscribe(None)
     }
 
     /// The changes after the event with this id.
-    pub fn subscribe_after(&self, event: u64) -> Subscription {
+    pub fn subscribe_after(&self, event: u64) -> FeedReader {
         self.0.feed.subscribe(Some(event))
     }
 
@@ -218,6 +218,14 @@ struct Transaction<'a> {
     now: Timestamp,
     config: Arc<agentnotify_model::Config>,
     changes: Changes,
+}
+
+impl Transaction<'_> {
+    fn announce_once(&mut self, change: Change) {
+        if !self.changes.contains(&change) {
+            self.changes.push(change);
+        }
+    }
 }
 
 #[cfg(test)]

@@ -18,7 +18,7 @@ const NOT_FOUND: BrokerError = BrokerError::NotFound("delivery");
 
 /// What a channel is to do next.
 #[derive(Debug)]
-pub enum Turn {
+pub enum Claim {
     /// The caller owes [`Broker::conclude`].
     Send(Box<(Channel, Parcel)>),
     /// Until then, or until something changes.
@@ -36,11 +36,11 @@ impl Broker {
         Ok(from.is_some_and(|from| from <= self.now()))
     }
 
-    pub async fn claim(&self, channel: ChannelId, is_away: bool) -> Result<Turn> {
+    pub async fn claim(&self, channel: ChannelId, is_away: bool) -> Result<Claim> {
         self.transact(move |tx| match tx.db.first_in_line(channel, tx.now, is_away)? {
             Some(first) if first.due_at <= tx.now => tx.claim(first),
-            Some(first) => Ok(Turn::Rest(Some(first.due_at))),
-            None => Ok(Turn::Rest(tx.db.next_due(channel, tx.now)?)),
+            Some(first) => Ok(Claim::Rest(Some(first.due_at))),
+            None => Ok(Claim::Rest(tx.db.next_due(channel, tx.now)?)),
         })
         .await
     }
@@ -89,8 +89,8 @@ impl Broker {
 
 impl Transaction<'_> {
     /// One that may no longer go out is settled instead, and the channel asks again at once.
-    fn claim(&mut self, mut delivery: Delivery) -> Result<Turn> {
-        let again = Turn::Rest(Some(self.now));
+    fn claim(&mut self, mut delivery: Delivery) -> Result<Claim> {
+        let again = Claim::Rest(Some(self.now));
         let channel = self.db.channel(delivery.channel_id)?.ok_or(NOT_FOUND)?;
         let route = self.db.route(delivery.route_id)?.ok_or(NOT_FOUND)?;
         let notification = self.db.get(delivery.notification_id)?.ok_or(NOT_FOUND)?;
@@ -112,7 +112,7 @@ impl Transaction<'_> {
         let ask = question.map(|question| self.pose(&delivery, &question)).transpose()?;
         self.save_delivery(&delivery)?;
         let parcel = Parcel { id: delivery.id, payload, ask, sent_at: self.now };
-        Ok(Turn::Send(Box::new((channel, parcel))))
+        Ok(Claim::Send(Box::new((channel, parcel))))
     }
 
     fn conclude(&mut self, mut delivery: Delivery, sent: &Sent) -> Result<()> {

@@ -9,13 +9,15 @@ use agentnotify_model::{Invalid, VERSION};
 use agentnotify_native::keychain::SystemKeychain;
 use agentnotify_platform::{DataDir, DataDirError, FileError, Lock, credentials, ipc, random};
 use agentnotify_workers::alerts::{Alerts, Outlet};
-use agentnotify_workers::courier::Courier;
+use agentnotify_workers::channels::Channels;
+use agentnotify_workers::desk::Desk;
 use agentnotify_workers::following::{Catalog, Following, MODULES};
-use agentnotify_workers::gauge::Gauge;
 use agentnotify_workers::links::Links;
-use agentnotify_workers::lookout::Lookout;
-use agentnotify_workers::meter::Meter;
-use agentnotify_workers::{backlog, holds, indexer, sentinel, timekeeper, waker};
+use agentnotify_workers::quota::QuotaTracker;
+use agentnotify_workers::usage::UsageTracker;
+use agentnotify_workers::{
+    agents, deadlines, offline_queue, search_index, wake_ups, withheld_prompts,
+};
 use axum::Extension;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
@@ -84,10 +86,10 @@ impl Host {
         let public = listen_on_port(&broker, port.unwrap_or(broker.config().port)).await?;
 
         let links = Links::default();
-        let lookout = Lookout::new(&broker, &links, !matches!(outlet, Outlet::Console)).await;
+        let desk = Desk::new(&broker, &links, !matches!(outlet, Outlet::Console)).await;
         let vault = Arc::new(Vault::new(&broker, Arc::new(SystemKeychain::of(dir))));
         let network = Arc::default();
-        let courier = Courier::open(&broker, Arc::clone(&vault), Arc::clone(&network)).await?;
+        let channels = Channels::open(&broker, Arc::clone(&vault), Arc::clone(&network)).await?;
         let following =
             Following::new(Catalog(MODULES), &broker, Arc::clone(&vault), Arc::clone(&network));
         let stopping = CancellationToken::new();
@@ -103,32 +105,32 @@ impl Host {
             },
             started: Instant::now(),
             browser_port: public.local_addr()?.port(),
-            lookout: lookout.clone(),
+            desk: desk.clone(),
             links: links.clone(),
             following: following.clone(),
             vault,
-            courier: courier.clone(),
-            gauge: Gauge::new(&broker),
-            meter: Meter::new(&broker),
+            channels: channels.clone(),
+            quota: QuotaTracker::new(&broker),
+            usage: UsageTracker::new(&broker),
             opener: outlet.opener(),
             handover: CancellationToken::new(),
             stopping: stopping.clone(),
         });
         let server = Server { tasks: TaskTracker::new(), stopping };
 
-        server.tasks.spawn(Alerts::new(&broker, outlet, &lookout).run(server.stopping.clone()));
+        server.tasks.spawn(Alerts::new(&broker, outlet, &desk).run(server.stopping.clone()));
         broker.announce_salvage().await;
-        backlog::replay(&broker).await;
-        server.tasks.spawn(courier.run(lookout.clone(), server.stopping.clone()));
-        server.run(timekeeper::run(broker.clone()));
+        offline_queue::replay(&broker).await;
+        server.tasks.spawn(channels.run(desk.clone(), server.stopping.clone()));
+        server.run(deadlines::run(broker.clone()));
         server.run(following.run());
-        server.run(waker::run(broker.clone(), links.clone(), network));
-        server.run(sentinel::run(broker.clone(), links));
-        server.run(holds::run(broker.clone(), lookout.clone()));
-        server.run(lookout.follow_settings());
-        server.run(app.gauge.clone().run());
-        server.run(app.meter.clone().run());
-        server.run(indexer::run(broker));
+        server.run(wake_ups::run(broker.clone(), links.clone(), network));
+        server.run(agents::run(broker.clone(), links));
+        server.run(withheld_prompts::run(broker.clone(), desk.clone()));
+        server.run(desk.follow_settings());
+        server.run(app.quota.clone().run());
+        server.run(app.usage.clone().run());
+        server.run(search_index::run(broker));
         inbox::open(&app, &server, options).await?;
         let router = routes::router(Arc::clone(&app));
         server.serve(private, router.clone().layer(Extension(Door::Private)));
@@ -145,8 +147,8 @@ impl Host {
         &self.app.broker
     }
 
-    pub fn lookout(&self) -> &Lookout {
-        &self.app.lookout
+    pub fn desk(&self) -> &Desk {
+        &self.app.desk
     }
 
     /// Ends when the tray app asks to take over.
@@ -164,7 +166,7 @@ impl Host {
     /// Finishes what is under way and closes the database. Dropping the host then frees the lock.
     pub async fn stop(&self) {
         self.server.stopping.cancel();
-        self.app.meter.stop();
+        self.app.usage.stop();
         self.server.tasks.close();
         let _ = tokio::time::timeout(GRACE, self.server.tasks.wait()).await;
         self.app.broker.close().await;

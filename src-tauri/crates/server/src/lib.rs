@@ -18,6 +18,6 @@ mod ui;
 mod visitors;
 
 pub use agentnotify_workers::alerts::Outlet;
-pub use agentnotify_workers::lookout::Lookout;
+pub use agentnotify_workers::desk::Desk;
 pub use host::{Host, HostError, WindowAccess};
 pub use options::Options;

@@ -26,12 +26,12 @@ use std::time::Instant;
 use agentnotify_broker::{Broker, Vault};
 use agentnotify_model::api::{Check, ErrorCode};
 use agentnotify_workers::alerts::Opener;
-use agentnotify_workers::courier::Courier;
+use agentnotify_workers::channels::Channels;
+use agentnotify_workers::desk::Desk;
 use agentnotify_workers::following::Following;
-use agentnotify_workers::gauge::Gauge;
 use agentnotify_workers::links::Links;
-use agentnotify_workers::lookout::Lookout;
-use agentnotify_workers::meter::Meter;
+use agentnotify_workers::quota::QuotaTracker;
+use agentnotify_workers::usage::UsageTracker;
 use axum::response::Redirect;
 use axum::routing::get;
 use axum::{Json, Router, middleware};
@@ -50,13 +50,13 @@ pub type App = Arc<Context>;
 /// What the handlers share.
 pub struct Context {
     pub broker: Broker,
-    pub lookout: Lookout,
+    pub desk: Desk,
     pub links: Links,
     pub following: Following,
     pub vault: Arc<Vault>,
-    pub courier: Courier,
-    pub gauge: Gauge,
-    pub meter: Meter,
+    pub channels: Channels,
+    pub quota: QuotaTracker,
+    pub usage: UsageTracker,
     pub access: Access,
     pub started: Instant,
     /// The usual port, or another if that is taken.
@@ -70,13 +70,12 @@ pub struct Context {
 impl Context {
     /// What the broker knows of its own parts.
     async fn checks(&self) -> Vec<Check> {
-        let channels = self.courier.checks().await.unwrap_or_else(|error| {
+        let channels = self.channels.checks().await.unwrap_or_else(|error| {
             vec![Check::failed("channel", error.to_string(), "Look at agentnotify logs.")]
         });
         let (links, streams) = (self.broker.link_checks().await, self.broker.stream_checks().await);
-        let (quota, lookout) =
-            (vec![self.broker.quota().check()], self.lookout.checks().await.into());
-        [self.broker.checks(), links, lookout, channels, quota, streams].concat()
+        let (quota, desk) = (vec![self.broker.quota().check()], self.desk.checks().await.into());
+        [self.broker.checks(), links, desk, channels, quota, streams].concat()
     }
 }
 

@@ -8,7 +8,7 @@ mod wording;
 
 use std::sync::Arc;
 
-use agentnotify_broker::{Broker, Result, Subscription};
+use agentnotify_broker::{Broker, FeedReader, Result};
 use agentnotify_model::api::{Card, Change, Check};
 use agentnotify_model::decision::Outcome;
 use agentnotify_model::seat::{Gaze, Jump};
@@ -22,7 +22,7 @@ use tokio::sync::mpsc::UnboundedReceiver;
 use tokio_util::sync::CancellationToken;
 use wording::Action;
 
-use crate::lookout::Lookout;
+use crate::desk::Desk;
 
 const CHECK: &str = "toasts";
 const MAX_RESTARTS: u32 = 50;
@@ -51,11 +51,11 @@ impl Outlet {
 
 pub struct Alerts {
     broker: Broker,
-    feed: Subscription,
+    feed: FeedReader,
     board: Board,
     speaker: Speaker,
     discretion: Discretion,
-    lookout: Lookout,
+    desk: Desk,
     toaster: Option<Toaster>,
     toast_events: Option<UnboundedReceiver<Event>>,
     toasts_work: bool,
@@ -67,7 +67,7 @@ pub struct Alerts {
 
 impl Alerts {
     /// No change after this call is missed.
-    pub fn new(broker: &Broker, outlet: Outlet, lookout: &Lookout) -> Self {
+    pub fn new(broker: &Broker, outlet: Outlet, desk: &Desk) -> Self {
         let (toasts, opener) = match outlet {
             Outlet::Shell(opener) => (Some(Toaster::start(broker.dir(), true)), Some(opener)),
             Outlet::DesktopOrConsole => (Some(Toaster::start(broker.dir(), false)), None),
@@ -83,8 +83,8 @@ impl Alerts {
             feed: broker.subscribe(),
             board: Board::new(broker.config().max_visible_toasts, opener.is_some()),
             speaker: Speaker::new(broker),
-            discretion: Discretion::new(broker, lookout.clone()),
-            lookout: lookout.clone(),
+            discretion: Discretion::new(broker, desk.clone()),
+            desk: desk.clone(),
             toaster,
             toast_events,
             toasts_work: false,
@@ -263,7 +263,7 @@ impl Alerts {
         for id in notifications {
             self.withdraw(*id);
             let notification = self.broker.card(*id).await?.notification;
-            if notification.is_active() && !self.paused && self.lookout.has_screen() {
+            if notification.is_active() && !self.paused && self.desk.has_screen() {
                 self.discretion.reconsider(&notification).await;
             }
         }
@@ -315,11 +315,11 @@ impl Alerts {
         match event {
             Event::Activated { key, action } => match Action::parse(&action) {
                 Some(Action::Done) => drop(self.broker.set_status(key, Status::Resolved).await?),
-                Some(Action::Jump) => self.lookout.jump_and_tell(key),
+                Some(Action::Jump) => self.desk.jump_and_tell(key),
                 Some(Action::Click)
                     if self.broker.get(key.clone()).await.is_ok_and(|n| n.can_jump) =>
                 {
-                    self.lookout.jump_and_tell(key)
+                    self.desk.jump_and_tell(key)
                 }
                 Some(Action::Open | Action::Click) => self.opener.iter().for_each(|open| open()),
                 // The broker checks the question anew: a toast can outlive it.

@@ -23,7 +23,7 @@ use agentnotify_model::secret::{Secret, Secrets};
 use agentnotify_net::Network;
 pub use agentnotify_sources::MODULES;
 pub use catalog::Catalog;
-use station::{Polls, Post};
+use station::{HostStation, Polls};
 use tokio_util::task::AbortOnDropHandle;
 
 const POLL_PATIENCE: Duration = Duration::from_secs(60);
@@ -50,7 +50,7 @@ impl Following {
 
     /// One task for each host, begun anew when that changes.
     pub async fn run(self) {
-        let (mut feed, mut posts) = (self.broker.subscribe(), HashMap::new());
+        let (mut feed, mut served) = (self.broker.subscribe(), HashMap::new());
         loop {
             let hosts = self
                 .broker
@@ -59,14 +59,14 @@ impl Following {
                 .inspect_err(|error| tracing::warn!("could not read the hosts: {error}"));
             for host in hosts.unwrap_or_default() {
                 let Ok(module) = self.catalog.module(&host.host_type) else { continue };
-                posts.entry(host.host_id.clone()).or_insert_with(|| {
-                    let post = Post::new(self.clone(), host);
-                    AbortOnDropHandle::new(tokio::spawn(async move { module.run(&post).await }))
+                served.entry(host.host_id.clone()).or_insert_with(|| {
+                    let station = HostStation::new(self.clone(), host);
+                    AbortOnDropHandle::new(tokio::spawn(async move { module.run(&station).await }))
                 });
             }
             loop {
                 match feed.next().await.change {
-                    Change::Host { host_id } => break drop(posts.remove(&host_id)),
+                    Change::Host { host_id } => break drop(served.remove(&host_id)),
                     Change::Reset => break,
                     _ => {}
                 }

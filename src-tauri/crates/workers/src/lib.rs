@@ -3,19 +3,20 @@
 //! A worker holds no state that matters after a restart, and changes things only through the
 //! broker. Each sleeps until an event or a deadline.
 
+pub mod agents;
 pub mod alerts;
-pub mod backlog;
-pub mod courier;
+pub mod channels;
+pub mod deadlines;
+pub mod desk;
+mod file_watch;
 pub mod following;
-pub mod gauge;
-pub mod holds;
-pub mod indexer;
 pub mod links;
-pub mod lookout;
-pub mod meter;
-pub mod sentinel;
-pub mod timekeeper;
-pub mod waker;
+pub mod offline_queue;
+pub mod quota;
+pub mod search_index;
+pub mod usage;
+pub mod wake_ups;
+pub mod withheld_prompts;
 
 use std::time::Duration;
 

@@ -33,7 +33,7 @@ impl Clock for FakeClock {
 struct Fixture {
     broker: Broker,
     clock: Arc<FakeClock>,
-    feed: Subscription,
+    feed: FeedReader,
     _folder: tempfile::TempDir,
 }
 

@@ -35,8 +35,8 @@ impl Fixture {
 
     pub(super) async fn claim(&self, channel: &Channel, is_away: bool) -> Option<Parcel> {
         match self.broker.claim(channel.id, is_away).await.unwrap() {
-            Turn::Send(job) => Some(job.1),
-            Turn::Rest(_) => None,
+            Claim::Send(job) => Some(job.1),
+            Claim::Rest(_) => None,
         }
     }
 
@@ -50,12 +50,12 @@ impl Fixture {
         let (end, mut tried) = (self.broker.now() + time, Vec::new());
         loop {
             match self.broker.claim(channel.id, false).await.unwrap() {
-                Turn::Send(job) => {
+                Claim::Send(job) => {
                     self.broker.conclude(job.1.id, sent(&job.1.payload.title)).await.unwrap();
                     tried.push(job.1.payload.title);
                 }
-                Turn::Rest(Some(due)) if due <= end => self.advance(due.since(self.broker.now())),
-                Turn::Rest(_) => break self.advance(end.since(self.broker.now())),
+                Claim::Rest(Some(due)) if due <= end => self.advance(due.since(self.broker.now())),
+                Claim::Rest(_) => break self.advance(end.since(self.broker.now())),
             }
         }
         tried

@@ -29,7 +29,7 @@ pub async fn register(
     registration
         .webhook_url
         .as_deref()
-        .map(agentnotify_workers::waker::webhook_address)
+        .map(agentnotify_workers::wake_ups::webhook_address)
         .transpose()?;
     Ok(Json(app.broker.register(registration, caller).await?))
 }
@@ -121,7 +121,7 @@ pub async fn report(
     report.seat = report.seat.and_then(|seat| door.vet(seat));
     // A folder's settings can name programs, so a token alone must not add one.
     if door == Door::Private && report.check().is_ok() {
-        app.gauge.hear(&report);
+        app.quota.hear(&report);
     }
     Ok(Json(app.broker.take_report(report).await?))
 }

@@ -1,7 +1,7 @@
 use agentnotify_model::api::{Check, ErrorBody};
 use agentnotify_model::channel::{Channel, ChannelEdit, ChannelKind, ChannelView, Pairing};
 use agentnotify_model::outbox::TestResult;
-use agentnotify_workers::courier::KINDS;
+use agentnotify_workers::channels::KINDS;
 use axum::Json;
 use axum::body::Body;
 use axum::extract::State;
@@ -22,7 +22,7 @@ pub async fn kinds(_: Operator) -> Json<Vec<ChannelKind>> {
 #[utoipa::path(get, path = "/v1/channels", operation_id = "list_channels",
     responses((status = OK, description = "Oldest first", body = Vec<ChannelView>)))]
 pub async fn list(State(app): State<App>, _: Operator) -> Result<Json<Vec<ChannelView>>> {
-    Ok(Json(app.courier.views().await?))
+    Ok(Json(app.channels.views().await?))
 }
 
 /// Add a channel from `name`, `kind`, `enabled`, `config`, `secrets` and a first `route`. Needs the operator.
@@ -35,8 +35,8 @@ pub async fn add(
     _: Operator,
     body: Body,
 ) -> Result<(StatusCode, Json<ChannelView>)> {
-    let channel = app.courier.add(edit(body).await?).await?;
-    Ok((StatusCode::CREATED, Json(app.courier.view(channel).await?)))
+    let channel = app.channels.add(edit(body).await?).await?;
+    Ok((StatusCode::CREATED, Json(app.channels.view(channel).await?)))
 }
 
 /// Read a channel, by its name or id. Needs the operator.
@@ -45,7 +45,7 @@ pub async fn add(
         (status = OK, description = "The channel", body = ChannelView),
         (status = NOT_FOUND, description = "There is none", body = ErrorBody)))]
 pub async fn get(State(app): State<App>, _: Operator, Id(id): Id) -> Result<Json<ChannelView>> {
-    Ok(Json(app.courier.view(app.broker.channel(&id).await?).await?))
+    Ok(Json(app.channels.view(app.broker.channel(&id).await?).await?))
 }
 
 /// Change a channel. Null removes a setting or a secret; a blank secret stays. Needs the operator.
@@ -60,8 +60,8 @@ pub async fn change(
     Id(id): Id,
     body: Body,
 ) -> Result<Json<ChannelView>> {
-    let channel = app.courier.change(&id, edit(body).await?).await?;
-    Ok(Json(app.courier.view(channel).await?))
+    let channel = app.channels.change(&id, edit(body).await?).await?;
+    Ok(Json(app.channels.view(channel).await?))
 }
 
 /// Remove a channel, with its secrets, routes and deliveries. Needs the operator.
@@ -70,7 +70,7 @@ pub async fn change(
         (status = OK, description = "What it was", body = Channel),
         (status = NOT_FOUND, description = "There is none", body = ErrorBody)))]
 pub async fn remove(State(app): State<App>, _: Operator, Id(id): Id) -> Result<Json<Channel>> {
-    Ok(Json(app.courier.remove(&id).await?))
+    Ok(Json(app.channels.remove(&id).await?))
 }
 
 /// Send a test message, even if the channel is off. Needs the operator.
@@ -79,7 +79,7 @@ pub async fn remove(State(app): State<App>, _: Operator, Id(id): Id) -> Result<J
         (status = OK, description = "How it went", body = TestResult),
         (status = "4XX", description = "It could not be tried", body = ErrorBody)))]
 pub async fn test(State(app): State<App>, _: Operator, Id(id): Id) -> Result<Json<TestResult>> {
-    Ok(Json(app.courier.test(&id).await?))
+    Ok(Json(app.channels.test(&id).await?))
 }
 
 /// Begin pairing a phone. The channel's `pairedAt` changes once that is done. Needs the operator.
@@ -88,7 +88,7 @@ pub async fn test(State(app): State<App>, _: Operator, Id(id): Id) -> Result<Jso
         (status = OK, description = "What to do on the phone", body = Pairing),
         (status = "4XX", description = "Refused", body = ErrorBody)))]
 pub async fn pair(State(app): State<App>, _: Operator, Id(id): Id) -> Result<Json<Pairing>> {
-    Ok(Json(app.courier.pair(&id).await?))
+    Ok(Json(app.channels.pair(&id).await?))
 }
 
 /// Say how well secrets are protected. Needs the operator.

@@ -44,8 +44,8 @@ pub async fn jump(State(app): State<App>, body: Body) -> Result<Json<Jump>> {
     let body = read_body(body, app.broker.config().max_request_body_bytes).await?;
     let request = if body.is_empty() { JumpRequest::default() } else { typed(parse_json(&body)?)? };
     // A popover may close, and hang up, as soon as the window is raised.
-    let lookout = app.lookout.clone();
-    let jump = tokio::spawn(async move { lookout.jump(request).await });
+    let desk = app.desk.clone();
+    let jump = tokio::spawn(async move { desk.jump(request).await });
     Ok(Json(jump.await.map_err(|error| ApiError::new(ErrorCode::Internal, error))??))
 }
 

@@ -6,7 +6,7 @@ use agentnotify_model::agent::ActivationTarget;
 use agentnotify_model::api::{Change, ErrorBody};
 use agentnotify_model::inbox::{Ack, Acked, Addressee, Delivered, Entries, Message, Reading};
 use agentnotify_model::timer::{Timer, TimerDraft};
-use agentnotify_workers::waker::webhook_address;
+use agentnotify_workers::wake_ups::webhook_address;
 use axum::Json;
 use axum::extract::State;
 use serde_json::{Value, json};

@@ -22,9 +22,9 @@ pub async fn read(State(app): State<App>) -> Json<Quota> {
     params(("now" = Option<bool>, Query, description = "Ask all but those that are backing off or were asked within a minute")),
     responses((status = OK, description = "The accounts", body = Quota)))]
 pub async fn refresh(State(app): State<App>, params: Params) -> Result<Json<Quota>> {
-    let (gauge, is_urged) = (app.gauge.clone(), params.is_true("now"));
+    let (quota, is_urged) = (app.quota.clone(), params.is_true("now"));
     // A caller that hangs up must not keep a poll from being counted.
-    tokio::spawn(async move { gauge.refresh(is_urged).await }).await.unwrap_or(Ok(None))?;
+    tokio::spawn(async move { quota.refresh(is_urged).await }).await.unwrap_or(Ok(None))?;
     Ok(Json(app.broker.quota()))
 }
 

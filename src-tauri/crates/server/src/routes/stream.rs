@@ -1,4 +1,4 @@
-use agentnotify_broker::{Caller, Subscription};
+use agentnotify_broker::{Caller, FeedReader};
 use agentnotify_model::api::Change;
 use axum::Extension;
 use axum::extract::State;
@@ -26,7 +26,7 @@ pub async fn changes(
     };
     let greeting = stream::once(async { Ok(Event::default().comment("connected")) });
     let surface = (caller == Caller::Operator).then(|| app.broker.connect_surface());
-    let events = stream::unfold((feed, surface), async |(mut feed, surface): (Subscription, _)| {
+    let events = stream::unfold((feed, surface), async |(mut feed, surface): (FeedReader, _)| {
         let event = feed.next().await;
         let encoded = Event::default()
             .id(event.id.to_string())

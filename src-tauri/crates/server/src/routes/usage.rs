@@ -23,7 +23,7 @@ use crate::extract::Params;
 pub async fn report(State(app): State<App>, params: Params) -> Result<Response> {
     let [by, since, until, zone] = ["by", "since", "until", "timezone"].map(|it| params.get(it));
     let query = Query::parse(by, [since, until], zone, app.broker.now())?;
-    let report = app.meter.report(query).await;
+    let report = app.usage.report(query).await;
     let report = report.map_err(|error| ApiError::new(ErrorCode::Internal, error))?;
     Ok(if params.is_true("csv") {
         ([(header::CONTENT_TYPE, "text/csv; charset=utf-8")], report.to_csv()).into_response()
@@ -36,5 +36,5 @@ pub async fn report(State(app): State<App>, params: Params) -> Result<Response> 
 #[utoipa::path(get, path = "/v1/usage/progress",
     responses((status = OK, description = "The bytes", body = ScanProgress)))]
 pub async fn progress(State(app): State<App>) -> Json<ScanProgress> {
-    Json(app.meter.progress())
+    Json(app.usage.progress())
 }

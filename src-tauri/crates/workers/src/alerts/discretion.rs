@@ -8,13 +8,13 @@ use agentnotify_broker::Broker;
 use agentnotify_model::seat::{Gaze, Seat};
 use agentnotify_model::{Notification, NotificationId, Timestamp};
 
-use crate::lookout::{FIRST_GLANCE, LATER_GLANCE, Lookout};
+use crate::desk::{Desk, FIRST_GLANCE, LATER_GLANCE};
 
 const INTERVAL: Duration = Duration::from_millis(500);
 
 pub struct Discretion {
     broker: Broker,
-    lookout: Lookout,
+    desk: Desk,
     /// The waits that get their toast when the person looks away.
     held: HashMap<NotificationId, Arc<Seat>>,
     reviewed_at: Timestamp,
@@ -23,10 +23,10 @@ pub struct Discretion {
 }
 
 impl Discretion {
-    pub fn new(broker: &Broker, lookout: Lookout) -> Self {
+    pub fn new(broker: &Broker, desk: Desk) -> Self {
         Self {
             broker: broker.clone(),
-            lookout,
+            desk,
             held: HashMap::new(),
             reviewed_at: broker.now(),
             last_glance: None,
@@ -35,7 +35,7 @@ impl Discretion {
 
     /// `None` where the question does not arise. A wait that is being looked at is held.
     pub async fn consider(&mut self, notification: &Notification) -> Option<Gaze> {
-        let applies = self.broker.config().quiet_while_looking && self.lookout.has_screen();
+        let applies = self.broker.config().quiet_while_looking && self.desk.has_screen();
         let seat = notification.seat.as_ref().filter(|_| applies)?;
         let gaze = match self.held.get(&notification.id) {
             Some(held) if held == seat => Gaze::Looking,
@@ -54,7 +54,7 @@ impl Discretion {
         else {
             return;
         };
-        if self.lookout.gaze(seat, LATER_GLANCE).await == Gaze::Looking {
+        if self.desk.gaze(seat, LATER_GLANCE).await == Gaze::Looking {
             self.held.insert(notification.id, Arc::clone(seat));
         }
     }
@@ -90,7 +90,7 @@ impl Discretion {
         match &self.last_glance {
             Some((seen, at, gaze)) if seen == seat && (since..=now).contains(at) => gaze.clone(),
             _ => {
-                let gaze = self.lookout.gaze(seat, time).await;
+                let gaze = self.desk.gaze(seat, time).await;
                 self.last_glance = Some((Arc::clone(seat), now, gaze.clone()));
                 gaze
             }

@@ -1,6 +1,6 @@
 //! What a running module is given.
 
-use agentnotify_broker::Subscription;
+use agentnotify_broker::FeedReader;
 use agentnotify_model::Timestamp;
 use agentnotify_model::api::Change;
 use agentnotify_model::follow::{Appended, Duty, Harvest, Host, Stream, Trouble};
@@ -22,10 +22,10 @@ pub struct Polls {
     ended: broadcast::Sender<(String, Outcome)>,
 }
 
-pub struct Post {
+pub struct HostStation {
     following: Following,
     host: Host,
-    calls: Mutex<(Subscription, broadcast::Receiver<(String, String)>)>,
+    calls: Mutex<(FeedReader, broadcast::Receiver<(String, String)>)>,
 }
 
 impl Default for Polls {
@@ -49,7 +49,7 @@ impl Polls {
     }
 }
 
-impl Post {
+impl HostStation {
     pub fn new(following: Following, host: Host) -> Self {
         let calls = Mutex::new((following.broker.subscribe(), following.polls.asked.subscribe()));
         Self { following, host, calls }
@@ -61,7 +61,7 @@ impl Post {
     }
 }
 
-impl Station for Post {
+impl Station for HostStation {
     fn host(&self) -> &Host {
         &self.host
     }

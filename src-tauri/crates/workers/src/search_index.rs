@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use agentnotify_broker::{Broker, Subscription};
+use agentnotify_broker::{Broker, FeedReader};
 use agentnotify_model::api::Change;
 
 const QUIET: Duration = Duration::from_secs(1);
@@ -18,7 +18,7 @@ pub async fn run(broker: Broker) {
     }
 }
 
-async fn arrival(feed: &mut Subscription) {
+async fn arrival(feed: &mut FeedReader) {
     while !matches!(
         feed.next().await.change,
         Change::Created(_) | Change::Replayed { .. } | Change::Reset

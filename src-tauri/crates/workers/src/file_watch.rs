@@ -14,7 +14,7 @@ type Listeners = Arc<Mutex<Vec<(PathBuf, Weak<Notify>)>>>;
 type FolderWatcher = (RecommendedWatcher, HashSet<PathBuf>);
 
 #[derive(Clone, Default)]
-pub struct Files {
+pub struct FileWatcher {
     listeners: Listeners,
     watcher: Arc<Mutex<Option<FolderWatcher>>>,
 }
@@ -27,7 +27,7 @@ impl Watch {
     }
 }
 
-impl Files {
+impl FileWatcher {
     /// If the file cannot be watched, that is logged and no change is ever told.
     pub async fn watch(&self, file: &Path) -> Watch {
         let signal = Arc::new(Notify::new());

@@ -7,7 +7,7 @@ use agentnotify_model::text::sha256;
 use agentnotify_model::{Invalid, Timestamp};
 use qrcodegen::{QrCode, QrCodeEcc};
 
-use super::Courier;
+use super::Channels;
 
 /// A greeting that a channel waits for.
 pub(super) struct Awaited {
@@ -15,7 +15,7 @@ pub(super) struct Awaited {
     until: Timestamp,
 }
 
-impl Courier {
+impl Channels {
     /// The phone that was paired before loses the channel: at once, or when the new one is heard.
     pub async fn pair(&self, name: &str) -> Result<Pairing> {
         let channel = self.broker.channel(name).await?;

@@ -10,16 +10,16 @@ use agentnotify_model::seat::{Gaze, Presence};
 use agentnotify_model::{Question, Timestamp};
 use tokio_util::task::AbortOnDropHandle;
 
-use crate::lookout::{LATER_GLANCE, Lookout};
+use crate::desk::{Desk, LATER_GLANCE};
 
 /// Time enough to answer a toast.
 const AT_THE_DESK: Duration = Duration::from_secs(20);
 const INTERVAL: Duration = Duration::from_millis(750);
 
-pub async fn run(broker: Broker, lookout: Lookout) {
+pub async fn run(broker: Broker, desk: Desk) {
     let (mut feed, mut watched) = (broker.subscribe(), HashMap::new());
     let watch = |question: &Question| {
-        let watching = watch(broker.clone(), lookout.clone(), question.clone());
+        let watching = watch(broker.clone(), desk.clone(), question.clone());
         let logged = async {
             watching.await.inspect_err(|error| tracing::warn!("could not release a hook: {error}"))
         };
@@ -51,15 +51,15 @@ pub async fn run(broker: Broker, lookout: Lookout) {
     }
 }
 
-async fn watch(broker: Broker, lookout: Lookout, question: Question) -> Result<()> {
+async fn watch(broker: Broker, desk: Desk, question: Question) -> Result<()> {
     let seat = broker.card(question.notification_id).await?.notification.seat.clone();
     let mut hold = Hold { last_away: question.created_at, last_answerable: broker.now() };
     loop {
         let gaze = match &seat {
-            Some(seat) => lookout.gaze(seat, LATER_GLANCE).await,
+            Some(seat) => desk.gaze(seat, LATER_GLANCE).await,
             None => Gaze::Elsewhere,
         };
-        let presence = lookout.presence().await;
+        let presence = desk.presence().await;
         let is_answerable = broker.can_answer(question.notification_id).await?;
         if let Some(reason) = hold.reason_to_end(&gaze, presence, is_answerable, broker.now()) {
             return broker.release(question.id, reason).await;

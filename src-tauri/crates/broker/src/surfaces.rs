@@ -8,15 +8,15 @@ use tokio::sync::watch;
 use crate::{Broker, Result};
 
 #[derive(Default)]
-pub struct Presence {
+pub struct Surfaces {
     popover_is_open: watch::Sender<bool>,
     has_desktop: AtomicBool,
     /// Some route leads to a channel that carries answers.
     has_phone: AtomicBool,
-    surfaces: AtomicUsize,
+    connected: AtomicUsize,
 }
 
-impl Presence {
+impl Surfaces {
     pub fn set_has_phone(&self, has_phone: bool) {
         self.has_phone.store(has_phone, Ordering::Relaxed);
     }
@@ -27,19 +27,19 @@ pub struct Surface(Broker);
 
 impl Drop for Surface {
     fn drop(&mut self) {
-        self.0.0.presence.surfaces.fetch_sub(1, Ordering::Relaxed);
+        self.0.0.surfaces.connected.fetch_sub(1, Ordering::Relaxed);
     }
 }
 
 impl Broker {
     pub fn connect_surface(&self) -> Surface {
-        self.0.presence.surfaces.fetch_add(1, Ordering::Relaxed);
+        self.0.surfaces.connected.fetch_add(1, Ordering::Relaxed);
         Surface(self.clone())
     }
 
     /// Whether a question might be put before the person anywhere.
-    pub fn can_be_answered(&self) -> bool {
-        self.has_surface() || self.0.presence.has_phone.load(Ordering::Relaxed)
+    pub(crate) fn can_be_answered(&self) -> bool {
+        self.has_surface() || self.0.surfaces.has_phone.load(Ordering::Relaxed)
     }
 
     /// Whether this notification's question is. A route may have passed it over, or have failed.
@@ -48,26 +48,26 @@ impl Broker {
     }
 
     fn has_surface(&self) -> bool {
-        self.has_desktop() || self.0.presence.surfaces.load(Ordering::Relaxed) > 0
+        self.has_desktop() || self.0.surfaces.connected.load(Ordering::Relaxed) > 0
     }
 
     /// Whether a notification shows on a desktop: on the tray, or at least as a toast.
     pub fn has_desktop(&self) -> bool {
-        self.0.presence.has_desktop.load(Ordering::Relaxed)
+        self.0.surfaces.has_desktop.load(Ordering::Relaxed)
     }
 
     pub fn set_has_desktop(&self, has_desktop: bool) {
-        self.0.presence.has_desktop.store(has_desktop, Ordering::Relaxed);
+        self.0.surfaces.has_desktop.store(has_desktop, Ordering::Relaxed);
     }
 
     pub fn set_popover_open(&self, open: bool) {
         self.0
-            .presence
+            .surfaces
             .popover_is_open
             .send_if_modified(|was| std::mem::replace(was, open) != open);
     }
 
     pub fn watch_popover(&self) -> watch::Receiver<bool> {
-        self.0.presence.popover_is_open.subscribe()
+        self.0.surfaces.popover_is_open.subscribe()
     }
 }

@@ -3,7 +3,7 @@
 use std::pin::pin;
 use std::time::Duration;
 
-use agentnotify_broker::{Broker, Result, Turn};
+use agentnotify_broker::{Broker, Claim, Result};
 use agentnotify_channels::{Answering, Kind};
 use agentnotify_model::api::Change;
 use agentnotify_model::channel::{Channel, ChannelId};
@@ -13,8 +13,8 @@ use agentnotify_model::{MINUTE, Timestamp};
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
-use super::{Courier, next_change};
-use crate::lookout::Lookout;
+use super::{Channels, next_change};
+use crate::desk::Desk;
 
 /// How often presence is sensed while a delivery waits for the person to leave.
 const LOOK_UP: Duration = Duration::from_secs(2);
@@ -22,10 +22,10 @@ const LOOK_UP: Duration = Duration::from_secs(2);
 const GRACE: Duration = Duration::from_secs(2);
 const AFTER_AN_ERROR: Duration = Duration::from_secs(10);
 
-pub struct Lane {
-    courier: Courier,
+pub struct Deliverer {
+    channels: Channels,
     broker: Broker,
-    lookout: Lookout,
+    desk: Desk,
     id: ChannelId,
     kind: &'static Kind,
     stopping: CancellationToken,
@@ -33,18 +33,18 @@ pub struct Lane {
     retract_from: Option<Timestamp>,
 }
 
-impl Lane {
+impl Deliverer {
     pub fn new(
-        courier: &Courier,
-        lookout: &Lookout,
+        channels: &Channels,
+        desk: &Desk,
         id: ChannelId,
         kind: &'static Kind,
         stopping: &CancellationToken,
     ) -> Self {
         Self {
-            courier: courier.clone(),
-            broker: courier.broker.clone(),
-            lookout: lookout.clone(),
+            channels: channels.clone(),
+            broker: channels.broker.clone(),
+            desk: desk.clone(),
             id,
             kind,
             stopping: stopping.clone(),
@@ -80,10 +80,10 @@ impl Lane {
     pub(super) async fn step(&mut self) -> Result<Option<Timestamp>> {
         let awaits_absence = self.broker.awaits_absence(self.id).await?;
         // Where nothing tells, a message too many is better than one that never comes.
-        let is_away = awaits_absence && self.lookout.presence().await != Presence::AtDesk;
+        let is_away = awaits_absence && self.desk.presence().await != Presence::AtDesk;
         let due = match self.broker.claim(self.id, is_away).await? {
-            Turn::Rest(due) => due,
-            Turn::Send(job) => {
+            Claim::Rest(due) => due,
+            Claim::Send(job) => {
                 self.deliver(&job.0, &job.1).await;
                 return Ok(Some(self.broker.now()));
             }
@@ -112,10 +112,11 @@ impl Lane {
     }
 
     async fn attempt(&self, channel: &Channel, parcel: &Parcel) -> Sent {
-        let setup = self.stopping.run_until_cancelled(self.courier.unattended_setup(channel)).await;
+        let setup =
+            self.stopping.run_until_cancelled(self.channels.unattended_setup(channel)).await;
         // Nothing has left yet, so even a billed message may go again.
         let setup = setup.unwrap_or(Err(Setback::interruption(false)))?;
-        let mut sending = pin!(setup.send(&self.courier.network, parcel));
+        let mut sending = pin!(setup.send(&self.channels.network, parcel));
         match self.stopping.run_until_cancelled(&mut sending).await {
             Some(sent) => sent,
             None => timeout(GRACE, sending)
@@ -134,8 +135,8 @@ impl Lane {
             let channel = self.broker.channel(&self.id.to_string()).await?;
             let is_recent = self.broker.now().since(retraction.settled_at) < Delivery::PATIENCE;
             let attempt = async {
-                let setup = self.courier.unattended_setup(&channel).await?;
-                answering.retract(&self.courier.network, &setup, &retraction).await
+                let setup = self.channels.unattended_setup(&channel).await?;
+                answering.retract(&self.channels.network, &setup, &retraction).await
             };
             if channel.enabled
                 && is_recent

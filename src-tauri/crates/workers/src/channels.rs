@@ -1,15 +1,15 @@
 //! Setting channels up, and serving each: its deliveries out, and its answers back.
 
+mod deliverer;
 mod editing;
 mod health;
-mod lane;
 mod listener;
 mod pairing;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use agentnotify_broker::{Broker, BrokerError, Result, Subscription, Vault};
+use agentnotify_broker::{Broker, BrokerError, FeedReader, Result, Vault};
 pub use agentnotify_channels::KINDS;
 use agentnotify_channels::{Kind, Setup};
 use agentnotify_model::api::Change;
@@ -17,17 +17,17 @@ use agentnotify_model::channel::{Channel, ChannelId};
 use agentnotify_model::outbox::{Fault, Parcel, Setback, TestResult};
 use agentnotify_net::Network;
 use agentnotify_platform::random;
-use lane::Lane;
+use deliverer::Deliverer;
 use listener::Listener;
 use pairing::Awaited;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use crate::lookout::Lookout;
+use crate::desk::Desk;
 
 /// Clones are cheap.
 #[derive(Clone)]
-pub struct Courier {
+pub struct Channels {
     broker: Broker,
     vault: Arc<Vault>,
     network: Arc<Network>,
@@ -43,7 +43,7 @@ struct Reception {
     setbacks: HashMap<ChannelId, Setback>,
 }
 
-impl Courier {
+impl Channels {
     /// Settles what the last run left in mid-attempt.
     pub async fn open(broker: &Broker, vault: Arc<Vault>, network: Arc<Network>) -> Result<Self> {
         broker.recover_outbox().await?;
@@ -53,17 +53,17 @@ impl Courier {
 
     /// Gives each channel tasks of its own, so that a stalled one delays no other. After
     /// `stopping` it ends once no delivery is left claimed.
-    pub async fn run(self, lookout: Lookout, stopping: CancellationToken) {
+    pub async fn run(self, desk: Desk, stopping: CancellationToken) {
         let (mut feed, tasks, mut served) =
             (self.broker.subscribe(), TaskTracker::new(), HashMap::new());
         loop {
             match self.broker.channels().await {
-                Ok(channels) => {
-                    served.retain(|id, _| channels.iter().any(|channel| channel.id == *id));
-                    for channel in channels {
+                Ok(all) => {
+                    served.retain(|id, _| all.iter().any(|channel| channel.id == *id));
+                    for channel in all {
                         served.entry(channel.id).or_insert_with(|| {
                             let stopping = stopping.child_token();
-                            self.serve(channel, &lookout, &tasks, &stopping);
+                            self.serve(channel, &desk, &tasks, &stopping);
                             stopping.drop_guard()
                         });
                     }
@@ -92,14 +92,14 @@ impl Courier {
     fn serve(
         &self,
         channel: Channel,
-        lookout: &Lookout,
+        desk: &Desk,
         tasks: &TaskTracker,
         stopping: &CancellationToken,
     ) {
         let Ok(kind) = Kind::find(&channel.kind) else {
             return tracing::warn!("this version has no channels of the kind {}", channel.kind);
         };
-        tasks.spawn(Lane::new(self, lookout, channel.id, kind, stopping).run());
+        tasks.spawn(Deliverer::new(self, desk, channel.id, kind, stopping).run());
         if let Some(answering) = kind.answering {
             let listener = Listener::new(self, channel.id, answering);
             tasks.spawn(stopping.clone().run_until_cancelled_owned(listener.run()));
@@ -127,7 +127,7 @@ impl Courier {
 }
 
 /// Waits for a change that matters, or to channels or routes, and tells whether it was to those.
-async fn next_change(feed: &mut Subscription, matters: impl Fn(&Change) -> bool) -> bool {
+async fn next_change(feed: &mut FeedReader, matters: impl Fn(&Change) -> bool) -> bool {
     loop {
         match feed.next().await.change {
             Change::Channels | Change::Reset => return true,

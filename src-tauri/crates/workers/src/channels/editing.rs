@@ -7,9 +7,9 @@ use agentnotify_model::channel::{Channel, ChannelEdit, ChannelId};
 use agentnotify_model::secret::Secrets;
 use agentnotify_platform::random;
 
-use super::Courier;
+use super::Channels;
 
-impl Courier {
+impl Channels {
     pub async fn add(&self, edit: ChannelEdit) -> Result<Channel> {
         let kind = Kind::find(edit.kind.as_deref().unwrap_or_default())?;
         let channel = Channel {

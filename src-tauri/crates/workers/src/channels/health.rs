@@ -5,11 +5,11 @@ use agentnotify_model::api::Check;
 use agentnotify_model::channel::{Channel, ChannelView, Route};
 use agentnotify_model::outbox::{Delivery, DeliveryFilter, DeliveryState};
 
-use super::Courier;
+use super::Channels;
 
 const NAME: &str = "channel";
 
-impl Courier {
+impl Channels {
     pub async fn views(&self) -> Result<Vec<ChannelView>> {
         let mut views = Vec::new();
         for channel in self.broker.channels().await? {

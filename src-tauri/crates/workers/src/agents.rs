@@ -2,7 +2,6 @@
 //! in the terminal, and when a turn is interrupted or fails.
 
 mod exit;
-mod files;
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -13,58 +12,59 @@ use agentnotify_hooks::status_file::{Observation, SETTLING, StatusFile};
 use agentnotify_model::agent::{AgentId, ProcessId, Prompts, RuntimeKind, Watched};
 use agentnotify_model::api::Change;
 use agentnotify_model::remote::Remote;
-use files::Files;
 use tokio::time::{Instant, sleep_until};
 use tokio_util::task::AbortOnDropHandle;
 
+use crate::file_watch::FileWatcher;
 use crate::links::Links;
 
 /// A task, and what it was started for.
-struct Post<T>(Option<(T, AbortOnDropHandle<()>)>);
+struct Task<T>(Option<(T, AbortOnDropHandle<()>)>);
 
-struct Posts {
-    processes: Post<Vec<ProcessId>>,
-    file: Post<(RuntimeKind, String)>,
-    approvals: Post<Prompts>,
+struct Tasks {
+    processes: Task<Vec<ProcessId>>,
+    file: Task<(RuntimeKind, String)>,
+    approvals: Task<Prompts>,
 }
 
 pub async fn run(broker: Broker, links: Links) {
     let mut feed = broker.subscribe();
-    let mut sentinel = Sentinel { broker, links, files: Files::default(), posts: HashMap::new() };
-    let mut outcome = sentinel.review(None).await;
+    let mut watcher =
+        Watcher { broker, links, files: FileWatcher::default(), tasks: HashMap::new() };
+    let mut outcome = watcher.review(None).await;
     loop {
         if let Err(error) = outcome {
             tracing::warn!("could not follow an agent: {error}");
         }
         outcome = match feed.next().await.change {
-            Change::Agent { agent_id } => sentinel.review(Some(agent_id)).await,
+            Change::Agent { agent_id } => watcher.review(Some(agent_id)).await,
             // A card that has lost its answers.
             Change::Updated(card)
                 if card.notification.is_active() && card.notification.agent_id.is_some() =>
             {
-                sentinel.review(card.notification.agent_id.clone()).await
+                watcher.review(card.notification.agent_id.clone()).await
             }
-            Change::Reset => sentinel.review(None).await,
+            Change::Reset => watcher.review(None).await,
             _ => Ok(()),
         };
     }
 }
 
-struct Sentinel {
+struct Watcher {
     broker: Broker,
     links: Links,
-    files: Files,
-    posts: HashMap<AgentId, Posts>,
+    files: FileWatcher,
+    tasks: HashMap<AgentId, Tasks>,
 }
 
-impl Sentinel {
+impl Watcher {
     /// Starts and stops tasks to match one agent, or all.
     async fn review(&mut self, only: Option<AgentId>) -> Result<()> {
         let live = self.broker.live_agents(only.clone()).await?;
         let is_gone = |id: &AgentId| {
             only.as_ref().is_none_or(|only| only == id) && live.iter().all(|agent| agent.id != *id)
         };
-        self.posts.retain(|id, _| !is_gone(id));
+        self.tasks.retain(|id, _| !is_gone(id));
         self.links
             .watched()
             .iter()
@@ -74,7 +74,7 @@ impl Sentinel {
             let Some(watched) = self.broker.watched(agent).await? else { continue };
             // Another machine's pids and paths are never used here.
             match agent.binding().and_then(|identity| identity.remote()) {
-                None => self.man_posts(&agent.id, watched),
+                None => self.watch_here(&agent.id, watched),
                 Some(Remote::Link(name)) => self.links.watch(&agent.id, Some((name, watched))),
                 Some(Remote::Sender { .. }) => {}
             }
@@ -82,19 +82,19 @@ impl Sentinel {
         Ok(())
     }
 
-    fn man_posts(&mut self, id: &AgentId, Watched { processes, status_file, prompts }: Watched) {
-        let empty = || Posts { processes: Post(None), file: Post(None), approvals: Post(None) };
-        let posts = self.posts.entry(id.clone()).or_insert_with(empty);
+    fn watch_here(&mut self, id: &AgentId, Watched { processes, status_file, prompts }: Watched) {
+        let empty = || Tasks { processes: Task(None), file: Task(None), approvals: Task(None) };
+        let tasks = self.tasks.entry(id.clone()).or_insert_with(empty);
         let handle = || (self.broker.clone(), id.clone());
 
         let processes = Some(processes).filter(|processes| !processes.is_empty());
-        posts.processes.keep(processes, |processes| follow_processes(handle(), processes));
-        posts.file.keep(status_file, |file| follow_file(handle(), self.files.clone(), file));
-        posts.approvals.keep(prompts, |prompts| follow_prompts(handle(), prompts));
+        tasks.processes.keep(processes, |processes| follow_processes(handle(), processes));
+        tasks.file.keep(status_file, |file| follow_file(handle(), self.files.clone(), file));
+        tasks.approvals.keep(prompts, |prompts| follow_prompts(handle(), prompts));
     }
 }
 
-impl<T: Clone + PartialEq> Post<T> {
+impl<T: Clone + PartialEq> Task<T> {
     fn keep<F: Future<Output = Result<()>> + Send + 'static>(
         &mut self,
         wanted: Option<T>,
@@ -134,7 +134,7 @@ async fn follow_prompts((broker, id): (Broker, AgentId), prompts: Prompts) -> Re
 
 async fn follow_file(
     (broker, id): (Broker, AgentId),
-    files: Files,
+    files: FileWatcher,
     (kind, path): (RuntimeKind, String),
 ) -> Result<()> {
     let Some(mut file) = StatusFile::new(kind, Path::new(&path)) else { return Ok(()) };

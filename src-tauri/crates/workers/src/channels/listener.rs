@@ -3,7 +3,7 @@
 use std::pin::pin;
 use std::time::Duration;
 
-use agentnotify_broker::{Broker, Subscription};
+use agentnotify_broker::{Broker, FeedReader};
 use agentnotify_channels::{Answering, Heard, Setup};
 use agentnotify_model::Backoff;
 use agentnotify_model::api::Change;
@@ -12,7 +12,7 @@ use agentnotify_model::outbox::{Retry, Setback};
 use agentnotify_model::text::sentence;
 use agentnotify_platform::random;
 
-use super::{Courier, next_change};
+use super::{Channels, next_change};
 
 const BACKOFF: Backoff =
     Backoff { first: Duration::from_secs(1), longest: Duration::from_secs(30) };
@@ -20,15 +20,15 @@ const BACKOFF: Backoff =
 const LINGER: Duration = Duration::from_secs(30);
 
 pub struct Listener {
-    courier: Courier,
+    channels: Channels,
     broker: Broker,
     id: ChannelId,
     answering: &'static dyn Answering,
 }
 
 impl Listener {
-    pub fn new(courier: &Courier, id: ChannelId, answering: &'static dyn Answering) -> Self {
-        Self { courier: courier.clone(), broker: courier.broker.clone(), id, answering }
+    pub fn new(channels: &Channels, id: ChannelId, answering: &'static dyn Answering) -> Self {
+        Self { channels: channels.clone(), broker: channels.broker.clone(), id, answering }
     }
 
     pub async fn run(self) {
@@ -46,14 +46,14 @@ impl Listener {
     }
 
     /// Until it is no longer wanted, or its settings may have changed.
-    async fn listen(&self, channel: &Channel, feed: &mut Subscription) {
+    async fn listen(&self, channel: &Channel, feed: &mut FeedReader) {
         let (mut over, mut receiver) = (pin!(self.until_over(feed)), self.answering.receiver());
         let (mut failures, mut pause) = (0, Duration::ZERO);
         loop {
             let receiving = async {
                 tokio::time::sleep(pause).await;
-                let setup = self.courier.unattended_setup(channel).await?;
-                Ok::<_, Setback>((receiver.receive(&self.courier.network, &setup).await?, setup))
+                let setup = self.channels.unattended_setup(channel).await?;
+                Ok::<_, Setback>((receiver.receive(&self.channels.network, &setup).await?, setup))
             };
             // Only the waiting is cut short: what has been heard is always dealt with.
             let received = tokio::select! {
@@ -88,22 +88,22 @@ impl Listener {
             Heard::Answer { utterance, .. } => {
                 self.broker.hear(self.id, utterance.clone()).await.map(|_| "Answered.")
             }
-            Heard::Greeting { code, secrets } if self.courier.redeem(self.id, code) => self
-                .courier
+            Heard::Greeting { code, secrets } if self.channels.redeem(self.id, code) => self
+                .channels
                 .adopt(self.id, secrets.clone())
                 .await
                 .map(|_| "Paired with AgentNotify."),
             Heard::Greeting { .. } => return,
         };
         let words = outcome.map_or_else(|error| sentence(&error.to_string()), str::to_owned);
-        self.answering.acknowledge(&self.courier.network, setup, &heard, &words).await;
+        self.answering.acknowledge(&self.channels.network, setup, &heard, &words).await;
     }
 
-    async fn until_over(&self, feed: &mut Subscription) {
+    async fn until_over(&self, feed: &mut FeedReader) {
         loop {
             let is_wanted = self.channel_if_wanted().await.is_some();
             let pairing_left =
-                self.courier.pairing_ends(self.id).map(|end| end.since(self.broker.now()));
+                self.channels.pairing_ends(self.id).map(|end| end.since(self.broker.now()));
             let is_over = tokio::select! {
                 is_rewired = next_change(feed, |change| self.matters(change)) => is_rewired,
                 () = crate::sleep(if is_wanted { pairing_left } else { Some(LINGER) }) => !is_wanted,
@@ -117,7 +117,7 @@ impl Listener {
     async fn channel_if_wanted(&self) -> Option<Channel> {
         let channel = self.broker.channel(&self.id.to_string()).await.ok()?;
         let listens = channel.enabled && channel.traits.answers;
-        let is_wanted = self.courier.pairing_ends(self.id).is_some()
+        let is_wanted = self.channels.pairing_ends(self.id).is_some()
             || (listens && self.broker.expects_answers(self.id).await.unwrap_or(true));
         is_wanted.then_some(channel)
     }
@@ -132,8 +132,8 @@ impl Listener {
 
     fn record(&self, setback: Option<Setback>) {
         let earlier = match setback {
-            Some(setback) => self.courier.reception().setbacks.insert(self.id, setback),
-            None => self.courier.reception().setbacks.remove(&self.id),
+            Some(setback) => self.channels.reception().setbacks.insert(self.id, setback),
+            None => self.channels.reception().setbacks.remove(&self.id),
         };
         if earlier.map(|it| it.fault) != setback.map(|it| it.fault) {
             self.broker.announce_health(self.id);

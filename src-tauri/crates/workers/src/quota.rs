@@ -18,7 +18,7 @@ const SETTLING: Duration = Duration::from_secs(2);
 
 /// Clones are cheap.
 #[derive(Clone)]
-pub struct Gauge(Arc<State>);
+pub struct QuotaTracker(Arc<State>);
 
 struct State {
     broker: Broker,
@@ -28,7 +28,7 @@ struct State {
     asking: tokio::sync::Mutex<()>,
 }
 
-impl Gauge {
+impl QuotaTracker {
     pub fn new(broker: &Broker) -> Self {
         let (surveyor, asking) = Default::default();
         Self(Arc::new(State { broker: broker.clone(), home: Home::current(), surveyor, asking }))

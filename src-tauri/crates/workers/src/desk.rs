@@ -1,11 +1,14 @@
-//! Where the person is, and taking them to a terminal. Everything here is asked for; nothing polls.
+//! Whether the person is at the desk, and which terminal they look at. Everything here is asked
+//! for; nothing polls.
+
+mod jump;
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use agentnotify_broker::{Broker, Destination, Result};
-use agentnotify_model::api::{Check, JumpRequest};
-use agentnotify_model::seat::{FarPane, Gaze, Jump, Presence, Seat};
+use agentnotify_broker::Broker;
+use agentnotify_model::api::Check;
+use agentnotify_model::seat::{FarPane, Gaze, Presence, Seat};
 use agentnotify_native::presence::Sensor;
 use agentnotify_native::windowing;
 use agentnotify_platform::tool::{Obstacle, Tools, Until};
@@ -22,7 +25,7 @@ pub const LATER_GLANCE: Duration = Duration::from_millis(400);
 const JUMP: Duration = Duration::from_millis(850);
 
 #[derive(Clone)]
-pub struct Lookout {
+pub struct Desk {
     broker: Broker,
     links: Links,
     manager: Arc<dyn WindowManager>,
@@ -30,7 +33,7 @@ pub struct Lookout {
     sensor: Option<Arc<Sensor>>,
 }
 
-impl Lookout {
+impl Desk {
     pub async fn new(broker: &Broker, links: &Links, may_use_desktop: bool) -> Self {
         let sensor = Arc::new(Sensor::default());
         let has_screen =
@@ -86,21 +89,6 @@ impl Lookout {
         }
     }
 
-    pub async fn jump(&self, request: JumpRequest) -> Result<Jump> {
-        self.go(request, false).await
-    }
-
-    /// For a toast or a menu, which cannot show an outcome: a poor one gets a toast.
-    pub fn jump_and_tell(&self, id: String) {
-        let (lookout, request) = (self.clone(), JumpRequest { id: Some(id), agent_id: None });
-        tokio::spawn(async move {
-            lookout
-                .go(request, true)
-                .await
-                .inspect_err(|error| tracing::warn!("could not jump: {error}"))
-        });
-    }
-
     pub async fn checks(&self) -> [Check; 2] {
         let windows = self.with_tools(JUMP, |manager, tools| manager.windows(&[], tools)).await;
         let jump = match windows {
@@ -125,33 +113,12 @@ impl Lookout {
         [jump, presence]
     }
 
-    async fn go(&self, request: JumpRequest, is_unreported: bool) -> Result<Jump> {
-        let (jump, notifications) = match self.broker.destination(request).await? {
-            Ok(Destination { seat, notifications }) => {
-                (self.go_to(seat).await.unwrap_or_else(Jump::nowhere), notifications)
-            }
-            Err(reason) => (Jump::nowhere(reason), Vec::new()),
-        };
-        self.broker.record_jump(notifications, jump.clone(), is_unreported).await?;
-        Ok(jump)
-    }
-
-    async fn go_to(&self, seat: Arc<Seat>) -> std::result::Result<Jump, Obstacle> {
-        let beyond = tokio::time::timeout(JUMP, self.beyond(&seat, true)).await;
-        let beyond = beyond.map_err(|_| Obstacle::new("its machine did not answer in time"))??;
-        let jump = self.with_tools(JUMP, move |manager, tools| match beyond {
-            Some((bridge, panes)) => panes.first().map(|pane| bridge.jump(pane, manager, tools)),
-            None => Some(agentnotify_terminal::jump(&seat, manager, tools)),
-        });
-        jump.await.flatten().ok_or_else(|| Obstacle::new("the jump broke off"))
-    }
-
     /// For a seat on another machine: the way there, and the panes that show it.
     async fn beyond(
         &self,
         seat: &Seat,
         selects: bool,
-    ) -> std::result::Result<Option<(Bridge, Vec<FarPane>)>, Obstacle> {
+    ) -> Result<Option<(Bridge, Vec<FarPane>)>, Obstacle> {
         let Some(remote) = seat.remote() else { return Ok(None) };
         let machine = remote.host().to_owned();
         let Some(name) = remote.link() else {

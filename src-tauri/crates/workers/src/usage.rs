@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use agentnotify_broker::{Broker, Subscription};
+use agentnotify_broker::{Broker, FeedReader};
 use agentnotify_model::api::{Change, Check};
 use agentnotify_model::usage::{Query, ScanProgress, UsageReport};
 use agentnotify_model::{DAY, MINUTE};
@@ -18,7 +18,7 @@ const GATHERING: Duration = MINUTE.saturating_mul(10);
 
 /// Clones are cheap.
 #[derive(Clone)]
-pub struct Meter(Arc<State>);
+pub struct UsageTracker(Arc<State>);
 
 struct State {
     broker: Broker,
@@ -28,7 +28,7 @@ struct State {
     turn: Mutex<()>,
 }
 
-impl Meter {
+impl UsageTracker {
     pub fn new(broker: &Broker) -> Self {
         let (progress, turn) = Default::default();
         Self(Arc::new(State { broker: broker.clone(), home: Home::current(), progress, turn }))
@@ -102,7 +102,7 @@ impl State {
     }
 }
 
-async fn agent_change(feed: &mut Subscription) {
+async fn agent_change(feed: &mut FeedReader) {
     while !matches!(feed.next().await.change, Change::Agent { .. } | Change::Reset) {}
 }
 
