@@ -117,8 +117,8 @@ impl Alerts {
                     self.board.set_hidden(*popover.borrow());
                     Ok(())
                 }
-                () = crate::sleep(next_expiry) => Ok(()),
-                () = crate::sleep(next_review) => self.review_held().await,
+                () = crate::wait::duration(next_expiry) => Ok(()),
+                () = crate::wait::duration(next_review) => self.review_held().await,
             };
         }
         if let Some(toaster) = self.toaster {

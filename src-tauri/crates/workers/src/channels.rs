@@ -24,6 +24,7 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use crate::desk::Desk;
+use crate::wait;
 
 /// Clones are cheap.
 #[derive(Clone)]
@@ -128,11 +129,6 @@ impl Channels {
 
 /// Waits for a change that matters, or to channels or routes, and tells whether it was to those.
 async fn next_change(feed: &mut FeedReader, matters: impl Fn(&Change) -> bool) -> bool {
-    loop {
-        match feed.next().await.change {
-            Change::Channels | Change::Reset => return true,
-            change if matters(&change) => return false,
-            _ => {}
-        }
-    }
+    let change = wait::change(feed, |it| matches!(it, Change::Channels) || matters(it)).await;
+    matches!(change, Change::Channels | Change::Reset)
 }

@@ -6,6 +6,8 @@ use agentnotify_broker::Broker;
 use agentnotify_model::api::Change;
 use agentnotify_model::{HOUR, MINUTE, Scope};
 
+use crate::wait;
+
 /// How long a hook may take to start waiting for its answer, or to come back after a restart.
 const HOOK_GRACE: Duration = Duration::from_secs(3);
 /// An `ask` has no prompt to fall back on, so it gets time for its link to connect too.
@@ -51,15 +53,10 @@ async fn follow_pauses(broker: &Broker) {
         if let Err(error) = broker.review_pause().await {
             tracing::warn!("could not record the end of a pause: {error}");
         }
-        // Timers stand still while the computer sleeps, so a long wait is taken in parts.
         let longest = if broker.current_pause().is_some() { MINUTE } else { HOUR };
-        let wait = broker.next_pause_change().map(|change| change.since(broker.now()).min(longest));
-        let settings_change = async {
-            while !matches!(feed.next().await.change, Change::Settings { .. } | Change::Reset) {}
-        };
         tokio::select! {
-            () = crate::sleep(wait) => {}
-            () = settings_change => {}
+            () = wait::toward_within(broker, broker.next_pause_change(), longest) => {}
+            _ = wait::change(&mut feed, |change| matches!(change, Change::Settings { .. })) => {}
         }
     }
 }
@@ -73,13 +70,9 @@ async fn keep_appointments(broker: &Broker) {
             tracing::warn!("could not fire the timers: {error}");
             Some(broker.now() + MINUTE)
         });
-        let change = async {
-            while !matches!(feed.next().await.change, Change::Following | Change::Reset) {}
-        };
         tokio::select! {
-            // Timers stand still while the computer sleeps, so a long wait is taken in parts.
-            () = crate::sleep(next.map(|time| time.since(broker.now()).min(MINUTE))) => {}
-            () = change => {}
+            () = wait::toward(broker, next) => {}
+            _ = wait::change(&mut feed, |change| matches!(change, Change::Following)) => {}
         }
     }
 }
@@ -93,7 +86,7 @@ async fn expire_questions(broker: &Broker) {
         });
         loop {
             tokio::select! {
-                () = crate::sleep(next.map(|time| time.since(broker.now()))) => break,
+                () = wait::toward(broker, next) => break,
                 event = feed.next() => match event.change {
                     Change::Question { interaction } if interaction.is_pending() => {
                         next = next.into_iter().chain([interaction.expires_at]).min();
@@ -109,19 +102,67 @@ async fn expire_questions(broker: &Broker) {
 /// An answer that nobody would hear must not be offered.
 async fn release_unheld(broker: &Broker, scope: Scope, grace: Duration) {
     let mut feed = broker.subscribe();
-    let calls_for_a_look = |change: Change| match change {
-        Change::Question { interaction } => {
-            interaction.is_pending() && interaction.needs_holder && interaction.scope == scope
-        }
-        change => change == Change::Reset,
+    let calls_for_a_look = |change: &Change| {
+        matches!(change, Change::Question { interaction }
+            if interaction.is_pending() && interaction.needs_holder && interaction.scope == scope)
     };
     loop {
         tokio::time::sleep(grace).await;
         if let Err(error) = broker.release_unheld(scope, grace).await {
             tracing::warn!("could not release questions: {error}");
         }
-        while !calls_for_a_look(feed.next().await.change) {}
+        wait::change(&mut feed, calls_for_a_look).await;
         // The next look covers all that has been asked by now.
         feed.skip_to_now();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::{Arc, Mutex};
+
+    use agentnotify_broker::{Clock, Origin};
+    use agentnotify_model::Timestamp;
+    use agentnotify_model::question::QuestionDraft;
+    use agentnotify_platform::DataDir;
+    use jiff::tz::TimeZone;
+    use tokio::time::{Instant, timeout};
+
+    use super::*;
+
+    struct WallClock(Mutex<Timestamp>);
+
+    impl Clock for WallClock {
+        fn now(&self) -> Timestamp {
+            *self.0.lock().unwrap()
+        }
+
+        fn zone(&self) -> TimeZone {
+            TimeZone::UTC
+        }
+    }
+
+    #[tokio::test]
+    async fn a_question_that_expired_while_the_computer_slept_goes_within_a_minute() {
+        let folder = tempfile::tempdir().unwrap();
+        let clock = Arc::new(WallClock(Mutex::new(agentnotify_platform::now())));
+        let broker = Broker::open(&DataDir::at(folder.path()), clock.clone()).unwrap();
+        let draft = QuestionDraft { ttl_seconds: Some(3600), ..QuestionDraft::default() };
+        let (question, _) = broker.ask(draft, None, Origin::default()).await.unwrap();
+        let (mut feed, mut worker) = (broker.subscribe(), Box::pin(expire_questions(&broker)));
+        // Writes keep their order, so the worker has its answer once a later one has.
+        for _ in 0..2 {
+            let _ = timeout(Duration::ZERO, &mut worker).await;
+            broker.write_notes().await.unwrap();
+        }
+
+        *clock.0.lock().unwrap() = question.expires_at + HOUR;
+        tokio::time::pause();
+        let woke_at = Instant::now();
+        tokio::select! {
+            () = worker => {}
+            _ = wait::change(&mut feed, |change| matches!(change, Change::Question { .. })) => {}
+        }
+        assert!(woke_at.elapsed() < MINUTE * 2, "{:?}", woke_at.elapsed());
     }
 }

@@ -15,15 +15,6 @@ pub mod offline_queue;
 pub mod quota;
 pub mod search_index;
 pub mod usage;
+mod wait;
 pub mod wake_ups;
 pub mod withheld_prompts;
-
-use std::time::Duration;
-
-/// Sleeps for the duration, or for ever if there is none.
-async fn sleep(duration: Option<Duration>) {
-    match duration {
-        Some(duration) => tokio::time::sleep(duration).await,
-        None => std::future::pending().await,
-    }
-}

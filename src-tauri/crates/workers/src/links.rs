@@ -23,6 +23,8 @@ use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
+use crate::wait;
+
 const FIRST_RETRY: Duration = Duration::from_millis(250);
 const LAST_RETRY: Duration = Duration::from_secs(60);
 /// A link that ends sooner is not given a fresh start, so that one which keeps falling slows down.
@@ -75,7 +77,7 @@ impl Links {
                 }
                 Err(error) => tracing::warn!("could not read the links: {error}"),
             }
-            while !matches!(feed.next().await.change, Change::Link { .. } | Change::Reset) {}
+            wait::change(&mut feed, |change| matches!(change, Change::Link { .. })).await;
         }
     }
 

@@ -13,6 +13,8 @@ use agentnotify_usage::Home;
 use agentnotify_usage::quota::{self, Surveyor};
 use tokio::task::spawn_blocking;
 
+use crate::wait;
+
 /// For an agent to finish writing its log, and for other agents' changes to gather.
 const SETTLING: Duration = Duration::from_secs(2);
 
@@ -45,10 +47,8 @@ impl QuotaTracker {
                 Some(broker.now() + MINUTE * 5)
             });
             loop {
-                // Timers stand still while the computer sleeps, so a long wait is taken in parts.
-                let wait = next.map(|time| time.since(broker.now()).min(HOUR / 4));
                 tokio::select! {
-                    () = crate::sleep(wait) => break,
+                    () = wait::toward_within(broker, next, HOUR / 4) => break,
                     _ = settings.next() => break,
                     event = feed.next() => {
                         let sooner = match event.change {

@@ -5,6 +5,8 @@ use std::time::Duration;
 use agentnotify_broker::{Broker, FeedReader};
 use agentnotify_model::api::Change;
 
+use crate::wait;
+
 const QUIET: Duration = Duration::from_secs(1);
 
 pub async fn run(broker: Broker) {
@@ -19,8 +21,5 @@ pub async fn run(broker: Broker) {
 }
 
 async fn arrival(feed: &mut FeedReader) {
-    while !matches!(
-        feed.next().await.change,
-        Change::Created(_) | Change::Replayed { .. } | Change::Reset
-    ) {}
+    wait::change(feed, |it| matches!(it, Change::Created(_) | Change::Replayed { .. })).await;
 }

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use agentnotify_broker::{Broker, FeedReader};
+use agentnotify_broker::Broker;
 use agentnotify_model::api::{Change, Check};
 use agentnotify_model::usage::{Query, ScanProgress, UsageReport};
 use agentnotify_model::{DAY, MINUTE};
@@ -11,6 +11,8 @@ use agentnotify_platform::{background, damage};
 pub use agentnotify_usage::IndexError;
 use agentnotify_usage::{Home, Index, Progress};
 use tokio::sync::oneshot;
+
+use crate::wait;
 
 const CHECK: &str = "usage";
 /// A report scans for itself, so nothing waits for this.
@@ -41,7 +43,8 @@ impl UsageTracker {
             feed.skip_to_now();
             // A failure shows in the check.
             let _ = self.after_scan(|_| Ok(())).await;
-            if tokio::time::timeout(DAY, agent_change(&mut feed)).await.is_ok() {
+            let work = wait::change(&mut feed, |change| matches!(change, Change::Agent { .. }));
+            if tokio::time::timeout(DAY, work).await.is_ok() {
                 tokio::time::sleep(GATHERING).await;
             }
         }
@@ -100,10 +103,6 @@ impl State {
         }
         Ok(index)
     }
-}
-
-async fn agent_change(feed: &mut FeedReader) {
-    while !matches!(feed.next().await.change, Change::Agent { .. } | Change::Reset) {}
 }
 
 fn check(failure: Option<&IndexError>) -> Check {

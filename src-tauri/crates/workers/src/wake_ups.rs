@@ -13,6 +13,7 @@ use agentnotify_terminal::{TYPING_TIME, type_if_idle};
 use tokio::task::JoinSet;
 
 use crate::links::Links;
+use crate::wait;
 
 /// A burst of entries costs one look at the inboxes.
 const GATHERING: Duration = Duration::from_millis(100);
@@ -40,14 +41,12 @@ pub async fn run(broker: Broker, links: Links, network: Arc<Network>) {
             });
         }
         let change = async {
-            while !matches!(
-                feed.next().await.change,
-                Change::Inbox { .. } | Change::Agent { .. } | Change::Reset
-            ) {}
+            wait::change(&mut feed, |it| matches!(it, Change::Inbox { .. } | Change::Agent { .. }))
+                .await;
             tokio::time::sleep(GATHERING).await;
         };
         tokio::select! {
-            () = crate::sleep(next.map(|time| time.since(broker.now()).min(MINUTE))) => {}
+            () = wait::toward(&broker, next) => {}
             Some(Ok(done)) = tasks.join_next() => under_way.retain(|agent| *agent != done),
             () = change => {}
         }

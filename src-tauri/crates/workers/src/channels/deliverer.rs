@@ -15,6 +15,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::{Channels, next_change};
 use crate::desk::Desk;
+use crate::wait;
 
 /// How often presence is sensed while a delivery waits for the person to leave.
 const LOOK_UP: Duration = Duration::from_secs(2);
@@ -66,18 +67,16 @@ impl Deliverer {
                 tracing::warn!("could not serve a channel: {error}");
                 Some(self.broker.now() + AFTER_AN_ERROR)
             });
-            // Timers stand still while the computer sleeps, so a long wait is taken in parts.
-            let rest = next.map(|time| time.since(self.broker.now()).min(MINUTE));
             tokio::select! {
                 () = self.stopping.cancelled() => {}
-                () = crate::sleep(rest) => {}
+                () = wait::toward(&self.broker, next) => {}
                 _ = next_change(&mut feed, matters) => {}
             }
         }
     }
 
     /// Does one thing if there is one to do, and tells when to look again.
-    pub(super) async fn step(&mut self) -> Result<Option<Timestamp>> {
+    async fn step(&mut self) -> Result<Option<Timestamp>> {
         let awaits_absence = self.broker.awaits_absence(self.id).await?;
         // Where nothing tells, a message too many is better than one that never comes.
         let is_away = awaits_absence && self.desk.presence().await != Presence::AtDesk;

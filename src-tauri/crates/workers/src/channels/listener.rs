@@ -13,6 +13,7 @@ use agentnotify_model::text::sentence;
 use agentnotify_platform::random;
 
 use super::{Channels, next_change};
+use crate::wait;
 
 const BACKOFF: Backoff =
     Backoff { first: Duration::from_secs(1), longest: Duration::from_secs(30) };
@@ -106,7 +107,7 @@ impl Listener {
                 self.channels.pairing_ends(self.id).map(|end| end.since(self.broker.now()));
             let is_over = tokio::select! {
                 is_rewired = next_change(feed, |change| self.matters(change)) => is_rewired,
-                () = crate::sleep(if is_wanted { pairing_left } else { Some(LINGER) }) => !is_wanted,
+                () = wait::duration(if is_wanted { pairing_left } else { Some(LINGER) }) => !is_wanted,
             };
             if is_over {
                 return;
