@@ -6,13 +6,11 @@ mod station;
 #[cfg(test)]
 mod tests;
 
-use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
 use agentnotify_broker::{Asker, Broker, BrokerError, HostSpec, Order, Result, Vault};
 use agentnotify_model::Invalid;
-use agentnotify_model::api::Change;
 use agentnotify_model::follow::{
     Appended, FollowRequest, Followed, Host, HostDraft, HostSchema, Object, Plan,
     PlannedSubscription, SourceStatus, Stream, StreamDraft, Subscription, SubscriptionDraft,
@@ -23,8 +21,7 @@ use agentnotify_model::secret::{Secret, Secrets};
 use agentnotify_net::Network;
 pub use agentnotify_sources::MODULES;
 pub use catalog::Catalog;
-use station::{HostStation, Polls};
-use tokio_util::task::AbortOnDropHandle;
+use station::Polls;
 
 const POLL_PATIENCE: Duration = Duration::from_secs(60);
 
@@ -46,32 +43,6 @@ impl Following {
         network: Arc<Network>,
     ) -> Self {
         Self { catalog, broker: broker.clone(), vault, network, polls: Polls::default() }
-    }
-
-    /// One task for each host, begun anew when that changes.
-    pub async fn run(self) {
-        let (mut feed, mut served) = (self.broker.subscribe(), HashMap::new());
-        loop {
-            let hosts = self
-                .broker
-                .hosts()
-                .await
-                .inspect_err(|error| tracing::warn!("could not read the hosts: {error}"));
-            for host in hosts.unwrap_or_default() {
-                let Ok(module) = self.catalog.module(&host.host_type) else { continue };
-                served.entry(host.host_id.clone()).or_insert_with(|| {
-                    let station = HostStation::new(self.clone(), host);
-                    AbortOnDropHandle::new(tokio::spawn(async move { module.run(&station).await }))
-                });
-            }
-            loop {
-                match feed.next().await.change {
-                    Change::Host { host_id } => break drop(served.remove(&host_id)),
-                    Change::Reset => break,
-                    _ => {}
-                }
-            }
-        }
     }
 
     pub async fn follow(&self, asker: Asker, request: FollowRequest) -> Result<Followed> {

@@ -1,4 +1,6 @@
-//! What a running module is given.
+//! Running each host's module, and what that is given.
+
+use std::collections::HashMap;
 
 use agentnotify_broker::FeedReader;
 use agentnotify_model::Timestamp;
@@ -9,8 +11,10 @@ use agentnotify_net::Network;
 use agentnotify_sources::{BoxFuture, Call, Station};
 use tokio::sync::broadcast::error::RecvError;
 use tokio::sync::{Mutex, broadcast};
+use tokio_util::task::AbortOnDropHandle;
 
 use super::Following;
+use crate::wait;
 
 type Outcome = Result<Appended, String>;
 
@@ -22,10 +26,39 @@ pub struct Polls {
     ended: broadcast::Sender<(String, Outcome)>,
 }
 
-pub struct HostStation {
+struct HostStation {
     following: Following,
     host: Host,
     calls: Mutex<(FeedReader, broadcast::Receiver<(String, String)>)>,
+}
+
+impl Following {
+    /// One task for each host, begun anew when that changes.
+    pub async fn run(self) {
+        let mut feed = self.broker.subscribe();
+        let mut served = HashMap::<String, (Host, AbortOnDropHandle<()>)>::new();
+        loop {
+            match self.broker.hosts().await {
+                Ok(hosts) => {
+                    // A reset may stand for a host's change or its removal.
+                    served.retain(|_, (host, _)| hosts.contains(host));
+                    for host in hosts {
+                        let Ok(module) = self.catalog.module(&host.host_type) else { continue };
+                        served.entry(host.host_id.clone()).or_insert_with(|| {
+                            let station = HostStation::new(self.clone(), host.clone());
+                            let task = tokio::spawn(async move { module.run(&station).await });
+                            (host, AbortOnDropHandle::new(task))
+                        });
+                    }
+                }
+                Err(error) => tracing::warn!("could not read the hosts: {error}"),
+            }
+            let change = wait::change(&mut feed, |it| matches!(it, Change::Host { .. })).await;
+            if let Change::Host { host_id } = change {
+                served.remove(&host_id);
+            }
+        }
+    }
 }
 
 impl Default for Polls {
@@ -50,7 +83,7 @@ impl Polls {
 }
 
 impl HostStation {
-    pub fn new(following: Following, host: Host) -> Self {
+    fn new(following: Following, host: Host) -> Self {
         let calls = Mutex::new((following.broker.subscribe(), following.polls.asked.subscribe()));
         Self { following, host, calls }
     }

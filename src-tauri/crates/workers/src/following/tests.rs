@@ -7,6 +7,7 @@ use agentnotify_native::keychain::SystemKeychain;
 use agentnotify_platform::DataDir;
 use agentnotify_sources::{BoxFuture, Module, Station};
 use serde_json::{Value, from_value, json};
+use tokio_util::task::AbortOnDropHandle;
 
 use super::*;
 
@@ -68,13 +69,18 @@ impl Module for Weather {
     }
 }
 
-#[tokio::test]
-async fn a_new_module_brings_its_template_and_a_bad_plan_changes_nothing() {
-    let folder = tempfile::tempdir().unwrap();
+fn open(folder: &tempfile::TempDir) -> (Broker, Following) {
     let dir = DataDir::at(folder.path());
     let broker = Broker::open(&dir, Arc::new(SystemClock)).unwrap();
     let vault = Arc::new(Vault::new(&broker, Arc::new(SystemKeychain::of(&dir))));
     let following = Following::new(Catalog(&[&Weather]), &broker, vault, Arc::default());
+    (broker, following)
+}
+
+#[tokio::test]
+async fn a_new_module_brings_its_template_and_a_bad_plan_changes_nothing() {
+    let folder = tempfile::tempdir().unwrap();
+    let (broker, following) = open(&folder);
     let _running = AbortOnDropHandle::new(tokio::spawn(following.clone().run()));
     let (asker, agent_id) = (Asker { caller: Caller::Agent, remote: None }, "a".parse().ok());
     let registration =
@@ -99,4 +105,29 @@ async fn a_new_module_brings_its_template_and_a_bad_plan_changes_nothing() {
     let entries = broker.read_inbox(asker, reading).await.unwrap().entries;
     let got = entries.iter().map(|entry| (&*entry.source_native_id, entry.subscription_ids.len()));
     assert_eq!(Vec::from_iter(got), [("35", 1), ("99", 2)]);
+}
+
+#[tokio::test]
+async fn a_host_that_was_removed_during_a_burst_is_no_longer_served() {
+    let folder = tempfile::tempdir().unwrap();
+    let (broker, following) = open(&folder);
+    let operator = Asker { caller: Caller::Operator, remote: None };
+    let draft = from_value(json!({"hostType": "weather", "hostKey": "free"})).unwrap();
+    let host = following.add_host(operator.clone(), draft).await.unwrap();
+    let mut running = Box::pin(following.clone().run());
+    // Each task holds the network.
+    let without_tasks = Arc::strong_count(&following.network);
+    let mut run_until_there_are = async |tasks: usize| {
+        for _ in 0..3000 {
+            let _ = tokio::time::timeout(Duration::from_millis(10), &mut running).await;
+            if Arc::strong_count(&following.network) == without_tasks + tasks {
+                return;
+            }
+        }
+        panic!("there were never {tasks} tasks");
+    };
+    run_until_there_are(1).await;
+    broker.remove_host(operator, host.host_id).await.unwrap();
+    (0..10_000).for_each(|_| broker.announce_channels());
+    run_until_there_are(0).await;
 }
