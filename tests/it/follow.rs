@@ -207,3 +207,30 @@ fn trouble_is_told_and_loses_nothing() {
     assert_eq!(home.api().titles("q=Meanwhile").len(), 1);
     assert!(!home.cli(&["host", "list"]).stdout.contains(GitHub::TOKEN));
 }
+
+#[test]
+fn whoever_follows_a_merged_pull_request_is_told_once_and_let_go() {
+    let (home, github, _daemon) = start();
+    let follow = |who: &[&str]| {
+        home.cli(&[&["follow"], &PR[..4], who].concat()).json();
+        poll(&home);
+    };
+    for id in ["stays", "late"] {
+        worker(&home, id);
+    }
+    follow(&["--agent", "stays"]);
+    let source = sources(&home).remove(0);
+    let add = ["subscription", "add", text(&source["sourceId"]), "--agent", "stays"];
+    home.cli(&[&add[..], &["--tracked-resource-ref", "repo:acme/shop:pr:167"]].concat()).json();
+    github.merge(167);
+    poll(&home);
+
+    follow(&["--agent", "late"]);
+    follow(&["--me"]);
+    for id in ["stays", "late"] {
+        assert_eq!(unacked(&home, id, "eventVariant"), ["PullRequestEvent.merged"], "{id}");
+    }
+    assert_eq!(home.api().titles("").len(), 1);
+    let left = home.cli(&["subscription", "list"]).json()["subscriptions"].take();
+    assert_eq!((&left[0]["agentId"], &left[1]), (&json!("stays"), &Value::Null));
+}

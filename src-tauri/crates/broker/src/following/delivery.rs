@@ -11,7 +11,7 @@ use agentnotify_model::follow::{
 };
 use agentnotify_model::inbox::{self, Entry, SOURCE_FAILED};
 use agentnotify_model::text::shorten;
-use agentnotify_model::{Draft, NotificationType, limits, tagged_id};
+use agentnotify_model::{Draft, MINUTE, NotificationType, limits, tagged_id};
 
 use crate::notifications::Sender;
 use crate::{Result, Transaction};
@@ -46,8 +46,8 @@ impl Transaction<'_> {
             // Whoever has followed it since it ended is told too. An inbox takes an item only once.
             let is_late = |(it, _): &&Subscriber| {
                 !is_new
-                    && it.agent_id.is_some()
                     && it.tracked_resource_ref.as_ref() == Some(&resource)
+                    && may_be_from_after(it, stream, &event)
             };
             self.hand_out(stream, &event, subscribers.iter().filter(is_late))?;
             endings.push(resource);
@@ -185,6 +185,11 @@ fn is_from_before(subscription: &Subscription, stream: &Stream, event: &StreamEv
         && !stream.is_local
         && event.finishes.is_none()
         && event.occurred_at + Duration::from_secs(1) <= subscription.created_at
+}
+
+/// A provider's clock may be ahead of ours, and a producer's repeat need not bear the first time.
+fn may_be_from_after(subscription: &Subscription, stream: &Stream, event: &StreamEvent) -> bool {
+    stream.is_local || event.occurred_at < subscription.created_at + MINUTE
 }
 
 fn draft_of(event: &StreamEvent) -> Draft {

@@ -259,13 +259,15 @@ fn duty(db: Db<'_>, stream: Stream) -> std::result::Result<Duty, StoreError> {
     let (subscriptions, mut tracked) = (db.subscriptions_to(&stream.source_id)?, BTreeMap::new());
     for subscription in &subscriptions {
         if let Some(resource) = subscription.tracked_resource_ref.clone() {
-            tracked.entry(resource).or_insert(subscription.created_at);
+            let at = subscription.created_at;
+            let first = Tracked { resource: resource.clone(), since: at, latest: at };
+            tracked.entry(resource).or_insert(first).latest = at;
         }
     }
     Ok(Duty {
         checkpoint: db.checkpoint(&stream.source_id)?,
         followed_since: subscriptions.first().map(|oldest| oldest.created_at),
-        tracked: tracked.into_iter().map(|(resource, since)| Tracked { resource, since }).collect(),
+        tracked: tracked.into_values().collect(),
         stream,
     })
 }

@@ -105,4 +105,6 @@ pub struct Tracked {
     pub resource: String,
     /// When the oldest of those subscriptions was made.
     pub since: Timestamp,
+    /// When the newest was. Its maker must hear of an ending that the others know already.
+    pub latest: Timestamp,
 }

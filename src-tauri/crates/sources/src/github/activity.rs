@@ -94,10 +94,10 @@ impl Thread<'_> {
         events
     }
 
-    /// Tells those who have followed it `since` then that GitHub has no such thing.
-    pub fn not_found(self, since: Timestamp, now: Timestamp) -> StreamEvent {
+    /// Tells that GitHub has no such thing, once for each time that it is followed.
+    pub fn not_found(self, followed_at: Timestamp, now: Timestamp) -> StreamEvent {
         let Topic { number, is_pull } = self.topic;
-        let native_id = format!("not_found:{number}:{}", since.as_micros());
+        let native_id = format!("not_found:{number}:{}", followed_at.as_micros());
         let noun = if is_pull { "pull request" } else { "issue" };
         let summary =
             summary(&format!("{} has no {noun} #{number}", self.repo), "check the number");

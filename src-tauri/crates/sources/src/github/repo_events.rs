@@ -27,6 +27,8 @@ struct Checkpoint {
 #[derive(Serialize, Deserialize)]
 struct Progress {
     since: Timestamp,
+    /// When its newest follower came. Without it, that is `since`.
+    latest: Option<Timestamp>,
     /// The digests of its events.
     seen: BTreeSet<String>,
 }
@@ -36,30 +38,26 @@ pub async fn poll(client: &mut Client<'_>, repo: &Repo, duty: &Duty) -> Result<H
     let since = event::baseline(duty, since, client.station.now());
     let mut events = feed::read(client, repo, since, &mut feed).await?;
     let mut threads = BTreeMap::new();
-    for Tracked { resource, since } in &duty.tracked {
+    for tracked @ Tracked { resource, since, latest } in &duty.tracked {
         let Some(topic) = repo.topic(resource) else { continue };
-        let mut found = thread::read(client, repo, topic, *since).await?;
+        let mut found = thread::read(client, repo, topic, tracked).await?;
         let seen = found.iter().map(digest).collect();
-        match earlier.remove(resource).filter(|progress| progress.since == *since) {
-            Some(progress) => found.retain(|event| !progress.seen.contains(&digest(event))),
-            None => found.iter_mut().for_each(|event| repeat_old_closing(event, *since)),
+        if let Some(progress) = earlier.remove(resource).filter(|it| it.since == *since) {
+            // The core hands a repeated closing only to those who came after it.
+            let has_newcomer = progress.latest.unwrap_or(progress.since) != *latest;
+            found.retain(|event| {
+                !progress.seen.contains(&digest(event)) || has_newcomer && event.finishes.is_some()
+            });
         }
         let finished = Some(repo.resource(topic));
         events.retain(|event| event.finishes != finished);
         events.extend(found);
-        threads.insert(resource.clone(), Progress { since: *since, seen });
+        threads.insert(resource.clone(), Progress { since: *since, latest: Some(*latest), seen });
     }
     events.retain(|event| is_wanted(duty, event));
     // A closing retires its followers, so it waits for what was said after it.
     events.sort_by_key(|event| (event.finishes.is_some(), event.occurred_at));
     Ok(Harvest { events, checkpoint: json!(Checkpoint { since: Some(since), feed, threads }) })
-}
-
-/// The stream may hold that closing already, and would drop it before the newcomer got it.
-fn repeat_old_closing(event: &mut StreamEvent, followed_at: Timestamp) {
-    if event.finishes.is_some() && event.occurred_at <= followed_at {
-        event.native_id = format!("{}:{}", event.native_id, followed_at.as_micros());
-    }
 }
 
 /// Whatever `eventTypes` says, followers learn that what they track is closed or not there.

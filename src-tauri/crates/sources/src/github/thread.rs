@@ -2,8 +2,7 @@
 
 use std::time::Duration;
 
-use agentnotify_model::Timestamp;
-use agentnotify_model::follow::StreamEvent;
+use agentnotify_model::follow::{StreamEvent, Tracked};
 use serde_json::Value;
 
 use super::activity::{COMMENT, REVIEW, REVIEW_COMMENT, Thread};
@@ -12,22 +11,22 @@ use super::repo::{Repo, Topic};
 use crate::event::{Json, whole_second};
 use crate::http::{Failure, time_parameter};
 
-/// All that has happened in it `since` then, and its closing, however long ago that was.
+/// All that has happened in it since it has been tracked, and its closing, however long ago that was.
 pub async fn read(
     client: &mut Client<'_>,
     repo: &Repo,
     topic: Topic,
-    since: Timestamp,
+    tracked: &Tracked,
 ) -> Result<Vec<StreamEvent>, Failure> {
     // It is read first, so that if it is closed, the lists hold all that came before.
     let object = client.object(&repo.path(&topic.path())).await?;
     // GitHub serves a pull request as an issue too.
     let Some(object) = object.filter(|object| !object["pull_request"].is_object()) else {
         let thread = Thread { repo, topic, object: &Value::Null };
-        return Ok(vec![thread.not_found(since, client.station.now())]);
+        return Ok(vec![thread.not_found(tracked.latest, client.station.now())]);
     };
     let thread = Thread { repo, topic, object: &object };
-    let (number, since) = (topic.number, whole_second(since));
+    let (number, since) = (topic.number, whole_second(tracked.since));
     // GitHub lists what is after it. It never moves, so that the address keeps its ETag.
     let start = time_parameter(since - Duration::from_secs(1));
     let recent = [("since", &*start)];

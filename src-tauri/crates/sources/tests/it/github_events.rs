@@ -156,16 +156,21 @@ async fn a_closing_comes_last_and_only_the_final_one_finishes() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn everyone_who_follows_a_closed_pull_request_is_told() {
+async fn a_closing_is_repeated_once_for_each_newcomer() {
     let (github, mut rig) = Rig::github("repo_events");
     github.open_pr(1);
     github.merge(1);
-    for _ in 0..2 {
+    rig.skip_with(&github, MINUTE);
+    rig.track("pr:1");
+    rig.track("pr:9");
+    assert_eq!(rig.variants().await, ["PullRequestEvent.not_found", "PullRequestEvent.merged"]);
+    for newcomers in 1..=2 {
         rig.skip_with(&github, MINUTE);
-        rig.state().duties[0].tracked.clear();
-        rig.track("pr:1");
-        assert_eq!(rig.variants().await, ["PullRequestEvent.merged"]);
+        let now = rig.now();
+        rig.state().duties[0].tracked.iter_mut().for_each(|tracked| tracked.latest = now);
+        assert_eq!(rig.variants().await, ["PullRequestEvent.not_found"]);
         assert_eq!(rig.variants().await, NOTHING);
+        assert_eq!(rig.state().repeats, newcomers);
     }
 }
 

@@ -113,7 +113,8 @@ impl Rig {
 
     /// Such as `pr:1`, on the first stream.
     pub fn track(&self, topic: &str) {
-        let tracked = Tracked { resource: format!("repo:acme/shop:{topic}"), since: self.now() };
+        let (resource, now) = (format!("repo:acme/shop:{topic}"), self.now());
+        let tracked = Tracked { resource, since: now, latest: now };
         self.state().duties[0].tracked.push(tracked);
     }
 
