@@ -1,4 +1,4 @@
-use agentnotify_tests::{Api, Home, Run, assert_contains};
+use agentnotify_tests::{Api, Home, Run, assert_contains, wait_until};
 use serde_json::json;
 
 #[test]
@@ -30,6 +30,32 @@ fn config_set_applies_at_once_or_changes_the_file_and_a_bad_value_changes_nothin
         .assert_failed(1, "for people");
     assert_eq!(home.read(home.data("config.json")), before);
     assert!(!home.cli(&["config", "get"]).text().contains(&api.token));
+}
+
+#[test]
+fn a_file_that_is_saved_by_hand_applies_without_a_restart() {
+    let home = Home::default();
+    let path = home.data("config.json");
+    // Where links can be made, it is one, as dotfile managers leave it.
+    let kept = if cfg!(unix) { home.data("dotfiles/config.json") } else { path.clone() };
+    home.write(&kept, home.read(&path));
+    #[cfg(unix)]
+    std::fs::remove_file(&path).and_then(|()| std::os::unix::fs::symlink(&kept, &path)).unwrap();
+    let (_daemon, api) = (home.daemon(), home.api());
+    let text = |paused: bool| json!({"authToken": api.token, "pauseNotifications": paused});
+    let becomes = |paused: bool| {
+        wait_until("the file to apply", || api.get("/v1/status")["pause"].is_object() == paused)
+    };
+
+    home.write(&kept, text(true).to_string());
+    becomes(true);
+    home.write(home.data("new.json"), text(false).to_string());
+    std::fs::rename(home.data("new.json"), &path).unwrap();
+    becomes(false);
+    home.write(&path, "{ oops");
+    wait_until("the complaint", || home.cli(&["logs"]).text().contains("stay as they were"));
+    home.write(&path, text(true).to_string());
+    becomes(true);
 }
 
 #[test]

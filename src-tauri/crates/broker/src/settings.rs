@@ -1,11 +1,12 @@
 //! The settings in force, and pausing.
 
+use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use agentnotify_model::api::Change;
 use agentnotify_model::config::{Edit, keys};
-use agentnotify_model::{Config, Pause, Timestamp};
+use agentnotify_model::{Config, Invalid, Pause, Timestamp};
 use agentnotify_platform::config_file::{self, Loaded};
 use agentnotify_platform::{DataDir, private, random};
 use serde_json::{Value, json};
@@ -29,9 +30,7 @@ impl Settings {
     pub fn open(dir: &DataDir, clock: &dyn Clock) -> Result<Self> {
         let path = dir.config();
         let mut loaded = config_file::load(&path)?;
-        for warning in &loaded.warnings {
-            tracing::warn!("config.json: {warning}; using the default");
-        }
+        log_warnings(&loaded.warnings);
         if loaded.config.auth_token.is_none() {
             let port = edit(keys::PORT, json!(loaded.config.port));
             let token = edit(keys::AUTH_TOKEN, json!(random::token().expose()));
@@ -124,32 +123,68 @@ impl Broker {
         Ok(())
     }
 
+    /// Takes in what the person has written. A file that is broken or gone changes nothing.
+    pub async fn reload_settings(&self) -> Result<()> {
+        self.with_config_file(|broker, path| {
+            if !path.exists() {
+                return Ok(());
+            }
+            let Loaded { config, warnings } = config_file::load(path)?;
+            if broker.put_in_force(config) {
+                log_warnings(&warnings);
+                broker.announce_settings();
+            }
+            Ok(())
+        })
+        .await
+    }
+
     /// `edits` sees the file as it is now, which the person may have changed.
     async fn save(
         &self,
         edits: impl FnOnce(&Config) -> Result<Vec<Edit>> + Send + 'static,
     ) -> Result<()> {
-        let broker = self.clone();
-        let save = tokio::task::spawn_blocking(move || {
-            let settings = &broker.0.settings;
-            let _saving = settings.saving.lock().unwrap_or_else(PoisonError::into_inner);
-            let changes = edits(&config_file::load(&broker.dir().config())?.config)?;
-            let Loaded { mut config, .. } = config_file::update(&broker.dir().config(), &changes)?;
-            settings.current.send_modify(|current| {
-                // A token that was deleted from the file must not lock every caller out.
-                config.auth_token = config.auth_token.take().or(current.config.auth_token.clone());
-                current.config = Arc::new(config);
-            });
+        self.with_config_file(|broker, path| {
+            let changes = edits(&config_file::load(path)?.config)?;
+            broker.put_in_force(config_file::update(path, &changes)?.config);
             broker.announce_settings();
             Ok(())
+        })
+        .await
+    }
+
+    async fn with_config_file(
+        &self,
+        work: impl FnOnce(&Self, &Path) -> Result<()> + Send + 'static,
+    ) -> Result<()> {
+        let broker = self.clone();
+        let done = tokio::task::spawn_blocking(move || {
+            let _saving = broker.0.settings.saving.lock().unwrap_or_else(PoisonError::into_inner);
+            work(&broker, &broker.dir().config())
         });
-        save.await.unwrap_or(Err(BrokerError::Conflict("AgentNotify is stopping".to_owned())))
+        done.await.unwrap_or(Err(BrokerError::Conflict("AgentNotify is stopping".to_owned())))
+    }
+
+    /// Tells whether that changed anything.
+    fn put_in_force(&self, mut config: Config) -> bool {
+        self.0.settings.current.send_if_modified(|current| {
+            // A token that was deleted from the file must not lock every caller out.
+            config.auth_token = config.auth_token.take().or(current.config.auth_token.clone());
+            let earlier = std::mem::replace(&mut current.config, Arc::new(config));
+            earlier != current.config
+        })
     }
 
     pub fn announce_settings(&self) {
         let pause = self.current_pause();
         self.0.settings.current.send_modify(|current| current.announced = pause);
         self.0.feed.publish(vec![Change::Settings { pause }]);
+    }
+}
+
+fn log_warnings(warnings: &[Invalid]) {
+    for warning in warnings {
+        tracing::warn!("config.json: {warning}; using the default");
     }
 }
 

@@ -16,7 +16,7 @@ use agentnotify_workers::links::Links;
 use agentnotify_workers::quota::QuotaTracker;
 use agentnotify_workers::usage::UsageTracker;
 use agentnotify_workers::{
-    agents, deadlines, offline_queue, search_index, wake_ups, withheld_prompts,
+    agents, deadlines, offline_queue, search_index, settings, wake_ups, withheld_prompts,
 };
 use axum::Extension;
 use tokio_util::sync::CancellationToken;
@@ -122,6 +122,7 @@ impl Host {
         broker.announce_salvage().await;
         offline_queue::replay(&broker).await;
         server.tasks.spawn(channels.run(desk.clone(), server.stopping.clone()));
+        server.run(settings::run(broker.clone()));
         server.run(deadlines::run(broker.clone()));
         server.run(following.run());
         server.run(wake_ups::run(broker.clone(), links.clone(), network));

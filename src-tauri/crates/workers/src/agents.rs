@@ -30,7 +30,7 @@ struct Tasks {
 pub async fn run(broker: Broker, links: Links) {
     let mut feed = broker.subscribe();
     let mut watcher =
-        Watcher { broker, links, files: FileWatcher::default(), tasks: HashMap::new() };
+        Watcher { broker, links, files: FileWatcher::of_writes(), tasks: HashMap::new() };
     let mut outcome = watcher.review(None).await;
     loop {
         if let Err(error) = outcome {

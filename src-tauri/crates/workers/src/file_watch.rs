@@ -1,11 +1,11 @@
-//! One watcher of the file system for all agents, started with the first file.
+//! Waiting for files to change. A watcher has one thread, started with its first file.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::Duration;
 
-use notify::{RecommendedWatcher, RecursiveMode, Watcher};
+use notify::{EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 use tokio::sync::Notify;
 
 type Listeners = Arc<Mutex<Vec<(PathBuf, Weak<Notify>)>>>;
@@ -13,8 +13,9 @@ type Listeners = Arc<Mutex<Vec<(PathBuf, Weak<Notify>)>>>;
 /// With the folders that it watches. A file itself may not exist yet.
 type FolderWatcher = (RecommendedWatcher, HashSet<PathBuf>);
 
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct FileWatcher {
+    kinds: EventKindMask,
     listeners: Listeners,
     watcher: Arc<Mutex<Option<FolderWatcher>>>,
 }
@@ -28,6 +29,24 @@ impl Watch {
 }
 
 impl FileWatcher {
+    /// For files that their writer keeps open.
+    pub fn of_writes() -> Self {
+        Self::new(EventKindMask::CORE)
+    }
+
+    /// For files that are saved whole. Linux tells of a file's closing, and so can leave the thread
+    /// asleep through the writes to a database in the same folder.
+    pub fn of_saves() -> Self {
+        match cfg!(target_os = "linux") {
+            true => Self::new(EventKindMask::ACCESS_CLOSE | EventKindMask::MODIFY_NAME),
+            false => Self::of_writes(),
+        }
+    }
+
+    fn new(kinds: EventKindMask) -> Self {
+        Self { kinds, listeners: Arc::default(), watcher: Arc::default() }
+    }
+
     /// If the file cannot be watched, that is logged and no change is ever told.
     pub async fn watch(&self, file: &Path) -> Watch {
         let signal = Arc::new(Notify::new());
@@ -74,9 +93,8 @@ impl FileWatcher {
 
     fn start(&self) -> notify::Result<RecommendedWatcher> {
         let listeners = Arc::clone(&self.listeners);
-        notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
-            // Our own reading is an access.
-            let Some(event) = event.ok().filter(|event| !event.kind.is_access()) else { return };
+        let tell = move |event: notify::Result<notify::Event>| {
+            let Ok(event) = event else { return };
             let listeners = lock(&listeners);
             let concerned = listeners
                 .iter()
@@ -84,7 +102,8 @@ impl FileWatcher {
             concerned
                 .filter_map(|(_, listener)| listener.upgrade())
                 .for_each(|listener| listener.notify_one());
-        })
+        };
+        RecommendedWatcher::new(tell, notify::Config::default().with_event_kinds(self.kinds))
     }
 }
 

@@ -14,6 +14,7 @@ pub mod links;
 pub mod offline_queue;
 pub mod quota;
 pub mod search_index;
+pub mod settings;
 pub mod usage;
 mod wait;
 pub mod wake_ups;

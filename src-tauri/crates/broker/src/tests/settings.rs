@@ -40,3 +40,20 @@ async fn a_file_that_broke_meanwhile_is_left_alone() {
     assert_eq!(fs::read_to_string(f.broker.dir().config()).unwrap(), "{\n  oops");
     assert_eq!(f.broker.current_pause(), None);
 }
+
+#[tokio::test]
+async fn a_reload_announces_only_a_change_and_survives_a_broken_or_missing_file() {
+    let mut f = Fixture::new();
+    let (path, token) = (f.broker.dir().config(), f.broker.config().auth_token.clone());
+    fs::write(&path, r#"{"maxVisibleToasts": 2}"#).unwrap();
+    for announcements in [1, 0] {
+        f.broker.reload_settings().await.unwrap();
+        assert_eq!(f.changes().len(), announcements);
+    }
+    fs::write(&path, "{oops").unwrap();
+    f.broker.reload_settings().await.unwrap_err();
+    fs::remove_file(&path).unwrap();
+    f.broker.reload_settings().await.unwrap();
+    let config = f.broker.config();
+    assert_eq!((config.max_visible_toasts, &config.auth_token), (2, &token));
+}
