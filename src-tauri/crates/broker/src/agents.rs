@@ -18,6 +18,7 @@ use crate::notifications::{Origin, Sender};
 use crate::{Broker, BrokerError, Caller, Result, Transaction};
 
 pub(crate) const NOT_FOUND: BrokerError = BrokerError::NotFound("agent");
+pub(crate) const MAX_LIVE: u32 = 10_000;
 
 /// When each agent was last heard of. In memory, so that a tool call costs no disk sync.
 #[derive(Default)]
@@ -207,7 +208,15 @@ impl Transaction<'_> {
 
     /// Writes and announces it only if it changed.
     pub(crate) fn save_agent(&mut self, agent: &mut Agent) -> Result<()> {
-        if self.db.agent(&agent.id)?.as_ref() != Some(agent) {
+        let earlier = self.db.agent(&agent.id)?;
+        // So that no other sender's flood can silence this machine's coding agents.
+        let is_own_hook = agent.remote.is_none() && agent.activity.is_some();
+        if earlier.is_none() && !is_own_hook && self.db.count_live_agents()? >= MAX_LIVE {
+            return Err(BrokerError::Conflict(format!(
+                "there can be at most {MAX_LIVE} agents; agentnotify agent remove makes room"
+            )));
+        }
+        if earlier.as_ref() != Some(agent) {
             let sighting = self.state.sightings.times().remove(&agent.id);
             agent.last_seen_at = sighting.unwrap_or(agent.last_seen_at);
             self.db.save_agent(agent)?;
@@ -234,6 +243,7 @@ impl Transaction<'_> {
     pub(crate) fn remove_agent(&mut self, mut agent: Agent) -> Result<()> {
         self.retire(&mut agent)?;
         self.db.delete_agent(&agent.id)?;
+        self.state.sightings.times().remove(&agent.id);
         self.announce_once(Change::Following);
         self.changes.push(Change::Agent { agent_id: agent.id });
         Ok(())

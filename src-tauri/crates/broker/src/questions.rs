@@ -19,6 +19,7 @@ use crate::notifications::{Origin, Sender};
 use crate::{Broker, BrokerError, Caller, Result, Transaction};
 
 pub(crate) const NOT_FOUND: BrokerError = BrokerError::NotFound("interaction");
+pub(crate) const MAX_PENDING: u32 = 10_000;
 
 impl Broker {
     /// Also tells whether the question is new, rather than a pending one with the same key and text.
@@ -186,6 +187,13 @@ impl Transaction<'_> {
         {
             content.map(|content| self.notify(content, sender)).transpose()?;
             return Ok((same, false));
+        }
+        // So that no other sender's flood can silence this machine's coding agents.
+        let is_own_hook = sender.realm.scope == Scope::Hook && sender.realm.remote.is_none();
+        if pending.is_none() && !is_own_hook && self.db.count_pending_questions()? >= MAX_PENDING {
+            return Err(BrokerError::Conflict(format!(
+                "{MAX_PENDING} questions are waiting for an answer already"
+            )));
         }
         let card = match (content, &earlier) {
             (None, Some(adopted)) if pending.is_none() => {

@@ -47,6 +47,11 @@ impl Db<'_> {
         )
     }
 
+    pub fn count_live_agents(self) -> Result<u32> {
+        let sql = "SELECT count(*) FROM agents WHERE offline_since IS NULL";
+        Ok(self.0.prepare_cached(sql)?.query_one([], |row| row.get(0))?)
+    }
+
     pub fn delete_agent(self, id: &AgentId) -> Result<()> {
         self.execute("DELETE FROM agent_keys WHERE agent_id = ?", [id.as_str()])?;
         self.execute("DELETE FROM agents WHERE id = ?", [id.as_str()]).map(drop)

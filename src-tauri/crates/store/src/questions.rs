@@ -67,6 +67,11 @@ impl Db<'_> {
         self.documents(&sql, values)
     }
 
+    pub fn count_pending_questions(self) -> Result<u32> {
+        let sql = "SELECT count(*) FROM questions WHERE status = 'pending'";
+        Ok(self.0.prepare_cached(sql)?.query_one([], |row| row.get(0))?)
+    }
+
     pub fn overdue_questions(self, now: Timestamp) -> Result<Vec<Question>> {
         self.documents(
             "SELECT body FROM questions WHERE status = 'pending' AND expires_at <= ?",

@@ -1,5 +1,6 @@
 mod activity;
 mod following;
+mod limits;
 mod notifications;
 mod outbox;
 mod prompts;
