@@ -65,10 +65,6 @@ export class Api {
     return this.json("GET", `/v1/overview?q=${encodeURIComponent(search)}`);
   }
 
-  summary(): Promise<Summary> {
-    return this.json("GET", "/v1/status");
-  }
-
   notifications(filters: Record<string, string>): Promise<Notification[]> {
     return this.json("GET", `/v1/notifications?${new URLSearchParams(filters).toString()}`);
   }

@@ -89,7 +89,6 @@
   }
   strong {
     width: 104px;
-    font-weight: 500;
   }
   strong::first-letter {
     text-transform: uppercase;

@@ -1,6 +1,6 @@
 <script lang="ts">
   import Button from "../controls/Button.svelte";
-  import Connections from "./Connections.svelte";
+  import Connections from "./agents/Connections.svelte";
   import { Attempt, getLive } from "./live.svelte";
   import Page from "./Page.svelte";
 

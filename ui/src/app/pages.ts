@@ -1,9 +1,9 @@
 import type { Component } from "svelte";
 import type { IconName } from "../controls/icons";
-import AgentsPage from "./AgentsPage.svelte";
+import AgentsPage from "./agents/AgentsPage.svelte";
 import ChannelsPage from "./channels/ChannelsPage.svelte";
 import DiagnosticsPage from "./DiagnosticsPage.svelte";
-import HistoryPage from "./HistoryPage.svelte";
+import HistoryPage from "./history/HistoryPage.svelte";
 import InboxPage from "./InboxPage.svelte";
 import MachinesPage from "./machines/MachinesPage.svelte";
 import QuotaPage from "./quota/QuotaPage.svelte";

@@ -209,7 +209,4 @@
     min-width: 0;
     padding: 0 10px;
   }
-  input::placeholder {
-    color: var(--text-faint);
-  }
 </style>

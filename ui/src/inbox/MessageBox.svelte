@@ -55,11 +55,6 @@
     border: 1px solid var(--line-strong);
     border-radius: var(--radius-small);
     background: var(--surface);
-    color: inherit;
-    font: inherit;
-  }
-  input::placeholder {
-    color: var(--text-faint);
   }
   p {
     margin-top: var(--space-1);

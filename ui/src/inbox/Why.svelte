@@ -46,7 +46,6 @@
   strong {
     display: inline-block;
     color: var(--text-soft);
-    font-weight: 500;
   }
   strong::first-letter {
     text-transform: uppercase;

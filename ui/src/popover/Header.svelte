@@ -143,9 +143,6 @@
     outline: 0;
     background: none;
   }
-  input::placeholder {
-    color: var(--text-faint);
-  }
   .bar:has(input:focus) {
     border-bottom-color: var(--focus);
   }

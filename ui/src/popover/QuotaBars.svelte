@@ -1,7 +1,7 @@
 <script lang="ts">
   import type { Quota, QuotaAccount, QuotaWindow } from "../api/types";
   import { host } from "../host";
-  import Mark from "../quota/Mark.svelte";
+  import ProviderMark from "../quota/ProviderMark.svelte";
   import Meter from "../quota/Meter.svelte";
   import { reset } from "../quota/wording";
   import { clock } from "../text/clock.svelte";
@@ -22,7 +22,7 @@
     {#each accounts as account (account.id)}
       <button type="button" onclick={() => host.openMainWindow("quota")}>
         <span class="name">
-          <Mark provider={account.provider} size={12} />
+          <ProviderMark provider={account.provider} size={12} />
           <span class="ellipsis">{visible(account.name)}</span>
         </span>
         {#each mainWindows(account) as window (window.name)}

@@ -2,9 +2,9 @@
   import { onMount } from "svelte";
   import type { ChannelKind, ChannelView, Pairing, TestResult } from "../../api/types";
   import Button from "../../controls/Button.svelte";
-  import Confirmed from "../Confirmed.svelte";
+  import ConfirmButton from "../../controls/ConfirmButton.svelte";
   import { Attempt, getLive } from "../live.svelte";
-  import Notice from "./Notice.svelte";
+  import Notice from "../../controls/Notice.svelte";
   import PairingSteps from "./PairingSteps.svelte";
   import RouteRow from "./RouteRow.svelte";
 
@@ -105,17 +105,21 @@
           {pairing ? "New code" : "Pair a phone"}
         </Button>
       {:else if traits.billed}
-        <Confirmed label="Send a test" question="It is billed." onconfirm={test} />
+        <ConfirmButton label="Send a test" question="It is billed." onconfirm={test} />
       {:else}
         <Button onclick={test}>Send a test</Button>
       {/if}
       {#if kind}<Button onclick={onedit}>Settings</Button>{/if}
       <Button onclick={() => (addsRoute = true)}>Add a route</Button>
       {#if kind?.pairs && !traits.needsPairing}
-        <Confirmed label="Pair again" question="The present phone is dropped." onconfirm={pair} />
+        <ConfirmButton
+          label="Pair again"
+          question="The present phone is dropped."
+          onconfirm={pair}
+        />
       {/if}
       <span class="last">
-        <Confirmed
+        <ConfirmButton
           label="Remove"
           question="Its secrets and deliveries go too."
           onconfirm={() => attempt.run(() => api.removeChannel(id))}

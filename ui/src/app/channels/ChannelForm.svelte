@@ -5,8 +5,8 @@
   import Button from "../../controls/Button.svelte";
   import { Attempt, getLive } from "../live.svelte";
   import FieldRow from "./FieldRow.svelte";
-  import RouteRows from "./RouteRows.svelte";
-  import Row from "./Row.svelte";
+  import RouteFields from "./RouteFields.svelte";
+  import FormRow from "../../controls/FormRow.svelte";
   import { blame, editOf, fieldsOf, typedOf, usualRoute } from "./values";
 
   interface Props {
@@ -66,11 +66,11 @@
 <form onsubmit={save} aria-busy={attempt.busy} bind:this={form}>
   <h2 class="section-title">{kind.summary}</h2>
   <div class="panel">
-    <Row label="Name">
+    <FormRow label="Name">
       {#snippet children(control)}
         <input type="text" required maxlength="100" bind:value={name} {...control} />
       {/snippet}
-    </Row>
+    </FormRow>
     {@render rows(fields.filter((field) => !advanced.includes(field)))}
     {#if showsMore}{@render rows(advanced)}{/if}
     {#if advanced.length > 0}
@@ -84,7 +84,7 @@
 
   {#if !channel}
     <h2 class="section-title">What goes to it</h2>
-    <div class="panel"><RouteRows bind:route /></div>
+    <div class="panel"><RouteFields bind:route /></div>
   {/if}
 
   <div class="line end">

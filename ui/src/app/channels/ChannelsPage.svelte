@@ -8,7 +8,7 @@
   import ChannelForm from "./ChannelForm.svelte";
   import Deliveries from "./Deliveries.svelte";
   import KindPicker from "./KindPicker.svelte";
-  import Protection from "./Protection.svelte";
+  import SecretsNotice from "../SecretsNotice.svelte";
 
   const kinds = fetched((api) => api.channelKinds());
   const channels = followed((api) => api.channels());
@@ -65,7 +65,7 @@
           {@render picker()}
         {:else}
           <h2 class="for-screen-readers">Your channels</h2>
-          <div class="cards">
+          <div class="stack cards">
             {#each all as channel (channel.id)}
               <ChannelCard
                 {channel}
@@ -74,7 +74,7 @@
                 onedit={() => open(kindOf(channel), channel)}
               />
             {/each}
-            <div class="aside"><Protection /></div>
+            <div class="aside"><SecretsNotice /></div>
           </div>
           <Deliveries channels={all} />
         {/if}
@@ -90,8 +90,6 @@
     color: var(--text-soft);
   }
   .cards {
-    display: grid;
-    grid-template-columns: minmax(0, 1fr);
     gap: var(--space-3);
     margin-top: var(--space-4);
   }

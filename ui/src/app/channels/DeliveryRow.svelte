@@ -4,7 +4,7 @@
   import Icon from "../../controls/Icon.svelte";
   import { clock } from "../../text/clock.svelte";
   import { visible, wallClock } from "../../text/text";
-  import Confirmed from "../Confirmed.svelte";
+  import ConfirmButton from "../../controls/ConfirmButton.svelte";
   import { Attempt, getLive } from "../live.svelte";
 
   const { delivery, channel }: { delivery: Delivery; channel: ChannelView | undefined } = $props();
@@ -40,7 +40,7 @@
 
 <li>
   <details>
-    <summary>
+    <summary class="two-lines">
       <span class={["mark", stage]}><Icon name={ICONS[stage]} /></span>
       <strong class="ellipsis"><bdi>{visible(delivery.title)}</bdi></strong>
       <span class="note second">
@@ -62,7 +62,7 @@
     </ol>
   </details>
   {#if stage === "dead_letter" && channel?.traits.billed}
-    <Confirmed label="Retry" question="It may be billed twice." onconfirm={retry} />
+    <ConfirmButton label="Retry" question="It may be billed twice." onconfirm={retry} />
   {:else if stage === "dead_letter" || stage === "retry"}
     <Button onclick={retry}>Retry</Button>
   {/if}
@@ -80,23 +80,6 @@
   details {
     flex: 1 1 200px;
     min-width: 0;
-  }
-  summary {
-    display: grid;
-    grid-template-columns: 16px minmax(0, 1fr);
-    align-items: center;
-    column-gap: var(--space-2);
-    border-radius: var(--radius-small);
-    cursor: pointer;
-  }
-  summary::-webkit-details-marker {
-    display: none;
-  }
-  strong {
-    font-weight: 500;
-  }
-  .second {
-    grid-column: 2;
   }
   .mark {
     display: flex;

@@ -1,7 +1,7 @@
 <script lang="ts">
   import type { FormField } from "../../api/types";
   import Button from "../../controls/Button.svelte";
-  import Row from "./Row.svelte";
+  import FormRow from "../../controls/FormRow.svelte";
 
   interface Props {
     field: FormField;
@@ -27,7 +27,7 @@
   });
 </script>
 
-<Row {label} {help} {problem} {isOptional} isCompact={input === "flag"}>
+<FormRow {label} {help} {problem} {isOptional} isCompact={input === "flag"}>
   {#snippet children(control)}
     {#if input === "flag"}
       <input
@@ -62,7 +62,7 @@
       </Button>
     {/if}
   {/snippet}
-</Row>
+</FormRow>
 
 <style>
   textarea {
@@ -74,8 +74,5 @@
     color: inherit;
     font: 12px var(--font-mono);
     resize: vertical;
-  }
-  textarea::placeholder {
-    color: var(--text-faint);
   }
 </style>

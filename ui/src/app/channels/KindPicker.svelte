@@ -42,6 +42,5 @@
   }
   strong {
     display: block;
-    font-weight: 500;
   }
 </style>

@@ -5,9 +5,9 @@
   import type { Route } from "../../api/types";
   import Button from "../../controls/Button.svelte";
   import { visible } from "../../text/text";
-  import Confirmed from "../Confirmed.svelte";
+  import ConfirmButton from "../../controls/ConfirmButton.svelte";
   import { Attempt, getLive } from "../live.svelte";
-  import RouteRows from "./RouteRows.svelte";
+  import RouteFields from "./RouteFields.svelte";
   import { conditions, settingsOf, usualRoute } from "./values";
 
   const { channelId, route, onclose }: { channelId: string; route?: Route; onclose?: () => void } =
@@ -40,11 +40,11 @@
       onsubmit={(event) => draft && save(event, draft)}
       {@attach (form: HTMLElement) => form.querySelector("select")?.focus()}
     >
-      <RouteRows bind:route={draft} hasFilters />
+      <RouteFields bind:route={draft} hasFilters />
       <div class="line actions">
         <span class="grow">
           {#if route}
-            <Confirmed
+            <ConfirmButton
               label="Remove route"
               question="Its deliveries go too."
               onconfirm={() => attempt.run(() => api.removeRoute(route.id))}

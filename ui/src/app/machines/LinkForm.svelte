@@ -63,17 +63,6 @@
 </form>
 
 <style>
-  .fields {
-    display: flex;
-    flex-wrap: wrap;
-    align-items: end;
-    gap: var(--space-2);
-  }
-  label {
-    display: grid;
-    gap: 2px;
-    min-width: 0;
-  }
   .target {
     flex: 2 1 180px;
   }

@@ -4,7 +4,7 @@
   import Command from "../../controls/Command.svelte";
   import { clock } from "../../text/clock.svelte";
   import { counted, visible, wallClock } from "../../text/text";
-  import Confirmed from "../Confirmed.svelte";
+  import ConfirmButton from "../../controls/ConfirmButton.svelte";
   import { Attempt, getLive } from "../live.svelte";
 
   const STATES: Record<LinkState, string> = {
@@ -33,7 +33,7 @@
   );
 </script>
 
-<li aria-label={link.name}>
+<li class="stack" aria-label={link.name}>
   <div class="line">
     <div class="summary">
       <p>
@@ -48,7 +48,7 @@
     {#if link.problem}
       <Button onclick={() => attempt.run(() => api.retryLink(link.name))}>Try now</Button>
     {/if}
-    <Confirmed
+    <ConfirmButton
       label="Remove"
       question="Its agents leave the list."
       onconfirm={() => attempt.run(() => api.removeLink(link.name))}
@@ -68,11 +68,6 @@
 </li>
 
 <style>
-  li {
-    display: grid;
-    grid-template-columns: minmax(0, 1fr);
-    gap: var(--space-2);
-  }
   .summary {
     flex: 1 1 180px;
     min-width: 0;
@@ -80,7 +75,6 @@
   }
   strong {
     margin-inline-end: var(--space-2);
-    font-weight: 500;
   }
   .state {
     color: var(--text-faint);

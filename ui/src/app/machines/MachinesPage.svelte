@@ -40,7 +40,7 @@
   {#if gates.value?.length}
     <h2 class="section-title">Without a link</h2>
     <div class="panel">
-      <div class="forward">
+      <div class="stack">
         <p>
           ssh can forward the inbox to each machine that you log in to, for as long as you stay.
         </p>
@@ -52,11 +52,3 @@
     </div>
   {/if}
 </Page>
-
-<style>
-  .forward {
-    display: grid;
-    grid-template-columns: minmax(0, 1fr);
-    gap: var(--space-2);
-  }
-</style>

@@ -1,6 +1,6 @@
 <script lang="ts">
   import type { QuotaAccount } from "../../api/types";
-  import Mark from "../../quota/Mark.svelte";
+  import ProviderMark from "../../quota/ProviderMark.svelte";
   import Meter from "../../quota/Meter.svelte";
   import { outlook, reset, STANDINGS } from "../../quota/wording";
   import { clock } from "../../text/clock.svelte";
@@ -14,7 +14,7 @@
 
 <section class="panel" aria-label={visible(account.name)}>
   <header>
-    <Mark provider={account.provider} size={16} />
+    <ProviderMark provider={account.provider} size={16} />
     <h2 class="ellipsis">{visible(account.name)}</h2>
     <span class="note ellipsis grow">{visible(facts)}</span>
     {#if standing}<span class={["standing", account.standing]}>{standing}</span>{/if}

@@ -32,7 +32,7 @@
   {/snippet}
   <Loaded resource={quota}>
     {#snippet children({ enabled, accounts }: Quota)}
-      <div class="cards">
+      <div class="stack cards">
         {#each accounts.filter(({ hidden }) => !hidden) as account (account.id)}
           <AccountCard {account} />
         {:else}
@@ -55,9 +55,7 @@
 
 <style>
   .cards {
-    display: grid;
     gap: var(--space-3);
-    grid-template-columns: minmax(0, 1fr);
     margin-top: var(--space-4);
   }
 </style>

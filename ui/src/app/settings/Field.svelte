@@ -1,5 +1,7 @@
+<!-- A row of a form that saves itself. -->
 <script lang="ts">
   import type { Snippet } from "svelte";
+  import FormRow from "../../controls/FormRow.svelte";
   import { getForm } from "./form.svelte";
 
   interface Props {
@@ -23,35 +25,4 @@
   );
 </script>
 
-<div class="field" role="group" aria-label={label}>
-  <div class="words">
-    <label for={name}>{label}</label>
-    <div id="{name}-notes">
-      {#if help}<p class="note">{help}</p>{/if}
-      {#if problem}<p class="problem" role="alert">{problem}</p>{/if}
-    </div>
-  </div>
-  <div class="line">{@render children()}</div>
-</div>
-
-<style>
-  .field {
-    display: flex;
-    flex-wrap: wrap;
-    align-items: center;
-    gap: var(--space-2) var(--space-4);
-    min-height: 50px;
-    padding-block: 9px;
-  }
-  .words {
-    flex: 1 1 150px;
-    min-width: 0;
-  }
-  label {
-    font-weight: 500;
-    overflow-wrap: anywhere;
-  }
-  .line {
-    max-width: 100%;
-  }
-</style>
+<FormRow id={name} {label} {help} {problem} isCompact isGroup>{@render children()}</FormRow>

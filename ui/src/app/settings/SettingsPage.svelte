@@ -1,7 +1,7 @@
 <script lang="ts">
   import type { Settings } from "../../api/types";
-  import Protection from "../channels/Protection.svelte";
-  import Confirmed from "../Confirmed.svelte";
+  import SecretsNotice from "../SecretsNotice.svelte";
+  import ConfirmButton from "../../controls/ConfirmButton.svelte";
   import { fetched, followed, getLive } from "../live.svelte";
   import Loaded from "../Loaded.svelte";
   import Page from "../Page.svelte";
@@ -99,20 +99,20 @@
             ? "Replaced. agentnotify token prints the new one."
             : "Hooks and the CLI find a new one by themselves; a script that keeps a copy does not."}
         >
-          <Confirmed
+          <ConfirmButton
             label="Replace"
             question="The old one stops working."
             onconfirm={async () => (rotated = await form.attempt("token", () => api.rotateToken()))}
           />
         </Field>
         <Field name="browsers" label="Browsers" help="A browser stays signed in for 30 days.">
-          <Confirmed
+          <ConfirmButton
             label="Sign all out"
             question="Each then needs a new link."
             onconfirm={() => form.attempt("browsers", () => api.signOutBrowsers())}
           />
         </Field>
-        <div><Protection /></div>
+        <div><SecretsNotice /></div>
       </div>
     {/snippet}
   </Loaded>

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import Mark from "../../quota/Mark.svelte";
+  import ProviderMark from "../../quota/ProviderMark.svelte";
   import { AGENTS, ceiling, cost, dayName, tokens, type Day } from "./figures";
 
   const { days }: { days: Day[] } = $props();
@@ -19,7 +19,7 @@
   <figcaption class="line">
     <span class="grow">{caption}</span>
     {#each agents as [id, name] (id)}
-      <span class="legend note"><Mark provider={id} size={10} />{name}</span>
+      <span class="legend note"><ProviderMark provider={id} size={10} />{name}</span>
     {/each}
   </figcaption>
   <div class="chart note" role="img" aria-label="Tokens a day. The table by day has the figures.">

@@ -8,7 +8,7 @@
   import { Attempt, getLive, Resource } from "../live.svelte";
   import Loaded from "../Loaded.svelte";
   import Page from "../Page.svelte";
-  import Choice from "./Choice.svelte";
+  import SegmentedControl from "../../controls/SegmentedControl.svelte";
   import DayChart from "./DayChart.svelte";
   import { cost, everyDay, tokens, type Day } from "./figures";
   import Scanning from "./Scanning.svelte";
@@ -67,7 +67,7 @@
 <svelte:window onfocus={usage.reload} />
 
 <Page title="Usage">
-  {#snippet actions()}<Choice
+  {#snippet actions()}<SegmentedControl
       label="Range"
       options={RANGES}
       bind:value={range}
@@ -103,7 +103,12 @@
         </div>
 
         <div class="line tools">
-          <Choice label="Table by" options={GROUPINGS} bind:value={by} onchange={usage.reload} />
+          <SegmentedControl
+            label="Table by"
+            options={GROUPINGS}
+            bind:value={by}
+            onchange={usage.reload}
+          />
           <span class={["grow outcome", exporting.problem ? "problem" : "note"]} role="status">
             {exporting.problem ?? saved}
           </span>

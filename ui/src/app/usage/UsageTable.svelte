@@ -1,7 +1,7 @@
 <script lang="ts">
   import type { UsageReport, UsageRow } from "../../api/types";
   import Button from "../../controls/Button.svelte";
-  import Mark from "../../quota/Mark.svelte";
+  import ProviderMark from "../../quota/ProviderMark.svelte";
   import { place, visible } from "../../text/text";
   import { AGENTS, cost, tokens } from "./figures";
 
@@ -43,7 +43,7 @@
               <div>
                 {#if report.by === "model" || report.by === "session"}
                   {#each AGENTS.filter(([id]) => row.agents[id]) as [id] (id)}
-                    <Mark provider={id} size={10} />
+                    <ProviderMark provider={id} size={10} />
                   {/each}
                 {/if}
                 <bdi class="ellipsis">{visible(name)}{row.uncertain ? " *" : ""}</bdi>

@@ -1,7 +1,7 @@
 <!-- How well the secrets are kept. -->
 <script lang="ts">
-  import { followed } from "../live.svelte";
-  import Notice from "./Notice.svelte";
+  import { followed } from "./live.svelte";
+  import Notice from "../controls/Notice.svelte";
 
   const check = followed((api) => api.protection());
 </script>

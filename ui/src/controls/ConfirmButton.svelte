@@ -1,7 +1,7 @@
 <!-- A button for what cannot be undone. It asks once more, in place. -->
 <script lang="ts">
   import { tick } from "svelte";
-  import Button from "../controls/Button.svelte";
+  import Button from "./Button.svelte";
 
   const {
     label,

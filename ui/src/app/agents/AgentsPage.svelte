@@ -1,13 +1,13 @@
 <script lang="ts">
-  import type { Overview } from "../api/types";
-  import AgentRows from "../inbox/AgentRows.svelte";
-  import { visible } from "../text/text";
+  import type { Overview } from "../../api/types";
+  import AgentRows from "../../inbox/AgentRows.svelte";
+  import { visible } from "../../text/text";
   import Connections from "./Connections.svelte";
-  import Followers from "./following/Followers.svelte";
-  import FollowForm from "./following/FollowForm.svelte";
-  import { Attempt, followed, getLive } from "./live.svelte";
-  import Loaded from "./Loaded.svelte";
-  import Page from "./Page.svelte";
+  import Followers from "./Followers.svelte";
+  import FollowForm from "./FollowForm.svelte";
+  import { Attempt, followed, getLive } from "../live.svelte";
+  import Loaded from "../Loaded.svelte";
+  import Page from "../Page.svelte";
 
   const overview = followed((api) => api.overview(""));
   const { api } = getLive();

@@ -1,6 +1,6 @@
 import { SvelteSet } from "svelte/reactivity";
-import type { Notification } from "../api/types";
-import { Attempt, followed, type Resource } from "./live.svelte";
+import type { Notification } from "../../api/types";
+import { Attempt, followed, type Resource } from "../live.svelte";
 
 const PAGE_SIZE = 50;
 

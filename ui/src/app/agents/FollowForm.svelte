@@ -75,16 +75,7 @@
 
 <style>
   .fields {
-    display: flex;
-    flex-wrap: wrap;
-    align-items: end;
-    gap: var(--space-2);
     margin-bottom: var(--space-2);
-  }
-  label {
-    display: grid;
-    gap: 2px;
-    min-width: 0;
   }
   .string {
     flex: 1 1 110px;

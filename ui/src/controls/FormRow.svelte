@@ -9,19 +9,32 @@
   }
   interface Props {
     label: string;
+    /** That of its control. */
+    id?: string;
     help?: string;
     problem?: string;
     isOptional?: boolean;
-    /** Its control is a switch, which needs no column of its own. */
+    /** Its controls keep their own width, where others fill a column. */
     isCompact?: boolean;
+    /** It may hold several controls, which the label names together. */
+    isGroup?: boolean;
     children: Snippet<[Control]>;
   }
 
-  const { label, help, problem, isOptional, isCompact, children }: Props = $props();
-  const id = $props.id();
+  const ownId = $props.id();
+  const {
+    label,
+    id = ownId,
+    help,
+    problem,
+    isOptional,
+    isCompact,
+    isGroup,
+    children,
+  }: Props = $props();
 </script>
 
-<div class="row">
+<div class="row" role={isGroup ? "group" : undefined} aria-label={isGroup ? label : undefined}>
   <div class="words">
     <label for={id}>{label}</label>
     {#if isOptional}<span class="note">optional</span>{/if}
@@ -40,7 +53,7 @@
     display: flex;
     flex-wrap: wrap;
     align-items: center;
-    gap: var(--space-1) var(--space-4);
+    gap: var(--space-2) var(--space-4);
     min-height: 50px;
     padding-block: 9px;
   }
@@ -52,6 +65,12 @@
     margin-inline-end: var(--space-1);
     font-weight: 500;
     overflow-wrap: anywhere;
+  }
+  [role="group"] .words {
+    flex-basis: 150px;
+  }
+  .line {
+    max-width: 100%;
   }
   .column {
     flex: 1 1 200px;

@@ -1,11 +1,11 @@
 <!-- One coding agent. Nothing of its settings changes before the person has seen what would. -->
 <script lang="ts">
   import { tick } from "svelte";
-  import type { Connection, ConnectionPlan } from "../api/types";
-  import Button from "../controls/Button.svelte";
-  import TextBox from "../controls/TextBox.svelte";
-  import { counted } from "../text/text";
-  import { Attempt, getLive } from "./live.svelte";
+  import type { Connection, ConnectionPlan } from "../../api/types";
+  import Button from "../../controls/Button.svelte";
+  import TextBox from "../../controls/TextBox.svelte";
+  import { counted } from "../../text/text";
+  import { Attempt, getLive } from "../live.svelte";
 
   const { connection, onchange }: { connection: Connection; onchange: () => void } = $props();
   const { api } = getLive();
@@ -38,7 +38,7 @@
   }
 </script>
 
-<li bind:this={row} aria-label={connection.name} aria-busy={attempt.busy}>
+<li class="stack" bind:this={row} aria-label={connection.name} aria-busy={attempt.busy}>
   <div class="line">
     <span class="grow">
       <strong>{connection.name}</strong>
@@ -87,14 +87,8 @@
 </li>
 
 <style>
-  li {
-    display: grid;
-    grid-template-columns: minmax(0, 1fr);
-    gap: var(--space-2);
-  }
   strong {
     margin-inline-end: var(--space-2);
-    font-weight: 500;
   }
   .connected {
     color: var(--tone-good);

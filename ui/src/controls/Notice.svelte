@@ -1,5 +1,5 @@
 <script lang="ts">
-  import Icon from "../../controls/Icon.svelte";
+  import Icon from "./Icon.svelte";
 
   const ICONS = {
     ok: "done",

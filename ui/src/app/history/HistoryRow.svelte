@@ -1,12 +1,12 @@
 <script lang="ts">
-  import type { Notification, Question } from "../api/types";
-  import Icon from "../controls/Icon.svelte";
-  import { lookOf, type Look } from "../inbox/looks";
-  import Subject from "../inbox/Subject.svelte";
-  import Why from "../inbox/Why.svelte";
-  import { clock } from "../text/clock.svelte";
-  import { place, visible, wallClock } from "../text/text";
-  import { getLive } from "./live.svelte";
+  import type { Notification, Question } from "../../api/types";
+  import Icon from "../../controls/Icon.svelte";
+  import { lookOf, type Look } from "../../inbox/looks";
+  import Subject from "../../inbox/Subject.svelte";
+  import Why from "../../inbox/Why.svelte";
+  import { clock } from "../../text/clock.svelte";
+  import { place, visible, wallClock } from "../../text/text";
+  import { getLive } from "../live.svelte";
 
   interface Props {
     notification: Notification;
@@ -48,7 +48,7 @@
     onchange={(event) => ontick(event.currentTarget.checked)}
   />
   <details bind:open>
-    <summary>
+    <summary class="two-lines">
       <span class="mark" style:color={look.color} role="img" aria-label={look.label}>
         <Icon name={look.icon} />
       </span>
@@ -101,15 +101,7 @@
     min-width: 0;
   }
   summary {
-    display: grid;
     grid-template-columns: 16px minmax(0, 1fr) auto;
-    align-items: center;
-    column-gap: var(--space-2);
-    border-radius: var(--radius-small);
-    cursor: pointer;
-  }
-  summary::-webkit-details-marker {
-    display: none;
   }
   summary > :nth-child(3),
   summary > :last-child {
@@ -117,12 +109,6 @@
   }
   .mark {
     display: flex;
-  }
-  strong {
-    font-weight: 500;
-  }
-  .second {
-    grid-column: 2;
   }
   .active {
     color: var(--tone-ask);

@@ -41,7 +41,7 @@
   }
 </script>
 
-<li aria-label={name}>
+<li class="stack" aria-label={name}>
   <div class="line">
     <p class="grow">
       <strong>{name}</strong>
@@ -89,14 +89,11 @@
 
 <style>
   li {
-    display: grid;
-    grid-template-columns: minmax(0, 1fr);
     gap: var(--space-1);
     overflow-wrap: anywhere;
   }
   strong {
     margin-inline-end: var(--space-1);
-    font-weight: 500;
   }
   .follow {
     display: grid;

@@ -1,15 +1,15 @@
 <script lang="ts">
-  import type { Notification, Status } from "../api/types";
-  import Button from "../controls/Button.svelte";
-  import Placeholder from "../controls/Placeholder.svelte";
-  import { counted } from "../text/text";
-  import Confirmed from "./Confirmed.svelte";
+  import type { Notification, Status } from "../../api/types";
+  import Button from "../../controls/Button.svelte";
+  import Placeholder from "../../controls/Placeholder.svelte";
+  import { counted } from "../../text/text";
+  import ConfirmButton from "../../controls/ConfirmButton.svelte";
   import { History, type HistoryPage } from "./history.svelte";
   import HistoryRow from "./HistoryRow.svelte";
-  import { fetched, getLive } from "./live.svelte";
-  import Loaded from "./Loaded.svelte";
-  import Page from "./Page.svelte";
-  import { knownTypes } from "./known-types";
+  import { fetched, getLive } from "../live.svelte";
+  import Loaded from "../Loaded.svelte";
+  import Page from "../Page.svelte";
+  import { knownTypes } from "../known-types";
 
   const { api } = getLive();
   const history = new History();
@@ -102,7 +102,7 @@
               Reopen
             </Button>{/if}
           {#if count > 0}
-            <Confirmed
+            <ConfirmButton
               label="Delete"
               question="Delete {counted(count, 'notification')} for good?"
               onconfirm={() => history.actOn(history.selection, (id) => api.remove(id))}

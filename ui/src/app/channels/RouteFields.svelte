@@ -1,6 +1,6 @@
 <script lang="ts">
   import type { RouteSettings } from "../../api/client";
-  import Row from "./Row.svelte";
+  import FormRow from "../../controls/FormRow.svelte";
   import { PRIORITIES } from "./values";
 
   let { route = $bindable(), hasFilters = false }: { route: RouteSettings; hasFilters?: boolean } =
@@ -13,7 +13,7 @@
   ] as const;
 </script>
 
-<Row label="Priority">
+<FormRow label="Priority">
   {#snippet children(control)}
     <select bind:value={route.minimumPriority} {...control}>
       {#each Object.entries(PRIORITIES) as [value, words] (value)}<option {value}>
@@ -21,8 +21,8 @@
         </option>{/each}
     </select>
   {/snippet}
-</Row>
-<Row
+</FormRow>
+<FormRow
   label="Include the message"
   help="Otherwise only the title, type, agent and project go. Questions need this."
   isCompact
@@ -30,8 +30,8 @@
   {#snippet children(control)}
     <input type="checkbox" role="switch" bind:checked={route.includeMessage} {...control} />
   {/snippet}
-</Row>
-<Row
+</FormRow>
+<FormRow
   label="Only when you are away"
   help="At the desk it waits, and what you settle is never sent."
   isCompact
@@ -39,8 +39,8 @@
   {#snippet children(control)}
     <input type="checkbox" role="switch" bind:checked={route.onlyWhenAway} {...control} />
   {/snippet}
-</Row>
-<Row label="Wait first" help="It is sent only if it is still open by then." isCompact>
+</FormRow>
+<FormRow label="Wait first" help="It is sent only if it is still open by then." isCompact>
   {#snippet children(control)}
     <input
       type="number"
@@ -52,9 +52,9 @@
     />
     <span class="note">seconds</span>
   {/snippet}
-</Row>
+</FormRow>
 {#each hasFilters ? FILTERS : [] as [key, label] (key)}
-  <Row {label}>
+  <FormRow {label}>
     {#snippet children(control)}
       <input
         type="text"
@@ -64,5 +64,5 @@
         {...control}
       />
     {/snippet}
-  </Row>
+  </FormRow>
 {/each}

@@ -1,8 +1,8 @@
 <script lang="ts">
-  import type { Connection } from "../api/types";
+  import type { Connection } from "../../api/types";
   import ConnectionRow from "./ConnectionRow.svelte";
-  import { fetched } from "./live.svelte";
-  import Loaded from "./Loaded.svelte";
+  import { fetched } from "../live.svelte";
+  import Loaded from "../Loaded.svelte";
 
   const connections = fetched((api) => api.connections());
 </script>
