@@ -207,3 +207,42 @@ test("a sound is imported, and what is no sound is refused", async ({ app, page 
     .selectOption({ label: "Door-bell" });
   await expect.poll(() => app.setting("defaultSoundFile")).toMatch(/^door-bell-[0-9a-f]{16}\.wav$/);
 });
+
+test("the inbox pauses and resumes, and an update's buttons cover none of its text", async ({
+  app,
+  page,
+}) => {
+  app.cli("send", "Built", "A line that runs as far as the buttons. ".repeat(9));
+  await app.signIn();
+  const update = page.getByRole("article");
+  const text = await update.getByRole("paragraph").boundingBox();
+  const done = await update.getByRole("button", { name: "Done" }).boundingBox();
+  expect(done.y).toBeGreaterThanOrEqual(text.y + text.height);
+
+  await page.getByRole("button", { name: "Pause toasts" }).click();
+  await page.getByRole("button", { name: "1 hour" }).click();
+  await expect(page.getByText(/Toasts are paused\s+until/)).toBeVisible();
+  await page.getByRole("button", { name: "Resume" }).click();
+  await expect.poll(() => app.setting("pauseNotifications")).toBe(false);
+});
+
+test("a reason, a confirmation and a form can each be left", async ({ app, page }) => {
+  const call = { tool_name: "Bash", tool_input: { command: "make" } };
+  const hook = app.hook("claude", "shop", "PermissionRequest", call);
+  await expect.poll(() => app.titles("active")).toHaveLength(1);
+  await app.signIn();
+  await page.getByRole("button", { name: "Reason…" }).click();
+  await page.getByRole("button", { name: "Back to the answers" }).click();
+  await page.locator(".answers[aria-busy=false]").getByRole("button", { name: "Allow" }).click();
+  expect(await hook).toContain('"behavior":"allow"');
+
+  await page.getByRole("link", { name: "Settings" }).click();
+  await page.getByRole("button", { name: "Replace…" }).click();
+  await page.getByRole("button", { name: "Cancel" }).press("Escape");
+  await expect(page.getByRole("button", { name: "Replace…" })).toBeFocused();
+
+  await page.getByRole("link", { name: "Channels" }).click();
+  await page.getByRole("button", { name: /^Slack/ }).click();
+  await page.getByRole("link", { name: "Channels" }).click();
+  await expect(page.getByRole("heading", { name: "Channels", level: 1 })).toBeVisible();
+});

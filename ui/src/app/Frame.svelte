@@ -11,6 +11,8 @@
   const waiting = $derived(overview.value?.summary.waiting ?? 0);
 
   let path = $state(location.hash.slice(2));
+  /** A click on the open page's link leads back to its start, out of any form. */
+  let returns = $state(0);
   const page = $derived(PAGES.find((entry) => entry.path === path));
 
   $effect(() => {
@@ -35,6 +37,7 @@
       <a
         href="#/{entry.path}"
         title={entry.title}
+        onclick={() => entry === page && (returns += 1)}
         aria-current={entry === page ? "page" : undefined}
       >
         <Icon name={entry.icon} />
@@ -50,7 +53,7 @@
         <Icon name="warning" /> AgentNotify is not answering. Reconnecting…
       </p>
     {/if}
-    {#key path}
+    {#key `${path} ${returns}`}
       {#if page}<page.view />{:else if path === "welcome"}<WelcomePage />{/if}
     {/key}
   </div>

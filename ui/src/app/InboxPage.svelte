@@ -2,6 +2,7 @@
   import Button from "../controls/Button.svelte";
   import { Inbox } from "../inbox/inbox.svelte";
   import KeyboardList from "../inbox/KeyboardList.svelte";
+  import PauseBar from "../inbox/PauseBar.svelte";
   import { visible } from "../text/text";
   import { getLive } from "./live.svelte";
   import Page from "./Page.svelte";
@@ -9,6 +10,7 @@
   const live = getLive();
   const inbox = new Inbox(live.api);
   live.onChange(inbox.refresh);
+  let choosingPause = $state(false);
   let list = $state<{ focusSelection: () => void }>();
 
   function onkeydown(event: KeyboardEvent): void {
@@ -20,9 +22,13 @@
 
 <Page title="Inbox">
   {#snippet actions()}
-    {#if inbox.overview?.summary.pause?.reason === "requested"}
-      <Button icon="pause" onclick={() => inbox.resume()}>Resume toasts</Button>
-    {/if}
+    <Button
+      look="plain"
+      icon="pause"
+      aria-label="Pause toasts"
+      aria-expanded={choosingPause}
+      onclick={() => (choosingPause = !choosingPause)}
+    />
     <input
       aria-label="Search"
       placeholder="Search  /"
@@ -32,6 +38,7 @@
       {onkeydown}
     />
   {/snippet}
+  <div class="pause"><PauseBar {inbox} bind:choosing={choosingPause} /></div>
   <KeyboardList bind:this={list} {inbox} />
   <div role="status">
     {#if inbox.notice}
@@ -46,7 +53,11 @@
 </Page>
 
 <style>
-  div {
+  .pause > :global(*) {
+    margin-top: var(--space-3);
+    border-radius: var(--radius);
+  }
+  [role="status"] {
     position: sticky;
     bottom: var(--space-4);
   }

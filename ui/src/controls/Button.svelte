@@ -38,7 +38,7 @@
     justify-content: center;
     gap: 6px;
     max-width: 100%;
-    height: 28px;
+    height: var(--button-height, 28px);
     padding: 0 10px;
     border: 1px solid transparent;
     border-radius: var(--radius-small);

@@ -24,7 +24,12 @@
     <Button look="solid" onclick={() => Promise.all([setAsking(false), onconfirm()])}>
       {label}
     </Button>
-    <Button onclick={() => setAsking(false)}>Cancel</Button>
+    <Button
+      onclick={() => setAsking(false)}
+      onkeydown={({ key }) => key === "Escape" && setAsking(false)}
+    >
+      Cancel
+    </Button>
   {:else}
     <Button onclick={() => setAsking(true)}>{label}…</Button>
   {/if}

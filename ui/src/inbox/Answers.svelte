@@ -63,8 +63,7 @@
     else if (text.trim()) void answer({ text }, text);
   }
 
-  function stopTyping(event: KeyboardEvent): void {
-    if (event.key !== "Escape") return;
+  function stopTyping(event: Event): void {
     event.stopPropagation();
     (event.target as HTMLElement).closest("article")?.focus();
     typing = false;
@@ -104,10 +103,11 @@
         maxlength={question.text_max_length}
         aria-label={takesReason ? "Why not" : "Your answer"}
         placeholder={takesReason ? "Tell it what to do instead" : "Your answer"}
-        onkeydown={stopTyping}
+        onkeydown={(event) => event.key === "Escape" && stopTyping(event)}
         {@attach (field: HTMLElement) => field.focus()}
       />
       <Button type="submit" look="solid">{takesReason ? "Deny" : "Send"}</Button>
+      <Button look="plain" icon="close" aria-label="Back to the answers" onclick={stopTyping} />
     </form>
   {:else if isPermission || question.multiple || question.accepts_text || question.kind === "text"}
     <div class="row">
@@ -138,13 +138,13 @@
           shortcut={selected ? "r" : undefined}
           onclick={() => (typing = true)}
         >
-          {takesReason ? "Why" : question.kind === "text" ? "Reply" : "Something else"}…
+          {takesReason ? "Reason" : question.kind === "text" ? "Reply" : "Something else"}…
         </Button>
       {/if}
     </div>
   {/if}
 
-  {#if isPermission && selected}
+  {#if isPermission && selected && !typing}
     {#each question.choices.filter(({ detail }) => detail) as { id, label, detail } (id)}
       <small>{visible(`${label}: ${detail ?? ""}`)}</small>
     {/each}

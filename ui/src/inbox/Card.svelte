@@ -214,9 +214,10 @@
   .row .foot {
     margin-top: 2px;
   }
-  /* Out of the flow, so that a row does not grow under the pointer. */
+  /* Low enough to cover no text, though the row does not grow for them. */
   .row .action {
-    margin-block: -8px -3px;
+    --button-height: 23px;
+    margin-block: -1px -5px;
   }
   .row:not(.selected, :hover) .action {
     visibility: hidden;

@@ -3,20 +3,12 @@
   import Button from "../controls/Button.svelte";
   import Icon from "../controls/Icon.svelte";
   import { host } from "../host";
-  import { clock } from "../text/clock.svelte";
-  import { wallClock } from "../text/text";
   import type { Inbox } from "../inbox/inbox.svelte";
+  import PauseBar from "../inbox/PauseBar.svelte";
 
   /** `onleave` is called when the keyboard should go from the search field to the list. */
   const { inbox, onleave }: { inbox: Inbox; onleave: () => void } = $props();
 
-  const PAUSES = [
-    ["30 min", 30 * 60],
-    ["1 hour", 60 * 60],
-    ["Until resumed", null],
-  ] as const;
-
-  const pause = $derived(inbox.overview?.summary.pause);
   let choosingPause = $state(false);
 
   function onkeydown(event: KeyboardEvent): void {
@@ -82,30 +74,7 @@
     {/if}
   </div>
 
-  {#if choosingPause}
-    <div class="bar strip" role="group" aria-label="Pause toasts">
-      <span>Pause toasts</span>
-      {#each PAUSES as [label, seconds] (label)}
-        <Button
-          onclick={() => {
-            choosingPause = false;
-            void inbox.pause(seconds);
-          }}
-        >
-          {label}
-        </Button>
-      {/each}
-    </div>
-  {:else if pause}
-    <div class="bar strip" role="status">
-      <Icon name="pause" />
-      <span>
-        {pause.reason === "quietHours" ? "Quiet hours" : "Toasts are paused"}
-        {#if pause.until}until {wallClock(pause.until, clock.now)}{/if}
-      </span>
-      {#if pause.reason === "requested"}<Button onclick={() => inbox.resume()}>Resume</Button>{/if}
-    </div>
-  {/if}
+  <PauseBar {inbox} bind:choosing={choosingPause} />
 </header>
 
 <style>
@@ -121,13 +90,8 @@
     border-bottom: 1px solid var(--line);
     color: var(--text-soft);
   }
-  .strip {
-    height: 42px;
-    background: var(--hover);
-  }
   h1,
-  input,
-  span {
+  input {
     flex: 1;
     min-width: 0;
     padding-inline-start: var(--space-1);

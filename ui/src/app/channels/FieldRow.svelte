@@ -23,7 +23,8 @@
   );
   const placeholder = $derived.by(() => {
     if (value === null) return "Will be removed";
-    return isStored ? "Saved. Type to replace it" : (field.default ?? "");
+    if (isStored) return "Saved. Type to replace it";
+    return field.default ?? (input === "json" || input === "secret_names" ? "A JSON object" : "");
   });
 </script>
 

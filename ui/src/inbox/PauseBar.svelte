@@ -1,0 +1,59 @@
+<!-- The lengths of a pause while one is being chosen, and otherwise the pause that is on. -->
+<script lang="ts">
+  import Button from "../controls/Button.svelte";
+  import Icon from "../controls/Icon.svelte";
+  import { clock } from "../text/clock.svelte";
+  import { wallClock } from "../text/text";
+  import type { Inbox } from "./inbox.svelte";
+
+  let { inbox, choosing = $bindable() }: { inbox: Inbox; choosing: boolean } = $props();
+
+  const PAUSES = [
+    ["30 min", 30 * 60],
+    ["1 hour", 60 * 60],
+    ["Until resumed", null],
+  ] as const;
+
+  const pause = $derived(inbox.overview?.summary.pause);
+
+  function choose(seconds: number | null): void {
+    choosing = false;
+    void inbox.pause(seconds);
+  }
+</script>
+
+{#if choosing}
+  <div role="group" aria-label="Pause toasts">
+    <span>Pause toasts</span>
+    {#each PAUSES as [label, seconds] (label)}
+      <Button onclick={() => choose(seconds)}>{label}</Button>
+    {/each}
+  </div>
+{:else if pause}
+  <div role="status">
+    <Icon name="pause" />
+    <span>
+      {pause.reason === "quietHours" ? "Quiet hours" : "Toasts are paused"}
+      {#if pause.until}until {wallClock(pause.until, clock.now)}{/if}
+    </span>
+    {#if pause.reason === "requested"}<Button onclick={() => inbox.resume()}>Resume</Button>{/if}
+  </div>
+{/if}
+
+<style>
+  div {
+    display: flex;
+    align-items: center;
+    gap: var(--space-1);
+    height: 42px;
+    padding: 0 var(--space-2) 0 var(--space-3);
+    background: var(--hover);
+    color: var(--text-soft);
+  }
+  span {
+    flex: 1;
+    min-width: 0;
+    padding-inline-start: var(--space-1);
+    color: var(--text);
+  }
+</style>
