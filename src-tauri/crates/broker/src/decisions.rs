@@ -74,7 +74,7 @@ impl Transaction<'_> {
         reason: &str,
     ) -> Result<()> {
         let (surface, reason) = (surface.to_owned(), reason.to_owned());
-        self.add_decision(id, Decision { at: self.now, surface, outcome, reason })
+        self.add_decisions(id, [Decision { at: self.now, surface, outcome, reason }])
     }
 
     fn write_some_notes(&self) -> Result<usize> {
@@ -82,18 +82,29 @@ impl Transaction<'_> {
         let count = unwritten.len().min(BATCH);
         let notes: Vec<_> = unwritten.drain(..count).collect();
         drop(unwritten);
-        notes.into_iter().try_for_each(|(id, decision)| self.add_decision(id, decision))?;
+        for alike in notes.chunk_by(|a, b| a.0 == b.0) {
+            self.add_decisions(alike[0].0, alike.iter().map(|(_, decision)| decision.clone()))?;
+        }
         Ok(count)
     }
 
     /// One that repeats its surface's last says nothing new.
-    fn add_decision(&self, id: NotificationId, new: Decision) -> Result<()> {
+    fn add_decisions(
+        &self,
+        id: NotificationId,
+        decisions: impl IntoIterator<Item = Decision>,
+    ) -> Result<()> {
         let mut all = self.db.decisions(id)?;
-        let last = all.iter().rfind(|old| old.surface == new.surface);
-        if last.is_some_and(|last| (last.outcome, &last.reason) == (new.outcome, &new.reason)) {
+        let recorded = all.len();
+        for new in decisions {
+            let last = all.iter().rfind(|old| old.surface == new.surface);
+            if last.is_none_or(|last| (last.outcome, &last.reason) != (new.outcome, &new.reason)) {
+                all.push(new);
+            }
+        }
+        if all.len() == recorded {
             return Ok(());
         }
-        all.push(new);
         Ok(self.db.save_decisions(id, &all[all.len().saturating_sub(Account::MAX_RECORDED)..])?)
     }
 }

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use agentnotify_platform::{FileContext, damage, private};
+use rusqlite::config::DbConfig;
 use rusqlite::functions::FunctionFlags;
 use rusqlite::{Connection, OpenFlags};
 use rusqlite_migration::{M, Migrations};
@@ -35,6 +36,7 @@ pub fn open_for_writing(path: &Path) -> Result<Connection> {
 pub fn open_for_reading(path: &Path) -> Result<Connection> {
     let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX;
     let connection = Connection::open_with_flags(path, flags)?;
+    keep_plans(&connection)?;
     // SQLite's own `lower` and `LIKE` fold only ASCII.
     let pure = FunctionFlags::SQLITE_UTF8 | FunctionFlags::SQLITE_DETERMINISTIC;
     connection.create_scalar_function("has_words", 2, pure, |call| {
@@ -55,6 +57,7 @@ pub fn connect(path: &Path) -> Result<Connection> {
     connection.execute_batch(
         "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA temp_store = MEMORY",
     )?;
+    keep_plans(&connection)?;
     // More than the writer has, so that none is ever prepared twice.
     connection.set_prepared_statement_cache_capacity(128);
     Ok(connection)
@@ -69,6 +72,11 @@ pub fn migrate(connection: &mut Connection, format: usize) -> Result<()> {
         rusqlite_migration::Error::RusqliteError { err, .. } => err.into(),
         other => StoreError::NotSaved(other.to_string()),
     })
+}
+
+/// SQLite otherwise compiles a statement again for each value, in case that allows a better plan.
+fn keep_plans(connection: &Connection) -> rusqlite::Result<bool> {
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)
 }
 
 /// On a connection that cannot write. An older format is backed up, since it is about to change.

@@ -129,6 +129,20 @@ async fn lists_of_active_notifications_do_not_walk_the_history() {
     }
 }
 
+#[tokio::test]
+async fn a_statement_is_compiled_only_once() {
+    let (_dir, store) = store();
+    let recompilations = |db: Db<'_>| {
+        let mut select = db.0.prepare("SELECT body FROM questions WHERE notification_id = ?")?;
+        for id in ["a", "b"] {
+            select.exists([id])?;
+        }
+        Ok::<_, StoreError>(select.get_status(rusqlite::StatementStatus::RePrepare))
+    };
+    assert_eq!(store.read(recompilations).await.unwrap(), 0);
+    assert_eq!(store.write(recompilations, |count| count).await.unwrap(), 0);
+}
+
 proptest::proptest! {
     #![proptest_config(proptest::prelude::ProptestConfig::with_cases(30))]
 
