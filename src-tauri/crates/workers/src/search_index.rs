@@ -16,6 +16,8 @@ pub async fn run(broker: Broker) {
         if let Err(error) = broker.index_history().await {
             tracing::warn!("could not index the history: {error}");
         }
+        // Starting up, or a burst of notifications, is over.
+        agentnotify_platform::memory::give_back();
         arrival(&mut feed).await;
     }
 }

@@ -7,7 +7,7 @@ use agentnotify_broker::Broker;
 use agentnotify_model::api::{Change, Check};
 use agentnotify_model::usage::{Query, ScanProgress, UsageReport};
 use agentnotify_model::{DAY, MINUTE};
-use agentnotify_platform::{background, damage};
+use agentnotify_platform::{background, damage, memory};
 pub use agentnotify_usage::IndexError;
 use agentnotify_usage::{Home, Index, Progress};
 use tokio::sync::oneshot;
@@ -90,6 +90,7 @@ impl UsageTracker {
             });
             // Whoever asked may have left.
             let _ = reply.send(outcome);
+            memory::give_back();
         });
         outcome.await.unwrap_or(Err(IndexError::Stopped))
     }
