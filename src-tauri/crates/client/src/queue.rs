@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use agentnotify_model::Record;
 use agentnotify_model::api::ReplayReport;
+use agentnotify_model::text::without_bom;
 use agentnotify_platform::{DataDir, FileContext, FileError, Lock, private};
 use serde_json::Value;
 
@@ -253,7 +254,7 @@ impl Queue {
 fn lines(content: &[u8]) -> impl Iterator<Item = &[u8]> {
     content
         .split(|byte| *byte == b'\n')
-        .map(|line| line.strip_prefix(b"\xef\xbb\xbf").unwrap_or(line).trim_ascii())
+        .map(|line| without_bom(line).trim_ascii())
         .filter(|line| !line.is_empty())
 }
 

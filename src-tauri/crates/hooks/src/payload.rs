@@ -4,6 +4,7 @@ use std::fmt;
 use std::io::Read;
 
 use agentnotify_model::Invalid;
+use agentnotify_model::text::{BOM, without_bom};
 use serde::de::{Deserialize, Deserializer, IgnoredAny, MapAccess, Visitor};
 use serde_json::{Map, Value};
 
@@ -48,8 +49,8 @@ pub fn read(input: &mut dyn Read) -> Result<Value, Invalid> {
 }
 
 fn parse(bytes: &[u8]) -> serde_json::Result<Payload> {
-    const BOM: &[u8] = b"\xef\xbb\xbf";
-    let bytes = if BOM.starts_with(bytes) { &[] } else { bytes.strip_prefix(BOM).unwrap_or(bytes) };
+    // The mark itself may arrive in pieces.
+    let bytes = if BOM.starts_with(bytes) { &[] } else { without_bom(bytes) };
     Payload::deserialize(&mut serde_json::Deserializer::from_slice(bytes))
 }
 

@@ -74,9 +74,7 @@ impl Protocol {
             })
         },
     };
-}
 
-impl Protocol {
     /// Never twice in a row, nor where no reply is read, as for Codex's `notify`.
     pub fn may_continue(&self, payload: &Value) -> bool {
         self.can_continue && payload["stop_hook_active"] == false

@@ -5,7 +5,7 @@ use agentnotify_model::text::last_part;
 use agentnotify_platform::env_text;
 use agentnotify_platform::process::{self, Process};
 
-use crate::protocol::{PROTOCOLS, Protocol};
+use crate::protocol::{self, PROTOCOLS, Protocol};
 
 /// The first variable that shows this process to run under a coding agent.
 pub fn telltale_variable() -> Option<&'static str> {
@@ -53,7 +53,7 @@ pub fn of_session(protocol: &Protocol, session: Option<String>, lineage: &[Proce
 /// The program in whose terminal a session shows, where one server runs the hooks of all sessions.
 /// Only the folder links the two, so with several of them in one folder there is no telling.
 pub fn front_end(runtime: &Runtime, folder: &str) -> Option<u32> {
-    let protocol = PROTOCOLS.iter().find(|protocol| protocol.kind == runtime.kind)?;
+    let protocol = protocol::of(runtime.kind)?;
     let folder = std::fs::canonicalize(folder).ok()?;
     let mut found = process::all();
     found.retain(|process| {

@@ -8,11 +8,16 @@ pub struct Backoff {
 }
 
 impl Backoff {
-    /// The wait after this many failures in a row. A random `jitter` moves it by up to a fifth,
-    /// so that clients that failed together do not come back together.
-    pub fn after(self, failures: u32, jitter: u8) -> Duration {
+    /// The wait after this many failures in a row.
+    pub fn exactly_after(self, failures: u32) -> Duration {
         let factor = 2_u32.saturating_pow(failures.saturating_sub(1));
-        let wait = self.first.saturating_mul(factor).min(self.longest);
+        self.first.saturating_mul(factor).min(self.longest)
+    }
+
+    /// The same, moved by up to a fifth by a random `jitter`, so that clients that failed together
+    /// do not come back together.
+    pub fn after(self, failures: u32, jitter: u8) -> Duration {
+        let wait = self.exactly_after(failures);
         wait * 4 / 5 + wait * 2 / 5 * u32::from(jitter) / u32::from(u8::MAX)
     }
 }

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use jiff::civil::{Date, DateTime};
 use jiff::tz::TimeZone;
 
-use crate::text::shorten;
+use crate::text::{fits, shorten};
 use crate::{DAY, Invalid, Timestamp};
 
 /// Minute, hour, day of the month, month and day of the week.
@@ -67,7 +67,7 @@ impl FromStr for Cron {
     type Err = Invalid;
 
     fn from_str(text: &str) -> Result<Self, Invalid> {
-        if text.chars().nth(Self::MAX_CHARS).is_some() {
+        if !fits(text, Self::MAX_CHARS) {
             let limit = Self::MAX_CHARS;
             return Err(Invalid::new(format!("cron must be at most {limit} characters")));
         }

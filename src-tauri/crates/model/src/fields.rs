@@ -2,6 +2,8 @@ use std::str::FromStr;
 
 use serde_json::{Map, Value};
 
+use crate::text::{fits, shorten};
+
 /// Why an input was refused, in words that name the field.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
@@ -33,7 +35,7 @@ impl<'a> Fields<'a> {
         let Some(value) = self.get(name) else { return Ok(None) };
         let text =
             value.as_str().ok_or_else(|| Invalid(format!("{name} must be a string")))?.trim();
-        if text.chars().nth(max_chars).is_some() {
+        if !fits(text, max_chars) {
             return Err(Invalid(format!("{name} must be at most {max_chars} characters")));
         }
         Ok(Some(text).filter(|text| !text.is_empty()))
@@ -70,10 +72,9 @@ impl<'a> Fields<'a> {
     /// Refuses any field but these.
     pub fn only(self, what: &str, names: &[&str]) -> Result<Self, Invalid> {
         match self.0.keys().find(|key| !names.iter().any(|name| key.eq_ignore_ascii_case(name))) {
-            Some(key) => Err(Invalid(format!(
-                "{what} has the unknown field {:?}",
-                crate::text::shorten(key, 60)
-            ))),
+            Some(key) => {
+                Err(Invalid(format!("{what} has the unknown field {:?}", shorten(key, 60))))
+            }
             None => Ok(self),
         }
     }
@@ -95,4 +96,15 @@ pub(crate) fn whole_number(value: &Value, name: &str, min: i64, max: i64) -> Res
 
 pub(crate) fn required<T>(name: &str, value: Option<T>) -> Result<T, Invalid> {
     value.ok_or_else(|| Invalid(format!("{name} is required")))
+}
+
+/// Of JSON that is kept. Replies nest it further, and readers give up at 64 or 128 levels.
+pub(crate) const MAX_DEPTH: usize = 32;
+
+pub(crate) fn depth(value: &Value) -> usize {
+    match value {
+        Value::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
+        Value::Object(object) => 1 + object.values().map(depth).max().unwrap_or(0),
+        _ => 0,
+    }
 }

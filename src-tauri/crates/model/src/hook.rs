@@ -5,11 +5,15 @@ use serde::{Deserialize, Serialize};
 use crate::agent::{AgentId, Identity, Place};
 use crate::question::Content;
 use crate::seat::Seat;
-use crate::text::shorten;
+use crate::text::{fits, shorten};
 use crate::{Draft, Invalid, NotificationType, Priority, Question, SubmissionId, limits};
 
 /// Of an agent's last message, a notification keeps this much.
 pub const SUMMARY_CHARS: usize = 1000;
+/// What an agent is told to allow a hook that waits for an answer.
+pub const TIMEOUT_SECONDS: u32 = 3600;
+/// For all of a hook's questions together, so that it ends before the agent would end it.
+pub const MAX_HOLD_SECONDS: u64 = TIMEOUT_SECONDS as u64 - 10;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -188,7 +192,7 @@ impl Event {
             agent_instance: runtime.session.as_deref().map(|session| fit(session, limits::AGENT)),
             project: place.project.as_deref().map(|project| fit(project, limits::PROJECT)),
             key,
-            cwd: place.cwd.clone().filter(|cwd| cwd.chars().count() <= limits::CWD),
+            cwd: place.cwd.clone().filter(|cwd| fits(cwd, limits::CWD)),
             pid: runtime.process.map(|process| process.pid.into()),
             metadata: None,
         })

@@ -57,34 +57,7 @@ impl fmt::Debug for NotificationId {
 
 serde_as_text!(NotificationId);
 
-/// 32 lowercase hex digits.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(feature = "openapi", schema(value_type = String, pattern = "^[0-9a-f]{32}$"))]
-#[cfg_attr(test, derive(ts_rs::TS), ts(type = "string"))]
-pub struct QuestionId(NotificationId);
-
-impl QuestionId {
-    pub fn from_bytes(bytes: [u8; 16]) -> Self {
-        Self(NotificationId::from_bytes(bytes))
-    }
-}
-
-impl FromStr for QuestionId {
-    type Err = Invalid;
-
-    fn from_str(text: &str) -> Result<Self, Invalid> {
-        text.parse().map(Self)
-    }
-}
-
-impl fmt::Display for QuestionId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
-    }
-}
-
-serde_as_text!(QuestionId);
+hex_id!(QuestionId);
 
 /// Such as `sub_7kq2m9xw4hpa`. The same seed gives the same id.
 pub fn tagged_id(prefix: &str, seed: &str) -> String {

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::agent::{AgentId, Identity};
 use crate::follow::{Object, StreamEvent};
-use crate::text::{one_line, shorten};
+use crate::text::{fits, one_line, shorten};
 use crate::{Invalid, Timestamp};
 
 pub const MESSAGE: &str = "agentnotify.direct_text_message";
@@ -137,10 +137,10 @@ pub fn check_message(
 ) -> Result<(String, Option<String>), Invalid> {
     let (message, sender) =
         (message.trim(), sender.map(str::trim).filter(|sender| !sender.is_empty()));
-    if message.is_empty() || message.chars().nth(MAX_MESSAGE_CHARS).is_some() {
+    if message.is_empty() || !fits(message, MAX_MESSAGE_CHARS) {
         return Err(Invalid::new(format!("message must be 1 to {MAX_MESSAGE_CHARS} characters")));
     }
-    if sender.is_some_and(|sender| sender.chars().nth(MAX_SENDER_CHARS).is_some()) {
+    if sender.is_some_and(|sender| !fits(sender, MAX_SENDER_CHARS)) {
         return Err(Invalid::new(format!("sender must be at most {MAX_SENDER_CHARS} characters")));
     }
     Ok((message.to_owned(), sender.map(str::to_owned)))

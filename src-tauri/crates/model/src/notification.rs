@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::agent::AgentId;
-use crate::fields::{Fields, required};
+use crate::fields::{Fields, MAX_DEPTH, depth, required};
 use crate::record::Provenance;
 use crate::remote::{Realm, Remote};
 use crate::seat::Seat;
@@ -207,9 +207,6 @@ impl Draft {
 }
 
 fn metadata(value: &Value, max_bytes: usize) -> Result<Map<String, Value>, Invalid> {
-    /// Replies nest the metadata further, and JSON readers give up at 64 or 128 levels.
-    const MAX_DEPTH: usize = 32;
-
     let object = value.as_object().ok_or_else(|| Invalid::new("metadata must be a JSON object"))?;
     if value.to_string().len() > max_bytes {
         return Err(Invalid::new(format!("metadata must be at most {max_bytes} bytes")));
@@ -218,14 +215,6 @@ fn metadata(value: &Value, max_bytes: usize) -> Result<Map<String, Value>, Inval
         return Err(Invalid::new(format!("metadata must be at most {MAX_DEPTH} levels deep")));
     }
     Ok(object.clone())
-}
-
-pub(crate) fn depth(value: &Value) -> usize {
-    match value {
-        Value::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
-        Value::Object(object) => 1 + object.values().map(depth).max().unwrap_or(0),
-        _ => 0,
-    }
 }
 
 word_enum!(Priority as "priority" {

@@ -1,10 +1,15 @@
-//! Making a sender's text safe to show, wherever it is shown.
+//! Text from outside: decoding it, measuring it, and making it safe to show anywhere.
 
 use std::borrow::Cow;
 
+/// Counts no further than it must, however long the text.
+pub fn fits(text: &str, max_chars: usize) -> bool {
+    text.chars().nth(max_chars).is_none()
+}
+
 /// At most `max_chars` characters, ending in `…` if any were cut.
 pub fn shorten(text: &str, max_chars: usize) -> Cow<'_, str> {
-    if text.chars().nth(max_chars).is_none() {
+    if fits(text, max_chars) {
         return Cow::Borrowed(text);
     }
     let kept: String = text.chars().take(max_chars.saturating_sub(1)).collect();
@@ -71,6 +76,13 @@ pub fn sha256(content: impl AsRef<[u8]>) -> String {
 /// `1 notification`, `2 notifications`.
 pub fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// UTF-8's byte order mark, with which some editors on Windows start a file.
+pub const BOM: &[u8] = b"\xef\xbb\xbf";
+
+pub fn without_bom(bytes: &[u8]) -> &[u8] {
+    bytes.strip_prefix(BOM).unwrap_or(bytes)
 }
 
 /// Decodes a file or a pipe as Notepad and PowerShell write them: UTF-8, or UTF-16 with a BOM.

@@ -7,15 +7,15 @@ use serde::{Deserialize, Serialize};
 use crate::agent::{AgentId, Runtime, Terminal};
 use crate::inbox::Entry;
 use crate::text::shorten;
-use crate::{HOUR, Timestamp};
+use crate::{Backoff, HOUR, Timestamp};
 
 /// By this a hook tells our typing from a person's prompt.
 pub const OPENING: &str = "AgentNotify: ";
 pub const MOST_IN_AN_HOUR: usize = 10;
 const BATCH_TIME: Duration = Duration::from_secs(3);
 const BATCH_ENTRIES: u64 = 20;
-const FIRST_RETRY: Duration = Duration::from_secs(5);
-const LAST_RETRY: Duration = Duration::from_secs(300);
+const RETRIES: Backoff =
+    Backoff { first: Duration::from_secs(5), longest: Duration::from_secs(300) };
 const PREVIEW_CHARS: usize = 200;
 
 /// How waking one agent stands.
@@ -95,8 +95,8 @@ impl WakeState {
     }
 
     pub fn missed(&mut self, miss: Miss, now: Timestamp) {
-        let wait = FIRST_RETRY.saturating_mul(2_u32.saturating_pow(self.attempts)).min(LAST_RETRY);
         self.attempts = self.attempts.saturating_add(1);
+        let wait = RETRIES.exactly_after(self.attempts);
         (self.next_attempt_at, self.last_miss) = (Some(now + wait), Some(miss));
     }
 

@@ -7,7 +7,9 @@ use agentnotify_client::{Client, ClientError, Endpoint, Queue, Request};
 use agentnotify_hooks::protocol::{Heard, Protocol};
 use agentnotify_hooks::runtime;
 use agentnotify_model::agent::{Identity, Runtime, TerminalKind};
-use agentnotify_model::hook::{Event, OscProtocol, Receipt, Report, Wait, outcome_key};
+use agentnotify_model::hook::{
+    Event, MAX_HOLD_SECONDS, OscProtocol, Receipt, Report, Wait, outcome_key,
+};
 use agentnotify_model::question::{Content, QuestionStatus};
 use agentnotify_model::seat::Seat;
 use agentnotify_model::{Draft, Invalid, Question, Scope, Submission, Target};
@@ -188,9 +190,9 @@ impl Conversation<'_> {
             }
             answers.push(settled);
             let Some(content) = further.next() else { return Ok(Some(answers)) };
-            // All of it must end before the agent's own timeout of an hour.
+
             let hold_seconds =
-                wait.hold_seconds.min(3590_u64.saturating_sub(start.elapsed().as_secs()));
+                wait.hold_seconds.min(MAX_HOLD_SECONDS.saturating_sub(start.elapsed().as_secs()));
             let headline = format!(
                 "has another question ({} of {})",
                 answers.len() + 1,

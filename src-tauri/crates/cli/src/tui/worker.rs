@@ -10,14 +10,14 @@ use agentnotify_model::api::{JumpRequest, Overview};
 use agentnotify_model::decision::Account;
 use agentnotify_model::question::Reply;
 use agentnotify_model::seat::Jump;
-use agentnotify_model::{NotificationId, Question, QuestionId, Status};
+use agentnotify_model::{Backoff, NotificationId, Question, QuestionId, Status};
 
 use super::Event;
 use super::inbox::Inbox;
 use crate::failure::{Failure, Result};
 
-const FIRST_RETRY: Duration = Duration::from_millis(125);
-const SLOWEST_RETRY: Duration = Duration::from_secs(2);
+const RETRIES: Backoff =
+    Backoff { first: Duration::from_millis(125), longest: Duration::from_secs(2) };
 const PATIENCE_AT_EXIT: Duration = Duration::from_secs(2);
 
 #[derive(Debug, PartialEq)]
@@ -121,17 +121,17 @@ fn perform(inbox: &dyn Inbox, task: Task, has_refresh: &AtomicBool) -> News {
 }
 
 fn follow(inbox: &dyn Inbox, queue: &Queue, retries: &Receiver<()>) {
-    let mut pause = FIRST_RETRY;
+    let mut failures = 0_u32;
     loop {
         let end = inbox.follow(&mut || {
-            pause = FIRST_RETRY;
+            failures = 0;
             queue.push(Task::Refresh);
         });
         let failure = end.err().unwrap_or_else(|| Failure::new("AgentNotify has stopped"));
         if queue.jobs.send(Job::Report(News::Disconnected(failure))).is_err() {
             return;
         }
-        let _ = retries.recv_timeout(pause);
-        pause = SLOWEST_RETRY.min(pause * 2);
+        failures = failures.saturating_add(1);
+        let _ = retries.recv_timeout(RETRIES.exactly_after(failures));
     }
 }

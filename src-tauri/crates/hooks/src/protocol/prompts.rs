@@ -1,15 +1,12 @@
 //! Agents' prompts as waits and questions, in the parts that agents have in common.
 
-use agentnotify_model::hook::{Event, Wait};
+use agentnotify_model::hook::{Event, MAX_HOLD_SECONDS, Wait};
 use agentnotify_model::question::{
     ALLOW, ALWAYS, Choice, Content, DENY, Detail, DetailFormat, QuestionKind,
 };
 use agentnotify_model::text::{last_part, sha256, shorten};
 use agentnotify_model::{NotificationType, Question, limits};
 use serde_json::Value;
-
-/// It ends before the hook's timeout of an hour.
-const HOLD_SECONDS: u64 = 3590;
 
 /// What becomes of the agent's own prompt while a hook waits.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -80,7 +77,7 @@ impl Subject {
             .filter(|content| content.check().is_ok());
         Wait {
             question,
-            hold_seconds: HOLD_SECONDS,
+            hold_seconds: MAX_HOLD_SECONDS,
             withholds_prompt: own_prompt == OwnPrompt::Withheld,
             ..plain_wait(NotificationType::PERMISSION_REQUIRED, &self.headline, &self.prompt)
         }
@@ -160,7 +157,7 @@ pub fn questions(
     let wait = Wait {
         call,
         question: all.next(),
-        hold_seconds: HOLD_SECONDS,
+        hold_seconds: MAX_HOLD_SECONDS,
         withholds_prompt: own_prompt == OwnPrompt::Withheld,
         ..plain_wait(NotificationType::INPUT_REQUIRED, &headline, message)
     };

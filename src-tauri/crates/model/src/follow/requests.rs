@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::{CleanupPolicy, Object, Plan, Start, StreamEvent};
+use crate::fields::{MAX_DEPTH, depth};
 use crate::inbox::{Addressee, Chosen, summary};
 use crate::{Invalid, Timestamp};
 
@@ -150,7 +151,7 @@ impl EventDraft {
         };
         let too_large = || {
             Invalid::new(format!(
-                "an event must be at most {MAX_EVENT_BYTES} bytes, and 32 levels deep"
+                "an event must be at most {MAX_EVENT_BYTES} bytes, and {MAX_DEPTH} levels deep"
             ))
         };
         Some(event).filter(StreamEvent::fits).ok_or_else(too_large)
@@ -170,9 +171,9 @@ impl StreamEvent {
         self
     }
 
-    /// Stored and shown, it is nested further, and JSON readers give up at 64 or 128 levels.
     fn fits(&self) -> bool {
         let whole = serde_json::json!(self);
-        crate::notification::depth(&whole) <= 33 && whole.to_string().len() <= MAX_EVENT_BYTES
+        // The event itself is one level.
+        depth(&whole) <= MAX_DEPTH + 1 && whole.to_string().len() <= MAX_EVENT_BYTES
     }
 }

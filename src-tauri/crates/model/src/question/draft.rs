@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::{Choice, Detail, Question, QuestionKind, QuestionStatus};
 use crate::fields::{Fields, required};
-use crate::text::{sha256, shorten};
+use crate::text::{fits, sha256, shorten};
 use crate::{Invalid, NotificationId, QuestionId, Scope, Timestamp, limits};
 
 pub(super) const LABEL_CHARS: usize = 200;
@@ -79,23 +79,22 @@ impl Content {
     }
 
     pub fn check(&self) -> Result<(), Invalid> {
-        let within = |text: &str, max| text.chars().nth(max).is_none();
         let is_repeated =
             |choice: &Choice| self.choices.iter().filter(|other| other.id == choice.id).count() > 1;
         let is_sound = |choice: &Choice| {
             !choice.label.is_empty()
-                && within(&choice.label, LABEL_CHARS)
-                && within(choice.detail.as_deref().unwrap_or_default(), DETAIL_CHARS)
+                && fits(&choice.label, LABEL_CHARS)
+                && fits(choice.detail.as_deref().unwrap_or_default(), DETAIL_CHARS)
         };
         let problem = match self.kind {
             _ if self.prompt.is_empty() => "prompt is required",
-            _ if !within(&self.prompt, Self::MAX_PROMPT_CHARS) => {
+            _ if !fits(&self.prompt, Self::MAX_PROMPT_CHARS) => {
                 "prompt must be at most 2000 characters"
             }
             _ if self
                 .detail
                 .as_ref()
-                .is_some_and(|detail| !within(&detail.text, Self::MAX_DETAIL_CHARS)) =>
+                .is_some_and(|detail| !fits(&detail.text, Self::MAX_DETAIL_CHARS)) =>
             {
                 "detail must be at most 100000 characters"
             }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::schedule::Schedule;
 use super::track::Track;
 use super::{Provider, Reading, Standing, TapReading, Turn, Window};
-use crate::text::{last_part, sha256};
+use crate::text::{last_part, sha256, without_bom};
 use crate::{Invalid, Timestamp};
 
 const MAX_WINDOWS: usize = 16;
@@ -150,8 +150,7 @@ impl SignIn {
         struct State {
             oauth_account: Option<serde_json::Value>,
         }
-        let json = json.strip_prefix(b"\xef\xbb\xbf").unwrap_or(json);
-        Ok(serde_json::from_slice::<State>(json)?.oauth_account.map(|account| {
+        Ok(serde_json::from_slice::<State>(without_bom(json))?.oauth_account.map(|account| {
             let field = |name| account.get(name).and_then(|value| value.as_str());
             Self::new([field("accountUuid"), field("organizationUuid")], field("emailAddress"))
         }))

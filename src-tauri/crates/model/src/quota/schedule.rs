@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{DAY, HOUR, MINUTE, Timestamp};
+use crate::{Backoff, DAY, HOUR, MINUTE, Timestamp};
 
 const RELAXED: Duration = MINUTE.saturating_mul(30);
-const FIRST_BACK_OFF: Duration = MINUTE.saturating_mul(5);
+const RETRIES: Backoff = Backoff { first: MINUTE.saturating_mul(5), longest: HOUR };
 /// A provider takes a moment to begin the next window.
 const AFTER_RESET: Duration = Duration::from_secs(30);
 
@@ -78,8 +78,8 @@ impl Schedule {
 
     /// `retry_after` can only lengthen the wait: Claude's endpoint refuses with a zero.
     pub fn back_off(&mut self, retry_after: Option<Duration>, now: Timestamp) {
-        let doubled = (FIRST_BACK_OFF * (1 << self.failures.min(4))).min(HOUR);
         self.failures = self.failures.saturating_add(1);
+        let doubled = RETRIES.exactly_after(self.failures);
         self.not_before = Some(now + doubled.max(retry_after.unwrap_or_default().min(DAY)));
     }
 }

@@ -1,5 +1,7 @@
 use std::io::{self, BufRead, BufReader, Read};
 
+use agentnotify_model::text::without_bom;
+
 /// A longer line is passed over without being kept in memory.
 pub const MAX_LINE_BYTES: usize = 16 << 20;
 const BUFFER_BYTES: usize = 128 << 10;
@@ -53,9 +55,8 @@ impl Lines {
 
 impl<'a> Line<'a> {
     fn new(text: &'a [u8], length: usize, is_finished: bool) -> Self {
-        let text = text.strip_prefix(b"\xef\xbb\xbf").unwrap_or(text);
         Self {
-            text: (length <= MAX_LINE_BYTES).then_some(text),
+            text: (length <= MAX_LINE_BYTES).then_some(without_bom(text)),
             length: length as u64,
             is_finished,
         }

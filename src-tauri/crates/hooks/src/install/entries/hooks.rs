@@ -1,5 +1,6 @@
 //! The `hooks` object of a JSON file: a list of handlers for each event.
 
+use agentnotify_model::hook::TIMEOUT_SECONDS;
 use serde_json::{Value, json};
 
 use super::{Context, Entry, Hooks};
@@ -50,7 +51,7 @@ impl Event {
 
     /// Its hook waits for a person's answer.
     pub const fn question(name: &'static str) -> Self {
-        Self { seconds: 3600, ..Self::report(name) }
+        Self { seconds: TIMEOUT_SECONDS, ..Self::report(name) }
     }
 
     pub const fn matching(self, tool: &'static str) -> Self {

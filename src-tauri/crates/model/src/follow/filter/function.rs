@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::expr::Expr;
 use super::same;
-use crate::text::shorten;
+use crate::text::{fits, shorten};
 
 const MAX_PATTERN_CHARS: usize = 256;
 /// A short pattern can still repeat itself into a large program.
@@ -73,8 +73,7 @@ impl Function {
             Self::StartsWith => first.as_str()?.starts_with(second()?.as_str()?).into(),
             Self::EndsWith => first.as_str()?.ends_with(second()?.as_str()?).into(),
             Self::Search(syntax, regex) => {
-                let text =
-                    first.as_str().filter(|t| t.chars().nth(MAX_SEARCHED_CHARS).is_none())?;
+                let text = first.as_str().filter(|t| fits(t, MAX_SEARCHED_CHARS))?;
                 match regex {
                     Some(regex) => regex.is_match(text).into(),
                     None => syntax.compile(second()?).ok()?.is_match(text).into(),
@@ -135,7 +134,7 @@ impl Syntax {
     /// A glob becomes a regular expression too, since that takes linear time whatever it is.
     fn compile(self, pattern: &Value) -> Result<Regex, String> {
         let pattern = pattern.as_str().ok_or("the pattern must be a string")?;
-        if pattern.chars().nth(MAX_PATTERN_CHARS).is_some() {
+        if !fits(pattern, MAX_PATTERN_CHARS) {
             return Err(format!("the pattern must be at most {MAX_PATTERN_CHARS} characters"));
         }
         let source = match self {

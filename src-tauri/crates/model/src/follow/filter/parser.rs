@@ -7,12 +7,12 @@ use super::expr::{Comparison, Expr, Root};
 use super::function::Function;
 use super::lexer::{Token, mistake, tokens};
 use crate::Invalid;
-use crate::text::shorten;
+use crate::text::{fits, shorten};
 
 type Parsed<T = Expr> = Result<T, Invalid>;
 
 pub fn parse(text: &str) -> Parsed {
-    if text.chars().nth(Filter::MAX_EXPR_CHARS).is_some() {
+    if !fits(text, Filter::MAX_EXPR_CHARS) {
         let limit = Filter::MAX_EXPR_CHARS;
         return Err(Invalid::new(format!("filter.expr must be at most {limit} characters")));
     }

@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::{Filter, child, same};
 use crate::Invalid;
+use crate::fields::depth;
 use crate::follow::Object;
 
 /// Members that an object must have. Their names may be dotted paths.
@@ -15,7 +16,7 @@ impl Subset {
         let problem = match json.as_object() {
             None => "must be a JSON object".into(),
             Some(members) if members.is_empty() => "is empty; leave it out".into(),
-            Some(_) if is_deeper_than(Filter::MAX_DEPTH, json) => {
+            Some(_) if depth(json) > Filter::MAX_DEPTH => {
                 format!("must be at most {} levels deep", Filter::MAX_DEPTH)
             }
             Some(members) => return Ok(Self(members.clone())),
@@ -47,14 +48,5 @@ fn fits(expected: &Value, actual: &Value) -> bool {
         (_, Value::Array(items)) => items.iter().any(|item| fits(expected, item)),
         (Value::Object(expected), Value::Object(actual)) => has_all(expected, actual),
         _ => same(expected, actual),
-    }
-}
-
-fn is_deeper_than(levels: usize, value: &Value) -> bool {
-    let is_too_deep = |inner| is_deeper_than(levels - 1, inner);
-    match value {
-        Value::Array(items) => levels == 0 || items.iter().any(is_too_deep),
-        Value::Object(members) => levels == 0 || members.values().any(is_too_deep),
-        _ => false,
     }
 }

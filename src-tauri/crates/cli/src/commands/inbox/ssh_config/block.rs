@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use agentnotify_model::Invalid;
+use agentnotify_model::text::{BOM, without_bom};
 use agentnotify_platform::socket::MAX_PATH_BYTES;
 
 const BEGIN: &str = "# BEGIN agent-notify inbox";
 const END: &str = "# END agent-notify inbox";
-const BOM: &[u8] = b"\xef\xbb\xbf";
 
 /// Only `remote_socket` may hold ssh's tokens.
 pub fn lines(hosts: &[String], remote_socket: &str, socket: &str) -> Result<Vec<String>, Invalid> {
@@ -113,7 +113,7 @@ fn find(file: &[u8]) -> Result<Option<Range<usize>>, Invalid> {
 }
 
 fn keywords(text: &[u8]) -> impl Iterator<Item = &[u8]> {
-    let lines = text.strip_prefix(BOM).unwrap_or(text).split(|byte| *byte == b'\n');
+    let lines = without_bom(text).split(|byte| *byte == b'\n');
     let words =
         lines.filter_map(|line| line.trim_ascii().split(|byte| b" \t=".contains(byte)).next());
     words.filter(|word| !word.is_empty() && !word.starts_with(b"#"))
