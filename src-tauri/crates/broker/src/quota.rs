@@ -5,7 +5,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use agentnotify_model::agent::{Agent, AgentState};
 use agentnotify_model::api::{Change, Filter};
 use agentnotify_model::quota::{
-    Alert, Answer, Cadence, Folder, Ledger, Provider, Quota, QuotaAccount, Survey, TapReading, Turn,
+    Alert, Cadence, Folder, Ledger, PollOutcome, Provider, Quota, QuotaAccount, Survey, TapReading,
+    Turn,
 };
 use agentnotify_model::{Notification, NotificationType, Status, Timestamp};
 use agentnotify_platform::{DataDir, private};
@@ -54,9 +55,9 @@ impl Broker {
     }
 
     /// It is always saved, so that a restart does not cut a back-off short.
-    pub async fn take_answer(&self, folder: &Folder, answer: Answer) -> Result<()> {
+    pub async fn take_poll(&self, folder: &Folder, outcome: PollOutcome) -> Result<()> {
         let take = |ledger: &mut Ledger, now| {
-            ledger.take_answer(folder, answer, now);
+            ledger.take_poll(folder, outcome, now);
             Ok(())
         };
         self.change_quota(true, take).await

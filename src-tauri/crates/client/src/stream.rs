@@ -1,4 +1,4 @@
-//! Following `/v1/stream`.
+//! Watching `/v1/stream`.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 
@@ -12,7 +12,7 @@ const MAX_LINE_BYTES: u64 = 4 << 20;
 impl Client {
     /// Calls `changed` once it is subscribed and after each change, until the broker goes away.
     /// What is read after the first call misses nothing.
-    pub fn follow(&self, changed: &mut dyn FnMut()) -> Result<(), ClientError> {
+    pub fn watch(&self, changed: &mut dyn FnMut()) -> Result<(), ClientError> {
         // The broker says nothing while nothing happens.
         let patient = Self { timeout: DAY * 365, ..self.clone() };
         let request = Request::get("/v1/stream");
@@ -57,7 +57,7 @@ mod tests {
     use super::*;
     use crate::Endpoint;
 
-    fn follow(reply: &'static str) -> (usize, Result<(), String>) {
+    fn watch(reply: &'static str) -> (usize, Result<(), String>) {
         let server = TcpListener::bind("127.0.0.1:0").unwrap();
         let client = Client::new(Endpoint::Port(server.local_addr().unwrap().port()), None);
         std::thread::spawn(move || {
@@ -66,19 +66,19 @@ mod tests {
             stream.write_all(reply.as_bytes()).unwrap();
         });
         let mut calls = 0;
-        let end = client.follow(&mut || calls += 1);
+        let end = client.watch(&mut || calls += 1);
         (calls, end.map_err(|error| error.to_string()))
     }
 
     #[test]
     fn the_greeting_and_each_event_are_told() {
         let reply = "HTTP/1.0 200 OK\r\n\r\n: connected\n\nid: 1\nevent: reset\ndata: {}\n\n:\n\n";
-        assert_eq!(follow(reply), (2, Ok(())));
+        assert_eq!(watch(reply), (2, Ok(())));
     }
 
     #[test]
     fn a_refusal_keeps_its_reason() {
         let reply = "HTTP/1.0 401 Unauthorized\r\n\r\n{\"error\":\"wrong token\"}";
-        assert_eq!(follow(reply), (0, Err("Error 401 Unauthorized: wrong token".to_owned())));
+        assert_eq!(watch(reply), (0, Err("Error 401 Unauthorized: wrong token".to_owned())));
     }
 }

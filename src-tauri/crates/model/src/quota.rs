@@ -15,7 +15,7 @@ mod view;
 
 use std::time::Duration;
 
-pub use account::{Answer, Figures, Folder, SignIn, Survey};
+pub use account::{Figures, Folder, PollOutcome, SignIn, Survey};
 pub use alert::{Alert, Turn};
 pub use ledger::Ledger;
 pub use pace::{Pace, PaceBand};

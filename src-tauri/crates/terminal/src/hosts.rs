@@ -48,7 +48,7 @@ pub(crate) trait Host: Sync {
 
     /// Finds the seat's pane, and changes nothing. There is one entry for each terminal through
     /// which it could be shown, the best first.
-    fn locate(&self, inquiry: &Inquiry<'_>) -> Result<Vec<Pane>, Miss>;
+    fn locate(&self, inquiry: &Inquiry<'_>) -> Result<Vec<Pane>, NoPane>;
 }
 
 pub(crate) struct Inquiry<'a> {
@@ -128,14 +128,14 @@ pub(crate) enum Outside {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) enum Miss {
+pub(crate) enum NoPane {
     /// The pane is no more, or no window can show it, so there is nowhere to go.
     Gone(Obstacle),
     /// The host cannot be asked, though its window may still be raised.
     Unreachable(Obstacle),
 }
 
-impl From<Obstacle> for Miss {
+impl From<Obstacle> for NoPane {
     fn from(obstacle: Obstacle) -> Self {
         Self::Unreachable(obstacle)
     }

@@ -5,7 +5,7 @@ use agentnotify_platform::process::{self, Process};
 use agentnotify_platform::tool::{Obstacle, Tools};
 use agentnotify_platform::windowing::{Window, WindowManager};
 
-use crate::hosts::{self, Host, Inquiry, Miss, Outside, Pane, Purpose};
+use crate::hosts::{self, Host, Inquiry, NoPane, Outside, Pane, Purpose};
 
 /// Multiplexers within multiplexers. It also ends the circle of one that is attached to itself.
 const MAX_NESTING: usize = 4;
@@ -69,8 +69,8 @@ impl Finder<'_> {
         let inquiry = Inquiry { seat, lineage, purpose: self.purpose, tools: self.tools };
         let panes = match host.locate(&inquiry) {
             Ok(panes) => panes,
-            Err(Miss::Gone(obstacle)) => return Err(obstacle),
-            Err(Miss::Unreachable(obstacle)) => {
+            Err(NoPane::Gone(obstacle)) => return Err(obstacle),
+            Err(NoPane::Unreachable(obstacle)) => {
                 route.frame = route.frame.map_err(|_| obstacle.clone());
                 return Ok(vec![Route { gap: Some(obstacle), ..route }]);
             }

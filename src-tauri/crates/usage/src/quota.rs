@@ -11,7 +11,7 @@ use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use agentnotify_model::Timestamp;
-use agentnotify_model::quota::{Answer, Folder, Provider, SignIn, Survey};
+use agentnotify_model::quota::{Folder, PollOutcome, Provider, SignIn, Survey};
 use agentnotify_model::text::{one_line, shorten};
 use agentnotify_platform::private;
 use child::Child;
@@ -57,16 +57,16 @@ impl Surveyor {
 }
 
 /// Runs the account's CLI in `workplace`, without a model turn.
-pub async fn ask(home: &Home, folder: &Folder, workplace: &Path) -> Answer {
+pub async fn ask(home: &Home, folder: &Folder, workplace: &Path) -> PollOutcome {
     ask_within(PATIENCE, home, folder, workplace).await
 }
 
-async fn ask_within(time: Duration, home: &Home, folder: &Folder, workplace: &Path) -> Answer {
+async fn ask_within(time: Duration, home: &Home, folder: &Folder, workplace: &Path) -> PollOutcome {
     let program = folder.provider;
     let arguments = if program == Provider::Codex { codex::ARGUMENTS } else { claude::ARGUMENTS };
     let mut child = match Child::start(home, folder, arguments, workplace) {
         Ok(child) => child,
-        Err(error) => return Answer::Failed(format!("could not run {program}: {error}")),
+        Err(error) => return PollOutcome::Failed(format!("could not run {program}: {error}")),
     };
     let exchange = async {
         match program {
@@ -76,27 +76,29 @@ async fn ask_within(time: Duration, home: &Home, folder: &Folder, workplace: &Pa
     };
     let answer = match tokio::time::timeout(time, exchange).await {
         Ok(Some(answer)) => answer,
-        Ok(None) => Answer::Failed(format!("{program} ended without an answer; it may be too old")),
-        Err(_) => Answer::Failed(format!("{program} did not answer in time")),
+        Ok(None) => {
+            PollOutcome::Failed(format!("{program} ended without an answer; it may be too old"))
+        }
+        Err(_) => PollOutcome::Failed(format!("{program} did not answer in time")),
     };
     child.end().await;
     answer
 }
 
 /// Neither CLI gives its provider's status a field, so the error's text must tell.
-fn refusal(message: &str, now: Timestamp) -> Answer {
+fn refusal(message: &str, now: Timestamp) -> PollOutcome {
     let lower = message.to_ascii_lowercase();
     let has_status = |code| lower.split([' ', ':', ';', '(', ')']).any(|word| word == code);
     if has_status("429") {
         let header = lower.find("retry-after").map(|start| &message[start + "retry-after".len()..]);
-        return Answer::Throttled { retry_after: header.and_then(|it| retry_after(it, now)) };
+        return PollOutcome::Throttled { retry_after: header.and_then(|it| retry_after(it, now)) };
     }
     if has_status("401") || lower.contains("expired") {
-        return Answer::Expired;
+        return PollOutcome::Expired;
     }
     // What follows a semicolon is the provider's own page.
     let reason = one_line(message.split(';').next().unwrap_or_default());
-    Answer::Failed(shorten(reason.trim_end_matches('.'), 160).into_owned())
+    PollOutcome::Failed(shorten(reason.trim_end_matches('.'), 160).into_owned())
 }
 
 fn retry_after(text: &str, now: Timestamp) -> Option<Duration> {

@@ -90,7 +90,7 @@ impl QuotaTracker {
         for (folder, due) in broker.quota_polls(Cadence { is_urged, ..cadence }) {
             if due <= broker.now() {
                 let answer = quota::ask(home, &folder, broker.dir().path()).await;
-                broker.take_answer(&folder, answer).await?;
+                broker.take_poll(&folder, answer).await?;
             }
         }
         let polls = broker.quota_polls(cadence).into_iter().map(|(_, due)| due);

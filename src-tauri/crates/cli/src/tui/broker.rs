@@ -42,7 +42,7 @@ impl Inbox for Client {
         Ok(self.call(&request)?.json()?)
     }
 
-    fn follow(&self, changed: &mut dyn FnMut()) -> Result {
-        Ok(Client::follow(self, changed)?)
+    fn watch(&self, changed: &mut dyn FnMut()) -> Result {
+        Ok(Client::watch(self, changed)?)
     }
 }

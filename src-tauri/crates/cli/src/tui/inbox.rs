@@ -21,6 +21,6 @@ pub trait Inbox: Send + Sync {
     fn why(&self, id: NotificationId) -> Result<Account>;
 
     /// Calls `changed` once the list can be read, and then after each change. It returns when it
-    /// can follow no longer, and is soon called again.
-    fn follow(&self, changed: &mut dyn FnMut()) -> Result;
+    /// can watch no longer, and is soon called again.
+    fn watch(&self, changed: &mut dyn FnMut()) -> Result;
 }

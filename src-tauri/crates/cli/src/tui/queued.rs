@@ -56,7 +56,7 @@ impl Inbox for Queue {
         Err(Failure::new("It is queued, and no broker has seen it yet."))
     }
 
-    fn follow(&self, changed: &mut dyn FnMut()) -> Result {
+    fn watch(&self, changed: &mut dyn FnMut()) -> Result {
         let mut seen = None;
         loop {
             let now =

@@ -21,7 +21,7 @@ const AGE_TICK: Duration = Duration::from_secs(20);
 const FILTER_CHARS: usize = 200;
 
 pub struct State {
-    pub link: Link,
+    pub feed: Feed,
     pub summary: Summary,
     pub is_first_run: bool,
     items: Vec<Item>,
@@ -52,7 +52,8 @@ pub struct State {
     close_on_jump: bool,
 }
 
-pub enum Link {
+/// Whether what is listed can be believed.
+pub enum Feed {
     Loading,
     Live,
     Disconnected(Failure),
@@ -129,7 +130,7 @@ pub enum Wish {
 impl State {
     pub fn new(close_on_jump: bool, zone: TimeZone, now: Instant) -> Self {
         Self {
-            link: Link::Loading,
+            feed: Feed::Loading,
             summary: Summary { waiting: 0, active: 0, pause: None },
             is_first_run: false,
             items: Vec::new(),
@@ -156,7 +157,7 @@ impl State {
     }
 
     pub fn is_live(&self) -> bool {
-        matches!(self.link, Link::Live)
+        matches!(self.feed, Feed::Live)
     }
 
     pub fn listed(&self) -> impl ExactSizeIterator<Item = &Item> {
@@ -200,8 +201,8 @@ impl State {
     pub fn hear(&mut self, news: News) {
         match news {
             News::Overview(Ok(overview)) => self.load(*overview),
-            News::Overview(Err(failure)) => self.link = Link::Failed(failure),
-            News::Disconnected(failure) => self.link = Link::Disconnected(failure),
+            News::Overview(Err(failure)) => self.feed = Feed::Failed(failure),
+            News::Disconnected(failure) => self.feed = Feed::Disconnected(failure),
             News::StatusSet(id, result) => {
                 self.closing.remove(&id);
                 if let Err(failure) = result {
@@ -239,7 +240,7 @@ impl State {
         let position = self.position();
         let asked = self.current().and_then(Item::question_id);
         let was_live = self.is_live();
-        self.link = Link::Live;
+        self.feed = Feed::Live;
         self.items = Item::all_of(overview);
         self.arrange(position);
         if let Some(id) = self.reopened.take_if(|id| self.items.iter().any(|it| it.id() == *id)) {

@@ -47,12 +47,12 @@ enum Job {
 
 /// Tasks run in order, so an overview that is reported after a change includes it.
 pub struct Worker {
-    queue: Queue,
+    agenda: Agenda,
     retry_now: SyncSender<()>,
 }
 
 #[derive(Clone)]
-struct Queue {
+struct Agenda {
     jobs: Sender<Job>,
     has_refresh: Arc<AtomicBool>,
 }
@@ -61,10 +61,10 @@ impl Worker {
     pub fn start(inbox: Arc<dyn Inbox>, events: Sender<Event>) -> Self {
         let (jobs, waiting) = mpsc::channel();
         let (retry_now, retries) = mpsc::sync_channel(0);
-        let queue = Queue { jobs, has_refresh: Arc::default() };
-        let (followed, feed) = (inbox.clone(), queue.clone());
-        thread::spawn(move || follow(&*followed, &feed, &retries));
-        let has_refresh = queue.has_refresh.clone();
+        let agenda = Agenda { jobs, has_refresh: Arc::default() };
+        let (watched, feed) = (inbox.clone(), agenda.clone());
+        thread::spawn(move || watch(&*watched, &feed, &retries));
+        let has_refresh = agenda.has_refresh.clone();
         thread::spawn(move || {
             for job in waiting {
                 let news = match job {
@@ -75,13 +75,13 @@ impl Worker {
                 let _ = events.send(Event::News(news));
             }
         });
-        Self { queue, retry_now }
+        Self { agenda, retry_now }
     }
 
     pub fn ask(&self, task: Task) {
-        // Only a follower that is waiting to reconnect takes this, and it then refreshes.
+        // Only a watcher that is waiting to reconnect takes this, and it then refreshes.
         if task != Task::Refresh || self.retry_now.try_send(()).is_err() {
-            self.queue.push(task);
+            self.agenda.push(task);
         }
     }
 }
@@ -90,12 +90,12 @@ impl Drop for Worker {
     /// A `q` right after a `d` must not lose the `d`.
     fn drop(&mut self) {
         let (done, finished) = mpsc::channel();
-        let _ = self.queue.jobs.send(Job::Finish(done));
+        let _ = self.agenda.jobs.send(Job::Finish(done));
         let _ = finished.recv_timeout(PATIENCE_AT_EXIT);
     }
 }
 
-impl Queue {
+impl Agenda {
     fn push(&self, task: Task) {
         // A burst of changes costs one reading.
         if task != Task::Refresh || !self.has_refresh.swap(true, Ordering::SeqCst) {
@@ -120,15 +120,15 @@ fn perform(inbox: &dyn Inbox, task: Task, has_refresh: &AtomicBool) -> News {
     }
 }
 
-fn follow(inbox: &dyn Inbox, queue: &Queue, retries: &Receiver<()>) {
+fn watch(inbox: &dyn Inbox, agenda: &Agenda, retries: &Receiver<()>) {
     let mut failures = 0_u32;
     loop {
-        let end = inbox.follow(&mut || {
+        let end = inbox.watch(&mut || {
             failures = 0;
-            queue.push(Task::Refresh);
+            agenda.push(Task::Refresh);
         });
         let failure = end.err().unwrap_or_else(|| Failure::new("AgentNotify has stopped"));
-        if queue.jobs.send(Job::Report(News::Disconnected(failure))).is_err() {
+        if agenda.jobs.send(Job::Report(News::Disconnected(failure))).is_err() {
             return;
         }
         failures = failures.saturating_add(1);

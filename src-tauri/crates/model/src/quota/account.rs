@@ -43,7 +43,7 @@ pub struct Survey {
 
 /// What came of asking an agent's CLI.
 #[derive(Debug, Clone, PartialEq)]
-pub enum Answer {
+pub enum PollOutcome {
     Figures(Figures),
     SignedOut,
     /// An API key, or a plan without windows.
@@ -196,17 +196,17 @@ impl Account {
         survey.readings.into_iter().for_each(|reading| self.overhear(reading, now));
     }
 
-    pub fn take_answer(&mut self, answer: Answer, now: Timestamp) {
+    pub fn take_poll(&mut self, outcome: PollOutcome, now: Timestamp) {
         self.schedule.asked_at = Some(now);
-        self.standing = match answer {
-            Answer::Failed(reason) => return self.fail(reason, None, now),
-            Answer::Throttled { retry_after } => {
+        self.standing = match outcome {
+            PollOutcome::Failed(reason) => return self.fail(reason, None, now),
+            PollOutcome::Throttled { retry_after } => {
                 return self.fail("the provider wants fewer requests".into(), retry_after, now);
             }
-            Answer::Expired => Standing::Expired,
-            Answer::SignedOut => Standing::SignedOut,
-            Answer::NoLimits => Standing::NoLimits,
-            Answer::Figures(Figures { sign_in, plan, windows, notes, is_blocked }) => {
+            PollOutcome::Expired => Standing::Expired,
+            PollOutcome::SignedOut => Standing::SignedOut,
+            PollOutcome::NoLimits => Standing::NoLimits,
+            PollOutcome::Figures(Figures { sign_in, plan, windows, notes, is_blocked }) => {
                 self.sign_in_as(sign_in, now);
                 (self.plan, self.notes) = (plan, notes);
                 self.keep_tracks(|track| windows.iter().any(|it| it.is_like(&track.window)));

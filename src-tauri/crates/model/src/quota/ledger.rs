@@ -6,7 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::account::Account;
 use super::view::STALE_AFTER;
-use super::{Alert, Answer, Cadence, Folder, Provider, Quota, Standing, Survey, TapReading, Turn};
+use super::{
+    Alert, Cadence, Folder, PollOutcome, Provider, Quota, Standing, Survey, TapReading, Turn,
+};
 use crate::config::QuotaSettings;
 use crate::{DAY, Invalid, Timestamp};
 
@@ -67,9 +69,9 @@ impl Ledger {
         }
     }
 
-    pub fn take_answer(&mut self, folder: &Folder, answer: Answer, now: Timestamp) {
+    pub fn take_poll(&mut self, folder: &Folder, outcome: PollOutcome, now: Timestamp) {
         if let Some(account) = self.local(folder) {
-            account.take_answer(answer, now);
+            account.take_poll(outcome, now);
         }
     }
 

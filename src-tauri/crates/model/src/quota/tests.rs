@@ -63,13 +63,13 @@ impl Fixture {
         drafts.map(|draft| draft.title.replace("Claude: 5-hour quota ", "")).collect()
     }
 
-    fn answer(&mut self, answer: Answer) {
-        self.ledger.take_answer(&Folder::default(), answer, self.now);
+    fn answer(&mut self, answer: PollOutcome) {
+        self.ledger.take_poll(&Folder::default(), answer, self.now);
     }
 
     fn figures(&mut self, used: f64) {
         let windows = vec![self.window(used)];
-        self.answer(Answer::Figures(Figures { windows, ..Figures::default() }));
+        self.answer(PollOutcome::Figures(Figures { windows, ..Figures::default() }));
     }
 
     fn pass(&mut self, time: Duration) {
@@ -114,7 +114,7 @@ fn without_figures_an_account_says_why() {
 fn overheard_figures_outlast_a_failed_poll_but_not_a_long_silence_without_a_sign_in() {
     let mut fixture = Fixture::new();
     fixture.tap("a", 1, 42.0);
-    fixture.answer(Answer::Failed("it is offline".into()));
+    fixture.answer(PollOutcome::Failed("it is offline".into()));
     assert_eq!(fixture.account().brief(), "5h 58%");
     fixture.survey(None, Vec::new());
     fixture.tap("a", 2, 43.0);
@@ -182,7 +182,7 @@ fn a_refusal_keeps_the_reading_and_backs_off_across_a_restart() {
     let mut fixture = Fixture::new();
     fixture.figures(42.0);
     let waits = [0, 0, 0, 0, 0, 0, 5400].map(|seconds| {
-        fixture.answer(Answer::Throttled { retry_after: Some(Duration::from_secs(seconds)) });
+        fixture.answer(PollOutcome::Throttled { retry_after: Some(Duration::from_secs(seconds)) });
         fixture.restart();
         fixture.minutes_to_poll(Cadence { is_urged: true, ..CADENCE })
     });
@@ -197,7 +197,7 @@ fn a_refusal_keeps_the_reading_and_backs_off_across_a_restart() {
 fn an_expired_sign_in_is_left_to_the_cli() {
     let mut fixture = Fixture::new();
     fixture.figures(42.0);
-    fixture.answer(Answer::Expired);
+    fixture.answer(PollOutcome::Expired);
     assert_eq!(fixture.account().advice.unwrap(), "Run claude, which renews its own sign-in.");
     fixture.tap("a", 1, 43.0);
     assert_eq!(fixture.account().brief(), "5h 57%");

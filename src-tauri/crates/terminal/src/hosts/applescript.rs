@@ -7,7 +7,7 @@ use agentnotify_model::seat::Seat;
 use agentnotify_platform::process::Process;
 use agentnotify_platform::tool::{Call, Obstacle};
 
-use super::{Focus, Host, Inquiry, Miss, Outside, Pane};
+use super::{Focus, Host, Inquiry, NoPane, Outside, Pane};
 
 pub(crate) struct App {
     name: &'static str,
@@ -51,7 +51,7 @@ impl Host for App {
         cfg!(target_os = "macos") && (self.has_process)(&ancestor.name)
     }
 
-    fn locate(&self, inquiry: &Inquiry<'_>) -> Result<Vec<Pane>, Miss> {
+    fn locate(&self, inquiry: &Inquiry<'_>) -> Result<Vec<Pane>, NoPane> {
         inquiry.only_for_a_jump(self.name)?;
         let is_number = |text: &str| !text.is_empty() && text.bytes().all(|it| it.is_ascii_digit());
         let tty = inquiry.tty().filter(|tty| tty.strip_prefix("/dev/ttys").is_some_and(is_number));

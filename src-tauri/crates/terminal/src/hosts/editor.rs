@@ -10,7 +10,7 @@ use agentnotify_platform::tool::{Call, Obstacle};
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
-use super::{Focus, Host, Inquiry, Miss, Outside, Pane};
+use super::{Focus, Host, Inquiry, NoPane, Outside, Pane};
 
 pub(crate) struct Editor {
     name: &'static str,
@@ -43,7 +43,7 @@ impl Host for Editor {
         rest.is_some_and(|rest| matches!(rest, "" | ".exe") || rest.starts_with(" helper"))
     }
 
-    fn locate(&self, inquiry: &Inquiry<'_>) -> Result<Vec<Pane>, Miss> {
+    fn locate(&self, inquiry: &Inquiry<'_>) -> Result<Vec<Pane>, NoPane> {
         inquiry.only_for_a_jump(self.name)?;
         let helper = inquiry.lineage.last().map(|helper| helper.id.pid);
         let state = helper.and_then(|helper| state(&settings()?.join(self.data_folder), helper));

@@ -3,7 +3,7 @@ use agentnotify_platform::process::Process;
 use agentnotify_platform::tool::{Call, Obstacle};
 use serde::Deserialize;
 
-use super::{Focus, Host, Inquiry, Miss, Outside, Pane};
+use super::{Focus, Host, Inquiry, NoPane, Outside, Pane};
 
 const NO_SOCKET: &str = "kitty selects a tab only with `allow_remote_control socket-only` and \
     `listen_on unix:/tmp/kitty` in kitty.conf";
@@ -46,7 +46,7 @@ impl Host for Kitty {
         matches!(&*ancestor.name, "kitty" | ".kitty-wrapped")
     }
 
-    fn locate(&self, inquiry: &Inquiry<'_>) -> Result<Vec<Pane>, Miss> {
+    fn locate(&self, inquiry: &Inquiry<'_>) -> Result<Vec<Pane>, NoPane> {
         let seat = inquiry.seat;
         // `fd:` is of use only within the pane, and `tcp:` would let a sender aim the broker.
         let socket = seat.variable("KITTY_LISTEN_ON").filter(|to| to.starts_with("unix:"));
@@ -84,7 +84,7 @@ mod tests {
     use super::*;
     use crate::hosts::testing::{HOSTILE, jump, process, seat};
 
-    fn locate(socket: &str, shell: u32) -> (Result<Vec<Pane>, Miss>, Vec<Call>) {
+    fn locate(socket: &str, shell: u32) -> (Result<Vec<Pane>, NoPane>, Vec<Call>) {
         let tab = |is_focused, id, pid| {
             let split = json!({ "id": id, "pid": pid, "is_focused": true, "title": HOSTILE });
             json!({ "is_focused": is_focused, "windows": [split] })

@@ -8,7 +8,7 @@ use agentnotify_platform::env_text;
 use agentnotify_platform::process::Process;
 use agentnotify_platform::tool::{Call, Obstacle, Tools, Until};
 
-use super::{Focus, Host, Inquiry, Miss, Outside, Pane};
+use super::{Focus, Host, Inquiry, NoPane, Outside, Pane};
 
 /// For what a hook asks.
 const HOOK_PATIENCE: Duration = Duration::from_millis(250);
@@ -30,7 +30,7 @@ pub struct Address {
 
 /// One of the sessions that a pane's window is linked into.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Link {
+pub struct Placement {
     session: String,
     window: String,
     pub window_index: String,
@@ -64,23 +64,24 @@ impl Host for Tmux {
         Address::of(seat).is_some()
     }
 
-    fn locate(&self, inquiry: &Inquiry<'_>) -> Result<Vec<Pane>, Miss> {
+    fn locate(&self, inquiry: &Inquiry<'_>) -> Result<Vec<Pane>, NoPane> {
         let address =
             Address::of(inquiry.seat).ok_or_else(|| Obstacle::new("TMUX_PANE is not set"))?;
         let listing = address.list(inquiry.tools)?;
-        let links = address.links(&listing);
-        let gone = || Miss::Gone(Obstacle::new(format!("tmux pane {} has closed", address.pane)));
-        let first = links.first().ok_or_else(gone)?;
-        let link_of =
-            |client: &Client<'_>| links.iter().find(|link| link.session == client.session);
+        let placements = address.placements(&listing);
+        let gone = || NoPane::Gone(Obstacle::new(format!("tmux pane {} has closed", address.pane)));
+        let first = placements.first().ok_or_else(gone)?;
+        let placement_of = |client: &Client<'_>| {
+            placements.iter().find(|placement| placement.session == client.session)
+        };
 
         let mut clients: Vec<_> = listing.lines().filter_map(Client::parse).collect();
         // One that shows the session already need not leave what it is attached to.
-        clients.sort_by_key(|client| Reverse((link_of(client).is_some(), client.last_input)));
+        clients.sort_by_key(|client| Reverse((placement_of(client).is_some(), client.last_input)));
         if clients.is_empty() {
             return Ok(vec![address.detached(first)]);
         }
-        let through = |client| address.through(client, link_of(client).unwrap_or(first));
+        let through = |client| address.through(client, placement_of(client).unwrap_or(first));
         Ok(clients.iter().map(through).collect())
     }
 }
@@ -120,27 +121,27 @@ impl Address {
         Some(clients.lines().filter(|tty| !tty.is_empty()).map(str::to_owned).collect())
     }
 
-    /// All of the server's panes and clients, for [`Self::links`].
+    /// All of the server's panes and clients, for [`Self::placements`].
     pub fn list(&self, tools: &dyn Tools) -> Result<String, Obstacle> {
         let panes = ["list-panes", "-a", "-F", PANE_FORMAT];
         tools.run(&self.call(&[&panes[..], &[";", "list-clients", "-F", CLIENT_FORMAT]].concat()))
     }
 
     /// None if the pane has closed, or if a newer server has taken over the socket.
-    pub fn links(&self, listing: &str) -> Vec<Link> {
+    pub fn placements(&self, listing: &str) -> Vec<Placement> {
         let start = format!("pane {} {} ", self.server_pid, self.pane);
-        let link = |line: &str| {
+        let placement = |line: &str| {
             let fields = line.strip_prefix(&start)?.splitn(4, ' ').map(str::to_owned);
             let [session, window, window_index, session_name] =
                 fields.collect::<Vec<_>>().try_into().ok()?;
-            Some(Link { session, window, window_index, session_name })
+            Some(Placement { session, window, window_index, session_name })
         };
-        listing.lines().filter_map(link).collect()
+        listing.lines().filter_map(placement).collect()
     }
 
-    fn through(&self, client: &Client<'_>, link: &Link) -> Pane {
+    fn through(&self, client: &Client<'_>, placement: &Placement) -> Pane {
         Pane {
-            name: self.name(link),
+            name: self.name(placement),
             focus: match (client.pane == self.pane, client.has_keyboard) {
                 (false, _) | (_, Some(false)) => Focus::Behind,
                 (true, Some(true)) => Focus::Keyboard,
@@ -152,21 +153,21 @@ impl Address {
                 "-c",
                 client.name,
                 "-t",
-                &self.target(link),
+                &self.target(placement),
             ])],
             gap: None,
             outside: Outside::Client(client.pid),
         }
     }
 
-    fn detached(&self, link: &Link) -> Pane {
-        let target = self.target(link);
+    fn detached(&self, placement: &Placement) -> Pane {
+        let target = self.target(placement);
         let advice = format!(
             "no terminal is attached to tmux; attach one to its session {:?}",
-            link.session_name
+            placement.session_name
         );
         Pane {
-            name: self.name(link),
+            name: self.name(placement),
             focus: Focus::Behind,
             select: vec![self.call(&[
                 "select-window",
@@ -182,12 +183,12 @@ impl Address {
         }
     }
 
-    fn name(&self, link: &Link) -> String {
-        format!("tmux pane {} in {}:{}", self.pane, link.session_name, link.window_index)
+    fn name(&self, placement: &Placement) -> String {
+        format!("tmux pane {} in {}:{}", self.pane, placement.session_name, placement.window_index)
     }
 
-    fn target(&self, link: &Link) -> String {
-        format!("{}:{}.{}", link.session, link.window, self.pane)
+    fn target(&self, placement: &Placement) -> String {
+        format!("{}:{}.{}", placement.session, placement.window, self.pane)
     }
 
     /// Without `-u`, tmux mangles names wherever the locale is not set, as it is not in a tray app.
@@ -207,10 +208,10 @@ impl Names {
             .0
             .entry(address.socket.clone())
             .or_insert_with(|| address.list(tools).unwrap_or_default());
-        let link = address.links(listing).into_iter().next()?;
+        let placement = address.placements(listing).into_iter().next()?;
         Some(TmuxPlace {
-            session: link.session_name,
-            window: link.window_index,
+            session: placement.session_name,
+            window: placement.window_index,
             pane: address.pane,
         })
     }
@@ -240,7 +241,7 @@ mod tests {
 
     use super::*;
 
-    fn locate(listing: &str) -> Result<Vec<Pane>, Miss> {
+    fn locate(listing: &str) -> Result<Vec<Pane>, NoPane> {
         let variables = [("TMUX", "/tmp/a,b/default,42,0"), ("TMUX_PANE", "%1")];
         let variables = variables.map(|(name, value)| (name.into(), value.into())).into();
         let seat = Seat { variables, ..Seat::default() };
@@ -268,7 +269,7 @@ mod tests {
 
     #[test]
     fn the_same_id_on_a_newer_server_is_another_pane() {
-        assert!(matches!(locate("pane 43 %1 $0 @1 0 work\n"), Err(Miss::Gone(_))));
+        assert!(matches!(locate("pane 43 %1 $0 @1 0 work\n"), Err(NoPane::Gone(_))));
     }
 
     #[test]

@@ -3,7 +3,7 @@ use agentnotify_platform::process::Process;
 use agentnotify_platform::tool::{Call, Obstacle};
 use serde::Deserialize;
 
-use super::{Focus, Host, Inquiry, Miss, Outside, Pane};
+use super::{Focus, Host, Inquiry, NoPane, Outside, Pane};
 
 const SOCKET: &str = "WEZTERM_UNIX_SOCKET";
 
@@ -36,7 +36,7 @@ impl Host for WezTerm {
         ["wezterm-gui", "wezterm-mux"].iter().any(|name| ancestor.name.starts_with(name))
     }
 
-    fn locate(&self, inquiry: &Inquiry<'_>) -> Result<Vec<Pane>, Miss> {
+    fn locate(&self, inquiry: &Inquiry<'_>) -> Result<Vec<Pane>, NoPane> {
         let id = inquiry.number("WEZTERM_PANE")?;
         // Without it, the command would pick one of the running instances by itself.
         let socket = inquiry.seat.variable(SOCKET);
@@ -50,7 +50,7 @@ impl Host for WezTerm {
         let has_our_tty =
             |pane: &Listed| pane.tty_name.as_deref().is_none_or(|tty| Some(tty) == inquiry.tty());
         let pane = panes.iter().find(|pane| pane.pane_id == id && has_our_tty(pane));
-        let gone = || Miss::Gone(Obstacle::new(format!("WezTerm pane {id} has closed")));
+        let gone = || NoPane::Gone(Obstacle::new(format!("WezTerm pane {id} has closed")));
         let workspace = &pane.ok_or_else(gone)?.workspace;
 
         let clients: Vec<Client> =
@@ -62,7 +62,7 @@ impl Host for WezTerm {
         if !clients.is_empty() && clients.iter().all(is_hidden) {
             let reason =
                 format!("it is in WezTerm's workspace {workspace:?}; switch to that first");
-            return Err(Miss::Gone(Obstacle::new(reason)));
+            return Err(NoPane::Gone(Obstacle::new(reason)));
         }
         Ok(vec![Pane {
             name: format!("WezTerm pane {id}"),
@@ -86,7 +86,7 @@ mod tests {
     use super::*;
     use crate::hosts::testing::{HOSTILE, jump, seat};
 
-    fn locate(pane: &str, workspace: &str) -> (Result<Vec<Pane>, Miss>, Vec<Call>) {
+    fn locate(pane: &str, workspace: &str) -> (Result<Vec<Pane>, NoPane>, Vec<Call>) {
         let panes = [(3, "/dev/ttys003"), (4, "/dev/ttys004")].map(
             |(id, tty)| json!({ "pane_id": id, "workspace": "a", "tty_name": tty, "title": HOSTILE }),
         );
@@ -118,7 +118,10 @@ mod tests {
     #[test]
     fn a_closed_or_reused_pane_and_a_hidden_workspace_lead_nowhere() {
         for (pane, workspace) in [("9", "a"), ("4", "a"), ("3", "b")] {
-            assert!(matches!(locate(pane, workspace).0, Err(Miss::Gone(_))), "{pane} {workspace}");
+            assert!(
+                matches!(locate(pane, workspace).0, Err(NoPane::Gone(_))),
+                "{pane} {workspace}"
+            );
         }
         assert_eq!(locate("--help", "a").1, []);
     }

@@ -7,7 +7,7 @@ use agentnotify_model::seat::Seat;
 use agentnotify_platform::process::{self, Process};
 use agentnotify_platform::tool::{Call, Obstacle};
 
-use super::{Focus, Host, Inquiry, Miss, Outside, Pane, Purpose};
+use super::{Focus, Host, Inquiry, NoPane, Outside, Pane, Purpose};
 
 const SELECTS_SINCE: [u32; 3] = [0, 44, 1];
 
@@ -26,8 +26,8 @@ impl Host for Zellij {
         socket_of(ancestor).is_some()
     }
 
-    fn locate(&self, inquiry: &Inquiry<'_>) -> Result<Vec<Pane>, Miss> {
-        let ended = || Miss::Gone(Obstacle::new("its zellij session has ended"));
+    fn locate(&self, inquiry: &Inquiry<'_>) -> Result<Vec<Pane>, NoPane> {
+        let ended = || NoPane::Gone(Obstacle::new("its zellij session has ended"));
         let server = inquiry.lineage.last().ok_or_else(ended)?;
         let socket = socket_of(server).ok_or_else(ended)?;
         // A pane keeps the name that its session had, which a newer session may have taken.
@@ -49,7 +49,7 @@ fn panes(
     inquiry: &Inquiry<'_>,
     session: Option<(&Path, &str)>,
     clients: &[u32],
-) -> Result<Vec<Pane>, Miss> {
+) -> Result<Vec<Pane>, NoPane> {
     let id = inquiry.number("ZELLIJ_PANE_ID")?;
     let mut pane = Pane {
         name: format!("zellij pane {id}"),

@@ -1,6 +1,6 @@
 //! Claude Code's `get_usage` request. It is experimental, so anything in its reply may be absent.
 
-use agentnotify_model::quota::{Answer, FIVE_HOURS, Figures, WEEK, Window};
+use agentnotify_model::quota::{FIVE_HOURS, Figures, PollOutcome, WEEK, Window};
 use serde_json::{Value, json};
 
 use super::{Child, refusal};
@@ -17,26 +17,26 @@ const WINDOWS: [(&str, u32, Option<&str>); 5] = [
     ("seven_day_oauth_apps", WEEK, Some("apps")),
 ];
 
-pub async fn ask(child: &mut Child) -> Option<Answer> {
+pub async fn ask(child: &mut Child) -> Option<PollOutcome> {
     let request = json!({"subtype": "get_usage", "skip_behaviors": true});
     child.send(json!({"type": "control_request", "request_id": "1", "request": request})).await?;
     Some(answer(&child.receive(|line| line["type"] == "control_response").await?["response"]))
 }
 
-pub fn answer(response: &Value) -> Answer {
+pub fn answer(response: &Value) -> PollOutcome {
     if let Some(error) = response["error"].as_str() {
         return refusal(error, agentnotify_platform::now());
     }
     let usage = &response["response"];
     let (limits, plan) = (&usage["rate_limits"], usage["subscription_type"].as_str());
     if usage["rate_limits_available"] == false {
-        return if plan.is_some() { Answer::NoLimits } else { Answer::SignedOut };
+        return if plan.is_some() { PollOutcome::NoLimits } else { PollOutcome::SignedOut };
     }
     // This is all that it says of being offline, throttled or refused.
     if !limits.is_object() {
-        return Answer::Failed("claude got no figures from its provider".to_owned());
+        return PollOutcome::Failed("claude got no figures from its provider".to_owned());
     }
-    Answer::Figures(Figures {
+    PollOutcome::Figures(Figures {
         plan: plan.map(str::to_owned),
         windows: windows(limits),
         notes: extra_usage(&limits["extra_usage"]).into_iter().collect(),

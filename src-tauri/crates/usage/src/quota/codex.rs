@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::io::Read;
 
 use agentnotify_model::Timestamp;
-use agentnotify_model::quota::{Answer, Figures, Folder, Reading, SignIn, Window};
+use agentnotify_model::quota::{Figures, Folder, PollOutcome, Reading, SignIn, Window};
 use agentnotify_platform::private;
 use memchr::memmem;
 use serde::Deserialize;
@@ -75,7 +75,7 @@ fn reading_in(line: &[u8]) -> Option<Reading> {
         .then_some(Reading { windows, at: line["timestamp"].as_str()?.parse().ok()? })
 }
 
-pub async fn ask(child: &mut Child) -> Option<Answer> {
+pub async fn ask(child: &mut Child) -> Option<PollOutcome> {
     let client = json!({"name": "agentnotify", "version": agentnotify_model::VERSION});
     call(child, 1, "initialize", json!({"clientInfo": client})).await?;
     child.send(json!({"method": "initialized"})).await?;
@@ -83,8 +83,8 @@ pub async fn ask(child: &mut Child) -> Option<Answer> {
     // It fails when the provider cannot be reached, and the next reply then says more.
     let account = account.get("result");
     Some(match account.map(|result| &result["account"]) {
-        Some(Value::Null) => Answer::SignedOut,
-        Some(account) if account["type"] == "apiKey" => Answer::NoLimits,
+        Some(Value::Null) => PollOutcome::SignedOut,
+        Some(account) if account["type"] == "apiKey" => PollOutcome::NoLimits,
         _ => {
             let limits = call(child, 3, "account/rateLimits/read", Value::Null).await?;
             answer(account.unwrap_or(&Value::Null), &limits)
@@ -98,7 +98,7 @@ async fn call(child: &mut Child, id: u32, method: &str, params: Value) -> Option
     child.receive(|line| line["id"] == id && line["method"].is_null()).await
 }
 
-pub fn answer(account: &Value, reply: &Value) -> Answer {
+pub fn answer(account: &Value, reply: &Value) -> PollOutcome {
     if let Some(error) = reply["error"]["message"].as_str() {
         return refusal(error, agentnotify_platform::now());
     }
@@ -108,7 +108,7 @@ pub fn answer(account: &Value, reply: &Value) -> Answer {
     let main = limits["rateLimitsByLimitId"].get(MAIN_BUCKET).unwrap_or(&limits["rateLimits"]);
     let routed_to = account["workspaceRouting"]["chatgptAccountId"].as_str();
     let ids = [account["userId"].as_str(), limits["accountId"].as_str().or(routed_to)];
-    Answer::Figures(Figures {
+    PollOutcome::Figures(Figures {
         sign_in: SignIn::new(ids, person["email"].as_str()),
         plan: person["planType"].as_str().or(main["planType"].as_str()).map(str::to_owned),
         windows: by_id.chain(windows(&limits["rateLimits"], None)).collect(),

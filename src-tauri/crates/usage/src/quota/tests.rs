@@ -12,11 +12,11 @@ fn shown(change: impl FnOnce(&mut Ledger, Timestamp), provider: Provider) -> Quo
     ledger.view(&Config::default().quota, now).accounts.remove(provider as usize)
 }
 
-fn after(answer: Answer) -> QuotaAccount {
-    shown(|ledger, now| ledger.take_answer(&Folder::default(), answer, now), Provider::Claude)
+fn after(answer: PollOutcome) -> QuotaAccount {
+    shown(|ledger, now| ledger.take_poll(&Folder::default(), answer, now), Provider::Claude)
 }
 
-fn claude_says(limits: Value) -> Answer {
+fn claude_says(limits: Value) -> PollOutcome {
     let usage =
         json!({"subscription_type": "max", "rate_limits_available": true, "rate_limits": limits});
     claude::answer(&json!({"response": usage}))
@@ -36,7 +36,7 @@ fn claudes_utilization_is_a_percentage_and_a_null_window_is_unknown() {
     assert_eq!(account.brief(), "5h 99%, week Fable 70%");
     assert_eq!(account.notes, ["Extra usage: 12.50 of 50.00 EUR"]);
     assert_eq!(after(claude_says(json!({}))).brief(), "no plan limits");
-    assert!(matches!(claude_says(Value::Null), Answer::Failed(_)));
+    assert!(matches!(claude_says(Value::Null), PollOutcome::Failed(_)));
 }
 
 #[test]
@@ -72,15 +72,16 @@ fn a_models_bucket_has_its_own_row_and_leaves_the_main_one_alone() {
 #[test]
 fn a_refusal_is_told_by_its_status() {
     let refusal = |text| refusal(text, "2026-05-26T12:00:00Z".parse().unwrap());
-    let throttled =
-        |seconds: Option<u64>| Answer::Throttled { retry_after: seconds.map(Duration::from_secs) };
+    let throttled = |seconds: Option<u64>| PollOutcome::Throttled {
+        retry_after: seconds.map(Duration::from_secs),
+    };
     assert_eq!(refusal("GET failed: 429 Too Many Requests; body={}"), throttled(None));
     assert_eq!(refusal("429; Retry-After: 0"), throttled(Some(0)));
     assert_eq!(refusal("429; retry-after=Tue, 26 May 2026 12:10:00 GMT"), throttled(Some(600)));
-    assert_eq!(refusal("GET failed: 401 Unauthorized; body={}"), Answer::Expired);
+    assert_eq!(refusal("GET failed: 401 Unauthorized; body={}"), PollOutcome::Expired);
     assert_eq!(
         refusal("port 4290 is shut; body=<html>"),
-        Answer::Failed("port 4290 is shut".into())
+        PollOutcome::Failed("port 4290 is shut".into())
     );
 }
 
@@ -133,7 +134,7 @@ mod with_programs {
             ("claude:/hung", Duration::from_millis(50), "claude did not answer in time"),
         ] {
             let answer = ask_within(time, &home, &id.parse().unwrap(), root.path()).await;
-            assert_eq!(answer, Answer::Failed(said.into()));
+            assert_eq!(answer, PollOutcome::Failed(said.into()));
         }
         let pid = fs::read_to_string(root.path().join("pid")).unwrap().trim().parse().unwrap();
         assert!(agentnotify_platform::process::get(pid).is_none());

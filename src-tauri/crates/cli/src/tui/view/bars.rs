@@ -6,7 +6,7 @@ use ratatui::text::{Line, Span};
 
 use crate::tui::field::Field;
 use crate::tui::item::Typed;
-use crate::tui::state::{Focus, Link, Notice, State, Tone};
+use crate::tui::state::{Feed, Focus, Notice, State, Tone};
 use crate::tui::text;
 use crate::tui::theme::{BAD, BADGE, FOCUS, GOOD, PLAIN, QUIET, STRONG};
 
@@ -15,8 +15,8 @@ type Hint = (&'static str, &'static str);
 pub fn header(state: &State, columns: usize, now: Timestamp) -> Line<'static> {
     let mut left = vec![Span::styled("AgentNotify  ", STRONG)];
     let mut right = Vec::new();
-    match state.link {
-        Link::Live => {
+    match state.feed {
+        Feed::Live => {
             let summary = &state.summary;
             if summary.waiting > 0 {
                 left.push(Span::styled(format!(" {} waiting ", summary.waiting), BADGE));
@@ -31,8 +31,8 @@ pub fn header(state: &State, columns: usize, now: Timestamp) -> Line<'static> {
                 right.push(Span::styled(pause.describe(now, &state.zone), QUIET));
             }
         }
-        Link::Disconnected(_) => right.push(Span::styled("reconnecting…", QUIET)),
-        Link::Loading | Link::Failed(_) => {}
+        Feed::Disconnected(_) => right.push(Span::styled("reconnecting…", QUIET)),
+        Feed::Loading | Feed::Failed(_) => {}
     }
     text::spread(left, text::cut(right, columns / 2), columns)
 }

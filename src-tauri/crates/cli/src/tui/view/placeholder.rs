@@ -3,24 +3,24 @@
 use ratatui::text::{Line, Span};
 
 use super::{Rows, Size};
-use crate::tui::state::{Link, State};
+use crate::tui::state::{Feed, State};
 use crate::tui::text;
 use crate::tui::theme::{BAD, GOOD, PLAIN, QUIET, STRONG};
 
 pub(super) fn rows(state: &State, size: Size) -> Rows {
-    let (mark, title, words, hint) = match &state.link {
-        Link::Loading => (Span::styled("○", QUIET), "Connecting…", "", None),
-        Link::Disconnected(failure) => {
+    let (mark, title, words, hint) = match &state.feed {
+        Feed::Loading => (Span::styled("○", QUIET), "Connecting…", "", None),
+        Feed::Disconnected(failure) => {
             (Span::styled("○", BAD), "Not connected", &*failure.message, failure.hint.as_deref())
         }
-        Link::Failed(failure) => {
+        Feed::Failed(failure) => {
             let hint = failure.hint.as_deref().or(Some("Press r to try again."));
             (Span::styled("✗", BAD), "The list could not be read", &*failure.message, hint)
         }
-        Link::Live if state.is_filtered() => {
+        Feed::Live if state.is_filtered() => {
             (Span::styled("/", QUIET), "Nothing matches", "Esc clears the filter.", None)
         }
-        Link::Live => (
+        Feed::Live => (
             Span::styled("✓", GOOD),
             "Nobody is waiting for you",
             "Agents appear here as they work and ask.",
