@@ -3,7 +3,6 @@
 
 use std::time::Duration;
 
-use agentnotify_model::api::Health;
 use agentnotify_model::config::Token;
 use agentnotify_model::text::sha256;
 use agentnotify_platform::sender_config::SenderConfig;
@@ -61,12 +60,11 @@ impl Client {
     }
 
     pub fn answers_within(&self, timeout: Duration) -> bool {
-        Self { timeout, ..self.clone() }.call(&Request::get("/health")).is_ok()
+        self.with_timeout(timeout).call(&Request::get("/health")).is_ok()
     }
 
     fn has_desktop(&self, timeout: Duration) -> bool {
-        let reply = Self { timeout, ..self.clone() }.call(&Request::get("/v1/health"));
-        reply.and_then(|reply| reply.json()).is_ok_and(|health: Health| health.has_desktop)
+        self.with_timeout(timeout).health().is_ok_and(|health| health.has_desktop)
     }
 }
 

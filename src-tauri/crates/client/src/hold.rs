@@ -24,11 +24,9 @@ impl Client {
             let seconds =
                 deadline.saturating_duration_since(asked_at).as_secs_f64().ceil().max(1.0) as u64;
             let request = Request::get("/v1/interactions").segment(&id.to_string()).segment("wait");
-            let patient =
-                Self { timeout: Duration::from_secs(seconds) + self.timeout, ..self.clone() };
-            let reply =
-                patient.call(&request.query("hold", Some(true)).query("timeout", Some(seconds)));
-            let (now, outcome) = (Instant::now(), reply.and_then(|reply| reply.json::<Question>()));
+            let request = request.query("hold", Some(true)).query("timeout", Some(seconds));
+            let patient = self.with_timeout(Duration::from_secs(seconds) + self.timeout);
+            let (outcome, now) = (patient.fetch::<Question>(&request), Instant::now());
             // A request that lasted had reached a broker.
             lost_at.take_if(|_| outcome.is_ok() || now - asked_at > RETRY);
             match outcome {

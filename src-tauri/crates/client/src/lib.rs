@@ -2,6 +2,7 @@
 //!
 //! Everything here blocks and nothing starts a runtime: a send must cost milliseconds.
 
+mod calls;
 pub mod checkup;
 mod connection;
 mod destination;
@@ -9,6 +10,8 @@ mod hold;
 pub mod link;
 mod queue;
 mod stream;
+mod wire;
 
-pub use connection::{Client, ClientError, Endpoint, Reply, Request};
+pub use connection::{Client, ClientError, Endpoint};
 pub use queue::{Backlog, Drained, Fate, Queue, QueueError};
+pub use wire::{Reply, Request};

@@ -166,16 +166,12 @@ impl Queue {
         client: &Client,
     ) -> Result<Drained, E> {
         // A batch takes longer than one event does.
-        let patient = Client { timeout: Client::DEFAULT_TIMEOUT, ..client.clone() };
+        let patient = client.with_timeout(Client::DEFAULT_TIMEOUT);
         self.drain(&mut |records| {
             let lines: Vec<_> = records.iter().map(Record::to_json).collect();
-            Ok(patient
-                .call(
-                    &Request::post("/v1/replay")
-                        .query("now", Some(agentnotify_platform::now()))
-                        .json(&lines),
-                )?
-                .json()?)
+            let request =
+                Request::post("/v1/replay").query("now", Some(agentnotify_platform::now()));
+            Ok(patient.fetch(&request.json(&lines))?)
         })
     }
 

@@ -14,7 +14,7 @@ impl Client {
     /// What is read after the first call misses nothing.
     pub fn watch(&self, changed: &mut dyn FnMut()) -> Result<(), ClientError> {
         // The broker says nothing while nothing happens.
-        let patient = Self { timeout: DAY * 365, ..self.clone() };
+        let patient = self.with_timeout(DAY * 365);
         let request = Request::get("/v1/stream");
         let message = request.encode(self.token.as_ref());
         let refusal = patient.connect().and_then(|stream| listen(stream, &message, changed));

@@ -1,8 +1,7 @@
 use agentnotify_client::{Client, Request};
 use agentnotify_model::Question;
-use agentnotify_model::question::{Answer, DENY, Reply};
+use agentnotify_model::question::{DENY, Reply};
 use agentnotify_model::text::one_line;
-use agentnotify_platform::random;
 
 use crate::failure::{Exit, Failure, Result};
 use crate::session::Address;
@@ -41,10 +40,7 @@ pub fn run(args: Args) -> Result {
         (Some(choice), reason) if choice == DENY => Reply { reason, ..Reply::choice(DENY) },
         (choice_id, text) => Reply { choice_id, text, reason: None },
     };
-    let answer = Answer::to(&question, random::id().to_string(), reply, "cli");
-    let request =
-        Request::post("/v1/interactions").segment(&question.id.to_string()).segment("respond");
-    let answered: Question = client.call(&request.json(&answer))?.json()?;
+    let answered = client.answer(&question, reply, "cli")?;
     if args.json {
         return output::json(&answered);
     }
@@ -58,7 +54,7 @@ fn find(client: &Client, id: &str) -> Result<Question> {
         return Err(unknown());
     }
     let mut found: Vec<Question> =
-        client.call(&Request::get("/v1/interactions").query("idPrefix", Some(id)))?.json()?;
+        client.fetch(&Request::get("/v1/interactions").query("idPrefix", Some(id)))?;
     // A notification shows only its latest question.
     found.dedup_by_key(|question| question.notification_id);
     if found.len() > 1 {

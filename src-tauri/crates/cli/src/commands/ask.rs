@@ -76,7 +76,7 @@ pub fn run(args: Args) -> Result {
 fn withdraw_on(mut signals: signal_hook::iterator::Signals, client: Client, id: QuestionId) {
     std::thread::spawn(move || {
         if let Some(signal) = signals.forever().next() {
-            let _ = cancel(&Client { timeout: Duration::from_secs(1), ..client }, id, true);
+            let _ = client.with_timeout(Duration::from_secs(1)).withdraw(id, true);
             std::process::exit(128 + signal);
         }
     });
@@ -114,19 +114,7 @@ pub fn request(session: &Session, mut body: Value) -> Result<agentnotify_client:
 /// Waits for the answer, and withdraws the question if its time runs out first.
 pub fn settle(client: &Client, id: QuestionId, seconds: u64) -> Result<Question> {
     let question = client.hold(id, Duration::from_secs(seconds), RECONNECTING)?;
-    if question.is_pending() { cancel(client, id, true) } else { Ok(question) }
-}
-
-/// Another `ask` may share the question through its key.
-pub fn cancel(client: &Client, id: QuestionId, unless_held: bool) -> Result<Question> {
-    Ok(client
-        .call(
-            &Request::post("/v1/interactions")
-                .segment(&id.to_string())
-                .segment("cancel")
-                .query("unlessHeld", Some(unless_held)),
-        )?
-        .json()?)
+    Ok(if question.is_pending() { client.withdraw(id, true)? } else { question })
 }
 
 pub fn answer_of(question: &Question) -> Option<&str> {

@@ -158,7 +158,7 @@ fn add(client: &Client, args: AddArgs, json: bool) -> Result {
     let pairing = view.channel.traits.needs_pairing.then(|| pairing::begin(client, &view.channel));
     let kept = "The channel was added. Mend it with `channel edit`, then run `channel pair`.";
     let pairing = pairing.transpose().map_err(|failure| failure.hint(kept))?;
-    warn_of(&client.call(&Request::get("/v1/secrets"))?.json()?);
+    warn_of(&client.fetch(&Request::get("/v1/secrets"))?);
     if json {
         let mut printed = json!(which.view(client)?);
         printed["pairing"] = json!(pairing);
@@ -189,7 +189,7 @@ fn edit(client: &Client, args: EditArgs, json: bool) -> Result {
 }
 
 fn list(client: &Client, json: bool) -> Result {
-    let views: Vec<ChannelView> = client.call(&Request::get("/v1/channels"))?.json()?;
+    let views: Vec<ChannelView> = client.fetch(&Request::get("/v1/channels"))?;
     if json {
         return output::json(&views);
     }

@@ -83,7 +83,7 @@ pub fn run(Args { command, json, address }: Args) -> Result {
         }
         Command::Sounds => {
             let names: Vec<String> =
-                operator::client(address)?.call(&Request::get("/v1/sounds"))?.json()?;
+                operator::client(address)?.fetch(&Request::get("/v1/sounds"))?;
             show(if json { json!(names) } else { json!(names.join("\n")) })
         }
         Command::ImportSound { file } => show(import(&operator::client(address)?, &file)?),
@@ -135,5 +135,5 @@ fn import(client: &Client, file: &Path) -> Result<Value> {
         .ok_or_else(|| Invalid::new(format!("there is no file {}", file.display())))?;
     let request = Request::post("/v1/sounds")
         .query("name", file.file_name().map(|name| name.to_string_lossy()));
-    Ok(client.call(&request.bytes(content))?.json::<Value>()?["name"].take())
+    Ok(client.fetch::<Value>(&request.bytes(content))?["name"].take())
 }

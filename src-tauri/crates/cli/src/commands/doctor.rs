@@ -4,7 +4,7 @@ pub mod agents;
 
 use std::time::Duration;
 
-use agentnotify_client::{Client, ClientError, Endpoint, Request, checkup};
+use agentnotify_client::{Client, ClientError, Endpoint, checkup};
 use agentnotify_model::VERSION;
 use agentnotify_model::api::{Check, Health, Verdict};
 use agentnotify_model::text::{counted, one_line};
@@ -91,7 +91,7 @@ fn destination(client: &Client) -> Check {
 fn broker(client: &Client) -> Vec<Check> {
     const NAME: &str = "broker";
     let ask = || {
-        let Health { version, pid, .. } = client.call(&Request::get("/v1/health"))?.json()?;
+        let Health { version, pid, .. } = client.health()?;
         let own = if version == VERSION {
             Check::ok(NAME, format!("version {version} is running (pid {pid})"))
         } else {
@@ -102,8 +102,7 @@ fn broker(client: &Client) -> Vec<Check> {
                 "Restart AgentNotify, or install the same version of both.",
             )
         };
-        let parts: Vec<Check> = client.call(&Request::get("/v1/diagnostics"))?.json()?;
-        Ok([vec![own], parts].concat())
+        Ok([vec![own], client.diagnostics()?].concat())
     };
     ask().unwrap_or_else(|error: ClientError| {
         let remedy = match error {

@@ -15,7 +15,7 @@ pub fn run(address: Address) -> Result {
         }
         Some(reply) => return output::json(&reply?.json::<Value>()?),
     };
-    let liveness: Value = client.call(&Request::get("/health"))?.json()?;
+    let liveness: Value = client.fetch(&Request::get("/health"))?;
     output::warning(format_args!("{lacking}, so this only shows that AgentNotify is running"));
     output::json(&liveness)
 }

@@ -65,7 +65,7 @@ pub fn run(Args { command, exchange }: Args) -> Result {
             // Straight to this machine's broker, with time to unlock the keychain.
             let client = Client { timeout: agentnotify_model::MINUTE, ..operator::client(exchange.address)? };
             body["secrets"] = secrets.read(&|_| false)?.into();
-            return output::json(&client.call(&Request::post(PATH).json(&body))?.json::<Value>()?);
+            return output::json(&client.fetch::<Value>(&Request::post(PATH).json(&body))?);
         }
         Command::List(limit) => Request::get(PATH).query("limit", limit.limit),
         Command::Show { id } => Request::get(PATH).segment(&id),

@@ -172,7 +172,7 @@ pub fn run(args: Args) -> Result {
         Command::Respond(args) => client.call(&post(&args.id).segment("respond").json(&args)),
         Command::Wait { id, timeout } => {
             let seconds = timeout.clamp(1, 300).unsigned_abs();
-            let patient = Client { timeout: Duration::from_secs(seconds + 30), ..client.clone() };
+            let patient = client.with_timeout(Duration::from_secs(seconds + 30));
             patient.call(&get(&id).segment("wait").query("timeout", Some(seconds)))
         }
     };
@@ -210,7 +210,7 @@ fn list(client: &Client, args: ListArgs) -> Result {
         .query("project", args.project)
         .query("session", args.session)
         .query("limit", Some(args.limit));
-    let questions: Vec<Question> = client.call(&request)?.json()?;
+    let questions: Vec<Question> = client.fetch(&request)?;
     // The variants' names are the capitalised words that scripts expect.
     let row = |Question { id, content, status, agent, .. }: &Question| {
         output::line(format_args!(

@@ -1,6 +1,5 @@
-use agentnotify_client::Request;
 use agentnotify_model::api::JumpRequest;
-use agentnotify_model::seat::{Jump, Reach};
+use agentnotify_model::seat::Reach;
 use agentnotify_model::text::one_line;
 
 use crate::failure::{Failure, Result};
@@ -35,8 +34,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result {
     let request = JumpRequest { id: args.id.map(|id| id.trim().to_owned()), agent_id: args.agent };
-    let reply = Session::open(args.address)?.client.call(&Request::post("/v1/jump").json(&request));
-    let jump: Jump = reply.map_err(Failure::about_an_id)?.json()?;
+    let jump = Session::open(args.address)?.client.jump(&request).map_err(Failure::about_an_id)?;
     if args.json {
         output::json(&jump)?;
     }

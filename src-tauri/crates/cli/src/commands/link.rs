@@ -149,7 +149,7 @@ fn try_now(client: &Client, name: &LinkName) -> Result<LinkView> {
 }
 
 fn list(client: &Client) -> Result<Vec<LinkView>> {
-    Ok(client.call(&Request::get("/v1/links"))?.json()?)
+    Ok(client.fetch(&Request::get("/v1/links"))?)
 }
 
 fn print(links: &[LinkView]) -> Result {

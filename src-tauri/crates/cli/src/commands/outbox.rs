@@ -74,7 +74,7 @@ fn table(client: &Client, deliveries: &[Delivery]) -> Result {
     if deliveries.is_empty() {
         return output::line("There are no deliveries.");
     }
-    let channels: Vec<Channel> = client.call(&Request::get("/v1/channels"))?.json()?;
+    let channels: Vec<Channel> = client.fetch(&Request::get("/v1/channels"))?;
     let (now, zone) = (agentnotify_platform::now(), TimeZone::system());
     let row = |delivery: &Delivery| {
         let channel = channels.iter().find(|channel| channel.id == delivery.channel_id);

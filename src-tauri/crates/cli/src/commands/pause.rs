@@ -37,7 +37,7 @@ pub fn resume(args: ResumeArgs) -> Result {
 }
 
 fn change(request: &Request, args: ResumeArgs) -> Result {
-    let summary: Summary = operator::client(args.address)?.call(request)?.json()?;
+    let summary: Summary = operator::client(args.address)?.fetch(request)?;
     if args.json {
         return output::json(&summary);
     }

@@ -32,7 +32,7 @@ pub fn run(args: Args) -> Result {
     let mut client = Session::open(args.address)?.client;
     client.timeout = PATIENCE;
     let request = Request::post("/v1/quota/refresh").query("now", Some(args.refresh));
-    let quota: Quota = client.call(&request)?.json()?;
+    let quota: Quota = client.fetch(&request)?;
     if args.json {
         return output::json(&quota);
     }

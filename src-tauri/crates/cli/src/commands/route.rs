@@ -114,14 +114,14 @@ pub fn run(args: Args) -> Result {
 }
 
 fn list(client: &Client, json: bool) -> Result {
-    let routes: Vec<Route> = client.call(&Request::get("/v1/routes"))?.json()?;
+    let routes: Vec<Route> = client.fetch(&Request::get("/v1/routes"))?;
     if json {
         return output::json(&routes);
     }
     if routes.is_empty() {
         return output::line("There are no routes.");
     }
-    let channels: Vec<Channel> = client.call(&Request::get("/v1/channels"))?.json()?;
+    let channels: Vec<Channel> = client.fetch(&Request::get("/v1/channels"))?;
     let row = |route: &Route| {
         let channel = channels.iter().find(|channel| channel.id == route.channel_id);
         vec![

@@ -113,7 +113,7 @@ pub fn deliver(session: &Session, body: Value, manner: Manner) -> Result<Value> 
     let client = &session.client;
     let delivered = session.flush_queue().and_then(|()| match client.takes_only_records() {
         true => client.submit(&record).map(|()| foreseen(&Config::default(), Source::Remote)),
-        false => client.call(&request)?.json(),
+        false => client.fetch(&request),
     });
     match delivered {
         Ok(notification) => Ok(notification),

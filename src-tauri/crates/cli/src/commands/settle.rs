@@ -127,7 +127,7 @@ fn act(
             .json(&StatusChange { status }),
         None => Request::get("/v1/notifications").segment(&id),
     };
-    Ok(client.call(&request)?.json()?)
+    Ok(client.fetch(&request)?)
 }
 
 /// The id that starts with these digits. Anything else is left for the broker to judge.
@@ -137,7 +137,7 @@ fn complete(client: &Client, id: &str) -> std::result::Result<String, Miss> {
     }
     let request =
         Request::get("/v1/notifications").query("idPrefix", Some(id)).query("limit", Some(2));
-    match &client.call(&request)?.json::<Vec<Notification>>()?[..] {
+    match &client.fetch::<Vec<Notification>>(&request)?[..] {
         [] => Ok(id.to_owned()),
         [only] => Ok(only.id.to_string()),
         _ => Err(Miss::Other(
@@ -153,7 +153,7 @@ fn with_key(client: &Client, key: &str) -> std::result::Result<Notification, Mis
             .query("key", Some(key))
             .query("unresolved", Some(unresolved));
         if let Some(found) =
-            client.call(&request.query("limit", Some(1)))?.json::<Vec<Notification>>()?.pop()
+            client.fetch::<Vec<Notification>>(&request.query("limit", Some(1)))?.pop()
         {
             return Ok(found);
         }

@@ -1,9 +1,9 @@
 use std::io::Write;
 use std::process::{Command, Stdio};
 
-use agentnotify_client::Request;
+use agentnotify_client::{Client, Request};
 use agentnotify_hooks::protocol::{self, Protocol};
-use agentnotify_model::api::{Check, Summary, Verdict};
+use agentnotify_model::api::{Summary, Verdict};
 use agentnotify_model::{Invalid, Notification};
 use agentnotify_platform::random;
 use serde_json::{Value, json};
@@ -29,7 +29,7 @@ pub fn run(args: &Args) -> Result {
     // Another machine's broker tells nothing of itself.
     let local = Some(&session.client).filter(|client| !client.is_remote());
     let summary: Option<Summary> =
-        local.map(|client| client.call(&Request::get("/v1/status"))?.json()).transpose()?;
+        local.map(|client| client.fetch(&Request::get("/v1/status"))).transpose()?;
     let notification = match args.agent {
         Some(protocol) => rehearse(&session, protocol)?,
         None => send::deliver(
@@ -46,9 +46,7 @@ pub fn run(args: &Args) -> Result {
     if summary.is_some_and(|summary| summary.pause.is_some()) {
         output::warning("toasts are paused, so it is only in the list");
     }
-    let parts =
-        local.map(|client| client.call(&Request::get("/v1/diagnostics"))?.json()).transpose()?;
-    let parts: Vec<Check> = parts.unwrap_or_default();
+    let parts = local.map(Client::diagnostics).transpose()?.unwrap_or_default();
     let settings = args
         .agent
         .map(|protocol| doctor::agents::checks_named(protocol.kind.short_name()))
@@ -96,10 +94,8 @@ fn rehearse(session: &Session, protocol: &Protocol) -> Result<Value> {
         )
         .exit(Exit::PassedOn(0)));
     }
-    let latest: Vec<Notification> = session
-        .client
-        .call(&Request::get("/v1/notifications").query("agent", Some(name)))?
-        .json()?;
+    let latest: Vec<Notification> =
+        session.client.fetch(&Request::get("/v1/notifications").query("agent", Some(name)))?;
     let found =
         latest.into_iter().find(|notification| notification.agent_instance.as_ref() == Some(&id));
     found.map(|notification| json!(notification)).ok_or_else(|| {

@@ -27,8 +27,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result {
-    let link: Value =
-        operator::client(args.address)?.call(&Request::post("/v1/sessions/link"))?.json()?;
+    let link: Value = operator::client(args.address)?.fetch(&Request::post("/v1/sessions/link"))?;
     let url = link["url"].as_str().unwrap_or_default();
     if args.json {
         return output::json(&link);

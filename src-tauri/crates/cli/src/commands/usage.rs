@@ -67,7 +67,7 @@ pub fn run(args: Args) -> Result {
 }
 
 fn fetch(client: &Client, request: &Request) -> Result<UsageReport> {
-    let patient = Client { timeout: HOUR, ..client.clone() };
+    let patient = client.with_timeout(HOUR);
     let (done, waiting) = mpsc::channel::<()>();
     let reply = std::thread::scope(|scope| {
         if std::io::stderr().is_terminal() {

@@ -1,5 +1,4 @@
-use agentnotify_client::Request;
-use agentnotify_model::decision::{Account, Decision, Outcome};
+use agentnotify_model::decision::{Decision, Outcome};
 use agentnotify_model::text::one_line;
 use anstyle::Style;
 use jiff::tz::TimeZone;
@@ -21,9 +20,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result {
-    let request = Request::get("/v1/notifications").segment(args.id.trim()).segment("why");
-    let reply = Session::open(args.address)?.client.call(&request);
-    let account: Account = reply.map_err(Failure::about_an_id)?.json()?;
+    let client = Session::open(args.address)?.client;
+    let account = client.why(args.id.trim()).map_err(Failure::about_an_id)?;
     if args.json {
         return output::json(&account);
     }

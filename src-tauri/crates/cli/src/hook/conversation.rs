@@ -269,5 +269,5 @@ pub fn client(dir: &DataDir, config: &SenderConfig) -> Result<Client, Box<dyn st
 }
 
 fn post(client: &Client, report: &Report) -> Result<Receipt, ClientError> {
-    client.call(&Request::post("/v1/hooks").json(report))?.json()
+    client.fetch(&Request::post("/v1/hooks").json(report))
 }

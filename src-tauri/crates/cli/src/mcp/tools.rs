@@ -114,7 +114,7 @@ pub fn ack_inbox(arguments: &Value) -> Result<Value> {
 
 /// Never as the operator: an agent may start this server without its telltale variables.
 fn call(request: &Request) -> Result<Value> {
-    Ok(session()?.client.call(request)?.json()?)
+    Ok(session()?.client.fetch(request)?)
 }
 
 pub struct Asked {
@@ -150,7 +150,7 @@ impl Asked {
 
 pub fn withdraw(question: QuestionId) {
     // Without a broker it expires by itself.
-    let _ = session().and_then(|session| ask::cancel(&session.client, question, false));
+    let _ = session().map(|session| session.client.withdraw(question, false));
 }
 
 /// Opened for each call, since the broker may have been started after this server.

@@ -1,13 +1,11 @@
 //! The list of a running broker.
 
 use agentnotify_client::{Client, Request};
-use agentnotify_model::api::{JumpRequest, Overview, StatusChange};
+use agentnotify_model::api::{JumpRequest, Overview};
 use agentnotify_model::decision::Account;
-use agentnotify_model::question::{Answer, Reply};
+use agentnotify_model::question::Reply;
 use agentnotify_model::seat::Jump;
 use agentnotify_model::{NotificationId, Question, Status};
-use agentnotify_platform::random;
-use http::Method;
 
 use super::inbox::Inbox;
 use crate::failure::Result;
@@ -17,29 +15,23 @@ const LIMIT: usize = 500;
 
 impl Inbox for Client {
     fn overview(&self) -> Result<Overview> {
-        Ok(self.call(&Request::get("/v1/overview").query("limit", Some(LIMIT)))?.json()?)
+        Ok(self.fetch(&Request::get("/v1/overview").query("limit", Some(LIMIT)))?)
     }
 
     fn set_status(&self, id: NotificationId, status: Status) -> Result {
-        let request = Request::new(Method::PATCH, "/v1/notifications").segment(&id.to_string());
-        self.call(&request.json(&StatusChange { status }))?;
-        Ok(())
+        Ok(Client::set_status(self, id, status)?)
     }
 
     fn answer(&self, question: &Question, reply: Reply) -> Result {
-        let answer = Answer::to(question, random::id().to_string(), reply, "tui");
-        let request = Request::post("/v1/interactions").segment(&question.id.to_string());
-        self.call(&request.segment("respond").json(&answer))?;
-        Ok(())
+        Ok(Client::answer(self, question, reply, "tui").map(drop)?)
     }
 
     fn jump(&self, target: &JumpRequest) -> Result<Jump> {
-        Ok(self.call(&Request::post("/v1/jump").json(target))?.json()?)
+        Ok(Client::jump(self, target)?)
     }
 
     fn why(&self, id: NotificationId) -> Result<Account> {
-        let request = Request::get("/v1/notifications").segment(&id.to_string()).segment("why");
-        Ok(self.call(&request)?.json()?)
+        Ok(Client::why(self, &id.to_string())?)
     }
 
     fn watch(&self, changed: &mut dyn FnMut()) -> Result {

@@ -22,7 +22,7 @@ pub fn show(client: &Client, id: Option<&str>, json: bool) -> Result {
 }
 
 fn all(client: &Client) -> Result<Vec<ChannelKind>> {
-    Ok(client.call(&Request::get("/v1/channel-kinds"))?.json()?)
+    Ok(client.fetch(&Request::get("/v1/channel-kinds"))?)
 }
 
 fn kind_row(kind: ChannelKind) -> Vec<(Style, String)> {

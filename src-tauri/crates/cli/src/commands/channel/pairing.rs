@@ -17,7 +17,7 @@ pub fn run(client: &Client, channel: &Channel, json: bool) -> Result {
 
 pub fn begin(client: &Client, channel: &Channel) -> Result<Pairing> {
     let request = Request::post("/v1/channels").segment(&channel.id.to_string()).segment("pair");
-    Ok(client.call(&request)?.json()?)
+    Ok(client.fetch(&request)?)
 }
 
 /// Shows the code and the steps. On a terminal, it then waits for the phone where there is need.

@@ -2,7 +2,6 @@
 
 use agentnotify_client::{Client, Queue, Request};
 use agentnotify_model::Status;
-use agentnotify_model::api::StatusChange;
 use agentnotify_model::record::{Changed, RecordStatus, RecordView};
 use agentnotify_platform::{DataDir, credentials, ipc};
 use http::Method;
@@ -66,7 +65,7 @@ impl Records for Client {
                 .query("status", status)
                 .query("before", all.last().map(|last| last.notification_id))
                 .query("limit", Some(PAGE));
-            let page: Vec<RecordView> = self.call(&request)?.json()?;
+            let page: Vec<RecordView> = self.fetch(&request)?;
             let is_last = page.len() < PAGE;
             all.extend(page);
             if is_last {
@@ -88,29 +87,24 @@ impl Records for Client {
 
     fn mark_done(&self, records: &[RecordView]) -> Result {
         for record in records {
-            self.call(
-                &about(Method::PATCH, record).json(&StatusChange { status: Status::Resolved }),
-            )?;
+            self.set_status(record.notification_id, Status::Resolved)?;
         }
         Ok(())
     }
 
     fn remove(&self, records: &[RecordView]) -> Result {
-        Ok(records
-            .iter()
-            .try_for_each(|record| self.call(&about(Method::DELETE, record)).map(drop))?)
+        for id in records.iter().map(|record| record.notification_id.to_string()) {
+            self.call(&Request::new(Method::DELETE, "/v1/notifications").segment(&id))?;
+        }
+        Ok(())
     }
 
     fn clear(&self, only_done: bool) -> Result<u64> {
         let which = if only_done { "done" } else { "all" };
         // A history of a million takes its time.
-        let patient = Self { timeout: agentnotify_model::HOUR, ..self.clone() };
+        let patient = self.with_timeout(agentnotify_model::HOUR);
         let reply = patient
             .call(&Request::new(Method::DELETE, "/v1/records").query("which", Some(which)))?;
         Ok(reply.json::<Changed>()?.count)
     }
-}
-
-fn about(method: Method, record: &RecordView) -> Request {
-    Request::new(method, "/v1/notifications").segment(&record.notification_id.to_string())
 }

@@ -4,8 +4,6 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::process::Command;
 
-use agentnotify_client::Request;
-use agentnotify_model::api::Check;
 use agentnotify_model::config::parse_loopback;
 use agentnotify_platform::{DataDir, env_text, ipc, tool};
 
@@ -50,7 +48,7 @@ pub fn run(args: Args, address: Address) -> Result {
 
 fn describe_the_running_one(address: Address) -> Result {
     let client = operator::client(Address { port: None, ..address })?;
-    let checks: Vec<Check> = client.call(&Request::get("/v1/diagnostics"))?.json()?;
+    let checks = client.diagnostics()?;
     output::error("AgentNotify is running already.");
     for check in checks.iter().filter(|check| check.name.starts_with("inbox ")) {
         output::error(&format!("{}: {}", check.name, check.detail));

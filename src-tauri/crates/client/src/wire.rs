@@ -1,0 +1,174 @@
+//! Requests and replies, as the bytes of HTTP.
+
+use std::io;
+
+use agentnotify_model::SubmissionId;
+use agentnotify_model::api::ErrorBody;
+use agentnotify_model::config::Token;
+use agentnotify_model::text::{one_line, shorten};
+use http::{Method, StatusCode};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::ClientError;
+
+/// A dot is among them, so that no id can be `..`.
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_');
+
+#[derive(Debug, Clone)]
+pub struct Request {
+    method: Method,
+    target: String,
+    submission: Option<SubmissionId>,
+    body: Vec<u8>,
+}
+
+impl Request {
+    pub fn new(method: Method, path: &'static str) -> Self {
+        Self { method, target: path.to_owned(), submission: None, body: Vec::new() }
+    }
+
+    pub fn get(path: &'static str) -> Self {
+        Self::new(Method::GET, path)
+    }
+
+    pub fn post(path: &'static str) -> Self {
+        Self::new(Method::POST, path)
+    }
+
+    /// Appends a part to the path.
+    pub fn segment(mut self, segment: &str) -> Self {
+        self.target.push('/');
+        self.target.extend(utf8_percent_encode(segment, ESCAPED));
+        self
+    }
+
+    /// Appends a query parameter, if it has a value.
+    pub fn query(mut self, name: &'static str, value: Option<impl ToString>) -> Self {
+        if let Some(value) = value {
+            self.target.push(if self.target.contains('?') { '&' } else { '?' });
+            self.target.push_str(name);
+            self.target.push('=');
+            self.target.extend(utf8_percent_encode(&value.to_string(), ESCAPED));
+        }
+        self
+    }
+
+    pub fn json(mut self, body: &impl Serialize) -> Self {
+        self.body = serde_json::to_vec(body).expect("the API's bodies have only string keys");
+        self
+    }
+
+    pub fn bytes(self, body: Vec<u8>) -> Self {
+        Self { body, ..self }
+    }
+
+    pub fn idempotent(mut self, id: SubmissionId) -> Self {
+        self.submission = Some(id);
+        self
+    }
+
+    pub(crate) fn encode(&self, token: Option<&Token>) -> Vec<u8> {
+        // HTTP/1.0 rules out a chunked reply.
+        let mut head = format!(
+            "{} {} HTTP/1.0\r\nHost: 127.0.0.1\r\nContent-Type: application/json\r\nContent-Length: {}\r\n",
+            self.method,
+            self.target,
+            self.body.len()
+        );
+        head.extend(token.map(|token| format!("Authorization: Bearer {}\r\n", token.expose())));
+        head.extend(self.submission.as_ref().map(|id| format!("Idempotency-Key: {id}\r\n")));
+        [head.as_bytes(), b"\r\n", &self.body].concat()
+    }
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Reply {
+    status: StatusCode,
+    body: Vec<u8>,
+}
+
+impl Reply {
+    pub fn json<T: DeserializeOwned>(&self) -> Result<T, ClientError> {
+        serde_json::from_slice(&self.body).map_err(|error| ClientError::Garbled(error.to_string()))
+    }
+
+    pub(crate) fn is_success(&self) -> bool {
+        self.status.is_success()
+    }
+
+    pub(crate) fn refusal(&self) -> ClientError {
+        let code = self.json().ok().map(|body: ErrorBody| body.code);
+        ClientError::Refused { status: self.status, reason: self.error_text(), code }
+    }
+
+    fn error_text(&self) -> String {
+        let from_json =
+            self.json::<Value>().ok().and_then(|b| Some(b["error"].as_str()?.to_owned()));
+        let text = from_json.unwrap_or_else(|| String::from_utf8_lossy(&self.body).into_owned());
+        match one_line(&text) {
+            line if line.is_empty() => "(empty response)".to_owned(),
+            line => shorten(&line, 500).into_owned(),
+        }
+    }
+
+    /// `None` while more is to come.
+    pub(crate) fn parse(received: &[u8], at_end: bool) -> io::Result<Option<Self>> {
+        let not_http = || io::Error::new(io::ErrorKind::InvalidData, "it is not HTTP");
+        let mut headers = [httparse::EMPTY_HEADER; 64];
+        let mut head = httparse::Response::new(&mut headers);
+        let httparse::Status::Complete(start) = head.parse(received).map_err(|_| not_http())?
+        else {
+            return Ok(None);
+        };
+        let status = head.code.and_then(|code| code.try_into().ok()).ok_or_else(not_http)?;
+        let length = (head.headers.iter())
+            .find(|header| header.name.eq_ignore_ascii_case("content-length"))
+            .and_then(|header| str::from_utf8(header.value).ok()?.parse().ok());
+        let body = match length {
+            Some(length) => received[start..].get(..length),
+            None => at_end.then(|| &received[start..]),
+        };
+        Ok(body.map(|body| Self { status, body: body.to_vec() }))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn a_value_cannot_leave_its_place_in_the_target() {
+        let request =
+            Request::get("/v1/x").segment("../a b").query("q", Some("é&\r\n")).query("n", Some(1));
+        assert_eq!(request.target, "/v1/x/%2E%2E%2Fa%20b?q=%C3%A9%26%0D%0A&n=1");
+    }
+
+    #[test]
+    fn a_refusal_reads_as_documented() {
+        for (body, reason) in [(r#"{"error":"slow down"}"#, "slow down"), (" ", "(empty response)")]
+        {
+            let reply = Reply { status: StatusCode::TOO_MANY_REQUESTS, body: body.into() };
+            let error = ClientError::Refused {
+                status: reply.status,
+                reason: reply.error_text(),
+                code: None,
+            };
+            assert_eq!(error.to_string(), format!("Error 429 TooManyRequests: {reason}"));
+        }
+    }
+
+    proptest! {
+        #[test]
+        fn a_reply_that_was_cut_off_is_never_taken_for_whole(body: Vec<u8>, cut: prop::sample::Index) {
+            let head = format!("HTTP/1.0 201 Created\r\ncontent-length: {}\r\n\r\n", body.len());
+            let whole = [head.as_bytes(), &body].concat();
+            prop_assert_eq!(Reply::parse(&whole[..cut.index(whole.len())], true).unwrap(), None);
+            prop_assert_eq!(Reply::parse(&whole, false).unwrap(), Some(Reply { status: StatusCode::CREATED, body }));
+        }
+    }
+}
