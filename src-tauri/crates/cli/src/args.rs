@@ -7,9 +7,9 @@ use crate::commands::{
     interactions, jump, link, list, logs, outbox, pause, quota, route, run, send, settle, source,
     status, subscription, test, timer, ui, usage, why,
 };
+use crate::connection::Address;
 use crate::exchange::Exchange;
 use crate::failure::{Failure, Result};
-use crate::session::Address;
 use crate::{hook, output};
 
 const AFTER_HELP: &str = "\
@@ -184,11 +184,6 @@ fn lenient(command: clap::Command) -> clap::Command {
         if needs_value && !arg.is_positional() { arg.allow_hyphen_values(true) } else { arg }
     });
     command.mut_subcommands(lenient)
-}
-
-/// Reads `true` or `false` in any letter case.
-pub fn boolean(text: &str) -> std::result::Result<bool, &'static str> {
-    text.to_ascii_lowercase().parse().map_err(|_| "it must be true or false")
 }
 
 #[cfg(test)]

@@ -1,16 +1,30 @@
-//! The session that this process runs in, and its terminal.
+//! Who runs this command: its session, its terminal, its name and its folder.
 
 use agentnotify_hooks::runtime;
-use agentnotify_model::agent::{Identity, Runtime};
+use agentnotify_model::agent::{Identity, Runtime, TerminalKind};
 use agentnotify_model::seat::Seat;
+use agentnotify_model::text::fits;
+use agentnotify_model::{Record, Scope, Submission, SubmissionId, limits};
 use agentnotify_platform::process::{self, Process};
+use agentnotify_platform::{env_text, host_name};
+use agentnotify_terminal::hosts::tmux;
 use agentnotify_terminal::seat;
-
-use crate::commands::send::current_folder;
 
 pub fn identity() -> Identity {
     let lineage = process::lineage();
     of_runtime(runtime::of_command(&lineage), &lineage)
+}
+
+/// A caller that does not descend from its pane must ask tmux by which process the pane lives.
+pub fn identity_to_register() -> Identity {
+    let mut identity = identity();
+    let mut panes =
+        identity.terminals.iter_mut().filter(|terminal| terminal.kind == TerminalKind::Tmux);
+    if let Some(pane) = panes.find(|pane| pane.processes.len() < 2) {
+        let first = tmux::Address::from_env().and_then(|pane| process::get(pane.first_process()?));
+        pane.processes.extend(first.map(|process| process.id));
+    }
+    identity
 }
 
 /// The session costs nothing unless a coding agent runs this command.
@@ -32,7 +46,7 @@ pub fn of_runtime(runtime: Runtime, lineage: &[Process]) -> Identity {
         true => Vec::new(),
         false => agentnotify_terminal::identify(from_the_agent(&runtime, lineage)),
     };
-    Identity { machine: agentnotify_platform::host_name(), terminals, runtime }
+    Identity { machine: host_name(), terminals, runtime }
 }
 
 pub fn seat_of(runtime: &Runtime, lineage: &[Process], folder: Option<String>) -> Option<Seat> {
@@ -45,4 +59,25 @@ pub fn seat_of(runtime: &Runtime, lineage: &[Process], folder: Option<String>) -
 /// An agent may give each command a pty of its own, so the terminal is looked for from the agent up.
 fn from_the_agent<'a>(runtime: &Runtime, lineage: &'a [Process]) -> &'a [Process] {
     &lineage[lineage.iter().position(|process| Some(process.id) == runtime.process).unwrap_or(0)..]
+}
+
+/// The name that its notifications and questions go under.
+pub fn agent_name(given: Option<String>) -> String {
+    given.or_else(|| env_text("AGENTNOTIFY_AGENT")).unwrap_or_else(|| "cli".to_owned())
+}
+
+pub fn current_folder() -> Option<String> {
+    let folder = std::env::current_dir().ok()?.to_string_lossy().into_owned();
+    Some(folder).filter(|folder| fits(folder, limits::CWD))
+}
+
+/// Of what is submitted now, on this machine.
+pub fn record(
+    id: SubmissionId,
+    scope: Scope,
+    submission: Submission,
+    seat: Option<Seat>,
+) -> Record {
+    let host = Some(host_name());
+    Record { host, seat, ..Record::new(id, agentnotify_platform::now(), scope, submission) }
 }

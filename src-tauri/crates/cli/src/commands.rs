@@ -34,8 +34,8 @@ pub mod why;
 use agentnotify_client::Request;
 
 use crate::args::Command;
+use crate::connection::{Address, Connection};
 use crate::failure::Result;
-use crate::session::{Address, Session};
 
 pub fn run(command: Command) -> Result {
     match command {
@@ -87,6 +87,6 @@ pub fn run(command: Command) -> Result {
 }
 
 fn open(address: Address) -> Result {
-    Session::open(address)?.client.call(&Request::post("/v1/open"))?;
+    Connection::open(address)?.client.call(&Request::post("/v1/open"))?;
     Ok(())
 }

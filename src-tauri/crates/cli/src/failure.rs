@@ -1,8 +1,10 @@
 //! Why a command failed, what to try, and the exit code that says so.
 
+use std::fmt::Display;
 use std::process::ExitCode;
 
 use agentnotify_client::{ClientError, QueueError};
+use agentnotify_hooks::install::InstallError;
 use agentnotify_model::Invalid;
 use agentnotify_model::api::ErrorCode;
 use agentnotify_platform::config_file::ConfigError;
@@ -37,6 +39,20 @@ pub enum Exit {
 impl Failure {
     pub fn new(message: impl ToString) -> Self {
         Self { exit: Exit::Other, message: message.to_string(), hint: None, refusal: None }
+    }
+
+    /// `reason` is a clause, as every error of the libraries is.
+    pub fn error(reason: impl Display) -> Self {
+        Self::new(format!("Error: {reason}"))
+    }
+
+    pub fn ambiguous(id: &str) -> Self {
+        Self::error(format!("several ids start with {id}")).hint("Give more of it.")
+    }
+
+    /// Says nothing, and ends as another program or a signal did.
+    pub fn passed_on(code: i32) -> Self {
+        Self::new("").exit(Exit::PassedOn(code))
     }
 
     pub fn hint(self, hint: impl ToString) -> Self {
@@ -122,10 +138,10 @@ macro_rules! from_plain_errors {
     ($($error:ty),+) => {$(
         impl From<$error> for Failure {
             fn from(error: $error) -> Self {
-                Self::new(format!("Error: {error}"))
+                Self::error(error)
             }
         }
     )+};
 }
 
-from_plain_errors!(Invalid, FileError, DataDirError, ConfigError, QueueError);
+from_plain_errors!(Invalid, FileError, DataDirError, ConfigError, QueueError, InstallError);

@@ -30,7 +30,7 @@ const TIME_TO_FIND: Duration = Duration::from_millis(600);
 
 pub fn serve() -> Result {
     if io::stdin().is_terminal() {
-        return Err(Failure::new("Error: link serve is what a link starts, without a terminal")
+        return Err(Failure::error("link serve is what a link starts, without a terminal")
             .hint("On the machine with your desktop, run: agentnotify link add NAME --ssh HOST"));
     }
     let dir = DataDir::locate(None)?;
@@ -39,7 +39,7 @@ pub fn serve() -> Result {
         FarEnd { protocol: PROTOCOL, version: VERSION.to_owned(), host: host_name(), system };
     write(link::greeting(&this).as_bytes());
     let Ok(Frame::Message(ToFarEnd::Hello { link })) = Frame::read(&mut io::stdin()) else {
-        return Err(Failure::new("Error: no broker is at the other end"));
+        return Err(Failure::error("no broker is at the other end"));
     };
     let (claim, listener) = Claim::take(&dir, link).map_err(|reason| {
         tell(FromFarEnd::Refused { reason: reason.to_string() });

@@ -65,8 +65,8 @@ pub fn expand(mut words: Vec<String>) -> Result<Vec<String>> {
         return Ok(words);
     }
     if let Some(command) = mistyped_command(first) {
-        return Err(Failure::new(format!(
-            "Error: unknown command '{first}'. Did you mean '{command}'?"
+        return Err(Failure::error(format!(
+            "unknown command '{first}'. Did you mean '{command}'?"
         ))
         .hint(format!("To send it as a notification: agentnotify send {first}")));
     }

@@ -6,15 +6,17 @@
 mod args;
 mod caller;
 mod commands;
+mod connection;
 mod exchange;
 mod failure;
 mod far_end;
+mod flags;
 mod hook;
 mod implicit_send;
 mod mcp;
 mod operator;
 mod output;
-mod session;
+mod secrets;
 mod tui;
 
 use std::process::ExitCode;

@@ -84,19 +84,13 @@ fn handle(message: &Value, waiting: &Waiting) {
         Some("ping") => Ok(json!({})),
         Some("tools/list") => Ok(json!({"tools": tools::list()})),
         Some("tools/call") => match params["name"].as_str() {
-            Some("notify") => Ok(tool_result(tools::notify(&params["arguments"]))),
-            Some("resolve") => Ok(tool_result(tools::resolve(&params["arguments"]))),
-            Some("read_inbox") => Ok(tool_result(tools::read_inbox(&params["arguments"]))),
-            Some("ack_inbox") => Ok(tool_result(tools::ack_inbox(&params["arguments"]))),
-            Some("follow") => Ok(tool_result(tools::follow("/v1/follow", &params["arguments"]))),
-            Some("unfollow") => {
-                Ok(tool_result(tools::follow("/v1/follow/remove", &params["arguments"])))
-            }
             Some("ask") if waiting.calls().len() >= MAX_WAITING_CALLS => {
                 Err((INVALID_REQUEST, format!("{MAX_WAITING_CALLS} questions are open already")))
             }
             Some("ask") => return ask(id, &params["arguments"], waiting),
-            _ => Err((INVALID_PARAMS, "there is no such tool".to_owned())),
+            name => tools::call(name.unwrap_or_default(), &params["arguments"])
+                .map(tool_result)
+                .ok_or((INVALID_PARAMS, "there is no such tool".to_owned())),
         },
         Some(_) => Err((NO_SUCH_METHOD, "no such method".to_owned())),
         None => Err((INVALID_REQUEST, "a request needs a method".to_owned())),

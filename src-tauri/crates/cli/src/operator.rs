@@ -6,8 +6,8 @@ use agentnotify_client::{Client, Endpoint};
 use agentnotify_hooks::runtime;
 use agentnotify_platform::{DataDir, credentials, process};
 
+use crate::connection::Address;
 use crate::failure::{Failure, Result, START_HINT};
-use crate::session::Address;
 
 /// A client that holds the operator's key.
 pub fn client(address: Address) -> Result<Client> {
@@ -33,8 +33,8 @@ pub fn refuse_agents() -> Result {
     } else {
         return Ok(());
     };
-    Err(Failure::new(format!(
-        "Error: this command is for people, not coding agents: {variable} is set and {evidence}"
+    Err(Failure::error(format!(
+        "this command is for people, not coding agents: {variable} is set and {evidence}"
     ))
     .hint("Run it in a terminal of your own."))
 }

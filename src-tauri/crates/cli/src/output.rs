@@ -79,7 +79,7 @@ fn note(text: impl Display) {
 fn written(result: std::io::Result<()>) -> Result {
     match result {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
-            Err(Failure::new(format!("Error: could not print: {error}")))
+            Err(Failure::error(format!("could not print: {error}")))
         }
         _ => Ok(()),
     }

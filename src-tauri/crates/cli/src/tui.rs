@@ -33,9 +33,9 @@ use self::signals::Signals;
 use self::state::{State, Wish};
 use self::worker::{News, Worker};
 use crate::commands::inbox::records::queue_without_a_broker;
-use crate::failure::{Exit, Failure, Result};
+use crate::connection::Address;
+use crate::failure::{Failure, Result};
 use crate::operator;
-use crate::session::Address;
 
 const EXAMPLES: &str = "\
 Press ? in it for the keys.
@@ -71,7 +71,7 @@ pub fn run(args: Args, address: Address) -> Result {
     operator::refuse_agents()?;
     let is_dumb = std::env::var_os("TERM").is_some_and(|name| name == "dumb");
     if is_dumb || !io::stdin().is_terminal() || !io::stdout().is_terminal() {
-        return Err(Failure::new("Error: inbox tui needs a terminal")
+        return Err(Failure::error("inbox tui needs a terminal")
             .hint("`agentnotify inbox list` prints the same list."));
     }
     // Where a broker has run it is waited for, since it takes over the queue when it comes back.
@@ -82,8 +82,8 @@ pub fn run(args: Args, address: Address) -> Result {
     };
     match show(inbox, args.close_on_jump) {
         Ok(None) => Ok(()),
-        Ok(Some(signal)) => Err(Failure::new("").exit(Exit::PassedOn(128 + signal))),
-        Err(error) => Err(Failure::new(format!("Error: could not use the terminal: {error}"))),
+        Ok(Some(signal)) => Err(Failure::passed_on(128 + signal)),
+        Err(error) => Err(Failure::error(format!("could not use the terminal: {error}"))),
     }
 }
 

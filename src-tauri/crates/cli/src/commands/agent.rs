@@ -6,7 +6,7 @@ use http::Method;
 use serde_json::json;
 
 use crate::caller;
-use crate::exchange::{self, Exchange};
+use crate::exchange::Exchange;
 use crate::failure::Result;
 
 const EXAMPLES: &str = "\
@@ -133,7 +133,7 @@ pub fn run(Args { command, exchange }: Args) -> Result {
 impl RegisterArgs {
     fn registration(self) -> Registration {
         Registration {
-            caller: Some(exchange::session()),
+            caller: Some(caller::identity_to_register()),
             agent_id: self.agent,
             force_rebind: self.force_rebind,
             detached: self.detached,

@@ -3,8 +3,8 @@ use agentnotify_model::Question;
 use agentnotify_model::question::{DENY, Reply};
 use agentnotify_model::text::one_line;
 
+use crate::connection::Address;
 use crate::failure::{Exit, Failure, Result};
-use crate::session::Address;
 use crate::{operator, output};
 
 const EXAMPLES: &str = "\
@@ -58,8 +58,7 @@ fn find(client: &Client, id: &str) -> Result<Question> {
     // A notification shows only its latest question.
     found.dedup_by_key(|question| question.notification_id);
     if found.len() > 1 {
-        return Err(Failure::new(format!("Error: several ids start with {id}"))
-            .hint("Give more of its digits."));
+        return Err(Failure::ambiguous(id));
     }
     found.pop().ok_or_else(unknown)
 }

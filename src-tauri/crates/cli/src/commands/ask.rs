@@ -1,17 +1,19 @@
 use std::time::Duration;
 
 use agentnotify_client::{Client, Request};
-use agentnotify_model::question::{QuestionDraft, QuestionStatus};
+use agentnotify_model::question::{Content, QuestionDraft, QuestionStatus};
+use agentnotify_model::text::fits;
 use agentnotify_model::{Question, QuestionId, limits};
 use agentnotify_platform::{git, random};
 use serde_json::{Value, json};
 
-use super::send::{agent_name, current_folder, positional};
+use crate::connection::{Address, Connection};
 use crate::failure::{Exit, Failure, Result};
-use crate::session::{Address, Session};
+use crate::flags::positional;
 use crate::{caller, output};
 
 pub const DEFAULT_SECONDS: u64 = 600;
+pub const MAX_SECONDS: u64 = *QuestionDraft::TTL_SECONDS.end();
 /// How long a stopped broker may take to come back.
 const RECONNECTING: Duration = Duration::from_secs(30);
 
@@ -32,7 +34,7 @@ pub struct Args {
     #[arg(long, value_name = "ID[:LABEL]")]
     choice: Vec<String>,
     /// Seconds to wait, up to 3600
-    #[arg(long, value_name = "S", default_value_t = DEFAULT_SECONDS, value_parser = clap::value_parser!(u64).range(1..=3600))]
+    #[arg(long, value_name = "S", default_value_t = DEFAULT_SECONDS, value_parser = clap::value_parser!(u64).range(1..=MAX_SECONDS))]
     timeout: u64,
     /// Who is asking [default: AGENTNOTIFY_AGENT, then cli]
     #[arg(long, value_name = "NAME")]
@@ -52,14 +54,16 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result {
     let choices: Vec<_> = args.choice.iter().map(|choice| choice_json(choice)).collect();
-    let body = json!({"prompt": args.prompt, "choices": choices, "agent": agent_name(args.agent), "project": args.project, "key": args.key});
-    let session = Session::to_send(args.address)?;
+    let body = json!({"prompt": args.prompt, "choices": choices, "agent": caller::agent_name(args.agent), "project": args.project, "key": args.key});
+    let connection = Connection::to_send(args.address)?;
     #[cfg(unix)]
     let interruptions = signal_hook::iterator::Signals::new(signal_hook::consts::TERM_SIGNALS);
-    let id = open(&session, body, args.timeout)?.id;
+    let id = open(&connection, body, args.timeout)?.id;
     #[cfg(unix)]
-    interruptions.into_iter().for_each(|signals| withdraw_on(signals, session.client.clone(), id));
-    let question = settle(&session.client, id, args.timeout)?;
+    interruptions
+        .into_iter()
+        .for_each(|signals| withdraw_on(signals, connection.client.clone(), id));
+    let question = settle(&connection.client, id, args.timeout)?;
     if args.json {
         output::json(&question)?;
     }
@@ -88,25 +92,25 @@ pub fn choice_json(choice: &str) -> Value {
     json!({"id": id, "label": label})
 }
 
-pub fn open(session: &Session, mut body: Value, seconds: u64) -> Result<Question> {
+pub fn open(connection: &Connection, mut body: Value, seconds: u64) -> Result<Question> {
     let has_choices = body["choices"].as_array().is_some_and(|choices| !choices.is_empty());
     body["kind"] = json!(if has_choices { "single_choice" } else { "text" });
-    (body["ttl_seconds"], body["text_max_length"]) = (json!(seconds), json!(2000));
+    (body["ttl_seconds"], body["text_max_length"]) =
+        (json!(seconds), json!(Content::MAX_PROMPT_CHARS));
     body["needs_holder"] = json!(true);
     if body["project"].is_null() {
-        let project = current_folder().and_then(|folder| git::place_of(&folder).project);
-        body["project"] =
-            json!(project.filter(|project| project.chars().count() <= limits::PROJECT));
+        let project = caller::current_folder().and_then(|folder| git::place_of(&folder).project);
+        body["project"] = json!(project.filter(|project| fits(project, limits::PROJECT)));
     }
     QuestionDraft::from_json(&body)?;
-    Ok(request(session, body)?.json()?)
+    Ok(request(connection, body)?.json()?)
 }
 
-pub fn request(session: &Session, mut body: Value) -> Result<agentnotify_client::Reply> {
+pub fn request(connection: &Connection, mut body: Value) -> Result<agentnotify_client::Reply> {
     let (identity, seat) = caller::session_and_seat();
     (body["caller"], body["seat"]) = (json!(identity), json!(seat));
-    session.flush_queue()?;
-    Ok(session.client.call(
+    connection.flush_queue()?;
+    Ok(connection.client.call(
         &Request::post("/v1/interactions/request").json(&body).idempotent(random::id().into()),
     )?)
 }

@@ -1,6 +1,6 @@
 //! Channels. The broker says what each kind takes, so this program knows none of them.
 
-pub mod entries;
+mod entries;
 mod kinds;
 mod pairing;
 
@@ -17,10 +17,10 @@ use http::Method;
 use serde_json::json;
 
 use super::route;
+use crate::connection::Address;
 use crate::failure::{Failure, Result};
 use crate::operator;
 use crate::output::{self, GOOD, NOTABLE, QUIET};
-use crate::session::Address;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -225,7 +225,7 @@ fn test(client: &Client, which: &Which, json: bool) -> Result {
     }
     match result.error_code {
         Some(code) => {
-            Err(Failure::new(format!("Error: the test failed with {code}: {}", result.detail)))
+            Err(Failure::error(format!("the test failed with {code}: {}", result.detail)))
         }
         None if json => Ok(()),
         None => output::line(format_args!("Sent. {}", sentence(&result.detail))),

@@ -7,8 +7,8 @@ use agentnotify_platform::{DataDir, Lock, config_file, private, random};
 use http::Method;
 use serde_json::{Value, json};
 
+use crate::connection::Address;
 use crate::failure::Result;
-use crate::session::Address;
 use crate::{operator, output};
 
 const EXAMPLES: &str = "\

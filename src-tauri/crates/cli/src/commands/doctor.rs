@@ -11,9 +11,9 @@ use agentnotify_model::text::{counted, one_line};
 use agentnotify_platform::DataDir;
 use agentnotify_platform::sender_config::SenderConfig;
 
+use crate::connection::{Address, Connection};
 use crate::failure::{Failure, Result, START_HINT};
 use crate::output::{self, BAD, GOOD, NOTABLE, QUIET};
-use crate::session::{Address, Session};
 
 #[derive(clap::Args)]
 #[command(after_help = "It exits with 1 if a check failed.\n\nExample:\n  agentnotify doctor")]
@@ -29,7 +29,7 @@ pub fn run(args: Args) -> Result {
     let dir = DataDir::locate(None)?;
     // First, since looking for a destination removes a dead socket.
     let files = checkup::of_files(&dir);
-    let local = Session::open_quietly(args.address)?.client;
+    let local = Connection::open_quietly(args.address)?.client;
     let nearest = Client::nearest(&dir, &SenderConfig::load(), local.token.clone());
     let mut checks = Vec::from_iter(nearest.is_remote().then(|| destination(&nearest)));
     if checks.is_empty() || local.answers_within(Client::DEFAULT_TIMEOUT) {

@@ -1,12 +1,12 @@
 //! `follow` and `unfollow`. The words go to the broker, where the provider's module parses them.
 
 use agentnotify_client::Request;
-use agentnotify_model::Invalid;
 use agentnotify_model::follow::{FollowRequest, Object};
 use clap::Args as _;
 
-use crate::exchange::{self, Exchange, Limit, StartArgs, Whose};
+use crate::exchange::Exchange;
 use crate::failure::Result;
+use crate::flags::{self, Limit, StartArgs, Whose};
 
 const EXAMPLES: &str = "\
 It records a lasting interest, and exits. Doing so again changes nothing.
@@ -32,13 +32,13 @@ pub struct Args {
     #[arg(long = "arg", value_name = "K=V")]
     arguments: Vec<String>,
     /// The template's arguments
-    #[arg(long, value_name = "JSON", value_parser = exchange::object)]
+    #[arg(long, value_name = "JSON", value_parser = flags::object)]
     args_json: Option<Object>,
     /// The host to use, by its key or its config ref
     #[arg(long, value_name = "NAME")]
     config_ref: Option<String>,
     /// Settings of the host, and of the streams that are new
-    #[arg(long, value_name = "JSON", value_parser = exchange::object)]
+    #[arg(long, value_name = "JSON", value_parser = flags::object)]
     config_json: Option<Object>,
     #[command(flatten)]
     start: StartArgs,
@@ -71,7 +71,7 @@ pub fn unfollow(args: Args) -> Result {
 fn post(path: &'static str, args: Args) -> Result {
     let mut arguments = args.args_json.unwrap_or_default();
     for pair in &args.arguments {
-        let (name, value) = pair.split_once('=').ok_or_else(|| Invalid::new("--arg takes K=V"))?;
+        let (name, value) = flags::pair(pair, "--arg takes K=V")?;
         arguments.insert(name.to_owned(), value.into());
     }
     let request = FollowRequest {

@@ -2,12 +2,12 @@ use agentnotify_client::Request;
 use http::StatusCode;
 use serde_json::Value;
 
+use crate::connection::{Address, Connection};
 use crate::failure::{Failure, Result, START_HINT};
 use crate::output;
-use crate::session::{Address, Session};
 
 pub fn run(address: Address) -> Result {
-    let client = Session::open_quietly(address)?.client;
+    let client = Connection::open_quietly(address)?.client;
     let lacking = match client.token.is_some().then(|| client.call(&Request::get("/v1/health"))) {
         None => "no token was found",
         Some(Err(error)) if error.status() == Some(StatusCode::UNAUTHORIZED) => {
@@ -21,9 +21,9 @@ pub fn run(address: Address) -> Result {
 }
 
 pub fn token() -> Result {
-    let token = Session::open_quietly(Address::default())?.client.token;
+    let token = Connection::open_quietly(Address::default())?.client.token;
     let none = || {
-        Failure::new("Error: no token was found. AgentNotify makes one when it first starts.")
+        Failure::error("no token was found. AgentNotify makes one when it first starts.")
             .hint(START_HINT)
     };
     output::line(token.ok_or_else(none)?.expose())

@@ -5,9 +5,10 @@ use agentnotify_model::follow::Object;
 use http::Method;
 use serde_json::{Value, json};
 
-use super::channel::entries::SecretFlags;
-use crate::exchange::{self, Exchange, Limit};
+use crate::exchange::Exchange;
 use crate::failure::Result;
+use crate::flags::{self, Limit};
+use crate::secrets::SecretFlags;
 use crate::{operator, output};
 
 const EXAMPLES: &str = "\
@@ -36,7 +37,7 @@ enum Command {
         /// It names the credential
         key: String,
         /// Its settings, such as baseUrl
-        #[arg(long, value_name = "JSON", value_parser = exchange::object)]
+        #[arg(long, value_name = "JSON", value_parser = flags::object)]
         config_json: Option<Object>,
         /// Another name by which follow finds it
         #[arg(long, value_name = "NAME")]

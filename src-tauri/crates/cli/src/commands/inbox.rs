@@ -13,9 +13,9 @@ use agentnotify_model::record::RecordStatus;
 use agentnotify_model::text::counted;
 use records::Records;
 
+use crate::connection::{Address, Connection};
 use crate::failure::{Failure, Result};
 use crate::output;
-use crate::session::{Address, Session};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -141,7 +141,7 @@ pub fn run(Args { command, address }: Args) -> Result {
             report(records.clear(done)?, "removed", json)
         }
         Command::Tui(args) => crate::tui::run(args, address),
-        Command::Replay => Ok(Session::to_send(address)?.flush_queue()?),
+        Command::Replay => Ok(Connection::to_send(address)?.flush_queue()?),
         Command::Own(command) => own::run(command, address),
         Command::Serve(args) => serve::run(args, address),
         Command::SshConfig(args) => ssh_config::run(args),

@@ -137,7 +137,7 @@ pub fn install(args: InstallArgs) -> Result {
         agents.extend(AGENTS.iter().filter(|agent| agent.is_present(&machine)));
     }
     if agents.is_empty() {
-        return Err(Failure::new("Error: no coding agent was found on this machine")
+        return Err(Failure::error("no coding agent was found on this machine")
             .hint("To connect one all the same, name it: agentnotify install claude"));
     }
     carry_out(&machine, &agents, mode, &|agent| agent.plan_install(&machine, &Options::default()))?;
@@ -213,10 +213,4 @@ fn agent(name: &str) -> std::result::Result<&'static Agent, String> {
         let ids: Vec<_> = AGENTS.iter().map(|agent| agent.id).collect();
         format!("it must be one of {}", ids.join(", "))
     })
-}
-
-impl From<InstallError> for Failure {
-    fn from(error: InstallError) -> Self {
-        Self::new(format!("Error: {error}"))
-    }
 }

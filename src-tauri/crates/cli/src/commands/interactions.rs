@@ -10,11 +10,10 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::ask;
-use super::send::{agent_name, positional};
-use crate::args::boolean;
+use crate::connection::{Address, Connection};
 use crate::failure::{Failure, Result};
-use crate::output;
-use crate::session::{Address, Session};
+use crate::flags::{boolean, positional};
+use crate::{caller, output};
 
 const EXAMPLES: &str = "\
 `agentnotify ask` opens a question and waits for it in one step.
@@ -155,18 +154,18 @@ struct RespondArgs {
 }
 
 pub fn run(args: Args) -> Result {
-    let session = match args.command {
-        Command::List(_) | Command::Respond(_) => Session::open(args.address)?,
-        _ => Session::to_send(args.address)?,
+    let connection = match args.command {
+        Command::List(_) | Command::Respond(_) => Connection::open(args.address)?,
+        _ => Connection::to_send(args.address)?,
     };
-    let client = &session.client;
+    let client = &connection.client;
     let (get, post) = (
         |id: &str| Request::get("/v1/interactions").segment(id),
         |id: &str| Request::post("/v1/interactions").segment(id),
     );
     let reply = match args.command {
         Command::List(args) => return list(client, args),
-        Command::Request(args) => Ok(ask::request(&session, args.body()?)?),
+        Command::Request(args) => Ok(ask::request(&connection, args.body()?)?),
         Command::Get { id } => client.call(&get(&id)),
         Command::Cancel { id } => client.call(&post(&id).segment("cancel")),
         Command::Respond(args) => client.call(&post(&args.id).segment("respond").json(&args)),
@@ -194,7 +193,7 @@ impl RequestArgs {
         }
         let mut body = json!(Self {
             prompt: self.prompt.or(self.first.clone()),
-            agent: Some(agent_name(self.agent)),
+            agent: Some(caller::agent_name(self.agent)),
             ..self
         });
         body["choices"] = json!(choices);

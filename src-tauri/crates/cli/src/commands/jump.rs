@@ -2,9 +2,9 @@ use agentnotify_model::api::JumpRequest;
 use agentnotify_model::seat::Reach;
 use agentnotify_model::text::one_line;
 
+use crate::connection::{Address, Connection};
 use crate::failure::{Failure, Result};
 use crate::output;
-use crate::session::{Address, Session};
 
 const EXAMPLES: &str = "\
 It says how far it got, and exits with 1 if that was nowhere.
@@ -34,7 +34,8 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result {
     let request = JumpRequest { id: args.id.map(|id| id.trim().to_owned()), agent_id: args.agent };
-    let jump = Session::open(args.address)?.client.jump(&request).map_err(Failure::about_an_id)?;
+    let jump =
+        Connection::open(args.address)?.client.jump(&request).map_err(Failure::about_an_id)?;
     if args.json {
         output::json(&jump)?;
     }

@@ -12,9 +12,9 @@ use agentnotify_platform::{FileContext, env_text, tool};
 use anstyle::Style;
 use http::Method;
 
+use crate::connection::Address;
 use crate::failure::{Failure, Result};
 use crate::output::{self, BAD, GOOD, NOTABLE, QUIET};
-use crate::session::Address;
 use crate::{far_end, operator};
 
 const EXAMPLES: &str = "\
@@ -126,7 +126,7 @@ fn add(
     let LinkView { link: Link { name, .. }, status, .. } = view;
     match status.problem {
         Some(problem) => {
-            Err(Failure::new(format!("Error: the link is saved, but not connected: {problem}"))
+            Err(Failure::error(format!("the link is saved, but not connected: {problem}"))
                 .hint(status.remedy.unwrap_or_default()))
         }
         None if json => Ok(()),
@@ -141,7 +141,7 @@ fn try_now(client: &Client, name: &LinkName) -> Result<LinkView> {
     client.call(&Request::post("/v1/links").segment(name.as_str()).segment("retry"))?;
     loop {
         let view = list(client)?.into_iter().find(|view| view.link.name == *name);
-        match view.ok_or_else(|| Failure::new(format!("Error: {name} was removed meanwhile")))? {
+        match view.ok_or_else(|| Failure::error(format!("{name} was removed meanwhile")))? {
             view if view.status.state != LinkState::Connecting => return Ok(view),
             _ => std::thread::sleep(Duration::from_millis(50)),
         }

@@ -4,10 +4,10 @@ use agentnotify_model::{Notification, NotificationType, Status};
 use anstyle::Style;
 use serde_json::Value;
 
-use crate::args::boolean;
+use crate::connection::{Address, Connection};
 use crate::failure::Result;
+use crate::flags::boolean;
 use crate::output::{self, NOTABLE, QUIET};
-use crate::session::{Address, Session};
 
 #[derive(clap::Args)]
 #[command(
@@ -47,7 +47,7 @@ pub fn run(args: Args) -> Result {
         .query("project", args.project)
         .query("agent", args.agent)
         .query("limit", Some(args.limit));
-    let reply = Session::open(args.address)?.client.call(&request)?;
+    let reply = Connection::open(args.address)?.client.call(&request)?;
     if args.json {
         return output::json(&reply.json::<Value>()?);
     }

@@ -5,10 +5,10 @@ use agentnotify_model::text::{one_line, shorten};
 use anstyle::Style;
 use jiff::tz::TimeZone;
 
+use crate::connection::Address;
 use crate::failure::{Failure, Result};
 use crate::operator;
 use crate::output::{self, BAD, GOOD, NOTABLE, QUIET};
-use crate::session::Address;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -3,8 +3,8 @@ use agentnotify_model::api::{PauseRequest, Summary};
 use jiff::tz::TimeZone;
 use jiff::{Span, SpanRelativeTo};
 
+use crate::connection::Address;
 use crate::failure::Result;
-use crate::session::Address;
 use crate::{operator, output};
 
 #[derive(clap::Args)]

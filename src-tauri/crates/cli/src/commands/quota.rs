@@ -7,9 +7,9 @@ use agentnotify_model::text::one_line;
 use anstyle::Style;
 use jiff::tz::TimeZone;
 
+use crate::connection::{Address, Connection};
 use crate::failure::Result;
 use crate::output::{self, BAD, GOOD, NOTABLE, QUIET};
-use crate::session::{Address, Session};
 
 const BAR_CELLS: usize = 20;
 /// Each account's CLI may take 20 s.
@@ -29,7 +29,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result {
-    let mut client = Session::open(args.address)?.client;
+    let mut client = Connection::open(args.address)?.client;
     client.timeout = PATIENCE;
     let request = Request::post("/v1/quota/refresh").query("now", Some(args.refresh));
     let quota: Quota = client.fetch(&request)?;

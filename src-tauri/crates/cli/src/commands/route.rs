@@ -5,10 +5,10 @@ use anstyle::Style;
 use http::Method;
 use serde_json::{Value, json};
 
+use crate::connection::Address;
 use crate::failure::{Failure, Result};
 use crate::operator;
 use crate::output::{self, GOOD, QUIET};
-use crate::session::Address;
 
 const EXAMPLES: &str = "\
 A route says which notifications go to a channel, and when.

@@ -7,10 +7,10 @@ use agentnotify_model::limits;
 use agentnotify_model::text::{one_line, shorten};
 use serde_json::json;
 
-use super::send::{self, agent_name, current_folder};
-use crate::failure::{Exit, Failure, Result};
-use crate::output;
-use crate::session::{Address, Session};
+use super::send;
+use crate::connection::{Address, Connection};
+use crate::failure::{Failure, Result};
+use crate::{caller, output};
 
 #[derive(clap::Args)]
 #[command(
@@ -58,18 +58,18 @@ pub fn run(args: Args) -> Result {
         "type": kind,
         "title": format!("{} {verb}", shorten(&one_line(&line), 60)),
         "message": shorten(&format!("{ending}\n{line}"), limits::MESSAGE),
-        "agent": agent_name(args.agent),
+        "agent": caller::agent_name(args.agent),
         "project": args.project,
         "key": args.key,
-        "cwd": current_folder(),
+        "cwd": caller::current_folder(),
     });
     // The command's result matters more than ours.
-    if let Err(failure) = Session::to_send_quietly(args.address)
-        .and_then(|session| send::deliver(&session, body, send::Manner::USUAL))
+    if let Err(failure) = Connection::to_send_quietly(args.address)
+        .and_then(|connection| send::deliver(&connection, body, send::Manner::USUAL))
     {
         output::warning(format_args!("no notification was sent. {}", failure.message));
     }
-    if code == 0 { Ok(()) } else { Err(Failure::new("").exit(Exit::PassedOn(code))) }
+    if code == 0 { Ok(()) } else { Err(Failure::passed_on(code)) }
 }
 
 /// Outlives the signals that are meant for the command, and passes them on.

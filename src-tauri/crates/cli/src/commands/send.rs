@@ -7,12 +7,13 @@ use agentnotify_model::{
     Config, Draft, Invalid, Notification, NotificationType, Priority, Scope, Source, Submission,
     limits,
 };
-use agentnotify_platform::{env_text, random};
+use agentnotify_platform::random;
 use http::StatusCode;
 use serde_json::{Value, json};
 
+use crate::connection::{Address, Connection};
 use crate::failure::{Exit, Failure, Result};
-use crate::session::{self, Address, Session};
+use crate::flags::positional;
 use crate::{caller, output};
 
 /// More is never read: a message keeps only its start.
@@ -79,7 +80,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result {
     let body = args.body()?;
     let manner = Manner { may_queue: !args.no_queue, with_seat: !args.no_terminal };
-    output::json(&deliver(&Session::to_send(args.address)?, body, manner)?)
+    output::json(&deliver(&Connection::to_send(args.address)?, body, manner)?)
 }
 
 #[derive(Clone, Copy)]
@@ -93,7 +94,7 @@ impl Manner {
 }
 
 /// Returns the notification as it was stored, or as it was queued.
-pub fn deliver(session: &Session, body: Value, manner: Manner) -> Result<Value> {
+pub fn deliver(connection: &Connection, body: Value, manner: Manner) -> Result<Value> {
     let draft = Draft::from_json(&body, MAX_METADATA_BYTES)?;
     let mut sent = json!(draft);
     let (identity, seat) = if manner.with_seat { caller::session_and_seat() } else { (None, None) };
@@ -101,7 +102,7 @@ pub fn deliver(session: &Session, body: Value, manner: Manner) -> Result<Value> 
     let id = random::id();
     let request = Request::post("/v1/notifications").json(&sent).idempotent(id.into());
     let submission = Submission::Notify { draft: Box::new(draft.clone()), done: false };
-    let record = session::record(id.into(), Scope::Api, submission, seat);
+    let record = caller::record(id.into(), Scope::Api, submission, seat);
     // Where no broker tells what it made.
     let foreseen = |config: &Config, source| {
         let priority = config.default_priority(&draft.kind.clone().unwrap_or_default());
@@ -110,8 +111,8 @@ pub fn deliver(session: &Session, body: Value, manner: Manner) -> Result<Value> 
             ..Notification::new(id, draft.clone(), priority, record.time)
         })
     };
-    let client = &session.client;
-    let delivered = session.flush_queue().and_then(|()| match client.takes_only_records() {
+    let client = &connection.client;
+    let delivered = connection.flush_queue().and_then(|()| match client.takes_only_records() {
         true => client.submit(&record).map(|()| foreseen(&Config::default(), Source::Remote)),
         false => client.fetch(&request),
     });
@@ -119,9 +120,9 @@ pub fn deliver(session: &Session, body: Value, manner: Manner) -> Result<Value> 
         Ok(notification) => Ok(notification),
         Err(error) if manner.may_queue && client.is_out_of_reach(&error) => {
             // Checked as the broker will check it, since a refusal then would reach nobody.
-            let config = session.config();
+            let config = connection.config();
             Draft::from_json(&body, config.max_metadata_bytes)?;
-            session.queue(&record, error)?;
+            connection.queue(&record, error)?;
             let mut queued = foreseen(&config, Source::Fallback);
             queued["queued"] = json!(true);
             Ok(queued)
@@ -156,24 +157,15 @@ impl Args {
             "message": message.map(|message| fit("message", &message, limits::MESSAGE)),
             "type": self.kind,
             "priority": self.priority,
-            "agent": agent_name(self.agent.clone()),
+            "agent": caller::agent_name(self.agent.clone()),
             "agentInstance": self.agent_instance,
             "project": self.project,
             "key": self.key,
-            "cwd": self.cwd.clone().or_else(current_folder),
+            "cwd": self.cwd.clone().or_else(caller::current_folder),
             "pid": self.pid.as_ref().and_then(|pid| pid.trim().parse::<i64>().ok()).filter(|pid| *pid >= 0),
             "metadata": self.metadata,
         }))
     }
-}
-
-pub fn agent_name(given: Option<String>) -> String {
-    given.or_else(|| env_text("AGENTNOTIFY_AGENT")).unwrap_or_else(|| "cli".to_owned())
-}
-
-pub fn current_folder() -> Option<String> {
-    let folder = std::env::current_dir().ok()?.to_string_lossy().into_owned();
-    Some(folder).filter(|folder| folder.chars().count() <= limits::CWD)
 }
 
 fn fit(name: &str, text: &str, max_chars: usize) -> String {
@@ -189,23 +181,6 @@ fn read_stdin() -> Result<String> {
     let read = std::io::stdin().take(MAX_STDIN_BYTES).read_to_end(&mut bytes);
     read.map_err(|error| Invalid::new(format!("could not read standard input: {error}")))?;
     Ok(decode(&bytes).unwrap_or_else(|lossy| lossy).replace("\r\n", "\n"))
-}
-
-/// Text may start with `-`, as a list's item does. A mistyped flag must not pass for text.
-pub fn positional(text: &str) -> std::result::Result<String, &'static str> {
-    let name = text
-        .split('=')
-        .next()
-        .unwrap_or_default()
-        .strip_prefix('-')
-        .map(|name| name.trim_start_matches('-'));
-    let is_flag = name.is_some_and(|name| {
-        name.starts_with(char::is_alphabetic) && !name.contains(char::is_whitespace)
-    });
-    if is_flag && !std::env::args_os().any(|word| word == "--") {
-        return Err("there is no such flag (put -- before text that looks like one)");
-    }
-    Ok(text.to_owned())
 }
 
 fn json_value(text: &str) -> serde_json::Result<Value> {

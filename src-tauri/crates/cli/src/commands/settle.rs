@@ -9,9 +9,9 @@ use agentnotify_platform::random;
 use http::Method;
 use serde_json::{Value, json};
 
+use crate::connection::{Address, Connection};
 use crate::failure::{Exit, Failure, Result};
-use crate::output;
-use crate::session::{self, Address, Session};
+use crate::{caller, output};
 
 #[derive(clap::Args)]
 pub struct Which {
@@ -56,32 +56,32 @@ impl From<Miss> for Failure {
 }
 
 pub fn get(which: Which) -> Result {
-    let (target, session) = which.open()?;
-    output::json(&act(&session, &target, None)?)
+    let (target, connection) = which.open()?;
+    output::json(&act(&connection, &target, None)?)
 }
 
 pub fn dismiss(which: Which) -> Result {
-    let (target, session) = which.open()?;
-    output::json(&act(&session, &target, Some(Status::Dismissed))?)
+    let (target, connection) = which.open()?;
+    output::json(&act(&connection, &target, Some(Status::Dismissed))?)
 }
 
 pub fn resolve(args: ResolveArgs) -> Result {
-    let (target, session) = args.which.open()?;
-    output::json(&resolve_target(&session, target, !args.no_queue)?)
+    let (target, connection) = args.which.open()?;
+    output::json(&resolve_target(&connection, target, !args.no_queue)?)
 }
 
-pub fn resolve_target(session: &Session, target: Target, may_queue: bool) -> Result<Value> {
+pub fn resolve_target(connection: &Connection, target: Target, may_queue: bool) -> Result<Value> {
     let record =
-        session::record(random::id().into(), Scope::Api, Submission::Resolve(target.clone()), None);
+        caller::record(random::id().into(), Scope::Api, Submission::Resolve(target.clone()), None);
     let mut named = record.to_json()["resolve"].take();
-    let outcome = match session.client.takes_only_records() {
-        true => (session.flush_queue().and_then(|()| session.client.submit(&record)))
+    let outcome = match connection.client.takes_only_records() {
+        true => (connection.flush_queue().and_then(|()| connection.client.submit(&record)))
             .map_or_else(|error| Err(error.into()), |()| Ok(named.clone())),
-        false => act(session, &target, Some(Status::Resolved)),
+        false => act(connection, &target, Some(Status::Resolved)),
     };
     match outcome {
-        Err(Miss::Client(error)) if may_queue && session.client.is_out_of_reach(&error) => {
-            session.queue(&record, error)?;
+        Err(Miss::Client(error)) if may_queue && connection.client.is_out_of_reach(&error) => {
+            connection.queue(&record, error)?;
             named["queued"] = json!(true);
             Ok(named)
         }
@@ -101,18 +101,18 @@ pub fn target(id: Option<String>, key: Option<String>) -> Result<Target> {
 }
 
 impl Which {
-    fn open(self) -> Result<(Target, Session)> {
-        Ok((target(self.id, self.key)?, Session::to_send(self.address)?))
+    fn open(self) -> Result<(Target, Connection)> {
+        Ok((target(self.id, self.key)?, Connection::to_send(self.address)?))
     }
 }
 
 fn act(
-    session: &Session,
+    connection: &Connection,
     target: &Target,
     status: Option<Status>,
 ) -> std::result::Result<Value, Miss> {
-    session.flush_queue()?;
-    let client = &session.client;
+    connection.flush_queue()?;
+    let client = &connection.client;
     let (id, status) = match target {
         Target::Id(id) => (complete(client, id)?, status),
         Target::Key(key) => {
@@ -140,10 +140,7 @@ fn complete(client: &Client, id: &str) -> std::result::Result<String, Miss> {
     match &client.fetch::<Vec<Notification>>(&request)?[..] {
         [] => Ok(id.to_owned()),
         [only] => Ok(only.id.to_string()),
-        _ => Err(Miss::Other(
-            Failure::new(format!("Error: several ids start with {id}"))
-                .hint("Give more of its digits."),
-        )),
+        _ => Err(Miss::Other(Failure::ambiguous(id))),
     }
 }
 

@@ -6,8 +6,9 @@ use agentnotify_model::{MINUTE, Timestamp};
 use http::Method;
 use serde_json::json;
 
-use crate::exchange::{self, Exchange, Limit};
+use crate::exchange::Exchange;
 use crate::failure::Result;
+use crate::flags::{self, Limit};
 use crate::output;
 
 const EXAMPLES: &str = "\
@@ -36,7 +37,7 @@ enum Command {
         kind: String,
         key: String,
         /// Its settings
-        #[arg(long, value_name = "JSON", value_parser = exchange::object)]
+        #[arg(long, value_name = "JSON", value_parser = flags::object)]
         config_json: Option<Object>,
     },
     /// List them
@@ -49,7 +50,7 @@ enum Command {
     Update {
         id: String,
         /// The changes; a null removes a setting
-        #[arg(long, value_name = "JSON", value_parser = exchange::object)]
+        #[arg(long, value_name = "JSON", value_parser = flags::object)]
         config_json: Object,
     },
     /// Poll it now, and wait for that
@@ -82,10 +83,10 @@ struct EventArgs {
     #[arg(long, value_name = "RFC3339")]
     occurred_at: Option<Timestamp>,
     /// What filters usually look at; `subject` goes into the summary
-    #[arg(long, value_name = "JSON", value_parser = exchange::object)]
+    #[arg(long, value_name = "JSON", value_parser = flags::object)]
     metadata_json: Option<Object>,
     /// What `inbox read --full` shows
-    #[arg(long, value_name = "JSON", value_parser = exchange::object)]
+    #[arg(long, value_name = "JSON", value_parser = flags::object)]
     payload_json: Option<Object>,
     /// The tracked resource that ends with it
     #[arg(long, value_name = "REF")]

@@ -5,9 +5,9 @@ use agentnotify_model::text::{escape_markup, one_line};
 use jiff::tz::TimeZone;
 use serde_json::json;
 
+use crate::connection::{Address, Connection};
 use crate::failure::Result;
 use crate::output;
-use crate::session::{Address, Session};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -37,7 +37,7 @@ enum Format {
 
 pub fn run(args: Args) -> Result {
     let format = if args.json { Format::Json } else { args.format };
-    let status = match Session::open(args.address)?.client.call(&Request::get("/v1/status")) {
+    let status = match Connection::open(args.address)?.client.call(&Request::get("/v1/status")) {
         Err(ClientError::Unreachable { .. }) if matches!(format, Format::Tmux | Format::Waybar) => {
             None
         }

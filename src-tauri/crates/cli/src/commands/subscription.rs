@@ -10,8 +10,9 @@ use agentnotify_model::text::decode;
 use agentnotify_platform::FileContext;
 use http::Method;
 
-use crate::exchange::{self, Exchange, Limit, StartArgs, Whose};
+use crate::exchange::Exchange;
 use crate::failure::Result;
+use crate::flags::{self, Limit, StartArgs, Whose};
 
 const MAX_FILTER_BYTES: u64 = 32 << 10;
 const EXAMPLES: &str = "\
@@ -70,7 +71,7 @@ struct AddArgs {
     #[arg(long, value_name = "NAME")]
     shortcut: Option<String>,
     /// Its arguments
-    #[arg(long, value_name = "JSON", requires = "shortcut", value_parser = exchange::object)]
+    #[arg(long, value_name = "JSON", requires = "shortcut", value_parser = flags::object)]
     shortcut_args_json: Option<Object>,
     #[command(flatten)]
     start: StartArgs,
@@ -82,7 +83,7 @@ struct AddArgs {
 #[group(multiple = false)]
 struct FilterArgs {
     /// Which events [default: all]
-    #[arg(long, value_name = "JSON", value_parser = exchange::object)]
+    #[arg(long, value_name = "JSON", value_parser = flags::object)]
     filter_json: Option<Object>,
     /// The same, from a file
     #[arg(long, value_name = "PATH")]
@@ -129,7 +130,7 @@ impl FilterArgs {
         input.take(MAX_FILTER_BYTES + 1).read_to_end(&mut bytes).when("read", &name)?;
         let filter = match decode(&bytes) {
             _ if bytes.len() as u64 > MAX_FILTER_BYTES => Err(Invalid::new("it is over 32 KiB")),
-            Ok(text) => exchange::object(&text),
+            Ok(text) => flags::object(&text),
             Err(_) => Err(Invalid::new("it is neither UTF-8 nor UTF-16")),
         };
         Ok(Some(filter.map_err(|reason| {

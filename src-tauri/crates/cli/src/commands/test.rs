@@ -9,8 +9,8 @@ use agentnotify_platform::random;
 use serde_json::{Value, json};
 
 use super::{doctor, send};
+use crate::connection::{Address, Connection};
 use crate::failure::{Exit, Failure, Result};
-use crate::session::{Address, Session};
 use crate::{hook, output};
 
 #[derive(clap::Args)]
@@ -25,15 +25,15 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result {
-    let session = Session::to_send_quietly(Address::default())?;
+    let connection = Connection::to_send_quietly(Address::default())?;
     // Another machine's broker tells nothing of itself.
-    let local = Some(&session.client).filter(|client| !client.is_remote());
+    let local = Some(&connection.client).filter(|client| !client.is_remote());
     let summary: Option<Summary> =
         local.map(|client| client.fetch(&Request::get("/v1/status"))).transpose()?;
     let notification = match args.agent {
-        Some(protocol) => rehearse(&session, protocol)?,
+        Some(protocol) => rehearse(&connection, protocol)?,
         None => send::deliver(
-            &session,
+            &connection,
             json!({"title": "AgentNotify works", "message": "This is a test.", "agent": "agentnotify"}),
             send::Manner { may_queue: false, with_seat: false },
         )?,
@@ -65,13 +65,13 @@ pub fn run(args: &Args) -> Result {
         ));
     }
     match settings.iter().any(|check| check.verdict == Verdict::Failed) {
-        true => Err(Failure::new("Error: the agent itself would not get through.")),
+        true => Err(Failure::error("the agent itself would not get through.")),
         false => Ok(()),
     }
 }
 
 /// Plays the end of a turn to the hook, as the agent would.
-fn rehearse(session: &Session, protocol: &Protocol) -> Result<Value> {
+fn rehearse(connection: &Connection, protocol: &Protocol) -> Result<Value> {
     let (name, id) = (protocol.kind.short_name(), format!("{}{}", hook::REHEARSAL, random::id()));
     for (event, payload) in (protocol.rehearsal)(&id) {
         let play = || {
@@ -88,18 +88,18 @@ fn rehearse(session: &Session, protocol: &Protocol) -> Result<Value> {
         };
         play().map_err(|error| Invalid::new(format!("could not run the hook: {error}")))?;
     }
-    if session.client.is_remote() {
+    if connection.client.is_remote() {
         return Err(Failure::new(
             "The hook ran. Only the other machine can tell whether it arrived.",
         )
         .exit(Exit::PassedOn(0)));
     }
     let latest: Vec<Notification> =
-        session.client.fetch(&Request::get("/v1/notifications").query("agent", Some(name)))?;
+        connection.client.fetch(&Request::get("/v1/notifications").query("agent", Some(name)))?;
     let found =
         latest.into_iter().find(|notification| notification.agent_instance.as_ref() == Some(&id));
     found.map(|notification| json!(notification)).ok_or_else(|| {
-        Failure::new("Error: the hook ran, but no notification arrived.")
+        Failure::error("the hook ran, but no notification arrived.")
             .hint("See agentnotify logs, AGENTNOTIFY_DISABLE, and inbox.enabled and events.stop in config.toml.")
     })
 }

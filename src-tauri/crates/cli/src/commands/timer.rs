@@ -5,8 +5,9 @@ use agentnotify_model::Timestamp;
 use agentnotify_model::timer::TimerDraft;
 use http::Method;
 
-use crate::exchange::{Exchange, Limit, Whose};
+use crate::exchange::Exchange;
 use crate::failure::Result;
+use crate::flags::{Limit, Whose};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -2,8 +2,8 @@ use agentnotify_client::Request;
 use agentnotify_platform::env_text;
 use serde_json::Value;
 
+use crate::connection::Address;
 use crate::failure::Result;
-use crate::session::Address;
 use crate::{operator, output};
 
 const EXAMPLES: &str = "\

@@ -10,9 +10,9 @@ use anstyle::Style;
 use jiff::tz::TimeZone;
 use unicode_width::UnicodeWidthStr;
 
+use crate::connection::{Address, Connection};
 use crate::failure::Result;
 use crate::output::{self, QUIET};
-use crate::session::{Address, Session};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(250);
 const HEADINGS: [&str; 6] = ["Input", "Output", "Cache read", "Cache write", "Total", "Cost"];
@@ -48,7 +48,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result {
-    let client = Session::open(args.address)?.client;
+    let client = Connection::open(args.address)?.client;
     // The broker may have been started with another `TZ`.
     let zone = args.timezone.or_else(|| TimeZone::system().iana_name().map(str::to_owned));
     let request = Request::get("/v1/usage")

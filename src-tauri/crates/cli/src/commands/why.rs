@@ -3,9 +3,9 @@ use agentnotify_model::text::one_line;
 use anstyle::Style;
 use jiff::tz::TimeZone;
 
+use crate::connection::{Address, Connection};
 use crate::failure::{Failure, Result};
 use crate::output::{self, BAD, GOOD, NOTABLE, QUIET};
-use crate::session::{Address, Session};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  agentnotify why 3f9c")]
@@ -20,7 +20,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result {
-    let client = Session::open(args.address)?.client;
+    let client = Connection::open(args.address)?.client;
     let account = client.why(args.id.trim()).map_err(Failure::about_an_id)?;
     if args.json {
         return output::json(&account);

@@ -22,7 +22,7 @@ use serde_json::{Value, json};
 
 use super::watchdog::Watchdog;
 use super::{is_set, log};
-use crate::{caller, session};
+use crate::caller;
 
 /// A session whose id starts with this is `agentnotify test`'s, and owns no terminal.
 pub const REHEARSAL: &str = "agentnotify-test-";
@@ -41,7 +41,7 @@ impl Conversation<'_> {
     /// Returns the reply for the agent, if there is one.
     pub fn hold(&self, heard: Heard, payload: &Value) -> Result<Option<Value>, Invalid> {
         self.watchdog.allow(self.config.timeout + AFTERMATH);
-        let folder = heard.cwd.or_else(crate::commands::send::current_folder);
+        let folder = heard.cwd.or_else(caller::current_folder);
         // A tool call is the commonest event, and moves no agent to another terminal.
         let wants_seat = !matches!(heard.event, Event::ToolEnded { .. });
         let (caller, seat) = self.identify(heard.session, folder.clone().filter(|_| wants_seat));
@@ -105,7 +105,7 @@ impl Conversation<'_> {
     fn deliver(&self, report: &Report) -> Option<(Client, Receipt)> {
         let dir = DataDir::locate(None).ok()?;
         let record = |submission| {
-            session::record(report.id.clone(), Scope::Hook, submission, report.seat.clone())
+            caller::record(report.id.clone(), Scope::Hook, submission, report.seat.clone())
         };
         let attempt = client(&dir, &self.config).and_then(|client| {
             let receipt = match client.takes_only_records() {

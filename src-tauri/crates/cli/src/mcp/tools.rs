@@ -1,20 +1,22 @@
 use agentnotify_client::Request;
 use agentnotify_model::inbox::{Ack, Reading};
-use agentnotify_model::{Invalid, QuestionId};
+use agentnotify_model::question::Content;
+use agentnotify_model::{Invalid, QuestionId, SubmissionId, limits};
 use serde_json::{Value, json};
 
+use crate::caller;
 use crate::commands::inbox::own;
 use crate::commands::{ask, send, settle};
-use crate::exchange::{self, Whose};
+use crate::connection::{Address, Connection};
 use crate::failure::Result;
-use crate::session::{Address, Session};
+use crate::flags::Whose;
 
 pub fn list() -> Value {
     let text = |description: &str, max: usize| json!({"type": "string", "description": description, "maxLength": max});
     let schema = |required: &[&str], properties| json!({"type": "object", "required": required, "properties": properties});
     let key = text(
         "Names the matter. Using it again updates the notification instead of adding one.",
-        100,
+        limits::KEY,
     );
     let choice = schema(
         &["id", "label"],
@@ -29,11 +31,11 @@ pub fn list() -> Value {
             "name": "notify",
             "description": "Show the person a desktop notification. Use it when something needs them while you keep working, or when they asked to be told. Not for progress, finished turns or permission prompts: hooks report those.",
             "inputSchema": schema(&["title", "message"], json!({
-                "title": text("What happened.", 200),
-                "message": text("What to do about it.", 4000),
+                "title": text("What happened.", limits::TITLE),
+                "message": text("What to do about it.", limits::MESSAGE),
                 "type": text("info (the default), success, warning or completed; or, if you wait for the person, input_required, blocked or error.", 64),
                 "priority": {"type": "string", "enum": ["low", "normal", "high", "critical"]},
-                "project": text("What you are working on.", 200),
+                "project": text("What you are working on.", limits::PROJECT),
                 "key": key,
             })),
         },
@@ -41,17 +43,17 @@ pub fn list() -> Value {
             "name": "ask",
             "description": "Ask the person a question, and wait for the answer. Only the status `answered` has one; anything else is never consent.",
             "inputSchema": schema(&["prompt"], json!({
-                "prompt": text("The whole question. The person may not see your terminal.", 2000),
+                "prompt": text("The whole question. The person may not see your terminal.", Content::MAX_PROMPT_CHARS),
                 "choices": {"type": "array", "maxItems": 12, "items": choice, "description": "Two or more. Without any, the answer is text."},
-                "timeout": {"type": "integer", "minimum": 1, "maximum": 3600, "description": "Seconds to wait; 600 by default."},
-                "project": text("What you are working on.", 200),
+                "timeout": {"type": "integer", "minimum": 1, "maximum": ask::MAX_SECONDS, "description": "Seconds to wait; 600 by default."},
+                "project": text("What you are working on.", limits::PROJECT),
                 "key": key,
             })),
         },
         {
             "name": "resolve",
             "description": "Take a notification off the person's list, once it no longer needs them. Give its key or its id.",
-            "inputSchema": schema(&[], json!({"key": text("The key that it was sent with.", 100), "id": text("Its id.", 255)})),
+            "inputSchema": schema(&[], json!({"key": text("The key that it was sent with.", limits::KEY), "id": text("Its id.", SubmissionId::MAX_CHARS)})),
         },
         {
             "name": "follow",
@@ -76,36 +78,49 @@ pub fn list() -> Value {
     ])
 }
 
-pub fn notify(arguments: &Value) -> Result<Value> {
+/// `None` if there is no such tool. `ask` takes its time, and is [`Asked`] instead.
+pub fn call(name: &str, arguments: &Value) -> Option<Result<Value>> {
+    Some(match name {
+        "notify" => notify(arguments),
+        "resolve" => resolve(arguments),
+        "follow" => follow("/v1/follow", arguments),
+        "unfollow" => follow("/v1/follow/remove", arguments),
+        "read_inbox" => read_inbox(arguments),
+        "ack_inbox" => ack_inbox(arguments),
+        _ => return None,
+    })
+}
+
+fn notify(arguments: &Value) -> Result<Value> {
     let mut body = pick(arguments, &["title", "message", "type", "priority", "project", "key"]);
-    body["cwd"] = json!(send::current_folder());
-    send::deliver(&session()?, body, send::Manner::USUAL)
+    body["cwd"] = json!(caller::current_folder());
+    send::deliver(&connection()?, body, send::Manner::USUAL)
 }
 
-pub fn resolve(arguments: &Value) -> Result<Value> {
+fn resolve(arguments: &Value) -> Result<Value> {
     let text = |name: &str| arguments[name].as_str().map(str::to_owned);
-    settle::resolve_target(&session()?, settle::target(text("id"), text("key"))?, true)
+    settle::resolve_target(&connection()?, settle::target(text("id"), text("key"))?, true)
 }
 
-pub fn follow(path: &'static str, arguments: &Value) -> Result<Value> {
-    call(
+fn follow(path: &'static str, arguments: &Value) -> Result<Value> {
+    fetch(
         &Request::post(path)
-            .json(&json!({"caller": exchange::session(), "words": arguments["words"]})),
+            .json(&json!({"caller": caller::identity_to_register(), "words": arguments["words"]})),
     )
 }
 
-pub fn read_inbox(arguments: &Value) -> Result<Value> {
-    call(&own::read(&Reading {
+fn read_inbox(arguments: &Value) -> Result<Value> {
+    fetch(&own::read(&Reading {
         addressee: Whose::default().addressee(),
         full: arguments["full"] == true,
         ..Reading::default()
     }))
 }
 
-pub fn ack_inbox(arguments: &Value) -> Result<Value> {
+fn ack_inbox(arguments: &Value) -> Result<Value> {
     let through =
         arguments["through"].as_str().ok_or_else(|| Invalid::new("through is required"))?;
-    call(&own::ack(&Ack {
+    fetch(&own::ack(&Ack {
         addressee: Whose::default().addressee(),
         through: Some(through.to_owned()),
         ..Ack::default()
@@ -113,49 +128,49 @@ pub fn ack_inbox(arguments: &Value) -> Result<Value> {
 }
 
 /// Never as the operator: an agent may start this server without its telltale variables.
-fn call(request: &Request) -> Result<Value> {
-    Ok(session()?.client.fetch(request)?)
+fn fetch(request: &Request) -> Result<Value> {
+    Ok(connection()?.client.fetch(request)?)
 }
 
 pub struct Asked {
     pub id: QuestionId,
-    session: Session,
+    connection: Connection,
     seconds: u64,
 }
 
 impl Asked {
     pub fn open(arguments: &Value) -> Result<Self> {
-        let seconds = match &arguments["timeout"] {
-            Value::Null => ask::DEFAULT_SECONDS,
-            given => given
-                .as_u64()
-                .filter(|s| (1..=3600).contains(s))
-                .ok_or_else(|| Invalid::new("timeout must be from 1 to 3600"))?,
-        };
-        let session = session()?;
+        let seconds =
+            match &arguments["timeout"] {
+                Value::Null => ask::DEFAULT_SECONDS,
+                given => given.as_u64().filter(|s| (1..=ask::MAX_SECONDS).contains(s)).ok_or_else(
+                    || Invalid::new(format!("timeout must be from 1 to {}", ask::MAX_SECONDS)),
+                )?,
+            };
+        let connection = connection()?;
         let id = ask::open(
-            &session,
+            &connection,
             pick(arguments, &["prompt", "choices", "project", "key"]),
             seconds,
         )?
         .id;
-        Ok(Self { id, session, seconds })
+        Ok(Self { id, connection, seconds })
     }
 
     pub fn wait(self) -> Result<Value> {
-        let question = ask::settle(&self.session.client, self.id, self.seconds)?;
+        let question = ask::settle(&self.connection.client, self.id, self.seconds)?;
         Ok(json!({"status": question.status, "answer": ask::answer_of(&question)}))
     }
 }
 
 pub fn withdraw(question: QuestionId) {
     // Without a broker it expires by itself.
-    let _ = session().map(|session| session.client.withdraw(question, false));
+    let _ = connection().map(|connection| connection.client.withdraw(question, false));
 }
 
 /// Opened for each call, since the broker may have been started after this server.
-fn session() -> Result<Session> {
-    Session::to_send_quietly(Address::default())
+fn connection() -> Result<Connection> {
+    Connection::to_send_quietly(Address::default())
 }
 
 fn pick(arguments: &Value, names: &[&str]) -> Value {

@@ -8,7 +8,7 @@ use crate::output::{self, NOTABLE, QUIET};
 pub fn find(client: &Client, id: &str) -> Result<ChannelKind> {
     let (kinds, id) = (all(client)?, id.trim().to_ascii_lowercase().replace('-', "_"));
     let ids: Vec<_> = kinds.iter().map(|kind| kind.id.clone()).collect();
-    let unknown = || Failure::new(format!("Error: the kind must be one of {}", ids.join(", ")));
+    let unknown = || Failure::error(format!("the kind must be one of {}", ids.join(", ")));
     kinds.into_iter().find(|kind| kind.id == id).ok_or_else(unknown)
 }
 

@@ -47,8 +47,7 @@ pub fn guide(client: &Client, channel: &Channel, pairing: &Pairing) -> Result {
         }
         std::thread::sleep(Duration::from_millis(500));
     }
-    let failure =
-        Failure::new("Error: no phone came before the code expired").exit(Exit::Unanswered);
+    let failure = Failure::error("no phone came before the code expired").exit(Exit::Unanswered);
     Err(failure.hint("`agentnotify channel pair` shows a new one."))
 }
 

@@ -7,10 +7,11 @@ use agentnotify_model::agent::AgentId;
 use agentnotify_model::inbox::{Ack, Addressee, Entries, Message, Reading};
 use serde_json::{Value, json};
 
-use crate::exchange::{self, Exchange, Limit, Whose};
+use crate::connection::Address;
+use crate::exchange::Exchange;
 use crate::failure::{Failure, Result};
-use crate::output;
-use crate::session::Address;
+use crate::flags::{AlwaysJson, Limit, Whose};
+use crate::{caller, output};
 
 const READ: &str = "/v1/agents/inbox/read";
 const LONGEST_WAIT: Duration = Duration::from_secs(240);
@@ -52,9 +53,8 @@ pub enum Command {
         /// Whom it is from [default: this session's agent]
         #[arg(long)]
         sender: Option<String>,
-        /// Accepted, though the output is always JSON
-        #[arg(long)]
-        json: bool,
+        #[command(flatten)]
+        _json: AlwaysJson,
     },
 }
 
@@ -62,9 +62,8 @@ pub enum Command {
 pub struct Shared {
     #[command(flatten)]
     whose: Whose,
-    /// Accepted, though the output is always JSON
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    _json: AlwaysJson,
 }
 
 #[derive(clap::Args)]
@@ -109,7 +108,7 @@ pub fn run(command: Command, address: Address) -> Result {
         Command::Send { agent, message, sender, .. } => Request::post("/v1/agents")
             .segment(agent.as_str())
             .segment("messages")
-            .json(&Message { message, sender, caller: Some(exchange::session()) }),
+            .json(&Message { message, sender, caller: Some(caller::identity_to_register()) }),
     })
 }
 
@@ -124,7 +123,7 @@ pub fn ack(ack: &Ack) -> Request {
 /// Each read starts after the last entry that was printed, so a restart leaves no gap or repeat.
 fn watch(exchange: &Exchange, mut reading: Reading, heartbeat: Option<Duration>) -> Result {
     let print = |line: Value| output::raw(format!("{line}\n").as_bytes());
-    let client = Client { timeout: LONGEST_WAIT + Client::DEFAULT_TIMEOUT, ..exchange.client()? };
+    let client = exchange.client()?.with_timeout(LONGEST_WAIT + Client::DEFAULT_TIMEOUT);
     let mut batch: Entries = client.call(&read(&reading)).map_err(Failure::about_an_id)?.json()?;
     let agent_id = batch.chosen.agent_id.clone();
     if batch.chosen.auto_registered || !batch.chosen.warnings.is_empty() {

@@ -27,10 +27,11 @@ impl Records for Queue {
         });
         match (found.pop(), found.is_empty()) {
             (Some(only), true) => Ok(only),
-            (Some(_), false) => Err(Failure::new(format!("Error: several ids start with {id}"))
-                .hint("Give more of it.")),
-            (None, _) => Err(Failure::new(format!("Error: no queued record has the id {id:?}"))
-                .exit(Exit::NotFound)),
+            (Some(_), false) => Err(Failure::ambiguous(id)),
+            (None, _) => {
+                Err(Failure::error(format!("no queued record has the id {id:?}"))
+                    .exit(Exit::NotFound))
+            }
         }
     }
 

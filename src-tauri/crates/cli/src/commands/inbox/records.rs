@@ -6,8 +6,8 @@ use agentnotify_model::record::{Changed, RecordStatus, RecordView};
 use agentnotify_platform::{DataDir, credentials, ipc};
 use http::Method;
 
+use crate::connection::{Address, Connection};
 use crate::failure::{Failure, Result};
-use crate::session::{Address, Session};
 use crate::{operator, output};
 
 pub trait Records {
@@ -26,9 +26,9 @@ pub fn open(address: Address) -> Result<Box<dyn Records>> {
         output::warning(format_args!("no broker runs here, so this is {}", queue.path().display()));
         return Ok(Box::new(queue));
     }
-    let session = Session::open(address)?;
-    session.flush_queue()?;
-    Ok(Box::new(session.client))
+    let connection = Connection::open(address)?;
+    connection.flush_queue()?;
+    Ok(Box::new(connection.client))
 }
 
 pub fn open_as_operator(address: Address) -> Result<Box<dyn Records>> {
@@ -77,7 +77,7 @@ impl Records for Client {
 
     fn get(&self, id: &str) -> Result<RecordView> {
         if id.is_empty() {
-            return Err(Failure::new("Error: the id is blank"));
+            return Err(Failure::error("the id is blank"));
         }
         let reply = self.call(&Request::get("/v1/records").segment(id));
         Ok(reply

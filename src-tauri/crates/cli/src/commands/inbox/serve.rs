@@ -7,8 +7,8 @@ use std::process::Command;
 use agentnotify_model::config::parse_loopback;
 use agentnotify_platform::{DataDir, env_text, ipc, tool};
 
+use crate::connection::Address;
 use crate::failure::{Failure, Result};
-use crate::session::Address;
 use crate::{operator, output};
 
 #[derive(clap::Args)]
@@ -33,7 +33,7 @@ pub fn run(args: Args, address: Address) -> Result {
         .chain(env_text("PATH"))
         .find_map(|path| tool::find("agentnotifyd", &path));
     let mut command = Command::new(daemon.ok_or_else(|| {
-        Failure::new("Error: agentnotifyd is neither beside this program nor on PATH")
+        Failure::error("agentnotifyd is neither beside this program nor on PATH")
             .hint("It is the broker. A machine whose agents report to another needs none.")
     })?);
     command.arg("--no-desktop");
@@ -43,7 +43,7 @@ pub fn run(args: Args, address: Address) -> Result {
     command.args(args.addr.map(|addr| format!("--inbox-addr={addr}")));
     command.args(address.port.map(|port| format!("--port={port}")));
     hand_over(&mut command)
-        .map_err(|error| Failure::new(format!("Error: could not run agentnotifyd: {error}")))?
+        .map_err(|error| Failure::error(format!("could not run agentnotifyd: {error}")))?
 }
 
 fn describe_the_running_one(address: Address) -> Result {
@@ -65,5 +65,5 @@ fn hand_over(command: &mut Command) -> std::io::Result<Result> {
 #[cfg(windows)]
 fn hand_over(command: &mut Command) -> std::io::Result<Result> {
     let code = command.status()?.code().unwrap_or(1);
-    Ok(Err(Failure::new("").exit(crate::failure::Exit::PassedOn(code))))
+    Ok(Err(Failure::passed_on(code)))
 }

@@ -51,8 +51,7 @@ pub fn run(Args { command, path }: Args) -> Result {
         .ok_or_else(|| Invalid::new("there is no home folder; give --path"))?;
     let path = std::path::absolute(&path).when("find", &path)?;
     let before = private::read(&path, MAX_BYTES)?.unwrap_or_default();
-    let refused =
-        |reason| Failure::new(format!("Error: {} is left as it is: {reason}", path.display()));
+    let refused = |reason| Failure::error(format!("{} is left as it is: {reason}", path.display()));
     let save = |after: &[u8]| save(&path, after, Some(&path) == usual.as_ref());
     match command {
         Command::Install { socket, remote_socket, mut hosts } => {
@@ -77,7 +76,7 @@ pub fn run(Args { command, path }: Args) -> Result {
 fn local_socket(given: Option<PathBuf>) -> Result<String> {
     let usual = SenderConfig::load().inbox_socket(&DataDir::locate(None)?);
     let path = given.or(usual).ok_or_else(|| {
-        Failure::new("Error: on Windows, ssh forwards no sockets")
+        Failure::error("on Windows, ssh forwards no sockets")
             .hint("Use a link: agentnotify link add NAME --ssh HOST")
     })?;
     let path = std::path::absolute(&path).when("find", &path)?;

@@ -4,9 +4,8 @@ use std::time::Duration;
 
 use agentnotify_client::{Client, ClientError, Drained, Endpoint, Queue, Request};
 use agentnotify_model::config::Token;
-use agentnotify_model::seat::Seat;
 use agentnotify_model::text::counted;
-use agentnotify_model::{Config, Record, Scope, Submission, SubmissionId};
+use agentnotify_model::{Config, Record};
 use agentnotify_platform::sender_config::SenderConfig;
 use agentnotify_platform::{DataDir, config_file, credentials};
 
@@ -27,13 +26,13 @@ pub struct Address {
     pub token: Option<Token>,
 }
 
-pub struct Session {
+pub struct Connection {
     pub client: Client,
     /// `None` only when a port was given and there is no home folder.
     dir: Option<DataDir>,
 }
 
-impl Session {
+impl Connection {
     /// As an agent, without a word about a missing token.
     pub fn open_quietly(address: Address) -> Result<Self> {
         let dir = DataDir::locate(None);
@@ -61,19 +60,19 @@ impl Session {
     }
 
     pub fn to_send_quietly(address: Address) -> Result<Self> {
-        let mut session = Self::open_quietly(address)?;
-        if let Endpoint::Private(dir) = &session.client.endpoint {
+        let mut connection = Self::open_quietly(address)?;
+        if let Endpoint::Private(dir) = &connection.client.endpoint {
             let config = SenderConfig::load();
             config
                 .problems
                 .iter()
                 .for_each(|problem| output::warning(format_args!("config.toml: {problem}")));
-            session.client = Client::nearest(dir, &config, session.client.token.take());
-            if session.client.is_remote() {
-                session.client.timeout = config.timeout.max(REMOTE_PATIENCE);
+            connection.client = Client::nearest(dir, &config, connection.client.token.take());
+            if connection.client.is_remote() {
+                connection.client.timeout = config.timeout.max(REMOTE_PATIENCE);
             }
         }
-        Ok(session)
+        Ok(connection)
     }
 
     fn with_warning(self) -> Self {
@@ -126,17 +125,6 @@ impl Session {
         let _ = self.flush_queue();
         Ok(())
     }
-}
-
-/// Of what is submitted now, on this machine.
-pub fn record(
-    id: SubmissionId,
-    scope: Scope,
-    submission: Submission,
-    seat: Option<Seat>,
-) -> Record {
-    let host = Some(agentnotify_platform::host_name());
-    Record { host, seat, ..Record::new(id, agentnotify_platform::now(), scope, submission) }
 }
 
 fn config_of(dir: &DataDir) -> std::result::Result<Config, config_file::ConfigError> {
