@@ -126,6 +126,20 @@ fn acking_through_an_entry_spares_what_came_later_and_watch_has_no_gap_across_a_
         .assert_failed(1, "message must be");
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_watch_ends_when_its_reader_has_read_enough() {
+    let home = Home::default();
+    let _daemon = home.daemon();
+    worker(&home, "a");
+    tell(&home, "a", "one");
+    let mut shell = home.command("sh");
+    shell.args(["-c", "\"$CLI\" inbox watch --agent a | grep -m 1 items"]);
+    let mut pipeline = home.start(shell.env("CLI", agentnotify_tests::program("agentnotify")));
+    wait_until("the pipeline's end", || pipeline.has_exited());
+    assert_contains(&pipeline.output(), r#""summary":"one""#);
+}
+
 #[test]
 fn a_timer_fires_and_a_bad_one_is_refused() {
     let home = Home::default();

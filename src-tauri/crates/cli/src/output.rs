@@ -48,6 +48,29 @@ pub fn raw(bytes: &[u8]) -> Result {
     written(out.write_all(bytes).and_then(|()| out.flush()))
 }
 
+/// One of an endless run of lines. With its reader gone, the command is over.
+pub fn next_line(text: impl Display) -> Result {
+    match writeln!(std::io::stdout(), "{text}") {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Err(Failure::passed_on(0)),
+        result => written(result),
+    }
+}
+
+/// A shell waits for all of a pipeline, so `| head -n 1` would else last until a second line.
+/// Where `poll` cannot tell, [`next_line`] ends it then.
+pub fn end_with_the_reader() {
+    #[cfg(unix)]
+    std::thread::spawn(|| {
+        use rustix::event::{PollFd, PollFlags, poll};
+        let stdout = std::io::stdout();
+        let mut pipe = [PollFd::new(&stdout, PollFlags::empty())];
+        let polled = rustix::io::retry_on_intr(|| poll(&mut pipe, None));
+        if polled.is_ok() && pipe[0].revents().contains(PollFlags::ERR) {
+            std::process::exit(0);
+        }
+    });
+}
+
 pub fn json(value: &impl Serialize) -> Result {
     let text = serde_json::to_string_pretty(value).map_err(Failure::new)?;
     raw(format!("{text}\n").as_bytes())

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use agentnotify_client::{Client, ClientError, Request};
 use agentnotify_model::agent::AgentId;
 use agentnotify_model::inbox::{Ack, Addressee, Entries, Message, Reading};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::connection::Address;
 use crate::exchange::Exchange;
@@ -122,24 +122,25 @@ pub fn ack(ack: &Ack) -> Request {
 
 /// Each read starts after the last entry that was printed, so a restart leaves no gap or repeat.
 fn watch(exchange: &Exchange, mut reading: Reading, heartbeat: Option<Duration>) -> Result {
-    let print = |line: Value| output::raw(format!("{line}\n").as_bytes());
+    output::end_with_the_reader();
+
     let client = exchange.client()?.with_timeout(LONGEST_WAIT + Client::DEFAULT_TIMEOUT);
     let mut batch: Entries = client.call(&read(&reading)).map_err(Failure::about_an_id)?.json()?;
     let agent_id = batch.chosen.agent_id.clone();
     if batch.chosen.auto_registered || !batch.chosen.warnings.is_empty() {
-        print(batch.chosen.beside(&json!({"event": "watch_notice"})))?;
+        output::next_line(batch.chosen.beside(&json!({"event": "watch_notice"})))?;
     }
     reading.addressee = Addressee { caller: None, agent_id: agent_id.clone() };
     let mut printed_at = Instant::now();
     loop {
         if let Some(last) = batch.entries.last() {
             (reading.after_entry, reading.after_sequence) = (None, Some(last.sequence));
-            print(
+            output::next_line(
                 json!({"event": "items", "agentId": agent_id, "notice": batch.notice, "entries": batch.entries}),
             )?;
             printed_at = Instant::now();
         } else if heartbeat.is_some_and(|interval| printed_at.elapsed() >= interval) {
-            print(
+            output::next_line(
                 json!({"event": "heartbeat", "agentId": agent_id, "time": agentnotify_platform::now()}),
             )?;
             printed_at = Instant::now();
