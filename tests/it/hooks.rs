@@ -307,3 +307,21 @@ fn test_goes_through_each_agents_hook() {
         .run()
         .assert_failed(1, "no notification arrived");
 }
+
+#[test]
+fn a_send_that_was_queued_is_its_agents_and_the_next_prompt_resolves_it() {
+    let (_agent, home) = quiet_home();
+    let daemon = home.daemon();
+    home.hook("claude", &claude("UserPromptSubmit"));
+    drop(daemon);
+    let mut send = home.agentnotify(&["send", "Stuck", "--type", "blocked"]);
+    let queued = send.env("CLAUDE_CODE_SESSION_ID", "session").run().json();
+    assert_eq!(queued["queued"], true);
+
+    let (_daemon, api) = (home.daemon(), home.api());
+    let agent_id = home.cli(&["get", id(&queued)]).json()["agentId"].take();
+    assert_eq!(agent_id, api.get("/v1/agents")["agents"][0]["agentId"]);
+    assert_eq!(api.overview(), "working | Stuck");
+    home.hook("claude", &claude("UserPromptSubmit"));
+    assert_eq!(api.overview(), "working |");
+}

@@ -342,7 +342,7 @@ impl Turn<'_, '_> {
             .map(|id| self.tx.db.active_of_agent(id))
             .transpose()?
             .unwrap_or_default();
-        // One from the offline queue has no agent.
+        // A hook's from the offline queue has no agent.
         earlier.extend(
             self.tx.active_with_key(&self.sender.realm, Some(&outcome_key(self.identity)))?,
         );

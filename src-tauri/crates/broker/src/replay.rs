@@ -14,7 +14,7 @@ use agentnotify_model::{
 };
 use agentnotify_platform::random;
 
-use crate::agents::reachable;
+use crate::agents::{reachable, sender_of};
 use crate::notifications::{Sender, named};
 use crate::{Broker, BrokerError, Result, Transaction};
 
@@ -132,7 +132,8 @@ impl Transaction<'_> {
         let settled_since = settled_since || self.has_moved_on(&realm, &draft, our_time)?;
 
         let seat = reachable(record.seat.clone()).map(Arc::new);
-        let sender = Sender { realm, seat, ..Sender::default() };
+        let known = self.author(record)?.map(|agent| sender_of(&agent, realm.scope));
+        let sender = Sender { realm, seat, ..known.unwrap_or_default() };
         let mut notification = self.compose(id, draft, &sender, active.as_ref(), at);
         notification.provenance.get_or_insert_with(|| record.provenance().into());
         notification = self.still_waiting(notification, active.as_ref())?;
@@ -154,6 +155,14 @@ impl Transaction<'_> {
         let id = notification.id;
         self.changes.push(Change::Replayed { notification: Arc::new(notification) });
         Ok(id)
+    }
+
+    /// The live agent that sent it. A record may be old, so it changes nothing about the agent.
+    fn author(&self, record: &Record) -> Result<Option<Agent>> {
+        let Some(caller) = &record.caller else { return Ok(None) };
+        let ranked = |agent: Agent| Some((agent.binding()?.rank(caller)?, agent));
+        let candidates = self.db.agents_like(caller)?.into_iter().filter_map(ranked);
+        Ok(candidates.min_by_key(|(rank, _)| *rank).map(|(_, agent)| agent))
     }
 
     /// Whether this is a hook's, whose session has since begun another turn.

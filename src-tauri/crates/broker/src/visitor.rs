@@ -93,6 +93,7 @@ impl Visitor {
     ) -> Result<ReplayReport> {
         for record in &mut records {
             record.seat = self.seat(record.seat.take());
+            record.caller = record.caller.take().map(|caller| self.identity(caller));
             if self.remote.is_anonymous() {
                 // Anyone could be the same anonymous sender, so none may touch an earlier record.
                 let Submission::Notify { draft, .. } = &mut record.submission else {
@@ -100,7 +101,7 @@ impl Visitor {
                         "a sender without a token can resolve nothing",
                     ));
                 };
-                (draft.key, record.scope) = (None, Scope::Api);
+                (draft.key, record.scope, record.caller) = (None, Scope::Api, None);
             }
         }
         let lag = its_now.map(|its_now| self.broker.now().since(its_now)).unwrap_or_default();

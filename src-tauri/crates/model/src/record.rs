@@ -9,6 +9,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 pub use view::{Changed, Provenance, RecordStatus, RecordView, TmuxPlace, as_notifications};
 
+use crate::agent::Identity;
 use crate::fields::{Fields, required};
 use crate::seat::Seat;
 use crate::text::shorten;
@@ -28,6 +29,8 @@ pub struct Record {
     pub event: Option<String>,
     pub tmux: TmuxPlace,
     pub seat: Option<Seat>,
+    /// The session that sent it.
+    pub caller: Option<Identity>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -49,8 +52,8 @@ impl Record {
     pub const MAX_AGE: Duration = DAY.saturating_mul(365);
 
     pub fn new(id: SubmissionId, time: Timestamp, scope: Scope, submission: Submission) -> Self {
-        let (host, event, tmux, seat) = Default::default();
-        Self { id, time, host, scope, submission, event, tmux, seat }
+        let (host, event, tmux, seat, caller) = Default::default();
+        Self { id, time, host, scope, submission, event, tmux, seat, caller }
     }
 
     pub fn to_json(&self) -> Value {
@@ -70,6 +73,9 @@ impl Record {
                 );
                 line["seat"] = json!(self.seat);
                 line["notification"] = json!(draft);
+                if let Some(caller) = &self.caller {
+                    line["caller"] = json!(caller);
+                }
             }
             Submission::Resolve(Target::Id(id)) => line["resolve"] = json!({"id": id}),
             Submission::Resolve(Target::Key(key)) => line["resolve"] = json!({"key": key}),
@@ -114,10 +120,12 @@ impl Record {
             Submission::Resolve(_) => "",
         };
         let seat = fields.get("seat").and_then(|seat| Seat::deserialize(seat).ok());
+        let caller = fields.get("caller").and_then(|caller| Identity::deserialize(caller).ok());
         Ok(Self {
             event: fields.string("event", 100)?.filter(|event| event != implied),
             tmux: fields.get("tmux").map(tmux_of).unwrap_or_default(),
             seat: seat.filter(|seat| seat.check().is_ok()),
+            caller: caller.filter(|caller| caller.check().is_ok()),
             id: required("id", fields.parsed("id")?)?,
             time: required("time", fields.parsed("time")?)?,
             host: fields.string("host", 255)?,

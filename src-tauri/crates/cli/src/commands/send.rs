@@ -4,8 +4,8 @@ use agentnotify_client::Request;
 use agentnotify_model::config::MAX_METADATA_BYTES;
 use agentnotify_model::text::{decode, shorten};
 use agentnotify_model::{
-    Config, Draft, Invalid, Notification, NotificationType, Priority, Scope, Source, Submission,
-    limits,
+    Config, Draft, Invalid, Notification, NotificationType, Priority, Record, Scope, Source,
+    Submission, limits,
 };
 use agentnotify_platform::random;
 use http::StatusCode;
@@ -102,7 +102,8 @@ pub fn deliver(connection: &Connection, body: Value, manner: Manner) -> Result<V
     let id = random::id();
     let request = Request::post("/v1/notifications").json(&sent).idempotent(id.into());
     let submission = Submission::Notify { draft: Box::new(draft.clone()), done: false };
-    let record = caller::record(id.into(), Scope::Api, submission, seat);
+    let record =
+        Record { caller: identity, ..caller::record(id.into(), Scope::Api, submission, seat) };
     // Where no broker tells what it made.
     let foreseen = |config: &Config, source| {
         let priority = config.default_priority(&draft.kind.clone().unwrap_or_default());
