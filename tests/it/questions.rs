@@ -230,4 +230,13 @@ fn arc_events_open_update_answer_and_resolve() {
     submit("b").expect(409);
     post(event("request.resolved", json!({"key": "k", "outcome": "not_needed"}))).expect(200);
     post(event("request.resolved", json!({"key": "other"}))).expect(404);
+
+    let open = json!({"key": "other", "kind": "blocked", "message": "Stuck"});
+    let id = post(event("request.created", open)).expect(201)["notification"]["id"].take();
+    for outcome in ["superseded", "expired"] {
+        post(event("request.resolved", json!({"key": "other", "outcome": outcome}))).expect(200);
+    }
+    let why = home.cli(&["why", id.as_str().unwrap()]);
+    assert_contains(why.text(), "it ended the request as superseded");
+    assert!(!why.text().contains("expired"));
 }

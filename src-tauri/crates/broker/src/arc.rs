@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use agentnotify_model::api::EventResult;
 use agentnotify_model::arc::{ArcEvent, Request};
+use agentnotify_model::decision::Outcome;
 use agentnotify_model::remote::Realm;
 use agentnotify_model::{Notification, NotificationId};
 
@@ -46,9 +47,13 @@ impl Transaction<'_> {
                 let question = self.db.question_of(id)?.ok_or(questions::NOT_FOUND)?;
                 self.answer(question, *answer).map(|_| (id, false))
             }
-            ArcEvent::Resolved { key } => {
-                let id = self.with_key(Some(&key))?.ok_or(NO_REQUEST)?.id;
-                self.resolve(id).map(|()| (id, false))
+            ArcEvent::Resolved { key, outcome } => {
+                let request = self.with_key(Some(&key))?.ok_or(NO_REQUEST)?;
+                if let Some(outcome) = outcome.filter(|_| request.is_active()) {
+                    let reason = format!("it ended the request as {outcome}");
+                    self.note(request.id, "sender", Outcome::Done, &reason)?;
+                }
+                self.resolve(request.id).map(|()| (request.id, false))
             }
         }
     }

@@ -21,6 +21,8 @@ pub enum ArcEvent {
     },
     Resolved {
         key: String,
+        /// What became of it, in the sender's word.
+        outcome: Option<String>,
     },
 }
 
@@ -98,7 +100,7 @@ impl ArcEvent {
                         OUTCOMES.join(", ")
                     )));
                 }
-                Ok(Self::Resolved { key: needed_key()? })
+                Ok(Self::Resolved { key: needed_key()?, outcome: outcome.map(str::to_owned) })
             }
             ("response.submitted", response) => {
                 request.only("request", &["key"])?;
