@@ -34,6 +34,7 @@ pub mod keys {
 pub const MAX_METADATA_BYTES: usize = 1 << 20;
 const MAX_TOAST_SECONDS: i64 = 86_400;
 const DEFAULT_TOAST_SECONDS: u32 = 7;
+const MAX_CUSTOM_TYPES: usize = 500;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Config {
@@ -237,6 +238,10 @@ fn custom_types(file: Fields<'_>, warnings: &mut Warnings) -> Vec<CustomType> {
 
     let mut types = Vec::new();
     for (index, value) in warnings.keep(list).into_iter().flatten().enumerate() {
+        if index == MAX_CUSTOM_TYPES {
+            warnings.0.push(Invalid::new(format!("{NAME} must be a list of up to {index}")));
+            break;
+        }
         let mut problems = Warnings::default();
         let entry = custom_type(value, &types, &mut problems).map(Some);
         types.extend(problems.keep(entry));

@@ -88,3 +88,11 @@ fn a_timed_pause_gives_way_to_quiet_hours() {
     assert_eq!(reason("2026-01-01T22:30Z"), Some(PauseReason::QuietHours));
     assert_eq!(reason("2026-01-02T07:00Z"), None);
 }
+
+#[test]
+fn custom_types_past_the_limit_are_left_out() {
+    let types: Vec<_> = (0..600).map(|n| json!({"id": format!("t{n}")})).collect();
+    let (config, warnings) = read(json!({"customNotificationTypes": types}));
+    assert_eq!(config.custom_types.len(), 500);
+    assert_eq!(warnings, ["customNotificationTypes must be a list of up to 500"]);
+}

@@ -1,16 +1,17 @@
 //! VS Code and its kin, whose command raises the window that has a folder open.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use agentnotify_model::seat::Seat;
-use agentnotify_platform::env_text;
 use agentnotify_platform::process::{self, Process};
 use agentnotify_platform::tool::{Call, Obstacle};
+use agentnotify_platform::{env_text, private};
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
 use super::{Focus, Host, Inquiry, NoPane, Outside, Pane};
+
+const MAX_STATE_BYTES: u64 = 16 << 20;
 
 pub(crate) struct Editor {
     name: &'static str,
@@ -99,10 +100,10 @@ fn settings() -> Option<PathBuf> {
 /// What the editor saves whenever a window loses the focus. None if that folder is another
 /// instance's, as it is where the seat's was started with `--user-data-dir`.
 fn state(data_folder: &Path, helper: u32) -> Option<Value> {
-    let owner: u32 = fs::read_to_string(data_folder.join("code.lock")).ok()?.trim().parse().ok()?;
+    let read = |name| private::read(&data_folder.join(name), MAX_STATE_BYTES).ok()?;
+    let owner: u32 = str::from_utf8(&read("code.lock")?).ok()?.trim().parse().ok()?;
     process::lineage_of(helper).find(|ancestor| ancestor.id.pid == owner)?;
-    serde_json::from_slice(&fs::read(data_folder.join("User/globalStorage/storage.json")).ok()?)
-        .ok()
+    serde_json::from_slice(&read("User/globalStorage/storage.json")?).ok()
 }
 
 /// The open folder of a terminal that started in `start` and is in `now`, unless there is doubt.
@@ -138,6 +139,8 @@ fn local_path(uri: &str) -> Option<PathBuf> {
 
 #[cfg(all(test, unix))]
 mod tests {
+    use std::fs;
+
     use serde_json::json;
 
     use super::*;
