@@ -11,6 +11,7 @@ fn send_reads_its_words_as_people_type_them() {
         (&["--title", "--help", "--msg=-x"], "--help", "-x"),
         (&["send", "--title", "old", "--title", "t", "body", "--pid", "junk"], "t", "body"),
         (&["send", "--", "--force"], "--force", "--force"),
+        (&["send", "--json", "t"], "t", "t"),
     ] {
         let sent = home.cli(words).json();
         assert_eq!(
@@ -45,7 +46,10 @@ fn failures_name_their_cause_and_have_their_exit_codes() {
         (&["get", &unknown], 3, "Error 404 NotFound: (empty response)"),
         (&["resolve", "abc"], 3, "Error 404 NotFound: notification not found"),
         (&["dismiss", "--key", "k"], 3, "no notification has the key"),
-        (&["send", "--titel", "a"], 1, "no such flag"),
+        (&["send", "--titel", "a"], 1, "no such flag as '--titel'. Did you mean '--title'?"),
+        (&["ask", "--force"], 1, "Put -- before text"),
+        (&["--token", "wrong", "agent", "list"], 1, r#""code":"unauthorized""#),
+        (&["inbox", "--token=wrong", "read"], 1, r#""code":"unauthorized""#),
         (&["send", "--title", "a"], 1, "message is required"),
         (&["send", "a", "--priority", "urgent"], 1, "low, normal, high, critical"),
         (&["send", "a", "--metadata", "[]"], 1, "metadata must be a JSON object"),

@@ -240,3 +240,12 @@ fn arc_events_open_update_answer_and_resolve() {
     assert_contains(why.text(), "it ended the request as superseded");
     assert!(!why.text().contains("expired"));
 }
+
+#[test]
+fn a_question_without_choices_takes_the_word_as_its_text() {
+    let home = Home::default();
+    let _daemon = home.daemon();
+    let asked = home.cli(&["interactions", "request", "Name?", "--kind=text", "--json"]).json();
+    let answered = home.cli(&["answer", asked["id"].as_str().unwrap(), "deny", "--json"]).json();
+    assert_eq!(answered["response"]["text"], "deny");
+}

@@ -1,9 +1,11 @@
 //! The commands. Each one's flags and examples are beside its code.
 
+mod topics;
+
 use clap::{ArgAction, Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::commands::{
-    agent, answer, ask, channel, completions, config, doctor, follow, host, inbox, install,
+    agent, answer, ask, channel, completions, config, doctor, follow, health, host, inbox, install,
     interactions, jump, link, list, logs, outbox, pause, quota, route, run, send, settle, source,
     status, subscription, test, timer, ui, usage, why,
 };
@@ -127,7 +129,7 @@ pub enum Command {
     Doctor(doctor::Args),
     /// Print the broker's health
     #[command(after_help = "Example:\n  agentnotify health")]
-    Health(Address),
+    Health(health::Args),
     /// Print the token for the HTTP API
     #[command(
         after_help = "Example:\n  curl -H \"Authorization: Bearer $(agentnotify token)\" 127.0.0.1:47821/v1/health"
@@ -165,7 +167,7 @@ impl Cli {
     }
 
     pub fn definition() -> clap::Command {
-        lenient(Self::command())
+        topics::arrange(lenient(Self::command()))
     }
 }
 

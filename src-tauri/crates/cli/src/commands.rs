@@ -6,7 +6,7 @@ pub mod completions;
 pub mod config;
 pub mod doctor;
 pub mod follow;
-mod health;
+pub mod health;
 pub mod host;
 pub mod inbox;
 pub mod install;
@@ -79,7 +79,7 @@ pub fn run(command: Command) -> Result {
         Command::Route(args) => route::run(args),
         Command::Outbox(args) => outbox::run(args),
         Command::Doctor(args) => doctor::run(args),
-        Command::Health(address) => health::run(address),
+        Command::Health(args) => health::run(args),
         Command::Token => health::token(),
         Command::Logs(args) => logs::run(&args),
         Command::Completions(args) => completions::run(&args),

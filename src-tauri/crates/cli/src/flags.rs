@@ -1,9 +1,14 @@
 //! The flags and kinds of value that several commands take.
 
+use std::ffi::OsStr;
+
 use agentnotify_model::agent::AgentId;
 use agentnotify_model::follow::{Object, Start, StartPolicy};
 use agentnotify_model::inbox::Addressee;
+use agentnotify_model::text::one_line;
 use agentnotify_model::{Invalid, Timestamp};
+use clap::builder::TypedValueParser;
+use clap::error::ErrorKind;
 
 use crate::caller;
 
@@ -70,24 +75,44 @@ pub fn boolean(text: &str) -> Result<bool, &'static str> {
     text.to_ascii_lowercase().parse().map_err(|_| "it must be true or false")
 }
 
-/// Text may start with `-`, as a list's item does. A mistyped flag must not pass for text.
-pub fn positional(text: &str) -> Result<String, &'static str> {
-    let name = text
-        .split('=')
-        .next()
-        .unwrap_or_default()
-        .strip_prefix('-')
-        .map(|name| name.trim_start_matches('-'));
-    let is_flag = name.is_some_and(|name| {
-        name.starts_with(char::is_alphabetic) && !name.contains(char::is_whitespace)
-    });
-    if is_flag && !std::env::args_os().any(|word| word == "--") {
-        return Err("there is no such flag (put -- before text that looks like one)");
-    }
-    Ok(text.to_owned())
-}
-
 /// From `KEY=VALUE`. The error is `usage`, and quotes nothing, since the text may be a secret.
 pub fn pair<'a>(text: &'a str, usage: &str) -> Result<(&'a str, &'a str), Invalid> {
     text.split_once('=').map(|(key, value)| (key.trim(), value)).ok_or_else(|| Invalid::new(usage))
+}
+
+/// Text may start with `-`, as a list's item does. A mistyped flag must not pass for text.
+#[derive(Clone)]
+pub struct Text;
+
+impl TypedValueParser for Text {
+    type Value = String;
+
+    fn parse_ref(
+        &self,
+        command: &clap::Command,
+        _: Option<&clap::Arg>,
+        value: &OsStr,
+    ) -> Result<String, clap::Error> {
+        let text = value.to_string_lossy();
+        let word = text.split('=').next().unwrap_or_default();
+        let name = word.trim_start_matches('-');
+        let is_flag = name != word
+            && name.starts_with(char::is_alphabetic)
+            && !name.contains(char::is_whitespace);
+        if !is_flag || std::env::args_os().any(|word| word == "--") {
+            return Ok(text.into_owned());
+        }
+        let advice = match nearest(name, command.get_arguments().filter_map(clap::Arg::get_long)) {
+            Some(flag) if name.len() > 2 => format!("Did you mean '--{flag}'?"),
+            _ => "Put -- before text that looks like one.".to_owned(),
+        };
+        let message = format!("there is no such flag as '{}'. {advice}", one_line(word));
+        Err(command.clone().error(ErrorKind::UnknownArgument, message))
+    }
+}
+
+/// The name that a word is within two edits of.
+pub fn nearest<'a>(word: &str, names: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let distances = names.map(|name| (strsim::osa_distance(word, name), name));
+    distances.min_by_key(|(edits, _)| *edits).filter(|(edits, _)| *edits <= 2).map(|(_, name)| name)
 }

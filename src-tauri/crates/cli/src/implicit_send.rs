@@ -1,6 +1,7 @@
 //! `agentnotify "Build done"` means `send`, unless it looks like a mistyped command.
 
 use crate::failure::{Failure, Result};
+use crate::flags;
 
 /// Every command, present or planned, so that no title turns into one in a later release.
 pub const RESERVED: &[&str] = &[
@@ -75,7 +76,7 @@ pub fn expand(mut words: Vec<String>) -> Result<Vec<String>> {
 }
 
 /// How many of the first words are `--port`, `--token` and their values.
-fn connection_flags(words: &[String]) -> usize {
+pub fn connection_flags(words: &[String]) -> usize {
     match words {
         [flag, _, rest @ ..] if flag == "--port" || flag == "--token" => 2 + connection_flags(rest),
         [flag, rest @ ..] if flag.starts_with("--port=") || flag.starts_with("--token=") => {
@@ -89,12 +90,7 @@ fn mistyped_command(word: &str) -> Option<&'static str> {
     let is_lower_case_word = word.starts_with(|c: char| c.is_ascii_lowercase())
         && word.len() <= 20
         && word.bytes().all(|b| b.is_ascii_lowercase() || b == b'-');
-    let commands = RESERVED.iter().filter(|_| is_lower_case_word);
-    let distances = commands.map(|command| (strsim::osa_distance(word, command), *command));
-    distances
-        .min_by_key(|(edits, _)| *edits)
-        .filter(|(edits, _)| *edits <= 2)
-        .map(|(_, command)| command)
+    flags::nearest(word, RESERVED.iter().copied().filter(|_| is_lower_case_word))
 }
 
 #[cfg(test)]

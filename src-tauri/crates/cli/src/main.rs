@@ -33,11 +33,7 @@ fn main() -> ExitCode {
         hook::run(&words[1..]);
         return ExitCode::SUCCESS;
     }
-    let fails_in_json =
-        ["agent", "follow", "unfollow", "host", "source", "subscription", "timer", "gc"]
-            .iter()
-            .any(|name| is(0, name))
-            || (is(0, "inbox") && ["read", "ack", "watch", "send"].iter().any(|name| is(1, name)));
+    let fails_in_json = fails_in_json(&words);
     match run(words) {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) if fails_in_json => failure.report_as_json(),
@@ -49,5 +45,21 @@ fn run(words: Vec<String>) -> Result {
     match Cli::from_words(implicit_send::expand(words)?)? {
         Some(cli) => commands::run(cli.command),
         None => Ok(()),
+    }
+}
+
+/// Told from the words alone, since a usage error is such a failure too.
+fn fails_in_json(words: &[String]) -> bool {
+    fn next(words: &[String]) -> Option<(&str, &[String])> {
+        let (word, rest) = words[implicit_send::connection_flags(words)..].split_first()?;
+        Some((word.as_str(), rest))
+    }
+    match next(words) {
+        Some(("inbox", rest)) => matches!(next(rest), Some(("read" | "ack" | "watch" | "send", _))),
+        Some((command, _)) => {
+            ["agent", "follow", "unfollow", "host", "source", "subscription", "timer", "gc"]
+                .contains(&command)
+        }
+        None => false,
     }
 }

@@ -1,6 +1,6 @@
 use agentnotify_client::{Client, Request};
 use agentnotify_model::Question;
-use agentnotify_model::question::{DENY, Reply};
+use agentnotify_model::question::{DENY, QuestionKind, Reply};
 use agentnotify_model::text::one_line;
 
 use crate::connection::Address;
@@ -13,14 +13,14 @@ const EXAMPLES: &str = "\
 Examples:
   agentnotify answer 3f9c allow
   agentnotify answer 3f9c deny --text \"Use the staging database\"
-  agentnotify answer 3f9c --text 2.4.0";
+  agentnotify answer 3f9c 2.4.0";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     /// The question's id or its notification's, or enough of the start to be unique
     id: String,
-    /// A choice's id or label; several with commas, where the question takes several
+    /// A choice's id or label, or several with commas; for a question without choices, the text
     #[arg(required_unless_present = "text")]
     choice: Option<String>,
     /// The answer, or after deny the reason
@@ -36,10 +36,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result {
     let client = operator::client(args.address)?;
     let question = find(&client, args.id.trim())?;
-    let reply = match (args.choice.map(|choice| choice_ids(&question, &choice)), args.text) {
-        (Some(choice), reason) if choice == DENY => Reply { reason, ..Reply::choice(DENY) },
-        (choice_id, text) => Reply { choice_id, text, reason: None },
-    };
+    let reply = reply(&question, args.choice, args.text);
     let answered = client.answer(&question, reply, "cli")?;
     if args.json {
         return output::json(&answered);
@@ -61,6 +58,16 @@ fn find(client: &Client, id: &str) -> Result<Question> {
         return Err(Failure::ambiguous(id));
     }
     found.pop().ok_or_else(unknown)
+}
+
+fn reply(question: &Question, word: Option<String>, text: Option<String>) -> Reply {
+    if question.content.kind == QuestionKind::Text && text.is_none() {
+        return Reply { text: word, ..Reply::default() };
+    }
+    match word.map(|word| choice_ids(question, &word)) {
+        Some(choice) if choice == DENY => Reply { reason: text, ..Reply::choice(DENY) },
+        choice_id => Reply { choice_id, text, reason: None },
+    }
 }
 
 /// What names no choice is left as it is, for the broker to refuse.

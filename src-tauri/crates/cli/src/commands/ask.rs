@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::connection::{Address, Connection};
 use crate::failure::{Exit, Failure, Result};
-use crate::flags::positional;
+use crate::flags::Text;
 use crate::{caller, output};
 
 pub const DEFAULT_SECONDS: u64 = 600;
@@ -28,7 +28,7 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     /// The question, of up to 2000 characters
-    #[arg(allow_hyphen_values = true, value_parser = positional)]
+    #[arg(allow_hyphen_values = true, value_parser = Text)]
     prompt: String,
     /// Give 2 to 12; with none, the answer is text
     #[arg(long, value_name = "ID[:LABEL]")]

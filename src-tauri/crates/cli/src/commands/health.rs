@@ -4,9 +4,18 @@ use serde_json::Value;
 
 use crate::connection::{Address, Connection};
 use crate::failure::{Failure, Result, START_HINT};
+use crate::flags::AlwaysJson;
 use crate::output;
 
-pub fn run(address: Address) -> Result {
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    _json: AlwaysJson,
+    #[command(flatten)]
+    address: Address,
+}
+
+pub fn run(Args { address, .. }: Args) -> Result {
     let client = Connection::open_quietly(address)?.client;
     let lacking = match client.token.is_some().then(|| client.call(&Request::get("/v1/health"))) {
         None => "no token was found",

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use super::ask;
 use crate::connection::{Address, Connection};
 use crate::failure::{Failure, Result};
-use crate::flags::{boolean, positional};
+use crate::flags::{Text, boolean};
 use crate::{caller, output};
 
 const EXAMPLES: &str = "\
@@ -27,6 +27,9 @@ Examples:
 pub struct Args {
     #[command(subcommand)]
     command: Command,
+    /// Print JSON, as all but list do anyway
+    #[arg(long, global = true)]
+    json: bool,
     #[command(flatten)]
     address: Address,
 }
@@ -55,7 +58,7 @@ enum Command {
 #[derive(clap::Args, Serialize)]
 struct RequestArgs {
     /// The question
-    #[arg(id = "PROMPT", allow_hyphen_values = true, value_parser = positional, conflicts_with = "prompt")]
+    #[arg(id = "PROMPT", allow_hyphen_values = true, value_parser = Text, conflicts_with = "prompt")]
     #[serde(skip)]
     first: Option<String>,
     /// The question
@@ -121,9 +124,6 @@ struct ListArgs {
     /// At most this many, up to 500
     #[arg(long, value_name = "N", default_value_t = 20)]
     limit: i64,
-    /// Print JSON
-    #[arg(long)]
-    json: bool,
 }
 
 #[derive(clap::Args, Serialize)]
@@ -164,7 +164,7 @@ pub fn run(args: Args) -> Result {
         |id: &str| Request::post("/v1/interactions").segment(id),
     );
     let reply = match args.command {
-        Command::List(args) => return list(client, args),
+        Command::List(which) => return list(client, which, args.json),
         Command::Request(args) => Ok(ask::request(&connection, args.body()?)?),
         Command::Get { id } => client.call(&get(&id)),
         Command::Cancel { id } => client.call(&post(&id).segment("cancel")),
@@ -201,7 +201,7 @@ impl RequestArgs {
     }
 }
 
-fn list(client: &Client, args: ListArgs) -> Result {
+fn list(client: &Client, args: ListArgs, json: bool) -> Result {
     let request = Request::get("/v1/interactions")
         .query("pending", args.pending)
         .query("status", args.status)
@@ -220,7 +220,7 @@ fn list(client: &Client, args: ListArgs) -> Result {
         ))
     };
     match &questions[..] {
-        _ if args.json => output::json(&questions),
+        _ if json => output::json(&questions),
         [] => output::line("(no interactions)"),
         _ => questions.iter().try_for_each(row),
     }

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 
 use crate::connection::{Address, Connection};
 use crate::failure::{Exit, Failure, Result};
-use crate::flags::positional;
+use crate::flags::{AlwaysJson, Text};
 use crate::{caller, output};
 
 /// More is never read: a message keeps only its start.
@@ -29,10 +29,10 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     /// The title; alone, it is the message too
-    #[arg(id = "TITLE", allow_hyphen_values = true, value_parser = positional)]
+    #[arg(id = "TITLE", allow_hyphen_values = true, value_parser = Text)]
     first: Option<String>,
     /// The message
-    #[arg(id = "MESSAGE", allow_hyphen_values = true, value_parser = positional)]
+    #[arg(id = "MESSAGE", allow_hyphen_values = true, value_parser = Text)]
     second: Option<String>,
     /// The title, shortened to 200 characters
     #[arg(long, value_name = "TEXT")]
@@ -73,6 +73,8 @@ pub struct Args {
     /// Leave this terminal out: no Jump, and a toast even while you look at it
     #[arg(long)]
     no_terminal: bool,
+    #[command(flatten)]
+    _json: AlwaysJson,
     #[command(flatten)]
     address: Address,
 }

@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 
 use crate::connection::{Address, Connection};
 use crate::failure::{Exit, Failure, Result};
+use crate::flags::AlwaysJson;
 use crate::{caller, output};
 
 #[derive(clap::Args)]
@@ -21,6 +22,8 @@ pub struct Which {
     /// The key that it was sent with
     #[arg(long)]
     key: Option<String>,
+    #[command(flatten)]
+    _json: AlwaysJson,
     #[command(flatten)]
     address: Address,
 }

@@ -24,7 +24,7 @@ pub(super) fn rows(state: &State, size: Size) -> Rows {
             Span::styled("✓", GOOD),
             "Nobody is waiting for you",
             "Agents appear here as they work and ask.",
-            state.is_first_run.then_some("Connect yours with: agentnotify install"),
+            state.is_first_run.then_some("Connect yours with: agentnotify install --all"),
         ),
     };
     let columns = size.columns.min(64);

@@ -1,0 +1,50 @@
+//! The first page of the help. clap would list all commands under one heading.
+
+const TOPICS: [(&str, &[&str]); 5] = [
+    (
+        "Notify and ask",
+        &["send", "ask", "run", "resolve", "dismiss", "get", "list", "interactions"],
+    ),
+    ("Attend", &["inbox", "answer", "jump", "open", "ui", "status", "pause", "resume", "why"]),
+    ("Quota and tokens", &["quota", "usage"]),
+    (
+        "Follow and wake",
+        &["follow", "unfollow", "timer", "agent", "host", "source", "subscription", "gc"],
+    ),
+    ("Reach further", &["link", "channel", "route", "outbox"]),
+];
+/// For every command that no topic names.
+const LAST_TOPIC: &str = "Set up and check";
+
+pub fn arrange(program: clap::Command) -> clap::Command {
+    let (header, literal) = (program.get_styles().get_header(), program.get_styles().get_literal());
+    let names = || program.get_subcommands().map(clap::Command::get_name);
+    let width = names().map(str::len).max().unwrap_or(0);
+    let others: Vec<_> =
+        names().filter(|name| TOPICS.iter().all(|(_, named)| !named.contains(name))).collect();
+
+    let mut template = "{about-with-newline}\n{usage-heading} {usage}\n".to_owned();
+    for (topic, names) in TOPICS.into_iter().chain([(LAST_TOPIC, &others[..])]) {
+        template += &format!("\n{header}{topic}:{header:#}\n");
+        let commands = names.iter().filter_map(|name| program.find_subcommand(name));
+        for command in commands.filter(|command| !command.is_hide_set()) {
+            let (name, about) = (command.get_name(), command.get_about().unwrap_or_default());
+            template += &format!("  {literal}{name:<width$}{literal:#}  {about}\n");
+        }
+    }
+    template += &format!("\n{header}Options:{header:#}\n{{options}}{{after-help}}");
+    program.help_template(template)
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::args::Cli;
+
+    #[test]
+    fn the_help_lists_each_command_once() {
+        let help = Cli::definition().render_help().to_string();
+        for command in Cli::definition().get_subcommands().filter(|it| !it.is_hide_set()) {
+            assert_eq!(help.matches(&format!("\n  {command} ")).count(), 1, "{command}");
+        }
+    }
+}
