@@ -54,6 +54,8 @@ fn failures_name_their_cause_and_have_their_exit_codes() {
         (&["send", "a", "--priority", "urgent"], 1, "low, normal, high, critical"),
         (&["send", "a", "--metadata", "[]"], 1, "metadata must be a JSON object"),
         (&["list", "--port", "0"], 1, "1 to 65535"),
+        (&["timer"], 1, "Usage: agentnotify timer"),
+        (&["install"], 1, "agentnotify install --all"),
         (&["lsit"], 1, "Did you mean 'list'?"),
         (&["open"], 1, "agentnotifyd has no popover"),
     ] {

@@ -11,7 +11,7 @@ use crate::commands::{
 };
 use crate::connection::Address;
 use crate::exchange::Exchange;
-use crate::failure::{Failure, Result};
+use crate::failure::Result;
 use crate::{hook, output};
 
 const AFTER_HELP: &str = "\
@@ -161,7 +161,7 @@ impl Cli {
             .and_then(|matches| Self::from_arg_matches(&matches))
         {
             Ok(cli) => Ok(Some(cli)),
-            Err(error) if error.use_stderr() => Err(Failure::new(error.render().ansi())),
+            Err(error) if error.use_stderr() => Err(error.into()),
             Err(text) => output::line(text.render().ansi().to_string().trim_end()).map(|()| None),
         }
     }

@@ -9,6 +9,7 @@ use agentnotify_model::Invalid;
 use agentnotify_model::api::ErrorCode;
 use agentnotify_platform::config_file::ConfigError;
 use agentnotify_platform::{DataDirError, FileError};
+use clap::error::ErrorKind;
 use http::StatusCode;
 use serde_json::{Value, json};
 
@@ -23,6 +24,8 @@ pub struct Failure {
     pub hint: Option<String>,
     /// The broker's own reason and code, or that there is no broker.
     refusal: Option<Box<(String, Value)>>,
+    /// The message is a page of help, which makes no sense as JSON.
+    is_help: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -38,7 +41,13 @@ pub enum Exit {
 
 impl Failure {
     pub fn new(message: impl ToString) -> Self {
-        Self { exit: Exit::Other, message: message.to_string(), hint: None, refusal: None }
+        Self {
+            exit: Exit::Other,
+            message: message.to_string(),
+            hint: None,
+            refusal: None,
+            is_help: false,
+        }
     }
 
     /// `reason` is a clause, as every error of the libraries is.
@@ -89,6 +98,9 @@ impl Failure {
     }
 
     pub fn report_as_json(self) -> ExitCode {
+        if self.is_help {
+            return self.report();
+        }
         let plain = anstream::adapter::strip_str(&self.message).to_string();
         let first_paragraph = plain.split("\n\n").next().unwrap_or_default();
         let reason =
@@ -128,6 +140,13 @@ impl From<ClientError> for Failure {
                 .hint("The token comes from --token, then AGENTNOTIFY_TOKEN, then config.json."),
             _ => failure,
         }
+    }
+}
+
+impl From<clap::Error> for Failure {
+    fn from(error: clap::Error) -> Self {
+        let is_help = error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand;
+        Self { is_help, ..Self::new(error.render().ansi()) }
     }
 }
 

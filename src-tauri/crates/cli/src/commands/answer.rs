@@ -16,7 +16,7 @@ Examples:
   agentnotify answer 3f9c 2.4.0";
 
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, arg_required_else_help = true)]
 pub struct Args {
     /// The question's id or its notification's, or enough of the start to be unique
     id: String,

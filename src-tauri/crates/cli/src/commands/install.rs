@@ -37,7 +37,7 @@ Examples:
   agentnotify install-skill claude --path ~/dotfiles/skills --force";
 
 #[derive(clap::Args)]
-#[command(after_help = INSTALL_HELP, args_conflicts_with_subcommands = true)]
+#[command(after_help = INSTALL_HELP, arg_required_else_help = true, args_conflicts_with_subcommands = true)]
 #[command(subcommand_negates_reqs = true, disable_help_subcommand = true)]
 pub struct InstallArgs {
     #[command(subcommand)]
@@ -55,7 +55,7 @@ enum OnePart {
 }
 
 #[derive(clap::Args)]
-#[command(after_help = UNINSTALL_HELP)]
+#[command(after_help = UNINSTALL_HELP, arg_required_else_help = true)]
 pub struct UninstallArgs {
     #[command(flatten)]
     which: Which,
