@@ -56,6 +56,7 @@ fn failures_name_their_cause_and_have_their_exit_codes() {
         (&["list", "--port", "0"], 1, "1 to 65535"),
         (&["timer"], 1, "Usage: agentnotify timer"),
         (&["install"], 1, "agentnotify install --all"),
+        (&["ask", "Ship?", "--choice=yes", "--choice=Not yet"], 1, "an id before the label"),
         (&["lsit"], 1, "Did you mean 'list'?"),
         (&["open"], 1, "agentnotifyd has no popover"),
     ] {

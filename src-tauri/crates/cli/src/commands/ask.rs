@@ -58,7 +58,8 @@ pub fn run(args: Args) -> Result {
     let connection = Connection::to_send(args.address)?;
     #[cfg(unix)]
     let interruptions = signal_hook::iterator::Signals::new(signal_hook::consts::TERM_SIGNALS);
-    let id = open(&connection, body, args.timeout)?.id;
+    let id =
+        open(&connection, body, args.timeout).map_err(|failure| advise(failure, &args.choice))?.id;
     #[cfg(unix)]
     interruptions
         .into_iter()
@@ -72,6 +73,14 @@ pub fn run(args: Args) -> Result {
         Some(answer) => output::raw(format!("{answer}\n").as_bytes()),
         None => Err(Failure::new(format!("Nobody answered: the question is {}.", question.status))
             .exit(Exit::Unanswered)),
+    }
+}
+
+/// People write a label where its id belongs.
+fn advise(failure: Failure, choices: &[String]) -> Failure {
+    match choices.iter().any(|choice| choice.trim().contains(' ') && !choice.contains(':')) {
+        true => failure.hint("Put an id before the label: --choice keep:\"Keep it\""),
+        false => failure,
     }
 }
 
