@@ -198,8 +198,9 @@ fn lasting_permission(payload: &Value) -> Option<(String, Value)> {
 }
 
 fn reply(payload: &Value, answered: &[Question]) -> Option<Value> {
+    let tool = payload["tool_name"].as_str().unwrap_or_default();
     let mut input = payload["tool_input"].clone();
-    let decision = match (payload["tool_name"].as_str()?, prompts::verdict(answered)) {
+    let decision = match (tool, prompts::verdict(answered)) {
         (QUESTION_TOOL, _) => {
             let answers = prompts::answers(&payload["tool_input"], answered)?.into_iter();
             input["answers"] = answers

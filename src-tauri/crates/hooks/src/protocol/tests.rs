@@ -125,6 +125,16 @@ fn claude_gets_the_decision_that_it_understands() {
 }
 
 #[test]
+fn a_request_that_names_no_tool_still_gets_its_answer() {
+    let payload = json!({"hook_event_name": "PermissionRequest", "tool_input": {"path": "a"}});
+    let reply = reply("claude", &payload, &["deny:No"]);
+    assert_eq!(
+        reply["hookSpecificOutput"]["decision"],
+        json!({"behavior": "deny", "message": "No"})
+    );
+}
+
+#[test]
 fn several_questions_take_several_choices_and_free_text() {
     let mut payload = fixture("claude/PermissionRequest.AskUserQuestion");
     let long = "x".repeat(300);
