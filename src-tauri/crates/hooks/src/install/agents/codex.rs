@@ -103,8 +103,11 @@ impl Entry for Config {
     }
 
     fn remove(&self, text: &str, context: &Context) -> Result<String, Flaw> {
-        let mut toml = Toml::parse(text)?;
         let original = context.original.unwrap_or_default();
+        // Adding to an inline table lays it out anew, which removing cannot undo.
+        let is_untouched = context.original.is_some()
+            && self.add(original, context).is_ok_and(|installed| installed == text);
+        let mut toml = Toml::parse(if is_untouched { original } else { text })?;
         if server_program(&toml).is_some_and(|program| context.machine.is_ours(program)) {
             toml.remove(&[SERVERS], NAME)?;
         }

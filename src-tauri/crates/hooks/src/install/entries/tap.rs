@@ -62,9 +62,6 @@ impl Entry for Tap {
     fn remove(&self, text: &str, context: &Context) -> Result<String, Flaw> {
         let (mut json, original) = (Json::parse(text)?, context.original_json()?);
         match Slot::of(&json, context.machine) {
-            Slot::Ours if original.has(SLOT) && original.get(SLOT).is_null() => {
-                json.restore(SLOT, &original)?;
-            }
             Slot::Ours => json.remove(SLOT, &original)?,
             Slot::Shared(own) if original.get(COMMAND) == own => {
                 json.restore(COMMAND, &original)?

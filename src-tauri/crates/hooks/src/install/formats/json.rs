@@ -49,10 +49,6 @@ impl Json {
         self.value.pointer(pointer).unwrap_or(&Value::Null)
     }
 
-    pub fn has(&self, pointer: &str) -> bool {
-        self.value.pointer(pointer).is_some()
-    }
-
     /// Puts a value back as the `original` file spelled it.
     pub fn restore(&mut self, pointer: &str, original: &Self) -> Result<(), Flaw> {
         let place = |text| Ok::<_, Flaw>(find(&tree(text)?, pointer).map(span));
@@ -104,12 +100,17 @@ impl Json {
         self.splice(splices)
     }
 
-    /// Removes a value. What that leaves empty goes too, unless the `original` file had it.
+    /// Removes a value. What that leaves empty goes too, unless the `original` file had it, and a
+    /// null that the value replaced comes back.
     pub fn remove(&mut self, pointer: &str, original: &Self) -> Result<(), Flaw> {
         let root = tree(&self.text)?;
         let (parent, key) = split(pointer);
         let Some(container) = find(&root, parent) else { return Ok(()) };
         let Some(index) = position(container, key) else { return Ok(()) };
+        if container.as_object().is_some() && original.value.pointer(pointer) == Some(&Value::Null)
+        {
+            return self.restore(pointer, original);
+        }
         self.splice(self.cut(&members(container), index))?;
         self.tidy(parent, original)
     }

@@ -66,16 +66,22 @@ fn files_as_people_keep_them() {
         "mcp_servers.other.command = \"x\"\n\n\n",
         "mcp_servers = { other = { command = \"x\" } } # mine\n",
         "mcp_servers = {}\n",
+        "mcp_servers = { }",
         "[mcp_servers.other]\ncommand = \"x\"\n\n[tui]\n# later = 1",
     ] {
         round_trip("codex", CODEX, text);
     }
-    for text in [r#"{"version":1,"hooks":{}}"#, r#"{"hooks":{"stop":[{"command":"x"}]}}"#] {
+    for text in [
+        r#"{"version":1,"hooks":{}}"#,
+        r#"{"version":null}"#,
+        r#"{"hooks":{"stop":[{"command":"x"}]}}"#,
+    ] {
         let scratch = Scratch::with(".cursor/hooks.json", text);
         scratch.install("cursor");
         scratch.uninstall("cursor");
         assert_eq!(scratch.read(".cursor/hooks.json"), text);
     }
+    round_trip("claude", ".claude.json", r#"{"mcpServers":{"agentnotify":null}}"#);
     let rules = r#"{"permission": {"bash": {"*": "ask", "agentnotify ask *": "deny"}}}"#;
     round_trip("opencode", ".config/opencode/opencode.jsonc", rules);
 }
