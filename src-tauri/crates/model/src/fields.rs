@@ -85,8 +85,9 @@ impl<'a> Fields<'a> {
 }
 
 pub(crate) fn whole_number(value: &Value, name: &str, min: i64, max: i64) -> Result<i64, Invalid> {
-    // Some JSON writers turn 5 into 5.0.
-    let from_float = || value.as_f64().filter(|n| n.fract() == 0.0).map(|n| n as i64);
+    // Some JSON writers turn 5 into 5.0. From 2^53 on, a float has lost digits.
+    let is_exact = |n: &f64| n.fract() == 0.0 && n.abs() < 2f64.powi(53);
+    let from_float = || value.as_f64().filter(is_exact).map(|n| n as i64);
     value
         .as_i64()
         .or_else(from_float)
@@ -106,5 +107,19 @@ pub(crate) fn depth(value: &Value) -> usize {
         Value::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
         Value::Object(object) => 1 + object.values().map(depth).max().unwrap_or(0),
         _ => 0,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_number_that_is_too_large_does_not_become_the_largest() {
+        let read = |value| whole_number(&value, "pid", 0, i64::MAX).ok();
+        assert_eq!([json!(5.0), json!(i64::MAX)].map(read), [Some(5), Some(i64::MAX)]);
+        assert_eq!([json!(1e300), json!(u64::MAX)].map(read), [None, None]);
     }
 }
