@@ -8,6 +8,8 @@ use agentnotify_platform::socket::MAX_PATH_BYTES;
 
 const BEGIN: &str = "# BEGIN agent-notify inbox";
 const END: &str = "# END agent-notify inbox";
+/// In the block, so that taking it out restores every byte.
+const UNENDED: &str = "# The file had no final newline.";
 
 /// Only `remote_socket` may hold ssh's tokens.
 pub fn lines(hosts: &[String], remote_socket: &str, socket: &str) -> Result<Vec<String>, Invalid> {
@@ -44,17 +46,18 @@ fn word(path: &str) -> Result<String, Invalid> {
     Ok(if path.contains([' ', '\'', '#', '=']) { format!("\"{path}\"") } else { path.to_owned() })
 }
 
-/// In a file that ends without a newline, so does the block: taking it out then restores every byte.
+/// The block always ends its last line, or a line that is appended would join the marker.
 pub fn install(file: &[u8], lines: &[String]) -> Result<Vec<u8>, Invalid> {
     let newline = newline_of(file);
-    let block = lines.join(newline);
-    Ok(match find(file)? {
-        Some(old) => [&file[..old.start], block.as_bytes(), &file[old.end..]].concat(),
-        None if file.is_empty() || file.ends_with(b"\n") => {
-            [file, block.as_bytes(), newline.as_bytes()].concat()
-        }
-        None => [file, newline.as_bytes(), block.as_bytes()].concat(),
-    })
+    let (before, gap, was_unended, after) = match find(file)? {
+        Some(old) => (&file[..old.start], "", was_unended(file, &old), &file[old.end..]),
+        None if file.is_empty() || file.ends_with(b"\n") => (file, "", false, &[][..]),
+        None => (file, newline, true, &[][..]),
+    };
+    let mut lines: Vec<_> = lines.iter().map(String::as_str).collect();
+    lines.splice(1..1, was_unended.then_some(UNENDED));
+    let after = if after.contains(&b'\n') { after } else { newline.as_bytes() };
+    Ok([before, gap.as_bytes(), lines.join(newline).as_bytes(), after].concat())
 }
 
 /// `None` if there is no block.
@@ -68,10 +71,15 @@ pub fn uninstall(file: &[u8]) -> Result<Option<Vec<u8>>, Invalid> {
             "the lines after our block would become part of the Host above it; put a Host line before them",
         ));
     }
-    Ok(Some(match after.iter().position(|byte| *byte == b'\n') {
-        Some(end) => [before, &after[end + 1..]].concat(),
-        None => before.strip_suffix(newline_of(file).as_bytes()).unwrap_or(before).to_vec(),
-    }))
+    let rest = after.splitn(2, |byte| *byte == b'\n').nth(1).unwrap_or_default();
+    let added = if rest.is_empty() && was_unended(file, &block) { newline_of(file) } else { "" };
+    Ok(Some([before.strip_suffix(added.as_bytes()).unwrap_or(before), rest].concat()))
+}
+
+/// Whether the line end before the block is ours. Version 0.1.0 left the block unended to say so.
+fn was_unended(file: &[u8], block: &Range<usize>) -> bool {
+    String::from_utf8_lossy(&file[block.clone()]).contains(UNENDED)
+        || !file[block.end..].contains(&b'\n')
 }
 
 /// From the start of the first marker's line to the end of the second marker.
@@ -125,7 +133,7 @@ fn starts_section(keyword: &[u8]) -> bool {
 
 fn newline_of(file: &[u8]) -> &'static str {
     let first = file.split_inclusive(|byte| *byte == b'\n').next().unwrap_or_default();
-    if first.ends_with(b"\r\n") { "\r\n" } else { "\n" }
+    if first.ends_with(b"\r\n") || first.ends_with(b"\r") { "\r\n" } else { "\n" }
 }
 
 #[cfg(test)]
@@ -169,10 +177,22 @@ mod tests {
         );
     }
 
+    #[test]
+    fn a_line_can_be_appended_to_a_file_that_had_no_final_newline() {
+        let older = format!("Host a\n{}", block("b").join("\n"));
+        assert_eq!(uninstall(older.as_bytes()).unwrap().unwrap(), b"Host a");
+        for file in ["Host a", &older] {
+            let installed = install(file.as_bytes(), &block("b")).unwrap();
+            assert_eq!(uninstall(&installed).unwrap().unwrap(), b"Host a");
+            let appended = [&installed[..], b"Host c\n"].concat();
+            assert_eq!(uninstall(&appended).unwrap().unwrap(), b"Host a\nHost c\n");
+        }
+    }
+
     proptest! {
         #[test]
         fn installing_twice_and_uninstalling_restores_every_byte(
-            lines in prop::collection::vec(prop::sample::select(&["Host a", " User \u{e9}", "Match all", "Include x", "# BEGIN", ""][..]), 0..6),
+            lines in prop::collection::vec(prop::sample::select(&["Host a", " User \u{e9}", "Match all", "Include x", "# BEGIN", "", "\r"][..]), 0..6),
             newline in prop::sample::select(&["\n", "\r\n"][..]),
             start in prop::sample::select(&["", "\u{feff}"][..]),
         ) {
