@@ -129,7 +129,7 @@ impl Broker {
             if !path.exists() {
                 return Ok(());
             }
-            let Loaded { config, warnings } = config_file::load(path)?;
+            let Loaded { config, warnings, .. } = config_file::load(path)?;
             if broker.put_in_force(config) {
                 log_warnings(&warnings);
                 broker.announce_settings();

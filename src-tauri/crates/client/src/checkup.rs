@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use agentnotify_model::api::Check;
-use agentnotify_model::text::counted;
+use agentnotify_model::text::{counted, shorten};
 use agentnotify_platform::sender_config::SenderConfig;
 use agentnotify_platform::{DataDir, config_file, damage, private, socket};
 
@@ -48,16 +48,17 @@ fn forwarded_socket(dir: &DataDir) -> Option<Check> {
 fn settings(dir: &DataDir) -> Check {
     const NAME: &str = "settings";
     let path = dir.config();
-    match config_file::load(&path).map(|loaded| loaded.warnings) {
-        Ok(warnings) if warnings.is_empty() => Check::ok(NAME, path.display().to_string()),
-        Ok(warnings) => {
-            let reasons: Vec<_> = warnings.iter().map(ToString::to_string).collect();
-            Check::warning(
-                NAME,
-                reasons.join("; "),
-                format!("Defaults are used until you correct {}.", path.display()),
-            )
-        }
+    let reasons = |loaded: config_file::Loaded| {
+        let invalid = loaded.warnings.iter().map(ToString::to_string);
+        Vec::from_iter(invalid.chain(no_such_settings(&loaded.unknown_keys)))
+    };
+    match config_file::load(&path).map(reasons) {
+        Ok(reasons) if reasons.is_empty() => Check::ok(NAME, path.display().to_string()),
+        Ok(reasons) => Check::warning(
+            NAME,
+            reasons.join("; "),
+            format!("Defaults are used until you correct {}.", path.display()),
+        ),
         Err(error) => Check::failed(
             NAME,
             error.to_string(),
@@ -69,7 +70,9 @@ fn settings(dir: &DataDir) -> Check {
 fn sender_settings() -> Check {
     const NAME: &str = "hook settings";
     let path = SenderConfig::path().unwrap_or_default();
-    match SenderConfig::load() {
+    let mut config = SenderConfig::load();
+    config.problems.extend(no_such_settings(&config.unknown_keys));
+    match config {
         SenderConfig { problems, .. } if !problems.is_empty() => Check::warning(
             NAME,
             problems.join("; "),
@@ -83,6 +86,10 @@ fn sender_settings() -> Check {
         _ if path.exists() => Check::ok(NAME, path.display().to_string()),
         _ => Check::ok(NAME, "the defaults"),
     }
+}
+
+fn no_such_settings(keys: &[String]) -> impl Iterator<Item = String> {
+    keys.iter().map(|key| format!("there is no setting {:?}", shorten(key, 60)))
 }
 
 fn privacy(dir: &DataDir) -> Check {

@@ -39,6 +39,7 @@ pub struct Loaded {
     pub config: Config,
     /// The values that were invalid, and so took their defaults.
     pub warnings: Vec<Invalid>,
+    pub unknown_keys: Vec<String>,
 }
 
 /// A missing or empty file gives the defaults.
@@ -72,7 +73,7 @@ fn parse(path: &Path) -> Result<CstRootNode, ConfigError> {
 fn interpret(path: &Path, document: &CstRootNode) -> Result<Loaded, ConfigError> {
     let json = document.to_serde_value().unwrap_or_else(|| json!({}));
     let (config, warnings) = Config::from_json(&json).map_err(|why| broken(path, 1, 1, &why))?;
-    Ok(Loaded { config, warnings })
+    Ok(Loaded { unknown_keys: config.unknown_keys(&json), config, warnings })
 }
 
 fn broken(path: &Path, line: usize, column: usize, reason: &dyn ToString) -> ConfigError {

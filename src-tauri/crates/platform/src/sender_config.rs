@@ -32,6 +32,8 @@ pub struct SenderConfig {
     pub protocol: OscProtocol,
     /// Each names a value that could not be used, and so took its default.
     pub problems: Vec<String>,
+    /// Misspelled, under the wrong heading, or a later release's.
+    pub unknown_keys: Vec<String>,
 }
 
 impl SenderConfig {
@@ -71,7 +73,7 @@ impl SenderConfig {
     }
 
     fn of(file: &DocumentMut) -> Self {
-        let mut reader = Reader { file, problems: Vec::new() };
+        let mut reader = Reader { file, known: Vec::new(), problems: Vec::new() };
         let mut flag = |table, key, default| {
             reader.get(table, key, "true or false", Item::as_bool).unwrap_or(default)
         };
@@ -97,6 +99,7 @@ impl SenderConfig {
                 |item| item.as_str()?.parse().ok(),
             ))
             .unwrap_or_default(),
+            unknown_keys: reader.unknown_keys(),
             problems: reader.problems,
         }
     }
@@ -131,6 +134,7 @@ fn read(path: &Path) -> Result<DocumentMut, String> {
 
 struct Reader<'a> {
     file: &'a DocumentMut,
+    known: Vec<String>,
     problems: Vec<String>,
 }
 
@@ -145,9 +149,19 @@ impl Reader<'_> {
         fn find<'a>(table: &'a dyn TableLike, name: &str) -> Option<&'a Item> {
             table.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, item)| item)
         }
+        self.known.push(format!("{table}.{key}"));
         let value = read(find(find(self.file.as_table(), table)?.as_table_like()?, key)?);
         self.problems.extend(value.is_none().then(|| format!("{table}.{key} must be {expected}")));
         value
+    }
+
+    /// Those that [`Self::get`] was not asked for.
+    fn unknown_keys(&self) -> Vec<String> {
+        let keys = self.file.iter().flat_map(|(name, item)| match item.as_table_like() {
+            Some(table) => table.iter().map(|(key, _)| format!("{name}.{key}")).collect(),
+            None => vec![name.to_owned()],
+        });
+        keys.filter(|key| !self.known.contains(&key.to_ascii_lowercase())).collect()
     }
 }
 
@@ -165,5 +179,13 @@ mod tests {
             (true, OscProtocol::Osc9, 500)
         );
         assert_eq!(config.problems, ["inbox.timeout_ms must be from 1 to 10000"]);
+        assert!(config.unknown_keys.is_empty());
+    }
+
+    #[test]
+    fn a_key_that_has_no_effect_is_named() {
+        let text = "idle = true\ninbox = false\n[events]\ntools = true\nstop = false\n";
+        let config = SenderConfig::of(&text.parse().unwrap());
+        assert_eq!(config.unknown_keys, ["idle", "inbox", "events.tools"]);
     }
 }

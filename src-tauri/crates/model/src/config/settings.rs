@@ -119,6 +119,15 @@ impl Config {
         Ok(edits)
     }
 
+    /// The top-level keys of a file that have no effect: misspelled, or a later release's.
+    pub fn unknown_keys(&self, file: &Value) -> Vec<String> {
+        let settings = json!(self.settings());
+        let others = [keys::AUTH_TOKEN, keys::PAUSED_UNTIL, "apiVersion", "$schema"];
+        let known: Vec<_> = names(&settings).chain(others).collect();
+        let is_known = |name: &str| known.iter().any(|key| key.eq_ignore_ascii_case(name));
+        names(file).filter(|name| !is_known(name)).map(str::to_owned).collect()
+    }
+
     /// The key as it is spelled, and the type after its dot.
     fn locate(&self, path: &str) -> Result<(String, Option<String>), Invalid> {
         let (name, entry) =
@@ -144,6 +153,10 @@ impl Config {
             ))),
         }
     }
+}
+
+fn names(object: &Value) -> impl Iterator<Item = &str> {
+    object.as_object().into_iter().flat_map(|members| members.keys().map(String::as_str))
 }
 
 #[cfg(test)]

@@ -25,6 +25,12 @@ fn defaults_are_the_documented_ones() {
 }
 
 #[test]
+fn a_key_that_has_no_effect_is_named() {
+    let file = json!({"Port": 1, "authtoken": "t", "soundVolume": 1, "soundEnabled": true});
+    assert_eq!(Config::default().unknown_keys(&file), ["soundEnabled"]);
+}
+
+#[test]
 fn an_invalid_value_takes_its_default_and_is_named() {
     for (key, value) in [
         ("port", json!(70_000)),
