@@ -195,6 +195,10 @@ fn the_openapi_document_is_whole() {
     let _daemon = home.daemon();
     let document = home.api().get("/v1/openapi.json");
     assert!(document["paths"]["/v1/notifications/{id}"]["patch"].is_object());
+    for (path, operations) in document["paths"].as_object().unwrap() {
+        let mut operations = operations.as_object().unwrap().values();
+        assert!(operations.all(|it| it["responses"]["4XX"].is_object()), "{path} names no refusal");
+    }
     let text = document.to_string();
     for reference in
         text.split("#/components/schemas/").skip(1).map(|rest| rest.split('"').next().unwrap())

@@ -134,6 +134,7 @@ wire_types! {
 
     pub struct PauseRequest {
         /// Absent for a pause that lasts until it is ended.
+        #[cfg_attr(feature = "openapi", schema(minimum = 1, maximum = 31536000))]
         pub seconds: Option<u64>,
     }
 

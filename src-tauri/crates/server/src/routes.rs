@@ -3,6 +3,7 @@
 mod agents;
 mod channels;
 mod control;
+mod description;
 mod follow;
 mod inboxes;
 mod links;
@@ -34,10 +35,8 @@ use agentnotify_workers::quota::QuotaTracker;
 use agentnotify_workers::usage::UsageTracker;
 use axum::response::Redirect;
 use axum::routing::get;
-use axum::{Json, Router, middleware};
+use axum::{Router, middleware};
 use tokio_util::sync::CancellationToken;
-use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityRequirement, SecurityScheme};
-use utoipa::openapi::{Info, OpenApi};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
@@ -161,7 +160,7 @@ fn api() -> OpenApiRouter<App> {
         .routes(routes!(sign_in::link))
         .routes(routes!(sign_in::redeem))
         .routes(routes!(sign_in::close_all))
-        .routes(routes!(openapi))
+        .routes(routes!(description::openapi))
 }
 
 /// For work that reads files or runs programs.
@@ -171,15 +170,4 @@ async fn blocking<T: Send + 'static>(
     tokio::task::spawn_blocking(work)
         .await
         .map_err(|_| ApiError::new(ErrorCode::Internal, "an internal error"))
-}
-
-/// This document.
-#[utoipa::path(get, path = "/v1/openapi.json", responses((status = OK, description = "OpenAPI 3.1", body = Object)))]
-async fn openapi() -> Json<OpenApi> {
-    let mut document = api().into_openapi();
-    document.info = Info::new("AgentNotify", agentnotify_model::VERSION);
-    let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
-    document.components.get_or_insert_default().add_security_scheme("token", bearer);
-    document.security = Some(vec![SecurityRequirement::new("token", [""; 0])]);
-    Json(document)
 }

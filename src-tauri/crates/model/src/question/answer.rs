@@ -16,6 +16,8 @@ pub struct Answer {
     pub nonce: String,
     #[serde(flatten)]
     pub reply: Reply,
+    /// `unknown` when absent.
+    #[cfg_attr(feature = "openapi", schema(required = false))]
     pub source: String,
     pub device_id: Option<String>,
 }

@@ -19,6 +19,7 @@ const DEFAULT_TEXT_CHARS: usize = 500;
 #[serde(default)]
 pub struct Content {
     pub kind: QuestionKind,
+    #[cfg_attr(feature = "openapi", schema(required = true, min_length = 1, max_length = 2000))]
     pub prompt: String,
     pub choices: Vec<Choice>,
     pub text_max_length: usize,

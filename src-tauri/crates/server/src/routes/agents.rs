@@ -16,9 +16,7 @@ use crate::extract::{Id, JsonBody, Params, parse_json, read_body, session_of, ty
 
 /// Register an agent. Doing so again changes nothing.
 #[utoipa::path(post, path = "/v1/agents", request_body = Registration,
-    responses(
-        (status = OK, description = "The agent", body = Registered),
-        (status = "4XX", description = "Refused", body = ErrorBody)))]
+    responses((status = OK, description = "The agent", body = Registered)))]
 pub async fn register(
     State(app): State<App>,
     Extension(caller): Extension<Caller>,
@@ -109,9 +107,7 @@ pub async fn remove(State(app): State<App>, id: Id) -> Result<Json<Value>> {
 
 /// Take a report from `agentnotify hook`, of up to 1 MiB.
 #[utoipa::path(post, path = "/v1/hooks", request_body = Object,
-    responses(
-        (status = OK, description = "What became of it", body = Receipt),
-        (status = "4XX", description = "Refused", body = ErrorBody)))]
+    responses((status = OK, description = "What became of it", body = Receipt)))]
 pub async fn report(
     State(app): State<App>,
     Extension(door): Extension<Door>,

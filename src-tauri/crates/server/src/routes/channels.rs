@@ -27,9 +27,7 @@ pub async fn list(State(app): State<App>, _: Operator) -> Result<Json<Vec<Channe
 
 /// Add a channel from `name`, `kind`, `enabled`, `config`, `secrets` and a first `route`. Needs the operator.
 #[utoipa::path(post, path = "/v1/channels", operation_id = "add_channel", request_body = Object,
-    responses(
-        (status = CREATED, description = "The channel", body = ChannelView),
-        (status = "4XX", description = "Refused", body = ErrorBody)))]
+    responses((status = CREATED, description = "The channel", body = ChannelView)))]
 pub async fn add(
     State(app): State<App>,
     _: Operator,
@@ -51,9 +49,7 @@ pub async fn get(State(app): State<App>, _: Operator, Id(id): Id) -> Result<Json
 /// Change a channel. Null removes a setting or a secret; a blank secret stays. Needs the operator.
 #[utoipa::path(patch, path = "/v1/channels/{id}", operation_id = "change_channel", params(("id" = String, Path)),
     request_body = Object,
-    responses(
-        (status = OK, description = "The channel", body = ChannelView),
-        (status = "4XX", description = "Refused", body = ErrorBody)))]
+    responses((status = OK, description = "The channel", body = ChannelView)))]
 pub async fn change(
     State(app): State<App>,
     _: Operator,
@@ -84,9 +80,7 @@ pub async fn test(State(app): State<App>, _: Operator, Id(id): Id) -> Result<Jso
 
 /// Begin pairing a phone. The channel's `pairedAt` changes once that is done. Needs the operator.
 #[utoipa::path(post, path = "/v1/channels/{id}/pair", params(("id" = String, Path)),
-    responses(
-        (status = OK, description = "What to do on the phone", body = Pairing),
-        (status = "4XX", description = "Refused", body = ErrorBody)))]
+    responses((status = OK, description = "What to do on the phone", body = Pairing)))]
 pub async fn pair(State(app): State<App>, _: Operator, Id(id): Id) -> Result<Json<Pairing>> {
     Ok(Json(app.channels.pair(&id).await?))
 }

@@ -6,6 +6,7 @@ use axum::Json;
 use axum::body::Body;
 use axum::extract::State;
 use axum::http::StatusCode;
+use serde_json::Value;
 
 use super::App;
 use crate::access::Operator;
@@ -14,22 +15,17 @@ use crate::extract::{parse_json, read_body, typed};
 
 /// Stop toasts for a while, or until resumed. Needs the operator.
 #[utoipa::path(post, path = "/v1/pause", request_body = Option<PauseRequest>,
-    responses(
-        (status = OK, description = "Paused", body = Summary),
-        (status = "4XX", description = "Refused", body = ErrorBody)))]
+    responses((status = OK, description = "Paused", body = Summary)))]
 pub async fn pause(State(app): State<App>, _: Operator, body: Body) -> Result<Json<Summary>> {
     let body = read_body(body, app.broker.config().max_request_body_bytes).await?;
-    let seconds =
-        if body.is_empty() { None } else { PauseRequest::from_json(&parse_json(&body)?)?.seconds };
-    app.broker.pause(seconds.map(Duration::from_secs)).await?;
+    let request = optional(&body)?.as_ref().map(PauseRequest::from_json).transpose()?;
+    app.broker.pause(request.and_then(|request| request.seconds).map(Duration::from_secs)).await?;
     Ok(Json(app.broker.summary().await?))
 }
 
 /// End a pause. Needs the operator.
 #[utoipa::path(post, path = "/v1/resume",
-    responses(
-        (status = OK, description = "Resumed, unless it is quiet hours", body = Summary),
-        (status = "4XX", description = "Refused", body = ErrorBody)))]
+    responses((status = OK, description = "Resumed, unless it is quiet hours", body = Summary)))]
 pub async fn resume(State(app): State<App>, _: Operator) -> Result<Json<Summary>> {
     app.broker.resume().await?;
     Ok(Json(app.broker.summary().await?))
@@ -37,12 +33,10 @@ pub async fn resume(State(app): State<App>, _: Operator) -> Result<Json<Summary>
 
 /// Take the person to a notification's terminal, an agent's, or that of the longest wait.
 #[utoipa::path(post, path = "/v1/jump", request_body = Option<JumpRequest>,
-    responses(
-        (status = OK, description = "How far it got", body = Jump),
-        (status = "4XX", description = "Refused", body = ErrorBody)))]
+    responses((status = OK, description = "How far it got", body = Jump)))]
 pub async fn jump(State(app): State<App>, body: Body) -> Result<Json<Jump>> {
     let body = read_body(body, app.broker.config().max_request_body_bytes).await?;
-    let request = if body.is_empty() { JumpRequest::default() } else { typed(parse_json(&body)?)? };
+    let request: JumpRequest = optional(&body)?.map(typed).transpose()?.unwrap_or_default();
     // A popover may close, and hang up, as soon as the window is raised.
     let desk = app.desk.clone();
     let jump = tokio::spawn(async move { desk.jump(request).await });
@@ -62,13 +56,17 @@ pub async fn open(State(app): State<App>) -> Result<StatusCode> {
 
 /// Ask the daemon to make way for the tray app. Needs the operator.
 #[utoipa::path(post, path = "/v1/handover",
-    responses(
-        (status = NO_CONTENT, description = "It is stopping"),
-        (status = "4XX", description = "Refused", body = ErrorBody)))]
+    responses((status = NO_CONTENT, description = "It is stopping")))]
 pub async fn handover(State(app): State<App>, _: Operator) -> Result<StatusCode> {
     if app.opener.is_some() {
         return Err(ApiError::new(ErrorCode::Conflict, "the tray app runs the broker already"));
     }
     app.handover.cancel();
     Ok(StatusCode::NO_CONTENT)
+}
+
+/// A client that is generated from the description may send `null` for no body.
+fn optional(body: &[u8]) -> Result<Option<Value>> {
+    let json = if body.is_empty() { Value::Null } else { parse_json(body)? };
+    Ok(Some(json).filter(|json| !json.is_null()))
 }

@@ -1,6 +1,5 @@
 //! `follow`, and the subscriptions that it makes.
 
-use agentnotify_model::api::ErrorBody;
 use agentnotify_model::follow::{FollowRequest, Followed, Start, Subscription, SubscriptionDraft};
 use axum::Json;
 use axum::extract::State;
@@ -33,7 +32,7 @@ pub fn local_routes() -> OpenApiRouter<App> {
 
 /// Make sure of what a template calls for. Doing so again changes nothing.
 #[utoipa::path(post, path = "/v1/follow", operation_id = "follow", request_body = FollowRequest,
-    responses((status = OK, description = "Done", body = Followed), (status = "4XX", description = "Refused", body = ErrorBody)))]
+    responses((status = OK, description = "Done", body = Followed)))]
 pub async fn follow(
     State(app): State<App>,
     Asking(asker): Asking,
@@ -45,7 +44,7 @@ pub async fn follow(
 /// List what can be followed.
 #[utoipa::path(get, path = "/v1/follow", operation_id = "list_templates",
     params(("limit" = Option<u32>, Query, description = "1 to 500; 100 when absent")),
-    responses((status = OK, description = "Done", body = Object), (status = "4XX", description = "Refused", body = ErrorBody)))]
+    responses((status = OK, description = "Done", body = Object)))]
 pub async fn list_templates(State(app): State<App>, params: Params) -> Result<Json<Value>> {
     let templates = app.following.catalog.schemas().flat_map(|schema| schema.templates).collect();
     Ok(Json(json!({"templates": params.limited(templates)})))
@@ -53,7 +52,7 @@ pub async fn list_templates(State(app): State<App>, params: Params) -> Result<Js
 
 /// Tell what following would create, and create nothing.
 #[utoipa::path(post, path = "/v1/follow/preview", operation_id = "preview_follow", request_body = FollowRequest,
-    responses((status = OK, description = "Done", body = Followed), (status = "4XX", description = "Refused", body = ErrorBody)))]
+    responses((status = OK, description = "Done", body = Followed)))]
 pub async fn preview_follow(
     State(app): State<App>,
     Asking(asker): Asking,
@@ -64,7 +63,7 @@ pub async fn preview_follow(
 
 /// Remove the subscriptions that the same request would make.
 #[utoipa::path(post, path = "/v1/follow/remove", operation_id = "unfollow", request_body = FollowRequest,
-    responses((status = OK, description = "Done", body = Object), (status = "4XX", description = "Refused", body = ErrorBody)))]
+    responses((status = OK, description = "Done", body = Object)))]
 pub async fn unfollow(
     State(app): State<App>,
     Asking(asker): Asking,
@@ -76,7 +75,7 @@ pub async fn unfollow(
 
 /// Subscribe an agent to a stream. With a shortcut, the reply has `subscriptions`.
 #[utoipa::path(post, path = "/v1/subscriptions", operation_id = "subscribe", request_body = SubscriptionDraft,
-    responses((status = OK, description = "Done", body = Subscription), (status = "4XX", description = "Refused", body = ErrorBody)))]
+    responses((status = OK, description = "Done", body = Subscribed)))]
 pub async fn subscribe(
     State(app): State<App>,
     Asking(asker): Asking,
@@ -85,17 +84,23 @@ pub async fn subscribe(
     let draft: SubscriptionDraft = typed(body)?;
     let is_one = draft.shortcut.is_none();
     let (made, chosen) = app.following.subscribe(asker, draft).await?;
-    Ok(Json(chosen.beside(&if is_one {
-        json!(made.first())
-    } else {
-        json!({"subscriptions": made})
+    Ok(Json(chosen.beside(&match made.first() {
+        Some(one) if is_one => Subscribed::One(Box::new(one.clone())),
+        _ => Subscribed::Several { subscriptions: made },
     })))
+}
+
+#[derive(serde::Serialize, utoipa::ToSchema)]
+#[serde(untagged)]
+enum Subscribed {
+    One(Box<Subscription>),
+    Several { subscriptions: Vec<Subscription> },
 }
 
 /// List subscriptions, oldest first.
 #[utoipa::path(get, path = "/v1/subscriptions", operation_id = "list_subscriptions",
     params(("agentId" = Option<String>, Query), ("sourceId" = Option<String>, Query), ("limit" = Option<u32>, Query, description = "1 to 500; 100 when absent")),
-    responses((status = OK, description = "Done", body = Object), (status = "4XX", description = "Refused", body = ErrorBody)))]
+    responses((status = OK, description = "Done", body = Object)))]
 pub async fn list_subscriptions(
     State(app): State<App>,
     Asking(asker): Asking,
@@ -108,7 +113,7 @@ pub async fn list_subscriptions(
 /// Read a subscription.
 #[utoipa::path(get, path = "/v1/subscriptions/{id}", operation_id = "show_subscription",
     params(("id" = String, Path)),
-    responses((status = OK, description = "Done", body = Subscription), (status = "4XX", description = "Refused", body = ErrorBody)))]
+    responses((status = OK, description = "Done", body = Subscription)))]
 pub async fn show_subscription(
     State(app): State<App>,
     Asking(asker): Asking,
@@ -120,7 +125,7 @@ pub async fn show_subscription(
 /// Remove a subscription. What it has delivered stays.
 #[utoipa::path(delete, path = "/v1/subscriptions/{id}", operation_id = "remove_subscription",
     params(("id" = String, Path)),
-    responses((status = OK, description = "Done", body = Object), (status = "4XX", description = "Refused", body = ErrorBody)))]
+    responses((status = OK, description = "Done", body = Object)))]
 pub async fn remove_subscription(
     State(app): State<App>,
     Asking(asker): Asking,
@@ -133,7 +138,7 @@ pub async fn remove_subscription(
 /// Tell how far a subscription has come. It is never behind, since an event is delivered as it is stored.
 #[utoipa::path(get, path = "/v1/subscriptions/{id}/lag", operation_id = "subscription_lag",
     params(("id" = String, Path)),
-    responses((status = OK, description = "Done", body = Object), (status = "4XX", description = "Refused", body = ErrorBody)))]
+    responses((status = OK, description = "Done", body = Object)))]
 pub async fn subscription_lag(
     State(app): State<App>,
     Asking(asker): Asking,
@@ -151,7 +156,7 @@ pub async fn subscription_lag(
 /// Deliver again from another start.
 #[utoipa::path(post, path = "/v1/subscriptions/{id}/reset", operation_id = "reset_subscription", request_body = Start,
     params(("id" = String, Path)),
-    responses((status = OK, description = "Done", body = Subscription), (status = "4XX", description = "Refused", body = ErrorBody)))]
+    responses((status = OK, description = "Done", body = Subscription)))]
 pub async fn reset_subscription(
     State(app): State<App>,
     Asking(asker): Asking,

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use agentnotify_model::agent::ActivationTarget;
-use agentnotify_model::api::{Change, ErrorBody};
+use agentnotify_model::api::Change;
 use agentnotify_model::inbox::{Ack, Acked, Addressee, Delivered, Entries, Message, Reading};
 use agentnotify_model::timer::{Timer, TimerDraft};
 use agentnotify_workers::wake_ups::webhook_address;
@@ -37,7 +37,7 @@ pub fn routes() -> OpenApiRouter<App> {
 
 /// Read an inbox, oldest first. This acks nothing.
 #[utoipa::path(post, path = "/v1/agents/inbox/read", operation_id = "read_inbox", request_body = Reading,
-    responses((status = OK, description = "Done", body = Entries), (status = "4XX", description = "Refused", body = ErrorBody)))]
+    responses((status = OK, description = "Done", body = Entries)))]
 pub async fn read_inbox(
     State(app): State<App>,
     Asking(asker): Asking,
@@ -74,7 +74,7 @@ pub async fn read_inbox(
 
 /// Mark entries as dealt with.
 #[utoipa::path(post, path = "/v1/agents/inbox/ack", operation_id = "ack_entries", request_body = Ack,
-    responses((status = OK, description = "Done", body = Acked), (status = "4XX", description = "Refused", body = ErrorBody)))]
+    responses((status = OK, description = "Done", body = Acked)))]
 pub async fn ack_entries(
     State(app): State<App>,
     Asking(asker): Asking,
@@ -86,7 +86,7 @@ pub async fn ack_entries(
 /// Put a message in an agent's inbox.
 #[utoipa::path(post, path = "/v1/agents/{id}/messages", operation_id = "send_message", request_body = Message,
     params(("id" = String, Path)),
-    responses((status = OK, description = "Done", body = Delivered), (status = "4XX", description = "Refused", body = ErrorBody)))]
+    responses((status = OK, description = "Done", body = Delivered)))]
 pub async fn send_message(
     State(app): State<App>,
     Asking(asker): Asking,
@@ -99,7 +99,7 @@ pub async fn send_message(
 /// List the ways in which an agent is woken.
 #[utoipa::path(get, path = "/v1/agents/{id}/targets", operation_id = "list_targets",
     params(("id" = String, Path)),
-    responses((status = OK, description = "Done", body = Object), (status = "4XX", description = "Refused", body = ErrorBody)))]
+    responses((status = OK, description = "Done", body = Object)))]
 pub async fn list_targets(
     State(app): State<App>,
     Asking(asker): Asking,
@@ -112,7 +112,7 @@ pub async fn list_targets(
 /// Give an agent a webhook, from `url` and `mode`. Needs the operator.
 #[utoipa::path(post, path = "/v1/agents/{id}/targets", operation_id = "add_webhook", request_body = Object,
     params(("id" = String, Path)),
-    responses((status = OK, description = "Done", body = ActivationTarget), (status = "4XX", description = "Refused", body = ErrorBody)))]
+    responses((status = OK, description = "Done", body = ActivationTarget)))]
 pub async fn add_webhook(
     State(app): State<App>,
     Asking(asker): Asking,
@@ -128,7 +128,7 @@ pub async fn add_webhook(
 /// Remove one of an agent's targets, or all.
 #[utoipa::path(delete, path = "/v1/agents/{id}/targets", operation_id = "remove_targets",
     params(("id" = String, Path), ("targetId" = Option<String>, Query)),
-    responses((status = OK, description = "Done", body = Object), (status = "4XX", description = "Refused", body = ErrorBody)))]
+    responses((status = OK, description = "Done", body = Object)))]
 pub async fn remove_targets(
     State(app): State<App>,
     Asking(asker): Asking,
@@ -142,7 +142,7 @@ pub async fn remove_targets(
 /// Try an agent's offline targets again. From the operator, this also ends a pause of its wake-ups.
 #[utoipa::path(post, path = "/v1/agents/{id}/resume", operation_id = "resume_targets",
     params(("id" = String, Path), ("targetId" = Option<String>, Query)),
-    responses((status = OK, description = "Done", body = Object), (status = "4XX", description = "Refused", body = ErrorBody)))]
+    responses((status = OK, description = "Done", body = Object)))]
 pub async fn resume_targets(
     State(app): State<App>,
     Asking(asker): Asking,
@@ -155,7 +155,7 @@ pub async fn resume_targets(
 
 /// Set a timer.
 #[utoipa::path(post, path = "/v1/timers", operation_id = "add_timer", request_body = TimerDraft,
-    responses((status = OK, description = "Done", body = Timer), (status = "4XX", description = "Refused", body = ErrorBody)))]
+    responses((status = OK, description = "Done", body = Timer)))]
 pub async fn add_timer(
     State(app): State<App>,
     Asking(asker): Asking,
@@ -168,7 +168,7 @@ pub async fn add_timer(
 /// List timers, oldest first.
 #[utoipa::path(get, path = "/v1/timers", operation_id = "list_timers",
     params(("agentId" = Option<String>, Query), ("limit" = Option<u32>, Query, description = "1 to 500; 100 when absent")),
-    responses((status = OK, description = "Done", body = Object), (status = "4XX", description = "Refused", body = ErrorBody)))]
+    responses((status = OK, description = "Done", body = Object)))]
 pub async fn list_timers(
     State(app): State<App>,
     Asking(asker): Asking,
@@ -181,7 +181,7 @@ pub async fn list_timers(
 /// Remove a timer.
 #[utoipa::path(delete, path = "/v1/timers/{id}", operation_id = "remove_timer",
     params(("id" = String, Path)),
-    responses((status = OK, description = "Done", body = Object), (status = "4XX", description = "Refused", body = ErrorBody)))]
+    responses((status = OK, description = "Done", body = Object)))]
 pub async fn remove_timer(
     State(app): State<App>,
     Asking(asker): Asking,
@@ -194,7 +194,7 @@ pub async fn remove_timer(
 /// Pause a timer.
 #[utoipa::path(post, path = "/v1/timers/{id}/pause", operation_id = "pause_timer",
     params(("id" = String, Path)),
-    responses((status = OK, description = "Done", body = Timer), (status = "4XX", description = "Refused", body = ErrorBody)))]
+    responses((status = OK, description = "Done", body = Timer)))]
 pub async fn pause_timer(
     State(app): State<App>,
     Asking(asker): Asking,
@@ -206,7 +206,7 @@ pub async fn pause_timer(
 /// Resume a timer.
 #[utoipa::path(post, path = "/v1/timers/{id}/resume", operation_id = "resume_timer",
     params(("id" = String, Path)),
-    responses((status = OK, description = "Done", body = Timer), (status = "4XX", description = "Refused", body = ErrorBody)))]
+    responses((status = OK, description = "Done", body = Timer)))]
 pub async fn resume_timer(
     State(app): State<App>,
     Asking(asker): Asking,

@@ -1,5 +1,4 @@
 use agentnotify_broker::BrokerError;
-use agentnotify_model::api::ErrorBody;
 use agentnotify_model::link::{Link, LinkName, LinkView};
 use axum::Json;
 use axum::extract::State;
@@ -19,9 +18,7 @@ pub async fn list(State(app): State<App>, _: Operator) -> Result<Json<Vec<LinkVi
 
 /// Add a link, and start it. Needs the operator.
 #[utoipa::path(post, path = "/v1/links", operation_id = "add_link", request_body = Link,
-    responses(
-        (status = CREATED, description = "It is connecting", body = LinkView),
-        (status = "4XX", description = "Refused", body = ErrorBody)))]
+    responses((status = CREATED, description = "It is connecting", body = LinkView)))]
 pub async fn add(
     State(app): State<App>,
     _: Operator,
@@ -32,9 +29,7 @@ pub async fn add(
 
 /// Stop a link, and forget it and its agents. Needs the operator.
 #[utoipa::path(delete, path = "/v1/links/{id}", operation_id = "remove_link", params(("id" = String, Path, description = "Its name")),
-    responses(
-        (status = NO_CONTENT, description = "It is gone"),
-        (status = "4XX", description = "Refused", body = ErrorBody)))]
+    responses((status = NO_CONTENT, description = "It is gone")))]
 pub async fn remove(State(app): State<App>, _: Operator, id: Id) -> Result<StatusCode> {
     app.broker.remove_link(parse(id)?).await?;
     Ok(StatusCode::NO_CONTENT)
@@ -42,9 +37,7 @@ pub async fn remove(State(app): State<App>, _: Operator, id: Id) -> Result<Statu
 
 /// Have a link that is down try again now. Needs the operator.
 #[utoipa::path(post, path = "/v1/links/{id}/retry", operation_id = "retry_link", params(("id" = String, Path, description = "Its name")),
-    responses(
-        (status = OK, description = "The link", body = LinkView),
-        (status = "4XX", description = "Refused", body = ErrorBody)))]
+    responses((status = OK, description = "The link", body = LinkView)))]
 pub async fn retry(State(app): State<App>, _: Operator, id: Id) -> Result<Json<LinkView>> {
     let LinkView { link, status, .. } = app.broker.link(parse(id)?).await?;
     if status.problem.is_some() {

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use agentnotify_broker::BrokerError;
 use agentnotify_client::Queue;
-use agentnotify_model::api::{ErrorBody, Filter, ReplayReport, StatusChange};
+use agentnotify_model::api::{Filter, ReplayReport, StatusChange};
 use agentnotify_model::decision::Account;
 use agentnotify_model::{Draft, Invalid, Notification, NotificationId, Record, Status};
 use axum::body::Body;
@@ -19,9 +19,7 @@ use crate::extract::{Id, JsonBody, Params, Submission, origin_of, parse_json, re
 /// Store a notification, or overwrite the active one with its key.
 #[utoipa::path(post, path = "/v1/notifications", request_body = Draft,
     params(("Idempotency-Key" = Option<String>, Header, description = "Makes a repeat harmless")),
-    responses(
-        (status = CREATED, description = "It is on the disk", body = Notification),
-        (status = "4XX", description = "Refused", body = ErrorBody)))]
+    responses((status = CREATED, description = "It is on the disk", body = Notification)))]
 pub async fn create(
     State(app): State<App>,
     Extension(door): Extension<Door>,
@@ -80,18 +78,14 @@ pub async fn get(State(app): State<App>, Id(id): Id) -> Response {
 
 /// Tell what each surface did with a notification, and why.
 #[utoipa::path(get, path = "/v1/notifications/{id}/why", params(("id" = String, Path, description = "Its start will do")),
-    responses(
-        (status = OK, description = "The account", body = Account),
-        (status = "4XX", description = "Refused", body = ErrorBody)))]
+    responses((status = OK, description = "The account", body = Account)))]
 pub async fn why(State(app): State<App>, Id(id): Id) -> Result<Json<Account>> {
     Ok(Json(app.broker.account(id).await?))
 }
 
 /// Resolve, dismiss or reopen a notification.
 #[utoipa::path(patch, path = "/v1/notifications/{id}", params(("id" = String, Path)), request_body = StatusChange,
-    responses(
-        (status = OK, description = "The notification", body = Notification),
-        (status = "4XX", description = "Refused", body = ErrorBody)))]
+    responses((status = OK, description = "The notification", body = Notification)))]
 pub async fn change_status(
     State(app): State<App>,
     Id(id): Id,
@@ -103,9 +97,7 @@ pub async fn change_status(
 
 /// Delete a notification and its questions. Needs the operator.
 #[utoipa::path(delete, path = "/v1/notifications/{id}", params(("id" = String, Path)),
-    responses(
-        (status = NO_CONTENT, description = "It is gone"),
-        (status = "4XX", description = "Refused", body = ErrorBody)))]
+    responses((status = NO_CONTENT, description = "It is gone")))]
 pub async fn delete(State(app): State<App>, _: Operator, Id(id): Id) -> Result<StatusCode> {
     app.broker.delete(id).await?;
     Ok(StatusCode::NO_CONTENT)
@@ -113,18 +105,14 @@ pub async fn delete(State(app): State<App>, _: Operator, Id(id): Id) -> Result<S
 
 /// Dismiss a notification.
 #[utoipa::path(post, path = "/v1/notifications/{id}/dismiss", params(("id" = String, Path)),
-    responses(
-        (status = OK, description = "The notification", body = Notification),
-        (status = "4XX", description = "Refused", body = ErrorBody)))]
+    responses((status = OK, description = "The notification", body = Notification)))]
 pub async fn dismiss(State(app): State<App>, Id(id): Id) -> Result<Json<Arc<Notification>>> {
     Ok(Json(app.broker.set_status(id, Status::Dismissed).await?))
 }
 
 /// Take in records of the offline queue, up to 4 MiB at a time.
 #[utoipa::path(post, path = "/v1/replay", request_body = Vec<Object>,
-    responses(
-        (status = OK, description = "What became of them", body = ReplayReport),
-        (status = "4XX", description = "Refused", body = ErrorBody)))]
+    responses((status = OK, description = "What became of them", body = ReplayReport)))]
 pub async fn replay(
     State(app): State<App>,
     Extension(door): Extension<Door>,

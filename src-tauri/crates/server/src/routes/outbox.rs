@@ -19,10 +19,9 @@ pub async fn list_routes(State(app): State<App>, _: Operator) -> Result<Json<Vec
 }
 
 /// Add a route to the channel that `providerId` names. Needs the operator.
-#[utoipa::path(post, path = "/v1/routes", request_body = Object,
-    responses(
-        (status = CREATED, description = "The route", body = Route),
-        (status = "4XX", description = "Refused", body = ErrorBody)))]
+#[utoipa::path(post, path = "/v1/routes",
+    request_body(content = Object, example = json!({"providerId": "phone", "minimumPriority": "high"})),
+    responses((status = CREATED, description = "The route", body = Route)))]
 pub async fn add_route(
     State(app): State<App>,
     _: Operator,
@@ -32,10 +31,9 @@ pub async fn add_route(
 }
 
 /// Change a route. Null takes a filter out. Needs the operator.
-#[utoipa::path(patch, path = "/v1/routes/{id}", params(("id" = String, Path)), request_body = Object,
-    responses(
-        (status = OK, description = "The route", body = Route),
-        (status = "4XX", description = "Refused", body = ErrorBody)))]
+#[utoipa::path(patch, path = "/v1/routes/{id}", params(("id" = String, Path)),
+    request_body(content = Object, example = json!({"onlyWhenAway": true, "project": null})),
+    responses((status = OK, description = "The route", body = Route)))]
 pub async fn change_route(
     State(app): State<App>,
     _: Operator,
@@ -78,9 +76,7 @@ pub async fn deliveries(
 
 /// Send a dead letter again, or a waiting delivery now. Needs the operator.
 #[utoipa::path(post, path = "/v1/outbox/{id}/retry", params(("id" = String, Path)),
-    responses(
-        (status = OK, description = "It is pending", body = Delivery),
-        (status = "4XX", description = "Refused", body = ErrorBody)))]
+    responses((status = OK, description = "It is pending", body = Delivery)))]
 pub async fn retry(State(app): State<App>, _: Operator, Id(id): Id) -> Result<Json<Delivery>> {
     Ok(Json(app.broker.retry_delivery(id).await?))
 }

@@ -18,10 +18,10 @@ use crate::extract::{Id, JsonBody, Params, Submission, origin_of};
 
 /// Open a question, or find the pending one with the same key and text.
 #[utoipa::path(post, path = "/v1/interactions/request", request_body = QuestionDraft,
+    params(("Idempotency-Key" = Option<String>, Header, description = "Makes a repeat harmless")),
     responses(
         (status = CREATED, description = "A new question", body = Question),
-        (status = OK, description = "The pending one", body = Question),
-        (status = "4XX", description = "Refused", body = ErrorBody)))]
+        (status = OK, description = "The pending one", body = Question)))]
 pub async fn request(
     State(app): State<App>,
     Extension(door): Extension<Door>,
@@ -165,9 +165,7 @@ impl Drop for HangUp {
 
 /// Answer a question. One that a hook raised needs the operator.
 #[utoipa::path(post, path = "/v1/interactions/{id}/respond", params(("id" = String, Path)), request_body = Answer,
-    responses(
-        (status = OK, description = "Answered", body = Question),
-        (status = "4XX", description = "Refused", body = ErrorBody)))]
+    responses((status = OK, description = "Answered", body = Question)))]
 pub async fn respond(
     State(app): State<App>,
     Extension(caller): Extension<Caller>,
@@ -194,11 +192,14 @@ pub async fn cancel(
 }
 
 /// Take an ARC 0.2 event.
-#[utoipa::path(post, path = "/v1/events", request_body = Object,
+#[utoipa::path(post, path = "/v1/events",
+    request_body(content = Object, example = json!({
+        "arc_version": "0.2", "event_id": "e1", "event_type": "request.created",
+        "occurred_at": "2026-05-26T12:00:00Z", "sender": {"id": "deploy-bot"},
+        "request": {"key": "release", "kind": "completion", "message": "2.4 is live"}})),
     responses(
         (status = CREATED, description = "It made a notification", body = EventResult),
-        (status = OK, description = "It concerned an earlier one", body = EventResult),
-        (status = "4XX", description = "Refused", body = ErrorBody)))]
+        (status = OK, description = "It concerned an earlier one", body = EventResult)))]
 pub async fn event(
     State(app): State<App>,
     JsonBody(body): JsonBody,

@@ -1,4 +1,3 @@
-use agentnotify_model::api::ErrorBody;
 use agentnotify_model::quota::{Quota, TapReading};
 use agentnotify_model::remote::Remote;
 use axum::body::Body;
@@ -30,9 +29,7 @@ pub async fn refresh(State(app): State<App>, params: Params) -> Result<Json<Quot
 
 /// Take a reading from `agentnotify hook claude statusline`, of up to 16 KiB.
 #[utoipa::path(post, path = "/v1/quota/readings", request_body = Object,
-    responses(
-        (status = NO_CONTENT, description = "It was taken"),
-        (status = "4XX", description = "Refused", body = ErrorBody)))]
+    responses((status = NO_CONTENT, description = "It was taken")))]
 pub async fn take_reading(
     State(app): State<App>,
     link: Option<Extension<Remote>>,

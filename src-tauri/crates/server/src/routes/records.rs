@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use agentnotify_model::api::{ErrorBody, Filter};
+use agentnotify_model::api::Filter;
 use agentnotify_model::record::{Changed, RecordStatus, RecordView};
 use agentnotify_model::{Notification, Status};
 use agentnotify_platform::host_name;
@@ -44,9 +44,7 @@ pub async fn list(State(app): State<App>, params: Params) -> Result<Json<Vec<Rec
 /// Read one record.
 #[utoipa::path(get, path = "/v1/records/{id}", operation_id = "get_record",
     params(("id" = String, Path, description = "Its own or its notification's; the start will do")),
-    responses(
-        (status = OK, description = "The record", body = RecordView),
-        (status = "4XX", description = "Refused", body = ErrorBody)))]
+    responses((status = OK, description = "The record", body = RecordView)))]
 pub async fn get(State(app): State<App>, Id(id): Id) -> Result<Json<RecordView>> {
     let notification = app.broker.named(id).await?;
     let tools = Until::after(TMUX_PATIENCE);
@@ -55,10 +53,8 @@ pub async fn get(State(app): State<App>, Id(id): Id) -> Result<Json<RecordView>>
 
 /// Delete every notification, or those that are done. Needs the operator.
 #[utoipa::path(delete, path = "/v1/records",
-    params(("which" = String, Query, description = "`all` or `done`")),
-    responses(
-        (status = OK, description = "How many are gone", body = Changed),
-        (status = "4XX", description = "Refused", body = ErrorBody)))]
+    params(("which" = String, Query, pattern = "^(all|done)$", description = "`all` or `done`")),
+    responses((status = OK, description = "How many are gone", body = Changed)))]
 pub async fn clear(State(app): State<App>, _: Operator, params: Params) -> Result<Json<Changed>> {
     let only_closed = match params.get::<String>("which").as_deref() {
         Some("done") => true,

@@ -20,10 +20,9 @@ pub async fn read(State(app): State<App>, _: Operator) -> Json<Settings> {
 }
 
 /// Change some settings, all or none. Null restores a default. Needs the operator.
-#[utoipa::path(patch, path = "/v1/settings", request_body = Object,
-    responses(
-        (status = OK, description = "The settings", body = Settings),
-        (status = "4XX", description = "Refused", body = ErrorBody)))]
+#[utoipa::path(patch, path = "/v1/settings",
+    request_body(content = Object, example = json!({"maxVisibleToasts": 3, "toastDurations.info": null})),
+    responses((status = OK, description = "The settings", body = Settings)))]
 pub async fn change(
     State(app): State<App>,
     _: Operator,
@@ -58,9 +57,7 @@ pub async fn sounds(State(app): State<App>, _: Operator) -> Result<Json<Vec<Stri
 /// Import a WAV or MP3 file of up to 10 MB. Needs the operator.
 #[utoipa::path(post, path = "/v1/sounds", params(("name" = String, Query, description = "The file's name")),
     request_body(content_type = "application/octet-stream"),
-    responses(
-        (status = CREATED, description = "`name`, as it is kept", body = Object),
-        (status = "4XX", description = "Refused", body = ErrorBody)))]
+    responses((status = CREATED, description = "`name`, as it is kept", body = Object)))]
 pub async fn import_sound(
     State(app): State<App>,
     _: Operator,

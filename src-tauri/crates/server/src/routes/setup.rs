@@ -3,7 +3,7 @@
 use agentnotify_broker::BrokerError;
 use agentnotify_client::checkup;
 use agentnotify_hooks::install::{AGENTS, Agent, InstallError, Machine, Options, Plan, Problem};
-use agentnotify_model::api::{Check, Connection, ConnectionPlan, ErrorBody, ErrorCode, FileChange};
+use agentnotify_model::api::{Check, Connection, ConnectionPlan, ErrorCode, FileChange};
 use agentnotify_platform::log_file;
 use axum::Json;
 use axum::extract::State;
@@ -52,9 +52,7 @@ pub async fn connections(_: Operator) -> Result<Json<Vec<Connection>>> {
 /// Connect a coding agent. Needs the operator.
 #[utoipa::path(post, path = "/v1/connections/{id}",
     params(("id" = String, Path), ("dryRun" = Option<bool>, Query, description = "Only say what would change")),
-    responses(
-        (status = OK, description = "What changes", body = ConnectionPlan),
-        (status = "4XX", description = "Refused", body = ErrorBody)))]
+    responses((status = OK, description = "What changes", body = ConnectionPlan)))]
 pub async fn connect(_: Operator, id: Id, params: Params) -> Result<Json<ConnectionPlan>> {
     carry_out(id, &params, |agent, machine| agent.plan_install(machine, &Options::default())).await
 }
@@ -62,9 +60,7 @@ pub async fn connect(_: Operator, id: Id, params: Params) -> Result<Json<Connect
 /// Take AgentNotify out of a coding agent's settings. Needs the operator.
 #[utoipa::path(delete, path = "/v1/connections/{id}",
     params(("id" = String, Path), ("dryRun" = Option<bool>, Query, description = "Only say what would change")),
-    responses(
-        (status = OK, description = "What changes", body = ConnectionPlan),
-        (status = "4XX", description = "Refused", body = ErrorBody)))]
+    responses((status = OK, description = "What changes", body = ConnectionPlan)))]
 pub async fn disconnect(_: Operator, id: Id, params: Params) -> Result<Json<ConnectionPlan>> {
     carry_out(id, &params, Agent::plan_uninstall).await
 }

@@ -1,6 +1,5 @@
 //! Hosts and their streams.
 
-use agentnotify_model::api::ErrorBody;
 use agentnotify_model::follow::{
     Appended, EventDraft, Host, HostDraft, HostSchema, Stream, StreamDraft,
 };
@@ -31,7 +30,7 @@ pub fn routes() -> OpenApiRouter<App> {
 
 /// Add a host, or change the one with this type and key.
 #[utoipa::path(post, path = "/v1/hosts", operation_id = "add_host", request_body = HostDraft,
-    responses((status = OK, description = "Done", body = Host), (status = "4XX", description = "Refused", body = ErrorBody)))]
+    responses((status = OK, description = "Done", body = Host)))]
 pub async fn add_host(
     State(app): State<App>,
     Asking(asker): Asking,
@@ -49,7 +48,7 @@ pub async fn add_host(
 /// List hosts, oldest first.
 #[utoipa::path(get, path = "/v1/hosts", operation_id = "list_hosts",
     params(("limit" = Option<u32>, Query, description = "1 to 500; 100 when absent")),
-    responses((status = OK, description = "Done", body = Object), (status = "4XX", description = "Refused", body = ErrorBody)))]
+    responses((status = OK, description = "Done", body = Object)))]
 pub async fn list_hosts(State(app): State<App>, params: Params) -> Result<Json<Value>> {
     Ok(Json(json!({"hosts": params.limited(app.broker.hosts().await?)})))
 }
@@ -57,7 +56,7 @@ pub async fn list_hosts(State(app): State<App>, params: Params) -> Result<Json<V
 /// Read a host.
 #[utoipa::path(get, path = "/v1/hosts/{id}", operation_id = "show_host",
     params(("id" = String, Path)),
-    responses((status = OK, description = "Done", body = Host), (status = "4XX", description = "Refused", body = ErrorBody)))]
+    responses((status = OK, description = "Done", body = Host)))]
 pub async fn show_host(State(app): State<App>, Id(id): Id) -> Result<Json<Host>> {
     Ok(Json(app.broker.host(id).await?))
 }
@@ -65,7 +64,7 @@ pub async fn show_host(State(app): State<App>, Id(id): Id) -> Result<Json<Host>>
 /// Remove a host that has no sources, and its token. Needs the operator.
 #[utoipa::path(delete, path = "/v1/hosts/{id}", operation_id = "remove_host",
     params(("id" = String, Path)),
-    responses((status = OK, description = "Done", body = Object), (status = "4XX", description = "Refused", body = ErrorBody)))]
+    responses((status = OK, description = "Done", body = Object)))]
 pub async fn remove_host(
     State(app): State<App>,
     Asking(asker): Asking,
@@ -78,7 +77,7 @@ pub async fn remove_host(
 /// Describe a host's module. A provider's name will do for the id.
 #[utoipa::path(get, path = "/v1/hosts/{id}/schema", operation_id = "host_schema",
     params(("id" = String, Path)),
-    responses((status = OK, description = "Done", body = HostSchema), (status = "4XX", description = "Refused", body = ErrorBody)))]
+    responses((status = OK, description = "Done", body = HostSchema)))]
 pub async fn host_schema(State(app): State<App>, Id(id): Id) -> Result<Json<Value>> {
     let catalog = app.following.catalog;
     let module = match catalog.module(&id) {
@@ -92,7 +91,7 @@ pub async fn host_schema(State(app): State<App>, Id(id): Id) -> Result<Json<Valu
 
 /// Add a stream, or find the one with this host, kind and key.
 #[utoipa::path(post, path = "/v1/sources", operation_id = "add_source", request_body = StreamDraft,
-    responses((status = OK, description = "Done", body = Stream), (status = "4XX", description = "Refused", body = ErrorBody)))]
+    responses((status = OK, description = "Done", body = Stream)))]
 pub async fn add_source(
     State(app): State<App>,
     Asking(asker): Asking,
@@ -104,7 +103,7 @@ pub async fn add_source(
 /// List streams, oldest first.
 #[utoipa::path(get, path = "/v1/sources", operation_id = "list_sources",
     params(("limit" = Option<u32>, Query, description = "1 to 500; 100 when absent")),
-    responses((status = OK, description = "Done", body = Object), (status = "4XX", description = "Refused", body = ErrorBody)))]
+    responses((status = OK, description = "Done", body = Object)))]
 pub async fn list_sources(State(app): State<App>, params: Params) -> Result<Json<Value>> {
     Ok(Json(json!({"sources": params.limited(app.broker.streams().await?)})))
 }
@@ -112,28 +111,32 @@ pub async fn list_sources(State(app): State<App>, params: Params) -> Result<Json
 /// Read a stream.
 #[utoipa::path(get, path = "/v1/sources/{id}", operation_id = "show_source",
     params(("id" = String, Path)),
-    responses((status = OK, description = "Done", body = Stream), (status = "4XX", description = "Refused", body = ErrorBody)))]
+    responses((status = OK, description = "Done", body = Stream)))]
 pub async fn show_source(State(app): State<App>, Id(id): Id) -> Result<Json<Stream>> {
     Ok(Json(app.broker.stream(id).await?))
 }
 
 /// Change a stream's settings, from `config`. A null removes one.
-#[utoipa::path(patch, path = "/v1/sources/{id}", operation_id = "update_source", request_body = Object,
+#[utoipa::path(patch, path = "/v1/sources/{id}", operation_id = "update_source",
+    request_body(content = Object, example = json!({"config": {}})),
     params(("id" = String, Path)),
-    responses((status = OK, description = "Done", body = Stream), (status = "4XX", description = "Refused", body = ErrorBody)))]
+    responses((status = OK, description = "Done", body = Stream)))]
 pub async fn update_source(
     State(app): State<App>,
     Asking(asker): Asking,
     Id(id): Id,
     JsonBody(body): JsonBody,
 ) -> Result<Json<Stream>> {
-    Ok(Json(app.following.configure_stream(&asker, id, typed(body["config"].clone())?).await?))
+    let changes = body["config"].as_object().cloned();
+    let changes =
+        changes.ok_or_else(|| agentnotify_model::Invalid::new("config must be a JSON object"))?;
+    Ok(Json(app.following.configure_stream(&asker, id, changes).await?))
 }
 
 /// Remove a stream and its events.
 #[utoipa::path(delete, path = "/v1/sources/{id}", operation_id = "remove_source",
     params(("id" = String, Path), ("withSubscriptions" = Option<bool>, Query)),
-    responses((status = OK, description = "Done", body = Object), (status = "4XX", description = "Refused", body = ErrorBody)))]
+    responses((status = OK, description = "Done", body = Object)))]
 pub async fn remove_source(
     State(app): State<App>,
     Id(id): Id,
@@ -146,7 +149,7 @@ pub async fn remove_source(
 /// Describe a stream's settings and events.
 #[utoipa::path(get, path = "/v1/sources/{id}/schema", operation_id = "source_schema",
     params(("id" = String, Path)),
-    responses((status = OK, description = "Done", body = Object), (status = "4XX", description = "Refused", body = ErrorBody)))]
+    responses((status = OK, description = "Done", body = Object)))]
 pub async fn source_schema(State(app): State<App>, Id(id): Id) -> Result<Json<Value>> {
     let stream = app.broker.stream(id).await?;
     let HostSchema { streams, templates, .. } = app.following.schema_of(&stream).await?;
@@ -158,7 +161,7 @@ pub async fn source_schema(State(app): State<App>, Id(id): Id) -> Result<Json<Va
 /// Poll a stream now, and wait for that.
 #[utoipa::path(post, path = "/v1/sources/{id}/poll", operation_id = "poll_source",
     params(("id" = String, Path)),
-    responses((status = OK, description = "Done", body = Appended), (status = "4XX", description = "Refused", body = ErrorBody)))]
+    responses((status = OK, description = "Done", body = Appended)))]
 pub async fn poll_source(
     State(app): State<App>,
     Asking(asker): Asking,
@@ -170,7 +173,7 @@ pub async fn poll_source(
 /// Pause a stream. It keeps its place.
 #[utoipa::path(post, path = "/v1/sources/{id}/pause", operation_id = "pause_source",
     params(("id" = String, Path)),
-    responses((status = OK, description = "Done", body = Stream), (status = "4XX", description = "Refused", body = ErrorBody)))]
+    responses((status = OK, description = "Done", body = Stream)))]
 pub async fn pause_source(State(app): State<App>, Id(id): Id) -> Result<Json<Stream>> {
     Ok(Json(app.broker.pause_stream(id, true).await?))
 }
@@ -178,7 +181,7 @@ pub async fn pause_source(State(app): State<App>, Id(id): Id) -> Result<Json<Str
 /// Resume a stream.
 #[utoipa::path(post, path = "/v1/sources/{id}/resume", operation_id = "resume_source",
     params(("id" = String, Path)),
-    responses((status = OK, description = "Done", body = Stream), (status = "4XX", description = "Refused", body = ErrorBody)))]
+    responses((status = OK, description = "Done", body = Stream)))]
 pub async fn resume_source(
     State(app): State<App>,
     Asking(asker): Asking,
@@ -190,7 +193,7 @@ pub async fn resume_source(
 /// Append an event to a local stream.
 #[utoipa::path(post, path = "/v1/sources/{id}/events", operation_id = "append_event", request_body = EventDraft,
     params(("id" = String, Path)),
-    responses((status = OK, description = "Done", body = Appended), (status = "4XX", description = "Refused", body = ErrorBody)))]
+    responses((status = OK, description = "Done", body = Appended)))]
 pub async fn append_event(
     State(app): State<App>,
     Id(id): Id,

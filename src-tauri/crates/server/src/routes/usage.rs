@@ -1,5 +1,5 @@
 use agentnotify_model::api::{ErrorBody, ErrorCode};
-use agentnotify_model::usage::{Query, ScanProgress, UsageReport};
+use agentnotify_model::usage::{Grouping, Query, ScanProgress, UsageReport};
 use axum::Json;
 use axum::extract::State;
 use axum::http::header;
@@ -12,13 +12,13 @@ use crate::extract::Params;
 /// Sum the tokens in the agents' logs. It first reads what is new in them.
 #[utoipa::path(get, path = "/v1/usage", operation_id = "report_usage",
     params(
-        ("by" = Option<String>, Query, description = "`day` (the default), `model`, `project`, `session` or `account`"),
+        ("by" = Option<Grouping>, Query, description = "`day` when absent"),
         ("since" = Option<String>, Query, description = "The first day: `2026-05-26`, or `7d` for the last seven"),
         ("until" = Option<String>, Query, description = "The last day"),
         ("timezone" = Option<String>, Query, description = "An IANA name; the system's when absent"),
         ("csv" = Option<bool>, Query, description = "Reply with CSV")),
     responses(
-        (status = OK, description = "The sums", body = UsageReport),
+        (status = OK, description = "The sums", content((UsageReport = "application/json"), (String = "text/csv"))),
         (status = BAD_REQUEST, description = "Refused", body = ErrorBody)))]
 pub async fn report(State(app): State<App>, params: Params) -> Result<Response> {
     let [by, since, until, zone] = ["by", "since", "until", "timezone"].map(|it| params.get(it));
