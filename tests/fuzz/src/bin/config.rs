@@ -1,0 +1,50 @@
+//! The input as `config.json`, with its hotkey, hours and addresses, and as `config.toml`.
+
+#![no_main]
+
+use std::fs;
+use std::path::Path;
+
+use agentnotify_fuzz::{empty_home, mutate_json, now, write};
+use agentnotify_model::Config;
+use agentnotify_platform::config_file::{load, update};
+use agentnotify_platform::sender_config::SenderConfig;
+use jiff::tz::TimeZone;
+use libfuzzer_sys::{fuzz_mutator, fuzz_target};
+use serde_json::json;
+
+fuzz_mutator!(|data: &mut [u8], size: usize, max: usize, seed: u32| {
+    mutate_json(data, size, max, seed)
+});
+
+fuzz_target!(|file: &[u8]| {
+    broker_settings(&empty_home().join("config.json"), file);
+    write(&SenderConfig::path().unwrap(), file);
+    let sender = SenderConfig::load();
+    assert!((1..=10_000).contains(&sender.timeout.as_millis()));
+    assert!(sender.addr.is_none_or(|address| address.ip().is_loopback()));
+    assert!(sender.problems.iter().all(|problem| !problem.contains(char::is_control)));
+});
+
+fn broker_settings(path: &Path, file: &[u8]) {
+    write(path, file);
+    let Ok(loaded) = load(path) else {
+        assert!(update(path, &[("port".into(), Some(json!(1)))]).is_err());
+        return assert_eq!(fs::read(path).unwrap(), file, "a broken file was overwritten");
+    };
+    let (config, zone) = (loaded.config, TimeZone::get("Europe/Berlin").unwrap());
+    let mut settings = config.settings();
+    assert!(config.inbox_addr.is_none_or(|address| address.ip().is_loopback()));
+    assert!(config.next_pause_change(now(), &zone).is_none_or(|change| change > now()));
+
+    // The settings page sends back what it was shown.
+    let (again, warnings) = Config::from_json(&json!(settings)).unwrap();
+    assert_eq!((&again.settings(), warnings), (&settings, vec![]));
+
+    // A save changes what it names, and nothing else.
+    let changes = json!({"port": 4000, "hotkey": null, "quietHours": null});
+    update(path, &config.edits(&changes).unwrap()).unwrap();
+    (settings.port, settings.hotkey, settings.quiet_hours) = (4000, None, None);
+    let saved = load(path).unwrap().config;
+    assert_eq!((saved.settings(), saved.auth_token), (settings, config.auth_token));
+}

@@ -1,0 +1,73 @@
+//! What senders submit: queued records, ARC events, notifications, questions, and phones' taps.
+
+#![no_main]
+
+use agentnotify_client::{Fate, Queue};
+use agentnotify_fuzz::{empty_home, mutate_json, now, write};
+use agentnotify_model::arc::ArcEvent;
+use agentnotify_model::channel::{Prompt, Utterance};
+use agentnotify_model::config::MAX_METADATA_BYTES;
+use agentnotify_model::question::{Answer, QuestionDraft};
+use agentnotify_model::{Draft, NotificationId, QuestionId, Record, Scope};
+use agentnotify_platform::DataDir;
+use libfuzzer_sys::{fuzz_mutator, fuzz_target};
+use serde_json::{Value, json};
+
+fuzz_mutator!(|data: &mut [u8], size: usize, max: usize, seed: u32| {
+    mutate_json(data, size, max, seed)
+});
+
+fuzz_target!(|input: &[u8]| {
+    queue(input);
+    let Ok(body) = serde_json::from_slice::<Value>(input) else { return };
+    if let Ok((record, _)) = Record::posted(body.clone(), now(), [0; 3]) {
+        // What one queue wrote, the next must take, and pass on as it is.
+        let queued = Record::from_json(&record.to_json()).unwrap();
+        assert_eq!(Record::from_json(&queued.to_json()), Ok(queued));
+    }
+    if let Ok(draft) = Draft::from_json(&body, MAX_METADATA_BYTES) {
+        assert_eq!(Draft::from_json(&json!(draft), MAX_METADATA_BYTES), Ok(draft));
+    }
+    if let Ok(answer) = Answer::from_json(&body) {
+        assert_eq!(Answer::from_json(&json!(answer)), Ok(answer));
+    }
+    if let Ok(draft) = QuestionDraft::from_json(&body) {
+        assert_eq!(QuestionDraft::from_json(&json!(draft)).as_ref(), Ok(&draft));
+        taps(draft, body["ticket"].as_str().unwrap_or_default());
+    }
+    if let Ok(ArcEvent::Created { request, .. } | ArcEvent::Updated(request)) =
+        ArcEvent::from_json(&body, now())
+    {
+        // An event gets past no limit that the other routes have.
+        Draft::from_json(&json!(request.draft), MAX_METADATA_BYTES).unwrap();
+        request.question.map(|question| QuestionDraft::from_json(&json!(question)).unwrap());
+    }
+});
+
+/// Whatever a crash or an editor left in the file, no record is lost.
+fn queue(content: &[u8]) {
+    let queue = Queue::of(&DataDir::at(empty_home()));
+    write(queue.path(), content);
+    let mut records = queue.read().unwrap().records;
+    let line = json!({"id": "last", "time": now(), "resolve": {"key": "build"}});
+    records.push(Record::from_json(&line).unwrap());
+    queue.append(records.last().unwrap()).unwrap();
+    queue.edit(&mut |_| Fate::Kept).unwrap();
+    assert_eq!(queue.read().unwrap().records, records);
+}
+
+/// Each button gives its own choice, and no other ticket gives any.
+fn taps(draft: QuestionDraft, other: &str) {
+    let (id, card) = (QuestionId::from_bytes([0; 16]), NotificationId::from_bytes([0; 16]));
+    let question = draft.open(id, "nonce".into(), card, Scope::Api, now());
+    let prompt = json!({"id": id, "channel_id": id, "delivery_id": id, "question_id": id, "seed": "", "title": ""});
+    let prompt: Prompt = serde_json::from_value(prompt).unwrap();
+    let tap = |ticket: &str| {
+        Prompt::named_by(ticket)?;
+        prompt.reply(&question, Utterance::Tap { ticket: ticket.into() })?.choice_id
+    };
+    for (button, choice) in prompt.ask(&question).buttons.iter().zip(&question.content.choices) {
+        assert_eq!(tap(&button.ticket).as_ref(), Some(&choice.id));
+    }
+    assert_eq!((tap(other), tap(&format!("{}{other}", prompt.id))), (None, None));
+}

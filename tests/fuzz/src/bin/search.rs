@@ -1,0 +1,42 @@
+//! Searching the history. The input's first line is the search, and the rest a message.
+
+#![no_main]
+
+use std::sync::LazyLock;
+
+use agentnotify_fuzz::{empty_home, now};
+use agentnotify_model::api::Filter;
+use agentnotify_model::{Draft, Notification, NotificationId, Priority};
+use agentnotify_store::{Db, Store, StoreError};
+use libfuzzer_sys::fuzz_target;
+use tokio::runtime::{Builder, Runtime};
+
+static STORE: LazyLock<Store> =
+    LazyLock::new(|| Store::open(&empty_home().join("broker.db")).unwrap());
+static RUNTIME: LazyLock<Runtime> =
+    LazyLock::new(|| Builder::new_current_thread().build().unwrap());
+
+fuzz_target!(|input: &str| RUNTIME.block_on(compare(input)));
+
+/// The index must find exactly what reading the row finds.
+async fn compare(input: &str) {
+    let (words, message) = input.split_once('\n').unwrap_or((input, input));
+    let searches = [words.to_owned(), message.to_uppercase(), message.to_lowercase()];
+    let id = NotificationId::from_bytes([1; 16]);
+    let draft = Draft { message: message.into(), ..Draft::default() };
+    change(move |db| db.insert(&Notification::new(id, draft, Priority::Normal, now()))).await;
+    let by_reading = finds(searches.clone()).await;
+    change(|db| db.index_more(1).map(drop)).await;
+    assert_eq!(finds(searches.clone()).await, by_reading, "for {searches:?}");
+    change(move |db| db.delete(id)).await;
+}
+
+async fn change(change: impl FnOnce(Db<'_>) -> Result<(), StoreError> + Send + 'static) {
+    STORE.write(change, drop).await.unwrap();
+}
+
+async fn finds(searches: [String; 3]) -> [usize; 3] {
+    let filters =
+        searches.map(|words| Filter { search: Some(words), limit: 1, ..Filter::default() });
+    STORE.read(move |db| Ok(filters.map(|filter| db.list(&filter).unwrap().len()))).await.unwrap()
+}

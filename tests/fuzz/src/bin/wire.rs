@@ -1,0 +1,71 @@
+//! What the client reads from the other side: a link's frames, HTTP replies and the event stream.
+
+#![no_main]
+
+use std::fmt::Debug;
+use std::io::{Read, Write};
+use std::os::unix::net::UnixListener;
+use std::path::PathBuf;
+use std::sync::LazyLock;
+use std::sync::mpsc::{Sender, channel};
+
+use agentnotify_client::link::{self, Frame, FromFarEnd, ToFarEnd};
+use agentnotify_client::{Client, ClientError, Endpoint, Request};
+use libfuzzer_sys::fuzz_target;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+fuzz_target!(|input: &[u8]| {
+    frames::<ToFarEnd>(input);
+    frames::<FromFarEnd>(input);
+    if let Some(far_end) = link::greeted_by(input) {
+        assert_eq!(link::greeted_by(link::greeting(&far_end).trim().as_bytes()), Some(far_end));
+    }
+    reply(input);
+    events(input);
+});
+
+fn frames<M: Serialize + DeserializeOwned + PartialEq + Debug>(mut input: &[u8]) {
+    let message = Frame::<M>::decode(0, input.into());
+    let framed = std::iter::from_fn(|| Frame::read(&mut input).ok());
+    for frame in framed.chain([message]).filter(|frame| *frame != Frame::Unknown) {
+        assert_eq!(Frame::read(&mut &*frame.encode()).unwrap(), frame);
+    }
+}
+
+fn reply(input: &[u8]) {
+    match answered_with(input).call(&Request::get("/health")) {
+        Ok(_) => assert!(input.trim_ascii_start()[8..].starts_with(b" 2")),
+        Err(ClientError::Refused { reason, .. }) => {
+            assert!(reason.chars().count() <= 500 && !reason.contains(char::is_control));
+        }
+        Err(error) => assert!(!matches!(error, ClientError::Timeout { .. }), "it missed the end"),
+    }
+}
+
+fn events(input: &[u8]) {
+    let mut count = 0;
+    let stream = [b"HTTP/1.0 200 OK\r\n\r\n", input, b"\n\n"].concat();
+    answered_with(&stream).follow(&mut || count += 1).unwrap();
+    let events = input.split(|byte| *byte == b'\n').filter(|line| line.starts_with(b"data:"));
+    assert!(count >= events.count(), "a change was missed");
+    let _ = answered_with(input).follow(&mut || ());
+}
+
+/// A client whose next request gets these bytes.
+fn answered_with(bytes: &[u8]) -> Client {
+    static STAND_IN: LazyLock<(PathBuf, Sender<Vec<u8>>)> = LazyLock::new(|| {
+        let path = agentnotify_fuzz::empty_home().join("link.sock");
+        let (listener, (sender, replies)) =
+            (UnixListener::bind(&path).unwrap(), channel::<Vec<u8>>());
+        std::thread::spawn(move || {
+            for (stream, reply) in listener.incoming().zip(replies) {
+                let mut stream = stream.unwrap();
+                let _ = stream.read(&mut [0; 1024]).and_then(|_| stream.write_all(&reply));
+            }
+        });
+        (path, sender)
+    });
+    STAND_IN.1.send(bytes.into()).unwrap();
+    Client::new(Endpoint::Link(STAND_IN.0.clone()), None)
+}
