@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use agentnotify_model::api::{Change, Filter, JumpRequest};
+use agentnotify_model::api::{Change, JumpRequest, NotificationFilter};
 use agentnotify_model::decision::Outcome;
 use agentnotify_model::seat::{Jump, Reach, Seat};
 use agentnotify_model::{NotificationId, Status};
@@ -27,12 +27,12 @@ impl Broker {
                 (Some(id), _) => Some(named(tx.db, id)?),
                 (None, Some(_)) => None,
                 (None, None) => {
-                    let waits = tx.db.list(&Filter {
+                    let waits = tx.db.list(&NotificationFilter {
                         status: Some(Status::Active),
                         needs_attention: Some(true),
                         oldest_first: true,
                         limit: 500,
-                        ..Filter::default()
+                        ..NotificationFilter::default()
                     })?;
                     match waits.iter().find(|wait| wait.can_jump).or(waits.first()) {
                         Some(longest) => Some(longest.clone()),

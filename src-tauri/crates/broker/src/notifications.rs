@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use agentnotify_model::agent::{AgentId, Identity};
-use agentnotify_model::api::{Card, Change, Filter, Overview, Summary};
+use agentnotify_model::api::{Card, Change, NotificationFilter, Overview, Summary};
 use agentnotify_model::question::QuestionStatus;
 use agentnotify_model::remote::{Realm, Remote};
 use agentnotify_model::seat::Seat;
@@ -89,11 +89,11 @@ impl Broker {
         let (mut total, began) = (0, self.now());
         loop {
             let count = self.transact(move |tx| {
-                let filter = Filter {
+                let filter = NotificationFilter {
                     closed: only_closed,
                     oldest_first: true,
                     limit: BATCH,
-                    ..Filter::default()
+                    ..NotificationFilter::default()
                 };
                 let mut batch = tx.db.list(&filter)?;
                 // What arrives meanwhile has not been seen.
@@ -126,7 +126,7 @@ impl Broker {
         })
     }
 
-    pub async fn list(&self, filter: Filter) -> Result<Vec<Notification>> {
+    pub async fn list(&self, filter: NotificationFilter) -> Result<Vec<Notification>> {
         Ok(self.0.store.read(move |db| db.list(&filter)).await?)
     }
 
@@ -145,13 +145,13 @@ impl Broker {
         let (config, pause, now) = (self.config(), self.current_pause(), self.now());
         let read = self.0.store.read(move |db| {
             let section = |needs_attention| {
-                db.list(&Filter {
+                db.list(&NotificationFilter {
                     status: Some(Status::Active),
                     needs_attention: Some(needs_attention),
                     oldest_first: needs_attention,
                     search: search.clone(),
                     limit,
-                    ..Filter::default()
+                    ..NotificationFilter::default()
                 })
             };
             let (waiting, recent) = (section(true)?, section(false)?);
@@ -343,7 +343,11 @@ pub(crate) fn named(db: Db<'_>, id: &str) -> Result<Notification> {
         whole => Vec::from_iter(whole),
     };
     if let Some(ids) = NotificationId::starting_with(id) {
-        found.extend(db.list(&Filter { ids: Some(ids), limit: 2, ..Filter::default() })?);
+        found.extend(db.list(&NotificationFilter {
+            ids: Some(ids),
+            limit: 2,
+            ..NotificationFilter::default()
+        })?);
     }
     let first = found.pop().ok_or(NOT_FOUND)?;
     if found.iter().any(|other| other.id != first.id) {

@@ -3,7 +3,7 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use agentnotify_model::agent::{Agent, AgentState};
-use agentnotify_model::api::{Change, Filter};
+use agentnotify_model::api::{Change, NotificationFilter};
 use agentnotify_model::quota::{
     Alert, Cadence, Folder, Ledger, PollOutcome, Provider, Quota, QuotaAccount, Survey, TapReading,
     Turn,
@@ -119,7 +119,12 @@ impl Broker {
         let (key, status) = (Some(alert.key()), Some(Status::Active));
         self.transact(move |tx| {
             // Overwriting the earlier one would change its words without a new toast.
-            for earlier in tx.db.list(&Filter { key, status, limit: 1, ..Filter::default() })? {
+            for earlier in tx.db.list(&NotificationFilter {
+                key,
+                status,
+                limit: 1,
+                ..NotificationFilter::default()
+            })? {
                 tx.set_status(earlier, Status::Resolved)?;
             }
             draft.map(|draft| tx.notify(draft, &Sender::default())).transpose().map(drop)
@@ -130,7 +135,12 @@ impl Broker {
     /// The account's agents whose last turn failed on a limit. Only its message tells that.
     async fn stopped_on(&self, alert: &Alert) -> Result<Vec<String>> {
         let (kind, agent) = (Some(NotificationType::ERROR), Some(alert.provider.to_string()));
-        let filter = Filter { kind, agent, limit: RECENT_FAILURES, ..Filter::default() };
+        let filter = NotificationFilter {
+            kind,
+            agent,
+            limit: RECENT_FAILURES,
+            ..NotificationFilter::default()
+        };
         let failures = self.list(filter).await?;
         let name = |agent: &Agent| {
             let runtime = &agent.identity.as_ref()?.runtime;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use agentnotify_model::agent::{Agent, AgentState};
-use agentnotify_model::api::{Change, Filter, ReplayReport};
+use agentnotify_model::api::{Change, NotificationFilter, ReplayReport};
 use agentnotify_model::question::QuestionStatus;
 use agentnotify_model::remote::{Realm, Remote};
 use agentnotify_model::{
@@ -183,12 +183,12 @@ impl Transaction<'_> {
 
     /// A session that has since ended a turn is past the prompts that it had open.
     fn end_waits_before(&mut self, outcome: &Notification) -> Result<()> {
-        let filter = Filter {
+        let filter = NotificationFilter {
             status: Some(Status::Active),
             needs_attention: Some(true),
             agent: Some(outcome.agent.clone()),
             limit: usize::MAX,
-            ..Filter::default()
+            ..NotificationFilter::default()
         };
         let is_past = |card: &Notification| {
             card.realm() == outcome.realm()

@@ -273,7 +273,7 @@ impl Change {
 
 /// Which notifications a list holds. Every condition that is set must hold.
 #[derive(Debug, Clone, Default)]
-pub struct Filter {
+pub struct NotificationFilter {
     pub status: Option<Status>,
     /// Resolved or dismissed.
     pub closed: bool,

@@ -1,5 +1,5 @@
 use agentnotify_model::agent::AgentId;
-use agentnotify_model::api::Filter;
+use agentnotify_model::api::NotificationFilter;
 use agentnotify_model::remote::Realm;
 use agentnotify_model::{
     Notification, NotificationId, NotificationType, Status, SubmissionId, Timestamp,
@@ -52,7 +52,7 @@ impl Db<'_> {
         self.select("WHERE agent_id = ? AND status = 'active'", [agent.as_str()])
     }
 
-    pub fn list(self, filter: &Filter) -> Result<Vec<Notification>> {
+    pub fn list(self, filter: &NotificationFilter) -> Result<Vec<Notification>> {
         // The active ones are few, and have an index of their own.
         let words = filter.search.as_deref().filter(|_| filter.status != Some(Status::Active));
         let candidates = words.map(|words| self.search_candidates(words)).transpose()?.flatten();
@@ -167,7 +167,10 @@ impl Db<'_> {
     }
 }
 
-pub(crate) fn list_clauses(filter: &Filter, candidates: Option<String>) -> (String, Vec<Value>) {
+pub(crate) fn list_clauses(
+    filter: &NotificationFilter,
+    candidates: Option<String>,
+) -> (String, Vec<Value>) {
     let mut conditions = vec![match filter.status {
         None if filter.closed => "+status <> 'active'",
         None => "true",

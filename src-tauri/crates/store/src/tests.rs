@@ -2,7 +2,7 @@ mod opening;
 
 use std::fs;
 
-use agentnotify_model::api::Filter;
+use agentnotify_model::api::NotificationFilter;
 use agentnotify_model::{Draft, Notification, NotificationId, Priority, Status, Timestamp};
 use serde_json::json;
 
@@ -24,8 +24,9 @@ async fn insert(store: &Store, notification: Notification) -> Result<(), StoreEr
     store.write(move |db| db.insert(&notification), drop).await
 }
 
-async fn titles(store: &Store, filter: Filter) -> Vec<String> {
-    let found = store.read(move |db| db.list(&Filter { limit: 10, ..filter })).await.unwrap();
+async fn titles(store: &Store, filter: NotificationFilter) -> Vec<String> {
+    let found =
+        store.read(move |db| db.list(&NotificationFilter { limit: 10, ..filter })).await.unwrap();
     found.into_iter().map(|notification| notification.title).collect()
 }
 
@@ -68,7 +69,7 @@ async fn a_change_that_fails_or_panics_is_undone_alone() {
         async { release.send(()).unwrap() },
     );
     assert!(matches!(results, (Ok(()), Err(_), Err(_), Ok(()), ())));
-    assert_eq!(titles(&store, Filter::default()).await, ["last", "first"]);
+    assert_eq!(titles(&store, NotificationFilter::default()).await, ["last", "first"]);
 }
 
 #[tokio::test]
@@ -97,7 +98,8 @@ async fn search_folds_case_and_takes_wildcards_literally() {
     for (words, found) in
         [("build ärger", "ÄRGER im Build"), ("%", "100% done"), ("完成", "部署完成")]
     {
-        let filter = Filter { search: Some(words.into()), ..Filter::default() };
+        let filter =
+            NotificationFilter { search: Some(words.into()), ..NotificationFilter::default() };
         assert_eq!(titles(&store, filter).await, [found]);
     }
 }
@@ -109,14 +111,21 @@ async fn paging_skips_nothing_among_equal_times() {
         insert(&store, notification(number, title)).await.unwrap();
     }
     let before = Some(notification(5, "").id);
-    assert_eq!(titles(&store, Filter { before, ..Filter::default() }).await, ["b", "a"]);
+    assert_eq!(
+        titles(&store, NotificationFilter { before, ..NotificationFilter::default() }).await,
+        ["b", "a"]
+    );
 }
 
 #[tokio::test]
 async fn lists_of_active_notifications_do_not_walk_the_history() {
     let (_dir, store) = store();
     for needs_attention in [None, Some(true)] {
-        let filter = Filter { status: Some(Status::Active), needs_attention, ..Filter::default() };
+        let filter = NotificationFilter {
+            status: Some(Status::Active),
+            needs_attention,
+            ..NotificationFilter::default()
+        };
         let plan = store.read(move |db| {
             let (clauses, values) = queries::list_clauses(&filter, None);
             let sql = format!("EXPLAIN QUERY PLAN SELECT * FROM notifications {clauses}");
@@ -162,10 +171,10 @@ proptest::proptest! {
                     (_, None) => db.insert(&row),
                 };
                 store.write(step, |()| ()).await.unwrap();
-                let all = titles(&store, Filter { limit: 9, ..Filter::default() }).await;
+                let all = titles(&store, NotificationFilter { limit: 9, ..NotificationFilter::default() }).await;
                 for words in [words.clone()].into_iter().chain(all.iter().map(|title| title.to_uppercase())) {
                     let has_words = |title: &&String| words.to_lowercase().split_whitespace().all(|word| title.to_lowercase().contains(word));
-                    let found = titles(&store, Filter { search: Some(words.clone()), limit: 9, ..Filter::default() }).await;
+                    let found = titles(&store, NotificationFilter { search: Some(words.clone()), limit: 9, ..NotificationFilter::default() }).await;
                     assert!(all.iter().filter(has_words).all(|title| found.contains(title)), "{words:?} in {all:?}");
                 }
             }

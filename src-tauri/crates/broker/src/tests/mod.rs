@@ -12,7 +12,7 @@ mod vault;
 use std::sync::Mutex;
 use std::time::Duration;
 
-use agentnotify_model::api::{Card, Change, Filter};
+use agentnotify_model::api::{Card, Change, NotificationFilter};
 use agentnotify_model::{Draft, Notification, Status};
 use jiff::tz::TimeZone;
 use serde_json::{Value, json};
@@ -66,7 +66,11 @@ impl Fixture {
 
     /// Every notification's title and status, oldest first.
     async fn rows(&self) -> Vec<String> {
-        let filter = Filter { oldest_first: true, limit: usize::MAX, ..Filter::default() };
+        let filter = NotificationFilter {
+            oldest_first: true,
+            limit: usize::MAX,
+            ..NotificationFilter::default()
+        };
         let rows = self.broker.list(filter).await.unwrap();
         rows.iter().map(|n| format!("{} {}", n.title, n.status)).collect()
     }

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use agentnotify_broker::BrokerError;
 use agentnotify_client::Queue;
-use agentnotify_model::api::{Filter, ReplayReport, StatusChange};
+use agentnotify_model::api::{NotificationFilter, ReplayReport, StatusChange};
 use agentnotify_model::decision::Account;
 use agentnotify_model::{Draft, Invalid, Notification, NotificationId, Record, Status};
 use axum::body::Body;
@@ -46,7 +46,7 @@ pub async fn create(
         ("limit" = Option<u32>, Query, description = "1 to 500; 100 when absent")),
     responses((status = OK, description = "The matches", body = Vec<Notification>)))]
 pub async fn list(State(app): State<App>, params: Params) -> Result<Json<Vec<Notification>>> {
-    let filter = Filter {
+    let filter = NotificationFilter {
         status: params.is_true("unresolved").then_some(Status::Active).or(params.get("status")),
         kind: params.get("type"),
         project: params.get("project"),
@@ -58,7 +58,7 @@ pub async fn list(State(app): State<App>, params: Params) -> Result<Json<Vec<Not
         search: params.get("q"),
         before: params.get("before"),
         limit: params.limit(),
-        ..Filter::default()
+        ..NotificationFilter::default()
     };
     Ok(Json(app.broker.list(filter).await?))
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use agentnotify_model::api::Filter;
+use agentnotify_model::api::NotificationFilter;
 use agentnotify_model::record::{Changed, RecordStatus, RecordView};
 use agentnotify_model::{Notification, Status};
 use agentnotify_platform::host_name;
@@ -25,12 +25,12 @@ use crate::extract::{Id, Params};
     responses((status = OK, description = "The matches", body = Vec<RecordView>)))]
 pub async fn list(State(app): State<App>, params: Params) -> Result<Json<Vec<RecordView>>> {
     let status = params.get("status");
-    let filter = Filter {
+    let filter = NotificationFilter {
         status: (status == Some(RecordStatus::Pending)).then_some(Status::Active),
         closed: status == Some(RecordStatus::Done),
         before: params.get("before"),
         limit: params.limit(),
-        ..Filter::default()
+        ..NotificationFilter::default()
     };
     let notifications = app.broker.list(filter).await?;
     let mut names = Names::default();

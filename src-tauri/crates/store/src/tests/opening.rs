@@ -62,7 +62,7 @@ async fn the_first_format_is_backed_up_and_opens_whole() {
     let (path, backup) = (dir.path().join("broker.db"), dir.path().join("broker.format-1.db"));
     first_format(&path);
 
-    let filter = Filter { key: Some("k".into()), ..Filter::default() };
+    let filter = NotificationFilter { key: Some("k".into()), ..NotificationFilter::default() };
     assert_eq!(titles(&Store::open(&path).unwrap(), filter).await, ["old"]);
     assert_eq!(schema::format_of(&Connection::open(&backup).unwrap()).unwrap(), 1);
     assert_eq!(count(&backup, "notifications"), 1);
