@@ -3,6 +3,7 @@
 
 #![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
 
+mod bundle;
 mod hotkey;
 mod instance;
 #[cfg(target_os = "linux")]
@@ -102,6 +103,8 @@ fn start_surfaces(app: &AppHandle, host: &Arc<Host>, popover: &Popover, wishes: 
         popover.clone(),
     ));
     tauri::async_runtime::spawn(login::follow_settings(broker.clone()));
+    let broker = broker.clone();
+    std::thread::spawn(move || bundle::unpack(&broker));
 }
 
 /// Started from a launcher or at login, the app has no terminal to complain to.

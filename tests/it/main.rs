@@ -48,6 +48,8 @@ mod registry;
 mod releases;
 #[cfg(target_os = "linux")]
 mod remote_senders;
+#[cfg(target_os = "linux")]
+mod service;
 mod settings;
 #[cfg(target_os = "linux")]
 mod sounds;

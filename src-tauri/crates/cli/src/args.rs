@@ -6,8 +6,8 @@ use clap::{ArgAction, Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::commands::{
     agent, answer, ask, channel, completions, config, doctor, follow, health, host, inbox, install,
-    interactions, jump, link, list, logs, outbox, pause, quota, route, run, send, settle, source,
-    status, subscription, test, timer, ui, usage, why,
+    interactions, jump, link, list, logs, outbox, pause, quota, route, run, send, service, settle,
+    source, status, subscription, test, timer, ui, usage, why,
 };
 use crate::connection::Address;
 use crate::exchange::Exchange;
@@ -116,6 +116,8 @@ pub enum Command {
     InstallHarness(install::HarnessArgs),
     /// Install only the skill that teaches an agent to notify and ask
     InstallSkill(install::SkillArgs),
+    /// Run agentnotifyd from login on (for people, not agents)
+    Service(service::Args),
     /// What coding agents' hooks call
     Hook(hook::Args),
     /// Serve the tools for agents over the Model Context Protocol
@@ -200,7 +202,7 @@ mod tests {
         text.push_str(&format!("\n## `{name}`\n\n```text\n{}\n```\n", lines.join("\n")));
         command
             .get_subcommands_mut()
-            .filter(|sub| sub.get_name() != "help")
+            .filter(|sub| sub.get_name() != "help" && !sub.is_hide_set())
             .for_each(|sub| reference(sub, text));
     }
 

@@ -21,6 +21,7 @@ pub mod quota;
 pub mod route;
 pub mod run;
 pub mod send;
+pub mod service;
 pub mod settle;
 pub mod source;
 pub mod status;
@@ -73,6 +74,7 @@ pub fn run(command: Command) -> Result {
         Command::Uninstall(args) => install::uninstall(args),
         Command::InstallHarness(args) => install::harness(args),
         Command::InstallSkill(args) => install::skill(args),
+        Command::Service(args) => service::run(args),
         Command::Ui(args) => ui::run(args),
         Command::Config(args) => config::run(args),
         Command::Channel(args) => channel::run(args),

@@ -72,6 +72,11 @@ impl Failure {
         Self { exit, ..self }
     }
 
+    pub fn no_daemon() -> Self {
+        Self::error("agentnotifyd is neither beside this program nor on PATH")
+            .hint("It is the broker. A machine whose agents report to another needs none.")
+    }
+
     /// For a request that named an id.
     pub fn about_an_id(error: ClientError) -> Self {
         let exit = if error.status() == Some(StatusCode::NOT_FOUND) {

@@ -16,6 +16,7 @@ pub mod memory;
 pub mod ports;
 pub mod private;
 pub mod process;
+pub mod programs;
 pub mod random;
 pub mod sender_config;
 pub mod socket;

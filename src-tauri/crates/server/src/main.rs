@@ -18,6 +18,9 @@ struct Arguments {
     /// Print notifications even where there is a desktop
     #[arg(long)]
     no_desktop: bool,
+    /// If AgentNotify runs already, wait for it to quit instead of failing
+    #[arg(long)]
+    service: bool,
 }
 
 fn main() -> ExitCode {
@@ -32,12 +35,18 @@ fn main() -> ExitCode {
     }
 }
 
-async fn run(Arguments { options, no_desktop }: Arguments) -> Result<(), HostError> {
+async fn run(Arguments { options, no_desktop, service }: Arguments) -> Result<(), HostError> {
     let mut termination = pin!(signals::termination()?);
     let dir = DataDir::locate(options.config_dir.as_deref())?;
     dir.create()?;
-    let mut lock = Lock::try_acquire(&dir.broker_lock())?
-        .ok_or_else(|| HostError::AlreadyRunning(dir.clone()))?;
+    let mut lock = match Lock::try_acquire(&dir.broker_lock())? {
+        Some(lock) => lock,
+        None if service => tokio::select! {
+            () = &mut termination => return Ok(()),
+            Ok(lock) = lock_after_the_shell(dir.clone()) => lock?,
+        },
+        None => return Err(HostError::AlreadyRunning(dir)),
+    };
     logging::start(&dir);
 
     let outlet = if no_desktop { Outlet::Console } else { Outlet::DesktopOrConsole };

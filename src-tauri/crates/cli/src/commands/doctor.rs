@@ -35,6 +35,7 @@ pub fn run(args: Args) -> Result {
     if checks.is_empty() || local.answers_within(Client::DEFAULT_TIMEOUT) {
         checks.extend(broker(&local));
     }
+    checks.extend(super::service::check(&dir));
     checks.extend(files);
     checks.extend(agents::checks());
     if args.json {

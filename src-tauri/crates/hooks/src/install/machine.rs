@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 use std::sync::{OnceLock, mpsc};
 use std::time::Duration;
 
-use agentnotify_platform::DataDir;
+use agentnotify_platform::{DataDir, programs};
 
 use super::InstallError;
 use super::command::NAME;
@@ -40,9 +40,7 @@ impl Machine {
     pub fn with_program(program: &Path) -> Result<Self, InstallError> {
         let name = if cfg!(windows) { "USERPROFILE" } else { "HOME" };
         let home = std::env::var_os(name).map(PathBuf::from).filter(|home| home.is_absolute());
-        // A package manager's link outlives the versioned folder that it points into.
-        let link = which::which(NAME).ok().filter(|found| is_same_file(found, program));
-        let program = link.as_deref().unwrap_or(program);
+        let program = programs::lasting_path(program);
         let program = std::path::absolute(program).map_err(InstallError::NoProgram)?;
         let program = program.into_os_string().into_string();
         // Windows ignores the case of names, and spells one of them `Path`.
@@ -99,8 +97,4 @@ impl Machine {
 fn version_in(line: &str) -> Option<Version> {
     let numbers = line.split([' ', '-', '+']).next()?.split('.').map(|part| part.parse().ok());
     numbers.collect::<Option<Vec<u32>>>()?.try_into().ok()
-}
-
-fn is_same_file(one: &Path, other: &Path) -> bool {
-    matches!((one.canonicalize(), other.canonicalize()), (Ok(one), Ok(other)) if one == other)
 }

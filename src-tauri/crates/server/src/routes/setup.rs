@@ -4,7 +4,7 @@ use agentnotify_broker::BrokerError;
 use agentnotify_client::checkup;
 use agentnotify_hooks::install::{AGENTS, Agent, InstallError, Machine, Options, Plan, Problem};
 use agentnotify_model::api::{Check, Connection, ConnectionPlan, ErrorCode, FileChange};
-use agentnotify_platform::log_file;
+use agentnotify_platform::{log_file, programs};
 use axum::Json;
 use axum::extract::State;
 
@@ -90,10 +90,7 @@ async fn carry_out(
 
 /// Hooks run the CLI, not this program.
 fn machine() -> Result<Machine> {
-    let beside = std::env::current_exe()
-        .ok()
-        .map(|own| own.with_file_name(format!("agentnotify{}", std::env::consts::EXE_SUFFIX)));
-    let cli = beside.filter(|path| path.is_file()).or_else(|| which::which("agentnotify").ok());
+    let cli = programs::find(programs::CLI);
     let missing = || {
         ApiError::new(
             ErrorCode::Conflict,

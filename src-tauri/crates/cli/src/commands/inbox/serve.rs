@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use agentnotify_model::config::parse_loopback;
-use agentnotify_platform::{DataDir, env_text, ipc, tool};
+use agentnotify_platform::{DataDir, ipc, programs};
 
 use crate::connection::Address;
 use crate::failure::{Failure, Result};
@@ -26,16 +26,8 @@ pub fn run(args: Args, address: Address) -> Result {
     if ipc::connect(&DataDir::locate(None)?, std::time::Duration::from_secs(1)).is_ok() {
         return describe_the_running_one(address);
     }
-    let beside =
-        std::env::current_exe().ok().and_then(|own| Some(own.parent()?.to_str()?.to_owned()));
-    let daemon = beside
-        .into_iter()
-        .chain(env_text("PATH"))
-        .find_map(|path| tool::find("agentnotifyd", &path));
-    let mut command = Command::new(daemon.ok_or_else(|| {
-        Failure::error("agentnotifyd is neither beside this program nor on PATH")
-            .hint("It is the broker. A machine whose agents report to another needs none.")
-    })?);
+    let mut command =
+        Command::new(programs::find(programs::DAEMON).ok_or_else(Failure::no_daemon)?);
     command.arg("--no-desktop");
     if let Some(socket) = args.socket {
         command.arg("--inbox-socket").arg(socket);

@@ -1,0 +1,206 @@
+//! `service`: having the system run `agentnotifyd` from login on, without an administrator.
+
+#[cfg(unix)]
+mod launchd;
+#[cfg(unix)]
+mod systemd;
+#[cfg(any(windows, test))]
+mod windows;
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use agentnotify_model::api::Check;
+use agentnotify_platform::{DataDir, env_text, ipc, process, programs};
+use serde_json::json;
+
+use crate::failure::{Failure, Result};
+use crate::{operator, output};
+
+const AFTER_HELP: &str = "\
+It is a systemd user unit, a launchd agent or an entry in Windows's Run key, one for each data folder.
+
+Examples:
+  agentnotify service install
+  AGENTNOTIFY_HOME=/srv/notify agentnotify service install
+  agentnotify service uninstall";
+
+/// For a service manager to answer, and for the daemon to start or stop.
+const PATIENCE: Duration = Duration::from_secs(20);
+
+#[derive(clap::Args)]
+#[command(after_help = AFTER_HELP)]
+pub struct Args {
+    #[command(subcommand)]
+    action: Action,
+    /// Print JSON
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Start agentnotifyd now and at each login; restart it after an upgrade
+    Install,
+    /// Stop it, and no longer start it. Your data stays
+    Uninstall,
+    /// What Windows runs at login
+    #[cfg(windows)]
+    #[command(hide = true)]
+    Start { folder: PathBuf },
+}
+
+/// The daemon of one data folder.
+struct Service {
+    dir: DataDir,
+}
+
+/// What starts programs at login on one system.
+trait Manager {
+    /// Where the service is defined, for people.
+    fn place(&self) -> String;
+    fn is_installed(&self) -> bool;
+    /// Defines the service anew, and starts or restarts it.
+    fn install(&self, daemon: &Path) -> Result;
+    /// Stops the service, and removes its definition.
+    fn uninstall(&self) -> Result;
+}
+
+pub fn run(Args { action, json }: Args) -> Result {
+    operator::refuse_agents()?;
+    let service = Service { dir: DataDir::locate(None)? };
+    let manager = manager(&service)?;
+    let (place, was_installed) = (manager.place(), manager.is_installed());
+    let said = match action {
+        Action::Install => {
+            manager.install(&daemon()?)?;
+            service.wait_for_start()?;
+            warn_of_overrides();
+            format!("agentnotifyd runs now, and starts at login: {place}")
+        }
+        Action::Uninstall if was_installed => {
+            manager.uninstall()?;
+            format!("Stopped the service, and removed {place}")
+        }
+        Action::Uninstall => "The service is not installed.".to_owned(),
+        #[cfg(windows)]
+        Action::Start { folder } => {
+            return windows::start(&Service { dir: DataDir::locate(Some(&folder))? }, &daemon()?);
+        }
+    };
+    if json {
+        let installed = manager.is_installed();
+        output::json(&json!({"installed": installed, "place": place, "pid": service.pid()}))
+    } else {
+        output::line(said)
+    }
+}
+
+/// For `doctor`, if the service is installed.
+pub fn check(dir: &DataDir) -> Option<Check> {
+    const NAME: &str = "service";
+    let service = Service { dir: dir.clone() };
+    let place = manager(&service).ok().filter(|manager| manager.is_installed())?.place();
+    Some(match service.pid() {
+        Some(pid) => Check::ok(NAME, format!("running (pid {pid}), from {place}")),
+        None => Check::failed(
+            NAME,
+            format!("installed in {place}, but not running"),
+            "Run agentnotify service install again, or agentnotify service uninstall.",
+        ),
+    })
+}
+
+#[cfg(unix)]
+fn manager(service: &Service) -> Result<Box<dyn Manager + '_>> {
+    let folder = |name| env_text(name).map(PathBuf::from).filter(|path| path.is_absolute());
+    let home =
+        folder("HOME").ok_or_else(|| Failure::error("HOME is not set to an absolute path"))?;
+    let tools = Box::new(agentnotify_platform::tool::Until::after(PATIENCE));
+    Ok(if cfg!(target_os = "macos") {
+        Box::new(launchd::Agent { service, folder: home.join("Library/LaunchAgents"), tools })
+    } else {
+        let config = folder("XDG_CONFIG_HOME").unwrap_or_else(|| home.join(".config"));
+        Box::new(systemd::Unit { service, folder: config.join("systemd/user"), tools })
+    })
+}
+
+#[cfg(windows)]
+fn manager(service: &Service) -> Result<Box<dyn Manager + '_>> {
+    Ok(Box::new(windows::RunEntry(service)))
+}
+
+fn daemon() -> Result<PathBuf> {
+    let daemon = programs::find(programs::DAEMON).ok_or_else(Failure::no_daemon)?;
+    Ok(programs::lasting_path(&daemon))
+}
+
+/// A token does not belong in a service's definition, and a port is kept with it.
+fn warn_of_overrides() {
+    let overrides = ["AGENTNOTIFY_PORT", "AGENTNOTIFY_TOKEN"].into_iter();
+    for name in overrides.filter(|name| env_text(name).is_some()) {
+        output::warning(format_args!("the service does not get {name}. It uses config.json."));
+    }
+}
+
+impl Service {
+    /// `base` for the default data folder, and a name of its own for any other.
+    fn name(&self, base: &str) -> String {
+        match self.dir.is_default() {
+            true => base.to_owned(),
+            false => format!("{base}-{}", self.dir.fingerprint()),
+        }
+    }
+
+    /// They name even the default folder, and so tell this service's process from any other.
+    fn arguments(&self) -> Result<[&str; 3]> {
+        Ok(["--service", "--config-dir", text_of(self.dir.path())?])
+    }
+
+    /// A service lacks the login shell's variables, which find tools, settings and the queue.
+    #[cfg(unix)]
+    fn environment() -> Vec<(&'static str, String)> {
+        let names = ["PATH", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"];
+        names.into_iter().filter_map(|name| Some((name, env_text(name)?))).collect()
+    }
+
+    fn pid(&self) -> Option<u32> {
+        let arguments = self.arguments().ok()?.map(str::to_owned);
+        let daemons = process::all().into_iter().filter(|it| it.name.starts_with(programs::DAEMON));
+        daemons.map(|it| it.id.pid).find(|pid| process::command(*pid).ends_with(&arguments))
+    }
+
+    fn wait_for_start(&self) -> Result {
+        let listens = || ipc::connect(&self.dir, Duration::from_secs(1)).is_ok();
+        if eventually(|| self.pid().is_some() && listens()) {
+            return Ok(());
+        }
+        Err(Failure::error("the service is installed, but agentnotifyd did not start")
+            .hint("Run agentnotifyd in a terminal to see why."))
+    }
+}
+
+fn eventually(mut holds: impl FnMut() -> bool) -> bool {
+    let deadline = Instant::now() + PATIENCE;
+    while !holds() {
+        if Instant::now() > deadline {
+            return false;
+        }
+        std::thread::sleep(Duration::from_millis(100));
+    }
+    true
+}
+
+fn text_of(path: &Path) -> Result<&str> {
+    let text = path.to_str().filter(|text| !text.contains(char::is_control));
+    text.ok_or_else(|| Failure::error(format!("a service cannot be given the path {path:?}")))
+}
+
+#[cfg(unix)]
+fn write_definition(path: &Path, text: &str) -> Result {
+    use agentnotify_platform::{FileContext, private};
+
+    path.parent()
+        .map_or(Ok(()), |folder| std::fs::create_dir_all(folder).when("create", folder))?;
+    Ok(private::replace(path, text.as_bytes())?)
+}

@@ -1,0 +1,155 @@
+//! A launchd agent.
+
+use std::path::{Path, PathBuf};
+
+use agentnotify_model::text::escape_markup;
+use agentnotify_platform::FileContext;
+use agentnotify_platform::tool::{Call, Tools};
+
+use super::{Manager, Service, eventually, text_of, write_definition};
+use crate::failure::{Failure, Result};
+
+pub struct Agent<'a> {
+    pub service: &'a Service,
+    pub folder: PathBuf,
+    pub tools: Box<dyn Tools>,
+}
+
+impl Manager for Agent<'_> {
+    fn place(&self) -> String {
+        self.path().display().to_string()
+    }
+
+    fn is_installed(&self) -> bool {
+        self.path().exists()
+    }
+
+    fn install(&self, daemon: &Path) -> Result {
+        let (path, text) = (self.path(), self.text(daemon)?);
+        // It may have been turned off by hand. This also fails where nobody is logged in.
+        self.launchctl(&["enable", &self.target()])
+            .map_err(|failure| failure.hint("You must be logged in at this Mac's screen."))?;
+        self.unload()?;
+        write_definition(&path, &text)?;
+        self.launchctl(&["bootstrap", &domain(), text_of(&path)?])
+    }
+
+    fn uninstall(&self) -> Result {
+        self.unload()?;
+        Ok(std::fs::remove_file(self.path()).when("remove", &self.path())?)
+    }
+}
+
+impl Agent<'_> {
+    fn label(&self) -> String {
+        self.service.name("dev.agentnotify.daemon")
+    }
+
+    fn target(&self) -> String {
+        format!("{}/{}", domain(), self.label())
+    }
+
+    fn path(&self) -> PathBuf {
+        self.folder.join(self.label() + ".plist")
+    }
+
+    fn launchctl(&self, arguments: &[&str]) -> Result {
+        self.tools.run(&Call::new("/bin/launchctl", arguments)).map(drop).map_err(Failure::error)
+    }
+
+    fn unload(&self) -> Result {
+        let is_loaded = || self.launchctl(&["print", &self.target()]).is_ok();
+        if is_loaded() {
+            self.launchctl(&["bootout", &self.target()])?;
+            // That returns before the job is gone, and until then it cannot be loaded again.
+            eventually(|| !is_loaded());
+        }
+        Ok(())
+    }
+
+    fn text(&self, daemon: &Path) -> Result<String> {
+        let string = |text: &str| format!("<string>{}</string>", escape_markup(text));
+        let words = [text_of(daemon)?].into_iter().chain(self.service.arguments()?);
+        let command: String = words.map(string).collect();
+        let variables: String = Service::environment()
+            .iter()
+            .map(|(name, value)| format!("<key>{name}</key>{}", string(value)))
+            .collect();
+        let label = string(&self.label());
+        // Without a `ProcessType`, launchd throttles the disk and so each reply.
+        Ok(format!(
+            r#"<?xml version="1.0" encoding="UTF-8"?>
+<plist version="1.0">
+<dict>
+  <key>Label</key>{label}
+  <key>ProgramArguments</key><array>{command}</array>
+  <key>EnvironmentVariables</key><dict>{variables}</dict>
+  <key>RunAtLoad</key><true/>
+  <key>KeepAlive</key><dict><key>SuccessfulExit</key><false/></dict>
+  <key>ProcessType</key><string>Interactive</string>
+</dict>
+</plist>
+"#
+        ))
+    }
+}
+
+fn domain() -> String {
+    format!("gui/{}", rustix::process::getuid().as_raw())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::RefCell;
+    use std::rc::Rc;
+    use std::time::Duration;
+
+    use agentnotify_platform::DataDir;
+    use agentnotify_platform::tool::Obstacle;
+
+    use super::*;
+
+    /// Holds the definitions that are loaded, and refuses what launchd would.
+    #[derive(Clone, Default)]
+    struct Launchd(Rc<RefCell<Option<plist::Dictionary>>>);
+
+    impl Tools for Launchd {
+        fn run(&self, call: &Call) -> std::result::Result<String, Obstacle> {
+            let mut loaded = self.0.borrow_mut();
+            let target = |job: &plist::Dictionary| {
+                format!("{}/{}", domain(), job["Label"].as_string().unwrap())
+            };
+            let is_named = loaded.as_ref().is_some_and(|job| target(job) == call.arguments[1]);
+            match &*call.arguments[0] {
+                "enable" => {}
+                "print" if is_named => {}
+                "bootout" if is_named => *loaded = None,
+                "bootstrap" if loaded.is_none() => {
+                    *loaded = Some(plist::from_file(&call.arguments[2]).unwrap());
+                }
+                _ => return Err(Obstacle::new("refused")),
+            }
+            Ok(String::new())
+        }
+
+        fn time_left(&self) -> Duration {
+            Duration::MAX
+        }
+    }
+
+    #[test]
+    fn an_agent_is_loaded_replaced_and_removed() {
+        let (home, launchd) = (tempfile::tempdir().unwrap(), Launchd::default());
+        let service = &Service { dir: DataDir::at(Path::new("/R&D/<my> data")) };
+        let folder = home.path().join("LaunchAgents");
+        let agent = Agent { service, folder, tools: Box::new(launchd.clone()) };
+        for daemon in ["/old/agentnotifyd", "/new apps/agentnotifyd"] {
+            agent.install(Path::new(daemon)).unwrap();
+            let words = [daemon, "--service", "--config-dir", "/R&D/<my> data"].map(Into::into);
+            let job = launchd.0.borrow().clone().unwrap();
+            assert_eq!(job["ProgramArguments"].as_array().unwrap(), &words);
+        }
+        agent.uninstall().unwrap();
+        assert!(launchd.0.borrow().is_none() && !agent.is_installed());
+    }
+}

@@ -1,0 +1,95 @@
+//! A systemd user unit. auto-launch's can be given neither variables nor a quoted path.
+
+use std::path::{Path, PathBuf};
+
+use agentnotify_platform::FileContext;
+use agentnotify_platform::tool::{Call, Tools};
+
+use super::{Manager, Service, text_of, write_definition};
+use crate::failure::{Failure, Result};
+
+const NO_MANAGER: &str = "It needs a systemd user session, which su, sudo and most containers lack. \
+    Without one, start agentnotifyd --service from your own init system.";
+
+pub struct Unit<'a> {
+    pub service: &'a Service,
+    pub folder: PathBuf,
+    pub tools: Box<dyn Tools>,
+}
+
+impl Manager for Unit<'_> {
+    fn place(&self) -> String {
+        self.path().display().to_string()
+    }
+
+    fn is_installed(&self) -> bool {
+        self.path().exists()
+    }
+
+    fn install(&self, daemon: &Path) -> Result {
+        let (path, text) = (self.path(), self.text(daemon)?);
+        // First, so that nothing is left behind where there is no systemd.
+        self.systemctl(&["daemon-reload"]).map_err(|failure| failure.hint(NO_MANAGER))?;
+        write_definition(&path, &text)?;
+        // By its path, since systemd may not share this shell's XDG_CONFIG_HOME.
+        self.systemctl(&["enable", text_of(&path)?])?;
+        self.systemctl(&["restart", &self.name()])
+    }
+
+    fn uninstall(&self) -> Result {
+        self.systemctl(&["disable", "--now", &self.name()])?;
+        std::fs::remove_file(self.path()).when("remove", &self.path())?;
+        self.systemctl(&["daemon-reload"])
+    }
+}
+
+impl Unit<'_> {
+    fn name(&self) -> String {
+        self.service.name("agentnotifyd") + ".service"
+    }
+
+    fn path(&self) -> PathBuf {
+        self.folder.join(self.name())
+    }
+
+    fn systemctl(&self, arguments: &[&str]) -> Result {
+        let call = Call::new("systemctl", &[&["--user"], arguments].concat());
+        self.tools.run(&call).map(drop).map_err(Failure::error)
+    }
+
+    fn text(&self, daemon: &Path) -> Result<String> {
+        let daemon = text_of(daemon)?;
+        // systemd takes these in an argument, but not in the program's own path.
+        let launcher = daemon.contains(['\'', '"', '\\', '$']).then_some("/usr/bin/env");
+        let words = launcher.into_iter().chain([daemon]).chain(self.service.arguments()?);
+        let command: Vec<_> = words.map(|word| quote(&word.replace('$', "$$"))).collect();
+        let command = command.join(" ");
+        let variables: String = Service::environment()
+            .iter()
+            .map(|(name, value)| format!("Environment={}\n", quote(&format!("{name}={value}"))))
+            .collect();
+        Ok(format!(
+            "\
+# Written by `agentnotify service install`. Make changes with `systemctl --user edit`.
+[Unit]
+Description=AgentNotify's broker
+
+[Service]
+ExecStart={command}
+{variables}Restart=on-failure
+RestartSec=10
+# Without a desktop it prints notifications, whose text belongs in no log.
+StandardOutput=null
+StandardError=journal
+
+[Install]
+WantedBy=default.target
+"
+        ))
+    }
+}
+
+fn quote(word: &str) -> String {
+    let word = word.replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n");
+    format!("\"{}\"", word.replace('%', "%%"))
+}

@@ -1,0 +1,113 @@
+//! An entry in the user's Run key, since a Windows service or a logon task needs an administrator.
+//!
+//! The entry runs the CLI, whose console closes as soon as it has started the daemon without one.
+
+#[cfg(windows)]
+pub use system::{RunEntry, start};
+
+use crate::failure::{Failure, Result};
+
+/// Windows skips a longer entry, and says nothing.
+const MAX_COMMAND: usize = 260;
+
+fn command_line(cli: &str, folder: &str) -> Result<String> {
+    // Backslashes before the closing quote would escape it.
+    let trailing = &folder[folder.trim_end_matches('\\').len()..];
+    let line = format!(r#""{cli}" service start "{folder}{trailing}""#);
+    if line.encode_utf16().count() > MAX_COMMAND {
+        return Err(Failure::error(format!(
+            "Windows runs at most {MAX_COMMAND} characters at login, and this has more: {line}"
+        ))
+        .hint("Move the programs or the data folder to a shorter path."));
+    }
+    Ok(line)
+}
+
+#[cfg(windows)]
+mod system {
+    use std::path::Path;
+    use std::process::{Command, Stdio};
+
+    use agentnotify_platform::tool::{Call, Tools, Until};
+    use agentnotify_platform::{FileContext, background, programs};
+    use windows_registry::CURRENT_USER;
+
+    use super::super::{Manager, PATIENCE, Service, eventually, text_of};
+    use crate::failure::{Failure, Result};
+
+    const RUN_KEY: &str = r"Software\Microsoft\Windows\CurrentVersion\Run";
+
+    pub struct RunEntry<'a>(pub &'a Service);
+
+    impl Manager for RunEntry<'_> {
+        fn place(&self) -> String {
+            format!(r"HKCU\{RUN_KEY}\{}", self.name())
+        }
+
+        fn is_installed(&self) -> bool {
+            CURRENT_USER.open(RUN_KEY).and_then(|key| key.get_string(self.name())).is_ok()
+        }
+
+        fn install(&self, daemon: &Path) -> Result {
+            let cli = std::env::current_exe().when("find", Path::new(programs::CLI))?;
+            let cli = programs::lasting_path(&cli);
+            let line = super::command_line(text_of(&cli)?, text_of(self.0.dir.path())?)?;
+            let written =
+                CURRENT_USER.create(RUN_KEY).and_then(|it| it.set_string(self.name(), line));
+            written.map_err(|error| self.unchanged(&error))?;
+            stop(self.0)?;
+            start(self.0, daemon)
+        }
+
+        fn uninstall(&self) -> Result {
+            stop(self.0)?;
+            let removed = CURRENT_USER.create(RUN_KEY).and_then(|it| it.remove_value(self.name()));
+            removed.map_err(|error| self.unchanged(&error))
+        }
+    }
+
+    impl RunEntry<'_> {
+        fn name(&self) -> String {
+            self.0.name("agentnotifyd")
+        }
+
+        fn unchanged(&self, error: &dyn std::error::Error) -> Failure {
+            Failure::error(format!("could not change {}: {error}", self.place()))
+        }
+    }
+
+    pub fn start(service: &Service, daemon: &Path) -> Result {
+        service.dir.create()?;
+        let mut command = Command::new(daemon);
+        // Its working folder cannot be deleted while it runs, so that is not the caller's.
+        command.args(service.arguments()?).current_dir(service.dir.path());
+        command.env_remove("AGENTNOTIFY_PORT").env_remove("AGENTNOTIFY_TOKEN");
+        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+        background::set_apart(&mut command);
+        Ok(command.spawn().map(drop).when("run", daemon)?)
+    }
+
+    /// By force, as it shares no console with us. What it has acknowledged is on the disk.
+    fn stop(service: &Service) -> Result {
+        let Some(pid) = service.pid() else { return Ok(()) };
+        let call = Call::new("taskkill", &["/F", "/PID", &pid.to_string()]);
+        Until::after(PATIENCE).run(&call).map_err(Failure::error)?;
+        eventually(|| service.pid().is_none());
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_path_stays_one_word_and_a_long_line_is_refused() {
+        assert_eq!(
+            command_line(r"C:\Ann Lee\agentnotify.exe", r"D:\").unwrap(),
+            r#""C:\Ann Lee\agentnotify.exe" service start "D:\\""#
+        );
+        let refusal = command_line("agentnotify.exe", &"d".repeat(MAX_COMMAND)).unwrap_err();
+        assert!(refusal.message.contains("at most 260 characters"));
+    }
+}

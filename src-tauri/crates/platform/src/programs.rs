@@ -1,0 +1,153 @@
+//! Where our own programs are, by paths that outlive an upgrade, since hooks and services keep them.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use crate::{FileContext, FileError, env_text, tool};
+
+pub const CLI: &str = "agentnotify";
+pub const DAEMON: &str = "agentnotifyd";
+
+/// The CLI or the daemon that goes with this program, or else one on `PATH`.
+pub fn find(name: &str) -> Option<PathBuf> {
+    let beside = std::env::current_exe().ok().and_then(|own| Some(own.parent()?.to_owned()));
+    let folder = Bundle::of_this_program().map(|bundle| bundle.copies).or(beside);
+    let file = format!("{name}{}", std::env::consts::EXE_SUFFIX);
+    let own = folder.map(|folder| folder.join(file)).filter(|path| path.is_file());
+    own.or_else(|| on_path(name))
+}
+
+/// A package manager's link to `program`, which outlives the versioned folder that it points into.
+pub fn lasting_path(program: &Path) -> PathBuf {
+    let Ok(real) = program.canonicalize() else { return program.to_owned() };
+    let by_name = program.file_stem().and_then(|name| on_path(name.to_str()?));
+    let mut links = by_name.into_iter().chain(homebrew_link(&real));
+    links.find(|link| link.canonicalize().is_ok_and(|it| it == real)).unwrap_or(program.to_owned())
+}
+
+fn on_path(name: &str) -> Option<PathBuf> {
+    tool::find(name, &env_text("PATH")?)
+}
+
+/// `PREFIX/opt/FORMULA` for what is in `PREFIX/Cellar/FORMULA/VERSION`.
+fn homebrew_link(program: &Path) -> Option<PathBuf> {
+    let (prefix, inside) = program.to_str()?.rsplit_once("/Cellar/")?;
+    let [formula, _version, file] = inside.splitn(3, '/').collect::<Vec<_>>().try_into().ok()?;
+    Some(format!("{prefix}/opt/{formula}/{file}").into())
+}
+
+/// An AppImage or a macOS app. It carries the CLI and the daemon, but has no installer, and may run
+/// from a mount that is gone when it quits.
+pub struct Bundle {
+    carried: PathBuf,
+    copies: PathBuf,
+    links: PathBuf,
+}
+
+impl Bundle {
+    /// `None` but in the tray app of such a bundle.
+    pub fn of_this_program() -> Option<Self> {
+        Self::around(&std::env::current_exe().ok()?, Path::new(&env_text("HOME")?))
+    }
+
+    fn around(program: &Path, home: &Path) -> Option<Self> {
+        let folder = program.parent()?;
+        let carried = if program.ends_with("Contents/MacOS/agentnotify-desktop") {
+            folder.to_owned()
+        } else if program.ends_with("usr/bin/agentnotify-desktop") {
+            folder.with_file_name("libexec/agentnotify")
+        } else {
+            return None;
+        };
+        (home.is_absolute() && carried.join(CLI).is_file()).then(|| Self {
+            carried,
+            copies: home.join(".local/lib/agentnotify"),
+            links: home.join(".local/bin"),
+        })
+    }
+
+    /// Brings the copies outside the bundle up to date, and links each into `~/.local/bin` unless
+    /// something has its name there. Returns that folder.
+    pub fn unpack(&self) -> Result<&Path, FileError> {
+        for folder in [&self.copies, &self.links] {
+            fs::create_dir_all(folder).when("create", folder)?;
+        }
+        for name in [CLI, DAEMON] {
+            let [carried, copy, link] =
+                [&self.carried, &self.copies, &self.links].map(|folder| folder.join(name));
+            let program = fs::read(&carried).when("read", &carried)?;
+            if !fs::read(&copy).is_ok_and(|earlier| earlier == program) {
+                self.replace(&copy, &program).when("write", &copy)?;
+            }
+            if link.symlink_metadata().is_err() {
+                symlink(&copy, &link).when("create", &link)?;
+            }
+        }
+        Ok(&self.links)
+    }
+
+    /// A hook may be running the old file. Copying would also pass macOS's quarantine on.
+    fn replace(&self, copy: &Path, program: &[u8]) -> io::Result<()> {
+        let mut file = tempfile::NamedTempFile::new_in(&self.copies)?;
+        file.write_all(program)?;
+        #[cfg(unix)]
+        file.as_file().set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
+        file.as_file().sync_all()?;
+        // Closed first, since a file that is open for writing cannot be run.
+        Ok(file.into_temp_path().persist(copy)?)
+    }
+}
+
+#[cfg(unix)]
+use std::os::unix::fs::symlink;
+#[cfg(windows)]
+use std::os::windows::fs::symlink_file as symlink;
+
+#[cfg(test)]
+#[cfg(unix)]
+mod tests {
+    use super::*;
+
+    fn write(path: &Path, text: &str) {
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
+
+    #[test]
+    fn a_program_in_the_cellar_is_named_by_its_lasting_link() {
+        let prefix = tempfile::tempdir().unwrap();
+        let prefix = prefix.path().canonicalize().unwrap();
+        let [old, new] =
+            ["1", "2"].map(|version| prefix.join("Cellar/a").join(version).join("bin/a"));
+        [&old, &new].iter().for_each(|program| write(program, ""));
+        fs::create_dir(prefix.join("opt")).unwrap();
+        symlink("../Cellar/a/2", prefix.join("opt/a")).unwrap();
+        assert_eq!(lasting_path(&new), prefix.join("opt/a/bin/a"));
+        assert_eq!(lasting_path(&old), old);
+    }
+
+    #[test]
+    fn a_bundle_keeps_its_copies_current_and_leaves_another_installation_alone() {
+        for (app, carried) in [
+            ("usr/bin/agentnotify-desktop", "usr/libexec/agentnotify"),
+            ("A.app/Contents/MacOS/agentnotify-desktop", "A.app/Contents/MacOS"),
+        ] {
+            let home = tempfile::tempdir().unwrap();
+            let bin = home.path().join(".local/bin");
+            write(&bin.join(DAEMON), "another");
+            for version in ["1", "2"] {
+                let mount = tempfile::tempdir().unwrap();
+                let bundle = || Bundle::around(&mount.path().join(app), home.path());
+                assert!(bundle().is_none());
+                for name in [CLI, DAEMON] {
+                    write(&mount.path().join(carried).join(name), version);
+                }
+                bundle().unwrap().unpack().unwrap();
+                drop(mount);
+                let read = |name| fs::read_to_string(bin.join(name)).unwrap();
+                assert_eq!([CLI, DAEMON].map(read), [version, "another"]);
+            }
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! `service` against a stand-in for `systemctl`. What it writes is read by the real systemd.
+
+use std::fs;
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::path::{Path, PathBuf};
+
+use agentnotify_tests::{Home, Process, Run, assert_contains, program, wait_until};
+
+const UNITS: &str = ".config/systemd/user";
+const RECORD: &str = r#"echo "$*" >>"$HOME/calls""#;
+
+fn home_with_systemctl(script: &str) -> Home {
+    let mut home = Home::default();
+    let systemctl = home.path().join("bin/systemctl");
+    home.write(&systemctl, format!("#!/bin/sh\n{script}\n"));
+    fs::set_permissions(&systemctl, fs::Permissions::from_mode(0o755)).unwrap();
+    home.set("PATH", format!("{}/bin:/usr/bin:/bin", home.path().display()));
+    home
+}
+
+fn only_unit(home: &Home) -> PathBuf {
+    let units: Vec<_> = fs::read_dir(home.path().join(UNITS)).unwrap().flatten().collect();
+    assert_eq!(units.len(), 1);
+    units[0].path()
+}
+
+/// Installs the service with that CLI, and starts the unit's command as systemd parsed it.
+fn install(home: &Home, cli: &Path) -> Process {
+    let installing = home.start(home.command(cli).args(["service", "install"]));
+    wait_until("the restart", || home.read("calls").contains("--user restart"));
+    let mut verify = home.command("systemd-analyze");
+    verify.args(["--user", "verify", "--man=no"]).arg(only_unit(home));
+    assert_eq!(verify.run().stderr, "");
+    let dump = verify.env("SYSTEMD_LOG_LEVEL", "debug").run();
+    assert_contains(dump.text(), &format!("Environment: PATH={}/bin:", home.path().display()));
+    let line = dump.text().lines().find_map(|line| line.trim().strip_prefix("Command Line: "));
+    // A doubled dollar is left for when the command runs.
+    let line = format!("exec {}", line.unwrap().replace(r"\$\$", r"\$"));
+    let daemon = home.start(home.command("sh").args(["-c", &line]));
+    assert_contains(&installing.finish(), "runs now, and starts at login");
+    daemon
+}
+
+#[test]
+fn it_is_installed_checked_and_removed() {
+    let home = home_with_systemctl(RECORD);
+    assert_eq!(home.check("service"), "");
+    let daemon = install(&home, &program("agentnotify"));
+    let unit = only_unit(&home);
+    assert_eq!(home.broker_pid(), Some(daemon.id()));
+    assert_contains(&home.check("service"), &format!("ok: running (pid {})", daemon.id()));
+    assert!(daemon.terminate().success());
+    assert_contains(&home.check("service"), "but not running");
+
+    assert_eq!(home.cli(&["service", "uninstall", "--json"]).json()["installed"], false);
+    assert_eq!(home.cli(&["service", "uninstall"]).text(), "The service is not installed.\n");
+    assert!(!unit.exists() && home.data("broker.db").exists());
+    assert_eq!(
+        home.read("calls").replace("--user ", ""),
+        format!(
+            "daemon-reload\nenable {}\nrestart agentnotifyd.service\n\
+             disable --now agentnotifyd.service\ndaemon-reload\n",
+            unit.display()
+        )
+    );
+}
+
+#[test]
+fn another_data_folder_has_its_own_unit_and_any_path_stays_whole() {
+    let mut home = home_with_systemctl(RECORD);
+    let odd = home.path().join(r#"o'neil "100%h" $HOME \n"#);
+    home.write(odd.join("data/config.json"), format!(r#"{{"port": {}}}"#, home.port));
+    home.set("AGENTNOTIFY_HOME", odd.join("data"));
+    home.command("cp").arg(program("agentnotify")).arg(&odd).run().text();
+    symlink(program("agentnotifyd"), odd.join("agentnotifyd")).unwrap();
+
+    let _daemon = install(&home, &odd.join("agentnotify"));
+    assert!(odd.join("data/broker.db").exists() && !home.data("broker.db").exists());
+    assert_contains(&only_unit(&home).to_string_lossy(), "/agentnotifyd-");
+}
+
+#[test]
+fn it_waits_for_a_broker_that_runs_already() {
+    let home = home_with_systemctl(RECORD);
+    let first = home.daemon();
+    let service = install(&home, &program("agentnotify"));
+    assert_eq!(home.broker_pid(), Some(first.id()));
+    first.terminate();
+    wait_until("the service", || home.broker_pid() == Some(service.id()));
+}
+
+#[test]
+fn without_systemd_or_for_a_coding_agent_nothing_is_written() {
+    let mut home = home_with_systemctl("echo Failed to connect to bus >&2; exit 1");
+    let outcome = home.cli(&["service", "install"]);
+    outcome.assert_failed(1, "Failed to connect to bus\nIt needs a systemd user session");
+    home.set("CLAUDECODE", "1");
+    for action in ["install", "uninstall"] {
+        home.cli(&["service", action]).assert_failed(1, "for people, not coding agents");
+    }
+    assert!(!home.path().join(UNITS).exists());
+}
