@@ -36,6 +36,8 @@ mod links;
 #[cfg(target_os = "linux")]
 mod looking;
 #[cfg(unix)]
+mod packaging;
+#[cfg(unix)]
 mod questions;
 mod queue;
 #[cfg(target_os = "linux")]

@@ -1,0 +1,5 @@
+PackageIdentifier: AgentNotify.AgentNotify
+PackageVersion: "@VERSION@"
+DefaultLocale: en-US
+ManifestType: version
+ManifestVersion: 1.6.0

@@ -1,0 +1,138 @@
+//! The scripts that make and install a release, on archives of stand-in programs.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use agentnotify_tests::{Home, Outcome, Run, assert_contains, program, wait_until};
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+const ADDRESS: &str = "https://releases.example/a&b/v1";
+const WORKS: &str = "echo 1";
+
+fn script(home: &Home, path: &str, arguments: &[&str]) -> Outcome {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path);
+    home.command(path).args(arguments).run()
+}
+
+/// Fills `release` with archives of two shell scripts, and returns those.
+fn release(home: &Home, cli: &str, daemon: &str) -> [PathBuf; 4] {
+    fs::create_dir_all(home.path().join("release")).unwrap();
+    let archives = ["linux-x64", "linux-arm64", "osx-x64", "osx-arm64"].map(|platform| {
+        let name = format!("agentnotify-{VERSION}-{platform}");
+        home.write(format!("{name}/agentnotify"), format!("#!/bin/sh\n{cli}\n"));
+        home.write(format!("{name}/agentnotifyd"), format!("#!/bin/sh\n{daemon}\n"));
+        home.write(format!("{name}/man/agentnotify.1"), platform);
+        let archive = home.path().join(format!("release/{name}.tar.gz"));
+        home.command("tar").arg("-czf").arg(&archive).arg(name).run().text();
+        archive
+    });
+    script(home, "scripts/package-release", &["release", ADDRESS]).text();
+    archives
+}
+
+fn install(home: &Home, address: &str) -> Outcome {
+    home.command("sh").args(["release/install.sh", address]).run()
+}
+
+fn installed(home: &Home) -> Vec<String> {
+    let files = fs::read_dir(home.path().join(".local/bin")).into_iter().flatten().flatten();
+    let mut names: Vec<_> = files.map(|file| file.file_name().into_string().unwrap()).collect();
+    names.sort();
+    names
+}
+
+#[test]
+fn an_upgrade_leaves_a_running_program_its_file() {
+    let home = Home::default();
+    let waits = "[ \"$1\" = --version ] && exit; : >started; until [ -e go ]; do sleep 0.1; done";
+    release(&home, WORKS, &format!("{waits}\necho old"));
+    assert_contains(install(&home, "release").text(), "is not on your PATH");
+    let running = home.start(&mut home.command(home.path().join(".local/bin/agentnotifyd")));
+    wait_until("the program", || home.path().join("started").exists());
+    let earlier = fs::File::open(home.path().join(".local/bin/agentnotifyd")).unwrap();
+
+    release(&home, WORKS, "echo new");
+    install(&home, "release").text();
+    home.write("go", "");
+    assert_eq!(running.finish(), "old\n");
+    assert_contains(&std::io::read_to_string(earlier).unwrap(), "echo old");
+    assert_contains(&home.read(".local/bin/agentnotifyd"), "echo new");
+    assert_eq!(installed(&home), ["agentnotify", "agentnotifyd"]);
+    assert_ne!(home.read(".local/share/man/man1/agentnotify.1"), "");
+}
+
+#[test]
+fn what_cannot_be_verified_or_run_is_not_installed() {
+    let home = Home::default();
+    let archives = release(&home, WORKS, WORKS);
+    install(&home, "http://releases.example").assert_failed(1, "must start with https://");
+    script(&home, "packaging/install.sh", &[]).assert_failed(1, "no release was named");
+
+    archives.iter().for_each(|archive| home.write(archive, "changed"));
+    install(&home, "release").assert_failed(1, "does not match its checksum");
+    for sums in ["", "<html>Not found</html>"] {
+        home.write("release/SHA256SUMS", sums);
+        install(&home, "release").assert_failed(1, "lists no archive for");
+    }
+    fs::remove_file(home.path().join("release/SHA256SUMS")).unwrap();
+    install(&home, "release").assert_failed(1, "could not get release/SHA256SUMS");
+
+    release(&home, "exit 1", WORKS);
+    install(&home, "release").assert_failed(1, "does not run on this system");
+    assert_eq!(installed(&home), [""; 0]);
+}
+
+#[test]
+fn where_the_daemon_cannot_run_the_cli_is_installed_alone() {
+    let home = Home::default();
+    release(&home, WORKS, "echo GLIBC_9 not found >&2; exit 1");
+    install(&home, "release").assert_failed(0, "GLIBC_9 not found");
+    assert_eq!(installed(&home), ["agentnotify"]);
+}
+
+#[test]
+fn the_manifests_name_each_file_with_its_checksum() {
+    let home = Home::default();
+    release(&home, WORKS, WORKS);
+    let complete = || script(&home, "scripts/package-release", &["--complete", "release", ADDRESS]);
+    complete().assert_failed(1, "win-x64-setup.exe");
+    let bundles = "win-x64.zip win-x64-setup.exe osx-x64.dmg osx-arm64.dmg linux-x64.deb \
+        linux-x64.rpm linux-x64.AppImage linux-arm64.deb linux-arm64.rpm linux-arm64.AppImage";
+    for bundle in bundles.split(' ') {
+        home.write(format!("release/agentnotify-{VERSION}-{bundle}"), bundle);
+    }
+    complete().text();
+
+    let mut check = home.command("shasum");
+    check.args(["-c", "SHA256SUMS"]).current_dir(home.path().join("release"));
+    assert_eq!(check.run().text().lines().count(), 15);
+    assert_contains(&home.read("release/install.sh"), ADDRESS);
+    let sums = home.read("release/SHA256SUMS");
+    for (manifest, ending) in [
+        ("agentnotify.rb", ".tar.gz"),
+        ("agentnotify-desktop.rb", ".dmg"),
+        ("AgentNotify.AgentNotify.installer.yaml", "-setup.exe"),
+    ] {
+        let text = home.read(format!("release/{manifest}"));
+        for (sum, file) in sums.lines().filter_map(|line| line.split_once("  ")) {
+            let rest = text.split_once(&format!("{ADDRESS}/{file}")).map(|(_, rest)| rest);
+            let has_sum = rest.map(|rest| rest.lines().nth(1).unwrap().contains(sum));
+            assert_eq!(has_sum, file.ends_with(ending).then_some(true), "{file} in {manifest}");
+        }
+    }
+}
+
+#[test]
+fn the_man_page_has_every_command_and_flag() {
+    let home = Home::default();
+    let cli = program("agentnotify");
+    let page = script(&home, "packaging/man-page", &[cli.to_str().unwrap()]);
+    let page = page.text().replace(r"\-", "-");
+    for line in include_str!("../../docs/commands.md").lines() {
+        if let Some(command) = line.strip_prefix("## `agentnotify ") {
+            assert_contains(&page, &format!(".SH \"agentnotify {}\"", command.replace('`', "")));
+        } else if let Some(flag) = line.strip_prefix("      --") {
+            assert_contains(&page, &format!("\\fB--{}", flag.split("  ").next().unwrap()));
+        }
+    }
+}
