@@ -1,0 +1,137 @@
+//! Holds the ledger against what the product has in the end.
+
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
+
+use agentnotify_tests::Home;
+use serde_json::{Value, json};
+
+use crate::agent::{AGENTS, id_of};
+use crate::ledger::marker_in;
+use crate::run::Verdict;
+use crate::world::World;
+
+/// Longer than the outbox waits after a failure or two.
+const STANDSTILL: Duration = Duration::from_secs(45);
+
+/// A kill can cut one attempt short, which is then repeated under the same key.
+pub fn deliveries(world: &World, kills: usize) -> Verdict {
+    wait_for_the_outbox(world);
+    let (claims, taken) = (world.ledger.claims(), world.webhook.taken.lock().unwrap());
+    let mut problems = Vec::new();
+    for (marker, claim) in claims.iter() {
+        let mut keys = taken.get(marker).cloned().unwrap_or_default();
+        keys.dedup();
+        let due = if claim.goes_to_webhook { claim.copies.clone() } else { 0..=0 };
+        if !due.contains(&keys.len()) {
+            problems.push(format!("{marker} was delivered {} times, not {due:?}", keys.len()));
+        }
+    }
+    let repeats = taken.values().map(|keys| keys.len() - 1).sum::<usize>();
+    problems.extend((repeats > kills).then(|| format!("{repeats} repeats for {kills} kills")));
+    let found = format!("{} delivered, {repeats} repeated after {kills} kills", taken.len());
+    Verdict { check: "The webhook", found, problems }
+}
+
+pub fn texts(world: &World) -> Verdict {
+    let mut stored = HashMap::<String, Vec<String>>::new();
+    let mut add = |text: &Value, state: &str| {
+        if let Some(marker) = marker_in(text.as_str().unwrap()) {
+            stored.entry(marker.to_owned()).or_default().push(state.to_owned());
+        }
+    };
+    let notifications = pages(|last| {
+        let before = last.map(|last| format!("&before={}", last["id"].as_str().unwrap()));
+        world.api.get(&format!("/v1/notifications?limit=500{}", before.unwrap_or_default()))
+    });
+    notifications.for_each(|it| add(&it["message"], it["status"].as_str().unwrap()));
+    for agent in (0..AGENTS).map(id_of) {
+        let entries = pages(|last| {
+            let after = last.map(|last| &last["sequence"]);
+            let reading = json!({"agentId": agent, "includeAcked": true, "afterSequence": after});
+            world.api.post("/v1/agents/inbox/read", reading).expect(200)["entries"].take()
+        });
+        for entry in entries {
+            add(&entry["summary"], if entry["ackedAt"].is_null() { "unacked" } else { "acked" });
+        }
+    }
+
+    let (claims, mut problems) = (world.ledger.claims(), Vec::new());
+    for (marker, claim) in claims.iter() {
+        let states = stored.remove(marker).unwrap_or_default();
+        let is_right = |state: &String| claim.state.is_none_or(|due| due == state);
+        if !claim.copies.contains(&states.len()) || !states.iter().all(is_right) {
+            problems.push(format!("{marker} is {states:?}, against {claim:?}"));
+        }
+    }
+    problems.extend(stored.keys().map(|marker| format!("{marker} was never sent")));
+    let count = |copies| claims.values().filter(|claim| claim.copies == copies).count();
+    let found = format!(
+        "{} due once, {} refused or overwritten, {} unacknowledged",
+        count(1..=1),
+        count(0..=0),
+        count(0..=1)
+    );
+    Verdict { check: "Notifications and messages", found, problems }
+}
+
+pub fn answers(world: &World) -> Verdict {
+    let answers = world.ledger.answers.lock().unwrap();
+    let problem = |(id, response): &(String, String)| {
+        let question = world.api.send("GET", &format!("/v1/interactions/{id}"), &[], "").json();
+        let stands =
+            question["status"] == "answered" && question["response"]["response_id"] == **response;
+        (!stands).then(|| format!("{id} lacks its answer: {question}"))
+    };
+    let problems = answers.iter().filter_map(problem).collect();
+    Verdict { check: "Answers", found: format!("{} accepted", answers.len()), problems }
+}
+
+pub fn agents(world: &World) -> Verdict {
+    let count = world.api.get("/v1/agents?limit=500")["agents"].as_array().unwrap().len();
+    let problems = Vec::from_iter((count != AGENTS).then(|| format!("{count}, not {AGENTS}")));
+    Verdict { check: "Agents", found: format!("{count} registered"), problems }
+}
+
+/// The tray app has stopped.
+pub fn files(home: &Home) -> Verdict {
+    let path = home.data("broker.db");
+    let database = rusqlite::Connection::open(&path).unwrap();
+    let integrity = database.query_row("PRAGMA integrity_check", [], |row| row.get(0));
+    let integrity: String = integrity.unwrap_or_else(|error| error.to_string());
+    let queued = home.read(home.queue()).lines().count();
+    let logs = std::fs::read_dir(home.data("logs")).unwrap().flatten();
+    let log: String = logs.map(|file| home.read(file.path())).collect();
+
+    let mut problems = Vec::from_iter((integrity != "ok").then(|| integrity.clone()));
+    problems.extend((queued > 0).then(|| format!("{queued} records are still queued")));
+    problems.extend(log.lines().filter(|line| line.contains("panic")).map(str::to_owned));
+    let megabytes = path.metadata().unwrap().len() / 1_000_000;
+    let found = format!("{megabytes} MB, integrity {integrity}, {queued} queued");
+    Verdict { check: "Database, queue and log", found, problems }
+}
+
+/// Until it is empty, or has stopped moving.
+fn wait_for_the_outbox(world: &World) {
+    let has = |state| world.operator.get(&format!("/v1/outbox?state={state}&limit=1")) != json!([]);
+    let (mut count, mut moved_at) = (0, Instant::now());
+    while ["pending", "retry", "processing"].into_iter().any(has) && moved_at.elapsed() < STANDSTILL
+    {
+        std::thread::sleep(Duration::from_millis(200));
+        let taken = world.webhook.taken.lock().unwrap().len();
+        if std::mem::replace(&mut count, taken) != taken {
+            moved_at = Instant::now();
+        }
+    }
+}
+
+/// Every item of a list. `after` fetches the page that follows an item.
+fn pages(after: impl Fn(Option<&Value>) -> Value) -> impl Iterator<Item = Value> {
+    let mut last = None;
+    let next_page = move || {
+        let Value::Array(page) = after(last.as_ref()) else { panic!("a page is a list") };
+        last = Some(page.last()?.clone());
+        Some(page)
+    };
+    std::iter::from_fn(next_page).flatten()
+}

@@ -1,0 +1,178 @@
+//! The processes that can be struck, each fault, and what must hold once it is over.
+
+use std::fs::{self, File};
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering::SeqCst;
+use std::thread::sleep;
+use std::time::Duration;
+
+use agentnotify_tests::desktop::Desktop;
+use agentnotify_tests::{Process, assert_contains, program, wait_until};
+use jiff::Timestamp;
+use rustix::process::Signal;
+use serde_json::json;
+
+use crate::agent::{AGENTS, Agent, id_of};
+use crate::ledger::Claim;
+use crate::world::{Request, World};
+
+/// How long a part stays away, while the agents work on.
+const ABSENCE: Duration = Duration::from_secs(1);
+/// Past midnight, and past every question's deadline.
+const JUMP_SECONDS: i64 = 26 * 60 * 60;
+/// Filling stops here, should it be a real disk.
+const MAX_BALLAST_MIB: usize = 2048;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Fault {
+    Kill,
+    FullDisk,
+    ClockForward,
+    ClockBack,
+    NotificationDaemon,
+    Panel,
+}
+
+pub struct Stage<'a> {
+    desktop: &'a Desktop,
+    ballast: PathBuf,
+    shell: Process,
+    panel: Process,
+    notification_daemon: Process,
+}
+
+impl<'a> Stage<'a> {
+    pub fn set(desktop: &'a Desktop, disk: &Path) -> Self {
+        let (panel, notification_daemon) = (desktop.panel(), desktop.notification_daemon());
+        write_clock(desktop, 0);
+        let shell = start_shell(desktop);
+        desktop.send("blocked", "A toast that stays");
+        Self { desktop, ballast: disk.join("ballast"), shell, panel, notification_daemon }
+    }
+
+    pub fn pid(&self) -> u32 {
+        self.shell.id()
+    }
+
+    pub fn quit(self) {
+        assert!(self.shell.terminate().success(), "the tray app did not stop cleanly");
+    }
+
+    pub fn strike(&mut self, fault: Fault, world: &World) {
+        match fault {
+            Fault::Kill => world.outage.during(|| {
+                kill(&mut self.shell);
+                self.shell = start_shell(self.desktop);
+            }),
+            Fault::FullDisk => self.fill_disk(world),
+            Fault::ClockForward => self.set_clock(world, JUMP_SECONDS),
+            Fault::ClockBack => {
+                // So that a delivery is left waiting for a time that the jump puts a day away.
+                world.webhook.refuses_next.store(true, SeqCst);
+                wait_until("a delivery", || !world.webhook.refuses_next.load(SeqCst));
+                self.set_clock(world, 0);
+            }
+            Fault::NotificationDaemon => self.restart_notification_daemon(world),
+            Fault::Panel => self.restart_panel(world),
+        }
+    }
+
+    /// Every way in refuses and says why, reading goes on, and the same process recovers.
+    fn fill_disk(&self, world: &World) {
+        let send = || {
+            let marker = world.ledger.marker();
+            let body = json!({"title": "Is there room?", "message": marker});
+            let sent = world.try_request(&world.api, &Request::post("/v1/notifications", body));
+            world.ledger.claim(&marker, Claim::after(&sent, "active"));
+            sent.map(|reply| reply.expect(201)).is_ok()
+        };
+        let config = || self.desktop.read(self.desktop.data("config.json"));
+        let (config_before, mut ballast) = (config(), File::create(&self.ballast).unwrap());
+        let mut extra = Agent::start(world, AGENTS, fastrand::Rng::with_seed(0));
+        world.full_disk.during(|| {
+            // The write-ahead log has room of its own for a while.
+            wait_until("a send to be refused", || {
+                fill(&mut ballast);
+                (0..50).any(|_| !send())
+            });
+            fill(&mut ballast);
+            extra.die();
+            // Larger than any room that another file frees meanwhile.
+            let types = (0..400).map(|it| json!({"id": format!("{}{it}", "x".repeat(60))}));
+            let change = json!({"customNotificationTypes": Vec::from_iter(types)});
+            let reply = world.operator.send("PATCH", "/v1/settings", &[], &change.to_string());
+            assert_contains(&reply.body, "No space left on device");
+            assert_eq!(config(), config_before);
+            world.api.get("/v1/overview");
+            sleep(ABSENCE);
+            ballast.set_len(0).unwrap();
+        });
+        assert!(send(), "there is room again");
+        let path = format!("/v1/agents/{}", id_of(AGENTS));
+        wait_until("the agent that died meanwhile to be seen as gone", || {
+            world.api.get(&path)["agent"]["status"] == "offline"
+        });
+        world.api.send("DELETE", &path, &[], "").expect(200);
+    }
+
+    fn set_clock(&self, world: &World, seconds_ahead: i64) {
+        world.clock_jump.during(|| {
+            write_clock(self.desktop, seconds_ahead);
+            wait_until("the broker's clock to jump", || {
+                let health = world.api.get("/v1/health");
+                let its: Timestamp = health["serverTimeUtc"].as_str().unwrap().parse().unwrap();
+                (its.as_second() - Timestamp::now().as_second() - seconds_ahead).abs() < 60
+            });
+        });
+    }
+
+    fn restart_notification_daemon(&mut self, world: &World) {
+        kill(&mut self.notification_daemon);
+        // With nothing new arriving, only a toast that is brought back can show.
+        let _quiet = world.quiet.write().unwrap();
+        sleep(ABSENCE);
+        assert_eq!(self.desktop.toast_windows(), []);
+        self.notification_daemon = self.desktop.notification_daemon();
+        wait_until("the toasts to return", || self.desktop.toast_windows().len() > 1);
+    }
+
+    fn restart_panel(&mut self, world: &World) {
+        kill(&mut self.panel);
+        self.panel = self.desktop.panel();
+        let (tray, _quiet) = (self.desktop.tray(), world.quiet.write().unwrap());
+        wait_until("the tray icon to show the count", || {
+            let waiting = world.api.get("/v1/status")["waiting"].take();
+            tray.tooltip().starts_with(&format!("{waiting} waiting"))
+        });
+    }
+}
+
+/// With what it started.
+fn kill(process: &mut Process) {
+    assert!(!process.has_exited(), "it had died by itself: {}", process.output());
+    let group = rustix::process::Pid::from_raw(process.id().try_into().unwrap()).unwrap();
+    rustix::process::kill_process_group(group, Signal::KILL).unwrap();
+    process.wait();
+    sleep(ABSENCE);
+}
+
+/// Only this process gets the false clock, and only its wall clock is false.
+fn start_shell(desktop: &Desktop) -> Process {
+    let mut command = desktop.command(program("agentnotify-desktop"));
+    command.env("LD_PRELOAD", std::env::var_os("LIBFAKETIME").expect("scripts/soak names it"));
+    command.env("FAKETIME_TIMESTAMP_FILE", desktop.path().join("clock"));
+    let switches = ["FAKETIME_CACHE_DURATION", "FAKETIME_DONT_FAKE_MONOTONIC", "NO_FAKE_STAT"];
+    desktop.broker(command.envs(switches.map(|name| (name, "1"))))
+}
+
+fn write_clock(desktop: &Desktop, seconds_ahead: i64) {
+    desktop.write("clock.new", format!("{seconds_ahead:+}\n"));
+    fs::rename(desktop.path().join("clock.new"), desktop.path().join("clock")).unwrap();
+}
+
+fn fill(ballast: &mut File) {
+    let block = vec![0; 1 << 20];
+    let error = (0..MAX_BALLAST_MIB).find_map(|_| ballast.write_all(&block).err());
+    assert_eq!(error.map(|error| error.kind()), Some(ErrorKind::StorageFull));
+}

@@ -1,0 +1,42 @@
+//! A hundred agents work against the tray app while things break around it. `scripts/soak` builds
+//! it, and starts it in namespaces of its own.
+
+#[cfg(target_os = "linux")]
+mod agent;
+#[cfg(target_os = "linux")]
+mod audit;
+#[cfg(target_os = "linux")]
+mod faults;
+#[cfg(target_os = "linux")]
+mod ledger;
+#[cfg(target_os = "linux")]
+mod run;
+#[cfg(target_os = "linux")]
+mod vitals;
+#[cfg(target_os = "linux")]
+mod world;
+
+use std::process::ExitCode;
+
+#[cfg(not(target_os = "linux"))]
+fn main() -> ExitCode {
+    eprintln!("The soak needs Linux.");
+    ExitCode::FAILURE
+}
+
+#[cfg(target_os = "linux")]
+fn main() -> ExitCode {
+    let words: Vec<String> = std::env::args().skip(1).collect();
+    let [disk, operations, seed] = &words[..] else {
+        eprintln!("Start this with scripts/soak.");
+        return ExitCode::FAILURE;
+    };
+    // A surprise in any thread ends the run, and the namespace's end takes every process with it.
+    let report = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        report(panic);
+        std::process::exit(1);
+    }));
+    let passed = run::run(disk.as_ref(), operations.parse().unwrap(), seed.parse().unwrap());
+    if passed { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}

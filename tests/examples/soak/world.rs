@@ -1,0 +1,194 @@
+//! What the agents share: the ways to the broker, and the knowledge of what is broken just now.
+//! A failure that no fault explains ends the run.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::process::Command;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
+use std::sync::{Arc, Mutex, RwLock};
+use std::time::Duration;
+
+use agentnotify_tests::{Api, Home, Outcome, Response, Run, StandIn};
+use serde_json::{Value, json};
+
+use crate::ledger::Ledger;
+
+/// SQLite's words for it.
+pub const DISK_IS_FULL: &str = "disk is full";
+const BETWEEN_TRIES: Duration = Duration::from_millis(50);
+
+pub struct World<'a> {
+    pub home: &'a Home,
+    pub api: Api,
+    pub operator: Api,
+    pub ledger: Ledger,
+    pub webhook: Arc<Webhook>,
+    pub outage: Spell,
+    pub full_disk: Spell,
+    pub clock_jump: Spell,
+    /// Each step holds it to read, so holding it to write stops the work.
+    pub quiet: RwLock<()>,
+    operations: AtomicU64,
+}
+
+/// The far end of a channel that takes the critical notifications.
+#[derive(Default)]
+pub struct Webhook {
+    /// For each message, the `Idempotency-Key` of every time that it was taken.
+    pub taken: Mutex<HashMap<String, Vec<String>>>,
+    pub refuses_next: AtomicBool,
+}
+
+/// Counts a fault's beginnings and ends, and so is odd while it lasts.
+#[derive(Default)]
+pub struct Spell(AtomicU64);
+
+/// Data and the queue lie on `disk`. What the harness itself writes does not.
+pub fn home_on(disk: &Path) -> Home {
+    let mut home = Home::with_config(json!({"rateLimitPerSecond": 0, "quotaEnabled": false}));
+    let config = home.read(home.data("config.json"));
+    std::fs::remove_dir_all(home.path().join(".local")).unwrap();
+    std::os::unix::fs::symlink(disk, home.path().join(".local")).unwrap();
+    home.write(home.data("config.json"), config);
+    // A hook that gives up on a busy machine says nothing, and would count as a loss.
+    home.write(".config/agent-notify/config.toml", "[inbox]\ntimeout_ms = 10000\n");
+    home.write(".claude/sessions/none", "");
+    home.set("AGENTNOTIFY_KEYCHAIN", "off");
+    home
+}
+
+impl<'a> World<'a> {
+    /// The broker runs already.
+    pub fn new(home: &'a Home) -> Self {
+        Self {
+            home,
+            api: home.api(),
+            operator: home.operator_api(),
+            ledger: Ledger::default(),
+            webhook: Webhook::add_to(home),
+            outage: Spell::default(),
+            full_disk: Spell::default(),
+            clock_jump: Spell::default(),
+            quiet: RwLock::default(),
+            operations: AtomicU64::default(),
+        }
+    }
+
+    /// Requests and commands so far. One that had to be tried again counts once.
+    pub fn operations(&self) -> u64 {
+        self.operations.load(SeqCst)
+    }
+
+    pub fn count(&self, kind: &'static str) {
+        self.operations.fetch_add(1, SeqCst);
+        self.ledger.count(kind);
+    }
+
+    /// Makes a request once. An error tells whether the broker said that it stored nothing.
+    pub fn try_request(&self, api: &Api, request: &Request) -> Result<Response, Miss> {
+        let (was_down, was_full) = (self.outage.watch(), self.full_disk.watch());
+        let Request { method, path, key, body } = request;
+        let headers = Vec::from_iter(key.map(|key| ("Idempotency-Key", key)));
+        let body = if body.is_null() { String::new() } else { body.to_string() };
+        match api.try_send(method, path, &headers, &body) {
+            Ok(reply) if reply.status < 500 => Ok(reply),
+            Ok(reply) if was_full() && reply.body.contains(DISK_IS_FULL) => Err(Miss::Refused),
+            Err(_) if was_down() => Err(Miss::Unanswered),
+            other => panic!("{method} {path} failed without a cause: {other:?}"),
+        }
+    }
+
+    /// Repeats a request until it is answered.
+    pub fn request(&self, api: &Api, request: &Request) -> Response {
+        persist(|| self.try_request(api, request))
+    }
+
+    /// Runs a command once, and returns what it printed.
+    pub fn try_command(&self, command: &mut Command) -> Result<Value, Miss> {
+        let (was_down, was_full) = (self.outage.watch(), self.full_disk.watch());
+        match command.run() {
+            outcome @ Outcome { code: 0, .. } => Ok(outcome.json()),
+            Outcome { stderr, .. } if was_full() && stderr.contains(DISK_IS_FULL) => {
+                Err(Miss::Refused)
+            }
+            Outcome { code: 1, .. } if was_down() => Err(Miss::Unanswered),
+            outcome => panic!("{command:?} failed without a cause: {outcome:?}"),
+        }
+    }
+
+    /// Repeats a command until it succeeds.
+    pub fn command(&self, command: &mut Command) -> Value {
+        persist(|| self.try_command(command))
+    }
+}
+
+pub struct Request<'a> {
+    pub method: &'a str,
+    pub path: &'a str,
+    pub key: Option<&'a str>,
+    pub body: Value,
+}
+
+impl<'a> Request<'a> {
+    pub fn get(path: &'a str) -> Self {
+        Self { method: "GET", path, key: None, body: Value::Null }
+    }
+
+    pub fn post(path: &'a str, body: Value) -> Self {
+        Self { method: "POST", path, key: None, body }
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Miss {
+    Refused,
+    Unanswered,
+}
+
+impl Spell {
+    pub fn during(&self, fault: impl FnOnce()) {
+        self.0.fetch_add(1, SeqCst);
+        fault();
+        self.0.fetch_add(1, SeqCst);
+    }
+
+    pub fn is_on(&self) -> bool {
+        self.0.load(SeqCst) % 2 == 1
+    }
+
+    /// The result tells whether the fault was there at any time since this call.
+    pub fn watch(&self) -> impl Fn() -> bool {
+        let before = self.0.load(SeqCst);
+        move || before % 2 == 1 || self.0.load(SeqCst) != before
+    }
+}
+
+impl Webhook {
+    fn add_to(home: &Home) -> Arc<Self> {
+        let webhook = Arc::<Self>::default();
+        let this = Arc::clone(&webhook);
+        let server = StandIn::start(move |call| {
+            if this.refuses_next.swap(false, SeqCst) {
+                return Some((503, json!({})));
+            }
+            let message = call.json()["message"].as_str()?.to_owned();
+            let key = call.header("Idempotency-Key")?.to_owned();
+            this.taken.lock().unwrap().entry(message).or_default().push(key);
+            Some((200, json!({})))
+        });
+        let words = "channel add webhook --secret-env endpoint_url=ADDRESS \
+            --set allowPrivateNetwork=true --min-priority critical --include-message";
+        let mut add = home.agentnotify(&Vec::from_iter(words.split_whitespace()));
+        add.env("ADDRESS", &server.url).run().text();
+        webhook
+    }
+}
+
+fn persist<T>(mut attempt: impl FnMut() -> Result<T, Miss>) -> T {
+    loop {
+        match attempt() {
+            Ok(value) => return value,
+            Err(_) => std::thread::sleep(BETWEEN_TRIES),
+        }
+    }
+}
