@@ -94,11 +94,12 @@ impl Broker {
             };
             let repeats_failure =
                 matches!(event, Event::Failed { .. }) && activity.state == AgentState::Failed;
-            if at < activity.turn_began || repeats_failure {
+            if tx.is_later(activity.turn_began, at) || repeats_failure {
                 return Ok(());
             }
             // It says nothing of a wait that began later.
-            let later: Vec<_> = activity.waits.extract_if(.., |wait| wait.since > at).collect();
+            let later: Vec<_> =
+                activity.waits.extract_if(.., |wait| tx.is_later(wait.since, at)).collect();
             Turn { tx, identity, activity, sender, notify: true, made: None, question: None }
                 .apply(event)?;
             activity.waits.extend(later);

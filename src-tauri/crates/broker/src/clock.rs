@@ -1,6 +1,8 @@
 use agentnotify_model::Timestamp;
 use jiff::tz::TimeZone;
 
+use crate::Transaction;
+
 /// Where the broker gets the time, so that tests can move it.
 pub trait Clock: Send + Sync {
     fn now(&self) -> Timestamp;
@@ -16,5 +18,13 @@ impl Clock for SystemClock {
 
     fn zone(&self) -> TimeZone {
         TimeZone::system()
+    }
+}
+
+impl Transaction<'_> {
+    /// Whether what was stored at `stored` happened after `other`. A time that has not come yet is
+    /// from before the clock was set back, and so is earlier than any that has.
+    pub(crate) fn is_later(&self, stored: Timestamp, other: Timestamp) -> bool {
+        stored > other && (stored <= self.now || other > self.now)
     }
 }

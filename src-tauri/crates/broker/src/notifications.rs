@@ -97,7 +97,7 @@ impl Broker {
                 };
                 let mut batch = tx.db.list(&filter)?;
                 // What arrives meanwhile has not been seen.
-                batch.retain(|notification| notification.created_at <= began);
+                batch.retain(|notification| !tx.is_later(notification.created_at, began));
                 let count = batch.len();
                 batch.into_iter().try_for_each(|notification| tx.delete(notification))?;
                 tx.changes.push(Change::Pruned { count: count as u64 });

@@ -39,6 +39,7 @@ impl Broker {
     pub async fn claim(&self, channel: ChannelId, is_away: bool) -> Result<Claim> {
         self.transact(move |tx| match tx.db.first_in_line(channel, tx.now, is_away)? {
             Some(first) if first.due_at <= tx.now => tx.claim(first),
+            _ if tx.bring_back_deliveries(channel)? => Ok(Claim::Rest(Some(tx.now))),
             Some(first) => Ok(Claim::Rest(Some(first.due_at))),
             None => Ok(Claim::Rest(tx.db.next_due(channel, tx.now)?)),
         })
@@ -113,6 +114,16 @@ impl Transaction<'_> {
         self.save_delivery(&delivery)?;
         let parcel = Parcel { id: delivery.id, payload, ask, sent_at: self.now };
         Ok(Claim::Send(Box::new((channel, parcel))))
+    }
+
+    /// Tells whether any waited for a time that setting the clock back has put far away.
+    fn bring_back_deliveries(&mut self, channel: ChannelId) -> Result<bool> {
+        let mut stranded = self.db.waiting_since_after(channel, self.now)?;
+        for delivery in &mut stranded {
+            delivery.wait_from(self.now);
+            self.save_delivery(delivery)?;
+        }
+        Ok(!stranded.is_empty())
     }
 
     fn conclude(&mut self, mut delivery: Delivery, sent: &Sent) -> Result<()> {

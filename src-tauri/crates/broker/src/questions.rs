@@ -143,7 +143,7 @@ impl Broker {
             for question in tx.db.questions(&pending)? {
                 if question.scope == scope
                     && question.needs_holder
-                    && question.created_at + grace <= tx.now
+                    && !tx.is_later(question.created_at, tx.now - grace)
                 {
                     tx.give_up(&question, "it was no longer waiting")?;
                 }

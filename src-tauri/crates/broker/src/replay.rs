@@ -40,7 +40,7 @@ impl Broker {
         lag: Duration,
     ) -> Result<ReplayReport> {
         self.transact(move |tx| {
-            let mut report = ReplayReport::default();
+            let (mut report, mut is_ahead) = (ReplayReport::default(), false);
             for (index, record) in records.into_iter().enumerate() {
                 if let Some(made) = tx.db.submission(&record.id)? {
                     let made = made.map(|id| tx.db.get(id)).transpose()?.flatten();
@@ -58,7 +58,10 @@ impl Broker {
                 let realm = Realm { scope: record.scope, remote: remote.clone() };
                 // The sender's clock may be ahead.
                 let at = record.time.min(tx.now);
-                let arrival = Arrival { realm, source, at, our_time: at + lag };
+                // What follows such a record is no older, even if its clock was set back between.
+                let our_time = (record.time + lag).max(if is_ahead { tx.now } else { at });
+                is_ahead |= record.time > tx.now;
+                let arrival = Arrival { realm, source, at, our_time };
                 let made = match &record.submission {
                     Submission::Notify { draft, done } => {
                         report.delivered += 1;
@@ -118,7 +121,9 @@ impl Transaction<'_> {
     ) -> Result<NotificationId> {
         let id = self.unused_id(record.id.as_str())?;
         let active = self.active_with_key(&realm, draft.key.as_deref())?;
-        if let Some(newer) = active.as_ref().filter(|active| active.updated_at > our_time) {
+        if let Some(newer) =
+            active.as_ref().filter(|active| self.is_later(active.updated_at, our_time))
+        {
             return Ok(newer.id);
         }
         let latest = draft
@@ -127,8 +132,8 @@ impl Transaction<'_> {
             .map(|key| self.db.latest_with_key(&realm, key))
             .transpose()?
             .flatten();
-        let settled_since =
-            active.is_none() && latest.is_some_and(|closed| closed.updated_at > our_time);
+        let settled_since = active.is_none()
+            && latest.is_some_and(|closed| self.is_later(closed.updated_at, our_time));
         let settled_since = settled_since || self.has_moved_on(&realm, &draft, our_time)?;
 
         let seat = reachable(record.seat.clone()).map(Arc::new);
@@ -176,7 +181,7 @@ impl Transaction<'_> {
                 && agent
                     .binding()
                     .is_some_and(|identity| identity.runtime.session.as_ref() == Some(session))
-                && agent.activity.as_ref().is_some_and(|activity| activity.turn_began > time)
+                && agent.activity.as_ref().is_some_and(|it| self.is_later(it.turn_began, time))
         };
         Ok(self.db.agents(false)?.iter().any(has_moved_on))
     }
@@ -216,8 +221,8 @@ impl Transaction<'_> {
             },
         };
         let found = found.filter(|n| realm.remote.is_none() || n.remote == realm.remote);
-        if let Some(mut notification) = found.filter(|n| n.is_active() && n.updated_at <= our_time)
-        {
+        let found = found.filter(|n| n.is_active() && !self.is_later(n.updated_at, our_time));
+        if let Some(mut notification) = found {
             notification.set_status(Status::Resolved, at)?;
             self.close_question_of(notification.id, QuestionStatus::Cancelled)?;
             self.db.update(&notification)?;

@@ -47,7 +47,7 @@ impl Broker {
             for id in tx.db.agents_with_unacked()?.into_iter().filter(|id| !under_way.contains(id))
             {
                 let Some(agent) = tx.db.agent(&id)? else { continue };
-                let (state, backlog) = tx.standing(&id)?;
+                let (state, backlog) = tx.standing(&agent)?;
                 tx.report_if_stuck(&agent, &state, backlog)?;
                 let time = state.due(backlog, agent.min_unacked_items.unwrap_or(1));
                 match time.filter(|_| agent.active_target().is_some()) {
@@ -89,7 +89,7 @@ impl Broker {
 impl Transaction<'_> {
     /// The words with which a turn that is ending goes on, if its inbox has news.
     pub(crate) fn continuation(&mut self, agent: &Agent) -> Result<Option<String>> {
-        let (state, backlog) = self.standing(&agent.id)?;
+        let (state, backlog) = self.standing(agent)?;
         let has_webhook = agent.webhook.as_ref().is_some_and(|webhook| !webhook.is_offline);
         if has_webhook
             || !state.may_continue(backlog, agent.min_unacked_items.unwrap_or(1), self.now)
@@ -138,9 +138,10 @@ impl Transaction<'_> {
         Ok(value)
     }
 
-    fn standing(&self, id: &AgentId) -> Result<(WakeState, Backlog)> {
-        let state = self.db.wake_state(id)?;
-        let backlog = self.db.backlog(id, state.announced_through)?;
+    fn standing(&self, agent: &Agent) -> Result<(WakeState, Backlog)> {
+        let mut state = self.db.wake_state(&agent.id)?;
+        let mut backlog = self.db.backlog(&agent.id, state.announced_through)?;
+        state.end_stranded_waits(&mut backlog, agent.lease(), self.now);
         Ok((state, backlog))
     }
 

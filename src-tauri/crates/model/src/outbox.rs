@@ -198,6 +198,13 @@ impl Delivery {
         }
     }
 
+    /// Begins its present wait again, at an earlier time.
+    pub fn wait_from(&mut self, now: Timestamp) {
+        let set_back = self.updated_at.since(now);
+        (self.updated_at, self.due_at) = (now, self.due_at - set_back);
+        self.trouble.iter_mut().for_each(|trouble| trouble.since = trouble.since.min(now));
+    }
+
     /// The person wants it sent now.
     pub fn revive(&mut self, now: Timestamp) {
         (self.due_at, self.only_when_away, self.trouble) = (now, false, None);

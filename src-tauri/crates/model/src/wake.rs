@@ -74,6 +74,14 @@ impl WakeState {
         [Some(batched), self.lease_expires_at, self.next_attempt_at].into_iter().flatten().max()
     }
 
+    /// Ends the waits that are longer than they can be, since the clock was set back during them.
+    pub fn end_stranded_waits(&mut self, backlog: &mut Backlog, lease: Duration, now: Timestamp) {
+        self.lease_expires_at.take_if(|end| *end > now + lease);
+        self.next_attempt_at.take_if(|time| *time > now + LAST_RETRY);
+        self.recent.retain(|time| *time <= now);
+        backlog.since = backlog.since.map(|time| if time > now { now - BATCH_TIME } else { time });
+    }
+
     /// A turn that is ending need not wait for a batch, nor for its terminal.
     pub fn may_continue(&self, backlog: Backlog, min_unacked: u64, now: Timestamp) -> bool {
         self.due(backlog, min_unacked).is_some()

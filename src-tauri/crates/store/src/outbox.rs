@@ -76,6 +76,14 @@ impl Db<'_> {
         )
     }
 
+    /// The channel's deliveries whose wait began after `time`.
+    pub fn waiting_since_after(self, channel: ChannelId, time: Timestamp) -> Result<Vec<Delivery>> {
+        let sql = "SELECT body FROM outbox INDEXED BY waiting_deliveries
+            WHERE state IN ('pending', 'retry') AND channel_id = ?
+            AND due_at > ? AND body ->> 'updatedAt' > ?";
+        self.documents(sql, params![channel.to_string(), time.as_micros(), time.to_string()])
+    }
+
     /// From when on one of the channel's deliveries waits only for the person to leave.
     pub fn awaits_absence_from(self, channel: ChannelId) -> Result<Option<Timestamp>> {
         self.earliest(

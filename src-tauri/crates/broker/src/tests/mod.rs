@@ -1,4 +1,5 @@
 mod activity;
+mod clock;
 mod following;
 mod limits;
 mod notifications;
@@ -54,6 +55,10 @@ impl Fixture {
 
     fn advance(&self, duration: Duration) {
         *self.clock.0.lock().unwrap() = self.clock.now() + duration;
+    }
+
+    fn set_back(&self, duration: Duration) {
+        *self.clock.0.lock().unwrap() = self.clock.now() - duration;
     }
 
     async fn send(&self, fields: Value) -> Arc<Notification> {

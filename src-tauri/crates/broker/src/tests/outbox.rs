@@ -118,6 +118,21 @@ async fn an_overwrite_is_sent_again_only_if_it_escalates() {
 }
 
 #[tokio::test]
+async fn setting_the_clock_back_lengthens_no_wait() {
+    let fixture = Fixture::new();
+    let channel = fixture.channel("chat", Traits::default(), json!({})).await;
+    let late = fixture.channel("late", Traits::default(), json!({"delaySeconds": 600})).await;
+    fixture.send(json!({"title": "failed"})).await;
+    fixture.serve(&channel, SECOND, |_| offline()).await;
+    fixture.send(json!({"title": "behind it"})).await;
+    fixture.set_back(DAY);
+    assert_eq!(fixture.serve(&late, Duration::ZERO, |_| taken()).await, [""; 0]);
+    assert_eq!(fixture.serve(&channel, SECOND * 12, |_| taken()).await, ["failed", "behind it"]);
+    assert_eq!(fixture.serve(&late, SECOND * 587, |_| taken()).await, [""; 0]);
+    assert_eq!(fixture.serve(&late, SECOND, |_| taken()).await, ["failed", "behind it"]);
+}
+
+#[tokio::test]
 async fn a_delayed_route_sends_only_what_is_still_open() {
     let fixture = Fixture::new();
     let channel = fixture.channel("late", Traits::default(), json!({"delaySeconds": 600})).await;

@@ -41,6 +41,25 @@ async fn nothing_newer_is_overwritten_reopened_or_resolved() {
 }
 
 #[tokio::test]
+async fn what_is_queued_after_the_clock_was_set_back_is_the_newer() {
+    let f = Fixture::new();
+    for key in ["a", "b", "c", "d"] {
+        f.send(json!({"title": format!("old {key}"), "key": key})).await;
+    }
+    let stale = queued(&f, MINUTE, json!({"title": "stale d", "key": "d"}));
+    let before = queued(&f, Duration::ZERO, json!({"title": "earlier c", "key": "c"}));
+    f.set_back(DAY);
+    let after = vec![
+        queued(&f, MINUTE, json!({"title": "new a", "key": "a"})),
+        record(&f, MINUTE, Submission::Resolve(Target::Key("b".into()))),
+    ];
+    f.broker.replay(after).await.unwrap();
+    let across = vec![stale, before, queued(&f, MINUTE, json!({"title": "new c", "key": "c"}))];
+    f.broker.replay(across).await.unwrap();
+    assert_eq!(f.rows().await, ["new a active", "old b resolved", "new c active", "old d active"]);
+}
+
+#[tokio::test]
 async fn queued_sends_and_resolves_apply_in_order() {
     let f = Fixture::new();
     let by_id = queued(&f, MINUTE * 9, json!({"title": "by id"}));

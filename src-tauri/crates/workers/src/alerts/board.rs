@@ -25,6 +25,8 @@ pub struct Board {
     summary: Option<Toast>,
     commands: Vec<Command>,
     hidden: bool,
+    /// The last time that it was told, by which it notices that the clock was set back.
+    now: Timestamp,
 }
 
 struct Visible {
@@ -72,6 +74,7 @@ impl Board {
             summary: None,
             commands: Vec::new(),
             hidden: false,
+            now: Timestamp::from_micros(0),
         }
     }
 
@@ -210,6 +213,9 @@ impl Board {
     }
 
     fn expire(&mut self, now: Timestamp) {
+        let set_back = std::mem::replace(&mut self.now, now).since(now);
+        let ends = self.visible.iter_mut().map(|visible| &mut visible.until);
+        ends.chain([&mut self.fold.until]).flatten().for_each(|until| *until = *until - set_back);
         self.visible.retain(|visible| visible.until.is_none_or(|until| now < until));
         if self.fold.until.is_some_and(|until| until <= now) {
             self.fold.drop_timed();

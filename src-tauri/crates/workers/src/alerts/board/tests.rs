@@ -66,6 +66,17 @@ fn a_burst_folds_into_one_summary_that_leaves_with_it() {
 }
 
 #[test]
+fn the_summary_leaves_on_time_though_the_clock_is_set_back() {
+    let mut desk = Desk::new(1);
+    desk.now = desk.now + Duration::from_secs(3600);
+    desk.post(1, "blocked");
+    desk.post(2, "info");
+    desk.now = desk.now - Duration::from_secs(3600);
+    assert_eq!(desk.titles_after(6), ["blocked 1", "1 more notification"]);
+    assert_eq!(desk.titles_after(1), ["blocked 1"]);
+}
+
+#[test]
 fn a_wait_takes_the_place_of_news_but_not_of_another_wait() {
     let mut desk = Desk::new(1);
     desk.post(1, "info");
