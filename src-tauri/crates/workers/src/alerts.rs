@@ -3,10 +3,12 @@
 mod board;
 mod console;
 mod discretion;
+mod restarts;
 mod speaker;
 mod wording;
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use agentnotify_broker::{Broker, FeedReader, Result};
 use agentnotify_model::api::{Card, Change, Check};
@@ -17,6 +19,7 @@ use agentnotify_native::toast::{Command, Event, Toaster};
 use board::{Board, Folded, Place};
 use console::Console;
 use discretion::{Discretion, in_words};
+use restarts::Restarts;
 use speaker::Speaker;
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio_util::sync::CancellationToken;
@@ -25,7 +28,6 @@ use wording::Action;
 use crate::desk::Desk;
 
 const CHECK: &str = "toasts";
-const MAX_RESTARTS: u32 = 50;
 
 /// Shows the popover.
 pub type Opener = Arc<dyn Fn() + Send + Sync>;
@@ -62,7 +64,7 @@ pub struct Alerts {
     console: Option<Console>,
     opener: Option<Opener>,
     paused: bool,
-    restarts: u32,
+    restarts: Restarts,
 }
 
 impl Alerts {
@@ -91,7 +93,7 @@ impl Alerts {
             console: opener.is_none().then(Console::start),
             opener,
             paused: broker.current_pause().is_some(),
-            restarts: 0,
+            restarts: Restarts::default(),
         }
     }
 
@@ -345,11 +347,7 @@ impl Alerts {
                     self.print(&self.broker.card(id).await?);
                 }
             }
-            // Bounded, since a service may crash on each toast and be started again for the next.
-            Event::Restarted if self.restarts < MAX_RESTARTS => {
-                self.restarts += 1;
-                self.restore().await?;
-            }
+            Event::Restarted if self.restarts.allows(Instant::now()) => self.restore().await?,
             Event::Restarted => {}
         }
         Ok(())
