@@ -17,6 +17,7 @@ use tokio_util::task::AbortOnDropHandle;
 
 use crate::file_watch::FileWatcher;
 use crate::links::Links;
+use crate::retry::until_saved;
 
 /// A task, and what it was started for.
 struct Task<T>(Option<(T, AbortOnDropHandle<()>)>);
@@ -119,7 +120,7 @@ async fn follow_processes(
     processes: Vec<ProcessId>,
 ) -> Result<()> {
     exit::of_any(&processes).await;
-    broker.probe_agent(id).await
+    until_saved(|| broker.probe_agent(id.clone())).await
 }
 
 async fn follow_prompts((broker, id): (Broker, AgentId), prompts: Prompts) -> Result<()> {
@@ -127,7 +128,8 @@ async fn follow_prompts((broker, id): (Broker, AgentId), prompts: Prompts) -> Re
     loop {
         tokio::time::sleep(approval::INTERVAL).await;
         if let Some(event) = approvals.look() {
-            return broker.observe(id, event, broker.now()).await;
+            let at = broker.now();
+            return until_saved(|| broker.observe(id.clone(), event.clone(), at)).await;
         }
     }
 }
@@ -148,7 +150,7 @@ async fn follow_file(
             () = sleep_until(due.unwrap_or_else(Instant::now)), if due.is_some() => {
                 due = None;
                 if let Some(Observation { event, at }) = file.take() {
-                    broker.observe(id.clone(), event, at).await?;
+                    until_saved(|| broker.observe(id.clone(), event.clone(), at)).await?;
                 }
             }
         }

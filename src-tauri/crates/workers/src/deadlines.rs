@@ -6,6 +6,7 @@ use agentnotify_broker::Broker;
 use agentnotify_model::api::Change;
 use agentnotify_model::{HOUR, MINUTE, Scope};
 
+use crate::retry::until_saved;
 use crate::wait;
 
 /// How long a hook may take to start waiting for its answer, or to come back after a restart.
@@ -108,7 +109,7 @@ async fn release_unheld(broker: &Broker, scope: Scope, grace: Duration) {
     };
     loop {
         tokio::time::sleep(grace).await;
-        if let Err(error) = broker.release_unheld(scope, grace).await {
+        if let Err(error) = until_saved(|| broker.release_unheld(scope, grace)).await {
             tracing::warn!("could not release questions: {error}");
         }
         wait::change(&mut feed, calls_for_a_look).await;

@@ -13,6 +13,7 @@ pub mod following;
 pub mod links;
 pub mod offline_queue;
 pub mod quota;
+pub mod retry;
 pub mod search_index;
 pub mod settings;
 pub mod usage;

@@ -11,6 +11,7 @@ use agentnotify_model::{Question, Timestamp};
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::desk::{Desk, LATER_GLANCE};
+use crate::retry::until_saved;
 
 /// Time enough to answer a toast.
 const AT_THE_DESK: Duration = Duration::from_secs(20);
@@ -62,7 +63,7 @@ async fn watch(broker: Broker, desk: Desk, question: Question) -> Result<()> {
         let presence = desk.presence().await;
         let is_answerable = broker.can_answer(question.notification_id).await?;
         if let Some(reason) = hold.reason_to_end(&gaze, presence, is_answerable, broker.now()) {
-            return broker.release(question.id, reason).await;
+            return until_saved(|| broker.release(question.id, reason)).await;
         }
         tokio::time::sleep(INTERVAL).await;
     }

@@ -6,6 +6,7 @@ use agentnotify_model::api::{ErrorBody, EventResult};
 use agentnotify_model::arc::ArcEvent;
 use agentnotify_model::question::{Answer, QuestionDraft, QuestionFilter, QuestionStatus};
 use agentnotify_model::{Question, QuestionId};
+use agentnotify_workers::retry::until_saved;
 use axum::extract::State;
 use axum::http::StatusCode;
 use axum::{Extension, Json};
@@ -154,9 +155,9 @@ impl Drop for HangUp {
         tokio::spawn(stopping.run_until_cancelled_owned(async move {
             let outcome = if was_cut_off {
                 tokio::time::sleep(RECONNECTING).await;
-                broker.give_up(id).await
+                until_saved(|| broker.give_up(id)).await
             } else {
-                broker.abandon(id).await
+                until_saved(|| broker.abandon(id)).await
             };
             outcome.inspect_err(|error| tracing::warn!("could not withdraw a question: {error}"))
         }));

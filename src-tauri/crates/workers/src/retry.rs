@@ -1,0 +1,49 @@
+//! For a change that nothing would ask for a second time, which a full disk must only delay.
+
+use std::time::Duration;
+
+use agentnotify_broker::Result;
+use agentnotify_model::api::ErrorCode;
+
+const INTERVAL: Duration = Duration::from_secs(5);
+
+/// Repeats `change` for as long as it cannot be saved. A refusal is returned at once.
+pub async fn until_saved<T, F: Future<Output = Result<T>>>(change: impl Fn() -> F) -> Result<T> {
+    let mut is_logged = false;
+    loop {
+        match change().await {
+            Err(error) if error.code() == ErrorCode::Internal => {
+                if !std::mem::replace(&mut is_logged, true) {
+                    tracing::warn!("{error}; it will be tried again");
+                }
+                tokio::time::sleep(INTERVAL).await;
+            }
+            outcome => return outcome,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::Cell;
+    use std::io::ErrorKind;
+    use std::path::Path;
+
+    use agentnotify_broker::BrokerError;
+    use agentnotify_platform::FileContext;
+
+    use super::*;
+
+    #[tokio::test(start_paused = true)]
+    async fn a_full_disk_is_waited_out_and_a_refusal_is_not() {
+        let tries = Cell::new(0);
+        let outcome = until_saved(|| async {
+            if tries.replace(tries.get() + 1) < 3 {
+                Err::<(), _>(std::io::Error::from(ErrorKind::StorageFull))
+                    .when("write", Path::new("file"))?;
+            }
+            Err::<(), _>(BrokerError::NotFound("agent"))
+        });
+        assert_eq!((outcome.await.unwrap_err().code(), tries.get()), (ErrorCode::NotFound, 4));
+    }
+}
