@@ -3,12 +3,12 @@
 
 #![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
 
+mod autostart;
 mod bundle;
 mod hotkey;
 mod instance;
 #[cfg(target_os = "linux")]
 mod linux;
-mod login;
 mod main_window;
 mod popover;
 mod tray;
@@ -102,7 +102,7 @@ fn start_surfaces(app: &AppHandle, host: &Arc<Host>, popover: &Popover, wishes: 
         broker.clone(),
         popover.clone(),
     ));
-    tauri::async_runtime::spawn(login::follow_settings(broker.clone()));
+    tauri::async_runtime::spawn(autostart::follow_settings(broker.clone()));
     let broker = broker.clone();
     std::thread::spawn(move || bundle::unpack(&broker));
 }

@@ -81,7 +81,9 @@ async fn perform(action: Action, app: AppHandle, broker: Broker, desk: Desk, pop
         Action::Jump(id) => return desk.jump_and_tell(id.to_string()),
         Action::Quit => return app.exit(0),
         Action::Done(id) => broker.set_status(id.to_string(), Status::Resolved).await.map(drop),
-        Action::Answer(question, choice) => broker.choose(question, choice, "menu").await.map(drop),
+        Action::Answer(question, choice) => {
+            broker.answer_with_choice(question, choice, "menu").await.map(drop)
+        }
         Action::Pause(seconds) => broker.pause(seconds.map(Duration::from_secs)).await,
         Action::Resume => broker.resume().await,
         Action::StartAtLogin(enabled) => broker.set_launch_at_startup(enabled).await,

@@ -1,21 +1,22 @@
 //! The registry: which agent a caller is, and whether that still lives.
 
+mod listing;
+mod registration;
+
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use agentnotify_model::agent::{
-    Agent, AgentId, AgentList, AgentRow, AgentView, Identity, Prompts, Registered, Registration,
-    TerminalUse, Watched, Webhook,
-};
+use agentnotify_model::agent::{Agent, AgentId, Identity, Prompts, Watched};
 use agentnotify_model::api::Change;
 use agentnotify_model::remote::{Realm, Remote};
 use agentnotify_model::seat::Seat;
-use agentnotify_model::{DAY, Scope, Timestamp};
+use agentnotify_model::{Scope, Timestamp};
 use agentnotify_platform::{host_name, process};
-use agentnotify_store::{Db, StoreError};
+use agentnotify_store::Db;
+pub(crate) use listing::rows;
 
 use crate::notifications::{Origin, Sender};
-use crate::{Broker, BrokerError, Caller, Result, Transaction};
+use crate::{Broker, BrokerError, Result, Transaction};
 
 pub(crate) const NOT_FOUND: BrokerError = BrokerError::NotFound("agent");
 pub(crate) const MAX_LIVE: u32 = 10_000;
@@ -31,92 +32,6 @@ impl Sightings {
 }
 
 impl Broker {
-    pub async fn register(&self, registration: Registration, caller: Caller) -> Result<Registered> {
-        registration.check()?;
-        self.enrol(registration, caller, None).await
-    }
-
-    pub(crate) async fn enrol(
-        &self,
-        registration: Registration,
-        caller: Caller,
-        remote: Option<Remote>,
-    ) -> Result<Registered> {
-        if registration.webhook_url.is_some() && caller != Caller::Operator {
-            return Err(BrokerError::Forbidden(
-                "a webhook needs the operator's key, not the agents' token",
-            ));
-        }
-        self.transact(move |tx| {
-            let named =
-                registration.agent_id.as_ref().map(|id| tx.db.agent(id)).transpose()?.flatten();
-            if let Some(other) = named.filter(|agent| remote.is_some() && agent.remote != remote) {
-                return Err(BrokerError::Conflict(format!("{} is on another machine", other.id)));
-            }
-            let session = registration
-                .caller
-                .clone()
-                .filter(|_| !registration.detached && registration.webhook_url.is_none());
-            let mut agent = match (&session, &registration.agent_id) {
-                (Some(session), Some(id)) => tx.bind(id, session, registration.force_rebind)?,
-                (Some(session), None) => tx.current_or_new(session)?,
-                (None, id) => tx.unbind(id.as_ref().ok_or(NOT_FOUND)?, &registration)?,
-            };
-            (agent.remote, agent.terminal) = (remote, TerminalUse::Target);
-            agent.notify_lease_ms = registration.notify_lease_ms.or(agent.notify_lease_ms);
-            agent.min_unacked_items = registration.min_unacked_items.or(agent.min_unacked_items);
-            tx.save_agent(&mut agent)?;
-            Ok(agent.registered(session.as_ref(), caller == Caller::Operator))
-        })
-        .await
-    }
-
-    /// Oldest first, with the one that `session` belongs to marked as current.
-    pub async fn agents(&self, session: Option<Identity>, limit: usize) -> Result<AgentList> {
-        self.agents_of(None, session, limit).await
-    }
-
-    pub(crate) async fn agents_of(
-        &self,
-        only: Option<Remote>,
-        session: Option<Identity>,
-        limit: usize,
-    ) -> Result<AgentList> {
-        self.transact(move |tx| {
-            let current =
-                session.as_ref().map(|session| tx.current(session)).transpose()?.flatten();
-            let current_agent_id = current.map(|agent| agent.id);
-            let mut agents = tx.db.agents(true)?;
-            agents.retain(|agent| only.is_none() || agent.remote == only);
-            // Where not all fit, those that are gone make way.
-            agents.sort_by_key(|agent| {
-                (Some(&agent.id) != current_agent_id.as_ref(), agent.offline_since.is_some())
-            });
-            agents.truncate(limit);
-            agents.sort_by_key(|agent| agent.registered_at);
-            let asking = tx.db.agents_asking()?;
-            let view = |agent: Agent| {
-                let session =
-                    session.as_ref().filter(|_| Some(&agent.id) == current_agent_id.as_ref());
-                tx.completed(agent.view(session, asking.get(&agent.id).copied()))
-            };
-            Ok(AgentList {
-                agents: agents.into_iter().map(view).collect::<Result<_>>()?,
-                current_agent_id,
-            })
-        })
-        .await
-    }
-
-    pub async fn agent(&self, id: AgentId) -> Result<(Agent, AgentView)> {
-        self.transact(move |tx| {
-            let agent = tx.db.agent(&id)?.ok_or(NOT_FOUND)?;
-            let view = tx.completed(agent.view(None, tx.db.agents_asking()?.remove(&id)))?;
-            Ok((agent, view))
-        })
-        .await
-    }
-
     /// Those that are not offline, or only the one with this id.
     pub async fn live_agents(&self, only: Option<AgentId>) -> Result<Vec<Agent>> {
         let read = move |db: Db<'_>| {
@@ -258,79 +173,6 @@ impl Transaction<'_> {
         self.retire(&mut agent)?;
         self.save_agent(&mut agent).map(|()| None)
     }
-
-    fn bind(&mut self, id: &AgentId, session: &Identity, force: bool) -> Result<Agent> {
-        let holder = match self.current(session)? {
-            Some(current) if current.id == *id => return Ok(current),
-            holder => holder,
-        };
-        let named = self
-            .db
-            .agent(id)?
-            .map(|agent| self.if_alive(agent))
-            .transpose()
-            .and_then(|_| Ok(self.db.agent(id)?))?;
-        let mut agent = named.unwrap_or_else(|| Agent::new(id.clone(), None, self.now));
-        let conflict = |problem: String| Err(BrokerError::Conflict(problem));
-        match &holder {
-            _ if agent.webhook.as_ref().is_some_and(|webhook| !webhook.is_offline) => {
-                return conflict(format!(
-                    "{id} has a webhook, so it cannot be bound to a terminal"
-                ));
-            }
-            Some(holder) if !force => {
-                return conflict(format!(
-                    "this session is {} already; --force-rebind moves it",
-                    holder.id
-                ));
-            }
-            _ if agent.binding().is_some() && !force => {
-                return conflict(format!(
-                    "{id} is bound to another session; --force-rebind moves it"
-                ));
-            }
-            _ => {}
-        }
-        (agent.identity, agent.activity, agent.offline_since) =
-            (Some(verified(session)), None, None);
-        if let Some(mut holder) = holder {
-            (agent.identity, agent.activity) = (holder.identity.take(), holder.activity.take());
-            holder.offline_since = Some(self.now);
-            self.save_agent(&mut holder)?;
-            for notification in self.db.active_of_agent(&holder.id)? {
-                self.db.update(&agentnotify_model::Notification {
-                    agent_id: Some(id.clone()),
-                    ..notification
-                })?;
-            }
-        }
-        Ok(agent)
-    }
-
-    fn unbind(&mut self, id: &AgentId, registration: &Registration) -> Result<Agent> {
-        let mut agent =
-            self.db.agent(id)?.unwrap_or_else(|| Agent::new(id.clone(), None, self.now));
-        if let Some(url) = registration.webhook_url.clone() {
-            agent.webhook = Some(Webhook {
-                url,
-                mode: registration.webhook_activation_mode.clone(),
-                is_offline: false,
-            });
-        } else if agent.binding().is_some() && !registration.force_rebind {
-            return Err(BrokerError::Conflict(format!(
-                "{id} is bound to a session; --force-rebind detaches it"
-            )));
-        }
-        Ok(Agent { identity: None, activity: None, offline_since: None, ..agent })
-    }
-
-    fn completed(&self, view: AgentView) -> Result<AgentView> {
-        let last_seen_at =
-            self.state.sightings.times().get(&view.agent_id).copied().unwrap_or(view.last_seen_at);
-        let (item_counts, wake_ups_paused) =
-            (self.db.item_counts(&view.agent_id)?, self.db.wake_state(&view.agent_id)?.paused);
-        Ok(AgentView { last_seen_at, item_counts, wake_ups_paused, ..view })
-    }
 }
 
 pub(crate) fn sender_of(agent: &Agent, scope: Scope) -> Sender {
@@ -353,31 +195,4 @@ fn verified(session: &Identity) -> Identity {
     let mut session = session.clone();
     session.retain_processes(&|process| is_linked || (is_local && process::is_running(process)));
     session
-}
-
-/// The person's list: those that wait first, and the longest wait first among them.
-pub(crate) fn rows(
-    db: Db<'_>,
-    now: Timestamp,
-    search: Option<&str>,
-) -> std::result::Result<Vec<AgentRow>, StoreError> {
-    let (asking, words) = (db.agents_asking()?, search.unwrap_or_default().to_lowercase());
-    let is_known_to_live = |agent: &Agent| {
-        agent.binding().is_some_and(|identity| identity.processes().next().is_some())
-            || now.since(agent.last_seen_at) < DAY
-    };
-    let matches = |row: &AgentRow| {
-        let parts = [Some(&row.name), row.project.as_ref(), row.branch.as_ref(), row.host.as_ref()];
-        words
-            .split_whitespace()
-            .all(|word| parts.iter().flatten().any(|part| part.to_lowercase().contains(word)))
-    };
-    let agents = db.agents(false)?;
-    let rows = agents
-        .iter()
-        .filter(|agent| is_known_to_live(agent))
-        .filter_map(|agent| agent.row(asking.get(&agent.id).copied()));
-    let mut rows: Vec<_> = rows.filter(matches).collect();
-    rows.sort_by_key(|row| (row.state, row.since));
-    Ok(rows)
 }

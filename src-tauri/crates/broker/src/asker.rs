@@ -44,13 +44,13 @@ impl Transaction<'_> {
     }
 
     /// The named agent, or the session's, which is registered if need be.
-    pub(crate) fn choose(
+    pub(crate) fn addressee(
         &mut self,
         asker: &Asker,
         addressee: Addressee,
     ) -> Result<(Agent, Chosen)> {
         let session = asker.session(addressee.caller.clone())?;
-        if let (Some(agent), chosen) = self.choose_existing(asker, addressee)? {
+        if let (Some(agent), chosen) = self.existing_addressee(asker, addressee)? {
             return Ok((agent, chosen));
         }
         let nobody = "this is neither a terminal nor a coding agent's session; name the agent with --agent ID";
@@ -65,7 +65,7 @@ impl Transaction<'_> {
     }
 
     /// It registers nothing.
-    pub(crate) fn choose_existing(
+    pub(crate) fn existing_addressee(
         &mut self,
         asker: &Asker,
         addressee: Addressee,
@@ -87,12 +87,12 @@ impl Transaction<'_> {
     }
 
     /// For what would later want to wake it.
-    pub(crate) fn choose_to_wake(
+    pub(crate) fn addressee_to_wake(
         &mut self,
         asker: &Asker,
         addressee: Addressee,
     ) -> Result<(Agent, Chosen)> {
-        let (agent, mut chosen) = self.choose(asker, addressee)?;
+        let (agent, mut chosen) = self.addressee(asker, addressee)?;
         chosen.warnings.extend(
             agent.active_target().is_none().then(|| Warning::not_notify_capable(&agent.id)),
         );

@@ -118,8 +118,8 @@ impl Transaction<'_> {
             None => asker
                 .must_be_operator("--me is for the person, not for agents")
                 .map(|()| Chosen::default()),
-            Some(addressee) if may_register => Ok(self.choose_to_wake(asker, addressee)?.1),
-            Some(addressee) => Ok(self.choose_existing(asker, addressee)?.1),
+            Some(addressee) if may_register => Ok(self.addressee_to_wake(asker, addressee)?.1),
+            Some(addressee) => Ok(self.existing_addressee(asker, addressee)?.1),
         }
     }
 

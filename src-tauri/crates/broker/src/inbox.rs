@@ -15,7 +15,7 @@ const NOT_FOUND: BrokerError = BrokerError::NotFound("entry");
 impl Broker {
     pub async fn read_inbox(&self, asker: Asker, reading: Reading) -> Result<Entries> {
         self.transact(move |tx| {
-            let (agent, chosen) = tx.choose(&asker, reading.addressee)?;
+            let (agent, chosen) = tx.addressee(&asker, reading.addressee)?;
             let named = reading.after_entry.map(|id| tx.sequence_of(&agent.id, &id)).transpose()?;
             let after = named.max(reading.after_sequence).unwrap_or(0);
             let limit = reading.limit.map_or(100, |limit| limit.clamp(1, 500)) as u32;
@@ -28,7 +28,7 @@ impl Broker {
 
     pub async fn ack(&self, asker: Asker, ack: Ack) -> Result<Acked> {
         self.transact(move |tx| {
-            let (agent, chosen) = tx.choose(&asker, ack.addressee)?;
+            let (agent, chosen) = tx.addressee(&asker, ack.addressee)?;
             let sequences = match (ack.through, ack.entry, ack.all) {
                 (Some(id), None, false) => 0..=tx.sequence_of(&agent.id, &id)?,
                 (None, Some(id), false) => tx.sequence_of(&agent.id, &id).map(|it| it..=it)?,

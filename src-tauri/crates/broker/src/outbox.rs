@@ -19,7 +19,7 @@ const NOT_FOUND: BrokerError = BrokerError::NotFound("delivery");
 /// What a channel is to do next.
 #[derive(Debug)]
 pub enum Claim {
-    /// The caller owes [`Broker::conclude`].
+    /// The caller owes [`Broker::conclude_delivery`].
     Send(Box<(Channel, Parcel)>),
     /// Until then, or until something changes.
     Rest(Option<Timestamp>),
@@ -36,7 +36,7 @@ impl Broker {
         Ok(from.is_some_and(|from| from <= self.now()))
     }
 
-    pub async fn claim(&self, channel: ChannelId, is_away: bool) -> Result<Claim> {
+    pub async fn claim_delivery(&self, channel: ChannelId, is_away: bool) -> Result<Claim> {
         self.transact(move |tx| match tx.db.first_in_line(channel, tx.now, is_away)? {
             Some(first) if first.due_at <= tx.now => tx.claim(first),
             _ if tx.bring_back_deliveries(channel)? => Ok(Claim::Rest(Some(tx.now))),
@@ -47,7 +47,7 @@ impl Broker {
     }
 
     /// Does nothing if the delivery was deleted meanwhile.
-    pub async fn conclude(&self, id: DeliveryId, sent: Sent) -> Result<()> {
+    pub async fn conclude_delivery(&self, id: DeliveryId, sent: Sent) -> Result<()> {
         self.transact(move |tx| tx.db.delivery(id)?.map_or(Ok(()), |it| tx.conclude(it, &sent)))
             .await
     }

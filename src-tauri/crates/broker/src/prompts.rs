@@ -46,7 +46,11 @@ impl Broker {
 
     /// Takes what the channel's paired person did as their answer, if it is one to an open question
     /// that went out on this very channel.
-    pub async fn hear(&self, channel: ChannelId, utterance: Utterance) -> Result<Question> {
+    pub async fn answer_from_phone(
+        &self,
+        channel: ChannelId,
+        utterance: Utterance,
+    ) -> Result<Question> {
         self.transact(move |tx| {
             let listens = |channel: &Channel| channel.enabled && channel.traits.answers;
             let channel = tx.db.channel(channel)?.filter(listens).ok_or(CLOSED)?;

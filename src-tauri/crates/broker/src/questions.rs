@@ -75,7 +75,7 @@ impl Broker {
     }
 
     /// The person's choice on a toast or in a menu.
-    pub async fn choose(
+    pub async fn answer_with_choice(
         &self,
         id: QuestionId,
         choice: String,
@@ -91,7 +91,7 @@ impl Broker {
     }
 
     /// Cancelling a settled one changes nothing.
-    pub async fn cancel(&self, id: QuestionId, unless_held: bool) -> Result<Question> {
+    pub async fn cancel_question(&self, id: QuestionId, unless_held: bool) -> Result<Question> {
         self.transact(move |tx| {
             tx.expire()?;
             let question = tx.db.question(id)?.ok_or(NOT_FOUND)?;
@@ -104,7 +104,7 @@ impl Broker {
     }
 
     /// Its holder has come for an answer that was given while it was away.
-    pub async fn collect(&self, question: &Question) -> Result<()> {
+    pub async fn collect_answer(&self, question: &Question) -> Result<()> {
         let card = question.notification_id;
         if question.scope != Scope::Hook || question.status != QuestionStatus::Answered {
             return Ok(());
@@ -113,7 +113,7 @@ impl Broker {
     }
 
     /// Its holder is gone. An agent kills a waiting hook when the person refuses in the terminal.
-    pub async fn abandon(&self, id: QuestionId) -> Result<()> {
+    pub async fn abandon_question(&self, id: QuestionId) -> Result<()> {
         self.transact(move |tx| match tx.db.question(id)?.filter(Question::is_pending) {
             Some(question) if !tx.state.waiters.is_held(id) => {
                 tx.end_wait(question.notification_id, AgentState::Idle)
@@ -124,7 +124,7 @@ impl Broker {
     }
 
     /// Its holder was cut off with its link, and has not come back. The agent may well still wait.
-    pub async fn give_up(&self, id: QuestionId) -> Result<()> {
+    pub async fn give_up_question(&self, id: QuestionId) -> Result<()> {
         self.transact(move |tx| {
             let pending = tx.db.question(id)?.filter(Question::is_pending);
             pending.map_or(Ok(()), |question| tx.give_up(&question, "its link was cut"))
@@ -154,7 +154,7 @@ impl Broker {
     }
 
     /// Ends a hook's wait with no opinion, so that the agent shows its own prompt.
-    pub async fn release(&self, id: QuestionId, reason: &'static str) -> Result<()> {
+    pub async fn release_hook(&self, id: QuestionId, reason: &'static str) -> Result<()> {
         self.transact(move |tx| {
             let pending = tx.db.question(id)?.filter(Question::is_pending);
             pending.map_or(Ok(()), |question| tx.release(&question, reason))

@@ -14,9 +14,12 @@ impl Broker {
     pub async fn add_timer(&self, asker: Asker, draft: TimerDraft) -> Result<(Timer, Chosen)> {
         self.transact(move |tx| {
             let own = tx
-                .choose_existing(&asker, Addressee { agent_id: None, ..draft.addressee.clone() })?
+                .existing_addressee(
+                    &asker,
+                    Addressee { agent_id: None, ..draft.addressee.clone() },
+                )?
                 .0;
-            let (agent, chosen) = tx.choose_to_wake(&asker, draft.addressee.clone())?;
+            let (agent, chosen) = tx.addressee_to_wake(&asker, draft.addressee.clone())?;
             let (spent, set): (Vec<_>, Vec<_>) = tx
                 .db
                 .timers(Some(&agent.id))?

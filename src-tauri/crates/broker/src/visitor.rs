@@ -136,7 +136,7 @@ impl Visitor {
 
     pub async fn cancel(&self, id: QuestionId, unless_held: bool) -> Result<Question> {
         self.question(id).await?;
-        Ok(self.broker.cancel(id, unless_held).await?.for_agents())
+        Ok(self.broker.cancel_question(id, unless_held).await?.for_agents())
     }
 
     pub async fn register(&self, registration: Registration) -> Result<Registered> {

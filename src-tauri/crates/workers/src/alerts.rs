@@ -326,7 +326,7 @@ impl Alerts {
                 Some(Action::Open | Action::Click) => self.opener.iter().for_each(|open| open()),
                 // The broker checks the question anew: a toast can outlive it.
                 Some(Action::Answer(question, choice)) => {
-                    drop(self.broker.choose(question, choice, "toast").await?)
+                    drop(self.broker.answer_with_choice(question, choice, "toast").await?)
                 }
                 None => {}
             },

@@ -63,7 +63,7 @@ async fn watch(broker: Broker, desk: Desk, question: Question) -> Result<()> {
         let presence = desk.presence().await;
         let is_answerable = broker.can_answer(question.notification_id).await?;
         if let Some(reason) = hold.reason_to_end(&gaze, presence, is_answerable, broker.now()) {
-            return until_saved(|| broker.release(question.id, reason)).await;
+            return until_saved(|| broker.release_hook(question.id, reason)).await;
         }
         tokio::time::sleep(INTERVAL).await;
     }

@@ -23,7 +23,7 @@ impl Broker {
         start: Start,
     ) -> Result<(Vec<Subscription>, Chosen)> {
         self.transact(move |tx| {
-            let (agent, chosen) = tx.choose_to_wake(&asker, addressee)?;
+            let (agent, chosen) = tx.addressee_to_wake(&asker, addressee)?;
             let subscribe = |planned: PlannedSubscription| {
                 let source = planned.stream_ref.clone();
                 tx.subscribe(super::subscription(

@@ -138,7 +138,7 @@ async fn an_answer_ends_the_wait_only_once_a_hook_has_it_and_a_late_reminder_add
     );
     let answered = f.broker.respond(id, answer, Caller::Operator).await.unwrap();
     assert_eq!(seen(&f).await, (Some(AgentState::Waiting), "wants a".into()));
-    f.broker.collect(&answered).await.unwrap();
+    f.broker.collect_answer(&answered).await.unwrap();
     report(&f, "nag a").await;
     assert_eq!(seen(&f).await, (Some(AgentState::Working), String::new()));
 }

@@ -34,7 +34,7 @@ impl Fixture {
     }
 
     pub(super) async fn claim(&self, channel: &Channel, is_away: bool) -> Option<Parcel> {
-        match self.broker.claim(channel.id, is_away).await.unwrap() {
+        match self.broker.claim_delivery(channel.id, is_away).await.unwrap() {
             Claim::Send(job) => Some(job.1),
             Claim::Rest(_) => None,
         }
@@ -49,9 +49,12 @@ impl Fixture {
     ) -> Vec<String> {
         let (end, mut tried) = (self.broker.now() + time, Vec::new());
         loop {
-            match self.broker.claim(channel.id, false).await.unwrap() {
+            match self.broker.claim_delivery(channel.id, false).await.unwrap() {
                 Claim::Send(job) => {
-                    self.broker.conclude(job.1.id, sent(&job.1.payload.title)).await.unwrap();
+                    self.broker
+                        .conclude_delivery(job.1.id, sent(&job.1.payload.title))
+                        .await
+                        .unwrap();
                     tried.push(job.1.payload.title);
                 }
                 Claim::Rest(Some(due)) if due <= end => self.advance(due.since(self.broker.now())),
@@ -244,8 +247,8 @@ proptest! {
                     fixture.advance(MINUTE);
                 } else if let Some(parcel) = fixture.claim(&channel, false).await {
                     match step {
-                        2 => fixture.broker.conclude(parcel.id, offline()).await.unwrap(),
-                        3 => fixture.broker.conclude(parcel.id, taken()).await.unwrap(),
+                        2 => fixture.broker.conclude_delivery(parcel.id, offline()).await.unwrap(),
+                        3 => fixture.broker.conclude_delivery(parcel.id, taken()).await.unwrap(),
                         _ => fixture.broker.recover_outbox().await.unwrap(),
                     }
                     left.extend((step > 2).then_some(parcel.payload.title));

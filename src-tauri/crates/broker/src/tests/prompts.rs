@@ -23,13 +23,16 @@ impl Fixture {
     async fn deliver(&self, phone: &Channel, message: &str) -> Vec<String> {
         let parcel = self.claim(phone, true).await.unwrap();
         let receipt = Receipt { status: None, message: Some(message.to_owned()) };
-        self.broker.conclude(parcel.id, Ok(receipt)).await.unwrap();
+        self.broker.conclude_delivery(parcel.id, Ok(receipt)).await.unwrap();
         parcel.ask.unwrap().buttons.into_iter().map(|button| button.ticket).collect()
     }
 
     /// The choice that it decided, if any.
     async fn tap(&self, phone: &Channel, ticket: &str) -> Option<String> {
-        let heard = self.broker.hear(phone.id, Utterance::Tap { ticket: ticket.to_owned() }).await;
+        let heard = self
+            .broker
+            .answer_from_phone(phone.id, Utterance::Tap { ticket: ticket.to_owned() })
+            .await;
         heard.ok()?.response?.choice_id
     }
 }
@@ -46,7 +49,7 @@ async fn a_tap_works_once_and_only_on_its_own_channel() {
         assert_eq!(fixture.tap(&phone, ticket).await, None, "{ticket}");
     }
     let words = Utterance::Text { message: "1".into(), text: "allow".into() };
-    assert!(fixture.broker.hear(phone.id, words).await.is_err());
+    assert!(fixture.broker.answer_from_phone(phone.id, words).await.is_err());
 
     assert_eq!(fixture.tap(&phone, &tickets[1]).await.unwrap(), "deny");
     for (channel, ticket) in [(&phone, &tickets[1]), (&phone, &tickets[0]), (&other, &others[0])] {
@@ -76,7 +79,7 @@ async fn the_buttons_of_an_attempt_that_seemed_to_fail_still_work() {
     let phone = fixture.phone("phone", true).await;
     fixture.ask_to_run("ls").await;
     let first = fixture.claim(&phone, true).await.unwrap();
-    fixture.broker.conclude(first.id, Err(Fault::Timeout.passing())).await.unwrap();
+    fixture.broker.conclude_delivery(first.id, Err(Fault::Timeout.passing())).await.unwrap();
     fixture.advance(MINUTE);
     fixture.deliver(&phone, "2").await;
     assert_eq!(fixture.tap(&phone, &first.ask.unwrap().buttons[0].ticket).await.unwrap(), "allow");
@@ -93,6 +96,6 @@ async fn a_phone_counts_as_a_surface_only_for_questions_that_reach_it() {
     assert_eq!((parcel.ask, parcel.payload.message), (None, None));
     fixture.broker.change_route("phone".into(), json!({"includeMessage": true})).await.unwrap();
     assert!(fixture.broker.can_be_answered() && fixture.broker.can_answer(card).await.unwrap());
-    fixture.broker.conclude(parcel.id, Err(Fault::Unauthorized.lasting())).await.unwrap();
+    fixture.broker.conclude_delivery(parcel.id, Err(Fault::Unauthorized.lasting())).await.unwrap();
     assert!(!fixture.broker.can_answer(card).await.unwrap());
 }

@@ -52,7 +52,7 @@ async fn every_read_applies_expiry() {
     f.advance(HOUR);
     assert_eq!(status(&f, &question).await, QuestionStatus::Expired);
     assert_eq!(f.rows().await, ["An agent has a question resolved"]);
-    assert!(f.broker.choose(question.id, "a".into(), "toast").await.is_err());
+    assert!(f.broker.answer_with_choice(question.id, "a".into(), "toast").await.is_err());
 }
 
 #[tokio::test]
@@ -60,10 +60,10 @@ async fn it_is_abandoned_only_by_its_last_holder() {
     let f = Fixture::new();
     let (question, _) = ask(&f, "a").await;
     let holder = f.broker.await_question(question.id, true);
-    f.broker.abandon(question.id).await.unwrap();
-    f.broker.cancel(question.id, true).await.unwrap();
+    f.broker.abandon_question(question.id).await.unwrap();
+    f.broker.cancel_question(question.id, true).await.unwrap();
     assert_eq!(status(&f, &question).await, QuestionStatus::Pending);
     drop(holder);
-    f.broker.abandon(question.id).await.unwrap();
+    f.broker.abandon_question(question.id).await.unwrap();
     assert_eq!(status(&f, &question).await, QuestionStatus::Cancelled);
 }

@@ -123,7 +123,7 @@ pub async fn settled(
         let question = app.broker.question(id).await?;
         if !question.is_pending() {
             if holds {
-                app.broker.collect(&question).await?;
+                app.broker.collect_answer(&question).await?;
             }
             return Ok(question);
         }
@@ -155,9 +155,9 @@ impl Drop for HangUp {
         tokio::spawn(stopping.run_until_cancelled_owned(async move {
             let outcome = if was_cut_off {
                 tokio::time::sleep(RECONNECTING).await;
-                until_saved(|| broker.give_up(id)).await
+                until_saved(|| broker.give_up_question(id)).await
             } else {
-                until_saved(|| broker.abandon(id)).await
+                until_saved(|| broker.abandon_question(id)).await
             };
             outcome.inspect_err(|error| tracing::warn!("could not withdraw a question: {error}"))
         }));
@@ -189,7 +189,10 @@ pub async fn cancel(
     id: Id,
     params: Params,
 ) -> Result<Json<Question>> {
-    Ok(Json(shown(app.broker.cancel(parse(id)?, params.is_true("unlessHeld")).await?, caller)))
+    Ok(Json(shown(
+        app.broker.cancel_question(parse(id)?, params.is_true("unlessHeld")).await?,
+        caller,
+    )))
 }
 
 /// Take an ARC 0.2 event.

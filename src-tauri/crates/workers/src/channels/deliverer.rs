@@ -80,7 +80,7 @@ impl Deliverer {
         let awaits_absence = self.broker.awaits_absence(self.id).await?;
         // Where nothing tells, a message too many is better than one that never comes.
         let is_away = awaits_absence && self.desk.presence().await != Presence::AtDesk;
-        let due = match self.broker.claim(self.id, is_away).await? {
+        let due = match self.broker.claim_delivery(self.id, is_away).await? {
             Claim::Rest(due) => due,
             Claim::Send(job) => {
                 self.deliver(&job.0, &job.1).await;
@@ -101,7 +101,7 @@ impl Deliverer {
             tracing::warn!("a delivery to {} failed: {}", self.kind.id, setback.fault);
         }
         // Until this is on the disk the delivery stays claimed.
-        while let Err(error) = self.broker.conclude(parcel.id, sent.clone()).await {
+        while let Err(error) = self.broker.conclude_delivery(parcel.id, sent.clone()).await {
             tracing::warn!("could not record a delivery: {error}");
             if !self.pause(AFTER_AN_ERROR).await {
                 return;

@@ -87,7 +87,7 @@ impl Listener {
     async fn deal_with(&self, heard: Heard, setup: &Setup) {
         let outcome = match &heard {
             Heard::Answer { utterance, .. } => {
-                self.broker.hear(self.id, utterance.clone()).await.map(|_| "Answered.")
+                self.broker.answer_from_phone(self.id, utterance.clone()).await.map(|_| "Answered.")
             }
             Heard::Greeting { code, secrets } if self.channels.redeem(self.id, code) => self
                 .channels

@@ -1,0 +1,94 @@
+//! Agents as they are shown: whole to the API, and as rows to the person.
+
+use agentnotify_model::agent::{Agent, AgentId, AgentList, AgentRow, AgentView, Identity};
+use agentnotify_model::remote::Remote;
+use agentnotify_model::{DAY, Timestamp};
+use agentnotify_store::{Db, StoreError};
+
+use super::NOT_FOUND;
+use crate::{Broker, Result, Transaction};
+
+impl Broker {
+    /// Oldest first, with the one that `session` belongs to marked as current.
+    pub async fn agents(&self, session: Option<Identity>, limit: usize) -> Result<AgentList> {
+        self.agents_of(None, session, limit).await
+    }
+
+    pub(crate) async fn agents_of(
+        &self,
+        only: Option<Remote>,
+        session: Option<Identity>,
+        limit: usize,
+    ) -> Result<AgentList> {
+        self.transact(move |tx| {
+            let current =
+                session.as_ref().map(|session| tx.current(session)).transpose()?.flatten();
+            let current_agent_id = current.map(|agent| agent.id);
+            let mut agents = tx.db.agents(true)?;
+            agents.retain(|agent| only.is_none() || agent.remote == only);
+            // Where not all fit, those that are gone make way.
+            agents.sort_by_key(|agent| {
+                (Some(&agent.id) != current_agent_id.as_ref(), agent.offline_since.is_some())
+            });
+            agents.truncate(limit);
+            agents.sort_by_key(|agent| agent.registered_at);
+            let asking = tx.db.agents_asking()?;
+            let view = |agent: Agent| {
+                let session =
+                    session.as_ref().filter(|_| Some(&agent.id) == current_agent_id.as_ref());
+                tx.completed(agent.view(session, asking.get(&agent.id).copied()))
+            };
+            Ok(AgentList {
+                agents: agents.into_iter().map(view).collect::<Result<_>>()?,
+                current_agent_id,
+            })
+        })
+        .await
+    }
+
+    pub async fn agent(&self, id: AgentId) -> Result<(Agent, AgentView)> {
+        self.transact(move |tx| {
+            let agent = tx.db.agent(&id)?.ok_or(NOT_FOUND)?;
+            let view = tx.completed(agent.view(None, tx.db.agents_asking()?.remove(&id)))?;
+            Ok((agent, view))
+        })
+        .await
+    }
+}
+
+impl Transaction<'_> {
+    fn completed(&self, view: AgentView) -> Result<AgentView> {
+        let last_seen_at =
+            self.state.sightings.times().get(&view.agent_id).copied().unwrap_or(view.last_seen_at);
+        let (item_counts, wake_ups_paused) =
+            (self.db.item_counts(&view.agent_id)?, self.db.wake_state(&view.agent_id)?.paused);
+        Ok(AgentView { last_seen_at, item_counts, wake_ups_paused, ..view })
+    }
+}
+
+/// The person's list: those that wait first, and the longest wait first among them.
+pub(crate) fn rows(
+    db: Db<'_>,
+    now: Timestamp,
+    search: Option<&str>,
+) -> std::result::Result<Vec<AgentRow>, StoreError> {
+    let (asking, words) = (db.agents_asking()?, search.unwrap_or_default().to_lowercase());
+    let is_known_to_live = |agent: &Agent| {
+        agent.binding().is_some_and(|identity| identity.processes().next().is_some())
+            || now.since(agent.last_seen_at) < DAY
+    };
+    let matches = |row: &AgentRow| {
+        let parts = [Some(&row.name), row.project.as_ref(), row.branch.as_ref(), row.host.as_ref()];
+        words
+            .split_whitespace()
+            .all(|word| parts.iter().flatten().any(|part| part.to_lowercase().contains(word)))
+    };
+    let agents = db.agents(false)?;
+    let rows = agents
+        .iter()
+        .filter(|agent| is_known_to_live(agent))
+        .filter_map(|agent| agent.row(asking.get(&agent.id).copied()));
+    let mut rows: Vec<_> = rows.filter(matches).collect();
+    rows.sort_by_key(|row| (row.state, row.since));
+    Ok(rows)
+}
