@@ -77,7 +77,7 @@ impl WakeState {
     /// Ends the waits that are longer than they can be, since the clock was set back during them.
     pub fn end_stranded_waits(&mut self, backlog: &mut Backlog, lease: Duration, now: Timestamp) {
         self.lease_expires_at.take_if(|end| *end > now + lease);
-        self.next_attempt_at.take_if(|time| *time > now + LAST_RETRY);
+        self.next_attempt_at.take_if(|time| *time > now + RETRIES.longest);
         self.recent.retain(|time| *time <= now);
         backlog.since = backlog.since.map(|time| if time > now { now - BATCH_TIME } else { time });
     }
