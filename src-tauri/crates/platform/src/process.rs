@@ -47,13 +47,17 @@ pub fn is_running(id: ProcessId) -> bool {
     get(id.pid).is_some_and(|process| process.id == id)
 }
 
-#[cfg(all(test, unix))]
+#[cfg(test)]
 mod tests {
+    use std::process::{Command, Stdio};
+
     use super::*;
 
     #[test]
     fn a_child_is_seen_until_it_exits() {
-        let mut child = std::process::Command::new("sleep").arg("60").spawn().unwrap();
+        // Each waits for its input.
+        let mut waiter = Command::new(if cfg!(windows) { "cmd" } else { "cat" });
+        let mut child = waiter.stdin(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap();
         let id = get(child.id()).unwrap().id;
         assert!(children(lineage()[0].id.pid).contains(&id.pid));
         assert!(is_running(id) && !is_running(ProcessId { started: id.started + 1, ..id }));

@@ -1,0 +1,58 @@
+use agentnotify_model::agent::ProcessId;
+use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate};
+
+use super::{look, read};
+use crate::process::{Process, Tty};
+
+/// `None` also for one that has exited and is not yet reaped.
+pub fn get(pid: u32) -> Option<Process> {
+    read(pid, ProcessRefreshKind::nothing(), summary)?
+}
+
+pub fn all() -> Vec<Process> {
+    let system = look(ProcessesToUpdate::All, ProcessRefreshKind::nothing());
+    system.iter().flat_map(|system| system.processes().values()).filter_map(summary).collect()
+}
+
+fn summary(process: &sysinfo::Process) -> Option<Process> {
+    let pid = process.pid().as_u32();
+    (process.status() != ProcessStatus::Zombie).then(|| Process {
+        id: ProcessId { pid, started: process.start_time() },
+        parent: process.parent().map(Pid::as_u32).or_else(|| foreign_parent(pid)).unwrap_or(0),
+        name: process.name().to_string_lossy().into_owned(),
+        tty: tty(pid),
+    })
+}
+
+#[expect(unsafe_code, reason = "only libproc tells another process's terminal")]
+fn tty(pid: u32) -> Option<Tty> {
+    let (pid, size) = (pid.try_into().ok()?, size_of::<libc::proc_bsdinfo>() as i32);
+    // SAFETY: the struct is plain numbers, for which zero is valid, and `size` is its size.
+    let (info, written) = unsafe {
+        let mut info: libc::proc_bsdinfo = std::mem::zeroed();
+        let written =
+            libc::proc_pidinfo(pid, libc::PROC_PIDTBSDINFO, 0, (&raw mut info).cast(), size);
+        (info, written)
+    };
+    let leader = rustix::process::getsid(rustix::process::Pid::from_raw(pid)).ok()?;
+    (written == size && info.e_tdev != u32::MAX).then(|| Tty {
+        path: format!("/dev/ttys{:03}", info.e_tdev & 0xff_ffff),
+        session_leader: leader.as_raw_nonzero().get().unsigned_abs(),
+    })
+}
+
+/// sysinfo gives no parent or start for another user's process, and root's `login` stands between
+/// most terminals and their shells.
+#[expect(unsafe_code, reason = "only libproc tells the parent of another user's process")]
+fn foreign_parent(pid: u32) -> Option<u32> {
+    let (pid, size) = (pid.try_into().ok()?, size_of::<libc::proc_bsdshortinfo>() as i32);
+    // SAFETY: the struct is plain numbers, for which zero is valid, and `size` is its size.
+    let (info, written) = unsafe {
+        let mut info: libc::proc_bsdshortinfo = std::mem::zeroed();
+        let written =
+            libc::proc_pidinfo(pid, libc::PROC_PIDT_SHORTBSDINFO, 0, (&raw mut info).cast(), size);
+        (info, written)
+    };
+    // Above launchd there is only the kernel.
+    (written == size && pid > 1).then_some(info.pbsi_ppid)
+}

@@ -1,0 +1,84 @@
+//! One process is asked directly. sysinfo would list all of them for each of a hook's ancestors, and
+//! takes one that has exited for running while anything holds its handle.
+#![expect(unsafe_code, reason = "these calls have no safe wrappers")]
+
+use std::os::windows::io::{AsRawHandle, FromRawHandle, OwnedHandle};
+use std::ptr::null_mut;
+
+use agentnotify_model::agent::ProcessId;
+use agentnotify_model::text::last_part;
+use sysinfo::{ProcessRefreshKind, ProcessesToUpdate};
+use windows_sys::Wdk::System::Threading::{NtQueryInformationProcess, ProcessBasicInformation};
+use windows_sys::Win32::Foundation::{FILETIME, WAIT_TIMEOUT};
+use windows_sys::Win32::System::Threading::{
+    GetProcessTimes, OpenProcess, PROCESS_BASIC_INFORMATION, PROCESS_NAME_WIN32,
+    PROCESS_QUERY_LIMITED_INFORMATION, PROCESS_SYNCHRONIZE, QueryFullProcessImageNameW,
+    WaitForSingleObject,
+};
+
+use crate::process::Process;
+
+const TICKS_A_SECOND: u64 = 10_000_000;
+const SECONDS_FROM_1601_TO_1970: u64 = 11_644_473_600;
+const MAX_PATH_UNITS: u32 = 32_768;
+
+/// `None` also for one that has exited, and for one that we may not look at.
+pub fn get(pid: u32) -> Option<Process> {
+    let handle = open(pid).filter(is_running)?;
+    Some(Process {
+        id: ProcessId { pid, started: started(&handle)? },
+        parent: parent(&handle)?,
+        name: name(&handle).unwrap_or_default(),
+        // A console has no name. A session in one is known by its agent's id and process.
+        tty: None,
+    })
+}
+
+pub fn all() -> Vec<Process> {
+    let system = super::look(ProcessesToUpdate::All, ProcessRefreshKind::nothing());
+    let pids = system.iter().flat_map(|system| system.processes().keys());
+    pids.filter_map(|pid| get(pid.as_u32())).collect()
+}
+
+fn open(pid: u32) -> Option<OwnedHandle> {
+    // SAFETY: it takes only numbers, and a handle that it returns is ours to close.
+    unsafe {
+        let handle = OpenProcess(PROCESS_QUERY_LIMITED_INFORMATION | PROCESS_SYNCHRONIZE, 0, pid);
+        (!handle.is_null()).then(|| OwnedHandle::from_raw_handle(handle))
+    }
+}
+
+fn is_running(process: &OwnedHandle) -> bool {
+    // SAFETY: the handle is open.
+    unsafe { WaitForSingleObject(process.as_raw_handle(), 0) == WAIT_TIMEOUT }
+}
+
+/// In seconds since 1970.
+fn started(process: &OwnedHandle) -> Option<u64> {
+    let [start, exit, kernel, user] = &mut [FILETIME::default(); 4];
+    // SAFETY: the handle is open, and each time has a place.
+    let is_known = unsafe { GetProcessTimes(process.as_raw_handle(), start, exit, kernel, user) };
+    let ticks = u64::from(start.dwHighDateTime) << 32 | u64::from(start.dwLowDateTime);
+    (ticks / TICKS_A_SECOND).checked_sub(SECONDS_FROM_1601_TO_1970).filter(|_| is_known != 0)
+}
+
+fn parent(process: &OwnedHandle) -> Option<u32> {
+    let mut basics = PROCESS_BASIC_INFORMATION::default();
+    let (class, size) = (ProcessBasicInformation, size_of_val(&basics) as u32);
+    let place = (&raw mut basics).cast();
+    // SAFETY: the handle is open, and `size` is that of the structure which the class names.
+    let status = unsafe {
+        NtQueryInformationProcess(process.as_raw_handle(), class, place, size, null_mut())
+    };
+    basics.InheritedFromUniqueProcessId.try_into().ok().filter(|_| status >= 0)
+}
+
+fn name(process: &OwnedHandle) -> Option<String> {
+    let (mut path, mut length) = (vec![0; MAX_PATH_UNITS as usize], MAX_PATH_UNITS);
+    let (handle, place) = (process.as_raw_handle(), path.as_mut_ptr());
+    // SAFETY: the handle is open, and `length` is that of `path`.
+    if unsafe { QueryFullProcessImageNameW(handle, PROCESS_NAME_WIN32, place, &mut length) } == 0 {
+        return None;
+    }
+    last_part(&String::from_utf16_lossy(&path[..length as usize])).map(str::to_owned)
+}
