@@ -2,7 +2,6 @@
 #![expect(unsafe_code, reason = "the security API has no safe wrapper")]
 
 use std::ffi::{OsStr, c_void};
-use std::fs::File;
 use std::io;
 use std::os::windows::ffi::OsStrExt;
 use std::os::windows::io::{AsRawHandle, FromRawHandle, OwnedHandle};
@@ -27,7 +26,11 @@ impl Descriptor {
     /// Owned by the current user, and open to that user and the system alone.
     pub fn owner_only() -> io::Result<Self> {
         let user = current_user()?;
-        let text = wide(format!("O:{user}D:P(A;OICI;FA;;;{user})(A;OICI;FA;;;SY)").as_ref());
+        Self::parse(&format!("O:{user}D:P(A;OICI;FA;;;{user})(A;OICI;FA;;;SY)"))
+    }
+
+    fn parse(sddl: &str) -> io::Result<Self> {
+        let text = wide(sddl.as_ref());
         let mut descriptor = null_mut();
         // SAFETY: `text` ends in NUL, and `descriptor` is a valid place for the result.
         check(unsafe {
@@ -57,7 +60,7 @@ impl Descriptor {
     }
 }
 
-pub(crate) fn is_owned_by_current_user(file: &File) -> io::Result<bool> {
+pub fn is_owned_by_current_user(file: &impl AsRawHandle) -> io::Result<bool> {
     let (mut owner, mut descriptor) = (null_mut(), null_mut());
     // SAFETY: the handle is open, and the parts that are not asked for may be null.
     let status = unsafe {
@@ -165,4 +168,21 @@ fn wide(text: &OsStr) -> Vec<u16> {
 
 fn check(succeeded: i32) -> io::Result<()> {
     if succeeded == 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::private;
+
+    #[test]
+    fn a_folder_that_everyone_could_read_is_closed() {
+        let folder = tempfile::tempdir().unwrap();
+        let user = current_user().unwrap();
+        let open = Descriptor::parse(&format!("O:{user}D:P(A;;FA;;;{user})(A;;FR;;;WD)")).unwrap();
+        open.apply_to(folder.path()).unwrap();
+        assert!(private::is_open_to_others(folder.path()));
+        private::create_dir(folder.path()).unwrap();
+        assert!(!private::is_open_to_others(folder.path()));
+    }
 }

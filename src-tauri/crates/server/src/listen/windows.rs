@@ -1,7 +1,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use agentnotify_platform::windows_security::Descriptor;
+use agentnotify_platform::windows_security::{Descriptor, is_owned_by_current_user};
 use agentnotify_platform::{DataDir, ipc};
 use tokio::net::windows::named_pipe::{NamedPipeServer, ServerOptions};
 
@@ -14,7 +14,7 @@ pub struct PipeListener {
 
 pub fn privately(dir: &DataDir) -> io::Result<PipeListener> {
     let name = ipc::address(dir);
-    Ok(PipeListener { waiting: instance(&name, true)?, name })
+    Ok(PipeListener { waiting: claim(&name)?, name })
 }
 
 impl Listener for PipeListener {
@@ -28,7 +28,18 @@ impl Listener for PipeListener {
     }
 }
 
-/// Insisting on being the first keeps us off a pipe that another user made under our name.
+/// Keeps us off a pipe that another user made under our name. An earlier broker's pipe lasts until
+/// its last client lets go, and that one is ours to take over.
+fn claim(name: &Path) -> io::Result<NamedPipeServer> {
+    instance(name, true).or_else(|_| {
+        let joined = instance(name, false)?;
+        match is_owned_by_current_user(&joined)? {
+            true => Ok(joined),
+            false => Err(io::Error::new(io::ErrorKind::PermissionDenied, "another user owns it")),
+        }
+    })
+}
+
 #[expect(unsafe_code, reason = "tokio takes a pipe's access list only as a raw pointer")]
 fn instance(name: &Path, first: bool) -> io::Result<NamedPipeServer> {
     let descriptor = Descriptor::owner_only()?;
