@@ -3,6 +3,9 @@
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Read, Write};
 use std::path::Path;
+use std::time::{Duration, Instant};
+
+use tempfile::NamedTempFile;
 
 use crate::{FileContext, FileError};
 
@@ -61,13 +64,34 @@ pub fn replace(path: &Path, content: &[u8]) -> Result<(), FileError> {
     let target = target.unwrap_or(path.to_owned());
     let write = || {
         let folder = target.parent().ok_or(io::ErrorKind::InvalidInput)?;
-        let mut file = tempfile::NamedTempFile::new_in(folder)?;
+        let mut file = NamedTempFile::new_in(folder)?;
         file.write_all(content)?;
         file.as_file().sync_all()?;
-        file.persist(&target)?;
+        put_in_place(file, &target)?;
         sync_dir(folder)
     };
     write().when("write", path)
+}
+
+/// Renames a finished file over `target`.
+///
+/// Windows refuses that while the target is open, as it often is for a moment: in a hook, an agent
+/// or a virus scanner.
+pub fn put_in_place(file: NamedTempFile, target: &Path) -> io::Result<()> {
+    const SHARING_VIOLATION: i32 = 32;
+    let is_in_use = |error: &io::Error| {
+        error.kind() == io::ErrorKind::PermissionDenied
+            || error.raw_os_error() == Some(SHARING_VIOLATION)
+    };
+    let (mut path, deadline) = (file.into_temp_path(), Instant::now() + Duration::from_secs(2));
+    while let Err(refusal) = path.persist(target) {
+        if !(cfg!(windows) && is_in_use(&refusal.error) && Instant::now() < deadline) {
+            return Err(refusal.error);
+        }
+        path = refusal.path;
+        std::thread::sleep(Duration::from_millis(5));
+    }
+    Ok(())
 }
 
 /// Makes a folder's list of files durable. Windows journals that by itself.

@@ -118,9 +118,7 @@ impl Staged {
     fn commit(self) -> Result<(), FileError> {
         let Self { target, content } = self;
         match content {
-            Some(file) => {
-                file.persist(&target).map(drop).map_err(Into::into).when("write", &target)
-            }
+            Some(file) => private::put_in_place(file, &target).when("write", &target),
             None => fs::remove_file(&target).when("remove", &target),
         }
     }
