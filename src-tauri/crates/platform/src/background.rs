@@ -12,6 +12,11 @@ pub fn set_apart(command: &mut Command) {
     system::set_apart(command);
 }
 
+/// Kills a child that was set apart and not yet waited for, with all that it started.
+pub fn kill_with_descendants(child: u32) {
+    system::kill_with_descendants(child);
+}
+
 /// Whether the computer runs on its battery or was told to save power. It may run a program.
 pub fn is_low_on_power() -> bool {
     system::is_low_on_power()
@@ -23,6 +28,12 @@ mod system {
 
     pub fn set_apart(command: &mut super::Command) {
         command.process_group(0);
+    }
+
+    pub fn kill_with_descendants(child: u32) {
+        if let Some(group) = rustix::process::Pid::from_raw(child.cast_signed()) {
+            let _ = rustix::process::kill_process_group(group, rustix::process::Signal::KILL);
+        }
     }
 
     /// Linux keeps a priority for each thread.
@@ -66,13 +77,14 @@ mod system {
 #[cfg(windows)]
 #[expect(unsafe_code, reason = "these calls have no safe wrappers")]
 mod system {
-    use std::os::windows::io::AsRawHandle;
+    use std::os::windows::io::{AsRawHandle, FromRawHandle, OwnedHandle};
     use std::os::windows::process::CommandExt;
 
     use windows_sys::Win32::Foundation::{HANDLE_FLAG_INHERIT, SetHandleInformation};
     use windows_sys::Win32::System::Power::{GetSystemPowerStatus, SYSTEM_POWER_STATUS};
     use windows_sys::Win32::System::Threading::{
-        CREATE_NO_WINDOW, GetCurrentThread, SetThreadPriority, THREAD_PRIORITY_LOWEST,
+        CREATE_NO_WINDOW, GetCurrentThread, OpenProcess, PROCESS_TERMINATE, SetThreadPriority,
+        THREAD_PRIORITY_LOWEST, TerminateProcess,
     };
 
     pub fn set_apart(command: &mut super::Command) {
@@ -85,6 +97,19 @@ mod system {
         command.creation_flags(CREATE_NO_WINDOW);
     }
 
+    pub fn kill_with_descendants(child: u32) {
+        // SAFETY: it takes only numbers, and a handle that it returns is ours to close.
+        let process = unsafe {
+            let handle = OpenProcess(PROCESS_TERMINATE, 0, child);
+            (!handle.is_null()).then(|| OwnedHandle::from_raw_handle(handle))
+        };
+        let Some(process) = process else { return };
+        let children = crate::process::children(child);
+        // SAFETY: the handle is open.
+        unsafe { TerminateProcess(process.as_raw_handle(), 1) };
+        children.into_iter().for_each(kill_with_descendants);
+    }
+
     pub fn lower_thread_priority() {
         // SAFETY: the handle of the current thread is always valid.
         unsafe { SetThreadPriority(GetCurrentThread(), THREAD_PRIORITY_LOWEST) };
@@ -95,5 +120,37 @@ mod system {
         // SAFETY: it writes only to the structure that it is given.
         let is_known = unsafe { GetSystemPowerStatus(&mut status) } != 0;
         is_known && (status.ACLineStatus == 0 || status.SystemStatusFlag == 1)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::process::Stdio;
+    use std::time::Duration;
+
+    use super::*;
+    use crate::process;
+
+    fn soon<T>(probe: impl Fn() -> Option<T>) -> Option<T> {
+        (0..3000).find_map(|_| {
+            std::thread::sleep(Duration::from_millis(10));
+            probe()
+        })
+    }
+
+    #[test]
+    fn what_a_launcher_started_is_killed_with_it() {
+        let (shell, words) =
+            if cfg!(windows) { ("cmd", ["/c", "cmd"]) } else { ("sh", ["-c", "cat; true"]) };
+        let mut command = Command::new(shell);
+        set_apart(command.args(words).stdin(Stdio::piped()).stdout(Stdio::null()));
+        let mut launcher = command.spawn().unwrap();
+        let _open_input = launcher.stdin.take();
+        let started = || process::children(launcher.id()).into_iter().filter_map(process::get);
+        let program = soon(|| started().find(|it| it.name != "conhost.exe")).unwrap().id;
+
+        kill_with_descendants(launcher.id());
+        launcher.wait().unwrap();
+        assert!(soon(|| (!process::is_running(program)).then_some(())).is_some());
     }
 }

@@ -74,11 +74,8 @@ impl Child {
             return;
         }
         // npm's launcher is only the parent of the real program.
-        #[cfg(unix)]
-        if let Some(group) =
-            self.process.id().and_then(|id| rustix::process::Pid::from_raw(id as i32))
-        {
-            let _ = rustix::process::kill_process_group(group, rustix::process::Signal::KILL);
+        if let Some(id) = self.process.id() {
+            agentnotify_platform::background::kill_with_descendants(id);
         }
         // It fails only if it has just ended.
         let _ = self.process.kill().await;
