@@ -106,7 +106,10 @@ fn privacy(dir: &DataDir) -> Check {
         Some(path) => Check::failed(
             NAME,
             format!("other users can read {}", path.display()),
-            "Take their access away (chmod go-rwx).",
+            match cfg!(windows) {
+                true => "Take their access away, under Security in its Properties.",
+                false => "Take their access away (chmod go-rwx).",
+            },
         ),
     }
 }
