@@ -1,14 +1,15 @@
 //! Channels, from the command line to what a provider gets.
 
+#[cfg(target_os = "linux")]
 mod keychain;
+#[cfg(target_os = "linux")]
 mod ntfy;
 mod outbox;
+#[cfg(target_os = "linux")]
 mod servers;
 mod telegram;
 
-use std::net::TcpStream;
-use std::path::PathBuf;
-
+#[cfg(target_os = "linux")]
 use agentnotify_tests::desktop::Desktop;
 use agentnotify_tests::{Home, Outcome, Run, StandIn, assert_contains, wait_for, wait_until};
 use serde_json::{Value, json};
@@ -49,14 +50,16 @@ fn delivery(home: &Home, channel: &str, state: &str) -> Value {
     })
 }
 
-fn tool(name: &str) -> PathBuf {
+#[cfg(target_os = "linux")]
+fn tool(name: &str) -> std::path::PathBuf {
     let folder = std::env::var_os("AGENTNOTIFY_TEST_CHANNELS");
     let folder = folder.expect("ntfy and aiosmtpd are needed; scripts/test installs them");
-    PathBuf::from(folder).join("bin").join(name)
+    std::path::PathBuf::from(folder).join("bin").join(name)
 }
 
+#[cfg(target_os = "linux")]
 fn wait_for_port(port: u16) {
-    wait_until("a server to listen", || TcpStream::connect(("127.0.0.1", port)).is_ok());
+    wait_until("a server to listen", || std::net::TcpStream::connect(("127.0.0.1", port)).is_ok());
 }
 
 #[test]
@@ -169,6 +172,7 @@ fn an_agent_can_neither_see_nor_change_channels() {
         .assert_failed(1, "for people");
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn the_phone_stays_quiet_until_the_person_leaves_the_desk() {
     let (desktop, provider) = (Desktop::bare(Home::default()), accepting());

@@ -1,12 +1,9 @@
 use std::collections::HashSet;
-use std::fs;
 use std::net::TcpListener;
-use std::os::unix::fs::PermissionsExt;
 use std::sync::Mutex;
 use std::thread;
 
-use agentnotify_tests::{Api, Home, Run, assert_contains, free_port, program, wait_until};
-use rustix::process::Signal;
+use agentnotify_tests::{Api, Home, Process, Run, assert_contains, free_port, wait_until};
 use serde_json::json;
 
 #[test]
@@ -29,7 +26,7 @@ fn kill_9_under_load_loses_nothing_that_was_acknowledged() {
                 });
             }
             wait_until("load", || acknowledged.lock().unwrap().len() >= round * 300);
-            daemon.signal(Signal::KILL);
+            drop(daemon);
         });
     }
     let (_daemon, api) = (home.daemon(), home.api());
@@ -41,15 +38,32 @@ fn kill_9_under_load_loses_nothing_that_was_acknowledged() {
 #[test]
 fn there_is_one_instance_and_it_stops_cleanly() {
     let home = Home::default();
-    for signal in [Signal::TERM, Signal::INT] {
-        let mut daemon = home.daemon();
-        home.command(program("agentnotifyd")).run().assert_failed(1, "already running");
+    let interrupt = |mut daemon: Process| {
+        daemon.interrupt();
+        daemon.wait()
+    };
+    for stop in [Process::terminate, interrupt] {
+        let daemon = home.daemon();
+        home.agentnotifyd().run().assert_failed(1, "already running");
         let mut stream = home.api().stream(&[]);
-        daemon.signal(signal);
-        assert!(daemon.wait().success());
+        assert!(stop(daemon).success());
         assert_eq!(stream.next(), None);
         assert!(!home.data("broker.sock").exists() && !home.data("broker.db-wal").exists());
     }
+}
+
+#[test]
+fn it_starts_again_while_a_hung_client_holds_its_old_connection() {
+    let home = Home::default();
+    let daemon = home.daemon();
+    crate::inboxes::worker(&home, "a");
+    let words = ["inbox", "watch", "--heartbeat-ms", "50", "--agent", "a"];
+    let watch = home.start(&mut home.agentnotify(&words));
+    wait_until("a heartbeat", || watch.output().contains("heartbeat"));
+    watch.freeze();
+    drop(daemon);
+    let _daemon = home.daemon();
+    home.cli(&["send", "--no-queue", "a"]).text();
 }
 
 #[test]
@@ -60,7 +74,9 @@ fn without_a_desktop_it_prints_and_its_log_holds_no_text_or_token() {
     wait_until("the console", || {
         daemon.output().contains("[info] Secret␇ title  (shop · cli)\n      Secret message\n")
     });
-    assert_contains(&home.check("toasts"), "warning: printed instead");
+    if cfg!(target_os = "linux") {
+        assert_contains(&home.check("toasts"), "warning: printed instead");
+    }
 
     let log = home.cli(&["logs"]).stdout;
     assert_contains(&log, "listening on");
@@ -69,8 +85,12 @@ fn without_a_desktop_it_prints_and_its_log_holds_no_text_or_token() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn its_files_are_private() {
+    use std::fs;
+    use std::os::unix::fs::PermissionsExt;
+
     let home = Home::default();
     home.send("info", "queued");
     let _daemon = home.daemon();
@@ -80,6 +100,25 @@ fn its_files_are_private() {
         assert_eq!(fs::metadata(&path).unwrap().permissions().mode() & 0o077, 0, "{path:?}");
     }
     fs::set_permissions(home.data("operator.key"), fs::Permissions::from_mode(0o644)).unwrap();
+    assert_contains(&home.check("privacy"), "failed: other users can read");
+}
+
+#[cfg(windows)]
+#[test]
+fn its_files_are_private_in_a_folder_that_was_not() {
+    let mut home = Home::default();
+    let grant_everyone = |home: &Home, path: &str, rights: &str| {
+        home.command("icacls").args([path, "/grant", &format!("*S-1-1-0:{rights}")]).run().text();
+    };
+    std::fs::create_dir(home.path().join("shared")).unwrap();
+    grant_everyone(&home, "shared", "(OI)(CI)R");
+    home.set("AGENTNOTIFY_HOME", home.path().join("shared"));
+    home.set("AGENTNOTIFY_PORT", home.port.to_string());
+    assert_contains(&home.check("privacy"), "failed: other users can read");
+
+    let _daemon = home.daemon();
+    assert_contains(&home.check("privacy"), "ok: only you");
+    grant_everyone(&home, r"shared\operator.key", "R");
     assert_contains(&home.check("privacy"), "failed: other users can read");
 }
 
@@ -99,9 +138,7 @@ fn a_broken_config_is_named_and_left_alone_and_sends_wait() {
     let home = Home::default();
     let (path, good) = (home.data("config.json"), home.read(home.data("config.json")));
     home.write(&path, "{\n  \"port\": oops\n}");
-    home.command(program("agentnotifyd"))
-        .run()
-        .assert_failed(1, "config.json is broken at line 2, column 11");
+    home.agentnotifyd().run().assert_failed(1, "config.json is broken at line 2, column 11");
     assert_contains(&home.check("settings"), "line 2, column 11");
     home.send("blocked", "kept");
     assert_eq!(home.read(&path), "{\n  \"port\": oops\n}");
@@ -137,8 +174,7 @@ fn the_environment_overrides_and_is_never_saved() {
     let (port, folder) = (free_port(), home.path().join("deep/".repeat(30)));
     home.set("AGENTNOTIFY_HOME", &folder);
     home.set("AGENTNOTIFY_TOKEN", "from-env");
-    let _daemon = home
-        .broker(home.command(program("agentnotifyd")).env("AGENTNOTIFY_PORT", port.to_string()));
+    let _daemon = home.broker(home.agentnotifyd().env("AGENTNOTIFY_PORT", port.to_string()));
     Api::new(port, "from-env").get("/v1/health");
     let saved = home.read(folder.join("config.json"));
     assert!(saved.contains("47821") && !saved.contains("from-env"), "{saved}");

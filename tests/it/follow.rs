@@ -1,13 +1,10 @@
 //! Following a pull request, against a stand-in for GitHub.
 
-use agentnotify_tests::agents::Kind;
 use agentnotify_tests::github::GitHub;
 use agentnotify_tests::{Home, Run, assert_contains, wait_until};
 use serde_json::{Value, json};
 
 use crate::inboxes::{text, unacked, worker};
-use crate::real_agents::connected;
-use crate::wake_ups::{hurry_until, only_agent};
 
 const PR: [&str; 5] = ["github", "pr", "acme/shop", "167", "--with-ci"];
 
@@ -45,8 +42,14 @@ fn poll(home: &Home) {
     }
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn claude_code_follows_its_pull_request_is_woken_and_lets_go_after_the_merge() {
+    use agentnotify_tests::agents::Kind;
+
+    use crate::real_agents::connected;
+    use crate::wake_ups::{hurry_until, only_agent};
+
     let (home, github, daemon) = start();
     let agent = connected(&home, Kind::Claude);
     agent.start();

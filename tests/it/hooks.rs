@@ -1,7 +1,6 @@
 //! `agentnotify hook`, with payloads that the real agents wrote.
 
 use agentnotify_tests::{Home, Process, Run, assert_contains, fixture, wait_until};
-use rustix::process::Signal;
 use serde_json::{Value, json};
 
 use crate::questions::{answer, route};
@@ -27,7 +26,7 @@ pub fn quiet_home() -> (Process, Home) {
         ".config/agent-notify/config.toml",
         "notify.protocol = 'off'\ninbox.timeout_ms = 10000",
     );
-    let agent = home.start(home.command("sleep").arg("600"));
+    let agent = home.idler();
     home.set("CLAUDE_PID", agent.id().to_string());
     (agent, home)
 }
@@ -82,7 +81,7 @@ fn three_requests_at_once_get_a_card_each_and_their_own_fate() {
     assert_contains(&allowed.finish(), r#""decision":{"behavior":"allow"}"#);
     home.hook("claude", &with_command(claude("PostToolUse"), "b"));
     assert_eq!((&*approved_in_terminal.finish(), &*api.overview()), ("", COMMAND_CARD));
-    refused_in_terminal.signal(Signal::TERM);
+    refused_in_terminal.terminate();
     api.wait_for_overview("idle |");
 }
 
@@ -230,7 +229,7 @@ fn with_the_broker_hung_or_stopped_a_hook_gives_no_opinion_and_queues() {
     let (_agent, home) = quiet_home();
     home.write(".config/agent-notify/config.toml", "notify.protocol = 'off'");
     let daemon = home.daemon();
-    daemon.signal(Signal::STOP);
+    daemon.freeze();
     assert_eq!(home.hook("claude", &claude("PermissionRequest")), "");
     assert_contains(home.cli(&["logs"]).text(), "did not reply within");
     drop(daemon);

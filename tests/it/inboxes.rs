@@ -1,6 +1,6 @@
 //! Agents' inboxes, timers, and subscriptions to local streams.
 
-use agentnotify_tests::{Home, Tmux, assert_contains, wait_for, wait_until};
+use agentnotify_tests::{Home, assert_contains, wait_for, wait_until};
 use serde_json::{Value, json};
 
 pub fn worker(home: &Home, id: &str) {
@@ -36,10 +36,11 @@ fn event(home: &Home, source: &str, id: &str, more: &[&str]) -> Value {
         .json()
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn every_way_of_choosing_the_agent() {
     let home = Home::default();
-    let (_daemon, tmux) = (home.daemon(), Tmux::start(&home, "tmux"));
+    let (_daemon, tmux) = (home.daemon(), agentnotify_tests::Tmux::start(&home, "tmux"));
     let (other_pane, third_pane) = (tmux.new_pane(), tmux.new_pane());
     let read = |pane: &str, flags: &str| tmux.run(pane, &format!("agentnotify inbox read {flags}"));
 

@@ -103,6 +103,44 @@ fn one_part_goes_where_it_is_told() {
     home.cli(&["install"]).assert_failed(1, "AGENT");
 }
 
+#[cfg(windows)]
+mod windows {
+    use agentnotify_tests::{Run, fixture};
+    use serde_json::Value;
+
+    use super::*;
+
+    #[test]
+    fn npms_launcher_is_asked_for_its_version_and_a_path_with_a_space_needs_no_shell() {
+        let home = home();
+        home.write("bin/claude.cmd", "@echo 2.1.200 (Claude Code)\r\n");
+        home.write(".config/agent-notify/config.toml", "inbox.timeout_ms = 10000");
+        let cli = home.place_cli("Ann O'Lee/agentnotify");
+        home.command(&cli).args(["install", "claude"]).run().text();
+
+        let settings: Value = serde_json::from_str(&home.read(SETTINGS)).unwrap();
+        let hook = &settings["hooks"]["StopFailure"][0]["hooks"][0];
+        let arguments = hook["args"].as_array().unwrap().iter().map(|it| it.as_str().unwrap());
+        let (_daemon, api) = (home.daemon(), home.api());
+        let mut hook = home.command(hook["command"].as_str().unwrap());
+        hook.args(arguments).run_with_input(fixture("claude/Stop").to_string().as_bytes()).text();
+        assert_eq!(api.titles(""), ["Claude Code finished"]);
+    }
+
+    #[test]
+    fn a_file_that_its_agent_has_open_is_still_replaced() {
+        let home = home();
+        home.write(SETTINGS, "{}");
+        let reader = std::fs::File::open(home.path().join(SETTINGS)).unwrap();
+        let installing = home.start(&mut home.agentnotify(&["install", "claude"]));
+        agentnotify_tests::wait_until("the backup", || home.data("backups").exists());
+        std::thread::sleep(std::time::Duration::from_millis(300));
+        drop(reader);
+        installing.finish();
+        assert_eq!(home.check("claude"), "ok: connected");
+    }
+}
+
 #[cfg(unix)]
 mod unix {
     use std::fs;

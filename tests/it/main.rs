@@ -4,21 +4,15 @@ mod api;
 mod architecture;
 #[cfg(target_os = "linux")]
 mod away;
-#[cfg(target_os = "linux")]
 mod channels;
 mod cli;
-#[cfg(unix)]
 mod daemon;
 mod damage;
 #[cfg(target_os = "linux")]
 mod desktop;
-#[cfg(target_os = "linux")]
 mod follow;
-#[cfg(target_os = "linux")]
 mod hooks;
-#[cfg(unix)]
 mod inbox;
-#[cfg(target_os = "linux")]
 mod inboxes;
 mod install;
 #[cfg(target_os = "linux")]
@@ -37,14 +31,12 @@ mod links;
 mod looking;
 #[cfg(unix)]
 mod packaging;
-#[cfg(unix)]
 mod questions;
 mod queue;
 #[cfg(target_os = "linux")]
 mod quota;
 #[cfg(target_os = "linux")]
 mod real_agents;
-#[cfg(target_os = "linux")]
 mod registry;
 #[cfg(target_os = "linux")]
 mod releases;
@@ -59,11 +51,9 @@ mod sounds;
 mod ssh_forward;
 #[cfg(target_os = "linux")]
 mod terminal;
-#[cfg(target_os = "linux")]
 mod tools;
 #[cfg(target_os = "linux")]
 mod tui;
-#[cfg(target_os = "linux")]
 mod usage;
 #[cfg(target_os = "linux")]
 mod wake_ups;

@@ -1,7 +1,6 @@
 use std::thread;
 
 use agentnotify_tests::{Home, assert_contains};
-use rustix::process::Signal;
 use serde_json::{Value, json};
 
 const REQUEST: &str = "/v1/interactions/request";
@@ -178,7 +177,7 @@ fn an_ask_that_is_unanswered_or_interrupted_leaves_nothing_behind() {
 
     let asking = home.start(&mut home.agentnotify(&["ask", "Anyone?"]));
     api.pending::<1>();
-    asking.signal(Signal::INT);
+    asking.interrupt();
     api.wait_for_overview("|");
 }
 

@@ -1,10 +1,9 @@
 //! What agents and scripts run besides hooks: `run`, `mcp`, and the commands of the skill.
 
-use agentnotify_tests::agents::packages;
-use agentnotify_tests::{Home, Process, Run, Tmux, assert_contains, fixture, program, wait_until};
-use rustix::process::Signal;
+use agentnotify_tests::{Home, Process, Run, wait_for, wait_until};
 use serde_json::{Value, json};
 
+#[cfg(unix)]
 #[test]
 fn run_passes_everything_through_and_notifies() {
     let home = Home::default();
@@ -17,17 +16,67 @@ fn run_passes_everything_through_and_notifies() {
     let (_daemon, api) = (home.daemon(), home.api());
     assert_eq!(home.cli(&["run", "echo", "--help", "$HOME"]).text(), "--help $HOME\n");
     home.cli(&["run", "no-such-program"]).assert_failed(127, "could not run no-such-program");
-    let mut running =
+    let running =
         home.start(&mut home.agentnotify(&["run", "sh", "-c", "echo up; exec sleep 600"]));
     wait_until("the command", || running.output() == "up\n");
-    running.signal(Signal::TERM);
-    assert_eq!(running.wait().code(), Some(143));
+    assert_eq!(running.terminate().code(), Some(143));
     assert_eq!(api.titles("type=completed"), ["echo --help $HOME finished"]);
     assert_eq!(api.titles("type=error").len(), 3);
 }
 
+#[cfg(windows)]
+#[test]
+fn run_finds_scripts_passes_their_codes_on_and_outlives_an_interruption() {
+    let mut home = Home::default();
+    home.set("PATH", home.path().join("bin"));
+    home.write("bin/build.cmd", "@echo %1\r\n@echo err>&2\r\n@exit /b 300\r\n");
+    let (_daemon, api) = (home.daemon(), home.api());
+    let failed = home.agentnotify(&["run", "build", "all"]).run();
+    assert_eq!((failed.code, &*failed.stdout, &*failed.stderr), (300, "all\r\n", "err\r\n"));
+    home.cli(&["run", "no-such-program"]).assert_failed(127, "could not run no-such-program");
+    assert_eq!(api.titles("type=error"), ["no-such-program failed", "build all failed"]);
+
+    home.place_cli("bin/waiter");
+    let running = home.start(&mut home.agentnotify(&["run", "waiter", "ask", "Up?"]));
+    let [question] = api.pending();
+    running.interrupt();
+    home.cli(&["answer", question["id"].as_str().unwrap(), "--text", "Yes"]).text();
+    assert_eq!(running.finish(), "Yes\n");
+    assert_eq!(api.titles("type=completed"), ["waiter ask Up? finished"]);
+}
+
+#[test]
+fn the_mcp_server_notifies_while_a_question_waits() {
+    let home = Home::default();
+    let (_daemon, api) = (home.daemon(), home.api());
+    let mut server = Process::start_with_input(&mut home.agentnotify(&["mcp"]), home.path(), b"");
+    let mut call = |id: u8, name: &str, arguments: Value| {
+        let params = json!({"name": name, "arguments": arguments});
+        let message = json!({"jsonrpc": "2.0", "id": id, "method": "tools/call", "params": params});
+        server.write(format!("{message}\r\n").as_bytes());
+    };
+    call(1, "ask", json!({"prompt": "Name?"}));
+    let [question] = api.pending();
+    call(2, "notify", json!({"title": "Größe", "message": "m"}));
+    let result = |id: u8| {
+        wait_for("the reply", || {
+            let output = server.output();
+            let mut replies = output.lines().filter_map(|line| line.parse::<Value>().ok());
+            Some(replies.find(|reply| reply["id"] == id)?["result"]["structuredContent"].take())
+        })
+    };
+    assert_eq!(result(2)["status"], "active");
+    assert_eq!(api.titles("")[0], "Größe");
+    home.cli(&["answer", question["id"].as_str().unwrap(), "--text", "Ünï"]).text();
+    assert_eq!(result(1), json!({"status": "answered", "answer": "Ünï"}));
+}
+
+#[cfg(target_os = "linux")]
 #[test]
 fn the_official_mcp_client_lists_and_calls_the_tools() {
+    use agentnotify_tests::agents::packages;
+    use agentnotify_tests::program;
+
     let home = Home::default();
     let (_daemon, api) = (home.daemon(), home.api());
     std::os::unix::fs::symlink(packages(), home.path().join("node_modules")).unwrap();
@@ -68,8 +117,11 @@ fn the_mcp_server_outlives_bad_messages() {
     assert_eq!(json!(codes), json!([-32700, -32600, -32601, null]));
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn every_command_in_the_skill_works() {
+    use agentnotify_tests::{Tmux, assert_contains, fixture};
+
     let home = Home::default();
     let (_daemon, api) = (home.daemon(), home.api());
     home.cli(&["install-skill", "claude"]).text();

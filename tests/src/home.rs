@@ -9,6 +9,11 @@ use serde_json::{Value, json};
 
 use crate::{Api, Outcome, Process, Run, wait_until};
 
+/// All but the first are what Windows needs to run programs.
+const INHERITED: [&str; 4] = ["PATH", "PATHEXT", "SYSTEMROOT", "COMSPEC"];
+/// Elsewhere a cleared environment still reaches the person's own toasts and keychain.
+const ENVIRONMENT_ISOLATES: bool = cfg!(target_os = "linux");
+
 /// One of our programs, from the build that this one belongs to.
 pub fn program(name: &str) -> PathBuf {
     let this = std::env::current_exe().unwrap();
@@ -48,12 +53,15 @@ impl Home {
     pub fn with_config(mut config: Value) -> Self {
         let folder = tempfile::Builder::new().prefix("home ").tempdir().unwrap();
         let mut home = Self { folder, environment: Vec::new(), port: free_port() };
-        for name in ["PATH", "SYSTEMROOT"] {
-            home.set(name, std::env::var_os(name).unwrap_or_default());
+        for name in INHERITED {
+            home.environment.extend(std::env::var_os(name).map(|value| (name.into(), value)));
         }
         let root = home.path().to_owned();
         for name in ["HOME", "USERPROFILE", "LOCALAPPDATA", "XDG_RUNTIME_DIR"] {
             home.set(name, &root);
+        }
+        if !ENVIRONMENT_ISOLATES {
+            home.set("AGENTNOTIFY_KEYCHAIN", "off");
         }
         home.set("TZ", "UTC");
         home.set("LANG", "C.UTF-8");
@@ -112,6 +120,29 @@ impl Home {
         command
     }
 
+    pub fn agentnotifyd(&self) -> Command {
+        let mut command = self.command(program("agentnotifyd"));
+        command.args((!ENVIRONMENT_ISOLATES).then_some("--no-desktop"));
+        command
+    }
+
+    /// Puts the CLI at this path too, and returns that with the system's ending for programs.
+    pub fn place_cli(&self, path: &str) -> PathBuf {
+        let path = self.path().join(format!("{path}{}", std::env::consts::EXE_SUFFIX));
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        // On Linux, a copy cannot be run while another thread's new child still has it open.
+        #[cfg(target_os = "linux")]
+        std::os::unix::fs::symlink(program("agentnotify"), &path).unwrap();
+        #[cfg(not(target_os = "linux"))]
+        fs::copy(program("agentnotify"), &path).unwrap();
+        path
+    }
+
+    /// A process that does nothing until it is dropped.
+    pub fn idler(&self) -> Process {
+        Process::start_with_input(&mut self.agentnotify(&["mcp"]), self.path(), b"")
+    }
+
     pub fn cli(&self, arguments: &[&str]) -> Outcome {
         self.agentnotify(arguments).run()
     }
@@ -150,7 +181,7 @@ impl Home {
 
     #[track_caller]
     pub fn daemon(&self) -> Process {
-        self.broker(&mut self.command(program("agentnotifyd")))
+        self.broker(&mut self.agentnotifyd())
     }
 
     /// Starts a program that runs the broker, and waits until that one answers.

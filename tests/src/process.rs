@@ -1,3 +1,7 @@
+#[cfg_attr(unix, path = "process/unix.rs")]
+#[cfg_attr(windows, path = "process/windows.rs")]
+mod system;
+
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -7,7 +11,7 @@ use serde_json::Value;
 
 use crate::wait_for;
 
-/// A program in the background. Dropping it kills it, and whatever it started.
+/// A program in the background. Dropping it kills it, and on Unix whatever it started.
 pub struct Process {
     child: Child,
     output: PathBuf,
@@ -40,8 +44,7 @@ impl Process {
     fn spawn(command: &mut Command, folder: &Path) -> Self {
         let (file, output): (File, _) =
             tempfile::Builder::new().suffix(".out").tempfile_in(folder).unwrap().keep().unwrap();
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(command, 0);
+        system::prepare(command);
         let child = command.stdout(file.try_clone().unwrap()).stderr(file).spawn();
         Self { child: child.unwrap_or_else(|error| missing(command, &error)), output }
     }
@@ -65,15 +68,28 @@ impl Process {
 
     #[cfg(unix)]
     pub fn signal(&self, signal: rustix::process::Signal) {
-        rustix::process::kill_process(rustix::process::Pid::from_child(&self.child), signal)
-            .unwrap();
+        system::signal(&self.child, signal);
+    }
+
+    /// What a person's Ctrl+C does.
+    pub fn interrupt(&self) {
+        system::interrupt(&self.child);
+    }
+
+    /// Makes it hang.
+    pub fn freeze(&self) {
+        system::freeze(&self.child);
+    }
+
+    /// Gives it more input.
+    pub fn write(&mut self, input: &[u8]) {
+        self.child.stdin.as_mut().unwrap().write_all(input).unwrap();
     }
 
     /// Asks it to stop, as a service manager does.
-    #[cfg(unix)]
     #[track_caller]
     pub fn terminate(mut self) -> ExitStatus {
-        self.signal(rustix::process::Signal::TERM);
+        system::terminate(&self.child);
         self.wait()
     }
 }
@@ -83,10 +99,7 @@ impl Drop for Process {
         // Once it has been waited for, its id may be another process's.
         if !self.has_exited() {
             #[cfg(unix)]
-            let _ = rustix::process::kill_process_group(
-                rustix::process::Pid::from_child(&self.child),
-                rustix::process::Signal::KILL,
-            );
+            system::kill_group(&self.child);
             let _ = self.child.kill();
             let _ = self.child.wait();
         }

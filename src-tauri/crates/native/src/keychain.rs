@@ -72,3 +72,21 @@ fn refused(error: Error) -> KeychainError {
         other => other.to_string(),
     })
 }
+
+/// Only on Windows, where the keychain asks the person nothing.
+#[cfg(all(test, windows))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn credential_manager_keeps_a_key_for_each_folder() {
+        let [ours, other] = ["a", "b"].map(|name| {
+            let folder = format!(r"C:\agentnotify-test-{}\{name}", std::process::id());
+            SystemKeychain::of(&DataDir::at(folder.as_ref()))
+        });
+        ours.write("key").unwrap();
+        let seen = [ours.read(), other.read()];
+        ours.entry().unwrap().delete_credential().unwrap();
+        assert_eq!(seen.map(Result::unwrap), [Some("key".to_owned()), None]);
+    }
+}
