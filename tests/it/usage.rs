@@ -1,10 +1,10 @@
-use agentnotify_tests::{Home, assert_contains, logs};
+use agentnotify_tests::{Home, assert_contains};
 use serde_json::json;
 
 #[cfg(target_os = "linux")]
 #[test]
 fn daily_tokens_equal_the_known_totals_and_ccusages_and_so_does_the_cost() {
-    use agentnotify_tests::{Run, agents};
+    use agentnotify_tests::{Run, agents, logs};
 
     let home = Home::default();
     let known = logs::generate(home.path(), 8 << 20);
