@@ -22,7 +22,7 @@ const ABSENCE: Duration = Duration::from_secs(1);
 /// Past midnight, and past every question's deadline.
 const JUMP_SECONDS: i64 = 26 * 60 * 60;
 /// Filling stops here, should it be a real disk.
-const MAX_BALLAST_MIB: usize = 2048;
+const MAX_BALLAST_MIB: usize = 8192;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Fault {
