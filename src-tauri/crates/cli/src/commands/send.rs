@@ -127,6 +127,7 @@ pub fn deliver(connection: &Connection, body: Value, manner: Manner) -> Result<V
             Draft::from_json(&body, config.max_metadata_bytes)?;
             connection.queue(&record, error)?;
             let mut queued = foreseen(&config, Source::Fallback);
+            queued["canJump"] = json!(record.seat.is_some());
             queued["queued"] = json!(true);
             Ok(queued)
         }
