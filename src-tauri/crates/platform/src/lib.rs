@@ -4,6 +4,8 @@
 
 pub mod background;
 pub mod config_file;
+#[cfg(windows)]
+pub mod console;
 pub mod credentials;
 pub mod damage;
 mod data_dir;

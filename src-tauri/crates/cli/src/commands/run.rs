@@ -98,10 +98,10 @@ fn execute(command: &mut Command) -> std::io::Result<ExitStatus> {
     }
 }
 
-/// The console sends Ctrl+C to the command itself, and we outlive it.
+/// The console sends Ctrl+C and Ctrl+Break to the command itself.
 #[cfg(windows)]
 fn execute(command: &mut Command) -> std::io::Result<ExitStatus> {
-    signal_hook::flag::register(signal_hook::consts::SIGINT, std::sync::Arc::default())?;
+    agentnotify_platform::console::outlive_interruptions()?;
     // Only this way are scripts such as npm.cmd found.
     let program = which::which(command.get_program()).unwrap_or(command.get_program().into());
     let mut child: Child = Command::new(program).args(command.get_args()).spawn()?;

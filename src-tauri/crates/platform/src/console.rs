@@ -1,0 +1,18 @@
+//! The Windows console.
+#![expect(unsafe_code, reason = "its handlers have no safe wrapper")]
+
+use std::io;
+
+use windows_sys::Win32::System::Console::{CTRL_BREAK_EVENT, CTRL_C_EVENT, SetConsoleCtrlHandler};
+
+/// From now on Ctrl+C and Ctrl+Break do nothing to this process. Its children still get them.
+pub fn outlive_interruptions() -> io::Result<()> {
+    extern "system" fn is_handled(event: u32) -> i32 {
+        matches!(event, CTRL_C_EVENT | CTRL_BREAK_EVENT).into()
+    }
+    // SAFETY: the handler touches no memory.
+    match unsafe { SetConsoleCtrlHandler(Some(is_handled), 1) } {
+        0 => Err(io::Error::last_os_error()),
+        _ => Ok(()),
+    }
+}
