@@ -132,7 +132,7 @@ enum Signal {
     Closed {
         id: String,
     },
-    #[cfg(any(target_os = "linux", test))]
+    #[cfg(target_os = "linux")]
     Stopped,
     #[cfg(any(target_os = "linux", test))]
     Started,

@@ -138,7 +138,7 @@ impl<S: Service> Driver<S> {
                     self.tell(Event::Closed { key });
                 }
             }
-            #[cfg(any(target_os = "linux", test))]
+            #[cfg(target_os = "linux")]
             Signal::Stopped => {
                 // Some services exit when idle and start on demand. That loses nothing.
                 if std::mem::take(&mut self.shown).iter().any(|shown| shown.sticky) {
