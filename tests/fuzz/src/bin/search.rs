@@ -5,7 +5,7 @@
 use std::sync::LazyLock;
 
 use agentnotify_fuzz::{empty_home, now};
-use agentnotify_model::api::Filter;
+use agentnotify_model::api::NotificationFilter;
 use agentnotify_model::{Draft, Notification, NotificationId, Priority};
 use agentnotify_store::{Db, Store, StoreError};
 use libfuzzer_sys::fuzz_target;
@@ -36,7 +36,10 @@ async fn change(change: impl FnOnce(Db<'_>) -> Result<(), StoreError> + Send + '
 }
 
 async fn finds(searches: [String; 3]) -> [usize; 3] {
-    let filters =
-        searches.map(|words| Filter { search: Some(words), limit: 1, ..Filter::default() });
+    let filters = searches.map(|words| NotificationFilter {
+        search: Some(words),
+        limit: 1,
+        ..NotificationFilter::default()
+    });
     STORE.read(move |db| Ok(filters.map(|filter| db.list(&filter).unwrap().len()))).await.unwrap()
 }

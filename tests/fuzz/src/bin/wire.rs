@@ -46,10 +46,10 @@ fn reply(input: &[u8]) {
 fn events(input: &[u8]) {
     let mut count = 0;
     let stream = [b"HTTP/1.0 200 OK\r\n\r\n", input, b"\n\n"].concat();
-    answered_with(&stream).follow(&mut || count += 1).unwrap();
+    answered_with(&stream).watch(&mut || count += 1).unwrap();
     let events = input.split(|byte| *byte == b'\n').filter(|line| line.starts_with(b"data:"));
     assert!(count >= events.count(), "a change was missed");
-    let _ = answered_with(input).follow(&mut || ());
+    let _ = answered_with(input).watch(&mut || ());
 }
 
 /// A client whose next request gets these bytes.
