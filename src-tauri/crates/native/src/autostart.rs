@@ -1,9 +1,10 @@
 //! Starting the tray app at login.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use agentnotify_model::text::escape_markup;
-use agentnotify_platform::{DataDir, env_text};
+use agentnotify_platform::DataDir;
+use agentnotify_platform::appimage::AppImage;
 use auto_launch::{
     AutoLaunch, AutoLaunchBuilder, LinuxLaunchMode, MacOSLaunchMode, WindowsEnableMode,
 };
@@ -15,8 +16,7 @@ pub struct Autostart(AutoLaunch);
 
 impl Autostart {
     pub fn of_this_program(dir: &DataDir) -> Result<Self, DesktopError> {
-        // An AppImage runs from a mount that is new each time.
-        let image = env_text("APPIMAGE").map(PathBuf::from);
+        let image = AppImage::of_this_program().map(|image| image.file);
         Self::new(&image.map_or_else(std::env::current_exe, Ok).map_err(DesktopError::of)?, dir)
     }
 

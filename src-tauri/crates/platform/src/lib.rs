@@ -2,6 +2,7 @@
 //!
 //! The CLI links this crate, so nothing here starts a runtime or needs a desktop.
 
+pub mod appimage;
 pub mod background;
 pub mod config_file;
 #[cfg(windows)]

@@ -8,6 +8,8 @@ use std::time::{Duration, Instant};
 
 use agentnotify_model::text::{last_part, one_line, shorten};
 
+use crate::appimage::AppImage;
+
 const MAX_OUTPUT_BYTES: u64 = 8 << 20;
 /// Long enough for a person to answer macOS's question about controlling another app.
 const LINGERING: Duration = Duration::from_secs(60);
@@ -111,21 +113,28 @@ pub fn find(name: &str, path: &str) -> Option<PathBuf> {
         .find(|file| file.is_file())
 }
 
-/// One that is also looked for where a tray app's `PATH` does not reach, and opens no console.
+/// Like [`command_at`], for a program that is also looked for where a tray app's `PATH` does not reach.
 pub fn command(program: &str) -> io::Result<Command> {
     let path = Some(Path::new(program)).filter(|path| path.is_absolute());
     let path = path.map(Path::to_owned).or_else(|| {
         let own = crate::env_text("PATH").unwrap_or_default();
         [&*own].iter().chain(USUAL_FOLDERS).find_map(|path| find(program, path))
     });
-    #[cfg_attr(unix, expect(unused_mut))]
-    let mut command = Command::new(path.ok_or(io::ErrorKind::NotFound)?);
+    Ok(command_at(&path.ok_or(io::ErrorKind::NotFound)?))
+}
+
+/// One that opens no console, and loads none of an AppImage's libraries.
+pub fn command_at(program: &Path) -> Command {
+    let mut command = Command::new(program);
+    if let Some(image) = AppImage::of_this_program() {
+        command.env_clear().envs(image.environment_outside());
+    }
     #[cfg(windows)]
     std::os::windows::process::CommandExt::creation_flags(
         &mut command,
         windows_sys::Win32::System::Threading::CREATE_NO_WINDOW,
     );
-    Ok(command)
+    command
 }
 
 /// Its output goes to files: a pipe could be kept open by whatever the program hands it to, as

@@ -4,11 +4,11 @@ use std::collections::HashMap;
 use std::ffi::OsString;
 use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 use std::sync::{OnceLock, mpsc};
 use std::time::Duration;
 
-use agentnotify_platform::{DataDir, programs};
+use agentnotify_platform::{DataDir, programs, tool};
 
 use super::InstallError;
 use super::command::NAME;
@@ -77,9 +77,8 @@ impl Machine {
 
     /// What `program --version` says, if it does so in time.
     pub(super) fn version_of(&self, program: &Path) -> Option<Version> {
-        let mut command = Command::new(program);
-        command.arg("--version").env_clear().envs(&self.variables);
-        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
+        let mut command = tool::command_at(program);
+        command.arg("--version").stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
         let mut child = command.spawn().ok()?;
         let output = BufReader::new(child.stdout.take()?.take(MAX_VERSION_BYTES));
         let (sender, receiver) = mpsc::channel();

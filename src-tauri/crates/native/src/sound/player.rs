@@ -19,9 +19,11 @@ pub fn player_name() -> Option<&'static str> {
 pub async fn play(file: &Path) -> Result<(), DesktopError> {
     use std::process::Stdio;
 
+    use agentnotify_platform::tool::command_at;
+
     let patience = std::time::Duration::from_secs(u64::from(super::clip::MAX_SECONDS) + 2);
     for player in PLAYERS {
-        let mut command = tokio::process::Command::new(player);
+        let mut command = tokio::process::Command::from(command_at(Path::new(player)));
         command
             .arg(file)
             .stdin(Stdio::null())

@@ -36,7 +36,7 @@ impl Child {
     pub fn start(home: &Home, folder: &Folder, words: &str, workplace: &Path) -> io::Result<Self> {
         let missing = || io::Error::other("it is not on AgentNotify's PATH or in a usual place");
         let program = home.program(folder.provider).ok_or_else(missing)?;
-        let mut command = std::process::Command::new(&program);
+        let mut command = agentnotify_platform::tool::command_at(&program);
         command.args(words.split(' ')).current_dir(workplace);
         command.envs(home.search_path_for(&program).map(|path| ("PATH", path)));
         for name in OTHER_SIGN_INS.iter().chain(&["CLAUDECODE", variable(folder.provider)]) {

@@ -1,0 +1,70 @@
+//! The AppImage that this program runs from, if it does.
+
+use std::env;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+pub struct AppImage {
+    /// Where the person keeps it.
+    pub file: PathBuf,
+    /// Its contents, which are somewhere new at each start.
+    mount: PathBuf,
+}
+
+impl AppImage {
+    pub fn of_this_program() -> Option<Self> {
+        let (file, mount) = (env::var_os("APPIMAGE")?, env::var_os("APPDIR")?);
+        Self::around(&env::current_exe().ok()?, file.into(), mount.into())
+    }
+
+    /// The variables may be inherited from another AppImage, such as an editor with a terminal.
+    fn around(program: &Path, file: PathBuf, mount: PathBuf) -> Option<Self> {
+        program.starts_with(mount.canonicalize().ok()?).then_some(Self { file, mount })
+    }
+
+    /// The environment for other programs. The launcher puts the image's folders into such lists
+    /// as `LD_LIBRARY_PATH`, where they break the system's `ssh` or Python.
+    pub fn environment_outside(&self) -> impl Iterator<Item = (OsString, OsString)> {
+        env::vars_os().filter_map(|(name, value)| Some((name, self.without_own_folders(value)?)))
+    }
+
+    fn without_own_folders(&self, value: OsString) -> Option<OsString> {
+        let is_own = |folder: &PathBuf| folder.starts_with(&self.mount);
+        if !env::split_paths(&value).any(|folder| is_own(&folder)) {
+            return Some(value);
+        }
+        // An empty entry, left where the list was unset, would mean the current folder.
+        let others = env::split_paths(&value).filter(|it| !is_own(it) && it != Path::new(""));
+        env::join_paths(others).ok().filter(|list| !list.is_empty())
+    }
+}
+
+#[cfg(test)]
+#[cfg(unix)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn another_programs_image_is_not_ours() {
+        let mount = tempfile::tempdir().unwrap();
+        let inside = mount.path().canonicalize().unwrap().join("usr/bin/app");
+        let around = |program| AppImage::around(program, "a.AppImage".into(), mount.path().into());
+        assert!(around(&inside).is_some());
+        assert!(around(Path::new("/usr/bin/app")).is_none());
+    }
+
+    #[test]
+    fn only_the_images_own_folders_are_taken_out() {
+        let image = AppImage { file: "a.AppImage".into(), mount: "/tmp/.mount_a".into() };
+        for (value, outside) in [
+            ("/tmp/.mount_a/usr/lib/:/tmp/.mount_a/lib/:", None),
+            ("/tmp/.mount_a", None),
+            ("/tmp/.mount_a/usr/bin/:/usr/bin:/bin", Some("/usr/bin:/bin")),
+            ("/tmp/.mount_ab/usr/bin::/bin", Some("/tmp/.mount_ab/usr/bin::/bin")),
+            (":0", Some(":0")),
+            ("", Some("")),
+        ] {
+            assert_eq!(image.without_own_folders(value.into()), outside.map(OsString::from));
+        }
+    }
+}
