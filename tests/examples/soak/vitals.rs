@@ -7,9 +7,8 @@ use crate::run::Verdict;
 /// In a shorter run the database's caches are still filling, so memory is shown but not judged.
 const ENOUGH_TO_WARM_UP: u64 = 20_000;
 
-/// How much each may grow. Each of the four readers has a page cache of 2 MB, which it may fill at
-/// any time. Pooled threads and open connections come and go with the load.
-const MEMORY_KB: u64 = 8192;
+/// How much each may grow. Pooled threads and open connections come and go with the load.
+const MEMORY_KB: u64 = 4096;
 const THREADS: u64 = 6;
 const DESCRIPTORS: u64 = 10;
 

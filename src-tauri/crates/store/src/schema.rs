@@ -37,6 +37,8 @@ pub fn open_for_reading(path: &Path) -> Result<Connection> {
     let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX;
     let connection = Connection::open_with_flags(path, flags)?;
     keep_plans(&connection)?;
+    // In KiB. Every write empties a reader's cache, and the system has the pages anyway.
+    connection.pragma_update(None, "cache_size", -256)?;
     // SQLite's own `lower` and `LIKE` fold only ASCII.
     let pure = FunctionFlags::SQLITE_UTF8 | FunctionFlags::SQLITE_DETERMINISTIC;
     connection.create_scalar_function("has_words", 2, pure, |call| {
