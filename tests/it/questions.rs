@@ -248,3 +248,17 @@ fn a_question_without_choices_takes_the_word_as_its_text() {
     let answered = home.cli(&["answer", asked["id"].as_str().unwrap(), "deny", "--json"]).json();
     assert_eq!(answered["response"]["text"], "deny");
 }
+
+#[test]
+fn why_takes_a_questions_id_too() {
+    let home = Home::default();
+    let _daemon = home.daemon();
+    let asked = home.cli(&["interactions", "request", "Name?", "--kind=text", "--json"]).json();
+    let id = asked["id"].as_str().unwrap();
+    home.cli(&["answer", id, "Ada"]).text();
+    let why = |id| home.cli(&["why", id, "--json"]).json()["decisions"][0].take();
+    let of_its_card = why(asked["notification_id"].as_str().unwrap());
+    assert!(of_its_card.is_object());
+    assert_eq!(why(&id[..8]), of_its_card);
+    home.cli(&["why", "ffffffff"]).assert_failed(3, "not found");
+}

@@ -1,5 +1,5 @@
 import type {
-  Account,
+  Explanation,
   ChannelKind,
   ChannelView,
   AgentList,
@@ -86,7 +86,7 @@ export class Api {
     return this.json("POST", "/v1/jump", destination);
   }
 
-  why(id: string): Promise<Account> {
+  why(id: string): Promise<Explanation> {
     return this.json("GET", `/v1/notifications/${id}/why`);
   }
 

@@ -242,7 +242,7 @@ export type Decision = { at: Timestamp,
  */
 surface: string, outcome: Outcome, reason: string, };
 
-export type Account = { decisions: Array<Decision>, };
+export type Explanation = { decisions: Array<Decision>, };
 
 export type PauseReason = "requested" | "quietHours";
 

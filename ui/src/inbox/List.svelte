@@ -34,7 +34,7 @@
         {/key}
       {/if}
     {/snippet}
-    {#snippet why()}<Why account={inbox.accountOf(notification)} />{/snippet}
+    {#snippet why()}<Why explanation={inbox.explanationOf(notification)} />{/snippet}
     <Card
       details={inbox.explainedId === notification.id ? why : undefined}
       question={question && answers}

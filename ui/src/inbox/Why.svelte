@@ -1,15 +1,15 @@
 <!-- What each surface did with a notification. -->
 <script lang="ts">
-  import type { Account } from "../api/types";
+  import type { Explanation } from "../api/types";
   import { visible } from "../text/text";
 
-  const { account }: { account: Promise<Account> } = $props();
+  const { explanation }: { explanation: Promise<Explanation> } = $props();
 
   const time = (at: string): string =>
     new Date(at).toLocaleTimeString(undefined, { hour12: false });
 </script>
 
-{#await account then { decisions }}
+{#await explanation then { decisions }}
   <ol aria-label="What was done with it, and why">
     {#each decisions as { at, surface, outcome, reason }, index (index)}
       <li>

@@ -1,6 +1,6 @@
 import { asApiError, type Api, type ApiError, type Reply } from "../api/client";
 import { coalesce } from "../api/coalesce";
-import type { Account, JumpRequest, Notification, Overview, Question, Status } from "../api/types";
+import type { Explanation, JumpRequest, Notification, Overview, Question, Status } from "../api/types";
 import { host } from "../host";
 import { counted } from "../text/text";
 import { keepSelection, moveSelection } from "./selection";
@@ -114,7 +114,7 @@ export class Inbox {
     this.explainedId = this.explainedId === this.selectedId ? null : this.selectedId;
   }
 
-  accountOf({ id }: Notification): Promise<Account> {
+  explanationOf({ id }: Notification): Promise<Explanation> {
     return this.api.why(id);
   }
 

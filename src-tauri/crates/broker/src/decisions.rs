@@ -1,15 +1,17 @@
-//! The account of what each surface did with a notification.
+//! The record of what each surface did with a notification.
 //!
 //! Decisions gather in memory and are written together, so that they cost a sender no disk sync.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use agentnotify_model::NotificationId;
-use agentnotify_model::decision::{Account, Decision, Outcome};
+use agentnotify_model::decision::{Decision, Explanation, Outcome};
+use agentnotify_model::question::QuestionFilter;
+use agentnotify_model::{Notification, NotificationId};
+use agentnotify_store::Db;
 use tokio::sync::Notify;
 
-use crate::notifications::named;
-use crate::{Broker, Result, Transaction};
+use crate::notifications::{NOT_FOUND, named};
+use crate::{Broker, BrokerError, Result, Transaction};
 
 /// In one transaction, so that a burst never holds up a sender.
 const BATCH: usize = 500;
@@ -52,13 +54,17 @@ impl Broker {
         Ok(())
     }
 
-    pub async fn account(&self, id: String) -> Result<Account> {
+    /// `id` names a notification, or the question that it shows.
+    pub async fn explain(&self, id: String) -> Result<Explanation> {
         self.write_notes().await?;
         self.transact(move |tx| {
-            let notification = named(tx.db, &id)?;
+            let notification = match named(tx.db, &id) {
+                Err(BrokerError::NotFound(_)) if !id.is_empty() => showing_question(tx.db, &id)?,
+                other => other?,
+            };
             let (question, recorded) =
                 (tx.db.question_of(notification.id)?, tx.db.decisions(notification.id)?);
-            Ok(Account::new(&notification, question.as_ref(), recorded))
+            Ok(Explanation::new(&notification, question.as_ref(), recorded))
         })
         .await
     }
@@ -105,6 +111,17 @@ impl Transaction<'_> {
         if all.len() == recorded {
             return Ok(());
         }
-        Ok(self.db.save_decisions(id, &all[all.len().saturating_sub(Account::MAX_RECORDED)..])?)
+        Ok(self
+            .db
+            .save_decisions(id, &all[all.len().saturating_sub(Explanation::MAX_RECORDED)..])?)
+    }
+}
+
+fn showing_question(db: Db<'_>, id: &str) -> Result<Notification> {
+    let id_prefix = Some(id.to_ascii_lowercase());
+    match &db.questions(&QuestionFilter { id_prefix, limit: 2, ..QuestionFilter::default() })?[..] {
+        [] => Err(NOT_FOUND),
+        [question] => db.get(question.notification_id)?.ok_or(NOT_FOUND),
+        _ => Err(BrokerError::ambiguous(id)),
     }
 }

@@ -126,6 +126,10 @@ impl Failure for BrokerError {
 }
 
 impl BrokerError {
+    fn ambiguous(id: &str) -> Self {
+        Self::Conflict(format!("several ids start with {id}; give more of it"))
+    }
+
     pub fn code(&self) -> ErrorCode {
         match self {
             Self::Invalid(_) => ErrorCode::Invalid,

@@ -351,7 +351,7 @@ pub(crate) fn named(db: Db<'_>, id: &str) -> Result<Notification> {
     }
     let first = found.pop().ok_or(NOT_FOUND)?;
     if found.iter().any(|other| other.id != first.id) {
-        return Err(BrokerError::Conflict(format!("several ids start with {id}; give more of it")));
+        return Err(BrokerError::ambiguous(id));
     }
     Ok(first)
 }

@@ -74,15 +74,16 @@ impl Broker {
             let filter = DeliveryFilter { id_prefix, limit: 2, ..DeliveryFilter::default() };
             let mut found = tx.db.deliveries(&filter)?;
             let mut delivery = found.pop().filter(|_| !id.is_empty()).ok_or(NOT_FOUND)?;
-            let refusal = if !found.is_empty() {
-                format!("several ids start with {id}; give more of it")
-            } else if delivery.is_waiting() || delivery.state == DeliveryState::DeadLetter {
-                delivery.revive(tx.now);
-                return tx.save_delivery(&delivery).map(|()| delivery);
-            } else {
-                format!("this delivery is {}, so there is nothing to retry", delivery.state)
-            };
-            Err(BrokerError::Conflict(refusal))
+            if !found.is_empty() {
+                return Err(BrokerError::ambiguous(&id));
+            }
+            if !delivery.is_waiting() && delivery.state != DeliveryState::DeadLetter {
+                let state = delivery.state;
+                let refusal = format!("this delivery is {state}, so there is nothing to retry");
+                return Err(BrokerError::Conflict(refusal));
+            }
+            delivery.revive(tx.now);
+            tx.save_delivery(&delivery).map(|()| delivery)
         })
         .await
     }
@@ -131,8 +132,8 @@ impl Transaction<'_> {
         delivery.conclude(sent, self.now, jitter);
         let is_open = self.db.get(delivery.notification_id)?.is_some_and(|it| it.is_active());
         let (outcome, reason) = match sent {
-            Ok(receipt) => {
-                self.record_message(&delivery, receipt)?;
+            Ok(acceptance) => {
+                self.record_message(&delivery, acceptance)?;
                 let with = if delivery.question_id.is_some() { ", with its question" } else { "" };
                 (Outcome::Shown, format!("it was delivered{with}"))
             }

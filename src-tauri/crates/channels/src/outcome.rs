@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use agentnotify_model::outbox::{Fault, Parcel, Receipt, Retry, Sent, Setback};
+use agentnotify_model::outbox::{Acceptance, Fault, Parcel, Retry, Sent, Setback};
 use agentnotify_net::{NetError, Reply};
 
 use crate::Setup;
@@ -25,7 +25,7 @@ pub fn confirmed(parcel: &Parcel, reply: &Reply, is_confirmed: bool) -> Sent {
     if !is_confirmed {
         return Err(Fault::BadAcknowledgement.passing().with_status(reply.status));
     }
-    Ok(Receipt { status: Some(reply.status), message: None })
+    Ok(Acceptance { status: Some(reply.status), message: None })
 }
 
 pub fn of_status(status: u16) -> Setback {

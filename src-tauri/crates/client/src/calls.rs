@@ -1,7 +1,7 @@
 //! The routes that more than one command calls.
 
 use agentnotify_model::api::{Check, Health, JumpRequest, StatusChange};
-use agentnotify_model::decision::Account;
+use agentnotify_model::decision::Explanation;
 use agentnotify_model::question::{Answer, Reply};
 use agentnotify_model::seat::Jump;
 use agentnotify_model::{NotificationId, Question, QuestionId, Record, Source, Status};
@@ -52,7 +52,7 @@ impl Client {
     }
 
     /// `id` is a notification's, or enough of its start.
-    pub fn why(&self, id: &str) -> Result<Account> {
+    pub fn why(&self, id: &str) -> Result<Explanation> {
         self.fetch(&Request::get("/v1/notifications").segment(id).segment("why"))
     }
 }

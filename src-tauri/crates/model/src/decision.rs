@@ -13,7 +13,7 @@ wire_types! {
     }
 
     /// A notification's decisions, oldest first.
-    pub struct Account {
+    pub struct Explanation {
         pub decisions: Vec<Decision>,
     }
 }
@@ -27,7 +27,7 @@ word_enum!(Outcome as "outcome" {
     Done = "done",
 });
 
-impl Account {
+impl Explanation {
     /// Of the recorded ones, the latest are kept.
     pub const MAX_RECORDED: usize = 50;
 

@@ -4,7 +4,7 @@ mod fault;
 
 use std::time::Duration;
 
-pub use fault::{Fault, Receipt, Retry, Sent, Setback};
+pub use fault::{Acceptance, Fault, Retry, Sent, Setback};
 use serde::Serialize;
 
 use crate::channel::{Ask, ChannelId, Route, RouteId};
@@ -251,7 +251,7 @@ impl Parcel {
 impl From<&Sent> for TestResult {
     fn from(sent: &Sent) -> Self {
         let (status_code, error_code, detail) = match sent {
-            Ok(receipt) => (receipt.status, None, "the provider accepted it".to_owned()),
+            Ok(acceptance) => (acceptance.status, None, "the provider accepted it".to_owned()),
             Err(setback) => (setback.status, Some(setback.fault), setback.to_string()),
         };
         Self { success: sent.is_ok(), status_code, error_code, detail }

@@ -72,7 +72,7 @@ fn the_committed_types_are_current() {
         JumpRequest,
         Outcome,
         Decision,
-        Account,
+        Explanation,
         PauseReason,
         Pause,
         PauseRequest,

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 use std::time::Duration;
 
-use agentnotify_model::follow::{Object, Trouble};
+use agentnotify_model::follow::{Object, PollTrouble};
 use agentnotify_model::secret::Secret;
 use agentnotify_model::text::{one_line, shorten};
 use agentnotify_model::{HOUR, Invalid, Timestamp};
@@ -91,18 +91,18 @@ pub fn quote(words: &str, token: Option<&Secret>) -> String {
 /// Why a request, and so a poll, failed.
 #[derive(Debug, Clone)]
 pub struct Failure {
-    pub trouble: Trouble,
+    pub trouble: PollTrouble,
     /// The provider wants no request from this host for so long.
     pub wait: Option<Duration>,
 }
 
 impl Failure {
     pub fn passing(problem: impl Into<String>) -> Self {
-        Trouble { problem: problem.into(), is_lasting: false }.into()
+        PollTrouble { problem: problem.into(), is_lasting: false }.into()
     }
 
     pub fn lasting(problem: impl Into<String>) -> Self {
-        Trouble { problem: problem.into(), is_lasting: true }.into()
+        PollTrouble { problem: problem.into(), is_lasting: true }.into()
     }
 
     /// No limit's window is longer than an hour, so a longer wait is a wrong clock.
@@ -120,8 +120,8 @@ impl Failure {
     }
 }
 
-impl From<Trouble> for Failure {
-    fn from(trouble: Trouble) -> Self {
+impl From<PollTrouble> for Failure {
+    fn from(trouble: PollTrouble) -> Self {
         Self { trouble, wait: None }
     }
 }

@@ -11,7 +11,7 @@ mod polling;
 mod settings;
 mod x;
 
-use agentnotify_model::follow::{Duty, Harvest, Host, HostSchema, Object, Plan, Trouble};
+use agentnotify_model::follow::{Duty, Harvest, Host, HostSchema, Object, Plan, PollTrouble};
 use agentnotify_model::secret::Secret;
 use agentnotify_model::text::shorten;
 use agentnotify_model::{Invalid, Timestamp};
@@ -54,7 +54,7 @@ pub trait Station: Send + Sync {
     fn now(&self) -> Timestamp;
 
     /// The host's stored `token`, if it has one.
-    fn token(&self) -> BoxFuture<'_, Result<Option<Secret>, Trouble>>;
+    fn token(&self) -> BoxFuture<'_, Result<Option<Secret>, PollTrouble>>;
 
     /// As they are now. It may be none, and then the module should do nothing but wait.
     fn duties(&self) -> BoxFuture<'_, Vec<Duty>>;
@@ -67,10 +67,10 @@ pub trait Station: Send + Sync {
         &'a self,
         source_id: &'a str,
         harvest: Harvest,
-    ) -> BoxFuture<'a, Result<(), Trouble>>;
+    ) -> BoxFuture<'a, Result<(), PollTrouble>>;
 
     /// Puts the stream in `error`, until its next commit.
-    fn report<'a>(&'a self, source_id: &'a str, trouble: Trouble) -> BoxFuture<'a, ()>;
+    fn report<'a>(&'a self, source_id: &'a str, trouble: PollTrouble) -> BoxFuture<'a, ()>;
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

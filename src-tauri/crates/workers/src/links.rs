@@ -15,7 +15,7 @@ use agentnotify_model::link::{Link, LinkName, LinkState, LinkStatus, StoredLink}
 use agentnotify_model::seat::{FarPane, Seat};
 use agentnotify_model::wake::{Miss, Typing};
 use agentnotify_platform::tool::Obstacle;
-use launch::{Trouble, tidy};
+use launch::{LinkFailure, tidy};
 use session::{Inquiry, Session};
 use tokio::io::DuplexStream;
 use tokio::sync::{Notify, mpsc, oneshot, watch};
@@ -165,22 +165,22 @@ impl Links {
                 () = retry.notified() => continue,
                 attempt = launch::connect(&stored) => attempt,
             };
-            let trouble = match attempt {
+            let failure = match attempt {
                 Ok(connection) => {
                     let (began, (sender, inquiries)) = (Instant::now(), mpsc::channel(64));
                     set_line(sender);
                     let far_end = Some(connection.far_end.clone());
                     report(LinkStatus { far_end, ..LinkStatus::new(LinkState::Up, broker.now()) });
                     let session = Session::new(&broker, &stored.link.name, &reception);
-                    let trouble = session.run(connection, inquiries, self.agents.subscribe()).await;
+                    let failure = session.run(connection, inquiries, self.agents.subscribe()).await;
                     if began.elapsed() > STEADY {
                         delay = FIRST_RETRY;
                     }
-                    trouble
+                    failure
                 }
-                Err(trouble) => trouble,
+                Err(failure) => failure,
             };
-            let Trouble { state, problem, remedy } = trouble;
+            let LinkFailure { state, problem, remedy } = failure;
             let (problem, remedy) = (Some(problem), Some(remedy));
             report(LinkStatus { problem, remedy, ..LinkStatus::new(state, broker.now()) });
             delay = match tokio::time::timeout(delay, retry.notified()).await {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use agentnotify_model::api::{Change, Check};
 use agentnotify_model::follow::{
-    Appended, Duty, Harvest, Host, Object, SourceStatus, Stream, StreamEvent, Tracked, Trouble,
+    Appended, Duty, Harvest, Host, Object, PollTrouble, SourceStatus, Stream, StreamEvent, Tracked,
 };
 use agentnotify_model::text::counted;
 use agentnotify_model::{Invalid, Timestamp};
@@ -106,7 +106,7 @@ impl Broker {
         .await
     }
 
-    pub async fn report_trouble(&self, id: String, trouble: Trouble) -> Result<()> {
+    pub async fn report_trouble(&self, id: String, trouble: PollTrouble) -> Result<()> {
         self.transact(move |tx| {
             let stream = tx.stream(&id)?;
             if trouble.is_lasting {

@@ -1,5 +1,5 @@
 use agentnotify_model::channel::{Channel, ChannelId, Traits};
-use agentnotify_model::outbox::{DeliveryFilter, Fault, Parcel, Receipt, Retry, Sent, Setback};
+use agentnotify_model::outbox::{Acceptance, DeliveryFilter, Fault, Parcel, Retry, Sent, Setback};
 use agentnotify_model::{DAY, HOUR, MINUTE};
 use proptest::prelude::*;
 
@@ -12,7 +12,7 @@ fn offline() -> Sent {
 }
 
 fn taken() -> Sent {
-    Ok(Receipt::default())
+    Ok(Acceptance::default())
 }
 
 impl Fixture {
@@ -71,8 +71,8 @@ impl Fixture {
     }
 
     async fn last_word(&self, notification: &Notification) -> String {
-        let account = self.broker.account(notification.id.to_string()).await.unwrap();
-        let last = account.decisions.iter().rfind(|it| it.surface != "list").unwrap();
+        let why = self.broker.explain(notification.id.to_string()).await.unwrap();
+        let last = why.decisions.iter().rfind(|it| it.surface != "list").unwrap();
         format!("{} {}: {}", last.surface, last.outcome, last.reason)
     }
 }

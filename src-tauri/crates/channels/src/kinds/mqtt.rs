@@ -1,7 +1,7 @@
 //! rumqttc supplies the packets. Its client is passed over, since it resolves the host itself.
 
 use agentnotify_model::Invalid;
-use agentnotify_model::outbox::{Fault, Parcel, Payload, Receipt, Sent, Setback};
+use agentnotify_model::outbox::{Acceptance, Fault, Parcel, Payload, Sent, Setback};
 use agentnotify_net::{
     Host, Identity, NetError, Network, Request, Stream, is_tls_failure, parse_host,
 };
@@ -138,7 +138,7 @@ async fn send(network: &Network, setup: &Setup, parcel: &Parcel) -> Sent {
     let goodbye = Packet::Disconnect(Disconnect::new(DisconnectReasonCode::NormalDisconnection));
     // The message is taken, however the goodbye goes.
     let _ = timeout_at(deadline, async { link.send(goodbye).await.and(link.close().await) }).await;
-    Ok(Receipt::default())
+    Ok(Acceptance::default())
 }
 
 async fn sign_in(link: &mut Link, connect: Packet) -> Result<(), Setback> {

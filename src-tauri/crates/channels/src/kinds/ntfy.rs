@@ -1,7 +1,7 @@
 mod answers;
 
 use agentnotify_model::Invalid;
-use agentnotify_model::outbox::{Parcel, Receipt, Sent};
+use agentnotify_model::outbox::{Acceptance, Parcel, Sent};
 use agentnotify_net::{Reply, Request, Url};
 use serde_json::{Value, json};
 
@@ -70,9 +70,9 @@ fn request(setup: &Setup, parcel: &Parcel) -> Result<Request, Invalid> {
 fn judge(_: &Setup, parcel: &Parcel, reply: &Reply) -> Sent {
     let body = reply.json();
     let is_published = body["id"].is_string() && body.get("event").is_none_or(|it| it == "message");
-    let receipt = outcome::confirmed(parcel, reply, is_published)?;
+    let acceptance = outcome::confirmed(parcel, reply, is_published)?;
     // A server before 2.16 drops the id, and would show a change as a new message.
-    Ok(Receipt { message: body["sequence_id"].as_str().map(str::to_owned), ..receipt })
+    Ok(Acceptance { message: body["sequence_id"].as_str().map(str::to_owned), ..acceptance })
 }
 
 fn sequence_id(parcel: &Parcel) -> String {

@@ -1,5 +1,5 @@
 use agentnotify_model::Invalid;
-use agentnotify_model::outbox::{Fault, Parcel, Receipt, Sent, Setback};
+use agentnotify_model::outbox::{Acceptance, Fault, Parcel, Sent, Setback};
 use agentnotify_net::{Host, Network, Request, is_tls_failure, parse_host};
 use lettre::Message;
 use lettre::message::Mailbox;
@@ -90,7 +90,7 @@ async fn send(network: &Network, setup: &Setup, parcel: &Parcel) -> Sent {
         timeout_at(deadline, submission).await.unwrap_or(Err(Fault::Timeout.passing()))?;
     // The mail is taken, however the goodbye goes.
     let _ = timeout_at(deadline, connection.quit()).await;
-    Ok(Receipt { status: Some(response.code().into()), message: None })
+    Ok(Acceptance { status: Some(response.code().into()), message: None })
 }
 
 /// It is encrypted before anything else is said.

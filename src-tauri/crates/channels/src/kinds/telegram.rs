@@ -3,7 +3,7 @@ mod answers;
 use std::time::Duration;
 
 use agentnotify_model::Invalid;
-use agentnotify_model::outbox::{Fault, Parcel, Receipt, Sent, Setback};
+use agentnotify_model::outbox::{Acceptance, Fault, Parcel, Sent, Setback};
 use agentnotify_net::{Reply, Request};
 use serde_json::{Value, json};
 
@@ -86,7 +86,7 @@ fn judge(_: &Setup, parcel: &Parcel, reply: &Reply) -> Sent {
     let result =
         result.map_err(|setback| outcome::obeying(setback, reply.retry_after(parcel.sent_at)))?;
     let message = result["message_id"].as_i64().map(|id| id.to_string());
-    Ok(Receipt { status: Some(reply.status), message })
+    Ok(Acceptance { status: Some(reply.status), message })
 }
 
 fn method(setup: &Setup, name: &str, body: Value) -> Result<Request, Invalid> {

@@ -10,7 +10,7 @@ use crate::output::{self, BAD, GOOD, NOTABLE, QUIET};
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  agentnotify why 3f9c")]
 pub struct Args {
-    /// A notification's id, or enough of its start
+    /// A notification's or a question's id, or enough of its start
     id: String,
     /// Print JSON
     #[arg(long)]
@@ -21,13 +21,13 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result {
     let client = Connection::open(args.address)?.client;
-    let account = client.why(args.id.trim()).map_err(Failure::about_an_id)?;
+    let explanation = client.why(args.id.trim()).map_err(Failure::about_an_id)?;
     if args.json {
-        return output::json(&account);
+        return output::json(&explanation);
     }
     let zone = TimeZone::system();
-    let width = account.decisions.iter().map(|decision| decision.surface.chars().count()).max();
-    for Decision { at, surface, outcome, reason } in &account.decisions {
+    let width = explanation.decisions.iter().map(|decision| decision.surface.chars().count()).max();
+    for Decision { at, surface, outcome, reason } in &explanation.decisions {
         let style = match outcome {
             Outcome::Shown => GOOD,
             Outcome::Held | Outcome::Skipped => NOTABLE,

@@ -2,7 +2,7 @@
 
 use agentnotify_client::{Client, Request};
 use agentnotify_model::api::{JumpRequest, Overview};
-use agentnotify_model::decision::Account;
+use agentnotify_model::decision::Explanation;
 use agentnotify_model::question::Reply;
 use agentnotify_model::seat::Jump;
 use agentnotify_model::{NotificationId, Question, Status};
@@ -30,7 +30,7 @@ impl Inbox for Client {
         Ok(Client::jump(self, target)?)
     }
 
-    fn why(&self, id: NotificationId) -> Result<Account> {
+    fn why(&self, id: NotificationId) -> Result<Explanation> {
         Ok(Client::why(self, &id.to_string())?)
     }
 

@@ -1,7 +1,7 @@
 //! All that the TUI asks of whatever holds the list.
 
 use agentnotify_model::api::{JumpRequest, Overview};
-use agentnotify_model::decision::Account;
+use agentnotify_model::decision::Explanation;
 use agentnotify_model::question::Reply;
 use agentnotify_model::seat::Jump;
 use agentnotify_model::{NotificationId, Question, Status};
@@ -18,7 +18,7 @@ pub trait Inbox: Send + Sync {
 
     fn jump(&self, target: &JumpRequest) -> Result<Jump>;
 
-    fn why(&self, id: NotificationId) -> Result<Account>;
+    fn why(&self, id: NotificationId) -> Result<Explanation>;
 
     /// Calls `changed` once the list can be read, and then after each change. It returns when it
     /// can watch no longer, and is soon called again.

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use agentnotify_client::{Fate, Queue};
 use agentnotify_model::api::{JumpRequest, Overview, Summary};
-use agentnotify_model::decision::Account;
+use agentnotify_model::decision::Explanation;
 use agentnotify_model::question::Reply;
 use agentnotify_model::record::as_notifications;
 use agentnotify_model::seat::Jump;
@@ -52,7 +52,7 @@ impl Inbox for Queue {
         })
     }
 
-    fn why(&self, _: NotificationId) -> Result<Account> {
+    fn why(&self, _: NotificationId) -> Result<Explanation> {
         Err(Failure::new("It is queued, and no broker has seen it yet."))
     }
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::time::{Duration, Instant};
 
 use agentnotify_model::api::{Overview, Summary};
-use agentnotify_model::decision::Account;
+use agentnotify_model::decision::Explanation;
 use agentnotify_model::seat::Reach;
 use agentnotify_model::{NotificationId, Question, QuestionId};
 use jiff::tz::TimeZone;
@@ -87,7 +87,7 @@ pub struct Draft {
 #[derive(Default)]
 pub struct Details {
     pub scroll: usize,
-    pub why: Option<Result<Account>>,
+    pub why: Option<Result<Explanation>>,
 }
 
 /// What the last frame held.
@@ -225,10 +225,10 @@ impl State {
             News::Jumped(Ok(_)) if self.close_on_jump => self.wish = Some(Wish::Quit),
             News::Jumped(Ok(jump)) => self.tell(Tone::Good, jump.detail),
             News::Jumped(Err(failure)) => self.tell(Tone::Bad, failure.message),
-            News::Why(id, account) => {
+            News::Why(id, explanation) => {
                 let is_selected = self.selected == Some(ItemId::Notification(id));
                 if let Some(details) = self.details.as_mut().filter(|_| is_selected) {
-                    details.why = Some(account);
+                    details.why = Some(explanation);
                 }
             }
         }

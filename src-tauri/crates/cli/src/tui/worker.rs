@@ -7,7 +7,7 @@ use std::thread;
 use std::time::Duration;
 
 use agentnotify_model::api::{JumpRequest, Overview};
-use agentnotify_model::decision::Account;
+use agentnotify_model::decision::Explanation;
 use agentnotify_model::question::Reply;
 use agentnotify_model::seat::Jump;
 use agentnotify_model::{Backoff, NotificationId, Question, QuestionId, Status};
@@ -35,7 +35,7 @@ pub enum News {
     StatusSet(NotificationId, Result),
     Answered { question: QuestionId, agent: String, words: String, result: Result },
     Jumped(Result<Jump>),
-    Why(NotificationId, Result<Account>),
+    Why(NotificationId, Result<Explanation>),
 }
 
 enum Job {

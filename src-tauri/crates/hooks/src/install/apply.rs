@@ -32,7 +32,7 @@ impl Plan {
         let result = self.write(machine, &mut ledger, &mut save);
         ledger.remove_empty_folders();
         let backup = result?;
-        for (path, _) in self.receipts.iter().filter(|(_, receipt)| receipt.is_none()) {
+        for (path, _) in self.footprints.iter().filter(|(_, footprint)| footprint.is_none()) {
             ledger.files.remove(path);
         }
         save(&ledger)?;
@@ -51,8 +51,8 @@ impl Plan {
         }
         let backup = self.back_up(machine)?;
         // Before the files, so that a crash in between leaves nothing of ours off the record.
-        let receipts = self.receipts.iter().cloned();
-        ledger.files.extend(receipts.filter_map(|(path, receipt)| Some((path, receipt?))));
+        let footprints = self.footprints.iter().cloned();
+        ledger.files.extend(footprints.filter_map(|(path, footprint)| Some((path, footprint?))));
         save(ledger)?;
         // As late as can be: a running agent saves its settings whenever it likes.
         for change in &self.changes {

@@ -16,13 +16,13 @@ const MAX_BYTES: u64 = 256 << 20;
 #[derive(Default, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Ledger {
-    pub files: BTreeMap<PathBuf, Receipt>,
+    pub files: BTreeMap<PathBuf, Footprint>,
     /// The folders that we made.
     pub folders: BTreeSet<PathBuf>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Receipt {
+pub struct Footprint {
     /// The agents that it was written for. Some share a folder of skills.
     pub agents: BTreeSet<String>,
     /// What was first put into it.

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::entries::{Context, Part, Role, Skill};
 use super::error::Flaw;
-use super::ledger::{Ledger, Receipt};
+use super::ledger::{Footprint, Ledger};
 use super::{Agent, InstallError, Machine, formats};
 
 /// After this long a diff is still right, but may not be the shortest.
@@ -45,7 +45,7 @@ pub struct Plan {
     pub notes: Vec<String>,
     pub(super) agent: &'static str,
     /// What the ledger is to say of each file.
-    pub(super) receipts: Vec<(PathBuf, Option<Receipt>)>,
+    pub(super) footprints: Vec<(PathBuf, Option<Footprint>)>,
 }
 
 /// `None` stands for no file.
@@ -109,8 +109,8 @@ impl Agent {
                 let mut agents = file.agents();
                 agents.insert(self.id.to_owned());
                 let written = (role == Role::Skill).then(|| text.clone());
-                let receipt = Receipt { agents, role, original, written };
-                plan.receipts.push((path.to_owned(), Some(receipt)));
+                let footprint = Footprint { agents, role, original, written };
+                plan.footprints.push((path.to_owned(), Some(footprint)));
             }
             plan.changes.extend(file.change(Some(text), roles));
         }
@@ -124,9 +124,9 @@ impl Agent {
     pub fn plan_uninstall(&self, machine: &Machine) -> Result<Plan, InstallError> {
         let ledger = Ledger::load(machine)?;
         let mut parts = self.parts(machine);
-        for (path, receipt) in &ledger.files {
-            if receipt.agents.contains(self.id) && parts.iter().all(|part| part.path != *path) {
-                parts.extend(self.parts_elsewhere(machine, path, receipt.role));
+        for (path, footprint) in &ledger.files {
+            if footprint.agents.contains(self.id) && parts.iter().all(|part| part.path != *path) {
+                parts.extend(self.parts_elsewhere(machine, path, footprint.role));
             }
         }
         let mut plan = Plan::new(self);
@@ -136,11 +136,12 @@ impl Agent {
             agents.remove(self.id);
             if agents.is_empty() {
                 let (text, roles) = file.without(&parts)?;
-                plan.receipts.push((path.to_owned(), None));
+                plan.footprints.push((path.to_owned(), None));
                 plan.changes.extend(file.change(text, roles));
             } else {
-                let receipt = file.receipt.map(|receipt| Receipt { agents, ..receipt.clone() });
-                plan.receipts.push((path.to_owned(), receipt));
+                let footprint =
+                    file.footprint.map(|footprint| Footprint { agents, ..footprint.clone() });
+                plan.footprints.push((path.to_owned(), footprint));
             }
         }
         Ok(plan)
@@ -160,7 +161,7 @@ impl Agent {
 
 impl Plan {
     fn new(agent: &Agent) -> Self {
-        Self { changes: Vec::new(), notes: Vec::new(), agent: agent.id, receipts: Vec::new() }
+        Self { changes: Vec::new(), notes: Vec::new(), agent: agent.id, footprints: Vec::new() }
     }
 }
 
@@ -168,7 +169,7 @@ impl Plan {
 struct File<'a> {
     path: &'a Path,
     text: Option<String>,
-    receipt: Option<&'a Receipt>,
+    footprint: Option<&'a Footprint>,
     context: Context<'a>,
 }
 
@@ -181,14 +182,14 @@ impl<'a> File<'a> {
     ) -> Result<Self, InstallError> {
         let text = formats::read(path)?;
         // What was known of a file that has since been deleted no longer holds.
-        let receipt = ledger.files.get(path).filter(|_| text.is_some());
-        let original = receipt.map(|receipt| receipt.original.as_deref().unwrap_or_default());
-        let written = receipt.and_then(|receipt| receipt.written.as_deref());
-        Ok(Self { path, text, receipt, context: Context { machine, original, written, force } })
+        let footprint = ledger.files.get(path).filter(|_| text.is_some());
+        let original = footprint.map(|footprint| footprint.original.as_deref().unwrap_or_default());
+        let written = footprint.and_then(|footprint| footprint.written.as_deref());
+        Ok(Self { path, text, footprint, context: Context { machine, original, written, force } })
     }
 
     fn agents(&self) -> BTreeSet<String> {
-        self.receipt.map(|receipt| receipt.agents.clone()).unwrap_or_default()
+        self.footprint.map(|footprint| footprint.agents.clone()).unwrap_or_default()
     }
 
     /// The text after each of this file's parts has had its turn, and those that changed it.
@@ -212,7 +213,7 @@ impl<'a> File<'a> {
     fn without(&self, parts: &[Part]) -> Result<(Option<String>, Vec<Role>), InstallError> {
         let (text, roles) =
             self.edit(parts, |part, text, context| part.entry.remove(text, context))?;
-        let was_there = self.receipt.is_some_and(|receipt| receipt.original.is_some());
+        let was_there = self.footprint.is_some_and(|footprint| footprint.original.is_some());
         let is_gone = text.is_empty() && !roles.is_empty() && !was_there;
         Ok(((self.text.is_some() && !is_gone).then_some(text), roles))
     }

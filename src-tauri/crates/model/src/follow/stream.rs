@@ -81,7 +81,7 @@ pub struct Harvest {
 
 /// Why a poll failed.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Trouble {
+pub struct PollTrouble {
     /// A clause that names the cause, and what to do about it. It holds no secret.
     pub problem: String,
     /// It will not pass by itself, as a revoked token will not. Subscribers are then told, once.

@@ -3,10 +3,10 @@
 use std::fmt;
 use std::time::Duration;
 
-pub type Sent = Result<Receipt, Setback>;
+pub type Sent = Result<Acceptance, Setback>;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Receipt {
+pub struct Acceptance {
     pub status: Option<u16>,
     /// The provider's name for the message, where it can be changed later.
     pub message: Option<String>,

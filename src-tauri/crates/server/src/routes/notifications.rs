@@ -3,7 +3,7 @@ use std::sync::Arc;
 use agentnotify_broker::BrokerError;
 use agentnotify_client::Queue;
 use agentnotify_model::api::{NotificationFilter, ReplayReport, StatusChange};
-use agentnotify_model::decision::Account;
+use agentnotify_model::decision::Explanation;
 use agentnotify_model::{Draft, Invalid, Notification, NotificationId, Record, Status};
 use axum::body::Body;
 use axum::extract::State;
@@ -78,9 +78,9 @@ pub async fn get(State(app): State<App>, Id(id): Id) -> Response {
 
 /// Tell what each surface did with a notification, and why.
 #[utoipa::path(get, path = "/v1/notifications/{id}/why", params(("id" = String, Path, description = "Its start will do")),
-    responses((status = OK, description = "The account", body = Account)))]
-pub async fn why(State(app): State<App>, Id(id): Id) -> Result<Json<Account>> {
-    Ok(Json(app.broker.account(id).await?))
+    responses((status = OK, description = "The decisions", body = Explanation)))]
+pub async fn why(State(app): State<App>, Id(id): Id) -> Result<Json<Explanation>> {
+    Ok(Json(app.broker.explain(id).await?))
 }
 
 /// Resolve, dismiss or reopen a notification.

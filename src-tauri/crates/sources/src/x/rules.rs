@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use agentnotify_model::follow::Trouble;
+use agentnotify_model::follow::PollTrouble;
 use serde_json::{Value, json};
 
 use super::client::{Client, Refusal};
@@ -15,7 +15,7 @@ const PATH: &str = "/tweets/search/stream/rules";
 pub type Wanted = BTreeMap<String, String>;
 
 /// Each stream's rule's id, or why it has none, by its source id.
-pub type Routes = BTreeMap<String, Result<String, Trouble>>;
+pub type Routes = BTreeMap<String, Result<String, PollTrouble>>;
 
 /// Adds the rules that are missing, and deletes those of this host that are no longer wanted.
 ///
@@ -48,7 +48,7 @@ async fn add(
     client: &Client<'_>,
     text: &str,
     tag: &str,
-) -> Result<Result<String, Trouble>, Refusal> {
+) -> Result<Result<String, PollTrouble>, Refusal> {
     let reply = match client.post(PATH, json!({"add": [{"value": text, "tag": tag}]})).await {
         Err(Refusal { status: Some(400), failure }) => return Ok(Err(failure.trouble)),
         other => other?,

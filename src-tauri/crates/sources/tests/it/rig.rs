@@ -5,7 +5,7 @@ use std::future::ready;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use agentnotify_model::follow::{Duty, Harvest, Host, Stream, StreamEvent, Tracked, Trouble};
+use agentnotify_model::follow::{Duty, Harvest, Host, PollTrouble, Stream, StreamEvent, Tracked};
 use agentnotify_model::secret::Secret;
 use agentnotify_model::{DAY, Timestamp};
 use agentnotify_net::Network;
@@ -17,7 +17,7 @@ use tokio::time::{Instant, timeout};
 use crate::github::GitHub;
 
 /// A commit's new events, or a report.
-pub type Outcome = Result<Vec<StreamEvent>, Trouble>;
+pub type Outcome = Result<Vec<StreamEvent>, PollTrouble>;
 
 pub fn module(host_type: &str) -> &'static dyn Module {
     *MODULES.iter().find(|module| module.schema().host_type == host_type).unwrap()
@@ -202,8 +202,8 @@ fn run(core: Arc<Core>) -> BoxFuture<'static, ()> {
     Box::pin(async move { module(&core.host.host_type).run(&*core).await })
 }
 
-fn locked() -> Trouble {
-    Trouble { problem: "the keychain is locked".into(), is_lasting: false }
+fn locked() -> PollTrouble {
+    PollTrouble { problem: "the keychain is locked".into(), is_lasting: false }
 }
 
 impl Core {
@@ -228,7 +228,7 @@ impl Core {
     fn store(&self, source_id: &str, Harvest { mut events, checkpoint }: Harvest) -> Outcome {
         let state = &mut *self.state();
         if state.is_disk_full {
-            return Err(Trouble { problem: "the disk is full".into(), is_lasting: false });
+            return Err(PollTrouble { problem: "the disk is full".into(), is_lasting: false });
         }
         let duty = state.duties.iter_mut().find(|duty| duty.stream.source_id == source_id).unwrap();
         duty.checkpoint = checkpoint;
@@ -261,7 +261,7 @@ impl Station for Core {
         Timestamp::from_micros(0) + real + self.state().lead
     }
 
-    fn token(&self) -> BoxFuture<'_, Result<Option<Secret>, Trouble>> {
+    fn token(&self) -> BoxFuture<'_, Result<Option<Secret>, PollTrouble>> {
         let token = self.state().token.ok_or_else(locked);
         Box::pin(ready(token.map(|token| Some(Secret::new(token)))))
     }
@@ -283,11 +283,15 @@ impl Station for Core {
         })
     }
 
-    fn commit<'a>(&'a self, id: &'a str, harvest: Harvest) -> BoxFuture<'a, Result<(), Trouble>> {
+    fn commit<'a>(
+        &'a self,
+        id: &'a str,
+        harvest: Harvest,
+    ) -> BoxFuture<'a, Result<(), PollTrouble>> {
         Box::pin(ready(self.store(id, harvest).map(|events| self.tell(id, Ok(events)))))
     }
 
-    fn report<'a>(&'a self, source_id: &'a str, trouble: Trouble) -> BoxFuture<'a, ()> {
+    fn report<'a>(&'a self, source_id: &'a str, trouble: PollTrouble) -> BoxFuture<'a, ()> {
         self.tell(source_id, Err(trouble));
         Box::pin(ready(()))
     }

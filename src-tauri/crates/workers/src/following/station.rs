@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use agentnotify_broker::FeedReader;
 use agentnotify_model::Timestamp;
 use agentnotify_model::api::Change;
-use agentnotify_model::follow::{Appended, Duty, Harvest, Host, Stream, Trouble};
+use agentnotify_model::follow::{Appended, Duty, Harvest, Host, PollTrouble, Stream};
 use agentnotify_model::secret::Secret;
 use agentnotify_net::Network;
 use agentnotify_sources::{BoxFuture, Call, Station};
@@ -107,7 +107,7 @@ impl Station for HostStation {
         self.following.broker.now()
     }
 
-    fn token(&self) -> BoxFuture<'_, Result<Option<Secret>, Trouble>> {
+    fn token(&self) -> BoxFuture<'_, Result<Option<Secret>, PollTrouble>> {
         Box::pin(async {
             let secrets = self.following.vault.open(self.host.host_id.clone()).await;
             Ok(secrets.map_err(passing)?.remove("token"))
@@ -148,7 +148,7 @@ impl Station for HostStation {
         &'a self,
         source_id: &'a str,
         harvest: Harvest,
-    ) -> BoxFuture<'a, Result<(), Trouble>> {
+    ) -> BoxFuture<'a, Result<(), PollTrouble>> {
         Box::pin(async move {
             let outcome = self
                 .following
@@ -161,7 +161,7 @@ impl Station for HostStation {
         })
     }
 
-    fn report<'a>(&'a self, source_id: &'a str, trouble: Trouble) -> BoxFuture<'a, ()> {
+    fn report<'a>(&'a self, source_id: &'a str, trouble: PollTrouble) -> BoxFuture<'a, ()> {
         Box::pin(async move {
             let problem = trouble.problem.clone();
             if let Err(error) =
@@ -174,6 +174,6 @@ impl Station for HostStation {
     }
 }
 
-fn passing(error: agentnotify_broker::BrokerError) -> Trouble {
-    Trouble { problem: error.to_string(), is_lasting: false }
+fn passing(error: agentnotify_broker::BrokerError) -> PollTrouble {
+    PollTrouble { problem: error.to_string(), is_lasting: false }
 }

@@ -39,30 +39,31 @@ pub struct Carrier {
     listener: AbortOnDropHandle<()>,
 }
 
-pub struct Trouble {
+pub struct LinkFailure {
     pub state: LinkState,
     pub problem: String,
     pub remedy: String,
 }
 
-pub async fn connect(stored: &StoredLink) -> Result<Connection, Trouble> {
-    let mut trouble = Trouble::missing(&stored.link);
+pub async fn connect(stored: &StoredLink) -> Result<Connection, LinkFailure> {
+    let mut failure = LinkFailure::missing(&stored.link);
     for words in stored.link.ways_to_serve() {
-        let silent = || Trouble::down(&stored.link, format!("it did not answer in {SILENCE:?}"));
+        let silent =
+            || LinkFailure::down(&stored.link, format!("it did not answer in {SILENCE:?}"));
         match timeout(SILENCE, attempt(stored, &words)).await.map_err(|_| silent())? {
-            Err(missing) if missing.state == LinkState::Missing => trouble = missing,
+            Err(missing) if missing.state == LinkState::Missing => failure = missing,
             outcome => return outcome,
         }
     }
-    Err(trouble)
+    Err(failure)
 }
 
-async fn attempt(stored: &StoredLink, words: &[String]) -> Result<Connection, Trouble> {
+async fn attempt(stored: &StoredLink, words: &[String]) -> Result<Connection, LinkFailure> {
     let link = &stored.link;
     let (carrier, mut input, mut output) =
-        Carrier::start(link, words).map_err(|error| Trouble {
+        Carrier::start(link, words).map_err(|error| LinkFailure {
             remedy: "Install it, or add the link again from a shell that finds it.".to_owned(),
-            ..Trouble::down(link, format!("could not run {}: {error}", link.program()))
+            ..LinkFailure::down(link, format!("could not run {}: {error}", link.program()))
         })?;
     let far_end = match read_greeting(&mut input).await {
         Ok(far_end) => far_end,
@@ -72,7 +73,7 @@ async fn attempt(stored: &StoredLink, words: &[String]) -> Result<Connection, Tr
         let problem =
             format!("its version, {}, cannot link with this one, {VERSION}", far_end.version);
         let remedy = "Install the same version on both machines.".to_owned();
-        return Err(Trouble { remedy, ..Trouble::down(link, problem) });
+        return Err(LinkFailure { remedy, ..LinkFailure::down(link, problem) });
     }
     let hello = Frame::Message(ToFarEnd::Hello { link: stored.id.clone() }).encode();
     let reply = async {
@@ -82,11 +83,11 @@ async fn attempt(stored: &StoredLink, words: &[String]) -> Result<Connection, Tr
     };
     match reply.await {
         Ok(Frame::Message(FromFarEnd::Ready)) => Ok(Connection { far_end, input, output, carrier }),
-        Ok(Frame::Message(FromFarEnd::Refused { reason })) => Err(Trouble {
+        Ok(Frame::Message(FromFarEnd::Refused { reason })) => Err(LinkFailure {
             remedy: "A machine takes one link at a time for each user and data folder.".to_owned(),
-            ..Trouble::down(link, reason)
+            ..LinkFailure::down(link, reason)
         }),
-        Ok(_) => Err(Trouble::down(link, "its answer was not understood".to_owned())),
+        Ok(_) => Err(LinkFailure::down(link, "its answer was not understood".to_owned())),
         Err(error) => Err(carrier.explain(&error).await),
     }
 }
@@ -137,9 +138,9 @@ impl Carrier {
     }
 
     /// Why the link ended, in the child's own words where it has any.
-    pub async fn explain(mut self, error: &io::Error) -> Trouble {
+    pub async fn explain(mut self, error: &io::Error) -> LinkFailure {
         if matches!(error.kind(), io::ErrorKind::InvalidData | io::ErrorKind::TimedOut) {
-            return Trouble::down(&self.link, error.to_string());
+            return LinkFailure::down(&self.link, error.to_string());
         }
         let status = timeout(LAST_WORDS, self.child.wait()).await.ok().and_then(Result::ok);
         let _ = timeout(LAST_WORDS, &mut self.listener).await;
@@ -150,7 +151,7 @@ impl Carrier {
             .is_some_and(|code| NO_SUCH_PROGRAM.contains(&code))
             || said.contains("is not recognized as")
         {
-            return Trouble::missing(&self.link);
+            return LinkFailure::missing(&self.link);
         }
         let name = last_part(self.link.program()).unwrap_or_default();
         let problem = match (said.lines().rfind(|line| !line.trim().is_empty()), status) {
@@ -158,7 +159,7 @@ impl Carrier {
             (None, Some(status)) => format!("{name} ended with {status}"),
             (None, None) => format!("{name} closed the connection"),
         };
-        Trouble::down(&self.link, problem)
+        LinkFailure::down(&self.link, problem)
     }
 }
 
@@ -172,7 +173,7 @@ async fn keep_the_end(mut errors: ChildStderr, said: watch::Sender<Vec<u8>>) {
     }
 }
 
-impl Trouble {
+impl LinkFailure {
     fn down(link: &Link, problem: String) -> Self {
         let remedy = match link.kind {
             LinkKind::Ssh => {

@@ -15,7 +15,7 @@ use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::launch::{Connection, Trouble, read_frame};
+use super::launch::{Connection, LinkFailure, read_frame};
 use super::{Agents, Arrival, Reception};
 
 const BUFFER_BYTES: usize = 64 << 10;
@@ -56,7 +56,7 @@ impl<'a> Session<'a> {
         Connection { input, output, carrier, .. }: Connection,
         inquiries: mpsc::Receiver<Inquiry>,
         agents: watch::Receiver<Agents>,
-    ) -> Trouble {
+    ) -> LinkFailure {
         let ((outbound, to_write), (heard, inbound)) = (mpsc::channel(64), mpsc::channel(16));
         let (broker, name) = (self.broker, self.name);
         let error = tokio::select! {

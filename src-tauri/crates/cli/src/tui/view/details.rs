@@ -109,19 +109,21 @@ fn fields(state: &State, item: &Item, now: Timestamp) -> Vec<(&'static str, Stri
 }
 
 fn why(state: &State, now: Timestamp) -> Vec<(&'static str, String)> {
-    let account = match state.details.as_ref().and_then(|details| details.why.as_ref()) {
+    let explanation = match state.details.as_ref().and_then(|details| details.why.as_ref()) {
         None => return Vec::new(),
         Some(Err(failure)) => failure.message.clone(),
-        Some(Ok(account)) if account.decisions.is_empty() => "Nothing is recorded.".to_owned(),
-        Some(Ok(account)) => {
-            let lines = account.decisions.iter().map(|it| {
+        Some(Ok(explanation)) if explanation.decisions.is_empty() => {
+            "Nothing is recorded.".to_owned()
+        }
+        Some(Ok(explanation)) => {
+            let lines = explanation.decisions.iter().map(|it| {
                 let at = it.at.on_wall_clock(now, &state.zone);
                 format!("{at} {} {}: {}", it.surface, it.outcome, it.reason)
             });
             lines.collect::<Vec<_>>().join("\n")
         }
     };
-    vec![("Why", account)]
+    vec![("Why", explanation)]
 }
 
 fn table(fields: Vec<(&str, String)>, columns: usize) -> Vec<Line<'static>> {
