@@ -316,3 +316,16 @@ fn the_main_window_opens_from_the_menu_and_the_popover_and_a_new_hotkey_works_at
     desktop.press("ctrl+alt+n");
     desktop.wait_for_popover();
 }
+
+#[test]
+fn windows_that_were_closed_leave_no_more_processes_than_the_first_did() {
+    let desktop = Desktop::full(Home::default());
+    let shell = desktop.shell();
+    for _ in 0..3 {
+        desktop.tray().choose("Open inbox");
+        desktop.wait_for_main_window();
+        desktop.press("alt+F4");
+        wait_until("the window to close", || desktop.main_window().is_none());
+        wait_until("all but WebKit's network process to end", || shell.children().len() <= 1);
+    }
+}

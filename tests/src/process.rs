@@ -53,6 +53,11 @@ impl Process {
         self.child.id()
     }
 
+    #[cfg(target_os = "linux")]
+    pub fn children(&self) -> Vec<rustix::process::Pid> {
+        system::children(self.id())
+    }
+
     pub fn output(&self) -> String {
         String::from_utf8_lossy(&fs::read(&self.output).unwrap_or_default()).into_owned()
     }

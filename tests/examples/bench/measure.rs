@@ -71,14 +71,6 @@ pub fn threads(pid: u32) -> usize {
     fs::read_dir(format!("/proc/{pid}/task")).unwrap().count()
 }
 
-pub fn children(pid: u32) -> usize {
-    let statuses = fs::read_dir("/proc")
-        .unwrap()
-        .flatten()
-        .filter_map(|process| fs::read_to_string(process.path().join("status")).ok());
-    statuses.filter(|status| sum_of(status, &["PPid"]) == u64::from(pid)).count()
-}
-
 fn sum_of(table: &str, fields: &[&str]) -> u64 {
     let rows = table
         .lines()

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use agentnotify_tests::desktop::{Desktop, Rect};
 use agentnotify_tests::{Home, Process, wait_until};
 
-use crate::measure::{children, median_ms, memory_mb, report, wake_ups};
+use crate::measure::{median_ms, memory_mb, report, wake_ups};
 
 pub fn run() {
     let desktop = Desktop::full(Home::default());
@@ -25,7 +25,7 @@ fn idle(work: &str, shell: &Process) {
     let woke = wake_ups(shell.id(), Duration::from_secs(20));
     let [written, files] =
         ["Private_Dirty", "Private_Clean"].map(|field| memory_mb(shell.id(), &[field]));
-    let webviews = children(shell.id());
+    let webviews = shell.children().len();
     let figure =
         format!("{written:.1} MB private, {webviews} child processes, {woke} wake-ups in 20 s");
     let beside = format!("{files:.1} MB of programs' files that only it maps");

@@ -1,13 +1,12 @@
 //! A tmux server with one pane.
 
-use std::fs;
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::Command;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
-use rustix::process::{Pid, Signal, getpid, kill_process, set_child_subreaper};
+use rustix::process::{Signal, getpid, kill_process, set_child_subreaper};
 
 use crate::{Home, Process, Run, wait_until};
 
@@ -83,7 +82,7 @@ impl Drop for Terminal {
         }
         // Each round hands the orphans of the last one to the server.
         for _ in 0..500 {
-            let children = children(self.server.id());
+            let children = self.server.children();
             if children.is_empty() {
                 break;
             }
@@ -93,17 +92,4 @@ impl Drop for Terminal {
             std::thread::sleep(Duration::from_millis(10));
         }
     }
-}
-
-fn children(parent: u32) -> Vec<Pid> {
-    let child = |entry: fs::DirEntry| {
-        let pid = Pid::from_raw(entry.file_name().to_str()?.parse().ok()?)?;
-        let stat = fs::read_to_string(entry.path().join("stat")).ok()?;
-        let mut fields = stat.rsplit_once(") ")?.1.split(' ');
-        let (state, its_parent, threads) = (fields.next()?, fields.next()?, fields.nth(15)?);
-        // A zombie keeps its children until its last thread is gone.
-        let is_gone = state == "Z" && threads == "1";
-        (its_parent.parse() == Ok(parent) && !is_gone).then_some(pid)
-    };
-    fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(child).collect()
 }

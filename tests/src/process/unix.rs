@@ -27,3 +27,17 @@ pub fn terminate(child: &Child) {
 pub fn freeze(child: &Child) {
     signal(child, Signal::STOP);
 }
+
+#[cfg(target_os = "linux")]
+pub fn children(parent: u32) -> Vec<Pid> {
+    let child = |entry: std::fs::DirEntry| {
+        let pid = Pid::from_raw(entry.file_name().to_str()?.parse().ok()?)?;
+        let stat = std::fs::read_to_string(entry.path().join("stat")).ok()?;
+        let mut fields = stat.rsplit_once(") ")?.1.split(' ');
+        let (state, its_parent, threads) = (fields.next()?, fields.next()?, fields.nth(15)?);
+        // A zombie keeps its children until its last thread is gone.
+        let is_gone = state == "Z" && threads == "1";
+        (its_parent.parse() == Ok(parent) && !is_gone).then_some(pid)
+    };
+    std::fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(child).collect()
+}
