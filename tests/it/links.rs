@@ -141,7 +141,8 @@ fn the_real_claude_code_is_answered_and_followed_to_its_death() {
     agent.start();
     agent.say("%run touch allowed");
     let [question] = api.pending();
-    // It survives the link.
+    // The hook's reply is ahead of this one on the link. Cut off before it, a hook does not wait.
+    assert_contains(&server.check("destination"), "through a link");
     cut(&laptop);
     laptop.cli(&["answer", question["id"].as_str().unwrap(), "allow"]).text();
     api.wait_for_overview("finished | Claude Code finished");

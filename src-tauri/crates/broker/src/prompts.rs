@@ -3,7 +3,7 @@
 use agentnotify_model::channel::{
     Ask, Channel, ChannelId, Prompt, PromptId, Retraction, Utterance,
 };
-use agentnotify_model::outbox::{Delivery, DeliveryState, Receipt};
+use agentnotify_model::outbox::{Acceptance, Delivery, DeliveryState};
 use agentnotify_model::question::Answer;
 use agentnotify_model::{NotificationId, Question};
 use agentnotify_platform::random;
@@ -123,9 +123,13 @@ impl Transaction<'_> {
         Ok(prompt.ask(question))
     }
 
-    pub(crate) fn record_message(&self, delivery: &Delivery, receipt: &Receipt) -> Result<()> {
+    pub(crate) fn record_message(
+        &self,
+        delivery: &Delivery,
+        acceptance: &Acceptance,
+    ) -> Result<()> {
         let Some(prompt) = self.prompt_of(delivery)? else { return Ok(()) };
-        Ok(self.db.save_prompt(&Prompt { message: receipt.message.clone(), ..prompt })?)
+        Ok(self.db.save_prompt(&Prompt { message: acceptance.message.clone(), ..prompt })?)
     }
 
     fn prompt_of(&self, delivery: &Delivery) -> Result<Option<Prompt>> {

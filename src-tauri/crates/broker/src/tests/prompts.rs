@@ -1,5 +1,5 @@
 use agentnotify_model::channel::{Channel, Traits, Utterance};
-use agentnotify_model::outbox::{Fault, Receipt};
+use agentnotify_model::outbox::{Acceptance, Fault};
 use agentnotify_model::question::QuestionDraft;
 use agentnotify_model::{HOUR, MINUTE, Question};
 
@@ -22,8 +22,8 @@ impl Fixture {
     /// Delivers the next question as `message`, and returns its buttons' tickets.
     async fn deliver(&self, phone: &Channel, message: &str) -> Vec<String> {
         let parcel = self.claim(phone, true).await.unwrap();
-        let receipt = Receipt { status: None, message: Some(message.to_owned()) };
-        self.broker.conclude_delivery(parcel.id, Ok(receipt)).await.unwrap();
+        let acceptance = Acceptance { status: None, message: Some(message.to_owned()) };
+        self.broker.conclude_delivery(parcel.id, Ok(acceptance)).await.unwrap();
         parcel.ask.unwrap().buttons.into_iter().map(|button| button.ticket).collect()
     }
 
