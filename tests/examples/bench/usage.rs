@@ -86,12 +86,12 @@ fn send_during_a_scan(home: &Home) {
     home.cli(&USAGE).text();
     let again = || median_ms((0..300).map(|_| (is_scanning(), send()).1).collect());
     let (during, after) = (median_ms(during), again());
-    let spin = || home.start(home.command("nice").args(["-n19", "sha256sum", "/dev/zero"]));
+    let spin = || home.start(home.command("chrt").args(["--idle", "0", "sha256sum", "/dev/zero"]));
     let _spinners = [spin(), spin()];
     report(
         "`send` during that scan",
         format!("{during:.1} ms, {:.2}×", during / after),
-        format!("{after:.1} ms after it; {:.1} ms beside two busy loops at nice 19", again()),
+        format!("{after:.1} ms after it; {:.1} ms beside two busy loops at idle priority", again()),
         "Not slowed (≤ 1.1×)",
         during <= 1.1 * after,
     );

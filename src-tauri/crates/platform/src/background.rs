@@ -36,10 +36,13 @@ mod system {
         }
     }
 
-    /// Linux keeps a priority for each thread.
+    /// Unlike one that is merely nice, an idle thread gives up its core as soon as another wakes.
     #[cfg(not(target_os = "macos"))]
+    #[expect(unsafe_code, reason = "a thread's policy has no safe wrapper")]
     pub fn lower_thread_priority() {
-        let _ = rustix::process::setpriority_process(None, 19);
+        let unused = libc::sched_param { sched_priority: 0 };
+        // SAFETY: it only reads the structure. On Linux, 0 is the calling thread.
+        unsafe { libc::sched_setscheduler(0, libc::SCHED_IDLE, &unused) };
     }
 
     #[cfg(target_os = "macos")]

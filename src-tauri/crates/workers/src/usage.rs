@@ -7,7 +7,7 @@ use agentnotify_broker::Broker;
 use agentnotify_model::api::{Change, Check};
 use agentnotify_model::usage::{Query, ScanProgress, UsageReport};
 use agentnotify_model::{DAY, MINUTE};
-use agentnotify_platform::{background, damage, memory};
+use agentnotify_platform::{damage, memory};
 pub use agentnotify_usage::IndexError;
 use agentnotify_usage::{Home, Index, Progress};
 use tokio::sync::oneshot;
@@ -64,7 +64,7 @@ impl UsageTracker {
         self.0.progress.stop();
     }
 
-    /// On a thread of its own, since a lowered priority cannot be raised again.
+    /// On a thread of its own, since a long scan lowers its priority for good.
     async fn after_scan<T: Send + 'static>(
         &self,
         work: impl Fn(&Index) -> Result<T, IndexError> + Send + 'static,
@@ -72,7 +72,6 @@ impl UsageTracker {
         let (state, (reply, outcome)) = (Arc::clone(&self.0), oneshot::channel());
         let runtime = tokio::runtime::Handle::current();
         std::thread::spawn(move || {
-            background::lower_thread_priority();
             let _turn = state.turn.lock().unwrap_or_else(PoisonError::into_inner);
             let attempt = || {
                 let scanned = state.scan();

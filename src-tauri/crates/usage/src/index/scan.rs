@@ -19,6 +19,8 @@ const BATCH_REQUESTS: usize = 1 << 16;
 /// More would only wait for the one writer.
 const READERS: usize = 2;
 const PROGRESS_STEP: u64 = 1 << 20;
+/// Less is read too soon to be in anyone's way, and on a busy machine would wait long for its turn.
+const LONG_SCAN_BYTES: u64 = 8 << 20;
 
 /// Shared with whoever waits for a scan.
 #[derive(Debug, Default)]
@@ -34,6 +36,7 @@ struct Work<'a> {
     next: AtomicUsize,
     all: &'a [Log],
     progress: &'a Progress,
+    is_long: bool,
 }
 
 impl Progress {
@@ -50,7 +53,7 @@ impl Progress {
 
 impl Index {
     /// Reads what is new in the folders' logs, and tells how many bytes that was. It is one
-    /// transaction, so a crash costs only the scan.
+    /// transaction, so a crash costs only the scan. A long one lowers this thread's priority for good.
     pub fn scan(
         &mut self,
         home: &Home,
@@ -71,7 +74,9 @@ impl Index {
             return Ok(0);
         }
         progress.total.store(total, Relaxed);
-        let work = Work { changed, next: AtomicUsize::new(0), all: &all, progress };
+        let is_long = total >= LONG_SCAN_BYTES;
+        let work = Work { changed, next: AtomicUsize::new(0), all: &all, progress, is_long };
+        work.make_way();
         let outcome = self.apply(&work, known.into_keys());
         progress.total.store(0, Relaxed);
         let read = progress.read.swap(0, Relaxed);
@@ -115,8 +120,14 @@ impl Index {
 }
 
 impl<'a> Work<'a> {
+    fn make_way(&self) {
+        if self.is_long {
+            agentnotify_platform::background::lower_thread_priority();
+        }
+    }
+
     fn read(&self, writer: &SyncSender<Batch<'a>>) {
-        agentnotify_platform::background::lower_thread_priority();
+        self.make_way();
         let send = |batch: &mut Batch<'a>| {
             batch.requests.sort_unstable_by_key(|request| request.key);
             writer.send(mem::take(batch)).map_err(|_| io::ErrorKind::BrokenPipe)
