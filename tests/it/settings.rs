@@ -107,3 +107,12 @@ fn a_link_signs_one_browser_in_also_with_the_port_taken() {
     assert_eq!(session.send("DELETE", "/v1/sessions", &[], "").status, 204);
     session.send("GET", "/v1/settings", &[], "").expect(401);
 }
+
+#[test]
+fn config_get_says_why_a_value_in_the_file_is_not_in_force() {
+    let home = Home::default();
+    home.write(home.data("config.json"), r#"{"maxVisibleToasts": "7"}"#);
+    let outcome = home.cli(&["config", "get", "maxVisibleToasts"]);
+    assert_eq!(outcome.json(), 5);
+    assert_contains(&outcome.stderr, "maxVisibleToasts must be a whole number");
+}

@@ -60,6 +60,9 @@ pub fn run(Args { command, json, address }: Args) -> Result {
     };
     match command {
         Command::Get { key } => {
+            if address.port.is_none() {
+                warn_of_invalid_values();
+            }
             let config = exchange(address, &Request::get("/v1/settings"), |_| Ok(Vec::new()))?;
             show(key.map_or_else(|| Ok(json!(config.settings())), |key| config.setting(&key))?)
         }
@@ -94,6 +97,14 @@ pub fn run(Args { command, json, address }: Args) -> Result {
                 .call(&Request::post("/v1/sounds").segment(&name).segment("play"))
                 .map(drop)?)
         }
+    }
+}
+
+/// A default would otherwise stand unexplained where the person wrote something else.
+fn warn_of_invalid_values() {
+    let loaded = DataDir::locate(None).ok().and_then(|dir| config_file::load(&dir.config()).ok());
+    for warning in loaded.iter().flat_map(|loaded| &loaded.warnings) {
+        output::warning(format_args!("in config.json, {warning}; its default is used"));
     }
 }
 
