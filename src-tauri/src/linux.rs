@@ -1,6 +1,21 @@
-//! What the shell must ask of GTK itself.
+//! What the shell must ask of GTK and WebKit themselves.
 
+use agentnotify_platform::process;
 use gtk::prelude::*;
+use rustix::process::{Pid, Signal, kill_process};
+use tauri::Manager;
+
+/// WebKit keeps it after its last webview, and has no call to end it. It starts another on demand.
+pub fn end_unused_network_process(app: &tauri::AppHandle) {
+    if !app.webview_windows().is_empty() {
+        return;
+    }
+    let children = process::children(std::process::id()).into_iter().filter_map(process::get);
+    // The kernel keeps 15 characters of a name.
+    for child in children.filter(|child| child.name.starts_with("WebKitNetworkPr")) {
+        let _ = Pid::from_raw(child.id.pid.cast_signed()).map(|it| kill_process(it, Signal::TERM));
+    }
+}
 
 /// Tauri would panic without a display.
 pub fn connect_to_display() -> Result<(), &'static str> {

@@ -34,6 +34,13 @@ struct Arguments {
 }
 
 fn main() -> ExitCode {
+    // From its first window on, WebKit would poll the system's memory for good.
+    #[cfg(target_os = "linux")]
+    #[expect(unsafe_code, reason = "WebKit takes this only from the environment")]
+    // SAFETY: no thread has been started yet.
+    unsafe {
+        std::env::set_var("WEBKIT_DISABLE_MEMORY_PRESSURE_MONITOR", "1");
+    }
     let Arguments { options } = Options::parse_or_exit();
     run(&options).unwrap_or_else(|error| {
         eprintln!("agentnotify-desktop: {error}");
@@ -86,7 +93,9 @@ fn run(options: &Options) -> Result<ExitCode, Box<dyn Error>> {
         RunEvent::ExitRequested { code: None, api, .. } => api.prevent_exit(),
         #[cfg(target_os = "macos")]
         RunEvent::Reopen { .. } => popover.send(Wish::Show),
-        RunEvent::WindowEvent { event: WindowEvent::Destroyed, .. } => webview::clean_up(),
+        RunEvent::WindowEvent { event: WindowEvent::Destroyed, .. } => {
+            webview::clean_up(app.clone())
+        }
         RunEvent::Exit => tauri::async_runtime::block_on(host.stop()),
         _ => {}
     });

@@ -318,14 +318,17 @@ fn the_main_window_opens_from_the_menu_and_the_popover_and_a_new_hotkey_works_at
 }
 
 #[test]
-fn windows_that_were_closed_leave_no_more_processes_than_the_first_did() {
+fn a_closed_window_leaves_no_process_behind_and_the_next_one_works() {
     let desktop = Desktop::full(Home::default());
-    let shell = desktop.shell();
-    for _ in 0..3 {
+    let (shell, api) = (desktop.shell(), desktop.api());
+    for _ in 0..2 {
+        let id = desktop.send("blocked", "a");
         desktop.tray().choose("Open inbox");
         desktop.wait_for_main_window();
+        desktop.press("d");
+        wait_until("its key to work", || api.status_of(&id) == "resolved");
+        assert!(!shell.children().is_empty());
         desktop.press("alt+F4");
-        wait_until("the window to close", || desktop.main_window().is_none());
-        wait_until("all but WebKit's network process to end", || shell.children().len() <= 1);
+        wait_until("WebKit's processes to end", || shell.children().is_empty());
     }
 }
