@@ -32,7 +32,8 @@ pub fn run() {
     let grown = medians((0..3).map(|_| first_scan(&large, &known)).collect());
     compare("First scan of 2 GB", (grown.0, ours.0), "ms", "200 MB", 11.0);
     compare("Its memory", (grown.1, ours.1), "MB", "200 MB", 2.0);
-    send_during_a_scan(&large);
+    send_during_a_scan(&large, "`send` during that scan", false);
+    send_during_a_scan(&large, "The same, while a report waits for the scan", true);
 }
 
 fn compare(work: &str, (ours, other): (f64, f64), unit: &str, peer: &str, target: f64) {
@@ -76,25 +77,16 @@ fn ccusage(home: &Home, known: &logs::Totals) -> Cost {
     (time.as_secs_f64() * 1000.0, outcome.stderr.trim().parse::<f64>().unwrap() * 1024.0 / 1e6)
 }
 
-/// Busy cores alone slow it where they share hardware, so that is measured too.
-fn send_during_a_scan(home: &Home) {
+fn send_during_a_scan(home: &Home, work: &str, is_awaited: bool) {
     let (_daemon, api) = (daemon_without_index(home), home.api());
+    let _report = is_awaited.then(|| home.start(&mut home.agentnotify(&USAGE)));
     let is_scanning = || api.get("/v1/usage/progress")["totalBytes"] != 0;
     let send = || timed(|| home.send("info", "Build finished")).0;
     agentnotify_tests::wait_until("the scan", is_scanning);
     let during: Vec<_> = std::iter::from_fn(|| is_scanning().then(send)).take(300).collect();
     home.cli(&USAGE).text();
-    let again = || median_ms((0..300).map(|_| (is_scanning(), send()).1).collect());
-    let (during, after) = (median_ms(during), again());
-    let spin = || home.start(home.command("chrt").args(["--idle", "0", "sha256sum", "/dev/zero"]));
-    let _spinners = [spin(), spin()];
-    report(
-        "`send` during that scan",
-        format!("{during:.1} ms, {:.2}×", during / after),
-        format!("{after:.1} ms after it; {:.1} ms beside two busy loops at idle priority", again()),
-        "Not slowed (≤ 1.1×)",
-        during <= 1.1 * after,
-    );
+    let after = (0..300).map(|_| (is_scanning(), send()).1).collect();
+    compare(work, (median_ms(during), median_ms(after)), "ms", "after it", 1.1);
 }
 
 fn daemon_without_index(home: &Home) -> Process {

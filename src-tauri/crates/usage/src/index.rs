@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use agentnotify_platform::{FileContext, FileError, private};
 use rusqlite::{Connection, ErrorCode, Row};
-pub use scan::Progress;
+pub use scan::{Hurry, Progress};
 
 use crate::logs::Tokens;
 

@@ -10,4 +10,4 @@ mod prices;
 pub mod quota;
 
 pub use home::Home;
-pub use index::{Index, IndexError, Progress};
+pub use index::{Hurry, Index, IndexError, Progress};

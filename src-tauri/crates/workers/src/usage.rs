@@ -52,7 +52,7 @@ impl UsageTracker {
 
     /// It waits for a scan under way, and then reads what is newer still.
     pub async fn report(&self, query: Query) -> Result<UsageReport, IndexError> {
-        let config = self.0.broker.config();
+        let (config, _hurry) = (self.0.broker.config(), self.0.progress.hurry());
         self.after_scan(move |index| index.report(&query, &config.quota.usage_prices)).await
     }
 

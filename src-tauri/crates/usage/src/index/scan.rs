@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::mpsc::{self, SyncSender};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::{io, mem, thread};
 
 use agentnotify_model::quota::Folder;
@@ -28,7 +29,11 @@ pub struct Progress {
     read: AtomicU64,
     total: AtomicU64,
     is_stopped: AtomicBool,
+    waiting: AtomicUsize,
 }
+
+/// While one exists, a scan uses every core that it can.
+pub struct Hurry<'a>(&'a Progress);
 
 /// The logs that changed, which the readers take in turn.
 struct Work<'a> {
@@ -37,6 +42,7 @@ struct Work<'a> {
     all: &'a [Log],
     progress: &'a Progress,
     is_long: bool,
+    core: Mutex<()>,
 }
 
 impl Progress {
@@ -45,9 +51,20 @@ impl Progress {
         ScanProgress { read_bytes: self.read.load(Relaxed).min(total_bytes), total_bytes }
     }
 
+    pub fn hurry(&self) -> Hurry<'_> {
+        self.waiting.fetch_add(1, Relaxed);
+        Hurry(self)
+    }
+
     /// Ends this scan and any later one. What they had read is not kept.
     pub fn stop(&self) {
         self.is_stopped.store(true, Relaxed);
+    }
+}
+
+impl Drop for Hurry<'_> {
+    fn drop(&mut self) {
+        self.0.waiting.fetch_sub(1, Relaxed);
     }
 }
 
@@ -74,8 +91,8 @@ impl Index {
             return Ok(0);
         }
         progress.total.store(total, Relaxed);
-        let is_long = total >= LONG_SCAN_BYTES;
-        let work = Work { changed, next: AtomicUsize::new(0), all: &all, progress, is_long };
+        let (is_long, (next, core)) = (total >= LONG_SCAN_BYTES, Default::default());
+        let work = Work { changed, next, all: &all, progress, is_long, core };
         work.make_way();
         let outcome = self.apply(&work, known.into_keys());
         progress.total.store(0, Relaxed);
@@ -90,7 +107,10 @@ impl Index {
             for sender in vec![sender; READERS.min(work.changed.len())] {
                 scope.spawn(move || work.read(&sender));
             }
-            batches.into_iter().try_for_each(|batch| write::batch(&db, batch))
+            batches.into_iter().try_for_each(|batch| {
+                let _turn = work.take_turn();
+                write::batch(&db, batch)
+            })
         })?;
         if work.progress.is_stopped.load(Relaxed) {
             return Err(IndexError::Stopped);
@@ -126,23 +146,35 @@ impl<'a> Work<'a> {
         }
     }
 
+    /// Unless somebody waits, the threads share one core. With every core busy, at whatever
+    /// priority, a hook that starts may wait for the scheduler's next tick.
+    fn take_turn(&self) -> Option<MutexGuard<'_, ()>> {
+        let is_awaited = self.progress.waiting.load(Relaxed) > 0;
+        (!is_awaited).then(|| self.core.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
     fn read(&self, writer: &SyncSender<Batch<'a>>) {
         self.make_way();
-        let send = |batch: &mut Batch<'a>| {
+        let send = |batch: &mut Batch<'a>, turn| {
             batch.requests.sort_unstable_by_key(|request| request.key);
+            // The writer needs it to get ready for this batch.
+            drop(turn);
             writer.send(mem::take(batch)).map_err(|_| io::ErrorKind::BrokenPipe)
         };
-        let (mut batch, mut uncounted) = (Batch::default(), 0);
+        let (mut batch, mut uncounted, mut turn) = (Batch::default(), 0, self.take_turn());
         let mut after_line = |batch: &mut Batch<'a>, length| {
             uncounted += length;
             if uncounted >= PROGRESS_STEP {
                 self.progress.read.fetch_add(mem::take(&mut uncounted), Relaxed);
+                drop(turn.take());
+                turn = self.take_turn();
             }
             if self.progress.is_stopped.load(Relaxed) {
                 return Err(io::ErrorKind::BrokenPipe.into());
             }
             if batch.requests.len() >= BATCH_REQUESTS {
-                send(batch)?;
+                send(batch, turn.take())?;
+                turn = self.take_turn();
             }
             Ok(())
         };
@@ -155,6 +187,6 @@ impl<'a> Work<'a> {
         }
         self.progress.read.fetch_add(uncounted, Relaxed);
         // If the writer has gone, it has an error of its own to tell.
-        let _ = send(&mut batch);
+        let _ = send(&mut batch, turn);
     }
 }
