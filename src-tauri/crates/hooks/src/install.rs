@@ -1,6 +1,6 @@
 //! Connecting coding agents to AgentNotify, by editing their settings.
 //!
-//! [`Agent::plan_install`] and [`Agent::plan_uninstall`] only read, and [`Plan::apply`] writes.
+//! [`CodingAgent::plan_install`] and [`CodingAgent::plan_uninstall`] only read, and [`Plan::apply`] writes.
 //! Nothing here prints. In a file that we share, no byte outside our own entries changes.
 
 mod agents;
@@ -16,7 +16,7 @@ mod plan;
 #[cfg(test)]
 mod tests;
 
-pub use agents::{AGENTS, Agent};
+pub use agents::{AGENTS, CodingAgent};
 pub use entries::{Role, SKILL};
 pub use error::InstallError;
 pub use inspect::Problem;

@@ -17,7 +17,7 @@ use std::time::Duration;
 pub use address::{Reach, parse_host, parse_url};
 pub use exchange::{Lines, Reply};
 pub use request::Request;
-pub use tls::{CertificateDer, Identity, is_tls_failure};
+pub use tls::{CertificateDer, ClientCertificate, is_tls_failure};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpStream;
 use tokio::sync::OnceCell;
@@ -90,7 +90,7 @@ impl Network {
         host: &Host,
         port: u16,
         reach: Reach,
-        identity: Option<Identity>,
+        identity: Option<ClientCertificate>,
     ) -> Result<Box<dyn Stream>, NetError> {
         in_time(async {
             let stream = dial(&Self::resolve(host, port, reach).await?).await?;

@@ -15,10 +15,10 @@ use url::Host;
 
 use crate::{NetError, Network, Stream};
 
-/// A client's certificate, with its key.
-pub struct Identity(CertifiedKey);
+/// With its key.
+pub struct ClientCertificate(CertifiedKey);
 
-impl Identity {
+impl ClientCertificate {
     pub fn from_pem(certificates: &str, key: &str) -> Result<Self, Invalid> {
         let chain = CertificateDer::pem_slice_iter(certificates.as_bytes());
         let chain = chain.collect::<Result<Vec<_>, _>>().ok().filter(|chain| !chain.is_empty());
@@ -36,7 +36,7 @@ impl Network {
         &self,
         stream: Box<dyn Stream>,
         host: &Host,
-        identity: Option<Identity>,
+        identity: Option<ClientCertificate>,
     ) -> Result<Box<dyn Stream>, NetError> {
         let name = match host {
             Host::Domain(name) => ServerName::try_from(name.clone()).map_err(|_| NetError::Tls)?,
@@ -50,7 +50,7 @@ impl Network {
             .dangerous()
             .with_custom_certificate_verifier(self.verifier().await?);
         let config = match identity {
-            Some(Identity(key)) => {
+            Some(ClientCertificate(key)) => {
                 builder.with_client_cert_resolver(Arc::new(SingleCertAndKey::from(key)))
             }
             None => builder.with_no_client_auth(),

@@ -89,9 +89,9 @@ impl<S: Send + Sync> FromRequestParts<S> for Id {
 }
 
 /// The `Idempotency-Key` header.
-pub struct Submission(pub Option<SubmissionId>);
+pub struct IdempotencyKey(pub Option<SubmissionId>);
 
-impl<S: Sync> FromRequestParts<S> for Submission {
+impl<S: Sync> FromRequestParts<S> for IdempotencyKey {
     type Rejection = ApiError;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {

@@ -6,7 +6,7 @@ use std::fs;
 use std::path::Path;
 
 use agentnotify_fuzz::{empty_home, write};
-use agentnotify_hooks::install::{Agent, Machine, Options};
+use agentnotify_hooks::install::{CodingAgent, Machine, Options};
 use libfuzzer_sys::fuzz_target;
 
 const FILES: [(&str, &str); 8] = [
@@ -23,7 +23,7 @@ const FILES: [(&str, &str); 8] = [
 fuzz_target!(|input: &[u8]| {
     let Some((pick, content)) = input.split_first() else { return };
     let (agent, file) = FILES[usize::from(*pick) % FILES.len()];
-    let (agent, path) = (Agent::named(agent).unwrap(), empty_home().join(file));
+    let (agent, path) = (CodingAgent::named(agent).unwrap(), empty_home().join(file));
     write(&path, content);
     let machine = Machine::with_program(Path::new("/opt/agentnotify")).unwrap();
     let install = || agent.plan_install(&machine, &Options::default());

@@ -3,7 +3,7 @@
 use agentnotify_model::Invalid;
 use agentnotify_model::outbox::{Acceptance, Fault, Parcel, Payload, Sent, Setback};
 use agentnotify_net::{
-    Host, Identity, NetError, Network, Request, Stream, is_tls_failure, parse_host,
+    ClientCertificate, Host, NetError, Network, Request, Stream, is_tls_failure, parse_host,
 };
 use futures_util::{SinkExt, StreamExt};
 use rumqttc::v5::mqttbytes::v5::{
@@ -59,7 +59,7 @@ type Link = Framed<Box<dyn Stream>, Codec>;
 struct Errand {
     host: Host,
     port: u16,
-    identity: Option<Identity>,
+    identity: Option<ClientCertificate>,
     connect: Packet,
     publish: Publish,
 }
@@ -78,7 +78,7 @@ impl Errand {
         }
         if mode.contains("certificate") {
             let (chain, key) = (setup.secret("client_certificate")?, setup.secret("client_key")?);
-            identity = Some(Identity::from_pem(chain, key)?);
+            identity = Some(ClientCertificate::from_pem(chain, key)?);
         }
         // Every broker takes 23 letters and digits.
         let own_id = || format!("agentnotify{}", text::digest(parcel, 12));

@@ -5,7 +5,7 @@ mod report;
 use std::path::PathBuf;
 
 use agentnotify_hooks::install::{
-    AGENTS, Agent, InstallError, Machine, Options, Place, Plan, Selection,
+    AGENTS, CodingAgent, InstallError, Machine, Options, Place, Plan, Selection,
 };
 use agentnotify_model::text::counted;
 use agentnotify_platform::FileContext;
@@ -82,7 +82,7 @@ pub struct SkillArgs {
 struct Which {
     /// claude, codex, gemini, cursor, copilot or opencode
     #[arg(value_name = "AGENT", value_parser = agent, required_unless_present = "all")]
-    agents: Vec<&'static Agent>,
+    agents: Vec<&'static CodingAgent>,
     /// Every coding agent on this machine
     #[arg(long, conflicts_with = "agents")]
     all: bool,
@@ -94,7 +94,7 @@ struct Which {
 struct Target {
     /// claude, codex, gemini, cursor, copilot or opencode
     #[arg(value_parser = agent)]
-    agent: &'static Agent,
+    agent: &'static CodingAgent,
     /// For you, or for the project in the current folder
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     scope: Scope,
@@ -182,11 +182,11 @@ fn install_part(target: Target, select: fn(Place) -> Selection) -> Result {
 /// One agent's broken file does not stop the others.
 fn carry_out(
     machine: &Machine,
-    agents: &[&'static Agent],
+    agents: &[&'static CodingAgent],
     mode: Mode,
-    plan: &dyn Fn(&Agent) -> std::result::Result<Plan, InstallError>,
+    plan: &dyn Fn(&CodingAgent) -> std::result::Result<Plan, InstallError>,
 ) -> Result {
-    let report = |agent: &&'static Agent| {
+    let report = |agent: &&'static CodingAgent| {
         let outcome = plan(agent).and_then(|plan| {
             let backup = if mode.dry_run { None } else { plan.apply(machine)? };
             Ok((plan, backup))
@@ -208,8 +208,8 @@ fn carry_out(
         .hint(format!("{count} failed. Mend that, and run this again.")))
 }
 
-fn agent(name: &str) -> std::result::Result<&'static Agent, String> {
-    Agent::named(name).ok_or_else(|| {
+fn agent(name: &str) -> std::result::Result<&'static CodingAgent, String> {
+    CodingAgent::named(name).ok_or_else(|| {
         let ids: Vec<_> = AGENTS.iter().map(|agent| agent.id).collect();
         format!("it must be one of {}", ids.join(", "))
     })

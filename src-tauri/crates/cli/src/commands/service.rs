@@ -118,7 +118,7 @@ fn manager(service: &Service) -> Result<Box<dyn Manager + '_>> {
         folder("HOME").ok_or_else(|| Failure::error("HOME is not set to an absolute path"))?;
     let tools = Box::new(agentnotify_platform::tool::Until::after(PATIENCE));
     Ok(if cfg!(target_os = "macos") {
-        Box::new(launchd::Agent { service, folder: home.join("Library/LaunchAgents"), tools })
+        Box::new(launchd::LaunchAgent { service, folder: home.join("Library/LaunchAgents"), tools })
     } else {
         let config = folder("XDG_CONFIG_HOME").unwrap_or_else(|| home.join(".config"));
         Box::new(systemd::Unit { service, folder: config.join("systemd/user"), tools })

@@ -32,7 +32,7 @@ pub struct State {
     pub has_moved: bool,
     /// When a selection that changed by itself may be acted on.
     pub steady_at: Instant,
-    pub drafts: HashMap<QuestionId, Draft>,
+    pub drafts: HashMap<QuestionId, AnswerDraft>,
     pub filter: Field,
     pub focus: Focus,
     pub details: Option<Details>,
@@ -73,7 +73,7 @@ pub enum Focus {
 }
 
 /// An answer in the making.
-pub struct Draft {
+pub struct AnswerDraft {
     /// Its card's position in the whole list.
     position: usize,
     pub settled_at: Instant,
@@ -178,7 +178,7 @@ impl State {
     }
 
     pub fn is_ready_for(&self, question: &Question) -> bool {
-        let is_ready = |draft: &Draft| !draft.is_sent && draft.settled_at <= self.now;
+        let is_ready = |draft: &AnswerDraft| !draft.is_sent && draft.settled_at <= self.now;
         self.drafts.get(&question.id).is_some_and(is_ready)
     }
 
@@ -280,10 +280,10 @@ impl State {
             let Some(id) = item.question_id() else { continue };
             let draft = match earlier.remove(&id) {
                 Some(draft) if draft.position == position => draft,
-                Some(draft) => Draft { position, settled_at, ..draft },
+                Some(draft) => AnswerDraft { position, settled_at, ..draft },
                 None => {
                     let chosen = BTreeSet::new();
-                    Draft { position, settled_at, chosen, typed: None, is_sent: false }
+                    AnswerDraft { position, settled_at, chosen, typed: None, is_sent: false }
                 }
             };
             self.drafts.insert(id, draft);

@@ -14,7 +14,7 @@ use super::entries::{Hooks, Part, Role, Skill};
 use super::formats::json::Liberty;
 use super::{InstallError, Machine, Place, Problem};
 
-pub static AGENTS: &[&Agent] = &[
+pub static AGENTS: &[&CodingAgent] = &[
     &claude::AGENT,
     &codex::AGENT,
     &gemini::AGENT,
@@ -24,7 +24,7 @@ pub static AGENTS: &[&Agent] = &[
 ];
 
 /// A coding agent, and where it keeps its settings.
-pub struct Agent {
+pub struct CodingAgent {
     /// As typed after `install` and `hook`.
     pub id: &'static str,
     pub name: &'static str,
@@ -51,7 +51,7 @@ struct Location {
     project: &'static str,
 }
 
-impl Agent {
+impl CodingAgent {
     pub fn named(name: &str) -> Option<&'static Self> {
         let is_named = |agent: &&Self| {
             let mut names = agent.programs.iter().chain([&agent.id]);

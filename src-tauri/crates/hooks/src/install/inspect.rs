@@ -8,7 +8,7 @@ use agentnotify_model::api::Check;
 
 use super::command::is_blanket;
 use super::formats::{examine, json::Json};
-use super::{Agent, InstallError, Machine, Options, Place};
+use super::{CodingAgent, InstallError, Machine, Options, Place};
 
 /// In one folder of rules.
 const MAX_FILES: usize = 256;
@@ -51,13 +51,13 @@ impl Problem {
         }
     }
 
-    pub fn check(&self, agent: &Agent) -> Check {
+    pub fn check(&self, agent: &CodingAgent) -> Check {
         let check = if self.is_failure() { Check::failed } else { Check::warning };
         check(agent.id, self.to_string(), self.remedy(agent))
     }
 
-    pub fn remedy(&self, agent: &Agent) -> String {
-        let Agent { id, name, .. } = agent;
+    pub fn remedy(&self, agent: &CodingAgent) -> String {
+        let CodingAgent { id, name, .. } = agent;
         match self {
             Self::NotConnected | Self::MissingProgram(_) | Self::MissingEvents(_) | Self::NoTap => {
                 format!("Run agentnotify install {id}.")
@@ -71,7 +71,7 @@ impl Problem {
     }
 }
 
-impl Agent {
+impl CodingAgent {
     /// That it is connected, or what is wrong.
     pub fn checks(&self, machine: &Machine) -> Vec<Check> {
         match &self.inspect(machine)[..] {

@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::entries::{Context, Part, Role, Skill};
 use super::error::Flaw;
 use super::ledger::{Footprint, Ledger};
-use super::{Agent, InstallError, Machine, formats};
+use super::{CodingAgent, InstallError, Machine, formats};
 
 /// After this long a diff is still right, but may not be the shortest.
 const DIFF_TIMEOUT: Duration = Duration::from_secs(1);
@@ -73,7 +73,7 @@ impl Change {
     }
 }
 
-impl Agent {
+impl CodingAgent {
     pub fn plan_install(&self, machine: &Machine, options: &Options) -> Result<Plan, InstallError> {
         let ledger = Ledger::load(machine)?;
         let parts = match &options.selection {
@@ -160,7 +160,7 @@ impl Agent {
 }
 
 impl Plan {
-    fn new(agent: &Agent) -> Self {
+    fn new(agent: &CodingAgent) -> Self {
         Self { changes: Vec::new(), notes: Vec::new(), agent: agent.id, footprints: Vec::new() }
     }
 }

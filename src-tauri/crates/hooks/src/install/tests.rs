@@ -94,6 +94,6 @@ impl Scratch {
     }
 }
 
-fn agent(id: &str) -> &'static Agent {
-    Agent::named(id).unwrap()
+fn agent(id: &str) -> &'static CodingAgent {
+    CodingAgent::named(id).unwrap()
 }

@@ -29,7 +29,7 @@ wire_types! {
         pub created_at: Timestamp,
     }
 
-    /// A stream.
+    /// One feed of a host, shared by its subscriptions. The API calls it a source.
     pub struct Stream {
         pub source_id: String,
         pub host_id: String,

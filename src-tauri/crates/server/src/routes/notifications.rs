@@ -14,7 +14,7 @@ use axum::{Extension, Json};
 use super::App;
 use crate::access::{Door, Operator};
 use crate::error::{ApiError, Result};
-use crate::extract::{Id, JsonBody, Params, Submission, origin_of, parse_json, read_body};
+use crate::extract::{Id, IdempotencyKey, JsonBody, Params, origin_of, parse_json, read_body};
 
 /// Store a notification, or overwrite the active one with its key.
 #[utoipa::path(post, path = "/v1/notifications", request_body = Draft,
@@ -23,7 +23,7 @@ use crate::extract::{Id, JsonBody, Params, Submission, origin_of, parse_json, re
 pub async fn create(
     State(app): State<App>,
     Extension(door): Extension<Door>,
-    Submission(submission): Submission,
+    IdempotencyKey(submission): IdempotencyKey,
     JsonBody(body): JsonBody,
 ) -> Result<impl IntoResponse> {
     let draft = Draft::from_json(&body, app.broker.config().max_metadata_bytes)?;

@@ -15,7 +15,7 @@ use tokio_util::sync::CancellationToken;
 use super::App;
 use crate::access::Door;
 use crate::error::Result;
-use crate::extract::{Id, JsonBody, Params, Submission, origin_of};
+use crate::extract::{Id, IdempotencyKey, JsonBody, Params, origin_of};
 
 /// Open a question, or find the pending one with the same key and text.
 #[utoipa::path(post, path = "/v1/interactions/request", request_body = QuestionDraft,
@@ -26,7 +26,7 @@ use crate::extract::{Id, JsonBody, Params, Submission, origin_of};
 pub async fn request(
     State(app): State<App>,
     Extension(door): Extension<Door>,
-    Submission(submission): Submission,
+    IdempotencyKey(submission): IdempotencyKey,
     JsonBody(body): JsonBody,
 ) -> Result<(StatusCode, Json<Question>)> {
     let (question, is_new) = app

@@ -21,7 +21,7 @@ use serde_json::{Value, json};
 use super::{App, agents, notifications, questions, status};
 use crate::error::{ApiError, Result};
 use crate::extract::{
-    Id, JsonBody, Params, Submission, claimed_origin, parse_json, read_body, typed,
+    Id, IdempotencyKey, JsonBody, Params, claimed_origin, parse_json, read_body, typed,
 };
 use crate::visitors::{self, Gate, Known};
 
@@ -116,7 +116,7 @@ async fn report(Known(visitor): Known, body: Body) -> Result<Json<Receipt>> {
 async fn notify(
     State(app): State<App>,
     Known(visitor): Known,
-    Submission(submission): Submission,
+    IdempotencyKey(submission): IdempotencyKey,
     JsonBody(body): JsonBody,
 ) -> Result<(StatusCode, Json<Arc<Notification>>)> {
     let draft = Draft::from_json(&body, app.broker.config().max_metadata_bytes)?;
@@ -149,7 +149,7 @@ async fn change_status(
 
 async fn ask(
     Known(visitor): Known,
-    Submission(submission): Submission,
+    IdempotencyKey(submission): IdempotencyKey,
     JsonBody(body): JsonBody,
 ) -> Result<(StatusCode, Json<Question>)> {
     let (question, is_new) =

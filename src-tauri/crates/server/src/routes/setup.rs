@@ -2,7 +2,9 @@
 
 use agentnotify_broker::BrokerError;
 use agentnotify_client::checkup;
-use agentnotify_hooks::install::{AGENTS, Agent, InstallError, Machine, Options, Plan, Problem};
+use agentnotify_hooks::install::{
+    AGENTS, CodingAgent, InstallError, Machine, Options, Plan, Problem,
+};
 use agentnotify_model::api::{Check, Connection, ConnectionPlan, ErrorCode, FileChange};
 use agentnotify_platform::{log_file, programs};
 use axum::Json;
@@ -22,7 +24,7 @@ impl From<InstallError> for ApiError {
 /// List the coding agents that can be connected, and how each stands. Needs the operator.
 #[utoipa::path(get, path = "/v1/connections", responses((status = OK, description = "The agents", body = Vec<Connection>)))]
 pub async fn connections(_: Operator) -> Result<Json<Vec<Connection>>> {
-    let describe = |agent: &Agent, machine: &Machine| {
+    let describe = |agent: &CodingAgent, machine: &Machine| {
         let present = agent.is_present(machine);
         let problems = if present { agent.inspect(machine) } else { vec![Problem::NotConnected] };
         let (unconnected, others): (Vec<_>, Vec<_>) =
@@ -62,16 +64,18 @@ pub async fn connect(_: Operator, id: Id, params: Params) -> Result<Json<Connect
     params(("id" = String, Path), ("dryRun" = Option<bool>, Query, description = "Only say what would change")),
     responses((status = OK, description = "What changes", body = ConnectionPlan)))]
 pub async fn disconnect(_: Operator, id: Id, params: Params) -> Result<Json<ConnectionPlan>> {
-    carry_out(id, &params, Agent::plan_uninstall).await
+    carry_out(id, &params, CodingAgent::plan_uninstall).await
 }
 
 async fn carry_out(
     Id(id): Id,
     params: &Params,
-    plan: fn(&Agent, &Machine) -> std::result::Result<Plan, InstallError>,
+    plan: fn(&CodingAgent, &Machine) -> std::result::Result<Plan, InstallError>,
 ) -> Result<Json<ConnectionPlan>> {
-    let (agent, is_dry) =
-        (Agent::named(&id).ok_or(BrokerError::NotFound("coding agent"))?, params.is_true("dryRun"));
+    let (agent, is_dry) = (
+        CodingAgent::named(&id).ok_or(BrokerError::NotFound("coding agent"))?,
+        params.is_true("dryRun"),
+    );
     blocking(move || {
         let machine = machine()?;
         let plan = plan(agent, &machine)?;

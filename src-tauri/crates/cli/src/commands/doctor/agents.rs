@@ -1,16 +1,16 @@
-use agentnotify_hooks::install::{AGENTS, Agent, Machine};
+use agentnotify_hooks::install::{AGENTS, CodingAgent, Machine};
 use agentnotify_model::api::Check;
 
 /// For each coding agent on this machine: that it is connected, or what is wrong.
 pub fn checks() -> Vec<Check> {
-    checks_where(Agent::is_present)
+    checks_where(CodingAgent::is_present)
 }
 
 pub fn checks_named(id: &str) -> Vec<Check> {
     checks_where(|agent, _| agent.id == id)
 }
 
-fn checks_where(wanted: impl Fn(&Agent, &Machine) -> bool) -> Vec<Check> {
+fn checks_where(wanted: impl Fn(&CodingAgent, &Machine) -> bool) -> Vec<Check> {
     let machine = match Machine::current() {
         Ok(machine) => machine,
         Err(error) => {

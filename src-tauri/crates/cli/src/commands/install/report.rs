@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use agentnotify_hooks::install::{Agent, Change, InstallError, Plan};
+use agentnotify_hooks::install::{Change, CodingAgent, InstallError, Plan};
 use agentnotify_model::text::{one_line, visible};
 use anstyle::Style;
 use serde::Serialize;
@@ -31,7 +31,7 @@ struct FileChange {
 impl Report {
     /// From a plan and the folder of its backup, or from why there is none.
     pub fn new(
-        agent: &Agent,
+        agent: &CodingAgent,
         outcome: std::result::Result<(Plan, Option<PathBuf>), InstallError>,
     ) -> Self {
         let report = Self { agent: agent.id, name: agent.name, ..Self::default() };

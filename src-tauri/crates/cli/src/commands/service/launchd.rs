@@ -9,13 +9,13 @@ use agentnotify_platform::tool::{Call, Tools};
 use super::{Manager, Service, eventually, text_of, write_definition};
 use crate::failure::{Failure, Result};
 
-pub struct Agent<'a> {
+pub struct LaunchAgent<'a> {
     pub service: &'a Service,
     pub folder: PathBuf,
     pub tools: Box<dyn Tools>,
 }
 
-impl Manager for Agent<'_> {
+impl Manager for LaunchAgent<'_> {
     fn place(&self) -> String {
         self.path().display().to_string()
     }
@@ -40,7 +40,7 @@ impl Manager for Agent<'_> {
     }
 }
 
-impl Agent<'_> {
+impl LaunchAgent<'_> {
     fn label(&self) -> String {
         self.service.name("dev.agentnotify.daemon")
     }
@@ -142,7 +142,7 @@ mod tests {
         let (home, launchd) = (tempfile::tempdir().unwrap(), Launchd::default());
         let service = &Service { dir: DataDir::at(Path::new("/R&D/<my> data")) };
         let folder = home.path().join("LaunchAgents");
-        let agent = Agent { service, folder, tools: Box::new(launchd.clone()) };
+        let agent = LaunchAgent { service, folder, tools: Box::new(launchd.clone()) };
         for daemon in ["/old/agentnotifyd", "/new apps/agentnotifyd"] {
             agent.install(Path::new(daemon)).unwrap();
             let words = [daemon, "--service", "--config-dir", "/R&D/<my> data"].map(Into::into);

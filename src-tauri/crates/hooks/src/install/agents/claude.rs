@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use super::{Agent, Location, restart};
+use super::{CodingAgent, Location, restart};
 use crate::install::command::Quoting;
 use crate::install::entries::{AllowRules, Event, HookTable, Layout, Need, Role, Server, Tap};
 use crate::install::formats::examine;
@@ -11,7 +11,7 @@ use crate::install::inspect::{blankets, switched_off};
 use crate::install::machine::Version;
 use crate::install::{InstallError, Machine, Problem};
 
-pub static AGENT: Agent = Agent {
+pub static AGENT: CodingAgent = CodingAgent {
     id: "claude",
     name: "Claude Code",
     programs: &["claude", "claude-code"],

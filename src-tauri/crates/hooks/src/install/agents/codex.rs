@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use serde_json::json;
 use toml_edit::{Array, Item, Table, value};
 
-use super::{Agent, Location, hook_line, within};
+use super::{CodingAgent, Location, hook_line, within};
 use crate::install::command::{ALLOWED, NAME};
 use crate::install::entries::{Context, Entry, Event, HookTable, Layout, OwnFile, Role};
 use crate::install::error::Flaw;
@@ -12,7 +12,7 @@ use crate::install::formats::{examine, toml::Toml};
 use crate::install::inspect::{blankets, files_in};
 use crate::install::{InstallError, Machine, Problem};
 
-pub static AGENT: Agent = Agent {
+pub static AGENT: CodingAgent = CodingAgent {
     id: "codex",
     name: "Codex",
     programs: &["codex"],

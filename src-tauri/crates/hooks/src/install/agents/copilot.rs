@@ -4,13 +4,13 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::{Agent, Location, hook_line, restart};
+use super::{CodingAgent, Location, hook_line, restart};
 use crate::install::entries::{Event, HookTable, Layout, Role, Server};
 use crate::install::formats::{examine, json::Json};
 use crate::install::inspect::switched_off;
 use crate::install::{InstallError, Machine, Problem};
 
-pub static AGENT: Agent = Agent {
+pub static AGENT: CodingAgent = CodingAgent {
     id: "copilot",
     name: "Copilot CLI",
     programs: &["copilot"],

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use serde_json::json;
 use toml_edit::{Item, Table, Value};
 
-use super::{Agent, Location, hook_line, restart, within};
+use super::{CodingAgent, Location, hook_line, restart, within};
 use crate::install::command::{ALLOWED, hook_program};
 use crate::install::entries::{Event, HookTable, Layout, OwnFile, Role, Server};
 use crate::install::formats::json::{Json, Liberty};
@@ -11,7 +11,7 @@ use crate::install::formats::{examine, toml::Toml};
 use crate::install::inspect::{blankets, files_in, switched_off};
 use crate::install::{InstallError, Machine, Problem};
 
-pub static AGENT: Agent = Agent {
+pub static AGENT: CodingAgent = CodingAgent {
     id: "gemini",
     name: "Gemini CLI",
     programs: &["gemini"],

@@ -4,14 +4,14 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::{Agent, Location, restart};
+use super::{CodingAgent, Location, restart};
 use crate::install::entries::{AllowRules, Hooks, OwnFile, Role, Server};
 use crate::install::error::Flaw;
 use crate::install::formats::{examine, json::Json};
 use crate::install::inspect::blankets;
 use crate::install::{InstallError, Machine, Problem};
 
-pub static AGENT: Agent = Agent {
+pub static AGENT: CodingAgent = CodingAgent {
     id: "opencode",
     name: "OpenCode",
     programs: &["opencode"],
