@@ -135,7 +135,7 @@ impl Store {
         let idle = self.idle_readers().pop();
         let path = self.path.clone();
         let read = tokio::task::spawn_blocking(move || {
-            let mut connection = idle.map_or_else(|| schema::open_for_reading(&path), Ok)?;
+            let mut connection = idle.map_or_else(|| schema::open_reader(&path), Ok)?;
             let value = query(Db(&*connection.transaction()?))?;
             Ok::<_, StoreError>((value, connection))
         });

@@ -33,12 +33,19 @@ pub fn open_for_writing(path: &Path) -> Result<Connection> {
     Ok(connection)
 }
 
+/// One that is kept open. Every write empties its page cache, so a large one would be wasted.
+pub fn open_reader(path: &Path) -> Result<Connection> {
+    const CACHE_KIB: i32 = 256;
+    let connection = open_for_reading(path)?;
+    connection.pragma_update(None, "cache_size", -CACHE_KIB)?;
+    Ok(connection)
+}
+
+/// It reads nothing yet, and so also opens a damaged file.
 pub fn open_for_reading(path: &Path) -> Result<Connection> {
     let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX;
     let connection = Connection::open_with_flags(path, flags)?;
     keep_plans(&connection)?;
-    // In KiB. Every write empties a reader's cache, and the system has the pages anyway.
-    connection.pragma_update(None, "cache_size", -256)?;
     // SQLite's own `lower` and `LIKE` fold only ASCII.
     let pure = FunctionFlags::SQLITE_UTF8 | FunctionFlags::SQLITE_DETERMINISTIC;
     connection.create_scalar_function("has_words", 2, pure, |call| {
