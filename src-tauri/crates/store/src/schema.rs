@@ -9,8 +9,8 @@ use rusqlite::functions::FunctionFlags;
 use rusqlite::{Connection, OpenFlags};
 use rusqlite_migration::{M, Migrations};
 
-use crate::StoreError;
 use crate::queries::Result;
+use crate::{StoreError, search};
 
 /// Format N is the result of the first N. A released migration never changes.
 const MIGRATIONS: &[M<'_>] = &[
@@ -49,8 +49,7 @@ pub fn open_for_reading(path: &Path) -> Result<Connection> {
     // SQLite's own `lower` and `LIKE` fold only ASCII.
     let pure = FunctionFlags::SQLITE_UTF8 | FunctionFlags::SQLITE_DETERMINISTIC;
     connection.create_scalar_function("has_words", 2, pure, |call| {
-        let (text, words) = (call.get::<String>(0)?.to_lowercase(), call.get::<String>(1)?);
-        Ok(words.to_lowercase().split_whitespace().all(|word| text.contains(word)))
+        Ok(search::has_words(&call.get::<String>(0)?, &call.get::<String>(1)?))
     })?;
     Ok(connection)
 }

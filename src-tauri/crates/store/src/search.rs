@@ -39,6 +39,24 @@ impl Db<'_> {
     }
 }
 
+pub fn has_words(text: &str, words: &str) -> bool {
+    let text = fold_case(text);
+    fold_case(words).split_whitespace().all(|word| text.contains(word))
+}
+
+/// One letter for each, wherever it stands, as in the index. Lower case is not that for these two.
+fn fold_case(text: &str) -> String {
+    if text.is_ascii() {
+        return text.to_ascii_lowercase();
+    }
+    let fold = |letter: char| match letter {
+        'İ' => letter,
+        'ς' => 'σ',
+        _ => letter.to_lowercase().next().unwrap_or(letter),
+    };
+    text.chars().map(fold).collect()
+}
+
 /// Each in quotes, so that nothing in it is read as the query language.
 fn trigram_query(words: &str) -> String {
     let trigrams = words.split_whitespace().flat_map(|word| {

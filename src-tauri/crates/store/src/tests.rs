@@ -92,12 +92,16 @@ async fn a_full_disk_is_an_error_and_writing_resumes_after_it() {
 #[tokio::test]
 async fn search_folds_case_and_takes_wildcards_literally() {
     let (_dir, store) = store();
-    for (number, title) in (1..).zip(["ÄRGER im Build", "100% done", "部署完成"]) {
+    for (number, title) in (1..).zip(["ÄRGER im Build", "100% done", "部署完成", "Οδόστρωμα"])
+    {
         insert(&store, notification(number, title)).await.unwrap();
     }
-    for (words, found) in
-        [("build ärger", "ÄRGER im Build"), ("%", "100% done"), ("完成", "部署完成")]
-    {
+    for (words, found) in [
+        ("build ärger", "ÄRGER im Build"),
+        ("%", "100% done"),
+        ("完成", "部署完成"),
+        ("ΟΔΌΣ", "Οδόστρωμα"),
+    ] {
         let filter =
             NotificationFilter { search: Some(words.into()), ..NotificationFilter::default() };
         assert_eq!(titles(&store, filter).await, [found]);
@@ -157,8 +161,8 @@ proptest::proptest! {
 
     #[test]
     fn the_index_never_changes_what_a_search_finds(
-        steps in proptest::collection::vec((0..4, 0u8..4, "[aAbÉé部\"* ]{3,8}"), 1..20),
-        words in "[aAbé部\"*]{3,4}",
+        steps in proptest::collection::vec((0..4, 0u8..4, "[aAbÉéiİ部\"* ]{3,8}"), 1..20),
+        words in "[aAbéi部\"*]{3,4}",
     ) {
         tokio::runtime::Builder::new_current_thread().build().unwrap().block_on(async {
             let (_dir, store) = store();
@@ -172,8 +176,8 @@ proptest::proptest! {
                 };
                 store.write(step, |()| ()).await.unwrap();
                 let all = titles(&store, NotificationFilter { limit: 9, ..NotificationFilter::default() }).await;
-                for words in [words.clone()].into_iter().chain(all.iter().map(|title| title.to_uppercase())) {
-                    let has_words = |title: &&String| words.to_lowercase().split_whitespace().all(|word| title.to_lowercase().contains(word));
+                for words in [words.clone()].into_iter().chain(all.iter().flat_map(|title| [title.to_uppercase(), title.to_lowercase()])) {
+                    let has_words = |title: &&String| search::has_words(title, &words);
                     let found = titles(&store, NotificationFilter { search: Some(words.clone()), limit: 9, ..NotificationFilter::default() }).await;
                     assert!(all.iter().filter(has_words).all(|title| found.contains(title)), "{words:?} in {all:?}");
                 }
