@@ -31,7 +31,7 @@ pub fn read(input: &mut dyn Read) -> Result<Value, Invalid> {
         }
         next_attempt = if bytes.len() < CHUNK_BYTES { 0 } else { usize::MAX };
         match parse(&bytes) {
-            Err(error) if error.is_eof() && count > 0 => {}
+            Err(error) if count > 0 && (error.is_eof() || ends_inside_a_number(&bytes)) => {}
             // The error's own text could quote the input.
             Err(error) if error.is_eof() => {
                 return Err(Invalid::new("the input is empty or cut off"));
@@ -52,6 +52,11 @@ fn parse(bytes: &[u8]) -> serde_json::Result<Payload> {
     // The mark itself may arrive in pieces.
     let bytes = if BOM.starts_with(bytes) { &[] } else { without_bom(bytes) };
     Payload::deserialize(&mut serde_json::Deserializer::from_slice(bytes))
+}
+
+/// In a value that it skips, serde_json calls that a bad number.
+fn ends_inside_a_number(bytes: &[u8]) -> bool {
+    bytes.last().is_some_and(|last| b"-+.eE".contains(last))
 }
 
 struct Payload(Map<String, Value>);
@@ -100,7 +105,7 @@ mod tests {
     proptest! {
         #[test]
         fn an_object_is_read_however_it_arrives_and_a_part_of_it_is_refused(text in ".{0,20}", size in 1usize..40, cut in 1usize..30) {
-            let json = format!("\u{feff}{:#}", json!({"a": text, "n": -1.5, "tool_response": {"b": text}}));
+            let json = format!("\u{feff}{:#}", json!({"a": text, "n": -1.5, "tool_response": {"b": text, "c": -1.5e300}}));
             let pipe = &mut OpenPipe(json.as_bytes().chunks(size));
             prop_assert_eq!(read(pipe), Ok(json!({"a": text, "n": -1.5})));
             prop_assert!(read(&mut &json.as_bytes()[..json.len() - cut]).is_err());

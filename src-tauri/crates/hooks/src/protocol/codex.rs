@@ -103,11 +103,12 @@ fn permission(tool: &str, input: &Value) -> Wait {
 }
 
 fn reply(payload: &Value, answered: &[Question]) -> Option<Value> {
-    let output = if payload["tool_name"] == QUESTION_TOOL {
+    let verdict = prompts::verdict(answered);
+    let output = if verdict.is_none() && payload["tool_name"] == QUESTION_TOOL {
         let reason = prompts::answers_as_reason(&payload["tool_input"], answered)?;
         json!({"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": reason})
     } else {
-        let decision = match prompts::verdict(answered)? {
+        let decision = match verdict? {
             Verdict::Allow | Verdict::Always => json!({"behavior": "allow"}),
             Verdict::Deny(reason) => json!({"behavior": "deny", "message": reason}),
         };

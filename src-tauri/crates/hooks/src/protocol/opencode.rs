@@ -93,14 +93,13 @@ fn permission(request: &Value) -> Wait {
 }
 
 fn reply(payload: &Value, answered: &[Question]) -> Option<Value> {
-    if let Some(answers) = prompts::answers(&payload["properties"], answered) {
-        return Some(
-            json!({"answers": answers.into_iter().map(|(_, words)| words).collect::<Vec<_>>()}),
-        );
-    }
-    Some(match prompts::verdict(answered)? {
-        Verdict::Allow => json!({"reply": "once"}),
-        Verdict::Always => json!({"reply": "always"}),
-        Verdict::Deny(reason) => json!({"reply": "reject", "message": reason}),
+    Some(match prompts::verdict(answered) {
+        Some(Verdict::Allow) => json!({"reply": "once"}),
+        Some(Verdict::Always) => json!({"reply": "always"}),
+        Some(Verdict::Deny(reason)) => json!({"reply": "reject", "message": reason}),
+        None => {
+            let answers = prompts::answers(&payload["properties"], answered)?;
+            json!({"answers": Vec::from_iter(answers.into_iter().map(|(_, words)| words))})
+        }
     })
 }

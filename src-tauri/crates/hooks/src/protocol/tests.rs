@@ -204,3 +204,16 @@ fn copilot_waits_only_when_it_says_so() {
             .starts_with("permission_required")
     );
 }
+
+#[test]
+fn a_permission_that_looks_like_a_question_is_still_refused_as_a_permission() {
+    let mut payload = fixture("codex/PermissionRequest");
+    payload["tool_name"] = json!("request_user_input");
+    let output = reply("codex", &payload, &["deny"])["hookSpecificOutput"].take();
+    assert_eq!(output["decision"]["behavior"], "deny");
+
+    let properties =
+        json!({"permission": "bash", "patterns": ["ls"], "questions": [{"question": "Which?"}]});
+    let payload = json!({"type": "permission.asked", "properties": properties});
+    assert_eq!(reply("opencode", &payload, &["deny"])["reply"], "reject");
+}
