@@ -39,7 +39,7 @@
     gap: 6px;
     max-width: 100%;
     height: var(--button-height, 28px);
-    padding: 0 10px;
+    padding: 0 var(--button-padding, 10px);
     border: 1px solid transparent;
     border-radius: var(--radius-small);
     background: none;

@@ -164,6 +164,8 @@
     transition: opacity 120ms;
   }
   .row {
+    /* So that a permission's four buttons and their keys fit the popover. */
+    --button-padding: var(--space-2);
     display: flex;
     flex-wrap: wrap;
     gap: 6px;
