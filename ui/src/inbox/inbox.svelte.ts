@@ -1,6 +1,13 @@
 import { asApiError, type Api, type ApiError, type Reply } from "../api/client";
 import { coalesce } from "../api/coalesce";
-import type { Explanation, JumpRequest, Notification, Overview, Question, Status } from "../api/types";
+import type {
+  Explanation,
+  JumpRequest,
+  Notification,
+  Overview,
+  Question,
+  Status,
+} from "../api/types";
 import { host } from "../host";
 import { counted } from "../text/text";
 import { keepSelection, moveSelection } from "./selection";
