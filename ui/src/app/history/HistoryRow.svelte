@@ -73,7 +73,7 @@
             <p dir="auto">{visible(notification.message)}</p>
           {/if}
         {/await}
-        <Why account={api.why(notification.id)} />
+        <Why explanation={api.why(notification.id)} />
         <p class="note">
           {visible(
             [look.label, `${notification.priority} priority`, notification.cwd, notification.id]
