@@ -130,9 +130,11 @@ impl Broker {
         Ok(self.0.store.read(move |db| db.list(&filter)).await?)
     }
 
-    /// The id and type of every active notification, oldest first.
-    pub async fn active_outlines(&self) -> Result<Vec<(NotificationId, NotificationType)>> {
-        Ok(self.0.store.read(|db| db.active_outlines()).await?)
+    /// The active notifications whose toasts stay until they are dealt with, oldest first.
+    pub async fn sticky(&self) -> Result<Vec<NotificationId>> {
+        let config = self.config();
+        let is_sticky = move |kind: &NotificationType| config.toast_duration(kind).is_none();
+        Ok(self.0.store.read(move |db| db.active_ids(&is_sticky)).await?)
     }
 
     pub async fn summary(&self) -> Result<Summary> {

@@ -1,3 +1,5 @@
+use std::collections::BTreeMap;
+
 use agentnotify_model::agent::AgentId;
 use agentnotify_model::api::NotificationFilter;
 use agentnotify_model::remote::Realm;
@@ -60,15 +62,24 @@ impl Db<'_> {
         self.select(&clauses, params_from_iter(values))
     }
 
-    /// The id and type of every active notification, oldest first.
-    pub fn active_outlines(self) -> Result<Vec<(NotificationId, NotificationType)>> {
+    /// The active notifications of the wanted types, oldest first.
+    pub fn active_ids(
+        self,
+        is_wanted: &dyn Fn(&NotificationType) -> bool,
+    ) -> Result<Vec<NotificationId>> {
         let mut statement = self.0.prepare_cached(
-            "SELECT id, type FROM notifications INDEXED BY active_notifications
-             WHERE status = 'active' ORDER BY created_at, sequence",
+            "SELECT type, created_at, sequence, id FROM notifications
+             INDEXED BY active_notifications WHERE status = 'active'",
         )?;
-        let outlines =
-            statement.query_map([], |row| Ok((rows::parsed(row, 0)?, rows::parsed(row, 1)?)))?;
-        Ok(outlines.collect::<rusqlite::Result<_>>()?)
+        let mut active = statement.query([])?;
+        // Sorted here, so that the others, which can be very many, take no memory.
+        let mut wanted = BTreeMap::<(i64, i64), _>::new();
+        while let Some(row) = active.next()? {
+            if is_wanted(&rows::parsed(row, 0)?) {
+                wanted.insert((row.get(1)?, row.get(2)?), rows::parsed(row, 3)?);
+            }
+        }
+        Ok(wanted.into_values().collect())
     }
 
     pub fn count_active(self, needs_attention: bool) -> Result<u64> {

@@ -293,11 +293,7 @@ impl Alerts {
         if self.paused || self.toaster.is_none() {
             return Ok(());
         }
-        let config = self.broker.config();
-        for (id, kind) in self.broker.active_outlines().await? {
-            if config.toast_duration(&kind).is_some() {
-                continue;
-            }
+        for id in self.broker.sticky().await? {
             if self.board.is_full() {
                 self.board.fold(Folded { id, title: None, duration: None }, self.broker.now());
                 continue;

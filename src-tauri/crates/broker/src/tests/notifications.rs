@@ -33,6 +33,17 @@ async fn a_closed_key_starts_anew_and_cannot_reopen_beside_it() {
 }
 
 #[tokio::test]
+async fn the_sticky_ones_follow_the_settings_and_come_oldest_first() {
+    let f = Fixture::with_config(json!({"toastDurations": {"success": 0}}));
+    let mut sent = Vec::new();
+    for kind in ["blocked", "info", "success", "blocked", "input_required"] {
+        sent.push(f.send(json!({"title": "a", "type": kind})).await);
+    }
+    f.set(&sent[3], Status::Resolved).await.unwrap();
+    assert_eq!(f.broker.sticky().await.unwrap(), [0, 2, 4].map(|index| sent[index].id));
+}
+
+#[tokio::test]
 async fn repeating_a_submission_or_a_status_announces_nothing() {
     let mut f = Fixture::new();
     let submit = async |f: &Fixture| {

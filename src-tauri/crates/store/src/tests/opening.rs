@@ -122,14 +122,14 @@ async fn damage_that_a_query_meets_is_mended_at_the_next_start() {
         let error = if by_writing {
             insert(&store, notification(0, "new")).await.unwrap_err()
         } else {
-            store.read(|db| db.active_outlines()).await.unwrap_err()
+            store.read(|db| db.active_ids(&|_| true)).await.unwrap_err()
         };
         assert!(error.to_string().contains("Restart AgentNotify"), "{error}");
         store.close().await;
 
         let store = Store::open(&path).unwrap();
         assert_eq!(store.salvage().unwrap().lost, [""; 0]);
-        assert_eq!(store.read(|db| db.active_outlines()).await.unwrap().len(), 200);
+        assert_eq!(store.read(|db| db.active_ids(&|_| true)).await.unwrap().len(), 200);
         assert!(!damage::is_suspect(&path));
     }
 }

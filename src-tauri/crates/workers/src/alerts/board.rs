@@ -15,6 +15,8 @@ use super::wording;
 /// The summary toast's key. The others' keys are their notifications' ids.
 const SUMMARY: &str = "summary";
 const TITLES_LISTED: usize = 3;
+/// News that never lets up keeps the summary on the screen for good, and must not pile up in it.
+const MAX_TIMED: usize = 10_000;
 
 pub struct Board {
     capacity: usize,
@@ -60,6 +62,7 @@ struct Fold {
     sticky: HashSet<NotificationId>,
     /// These leave together, at `until`.
     timed: HashSet<NotificationId>,
+    has_uncounted: bool,
     until: Option<Timestamp>,
     latest: VecDeque<(NotificationId, String)>,
 }
@@ -180,7 +183,7 @@ impl Board {
             let titles = self.fold.latest.iter().map(|(_, title)| &**title);
             Toast {
                 click: self.clickable.then_some("Open"),
-                ..wording::summary(count, !self.visible.is_empty(), titles)
+                ..wording::summary(count, self.fold.has_uncounted, !self.visible.is_empty(), titles)
             }
         });
         if summary != self.summary {
@@ -201,7 +204,11 @@ impl Board {
         fold.remove(id);
         match duration {
             Some(duration) => {
-                fold.timed.insert(id);
+                if fold.timed.len() < MAX_TIMED {
+                    fold.timed.insert(id);
+                } else {
+                    fold.has_uncounted = true;
+                }
                 fold.until = fold.until.max(Some(now + duration));
             }
             None => drop(fold.sticky.insert(id)),
@@ -229,9 +236,8 @@ impl Board {
 
 impl Fold {
     fn drop_timed(&mut self) {
-        let timed = std::mem::take(&mut self.timed);
-        self.latest.retain(|(id, _)| !timed.contains(id));
-        self.until = None;
+        self.latest.retain(|(id, _)| self.sticky.contains(id));
+        (self.timed, self.has_uncounted, self.until) = Default::default();
     }
 
     fn remove(&mut self, id: NotificationId) {

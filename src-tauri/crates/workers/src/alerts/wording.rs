@@ -101,13 +101,16 @@ fn answers(question: &Question, has_popover: bool) -> Vec<Button> {
 /// The one toast that stands for `count` notifications, of which `titles` are the latest.
 pub fn summary<'a>(
     count: usize,
+    has_uncounted: bool,
     beside_others: bool,
     titles: impl Iterator<Item = &'a str>,
 ) -> Toast {
     let noun = if beside_others { "more notification" } else { "notification" };
     let lines: Vec<_> =
         titles.map(|title| shorten(&one_line(title), LISTED_TITLE_CHARS).into_owned()).collect();
-    Toast { title: counted(count as u64, noun), body: lines.join("\n"), ..Toast::default() }
+    let over = if has_uncounted { "Over " } else { "" };
+    let title = format!("{over}{}", counted(count as u64, noun));
+    Toast { title, body: lines.join("\n"), ..Toast::default() }
 }
 
 fn excerpt(message: &str) -> String {

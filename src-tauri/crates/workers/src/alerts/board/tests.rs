@@ -12,8 +12,8 @@ struct Desk {
     screen: BTreeMap<String, (Toast, Timestamp)>,
 }
 
-fn id(number: u8) -> NotificationId {
-    NotificationId::from_bytes([number; 16])
+fn id(number: u128) -> NotificationId {
+    NotificationId::from_bytes(number.to_be_bytes())
 }
 
 impl Desk {
@@ -25,7 +25,7 @@ impl Desk {
         }
     }
 
-    fn post(&mut self, number: u8, kind: &str) {
+    fn post(&mut self, number: u128, kind: &str) {
         let draft = Draft {
             title: format!("{kind} {number}"),
             kind: kind.parse().ok(),
@@ -63,6 +63,17 @@ fn a_burst_folds_into_one_summary_that_leaves_with_it() {
     assert_eq!(desk.titles_after(0), ["info 1", "info 2", "198 more notifications"]);
     assert_eq!(desk.screen[SUMMARY].0.body, "info 200\ninfo 199\ninfo 198");
     assert_eq!(desk.titles_after(7), [""; 0]);
+}
+
+#[test]
+fn news_that_never_lets_up_stops_being_counted() {
+    let mut desk = Desk::new(1);
+    (0..2).for_each(|number| desk.post(number, "blocked"));
+    (2..10_500).for_each(|number| desk.post(number, "info"));
+    assert_eq!(desk.titles_after(0), ["blocked 0", "Over 10001 more notifications"]);
+    assert_eq!(desk.screen[SUMMARY].0.body, "info 10499\ninfo 10498\ninfo 10497");
+    assert_eq!(desk.titles_after(7), ["blocked 0", "1 more notification"]);
+    assert_eq!(desk.screen[SUMMARY].0.body, "");
 }
 
 #[test]
@@ -106,7 +117,7 @@ proptest! {
     #[test]
     fn the_screen_is_bounded_and_accounts_for_every_wait(
         capacity in 1usize..4,
-        steps in prop::collection::vec((0u8..8, prop::sample::select(&["info", "error", "blocked", "settle"][..]), 0u64..9), 1..40),
+        steps in prop::collection::vec((0u128..8, prop::sample::select(&["info", "error", "blocked", "settle"][..]), 0u64..9), 1..40),
     ) {
         let mut desk = Desk::new(capacity);
         let mut waits = HashSet::new();
