@@ -6,6 +6,7 @@ RequestExecutionLevel user
 OutFile "${FOLDER}/trial.exe"
 InstallDir "$LOCALAPPDATA\AgentNotify"
 
+!include FileFunc.nsh
 !include MUI2.nsh
 !include "${HOOKS}"
 !define PRODUCTNAME "AgentNotify"
@@ -20,7 +21,18 @@ Section Install
   !insertmacro NSIS_HOOK_POSTINSTALL
 SectionEnd
 
+Var DeleteAppDataCheckboxState
+Var UpdateMode
+
+!macro ReadFlag flag variable
+  ClearErrors
+  ${GetOptions} $CMDLINE ${flag} $0
+  ${IfNotThen} ${Errors} ${|} StrCpy ${variable} 1 ${|}
+!macroend
+
 Section Uninstall
+  !insertmacro ReadFlag /DELETEAPPDATA $DeleteAppDataCheckboxState
+  !insertmacro ReadFlag /UPDATE $UpdateMode
   !insertmacro NSIS_HOOK_PREUNINSTALL
   Delete "$INSTDIR\agentnotify.exe"
   !insertmacro NSIS_HOOK_POSTUNINSTALL

@@ -57,4 +57,9 @@ FunctionEnd
 !macro NSIS_HOOK_POSTUNINSTALL
   DeleteRegKey HKCU "${TOAST_IDENTITY}"
   !insertmacro EditUserPath Remove
+  ; For "Delete the application data", Tauri deletes only folders named after the bundle's id.
+  ${If} $DeleteAppDataCheckboxState = 1
+  ${AndIf} $UpdateMode <> 1
+    RMDir /r "${DATA_FOLDER}"
+  ${EndIf}
 !macroend
