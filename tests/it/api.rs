@@ -1,6 +1,8 @@
+use std::io::{BufRead, BufReader, Write};
+use std::net::TcpStream;
 use std::thread;
 
-use agentnotify_tests::{Api, Home, assert_contains};
+use agentnotify_tests::{Api, Home, PATIENCE, assert_contains};
 use serde_json::{Value, json};
 
 const LIST: &str = "/v1/notifications";
@@ -115,6 +117,37 @@ fn bad_requests_are_refused_with_a_reason_and_store_nothing() {
 
     let tunnelled = [("Host", "localhost:9"), ("Origin", "http://localhost:9")];
     api.send("POST", LIST, &tunnelled, &format!("\u{feff}{good}")).expect(201);
+}
+
+#[test]
+fn a_reply_that_comes_before_the_whole_body_leaves_the_connection_usable() {
+    let home = Home::default();
+    let _daemon = home.daemon();
+    let (agent, operator) = (home.api().token, home.operator_api().token);
+    let mut stream = TcpStream::connect(("127.0.0.1", home.port)).unwrap();
+    stream.set_read_timeout(Some(PATIENCE)).unwrap();
+    let lines = BufReader::new(stream.try_clone().unwrap()).lines().map(Result::unwrap);
+    let mut statuses =
+        lines.filter_map(|line| Some(line.split_once("HTTP/1.1 ")?.1[..3].to_owned()));
+    let mebibyte = format!("100000\r\n{}\r\n", " ".repeat(1 << 20));
+
+    for (path, token, early, status) in [
+        (LIST, "wrong", "", "401"),
+        ("/v1/channels", &agent, "", "403"),
+        ("/v1/nothing", &agent, "", "404"),
+        ("/v1/resume", &operator, "", "200"),
+        (LIST, &agent, &mebibyte, "413"),
+    ] {
+        let head = format!(
+            "POST {path} HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {token}\r\n\
+             Transfer-Encoding: chunked\r\n\r\n"
+        );
+        stream.write_all((head + early).as_bytes()).unwrap();
+        assert_eq!(statuses.next().unwrap(), status, "{path}");
+        stream.write_all((mebibyte.repeat(5) + "0\r\n\r\n").as_bytes()).unwrap();
+    }
+    stream.write_all(b"GET /health HTTP/1.1\r\nHost: localhost\r\n\r\n").unwrap();
+    assert_eq!(statuses.next().unwrap(), "200");
 }
 
 #[test]

@@ -32,7 +32,7 @@ pub use stand_in::{Call, StandIn};
 pub use tmux::Tmux;
 
 /// Generous, so that a busy machine fails nothing. No test measures speed.
-const PATIENCE: Duration = Duration::from_secs(30);
+pub const PATIENCE: Duration = Duration::from_secs(30);
 
 /// Waits until `probe` gives something.
 #[track_caller]

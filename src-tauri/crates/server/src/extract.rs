@@ -2,7 +2,6 @@
 
 use std::convert::Infallible;
 use std::str::FromStr;
-use std::time::Duration;
 
 use agentnotify_broker::Origin;
 use agentnotify_model::SubmissionId;
@@ -18,12 +17,9 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::access::Door;
+use crate::drain::BODY_TIMEOUT;
 use crate::error::{ApiError, Result};
 use crate::routes::App;
-
-const BODY_TIMEOUT: Duration = Duration::from_secs(10);
-/// A client that is still sending when the connection closes never reads the refusal.
-const MAX_DISCARDED_BYTES: usize = 32 << 20;
 
 /// A JSON body within `maxRequestBodyBytes`, whatever `Content-Type` says.
 pub struct JsonBody(pub Value);
@@ -48,28 +44,23 @@ pub fn parse_json(bytes: &[u8]) -> Result<Value> {
 }
 
 pub async fn read_body(mut body: Body, limit: usize) -> Result<Vec<u8>> {
-    let (mut bytes, mut length) = (Vec::new(), 0);
     let read = async {
+        let mut bytes = Vec::new();
         while let Some(frame) = body.frame().await {
-            let data = frame?.into_data().unwrap_or_default();
-            length += data.len();
-            if length <= limit {
-                bytes.extend_from_slice(&data);
-            } else if length > limit + MAX_DISCARDED_BYTES {
-                break;
+            let frame =
+                frame.map_err(|_| ApiError::new(ErrorCode::Invalid, "the body was cut off"))?;
+            let data = frame.into_data().unwrap_or_default();
+            if bytes.len() + data.len() > limit {
+                let reason = format!("the body must be at most {limit} bytes");
+                return Err(ApiError::new(ErrorCode::TooLarge, reason));
             }
+            bytes.extend_from_slice(&data);
         }
-        Ok::<_, axum::Error>(())
+        Ok(bytes)
     };
-    match tokio::time::timeout(BODY_TIMEOUT, read).await {
-        _ if length > limit => Err(ApiError::new(
-            ErrorCode::TooLarge,
-            format!("the body must be at most {limit} bytes"),
-        )),
-        Ok(Ok(())) => Ok(bytes),
-        Ok(Err(_)) => Err(ApiError::new(ErrorCode::Invalid, "the body was cut off")),
-        Err(_) => Err(ApiError::new(ErrorCode::Timeout, "the body did not arrive within 10 s")),
-    }
+    tokio::time::timeout(BODY_TIMEOUT, read)
+        .await
+        .map_err(|_| ApiError::new(ErrorCode::Timeout, "the body did not arrive within 10 s"))?
 }
 
 /// The `{id}` of a route. One that is not text is empty, and so is not found.

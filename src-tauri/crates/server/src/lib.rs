@@ -4,6 +4,7 @@
 //! Routes translate between HTTP and the broker's services, and hold no rules of their own.
 
 mod access;
+mod drain;
 mod error;
 mod extract;
 mod host;
