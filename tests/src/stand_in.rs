@@ -53,7 +53,10 @@ impl StandIn {
                         return stream.read(&mut [0]).ok().map(drop);
                     };
                     let body = body.to_string();
-                    let head = format!("HTTP/1.1 {status} -\r\nContent-Length: {}", body.len());
+                    let head = format!(
+                        "HTTP/1.1 {status} -\r\nConnection: close\r\nContent-Length: {}",
+                        body.len()
+                    );
                     stream.write_all(format!("{head}\r\n\r\n{body}").as_bytes()).ok()
                 });
             }

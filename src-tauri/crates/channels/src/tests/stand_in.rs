@@ -116,7 +116,8 @@ impl Provider {
             _ => ("200 OK", &self.sample["ack"]),
         };
         let body = body.as_str().map_or_else(|| body.to_string(), str::to_owned);
-        let reply = format!("HTTP/1.1 {status}\r\ncontent-length: {}\r\n\r\n{body}", body.len());
+        let head = format!("{status}\r\nconnection: close\r\ncontent-length: {}", body.len());
+        let reply = format!("HTTP/1.1 {head}\r\n\r\n{body}");
         stream.write_all(reply.as_bytes()).await.unwrap();
     }
 
