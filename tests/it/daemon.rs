@@ -96,8 +96,12 @@ fn its_files_are_private() {
     let _daemon = home.daemon();
     let files =
         fs::read_dir(home.data("")).unwrap().chain(fs::read_dir(home.data("logs")).unwrap());
-    for path in files.map(|file| file.unwrap().path()).chain([home.data(""), home.queue()]) {
-        assert_eq!(fs::metadata(&path).unwrap().permissions().mode() & 0o077, 0, "{path:?}");
+    // A temporary file may be gone by now.
+    let listed = files.map(Result::unwrap).filter_map(|it| Some((it.metadata().ok()?, it.path())));
+    let named = [home.data(""), home.data("operator.key"), home.queue()]
+        .map(|path| (fs::metadata(&path).unwrap(), path));
+    for (metadata, path) in listed.chain(named) {
+        assert_eq!(metadata.permissions().mode() & 0o077, 0, "{path:?}");
     }
     fs::set_permissions(home.data("operator.key"), fs::Permissions::from_mode(0o644)).unwrap();
     assert_contains(&home.check("privacy"), "failed: other users can read");

@@ -329,6 +329,7 @@ fn a_closed_window_leaves_no_process_behind_and_the_next_one_works() {
         wait_until("its key to work", || api.status_of(&id) == "resolved");
         assert!(!shell.children().is_empty());
         desktop.press("alt+F4");
+        wait_until("the window to close", || desktop.main_window().is_none());
         wait_until("WebKit's processes to end", || shell.children().is_empty());
     }
 }

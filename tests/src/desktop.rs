@@ -71,6 +71,8 @@ impl Desktop {
         let display = format!(":{}", first_line(&x, |line| line.parse::<u16>().is_ok()));
         home.set("DISPLAY", &display);
         home.set("NO_AT_BRIDGE", "1");
+        // xdotool's first key changes the keymap, and Openbox misses keys while it reloads that.
+        home.command("xdotool").args(["key", "shift"]).run().text();
 
         home.write("bus.conf", include_str!("desktop/bus.conf"));
         // Not in the home folder, whose name has a space: zbus does not unescape an address.
@@ -169,6 +171,7 @@ impl Desktop {
     }
 
     /// Waits until the main window is on the screen with the keyboard, and has drawn its content.
+    #[track_caller]
     pub fn wait_for_main_window(&self) -> Rect {
         let window = wait_for("the main window", || {
             self.main_window().filter(|_| self.screen.focused_name() == "AgentNotify")
@@ -195,6 +198,7 @@ impl Desktop {
     }
 
     /// Waits until the popover is on the screen with the keyboard, and has drawn its content.
+    #[track_caller]
     pub fn wait_for_popover(&self) -> Rect {
         wait_until("the popover to take the keyboard", || {
             self.screen.focused_name() == "AgentNotify"

@@ -2,6 +2,7 @@ use std::collections::HashMap;
 
 use zbus::blocking::proxy::Builder;
 use zbus::blocking::{Connection, Proxy};
+use zbus::fdo::Error;
 use zbus::proxy::CacheProperties;
 use zbus::zvariant::{OwnedObjectPath, OwnedValue, Value};
 
@@ -57,9 +58,12 @@ impl Tray {
 
     #[track_caller]
     pub fn choose(&self, ending: &str) {
-        let (id, _) =
-            wait_for(ending, || self.items().into_iter().find(|(_, path)| path.ends_with(ending)));
-        self.menu.call_noreply("Event", &(id, "clicked", Value::from(0), 0_u32)).unwrap();
+        wait_for(ending, || {
+            let (id, _) = self.items().into_iter().find(|(_, path)| path.ends_with(ending))?;
+            let click = self.menu.call_method("Event", &(id, "clicked", Value::from(0), 0_u32));
+            // A redraw expires the ids. Any other failure is of an app that quit before it replied.
+            (!matches!(click.map_err(Error::from), Err(Error::InvalidArgs(_)))).then_some(())
+        });
     }
 
     fn items(&self) -> Vec<(i32, String)> {
