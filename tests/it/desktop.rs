@@ -298,15 +298,11 @@ fn the_main_window_opens_from_the_menu_and_the_popover_and_a_new_hotkey_works_at
     desktop.press("alt+F4");
     wait_until("the window to close", || desktop.main_window().is_none());
 
+    // A toast would cover the popover's header.
+    wait_for_toasts(&desktop, 0);
     desktop.press(HOTKEY);
     let popover = desktop.wait_for_popover();
-    // Its header is drawn a moment before it takes clicks.
-    wait_until("the click", || {
-        if desktop.popover().is_some() {
-            desktop.click((popover.x + popover.width - 55, popover.y + 24), 1);
-        }
-        desktop.main_window().is_some()
-    });
+    desktop.click((popover.x + popover.width - 55, popover.y + 24), 1);
     let window = desktop.wait_for_main_window();
     wait_until("the popover to hide", || desktop.popover().is_none());
     desktop.press("Tab space");
