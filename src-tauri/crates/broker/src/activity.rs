@@ -169,7 +169,7 @@ impl Turn<'_, '_> {
                 };
                 let ended = self.activity.waits.iter().find(is_its).map(|wait| wait.notification);
                 self.end_waits(|wait| Some(wait.notification) == ended)?;
-                if subagent.is_none() {
+                if subagent.is_none() && !self.was_just_interrupted() {
                     self.enter(AgentState::Working);
                     if self.notify {
                         self.tell(&event)?
@@ -228,6 +228,9 @@ impl Turn<'_, '_> {
             Event::Interrupted | Event::Idle => {
                 self.end_waits(is_own)?;
                 self.activity.subagents.clear();
+                if event == Event::Interrupted {
+                    self.activity.interrupted_at = Some(self.tx.now);
+                }
                 if self.activity.state == AgentState::Working {
                     self.enter(AgentState::Idle);
                 }
@@ -247,8 +250,15 @@ impl Turn<'_, '_> {
         !self.activity.waits.is_empty() || self.activity.answered_at.is_some_and(crossed)
     }
 
+    /// The call that an interruption cut short can be reported after it.
+    fn was_just_interrupted(&self) -> bool {
+        let crossed = |at| self.tx.now.since(at) < Duration::from_secs(10);
+        self.activity.state == AgentState::Idle && self.activity.interrupted_at.is_some_and(crossed)
+    }
+
     fn begin_turn(&mut self) {
         self.enter(AgentState::Working);
+        self.activity.interrupted_at = None;
         (self.activity.turn_began, self.activity.held_back) = (self.tx.now, None);
     }
 

@@ -83,6 +83,8 @@ pub struct Activity {
     pub waits: Vec<OpenWait>,
     /// When a wait last ended through its hook.
     pub answered_at: Option<Timestamp>,
+    /// When the person stopped this turn.
+    pub interrupted_at: Option<Timestamp>,
     /// The subagents at work, whose ids may be unknown.
     pub subagents: Vec<String>,
     /// The last message of a turn that ended while subagents worked on.
@@ -150,6 +152,7 @@ impl Activity {
             place: Place::default(),
             waits: Vec::new(),
             answered_at: None,
+            interrupted_at: None,
             subagents: Vec::new(),
             held_back: None,
             status_file: None,

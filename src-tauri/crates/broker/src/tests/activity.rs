@@ -83,6 +83,8 @@ async fn each_story_ends_in_the_right_state_with_the_right_cards() {
         ("wait a,wait b,wait c,tool b,tool x", Some(Waiting), "wants a, wants c", 3),
         ("wait a,nag a", Some(Waiting), "wants a", 1),
         ("prompt,wait a,esc", Some(Idle), "", 1),
+        ("prompt,esc,tool a", Some(Idle), "", 0),
+        ("prompt,esc,prompt,idle,tool a", Some(Working), "", 1),
         ("spawn x,subwait x,prompt,stop", Some(Waiting), "wants x", 1),
         ("prompt,spawn x,spawn y,spawn z,stop,join x,join y", Some(Working), "", 0),
         ("prompt,spawn x,spawn y,stop,join x,join y", Some(Finished), "finished", 1),
@@ -98,6 +100,15 @@ async fn each_story_ends_in_the_right_state_with_the_right_cards() {
         }
         assert_eq!((seen(&f).await, alerted), ((state, cards.to_owned()), alerts), "{story}");
     }
+}
+
+#[tokio::test]
+async fn a_tool_call_long_after_an_interruption_is_new_work() {
+    let f = Fixture::new();
+    report(&f, "esc").await;
+    f.advance(MINUTE);
+    report(&f, "tool a").await;
+    assert_eq!(seen(&f).await.0, Some(AgentState::Working));
 }
 
 #[tokio::test]
