@@ -5,15 +5,14 @@ use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
 use agentnotify_tests::agents::{CodingAgent, Kind};
 use agentnotify_tests::desktop::Desktop;
-use agentnotify_tests::{
-    Home, Process, Server, Tmux, assert_contains, program, wait_for, wait_until,
-};
+use agentnotify_tests::{Home, Process, Server, Tmux, assert_contains, program, wait_until};
 use jiff::Timestamp;
 use rustix::process::Signal;
 use serde_json::{Value, json};
 
 use crate::desktop::click_toast_button;
 use crate::hooks::{claude, quiet_home};
+use crate::looking;
 
 pub fn linked(far: Home) -> (Home, Server, Process) {
     let mut laptop = Home::default();
@@ -123,14 +122,8 @@ fn a_remote_permission_is_answered_on_a_toast_and_a_jump_selects_the_remote_pane
     });
     assert_eq!([desktop.screen.focused_name(), tmux.shown()], ["attached", "%1"]);
 
-    // A busy machine may take over 50 ms to tell.
-    wait_until("a pane that is looked at to stay quiet", || {
-        let id = tmux.send("%1", "info", "Seen");
-        let toast = wait_for("a decision", || {
-            api.why(&id).into_iter().find(|line| line.starts_with("toast"))
-        });
-        toast.starts_with("toast skipped")
-    });
+    let (_, fate) = looking::send(&api, &tmux, "%1", "info", "Seen");
+    assert_eq!(fate, "toast skipped: you were looking at its terminal");
 }
 
 #[test]

@@ -8,13 +8,14 @@ use crate::jump::attach;
 
 /// Sends until the broker has had time for its glance, which a busy machine may deny it. Returns
 /// the id and the toast's fate.
-fn send(api: &Api, tmux: &Tmux<'_>, pane: &str, kind: &str, title: &str) -> (String, String) {
+pub fn send(api: &Api, tmux: &Tmux<'_>, pane: &str, kind: &str, title: &str) -> (String, String) {
     wait_for("a glance in time", || {
         let id = tmux.send(pane, kind, title);
         let fate = wait_for("a decision", || {
             api.why(&id).into_iter().find(|line| line.starts_with("toast"))
         });
         if fate.contains("unknown where") || fate.contains("nothing told whether") {
+            eprintln!("{fate}");
             api.post(&format!("/v1/notifications/{id}/dismiss"), json!({})).expect(200);
             return None;
         }

@@ -1,30 +1,59 @@
-//! The local ports of a process's TCP connections.
+//! The local ports of processes' TCP connections.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::PathBuf;
 
 use crate::tool::{Call, Tools};
 
-/// Empty where they cannot be seen.
-pub fn of(pid: u32, tools: &dyn Tools) -> Vec<u16> {
-    let run = |program, arguments| tools.run(&Call::new(program, arguments)).unwrap_or_default();
-    let pid = pid.to_string();
-    match std::env::consts::OS {
-        "linux" => from_proc(&pid),
-        "windows" => from_netstat(&run("netstat", &["-ano"]), &pid),
-        _ => from_lsof(&run("/usr/sbin/lsof", &["-nP", "-a", "-iTCP", "-Fn", "-p", &pid])),
+/// It reads each of the system's tables once, since that is slow: on Linux some 6 ms, however few
+/// connections there are.
+#[derive(Default)]
+pub struct Ports {
+    /// By network namespace, on Linux.
+    tables: HashMap<Option<PathBuf>, String>,
+}
+
+impl Ports {
+    /// Empty where they cannot be seen.
+    pub fn of(&mut self, pid: u32, tools: &dyn Tools) -> Vec<u16> {
+        let run =
+            |program, arguments| tools.run(&Call::new(program, arguments)).unwrap_or_default();
+        let pid = pid.to_string();
+        match std::env::consts::OS {
+            "linux" => {
+                let Ok(namespace) = fs::read_link(format!("/proc/{pid}/ns/net")) else {
+                    return Vec::new();
+                };
+                let read = |name| {
+                    fs::read_to_string(format!("/proc/{pid}/net/{name}")).unwrap_or_default()
+                };
+                from_proc(
+                    self.tables
+                        .entry(Some(namespace))
+                        .or_insert_with(|| read("tcp") + &read("tcp6")),
+                    &pid,
+                )
+            }
+            "windows" => from_netstat(
+                self.tables.entry(None).or_insert_with(|| run("netstat", &["-ano"])),
+                &pid,
+            ),
+            _ => from_lsof(&run("/usr/sbin/lsof", &["-nP", "-a", "-iTCP", "-Fn", "-p", &pid])),
+        }
     }
 }
 
-fn from_proc(pid: &str) -> Vec<u16> {
-    let files = std::fs::read_dir(format!("/proc/{pid}/fd")).into_iter().flatten().flatten();
-    let targets: Vec<_> = files.filter_map(|file| std::fs::read_link(file.path()).ok()).collect();
-    let tables =
-        ["tcp", "tcp6"].map(|name| std::fs::read_to_string(format!("/proc/{pid}/net/{name}")));
+fn from_proc(table: &str, pid: &str) -> Vec<u16> {
+    let files = fs::read_dir(format!("/proc/{pid}/fd")).into_iter().flatten().flatten();
+    let targets: Vec<_> = files.filter_map(|file| fs::read_link(file.path()).ok()).collect();
     let port = |row: &str| {
         let mut fields = row.split_whitespace();
         let (address, socket) = (fields.nth(1)?, format!("socket:[{}]", fields.nth(7)?));
         targets.iter().find(|target| target.as_os_str() == &*socket)?;
         u16::from_str_radix(address.rsplit_once(':')?.1, 16).ok()
     };
-    tables.iter().flatten().flat_map(|table| table.lines()).filter_map(port).collect()
+    table.lines().filter_map(port).collect()
 }
 
 /// A row is the protocol, both addresses, a state in the system's language, and the pid.

@@ -2,7 +2,7 @@
 
 use agentnotify_model::seat::{FarPane, Gaze, Jump, Reach, Seat};
 use agentnotify_model::text::{last_part, one_line, sentence};
-use agentnotify_platform::ports;
+use agentnotify_platform::ports::Ports;
 use agentnotify_platform::process::{self, Process};
 use agentnotify_platform::tool::{Obstacle, Tools};
 use agentnotify_platform::windowing::WindowManager;
@@ -62,17 +62,18 @@ impl Bridge {
         // `SSH_CONNECTION` is the client's address and port, then the server's.
         let port = pane.connection.as_ref().and_then(|text| text.split(' ').nth(1)?.parse().ok());
         let program = if port.is_some() { "ssh" } else { stem(&self.program) };
+        let mut ports = Ports::default();
         let sessions: Vec<_> = (process::all().into_iter())
             .filter(|process| {
                 stem(&process.name) == program && (port.is_some() || program != "ssh")
             })
-            .filter_map(|process| self.session(&process, tools))
+            .filter_map(|process| self.session(&process, &mut ports, tools))
             .collect();
         self.choose(&sessions, port).map(crate::seat::of_process)
     }
 
     /// `None` for a link's own process, a bare tunnel or a hop to a jump host.
-    fn session(&self, process: &Process, tools: &dyn Tools) -> Option<Session> {
+    fn session(&self, process: &Process, ports: &mut Ports, tools: &dyn Tools) -> Option<Session> {
         let words = process::command(process.id.pid);
         let is_background = words.join(" ").contains("link serve")
             || words.iter().any(|word| ["-N", "-W", "-fN", "-Nf", "-NL"].contains(&&**word));
@@ -81,7 +82,7 @@ impl Bridge {
         (!is_background && (process.tty.is_some() || cfg!(windows))).then(|| Session {
             pid: process.id.pid,
             names_target: words.iter().skip(1).any(|word| host(word) == target),
-            ports: ports::of(process.id.pid, tools),
+            ports: ports.of(process.id.pid, tools),
         })
     }
 
