@@ -32,21 +32,39 @@ impl Feed {
         Self(watch::Sender::new(Log { last_id, recent: VecDeque::new() }))
     }
 
+    /// Adds changes to the log, and wakes the subscribers.
     pub fn publish(&self, changes: Changes) {
+        drop(self.append(changes));
+    }
+
+    /// Adds changes to the log. They can be read at once, but subscribers that are asleep are woken
+    /// only when the returned guard is dropped.
+    pub fn append(&self, changes: Changes) -> Option<WakeGuard> {
         if changes.is_empty() {
-            return;
+            return None;
         }
-        self.0.send_modify(|log| {
+        self.0.send_if_modified(|log| {
             log.last_id += changes.len() as u64;
             log.recent.extend(changes);
             log.recent.drain(..log.recent.len().saturating_sub(CAPACITY));
+            false
         });
+        Some(WakeGuard(self.0.clone()))
     }
 
     pub fn subscribe(&self, after: Option<u64>) -> FeedReader {
         let log = self.0.subscribe();
         let seen = after.unwrap_or_else(|| log.borrow().last_id);
         FeedReader { log, seen }
+    }
+}
+
+/// A wake guard wakes the feed's subscribers when it is dropped.
+pub struct WakeGuard(watch::Sender<Log>);
+
+impl Drop for WakeGuard {
+    fn drop(&mut self) {
+        self.0.send_modify(|_| {});
     }
 }
 
@@ -105,6 +123,19 @@ mod tests {
         let feed = Feed::new(Timestamp::from_micros(5000));
         feed.publish((1..=count).map(|count| Change::Pruned { count }).collect());
         feed
+    }
+
+    #[test]
+    fn appended_changes_are_readable_at_once_and_wake_subscribers_with_the_guard() {
+        let feed = feed_of(0);
+        let (mut reader, sleeper) = (feed.subscribe(None), feed.subscribe(None));
+
+        let guard = feed.append(vec![Change::Pruned { count: 1 }]);
+        assert_eq!(reader.try_next().unwrap().change, Change::Pruned { count: 1 });
+        assert!(!sleeper.log.has_changed().unwrap());
+
+        drop(guard);
+        assert!(sleeper.log.has_changed().unwrap());
     }
 
     proptest! {

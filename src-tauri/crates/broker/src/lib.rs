@@ -198,7 +198,7 @@ impl Broker {
         work: impl FnOnce(&mut Transaction<'_>) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let (broker, state) = (self.clone(), Arc::clone(&self.0));
-        let change = move |db: Db<'_>| {
+        let change = move |db: Db<'_>| -> Result<_> {
             // Read on the writer's thread, so that times follow the order of commits.
             let now = broker.now();
             let (config, state) = (broker.config(), &*broker.0);
@@ -210,10 +210,12 @@ impl Broker {
         };
         let publish = move |(value, changes): (T, Changes)| {
             state.waiters.wake(&changes);
-            state.feed.publish(changes);
-            value
+            (value, state.feed.append(changes))
         };
-        self.0.store.write(change, publish).await
+        // Subscribers share the caller's thread. Woken from here, they run after the caller has
+        // sent its reply, so an agent's hook does not wait for them.
+        let (value, _wake_guard) = self.0.store.write(change, publish).await?;
+        Ok(value)
     }
 }
 
