@@ -4,7 +4,7 @@ use agentnotify_tests::agents::{CodingAgent, DONE, Kind};
 use agentnotify_tests::{Api, Home, Run, assert_contains, wait_until};
 use serde_json::{Value, json};
 
-use crate::real_agents::connected;
+use crate::real_agents::{answer, connected};
 
 const FINISHED: &str = "Claude Code finished";
 
@@ -146,6 +146,25 @@ fn a_prompt_that_has_no_hook_is_a_wait() {
     assert_eq!(api.get("/v1/notifications")[0]["message"], "Its terminal shows a prompt.");
     agent.deny_in_terminal();
     api.wait_for_overview("idle |");
+}
+
+#[test]
+fn claude_code_that_bypasses_permissions_waits_only_for_a_question() {
+    let home = Home::default();
+    let (_daemon, api, agent) = (home.daemon(), home.api(), connected(&home, Kind::Claude));
+    configure(&home, |settings| settings["skipDangerousModePermissionPrompt"] = json!(true));
+    agent.start_with(&["--permission-mode", "bypassPermissions"]);
+    agent.wait_for_text("bypass permissions on");
+    agent.say("%run touch unasked");
+    api.wait_for_overview(&format!("finished | {FINISHED}"));
+    assert!(agent.project().join("unasked").exists());
+    assert_eq!(api.titles(""), [FINISHED]);
+
+    agent.say("%ask");
+    api.wait_for_overview("waiting | Claude Code has a question");
+    answer(&home, &["SQLite"]);
+    api.wait_for_overview(&format!("finished | {FINISHED}"));
+    assert_contains(agent.tool_results().last().unwrap(), "SQLite");
 }
 
 #[test]

@@ -71,6 +71,8 @@ impl Kind {
                 ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"),
                 ("CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL", "1"),
                 ("CLAUDE_CODE_MAX_RETRIES", "0"),
+                // Its switch for containers, without which root cannot bypass permissions.
+                ("IS_SANDBOX", "1"),
             ],
             Self::Codex => vec![("SCRIPTED_MODEL_KEY", KEY)],
             Self::Gemini => vec![("GOOGLE_GEMINI_BASE_URL", model_url), ("GEMINI_API_KEY", KEY)],
