@@ -20,6 +20,24 @@ fn it_reads_truly_in_its_other_modes() {
     print_mode_raises_no_card_for_what_it_denies_itself_and_can_fail(&agent, &api);
 }
 
+#[test]
+fn an_early_interruption_during_an_outage_is_noticed() {
+    let home = Home::default();
+    let (mut daemon, api, agent) = (home.daemon(), home.api(), connected(&home, Kind::Copilot));
+    agent.start();
+    for _turn in ["the session's first", "a later one"] {
+        agent.say("%slow");
+        agent.wait_for_slow_request();
+        api.wait_for_overview("working |");
+        drop(daemon);
+        agent.interrupt();
+        daemon = home.daemon();
+        api.wait_for_overview("idle |");
+        agent.say("%say Hello there.");
+        api.wait_for_overview(FINISHED);
+    }
+}
+
 fn a_subagents_prompt_outlasts_the_turn_that_started_it(agent: &CodingAgent<'_>, api: &Api) {
     agent.say("%subagents 1 %run touch helped");
     agent.wait_for_reply(DONE);

@@ -20,6 +20,8 @@ mod damage;
 mod desktop;
 mod follow;
 mod follow_access;
+#[cfg(target_os = "linux")]
+mod gemini;
 mod history;
 mod hooks;
 mod inbox;

@@ -24,16 +24,17 @@ fn a_prompt_of_version_1_outlasts_a_turn_of_another_session_in_its_terminal() {
     let (_daemon, api, agent) = (home.daemon(), home.api(), connected(&home, Kind::OpenCode1));
     agent.start();
     agent.say("%run touch first");
-    api.pending::<1>();
+    let [question] = api.pending();
     // The keys for a new session, since the prompt has taken the place of the input.
     agent.press("C-x");
     agent.press("n");
     agent.wait_for_text("Ask anything");
     agent.say("%say Second.");
     api.wait_for_overview("waiting | OpenCode wants to run a command, OpenCode finished");
-    allow(&home);
+    assert_eq!(allow(&home)["id"], question["id"]);
     api.wait_for_overview(FINISHED);
     assert!(agent.project().join("first").exists());
+    assert_eq!(api.titles("type=permission_required").len(), 1);
 }
 
 #[test]
@@ -61,6 +62,7 @@ fn reads_truly_in_its_other_modes(kind: Kind) {
     agent.start();
     a_change_is_shown_whole_with_how_long_always_lasts(&home, &agent);
     a_subagent_holds_back_the_end_and_its_prompt_is_answered(&home, &agent);
+    only_version_1_takes_typed_words_for_an_answer(&home, &agent);
     a_compaction_is_no_news(&agent, &api);
     a_long_retry_is_a_failure(&agent, &api);
     print_mode_raises_no_card_for_what_it_refuses_itself(&home, &agent);
@@ -90,6 +92,25 @@ fn a_subagent_holds_back_the_end_and_its_prompt_is_answered(home: &Home, agent: 
     api.wait_for_overview(FINISHED);
     assert!(agent.project().join("helped").exists());
     assert_eq!(api.titles("type=completed").len(), told + 1);
+}
+
+/// Version 2's answers go on a command line, which other users can read.
+fn only_version_1_takes_typed_words_for_an_answer(home: &Home, agent: &CodingAgent<'_>) {
+    const WORDS: &str = "Whichever is cheaper";
+    agent.say("%ask");
+    let [question] = home.api().pending();
+    let id = question["id"].as_str().unwrap();
+    let typed = home.cli(&["answer", id, "--text", WORDS]);
+    let expected = if agent.kind() == Kind::OpenCode1 {
+        typed.text();
+        WORDS
+    } else {
+        assert_ne!(typed.code, 0, "it took typed words");
+        home.cli(&["answer", id, "SQLite"]).text();
+        "SQLite"
+    };
+    home.api().wait_for_overview(FINISHED);
+    assert_contains(agent.tool_results().last().unwrap(), expected);
 }
 
 fn a_compaction_is_no_news(agent: &CodingAgent<'_>, api: &Api) {

@@ -41,6 +41,20 @@ impl Broker {
         })
         .await
     }
+
+    /// Finishes the turn that began at `turn_began`, if its end still awaits confirmation.
+    pub async fn confirm_end(&self, id: AgentId, turn_began: Timestamp) -> Result<()> {
+        self.transact(move |tx| {
+            let Some(mut agent) = tx.db.agent(&id)? else { return Ok(()) };
+            if let Some(mut update) = Update::of(tx, &mut agent)
+                && update.activity.turn_began == turn_began
+            {
+                update.confirm_end()?;
+            }
+            tx.save_agent(&mut agent)
+        })
+        .await
+    }
 }
 
 impl Transaction<'_> {
@@ -164,11 +178,15 @@ impl Transaction<'_> {
 
     /// Retires an agent whose session is over. If it died in mid-turn, that is a failure.
     pub(crate) fn end_agent(&mut self, agent: &mut Agent, ending: Ending) -> Result<()> {
-        if let Some(mut update) = Update::of(self, agent)
-            && ending.is_failure(update.activity)
-        {
-            let reason = "Its process ended in the middle of a turn.".to_owned();
-            update.announce(&Event::Failed { reason })?;
+        if let Some(mut update) = Update::of(self, agent) {
+            // In print mode it exits before the pause is over.
+            if update.identity.runtime.kind.pause_between_turns().is_some() {
+                update.confirm_end()?;
+            }
+            if ending.is_failure(update.activity) {
+                let reason = "Its process ended in the middle of a turn.".to_owned();
+                update.announce(&Event::Failed { reason })?;
+            }
         }
         self.retire(agent)?;
         self.save_agent(agent)
@@ -218,6 +236,14 @@ impl<'a, 'db> Update<'a, 'db> {
         let context = Context { now: self.tx.now, notify, held: &[] };
         let effects = self.activity.apply_unconfirmed(end, context);
         self.carry_out(&effects)
+    }
+
+    fn confirm_end(&mut self) -> Result<()> {
+        if self.activity.unconfirmed_end.is_none() {
+            return Ok(());
+        }
+        // That is how a status file tells of an agent at its prompt.
+        self.observe(&Event::Interrupted, self.tx.now)
     }
 
     fn observe(&mut self, event: &Event, at: Timestamp) -> Result<()> {

@@ -50,7 +50,7 @@ pub struct Protocol {
     /// It takes `{"decision": "block"}` at the end of a turn, and goes on with the reason.
     pub can_continue: bool,
     pub status_format: Option<Format>,
-    /// Whether its status file will show when the turn that this payload ends is really over.
+    /// Whether its status file or a pause will show that the turn this payload ends is really over.
     pub will_confirm_end: fn(&Value) -> bool,
     /// Whether the session that runs this hook works for another, which takes its results.
     pub is_teammate: fn() -> bool,

@@ -35,7 +35,18 @@ pub enum Format {
     /// JSON lines, each with a `timestamp`.
     Log(fn(&Value) -> Option<Event>),
     /// Such a log, from which the agent removes a turn that is stopped before any reply.
-    RewindingLog(fn(&Value) -> Option<Event>),
+    RewindingLog { event_of: fn(&Value) -> Option<Event>, is_at_rest: fn(&Path) -> bool },
+    /// Such a log, in which it also means something when nothing follows a line.
+    Chat { event_of: fn(&Value) -> Option<Event>, silence_after: fn(&Value) -> Option<Silence> },
+}
+
+/// A silence is what it would mean if nothing followed one line of a chat.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Silence {
+    /// This has happened, once the silence has lasted so long.
+    Means(Event, Duration),
+    /// Nothing, and the silence before the line is over.
+    Harmless,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -59,6 +70,10 @@ pub struct StatusFile {
     state_seen_at: Instant,
     /// Oldest first.
     news: Vec<Observation>,
+    /// What becomes news at this time, unless a line comes first.
+    silence: Option<(Observation, Timestamp)>,
+    /// When the present silence became a wait, or will.
+    silent_wait: Option<Timestamp>,
 }
 
 impl StatusFile {
@@ -71,6 +86,8 @@ impl StatusFile {
             state: None,
             state_seen_at: Instant::now(),
             news: Vec::new(),
+            silence: None,
+            silent_wait: None,
         })
     }
 
@@ -86,25 +103,45 @@ impl StatusFile {
                     self.enter(state, now);
                 }
             }
-            Format::Log(interpret) | Format::RewindingLog(interpret) => {
+            Format::Log(interpret)
+            | Format::RewindingLog { event_of: interpret, .. }
+            | Format::Chat { event_of: interpret, .. } => {
                 let whole = bytes.iter().rposition(|byte| *byte == b'\n').map_or(0, |end| end + 1);
                 let before = std::mem::replace(&mut self.offset, start + whole as u64);
-                if matches!(self.format, Format::RewindingLog(_)) && start < before {
+                if matches!(self.format, Format::RewindingLog { .. }) && start < before {
                     self.news = vec![Observation { event: Event::Interrupted, at: now }];
                 } else {
                     self.read_lines(&bytes[..whole], interpret, (before > 0).then_some(now));
+                }
+                if before == 0 {
+                    self.note_unseen_rewind();
                 }
             }
         }
     }
 
     pub fn has_news(&self) -> bool {
-        !self.news.is_empty()
+        self.time_until_news().is_some_and(|time| time <= SETTLING)
+    }
+
+    /// Returns how soon to call [`Self::take`], if the file does not change again.
+    pub fn time_until_news(&self) -> Option<Duration> {
+        if !self.news.is_empty() {
+            return Some(SETTLING);
+        }
+        let (_, due) = self.silence.as_ref()?;
+        Some(due.since(agentnotify_platform::now()).max(SETTLING))
     }
 
     /// Takes the last change that still holds. The end of a turn stays news until it has settled,
     /// since the next turn may follow at once, and a prompt until its hook has had its chance.
     pub fn take(&mut self) -> Option<Observation> {
+        if self.news.is_empty()
+            && let Some((meaning, _)) =
+                self.silence.take_if(|it| it.1 <= agentnotify_platform::now())
+        {
+            self.news.push(meaning);
+        }
         self.news.pop_if(|it| match it.event {
             Event::TurnEnded { .. } => agentnotify_platform::now().since(it.at) >= SETTLING,
             Event::Waiting(_) => self.state_seen_at.elapsed() >= HOOK_HEAD_START,
@@ -144,7 +181,15 @@ impl StatusFile {
         for line in lines.split(|byte| *byte == b'\n') {
             let Ok(line) = json::from_slice::<Value>(line) else { continue };
             let at = line["timestamp"].as_str().and_then(|time| time.parse().ok()).or(read_at);
-            let Some((event, at)) = interpret(&line).zip(at) else { continue };
+            let Some(at) = at else { continue };
+            let event = interpret(&line);
+            if let Format::Chat { silence_after, .. } = self.format
+                && let Some(silence) =
+                    silence_after(&line).or(event.is_some().then_some(Silence::Harmless))
+            {
+                self.begin_silence(silence, at);
+            }
+            let Some(event) = event else { continue };
             match event {
                 // The end of one prompt or subagent outdates nothing.
                 Event::Unblocked { call: Some(_) } | Event::SubagentEnded { .. } => {}
@@ -157,6 +202,36 @@ impl StatusFile {
             self.news.push(Observation { event, at });
         }
         self.news.drain(..self.news.len().saturating_sub(MAX_NEWS));
+    }
+
+    /// Ends the silence before a line of a chat, and begins the one after it.
+    fn begin_silence(&mut self, silence: Silence, at: Timestamp) {
+        self.news.retain(|it| !matches!(it.event, Event::Waiting(_)));
+        if self.silent_wait.take().is_some_and(|since| since <= at) {
+            self.news.push(Observation { event: Event::Unblocked { call: None }, at });
+        }
+        self.silence = None;
+        if let Silence::Means(event, length) = silence {
+            let due = at + length;
+            // A wait is news of the silence's end, and any other event of the line itself.
+            self.silent_wait = matches!(event, Event::Waiting(_)).then_some(due);
+            self.silence = Some((Observation { event, at: self.silent_wait.unwrap_or(at) }, due));
+        }
+    }
+
+    /// Notes a turn that may have been removed before the first look. If the log is at rest, any
+    /// turn that began before its last change is over.
+    fn note_unseen_rewind(&mut self) {
+        let Format::RewindingLog { is_at_rest, .. } = self.format else { return };
+        let modified = self.path.metadata().and_then(|file| file.modified());
+        let Some(age) = modified.ok().map(|time| time.elapsed().unwrap_or_default()) else {
+            return;
+        };
+        if is_at_rest(&self.path) {
+            // It is taken last, so that it hides no failure.
+            let at = agentnotify_platform::now() - age;
+            self.news.insert(0, Observation { event: Event::Interrupted, at });
+        }
     }
 }
 
@@ -298,6 +373,35 @@ mod tests {
         let events: Vec<_> = std::iter::from_fn(|| status.take()).map(|it| it.event).collect();
         let unblocked = |call: &str| Event::Unblocked { call: Some(call.into()) };
         assert_eq!(events, [unblocked("b"), unblocked("a"), Event::Interrupted]);
+    }
+
+    #[test]
+    fn a_silence_in_geminis_chat_counts_only_once_it_has_lasted() {
+        let line = |kind: &str, text: &str, seconds_ago| {
+            let at = agentnotify_platform::now() - Duration::from_secs(seconds_ago);
+            format!("{}\n", serde_json::json!({"type": kind, "content": text, "timestamp": at}))
+        };
+        let events = |lines: &[String]| {
+            let file = tempfile::NamedTempFile::new().unwrap();
+            std::fs::write(file.path(), lines.concat()).unwrap();
+            let mut status = StatusFile::new(RuntimeKind::Gemini, file.path()).unwrap();
+            status.read();
+            status.state_seen_at -= HOOK_HEAD_START;
+            Vec::from_iter(std::iter::from_fn(|| status.take()).map(|it| it.event))
+        };
+        let (request, blocked) =
+            (line("user", "", 300), line("warning", "Agent execution blocked", 9));
+        let switched = line("info", "Switched to fallback model", 9);
+        assert!(matches!(events(&[request.clone(), switched])[..], [Event::Waiting(_)]));
+        assert_eq!(events(&[line("user", "", 9)]), []);
+        assert_eq!(events(&[request.clone(), line("gemini", "", 290)]), []);
+        assert_eq!(
+            events(&[request.clone(), line("gemini", "", 9)]),
+            [Event::Unblocked { call: None }]
+        );
+        assert_eq!(events(&[request, line("info", "Request cancelled.", 9)]), [Event::Interrupted]);
+        assert_eq!(events(&[blocked.clone(), line("user", "", 8)]), []);
+        assert_eq!(events(&[blocked]), [Event::Interrupted]);
     }
 
     #[test]

@@ -35,7 +35,8 @@ pub struct Report {
     /// The hook's reply could keep this turn from ending.
     #[serde(default)]
     pub may_continue: bool,
-    /// The agent may go on after this end of a turn, and its status file will show when it stops.
+    /// The agent may go on after this end of a turn. Its status file will show when it stops, or
+    /// else [a pause](crate::agent::RuntimeKind::pause_between_turns) will.
     #[serde(default)]
     pub will_confirm_end: bool,
     /// `None` if the hook could not keep the session's state.
@@ -129,6 +130,12 @@ pub struct Wait {
     /// The agent has no prompt of its own, and goes on as soon as the hook ends.
     #[serde(default)]
     pub ends_with_hook: bool,
+    /// Only a long silence suggests it, so it holds only for an agent in the middle of a turn.
+    #[serde(default)]
+    pub is_a_guess: bool,
+    /// Other sessions share the agent's row, so a turn that begins or ends says nothing of it.
+    #[serde(default)]
+    pub outlasts_turns: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

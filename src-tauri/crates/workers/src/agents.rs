@@ -6,11 +6,15 @@ mod exit;
 use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
 use agentnotify_broker::{Broker, Result};
 use agentnotify_hooks::approval::{self, Approvals};
-use agentnotify_hooks::status_file::{Observation, SETTLING, StatusFile};
-use agentnotify_model::agent::{AgentId, EXIT_GRACE, ProcessId, Prompts, RuntimeKind, Watched};
+use agentnotify_hooks::status_file::{Observation, StatusFile};
+use agentnotify_model::Timestamp;
+use agentnotify_model::agent::{
+    Agent, AgentId, EXIT_GRACE, ProcessId, Prompts, RuntimeKind, Watched,
+};
 use agentnotify_model::api::Change;
 use agentnotify_model::remote::Remote;
 use tokio::time::{Instant, sleep_until};
@@ -31,10 +35,18 @@ struct Tasks {
     approvals: Task<Prompts>,
 }
 
+/// A pause follows the end of a turn, and confirms that end unless the agent goes on.
+#[derive(Clone, PartialEq)]
+struct Pause {
+    turn_began: Timestamp,
+    length: Duration,
+}
+
 pub async fn run(broker: Broker, links: Links) {
     let mut feed = broker.subscribe();
+    let files = FileWatcher::of_writes();
     let mut watcher =
-        Watcher { broker, links, files: FileWatcher::of_writes(), tasks: HashMap::new() };
+        Watcher { broker, links, files, tasks: HashMap::new(), pauses: HashMap::new() };
     let mut outcome = watcher.review(None).await;
     loop {
         if let Err(error) = outcome {
@@ -59,6 +71,8 @@ struct Watcher {
     links: Links,
     files: FileWatcher,
     tasks: HashMap<AgentId, Tasks>,
+    /// These need only a clock, so they also run here for the agents of linked machines.
+    pauses: HashMap<AgentId, Task<Pause>>,
 }
 
 impl Watcher {
@@ -69,12 +83,15 @@ impl Watcher {
             only.as_ref().is_none_or(|only| only == id) && live.iter().all(|agent| agent.id != *id)
         };
         self.tasks.retain(|id, _| !is_gone(id));
+        self.pauses.retain(|id, _| !is_gone(id));
         self.links
             .watched()
             .iter()
             .filter(|id| is_gone(id))
             .for_each(|id| self.links.watch(id, None));
         for agent in &live {
+            let pause = self.pauses.entry(agent.id.clone()).or_insert(Task(None));
+            pause.keep(&self.broker, &agent.id, pause_of(agent), follow_pause);
             let Some(watched) = self.broker.watched(agent).await? else { continue };
             // Another machine's pids and paths are never used here.
             match agent.binding().and_then(|identity| identity.remote()) {
@@ -126,6 +143,17 @@ impl<T: Clone + PartialEq + Send + 'static> Task<T> {
     }
 }
 
+fn pause_of(agent: &Agent) -> Option<Pause> {
+    let activity = agent.activity.as_ref().filter(|it| it.unconfirmed_end.is_some())?;
+    let length = agent.binding()?.runtime.kind.pause_between_turns()?;
+    Some(Pause { turn_began: activity.turn_began, length })
+}
+
+async fn follow_pause((broker, id): (Broker, AgentId), pause: Pause) -> Result<()> {
+    tokio::time::sleep(pause.length).await;
+    until_saved(|| broker.confirm_end(id.clone(), pause.turn_began)).await
+}
+
 async fn follow_processes(
     (broker, id): (Broker, AgentId),
     processes: Vec<ProcessId>,
@@ -162,7 +190,8 @@ async fn follow_file(
             file
         })
         .await;
-        due = due.or_else(|| file.has_news().then(|| Instant::now() + SETTLING));
+        let next = file.time_until_news().map(|time| Instant::now() + time);
+        due = due.into_iter().chain(next).min();
         tokio::select! {
             () = watch.changed() => {}
             () = sleep_until(due.unwrap_or_else(Instant::now)), if due.is_some() => {

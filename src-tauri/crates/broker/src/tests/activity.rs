@@ -23,20 +23,24 @@ fn event(step: &str) -> Event {
         "prompt" => Event::Prompted,
         "resume" => Event::Resumed,
         "tool" => Event::ToolEnded { tool: "Bash".into(), call, subagent: None },
-        "wait" | "nag" | "subwait" | "lastingwait" => Event::Waiting(Box::new(Wait {
-            kind: NotificationType::PERMISSION_REQUIRED,
-            headline: format!("wants {name}"),
-            message: name.into(),
-            call,
-            subagent: (word == "subwait").then(|| name.into()),
-            command: None,
-            may_repeat: word == "nag",
-            question: Some(Content::new(QuestionKind::Text, "?", vec![])),
-            hold_seconds: if word == "lastingwait" { LASTING_HOLD_SECONDS } else { 20 },
-            withholds_prompt: false,
-            outlasts_outages: false,
-            ends_with_hook: false,
-        })),
+        "wait" | "nag" | "subwait" | "lastingwait" | "sidewait" | "guess" => {
+            Event::Waiting(Box::new(Wait {
+                kind: NotificationType::PERMISSION_REQUIRED,
+                headline: format!("wants {name}"),
+                message: name.into(),
+                call,
+                subagent: (word == "subwait").then(|| name.into()),
+                command: None,
+                may_repeat: word == "nag",
+                question: Some(Content::new(QuestionKind::Text, "?", vec![])),
+                hold_seconds: if word == "lastingwait" { LASTING_HOLD_SECONDS } else { 20 },
+                withholds_prompt: false,
+                outlasts_outages: false,
+                ends_with_hook: false,
+                is_a_guess: word == "guess",
+                outlasts_turns: word == "sidewait",
+            }))
+        }
         "stop" => Event::TurnEnded { message, subagents: None },
         "spawn" => Event::SubagentStarted { id: name.into() },
         "join" => Event::SubagentEnded { id: name.into(), message, resumes: false },
@@ -99,6 +103,7 @@ async fn each_story_ends_in_the_right_state_with_the_right_cards() {
         ("prompt,spawn x,spawn y,spawn z,stop,join x,join y", Some(Working), "", 0),
         ("prompt,spawn x,spawn y,stop,join x,join y", Some(Finished), "finished", 1),
         ("prompt,spawn x,stop,prompt,stop", Some(Finished), "finished", 1),
+        ("sidewait a,prompt,esc,prompt,stop", Some(Waiting), "wants a, finished", 2),
         ("fail,idle", Some(Failed), "failed", 1),
         ("wait a,end,end", None, "", 1),
         ("stop,end", None, "finished", 1),
@@ -138,6 +143,16 @@ fn an_unconfirmed_end_is_announced_once_the_agent_is_seen_to_stop() {
             finishes += effects.announcements.len();
         }
         assert_eq!((activity.state, finishes), (state, alerts), "{story}");
+    }
+}
+
+#[tokio::test]
+async fn a_guess_at_a_wait_holds_only_in_the_middle_of_a_turn() {
+    for (step, state) in [("prompt", AgentState::Waiting), ("stop", AgentState::Finished)] {
+        let f = Fixture::new();
+        let id = report(&f, step).await.agent_id.unwrap();
+        f.broker.observe(id, event("guess a"), f.broker.now()).await.unwrap();
+        assert_eq!(seen(&f).await.0, Some(state));
     }
 }
 

@@ -23,7 +23,7 @@ pub const PROTOCOL: Protocol = Protocol {
     program: "copilot",
     variables: &["COPILOT_CLI"],
     hear,
-    status_format: Some(Format::RewindingLog(log::line)),
+    status_format: Some(Format::RewindingLog { event_of: log::line, is_at_rest: log::is_at_rest }),
     ..Protocol::PLAIN
 };
 

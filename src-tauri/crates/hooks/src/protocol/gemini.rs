@@ -18,7 +18,12 @@ pub const PROTOCOL: Protocol = Protocol {
     variables: &["GEMINI_CLI"],
     hear,
     reply,
-    status_format: Some(Format::Log(chat::event_of)),
+    status_format: Some(Format::Chat {
+        event_of: chat::event_of,
+        silence_after: chat::silence_after,
+    }),
+    // `AfterAgent` also runs before a queued prompt, and before another hook's decision to go on.
+    will_confirm_end: |_| true,
     rehearsal: |session| {
         ["AfterAgent", "SessionEnd"]
             .map(|name| (name, json!({"session_id": session, "prompt_response": REHEARSED})))

@@ -123,7 +123,8 @@ fn hear(name: &str, json: &Value) -> Result<Option<Heard>, Invalid> {
 fn waiting(wait: Wait, request: &Value, subagent: Option<String>) -> Event {
     // OpenCode never waits for the plugin, so its own prompt shows for as long as the hook runs.
     let (call, outlasts_outages) = (text(&request["id"]), true);
-    Event::Waiting(Box::new(Wait { call, subagent, outlasts_outages, ..wait }))
+    let outlasts_turns = request["sharesRow"] == true;
+    Event::Waiting(Box::new(Wait { call, subagent, outlasts_outages, outlasts_turns, ..wait }))
 }
 
 /// Makes the wait for a permission. It takes no answer unless its whole command or change is known.

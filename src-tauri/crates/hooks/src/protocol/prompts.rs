@@ -104,6 +104,8 @@ pub fn plain_wait(kind: NotificationType, headline: &str, message: &str) -> Wait
         withholds_prompt: false,
         outlasts_outages: false,
         ends_with_hook: false,
+        is_a_guess: false,
+        outlasts_turns: false,
     }
 }
 

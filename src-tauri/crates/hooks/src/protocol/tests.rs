@@ -201,6 +201,19 @@ fn opencode_gets_its_own_words_back() {
 }
 
 #[test]
+fn a_question_that_takes_only_choices_needs_some_in_every_part() {
+    let choose = json!({"question": "Which?", "options": [{"label": "A"}, {"label": "B"}]});
+    let accepts_text = |parts: Value, only_choices: bool| {
+        let properties = json!({"questions": parts, "takesOnlyChoices": only_choices});
+        let payload = json!({"type": "question.asked", "properties": properties});
+        Vec::from_iter(questions("opencode", &payload).iter().map(|it| it.accepts_text))
+    };
+    assert_eq!(accepts_text(json!([choose, choose]), false), [true, true]);
+    assert_eq!(accepts_text(json!([choose, choose]), true), [false, false]);
+    assert_eq!(accepts_text(json!([choose, {"question": "Why?"}]), true), [false; 0]);
+}
+
+#[test]
 fn opencode_offers_answers_only_for_what_is_shown_whole() {
     let shown = |mut request: Value| {
         request["patterns"] = json!(["part"]);

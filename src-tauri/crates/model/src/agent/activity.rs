@@ -76,6 +76,9 @@ pub struct OpenWait {
     pub call: Option<String>,
     pub subagent: Option<String>,
     pub command: Option<String>,
+    /// See [`Wait::outlasts_turns`].
+    #[serde(default)]
+    pub outlasts_turns: bool,
     pub since: Timestamp,
 }
 
@@ -193,6 +196,9 @@ impl Activity {
         if matches!(event, Event::TurnEnded { .. }) && !is_at_work {
             return Effects::default();
         }
+        if matches!(event, Event::Waiting(wait) if wait.is_a_guess) && !is_at_work {
+            return Effects::default();
+        }
         // A subagent that ends without a hook has not finished, which is all that could be said.
         let notify = context.notify && !matches!(event, Event::SubagentEnded { .. });
         let context = Context { notify, ..context };
@@ -221,6 +227,7 @@ impl Activity {
             call: wait.call.clone(),
             subagent: wait.subagent.clone(),
             command: wait.command.clone(),
+            outlasts_turns: wait.outlasts_turns,
             since,
         });
     }
@@ -251,7 +258,7 @@ impl<'a> Transition<'a> {
     }
 
     fn apply(&mut self, event: &Event) {
-        let is_own = |wait: &OpenWait| wait.subagent.is_none();
+        let is_own = |wait: &OpenWait| wait.subagent.is_none() && !wait.outlasts_turns;
         let now = self.context.now;
         self.settle_unconfirmed_end(event);
         match event {
@@ -427,7 +434,7 @@ impl<'a> Transition<'a> {
             self.activity.unconfirmed_end = Some(UnconfirmedEnd { notify: self.context.notify });
             return;
         }
-        self.end_waits(|_| true);
+        self.end_waits(|wait| !wait.outlasts_turns);
         self.enter(AgentState::Finished);
         let message = self.activity.held_back.take();
         self.announce(&Event::TurnEnded { message, subagents: None });

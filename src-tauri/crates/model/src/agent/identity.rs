@@ -82,6 +82,12 @@ impl RuntimeKind {
             Self::Unknown => "An agent",
         }
     }
+
+    /// Returns the longest pause before the agent goes on by itself after a turn, if only the
+    /// passing of that time can confirm that it has stopped.
+    pub fn pause_between_turns(self) -> Option<std::time::Duration> {
+        (self == Self::Gemini).then_some(std::time::Duration::from_millis(1500))
+    }
 }
 
 impl Runtime {

@@ -240,7 +240,6 @@ function beginTurn(session) {
     status: { type: "busy" },
   });
   Object.assign(session, { turn: { calls: new Map() }, isByPerson: undefined, isHeld: false });
-  restateOthers(session);
 }
 
 /** Notes a request to the model. A turn that only compacts, as `/compact` does, is no news. */
@@ -291,21 +290,14 @@ function endTurn(session, error = session.turn?.error) {
   session.summary = turn.summary;
   if (error) report(session, "session.error", { error });
   else finish(session);
-  restateOthers(session);
   if (isServer()) rest(session, FIRST_LOOK_MS, Date.now() + LONGEST_REST_MS);
+  else restateOthers();
 }
 
-/** Reports again what V1's other sessions do. All have one row, which this one has just changed. */
-function restateOthers(session) {
-  if (isServer() || session.parentID) return;
-  const isOther = (it) => rootOf(it) !== session.id;
-  const busy = [...sessions.values()].find((it) => it.turn && !it.parentID && isOther(it));
-  if (busy && !session.turn) report(busy, "session.resumed");
-  for (const prompt of [...prompts.values()]) {
-    if (!prompt.isReported || !isOther(prompt.session)) continue;
-    settle(prompt.request.id);
-    raise(prompt.session, prompt.type, prompt.request, prompt.callID);
-  }
+/** Reports that another of V1's sessions works on. All have one row, which a turn has just left. */
+function restateOthers() {
+  const busy = [...sessions.values()].find((it) => it.turn && !it.parentID);
+  if (busy) report(busy, "session.resumed");
 }
 
 /** Has the hook end a resting session once its terminal is gone, or else at the deadline. */
@@ -356,11 +348,11 @@ const isPrintMode = () => process.argv[2] === "run";
 /** Reports a prompt, with the tool call that it is about, unless OpenCode settles it itself. */
 function raise(session, type, request, callID) {
   if (isPrintMode()) return;
-  const prompt = { session, type, request, callID };
+  const prompt = { session, type, request };
   prompt.timer = setTimeout(() => {
     prompt.isReported = true;
     const input = session.turn?.calls.get(callID)?.input;
-    const payload = payloadOf(session, type, { ...request, input });
+    const payload = payloadOf(session, type, { ...request, input, sharesRow: !isServer() });
     enqueue(() => prompts.get(request.id) === prompt && waitForAnswer(prompt, payload));
   }, AUTO_REPLY_MS);
   prompts.set(request.id, prompt);

@@ -62,6 +62,13 @@ pub fn line(line: &Value) -> Option<Event> {
     }
 }
 
+/// Tells whether a log ends between two turns, with no subagent at work.
+pub fn is_at_rest(path: &Path) -> bool {
+    let Some((_, bytes)) = read_end(path, 0, MAX_BYTES) else { return false };
+    let log = Log { bytes, at: None };
+    log.ends_between_turns() && log.running_subagents().is_some_and(|running| running.is_empty())
+}
+
 impl Log {
     /// Reads the log for the hook with this `timestamp`. Copilot writes it in batches, so this waits
     /// for a line that is as new as the hook.
@@ -183,6 +190,20 @@ impl Log {
         None
     }
 
+    fn ends_between_turns(&self) -> bool {
+        for line in self.lines(&[""]).rev() {
+            let kind = line["type"].as_str().unwrap_or_default();
+            match (kind, line["data"]["hookType"].as_str()) {
+                ("session.start" | "session.resume" | "session.error" | "abort", _)
+                | ("hook.end", Some("agentStop")) => return true,
+                (_, Some("userPromptSubmitted")) => return false,
+                _ if kind.starts_with("session.") || kind.starts_with("hook.") => {}
+                _ => return false,
+            }
+        }
+        false
+    }
+
     fn has_caught_up(&self) -> bool {
         // The lines of one batch are not quite in the order of their times.
         self.lines(&[""]).rev().take(8).any(|line| time(&line["timestamp"]) >= self.at)
@@ -276,6 +297,23 @@ mod tests {
             (request.id, request.is_settled)
         });
         assert_eq!(found, [("2".into(), false), ("3".into(), false), ("1".into(), true)]);
+    }
+
+    #[test]
+    fn a_turn_is_under_way_from_its_first_hook_to_its_last() {
+        let plain = |kind| (kind, None, json!({}));
+        let hook = |kind, name| (kind, None, json!({"hookType": name}));
+        for (last, is_between) in [
+            (plain("session.model_change"), true),
+            (hook("hook.end", "agentStop"), true),
+            (plain("abort"), true),
+            (hook("hook.start", "userPromptSubmitted"), false),
+            (plain("assistant.turn_start"), false),
+            (plain("something.new"), false),
+        ] {
+            let lines = [plain("session.start"), last, plain("session.usage_checkpoint")];
+            assert_eq!(log(0, &lines).ends_between_turns(), is_between, "{lines:?}");
+        }
     }
 
     #[test]

@@ -6,20 +6,25 @@ use std::fs;
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
-use agentnotify_model::hook::Event;
+use agentnotify_model::NotificationType;
+use agentnotify_model::agent::RuntimeKind;
+use agentnotify_model::hook::{Event, Wait};
 use serde_json::Value;
 
 use crate::protocol::failure;
-use crate::status_file::last_lines;
+use crate::protocol::prompts::plain_wait;
+use crate::status_file::{Silence, last_lines};
 
 /// The starts of the notices that end a turn for which `AfterAgent` may never run: Esc, a refusal
 /// in the terminal, and the decisions of other hooks.
-const INTERRUPTIONS: [&str; 4] = [
-    "Request cancelled.",
-    "User cancelled the request.",
-    "Agent execution stopped",
-    "Agent execution blocked",
-];
+const INTERRUPTIONS: [&str; 3] =
+    ["Request cancelled.", "User cancelled the request.", "Agent execution stopped"];
+/// The start of the notice that another hook has refused a prompt, or has kept a turn going.
+const BLOCKED: &str = "Agent execution blocked";
+/// The start of the line that opens a chat, which looks like a request but is none.
+const OPENING: &str = "<session_context>";
+/// How long a request may go unanswered before a dialog is the likelier cause.
+const LONGEST_REPLY: Duration = Duration::from_secs(120);
 /// The starts of the notices, other than errors, that stand in for a reply.
 const DEAD_ENDS: [&str; 2] =
     ["Sending this message (", "The session has reached the maximum number of turns"];
@@ -43,15 +48,42 @@ pub fn event_of(line: &Value) -> Option<Event> {
     }
 }
 
+/// Returns what it would mean if nothing followed a line, or `None` if the line changes nothing.
+pub fn silence_after(line: &Value) -> Option<Silence> {
+    let starts_with = |text: &Value, start| text.as_str().is_some_and(|it| it.starts_with(start));
+    match line["type"].as_str()? {
+        "user" if starts_with(&line["content"][0]["text"], OPENING) => None,
+        // No hook, file or title tells of the dialogs that a refused request opens.
+        "user" => {
+            let message = "Its model has not replied for two minutes. \
+                           Its terminal may show a dialog, such as one about a used-up quota.";
+            let wait = plain_wait(NotificationType::INPUT_REQUIRED, "may be waiting", message);
+            let event = Event::Waiting(Box::new(Wait { is_a_guess: true, ..wait }));
+            Some(Silence::Means(event, LONGEST_REPLY))
+        }
+        "gemini" => Some(Silence::Harmless),
+        "info" | "warning" if starts_with(&line["content"], BLOCKED) => {
+            Some(Silence::Means(Event::Interrupted, RuntimeKind::Gemini.pause_between_turns()?))
+        }
+        _ => None,
+    }
+}
+
 /// Returns the failure of the turn that is ending. `AfterAgent` runs for a failed turn too.
 pub fn failure_of_turn(chat: &Path) -> Option<Event> {
+    let mut was_taken_back = false;
     for line in last_lines(chat) {
+        was_taken_back |= line.get("$rewindTo").or(line["$patch"].get("removeIds")).is_some();
         match line["type"].as_str() {
             Some("error") => return Some(failure(line["content"].as_str())),
             Some("gemini") => return None,
             Some("user") => {
-                let is_loop = line["content"][0]["text"].as_str()?.starts_with(LOOP_WARNING);
-                return is_loop.then(|| failure(Some("It halted, since the model was in a loop.")));
+                let text = line["content"][0]["text"].as_str().unwrap_or_default();
+                if text.starts_with(LOOP_WARNING) {
+                    return Some(failure(Some("It halted, since the model was in a loop.")));
+                }
+                // A failed request is taken back a moment before its error is written.
+                return was_taken_back.then(|| failure(Some("Its request to the model failed.")));
             }
             _ => {}
         }

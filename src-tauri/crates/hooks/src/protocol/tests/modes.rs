@@ -124,6 +124,8 @@ fn geminis_turn_has_failed_if_its_chat_ends_without_a_reply() {
         (&[&prompt, &error, &hint][..], true),
         (&[&reply, &too_long], true),
         (&[&looping, &json!({"$rewindTo": "1"})], true),
+        (&[&reply, &prompt, &json!({"$rewindTo": "1"})], true),
+        (&[&reply, &prompt], false),
         (&[&looping, &reply], false),
         (&[&error, &prompt, &reply, &hint], false),
         (&[&error, &notice("info", "Request cancelled.")], false),
@@ -131,8 +133,6 @@ fn geminis_turn_has_failed_if_its_chat_ends_without_a_reply() {
         let event = event_after("gemini", fixture("gemini/AfterAgent"), lines);
         assert_eq!(matches!(event, Event::Failed { .. }), has_failed, "{lines:?}");
     }
-    let blocked = notice("warning", "Agent execution blocked: Not on Fridays");
-    assert_eq!(chat::event_of(&blocked), Some(Event::Interrupted));
     assert_eq!(chat::event_of(&notice("error", "Unknown command: /x")), None);
 }
 

@@ -1,0 +1,97 @@
+//! What is particular to the real Gemini CLI.
+
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use agentnotify_tests::agents::{CodingAgent, DONE, Kind};
+use agentnotify_tests::{Api, Home, wait_until};
+use jiff::Timestamp;
+use serde_json::{Value, json};
+
+use crate::real_agents::connected;
+
+const FINISHED: &str = "Gemini CLI finished";
+
+#[test]
+fn it_finishes_once_at_the_true_end() {
+    let home = Home::default();
+    let (_daemon, api, agent) = (home.daemon(), home.api(), connected(&home, Kind::Gemini));
+    let command =
+        r#"if rm ~/block 2>/dev/null; then echo '{"decision":"deny","reason":"%slow"}'; fi"#;
+    let mut settings: Value = serde_json::from_str(&home.read(".gemini/settings.json")).unwrap();
+    let group = json!({"hooks": [{"type": "command", "command": command}]});
+    settings["hooks"]["AfterAgent"].as_array_mut().unwrap().push(group);
+    home.write(".gemini/settings.json", settings.to_string());
+    agent.start();
+
+    agent.say("%slow");
+    agent.wait_for_slow_request();
+    agent.say("%slow and queued");
+    agent.wait_for_text("Queued");
+    agent.release_slow_replies();
+    wait_until("the queued prompt", || agent.model_was_told("%slow and queued"));
+    finishes_after_the_slow_request(&agent, &api, 0);
+
+    home.write("block", "");
+    agent.say("%say Another hook disagrees.");
+    finishes_after_the_slow_request(&agent, &api, 1);
+
+    agent.say("%fail 400");
+    api.wait_for_overview("failed | Gemini CLI failed");
+    assert_eq!(api.titles(""), ["Gemini CLI failed", FINISHED, FINISHED]);
+}
+
+#[track_caller]
+fn finishes_after_the_slow_request(agent: &CodingAgent<'_>, api: &Api, earlier: usize) {
+    agent.wait_for_slow_request();
+    assert_eq!(api.titles("").len(), earlier, "it has finished too soon");
+    wait_until("the true end", || {
+        agent.release_slow_replies();
+        api.overview() == format!("finished | {FINISHED}")
+    });
+    assert_eq!(api.titles("").len(), earlier + 1);
+}
+
+#[test]
+fn its_dialog_about_a_used_up_quota_is_not_calm() {
+    const DOUBT: &str = "waiting | Gemini CLI may be waiting";
+    let home = Home::default();
+    let (_daemon, api, agent) = (home.daemon(), home.api(), connected(&home, Kind::Gemini));
+    agent.start();
+    agent.say("%fail 429");
+    agent.wait_for_text("Usage limit reached");
+    age_the_request(&home);
+    api.wait_for_overview(DOUBT);
+    agent.press("Down");
+    agent.press("Enter");
+    api.wait_for_overview("failed | Gemini CLI failed");
+
+    // A model that is only slow looks the same, until it replies.
+    agent.say("%slow");
+    agent.wait_for_slow_request();
+    age_the_request(&home);
+    api.wait_for_overview(DOUBT);
+    agent.release_slow_replies();
+    agent.wait_for_reply(DONE);
+    api.wait_for_overview(&format!("finished | {FINISHED}"));
+}
+
+/// Repeats the chat's last request as if it had been made two minutes ago.
+fn age_the_request(home: &Home) {
+    let path = chat(home);
+    let text = home.read(&path);
+    let mut lines = text.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+    let mut request = lines.rfind(|line| line.get("$set").is_none()).unwrap();
+    assert_eq!(request["type"], "user");
+    let made_at: Timestamp = request["timestamp"].as_str().unwrap().parse().unwrap();
+    request["timestamp"] = json!((made_at - Duration::from_secs(120)).to_string());
+    let mut file = File::options().append(true).open(path).unwrap();
+    file.write_all(format!("{request}\n").as_bytes()).unwrap();
+}
+
+fn chat(home: &Home) -> PathBuf {
+    let mut chats = fs::read_dir(home.path().join(".gemini/tmp/webshop/chats")).unwrap();
+    chats.next().unwrap().unwrap().path()
+}
