@@ -3,10 +3,11 @@
 use std::fs;
 
 use agentnotify_tests::agents::{CodingAgent, DONE, Kind, QUESTION};
-use agentnotify_tests::{Api, Home, Run, assert_contains, wait_until};
+use agentnotify_tests::{Api, Home, Run, Server, assert_contains, wait_until};
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::json;
 
+use crate::links::linked;
 use crate::real_agents::{answer, connected};
 
 const FINISHED: &str = "finished | Codex finished";
@@ -23,6 +24,28 @@ fn configure(home: &Home, line: &str) {
 
 fn only_agent(api: &Api) -> String {
     api.get("/v1/overview")["agents"][0]["agentId"].as_str().unwrap().to_owned()
+}
+
+fn can_jump(api: &Api) -> bool {
+    api.get("/v1/overview")["agents"][0]["canJump"] == true
+}
+
+/// Waits until the only agent is known to have lost its terminal, and checks what the list says then.
+#[track_caller]
+fn wait_for_no_terminal(api: &Api, overview: &str) {
+    wait_until("its terminal to be forgotten", || !can_jump(api));
+    assert_eq!(api.overview(), overview);
+}
+
+/// Waits until a jump to the newest card selects this session's window.
+#[track_caller]
+fn wait_for_a_jump_to(home: &Home, agent: &CodingAgent<'_>) {
+    let api = home.api();
+    agent.tmux(&["new-window", "cat"]);
+    wait_until("a jump to its terminal", || {
+        home.cli(&["jump", api.get("/v1/notifications")[0]["id"].as_str().unwrap()]);
+        agent.tmux(&["display-message", "-p", "#I"]).trim() == "0"
+    });
 }
 
 /// Kills the Codex in the terminal, which is the child of a launcher, and spares its server.
@@ -132,26 +155,169 @@ fn sessions_in_one_folder_each_have_their_own_terminal() {
     home.cli(&["jump"]);
     assert_eq!([window(&first).trim(), window(&second).trim()], ["1", "0"]);
 
-    // Its call now waits where nobody sees it.
+    second.deny_in_terminal();
+    api.wait_for_overview("idle |");
     kill_front_end(&home, &second);
-    api.wait_for_overview("| Codex failed");
+    wait_until("its row to leave", || api.overview().trim() == "|");
 
     first.tmux(&["select-window", "-t", ":0"]);
     first.say("%say Hello there.");
-    api.wait_for_overview("finished | Codex failed, Codex finished");
+    api.wait_for_overview(FINISHED);
     let id = only_agent(&api);
     let sent = home.cli(&["inbox", "send", "--agent", &id, "--message", "News"]).json();
     assert_eq!(sent["activated"], true);
     first.wait_for_text("has 1 unacked entry");
     first.wait_for_reply(DONE);
 
-    // Quitting is no failure. The server goes on with the turn, whose end is still told.
+    // The server goes on with the turn after Codex is quit.
     first.say("%slow");
     first.wait_for_slow_request();
     first.quit();
-    api.wait_for_overview("| Codex failed");
+    wait_for_no_terminal(&api, "working |");
     first.release_slow_replies();
-    api.wait_for_overview("finished | Codex failed, Codex finished");
+    api.wait_for_overview(FINISHED);
+}
+
+#[test]
+fn a_wait_outlasts_its_terminal_and_moves_to_the_one_that_resumes_it() {
+    let home = Home::default();
+    let (daemon, api, first) = (home.daemon(), home.api(), on_the_shared_server(&home));
+    let [second, third, fourth] = [(); 3].map(|()| first.sibling());
+    first.start_in_a_shell();
+    first.say("%run touch allowed");
+    first.wait_for_approval_prompt();
+    let [question] = api.pending();
+    first.tmux(&["kill-pane"]);
+    wait_for_no_terminal(&api, WAITING);
+    assert_contains(&home.cli(&["jump"]).stderr, "no terminal is known to show it");
+
+    second.resume("--last");
+    second.wait_for_approval_prompt();
+    wait_for_a_jump_to(&home, &second);
+    assert_eq!(answer(&home, &["allow"])["id"], question["id"]);
+    api.wait_for_overview(FINISHED);
+    assert!(first.project().join("allowed").exists());
+    assert_eq!(api.titles("").len(), 2);
+
+    // Of the other terminals on the session, the one that names it takes over, in an outage too.
+    second.enter_plan_mode();
+    second.say("%ask");
+    api.pending::<1>();
+    third.resume("--last");
+    fourth.resume(question["session_id"].as_str().unwrap());
+    third.wait_for_text(QUESTION);
+    fourth.wait_for_text(QUESTION);
+    drop(daemon);
+    kill_front_end(&home, &second);
+    let _daemon = home.daemon();
+    wait_for_a_jump_to(&home, &fourth);
+    answer(&home, &["SQLite"]);
+    api.wait_for_overview(FINISHED);
+    assert_contains(fourth.tool_results().last().unwrap(), "SQLite");
+
+    fourth.quit();
+    api.wait_for_overview("| Codex finished");
+}
+
+#[test]
+fn a_turn_outlasts_its_terminal_and_a_resumed_session_is_followed() {
+    let home = Home::default();
+    let (_daemon, api, first) = (home.daemon(), home.api(), on_the_shared_server(&home));
+    let [second, third] = [(); 2].map(|()| first.sibling());
+    first.start();
+    first.say("%slow");
+    first.wait_for_slow_request();
+    kill_front_end(&home, &first);
+    wait_for_no_terminal(&api, "working |");
+
+    second.resume("--last");
+    second.wait_for_text("esc to interrupt");
+    first.release_slow_replies();
+    api.wait_for_overview(FINISHED);
+    wait_for_a_jump_to(&home, &second);
+    second.quit();
+    api.wait_for_overview("| Codex finished");
+
+    third.resume("--last");
+    third.wait_for_reply(DONE);
+    third.say("%run touch allowed && sleep 100");
+    api.wait_for_overview(WAITING);
+    wait_for_a_jump_to(&home, &third);
+    kill_front_end(&home, &third);
+    wait_for_no_terminal(&api, WAITING);
+    answer(&home, &["allow"]);
+    wait_until("the command", || first.project().join("allowed").exists());
+    api.wait_for_overview("working |");
+
+    // Only the server's death cuts the turn short.
+    let server = api.get("/v1/notifications")[0]["pid"].as_i64().unwrap();
+    kill_process(Pid::from_raw(server.try_into().unwrap()).unwrap(), Signal::KILL).unwrap();
+    api.wait_for_overview("| Codex failed");
+}
+
+#[test]
+fn over_a_link_a_click_allows_what_it_asks() {
+    let (laptop, server, _daemon) = linked(Home::default());
+    let (api, first) = (laptop.api(), on_the_shared_server(&server));
+    let second = first.sibling();
+    first.start();
+    first.say("%run touch allowed");
+    first.wait_for_approval_prompt();
+    api.pending::<1>();
+    kill_front_end(&server, &first);
+    wait_for_no_terminal(&api, WAITING);
+
+    Server::cut_link(&laptop);
+    second.resume("--last");
+    second.wait_for_approval_prompt();
+    Server::restore_link(&laptop);
+    wait_until("its new terminal", || api.overview() == WAITING && can_jump(&api));
+    answer(&laptop, &["allow"]);
+    api.wait_for_overview(FINISHED);
+    assert!(first.project().join("allowed").exists());
+    assert_eq!(api.get("/v1/overview")["agents"][0]["host"], "box");
+    assert_eq!(api.titles("").len(), 2);
+
+    second.quit();
+    api.wait_for_overview("| Codex finished");
+}
+
+#[test]
+fn a_request_for_further_permissions_is_a_wait() {
+    for is_shared in [true, false] {
+        let home = Home::default();
+        let (_daemon, api) = (home.daemon(), home.api());
+        let agent =
+            if is_shared { on_the_shared_server(&home) } else { connected(&home, Kind::Codex) };
+        let (settings, on) =
+            (home.read(".codex/config.toml"), "[features]\nrequest_permissions_tool = true");
+        home.write(".codex/config.toml", settings.replace("[features]", on));
+        agent.start();
+        let input = json!({"permissions": {"network": {"enabled": true}}, "reason": "To fetch"});
+        agent.say(&format!("%tool request_permissions {input}"));
+        agent.wait_for_text("grant these permissions");
+        api.wait_for_overview("waiting | Codex wants further permissions");
+        assert_eq!(api.get("/v1/notifications")[0]["message"], "To fetch");
+        agent.press("Enter");
+        api.wait_for_overview(FINISHED);
+    }
+}
+
+#[test]
+fn doctor_tells_whether_the_server_can_be_joined() {
+    let home = Home::default();
+    let agent = on_the_shared_server(&home);
+    assert_eq!(home.check("codex server"), "");
+    agent.start();
+    assert_contains(&home.check("codex server"), "ok: it can be joined");
+
+    fs::remove_file(home.path().join(".codex/app-server-control/app-server-control.sock")).unwrap();
+    let check = home.check("codex server");
+    assert_contains(&check, "warning: Codex's server has no socket");
+    assert_contains(&check, "prompts are withheld");
+
+    agent.cli(&["uninstall", "codex"]).text();
+    assert_eq!(home.check("codex server"), "");
 }
 
 #[test]

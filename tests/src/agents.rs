@@ -131,6 +131,21 @@ impl<'home> CodingAgent<'home> {
     pub fn start_with(&self, arguments: &[&str]) {
         let mut command = self.command(self.kind.program());
         self.terminal.open(command.args(self.kind.arguments(self.shared_server)).args(arguments));
+        self.wait_for_start();
+    }
+
+    /// Starts the agent from an interactive shell, as a person does.
+    #[track_caller]
+    pub fn start_in_a_shell(&self) {
+        self.terminal.open(self.command("bash").arg("--norc"));
+        let words = [&[self.kind.program()], self.kind.arguments(self.shared_server)].concat();
+        self.terminal.type_text(&words.join(" "));
+        self.press("Enter");
+        self.wait_for_start();
+    }
+
+    #[track_caller]
+    fn wait_for_start(&self) {
         // OpenCode 1 draws nothing for most of its start, which is the longest by far.
         let deadline = Instant::now() + 3 * PATIENCE;
         while self.screen().trim().is_empty() && Instant::now() < deadline {
@@ -147,6 +162,14 @@ impl<'home> CodingAgent<'home> {
             assert!(!self.terminal.has_exited(), "the agent exited");
             self.kind.is_ready(&screen)
         });
+    }
+
+    /// Starts Codex on an earlier session, given by its id or as `--last`, and waits for nothing.
+    #[track_caller]
+    pub fn resume(&self, session: &str) {
+        let mut command = self.command(self.kind.program());
+        command.args(self.kind.arguments(self.shared_server)).args(["resume", session]);
+        self.terminal.open(&command);
     }
 
     /// The words of a command that shows its terminal.

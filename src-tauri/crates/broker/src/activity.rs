@@ -63,6 +63,11 @@ impl Transaction<'_> {
             let agent_id = self.end_session(&report.caller)?;
             return Ok(Receipt { agent_id, ..Receipt::default() });
         }
+        // A server's session may have changed terminals since a report that is sent again was made.
+        if let Some(catch_up) = report.catch_up.as_ref().filter(|_| report.caller.runtime.shared) {
+            let state = &catch_up.snapshot.state;
+            (report.caller, report.seat) = (state.caller.clone(), state.activity.seat.clone());
+        }
         let mut agent = self.current_or_new(&report.caller)?;
         let known = agent.activity.as_ref().and_then(|activity| activity.revision);
         let catch_up = report.catch_up.take();
@@ -97,6 +102,9 @@ impl Transaction<'_> {
         }
         report.seat = reachable(report.seat);
         report.locate(agent.activity.get_or_insert_with(|| Activity::new(self.now)));
+        if report.caller.runtime.shared && report.seat.is_some() {
+            self.reseat_cards(&agent)?;
+        }
 
         let Some(mut update) = Update::of(self, &mut agent) else { return Ok(Receipt::default()) };
         match catch_up {

@@ -72,7 +72,7 @@ impl Broker {
         }))
     }
 
-    /// Takes the agent offline if one of its processes has exited.
+    /// Looks whether one of the agent's processes has exited, which as a rule takes it offline.
     pub async fn probe_agent(&self, id: AgentId) -> Result<()> {
         self.transact(move |tx| {
             tx.db.agent(&id)?.map(|agent| tx.if_alive(agent)).transpose().map(drop)
@@ -190,8 +190,35 @@ impl Transaction<'_> {
         let Some(ending) = local.and_then(|identity| identity.ending(process::is_running)) else {
             return Ok(Some(agent));
         };
-        self.end_agent(&mut agent, ending)?;
-        Ok(None)
+        self.note_exit(&mut agent, ending)?;
+        Ok(agent.binding().is_some().then_some(agent))
+    }
+
+    /// Ends an agent one of whose processes has exited, unless its server goes on with its turn.
+    pub(crate) fn note_exit(&mut self, agent: &mut Agent, ending: Ending) -> Result<()> {
+        match (&mut agent.identity, &mut agent.activity) {
+            (Some(identity), Some(activity))
+                if ending == Ending::Detached && activity.outlasts_its_terminal() =>
+            {
+                identity.leave_terminal();
+                activity.seat = None;
+                self.reseat_cards(agent)?;
+                self.save_agent(agent)
+            }
+            _ => self.end_agent(agent, ending),
+        }
+    }
+
+    /// Makes the agent's active cards lead to the terminal that it has now.
+    pub(crate) fn reseat_cards(&mut self, agent: &Agent) -> Result<()> {
+        let seat = sender_of(agent, Scope::Hook).seat;
+        for mut card in self.db.active_of_agent(&agent.id)? {
+            if card.seat != seat {
+                card.set_seat(seat.clone());
+                self.save(card, false)?;
+            }
+        }
+        Ok(())
     }
 
     /// Retires the hooked agents that have no known process, and of which nothing has been heard

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use agentnotify_model::agent::Agent;
 use agentnotify_model::api::{Change, JumpRequest, NotificationFilter};
 use agentnotify_model::decision::Outcome;
 use agentnotify_model::seat::{Jump, Reach, Seat};
@@ -53,11 +54,16 @@ impl Broker {
                 open.iter().flatten().chain(&notification).map(|n| n.id).collect();
             notifications.sort_unstable();
             notifications.dedup();
+            let is_on_a_server =
+                agent.as_ref().and_then(Agent::binding).is_some_and(|it| it.runtime.shared);
+            let obstacle = if is_on_a_server {
+                "its session runs on a server, and no terminal is known to show it"
+            } else {
+                "its sender's terminal is not known"
+            };
             let seat =
                 notification.and_then(|n| n.seat).or_else(|| Some(agent?.activity?.seat?.into()));
-            Ok(seat
-                .map(|seat| Destination { seat, notifications })
-                .ok_or("its sender's terminal is not known"))
+            Ok(seat.map(|seat| Destination { seat, notifications }).ok_or(obstacle))
         })
         .await
     }

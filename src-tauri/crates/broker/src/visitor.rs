@@ -183,7 +183,7 @@ impl Visitor {
         self.broker.observe(id, event, self.broker.now() - age).await
     }
 
-    /// Ends the agent, unless it has moved on to other processes.
+    /// Takes in the exit of an agent's process, unless the agent has moved on to others.
     pub async fn note_exit(&self, id: AgentId, process: ProcessId) -> Result<()> {
         let visitor = self.clone();
         self.broker
@@ -196,7 +196,7 @@ impl Visitor {
                 };
                 let Some(mut agent) = tx.db.agent(&id)?.filter(lived_by_it) else { return Ok(()) };
                 let ending = agent.binding().and_then(|it| it.ending(|id| id != process));
-                tx.end_agent(&mut agent, ending.unwrap_or(Ending::Died))
+                tx.note_exit(&mut agent, ending.unwrap_or(Ending::Died))
             })
             .await
     }

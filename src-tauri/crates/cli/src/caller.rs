@@ -61,7 +61,7 @@ pub fn seat_of(runtime: &Runtime, lineage: &[Process], folder: Option<String>) -
 }
 
 /// Finds the identity and the seat of a session on Codex's shared server, which knows its terminal.
-/// Asking takes up to `time`, and is done only when a turn or a wait begins.
+/// Asking takes up to `time`, and is done only when a wait begins, or a turn begins or ends.
 pub fn on_codexs_server(
     runtime: Runtime,
     event: &Event,
@@ -69,7 +69,9 @@ pub fn on_codexs_server(
     time: Duration,
 ) -> (Identity, Option<Seat>) {
     let mut identity = of_runtime(runtime, &[]);
-    if !matches!(event, Event::Started | Event::Prompted | Event::Resumed | Event::Waiting(_)) {
+    let begins =
+        matches!(event, Event::Started | Event::Prompted | Event::Resumed | Event::Waiting(_));
+    if !begins && !matches!(event, Event::TurnEnded { .. }) {
         return (identity, None);
     }
     let front_end = match Thread::connect(&identity.runtime, time).and_then(|mut it| it.front_end())

@@ -140,12 +140,12 @@ impl SessionFile {
     /// Applies the report of the hook that this process is.
     pub fn apply(&self, report: &Report) -> Result<Step, FileError> {
         let mut file = self.open_to_write().when("open", &self.path)?;
-        let stored = read_state(&mut file);
+        let mut stored = read_state(&mut file);
+        if let Some(state) = stored.as_mut().filter(|state| state.caller.runtime.shared) {
+            state.note_exits(process::is_running);
+        }
         // A session that reports after its end has been resumed, or has outlived its terminal.
-        let has_moved =
-            |it: &Identity| it.runtime.shared && it.ending(process::is_running).is_some();
         let mut state = stored
-            .filter(|state| !has_moved(&state.caller))
             .filter(|state| state.ending.is_none() || report.event == Event::Ended)
             .unwrap_or_else(|| SessionState::new(random::id(), report.caller.clone(), now()));
         let Event::Waiting(wait) = &report.event else {
@@ -182,7 +182,7 @@ impl SessionFile {
     /// its hooks, and prompts that the person has dealt with in the terminal.
     pub fn snapshot(&self) -> Option<Snapshot> {
         let mut state = self.read()?;
-        state.ending = state.ending.or_else(|| state.caller.ending(process::is_running));
+        state.note_exits(process::is_running);
         for prompt in &mut state.prompts {
             if prompt.hook.process().is_some_and(|hook| !process::is_running(hook)) {
                 prompt.hook = HookState::Gone;

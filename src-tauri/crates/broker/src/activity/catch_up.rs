@@ -51,6 +51,9 @@ impl Transaction<'_> {
             known.place = theirs.place.clone();
             known.status_file = theirs.status_file.clone().or(known.status_file.take());
             known.seat = reachable(theirs.seat.clone()).or(known.seat.take());
+            if snapshot.state.caller.runtime.shared {
+                self.reseat_cards(agent)?;
+            }
         }
         match Update::of(self, agent) {
             Some(mut update) => update.reconcile(snapshot),

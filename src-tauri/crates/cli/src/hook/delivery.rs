@@ -6,11 +6,13 @@ use std::time::{Duration, Instant};
 
 use agentnotify_client::{Client, ClientError, Endpoint, Queue, Request};
 use agentnotify_hooks::session_files::{SessionFile, SessionFiles, this_hook};
-use agentnotify_model::agent::{HookState, SessionState, Snapshot, Step};
+use agentnotify_model::agent::{Ending, HookState, SessionState, Snapshot, Step};
 use agentnotify_model::hook::{CatchUp, Event, Receipt, Report, outcome_key};
 use agentnotify_model::{Draft, Record, Scope, Submission, SubmissionId, Target};
 use agentnotify_platform::sender_config::SenderConfig;
-use agentnotify_platform::{DataDir, background, credentials, last_good, now, random, tool};
+use agentnotify_platform::{
+    DataDir, background, credentials, last_good, now, process, random, tool,
+};
 
 use super::log;
 use crate::caller;
@@ -37,6 +39,13 @@ impl<'a> Delivery<'a> {
         let dir = DataDir::locate(None).ok().filter(|_| config.enabled);
         let mut kept = None;
         report.revisions = None;
+        // A relay's later reports are copies of its first, whose terminal may have closed since.
+        if report.caller.runtime.shared
+            && report.caller.ending(process::is_running) == Some(Ending::Detached)
+        {
+            report.caller.leave_terminal();
+            report.seat = None;
+        }
         if let Some(files) = dir.as_ref().map(SessionFiles::of) {
             if report.event == Event::Started {
                 files.remove_abandoned();

@@ -12,12 +12,12 @@ use std::time::Duration;
 use std::{env, fs, thread};
 
 use agentnotify_hooks::protocol::codex::requests::{
-    Answerer, ExpectedRequest, Request, Subscription,
+    Answerer, ExpectedRequest, News, Request, Subscription,
 };
 use agentnotify_hooks::protocol::codex::server::{self, ServerError};
 use agentnotify_hooks::protocol::{Heard, Protocol};
 use agentnotify_hooks::runtime;
-use agentnotify_model::agent::{EXIT_GRACE, RuntimeKind};
+use agentnotify_model::agent::{EXIT_GRACE, Ending, Identity, Runtime, RuntimeKind};
 use agentnotify_model::hook::{Event, LASTING_HOLD_SECONDS, Report, Wait};
 use agentnotify_platform::{background, private, process, random, tool};
 use serde_json::Value;
@@ -25,12 +25,15 @@ use serde_json::Value;
 use super::conversation::Conversation;
 use super::delivery::Delivery;
 use super::log;
+use crate::caller;
 
 /// The word after the agent's name that makes `agentnotify hook` a relay.
 pub const FLAG: &str = "--relay";
 /// How long a relay may take to get ready, while the prompt is withheld.
 const START_TIME: Duration = Duration::from_secs(15);
 const SUBSCRIBING_TIME: Duration = Duration::from_secs(5);
+/// How often a relay looks whether the Codex that shows its prompt has exited.
+const LOOK_INTERVAL: Duration = Duration::from_secs(1);
 const LIFETIME: Duration = Duration::from_secs(LASTING_HOLD_SECONDS);
 
 /// Hands a wait over to a relay if one can answer it, and tells whether one has taken it.
@@ -145,7 +148,7 @@ impl Relay<'_> {
             });
             // The end of a wait must not overtake its beginning.
             let _ = was_asked.recv();
-            match subscription.await_end(request) {
+            match self.await_end(&mut subscription, request) {
                 Ok(()) => self.end_wait(request),
                 Err(error) => self.leave_to_the_terminal(&error, Some(request)),
             }
@@ -174,11 +177,44 @@ impl Relay<'_> {
         Ok(())
     }
 
+    /// Waits until the request has ended. The server keeps it open when its terminal closes, and
+    /// shows it in any that resumes the session, of which no hook tells.
+    fn await_end(
+        &self,
+        subscription: &mut Subscription,
+        request: &Request,
+    ) -> Result<(), ServerError> {
+        let mut known = self.report.caller.clone();
+        loop {
+            let news = subscription.await_news(request, LOOK_INTERVAL)?;
+            if news == News::Ended {
+                return Ok(());
+            }
+            let has_lost_its_terminal = known.ending(process::is_running) == Some(Ending::Detached);
+            if has_lost_its_terminal || (known.terminals.is_empty() && news == News::Joined) {
+                known.leave_terminal();
+                known = self.report_terminal(known.runtime);
+            }
+        }
+    }
+
+    /// Looks for the session's terminal, and reports it if there is one.
+    fn report_terminal(&self, runtime: Runtime) -> Identity {
+        let (caller, seat) =
+            caller::on_codexs_server(runtime, &Event::Started, None, SUBSCRIBING_TIME);
+        if seat.is_some() {
+            let report = self.report_with(Event::Started);
+            self.begin(Report { caller: caller.clone(), seat, ..report }).send();
+            self.conversation.watchdog.allow(LIFETIME);
+        }
+        caller
+    }
+
     fn end_wait(&self, request: &Request) {
         let mut report = self.report_with(Event::Unblocked { call: Some(request.key.clone()) });
         // The session may have moved to another terminal since.
-        (report.seat, report.caller.runtime.shell) = (None, None);
-        report.caller.terminals.clear();
+        report.caller.leave_terminal();
+        report.seat = None;
         self.begin(report).send();
     }
 

@@ -60,6 +60,11 @@ impl CodingAgent {
         AGENTS.iter().copied().find(is_named)
     }
 
+    /// Returns the folder of the user's settings for it.
+    pub fn user_folder(&self, machine: &Machine) -> PathBuf {
+        (self.folder.user)(machine)
+    }
+
     /// Whether it is on this machine: its settings exist, or its command does.
     pub fn is_present(&self, machine: &Machine) -> bool {
         (self.folder.user)(machine).is_dir()

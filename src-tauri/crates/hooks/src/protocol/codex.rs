@@ -1,5 +1,6 @@
 //! Codex's hooks. Its rollout and its shared server tell what those leave out.
 
+mod front_end;
 pub mod requests;
 mod rollout;
 pub mod server;
@@ -40,6 +41,9 @@ pub const PROTOCOL: Protocol = Protocol {
 };
 
 const QUESTION_TOOL: &str = "request_user_input";
+/// The tool that asks for a wider sandbox. No hook can answer its prompt.
+const PERMISSIONS_TOOL: &str = "request_permissions";
+const WANTS_PERMISSIONS: &str = "wants further permissions";
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -93,6 +97,16 @@ fn hear(name: &str, json: &Value) -> Result<Option<Heard>, Invalid> {
             let wait;
             (wait, further) = prompts::questions(input, call, OwnPrompt::Withheld);
             Event::Waiting(Box::new(Wait { subagent, ..wait }))
+        }
+        ("PreToolUse", subagent) if tool == PERMISSIONS_TOOL => {
+            let never_asks = json["permission_mode"] == "bypassPermissions";
+            if never_asks || rollout::reviews_by_itself(&transcript) {
+                return Ok(None);
+            }
+            let reason = input["reason"].as_str().unwrap_or_default();
+            let kind = NotificationType::PERMISSION_REQUIRED;
+            let wait = prompts::plain_wait(kind, WANTS_PERMISSIONS, reason);
+            Event::Waiting(Box::new(Wait { call, subagent, withholds_prompt: true, ..wait }))
         }
         // The older `notify` setting, which also fires for a hidden thread that writes titles.
         ("agent-turn-complete", _)

@@ -155,6 +155,15 @@ impl Activity {
         self.state == AgentState::Working || !self.waits.is_empty() || has_lost_its_hook
     }
 
+    /// Tells whether a server has a turn to go on with when the session's terminal is gone. It
+    /// keeps a call's prompt open too, whereas any other dialog is the terminal's own.
+    pub fn outlasts_its_terminal(&self) -> bool {
+        if self.waits.is_empty() {
+            return self.state == AgentState::Working;
+        }
+        self.waits.iter().any(|wait| wait.call.is_some())
+    }
+
     /// Returns the open wait that this report raised.
     pub fn wait_of(&self, report: &SubmissionId) -> Option<&OpenWait> {
         self.waits.iter().find(|wait| wait.report.as_ref() == Some(report))

@@ -185,7 +185,11 @@ impl Identity {
     pub fn absorb(&mut self, caller: &Self) {
         let is_elsewhere =
             |new: &Terminal| self.terminals.iter().any(|old| old.kind == new.kind && !old.is(new));
-        if caller.terminals.len() > self.terminals.len()
+        if caller.runtime.shared && !caller.terminals.is_empty() {
+            // Another program may show it now, even in the same terminal.
+            self.terminals.clone_from(&caller.terminals);
+            self.runtime.shell = None;
+        } else if caller.terminals.len() > self.terminals.len()
             || caller.terminals.first().is_some_and(is_elsewhere)
         {
             self.terminals.clone_from(&caller.terminals);
@@ -213,13 +217,19 @@ impl Identity {
     /// Tells how the session ended, if one of its processes has exited.
     pub fn ending(&self, is_running: impl Fn(ProcessId) -> bool) -> Option<Ending> {
         let exited = self.processes().find(|process| !is_running(*process))?;
-        Some(if Some(exited) == self.runtime.shell {
-            Ending::Quit
-        } else if self.runtime.shared && self.runtime.process.is_some_and(is_running) {
+        Some(if self.runtime.shared && self.runtime.process.is_some_and(is_running) {
             Ending::Detached
+        } else if Some(exited) == self.runtime.shell {
+            Ending::Quit
         } else {
             Ending::Died
         })
+    }
+
+    /// Forgets the terminal, so that the session lives by its server alone.
+    pub fn leave_terminal(&mut self) {
+        self.terminals.clear();
+        self.runtime.shell = None;
     }
 
     pub fn retain_processes(&mut self, keep: &dyn Fn(ProcessId) -> bool) {

@@ -82,19 +82,15 @@ pub enum Ending {
     Quit,
     /// Its process is gone without a word.
     Died,
-    /// The program that showed it has exited, and its server runs on. So does a turn there.
+    /// The program that showed it has exited, and its server runs on. This ends no session that
+    /// [outlasts its terminal](Activity::outlasts_its_terminal).
     Detached,
 }
 
 impl Ending {
     /// Tells whether this end has cut the agent's work short.
     pub fn is_failure(self, activity: &Activity) -> bool {
-        match self {
-            Self::Quit => false,
-            Self::Died => activity.is_in_mid_turn(),
-            // Nobody can quit at a call's prompt, and the call now waits where nobody sees it.
-            Self::Detached => activity.waits.iter().any(|wait| wait.call.is_some()),
-        }
+        self == Self::Died && activity.is_in_mid_turn()
     }
 }
 
@@ -178,6 +174,20 @@ impl SessionState {
             ended_prompts,
             announcements: effects.announcements,
             opened_wait: effects.opens_wait,
+        }
+    }
+
+    /// Takes in the exits of the session's processes, which end it or leave it without a terminal.
+    pub fn note_exits(&mut self, is_running: impl Fn(ProcessId) -> bool) {
+        if self.ending.is_some() {
+            return;
+        }
+        match self.caller.ending(is_running) {
+            Some(Ending::Detached) if self.activity.outlasts_its_terminal() => {
+                self.caller.leave_terminal();
+                self.activity.seat = None;
+            }
+            ending => self.ending = ending,
         }
     }
 

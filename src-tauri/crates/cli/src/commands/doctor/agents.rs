@@ -1,4 +1,7 @@
-use agentnotify_hooks::install::{AGENTS, CodingAgent, Machine};
+use std::path::Path;
+
+use agentnotify_hooks::install::{AGENTS, CodingAgent, Machine, Problem};
+use agentnotify_hooks::protocol::codex::server::{self, ServerError};
 use agentnotify_model::api::Check;
 
 /// For each coding agent on this machine: that it is connected, or what is wrong.
@@ -19,5 +22,30 @@ fn checks_where(wanted: impl Fn(&CodingAgent, &Machine) -> bool) -> Vec<Check> {
         }
     };
     let present = AGENTS.iter().filter(|agent| wanted(agent, &machine));
-    present.flat_map(|agent| agent.checks(&machine)).collect()
+    let mut checks = Vec::new();
+    for agent in present {
+        checks.extend(agent.checks(&machine));
+        // On Windows, no relay is started.
+        if cfg!(unix)
+            && agent.id == "codex"
+            && !agent.inspect(&machine).iter().any(|it| matches!(it, Problem::NotConnected))
+        {
+            checks.extend(codex_server(&agent.user_folder(&machine)));
+        }
+    }
+    checks
+}
+
+/// Checks that Codex's shared server can be joined, if one runs.
+fn codex_server(codex_home: &Path) -> Option<Check> {
+    const NAME: &str = "codex server";
+    let Err(error) = server::probe(codex_home)? else {
+        return Some(Check::ok(NAME, "it can be joined, so a prompt and its card show together"));
+    };
+    let remedy = match error {
+        ServerError::TooOld => "Update Codex, and then run: codex app-server daemon restart",
+        _ => "When no Codex is at work, run: codex app-server daemon restart",
+    };
+    let detail = format!("{error}, so Codex's prompts are withheld while their cards show");
+    Some(Check::warning(NAME, detail, remedy))
 }

@@ -49,7 +49,7 @@ static HOOKS: HookTable = HookTable {
         vec![
             Event::report("SessionStart"),
             Event::report("UserPromptSubmit"),
-            Event::question("PreToolUse").matching("request_user_input"),
+            Event::question("PreToolUse").matching("request_user_input|request_permissions"),
             Event::question("PermissionRequest"),
             Event::report("PostToolUse"),
             Event::report("Stop"),

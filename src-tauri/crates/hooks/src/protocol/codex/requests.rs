@@ -15,18 +15,22 @@ use agentnotify_platform::now;
 use serde_json::{Map, Value, json};
 
 use super::server::{ServerError, Thread};
-use super::{QUESTION_TOOL, rollout, subject_of_command, subject_of_patch};
+use super::{
+    PERMISSIONS_TOOL, QUESTION_TOOL, WANTS_PERMISSIONS, rollout, subject_of_command,
+    subject_of_patch,
+};
 use crate::protocol::prompts::{self, OwnPrompt, Verdict};
 
 const COMMAND: &str = "item/commandExecution/requestApproval";
 const FILE_CHANGE: &str = "item/fileChange/requestApproval";
+const PERMISSIONS: &str = "item/permissions/requestApproval";
 const QUESTIONS: &str = "item/tool/requestUserInput";
 
 /// An expected request is the one that Codex makes once a hook has ended with no opinion.
 pub struct ExpectedRequest {
     method: &'static str,
     turn: String,
-    /// The id of the model's call, which only a question's hook is told.
+    /// The id of the model's call, which only a hook that runs before a tool is told.
     call: Option<String>,
     rollout: Option<PathBuf>,
 }
@@ -46,6 +50,16 @@ pub struct Request {
     method: &'static str,
     params: Value,
     patch: Option<String>,
+}
+
+/// The news is what has happened while a request is open.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum News {
+    None,
+    /// Another client may have joined the conversation.
+    Joined,
+    /// The request has been answered by anyone, or withdrawn.
+    Ended,
 }
 
 /// An answerer sends the answer to one request.
@@ -70,10 +84,12 @@ impl ExpectedRequest {
             "Bash" => COMMAND,
             // This request names only the call, whose patch is in the rollout.
             "apply_patch" if is_recorded(&payload["tool_input"]["command"]) => FILE_CHANGE,
+            PERMISSIONS_TOOL => PERMISSIONS,
             QUESTION_TOOL => QUESTIONS,
             _ => return None,
         };
-        let call = payload["tool_use_id"].as_str().filter(|_| method == QUESTIONS);
+        let call =
+            payload["tool_use_id"].as_str().filter(|_| matches!(method, PERMISSIONS | QUESTIONS));
         let turn = payload["turn_id"].as_str()?.to_owned();
         Some(Self { method, turn, call: call.map(str::to_owned), rollout })
     }
@@ -119,17 +135,19 @@ impl Subscription {
         Ok(Answerer { thread: self.thread.sender()?, request })
     }
 
-    /// Waits until the request has been answered by anyone, or withdrawn.
-    pub fn await_end(&mut self, request: &Request) -> Result<(), ServerError> {
-        loop {
-            let message = self.thread.receive()?;
-            let (method, params) = (&message["method"], &message["params"]);
-            let is_resolved =
-                method == "serverRequest/resolved" && params["requestId"] == request.id;
-            if is_resolved || ends_the_turn(method, params) {
-                return Ok(());
-            }
-        }
+    /// Waits up to `time` for news of the conversation, and tells what it means for the request.
+    pub fn await_news(&mut self, request: &Request, time: Duration) -> Result<News, ServerError> {
+        let Some(message) = self.thread.receive_within(time)? else { return Ok(News::None) };
+        let (method, params) = (&message["method"], &message["params"]);
+        let is_resolved = method == "serverRequest/resolved" && params["requestId"] == request.id;
+        Ok(if is_resolved || ends_the_turn(method, params) {
+            News::Ended
+        } else if method.as_str().is_some_and(|method| method.starts_with("thread/goal/")) {
+            // The only sign of a new client is that the server repeats the goal, or that there is none.
+            News::Joined
+        } else {
+            News::None
+        })
     }
 }
 
@@ -159,6 +177,7 @@ impl Request {
                 subject_of_patch(patch).permission(None, OwnPrompt::Shown)
             }
             (FILE_CHANGE, _, None) => without_answers("wants to change files", &Value::Null),
+            (PERMISSIONS, ..) => without_answers(WANTS_PERMISSIONS, &Value::Null),
             _ => {
                 let wait;
                 (wait, further) = prompts::questions(params, None, OwnPrompt::Shown);

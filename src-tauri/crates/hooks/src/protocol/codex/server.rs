@@ -3,25 +3,26 @@
 //! The server speaks JSON-RPC over a WebSocket on a Unix socket that only its user can reach.
 
 use std::collections::VecDeque;
-use std::path::PathBuf;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use agentnotify_model::agent::{Runtime, RuntimeKind};
 use agentnotify_model::wake::Miss;
-use agentnotify_platform::ports::Ports;
-use agentnotify_platform::process;
+use agentnotify_platform::process::{self, Process};
 use agentnotify_platform::socket::{self, Socket};
-use agentnotify_platform::tool::Until;
 use serde_json::{Value, json};
 use tungstenite::protocol::Role;
-use tungstenite::{Message, WebSocket};
+use tungstenite::{HandshakeError, Message, WebSocket};
 
 use super::PROTOCOL;
+use crate::runtime::is_named;
 
 /// The oldest Codex, as its major and minor version, whose server is known to behave as we expect.
 const OLDEST_VERSION: (u32, u32) = (0, 177);
-/// The name under which the Codex in a terminal offers tools to its threads, on a port of its own.
-const FRONT_END_TOOLS: &str = "codex_tui";
+/// Where the server listens, within Codex's folder.
+const CONTROL_SOCKET: &str = "app-server-control/app-server-control.sock";
+const PROBE_TIME: Duration = Duration::from_secs(3);
 const WAKE_TIME: Duration = Duration::from_secs(5);
 
 /// A server error is why a session's server cannot be used.
@@ -29,6 +30,10 @@ const WAKE_TIME: Duration = Duration::from_secs(5);
 pub enum ServerError {
     #[error("the session is not on a Codex server that takes other clients")]
     NotShared,
+    #[error("Codex's server has no socket of this user's at {}", .0.display())]
+    NoSocket(PathBuf),
+    #[error("Codex's server did not answer in time")]
+    Silent,
     #[error("Codex's server is older than {}.{}", OLDEST_VERSION.0, OLDEST_VERSION.1)]
     TooOld,
     #[error("Codex's server does not have the session open")]
@@ -43,7 +48,7 @@ pub enum ServerError {
 pub struct Thread {
     pub(super) id: String,
     socket: WebSocket<Socket>,
-    deadline: Instant,
+    pub(super) deadline: Instant,
     calls: u64,
     /// What arrived while a call waited for its result.
     unread: VecDeque<Value>,
@@ -52,16 +57,28 @@ pub struct Thread {
 impl Thread {
     /// Connects to the server of a session. Connecting and all calls must be done within `time`.
     pub fn connect(runtime: &Runtime, time: Duration) -> Result<Self, ServerError> {
-        let deadline = Instant::now() + time;
         let found = socket_path(runtime).zip(runtime.session.clone());
         let (path, id) = found.ok_or(ServerError::NotShared)?;
+        let mut thread = Self::join(&path, id, time)?;
+        // Other calls would open a conversation that the person has closed.
+        let is_loaded = thread.loaded()?.contains(&thread.id);
+        if is_loaded { Ok(thread) } else { Err(ServerError::NotLoaded) }
+    }
+
+    /// Connects to the server at this path, and checks its version.
+    fn join(path: &Path, id: String, time: Duration) -> Result<Self, ServerError> {
+        let deadline = Instant::now() + time;
         // Codex puts a link there, since the path may be too long for a socket.
-        let path = std::fs::read_link(&path).unwrap_or(path);
+        let path = std::fs::read_link(path).unwrap_or(path.to_owned());
         if !socket::is_own(&path) {
-            return Err(ServerError::NotShared);
+            return Err(ServerError::NoSocket(path));
         }
         let stream = socket::connect(&path, time).map_err(lost)?;
-        let (socket, _) = tungstenite::client("ws://localhost/", stream).map_err(lost)?;
+        let (socket, _) =
+            tungstenite::client("ws://localhost/", stream).map_err(|error| match error {
+                HandshakeError::Interrupted(_) => ServerError::Silent,
+                HandshakeError::Failure(error) => lost(error),
+            })?;
         let mut thread = Self { id, socket, deadline, calls: 0, unread: VecDeque::new() };
 
         let client = json!({"name": "agentnotify", "version": env!("CARGO_PKG_VERSION")});
@@ -70,28 +87,13 @@ impl Thread {
             return Err(ServerError::TooOld);
         }
         thread.send(&json!({"method": "initialized"}))?;
-        // Other calls would open a conversation that the person has closed.
-        let loaded = thread.call("thread/loaded/list", json!({}))?;
-        let is_loaded =
-            loaded["data"].as_array().is_some_and(|ids| ids.contains(&json!(thread.id)));
-        if is_loaded { Ok(thread) } else { Err(ServerError::NotLoaded) }
+        Ok(thread)
     }
 
-    /// Finds the process that shows this conversation in a terminal.
-    pub fn front_end(&mut self) -> Result<Option<u32>, ServerError> {
-        let wanted = json!({"threadId": self.id, "serverName": FRONT_END_TOOLS, "detail": "toolsAndAuthOnly"});
-        let listing = self.call("mcpServerStatus/list", wanted)?;
-        let origin = listing["data"][0]["httpOrigin"].as_str().unwrap_or_default();
-        let Some(port) = origin.rsplit_once(':').and_then(|(_, port)| port.parse().ok()) else {
-            return Ok(None);
-        };
-        let mut ports = Ports::default();
-        let owner = process::all().into_iter().find(|process| {
-            process.name.trim_end_matches(".exe") == PROTOCOL.program
-                && !(PROTOCOL.is_shared)(Some(process))
-                && ports.of(process.id.pid, &Until(self.deadline)).contains(&port)
-        });
-        Ok(owner.map(|process| process.id.pid))
+    /// Lists the ids of the conversations that the server has open.
+    pub(super) fn loaded(&mut self) -> Result<Vec<String>, ServerError> {
+        let mut listing = self.call("thread/loaded/list", json!({}))?;
+        Ok(serde_json::from_value(listing["data"].take()).unwrap_or_default())
     }
 
     /// Asks for this conversation's events and requests, which from now on are waited for without
@@ -118,17 +120,30 @@ impl Thread {
         }
     }
 
+    /// Returns the next such message, or `None` if the server has been silent for `time`.
+    pub(super) fn receive_within(&mut self, time: Duration) -> Result<Option<Value>, ServerError> {
+        self.socket.get_ref().set_read_timeout(Some(time)).map_err(lost)?;
+        match self.receive() {
+            Err(ServerError::Silent) => Ok(None),
+            received => received.map(Some),
+        }
+    }
+
     pub(super) fn send(&mut self, message: &Value) -> Result<(), ServerError> {
         self.socket.send(Message::text(message.to_string())).map_err(lost)
     }
 
-    fn call(&mut self, method: &'static str, params: Value) -> Result<Value, ServerError> {
+    pub(super) fn call(
+        &mut self,
+        method: &'static str,
+        params: Value,
+    ) -> Result<Value, ServerError> {
         self.calls += 1;
         self.send(&json!({"id": self.calls, "method": method, "params": params}))?;
         loop {
             let left = self.deadline.saturating_duration_since(Instant::now());
             if left < Duration::from_millis(1) {
-                return Err(lost("it did not answer in time"));
+                return Err(ServerError::Silent);
             }
             self.socket.get_ref().set_read_timeout(Some(left)).map_err(lost)?;
             let mut message = self.read()?;
@@ -150,8 +165,11 @@ impl Thread {
                     }
                 }
                 Ok(_) => {}
-                Err(tungstenite::Error::Io(error))
-                    if error.kind() == std::io::ErrorKind::Interrupted => {}
+                Err(tungstenite::Error::Io(error)) => match error.kind() {
+                    ErrorKind::Interrupted => {}
+                    ErrorKind::WouldBlock | ErrorKind::TimedOut => return Err(ServerError::Silent),
+                    _ => return Err(lost(error)),
+                },
                 Err(error) => return Err(lost(error)),
             }
         }
@@ -161,6 +179,18 @@ impl Thread {
 /// Tells whether a session is on a Codex server to which other clients can connect.
 pub fn takes_clients(runtime: &Runtime) -> bool {
     socket_path(runtime).is_some()
+}
+
+/// Tries to join the shared server of this folder of Codex's. Returns `None` if none runs.
+pub fn probe(codex_home: &Path) -> Option<Result<(), ServerError>> {
+    let path = codex_home.join(CONTROL_SOCKET);
+    let is_its_server = |process: &Process| {
+        is_named(&process.name, PROTOCOL.program)
+            && (PROTOCOL.is_shared)(Some(process))
+            && socket_of(process.id.pid).is_some_and(|own| own == path)
+    };
+    let runs = process::all().iter().any(is_its_server);
+    runs.then(|| Thread::join(&path, String::new(), PROBE_TIME)?.loaded().map(drop))
 }
 
 /// Starts a turn with this text, if the session is idle. Returns `None` unless it is on Codex's
@@ -187,7 +217,10 @@ fn start_turn_if_idle(runtime: &Runtime, text: &str) -> Result<bool, ServerError
 /// Returns where a session's server listens. One that an editor runs over a pipe has no such place.
 fn socket_path(runtime: &Runtime) -> Option<PathBuf> {
     let is_shared = runtime.shared && runtime.kind == RuntimeKind::Codex;
-    let pid = runtime.process.filter(|_| is_shared)?.pid;
+    socket_of(runtime.process.filter(|_| is_shared)?.pid)
+}
+
+fn socket_of(pid: u32) -> Option<PathBuf> {
     let words = process::command(pid);
     let path = words.iter().find_map(|word| Some(word.split_once("unix://")?.1))?;
     if !path.is_empty() {
@@ -197,7 +230,7 @@ fn socket_path(runtime: &Runtime) -> Option<PathBuf> {
     let folder = |name| process::variable_in(&environment, name).map(PathBuf::from);
     let home = folder(if cfg!(windows) { "USERPROFILE" } else { "HOME" });
     let codex_home = folder("CODEX_HOME").or(home.map(|home| home.join(".codex")))?;
-    Some(codex_home.join("app-server-control").join("app-server-control.sock"))
+    Some(codex_home.join(CONTROL_SOCKET))
 }
 
 /// Reads the major and the minor version from `codex-tui/0.177.3 (Debian 12.0.0; x86_64)`.

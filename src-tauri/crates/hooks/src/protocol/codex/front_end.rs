@@ -1,0 +1,97 @@
+//! Finding a conversation's front end: the Codex that shows it in a terminal.
+//!
+//! A front end offers tools to its conversations on a port of its own, which the server names. But
+//! the server goes on naming the first one's port for as long as it has the conversation open, so a
+//! front end that has resumed it since is known only by its command line or its folder.
+
+use std::fs;
+use std::path::PathBuf;
+
+use agentnotify_platform::ports::Ports;
+use agentnotify_platform::process;
+use agentnotify_platform::tool::Until;
+use serde_json::json;
+
+use super::PROTOCOL;
+use super::server::{ServerError, Thread};
+use crate::runtime::is_named;
+
+/// The name under which a front end offers its tools.
+const TOOLS: &str = "codex_tui";
+
+/// A front end is a running Codex that may be a client of the server.
+struct FrontEnd {
+    pid: u32,
+    words: Vec<String>,
+    ports: Vec<u16>,
+}
+
+impl Thread {
+    /// Finds the process that shows this conversation in a terminal.
+    pub fn front_end(&mut self) -> Result<Option<u32>, ServerError> {
+        let Some(port) = self.port_of(&self.id.clone())? else { return Ok(None) };
+        let mut running = FrontEnd::all(&Until(self.deadline));
+        let first = running.iter().find(|it| it.ports.contains(&port));
+        if let Some(found) = first.or_else(|| running.iter().rfind(|it| it.was_given(&self.id))) {
+            return Ok(Some(found.pid));
+        }
+        let Some(folder) = self.folder_of(&self.id.clone())? else { return Ok(None) };
+        running.retain(|it| process::folder(it.pid).is_some_and(|own| own == folder));
+        if running.is_empty() {
+            return Ok(None);
+        }
+        // What is left once the other conversations have their front ends must be this one's.
+        let mut taken = Vec::new();
+        for other in self.loaded()? {
+            let Some(its_port) = self.port_of(&other)?.filter(|it| *it != port) else { continue };
+            match running.iter().find(|it| it.ports.contains(&its_port) || it.was_given(&other)) {
+                Some(front_end) => taken.push(front_end.pid),
+                None if self.folder_of(&other)?.as_ref() == Some(&folder) => return Ok(None),
+                None => {}
+            }
+        }
+        running.retain(|it| !taken.contains(&it.pid));
+        Ok(if let [only] = &running[..] { Some(only.pid) } else { None })
+    }
+
+    /// Returns the port of the front end that opened a conversation.
+    fn port_of(&mut self, id: &str) -> Result<Option<u16>, ServerError> {
+        let wanted = json!({"threadId": id, "serverName": TOOLS, "detail": "toolsAndAuthOnly"});
+        let listing = match self.call("mcpServerStatus/list", wanted) {
+            // It has been closed meanwhile.
+            Err(ServerError::Refused(_)) if id != self.id => return Ok(None),
+            listing => listing?,
+        };
+        let origin = listing["data"][0]["httpOrigin"].as_str().unwrap_or_default();
+        Ok(origin.rsplit_once(':').and_then(|(_, port)| port.parse().ok()))
+    }
+
+    fn folder_of(&mut self, id: &str) -> Result<Option<PathBuf>, ServerError> {
+        let state = self.call("thread/read", json!({"threadId": id}))?;
+        Ok(state["thread"]["cwd"].as_str().and_then(|folder| fs::canonicalize(folder).ok()))
+    }
+}
+
+impl FrontEnd {
+    /// Lists them, oldest first.
+    fn all(until: &Until) -> Vec<Self> {
+        let mut processes = process::all();
+        processes
+            .retain(|it| is_named(&it.name, PROTOCOL.program) && !(PROTOCOL.is_shared)(Some(it)));
+        processes.sort_by_key(|process| process.id.started);
+        let (mut listening, mut found) = (Ports::default(), Vec::new());
+        for pid in processes.iter().map(|process| process.id.pid) {
+            let (words, ports) = (process::command(pid), listening.of(pid, until));
+            let has_own_server = words.iter().any(|word| word == "--no-daemon");
+            if !ports.is_empty() && !has_own_server {
+                found.push(Self { pid, words, ports });
+            }
+        }
+        found
+    }
+
+    /// Tells whether it was started to resume this conversation.
+    fn was_given(&self, id: &str) -> bool {
+        ["resume", id].iter().all(|wanted| self.words.iter().any(|word| word == wanted))
+    }
+}
