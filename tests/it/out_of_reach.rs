@@ -8,6 +8,8 @@ use serde_json::{Value, json};
 use crate::hooks::{claude, quiet_home};
 use crate::tui::{EMPTY, Pane};
 
+const ELSEWHERE: &str = "this machine's agents report elsewhere";
+
 /// A second home, linked as `box` by a command that fails while the link is cut.
 pub struct Machine<'laptop> {
     laptop: &'laptop Home,
@@ -18,33 +20,39 @@ pub struct Machine<'laptop> {
 impl<'laptop> Machine<'laptop> {
     pub fn link(laptop: &'laptop Home) -> Self {
         let (_agent, home) = quiet_home();
+        let machine = Self { laptop, home, _agent };
+        machine.add_link();
+        machine
+    }
+
+    pub fn add_link(&self) {
+        let Self { laptop, home, .. } = self;
         let script = r#"test -e "$1/cut" && exit 1
             echo $$ >"$1/link.pid"; HOME=$1 XDG_RUNTIME_DIR=$1 exec "$0" link serve"#;
         let cli = program("agentnotify");
         let [cli, folder] = [&cli, home.path()].map(|path| path.to_str().unwrap());
         laptop.cli(&["link", "add", "box", "--", "sh", "-c", script, cli, folder]).text();
-        Self { laptop, home, _agent }
     }
 
-    fn signal(&self, signal: Signal) {
+    pub fn signal(&self, signal: Signal) {
         let pid = Pid::from_raw(self.home.read("link.pid").trim().parse().unwrap()).unwrap();
         kill_process(pid, signal).unwrap();
     }
 
-    fn cut(&self) {
+    pub fn cut(&self) {
         self.home.write("cut", "");
         self.signal(Signal::KILL);
         self.wait_for("down");
     }
 
-    fn restore(&self) {
+    pub fn restore(&self) {
         std::fs::remove_file(self.home.path().join("cut")).unwrap();
         self.laptop.operator_api().post("/v1/links/box/retry", json!({})).expect(200);
         self.wait_for("up");
     }
 
     #[track_caller]
-    fn wait_for(&self, state: &str) {
+    pub fn wait_for(&self, state: &str) {
         wait_until(state, || self.laptop.operator_api().get("/v1/links")[0]["state"] == state);
     }
 }
@@ -216,7 +224,7 @@ fn a_linked_machine_points_to_the_desktop_and_never_asks_for_a_broker() {
     // Senders prefer the link to a broker without a desktop, whose empty list proves nothing.
     let _own = server.daemon();
     pane.shows("Agents report elsewhere");
-    assert_contains(&status(server, "text"), "agents show on your desktop");
+    assert_eq!(status(server, "text"), ELSEWHERE);
     assert_eq!(waybar(server), json!(["?", "unknown"]));
 }
 
@@ -238,4 +246,30 @@ fn where_no_broker_has_run_nothing_is_calm_until_one_does() {
     home.send("blocked", "Live");
     pane.shows("Live");
     assert!(!pane.screen().contains("Not connected"));
+}
+
+#[test]
+fn a_broker_that_hooks_bypass_says_so_and_catches_up_when_they_no_longer_do() {
+    let laptop = Home::default();
+    let _daemon = laptop.daemon();
+    let machine = Machine::link(&laptop);
+    let server = &machine.home;
+    machine.cut();
+    let (_own, api, port) = (server.daemon(), server.api(), server.port.to_string());
+    server.hook("claude", &claude("UserPromptSubmit"));
+    assert_eq!(api.overview(), "working |");
+
+    machine.restore();
+    let hook = server.start_hook("claude", &claude("PermissionRequest"));
+    laptop.api().wait_for_overview("waiting | Claude Code wants to run a command");
+    assert_eq!(api.overview(), "unknown |");
+    assert_eq!(server.cli(&["status", "--json"]).json()["reportsElsewhere"], true);
+    assert_eq!(server.cli(&["status", "--port", &port]).text().trim_end(), ELSEWHERE);
+    assert_contains(&server.cli(&["list", "--port", &port]).stderr, ELSEWHERE);
+    server.cli(&["jump"]).assert_failed(1, "agents report elsewhere");
+
+    machine.cut();
+    drop(hook);
+    assert_eq!(api.overview(), "waiting | Claude Code wants to run a command");
+    assert_eq!(status(server, "text"), "1 waiting");
 }

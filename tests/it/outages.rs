@@ -1,5 +1,6 @@
 //! The list after an outage of the broker or of a link, and after an agent's death.
 
+mod links;
 mod model;
 
 use agentnotify_tests::agents::{CodingAgent, Kind};
@@ -20,7 +21,7 @@ fn interactive_home() -> (Process, Home) {
 }
 
 /// Returns the text of all the files in which the machine keeps its sessions' states.
-fn session_states(home: &Home) -> String {
+pub fn session_states(home: &Home) -> String {
     let files = std::fs::read_dir(home.queue().with_file_name("agents")).into_iter().flatten();
     files.filter_map(|file| std::fs::read_to_string(file.ok()?.path()).ok()).collect()
 }
@@ -49,6 +50,7 @@ fn a_wait_that_began_without_a_broker_arrives_with_its_buttons_and_no_secret_was
     assert!(!session_states(&home).contains("hunter2"));
 
     let (_daemon, api) = (home.daemon(), home.operator_api());
+    assert_eq!(api.overview(), COMMAND_CARD, "the very first answer has the wait");
     let [question] = api.pending();
     assert_eq!(
         (&*api.overview(), &question["prompt"]),

@@ -104,6 +104,41 @@ fn the_very_next_session_delivers_after_one_was_dropped_or_hangs() {
 }
 
 #[test]
+fn rows_are_unknown_from_the_end_of_their_session_until_the_next_report() {
+    const CARD: &str = "Claude Code wants to run a command";
+    let (mut laptop, (_agent, mut far)) = (Home::default(), quiet_home());
+    far.set("CLAUDE_CODE_ENTRYPOINT", "cli");
+    let server = forwarded_to(&mut laptop, far);
+    let (daemon, api) = (laptop.daemon(), laptop.api());
+    let session = log_in(&laptop);
+    server.hook("claude", &claude("UserPromptSubmit"));
+    assert_eq!(api.overview(), "working |");
+    drop(session);
+    api.wait_for_overview("unknown |");
+    assert_contains(laptop.cli(&["status"]).text(), "is out of reach");
+
+    // A hook that is cut off has not been refused in its terminal.
+    let session = log_in(&laptop);
+    let hook = server.start_hook("claude", &claude("PermissionRequest"));
+    api.wait_for_overview(&format!("waiting | {CARD}"));
+    wait_until("the hook to hold", || crate::outages::session_states(&server).contains("holding"));
+    drop(session);
+    api.wait_for_overview(&format!("unknown | {CARD}"));
+    let _session = log_in(&laptop);
+    api.wait_for_overview(&format!("waiting | {CARD}"));
+    let [question] = api.pending();
+    laptop.cli(&["answer", question["id"].as_str().unwrap(), "allow"]).text();
+    assert_contains(&hook.finish(), r#""behavior":"allow""#);
+
+    // Reports may have been lost while no broker ran.
+    drop(daemon);
+    let _daemon = laptop.daemon();
+    assert_eq!(laptop.api().overview(), "unknown |");
+    server.hook("claude", &claude("Stop"));
+    assert_eq!(laptop.api().overview(), "finished | Claude Code finished");
+}
+
+#[test]
 fn sessions_that_share_a_connection_share_its_socket() {
     let mut laptop = Home::default();
     let server = forwarded_to(&mut laptop, Home::default());

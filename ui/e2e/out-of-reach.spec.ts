@@ -2,7 +2,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import AxeBuilder from "@axe-core/playwright";
 import { expect, type Page } from "@playwright/test";
-import { test, type App } from "./app";
+import { App, freePort, test } from "./app";
 import { card } from "./cards";
 import { controlTime } from "./time";
 
@@ -97,6 +97,28 @@ for (const surface of ["inbox", "popover"]) {
     await expect(page.getByRole("listitem")).not.toContainText("unknown");
   });
 }
+
+test("the pages of a broker that hooks bypass say so, and then catch up", async ({ app, page }) => {
+  const ELSEWHERE = "This machine’s agents report elsewhere";
+  await open(app, page, "inbox");
+  const laptop = new App(page, await freePort());
+  try {
+    await laptop.start();
+    const script = "HOME=$0 XDG_RUNTIME_DIR=$0 exec agentnotify link serve";
+    laptop.cli("link", "add", "server", "--", "/bin/sh", "-c", script, app.home);
+    await app.hook("claude", "shop", "UserPromptSubmit");
+    await expect(page.getByRole("heading", { name: ELSEWHERE })).toBeVisible();
+    await expect(page.getByText(CALM)).toBeHidden();
+    await expect(page).toHaveTitle(/^\(\?\)/);
+    await page.getByRole("link", { name: "Agents" }).click();
+    await expect(page.getByText("None that can be seen from here.")).toBeVisible();
+    await expect(page.getByText(ELSEWHERE)).toBeVisible();
+  } finally {
+    await laptop.dispose();
+  }
+  await expect(page.getByRole("listitem").filter({ hasText: "shop" })).toContainText("working");
+  await expect(page.getByText(ELSEWHERE)).toBeHidden();
+});
 
 test("a page notices a broker that has frozen with its stream open", async ({ app, page }) => {
   await controlTime(page);

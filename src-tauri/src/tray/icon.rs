@@ -33,7 +33,7 @@ macro_rules! image {
 
 impl Look {
     pub fn of(summary: &Summary) -> Self {
-        let is_in_doubt = !summary.out_of_reach.is_empty();
+        let is_in_doubt = summary.is_in_doubt();
         let face = match summary.waiting {
             _ if summary.pause.is_some() => Face::Paused,
             0 if is_in_doubt => Face::Unknown,

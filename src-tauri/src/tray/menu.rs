@@ -123,7 +123,7 @@ fn heading(overview: &Overview) -> Option<String> {
     } else if agents > 0 {
         Some(format!("{} waiting in a terminal", counted(agents as u64, "agent")))
     } else {
-        overview.summary.out_of_reach.is_empty().then(|| "Nobody is waiting".to_owned())
+        (!overview.summary.is_in_doubt()).then(|| "Nobody is waiting".to_owned())
     }
 }
 

@@ -309,7 +309,11 @@ export type OutOfReach = { name: LinkName, state: LinkState,
 /**
  * When the link was last up, or first tried.
  */
-since: Timestamp, };
+since: Timestamp, 
+/**
+ * It has a forwarded socket and no link, so only the person can reconnect it.
+ */
+isForwarded: boolean, };
 
 export type JumpRequest = { 
 /**
@@ -351,9 +355,13 @@ waiting: number,
  */
 active: number, pause: Pause | null, 
 /**
- * The linked machines that cannot be heard. While there are any, more may be waiting.
+ * The machines that cannot be heard. While there are any, more may be waiting.
  */
-outOfReach: Array<OutOfReach>, };
+outOfReach: Array<OutOfReach>, 
+/**
+ * This machine's agents report through a link or a forwarded socket, past this broker.
+ */
+reportsElsewhere: boolean, };
 
 export type TypeStyle = { label: string, 
 /**

@@ -8,10 +8,11 @@
 
   const live = getLive();
   const overview = followed((api) => api.overview(""));
-  const waiting = $derived(overview.value?.summary.waiting ?? 0);
-  const isOutOfReach = $derived(Boolean(overview.value?.summary.outOfReach.length));
+  const summary = $derived(overview.value?.summary);
+  const waiting = $derived(summary?.waiting ?? 0);
+  const isInDoubt = $derived(Boolean(summary?.outOfReach.length || summary?.reportsElsewhere));
   /** How many wait, with a question mark while there may be more. */
-  const count = $derived(`${waiting || ""}${isOutOfReach || live.failure ? "?" : ""}`);
+  const count = $derived(`${waiting || ""}${isInDoubt || live.failure ? "?" : ""}`);
 
   let path = $state(location.hash.slice(2));
   /** A click on the open page's link leads back to its start, out of any form. */
@@ -20,7 +21,7 @@
 
   $effect(() => {
     if (!page && path !== "welcome" && overview.value)
-      location.replace(overview.value.firstRun ? "#/welcome" : "#/inbox");
+      location.replace(overview.value.firstRun && !isInDoubt ? "#/welcome" : "#/inbox");
   });
 </script>
 

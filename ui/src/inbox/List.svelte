@@ -10,7 +10,7 @@
   import Card from "./Card.svelte";
   import Caveat from "./Caveat.svelte";
   import { MAX_LIMIT, type Inbox, type Writing } from "./inbox.svelte";
-  import { describeReach, explainReach } from "./reach";
+  import { doubtOf } from "./reach";
 
   const { inbox }: { inbox: Inbox } = $props();
 
@@ -21,7 +21,7 @@
   const updates = $derived(inbox.selection.rows.filter((row) => !row.isWaiting));
   const hasAgents = $derived(Boolean(inbox.overview?.agents.length) || inbox.writing !== null);
   const isEmpty = $derived(inbox.selection.rows.length === 0 && !hasAgents);
-  const outOfReach = $derived(inbox.overview?.summary.outOfReach ?? []);
+  const doubt = $derived(inbox.overview && doubtOf(inbox.overview.summary, clock.now));
 
   /** How many match a search is not known, beyond those that are listed. */
   function mayHaveMore(listed: number, total: number): boolean {
@@ -43,7 +43,7 @@
 {/snippet}
 
 {#snippet retry()}
-  <Button onclick={() => inbox.retryLinks()}>Try now</Button>
+  {#if doubt?.canRetry}<Button onclick={() => inbox.retryLinks()}>Try now</Button>{/if}
 {/snippet}
 
 {#if inbox.failure?.code === "unauthorized"}
@@ -74,9 +74,9 @@
     <div class="stale">
       <Caveat title="Reconnecting… This list may be out of date." text={inbox.failure.message} />
     </div>
-  {:else if outOfReach.length > 0}
+  {:else if doubt}
     <div class="reach">
-      <Caveat title={describeReach(outOfReach)} text={explainReach(outOfReach, clock.now)}>
+      <Caveat title={doubt.title} text={doubt.text}>
         {@render retry()}
       </Caveat>
     </div>
@@ -95,7 +95,7 @@
       {counted(waitingAgents, "agent")}
       {waitingAgents === 1 ? "is waiting in its terminal" : "are waiting in their terminals"}
     </p>
-  {:else if !inbox.search && !inbox.failure && outOfReach.length === 0}
+  {:else if !inbox.search && !inbox.failure && !doubt}
     <p class="calm"><Icon name="check" /> Nobody is waiting</p>
   {/if}
   {#if updates.length > 0}
@@ -123,13 +123,8 @@
   {/if}
 {:else if inbox.search}
   <Placeholder icon="search" title="No match" text="Nothing that is open has all of these words." />
-{:else if outOfReach.length > 0}
-  <Placeholder
-    icon="unplugged"
-    title={describeReach(outOfReach)}
-    text={explainReach(outOfReach, clock.now)}
-    isCaution
-  >
+{:else if doubt}
+  <Placeholder icon="unplugged" title={doubt.title} text={doubt.text} isCaution>
     {@render retry()}
   </Placeholder>
 {:else if inbox.overview.firstRun}

@@ -241,8 +241,9 @@ export class Inbox {
   /** Has every link that is not up try again now. */
   async retryLinks(): Promise<void> {
     const machines = this.overview?.summary.outOfReach ?? [];
+    const links = machines.filter(({ isForwarded }) => !isForwarded);
     this.tell("Trying again…");
-    await this.attempt(() => Promise.all(machines.map(({ name }) => this.api.retryLink(name))));
+    await this.attempt(() => Promise.all(links.map(({ name }) => this.api.retryLink(name))));
   }
 
   tell(text: string): void {

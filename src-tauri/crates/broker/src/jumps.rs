@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use agentnotify_model::agent::Agent;
-use agentnotify_model::api::{Change, JumpRequest, NotificationFilter};
+use agentnotify_model::api::{Change, JumpRequest, NotificationFilter, Summary};
 use agentnotify_model::decision::Outcome;
 use agentnotify_model::seat::{Jump, Reach, Seat};
 use agentnotify_model::{NotificationId, Status};
 
 use crate::notifications::named;
+use crate::reach::Unheard;
 use crate::{Broker, BrokerError, Result};
 
 pub struct Destination {
@@ -37,7 +38,10 @@ impl Broker {
                     })?;
                     match waits.iter().find(|wait| wait.can_jump).or(waits.first()) {
                         Some(longest) => Some(longest.clone()),
-                        None if tx.state.links.out_of_reach(tx.db, tx.now)?.is_empty() => {
+                        None if Unheard::of(tx.state, tx.db, tx.now)?.bypassed_since.is_some() => {
+                            return Ok(Err(Summary::REPORTS_ELSEWHERE));
+                        }
+                        None if Unheard::of(tx.state, tx.db, tx.now)?.machines.is_empty() => {
                             return Ok(Err("nobody is waiting"));
                         }
                         None => return Ok(Err("no wait is known, but a machine is out of reach")),

@@ -23,6 +23,7 @@ mod outbox;
 mod prompts;
 mod questions;
 mod quota;
+mod reach;
 mod replay;
 mod request_keys;
 mod settings;
@@ -79,6 +80,7 @@ struct State {
     sightings: Sightings,
     journal: Journal,
     links: links::Statuses,
+    contacts: reach::Contacts,
     allowances: quota::Allowances,
 }
 
@@ -162,6 +164,7 @@ impl Broker {
             sightings,
             journal,
             links: links::Statuses::default(),
+            contacts: reach::Contacts::default(),
             allowances: quota::Allowances::open(dir),
         })))
     }

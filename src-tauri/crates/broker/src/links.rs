@@ -7,6 +7,7 @@ use agentnotify_model::api::{Change, Check};
 use agentnotify_model::link::{
     Link, LinkName, LinkState, LinkStatus, LinkView, MAX_LINKS, OutOfReach, StoredLink,
 };
+use agentnotify_model::question::QuestionStatus;
 use agentnotify_model::remote::Remote;
 use agentnotify_model::{Timestamp, VERSION};
 use agentnotify_platform::random;
@@ -41,7 +42,7 @@ impl Statuses {
                 None => (LinkState::Connecting, now),
             };
             if state != LinkState::Up {
-                machines.push(OutOfReach { name: link.name, state, since });
+                machines.push(OutOfReach { name: link.name, state, since, is_forwarded: false });
             }
         }
         Ok(machines)
@@ -50,12 +51,6 @@ impl Statuses {
     fn all(&self) -> MutexGuard<'_, HashMap<String, Standing>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
-}
-
-/// Returns when a sender's machine went out of reach, if it is one of `machines`.
-pub(crate) fn lost_at(machines: &[OutOfReach], sender: Option<&Remote>) -> Option<Timestamp> {
-    let name = sender?.link()?;
-    machines.iter().find(|machine| machine.name == *name).map(|machine| machine.since)
 }
 
 impl Broker {
@@ -95,6 +90,10 @@ impl Broker {
             let StoredLink { link: Link { name, .. }, id } = tx.db.link(&name)?.ok_or(NOT_FOUND)?;
             let remote = Some(Remote::Link(name.clone()));
             for agent in tx.db.agents(true)?.into_iter().filter(|agent| agent.remote == remote) {
+                // Unlike a withdrawal, an expiry has a hook ask again once there is a link.
+                for wait in agent.activity.iter().flat_map(|activity| &activity.waits) {
+                    tx.close_question_of(wait.notification, QuestionStatus::Expired)?;
+                }
                 tx.remove_agent(agent)?;
             }
             for reminder in tx.db.timers(None)? {

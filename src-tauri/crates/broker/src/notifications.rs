@@ -14,7 +14,7 @@ use agentnotify_model::{
 use agentnotify_platform::random;
 use agentnotify_store::{Db, StoreError};
 
-use crate::links::lost_at;
+use crate::reach::Unheard;
 use crate::{Broker, BrokerError, Result, Transaction, agents};
 
 /// That of the notification which greets a newcomer, and which is no sign that they have begun.
@@ -145,16 +145,21 @@ impl Broker {
 
     pub async fn summary(&self) -> Result<Summary> {
         let broker = self.clone();
-        Ok(self.0.store.read(move |db| broker.summarise(db)).await?)
+        Ok(self
+            .0
+            .store
+            .read(move |db| broker.summarise(db, &Unheard::of(&broker.0, db, broker.now())?))
+            .await?)
     }
 
-    fn summarise(&self, db: Db<'_>) -> std::result::Result<Summary, StoreError> {
+    fn summarise(&self, db: Db<'_>, unheard: &Unheard) -> std::result::Result<Summary, StoreError> {
         let waiting = db.count_active(true)?;
         Ok(Summary {
             waiting,
             active: waiting + db.count_active(false)?,
             pause: self.current_pause(),
-            out_of_reach: self.0.links.out_of_reach(db, self.now())?,
+            out_of_reach: unheard.machines.clone(),
+            reports_elsewhere: unheard.bypassed_since.is_some(),
         })
     }
 
@@ -179,13 +184,13 @@ impl Broker {
                 .iter()
                 .chain(&recent)
                 .filter_map(|n| db.pending_question_of(n.id).transpose());
-            let summary = broker.summarise(db)?;
-            let is_out_of_reach =
-                |n: &&Notification| lost_at(&summary.out_of_reach, n.remote.as_ref()).is_some();
+            let unheard = Unheard::of(&broker.0, db, now)?;
+            let summary = broker.summarise(db, &unheard)?;
+            let is_out_of_reach = |n: &&Notification| unheard.has_lost(n.remote.as_ref());
             let out_of_reach = waiting.iter().chain(&recent).filter(is_out_of_reach);
             Ok(Overview {
                 questions: questions.collect::<std::result::Result<_, _>>()?,
-                agents: agents::rows(db, now, search.as_deref(), &summary.out_of_reach)?,
+                agents: agents::rows(db, now, search.as_deref(), &unheard)?,
                 out_of_reach_ids: out_of_reach.map(|n| n.id).collect(),
                 summary,
                 styles: styles.collect(),

@@ -134,7 +134,7 @@ impl Broker {
         .await
     }
 
-    /// Its holder was cut off with its link, and has not come back. The agent may well still wait.
+    /// Its holder was cut off with its link or SSH session, and has not come back. The agent may well still wait.
     pub async fn give_up_question(&self, id: QuestionId) -> Result<()> {
         self.transact(move |tx| {
             let pending = tx.db.question(id)?.filter(Question::is_pending);

@@ -1,6 +1,6 @@
 //! Which of our surfaces the person has before them.
 
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use agentnotify_model::NotificationId;
 use tokio::sync::watch;
@@ -13,7 +13,9 @@ pub struct Surfaces {
     has_desktop: AtomicBool,
     /// Some route leads to a channel that carries answers.
     has_phone: AtomicBool,
-    connected: AtomicUsize,
+    connected: watch::Sender<usize>,
+    /// Changes whenever the popover, a page or a terminal inbox opens.
+    openings: watch::Sender<()>,
 }
 
 impl Surfaces {
@@ -27,13 +29,14 @@ pub struct Surface(Broker);
 
 impl Drop for Surface {
     fn drop(&mut self) {
-        self.0.0.surfaces.connected.fetch_sub(1, Ordering::Relaxed);
+        self.0.0.surfaces.connected.send_modify(|count| *count -= 1);
     }
 }
 
 impl Broker {
     pub fn connect_surface(&self) -> Surface {
-        self.0.surfaces.connected.fetch_add(1, Ordering::Relaxed);
+        self.0.surfaces.connected.send_modify(|count| *count += 1);
+        self.0.surfaces.openings.send_replace(());
         Surface(self.clone())
     }
 
@@ -48,7 +51,7 @@ impl Broker {
     }
 
     fn has_surface(&self) -> bool {
-        self.has_desktop() || self.0.surfaces.connected.load(Ordering::Relaxed) > 0
+        self.has_desktop() || *self.0.surfaces.connected.borrow() > 0
     }
 
     /// Whether a notification shows on a desktop: on the tray, or at least as a toast.
@@ -65,6 +68,19 @@ impl Broker {
             .surfaces
             .popover_is_open
             .send_if_modified(|was| std::mem::replace(was, open) != open);
+        if open {
+            self.0.surfaces.openings.send_replace(());
+        }
+    }
+
+    /// Returns a receiver that changes whenever the popover, a page or a terminal inbox opens.
+    pub fn watch_surface_openings(&self) -> watch::Receiver<()> {
+        self.0.surfaces.openings.subscribe()
+    }
+
+    /// Returns a receiver of the number of pages and terminal inboxes that are open.
+    pub fn watch_connected_surfaces(&self) -> watch::Receiver<usize> {
+        self.0.surfaces.connected.subscribe()
     }
 
     pub fn watch_popover(&self) -> watch::Receiver<bool> {

@@ -91,8 +91,8 @@ impl Connection {
     /// Warns if the broker cannot hear every agent, so that a short list is not taken for calm.
     pub fn warn_of_unheard_agents(&self) {
         let summary = self.client.fetch::<Summary>(&Request::get("/v1/status"));
-        if let Some(reach) = summary.ok().and_then(|summary| summary.describe_reach()) {
-            output::warning(format_args!("{reach}, so agents there may be waiting too."));
+        if let Some(doubt) = summary.ok().and_then(|summary| summary.describe_doubt()) {
+            output::warning(format_args!("{doubt}, so more may be waiting."));
         }
         if let Some(elsewhere) = self.elsewhere() {
             output::hint(elsewhere.advice());

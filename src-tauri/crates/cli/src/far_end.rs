@@ -4,6 +4,7 @@
 //! what can only be done here: following agents, selecting panes and telling what it has missed.
 
 mod claim;
+mod informer;
 mod streams;
 mod watch;
 
@@ -14,17 +15,14 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use agentnotify_client::link::{self, Frame, FromFarEnd, PROTOCOL, SILENCE, ToFarEnd};
-use agentnotify_client::{Client, Endpoint, Queue};
 use agentnotify_hooks::protocol::codex;
-use agentnotify_hooks::session_files::SessionFiles;
+use agentnotify_model::VERSION;
 use agentnotify_model::link::FarEnd;
-use agentnotify_model::{HOUR, VERSION};
 use agentnotify_platform::tool::Until;
-use agentnotify_platform::{DataDir, host_name, last_good};
+use agentnotify_platform::{DataDir, host_name};
 use claim::Claim;
 use streams::Streams;
 
-use crate::catch_up;
 use crate::failure::{Failure, Result};
 
 const TICK: Duration = Duration::from_millis(500);
@@ -48,15 +46,16 @@ pub fn serve() -> Result {
         tell(FromFarEnd::Refused { reason: reason.to_string() });
         Failure::from(reason)
     })?;
-    tell(FromFarEnd::Ready);
+    tell(FromFarEnd::Ready { catches_up: true });
 
     let (streams, (alive, signs_of_life)) = (Arc::<Streams>::default(), mpsc::channel());
     let accepting = Arc::clone(&streams);
     thread::spawn(move || accepting.accept_all(&listener));
     let caught_up = Arc::new(OnceLock::new());
     let catching_up = Arc::clone(&caught_up);
-    thread::spawn(move || listen(&streams, &alive, caught_up));
-    thread::spawn(move || keep_the_broker_informed(&dir, &catching_up));
+    let (ask_to_catch_up, requests) = mpsc::channel();
+    thread::spawn(move || listen(&streams, &alive, &ask_to_catch_up, caught_up));
+    thread::spawn(move || informer::run(&dir, &requests, &catching_up));
 
     // This thread never writes, so it can end the process however the others are stuck.
     let mut heard_at = Instant::now();
@@ -70,7 +69,12 @@ pub fn serve() -> Result {
     Ok(())
 }
 
-fn listen(streams: &Streams, alive: &mpsc::Sender<()>, caught_up: Arc<OnceLock<()>>) {
+fn listen(
+    streams: &Streams,
+    alive: &mpsc::Sender<()>,
+    ask_to_catch_up: &mpsc::Sender<()>,
+    caught_up: Arc<OnceLock<()>>,
+) {
     let (agents, to_watch) = mpsc::channel();
     thread::spawn(move || {
         // An exit would pass for a crash if the broker still took the agent for working.
@@ -83,6 +87,9 @@ fn listen(streams: &Streams, alive: &mpsc::Sender<()>, caught_up: Arc<OnceLock<(
             Frame::Data(stream, bytes) => streams.write(stream, &bytes),
             Frame::Message(ToFarEnd::Close { stream }) => streams.close(stream),
             Frame::Message(ToFarEnd::Ping) => tell(FromFarEnd::Pong),
+            Frame::Message(ToFarEnd::CatchUp) => {
+                let _ = ask_to_catch_up.send(());
+            }
             Frame::Message(ToFarEnd::Watch { agents: wanted }) => drop(agents.send(wanted)),
             Frame::Message(ToFarEnd::Find { call, seat, select }) => {
                 drop(thread::spawn(move || {
@@ -105,35 +112,6 @@ fn listen(streams: &Streams, alive: &mpsc::Sender<()>, caught_up: Arc<OnceLock<(
             Frame::Message(ToFarEnd::Hello { .. }) | Frame::Unknown => {}
         }
     }
-}
-
-/// Tells the broker the state of this machine's sessions, and from then on whatever it misses. A
-/// sender may fail at any time: when it found no link a moment ago, or when this one was slow.
-fn keep_the_broker_informed(dir: &DataDir, caught_up: &OnceLock<()>) {
-    let (queue, files) = (Queue::of(dir), SessionFiles::of(dir));
-    let client = Client::new(Endpoint::Link(dir.link_socket()), None);
-    let mut caught_up_at: Option<Instant> = None;
-    loop {
-        // Doing so each hour removes the files of the agents that have died.
-        let is_due = files.is_flagged() || caught_up_at.is_none_or(|time| time.elapsed() > HOUR);
-        let outcome = if is_due && !has_own_desktop(dir) {
-            catch_up::send_all(dir, &client)
-        } else {
-            queue.drain_to::<Failure>(&client).map(drop)
-        };
-        if is_due && outcome.is_ok() {
-            caught_up_at = Some(Instant::now());
-        }
-        caught_up.get_or_init(|| ());
-        // What is not taken stays queued.
-        thread::sleep(if outcome.is_ok() { TICK } else { TICK * 2 });
-    }
-}
-
-/// Tells whether this machine's hooks report to a tray app here, and not through the link.
-fn has_own_desktop(dir: &DataDir) -> bool {
-    let local = Client::new(Endpoint::Private(dir.clone()), last_good::agent_token(dir));
-    local.with_timeout(TICK).health().is_ok_and(|health| health.has_desktop)
 }
 
 fn tell(message: FromFarEnd) {

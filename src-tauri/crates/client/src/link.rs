@@ -18,7 +18,6 @@ use serde::{Deserialize, Serialize};
 
 /// It rises only when the two ends could no longer work together. A new message does not raise it.
 pub const PROTOCOL: u32 = 1;
-pub const HEARTBEAT: Duration = Duration::from_secs(10);
 /// After this long without a frame, each end takes the other for gone.
 pub const SILENCE: Duration = Duration::from_secs(30);
 pub const MAX_STREAMS: usize = 1024;
@@ -41,6 +40,8 @@ pub enum ToFarEnd {
         link: String,
     },
     Ping,
+    /// Tell the state of the sessions again, and then say [`FromFarEnd::CaughtUp`].
+    CatchUp,
     Close {
         stream: u32,
     },
@@ -64,7 +65,17 @@ pub enum ToFarEnd {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "camelCase")]
 pub enum FromFarEnd {
-    Ready,
+    Ready {
+        /// Whether it keeps its sessions' states, and so will say [`Self::CaughtUp`].
+        #[serde(default)]
+        catches_up: bool,
+    },
+    /// The broker has taken in the queue and the state of each session.
+    CaughtUp,
+    /// Catching up keeps failing. The far end goes on trying.
+    Behind {
+        reason: String,
+    },
     Refused {
         reason: String,
     },

@@ -99,6 +99,24 @@ impl SessionFiles {
         snapshots
     }
 
+    /// Waits a moment for the hooks that are looking for a broker to find it. A snapshot leaves
+    /// their waits to them, so until then the list lacks those.
+    pub fn wait_for_reporting_hooks(&self) {
+        const LONGEST: Duration = Duration::from_millis(1500);
+        let is_reporting = |file: &SessionFile| {
+            let mut hooks = file.read().into_iter().flat_map(|it| it.prompts).map(|it| it.hook);
+            hooks.any(|hook| matches!(hook, HookState::Reporting(id) if process::is_running(id)))
+        };
+        let (mut files, began) = (self.all(), Instant::now());
+        loop {
+            files.retain(is_reporting);
+            if files.is_empty() || began.elapsed() > LONGEST {
+                return;
+            }
+            std::thread::sleep(Duration::from_millis(20));
+        }
+    }
+
     /// Removes the files of the sessions whose end these snapshots have told a broker of.
     pub fn forget_ended(&self, told: &[Snapshot]) {
         for Snapshot { state, .. } in told.iter().filter(|it| it.state.ending.is_some()) {

@@ -57,9 +57,12 @@ wire_types! {
         /// All active notifications.
         pub active: u64,
         pub pause: Option<Pause>,
-        /// The linked machines that cannot be heard. While there are any, more may be waiting.
+        /// The machines that cannot be heard. While there are any, more may be waiting.
         #[serde(default)]
         pub out_of_reach: Vec<OutOfReach>,
+        /// This machine's agents report through a link or a forwarded socket, past this broker.
+        #[serde(default)]
+        pub reports_elsewhere: bool,
     }
 
     /// The active notifications, arranged as the popover and the tray menu show them.
@@ -233,6 +236,10 @@ pub enum Change {
     /// It was added or removed, or its state changed.
     #[serde(rename = "link.changed")]
     Link { name: LinkName },
+    /// A forwarded machine went out of reach or returned, or this machine's agents began or ceased
+    /// to report elsewhere.
+    #[serde(rename = "reach.changed")]
+    Reach,
     /// Closed notifications were deleted.
     #[serde(rename = "history.pruned")]
     Pruned { count: u64 },
@@ -283,6 +290,7 @@ impl Change {
             Self::Host { .. } => "host.changed",
             Self::Following => "follow.changed",
             Self::Link { .. } => "link.changed",
+            Self::Reach => "reach.changed",
             Self::Pruned { .. } => "history.pruned",
             Self::Settings { .. } => "settings.changed",
             Self::Channels => "channels.changed",
@@ -320,11 +328,25 @@ pub struct NotificationFilter {
 }
 
 impl Summary {
+    pub const REPORTS_ELSEWHERE: &str = "this machine's agents report elsewhere";
+
     /// `2 waiting, 1 update · devbox is out of reach · paused until 14:30`.
     pub fn describe(&self, now: Timestamp, zone: &TimeZone) -> String {
         let pause = self.pause.map(|pause| pause.describe(now, zone));
-        let parts = [self.describe_counts(), self.describe_reach(), pause];
+        let parts = [self.describe_counts(), self.describe_doubt(), pause];
         Vec::from_iter(parts.into_iter().flatten()).join(" · ")
+    }
+
+    /// Tells whether more may be waiting than are counted.
+    pub fn is_in_doubt(&self) -> bool {
+        self.reports_elsewhere || !self.out_of_reach.is_empty()
+    }
+
+    /// Says why more may be waiting than are counted, if they may.
+    pub fn describe_doubt(&self) -> Option<String> {
+        let elsewhere = self.reports_elsewhere.then(|| Self::REPORTS_ELSEWHERE.to_owned());
+        let reasons = Vec::from_iter(elsewhere.into_iter().chain(self.describe_reach()));
+        self.is_in_doubt().then(|| reasons.join(" · "))
     }
 
     /// Names the machines that are out of reach, if any are: `devbox is out of reach`.
@@ -342,7 +364,7 @@ impl Summary {
         let mut counts = Vec::new();
         if self.waiting > 0 {
             counts.push(format!("{} waiting", self.waiting));
-        } else if self.out_of_reach.is_empty() {
+        } else if !self.is_in_doubt() {
             counts.push("nothing waiting".to_owned());
         }
         if self.active > self.waiting {

@@ -89,12 +89,16 @@ wire_types! {
         pub system: String,
     }
 
-    /// A linked machine whose link is not up, so that nothing is known of its agents.
+    /// A machine of whose agents nothing is known: its link is not up, or the SSH session through
+    /// which they reported has ended.
     pub struct OutOfReach {
         pub name: LinkName,
         pub state: LinkState,
         /// When the link was last up, or first tried.
         pub since: Timestamp,
+        /// It has a forwarded socket and no link, so only the person can reconnect it.
+        #[serde(default)]
+        pub is_forwarded: bool,
     }
 
     pub struct LinkView {
@@ -230,6 +234,11 @@ impl LinkStatus {
 }
 
 impl LinkName {
+    /// Names a machine that has no link by the host that it claims, if that is fit to be a name.
+    pub fn of_host(host: &str) -> Self {
+        host.parse().unwrap_or_else(|_| Self("remote".to_owned()))
+    }
+
     pub fn as_str(&self) -> &str {
         &self.0
     }

@@ -8,11 +8,13 @@ use agentnotify_model::{Invalid, VERSION};
 use agentnotify_native::keychain::SystemKeychain;
 use agentnotify_platform::{DataDir, DataDirError, FileError, Lock, credentials, ipc, random};
 use agentnotify_workers::alerts::Outlet;
+use agentnotify_workers::bypass::Bypass;
 use agentnotify_workers::channels::Channels;
 use agentnotify_workers::desk::Desk;
 use agentnotify_workers::following::{Catalog, Following, MODULES};
 use agentnotify_workers::links::Links;
 use agentnotify_workers::quota::QuotaTracker;
+use agentnotify_workers::session_states;
 use agentnotify_workers::usage::UsageTracker;
 use axum::Extension;
 use tokio_util::sync::CancellationToken;
@@ -72,6 +74,7 @@ impl Host {
         listen::allow_more_open_files();
         let agent_token = credentials::token_from_env()?;
         let broker = Broker::open(dir, Arc::new(SystemClock))?;
+        broker.lose_track_of_senders().await?;
         let operator_key = credentials::ensure_operator_key(dir)?;
         // Bound before the replay and served after it: from here on a sender waits its turn, and
         // neither overtakes the queue nor adds to it.
@@ -104,6 +107,8 @@ impl Host {
             browser_port: public.local_addr()?.port(),
             desk,
             links,
+            bypass: Bypass::new(&broker),
+            caught_up: CancellationToken::new(),
             following,
             vault,
             channels,
@@ -124,6 +129,8 @@ impl Host {
         if port.is_none() {
             server.run(ports::follow_setting(Arc::clone(&app), server.clone(), router, first_port));
         }
+        session_states::wait_for_reporting_hooks(&broker).await;
+        app.caught_up.cancel();
 
         tracing::info!(
             "AgentNotify {VERSION} is running, with its data in {}",

@@ -7,6 +7,7 @@ mod access;
 mod drain;
 mod error;
 mod extract;
+mod freshness;
 mod host;
 mod inbox;
 mod listen;

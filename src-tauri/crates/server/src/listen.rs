@@ -32,10 +32,18 @@ const MAX_CONNECTIONS: usize = 2048;
 const HEADER_TIMEOUT: Duration = Duration::from_secs(30);
 const MAX_HEADER_BYTES: usize = 64 << 10;
 
+/// The peer is the id of the process at a connection's other end, where the system tells it.
+#[derive(Clone, Copy)]
+pub struct Peer(pub Option<u32>);
+
 pub trait Listener: Send + 'static {
     type Stream: AsyncRead + AsyncWrite + Unpin + Send + 'static;
 
     fn next(&mut self) -> impl Future<Output = io::Result<Self::Stream>> + Send;
+
+    fn peer(_: &Self::Stream) -> Peer {
+        Peer(None)
+    }
 }
 
 impl Listener for TcpListener {
@@ -101,7 +109,7 @@ impl Server {
     pub fn serve_one(&self, stream: DuplexStream, router: Router, gate: Gate) {
         // Around the router, since a layer within it would be made anew for each route.
         let router = Router::new().fallback_service(router).layer(Extension(gate));
-        self.tasks.spawn(self.clone().converse(stream, router));
+        self.tasks.spawn(self.clone().converse(stream, Peer(None), router));
     }
 
     /// Runs the work in the background until `stopping`.
@@ -109,12 +117,13 @@ impl Server {
         self.tasks.spawn(self.stopping.clone().run_until_cancelled_owned(work));
     }
 
-    async fn accept_all(self, mut listener: impl Listener, router: Router) {
+    async fn accept_all<L: Listener>(self, mut listener: L, router: Router) {
         let places = Arc::new(Semaphore::new(MAX_CONNECTIONS));
         while let Ok(place) = Arc::clone(&places).acquire_owned().await {
             match listener.next().await {
                 Ok(stream) => {
-                    let conversation = self.clone().converse(stream, router.clone());
+                    let peer = L::peer(&stream);
+                    let conversation = self.clone().converse(stream, peer, router.clone());
                     self.tasks.spawn(async move { (conversation.await, drop(place)) });
                 }
                 Err(error) => {
@@ -129,6 +138,7 @@ impl Server {
     async fn converse(
         self,
         stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
+        peer: Peer,
         router: Router,
     ) {
         let mut http = http1::Builder::new();
@@ -136,7 +146,10 @@ impl Server {
             .header_read_timeout(HEADER_TIMEOUT)
             .max_buf_size(MAX_HEADER_BYTES);
         let router = TowerToHyperService::new(router);
-        let service = service_fn(move |request: Request<_>| router.call(request.map(Drained::new)));
+        let service = service_fn(move |mut request: Request<_>| {
+            request.extensions_mut().insert(peer);
+            router.call(request.map(Drained::new))
+        });
         let mut connection = pin!(http.serve_connection(TokioIo::new(stream), service));
         match self.stopping.run_until_cancelled(connection.as_mut()).await {
             Some(Ok(())) => {}

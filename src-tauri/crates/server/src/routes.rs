@@ -28,6 +28,7 @@ use std::time::Instant;
 use agentnotify_broker::{Broker, Vault};
 use agentnotify_model::api::{Check, ErrorCode};
 use agentnotify_workers::alerts::Opener;
+use agentnotify_workers::bypass::Bypass;
 use agentnotify_workers::channels::Channels;
 use agentnotify_workers::desk::Desk;
 use agentnotify_workers::following::Following;
@@ -43,7 +44,7 @@ use utoipa_axum::routes;
 
 use crate::access::{self, Access};
 use crate::error::ApiError;
-use crate::ui;
+use crate::{freshness, ui};
 
 pub type App = Arc<Context>;
 
@@ -52,6 +53,9 @@ pub struct Context {
     pub broker: Broker,
     pub desk: Desk,
     pub links: Links,
+    pub bypass: Bypass,
+    /// Cancelled once the list is in line with this machine's agents, after the start.
+    pub caught_up: CancellationToken,
     pub following: Following,
     pub vault: Arc<Vault>,
     pub channels: Channels,
@@ -88,6 +92,7 @@ pub fn router(app: App) -> Router {
         .route("/ui/{id}", get(ui::file))
         .fallback(async || ApiError::new(ErrorCode::NotFound, "no such route"))
         .method_not_allowed_fallback(method_not_allowed)
+        .layer(middleware::from_fn_with_state(Arc::clone(&app), freshness::guard))
         .layer(middleware::from_fn_with_state(Arc::clone(&app), access::guard))
         .with_state(app)
 }

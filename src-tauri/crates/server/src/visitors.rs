@@ -1,13 +1,16 @@
 //! Who a remote sender is, and its share of the broker's time.
 
 use std::collections::HashMap;
+use std::convert::Infallible;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use agentnotify_broker::Visitor;
+use agentnotify_model::agent::ProcessId;
 use agentnotify_model::api::ErrorCode;
 use agentnotify_model::link::LinkName;
 use agentnotify_model::remote::Remote;
+use agentnotify_workers::forwarding;
 use axum::extract::{FromRequestParts, Request, State};
 use axum::http::request::Parts;
 use axum::http::{Method, header};
@@ -17,6 +20,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::access::{bearer, check_origin};
 use crate::error::{ApiError, Result};
+use crate::listen::Peer;
 use crate::routes::App;
 
 /// Anyone at the socket or the port can make up new secrets, so together they get this many shares.
@@ -49,6 +53,58 @@ impl FromRequestParts<App> for Known {
             )
         };
         Ok(Self(app.broker.visitor(remote.cloned().ok_or_else(anonymous)?)))
+    }
+}
+
+/// The carrier is what brings a remote sender's connection here, and can end under it.
+pub enum Carrier {
+    /// A link, with the token that is cancelled when it ends.
+    Link(CancellationToken),
+    /// The ssh of a session that forwards the inbox socket.
+    Ssh(ProcessId),
+    None,
+}
+
+impl FromRequestParts<App> for Carrier {
+    type Rejection = Infallible;
+
+    async fn from_request_parts(
+        parts: &mut Parts,
+        _: &App,
+    ) -> std::result::Result<Self, Infallible> {
+        Ok(match (parts.extensions.get(), parts.extensions.get()) {
+            (Some(Gate::Link { cut, .. }), _) => Self::Link(cut.clone()),
+            (Some(Gate::Socket), Some(&Peer(Some(pid)))) => {
+                forwarding::carrier(pid).await.map_or(Self::None, Self::Ssh)
+            }
+            _ => Self::None,
+        })
+    }
+}
+
+impl Carrier {
+    /// Notes that a sender's state has arrived, which holds for as long as this carrier lasts.
+    pub fn note_report(&self, app: &App, sender: &Remote) {
+        let ssh = match self {
+            Self::Link(_) => return,
+            Self::Ssh(process) => Some(*process),
+            Self::None => None,
+        };
+        if app.broker.hear_from(sender, ssh)
+            && let Some(ssh) = ssh
+        {
+            let following = forwarding::follow(app.broker.clone(), sender.clone(), ssh);
+            tokio::spawn(app.stopping.clone().run_until_cancelled_owned(following));
+        }
+    }
+
+    /// Tells whether a connection that has just closed was cut, and not ended by its sender.
+    pub async fn has_ended(&self) -> bool {
+        match self {
+            Self::Link(cut) => cut.is_cancelled(),
+            Self::Ssh(process) => forwarding::has_ended(*process).await,
+            Self::None => false,
+        }
     }
 }
 

@@ -9,6 +9,7 @@ use agentnotify_workers::{
     agents, deadlines, offline_queue, search_index, session_states, settings, wake_ups,
     withheld_prompts,
 };
+use tokio_util::sync::CancellationToken;
 
 use crate::listen::Server;
 use crate::routes::App;
@@ -17,14 +18,16 @@ use crate::routes::App;
 pub async fn start(app: &App, server: &Server, outlet: Outlet, network: Arc<Network>) {
     // The first is made here, so that it misses nothing of what follows.
     let mut first = Some(Alerts::new(&app.broker, outlet.clone(), &app.desk));
-    let stopping = server.stopping.clone();
+    let (stopping, caught_up) = (server.stopping.clone(), CancellationToken::new());
+    let catching_up = caught_up.clone().drop_guard();
     run_to_its_end(app, server, "showing alerts", move |app| {
         let alerts =
             first.take().unwrap_or_else(|| Alerts::new(&app.broker, outlet.clone(), &app.desk));
-        alerts.run(stopping.clone())
+        alerts.run(caught_up.clone(), stopping.clone())
     });
     app.broker.announce_salvage().await;
     session_states::catch_up(&app.broker).await;
+    drop(catching_up);
 
     let stopping = server.stopping.clone();
     run_to_its_end(app, server, "serving the channels", move |app| {
@@ -35,6 +38,7 @@ pub async fn start(app: &App, server: &Server, outlet: Outlet, network: Arc<Netw
         offline_queue::replay_after_hang_ups(app.broker.clone(), Arc::clone(&hang_ups))
     });
     run(app, server, "catching up with agents", |app| session_states::run(app.broker.clone()));
+    run(app, server, "looking where agents report", |app| app.bypass.clone().run());
     run(app, server, "watching the settings", |app| settings::run(app.broker.clone()));
     run(app, server, "keeping deadlines", |app| deadlines::run(app.broker.clone()));
     run(app, server, "following sources", |app| app.following.clone().run());

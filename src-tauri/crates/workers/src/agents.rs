@@ -1,7 +1,7 @@
 //! Keeps the list of agents true where no hook runs: when a process dies, when the person answers
 //! in the terminal, and when a turn is interrupted or fails.
 
-mod exit;
+pub(crate) mod exit;
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -88,7 +88,7 @@ impl Watcher {
             .watched()
             .iter()
             .filter(|id| is_gone(id))
-            .for_each(|id| self.links.watch(id, None));
+            .for_each(|id| self.links.stop_watching(id));
         for agent in &live {
             let pause = self.pauses.entry(agent.id.clone()).or_insert(Task(None));
             pause.keep(&self.broker, &agent.id, pause_of(agent), follow_pause);
@@ -96,7 +96,9 @@ impl Watcher {
             // Another machine's pids and paths are never used here.
             match agent.binding().and_then(|identity| identity.remote()) {
                 None => self.watch_here(&agent.id, watched),
-                Some(Remote::Link(name)) => self.links.watch(&agent.id, Some((name, watched))),
+                Some(Remote::Link(name)) => {
+                    self.links.watch(&agent.id, name, watched, agent.is_busy())
+                }
                 Some(Remote::Sender { .. }) => {}
             }
         }

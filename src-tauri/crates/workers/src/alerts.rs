@@ -7,12 +7,15 @@ mod restarts;
 mod speaker;
 mod wording;
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Instant;
 
 use agentnotify_broker::{Broker, FeedReader, Result};
 use agentnotify_model::api::{Card, Change, Check};
 use agentnotify_model::decision::Outcome;
+use agentnotify_model::link::{LinkName, LinkState};
+use agentnotify_model::remote::Remote;
 use agentnotify_model::seat::{Gaze, Jump};
 use agentnotify_model::{NotificationId, Scope, Source, Status};
 use agentnotify_native::toast::{Command, Event, Toaster};
@@ -65,6 +68,8 @@ pub struct Alerts {
     opener: Option<Opener>,
     paused: bool,
     restarts: Restarts,
+    /// The stored notifications whose toasts wait for their link to tell whether they still hold.
+    awaiting_link: HashMap<NotificationId, LinkName>,
 }
 
 impl Alerts {
@@ -94,12 +99,26 @@ impl Alerts {
             opener,
             paused: broker.current_pause().is_some(),
             restarts: Restarts::default(),
+            awaiting_link: HashMap::new(),
         }
     }
 
-    pub async fn run(mut self, stop: CancellationToken) {
+    /// Alerts until `stop`. It shows no toast before `caught_up`, since the store may be stale.
+    pub async fn run(mut self, caught_up: CancellationToken, stop: CancellationToken) {
         let mut popover = self.broker.watch_popover();
         let mut outcome = self.restore().await;
+        loop {
+            if let Err(error) = outcome {
+                tracing::warn!("an alert failed: {error}");
+            }
+            outcome = tokio::select! {
+                biased;
+                () = stop.cancelled() => break,
+                event = self.feed.next() => self.follow(event.change).await,
+                () = caught_up.cancelled() => break,
+            };
+        }
+        outcome = Ok(());
         loop {
             if let Err(error) = outcome {
                 tracing::warn!("an alert failed: {error}");
@@ -150,13 +169,14 @@ impl Alerts {
                 self.paused = self.broker.current_pause().is_some();
                 self.restore().await?;
             }
+            Change::Link { name } => self.restore_awaiting(&name).await?,
             Change::Pruned { .. }
             | Change::Question { .. }
             | Change::Agent { .. }
             | Change::Inbox { .. }
             | Change::Host { .. }
             | Change::Following
-            | Change::Link { .. }
+            | Change::Reach
             | Change::Channels
             | Change::Outbox { .. }
             | Change::Quota => {}
@@ -168,6 +188,11 @@ impl Alerts {
         let notification = &*card.notification;
         if !notification.is_active() {
             return self.withdraw(notification.id);
+        }
+        if card.is_alert {
+            self.awaiting_link.remove(&notification.id);
+        } else if self.awaiting_link.contains_key(&notification.id) {
+            return;
         }
         // Asked anew, since the announcement of a pause's end can be late after the computer slept.
         let hush = match self.broker.current_pause() {
@@ -286,6 +311,7 @@ impl Alerts {
     fn withdraw(&mut self, id: NotificationId) {
         self.board.remove(id);
         self.discretion.forget(id);
+        self.awaiting_link.remove(&id);
     }
 
     fn note(&self, card: &Card, outcome: Outcome, reason: &str) {
@@ -296,23 +322,57 @@ impl Alerts {
     async fn restore(&mut self) -> Result<()> {
         self.board.clear();
         self.discretion.forget_all();
+        self.awaiting_link.clear();
         if self.paused || self.toaster.is_none() {
             return Ok(());
         }
+        let connecting = self.connecting_links().await?;
         for id in self.broker.sticky().await? {
-            if self.board.is_full() {
-                self.board.fold(Folded { id, title: None, duration: None }, self.broker.now());
-                continue;
-            }
-            let card = self.broker.card(id).await?;
-            match card.notification.source {
-                Source::Fallback => {
-                    self.board.fold(Folded::of(&card.notification, None), self.broker.now())
-                }
-                Source::Local | Source::Remote => drop(self.post_unless_seen(&card).await),
+            if !connecting.is_empty()
+                && let Some(Remote::Link(link)) = &self.broker.card(id).await?.notification.remote
+                && connecting.contains(link)
+            {
+                self.awaiting_link.insert(id, link.clone());
+            } else {
+                self.restore_one(id).await?;
             }
         }
         Ok(())
+    }
+
+    /// Brings back the toasts that waited for this link, once it has caught up or has failed.
+    async fn restore_awaiting(&mut self, link: &LinkName) -> Result<()> {
+        if self.awaiting_link.is_empty() || self.connecting_links().await?.contains(link) {
+            return Ok(());
+        }
+        for id in self.broker.sticky().await? {
+            if self.awaiting_link.get(&id) == Some(link) {
+                self.restore_one(id).await?;
+            }
+        }
+        self.awaiting_link.retain(|_, awaited| awaited != link);
+        Ok(())
+    }
+
+    async fn restore_one(&mut self, id: NotificationId) -> Result<()> {
+        if self.board.is_full() {
+            self.board.fold(Folded { id, title: None, duration: None }, self.broker.now());
+            return Ok(());
+        }
+        let card = self.broker.card(id).await?;
+        match card.notification.source {
+            Source::Fallback => {
+                self.board.fold(Folded::of(&card.notification, None), self.broker.now())
+            }
+            Source::Local | Source::Remote => drop(self.post_unless_seen(&card).await),
+        }
+        Ok(())
+    }
+
+    async fn connecting_links(&self) -> Result<Vec<LinkName>> {
+        let mut links = self.broker.links().await?;
+        links.retain(|view| view.status.state == LinkState::Connecting);
+        Ok(links.into_iter().map(|view| view.link.name).collect())
     }
 
     async fn hear(&mut self, event: Event) -> Result<()> {

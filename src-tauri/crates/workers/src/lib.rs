@@ -6,11 +6,13 @@
 pub mod agents;
 pub mod alerts;
 mod blocking;
+pub mod bypass;
 pub mod channels;
 pub mod deadlines;
 pub mod desk;
 mod file_watch;
 pub mod following;
+pub mod forwarding;
 pub mod links;
 pub mod offline_queue;
 pub mod quota;

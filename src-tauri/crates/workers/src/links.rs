@@ -46,12 +46,25 @@ pub struct Arrival {
 pub type Reception = Arc<dyn Fn(Arrival) + Send + Sync>;
 
 type Agents = BTreeMap<AgentId, (LinkName, Watched)>;
+/// The agents that work or wait, each with its link.
+type BusyAgents = BTreeMap<AgentId, LinkName>;
+
+/// The contact is how much is known through a link whose connection is open.
+enum Contact {
+    /// The far end has yet to tell the state of its sessions.
+    CatchingUp,
+    CaughtUp,
+    /// The far end keeps failing to tell that state, for this reason.
+    Behind(String),
+    Silent,
+}
 
 /// Clones are cheap.
 #[derive(Clone, Default)]
 pub struct Links {
     lines: Arc<Mutex<HashMap<LinkName, Line>>>,
     agents: watch::Sender<Agents>,
+    busy: watch::Sender<BusyAgents>,
 }
 
 #[derive(Clone)]
@@ -97,12 +110,23 @@ impl Links {
         }
     }
 
-    /// Has a far end follow one of its agents, or no longer.
-    pub(crate) fn watch(&self, agent: &AgentId, watched: Option<(LinkName, Watched)>) {
-        self.agents.send_if_modified(|agents| match watched {
-            Some(watched) => agents.insert(agent.clone(), watched.clone()) != Some(watched),
-            None => agents.remove(agent).is_some(),
+    /// Has a far end follow one of its agents. A busy one, which works or waits, also quickens
+    /// its link's heartbeat.
+    pub(crate) fn watch(&self, agent: &AgentId, link: LinkName, watched: Watched, is_busy: bool) {
+        self.busy.send_if_modified(|busy| {
+            if is_busy {
+                busy.insert(agent.clone(), link.clone()).is_none()
+            } else {
+                busy.remove(agent).is_some()
+            }
         });
+        let entry = (link, watched);
+        self.agents.send_if_modified(|all| all.insert(agent.clone(), entry.clone()) != Some(entry));
+    }
+
+    pub(crate) fn stop_watching(&self, agent: &AgentId) {
+        self.busy.send_if_modified(|busy| busy.remove(agent).is_some());
+        self.agents.send_if_modified(|all| all.remove(agent).is_some());
     }
 
     pub(crate) fn watched(&self) -> Vec<AgentId> {
@@ -179,16 +203,15 @@ impl Links {
                     let (began, (sender, inquiries)) = (Instant::now(), mpsc::channel(64));
                     set_line(sender);
                     let far_end = connection.far_end.clone();
-                    let report_silence =
-                        |is_silent| report(connected(far_end.clone(), is_silent, broker.now()));
-                    report_silence(false);
-                    let session = Session::new(&broker, &stored.link.name, &reception);
-                    let agents = self.agents.subscribe();
+                    let report_contact =
+                        |contact| report(connected(far_end.clone(), contact, broker.now()));
+                    let session =
+                        Session::new(&broker, &stored.link.name, &reception, &report_contact);
                     let failure = tokio::select! {
                         biased;
                         // The person need not wait for a silent link to be given up.
                         () = retry.notified() => continue,
-                        failure = session.run(connection, inquiries, agents, &report_silence) => failure,
+                        failure = session.run(connection, inquiries, &self) => failure,
                     };
                     if began.elapsed() > STEADY {
                         delay = FIRST_RETRY;
@@ -213,12 +236,19 @@ impl Links {
 }
 
 /// Returns the status of a link whose connection is open.
-fn connected(far_end: FarEnd, is_silent: bool, now: Timestamp) -> LinkStatus {
-    let mut status = LinkStatus { far_end: Some(far_end), ..LinkStatus::new(LinkState::Up, now) };
-    if is_silent {
-        status.state = LinkState::Silent;
-        status.problem = Some("it has stopped answering".to_owned());
-        status.remedy = Some("It keeps trying. The machine may be asleep or offline.".to_owned());
-    }
-    status
+fn connected(far_end: FarEnd, contact: Contact, now: Timestamp) -> LinkStatus {
+    let (state, trouble) = match contact {
+        Contact::CatchingUp => (LinkState::Connecting, None),
+        Contact::CaughtUp => (LinkState::Up, None),
+        Contact::Silent => {
+            let remedy = "It keeps trying. The machine may be asleep or offline.";
+            (LinkState::Silent, Some(("it has stopped answering".to_owned(), remedy.to_owned())))
+        }
+        Contact::Behind(reason) => {
+            let remedy = "It keeps trying. Run agentnotify doctor on that machine.";
+            (LinkState::Down, Some((format!("it could not catch up: {reason}"), remedy.to_owned())))
+        }
+    };
+    let (problem, remedy) = trouble.unzip();
+    LinkStatus { state, since: now, problem, remedy, far_end: Some(far_end) }
 }

@@ -38,6 +38,12 @@ pub async fn run(broker: Broker) {
     }
 }
 
+/// Waits a moment for the hooks that have outlasted an outage to report their waits.
+pub async fn wait_for_reporting_hooks(broker: &Broker) {
+    let files = SessionFiles::of(broker.dir());
+    blocking::run(move || files.wait_for_reporting_hooks()).await;
+}
+
 /// Replays the offline queue, and then brings the list into line with the sessions' files.
 pub async fn catch_up(broker: &Broker) {
     let dir = broker.dir().clone();

@@ -3,7 +3,7 @@
   import Prose from "../../controls/Prose.svelte";
   import AgentRows from "../../inbox/AgentRows.svelte";
   import Caveat from "../../inbox/Caveat.svelte";
-  import { describeReach, explainReach } from "../../inbox/reach";
+  import { doubtOf } from "../../inbox/reach";
   import { clock } from "../../text/clock.svelte";
   import { Outcome } from "../outcome.svelte";
   import Connections from "./Connections.svelte";
@@ -28,10 +28,11 @@
 <Page title="Agents">
   <h2 class="section-title">Running now</h2>
   <Loaded resource={overview}>
-    {#snippet children({ agents, summary: { outOfReach } }: Overview)}
-      {#if outOfReach.length > 0 && !isStale}
+    {#snippet children({ agents, summary }: Overview)}
+      {const doubt = $derived(doubtOf(summary, clock.now))}
+      {#if doubt && !isStale}
         <div class="reach">
-          <Caveat title={describeReach(outOfReach)} text={explainReach(outOfReach, clock.now)} />
+          <Caveat title={doubt.title} text={doubt.text} />
         </div>
       {/if}
       <div class="panel">
@@ -45,7 +46,7 @@
               onjump={jump}
             />
           </div>
-        {:else if isStale || outOfReach.length > 0}
+        {:else if isStale || doubt}
           <p class="note">None that can be seen from here.</p>
         {:else}
           <p class="note">None. A connected agent shows up here as soon as it starts a session.</p>

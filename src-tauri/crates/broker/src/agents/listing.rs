@@ -1,13 +1,12 @@
 //! Agents as they are shown: whole to the API, and as rows to the person.
 
 use agentnotify_model::agent::{Agent, AgentId, AgentList, AgentRow, AgentView, Identity};
-use agentnotify_model::link::OutOfReach;
 use agentnotify_model::remote::Remote;
 use agentnotify_model::{DAY, Timestamp};
 use agentnotify_store::{Db, StoreError};
 
 use super::NOT_FOUND;
-use crate::links::lost_at;
+use crate::reach::Unheard;
 use crate::{Broker, Result, Transaction};
 
 impl Broker {
@@ -36,12 +35,12 @@ impl Broker {
             agents.truncate(limit);
             agents.sort_by_key(|agent| agent.registered_at);
             let asking = tx.db.agents_asking()?;
-            let out_of_reach = tx.state.links.out_of_reach(tx.db, tx.now)?;
+            let unheard = Unheard::of(tx.state, tx.db, tx.now)?;
             let view = |agent: Agent| {
                 let session =
                     session.as_ref().filter(|_| Some(&agent.id) == current_agent_id.as_ref());
                 let view = agent.view(session, asking.get(&agent.id).copied());
-                tx.completed(&agent, view, &out_of_reach)
+                tx.completed(&agent, view, &unheard)
             };
             Ok(AgentList {
                 agents: agents.into_iter().map(view).collect::<Result<_>>()?,
@@ -56,7 +55,7 @@ impl Broker {
         self.transact(move |tx| {
             let agent = tx.db.agent(&id)?.ok_or(NOT_FOUND)?;
             let view = agent.view(None, tx.db.agents_asking()?.remove(&id));
-            let view = tx.completed(&agent, view, &tx.state.links.out_of_reach(tx.db, tx.now)?)?;
+            let view = tx.completed(&agent, view, &Unheard::of(tx.state, tx.db, tx.now)?)?;
             Ok((agent, view))
         })
         .await
@@ -68,9 +67,9 @@ impl Transaction<'_> {
         &self,
         agent: &Agent,
         mut view: AgentView,
-        out_of_reach: &[OutOfReach],
+        unheard: &Unheard,
     ) -> Result<AgentView> {
-        if lost_at(out_of_reach, agent.remote.as_ref()).is_some() {
+        if unheard.since(agent).is_some() {
             view.lose_track();
         }
         let last_seen_at =
@@ -86,7 +85,7 @@ pub(crate) fn rows(
     db: Db<'_>,
     now: Timestamp,
     search: Option<&str>,
-    out_of_reach: &[OutOfReach],
+    unheard: &Unheard,
 ) -> std::result::Result<Vec<AgentRow>, StoreError> {
     let (asking, words) = (db.agents_asking()?, search.unwrap_or_default().to_lowercase());
     let is_known_to_live = |agent: &Agent| {
@@ -104,7 +103,7 @@ pub(crate) fn rows(
         let Some(mut row) = agent.row(asking.get(&agent.id).copied()).filter(matches) else {
             continue;
         };
-        if let Some(at) = lost_at(out_of_reach, agent.remote.as_ref()) {
+        if let Some(at) = unheard.since(&agent) {
             row.lose_track(at);
         }
         rows.push(row);

@@ -44,32 +44,22 @@ enum Format {
 pub fn run(args: Args) -> Result {
     let format = if args.json { Format::Json } else { args.format };
     let connection = Connection::open(args.address)?;
-    let elsewhere = connection.elsewhere();
     let request = Request::get("/v1/status");
     // A bar shows nothing for a command that fails or hangs, and that would look calm.
     let for_bar = || match connection.client.with_timeout(BAR_TIMEOUT).fetch(&request) {
-        Ok(status) => Bar::of(status, elsewhere),
-        Err(error) => Bar::without_a_broker(&error, elsewhere),
+        Ok(status) => Bar::of(status),
+        Err(error) => Bar::without_a_broker(&error, connection.elsewhere()),
     };
     match format {
-        Format::Text => output::line(describe(&connection.client.fetch(&request)?, elsewhere)),
-        Format::Json => {
-            let status: StatusLine = connection.client.fetch(&request)?;
-            if let Some(elsewhere) = elsewhere {
-                output::hint(elsewhere.advice());
-            }
-            output::json(&status)
-        }
+        Format::Text => output::line(describe(&connection.client.fetch(&request)?)),
+        Format::Json => output::json(&connection.client.fetch::<StatusLine>(&request)?),
         Format::Tmux => output::line(for_bar().for_tmux()),
         Format::Waybar => output::json_line(&for_bar().for_waybar()),
     }
 }
 
-fn describe(StatusLine { summary, quota }: &StatusLine, elsewhere: Option<Elsewhere>) -> String {
+fn describe(StatusLine { summary, quota }: &StatusLine) -> String {
     let mut line = summary.describe(agentnotify_platform::now(), &TimeZone::system());
-    if let Some(elsewhere) = elsewhere {
-        line = format!("{} · here, {line}", elsewhere.label());
-    }
     line.extend(quota.iter().map(|account| format!(" · {} {}", account.name, account.brief())));
     one_line(&line)
 }
@@ -95,16 +85,16 @@ enum State {
 }
 
 impl Bar {
-    fn of(status: StatusLine, elsewhere: Option<Elsewhere>) -> Self {
+    fn of(status: StatusLine) -> Self {
         let summary = &status.summary;
-        let doubt = summary.describe_reach().or(elsewhere.map(|it| it.label().to_owned()));
+        let doubt = summary.describe_doubt();
         let state = match summary.waiting {
             _ if summary.pause.is_some() => State::Paused,
             0 if doubt.is_some() => State::Unknown,
             0 => State::Idle,
             _ => State::Waiting,
         };
-        let tooltip = describe(&status, elsewhere);
+        let tooltip = describe(&status);
         Self { state, waiting: summary.waiting, doubt, tooltip, quota: status.quota }
     }
 

@@ -2,16 +2,14 @@
 
 use std::time::Duration;
 
-use agentnotify_client::{Client, Endpoint, Request};
+use agentnotify_client::{Client, Request};
 use agentnotify_model::api::{JumpRequest, Overview};
 use agentnotify_model::decision::Explanation;
 use agentnotify_model::question::Reply;
 use agentnotify_model::seat::Jump;
 use agentnotify_model::{NotificationId, Question, Status};
 
-use super::caveat::Caveat;
 use super::inbox::Inbox;
-use crate::elsewhere::Elsewhere;
 use crate::failure::Result;
 
 /// The most that the broker gives of each section.
@@ -21,11 +19,6 @@ const PULSE_TIMEOUT: Duration = Duration::from_secs(3);
 impl Inbox for Client {
     fn overview(&self) -> Result<Overview> {
         Ok(self.fetch(&Request::get("/v1/overview").query("limit", Some(LIMIT)))?)
-    }
-
-    fn caveat(&self) -> Option<Caveat> {
-        let is_here = matches!(self.endpoint, Endpoint::Private(_));
-        is_here.then(Elsewhere::find).flatten().map(Caveat::of_bypassed_broker)
     }
 
     fn check_pulse(&self) -> Result {

@@ -2,7 +2,7 @@
 
 use agentnotify_model::api::Summary;
 
-use crate::elsewhere::{Elsewhere, advice_without_a_broker};
+use crate::elsewhere::advice_without_a_broker;
 
 /// A reason not to take the list for complete.
 #[derive(Debug, Clone, PartialEq)]
@@ -13,22 +13,27 @@ pub struct Caveat {
 }
 
 impl Caveat {
-    /// Returns the caveat for the linked machines that are out of reach, if any are.
-    pub fn of_links(summary: &Summary) -> Option<Self> {
+    /// Returns the caveat for the machines that are out of reach, if any are.
+    pub fn of_reach(summary: &Summary) -> Option<Self> {
+        let advice = if summary.out_of_reach.iter().all(|machine| machine.is_forwarded) {
+            "Log in there again with ssh. Its agents' next reports bring it back."
+        } else {
+            "It keeps trying. To see why, run: agentnotify link list"
+        };
         Some(Self {
             title: summary.describe_reach()?,
             explanation: "Agents there may be waiting for you.",
-            advice: "It keeps trying. To see why, run: agentnotify link list",
+            advice,
         })
     }
 
     /// Returns the caveat for a broker that this machine's own agents do not report to.
-    pub fn of_bypassed_broker(elsewhere: Elsewhere) -> Self {
-        Self {
+    pub fn of_bypassed_broker(summary: &Summary) -> Option<Self> {
+        summary.reports_elsewhere.then(|| Self {
             title: "Agents report elsewhere".to_owned(),
             explanation: "This broker does not hear from them.",
-            advice: elsewhere.advice(),
-        }
+            advice: "They show on the desktop that this machine is connected to. Look there.",
+        })
     }
 
     pub fn of_queue() -> Self {

@@ -13,8 +13,10 @@ use crate::failure::Result;
 pub trait Inbox: Send + Sync {
     fn overview(&self) -> Result<Overview>;
 
-    /// Tells why this list cannot have all of this machine's agents, if it cannot.
-    fn caveat(&self) -> Option<Caveat>;
+    /// Tells why this list cannot have all of this machine's agents, if its summary does not.
+    fn caveat(&self) -> Option<Caveat> {
+        None
+    }
 
     /// Fails unless what holds the list answers now. A watch cannot tell that it has frozen.
     fn check_pulse(&self) -> Result;

@@ -187,7 +187,9 @@ impl State {
 
     /// Tells why someone may be waiting whom the list does not show.
     pub fn caveat(&self) -> Option<Caveat> {
-        Caveat::of_links(&self.summary).or_else(|| self.caveat.clone())
+        Caveat::of_bypassed_broker(&self.summary)
+            .or_else(|| Caveat::of_reach(&self.summary))
+            .or_else(|| self.caveat.clone())
     }
 
     pub fn listed(&self) -> impl ExactSizeIterator<Item = &Item> {

@@ -206,6 +206,12 @@ impl Agent {
         })
     }
 
+    /// Tells whether its hooks last said that it works or waits.
+    pub fn is_busy(&self) -> bool {
+        self.row(None)
+            .is_some_and(|row| matches!(row.state, AgentState::Working | AgentState::Waiting))
+    }
+
     /// `current` is the caller's identity, if this is the caller's agent.
     pub fn view(&self, current: Option<&Identity>, asking_since: Option<Timestamp>) -> AgentView {
         let runtime =

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use agentnotify_platform::{DataDir, ipc, socket};
 use tokio::net::{UnixListener, UnixStream};
 
-use super::Listener;
+use super::{Listener, Peer};
 
 pub struct SocketListener {
     socket: UnixListener,
@@ -31,6 +31,10 @@ impl Listener for SocketListener {
 
     async fn next(&mut self) -> io::Result<UnixStream> {
         Ok(self.socket.accept().await?.0)
+    }
+
+    fn peer(stream: &UnixStream) -> Peer {
+        Peer(stream.peer_cred().ok().and_then(|peer| peer.pid()?.try_into().ok()))
     }
 }
 

@@ -10,13 +10,13 @@ use agentnotify_workers::retry::until_saved;
 use axum::extract::State;
 use axum::http::StatusCode;
 use axum::{Extension, Json};
-use tokio_util::sync::CancellationToken;
 
 use super::App;
 use crate::access::Door;
 use crate::error::Result;
 use crate::extract::{Id, IdempotencyKey, JsonBody, Params, origin_of};
 use crate::page::Page;
+use crate::visitors::Carrier;
 
 /// Open a question, or find the pending one with the same key and text.
 #[utoipa::path(post, path = "/v1/interactions/request", request_body = QuestionDraft,
@@ -98,22 +98,22 @@ pub async fn wait(
     id: Id,
     params: Params,
 ) -> Result<Json<Question>> {
-    Ok(Json(shown(settled(&app, parse(id)?, &params, None).await?, caller)))
+    Ok(Json(shown(settled(&app, parse(id)?, &params, Carrier::None).await?, caller)))
 }
 
-/// `cut` is that of the link that the request came through.
+/// Waits for a question to be settled, for a request that came through this carrier.
 pub async fn settled(
     app: &App,
     id: QuestionId,
     params: &Params,
-    cut: Option<CancellationToken>,
+    carrier: Carrier,
 ) -> Result<Question> {
     let holds = params.is_true("hold");
     let seconds = params
         .get::<i128>("timeout")
         .map_or(60, |seconds| seconds.clamp(1, if holds { 3600 } else { 300 }));
     // Declared first, so that it is dropped after the waiter has left.
-    let mut hang_up = HangUp(holds.then(|| (Arc::clone(app), id, cut)));
+    let mut hang_up = HangUp(holds.then(|| (Arc::clone(app), id, carrier)));
     let mut waiter = app.broker.await_question(id, holds);
     let outcome = async {
         let question = app.broker.question(id).await?;
@@ -135,21 +135,21 @@ pub async fn settled(
 }
 
 /// Withdraws a question when it is dropped, as a handler is when its client hangs up.
-struct HangUp(Option<(App, QuestionId, Option<CancellationToken>)>);
+struct HangUp(Option<(App, QuestionId, Carrier)>);
 
 impl Drop for HangUp {
     fn drop(&mut self) {
-        /// Time for a link to come back, and the holder with it.
+        /// Time for a link or an SSH session to come back, and the holder with it.
         const RECONNECTING: Duration = Duration::from_secs(8);
 
-        let Some((app, id, cut)) = self.0.take().filter(|(app, ..)| !app.stopping.is_cancelled())
+        let Some((app, id, carrier)) =
+            self.0.take().filter(|(app, ..)| !app.stopping.is_cancelled())
         else {
             return;
         };
-        let was_cut_off = cut.is_some_and(|cut| cut.is_cancelled());
         let (broker, stopping) = (app.broker.clone(), app.stopping.clone());
         tokio::spawn(stopping.run_until_cancelled_owned(async move {
-            let outcome = if was_cut_off {
+            let outcome = if carrier.has_ended().await {
                 tokio::time::sleep(RECONNECTING).await;
                 until_saved(|| broker.give_up_question(id)).await
             } else {

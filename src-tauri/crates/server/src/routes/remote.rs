@@ -23,7 +23,7 @@ use crate::error::{ApiError, Result};
 use crate::extract::{
     Id, IdempotencyKey, JsonBody, Params, claimed_origin, parse_json, read_body, typed,
 };
-use crate::visitors::{self, Gate, Known};
+use crate::visitors::{self, Carrier, Known};
 
 /// So many records of a replay count as one request.
 const RECORDS_PER_REQUEST: usize = 5;
@@ -109,14 +109,29 @@ async fn replay(
     Ok(Json(visitor.replay(records, params.get("now")).await?))
 }
 
-async fn report(Known(visitor): Known, body: Body) -> Result<Json<Receipt>> {
+async fn report(
+    State(app): State<App>,
+    Known(visitor): Known,
+    carrier: Carrier,
+    body: Body,
+) -> Result<Json<Receipt>> {
     let report = typed(parse_json(&read_body(body, Report::MAX_BYTES).await?)?)?;
-    Ok(Json(visitor.take_report(report).await?))
+    let receipt = visitor.take_report(report).await?;
+    if !receipt.wants_catch_up {
+        carrier.note_report(&app, visitor.remote());
+    }
+    Ok(Json(receipt))
 }
 
-async fn snapshots(Known(visitor): Known, body: Body) -> Result<Json<Value>> {
+async fn snapshots(
+    State(app): State<App>,
+    Known(visitor): Known,
+    carrier: Carrier,
+    body: Body,
+) -> Result<Json<Value>> {
     let snapshots = typed(parse_json(&read_body(body, Snapshot::MAX_BYTES).await?)?)?;
     visitor.take_snapshots(snapshots).await?;
+    carrier.note_report(&app, visitor.remote());
     Ok(Json(json!({"ok": true})))
 }
 
@@ -170,17 +185,13 @@ async fn question(Known(visitor): Known, id: Id) -> Result<Json<Question>> {
 
 async fn wait(
     State(app): State<App>,
-    Extension(gate): Extension<Gate>,
+    carrier: Carrier,
     Known(visitor): Known,
     id: Id,
     params: Params,
 ) -> Result<Json<Question>> {
     let id = visitor.question(questions::parse(id)?).await?.id;
-    let cut = match gate {
-        Gate::Link { cut, .. } => Some(cut),
-        Gate::Socket | Gate::Port => None,
-    };
-    Ok(Json(questions::settled(&app, id, &params, cut).await?.for_agents()))
+    Ok(Json(questions::settled(&app, id, &params, carrier).await?.for_agents()))
 }
 
 async fn cancel(Known(visitor): Known, id: Id, params: Params) -> Result<Json<Question>> {

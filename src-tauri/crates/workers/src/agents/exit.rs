@@ -9,7 +9,7 @@ pub async fn of_any(processes: &[ProcessId]) {
     futures_util::future::select_all(processes.iter().map(|id| Box::pin(of(*id)))).await;
 }
 
-async fn of(id: ProcessId) {
+pub async fn of(id: ProcessId) {
     #[cfg(target_os = "linux")]
     sleep_on_pidfd(id).await;
     // macOS, Windows, and Linux before 5.3.

@@ -150,7 +150,9 @@ impl Board {
     pub fn remove(&mut self, id: NotificationId) {
         self.visible.retain(|visible| visible.entry.id != id);
         self.fold.remove(id);
-        self.commands.push(Command::Withdraw(id.to_string()));
+        let key = id.to_string();
+        self.commands.retain(|it| !matches!(it, Command::Show(unsent, _) if *unsent == key));
+        self.commands.push(Command::Withdraw(key));
     }
 
     /// The person or the system took this toast off the screen.

@@ -3,10 +3,10 @@
 use std::io::{IsTerminal, Write};
 use std::sync::mpsc::{SyncSender, sync_channel};
 
-use agentnotify_model::Notification;
 use agentnotify_model::api::Card;
 use agentnotify_model::masking::mask_in_place;
 use agentnotify_model::text::{one_line, visible};
+use agentnotify_model::{Notification, Scope};
 use jiff::tz::TimeZone;
 
 /// Lines beyond this are dropped while nobody reads the output.
@@ -43,10 +43,13 @@ impl Console {
                 question.content.choices.iter().map(|choice| &*choice.id).collect();
             let answer =
                 if choices.is_empty() { "--text TEXT".to_owned() } else { choices.join("|") };
-            text.push_str(&format!(
-                "      agentnotify answer {:.8} {answer}\n",
+            // A wait's question is asked anew after an outage, but its notification stays.
+            let id = if notification.scope == Scope::Hook {
+                notification.id.to_string()
+            } else {
                 question.id.to_string()
-            ));
+            };
+            text.push_str(&format!("      agentnotify answer {id:.8} {answer}\n"));
         }
         let _ = self.0.try_send(text);
     }

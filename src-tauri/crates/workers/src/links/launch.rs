@@ -25,6 +25,8 @@ const LAST_WORDS: Duration = Duration::from_millis(500);
 
 pub struct Connection {
     pub far_end: FarEnd,
+    /// Whether the far end has its sessions' states to tell.
+    pub catches_up: bool,
     pub input: BufReader<ChildStdout>,
     pub output: ChildStdin,
     pub carrier: Carrier,
@@ -90,7 +92,9 @@ async fn attempt(stored: &StoredLink, words: &[String]) -> Result<Connection, Li
         read_frame(&mut input).await
     };
     match reply.await {
-        Ok(Frame::Message(FromFarEnd::Ready)) => Ok(Connection { far_end, input, output, carrier }),
+        Ok(Frame::Message(FromFarEnd::Ready { catches_up })) => {
+            Ok(Connection { far_end, catches_up, input, output, carrier })
+        }
         Ok(Frame::Message(FromFarEnd::Refused { reason })) => Err(LinkFailure {
             remedy: "A machine takes one link at a time for each user and data folder.".to_owned(),
             ..LinkFailure::down(link, reason)

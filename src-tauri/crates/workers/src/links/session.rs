@@ -15,8 +15,9 @@ use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::launch::{Connection, LinkFailure, read_frame};
-use super::{Agents, Arrival, Reception, heartbeat};
+use super::heartbeat::Heartbeat;
+use super::launch::{Connection, LinkFailure, read_frame, tidy};
+use super::{Agents, Arrival, Contact, Links, Reception};
 
 const BUFFER_BYTES: usize = 64 << 10;
 /// A stream that the broker does not read holds up the link's others for no longer than this.
@@ -36,6 +37,7 @@ pub struct Session<'a> {
     visitor: Visitor,
     name: &'a LinkName,
     reception: &'a Reception,
+    report: &'a (dyn Fn(Contact) + Sync),
     cut: CancellationToken,
     /// Dropping an entry closes the broker's side.
     streams: HashMap<u32, (WriteHalf<DuplexStream>, AbortOnDropHandle<()>)>,
@@ -44,31 +46,44 @@ pub struct Session<'a> {
 }
 
 impl<'a> Session<'a> {
-    pub fn new(broker: &'a Broker, name: &'a LinkName, reception: &'a Reception) -> Self {
+    pub fn new(
+        broker: &'a Broker,
+        name: &'a LinkName,
+        reception: &'a Reception,
+        report: &'a (dyn Fn(Contact) + Sync),
+    ) -> Self {
         let (cut, streams, calls) = Default::default();
         let visitor = broker.visitor(Remote::Link(name.clone()));
-        Self { broker, visitor, name, reception, cut, streams, calls, last_call: 0 }
+        Self { broker, visitor, name, reception, report, cut, streams, calls, last_call: 0 }
     }
 
-    /// Tells why it ended. `report_silence` hears when the far end falls silent, or answers again.
+    /// Serves the link until it ends, and tells why it did.
     pub async fn run(
         mut self,
-        Connection { input, output, carrier, .. }: Connection,
+        Connection { catches_up, input, output, carrier, .. }: Connection,
         inquiries: mpsc::Receiver<Inquiry>,
-        agents: watch::Receiver<Agents>,
-        report_silence: &(dyn Fn(bool) + Sync),
+        links: &Links,
     ) -> LinkFailure {
         let ((outbound, to_write), (heard, inbound)) = (mpsc::channel(64), mpsc::channel(16));
-        let (broker, name) = (self.broker, self.name);
+        let Self { broker, name, report, .. } = self;
         let (alive, signs_of_life) = watch::channel(());
+        let busy = links.busy.subscribe();
+        let heartbeat = Heartbeat {
+            broker,
+            name,
+            outbound: &outbound,
+            heard: signs_of_life,
+            busy,
+            catches_up,
+            report,
+        };
+        report(if catches_up { Contact::CatchingUp } else { Contact::CaughtUp });
         let error = tokio::select! {
             // What was read is dealt with before the end of the input is.
             error = async { tokio::join!(read_all(input, heard, &alive), self.serve(inbound, inquiries, &outbound)).0 } => error,
             error = write_all(output, to_write) => error,
-            () = heartbeat::until_woken(broker, &outbound, signs_of_life, report_silence) => {
-                timed_out("this computer was asleep")
-            }
-            error = share_agents(name, agents, &outbound) => error,
+            () = heartbeat.until_woken() => timed_out("this computer was asleep"),
+            error = share_agents(name, links.agents.subscribe(), &outbound) => error,
         };
         drop(self);
         carrier.explain(&error).await
@@ -126,7 +141,17 @@ impl<'a> Session<'a> {
             Frame::Message(FromFarEnd::Observed { agent, event, age }) => {
                 self.visitor.observe(agent, event, age).await
             }
-            Frame::Message(FromFarEnd::Pong | FromFarEnd::Ready | FromFarEnd::Refused { .. })
+            Frame::Message(FromFarEnd::CaughtUp) => {
+                (self.report)(Contact::CaughtUp);
+                Ok(())
+            }
+            Frame::Message(FromFarEnd::Behind { reason }) => {
+                (self.report)(Contact::Behind(tidy(&reason)));
+                Ok(())
+            }
+            Frame::Message(
+                FromFarEnd::Pong | FromFarEnd::Ready { .. } | FromFarEnd::Refused { .. },
+            )
             | Frame::Unknown => Ok(()),
         };
         outcome.unwrap_or_else(|error| {

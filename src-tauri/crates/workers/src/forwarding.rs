@@ -1,0 +1,39 @@
+//! Noticing the end of an SSH session that forwards the inbox socket.
+//!
+//! The process at the near end of each forwarded connection is the person's own `ssh`, which lives
+//! as long as the session does.
+
+use std::time::Duration;
+
+use agentnotify_broker::Broker;
+use agentnotify_model::agent::ProcessId;
+use agentnotify_model::remote::Remote;
+use agentnotify_platform::process;
+
+use crate::agents::exit;
+use crate::blocking;
+use crate::retry::until_saved;
+
+/// How long after closing its connections an ssh may take to exit.
+const EXITING: Duration = Duration::from_millis(500);
+
+/// Returns the process with this id if it is an ssh. Any other may be the sender itself, as from a
+/// container that has the socket mounted, whose exit means nothing.
+pub async fn carrier(pid: u32) -> Option<ProcessId> {
+    let peer = blocking::run(move || process::get(pid)).await?;
+    (peer.name == "ssh").then_some(peer.id)
+}
+
+/// Waits for a sender's ssh to exit, and tells the broker.
+pub async fn follow(broker: Broker, sender: Remote, carrier: ProcessId) {
+    exit::of(carrier).await;
+    if let Err(error) = until_saved(|| broker.lose_carrier(sender.clone(), carrier)).await {
+        tracing::warn!("could not note the end of an SSH session: {error}");
+    }
+}
+
+/// Tells whether a connection that has just closed went with its whole session.
+pub async fn has_ended(carrier: ProcessId) -> bool {
+    tokio::time::sleep(EXITING).await;
+    !blocking::run(move || process::is_running(carrier)).await
+}
