@@ -173,6 +173,22 @@ fn a_death_in_mid_turn_is_one_failure_whether_or_not_a_broker_sees_it() {
 }
 
 #[test]
+fn a_death_is_a_failure_although_several_waiting_hooks_died_first() {
+    let (agent, home) = interactive_home();
+    let (_daemon, api) = (home.daemon(), home.api());
+    home.hook("claude", &claude("UserPromptSubmit"));
+    let [first, second] = ["first", "second"].map(|command| ask_to_run(&home, command, command));
+    api.pending::<2>();
+    wait_until("both to hold", || session_states(&home).matches("holding").count() == 2);
+    drop(first);
+    api.pending::<1>();
+    drop(second);
+    api.wait_for_overview("idle |");
+    drop(agent);
+    api.wait_for_overview("| Claude Code failed");
+}
+
+#[test]
 fn an_agent_that_is_quit_or_dies_at_its_prompt_leaves_quietly() {
     for (story, left) in [
         (&["UserPromptSubmit", "SessionEnd"][..], "|"),

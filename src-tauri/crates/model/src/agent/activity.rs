@@ -249,6 +249,10 @@ impl Activity {
         self.answered_at = Some(now);
         if self.waits.remove(index).subagent.is_none() {
             self.enter(state, now);
+            // Several hooks can die with their agent, and `is_in_mid_turn` goes by the last.
+            if state == AgentState::Idle {
+                self.since = now;
+            }
         }
     }
 }
