@@ -37,7 +37,11 @@ pub enum Format {
     /// Such a log, from which the agent removes a turn that is stopped before any reply.
     RewindingLog { event_of: fn(&Value) -> Option<Event>, is_at_rest: fn(&Path) -> bool },
     /// Such a log, in which it also means something when nothing follows a line.
-    Chat { event_of: fn(&Value) -> Option<Event>, silence_after: fn(&Value) -> Option<Silence> },
+    Chat {
+        event_of: fn(&Value) -> Option<Event>,
+        silence_after: fn(&Value) -> Option<Silence>,
+        silence_after_prompt: fn() -> Silence,
+    },
 }
 
 /// A silence is what it would mean if nothing followed one line of a chat.
@@ -74,6 +78,7 @@ pub struct StatusFile {
     silence: Option<(Observation, Timestamp)>,
     /// When the present silence became a wait, or will.
     silent_wait: Option<Timestamp>,
+    silent_since: Option<Timestamp>,
 }
 
 impl StatusFile {
@@ -88,7 +93,22 @@ impl StatusFile {
             news: Vec::new(),
             silence: None,
             silent_wait: None,
+            silent_since: None,
         })
+    }
+
+    /// Tells whether this agent's file has a use for [`Self::note_prompt`].
+    pub fn heeds_prompts(kind: RuntimeKind) -> bool {
+        matches!(protocol::of(kind).and_then(|it| it.status_format), Some(Format::Chat { .. }))
+    }
+
+    /// Begins a silence at the person's last prompt, unless a line has been read that is newer.
+    pub fn note_prompt(&mut self, at: Timestamp) {
+        if let Format::Chat { silence_after_prompt, .. } = self.format
+            && self.silent_since.is_none_or(|since| since < at)
+        {
+            self.begin_silence(silence_after_prompt(), at);
+        }
     }
 
     /// Call this each time the file may have changed.
@@ -210,7 +230,7 @@ impl StatusFile {
         if self.silent_wait.take().is_some_and(|since| since <= at) {
             self.news.push(Observation { event: Event::Unblocked { call: None }, at });
         }
-        self.silence = None;
+        (self.silence, self.silent_since) = (None, Some(at));
         if let Silence::Means(event, length) = silence {
             let due = at + length;
             // A wait is news of the silence's end, and any other event of the line itself.
@@ -402,6 +422,21 @@ mod tests {
         assert_eq!(events(&[request, line("info", "Request cancelled.", 9)]), [Event::Interrupted]);
         assert_eq!(events(&[blocked.clone(), line("user", "", 8)]), []);
         assert_eq!(events(&[blocked]), [Event::Interrupted]);
+    }
+
+    #[test]
+    fn a_prompt_that_never_reaches_geminis_chat_may_be_a_wait() {
+        let ago = |seconds| agentnotify_platform::now() - Duration::from_secs(seconds);
+        for (replied_at, is_a_wait) in [(ago(400), true), (ago(200), false)] {
+            let file = tempfile::NamedTempFile::new().unwrap();
+            let reply = serde_json::json!({"type": "gemini", "timestamp": replied_at});
+            std::fs::write(file.path(), format!("{reply}\n")).unwrap();
+            let mut status = StatusFile::new(RuntimeKind::Gemini, file.path()).unwrap();
+            status.read();
+            status.note_prompt(ago(300));
+            status.state_seen_at -= HOOK_HEAD_START;
+            assert_eq!(status.take().is_some(), is_a_wait);
+        }
     }
 
     #[test]

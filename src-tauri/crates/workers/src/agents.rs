@@ -31,7 +31,8 @@ struct Task<T>(Option<(T, AbortOnDropHandle<()>)>);
 
 struct Tasks {
     processes: Task<Vec<ProcessId>>,
-    file: Task<(RuntimeKind, String)>,
+    /// With the time of the last prompt, where the file has a use for that.
+    file: Task<(RuntimeKind, String, Option<Timestamp>)>,
     approvals: Task<Prompts>,
 }
 
@@ -95,7 +96,7 @@ impl Watcher {
             let Some(watched) = self.broker.watched(agent).await? else { continue };
             // Another machine's pids and paths are never used here.
             match agent.binding().and_then(|identity| identity.remote()) {
-                None => self.watch_here(&agent.id, watched),
+                None => self.watch_here(agent, watched),
                 Some(Remote::Link(name)) => {
                     self.links.watch(&agent.id, name, watched, agent.is_busy())
                 }
@@ -105,13 +106,18 @@ impl Watcher {
         Ok(())
     }
 
-    fn watch_here(&mut self, id: &AgentId, Watched { processes, status_file, prompts }: Watched) {
+    fn watch_here(&mut self, agent: &Agent, Watched { processes, status_file, prompts }: Watched) {
+        let id = &agent.id;
         let empty = || Tasks { processes: Task(None), file: Task(None), approvals: Task(None) };
         let tasks = self.tasks.entry(id.clone()).or_insert_with(empty);
         let (broker, files) = (&self.broker, self.files.clone());
 
         let processes = Some(processes).filter(|processes| !processes.is_empty());
         tasks.processes.keep(broker, id, processes, follow_processes);
+        let prompted_at = agent.activity.as_ref().and_then(|activity| activity.prompted_at);
+        let status_file = status_file.map(|(kind, path)| {
+            (kind, path, prompted_at.filter(|_| StatusFile::heeds_prompts(kind)))
+        });
         tasks.file.keep(broker, id, status_file, move |agent, file| {
             follow_file(agent, files.clone(), file)
         });
@@ -181,7 +187,7 @@ async fn follow_prompts((broker, id): (Broker, AgentId), prompts: Prompts) -> Re
 async fn follow_file(
     (broker, id): (Broker, AgentId),
     files: FileWatcher,
-    (kind, path): (RuntimeKind, String),
+    (kind, path, mut prompted_at): (RuntimeKind, String, Option<Timestamp>),
 ) -> Result<()> {
     let Some(mut file) = StatusFile::new(kind, Path::new(&path)) else { return Ok(()) };
     let watch = files.watch(Path::new(&path)).await;
@@ -192,6 +198,9 @@ async fn follow_file(
             file
         })
         .await;
+        if let Some(at) = prompted_at.take() {
+            file.note_prompt(at);
+        }
         let next = file.time_until_news().map(|time| Instant::now() + time);
         due = due.into_iter().chain(next).min();
         tokio::select! {

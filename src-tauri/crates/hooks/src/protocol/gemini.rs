@@ -21,6 +21,8 @@ pub const PROTOCOL: Protocol = Protocol {
     status_format: Some(Format::Chat {
         event_of: chat::event_of,
         silence_after: chat::silence_after,
+        // The request that chooses a model for `auto` comes before the prompt is in the chat.
+        silence_after_prompt: chat::silence_after_request,
     }),
     // `AfterAgent` also runs before a queued prompt, and before another hook's decision to go on.
     will_confirm_end: |_| true,

@@ -53,20 +53,22 @@ pub fn silence_after(line: &Value) -> Option<Silence> {
     let starts_with = |text: &Value, start| text.as_str().is_some_and(|it| it.starts_with(start));
     match line["type"].as_str()? {
         "user" if starts_with(&line["content"][0]["text"], OPENING) => None,
-        // No hook, file or title tells of the dialogs that a refused request opens.
-        "user" => {
-            let message = "Its model has not replied for two minutes. \
-                           Its terminal may show a dialog, such as one about a used-up quota.";
-            let wait = plain_wait(NotificationType::INPUT_REQUIRED, "may be waiting", message);
-            let event = Event::Waiting(Box::new(Wait { is_a_guess: true, ..wait }));
-            Some(Silence::Means(event, LONGEST_REPLY))
-        }
+        "user" => Some(silence_after_request()),
         "gemini" => Some(Silence::Harmless),
         "info" | "warning" if starts_with(&line["content"], BLOCKED) => {
             Some(Silence::Means(Event::Interrupted, RuntimeKind::Gemini.pause_between_turns()?))
         }
         _ => None,
     }
+}
+
+/// Returns what it would mean if a request got no reply. No hook, file or title tells of the
+/// dialogs that a refused one opens.
+pub fn silence_after_request() -> Silence {
+    let message = "Its model has not replied for two minutes. \
+                   Its terminal may show a dialog, such as one about a used-up quota.";
+    let wait = plain_wait(NotificationType::INPUT_REQUIRED, "may be waiting", message);
+    Silence::Means(Event::Waiting(Box::new(Wait { is_a_guess: true, ..wait })), LONGEST_REPLY)
 }
 
 /// Returns the failure of the turn that is ending. `AfterAgent` runs for a failed turn too.
