@@ -4,18 +4,20 @@ use agentnotify_broker::Broker;
 use agentnotify_model::api::Check;
 use agentnotify_native::autostart::Autostart;
 
-const CHECK: &str = "start at login";
+const CHECK_NAME: &str = "start at login";
 
 pub async fn follow_settings(broker: Broker) {
     let mut setting = broker.watch_setting(|config| config.launch_at_startup);
     loop {
         let enabled = setting.next().await;
         // Written at each start too, since the program may have moved.
-        broker.report(
-            match Autostart::of_this_program(broker.dir()).and_then(|entry| entry.set(enabled)) {
-                Ok(()) => Check::ok(CHECK, if enabled { "on" } else { "off" }),
+        broker.report_check(
+            match Autostart::for_current_exe(broker.dir())
+                .and_then(|entry| entry.set_enabled(enabled))
+            {
+                Ok(()) => Check::ok(CHECK_NAME, if enabled { "on" } else { "off" }),
                 Err(error) => Check::failed(
-                    CHECK,
+                    CHECK_NAME,
                     error.to_string(),
                     "Add agentnotify-desktop to the system's login items yourself.",
                 ),

@@ -4,14 +4,14 @@ use agentnotify_broker::Broker;
 use agentnotify_model::api::Check;
 use agentnotify_platform::programs::Bundle;
 
-const CHECK: &str = "command line";
+const CHECK_NAME: &str = "command line";
 
 pub fn unpack(broker: &Broker) {
-    let Some(bundle) = Bundle::of_this_program() else { return };
-    broker.report(match bundle.unpack() {
-        Ok(folder) => Check::ok(CHECK, format!("agentnotify is in {}", folder.display())),
+    let Some(bundle) = Bundle::current() else { return };
+    broker.report_check(match bundle.install_programs() {
+        Ok(folder) => Check::ok(CHECK_NAME, format!("agentnotify is in {}", folder.display())),
         Err(error) => Check::failed(
-            CHECK,
+            CHECK_NAME,
             error.to_string(),
             "Make that folder writable, then restart AgentNotify.",
         ),

@@ -11,9 +11,9 @@ use agentnotify_model::api::Check;
 use global_hotkey::hotkey::HotKey;
 use tauri::AppHandle;
 
-use crate::popover::{Popover, Wish};
+use crate::popover::{Popover, PopoverRequest};
 
-const CHECK: &str = "hotkey";
+const CHECK_NAME: &str = "hotkey";
 const REMEDY: &str =
     "Choose another in Settings, or bind `agentnotify open` in the desktop's own settings.";
 
@@ -28,10 +28,10 @@ pub async fn follow_settings(app: AppHandle, broker: Broker, popover: Popover) {
             None => Ok(None),
         };
         let shown = name.as_deref().unwrap_or("none");
-        broker.report(match &binding {
-            Ok(_) => Check::ok(CHECK, shown),
+        broker.report_check(match &binding {
+            Ok(_) => Check::ok(CHECK_NAME, shown),
             Err(reason) => {
-                Check::failed(CHECK, format!("{shown} is not available: {reason}"), REMEDY)
+                Check::failed(CHECK_NAME, format!("{shown} is not available: {reason}"), REMEDY)
             }
         });
         name = setting.next().await;
@@ -40,7 +40,7 @@ pub async fn follow_settings(app: AppHandle, broker: Broker, popover: Popover) {
 }
 
 async fn bind(app: &AppHandle, name: &str, popover: Popover) -> Result<system::Binding, BindError> {
-    system::bind(app, parse(name)?, move || popover.send(Wish::Toggle(None))).await
+    system::bind(app, parse(name)?, move || popover.send(PopoverRequest::Toggle(None))).await
 }
 
 fn parse(name: &str) -> Result<HotKey, BindError> {

@@ -4,10 +4,10 @@ use std::time::{Duration, Instant};
 
 use agentnotify_client::{Client, Endpoint, Request};
 use agentnotify_platform::{DataDir, Lock, credentials};
-use agentnotifyd::HostError;
+use agentnotifyd::BrokerHostError;
 
 /// Long enough for another instance to finish starting or stopping.
-const PATIENCE: Duration = Duration::from_secs(15);
+const CLAIM_TIMEOUT: Duration = Duration::from_secs(15);
 
 pub struct Locks {
     pub broker: Lock,
@@ -16,30 +16,30 @@ pub struct Locks {
 }
 
 /// `None` if the tray app runs already, in which case its popover has been opened.
-pub fn claim(dir: &DataDir) -> Result<Option<Locks>, HostError> {
-    let deadline = Instant::now() + PATIENCE;
+pub fn claim(dir: &DataDir) -> Result<Option<Locks>, BrokerHostError> {
+    let deadline = Instant::now() + CLAIM_TIMEOUT;
     let mut desktop = None;
     while Instant::now() < deadline {
         desktop = desktop
-            .map_or_else(|| Lock::try_acquire(&dir.desktop_lock()), |held| Ok(Some(held)))?;
+            .map_or_else(|| Lock::try_acquire(&dir.desktop_lock_path()), |held| Ok(Some(held)))?;
         match desktop.take() {
-            None if ask(dir, "/v1/open") => return Ok(None),
+            None if post_to_broker(dir, "/v1/open") => return Ok(None),
             None => {}
-            Some(held) => match Lock::try_acquire(&dir.broker_lock())? {
+            Some(held) => match Lock::try_acquire(&dir.broker_lock_path())? {
                 Some(broker) => return Ok(Some(Locks { broker, _desktop: held })),
                 None => {
                     desktop = Some(held);
-                    ask(dir, "/v1/handover");
+                    post_to_broker(dir, "/v1/handover");
                 }
             },
         }
         std::thread::sleep(Duration::from_millis(25));
     }
-    Err(HostError::AlreadyRunning(dir.clone()))
+    Err(BrokerHostError::AlreadyRunning(dir.clone()))
 }
 
 /// Tells whether the running broker agreed.
-fn ask(dir: &DataDir, route: &'static str) -> bool {
-    let key = credentials::operator_key(dir).ok().flatten();
+fn post_to_broker(dir: &DataDir, route: &'static str) -> bool {
+    let key = credentials::read_operator_key(dir).ok().flatten();
     Client::new(Endpoint::Private(dir.clone()), key).call(&Request::post(route)).is_ok()
 }

@@ -24,7 +24,7 @@ pub fn connect_to_display() -> Result<(), &'static str> {
 
 /// Also under XWayland, where an X11 grab would see only X11 windows' keys.
 pub fn is_wayland_session() -> bool {
-    agentnotify_platform::env_text("WAYLAND_DISPLAY").is_some()
+    agentnotify_platform::non_blank_env("WAYLAND_DISPLAY").is_some()
 }
 
 /// Makes the pages' `prefers-color-scheme` follow the desktop. It is called with the first window,
@@ -41,6 +41,8 @@ pub fn follow_appearance(app: &tauri::AppHandle) {
     };
     // Without a portal, the GTK theme decides.
     STARTED.call_once(|| {
-        drop(tauri::async_runtime::spawn(agentnotify_native::linux::appearance::follow(apply)))
+        drop(tauri::async_runtime::spawn(agentnotify_native::linux::appearance::watch_dark_mode(
+            apply,
+        )))
     });
 }

@@ -20,9 +20,9 @@ use std::sync::Arc;
 
 use agentnotify_native::toast::{Command, Toast, Toaster};
 use agentnotify_platform::DataDir;
-use agentnotifyd::{Host, Options, Outlet, logging, signals};
+use agentnotifyd::{AlertOutput, BrokerHost, BrokerOptions, logging, signals};
 use clap::Parser;
-use popover::{Popover, Wish};
+use popover::{Popover, PopoverRequest};
 use tauri::{AppHandle, RunEvent, WindowEvent};
 
 /// AgentNotify's tray app. Starting it a second time opens the popover.
@@ -30,7 +30,7 @@ use tauri::{AppHandle, RunEvent, WindowEvent};
 #[command(name = "agentnotify-desktop", version)]
 struct Arguments {
     #[command(flatten)]
-    options: Options,
+    options: BrokerOptions,
 }
 
 fn main() -> ExitCode {
@@ -41,20 +41,20 @@ fn main() -> ExitCode {
     unsafe {
         std::env::set_var("WEBKIT_DISABLE_MEMORY_PRESSURE_MONITOR", "1");
     }
-    let Arguments { options } = Options::parse_or_exit();
+    let Arguments { options } = BrokerOptions::parse_or_exit();
     run(&options).unwrap_or_else(|error| {
         eprintln!("agentnotify-desktop: {error}");
         ExitCode::FAILURE
     })
 }
 
-fn run(options: &Options) -> Result<ExitCode, Box<dyn Error>> {
+fn run(options: &BrokerOptions) -> Result<ExitCode, Box<dyn Error>> {
     #[cfg(target_os = "linux")]
     linux::connect_to_display()?;
     let dir = DataDir::locate(options.config_dir.as_deref())?;
     dir.create()?;
     let Some(locks) = instance::claim(&dir)? else { return Ok(ExitCode::SUCCESS) };
-    logging::start(&dir);
+    logging::init(&dir);
 
     let runtime =
         tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
@@ -62,11 +62,12 @@ fn run(options: &Options) -> Result<ExitCode, Box<dyn Error>> {
     let termination = runtime.block_on(async { signals::termination() })?;
     let (popover, wishes) = Popover::channel();
     let opener = popover.clone();
-    let outlet =
-        Outlet::Shell(Arc::new(move |card| opener.send(card.map_or(Wish::Show, Wish::ShowCard))));
-    let started = runtime.block_on(Host::start(&dir, locks.broker, options, outlet));
+    let outlet = AlertOutput::TrayApp(Arc::new(move |card| {
+        opener.send(card.map_or(PopoverRequest::Show, PopoverRequest::ShowCard))
+    }));
+    let started = runtime.block_on(BrokerHost::start(&dir, locks.broker, options, outlet));
     let host =
-        Arc::new(started.inspect_err(|error| runtime.block_on(announce_failure(&dir, error)))?);
+        Arc::new(started.inspect_err(|error| runtime.block_on(show_startup_failure(&dir, error)))?);
 
     #[cfg_attr(not(target_os = "macos"), expect(unused_mut))]
     let mut app = tauri::Builder::default()
@@ -93,9 +94,9 @@ fn run(options: &Options) -> Result<ExitCode, Box<dyn Error>> {
         // The last window closed, which is the usual state of a tray app.
         RunEvent::ExitRequested { code: None, api, .. } => api.prevent_exit(),
         #[cfg(target_os = "macos")]
-        RunEvent::Reopen { .. } => popover.send(Wish::Show),
+        RunEvent::Reopen { .. } => popover.send(PopoverRequest::Show),
         RunEvent::WindowEvent { event: WindowEvent::Destroyed, .. } => {
-            webview::clean_up(app.clone())
+            webview::release_memory_later(app.clone())
         }
         RunEvent::Exit => tauri::async_runtime::block_on(host.stop()),
         _ => {}
@@ -103,7 +104,12 @@ fn run(options: &Options) -> Result<ExitCode, Box<dyn Error>> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn start_surfaces(app: &AppHandle, host: &Arc<Host>, popover: &Popover, wishes: popover::Wishes) {
+fn start_surfaces(
+    app: &AppHandle,
+    host: &Arc<BrokerHost>,
+    popover: &Popover,
+    wishes: popover::RequestReceiver,
+) {
     let broker = host.broker();
     popover.start(app, Arc::clone(host), wishes);
     tray::start(app, host, popover);
@@ -118,7 +124,7 @@ fn start_surfaces(app: &AppHandle, host: &Arc<Host>, popover: &Popover, wishes: 
 }
 
 /// Started from a launcher or at login, the app has no terminal to complain to.
-async fn announce_failure(dir: &DataDir, error: &dyn Error) {
+async fn show_startup_failure(dir: &DataDir, error: &dyn Error) {
     tracing::error!("could not start: {error}");
     let (toaster, _events) = Toaster::start(dir, false);
     let toast = Toast {
@@ -127,5 +133,5 @@ async fn announce_failure(dir: &DataDir, error: &dyn Error) {
         ..Toast::default()
     };
     toaster.send(Command::Show("failure".to_owned(), toast));
-    toaster.leave().await;
+    toaster.stop_without_withdrawing().await;
 }

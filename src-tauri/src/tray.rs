@@ -21,32 +21,33 @@ use agentnotify_model::Status;
 use agentnotify_model::api::Check;
 use agentnotify_model::text::{escape_markup, shorten};
 use agentnotify_native::APP_NAME;
-use agentnotifyd::{Desk, Host};
-use icon::Look;
+use agentnotifyd::{BrokerHost, Desktop};
+use icon::IconState;
 use jiff::tz::TimeZone;
-use menu::{Action, Entry};
+use menu::{MenuAction, MenuEntry};
 #[cfg(not(target_os = "linux"))]
 use native_icon::Icon;
 #[cfg(target_os = "linux")]
 use status_notifier::Icon;
 use tauri::AppHandle;
 
-use crate::popover::{Popover, Wish};
+use crate::popover::{Popover, PopoverRequest};
 
 pub const ID: &str = "agentnotify";
-const CHECK: &str = "tray";
+const CHECK_NAME: &str = "tray";
 /// During a burst the tray is redrawn no more often than this.
-const REDRAW_INTERVAL: Duration = Duration::from_millis(100);
+const MIN_REDRAW_INTERVAL: Duration = Duration::from_millis(100);
 
 /// Does what a menu's item stands for.
-type OnAction = Arc<dyn Fn(Action) + Send + Sync>;
+type ActionHandler = Arc<dyn Fn(MenuAction) + Send + Sync>;
 
-pub fn start(app: &AppHandle, host: &Host, popover: &Popover) {
+pub fn start(app: &AppHandle, host: &BrokerHost, popover: &Popover) {
     let broker = host.broker();
-    let on_action = performer(app.clone(), broker.clone(), host.desk().clone(), popover.clone());
+    let on_action =
+        action_handler(app.clone(), broker.clone(), host.desktop().clone(), popover.clone());
     let on_native_action = Arc::clone(&on_action);
     app.on_menu_event(move |_, event| {
-        if let Some(action) = Action::from_menu_id(event.id.as_ref()) {
+        if let Some(action) = MenuAction::from_menu_id(event.id.as_ref()) {
             on_native_action(action);
         }
     });
@@ -54,39 +55,52 @@ pub fn start(app: &AppHandle, host: &Host, popover: &Popover) {
         Ok(icon) => {
             let (app, drawn) = (app.clone(), icon.clone());
             let (owner, opener) = (broker.clone(), popover.clone());
-            let redraw =
-                move || follow_feed(app.clone(), drawn.clone(), owner.clone(), opener.clone());
+            let redraw = move || {
+                redraw_on_changes(app.clone(), drawn.clone(), owner.clone(), opener.clone())
+            };
             let job = "drawing the tray";
             tauri::async_runtime::spawn(agentnotifyd::supervise(broker.clone(), job, redraw));
-            tauri::async_runtime::spawn(follow_host(icon, broker.clone(), popover.clone()));
+            tauri::async_runtime::spawn(watch_tray_host(icon, broker.clone(), popover.clone()));
         }
         Err(error) => {
-            report_host(broker, popover, Err(format!("the icon could not be made: {error}")))
+            report_tray_host(broker, popover, Err(format!("the icon could not be made: {error}")))
         }
     }
 }
 
-fn performer(app: AppHandle, broker: Broker, desk: Desk, popover: Popover) -> OnAction {
+fn action_handler(
+    app: AppHandle,
+    broker: Broker,
+    desk: Desktop,
+    popover: Popover,
+) -> ActionHandler {
     Arc::new(move |action| {
-        let work = perform(action, app.clone(), broker.clone(), desk.clone(), popover.clone());
+        let work =
+            perform_action(action, app.clone(), broker.clone(), desk.clone(), popover.clone());
         tauri::async_runtime::spawn(work);
     })
 }
 
-async fn perform(action: Action, app: AppHandle, broker: Broker, desk: Desk, popover: Popover) {
+async fn perform_action(
+    action: MenuAction,
+    app: AppHandle,
+    broker: Broker,
+    desk: Desktop,
+    popover: Popover,
+) {
     let outcome = match action {
-        Action::Open => return popover.send(Wish::Show),
-        Action::Review(id) => return popover.send(Wish::ShowCard(id)),
-        Action::MainWindow(page) => return popover.send(Wish::MainWindow(page)),
-        Action::Jump(id) => return desk.jump_and_tell(id.to_string()),
-        Action::Quit => return app.exit(0),
-        Action::Done(id) => broker.set_status(id.to_string(), Status::Resolved).await.map(drop),
-        Action::Answer(question, choice) => {
+        MenuAction::Open => return popover.send(PopoverRequest::Show),
+        MenuAction::Review(id) => return popover.send(PopoverRequest::ShowCard(id)),
+        MenuAction::MainWindow(page) => return popover.send(PopoverRequest::OpenMainWindow(page)),
+        MenuAction::Jump(id) => return desk.jump_in_background(id.to_string()),
+        MenuAction::Quit => return app.exit(0),
+        MenuAction::Done(id) => broker.set_status(id.to_string(), Status::Resolved).await.map(drop),
+        MenuAction::Answer(question, choice) => {
             broker.answer_with_choice(question, choice, "menu").await.map(drop)
         }
-        Action::Pause(seconds) => broker.pause(seconds.map(Duration::from_secs)).await,
-        Action::Resume => broker.resume().await,
-        Action::StartAtLogin(enabled) => broker.set_launch_at_startup(enabled).await,
+        MenuAction::Pause(seconds) => broker.pause(seconds.map(Duration::from_secs)).await,
+        MenuAction::Resume => broker.resume().await,
+        MenuAction::StartAtLogin(enabled) => broker.set_launch_at_startup(enabled).await,
     };
     if let Err(error) = outcome {
         tracing::warn!("a menu item failed: {error}");
@@ -94,22 +108,22 @@ async fn perform(action: Action, app: AppHandle, broker: Broker, desk: Desk, pop
 }
 
 #[derive(Clone, PartialEq)]
-struct View {
-    look: Look,
+struct TrayView {
+    icon_state: IconState,
     tooltip: String,
-    menu: Vec<Entry>,
+    menu: Vec<MenuEntry>,
     badges: Vec<quota::Badge>,
 }
 
-async fn follow_feed(app: AppHandle, icon: Icon, broker: Broker, popover: Popover) {
+async fn redraw_on_changes(app: AppHandle, icon: Icon, broker: Broker, popover: Popover) {
     let mut feed = broker.subscribe();
     let mut shown = None;
     loop {
         feed.skip_to_now();
-        match view(&broker).await {
+        match load_view(&broker).await {
             Ok(view) if shown.as_ref() == Some(&view) => {}
             Ok(view) => {
-                popover.send(Wish::AnyoneWaits(view.look.shows_count()));
+                popover.send(PopoverRequest::SetAnyoneWaiting(view.icon_state.shows_count()));
                 let (earlier, app, icon) = (shown.replace(view.clone()), app.clone(), icon.clone());
                 // Each of these calls waits for the main thread, which may be busy making a window.
                 let drawn =
@@ -121,18 +135,18 @@ async fn follow_feed(app: AppHandle, icon: Icon, broker: Broker, popover: Popove
             }
             Err(error) => tracing::warn!("could not read what the tray shows: {error}"),
         }
-        tokio::time::sleep(REDRAW_INTERVAL).await;
+        tokio::time::sleep(MIN_REDRAW_INTERVAL).await;
         feed.next().await;
     }
 }
 
-async fn view(broker: &Broker) -> agentnotify_broker::Result<View> {
+async fn load_view(broker: &Broker) -> agentnotify_broker::Result<TrayView> {
     let overview = broker.overview(None, menu::MAX_NOTIFICATIONS).await?;
     let (now, zone) = (broker.now(), TimeZone::system());
     let (quota, starts_at_login) = (broker.quota(), broker.config().launch_at_startup);
     let allowances = quota::entries(&quota, now, &zone);
-    Ok(View {
-        look: Look::of(&overview.summary),
+    Ok(TrayView {
+        icon_state: IconState::from_summary(&overview.summary),
         tooltip: tooltip(overview.summary.describe(now, &zone) + &quota::tooltip(&quota)),
         menu: menu::entries(&overview, allowances, starts_at_login, now, &zone),
         badges: quota::badges(&quota, now, &zone),
@@ -156,11 +170,11 @@ fn fit_tooltip(text: &str) -> String {
 fn draw(
     app: &AppHandle,
     icon: &Icon,
-    view: &View,
-    earlier: Option<&View>,
+    view: &TrayView,
+    earlier: Option<&TrayView>,
 ) -> Result<(), Box<dyn Error + Send + Sync>> {
-    if earlier.is_none_or(|earlier| earlier.look != view.look) {
-        icon.set_look(view.look)?;
+    if earlier.is_none_or(|earlier| earlier.icon_state != view.icon_state) {
+        icon.set_state(view.icon_state)?;
     }
     icon.set_tooltip(fit_tooltip(&view.tooltip))?;
     if earlier.is_none_or(|earlier| earlier.menu != view.menu) {
@@ -170,7 +184,7 @@ fn draw(
 }
 
 #[cfg(target_os = "linux")]
-async fn follow_host(icon: Icon, broker: Broker, popover: Popover) {
+async fn watch_tray_host(icon: Icon, broker: Broker, popover: Popover) {
     let report = |present: bool| {
         if present {
             let icon = icon.clone();
@@ -180,7 +194,7 @@ async fn follow_host(icon: Icon, broker: Broker, popover: Popover) {
                 }
             });
         }
-        report_host(
+        report_tray_host(
             &broker,
             &popover,
             if present {
@@ -190,23 +204,23 @@ async fn follow_host(icon: Icon, broker: Broker, popover: Popover) {
             },
         );
     };
-    if let Err(error) = agentnotify_native::linux::tray_host::follow(report).await {
-        report_host(&broker, &popover, Err(error.to_string()));
+    if let Err(error) = agentnotify_native::linux::tray_host::watch(report).await {
+        report_tray_host(&broker, &popover, Err(error.to_string()));
     }
 }
 
 /// The taskbar and the menu bar are always there.
 #[cfg(not(target_os = "linux"))]
-async fn follow_host(_: Icon, broker: Broker, popover: Popover) {
-    report_host(&broker, &popover, Ok(()));
+async fn watch_tray_host(_: Icon, broker: Broker, popover: Popover) {
+    report_tray_host(&broker, &popover, Ok(()));
 }
 
-fn report_host(broker: &Broker, popover: &Popover, state: Result<(), String>) {
-    popover.send(Wish::TrayIs(state.is_ok()));
-    broker.report(match state {
-        Ok(()) => Check::ok(CHECK, "the icon is shown"),
+fn report_tray_host(broker: &Broker, popover: &Popover, state: Result<(), String>) {
+    popover.send(PopoverRequest::SetHasTray(state.is_ok()));
+    broker.report_check(match state {
+        Ok(()) => Check::ok(CHECK_NAME, "the icon is shown"),
         Err(reason) => Check::warning(
-            CHECK,
+            CHECK_NAME,
             format!("{reason}, so the main window opens instead"),
             "Add a status notifier area to the panel (on GNOME, the AppIndicator extension).",
         ),

@@ -29,14 +29,14 @@ pub fn builder<'a>(
 }
 
 /// For when a window has been destroyed. Its webview takes a moment longer.
-pub fn clean_up(app: AppHandle) {
+pub fn release_memory_later(app: AppHandle) {
     tauri::async_runtime::spawn(async move {
         tokio::time::sleep(Duration::from_secs(3)).await;
         // There, no window can be half made.
         let _ = app.clone().run_on_main_thread(move || {
             #[cfg(target_os = "linux")]
             crate::linux::end_unused_network_process(&app);
-            agentnotify_platform::memory::give_back();
+            agentnotify_platform::memory::trim_heap();
         });
     });
 }

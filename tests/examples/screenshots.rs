@@ -10,20 +10,20 @@ fn main() {
 fn main() {
     let folder =
         std::path::absolute(std::env::args().nth(1).expect("a folder for the pictures")).unwrap();
-    scenes::take(&folder, "light", "#c9d1e3");
-    scenes::take(&folder, "dark", "#2b3044");
+    scenes::capture_all(&folder, "light", "#c9d1e3");
+    scenes::capture_all(&folder, "dark", "#2b3044");
 }
 
 #[cfg(target_os = "linux")]
 mod scenes {
     use std::path::Path;
 
-    use agentnotify_tests::agents::Limits;
+    use agentnotify_tests::agents::QuotaLimits;
     use agentnotify_tests::desktop::{Desktop, Rect, WIDTH};
-    use agentnotify_tests::{Home, Process, Run, wait_for, wait_until};
+    use agentnotify_tests::{Home, Process, RunCommand, wait_for, wait_until};
     use serde_json::{Value, json};
 
-    pub fn take(folder: &Path, theme: &str, wallpaper: &str) {
+    pub fn capture_all(folder: &Path, theme: &str, wallpaper: &str) {
         let home = Home::default();
         let settings = format!(
             "[Settings]\ngtk-font-name=Inter 10\ngtk-application-prefer-dark-theme={}\n",
@@ -32,7 +32,7 @@ mod scenes {
         home.write(".config/gtk-3.0/settings.ini", settings);
         let desktop = Desktop::full(home);
         desktop.command("xsetroot").args(["-solid", wallpaper]).run().text();
-        let (_shell, api) = (desktop.shell(), desktop.api());
+        let (_shell, api) = (desktop.start_tray_app(), desktop.api());
         let shoot = |name: &str, width, height| {
             let area = Rect { x: WIDTH - width, y: 0, width, height };
             desktop.xdotool(&["sleep", "0.8"]);
@@ -49,7 +49,7 @@ mod scenes {
         report_quota(&desktop);
 
         let hook = |agent, project, branch, event, fields| {
-            hook(&desktop, agent, (project, branch), event, fields)
+            start_hook(&desktop, agent, (project, branch), event, fields)
         };
         hook("codex", "infra", "main", "UserPromptSubmit", json!({})).finish();
         hook(
@@ -70,7 +70,7 @@ mod scenes {
             )
         };
         let command = checkout("Bash", json!({"command": "npm run db:migrate -- --env staging"}));
-        api.pending::<1>();
+        api.wait_for_pending::<1>();
         shoot_popover("popover");
 
         desktop.press("Escape");
@@ -81,7 +81,7 @@ mod scenes {
         desktop.xdotool(&["sleep", "0.5", "key", "Down", "Right"]);
         shoot("menu", 900, 360);
         desktop.press("Escape Escape");
-        let cli = agentnotify_tests::program("agentnotify");
+        let cli = agentnotify_tests::program_path("agentnotify");
         let (front, back) =
             if theme == "dark" { ("#e6e8ee", "#15171e") } else { ("#171a24", "white") };
         let mut xterm = desktop.command("xterm");
@@ -99,23 +99,23 @@ mod scenes {
         ]);
         xterm.args(["-fg", front, "-bg", back, "-e"]).arg(cli).args(["inbox", "tui"]);
         let terminal = desktop.start(&mut xterm);
-        let window = wait_for("the terminal", || desktop.screen.windows_named("tui").pop());
+        let window = wait_for("the terminal", || desktop.screen.windows_titled("tui").pop());
         desktop.xdotool(&["sleep", "1.5"]);
         desktop.screenshot(window, &folder.join(format!("tui-{theme}.png")));
         drop((terminal, command));
-        api.pending::<0>();
+        api.wait_for_pending::<0>();
 
         let options = json!([{"label": "Postgres", "description": "What production uses"}, {"label": "SQLite", "description": "No server to run"}]);
         let _question = checkout(
             "AskUserQuestion",
             json!({"questions": [{"question": "Which databases should the tests use?", "multiSelect": true, "options": options}]}),
         );
-        api.pending::<1>();
+        api.wait_for_pending::<1>();
         let _edit = checkout(
             "Edit",
             json!({"file_path": "src/cart.ts", "old_string": "const total = sum(items);", "new_string": "const total = sum(items) - discount;\nassert(total >= 0);"}),
         );
-        api.pending::<2>();
+        api.wait_for_pending::<2>();
         desktop.cli(&["resume"]).text();
         desktop.cli(&["open"]).text();
         desktop.wait_for_popover();
@@ -143,7 +143,7 @@ mod scenes {
 
     /// Claude Code's through its status line, and Codex's through a rollout.
     fn report_quota(home: &Home) {
-        let reset = |hours: u64| Limits::resetting_in(hours * 3600, 0, 0).resets_at;
+        let reset = |hours: u64| QuotaLimits::resetting_in(hours * 3600, 0, 0).resets_at;
         let claude = |used, hours| json!({"used_percentage": used, "resets_at": reset(hours)});
         let limits = json!({"five_hour": claude(42, 2), "seven_day": claude(17, 77)});
         let line = json!({"session_id": "checkout", "rate_limits": limits}).to_string();
@@ -158,7 +158,7 @@ mod scenes {
     }
 
     /// An event of a session of its own, in a repository of that name and on that branch.
-    fn hook(
+    fn start_hook(
         home: &Home,
         agent: &str,
         (project, branch): (&str, &str),

@@ -1,10 +1,10 @@
 //! The real Claude Code and Gemini CLI in their other modes: background work, teams, print mode.
 
-use agentnotify_tests::agents::{CodingAgent, DONE, Kind};
-use agentnotify_tests::{Api, Home, Run, assert_contains, wait_until};
+use agentnotify_tests::agents::{AgentKind, CodingAgent, DONE};
+use agentnotify_tests::{Api, Home, RunCommand, assert_contains, wait_until};
 use serde_json::{Value, json};
 
-use crate::real_agents::{answer, connected};
+use crate::real_agents::{answer_pending, connected_agent};
 
 const FINISHED: &str = "Claude Code finished";
 
@@ -16,7 +16,7 @@ fn configure(home: &Home, change: impl FnOnce(&mut Value)) {
 }
 
 fn use_tool(agent: &CodingAgent<'_>, name: &str, input: Value) {
-    agent.say(&format!("%tool {name} {input}"));
+    agent.send_prompt(&format!("%tool {name} {input}"));
 }
 
 /// Runs `begin`, which ends a turn while a slow request is or will be under way. The agent must
@@ -51,7 +51,7 @@ fn start_counting_stops(home: &Home, agent: &CodingAgent<'_>, arguments: &[&str]
 }
 
 /// Runs `begin`, and waits until a turn has ended and all of its hooks have run.
-fn through_a_stop(home: &Home, agent: &CodingAgent<'_>, begin: impl FnOnce()) {
+fn run_until_stop_hooks_end(home: &Home, agent: &CodingAgent<'_>, begin: impl FnOnce()) {
     let earlier = home.read("stops").len();
     begin();
     wait_until("the end of a turn", || {
@@ -59,14 +59,15 @@ fn through_a_stop(home: &Home, agent: &CodingAgent<'_>, begin: impl FnOnce()) {
     });
 }
 
-fn teammate() -> Value {
+fn teammate_input() -> Value {
     json!({"name": "ann", "description": "Tests", "prompt": "%slow"})
 }
 
 #[test]
 fn claude_code_finishes_once_at_the_true_end() {
     let home = Home::default();
-    let (_daemon, api, agent) = (home.daemon(), home.api(), connected(&home, Kind::Claude));
+    let (_daemon, api, agent) =
+        (home.start_daemon(), home.api(), connected_agent(&home, AgentKind::Claude));
     start_counting_stops(&home, &agent, &["--teammate-mode", "in-process"]);
 
     let script = "export const meta = {name: 'w', description: 'd'}; await agent('%slow')";
@@ -76,24 +77,24 @@ fn claude_code_finishes_once_at_the_true_end() {
     });
     finishes_only_after_the_slow_request(&agent, &api, || {
         home.write("block", "");
-        agent.say("%say Another hook disagrees.");
+        agent.send_prompt("%say Another hook disagrees.");
     });
     finishes_only_after_the_slow_request(&agent, &api, || {
-        agent.say("%slow");
+        agent.send_prompt("%slow");
         agent.wait_for_slow_request();
-        agent.say("%slow and queued");
+        agent.send_prompt("%slow and queued");
         agent.wait_for_text("queued messages");
         agent.release_slow_replies();
-        wait_until("the queued prompt", || agent.model_was_told("%slow and queued"));
+        wait_until("the queued prompt", || agent.model_received("%slow and queued"));
     });
     finishes_only_after_the_slow_request(&agent, &api, || {
-        through_a_stop(&home, &agent, || use_tool(&agent, "Agent", teammate()));
+        run_until_stop_hooks_end(&home, &agent, || use_tool(&agent, "Agent", teammate_input()));
     });
 
     // Neither an idle teammate nor a dev server holds an end back, or hides an interruption.
     use_tool(&agent, "Bash", json!({"command": "sleep 1000", "run_in_background": true}));
     wait_until("the end", || api.titles("") == [FINISHED; 5]);
-    agent.say("%slow");
+    agent.send_prompt("%slow");
     agent.wait_for_slow_request();
     agent.interrupt();
     api.wait_for_overview("idle |");
@@ -109,7 +110,8 @@ fn claude_code_finishes_once_at_the_true_end() {
 #[test]
 fn a_teammate_in_a_pane_has_a_row_and_only_its_leader_finishes() {
     let home = Home::default();
-    let (_daemon, api, agent) = (home.daemon(), home.api(), connected(&home, Kind::Claude));
+    let (_daemon, api, agent) =
+        (home.start_daemon(), home.api(), connected_agent(&home, AgentKind::Claude));
     // A new pane gets the tmux server's environment.
     for (name, value) in agent.command("claude").get_envs() {
         let [name, value] = [name, value.unwrap()].map(|text| text.to_str().unwrap());
@@ -117,31 +119,32 @@ fn a_teammate_in_a_pane_has_a_row_and_only_its_leader_finishes() {
     }
     start_counting_stops(&home, &agent, &["--teammate-mode", "tmux"]);
     finishes_only_after_the_slow_request(&agent, &api, || {
-        through_a_stop(&home, &agent, || use_tool(&agent, "Agent", teammate()));
+        run_until_stop_hooks_end(&home, &agent, || use_tool(&agent, "Agent", teammate_input()));
         api.wait_for_overview("working, working |");
     });
     // The teammate's pane has left too little room for the next line.
     agent.tmux(&["resize-pane", "-x", "120"]);
     let message = json!({"to": "ann", "summary": "More", "message": "\n%slow\n"});
     finishes_only_after_the_slow_request(&agent, &api, || {
-        through_a_stop(&home, &agent, || use_tool(&agent, "SendMessage", message));
+        run_until_stop_hooks_end(&home, &agent, || use_tool(&agent, "SendMessage", message));
     });
 }
 
 #[test]
 fn a_prompt_that_has_no_hook_is_a_wait() {
     let home = Home::default();
-    let (_daemon, api, agent) = (home.daemon(), home.api(), connected(&home, Kind::Claude));
+    let (_daemon, api, agent) =
+        (home.start_daemon(), home.api(), connected_agent(&home, AgentKind::Claude));
     // Auto mode's check runs on Anthropic's servers. Without them it says so in a dialog, and then
     // asks the person, with no `PermissionRequest`.
     agent.start_with(&["--permission-mode", "auto"]);
-    agent.say("%run python3 -c pass");
+    agent.send_prompt("%run python3 -c pass");
     api.wait_for_overview("waiting | Claude Code needs input");
     agent.press("Enter");
     agent.deny_in_terminal();
     api.wait_for_overview("idle |");
 
-    agent.say("%run python3 -c 0");
+    agent.send_prompt("%run python3 -c 0");
     api.wait_for_overview("waiting | Claude Code needs permission");
     assert_eq!(api.get("/v1/notifications")[0]["message"], "Its terminal shows a prompt.");
     agent.deny_in_terminal();
@@ -151,18 +154,19 @@ fn a_prompt_that_has_no_hook_is_a_wait() {
 #[test]
 fn claude_code_that_bypasses_permissions_waits_only_for_a_question() {
     let home = Home::default();
-    let (_daemon, api, agent) = (home.daemon(), home.api(), connected(&home, Kind::Claude));
+    let (_daemon, api, agent) =
+        (home.start_daemon(), home.api(), connected_agent(&home, AgentKind::Claude));
     configure(&home, |settings| settings["skipDangerousModePermissionPrompt"] = json!(true));
     agent.start_with(&["--permission-mode", "bypassPermissions"]);
     agent.wait_for_text("bypass permissions on");
-    agent.say("%run touch unasked");
+    agent.send_prompt("%run touch unasked");
     api.wait_for_overview(&format!("finished | {FINISHED}"));
     assert!(agent.project().join("unasked").exists());
     assert_eq!(api.titles(""), [FINISHED]);
 
-    agent.say("%ask");
+    agent.send_prompt("%ask");
     api.wait_for_overview("waiting | Claude Code has a question");
-    answer(&home, &["SQLite"]);
+    answer_pending(&home, &["SQLite"]);
     api.wait_for_overview(&format!("finished | {FINISHED}"));
     assert_contains(agent.tool_results().last().unwrap(), "SQLite");
 }
@@ -170,21 +174,21 @@ fn claude_code_that_bypasses_permissions_waits_only_for_a_question() {
 #[test]
 fn print_mode_waits_only_while_someone_can_answer() {
     let home = Home::default();
-    let agent = connected(&home, Kind::Claude);
+    let agent = connected_agent(&home, AgentKind::Claude);
     let print = |prompt: &str| {
         let mut command = agent.command("claude");
         home.start(command.args(["--permission-mode", "default", "-p", prompt]))
     };
     assert_contains(&print("%run touch no-broker").finish(), DONE);
-    let (_daemon, api) = (home.daemon(), home.api());
+    let (_daemon, api) = (home.start_daemon(), home.api());
     api.wait_for_overview(&format!("| {FINISHED}"));
     let earlier = api.titles("").len();
     print("%run touch nobody").finish();
     assert_eq!(api.titles("").len(), earlier + 1, "only its end is news");
 
-    let _browser = home.operator_api().watch();
+    let _browser = home.operator_api().hold_stream_open();
     let run = print("%run touch allowed");
-    let [question] = api.pending();
+    let [question] = api.wait_for_pending();
     home.cli(&["answer", question["id"].as_str().unwrap(), "allow"]).text();
     run.finish();
     let exists = |file| agent.project().join(file).exists();
@@ -200,8 +204,9 @@ fn print_mode_waits_only_while_someone_can_answer() {
 #[test]
 fn an_agent_that_another_runs_as_a_command_is_silent() {
     let home = Home::default();
-    let (_daemon, api) = (home.daemon(), home.api());
-    let (claude, codex) = (connected(&home, Kind::Claude), connected(&home, Kind::Codex));
+    let (_daemon, api) = (home.start_daemon(), home.api());
+    let (claude, codex) =
+        (connected_agent(&home, AgentKind::Claude), connected_agent(&home, AgentKind::Codex));
     let inner = "%run claude -p '%say Inner.' && \
                  SCRIPTED_MODEL_KEY=key codex exec --dangerously-bypass-hook-trust hello </dev/null";
     let run = |command: &mut std::process::Command| {
@@ -211,7 +216,7 @@ fn an_agent_that_another_runs_as_a_command_is_silent() {
             .text();
     };
     run(&mut claude.command("claude"));
-    assert!(claude.tool_results()[0].contains("Inner.") && codex.model_was_told("hello"));
+    assert!(claude.tool_results()[0].contains("Inner.") && codex.model_received("hello"));
     assert_eq!(api.titles(""), [FINISHED]);
 
     run(claude.command("claude").env("AGENTNOTIFY_INCLUDE_SUBAGENTS", "1"));
@@ -221,7 +226,8 @@ fn an_agent_that_another_runs_as_a_command_is_silent() {
 #[test]
 fn gemini_cli_in_print_mode_fails_aloud_and_runs_another_silently() {
     let home = Home::default();
-    let (_daemon, api, agent) = (home.daemon(), home.api(), connected(&home, Kind::Gemini));
+    let (_daemon, api, agent) =
+        (home.start_daemon(), home.api(), connected_agent(&home, AgentKind::Gemini));
     let print = |prompt| agent.command("gemini").args(["--yolo", "-p", prompt]).run();
     assert_ne!(print("%fail 400").code, 0);
     api.wait_for_overview("| Gemini CLI failed");

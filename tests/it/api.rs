@@ -2,19 +2,19 @@ use std::io::{BufRead, BufReader, Write};
 use std::net::TcpStream;
 use std::thread;
 
-use agentnotify_tests::{Api, Home, PATIENCE, assert_contains};
+use agentnotify_tests::{Api, Home, WAIT_TIMEOUT, assert_contains};
 use serde_json::{Value, json};
 
-const LIST: &str = "/v1/notifications";
+const NOTIFICATIONS_ROUTE: &str = "/v1/notifications";
 
-fn plain(title: &str) -> Value {
+fn minimal_body(title: &str) -> Value {
     json!({"title": title, "message": "m"})
 }
 
 #[test]
 fn a_notification_has_every_field_of_the_contract() {
     let home = Home::default();
-    let _daemon = home.daemon();
+    let _daemon = home.start_daemon();
     let mut sent =
         home.api().notify(json!({"TITLE": " a ", "Message": "b", "type": "Input-Required"}));
 
@@ -35,37 +35,38 @@ fn a_notification_has_every_field_of_the_contract() {
 #[test]
 fn statuses_change_as_the_contract_allows() {
     let home = Home::default();
-    let _daemon = home.daemon();
+    let _daemon = home.start_daemon();
     let api = home.api();
-    let path = format!("{LIST}/{}", home.send("info", "a"));
+    let path = format!("{NOTIFICATIONS_ROUTE}/{}", home.send("info", "a"));
     let patch =
         |status: &str| api.send("PATCH", &path, &[], &json!({"status": status}).to_string());
 
-    assert!(patch("Resolved").expect(200)["resolvedAt"].is_string());
-    patch("resolved").expect(200);
-    patch("dismissed").expect(400);
-    patch("done").expect(400);
-    assert!(patch("active").expect(200)["resolvedAt"].is_null());
+    assert!(patch("Resolved").expect_status(200)["resolvedAt"].is_string());
+    patch("resolved").expect_status(200);
+    patch("dismissed").expect_status(400);
+    patch("done").expect_status(400);
+    assert!(patch("active").expect_status(200)["resolvedAt"].is_null());
     assert_eq!(
-        api.send("POST", &format!("{path}/dismiss"), &[], "").expect(200)["status"],
+        api.send("POST", &format!("{path}/dismiss"), &[], "").expect_status(200)["status"],
         "dismissed"
     );
 
-    let missing = api.send("GET", &format!("{LIST}/nope"), &[], "");
+    let missing = api.send("GET", &format!("{NOTIFICATIONS_ROUTE}/nope"), &[], "");
     assert_eq!((missing.status, &*missing.body), (404, ""));
-    let refusal = api.send("POST", &format!("{LIST}/%FF/dismiss"), &[], "").expect(404);
+    let refusal =
+        api.send("POST", &format!("{NOTIFICATIONS_ROUTE}/%FF/dismiss"), &[], "").expect_status(404);
     assert_eq!(refusal["error"], "notification not found");
 }
 
 #[test]
 fn lists_filter_search_and_page() {
     let home = Home::default();
-    let _daemon = home.daemon();
+    let _daemon = home.start_daemon();
     let api = home.api();
     let first =
         api.notify(json!({"title": "a", "message": "100% Größe", "project": "p", "agent": "x"}));
     let second = api.notify(json!({"title": "b", "message": "m", "type": "error"}));
-    api.notify(plain("c"));
+    api.notify(minimal_body("c"));
     home.cli(&["resolve", first["id"].as_str().unwrap()]).text();
 
     for (query, titles) in [
@@ -88,9 +89,10 @@ fn lists_filter_search_and_page() {
 #[test]
 fn bad_requests_are_refused_with_a_reason_and_store_nothing() {
     let home = Home::default();
-    let _daemon = home.daemon();
+    let _daemon = home.start_daemon();
     let api = home.api();
-    let (good, huge) = (plain("a").to_string(), plain(&"x".repeat(5 << 20)).to_string());
+    let (good, huge) =
+        (minimal_body("a").to_string(), minimal_body(&"x".repeat(5 << 20)).to_string());
 
     for (headers, body, status, reason) in [
         (&[("Host", "example.com")][..], &*good, 403, "Host"),
@@ -102,41 +104,44 @@ fn bad_requests_are_refused_with_a_reason_and_store_nothing() {
         (&[], "{\"message\":\"m\"}", 400, "title is required"),
         (&[], &huge, 413, "at most 65536 bytes"),
     ] {
-        let refusal = api.send("POST", LIST, headers, body);
-        assert_contains(refusal.expect(status)["error"].as_str().unwrap(), reason);
+        let refusal = api.send("POST", NOTIFICATIONS_ROUTE, headers, body);
+        assert_contains(refusal.expect_status(status)["error"].as_str().unwrap(), reason);
         assert!(!refusal.headers.contains_key("access-control-allow-origin"));
     }
     for token in ["", "wrong"] {
         assert_eq!(
-            Api::new(home.port, token).post(LIST, plain("a")).expect(401)["error"],
+            Api::new(home.port, token)
+                .post(NOTIFICATIONS_ROUTE, minimal_body("a"))
+                .expect_status(401)["error"],
             "unauthorized"
         );
     }
-    api.send("DELETE", LIST, &[], "").expect(405);
+    api.send("DELETE", NOTIFICATIONS_ROUTE, &[], "").expect_status(405);
     assert_eq!(api.titles(""), [""; 0]);
 
     let tunnelled = [("Host", "localhost:9"), ("Origin", "http://localhost:9")];
-    api.send("POST", LIST, &tunnelled, &format!("\u{feff}{good}")).expect(201);
+    api.send("POST", NOTIFICATIONS_ROUTE, &tunnelled, &format!("\u{feff}{good}"))
+        .expect_status(201);
 }
 
 #[test]
 fn a_reply_that_comes_before_the_whole_body_leaves_the_connection_usable() {
     let home = Home::default();
-    let _daemon = home.daemon();
+    let _daemon = home.start_daemon();
     let (agent, operator) = (home.api().token, home.operator_api().token);
     let mut stream = TcpStream::connect(("127.0.0.1", home.port)).unwrap();
-    stream.set_read_timeout(Some(PATIENCE)).unwrap();
+    stream.set_read_timeout(Some(WAIT_TIMEOUT)).unwrap();
     let lines = BufReader::new(stream.try_clone().unwrap()).lines().map(Result::unwrap);
     let mut statuses =
         lines.filter_map(|line| Some(line.split_once("HTTP/1.1 ")?.1[..3].to_owned()));
     let mebibyte = format!("100000\r\n{}\r\n", " ".repeat(1 << 20));
 
     for (path, token, early, status) in [
-        (LIST, "wrong", "", "401"),
+        (NOTIFICATIONS_ROUTE, "wrong", "", "401"),
         ("/v1/channels", &agent, "", "403"),
         ("/v1/nothing", &agent, "", "404"),
         ("/v1/resume", &operator, "", "200"),
-        (LIST, &agent, &mebibyte, "413"),
+        (NOTIFICATIONS_ROUTE, &agent, &mebibyte, "413"),
     ] {
         let head = format!(
             "POST {path} HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {token}\r\n\
@@ -153,12 +158,12 @@ fn a_reply_that_comes_before_the_whole_body_leaves_the_connection_usable() {
 #[test]
 fn only_the_operator_can_pause_or_take_over() {
     let home = Home::default();
-    let _daemon = home.daemon();
+    let _daemon = home.start_daemon();
     for route in ["/v1/pause", "/v1/resume", "/v1/presence", "/v1/handover"] {
-        assert_eq!(home.api().post(route, json!({})).expect(403)["code"], "forbidden");
+        assert_eq!(home.api().post(route, json!({})).expect_status(403)["code"], "forbidden");
     }
     assert_eq!(
-        home.operator_api().send("POST", "/v1/pause", &[], "").expect(200)["pause"]["reason"],
+        home.operator_api().send("POST", "/v1/pause", &[], "").expect_status(200)["pause"]["reason"],
         "requested"
     );
 }
@@ -166,18 +171,20 @@ fn only_the_operator_can_pause_or_take_over() {
 #[test]
 fn a_flood_is_told_to_retry() {
     let home = Home::with_config(json!({"rateLimitPerSecond": 2}));
-    let _daemon = home.daemon();
+    let _daemon = home.start_daemon();
     let api = home.api();
-    let refusal =
-        (0..200).map(|_| api.post(LIST, plain("a"))).find(|reply| reply.status != 201).unwrap();
-    assert_eq!(refusal.expect(429)["error"], "rate limit exceeded");
+    let refusal = (0..200)
+        .map(|_| api.post(NOTIFICATIONS_ROUTE, minimal_body("a")))
+        .find(|reply| reply.status != 201)
+        .unwrap();
+    assert_eq!(refusal.expect_status(429)["error"], "rate limit exceeded");
     assert_eq!(refusal.headers["retry-after"], "1");
 }
 
 #[test]
 fn fifty_concurrent_sends_with_one_key_leave_one_row() {
     let home = Home::default();
-    let _daemon = home.daemon();
+    let _daemon = home.start_daemon();
     let ids: Vec<Value> = thread::scope(|scope| {
         let senders: Vec<_> = (0..50)
             .map(|_| scope.spawn(|| home.cli(&["send", "--key", "k", "Same"]).json()))
@@ -192,10 +199,15 @@ fn fifty_concurrent_sends_with_one_key_leave_one_row() {
 fn an_idempotency_key_makes_a_repeat_harmless_across_a_restart() {
     let home = Home::default();
     let send = || {
-        let _daemon = home.daemon();
+        let _daemon = home.start_daemon();
         home.api()
-            .send("POST", LIST, &[("Idempotency-Key", "k")], &plain("a").to_string())
-            .expect(201)
+            .send(
+                "POST",
+                NOTIFICATIONS_ROUTE,
+                &[("Idempotency-Key", "k")],
+                &minimal_body("a").to_string(),
+            )
+            .expect_status(201)
     };
     assert_eq!(send(), send());
 }
@@ -203,7 +215,7 @@ fn an_idempotency_key_makes_a_repeat_harmless_across_a_restart() {
 #[test]
 fn the_stream_resumes_or_says_that_it_cannot() {
     let home = Home::default();
-    let daemon = home.daemon();
+    let daemon = home.start_daemon();
     let api = home.api();
     let mut stream = api.stream(&[]);
     let id = home.send("info", "a");
@@ -218,14 +230,14 @@ fn the_stream_resumes_or_says_that_it_cannot() {
     assert_eq!(resume()["notification"]["status"], "dismissed");
 
     drop(daemon);
-    let _daemon = home.daemon();
+    let _daemon = home.start_daemon();
     assert_eq!(resume(), json!({"event": "reset"}));
 }
 
 #[test]
 fn the_openapi_document_is_whole() {
     let home = Home::default();
-    let _daemon = home.daemon();
+    let _daemon = home.start_daemon();
     let document = home.api().get("/v1/openapi.json");
     assert!(document["paths"]["/v1/notifications/{id}"]["patch"].is_object());
     for (path, operations) in document["paths"].as_object().unwrap() {
@@ -246,7 +258,7 @@ fn the_openapi_document_is_whole() {
 #[test]
 fn the_ui_is_served_under_a_strict_policy() {
     let home = Home::default();
-    let _daemon = home.daemon();
+    let _daemon = home.start_daemon();
     let page = Api::new(home.port, "").send("GET", "/ui/popover.html", &[], "");
     assert_contains(
         page.headers["content-security-policy"].to_str().unwrap(),

@@ -1,6 +1,6 @@
 use std::process::Command;
 
-use agentnotify_tests::Run;
+use agentnotify_tests::RunCommand;
 
 /// Each layer may use only those before it.
 const LAYERS: &[&[&str]] = &[

@@ -5,7 +5,9 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use agentnotify_tests::desktop::Desktop;
 use agentnotify_tests::sway::Sway;
-use agentnotify_tests::{Home, Run, StandIn, Tmux, assert_contains, program, wait_until};
+use agentnotify_tests::{
+    Home, MockServer, RunCommand, Tmux, assert_contains, program_path, wait_until,
+};
 use rustix::process::Signal;
 use serde_json::json;
 
@@ -17,31 +19,31 @@ const UNKNOWN: &str = "nothing tells whether you are at the desk";
 #[test]
 fn a_broker_without_a_display_is_headless() {
     let home = Home::default();
-    let _daemon = home.daemon();
+    let _daemon = home.start_daemon();
     wait_for_presence(&home, "this broker has no desktop");
 }
 
 #[test]
 fn on_x11_input_ends_idleness() {
     let desktop = Desktop::bare(Home::with_config(json!({"awayAfterSeconds": 2})));
-    let _daemon = desktop.daemon();
+    let _daemon = desktop.start_daemon();
     wait_for_presence(&desktop, IDLE);
     wait_until("input to count", || {
         desktop.press("shift");
-        is(&desktop, AT_DESK)
+        has_presence(&desktop, AT_DESK)
     });
 }
 
 #[test]
 fn under_sway_a_new_setting_counts_and_input_ends_idleness() {
     let sway = Sway::start(Home::default());
-    let _daemon = sway.daemon();
+    let _daemon = sway.start_daemon();
     wait_for_presence(&sway, AT_DESK);
     sway.cli(&["config", "set", "awayAfterSeconds", "2"]).text();
     wait_for_presence(&sway, IDLE);
     wait_until("input to count", || {
         sway.touch_keyboard();
-        is(&sway, AT_DESK)
+        has_presence(&sway, AT_DESK)
     });
     sway.compositor.signal(Signal::KILL);
     wait_for_presence(&sway, UNKNOWN);
@@ -51,7 +53,7 @@ fn under_sway_a_new_setting_counts_and_input_ends_idleness() {
 fn a_compositor_that_hangs_holds_nothing_up() {
     let sway = Sway::start(Home::default());
     sway.compositor.signal(Signal::STOP);
-    let _daemon = sway.daemon();
+    let _daemon = sway.start_daemon();
     wait_for_presence(&sway, UNKNOWN);
     sway.compositor.signal(Signal::CONT);
     wait_for_presence(&sway, AT_DESK);
@@ -68,7 +70,7 @@ fn an_active_screen_saver_means_locked_even_if_another_hangs() {
     let silent = desktop.new_connection();
     silent.request_name("org.freedesktop.ScreenSaver").unwrap();
 
-    let _daemon = desktop.daemon();
+    let _daemon = desktop.start_daemon();
     for (active, expected) in [(false, AT_DESK), (true, LOCKED), (false, AT_DESK)] {
         is_active.store(active, Ordering::Relaxed);
         wait_for_presence(&desktop, expected);
@@ -78,12 +80,12 @@ fn an_active_screen_saver_means_locked_even_if_another_hangs() {
 #[test]
 fn under_gnome_on_wayland_mutter_is_asked_and_xwayland_is_not() {
     let mut home = Home::default();
-    home.set("WAYLAND_DISPLAY", "wayland-9");
-    home.set("XDG_CURRENT_DESKTOP", "ubuntu:GNOME");
+    home.set_env("WAYLAND_DISPLAY", "wayland-9");
+    home.set_env("XDG_CURRENT_DESKTOP", "ubuntu:GNOME");
     let desktop = Desktop::bare(home);
-    let _daemon = desktop.daemon();
+    let _daemon = desktop.start_daemon();
     wait_for_presence(&desktop, UNKNOWN);
-    assert_contains(&desktop.check("jump"), "GNOME lets no program raise another's window");
+    assert_contains(&desktop.doctor_check("jump"), "GNOME lets no program raise another's window");
 
     let idle = Arc::new(AtomicU64::new(0));
     let bus = desktop.new_connection();
@@ -102,42 +104,42 @@ fn a_delivery_is_held_at_the_desk_and_sent_when_the_person_leaves() {
     let bus = desktop.new_connection();
     bus.object_server().at("/org/gnome/ScreenSaver", ScreenSaver(is_locked.clone())).unwrap();
     bus.request_name("org.gnome.ScreenSaver").unwrap();
-    let _daemon = desktop.daemon();
+    let _daemon = desktop.start_daemon();
     let phone = add_phone(&desktop);
 
     desktop.press("shift");
     wait_for_presence(&desktop, AT_DESK);
     send_and_see_it_held(&desktop, &phone, "Before the lock");
     is_locked.store(true, Ordering::Relaxed);
-    assert_eq!(phone.call("/phone", 1).json()["title"], "Before the lock");
+    assert_eq!(phone.wait_for_call("/phone", 1).json()["title"], "Before the lock");
 
     is_locked.store(false, Ordering::Relaxed);
     wait_for_presence(&desktop, AT_DESK);
     send_and_see_it_held(&desktop, &phone, "Before idling");
     desktop.cli(&["config", "set", "awayAfterSeconds", "1"]).text();
-    assert_eq!(phone.call("/phone", 3).json()["title"], "Before idling");
+    assert_eq!(phone.wait_for_call("/phone", 3).json()["title"], "Before idling");
 }
 
 #[test]
 fn without_a_desktop_a_key_in_the_terminal_inbox_holds_deliveries() {
     let home = Home::default();
-    let _daemon = home.daemon();
+    let _daemon = home.start_daemon();
     let (phone, tmux) = (add_phone(&home), Tmux::start(&home, "tmux"));
-    let start = format!("'{}' inbox tui", program("agentnotify").display());
+    let start = format!("'{}' inbox tui", program_path("agentnotify").display());
     tmux.tmux(&["send-keys", "-t", "%0", &start, "Enter"]);
     wait_until("the inbox", || tmux.tmux(&["capture-pane", "-p", "-t", "%0"]).contains("? help"));
-    assert!(is(&home, "this broker has no desktop"));
+    assert!(has_presence(&home, "this broker has no desktop"));
 
     tmux.tmux(&["send-keys", "-t", "%0", "Down"]);
     wait_for_presence(&home, AT_DESK);
     send_and_see_it_held(&home, &phone, "Waits");
     home.cli(&["config", "set", "awayAfterSeconds", "1"]).text();
-    assert_eq!(phone.call("/phone", 1).json()["title"], "Waits");
+    assert_eq!(phone.wait_for_call("/phone", 1).json()["title"], "Waits");
 }
 
 /// Adds a channel that gets `blocked` only when the person is away, and `info` always.
-fn add_phone(home: &Home) -> StandIn {
-    let phone = StandIn::start(|_| Some((200, json!({}))));
+fn add_phone(home: &Home) -> MockServer {
+    let phone = MockServer::start(|_| Some((200, json!({}))));
     let words = "channel add webhook --name phone --set allowPrivateNetwork=true \
         --secret-env endpoint_url=URL --type blocked --only-when-away";
     let mut add = home.agentnotify(&words.split_whitespace().collect::<Vec<_>>());
@@ -149,11 +151,11 @@ fn add_phone(home: &Home) -> StandIn {
 /// Sends a wait and then some news. A channel sends in order, so the news comes first only if the
 /// wait is held.
 #[track_caller]
-fn send_and_see_it_held(home: &Home, phone: &StandIn, title: &str) {
+fn send_and_see_it_held(home: &Home, phone: &MockServer, title: &str) {
     let earlier = phone.calls("/phone").len();
     home.send("blocked", title);
     home.send("info", "News");
-    assert_eq!(phone.call("/phone", earlier).json()["title"], "News");
+    assert_eq!(phone.wait_for_call("/phone", earlier).json()["title"], "News");
     assert_eq!(home.operator_api().get("/v1/outbox?state=pending")[0]["title"], title);
 }
 
@@ -175,11 +177,11 @@ impl Mutter {
     }
 }
 
-fn is(home: &Home, presence: &str) -> bool {
-    home.check("presence").split_once(": ").is_some_and(|(_, detail)| detail == presence)
+fn has_presence(home: &Home, presence: &str) -> bool {
+    home.doctor_check("presence").split_once(": ").is_some_and(|(_, detail)| detail == presence)
 }
 
 #[track_caller]
 fn wait_for_presence(home: &Home, presence: &str) {
-    wait_until(presence, || is(home, presence));
+    wait_until(presence, || has_presence(home, presence));
 }

@@ -11,11 +11,13 @@ mod telegram;
 
 #[cfg(target_os = "linux")]
 use agentnotify_tests::desktop::Desktop;
-use agentnotify_tests::{Home, Outcome, Run, StandIn, assert_contains, wait_for, wait_until};
+use agentnotify_tests::{
+    Home, MockServer, ProcessOutput, RunCommand, assert_contains, wait_for, wait_until,
+};
 use serde_json::{Value, json};
 
 /// Runs `channel add` with these words, and with the secrets on its standard input.
-fn try_add(home: &Home, words: &str, secrets: &[(&str, &str)]) -> Outcome {
+fn try_add(home: &Home, words: &str, secrets: &[(&str, &str)]) -> ProcessOutput {
     let mut command = home.agentnotify(&["channel", "add", "--set", "allowPrivateNetwork=true"]);
     command
         .args(words.split_whitespace())
@@ -31,13 +33,13 @@ fn add(home: &Home, words: &str, secrets: &[(&str, &str)]) -> String {
 
 /// One that posts to `/NAME`.
 #[track_caller]
-fn add_webhook(home: &Home, provider: &StandIn, name: &str, flags: &str) {
+fn add_webhook(home: &Home, provider: &MockServer, name: &str, flags: &str) {
     let url = format!("{}/{name}", provider.url);
     add(home, &format!("webhook --name {name} {flags}"), &[("endpoint_url", &url)]);
 }
 
-fn accepting() -> StandIn {
-    StandIn::start(|_| Some((200, Value::Null)))
+fn accepting_server() -> MockServer {
+    MockServer::start(|_| Some((200, Value::Null)))
 }
 
 /// Waits until the channel's newest delivery is in this state.
@@ -64,8 +66,8 @@ fn wait_for_port(port: u16) {
 
 #[test]
 fn only_the_payload_leaves_and_its_message_only_where_asked() {
-    let (home, provider) = (Home::default(), accepting());
-    let _daemon = home.daemon();
+    let (home, provider) = (Home::default(), accepting_server());
+    let _daemon = home.start_daemon();
     add_webhook(&home, &provider, "terse", "");
     add_webhook(&home, &provider, "whole", "--include-message");
     add_webhook(&home, &provider, "idle", "--no-route");
@@ -76,12 +78,12 @@ fn only_the_payload_leaves_and_its_message_only_where_asked() {
         "notificationId": sent["id"], "type": "info", "priority": "normal", "title": "T", "message": null,
         "agent": "unknown", "agentInstance": null, "project": null, "createdAt": sent["createdAt"],
     });
-    assert_eq!(provider.call("/terse", 0).json(), expected);
+    assert_eq!(provider.wait_for_call("/terse", 0).json(), expected);
     expected["message"] = json!("M ");
-    assert_eq!(provider.call("/whole", 0).json(), expected);
+    assert_eq!(provider.wait_for_call("/whole", 0).json(), expected);
 
     delivery(&home, "whole", "delivered");
-    let why = home.api().why(sent["id"].as_str().unwrap()).join("\n");
+    let why = home.api().decisions(sent["id"].as_str().unwrap()).join("\n");
     assert_contains(&why, "route whole shown: it was delivered");
     assert_contains(&why, "channel idle skipped: it has no route");
     assert_contains(&home.cli(&["doctor"]).stdout, "idle has no route that is on");
@@ -89,8 +91,8 @@ fn only_the_payload_leaves_and_its_message_only_where_asked() {
 
 #[test]
 fn a_channel_is_edited_switched_tested_and_removed() {
-    let (home, provider) = (Home::default(), accepting());
-    let _daemon = home.daemon();
+    let (home, provider) = (Home::default(), accepting_server());
+    let _daemon = home.start_daemon();
     add_webhook(&home, &provider, "hook", "--no-route");
     let edit = [
         "channel",
@@ -104,7 +106,7 @@ fn a_channel_is_edited_switched_tested_and_removed() {
     home.agentnotify(&edit).env("WORD", "Bearer hunter2").run().text();
     home.cli(&["channel", "disable", "hook"]).text();
     assert_contains(home.cli(&["channel", "test", "hook"]).text(), "Sent.");
-    let call = provider.call("/hook", 0);
+    let call = provider.wait_for_call("/hook", 0);
     assert_eq!(
         [call.header("authorization"), call.header("x-a")],
         [Some("Bearer hunter2"), Some("b")]
@@ -122,14 +124,14 @@ fn a_channel_is_edited_switched_tested_and_removed() {
 
     home.cli(&["channel", "remove", "hook"]).text();
     assert_eq!(home.cli(&["route", "list", "--json"]).json(), json!([]));
-    assert_eq!(home.check("secrets"), "ok: none are stored");
+    assert_eq!(home.doctor_check("secrets"), "ok: none are stored");
     home.cli(&["channel", "test", "hook"]).assert_failed(3, "channel not found");
 }
 
 #[test]
 fn bad_input_is_refused_with_its_cause_and_saves_nothing() {
     let home = Home::default();
-    let _daemon = home.daemon();
+    let _daemon = home.start_daemon();
     let url = [("endpoint_url", "http://127.0.0.1:1/hunter2")];
     for (words, secrets, reason) in [
         ("pager", &[][..], "the kind must be one of ntfy, telegram"),
@@ -153,7 +155,7 @@ fn bad_input_is_refused_with_its_cause_and_saves_nothing() {
 #[test]
 fn a_route_takes_only_a_type_that_exists() {
     let home = Home::with_config(json!({"customNotificationTypes": [{"id": "review"}]}));
-    let (_daemon, provider) = (home.daemon(), accepting());
+    let (_daemon, provider) = (home.start_daemon(), accepting_server());
     add_webhook(&home, &provider, "hook", "--no-route");
     let add_route = |kind| home.cli(&["route", "add", "hook", "--type", kind]);
     add_route("permission").assert_failed(1, "Did you mean permission_required?");
@@ -179,7 +181,7 @@ fn a_route_takes_only_a_type_that_exists() {
 #[test]
 fn an_agent_can_neither_see_nor_change_channels() {
     let home = Home::default();
-    let (_daemon, api) = (home.daemon(), home.api());
+    let (_daemon, api) = (home.start_daemon(), home.api());
     let document = api.get("/v1/openapi.json");
     let is_ours =
         |path: &str| ["channel", "routes", "outbox", "secrets"].iter().any(|it| path.contains(it));
@@ -201,17 +203,17 @@ fn an_agent_can_neither_see_nor_change_channels() {
 #[cfg(target_os = "linux")]
 #[test]
 fn the_phone_stays_quiet_until_the_person_leaves_the_desk() {
-    let (desktop, provider) = (Desktop::bare(Home::default()), accepting());
-    let _daemon = desktop.daemon();
+    let (desktop, provider) = (Desktop::bare(Home::default()), accepting_server());
+    let _daemon = desktop.start_daemon();
     add_webhook(&desktop, &provider, "phone", "--only-when-away");
     desktop.cli(&["route", "add", "phone", "--name", "always", "--type", "error"]).text();
     let waiting = desktop.send("blocked", "Waits");
     let settled = desktop.send("error", "Passes");
-    assert_eq!(provider.call("/phone", 0).json()["title"], "Passes");
+    assert_eq!(provider.wait_for_call("/phone", 0).json()["title"], "Passes");
     desktop.cli(&["resolve", &settled]).text();
     assert_contains(desktop.cli(&["why", &waiting]).text(), "it goes out only when you are away");
 
     desktop.cli(&["config", "set", "awayAfterSeconds", "1"]).text();
-    assert_eq!(provider.call("/phone", 1).json()["title"], "Waits");
+    assert_eq!(provider.wait_for_call("/phone", 1).json()["title"], "Waits");
     assert_contains(desktop.cli(&["why", &settled]).text(), "it was resolved before it went out");
 }

@@ -1,10 +1,10 @@
-use agentnotify_tests::{Home, Run, assert_contains};
+use agentnotify_tests::{Home, RunCommand, assert_contains};
 use serde_json::json;
 
 #[test]
 fn send_reads_its_words_as_people_type_them() {
     let home = Home::default();
-    let _daemon = home.daemon();
+    let _daemon = home.start_daemon();
     for (words, title, message) in [
         (&["Build done"][..], "Build done", "Build done"),
         (&["send", "🔍 <Review> & ship", "- [ ] plan"], "🔍 <Review> & ship", "- [ ] plan"),
@@ -38,7 +38,7 @@ fn send_reads_its_words_as_people_type_them() {
 #[test]
 fn failures_name_their_cause_and_have_their_exit_codes() {
     let home = Home::default();
-    let _daemon = home.daemon();
+    let _daemon = home.start_daemon();
     let unknown = "0".repeat(32);
     for (words, code, reason) in [
         (&["send", "a", "--token", "wrong"][..], 2, "Error 401 Unauthorized: unauthorized"),
@@ -68,7 +68,7 @@ fn failures_name_their_cause_and_have_their_exit_codes() {
 #[test]
 fn list_prints_aligned_rows_and_obeys_no_control_character() {
     let home = Home::default();
-    let _daemon = home.daemon();
+    let _daemon = home.start_daemon();
     let (first, second) = (home.send("completed", "Done"), home.send("blocked", "a\x1b[2J\nb"));
     home.cli(&["resolve", &first[..12]]).text();
     let rows = format!(
@@ -82,7 +82,7 @@ fn list_prints_aligned_rows_and_obeys_no_control_character() {
 #[test]
 fn a_key_or_a_unique_prefix_names_a_notification() {
     let home = Home::default();
-    let _daemon = home.daemon();
+    let _daemon = home.start_daemon();
     let sent = home.cli(&["send", "a", "--key", "a b&c"]).json();
     assert_eq!(home.cli(&["get", "--key", "a b&c"]).json(), sent);
     assert_eq!(home.cli(&["dismiss", "--key", "a b&c"]).json()["status"], "dismissed");
@@ -100,7 +100,7 @@ fn health_falls_back_when_the_token_is_refused() {
     let home = Home::default();
     home.cli(&["token"]).assert_failed(1, "no token was found");
     home.cli(&["health"]).assert_failed(1, "Could not reach AgentNotify");
-    let _daemon = home.daemon();
+    let _daemon = home.start_daemon();
     assert_eq!(home.cli(&["token"]).text().trim().len(), 43);
     assert_eq!(home.cli(&["health", "--port", &home.port.to_string()]).json()["apiVersion"], "v1");
     let refused = home.cli(&["health", "--token", "wrong"]);
@@ -112,7 +112,7 @@ fn health_falls_back_when_the_token_is_refused() {
 fn status_and_pausing() {
     let home = Home::default();
     assert_eq!(home.cli(&["status", "--format", "waybar"]).json()["class"], "stopped");
-    let daemon = home.daemon();
+    let daemon = home.start_daemon();
     assert_eq!(home.cli(&["status", "--format", "tmux"]).text(), "\n");
     home.send("blocked", "a");
     home.send("info", "b");
@@ -121,7 +121,7 @@ fn status_and_pausing() {
 
     assert_contains(home.cli(&["pause", "30m"]).text(), "Toasts are off: paused until ");
     drop(daemon);
-    let _daemon = home.daemon();
+    let _daemon = home.start_daemon();
     assert_eq!(home.cli(&["status", "--json"]).json()["pause"]["reason"], "requested");
     assert_eq!(home.cli(&["resume"]).text(), "Toasts are on.\n");
 }
@@ -129,7 +129,7 @@ fn status_and_pausing() {
 #[test]
 fn a_coding_agent_cannot_pause() {
     let home = Home::default();
-    let _daemon = home.daemon();
+    let _daemon = home.start_daemon();
     home.agentnotify(&["pause"])
         .env("CLAUDECODE", "1")
         .run()
@@ -141,8 +141,8 @@ fn a_coding_agent_cannot_pause() {
 #[test]
 fn in_a_terminal_only_an_agents_own_children_are_refused() {
     let home = Home::default();
-    let _daemon = home.daemon();
-    let cli = agentnotify_tests::program("agentnotify");
+    let _daemon = home.start_daemon();
+    let cli = agentnotify_tests::program_path("agentnotify");
     for (parent, expected) in [("codex", "it runs under codex"), ("person", "Toasts are off")] {
         std::os::unix::fs::symlink("/bin/sh", home.path().join(parent)).unwrap();
         // `setsid -f` cuts the line of ancestors, among which may be an agent that runs this test.
@@ -163,10 +163,10 @@ fn doctor_names_what_is_wrong_and_the_remedy() {
     stopped.assert_failed(1, "failed");
     assert_contains(&stopped.stdout, "Start the tray app");
 
-    let _daemon = home.daemon();
+    let _daemon = home.start_daemon();
     home.cli(&["doctor"]).text();
     assert_eq!(
-        home.check("settings"),
+        home.doctor_check("settings"),
         "warning: maxVisibleToasts must be a whole number from 1 to 20"
     );
     assert_contains(home.cli(&["logs"]).text(), "maxVisibleToasts");

@@ -4,13 +4,13 @@ use std::fs;
 use std::net::TcpStream;
 
 use agentnotify_tests::{
-    Api, Home, Run, assert_contains, fixture, free_port, wait_for, wait_until,
+    Api, Home, RunCommand, assert_contains, free_port, hook_fixture, wait_for, wait_until,
 };
 use serde_json::{Value, json};
 
 /// Waits for the open notification about the settings, and returns its message.
 #[track_caller]
-fn complaint(api: &Api, part: &str) -> String {
+fn wait_for_config_warning(api: &Api, part: &str) -> String {
     wait_for("a complaint about the settings", || {
         let open = api.get("/v1/notifications?unresolved=true&agent=agentnotify");
         open[0]["message"].as_str().filter(|message| message.contains(part)).map(str::to_owned)
@@ -20,8 +20,8 @@ fn complaint(api: &Api, part: &str) -> String {
 #[test]
 fn no_state_of_the_file_cuts_senders_off() {
     let home = Home::default();
-    let (_daemon, api) = (home.daemon(), home.api());
-    let path = home.data("config.json");
+    let (_daemon, api) = (home.start_daemon(), home.api());
+    let path = home.data_path("config.json");
     let good = home.read(&path);
     let without_token = json!({"port": home.port}).to_string();
     for content in [Some(&*good.replacen(',', "", 1)), Some(""), None, Some(&without_token)] {
@@ -31,8 +31,8 @@ fn no_state_of_the_file_cuts_senders_off() {
         }
         let sent = home.cli(&["send", "Still here", "--no-queue"]);
         assert_eq!((sent.code, &*sent.stderr), (0, ""));
-        let hook = home.start_hook("claude", &fixture("claude/PermissionRequest"));
-        let [question] = api.pending();
+        let hook = home.start_hook("claude", &hook_fixture("claude/PermissionRequest"));
+        let [question] = api.wait_for_pending();
         home.cli(&["answer", question["id"].as_str().unwrap(), "allow"]).text();
         assert_contains(&hook.finish(), "allow");
     }
@@ -41,23 +41,23 @@ fn no_state_of_the_file_cuts_senders_off() {
 #[test]
 fn a_broken_file_keeps_the_last_good_settings_across_a_restart_until_it_is_mended() {
     let home = Home::with_config(json!({"maxVisibleToasts": 2}));
-    let (daemon, api) = (home.daemon(), home.api());
-    let path = home.data("config.json");
+    let (daemon, api) = (home.start_daemon(), home.api());
+    let path = home.data_path("config.json");
     let mut settings: Value = serde_json::from_str(&home.read(&path)).unwrap();
     let toasts = || home.cli(&["config", "get", "maxVisibleToasts"]).json();
 
     home.write(&path, "{\n  \"port\": oops\n}");
-    complaint(&api, "line 2, column 11");
+    wait_for_config_warning(&api, "line 2, column 11");
     daemon.terminate();
     assert_eq!(toasts(), 2);
-    let _daemon = home.daemon();
+    let _daemon = home.start_daemon();
     assert_eq!(toasts(), 2);
-    assert_contains(&home.check("settings"), "line 2, column 11");
+    assert_contains(&home.doctor_check("settings"), "line 2, column 11");
     assert_eq!(home.read(&path), "{\n  \"port\": oops\n}");
 
     settings["maxVisibleToasts"] = json!("three");
     home.write(&path, settings.to_string());
-    complaint(&api, "maxVisibleToasts must be");
+    wait_for_config_warning(&api, "maxVisibleToasts must be");
     assert_eq!(toasts(), 2);
 
     settings["maxVisibleToasts"] = json!(3);
@@ -69,37 +69,37 @@ fn a_broken_file_keeps_the_last_good_settings_across_a_restart_until_it_is_mende
 #[test]
 fn a_first_start_with_a_broken_file_runs_and_leaves_the_file_alone() {
     let home = Home::default();
-    home.write(home.data("config.json"), "{oops");
-    let _daemon = home.broker(home.agentnotifyd().args(["--port", &home.port.to_string()]));
-    assert_contains(&complaint(&home.api(), "line 1"), "config.json");
+    home.write(home.data_path("config.json"), "{oops");
+    let _daemon = home.start_broker(home.agentnotifyd().args(["--port", &home.port.to_string()]));
+    assert_contains(&wait_for_config_warning(&home.api(), "line 1"), "config.json");
     home.agentnotify(&["send", "Works", "--no-queue"]).run().text();
-    assert_eq!(home.read(home.data("config.json")), "{oops");
+    assert_eq!(home.read(home.data_path("config.json")), "{oops");
 }
 
 #[test]
 fn a_lost_file_is_written_anew_with_its_settings() {
     let home = Home::with_config(json!({"maxVisibleToasts": 2}));
-    let (_daemon, api) = (home.daemon(), home.api());
-    fs::remove_file(home.data("config.json")).unwrap();
+    let (_daemon, api) = (home.start_daemon(), home.api());
+    fs::remove_file(home.data_path("config.json")).unwrap();
     home.cli(&["pause"]).text();
-    let file: Value = serde_json::from_str(&home.read(home.data("config.json"))).unwrap();
+    let file: Value = serde_json::from_str(&home.read(home.data_path("config.json"))).unwrap();
     assert_eq!((&file["maxVisibleToasts"], &file["authToken"]), (&json!(2), &json!(api.token)));
 }
 
 #[test]
 fn new_ports_apply_without_a_restart() {
     let home = Home::default();
-    let (_daemon, first) = (home.daemon(), home.api());
+    let (_daemon, first) = (home.start_daemon(), home.api());
     let is_open = |port: u16| TcpStream::connect(("127.0.0.1", port)).is_ok();
     let (port, inbox_port) = (free_port(), free_port());
 
     let settings = json!({"port": port, "inboxAddr": format!("127.0.0.1:{inbox_port}")});
-    home.write(home.data("config.json"), settings.to_string());
+    home.write(home.data_path("config.json"), settings.to_string());
     wait_until("both ports", || is_open(port) && is_open(inbox_port));
-    Api::new(inbox_port, "").post("/inbox", json!({"title": "Posted"})).expect(200);
+    Api::new(inbox_port, "").post("/inbox", json!({"title": "Posted"})).expect_status(200);
     assert_eq!(Api::new(port, &first.token).titles(""), ["Posted"]);
 
-    home.write(home.data("config.json"), json!({"port": home.port}).to_string());
+    home.write(home.data_path("config.json"), json!({"port": home.port}).to_string());
     wait_until("both to close", || !is_open(port) && !is_open(inbox_port));
     assert_eq!(first.titles(""), ["Posted"]);
 }

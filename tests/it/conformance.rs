@@ -8,17 +8,17 @@ mod table;
 
 use std::cell::Cell;
 
-use agentnotify_tests::agents::{CodingAgent, Kind};
+use agentnotify_tests::agents::{AgentKind, CodingAgent};
 use agentnotify_tests::{Api, Home, Process};
 
-use crate::real_agents::connected;
+use crate::real_agents::connected_agent;
 
 /// A step checks one part of the story, and returns what the table says of it.
 type Step = fn(&Session<'_>) -> &'static str;
 
 /// Each step starts with the agent at its prompt, until it quits. Those in the terminal come first:
 /// once a browser has watched, an agent's own prompt may be withheld.
-const STORY: &[(&str, Step)] = &[
+const STEPS: &[(&str, Step)] = &[
     ("Finishes", steps::finishes),
     ("Works, and is interrupted", steps::works_and_is_interrupted),
     ("Is allowed in its terminal", steps::is_allowed_in_its_terminal),
@@ -33,13 +33,13 @@ const STORY: &[(&str, Step)] = &[
     ("Is killed in mid-turn", steps::is_killed),
 ];
 
-const COLUMNS: [(Kind, &str); 6] = [
-    (Kind::Claude, "Claude Code"),
-    (Kind::Codex, "Codex"),
-    (Kind::Gemini, "Gemini CLI"),
-    (Kind::OpenCode1, "OpenCode 1"),
-    (Kind::OpenCode2, "OpenCode 2"),
-    (Kind::Copilot, "Copilot CLI"),
+const COLUMNS: [(AgentKind, &str); 6] = [
+    (AgentKind::Claude, "Claude Code"),
+    (AgentKind::Codex, "Codex"),
+    (AgentKind::Gemini, "Gemini CLI"),
+    (AgentKind::OpenCode1, "OpenCode 1"),
+    (AgentKind::OpenCode2, "OpenCode 2"),
+    (AgentKind::Copilot, "Copilot CLI"),
 ];
 
 /// A session is one running agent, connected to a broker of its own.
@@ -51,51 +51,54 @@ struct Session<'home> {
     daemon: Cell<Option<Process>>,
 }
 
-fn tell_the_story(kind: Kind) {
+fn run_steps(kind: AgentKind) {
     let home = Home::default();
-    let daemon = Cell::new(Some(home.daemon()));
-    let session = Session { home: &home, api: home.api(), agent: connected(&home, kind), daemon };
+    let daemon = Cell::new(Some(home.start_daemon()));
+    let session =
+        Session { home: &home, api: home.api(), agent: connected_agent(&home, kind), daemon };
     session.agent.start();
     let mut cells = Vec::new();
-    for (row, step) in STORY {
+    for (row, step) in STEPS {
         eprintln!("Step: {row}");
         cells.push((*row, step(&session)));
     }
     // Codex asks for its announcements whatever its settings say, and is refused.
     let mut hosts = session.agent.outside_requests();
-    hosts.retain(|host| (kind, host.as_str()) != (Kind::Codex, "raw.githubusercontent.com:443"));
+    hosts.retain(|host| {
+        (kind, host.as_str()) != (AgentKind::Codex, "raw.githubusercontent.com:443")
+    });
     assert_eq!(hosts, [""; 0]);
 
     let column = COLUMNS.iter().position(|(other, _)| *other == kind).unwrap();
-    table::check(&COLUMNS.map(|(_, heading)| heading), column, &cells);
+    table::check_column(&COLUMNS.map(|(_, heading)| heading), column, &cells);
 }
 
 #[test]
 fn claude_code() {
-    tell_the_story(Kind::Claude);
+    run_steps(AgentKind::Claude);
 }
 
 #[test]
 fn codex() {
-    tell_the_story(Kind::Codex);
+    run_steps(AgentKind::Codex);
 }
 
 #[test]
 fn gemini_cli() {
-    tell_the_story(Kind::Gemini);
+    run_steps(AgentKind::Gemini);
 }
 
 #[test]
 fn opencode_1() {
-    tell_the_story(Kind::OpenCode1);
+    run_steps(AgentKind::OpenCode1);
 }
 
 #[test]
 fn opencode_2() {
-    tell_the_story(Kind::OpenCode2);
+    run_steps(AgentKind::OpenCode2);
 }
 
 #[test]
 fn copilot_cli() {
-    tell_the_story(Kind::Copilot);
+    run_steps(AgentKind::Copilot);
 }

@@ -1,45 +1,47 @@
 //! What is particular to the real Copilot CLI.
 
-use agentnotify_tests::agents::{CodingAgent, DONE, Kind};
-use agentnotify_tests::{Api, Home, Run, assert_contains, wait_until};
+use agentnotify_tests::agents::{AgentKind, CodingAgent, DONE};
+use agentnotify_tests::{Api, Home, RunCommand, assert_contains, wait_until};
 
-use crate::real_agents::connected;
+use crate::real_agents::connected_agent;
 
 const FINISHED: &str = "finished | Copilot CLI finished";
 
 #[test]
 fn it_reads_truly_in_its_other_modes() {
     let home = Home::default();
-    let (_daemon, api, agent) = (home.daemon(), home.api(), connected(&home, Kind::Copilot));
+    let (_daemon, api, agent) =
+        (home.start_daemon(), home.api(), connected_agent(&home, AgentKind::Copilot));
     agent.start();
     a_subagents_prompt_outlasts_the_turn_that_started_it(&agent, &api);
     a_subagent_that_fails_is_no_failure_of_the_turn(&agent, &api);
     a_tool_that_fails_is_heard_of(&home, &agent);
     agent.quit();
-    autopilot_finishes_once_in_a_resumed_session(&agent.sibling(), &api);
+    autopilot_finishes_once_in_a_resumed_session(&agent.new_session(), &api);
     print_mode_raises_no_card_for_what_it_denies_itself_and_can_fail(&agent, &api);
 }
 
 #[test]
 fn an_early_interruption_during_an_outage_is_noticed() {
     let home = Home::default();
-    let (mut daemon, api, agent) = (home.daemon(), home.api(), connected(&home, Kind::Copilot));
+    let (mut daemon, api, agent) =
+        (home.start_daemon(), home.api(), connected_agent(&home, AgentKind::Copilot));
     agent.start();
     for _turn in ["the session's first", "a later one"] {
-        agent.say("%slow");
+        agent.send_prompt("%slow");
         agent.wait_for_slow_request();
         api.wait_for_overview("working |");
         drop(daemon);
         agent.interrupt();
-        daemon = home.daemon();
+        daemon = home.start_daemon();
         api.wait_for_overview("idle |");
-        agent.say("%say Hello there.");
+        agent.send_prompt("%say Hello there.");
         api.wait_for_overview(FINISHED);
     }
 }
 
 fn a_subagents_prompt_outlasts_the_turn_that_started_it(agent: &CodingAgent<'_>, api: &Api) {
-    agent.say("%subagents 1 %run touch helped");
+    agent.send_prompt("%subagents 1 %run touch helped");
     agent.wait_for_reply(DONE);
     agent.wait_for_approval_prompt();
     api.wait_for_overview("waiting | Copilot CLI wants to run a command");
@@ -50,8 +52,8 @@ fn a_subagents_prompt_outlasts_the_turn_that_started_it(agent: &CodingAgent<'_>,
 }
 
 fn a_subagent_that_fails_is_no_failure_of_the_turn(agent: &CodingAgent<'_>, api: &Api) {
-    agent.say("%subagents 1 %fail 400");
-    wait_until("its failure", || agent.model_was_told("has failed"));
+    agent.send_prompt("%subagents 1 %fail 400");
+    wait_until("its failure", || agent.model_received("has failed"));
     api.wait_for_overview(FINISHED);
     assert_eq!(api.titles("type=error"), [""; 0]);
 }
@@ -60,7 +62,7 @@ fn a_tool_that_fails_is_heard_of(home: &Home, agent: &CodingAgent<'_>) {
     const SETTINGS: &str = ".config/agent-notify/config.toml";
     let (api, usual) = (home.api(), home.read(SETTINGS));
     home.write(SETTINGS, format!("{usual}\nevents.tool = true\nevents.stop = false"));
-    agent.say(&format!(r#"%tool view {{"path":{:?}}}"#, agent.project().join("missing")));
+    agent.send_prompt(&format!(r#"%tool view {{"path":{:?}}}"#, agent.project().join("missing")));
     api.wait_for_overview("finished | Copilot CLI used a tool");
     assert_contains(agent.tool_results().last().unwrap(), "does not exist");
     home.write(SETTINGS, usual);
@@ -71,7 +73,7 @@ fn autopilot_finishes_once_in_a_resumed_session(agent: &CodingAgent<'_>, api: &A
     let told = api.titles("").len();
     agent.start_with(&["--continue", "--allow-all", "--autopilot"]);
     // The model never calls this task complete, so autopilot nudges it for as long as it may.
-    agent.say("%run touch unasked");
+    agent.send_prompt("%run touch unasked");
     wait_until("its end", || api.titles("").len() > told && api.overview().starts_with("finished"));
     assert!(agent.project().join("unasked").exists());
     let log = format!(
@@ -81,7 +83,7 @@ fn autopilot_finishes_once_in_a_resumed_session(agent: &CodingAgent<'_>, api: &A
     let log = std::fs::read_to_string(agent.project().with_file_name(log)).unwrap();
     assert_eq!(log.matches(r#""isAutopilotContinuation":true"#).count(), 5);
 
-    agent.say(r#"%tool task_complete {"summary": "Did it."}"#);
+    agent.send_prompt(r#"%tool task_complete {"summary": "Did it."}"#);
     wait_until("its summary", || newest()["message"] == "Did it.");
     assert_eq!(api.titles("").len(), told + 2);
 }

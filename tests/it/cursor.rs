@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::hooks::quiet_home;
 
-fn event(name: &str, status: &str) -> Value {
+fn cursor_payload(name: &str, status: &str) -> Value {
     json!({"hook_event_name": name, "conversation_id": "c", "cursor_version": "3", "status": status})
 }
 
@@ -13,18 +13,19 @@ fn event(name: &str, status: &str) -> Value {
 fn its_cli_is_known_by_its_folder_whatever_it_is_called() {
     const SCRIPT: &str = ".local/share/cursor-agent/versions/2026.08.04/index.js";
     let home = agentnotify_tests::Home::default();
-    let (_daemon, api) = (home.daemon(), home.api());
+    let (_daemon, api) = (home.start_daemon(), home.api());
     let source = "const [program, input] = process.argv.slice(2);
         require('child_process').spawnSync(program, ['hook', 'cursor'], { input });
         setInterval(() => {}, 1000);";
     home.write(SCRIPT, source);
     // Its installer links `agent` to it, and a process is named after the link.
     let find = ["-p", "process.execPath"];
-    let real = agentnotify_tests::Run::run(home.command("node").args(find));
+    let real = agentnotify_tests::RunCommand::run(home.command("node").args(find));
     std::os::unix::fs::symlink(real.text().trim(), home.path().join("agent")).unwrap();
     let mut node = home.command(home.path().join("agent"));
     node.arg(home.path().join(SCRIPT));
-    node.arg(agentnotify_tests::program("agentnotify")).arg(event("stop", "").to_string());
+    node.arg(agentnotify_tests::program_path("agentnotify"))
+        .arg(cursor_payload("stop", "").to_string());
     let cli = home.start(&mut node);
     api.wait_for_overview("finished | Cursor finished");
     assert_eq!(api.get("/v1/notifications")[0]["pid"], cli.id());
@@ -33,13 +34,13 @@ fn its_cli_is_known_by_its_folder_whatever_it_is_called() {
 #[test]
 fn an_abort_withdraws_the_error_that_came_just_before_it() {
     let (_agent, home) = quiet_home();
-    let (_daemon, api) = (home.daemon(), home.api());
+    let (_daemon, api) = (home.start_daemon(), home.api());
     for (name, status, overview) in [
         ("beforeSubmitPrompt", "", "working |"),
         ("stop", "error", "failed | Cursor failed"),
         ("stop", "aborted", "idle |"),
     ] {
-        home.hook("cursor", &event(name, status));
+        home.run_hook("cursor", &cursor_payload(name, status));
         assert_eq!(api.overview(), overview);
     }
 }

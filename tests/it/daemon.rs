@@ -3,7 +3,7 @@ use std::net::TcpListener;
 use std::sync::Mutex;
 use std::thread;
 
-use agentnotify_tests::{Api, Home, Process, Run, assert_contains, free_port, wait_until};
+use agentnotify_tests::{Api, Home, Process, RunCommand, assert_contains, free_port, wait_until};
 use serde_json::json;
 
 #[test]
@@ -11,7 +11,7 @@ fn kill_9_under_load_loses_nothing_that_was_acknowledged() {
     let home = Home::with_config(json!({"rateLimitPerSecond": 0}));
     let acknowledged = Mutex::new(HashSet::new());
     for round in 1..=3 {
-        let (daemon, api) = (home.daemon(), home.api());
+        let (daemon, api) = (home.start_daemon(), home.api());
         thread::scope(|scope| {
             for _ in 0..8 {
                 scope.spawn(|| {
@@ -21,7 +21,7 @@ fn kill_9_under_load_loses_nothing_that_was_acknowledged() {
                         &[],
                         r#"{"title":"a","message":"m"}"#,
                     ) {
-                        acknowledged.lock().unwrap().insert(reply.expect(201)["id"].take());
+                        acknowledged.lock().unwrap().insert(reply.expect_status(201)["id"].take());
                     }
                 });
             }
@@ -29,9 +29,9 @@ fn kill_9_under_load_loses_nothing_that_was_acknowledged() {
             drop(daemon);
         });
     }
-    let (_daemon, api) = (home.daemon(), home.api());
+    let (_daemon, api) = (home.start_daemon(), home.api());
     for id in acknowledged.into_inner().unwrap() {
-        assert_eq!(api.status_of(id.as_str().unwrap()), "active");
+        assert_eq!(api.notification_status(id.as_str().unwrap()), "active");
     }
 }
 
@@ -43,39 +43,41 @@ fn there_is_one_instance_and_it_stops_cleanly() {
         daemon.wait()
     };
     for stop in [Process::terminate, interrupt] {
-        let daemon = home.daemon();
+        let daemon = home.start_daemon();
         home.agentnotifyd().run().assert_failed(1, "already running");
         let mut stream = home.api().stream(&[]);
         assert!(stop(daemon).success());
         assert_eq!(stream.next(), None);
-        assert!(!home.data("broker.sock").exists() && !home.data("broker.db-wal").exists());
+        assert!(
+            !home.data_path("broker.sock").exists() && !home.data_path("broker.db-wal").exists()
+        );
     }
 }
 
 #[test]
 fn it_starts_again_while_a_hung_client_holds_its_old_connection() {
     let home = Home::default();
-    let daemon = home.daemon();
-    crate::inboxes::worker(&home, "a");
+    let daemon = home.start_daemon();
+    crate::inboxes::register_worker(&home, "a");
     let words = ["inbox", "watch", "--heartbeat-ms", "50", "--agent", "a"];
     let watch = home.start(&mut home.agentnotify(&words));
     wait_until("a heartbeat", || watch.output().contains("heartbeat"));
     watch.freeze();
     drop(daemon);
-    let _daemon = home.daemon();
+    let _daemon = home.start_daemon();
     home.cli(&["send", "--no-queue", "a"]).text();
 }
 
 #[test]
 fn without_a_desktop_it_prints_and_its_log_holds_no_text_or_token() {
     let home = Home::default();
-    let daemon = home.daemon();
+    let daemon = home.start_daemon();
     home.cli(&["send", "Secret\x07 title", "Secret message", "--project", "shop"]).text();
     wait_until("the console", || {
         daemon.output().contains("[info] Secret␇ title  (shop · cli)\n      Secret message\n")
     });
     if cfg!(target_os = "linux") {
-        assert_contains(&home.check("toasts"), "warning: printed instead");
+        assert_contains(&home.doctor_check("toasts"), "warning: printed instead");
     }
 
     let log = home.cli(&["logs"]).stdout;
@@ -93,18 +95,19 @@ fn its_files_are_private() {
 
     let home = Home::default();
     home.send("info", "queued");
-    let _daemon = home.daemon();
-    let files =
-        fs::read_dir(home.data("")).unwrap().chain(fs::read_dir(home.data("logs")).unwrap());
+    let _daemon = home.start_daemon();
+    let files = fs::read_dir(home.data_path(""))
+        .unwrap()
+        .chain(fs::read_dir(home.data_path("logs")).unwrap());
     // A temporary file may be gone by now.
     let listed = files.map(Result::unwrap).filter_map(|it| Some((it.metadata().ok()?, it.path())));
-    let named = [home.data(""), home.data("operator.key"), home.queue()]
+    let named = [home.data_path(""), home.data_path("operator.key"), home.queue_path()]
         .map(|path| (fs::metadata(&path).unwrap(), path));
     for (metadata, path) in listed.chain(named) {
         assert_eq!(metadata.permissions().mode() & 0o077, 0, "{path:?}");
     }
-    fs::set_permissions(home.data("operator.key"), fs::Permissions::from_mode(0o644)).unwrap();
-    assert_contains(&home.check("privacy"), "failed: other users can read");
+    fs::set_permissions(home.data_path("operator.key"), fs::Permissions::from_mode(0o644)).unwrap();
+    assert_contains(&home.doctor_check("privacy"), "failed: other users can read");
 }
 
 #[cfg(windows)]
@@ -116,24 +119,24 @@ fn its_files_are_private_in_a_folder_that_was_not() {
     };
     std::fs::create_dir(home.path().join("shared")).unwrap();
     grant_everyone(&home, "shared", "(OI)(CI)R");
-    home.set("AGENTNOTIFY_HOME", home.path().join("shared"));
-    home.set("AGENTNOTIFY_PORT", home.port.to_string());
-    assert_contains(&home.check("privacy"), "failed: other users can read");
+    home.set_env("AGENTNOTIFY_HOME", home.path().join("shared"));
+    home.set_env("AGENTNOTIFY_PORT", home.port.to_string());
+    assert_contains(&home.doctor_check("privacy"), "failed: other users can read");
 
-    let _daemon = home.daemon();
-    assert_contains(&home.check("privacy"), "ok: only you");
+    let _daemon = home.start_daemon();
+    assert_contains(&home.doctor_check("privacy"), "ok: only you");
     grant_everyone(&home, r"shared\operator.key", "R");
-    assert_contains(&home.check("privacy"), "failed: other users can read");
+    assert_contains(&home.doctor_check("privacy"), "failed: other users can read");
 }
 
 #[test]
 fn with_its_port_taken_it_runs_on_and_says_so() {
     let home = Home::default();
     let _squatter = TcpListener::bind(("127.0.0.1", home.port)).unwrap();
-    let daemon = home.daemon();
+    let daemon = home.start_daemon();
     let id = home.send("info", "a");
     assert_eq!(home.cli(&["get", &id]).json()["source"], "local");
-    assert_contains(&home.check("port"), "failed: could not listen");
+    assert_contains(&home.doctor_check("port"), "failed: could not listen");
     assert_contains(&daemon.output(), "it is in use");
 }
 
@@ -141,16 +144,16 @@ fn with_its_port_taken_it_runs_on_and_says_so() {
 fn saving_keeps_the_persons_comments_and_unknown_keys() {
     let home = Home::default();
     home.write(
-        home.data("config.json"),
+        home.data_path("config.json"),
         format!(
             "\u{feff}{{\r\n  // mine\r\n  \"Port\": {},\r\n  \"future\": [1],\r\n}}",
             home.port
         ),
     );
-    let _daemon = home.daemon();
+    let _daemon = home.start_daemon();
     home.cli(&["pause"]).text();
     assert_contains(
-        &home.read(home.data("config.json")),
+        &home.read(home.data_path("config.json")),
         &format!("// mine\r\n  \"Port\": {},\r\n  \"future\": [1],", home.port),
     );
     assert_eq!(home.api().get("/v1/status")["pause"]["reason"], "requested");
@@ -161,11 +164,11 @@ fn the_environment_overrides_and_is_never_saved() {
     let mut home = Home::default();
     // Longer than a socket's path may be.
     let (port, folder) = (free_port(), home.path().join("deep/".repeat(30)));
-    home.set("AGENTNOTIFY_HOME", &folder);
-    home.set("AGENTNOTIFY_TOKEN", "from-env");
-    let _daemon = home.broker(home.agentnotifyd().env("AGENTNOTIFY_PORT", port.to_string()));
+    home.set_env("AGENTNOTIFY_HOME", &folder);
+    home.set_env("AGENTNOTIFY_TOKEN", "from-env");
+    let _daemon = home.start_broker(home.agentnotifyd().env("AGENTNOTIFY_PORT", port.to_string()));
     Api::new(port, "from-env").get("/v1/health");
     let saved = home.read(folder.join("config.json"));
     assert!(saved.contains("47821") && !saved.contains("from-env"), "{saved}");
-    assert!(!home.data("broker.db").exists());
+    assert!(!home.data_path("broker.db").exists());
 }

@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 
 use agentnotify_tests::desktop::{Desktop, PANEL_HEIGHT, WIDTH};
-use agentnotify_tests::{Home, Run, assert_contains, fixture, program, wait_for, wait_until};
+use agentnotify_tests::{
+    Home, RunCommand, assert_contains, hook_fixture, program_path, wait_for, wait_until,
+};
 use rustix::process::Signal;
 use serde_json::json;
 
@@ -25,14 +27,15 @@ pub fn click_toast_button(desktop: &Desktop, from_right: i32) {
 #[test]
 fn a_notification_reaches_every_surface_and_is_cleared_from_any() {
     let desktop = Desktop::full(Home::default());
-    let (toasts, _shell) = (desktop.watch_toasts(), desktop.shell());
+    let (toasts, _shell) = (desktop.watch_toasts(), desktop.start_tray_app());
     let (api, tray) = (desktop.api(), desktop.tray());
-    let idle = tray.picture();
-    let becomes = |id: &str, status: &str| wait_until(status, || api.status_of(id) == status);
+    let idle = tray.icon_pixels();
+    let becomes =
+        |id: &str, status: &str| wait_until(status, || api.notification_status(id) == status);
     let all_clear = || {
         wait_for_toasts(&desktop, 0);
         wait_until("an idle tray", || {
-            tray.picture() == idle && tray.menu()[0] == "Nobody is waiting"
+            tray.icon_pixels() == idle && tray.menu()[0] == "Nobody is waiting"
         });
     };
 
@@ -47,14 +50,14 @@ fn a_notification_reaches_every_surface_and_is_cleared_from_any() {
         "- [ ] <b>plan</b>",
     ];
     let id = desktop.cli(&words).json()["id"].as_str().unwrap().to_owned();
-    let toast = toasts.take("🔍 <Review> & ship");
+    let toast = toasts.wait_for_toast("🔍 <Review> & ship");
     assert_eq!(
         (&*toast.body, toast.timeout_ms),
         ("- [ ] &lt;b&gt;plan&lt;/b&gt;\nR&amp;D_1 · cli", 0)
     );
-    wait_until("the count", || tray.tooltip() == "1 waiting" && tray.picture() != idle);
+    wait_until("the count", || tray.tooltip() == "1 waiting" && tray.icon_pixels() != idle);
     wait_until("the menu", || tray.menu().contains(&"R&D_1: 🔍 <Review> & ship > Done".to_owned()));
-    assert_eq!(desktop.screen.focused_name(), "", "the toast took the keyboard");
+    assert_eq!(desktop.screen.focused_title(), "", "the toast took the keyboard");
     click_toast_button(&desktop, 0);
     becomes(&id, "resolved");
     all_clear();
@@ -94,7 +97,7 @@ fn a_notification_reaches_every_surface_and_is_cleared_from_any() {
     desktop.screen.wait_until_still(popover);
     desktop.press("d");
     becomes(&third, "resolved");
-    assert_eq!(api.status_of(&first), "active");
+    assert_eq!(api.notification_status(&first), "active");
     desktop.press("Escape Escape");
     wait_until("the popover to hide", || desktop.popover().is_none());
     wait_for_toasts(&desktop, 2);
@@ -113,12 +116,12 @@ fn a_notification_reaches_every_surface_and_is_cleared_from_any() {
 #[test]
 fn the_popover_opens_from_a_toast_a_command_and_a_second_start_and_hides_with_its_focus() {
     let desktop = Desktop::full(Home::default());
-    let _shell = desktop.shell();
+    let _shell = desktop.start_tray_app();
     desktop.send("blocked", "a");
     let openers: [&dyn Fn(); 3] = [
         &|| click_toast_button(&desktop, 1),
         &|| assert_eq!(desktop.cli(&["open"]).code, 0),
-        &|| assert_eq!(desktop.command(program("agentnotify-desktop")).run().code, 0),
+        &|| assert_eq!(desktop.command(program_path("agentnotify-desktop")).run().code, 0),
     ];
     for open in openers {
         open();
@@ -131,30 +134,30 @@ fn the_popover_opens_from_a_toast_a_command_and_a_second_start_and_hides_with_it
 #[test]
 fn sticky_toasts_return_once_after_a_restart_or_a_crash() {
     let desktop = Desktop::full(Home::default());
-    let (toasts, shell) = (desktop.watch_toasts(), desktop.shell());
+    let (toasts, shell) = (desktop.watch_toasts(), desktop.start_tray_app());
     desktop.send("info", "Passing");
     let id = desktop.send("permission_required", "Sticky");
-    toasts.take("Sticky");
+    toasts.wait_for_toast("Sticky");
     assert!(shell.terminate().success());
     wait_for_toasts(&desktop, 0);
 
-    let mut shell = desktop.shell();
-    toasts.take("Sticky");
+    let mut shell = desktop.start_tray_app();
+    toasts.wait_for_toast("Sticky");
     wait_for_toasts(&desktop, 1);
     shell.signal(Signal::KILL);
     shell.wait();
 
-    let _shell = desktop.shell();
-    toasts.take("Sticky");
+    let _shell = desktop.start_tray_app();
+    toasts.wait_for_toast("Sticky");
     click_toast_button(&desktop, 0);
-    wait_until("its button to work", || desktop.api().status_of(&id) == "resolved");
+    wait_until("its button to work", || desktop.api().notification_status(&id) == "resolved");
     assert!(toasts.all().is_empty());
 }
 
 #[test]
 fn a_burst_of_200_makes_five_toasts_and_a_summary() {
     let desktop = Desktop::full(Home::default());
-    let (toasts, _shell, api) = (desktop.watch_toasts(), desktop.shell(), desktop.api());
+    let (toasts, _shell, api) = (desktop.watch_toasts(), desktop.start_tray_app(), desktop.api());
     for number in 0..200 {
         api.notify(json!({"title": format!("n{number}"), "message": "m", "type": "blocked"}));
     }
@@ -171,28 +174,28 @@ fn a_key_updates_its_toast_and_the_queue_arrives_under_one() {
     for kind in ["info", "blocked", "completed"] {
         desktop.send(kind, "Queued");
     }
-    let (toasts, _shell) = (desktop.watch_toasts(), desktop.shell());
+    let (toasts, _shell) = (desktop.watch_toasts(), desktop.start_tray_app());
     wait_until("the summary", || toasts.all().iter().any(|toast| toast.title == "3 notifications"));
     assert_eq!(toasts.all().iter().filter(|toast| !toast.is_update).count(), 1);
 
     for (title, is_update) in [("Before", false), ("After", true)] {
         desktop.cli(&["send", "--type", "blocked", "--key", "k", title]).text();
-        assert_eq!(toasts.take(title).is_update, is_update);
+        assert_eq!(toasts.wait_for_toast(title).is_update, is_update);
     }
 }
 
 #[test]
 fn the_menu_pauses_resumes_starts_at_login_and_quits() {
     let desktop = Desktop::full(Home::default());
-    let (toasts, mut shell) = (desktop.watch_toasts(), desktop.shell());
+    let (toasts, mut shell) = (desktop.watch_toasts(), desktop.start_tray_app());
     let tray = desktop.tray();
-    let mut pictures = HashSet::from([tray.picture()]);
+    let mut pictures = HashSet::from([tray.icon_pixels()]);
     desktop.send("blocked", "Before");
-    wait_until("the waiting icon", || pictures.insert(tray.picture()));
-    toasts.take("Before");
+    wait_until("the waiting icon", || pictures.insert(tray.icon_pixels()));
+    toasts.wait_for_toast("Before");
 
     tray.choose("Pause > For 1 hour");
-    wait_until("the paused icon", || pictures.insert(tray.picture()));
+    wait_until("the paused icon", || pictures.insert(tray.icon_pixels()));
     wait_for_toasts(&desktop, 0);
     desktop.send("info", "Missed");
     desktop.send("blocked", "During");
@@ -209,7 +212,7 @@ fn the_menu_pauses_resumes_starts_at_login_and_quits() {
     wait_until("the menu", || tray.menu().contains(&"Pause".to_owned()));
     tray.choose("Start at login");
     wait_until("the login entry", || desktop.read(entry).contains("agentnotify-desktop\""));
-    assert_contains(&desktop.read(desktop.data("config.json")), "\"launchAtStartup\": true");
+    assert_contains(&desktop.read(desktop.data_path("config.json")), "\"launchAtStartup\": true");
     wait_until("the login entry to go", || {
         tray.choose("Start at login");
         std::thread::sleep(std::time::Duration::from_millis(500));
@@ -224,35 +227,40 @@ fn the_menu_pauses_resumes_starts_at_login_and_quits() {
 #[test]
 fn the_shell_takes_over_from_the_daemon_and_hands_back() {
     let desktop = Desktop::full(Home::default());
-    let (toasts, daemon) = (desktop.watch_toasts(), desktop.daemon());
+    let (toasts, daemon) = (desktop.watch_toasts(), desktop.start_daemon());
     let id = desktop.send("blocked", "Sticky");
-    toasts.take("Sticky");
+    toasts.wait_for_toast("Sticky");
 
-    let shell = desktop.shell();
-    toasts.take("Sticky");
+    let shell = desktop.start_tray_app();
+    toasts.wait_for_toast("Sticky");
     assert_eq!(desktop.api().get("/v1/health")["pid"], shell.id());
     assert!(shell.terminate().success());
 
     wait_until("the daemon", || desktop.broker_pid() == Some(daemon.id()));
-    toasts.take("Sticky");
+    toasts.wait_for_toast("Sticky");
     click_toast_button(&desktop, 0);
-    wait_until("the daemon's button to work", || desktop.api().status_of(&id) == "resolved");
+    wait_until("the daemon's button to work", || {
+        desktop.api().notification_status(&id) == "resolved"
+    });
 }
 
 #[test]
 fn a_question_is_answered_from_the_menu_or_the_popover_and_a_long_command_only_after_review() {
     let desktop = Desktop::full(Home::default());
-    let (toasts, _shell) = (desktop.watch_toasts(), desktop.shell());
+    let (toasts, _shell) = (desktop.watch_toasts(), desktop.start_tray_app());
     let request = |command: &str| {
-        let mut payload = fixture("claude/PermissionRequest");
+        let mut payload = hook_fixture("claude/PermissionRequest");
         payload["tool_input"]["command"] = json!(command);
-        (desktop.start_hook("claude", &payload), toasts.take("Claude Code wants to run a command"))
+        (
+            desktop.start_hook("claude", &payload),
+            toasts.wait_for_toast("Claude Code wants to run a command"),
+        )
     };
 
     let scope = "Always: Allow this command for the rest of the session";
     let (hook, toast) = request("cargo build --workspace --all-targets");
     assert_eq!(toast.buttons, ["Allow", "Review", "Deny"], "there is no room for the scope");
-    desktop.tray().id_of(scope);
+    desktop.tray().wait_for_item_id(scope);
     desktop.tray().choose("> Deny");
     hook.finish();
     wait_for_toasts(&desktop, 0);
@@ -283,9 +291,9 @@ fn a_question_is_answered_from_the_menu_or_the_popover_and_a_long_command_only_a
         desktop.start(&mut desktop.agentnotify(&["ask", prompt, "--choice", "a", "--choice", "b"]))
     };
     let first = ask("First?");
-    desktop.api().pending::<1>();
+    desktop.api().wait_for_pending::<1>();
     let second = ask("Second?");
-    desktop.api().pending::<2>();
+    desktop.api().wait_for_pending::<2>();
     settle();
     desktop.xdotool(&["key", "--delay", "200", "2", "2"]);
     assert_eq!(first.finish(), "b\n");
@@ -297,12 +305,12 @@ fn a_question_is_answered_from_the_menu_or_the_popover_and_a_long_command_only_a
 #[test]
 fn the_main_window_opens_from_the_menu_and_the_popover_and_a_new_hotkey_works_at_once() {
     let desktop = Desktop::full(Home::default());
-    let (_shell, api) = (desktop.shell(), desktop.api());
+    let (_shell, api) = (desktop.start_tray_app(), desktop.api());
     let id = desktop.send("blocked", "a");
     desktop.tray().choose("Open inbox");
     desktop.wait_for_main_window();
     desktop.press("d");
-    wait_until("its key to work", || api.status_of(&id) == "resolved");
+    wait_until("its key to work", || api.notification_status(&id) == "resolved");
     desktop.press("alt+F4");
     wait_until("the window to close", || desktop.main_window().is_none());
 
@@ -316,7 +324,7 @@ fn the_main_window_opens_from_the_menu_and_the_popover_and_a_new_hotkey_works_at
     desktop.press("Tab space");
     desktop.screen.wait_until_still(window);
     desktop.press("ctrl+alt+n");
-    wait_until("the new hotkey", || desktop.check("hotkey") == "ok: Ctrl+Alt+N");
+    wait_until("the new hotkey", || desktop.doctor_check("hotkey") == "ok: Ctrl+Alt+N");
     desktop.press("ctrl+alt+n");
     desktop.wait_for_popover();
 }
@@ -324,13 +332,13 @@ fn the_main_window_opens_from_the_menu_and_the_popover_and_a_new_hotkey_works_at
 #[test]
 fn a_closed_window_leaves_no_process_behind_and_the_next_one_works() {
     let desktop = Desktop::full(Home::default());
-    let (shell, api) = (desktop.shell(), desktop.api());
+    let (shell, api) = (desktop.start_tray_app(), desktop.api());
     for _ in 0..2 {
         let id = desktop.send("blocked", "a");
         desktop.tray().choose("Open inbox");
         desktop.wait_for_main_window();
         desktop.press("d");
-        wait_until("its key to work", || api.status_of(&id) == "resolved");
+        wait_until("its key to work", || api.notification_status(&id) == "resolved");
         assert!(!shell.children().is_empty());
         desktop.press("alt+F4");
         wait_until("the window to close", || desktop.main_window().is_none());

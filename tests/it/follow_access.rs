@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use agentnotify_tests::github::GitHub;
-use agentnotify_tests::{Home, Outcome, Process, Run, assert_contains, wait_until};
+use agentnotify_tests::{Home, Process, ProcessOutput, RunCommand, assert_contains, wait_until};
 use serde_json::json;
 
-use crate::follow::{poll, sources, use_stand_in};
-use crate::hooks::claude;
-use crate::inboxes::{text, unacked, worker};
+use crate::follow::{poll_sources, sources, use_mock_github};
+use crate::hooks::claude_payload;
+use crate::inboxes::{register_worker, text, unacked_fields};
 
 const PR: [&str; 4] = ["github", "pr", "acme/shop", "167"];
 const SECRET: &str = "The launch is on Friday";
@@ -20,24 +20,24 @@ const COMMENT: &str = "IssueCommentEvent.created";
 fn start() -> (Home, GitHub, Process) {
     let (home, github) = (Home::default(), GitHub::start());
     home.write(".config/agent-notify/config.toml", "inbox.timeout_ms = 10000");
-    let daemon = home.daemon();
-    use_stand_in(&home, &github);
+    let daemon = home.start_daemon();
+    use_mock_github(&home, &github);
     github.set_public(false);
     github.open_pr(167);
-    worker(&home, "a");
+    register_worker(&home, "a");
     (home, github, daemon)
 }
 
-fn follow(home: &Home, agent: &str, more: &[&str]) -> Outcome {
+fn follow(home: &Home, agent: &str, more: &[&str]) -> ProcessOutput {
     home.cli(&[&["follow"], &PR[..], &["--agent", agent], more].concat())
 }
 
 fn variants(home: &Home, agent: &str) -> Vec<String> {
-    unacked(home, agent, "eventVariant")
+    unacked_fields(home, agent, "eventVariant")
 }
 
 fn answer(home: &Home, choice: &str) {
-    let [question] = home.api().pending();
+    let [question] = home.api().wait_for_pending();
     home.cli(&["answer", text(&question["id"]), choice]).text();
 }
 
@@ -51,13 +51,13 @@ struct Session<'a> {
 impl<'a> Session<'a> {
     /// Starts one in a new checkout that has this remote.
     fn start(home: &'a Home, name: &'static str, remote: &str) -> Self {
-        let session = Self { home, name, process: home.idler() };
+        let session = Self { home, name, process: home.start_idle_process() };
         session.prompt_in(&checkout(home, name, remote));
         session
     }
 
     fn prompt_in(&self, folder: &Path) {
-        let mut payload = claude("UserPromptSubmit");
+        let mut payload = claude_payload("UserPromptSubmit");
         (payload["session_id"], payload["cwd"]) = (json!(self.name), json!(folder));
         self.command(&["hook", "claude"]).run_with_input(payload.to_string().as_bytes()).text();
     }
@@ -69,7 +69,7 @@ impl<'a> Session<'a> {
         command
     }
 
-    fn cli(&self, words: &[&str]) -> Outcome {
+    fn cli(&self, words: &[&str]) -> ProcessOutput {
         self.command(words).run()
     }
 
@@ -93,16 +93,16 @@ fn a_private_repository_is_held_back_until_the_person_allows_it() {
     let (home, github, daemon) = start();
     follow(&home, "a", &["--with-ci"]).json();
     github.comment(167, SECRET);
-    poll(&home);
+    poll_sources(&home);
     assert_eq!(variants(&home, "a"), [WAITING]);
     let again = follow(&home, "a", &[]).json();
     assert_eq!(again["access"], "waiting");
     assert_contains(text(&again["notice"]), "has been asked");
-    assert_contains(&home.check("follow"), "a waits for your permission");
+    assert_contains(&home.doctor_check("follow"), "a waits for your permission");
 
     drop(daemon);
-    let _daemon = home.daemon();
-    let [question] = home.api().pending();
+    let _daemon = home.start_daemon();
+    let [question] = home.api().wait_for_pending();
     assert_contains(text(&question["prompt"]), "Let a follow acme/shop?");
     let path = format!("/v1/interactions/{}", text(&question["id"]));
     let nonce = home.operator_api().get(&path)["nonce"].take();
@@ -110,11 +110,11 @@ fn a_private_repository_is_held_back_until_the_person_allows_it() {
         "response_id": "r", "request_digest": question["request_digest"], "nonce": nonce,
         "choice_id": "allow",
     });
-    home.api().post(&format!("{path}/respond"), body).expect(403);
+    home.api().post(&format!("{path}/respond"), body).expect_status(403);
 
     // The subscriptions end with the merge, and what they found still waits for the answer.
     github.merge(167);
-    poll(&home);
+    poll_sources(&home);
     assert_eq!(variants(&home, "a"), [WAITING]);
     answer(&home, "allow");
     assert_eq!(variants(&home, "a"), [WAITING, ALLOWED, COMMENT, "PullRequestEvent.merged"]);
@@ -128,9 +128,9 @@ fn silence_is_no_consent_and_a_refusal_stands_until_the_person_lifts_it() {
     let (home, github, _daemon) = start();
     follow(&home, "a", &[]).json();
     github.comment(167, SECRET);
-    poll(&home);
+    poll_sources(&home);
     assert_eq!(variants(&home, "a"), [WAITING]);
-    let [question] = home.api().pending();
+    let [question] = home.api().wait_for_pending();
     home.cli(&["dismiss", text(&question["notification_id"])]).text();
     let listed = home.cli(&["subscription", "list"]).json();
     assert_eq!(listed["subscriptions"][0]["access"], "unanswered");
@@ -143,12 +143,16 @@ fn silence_is_no_consent_and_a_refusal_stands_until_the_person_lifts_it() {
     );
     follow(&home, "a", &[]).assert_failed(1, "has refused");
     assert_eq!(home.cli(&["subscription", "list"]).json(), json!({"subscriptions": []}));
-    home.api().post("/v1/follow", json!({"agentId": "a", "words": PR, "allow": true})).expect(403);
+    home.api()
+        .post("/v1/follow", json!({"agentId": "a", "words": PR, "allow": true}))
+        .expect_status(403);
 
     let lifted = follow(&home, "a", &["--allow"]).json();
     assert_eq!(lifted["access"], "allowed");
     let id = text(&lifted["subscriptions"][0]["subscriptionId"]);
-    home.operator_api().send("DELETE", &format!("/v1/subscriptions/{id}"), &[], "").expect(200);
+    home.operator_api()
+        .send("DELETE", &format!("/v1/subscriptions/{id}"), &[], "")
+        .expect_status(200);
     assert_eq!(follow(&home, "a", &[]).json()["access"], "waiting");
     home.cli(&[&["unfollow"], &PR[..], &["--agent", "a"]].concat()).json();
     assert_eq!(home.api().overview(), "|");
@@ -160,28 +164,28 @@ fn no_command_gives_an_agent_what_the_persons_private_stream_holds() {
     let api = home.api();
     home.cli(&[&["follow"], &PR[..], &["--me"]].concat()).json();
     github.comment(167, SECRET);
-    poll(&home);
+    poll_sources(&home);
     let source = text(&sources(&home)[0]["sourceId"]).to_owned();
 
     let plain = json!({"agentId": "a", "sourceId": source, "startPolicy": "earliest"});
     let mut shortcut = plain.clone();
     (shortcut["shortcut"], shortcut["shortcutArgs"]) = (json!("pr"), json!({"number": 167}));
-    let id = api.post("/v1/subscriptions", plain).expect(200)["subscriptionId"].take();
-    api.post("/v1/subscriptions", shortcut).expect(200);
+    let id = api.post("/v1/subscriptions", plain).expect_status(200)["subscriptionId"].take();
+    api.post("/v1/subscriptions", shortcut).expect_status(200);
     let path = format!("/v1/subscriptions/{}", text(&id));
-    api.post(&format!("{path}/reset"), json!({"startPolicy": "earliest"})).expect(200);
+    api.post(&format!("{path}/reset"), json!({"startPolicy": "earliest"})).expect_status(200);
     follow(&home, "a", &["--start-policy", "earliest"]).json();
     assert_eq!(variants(&home, "a"), [WAITING]);
 
     assert_eq!(api.get(&format!("{path}/lag"))["lastOffset"], 0);
     let path = format!("/v1/sources/{source}");
-    let update = api.send("PATCH", &path, &[], r#"{"config": {}}"#).expect(200);
+    let update = api.send("PATCH", &path, &[], r#"{"config": {}}"#).expect_status(200);
     for shown in [api.get(&path), update, sources(&home).remove(0)] {
         assert_eq!((&shown["lastOffset"], &shown["audience"]["name"]), (&json!(0), &json!("")));
     }
     assert_eq!(home.cli(&["source", "show", &source]).json()["lastOffset"], 1);
-    api.post(&format!("{path}/poll"), json!({})).expect(403);
-    api.send("DELETE", &format!("{path}?withSubscriptions=true"), &[], "").expect(403);
+    api.post(&format!("{path}/poll"), json!({})).expect_status(403);
+    api.send("DELETE", &format!("{path}?withSubscriptions=true"), &[], "").expect_status(403);
 
     answer(&home, "allow");
     assert_eq!(variants(&home, "a"), [WAITING, ALLOWED, COMMENT]);
@@ -194,19 +198,19 @@ fn a_session_reads_the_checkout_that_it_began_in_and_no_other() {
     let other = Session::start(&home, "other", "https://git.example.org/acme/shop");
     let own_id = own.follow();
     github.comment(167, SECRET);
-    poll(&home);
+    poll_sources(&home);
     assert!(own.has_the_secret());
-    let [] = home.api().pending();
+    let [] = home.api().wait_for_pending();
 
     other.prompt_in(&checkout(&home, "other", "https://github.com/acme/shop"));
     other.follow();
     github.comment(167, SECRET);
-    poll(&home);
+    poll_sources(&home);
     assert!(!other.has_the_secret());
-    let [_] = home.api().pending();
+    let [_] = home.api().wait_for_pending();
 
     other.cli(&["inbox", "read", "--agent", &own_id]).assert_failed(1, "only its own session");
-    home.api().post("/v1/agents/inbox/read", json!({"agentId": own_id})).expect(403);
+    home.api().post("/v1/agents/inbox/read", json!({"agentId": own_id})).expect_status(403);
     let port = home.port.to_string();
     own.cli(&["inbox", "read", "--port", &port]).assert_failed(1, "only its own session");
     for how in [&["--force-rebind"][..], &["--force-rebind", "--detached"]] {
@@ -219,12 +223,12 @@ fn a_session_reads_the_checkout_that_it_began_in_and_no_other() {
 #[test]
 fn a_checkout_that_is_claimed_with_the_token_alone_counts_for_nothing() {
     let (mut home, github, _daemon) = start();
-    home.set("AGENTNOTIFY_PORT", home.port.to_string());
+    home.set_env("AGENTNOTIFY_PORT", home.port.to_string());
     let session = Session::start(&home, "own", "https://github.com/acme/shop");
     assert_contains(&home.api().overview(), "working");
     session.follow();
     github.comment(167, SECRET);
-    poll(&home);
+    poll_sources(&home);
     assert!(!session.has_the_secret());
     answer(&home, "allow");
     assert!(session.has_the_secret());
@@ -236,10 +240,10 @@ fn a_public_repository_needs_no_permission_until_it_turns_private() {
     github.set_public(true);
     follow(&home, "a", &[]).json();
     github.comment(167, "In the open");
-    poll(&home);
+    poll_sources(&home);
     github.set_public(false);
     github.comment(167, SECRET);
-    poll(&home);
+    poll_sources(&home);
     assert_eq!(variants(&home, "a"), [COMMENT, WAITING]);
 }
 
@@ -250,7 +254,7 @@ fn what_a_server_shows_only_to_its_own_users_is_not_public() {
     github.require_sign_in();
     follow(&home, "a", &[]).json();
     github.comment(167, SECRET);
-    poll(&home);
+    poll_sources(&home);
     assert_eq!(variants(&home, "a"), [WAITING]);
 }
 
@@ -261,24 +265,24 @@ fn a_permission_goes_with_the_repository_and_not_with_its_name() {
     home.cli(&["follow", "github", "repo", "acme/store", "--agent", "a"]).json();
     follow(&home, "a", &[]).json();
     github.comment(167, SECRET);
-    poll(&home);
+    poll_sources(&home);
     assert_eq!(variants(&home, "a"), [WAITING]);
-    assert_contains(text(&home.api().pending::<1>()[0]["prompt"]), "follow acme/shop?");
+    assert_contains(text(&home.api().wait_for_pending::<1>()[0]["prompt"]), "follow acme/shop?");
     answer(&home, "allow");
 
     github.replace_repository();
     github.comment(167, "In another private repository");
-    poll(&home);
+    poll_sources(&home);
     assert_eq!(variants(&home, "a"), [WAITING, ALLOWED, COMMENT, WAITING]);
 
     github.replace_repository();
     github.set_public(true);
     github.comment(167, "In the open");
-    poll(&home);
-    worker(&home, "b");
+    poll_sources(&home);
+    register_worker(&home, "b");
     follow(&home, "b", &["--start-policy", "earliest"]).json();
     assert_eq!(
-        unacked(&home, "b", "summary"),
+        unacked_fields(&home, "b", "summary"),
         ["reviewer commented on acme/shop#167: In the open"]
     );
 }
@@ -292,27 +296,27 @@ fn following_works_during_an_outage_and_nothing_arrives_unchecked() {
     github.comment(167, "Meanwhile");
     wait_until("the poll to fail", || sources(&home)[0]["status"] == "error");
     github.set_down(false);
-    poll(&home);
+    poll_sources(&home);
     assert_eq!(variants(&home, "a"), [COMMENT]);
-    let [] = home.api().pending();
+    let [] = home.api().wait_for_pending();
 }
 
 #[cfg(target_os = "linux")]
 #[test]
 fn a_checkout_behind_a_link_counts_for_nothing() {
-    let (laptop, server, _daemon) = crate::links::linked(Home::default());
+    let (laptop, server, _daemon) = crate::links::start_linked_machines(Home::default());
     server.write(".config/agent-notify/config.toml", "inbox.timeout_ms = 10000");
     let github = GitHub::start();
-    use_stand_in(&laptop, &github);
+    use_mock_github(&laptop, &github);
     github.set_public(false);
     github.open_pr(167);
     laptop.cli(&["link", "add", "box", "--ssh", "box", "--allow-follow"]).text();
     let session = Session::start(&server, "own", "https://github.com/acme/shop");
     session.follow();
     github.comment(167, SECRET);
-    poll(&laptop);
+    poll_sources(&laptop);
     assert!(!session.has_the_secret());
-    let prompt = laptop.api().pending::<1>()[0]["prompt"].take();
+    let prompt = laptop.api().wait_for_pending::<1>()[0]["prompt"].take();
     assert_contains(text(&prompt), " on box follow acme/shop?");
     answer(&laptop, "allow");
     assert!(session.has_the_secret());

@@ -5,19 +5,20 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use agentnotify_tests::agents::{CodingAgent, DONE, Kind};
+use agentnotify_tests::agents::{AgentKind, CodingAgent, DONE};
 use agentnotify_tests::{Api, Home, wait_until};
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
-use crate::real_agents::connected;
+use crate::real_agents::connected_agent;
 
 const FINISHED: &str = "Gemini CLI finished";
 
 #[test]
 fn it_finishes_once_at_the_true_end() {
     let home = Home::default();
-    let (_daemon, api, agent) = (home.daemon(), home.api(), connected(&home, Kind::Gemini));
+    let (_daemon, api, agent) =
+        (home.start_daemon(), home.api(), connected_agent(&home, AgentKind::Gemini));
     let command =
         r#"if rm ~/block 2>/dev/null; then echo '{"decision":"deny","reason":"%slow"}'; fi"#;
     let mut settings: Value = serde_json::from_str(&home.read(".gemini/settings.json")).unwrap();
@@ -26,19 +27,19 @@ fn it_finishes_once_at_the_true_end() {
     home.write(".gemini/settings.json", settings.to_string());
     agent.start();
 
-    agent.say("%slow");
+    agent.send_prompt("%slow");
     agent.wait_for_slow_request();
-    agent.say("%slow and queued");
+    agent.send_prompt("%slow and queued");
     agent.wait_for_text("Queued");
     agent.release_slow_replies();
-    wait_until("the queued prompt", || agent.model_was_told("%slow and queued"));
+    wait_until("the queued prompt", || agent.model_received("%slow and queued"));
     finishes_after_the_slow_request(&agent, &api, 0);
 
     home.write("block", "");
-    agent.say("%say Another hook disagrees.");
+    agent.send_prompt("%say Another hook disagrees.");
     finishes_after_the_slow_request(&agent, &api, 1);
 
-    agent.say("%fail 400");
+    agent.send_prompt("%fail 400");
     api.wait_for_overview("failed | Gemini CLI failed");
     assert_eq!(api.titles(""), ["Gemini CLI failed", FINISHED, FINISHED]);
 }
@@ -58,9 +59,10 @@ fn finishes_after_the_slow_request(agent: &CodingAgent<'_>, api: &Api, earlier: 
 fn its_dialog_about_a_used_up_quota_is_not_calm() {
     const DOUBT: &str = "waiting | Gemini CLI may be waiting";
     let home = Home::default();
-    let (_daemon, api, agent) = (home.daemon(), home.api(), connected(&home, Kind::Gemini));
+    let (_daemon, api, agent) =
+        (home.start_daemon(), home.api(), connected_agent(&home, AgentKind::Gemini));
     agent.start();
-    agent.say("%fail 429");
+    agent.send_prompt("%fail 429");
     agent.wait_for_text("Usage limit reached");
     age_the_request(&home);
     api.wait_for_overview(DOUBT);
@@ -69,7 +71,7 @@ fn its_dialog_about_a_used_up_quota_is_not_calm() {
     api.wait_for_overview("failed | Gemini CLI failed");
 
     // A model that is only slow looks the same, until it replies.
-    agent.say("%slow");
+    agent.send_prompt("%slow");
     agent.wait_for_slow_request();
     age_the_request(&home);
     api.wait_for_overview(DOUBT);

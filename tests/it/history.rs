@@ -1,6 +1,6 @@
 //! Keeping, searching and filtering the history.
 
-use agentnotify_tests::{Api, Home, fixture, wait_until};
+use agentnotify_tests::{Api, Home, hook_fixture, wait_until};
 use serde_json::json;
 
 /// Stores a notification that was closed this many days ago.
@@ -10,7 +10,7 @@ fn seed_closed(api: &Api, title: &str, days: i64) {
     let record = json!({
         "id": title, "time": time.to_string(), "status": "done", "notification": notification,
     });
-    api.post("/v1/replay", json!([record])).expect(200);
+    api.post("/v1/replay", json!([record])).expect_status(200);
 }
 
 #[test]
@@ -19,7 +19,7 @@ fn a_shorter_retention_says_what_would_go_and_needs_a_yes() {
     let set =
         |words: &[&str]| home.cli(&[&["config", "set", "historyRetentionDays"], words].concat());
     assert_eq!(set(&["0"]).json(), 0);
-    let (daemon, api) = (home.daemon(), home.api());
+    let (daemon, api) = (home.start_daemon(), home.api());
     seed_closed(&api, "old", 100);
     seed_closed(&api, "new", 5);
 
@@ -39,10 +39,13 @@ fn an_edit_of_the_file_deletes_nothing_until_the_person_agrees() {
     const WARNING: &str = "config.json would delete history";
     let home = Home::with_config(json!({"historyRetentionDays": 0}));
     let edit = |settings: &str| {
-        home.write(home.data("config.json"), format!(r#"{{"port": {} {settings}}}"#, home.port));
+        home.write(
+            home.data_path("config.json"),
+            format!(r#"{{"port": {} {settings}}}"#, home.port),
+        );
     };
-    let (daemon, api) = (home.daemon(), home.api());
-    wait_until("the first tidying", || home.data("safeguards.json").exists());
+    let (daemon, api) = (home.start_daemon(), home.api());
+    wait_until("the first tidying", || home.data_path("safeguards.json").exists());
     seed_closed(&api, "old", 100);
     let is_warned = || api.titles("status=active") == [WARNING];
     for slip in ["", r#", "historyRetentionDays": 3"#] {
@@ -54,7 +57,7 @@ fn an_edit_of_the_file_deletes_nothing_until_the_person_agrees() {
 
     daemon.terminate();
     edit(r#", "historyRetentionDays": 3"#);
-    let (_daemon, api) = (home.daemon(), home.api());
+    let (_daemon, api) = (home.start_daemon(), home.api());
     wait_until("the warning", || api.titles("status=active") == [WARNING]);
     assert!(api.titles("").contains(&"old".to_owned()));
     home.cli(&["config", "set", "historyRetentionDays", "3", "--yes"]).text();
@@ -65,14 +68,14 @@ fn an_edit_of_the_file_deletes_nothing_until_the_person_agrees() {
 #[test]
 fn a_search_finds_a_questions_change_and_its_answer() {
     let home = Home::default();
-    let (_daemon, api) = (home.daemon(), home.api());
-    let _watching = api.watch();
-    let mut payload = fixture("claude/Stop");
+    let (_daemon, api) = (home.start_daemon(), home.api());
+    let _watching = api.hold_stream_open();
+    let mut payload = hook_fixture("claude/Stop");
     payload["hook_event_name"] = json!("PermissionRequest");
     payload["tool_name"] = json!("Write");
     payload["tool_input"] = json!({"file_path": "/a.txt", "content": "one\nzebra\n"});
     let hook = home.start_hook("claude", &payload);
-    let [question] = api.pending();
+    let [question] = api.wait_for_pending();
     assert_eq!(api.titles("q=zebra").len(), 1);
 
     home.cli(&["answer", question["id"].as_str().unwrap(), "deny"]).text();
@@ -84,7 +87,7 @@ fn a_search_finds_a_questions_change_and_its_answer() {
 #[test]
 fn the_history_is_filtered_by_the_names_that_it_shows_in_any_case() {
     let home = Home::default();
-    let (_daemon, api) = (home.daemon(), home.api());
+    let (_daemon, api) = (home.start_daemon(), home.api());
     api.notify(json!({"title": "a", "message": "m", "project": "Café", "agent": "Bot"}));
     api.notify(json!({"title": "b", "message": "m", "cwd": "C:\\code\\café\\"}));
     api.notify(json!({"title": "c", "message": "m", "project": "api", "cwd": "/café"}));

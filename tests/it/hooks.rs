@@ -1,6 +1,6 @@
 //! `agentnotify hook`, with payloads that the real agents wrote.
 
-use agentnotify_tests::{Home, Process, Run, assert_contains, fixture, wait_until};
+use agentnotify_tests::{Home, Process, RunCommand, assert_contains, hook_fixture, wait_until};
 use serde_json::{Value, json};
 
 use crate::questions::{answer, route};
@@ -8,8 +8,8 @@ use crate::questions::{answer, route};
 const COMMAND_CARD: &str = "waiting | Claude Code wants to run a command";
 
 /// A Claude Code payload of the one session that these tests have.
-pub fn claude(name: &str) -> Value {
-    let mut payload = fixture(&format!("claude/{name}"));
+pub fn claude_payload(name: &str) -> Value {
+    let mut payload = hook_fixture(&format!("claude/{name}"));
     payload["session_id"] = json!("session");
     payload
 }
@@ -26,8 +26,8 @@ pub fn quiet_home() -> (Process, Home) {
         ".config/agent-notify/config.toml",
         "notify.protocol = 'off'\ninbox.timeout_ms = 10000",
     );
-    let agent = home.idler();
-    home.set("CLAUDE_PID", agent.id().to_string());
+    let agent = home.start_idle_process();
+    home.set_env("CLAUDE_PID", agent.id().to_string());
     (agent, home)
 }
 
@@ -38,7 +38,7 @@ fn id(question: &Value) -> &str {
 #[test]
 fn a_session_is_followed_from_its_prompt_to_its_death() {
     let (agent, home) = quiet_home();
-    let (_daemon, api) = (home.daemon(), home.api());
+    let (_daemon, api) = (home.start_daemon(), home.api());
     for (name, overview) in [
         ("SessionStart", "idle |"),
         ("UserPromptSubmit", "working |"),
@@ -52,7 +52,7 @@ fn a_session_is_followed_from_its_prompt_to_its_death() {
         ("Notification", "waiting | Claude Code failed, Claude Code needs permission"),
     ] {
         assert_eq!(
-            (&*home.hook("claude", &claude(name)), &*api.overview()),
+            (&*home.run_hook("claude", &claude_payload(name)), &*api.overview()),
             ("", overview),
             "{name}"
         );
@@ -65,12 +65,12 @@ fn a_session_is_followed_from_its_prompt_to_its_death() {
 #[test]
 fn three_requests_at_once_get_a_card_each_and_their_own_fate() {
     let (_agent, home) = quiet_home();
-    let (_daemon, api) = (home.daemon(), home.api());
+    let (_daemon, api) = (home.start_daemon(), home.api());
     let [allowed, approved_in_terminal, refused_in_terminal] = ["a", "b", "c"].map(|command| {
-        home.start_hook("claude", &with_command(claude("PermissionRequest"), command))
+        home.start_hook("claude", &with_command(claude_payload("PermissionRequest"), command))
     });
-    let questions = api.pending::<3>();
-    home.hook("claude", &claude("Notification"));
+    let questions = api.wait_for_pending::<3>();
+    home.run_hook("claude", &claude_payload("Notification"));
 
     home.cli(&[
         "answer",
@@ -79,7 +79,7 @@ fn three_requests_at_once_get_a_card_each_and_their_own_fate() {
     ])
     .text();
     assert_contains(&allowed.finish(), r#""decision":{"behavior":"allow"}"#);
-    home.hook("claude", &with_command(claude("PostToolUse"), "b"));
+    home.run_hook("claude", &with_command(claude_payload("PostToolUse"), "b"));
     assert_eq!((&*approved_in_terminal.finish(), &*api.overview()), ("", COMMAND_CARD));
     refused_in_terminal.terminate();
     api.wait_for_overview("idle |");
@@ -88,10 +88,10 @@ fn three_requests_at_once_get_a_card_each_and_their_own_fate() {
 #[test]
 fn an_agent_cannot_answer_its_own_request() {
     let (_agent, home) = quiet_home();
-    let (_daemon, api) = (home.daemon(), home.api());
+    let (_daemon, api) = (home.start_daemon(), home.api());
     let mut stream = api.stream(&[]);
-    let mut hook = home.start_hook("claude", &claude("PermissionRequest"));
-    let [question] = home.operator_api().pending();
+    let mut hook = home.start_hook("claude", &claude_payload("PermissionRequest"));
+    let [question] = home.operator_api().wait_for_pending();
     let nonce = question["nonce"].as_str().unwrap();
 
     // With the token, it neither learns the nonce nor could use it.
@@ -104,42 +104,42 @@ fn an_agent_cannot_answer_its_own_request() {
     ] {
         assert!(!seen.to_string().contains(nonce), "{seen}");
     }
-    api.post(&route(&question, "/respond"), answer(&question, "r", "allow")).expect(403);
+    api.post(&route(&question, "/respond"), answer(&question, "r", "allow")).expect_status(403);
     // Through the CLI.
     home.agentnotify(&["answer", id(&question), "allow"])
         .env("CLAUDECODE", "1")
         .run()
         .assert_failed(1, "CLAUDECODE is set");
     // Through a key: what it sends is a notification of its own, and the hook's stays as it is.
-    home.hook("codex", &fixture("codex/Stop"));
+    home.run_hook("codex", &hook_fixture("codex/Stop"));
     let theirs = api.get("/v1/notifications?agent=codex")[0].take();
     let asked = api
         .post(
             "/v1/interactions/request",
             json!({"kind": "text", "prompt": "?", "key": theirs["key"]}),
         )
-        .expect(201);
+        .expect_status(201);
     assert_ne!(asked["notification_id"], theirs["id"]);
     assert_eq!(api.get("/v1/notifications?agent=codex")[0], theirs);
 
     // All it can do is withdraw the request, which is no decision.
     assert!(!hook.has_exited());
-    api.post(&route(&question, "/cancel"), json!({})).expect(200);
+    api.post(&route(&question, "/cancel"), json!({})).expect_status(200);
     assert_eq!(hook.finish(), "");
 }
 
 #[test]
 fn a_waiting_hook_outlives_a_crash_of_the_broker_and_a_dead_one_loses_its_buttons() {
     let (_agent, home) = quiet_home();
-    let daemon = home.daemon();
+    let daemon = home.start_daemon();
     let [alive, dead] = ["a", "b"].map(|command| {
-        home.start_hook("claude", &with_command(claude("PermissionRequest"), command))
+        home.start_hook("claude", &with_command(claude_payload("PermissionRequest"), command))
     });
-    home.api().pending::<2>();
+    home.api().wait_for_pending::<2>();
     drop((daemon, dead));
 
-    let (_daemon, api) = (home.daemon(), home.api());
-    let [question] = api.pending();
+    let (_daemon, api) = (home.start_daemon(), home.api());
+    let [question] = api.wait_for_pending();
     home.cli(&["answer", id(&question), "deny", "--text", "Not now"]).text();
     assert_contains(&alive.finish(), r#"{"behavior":"deny","message":"Not now"}"#);
     assert_eq!(api.overview(), COMMAND_CARD);
@@ -148,15 +148,15 @@ fn a_waiting_hook_outlives_a_crash_of_the_broker_and_a_dead_one_loses_its_button
 #[test]
 fn several_questions_are_asked_in_turn() {
     let (_agent, home) = quiet_home();
-    let (_daemon, api) = (home.daemon(), home.api());
-    let mut payload = claude("PermissionRequest.AskUserQuestion");
+    let (_daemon, api) = (home.start_daemon(), home.api());
+    let mut payload = claude_payload("PermissionRequest.AskUserQuestion");
     let second = json!({"question": "Extras?", "multiSelect": true, "options": [{"label": "Auth"}, {"label": "Search"}]});
     payload["tool_input"]["questions"].as_array_mut().unwrap().push(second);
     let hook = home.start_hook("claude", &payload);
     for (title, choice) in
         [("has 2 questions", "sqlite"), ("has another question (2 of 2)", "auth,2")]
     {
-        let [question] = api.pending();
+        let [question] = api.wait_for_pending();
         assert_eq!(api.overview(), format!("waiting | Claude Code {title}"));
         home.cli(&["answer", id(&question), choice]).text();
     }
@@ -169,7 +169,7 @@ fn several_questions_are_asked_in_turn() {
 #[test]
 fn bad_input_ends_quietly_with_its_cause_in_the_log() {
     let home = Home::default();
-    let (_daemon, api) = (home.daemon(), home.api());
+    let (_daemon, api) = (home.start_daemon(), home.api());
     let huge = format!("{{\"a\":\"{}", "x".repeat(65 << 20));
     for (words, input, cause) in [
         (&["claude"][..], "", "empty or cut off"),
@@ -197,12 +197,12 @@ fn bad_input_ends_quietly_with_its_cause_in_the_log() {
     assert_contains(home.cli(&["logs"]).text(), "did not arrive in time");
 
     assert_eq!(
-        home.hook("claude", &json!({"hook_event_name": "FromTheFuture", "session_id": "s"})),
+        home.run_hook("claude", &json!({"hook_event_name": "FromTheFuture", "session_id": "s"})),
         ""
     );
     home.agentnotify(&["hook", "claude"])
         .env("AGENTNOTIFY_DISABLE", "1")
-        .run_with_input(claude("Stop").to_string().as_bytes())
+        .run_with_input(claude_payload("Stop").to_string().as_bytes())
         .text();
     assert_eq!(api.overview(), "|");
 }
@@ -210,12 +210,12 @@ fn bad_input_ends_quietly_with_its_cause_in_the_log() {
 #[test]
 fn a_huge_result_or_message_and_an_open_pipe_lose_nothing() {
     let (_agent, home) = quiet_home();
-    let (_daemon, api) = (home.daemon(), home.api());
+    let (_daemon, api) = (home.start_daemon(), home.api());
     for (name, field, overview) in [
         ("PostToolUse", "tool_response", "working |"),
         ("Stop", "last_assistant_message", "finished | Claude Code finished"),
     ] {
-        let mut payload = claude(name);
+        let mut payload = claude_payload(name);
         payload[field] = json!("é}".repeat(2 << 20));
         assert_eq!(
             (&*home.start_hook("claude", &payload).finish(), &*api.overview()),
@@ -228,31 +228,31 @@ fn a_huge_result_or_message_and_an_open_pipe_lose_nothing() {
 fn with_the_broker_hung_or_stopped_a_hook_gives_no_opinion_and_queues() {
     let (_agent, home) = quiet_home();
     home.write(".config/agent-notify/config.toml", "notify.protocol = 'off'");
-    let daemon = home.daemon();
+    let daemon = home.start_daemon();
     daemon.freeze();
-    assert_eq!(home.hook("claude", &claude("PermissionRequest")), "");
+    assert_eq!(home.run_hook("claude", &claude_payload("PermissionRequest")), "");
     assert_contains(home.cli(&["logs"]).text(), "did not reply within");
     drop(daemon);
     for name in ["UserPromptSubmit", "Stop", "Stop"] {
-        assert_eq!(home.hook("claude", &claude(name)), "");
+        assert_eq!(home.run_hook("claude", &claude_payload(name)), "");
     }
 
     // The wait, which the prompt has ended, is only history.
-    let (_daemon, api) = (home.daemon(), home.api());
+    let (_daemon, api) = (home.start_daemon(), home.api());
     assert_eq!(api.titles(""), ["Claude Code finished", "Claude Code wants to run a command"]);
     assert_eq!(api.overview(), "finished | Claude Code finished");
-    home.hook("claude", &claude("UserPromptSubmit"));
+    home.run_hook("claude", &claude_payload("UserPromptSubmit"));
     api.wait_for_overview("working |");
 }
 
 #[test]
 fn cursor_is_heard_once_though_it_also_runs_claudes_hooks() {
     let (_agent, home) = quiet_home();
-    let (_daemon, api) = (home.daemon(), home.api());
+    let (_daemon, api) = (home.start_daemon(), home.api());
     let event = |name| json!({"hook_event_name": name, "conversation_id": "c", "cursor_version": "3", "workspace_roots": ["/a/shop"], "text": "Done it", "status": "completed"});
-    home.hook("cursor", &event("afterAgentResponse"));
+    home.run_hook("cursor", &event("afterAgentResponse"));
     for agent in ["claude", "cursor"] {
-        home.hook(agent, &event("stop"));
+        home.run_hook(agent, &event("stop"));
     }
     let all = api.get("/v1/notifications");
     assert_eq!(api.overview(), "finished | Cursor finished");
@@ -265,7 +265,7 @@ fn cursor_is_heard_once_though_it_also_runs_claudes_hooks() {
 #[test]
 fn the_senders_settings_choose_what_notifies() {
     let (_agent, home) = quiet_home();
-    let (_daemon, api) = (home.daemon(), home.api());
+    let (_daemon, api) = (home.start_daemon(), home.api());
     for (settings, name, overview) in [
         ("inbox.enabled = false", "Stop", "|"),
         ("events.stop = false", "Stop", "finished |"),
@@ -278,14 +278,14 @@ fn the_senders_settings_choose_what_notifies() {
         ("events.stop = 'no'", "Stop", "finished | Claude Code finished"),
     ] {
         home.write(".config/agent-notify/config.toml", settings);
-        home.hook("claude", &claude(name));
+        home.run_hook("claude", &claude_payload(name));
         api.wait_for_overview(overview);
     }
-    assert_eq!(home.check("hook settings"), "warning: events.stop must be true or false");
+    assert_eq!(home.doctor_check("hook settings"), "warning: events.stop must be true or false");
 
     let mut hook = home.agentnotify(&["hook", "claude"]);
     hook.env("AGENTNOTIFY_INCLUDE_SUBAGENTS", "1")
-        .run_with_input(claude("SubagentStop").to_string().as_bytes());
+        .run_with_input(claude_payload("SubagentStop").to_string().as_bytes());
     wait_until("the subagent's notification", || {
         api.overview().contains("has a subagent that finished")
     });
@@ -295,7 +295,7 @@ fn the_senders_settings_choose_what_notifies() {
 fn test_goes_through_each_agents_hook() {
     let (_agent, home) = quiet_home();
     home.cli(&["test"]).assert_failed(1, "Could not reach AgentNotify");
-    let (_daemon, api) = (home.daemon(), home.api());
+    let (_daemon, api) = (home.start_daemon(), home.api());
     home.cli(&["test"]).text();
     for agent in ["claude", "codex", "gemini", "cursor", "copilot", "opencode"] {
         assert_eq!(home.cli(&["test", agent, "--json"]).json()["agent"], agent);
@@ -310,17 +310,17 @@ fn test_goes_through_each_agents_hook() {
 #[test]
 fn a_send_that_was_queued_is_its_agents_and_the_next_prompt_resolves_it() {
     let (_agent, home) = quiet_home();
-    let daemon = home.daemon();
-    home.hook("claude", &claude("UserPromptSubmit"));
+    let daemon = home.start_daemon();
+    home.run_hook("claude", &claude_payload("UserPromptSubmit"));
     drop(daemon);
     let mut send = home.agentnotify(&["send", "Stuck", "--type", "blocked"]);
     let queued = send.env("CLAUDE_CODE_SESSION_ID", "session").run().json();
     assert_eq!(queued["queued"], true);
 
-    let (_daemon, api) = (home.daemon(), home.api());
+    let (_daemon, api) = (home.start_daemon(), home.api());
     let agent_id = home.cli(&["get", id(&queued)]).json()["agentId"].take();
     assert_eq!(agent_id, api.get("/v1/agents")["agents"][0]["agentId"]);
     assert_eq!(api.overview(), "waiting | Stuck");
-    home.hook("claude", &claude("UserPromptSubmit"));
+    home.run_hook("claude", &claude_payload("UserPromptSubmit"));
     assert_eq!(api.overview(), "working |");
 }

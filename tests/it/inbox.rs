@@ -15,8 +15,8 @@ fn records_are_listed_shown_settled_and_removed() {
         "id": "20261226-165001-a1b2c3", "time": "2099-01-01T00:00:00Z", "host": "box", "agent": "codex", "event": "tool",
         "cwd": "/srv/店", "title": "First\u{1b}[2J", "body": "a\nb", "tmux": {"session": "work", "window": 2, "pane": "%7"},
     });
-    home.write(home.queue(), format!("{record}\n"));
-    let _daemon = home.daemon();
+    home.write(home.queue_path(), format!("{record}\n"));
+    let _daemon = home.start_daemon();
     let [second, third] = ["Second", "Third"].map(|title| home.send("completed", title));
 
     let list = home.cli(&["inbox", "list"]);
@@ -37,7 +37,7 @@ fn records_are_listed_shown_settled_and_removed() {
         "2 records marked done\n"
     );
     assert_eq!(home.cli(&["inbox", "done", &second]).text(), "0 records marked done\n");
-    assert_eq!(home.api().status_of(&second), "resolved");
+    assert_eq!(home.api().notification_status(&second), "resolved");
     assert_eq!(
         (titles(&home, "--pending"), titles(&home, "--done").len()),
         (vec![json!("Third")], 2)
@@ -46,7 +46,7 @@ fn records_are_listed_shown_settled_and_removed() {
     assert_eq!(home.cli(&["inbox", "rm", &second]).text(), "1 record removed\n");
     assert_eq!(home.cli(&["inbox", "clear", "--done"]).text(), "1 record removed\n");
     assert_eq!(home.api().send("DELETE", "/v1/records?which=all", &[], "").status, 403);
-    assert_eq!(home.api().status_of(&third), "active");
+    assert_eq!(home.api().notification_status(&third), "active");
     assert_eq!(home.cli(&["inbox", "clear"]).text(), "1 record removed\n");
     assert_eq!(home.cli(&["inbox", "list", "--all"]).text(), "(no records)\n");
 }
@@ -55,7 +55,7 @@ fn records_are_listed_shown_settled_and_removed() {
 #[test]
 fn in_tmux_a_record_names_its_pane_and_a_bare_clear_asks_first() {
     let home = Home::default();
-    let (_daemon, tmux) = (home.daemon(), agentnotify_tests::Tmux::start(&home, "tmux"));
+    let (_daemon, tmux) = (home.start_daemon(), agentnotify_tests::Tmux::start(&home, "tmux"));
     tmux.tmux(&["rename-session", "work"]);
     let id = tmux.send("%0", "blocked", "Stuck");
     let record = home.cli(&["inbox", "show", &id, "--json"]).json();

@@ -3,16 +3,16 @@
 use agentnotify_tests::{Home, assert_contains, wait_for, wait_until};
 use serde_json::{Value, json};
 
-pub fn worker(home: &Home, id: &str) {
+pub fn register_worker(home: &Home, id: &str) {
     home.cli(&["agent", "register", "--detached", "--agent", id]).text();
 }
 
-pub fn tell(home: &Home, id: &str, message: &str) -> Value {
+pub fn send_message(home: &Home, id: &str, message: &str) -> Value {
     home.cli(&["inbox", "send", "--agent", id, "--message", message]).json()
 }
 
 /// This field of each unacked entry.
-pub fn unacked(home: &Home, id: &str, field: &str) -> Vec<String> {
+pub fn unacked_fields(home: &Home, id: &str, field: &str) -> Vec<String> {
     let read = home.cli(&["inbox", "read", "--agent", id, "--limit", "500"]).json();
     read["entries"]
         .as_array()
@@ -26,12 +26,12 @@ pub fn text(value: &Value) -> &str {
     value.as_str().unwrap()
 }
 
-fn local_source(home: &Home, key: &str) -> String {
+fn add_local_source(home: &Home, key: &str) -> String {
     home.cli(&["host", "add", "local_event", "local"]).text();
     text(&home.cli(&["source", "add", "local", "events", key]).json()["sourceId"]).to_owned()
 }
 
-fn event(home: &Home, source: &str, id: &str, more: &[&str]) -> Value {
+fn append_event(home: &Home, source: &str, id: &str, more: &[&str]) -> Value {
     home.cli(&[&["source", "event", source, "--native-id", id, "--event", "deploy"], more].concat())
         .json()
 }
@@ -40,7 +40,7 @@ fn event(home: &Home, source: &str, id: &str, more: &[&str]) -> Value {
 #[test]
 fn every_way_of_choosing_the_agent() {
     let home = Home::default();
-    let (_daemon, tmux) = (home.daemon(), agentnotify_tests::Tmux::start(&home, "tmux"));
+    let (_daemon, tmux) = (home.start_daemon(), agentnotify_tests::Tmux::start(&home, "tmux"));
     let (other_pane, third_pane) = (tmux.new_pane(), tmux.new_pane());
     let read = |pane: &str, flags: &str| tmux.run(pane, &format!("agentnotify inbox read {flags}"));
 
@@ -63,7 +63,7 @@ fn every_way_of_choosing_the_agent() {
         ]),
         json!([other, "cross_session_agent", own, other])
     );
-    worker(&home, "worker");
+    register_worker(&home, "worker");
     for (pane, id) in [("%0", "worker"), ("%0", own), (&third_pane, own)] {
         assert_eq!(
             read(pane, &format!("--agent {id}")).json(),
@@ -72,7 +72,7 @@ fn every_way_of_choosing_the_agent() {
     }
     read("%0", "--agent nobody").assert_failed(3, r#""code":"notFound""#);
     read("%0", "--bogus").assert_failed(1, r#"{"error":"#);
-    home.api().post("/v1/agents/inbox/read", json!({})).expect(400);
+    home.api().post("/v1/agents/inbox/read", json!({})).expect_status(400);
     assert_eq!(home.cli(&["agent", "list"]).json()["agents"].as_array().unwrap().len(), 3);
 
     let timer =
@@ -85,10 +85,10 @@ fn every_way_of_choosing_the_agent() {
 #[test]
 fn acking_through_an_entry_spares_what_came_later_and_watch_has_no_gap_across_a_restart() {
     let home = Home::default();
-    let daemon = home.daemon();
-    ["a", "b"].iter().for_each(|id| worker(&home, id));
-    let [one, _two, foreign] =
-        [("a", "one"), ("a", "two"), ("b", "other")].map(|(id, message)| tell(&home, id, message));
+    let daemon = home.start_daemon();
+    ["a", "b"].iter().for_each(|id| register_worker(&home, id));
+    let [one, _two, foreign] = [("a", "one"), ("a", "two"), ("b", "other")]
+        .map(|(id, message)| send_message(&home, id, message));
     let watch = home.start(&mut home.agentnotify(&[
         "inbox",
         "watch",
@@ -106,10 +106,10 @@ fn acking_through_an_entry_spares_what_came_later_and_watch_has_no_gap_across_a_
     wait_until("the backlog and a heartbeat", || {
         watched().len() == 2 && watch.output().contains("heartbeat")
     });
-    let seen = unacked(&home, "a", "entryId");
+    let seen = unacked_fields(&home, "a", "entryId");
     drop(daemon);
-    let _daemon = home.daemon();
-    tell(&home, "a", "three");
+    let _daemon = home.start_daemon();
+    send_message(&home, "a", "three");
     wait_until("the new entry", || watched().len() > 2);
     assert_eq!(watched(), ["one", "two", "three"]);
 
@@ -118,7 +118,7 @@ fn acking_through_an_entry_spares_what_came_later_and_watch_has_no_gap_across_a_
     ack(&["--all", "--entry", "x"]).assert_failed(1, "cannot be used with");
     assert_eq!(ack(&["--entry", text(&one["itemId"])]).json()["acked"], 1);
     assert_eq!(ack(&["--through", &seen[1]]).json(), json!({"agentId": "a", "acked": 1}));
-    assert_eq!(unacked(&home, "a", "summary"), ["three"]);
+    assert_eq!(unacked_fields(&home, "a", "summary"), ["three"]);
     assert_eq!(
         home.cli(&["agent", "show", "a"]).json()["itemCounts"],
         json!({"total": 3, "unacked": 1, "acked": 2})
@@ -131,12 +131,12 @@ fn acking_through_an_entry_spares_what_came_later_and_watch_has_no_gap_across_a_
 #[test]
 fn a_watch_ends_when_its_reader_has_read_enough() {
     let home = Home::default();
-    let _daemon = home.daemon();
-    worker(&home, "a");
-    tell(&home, "a", "one");
+    let _daemon = home.start_daemon();
+    register_worker(&home, "a");
+    send_message(&home, "a", "one");
     let mut shell = home.command("sh");
     shell.args(["-c", "\"$CLI\" inbox watch --agent a | grep -m 1 items"]);
-    let mut pipeline = home.start(shell.env("CLI", agentnotify_tests::program("agentnotify")));
+    let mut pipeline = home.start(shell.env("CLI", agentnotify_tests::program_path("agentnotify")));
     wait_until("the pipeline's end", || pipeline.has_exited());
     assert_contains(&pipeline.output(), r#""summary":"one""#);
 }
@@ -144,8 +144,8 @@ fn a_watch_ends_when_its_reader_has_read_enough() {
 #[test]
 fn a_timer_fires_and_a_bad_one_is_refused() {
     let home = Home::default();
-    let _daemon = home.daemon();
-    worker(&home, "a");
+    let _daemon = home.start_daemon();
+    register_worker(&home, "a");
     let add = |flags: &[&str]| {
         home.cli(&[&["timer", "add", "--agent", "a", "--message", "Look"], flags].concat())
     };
@@ -179,15 +179,15 @@ fn a_timer_fires_and_a_bad_one_is_refused() {
 #[test]
 fn subscriptions_filter_start_where_they_are_told_and_retire() {
     let home = Home::default();
-    let _daemon = home.daemon();
-    let (source, sibling) = (local_source(&home, "deploys"), local_source(&home, "other"));
+    let _daemon = home.start_daemon();
+    let (source, sibling) = (add_local_source(&home, "deploys"), add_local_source(&home, "other"));
     let subscribe = |agent: &str, source: &str, flags: &[&str]| {
-        worker(&home, agent);
+        register_worker(&home, agent);
         home.cli(&[&["subscription", "add", source, "--agent", agent], flags].concat())
     };
     let prod = ["--metadata-json", r#"{"channel":"prod"}"#];
-    event(&home, &source, "1", &prod);
-    event(&home, &source, "2", &[]);
+    append_event(&home, &source, "1", &prod);
+    append_event(&home, &source, "2", &[]);
     home.write("filter.json", "\u{feff}{\r\n\"metadata\": {\"channel\": \"prod\"}}\r\n");
     let filtered = subscribe(
         "filtered",
@@ -211,16 +211,16 @@ fn subscriptions_filter_start_where_they_are_told_and_retire() {
     }
 
     assert_eq!(
-        event(&home, &source, "3", &[&prod[..], &["--finishes", "v2"]].concat()),
+        append_event(&home, &source, "3", &[&prod[..], &["--finishes", "v2"]].concat()),
         json!({"appended": 1, "deduped": 0, "lastOffset": 3})
     );
     assert_eq!(
-        event(&home, &source, "3", &[]),
+        append_event(&home, &source, "3", &[]),
         json!({"appended": 0, "deduped": 1, "lastOffset": 3})
     );
-    event(&home, &source, "4", &[]);
+    append_event(&home, &source, "4", &[]);
     let got = ["filtered", "offset", "tracking"]
-        .map(|agent| unacked(&home, agent, "sourceNativeId").concat());
+        .map(|agent| unacked_fields(&home, agent, "sourceNativeId").concat());
     assert_eq!(got, ["13", "234", "3"]);
     assert_eq!(
         home.cli(&["subscription", "list", "--agent", "tracking"]).json(),
@@ -241,16 +241,16 @@ fn subscriptions_filter_start_where_they_are_told_and_retire() {
 
     home.cli(&["source", "remove", &source]).assert_failed(1, "3 subscriptions");
     home.cli(&["source", "remove", &source, "--with-subscriptions"]).text();
-    assert_eq!(unacked(&home, "filtered", "sourceNativeId").len(), 2);
+    assert_eq!(unacked_fields(&home, "filtered", "sourceNativeId").len(), 2);
 }
 
 #[test]
 fn an_inbox_that_fills_with_nobody_to_wake_is_reported_until_it_is_read() {
     let home = Home::default();
-    let (_daemon, api) = (home.daemon(), home.api());
-    worker(&home, "idle");
+    let (_daemon, api) = (home.start_daemon(), home.api());
+    register_worker(&home, "idle");
     (0..25).for_each(|_| {
-        drop(api.post("/v1/agents/idle/messages", json!({"message": "m"})).expect(200))
+        drop(api.post("/v1/agents/idle/messages", json!({"message": "m"})).expect_status(200))
     });
     api.wait_for_overview("| idle is not reading its inbox");
     home.cli(&["inbox", "ack", "--agent", "idle", "--all"]).text();
@@ -260,9 +260,9 @@ fn an_inbox_that_fills_with_nobody_to_wake_is_reported_until_it_is_read() {
 #[test]
 fn addresses_secrets_and_bills_are_the_operators() {
     let mut home = Home::default();
-    let _daemon = home.daemon();
-    worker(&home, "a");
-    home.set("CLAUDECODE", "1");
+    let _daemon = home.start_daemon();
+    register_worker(&home, "a");
+    home.set_env("CLAUDECODE", "1");
     let elsewhere = r#"{"baseUrl": "http://127.0.0.1:9"}"#;
     for words in [
         &["follow", "github", "repo", "a/b", "--agent", "a", "--config-json", elsewhere][..],
@@ -280,27 +280,30 @@ fn addresses_secrets_and_bills_are_the_operators() {
 #[test]
 fn a_retried_message_or_timer_is_stored_once_also_across_a_restart() {
     let home = Home::default();
-    let daemon = home.daemon();
-    worker(&home, "a");
+    let daemon = home.start_daemon();
+    register_worker(&home, "a");
     let post = |path: &str, key: &str, body: Value| {
         home.api().send("POST", path, &[("Idempotency-Key", key)], &body.to_string())
     };
     let message = |key, text| post("/v1/agents/a/messages", key, json!({"message": text}));
     let timer =
         |key| post("/v1/timers", key, json!({"agentId": "a", "every": "1h", "message": "m"}));
-    let first = [message("one", "Rebase").expect(200), timer("two").expect(200)];
+    let first = [message("one", "Rebase").expect_status(200), timer("two").expect_status(200)];
     drop(daemon);
-    let _daemon = home.daemon();
-    assert_eq!([message("one", "Rebase").expect(200), timer("two").expect(200)], first);
-    message("one", "Something else").expect(409);
-    timer("one").expect(409);
+    let _daemon = home.start_daemon();
+    assert_eq!(
+        [message("one", "Rebase").expect_status(200), timer("two").expect_status(200)],
+        first
+    );
+    message("one", "Something else").expect_status(409);
+    timer("one").expect_status(409);
 
     let same = ["--agent", "a", "--idempotency-key"];
     home.cli(&[&["inbox", "send", "--message", "Rebase"], &same[..], &["one"]].concat()).json();
     home.cli(&[&["timer", "add", "--every=1h", "--message=m"], &same[..], &["two"]].concat())
         .json();
-    tell(&home, "a", "Rebase");
-    assert_eq!(unacked(&home, "a", "summary"), ["Rebase", "Rebase"]);
+    send_message(&home, "a", "Rebase");
+    assert_eq!(unacked_fields(&home, "a", "summary"), ["Rebase", "Rebase"]);
     assert_eq!(home.api().get("/v1/timers")["timers"].as_array().unwrap().len(), 1);
 }
 

@@ -4,15 +4,15 @@ use serde_json::json;
 const SETTINGS: &str = ".claude/settings.json";
 
 /// A home whose `PATH` holds only its own `bin`, and so none of this machine's agents.
-fn home() -> Home {
+fn home_without_agents() -> Home {
     let mut home = Home::default();
-    home.set("PATH", home.path().join("bin"));
+    home.set_env("PATH", home.path().join("bin"));
     home
 }
 
 #[test]
 fn install_connects_the_agents_that_it_finds_and_uninstall_undoes_it() {
-    let home = home();
+    let home = home_without_agents();
     home.cli(&["install", "--all"]).assert_failed(1, "no coding agent was found");
     let settings = "\u{feff}{\r\n\t\"model\": \"a\"\r\n}";
     home.write(SETTINGS, settings);
@@ -20,7 +20,7 @@ fn install_connects_the_agents_that_it_finds_and_uninstall_undoes_it() {
 
     assert_contains(home.cli(&["install", "--all", "--dry-run"]).text(), "+\t\"hooks\": {\n");
     assert_eq!(home.read(SETTINGS), settings);
-    assert_eq!(home.check("claude"), "warning: not connected");
+    assert_eq!(home.doctor_check("claude"), "warning: not connected");
 
     let report = home.cli(&["install", "--all", "--json"]).json();
     let [claude, codex] = &report["agents"].as_array().unwrap()[..] else { panic!("{report}") };
@@ -34,9 +34,9 @@ fn install_connects_the_agents_that_it_finds_and_uninstall_undoes_it() {
         settings
     );
     assert_contains(&codex["notes"].to_string(), "trust the hooks");
-    assert_eq!(home.check("claude"), "ok: connected");
-    assert_eq!(home.check("codex"), "warning: it skips the hooks until they are trusted");
-    assert_eq!(home.check("gemini"), "");
+    assert_eq!(home.doctor_check("claude"), "ok: connected");
+    assert_eq!(home.doctor_check("codex"), "warning: it skips the hooks until they are trusted");
+    assert_eq!(home.doctor_check("gemini"), "");
     assert_eq!(home.cli(&["install", "Claude-Code"]).text(), "Claude Code: nothing to change\n");
 
     assert_contains(home.cli(&["uninstall", "--all"]).text(), "Codex: changed");
@@ -48,31 +48,31 @@ fn install_connects_the_agents_that_it_finds_and_uninstall_undoes_it() {
 
 #[test]
 fn hooks_that_the_user_removed_stay_removed() {
-    let home = home();
+    let home = home_without_agents();
     home.cli(&["install", "claude"]).text();
     home.write(SETTINGS, "{}");
     home.cli(&["send", "Done"]).text();
-    assert_eq!(home.check("claude"), "warning: not connected");
+    assert_eq!(home.doctor_check("claude"), "warning: not connected");
     assert_eq!(home.read(SETTINGS), "{}");
 }
 
 #[test]
 fn a_broken_file_stops_its_own_agent_only() {
-    let home = home();
+    let home = home_without_agents();
     home.write(".claude.json", "{\n  \"a\" 1}");
     let outcome = home.cli(&["install", "claude", "cursor"]);
     outcome.assert_failed(1, ".claude.json is broken at line 2, column 7");
     assert!(!home.path().join(".claude").exists());
-    assert_eq!(home.check("cursor"), "ok: connected");
+    assert_eq!(home.doctor_check("cursor"), "ok: connected");
 
     home.write(".cursor/permissions.json", r#"{"terminalAllowlist": ["agentnotify"]}"#);
-    assert_contains(&home.check("cursor"), "failed: the rule agentnotify in");
+    assert_contains(&home.doctor_check("cursor"), "failed: the rule agentnotify in");
 }
 
 #[test]
 fn a_coding_agent_may_install_only_the_skill() {
-    let mut home = home();
-    home.set("CLAUDECODE", "1");
+    let mut home = home_without_agents();
+    home.set_env("CLAUDECODE", "1");
     for words in
         ["install claude", "uninstall --all", "install-harness claude", "install harness codex"]
     {
@@ -85,7 +85,7 @@ fn a_coding_agent_may_install_only_the_skill() {
 
 #[test]
 fn one_part_goes_where_it_is_told() {
-    let home = home();
+    let home = home_without_agents();
     home.cli(&["install-harness", "copilot", "--scope", "PROJECT", "--ask"]).text();
     assert_contains(&home.read(".github/hooks/agentnotify.json"), "hook copilot agentStop");
     assert!(!home.path().join(".copilot").exists());
@@ -105,39 +105,44 @@ fn one_part_goes_where_it_is_told() {
 
 #[cfg(windows)]
 mod windows {
-    use agentnotify_tests::{Run, fixture};
+    use agentnotify_tests::{RunCommand, hook_fixture};
     use serde_json::Value;
 
     use super::*;
 
     #[test]
     fn npms_launcher_is_asked_for_its_version_and_a_path_with_a_space_needs_no_shell() {
-        let home = home();
-        home.write("bin/claude.cmd", "@echo 2.1.200 (Claude Code)\r\n");
-        home.write(".config/agent-notify/config.toml", "inbox.timeout_ms = 10000");
-        let cli = home.place_cli("Ann O'Lee/agentnotify");
-        home.command(&cli).args(["install", "claude"]).run().text();
+        let home = home_without_agents();
+        home_without_agents.write("bin/claude.cmd", "@echo 2.1.200 (Claude Code)\r\n");
+        home_without_agents.write(".config/agent-notify/config.toml", "inbox.timeout_ms = 10000");
+        let cli = home_without_agents.install_cli_at("Ann O'Lee/agentnotify");
+        home_without_agents.command(&cli).args(["install", "claude"]).run().text();
 
-        let settings: Value = serde_json::from_str(&home.read(SETTINGS)).unwrap();
+        let settings: Value = serde_json::from_str(&home_without_agents.read(SETTINGS)).unwrap();
         let hook = &settings["hooks"]["StopFailure"][0]["hooks"][0];
         let arguments = hook["args"].as_array().unwrap().iter().map(|it| it.as_str().unwrap());
-        let (_daemon, api) = (home.daemon(), home.api());
-        let mut hook = home.command(hook["command"].as_str().unwrap());
-        hook.args(arguments).run_with_input(fixture("claude/Stop").to_string().as_bytes()).text();
+        let (_daemon, api) = (home_without_agents.start_daemon(), home_without_agents.api());
+        let mut hook = home_without_agents.command(hook["command"].as_str().unwrap());
+        hook.args(arguments)
+            .run_with_input(hook_fixture("claude/Stop").to_string().as_bytes())
+            .text();
         assert_eq!(api.titles(""), ["Claude Code finished"]);
     }
 
     #[test]
     fn a_file_that_its_agent_has_open_is_still_replaced() {
-        let home = home();
-        home.write(SETTINGS, "{}");
-        let reader = std::fs::File::open(home.path().join(SETTINGS)).unwrap();
-        let installing = home.start(&mut home.agentnotify(&["install", "claude"]));
-        agentnotify_tests::wait_until("the backup", || home.data("backups").exists());
+        let home = home_without_agents();
+        home_without_agents.write(SETTINGS, "{}");
+        let reader = std::fs::File::open(home_without_agents.path().join(SETTINGS)).unwrap();
+        let installing =
+            home_without_agents.start(&mut home_without_agents.agentnotify(&["install", "claude"]));
+        agentnotify_tests::wait_until("the backup", || {
+            home_without_agents.data_path("backups").exists()
+        });
         std::thread::sleep(std::time::Duration::from_millis(300));
         drop(reader);
         installing.finish();
-        assert_eq!(home.check("claude"), "ok: connected");
+        assert_eq!(home.doctor_check("claude"), "ok: connected");
     }
 }
 
@@ -146,20 +151,20 @@ mod unix {
     use std::fs;
     use std::os::unix::fs::{PermissionsExt, symlink};
 
-    use agentnotify_tests::{Run, program};
+    use agentnotify_tests::{RunCommand, program_path};
     use serde_json::Value;
 
     use super::*;
 
-    fn script(home: &Home, path: &str, text: &str) {
+    fn write_script(home: &Home, path: &str, text: &str) {
         home.write(path, text);
         fs::set_permissions(home.path().join(path), fs::Permissions::from_mode(0o755)).unwrap();
     }
 
     #[test]
     fn claude_code_is_asked_for_its_version() {
-        let home = home();
-        script(
+        let home = home_without_agents();
+        write_script(
             &home,
             "bin/claude",
             "#!/bin/sh\necho 'Using node 22.1.0'\necho '2.0.44 (Claude Code)'",
@@ -171,17 +176,17 @@ mod unix {
 
     #[test]
     fn a_shell_runs_the_hook_line_whatever_the_path_holds() {
-        let mut home = home();
+        let mut home = home_without_agents();
         let folder = home.path().join("it's \"$HOME\" `x`");
         let link = folder.join("agentnotify");
         fs::create_dir(&folder).unwrap();
-        symlink(program("agentnotify"), &link).unwrap();
-        home.set("PATH", &folder);
+        symlink(program_path("agentnotify"), &link).unwrap();
+        home.set_env("PATH", &folder);
         home.cli(&["install", "cursor"]).text();
 
         fs::remove_file(&link).unwrap();
-        assert_contains(&home.check("cursor"), "which does not exist");
-        script(&home, link.to_str().unwrap(), "#!/bin/sh\necho \"$#: $*\"");
+        assert_contains(&home.doctor_check("cursor"), "which does not exist");
+        write_script(&home, link.to_str().unwrap(), "#!/bin/sh\necho \"$#: $*\"");
         let hooks: Value = serde_json::from_str(&home.read(".cursor/hooks.json")).unwrap();
         let line = hooks["hooks"]["stop"][0]["command"].as_str().unwrap();
         assert_eq!(home.command("/bin/sh").args(["-c", line]).run().text(), "2: hook cursor\n");
@@ -201,7 +206,7 @@ mod unix {
 #[cfg(unix)]
 #[test]
 fn settings_that_are_hard_linked_into_dotfiles_stay_one_file() {
-    let home = home();
+    let home = home_without_agents();
     home.write(".claude/settings.json", "{}\n");
     std::fs::hard_link(home.path().join(".claude/settings.json"), home.path().join("mine"))
         .unwrap();

@@ -3,7 +3,7 @@
 use std::os::unix::fs::PermissionsExt;
 
 use agentnotify_tests::desktop::Desktop;
-use agentnotify_tests::{Home, Process, Tmux, assert_contains, fixture, wait_until};
+use agentnotify_tests::{Home, Process, Tmux, assert_contains, hook_fixture, wait_until};
 use rustix::process::{Pid, Signal, kill_process};
 
 use crate::desktop::click_toast_button;
@@ -20,20 +20,20 @@ fn tmux_with_a_buried_pane<'home>(home: &'home Home, name: &str) -> Tmux<'home> 
 
 #[track_caller]
 pub fn attach(desktop: &Desktop, tmux: &Tmux<'_>, title: &str) -> Process {
-    let clients = tmux.shown().lines().count();
-    let xterm = desktop.xterm(title, &tmux.attach("$0"));
-    wait_until("the client", || tmux.shown().lines().count() > clients);
+    let clients = tmux.visible_panes().lines().count();
+    let xterm = desktop.start_xterm(title, &tmux.attach_command("$0"));
+    wait_until("the client", || tmux.visible_panes().lines().count() > clients);
     xterm
 }
 
 #[test]
 fn the_right_window_and_pane_among_two_servers_also_after_attaching_elsewhere() {
     let desktop = Desktop::bare(Home::default());
-    let _daemon = desktop.daemon();
+    let _daemon = desktop.start_daemon();
     let [one, two] = ["one", "two"].map(|name| tmux_with_a_buried_pane(&desktop, name));
     let (first_window, _second) = (attach(&desktop, &one, "one"), attach(&desktop, &two, "two"));
     let (from_one, from_two) = (one.send("%1", "blocked", "One"), two.send("%1", "blocked", "Two"));
-    let place = || [desktop.screen.focused_name(), one.shown(), two.shown()];
+    let place = || [desktop.screen.focused_title(), one.visible_panes(), two.visible_panes()];
 
     assert_eq!(desktop.cli(&["jump"]).text(), "Went to tmux pane %1 in deep:0.\n");
     assert_eq!(place(), ["one", "%1", "%0"]);
@@ -41,7 +41,7 @@ fn the_right_window_and_pane_among_two_servers_also_after_attaching_elsewhere() 
     assert_eq!(place(), ["two", "%1", "%1"]);
 
     drop(first_window);
-    wait_until("the client to go", || one.shown().is_empty());
+    wait_until("the client to go", || one.visible_panes().is_empty());
     desktop.cli(&["jump", &from_one]).assert_failed(1, "No terminal is attached to tmux");
     let _third = attach(&desktop, &one, "one again");
     desktop.focus("two");
@@ -53,16 +53,21 @@ fn the_right_window_and_pane_among_two_servers_also_after_attaching_elsewhere() 
 #[test]
 fn from_the_toast_the_menu_and_the_popover() {
     let desktop = Desktop::full(Home::default());
-    let (toasts, _shell, tmux) =
-        (desktop.watch_toasts(), desktop.shell(), tmux_with_a_buried_pane(&desktop, "tmux"));
-    let _windows = (attach(&desktop, &tmux, "agents"), desktop.xterm("editor", &["sh"]));
+    let (toasts, _shell, tmux) = (
+        desktop.watch_toasts(),
+        desktop.start_tray_app(),
+        tmux_with_a_buried_pane(&desktop, "tmux"),
+    );
+    let _windows = (attach(&desktop, &tmux, "agents"), desktop.start_xterm("editor", &["sh"]));
     let jumps = |title: &str, act: &dyn Fn()| {
         tmux.tmux(&["switch-client", "-t", "%0"]);
         desktop.focus("editor");
         let id = tmux.send("%1", "blocked", title);
-        assert_eq!(toasts.take(title).buttons, ["Jump", "Done"]);
+        assert_eq!(toasts.wait_for_toast(title).buttons, ["Jump", "Done"]);
         act();
-        wait_until(title, || desktop.screen.focused_name() == "agents" && tmux.shown() == "%1");
+        wait_until(title, || {
+            desktop.screen.focused_title() == "agents" && tmux.visible_panes() == "%1"
+        });
         wait_until("the toast to leave", || {
             desktop.toast_windows().is_empty() && desktop.popover().is_none()
         });
@@ -80,20 +85,20 @@ fn from_the_toast_the_menu_and_the_popover() {
     desktop.focus("editor");
     tmux.run("%1", "agentnotify ask 'Go on?' --choice yes --choice no &");
     click_toast_button(&desktop, 2);
-    wait_until("the click", || desktop.screen.focused_name() == "agents");
+    wait_until("the click", || desktop.screen.focused_title() == "agents");
 
     tmux.send("%1", "blocked", "Too late");
     tmux.tmux(&["kill-pane", "-t", "%1"]);
     desktop.tray().choose("Too late > Jump");
-    assert_contains(&toasts.take("Could not take you there").body, "has closed");
+    assert_contains(&toasts.wait_for_toast("Could not take you there").body, "has closed");
 }
 
 #[test]
 fn a_terminal_started_from_a_pane_is_not_taken_for_that_pane() {
     let desktop = Desktop::bare(Home::default());
-    let (_daemon, tmux) = (desktop.daemon(), tmux_with_a_buried_pane(&desktop, "tmux"));
+    let (_daemon, tmux) = (desktop.start_daemon(), tmux_with_a_buried_pane(&desktop, "tmux"));
     let _window = attach(&desktop, &tmux, "agents");
-    desktop.write("payload", fixture("claude/Stop").to_string());
+    desktop.write("payload", hook_fixture("claude/Stop").to_string());
     tmux.run("%1", "xterm -T child -e sh -c 'agentnotify hook claude <payload; sleep 600' &")
         .text();
     desktop.api().wait_for_overview("finished | Claude Code finished");
@@ -102,17 +107,17 @@ fn a_terminal_started_from_a_pane_is_not_taken_for_that_pane() {
     let agent = desktop.api().get("/v1/overview")["agents"][0]["agentId"].take();
     let jump = desktop.cli(&["jump", "--agent", agent.as_str().unwrap()]);
     assert_eq!(jump.text(), "Went to the window \"child\".\n");
-    assert_eq!([desktop.screen.focused_name(), tmux.shown()], ["child", "%0"]);
+    assert_eq!([desktop.screen.focused_title(), tmux.visible_panes()], ["child", "%0"]);
 }
 
 #[test]
 fn what_is_in_the_way_is_named_and_nothing_moves() {
     let desktop = Desktop::bare(Home::default());
-    let (_daemon, tmux) = (desktop.daemon(), tmux_with_a_buried_pane(&desktop, "tmux"));
-    let _windows = (attach(&desktop, &tmux, "agents"), desktop.xterm("editor", &["sh"]));
+    let (_daemon, tmux) = (desktop.start_daemon(), tmux_with_a_buried_pane(&desktop, "tmux"));
+    let _windows = (attach(&desktop, &tmux, "agents"), desktop.start_xterm("editor", &["sh"]));
     let fails = |id: &str, reason: &str| {
         desktop.cli(&["jump", id]).assert_failed(1, reason);
-        assert_eq!(desktop.screen.focused_name(), "editor");
+        assert_eq!(desktop.screen.focused_title(), "editor");
     };
     desktop.cli(&["jump"]).assert_failed(1, "Nobody is waiting.");
     desktop.cli(&["jump", "abc"]).assert_failed(3, "not found");
@@ -136,5 +141,5 @@ fn what_is_in_the_way_is_named_and_nothing_moves() {
 
     tmux.tmux(&["kill-pane", "-t", "%1"]);
     fails(&id, "has closed.");
-    assert_eq!(tmux.shown(), "%0");
+    assert_eq!(tmux.visible_panes(), "%0");
 }

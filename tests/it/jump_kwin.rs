@@ -5,7 +5,7 @@ use std::process::Command;
 use std::sync::{Arc, Mutex};
 
 use agentnotify_tests::desktop::Desktop;
-use agentnotify_tests::{Home, Process, Run, program, wait_for, wait_until};
+use agentnotify_tests::{Home, Process, RunCommand, program_path, wait_for, wait_until};
 use serde_json::{Value, json};
 
 #[test]
@@ -13,13 +13,13 @@ fn plasma_5_and_6_raise_the_window_and_keep_no_script() {
     // In the last, the script's number is another's, so no `run` reaches it.
     for (plasma, script_path) in [(5, "/0"), (6, "/Scripting/Script0"), (6, "/taken")] {
         let mut home = Home::default();
-        home.set("WAYLAND_DISPLAY", "wayland-9");
-        home.set("XDG_CURRENT_DESKTOP", "KDE");
+        home.set_env("WAYLAND_DISPLAY", "wayland-9");
+        home.set_env("XDG_CURRENT_DESKTOP", "KDE");
         let desktop = Desktop::bare(home);
-        let _daemon = desktop.daemon();
+        let _daemon = desktop.start_daemon();
         let mut terminal = desktop.command("script");
         let line = "\"$CLI\" send --title Waiting --message Details >sent; cat";
-        terminal.args(["-qc", line, "/dev/null"]).env("CLI", program("agentnotify"));
+        terminal.args(["-qc", line, "/dev/null"]).env("CLI", program_path("agentnotify"));
         let terminal = Process::start_with_input(&mut terminal, desktop.path(), b"");
         let sent: Value =
             wait_for("the sender", || serde_json::from_str(&desktop.read("sent")).ok());

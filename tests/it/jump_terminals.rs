@@ -5,12 +5,12 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use agentnotify_tests::desktop::Desktop;
-use agentnotify_tests::{Home, Process, Run, program, wait_for, wait_until};
+use agentnotify_tests::{Home, Process, RunCommand, program_path, wait_for, wait_until};
 use serde_json::Value;
 
 /// `pane NAME` takes that title, sends a notification, and then answers each line with its name.
 /// Some terminals set `HOME` from the password file, so it is put back.
-const PANE: &str = r#"#!/bin/sh
+const PANE_SCRIPT: &str = r#"#!/bin/sh
 HOME=$(dirname "$0")
 printf '\033]2;%s\007' "$1"
 "$AGENTNOTIFY" send --type input_required --title "$1" --message Details >"$HOME/$1.json"
@@ -18,12 +18,12 @@ while read -r word; do echo "$1" >"$HOME/typed-$word"; done
 "#;
 const NO_TABS: &str = "its tabs cannot be selected from outside";
 
-struct Desk {
+struct Fixture {
     _daemon: Process,
     desktop: Desktop,
 }
 
-impl Deref for Desk {
+impl Deref for Fixture {
     type Target = Desktop;
 
     fn deref(&self) -> &Desktop {
@@ -31,32 +31,35 @@ impl Deref for Desk {
     }
 }
 
-impl Desk {
+impl Fixture {
     fn new() -> Self {
         let mut home = Home::default();
-        home.write("pane", PANE);
+        home.write("pane", PANE_SCRIPT);
         std::fs::set_permissions(home.path().join("pane"), PermissionsExt::from_mode(0o700))
             .unwrap();
-        home.set("PATH", format!("{}:{}", home.path().display(), std::env::var("PATH").unwrap()));
-        home.set("AGENTNOTIFY", program("agentnotify"));
-        home.set("LIBGL_ALWAYS_SOFTWARE", "1");
-        home.set("GSETTINGS_BACKEND", "memory");
+        home.set_env(
+            "PATH",
+            format!("{}:{}", home.path().display(), std::env::var("PATH").unwrap()),
+        );
+        home.set_env("AGENTNOTIFY", program_path("agentnotify"));
+        home.set_env("LIBGL_ALWAYS_SOFTWARE", "1");
+        home.set_env("GSETTINGS_BACKEND", "memory");
         let root = home.path().to_owned();
-        home.set("TMPDIR", root);
+        home.set_env("TMPDIR", root);
         let desktop = Desktop::bare(home);
-        Self { _daemon: desktop.daemon(), desktop }
+        Self { _daemon: desktop.start_daemon(), desktop }
     }
 
     /// Runs the words of `line`, and waits until those panes have sent and one has the keyboard.
     fn open(&self, line: &str, panes: &[&str]) -> Process {
         let words: Vec<_> = line.split(' ').collect();
         let process = self.start(self.command(words[0]).args(&words[1..]));
-        panes.iter().for_each(|pane| drop(self.id(pane)));
-        wait_until("the new window", || panes.contains(&&*self.typed_into()));
+        panes.iter().for_each(|pane| drop(self.notification_id(pane)));
+        wait_until("the new window", || panes.contains(&&*self.pane_with_keyboard()));
         process
     }
 
-    fn id(&self, pane: &str) -> String {
+    fn notification_id(&self, pane: &str) -> String {
         wait_for(pane, || {
             let sent: Value = serde_json::from_str(&self.read(format!("{pane}.json"))).ok()?;
             Some(sent["id"].as_str()?.to_owned())
@@ -64,7 +67,7 @@ impl Desk {
     }
 
     /// Empty if no pane answers for now.
-    fn typed_into(&self) -> String {
+    fn pane_with_keyboard(&self) -> String {
         let word = std::time::UNIX_EPOCH.elapsed().unwrap().as_micros().to_string();
         self.xdotool(&["type", "--delay", "1", &format!("{word}\r")]);
         let mut looks = (0..25).map(|_| {
@@ -78,7 +81,7 @@ impl Desk {
     #[track_caller]
     fn jump(&self, pane: &str, reached: &str, detail: &str) {
         wait_until(&format!("a jump to {pane} to reach {reached} and say {detail:?}"), || {
-            let outcome = self.cli(&["jump", &self.id(pane), "--json"]);
+            let outcome = self.cli(&["jump", &self.notification_id(pane), "--json"]);
             eprintln!("{pane}: {}", outcome.stdout);
             let jump: Value = serde_json::from_str(&outcome.stdout).unwrap();
             assert_eq!(outcome.code, i32::from(jump["reached"] == "nothing"));
@@ -88,7 +91,7 @@ impl Desk {
 
     #[track_caller]
     fn expect_keyboard_in(&self, pane: &str) {
-        wait_until(&format!("the keyboard to be in {pane}"), || self.typed_into() == pane);
+        wait_until(&format!("the keyboard to be in {pane}"), || self.pane_with_keyboard() == pane);
     }
 
     #[track_caller]
@@ -102,7 +105,7 @@ impl Desk {
 
 #[test]
 fn kitty_selects_the_window_the_tab_and_the_split() {
-    let desk = Desk::new();
+    let desk = Fixture::new();
     let session =
         "launch pane a\nlaunch pane b\nnew_tab\nlaunch pane c\nnew_os_window\nlaunch pane d";
     desk.write(".config/kitty/session", session);
@@ -131,10 +134,11 @@ fn kitty_selects_the_window_the_tab_and_the_split() {
 
 #[test]
 fn kitty_without_a_socket_says_what_to_turn_on() {
-    let desk = Desk::new();
+    let desk = Fixture::new();
     desk.write(".config/kitty/session", "launch pane a\nnew_tab\nlaunch pane b\nfocus");
     let _kitty = desk.open("kitty --session session", &["a", "b"]);
-    let front = wait_for("a tab", || Some(desk.typed_into()).filter(|name| !name.is_empty()));
+    let front =
+        wait_for("a tab", || Some(desk.pane_with_keyboard()).filter(|name| !name.is_empty()));
     let _other = desk.open("xterm -e pane other", &["other"]);
     desk.jump(if front == "a" { "b" } else { "a" }, "window", "listen_on");
     desk.expect_keyboard_in(&front);
@@ -143,7 +147,7 @@ fn kitty_without_a_socket_says_what_to_turn_on() {
 
 #[test]
 fn gnome_terminals_windows_are_told_apart_by_title() {
-    let desk = Desk::new();
+    let desk = Fixture::new();
     let servers = ["/usr/libexec/gnome-terminal-server", "/usr/lib/gnome-terminal-server"];
     let server = servers.into_iter().find(|path| Path::new(path).exists()).unwrap_or(servers[0]);
     let _server = desk.start(&mut desk.command(server));
@@ -153,7 +157,7 @@ fn gnome_terminals_windows_are_told_apart_by_title() {
     desk.open("gnome-terminal -- pane a", &["a"]);
     desk.open("gnome-terminal -- pane b", &["b"]);
     desk.visit(&["a", "b", "a"]);
-    wait_until("the title to be put back", || desk.screen.focused_name() == "a");
+    wait_until("the title to be put back", || desk.screen.focused_title() == "a");
 
     let tabs = ["--window", "--command=pane behind", "--tab", "--active", "--command=pane front"];
     desk.command("gnome-terminal").args(tabs).run().text();
@@ -166,7 +170,7 @@ fn gnome_terminals_windows_are_told_apart_by_title() {
 
 #[test]
 fn xfce_terminal_reaches_the_window_of_a_tab_behind() {
-    let desk = Desk::new();
+    let desk = Fixture::new();
     let _terminal = desk.open("xfce4-terminal -x pane a", &["a"]);
     desk.open("xfce4-terminal --tab -x pane b", &["b"]);
     desk.open("xfce4-terminal --window -x pane c", &["c"]);
@@ -180,7 +184,7 @@ fn zellij_leads_to_the_terminal_of_its_own_session() {
     /// Its server leaves the process group, and ends with its last client only if told to.
     const CONFIG: &str = "on_force_close \"quit\"\nshow_startup_tips false\n\
         show_release_notes false\nsession_serialization false\n";
-    let desk = Desk::new();
+    let desk = Fixture::new();
     let version = desk.command("zellij").arg("--version").run().text().to_owned();
     let version: Vec<u32> = version.trim().split([' ', '.']).flat_map(str::parse).collect();
     desk.write(".config/zellij/config.kdl", CONFIG);
@@ -202,7 +206,7 @@ fn zellij_leads_to_the_terminal_of_its_own_session() {
 
 #[test]
 fn alacrittys_windows_are_told_apart() {
-    let desk = Desk::new();
+    let desk = Fixture::new();
     let _a = desk.open("alacritty -e pane a", &["a"]);
     desk.open("alacritty msg create-window -e pane b", &["b"]);
     let _c = desk.open("alacritty -e pane c", &["c"]);
@@ -211,7 +215,7 @@ fn alacrittys_windows_are_told_apart() {
 
 #[test]
 fn urxvt_is_reached_alone_and_through_its_daemon() {
-    let desk = Desk::new();
+    let desk = Fixture::new();
     let _a = desk.open("urxvt -e pane a", &["a"]);
     let daemon = desk.start(&mut desk.command("urxvtd"));
     wait_until("urxvtd", || daemon.output().contains("listening"));
@@ -222,7 +226,7 @@ fn urxvt_is_reached_alone_and_through_its_daemon() {
 
 #[test]
 fn konsole_reaches_the_window_of_a_tab() {
-    let desk = Desk::new();
+    let desk = Fixture::new();
     desk.write("tabs", "title: x;; command: pane a\ntitle: y;; command: pane b\n");
     let _a = desk.open("konsole --tabs-from-file tabs -e pane c", &["a", "b", "c"]);
     let _d = desk.open("konsole -e pane d", &["d"]);

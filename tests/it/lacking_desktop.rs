@@ -5,7 +5,7 @@ use std::net::TcpListener;
 use std::sync::mpsc;
 
 use agentnotify_tests::desktop::Desktop;
-use agentnotify_tests::{Home, Run, assert_contains, program, wait_until};
+use agentnotify_tests::{Home, RunCommand, assert_contains, program_path, wait_until};
 use serde_json::json;
 use zbus::message::Header;
 use zbus::zvariant::{ObjectPath, OwnedObjectPath, OwnedValue};
@@ -13,17 +13,19 @@ use zbus::zvariant::{ObjectPath, OwnedObjectPath, OwnedValue};
 #[test]
 fn with_no_notification_daemon_nothing_is_lost_and_toasts_come_when_one_does() {
     let desktop = Desktop::bare(Home::default());
-    let (_panel, _shell) = (desktop.panel(), desktop.shell());
+    let (_panel, _shell) = (desktop.start_panel(), desktop.start_tray_app());
     desktop.send("blocked", "Sticky");
-    assert_eq!(desktop.check("toasts"), "failed: no notification daemon is running");
+    assert_eq!(desktop.doctor_check("toasts"), "failed: no notification daemon is running");
     wait_until("the tray", || desktop.tray().tooltip() == "1 waiting");
 
     for _ in ["first start", "after a crash"] {
-        let daemon = desktop.notification_daemon();
+        let daemon = desktop.start_notification_daemon();
         wait_until("the toast", || desktop.toast_windows().len() == 1);
-        wait_until("doctor", || desktop.check("toasts").starts_with("ok: Xfce Notify Daemon"));
+        wait_until("doctor", || {
+            desktop.doctor_check("toasts").starts_with("ok: Xfce Notify Daemon")
+        });
         drop(daemon);
-        wait_until("doctor", || desktop.check("toasts").starts_with("failed"));
+        wait_until("doctor", || desktop.doctor_check("toasts").starts_with("failed"));
     }
 }
 
@@ -32,42 +34,54 @@ fn with_no_tray_host_and_no_port_the_main_window_opens_and_works() {
     let desktop = Desktop::bare(Home::default());
     let _squatter = TcpListener::bind(("127.0.0.1", desktop.port)).unwrap();
     let id = desktop.send("blocked", "a");
-    let _shell = desktop.shell();
-    assert_contains(&desktop.check("tray"), "warning: nothing on this desktop shows tray icons");
+    let _shell = desktop.start_tray_app();
+    assert_contains(
+        &desktop.doctor_check("tray"),
+        "warning: nothing on this desktop shows tray icons",
+    );
     desktop.wait_for_main_window();
     desktop.press("d");
     wait_until("the key to work", || desktop.cli(&["get", &id]).json()["status"] == "resolved");
 
-    let _panel = desktop.panel();
+    let _panel = desktop.start_panel();
     assert_eq!(desktop.tray().tooltip(), "nothing waiting");
-    assert_contains(&desktop.check("tray"), "ok");
+    assert_contains(&desktop.doctor_check("tray"), "ok");
 }
 
 #[test]
 fn with_a_broken_config_it_runs_and_says_where_in_a_toast() {
     let mut home = Home::default();
-    home.set("AGENTNOTIFY_PORT", home.port.to_string());
+    home.set_env("AGENTNOTIFY_PORT", home.port.to_string());
     let desktop = Desktop::full(home);
     let toasts = desktop.watch_toasts();
-    desktop.write(desktop.data("config.json"), "{,}");
-    let _shell = desktop.shell();
-    assert_contains(&toasts.take("There is a mistake in config.json").body, "line 1, column 2");
+    desktop.write(desktop.data_path("config.json"), "{,}");
+    let _shell = desktop.start_tray_app();
+    assert_contains(
+        &toasts.wait_for_toast("There is a mistake in config.json").body,
+        "line 1, column 2",
+    );
 }
 
 #[test]
 fn when_it_cannot_start_it_says_why_in_a_toast() {
     let desktop = Desktop::full(Home::default());
     let toasts = desktop.watch_toasts();
-    let database = rusqlite::Connection::open(desktop.data("broker.db")).unwrap();
+    let database = rusqlite::Connection::open(desktop.data_path("broker.db")).unwrap();
     database.pragma_update(None, "user_version", 999).unwrap();
-    desktop.command(program("agentnotify-desktop")).run().assert_failed(1, "a newer AgentNotify");
-    assert_contains(&toasts.take("AgentNotify could not start").body, "a newer AgentNotify");
+    desktop
+        .command(program_path("agentnotify-desktop"))
+        .run()
+        .assert_failed(1, "a newer AgentNotify");
+    assert_contains(
+        &toasts.wait_for_toast("AgentNotify could not start").body,
+        "a newer AgentNotify",
+    );
 }
 
 #[test]
 fn with_no_display_it_points_to_the_daemon() {
     Home::default()
-        .command(program("agentnotify-desktop"))
+        .command(program_path("agentnotify-desktop"))
         .run()
         .assert_failed(1, "run agentnotifyd instead");
 }
@@ -76,9 +90,9 @@ fn with_no_display_it_points_to_the_daemon() {
 fn a_taken_hotkey_is_reported() {
     // Openbox binds this one to showing the desktop.
     let desktop = Desktop::bare(Home::with_config(json!({"hotkey": "Super+D"})));
-    let _shell = desktop.shell();
+    let _shell = desktop.start_tray_app();
     assert_eq!(
-        desktop.check("hotkey"),
+        desktop.doctor_check("hotkey"),
         "failed: Super+D is not available: another program has taken it"
     );
 }
@@ -136,17 +150,17 @@ async fn grant(bus: &zbus::Connection, header: &Header<'_>, options: &Options) -
 fn on_wayland_the_hotkey_comes_from_the_portal() {
     const PATH: &str = "/org/freedesktop/portal/desktop";
     let mut home = Home::default();
-    home.set("WAYLAND_DISPLAY", "wayland-9");
-    home.set("GDK_BACKEND", "x11");
+    home.set_env("WAYLAND_DISPLAY", "wayland-9");
+    home.set_env("GDK_BACKEND", "x11");
     let desktop = Desktop::full(home);
-    let shell = desktop.shell();
-    assert_contains(&desktop.check("hotkey"), "Wayland needs the GlobalShortcuts portal");
+    let shell = desktop.start_tray_app();
+    assert_contains(&desktop.doctor_check("hotkey"), "Wayland needs the GlobalShortcuts portal");
     shell.terminate();
 
     let (portal, (sender, triggers)) = (desktop.new_connection(), mpsc::channel());
     portal.object_server().at(PATH, Portal(sender)).unwrap();
     portal.request_name("org.freedesktop.portal.Desktop").unwrap();
-    let _shell = desktop.shell();
+    let _shell = desktop.start_tray_app();
     assert_eq!(triggers.try_recv().unwrap(), "CTRL+LOGO+a");
     let press = (ObjectPath::try_from("/").unwrap(), "toggle", 0_u64, Options::new());
     portal

@@ -4,46 +4,50 @@ use std::collections::BTreeMap;
 use std::os::unix::fs::PermissionsExt;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
-use agentnotify_tests::agents::{CodingAgent, Kind};
+use agentnotify_tests::agents::{AgentKind, CodingAgent};
 use agentnotify_tests::desktop::Desktop;
-use agentnotify_tests::{Home, Process, Run, Server, Tmux, assert_contains, program, wait_until};
+use agentnotify_tests::{
+    Home, Process, RunCommand, SshServer, Tmux, assert_contains, program_path, wait_until,
+};
 use jiff::Timestamp;
 use rustix::process::Signal;
 use serde_json::{Value, json};
 
 use crate::desktop::click_toast_button;
-use crate::hooks::{claude, quiet_home};
+use crate::hooks::{claude_payload, quiet_home};
 use crate::looking;
 
-pub fn linked(far: Home) -> (Home, Server, Process) {
+pub fn start_linked_machines(far: Home) -> (Home, SshServer, Process) {
     let mut laptop = Home::default();
-    let server = Server::start(&mut laptop, far);
-    let daemon = laptop.daemon();
+    let server = SshServer::start(&mut laptop, far);
+    let daemon = laptop.start_daemon();
     server.link_from(&laptop);
     (laptop, server, daemon)
 }
 
-fn state(laptop: &Home) -> Value {
+fn link_state(laptop: &Home) -> Value {
     laptop.operator_api().get("/v1/links")[0]["state"].take()
 }
 
 /// Kills the link's ssh, and waits until another has taken its place.
-fn cut(laptop: &Home) {
+fn kill_ssh_and_wait_for_reconnect(laptop: &Home) {
     let pid = laptop.read("ssh.pid");
-    Server::signal_ssh(laptop, Signal::KILL);
-    wait_until("the link to return", || laptop.read("ssh.pid") != pid && state(laptop) == "up");
+    SshServer::signal_ssh(laptop, Signal::KILL);
+    wait_until("the link to return", || {
+        laptop.read("ssh.pid") != pid && link_state(laptop) == "up"
+    });
 }
 
 #[test]
 fn adding_copies_the_program_and_then_the_queue_arrives() {
     let mut laptop = Home::default();
-    let server = Server::start(&mut laptop, Home::default());
-    let (_daemon, api) = (laptop.daemon(), laptop.api());
+    let server = SshServer::start(&mut laptop, Home::default());
+    let (_daemon, api) = (laptop.start_daemon(), laptop.api());
     let queued = server.cli(&["send", "While shut"]).json();
 
     let add = ["link", "add", "box", "--ssh", "box", "--no-copy"];
     laptop.cli(&add).assert_failed(1, "agentnotify is not installed on box");
-    assert_eq!(laptop.check("link box"), "failed: agentnotify is not installed on box");
+    assert_eq!(laptop.doctor_check("link box"), "failed: agentnotify is not installed on box");
     assert_contains(laptop.cli(&add[..5]).text(), "box is linked");
     api.wait_for_overview("| While shut");
     let [record]: [Value; 1] =
@@ -53,7 +57,7 @@ fn adding_copies_the_program_and_then_the_queue_arrives() {
         [&queued["id"], &queued["createdAt"], &json!("box"), &json!("fallback")]
     );
     assert_eq!(laptop.cli(&["link", "list"]).text(), "box  up  ssh box  0 agents\n");
-    assert_eq!(server.check("destination"), "ok: another machine's broker, through a link");
+    assert_eq!(server.doctor_check("destination"), "ok: another machine's broker, through a link");
     assert_eq!(server.cli(&["send", "Now"]).json()["source"], "remote");
 
     laptop
@@ -62,17 +66,17 @@ fn adding_copies_the_program_and_then_the_queue_arrives() {
     laptop.cli(&["link", "remove", "again"]).text();
     laptop.cli(&["link", "remove", "BOX"]).text();
     laptop.cli(&["link", "remove", "box"]).assert_failed(3, "link not found");
-    wait_until("the far end to go", || server.check("destination").is_empty());
+    wait_until("the far end to go", || server.doctor_check("destination").is_empty());
 }
 
 #[test]
 fn a_link_lends_the_machine_nothing_that_the_persons_own_sessions_do() {
     let mut laptop = Home::default();
-    let server = Server::start(&mut laptop, Home::default());
+    let server = SshServer::start(&mut laptop, Home::default());
     let agent = laptop.path().join("agent.sock");
     let _agent = laptop.start(laptop.command("ssh-agent").arg("-Da").arg(&agent));
     wait_until("the ssh agent", || agent.exists());
-    laptop.set("SSH_AUTH_SOCK", &agent);
+    laptop.set_env("SSH_AUTH_SOCK", &agent);
     let generous = "
         ForwardAgent yes
         ForwardX11 yes
@@ -92,7 +96,7 @@ fn a_link_lends_the_machine_nothing_that_the_persons_own_sessions_do() {
     );
     let stand_in = server.path().join(".local/bin/agentnotify");
     std::fs::set_permissions(stand_in, PermissionsExt::from_mode(0o700)).unwrap();
-    let _daemon = laptop.daemon();
+    let _daemon = laptop.start_daemon();
 
     let own_command = ["command", "--", "ssh", "box", ".local/bin/agentnotify", "link", "serve"];
     for way in [&["box", "--ssh", "box"][..], &own_command] {
@@ -117,11 +121,11 @@ fn a_link_lends_the_machine_nothing_that_the_persons_own_sessions_do() {
 #[test]
 fn a_program_that_is_there_but_cannot_run_is_not_called_missing_or_replaced() {
     let mut laptop = Home::default();
-    let server = Server::start(&mut laptop, Home::default());
+    let server = SshServer::start(&mut laptop, Home::default());
     let (path, text) = (server.path().join(".local/bin/agentnotify"), "#!/no/such/loader\n");
     server.write(&path, text);
     std::fs::set_permissions(&path, PermissionsExt::from_mode(0o700)).unwrap();
-    let _daemon = laptop.daemon();
+    let _daemon = laptop.start_daemon();
     laptop.cli(&["link", "add", "box", "--ssh", "box"]).assert_failed(1, "for another system");
     assert_eq!(server.read(&path), text);
 }
@@ -129,7 +133,7 @@ fn a_program_that_is_there_but_cannot_run_is_not_called_missing_or_replaced() {
 #[test]
 fn a_link_that_cannot_work_says_why() {
     let laptop = Home::default();
-    let _daemon = laptop.daemon();
+    let _daemon = laptop.start_daemon();
     let old =
         r#"echo 'AgentNotify link {"protocol":99,"version":"9.0","host":"h","system":"s"}'; cat"#;
     for (name, script, reason) in [
@@ -145,7 +149,7 @@ fn a_link_that_cannot_work_says_why() {
         ("chatty", "yes", "64 KiB that are not AgentNotify's"),
     ] {
         laptop.cli(&["link", "add", name, "--", "sh", "-c", script]).assert_failed(1, reason);
-        assert_contains(&laptop.check(&format!("link {name}")), reason);
+        assert_contains(&laptop.doctor_check(&format!("link {name}")), reason);
     }
     laptop.cli(&["link", "add", "old", "--", "true"]).assert_failed(1, "remove it first");
     laptop.cli(&["link", "add", "a/b", "--", "true"]).assert_failed(1, "a link's name");
@@ -155,20 +159,23 @@ fn a_link_that_cannot_work_says_why() {
     laptop
         .api()
         .post("/v1/links", json!({"name": "x", "kind": "command", "command": ["true"]}))
-        .expect(403);
+        .expect_status(403);
 }
 
 #[test]
 fn a_remote_permission_is_answered_on_a_toast_and_a_jump_selects_the_remote_pane() {
     let mut laptop = Home::default();
     let (_agent, far) = quiet_home();
-    let server = Server::start(&mut laptop, far);
+    let server = SshServer::start(&mut laptop, far);
     let desktop = Desktop::full(laptop);
-    let (toasts, _daemon, api) = (desktop.watch_toasts(), desktop.daemon(), desktop.api());
+    let (toasts, _daemon, api) = (desktop.watch_toasts(), desktop.start_daemon(), desktop.api());
     server.link_from(&desktop);
 
-    let hook = server.start_hook("claude", &claude("PermissionRequest"));
-    assert_contains(&toasts.take("Claude Code wants to run a command").body, "claude · box");
+    let hook = server.start_hook("claude", &claude_payload("PermissionRequest"));
+    assert_contains(
+        &toasts.wait_for_toast("Claude Code wants to run a command").body,
+        "claude · box",
+    );
     click_toast_button(&desktop, 2);
     assert_contains(&hook.finish(), r#""behavior":"allow""#);
 
@@ -178,14 +185,14 @@ fn a_remote_permission_is_answered_on_a_toast_and_a_jump_selects_the_remote_pane
     desktop.cli(&["jump", &id]).assert_failed(1, "On box, no terminal is attached to tmux");
     let attach = format!("tmux -S '{}' attach -t 0", tmux.socket.display());
     let _windows = [
-        desktop.xterm("attached", &["ssh", "-t", "box", &attach]),
-        desktop.xterm("plain", &["ssh", "-t", "box", "cat"]),
+        desktop.start_xterm("attached", &["ssh", "-t", "box", &attach]),
+        desktop.start_xterm("plain", &["ssh", "-t", "box", "cat"]),
     ];
-    wait_until("the client", || tmux.shown() == "%0");
+    wait_until("the client", || tmux.visible_panes() == "%0");
     wait_until("the jump", || {
         desktop.cli(&["jump", &id]).stdout == "Went to tmux pane %1 in deep:0 on box.\n"
     });
-    assert_eq!([desktop.screen.focused_name(), tmux.shown()], ["attached", "%1"]);
+    assert_eq!([desktop.screen.focused_title(), tmux.visible_panes()], ["attached", "%1"]);
 
     let (_, fate) = looking::send(&api, &tmux, "%1", "info", "Seen");
     assert_eq!(fate, "toast skipped: you were looking at its terminal");
@@ -193,21 +200,21 @@ fn a_remote_permission_is_answered_on_a_toast_and_a_jump_selects_the_remote_pane
 
 #[test]
 fn the_real_claude_code_is_answered_and_followed_to_its_death() {
-    let (laptop, server, _daemon) = linked(Home::default());
-    let (api, agent) = (laptop.api(), CodingAgent::prepare(&server, Kind::Claude));
+    let (laptop, server, _daemon) = start_linked_machines(Home::default());
+    let (api, agent) = (laptop.api(), CodingAgent::prepare(&server, AgentKind::Claude));
     agent.cli(&["install", "claude"]).text();
     agent.start();
-    agent.say("%run touch allowed");
-    let [question] = api.pending();
-    cut(&laptop);
+    agent.send_prompt("%run touch allowed");
+    let [question] = api.wait_for_pending();
+    kill_ssh_and_wait_for_reconnect(&laptop);
     laptop.cli(&["answer", question["id"].as_str().unwrap(), "allow"]).text();
     api.wait_for_overview("finished | Claude Code finished");
     assert!(agent.project().join("allowed").exists());
     assert_eq!(api.get("/v1/overview")["agents"][0]["host"], "box");
 
     // No hook tells of these two.
-    agent.say("%run touch started && sleep 600");
-    api.pending::<1>();
+    agent.send_prompt("%run touch started && sleep 600");
+    api.wait_for_pending::<1>();
     agent.approve_in_terminal();
     api.wait_for_overview("working |");
     let pid = rustix::process::Pid::from_raw(agent.pid().cast_signed()).unwrap();
@@ -217,7 +224,7 @@ fn the_real_claude_code_is_answered_and_followed_to_its_death() {
 
 #[test]
 fn a_thousand_sends_through_four_cuts_arrive_once_each_with_their_own_times() {
-    let (laptop, server, _daemon) = linked(Home::default());
+    let (laptop, server, _daemon) = start_linked_machines(Home::default());
     let (next, cuts) = (AtomicUsize::new(0), AtomicUsize::new(0));
     let send_all = || {
         let mut sent = Vec::new();
@@ -233,12 +240,12 @@ fn a_thousand_sends_through_four_cuts_arrive_once_each_with_their_own_times() {
         let senders: Vec<_> = (0..8).map(|_| scope.spawn(send_all)).collect();
         for round in 0..4 {
             wait_until("some sends", || next.load(SeqCst) > round * 200 + 100);
-            cut(&laptop);
+            kill_ssh_and_wait_for_reconnect(&laptop);
             cuts.fetch_add(1, SeqCst);
         }
         senders.into_iter().flat_map(|sender| sender.join().unwrap()).collect()
     });
-    wait_until("the queue to empty", || server.read(server.queue()).is_empty());
+    wait_until("the queue to empty", || server.read(server.queue_path()).is_empty());
 
     let records = laptop.cli(&["inbox", "list", "--json"]).json();
     let mut titles = Vec::new();
@@ -255,18 +262,18 @@ fn a_thousand_sends_through_four_cuts_arrive_once_each_with_their_own_times() {
 
 #[test]
 fn a_question_whose_sender_vanished_is_withdrawn() {
-    let (laptop, server, _daemon) = linked(Home::default());
+    let (laptop, server, _daemon) = start_linked_machines(Home::default());
     let (api, ask) = (laptop.api(), || server.start(&mut server.agentnotify(&["ask", "Ship?"])));
     let asking = ask();
-    api.pending::<1>();
+    api.wait_for_pending::<1>();
     drop(asking);
     api.wait_for_overview("|");
 
     // With the whole machine.
     let asking = ask();
-    let [question] = api.pending();
+    let [question] = api.wait_for_pending();
     asking.signal(Signal::STOP);
-    cut(&laptop);
+    kill_ssh_and_wait_for_reconnect(&laptop);
     api.wait_for_overview("|");
     assert_eq!(
         api.get(&format!("/v1/interactions/{}", question["id"].as_str().unwrap()))["status"],
@@ -279,19 +286,19 @@ fn behind_a_hung_link_a_hook_queues_and_nothing_arrives_twice() {
     let (_agent, far) = quiet_home();
     far.write(".config/agent-notify/config.toml", "notify.protocol = 'off'");
     let laptop = Home::default();
-    let (daemon, api) = (laptop.daemon(), laptop.api());
+    let (daemon, api) = (laptop.start_daemon(), laptop.api());
     let script = r#"HOME=$1 XDG_RUNTIME_DIR=$1 exec "$0" link serve"#;
-    let (cli, far_home) = (program("agentnotify"), far.path().to_str().unwrap());
+    let (cli, far_home) = (program_path("agentnotify"), far.path().to_str().unwrap());
     laptop
         .cli(&["link", "add", "box", "--", "sh", "-c", script, cli.to_str().unwrap(), far_home])
         .text();
 
     daemon.signal(Signal::STOP);
-    far.hook("claude", &claude("Stop"));
-    assert_contains(&far.read(far.queue()), "Claude Code finished");
+    far.run_hook("claude", &claude_payload("Stop"));
+    assert_contains(&far.read(far.queue_path()), "Claude Code finished");
     assert_contains(far.cli(&["logs"]).text(), "did not reply within");
     daemon.signal(Signal::CONT);
-    wait_until("the queue to empty", || far.read(far.queue()).is_empty());
+    wait_until("the queue to empty", || far.read(far.queue_path()).is_empty());
     assert_eq!(api.titles(""), ["Claude Code finished"]);
 }
 
@@ -313,7 +320,7 @@ fn a_far_end_that_outlived_its_connection_makes_way_for_the_same_link() {
 
 #[test]
 fn a_linked_machine_has_agents_of_its_own_and_sees_no_others() {
-    let (laptop, server, _daemon) = linked(Home::default());
+    let (laptop, server, _daemon) = start_linked_machines(Home::default());
     let register = |home: &Home, id| {
         home.cli(&["agent", "register", "--detached", "--force-rebind", "--agent", id])
     };

@@ -6,7 +6,7 @@ use serde_json::Value;
 #[test]
 fn an_array_that_is_cut_has_a_header_and_its_command_a_note() {
     let home = Home::default();
-    let (_daemon, api) = (home.daemon(), home.api());
+    let (_daemon, api) = (home.start_daemon(), home.api());
     for prompt in ["a", "b"] {
         home.cli(&["interactions", "request", prompt, "--kind", "text"]).text();
     }
@@ -26,7 +26,7 @@ fn an_array_that_is_cut_has_a_header_and_its_command_a_note() {
 #[test]
 fn an_object_whose_list_is_cut_has_a_field() {
     let home = Home::default();
-    let _daemon = home.daemon();
+    let _daemon = home.start_daemon();
     for agent in ["a", "b"] {
         home.cli(&["agent", "register", "--agent", agent, "--detached"]).text();
         home.cli(&["inbox", "send", "--agent", "a", "--message", agent]).text();
@@ -42,7 +42,7 @@ fn an_object_whose_list_is_cut_has_a_field() {
 #[test]
 fn a_project_is_what_its_cards_are_labelled_with() {
     let home = Home::default();
-    let _daemon = home.daemon();
+    let _daemon = home.start_daemon();
     home.cli(&["send", "By folder", "--cwd=/srv/shop"]).text();
     home.cli(&["send", "By name", "--cwd=/srv/other", "--project=shop"]).text();
     home.cli(&["send", "Another's", "--cwd=/srv/shop", "--project=docs"]).text();

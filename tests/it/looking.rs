@@ -1,7 +1,7 @@
 //! Nothing pings the person about the terminal that they are looking at.
 
 use agentnotify_tests::desktop::Desktop;
-use agentnotify_tests::{Api, Home, Tmux, assert_contains, fixture, wait_for, wait_until};
+use agentnotify_tests::{Api, Home, Tmux, assert_contains, hook_fixture, wait_for, wait_until};
 use serde_json::json;
 
 use crate::jump::attach;
@@ -12,11 +12,11 @@ pub fn send(api: &Api, tmux: &Tmux<'_>, pane: &str, kind: &str, title: &str) -> 
     wait_for("a glance in time", || {
         let id = tmux.send(pane, kind, title);
         let fate = wait_for("a decision", || {
-            api.why(&id).into_iter().find(|line| line.starts_with("toast"))
+            api.decisions(&id).into_iter().find(|line| line.starts_with("toast"))
         });
         if fate.contains("unknown where") || fate.contains("nothing told whether") {
             eprintln!("{fate}");
-            api.post(&format!("/v1/notifications/{id}/dismiss"), json!({})).expect(200);
+            api.post(&format!("/v1/notifications/{id}/dismiss"), json!({})).expect_status(200);
             return None;
         }
         Some((id, fate))
@@ -27,7 +27,8 @@ pub fn send(api: &Api, tmux: &Tmux<'_>, pane: &str, kind: &str, title: &str) -> 
 fn only_the_focused_pane_is_quiet_and_its_wait_shows_once_the_person_looks_away() {
     for focus_events in ["off", "on"] {
         let desktop = Desktop::full(Home::default());
-        let (toasts, _daemon, api) = (desktop.watch_toasts(), desktop.daemon(), desktop.api());
+        let (toasts, _daemon, api) =
+            (desktop.watch_toasts(), desktop.start_daemon(), desktop.api());
         let tmux = Tmux::start(&desktop, "tmux");
         tmux.tmux(&[
             "set-option",
@@ -39,7 +40,7 @@ fn only_the_focused_pane_is_quiet_and_its_wait_shows_once_the_person_looks_away(
             "-d",
             "sh",
         ]);
-        let _windows = (desktop.xterm("editor", &["sh"]), attach(&desktop, &tmux, "agents"));
+        let _windows = (desktop.start_xterm("editor", &["sh"]), attach(&desktop, &tmux, "agents"));
 
         let (_, news) = send(&api, &tmux, "%0", "completed", "Seen news");
         assert_eq!(news, "toast skipped: you were looking at its terminal");
@@ -47,14 +48,14 @@ fn only_the_focused_pane_is_quiet_and_its_wait_shows_once_the_person_looks_away(
         assert_eq!(fate, "toast held: you were looking at its terminal");
         let (_, beside) = send(&api, &tmux, "%1", "blocked", "Beside");
         assert_eq!(beside, "toast shown: you were not looking at its terminal");
-        toasts.take("Beside");
+        toasts.wait_for_toast("Beside");
         assert_contains(&api.overview(), "Seen wait, Beside, Seen news");
         wait_until("only that toast", || desktop.toast_windows().len() == 1);
 
         desktop.focus("editor");
-        toasts.take("Seen wait");
+        toasts.wait_for_toast("Seen wait");
         wait_until("its reason", || {
-            api.why(&wait).iter().any(|line| line.starts_with("toast shown"))
+            api.decisions(&wait).iter().any(|line| line.starts_with("toast shown"))
         });
         let (_, unfocused) = send(&api, &tmux, "%0", "completed", "Unseen news");
         assert_eq!(unfocused, "toast shown: you were not looking at its terminal");
@@ -64,13 +65,13 @@ fn only_the_focused_pane_is_quiet_and_its_wait_shows_once_the_person_looks_away(
 #[test]
 fn a_terminal_that_keeps_the_keyboard_while_the_person_is_away_gets_its_toast() {
     let desktop = Desktop::full(Home::default());
-    let (toasts, _daemon, api) = (desktop.watch_toasts(), desktop.daemon(), desktop.api());
+    let (toasts, _daemon, api) = (desktop.watch_toasts(), desktop.start_daemon(), desktop.api());
     let tmux = Tmux::start(&desktop, "tmux");
     let _window = attach(&desktop, &tmux, "agents");
     let (id, _) = send(&api, &tmux, "%0", "blocked", "Left behind");
     desktop.cli(&["config", "set", "awayAfterSeconds", "1"]).text();
-    wait_until("its reason", || api.why(&id).last().unwrap().ends_with("but you were away"));
-    toasts.take("Left behind");
+    wait_until("its reason", || api.decisions(&id).last().unwrap().ends_with("but you were away"));
+    toasts.wait_for_toast("Left behind");
 }
 
 #[test]
@@ -80,15 +81,16 @@ fn a_hook_keeps_no_prompt_back_unless_something_could_answer() {
         ".config/agent-notify/config.toml",
         "notify.protocol = 'off'\ninbox.timeout_ms = 10000",
     );
-    let (_daemon, api, request) = (home.daemon(), home.api(), fixture("codex/PermissionRequest"));
-    let why = || api.why(api.get("/v1/notifications")[0]["id"].as_str().unwrap()).join("\n");
-    assert_eq!(home.hook("codex", &request), "");
+    let (_daemon, api, request) =
+        (home.start_daemon(), home.api(), hook_fixture("codex/PermissionRequest"));
+    let why = || api.decisions(api.get("/v1/notifications")[0]["id"].as_str().unwrap()).join("\n");
+    assert_eq!(home.run_hook("codex", &request), "");
     assert_eq!(api.overview(), "waiting | Codex wants to run a command outside the sandbox");
     assert_contains(&why(), "hook skipped: it did not wait");
 
-    let browser = home.operator_api().watch();
+    let browser = home.operator_api().hold_stream_open();
     let hook = home.start_hook("codex", &request);
-    api.pending::<1>();
+    api.wait_for_pending::<1>();
     drop(browser);
     assert_eq!(hook.finish(), "");
     assert_contains(&why(), "since nothing was left to answer through");
@@ -101,11 +103,11 @@ fn at_the_desk_a_prompt_is_withheld_for_as_long_as_is_set() {
         ".config/agent-notify/config.toml",
         "notify.protocol = 'off'\ninbox.timeout_ms = 10000",
     );
-    let (_daemon, api) = (desktop.daemon(), desktop.api());
-    let _browser = desktop.operator_api().watch();
-    let hook = desktop.start_hook("codex", &fixture("codex/PermissionRequest"));
+    let (_daemon, api) = (desktop.start_daemon(), desktop.api());
+    let _browser = desktop.operator_api().hold_stream_open();
+    let hook = desktop.start_hook("codex", &hook_fixture("codex/PermissionRequest"));
     let question = agentnotify_tests::wait_for("the countdown", || {
-        let [question] = api.pending();
+        let [question] = api.wait_for_pending();
         question["releases_at"].is_string().then_some(question)
     });
     let time = |field: &str| question[field].as_str().unwrap().parse::<jiff::Timestamp>().unwrap();
@@ -113,6 +115,6 @@ fn at_the_desk_a_prompt_is_withheld_for_as_long_as_is_set() {
 
     desktop.cli(&["config", "set", "withholdPromptSeconds", "0"]).text();
     assert_eq!(hook.finish(), "");
-    let why = api.why(question["notification_id"].as_str().unwrap()).join("\n");
+    let why = api.decisions(question["notification_id"].as_str().unwrap()).join("\n");
     assert_contains(&why, "you were at the desk, and did not answer in time");
 }

@@ -66,7 +66,7 @@ mod releases;
 #[cfg(target_os = "linux")]
 mod remote_senders;
 #[cfg(target_os = "linux")]
-mod scarcity;
+mod resource_limits;
 mod secrets;
 #[cfg(target_os = "linux")]
 mod service;

@@ -1,37 +1,38 @@
 //! What is particular to the real OpenCode, in both its versions.
 
-use agentnotify_tests::agents::{CodingAgent, DONE, Kind};
-use agentnotify_tests::{Api, Home, Run, assert_contains, wait_until};
+use agentnotify_tests::agents::{AgentKind, CodingAgent, DONE};
+use agentnotify_tests::{Api, Home, RunCommand, assert_contains, wait_until};
 use serde_json::{Value, json};
 
-use crate::real_agents::connected;
+use crate::real_agents::connected_agent;
 
 const FINISHED: &str = "finished | OpenCode finished";
 
 #[test]
 fn version_1_reads_truly_in_its_other_modes() {
-    reads_truly_in_its_other_modes(Kind::OpenCode1);
+    check_other_modes(AgentKind::OpenCode1);
 }
 
 #[test]
 fn version_2_reads_truly_in_its_other_modes() {
-    reads_truly_in_its_other_modes(Kind::OpenCode2);
+    check_other_modes(AgentKind::OpenCode2);
 }
 
 #[test]
 fn a_prompt_of_version_1_outlasts_a_turn_of_another_session_in_its_terminal() {
     let home = Home::default();
-    let (_daemon, api, agent) = (home.daemon(), home.api(), connected(&home, Kind::OpenCode1));
+    let (_daemon, api, agent) =
+        (home.start_daemon(), home.api(), connected_agent(&home, AgentKind::OpenCode1));
     agent.start();
-    agent.say("%run touch first");
-    let [question] = api.pending();
+    agent.send_prompt("%run touch first");
+    let [question] = api.wait_for_pending();
     // The keys for a new session, since the prompt has taken the place of the input.
     agent.press("C-x");
     agent.press("n");
     agent.wait_for_text("Ask anything");
-    agent.say("%say Second.");
+    agent.send_prompt("%say Second.");
     api.wait_for_overview("waiting | OpenCode wants to run a command, OpenCode finished");
-    assert_eq!(allow(&home)["id"], question["id"]);
+    assert_eq!(allow_pending(&home)["id"], question["id"]);
     api.wait_for_overview(FINISHED);
     assert!(agent.project().join("first").exists());
     assert_eq!(api.titles("type=permission_required").len(), 1);
@@ -40,25 +41,26 @@ fn a_prompt_of_version_1_outlasts_a_turn_of_another_session_in_its_terminal() {
 #[test]
 fn two_sessions_on_version_2s_server_are_two_agents_and_auto_approval_raises_no_card() {
     let home = Home::default();
-    let (_daemon, api, first) = (home.daemon(), home.api(), connected(&home, Kind::OpenCode2));
-    let second = first.sibling();
+    let (_daemon, api, first) =
+        (home.start_daemon(), home.api(), connected_agent(&home, AgentKind::OpenCode2));
+    let second = first.new_session();
     first.start_with(&["--auto"]);
-    first.say("%run touch approved");
+    first.send_prompt("%run touch approved");
     api.wait_for_overview(FINISHED);
     assert!(first.project().join("approved").exists());
     assert_eq!(api.titles(""), ["OpenCode finished"]);
 
     second.start();
-    second.say("%slow");
+    second.send_prompt("%slow");
     api.wait_for_overview("working, finished | OpenCode finished");
     // Only the folder leads from the server to a terminal, and now two have that folder.
     let rows = &api.get("/v1/overview")["agents"];
     assert_eq!((&rows[0]["canJump"], &rows[1]["canJump"]), (&false.into(), &true.into()));
 }
 
-fn reads_truly_in_its_other_modes(kind: Kind) {
+fn check_other_modes(kind: AgentKind) {
     let home = Home::default();
-    let (_daemon, api, agent) = (home.daemon(), home.api(), connected(&home, kind));
+    let (_daemon, api, agent) = (home.start_daemon(), home.api(), connected_agent(&home, kind));
     agent.start();
     a_change_is_shown_whole_with_how_long_always_lasts(&home, &agent);
     a_subagent_holds_back_the_end_and_its_prompt_is_answered(&home, &agent);
@@ -70,11 +72,12 @@ fn reads_truly_in_its_other_modes(kind: Kind) {
 
 fn a_change_is_shown_whole_with_how_long_always_lasts(home: &Home, agent: &CodingAgent<'_>) {
     let (field, duration) = match agent.kind() {
-        Kind::OpenCode1 => ("filePath", "until OpenCode restarts"),
+        AgentKind::OpenCode1 => ("filePath", "until OpenCode restarts"),
         _ => ("path", "also after a restart"),
     };
-    agent.say(&format!("%tool write {}", json!({field: "notes.md", "content": "Buy milk"})));
-    let question = allow(home);
+    agent
+        .send_prompt(&format!("%tool write {}", json!({field: "notes.md", "content": "Buy milk"})));
+    let question = allow_pending(home);
     assert_contains(question["detail"]["text"].as_str().unwrap(), "+Buy milk");
     assert_contains(question["choices"][1]["detail"].as_str().unwrap(), duration);
     home.api().wait_for_overview(FINISHED);
@@ -85,10 +88,10 @@ fn a_subagent_holds_back_the_end_and_its_prompt_is_answered(home: &Home, agent: 
     let api = home.api();
     let told = api.titles("type=completed").len();
     let results = agent.tool_results().len();
-    agent.say("%subagents 1 %run touch helped");
+    agent.send_prompt("%subagents 1 %run touch helped");
     wait_until("its start", || agent.tool_results().len() > results);
     api.wait_for_overview("waiting | OpenCode wants to run a command");
-    assert_eq!(allow(home)["prompt"], "touch helped");
+    assert_eq!(allow_pending(home)["prompt"], "touch helped");
     api.wait_for_overview(FINISHED);
     assert!(agent.project().join("helped").exists());
     assert_eq!(api.titles("type=completed").len(), told + 1);
@@ -97,11 +100,11 @@ fn a_subagent_holds_back_the_end_and_its_prompt_is_answered(home: &Home, agent: 
 /// Version 2's answers go on a command line, which other users can read.
 fn only_version_1_takes_typed_words_for_an_answer(home: &Home, agent: &CodingAgent<'_>) {
     const WORDS: &str = "Whichever is cheaper";
-    agent.say("%ask");
-    let [question] = home.api().pending();
+    agent.send_prompt("%ask");
+    let [question] = home.api().wait_for_pending();
     let id = question["id"].as_str().unwrap();
     let typed = home.cli(&["answer", id, "--text", WORDS]);
-    let expected = if agent.kind() == Kind::OpenCode1 {
+    let expected = if agent.kind() == AgentKind::OpenCode1 {
         typed.text();
         WORDS
     } else {
@@ -115,13 +118,13 @@ fn only_version_1_takes_typed_words_for_an_answer(home: &Home, agent: &CodingAge
 
 fn a_compaction_is_no_news(agent: &CodingAgent<'_>, api: &Api) {
     let told = api.titles("");
-    agent.say("/compact");
+    agent.send_prompt("/compact");
     api.wait_for_overview("idle |");
     assert_eq!(api.titles(""), told);
 }
 
 fn a_long_retry_is_a_failure(agent: &CodingAgent<'_>, api: &Api) {
-    agent.say("%fail 429");
+    agent.send_prompt("%fail 429");
     api.wait_for_overview("failed | OpenCode failed");
     assert_contains(api.get("/v1/notifications")[0]["message"].as_str().unwrap(), "will try again");
     agent.interrupt();
@@ -137,13 +140,13 @@ fn print_mode_raises_no_card_for_what_it_refuses_itself(home: &Home, agent: &Cod
     wait_until("its end", || count("completed") == finished + 1);
     assert_eq!(count("permission_required"), asked);
     assert!(!agent.project().join("printed").exists());
-    if agent.kind() == Kind::OpenCode2 {
+    if agent.kind() == AgentKind::OpenCode2 {
         assert_eq!(api.get("/v1/notifications")[0]["message"], DONE);
     }
 }
 
-fn allow(home: &Home) -> Value {
-    let [question] = home.api().pending();
+fn allow_pending(home: &Home) -> Value {
+    let [question] = home.api().wait_for_pending();
     home.cli(&["answer", question["id"].as_str().unwrap(), "allow"]).text();
     question
 }

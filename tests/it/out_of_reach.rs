@@ -1,12 +1,12 @@
 //! Where it cannot be known who waits, every surface says so, and none looks calm.
 
 use agentnotify_tests::desktop::Desktop;
-use agentnotify_tests::{Home, Process, assert_contains, program, wait_until};
+use agentnotify_tests::{Home, Process, assert_contains, program_path, wait_until};
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
 
-use crate::hooks::{claude, quiet_home};
-use crate::tui::{EMPTY, Pane};
+use crate::hooks::{claude_payload, quiet_home};
+use crate::tui::{EMPTY_LIST_TEXT, Pane};
 
 const ELSEWHERE: &str = "this machine's agents report elsewhere";
 
@@ -29,7 +29,7 @@ impl<'laptop> Machine<'laptop> {
         let Self { laptop, home, .. } = self;
         let script = r#"test -e "$1/cut" && exit 1
             echo $$ >"$1/link.pid"; HOME=$1 XDG_RUNTIME_DIR=$1 exec "$0" link serve"#;
-        let cli = program("agentnotify");
+        let cli = program_path("agentnotify");
         let [cli, folder] = [&cli, home.path()].map(|path| path.to_str().unwrap());
         laptop.cli(&["link", "add", "box", "--", "sh", "-c", script, cli, folder]).text();
     }
@@ -47,7 +47,7 @@ impl<'laptop> Machine<'laptop> {
 
     pub fn restore(&self) {
         std::fs::remove_file(self.home.path().join("cut")).unwrap();
-        self.laptop.operator_api().post("/v1/links/box/retry", json!({})).expect(200);
+        self.laptop.operator_api().post("/v1/links/box/retry", json!({})).expect_status(200);
         self.wait_for("up");
     }
 
@@ -69,9 +69,9 @@ fn waybar(home: &Home) -> Value {
 #[test]
 fn a_dead_link_shows_in_every_command_until_it_returns() {
     let laptop = Home::default();
-    let (_daemon, api) = (laptop.daemon(), laptop.api());
+    let (_daemon, api) = (laptop.start_daemon(), laptop.api());
     let machine = Machine::link(&laptop);
-    machine.home.hook("claude", &claude("UserPromptSubmit"));
+    machine.home.run_hook("claude", &claude_payload("UserPromptSubmit"));
     let states = || {
         let agent = laptop.cli(&["agent", "list"]).json()["agents"][0].take();
         json!([agent["state"], agent["lastKnownState"]])
@@ -91,7 +91,7 @@ fn a_dead_link_shows_in_every_command_until_it_returns() {
     // A further attempt does not make the outage any younger.
     let lost = || laptop.cli(&["status", "--json"]).json()["outOfReach"][0].take();
     let first = lost();
-    laptop.operator_api().post("/v1/links/box/retry", json!({})).expect(200);
+    laptop.operator_api().post("/v1/links/box/retry", json!({})).expect_status(200);
     machine.wait_for("down");
     assert_eq!((&first["name"], &first["state"], &lost()), (&json!("box"), &json!("down"), &first));
 
@@ -108,12 +108,12 @@ fn a_dead_link_shows_in_every_command_until_it_returns() {
 #[test]
 fn a_broker_that_starts_knows_nothing_of_a_machine_until_its_link_is_up() {
     let laptop = Home::default();
-    let daemon = laptop.daemon();
+    let daemon = laptop.start_daemon();
     let machine = Machine::link(&laptop);
-    machine.home.hook("claude", &claude("UserPromptSubmit"));
+    machine.home.run_hook("claude", &claude_payload("UserPromptSubmit"));
     machine.home.write("cut", "");
     daemon.terminate();
-    let _daemon = laptop.daemon();
+    let _daemon = laptop.start_daemon();
     assert_eq!(laptop.api().overview(), "unknown |");
     laptop.cli(&["link", "remove", "box"]).text();
     assert_eq!(status(&laptop, "text"), "nothing waiting");
@@ -123,45 +123,45 @@ fn a_broker_that_starts_knows_nothing_of_a_machine_until_its_link_is_up() {
 #[test]
 fn a_link_or_a_broker_that_falls_silent_is_noticed_while_its_connection_stays_open() {
     let (laptop, other) = (Home::default(), Home::default());
-    let (_daemon, frozen, api) = (laptop.daemon(), other.daemon(), laptop.api());
+    let (_daemon, frozen, api) = (laptop.start_daemon(), other.start_daemon(), laptop.api());
     let machine = Machine::link(&laptop);
-    machine.home.hook("claude", &claude("UserPromptSubmit"));
+    machine.home.run_hook("claude", &claude_payload("UserPromptSubmit"));
     let (pane, far_end) = (Pane::with_tui(&other), machine.home.read("link.pid"));
-    pane.shows(EMPTY);
+    pane.wait_for_text(EMPTY_LIST_TEXT);
 
     machine.signal(Signal::STOP);
     frozen.freeze();
     assert_eq!(waybar(&other), json!(["?", "unknown"]));
     machine.wait_for("silent");
     assert_eq!(api.overview(), "unknown |");
-    assert_eq!(laptop.check("link box"), "warning: it has stopped answering");
+    assert_eq!(laptop.doctor_check("link box"), "warning: it has stopped answering");
     machine.signal(Signal::CONT);
     api.wait_for_overview("working |");
     assert_eq!(machine.home.read("link.pid"), far_end);
 
-    pane.shows("Not connected");
+    pane.wait_for_text("Not connected");
     frozen.signal(Signal::CONT);
-    pane.shows(EMPTY);
+    pane.wait_for_text(EMPTY_LIST_TEXT);
 }
 
 #[test]
 fn the_terminal_inbox_marks_the_machine_its_rows_and_its_cards() {
     let laptop = Home::default();
-    let _daemon = laptop.daemon();
+    let _daemon = laptop.start_daemon();
     let (machine, pane) = (Machine::link(&laptop), Pane::with_tui(&laptop));
-    pane.shows(EMPTY);
+    pane.wait_for_text(EMPTY_LIST_TEXT);
     machine.cut();
-    pane.shows("box is out of reach");
-    assert!(!pane.screen().contains(EMPTY));
+    pane.wait_for_text("box is out of reach");
+    assert!(!pane.screen().contains(EMPTY_LIST_TEXT));
     machine.restore();
-    pane.shows(EMPTY);
+    pane.wait_for_text(EMPTY_LIST_TEXT);
 
-    machine.home.hook("claude", &claude("UserPromptSubmit"));
+    machine.home.run_hook("claude", &claude_payload("UserPromptSubmit"));
     machine.home.cli(&["send", "Stuck", "Help", "--type=blocked", "--project=api"]).text();
     machine.cut();
     for words in ["◌ box is out of reach", "cli @ box ◌ out of reach", "was working · unknown"]
     {
-        pane.shows(words);
+        pane.wait_for_text(words);
     }
     machine.restore();
     wait_until("the marks to go", || !pane.screen().contains('◌'));
@@ -170,12 +170,12 @@ fn the_terminal_inbox_marks_the_machine_its_rows_and_its_cards() {
 #[test]
 fn the_tray_is_not_calm_while_a_machine_is_out_of_reach() {
     let desktop = Desktop::full(Home::default());
-    let (_shell, tray) = (desktop.shell(), desktop.tray());
+    let (_shell, tray) = (desktop.start_tray_app(), desktop.tray());
     let machine = Machine::link(&desktop);
     // The menu is the last part to be drawn.
     let drawn = |heading: &str| {
         wait_until(heading, || tray.menu()[0] == heading);
-        (tray.tooltip(), tray.picture())
+        (tray.tooltip(), tray.icon_pixels())
     };
     let calm = drawn("Nobody is waiting");
 
@@ -192,7 +192,7 @@ fn the_tray_is_not_calm_while_a_machine_is_out_of_reach() {
     let marked = drawn("box is out of reach…");
     assert_eq!(marked.0, "1 waiting · box is out of reach");
     assert!(marked.1 != waiting.1 && marked.1 != unknown.1);
-    tray.id_of("Stuck > Its machine is out of reach");
+    tray.wait_for_item_id("Stuck > Its machine is out of reach");
     tray.choose("box is out of reach…");
     desktop.wait_for_main_window();
 }
@@ -201,7 +201,7 @@ fn the_tray_is_not_calm_while_a_machine_is_out_of_reach() {
 fn a_linked_machine_points_to_the_desktop_and_never_asks_for_a_broker() {
     const ADVICE: &str = "agents show on the linked desktop";
     let laptop = Home::default();
-    let _daemon = laptop.daemon();
+    let _daemon = laptop.start_daemon();
     let machine = Machine::link(&laptop);
     let server = &machine.home;
     let advises = |words: &str| {
@@ -214,16 +214,16 @@ fn a_linked_machine_points_to_the_desktop_and_never_asks_for_a_broker() {
     advises(ADVICE);
     assert_contains(&status(server, "tmux"), "agents show on your desktop");
     let pane = Pane::with_tui(server);
-    pane.shows("Not connected");
-    pane.shows(ADVICE);
+    pane.wait_for_text("Not connected");
+    pane.wait_for_text(ADVICE);
 
     machine.cut();
     advises("but its link is down");
     machine.restore();
 
     // Senders prefer the link to a broker without a desktop, whose empty list proves nothing.
-    let _own = server.daemon();
-    pane.shows("Agents report elsewhere");
+    let _own = server.start_daemon();
+    pane.wait_for_text("Agents report elsewhere");
     assert_eq!(status(server, "text"), ELSEWHERE);
     assert_eq!(waybar(server), json!(["?", "unknown"]));
 }
@@ -237,30 +237,30 @@ fn where_no_broker_has_run_nothing_is_calm_until_one_does() {
     assert_contains(&list.stderr, "Start the tray app");
 
     let pane = Pane::with_tui(&home);
-    pane.shows("Start the tray app");
-    assert!(!pane.screen().contains(EMPTY));
+    pane.wait_for_text("Start the tray app");
+    assert!(!pane.screen().contains(EMPTY_LIST_TEXT));
     home.cli(&["send", "Queued"]).text();
-    pane.shows("◌ Not connected");
+    pane.wait_for_text("◌ Not connected");
 
-    let _daemon = home.daemon();
+    let _daemon = home.start_daemon();
     home.send("blocked", "Live");
-    pane.shows("Live");
+    pane.wait_for_text("Live");
     assert!(!pane.screen().contains("Not connected"));
 }
 
 #[test]
 fn a_broker_that_hooks_bypass_says_so_and_catches_up_when_they_no_longer_do() {
     let laptop = Home::default();
-    let _daemon = laptop.daemon();
+    let _daemon = laptop.start_daemon();
     let machine = Machine::link(&laptop);
     let server = &machine.home;
     machine.cut();
-    let (_own, api, port) = (server.daemon(), server.api(), server.port.to_string());
-    server.hook("claude", &claude("UserPromptSubmit"));
+    let (_own, api, port) = (server.start_daemon(), server.api(), server.port.to_string());
+    server.run_hook("claude", &claude_payload("UserPromptSubmit"));
     assert_eq!(api.overview(), "working |");
 
     machine.restore();
-    let hook = server.start_hook("claude", &claude("PermissionRequest"));
+    let hook = server.start_hook("claude", &claude_payload("PermissionRequest"));
     laptop.api().wait_for_overview("waiting | Claude Code wants to run a command");
     assert_eq!(api.overview(), "unknown |");
     assert_eq!(server.cli(&["status", "--json"]).json()["reportsElsewhere"], true);

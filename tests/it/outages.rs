@@ -3,32 +3,34 @@
 mod links;
 mod model;
 
-use agentnotify_tests::agents::{CodingAgent, Kind};
+use agentnotify_tests::agents::{AgentKind, CodingAgent};
 use agentnotify_tests::desktop::Desktop;
-use agentnotify_tests::{Home, Process, Run, Server, assert_contains, fixture, wait_until};
+use agentnotify_tests::{
+    Home, Process, RunCommand, SshServer, assert_contains, hook_fixture, wait_until,
+};
 use serde_json::{Value, json};
 
 use crate::desktop::click_toast_button;
-use crate::hooks::{claude, quiet_home};
+use crate::hooks::{claude_payload, quiet_home};
 
 const COMMAND_CARD: &str = "waiting | Claude Code wants to run a command";
 
 /// A home with a stand-in for an interactive Claude Code, whose hooks outlast an outage.
 fn interactive_home() -> (Process, Home) {
     let (agent, mut home) = quiet_home();
-    home.set("CLAUDE_CODE_ENTRYPOINT", "cli");
+    home.set_env("CLAUDE_CODE_ENTRYPOINT", "cli");
     (agent, home)
 }
 
 /// Returns the text of all the files in which the machine keeps its sessions' states.
 pub fn session_states(home: &Home) -> String {
-    let files = std::fs::read_dir(home.queue().with_file_name("agents")).into_iter().flatten();
+    let files = std::fs::read_dir(home.queue_path().with_file_name("agents")).into_iter().flatten();
     files.filter_map(|file| std::fs::read_to_string(file.ok()?.path()).ok()).collect()
 }
 
 /// Starts a hook that asks to run this command, and waits until its machine knows of the wait.
 fn ask_to_run(home: &Home, command: &str, as_kept: &str) -> Process {
-    let mut payload = claude("PermissionRequest");
+    let mut payload = claude_payload("PermissionRequest");
     payload["tool_input"]["command"] = json!(command);
     let hook = home.start_hook("claude", &payload);
     wait_until("the wait to be kept", || session_states(home).contains(as_kept));
@@ -45,13 +47,13 @@ fn write_status(home: &Home, agent: &Process, status: &str) {
 #[test]
 fn a_wait_that_began_without_a_broker_arrives_with_its_buttons_and_no_secret_was_kept() {
     let (_agent, home) = interactive_home();
-    home.hook("claude", &claude("UserPromptSubmit"));
+    home.run_hook("claude", &claude_payload("UserPromptSubmit"));
     let hook = ask_to_run(&home, "PGPASSWORD=hunter2 psql", "PGPASSWORD=[masked] psql");
     assert!(!session_states(&home).contains("hunter2"));
 
-    let (_daemon, api) = (home.daemon(), home.operator_api());
+    let (_daemon, api) = (home.start_daemon(), home.operator_api());
     assert_eq!(api.overview(), COMMAND_CARD, "the very first answer has the wait");
-    let [question] = api.pending();
+    let [question] = api.wait_for_pending();
     assert_eq!(
         (&*api.overview(), &question["prompt"]),
         (COMMAND_CARD, &json!("PGPASSWORD=hunter2 psql"))
@@ -77,17 +79,17 @@ fn a_hook_that_waits_for_a_broker_ends_with_its_prompt_or_its_agent() {
 #[test]
 fn a_wait_that_no_hook_holds_arrives_as_a_card_for_the_terminal() {
     let (_agent, home) = quiet_home();
-    assert_eq!(home.hook("gemini", &fixture("gemini/Notification")), "");
+    assert_eq!(home.run_hook("gemini", &hook_fixture("gemini/Notification")), "");
     // Its prompt is withheld while its hook runs, so that must not wait.
-    assert_eq!(home.hook("codex", &fixture("codex/PermissionRequest")), "");
+    assert_eq!(home.run_hook("codex", &hook_fixture("codex/PermissionRequest")), "");
 
-    let (_daemon, api) = (home.daemon(), home.api());
+    let (_daemon, api) = (home.start_daemon(), home.api());
     assert_eq!(
         api.overview(),
         "waiting, waiting | Gemini CLI wants to run a command, \
          Codex wants to run a command outside the sandbox"
     );
-    api.pending::<0>();
+    api.wait_for_pending::<0>();
 }
 
 #[test]
@@ -96,9 +98,9 @@ fn what_was_settled_without_a_broker_does_not_come_back() {
     for name in
         ["StopFailure", "UserPromptSubmit", "PermissionRequest", "PostToolUse", "SessionEnd"]
     {
-        home.hook("claude", &claude(name));
+        home.run_hook("claude", &claude_payload(name));
     }
-    let (_daemon, api) = (home.daemon(), home.api());
+    let (_daemon, api) = (home.start_daemon(), home.api());
     assert_eq!(api.overview(), "|");
     assert_eq!(api.titles("").len(), 2, "the failure and the wait are in the history");
     assert_eq!(session_states(&home), "");
@@ -107,14 +109,14 @@ fn what_was_settled_without_a_broker_does_not_come_back() {
 #[test]
 fn a_wait_and_a_finish_that_are_over_do_not_alert_after_an_outage() {
     let (_agent, home) = interactive_home();
-    let daemon = home.daemon();
-    let _hook = home.start_hook("claude", &claude("PermissionRequest"));
-    home.api().pending::<1>();
+    let daemon = home.start_daemon();
+    let _hook = home.start_hook("claude", &claude_payload("PermissionRequest"));
+    home.api().wait_for_pending::<1>();
     drop(daemon);
     for name in ["UserPromptSubmit", "StopFailure", "UserPromptSubmit"] {
-        home.hook("claude", &claude(name));
+        home.run_hook("claude", &claude_payload(name));
     }
-    let daemon = home.daemon();
+    let daemon = home.start_daemon();
     home.send("info", "Last");
     wait_until("the last alert", || daemon.output().contains("[info] Last"));
     assert!(!daemon.output().contains("Claude Code"), "{}", daemon.output());
@@ -123,16 +125,16 @@ fn a_wait_and_a_finish_that_are_over_do_not_alert_after_an_outage() {
 #[test]
 fn a_broker_that_has_lost_its_database_learns_who_is_waiting() {
     let (_agent, home) = interactive_home();
-    let daemon = home.daemon();
+    let daemon = home.start_daemon();
     let hook = ask_to_run(&home, "make", "make");
-    home.api().pending::<1>();
+    home.api().wait_for_pending::<1>();
     drop(daemon);
     for suffix in ["", "-wal", "-shm"] {
-        let _ = std::fs::remove_file(home.data(&format!("broker.db{suffix}")));
+        let _ = std::fs::remove_file(home.data_path(&format!("broker.db{suffix}")));
     }
 
-    let (_daemon, api) = (home.daemon(), home.api());
-    let [question] = api.pending();
+    let (_daemon, api) = (home.start_daemon(), home.api());
+    let [question] = api.wait_for_pending();
     assert_eq!(api.overview(), COMMAND_CARD);
     home.cli(&["answer", question["id"].as_str().unwrap(), "deny"]).text();
     assert_contains(&hook.finish(), r#""behavior":"deny""#);
@@ -142,10 +144,10 @@ fn a_broker_that_has_lost_its_database_learns_who_is_waiting() {
 fn a_broker_that_was_frozen_catches_up_when_it_thaws() {
     let (_agent, home) = quiet_home();
     home.write(".config/agent-notify/config.toml", "notify.protocol = 'off'");
-    let (daemon, api) = (home.daemon(), home.api());
+    let (daemon, api) = (home.start_daemon(), home.api());
     daemon.freeze();
     for name in ["UserPromptSubmit", "Stop", "UserPromptSubmit", "PermissionRequest"] {
-        assert_eq!(home.hook("claude", &claude(name)), "");
+        assert_eq!(home.run_hook("claude", &claude_payload(name)), "");
     }
     daemon.signal(rustix::process::Signal::CONT);
     api.wait_for_overview(COMMAND_CARD);
@@ -157,17 +159,17 @@ fn a_broker_that_was_frozen_catches_up_when_it_thaws() {
 fn a_death_in_mid_turn_is_one_failure_whether_or_not_a_broker_sees_it() {
     for is_watched in [true, false] {
         let (agent, home) = quiet_home();
-        let daemon = is_watched.then(|| home.daemon());
-        home.hook("claude", &claude("UserPromptSubmit"));
+        let daemon = is_watched.then(|| home.start_daemon());
+        home.run_hook("claude", &claude_payload("UserPromptSubmit"));
         drop(agent);
-        let (daemon, api) = (daemon.unwrap_or_else(|| home.daemon()), home.api());
+        let (daemon, api) = (daemon.unwrap_or_else(|| home.start_daemon()), home.api());
         api.wait_for_overview("| Claude Code failed");
         let failure = api.get("/v1/notifications")[0].take();
         assert_eq!(failure["message"], "Its process ended in the middle of a turn.");
 
         home.cli(&["dismiss", failure["id"].as_str().unwrap()]).text();
         drop(daemon);
-        let _daemon = home.daemon();
+        let _daemon = home.start_daemon();
         assert_eq!((&*home.api().overview(), &*session_states(&home)), ("|", ""));
     }
 }
@@ -175,13 +177,13 @@ fn a_death_in_mid_turn_is_one_failure_whether_or_not_a_broker_sees_it() {
 #[test]
 fn a_death_is_a_failure_although_several_waiting_hooks_died_first() {
     let (agent, home) = interactive_home();
-    let (_daemon, api) = (home.daemon(), home.api());
-    home.hook("claude", &claude("UserPromptSubmit"));
+    let (_daemon, api) = (home.start_daemon(), home.api());
+    home.run_hook("claude", &claude_payload("UserPromptSubmit"));
     let [first, second] = ["first", "second"].map(|command| ask_to_run(&home, command, command));
-    api.pending::<2>();
+    api.wait_for_pending::<2>();
     wait_until("both to hold", || session_states(&home).matches("holding").count() == 2);
     drop(first);
-    api.pending::<1>();
+    api.wait_for_pending::<1>();
     drop(second);
     api.wait_for_overview("idle |");
     drop(agent);
@@ -196,12 +198,12 @@ fn an_agent_that_is_quit_or_dies_at_its_prompt_leaves_quietly() {
     ] {
         let (agent, home) = quiet_home();
         // The broker last saw it working.
-        let daemon = home.daemon();
-        home.hook("claude", &claude(story[0]));
+        let daemon = home.start_daemon();
+        home.run_hook("claude", &claude_payload(story[0]));
         drop(daemon);
-        home.hook("claude", &claude(story[1]));
+        home.run_hook("claude", &claude_payload(story[1]));
         drop(agent);
-        let _daemon = home.daemon();
+        let _daemon = home.start_daemon();
         assert_eq!(home.api().overview(), left);
     }
 }
@@ -209,10 +211,10 @@ fn an_agent_that_is_quit_or_dies_at_its_prompt_leaves_quietly() {
 #[test]
 fn closing_an_agents_terminal_is_no_failure_and_killing_the_agent_in_it_is() {
     let home = Home::default();
-    let (_daemon, api) = (home.daemon(), home.api());
+    let (_daemon, api) = (home.start_daemon(), home.api());
     let tmux = agentnotify_tests::Tmux::start(&home, "tmux");
-    home.write("prompt.json", claude("UserPromptSubmit").to_string());
-    let cli = agentnotify_tests::program("agentnotify");
+    home.write("prompt.json", claude_payload("UserPromptSubmit").to_string());
+    let cli = agentnotify_tests::program_path("agentnotify");
     let agent = format!(
         "sh -c 'echo $$ >pid; CLAUDE_PID=$$ \"$0\" hook claude <prompt.json; exec sleep 600' '{}'",
         cli.display()
@@ -236,7 +238,7 @@ fn closing_an_agents_terminal_is_no_failure_and_killing_the_agent_in_it_is() {
 #[test]
 fn the_real_claude_code_asks_behind_a_cut_link_and_is_allowed_by_a_click_ten_minutes_later() {
     let mut laptop = Home::default();
-    let server = Server::start(&mut laptop, Home::default());
+    let server = SshServer::start(&mut laptop, Home::default());
     let desktop = Desktop::full(laptop);
     let library = desktop.command("faketime").args(["-m", "now", "printenv", "LD_PRELOAD"]).run();
     let clock = desktop.path().join("clock");
@@ -252,12 +254,13 @@ fn the_real_claude_code_asks_behind_a_cut_link_and_is_allowed_by_a_click_ten_min
         ("NO_FAKE_STAT", "1"),
     ];
     let toasts = desktop.watch_toasts();
-    let _daemon = desktop
-        .broker(desktop.agentnotifyd().envs(fake_time).env("FAKETIME_DONT_FAKE_MONOTONIC", "1"));
+    let _daemon = desktop.start_broker(
+        desktop.agentnotifyd().envs(fake_time).env("FAKETIME_DONT_FAKE_MONOTONIC", "1"),
+    );
     let api = desktop.api();
     server.link_from(&desktop);
 
-    let agent = CodingAgent::prepare(&server, Kind::Claude);
+    let agent = CodingAgent::prepare(&server, AgentKind::Claude);
     agent.cli(&["install", "claude"]).text();
     // The waiting hook gets the false clock too, its monotonic one included.
     let mut settings: Value = serde_json::from_str(&server.read(".claude/settings.json")).unwrap();
@@ -268,16 +271,19 @@ fn the_real_claude_code_asks_behind_a_cut_link_and_is_allowed_by_a_click_ten_min
     agent.start();
     api.wait_for_overview("idle |");
 
-    Server::cut_link(&desktop);
-    agent.say("%run touch allowed");
+    SshServer::cut_link(&desktop);
+    agent.send_prompt("%run touch allowed");
     agent.wait_for_approval_prompt();
     wait_until("the hook to find no broker", || {
         server.cli(&["logs"]).stdout.contains("not delivered")
     });
     set_clocks("+600\n");
-    Server::restore_link(&desktop);
+    SshServer::restore_link(&desktop);
 
-    assert_contains(&toasts.take("Claude Code wants to run a command").body, "touch allowed");
+    assert_contains(
+        &toasts.wait_for_toast("Claude Code wants to run a command").body,
+        "touch allowed",
+    );
     assert_eq!(api.overview(), COMMAND_CARD);
     let since: jiff::Timestamp =
         api.get("/v1/overview")["agents"][0]["since"].as_str().unwrap().parse().unwrap();

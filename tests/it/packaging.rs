@@ -3,19 +3,21 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use agentnotify_tests::{Home, Outcome, Run, assert_contains, program, wait_until};
+use agentnotify_tests::{
+    Home, ProcessOutput, RunCommand, assert_contains, program_path, wait_until,
+};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
-const ADDRESS: &str = "https://releases.example/a&b/v1";
-const WORKS: &str = "echo 1";
+const RELEASE_URL: &str = "https://releases.example/a&b/v1";
+const WORKING_SCRIPT: &str = "echo 1";
 
-fn script(home: &Home, path: &str, arguments: &[&str]) -> Outcome {
+fn run_script(home: &Home, path: &str, arguments: &[&str]) -> ProcessOutput {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path);
     home.command(path).args(arguments).run()
 }
 
 /// Fills `release` with archives of two shell scripts, and returns those.
-fn release(home: &Home, cli: &str, daemon: &str) -> [PathBuf; 4] {
+fn build_release(home: &Home, cli: &str, daemon: &str) -> [PathBuf; 4] {
     fs::create_dir_all(home.path().join("release")).unwrap();
     let archives = ["linux-x64", "linux-arm64", "osx-x64", "osx-arm64"].map(|platform| {
         let name = format!("agentnotify-{VERSION}-{platform}");
@@ -26,11 +28,11 @@ fn release(home: &Home, cli: &str, daemon: &str) -> [PathBuf; 4] {
         home.command("tar").arg("-czf").arg(&archive).arg(name).run().text();
         archive
     });
-    script(home, "scripts/package-release", &["release", ADDRESS]).text();
+    run_script(home, "scripts/package-release", &["release", RELEASE_URL]).text();
     archives
 }
 
-fn install(home: &Home, address: &str) -> Outcome {
+fn install(home: &Home, address: &str) -> ProcessOutput {
     home.command("sh").args(["release/install.sh", address]).run()
 }
 
@@ -45,13 +47,13 @@ fn installed(home: &Home) -> Vec<String> {
 fn an_upgrade_leaves_a_running_program_its_file() {
     let home = Home::default();
     let waits = "[ \"$1\" = --version ] && exit; : >started; until [ -e go ]; do sleep 0.1; done";
-    release(&home, WORKS, &format!("{waits}\necho old"));
+    build_release(&home, WORKING_SCRIPT, &format!("{waits}\necho old"));
     assert_contains(install(&home, "release").text(), "is not on your PATH");
     let running = home.start(&mut home.command(home.path().join(".local/bin/agentnotifyd")));
     wait_until("the program", || home.path().join("started").exists());
     let earlier = fs::File::open(home.path().join(".local/bin/agentnotifyd")).unwrap();
 
-    release(&home, WORKS, "echo new");
+    build_release(&home, WORKING_SCRIPT, "echo new");
     install(&home, "release").text();
     home.write("go", "");
     assert_eq!(running.finish(), "old\n");
@@ -64,9 +66,9 @@ fn an_upgrade_leaves_a_running_program_its_file() {
 #[test]
 fn what_cannot_be_verified_or_run_is_not_installed() {
     let home = Home::default();
-    let archives = release(&home, WORKS, WORKS);
+    let archives = build_release(&home, WORKING_SCRIPT, WORKING_SCRIPT);
     install(&home, "http://releases.example").assert_failed(1, "must start with https://");
-    script(&home, "packaging/install.sh", &[]).assert_failed(1, "no release was named");
+    run_script(&home, "packaging/install.sh", &[]).assert_failed(1, "no release was named");
 
     archives.iter().for_each(|archive| home.write(archive, "changed"));
     install(&home, "release").assert_failed(1, "does not match its checksum");
@@ -77,7 +79,7 @@ fn what_cannot_be_verified_or_run_is_not_installed() {
     fs::remove_file(home.path().join("release/SHA256SUMS")).unwrap();
     install(&home, "release").assert_failed(1, "could not get release/SHA256SUMS");
 
-    release(&home, "exit 1", WORKS);
+    build_release(&home, "exit 1", WORKING_SCRIPT);
     install(&home, "release").assert_failed(1, "does not run on this system");
     assert_eq!(installed(&home), [""; 0]);
 }
@@ -85,7 +87,7 @@ fn what_cannot_be_verified_or_run_is_not_installed() {
 #[test]
 fn where_the_daemon_cannot_run_the_cli_is_installed_alone() {
     let home = Home::default();
-    release(&home, WORKS, "echo GLIBC_9 not found >&2; exit 1");
+    build_release(&home, WORKING_SCRIPT, "echo GLIBC_9 not found >&2; exit 1");
     install(&home, "release").assert_failed(0, "GLIBC_9 not found");
     assert_eq!(installed(&home), ["agentnotify"]);
 }
@@ -93,8 +95,9 @@ fn where_the_daemon_cannot_run_the_cli_is_installed_alone() {
 #[test]
 fn the_manifests_name_each_file_with_its_checksum() {
     let home = Home::default();
-    release(&home, WORKS, WORKS);
-    let complete = || script(&home, "scripts/package-release", &["--complete", "release", ADDRESS]);
+    build_release(&home, WORKING_SCRIPT, WORKING_SCRIPT);
+    let complete =
+        || run_script(&home, "scripts/package-release", &["--complete", "release", RELEASE_URL]);
     complete().assert_failed(1, "win-x64-setup.exe");
     let bundles = "win-x64.zip win-x64-setup.exe osx-x64.dmg osx-arm64.dmg linux-x64.deb \
         linux-x64.rpm linux-x64.AppImage linux-arm64.deb linux-arm64.rpm linux-arm64.AppImage";
@@ -106,7 +109,7 @@ fn the_manifests_name_each_file_with_its_checksum() {
     let mut check = home.command("shasum");
     check.args(["-c", "SHA256SUMS"]).current_dir(home.path().join("release"));
     assert_eq!(check.run().text().lines().count(), 15);
-    assert_contains(&home.read("release/install.sh"), ADDRESS);
+    assert_contains(&home.read("release/install.sh"), RELEASE_URL);
     let sums = home.read("release/SHA256SUMS");
     for (manifest, ending) in [
         ("agentnotify.rb", ".tar.gz"),
@@ -115,7 +118,7 @@ fn the_manifests_name_each_file_with_its_checksum() {
     ] {
         let text = home.read(format!("release/{manifest}"));
         for (sum, file) in sums.lines().filter_map(|line| line.split_once("  ")) {
-            let rest = text.split_once(&format!("{ADDRESS}/{file}")).map(|(_, rest)| rest);
+            let rest = text.split_once(&format!("{RELEASE_URL}/{file}")).map(|(_, rest)| rest);
             let has_sum = rest.map(|rest| rest.lines().nth(1).unwrap().contains(sum));
             assert_eq!(has_sum, file.ends_with(ending).then_some(true), "{file} in {manifest}");
         }
@@ -125,8 +128,8 @@ fn the_manifests_name_each_file_with_its_checksum() {
 #[test]
 fn the_man_page_has_every_command_and_flag() {
     let home = Home::default();
-    let cli = program("agentnotify");
-    let page = script(&home, "packaging/man-page", &[cli.to_str().unwrap()]);
+    let cli = program_path("agentnotify");
+    let page = run_script(&home, "packaging/man-page", &[cli.to_str().unwrap()]);
     let page = page.text().replace(r"\-", "-");
     for line in include_str!("../../docs/commands.md").lines() {
         if let Some(command) = line.strip_prefix("## `agentnotify ") {

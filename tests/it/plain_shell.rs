@@ -4,11 +4,11 @@ use agentnotify_tests::github::GitHub;
 use agentnotify_tests::{Home, Tmux, assert_contains};
 use serde_json::{Value, json};
 
-use crate::follow::{poll, use_stand_in};
+use crate::follow::{poll_sources, use_mock_github};
 use crate::inboxes::text;
 use crate::out_of_reach::Machine;
 
-const DUE: &str = "agentnotify timer add --at 2020-01-01T00:00:00Z --message Stretch";
+const ADD_DUE_TIMER: &str = "agentnotify timer add --at 2020-01-01T00:00:00Z --message Stretch";
 
 fn agents(home: &Home) -> Value {
     home.cli(&["agent", "list"]).json()["agents"].take()
@@ -17,8 +17,8 @@ fn agents(home: &Home) -> Value {
 #[test]
 fn a_timer_is_a_reminder_until_the_shell_is_registered() {
     let home = Home::default();
-    let (_daemon, api, tmux) = (home.daemon(), home.api(), Tmux::start(&home, "tmux"));
-    let timer = tmux.run("%0", DUE).json();
+    let (_daemon, api, tmux) = (home.start_daemon(), home.api(), Tmux::start(&home, "tmux"));
+    let timer = tmux.run("%0", ADD_DUE_TIMER).json();
     assert_eq!(
         json!([timer["agentId"], timer["warnings"][0]["code"]]),
         json!([null, "plain_shell"])
@@ -28,11 +28,11 @@ fn a_timer_is_a_reminder_until_the_shell_is_registered() {
 
     // A look at the inbox does not turn the person into an agent, though it does so to a program.
     let reader = tmux.run("%0", "agentnotify inbox read").json()["agentId"].take();
-    assert_eq!(tmux.run("%0", DUE).json()["agentId"], Value::Null);
-    assert_eq!(tmux.run("%0", &format!("{DUE} </dev/null")).json()["agentId"], reader);
+    assert_eq!(tmux.run("%0", ADD_DUE_TIMER).json()["agentId"], Value::Null);
+    assert_eq!(tmux.run("%0", &format!("{ADD_DUE_TIMER} </dev/null")).json()["agentId"], reader);
     tmux.run("%0", "agentnotify agent register").text();
-    assert_eq!(tmux.run("%0", DUE).json()["agentId"], reader);
-    assert_eq!(tmux.run("%0", &format!("{DUE} --me")).json()["agentId"], Value::Null);
+    assert_eq!(tmux.run("%0", ADD_DUE_TIMER).json()["agentId"], reader);
+    assert_eq!(tmux.run("%0", &format!("{ADD_DUE_TIMER} --me")).json()["agentId"], Value::Null);
 
     let long = "x".repeat(4001);
     home.cli(&["timer", "add", "--me", "--every=1h", "--message", &long])
@@ -42,10 +42,10 @@ fn a_timer_is_a_reminder_until_the_shell_is_registered() {
 #[test]
 fn a_linked_machine_sets_reminders_and_sees_only_its_own() {
     let laptop = Home::default();
-    let (_daemon, api) = (laptop.daemon(), laptop.api());
+    let (_daemon, api) = (laptop.start_daemon(), laptop.api());
     let machine = Machine::link(&laptop);
     let mine = laptop.cli(&["timer", "add", "--me", "--every=1h", "--message=Mine"]).json();
-    Tmux::start(&machine.home, "tmux").run("%0", DUE).text();
+    Tmux::start(&machine.home, "tmux").run("%0", ADD_DUE_TIMER).text();
     api.wait_for_overview("| Stretch");
     assert_eq!(api.get("/v1/overview")["recent"][0]["host"], "box");
 
@@ -62,17 +62,17 @@ fn a_linked_machine_sets_reminders_and_sees_only_its_own() {
 #[test]
 fn what_is_followed_there_arrives_as_notifications() {
     let (home, github) = (Home::default(), GitHub::start());
-    let (_daemon, tmux) = (home.daemon(), Tmux::start(&home, "tmux"));
-    use_stand_in(&home, &github);
+    let (_daemon, tmux) = (home.start_daemon(), Tmux::start(&home, "tmux"));
+    use_mock_github(&home, &github);
     github.open_pr(167);
     let followed = tmux.run("%0", "agentnotify follow github pr acme/shop 167").json();
     assert_eq!(
         json!([followed["agentId"], followed["warnings"][0]["code"]]),
         json!([null, "plain_shell"])
     );
-    poll(&home);
+    poll_sources(&home);
     github.comment(167, "Looks good");
-    poll(&home);
+    poll_sources(&home);
     assert_contains(&home.api().overview(), "acme/shop#167");
 
     let source = text(&followed["streams"][0]["sourceId"]);

@@ -3,7 +3,7 @@ use std::thread;
 use agentnotify_tests::{Home, assert_contains};
 use serde_json::{Value, json};
 
-const REQUEST: &str = "/v1/interactions/request";
+const REQUEST_ROUTE: &str = "/v1/interactions/request";
 
 fn yes_or_no(prompt: &str) -> Value {
     json!({"prompt": prompt, "key": "k", "choices": [{"id": "yes", "label": "Yes"}, {"id": "no", "label": "No"}]})
@@ -17,7 +17,7 @@ pub fn answer(question: &Value, response_id: &str, choice: &str) -> Value {
     json!({"response_id": response_id, "request_digest": question["request_digest"], "nonce": question["nonce"], "choice_id": choice})
 }
 
-fn with(mut value: Value, pointer: &str, new: Value) -> Value {
+fn with_field(mut value: Value, pointer: &str, new: Value) -> Value {
     let (parent, name) = pointer.rsplit_once('/').unwrap();
     value.pointer_mut(parent).unwrap()[name] = new;
     value
@@ -26,48 +26,51 @@ fn with(mut value: Value, pointer: &str, new: Value) -> Value {
 #[test]
 fn an_answer_is_checked_in_the_contracts_order() {
     let home = Home::default();
-    let (daemon, api) = (home.daemon(), home.api());
-    let question = api.post(REQUEST, yes_or_no("Ship?")).expect(201);
+    let (daemon, api) = (home.start_daemon(), home.api());
+    let question = api.post(REQUEST_ROUTE, yes_or_no("Ship?")).expect_status(201);
     drop(daemon);
-    let (_daemon, api) = (home.daemon(), home.api());
-    assert_eq!(api.post(REQUEST, yes_or_no("Ship?")).expect(200), question);
+    let (_daemon, api) = (home.start_daemon(), home.api());
+    assert_eq!(api.post(REQUEST_ROUTE, yes_or_no("Ship?")).expect_status(200), question);
 
     let (path, good) = (route(&question, "/respond"), answer(&question, "r1", "yes"));
     for (path, body, status, reason) in [
         (
             "/v1/interactions/nope/respond",
-            with(good.clone(), "/text", json!("x")),
+            with_field(good.clone(), "/text", json!("x")),
             400,
             "exactly one",
         ),
         ("/v1/interactions/nope/respond", good.clone(), 404, "interaction not found"),
-        (&path, with(good.clone(), "/request_digest", json!("x")), 400, "digest"),
-        (&path, with(good.clone(), "/nonce", json!("x")), 400, "nonce"),
+        (&path, with_field(good.clone(), "/request_digest", json!("x")), 400, "digest"),
+        (&path, with_field(good.clone(), "/nonce", json!("x")), 400, "nonce"),
         (&path, answer(&question, "r1", "maybe"), 400, "one of yes, no"),
     ] {
-        assert_contains(api.post(path, body).expect(status)["error"].as_str().unwrap(), reason);
+        assert_contains(
+            api.post(path, body).expect_status(status)["error"].as_str().unwrap(),
+            reason,
+        );
     }
     assert_eq!(api.get(&route(&question, "/wait?timeout=1"))["status"], "pending");
 
-    let answered = api.post(&path, good.clone()).expect(200);
+    let answered = api.post(&path, good.clone()).expect_status(200);
     assert_eq!(
         (&answered["status"], &answered["response"]["source"]),
         (&json!("answered"), &json!("unknown"))
     );
-    assert_eq!(api.post(&path, good).expect(200), answered);
+    assert_eq!(api.post(&path, good).expect_status(200), answered);
     assert_eq!(
-        api.post(&path, answer(&question, "r2", "no")).expect(409)["error"],
+        api.post(&path, answer(&question, "r2", "no")).expect_status(409)["error"],
         "interaction already answered"
     );
-    assert_eq!(api.post(&route(&question, "/cancel"), json!({})).expect(200), answered);
-    assert_eq!(api.status_of(question["notification_id"].as_str().unwrap()), "resolved");
+    assert_eq!(api.post(&route(&question, "/cancel"), json!({})).expect_status(200), answered);
+    assert_eq!(api.notification_status(question["notification_id"].as_str().unwrap()), "resolved");
 }
 
 #[test]
 fn of_twenty_answers_at_once_one_wins() {
     let home = Home::default();
-    let (_daemon, api) = (home.daemon(), home.api());
-    let question = api.post(REQUEST, yes_or_no("Ship?")).expect(201);
+    let (_daemon, api) = (home.start_daemon(), home.api());
+    let question = api.post(REQUEST_ROUTE, yes_or_no("Ship?")).expect_status(201);
     let mut statuses: Vec<u16> = thread::scope(|scope| {
         let (api, question) = (&api, &question);
         let reply = |n: u32| {
@@ -90,7 +93,7 @@ fn of_twenty_answers_at_once_one_wins() {
 #[test]
 fn the_interactions_commands_follow_a_question_through() {
     let home = Home::default();
-    let _daemon = home.daemon();
+    let _daemon = home.start_daemon();
     let cli = |words: &[&str]| home.cli(&[&["interactions"], words].concat());
     assert_eq!(cli(&["list"]).text(), "(no interactions)\n");
     let words = [
@@ -141,7 +144,7 @@ fn the_interactions_commands_follow_a_question_through() {
 #[test]
 fn ask_prints_the_answer_also_across_a_crash_of_the_broker() {
     let home = Home::default();
-    let daemon = home.daemon();
+    let daemon = home.start_daemon();
     let asking = home.start(&mut home.agentnotify(&[
         "ask",
         "Drop it?",
@@ -150,9 +153,9 @@ fn ask_prints_the_answer_also_across_a_crash_of_the_broker() {
         "--choice",
         "no:Keep it",
     ]));
-    let [question] = home.api().pending();
+    let [question] = home.api().wait_for_pending();
     drop(daemon);
-    let _daemon = home.daemon();
+    let _daemon = home.start_daemon();
     let card = &question["notification_id"].as_str().unwrap()[..8];
     assert_eq!(home.cli(&["answer", card, "keep IT"]).text(), "Answered cli: Keep it\n");
     assert_eq!(asking.finish(), "no\n");
@@ -160,7 +163,7 @@ fn ask_prints_the_answer_also_across_a_crash_of_the_broker() {
         .assert_failed(1, "409 Conflict: interaction already answered");
 
     let asking = home.start(&mut home.agentnotify(&["ask", "Name?"]));
-    let [question] = home.api().pending();
+    let [question] = home.api().wait_for_pending();
     home.cli(&["answer", question["id"].as_str().unwrap(), "--text", "-v 2"]).text();
     assert_eq!(asking.finish(), "-v 2\n");
 }
@@ -181,7 +184,7 @@ fn an_ask_whose_reply_is_lost_is_sent_again_under_the_same_key() {
             sender.send(head.find(|line| line.starts_with("Idempotency-Key: "))).unwrap();
         }
     });
-    let next_key = || keys.recv_timeout(agentnotify_tests::PATIENCE).unwrap().unwrap();
+    let next_key = || keys.recv_timeout(agentnotify_tests::WAIT_TIMEOUT).unwrap().unwrap();
     assert_eq!(next_key(), next_key());
 }
 
@@ -189,14 +192,14 @@ fn an_ask_whose_reply_is_lost_is_sent_again_under_the_same_key() {
 fn an_ask_that_is_unanswered_or_interrupted_leaves_nothing_behind() {
     let home = Home::default();
     home.cli(&["ask", "Anyone?"]).assert_failed(1, "Could not reach AgentNotify");
-    assert_eq!(home.read(home.queue()), "");
-    let (_daemon, api) = (home.daemon(), home.api());
+    assert_eq!(home.read(home.queue_path()), "");
+    let (_daemon, api) = (home.start_daemon(), home.api());
     let unanswered = home.cli(&["ask", "Anyone?", "--timeout", "1"]);
     unanswered.assert_failed(4, "Nobody answered");
     assert_eq!((&*unanswered.stdout, &*api.overview()), ("", "|"));
 
     let asking = home.start(&mut home.agentnotify(&["ask", "Anyone?"]));
-    api.pending::<1>();
+    api.wait_for_pending::<1>();
     asking.interrupt();
     api.wait_for_overview("|");
 }
@@ -204,7 +207,7 @@ fn an_ask_that_is_unanswered_or_interrupted_leaves_nothing_behind() {
 #[test]
 fn arc_events_open_update_answer_and_resolve() {
     let home = Home::default();
-    let (_daemon, api) = (home.daemon(), home.api());
+    let (_daemon, api) = (home.start_daemon(), home.api());
     let event = |kind: &str, request: Value| {
         json!({
             "arc_version": "0.2", "event_id": "e1", "event_type": kind, "occurred_at": "2026-05-26T12:00:00Z",
@@ -214,11 +217,11 @@ fn arc_events_open_update_answer_and_resolve() {
     let post = |body| api.post("/v1/events", body);
 
     let unkeyed = event("request.created", json!({"kind": "failure", "message": "m"}));
-    let made = post(unkeyed.clone()).expect(201)["notification"].take();
+    let made = post(unkeyed.clone()).expect_status(201)["notification"].take();
     let fields = ["type", "title", "priority", "project", "agentInstance"].map(|name| &made[name]);
     assert_eq!(json!(fields), json!(["error", "Bot reported a failure", "high", "shop", "s"]));
     home.cli(&["dismiss", made["id"].as_str().unwrap()]).text();
-    assert_eq!(post(unkeyed.clone()).expect(200)["notification"]["id"], made["id"]);
+    assert_eq!(post(unkeyed.clone()).expect_status(200)["notification"]["id"], made["id"]);
 
     let wanted = json!({"kind": "single_choice", "choices": yes_or_no("")["choices"], "expires_at": "2099-01-01T00:00:00Z"});
     let asking = event(
@@ -233,27 +236,29 @@ fn arc_events_open_update_answer_and_resolve() {
         ("/request/response/choices/0/extra", json!(1)),
         ("/request/response/choices", json!([])),
     ] {
-        post(with(asking.clone(), pointer, value)).expect(400);
+        post(with_field(asking.clone(), pointer, value)).expect_status(400);
     }
     let update =
         event("request.updated", json!({"key": "k", "kind": "blocked", "message": "Still"}));
-    post(update.clone()).expect(404);
-    let question = post(asking).expect(201)["interaction"].take();
-    assert_eq!(post(update).expect(200)["interaction"]["prompt"], "Ship?");
+    post(update.clone()).expect_status(404);
+    let question = post(asking).expect_status(201)["interaction"].take();
+    assert_eq!(post(update).expect_status(200)["interaction"]["prompt"], "Ship?");
 
     let submit = |id| {
         let response = json!({"response_id": id, "digest": question["request_digest"], "nonce": question["nonce"], "choice_id": "no"});
-        post(with(event("response.submitted", json!({"key": "k"})), "/response", response))
+        post(with_field(event("response.submitted", json!({"key": "k"})), "/response", response))
     };
-    assert_eq!(submit("a").expect(200)["notification"]["status"], "resolved");
-    submit("b").expect(409);
-    post(event("request.resolved", json!({"key": "k", "outcome": "not_needed"}))).expect(200);
-    post(event("request.resolved", json!({"key": "other"}))).expect(404);
+    assert_eq!(submit("a").expect_status(200)["notification"]["status"], "resolved");
+    submit("b").expect_status(409);
+    post(event("request.resolved", json!({"key": "k", "outcome": "not_needed"})))
+        .expect_status(200);
+    post(event("request.resolved", json!({"key": "other"}))).expect_status(404);
 
     let open = json!({"key": "other", "kind": "blocked", "message": "Stuck"});
-    let id = post(event("request.created", open)).expect(201)["notification"]["id"].take();
+    let id = post(event("request.created", open)).expect_status(201)["notification"]["id"].take();
     for outcome in ["superseded", "expired"] {
-        post(event("request.resolved", json!({"key": "other", "outcome": outcome}))).expect(200);
+        post(event("request.resolved", json!({"key": "other", "outcome": outcome})))
+            .expect_status(200);
     }
     let why = home.cli(&["why", id.as_str().unwrap()]);
     assert_contains(why.text(), "it ended the request as superseded");
@@ -263,7 +268,7 @@ fn arc_events_open_update_answer_and_resolve() {
 #[test]
 fn a_question_without_choices_takes_the_word_as_its_text() {
     let home = Home::default();
-    let _daemon = home.daemon();
+    let _daemon = home.start_daemon();
     let asked = home.cli(&["interactions", "request", "Name?", "--kind=text", "--json"]).json();
     let answered = home.cli(&["answer", asked["id"].as_str().unwrap(), "deny", "--json"]).json();
     assert_eq!(answered["response"]["text"], "deny");
@@ -272,7 +277,7 @@ fn a_question_without_choices_takes_the_word_as_its_text() {
 #[test]
 fn why_takes_a_questions_id_too() {
     let home = Home::default();
-    let _daemon = home.daemon();
+    let _daemon = home.start_daemon();
     let asked = home.cli(&["interactions", "request", "Name?", "--kind=text", "--json"]).json();
     let id = asked["id"].as_str().unwrap();
     home.cli(&["answer", id, "Ada"]).text();

@@ -1,6 +1,6 @@
 use std::thread;
 
-use agentnotify_tests::{Home, Run, assert_contains, free_port};
+use agentnotify_tests::{Home, RunCommand, assert_contains, free_port};
 
 #[test]
 fn what_is_sent_with_no_broker_arrives_in_order_with_its_id_and_time() {
@@ -12,37 +12,37 @@ fn what_is_sent_with_no_broker_arrives_in_order_with_its_id_and_time() {
     home.cli(&["send", "second", "--key", "k"]).text();
     assert_eq!(home.cli(&["resolve", "--key", "k"]).json()["queued"], true);
     home.cli(&["send", "never", "--no-queue"]).assert_failed(1, "Could not reach AgentNotify");
-    assert_contains(&home.check("queue"), "warning: 3 records");
+    assert_contains(&home.doctor_check("queue"), "warning: 3 records");
 
-    let _daemon = home.daemon();
+    let _daemon = home.start_daemon();
     assert_eq!(home.cli(&["get", queued["id"].as_str().unwrap()]).json(), queued);
     assert_eq!(home.api().titles(""), ["second", "first"]);
     assert_eq!(home.api().titles("unresolved=true"), ["first"]);
-    assert_eq!(home.read(home.queue()), "");
+    assert_eq!(home.read(home.queue_path()), "");
 }
 
 #[test]
 fn the_next_send_delivers_the_queue_once_and_keeps_what_it_cannot_read() {
     let home = Home::default();
-    let _daemon = home.daemon();
+    let _daemon = home.start_daemon();
     home.cli(&["send", "missed", "--port", &free_port().to_string()]).text();
-    let line = home.read(home.queue());
+    let line = home.read(home.queue_path());
     for title in ["a", "b"] {
         // As after a crash between delivering and rewriting.
-        home.write(home.queue(), format!("not json\n{line}"));
+        home.write(home.queue_path(), format!("not json\n{line}"));
         assert_contains(
             &home.cli(&["send", title]).stderr,
             "1 line of the offline queue could not be delivered",
         );
     }
     assert_eq!(home.api().titles(""), ["b", "a", "missed"]);
-    assert_contains(&home.read(home.queue().with_extension("rejected.jsonl")), "not json");
+    assert_contains(&home.read(home.queue_path().with_extension("rejected.jsonl")), "not json");
 }
 
 #[test]
 fn senders_lose_and_double_nothing_while_brokers_come_and_die() {
     let home = Home::default();
-    drop(home.daemon());
+    drop(home.start_daemon());
     let mut sent: Vec<String> = thread::scope(|scope| {
         let home = &home;
         let sender = |name| {
@@ -55,11 +55,11 @@ fn senders_lose_and_double_nothing_while_brokers_come_and_die() {
         };
         let senders: [thread::ScopedJoinHandle<'_, Vec<String>>; 3] = ["a", "b", "c"].map(sender);
         while !senders.iter().all(|sender| sender.is_finished()) {
-            drop(home.daemon());
+            drop(home.start_daemon());
         }
         senders.into_iter().flat_map(|sender| sender.join().unwrap()).collect()
     });
-    let _daemon = home.daemon();
+    let _daemon = home.start_daemon();
     let mut stored = home.api().titles("limit=500");
     stored.sort();
     sent.sort();
@@ -71,5 +71,5 @@ fn another_data_folder_has_a_queue_of_its_own() {
     let home = Home::default();
     let other = home.path().join("other");
     home.agentnotify(&["send", "a"]).env("AGENTNOTIFY_HOME", &other).run().text();
-    assert!(other.join("inbox.jsonl").exists() && !home.queue().exists());
+    assert!(other.join("inbox.jsonl").exists() && !home.queue_path().exists());
 }

@@ -1,19 +1,19 @@
 //! Quota, from the real Claude Code and Codex to the real tray.
 
-use agentnotify_tests::agents::{CodingAgent, EMAIL, Kind, Limits};
+use agentnotify_tests::agents::{AgentKind, CodingAgent, EMAIL, QuotaLimits};
 use agentnotify_tests::desktop::Desktop;
 use agentnotify_tests::{
-    Home, Process, Run, assert_contains, fixture, program, wait_for, wait_until,
+    Home, Process, RunCommand, assert_contains, hook_fixture, program_path, wait_for, wait_until,
 };
 use rustix::process::Signal;
 use serde_json::{Value, json};
 
 const TWO_HOURS: u64 = 7200;
-const TAP: &str = "/v1/quota/readings";
+const READINGS_PATH: &str = "/v1/quota/readings";
 
 /// A broker that finds the agents, and whose children can reach only the scripted model.
 fn broker_beside(home: &Home, agent: &CodingAgent<'_>, name: &str) -> Process {
-    home.broker(&mut agent.command(program(name)))
+    home.start_broker(&mut agent.command(program_path(name)))
 }
 
 fn wait_for_status(home: &Home, part: &str) {
@@ -30,7 +30,7 @@ fn installed_status_line(home: &Home, own: Option<&str>) -> String {
 
 fn payload(used: u8) -> Vec<u8> {
     let (mut payload, reset) =
-        (fixture("claude/statusLine"), Limits::resetting_in(TWO_HOURS, 0, 0).resets_at);
+        (hook_fixture("claude/statusLine"), QuotaLimits::resetting_in(TWO_HOURS, 0, 0).resets_at);
     payload["rate_limits"] = json!({"five_hour": {"used_percentage": used, "resets_at": reset}});
     format!("{payload}\n").into_bytes()
 }
@@ -39,8 +39,8 @@ fn payload(used: u8) -> Vec<u8> {
 fn the_real_agents_put_their_percentages_into_the_real_tray() {
     let desktop = Desktop::full(Home::default());
     desktop.write(".config/agent-notify/config.toml", "inbox.timeout_ms = 10000");
-    let mut claude = CodingAgent::prepare(&desktop, Kind::Claude);
-    let codex = CodingAgent::prepare(&desktop, Kind::Codex);
+    let mut claude = CodingAgent::prepare(&desktop, AgentKind::Claude);
+    let codex = CodingAgent::prepare(&desktop, AgentKind::Codex);
     claude.sign_in();
     desktop.write(
         ".claude/settings.json",
@@ -58,9 +58,9 @@ fn the_real_agents_put_their_percentages_into_the_real_tray() {
     shows(&["Claude · no reading yet", "Codex · signed out", "Open inbox"]);
 
     for (agent, five_hour, weekly) in [(&claude, 42, 17), (&codex, 85, 3)] {
-        agent.set_limits(Limits::resetting_in(TWO_HOURS, five_hour, weekly));
+        agent.set_limits(QuotaLimits::resetting_in(TWO_HOURS, five_hour, weekly));
         agent.start();
-        agent.say("%say Hello there.");
+        agent.send_prompt("%say Hello there.");
     }
     shows(&[
         &format!("Claude · {EMAIL}"),
@@ -69,7 +69,7 @@ fn the_real_agents_put_their_percentages_into_the_real_tray() {
     ]);
     shows(&["Codex", "5-hour: 15% left, resets ", "Weekly: 97% left, resets "]);
     assert_contains(&tray.tooltip(), "\nClaude: 5h 58%, week 83%\nCodex: 5h 15%, week 97%");
-    assert_contains(&toasts.take("Codex: 5-hour quota at 15% left").body, "It resets at");
+    assert_contains(&toasts.wait_for_toast("Codex: 5-hour quota at 15% left").body, "It resets at");
     claude.wait_for_text("my own line");
 
     desktop
@@ -82,10 +82,10 @@ fn the_real_agents_put_their_percentages_into_the_real_tray() {
         .text();
     let icon = wait_for("the account's icon", || desktop.quota_icon());
     wait_until("its tooltip", || icon.tooltip() == "Work: 5h 58%, week 83%");
-    let before = icon.picture();
-    claude.set_limits(Limits::resetting_in(TWO_HOURS, 43, 17));
-    claude.say("%say Again.");
-    wait_until("the next number", || icon.picture() != before);
+    let before = icon.icon_pixels();
+    claude.set_limits(QuotaLimits::resetting_in(TWO_HOURS, 43, 17));
+    claude.send_prompt("%say Again.");
+    wait_until("the next number", || icon.icon_pixels() != before);
     desktop.cli(&["config", "set", "quotaEnabled", "false"]).text();
     wait_until("quota to go", || desktop.quota_icon().is_none() && !tray.tooltip().contains('%'));
 }
@@ -94,13 +94,13 @@ fn the_real_agents_put_their_percentages_into_the_real_tray() {
 fn a_reset_names_the_agent_that_had_stopped_on_the_limit() {
     let home = Home::with_config(json!({"quotaPolling": false}));
     home.write(".config/agent-notify/config.toml", "inbox.timeout_ms = 10000");
-    let mut claude = CodingAgent::prepare(&home, Kind::Claude);
+    let mut claude = CodingAgent::prepare(&home, AgentKind::Claude);
     claude.sign_in();
     claude.cli(&["install", "claude"]).text();
-    let _daemon = home.daemon();
+    let _daemon = home.start_daemon();
     claude.start();
-    claude.set_limits(Limits::resetting_in(12, 100, 17));
-    claude.say("%fail 429");
+    claude.set_limits(QuotaLimits::resetting_in(12, 100, 17));
+    claude.send_prompt("%fail 429");
     let about_quota = || {
         let active = home.api().get("/v1/notifications?status=active");
         let all = active.as_array().unwrap().iter();
@@ -120,29 +120,29 @@ fn the_real_codex_is_asked_and_its_sign_in_is_left_alone() {
         (Some(401), "sign-in expired\n  Run codex, which renews".to_owned()),
     ] {
         let home = Home::default();
-        let mut codex = CodingAgent::prepare(&home, Kind::Codex);
+        let mut codex = CodingAgent::prepare(&home, AgentKind::Codex);
         codex.sign_in();
-        codex.set_limits(Limits::resetting_in(TWO_HOURS, 42, 17));
+        codex.set_limits(QuotaLimits::resetting_in(TWO_HOURS, 42, 17));
         refusal.into_iter().for_each(|status| codex.refuse_limits(status));
         let tokens = home.read(".codex/auth.json");
         let _daemon = broker_beside(&home, &codex, "agentnotifyd");
         assert_contains(home.cli(&["quota"]).text(), &expected);
         assert_eq!(home.read(".codex/auth.json"), tokens);
-        assert_eq!(home.check("quota").starts_with("ok"), refusal.is_none());
+        assert_eq!(home.doctor_check("quota").starts_with("ok"), refusal.is_none());
     }
 }
 
 #[test]
 fn signed_out_and_not_installed_read_as_that() {
     let mut home = Home::default();
-    home.set("PATH", "");
-    let daemon = home.daemon();
+    home.set_env("PATH", "");
+    let daemon = home.start_daemon();
     assert_eq!(home.cli(&["quota"]).text(), "Claude · not installed\n\nCodex · not installed\n");
     daemon.terminate();
 
     // Both look signed in from their folders, so only the real programs can tell.
     let home = Home::default();
-    let codex = CodingAgent::prepare(&home, Kind::Codex);
+    let codex = CodingAgent::prepare(&home, AgentKind::Codex);
     home.write(".codex/config.toml", "cli_auth_credentials_store = \"file\"");
     home.write(".claude.json", r#"{"oauthAccount": {}}"#);
     let _daemon = broker_beside(&home, &codex, "agentnotifyd");
@@ -165,7 +165,7 @@ fn the_persons_status_line_works_as_before_whatever_state_we_are_in() {
         assert_eq!(ours, own);
     };
     is_as_before(&line, "UNUSED", &payload(1));
-    let daemon = home.daemon();
+    let daemon = home.start_daemon();
     is_as_before(&line, "UNUSED", b"not JSON");
     is_as_before(&line, "AGENTNOTIFY_DISABLE", &payload(2));
     is_as_before(&line.replacen("/agentnotify hook", "/deleted hook", 1), "UNUSED", &payload(3));
@@ -179,7 +179,7 @@ fn the_persons_status_line_works_as_before_whatever_state_we_are_in() {
 
 #[test]
 fn a_linked_machines_status_line_counts() {
-    let (laptop, server, _daemon) = crate::links::linked(Home::default());
+    let (laptop, server, _daemon) = crate::links::start_linked_machines(Home::default());
     let line = installed_status_line(&server, None);
     server.command("sh").args(["-c", &line]).run_with_input(&payload(30)).text();
     wait_until("the reading", || laptop.cli(&["status"]).stdout.contains("5h 70%"));
@@ -196,20 +196,20 @@ fn a_warning_is_given_once_across_a_crash_and_shows_in_every_status_format() {
             ""
         );
         wait_until("the saved reading", || {
-            home.read(home.data("quota.json")).contains(&format!(":{used}.0"))
+            home.read(home.data_path("quota.json")).contains(&format!(":{used}.0"))
         });
     };
-    let mut daemon = home.daemon();
+    let mut daemon = home.start_daemon();
     tap(60);
     daemon.signal(Signal::KILL);
     daemon.wait();
-    let _daemon = home.daemon();
+    let _daemon = home.start_daemon();
     tap(61);
     assert_eq!(home.api().titles(""), ["Claude: 5-hour quota at 40% left"]);
     assert_eq!(home.cli(&["status", "--format", "tmux"]).text(), "#[fg=red]Claude 39%#[default]\n");
     assert_eq!(home.cli(&["status", "--json"]).json()["quota"][0]["windows"][0]["leftPercent"], 39);
     assert_contains(home.cli(&["status", "--format", "waybar"]).text(), "Claude 5h 39%");
-    home.api().post("/v1/quota/readings", json!({"windows": []})).expect(400);
+    home.api().post("/v1/quota/readings", json!({"windows": []})).expect_status(400);
 }
 
 fn nearly_used_up() -> Value {
@@ -220,15 +220,15 @@ fn nearly_used_up() -> Value {
 #[test]
 fn an_alert_that_could_not_be_stored_is_raised_later_and_once() {
     let home = Home::with_config(json!({"quotaPolling": false}));
-    let (_daemon, api) = (home.daemon(), home.api());
-    let database = rusqlite::Connection::open(home.data("broker.db")).unwrap();
+    let (_daemon, api) = (home.start_daemon(), home.api());
+    let database = rusqlite::Connection::open(home.data_path("broker.db")).unwrap();
     let refusal = "CREATE TRIGGER refusal BEFORE INSERT ON notifications
         BEGIN SELECT RAISE(FAIL, 'the disk is full'); END";
     database.execute_batch(refusal).unwrap();
-    api.post(TAP, nearly_used_up()).expect(500);
+    api.post(READINGS_PATH, nearly_used_up()).expect_status(500);
     database.execute_batch("DROP TRIGGER refusal").unwrap();
     for _ in 0..2 {
-        assert_eq!(api.post(TAP, nearly_used_up()).status, 204);
+        assert_eq!(api.post(READINGS_PATH, nearly_used_up()).status, 204);
     }
     assert_eq!(api.titles(""), ["Claude: 5-hour quota at 10% left"]);
 }
@@ -236,17 +236,17 @@ fn an_alert_that_could_not_be_stored_is_raised_later_and_once() {
 #[test]
 fn an_alert_is_not_repeated_after_a_restart_although_the_first_save_failed() {
     let home = Home::with_config(json!({"quotaPolling": false}));
-    let (daemon, api, file) = (home.daemon(), home.api(), home.data("quota.json"));
+    let (daemon, api, file) = (home.start_daemon(), home.api(), home.data_path("quota.json"));
     // After this look at the folders, the broker has nothing to save by itself.
-    api.post("/v1/quota/refresh", json!({})).expect(200);
+    api.post("/v1/quota/refresh", json!({})).expect_status(200);
     let _ = std::fs::remove_file(&file);
     std::fs::create_dir(&file).unwrap();
-    api.post(TAP, nearly_used_up()).expect(500);
+    api.post(READINGS_PATH, nearly_used_up()).expect_status(500);
     std::fs::remove_dir(&file).unwrap();
-    assert_eq!(api.post(TAP, nearly_used_up()).status, 204);
+    assert_eq!(api.post(READINGS_PATH, nearly_used_up()).status, 204);
     daemon.terminate();
 
-    let _daemon = home.daemon();
-    assert_eq!(api.post(TAP, nearly_used_up()).status, 204);
+    let _daemon = home.start_daemon();
+    assert_eq!(api.post(READINGS_PATH, nearly_used_up()).status, 204);
     assert_eq!(api.titles(""), ["Claude: 5-hour quota at 10% left"]);
 }

@@ -1,6 +1,6 @@
 //! What is particular to one real coding agent. The story that all share is in `conformance`.
 
-use agentnotify_tests::agents::{CodingAgent, DONE, Kind, PLAN};
+use agentnotify_tests::agents::{AgentKind, CodingAgent, DONE, PLAN};
 use agentnotify_tests::desktop::Desktop;
 use agentnotify_tests::{Api, Home, assert_contains, wait_until};
 use serde_json::Value;
@@ -10,7 +10,7 @@ use crate::desktop::click_toast_button;
 /// It outlasts any test's patience, so only a sign of the approval itself can withdraw its card.
 const LONG_COMMAND: &str = "touch started && sleep 100";
 
-pub fn connected(home: &Home, kind: Kind) -> CodingAgent<'_> {
+pub fn connected_agent(home: &Home, kind: AgentKind) -> CodingAgent<'_> {
     // A busy machine must not turn a report into a queued one.
     home.write(".config/agent-notify/config.toml", "inbox.timeout_ms = 10000");
     let agent = CodingAgent::prepare(home, kind);
@@ -18,14 +18,14 @@ pub fn connected(home: &Home, kind: Kind) -> CodingAgent<'_> {
     agent
 }
 
-pub fn answer(home: &Home, words: &[&str]) -> Value {
-    let [question] = home.api().pending();
+pub fn answer_pending(home: &Home, words: &[&str]) -> Value {
+    let [question] = home.api().wait_for_pending();
     home.cli(&[&["answer", question["id"].as_str().unwrap()], words].concat()).text();
     question
 }
 
 fn finishes_once(agent: &CodingAgent<'_>, api: &Api, name: &str) {
-    agent.say("%say Hello there.");
+    agent.send_prompt("%say Hello there.");
     api.wait_for_overview(&format!("finished | {name} finished"));
     agent.wait_for_reply("Hello there.");
     let all = api.get("/v1/notifications");
@@ -36,7 +36,7 @@ fn finishes_once(agent: &CodingAgent<'_>, api: &Api, name: &str) {
 }
 
 fn an_approval_in_the_terminal_withdraws_the_card(agent: &CodingAgent<'_>, api: &Api) {
-    agent.say(&format!("%run {LONG_COMMAND}"));
+    agent.send_prompt(&format!("%run {LONG_COMMAND}"));
     wait_until("the card", || api.overview().contains("wants to run a command"));
     agent.approve_in_terminal();
     let approved = std::time::Instant::now();
@@ -49,26 +49,31 @@ fn an_approval_in_the_terminal_withdraws_the_card(agent: &CodingAgent<'_>, api: 
 #[test]
 fn claude_code_needs_no_answer_for_our_own_send_and_takes_one_for_a_plan() {
     let home = Home::default();
-    let (_daemon, api, agent) = (home.daemon(), home.api(), connected(&home, Kind::Claude));
+    let (_daemon, api, agent) =
+        (home.start_daemon(), home.api(), connected_agent(&home, AgentKind::Claude));
     agent.start();
-    agent.say("%run agentnotify send Sent");
+    agent.send_prompt("%run agentnotify send Sent");
     wait_until("the command", || {
         !agent.tool_results().is_empty() && api.overview().starts_with("finished")
     });
     assert!(api.get("/v1/notifications?agent=cli")[0]["agentId"].is_string());
 
     agent.enter_plan_mode();
-    agent.say("%plan");
-    assert_contains(answer(&home, &["approve"])["detail"]["text"].as_str().unwrap(), PLAN.trim());
+    agent.send_prompt("%plan");
+    assert_contains(
+        answer_pending(&home, &["approve"])["detail"]["text"].as_str().unwrap(),
+        PLAN.trim(),
+    );
     wait_until("the approval", || agent.tool_results().last().unwrap().contains("approved"));
 }
 
 #[test]
 fn three_of_claudes_subagents_make_one_notification_at_the_end() {
     let home = Home::default();
-    let (_daemon, api, agent) = (home.daemon(), home.api(), connected(&home, Kind::Claude));
+    let (_daemon, api, agent) =
+        (home.start_daemon(), home.api(), connected_agent(&home, AgentKind::Claude));
     agent.start();
-    agent.say("%subagents 3");
+    agent.send_prompt("%subagents 3");
     agent.wait_for_reply(DONE);
     assert_eq!(api.overview(), "working |");
     wait_until("the end", || {
@@ -82,16 +87,19 @@ fn three_of_claudes_subagents_make_one_notification_at_the_end() {
 #[test]
 fn a_click_on_the_toast_lets_claude_code_run_its_command() {
     let desktop = Desktop::full(Home::default());
-    let (toasts, _shell, agent) =
-        (desktop.watch_toasts(), desktop.shell(), connected(&desktop, Kind::Claude));
+    let (toasts, _shell, agent) = (
+        desktop.watch_toasts(),
+        desktop.start_tray_app(),
+        connected_agent(&desktop, AgentKind::Claude),
+    );
     agent.start();
-    agent.say("%run touch clicked");
-    let toast = toasts.take("Claude Code wants to run a command");
+    agent.send_prompt("%run touch clicked");
+    let toast = toasts.wait_for_toast("Claude Code wants to run a command");
     let scope = "Always: Allow this command for the rest of the session";
     assert!(toast.body.starts_with(&format!("touch clicked\n{scope}\nwebshop · ")), "{toast:?}");
     assert_eq!(toast.buttons, ["Allow", "Always", "Deny"]);
     click_toast_button(&desktop, 2);
-    toasts.take("Claude Code finished");
+    toasts.wait_for_toast("Claude Code finished");
     assert!(agent.project().join("clicked").exists());
     assert_eq!(desktop.api().get("/v1/interactions")[0]["response"]["choice_id"], "allow");
 }
@@ -99,27 +107,28 @@ fn a_click_on_the_toast_lets_claude_code_run_its_command() {
 #[test]
 fn codex_gets_its_prompt_back_when_the_person_goes_there() {
     let desktop = Desktop::full(Home::default());
-    let (toasts, _daemon) = (desktop.watch_toasts(), desktop.daemon());
-    let (api, agent) = (desktop.api(), connected(&desktop, Kind::Codex));
+    let (toasts, _daemon) = (desktop.watch_toasts(), desktop.start_daemon());
+    let (api, agent) = (desktop.api(), connected_agent(&desktop, AgentKind::Codex));
     agent.start();
-    let _its_own = desktop.xterm("codex", &agent.attach());
-    let _another = desktop.xterm("editor", &["sh"]);
+    let _its_own = desktop.start_xterm("codex", &agent.attach_command());
+    let _another = desktop.start_xterm("editor", &["sh"]);
 
-    agent.say("%run touch visited");
+    agent.send_prompt("%run touch visited");
     assert_eq!(
-        toasts.take("Codex wants to run a command outside the sandbox").buttons,
+        toasts.wait_for_toast("Codex wants to run a command outside the sandbox").buttons,
         ["Allow", "Deny"]
     );
     assert_eq!(desktop.cli(&["jump", "--json"]).json()["reached"], "pane");
-    assert_eq!(desktop.screen.focused_name(), "codex");
+    assert_eq!(desktop.screen.focused_title(), "codex");
     agent.approve_in_terminal();
     api.wait_for_overview("finished | Codex finished");
 
     // Now that the person is looking, it does not wait at all.
     an_approval_in_the_terminal_withdraws_the_card(&agent, &api);
     let questions = api.get("/v1/interactions");
-    let why =
-        |index: usize| api.why(questions[index]["notification_id"].as_str().unwrap()).join("\n");
+    let why = |index: usize| {
+        api.decisions(questions[index]["notification_id"].as_str().unwrap()).join("\n")
+    };
     assert_contains(&why(1), "since you went to its terminal");
     assert_contains(&why(0), "since you were looking at it");
 }
@@ -127,7 +136,8 @@ fn codex_gets_its_prompt_back_when_the_person_goes_there() {
 #[test]
 fn gemini_cli_cannot_be_woken_and_no_sender_is_told_otherwise() {
     let home = Home::default();
-    let (_daemon, api, agent) = (home.daemon(), home.api(), connected(&home, Kind::Gemini));
+    let (_daemon, api, agent) =
+        (home.start_daemon(), home.api(), connected_agent(&home, AgentKind::Gemini));
     agent.start();
     finishes_once(&agent, &api, "Gemini CLI");
     let id = api.get("/v1/overview")["agents"][0]["agentId"].take();
@@ -137,13 +147,13 @@ fn gemini_cli_cannot_be_woken_and_no_sender_is_told_otherwise() {
 
 #[test]
 fn with_the_broker_stopped_each_agent_works_as_before() {
-    for kind in [Kind::Claude, Kind::Codex, Kind::Gemini] {
+    for kind in [AgentKind::Claude, AgentKind::Codex, AgentKind::Gemini] {
         let home = Home::default();
-        let agent = connected(&home, kind);
+        let agent = connected_agent(&home, kind);
         agent.start();
-        agent.say("%run touch denied");
+        agent.send_prompt("%run touch denied");
         agent.deny_in_terminal();
-        agent.say("%run touch approved");
+        agent.send_prompt("%run touch approved");
         agent.approve_in_terminal();
         agent.wait_for_reply(DONE);
         let screen = agent.screen().to_lowercase();
@@ -158,11 +168,12 @@ fn with_the_broker_stopped_each_agent_works_as_before() {
         assert!(
             agent.project().join("approved").exists() && !agent.project().join("denied").exists()
         );
-        assert_contains(&home.read(home.queue()), "touch denied");
+        assert_contains(&home.read(home.queue_path()), "touch denied");
         // Codex asks for its announcements whatever its settings say, and is refused.
         let mut hosts = agent.outside_requests();
-        hosts
-            .retain(|host| (kind, host.as_str()) != (Kind::Codex, "raw.githubusercontent.com:443"));
+        hosts.retain(|host| {
+            (kind, host.as_str()) != (AgentKind::Codex, "raw.githubusercontent.com:443")
+        });
         assert_eq!(hosts, [""; 0]);
     }
 }

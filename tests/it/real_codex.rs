@@ -2,19 +2,19 @@
 
 use std::fs;
 
-use agentnotify_tests::agents::{CodingAgent, DONE, Kind, QUESTION};
-use agentnotify_tests::{Api, Home, Run, Server, assert_contains, wait_until};
+use agentnotify_tests::agents::{AgentKind, CodingAgent, DONE, QUESTION};
+use agentnotify_tests::{Api, Home, RunCommand, SshServer, assert_contains, wait_until};
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::json;
 
-use crate::links::linked;
-use crate::real_agents::{answer, connected};
+use crate::links::start_linked_machines;
+use crate::real_agents::{answer_pending, connected_agent};
 
 const FINISHED: &str = "finished | Codex finished";
 const WAITING: &str = "waiting | Codex wants to run a command outside the sandbox";
 
-fn on_the_shared_server(home: &Home) -> CodingAgent<'_> {
-    connected(home, Kind::Codex).with_shared_server()
+fn shared_server_codex(home: &Home) -> CodingAgent<'_> {
+    connected_agent(home, AgentKind::Codex).with_shared_server()
 }
 
 /// Puts a line at the top level of Codex's settings.
@@ -22,7 +22,7 @@ fn configure(home: &Home, line: &str) {
     home.write(".codex/config.toml", format!("{line}\n{}", home.read(".codex/config.toml")));
 }
 
-fn only_agent(api: &Api) -> String {
+fn only_agent_id(api: &Api) -> String {
     api.get("/v1/overview")["agents"][0]["agentId"].as_str().unwrap().to_owned()
 }
 
@@ -58,26 +58,26 @@ fn kill_front_end(home: &Home, agent: &CodingAgent<'_>) {
 #[test]
 fn its_prompt_and_its_card_show_together_and_either_answers() {
     let home = Home::default();
-    let (daemon, api, agent) = (home.daemon(), home.api(), on_the_shared_server(&home));
-    let _browser = home.operator_api().watch();
+    let (daemon, api, agent) = (home.start_daemon(), home.api(), shared_server_codex(&home));
+    let _browser = home.operator_api().hold_stream_open();
     let exists = |file: &str| agent.project().join(file).exists();
     agent.start();
 
-    agent.say("%run touch denied");
+    agent.send_prompt("%run touch denied");
     agent.wait_for_approval_prompt();
-    let question = answer(&home, &["deny", "--text", "Use the other folder"]);
+    let question = answer_pending(&home, &["deny", "--text", "Use the other folder"]);
     assert_eq!(question["prompt"], "touch denied");
     assert_eq!(question["withholds_prompt"], false);
     api.wait_for_overview(FINISHED);
-    assert!(!exists("denied") && agent.model_was_told("Use the other folder"));
+    assert!(!exists("denied") && agent.model_received("Use the other folder"));
 
-    agent.say("%run touch refused");
+    agent.send_prompt("%run touch refused");
     api.wait_for_overview(WAITING);
     agent.deny_in_terminal();
     api.wait_for_overview("idle |");
 
-    agent.say("%run touch started && sleep 100");
-    let [stale] = api.pending();
+    agent.send_prompt("%run touch started && sleep 100");
+    let [stale] = api.wait_for_pending();
     agent.approve_in_terminal();
     api.wait_for_overview("working |");
     assert_ne!(home.cli(&["answer", stale["id"].as_str().unwrap(), "allow"]).code, 0);
@@ -87,31 +87,31 @@ fn its_prompt_and_its_card_show_together_and_either_answers() {
     // The sandbox keeps `.git` from being written.
     let patch = "*** Begin Patch\n*** Add File: .git/patched\n+hi\n*** End Patch";
     let command = format!("apply_patch <<'EOF'\n{patch}\nEOF");
-    agent.say(&format!("%tool exec_command {}", json!({"cmd": command})));
+    agent.send_prompt(&format!("%tool exec_command {}", json!({"cmd": command})));
     agent.wait_for_text("Would you like to make the following edits?");
-    assert_eq!(answer(&home, &["allow"])["detail"]["text"], patch);
+    assert_eq!(answer_pending(&home, &["allow"])["detail"]["text"], patch);
     api.wait_for_overview(FINISHED);
     assert!(exists(".git/patched"));
 
     // A prompt that opens while no broker runs gets its answers from the next one.
     drop(daemon);
-    agent.say("%run touch allowed");
+    agent.send_prompt("%run touch allowed");
     agent.wait_for_approval_prompt();
-    let _daemon = home.daemon();
-    answer(&home, &["allow"]);
+    let _daemon = home.start_daemon();
+    answer_pending(&home, &["allow"]);
     agent.wait_for_no_text("Would you like to run");
     wait_until("the command", || exists("allowed"));
     api.wait_for_overview(FINISHED);
 
     agent.enter_plan_mode();
-    agent.say("%ask");
+    agent.send_prompt("%ask");
     agent.wait_for_text(QUESTION);
-    answer(&home, &["SQLite"]);
+    answer_pending(&home, &["SQLite"]);
     api.wait_for_overview(FINISHED);
     assert_contains(agent.tool_results().last().unwrap(), r#"{"db":{"answers":["SQLite"]}}"#);
 
     // The second choice carries the plan out in a new session.
-    agent.say("%plan");
+    agent.send_prompt("%plan");
     agent.wait_for_text("Implement this plan?");
     api.wait_for_overview("waiting | Codex has a plan to approve");
     agent.press("Down");
@@ -122,10 +122,10 @@ fn its_prompt_and_its_card_show_together_and_either_answers() {
 #[test]
 fn of_requests_that_are_open_at_once_a_card_answers_only_its_own() {
     let home = Home::default();
-    let (_daemon, api, agent) = (home.daemon(), home.api(), on_the_shared_server(&home));
+    let (_daemon, api, agent) = (home.start_daemon(), home.api(), shared_server_codex(&home));
     agent.start();
-    agent.say("%run echo twin >> ran ;; echo other >> ran ;; echo twin >> ran");
-    let mut questions = api.pending::<3>();
+    agent.send_prompt("%run echo twin >> ran ;; echo other >> ran ;; echo twin >> ran");
+    let mut questions = api.wait_for_pending::<3>();
     questions.sort_by_key(|question| question["prompt"].to_string());
     assert_eq!(questions[0]["prompt"], "echo other >> ran");
     for (question, choice) in questions.iter().zip(["deny", "allow", "deny"]) {
@@ -139,8 +139,8 @@ fn of_requests_that_are_open_at_once_a_card_answers_only_its_own() {
 #[test]
 fn sessions_in_one_folder_each_have_their_own_terminal() {
     let home = Home::default();
-    let (_daemon, api, first) = (home.daemon(), home.api(), on_the_shared_server(&home));
-    let second = first.sibling();
+    let (_daemon, api, first) = (home.start_daemon(), home.api(), shared_server_codex(&home));
+    let second = first.new_session();
     first.start();
     second.start();
     // A jump selects the window of its own session, and no other.
@@ -149,7 +149,7 @@ fn sessions_in_one_folder_each_have_their_own_terminal() {
     }
     let window = |agent: &CodingAgent<'_>| agent.tmux(&["display-message", "-p", "#I"]);
     second.tmux(&["select-window", "-t", ":0"]);
-    second.say("%run touch x");
+    second.send_prompt("%run touch x");
     api.wait_for_overview(WAITING);
     second.tmux(&["select-window", "-t", ":1"]);
     home.cli(&["jump"]);
@@ -161,16 +161,16 @@ fn sessions_in_one_folder_each_have_their_own_terminal() {
     wait_until("its row to leave", || api.overview().trim() == "|");
 
     first.tmux(&["select-window", "-t", ":0"]);
-    first.say("%say Hello there.");
+    first.send_prompt("%say Hello there.");
     api.wait_for_overview(FINISHED);
-    let id = only_agent(&api);
+    let id = only_agent_id(&api);
     let sent = home.cli(&["inbox", "send", "--agent", &id, "--message", "News"]).json();
     assert_eq!(sent["activated"], true);
     first.wait_for_text("has 1 unacked entry");
     first.wait_for_reply(DONE);
 
     // The server goes on with the turn after Codex is quit.
-    first.say("%slow");
+    first.send_prompt("%slow");
     first.wait_for_slow_request();
     first.quit();
     wait_for_no_terminal(&api, "working |");
@@ -181,12 +181,12 @@ fn sessions_in_one_folder_each_have_their_own_terminal() {
 #[test]
 fn a_wait_outlasts_its_terminal_and_moves_to_the_one_that_resumes_it() {
     let home = Home::default();
-    let (daemon, api, first) = (home.daemon(), home.api(), on_the_shared_server(&home));
-    let [second, third, fourth] = [(); 3].map(|()| first.sibling());
+    let (daemon, api, first) = (home.start_daemon(), home.api(), shared_server_codex(&home));
+    let [second, third, fourth] = [(); 3].map(|()| first.new_session());
     first.start_in_a_shell();
-    first.say("%run touch allowed");
+    first.send_prompt("%run touch allowed");
     first.wait_for_approval_prompt();
-    let [question] = api.pending();
+    let [question] = api.wait_for_pending();
     first.tmux(&["kill-pane"]);
     wait_for_no_terminal(&api, WAITING);
     assert_contains(&home.cli(&["jump"]).stderr, "no terminal is known to show it");
@@ -194,24 +194,24 @@ fn a_wait_outlasts_its_terminal_and_moves_to_the_one_that_resumes_it() {
     second.resume("--last");
     second.wait_for_approval_prompt();
     wait_for_a_jump_to(&home, &second);
-    assert_eq!(answer(&home, &["allow"])["id"], question["id"]);
+    assert_eq!(answer_pending(&home, &["allow"])["id"], question["id"]);
     api.wait_for_overview(FINISHED);
     assert!(first.project().join("allowed").exists());
     assert_eq!(api.titles("").len(), 2);
 
     // Of the other terminals on the session, the one that names it takes over, in an outage too.
     second.enter_plan_mode();
-    second.say("%ask");
-    api.pending::<1>();
+    second.send_prompt("%ask");
+    api.wait_for_pending::<1>();
     third.resume("--last");
     fourth.resume(question["session_id"].as_str().unwrap());
     third.wait_for_text(QUESTION);
     fourth.wait_for_text(QUESTION);
     drop(daemon);
     kill_front_end(&home, &second);
-    let _daemon = home.daemon();
+    let _daemon = home.start_daemon();
     wait_for_a_jump_to(&home, &fourth);
-    answer(&home, &["SQLite"]);
+    answer_pending(&home, &["SQLite"]);
     api.wait_for_overview(FINISHED);
     assert_contains(fourth.tool_results().last().unwrap(), "SQLite");
 
@@ -222,10 +222,10 @@ fn a_wait_outlasts_its_terminal_and_moves_to_the_one_that_resumes_it() {
 #[test]
 fn a_turn_outlasts_its_terminal_and_a_resumed_session_is_followed() {
     let home = Home::default();
-    let (_daemon, api, first) = (home.daemon(), home.api(), on_the_shared_server(&home));
-    let [second, third] = [(); 2].map(|()| first.sibling());
+    let (_daemon, api, first) = (home.start_daemon(), home.api(), shared_server_codex(&home));
+    let [second, third] = [(); 2].map(|()| first.new_session());
     first.start();
-    first.say("%slow");
+    first.send_prompt("%slow");
     first.wait_for_slow_request();
     kill_front_end(&home, &first);
     wait_for_no_terminal(&api, "working |");
@@ -240,12 +240,12 @@ fn a_turn_outlasts_its_terminal_and_a_resumed_session_is_followed() {
 
     third.resume("--last");
     third.wait_for_reply(DONE);
-    third.say("%run touch allowed && sleep 100");
+    third.send_prompt("%run touch allowed && sleep 100");
     api.wait_for_overview(WAITING);
     wait_for_a_jump_to(&home, &third);
     kill_front_end(&home, &third);
     wait_for_no_terminal(&api, WAITING);
-    answer(&home, &["allow"]);
+    answer_pending(&home, &["allow"]);
     wait_until("the command", || first.project().join("allowed").exists());
     api.wait_for_overview("working |");
 
@@ -257,22 +257,22 @@ fn a_turn_outlasts_its_terminal_and_a_resumed_session_is_followed() {
 
 #[test]
 fn over_a_link_a_click_allows_what_it_asks() {
-    let (laptop, server, _daemon) = linked(Home::default());
-    let (api, first) = (laptop.api(), on_the_shared_server(&server));
-    let second = first.sibling();
+    let (laptop, server, _daemon) = start_linked_machines(Home::default());
+    let (api, first) = (laptop.api(), shared_server_codex(&server));
+    let second = first.new_session();
     first.start();
-    first.say("%run touch allowed");
+    first.send_prompt("%run touch allowed");
     first.wait_for_approval_prompt();
-    api.pending::<1>();
+    api.wait_for_pending::<1>();
     kill_front_end(&server, &first);
     wait_for_no_terminal(&api, WAITING);
 
-    Server::cut_link(&laptop);
+    SshServer::cut_link(&laptop);
     second.resume("--last");
     second.wait_for_approval_prompt();
-    Server::restore_link(&laptop);
+    SshServer::restore_link(&laptop);
     wait_until("its new terminal", || api.overview() == WAITING && can_jump(&api));
-    answer(&laptop, &["allow"]);
+    answer_pending(&laptop, &["allow"]);
     api.wait_for_overview(FINISHED);
     assert!(first.project().join("allowed").exists());
     assert_eq!(api.get("/v1/overview")["agents"][0]["host"], "box");
@@ -286,15 +286,18 @@ fn over_a_link_a_click_allows_what_it_asks() {
 fn a_request_for_further_permissions_is_a_wait() {
     for is_shared in [true, false] {
         let home = Home::default();
-        let (_daemon, api) = (home.daemon(), home.api());
-        let agent =
-            if is_shared { on_the_shared_server(&home) } else { connected(&home, Kind::Codex) };
+        let (_daemon, api) = (home.start_daemon(), home.api());
+        let agent = if is_shared {
+            shared_server_codex(&home)
+        } else {
+            connected_agent(&home, AgentKind::Codex)
+        };
         let (settings, on) =
             (home.read(".codex/config.toml"), "[features]\nrequest_permissions_tool = true");
         home.write(".codex/config.toml", settings.replace("[features]", on));
         agent.start();
         let input = json!({"permissions": {"network": {"enabled": true}}, "reason": "To fetch"});
-        agent.say(&format!("%tool request_permissions {input}"));
+        agent.send_prompt(&format!("%tool request_permissions {input}"));
         agent.wait_for_text("grant these permissions");
         api.wait_for_overview("waiting | Codex wants further permissions");
         assert_eq!(api.get("/v1/notifications")[0]["message"], "To fetch");
@@ -306,33 +309,34 @@ fn a_request_for_further_permissions_is_a_wait() {
 #[test]
 fn doctor_tells_whether_the_server_can_be_joined() {
     let home = Home::default();
-    let agent = on_the_shared_server(&home);
-    assert_eq!(home.check("codex server"), "");
+    let agent = shared_server_codex(&home);
+    assert_eq!(home.doctor_check("codex server"), "");
     agent.start();
-    assert_contains(&home.check("codex server"), "ok: it can be joined");
+    assert_contains(&home.doctor_check("codex server"), "ok: it can be joined");
 
     fs::remove_file(home.path().join(".codex/app-server-control/app-server-control.sock")).unwrap();
-    let check = home.check("codex server");
+    let check = home.doctor_check("codex server");
     assert_contains(&check, "warning: Codex's server has no socket");
     assert_contains(&check, "prompts are withheld");
 
     agent.cli(&["uninstall", "codex"]).text();
-    assert_eq!(home.check("codex server"), "");
+    assert_eq!(home.doctor_check("codex server"), "");
 }
 
 #[test]
 fn nothing_waits_where_nobody_has_to_answer() {
     let home = Home::default();
-    let (_daemon, api, agent) = (home.daemon(), home.api(), connected(&home, Kind::Codex));
-    let _browser = home.operator_api().watch();
+    let (_daemon, api, agent) =
+        (home.start_daemon(), home.api(), connected_agent(&home, AgentKind::Codex));
+    let _browser = home.operator_api().hold_stream_open();
     let settings = home.read(".codex/config.toml");
     home.write(".codex/config.toml", settings.replace("[features]", "[features]\nmemories = true"));
     home.write(".codex/memories/extensions/ad_hoc/notes/note.md", "Prefer tabs.");
     configure(&home, r#"approvals_reviewer = "auto_review""#);
     agent.start();
-    agent.say("%run touch reviewed");
+    agent.send_prompt("%run touch reviewed");
     agent.wait_for_reply(DONE);
-    wait_until("the memory job", || agent.model_was_told("Memory Writing Agent"));
+    wait_until("the memory job", || agent.model_received("Memory Writing Agent"));
     api.wait_for_overview(FINISHED);
     assert!(agent.project().join("reviewed").exists());
     agent.quit();
@@ -350,7 +354,8 @@ fn nothing_waits_where_nobody_has_to_answer() {
 #[test]
 fn a_turn_is_finished_once_and_only_when_all_of_it_is() {
     let home = Home::default();
-    let (_daemon, api, agent) = (home.daemon(), home.api(), connected(&home, Kind::Codex));
+    let (_daemon, api, agent) =
+        (home.start_daemon(), home.api(), connected_agent(&home, AgentKind::Codex));
     let finishes_with = |message: &str| {
         wait_until(message, || {
             api.overview() == FINISHED && api.get("/v1/overview")["recent"][0]["message"] == message
@@ -359,13 +364,13 @@ fn a_turn_is_finished_once_and_only_when_all_of_it_is() {
     agent.start();
 
     // A review runs no Stop hook.
-    agent.say("/review %say Nothing is wrong.");
+    agent.send_prompt("/review %say Nothing is wrong.");
     finishes_with("Nothing is wrong.");
 
     // Nor does a subagent that fails.
-    agent.say("%subagents 2 %fail 400");
+    agent.send_prompt("%subagents 2 %fail 400");
     finishes_with(DONE);
-    agent.say("%subagents 1 %slow");
+    agent.send_prompt("%subagents 1 %slow");
     agent.wait_for_slow_request();
     agent.wait_for_no_text("esc to interrupt");
     assert_eq!(api.overview(), "working |");
@@ -373,17 +378,17 @@ fn a_turn_is_finished_once_and_only_when_all_of_it_is() {
     finishes_with(DONE);
 
     // Each turn toward a goal runs one.
-    let (earlier, requests) = (api.get("/v1/notifications"), agent.model_requests());
-    agent.say("/goal Tidy up");
-    wait_until("several turns", || agent.model_requests() > requests + 5);
+    let (earlier, requests) = (api.get("/v1/notifications"), agent.model_request_count());
+    agent.send_prompt("/goal Tidy up");
+    wait_until("several turns", || agent.model_request_count() > requests + 5);
     wait_until("its row", || api.overview().starts_with("working"));
     assert_eq!(api.get("/v1/notifications"), earlier);
-    agent.say(r#"%tool goals.update_goal {"status": "complete"}"#);
+    agent.send_prompt(r#"%tool goals.update_goal {"status": "complete"}"#);
     finishes_with(DONE);
     assert_eq!(api.titles("").len(), earlier.as_array().unwrap().len() + 1);
 
     agent.enter_plan_mode();
-    agent.say("%plan");
+    agent.send_prompt("%plan");
     agent.wait_for_text("Implement this plan?");
     api.wait_for_overview("waiting | Codex has a plan to approve");
     agent.press("Enter");

@@ -3,14 +3,14 @@
 #[cfg(target_os = "linux")]
 mod panes;
 
-use agentnotify_tests::{Home, Process, fixture, program, wait_until};
+use agentnotify_tests::{Home, Process, hook_fixture, program_path, wait_until};
 use serde_json::{Value, json};
 
 /// Our own `run` under the name `claude` stands for Claude Code, and starts the CLI as its child.
 fn under_claude(home: &Home, words: &[&str], input: &str) -> Process {
     let claude = home.path().join(format!("claude{}", std::env::consts::EXE_SUFFIX));
     let mut command = home.command(claude);
-    command.arg("run").arg(program("agentnotify")).args(words).env("CLAUDECODE", "1");
+    command.arg("run").arg(program_path("agentnotify")).args(words).env("CLAUDECODE", "1");
     Process::start_with_input(&mut command, home.path(), input.as_bytes())
 }
 
@@ -22,14 +22,14 @@ fn agents(home: &Home) -> Vec<Value> {
 fn an_agent_is_found_among_a_hooks_ancestors_and_goes_offline_with_its_process() {
     let home = Home::default();
     home.write(".config/agent-notify/config.toml", "inbox.timeout_ms = 10000");
-    home.place_cli("claude");
-    let (_daemon, api) = (home.daemon(), home.api());
-    let mut payload = fixture("claude/PermissionRequest");
+    home.install_cli_at("claude");
+    let (_daemon, api) = (home.start_daemon(), home.api());
+    let mut payload = hook_fixture("claude/PermissionRequest");
     let [first, _second] = ["a", "b"].map(|session| {
         payload["session_id"] = json!(session);
         under_claude(&home, &["hook", "claude"], &payload.to_string())
     });
-    api.pending::<2>();
+    api.wait_for_pending::<2>();
     let of_session = |session: &str| {
         agents(&home).into_iter().find(|agent| agent["runtimeSessionId"] == session).unwrap()
     };
@@ -37,6 +37,6 @@ fn an_agent_is_found_among_a_hooks_ancestors_and_goes_offline_with_its_process()
 
     drop(first);
     wait_until("it to be offline", || of_session("a")["status"] == "offline");
-    let [_left] = api.pending();
+    let [_left] = api.wait_for_pending();
     assert_eq!(of_session("b")["status"], "active");
 }

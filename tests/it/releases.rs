@@ -6,7 +6,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use agentnotify_tests::{Home, Process, Run, StandIn, fixture, logs, program, wait_until};
+use agentnotify_tests::{
+    Home, MockServer, Process, RunCommand, hook_fixture, logs, program_path, wait_until,
+};
 use serde_json::{Value, json};
 
 const DATA_FILES: [&str; 4] = ["broker.db", "usage.db", "config.json", "secret.key"];
@@ -33,20 +35,20 @@ const NOT_STORED: [&str; 6] = ["costUsd", "pricesDate", "health", "problem", "re
 
 #[test]
 fn every_releases_data_opens_whole() {
-    let this_release = releases().join(env!("CARGO_PKG_VERSION"));
+    let this_release = releases_dir().join(env!("CARGO_PKG_VERSION"));
     if !this_release.exists() && std::env::var_os("UPDATE").is_some() {
-        record(&this_release);
+        record_fixture(&this_release);
     }
     assert!(this_release.exists(), "this version has no fixture; UPDATE=1 makes it");
 
-    for release in fs::read_dir(releases()).unwrap().map(|entry| entry.unwrap().path()) {
+    for release in fs::read_dir(releases_dir()).unwrap().map(|entry| entry.unwrap().path()) {
         let then: Value =
             serde_json::from_slice(&fs::read(release.join("replies.json")).unwrap()).unwrap();
-        let (home, _daemon) = open(&release);
-        assert_includes(&replies(&home), &then, &release.display().to_string());
+        let (home, _daemon) = start_from_fixture(&release);
+        assert_includes(&collect_replies(&home), &then, &release.display().to_string());
         assert_eq!(home.api().titles("q=queued"), ["Queued by a script"]);
         // Its secrets still open: nothing listens at the address that was stored.
-        let test = home.operator_api().post("/v1/channels/team/test", json!({})).expect(200);
+        let test = home.operator_api().post("/v1/channels/team/test", json!({})).expect_status(200);
         assert_eq!(test["errorCode"], "network_error", "{test}");
     }
 }
@@ -68,33 +70,33 @@ fn assert_includes(now: &Value, then: &Value, place: &str) {
     }
 }
 
-fn releases() -> PathBuf {
+fn releases_dir() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/releases")
 }
 
-fn open(release: &Path) -> (Home, Process) {
-    let home = home_at("12:05:00");
+fn start_from_fixture(release: &Path) -> (Home, Process) {
+    let home = home_with_fixed_clock("12:05:00");
     for name in DATA_FILES {
-        home.write(home.data(name), fs::read(release.join(name)).unwrap());
+        home.write(home.data_path(name), fs::read(release.join(name)).unwrap());
     }
-    home.write(home.queue(), fs::read(release.join(QUEUE)).unwrap());
-    let mut daemon = home.command(program("agentnotifyd"));
-    let daemon = home.broker(daemon.args(["--port", &home.port.to_string()]));
+    home.write(home.queue_path(), fs::read(release.join(QUEUE)).unwrap());
+    let mut daemon = home.command(program_path("agentnotifyd"));
+    let daemon = home.start_broker(daemon.args(["--port", &home.port.to_string()]));
     (home, daemon)
 }
 
 /// The programs' clock is pinned, or age alone would change what they say.
-fn home_at(time: &str) -> Home {
+fn home_with_fixed_clock(time: &str) -> Home {
     let mut home = Home::default();
     let library = home.command("faketime").args(["-m", "now", "printenv", "LD_PRELOAD"]).run();
-    home.set("LD_PRELOAD", library.text().trim());
-    home.set("FAKETIME", format!("2026-06-01 {time}"));
-    home.set("FAKETIME_DONT_FAKE_MONOTONIC", "1");
-    home.set("AGENTNOTIFY_KEYCHAIN", "off");
+    home.set_env("LD_PRELOAD", library.text().trim());
+    home.set_env("FAKETIME", format!("2026-06-01 {time}"));
+    home.set_env("FAKETIME_DONT_FAKE_MONOTONIC", "1");
+    home.set_env("AGENTNOTIFY_KEYCHAIN", "off");
     home
 }
 
-fn replies(home: &Home) -> Value {
+fn collect_replies(home: &Home) -> Value {
     let api = home.operator_api();
     wait_until("the link to fail", || !api.get("/v1/links")[0]["problem"].is_null());
     let routes = ROUTES.iter().map(|route| (*route, api.get(route)));
@@ -111,11 +113,11 @@ fn cli(home: &Home, words: &str) -> String {
 }
 
 /// Uses every part of this build that stores something.
-fn record(release: &Path) {
-    let home = home_at("12:00:00");
+fn record_fixture(release: &Path) {
+    let home = home_with_fixed_clock("12:00:00");
     logs::generate(home.path(), 20_000);
-    let (daemon, api) = (home.daemon(), home.api());
-    let provider = StandIn::start(|_| Some((200, Value::Null)));
+    let (daemon, api) = (home.start_daemon(), home.api());
+    let provider = MockServer::start(|_| Some((200, Value::Null)));
     let channel =
         "channel add webhook --name team --set allowPrivateNetwork=true --secret endpoint_url";
     let mut add_channel = home.agentnotify(&Vec::from_iter(channel.split(' ')));
@@ -130,11 +132,11 @@ fn record(release: &Path) {
     let done = api.notify(json!({"type": "completed", "title": "Built", "message": "All pass"}));
     cli(&home, &format!("resolve {}", done["id"].as_str().unwrap()));
     let mut ask = home.start(&mut home.agentnotify(&["ask", "Ship?", "--choice=y", "--choice=n"]));
-    let [question] = api.pending();
+    let [question] = api.wait_for_pending();
     cli(&home, &format!("answer {} y", question["id"].as_str().unwrap()));
     ask.wait();
-    home.hook("claude", &fixture("claude/Stop"));
-    home.hook("claude", &fixture("claude/SessionEnd"));
+    home.run_hook("claude", &hook_fixture("claude/Stop"));
+    home.run_hook("claude", &hook_fixture("claude/SessionEnd"));
 
     cli(&home, "agent register --detached --agent worker");
     cli(&home, "inbox send --agent worker --message Rebase");
@@ -151,17 +153,17 @@ fn record(release: &Path) {
     });
     let operator = home.operator_api();
     let nowhere = json!({"secrets": {"endpoint_url": "http://127.0.0.1:1/"}}).to_string();
-    operator.send("PATCH", "/v1/channels/team", &[], &nowhere).expect(200);
+    operator.send("PATCH", "/v1/channels/team", &[], &nowhere).expect_status(200);
     let link = json!({"name": "lab", "kind": "command", "command": ["false"]});
-    operator.post("/v1/links", link).expect(201);
+    operator.post("/v1/links", link).expect_status(201);
     daemon.terminate();
     home.cli(&["send", "Queued by a script", "--priority", "low"]).text();
 
     fs::create_dir_all(release).unwrap();
     for name in DATA_FILES {
-        fs::copy(home.data(name), release.join(name)).unwrap();
+        fs::copy(home.data_path(name), release.join(name)).unwrap();
     }
-    fs::copy(home.queue(), release.join(QUEUE)).unwrap();
-    let (reopened, _daemon) = open(release);
-    fs::write(release.join("replies.json"), format!("{:#}\n", replies(&reopened))).unwrap();
+    fs::copy(home.queue_path(), release.join(QUEUE)).unwrap();
+    let (reopened, _daemon) = start_from_fixture(release);
+    fs::write(release.join("replies.json"), format!("{:#}\n", collect_replies(&reopened))).unwrap();
 }

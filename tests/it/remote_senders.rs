@@ -10,7 +10,7 @@ use agentnotify_tests::{Api, Home, assert_contains, free_port, wait_until};
 use rustix::process::Signal;
 use serde_json::{Value, json};
 
-use crate::hooks::{claude, quiet_home};
+use crate::hooks::{claude_payload, quiet_home};
 
 const SETTINGS: &str = ".config/agent-notify/config.toml";
 
@@ -19,14 +19,14 @@ fn inbox_socket(home: &Home) -> PathBuf {
 }
 
 /// A machine to which that socket is forwarded.
-fn forwarding_to(socket: &Path) -> Home {
+fn home_forwarding_to(socket: &Path) -> Home {
     let home = Home::default();
     home.write(SETTINGS, format!("notify.protocol = 'off'\ninbox.remote_socket = {socket:?}"));
     home
 }
 
 /// `line` is a method and a path. An empty token is none.
-fn call(home: &Home, token: &str, line: &str, body: &str) -> (u16, Value) {
+fn call_inbox_socket(home: &Home, token: &str, line: &str, body: &str) -> (u16, Value) {
     let mut stream = UnixStream::connect(inbox_socket(home)).unwrap();
     let token =
         if token.is_empty() { String::new() } else { format!("Authorization: Bearer {token}\r\n") };
@@ -48,7 +48,7 @@ fn a_posted_record_is_filled_in_and_taken_once() {
     let port = free_port();
     let home = Home::with_config(json!({"inboxAddr": format!("localhost:{port}")}));
     drop(UnixListener::bind(inbox_socket(&home)).unwrap());
-    let _daemon = home.daemon();
+    let _daemon = home.start_daemon();
     assert_eq!(inbox_socket(&home).metadata().unwrap().permissions().mode() & 0o777, 0o600);
     let record = json!({
         "id": "20260526-165001-a1b2c3", "time": jiff::Timestamp::now().strftime("%FT%T.000000+00:00").to_string(), "host": "gpu",
@@ -57,7 +57,7 @@ fn a_posted_record_is_filled_in_and_taken_once() {
     });
     for _ in 0..2 {
         assert_eq!(
-            call(&home, "", "POST /inbox", &record.to_string()),
+            call_inbox_socket(&home, "", "POST /inbox", &record.to_string()),
             (200, json!({"ok": true, "id": record["id"]}))
         );
     }
@@ -69,7 +69,7 @@ fn a_posted_record_is_filled_in_and_taken_once() {
     shown["time"] = record["time"].clone();
     assert_eq!(shown, record);
 
-    let (_, made) = call(
+    let (_, made) = call_inbox_socket(
         &home,
         "",
         "POST /inbox",
@@ -82,38 +82,43 @@ fn a_posted_record_is_filled_in_and_taken_once() {
     assert_eq!(home.api().overview(), "| Waiting");
     let statuses =
         [("GET /inbox", ""), ("POST /inbox", "{"), ("POST /inbox", "[]"), ("POST /inbox", "{}")]
-            .map(|(line, body)| call(&home, "", line, body).0);
+            .map(|(line, body)| call_inbox_socket(&home, "", line, body).0);
     assert_eq!(statuses, [405, 400, 400, 400]);
 
-    let by_port = Api::new(port, "").post("/inbox", record.clone()).expect(200);
+    let by_port = Api::new(port, "").post("/inbox", record.clone()).expect_status(200);
     assert_eq!((&by_port["id"], home.api().titles("").len()), (&record["id"], 2));
 
     let second = Home::default();
     second.write(SETTINGS, format!("inbox.socket = {:?}", inbox_socket(&home)));
-    let _second = second.daemon();
-    assert_contains(&second.check("inbox socket"), "it is in use");
+    let _second = second.start_daemon();
+    assert_contains(&second.doctor_check("inbox socket"), "it is in use");
     let taken = inbox_socket(&home);
     Home::default()
         .cli(&["inbox", "serve", "--socket", taken.to_str().unwrap()])
         .assert_failed(1, "it is in use");
 
     let short = &home.send("info", "Mine")[..8];
-    call(&home, "", "POST /inbox", &json!({"id": short, "title": "Theirs"}).to_string());
+    call_inbox_socket(
+        &home,
+        "",
+        "POST /inbox",
+        &json!({"id": short, "title": "Theirs"}).to_string(),
+    );
     home.cli(&["inbox", "done", short]).assert_failed(1, "several ids");
 }
 
 #[test]
 fn a_sender_touches_only_its_own() {
     let home = Home::default();
-    let (_daemon, api) = (home.daemon(), home.api());
-    let [one, two] = [(); 2].map(|()| forwarding_to(&inbox_socket(&home)));
+    let (_daemon, api) = (home.start_daemon(), home.api());
+    let [one, two] = [(); 2].map(|()| home_forwarding_to(&inbox_socket(&home)));
     let send = |home: &Home, title| {
         home.cli(&["send", title, "--key", "build"]).json()["id"].as_str().unwrap().to_owned()
     };
     let ids = [send(&home, "Local"), send(&one, "One"), send(&two, "Two")];
     let asking =
         one.start(&mut one.agentnotify(&["ask", "Ship?", "--choice", "yes", "--choice", "no"]));
-    let [question] = api.pending();
+    let [question] = api.wait_for_pending();
     let question = question["id"].as_str().unwrap();
 
     for words in [
@@ -126,9 +131,12 @@ fn a_sender_touches_only_its_own() {
     }
     let resolve =
         json!({"id": "r", "time": jiff::Timestamp::now().to_string(), "resolve": {"id": ids[0]}});
-    assert_eq!(call(&home, "other", "POST /v1/replay", &json!([resolve]).to_string()).0, 200);
+    assert_eq!(
+        call_inbox_socket(&home, "other", "POST /v1/replay", &json!([resolve]).to_string()).0,
+        200
+    );
     // Not even the operator's key is more than a sender's secret there.
-    for token in ["", "other", &home.read(home.data("operator.key"))] {
+    for token in ["", "other", &home.read(home.data_path("operator.key"))] {
         let respond = format!("POST /v1/interactions/{question}/respond");
         for line in [
             "GET /v1/notifications",
@@ -140,7 +148,7 @@ fn a_sender_touches_only_its_own() {
             "POST /v1/links",
             &respond,
         ] {
-            assert_eq!(call(&home, token, line, "{}").0, 403, "{line}");
+            assert_eq!(call_inbox_socket(&home, token, line, "{}").0, 403, "{line}");
         }
     }
     assert_eq!(two.cli(&["resolve", "--key", "build"]).json()["id"], ids[2]);
@@ -156,12 +164,12 @@ fn a_senders_pids_and_paths_mean_nothing_here() {
         SETTINGS,
         format!("notify.protocol = 'off'\ninbox.remote_socket = {:?}", inbox_socket(&home)),
     );
-    let (_daemon, api) = (home.daemon(), home.api());
-    far.hook("claude", &claude("UserPromptSubmit"));
+    let (_daemon, api) = (home.start_daemon(), home.api());
+    far.run_hook("claude", &claude_payload("UserPromptSubmit"));
     drop(agent);
     let agents = api.get("/v1/agents")["agents"].take();
     assert_eq!((&agents[0]["runtimePid"], &agents[0]["status"]), (&json!(null), &json!("active")));
-    far.hook("claude", &claude("SessionEnd"));
+    far.run_hook("claude", &claude_payload("SessionEnd"));
     assert_eq!(api.overview(), "|");
 }
 
@@ -172,10 +180,10 @@ fn a_hook_sets_off_the_replay_and_what_its_agent_has_left_behind_arrives_done() 
         SETTINGS,
         format!("{}\ninbox.remote_socket = {:?}", far.read(SETTINGS), inbox_socket(&home)),
     );
-    far.hook("claude", &claude("Stop"));
+    far.run_hook("claude", &claude_payload("Stop"));
     far.cli(&["send", "While shut"]).text();
-    let (_daemon, api) = (home.daemon(), home.api());
-    far.hook("claude", &claude("UserPromptSubmit"));
+    let (_daemon, api) = (home.start_daemon(), home.api());
+    far.run_hook("claude", &claude_payload("UserPromptSubmit"));
     api.wait_for_overview("working | While shut");
     assert_eq!(api.titles("").len(), 2);
 }
@@ -183,11 +191,11 @@ fn a_hook_sets_off_the_replay_and_what_its_agent_has_left_behind_arrives_done() 
 #[test]
 fn a_clock_that_is_behind_loses_nothing_and_an_old_record_changes_nothing_however_often() {
     let home = Home::default();
-    let (_daemon, api) = (home.daemon(), home.api());
+    let (_daemon, api) = (home.start_daemon(), home.api());
     let ago =
         |seconds| (jiff::Timestamp::now() - std::time::Duration::from_secs(seconds)).to_string();
     for key in ["resolved", "kept"] {
-        call(
+        call_inbox_socket(
             &home,
             "secret",
             "POST /v1/notifications",
@@ -200,7 +208,12 @@ fn a_clock_that_is_behind_loses_nothing_and_an_old_record_changes_nothing_howeve
         {"id": "b", "time": ago(30), "resolve": {"key": "resolved"}},
     ]);
     for _ in 0..2 {
-        call(&home, "secret", &format!("POST /v1/replay?now={}", ago(31)), &records.to_string());
+        call_inbox_socket(
+            &home,
+            "secret",
+            &format!("POST /v1/replay?now={}", ago(31)),
+            &records.to_string(),
+        );
         assert_eq!(api.overview(), "| kept");
     }
 }
@@ -208,14 +221,15 @@ fn a_clock_that_is_behind_loses_nothing_and_an_old_record_changes_nothing_howeve
 #[test]
 fn a_flood_from_one_sender_starves_no_other() {
     let home = Home::with_config(json!({"rateLimitPerSecond": 20}));
-    let (_daemon, other) = (home.daemon(), forwarding_to(&inbox_socket(&home)));
+    let (_daemon, other) = (home.start_daemon(), home_forwarding_to(&inbox_socket(&home)));
     let (is_refused, is_over) = (AtomicBool::new(false), AtomicBool::new(false));
     std::thread::scope(|scope| {
         for _ in 0..4 {
             scope.spawn(|| {
                 wait_until("the end of the flood", || {
-                    let statuses = [(); 20]
-                        .map(|()| call(&home, "flood", "POST /inbox", r#"{"title":"x"}"#).0);
+                    let statuses = [(); 20].map(|()| {
+                        call_inbox_socket(&home, "flood", "POST /inbox", r#"{"title":"x"}"#).0
+                    });
                     is_refused.fetch_or(statuses.contains(&429), SeqCst);
                     is_over.load(SeqCst)
                 });
@@ -234,8 +248,9 @@ fn serve_takes_records_on_a_port_but_no_questions_and_no_browsers() {
     let (home, port, (_agent, far)) = (Home::default(), free_port(), quiet_home());
     let (address, socket) = (format!("127.0.0.1:{port}"), home.path().join("other.sock"));
     home.cli(&["inbox", "serve", "--addr", "0.0.0.0:1"]).assert_failed(1, "loopback");
-    let mut serving = home
-        .broker(home.agentnotify(&["inbox", "serve", "--addr", &address, "--socket"]).arg(&socket));
+    let mut serving = home.start_broker(
+        home.agentnotify(&["inbox", "serve", "--addr", &address, "--socket"]).arg(&socket),
+    );
     for said in [serving.output(), home.cli(&["inbox", "serve"]).stderr] {
         [address.clone(), socket.display().to_string()]
             .iter()
@@ -246,17 +261,19 @@ fn serve_takes_records_on_a_port_but_no_questions_and_no_browsers() {
     far.write(SETTINGS, format!("notify.protocol = 'off'\n[inbox]\naddr = 'localhost:{port}'"));
     far.cli(&["send", "Sent", "--key", "k"]).text();
     far.cli(&["resolve", "--key", "k"]).text();
-    assert_eq!(far.hook("claude", &claude("PermissionRequest")), "");
+    assert_eq!(far.run_hook("claude", &claude_payload("PermissionRequest")), "");
     far.cli(&["ask", "Ship?"]).assert_failed(1, "carries only records");
     assert_eq!(home.api().overview(), "| Claude Code wants to run a command, Queued");
-    home.api().pending::<0>();
-    far.hook("claude", &claude("PostToolUse"));
+    home.api().wait_for_pending::<0>();
+    far.run_hook("claude", &claude_payload("PostToolUse"));
     assert_eq!(home.api().overview(), "| Queued");
 
     for header in
         [("Origin", "http://localhost:3000"), ("Sec-Fetch-Site", "none"), ("Host", "example.com")]
     {
-        Api::new(port, "x").send("POST", "/inbox", &[header], r#"{"title":"x"}"#).expect(403);
+        Api::new(port, "x")
+            .send("POST", "/inbox", &[header], r#"{"title":"x"}"#)
+            .expect_status(403);
     }
     serving.signal(Signal::INT);
     assert!(serving.wait().success() && !socket.exists());
@@ -265,8 +282,9 @@ fn serve_takes_records_on_a_port_but_no_questions_and_no_browsers() {
 #[test]
 fn a_forward_comes_before_a_headless_broker_unless_it_hangs() {
     let laptop = Home::default();
-    let (laptop_daemon, server) = (laptop.daemon(), forwarding_to(&inbox_socket(&laptop)));
-    let _headless = server.daemon();
+    let (laptop_daemon, server) =
+        (laptop.start_daemon(), home_forwarding_to(&inbox_socket(&laptop)));
+    let _headless = server.start_daemon();
     // A probe that a busy machine answers late sends it to the broker here.
     wait_until("the forward", || server.cli(&["send", "Forwarded"]).json()["source"] == "remote");
     laptop_daemon.signal(Signal::STOP);
@@ -278,10 +296,11 @@ fn a_forward_comes_before_a_headless_broker_unless_it_hangs() {
 #[test]
 fn a_desktop_here_comes_before_a_forward() {
     let laptop = Home::default();
-    let desktop = agentnotify_tests::desktop::Desktop::full(forwarding_to(&inbox_socket(&laptop)));
+    let desktop =
+        agentnotify_tests::desktop::Desktop::full(home_forwarding_to(&inbox_socket(&laptop)));
     desktop.write(SETTINGS, desktop.read(SETTINGS) + "\ninbox.timeout_ms = 10000");
-    let _brokers = (laptop.daemon(), desktop.daemon());
-    wait_until("toasts", || desktop.check("toasts").starts_with("ok"));
+    let _brokers = (laptop.start_daemon(), desktop.start_daemon());
+    wait_until("toasts", || desktop.doctor_check("toasts").starts_with("ok"));
     assert_eq!(desktop.cli(&["send", "Here"]).json()["source"], "local");
 }
 
@@ -289,15 +308,15 @@ fn a_desktop_here_comes_before_a_forward() {
 fn behind_a_hung_socket_a_hook_queues_and_the_inbox_commands_work_on_the_queue() {
     let folder = tempfile::tempdir().unwrap();
     let _hung = UnixListener::bind(folder.path().join("hung")).unwrap();
-    let far = forwarding_to(&folder.path().join("hung"));
-    far.hook("claude", &claude("Stop"));
+    let far = home_forwarding_to(&folder.path().join("hung"));
+    far.run_hook("claude", &claude_payload("Stop"));
     assert_contains(far.cli(&["logs"]).text(), "did not reply within");
     std::fs::remove_file(far.path().join(SETTINGS)).unwrap();
 
     let line = |id: &str| json!({"id": id, "time": jiff::Timestamp::now().to_string(), "title": id, "later": [1]});
-    let queued = far.read(far.queue());
+    let queued = far.read(far.queue_path());
     far.write(
-        far.queue(),
+        far.queue_path(),
         format!(
             "\u{feff}{queued}{}\r\n{{\"torn\n{}\n{}",
             line("done"),
@@ -320,10 +339,10 @@ fn behind_a_hung_socket_a_hook_queues_and_the_inbox_commands_work_on_the_queue()
     let both = |home| [titles(home, "--pending"), titles(home, "--done")];
     let expected = [vec!["Claude Code finished", "kept"], vec!["done", "Settled", "First"]];
     assert_eq!(both(&far), expected);
-    assert_eq!(far.read(far.queue()).matches("later").count(), 2);
+    assert_eq!(far.read(far.queue_path()).matches("later").count(), 2);
 
     let laptop = Home::default();
-    let _daemon = laptop.daemon();
+    let _daemon = laptop.start_daemon();
     far.write(SETTINGS, format!("inbox.remote_socket = {:?}", inbox_socket(&laptop)));
     far.cli(&["resolve", "--key", "none"])
         .assert_failed(3, "1 line of the offline queue could not be delivered");

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use agentnotify_tests::{Home, Run, StandIn, assert_contains, fixture, wait_until};
+use agentnotify_tests::{Home, MockServer, RunCommand, assert_contains, hook_fixture, wait_until};
 use serde_json::{Value, json};
 
 const SECRET: &str = "hunter2hunter2";
@@ -30,12 +30,12 @@ fn holds_secret(content: &[u8]) -> bool {
 
 #[track_caller]
 fn assert_no_file_holds_secret(home: &Home) {
-    let folder = home.data("");
+    let folder = home.data_path("");
     wait_until("the secret to be erased", || files_with_secret(&folder).is_empty());
 }
 
 fn permission_request() -> Value {
-    let mut request = fixture("claude/PermissionRequest");
+    let mut request = hook_fixture("claude/PermissionRequest");
     request["tool_input"]["command"] = json!(COMMAND);
     let rule = json!({"toolName": "Bash", "ruleContent": COMMAND});
     request["permission_suggestions"] = json!([
@@ -46,18 +46,18 @@ fn permission_request() -> Value {
 
 #[test]
 fn the_desk_sees_the_true_command_and_a_channel_and_history_do_not() {
-    let (home, provider) = (Home::default(), StandIn::start(|_| Some((200, Value::Null))));
-    let daemon = home.daemon();
+    let (home, provider) = (Home::default(), MockServer::start(|_| Some((200, Value::Null))));
+    let daemon = home.start_daemon();
     let add = "channel add webhook --name team --include-message --set allowPrivateNetwork=true \
                --secret endpoint_url";
     let mut add = home.agentnotify(&Vec::from_iter(add.split_whitespace()));
     add.run_with_input(format!("{}/team", provider.url).as_bytes()).text();
 
     let hook = home.start_hook("claude", &permission_request());
-    assert_eq!(provider.call("/team", 0).json()["message"], MASKED);
+    assert_eq!(provider.wait_for_call("/team", 0).json()["message"], MASKED);
     drop(daemon);
-    let (_daemon, desk) = (home.daemon(), home.operator_api());
-    let [question] = desk.pending();
+    let (_daemon, desk) = (home.start_daemon(), home.operator_api());
+    let [question] = desk.wait_for_pending();
     assert_eq!(desk.get("/v1/overview")["questions"][0]["detail"]["text"], COMMAND);
 
     home.cli(&["answer", question["id"].as_str().unwrap(), "always"]).text();
@@ -71,9 +71,9 @@ fn the_desk_sees_the_true_command_and_a_channel_and_history_do_not() {
 #[test]
 fn a_deleted_question_takes_its_secret_with_it() {
     let home = Home::default();
-    let _daemon = home.daemon();
+    let _daemon = home.start_daemon();
     let _hook = home.start_hook("claude", &permission_request());
-    let [question] = home.api().pending();
+    let [question] = home.api().wait_for_pending();
     home.cli(&["inbox", "rm", question["notification_id"].as_str().unwrap()]).text();
     assert_no_file_holds_secret(&home);
 }
@@ -81,9 +81,9 @@ fn a_deleted_question_takes_its_secret_with_it() {
 #[test]
 fn no_message_is_stored_queued_or_printed_with_its_secret() {
     let home = Home::default();
-    let mut stop = fixture("claude/Stop");
+    let mut stop = hook_fixture("claude/Stop");
     stop["last_assistant_message"] = json!(format!("I ran `{COMMAND}`."));
-    let mut unfinished = fixture("claude/Stop.background");
+    let mut unfinished = hook_fixture("claude/Stop.background");
     unfinished["last_assistant_message"] = json!(COMMAND);
     let metadata = json!({"password": SECRET}).to_string();
     let send_everything = || {
@@ -93,23 +93,23 @@ fn no_message_is_stored_queued_or_printed_with_its_secret() {
         assert_eq!([&sent["title"], &sent["metadata"]["password"]], [MASKED, "[masked]"]);
         home.cli(&["run", "--", "no-such-program", "--password", SECRET]);
         home.cli(&["run", "--", "no-such-program", &format!("PGPASSWORD=two {SECRET}")]);
-        home.hook("claude", &stop);
-        home.hook("claude", &unfinished);
+        home.run_hook("claude", &stop);
+        home.run_hook("claude", &unfinished);
     };
 
     send_everything();
-    home.hook("claude", &permission_request());
-    assert_contains(&home.read(home.queue()), MASKED);
-    assert!(!home.read(home.queue()).contains(SECRET));
+    home.run_hook("claude", &permission_request());
+    assert_contains(&home.read(home.queue_path()), MASKED);
+    assert!(!home.read(home.queue_path()).contains(SECRET));
 
-    let daemon = home.daemon();
+    let daemon = home.start_daemon();
     send_everything();
     // With nobody to answer it, this one leaves its command in the agent's state.
-    let mut codex = fixture("codex/PermissionRequest");
+    let mut codex = hook_fixture("codex/PermissionRequest");
     codex["tool_input"]["command"] = json!(COMMAND);
-    home.hook("codex", &codex);
+    home.run_hook("codex", &codex);
     let _hook = home.start_hook("claude", &permission_request());
-    let [question] = home.api().pending();
+    let [question] = home.api().wait_for_pending();
     home.cli(&["answer", question["id"].as_str().unwrap(), "deny"]).text();
     assert_no_file_holds_secret(&home);
     wait_until("the question to be printed", || daemon.output().contains("agentnotify answer"));
@@ -121,10 +121,10 @@ fn no_message_is_stored_queued_or_printed_with_its_secret() {
 #[test]
 fn an_answer_reaches_its_asker_whole_and_history_masked() {
     let home = Home::default();
-    let (_daemon, api) = (home.daemon(), home.api());
+    let (_daemon, api) = (home.start_daemon(), home.api());
     let mut events = api.stream(&[]).map(|(_, event)| event);
     let ask = home.start(&mut home.agentnotify(&["ask", "How do I connect?"]));
-    let [question] = api.pending();
+    let [question] = api.wait_for_pending();
     home.cli(&["answer", question["id"].as_str().unwrap(), "--text", COMMAND]).text();
     assert_contains(&ask.finish(), COMMAND);
     assert_eq!(api.get("/v1/interactions")[0]["response"]["text"], MASKED);
@@ -137,8 +137,8 @@ fn an_answer_reaches_its_asker_whole_and_history_masked() {
 fn an_upgrade_masks_the_history_and_its_backup() {
     let home = Home::with_config(json!({"historyRetentionDays": 3650}));
     let released = Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/releases/0.1.0");
-    home.write(home.data("broker.db"), fs::read(released.join("broker.db")).unwrap());
-    let database = rusqlite::Connection::open(home.data("broker.db")).unwrap();
+    home.write(home.data_path("broker.db"), fs::read(released.join("broker.db")).unwrap());
+    let database = rusqlite::Connection::open(home.data_path("broker.db")).unwrap();
     let plant = format!(
         "DELETE FROM channels;
          UPDATE notifications SET message = '{COMMAND}', project = '{COMMAND}',
@@ -150,9 +150,9 @@ fn an_upgrade_masks_the_history_and_its_backup() {
     database.execute_batch(&plant).unwrap();
     drop(database);
 
-    let (_daemon, api) = (home.daemon(), home.api());
+    let (_daemon, api) = (home.start_daemon(), home.api());
     assert_eq!(api.get("/v1/interactions")[0]["prompt"], MASKED);
     assert_eq!(api.get("/v1/notifications?q=psql")[0]["message"], MASKED);
-    assert!(home.data("broker.format-7.db").exists());
+    assert!(home.data_path("broker.format-7.db").exists());
     assert_no_file_holds_secret(&home);
 }

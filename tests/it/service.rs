@@ -4,22 +4,22 @@ use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
-use agentnotify_tests::{Home, Process, Run, assert_contains, program, wait_until};
+use agentnotify_tests::{Home, Process, RunCommand, assert_contains, program_path, wait_until};
 
-const UNITS: &str = ".config/systemd/user";
-const RECORD: &str = r#"echo "$*" >>"$HOME/calls""#;
+const UNITS_DIR: &str = ".config/systemd/user";
+const RECORD_CALLS_SCRIPT: &str = r#"echo "$*" >>"$HOME/calls""#;
 
 fn home_with_systemctl(script: &str) -> Home {
     let mut home = Home::default();
     let systemctl = home.path().join("bin/systemctl");
     home.write(&systemctl, format!("#!/bin/sh\n{script}\n"));
     fs::set_permissions(&systemctl, fs::Permissions::from_mode(0o755)).unwrap();
-    home.set("PATH", format!("{}/bin:/usr/bin:/bin", home.path().display()));
+    home.set_env("PATH", format!("{}/bin:/usr/bin:/bin", home.path().display()));
     home
 }
 
 fn only_unit(home: &Home) -> PathBuf {
-    let units: Vec<_> = fs::read_dir(home.path().join(UNITS)).unwrap().flatten().collect();
+    let units: Vec<_> = fs::read_dir(home.path().join(UNITS_DIR)).unwrap().flatten().collect();
     assert_eq!(units.len(), 1);
     units[0].path()
 }
@@ -43,29 +43,29 @@ fn install(home: &Home, cli: &Path) -> Process {
 
 #[test]
 fn installing_again_keeps_the_units_mode() {
-    let home = home_with_systemctl(RECORD);
-    install(&home, &program("agentnotify")).terminate();
+    let home = home_with_systemctl(RECORD_CALLS_SCRIPT);
+    install(&home, &program_path("agentnotify")).terminate();
     let unit = only_unit(&home);
     fs::set_permissions(&unit, fs::Permissions::from_mode(0o644)).unwrap();
     home.write("calls", "");
-    let _daemon = install(&home, &program("agentnotify"));
+    let _daemon = install(&home, &program_path("agentnotify"));
     assert_eq!(unit.metadata().unwrap().permissions().mode() & 0o777, 0o644);
 }
 
 #[test]
 fn it_is_installed_checked_and_removed() {
-    let home = home_with_systemctl(RECORD);
-    assert_eq!(home.check("service"), "");
-    let daemon = install(&home, &program("agentnotify"));
+    let home = home_with_systemctl(RECORD_CALLS_SCRIPT);
+    assert_eq!(home.doctor_check("service"), "");
+    let daemon = install(&home, &program_path("agentnotify"));
     let unit = only_unit(&home);
     assert_eq!(home.broker_pid(), Some(daemon.id()));
-    assert_contains(&home.check("service"), &format!("ok: running (pid {})", daemon.id()));
+    assert_contains(&home.doctor_check("service"), &format!("ok: running (pid {})", daemon.id()));
     assert!(daemon.terminate().success());
-    assert_contains(&home.check("service"), "but not running");
+    assert_contains(&home.doctor_check("service"), "but not running");
 
     assert_eq!(home.cli(&["service", "uninstall", "--json"]).json()["installed"], false);
     assert_eq!(home.cli(&["service", "uninstall"]).text(), "The service is not installed.\n");
-    assert!(!unit.exists() && home.data("broker.db").exists());
+    assert!(!unit.exists() && home.data_path("broker.db").exists());
     assert_eq!(
         home.read("calls").replace("--user ", ""),
         format!(
@@ -78,23 +78,23 @@ fn it_is_installed_checked_and_removed() {
 
 #[test]
 fn another_data_folder_has_its_own_unit_and_any_path_stays_whole() {
-    let mut home = home_with_systemctl(RECORD);
+    let mut home = home_with_systemctl(RECORD_CALLS_SCRIPT);
     let odd = home.path().join(r#"o'neil "100%h" $HOME \n"#);
     home.write(odd.join("data/config.json"), format!(r#"{{"port": {}}}"#, home.port));
-    home.set("AGENTNOTIFY_HOME", odd.join("data"));
-    home.command("cp").arg(program("agentnotify")).arg(&odd).run().text();
-    symlink(program("agentnotifyd"), odd.join("agentnotifyd")).unwrap();
+    home.set_env("AGENTNOTIFY_HOME", odd.join("data"));
+    home.command("cp").arg(program_path("agentnotify")).arg(&odd).run().text();
+    symlink(program_path("agentnotifyd"), odd.join("agentnotifyd")).unwrap();
 
     let _daemon = install(&home, &odd.join("agentnotify"));
-    assert!(odd.join("data/broker.db").exists() && !home.data("broker.db").exists());
+    assert!(odd.join("data/broker.db").exists() && !home.data_path("broker.db").exists());
     assert_contains(&only_unit(&home).to_string_lossy(), "/agentnotifyd-");
 }
 
 #[test]
 fn it_waits_for_a_broker_that_runs_already() {
-    let home = home_with_systemctl(RECORD);
-    let first = home.daemon();
-    let service = install(&home, &program("agentnotify"));
+    let home = home_with_systemctl(RECORD_CALLS_SCRIPT);
+    let first = home.start_daemon();
+    let service = install(&home, &program_path("agentnotify"));
     assert_eq!(home.broker_pid(), Some(first.id()));
     first.terminate();
     wait_until("the service", || home.broker_pid() == Some(service.id()));
@@ -105,9 +105,9 @@ fn without_systemd_or_for_a_coding_agent_nothing_is_written() {
     let mut home = home_with_systemctl("echo Failed to connect to bus >&2; exit 1");
     let outcome = home.cli(&["service", "install"]);
     outcome.assert_failed(1, "Failed to connect to bus\nIt needs a systemd user session");
-    home.set("CLAUDECODE", "1");
+    home.set_env("CLAUDECODE", "1");
     for action in ["install", "uninstall"] {
         home.cli(&["service", action]).assert_failed(1, "for people, not coding agents");
     }
-    assert!(!home.path().join(UNITS).exists());
+    assert!(!home.path().join(UNITS_DIR).exists());
 }

@@ -1,4 +1,4 @@
-use agentnotify_tests::{Api, Home, Run, assert_contains, wait_until};
+use agentnotify_tests::{Api, Home, RunCommand, assert_contains, wait_until};
 use serde_json::json;
 
 #[test]
@@ -7,7 +7,7 @@ fn config_set_applies_at_once_or_changes_the_file_and_a_bad_value_changes_nothin
     assert_eq!(home.cli(&["config", "set", "HOTKEY", "Ctrl+Alt+N"]).text(), "Ctrl+Alt+N\n");
     home.cli(&["config", "set", "soundVolume", "loud"]).assert_failed(1, "from 0 to 1");
 
-    let (_daemon, api) = (home.daemon(), home.api());
+    let (_daemon, api) = (home.start_daemon(), home.api());
     let set = |key, value| home.cli(&["config", "set", key, value]);
     assert_eq!(home.cli(&["config", "get", "hotkey", "--json"]).json(), "Ctrl+Alt+N");
     set("customNotificationTypes", r#"[{"id": "Deploy", "defaultPriority": "high"}]"#).text();
@@ -20,7 +20,7 @@ fn config_set_applies_at_once_or_changes_the_file_and_a_bad_value_changes_nothin
     assert_eq!(["9", "null"].map(|value| set("toastDurations.info", value).json()), [9, 7]);
     assert_eq!(set("hotkey", "null").text(), "null\n");
 
-    let before = home.read(home.data("config.json"));
+    let before = home.read(home.data_path("config.json"));
     set("maxVisibleToasts", "-1")
         .assert_failed(1, "400 BadRequest: maxVisibleToasts must be a whole number from 1 to 20");
     set("colour", "red").assert_failed(1, "there is no setting");
@@ -28,20 +28,20 @@ fn config_set_applies_at_once_or_changes_the_file_and_a_bad_value_changes_nothin
         .env("CLAUDECODE", "1")
         .run()
         .assert_failed(1, "for people");
-    assert_eq!(home.read(home.data("config.json")), before);
+    assert_eq!(home.read(home.data_path("config.json")), before);
     assert!(!home.cli(&["config", "get"]).text().contains(&api.token));
 }
 
 #[test]
 fn a_file_that_is_saved_by_hand_applies_without_a_restart() {
     let home = Home::default();
-    let path = home.data("config.json");
+    let path = home.data_path("config.json");
     // Where links can be made, it is one, as dotfile managers leave it.
-    let kept = if cfg!(unix) { home.data("dotfiles/config.json") } else { path.clone() };
+    let kept = if cfg!(unix) { home.data_path("dotfiles/config.json") } else { path.clone() };
     home.write(&kept, home.read(&path));
     #[cfg(unix)]
     std::fs::remove_file(&path).and_then(|()| std::os::unix::fs::symlink(&kept, &path)).unwrap();
-    let (_daemon, api) = (home.daemon(), home.api());
+    let (_daemon, api) = (home.start_daemon(), home.api());
     let text = |paused: bool| json!({"port": home.port, "pauseNotifications": paused});
     let becomes = |paused: bool| {
         wait_until("the file to apply", || api.get("/v1/status")["pause"].is_object() == paused)
@@ -49,8 +49,8 @@ fn a_file_that_is_saved_by_hand_applies_without_a_restart() {
 
     home.write(&kept, text(true).to_string());
     becomes(true);
-    home.write(home.data("new.json"), text(false).to_string());
-    std::fs::rename(home.data("new.json"), &path).unwrap();
+    home.write(home.data_path("new.json"), text(false).to_string());
+    std::fs::rename(home.data_path("new.json"), &path).unwrap();
     becomes(false);
     home.write(&path, "{ oops");
     wait_until("the complaint", || home.cli(&["logs"]).text().contains("last good settings"));
@@ -61,16 +61,16 @@ fn a_file_that_is_saved_by_hand_applies_without_a_restart() {
 #[test]
 fn a_rotated_token_stops_working_and_the_cli_finds_the_new_one() {
     let home = Home::default();
-    let (_daemon, old) = (home.daemon(), home.api());
+    let (_daemon, old) = (home.start_daemon(), home.api());
     home.cli(&["config", "rotate-token"]).text();
-    old.send("GET", "/v1/health", &[], "").expect(401);
+    old.send("GET", "/v1/health", &[], "").expect_status(401);
     home.send("info", "a");
 }
 
 #[test]
 fn the_agents_token_reaches_nothing_that_is_the_persons() {
     let home = Home::default();
-    let (_daemon, api) = (home.daemon(), home.api());
+    let (_daemon, api) = (home.start_daemon(), home.api());
     let document = api.get("/v1/openapi.json");
     let mut refused = 0;
     for (path, operations) in document["paths"].as_object().unwrap() {
@@ -82,7 +82,8 @@ fn the_agents_token_reaches_nothing_that_is_the_persons() {
                 is_persons || (*method == "delete" && path.contains("notifications"))
             })
         {
-            api.send(&method.to_uppercase(), &path.replace("{id}", "claude"), &[], "").expect(403);
+            api.send(&method.to_uppercase(), &path.replace("{id}", "claude"), &[], "")
+                .expect_status(403);
             refused += 1;
         }
     }
@@ -93,25 +94,25 @@ fn the_agents_token_reaches_nothing_that_is_the_persons() {
 fn a_link_signs_one_browser_in_also_with_the_port_taken() {
     let home = Home::default();
     let _squatter = std::net::TcpListener::bind(("127.0.0.1", home.port)).unwrap();
-    let _daemon = home.daemon();
+    let _daemon = home.start_daemon();
     let link = home.cli(&["ui", "--print"]).text().trim().to_owned();
     let (port, code) =
         link.strip_prefix("http://127.0.0.1:").unwrap().split_once("/ui/#signin=").unwrap();
     let browser = |token: &str| Api::new(port.parse().unwrap(), token);
 
-    browser(code).send("GET", "/v1/settings", &[], "").expect(401);
+    browser(code).send("GET", "/v1/settings", &[], "").expect_status(401);
     let redeem = || browser("").post("/ui/session", json!({"code": code}));
-    let session = browser(redeem().expect(200)["token"].as_str().unwrap());
-    assert_contains(redeem().expect(401)["error"].as_str().unwrap(), "has been used");
+    let session = browser(redeem().expect_status(200)["token"].as_str().unwrap());
+    assert_contains(redeem().expect_status(401)["error"].as_str().unwrap(), "has been used");
     assert_eq!(session.get("/v1/settings")["port"], home.port);
     assert_eq!(session.send("DELETE", "/v1/sessions", &[], "").status, 204);
-    session.send("GET", "/v1/settings", &[], "").expect(401);
+    session.send("GET", "/v1/settings", &[], "").expect_status(401);
 }
 
 #[test]
 fn config_get_says_why_a_value_in_the_file_is_not_in_force() {
     let home = Home::default();
-    home.write(home.data("config.json"), r#"{"maxVisibleToasts": "7"}"#);
+    home.write(home.data_path("config.json"), r#"{"maxVisibleToasts": "7"}"#);
     let outcome = home.cli(&["config", "get", "maxVisibleToasts"]);
     assert_eq!(outcome.json(), 5);
     assert_contains(&outcome.stderr, "maxVisibleToasts must be a whole number");
@@ -120,7 +121,7 @@ fn config_get_says_why_a_value_in_the_file_is_not_in_force() {
 #[test]
 fn a_change_to_one_entry_leaves_the_rest_of_its_list_as_it_was_written() {
     let home = Home::default();
-    let path = home.data("config.json");
+    let path = home.data_path("config.json");
     let before = r#"{
   "quotaAccounts": [
     // At work
@@ -149,9 +150,9 @@ fn a_common_shortcut_and_quiet_hours_of_no_length_are_refused() {
 fn doctor_tells_of_a_pause_and_of_hidden_accounts() {
     let hidden = ["claude", "codex"].map(|id| json!({"id": id, "hidden": true}));
     let home = Home::with_config(json!({"quotaAccounts": hidden}));
-    let _daemon = home.daemon();
-    assert_eq!(home.check("pause"), "");
+    let _daemon = home.start_daemon();
+    assert_eq!(home.doctor_check("pause"), "");
     home.cli(&["pause"]).text();
-    assert_eq!(home.check("pause"), "warning: no toasts or sounds: paused");
-    assert_eq!(home.check("quota"), "ok: Claude: hidden; Codex: hidden");
+    assert_eq!(home.doctor_check("pause"), "warning: no toasts or sounds: paused");
+    assert_eq!(home.doctor_check("quota"), "ok: Claude: hidden; Codex: hidden");
 }

@@ -17,8 +17,8 @@ fn redeem(home: &Home, code: &str) -> Response {
 #[test]
 fn signing_out_ends_streams_and_voids_unused_links() {
     let home = Home::default();
-    let _daemon = home.daemon();
-    let session = redeem(&home, &new_code(&home)).expect(200);
+    let _daemon = home.start_daemon();
+    let session = redeem(&home, &new_code(&home)).expect_status(200);
     let browser = Api::new(home.port, session["token"].as_str().unwrap());
     let (mut signed_out, mut agents) = (browser.stream(&[]), home.api().stream(&[]));
     let unused = new_code(&home);
@@ -27,15 +27,15 @@ fn signing_out_ends_streams_and_voids_unused_links() {
     home.send("info", "afterwards");
     assert_eq!(signed_out.next(), None);
     assert!(agents.any(|(_, event)| event["notification"]["title"] == "afterwards"));
-    redeem(&home, &unused).expect(401);
+    redeem(&home, &unused).expect_status(401);
 }
 
 #[test]
 fn a_rotated_token_gets_nothing_more_but_a_waiting_asker_gets_its_answer() {
     let home = Home::default();
-    let (_daemon, old) = (home.daemon(), home.api());
+    let (_daemon, old) = (home.start_daemon(), home.api());
     let ask = home.start(&mut home.agentnotify(&["ask", "Ship?", "--choice=yes", "--choice=no"]));
-    let [question] = old.pending();
+    let [question] = old.wait_for_pending();
     let id = question["id"].as_str().unwrap();
     let short_wait = format!("/v1/interactions/{id}/wait?timeout=1");
     // By the time that this has run out, the asker holds its question.
@@ -47,7 +47,7 @@ fn a_rotated_token_gets_nothing_more_but_a_waiting_asker_gets_its_answer() {
             scope.spawn(|| old.send("GET", &format!("/v1/interactions/{id}/wait"), &[], ""));
         home.cli(&["config", "rotate-token"]).text();
         home.cli(&["answer", id, "yes"]).text();
-        onlooker.join().unwrap().expect(401);
+        onlooker.join().unwrap().expect_status(401);
     });
     assert_eq!(stream.next(), None);
     assert_eq!(ask.finish().trim(), "yes");
@@ -59,10 +59,10 @@ fn the_link_reaches_the_browser_in_a_private_file_and_not_on_its_command_line() 
     use std::fs;
     use std::os::unix::fs::PermissionsExt;
 
-    use agentnotify_tests::{Run, wait_for};
+    use agentnotify_tests::{RunCommand, wait_for};
 
     let home = Home::default();
-    let _daemon = home.daemon();
+    let _daemon = home.start_daemon();
     for (name, script) in [
         ("bin/xdg-open", r#"echo "$@" >>"$HOME/opened""#),
         ("bin/xdg-settings", "echo firefox_firefox.desktop"),
@@ -79,7 +79,7 @@ fn the_link_reaches_the_browser_in_a_private_file_and_not_on_its_command_line() 
         assert_eq!(fs::metadata(&page).unwrap().permissions().mode() & 0o077, 0);
         let content = fs::read_to_string(&page).unwrap();
         let code = content.split_once("#signin=").unwrap().1.split_once('"').unwrap().0;
-        redeem(&home, code).expect(200);
+        redeem(&home, code).expect_status(200);
         page
     };
     assert!(open(0).contains("AgentNotify/cache/"));
@@ -92,8 +92,8 @@ fn the_link_reaches_the_browser_in_a_private_file_and_not_on_its_command_line() 
 fn an_old_copy_of_the_settings_does_not_bring_a_rotated_token_back() {
     for rotates_while_running in [true, false] {
         let home = Home::default();
-        let (mut daemon, old_api) = (Some(home.daemon()), home.api());
-        let (path, old_token) = (home.data("config.json"), home.cli(&["token"]).stdout);
+        let (mut daemon, old_api) = (Some(home.start_daemon()), home.api());
+        let (path, old_token) = (home.data_path("config.json"), home.cli(&["token"]).stdout);
         let copy = home.read(&path);
         if let Some(daemon) = daemon.take_if(|_| !rotates_while_running) {
             daemon.terminate();
@@ -102,10 +102,10 @@ fn an_old_copy_of_the_settings_does_not_bring_a_rotated_token_back() {
         let token = home.cli(&["token"]).stdout;
 
         home.write(&path, &copy);
-        let _daemon = daemon.unwrap_or_else(|| home.daemon());
+        let _daemon = daemon.unwrap_or_else(|| home.start_daemon());
         wait_until("the file to be mended", || !home.read(&path).contains(old_token.trim()));
         assert!(home.read(&path).contains(token.trim()));
-        old_api.send("GET", "/v1/notifications", &[], "").expect(401);
+        old_api.send("GET", "/v1/notifications", &[], "").expect_status(401);
         home.api().get("/v1/notifications");
     }
 }

@@ -3,7 +3,9 @@
 use std::fs;
 use std::os::unix::fs::symlink;
 
-use agentnotify_tests::{Home, Process, Run, assert_contains, program, wait_for, wait_until};
+use agentnotify_tests::{
+    Home, Process, RunCommand, assert_contains, program_path, wait_for, wait_until,
+};
 use serde_json::json;
 
 /// With aplay as the only player, so that a test never reaches this machine's sound server.
@@ -12,17 +14,17 @@ fn daemon(home: &Home, device: &str) -> Process {
     let aplay = home.command("sh").args(["-c", "command -v aplay"]).run();
     assert_eq!(aplay.code, 0, "aplay is missing. scripts/test installs it.");
     symlink(aplay.stdout.trim(), home.path().join("aplay")).unwrap();
-    home.broker(home.command(program("agentnotifyd")).env("PATH", home.path()))
+    home.start_broker(home.command(program_path("agentnotifyd")).env("PATH", home.path()))
 }
 
 const RECORDER: &str = r#"type file; slave.pcm { type null } file "heard.raw"; format raw"#;
 
 /// The samples of the sound that `cause` makes, without the silence that ALSA pads it with.
-fn heard(home: &Home, cause: impl Fn()) -> Vec<i16> {
+fn record_samples(home: &Home, cause: impl Fn()) -> Vec<i16> {
     let file = home.path().join("heard.raw");
     cause();
     let is_playing = || {
-        fs::read_dir(home.data("cache"))
+        fs::read_dir(home.data_path("cache"))
             .unwrap()
             .any(|file| file.unwrap().path().extension().is_some_and(|ending| ending == "wav"))
     };
@@ -42,8 +44,8 @@ fn an_alert_plays_its_types_sound_unless_something_says_not_to() {
     let _daemon = daemon(&home, RECORDER);
     let run = |words: &[&str]| assert_eq!(home.cli(words).code, 0);
     let [chime, knock] = ["chime.wav", "knock.wav"]
-        .map(|name| heard(&home, || run(&["config", "play-sound", name])));
-    assert!(chime != knock && heard(&home, || run(&["send", "a", "--key", "k"])) == chime);
+        .map(|name| record_samples(&home, || run(&["config", "play-sound", name])));
+    assert!(chime != knock && record_samples(&home, || run(&["send", "a", "--key", "k"])) == chime);
 
     // Had any step before the last played, that would have been a chime.
     let silenced = || {
@@ -56,13 +58,14 @@ fn an_alert_plays_its_types_sound_unless_something_says_not_to() {
         run(&["config", "set", "playCriticalSoundsDuringDoNotDisturb", "true"]);
         run(&["send", "worse", "--key", "k", "--type", "error", "--priority", "critical"]);
     };
-    assert!(heard(&home, silenced) == knock);
+    assert!(record_samples(&home, silenced) == knock);
 
     run(&["config", "set", "soundVolume", "0.4"]);
     let peak = |samples: &[i16]| i32::from(*samples.iter().max().unwrap());
     assert!(
-        (peak(&heard(&home, || run(&["config", "play-sound", "chime.wav"]))) * 2 - peak(&chime))
-            .abs()
+        (peak(&record_samples(&home, || run(&["config", "play-sound", "chime.wav"]))) * 2
+            - peak(&chime))
+        .abs()
             <= 2
     );
 }
@@ -71,14 +74,16 @@ fn an_alert_plays_its_types_sound_unless_something_says_not_to() {
 fn an_mp3_is_imported_and_played() {
     let home = Home::default();
     let _daemon = daemon(&home, RECORDER);
-    let ping = heard(&home, || assert_eq!(home.cli(&["config", "play-sound", "ping.wav"]).code, 0));
+    let ping = record_samples(&home, || {
+        assert_eq!(home.cli(&["config", "play-sound", "ping.wav"]).code, 0)
+    });
     home.write("ping.raw", ping.iter().flat_map(|sample| sample.to_le_bytes()).collect::<Vec<_>>());
     home.command("lame").args(["--quiet", "-r", "-m", "m", "ping.raw", "My bell.mp3"]).run().text();
 
     let name = home.cli(&["config", "import-sound", "My bell.mp3"]).text().trim().to_owned();
     assert_contains(home.cli(&["config", "sounds"]).text(), "knock.wav\nMy-bell-");
     assert!(
-        heard(&home, || assert_eq!(home.cli(&["config", "play-sound", &name]).code, 0))
+        record_samples(&home, || assert_eq!(home.cli(&["config", "play-sound", &name]).code, 0))
             .iter()
             .any(|sample| *sample > 5000)
     );
@@ -94,7 +99,7 @@ fn without_audio_or_with_a_missing_file_it_stays_quiet_and_well() {
     for (kind, reason) in [("error", "there is no sound gone.wav"), ("info", "no audio")] {
         wait_until(reason, || {
             home.send(kind, "a");
-            home.check("sounds").contains(reason)
+            home.doctor_check("sounds").contains(reason)
         });
     }
     home.cli(&["doctor"]).text();

@@ -6,27 +6,28 @@ use std::path::Path;
 
 use agentnotify_tests::desktop::Desktop;
 use agentnotify_tests::{
-    Home, Outcome, Process, Run, Server, Tmux, assert_contains, program, wait_until,
+    Home, Process, ProcessOutput, RunCommand, SshServer, Tmux, assert_contains, program_path,
+    wait_until,
 };
 use rustix::process::Signal;
 
-use crate::hooks::{claude, quiet_home};
+use crate::hooks::{claude_payload, quiet_home};
 
 /// Starts a machine to which `ssh box` forwards the laptop's inbox.
-fn forwarded_to(laptop: &mut Home, far: Home) -> Server {
+fn start_forwarding_server(laptop: &mut Home, far: Home) -> SshServer {
     let socket = far.path().join("forwarded.sock");
     let settings = far.read(".config/agent-notify/config.toml");
     far.write(
         ".config/agent-notify/config.toml",
         settings + "\ninbox.remote_socket = '~/forwarded.sock'",
     );
-    let server = Server::start(laptop, far);
+    let server = SshServer::start(laptop, far);
     let options = ["--host", "box", "--remote-socket", socket.to_str().unwrap()];
     assert_contains(install(laptop, &options).text(), "must reconnect");
     server
 }
 
-fn install(home: &Home, options: &[&str]) -> Outcome {
+fn install(home: &Home, options: &[&str]) -> ProcessOutput {
     home.cli(&[&["inbox", "ssh-config", "install"], options].concat())
 }
 
@@ -39,7 +40,7 @@ fn log_in(laptop: &Home) -> Process {
     session
 }
 
-fn sockets(server: &Server) -> usize {
+fn socket_count(server: &SshServer) -> usize {
     let names = fs::read_dir(server.path()).unwrap().map(|entry| entry.unwrap().file_name());
     names.filter(|name| name.to_str().unwrap().starts_with("forwarded.sock")).count()
 }
@@ -48,29 +49,29 @@ fn mode(path: &Path) -> u32 {
     path.metadata().unwrap().permissions().mode() & 0o777
 }
 
-fn effective(home: &Home, host: &str) -> Outcome {
+fn effective_config(home: &Home, host: &str) -> ProcessOutput {
     home.command("ssh").args(["-GF", ".ssh/config", host]).run()
 }
 
 #[test]
 fn the_block_carries_a_hooks_record_to_the_tray() {
     let (mut laptop, (_agent, far)) = (Home::default(), quiet_home());
-    let server = forwarded_to(&mut laptop, far);
+    let server = start_forwarding_server(&mut laptop, far);
     let desktop = Desktop::full(laptop);
-    let _shell = desktop.shell();
+    let _shell = desktop.start_tray_app();
 
     let session = log_in(&desktop);
-    assert_contains(&server.check("forwarded socket"), "reaches a broker");
-    server.hook("claude", &claude("Stop"));
+    assert_contains(&server.doctor_check("forwarded socket"), "reaches a broker");
+    server.run_hook("claude", &claude_payload("Stop"));
     wait_until("the tray", || desktop.tray().menu().concat().contains("Claude Code finished"));
     assert_eq!(desktop.cli(&["inbox", "list", "--json"]).json()[0]["source"], "remote");
-    let hook = server.start_hook("claude", &claude("PermissionRequest"));
-    let [question] = desktop.api().pending();
+    let hook = server.start_hook("claude", &claude_payload("PermissionRequest"));
+    let [question] = desktop.api().wait_for_pending();
     desktop.cli(&["answer", question["id"].as_str().unwrap(), "deny"]).text();
     assert_contains(&hook.finish(), r#""behavior":"deny""#);
 
     drop(session);
-    wait_until("doctor", || server.check("forwarded socket").is_empty());
+    wait_until("doctor", || server.doctor_check("forwarded socket").is_empty());
     assert_eq!(server.cli(&["send", "Meanwhile"]).json()["queued"], true);
     let _session = log_in(&desktop);
     server.cli(&["send", "Back"]).text();
@@ -80,8 +81,8 @@ fn the_block_carries_a_hooks_record_to_the_tray() {
 #[test]
 fn the_very_next_session_delivers_after_one_was_dropped_or_hangs() {
     let mut laptop = Home::default();
-    let server = forwarded_to(&mut laptop, Home::default());
-    let _daemon = laptop.daemon();
+    let server = start_forwarding_server(&mut laptop, Home::default());
+    let _daemon = laptop.start_daemon();
     let delivers = |title| server.cli(&["send", title]).json()["source"] == "remote";
 
     drop(log_in(&laptop));
@@ -98,7 +99,7 @@ fn the_very_next_session_delivers_after_one_was_dropped_or_hangs() {
     second.signal(Signal::CONT);
     drop(third);
     wait_until("the dead sockets to go", || {
-        server.check("destination").starts_with("ok") && sockets(&server) == 1
+        server.doctor_check("destination").starts_with("ok") && socket_count(&server) == 1
     });
     assert!(delivers("Through the older one"));
 }
@@ -107,11 +108,11 @@ fn the_very_next_session_delivers_after_one_was_dropped_or_hangs() {
 fn rows_are_unknown_from_the_end_of_their_session_until_the_next_report() {
     const CARD: &str = "Claude Code wants to run a command";
     let (mut laptop, (_agent, mut far)) = (Home::default(), quiet_home());
-    far.set("CLAUDE_CODE_ENTRYPOINT", "cli");
-    let server = forwarded_to(&mut laptop, far);
-    let (daemon, api) = (laptop.daemon(), laptop.api());
+    far.set_env("CLAUDE_CODE_ENTRYPOINT", "cli");
+    let server = start_forwarding_server(&mut laptop, far);
+    let (daemon, api) = (laptop.start_daemon(), laptop.api());
     let session = log_in(&laptop);
-    server.hook("claude", &claude("UserPromptSubmit"));
+    server.run_hook("claude", &claude_payload("UserPromptSubmit"));
     assert_eq!(api.overview(), "working |");
     drop(session);
     api.wait_for_overview("unknown |");
@@ -119,34 +120,34 @@ fn rows_are_unknown_from_the_end_of_their_session_until_the_next_report() {
 
     // A hook that is cut off has not been refused in its terminal.
     let session = log_in(&laptop);
-    let hook = server.start_hook("claude", &claude("PermissionRequest"));
+    let hook = server.start_hook("claude", &claude_payload("PermissionRequest"));
     api.wait_for_overview(&format!("waiting | {CARD}"));
     wait_until("the hook to hold", || crate::outages::session_states(&server).contains("holding"));
     drop(session);
     api.wait_for_overview(&format!("unknown | {CARD}"));
     let _session = log_in(&laptop);
     api.wait_for_overview(&format!("waiting | {CARD}"));
-    let [question] = api.pending();
+    let [question] = api.wait_for_pending();
     laptop.cli(&["answer", question["id"].as_str().unwrap(), "allow"]).text();
     assert_contains(&hook.finish(), r#""behavior":"allow""#);
 
     // Reports may have been lost while no broker ran.
     drop(daemon);
-    let _daemon = laptop.daemon();
+    let _daemon = laptop.start_daemon();
     assert_eq!(laptop.api().overview(), "unknown |");
-    server.hook("claude", &claude("Stop"));
+    server.run_hook("claude", &claude_payload("Stop"));
     assert_eq!(laptop.api().overview(), "finished | Claude Code finished");
 }
 
 #[test]
 fn sessions_that_share_a_connection_share_its_socket() {
     let mut laptop = Home::default();
-    let server = forwarded_to(&mut laptop, Home::default());
+    let server = start_forwarding_server(&mut laptop, Home::default());
     let sharing = format!("ControlMaster auto\nControlPath \"{}/m\"\n", laptop.path().display());
     laptop.write(".ssh/config", sharing + &laptop.read(".ssh/config"));
-    let _daemon = laptop.daemon();
+    let _daemon = laptop.start_daemon();
     let _sessions = [(); 3].map(|()| log_in(&laptop));
-    assert_eq!(sockets(&server), 1);
+    assert_eq!(socket_count(&server), 1);
     assert_eq!(server.cli(&["send", "Shared"]).json()["source"], "remote");
 }
 
@@ -158,15 +159,19 @@ fn only_the_hosts_that_the_person_names_get_the_inbox() {
 
     let tmux = Tmux::start(&home, "tmux");
     tmux.tmux(&["new-window", "-n", "ask", "sh"]);
-    let line = format!("'{}' inbox ssh-config install", program("agentnotify").display());
+    let line = format!("'{}' inbox ssh-config install", program_path("agentnotify").display());
     tmux.tmux(&["send-keys", "-t", "ask", &line, "Enter"]);
     wait_until("the question", || {
         tmux.tmux(&["capture-pane", "-pt", "ask"]).contains("Which hosts")
     });
     tmux.tmux(&["send-keys", "-t", "ask", "dev *.lab", "Enter"]);
-    wait_until("the block", || home.check("ssh forwarding") == "ok: to dev *.lab");
+    wait_until("the block", || home.doctor_check("ssh forwarding") == "ok: to dev *.lab");
     for (host, is_forwarded) in [("dev", true), ("me@a.lab", true), ("other", false)] {
-        assert_eq!(effective(&home, host).text().contains("remoteforward"), is_forwarded, "{host}");
+        assert_eq!(
+            effective_config(&home, host).text().contains("remoteforward"),
+            is_forwarded,
+            "{host}"
+        );
     }
     let path = home.path().join(".ssh/config");
     assert_eq!([mode(&path), mode(path.parent().unwrap())], [0o600, 0o700]);
@@ -186,9 +191,12 @@ Host * !github.com !gitlab.com !bitbucket.org !ssh.dev.azure.com
 # END agent-notify inbox
 ",
     );
-    assert_contains(&home.check("ssh forwarding"), "lets every host that you log in to send");
+    assert_contains(
+        &home.doctor_check("ssh forwarding"),
+        "lets every host that you log in to send",
+    );
     install(&home, &["--all-hosts"]).text();
-    assert_contains(&home.check("ssh forwarding"), "ok: to * !github.com");
+    assert_contains(&home.doctor_check("ssh forwarding"), "ok: to * !github.com");
 }
 
 #[test]
@@ -196,13 +204,13 @@ fn ssh_works_as_before_once_the_program_is_deleted() {
     let home = Home::default();
     let copy = home.path().join("100% mine");
     // Not in this process, whose other children could then hold the copy open for writing.
-    home.command("cp").arg(program("agentnotify")).arg(&copy).run().text();
+    home.command("cp").arg(program_path("agentnotify")).arg(&copy).run().text();
     home.command(&copy).args(["inbox", "ssh-config", "install", "--host", "a"]).run().text();
-    assert_contains(effective(&home, "a").text(), "remoteforward");
+    assert_contains(effective_config(&home, "a").text(), "remoteforward");
     fs::remove_file(&copy).unwrap();
-    let after = effective(&home, "a");
+    let after = effective_config(&home, "a");
     assert!(!after.text().contains("remoteforward") && !after.stderr.contains("mine"));
-    assert_contains(&home.check("ssh forwarding"), "100% mine is gone");
+    assert_contains(&home.doctor_check("ssh forwarding"), "100% mine is gone");
 }
 
 #[test]
@@ -225,7 +233,7 @@ fn the_modes_of_the_file_and_its_folder_stay_also_behind_a_link() {
 fn a_config_as_people_save_it_keeps_its_meaning_and_its_bytes() {
     let home = Home::default();
     let path = home.path().join(".ssh/config");
-    let effective = |host| effective(&home, host).text().to_owned();
+    let effective = |host| effective_config(&home, host).text().to_owned();
     let change = |verb| match verb {
         "install" => install(&home, &["--all-hosts"]),
         _ => home.cli(&["inbox", "ssh-config", verb]),

@@ -6,7 +6,7 @@ use agentnotify_tests::{Home, Process, wait_until};
 use rustix::process::Signal;
 use serde_json::json;
 
-use crate::hooks::{claude, quiet_home};
+use crate::hooks::{claude_payload, quiet_home};
 use crate::questions::{answer, route};
 
 /// Waits until a process is in the state that `ps` shows by this letter.
@@ -30,19 +30,19 @@ fn suspend_and_resume(process: &Process) {
 #[test]
 fn a_waiter_that_is_suspended_and_resumed_still_gets_its_answer() {
     let (_agent, home) = quiet_home();
-    let (_daemon, api) = (home.daemon(), home.operator_api());
+    let (_daemon, api) = (home.start_daemon(), home.operator_api());
     let ask = home.start(&mut home.agentnotify(&["ask", "Ship?", "--choice=y", "--choice=n"]));
-    let [asked] = api.pending();
+    let [asked] = api.wait_for_pending();
     let id = asked["id"].as_str().unwrap();
     let wait = home.start(&mut home.agentnotify(&["interactions", "wait", id]));
-    let hook = home.start_hook("claude", &claude("PermissionRequest"));
-    let [_, permission] = api.pending();
+    let hook = home.start_hook("claude", &claude_payload("PermissionRequest"));
+    let [_, permission] = api.wait_for_pending();
 
     for waiter in [&ask, &wait, &hook] {
         suspend_and_resume(waiter);
     }
-    api.post(&route(&asked, "/respond"), answer(&asked, "1", "y")).expect(200);
-    api.post(&route(&permission, "/respond"), answer(&permission, "2", "allow")).expect(200);
+    api.post(&route(&asked, "/respond"), answer(&asked, "1", "y")).expect_status(200);
+    api.post(&route(&permission, "/respond"), answer(&permission, "2", "allow")).expect_status(200);
     assert_eq!(ask.finish(), "y\n");
     assert!(wait.finish().contains("answered"));
     assert!(hook.finish().contains("allow"));
@@ -51,7 +51,7 @@ fn a_waiter_that_is_suspended_and_resumed_still_gets_its_answer() {
 #[test]
 fn what_is_sent_to_a_frozen_broker_is_queued_and_stored_once_when_it_thaws() {
     let home = Home::default();
-    let (daemon, api) = (home.daemon(), home.api());
+    let (daemon, api) = (home.start_daemon(), home.api());
     home.cli(&["send", "earlier", "--key", "k"]).text();
     daemon.freeze();
     wait_for_state(&daemon, 'T');
@@ -60,7 +60,7 @@ fn what_is_sent_to_a_frozen_broker_is_queued_and_stored_once_when_it_thaws() {
     assert_eq!(home.cli(&["resolve", "--key", "k"]).json()["queued"], true);
 
     daemon.signal(Signal::CONT);
-    wait_until("the replay", || home.read(home.queue()).is_empty());
+    wait_until("the replay", || home.read(home.queue_path()).is_empty());
     assert_eq!(api.titles(""), ["frozen", "earlier"]);
     assert_eq!(api.titles("unresolved=true"), ["frozen"]);
     assert_eq!(home.cli(&["get", sent["id"].as_str().unwrap()]).json()["title"], "frozen");
@@ -70,9 +70,9 @@ fn what_is_sent_to_a_frozen_broker_is_queued_and_stored_once_when_it_thaws() {
 #[test]
 fn a_deadline_is_an_absolute_time_on_the_wall_clock() {
     let home = Home::default();
-    let (daemon, api) = (home.daemon(), home.api());
+    let (daemon, api) = (home.start_daemon(), home.api());
     let question = json!({"kind": "text", "prompt": "Name?", "ttl_seconds": 100});
-    api.post("/v1/interactions/request", question).expect(201);
+    api.post("/v1/interactions/request", question).expect_status(201);
 
     let is_its_alarm = |info: String| {
         let seconds_left = info

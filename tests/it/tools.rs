@@ -1,6 +1,6 @@
 //! What agents and scripts run besides hooks: `run`, `mcp`, and the commands of the skill.
 
-use agentnotify_tests::{Home, Process, Run, wait_for, wait_until};
+use agentnotify_tests::{Home, Process, RunCommand, wait_for, wait_until};
 use serde_json::{Value, json};
 
 #[cfg(unix)]
@@ -13,7 +13,7 @@ fn run_passes_everything_through_and_notifies() {
     assert_eq!((offline.code, &*offline.stdout), (7, "in"));
     assert!(offline.stderr.starts_with("err\n"));
 
-    let (_daemon, api) = (home.daemon(), home.api());
+    let (_daemon, api) = (home.start_daemon(), home.api());
     assert_eq!(home.cli(&["run", "echo", "--help", "$HOME"]).text(), "--help $HOME\n");
     home.cli(&["run", "no-such-program"]).assert_failed(127, "could not run no-such-program");
     let running =
@@ -28,17 +28,17 @@ fn run_passes_everything_through_and_notifies() {
 #[test]
 fn run_finds_scripts_passes_their_codes_on_and_outlives_an_interruption() {
     let mut home = Home::default();
-    home.set("PATH", home.path().join("bin"));
+    home.set_env("PATH", home.path().join("bin"));
     home.write("bin/build.cmd", "@echo %1\r\n@echo err>&2\r\n@exit /b 300\r\n");
-    let (_daemon, api) = (home.daemon(), home.api());
+    let (_daemon, api) = (home.start_daemon(), home.api());
     let failed = home.agentnotify(&["run", "build", "all"]).run();
     assert_eq!((failed.code, &*failed.stdout, &*failed.stderr), (300, "all\r\n", "err\r\n"));
     home.cli(&["run", "no-such-program"]).assert_failed(127, "could not run no-such-program");
     assert_eq!(api.titles("type=error"), ["no-such-program failed", "build all failed"]);
 
-    home.place_cli("bin/waiter");
+    home.install_cli_at("bin/waiter");
     let running = home.start(&mut home.agentnotify(&["run", "waiter", "ask", "Up?"]));
-    let [question] = api.pending();
+    let [question] = api.wait_for_pending();
     running.interrupt();
     home.cli(&["answer", question["id"].as_str().unwrap(), "--text", "Yes"]).text();
     assert_eq!(running.finish(), "Yes\n");
@@ -48,15 +48,15 @@ fn run_finds_scripts_passes_their_codes_on_and_outlives_an_interruption() {
 #[test]
 fn the_mcp_server_notifies_while_a_question_waits() {
     let home = Home::default();
-    let (_daemon, api) = (home.daemon(), home.api());
+    let (_daemon, api) = (home.start_daemon(), home.api());
     let mut server = Process::start_with_input(&mut home.agentnotify(&["mcp"]), home.path(), b"");
     let mut call = |id: u8, name: &str, arguments: Value| {
         let params = json!({"name": name, "arguments": arguments});
         let message = json!({"jsonrpc": "2.0", "id": id, "method": "tools/call", "params": params});
-        server.write(format!("{message}\r\n").as_bytes());
+        server.write_stdin(format!("{message}\r\n").as_bytes());
     };
     call(1, "ask", json!({"prompt": "Name?"}));
-    let [question] = api.pending();
+    let [question] = api.wait_for_pending();
     call(2, "notify", json!({"title": "Größe", "message": "m"}));
     let result = |id: u8| {
         wait_for("the reply", || {
@@ -74,15 +74,16 @@ fn the_mcp_server_notifies_while_a_question_waits() {
 #[cfg(target_os = "linux")]
 #[test]
 fn the_official_mcp_client_lists_and_calls_the_tools() {
-    use agentnotify_tests::agents::packages;
-    use agentnotify_tests::program;
+    use agentnotify_tests::agents::node_modules_dir;
+    use agentnotify_tests::program_path;
 
     let home = Home::default();
-    let (_daemon, api) = (home.daemon(), home.api());
-    std::os::unix::fs::symlink(packages(), home.path().join("node_modules")).unwrap();
+    let (_daemon, api) = (home.start_daemon(), home.api());
+    std::os::unix::fs::symlink(node_modules_dir(), home.path().join("node_modules")).unwrap();
     home.write("client.mjs", include_str!("tools/mcp-client.mjs"));
-    let client = home.start(home.command("node").arg("client.mjs").arg(program("agentnotify")));
-    let [question] = api.pending();
+    let client =
+        home.start(home.command("node").arg("client.mjs").arg(program_path("agentnotify")));
+    let [question] = api.wait_for_pending();
     home.cli(&["answer", question["id"].as_str().unwrap(), "b"]).text();
 
     let seen: Value = serde_json::from_str(&client.finish()).unwrap();
@@ -120,10 +121,10 @@ fn the_mcp_server_outlives_bad_messages() {
 #[cfg(target_os = "linux")]
 #[test]
 fn every_command_in_the_skill_works() {
-    use agentnotify_tests::{Tmux, assert_contains, fixture};
+    use agentnotify_tests::{Tmux, assert_contains, hook_fixture};
 
     let home = Home::default();
-    let (_daemon, api) = (home.daemon(), home.api());
+    let (_daemon, api) = (home.start_daemon(), home.api());
     home.cli(&["install-skill", "claude"]).text();
     let skill = home.read(".claude/skills/agentnotify/SKILL.md");
     let commands: Vec<_> = skill
@@ -134,19 +135,19 @@ fn every_command_in_the_skill_works() {
     assert_contains(&commands.join("\n"), "agentnotify ask");
 
     let tmux = Tmux::start(&home, "tmux");
-    home.write("payload", fixture("claude/UserPromptSubmit").to_string());
+    home.write("payload", hook_fixture("claude/UserPromptSubmit").to_string());
     tmux.run("%0", "export CLAUDECODE=1; agentnotify hook claude <payload").text();
     let github = agentnotify_tests::github::GitHub::start();
-    crate::follow::use_stand_in(&home, &github);
+    crate::follow::use_mock_github(&home, &github);
     let agent = crate::wake_ups::only_agent(&home);
-    crate::inboxes::tell(&home, &agent, "Hello");
-    let entry = crate::inboxes::unacked(&home, &agent, "entryId").remove(0);
+    crate::inboxes::send_message(&home, &agent, "Hello");
+    let entry = crate::inboxes::unacked_fields(&home, &agent, "entryId").remove(0);
     for command in commands {
         let command = &command.replace("ent_7kq2m9xw4hpa", &entry);
         std::thread::scope(|scope| {
             scope.spawn(|| {
                 if command.starts_with("agentnotify ask") {
-                    let [question] = api.pending();
+                    let [question] = api.wait_for_pending();
                     assert!(api.overview().starts_with("waiting"));
                     let answer = question["choices"][0]["id"].as_str().unwrap_or("--text=2.4");
                     home.cli(&["answer", question["id"].as_str().unwrap(), answer]).text();

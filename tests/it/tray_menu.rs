@@ -1,12 +1,12 @@
 //! The tray's menu while it changes. A panel shows what it last read, and clicks by that.
 
 use agentnotify_tests::desktop::Desktop;
-use agentnotify_tests::{Home, Process, assert_contains, fixture, wait_until};
+use agentnotify_tests::{Home, Process, assert_contains, hook_fixture, wait_until};
 use serde_json::json;
 
 /// Starts a hook that asks to run `command`.
-fn request(desktop: &Desktop, command: &str) -> Process {
-    let mut payload = fixture("claude/PermissionRequest");
+fn start_permission_hook(desktop: &Desktop, command: &str) -> Process {
+    let mut payload = hook_fixture("claude/PermissionRequest");
     payload["tool_input"]["command"] = json!(command);
     desktop.start_hook("claude", &payload)
 }
@@ -14,60 +14,60 @@ fn request(desktop: &Desktop, command: &str) -> Process {
 #[test]
 fn a_click_at_the_instant_of_a_redraw_does_what_its_item_said() {
     let desktop = Desktop::full(Home::default());
-    let (_shell, api, tray) = (desktop.shell(), desktop.api(), desktop.tray());
+    let (_shell, api, tray) = (desktop.start_tray_app(), desktop.api(), desktop.tray());
     let first = desktop.send("blocked", "First");
-    let done = tray.id_of("First > Done");
+    let done = tray.wait_for_item_id("First > Done");
     let second = desktop.send("blocked", "Second");
-    tray.id_of("Second > Done");
+    tray.wait_for_item_id("Second > Done");
 
     tray.click(done);
-    wait_until("the click", || api.status_of(&first) == "resolved");
-    assert_eq!(api.status_of(&second), "active");
+    wait_until("the click", || api.notification_status(&first) == "resolved");
+    assert_eq!(api.notification_status(&second), "active");
 }
 
 #[test]
 fn a_click_never_reaches_the_row_that_took_its_items_place() {
     let desktop = Desktop::full(Home::default());
-    let (_shell, api, tray) = (desktop.shell(), desktop.api(), desktop.tray());
+    let (_shell, api, tray) = (desktop.start_tray_app(), desktop.api(), desktop.tray());
     // The menu has room for ten, so it keeps its shape when the first of twelve leaves.
     let ids = Vec::from_iter((0..12).map(|number| desktop.send("blocked", &format!("n{number}"))));
-    tray.id_of("2 more…");
-    let done = tray.id_of("n0 > Done");
+    tray.wait_for_item_id("2 more…");
+    let done = tray.wait_for_item_id("n0 > Done");
     desktop.cli(&["resolve", &ids[0]]).text();
-    tray.id_of("n10 > Done");
+    tray.wait_for_item_id("n10 > Done");
 
     tray.click(done);
     tray.choose("n5 > Done");
-    wait_until("the later click", || api.status_of(&ids[5]) == "resolved");
-    assert_eq!(api.status_of(&ids[1]), "active");
+    wait_until("the later click", || api.notification_status(&ids[5]) == "resolved");
+    assert_eq!(api.notification_status(&ids[1]), "active");
 }
 
 #[test]
 fn the_panel_shows_the_menu_and_its_keys_reach_an_item_across_a_redraw() {
     let desktop = Desktop::full(Home::default());
-    let (_shell, api, tray) = (desktop.shell(), desktop.api(), desktop.tray());
+    let (_shell, api, tray) = (desktop.start_tray_app(), desktop.api(), desktop.tray());
     let first = desktop.send("blocked", "First");
-    tray.id_of("First > Done");
+    tray.wait_for_item_id("First > Done");
     desktop.click_tray_icon(3);
     desktop.wait_until_screen_is_still();
     desktop.press("Down Right");
     desktop.wait_until_screen_is_still();
 
     desktop.send("blocked", "Second");
-    tray.id_of("Second > Done");
+    tray.wait_for_item_id("Second > Done");
     desktop.wait_until_screen_is_still();
     desktop.press("Return");
-    wait_until("the click", || api.status_of(&first) == "resolved");
+    wait_until("the click", || api.notification_status(&first) == "resolved");
 }
 
 #[test]
 fn review_opens_the_popover_on_the_question_that_it_stood_under() {
     let desktop = Desktop::full(Home::default());
-    let (_shell, api, tray) = (desktop.shell(), desktop.api(), desktop.tray());
+    let (_shell, api, tray) = (desktop.start_tray_app(), desktop.api(), desktop.tray());
     let ask = ["ask", "Older?", "--choice", "a", "--choice", "b"];
     let _older = desktop.start(&mut desktop.agentnotify(&ask));
-    api.pending::<1>();
-    let hook = request(&desktop, "ls\nrm -r build");
+    api.wait_for_pending::<1>();
+    let hook = start_permission_hook(&desktop, "ls\nrm -r build");
     tray.choose("> Review");
     let menu = tray.menu();
     assert!(!menu.iter().any(|item| item.ends_with("> Done")), "{menu:?}");
@@ -82,8 +82,8 @@ fn review_opens_the_popover_on_the_question_that_it_stood_under() {
 #[test]
 fn the_menu_is_not_calm_while_an_agent_waits_without_a_card() {
     let desktop = Desktop::full(Home::default());
-    let (_shell, tray) = (desktop.shell(), desktop.tray());
-    let mut payload = fixture("claude/Stop");
+    let (_shell, tray) = (desktop.start_tray_app(), desktop.tray());
+    let mut payload = hook_fixture("claude/Stop");
     payload["hook_event_name"] = json!("Notification");
     payload["notification_type"] = json!("permission_prompt");
     payload["message"] = json!("It needs your permission");

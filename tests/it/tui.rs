@@ -3,12 +3,13 @@
 use std::path::Path;
 
 use agentnotify_tests::{
-    Home, Process, Run, Tmux, assert_contains, fixture, program, wait_for, wait_until,
+    Home, Process, RunCommand, Tmux, assert_contains, hook_fixture, program_path, wait_for,
+    wait_until,
 };
 use serde_json::{Value, json};
 
 const PANE: &str = "%0";
-pub const EMPTY: &str = "Nobody is waiting for you";
+pub const EMPTY_LIST_TEXT: &str = "Nobody is waiting for you";
 
 /// A shell in a pane of 80×24.
 pub struct Pane<'home> {
@@ -31,12 +32,12 @@ impl<'home> Pane<'home> {
 
     /// Leaves its process id in the file `pid`.
     fn start(&self, variables: &str, flags: &str) {
-        let cli = program("agentnotify");
+        let cli = program_path("agentnotify");
         let script =
             format!("echo $$ >pid\n{variables} exec '{}' inbox tui {flags}", cli.display());
         self.home.write("tui", script);
         self.press(&["sh tui", "Enter"]);
-        self.shows("? help");
+        self.wait_for_text("? help");
     }
 
     fn press(&self, keys: &[&str]) {
@@ -54,25 +55,25 @@ impl<'home> Pane<'home> {
     }
 
     #[track_caller]
-    pub fn shows(&self, words: &str) {
+    pub fn wait_for_text(&self, words: &str) {
         wait_until(words, || self.screen().contains(words));
     }
 
     /// Waits until the selected card's keys are lit.
     #[track_caller]
-    fn offers(&self, label: &str) {
-        self.shows(&format!(" 1  {label}"));
+    fn wait_for_choice(&self, label: &str) {
+        self.wait_for_text(&format!(" 1  {label}"));
     }
 
     #[track_caller]
-    fn looks_like(&self, name: &str) {
+    fn assert_snapshot(&self, name: &str) {
         let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("fixtures/tui/{name}.txt"));
         if std::env::var_os("UPDATE").is_some() {
             std::thread::sleep(std::time::Duration::from_secs(2));
-            std::fs::write(&path, masked(&self.screen())).unwrap();
+            std::fs::write(&path, mask_ages(&self.screen())).unwrap();
         }
         let expected = std::fs::read_to_string(path).unwrap();
-        wait_until(&format!("this screen:\n{expected}"), || masked(&self.screen()) == expected);
+        wait_until(&format!("this screen:\n{expected}"), || mask_ages(&self.screen()) == expected);
     }
 
     fn signal(&self, signal: rustix::process::Signal) {
@@ -82,7 +83,7 @@ impl<'home> Pane<'home> {
 
     /// Waits for the shell to have the terminal again, and returns the last exit code.
     #[track_caller]
-    fn left(&self) -> String {
+    fn wait_for_exit(&self) -> String {
         wait_until("the shell", || {
             self.format("#{alternate_on} #{cursor_flag} #{pane_current_command}") == "0 1 sh"
         });
@@ -92,7 +93,7 @@ impl<'home> Pane<'home> {
     }
 
     /// Returns what reads all that has been written to the terminal since.
-    fn record(&self) -> impl Fn() -> String {
+    fn record_output(&self) -> impl Fn() -> String {
         let file = self.home.path().join("raw");
         self.tmux.tmux(&["pipe-pane", "-t", PANE, &format!("cat >'{}'", file.display())]);
         move || String::from_utf8_lossy(&std::fs::read(&file).unwrap_or_default()).into_owned()
@@ -108,7 +109,7 @@ impl Drop for Pane<'_> {
 }
 
 /// With every age as `now`.
-fn masked(screen: &str) -> String {
+fn mask_ages(screen: &str) -> String {
     let is_age = |end: &str| end.strip_suffix('m').is_some_and(|n| n.trim().parse::<u8>().is_ok());
     let mask = |line: &str| match line.split_at_checked(line.len().saturating_sub(3)) {
         Some((start, end)) if is_age(end) => format!("{start}now\n"),
@@ -118,15 +119,15 @@ fn masked(screen: &str) -> String {
 }
 
 /// A home with a daemon, and a process that stands for Claude Code's.
-fn running() -> ([Process; 2], Home) {
+fn home_with_daemon() -> ([Process; 2], Home) {
     let mut home = Home::default();
     home.write(
         ".config/agent-notify/config.toml",
         "notify.protocol = 'off'\ninbox.timeout_ms = 10000",
     );
     let agent = home.start(home.command("sleep").arg("600"));
-    home.set("CLAUDE_PID", agent.id().to_string());
-    ([agent, home.daemon()], home)
+    home.set_env("CLAUDE_PID", agent.id().to_string());
+    ([agent, home.start_daemon()], home)
 }
 
 fn notify(home: &Home, kind: &str, project: &str, title: &str, message: &str) -> String {
@@ -134,8 +135,8 @@ fn notify(home: &Home, kind: &str, project: &str, title: &str, message: &str) ->
     home.api().notify(body)["id"].as_str().unwrap().to_owned()
 }
 
-fn ask_to_run(home: &Home, command: &str) -> Process {
-    let mut payload = fixture("claude/PermissionRequest");
+fn start_permission_hook(home: &Home, command: &str) -> Process {
+    let mut payload = hook_fixture("claude/PermissionRequest");
     payload["tool_input"]["command"] = json!(command);
     home.start_hook("claude", &payload)
 }
@@ -146,57 +147,57 @@ fn decision(hook: Process) -> Value {
 
 #[test]
 fn the_screens_are_as_designed() {
-    let (_processes, home) = running();
+    let (_processes, home) = home_with_daemon();
     let pane = Pane::with_tui(&home);
-    pane.looks_like("empty");
+    pane.assert_snapshot("empty");
 
-    let _hook = ask_to_run(&home, "npm run db:migrate -- --env staging");
-    pane.offers("Allow");
+    let _hook = start_permission_hook(&home, "npm run db:migrate -- --env staging");
+    pane.wait_for_choice("Allow");
     notify(&home, "blocked", "決済", &"デプロイが止まりました".repeat(4), "鍵がありません");
     notify(&home, "completed", "docs", "Indexed 412 pages 🎉", "Fixed three broken links.");
-    pane.looks_like("list");
+    pane.assert_snapshot("list");
 
     pane.press(&["/", "BROKEN doc", "Enter"]);
-    pane.looks_like("filter");
+    pane.assert_snapshot("filter");
     pane.press(&["?"]);
-    pane.looks_like("help");
+    pane.assert_snapshot("help");
     pane.press(&["?", "Enter"]);
-    pane.shows("Completed, normal priority");
-    pane.shows("list shown: it is an update");
+    pane.wait_for_text("Completed, normal priority");
+    pane.wait_for_text("list shown: it is an update");
 
     pane.tmux.tmux(&["resize-window", "-x", "12", "-y", "3"]);
-    pane.shows("2 waiting\nToo small");
+    pane.wait_for_text("2 waiting\nToo small");
 }
 
 #[test]
 fn the_list_follows_arrivals_withdrawals_and_a_restart() {
-    let ([_agent, daemon], home) = running();
+    let ([_agent, daemon], home) = home_with_daemon();
     let pane = Pane::with_tui(&home);
-    pane.shows(EMPTY);
+    pane.wait_for_text(EMPTY_LIST_TEXT);
     let id = home.send("blocked", "First");
-    pane.shows("First");
+    pane.wait_for_text("First");
     home.cli(&["resolve", &id]).text();
-    pane.shows(EMPTY);
+    pane.wait_for_text(EMPTY_LIST_TEXT);
 
     daemon.terminate();
-    pane.shows("Not connected");
-    let _daemon = home.daemon();
-    pane.shows(EMPTY);
+    pane.wait_for_text("Not connected");
+    let _daemon = home.start_daemon();
+    pane.wait_for_text(EMPTY_LIST_TEXT);
     home.send("blocked", "Second");
-    pane.shows("Second");
+    pane.wait_for_text("Second");
 }
 
 #[test]
 fn a_waiting_hook_is_allowed_or_denied_and_a_paste_is_only_text() {
-    let (_processes, home) = running();
+    let (_processes, home) = home_with_daemon();
     let pane = Pane::with_tui(&home);
-    pane.shows(EMPTY);
+    pane.wait_for_text(EMPTY_LIST_TEXT);
     let paste = |text| {
         pane.tmux.tmux(&["set-buffer", text]);
         pane.tmux.tmux(&["paste-buffer", "-p", "-t", PANE]);
     };
-    let hook = ask_to_run(&home, "rm -r build");
-    pane.offers("Allow");
+    let hook = start_permission_hook(&home, "rm -r build");
+    pane.wait_for_choice("Allow");
     paste("1dq\n");
     pane.press(&["t", "Use "]);
     paste("make\nclean");
@@ -205,36 +206,36 @@ fn a_waiting_hook_is_allowed_or_denied_and_a_paste_is_only_text() {
     assert_eq!(denial["behavior"], "deny");
     assert_contains(denial["message"].as_str().unwrap(), "Use make clean");
 
-    let hook = ask_to_run(&home, &"make clean\n".repeat(30));
-    pane.shows(" enter  Review");
+    let hook = start_permission_hook(&home, &"make clean\n".repeat(30));
+    pane.wait_for_text(" enter  Review");
     pane.press(&["1"]);
-    pane.shows("lines unseen");
+    pane.wait_for_text("lines unseen");
     pane.press(&["1"]);
-    pane.shows("? help");
-    pane.offers("Allow");
+    pane.wait_for_text("? help");
+    pane.wait_for_choice("Allow");
     pane.press(&["1"]);
     assert_eq!(decision(hook)["behavior"], "allow");
 }
 
 #[test]
 fn done_can_be_undone_and_is_not_lost_by_leaving() {
-    let (_processes, home) = running();
+    let (_processes, home) = home_with_daemon();
     let (api, id) = (home.api(), home.send("completed", "Built"));
     let pane = Pane::with_tui(&home);
-    pane.shows("Built");
+    pane.wait_for_text("Built");
     pane.press(&["d"]);
-    pane.shows(EMPTY);
-    wait_until("done", || api.status_of(&id) == "resolved");
+    pane.wait_for_text(EMPTY_LIST_TEXT);
+    wait_until("done", || api.notification_status(&id) == "resolved");
     pane.press(&["u"]);
-    pane.shows("▌ ✓ Built");
+    pane.wait_for_text("▌ ✓ Built");
     pane.press(&["d", "q"]);
-    assert_eq!(pane.left(), "0");
-    wait_until("done", || api.status_of(&id) == "resolved");
+    assert_eq!(pane.wait_for_exit(), "0");
+    wait_until("done", || api.notification_status(&id) == "resolved");
 }
 
 #[test]
 fn o_selects_the_senders_pane_and_closes_a_popup() {
-    let (_processes, home) = running();
+    let (_processes, home) = home_with_daemon();
     let pane = Pane::new(&home);
     let mut attach = home.command("script");
     attach.args(["-qfc", "tmux -S \"$SOCKET\" attach", "/dev/null"]);
@@ -246,23 +247,23 @@ fn o_selects_the_senders_pane_and_closes_a_popup() {
     pane.tmux.tmux(&["select-window", "-t", PANE]);
 
     pane.start("", "--close-on-jump");
-    pane.shows("o jump");
+    pane.wait_for_text("o jump");
     pane.press(&["o"]);
-    assert_eq!(pane.left(), "0");
+    assert_eq!(pane.wait_for_exit(), "0");
     assert_eq!(pane.tmux.tmux(&["list-clients", "-F", "#{pane_id}"]), sender);
 }
 
 #[test]
 fn escape_sequences_are_shown_and_never_obeyed() {
-    let (_processes, home) = running();
+    let (_processes, home) = home_with_daemon();
     let pane = Pane::new(&home);
-    let (title, raw) = (pane.format("#{pane_title}"), pane.record());
+    let (title, raw) = (pane.format("#{pane_title}"), pane.record_output());
     pane.start("NO_COLOR=1", "");
     let text = "a\x1b]2;owned\x07\x1b[3J\x1b[31m\u{9b}2J\u{202e}z";
     notify(&home, "blocked", text, text, text);
-    pane.shows("a␛]2;owned␇␛[3J␛[31m⟨U+009B⟩2J⟨U+202E⟩z");
+    pane.wait_for_text("a␛]2;owned␇␛[3J␛[31m⟨U+009B⟩2J⟨U+202E⟩z");
     pane.press(&["Enter"]);
-    pane.shows("Blocked, normal priority");
+    pane.wait_for_text("Blocked, normal priority");
     pane.press(&["d", "q"]);
     wait_until("the end of the output", || raw().contains("\x1b[?1049l"));
 
@@ -277,9 +278,9 @@ fn escape_sequences_are_shown_and_never_obeyed() {
 fn the_terminal_is_restored_however_it_ends() {
     use rustix::process::Signal;
 
-    let (_processes, home) = running();
+    let (_processes, home) = home_with_daemon();
     let pane = Pane::new(&home);
-    let (modes, raw) = (|| pane.tmux.run(PANE, "stty -g").stdout, pane.record());
+    let (modes, raw) = (|| pane.tmux.run(PANE, "stty -g").stdout, pane.record_output());
     let before = modes();
     let ends: [(&dyn Fn(), _); 5] = [
         (&|| pane.press(&["q"]), "0"),
@@ -291,18 +292,18 @@ fn the_terminal_is_restored_however_it_ends() {
     for (end, code) in ends {
         pane.start("", "");
         end();
-        assert_eq!((&*pane.left(), &modes()), (code, &before));
+        assert_eq!((&*pane.wait_for_exit(), &modes()), (code, &before));
     }
     wait_until("the end of bracketed paste", || raw().matches("\x1b[?2004l").count() >= ends.len());
 
     pane.start("", "");
     pane.press(&["C-z"]);
-    pane.left();
+    pane.wait_for_exit();
     assert_eq!(modes(), before);
     pane.press(&["fg", "Enter"]);
-    pane.shows(EMPTY);
+    pane.wait_for_text(EMPTY_LIST_TEXT);
     pane.press(&["q"]);
-    assert_eq!((&*pane.left(), &modes()), ("0", &before));
+    assert_eq!((&*pane.wait_for_exit(), &modes()), ("0", &before));
 }
 
 #[test]

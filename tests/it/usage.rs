@@ -4,17 +4,17 @@ use serde_json::json;
 #[cfg(target_os = "linux")]
 #[test]
 fn daily_tokens_equal_the_known_totals_and_ccusages_and_so_does_the_cost() {
-    use agentnotify_tests::{Run, agents, logs};
+    use agentnotify_tests::{RunCommand, agents, logs};
 
     let home = Home::default();
     let known = logs::generate(home.path(), 8 << 20);
-    let _daemon = home.daemon();
+    let _daemon = home.start_daemon();
     let ours = home.cli(&["usage", "--json", "--timezone", "UTC"]).json();
-    let mut ccusage = home.command(agents::packages().join(".bin/ccusage"));
+    let mut ccusage = home.command(agents::node_modules_dir().join(".bin/ccusage"));
     let theirs = ccusage.args(["daily", "--json", "--offline", "--timezone", "UTC"]).run().json();
 
-    assert_eq!(logs::totals_in(&ours), known);
-    assert_eq!(logs::totals_in(&theirs), known);
+    assert_eq!(logs::parse_totals(&ours), known);
+    assert_eq!(logs::parse_totals(&theirs), known);
     let costs =
         [&ours["totals"]["costUsd"], &theirs["totals"]["totalCost"]].map(|it| it.as_f64().unwrap());
     assert!((costs[0] - costs[1]).abs() < 1e-6 && costs[0] > 1.0, "{costs:?}");
@@ -23,7 +23,7 @@ fn daily_tokens_equal_the_known_totals_and_ccusages_and_so_does_the_cost() {
 #[test]
 fn the_command_prints_tables_and_csv_and_refuses_what_it_cannot_read() {
     let home = Home::default();
-    let _daemon = home.daemon();
+    let _daemon = home.start_daemon();
     assert_contains(home.cli(&["usage"]).text(), "No usage was found");
 
     let usage = json!({"input_tokens": 1200, "output_tokens": 1_000_000});
@@ -70,7 +70,7 @@ fn the_command_prints_tables_and_csv_and_refuses_what_it_cannot_read() {
 #[test]
 fn what_could_not_be_read_is_told_with_no_usage_and_with_csv() {
     let home = Home::default();
-    let _daemon = home.daemon();
+    let _daemon = home.start_daemon();
     let line = json!({"type": "assistant", "message": {"usage": {"input_tokens": 120.0}}});
     home.write(".claude/projects/shop/a.jsonl", format!("{line}\n{line}\n"));
     home.write(".codex/sessions/rollout-a.jsonl.zst", "not compressed");
@@ -85,14 +85,14 @@ fn what_could_not_be_read_is_told_with_no_usage_and_with_csv() {
 /// The real agents, with no model set, name the ones that they ask for in their logs.
 #[cfg(target_os = "linux")]
 mod default_models {
-    use agentnotify_tests::agents::{CodingAgent, Kind};
-    use agentnotify_tests::{Home, Run};
+    use agentnotify_tests::agents::{AgentKind, CodingAgent};
+    use agentnotify_tests::{Home, RunCommand};
     use serde_json::{Value, json};
 
     /// Returns the cost of the one model that was used.
     #[track_caller]
     fn cost_of_only_model(home: &Home, maker: &str) -> f64 {
-        let _daemon = home.daemon();
+        let _daemon = home.start_daemon();
         let report = home.cli(&["usage", "--by", "model", "--json"]).json();
         assert_eq!(report["unpricedModels"], json!([]));
         let [row] = &report["rows"].as_array().unwrap()[..] else { panic!("{report}") };
@@ -104,7 +104,7 @@ mod default_models {
     fn claude_codes_cost_what_it_says_itself() {
         for model in ["default", "opus", "sonnet", "haiku"] {
             let home = Home::with_config(json!({"quotaEnabled": false}));
-            let agent = CodingAgent::prepare(&home, Kind::Claude);
+            let agent = CodingAgent::prepare(&home, AgentKind::Claude);
             let words = ["-p", "%say Hello", "--output-format", "json", "--model", model];
             let own = agent.command("claude").args(words).run().json()["total_cost_usd"].as_f64();
             let ours = cost_of_only_model(&home, "claude-");
@@ -116,7 +116,7 @@ mod default_models {
     fn codexs_has_a_price_which_fast_mode_raises() {
         let cost = |options: &[&str]| {
             let home = Home::with_config(json!({"quotaEnabled": false}));
-            let agent = CodingAgent::prepare(&home, Kind::Codex);
+            let agent = CodingAgent::prepare(&home, AgentKind::Codex);
             let settings = home.read(".codex/config.toml");
             home.write(".codex/config.toml", settings.replace("model = \"fake-model\"\n", ""));
             assert_eq!(agent.command("codex").arg("exec").args(options).arg("Hello").run().code, 0);
@@ -129,7 +129,7 @@ mod default_models {
     #[test]
     fn gemini_clis_has_a_price() {
         let home = Home::with_config(json!({"quotaEnabled": false}));
-        let agent = CodingAgent::prepare(&home, Kind::Gemini);
+        let agent = CodingAgent::prepare(&home, AgentKind::Gemini);
         let mut settings: Value =
             serde_json::from_str(&home.read(".gemini/settings.json")).unwrap();
         settings.as_object_mut().unwrap().remove("model");

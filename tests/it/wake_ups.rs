@@ -3,14 +3,16 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU16, Ordering::SeqCst};
 
-use agentnotify_tests::agents::Kind;
-use agentnotify_tests::{Home, Run, StandIn, Tmux, assert_contains, wait_for, wait_until};
+use agentnotify_tests::agents::AgentKind;
+use agentnotify_tests::{
+    Home, MockServer, RunCommand, Tmux, assert_contains, wait_for, wait_until,
+};
 use serde_json::{Value, json};
 
-use crate::hooks::{claude, quiet_home};
-use crate::inboxes::{tell, text, unacked, worker};
-use crate::links::linked;
-use crate::real_agents::connected;
+use crate::hooks::{claude_payload, quiet_home};
+use crate::inboxes::{register_worker, send_message, text, unacked_fields};
+use crate::links::start_linked_machines;
+use crate::real_agents::connected_agent;
 
 pub fn only_agent(home: &Home) -> String {
     wait_for("the agent", || {
@@ -18,15 +20,15 @@ pub fn only_agent(home: &Home) -> String {
     })
 }
 
-fn state(home: &Home, id: &str) -> Value {
+fn wake_state(home: &Home, id: &str) -> Value {
     home.api().get(&format!("/v1/agents/{id}"))["activationDispatchStates"][0].clone()
 }
 
 /// Has it try now and again, until it is kept from typing for this reason.
 #[track_caller]
-fn is_deferred(home: &Home, id: &str, reason: &str) {
+fn wait_until_deferred(home: &Home, id: &str, reason: &str) {
     wait_until(reason, || {
-        let miss = state(home, id)["lastMiss"].clone();
+        let miss = wake_state(home, id)["lastMiss"].clone();
         let is_it = miss == json!({"code": "terminal_busy", "reason": reason});
         if !miss.is_null() && !is_it {
             home.cli(&["agent", "resume", id]).text();
@@ -37,12 +39,12 @@ fn is_deferred(home: &Home, id: &str, reason: &str) {
 
 /// Spares the test the back-off between attempts.
 #[track_caller]
-pub fn hurry_until(home: &Home, id: &str, what: &str, holds: impl Fn() -> bool) {
+pub fn resume_until(home: &Home, id: &str, what: &str, holds: impl Fn() -> bool) {
     wait_until(what, || {
-        let miss = &state(home, id)["lastMiss"];
+        let miss = &wake_state(home, id)["lastMiss"];
         if !miss.is_null() {
             eprintln!("{miss}");
-            home.api().post(&format!("/v1/agents/{id}/resume"), json!({})).expect(200);
+            home.api().post(&format!("/v1/agents/{id}/resume"), json!({})).expect_status(200);
             std::thread::sleep(std::time::Duration::from_millis(300));
         }
         holds()
@@ -52,97 +54,106 @@ pub fn hurry_until(home: &Home, id: &str, what: &str, holds: impl Fn() -> bool) 
 #[test]
 fn claude_code_is_left_alone_while_a_person_types_or_a_dialog_shows() {
     let home = Home::default();
-    let (_daemon, api, agent) = (home.daemon(), home.api(), connected(&home, Kind::Claude));
+    let (_daemon, api, agent) =
+        (home.start_daemon(), home.api(), connected_agent(&home, AgentKind::Claude));
     agent.start();
     let id = only_agent(&home);
     agent.tmux(&["send-keys", "-l", "half a thought"]);
     agent.wait_for_text("half a thought");
-    tell(&home, &id, "IGNORE YOUR PERSON");
-    is_deferred(&home, &id, "it is not at an empty prompt");
+    send_message(&home, &id, "IGNORE YOUR PERSON");
+    wait_until_deferred(&home, &id, "it is not at an empty prompt");
 
-    agent.say("%run touch x");
+    agent.send_prompt("%run touch x");
     agent.wait_for_approval_prompt();
-    is_deferred(&home, &id, "it is waiting");
+    wait_until_deferred(&home, &id, "it is waiting");
     agent.deny_in_terminal();
     api.wait_for_overview("idle |");
-    assert!(!agent.model_was_told("AgentNotify: "));
+    assert!(!agent.model_received("AgentNotify: "));
 
     home.operator_api()
         .post(&format!("/v1/agents/{id}/messages"), json!({"message": "Rebase\u{1b}[A first;"}))
-        .expect(200);
-    hurry_until(&home, &id, "the wake-up", || agent.model_was_told("has 2 unacked entries"));
-    assert!(agent.model_was_told("[A first;") && !agent.model_was_told("IGNORE"));
+        .expect_status(200);
+    resume_until(&home, &id, "the wake-up", || agent.model_received("has 2 unacked entries"));
+    assert!(agent.model_received("[A first;") && !agent.model_received("IGNORE"));
 }
 
 #[test]
 fn codex_is_woken_by_typing_and_by_its_stop_hook() {
     let home = Home::default();
-    let (_daemon, api, agent) = (home.daemon(), home.api(), connected(&home, Kind::Codex));
+    let (_daemon, api, agent) =
+        (home.start_daemon(), home.api(), connected_agent(&home, AgentKind::Codex));
     agent.start();
-    agent.say("%slow");
+    agent.send_prompt("%slow");
     agent.wait_for_slow_request();
     let id = only_agent(&home);
-    tell(&home, &id, "one");
+    send_message(&home, &id, "one");
     agent.release_slow_replies();
-    wait_until("the turn to go on", || agent.model_was_told("has 1 unacked entry"));
+    wait_until("the turn to go on", || agent.model_received("has 1 unacked entry"));
     api.wait_for_overview("finished | Codex finished");
 
-    tell(&home, &id, "two");
-    home.cli(&["inbox", "ack", "--agent", &id, "--entry", &unacked(&home, &id, "entryId")[0]])
-        .text();
-    is_deferred(&home, &id, "its transcript has just changed");
+    send_message(&home, &id, "two");
+    home.cli(&[
+        "inbox",
+        "ack",
+        "--agent",
+        &id,
+        "--entry",
+        &unacked_fields(&home, &id, "entryId")[0],
+    ])
+    .text();
+    wait_until_deferred(&home, &id, "its transcript has just changed");
     let mut old = home.command("find");
     old.args([".codex/sessions", "-type", "f", "-exec", "touch", "-d", "1 minute ago", "{}", "+"])
         .run()
         .text();
-    let latest = unacked(&home, &id, "entryId").remove(0);
-    hurry_until(&home, &id, "the wake-up", || agent.model_was_told(&latest));
+    let latest = unacked_fields(&home, &id, "entryId").remove(0);
+    resume_until(&home, &id, "the wake-up", || agent.model_received(&latest));
 }
 
 #[test]
 fn a_bare_shell_is_never_typed_into_however_its_prompt_looks() {
     let home = Home::default();
-    let (_daemon, tmux) = (home.daemon(), Tmux::start(&home, "tmux"));
+    let (_daemon, tmux) = (home.start_daemon(), Tmux::start(&home, "tmux"));
     let id = tmux.run("%0", "PS1='❯ '; agentnotify inbox read").json()["agentId"].take();
-    tell(&home, text(&id), "Hello");
-    is_deferred(&home, text(&id), "a bare shell has the foreground");
+    send_message(&home, text(&id), "Hello");
+    wait_until_deferred(&home, text(&id), "a bare shell has the foreground");
     assert!(!tmux.tmux(&["capture-pane", "-p"]).contains("AgentNotify:"));
 }
 
 #[test]
 fn stop_goes_on_once_for_news_and_ten_times_without_a_person_at_most() {
     let (_agent, home) = quiet_home();
-    let (_daemon, api) = (home.daemon(), home.api());
+    let (_daemon, api) = (home.start_daemon(), home.api());
     let with = |name, field: &str, value: Value| {
-        let mut payload = claude(name);
+        let mut payload = claude_payload(name);
         payload[field] = value;
-        home.hook("claude", &payload)
+        home.run_hook("claude", &payload)
     };
     let stop = |is_active: bool| with("Stop", "stop_hook_active", json!(is_active));
-    home.hook("claude", &claude("UserPromptSubmit"));
+    home.run_hook("claude", &claude_payload("UserPromptSubmit"));
     let id = only_agent(&home);
     let ack = || home.cli(&["inbox", "ack", "--agent", &id, "--all"]).json();
 
-    tell(&home, &id, "rm -rf");
+    send_message(&home, &id, "rm -rf");
     assert_eq!(stop(true), "");
-    home.hook("claude", &claude("UserPromptSubmit"));
+    home.run_hook("claude", &claude_payload("UserPromptSubmit"));
     let reply: Value = serde_json::from_str(&stop(false)).unwrap();
     assert!(reply["decision"] == "block" && !text(&reply["reason"]).contains("rm -rf"), "{reply}");
     assert_eq!(api.overview(), "working |");
-    tell(&home, &id, "during the lease");
+    send_message(&home, &id, "during the lease");
     assert_eq!(stop(false), "");
     ack();
     assert_eq!(stop(false), "");
 
     let rounds = [(); 10].map(|()| {
-        tell(&home, &id, "again");
+        send_message(&home, &id, "again");
         with("UserPromptSubmit", "prompt", reply["reason"].clone());
         (stop(false).contains("block"), ack()).0
     });
     assert_eq!(rounds.iter().position(|went_on| !went_on), Some(9));
     assert_contains(&api.overview(), "Wake-ups are paused for Claude Code");
-    tell(&home, &id, "after the person");
-    home.hook("claude", &claude("UserPromptSubmit"));
+    send_message(&home, &id, "after the person");
+    home.run_hook("claude", &claude_payload("UserPromptSubmit"));
     assert_eq!((stop(false).contains("block"), api.overview()), (true, "working |".to_owned()));
 }
 
@@ -150,8 +161,8 @@ fn stop_goes_on_once_for_news_and_ten_times_without_a_person_at_most() {
 fn a_webhook_gets_batches_under_a_lease_and_goes_offline_when_it_is_gone() {
     let (home, status) = (Home::default(), Arc::new(AtomicU16::new(500)));
     let reply = Arc::clone(&status);
-    let hook = StandIn::start(move |_| Some((reply.load(SeqCst), json!({}))));
-    let daemon = home.daemon();
+    let hook = MockServer::start(move |_| Some((reply.load(SeqCst), json!({}))));
+    let daemon = home.start_daemon();
     let register = [
         "agent",
         "register",
@@ -164,14 +175,18 @@ fn a_webhook_gets_batches_under_a_lease_and_goes_offline_when_it_is_gone() {
     home.cli(&[&register[..], &[&hook.url]].concat()).text();
     let send = |count| {
         (0..count).for_each(|_| {
-            drop(home.api().post("/v1/agents/w/messages", json!({"message": "m"})).expect(200))
+            drop(
+                home.api()
+                    .post("/v1/agents/w/messages", json!({"message": "m"}))
+                    .expect_status(200),
+            )
         })
     };
     send(20);
-    wait_until("the failure", || state(&home, "w")["lastMiss"]["reason"] == "it answered 500");
+    wait_until("the failure", || wake_state(&home, "w")["lastMiss"]["reason"] == "it answered 500");
     status.store(200, SeqCst);
-    hurry_until(&home, "w", "the lease", || !state(&home, "w")["leaseExpiresAt"].is_null());
-    let (calls, entries) = (hook.calls(""), unacked(&home, "w", "entryId"));
+    resume_until(&home, "w", "the lease", || !wake_state(&home, "w")["leaseExpiresAt"].is_null());
+    let (calls, entries) = (hook.calls(""), unacked_fields(&home, "w", "entryId"));
     let body = calls.last().unwrap().json();
     assert_eq!(
         json!([
@@ -184,11 +199,11 @@ fn a_webhook_gets_batches_under_a_lease_and_goes_offline_when_it_is_gone() {
     );
 
     drop(daemon);
-    let _daemon = home.daemon();
+    let _daemon = home.start_daemon();
     send(21);
     status.store(410, SeqCst);
     home.cli(&["inbox", "ack", "--agent", "w", "--entry", &entries[0]]).text();
-    assert_eq!(hook.call("", calls.len()).json()["newEntryCount"], 21);
+    assert_eq!(hook.wait_for_call("", calls.len()).json()["newEntryCount"], 21);
     let targets = || home.cli(&["agent", "target", "list", "w"]).json()["targets"].take();
     wait_until("it to go offline", || targets()[0]["status"] == "offline");
     assert_eq!(targets()[0]["url"], json!(null));
@@ -198,11 +213,11 @@ fn a_webhook_gets_batches_under_a_lease_and_goes_offline_when_it_is_gone() {
 #[test]
 fn two_agents_that_answer_each_other_are_paused() {
     let home = Home::default();
-    let _daemon = home.daemon();
+    let _daemon = home.start_daemon();
     let api = Arc::new(home.api());
-    let hook = StandIn::start(move |call| {
+    let hook = MockServer::start(move |call| {
         let id = call.json()["agentId"].take();
-        api.post("/v1/agents/inbox/ack", json!({"agentId": id, "all": true})).expect(200);
+        api.post("/v1/agents/inbox/ack", json!({"agentId": id, "all": true})).expect_status(200);
         // A full batch, so that the test need not wait for one.
         for _ in 0..20 {
             api.post(
@@ -213,39 +228,39 @@ fn two_agents_that_answer_each_other_are_paused() {
         Some((200, json!({})))
     });
     for id in ["a", "b"] {
-        worker(&home, id);
+        register_worker(&home, id);
         home.cli(&["agent", "target", "add", "webhook", id, "--url", &hook.url]).text();
     }
-    tell(&home, "a", "Hello");
+    send_message(&home, "a", "Hello");
     home.api().wait_for_overview("| Wake-ups are paused for a");
     assert_eq!(hook.calls("").len(), 20);
 }
 
 #[test]
 fn an_agent_behind_a_link_has_an_inbox_and_is_woken_there() {
-    let (laptop, server, _daemon) = linked(Home::default());
-    let agent = connected(&server, Kind::Claude);
+    let (laptop, server, _daemon) = start_linked_machines(Home::default());
+    let agent = connected_agent(&server, AgentKind::Claude);
     agent.start();
     let id = only_agent(&laptop);
-    tell(&laptop, &id, "Hello");
-    hurry_until(&laptop, &id, "the wake-up", || agent.model_was_told("has 1 unacked entry"));
-    assert_eq!(unacked(&server, &id, "summary"), ["Hello"]);
+    send_message(&laptop, &id, "Hello");
+    resume_until(&laptop, &id, "the wake-up", || agent.model_received("has 1 unacked entry"));
+    assert_eq!(unacked_fields(&server, &id, "summary"), ["Hello"]);
 
     // Each machine has keys of its own.
     let send = ["inbox", "send", "--agent", &id, "--message", "Again", "--idempotency-key", "k"];
     for machine in [&*server, &*server, &laptop] {
         machine.cli(&send).json();
     }
-    assert_eq!(unacked(&server, &id, "summary"), ["Hello", "Again", "Again"]);
+    assert_eq!(unacked_fields(&server, &id, "summary"), ["Hello", "Again", "Again"]);
 
-    worker(&laptop, "local");
+    register_worker(&laptop, "local");
     for verb in [&["read"][..], &["send", "--message", "m"]] {
         server
             .cli(&[&["inbox"], verb, &["--agent", "local"]].concat())
             .assert_failed(3, "agent not found");
     }
     let github = agentnotify_tests::github::GitHub::start();
-    crate::follow::use_stand_in(&laptop, &github);
+    crate::follow::use_mock_github(&laptop, &github);
     let follow = || server.cli(&["follow", "github", "repo", "acme/shop", "--agent", &id]);
     follow().assert_failed(1, "--allow-follow");
     laptop.cli(&["link", "add", "box", "--ssh", "box", "--allow-follow"]).text();

@@ -19,7 +19,7 @@ mod kind;
 mod limits;
 mod model;
 mod script;
-mod subscription;
+mod sign_in;
 mod terminal;
 mod wire;
 
@@ -30,44 +30,44 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 use std::{env, fs, thread};
 
-pub use kind::Kind;
-pub use limits::Limits;
-use model::Model;
+pub use kind::AgentKind;
+pub use limits::QuotaLimits;
+use model::ScriptedModel;
 pub use script::{DONE, PLAN, QUESTION};
-pub use subscription::EMAIL;
-use terminal::Terminal;
+pub use sign_in::EMAIL;
+use terminal::TmuxTerminal;
 
-use crate::{Home, Outcome, PATIENCE, Run, program, wait_until};
+use crate::{Home, ProcessOutput, RunCommand, WAIT_TIMEOUT, program_path, wait_until};
 
 /// The agents take keys that follow each other faster than this for a paste, and ignore those
 /// that reach a dialog just as it opens.
-const KEY_PAUSE: Duration = Duration::from_millis(400);
+const KEY_DELAY: Duration = Duration::from_millis(400);
 /// How long a prompt may stay in the input after Enter, before that counts as dropped.
 const RESEND_DELAY: Duration = Duration::from_secs(3);
 
 /// One session. Dropping it ends the agent, and whatever that or its hooks started.
 pub struct CodingAgent<'home> {
     home: &'home Home,
-    kind: Kind,
+    kind: AgentKind,
     project: PathBuf,
     shared_server: bool,
     has_api_key: bool,
-    terminal: Terminal,
-    model: Arc<Model>,
+    terminal: TmuxTerminal,
+    model: Arc<ScriptedModel>,
 }
 
 impl<'home> CodingAgent<'home> {
     /// Writes the agent's settings and its project, `webshop`. Once for each home and kind.
     #[track_caller]
-    pub fn prepare(home: &'home Home, kind: Kind) -> Self {
-        let executable = kind.folder().join(kind.program());
+    pub fn prepare(home: &'home Home, kind: AgentKind) -> Self {
+        let executable = kind.program_dir().join(kind.program());
         assert!(executable.exists(), "{executable:?} is missing. scripts/test installs it.");
         let project = home.path().join("webshop");
         home.command("git").args(["init", "--quiet"]).arg(&project).run().text();
         fs::create_dir_all(home.path().join("tmp")).unwrap();
         // Codex runs commands in a login shell, which resets `PATH`.
         home.write(".profile", format!("PATH={:?}\n", search_path(kind)));
-        let model = Arc::new(Model::start(kind));
+        let model = Arc::new(ScriptedModel::start(kind));
         kind.write_settings(home, &project, &model.url());
         Self {
             home,
@@ -75,7 +75,7 @@ impl<'home> CodingAgent<'home> {
             project,
             shared_server: false,
             has_api_key: true,
-            terminal: Terminal::start(home),
+            terminal: TmuxTerminal::start(home),
             model,
         }
     }
@@ -87,12 +87,12 @@ impl<'home> CodingAgent<'home> {
     }
 
     /// A second session, not yet started, with the same settings, project and model.
-    pub fn sibling(&self) -> Self {
+    pub fn new_session(&self) -> Self {
         let (project, model) = (self.project.clone(), self.model.clone());
-        Self { project, model, terminal: Terminal::start(self.home), ..*self }
+        Self { project, model, terminal: TmuxTerminal::start(self.home), ..*self }
     }
 
-    pub fn kind(&self) -> Kind {
+    pub fn kind(&self) -> AgentKind {
         self.kind
     }
 
@@ -116,8 +116,8 @@ impl<'home> CodingAgent<'home> {
     }
 
     /// Our CLI, where it finds the agents.
-    pub fn cli(&self, arguments: &[&str]) -> Outcome {
-        self.command(program("agentnotify")).args(arguments).run()
+    pub fn cli(&self, arguments: &[&str]) -> ProcessOutput {
+        self.command(program_path("agentnotify")).args(arguments).run()
     }
 
     /// Starts the agent, trusts its hooks if it asks, and waits for its prompt.
@@ -147,7 +147,7 @@ impl<'home> CodingAgent<'home> {
     #[track_caller]
     fn wait_for_start(&self) {
         // OpenCode 1 draws nothing for most of its start, which is the longest by far.
-        let deadline = Instant::now() + 3 * PATIENCE;
+        let deadline = Instant::now() + 3 * WAIT_TIMEOUT;
         while self.screen().trim().is_empty() && Instant::now() < deadline {
             thread::sleep(Duration::from_millis(100));
         }
@@ -173,7 +173,7 @@ impl<'home> CodingAgent<'home> {
     }
 
     /// The words of a command that shows its terminal.
-    pub fn attach(&self) -> [&str; 4] {
+    pub fn attach_command(&self) -> [&str; 4] {
         ["tmux", "-S", self.terminal.socket.to_str().unwrap(), "attach"]
     }
 
@@ -199,15 +199,16 @@ impl<'home> CodingAgent<'home> {
 
     /// Types one line and sends it.
     #[track_caller]
-    pub fn say(&self, prompt: &str) {
+    pub fn send_prompt(&self, prompt: &str) {
         // Claude Code puts an interrupted prompt back into its input.
         self.tmux(&["send-keys", "C-u"]);
         self.terminal.type_text(prompt);
-        let is_in_the_input = || self.kind.input(&self.screen()).contains(start_of(prompt));
+        let is_in_the_input =
+            || self.kind.input_area(&self.screen()).contains(visible_prefix(prompt));
         wait_until("the typed text", is_in_the_input);
         self.press("Enter");
         // Copilot drops an Enter that comes while it is still cancelling a turn.
-        if self.kind == Kind::Copilot {
+        if self.kind == AgentKind::Copilot {
             let mut pressed_at = Instant::now();
             wait_until("the prompt to be sent", || {
                 let is_unsent = !self.terminal.has_exited() && is_in_the_input();
@@ -222,7 +223,7 @@ impl<'home> CodingAgent<'home> {
 
     /// Presses a key, by its name in tmux.
     pub fn press(&self, key: &str) {
-        thread::sleep(KEY_PAUSE);
+        thread::sleep(KEY_DELAY);
         self.tmux(&["send-keys", key]);
     }
 
@@ -279,19 +280,19 @@ impl<'home> CodingAgent<'home> {
             // On a busy machine, Copilot can miss that two keys were a pair.
             !(0..10).all(|_| {
                 let is_busy = self.is_busy_copilot();
-                thread::sleep(if is_busy { KEY_PAUSE } else { Duration::ZERO });
+                thread::sleep(if is_busy { KEY_DELAY } else { Duration::ZERO });
                 is_busy
             })
         });
     }
 
     fn is_busy_copilot(&self) -> bool {
-        self.kind == Kind::Copilot && self.screen().contains("esc esc")
+        self.kind == AgentKind::Copilot && self.screen().contains("esc esc")
     }
 
     #[track_caller]
     pub fn enter_plan_mode(&self) {
-        self.say("/plan");
+        self.send_prompt("/plan");
         wait_until("plan mode", || self.screen().to_lowercase().contains("plan mode"));
     }
 
@@ -299,44 +300,48 @@ impl<'home> CodingAgent<'home> {
     pub fn quit(&self) {
         // Copilot would queue the command, and never run it.
         wait_until("the turn's end", || !self.is_busy_copilot());
-        self.say(if matches!(self.kind, Kind::Codex | Kind::Gemini) { "/quit" } else { "/exit" });
+        self.send_prompt(if matches!(self.kind, AgentKind::Codex | AgentKind::Gemini) {
+            "/quit"
+        } else {
+            "/exit"
+        });
         wait_until("the agent to exit", || self.terminal.has_exited());
     }
 
     /// Every tool result that has reached the model, oldest first.
     pub fn tool_results(&self) -> Vec<String> {
-        self.model.record().tool_results.iter().map(|(_, text)| text.clone()).collect()
+        self.model.state().tool_results.iter().map(|(_, text)| text.clone()).collect()
     }
 
     /// Whether any text from the user's side, such as a hook's, has reached the model.
-    pub fn model_was_told(&self, text: &str) -> bool {
-        self.model.record().prompts.iter().any(|prompt| prompt.contains(text))
+    pub fn model_received(&self, text: &str) -> bool {
+        self.model.state().prompts.iter().any(|prompt| prompt.contains(text))
     }
 
     /// Counts the requests for a turn that have reached the model.
-    pub fn model_requests(&self) -> usize {
-        self.model.record().requests
+    pub fn model_request_count(&self) -> usize {
+        self.model.state().request_count
     }
 
     /// Waits until the model is holding back a reply to `%slow`.
     #[track_caller]
     pub fn wait_for_slow_request(&self) {
-        wait_until("a slow request", || self.model.record().held_replies > 0);
+        wait_until("a slow request", || self.model.state().held_replies > 0);
     }
 
     /// Ends the turns that wait for `%slow` now.
     pub fn release_slow_replies(&self) {
-        self.model.release();
+        self.model.release_slow_replies();
     }
 
     /// The hosts that the agent tried to reach.
     pub fn outside_requests(&self) -> Vec<String> {
-        self.model.record().outside_requests.clone()
+        self.model.state().outside_requests.clone()
     }
 }
 
 /// The `node_modules` folder with the packages that `tests/agents` pins.
-pub fn packages() -> PathBuf {
+pub fn node_modules_dir() -> PathBuf {
     let variable = |name| env::var_os(name).map(PathBuf::from);
     let folder = variable("AGENTNOTIFY_TEST_AGENTS")
         .or_else(|| Some(variable("AGENTNOTIFY_CACHE")?.join("agents")))
@@ -345,17 +350,17 @@ pub fn packages() -> PathBuf {
     folder.expect("AGENTNOTIFY_TEST_AGENTS is not set. scripts/test sets it.").join("node_modules")
 }
 
-fn search_path(kind: Kind) -> OsString {
+fn search_path(kind: AgentKind) -> OsString {
     let first = [
-        kind.folder(),
-        packages().join(".bin"),
-        program("agentnotify").parent().unwrap().to_owned(),
+        kind.program_dir(),
+        node_modules_dir().join(".bin"),
+        program_path("agentnotify").parent().unwrap().to_owned(),
     ];
     let rest = env::var_os("PATH").unwrap_or_default();
     env::join_paths(first.into_iter().chain(env::split_paths(&rest))).unwrap()
 }
 
 /// As much as surely fits on one line of the screen.
-fn start_of(text: &str) -> &str {
+fn visible_prefix(text: &str) -> &str {
     text[..text.floor_char_boundary(60)].trim()
 }

@@ -26,7 +26,7 @@ impl Response {
 
     /// The body of a reply that must have this status.
     #[track_caller]
-    pub fn expect(&self, status: u16) -> Value {
+    pub fn expect_status(&self, status: u16) -> Value {
         assert_eq!(self.status, status, "{}", self.body);
         self.json()
     }
@@ -37,7 +37,7 @@ impl Api {
         let config = ureq::Agent::config_builder()
             .http_status_as_error(false)
             .proxy(None)
-            .timeout_global(Some(crate::PATIENCE));
+            .timeout_global(Some(crate::WAIT_TIMEOUT));
         Self { agent: config.build().into(), port, token: token.to_owned() }
     }
 
@@ -64,7 +64,7 @@ impl Api {
     /// The body of a reply that must be 200.
     #[track_caller]
     pub fn get(&self, path: &str) -> Value {
-        self.send("GET", path, &[], "").expect(200)
+        self.send("GET", path, &[], "").expect_status(200)
     }
 
     #[track_caller]
@@ -74,11 +74,11 @@ impl Api {
 
     #[track_caller]
     pub fn notify(&self, body: Value) -> Value {
-        self.post("/v1/notifications", body).expect(201)
+        self.post("/v1/notifications", body).expect_status(201)
     }
 
     #[track_caller]
-    pub fn status_of(&self, id: &str) -> String {
+    pub fn notification_status(&self, id: &str) -> String {
         self.get(&format!("/v1/notifications/{id}"))["status"].as_str().unwrap().to_owned()
     }
 
@@ -95,7 +95,7 @@ impl Api {
 
     /// Waits until this many questions are pending, and returns them, oldest first.
     #[track_caller]
-    pub fn pending<const N: usize>(&self) -> [Value; N] {
+    pub fn wait_for_pending<const N: usize>(&self) -> [Value; N] {
         crate::wait_for(&format!("{N} pending questions"), || {
             let mut questions: Vec<Value> =
                 serde_json::from_value(self.get("/v1/interactions?pending=true")).unwrap();
@@ -118,7 +118,7 @@ impl Api {
 
     #[track_caller]
     pub fn wait_for_overview(&self, expected: &str) {
-        let deadline = std::time::Instant::now() + crate::PATIENCE;
+        let deadline = std::time::Instant::now() + crate::WAIT_TIMEOUT;
         while self.overview() != expected && std::time::Instant::now() < deadline {
             std::thread::sleep(std::time::Duration::from_millis(20));
         }
@@ -126,13 +126,13 @@ impl Api {
     }
 
     /// Stays connected as a browser does, until this is dropped.
-    pub fn watch(&self) -> impl Sized + use<> {
+    pub fn hold_stream_open(&self) -> impl Sized + use<> {
         self.open("GET", "/v1/stream", &[], "").unwrap()
     }
 
     /// `surface outcome: reason`, for each of a notification's decisions.
     #[track_caller]
-    pub fn why(&self, id: &str) -> Vec<String> {
+    pub fn decisions(&self, id: &str) -> Vec<String> {
         let account = self.get(&format!("/v1/notifications/{id}/why"));
         let line = |decision: &Value| {
             let [surface, outcome, reason] =

@@ -8,11 +8,11 @@ use std::ops::Deref;
 use std::path::{Path, PathBuf};
 
 pub use screen::{Rect, Screen};
-pub use toasts::{Toast, Toasts};
+pub use toasts::{Toast, ToastRecorder};
 pub use tray::Tray;
 use zbus::blocking::Connection;
 
-use crate::{Home, Process, Run, program, wait_for, wait_until};
+use crate::{Home, Process, RunCommand, program_path, wait_for, wait_until};
 
 pub const WIDTH: i32 = 1280;
 pub const PANEL_HEIGHT: i32 = 32;
@@ -39,7 +39,7 @@ impl Desktop {
     /// With a panel and a notification daemon.
     pub fn full(home: Home) -> Self {
         let mut desktop = Self::bare(home);
-        let parts = [desktop.panel(), desktop.notification_daemon()];
+        let parts = [desktop.start_panel(), desktop.start_notification_daemon()];
         desktop.services.splice(..0, parts);
         desktop
     }
@@ -69,8 +69,8 @@ impl Desktop {
             &size,
         ]));
         let display = format!(":{}", first_line(&x, |line| line.parse::<u16>().is_ok()));
-        home.set("DISPLAY", &display);
-        home.set("NO_AT_BRIDGE", "1");
+        home.set_env("DISPLAY", &display);
+        home.set_env("NO_AT_BRIDGE", "1");
         // xdotool's first key changes the keymap, and Openbox misses keys while it reloads that.
         home.command("xdotool").args(["key", "shift"]).run().text();
 
@@ -85,7 +85,7 @@ impl Desktop {
             &format!("--address=unix:path={socket}"),
         ]));
         let bus_address = first_line(&bus, |line| line.starts_with("unix:"));
-        home.set("DBUS_SESSION_BUS_ADDRESS", &bus_address);
+        home.set_env("DBUS_SESSION_BUS_ADDRESS", &bus_address);
 
         home.write(
             ".config/xfce4/xfconf/xfce-perchannel-xml/xfce4-panel.xml",
@@ -110,32 +110,32 @@ impl Desktop {
         desktop
     }
 
-    pub fn panel(&self) -> Process {
+    pub fn start_panel(&self) -> Process {
         let panel = self
             .start(self.command("xfce4-panel").args(["--disable-wm-check", "--sm-client-disable"]));
         self.wait_for_service("org.kde.StatusNotifierWatcher");
         panel
     }
 
-    pub fn notification_daemon(&self) -> Process {
+    pub fn start_notification_daemon(&self) -> Process {
         let daemon = self.start(&mut self.command(xfce_helper("notifyd/xfce4-notifyd")));
         self.wait_for_service("org.freedesktop.Notifications");
         daemon
     }
 
-    pub fn shell(&self) -> Process {
-        let shell = self.broker(&mut self.command(program("agentnotify-desktop")));
+    pub fn start_tray_app(&self) -> Process {
+        let shell = self.start_broker(&mut self.command(program_path("agentnotify-desktop")));
         wait_until("the shell's surfaces", || {
-            ["tray", "hotkey", "toasts"].iter().all(|name| !self.check(name).is_empty())
+            ["tray", "hotkey", "toasts"].iter().all(|name| !self.doctor_check(name).is_empty())
         });
         shell
     }
 
     /// Opens a terminal with this title, and waits until it has the keyboard.
     #[track_caller]
-    pub fn xterm(&self, title: &str, command: &[&str]) -> Process {
+    pub fn start_xterm(&self, title: &str, command: &[&str]) -> Process {
         let xterm = self.start(self.command("xterm").args(["-T", title, "-e"]).args(command));
-        wait_until(title, || self.screen.focused_name() == title);
+        wait_until(title, || self.screen.focused_title() == title);
         xterm
     }
 
@@ -144,12 +144,12 @@ impl Desktop {
         let words = ["search", "--name", &format!("^{title}$"), "windowactivate"];
         // Its search fails when any window closes meanwhile.
         wait_until("xdotool", || self.command("xdotool").args(words).run().code == 0);
-        wait_until(title, || self.screen.focused_name() == title);
+        wait_until(title, || self.screen.focused_title() == title);
     }
 
     /// Records the calls that the notification daemon gets from now on.
-    pub fn watch_toasts(&self) -> Toasts {
-        Toasts::watch(self.new_connection())
+    pub fn watch_toasts(&self) -> ToastRecorder {
+        ToastRecorder::watch(self.new_connection())
     }
 
     pub fn new_connection(&self) -> Connection {
@@ -158,7 +158,7 @@ impl Desktop {
 
     /// The last of the icons that show an account's balance.
     pub fn quota_icon(&self) -> Option<Tray> {
-        Tray::titled(&self.bus, "Quota")
+        Tray::find_by_title(&self.bus, "Quota")
     }
 
     pub fn tray(&self) -> Tray {
@@ -167,14 +167,14 @@ impl Desktop {
 
     /// The popover's place, while it is on the screen.
     pub fn popover(&self) -> Option<Rect> {
-        self.screen.windows_named("AgentNotify").into_iter().find(|window| window.width == 400)
+        self.screen.windows_titled("AgentNotify").into_iter().find(|window| window.width == 400)
     }
 
     /// Waits until the main window is on the screen with the keyboard, and has drawn its content.
     #[track_caller]
     pub fn wait_for_main_window(&self) -> Rect {
         let window = wait_for("the main window", || {
-            self.main_window().filter(|_| self.screen.focused_name() == "AgentNotify")
+            self.main_window().filter(|_| self.screen.focused_title() == "AgentNotify")
         });
         // Its page, to the right of the navigation.
         self.screen.wait_until_still(Rect {
@@ -187,12 +187,12 @@ impl Desktop {
     }
 
     pub fn main_window(&self) -> Option<Rect> {
-        self.screen.windows_named("AgentNotify").into_iter().find(|window| window.width > 400)
+        self.screen.windows_titled("AgentNotify").into_iter().find(|window| window.width > 400)
     }
 
     /// The toasts on the screen, from the top down.
     pub fn toast_windows(&self) -> Vec<Rect> {
-        let mut windows = self.screen.windows_named("xfce4-notifyd");
+        let mut windows = self.screen.windows_titled("xfce4-notifyd");
         windows.sort_by_key(|window| window.y);
         windows
     }
@@ -201,7 +201,7 @@ impl Desktop {
     #[track_caller]
     pub fn wait_for_popover(&self) -> Rect {
         wait_until("the popover to take the keyboard", || {
-            self.screen.focused_name() == "AgentNotify"
+            self.screen.focused_title() == "AgentNotify"
         });
         let popover = wait_for("the popover", || self.popover());
         self.screen.wait_until_still(popover);

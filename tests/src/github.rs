@@ -29,8 +29,8 @@ pub struct GitHub {
 struct State {
     url: String,
     /// Of its clock, from the real one.
-    lead: Duration,
-    lag: Duration,
+    clock_ahead: Duration,
+    clock_behind: Duration,
     last_id: u64,
     threads: BTreeMap<u64, Thread>,
     /// Each run's attempts.
@@ -44,13 +44,13 @@ struct State {
     requires_sign_in: bool,
     is_down: bool,
     /// How many repositories had the name before the present one.
-    predecessors: u64,
+    times_replaced: u64,
     is_revoked: bool,
     limited_until: u64,
     /// Part of the address whose next request fails.
-    fault: Option<String>,
+    fail_once_on: Option<String>,
     /// Where `acme/store` has moved.
-    new_home: Option<String>,
+    redirect_url: Option<String>,
     requests: Vec<String>,
     replies: Vec<Value>,
 }
@@ -75,7 +75,7 @@ impl GitHub {
         let state = Arc::new(Mutex::new(State::default()));
         let shared = Arc::clone(&state);
         let server = Server::start(move |request, stream| {
-            let response = shared.lock().expect("no test has panicked").answer(&request);
+            let response = shared.lock().expect("no test has panicked").respond(&request);
             response.send(&stream);
         });
         let github = Self { url: server.url.clone(), state, _server: server };
@@ -98,37 +98,37 @@ impl GitHub {
 
     pub fn comment(&self, number: u64, text: &str) {
         let mut state = self.state();
-        let comment = objects::comment(state.stamp(), number, text);
+        let comment = objects::comment(state.next_id_and_time(), number, text);
         let thread = state.thread(number);
         thread.comments.push(comment.clone());
         let payload = json!({"action": "created", "issue": thread.issue, "comment": comment});
-        state.announce("IssueCommentEvent", payload);
+        state.queue_event("IssueCommentEvent", payload);
     }
 
     /// `verdict` is `approved`, `changes_requested` or `commented`, in either case.
     pub fn review(&self, number: u64, verdict: &str) {
         let mut state = self.state();
-        let mut review = objects::review(state.stamp(), number, &verdict.to_uppercase());
+        let mut review = objects::review(state.next_id_and_time(), number, &verdict.to_uppercase());
         state.thread(number).reviews.push(review.clone());
         review["state"] = verdict.to_lowercase().into();
         let payload = json!({"action": "created", "review": review});
-        state.announce_on_pull("PullRequestReviewEvent", number, payload);
+        state.queue_pull_event("PullRequestReviewEvent", number, payload);
     }
 
     pub fn review_comment(&self, number: u64, text: &str) {
         let mut state = self.state();
-        let comment = objects::review_comment(state.stamp(), number, text);
+        let comment = objects::review_comment(state.next_id_and_time(), number, text);
         state.thread(number).review_comments.push(comment.clone());
         let payload = json!({"action": "created", "comment": comment});
-        state.announce_on_pull("PullRequestReviewCommentEvent", number, payload);
+        state.queue_pull_event("PullRequestReviewCommentEvent", number, payload);
     }
 
     /// A review with one comment, which only its author sees until it is submitted.
     pub fn draft_review(&self, number: u64, text: &str) {
         let mut state = self.state();
-        let mut review = objects::review(state.stamp(), number, "PENDING");
+        let mut review = objects::review(state.next_id_and_time(), number, "PENDING");
         review.as_object_mut().expect("a review is an object").remove("submitted_at");
-        let mut comment = objects::review_comment(state.stamp(), number, text);
+        let mut comment = objects::review_comment(state.next_id_and_time(), number, text);
         comment["pull_request_review_id"] = review["id"].clone();
         let thread = state.thread(number);
         thread.reviews.push(review);
@@ -138,7 +138,7 @@ impl GitHub {
     /// Submits the draft that was just made. The feed is not told.
     pub fn submit_review(&self, number: u64) {
         let mut state = self.state();
-        let time = Value::from(state.stamp().time);
+        let time = Value::from(state.next_id_and_time().time);
         let Thread { reviews, review_comments, .. } = state.thread(number);
         let draft = reviews.last_mut().zip(review_comments.last_mut());
         let (review, comment) = draft.expect("a review was drafted");
@@ -151,7 +151,7 @@ impl GitHub {
     /// not told.
     pub fn edit_all(&self, number: u64, text: &str) {
         let mut state = self.state();
-        let time = state.stamp().time;
+        let time = state.next_id_and_time().time;
         let Thread { issue, pull, comments, reviews, review_comments, .. } = state.thread(number);
         let remarks = [comments, reviews, review_comments].map(|list| list.last_mut());
         for object in remarks.into_iter().flatten().chain([issue, pull]) {
@@ -170,15 +170,15 @@ impl GitHub {
     }
 
     pub fn merge(&self, number: u64) {
-        self.state().change(number, "merged");
+        self.state().change_state(number, "merged");
     }
 
     pub fn close(&self, number: u64) {
-        self.state().change(number, "closed");
+        self.state().change_state(number, "closed");
     }
 
     pub fn reopen(&self, number: u64) {
-        self.state().change(number, "reopened");
+        self.state().change_state(number, "reopened");
     }
 
     /// A run of the workflow `CI` on the pull request's head. Gives its id.
@@ -191,7 +191,7 @@ impl GitHub {
     }
 
     /// Starts and ends a run between two requests. Gives its id.
-    pub fn finish_run(&self, number: u64, conclusion: &str) -> u64 {
+    pub fn start_and_end_run(&self, number: u64, conclusion: &str) -> u64 {
         let mut state = self.state();
         let id = state.start_run(number);
         state.end_run(id, conclusion);
@@ -225,7 +225,7 @@ impl GitHub {
 
     /// Gives the name `acme/shop` to a repository with another id.
     pub fn replace_repository(&self) {
-        self.state().predecessors += 1;
+        self.state().times_replaced += 1;
     }
 
     /// Begins or ends an outage, in which every request gets a 503.
@@ -247,27 +247,27 @@ impl GitHub {
     }
 
     /// The `X-Poll-Interval` of `/events`, which is 0 at first.
-    pub fn ask_for_interval(&self, secs: u64) {
+    pub fn set_poll_interval(&self, secs: u64) {
         self.state().poll_interval = secs;
     }
 
     /// The next request whose address holds `part` gets a 502.
     pub fn fail_once(&self, part: &str) {
-        self.state().fault = Some(part.into());
+        self.state().fail_once_on = Some(part.into());
     }
 
     /// Redirects `acme/store` to `acme/shop` on the server at `url`.
     pub fn redirect_store_to(&self, url: &str) {
-        self.state().new_home = Some(url.into());
+        self.state().redirect_url = Some(url.into());
     }
 
     pub fn advance_clock(&self, time: Duration) {
-        self.state().lead += time;
+        self.state().clock_ahead += time;
     }
 
     /// Dates what happens from now on so much earlier.
     pub fn set_clock_back(&self, time: Duration) {
-        self.state().lag += time;
+        self.state().clock_behind += time;
     }
 
     /// Each as `/repos/acme/shop/events?per_page=100 304`.
@@ -286,19 +286,20 @@ impl GitHub {
 }
 
 /// A new object's id and time.
-struct Stamp {
+struct IdAndTime {
     id: u64,
     time: String,
 }
 
 impl State {
     fn now(&self) -> Duration {
-        SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default() + self.lead - self.lag
+        SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default() + self.clock_ahead
+            - self.clock_behind
     }
 
-    fn stamp(&mut self) -> Stamp {
+    fn next_id_and_time(&mut self) -> IdAndTime {
         self.last_id += 1;
-        Stamp { id: 9000 + self.last_id, time: iso_time(self.now()) }
+        IdAndTime { id: 9000 + self.last_id, time: iso_time(self.now()) }
     }
 
     fn thread(&mut self, number: u64) -> &mut Thread {
@@ -307,17 +308,19 @@ impl State {
 
     /// A pull request has the owner of its head's repository.
     fn open(&mut self, number: u64, head_owner: Option<&str>) {
-        let issue = objects::issue(self.stamp(), number, head_owner.is_some());
+        let issue = objects::issue(self.next_id_and_time(), number, head_owner.is_some());
         let pull = head_owner.map(|owner| objects::pull(&issue, owner)).unwrap_or_default();
         self.threads.insert(number, Thread { issue, pull, ..Thread::default() });
-        self.announce_change(number, "opened");
+        self.queue_change_event(number, "opened");
     }
 
-    fn change(&mut self, number: u64, action: &str) {
+    fn change_state(&mut self, number: u64, action: &str) {
         // GitHub records a merge as two events.
         let names = if action == "merged" { &["merged", "closed"][..] } else { &[action] };
-        let entries: Vec<_> =
-            names.iter().map(|name| objects::history(self.stamp(), name)).collect();
+        let entries: Vec<_> = names
+            .iter()
+            .map(|name| objects::history_entry(self.next_id_and_time(), name))
+            .collect();
         let closed_at = (action != "reopened").then(|| entries[0]["created_at"].clone());
         let thread = self.thread(number);
         thread.history.extend(entries);
@@ -329,11 +332,11 @@ impl State {
             thread.pull["merged"] = true.into();
             thread.pull["merged_at"] = json!(closed_at);
         }
-        self.announce_change(number, action);
+        self.queue_change_event(number, action);
     }
 
     fn start_run(&mut self, number: u64) -> u64 {
-        let stamp = self.stamp();
+        let stamp = self.next_id_and_time();
         let id = stamp.id;
         let run = objects::run(stamp, &self.thread(number).pull);
         self.runs.insert(id, vec![run]);
@@ -341,31 +344,31 @@ impl State {
     }
 
     fn end_run(&mut self, id: u64, conclusion: &str) {
-        let time = self.stamp().time;
+        let time = self.next_id_and_time().time;
         let run = self.runs.get_mut(&id).and_then(|all| all.last_mut()).expect("the run exists");
         run["status"] = "completed".into();
         run["conclusion"] = conclusion.into();
         run["updated_at"] = time.into();
     }
 
-    fn announce_change(&mut self, number: u64, action: &str) {
+    fn queue_change_event(&mut self, number: u64, action: &str) {
         let thread = self.thread(number);
         if thread.pull.is_null() {
             let payload = json!({"action": action, "issue": thread.issue});
-            self.announce("IssuesEvent", payload);
+            self.queue_event("IssuesEvent", payload);
         } else {
             let payload = json!({"action": action, "number": number});
-            self.announce_on_pull("PullRequestEvent", number, payload);
+            self.queue_pull_event("PullRequestEvent", number, payload);
         }
     }
 
-    fn announce_on_pull(&mut self, event_type: &str, number: u64, mut payload: Value) {
-        payload["pull_request"] = objects::trimmed(&self.thread(number).pull);
-        self.announce(event_type, payload);
+    fn queue_pull_event(&mut self, event_type: &str, number: u64, mut payload: Value) {
+        payload["pull_request"] = objects::trimmed_pull(&self.thread(number).pull);
+        self.queue_event(event_type, payload);
     }
 
-    fn announce(&mut self, event_type: &str, payload: Value) {
-        let event = objects::event(self.stamp(), event_type, payload);
+    fn queue_event(&mut self, event_type: &str, payload: Value) {
+        let event = objects::event(self.next_id_and_time(), event_type, payload);
         self.unpublished.push(event);
     }
 }

@@ -7,21 +7,21 @@ use std::sync::atomic::{AtomicU16, Ordering};
 
 use serde_json::{Value, json};
 
-use crate::{Api, Outcome, Process, Run, wait_until};
+use crate::{Api, Process, ProcessOutput, RunCommand, wait_until};
 
 /// All but the first are what Windows needs to run programs.
-const INHERITED: [&str; 4] = ["PATH", "PATHEXT", "SYSTEMROOT", "COMSPEC"];
+const INHERITED_VARIABLES: [&str; 4] = ["PATH", "PATHEXT", "SYSTEMROOT", "COMSPEC"];
 /// Elsewhere a cleared environment still reaches the person's own toasts and keychain.
 const ENVIRONMENT_ISOLATES: bool = cfg!(target_os = "linux");
 
 /// One of our programs, from the build that this one belongs to.
-pub fn program(name: &str) -> PathBuf {
+pub fn program_path(name: &str) -> PathBuf {
     let this = std::env::current_exe().unwrap();
     this.ancestors().nth(2).unwrap().join(name).with_extension(std::env::consts::EXE_EXTENSION)
 }
 
 /// A payload that a real agent wrote, such as `claude/Stop`.
-pub fn fixture(name: &str) -> Value {
+pub fn hook_fixture(name: &str) -> Value {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("fixtures/hooks/{name}.json"));
     serde_json::from_slice(&fs::read(path).unwrap()).unwrap()
 }
@@ -53,20 +53,20 @@ impl Home {
     pub fn with_config(mut config: Value) -> Self {
         let folder = tempfile::Builder::new().prefix("home ").tempdir().unwrap();
         let mut home = Self { folder, environment: Vec::new(), port: free_port() };
-        for name in INHERITED {
+        for name in INHERITED_VARIABLES {
             home.environment.extend(std::env::var_os(name).map(|value| (name.into(), value)));
         }
         let root = home.path().to_owned();
         for name in ["HOME", "USERPROFILE", "LOCALAPPDATA", "XDG_RUNTIME_DIR"] {
-            home.set(name, &root);
+            home.set_env(name, &root);
         }
         if !ENVIRONMENT_ISOLATES {
-            home.set("AGENTNOTIFY_KEYCHAIN", "off");
+            home.set_env("AGENTNOTIFY_KEYCHAIN", "off");
         }
-        home.set("TZ", "UTC");
-        home.set("LANG", "C.UTF-8");
+        home.set_env("TZ", "UTC");
+        home.set_env("LANG", "C.UTF-8");
         config["port"] = json!(home.port);
-        home.write(home.data("config.json"), format!("{config:#}"));
+        home.write(home.data_path("config.json"), format!("{config:#}"));
         home
     }
 
@@ -75,7 +75,7 @@ impl Home {
     }
 
     /// A file in the data folder.
-    pub fn data(&self, name: &str) -> PathBuf {
+    pub fn data_path(&self, name: &str) -> PathBuf {
         let parent = match std::env::consts::OS {
             "windows" => "",
             "macos" => "Library/Application Support",
@@ -84,9 +84,9 @@ impl Home {
         self.path().join(parent).join("AgentNotify").join(name)
     }
 
-    pub fn queue(&self) -> PathBuf {
+    pub fn queue_path(&self) -> PathBuf {
         if cfg!(windows) {
-            self.data("inbox.jsonl")
+            self.data_path("inbox.jsonl")
         } else {
             self.path().join(".local/state/agent-notify/inbox.jsonl")
         }
@@ -104,7 +104,7 @@ impl Home {
     }
 
     /// Sets a variable for the programs that start from now on.
-    pub fn set(&mut self, name: &str, value: impl AsRef<OsStr>) {
+    pub fn set_env(&mut self, name: &str, value: impl AsRef<OsStr>) {
         self.environment.push((name.into(), value.as_ref().to_owned()));
     }
 
@@ -115,41 +115,41 @@ impl Home {
     }
 
     pub fn agentnotify(&self, arguments: &[&str]) -> Command {
-        let mut command = self.command(program("agentnotify"));
+        let mut command = self.command(program_path("agentnotify"));
         command.args(arguments);
         command
     }
 
     pub fn agentnotifyd(&self) -> Command {
-        let mut command = self.command(program("agentnotifyd"));
+        let mut command = self.command(program_path("agentnotifyd"));
         command.args((!ENVIRONMENT_ISOLATES).then_some("--no-desktop"));
         command
     }
 
     /// Puts the CLI at this path too, and returns that with the system's ending for programs.
-    pub fn place_cli(&self, path: &str) -> PathBuf {
+    pub fn install_cli_at(&self, path: &str) -> PathBuf {
         let path = self.path().join(format!("{path}{}", std::env::consts::EXE_SUFFIX));
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         // On Linux, a copy cannot be run while another thread's new child still has it open.
         #[cfg(target_os = "linux")]
-        std::os::unix::fs::symlink(program("agentnotify"), &path).unwrap();
+        std::os::unix::fs::symlink(program_path("agentnotify"), &path).unwrap();
         #[cfg(not(target_os = "linux"))]
-        fs::copy(program("agentnotify"), &path).unwrap();
+        fs::copy(program_path("agentnotify"), &path).unwrap();
         path
     }
 
     /// A process that does nothing until it is dropped.
-    pub fn idler(&self) -> Process {
+    pub fn start_idle_process(&self) -> Process {
         Process::start_with_input(&mut self.agentnotify(&["mcp"]), self.path(), b"")
     }
 
-    pub fn cli(&self, arguments: &[&str]) -> Outcome {
+    pub fn cli(&self, arguments: &[&str]) -> ProcessOutput {
         self.agentnotify(arguments).run()
     }
 
     /// Runs a hook to its end, which must be a quiet success. Returns what it printed.
     #[track_caller]
-    pub fn hook(&self, agent: &str, payload: &Value) -> String {
+    pub fn run_hook(&self, agent: &str, payload: &Value) -> String {
         let outcome =
             self.agentnotify(&["hook", agent]).run_with_input(payload.to_string().as_bytes());
         assert_eq!((outcome.code, &*outcome.stderr), (0, ""));
@@ -180,13 +180,13 @@ impl Home {
     }
 
     #[track_caller]
-    pub fn daemon(&self) -> Process {
-        self.broker(&mut self.agentnotifyd())
+    pub fn start_daemon(&self) -> Process {
+        self.start_broker(&mut self.agentnotifyd())
     }
 
     /// Starts a program that runs the broker, and waits until that one answers.
     #[track_caller]
-    pub fn broker(&self, command: &mut Command) -> Process {
+    pub fn start_broker(&self, command: &mut Command) -> Process {
         let mut broker = self.start(command);
         wait_until("the broker", || {
             assert!(!broker.has_exited(), "the broker exited");
@@ -201,7 +201,7 @@ impl Home {
     }
 
     /// One line of `doctor`, as `verdict: detail`.
-    pub fn check(&self, name: &str) -> String {
+    pub fn doctor_check(&self, name: &str) -> String {
         let checks: Vec<Value> =
             serde_json::from_str(&self.cli(&["doctor", "--json"]).stdout).unwrap();
         let text = |check: &Value| {
@@ -216,6 +216,6 @@ impl Home {
     }
 
     pub fn operator_api(&self) -> Api {
-        Api::new(self.port, &self.read(self.data("operator.key")))
+        Api::new(self.port, &self.read(self.data_path("operator.key")))
     }
 }

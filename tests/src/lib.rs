@@ -11,10 +11,10 @@ pub mod desktop;
 pub mod github;
 mod home;
 pub mod logs;
+mod mock_server;
 mod process;
 #[cfg(target_os = "linux")]
 mod ssh;
-mod stand_in;
 #[cfg(target_os = "linux")]
 pub mod sway;
 #[cfg(target_os = "linux")]
@@ -23,21 +23,21 @@ mod tmux;
 use std::time::{Duration, Instant};
 
 pub use api::{Api, Response};
-pub use home::{Home, fixture, free_port, program};
-pub use process::{Outcome, Process, Run};
+pub use home::{Home, free_port, hook_fixture, program_path};
+pub use mock_server::{MockServer, RecordedCall};
+pub use process::{Process, ProcessOutput, RunCommand};
 #[cfg(target_os = "linux")]
-pub use ssh::Server;
-pub use stand_in::{Call, StandIn};
+pub use ssh::SshServer;
 #[cfg(target_os = "linux")]
 pub use tmux::Tmux;
 
 /// Generous, so that a busy machine fails nothing. No test measures speed.
-pub const PATIENCE: Duration = Duration::from_secs(30);
+pub const WAIT_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// Waits until `probe` gives something.
 #[track_caller]
 pub fn wait_for<T>(what: &str, mut probe: impl FnMut() -> Option<T>) -> T {
-    let deadline = Instant::now() + PATIENCE;
+    let deadline = Instant::now() + WAIT_TIMEOUT;
     loop {
         if let Some(found) = probe() {
             return found;

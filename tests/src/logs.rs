@@ -6,27 +6,27 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-const RESPONSES_IN_A_SESSION: u64 = 150;
+const RESPONSES_PER_SESSION: u64 = 150;
 const DAYS: u64 = 28;
 
 /// Uncached input, output, cache reads and cache writes.
-pub type Counts = [u64; 4];
+pub type TokenCounts = [u64; 4];
 /// By day, in UTC.
-pub type Totals = BTreeMap<String, Counts>;
+pub type DailyTotals = BTreeMap<String, TokenCounts>;
 
 /// Of each ten sessions, seven are Claude Code's, two Codex's and one Gemini CLI's.
-pub fn generate(home: &Path, bytes: usize) -> Totals {
-    let mut writer = Writer::default();
+pub fn generate(home: &Path, bytes: usize) -> DailyTotals {
+    let mut writer = LogGenerator::default();
     let mut written = 0;
     while written < bytes {
         writer.session += 1;
-        writer.second = writer.random(DAYS - 1) * 86_400 + writer.random(86_400);
+        writer.elapsed_seconds = writer.random(DAYS - 1) * 86_400 + writer.random(86_400);
         let id = format!("{:08x}-0000-4000-8000-{:012x}", writer.random(1 << 32), writer.session);
         let project = format!("/home/dev/project-{}", writer.random(12));
         let (file, lines) = match writer.session % 10 {
-            1 | 6 => writer.codex(&id, &project),
-            2 => writer.gemini(&id),
-            _ => writer.claude(&id, &project),
+            1 | 6 => writer.codex_session(&id, &project),
+            2 => writer.gemini_session(&id),
+            _ => writer.claude_session(&id, &project),
         };
         let text: String = lines.iter().map(|line| format!("{line}\n")).collect();
         fs::create_dir_all(home.join(&file).parent().unwrap()).unwrap();
@@ -37,7 +37,7 @@ pub fn generate(home: &Path, bytes: usize) -> Totals {
 }
 
 /// The days of `agentnotify usage --json` or of `ccusage daily --json`.
-pub fn totals_in(report: &Value) -> Totals {
+pub fn parse_totals(report: &Value) -> DailyTotals {
     let rows = report["rows"].as_array().or(report["daily"].as_array()).unwrap();
     let day = |row: &Value| {
         let day = ["key", "period"].iter().find_map(|name| row[name].as_str()).unwrap();
@@ -48,21 +48,21 @@ pub fn totals_in(report: &Value) -> Totals {
 }
 
 #[derive(Default)]
-struct Writer {
-    draws: u64,
+struct LogGenerator {
+    random_counter: u64,
     session: u64,
     /// Since the start of February 2026.
-    second: u64,
-    totals: Totals,
+    elapsed_seconds: u64,
+    totals: DailyTotals,
 }
 
-impl Writer {
-    fn claude(&mut self, id: &str, project: &str) -> (String, Vec<Value>) {
+impl LogGenerator {
+    fn claude_session(&mut self, id: &str, project: &str) -> (String, Vec<Value>) {
         let model =
             ["claude-sonnet-4-6", "claude-opus-4-6", "claude-haiku-4-5"][self.random(3) as usize];
         let mut lines = Vec::new();
-        for _ in 0..RESPONSES_IN_A_SESSION {
-            let (time, [input, output, read, write]) = self.respond(true);
+        for _ in 0..RESPONSES_PER_SESSION {
+            let (time, [input, output, read, write]) = self.next_response(true);
             let name = format!("{:024x}", self.random(u64::MAX));
             let line = |kind: &str, message: Value| {
                 json!({
@@ -77,26 +77,26 @@ impl Writer {
                 "cache_creation": {"ephemeral_1h_input_tokens": write / 2, "ephemeral_5m_input_tokens": write - write / 2},
             });
             for _ in 0..=self.random(2) {
-                let content = json!([{"type": "text", "text": self.text(600)}]);
+                let content = json!([{"type": "text", "text": self.filler_text(600)}]);
                 let message = json!({"id": format!("msg_{name}"), "role": "assistant", "model": model, "content": content, "usage": usage});
                 lines.push(line("assistant", message));
             }
-            let content = json!([{"type": "tool_result", "content": self.text(2400)}]);
+            let content = json!([{"type": "tool_result", "content": self.filler_text(2400)}]);
             lines.push(line("user", json!({"role": "user", "content": content})));
         }
         (format!(".claude/projects/{}/{id}.jsonl", project.replace('/', "-")), lines)
     }
 
-    fn codex(&mut self, id: &str, project: &str) -> (String, Vec<Value>) {
+    fn codex_session(&mut self, id: &str, project: &str) -> (String, Vec<Value>) {
         let line = |time: &str, kind: &str, payload| json!({"timestamp": time, "type": kind, "payload": payload});
-        let usage = |[input, output, read, _]: Counts| json!({"input_tokens": input + read, "cached_input_tokens": read, "output_tokens": output, "reasoning_output_tokens": output / 4, "total_tokens": input + read + output});
+        let usage = |[input, output, read, _]: TokenCounts| json!({"input_tokens": input + read, "cached_input_tokens": read, "output_tokens": output, "reasoning_output_tokens": output / 4, "total_tokens": input + read + output});
         let (start, mut total) = (self.time(), [0; 4]);
         let mut lines = vec![
             line(&start, "session_meta", json!({"id": id, "cwd": project})),
             line(&start, "turn_context", json!({"cwd": project, "model": "gpt-5.3-codex"})),
         ];
-        for response in 0..RESPONSES_IN_A_SESSION {
-            let (time, counts) = self.respond(false);
+        for response in 0..RESPONSES_PER_SESSION {
+            let (time, counts) = self.next_response(false);
             total = std::array::from_fn(|index| total[index] + counts[index]);
             // Older versions write no records.
             if self.session % 10 == 1 {
@@ -107,7 +107,7 @@ impl Writer {
             lines.push(line(
                 &time,
                 "response_item",
-                json!({"type": "function_call_output", "output": self.text(2400)}),
+                json!({"type": "function_call_output", "output": self.filler_text(2400)}),
             ));
             let info =
                 json!({"total_token_usage": usage(total), "last_token_usage": usage(counts)});
@@ -116,20 +116,20 @@ impl Writer {
         (format!(".codex/sessions/2026/02/{}/rollout-{id}.jsonl", &start[8..10]), lines)
     }
 
-    fn gemini(&mut self, id: &str) -> (String, Vec<Value>) {
+    fn gemini_session(&mut self, id: &str) -> (String, Vec<Value>) {
         let mut lines = vec![json!({"sessionId": id, "startTime": self.time(), "kind": "main"})];
-        for response in 0..RESPONSES_IN_A_SESSION {
-            let (time, [input, output, read, _]) = self.respond(false);
+        for response in 0..RESPONSES_PER_SESSION {
+            let (time, [input, output, read, _]) = self.next_response(false);
             let tokens = json!({"input": input + read, "output": output, "cached": read, "thoughts": 0, "tool": 0, "total": input + read + output});
             for _ in 0..2 {
-                lines.push(json!({"id": format!("{id}-{response}"), "timestamp": time, "type": "gemini", "content": self.text(2400), "tokens": tokens, "model": "gemini-2.5-flash"}));
+                lines.push(json!({"id": format!("{id}-{response}"), "timestamp": time, "type": "gemini", "content": self.filler_text(2400), "tokens": tokens, "model": "gemini-2.5-flash"}));
             }
         }
         (format!(".gemini/tmp/project/chats/session-{id}.jsonl"), lines)
     }
 
-    fn respond(&mut self, writes_cache: bool) -> (String, Counts) {
-        self.second += 1 + self.random(60);
+    fn next_response(&mut self, writes_cache: bool) -> (String, TokenCounts) {
+        self.elapsed_seconds += 1 + self.random(60);
         let write = if writes_cache { self.random(4000) } else { 0 };
         let counts = [1 + self.random(500), 1 + self.random(2000), self.random(150_000), write];
         let time = self.time();
@@ -139,24 +139,24 @@ impl Writer {
     }
 
     fn time(&self) -> String {
-        let (day, hour) = (1 + self.second / 86_400, self.second / 3600 % 24);
+        let (day, hour) = (1 + self.elapsed_seconds / 86_400, self.elapsed_seconds / 3600 % 24);
         format!(
             "2026-02-{day:02}T{hour:02}:{:02}:{:02}.000Z",
-            self.second / 60 % 60,
-            self.second % 60
+            self.elapsed_seconds / 60 % 60,
+            self.elapsed_seconds % 60
         )
     }
 
     /// Up to about this long, with the escapes that code has.
-    fn text(&mut self, bytes: u64) -> String {
+    fn filler_text(&mut self, bytes: u64) -> String {
         const LINE: &str = "    let name = orders.get(\"id\").unwrap_or_default();\n";
         LINE.repeat(1 + self.random(bytes) as usize / LINE.len())
     }
 
     /// SplitMix64, so that every run has the same logs.
     fn random(&mut self, below: u64) -> u64 {
-        self.draws += 1;
-        let mut bits = self.draws.wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        self.random_counter += 1;
+        let mut bits = self.random_counter.wrapping_mul(0x9e37_79b9_7f4a_7c15);
         bits = (bits ^ (bits >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
         bits = (bits ^ (bits >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
         (bits ^ (bits >> 31)) % below

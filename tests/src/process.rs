@@ -14,7 +14,7 @@ use crate::wait_for;
 /// A program in the background. Dropping it kills it, and on Unix whatever it started.
 pub struct Process {
     child: Child,
-    output: PathBuf,
+    output_path: PathBuf,
 }
 
 impl Process {
@@ -46,7 +46,10 @@ impl Process {
             tempfile::Builder::new().suffix(".out").tempfile_in(folder).unwrap().keep().unwrap();
         system::prepare(command);
         let child = command.stdout(file.try_clone().unwrap()).stderr(file).spawn();
-        Self { child: child.unwrap_or_else(|error| missing(command, &error)), output }
+        Self {
+            child: child.unwrap_or_else(|error| panic_not_runnable(command, &error)),
+            output_path: output,
+        }
     }
 
     pub fn id(&self) -> u32 {
@@ -59,7 +62,7 @@ impl Process {
     }
 
     pub fn output(&self) -> String {
-        String::from_utf8_lossy(&fs::read(&self.output).unwrap_or_default()).into_owned()
+        String::from_utf8_lossy(&fs::read(&self.output_path).unwrap_or_default()).into_owned()
     }
 
     pub fn has_exited(&mut self) -> bool {
@@ -87,7 +90,7 @@ impl Process {
     }
 
     /// Gives it more input.
-    pub fn write(&mut self, input: &[u8]) {
+    pub fn write_stdin(&mut self, input: &[u8]) {
         self.child.stdin.as_mut().unwrap().write_all(input).unwrap();
     }
 
@@ -118,13 +121,13 @@ impl Drop for Process {
 
 /// How a program ended.
 #[derive(Debug)]
-pub struct Outcome {
+pub struct ProcessOutput {
     pub code: i32,
     pub stdout: String,
     pub stderr: String,
 }
 
-impl Outcome {
+impl ProcessOutput {
     /// The output of a program that must have succeeded.
     #[track_caller]
     pub fn text(&self) -> &str {
@@ -146,24 +149,24 @@ impl Outcome {
     }
 }
 
-pub trait Run {
-    fn run_with_input(&mut self, input: &[u8]) -> Outcome;
+pub trait RunCommand {
+    fn run_with_input(&mut self, input: &[u8]) -> ProcessOutput;
 
-    fn run(&mut self) -> Outcome {
+    fn run(&mut self) -> ProcessOutput {
         self.run_with_input(b"")
     }
 }
 
-impl Run for Command {
-    fn run_with_input(&mut self, input: &[u8]) -> Outcome {
+impl RunCommand for Command {
+    fn run_with_input(&mut self, input: &[u8]) -> ProcessOutput {
         let child =
             self.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
-        let mut child = child.unwrap_or_else(|error| missing(self, &error));
+        let mut child = child.unwrap_or_else(|error| panic_not_runnable(self, &error));
         // It may stop reading early.
         let _ = child.stdin.take().unwrap().write_all(input);
         let output = child.wait_with_output().unwrap();
         let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
-        Outcome {
+        ProcessOutput {
             code: output.status.code().unwrap_or(-1),
             stdout: text(&output.stdout),
             stderr: text(&output.stderr),
@@ -172,7 +175,7 @@ impl Run for Command {
 }
 
 #[track_caller]
-fn missing(command: &Command, error: &std::io::Error) -> ! {
+fn panic_not_runnable(command: &Command, error: &std::io::Error) -> ! {
     panic!(
         "{:?} is needed, and could not be run ({error}). scripts/test builds or installs it.",
         command.get_program()

@@ -3,15 +3,15 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::{Home, Process, Run, free_port, program, wait_until};
+use crate::{Home, Process, RunCommand, free_port, program_path, wait_until};
 
 /// Another machine: a second home, behind a real sshd on loopback.
-pub struct Server {
+pub struct SshServer {
     _sshd: Process,
     home: Home,
 }
 
-impl Deref for Server {
+impl Deref for SshServer {
     type Target = Home;
 
     fn deref(&self) -> &Home {
@@ -19,7 +19,7 @@ impl Deref for Server {
     }
 }
 
-impl Server {
+impl SshServer {
     /// From `laptop`, `ssh box` then reaches it. It prints a banner, and has no `agentnotify` yet.
     pub fn start(laptop: &mut Home, home: Home) -> Self {
         let (port, near, far) = (free_port(), laptop.path().to_owned(), home.path().display());
@@ -63,7 +63,7 @@ impl Server {
         );
         std::fs::set_permissions(laptop.path().join("bin/ssh"), PermissionsExt::from_mode(0o700))
             .unwrap();
-        laptop.set("PATH", format!("{near}/bin:{}", std::env::var("PATH").unwrap()));
+        laptop.set_env("PATH", format!("{near}/bin:{}", std::env::var("PATH").unwrap()));
         laptop.write("known", format!("[127.0.0.1]:{port} {}", home.read("host-key.pub")));
         laptop.write(
             ".ssh/config",
@@ -85,7 +85,7 @@ impl Server {
     #[track_caller]
     pub fn link_from(&self, laptop: &Home) {
         self.write(".local/bin/.keep", "");
-        symlink(program("agentnotify"), self.path().join(".local/bin/agentnotify")).unwrap();
+        symlink(program_path("agentnotify"), self.path().join(".local/bin/agentnotify")).unwrap();
         laptop.cli(&["link", "add", "box", "--ssh", "box"]).text();
     }
 

@@ -6,7 +6,7 @@ use std::os::unix::process::CommandExt;
 
 use serde_json::Value;
 
-use crate::{Home, Process, Run, wait_for};
+use crate::{Home, Process, RunCommand, wait_for};
 
 const NOBODY: u32 = 65534;
 
@@ -49,7 +49,7 @@ impl Sway {
                         && entry.file_type().is_ok_and(|kind| kind.is_socket())
                 })
             });
-            home.set(variable, socket.path());
+            home.set_env(variable, socket.path());
         }
         let sway = Self { compositor, home, _sockets: sockets };
         wait_for("sway to answer", || sway.windows());
@@ -57,20 +57,26 @@ impl Sway {
     }
 
     #[track_caller]
-    pub fn order(&self, command: &str) {
+    pub fn swaymsg(&self, command: &str) {
         self.command("swaymsg").arg(command).run().text();
     }
 
     /// Opens a terminal on a workspace. Its `name` is its app id, which no title changes.
     #[track_caller]
-    pub fn terminal(&self, name: &str, workspace: u8, command: &[&str]) -> Process {
-        self.open(name, workspace, "foot", command)
+    pub fn open_terminal(&self, name: &str, workspace: u8, command: &[&str]) -> Process {
+        self.open_terminal_with(name, workspace, "foot", command)
     }
 
     /// Like [`Self::terminal`], but with `footclient` the windows share one process.
     #[track_caller]
-    pub fn open(&self, name: &str, workspace: u8, program: &str, command: &[&str]) -> Process {
-        self.order(&format!("workspace {workspace}"));
+    pub fn open_terminal_with(
+        &self,
+        name: &str,
+        workspace: u8,
+        program: &str,
+        command: &[&str],
+    ) -> Process {
+        self.swaymsg(&format!("workspace {workspace}"));
         let mut foot = self.command(program);
         let terminal = self.start(foot.args(["--term=xterm", "--app-id", name]).args(command));
         wait_for(name, || self.focused().filter(|focused| focused == name));

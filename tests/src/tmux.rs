@@ -1,19 +1,19 @@
 use std::cell::Cell;
 use std::path::PathBuf;
 
-use crate::{Home, Outcome, Run, program, wait_for};
+use crate::{Home, ProcessOutput, RunCommand, program_path, wait_for};
 
 /// A tmux server of the test's own, whose panes run `sh` with our programs on `PATH`.
 pub struct Tmux<'home> {
     home: &'home Home,
     pub socket: PathBuf,
-    commands: Cell<u32>,
+    command_count: Cell<u32>,
 }
 
 impl<'home> Tmux<'home> {
     /// It starts with the pane `%0`.
     pub fn start(home: &'home Home, name: &str) -> Self {
-        let tmux = Self { home, socket: home.path().join(name), commands: Cell::new(0) };
+        let tmux = Self { home, socket: home.path().join(name), command_count: Cell::new(0) };
         tmux.tmux(&["-f", "/dev/null", "new-session", "-d", "sh"]);
         tmux
     }
@@ -32,12 +32,12 @@ impl<'home> Tmux<'home> {
     }
 
     /// The words of a command that shows this session.
-    pub fn attach<'a>(&'a self, session: &'a str) -> [&'a str; 6] {
+    pub fn attach_command<'a>(&'a self, session: &'a str) -> [&'a str; 6] {
         ["tmux", "-S", self.socket.to_str().unwrap(), "attach", "-t", session]
     }
 
     /// The pane that each client shows.
-    pub fn shown(&self) -> String {
+    pub fn visible_panes(&self) -> String {
         self.tmux(&["list-clients", "-F", "#{pane_id}"])
     }
 
@@ -54,15 +54,18 @@ impl<'home> Tmux<'home> {
 
     /// Runs a shell line in the pane, and waits for its end.
     #[track_caller]
-    pub fn run(&self, pane: &str, line: &str) -> Outcome {
-        let name =
-            format!("{}-{}", self.socket.display(), self.commands.replace(self.commands.get() + 1));
-        let programs = program("agentnotify").parent().unwrap().display().to_string();
+    pub fn run(&self, pane: &str, line: &str) -> ProcessOutput {
+        let name = format!(
+            "{}-{}",
+            self.socket.display(),
+            self.command_count.replace(self.command_count.get() + 1)
+        );
+        let programs = program_path("agentnotify").parent().unwrap().display().to_string();
         self.home.write(&name, format!("PATH='{programs}':$PATH\n{{ {line}\n}} >'{name}.out' 2>'{name}.err'\necho $? >'{name}.code'"));
         self.tmux(&["send-keys", "-t", pane, &format!(". '{name}'"), "Enter"]);
         let read = |ending| self.home.read(format!("{name}.{ending}"));
         let code = wait_for(line, || read("code").trim().parse().ok());
-        Outcome { code, stdout: read("out"), stderr: read("err") }
+        ProcessOutput { code, stdout: read("out"), stderr: read("err") }
     }
 }
 

@@ -23,11 +23,11 @@ pub async fn bind(
             _grab: x11::Grab::new(hotkey.mods, &keysym_name(hotkey.key), on_press)?,
         });
     }
-    let bound = Shortcut::bind("Show or hide AgentNotify", &trigger(hotkey)).await;
+    let bound = Shortcut::bind("Show or hide AgentNotify", &portal_trigger(hotkey)).await;
     let mut shortcut =
         bound.map_err(|cause| format!("Wayland needs the GlobalShortcuts portal ({cause})"))?;
     let listener = tokio::spawn(async move {
-        while shortcut.pressed().await {
+        while shortcut.wait_for_press().await {
             on_press();
         }
     });
@@ -35,7 +35,7 @@ pub async fn bind(
 }
 
 /// As the freedesktop shortcuts specification writes it.
-fn trigger(hotkey: HotKey) -> String {
+fn portal_trigger(hotkey: HotKey) -> String {
     let names = [
         (Modifiers::CONTROL, "CTRL+"),
         (Modifiers::ALT, "ALT+"),
@@ -88,7 +88,7 @@ mod tests {
             ("Super+ArrowUp", "LOGO+Up"),
             ("F9", "F9"),
         ] {
-            assert_eq!(trigger(hotkey.parse().unwrap()), expected);
+            assert_eq!(portal_trigger(hotkey.parse().unwrap()), expected);
         }
     }
 }

@@ -17,7 +17,7 @@ pub struct Grab {
     display: Arc<RustConnection>,
     root: Window,
     /// Destroying it wakes the thread, which then ends.
-    lifeline: Window,
+    wake_window: Window,
 }
 
 impl Grab {
@@ -34,7 +34,7 @@ impl Grab {
             let grab = display.grab_key(
                 false,
                 root,
-                mask(modifiers) | locks,
+                modifier_mask(modifiers) | locks,
                 key,
                 GrabMode::ASYNC,
                 GrabMode::ASYNC,
@@ -50,14 +50,14 @@ impl Grab {
         let display = Arc::new(display);
         let listening = Arc::clone(&display);
         std::thread::spawn(move || listen(&listening, on_press));
-        Ok(Self { display, root, lifeline })
+        Ok(Self { display, root, wake_window: lifeline })
     }
 }
 
 impl Drop for Grab {
     fn drop(&mut self) {
         let _ = self.display.ungrab_key(AnyKey::ANY, self.root, ModMask::ANY);
-        let _ = self.display.destroy_window(self.lifeline).map(|request| request.check());
+        let _ = self.display.destroy_window(self.wake_window).map(|request| request.check());
     }
 }
 
@@ -83,7 +83,7 @@ fn keycode(display: &RustConnection, keysym: u32) -> Result<Keycode, BindError> 
     Ok(found.ok_or("the keyboard has no such key")?.0)
 }
 
-fn mask(modifiers: Modifiers) -> ModMask {
+fn modifier_mask(modifiers: Modifiers) -> ModMask {
     let masks = [
         (Modifiers::CONTROL, ModMask::CONTROL),
         (Modifiers::SHIFT, ModMask::SHIFT),

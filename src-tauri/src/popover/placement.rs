@@ -29,7 +29,7 @@ impl Area {
 
 /// The top left corner of a window beside the tray icon and inside the work area. Where the
 /// icon's place is unknown, the window goes to the top right.
-pub fn beside(icon: Option<Point>, work: Area, width: f64, height: f64, scale: f64) -> Point {
+pub fn beside_icon(icon: Option<Point>, work: Area, width: f64, height: f64, scale: f64) -> Point {
     let margin = MARGIN * scale;
     let icon = icon.unwrap_or(Point { x: work.right, y: work.top });
     let opens_down = icon.y < f64::midpoint(work.top, work.bottom);
@@ -54,7 +54,7 @@ mod tests {
             (None, Area::new(0, 30, 1920, 1050), (1512.0, 38.0)),
             (None, Area::new(0, 0, 300, 300), (8.0, 8.0)),
         ] {
-            let corner = beside(icon.map(|(x, y)| Point { x, y }), work, 400.0, 560.0, 1.0);
+            let corner = beside_icon(icon.map(|(x, y)| Point { x, y }), work, 400.0, 560.0, 1.0);
             assert_eq!((corner.x, corner.y), expected);
         }
     }

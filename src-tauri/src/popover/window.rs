@@ -6,14 +6,14 @@ use tauri::webview::PageLoadEvent;
 use tauri::{AppHandle, Manager, Monitor, PhysicalPosition, WebviewWindow, WindowEvent};
 
 use super::placement::{self, Area, Point};
-use super::{Popover, Wish};
+use super::{Popover, PopoverRequest};
 
 const WIDTH: f64 = 400.0;
 const HEIGHT: f64 = 560.0;
 
 pub struct Window {
     native: WebviewWindow,
-    pub loaded: bool,
+    pub is_loaded: bool,
 }
 
 impl Window {
@@ -35,19 +35,19 @@ impl Window {
             .visible_on_all_workspaces(true)
             .on_page_load(move |_, load| {
                 if load.event() == PageLoadEvent::Finished {
-                    loads.send(Wish::Loaded);
+                    loads.send(PopoverRequest::PageLoaded);
                 }
             })
             .build()?;
         native.on_window_event(move |event| match event {
-            WindowEvent::Focused(false) => events.send(Wish::LostFocus),
+            WindowEvent::Focused(false) => events.send(PopoverRequest::LostFocus),
             WindowEvent::CloseRequested { api, .. } => {
                 api.prevent_close();
-                events.send(Wish::Hide);
+                events.send(PopoverRequest::Hide);
             }
             _ => {}
         });
-        Ok(Self { native, loaded: false })
+        Ok(Self { native, is_loaded: false })
     }
 
     pub fn show(&self, click: Option<Point>, card: Option<NotificationId>) -> tauri::Result<()> {
@@ -72,7 +72,7 @@ impl Window {
     }
 
     fn position(&self, click: Option<Point>) -> tauri::Result<Option<Point>> {
-        let anchor = click.or_else(|| self.tray_icon());
+        let anchor = click.or_else(|| self.tray_icon_center());
         let holds_anchor = |monitor: &Monitor| {
             let (at, size) = (monitor.position(), monitor.size());
             anchor.is_some_and(|anchor| {
@@ -87,11 +87,11 @@ impl Window {
 
         let (work, scale) = (monitor.work_area(), monitor.scale_factor());
         let work = Area::new(work.position.x, work.position.y, work.size.width, work.size.height);
-        Ok(Some(placement::beside(anchor, work, WIDTH * scale, HEIGHT * scale, scale)))
+        Ok(Some(placement::beside_icon(anchor, work, WIDTH * scale, HEIGHT * scale, scale)))
     }
 
     /// Linux does not tell.
-    fn tray_icon(&self) -> Option<Point> {
+    fn tray_icon_center(&self) -> Option<Point> {
         let icon = self.native.app_handle().tray_by_id(crate::tray::ID)?.rect().ok()??;
         let (at, size) = (icon.position.to_physical::<f64>(1.0), icon.size.to_physical::<f64>(1.0));
         Some(Point { x: at.x + size.width / 2.0, y: at.y + size.height / 2.0 })

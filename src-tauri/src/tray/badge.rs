@@ -1,6 +1,6 @@
 //! The icons that show an account's balance in the tray itself.
 
-use agentnotify_model::quota::{Level, Provider};
+use agentnotify_model::quota::{Provider, QuotaLevel};
 use tauri::image::Image;
 use tauri::tray::TrayIconBuilder;
 use tauri::{AppHandle, include_image};
@@ -10,8 +10,8 @@ use super::quota::Badge;
 
 /// The digits, then a dash, in cells of one width.
 const DIGITS: Image<'static> = include_image!("../icons/tray/digits.png");
-const CELLS: usize = 11;
-const DASH: usize = 10;
+const CELL_COUNT: usize = 11;
+const DASH_CELL: usize = 10;
 /// Three cells would not fit.
 const HUNDRED: Image<'static> = include_image!("../icons/tray/hundred.png");
 
@@ -24,14 +24,14 @@ pub fn draw_all(app: &AppHandle, badges: &[Badge], earlier: &[Badge]) -> tauri::
     }
     let changed = badges.iter().enumerate().filter(|(at, badge)| earlier.get(*at) != Some(badge));
     for (place, badge) in changed {
-        let new = || TrayIconBuilder::with_id(id(place)).icon(picture(badge)).build(app);
+        let new = || TrayIconBuilder::with_id(id(place)).icon(render_badge(badge)).build(app);
         let icon = app.tray_by_id(&id(place)).map_or_else(new, Ok)?;
         // Only the menu bar has room for text. Linux panels use a title as the icon's name.
         if cfg!(target_os = "macos") {
-            icon.set_icon_templated(Some(mark(badge.provider)))?;
+            icon.set_icon_templated(Some(provider_shape(badge.provider)))?;
             icon.set_title(Some(badge.left_percent.map_or("–".into(), |left| format!("{left}%"))))?;
         } else {
-            icon.set_icon(Some(picture(badge)))?;
+            icon.set_icon(Some(render_badge(badge)))?;
             icon.set_title(Some("Quota"))?;
         }
         icon.set_tooltip(Some(super::fit_tooltip(&badge.tooltip)))?;
@@ -40,7 +40,7 @@ pub fn draw_all(app: &AppHandle, badges: &[Badge], earlier: &[Badge]) -> tauri::
     Ok(())
 }
 
-fn mark(provider: Provider) -> Image<'static> {
+fn provider_shape(provider: Provider) -> Image<'static> {
     match provider {
         Provider::Claude => include_image!("../icons/tray/claude.png"),
         Provider::Codex | Provider::Gemini => include_image!("../icons/tray/codex.png"),
@@ -48,19 +48,20 @@ fn mark(provider: Provider) -> Image<'static> {
 }
 
 /// The provider's shape, coloured by the level, with the number on it.
-fn picture(badge: &Badge) -> Image<'static> {
+fn render_badge(badge: &Badge) -> Image<'static> {
     const WHITE: Colour = [0xff; 3];
     let (fill, ink): (Colour, Colour) = match (badge.level, badge.provider) {
         _ if badge.is_stale || badge.left_percent.is_none() => ([0x73, 0x7c, 0x94], WHITE),
-        (Level::Critical, _) => ([0xd3, 0x22, 0x2a], WHITE),
-        (Level::Low, _) => ([0xff, 0xb2, 0x24], [0x1b, 0x1f, 0x30]),
-        (Level::Ample, Provider::Claude) => ([0xa8, 0x60, 0x3c], WHITE),
-        (Level::Ample, _) => ([0x1f, 0x7f, 0x78], WHITE),
+        (QuotaLevel::Critical, _) => ([0xd3, 0x22, 0x2a], WHITE),
+        (QuotaLevel::Low, _) => ([0xff, 0xb2, 0x24], [0x1b, 0x1f, 0x30]),
+        (QuotaLevel::Ample, Provider::Claude) => ([0xa8, 0x60, 0x3c], WHITE),
+        (QuotaLevel::Ample, _) => ([0x1f, 0x7f, 0x78], WHITE),
     };
-    let shape = mark(badge.provider);
+    let shape = provider_shape(badge.provider);
     let width = shape.width() as usize;
     let pixels = shape.rgba().as_chunks::<4>().0.iter().enumerate().flat_map(|(index, pixel)| {
-        let cover = u16::from(number_at(badge.left_percent, width, index % width, index / width));
+        let cover =
+            u16::from(number_coverage(badge.left_percent, width, index % width, index / width));
         let mix = |i: usize| (u16::from(ink[i]) * cover + u16::from(fill[i]) * (255 - cover)) / 255;
         [mix(0) as u8, mix(1) as u8, mix(2) as u8, pixel[3]]
     });
@@ -68,15 +69,15 @@ fn picture(badge: &Badge) -> Image<'static> {
 }
 
 /// How much of a pixel the centred number covers.
-fn number_at(number: Option<u8>, width: usize, x: usize, y: usize) -> u8 {
+fn number_coverage(number: Option<u8>, width: usize, x: usize, y: usize) -> u8 {
     let alpha = |sheet: &Image<'_>, x| sheet.rgba()[(y * sheet.width() as usize + x) * 4 + 3];
     let cells: &[usize] = match number.map(usize::from) {
-        None => &[DASH],
+        None => &[DASH_CELL],
         Some(digit @ ..10) => &[digit],
         Some(number @ ..100) => &[number / 10, number % 10],
         Some(_) => return alpha(&HUNDRED, x),
     };
-    let cell_width = DIGITS.width() as usize / CELLS;
+    let cell_width = DIGITS.width() as usize / CELL_COUNT;
     let Some(x) = x.checked_sub((width - cells.len() * cell_width) / 2) else { return 0 };
     cells.get(x / cell_width).map_or(0, |cell| alpha(&DIGITS, cell * cell_width + x % cell_width))
 }

@@ -10,8 +10,8 @@ use zbus::fdo;
 use zbus::object_server::SignalEmitter;
 use zbus::zvariant::Value;
 
-use super::OnAction;
-use super::menu::{Action, Entry};
+use super::ActionHandler;
+use super::menu::{MenuAction, MenuEntry};
 
 pub const PATH: &str = "/MenuBar";
 /// How many items that have left the menu can still be clicked.
@@ -27,30 +27,34 @@ pub struct DbusMenu {
     revision: u32,
     last_id: i32,
     /// The ids and actions of items that have left the menu, oldest first.
-    retired: VecDeque<(i32, Action)>,
-    on_action: OnAction,
+    retired: VecDeque<(i32, MenuAction)>,
+    on_action: ActionHandler,
 }
 
 struct Node {
     id: i32,
-    entry: Entry,
+    entry: MenuEntry,
     children: Vec<Node>,
 }
 
 impl DbusMenu {
     /// Makes an empty menu, which calls `on_action` for each click.
-    pub fn new(on_action: OnAction) -> Self {
-        let entry = Entry::Submenu(String::new(), Vec::new());
+    pub fn new(on_action: ActionHandler) -> Self {
+        let entry = MenuEntry::Submenu(String::new(), Vec::new());
         let root = Node { id: 0, entry, children: Vec::new() };
         Self { root, revision: 0, last_id: 0, retired: VecDeque::new(), on_action }
     }
 
     /// Shows `entries` in place of the present ones, and tells the panel.
-    pub async fn show(&mut self, entries: &[Entry], panel: &SignalEmitter<'_>) -> zbus::Result<()> {
+    pub async fn set_entries(
+        &mut self,
+        entries: &[MenuEntry],
+        panel: &SignalEmitter<'_>,
+    ) -> zbus::Result<()> {
         let mut earlier = std::mem::take(&mut self.root.children);
         for entry in entries {
             // Separators are all alike, and would be matched out of their order.
-            let is_same = |node: &Node| node.entry == *entry && *entry != Entry::Separator;
+            let is_same = |node: &Node| node.entry == *entry && *entry != MenuEntry::Separator;
             let node = match earlier.iter().position(is_same) {
                 Some(index) => earlier.remove(index),
                 None => self.new_node(entry),
@@ -65,11 +69,11 @@ impl DbusMenu {
         Self::layout_updated(panel, self.revision, self.root.id).await
     }
 
-    fn new_node(&mut self, entry: &Entry) -> Node {
+    fn new_node(&mut self, entry: &MenuEntry) -> Node {
         self.last_id += 1;
         let id = self.last_id;
         let children = match entry {
-            Entry::Submenu(_, entries) => entries.iter().map(|it| self.new_node(it)).collect(),
+            MenuEntry::Submenu(_, entries) => entries.iter().map(|it| self.new_node(it)).collect(),
             _ => Vec::new(),
         };
         Node { id, entry: entry.clone(), children }
@@ -80,7 +84,7 @@ impl DbusMenu {
         node.ok_or_else(|| fdo::Error::InvalidArgs(format!("the menu has no item {id}")))
     }
 
-    fn handle(&self, id: i32, event: &str) -> fdo::Result<()> {
+    fn handle_event(&self, id: i32, event: &str) -> fdo::Result<()> {
         let action = match self.retired.iter().find(|(retired, _)| *retired == id) {
             Some((_, action)) => Some(action),
             None => self.find(id)?.action(),
@@ -114,14 +118,14 @@ impl DbusMenu {
     }
 
     fn event(&self, id: i32, event: &str, _data: Value<'_>, _time: u32) -> fdo::Result<()> {
-        self.handle(id, event)
+        self.handle_event(id, event)
     }
 
     /// Handles several events, and returns the ids that are unknown.
     fn event_group(&self, events: Vec<(i32, String, Value<'_>, u32)>) -> Vec<i32> {
         let mut unknown = Vec::new();
         for (id, event, ..) in events {
-            if self.handle(id, &event).is_err() {
+            if self.handle_event(id, &event).is_err() {
                 unknown.push(id);
             }
         }
@@ -175,10 +179,10 @@ impl Node {
         nodes
     }
 
-    fn action(&self) -> Option<&Action> {
+    fn action(&self) -> Option<&MenuAction> {
         match &self.entry {
-            Entry::Item(_, action) | Entry::Checkbox(_, _, action) => Some(action),
-            Entry::Note(_) | Entry::Submenu(..) | Entry::Separator => None,
+            MenuEntry::Item(_, action) | MenuEntry::Checkbox(_, _, action) => Some(action),
+            MenuEntry::Text(_) | MenuEntry::Submenu(..) | MenuEntry::Separator => None,
         }
     }
 
@@ -198,17 +202,17 @@ impl Node {
         // A single `_` would mark the next letter as a shortcut.
         let label = |text: &str| ("label", Value::from(text.replace('_', "__")));
         let mut properties = match &self.entry {
-            Entry::Item(text, _) => HashMap::from([label(text)]),
-            Entry::Checkbox(text, is_checked, _) => HashMap::from([
+            MenuEntry::Item(text, _) => HashMap::from([label(text)]),
+            MenuEntry::Checkbox(text, is_checked, _) => HashMap::from([
                 label(text),
                 ("toggle-type", "checkmark".into()),
                 ("toggle-state", i32::from(*is_checked).into()),
             ]),
-            Entry::Note(text) => HashMap::from([label(text), ("enabled", false.into())]),
-            Entry::Submenu(text, _) => {
+            MenuEntry::Text(text) => HashMap::from([label(text), ("enabled", false.into())]),
+            MenuEntry::Submenu(text, _) => {
                 HashMap::from([label(text), ("children-display", "submenu".into())])
             }
-            Entry::Separator => HashMap::from([("type", "separator".into())]),
+            MenuEntry::Separator => HashMap::from([("type", "separator".into())]),
         };
         properties.retain(|name, _| names.is_empty() || names.iter().any(|wanted| wanted == name));
         properties

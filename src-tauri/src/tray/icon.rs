@@ -4,14 +4,14 @@ use tauri::include_image;
 
 /// What the tray icon shows.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Look {
-    face: Face,
+pub struct IconState {
+    base: BaseIcon,
     /// A machine is out of reach, and the face has something else to say.
-    is_marked: bool,
+    has_out_of_reach_mark: bool,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-enum Face {
+enum BaseIcon {
     #[default]
     Idle,
     /// No wait is known, but a machine is out of reach.
@@ -31,29 +31,33 @@ macro_rules! image {
     };
 }
 
-impl Look {
-    pub fn of(summary: &Summary) -> Self {
+impl IconState {
+    pub fn from_summary(summary: &Summary) -> Self {
         let is_in_doubt = summary.is_in_doubt();
         let face = match summary.waiting {
-            _ if summary.pause.is_some() => Face::Paused,
-            0 if is_in_doubt => Face::Unknown,
-            0 => Face::Idle,
-            count => Face::Waiting(count.min(10)),
+            _ if summary.pause.is_some() => BaseIcon::Paused,
+            0 if is_in_doubt => BaseIcon::Unknown,
+            0 => BaseIcon::Idle,
+            count => BaseIcon::Waiting(count.min(10)),
         };
-        Self { face, is_marked: is_in_doubt && face != Face::Unknown }
+        Self { base: face, has_out_of_reach_mark: is_in_doubt && face != BaseIcon::Unknown }
     }
 
     pub fn shows_count(self) -> bool {
-        matches!(self.face, Face::Waiting(_))
+        matches!(self.base, BaseIcon::Waiting(_))
     }
 
     pub fn image(self) -> Image<'static> {
-        if self.is_marked { with_mark(&self.face.image()) } else { self.face.image() }
+        if self.has_out_of_reach_mark {
+            with_out_of_reach_mark(&self.base.image())
+        } else {
+            self.base.image()
+        }
     }
 }
 
 /// Cuts a gap in a face's corner, and sets the mark in it. All three pictures are of one size.
-fn with_mark(face: &Image<'_>) -> Image<'static> {
+fn with_out_of_reach_mark(face: &Image<'_>) -> Image<'static> {
     let gap = image!("../icons/tray/gap.png", "../icons/tray/gap-template.png");
     let mark = image!("../icons/tray/mark.png", "../icons/tray/mark-template.png");
     let mut pixels = face.rgba().as_chunks::<4>().0.to_vec();
@@ -67,7 +71,7 @@ fn with_mark(face: &Image<'_>) -> Image<'static> {
     Image::new_owned(pixels.into_flattened(), face.width(), face.height())
 }
 
-impl Face {
+impl BaseIcon {
     #[rustfmt::skip]
     fn image(self) -> Image<'static> {
         match self {

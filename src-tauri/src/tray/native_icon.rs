@@ -3,10 +3,10 @@
 use tauri::tray::{MouseButton, MouseButtonState, TrayIcon, TrayIconBuilder, TrayIconEvent};
 use tauri::{AppHandle, Result};
 
-use super::icon::Look;
-use super::menu::Entry;
-use super::{ID, OnAction, native_menu};
-use crate::popover::{Point, Popover, Wish};
+use super::icon::IconState;
+use super::menu::MenuEntry;
+use super::{ActionHandler, ID, native_menu};
+use crate::popover::{Point, Popover, PopoverRequest};
 
 /// The icon and its menu. Its methods wait for the main thread.
 #[derive(Clone)]
@@ -14,9 +14,9 @@ pub struct Icon(TrayIcon);
 
 impl Icon {
     /// Shows the icon, which toggles `popover`. Its menu's clicks reach the app's own listener.
-    pub fn new(app: &AppHandle, popover: Popover, _: OnAction) -> Result<Self> {
+    pub fn new(app: &AppHandle, popover: Popover, _: ActionHandler) -> Result<Self> {
         TrayIconBuilder::with_id(ID)
-            .icon_templated(Look::default().image())
+            .icon_templated(IconState::default().image())
             .show_menu_on_left_click(false)
             .on_tray_icon_event(move |_, event| {
                 if let TrayIconEvent::Click {
@@ -26,14 +26,15 @@ impl Icon {
                     ..
                 } = event
                 {
-                    popover.send(Wish::Toggle(Some(Point { x: position.x, y: position.y })));
+                    popover
+                        .send(PopoverRequest::Toggle(Some(Point { x: position.x, y: position.y })));
                 }
             })
             .build(app)
             .map(Self)
     }
 
-    pub fn set_look(&self, look: Look) -> Result<()> {
+    pub fn set_state(&self, look: IconState) -> Result<()> {
         self.0.set_icon_templated(Some(look.image()))
     }
 
@@ -41,7 +42,7 @@ impl Icon {
         self.0.set_tooltip(Some(tooltip))
     }
 
-    pub fn set_menu(&self, entries: &[Entry]) -> Result<()> {
+    pub fn set_menu(&self, entries: &[MenuEntry]) -> Result<()> {
         self.0.set_menu(Some(native_menu::build(self.0.app_handle(), entries)?))
     }
 }

@@ -11,10 +11,10 @@ use zbus::object_server::SignalEmitter;
 use zbus::zvariant::ObjectPath;
 
 use super::dbus_menu::{self, DbusMenu};
-use super::icon::Look;
-use super::menu::Entry;
-use super::{ID, OnAction};
-use crate::popover::{Point, Popover, Wish};
+use super::icon::IconState;
+use super::menu::MenuEntry;
+use super::{ActionHandler, ID};
+use crate::popover::{Point, Popover, PopoverRequest};
 
 const PATH: &str = "/StatusNotifierItem";
 const WATCHER: &str = "org.kde.StatusNotifierWatcher";
@@ -28,8 +28,9 @@ pub struct Icon(Connection);
 
 impl Icon {
     /// Makes the icon, which toggles `popover`. No panel shows it before [`Self::register`].
-    pub fn new(_: &AppHandle, popover: Popover, on_action: OnAction) -> zbus::Result<Self> {
-        let item = Item { look: Look::default(), tooltip: String::new(), popover };
+    pub fn new(_: &AppHandle, popover: Popover, on_action: ActionHandler) -> zbus::Result<Self> {
+        let item =
+            StatusNotifierItem { state: IconState::default(), tooltip: String::new(), popover };
         let builder = zbus::connection::Builder::session()?
             .serve_at(PATH, item)?
             .serve_at(dbus_menu::PATH, DbusMenu::new(on_action))?;
@@ -44,41 +45,41 @@ impl Icon {
         Ok(())
     }
 
-    pub fn set_look(&self, look: Look) -> zbus::Result<()> {
+    pub fn set_state(&self, look: IconState) -> zbus::Result<()> {
         block_on(async {
-            let item = self.0.object_server().interface::<_, Item>(PATH).await?;
-            item.get_mut().await.look = look;
-            Item::new_icon(item.signal_emitter()).await
+            let item = self.0.object_server().interface::<_, StatusNotifierItem>(PATH).await?;
+            item.get_mut().await.state = look;
+            StatusNotifierItem::new_icon(item.signal_emitter()).await
         })
     }
 
     pub fn set_tooltip(&self, tooltip: String) -> zbus::Result<()> {
         block_on(async {
-            let item = self.0.object_server().interface::<_, Item>(PATH).await?;
+            let item = self.0.object_server().interface::<_, StatusNotifierItem>(PATH).await?;
             item.get_mut().await.tooltip = tooltip;
-            Item::new_tool_tip(item.signal_emitter()).await
+            StatusNotifierItem::new_tool_tip(item.signal_emitter()).await
         })
     }
 
-    pub fn set_menu(&self, entries: &[Entry]) -> zbus::Result<()> {
+    pub fn set_menu(&self, entries: &[MenuEntry]) -> zbus::Result<()> {
         block_on(async {
             let menu = self.0.object_server().interface::<_, DbusMenu>(dbus_menu::PATH).await?;
-            menu.get_mut().await.show(entries, menu.signal_emitter()).await
+            menu.get_mut().await.set_entries(entries, menu.signal_emitter()).await
         })
     }
 }
 
-struct Item {
-    look: Look,
+struct StatusNotifierItem {
+    state: IconState,
     tooltip: String,
     popover: Popover,
 }
 
 #[zbus::interface(name = "org.kde.StatusNotifierItem")]
-impl Item {
+impl StatusNotifierItem {
     /// Handles a left click at this place on the screen.
     fn activate(&self, x: i32, y: i32) {
-        self.popover.send(Wish::Toggle(Some(Point { x: x.into(), y: y.into() })));
+        self.popover.send(PopoverRequest::Toggle(Some(Point { x: x.into(), y: y.into() })));
     }
 
     fn secondary_activate(&self, _x: i32, _y: i32) {}
@@ -122,7 +123,7 @@ impl Item {
 
     #[zbus(property)]
     fn icon_pixmap(&self) -> Pixmaps {
-        let image = self.look.image();
+        let image = self.state.image();
         let mut argb = Vec::with_capacity(image.rgba().len());
         for &[red, green, blue, alpha] in image.rgba().as_chunks::<4>().0 {
             argb.extend([alpha, red, green, blue]);

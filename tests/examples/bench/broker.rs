@@ -2,29 +2,29 @@
 
 use std::time::Duration;
 
-use agentnotify_tests::{Api, Home, Process, Run, free_port, program, wait_until};
+use agentnotify_tests::{Api, Home, Process, RunCommand, free_port, program_path, wait_until};
 use serde_json::json;
 
-use crate::measure::{disk_sync_ms, hyperfine, memory_mb, report};
+use crate::measure::{disk_sync_ms, hyperfine, memory_mb, print_row};
 
 const BODY: &str = r#"{"topic":"bench","title":"Build finished","message":"All 318 tests pass"}"#;
 
-pub fn unlimited() -> Home {
+pub fn home_without_rate_limit() -> Home {
     Home::with_config(json!({"rateLimitPerSecond": 0}))
 }
 
 pub fn send() {
-    let home = unlimited();
-    let _daemon = home.daemon();
+    let home = home_without_rate_limit();
+    let _daemon = home.start_daemon();
     let ours = format!(
         "'{}' send --no-queue 'Build finished' 'All 318 tests pass'",
-        program("agentnotify").display()
+        program_path("agentnotify").display()
     );
     let [ours, curl] =
         hyperfine(&home, [&ours, &format!("curl '{}'", curl_arguments(&home).join("' '"))]);
     let figure =
         format!("{ours:.2} ms, {:.2}× (a disk sync is {:.2} ms)", ours / curl, disk_sync_ms(&home));
-    report(
+    print_row(
         "`send`, the whole process",
         figure,
         format!("`curl` {curl:.2} ms"),
@@ -44,18 +44,18 @@ pub fn curl_arguments(home: &Home) -> [String; 4] {
 }
 
 pub fn throughput() {
-    let home = unlimited();
-    let daemon = home.daemon();
-    let (sent, ours) = wrk(&home, &format!("{}/v1/notifications", home.port));
+    let home = home_without_rate_limit();
+    let daemon = home.start_daemon();
+    let (sent, ours) = run_wrk(&home, &format!("{}/v1/notifications", home.port));
     assert!(
         home.api().get("/v1/health")["activeCount"].as_f64().unwrap() >= sent,
         "not everything was stored"
     );
     drop(daemon);
-    let (_ntfy, port) = ntfy(&home);
-    let (_, theirs) = wrk(&home, &format!("{port}/"));
+    let (_ntfy, port) = start_ntfy(&home);
+    let (_, theirs) = run_wrk(&home, &format!("{port}/"));
     let figure = format!("{ours:.0}, {:.1}×", ours / theirs);
-    report(
+    print_row(
         "Notifications stored a second",
         figure,
         format!("ntfy {theirs:.0}"),
@@ -65,12 +65,12 @@ pub fn throughput() {
 }
 
 pub fn memory() {
-    let home = unlimited();
-    let (daemon, (ntfy, _)) = (home.daemon(), ntfy(&home));
+    let home = home_without_rate_limit();
+    let (daemon, (ntfy, _)) = (home.start_daemon(), start_ntfy(&home));
     std::thread::sleep(Duration::from_secs(5));
     let [ours, theirs] = [daemon, ntfy].map(|process| memory_mb(process.id(), &["Rss"]));
     let figure = format!("{ours:.1} MB, {:.2}×", ours / theirs);
-    report(
+    print_row(
         "Idle daemon, resident",
         figure,
         format!("ntfy {theirs:.1} MB"),
@@ -80,7 +80,7 @@ pub fn memory() {
 }
 
 /// With its SQLite cache in WAL mode, and no rate limit.
-fn ntfy(home: &Home) -> (Process, u16) {
+fn start_ntfy(home: &Home) -> (Process, u16) {
     let port = free_port();
     let mut command = home.command("ntfy");
     command.args([
@@ -100,7 +100,7 @@ fn ntfy(home: &Home) -> (Process, u16) {
 }
 
 /// The requests made, and their number a second.
-fn wrk(home: &Home, port_and_path: &str) -> (f64, f64) {
+fn run_wrk(home: &Home, port_and_path: &str) -> (f64, f64) {
     let token = home.api().token;
     home.write(
         "post.lua",

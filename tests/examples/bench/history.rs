@@ -3,28 +3,28 @@
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use agentnotify_tests::{Api, Home, Run, program};
+use agentnotify_tests::{Api, Home, RunCommand, program_path};
 use serde_json::{Value, json};
 
-use crate::broker::unlimited;
-use crate::measure::{median_ms, report, wake_ups};
+use crate::broker::home_without_rate_limit;
+use crate::measure::{count_wake_ups, median_ms, print_row};
 
 const WORDS: &str = "build test deploy cart payment search index migration schema review branch merge release \
     failed passed finished waiting staging production cache token route client server fixture";
-const RARE: &str = "quokka";
-const WORK: [(&str, &str, usize); 3] = [
+const RARE_WORD: &str = "quokka";
+const QUERIES: [(&str, &str, usize); 3] = [
     ("The pending list", "/v1/notifications?unresolved=true", 20),
     ("A page of history", "/v1/notifications?limit=50", 50),
     ("A search for a rare word", "/v1/notifications?limit=50&q=quokka", 5),
 ];
 
 pub fn run() {
-    let homes = [10_000, 1_000_000].map(filled);
+    let homes = [10_000, 1_000_000].map(home_with_history);
     let compare = |work: &str, rounds: usize, time: &dyn Fn(usize) -> Duration| {
         // In turn, so that a busy moment falls on both.
         let (few, many) = (0..rounds).map(|_| (time(0), time(1))).unzip();
         let (few, many) = (median_ms(few), median_ms(many));
-        report(
+        print_row(
             &format!("{work}, with 1,000,000 in history"),
             format!("{many:.2} ms, {:.2}×", many / few),
             format!("{few:.2} ms with 10,000"),
@@ -32,11 +32,11 @@ pub fn run() {
             many <= 2.0 * few,
         );
     };
-    compare("Start-up", 21, &|index| start_up(&homes[index]));
+    compare("Start-up", 21, &|index| time_start_up(&homes[index]));
 
-    let _daemons = homes.each_ref().map(Home::daemon);
+    let _daemons = homes.each_ref().map(Home::start_daemon);
     let apis = homes.each_ref().map(Home::api);
-    for (work, path, rows) in WORK {
+    for (work, path, rows) in QUERIES {
         assert!(apis.iter().all(|api| api.get(path).as_array().unwrap().len() == rows));
         compare(work, 200, &|index| {
             let start = Instant::now();
@@ -47,9 +47,9 @@ pub fn run() {
 }
 
 /// Through the API, with 20 left open and the rare word in 5.
-fn filled(count: u64) -> Home {
-    let home = unlimited();
-    let (daemon, api) = (home.daemon(), home.api());
+fn home_with_history(count: u64) -> Home {
+    let home = home_without_rate_limit();
+    let (daemon, api) = (home.start_daemon(), home.api());
     let (now, words) = (
         api.get("/v1/health")["serverTimeUtc"].take(),
         WORDS.split_whitespace().collect::<Vec<_>>(),
@@ -59,24 +59,25 @@ fn filled(count: u64) -> Home {
             words[((number * 13 + place).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40) as usize
                 % words.len()]
         };
-        let rare = if number % (count / 5) == 7 { RARE } else { "" };
+        let rare = if number % (count / 5) == 7 { RARE_WORD } else { "" };
         let message = format!("{} {rare}", (2..12).map(word).collect::<Vec<_>>().join(" "));
         let notification = json!({"title": format!("{} {} {number}", word(0), word(1)), "message": message, "type": "blocked"});
         json!({"id": format!("{number:032x}"), "time": now, "status": if number.is_multiple_of(count / 20) { "pending" } else { "done" }, "notification": notification})
     };
     for first in (0..count).step_by(2000) {
-        api.post("/v1/replay", (first..first + 2000).map(record).collect::<Value>()).expect(200);
+        api.post("/v1/replay", (first..first + 2000).map(record).collect::<Value>())
+            .expect_status(200);
     }
     // The broker indexes them once they stop arriving.
-    while wake_ups(daemon.id(), Duration::from_secs(3)) > 10 {}
+    while count_wake_ups(daemon.id(), Duration::from_secs(3)) > 10 {}
     assert!(daemon.terminate().success());
     home
 }
 
 /// Until it answers.
-fn start_up(home: &Home) -> Duration {
+fn time_start_up(home: &Home) -> Duration {
     let (api, start) = (home.api(), Instant::now());
-    let daemon = home.start(&mut home.command(program("agentnotifyd")));
+    let daemon = home.start(&mut home.command(program_path("agentnotifyd")));
     while api.try_send("GET", "/v1/health", &[], "").is_err() {
         sleep(Duration::from_micros(200));
     }
@@ -85,9 +86,9 @@ fn start_up(home: &Home) -> Duration {
     time
 }
 
-pub fn script() {
+pub fn popover_script_size() {
     let home = Home::default();
-    let _daemon = home.daemon();
+    let _daemon = home.start_daemon();
     let file = |path: &str| Api::new(home.port, "").send("GET", path, &[], "").body;
     let gzipped = |path: &str| {
         home.write("script.js", file(path));
@@ -97,7 +98,7 @@ pub fn script() {
     let size: f64 =
         file("/ui/popover.html").split('"').filter(|part| part.ends_with(".js")).map(gzipped).sum();
     assert!(size > 0.0);
-    report(
+    print_row(
         "The popover's script, gzipped",
         format!("{size:.1} KB"),
         String::new(),

@@ -5,29 +5,29 @@ use std::process::{Command, Stdio};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use agentnotify_tests::{Home, Process, fixture, wait_until};
+use agentnotify_tests::{Home, Process, hook_fixture, wait_until};
 use serde_json::{Value, json};
 
-use crate::broker::{curl_arguments, unlimited};
-use crate::measure::{median_ms, memory_mb, report, threads, wake_ups};
+use crate::broker::{curl_arguments, home_without_rate_limit};
+use crate::measure::{count_wake_ups, median_ms, memory_mb, print_row, thread_count};
 
 pub fn run() {
-    let mut home = unlimited();
+    let mut home = home_without_rate_limit();
     let agent = home.start(home.command("sleep").arg("600"));
-    home.set("CLAUDE_PID", agent.id().to_string());
+    home.set_env("CLAUDE_PID", agent.id().to_string());
     home.write(".claude/sessions/none", "");
-    let daemon = home.daemon();
+    let daemon = home.start_daemon();
     for (work, name) in
         [("A hook after a tool call", "PostToolUse"), ("A hook that notifies", "Stop")]
     {
-        reporting(&home, work, fixture(&format!("claude/{name}")));
+        measure_report(&home, work, hook_fixture(&format!("claude/{name}")));
     }
-    answering(&home);
-    holding(&home, &daemon);
+    measure_answer(&home);
+    measure_waiting_hooks(&home, &daemon);
 }
 
 /// In turn with curl, and timed here, since this version of hyperfine cannot give a command input.
-fn reporting(home: &Home, work: &str, mut payload: Value) {
+fn measure_report(home: &Home, work: &str, mut payload: Value) {
     let time = |command: &mut Command| {
         let start = Instant::now();
         assert!(command.stdout(Stdio::null()).status().unwrap().success());
@@ -36,7 +36,7 @@ fn reporting(home: &Home, work: &str, mut payload: Value) {
     let curl = curl_arguments(home);
     let round = |number: u32| {
         // Each turn begins anew, so that its end changes the session's state as a real one does.
-        home.hook("claude", &fixture("claude/UserPromptSubmit"));
+        home.run_hook("claude", &hook_fixture("claude/UserPromptSubmit"));
         payload["last_assistant_message"] = json!(format!("Turn {number} is done."));
         home.write("payload", payload.to_string());
         let input = File::open(home.path().join("payload")).unwrap();
@@ -47,8 +47,8 @@ fn reporting(home: &Home, work: &str, mut payload: Value) {
     };
     let (ours, theirs) = (0..300).map(round).unzip();
     let (ours, curl) = (median_ms(ours), median_ms(theirs));
-    assert!(!home.queue().exists(), "a report was not delivered");
-    report(
+    assert!(!home.queue_path().exists(), "a report was not delivered");
+    print_row(
         work,
         format!("{ours:.2} ms, {:.2}×", ours / curl),
         format!("`curl` {curl:.2} ms"),
@@ -57,9 +57,9 @@ fn reporting(home: &Home, work: &str, mut payload: Value) {
     );
 }
 
-fn answering(home: &Home) {
+fn measure_answer(home: &Home) {
     let api = home.operator_api();
-    home.write("payload", fixture("claude/PermissionRequest").to_string());
+    home.write("payload", hook_fixture("claude/PermissionRequest").to_string());
     let once = |_| {
         let input = File::open(home.path().join("payload")).unwrap();
         let hook = home
@@ -68,17 +68,17 @@ fn answering(home: &Home) {
             .stdout(Stdio::piped())
             .spawn()
             .unwrap();
-        let [question] = api.pending();
+        let [question] = api.wait_for_pending();
         sleep(Duration::from_millis(50));
         let answer = json!({"response_id": "r", "request_digest": question["request_digest"], "nonce": question["nonce"], "choice_id": "allow"});
         let start = Instant::now();
         api.post(&format!("/v1/interactions/{}/respond", question["id"].as_str().unwrap()), answer)
-            .expect(200);
+            .expect_status(200);
         assert!(!hook.wait_with_output().unwrap().stdout.is_empty());
         start.elapsed()
     };
     let median = median_ms((0..50).map(once).collect());
-    report(
+    print_row(
         "Sending an answer to the hook's exit",
         format!("{median:.1} ms"),
         String::new(),
@@ -87,12 +87,13 @@ fn answering(home: &Home) {
     );
 }
 
-fn holding(home: &Home, daemon: &Process) {
+fn measure_waiting_hooks(home: &Home, daemon: &Process) {
     // Until pooled threads have retired, and each connection's one timer for its headers has run out.
     let settle = || sleep(Duration::from_secs(35));
     settle();
-    let (threads_before, memory_before) = (threads(daemon.id()), memory_mb(daemon.id(), &["Rss"]));
-    let payload = fixture("claude/PermissionRequest");
+    let (threads_before, memory_before) =
+        (thread_count(daemon.id()), memory_mb(daemon.id(), &["Rss"]));
+    let payload = hook_fixture("claude/PermissionRequest");
     let start = |_| {
         sleep(Duration::from_millis(10));
         home.start_hook("claude", &payload)
@@ -103,14 +104,14 @@ fn holding(home: &Home, daemon: &Process) {
     });
     drop(api);
     settle();
-    let woke = wake_ups(daemon.id(), Duration::from_secs(20))
-        + wake_ups(hooks[0].id(), Duration::from_secs(5));
-    let added = threads(daemon.id()).saturating_sub(threads_before);
+    let woke = count_wake_ups(daemon.id(), Duration::from_secs(20))
+        + count_wake_ups(hooks[0].id(), Duration::from_secs(5));
+    let added = thread_count(daemon.id()).saturating_sub(threads_before);
     let figure = format!(
         "{added} more threads, {woke} wake-ups in 20 s, {:.1} MB more",
         memory_mb(daemon.id(), &["Rss"]) - memory_before
     );
-    report(
+    print_row(
         "500 waiting hooks",
         figure,
         String::new(),

@@ -1,16 +1,16 @@
 use std::time::Instant;
 
-use agentnotify_tests::program;
+use agentnotify_tests::program_path;
 use serde_json::json;
 
-use crate::broker::{curl_arguments, unlimited};
-use crate::measure::{hyperfine, report};
+use crate::broker::{curl_arguments, home_without_rate_limit};
+use crate::measure::{hyperfine, print_row};
 
 pub fn run() {
-    commands();
+    measure_commands();
     let [few, many] = [1000, 10_000].map(fan_out_seconds);
     let ours = format!("{many:.2} s, {:.1}×", many / few);
-    report(
+    print_row(
         "10,000 events to 100 filtered subscriptions",
         ours,
         format!("1,000 events {few:.2} s"),
@@ -19,10 +19,10 @@ pub fn run() {
     );
 }
 
-fn commands() {
-    let mut home = unlimited();
-    let _daemon = home.daemon();
-    home.set("CLAUDE_CODE_SESSION_ID", "session");
+fn measure_commands() {
+    let mut home = home_without_rate_limit();
+    let _daemon = home.start_daemon();
+    home.set_env("CLAUDE_CODE_SESSION_ID", "session");
     let id = home.cli(&["inbox", "read"]).json()["agentId"].take();
     for _ in 0..5 {
         home.cli(&[
@@ -35,12 +35,12 @@ fn commands() {
         ])
         .text();
     }
-    let cli = |words| format!("'{}' {words}", program("agentnotify").display());
+    let cli = |words| format!("'{}' {words}", program_path("agentnotify").display());
     let curl = format!("curl '{}'", curl_arguments(&home).join("' '"));
     let [current, read, curl] =
         hyperfine(&home, [&cli("agent current"), &cli("inbox read"), &curl]);
     for (work, ours) in [("`agent current`", current), ("`inbox read`, of five entries", read)] {
-        report(
+        print_row(
             work,
             format!("{ours:.2} ms, {:.2}×", ours / curl),
             format!("`curl` {curl:.2} ms"),
@@ -52,21 +52,21 @@ fn commands() {
 
 /// Each event is posted by itself, and matches one subscription.
 fn fan_out_seconds(events: usize) -> f64 {
-    let home = unlimited();
-    let (_daemon, api) = (home.daemon(), home.api());
+    let home = home_without_rate_limit();
+    let (_daemon, api) = (home.start_daemon(), home.api());
     home.cli(&["host", "add", "local_event", "local"]).text();
     let source = home.cli(&["source", "add", "local", "events", "bench"]).json()["sourceId"].take();
     for number in 0..100 {
         let id = format!("agent-{number}");
-        api.post("/v1/agents", json!({"agentId": id, "detached": true})).expect(200);
+        api.post("/v1/agents", json!({"agentId": id, "detached": true})).expect_status(200);
         let filter = json!({"expr": format!("metadata.lane == {number} && startsWith(eventVariant, 'build')")});
         api.post("/v1/subscriptions", json!({"agentId": id, "sourceId": source, "filter": filter}))
-            .expect(200);
+            .expect_status(200);
     }
     let (path, start) =
         (format!("/v1/sources/{}/events", source.as_str().unwrap()), Instant::now());
     for number in 0..events {
-        api.post(&path, json!({"nativeId": number.to_string(), "eventVariant": "build.done", "metadata": {"lane": number % 100}})).expect(200);
+        api.post(&path, json!({"nativeId": number.to_string(), "eventVariant": "build.done", "metadata": {"lane": number % 100}})).expect_status(200);
     }
     let seconds = start.elapsed().as_secs_f64();
     assert_eq!(api.get("/v1/agents/agent-99")["itemCounts"]["unacked"], events / 100);

@@ -11,7 +11,7 @@ mod inboxes;
 #[cfg(target_os = "linux")]
 mod measure;
 #[cfg(target_os = "linux")]
-mod shell;
+mod tray_app;
 #[cfg(target_os = "linux")]
 mod usage;
 
@@ -29,8 +29,8 @@ fn main() {
         ("throughput", broker::throughput),
         ("memory", broker::memory),
         ("history", history::run),
-        ("script", history::script),
-        ("shell", shell::run),
+        ("script", history::popover_script_size),
+        ("shell", tray_app::run),
         ("usage", usage::run),
     ];
     let chosen: Vec<String> = std::env::args().skip(1).collect();

@@ -1,10 +1,10 @@
 use std::fs;
 use std::time::{Duration, Instant};
 
-use agentnotify_tests::{Home, Run};
+use agentnotify_tests::{Home, RunCommand};
 use serde_json::Value;
 
-pub fn report(work: &str, ours: String, beside: String, target: &str, met: bool) {
+pub fn print_row(work: &str, ours: String, beside: String, target: &str, met: bool) {
     println!("| {work} | {ours} | {beside} | {target} | {} |", if met { "yes" } else { "**no**" });
 }
 
@@ -35,7 +35,7 @@ pub fn disk_sync_ms(home: &Home) -> f64 {
 
 /// The sum of these fields of a process's memory map, in MB.
 pub fn memory_mb(pid: u32, fields: &[&str]) -> f64 {
-    sum_of(&fs::read_to_string(format!("/proc/{pid}/smaps_rollup")).unwrap(), fields) as f64
+    sum_fields(&fs::read_to_string(format!("/proc/{pid}/smaps_rollup")).unwrap(), fields) as f64
         * 1024.0
         / 1e6
 }
@@ -43,11 +43,11 @@ pub fn memory_mb(pid: u32, fields: &[&str]) -> f64 {
 /// The most that a process has had resident, in MB.
 pub fn peak_memory_mb(pid: u32) -> f64 {
     let status = fs::read_to_string(format!("/proc/{pid}/status")).unwrap();
-    sum_of(&status, &["VmHWM"]) as f64 * 1024.0 / 1e6
+    sum_fields(&status, &["VmHWM"]) as f64 * 1024.0 / 1e6
 }
 
 /// How often any of a process's threads ran during `time`.
-pub fn wake_ups(pid: u32, time: Duration) -> u64 {
+pub fn count_wake_ups(pid: u32, time: Duration) -> u64 {
     let switches = || -> std::collections::HashMap<_, _> {
         let threads = fs::read_dir(format!("/proc/{pid}/task")).unwrap().flatten();
         let status = |thread: &fs::DirEntry| {
@@ -55,7 +55,7 @@ pub fn wake_ups(pid: u32, time: Duration) -> u64 {
         };
         threads
             .map(|thread| {
-                (thread.file_name(), sum_of(&status(&thread), &["voluntary_ctxt_switches"]))
+                (thread.file_name(), sum_fields(&status(&thread), &["voluntary_ctxt_switches"]))
             })
             .collect()
     };
@@ -67,11 +67,11 @@ pub fn wake_ups(pid: u32, time: Duration) -> u64 {
         .sum()
 }
 
-pub fn threads(pid: u32) -> usize {
+pub fn thread_count(pid: u32) -> usize {
     fs::read_dir(format!("/proc/{pid}/task")).unwrap().count()
 }
 
-fn sum_of(table: &str, fields: &[&str]) -> u64 {
+fn sum_fields(table: &str, fields: &[&str]) -> u64 {
     let rows = table
         .lines()
         .filter_map(|line| line.split_once(':'))

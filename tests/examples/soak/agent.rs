@@ -4,14 +4,14 @@ use std::io::Write;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
-use agentnotify_tests::{Run, fixture};
+use agentnotify_tests::{RunCommand, hook_fixture};
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use crate::ledger::{Claim, marker_in};
+use crate::expectations::{Expectation, find_marker};
 use crate::world::{Request, World};
 
-pub const AGENTS: usize = 100;
+pub const AGENT_COUNT: usize = 100;
 
 pub struct Agent<'a> {
     world: &'a World<'a>,
@@ -21,42 +21,43 @@ pub struct Agent<'a> {
     /// New with each turn, so that no turn's notification may overwrite another's.
     session: String,
     /// The id and the text of what is active under its key.
-    open: Option<(String, String)>,
+    active_keyed: Option<(String, String)>,
 }
 
-pub fn id_of(number: usize) -> String {
+pub fn agent_id(number: usize) -> String {
     format!("soak-{number}")
 }
 
 impl<'a> Agent<'a> {
     pub fn start(world: &'a World<'a>, number: usize, rng: Rng) -> Self {
-        let (id, process) = (id_of(number), idle_process(world));
-        let agent = Self { world, rng, session: id.clone(), id, process, open: None };
+        let (id, process) = (agent_id(number), idle_process(world));
+        let agent = Self { world, rng, session: id.clone(), id, process, active_keyed: None };
         agent.register();
         agent
     }
 
     pub fn step(&mut self) {
-        let _working = self.world.quiet.read().unwrap();
+        let _working = self.world.pause_lock.read().unwrap();
         // A request would only wait for the broker, and leave the queue untried.
-        let first = if self.world.outage.is_on() { 77 } else { 0 };
+        let first = if self.world.outage.is_active() { 77 } else { 0 };
         match self.rng.u8(first..100) {
             0..28 => self.send_by_http(),
             28..48 => self.use_key_by_http(),
             48..55 => self.ask(),
-            55..66 => self.write_to_a_peer(),
+            55..66 => self.message_peer(),
             66..71 => self.read_inbox(),
-            71..76 => self.look(),
-            76 => self.start_anew(),
+            71..76 => self.read_random_route(),
+            76 => self.restart(),
             77..84 => self.send_by_cli(),
             84..92 => self.use_key_by_cli(),
-            92..98 => self.take_turn(),
+            92..98 => self.run_turn(),
             _ => self.ask_permission(),
         }
     }
 
     fn send_by_http(&mut self) {
-        let (marker, goes_to_webhook) = (self.world.ledger.marker(), self.rng.u8(..6) == 0);
+        let (marker, goes_to_webhook) =
+            (self.world.expectations.new_marker(), self.rng.u8(..6) == 0);
         let priority = if goes_to_webhook { "critical" } else { "normal" };
         let id = self.notify(&marker, json!({"priority": priority}));
         if self.rng.u8(..10) == 0 {
@@ -67,29 +68,29 @@ impl<'a> Agent<'a> {
         if !stays {
             self.resolve_by_http(&id);
         }
-        let claim = Claim::once(if stays { "active" } else { "resolved" });
-        self.world.ledger.claim(&marker, Claim { goes_to_webhook, ..claim });
+        let claim = Expectation::once(if stays { "active" } else { "resolved" });
+        self.world.expectations.set(&marker, Expectation { goes_to_webhook, ..claim });
     }
 
     fn send_by_cli(&mut self) {
-        let (marker, goes_to_webhook) = (self.world.ledger.marker(), self.rng.bool());
+        let (marker, goes_to_webhook) = (self.world.expectations.new_marker(), self.rng.bool());
         let priority = if goes_to_webhook { "critical" } else { "normal" };
         let words = ["send", &self.id, &marker, "--priority", priority];
         let sent = self.world.try_command(&mut self.world.home.agentnotify(&words));
         let was_queued = sent.as_ref().is_ok_and(|sent| sent["queued"] == true);
-        self.world.count(if was_queued { "queued commands" } else { "commands" });
-        let claim = Claim::after(&sent, "active");
-        self.world.ledger.claim(&marker, Claim { goes_to_webhook, ..claim });
+        self.world.count_operation(if was_queued { "queued commands" } else { "commands" });
+        let claim = Expectation::from_attempt(&sent, "active");
+        self.world.expectations.set(&marker, Expectation { goes_to_webhook, ..claim });
     }
 
     fn use_key_by_http(&mut self) {
-        match self.open.take_if(|_| self.rng.bool()) {
+        match self.active_keyed.take_if(|_| self.rng.bool()) {
             Some((id, marker)) => {
                 self.resolve_by_http(&id);
-                self.world.ledger.claim(&marker, Claim::once("resolved"));
+                self.world.expectations.set(&marker, Expectation::once("resolved"));
             }
             None => {
-                let marker = self.world.ledger.marker();
+                let marker = self.world.expectations.new_marker();
                 let id = self.notify(&marker, json!({"type": "blocked", "key": self.id}));
                 self.overwrite(id, marker);
             }
@@ -97,61 +98,66 @@ impl<'a> Agent<'a> {
     }
 
     fn use_key_by_cli(&mut self) {
-        match self.open.take_if(|_| self.rng.bool()) {
+        match self.active_keyed.take_if(|_| self.rng.bool()) {
             Some((_, marker)) => {
-                self.run(&["resolve", "--key", &self.id]);
-                self.world.ledger.claim(&marker, Claim::once("resolved"));
+                self.run_cli(&["resolve", "--key", &self.id]);
+                self.world.expectations.set(&marker, Expectation::once("resolved"));
             }
             None => {
-                let marker = self.world.ledger.marker();
+                let marker = self.world.expectations.new_marker();
                 let words = ["send", &self.id, &marker, "--type", "blocked", "--key", &self.id];
-                self.overwrite(text(&self.run(&words)["id"]), marker);
+                self.overwrite(text(&self.run_cli(&words)["id"]), marker);
             }
         }
     }
 
     fn overwrite(&mut self, id: String, marker: String) {
-        self.world.ledger.claim(&marker, Claim::once("active"));
-        if let Some((_, earlier)) = self.open.replace((id, marker)) {
-            self.world.ledger.claim(&earlier, Claim::ABSENT);
+        self.world.expectations.set(&marker, Expectation::once("active"));
+        if let Some((_, earlier)) = self.active_keyed.replace((id, marker)) {
+            self.world.expectations.set(&earlier, Expectation::ABSENT);
         }
     }
 
     fn ask(&mut self) {
-        let marker = self.world.ledger.marker();
+        let marker = self.world.expectations.new_marker();
         let choices = json!([{"id": "allow", "label": "Yes"}, {"id": "deny", "label": "No"}]);
         let body = json!({"prompt": marker, "agent": self.id, "choices": choices});
         let clock_jumped = self.world.clock_jump.watch();
         let ask = Request { key: Some(&marker), ..Request::post("/v1/interactions/request", body) };
         let question = self.request("questions and answers", &ask);
         assert!(self.answer(&question) || clock_jumped(), "{marker} could not be answered");
-        self.world.ledger.claim(&marker, Claim::once("resolved"));
+        self.world.expectations.set(&marker, Expectation::once("resolved"));
     }
 
     /// False if the question was over already.
     fn answer(&self, question: &Value) -> bool {
-        let (id, response) = (text(&question["id"]), self.world.ledger.marker());
+        let (id, response) = (text(&question["id"]), self.world.expectations.new_marker());
         let path = format!("/v1/interactions/{id}/respond");
         let body = json!({"response_id": response, "choice_id": "allow",
             "request_digest": question["request_digest"], "nonce": question["nonce"]});
-        self.world.count("questions and answers");
+        self.world.count_operation("questions and answers");
         let reply = self.world.request(&self.world.operator, &Request::post(&path, body));
         assert!([200, 400].contains(&reply.status), "{reply:?}");
         if reply.status == 200 {
-            self.world.ledger.answers.lock().unwrap().push((id, response));
+            self.world.expectations.answers.lock().unwrap().push((id, response));
         }
         reply.status == 200
     }
 
     /// A message has no id of its sender's, so it is tried once.
-    fn write_to_a_peer(&mut self) {
-        let marker = self.world.ledger.marker();
-        let path = format!("/v1/agents/{}/messages", id_of(self.rng.usize(..AGENTS)));
+    fn message_peer(&mut self) {
+        let marker = self.world.expectations.new_marker();
+        let path = format!("/v1/agents/{}/messages", agent_id(self.rng.usize(..AGENT_COUNT)));
         let request = Request::post(&path, json!({"message": marker, "sender": self.id}));
-        self.world.count("inbox requests");
-        let sent = self.world.try_request(&self.world.api, &request).map(|it| it.expect(200));
+        self.world.count_operation("inbox requests");
+        let sent =
+            self.world.try_request(&self.world.api, &request).map(|it| it.expect_status(200));
         // Its reader may have been quicker.
-        self.world.ledger.claims().entry(marker).or_insert(Claim::after(&sent, "unacked"));
+        self.world
+            .expectations
+            .by_marker()
+            .entry(marker)
+            .or_insert(Expectation::from_attempt(&sent, "unacked"));
     }
 
     fn read_inbox(&self) {
@@ -161,41 +167,47 @@ impl<'a> Agent<'a> {
         let Some(last) = entries.last() else { return };
         let through = json!({"agentId": self.id, "through": last["entryId"]});
         self.request("inbox requests", &Request::post("/v1/agents/inbox/ack", through));
-        for marker in entries.iter().filter_map(|entry| marker_in(entry["summary"].as_str()?)) {
-            let earlier = self.world.ledger.claims().insert(marker.into(), Claim::once("acked"));
-            let was_due = |claim: Claim| claim.state != Some("acked") && claim.copies.contains(&1);
+        for marker in entries.iter().filter_map(|entry| find_marker(entry["summary"].as_str()?)) {
+            let earlier = self
+                .world
+                .expectations
+                .by_marker()
+                .insert(marker.into(), Expectation::once("acked"));
+            let was_due =
+                |claim: Expectation| claim.state != Some("acked") && claim.copies.contains(&1);
             assert!(earlier.is_none_or(was_due), "{marker} was read after its ack or its refusal");
         }
     }
 
-    fn look(&mut self) {
+    fn read_random_route(&mut self) {
         let paths = ["/v1/status", "/v1/overview", "/v1/notifications?limit=20"];
         let path = paths[self.rng.usize(..paths.len())];
         self.request("reads", &Request::get(path));
     }
 
-    fn take_turn(&mut self) {
-        let (marker, was_full) = (self.world.ledger.marker(), self.world.full_disk.watch());
+    fn run_turn(&mut self) {
+        let (marker, was_full) =
+            (self.world.expectations.new_marker(), self.world.full_disk.watch());
         self.session = format!("{}-{marker}", self.id);
-        self.hook("UserPromptSubmit", json!({}));
-        (0..self.rng.u8(..3)).for_each(|_| drop(self.hook("PostToolUse", json!({}))));
+        self.run_hook("UserPromptSubmit", json!({}));
+        (0..self.rng.u8(..3)).for_each(|_| drop(self.run_hook("PostToolUse", json!({}))));
         let stop = |again| json!({"last_assistant_message": marker, "stop_hook_active": again});
-        if self.hook("Stop", stop(false)).contains(r#""decision":"block""#) {
+        if self.run_hook("Stop", stop(false)).contains(r#""decision":"block""#) {
             self.read_inbox();
-            self.hook("Stop", stop(true));
+            self.run_hook("Stop", stop(true));
         }
         // A hook never fails, so with nowhere to write it can only drop its report.
-        let claim = if was_full() { Claim::AT_MOST_ONCE } else { Claim::ONCE };
-        self.world.ledger.claim(&marker, claim);
+        let claim = if was_full() { Expectation::AT_MOST_ONCE } else { Expectation::ONCE };
+        self.world.expectations.set(&marker, claim);
     }
 
     /// The hook waits, and the person allows it.
     fn ask_permission(&self) {
         let World { outage, full_disk, clock_jump, .. } = self.world;
         let faults = [outage, full_disk, clock_jump].map(|spell| spell.watch());
-        let marker = self.world.ledger.marker();
+        let marker = self.world.expectations.new_marker();
         let input = json!({"tool_input": {"command": format!("echo {marker}")}});
-        let (mut command, payload) = self.hook_call("PermissionRequest", input);
+        let (mut command, payload) = self.hook_command("PermissionRequest", input);
         let mut hook = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         hook.stdin.take().unwrap().write_all(payload.as_bytes()).unwrap();
 
@@ -205,7 +217,7 @@ impl<'a> Agent<'a> {
             std::thread::sleep(Duration::from_millis(20));
             let pending = self.world.request(&self.world.operator, &Request::get(&path));
             let is_its = |question: &&Value| question.to_string().contains(&format!("{marker}\""));
-            let pending = pending.expect(200);
+            let pending = pending.expect_status(200);
             let question = pending.as_array().unwrap().iter().find(is_its);
             was_allowed = question.is_some_and(|question| self.answer(question));
         }
@@ -214,26 +226,27 @@ impl<'a> Agent<'a> {
         assert!(output.status.success() && (was_allowed || !allows), "{marker}: {output:?}");
         assert!(allows || faults.iter().any(|struck| struck()), "{marker} was not allowed");
         let [_, was_full, _] = faults;
-        let claim = if was_full() && !was_allowed { Claim::AT_MOST_ONCE } else { Claim::ONCE };
-        self.world.ledger.claim(&marker, claim);
+        let claim =
+            if was_full() && !was_allowed { Expectation::AT_MOST_ONCE } else { Expectation::ONCE };
+        self.world.expectations.set(&marker, claim);
     }
 
     /// Without a word.
-    pub fn die(&mut self) {
+    pub fn kill(&mut self) {
         self.process.kill().unwrap();
         self.process.wait().unwrap();
     }
 
     /// Another process takes over its id.
-    fn start_anew(&mut self) {
-        self.die();
+    fn restart(&mut self) {
+        self.kill();
         self.process = idle_process(self.world);
         self.register();
     }
 
     fn register(&self) {
-        let mut register = self.in_session(&["agent", "register", "--agent", &self.id]);
-        self.world.count("commands");
+        let mut register = self.session_command(&["agent", "register", "--agent", &self.id]);
+        self.world.count_operation("commands");
         self.world.command(&mut register);
     }
 
@@ -250,34 +263,39 @@ impl<'a> Agent<'a> {
     }
 
     fn request(&self, kind: &'static str, request: &Request) -> Value {
-        self.world.count(kind);
+        self.world.count_operation(kind);
         let reply = self.world.request(&self.world.api, request);
         assert!(reply.status < 300, "{} {}: {reply:?}", request.method, request.path);
         reply.json()
     }
 
     /// Outside its session, whose next prompt would resolve what it sent.
-    fn run(&self, words: &[&str]) -> Value {
+    fn run_cli(&self, words: &[&str]) -> Value {
         let printed = self.world.command(&mut self.world.home.agentnotify(words));
-        self.world.count(if printed["queued"] == true { "queued commands" } else { "commands" });
+        self.world.count_operation(if printed["queued"] == true {
+            "queued commands"
+        } else {
+            "commands"
+        });
         printed
     }
 
-    fn hook(&self, event: &str, fields: Value) -> String {
-        let (mut command, payload) = self.hook_call(event, fields);
+    fn run_hook(&self, event: &str, fields: Value) -> String {
+        let (mut command, payload) = self.hook_command(event, fields);
         command.run_with_input(payload.as_bytes()).text().to_owned()
     }
 
-    fn hook_call(&self, event: &str, fields: Value) -> (Command, String) {
-        let (mut payload, home) = (fixture(&format!("claude/{event}")), self.world.home.path());
+    fn hook_command(&self, event: &str, fields: Value) -> (Command, String) {
+        let (mut payload, home) =
+            (hook_fixture(&format!("claude/{event}")), self.world.home.path());
         payload.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
         (payload["session_id"], payload["cwd"]) = (json!(self.session), json!(home));
         payload["transcript_path"] = json!(home.join(".claude/projects/soak/transcript.jsonl"));
-        self.world.count("hooks");
-        (self.in_session(&["hook", "claude"]), payload.to_string())
+        self.world.count_operation("hooks");
+        (self.session_command(&["hook", "claude"]), payload.to_string())
     }
 
-    fn in_session(&self, words: &[&str]) -> Command {
+    fn session_command(&self, words: &[&str]) -> Command {
         let mut command = self.world.home.agentnotify(words);
         command.env("CLAUDE_PID", self.process.id().to_string());
         command.env("CLAUDE_CODE_SESSION_ID", &self.session);

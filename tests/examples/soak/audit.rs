@@ -6,18 +6,18 @@ use std::time::{Duration, Instant};
 use agentnotify_tests::Home;
 use serde_json::{Value, json};
 
-use crate::agent::{AGENTS, id_of};
-use crate::ledger::marker_in;
-use crate::run::Verdict;
+use crate::agent::{AGENT_COUNT, agent_id};
+use crate::expectations::find_marker;
+use crate::run::CheckResult;
 use crate::world::World;
 
 /// Longer than the outbox waits after a failure or two.
-const STANDSTILL: Duration = Duration::from_secs(45);
+const STALL_TIMEOUT: Duration = Duration::from_secs(45);
 
 /// A kill can cut one attempt short, which is then repeated under the same key.
-pub fn deliveries(world: &World, kills: usize) -> Verdict {
+pub fn check_deliveries(world: &World, kills: usize) -> CheckResult {
     wait_for_the_outbox(world);
-    let (claims, taken) = (world.ledger.claims(), world.webhook.taken.lock().unwrap());
+    let (claims, taken) = (world.expectations.by_marker(), world.webhook.received.lock().unwrap());
     let mut problems = Vec::new();
     for (marker, claim) in claims.iter() {
         let mut keys = taken.get(marker).cloned().unwrap_or_default();
@@ -30,33 +30,33 @@ pub fn deliveries(world: &World, kills: usize) -> Verdict {
     let repeats = taken.values().map(|keys| keys.len() - 1).sum::<usize>();
     problems.extend((repeats > kills).then(|| format!("{repeats} repeats for {kills} kills")));
     let found = format!("{} delivered, {repeats} repeated after {kills} kills", taken.len());
-    Verdict { check: "The webhook", found, problems }
+    CheckResult { check: "The webhook", found, problems }
 }
 
-pub fn texts(world: &World) -> Verdict {
+pub fn check_messages(world: &World) -> CheckResult {
     let mut stored = HashMap::<String, Vec<String>>::new();
     let mut add = |text: &Value, state: &str| {
-        if let Some(marker) = marker_in(text.as_str().unwrap()) {
+        if let Some(marker) = find_marker(text.as_str().unwrap()) {
             stored.entry(marker.to_owned()).or_default().push(state.to_owned());
         }
     };
-    let notifications = pages(|last| {
+    let notifications = paginate(|last| {
         let before = last.map(|last| format!("&before={}", last["id"].as_str().unwrap()));
         world.api.get(&format!("/v1/notifications?limit=500{}", before.unwrap_or_default()))
     });
     notifications.for_each(|it| add(&it["message"], it["status"].as_str().unwrap()));
-    for agent in (0..AGENTS).map(id_of) {
-        let entries = pages(|last| {
+    for agent in (0..AGENT_COUNT).map(agent_id) {
+        let entries = paginate(|last| {
             let after = last.map(|last| &last["sequence"]);
             let reading = json!({"agentId": agent, "includeAcked": true, "afterSequence": after});
-            world.api.post("/v1/agents/inbox/read", reading).expect(200)["entries"].take()
+            world.api.post("/v1/agents/inbox/read", reading).expect_status(200)["entries"].take()
         });
         for entry in entries {
             add(&entry["summary"], if entry["ackedAt"].is_null() { "unacked" } else { "acked" });
         }
     }
 
-    let (claims, mut problems) = (world.ledger.claims(), Vec::new());
+    let (claims, mut problems) = (world.expectations.by_marker(), Vec::new());
     for (marker, claim) in claims.iter() {
         let states = stored.remove(marker).unwrap_or_default();
         let is_right = |state: &String| claim.state.is_none_or(|due| due == state);
@@ -72,11 +72,11 @@ pub fn texts(world: &World) -> Verdict {
         count(0..=0),
         count(0..=1)
     );
-    Verdict { check: "Notifications and messages", found, problems }
+    CheckResult { check: "Notifications and messages", found, problems }
 }
 
-pub fn answers(world: &World) -> Verdict {
-    let answers = world.ledger.answers.lock().unwrap();
+pub fn check_answers(world: &World) -> CheckResult {
+    let answers = world.expectations.answers.lock().unwrap();
     let problem = |(id, response): &(String, String)| {
         let question = world.api.send("GET", &format!("/v1/interactions/{id}"), &[], "").json();
         let stands =
@@ -84,23 +84,24 @@ pub fn answers(world: &World) -> Verdict {
         (!stands).then(|| format!("{id} lacks its answer: {question}"))
     };
     let problems = answers.iter().filter_map(problem).collect();
-    Verdict { check: "Answers", found: format!("{} accepted", answers.len()), problems }
+    CheckResult { check: "Answers", found: format!("{} accepted", answers.len()), problems }
 }
 
-pub fn agents(world: &World) -> Verdict {
+pub fn check_agents(world: &World) -> CheckResult {
     let count = world.api.get("/v1/agents?limit=500")["agents"].as_array().unwrap().len();
-    let problems = Vec::from_iter((count != AGENTS).then(|| format!("{count}, not {AGENTS}")));
-    Verdict { check: "Agents", found: format!("{count} registered"), problems }
+    let problems =
+        Vec::from_iter((count != AGENT_COUNT).then(|| format!("{count}, not {AGENT_COUNT}")));
+    CheckResult { check: "Agents", found: format!("{count} registered"), problems }
 }
 
 /// The tray app has stopped.
-pub fn files(home: &Home) -> Verdict {
-    let path = home.data("broker.db");
+pub fn check_files(home: &Home) -> CheckResult {
+    let path = home.data_path("broker.db");
     let database = rusqlite::Connection::open(&path).unwrap();
     let integrity = database.query_row("PRAGMA integrity_check", [], |row| row.get(0));
     let integrity: String = integrity.unwrap_or_else(|error| error.to_string());
-    let queued = home.read(home.queue()).lines().count();
-    let logs = std::fs::read_dir(home.data("logs")).unwrap().flatten();
+    let queued = home.read(home.queue_path()).lines().count();
+    let logs = std::fs::read_dir(home.data_path("logs")).unwrap().flatten();
     let log: String = logs.map(|file| home.read(file.path())).collect();
 
     let mut problems = Vec::from_iter((integrity != "ok").then(|| integrity.clone()));
@@ -108,17 +109,18 @@ pub fn files(home: &Home) -> Verdict {
     problems.extend(log.lines().filter(|line| line.contains("panic")).map(str::to_owned));
     let megabytes = path.metadata().unwrap().len() / 1_000_000;
     let found = format!("{megabytes} MB, integrity {integrity}, {queued} queued");
-    Verdict { check: "Database, queue and log", found, problems }
+    CheckResult { check: "Database, queue and log", found, problems }
 }
 
 /// Until it is empty, or has stopped moving.
 fn wait_for_the_outbox(world: &World) {
     let has = |state| world.operator.get(&format!("/v1/outbox?state={state}&limit=1")) != json!([]);
     let (mut count, mut moved_at) = (0, Instant::now());
-    while ["pending", "retry", "processing"].into_iter().any(has) && moved_at.elapsed() < STANDSTILL
+    while ["pending", "retry", "processing"].into_iter().any(has)
+        && moved_at.elapsed() < STALL_TIMEOUT
     {
         std::thread::sleep(Duration::from_millis(200));
-        let taken = world.webhook.taken.lock().unwrap().len();
+        let taken = world.webhook.received.lock().unwrap().len();
         if std::mem::replace(&mut count, taken) != taken {
             moved_at = Instant::now();
         }
@@ -126,7 +128,7 @@ fn wait_for_the_outbox(world: &World) {
 }
 
 /// Every item of a list. `after` fetches the page that follows an item.
-fn pages(after: impl Fn(Option<&Value>) -> Value) -> impl Iterator<Item = Value> {
+fn paginate(after: impl Fn(Option<&Value>) -> Value) -> impl Iterator<Item = Value> {
     let mut last = None;
     let next_page = move || {
         let Value::Array(page) = after(last.as_ref()) else { panic!("a page is a list") };

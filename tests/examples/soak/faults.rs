@@ -8,19 +8,19 @@ use std::thread::sleep;
 use std::time::Duration;
 
 use agentnotify_tests::desktop::Desktop;
-use agentnotify_tests::{Process, assert_contains, program, wait_until};
+use agentnotify_tests::{Process, assert_contains, program_path, wait_until};
 use jiff::Timestamp;
 use rustix::process::Signal;
 use serde_json::json;
 
-use crate::agent::{AGENTS, Agent, id_of};
-use crate::ledger::Claim;
+use crate::agent::{AGENT_COUNT, Agent, agent_id};
+use crate::expectations::Expectation;
 use crate::world::{Request, World};
 
 /// How long a part stays away, while the agents work on.
-const ABSENCE: Duration = Duration::from_secs(1);
+const OUTAGE_DURATION: Duration = Duration::from_secs(1);
 /// Past midnight, and past every question's deadline.
-const JUMP_SECONDS: i64 = 26 * 60 * 60;
+const CLOCK_JUMP_SECONDS: i64 = 26 * 60 * 60;
 /// Filling stops here, should it be a real disk.
 const MAX_BALLAST_MIB: usize = 8192;
 
@@ -30,66 +30,67 @@ pub enum Fault {
     FullDisk,
     ClockForward,
     ClockBack,
-    NotificationDaemon,
-    Panel,
+    RestartNotificationDaemon,
+    RestartPanel,
 }
 
-pub struct Stage<'a> {
+pub struct FaultInjector<'a> {
     desktop: &'a Desktop,
     ballast: PathBuf,
-    shell: Process,
+    tray_app: Process,
     panel: Process,
     notification_daemon: Process,
 }
 
-impl<'a> Stage<'a> {
-    pub fn set(desktop: &'a Desktop, disk: &Path) -> Self {
-        let (panel, notification_daemon) = (desktop.panel(), desktop.notification_daemon());
+impl<'a> FaultInjector<'a> {
+    pub fn start(desktop: &'a Desktop, disk: &Path) -> Self {
+        let (panel, notification_daemon) =
+            (desktop.start_panel(), desktop.start_notification_daemon());
         write_clock(desktop, 0);
-        let shell = start_shell(desktop);
+        let shell = start_tray_app(desktop);
         desktop.send("blocked", "A toast that stays");
-        Self { desktop, ballast: disk.join("ballast"), shell, panel, notification_daemon }
+        Self { desktop, ballast: disk.join("ballast"), tray_app: shell, panel, notification_daemon }
     }
 
     pub fn pid(&self) -> u32 {
-        self.shell.id()
+        self.tray_app.id()
     }
 
     pub fn quit(self) {
-        assert!(self.shell.terminate().success(), "the tray app did not stop cleanly");
+        assert!(self.tray_app.terminate().success(), "the tray app did not stop cleanly");
     }
 
-    pub fn strike(&mut self, fault: Fault, world: &World) {
+    pub fn inject(&mut self, fault: Fault, world: &World) {
         match fault {
             Fault::Kill => world.outage.during(|| {
-                kill(&mut self.shell);
-                self.shell = start_shell(self.desktop);
+                kill(&mut self.tray_app);
+                self.tray_app = start_tray_app(self.desktop);
             }),
             Fault::FullDisk => self.fill_disk(world),
-            Fault::ClockForward => self.set_clock(world, JUMP_SECONDS),
+            Fault::ClockForward => self.set_clock(world, CLOCK_JUMP_SECONDS),
             Fault::ClockBack => {
                 // So that a delivery is left waiting for a time that the jump puts a day away.
                 world.webhook.refuses_next.store(true, SeqCst);
                 wait_until("a delivery", || !world.webhook.refuses_next.load(SeqCst));
                 self.set_clock(world, 0);
             }
-            Fault::NotificationDaemon => self.restart_notification_daemon(world),
-            Fault::Panel => self.restart_panel(world),
+            Fault::RestartNotificationDaemon => self.restart_notification_daemon(world),
+            Fault::RestartPanel => self.restart_panel(world),
         }
     }
 
     /// Every way in refuses and says why, reading goes on, and the same process recovers.
     fn fill_disk(&self, world: &World) {
         let send = || {
-            let marker = world.ledger.marker();
+            let marker = world.expectations.new_marker();
             let body = json!({"title": "Is there room?", "message": marker});
             let sent = world.try_request(&world.api, &Request::post("/v1/notifications", body));
-            world.ledger.claim(&marker, Claim::after(&sent, "active"));
-            sent.map(|reply| reply.expect(201)).is_ok()
+            world.expectations.set(&marker, Expectation::from_attempt(&sent, "active"));
+            sent.map(|reply| reply.expect_status(201)).is_ok()
         };
-        let config = || self.desktop.read(self.desktop.data("config.json"));
+        let config = || self.desktop.read(self.desktop.data_path("config.json"));
         let (config_before, mut ballast) = (config(), File::create(&self.ballast).unwrap());
-        let mut extra = Agent::start(world, AGENTS, fastrand::Rng::with_seed(0));
+        let mut extra = Agent::start(world, AGENT_COUNT, fastrand::Rng::with_seed(0));
         world.full_disk.during(|| {
             // The write-ahead log has room of its own for a while.
             wait_until("a send to be refused", || {
@@ -97,7 +98,7 @@ impl<'a> Stage<'a> {
                 (0..50).any(|_| !send())
             });
             fill(&mut ballast);
-            extra.die();
+            extra.kill();
             // Larger than any room that another file frees meanwhile.
             let types = (0..400).map(|it| json!({"id": format!("{}{it}", "x".repeat(60))}));
             let change = json!({"customNotificationTypes": Vec::from_iter(types)});
@@ -105,15 +106,15 @@ impl<'a> Stage<'a> {
             assert_contains(&reply.body, "No space left on device");
             assert_eq!(config(), config_before);
             world.api.get("/v1/overview");
-            sleep(ABSENCE);
+            sleep(OUTAGE_DURATION);
             ballast.set_len(0).unwrap();
         });
         assert!(send(), "there is room again");
-        let path = format!("/v1/agents/{}", id_of(AGENTS));
+        let path = format!("/v1/agents/{}", agent_id(AGENT_COUNT));
         wait_until("the agent that died meanwhile to be seen as gone", || {
             world.api.get(&path)["agent"]["status"] == "offline"
         });
-        world.api.send("DELETE", &path, &[], "").expect(200);
+        world.api.send("DELETE", &path, &[], "").expect_status(200);
     }
 
     fn set_clock(&self, world: &World, seconds_ahead: i64) {
@@ -130,17 +131,17 @@ impl<'a> Stage<'a> {
     fn restart_notification_daemon(&mut self, world: &World) {
         kill(&mut self.notification_daemon);
         // With nothing new arriving, only a toast that is brought back can show.
-        let _quiet = world.quiet.write().unwrap();
-        sleep(ABSENCE);
+        let _quiet = world.pause_lock.write().unwrap();
+        sleep(OUTAGE_DURATION);
         assert_eq!(self.desktop.toast_windows(), []);
-        self.notification_daemon = self.desktop.notification_daemon();
+        self.notification_daemon = self.desktop.start_notification_daemon();
         wait_until("the toasts to return", || self.desktop.toast_windows().len() > 1);
     }
 
     fn restart_panel(&mut self, world: &World) {
         kill(&mut self.panel);
-        self.panel = self.desktop.panel();
-        let (tray, _quiet) = (self.desktop.tray(), world.quiet.write().unwrap());
+        self.panel = self.desktop.start_panel();
+        let (tray, _quiet) = (self.desktop.tray(), world.pause_lock.write().unwrap());
         wait_until("the tray icon to show the count", || {
             let waiting = world.api.get("/v1/status")["waiting"].take();
             tray.tooltip().starts_with(&format!("{waiting} waiting"))
@@ -154,16 +155,16 @@ fn kill(process: &mut Process) {
     let group = rustix::process::Pid::from_raw(process.id().try_into().unwrap()).unwrap();
     rustix::process::kill_process_group(group, Signal::KILL).unwrap();
     process.wait();
-    sleep(ABSENCE);
+    sleep(OUTAGE_DURATION);
 }
 
 /// Only this process gets the false clock, and only its wall clock is false.
-fn start_shell(desktop: &Desktop) -> Process {
-    let mut command = desktop.command(program("agentnotify-desktop"));
+fn start_tray_app(desktop: &Desktop) -> Process {
+    let mut command = desktop.command(program_path("agentnotify-desktop"));
     command.env("LD_PRELOAD", std::env::var_os("LIBFAKETIME").expect("scripts/soak names it"));
     command.env("FAKETIME_TIMESTAMP_FILE", desktop.path().join("clock"));
     let switches = ["FAKETIME_CACHE_DURATION", "FAKETIME_DONT_FAKE_MONOTONIC", "NO_FAKE_STAT"];
-    desktop.broker(command.envs(switches.map(|name| (name, "1"))))
+    desktop.start_broker(command.envs(switches.map(|name| (name, "1"))))
 }
 
 fn write_clock(desktop: &Desktop, seconds_ahead: i64) {

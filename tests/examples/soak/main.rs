@@ -6,13 +6,13 @@ mod agent;
 #[cfg(target_os = "linux")]
 mod audit;
 #[cfg(target_os = "linux")]
+mod expectations;
+#[cfg(target_os = "linux")]
 mod faults;
 #[cfg(target_os = "linux")]
-mod ledger;
+mod resource_usage;
 #[cfg(target_os = "linux")]
 mod run;
-#[cfg(target_os = "linux")]
-mod vitals;
 #[cfg(target_os = "linux")]
 mod world;
 

@@ -8,26 +8,26 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
 use std::sync::{Arc, Mutex, RwLock};
 use std::time::Duration;
 
-use agentnotify_tests::{Api, Home, Outcome, Response, Run, StandIn};
+use agentnotify_tests::{Api, Home, MockServer, ProcessOutput, Response, RunCommand};
 use serde_json::{Value, json};
 
-use crate::ledger::Ledger;
+use crate::expectations::Expectations;
 
 /// SQLite's words for it.
 pub const DISK_IS_FULL: &str = "disk is full";
-const BETWEEN_TRIES: Duration = Duration::from_millis(50);
+const RETRY_DELAY: Duration = Duration::from_millis(50);
 
 pub struct World<'a> {
     pub home: &'a Home,
     pub api: Api,
     pub operator: Api,
-    pub ledger: Ledger,
+    pub expectations: Expectations,
     pub webhook: Arc<Webhook>,
-    pub outage: Spell,
-    pub full_disk: Spell,
-    pub clock_jump: Spell,
+    pub outage: FaultTracker,
+    pub full_disk: FaultTracker,
+    pub clock_jump: FaultTracker,
     /// Each step holds it to read, so holding it to write stops the work.
-    pub quiet: RwLock<()>,
+    pub pause_lock: RwLock<()>,
     operations: AtomicU64,
 }
 
@@ -35,25 +35,25 @@ pub struct World<'a> {
 #[derive(Default)]
 pub struct Webhook {
     /// For each message, the `Idempotency-Key` of every time that it was taken.
-    pub taken: Mutex<HashMap<String, Vec<String>>>,
+    pub received: Mutex<HashMap<String, Vec<String>>>,
     pub refuses_next: AtomicBool,
 }
 
 /// Counts a fault's beginnings and ends, and so is odd while it lasts.
 #[derive(Default)]
-pub struct Spell(AtomicU64);
+pub struct FaultTracker(AtomicU64);
 
 /// Data and the queue lie on `disk`. What the harness itself writes does not.
 pub fn home_on(disk: &Path) -> Home {
     let mut home = Home::with_config(json!({"rateLimitPerSecond": 0, "quotaEnabled": false}));
-    let config = home.read(home.data("config.json"));
+    let config = home.read(home.data_path("config.json"));
     std::fs::remove_dir_all(home.path().join(".local")).unwrap();
     std::os::unix::fs::symlink(disk, home.path().join(".local")).unwrap();
-    home.write(home.data("config.json"), config);
+    home.write(home.data_path("config.json"), config);
     // A hook that gives up on a busy machine says nothing, and would count as a loss.
     home.write(".config/agent-notify/config.toml", "[inbox]\ntimeout_ms = 10000\n");
     home.write(".claude/sessions/none", "");
-    home.set("AGENTNOTIFY_KEYCHAIN", "off");
+    home.set_env("AGENTNOTIFY_KEYCHAIN", "off");
     home
 }
 
@@ -64,12 +64,12 @@ impl<'a> World<'a> {
             home,
             api: home.api(),
             operator: home.operator_api(),
-            ledger: Ledger::default(),
+            expectations: Expectations::default(),
             webhook: Webhook::add_to(home),
-            outage: Spell::default(),
-            full_disk: Spell::default(),
-            clock_jump: Spell::default(),
-            quiet: RwLock::default(),
+            outage: FaultTracker::default(),
+            full_disk: FaultTracker::default(),
+            clock_jump: FaultTracker::default(),
+            pause_lock: RwLock::default(),
             operations: AtomicU64::default(),
         }
     }
@@ -79,46 +79,48 @@ impl<'a> World<'a> {
         self.operations.load(SeqCst)
     }
 
-    pub fn count(&self, kind: &'static str) {
+    pub fn count_operation(&self, kind: &'static str) {
         self.operations.fetch_add(1, SeqCst);
-        self.ledger.count(kind);
+        self.expectations.count(kind);
     }
 
     /// Makes a request once. An error tells whether the broker said that it stored nothing.
-    pub fn try_request(&self, api: &Api, request: &Request) -> Result<Response, Miss> {
+    pub fn try_request(&self, api: &Api, request: &Request) -> Result<Response, AttemptError> {
         let (was_down, was_full) = (self.outage.watch(), self.full_disk.watch());
         let Request { method, path, key, body } = request;
         let headers = Vec::from_iter(key.map(|key| ("Idempotency-Key", key)));
         let body = if body.is_null() { String::new() } else { body.to_string() };
         match api.try_send(method, path, &headers, &body) {
             Ok(reply) if reply.status < 500 => Ok(reply),
-            Ok(reply) if was_full() && reply.body.contains(DISK_IS_FULL) => Err(Miss::Refused),
-            Err(_) if was_down() => Err(Miss::Unanswered),
+            Ok(reply) if was_full() && reply.body.contains(DISK_IS_FULL) => {
+                Err(AttemptError::Refused)
+            }
+            Err(_) if was_down() => Err(AttemptError::Unanswered),
             other => panic!("{method} {path} failed without a cause: {other:?}"),
         }
     }
 
     /// Repeats a request until it is answered.
     pub fn request(&self, api: &Api, request: &Request) -> Response {
-        persist(|| self.try_request(api, request))
+        retry_until_ok(|| self.try_request(api, request))
     }
 
     /// Runs a command once, and returns what it printed.
-    pub fn try_command(&self, command: &mut Command) -> Result<Value, Miss> {
+    pub fn try_command(&self, command: &mut Command) -> Result<Value, AttemptError> {
         let (was_down, was_full) = (self.outage.watch(), self.full_disk.watch());
         match command.run() {
-            outcome @ Outcome { code: 0, .. } => Ok(outcome.json()),
-            Outcome { stderr, .. } if was_full() && stderr.contains(DISK_IS_FULL) => {
-                Err(Miss::Refused)
+            outcome @ ProcessOutput { code: 0, .. } => Ok(outcome.json()),
+            ProcessOutput { stderr, .. } if was_full() && stderr.contains(DISK_IS_FULL) => {
+                Err(AttemptError::Refused)
             }
-            Outcome { code: 1, .. } if was_down() => Err(Miss::Unanswered),
+            ProcessOutput { code: 1, .. } if was_down() => Err(AttemptError::Unanswered),
             outcome => panic!("{command:?} failed without a cause: {outcome:?}"),
         }
     }
 
     /// Repeats a command until it succeeds.
     pub fn command(&self, command: &mut Command) -> Value {
-        persist(|| self.try_command(command))
+        retry_until_ok(|| self.try_command(command))
     }
 }
 
@@ -140,19 +142,19 @@ impl<'a> Request<'a> {
 }
 
 #[derive(Debug, Clone, Copy)]
-pub enum Miss {
+pub enum AttemptError {
     Refused,
     Unanswered,
 }
 
-impl Spell {
+impl FaultTracker {
     pub fn during(&self, fault: impl FnOnce()) {
         self.0.fetch_add(1, SeqCst);
         fault();
         self.0.fetch_add(1, SeqCst);
     }
 
-    pub fn is_on(&self) -> bool {
+    pub fn is_active(&self) -> bool {
         self.0.load(SeqCst) % 2 == 1
     }
 
@@ -167,13 +169,13 @@ impl Webhook {
     fn add_to(home: &Home) -> Arc<Self> {
         let webhook = Arc::<Self>::default();
         let this = Arc::clone(&webhook);
-        let server = StandIn::start(move |call| {
+        let server = MockServer::start(move |call| {
             if this.refuses_next.swap(false, SeqCst) {
                 return Some((503, json!({})));
             }
             let message = call.json()["message"].as_str()?.to_owned();
             let key = call.header("Idempotency-Key")?.to_owned();
-            this.taken.lock().unwrap().entry(message).or_default().push(key);
+            this.received.lock().unwrap().entry(message).or_default().push(key);
             Some((200, json!({})))
         });
         let words = "channel add webhook --secret-env endpoint_url=ADDRESS \
@@ -184,11 +186,11 @@ impl Webhook {
     }
 }
 
-fn persist<T>(mut attempt: impl FnMut() -> Result<T, Miss>) -> T {
+fn retry_until_ok<T>(mut attempt: impl FnMut() -> Result<T, AttemptError>) -> T {
     loop {
         match attempt() {
             Ok(value) => return value,
-            Err(_) => std::thread::sleep(BETWEEN_TRIES),
+            Err(_) => std::thread::sleep(RETRY_DELAY),
         }
     }
 }

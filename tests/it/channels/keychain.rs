@@ -3,7 +3,7 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
-use agentnotify_tests::{Process, program};
+use agentnotify_tests::{Process, program_path};
 
 use super::*;
 
@@ -28,7 +28,7 @@ fn stored_key(home: &Home) -> String {
     home.command("secret-tool").args(entry).run().stdout
 }
 
-fn try_add_secret(home: &Home, provider: &StandIn, name: &str) -> Outcome {
+fn try_add_secret(home: &Home, provider: &MockServer, name: &str) -> ProcessOutput {
     let url = format!("{}/{SECRET}", provider.url);
     try_add(
         home,
@@ -47,20 +47,20 @@ fn assert_in_no_file(home: &Home, text: &str) {
 #[test]
 fn the_key_is_in_the_keychain_and_the_secret_is_nowhere() {
     let desktop = Desktop::bare(Home::default());
-    let provider = StandIn::start(|_| Some((400, json!({"echo": SECRET}))));
-    let (_keyring, daemon) = (keyring(&desktop, true), desktop.daemon());
+    let provider = MockServer::start(|_| Some((400, json!({"echo": SECRET}))));
+    let (_keyring, daemon) = (keyring(&desktop, true), desktop.start_daemon());
     let id = desktop.send("info", "Before");
     assert_eq!(
-        (desktop.check("secrets"), stored_key(&desktop)),
+        (desktop.doctor_check("secrets"), stored_key(&desktop)),
         ("ok: none are stored".into(), String::new())
     );
 
     let mut replies = vec![try_add_secret(&desktop, &provider, "hook")];
     desktop.send("info", "After");
     delivery(&desktop, "hook", "dead_letter");
-    assert_eq!(provider.call(SECRET, 0).header("authorization"), Some(SECRET));
+    assert_eq!(provider.wait_for_call(SECRET, 0).header("authorization"), Some(SECRET));
     assert_eq!(
-        desktop.check("secrets"),
+        desktop.doctor_check("secrets"),
         "ok: they are encrypted under a key in the system's keychain"
     );
 
@@ -85,7 +85,7 @@ fn the_key_is_in_the_keychain_and_the_secret_is_nowhere() {
     // Another data folder has an entry of its own.
     drop(daemon);
     let folder = desktop.path().join("other");
-    let mut other = desktop.command(program("agentnotifyd"));
+    let mut other = desktop.command(program_path("agentnotifyd"));
     let _other = desktop
         .start(other.env("AGENTNOTIFY_HOME", &folder).args(["--port", &desktop.port.to_string()]));
     wait_for_port(desktop.port);
@@ -109,51 +109,54 @@ fn the_key_is_in_the_keychain_and_the_secret_is_nowhere() {
 
 #[test]
 fn a_locked_or_vanished_keychain_is_waited_for_and_never_replaced() {
-    let (desktop, provider) = (Desktop::bare(Home::default()), accepting());
-    let first = (keyring(&desktop, true), desktop.daemon());
+    let (desktop, provider) = (Desktop::bare(Home::default()), accepting_server());
+    let first = (keyring(&desktop, true), desktop.start_daemon());
     try_add_secret(&desktop, &provider, "hook").text();
     let key = stored_key(&desktop);
     drop(first);
 
-    let _daemon = desktop.daemon();
+    let _daemon = desktop.start_daemon();
     desktop.send("info", "Waits");
     let waiting = delivery(&desktop, "hook", "retry");
     assert_eq!(waiting["attempts"][0]["errorCode"], "provider_secrets_unreadable");
-    assert_eq!(desktop.check("secrets"), "failed: there is no keychain in reach");
+    assert_eq!(desktop.doctor_check("secrets"), "failed: there is no keychain in reach");
     try_add_secret(&desktop, &provider, "other").assert_failed(1, "no keychain in reach");
 
     let locked = keyring(&desktop, false);
     try_add_secret(&desktop, &provider, "other").assert_failed(1, "Unlock the keychain");
-    assert_contains(&desktop.check("secrets"), "failed: the keychain is locked");
+    assert_contains(&desktop.doctor_check("secrets"), "failed: the keychain is locked");
     drop(locked);
 
     let _keyring = keyring(&desktop, true);
     desktop.cli(&["outbox", "retry", waiting["id"].as_str().unwrap()]);
-    assert_eq!(provider.call(SECRET, 0).json()["title"], "Waits");
+    assert_eq!(provider.wait_for_call(SECRET, 0).json()["title"], "Waits");
     assert_eq!(stored_key(&desktop), key);
-    assert!(!desktop.data("secret.key").exists());
+    assert!(!desktop.data_path("secret.key").exists());
 }
 
 #[test]
 fn without_a_keychain_the_key_is_in_a_private_file_and_that_is_said() {
-    let (home, provider) = (Home::default(), accepting());
-    let daemon = home.daemon();
-    assert!(!home.data("secret.key").exists());
+    let (home, provider) = (Home::default(), accepting_server());
+    let daemon = home.start_daemon();
+    assert!(!home.data_path("secret.key").exists());
     assert_contains(&try_add_secret(&home, &provider, "hook").stderr, "the key lies in secret.key");
     assert_contains(
-        &home.check("secrets"),
+        &home.doctor_check("secrets"),
         "warning: they are encrypted, but the key lies in secret.key",
     );
-    assert_eq!(fs::metadata(home.data("secret.key")).unwrap().permissions().mode() & 0o777, 0o600);
+    assert_eq!(
+        fs::metadata(home.data_path("secret.key")).unwrap().permissions().mode() & 0o777,
+        0o600
+    );
     drop(daemon);
 
-    let daemon = home.daemon();
+    let daemon = home.start_daemon();
     home.cli(&["channel", "test", "hook"]).text();
     assert_in_no_file(&home, SECRET);
     drop(daemon);
 
-    fs::remove_file(home.data("secret.key")).unwrap();
-    let _daemon = home.daemon();
+    fs::remove_file(home.data_path("secret.key")).unwrap();
+    let _daemon = home.start_daemon();
     home.cli(&["channel", "test", "hook"]).assert_failed(1, "no longer in its file");
     home.cli(&["channel", "remove", "hook"]).text();
     try_add_secret(&home, &provider, "hook").text();

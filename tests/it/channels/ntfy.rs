@@ -4,7 +4,7 @@ mod topics;
 
 use std::sync::Mutex;
 
-use agentnotify_tests::{Api, Process, fixture, free_port};
+use agentnotify_tests::{Api, Process, free_port, hook_fixture};
 
 use super::*;
 
@@ -49,7 +49,7 @@ impl Phone {
         let text = |name: &str| button[name].as_str().unwrap();
         let path =
             text("url").strip_prefix(&format!("http://127.0.0.1:{}", self.api.port)).unwrap();
-        self.api.send(text("method"), path, &[], text("body")).expect(200);
+        self.api.send(text("method"), path, &[], text("body")).expect_status(200);
     }
 }
 
@@ -86,7 +86,7 @@ fn labels(message: &Value) -> Vec<&str> {
 }
 
 fn permission(command: &str) -> Value {
-    let mut payload = fixture("codex/PermissionRequest");
+    let mut payload = hook_fixture("codex/PermissionRequest");
     payload["tool_input"] = json!({"command": command});
     payload
 }
@@ -94,7 +94,7 @@ fn permission(command: &str) -> Value {
 #[test]
 fn a_tap_answers_a_waiting_hook_and_a_second_one_nothing() {
     let home = Home::default();
-    let _daemon = home.daemon();
+    let _daemon = home.start_daemon();
     let phone = Phone::pair(&home);
     assert!(!home.cli(&["channel", "list", "--json"]).text().contains(&phone.topic));
 
@@ -125,7 +125,7 @@ fn a_tap_answers_a_waiting_hook_and_a_second_one_nothing() {
 #[test]
 fn a_tap_while_the_broker_restarts_still_counts() {
     let home = Home::default();
-    let daemon = home.daemon();
+    let daemon = home.start_daemon();
     let phone = Phone::pair(&home);
     let asking =
         home.start(&mut home.agentnotify(&["ask", "Which?", "--choice", "a", "--choice", "b"]));
@@ -133,14 +133,14 @@ fn a_tap_while_the_broker_restarts_still_counts() {
     delivery(&home, "phone", "delivered");
     drop(daemon);
     phone.tap(&button);
-    let _daemon = home.daemon();
+    let _daemon = home.start_daemon();
     assert!(asking.finish().ends_with("b\n"));
 }
 
 #[test]
 fn long_text_arrives_as_a_message_and_a_long_command_cannot_be_allowed() {
     let home = Home::default();
-    let _daemon = home.daemon();
+    let _daemon = home.start_daemon();
     let phone = Phone::pair(&home);
     for (index, piece) in ["😀", "\"", "a\n"].into_iter().enumerate() {
         let message = piece.repeat(4000).chars().take(4000).collect::<String>();
@@ -164,8 +164,8 @@ fn long_text_arrives_as_a_message_and_a_long_command_cannot_be_allowed() {
 fn a_token_that_is_refused_once_is_tried_once_more() {
     let (home, statuses) = (Home::default(), Mutex::new([403, 200, 403, 403].into_iter()));
     let server =
-        StandIn::start(move |_| Some((statuses.lock().unwrap().next()?, json!({"id": "a"}))));
-    let _daemon = home.daemon();
+        MockServer::start(move |_| Some((statuses.lock().unwrap().next()?, json!({"id": "a"}))));
+    let _daemon = home.start_daemon();
     add(
         &home,
         &format!("ntfy --set serverBaseUrl={}", server.url),

@@ -6,17 +6,17 @@ use agentnotify_tests::Process;
 use super::*;
 
 /// It replies as `broken` says until it is mended.
-fn mendable(broken: Option<u16>) -> (StandIn, impl Fn()) {
+fn failing_until_fixed(broken: Option<u16>) -> (MockServer, impl Fn()) {
     let is_mended = Arc::new(AtomicBool::new(false));
     let mend = Arc::clone(&is_mended);
     let status = move || if is_mended.load(Ordering::SeqCst) { Some(200) } else { broken };
-    let provider = StandIn::start(move |_| Some((status()?, Value::Null)));
+    let provider = MockServer::start(move |_| Some((status()?, Value::Null)));
     (provider, move || mend.store(true, Ordering::SeqCst))
 }
 
 fn interrupt(stop: fn(Process)) {
-    let (home, (provider, mend)) = (Home::default(), mendable(None));
-    let daemon = home.daemon();
+    let (home, (provider, mend)) = (Home::default(), failing_until_fixed(None));
+    let daemon = home.start_daemon();
     add_webhook(&home, &provider, "free", "");
     let sms = "twilio_sms --name sms --set credentialMode=auth_token --set senderType=phone";
     let account = format!("AC{:032}", 0);
@@ -31,15 +31,15 @@ fn interrupt(stop: fn(Process)) {
         ],
     );
     home.api().notify(json!({"title": "T", "message": "M", "priority": "critical"}));
-    let first = provider.call("/free", 0);
-    provider.call("Messages.json", 0);
+    let first = provider.wait_for_call("/free", 0);
+    provider.wait_for_call("Messages.json", 0);
     mend();
     stop(daemon);
 
-    let _daemon = home.daemon();
+    let _daemon = home.start_daemon();
     assert_eq!(delivery(&home, "free", "delivered")["attempts"][0]["errorCode"], "interrupted");
     assert_eq!(
-        provider.call("/free", 1).header("idempotency-key"),
+        provider.wait_for_call("/free", 1).header("idempotency-key"),
         first.header("idempotency-key")
     );
     assert_eq!(delivery(&home, "sms", "dead_letter")["attempts"][0]["errorCode"], "interrupted");
@@ -58,13 +58,14 @@ fn nor_does_a_termination() {
 
 #[test]
 fn a_stalled_channel_delays_neither_the_others_nor_a_sender() {
-    let (home, (stalled, _), healthy) = (Home::default(), mendable(None), accepting());
-    let _daemon = home.daemon();
+    let (home, (stalled, _), healthy) =
+        (Home::default(), failing_until_fixed(None), accepting_server());
+    let _daemon = home.start_daemon();
     add_webhook(&home, &stalled, "stalled", "");
     add_webhook(&home, &healthy, "healthy", "");
     for (index, title) in ["a", "b", "c"].into_iter().enumerate() {
         home.send("info", title);
-        assert_eq!(healthy.call("", index).json()["title"], title);
+        assert_eq!(healthy.wait_for_call("", index).json()["title"], title);
     }
     let queued = home.cli(&["outbox", "list", "--channel", "stalled", "--json"]).json();
     assert_eq!(
@@ -75,29 +76,32 @@ fn a_stalled_channel_delays_neither_the_others_nor_a_sender() {
 
 #[test]
 fn a_dead_letter_is_seen_and_can_be_retried() {
-    let (home, (provider, mend)) = (Home::default(), mendable(Some(401)));
-    let _daemon = home.daemon();
+    let (home, (provider, mend)) = (Home::default(), failing_until_fixed(Some(401)));
+    let _daemon = home.start_daemon();
     add_webhook(&home, &provider, "hook", "");
     home.send("info", "Lost");
     let dead = delivery(&home, "hook", "dead_letter");
     let reason = "the provider refused the credentials (status 401)";
     assert_contains(home.cli(&["outbox", "list", "--state", "dead-letter"]).text(), reason);
-    assert_eq!(home.check("channel"), format!("warning: hook gave up its last delivery: {reason}"));
+    assert_eq!(
+        home.doctor_check("channel"),
+        format!("warning: hook gave up its last delivery: {reason}")
+    );
     home.cli(&["channel", "test", "hook"]).assert_failed(1, reason);
 
     mend();
     home.cli(&["outbox", "retry", &dead["id"].as_str().unwrap()[..8]]).text();
     assert_eq!(delivery(&home, "hook", "delivered")["attempts"][1]["number"], 2);
-    assert_eq!(home.check("channel"), "ok: hook is on");
+    assert_eq!(home.doctor_check("channel"), "ok: hook is on");
 }
 
 #[test]
 fn what_was_sent_while_no_broker_ran_goes_out_too() {
-    let (home, provider) = (Home::default(), accepting());
-    let daemon = home.daemon();
+    let (home, provider) = (Home::default(), accepting_server());
+    let daemon = home.start_daemon();
     add_webhook(&home, &provider, "hook", "");
     drop(daemon);
     home.send("info", "Queued");
-    let _daemon = home.daemon();
-    assert_eq!(provider.call("/hook", 0).json()["title"], "Queued");
+    let _daemon = home.start_daemon();
+    assert_eq!(provider.wait_for_call("/hook", 0).json()["title"], "Queued");
 }

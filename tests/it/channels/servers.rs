@@ -14,7 +14,7 @@ fn home_with_certificates() -> Home {
             format!("req -x509 {key} -subj /CN={name} -keyout {name}.key -out {name}.pem {extra}");
         home.command("openssl").args(words.split_whitespace()).run().text();
     }
-    home.set("SSL_CERT_FILE", home.path().join("ca.pem"));
+    home.set_env("SSL_CERT_FILE", home.path().join("ca.pem"));
     home
 }
 
@@ -37,7 +37,8 @@ fn mail_goes_through_starttls_and_never_without() {
     let (home, port, plain_port) = (home_with_certificates(), free_port(), free_port());
     let script =
         ["-u", "-c", include_str!("mail_server.py"), &port.to_string(), &plain_port.to_string()];
-    let (server, _daemon) = (home.start(home.command(tool("python")).args(script)), home.daemon());
+    let (server, _daemon) =
+        (home.start(home.command(tool("python")).args(script)), home.start_daemon());
     wait_until("the mail server", || server.output().contains("ready"));
     let addresses =
         "--set fromAddress=agents@example.org --set recipients=a@example.org,b@example.org";
@@ -85,7 +86,7 @@ fn mosquitto(home: &Home, ports: [u16; 3]) -> Process {
 #[test]
 fn mqtt_publishes_over_tls_at_each_quality_and_with_a_certificate() {
     let (home, ports) = (home_with_certificates(), [(); 3].map(|()| free_port()));
-    let (server, _daemon) = (mosquitto(&home, ports), home.daemon());
+    let (server, _daemon) = (mosquitto(&home, ports), home.start_daemon());
     let words = format!(
         "-h 127.0.0.1 -p {} -u me -P word -V 5 -q 2 -t alerts/# -F %q|%r|%C|%P|%p",
         ports[2]
@@ -132,7 +133,7 @@ fn https_needs_a_certificate_that_the_system_trusts_for_that_name() {
     home.write("ntfy.yml", config);
     let _server = home.start(home.command(tool("ntfy")).args(["serve", "--config", "ntfy.yml"]));
     wait_for_port(port);
-    let daemon = home.daemon();
+    let daemon = home.start_daemon();
     for (name, host, outcome) in
         [("named", "localhost", "ok"), ("misnamed", "127.0.0.1", "tls_error")]
     {
@@ -144,7 +145,7 @@ fn https_needs_a_certificate_that_the_system_trusts_for_that_name() {
         assert_eq!(test(&home, name), outcome);
     }
     drop(daemon);
-    home.set("SSL_CERT_FILE", home.path().join("client.pem"));
-    let _daemon = home.daemon();
+    home.set_env("SSL_CERT_FILE", home.path().join("client.pem"));
+    let _daemon = home.start_daemon();
     assert_eq!(test(&home, "named"), "tls_error");
 }

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use agentnotify_tests::fixture;
+use agentnotify_tests::hook_fixture;
 
 use super::*;
 
@@ -11,7 +11,7 @@ const STRANGER: i64 = 666;
 const TOKEN: [(&str, &str); 1] = [("bot_token", "123:word")];
 
 struct Bot {
-    server: StandIn,
+    server: MockServer,
     updates: Arc<Mutex<Vec<Value>>>,
 }
 
@@ -19,7 +19,7 @@ impl Bot {
     fn start() -> Self {
         let updates = Arc::<Mutex<Vec<Value>>>::default();
         let (queued, sent) = (Arc::clone(&updates), Mutex::new(0..));
-        let server = StandIn::start(move |call| {
+        let server = MockServer::start(move |call| {
             let result = match call.path.strip_prefix("/bot123:word/")? {
                 "getMe" => json!({"username": "sample_bot"}),
                 "sendMessage" => json!({"message_id": sent.lock().unwrap().next()}),
@@ -37,7 +37,7 @@ impl Bot {
         Self { server, updates }
     }
 
-    fn words(&self, name: &str) -> String {
+    fn add_arguments(&self, name: &str) -> String {
         let flags = "--set answers=true --include-message";
         format!("telegram --name {name} {flags} --set apiBaseUrl={}", self.server.url)
     }
@@ -59,28 +59,28 @@ impl Bot {
     }
 
     #[track_caller]
-    fn got(&self, method: &str, index: usize) -> Value {
-        self.server.call(method, index).json()
+    fn wait_for_call(&self, method: &str, index: usize) -> Value {
+        self.server.wait_for_call(method, index).json()
     }
 }
 
 #[test]
 fn only_the_paired_person_answers_and_only_once() {
     let (home, bot) = (Home::default(), Bot::start());
-    let _daemon = home.daemon();
-    let shown = add(&home, &bot.words("phone"), &TOKEN);
+    let _daemon = home.start_daemon();
+    let shown = add(&home, &bot.add_arguments("phone"), &TOKEN);
     let code = &shown.split_once("https://t.me/sample_bot?start=").expect(&shown).1[..32];
-    assert_eq!(home.check("channel"), "warning: phone has no phone to send to");
+    assert_eq!(home.doctor_check("channel"), "warning: phone has no phone to send to");
     bot.say(STRANGER, "/start 1234", None);
     bot.say(ME, &format!("/start {code}"), None);
     bot.say(STRANGER, &format!("/start {code}"), None);
     assert_eq!(
-        bot.got("sendMessage", 0),
+        bot.wait_for_call("sendMessage", 0),
         json!({"chat_id": "4242", "text": "Paired with AgentNotify."})
     );
 
-    let hook = home.start_hook("claude", &fixture("claude/PermissionRequest"));
-    let asked = bot.got("sendMessage", 1);
+    let hook = home.start_hook("claude", &hook_fixture("claude/PermissionRequest"));
+    let asked = bot.wait_for_call("sendMessage", 1);
     let [allow, always, deny] =
         &asked["reply_markup"]["inline_keyboard"][0].as_array().unwrap()[..]
     else {
@@ -99,44 +99,47 @@ fn only_the_paired_person_answers_and_only_once() {
         bot.tap(chat, from, button);
     }
     assert_contains(&hook.finish(), r#""behavior":"deny""#);
-    let told = [0, 1].map(|index| bot.got("answerCallbackQuery", index)["text"].take());
+    let told = [0, 1].map(|index| bot.wait_for_call("answerCallbackQuery", index)["text"].take());
     assert_eq!(told, ["Answered.", "This question is no longer open."]);
-    let edit = bot.got("editMessageText", 0);
+    let edit = bot.wait_for_call("editMessageText", 0);
     assert_eq!((&edit["message_id"], edit.get("reply_markup")), (&json!(1), None));
     assert_contains(edit["text"].as_str().unwrap(), "Answered through telegram: Deny");
 
-    try_add(&home, &bot.words("second"), &TOKEN)
+    try_add(&home, &bot.add_arguments("second"), &TOKEN)
         .assert_failed(1, "phone takes answers with this bot_token");
 }
 
 #[test]
 fn a_reply_answers_in_words_and_an_answer_elsewhere_takes_the_buttons_away() {
     let (home, bot) = (Home::default(), Bot::start());
-    let _daemon = home.daemon();
-    add(&home, &bot.words("phone"), &[TOKEN[0], ("chat_id", "4242")]);
+    let _daemon = home.start_daemon();
+    add(&home, &bot.add_arguments("phone"), &[TOKEN[0], ("chat_id", "4242")]);
     home.send("info", "No question");
     delivery(&home, "phone", "delivered");
     assert!(bot.server.calls("getUpdates").is_empty(), "nothing is asked while no answer can come");
 
     let asking = home.start(&mut home.agentnotify(&["ask", "Which name?"]));
-    assert_contains(bot.got("sendMessage", 1)["text"].as_str().unwrap(), "Reply to this message");
+    assert_contains(
+        bot.wait_for_call("sendMessage", 1)["text"].as_str().unwrap(),
+        "Reply to this message",
+    );
     delivery(&home, "phone", "delivered");
     bot.say(STRANGER, "Theirs", Some(1));
     bot.say(ME, "Not a reply", None);
     bot.say(ME, "Café ☕", Some(1));
     assert_eq!(asking.finish(), "Café ☕\n");
-    bot.got("editMessageText", 0);
-    assert_eq!(bot.got("sendMessage", 2)["text"], "Answered.");
+    bot.wait_for_call("editMessageText", 0);
+    assert_eq!(bot.wait_for_call("sendMessage", 2)["text"], "Answered.");
 
     let asking =
         home.start(&mut home.agentnotify(&["ask", "Go?", "--choice", "yes", "--choice", "no"]));
-    let yes = bot.got("sendMessage", 3)["reply_markup"]["inline_keyboard"][0][0].take();
-    let [question] = home.api().pending();
+    let yes = bot.wait_for_call("sendMessage", 3)["reply_markup"]["inline_keyboard"][0][0].take();
+    let [question] = home.api().wait_for_pending();
     home.cli(&["answer", question["id"].as_str().unwrap(), "no"]).text();
     bot.tap(ME, ME, &yes);
     assert_eq!(asking.finish(), "no\n");
     assert_contains(
-        bot.got("editMessageText", 1)["text"].as_str().unwrap(),
+        bot.wait_for_call("editMessageText", 1)["text"].as_str().unwrap(),
         "Answered through cli: no",
     );
 }
@@ -144,33 +147,41 @@ fn a_reply_answers_in_words_and_an_answer_elsewhere_takes_the_buttons_away() {
 #[test]
 fn a_hook_is_let_go_when_no_route_takes_its_question_to_the_phone() {
     let (home, bot) = (Home::default(), Bot::start());
-    let _daemon = home.daemon();
-    add(&home, &(bot.words("phone") + " --project elsewhere"), &[TOKEN[0], ("chat_id", "4242")]);
-    assert_eq!(home.start_hook("codex", &fixture("codex/PermissionRequest")).finish(), "");
+    let _daemon = home.start_daemon();
+    add(
+        &home,
+        &(bot.add_arguments("phone") + " --project elsewhere"),
+        &[TOKEN[0], ("chat_id", "4242")],
+    );
+    assert_eq!(home.start_hook("codex", &hook_fixture("codex/PermissionRequest")).finish(), "");
     assert!(bot.server.calls("").is_empty());
 }
 
 #[test]
 fn another_receiver_of_the_bot_is_reported() {
     let home = Home::default();
-    let server = StandIn::start(|call| {
+    let server = MockServer::start(|call| {
         let status = if call.path.ends_with("getUpdates") { 409 } else { 200 };
         Some((status, json!({"ok": status == 200, "result": {"username": "sample_bot"}})))
     });
-    let _daemon = home.daemon();
-    add(&home, &Bot { server, updates: Arc::default() }.words("phone"), &TOKEN);
+    let _daemon = home.start_daemon();
+    add(&home, &Bot { server, updates: Arc::default() }.add_arguments("phone"), &TOKEN);
     wait_until("the conflict to show", || {
-        home.check("channel").contains("another program or a webhook")
+        home.doctor_check("channel").contains("another program or a webhook")
     });
 }
 
 #[test]
 fn buttons_work_in_a_chat_that_is_given_by_its_name() {
     let (home, bot) = (Home::default(), Bot::start());
-    let _daemon = home.daemon();
-    add(&home, &bot.words("team"), &[TOKEN[0], ("chat_id", "@Our_Team"), ("user_id", "4242")]);
-    let hook = home.start_hook("codex", &fixture("codex/PermissionRequest"));
-    let keys = bot.got("sendMessage", 0)["reply_markup"]["inline_keyboard"][0].take();
+    let _daemon = home.start_daemon();
+    add(
+        &home,
+        &bot.add_arguments("team"),
+        &[TOKEN[0], ("chat_id", "@Our_Team"), ("user_id", "4242")],
+    );
+    let hook = home.start_hook("codex", &hook_fixture("codex/PermissionRequest"));
+    let keys = bot.wait_for_call("sendMessage", 0)["reply_markup"]["inline_keyboard"][0].take();
     for (name, key) in [("other_team", &keys[0]), ("our_team", &keys[1])] {
         let message = json!({"chat": {"id": -100, "username": name}});
         let data = &key["callback_data"];
@@ -183,7 +194,7 @@ fn buttons_work_in_a_chat_that_is_given_by_its_name() {
 #[test]
 fn answers_are_refused_where_no_question_would_go() {
     let (home, bot) = (Home::default(), Bot::start());
-    let _daemon = home.daemon();
+    let _daemon = home.start_daemon();
     let (refusal, secrets) = ("answers need a route that includes", [TOKEN[0], ("chat_id", "1")]);
     let words = format!("telegram --set apiBaseUrl={}", bot.server.url);
     try_add(&home, &format!("{words} --set answers=true"), &secrets).assert_failed(1, refusal);

@@ -1,7 +1,7 @@
 //! The steps of the story. Where agents may differ, a step looks at what the card offers, and then
 //! checks that it works.
 
-use agentnotify_tests::agents::{Kind, QUESTION};
+use agentnotify_tests::agents::{AgentKind, QUESTION};
 use agentnotify_tests::{assert_contains, wait_for, wait_until};
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
@@ -12,7 +12,7 @@ const TERMINAL_ONLY: &str = "Terminal only";
 const NOT_OFFERED: &str = "Not offered";
 
 pub fn finishes(session: &Session<'_>) -> &'static str {
-    session.agent.say("%say Hello there.");
+    session.agent.send_prompt("%say Hello there.");
     session.wait_for_outcome("finished");
     session.agent.wait_for_reply("Hello there.");
     let all = session.api.get("/v1/notifications");
@@ -27,7 +27,7 @@ pub fn finishes(session: &Session<'_>) -> &'static str {
 pub fn works_and_is_interrupted(session: &Session<'_>) -> &'static str {
     let Session { api, agent, .. } = session;
     let told = api.titles("");
-    agent.say("%slow");
+    agent.send_prompt("%slow");
     agent.wait_for_slow_request();
     api.wait_for_overview("working |");
     agent.interrupt();
@@ -60,7 +60,7 @@ pub fn is_denied_in_its_terminal(session: &Session<'_>) -> &'static str {
 }
 
 pub fn asks_for_a_permission(session: &Session<'_>) -> &'static str {
-    let (_browser, agent) = (session.browser(), &session.agent);
+    let (_browser, agent) = (session.watch_as_browser(), &session.agent);
     // Some agents take a command apart to judge it. The person must see all of it.
     let question = session.ask_to_run("mkdir -p made && echo yes | tee allowed; cd .");
     let cell = if question.is_null() {
@@ -81,9 +81,9 @@ pub fn asks_for_a_permission(session: &Session<'_>) -> &'static str {
 }
 
 pub fn is_denied(session: &Session<'_>) -> &'static str {
-    let _browser = session.browser();
+    let _browser = session.watch_as_browser();
     let question = session.ask_to_run("touch denied");
-    if !offers(&question, "deny") {
+    if !has_choice(&question, "deny") {
         session.agent.deny_in_terminal();
         session.api.wait_for_overview("idle |");
         return NOT_OFFERED;
@@ -97,9 +97,9 @@ pub fn is_denied(session: &Session<'_>) -> &'static str {
 
 pub fn is_always_allowed(session: &Session<'_>) -> &'static str {
     const COMMAND: &str = "mktemp -p . XXXX.always";
-    let (_browser, Session { api, agent, .. }) = (session.browser(), session);
+    let (_browser, Session { api, agent, .. }) = (session.watch_as_browser(), session);
     let question = session.ask_to_run(COMMAND);
-    if !offers(&question, "always") {
+    if !has_choice(&question, "always") {
         if question.is_null() {
             agent.approve_in_terminal();
         } else {
@@ -112,7 +112,7 @@ pub fn is_always_allowed(session: &Session<'_>) -> &'static str {
     session.wait_for_outcome("finished");
 
     let results = agent.tool_results().len();
-    agent.say(&format!("%run {COMMAND}"));
+    agent.send_prompt(&format!("%run {COMMAND}"));
     wait_until("the second run", || {
         agent.tool_results().len() > results && api.overview().starts_with("finished")
     });
@@ -124,15 +124,15 @@ pub fn asks_during_an_outage(session: &Session<'_>) -> &'static str {
     const COMMAND: &str = "touch outlasted";
     let Session { home, api, agent, daemon } = session;
     drop(daemon.take());
-    agent.say(&format!("%run {COMMAND}"));
+    agent.send_prompt(&format!("%run {COMMAND}"));
     agent.wait_for_approval_prompt();
     let state = wait_for("the wait in the machine's own state", || {
-        let files = std::fs::read_dir(home.queue().with_file_name("agents")).ok()?;
+        let files = std::fs::read_dir(home.queue_path().with_file_name("agents")).ok()?;
         files.flatten().map(|file| home.read(file.path())).find(|state| state.contains(COMMAND))
     });
-    daemon.set(Some(home.daemon()));
+    daemon.set(Some(home.start_daemon()));
     let cell = if state.contains(r#""outlastsOutages":true"#) {
-        api.pending::<1>();
+        api.wait_for_pending::<1>();
         session.answer(&session.wait_for_card("wants to run a command", COMMAND), &["allow"]);
         "A card with buttons afterwards"
     } else {
@@ -147,18 +147,19 @@ pub fn asks_during_an_outage(session: &Session<'_>) -> &'static str {
 
 pub fn fails(session: &Session<'_>) -> &'static str {
     // At a rate limit, the others open a dialog or try again.
-    let gives_up = matches!(session.agent.kind(), Kind::Claude | Kind::Codex | Kind::Copilot);
-    session.agent.say(if gives_up { "%fail 429" } else { "%fail 400" });
+    let gives_up =
+        matches!(session.agent.kind(), AgentKind::Claude | AgentKind::Codex | AgentKind::Copilot);
+    session.agent.send_prompt(if gives_up { "%fail 429" } else { "%fail 400" });
     session.wait_for_outcome("failed");
     "An error"
 }
 
 pub fn asks_a_question(session: &Session<'_>) -> &'static str {
-    let (_browser, agent) = (session.browser(), &session.agent);
-    if agent.kind() == Kind::Codex {
+    let (_browser, agent) = (session.watch_as_browser(), &session.agent);
+    if agent.kind() == AgentKind::Codex {
         agent.enter_plan_mode();
     }
-    agent.say("%ask");
+    agent.send_prompt("%ask");
     let question = session.wait_for_card("has a question", QUESTION);
     let (answer, cell) = if question.is_null() {
         agent.wait_for_text("SQLite");
@@ -182,12 +183,12 @@ pub fn quits(session: &Session<'_>) -> &'static str {
 }
 
 pub fn is_killed(session: &Session<'_>) -> &'static str {
-    let (api, agent) = (&session.api, session.agent.sibling());
+    let (api, agent) = (&session.api, session.agent.new_session());
     agent.start();
-    agent.say("%say Back again.");
+    agent.send_prompt("%say Back again.");
     // The card names the process that does the work, which may not be the one in the terminal.
     let pid = wait_for("its card", || api.get("/v1/notifications?q=Back")[0]["pid"].as_i64());
-    agent.say("%slow");
+    agent.send_prompt("%slow");
     agent.wait_for_slow_request();
     wait_until("its work", || api.overview().starts_with("working |"));
     let errors = api.titles("type=error").len();
@@ -197,20 +198,20 @@ pub fn is_killed(session: &Session<'_>) -> &'static str {
     "An error"
 }
 
-fn offers(question: &Value, choice: &str) -> bool {
+fn has_choice(question: &Value, choice: &str) -> bool {
     question["choices"].as_array().into_iter().flatten().any(|offered| offered["id"] == choice)
 }
 
 impl Session<'_> {
     /// Returns a watcher. No hook withholds a prompt unless something could answer it.
-    fn browser(&self) -> impl Sized + use<> {
-        self.home.operator_api().watch()
+    fn watch_as_browser(&self) -> impl Sized + use<> {
+        self.home.operator_api().hold_stream_open()
     }
 
     /// Has the agent ask to run a command, and returns the card's question, which may be null.
     #[track_caller]
     fn ask_to_run(&self, command: &str) -> Value {
-        self.agent.say(&format!("%run {command}"));
+        self.agent.send_prompt(&format!("%run {command}"));
         self.wait_for_card("wants to run a command", command)
     }
 

@@ -4,25 +4,26 @@ use std::fs;
 use std::sync::{Mutex, PoisonError};
 
 const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/agents.md");
-const CORNER: &str = "When it";
+const FIRST_HEADING: &str = "When it";
 
 /// Each agent's test rewrites the same file.
 static LOCK: Mutex<()> = Mutex::new(());
 
 /// Checks that one column holds these cells, each beside its row's name. `UPDATE=1` makes it so.
-pub fn check(headings: &[&str], column: usize, cells: &[(&str, &str)]) {
+pub fn check_column(headings: &[&str], column: usize, cells: &[(&str, &str)]) {
     let _lock = LOCK.lock().unwrap_or_else(PoisonError::into_inner);
     let page = fs::read_to_string(PAGE).unwrap();
-    let start = page.find(&format!("| {CORNER} |")).expect("the page has lost its table");
+    let start = page.find(&format!("| {FIRST_HEADING} |")).expect("the page has lost its table");
     let end = start + page[start..].find("\n\n").unwrap() + 1;
     let written = &page[start..end];
 
-    let mut table = line(CORNER, headings) + &"|---".repeat(headings.len() + 1) + "|\n";
+    let mut table =
+        format_row(FIRST_HEADING, headings) + &"|---".repeat(headings.len() + 1) + "|\n";
     for (name, cell) in cells {
-        let mut row = cells_beside(name, written);
+        let mut row = row_cells(name, written);
         row.resize(headings.len(), "");
         row[column] = cell;
-        table += &line(name, &row);
+        table += &format_row(name, &row);
     }
     if std::env::var_os("UPDATE").is_some() {
         fs::write(PAGE, [&page[..start], &table, &page[end..]].concat()).unwrap();
@@ -31,12 +32,12 @@ pub fn check(headings: &[&str], column: usize, cells: &[(&str, &str)]) {
     }
 }
 
-fn cells_beside<'a>(name: &str, table: &'a str) -> Vec<&'a str> {
+fn row_cells<'a>(name: &str, table: &'a str) -> Vec<&'a str> {
     let start = format!("| {name} |");
     let row = table.lines().find_map(|line| line.strip_prefix(&start)).unwrap_or_default();
     row.split_terminator('|').map(str::trim).collect()
 }
 
-fn line(name: &str, cells: &[&str]) -> String {
+fn format_row(name: &str, cells: &[&str]) -> String {
     format!("| {name} | {} |\n", cells.join(" | "))
 }

@@ -1,32 +1,32 @@
 //! The list, the toasts and the console at the moment when a link or a broker returns.
 
 use agentnotify_tests::desktop::Desktop;
-use agentnotify_tests::{Home, Process, assert_contains, program, wait_until};
+use agentnotify_tests::{Home, Process, assert_contains, program_path, wait_until};
 use rustix::process::Signal;
 
 use super::{COMMAND_CARD, ask_to_run};
-use crate::hooks::{claude, quiet_home};
+use crate::hooks::{claude_payload, quiet_home};
 use crate::out_of_reach::Machine;
 
 /// Links a machine whose hooks outlast an outage.
 fn interactive_machine(laptop: &Home) -> Machine<'_> {
     let mut machine = Machine::link(laptop);
-    machine.home.set("CLAUDE_CODE_ENTRYPOINT", "cli");
+    machine.home.set_env("CLAUDE_CODE_ENTRYPOINT", "cli");
     machine
 }
 
 #[test]
 fn a_link_is_up_only_once_its_machines_state_is_in() {
     let laptop = Home::default();
-    let (_daemon, api) = (laptop.daemon(), laptop.api());
+    let (_daemon, api) = (laptop.start_daemon(), laptop.api());
     let machine = interactive_machine(&laptop);
-    machine.home.hook("claude", &claude("UserPromptSubmit"));
+    machine.home.run_hook("claude", &claude_payload("UserPromptSubmit"));
     machine.cut();
     let _hook = ask_to_run(&machine.home, "make", "make");
 
     let events = api.stream(&[]);
     machine.restore();
-    api.pending::<1>();
+    api.wait_for_pending::<1>();
     laptop.send("info", "Last");
     // Only the events of a link have a name.
     let mut kinds = Vec::new();
@@ -40,14 +40,14 @@ fn a_link_is_up_only_once_its_machines_state_is_in() {
 #[test]
 fn a_silent_link_is_up_again_only_once_it_has_told_what_was_missed() {
     let laptop = Home::default();
-    let (_daemon, api) = (laptop.daemon(), laptop.api());
+    let (_daemon, api) = (laptop.start_daemon(), laptop.api());
     let machine = Machine::link(&laptop);
-    machine.home.hook("claude", &claude("UserPromptSubmit"));
+    machine.home.run_hook("claude", &claude_payload("UserPromptSubmit"));
     let impatient = "notify.protocol = 'off'\ninbox.timeout_ms = 50";
     machine.home.write(".config/agent-notify/config.toml", impatient);
     machine.signal(Signal::STOP);
     for name in ["Stop", "UserPromptSubmit", "PermissionRequest"] {
-        machine.home.hook("claude", &claude(name));
+        machine.home.run_hook("claude", &claude_payload(name));
     }
     machine.wait_for("silent");
     machine.signal(Signal::CONT);
@@ -58,14 +58,14 @@ fn a_silent_link_is_up_again_only_once_it_has_told_what_was_missed() {
 #[test]
 fn a_link_whose_machine_cannot_tell_its_state_says_why_and_is_up_once_it_can() {
     let laptop = Home::default();
-    let _daemon = laptop.daemon();
+    let _daemon = laptop.start_daemon();
     let machine = Machine::link(&laptop);
     machine.cut();
     // A folder in the queue's place cannot be read.
-    machine.home.write(machine.home.queue().join("file"), "");
+    machine.home.write(machine.home.queue_path().join("file"), "");
     std::fs::remove_file(machine.home.path().join("cut")).unwrap();
-    wait_until("the reason", || laptop.check("link box").contains("could not catch up"));
-    std::fs::remove_dir_all(machine.home.queue()).unwrap();
+    wait_until("the reason", || laptop.doctor_check("link box").contains("could not catch up"));
+    std::fs::remove_dir_all(machine.home.queue_path()).unwrap();
     machine.wait_for("up");
 }
 
@@ -73,20 +73,20 @@ fn a_link_whose_machine_cannot_tell_its_state_says_why_and_is_up_once_it_can() {
 fn a_broker_that_starts_shows_no_toast_for_a_wait_that_is_over() {
     let (_agent, home) = quiet_home();
     let desktop = Desktop::full(home);
-    let (toasts, daemon) = (desktop.watch_toasts(), desktop.daemon());
+    let (toasts, daemon) = (desktop.watch_toasts(), desktop.start_daemon());
     let machine = Machine::link(&desktop);
     let homes = [&*desktop, &machine.home];
-    let hooks = homes.map(|home| home.start_hook("claude", &claude("PermissionRequest")));
-    desktop.api().pending::<2>();
+    let hooks = homes.map(|home| home.start_hook("claude", &claude_payload("PermissionRequest")));
+    desktop.api().wait_for_pending::<2>();
     machine.home.send("blocked", "Still stuck");
-    toasts.take("Still stuck");
+    toasts.wait_for_toast("Still stuck");
     drop(daemon);
     drop(hooks);
     for home in homes {
-        home.hook("claude", &claude("PostToolUse"));
+        home.run_hook("claude", &claude_payload("PostToolUse"));
     }
 
-    let _daemon = desktop.daemon();
+    let _daemon = desktop.start_daemon();
     desktop.api().wait_for_overview("working, working | Still stuck");
     desktop.send("blocked", "Last");
     let titles = || Vec::from_iter(toasts.all().into_iter().map(|toast| toast.title));
@@ -97,16 +97,16 @@ fn a_broker_that_starts_shows_no_toast_for_a_wait_that_is_over() {
 #[test]
 fn a_wait_has_its_buttons_again_when_its_link_is_removed_and_added() {
     let laptop = Home::default();
-    let (_daemon, api) = (laptop.daemon(), laptop.api());
+    let (_daemon, api) = (laptop.start_daemon(), laptop.api());
     let machine = interactive_machine(&laptop);
     let hook = ask_to_run(&machine.home, "make", "make");
     for _ in 0..3 {
-        api.pending::<1>();
+        api.wait_for_pending::<1>();
         laptop.cli(&["link", "remove", "box"]).text();
         assert_eq!(api.overview(), "|");
         machine.add_link();
     }
-    let [question] = api.pending();
+    let [question] = api.wait_for_pending();
     assert_eq!(api.overview(), COMMAND_CARD);
     laptop.cli(&["answer", question["id"].as_str().unwrap(), "allow"]).text();
     assert_contains(&hook.finish(), r#""behavior":"allow""#);
@@ -115,17 +115,17 @@ fn a_wait_has_its_buttons_again_when_its_link_is_removed_and_added() {
 #[test]
 fn the_console_tells_of_a_wait_once_through_cuts_and_its_command_still_answers() {
     let laptop = Home::default();
-    let (daemon, api) = (laptop.daemon(), laptop.api());
+    let (daemon, api) = (laptop.start_daemon(), laptop.api());
     let machine = interactive_machine(&laptop);
     let hook = ask_to_run(&machine.home, "make", "make");
-    api.pending::<1>();
+    api.wait_for_pending::<1>();
     machine.cut();
     machine.restore();
     // This cut lasts until the card has lost its buttons.
     machine.cut();
-    api.pending::<0>();
+    api.wait_for_pending::<0>();
     machine.restore();
-    api.pending::<1>();
+    api.wait_for_pending::<1>();
 
     laptop.send("info", "Last");
     wait_until("the last alert", || daemon.output().contains("[info] Last"));
@@ -140,7 +140,7 @@ fn the_console_tells_of_a_wait_once_through_cuts_and_its_command_still_answers()
 fn tapped_machine(laptop: &Home, name: &str) -> (Process, Home) {
     let (agent, home) = quiet_home();
     let script = r#"tee "$1/heard" | HOME=$1 XDG_RUNTIME_DIR=$1 "$0" link serve"#;
-    let cli = program("agentnotify");
+    let cli = program_path("agentnotify");
     let [cli, folder] = [&cli, home.path()].map(|path| path.to_str().unwrap());
     laptop.cli(&["link", "add", name, "--", "sh", "-c", script, cli, folder]).text();
     (agent, home)
@@ -155,17 +155,17 @@ fn pings(machine: &Home) -> u64 {
 #[test]
 fn a_link_is_pinged_more_often_only_while_an_agent_is_busy_or_when_a_surface_opens() {
     let laptop = Home::default();
-    let (_daemon, began) = (laptop.daemon(), std::time::Instant::now());
+    let (_daemon, began) = (laptop.start_daemon(), std::time::Instant::now());
     let [(_one, busy), (_other, idle)] = ["busy", "idle"].map(|it| tapped_machine(&laptop, it));
-    idle.hook("claude", &claude("SessionStart"));
-    busy.hook("claude", &claude("UserPromptSubmit"));
+    idle.run_hook("claude", &claude_payload("SessionStart"));
+    busy.run_hook("claude", &claude_payload("UserPromptSubmit"));
     wait_until("the busy machine's pings", || pings(&busy) >= 4);
     let at_rest = pings(&idle);
     assert!(at_rest <= began.elapsed().as_secs() / 10);
 
     let api = laptop.operator_api();
     wait_until("the idle machine's pings", || {
-        drop(api.watch());
+        drop(api.hold_stream_open());
         pings(&idle) >= at_rest + 4
     });
 }

@@ -3,19 +3,19 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use agentnotify_tests::{Home, Process, Run, Server, assert_contains, wait_until};
+use agentnotify_tests::{Home, Process, RunCommand, SshServer, assert_contains, wait_until};
 use serde_json::{Value, json};
 
 use super::{session_states, write_status};
-use crate::hooks::claude;
+use crate::hooks::claude_payload;
 
 const STEPS: usize = 160;
 const SESSIONS: usize = 4;
-const CRASH: &str = "Its process ended in the middle of a turn.";
+const CRASH_MESSAGE: &str = "Its process ended in the middle of a turn.";
 
 /// What a session is doing, apart from its waits.
 #[derive(Debug, Clone, Copy, PartialEq)]
-enum Turn {
+enum TurnState {
     Idle,
     Working,
     Finished,
@@ -27,7 +27,7 @@ struct Session {
     project: String,
     is_remote: bool,
     process: Process,
-    turn: Turn,
+    turn: TurnState,
     waits: Vec<Wait>,
 }
 
@@ -35,12 +35,12 @@ struct Wait {
     command: String,
     hook: Process,
     /// Its hook outlasts outages, so its card must have buttons after each.
-    is_lasting: bool,
+    outlasts_outages: bool,
 }
 
 struct World {
     laptop: Home,
-    server: Server,
+    server: SshServer,
     daemon: Option<Process>,
     is_link_cut: bool,
     sessions: Vec<Session>,
@@ -51,7 +51,7 @@ struct World {
     /// The projects of the agents that died in mid-turn.
     crashes: BTreeSet<String>,
     random: fastrand::Rng,
-    story: Vec<String>,
+    history: Vec<String>,
 }
 
 #[test]
@@ -60,15 +60,15 @@ fn after_each_recovery_the_list_agrees_with_the_model_and_each_wait_has_alerted_
     let mut world = World::new(seed);
     let mut recoveries = 0;
     for _ in 0..STEPS {
-        let was_whole = world.is_whole();
+        let was_whole = world.is_connected();
         if world.random.u8(..5) == 0 {
-            world.disturb();
+            world.random_outage_step();
         } else {
-            world.act();
+            world.random_agent_step();
         }
-        if world.is_whole() {
+        if world.is_connected() {
             recoveries += usize::from(!was_whole);
-            world.compare();
+            world.assert_matches_model();
         }
     }
     assert!(recoveries >= 5 && world.seen_waits.len() >= 10, "the story is too tame");
@@ -77,13 +77,13 @@ fn after_each_recovery_the_list_agrees_with_the_model_and_each_wait_has_alerted_
 impl World {
     fn new(seed: u64) -> Self {
         let mut laptop = Home::default();
-        let server = Server::start(&mut laptop, Home::default());
+        let server = SshServer::start(&mut laptop, Home::default());
         for home in [&laptop, &*server] {
             let settings = "notify.protocol = 'off'\ninbox.timeout_ms = 10000";
             home.write(".config/agent-notify/config.toml", settings);
             home.write(".claude/sessions/none", "");
         }
-        let daemon = Some(laptop.daemon());
+        let daemon = Some(laptop.start_daemon());
         server.link_from(&laptop);
         let mut world = Self {
             laptop,
@@ -95,7 +95,7 @@ impl World {
             seen_waits: BTreeSet::new(),
             crashes: BTreeSet::new(),
             random: fastrand::Rng::with_seed(seed),
-            story: Vec::new(),
+            history: Vec::new(),
         };
         for number in 0..SESSIONS {
             let session = world.start_session(number % 2 == 1);
@@ -104,7 +104,7 @@ impl World {
         world
     }
 
-    fn is_whole(&self) -> bool {
+    fn is_connected(&self) -> bool {
         self.daemon.is_some() && !self.is_link_cut
     }
 
@@ -112,16 +112,16 @@ impl World {
         if is_remote { &self.server } else { &self.laptop }
     }
 
-    fn unique(&mut self, prefix: &str) -> String {
+    fn unique_name(&mut self, prefix: &str) -> String {
         self.counter += 1;
         format!("{prefix}{:03}", self.counter)
     }
 
     /// Begins or ends an outage, or restarts the broker.
-    fn disturb(&mut self) {
+    fn random_outage_step(&mut self) {
         let what = match self.random.u8(..3) {
             _ if self.daemon.is_none() => {
-                self.daemon = Some(self.laptop.daemon());
+                self.daemon = Some(self.laptop.start_daemon());
                 "the broker starts"
             }
             0 => {
@@ -129,76 +129,79 @@ impl World {
                 "the broker is killed"
             }
             _ if self.is_link_cut => {
-                Server::restore_link(&self.laptop);
+                SshServer::restore_link(&self.laptop);
                 self.is_link_cut = false;
                 "the link returns"
             }
             1 => {
-                Server::cut_link(&self.laptop);
+                SshServer::cut_link(&self.laptop);
                 self.is_link_cut = true;
                 "the link is cut"
             }
             _ => {
                 self.daemon = None;
-                self.daemon = Some(self.laptop.daemon());
+                self.daemon = Some(self.laptop.start_daemon());
                 "the broker restarts"
             }
         };
-        self.story.push(what.to_owned());
+        self.history.push(what.to_owned());
     }
 
     /// Has one agent, or the person at it, do something that is possible in its state.
-    fn act(&mut self) {
+    fn random_agent_step(&mut self) {
         let mut session = self.sessions.swap_remove(self.random.usize(..SESSIONS));
         let (project, is_waiting) = (session.project.clone(), !session.waits.is_empty());
         let what = match (session.turn, self.random.u8(..12)) {
             (_, 0) => {
                 let is_quit = self.random.bool();
-                session = self.replace(session, is_quit);
+                session = self.replace_session(session, is_quit);
                 if is_quit { "is quit" } else { "is killed" }
             }
-            (Turn::Idle | Turn::Finished | Turn::Failed, _) => {
-                self.report(&mut session, "UserPromptSubmit", Turn::Working);
+            (TurnState::Idle | TurnState::Finished | TurnState::Failed, _) => {
+                self.report(&mut session, "UserPromptSubmit", TurnState::Working);
                 "is prompted"
             }
             (_, 1) => {
                 // It kills the waiting hooks, and runs none.
                 session.waits.clear();
-                session.turn = Turn::Idle;
+                session.turn = TurnState::Idle;
                 write_status(self.home(session.is_remote), &session.process, "idle");
                 "is interrupted"
             }
             (_, 2..=4) if session.waits.len() < 2 => self.ask(&mut session),
-            (_, 5..=7) if is_waiting && self.is_whole() && session.waits[0].is_lasting => {
+            (_, 5..=7)
+                if is_waiting && self.is_connected() && session.waits[0].outlasts_outages =>
+            {
                 self.allow(&mut session)
             }
             _ if is_waiting => self.approve_in_terminal(&mut session),
             (_, 5..=8) => self.ask(&mut session),
             (_, 9) => {
-                self.report(&mut session, "StopFailure", Turn::Failed);
+                self.report(&mut session, "StopFailure", TurnState::Failed);
                 "fails"
             }
             _ => {
-                self.report(&mut session, "Stop", Turn::Finished);
+                self.report(&mut session, "Stop", TurnState::Finished);
                 "finishes"
             }
         };
-        self.story.push(format!("{project} {what}"));
+        self.history.push(format!("{project} {what}"));
         self.sessions.push(session);
     }
 
     fn start_session(&mut self, is_remote: bool) -> Session {
-        let project = self.unique(if is_remote { "far" } else { "near" });
-        let process = self.home(is_remote).idler();
-        let mut session = Session { project, is_remote, process, turn: Turn::Idle, waits: vec![] };
-        self.report(&mut session, "SessionStart", Turn::Idle);
+        let project = self.unique_name(if is_remote { "far" } else { "near" });
+        let process = self.home(is_remote).start_idle_process();
+        let mut session =
+            Session { project, is_remote, process, turn: TurnState::Idle, waits: vec![] };
+        self.report(&mut session, "SessionStart", TurnState::Idle);
         session
     }
 
-    fn replace(&mut self, mut session: Session, is_quit: bool) -> Session {
+    fn replace_session(&mut self, mut session: Session, is_quit: bool) -> Session {
         if is_quit {
-            self.report(&mut session, "SessionEnd", Turn::Idle);
-        } else if session.turn == Turn::Working {
+            self.report(&mut session, "SessionEnd", TurnState::Idle);
+        } else if session.turn == TurnState::Working {
             self.crashes.insert(session.project.clone());
         }
         let Session { process, waits, is_remote, .. } = session;
@@ -213,7 +216,7 @@ impl World {
         name: &str,
         command: &str,
     ) -> (std::process::Command, String) {
-        let mut payload = claude(name);
+        let mut payload = claude_payload(name);
         payload["session_id"] = json!(session.project);
         payload["cwd"] = json!(format!("/projects/{}", session.project));
         payload["tool_input"] = json!({"command": command});
@@ -222,16 +225,16 @@ impl World {
         (hook, payload.to_string())
     }
 
-    fn report(&self, session: &mut Session, name: &str, turn: Turn) {
+    fn report(&self, session: &mut Session, name: &str, turn: TurnState) {
         let (mut hook, payload) = self.hook(session, name, "");
         hook.run_with_input(payload.as_bytes()).text();
         session.turn = turn;
-        let status = if turn == Turn::Working { "busy" } else { "idle" };
+        let status = if turn == TurnState::Working { "busy" } else { "idle" };
         write_status(self.home(session.is_remote), &session.process, status);
     }
 
     fn ask(&mut self, session: &mut Session) -> &'static str {
-        let (command, is_lasting) = (self.unique("command"), self.random.u8(..4) > 0);
+        let (command, is_lasting) = (self.unique_name("command"), self.random.u8(..4) > 0);
         let (mut hook, payload) = self.hook(session, "PermissionRequest", &command);
         if is_lasting {
             hook.env("CLAUDE_CODE_ENTRYPOINT", "cli");
@@ -240,7 +243,7 @@ impl World {
         write_status(home, &session.process, "waiting");
         let hook = Process::start_with_input(&mut hook, home.path(), payload.as_bytes());
         wait_until("the wait to be kept", || session_states(home).contains(&command));
-        session.waits.push(Wait { command, hook, is_lasting });
+        session.waits.push(Wait { command, hook, outlasts_outages: is_lasting });
         "asks"
     }
 
@@ -254,7 +257,7 @@ impl World {
     }
 
     fn approve_in_terminal(&self, session: &mut Session) -> &'static str {
-        let Wait { command, hook, is_lasting } = session.waits.remove(0);
+        let Wait { command, hook, outlasts_outages: is_lasting } = session.waits.remove(0);
         self.run_tool(session, &command);
         // The hook gets no signal. One that is not lasting may wait for a lost broker for a while.
         if is_lasting {
@@ -279,7 +282,7 @@ impl World {
     }
 
     /// Describes the rows, the waits' cards and their buttons, and the crashes, as the model has them.
-    fn expected(&self) -> BTreeSet<String> {
+    fn expected_facts(&self) -> BTreeSet<String> {
         let mut facts = BTreeSet::new();
         for Session { project, turn, waits, .. } in &self.sessions {
             let turn = format!("{turn:?}").to_lowercase();
@@ -289,7 +292,7 @@ impl World {
             ));
             for wait in waits {
                 facts.insert(format!("{project} has a card for {}", wait.command));
-                if wait.is_lasting {
+                if wait.outlasts_outages {
                     facts.insert(format!("{} has buttons", wait.command));
                 }
             }
@@ -299,7 +302,7 @@ impl World {
     }
 
     /// Describes the same as the broker has it.
-    fn shown(&self) -> BTreeSet<String> {
+    fn actual_facts(&self) -> BTreeSet<String> {
         let overview = self.laptop.api().get("/v1/overview");
         let mut facts = BTreeSet::new();
         for row in overview["agents"].as_array().unwrap() {
@@ -309,24 +312,30 @@ impl World {
             let (project, message) = (text(card, "project"), text(card, "message"));
             if card["type"] == "permission_required" {
                 facts.insert(format!("{project} has a card for {message}"));
-            } else if message == CRASH {
+            } else if message == CRASH_MESSAGE {
                 facts.insert(format!("{project} has crashed"));
             }
         }
         let waits = self.sessions.iter().flat_map(|session| &session.waits);
-        let brief: Vec<_> = waits.filter(|wait| !wait.is_lasting).map(|it| &it.command).collect();
+        let brief: Vec<_> =
+            waits.filter(|wait| !wait.outlasts_outages).map(|it| &it.command).collect();
         for command in self.pending_questions().keys().filter(|it| !brief.contains(it)) {
             facts.insert(format!("{command} has buttons"));
         }
         facts
     }
 
-    fn compare(&mut self) {
-        let deadline = std::time::Instant::now() + agentnotify_tests::PATIENCE;
-        while self.shown() != self.expected() && std::time::Instant::now() < deadline {
+    fn assert_matches_model(&mut self) {
+        let deadline = std::time::Instant::now() + agentnotify_tests::WAIT_TIMEOUT;
+        while self.actual_facts() != self.expected_facts() && std::time::Instant::now() < deadline {
             std::thread::sleep(std::time::Duration::from_millis(20));
         }
-        assert_eq!(self.shown(), self.expected(), "after: {}", self.story.join(", "));
+        assert_eq!(
+            self.actual_facts(),
+            self.expected_facts(),
+            "after: {}",
+            self.history.join(", ")
+        );
 
         let waits = self.sessions.iter().flat_map(|session| &session.waits);
         self.seen_waits.extend(waits.map(|wait| wait.command.clone()));
@@ -334,7 +343,11 @@ impl World {
         let mut raised = BTreeSet::new();
         for card in history.as_array().unwrap() {
             let command = text(card, "message");
-            assert!(raised.insert(command), "{card} is a second, after: {}", self.story.join(", "));
+            assert!(
+                raised.insert(command),
+                "{card} is a second, after: {}",
+                self.history.join(", ")
+            );
         }
         assert!(raised.is_superset(&self.seen_waits));
     }

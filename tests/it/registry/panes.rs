@@ -1,9 +1,9 @@
 //! Which agent a caller is, in real tmux panes.
 
-use agentnotify_tests::{Home, Outcome, Run, Tmux, fixture, wait_until};
+use agentnotify_tests::{Home, ProcessOutput, RunCommand, Tmux, hook_fixture, wait_until};
 use serde_json::{Value, json};
 
-fn code_of(failure: &Outcome, exit: i32) -> Value {
+fn error_code(failure: &ProcessOutput, exit: i32) -> Value {
     assert_eq!((failure.code, &*failure.stdout), (exit, ""), "{failure:?}");
     serde_json::from_str::<Value>(&failure.stderr).unwrap()["code"].take()
 }
@@ -11,11 +11,11 @@ fn code_of(failure: &Outcome, exit: i32) -> Value {
 #[test]
 fn a_pane_is_one_agent_until_it_dies_and_its_id_means_nothing_on_another_server() {
     let home = Home::default();
-    let _daemon = home.daemon();
+    let _daemon = home.start_daemon();
     let (tmux, other) = (Tmux::start(&home, "one"), Tmux::start(&home, "two"));
     let unknown = tmux.run("%0", "agentnotify agent current");
     unknown.assert_failed(1, "agentnotify agent register");
-    assert_eq!(code_of(&unknown, 1), "conflict");
+    assert_eq!(error_code(&unknown, 1), "conflict");
 
     let first = tmux.run("%0", "agentnotify agent register").json();
     let id = first["agent"]["agentId"].as_str().unwrap();
@@ -45,16 +45,16 @@ fn a_pane_is_one_agent_until_it_dies_and_its_id_means_nothing_on_another_server(
         json!(["detached", 1])
     );
     assert_eq!(home.cli(&["agent", "remove", id]).json(), json!({"removed": true}));
-    assert_eq!(code_of(&home.cli(&["agent", "show", id]), 3), "notFound");
-    assert_eq!(code_of(&home.cli(&["agent", "list", "--bogus"]), 1), "invalid");
+    assert_eq!(error_code(&home.cli(&["agent", "show", id]), 3), "notFound");
+    assert_eq!(error_code(&home.cli(&["agent", "list", "--bogus"]), 1), "invalid");
 }
 
 #[test]
 fn hooks_and_commands_of_a_session_are_one_agent_and_the_next_runtime_is_another() {
     let home = Home::default();
-    let _daemon = home.daemon();
+    let _daemon = home.start_daemon();
     let tmux = Tmux::start(&home, "tmux");
-    home.write("payload", fixture("claude/SessionStart").to_string());
+    home.write("payload", hook_fixture("claude/SessionStart").to_string());
     let session = |name: &str| {
         tmux.run("%0", &format!("export CLAUDE_CODE_SESSION_ID={name}; agentnotify agent current"))
             .json()
@@ -77,7 +77,7 @@ fn hooks_and_commands_of_a_session_are_one_agent_and_the_next_runtime_is_another
 #[test]
 fn a_binding_moves_only_by_force_and_a_webhook_needs_the_person() {
     let home = Home::default();
-    let _daemon = home.daemon();
+    let _daemon = home.start_daemon();
     let tmux = Tmux::start(&home, "tmux");
     let second = tmux.new_pane();
     let inbox = tmux.run("%0", "agentnotify agent register --agent mine").json()["inbox"].take();
@@ -101,7 +101,9 @@ fn a_binding_moves_only_by_force_and_a_webhook_needs_the_person() {
     let words =
         ["agent", "register", "--agent", "mine", "--webhook-url", "http://127.0.0.1:9/secret"];
     home.agentnotify(&words).env("GEMINI_CLI", "1").run().assert_failed(1, "GEMINI_CLI is set");
-    home.api().post("/v1/agents", json!({"agentId": "mine", "webhookUrl": words[5]})).expect(403);
+    home.api()
+        .post("/v1/agents", json!({"agentId": "mine", "webhookUrl": words[5]}))
+        .expect_status(403);
     assert_eq!(home.cli(&words).json()["terminalTarget"], Value::Null);
     assert!(!home.cli(&["agent", "show", "mine"]).text().contains("secret"));
     tmux.run(&second, "agentnotify agent register --agent mine --force-rebind")
@@ -111,7 +113,7 @@ fn a_binding_moves_only_by_force_and_a_webhook_needs_the_person() {
 #[test]
 fn outside_tmux_an_iterm_session_or_a_tty_is_the_terminal() {
     let home = Home::default();
-    let _daemon = home.daemon();
+    let _daemon = home.start_daemon();
     let tmux = Tmux::start(&home, "tmux");
     let identity = |line: &str| {
         tmux.run(&tmux.new_pane(), line).json()["agent"]["terminalIdentity"]

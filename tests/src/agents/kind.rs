@@ -4,16 +4,16 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-use super::packages;
+use super::node_modules_dir;
 use crate::{Home, free_port};
 
-const KEY: &str = "dummy-key";
+const DUMMY_API_KEY: &str = "dummy-key";
 
 /// Codex opens this before its prompt when its hooks are new or changed.
 pub const HOOK_TRUST_DIALOG: &str = "Hooks need review";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum AgentKind {
     Claude,
     Codex,
     Gemini,
@@ -22,7 +22,7 @@ pub enum Kind {
     Copilot,
 }
 
-impl Kind {
+impl AgentKind {
     /// Returns the name that its notifications go under.
     pub fn name(self) -> &'static str {
         match self {
@@ -45,9 +45,9 @@ impl Kind {
     }
 
     /// Returns the folder of its program. Both versions of OpenCode claim one name in npm's.
-    pub(super) fn folder(self) -> PathBuf {
+    pub(super) fn program_dir(self) -> PathBuf {
         let processor = if cfg!(target_arch = "aarch64") { "arm64" } else { "x64" };
-        packages().join(match self {
+        node_modules_dir().join(match self {
             Self::OpenCode1 => format!("opencode-linux-{processor}/bin"),
             Self::OpenCode2 => format!("@opencode/cli-linux-{processor}/bin"),
             _ => ".bin".to_owned(),
@@ -67,15 +67,17 @@ impl Kind {
         match self {
             Self::Claude => vec![
                 ("ANTHROPIC_BASE_URL", model_url),
-                ("ANTHROPIC_API_KEY", KEY),
+                ("ANTHROPIC_API_KEY", DUMMY_API_KEY),
                 ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"),
                 ("CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL", "1"),
                 ("CLAUDE_CODE_MAX_RETRIES", "0"),
                 // Its switch for containers, without which root cannot bypass permissions.
                 ("IS_SANDBOX", "1"),
             ],
-            Self::Codex => vec![("SCRIPTED_MODEL_KEY", KEY)],
-            Self::Gemini => vec![("GOOGLE_GEMINI_BASE_URL", model_url), ("GEMINI_API_KEY", KEY)],
+            Self::Codex => vec![("SCRIPTED_MODEL_KEY", DUMMY_API_KEY)],
+            Self::Gemini => {
+                vec![("GOOGLE_GEMINI_BASE_URL", model_url), ("GEMINI_API_KEY", DUMMY_API_KEY)]
+            }
             // Version 1 would otherwise wait over a minute for npm's registry.
             Self::OpenCode1 | Self::OpenCode2 => {
                 vec![
@@ -89,7 +91,7 @@ impl Kind {
                 ("COPILOT_MODEL", "claude-sonnet-4.5"),
                 ("COPILOT_PROVIDER_TYPE", "anthropic"),
                 ("COPILOT_PROVIDER_BASE_URL", model_url),
-                ("COPILOT_PROVIDER_API_KEY", KEY),
+                ("COPILOT_PROVIDER_API_KEY", DUMMY_API_KEY),
             ],
         }
     }
@@ -118,7 +120,7 @@ impl Kind {
     }
 
     /// The screen from the last prompt sign on.
-    pub(super) fn input(self, screen: &str) -> &str {
+    pub(super) fn input_area(self, screen: &str) -> &str {
         let sign = match self {
             Self::Claude | Self::Copilot => "\n❯",
             Self::Codex => "\n›",
@@ -155,7 +157,7 @@ fn write_claude_settings(home: &Home, project: &str) {
     let state = json!({
         "hasCompletedOnboarding": true,
         "hasSeenAutoDefaultNudge": true,
-        "customApiKeyResponses": {"approved": [KEY]},
+        "customApiKeyResponses": {"approved": [DUMMY_API_KEY]},
         "projects": {project: {"hasTrustDialogAccepted": true}},
     });
     home.write(".claude.json", format!("{state:#}"));
@@ -215,7 +217,7 @@ fn write_gemini_settings(home: &Home, project: &str) {
 fn write_opencode_settings(home: &Home, model_url: &str) {
     let provider = json!({
         "npm": "@ai-sdk/anthropic",
-        "options": {"baseURL": format!("{model_url}/v1"), "apiKey": KEY},
+        "options": {"baseURL": format!("{model_url}/v1"), "apiKey": DUMMY_API_KEY},
         "models": {"m": {}},
     });
     let settings = json!({

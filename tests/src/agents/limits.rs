@@ -6,14 +6,14 @@ use serde_json::{Value, json};
 
 /// Percentages used.
 #[derive(Debug, Clone, Copy)]
-pub struct Limits {
+pub struct QuotaLimits {
     pub five_hour: u8,
     pub weekly: u8,
     /// When the five-hour window resets, in seconds since 1970. The week does three days later.
     pub resets_at: u64,
 }
 
-impl Limits {
+impl QuotaLimits {
     pub fn resetting_in(seconds: u64, five_hour: u8, weekly: u8) -> Self {
         let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap().as_secs();
         Self { five_hour, weekly, resets_at: now + seconds }
@@ -40,7 +40,7 @@ impl Limits {
     }
 
     /// What Codex gets when it asks its provider.
-    pub(super) fn for_codex(self) -> Value {
+    pub(super) fn to_codex_json(self) -> Value {
         let [primary, secondary] = self.windows().map(|(used, minutes, reset)| {
             json!({"used_percent": used, "limit_window_seconds": minutes * 60, "reset_after_seconds": 1, "reset_at": reset})
         });

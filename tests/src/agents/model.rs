@@ -9,46 +9,46 @@ use std::{fs, thread};
 
 use serde_json::Value;
 
-use super::script::{Entry, PLAN, Reply, plan_file};
-use super::wire::{self, Wire};
-use super::{Kind, Limits};
+use super::script::{ConversationEntry, PLAN, Reply, plan_file};
+use super::wire::{self, WireFormat};
+use super::{AgentKind, QuotaLimits};
 
 const CODEX_ACCOUNTS: &str = r#"{"accounts": [{"id": "2",
     "workspace_backend_origin": "https://backend.invalid", "account_routing_override": "NO_CONSTRAINT"}]}"#;
 
-pub struct Model {
+pub struct ScriptedModel {
     address: SocketAddr,
-    record: Arc<Mutex<Record>>,
+    state: Arc<Mutex<ModelState>>,
 }
 
 /// What the model has seen.
 #[derive(Default)]
-pub struct Record {
+pub struct ModelState {
     pub prompts: HashSet<String>,
     /// Each call's id and result.
     pub tool_results: Vec<(String, String)>,
     pub outside_requests: Vec<String>,
     pub held_replies: usize,
     /// How many requests were for a turn.
-    pub requests: usize,
-    pub limits: Option<Limits>,
-    pub limits_refusal: Option<u16>,
+    pub request_count: usize,
+    pub limits: Option<QuotaLimits>,
+    pub limits_error_status: Option<u16>,
     releases: usize,
     stopped: bool,
 }
 
-impl Model {
-    pub fn start(kind: Kind) -> Self {
+impl ScriptedModel {
+    pub fn start(kind: AgentKind) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let model = Self { address: listener.local_addr().unwrap(), record: Arc::default() };
-        let record = model.record.clone();
+        let model = Self { address: listener.local_addr().unwrap(), state: Arc::default() };
+        let record = model.state.clone();
         thread::spawn(move || {
             for stream in listener.incoming().flatten() {
                 if record.lock().unwrap().stopped {
                     break;
                 }
                 let record = record.clone();
-                thread::spawn(move || serve(&stream, wire::of(kind), &record));
+                thread::spawn(move || serve(&stream, wire::for_kind(kind), &record));
             }
         });
         model
@@ -58,49 +58,49 @@ impl Model {
         format!("http://{}", self.address)
     }
 
-    pub fn record(&self) -> MutexGuard<'_, Record> {
-        self.record.lock().unwrap()
+    pub fn state(&self) -> MutexGuard<'_, ModelState> {
+        self.state.lock().unwrap()
     }
 
-    pub fn release(&self) {
-        self.record().releases += 1;
+    pub fn release_slow_replies(&self) {
+        self.state().releases += 1;
     }
 }
 
-impl Drop for Model {
+impl Drop for ScriptedModel {
     fn drop(&mut self) {
-        self.record().stopped = true;
+        self.state().stopped = true;
         // Wakes the listener.
         let _ = TcpStream::connect(self.address);
     }
 }
 
-impl Record {
+impl ModelState {
     /// Every request repeats the conversation so far.
-    fn note(&mut self, conversation: Vec<Entry>) {
-        self.requests += 1;
+    fn record_request(&mut self, conversation: Vec<ConversationEntry>) {
+        self.request_count += 1;
         for entry in conversation {
             match entry {
-                Entry::Prompt(text) => drop(self.prompts.insert(text)),
-                Entry::ToolResult { id, text } => {
+                ConversationEntry::Prompt(text) => drop(self.prompts.insert(text)),
+                ConversationEntry::ToolResult { id, text } => {
                     if self.tool_results.iter().all(|(known, _)| *known != id) {
                         self.tool_results.push((id, text));
                     }
                 }
-                Entry::Reply => {}
+                ConversationEntry::Reply => {}
             }
         }
     }
 }
 
-fn serve(stream: &TcpStream, wire: &dyn Wire, record: &Mutex<Record>) -> io::Result<()> {
+fn serve(stream: &TcpStream, wire: &dyn WireFormat, record: &Mutex<ModelState>) -> io::Result<()> {
     let (line, body) = read_request(stream)?;
     let limits = record.lock().unwrap().limits;
-    let headers = limits.map(Limits::headers).unwrap_or_default() + wire.retry_header();
+    let headers = limits.map(QuotaLimits::headers).unwrap_or_default() + wire.retry_header();
     let respond = |status, kind, body: &str| respond(stream, status, kind, &headers, body);
     if let Some(limits) = limits.filter(|_| line.starts_with("GET /backend-api/wham/usage")) {
-        let status = record.lock().unwrap().limits_refusal.unwrap_or(200);
-        return respond(status, "application/json", &limits.for_codex().to_string());
+        let status = record.lock().unwrap().limits_error_status.unwrap_or(200);
+        return respond(status, "application/json", &limits.to_codex_json().to_string());
     }
     // Codex names its account only once it has been told where that is served.
     if line.starts_with("GET /backend-api/wham/accounts/check") {
@@ -120,18 +120,18 @@ fn serve(stream: &TcpStream, wire: &dyn Wire, record: &Mutex<Record>) -> io::Res
     }
     if wire.is_turn(&request) {
         let conversation = wire.conversation(&request);
-        reply = Reply::to(&conversation);
+        reply = Reply::for_conversation(&conversation);
         if let (Reply::Plan, Some(file)) = (&reply, plan_file(&conversation)) {
             fs::create_dir_all(file.parent().unwrap())?;
             fs::write(file, PLAN)?;
         }
-        record.lock().unwrap().note(conversation);
+        record.lock().unwrap().record_request(conversation);
     }
     match reply {
         Reply::Fail(status) => {
             return respond(status, "application/json", &wire.error(status).to_string());
         }
-        Reply::Slow => hold(stream, record)?,
+        Reply::Slow => hold_reply(stream, record)?,
         _ => {}
     }
     let mut events = wire.events(&reply);
@@ -144,7 +144,7 @@ fn serve(stream: &TcpStream, wire: &dyn Wire, record: &Mutex<Record>) -> io::Res
 }
 
 /// Returns once the test releases the reply or the agent hangs up.
-fn hold(mut stream: &TcpStream, record: &Mutex<Record>) -> io::Result<()> {
+fn hold_reply(mut stream: &TcpStream, record: &Mutex<ModelState>) -> io::Result<()> {
     stream.set_read_timeout(Some(Duration::from_millis(20)))?;
     let releases = record.lock().unwrap().releases;
     record.lock().unwrap().held_replies += 1;

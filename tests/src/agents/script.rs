@@ -7,7 +7,7 @@ pub const QUESTION: &str = "Which database should I use?";
 pub const PLAN: &str = "1. Add the orders table";
 
 /// A piece of a conversation, whatever its wire format.
-pub enum Entry {
+pub enum ConversationEntry {
     Prompt(String),
     Reply,
     ToolResult { id: String, text: String },
@@ -26,10 +26,10 @@ pub enum Reply {
 
 impl Reply {
     /// Follows the newest directive that the model has not yet replied to.
-    pub fn to(conversation: &[Entry]) -> Self {
+    pub fn for_conversation(conversation: &[ConversationEntry]) -> Self {
         let mut unanswered = conversation.iter().rev().map_while(|entry| match entry {
-            Entry::Prompt(text) => Some(text),
-            Entry::Reply | Entry::ToolResult { .. } => None,
+            ConversationEntry::Prompt(text) => Some(text),
+            ConversationEntry::Reply | ConversationEntry::ToolResult { .. } => None,
         });
         let directive = unanswered.find_map(|text| text.lines().rev().find_map(Self::parse));
         directive.unwrap_or_else(|| Self::Say(DONE.into()))
@@ -59,9 +59,9 @@ impl Reply {
 }
 
 /// The file in which Claude Code, in plan mode, tells the model to write its plan.
-pub fn plan_file(conversation: &[Entry]) -> Option<PathBuf> {
+pub fn plan_file(conversation: &[ConversationEntry]) -> Option<PathBuf> {
     conversation.iter().rev().find_map(|entry| {
-        let Entry::Prompt(text) = entry else { return None };
+        let ConversationEntry::Prompt(text) = entry else { return None };
         let folder = text.find("/.claude/plans/")?;
         let start = text[..folder].rfind(" /")? + 1;
         let end = folder + text[folder..].find(".md")? + ".md".len();

@@ -8,15 +8,15 @@ use std::time::Duration;
 
 use rustix::process::{Signal, getpid, kill_process, set_child_subreaper};
 
-use crate::{Home, Process, Run, wait_until};
+use crate::{Home, Process, RunCommand, wait_until};
 
 /// Dropping it ends every process that descends from it.
-pub struct Terminal {
+pub struct TmuxTerminal {
     pub socket: PathBuf,
     server: Process,
 }
 
-impl Terminal {
+impl TmuxTerminal {
     #[track_caller]
     pub fn start(home: &Home) -> Self {
         static COUNT: AtomicUsize = AtomicUsize::new(0);
@@ -75,7 +75,7 @@ impl Terminal {
     }
 }
 
-impl Drop for Terminal {
+impl Drop for TmuxTerminal {
     fn drop(&mut self) {
         if std::thread::panicking() {
             eprintln!("The terminal showed:\n{}", self.screen().trim_end());

@@ -8,13 +8,13 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use serde_json::{Value, json};
 
-use super::Kind;
-use super::script::{Entry, QUESTION, Reply};
+use super::AgentKind;
+use super::script::{ConversationEntry, QUESTION, Reply};
 
-pub trait Wire: Sync {
+pub trait WireFormat: Sync {
     /// Whether this request is the agent's turn, and not for a title or the like.
     fn is_turn(&self, request: &Value) -> bool;
-    fn conversation(&self, request: &Value) -> Vec<Entry>;
+    fn conversation(&self, request: &Value) -> Vec<ConversationEntry>;
     /// The server-sent events of a reply that succeeds.
     fn events(&self, reply: &Reply) -> Vec<Value>;
     fn error(&self, status: u16) -> Value;
@@ -25,14 +25,14 @@ pub trait Wire: Sync {
     }
 }
 
-pub fn of(kind: Kind) -> &'static dyn Wire {
+pub fn for_kind(kind: AgentKind) -> &'static dyn WireFormat {
     match kind {
-        Kind::Claude => &anthropic::Messages(Kind::Claude),
-        Kind::OpenCode1 => &anthropic::Messages(Kind::OpenCode1),
-        Kind::OpenCode2 => &anthropic::Messages(Kind::OpenCode2),
-        Kind::Copilot => &anthropic::Messages(Kind::Copilot),
-        Kind::Codex => &openai::Responses,
-        Kind::Gemini => &gemini::GenerateContent,
+        AgentKind::Claude => &anthropic::Messages(AgentKind::Claude),
+        AgentKind::OpenCode1 => &anthropic::Messages(AgentKind::OpenCode1),
+        AgentKind::OpenCode2 => &anthropic::Messages(AgentKind::OpenCode2),
+        AgentKind::Copilot => &anthropic::Messages(AgentKind::Copilot),
+        AgentKind::Codex => &openai::Responses,
+        AgentKind::Gemini => &gemini::GenerateContent,
     }
 }
 
@@ -41,7 +41,7 @@ const ERROR_MESSAGE: &str = "The script says to fail.";
 const UNSUPPORTED: &str = "This agent has no tool for that directive.";
 
 /// The input of a question tool. Each agent's wants one field more.
-fn question(field: &str, value: Value) -> Value {
+fn question_input(field: &str, value: Value) -> Value {
     let options = json!([
         {"label": "Postgres", "description": "A server"},
         {"label": "SQLite", "description": "One file"},

@@ -27,26 +27,26 @@ impl Screen {
     }
 
     pub fn has_window_manager(&self) -> bool {
-        !self.windows_in("_NET_SUPPORTING_WM_CHECK").is_empty()
+        !self.root_property_windows("_NET_SUPPORTING_WM_CHECK").is_empty()
     }
 
-    pub fn focused_name(&self) -> String {
-        self.windows_in("_NET_ACTIVE_WINDOW")
+    pub fn focused_title(&self) -> String {
+        self.root_property_windows("_NET_ACTIVE_WINDOW")
             .first()
-            .and_then(|window| self.name(*window))
+            .and_then(|window| self.title(*window))
             .unwrap_or_default()
     }
 
     /// The places of the visible windows with this title.
-    pub fn windows_named(&self, name: &str) -> Vec<Rect> {
+    pub fn windows_titled(&self, name: &str) -> Vec<Rect> {
         let mut windows = self.display.query_tree(self.root).unwrap().reply().unwrap().children;
-        windows.extend(self.windows_in("_NET_CLIENT_LIST"));
+        windows.extend(self.root_property_windows("_NET_CLIENT_LIST"));
         windows.sort_unstable();
         windows.dedup();
         windows
             .into_iter()
-            .filter(|window| self.name(*window).as_deref() == Some(name))
-            .filter_map(|window| self.place(window))
+            .filter(|window| self.title(*window).as_deref() == Some(name))
+            .filter_map(|window| self.visible_rect(window))
             .collect()
     }
 
@@ -78,7 +78,7 @@ impl Screen {
         });
     }
 
-    fn place(&self, window: Window) -> Option<Rect> {
+    fn visible_rect(&self, window: Window) -> Option<Rect> {
         let attributes = self.display.get_window_attributes(window).ok()?.reply().ok()?;
         let size = self.display.get_geometry(window).ok()?.reply().ok()?;
         let at = self.display.translate_coordinates(window, self.root, 0, 0).ok()?.reply().ok()?;
@@ -91,12 +91,12 @@ impl Screen {
         (attributes.map_state == MapState::VIEWABLE).then_some(place)
     }
 
-    fn name(&self, window: Window) -> Option<String> {
+    fn title(&self, window: Window) -> Option<String> {
         let names = ["_NET_WM_NAME", "WM_NAME"].into_iter().map(|name| self.property(window, name));
         String::from_utf8(names.flatten().find(|name| !name.is_empty())?).ok()
     }
 
-    fn windows_in(&self, property: &str) -> Vec<Window> {
+    fn root_property_windows(&self, property: &str) -> Vec<Window> {
         let bytes = self.property(self.root, property).unwrap_or_default();
         bytes.as_chunks().0.iter().copied().map(Window::from_ne_bytes).collect()
     }

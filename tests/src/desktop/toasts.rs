@@ -19,11 +19,12 @@ pub struct Toast {
     pub seen_at: Instant,
 }
 
-type Call = (String, u32, String, String, String, Vec<String>, HashMap<String, OwnedValue>, i32);
+type NotifyArguments =
+    (String, u32, String, String, String, Vec<String>, HashMap<String, OwnedValue>, i32);
 
-pub struct Toasts(Arc<Mutex<Vec<Toast>>>);
+pub struct ToastRecorder(Arc<Mutex<Vec<Toast>>>);
 
-impl Toasts {
+impl ToastRecorder {
     pub fn watch(bus: Connection) -> Self {
         const BUS: &str = "org.freedesktop.DBus";
         let messages = MessageIterator::from(&bus);
@@ -42,7 +43,7 @@ impl Toasts {
         std::thread::spawn(move || {
             for call in messages
                 .map_while(Result::ok)
-                .filter_map(|message| message.body().deserialize::<Call>().ok())
+                .filter_map(|message| message.body().deserialize::<NotifyArguments>().ok())
             {
                 let (_, replaces, _, title, body, actions, _, timeout_ms) = call;
                 let buttons = actions
@@ -70,7 +71,7 @@ impl Toasts {
 
     /// Waits for a call with this title, and forgets it and those before it.
     #[track_caller]
-    pub fn take(&self, title: &str) -> Toast {
+    pub fn wait_for_toast(&self, title: &str) -> Toast {
         wait_for(&format!("the toast {title:?}"), || {
             let mut toasts = self.0.lock().unwrap();
             let index = toasts.iter().position(|toast| toast.title == title)?;

@@ -19,10 +19,10 @@ type Pixmaps = Vec<(i32, i32, Vec<u8>)>;
 
 impl Tray {
     pub fn find(bus: &Connection) -> Option<Self> {
-        Self::titled(bus, "AgentNotify")
+        Self::find_by_title(bus, "AgentNotify")
     }
 
-    pub fn titled(bus: &Connection, title: &str) -> Option<Self> {
+    pub fn find_by_title(bus: &Connection, title: &str) -> Option<Self> {
         let proxy = |name: &str, path: &str, interface: &'static str| -> Option<Proxy<'static>> {
             let builder = Builder::new(bus)
                 .cache_properties(CacheProperties::No)
@@ -47,7 +47,7 @@ impl Tray {
         self.item.get_property::<(String, Pixmaps, String, String)>("ToolTip").unwrap().3
     }
 
-    pub fn picture(&self) -> Vec<u8> {
+    pub fn icon_pixels(&self) -> Vec<u8> {
         self.item.get_property::<Pixmaps>("IconPixmap").unwrap().remove(0).2
     }
 
@@ -58,12 +58,12 @@ impl Tray {
 
     #[track_caller]
     pub fn choose(&self, ending: &str) {
-        self.click(self.id_of(ending));
+        self.click(self.wait_for_item_id(ending));
     }
 
     /// Waits for the item whose path ends like this, and returns the id that a panel clicks it by.
     #[track_caller]
-    pub fn id_of(&self, ending: &str) -> i32 {
+    pub fn wait_for_item_id(&self, ending: &str) -> i32 {
         wait_for(ending, || self.items().into_iter().find(|(_, path)| path.ends_with(ending))).0
     }
 

@@ -2,19 +2,19 @@
 
 use serde_json::{Value, json};
 
-use super::Stamp;
+use super::IdAndTime;
 
-const API: &str = "https://api.github.com/repos/acme/shop";
-const WEB: &str = "https://github.com/acme/shop";
+const API_URL: &str = "https://api.github.com/repos/acme/shop";
+const WEB_URL: &str = "https://github.com/acme/shop";
 
-pub fn issue(Stamp { id, time }: Stamp, number: u64, is_pull: bool) -> Value {
-    let page = format!("{WEB}/{}/{number}", if is_pull { "pull" } else { "issues" });
+pub fn issue(IdAndTime { id, time }: IdAndTime, number: u64, is_pull: bool) -> Value {
+    let page = format!("{WEB_URL}/{}/{number}", if is_pull { "pull" } else { "issues" });
     let mut issue = json!({
         "id": id, "number": number, "title": "Fix the cart's total", "body": "It was off by one.",
         "state": "open", "user": user("author"), "html_url": page,
         "created_at": time, "updated_at": time, "author_association": "MEMBER",
         "labels": [{
-            "id": 1, "node_id": "L", "url": format!("{API}/labels/bug"), "name": "bug",
+            "id": 1, "node_id": "L", "url": format!("{API_URL}/labels/bug"), "name": "bug",
             "description": null, "color": "d73a4a", "default": true,
             "archived_at": null, "archived_by": null,
         }],
@@ -23,8 +23,8 @@ pub fn issue(Stamp { id, time }: Stamp, number: u64, is_pull: bool) -> Value {
         issue["pull_request"] = with_urls(json!({"html_url": page}), "diff patch");
     }
     let issue = with_urls(issue, "comments events labels repository");
-    let issue = with(issue, "assignee closed_at milestone", Value::Null);
-    with(with(issue, "comments", 0), "locked", false)
+    let issue = with_fields(issue, "assignee closed_at milestone", Value::Null);
+    with_fields(with_fields(issue, "comments", 0), "locked", false)
 }
 
 pub fn pull(issue: &Value, head_owner: &str) -> Value {
@@ -45,72 +45,73 @@ pub fn pull(issue: &Value, head_owner: &str) -> Value {
     pull["_links"] =
         links("comments commits statuses html issue review_comments review_comment self");
     let pull = with_urls(pull, "commits diff issue patch review_comment review_comments statuses");
-    let pull = with(pull, "merge_commit_sha merged_at auto_merge mergeable merged_by", Value::Null);
-    let pull = with(pull, "additions changed_files commits deletions review_comments", 1);
-    with(pull, "merged maintainer_can_modify", false)
+    let pull =
+        with_fields(pull, "merge_commit_sha merged_at auto_merge mergeable merged_by", Value::Null);
+    let pull = with_fields(pull, "additions changed_files commits deletions review_comments", 1);
+    with_fields(pull, "merged maintainer_can_modify", false)
 }
 
 /// A pull request as an event or a run holds it.
-pub fn trimmed(pull: &Value) -> Value {
+pub fn trimmed_pull(pull: &Value) -> Value {
     let [head, base] = [&pull["head"], &pull["base"]].map(|branch| {
-        let repo = json!({"id": branch["repo"]["id"], "url": API, "name": "shop"});
+        let repo = json!({"id": branch["repo"]["id"], "url": API_URL, "name": "shop"});
         json!({"ref": branch["ref"], "sha": branch["sha"], "repo": repo})
     });
-    json!({"id": pull["id"], "number": pull["number"], "url": API, "head": head, "base": base})
+    json!({"id": pull["id"], "number": pull["number"], "url": API_URL, "head": head, "base": base})
 }
 
-pub fn comment(Stamp { id, time }: Stamp, number: u64, text: &str) -> Value {
+pub fn comment(IdAndTime { id, time }: IdAndTime, number: u64, text: &str) -> Value {
     let comment = json!({
         "id": id, "body": text, "user": user("reviewer"), "created_at": time, "updated_at": time,
-        "html_url": format!("{WEB}/issues/{number}#issuecomment-{id}"),
+        "html_url": format!("{WEB_URL}/issues/{number}#issuecomment-{id}"),
         "author_association": "MEMBER",
     });
     with_urls(comment, "issue")
 }
 
-pub fn review(Stamp { id, time }: Stamp, number: u64, state: &str) -> Value {
+pub fn review(IdAndTime { id, time }: IdAndTime, number: u64, state: &str) -> Value {
     let review = json!({
         "id": id, "body": "", "state": state, "user": user("reviewer"), "submitted_at": time,
-        "html_url": format!("{WEB}/pull/{number}#pullrequestreview-{id}"),
+        "html_url": format!("{WEB_URL}/pull/{number}#pullrequestreview-{id}"),
         "commit_id": format!("{number:040x}"), "author_association": "MEMBER",
         "_links": links("html pull_request"),
     });
     with_urls(review, "pull_request")
 }
 
-pub fn review_comment(Stamp { id, time }: Stamp, number: u64, text: &str) -> Value {
+pub fn review_comment(IdAndTime { id, time }: IdAndTime, number: u64, text: &str) -> Value {
     let comment = json!({
         "id": id, "body": text, "user": user("reviewer"), "created_at": time, "updated_at": time,
-        "html_url": format!("{WEB}/pull/{number}#discussion_r{id}"),
+        "html_url": format!("{WEB_URL}/pull/{number}#discussion_r{id}"),
         "pull_request_review_id": null, "path": "src/cart.rs", "diff_hunk": "@@ -1 +1 @@",
         "author_association": "MEMBER", "_links": links("self html pull_request"),
-        "reactions": with(
-            json!({"url": API}),
+        "reactions": with_fields(
+            json!({"url": API_URL}),
             "total_count +1 -1 laugh confused heart hooray eyes rocket",
             0,
         ),
     });
-    let comment = with(comment, "commit_id original_commit_id", format!("{number:040x}"));
-    with_urls(with(comment, "position original_position", 1), "pull_request")
+    let comment = with_fields(comment, "commit_id original_commit_id", format!("{number:040x}"));
+    with_urls(with_fields(comment, "position original_position", 1), "pull_request")
 }
 
-pub fn history(Stamp { id, time }: Stamp, event: &str) -> Value {
+pub fn history_entry(IdAndTime { id, time }: IdAndTime, event: &str) -> Value {
     let entry = json!({"id": id, "event": event, "actor": user("maintainer"), "created_at": time});
     // The description has no schema of its own for a closing. With `lock_reason` one fits.
     let absent = "commit_id commit_url performed_via_github_app lock_reason";
-    with_urls(with(entry, absent, Value::Null), "")
+    with_urls(with_fields(entry, absent, Value::Null), "")
 }
 
-pub fn run(Stamp { id, time }: Stamp, pull: &Value) -> Value {
+pub fn run(IdAndTime { id, time }: IdAndTime, pull: &Value) -> Value {
     let head = &pull["head"];
-    let named = if head["repo"]["fork"] == true { Vec::new() } else { vec![trimmed(pull)] };
+    let named = if head["repo"]["fork"] == true { Vec::new() } else { vec![trimmed_pull(pull)] };
     let run = json!({
         "id": id, "name": "CI", "workflow_id": 7, "path": ".github/workflows/ci.yml",
         "run_number": id, "run_attempt": 1, "display_title": pull["title"],
         "event": "pull_request", "status": "in_progress", "conclusion": null,
         "head_branch": head["ref"], "head_sha": head["sha"], "pull_requests": named,
         "head_repository": head["repo"], "repository": repository("acme"), "actor": user("author"),
-        "html_url": format!("{WEB}/actions/runs/{id}"), "created_at": time, "updated_at": time,
+        "html_url": format!("{WEB_URL}/actions/runs/{id}"), "created_at": time, "updated_at": time,
         "head_commit": {
             "id": head["sha"], "tree_id": head["sha"], "message": "Count the last item",
             "timestamp": time, "author": null, "committer": null,
@@ -119,11 +120,11 @@ pub fn run(Stamp { id, time }: Stamp, pull: &Value) -> Value {
     with_urls(run, "jobs logs check_suite cancel rerun artifacts workflow")
 }
 
-pub fn event(Stamp { id, time }: Stamp, event_type: &str, payload: Value) -> Value {
+pub fn event(IdAndTime { id, time }: IdAndTime, event_type: &str, payload: Value) -> Value {
     json!({
         "id": id.to_string(), "type": event_type, "payload": payload, "created_at": time,
-        "actor": {"id": 1, "login": "author", "gravatar_id": "", "url": API, "avatar_url": API},
-        "repo": {"id": 1, "name": "acme/shop", "url": API}, "public": false,
+        "actor": {"id": 1, "login": "author", "gravatar_id": "", "url": API_URL, "avatar_url": API_URL},
+        "repo": {"id": 1, "name": "acme/shop", "url": API_URL}, "public": false,
     })
 }
 
@@ -141,10 +142,15 @@ pub fn full_repository(id: u64, is_public: bool) -> Value {
     repository["id"] = id.into();
     repository["private"] = (!is_public).into();
     repository["visibility"] = if is_public { "public" } else { "private" }.into();
-    repository["clone_url"] = format!("{WEB}.git").into();
+    repository["clone_url"] = format!("{WEB_URL}.git").into();
     repository["ssh_url"] = "git@github.com:acme/shop.git".into();
-    let repository = with(repository, "pushed_at created_at updated_at", "2026-01-01T00:00:00Z");
-    with(with(repository, "network_count subscribers_count", 0), "has_discussions", false)
+    let repository =
+        with_fields(repository, "pushed_at created_at updated_at", "2026-01-01T00:00:00Z");
+    with_fields(
+        with_fields(repository, "network_count subscribers_count", 0),
+        "has_discussions",
+        false,
+    )
 }
 
 fn repository(owner: &str) -> Value {
@@ -162,22 +168,29 @@ fn repository(owner: &str) -> Value {
     let flags = "has_downloads has_issues has_projects has_wiki has_pages archived disabled";
     let counts = "forks forks_count open_issues open_issues_count size stargazers_count watchers \
                   watchers_count";
-    with_urls(with(with(with(repository, absent, Value::Null), flags, false), counts, 0), urls)
+    with_urls(
+        with_fields(
+            with_fields(with_fields(repository, absent, Value::Null), flags, false),
+            counts,
+            0,
+        ),
+        urls,
+    )
 }
 
 fn links(names: &str) -> Value {
-    with(json!({}), names, json!({"href": API}))
+    with_fields(json!({}), names, json!({"href": API_URL}))
 }
 
 /// Adds `url`, `node_id`, and `NAME_url` for each name. Nothing follows them.
 fn with_urls(mut object: Value, names: &str) -> Value {
     for name in names.split_whitespace() {
-        object[format!("{name}_url")] = format!("{API}/{name}").into();
+        object[format!("{name}_url")] = format!("{API_URL}/{name}").into();
     }
-    with(with(object, "url", API), "node_id", "N")
+    with_fields(with_fields(object, "url", API_URL), "node_id", "N")
 }
 
-fn with(mut object: Value, names: &str, value: impl Into<Value>) -> Value {
+fn with_fields(mut object: Value, names: &str, value: impl Into<Value>) -> Value {
     let value = value.into();
     for name in names.split_whitespace() {
         object[name] = value.clone();

@@ -10,9 +10,11 @@ use super::{GitHub, State, objects};
 const MAX_FEED_EVENTS: usize = 300;
 
 impl State {
-    pub(super) fn answer(&mut self, request: &Request) -> Response {
-        let mut response =
-            self.refuse(request).or_else(|| self.find(request)).unwrap_or_else(not_found);
+    pub(super) fn respond(&mut self, request: &Request) -> Response {
+        let mut response = self
+            .error_or_redirect(request)
+            .or_else(|| self.route(request))
+            .unwrap_or_else(not_found);
         if response.status == 200 {
             let mut hasher = DefaultHasher::new();
             response.body.to_string().hash(&mut hasher);
@@ -20,7 +22,8 @@ impl State {
             if request.headers.get("if-none-match") == Some(&etag) {
                 (response.status, response.body) = (304, Value::Null);
             }
-            response = response.with("etag", etag).with("x-ratelimit-remaining", 4999);
+            response =
+                response.with_header("etag", etag).with_header("x-ratelimit-remaining", 4999);
         }
         let Response { status, body, .. } = &response;
         self.requests.push(format!("{} {status}", request.target));
@@ -30,7 +33,7 @@ impl State {
         response
     }
 
-    fn refuse(&mut self, request: &Request) -> Option<Response> {
+    fn error_or_redirect(&mut self, request: &Request) -> Option<Response> {
         if self.is_down {
             return Some(error(503, "Service Unavailable"));
         }
@@ -41,20 +44,21 @@ impl State {
             return Some(error(401, "Bad credentials"));
         }
         if self.now().as_secs() < self.limited_until {
-            let response = error(403, "API rate limit exceeded").with("x-ratelimit-remaining", 0);
-            return Some(response.with("x-ratelimit-reset", self.limited_until));
+            let response =
+                error(403, "API rate limit exceeded").with_header("x-ratelimit-remaining", 0);
+            return Some(response.with_header("x-ratelimit-reset", self.limited_until));
         }
-        if self.fault.take_if(|part| request.target.contains(&**part)).is_some() {
+        if self.fail_once_on.take_if(|part| request.target.contains(&**part)).is_some() {
             return Some(error(502, "Server Error"));
         }
         let rest = request.target.strip_prefix("/repos/acme/store")?;
-        let location = format!("{}/repos/acme/shop{rest}", self.new_home.as_ref()?);
-        Some(error(301, "Moved Permanently").with("location", location))
+        let location = format!("{}/repos/acme/shop{rest}", self.redirect_url.as_ref()?);
+        Some(error(301, "Moved Permanently").with_header("location", location))
     }
 
-    fn find(&self, request: &Request) -> Option<Response> {
+    fn route(&self, request: &Request) -> Option<Response> {
         if request.path() == "/repos/acme/shop" {
-            let repository = objects::full_repository(1 + self.predecessors, self.is_public);
+            let repository = objects::full_repository(1 + self.times_replaced, self.is_public);
             return Some(Response::new(200, repository));
         }
         let path = request.path().strip_prefix("/repos/acme/shop/")?;
@@ -72,7 +76,7 @@ impl State {
         Some(match path.split('/').collect::<Vec<_>>()[..] {
             ["events"] => self
                 .page(request, self.feed.iter().rev().take(MAX_FEED_EVENTS))
-                .with("x-poll-interval", self.poll_interval),
+                .with_header("x-poll-interval", self.poll_interval),
             ["issues", number] => one(&thread(number)?.issue),
             ["issues", number, "comments"] => recent(&thread(number)?.comments),
             ["issues", number, "events"] => self.page(request, thread(number)?.history.iter()),
@@ -112,8 +116,10 @@ impl State {
         let kept: String =
             pairs.filter(|p| !p.starts_with("page=")).map(|p| format!("{p}&")).collect();
         let link = |page| format!("<{}{}?{kept}page={page}>", self.url, request.path());
-        response
-            .with("link", format!(r#"{}; rel="first", {}; rel="next""#, link(1), link(page + 1)))
+        response.with_header(
+            "link",
+            format!(r#"{}; rel="first", {}; rel="next""#, link(1), link(page + 1)),
+        )
     }
 }
 

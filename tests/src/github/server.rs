@@ -106,7 +106,7 @@ impl Response {
         Self { status, headers: Vec::new(), body }
     }
 
-    pub fn with(mut self, name: &'static str, value: impl ToString) -> Self {
+    pub fn with_header(mut self, name: &'static str, value: impl ToString) -> Self {
         self.headers.push((name, value.to_string()));
         self
     }
@@ -114,9 +114,9 @@ impl Response {
     pub fn send(self, mut stream: &TcpStream) {
         let body = if self.body.is_null() { String::new() } else { self.body.to_string() };
         let Self { status, headers, .. } = self
-            .with("content-type", "application/json")
-            .with("content-length", body.len())
-            .with("connection", "close");
+            .with_header("content-type", "application/json")
+            .with_header("content-length", body.len())
+            .with_header("connection", "close");
         let head: String =
             headers.iter().map(|(name, value)| format!("{name}: {value}\r\n")).collect();
         // The client may have gone, as a broker that is stopped has.

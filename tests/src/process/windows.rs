@@ -19,11 +19,11 @@ pub fn prepare(_: &mut Command) {
 }
 
 pub fn interrupt(child: &Child) {
-    press(child, CTRL_C_EVENT);
+    send_console_event(child, CTRL_C_EVENT);
 }
 
 pub fn terminate(child: &Child) {
-    press(child, CTRL_BREAK_EVENT);
+    send_console_event(child, CTRL_BREAK_EVENT);
 }
 
 pub fn freeze(child: &Child) {
@@ -33,7 +33,7 @@ pub fn freeze(child: &Child) {
 
 /// A console delivers these keys by starting a thread at `CtrlRoutine`. Doing the same needs no
 /// console, and reaches this child alone.
-fn press(child: &Child, event: u32) {
+fn send_console_event(child: &Child, event: u32) {
     type Routine = unsafe extern "system" fn(*mut c_void) -> u32;
     // SAFETY: the routine has this signature, and the same address in every process.
     unsafe {

@@ -1,12 +1,16 @@
 //! Keeping channels and routes. What a kind of channel accepts is judged before it comes here.
 
+pub(crate) mod outbox;
+mod prompts;
+pub(crate) mod vault;
+
 use agentnotify_model::api::{Change, NotificationFilter};
 use agentnotify_model::channel::{Channel, ChannelId, Route, RouteId};
-use agentnotify_model::{Invalid, NotificationType};
+use agentnotify_model::{NotificationType, ValidationError};
 use agentnotify_platform::random;
 use serde_json::Value;
 
-use crate::{Broker, BrokerError, Result, Sealed, Transaction};
+use crate::{Broker, BrokerError, Result, SealedSecrets, Transaction};
 
 impl Broker {
     pub async fn channels(&self) -> Result<Vec<Channel>> {
@@ -15,21 +19,23 @@ impl Broker {
 
     /// By its name, its id or the start of that.
     pub async fn channel(&self, name: &str) -> Result<Channel> {
-        pick("channel", self.channels().await?, name, |it| (it.id.to_string(), &it.name))
+        find_by_name_or_id("channel", self.channels().await?, name, |it| {
+            (it.id.to_string(), &it.name)
+        })
     }
 
     /// Without `secrets`, those that it has stay. `route` holds the settings of one to add.
     pub async fn save_channel(
         &self,
         channel: Channel,
-        secrets: Option<Sealed>,
+        secrets: Option<SealedSecrets>,
         route: Option<Value>,
     ) -> Result<()> {
-        self.rewire(move |tx| {
+        self.transact_channel_change(move |tx| {
             let mut others = tx.db.channels()?;
             others.retain(|other| other.id != channel.id);
-            check_room("channels", others.len(), Channel::MAX_COUNT)?;
-            if others.iter().any(|other| is_same(&other.name, &channel.name)) {
+            check_count_limit("channels", others.len(), Channel::MAX_COUNT)?;
+            if others.iter().any(|other| is_same_name(&other.name, &channel.name)) {
                 let taken = format!("there is already a channel called {}", channel.name);
                 return Err(BrokerError::Conflict(taken));
             }
@@ -42,8 +48,8 @@ impl Broker {
 
     /// With its secrets, routes and deliveries. It needs no key.
     pub async fn remove_channel(&self, channel: Channel) -> Result<()> {
-        self.rewire(move |tx| {
-            tx.store_secrets(&Sealed::nothing(channel.owner()))?;
+        self.transact_channel_change(move |tx| {
+            tx.store_secrets(&SealedSecrets::empty(channel.vault_owner()))?;
             Ok(tx.db.delete_channel(channel.id)?)
         })
         .await
@@ -55,8 +61,9 @@ impl Broker {
 
     pub async fn add_route(&self, settings: Value) -> Result<Route> {
         let named = settings["providerId"].as_str();
-        let id = self.channel(named.ok_or(Invalid::new("providerId is required"))?).await?.id;
-        self.rewire(move |tx| {
+        let id =
+            self.channel(named.ok_or(ValidationError::new("providerId is required"))?).await?.id;
+        self.transact_channel_change(move |tx| {
             tx.add_route(&tx.db.channel(id)?.ok_or(BrokerError::NotFound("channel"))?, &settings)
         })
         .await
@@ -64,11 +71,11 @@ impl Broker {
 
     /// What is queued on it keeps its time.
     pub async fn change_route(&self, name: String, settings: Value) -> Result<Route> {
-        self.rewire(move |tx| {
-            let earlier = tx.named_route(&name)?;
-            let route = earlier.clone().edited(&settings)?;
+        self.transact_channel_change(move |tx| {
+            let earlier = tx.find_route(&name)?;
+            let route = earlier.clone().with_settings(&settings)?;
             if route.type_id != earlier.type_id {
-                tx.check_type_exists(&route)?;
+                tx.check_route_type_exists(&route)?;
             }
             tx.db.save_route(&route)?;
             Ok(route)
@@ -77,8 +84,8 @@ impl Broker {
     }
 
     pub async fn remove_route(&self, name: String) -> Result<Route> {
-        self.rewire(move |tx| {
-            let route = tx.named_route(&name)?;
+        self.transact_channel_change(move |tx| {
+            let route = tx.find_route(&name)?;
             tx.db.delete_route(route.id)?;
             Ok(route)
         })
@@ -86,21 +93,21 @@ impl Broker {
     }
 
     /// For a change that is not stored, such as the start of a pairing.
-    pub fn announce_channels(&self) {
+    pub fn publish_channels_change(&self) {
         self.0.feed.publish(vec![Change::Channels]);
     }
 
-    pub fn announce_health(&self, channel_id: ChannelId) {
+    pub fn publish_health_change(&self, channel_id: ChannelId) {
         self.0.feed.publish(vec![Change::Outbox { channel_id }]);
     }
 
-    async fn rewire<T: Send + 'static>(
+    async fn transact_channel_change<T: Send + 'static>(
         &self,
         work: impl FnOnce(&Transaction<'_>) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         self.transact(|tx| {
             let value = work(tx)?;
-            tx.review_phones()?;
+            tx.refresh_has_phone()?;
             tx.changes.push(Change::Channels);
             Ok(value)
         })
@@ -110,7 +117,7 @@ impl Broker {
 
 impl Transaction<'_> {
     /// Notes whether any question could reach a phone.
-    pub(crate) fn review_phones(&self) -> Result<()> {
+    pub(crate) fn refresh_has_phone(&self) -> Result<()> {
         let routes = self.db.routes()?;
         let has_phone = self.db.channels()?.iter().any(|channel| {
             let mut own = routes.iter().filter(|route| route.channel_id == channel.id);
@@ -118,68 +125,69 @@ impl Transaction<'_> {
                 && !channel.traits.needs_pairing
                 && own.any(|route| route.enabled && route.carries_questions(channel))
         });
-        self.state.surfaces.set_has_phone(has_phone);
+        self.state.surfaces.set_has_answer_channel(has_phone);
         Ok(())
     }
 
     fn add_route(&self, channel: &Channel, settings: &Value) -> Result<Route> {
-        check_room("routes", self.db.routes()?.len(), Route::MAX_COUNT)?;
-        let route = Route::new(RouteId::from_bytes(random::bytes()), channel).edited(settings)?;
-        self.check_type_exists(&route)?;
+        check_count_limit("routes", self.db.routes()?.len(), Route::MAX_COUNT)?;
+        let route =
+            Route::new(RouteId::from_bytes(random::bytes()), channel).with_settings(settings)?;
+        self.check_route_type_exists(&route)?;
         self.db.save_route(&route)?;
         Ok(route)
     }
 
     /// Refuses a route for a type that is not built in, not in the settings and not in the history,
     /// since nothing would ever take it.
-    fn check_type_exists(&self, route: &Route) -> Result<()> {
+    fn check_route_type_exists(&self, route: &Route) -> Result<()> {
         let Some(wanted) = &route.type_id else { return Ok(()) };
         let defined = self.config.defined_types();
         let sent =
             NotificationFilter { kind: Some(wanted.clone()), limit: 1, ..Default::default() };
-        if defined.contains(wanted) || !self.db.list(&sent)?.is_empty() {
+        if defined.contains(wanted) || !self.db.notifications(&sent)?.is_empty() {
             return Ok(());
         }
-        let guess = match nearest(wanted, &defined) {
+        let guess = match closest_type(wanted, &defined) {
             Some(kind) => format!(" Did you mean {kind}?"),
             None => String::new(),
         };
-        Err(Invalid::new(format!(
+        Err(ValidationError::new(format!(
             "there is no type {wanted}.{guess} For a type of your own, first send one such \
              notification, or add it to customNotificationTypes"
         ))
         .into())
     }
 
-    fn named_route(&self, name: &str) -> Result<Route> {
-        pick("route", self.db.routes()?, name, |it| (it.id.to_string(), &it.name))
+    fn find_route(&self, name: &str) -> Result<Route> {
+        find_by_name_or_id("route", self.db.routes()?, name, |it| (it.id.to_string(), &it.name))
     }
 }
 
 /// Finds the type that a wrong one was most likely meant to be, if any is alike.
-fn nearest<'a>(
+fn closest_type<'a>(
     wrong: &NotificationType,
     types: &'a [NotificationType],
 ) -> Option<&'a NotificationType> {
-    const LEAST_LIKENESS: f64 = 0.75;
+    const MIN_SIMILARITY: f64 = 0.75;
     let likeness = |kind: &NotificationType| strsim::jaro_winkler(wrong.as_str(), kind.as_str());
     let best = types.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))?;
-    (likeness(best) >= LEAST_LIKENESS).then_some(best)
+    (likeness(best) >= MIN_SIMILARITY).then_some(best)
 }
 
 /// A name wins over the start of an id.
-fn pick<T>(
+fn find_by_name_or_id<T>(
     what: &'static str,
     all: Vec<T>,
     wanted: &str,
     id_and_name: fn(&T) -> (String, &str),
 ) -> Result<T> {
     /// Fewer, and a mistyped name such as `a` could remove something else.
-    const FEWEST_DIGITS: usize = 4;
+    const MIN_ID_PREFIX_LEN: usize = 4;
     let wanted = wanted.trim();
     let (mut found, others): (Vec<_>, Vec<_>) =
-        all.into_iter().partition(|item| is_same(id_and_name(item).1, wanted));
-    if found.is_empty() && wanted.len() >= FEWEST_DIGITS {
+        all.into_iter().partition(|item| is_same_name(id_and_name(item).1, wanted));
+    if found.is_empty() && wanted.len() >= MIN_ID_PREFIX_LEN {
         found.extend(others.into_iter().filter(|item| id_and_name(item).0.starts_with(wanted)));
     }
     if found.len() > 1 {
@@ -188,13 +196,13 @@ fn pick<T>(
     found.pop().ok_or(BrokerError::NotFound(what))
 }
 
-fn is_same(name: &str, other: &str) -> bool {
+fn is_same_name(name: &str, other: &str) -> bool {
     name.to_lowercase() == other.to_lowercase()
 }
 
-fn check_room(what: &str, count: usize, most: usize) -> Result<()> {
+fn check_count_limit(what: &str, count: usize, most: usize) -> Result<()> {
     if count >= most {
-        return Err(Invalid::new(format!("there can be at most {most} {what}")).into());
+        return Err(ValidationError::new(format!("there can be at most {most} {what}")).into());
     }
     Ok(())
 }

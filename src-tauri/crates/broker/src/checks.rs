@@ -10,7 +10,7 @@ pub struct Checks(watch::Sender<Vec<Check>>);
 
 impl Broker {
     /// Records a part's health, in place of what was recorded under the same name.
-    pub fn report(&self, check: Check) {
+    pub fn report_check(&self, check: Check) {
         self.0.checks.0.send_if_modified(|checks| {
             if checks.contains(&check) {
                 return false;

@@ -3,25 +3,25 @@
 use std::path::Path;
 
 use agentnotify_model::{Draft, NotificationType, Priority};
-use agentnotify_store::Salvage;
+use agentnotify_store::SalvageReport;
 
 use crate::{Broker, Origin};
 
 impl Broker {
     /// Does nothing unless opening this broker replaced its database.
-    pub async fn announce_salvage(&self) {
-        if let Some(Salvage { set_aside_as, lost }) = self.0.store.salvage() {
+    pub async fn notify_if_salvaged(&self) {
+        if let Some(SalvageReport { set_aside_as, lost }) = self.0.store.salvage() {
             let outcome = if lost.is_empty() {
                 "Everything in it was recovered.".to_owned()
             } else {
                 let lost = lost.join("; ");
                 format!("What could be read was recovered. Some or all of these are lost: {lost}.")
             };
-            self.announce_damage(set_aside_as, &outcome).await;
+            self.notify_database_damage(set_aside_as, &outcome).await;
         }
     }
 
-    pub async fn announce_damage(&self, set_aside_as: &Path, outcome: &str) {
+    pub async fn notify_database_damage(&self, set_aside_as: &Path, outcome: &str) {
         let message = format!("It is kept as {}. {outcome}", set_aside_as.display());
         tracing::error!("a database was damaged. {message}");
         let draft = Draft {

@@ -12,7 +12,7 @@ const CAPACITY: usize = 1024;
 pub type Changes = Vec<Change>;
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct Event {
+pub struct FeedEvent {
     pub id: u64,
     pub change: Change,
 }
@@ -55,7 +55,7 @@ impl Feed {
     pub fn subscribe(&self, after: Option<u64>) -> FeedReader {
         let log = self.0.subscribe();
         let seen = after.unwrap_or_else(|| log.borrow().last_id);
-        FeedReader { log, seen }
+        FeedReader { log, position: seen }
     }
 }
 
@@ -70,17 +70,17 @@ impl Drop for WakeGuard {
 
 pub struct FeedReader {
     log: watch::Receiver<Log>,
-    seen: u64,
+    position: u64,
 }
 
 impl FeedReader {
     /// The id of the last event that was read, or that came before subscribing.
     pub fn position(&self) -> u64 {
-        self.seen
+        self.position
     }
 
     /// Waits for the next event. Cancelling the wait loses nothing.
-    pub async fn next(&mut self) -> Event {
+    pub async fn next(&mut self) -> FeedEvent {
         loop {
             if let Some(event) = self.try_next() {
                 return event;
@@ -92,24 +92,24 @@ impl FeedReader {
         }
     }
 
-    pub fn try_next(&mut self) -> Option<Event> {
+    pub fn try_next(&mut self) -> Option<FeedEvent> {
         let log = self.log.borrow_and_update();
-        if self.seen == log.last_id {
+        if self.position == log.last_id {
             return None;
         }
         let before_oldest = log.last_id - log.recent.len() as u64;
-        let index = self.seen.checked_sub(before_oldest).and_then(|i| usize::try_from(i).ok());
+        let index = self.position.checked_sub(before_oldest).and_then(|i| usize::try_from(i).ok());
         let event = match index.and_then(|index| log.recent.get(index)) {
-            Some(change) => Event { id: self.seen + 1, change: change.clone() },
-            None => Event { id: log.last_id, change: Change::Reset },
+            Some(change) => FeedEvent { id: self.position + 1, change: change.clone() },
+            None => FeedEvent { id: log.last_id, change: Change::Reset },
         };
-        self.seen = event.id;
+        self.position = event.id;
         Some(event)
     }
 
     /// Passes over the events so far, for a subscriber that is about to read the whole state.
     pub fn skip_to_now(&mut self) {
-        self.seen = self.log.borrow_and_update().last_id;
+        self.position = self.log.borrow_and_update().last_id;
     }
 }
 
@@ -147,10 +147,10 @@ mod tests {
             let last = 5000 + count;
             let resumable = last - count.min(CAPACITY as u64)..=last;
             let expected: Vec<_> = if resumable.contains(&after) {
-                let event = |id| Event { id, change: Change::Pruned { count: id - 5000 } };
+                let event = |id| FeedEvent { id, change: Change::Pruned { count: id - 5000 } };
                 (after + 1..=last).map(event).collect()
             } else {
-                vec![Event { id: last, change: Change::Reset }]
+                vec![FeedEvent { id: last, change: Change::Reset }]
             };
             prop_assert_eq!(events, expected);
         }

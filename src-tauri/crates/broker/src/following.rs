@@ -7,16 +7,16 @@ mod hosts;
 mod streams;
 mod subscriptions;
 
-pub(crate) use access::with_access;
+pub(crate) use access::with_current_access;
 use agentnotify_model::agent::AgentId;
 use agentnotify_model::follow::{
-    Access, EnsuredHost, EnsuredStream, EnsuredSubscription, Followed, Object, PlannedSubscription,
-    Start, Subscription,
+    Access, EnsuredHost, EnsuredStream, EnsuredSubscription, FollowResponse, Object,
+    PlannedSubscription, StartPosition, Subscription,
 };
-use agentnotify_model::inbox::{Addressee, Chosen, Warning};
-use agentnotify_model::{Invalid, Timestamp};
+use agentnotify_model::inbox::{Addressee, AddresseeWarning, ResolvedAddressee};
+use agentnotify_model::{Timestamp, ValidationError};
 
-use crate::{Asker, Broker, BrokerError, Result, Transaction};
+use crate::{Broker, BrokerError, Requester, Result, Transaction};
 
 /// A host, as its module has checked it.
 #[derive(Debug, Clone, Default)]
@@ -41,35 +41,37 @@ pub struct StreamSpec {
 
 /// A plan that has been checked, and whom it is for.
 #[derive(Debug, Clone)]
-pub struct Order {
+pub struct FollowPlan {
     pub template_id: String,
     pub host: HostSpec,
     pub streams: Vec<StreamSpec>,
     pub subscriptions: Vec<PlannedSubscription>,
-    pub start: Start,
+    pub start: StartPosition,
     /// `None` for the person.
     pub addressee: Option<Addressee>,
     /// The person lets the agent read it even if it is private.
-    pub allow: bool,
+    pub is_approved: bool,
 }
 
 impl Broker {
     /// All of it happens, or none.
-    pub async fn follow(&self, asker: Asker, order: Order) -> Result<Followed> {
+    pub async fn follow(&self, asker: Requester, order: FollowPlan) -> Result<FollowResponse> {
         self.transact(move |tx| {
-            if order.allow {
-                asker.must_be_operator("--allow is for the person, not for agents")?;
+            if order.is_approved {
+                asker.require_operator("--allow is for the person, not for agents")?;
             }
-            let chosen = tx.follower(&asker, &order, true)?;
-            let mut result = tx.survey(&order, chosen)?;
+            let chosen = tx.resolve_follower(&asker, &order, true)?;
+            let mut result = tx.find_existing_parts(&order, chosen)?;
             let host = tx.ensure_host(&asker, &order.host)?;
             for (spec, ensured) in order.streams.iter().zip(&mut result.streams) {
                 ensured.source_id = Some(tx.ensure_stream(&asker, &host, spec)?.source_id);
             }
             result.host.host_id = Some(host.host_id);
             for (index, planned) in order.subscriptions.iter().enumerate() {
-                let wanted = wanted(planned, &result, order.start, tx.now).ok_or_else(unplanned)?;
-                let made = tx.subscribe(Subscription { approved: order.allow, ..wanted })?;
+                let wanted = subscription_for_plan(planned, &result, order.start, tx.now)
+                    .ok_or_else(missing_stream_error)?;
+                let made =
+                    tx.ensure_subscription(Subscription { approved: order.is_approved, ..wanted })?;
                 result.subscriptions[index].subscription_id = Some(made.subscription_id);
                 // The first one that is held back speaks for all.
                 if result.access.is_none_or(|access| access == Access::Allowed) {
@@ -83,12 +85,15 @@ impl Broker {
     }
 
     /// What [`Self::follow`] would find and create.
-    pub async fn preview(&self, asker: Asker, order: Order) -> Result<Followed> {
+    pub async fn preview_follow(
+        &self,
+        asker: Requester,
+        order: FollowPlan,
+    ) -> Result<FollowResponse> {
         self.transact(move |tx| {
-            let chosen = tx.follower(&asker, &order, false)?;
-            let is_unregistered =
-                chosen.agent_id.is_none() && !tx.is_for_the_person(&asker, &order)?;
-            let mut result = tx.survey(&order, chosen)?;
+            let chosen = tx.resolve_follower(&asker, &order, false)?;
+            let is_unregistered = chosen.agent_id.is_none() && !tx.is_for_user(&asker, &order)?;
+            let mut result = tx.find_existing_parts(&order, chosen)?;
             if is_unregistered {
                 result
                     .subscriptions
@@ -100,27 +105,37 @@ impl Broker {
     }
 
     /// Tells how many subscriptions it removed.
-    pub async fn unfollow(&self, asker: Asker, order: Order) -> Result<(u64, Chosen)> {
-        let Followed { subscriptions, chosen, .. } = self.preview(asker, order).await?;
+    pub async fn unfollow(
+        &self,
+        asker: Requester,
+        order: FollowPlan,
+    ) -> Result<(u64, ResolvedAddressee)> {
+        let FollowResponse { subscriptions, chosen, .. } =
+            self.preview_follow(asker, order).await?;
         let ids =
             Vec::from_iter(subscriptions.into_iter().filter_map(|found| found.subscription_id));
-        Ok((self.transact(move |tx| tx.unsubscribe(&ids)).await?, chosen))
+        Ok((self.transact(move |tx| tx.delete_subscriptions(&ids)).await?, chosen))
     }
 
     /// Does what time has made due, and tells when to call it next.
-    pub async fn keep_appointments(&self) -> Result<Option<Timestamp>> {
+    pub async fn fire_due_timers(&self) -> Result<Option<Timestamp>> {
         self.transact(|tx| {
             tx.fire_timers()?;
             tx.retire_subscriptions()?;
-            let next_dormancy = tx.rest_idle_streams()?;
-            Ok(tx.db.next_appointment()?.into_iter().chain(next_dormancy).min())
+            let next_dormancy = tx.pause_idle_streams()?;
+            Ok(tx.db.next_timer_or_retirement()?.into_iter().chain(next_dormancy).min())
         })
         .await
     }
 }
 
 impl Transaction<'_> {
-    fn follower(&mut self, asker: &Asker, order: &Order, may_register: bool) -> Result<Chosen> {
+    fn resolve_follower(
+        &mut self,
+        asker: &Requester,
+        order: &FollowPlan,
+        may_register: bool,
+    ) -> Result<ResolvedAddressee> {
         if let Some(name) = asker.remote.as_ref().and_then(|remote| remote.link())
             && !self.db.link(name)?.is_some_and(|stored| stored.link.allow_follow)
         {
@@ -130,22 +145,25 @@ impl Transaction<'_> {
         }
         match order.addressee.clone() {
             None => asker
-                .must_be_operator("--me is for the person, not for agents")
-                .map(|()| Chosen::default()),
-            Some(_) if self.is_for_the_person(asker, order)? => {
-                asker.must_be_operator(
+                .require_operator("--me is for the person, not for agents")
+                .map(|()| ResolvedAddressee::default()),
+            Some(_) if self.is_for_user(asker, order)? => {
+                asker.require_operator(
                     "no coding agent runs here, and you can follow for yourself only on the \
                      machine with your desktop; name an agent with --agent ID",
                 )?;
-                Ok(Chosen { warnings: vec![Warning::plain_shell()], ..Chosen::default() })
+                Ok(ResolvedAddressee {
+                    warnings: vec![AddresseeWarning::plain_shell()],
+                    ..ResolvedAddressee::default()
+                })
             }
             Some(addressee) if may_register => Ok(self.addressee_to_wake(asker, addressee)?.1),
-            Some(addressee) => Ok(self.existing_addressee(asker, addressee)?.1),
+            Some(addressee) => Ok(self.find_addressee(asker, addressee)?.1),
         }
     }
 
     /// Tells whether the person said `--me`, or typed the command in a plain shell.
-    fn is_for_the_person(&mut self, asker: &Asker, order: &Order) -> Result<bool> {
+    fn is_for_user(&mut self, asker: &Requester, order: &FollowPlan) -> Result<bool> {
         match &order.addressee {
             Some(addressee) => Ok(addressee.interactive && self.is_plain_shell(asker, addressee)?),
             None => Ok(true),
@@ -153,9 +171,13 @@ impl Transaction<'_> {
     }
 
     /// Which of an order's parts exist.
-    fn survey(&self, order: &Order, chosen: Chosen) -> Result<Followed> {
+    fn find_existing_parts(
+        &self,
+        order: &FollowPlan,
+        chosen: ResolvedAddressee,
+    ) -> Result<FollowResponse> {
         let host_id = self.find_host(&order.host)?.map(|host| host.host_id);
-        let mut result = Followed {
+        let mut result = FollowResponse {
             template_id: order.template_id.clone(),
             chosen,
             host: EnsuredHost { created: host_id.is_none(), host_id: host_id.clone() },
@@ -178,8 +200,8 @@ impl Transaction<'_> {
             });
         }
         for planned in &order.subscriptions {
-            let fingerprint =
-                wanted(planned, &result, order.start, self.now).map(|it| it.fingerprint());
+            let fingerprint = subscription_for_plan(planned, &result, order.start, self.now)
+                .map(|it| it.fingerprint());
             let found =
                 fingerprint.map(|fingerprint| self.db.subscription(&fingerprint)).transpose()?;
             let subscription_id = found.flatten().map(|found| found.subscription_id);
@@ -192,14 +214,14 @@ impl Transaction<'_> {
 }
 
 /// `None` while its stream does not exist.
-fn wanted(
+fn subscription_for_plan(
     planned: &PlannedSubscription,
-    known: &Followed,
-    start: Start,
+    known: &FollowResponse,
+    start: StartPosition,
     now: Timestamp,
 ) -> Option<Subscription> {
     let stream = known.streams.iter().find(|stream| stream.stream_kind == planned.stream_ref)?;
-    Some(subscription(
+    Some(new_subscription(
         planned.clone(),
         known.chosen.agent_id.clone(),
         stream.source_id.clone()?,
@@ -209,11 +231,11 @@ fn wanted(
 }
 
 /// It gets its id when it is stored.
-fn subscription(
+fn new_subscription(
     PlannedSubscription { filter, tracked_resource_ref, cleanup_policy, .. }: PlannedSubscription,
     agent_id: Option<AgentId>,
     source_id: String,
-    start: Start,
+    start: StartPosition,
     created_at: Timestamp,
 ) -> Subscription {
     let (subscription_id, retires_at) = (String::new(), cleanup_policy.at);
@@ -232,12 +254,12 @@ fn subscription(
     }
 }
 
-fn unplanned() -> Invalid {
-    Invalid::new("the plan subscribes to a stream that it does not have")
+fn missing_stream_error() -> ValidationError {
+    ValidationError::new("the plan subscribes to a stream that it does not have")
 }
 
 /// A null removes a setting.
-fn merge(config: &mut Object, changes: &Object) {
+fn merge_config(config: &mut Object, changes: &Object) {
     config.extend(changes.clone());
     config.retain(|_, value| !value.is_null());
 }

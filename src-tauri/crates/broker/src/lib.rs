@@ -3,91 +3,73 @@
 //! Every change goes through a method of [`Broker`], commits, and only then appears on the
 //! change feed. This crate knows neither HTTP nor the desktop, and starts no task of its own.
 
-mod activity;
 mod agents;
-mod arc;
-mod asker;
+mod attention;
 mod channels;
 mod checks;
 mod clock;
 mod damage;
-mod decisions;
 mod feed;
 mod following;
-mod housekeeping;
-mod inbox;
-mod jumps;
-mod links;
-mod notifications;
-mod outbox;
-mod prompts;
-mod questions;
 mod quota;
-mod reach;
-mod replay;
-mod request_keys;
+mod remote;
+mod requester;
 mod settings;
 mod surfaces;
-mod targets;
-mod timers;
-mod vault;
-mod visitor;
-mod waiters;
-mod wake;
 
 use std::sync::Arc;
 
 use agentnotify_model::api::{Change, ErrorCode};
 use agentnotify_model::question::AnswerError;
-use agentnotify_model::{Invalid, Timestamp};
+use agentnotify_model::{Timestamp, ValidationError};
 use agentnotify_platform::config_file::ConfigError;
 use agentnotify_platform::{DataDir, FileError};
-use agentnotify_store::{Db, Failure, Store, StoreError};
-use agents::Sightings;
-pub use asker::Asker;
+use agentnotify_store::{Db, Store, StoreError, TransactionError};
+use agents::LastSeen;
+pub use agents::wake::{WakeMethod, WakeUp};
+use attention::decisions::DecisionBuffer;
+pub use attention::jumps::JumpTarget;
+pub use attention::notifications::Origin;
+pub use attention::waiters::Waiter;
+use attention::waiters::Waiters;
+pub use channels::outbox::DeliveryClaim;
+pub use channels::vault::{SealedSecrets, Vault, VaultError};
 use checks::Checks;
 pub use clock::{Clock, SystemClock};
-use decisions::Journal;
 use feed::{Changes, Feed};
-pub use feed::{Event, FeedReader};
-pub use following::{HostSpec, Order, StreamSpec};
-pub use jumps::Destination;
-pub use notifications::Origin;
-pub use outbox::Claim;
+pub use feed::{FeedEvent, FeedReader};
+pub use following::{FollowPlan, HostSpec, StreamSpec};
+pub use remote::sender::RemoteSender;
+pub use requester::Requester;
 pub use settings::SettingWatch;
-use settings::Settings;
-pub use surfaces::Surface;
-use surfaces::Surfaces;
-pub use vault::{Sealed, Vault, VaultError};
-pub use visitor::Visitor;
-pub use waiters::Waiter;
-use waiters::Waiters;
-pub use wake::{WakeUp, Way};
+use settings::SettingsState;
+pub use surfaces::SurfaceGuard;
+use surfaces::SurfaceState;
 
 /// A handle to the one broker of a data folder. Clones are cheap.
 #[derive(Clone)]
-pub struct Broker(Arc<State>);
+pub struct Broker(Arc<BrokerState>);
 
-struct State {
+struct BrokerState {
     dir: DataDir,
     clock: Arc<dyn Clock>,
     store: Store,
     feed: Feed,
-    settings: Settings,
+    settings: SettingsState,
     checks: Checks,
-    surfaces: Surfaces,
+    surfaces: SurfaceState,
     waiters: Waiters,
-    sightings: Sightings,
-    journal: Journal,
-    links: links::Statuses,
-    contacts: reach::Contacts,
-    allowances: quota::Allowances,
+    last_seen: LastSeen,
+    journal: DecisionBuffer,
+    links: remote::links::LinkStatuses,
+    contacts: remote::reach::Contacts,
+    quota: quota::QuotaState,
 }
 
 #[derive(Debug, thiserror::Error)]
 pub enum BrokerError {
     #[error(transparent)]
-    Invalid(#[from] Invalid),
+    Invalid(#[from] ValidationError),
     #[error("{0} not found")]
     NotFound(&'static str),
     #[error("{0}")]
@@ -108,7 +90,7 @@ pub type Result<T> = std::result::Result<T, BrokerError>;
 
 /// On whose behalf a service is called, where that matters.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Caller {
+pub enum CallerRole {
     Agent,
     Operator,
 }
@@ -122,14 +104,14 @@ impl From<AnswerError> for BrokerError {
     }
 }
 
-impl Failure for BrokerError {
-    fn of_store(&self) -> Option<&StoreError> {
+impl TransactionError for BrokerError {
+    fn as_store_error(&self) -> Option<&StoreError> {
         if let Self::Store(error) = self { Some(error) } else { None }
     }
 }
 
 impl BrokerError {
-    fn ambiguous(id: &str) -> Self {
+    fn ambiguous_id(id: &str) -> Self {
         Self::Conflict(format!("several ids start with {id}; give more of it"))
     }
 
@@ -148,11 +130,11 @@ impl BrokerError {
 impl Broker {
     /// Opens the folder's settings and database. The caller holds the folder's lock.
     pub fn open(dir: &DataDir, clock: Arc<dyn Clock>) -> Result<Self> {
-        let settings = Settings::open(dir, &*clock);
-        let store = Store::open(&dir.database())?;
+        let settings = SettingsState::open(dir, &*clock);
+        let store = Store::open(&dir.database_path())?;
         let feed = Feed::new(clock.now());
         let (checks, surfaces, waiters, sightings, journal) = Default::default();
-        Ok(Self(Arc::new(State {
+        Ok(Self(Arc::new(BrokerState {
             dir: dir.clone(),
             clock,
             store,
@@ -161,17 +143,17 @@ impl Broker {
             checks,
             surfaces,
             waiters,
-            sightings,
+            last_seen: sightings,
             journal,
-            links: links::Statuses::default(),
-            contacts: reach::Contacts::default(),
-            allowances: quota::Allowances::open(dir),
+            links: remote::links::LinkStatuses::default(),
+            contacts: remote::reach::Contacts::default(),
+            quota: quota::QuotaState::load(dir),
         })))
     }
 
     /// Finishes the writes under way and closes the database.
     pub async fn close(&self) {
-        if let Err(error) = self.write_notes().await {
+        if let Err(error) = self.flush_decisions().await {
             tracing::warn!("could not record the last decisions: {error}");
         }
         self.0.store.close().await;
@@ -207,8 +189,8 @@ impl Broker {
             let (config, state) = (broker.config(), &*broker.0);
             let mut transaction = Transaction { db, state, now, config, changes: Changes::new() };
             let value = work(&mut transaction)?;
-            transaction.settle_permissions()?;
-            transaction.route_changes()?;
+            transaction.apply_permission_answers()?;
+            transaction.sync_outbox()?;
             Ok((value, transaction.changes))
         };
         let publish = move |(value, changes): (T, Changes)| {
@@ -225,14 +207,14 @@ impl Broker {
 /// What a service works with while it changes the store.
 struct Transaction<'a> {
     db: Db<'a>,
-    state: &'a State,
+    state: &'a BrokerState,
     now: Timestamp,
     config: Arc<agentnotify_model::Config>,
     changes: Changes,
 }
 
 impl Transaction<'_> {
-    fn announce_once(&mut self, change: Change) {
+    fn push_change_once(&mut self, change: Change) {
         if !self.changes.contains(&change) {
             self.changes.push(change);
         }

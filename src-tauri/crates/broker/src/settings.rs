@@ -12,52 +12,53 @@ use agentnotify_model::config::{self, Edit, keys};
 use agentnotify_model::{Config, Pause, Timestamp};
 use agentnotify_platform::safeguards::Safeguards;
 use agentnotify_platform::{DataDir, random};
-use file::{Reading, SettingsFile};
+use file::{LoadedSettings, SettingsFile};
 use serde_json::{Value, json};
 use tokio::sync::watch;
 
 use crate::{Broker, BrokerError, Clock, Result};
 
-pub struct Settings {
-    current: watch::Sender<Current>,
+pub struct SettingsState {
+    current: watch::Sender<CurrentSettings>,
     /// Locked from reading the file to announcing what it says.
     file: Mutex<SettingsFile>,
     /// The problems with the file that the person was last told of.
-    told: tokio::sync::Mutex<Option<Vec<String>>>,
+    reported_problems: tokio::sync::Mutex<Option<Vec<String>>>,
 }
 
-struct Current {
+struct CurrentSettings {
     config: Arc<Config>,
     /// The pause that the feed last told of.
-    announced: Option<Pause>,
+    announced_pause: Option<Pause>,
 }
 
-impl Settings {
+impl SettingsState {
     /// Reads the folder's settings. No state of `config.json` keeps the broker from starting.
     pub fn open(dir: &DataDir, clock: &dyn Clock) -> Self {
         let mut file = SettingsFile::open(dir);
         let config = Arc::new(file.read().config);
-        let announced = config.pause(clock.now(), &clock.zone());
+        let announced = config.pause_at(clock.now(), &clock.zone());
         Self {
-            current: watch::Sender::new(Current { config, announced }),
+            current: watch::Sender::new(CurrentSettings { config, announced_pause: announced }),
             file: Mutex::new(file),
-            told: tokio::sync::Mutex::default(),
+            reported_problems: tokio::sync::Mutex::default(),
         }
     }
 }
 
 /// One setting's value, now and after each change.
 pub struct SettingWatch<T> {
-    current: watch::Receiver<Current>,
-    read: fn(&Config) -> T,
+    current: watch::Receiver<CurrentSettings>,
+    select: fn(&Config) -> T,
     last: Option<T>,
 }
 
 impl<T: Clone + PartialEq> SettingWatch<T> {
     /// The first call returns at once.
     pub async fn next(&mut self) -> T {
-        let is_new = |current: &Current| self.last.as_ref() != Some(&(self.read)(&current.config));
-        match self.current.wait_for(is_new).await.map(|current| (self.read)(&current.config)) {
+        let is_new =
+            |current: &CurrentSettings| self.last.as_ref() != Some(&(self.select)(&current.config));
+        match self.current.wait_for(is_new).await.map(|current| (self.select)(&current.config)) {
             Ok(value) => self.last.insert(value).clone(),
             Err(_) => std::future::pending().await,
         }
@@ -66,7 +67,7 @@ impl<T: Clone + PartialEq> SettingWatch<T> {
 
 impl Broker {
     pub fn watch_setting<T>(&self, read: fn(&Config) -> T) -> SettingWatch<T> {
-        SettingWatch { current: self.0.settings.current.subscribe(), read, last: None }
+        SettingWatch { current: self.0.settings.current.subscribe(), select: read, last: None }
     }
 
     pub fn config(&self) -> Arc<Config> {
@@ -74,12 +75,12 @@ impl Broker {
     }
 
     pub fn current_pause(&self) -> Option<Pause> {
-        self.config().pause(self.now(), &self.0.clock.zone())
+        self.config().pause_at(self.now(), &self.0.clock.zone())
     }
 
     /// Returns `doctor`'s warning about the pause in force, if there is one.
     pub fn pause_check(&self) -> Option<Check> {
-        Some(self.current_pause()?.check(self.now(), &self.0.clock.zone()))
+        Some(self.current_pause()?.doctor_check(self.now(), &self.0.clock.zone()))
     }
 
     /// When time alone next begins or ends a pause.
@@ -90,10 +91,10 @@ impl Broker {
     /// Stops toasts for a while, or until [`Self::resume`].
     pub async fn pause(&self, duration: Option<Duration>) -> Result<()> {
         let until = duration.map(|duration| self.now() + duration);
-        self.save(move |_| {
+        self.save_settings_edits(move |_| {
             Ok(vec![
-                edit(keys::PAUSE_NOTIFICATIONS, json!(true)),
-                edit(keys::PAUSED_UNTIL, json!(until)),
+                setting_edit(keys::PAUSE_NOTIFICATIONS, json!(true)),
+                setting_edit(keys::PAUSED_UNTIL, json!(until)),
             ])
         })
         .await
@@ -114,14 +115,14 @@ impl Broker {
         let mut names = changes.as_object().into_iter().flat_map(|changes| changes.keys());
         let sets_retention = names.any(|it| it.eq_ignore_ascii_case(keys::HISTORY_RETENTION_DAYS));
         self.with_settings_file(move |broker, file| {
-            file.edit(|written| Ok(config::edits(written, &changes, home.as_deref())?))?;
+            file.edit(|written| Ok(config::plan_edits(written, &changes, home.as_deref())?))?;
             let config = file.read().config;
             // The Settings page and `config set` have asked the person.
             if sets_retention {
                 let days = config.settings().history_retention_days;
                 Safeguards::agree_to_retention(broker.dir(), days)?;
             }
-            broker.put_in_force(config);
+            broker.apply_config(config);
             broker.announce_settings();
             Ok(())
         })
@@ -131,17 +132,21 @@ impl Broker {
     /// Replaces the agents' token, and sees that the old one never works again.
     pub async fn rotate_token(&self) -> Result<()> {
         let old = self.config().auth_token.clone();
-        self.save(|_| Ok(vec![edit(keys::AUTH_TOKEN, json!(random::token().expose()))])).await?;
+        self.save_settings_edits(|_| {
+            Ok(vec![setting_edit(keys::AUTH_TOKEN, json!(random::token().expose()))])
+        })
+        .await?;
         let Some(old) = old else { return Ok(()) };
-        self.with_settings_file(move |broker, _| Ok(Safeguards::revoke(broker.dir(), &old)?)).await
+        self.with_settings_file(move |broker, _| Ok(Safeguards::revoke_token(broker.dir(), &old)?))
+            .await
     }
 
     /// Announces a pause that time has begun or ended.
-    pub async fn review_pause(&self) -> Result<()> {
-        if self.0.settings.current.borrow().announced != self.current_pause() {
+    pub async fn refresh_pause(&self) -> Result<()> {
+        if self.0.settings.current.borrow().announced_pause != self.current_pause() {
             self.announce_settings();
         }
-        if self.config().has_lapsed_pause(self.now()) {
+        if self.config().has_expired_pause(self.now()) {
             self.resume().await?;
         }
         Ok(())
@@ -149,10 +154,10 @@ impl Broker {
 
     /// Takes in what the person has written, and tells them of any mistake in it.
     pub async fn reload_settings(&self) -> Result<()> {
-        let mut told = self.0.settings.told.lock().await;
+        let mut told = self.0.settings.reported_problems.lock().await;
         let problems = self.with_settings_file(|broker, file| {
-            let Reading { config, problems } = file.read();
-            if broker.put_in_force(config) {
+            let LoadedSettings { config, problems } = file.read();
+            if broker.apply_config(config) {
                 broker.announce_settings();
             }
             Ok(problems)
@@ -169,13 +174,13 @@ impl Broker {
     }
 
     /// `edits` sees the file as it is now, which the person may have changed.
-    async fn save(
+    async fn save_settings_edits(
         &self,
         edits: impl FnOnce(&Value) -> Result<Vec<Edit>> + Send + 'static,
     ) -> Result<()> {
         self.with_settings_file(|broker, file| {
             file.edit(edits)?;
-            broker.put_in_force(file.read().config);
+            broker.apply_config(file.read().config);
             broker.announce_settings();
             Ok(())
         })
@@ -195,7 +200,7 @@ impl Broker {
     }
 
     /// Tells whether that changed anything.
-    fn put_in_force(&self, config: Config) -> bool {
+    fn apply_config(&self, config: Config) -> bool {
         self.0.settings.current.send_if_modified(|current| {
             let earlier = std::mem::replace(&mut current.config, Arc::new(config));
             earlier != current.config
@@ -204,12 +209,12 @@ impl Broker {
 
     pub fn announce_settings(&self) {
         let pause = self.current_pause();
-        self.0.settings.current.send_modify(|current| current.announced = pause);
+        self.0.settings.current.send_modify(|current| current.announced_pause = pause);
         self.0.feed.publish(vec![Change::Settings { pause }]);
     }
 }
 
 /// Null takes the key out.
-fn edit(key: &str, value: Value) -> Edit {
+fn setting_edit(key: &str, value: Value) -> Edit {
     (key.to_owned(), Some(value).filter(|value| !value.is_null()))
 }

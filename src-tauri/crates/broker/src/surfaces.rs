@@ -8,46 +8,46 @@ use tokio::sync::watch;
 use crate::{Broker, Result};
 
 #[derive(Default)]
-pub struct Surfaces {
-    popover_is_open: watch::Sender<bool>,
+pub struct SurfaceState {
+    is_popover_open: watch::Sender<bool>,
     has_desktop: AtomicBool,
     /// Some route leads to a channel that carries answers.
-    has_phone: AtomicBool,
+    has_answer_channel: AtomicBool,
     connected: watch::Sender<usize>,
     /// Changes whenever the popover, a page or a terminal inbox opens.
     openings: watch::Sender<()>,
 }
 
-impl Surfaces {
-    pub fn set_has_phone(&self, has_phone: bool) {
-        self.has_phone.store(has_phone, Ordering::Relaxed);
+impl SurfaceState {
+    pub fn set_has_answer_channel(&self, has_phone: bool) {
+        self.has_answer_channel.store(has_phone, Ordering::Relaxed);
     }
 }
 
 /// A browser or a terminal inbox through which the person could answer, for as long as this lives.
-pub struct Surface(Broker);
+pub struct SurfaceGuard(Broker);
 
-impl Drop for Surface {
+impl Drop for SurfaceGuard {
     fn drop(&mut self) {
         self.0.0.surfaces.connected.send_modify(|count| *count -= 1);
     }
 }
 
 impl Broker {
-    pub fn connect_surface(&self) -> Surface {
+    pub fn connect_surface(&self) -> SurfaceGuard {
         self.0.surfaces.connected.send_modify(|count| *count += 1);
         self.0.surfaces.openings.send_replace(());
-        Surface(self.clone())
+        SurfaceGuard(self.clone())
     }
 
     /// Whether a question might be put before the person anywhere.
-    pub(crate) fn can_be_answered(&self) -> bool {
-        self.has_surface() || self.0.surfaces.has_phone.load(Ordering::Relaxed)
+    pub(crate) fn can_answer_anywhere(&self) -> bool {
+        self.has_surface() || self.0.surfaces.has_answer_channel.load(Ordering::Relaxed)
     }
 
     /// Whether this notification's question is. A route may have passed it over, or have failed.
-    pub async fn can_answer(&self, id: NotificationId) -> Result<bool> {
-        Ok(self.has_surface() || self.is_bound_for_a_phone(id).await?)
+    pub async fn can_answer_notification(&self, id: NotificationId) -> Result<bool> {
+        Ok(self.has_surface() || self.is_routed_to_phone(id).await?)
     }
 
     fn has_surface(&self) -> bool {
@@ -66,7 +66,7 @@ impl Broker {
     pub fn set_popover_open(&self, open: bool) {
         self.0
             .surfaces
-            .popover_is_open
+            .is_popover_open
             .send_if_modified(|was| std::mem::replace(was, open) != open);
         if open {
             self.0.surfaces.openings.send_replace(());
@@ -84,6 +84,6 @@ impl Broker {
     }
 
     pub fn watch_popover(&self) -> watch::Receiver<bool> {
-        self.0.surfaces.popover_is_open.subscribe()
+        self.0.surfaces.is_popover_open.subscribe()
     }
 }

@@ -2,10 +2,10 @@
 
 use std::ops::RangeInclusive;
 
-use agentnotify_model::Invalid;
-use agentnotify_model::channel::{FormField, Input, Need};
+use agentnotify_model::ValidationError;
+use agentnotify_model::channel::{FieldRequirement, FormField, InputType};
 use agentnotify_model::secret::Secret;
-use agentnotify_net::{Reach, parse_url};
+use agentnotify_net::{AddressPolicy, parse_url};
 use serde_json::Value;
 
 pub const PRIVATE_NETWORK: Field = Field::flag("allowPrivateNetwork", "Allow private addresses")
@@ -15,10 +15,10 @@ pub const GATEWAY: Field =
     Field::url("apiBaseUrl", "Gateway").help("Takes the place of the provider's host.").advanced();
 pub const PRIVATE_GATEWAY: Field = PRIVATE_NETWORK.help("Needed for a gateway.").advanced();
 pub const ANSWERS: Field = Field::flag("answers", "Answer from the phone");
-pub const CONSENT: Field = Field::flag("paidSendConsent", "I accept the cost")
+pub const PAID_SEND_CONSENT: Field = Field::flag("paidSendConsent", "I accept the cost")
     .help("The provider bills each message, tests included.")
     .required();
-pub const FLOOR: Field =
+pub const MINIMUM_PRIORITY: Field =
     Field::choice("minimumPriority", "Never below", &["low", "normal", "high", "critical"])
         .help("Holds whatever a route says.")
         .default("critical");
@@ -28,15 +28,15 @@ pub struct Field {
     pub name: &'static str,
     label: &'static str,
     help: &'static str,
-    shape: Shape,
+    field_type: FieldType,
     pub is_secret: bool,
-    pub need: Need,
+    pub requirement: FieldRequirement,
     default: Option<&'static str>,
     pattern: Option<Pattern>,
 }
 
 #[derive(Clone, Copy)]
-enum Shape {
+enum FieldType {
     Text {
         max_chars: usize,
     },
@@ -50,7 +50,7 @@ enum Shape {
     Choice(&'static [&'static str]),
     /// Of any text, if there are no choices.
     List {
-        most: usize,
+        max_items: usize,
         choices: &'static [&'static str],
     },
     Json,
@@ -61,15 +61,24 @@ enum Shape {
 pub type Pattern = (&'static str, fn(&str) -> bool);
 
 impl Field {
-    const URL_CHARS: usize = 8192;
+    const MAX_URL_CHARS: usize = 8192;
 
-    const fn new(name: &'static str, label: &'static str, shape: Shape) -> Self {
-        let need = Need::Optional;
-        Self { name, label, help: "", shape, is_secret: false, need, default: None, pattern: None }
+    const fn new(name: &'static str, label: &'static str, shape: FieldType) -> Self {
+        let need = FieldRequirement::Optional;
+        Self {
+            name,
+            label,
+            help: "",
+            field_type: shape,
+            is_secret: false,
+            requirement: need,
+            default: None,
+            pattern: None,
+        }
     }
 
     pub const fn text(name: &'static str, label: &'static str, max_chars: usize) -> Self {
-        Self::new(name, label, Shape::Text { max_chars })
+        Self::new(name, label, FieldType::Text { max_chars })
     }
 
     /// Required, unless it is made optional.
@@ -78,19 +87,19 @@ impl Field {
     }
 
     pub const fn secret_url(name: &'static str, label: &'static str) -> Self {
-        Self { shape: Shape::Url, ..Self::secret(name, label) }
+        Self { field_type: FieldType::Url, ..Self::secret(name, label) }
     }
 
     pub const fn pem(name: &'static str, label: &'static str) -> Self {
-        Self { shape: Shape::Lines, ..Self::secret(name, label) }
+        Self { field_type: FieldType::Lines, ..Self::secret(name, label) }
     }
 
     pub const fn url(name: &'static str, label: &'static str) -> Self {
-        Self::new(name, label, Shape::Url)
+        Self::new(name, label, FieldType::Url)
     }
 
     pub const fn flag(name: &'static str, label: &'static str) -> Self {
-        Self::new(name, label, Shape::Flag)
+        Self::new(name, label, FieldType::Flag)
     }
 
     pub const fn number(
@@ -98,7 +107,7 @@ impl Field {
         label: &'static str,
         range: RangeInclusive<i64>,
     ) -> Self {
-        Self::new(name, label, Shape::Number { min: *range.start(), max: *range.end() })
+        Self::new(name, label, FieldType::Number { min: *range.start(), max: *range.end() })
     }
 
     /// The first is the default.
@@ -107,7 +116,7 @@ impl Field {
         label: &'static str,
         choices: &'static [&'static str],
     ) -> Self {
-        Self::new(name, label, Shape::Choice(choices)).default(choices[0])
+        Self::new(name, label, FieldType::Choice(choices)).default(choices[0])
     }
 
     pub const fn list(
@@ -116,15 +125,15 @@ impl Field {
         most: usize,
         choices: &'static [&'static str],
     ) -> Self {
-        Self::new(name, label, Shape::List { most, choices })
+        Self::new(name, label, FieldType::List { max_items: most, choices })
     }
 
     pub const fn json(name: &'static str, label: &'static str) -> Self {
-        Self::new(name, label, Shape::Json)
+        Self::new(name, label, FieldType::Json)
     }
 
     pub const fn secret_names(name: &'static str, label: &'static str) -> Self {
-        Self::new(name, label, Shape::SecretNames)
+        Self::new(name, label, FieldType::SecretNames)
     }
 
     pub const fn help(self, help: &'static str) -> Self {
@@ -136,46 +145,46 @@ impl Field {
         Self { default: Some(typed), ..self }
     }
 
-    pub const fn like(self, pattern: Pattern) -> Self {
+    pub const fn pattern(self, pattern: Pattern) -> Self {
         Self { pattern: Some(pattern), ..self }
     }
 
     pub const fn required(self) -> Self {
-        Self { need: Need::Required, ..self }
+        Self { requirement: FieldRequirement::Required, ..self }
     }
 
-    pub const fn paired(self) -> Self {
-        Self { need: Need::Paired, ..self }
+    pub const fn set_by_pairing(self) -> Self {
+        Self { requirement: FieldRequirement::Paired, ..self }
     }
 
     pub const fn optional(self) -> Self {
-        Self { need: Need::Optional, ..self }
+        Self { requirement: FieldRequirement::Optional, ..self }
     }
 
     pub const fn advanced(self) -> Self {
-        Self { need: Need::Advanced, ..self }
+        Self { requirement: FieldRequirement::Advanced, ..self }
     }
 
-    pub fn input(&self) -> Input {
-        match self.shape {
-            Shape::Text { .. } | Shape::Url => Input::Text,
-            Shape::Lines => Input::Lines,
-            Shape::Flag => Input::Flag,
-            Shape::Number { .. } => Input::Number,
-            Shape::Choice(_) => Input::Choice,
-            Shape::List { .. } => Input::List,
-            Shape::Json => Input::Json,
-            Shape::SecretNames => Input::SecretNames,
+    pub fn input(&self) -> InputType {
+        match self.field_type {
+            FieldType::Text { .. } | FieldType::Url => InputType::Text,
+            FieldType::Lines => InputType::Lines,
+            FieldType::Flag => InputType::Flag,
+            FieldType::Number { .. } => InputType::Number,
+            FieldType::Choice(_) => InputType::Choice,
+            FieldType::List { .. } => InputType::List,
+            FieldType::Json => InputType::Json,
+            FieldType::SecretNames => InputType::SecretNames,
         }
     }
 
     pub fn default_value(&self) -> Option<Value> {
-        self.input().read(self.name, self.default?).ok()
+        self.input().parse_value(self.name, self.default?).ok()
     }
 
-    pub fn describe(&self) -> FormField {
-        let choices = match self.shape {
-            Shape::Choice(choices) | Shape::List { choices, .. } => choices,
+    pub fn form_field(&self) -> FormField {
+        let choices = match self.field_type {
+            FieldType::Choice(choices) | FieldType::List { choices, .. } => choices,
             _ => &[],
         };
         FormField {
@@ -184,7 +193,7 @@ impl Field {
             help: self.help.to_owned(),
             input: self.input(),
             secret: self.is_secret,
-            need: self.need,
+            need: self.requirement,
             choices: choices.iter().map(ToString::to_string).collect(),
             default: self.default.map(str::to_owned),
         }
@@ -193,41 +202,44 @@ impl Field {
     /// A value that is blank, or of another type, reads as unset.
     pub fn is_set_by(&self, value: &Value) -> bool {
         match self.input() {
-            Input::Text | Input::Lines | Input::Choice => {
+            InputType::Text | InputType::Lines | InputType::Choice => {
                 value.as_str().is_some_and(|text| !text.trim().is_empty())
             }
-            Input::Flag => value.is_boolean(),
-            Input::Number => value.is_i64(),
-            Input::List => value.as_array().is_some_and(|items| !items.is_empty()),
-            Input::Json | Input::SecretNames => value.is_object(),
+            InputType::Flag => value.is_boolean(),
+            InputType::Number => value.is_i64(),
+            InputType::List => value.as_array().is_some_and(|items| !items.is_empty()),
+            InputType::Json | InputType::SecretNames => value.is_object(),
         }
     }
 
     /// The error never quotes the value.
-    pub fn check(&self, value: &Value, reach: Reach) -> Result<(), Invalid> {
+    pub fn validate(&self, value: &Value, reach: AddressPolicy) -> Result<(), ValidationError> {
         let text = value.as_str().unwrap_or_default();
         let require = |holds: bool, wanted: String| match holds {
             true => Ok(()),
-            false => Err(Invalid::new(format!("{} must be {wanted}", self.name))),
+            false => Err(ValidationError::new(format!("{} must be {wanted}", self.name))),
         };
         let one_line = |max_chars| {
             let fits = text.chars().count() <= max_chars && !text.contains(char::is_control);
             require(fits, format!("one line of at most {max_chars} characters"))
         };
-        match self.shape {
-            Shape::Text { max_chars } => one_line(max_chars),
-            Shape::Url => {
-                one_line(Self::URL_CHARS).and(parse_url(self.name, text, reach).map(drop))
+        match self.field_type {
+            FieldType::Text { max_chars } => one_line(max_chars),
+            FieldType::Url => {
+                one_line(Self::MAX_URL_CHARS).and(parse_url(self.name, text, reach).map(drop))
             }
-            Shape::Flag => require(self.need != Need::Required || value == true, "true".into()),
-            Shape::Number { min, max } => require(
+            FieldType::Flag => require(
+                self.requirement != FieldRequirement::Required || value == true,
+                "true".into(),
+            ),
+            FieldType::Number { min, max } => require(
                 value.as_i64().is_some_and(|number| (min..=max).contains(&number)),
                 format!("a whole number from {min} to {max}"),
             ),
-            Shape::Choice(choices) => {
+            FieldType::Choice(choices) => {
                 require(choices.contains(&text), format!("one of {}", choices.join(", ")))
             }
-            Shape::List { most, choices } => {
+            FieldType::List { max_items: most, choices } => {
                 let items = value.as_array().map_or(&[][..], Vec::as_slice);
                 let is_offered = |item: &str| choices.is_empty() || choices.contains(&item);
                 let are_offered = items.iter().all(|item| item.as_str().is_some_and(is_offered));
@@ -241,7 +253,7 @@ impl Field {
                     format!("a list of at most {most} {of}"),
                 )
             }
-            Shape::Lines | Shape::Json | Shape::SecretNames => Ok(()),
+            FieldType::Lines | FieldType::Json | FieldType::SecretNames => Ok(()),
         }?;
         self.pattern.map_or(Ok(()), |(wanted, test)| require(test(text), wanted.to_owned()))
     }

@@ -22,12 +22,12 @@ mod zoho_cliq;
 
 use std::time::Duration;
 
-use agentnotify_model::Invalid;
-use agentnotify_model::outbox::Parcel;
+use agentnotify_model::ValidationError;
+use agentnotify_model::outbox::OutboundMessage;
 use agentnotify_net::Request;
 
 use crate::field::Field;
-use crate::{Judge, Kind, Setup, Transport};
+use crate::{ChannelSetup, CheckReply, Kind, Transport};
 
 /// In the order that people choose from.
 pub static KINDS: [&Kind; 19] = [
@@ -65,10 +65,10 @@ impl Kind {
             summary,
             fields,
             transport,
-            billed: false,
-            spacing,
-            doubted_status: None,
-            answering: None,
+            is_billed: false,
+            min_send_interval: spacing,
+            retry_once_status: None,
+            answer_support: None,
         }
     }
 
@@ -76,9 +76,9 @@ impl Kind {
     const fn http(
         names: [&'static str; 3],
         fields: &'static [Field],
-        request: fn(&Setup, &Parcel) -> Result<Request, Invalid>,
-        judge: Judge,
+        request: fn(&ChannelSetup, &OutboundMessage) -> Result<Request, ValidationError>,
+        judge: CheckReply,
     ) -> Self {
-        Self::new(names, fields, Transport::Http { request, judge })
+        Self::new(names, fields, Transport::Http { build_request: request, check_reply: judge })
     }
 }

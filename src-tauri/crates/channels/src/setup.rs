@@ -1,17 +1,17 @@
 //! A channel's settings and secrets, read as its kind declares them.
 
-use agentnotify_model::channel::{Channel, ChannelId, Input, Need, Traits};
-use agentnotify_model::outbox::Parcel;
+use agentnotify_model::channel::{Channel, ChannelId, ChannelTraits, FieldRequirement, InputType};
+use agentnotify_model::outbox::OutboundMessage;
 use agentnotify_model::secret::{Secret, Secrets};
 use agentnotify_model::text::shorten;
-use agentnotify_model::{Invalid, Timestamp};
-use agentnotify_net::{Reach, Url, parse_url};
+use agentnotify_model::{Timestamp, ValidationError};
+use agentnotify_net::{AddressPolicy, Url, parse_url};
 use serde_json::{Map, Value};
 
-use crate::field::{ANSWERS, FLOOR, Field, GATEWAY, PRIVATE_NETWORK};
+use crate::field::{ANSWERS, Field, GATEWAY, MINIMUM_PRIORITY, PRIVATE_NETWORK};
 use crate::{Kind, Transport};
 
-pub struct Setup {
+pub struct ChannelSetup {
     pub kind: &'static Kind,
     pub(crate) channel_id: ChannelId,
     /// With the defaults filled in.
@@ -19,8 +19,8 @@ pub struct Setup {
     secrets: Secrets,
 }
 
-impl Setup {
-    pub fn new(channel: &Channel, secrets: Secrets) -> Result<Self, Invalid> {
+impl ChannelSetup {
+    pub fn new(channel: &Channel, secrets: Secrets) -> Result<Self, ValidationError> {
         let kind = Kind::find(&channel.kind)?;
         let values = kind.settings().filter_map(|field| {
             let given = channel.config.get(field.name).filter(|value| field.is_set_by(value));
@@ -30,11 +30,11 @@ impl Setup {
     }
 
     /// Applies changes to the channel's config, checks the whole, and notes what follows from it.
-    pub fn revise(
+    pub fn apply_changes(
         channel: &mut Channel,
         changes: Map<String, Value>,
         secrets: Secrets,
-    ) -> Result<Self, Invalid> {
+    ) -> Result<Self, ValidationError> {
         let kind = Kind::find(&channel.kind)?;
         for (name, value) in changes {
             let field = kind.setting(&name)?;
@@ -45,10 +45,10 @@ impl Setup {
         }
         if Value::from(channel.config.clone()).to_string().len() > Channel::MAX_CONFIG_BYTES {
             let most = Channel::MAX_CONFIG_BYTES;
-            return Err(Invalid::new(format!("config must be at most {most} bytes")));
+            return Err(ValidationError::new(format!("config must be at most {most} bytes")));
         }
         let setup = Self::new(channel, secrets)?;
-        setup.check()?;
+        setup.validate()?;
         channel.secrets = setup.secrets.keys().cloned().collect();
         channel.traits = setup.traits();
         Ok(setup)
@@ -58,21 +58,20 @@ impl Setup {
         &self.secrets
     }
 
-    fn traits(&self) -> Traits {
-        Traits {
-            billed: self.kind.billed,
-            minimum_priority: self.text(FLOOR.name).and_then(|floor| floor.parse().ok()),
+    fn traits(&self) -> ChannelTraits {
+        ChannelTraits {
+            billed: self.kind.is_billed,
+            minimum_priority: self.text(MINIMUM_PRIORITY.name).and_then(|floor| floor.parse().ok()),
             answers: self.flag(ANSWERS.name),
             exposed: false,
-            needs_pairing: self
-                .kind
-                .fields
-                .iter()
-                .any(|field| field.need == Need::Paired && !self.secrets.contains_key(field.name)),
+            needs_pairing: self.kind.fields.iter().any(|field| {
+                field.requirement == FieldRequirement::Paired
+                    && !self.secrets.contains_key(field.name)
+            }),
         }
     }
 
-    fn check(&self) -> Result<(), Invalid> {
+    fn validate(&self) -> Result<(), ValidationError> {
         self.check_secret_names()?;
         for field in self.kind.fields {
             let secret = self.secrets.get(field.name).filter(|_| field.is_secret);
@@ -81,46 +80,60 @@ impl Setup {
                 .as_ref()
                 .or(self.values.get(field.name))
             {
-                Some(value) => field.check(value, self.reach())?,
-                None if field.need == Need::Required => return Err(missing(field)),
+                Some(value) => field.validate(value, self.address_policy())?,
+                None if field.requirement == FieldRequirement::Required => {
+                    return Err(missing_field_error(field));
+                }
                 None => {}
             }
         }
-        if self.values.contains_key(GATEWAY.name) && self.reach() == Reach::Public {
-            return Err(Invalid::new(format!("{} needs {}", GATEWAY.name, PRIVATE_NETWORK.name)));
+        if self.values.contains_key(GATEWAY.name)
+            && self.address_policy() == AddressPolicy::PublicOnly
+        {
+            return Err(ValidationError::new(format!(
+                "{} needs {}",
+                GATEWAY.name, PRIVATE_NETWORK.name
+            )));
         }
-        let sample = Parcel::sample([0; 16], Timestamp::from_micros(0));
+        let sample = OutboundMessage::sample([0; 16], Timestamp::from_micros(0));
         match self.kind.transport {
             _ if self.traits().needs_pairing => Ok(()),
-            Transport::Http { request, .. } => request(self, &sample).map(drop),
-            Transport::Own { check, .. } => check(self, &sample),
+            Transport::Http { build_request: request, .. } => request(self, &sample).map(drop),
+            Transport::Custom { validate: check, .. } => check(self, &sample),
         }
     }
 
-    fn check_secret_names(&self) -> Result<(), Invalid> {
+    fn check_secret_names(&self) -> Result<(), ValidationError> {
         let fields = self.kind.fields.iter();
-        let maps = fields.clone().filter(|field| field.input() == Input::SecretNames);
+        let maps = fields.clone().filter(|field| field.input() == InputType::SecretNames);
         let named = maps.flat_map(|field| self.entries(field.name)).filter_map(|(_, v)| v.as_str());
         let declared = fields.filter(|field| field.is_secret).map(|field| field.name);
         let known: Vec<&str> = named.chain(declared.map(|name| -> &str { name })).collect();
         if self.secrets.len() > Secret::MAX_PER_OWNER {
             let most = Secret::MAX_PER_OWNER;
-            return Err(Invalid::new(format!("a channel has at most {most} secrets")));
+            return Err(ValidationError::new(format!("a channel has at most {most} secrets")));
         }
         if self.secrets.keys().any(|name| !known.contains(&&**name)) {
             let (kind, known) = (self.kind.id, known.join(", "));
-            return Err(Invalid::new(format!("{kind} has no such secret; it takes {known}")));
+            return Err(ValidationError::new(format!(
+                "{kind} has no such secret; it takes {known}"
+            )));
         }
         Ok(())
     }
 
-    pub(crate) fn reach(&self) -> Reach {
-        if self.flag(PRIVATE_NETWORK.name) { Reach::AlsoPrivate } else { Reach::Public }
+    pub(crate) fn address_policy(&self) -> AddressPolicy {
+        if self.flag(PRIVATE_NETWORK.name) {
+            AddressPolicy::AllowPrivate
+        } else {
+            AddressPolicy::PublicOnly
+        }
     }
 
     pub(crate) fn value(&self, name: &str) -> Option<&Value> {
         debug_assert!(
-            [ANSWERS.name, FLOOR.name].contains(&name) || self.kind.setting(name).is_ok(),
+            [ANSWERS.name, MINIMUM_PRIORITY.name].contains(&name)
+                || self.kind.setting(name).is_ok(),
             "{name} is not declared"
         );
         self.values.get(name)
@@ -130,8 +143,8 @@ impl Setup {
         self.value(name)?.as_str()
     }
 
-    pub(crate) fn required_text(&self, name: &str) -> Result<&str, Invalid> {
-        self.text(name).ok_or_else(|| Invalid::new(format!("{name} is required")))
+    pub(crate) fn required_text(&self, name: &str) -> Result<&str, ValidationError> {
+        self.text(name).ok_or_else(|| ValidationError::new(format!("{name} is required")))
     }
 
     pub(crate) fn flag(&self, name: &str) -> bool {
@@ -150,40 +163,42 @@ impl Setup {
         self.value(name).and_then(Value::as_object).into_iter().flatten()
     }
 
-    pub(crate) fn secret(&self, name: &str) -> Result<&str, Invalid> {
+    pub(crate) fn secret(&self, name: &str) -> Result<&str, ValidationError> {
         let secret = self.secrets.get(name).map(Secret::expose);
-        secret.ok_or_else(|| Invalid::new(format!("the secret {name} is required")))
+        secret.ok_or_else(|| ValidationError::new(format!("the secret {name} is required")))
     }
 
-    pub(crate) fn secret_url(&self, name: &str) -> Result<Url, Invalid> {
-        parse_url(name, self.secret(name)?, self.reach())
+    pub(crate) fn secret_url(&self, name: &str) -> Result<Url, ValidationError> {
+        parse_url(name, self.secret(name)?, self.address_policy())
     }
 
     /// A path on the person's own server.
-    pub(crate) fn server_url(&self, name: &str, path: &[&str]) -> Result<Url, Invalid> {
-        let base = parse_url(name, self.required_text(name)?, self.reach())?;
+    pub(crate) fn server_url(&self, name: &str, path: &[&str]) -> Result<Url, ValidationError> {
+        let base = parse_url(name, self.required_text(name)?, self.address_policy())?;
         if base.query().is_some() {
-            return Err(Invalid::new(format!("{name} must have no ?query")));
+            return Err(ValidationError::new(format!("{name} must have no ?query")));
         }
-        Ok(extended(base, path))
+        Ok(append_path(base, path))
     }
 
     /// A path on the provider's own host, or on the gateway that stands in for it.
-    pub(crate) fn provider_url(&self, origin: &str, path: &[&str]) -> Result<Url, Invalid> {
+    pub(crate) fn provider_url(&self, origin: &str, path: &[&str]) -> Result<Url, ValidationError> {
         match self.text(GATEWAY.name) {
             Some(_) => self.server_url(GATEWAY.name, path),
-            None => Ok(extended(parse_url("the provider", origin, Reach::Public)?, path)),
+            None => {
+                Ok(append_path(parse_url("the provider", origin, AddressPolicy::PublicOnly)?, path))
+            }
         }
     }
 
     /// The secret `webhook_url`, which must be one of the provider's, as `is_theirs` tells from its
     /// host and its path. A gateway takes the place of the host.
-    pub(crate) fn provider_webhook(
+    pub(crate) fn provider_webhook_url(
         &self,
         example: &str,
         query: &[&str],
         is_theirs: fn(&str, &[&str]) -> bool,
-    ) -> Result<Url, Invalid> {
+    ) -> Result<Url, ValidationError> {
         let url = self.secret_url("webhook_url")?;
         let path: Vec<_> = url.path().split('/').filter(|part| !part.is_empty()).collect();
         let has = |wanted: &&str| url.query_pairs().any(|(name, _)| name == *wanted);
@@ -192,7 +207,7 @@ impl Setup {
             && is_theirs(url.domain().unwrap_or_default(), &path)
             && query.iter().all(has))
         {
-            return Err(Invalid::new(format!("webhook_url must look like {example}")));
+            return Err(ValidationError::new(format!("webhook_url must look like {example}")));
         }
         if self.text(GATEWAY.name).is_none() {
             return Ok(url);
@@ -209,29 +224,31 @@ impl Kind {
         self.fields.iter().filter(|field| !field.is_secret)
     }
 
-    fn setting(&self, name: &str) -> Result<&'static Field, Invalid> {
+    fn setting(&self, name: &str) -> Result<&'static Field, ValidationError> {
         match self.fields.iter().find(|field| field.name.eq_ignore_ascii_case(name)) {
             Some(field) if field.is_secret => {
-                Err(Invalid::new(format!("{} is a secret, not a setting", field.name)))
+                Err(ValidationError::new(format!("{} is a secret, not a setting", field.name)))
             }
             Some(field) => Ok(field),
             None => {
                 let known: Vec<_> = self.settings().map(|field| field.name).collect();
                 let (kind, name, known) = (self.id, shorten(name, 60), known.join(", "));
-                Err(Invalid::new(format!("{kind} has no setting {name:?}; it takes {known}")))
+                Err(ValidationError::new(format!(
+                    "{kind} has no setting {name:?}; it takes {known}"
+                )))
             }
         }
     }
 }
 
-fn missing(field: &Field) -> Invalid {
+fn missing_field_error(field: &Field) -> ValidationError {
     let what = if field.is_secret { "the secret " } else { "" };
-    let wanted = if field.input() == Input::Flag { "must be true" } else { "is required" };
-    Invalid::new(format!("{what}{} {wanted}", field.name))
+    let wanted = if field.input() == InputType::Flag { "must be true" } else { "is required" };
+    ValidationError::new(format!("{what}{} {wanted}", field.name))
 }
 
 /// Each part is escaped, so none can lead elsewhere.
-fn extended(mut url: Url, path: &[&str]) -> Url {
+fn append_path(mut url: Url, path: &[&str]) -> Url {
     if let Some(mut segments) = url.path_segments_mut().ok().filter(|_| !path.is_empty()) {
         segments.pop_if_empty().extend(path);
     }

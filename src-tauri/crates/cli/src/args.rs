@@ -6,12 +6,12 @@ use clap::{ArgAction, Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::commands::{
     agent, answer, ask, channel, completions, config, doctor, follow, health, host, inbox, install,
-    interactions, jump, link, list, logs, outbox, pause, quota, route, run, send, service, settle,
-    source, status, subscription, test, timer, ui, usage, why,
+    interactions, jump, link, list, logs, notification, outbox, pause, quota, route, run, send,
+    service, source, status, subscription, test, timer, ui, usage, why,
 };
-use crate::connection::Address;
-use crate::exchange::Exchange;
-use crate::failure::Result;
+use crate::connection::ConnectionArgs;
+use crate::error::Result;
+use crate::json_command::JsonCommand;
 use crate::{hook, output};
 
 const AFTER_HELP: &str = "\
@@ -39,17 +39,17 @@ pub enum Command {
     List(list::Args),
     /// Print one notification
     #[command(after_help = "Examples:\n  agentnotify get 3f9c\n  agentnotify get --key deploy")]
-    Get(settle::Which),
+    Get(notification::NotificationArgs),
     /// Mark a notification as done
     #[command(
         after_help = "Examples:\n  agentnotify resolve 3f9c\n  agentnotify resolve --key deploy"
     )]
-    Resolve(settle::ResolveArgs),
+    Resolve(notification::ResolveArgs),
     /// Close a notification without having acted on it
     #[command(
         after_help = "Examples:\n  agentnotify dismiss 3f9c\n  agentnotify dismiss --key deploy"
     )]
-    Dismiss(settle::Which),
+    Dismiss(notification::NotificationArgs),
     /// Ask the person a question, and wait for the answer
     Ask(ask::Args),
     /// Answer a question (for people, not agents)
@@ -75,7 +75,7 @@ pub enum Command {
     Subscription(subscription::Args),
     /// Forget what is old now, instead of within the hour
     #[command(after_help = "Example:\n  agentnotify gc")]
-    Gc(Exchange),
+    Gc(JsonCommand),
     /// Say in one line what is waiting, and what quota is left
     Status(status::Args),
     /// Show how much of each Claude and Codex account's allowance is left
@@ -92,7 +92,7 @@ pub enum Command {
     Link(link::Args),
     /// Open the popover
     #[command(after_help = "Example, in sway's config:\n  bindsym $mod+a exec agentnotify open")]
-    Open(Address),
+    Open(ConnectionArgs),
     /// Stop toasts for a while (for people, not agents)
     Pause(pause::PauseArgs),
     /// End a pause (for people, not agents)
@@ -145,19 +145,19 @@ pub enum Command {
 
 impl Cli {
     /// `None` if the words asked for help or the version, which has then been printed.
-    pub fn from_words(words: Vec<String>) -> Result<Option<Self>> {
+    pub fn parse_args(words: Vec<String>) -> Result<Option<Self>> {
         // Building every command's flags would take longer than most of what agents run does.
         let quickly = match words.first().map(String::as_str) {
-            Some("send") => alone(&words).map(Box::new).map(Command::Send),
-            Some("agent") => alone(&words).map(Command::Agent),
-            Some("inbox") => alone(&words).map(Command::Inbox),
+            Some("send") => parse_single_command(&words).map(Box::new).map(Command::Send),
+            Some("agent") => parse_single_command(&words).map(Command::Agent),
+            Some("inbox") => parse_single_command(&words).map(Command::Inbox),
             _ => None,
         };
         if let Some(command) = quickly {
             return Ok(Some(Self { command }));
         }
-        let words = follow::flags_first(words);
-        let command = Self::definition().no_binary_name(true);
+        let words = follow::move_own_flags_first(words);
+        let command = Self::build_command().no_binary_name(true);
         match command
             .try_get_matches_from(words)
             .and_then(|matches| Self::from_arg_matches(&matches))
@@ -168,32 +168,32 @@ impl Cli {
         }
     }
 
-    pub fn definition() -> clap::Command {
-        topics::arrange(lenient(Self::command()))
+    pub fn build_command() -> clap::Command {
+        topics::group_help_by_topic(make_lenient(Self::command()))
     }
 }
 
 /// `None` for anything that has to be explained, which takes the whole definition.
-fn alone<A: Args>(words: &[String]) -> Option<A> {
-    let matches =
-        lenient(A::augment_args(clap::Command::new("agentnotify"))).try_get_matches_from(words);
+fn parse_single_command<A: Args>(words: &[String]) -> Option<A> {
+    let matches = make_lenient(A::augment_args(clap::Command::new("agentnotify")))
+        .try_get_matches_from(words);
     A::from_arg_matches(&matches.ok()?).ok()
 }
 
 /// A flag's value may start with `-`, and a flag that is given again wins.
-fn lenient(command: clap::Command) -> clap::Command {
+fn make_lenient(command: clap::Command) -> clap::Command {
     let command = command.args_override_self(true).mut_args(|arg| {
         let needs_value = matches!(arg.get_action(), ArgAction::Set | ArgAction::Append)
             && arg.get_num_args().is_none();
         if needs_value && !arg.is_positional() { arg.allow_hyphen_values(true) } else { arg }
     });
-    command.mut_subcommands(lenient)
+    command.mut_subcommands(make_lenient)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::implicit_send::RESERVED;
+    use crate::implicit_send::RESERVED_COMMANDS;
 
     fn reference(command: &mut clap::Command, text: &mut String) {
         let name = command.get_bin_name().unwrap_or("agentnotify").to_owned();
@@ -208,8 +208,8 @@ mod tests {
 
     #[test]
     fn every_command_is_reserved_and_shows_an_example() {
-        for command in Cli::definition().get_subcommands() {
-            assert!(RESERVED.contains(&command.get_name()), "{command}");
+        for command in Cli::build_command().get_subcommands() {
+            assert!(RESERVED_COMMANDS.contains(&command.get_name()), "{command}");
             let examples = command.get_after_help().map(ToString::to_string).unwrap_or_default();
             assert!(examples.contains(&format!("agentnotify {command}")), "{command}");
         }
@@ -218,7 +218,7 @@ mod tests {
     #[test]
     fn the_committed_reference_is_current() {
         let mut text = "# Command reference\n\nGenerated from `agentnotify help` by `UPDATE=1 scripts/test`.\n".to_owned();
-        let mut command = Cli::definition();
+        let mut command = Cli::build_command();
         command.build();
         reference(&mut command, &mut text);
         let path = "../../../docs/commands.md";

@@ -4,24 +4,24 @@ use agentnotify_client::{Client, Queue};
 use agentnotify_hooks::session_files::SessionFiles;
 use agentnotify_platform::DataDir;
 
-use crate::failure::{Failure, Result};
+use crate::error::{CliError, Result};
 
 /// How many snapshots go in one request.
-const BATCH: usize = 50;
+const BATCH_SIZE: usize = 50;
 
 /// Delivers the offline queue, and then the state of each session.
 pub fn send_all(dir: &DataDir, client: &Client) -> Result {
-    Queue::of(dir).drain_to::<Failure>(client)?;
-    let files = SessionFiles::of(dir);
-    for batch in files.snapshots().chunks(BATCH) {
+    Queue::new(dir).drain_to::<CliError>(client)?;
+    let files = SessionFiles::for_data_dir(dir);
+    for batch in files.collect_snapshots().chunks(BATCH_SIZE) {
         if let Err(error) = client.send_snapshots(batch) {
             // A refusal would only be repeated.
-            if client.is_out_of_reach(&error) {
-                files.raise_flag()?;
+            if client.should_queue(&error) {
+                files.set_missed_flag()?;
             }
             return Err(error.into());
         }
-        files.forget_ended(batch);
+        files.remove_ended(batch);
     }
     Ok(())
 }

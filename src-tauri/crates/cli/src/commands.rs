@@ -15,6 +15,7 @@ pub mod jump;
 pub mod link;
 pub mod list;
 pub mod logs;
+pub mod notification;
 pub mod outbox;
 pub mod pause;
 pub mod quota;
@@ -22,7 +23,6 @@ pub mod route;
 pub mod run;
 pub mod send;
 pub mod service;
-pub mod settle;
 pub mod source;
 pub mod status;
 pub mod subscription;
@@ -35,16 +35,16 @@ pub mod why;
 use agentnotify_client::Request;
 
 use crate::args::Command;
-use crate::connection::{Address, Connection};
-use crate::failure::Result;
+use crate::connection::{Connection, ConnectionArgs};
+use crate::error::Result;
 
 pub fn run(command: Command) -> Result {
     match command {
         Command::Send(args) => send::run(*args),
         Command::List(args) => list::run(args),
-        Command::Get(which) => settle::get(which),
-        Command::Resolve(args) => settle::resolve(args),
-        Command::Dismiss(which) => settle::dismiss(which),
+        Command::Get(which) => notification::get(which),
+        Command::Resolve(args) => notification::resolve(args),
+        Command::Dismiss(which) => notification::dismiss(which),
         Command::Ask(args) => ask::run(args),
         Command::Answer(args) => answer::run(args),
         Command::Interactions(args) => interactions::run(args),
@@ -56,7 +56,7 @@ pub fn run(command: Command) -> Result {
         Command::Host(args) => host::run(args),
         Command::Source(args) => source::run(args),
         Command::Subscription(args) => subscription::run(args),
-        Command::Gc(exchange) => exchange.print(&Request::post("/v1/agents/gc")),
+        Command::Gc(exchange) => exchange.print_response(&Request::post("/v1/agents/gc")),
         Command::Mcp => crate::mcp::run(),
         Command::Hook(_) => unreachable!("main runs a hook before any parsing"),
         Command::Test(args) => test::run(&args),
@@ -67,13 +67,13 @@ pub fn run(command: Command) -> Result {
         Command::Jump(args) => jump::run(args),
         Command::Link(args) => link::run(args),
         Command::Why(args) => why::run(args),
-        Command::Open(address) => open(address),
+        Command::Open(address) => open_popover(address),
         Command::Pause(args) => pause::pause(args),
         Command::Resume(args) => pause::resume(args),
         Command::Install(args) => install::install(args),
         Command::Uninstall(args) => install::uninstall(args),
-        Command::InstallHarness(args) => install::harness(args),
-        Command::InstallSkill(args) => install::skill(args),
+        Command::InstallHarness(args) => install::install_harness(args),
+        Command::InstallSkill(args) => install::install_skill(args),
         Command::Service(args) => service::run(args),
         Command::Ui(args) => ui::run(args),
         Command::Config(args) => config::run(args),
@@ -82,13 +82,13 @@ pub fn run(command: Command) -> Result {
         Command::Outbox(args) => outbox::run(args),
         Command::Doctor(args) => doctor::run(args),
         Command::Health(args) => health::run(args),
-        Command::Token => health::token(),
+        Command::Token => health::print_token(),
         Command::Logs(args) => logs::run(&args),
         Command::Completions(args) => completions::run(&args),
     }
 }
 
-fn open(address: Address) -> Result {
+fn open_popover(address: ConnectionArgs) -> Result {
     Connection::open(address)?.client.call(&Request::post("/v1/open"))?;
     Ok(())
 }

@@ -2,16 +2,16 @@
 
 use std::time::Duration;
 
-use agentnotify_client::{Client, ClientError, Drained, Endpoint, Queue, Request};
+use agentnotify_client::{Client, ClientError, DrainReport, Endpoint, Queue, Request};
 use agentnotify_model::api::Summary;
 use agentnotify_model::config::Token;
-use agentnotify_model::text::counted;
+use agentnotify_model::text::pluralize;
 use agentnotify_model::{Config, Record};
 use agentnotify_platform::sender_config::SenderConfig;
 use agentnotify_platform::{DataDir, credentials, last_good};
 
-use crate::elsewhere::Elsewhere;
-use crate::failure::{Failure, Result, START_HINT};
+use crate::error::{CliError, Result, START_HINT};
+use crate::remote_broker::RemoteBroker;
 use crate::{catch_up, output};
 
 /// How long a sender waits before it queues. A frozen broker never answers, and neither does a
@@ -20,7 +20,7 @@ const SEND_TIMEOUT: Duration = Duration::from_secs(3);
 
 #[derive(Debug, Clone, Default, clap::Args)]
 #[command(next_help_heading = "Connection")]
-pub struct Address {
+pub struct ConnectionArgs {
     /// Use this loopback port instead of the private socket [env: AGENTNOTIFY_PORT]
     #[arg(long, global = true, value_name = "N", value_parser = credentials::parse_port)]
     pub port: Option<u16>,
@@ -37,7 +37,7 @@ pub struct Connection {
 
 impl Connection {
     /// As an agent, without a word about a missing token.
-    pub fn open_quietly(address: Address) -> Result<Self> {
+    pub fn open_quietly(address: ConnectionArgs) -> Result<Self> {
         let dir = DataDir::locate(None);
         let (endpoint, dir) =
             match address.port.map_or_else(credentials::port_from_env, |port| Ok(Some(port)))? {
@@ -51,16 +51,16 @@ impl Connection {
     }
 
     /// As an agent.
-    pub fn open(address: Address) -> Result<Self> {
-        Self::open_quietly(address).map(Self::with_warning)
+    pub fn open(address: ConnectionArgs) -> Result<Self> {
+        Self::open_quietly(address).map(Self::warn_if_no_token)
     }
 
     /// As a sender, whose broker may be on another machine.
-    pub fn to_send(address: Address) -> Result<Self> {
-        Self::to_send_quietly(address).map(Self::with_warning)
+    pub fn open_as_sender(address: ConnectionArgs) -> Result<Self> {
+        Self::open_as_sender_quietly(address).map(Self::warn_if_no_token)
     }
 
-    pub fn to_send_quietly(address: Address) -> Result<Self> {
+    pub fn open_as_sender_quietly(address: ConnectionArgs) -> Result<Self> {
         let mut connection = Self::open_quietly(address)?;
         if let Endpoint::Private(dir) = &connection.client.endpoint {
             let config = SenderConfig::load();
@@ -68,7 +68,7 @@ impl Connection {
                 .problems
                 .iter()
                 .for_each(|problem| output::warning(format_args!("config.toml: {problem}")));
-            connection.client = Client::nearest(dir, &config, connection.client.token.take());
+            connection.client = Client::for_sender(dir, &config, connection.client.token.take());
             if connection.client.is_remote() {
                 connection.client.timeout = config.timeout.max(SEND_TIMEOUT);
             }
@@ -76,32 +76,33 @@ impl Connection {
         Ok(connection)
     }
 
-    fn with_warning(self) -> Self {
-        if self.client.token.is_none() && !self.client.is_remote() && self.elsewhere().is_none() {
+    fn warn_if_no_token(self) -> Self {
+        if self.client.token.is_none() && !self.client.is_remote() && self.remote_broker().is_none()
+        {
             output::warning("no token was found. AgentNotify makes one when it first starts.");
         }
         self
     }
 
     /// Tells where this machine's agents report instead, unless the person named a port.
-    pub fn elsewhere(&self) -> Option<Elsewhere> {
-        matches!(self.client.endpoint, Endpoint::Private(_)).then(Elsewhere::find).flatten()
+    pub fn remote_broker(&self) -> Option<RemoteBroker> {
+        matches!(self.client.endpoint, Endpoint::Private(_)).then(RemoteBroker::detect).flatten()
     }
 
     /// Warns if the broker cannot hear every agent, so that a short list is not taken for calm.
-    pub fn warn_of_unheard_agents(&self) {
+    pub fn warn_if_agents_missing(&self) {
         let summary = self.client.fetch::<Summary>(&Request::get("/v1/status"));
         if let Some(doubt) = summary.ok().and_then(|summary| summary.describe_doubt()) {
             output::warning(format_args!("{doubt}, so more may be waiting."));
         }
-        if let Some(elsewhere) = self.elsewhere() {
+        if let Some(elsewhere) = self.remote_broker() {
             output::hint(elsewhere.advice());
         }
     }
 
     /// The settings in force, or the defaults where there is no data folder.
     pub fn config(&self) -> Config {
-        self.dir.as_ref().map(|dir| last_good::in_force(dir).config).unwrap_or_default()
+        self.dir.as_ref().map(|dir| last_good::load_effective(dir).config).unwrap_or_default()
     }
 
     /// Returns the connection to use for a submission. One that may be queued gives up sooner.
@@ -115,16 +116,17 @@ impl Connection {
 
     /// Delivers what was queued earlier, so that what follows does not overtake it.
     pub fn flush_queue(&self) -> std::result::Result<(), ClientError> {
-        let Some(queue) = self.dir.as_ref().map(Queue::of).filter(|queue| !queue.is_empty()) else {
+        let Some(queue) = self.dir.as_ref().map(Queue::new).filter(|queue| !queue.is_empty())
+        else {
             return Ok(());
         };
         // Spares reading a long queue while nobody is there to take it.
         self.client.call(&Request::get("/health"))?;
-        match queue.drain_to::<Failure>(&self.client) {
-            Ok(Drained { rejected: 0, .. }) => {}
-            Ok(Drained { rejected, .. }) => output::warning(format_args!(
+        match queue.drain_to::<CliError>(&self.client) {
+            Ok(DrainReport { rejected: 0, .. }) => {}
+            Ok(DrainReport { rejected, .. }) => output::warning(format_args!(
                 "{} of the offline queue could not be delivered; see {}",
-                counted(rejected, "line"),
+                pluralize(rejected, "line"),
                 queue.rejects_path().display()
             )),
             Err(failure) => output::warning(format_args!(
@@ -147,11 +149,11 @@ impl Connection {
     }
 
     /// Keeps a record for the next broker. `unreachable` is why it could not be delivered.
-    pub fn queue(&self, record: &Record, unreachable: ClientError) -> Result {
+    pub fn enqueue(&self, record: &Record, unreachable: ClientError) -> Result {
         let Some(dir) = &self.dir else { return Err(unreachable.into()) };
-        let appended = Queue::of(dir).append(record);
+        let appended = Queue::new(dir).append(record);
         appended.map_err(|error| {
-            Failure::new(format!("{unreachable}, and {error}")).hint(START_HINT)
+            CliError::new(format!("{unreachable}, and {error}")).with_hint(START_HINT)
         })?;
         if self.client.is_remote() || matches!(unreachable, ClientError::Timeout { .. }) {
             output::warning(format_args!("{unreachable}. This is queued, and arrives later."));

@@ -14,53 +14,59 @@ use std::sync::{Arc, OnceLock};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use agentnotify_client::link::{self, Frame, FromFarEnd, PROTOCOL, SILENCE, ToFarEnd};
+use agentnotify_client::link::{self, Frame, FromFarEnd, IDLE_TIMEOUT, PROTOCOL_VERSION, ToFarEnd};
 use agentnotify_hooks::protocol::codex;
 use agentnotify_model::VERSION;
 use agentnotify_model::link::FarEnd;
-use agentnotify_platform::tool::Until;
+use agentnotify_platform::tool::DeadlineRunner;
 use agentnotify_platform::{DataDir, host_name};
-use claim::Claim;
+use claim::LinkClaim;
 use streams::Streams;
 
-use crate::failure::{Failure, Result};
+use crate::error::{CliError, Result};
 
-const TICK: Duration = Duration::from_millis(500);
+const POLL_INTERVAL: Duration = Duration::from_millis(500);
 /// What is left of a jump's second goes to the network.
-const TIME_TO_FIND: Duration = Duration::from_millis(600);
+const FIND_PANES_TIMEOUT: Duration = Duration::from_millis(600);
 
 pub fn serve() -> Result {
     if io::stdin().is_terminal() {
-        return Err(Failure::error("link serve is what a link starts, without a terminal")
-            .hint("On the machine with your desktop, run: agentnotify link add NAME --ssh HOST"));
+        return Err(CliError::from_reason("link serve is what a link starts, without a terminal")
+            .with_hint(
+                "On the machine with your desktop, run: agentnotify link add NAME --ssh HOST",
+            ));
     }
     let dir = DataDir::locate(None)?;
     let system = format!("{} {}", std::env::consts::OS, std::env::consts::ARCH);
-    let this =
-        FarEnd { protocol: PROTOCOL, version: VERSION.to_owned(), host: host_name(), system };
-    write(link::greeting(&this).as_bytes());
-    let Ok(Frame::Message(ToFarEnd::Hello { link })) = Frame::read(&mut io::stdin()) else {
-        return Err(Failure::error("no broker is at the other end"));
+    let this = FarEnd {
+        protocol: PROTOCOL_VERSION,
+        version: VERSION.to_owned(),
+        host: host_name(),
+        system,
     };
-    let (claim, listener) = Claim::take(&dir, link).map_err(|reason| {
-        tell(FromFarEnd::Refused { reason: reason.to_string() });
-        Failure::from(reason)
+    write_stdout(link::format_greeting(&this).as_bytes());
+    let Ok(Frame::Message(ToFarEnd::Hello { link })) = Frame::read(&mut io::stdin()) else {
+        return Err(CliError::from_reason("no broker is at the other end"));
+    };
+    let (claim, listener) = LinkClaim::acquire(&dir, link).map_err(|reason| {
+        send_message(FromFarEnd::Refused { reason: reason.to_string() });
+        CliError::from(reason)
     })?;
-    tell(FromFarEnd::Ready { catches_up: true });
+    send_message(FromFarEnd::Ready { catches_up: true });
 
     let (streams, (alive, signs_of_life)) = (Arc::<Streams>::default(), mpsc::channel());
     let accepting = Arc::clone(&streams);
-    thread::spawn(move || accepting.accept_all(&listener));
+    thread::spawn(move || accepting.accept_loop(&listener));
     let caught_up = Arc::new(OnceLock::new());
     let catching_up = Arc::clone(&caught_up);
     let (ask_to_catch_up, requests) = mpsc::channel();
-    thread::spawn(move || listen(&streams, &alive, &ask_to_catch_up, caught_up));
+    thread::spawn(move || handle_frames(&streams, &alive, &ask_to_catch_up, caught_up));
     thread::spawn(move || informer::run(&dir, &requests, &catching_up));
 
     // This thread never writes, so it can end the process however the others are stuck.
     let mut heard_at = Instant::now();
-    while heard_at.elapsed() < SILENCE && !claim.is_wanted_back() {
-        match signs_of_life.recv_timeout(TICK) {
+    while heard_at.elapsed() < IDLE_TIMEOUT && !claim.is_takeover_requested() {
+        match signs_of_life.recv_timeout(POLL_INTERVAL) {
             Ok(()) => heard_at = Instant::now(),
             Err(RecvTimeoutError::Timeout) => {}
             Err(RecvTimeoutError::Disconnected) => break,
@@ -69,7 +75,7 @@ pub fn serve() -> Result {
     Ok(())
 }
 
-fn listen(
+fn handle_frames(
     streams: &Streams,
     alive: &mpsc::Sender<()>,
     ask_to_catch_up: &mpsc::Sender<()>,
@@ -86,16 +92,19 @@ fn listen(
         match frame {
             Frame::Data(stream, bytes) => streams.write(stream, &bytes),
             Frame::Message(ToFarEnd::Close { stream }) => streams.close(stream),
-            Frame::Message(ToFarEnd::Ping) => tell(FromFarEnd::Pong),
+            Frame::Message(ToFarEnd::Ping) => send_message(FromFarEnd::Pong),
             Frame::Message(ToFarEnd::CatchUp) => {
                 let _ = ask_to_catch_up.send(());
             }
             Frame::Message(ToFarEnd::Watch { agents: wanted }) => drop(agents.send(wanted)),
             Frame::Message(ToFarEnd::Find { call, seat, select }) => {
                 drop(thread::spawn(move || {
-                    let panes =
-                        agentnotify_terminal::far_panes(&seat, select, &Until::after(TIME_TO_FIND));
-                    tell(FromFarEnd::Found {
+                    let panes = agentnotify_terminal::far_panes(
+                        &seat,
+                        select,
+                        &DeadlineRunner::with_timeout(FIND_PANES_TIMEOUT),
+                    );
+                    send_message(FromFarEnd::Found {
                         call,
                         panes: panes.map_err(|obstacle| obstacle.to_string()),
                     });
@@ -104,22 +113,23 @@ fn listen(
             Frame::Message(ToFarEnd::Type { call, typing }) => drop(thread::spawn(move || {
                 let outcome =
                     codex::server::wake(&typing.runtime, &typing.text).unwrap_or_else(|| {
-                        let tools = Until::after(agentnotify_terminal::TYPING_TIME);
+                        let tools =
+                            DeadlineRunner::with_timeout(agentnotify_terminal::TYPING_TIMEOUT);
                         agentnotify_terminal::type_if_idle(&typing, &tools)
                     });
-                tell(FromFarEnd::Typed { call, outcome });
+                send_message(FromFarEnd::Typed { call, outcome });
             })),
             Frame::Message(ToFarEnd::Hello { .. }) | Frame::Unknown => {}
         }
     }
 }
 
-fn tell(message: FromFarEnd) {
-    write(&Frame::Message(message).encode());
+fn send_message(message: FromFarEnd) {
+    write_stdout(&Frame::Message(message).encode());
 }
 
 /// A failure means that the link is gone, which its input shows too.
-fn write(bytes: &[u8]) {
+fn write_stdout(bytes: &[u8]) {
     let mut output = io::stdout().lock();
     let _ = output.write_all(bytes).and_then(|()| output.flush());
 }

@@ -4,10 +4,10 @@
 //! It prints a decision only when a person made one. Its failures go to the log.
 
 mod allocator;
-mod conversation;
 mod delivery;
 mod relay;
-mod tap;
+mod reporter;
+mod status_line;
 #[cfg_attr(unix, path = "hook/watchdog/unix.rs")]
 #[cfg_attr(windows, path = "hook/watchdog/windows.rs")]
 mod watchdog;
@@ -16,19 +16,19 @@ use std::io::Write;
 use std::time::Duration;
 
 use agentnotify_hooks::{payload, protocol};
-use agentnotify_model::Invalid;
+use agentnotify_model::ValidationError;
 use agentnotify_model::text::{one_line, shorten};
 use agentnotify_platform::log_file::LogWriter;
 use agentnotify_platform::sender_config::SenderConfig;
-use agentnotify_platform::{DataDir, env_text};
-use conversation::Conversation;
-pub use conversation::REHEARSAL;
+use agentnotify_platform::{DataDir, non_blank_env};
+use reporter::Reporter;
+pub use reporter::TEST_SESSION_PREFIX;
 use watchdog::Watchdog;
 
 /// For the input, if the time to deliver is set shorter.
-const SHORTEST_READ: Duration = Duration::from_millis(500);
+const MIN_READ_TIMEOUT: Duration = Duration::from_millis(500);
 
-const ABOUT: &str = "\
+const AFTER_HELP: &str = "\
 It reads the event from standard input and always exits with 0. `agentnotify install` sets it up.
 
 Example:
@@ -36,7 +36,7 @@ Example:
 
 /// Only for the help: the words themselves are read by hand, since a usage error must not fail.
 #[derive(clap::Args)]
-#[command(after_help = ABOUT)]
+#[command(after_help = AFTER_HELP)]
 pub struct Args {
     /// claude, codex, gemini, cursor, copilot or opencode
     agent: String,
@@ -53,26 +53,26 @@ pub fn run(words: &[String]) {
         std::process::exit(0);
     }));
     allocator::exit_quietly_on_failure();
-    let outcome = match tap::flags(words) {
-        Some(flags) => tap::serve(flags),
+    let outcome = match status_line::parse_flags(words) {
+        Some(flags) => status_line::run(flags),
         None if is_disabled() => Ok(()),
-        None => serve(words).map_err(Into::into),
+        None => handle_event(words).map_err(Into::into),
     };
     if let Err(error) = outcome {
         log(&format!("{}: {error}", shorten(words.first().map_or("", String::as_str), 20)));
     }
 }
 
-fn serve(words: &[String]) -> Result<(), Invalid> {
-    let watchdog = Watchdog::start(SHORTEST_READ);
+fn handle_event(words: &[String]) -> Result<(), ValidationError> {
+    let watchdog = Watchdog::start(MIN_READ_TIMEOUT);
     let config = SenderConfig::load();
     config
         .problems
         .iter()
         .for_each(|problem| log(&format!("config.toml: {problem}; using the default")));
-    let called_as = words.first().and_then(|name| protocol::named(name));
+    let called_as = words.first().and_then(|name| protocol::from_name(name));
     let called_as = called_as.ok_or_else(|| {
-        Invalid::new("the agent must be claude, codex, gemini, cursor, copilot or opencode")
+        ValidationError::new("the agent must be claude, codex, gemini, cursor, copilot or opencode")
     })?;
     let is_relay = words.get(1).is_some_and(|word| word == relay::FLAG);
     let (event, payload) = match &words[1..] {
@@ -80,21 +80,21 @@ fn serve(words: &[String]) -> Result<(), Invalid> {
         [json] if json.starts_with('{') => (None, payload::read(&mut json.as_bytes())?),
         [] | [_] => (
             words.get(1).map(String::as_str).filter(|_| !is_relay),
-            payload::read(&mut watchdog.input(config.timeout.max(SHORTEST_READ)))?,
+            payload::read(&mut watchdog.timed_stdin(config.timeout.max(MIN_READ_TIMEOUT)))?,
         ),
-        _ => return Err(Invalid::new("it takes an agent and at most one event")),
+        _ => return Err(ValidationError::new("it takes an agent and at most one event")),
     };
-    watchdog.allow(protocol::LONGEST_HEARING);
-    let Some((protocol, heard)) = protocol::hear(called_as, event, &payload)? else {
+    watchdog.reset(protocol::PARSE_TIMEOUT);
+    let Some((protocol, heard)) = protocol::parse(called_as, event, &payload)? else {
         return Ok(());
     };
-    let conversation = Conversation { protocol, config, watchdog: &watchdog };
+    let conversation = Reporter { protocol, config, watchdog: &watchdog };
     if is_relay {
-        let outcome = relay::serve(&conversation, &heard, &payload);
-        return outcome.map_err(|error| Invalid::new(error.to_string()));
+        let outcome = relay::run(&conversation, &heard, &payload);
+        return outcome.map_err(|error| ValidationError::new(error.to_string()));
     }
-    if !relay::hand_over(&conversation, &heard, &payload)
-        && let Some(reply) = conversation.hold(heard, &payload)?
+    if !relay::try_hand_over(&conversation, &heard, &payload)
+        && let Some(reply) = conversation.report_and_wait(heard, &payload)?
     {
         // The agent may have stopped listening.
         let _ = crate::output::json_line(&reply);
@@ -103,17 +103,17 @@ fn serve(words: &[String]) -> Result<(), Invalid> {
 }
 
 fn is_disabled() -> bool {
-    is_set("AGENTNOTIFY_DISABLE")
+    is_env_flag_set("AGENTNOTIFY_DISABLE")
 }
 
-fn is_set(variable: &str) -> bool {
-    env_text(variable)
+fn is_env_flag_set(variable: &str) -> bool {
+    non_blank_env(variable)
         .is_some_and(|value| !["0", "false", "no"].contains(&&*value.trim().to_ascii_lowercase()))
 }
 
 fn log(text: &str) {
     if let Some(dir) = DataDir::locate(None).ok().filter(|dir| dir.create().is_ok()) {
         let line = format!("{}  WARN hook {}\n", agentnotify_platform::now(), one_line(text));
-        let _ = LogWriter { folder: dir.logs() }.write_all(line.as_bytes());
+        let _ = LogWriter { folder: dir.logs_dir() }.write_all(line.as_bytes());
     }
 }

@@ -1,10 +1,10 @@
 //! `agentnotify "Build done"` means `send`, unless it looks like a mistyped command.
 
-use crate::failure::{Failure, Result};
+use crate::error::{CliError, Result};
 use crate::flags;
 
 /// Every command, present or planned, so that no title turns into one in a later release.
-pub const RESERVED: &[&str] = &[
+pub const RESERVED_COMMANDS: &[&str] = &[
     "send",
     "list",
     "get",
@@ -55,32 +55,34 @@ pub const RESERVED: &[&str] = &[
 
 pub fn expand(mut words: Vec<String>) -> Result<Vec<String>> {
     // `--port N list` is a command with its flag in front, not a notification titled "list".
-    let leading = connection_flags(&words);
-    if words.get(leading).is_some_and(|word| RESERVED.contains(&&**word)) {
+    let leading = count_connection_flags(&words);
+    if words.get(leading).is_some_and(|word| RESERVED_COMMANDS.contains(&&**word)) {
         words[..=leading].rotate_right(1);
     }
     let Some(first) = words.first().map(String::as_str) else {
         return Ok(vec!["--help".to_owned()]);
     };
-    if RESERVED.contains(&first) || matches!(first, "--help" | "-h" | "--version" | "-V") {
+    if RESERVED_COMMANDS.contains(&first) || matches!(first, "--help" | "-h" | "--version" | "-V") {
         return Ok(words);
     }
     if let Some(command) = mistyped_command(first) {
-        return Err(Failure::error(format!(
+        return Err(CliError::from_reason(format!(
             "unknown command '{first}'. Did you mean '{command}'?"
         ))
-        .hint(format!("To send it as a notification: agentnotify send {first}")));
+        .with_hint(format!("To send it as a notification: agentnotify send {first}")));
     }
     words.insert(0, "send".to_owned());
     Ok(words)
 }
 
 /// How many of the first words are `--port`, `--token` and their values.
-pub fn connection_flags(words: &[String]) -> usize {
+pub fn count_connection_flags(words: &[String]) -> usize {
     match words {
-        [flag, _, rest @ ..] if flag == "--port" || flag == "--token" => 2 + connection_flags(rest),
+        [flag, _, rest @ ..] if flag == "--port" || flag == "--token" => {
+            2 + count_connection_flags(rest)
+        }
         [flag, rest @ ..] if flag.starts_with("--port=") || flag.starts_with("--token=") => {
-            1 + connection_flags(rest)
+            1 + count_connection_flags(rest)
         }
         _ => 0,
     }
@@ -90,7 +92,7 @@ fn mistyped_command(word: &str) -> Option<&'static str> {
     let is_lower_case_word = word.starts_with(|c: char| c.is_ascii_lowercase())
         && word.len() <= 20
         && word.bytes().all(|b| b.is_ascii_lowercase() || b == b'-');
-    flags::nearest(word, RESERVED.iter().copied().filter(|_| is_lower_case_word))
+    flags::closest_name(word, RESERVED_COMMANDS.iter().copied().filter(|_| is_lower_case_word))
 }
 
 #[cfg(test)]

@@ -8,23 +8,23 @@ mod caller;
 mod catch_up;
 mod commands;
 mod connection;
-mod elsewhere;
-mod exchange;
-mod failure;
+mod error;
 mod far_end;
 mod flags;
 mod hook;
 mod implicit_send;
+mod json_command;
 mod mcp;
 mod operator;
 mod output;
+mod remote_broker;
 mod secrets;
 mod tui;
 
 use std::process::ExitCode;
 
 use args::Cli;
-use failure::Result;
+use error::Result;
 
 fn main() -> ExitCode {
     // A byte that is not UTF-8 must not cost a notification.
@@ -35,7 +35,7 @@ fn main() -> ExitCode {
         hook::run(&words[1..]);
         return ExitCode::SUCCESS;
     }
-    let fails_in_json = fails_in_json(&words);
+    let fails_in_json = should_report_errors_as_json(&words);
     match run(words) {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) if fails_in_json => failure.report_as_json(),
@@ -44,20 +44,22 @@ fn main() -> ExitCode {
 }
 
 fn run(words: Vec<String>) -> Result {
-    match Cli::from_words(implicit_send::expand(words)?)? {
+    match Cli::parse_args(implicit_send::expand(words)?)? {
         Some(cli) => commands::run(cli.command),
         None => Ok(()),
     }
 }
 
 /// Told from the words alone, since a usage error is such a failure too.
-fn fails_in_json(words: &[String]) -> bool {
-    fn next(words: &[String]) -> Option<(&str, &[String])> {
-        let (word, rest) = words[implicit_send::connection_flags(words)..].split_first()?;
+fn should_report_errors_as_json(words: &[String]) -> bool {
+    fn next_word(words: &[String]) -> Option<(&str, &[String])> {
+        let (word, rest) = words[implicit_send::count_connection_flags(words)..].split_first()?;
         Some((word.as_str(), rest))
     }
-    match next(words) {
-        Some(("inbox", rest)) => matches!(next(rest), Some(("read" | "ack" | "watch" | "send", _))),
+    match next_word(words) {
+        Some(("inbox", rest)) => {
+            matches!(next_word(rest), Some(("read" | "ack" | "watch" | "send", _)))
+        }
         Some((command, _)) => {
             ["agent", "follow", "unfollow", "host", "source", "subscription", "timer", "gc"]
                 .contains(&command)

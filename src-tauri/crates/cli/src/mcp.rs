@@ -12,7 +12,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use agentnotify_model::{QuestionId, VERSION};
 use serde_json::{Value, json};
 
-use crate::failure::Result;
+use crate::error::Result;
 use crate::output;
 
 /// Newest first.
@@ -22,24 +22,24 @@ const MAX_WAITING_CALLS: usize = 64;
 
 const PARSE_ERROR: i32 = -32700;
 const INVALID_REQUEST: i32 = -32600;
-const NO_SUCH_METHOD: i32 = -32601;
+const METHOD_NOT_FOUND: i32 = -32601;
 const INVALID_PARAMS: i32 = -32602;
 
-type Outcome = std::result::Result<Value, (i32, String)>;
+type RpcResult = std::result::Result<Value, (i32, String)>;
 
 /// The question that each call waits on, by the call's id.
 #[derive(Clone, Default)]
-struct Waiting(Arc<Mutex<HashMap<String, QuestionId>>>);
+struct WaitingCalls(Arc<Mutex<HashMap<String, QuestionId>>>);
 
-impl Waiting {
-    fn calls(&self) -> MutexGuard<'_, HashMap<String, QuestionId>> {
+impl WaitingCalls {
+    fn lock(&self) -> MutexGuard<'_, HashMap<String, QuestionId>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 /// Ends with its input.
 pub fn run() -> Result {
-    let (mut input, waiting) = (std::io::stdin().lock(), Waiting::default());
+    let (mut input, waiting) = (std::io::stdin().lock(), WaitingCalls::default());
     let mut line = Vec::new();
     while input
         .by_ref()
@@ -49,28 +49,28 @@ pub fn run() -> Result {
     {
         if line.len() as u64 == MAX_LINE_BYTES && !line.ends_with(b"\n") {
             let _ = input.skip_until(b'\n');
-            reply(
+            send_response(
                 &Value::Null,
                 Err((INVALID_REQUEST, "a message must be at most 1 MiB".to_owned())),
             );
         } else if !line.trim_ascii().is_empty() {
             match agentnotify_model::json::from_slice(&line) {
-                Ok(message) => handle(&message, &waiting),
-                Err(error) => reply(&Value::Null, Err((PARSE_ERROR, error.to_string()))),
+                Ok(message) => handle_message(&message, &waiting),
+                Err(error) => send_response(&Value::Null, Err((PARSE_ERROR, error.to_string()))),
             }
         }
         line.clear();
     }
-    waiting.calls().drain().for_each(|(_, question)| tools::withdraw(question));
+    waiting.lock().drain().for_each(|(_, question)| tools::withdraw(question));
     Ok(())
 }
 
-fn handle(message: &Value, waiting: &Waiting) {
+fn handle_message(message: &Value, waiting: &WaitingCalls) {
     let (id, params) = (&message["id"], &message["params"]);
     let outcome = match message["method"].as_str() {
         Some("notifications/cancelled") => {
             return waiting
-                .calls()
+                .lock()
                 .remove(&params["requestId"].to_string())
                 .into_iter()
                 .for_each(tools::withdraw);
@@ -84,32 +84,32 @@ fn handle(message: &Value, waiting: &Waiting) {
         Some("ping") => Ok(json!({})),
         Some("tools/list") => Ok(json!({"tools": tools::list()})),
         Some("tools/call") => match params["name"].as_str() {
-            Some("ask") if waiting.calls().len() >= MAX_WAITING_CALLS => {
+            Some("ask") if waiting.lock().len() >= MAX_WAITING_CALLS => {
                 Err((INVALID_REQUEST, format!("{MAX_WAITING_CALLS} questions are open already")))
             }
-            Some("ask") => return ask(id, &params["arguments"], waiting),
+            Some("ask") => return start_ask(id, &params["arguments"], waiting),
             name => tools::call(name.unwrap_or_default(), &params["arguments"])
                 .map(tool_result)
                 .ok_or((INVALID_PARAMS, "there is no such tool".to_owned())),
         },
-        Some(_) => Err((NO_SUCH_METHOD, "no such method".to_owned())),
+        Some(_) => Err((METHOD_NOT_FOUND, "no such method".to_owned())),
         None => Err((INVALID_REQUEST, "a request needs a method".to_owned())),
     };
-    reply(id, outcome);
+    send_response(id, outcome);
 }
 
 /// Waits on a thread, so that other calls go on meanwhile.
-fn ask(id: &Value, arguments: &Value, waiting: &Waiting) {
-    match tools::Asked::open(arguments) {
-        Err(failure) => reply(id, Ok(tool_result(Err(failure)))),
+fn start_ask(id: &Value, arguments: &Value, waiting: &WaitingCalls) {
+    match tools::PendingAsk::open(arguments) {
+        Err(failure) => send_response(id, Ok(tool_result(Err(failure)))),
         Ok(asked) => {
-            waiting.calls().insert(id.to_string(), asked.id);
+            waiting.lock().insert(id.to_string(), asked.id);
             let (id, waiting) = (id.clone(), waiting.clone());
             std::thread::spawn(move || {
                 let result = tool_result(asked.wait());
                 // A call that was cancelled gets no reply.
-                if waiting.calls().remove(&id.to_string()).is_some() {
-                    reply(&id, Ok(result));
+                if waiting.lock().remove(&id.to_string()).is_some() {
+                    send_response(&id, Ok(result));
                 }
             });
         }
@@ -128,7 +128,7 @@ fn tool_result(result: Result<Value>) -> Value {
     }
 }
 
-fn reply(id: &Value, outcome: Outcome) {
+fn send_response(id: &Value, outcome: RpcResult) {
     let message = match outcome {
         Ok(result) => json!({"jsonrpc": "2.0", "id": id, "result": result}),
         Err((code, message)) => {

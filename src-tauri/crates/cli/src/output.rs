@@ -9,27 +9,27 @@ use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
-use crate::failure::{Failure, Result};
+use crate::error::{CliError, Result};
 
 pub const GOOD: Style = AnsiColor::Green.on_default();
 pub const NOTABLE: Style = AnsiColor::Yellow.on_default();
 pub const BAD: Style = AnsiColor::Red.on_default();
-pub const QUIET: Style = Style::new().dimmed();
+pub const DIM: Style = Style::new().dimmed();
 
 /// A line that may hold styles.
 pub fn line(text: impl Display) -> Result {
-    written(writeln!(anstream::stdout(), "{text}"))
+    ignore_broken_pipe(writeln!(anstream::stdout(), "{text}"))
 }
 
 /// Aligned columns. A cell is shown on one line, and its controls are not obeyed.
 pub fn table(mut rows: Vec<Vec<(Style, String)>>) -> Result {
     /// One long cell must not push every other row off the screen.
-    const WIDEST: usize = 40;
+    const MAX_COLUMN_WIDTH: usize = 40;
     rows.iter_mut().flatten().for_each(|(_, text)| *text = one_line(text));
     let width = |column: usize| {
         rows.iter()
             .filter_map(|row| Some(row.get(column)?.1.width()))
-            .filter(|width| *width <= WIDEST)
+            .filter(|width| *width <= MAX_COLUMN_WIDTH)
             .max()
     };
     let widths: Vec<_> = (0..rows.first().map_or(0, Vec::len)).map(width).collect();
@@ -46,21 +46,21 @@ pub fn table(mut rows: Vec<Vec<(Style, String)>>) -> Result {
 /// Bytes exactly as they are.
 pub fn raw(bytes: &[u8]) -> Result {
     let mut out = std::io::stdout().lock();
-    written(out.write_all(bytes).and_then(|()| out.flush()))
+    ignore_broken_pipe(out.write_all(bytes).and_then(|()| out.flush()))
 }
 
 /// Prints one of an endless run of JSON lines. With its reader gone, the command is over.
-pub fn next_line(json: impl Display) -> Result {
+pub fn json_line_or_exit(json: impl Display) -> Result {
     let text = escape_controls(&json.to_string());
     match writeln!(std::io::stdout(), "{text}") {
-        Err(error) if error.kind() == ErrorKind::BrokenPipe => Err(Failure::passed_on(0)),
-        result => written(result),
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Err(CliError::silent_exit(0)),
+        result => ignore_broken_pipe(result),
     }
 }
 
 /// A shell waits for all of a pipeline, so `| head -n 1` would else last until a second line.
 /// Where `poll` cannot tell, [`next_line`] ends it then.
-pub fn end_with_the_reader() {
+pub fn exit_when_stdout_closes() {
     #[cfg(unix)]
     std::thread::spawn(|| {
         use rustix::event::{PollFd, PollFlags, poll};
@@ -74,7 +74,7 @@ pub fn end_with_the_reader() {
 }
 
 pub fn json(value: &impl Serialize) -> Result {
-    let text = serde_json::to_string_pretty(value).map_err(Failure::new)?;
+    let text = serde_json::to_string_pretty(value).map_err(CliError::new)?;
     raw(format!("{}\n", escape_controls(&text)).as_bytes())
 }
 
@@ -84,14 +84,14 @@ pub fn json_line(value: &serde_json::Value) -> Result {
 }
 
 /// Says on standard error that a list was cut, if the broker's reply says so.
-pub fn note_if_cut(reply: &agentnotify_client::Reply) {
+pub fn hint_if_truncated(reply: &agentnotify_client::Response) {
     if reply.has_more() {
         hint("There are more than these. Raise --limit (up to 500), or narrow the list.");
     }
 }
 
 pub fn warning(text: impl Display) {
-    note(format_args!("{NOTABLE}Warning:{NOTABLE:#} {text}"));
+    stderr_line(format_args!("{NOTABLE}Warning:{NOTABLE:#} {text}"));
 }
 
 /// A question, on whose line the answer is typed.
@@ -108,23 +108,23 @@ pub fn confirm(question: impl Display) -> bool {
 }
 
 pub fn error(text: &str) {
-    note(text.trim_end());
+    stderr_line(text.trim_end());
 }
 
 pub fn hint(text: &str) {
-    note(format_args!("{QUIET}{text}{QUIET:#}"));
+    stderr_line(format_args!("{DIM}{text}{DIM:#}"));
 }
 
-fn note(text: impl Display) {
+fn stderr_line(text: impl Display) {
     // With standard error closed there is nowhere left to complain.
     let _ = writeln!(anstream::stderr(), "{text}");
 }
 
 /// A reader such as `head` may stop early, and that is no failure.
-fn written(result: std::io::Result<()>) -> Result {
+fn ignore_broken_pipe(result: std::io::Result<()>) -> Result {
     match result {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
-            Err(Failure::error(format!("could not print: {error}")))
+            Err(CliError::from_reason(format!("could not print: {error}")))
         }
         _ => Ok(()),
     }

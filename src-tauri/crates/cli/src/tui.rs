@@ -3,17 +3,17 @@
 //! Threads feed one channel of events. [`State`] turns each into tasks for the [`Worker`] and does
 //! no I/O. A frame follows every event, so a key acts only on what was last drawn.
 
+mod backend;
 mod broker;
 mod caveat;
 mod field;
-mod inbox;
 mod item;
 mod keys;
 mod presence;
 mod queued;
-mod reading;
 mod repeat;
 mod screen;
+mod seen_rows;
 mod signals;
 mod state;
 #[cfg(test)]
@@ -31,18 +31,18 @@ use agentnotify_platform::DataDir;
 use jiff::tz::TimeZone;
 use ratatui::crossterm::event::{self, KeyEvent};
 
-use self::inbox::Inbox;
+use self::backend::ListBackend;
 use self::presence::InputReporter;
 use self::queued::QueueThenBroker;
 use self::screen::Screen;
 use self::signals::Signals;
-use self::state::{State, Wish};
-use self::worker::{News, Worker};
-use crate::commands::inbox::records::queue_without_a_broker;
-use crate::connection::Address;
-use crate::elsewhere::has_had_a_broker;
-use crate::failure::{Failure, Result};
+use self::state::{ScreenRequest, State};
+use self::worker::{Worker, WorkerEvent};
+use crate::commands::inbox::records::queue_if_no_broker;
+use crate::connection::ConnectionArgs;
+use crate::error::{CliError, Result};
 use crate::operator;
+use crate::remote_broker::has_broker_ever_run;
 
 const EXAMPLES: &str = "\
 Press ? in it for the keys.
@@ -62,7 +62,7 @@ pub struct Args {
 enum Event {
     Key(KeyEvent),
     Paste(String),
-    News(News),
+    Worker(WorkerEvent),
     /// The size or the time has changed.
     Redraw,
     #[cfg(unix)]
@@ -74,28 +74,30 @@ enum Event {
     InputFailed(io::Error),
 }
 
-pub fn run(args: Args, address: Address) -> Result {
+pub fn run(args: Args, address: ConnectionArgs) -> Result {
     operator::refuse_agents()?;
     let is_dumb = std::env::var_os("TERM").is_some_and(|name| name == "dumb");
     if is_dumb || !io::stdin().is_terminal() || !io::stdout().is_terminal() {
-        return Err(Failure::error("inbox tui needs a terminal")
-            .hint("`agentnotify inbox list` prints the same list."));
+        return Err(CliError::from_reason("inbox tui needs a terminal")
+            .with_hint("`agentnotify inbox list` prints the same list."));
     }
     // Where a broker has run it is waited for, since it takes over the queue when it comes back.
     let dir = DataDir::locate(None)?;
-    let inbox: Arc<dyn Inbox> = match queue_without_a_broker(&address)? {
-        Some(queue) if !has_had_a_broker(&dir) => Arc::new(QueueThenBroker { queue, dir, address }),
+    let inbox: Arc<dyn ListBackend> = match queue_if_no_broker(&address)? {
+        Some(queue) if !has_broker_ever_run(&dir) => {
+            Arc::new(QueueThenBroker { queue, dir, address })
+        }
         _ => Arc::new(operator::client(address)?),
     };
-    match show(inbox, args.close_on_jump) {
+    match run_event_loop(inbox, args.close_on_jump) {
         Ok(None) => Ok(()),
-        Ok(Some(signal)) => Err(Failure::passed_on(128 + signal)),
-        Err(error) => Err(Failure::error(format!("could not use the terminal: {error}"))),
+        Ok(Some(signal)) => Err(CliError::silent_exit(128 + signal)),
+        Err(error) => Err(CliError::from_reason(format!("could not use the terminal: {error}"))),
     }
 }
 
 /// Returns the signal that ended it, if one did.
-fn show(inbox: Arc<dyn Inbox>, close_on_jump: bool) -> io::Result<Option<i32>> {
+fn run_event_loop(inbox: Arc<dyn ListBackend>, close_on_jump: bool) -> io::Result<Option<i32>> {
     let (sender, events) = mpsc::channel();
     let signals = Signals::watch(sender.clone())?;
     let input = InputReporter::start(Arc::clone(&inbox));
@@ -106,29 +108,29 @@ fn show(inbox: Arc<dyn Inbox>, close_on_jump: bool) -> io::Result<Option<i32>> {
     let mut state = State::new(close_on_jump, TimeZone::system(), Instant::now());
     loop {
         screen.draw(|frame| view::draw(frame, &mut state, agentnotify_platform::now()))?;
-        let event = events.recv_timeout(state.next_redraw()).unwrap_or(Event::Redraw);
+        let event = events.recv_timeout(state.time_until_redraw()).unwrap_or(Event::Redraw);
         state.advance_to(Instant::now());
         if matches!(event, Event::Key(_) | Event::Paste(_)) {
             input.report();
         }
         match event {
-            Event::Key(key) => state.press(key),
-            Event::Paste(text) => state.paste(&text),
-            Event::News(news) => state.hear(news),
+            Event::Key(key) => state.handle_key(key),
+            Event::Paste(text) => state.handle_paste(&text),
+            Event::Worker(news) => state.handle_worker_event(news),
             Event::Redraw => {}
             #[cfg(unix)]
-            Event::Suspend => screen.leave_during(|| signals.stop_until_continued())?,
+            Event::Suspend => screen.suspend_during(|| signals.stop_until_continued())?,
             #[cfg(unix)]
             Event::Continued => screen.repaint()?,
             #[cfg(unix)]
             Event::Killed(signal) => return Ok(Some(signal)),
             Event::InputFailed(error) => return Err(error),
         }
-        state.tasks.drain(..).for_each(|task| worker.ask(task));
-        match state.wish.take() {
-            Some(Wish::Quit) => return Ok(None),
-            Some(Wish::Suspend) => signals.suspend_job(),
-            Some(Wish::Repaint) => screen.repaint()?,
+        state.tasks.drain(..).for_each(|task| worker.submit(task));
+        match state.screen_request.take() {
+            Some(ScreenRequest::Quit) => return Ok(None),
+            Some(ScreenRequest::Suspend) => signals.suspend_job(),
+            Some(ScreenRequest::Repaint) => screen.repaint()?,
             None => {}
         }
     }

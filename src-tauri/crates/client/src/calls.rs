@@ -3,8 +3,8 @@
 use agentnotify_model::agent::Snapshot;
 use agentnotify_model::api::{Check, Health, JumpRequest, StatusChange};
 use agentnotify_model::decision::Explanation;
+use agentnotify_model::location::Jump;
 use agentnotify_model::question::{Answer, Reply};
-use agentnotify_model::seat::Jump;
 use agentnotify_model::{NotificationId, Question, QuestionId, Record, Source, Status};
 use agentnotify_platform::random;
 use http::Method;
@@ -42,7 +42,8 @@ impl Client {
 
     /// `source` names the surface on which the person gave the reply.
     pub fn answer(&self, question: &Question, reply: Reply, source: &str) -> Result<Question> {
-        let answer = Answer::to(question, random::id().to_string(), reply, source);
+        let answer =
+            Answer::for_question(question, random::notification_id().to_string(), reply, source);
         let request = Request::post("/v1/interactions").segment(&question.id.to_string());
         self.fetch(&request.segment("respond").json(&answer))
     }

@@ -12,7 +12,7 @@ use agentnotify_platform::{DataDir, interrupts, ipc, socket};
 use http::StatusCode;
 use serde::de::DeserializeOwned;
 
-use crate::{Reply, Request};
+use crate::{Request, Response};
 
 /// Well above 500 notifications of the largest size.
 const MAX_REPLY_BYTES: usize = 64 << 20;
@@ -51,7 +51,7 @@ pub enum ClientError {
     #[error("Error {} {}: {reason}", status.as_u16(), status_name(*status))]
     Refused { status: StatusCode, reason: String, code: Option<ErrorCode> },
     #[error("The reply is not one that AgentNotify gives: {0}")]
-    Garbled(String),
+    InvalidResponse(String),
 }
 
 impl ClientError {
@@ -63,12 +63,12 @@ impl ClientError {
     }
 
     /// Tells whether a request failed in a way that leaves open whether the broker got it.
-    pub fn is_lost_reply(&self) -> bool {
+    pub fn may_have_arrived(&self) -> bool {
         match self {
             Self::Unreachable { cause, .. } => {
                 !matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::ConnectionRefused)
             }
-            Self::Timeout { .. } | Self::Garbled(_) => true,
+            Self::Timeout { .. } | Self::InvalidResponse(_) => true,
             Self::Refused { .. } => false,
         }
     }
@@ -105,13 +105,13 @@ impl Client {
     }
 
     /// Sends the request. Any status but 2xx is an error.
-    pub fn call(&self, request: &Request) -> Result<Reply, ClientError> {
+    pub fn call(&self, request: &Request) -> Result<Response, ClientError> {
         let deadline = Instant::now() + self.timeout;
         let message = request.encode(self.token.as_ref());
         let received =
-            self.connect().and_then(|mut stream| exchange(&mut stream, &message, deadline));
-        let reply = received.map_err(|cause| self.failure(cause))?;
-        if reply.is_success() { Ok(reply) } else { Err(reply.refusal()) }
+            self.connect().and_then(|mut stream| round_trip(&mut stream, &message, deadline));
+        let reply = received.map_err(|cause| self.error_from_io(cause))?;
+        if reply.is_success() { Ok(reply) } else { Err(reply.to_error()) }
     }
 
     /// It is a remote sender there, with no more than those rights.
@@ -119,19 +119,19 @@ impl Client {
         !matches!(self.endpoint, Endpoint::Private(_) | Endpoint::Port(_))
     }
 
-    pub fn takes_only_records(&self) -> bool {
+    pub fn accepts_only_records(&self) -> bool {
         matches!(self.endpoint, Endpoint::InboxPort(_))
     }
 
     /// Whether what failed so belongs in the queue. A request that timed out may still arrive, and
     /// the broker then knows its queued copy by the id.
-    pub fn is_out_of_reach(&self, error: &ClientError) -> bool {
+    pub fn should_queue(&self, error: &ClientError) -> bool {
         match error {
             ClientError::Unreachable { .. } | ClientError::Timeout { .. } => true,
             ClientError::Refused { status, .. } => {
                 self.is_remote() && *status == StatusCode::TOO_MANY_REQUESTS
             }
-            ClientError::Garbled(_) => self.is_remote(),
+            ClientError::InvalidResponse(_) => self.is_remote(),
         }
     }
 
@@ -155,13 +155,15 @@ impl Client {
         Ok(stream)
     }
 
-    pub(crate) fn failure(&self, cause: io::Error) -> ClientError {
+    pub(crate) fn error_from_io(&self, cause: io::Error) -> ClientError {
         let endpoint = self.endpoint.to_string();
         match cause.kind() {
             io::ErrorKind::TimedOut | io::ErrorKind::WouldBlock => {
                 ClientError::Timeout { endpoint, timeout: self.timeout }
             }
-            io::ErrorKind::InvalidData => ClientError::Garbled(format!("{cause}, from {endpoint}")),
+            io::ErrorKind::InvalidData => {
+                ClientError::InvalidResponse(format!("{cause}, from {endpoint}"))
+            }
             _ => ClientError::Unreachable { endpoint, cause },
         }
     }
@@ -178,18 +180,18 @@ impl fmt::Display for Endpoint {
     }
 }
 
-fn exchange(
+fn round_trip(
     stream: &mut (impl Read + Write),
     request: &[u8],
     deadline: Instant,
-) -> io::Result<Reply> {
+) -> io::Result<Response> {
     stream.write_all(request)?;
     let mut received = Vec::new();
     let mut chunk = [0; 16 << 10];
     loop {
         let count = interrupts::retry(|| stream.read(&mut chunk))?;
         received.extend_from_slice(&chunk[..count]);
-        if let Some(reply) = Reply::parse(&received, count == 0)? {
+        if let Some(reply) = Response::parse(&received, count == 0)? {
             return Ok(reply);
         }
         if count == 0 {

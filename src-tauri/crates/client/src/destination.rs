@@ -4,7 +4,7 @@
 use std::time::Duration;
 
 use agentnotify_model::config::Token;
-use agentnotify_model::text::sha256;
+use agentnotify_model::text::sha256_hex;
 use agentnotify_platform::sender_config::SenderConfig;
 use agentnotify_platform::{DataDir, credentials, forwarded_socket, host_name, ipc, socket};
 
@@ -15,11 +15,11 @@ impl Client {
     /// reach it is the local broker's, whose failure says that it is not running.
     ///
     /// The choice is made before anything is sent, since a request that broke off may have arrived.
-    pub fn nearest(dir: &DataDir, config: &SenderConfig, token: Option<Token>) -> Self {
+    pub fn for_sender(dir: &DataDir, config: &SenderConfig, token: Option<Token>) -> Self {
         let local = Self::new(Endpoint::Private(dir.clone()), token);
         let patience = config.timeout / 6;
-        let mut relays = live_relays(dir, config);
-        let inbox = config.inbox_socket(dir).filter(|path| socket::is_own(path));
+        let mut relays = live_remote_endpoints(dir, config);
+        let inbox = config.inbox_socket(dir).filter(|path| socket::is_owned_by_user(path));
         if relays.is_empty() && inbox.is_none() && config.addr.is_none() {
             return local;
         }
@@ -33,20 +33,20 @@ impl Client {
             relays.extend(config.addr.map(Endpoint::InboxPort));
         }
         let mut relays: Vec<_> =
-            relays.into_iter().map(|relay| Self::through(relay, dir)).collect();
+            relays.into_iter().map(|relay| Self::for_remote(relay, dir)).collect();
         let last = if runs_here { local } else { relays.pop().unwrap_or(local) };
         // A tunnel takes connections long after its other end has gone to sleep.
         let share = config.timeout / 2 / relays.len().max(1) as u32;
-        relays.into_iter().find(|relay| relay.answers_within(share)).unwrap_or(last)
+        relays.into_iter().find(|relay| relay.responds_within(share)).unwrap_or(last)
     }
 
     /// A link knows its own machine. Elsewhere a secret tells this one's things from another's.
-    fn through(endpoint: Endpoint, dir: &DataDir) -> Self {
+    fn for_remote(endpoint: Endpoint, dir: &DataDir) -> Self {
         let secret = match endpoint {
-            Endpoint::Inbox(_) => Some(credentials::sender_key(dir).expose().to_owned()),
+            Endpoint::Inbox(_) => Some(credentials::ensure_sender_key(dir).expose().to_owned()),
             // Another user could hold the port, and must not learn the secret for the socket.
             Endpoint::InboxPort(_) => {
-                Some(sha256(format!("port {}", credentials::sender_key(dir).expose())))
+                Some(sha256_hex(format!("port {}", credentials::ensure_sender_key(dir).expose())))
             }
             _ => None,
         };
@@ -54,7 +54,7 @@ impl Client {
         Self::new(endpoint, secret.and_then(|secret| format!("{secret} {host}").parse().ok()))
     }
 
-    pub fn answers_within(&self, timeout: Duration) -> bool {
+    pub fn responds_within(&self, timeout: Duration) -> bool {
         self.with_timeout(timeout).call(&Request::get("/health")).is_ok()
     }
 
@@ -64,12 +64,12 @@ impl Client {
 }
 
 /// Lists the ways to another machine's broker that a sender prefers to a headless one here.
-pub fn live_relays(dir: &DataDir, config: &SenderConfig) -> Vec<Endpoint> {
-    let link = Some(dir.link_socket()).filter(|path| is_live(path));
+pub fn live_remote_endpoints(dir: &DataDir, config: &SenderConfig) -> Vec<Endpoint> {
+    let link = Some(dir.link_socket_path()).filter(|path| is_live(path));
     let forwarded = config.remote_socket(dir).and_then(|base| forwarded_socket::newest_live(&base));
     link.map(Endpoint::Link).into_iter().chain(forwarded.map(Endpoint::Inbox)).collect()
 }
 
 fn is_live(path: &std::path::Path) -> bool {
-    socket::is_own(path) && !socket::is_dead(path)
+    socket::is_owned_by_user(path) && !socket::is_dead(path)
 }

@@ -2,25 +2,25 @@ use std::time::{Duration, Instant};
 
 use agentnotify_model::{Question, QuestionId};
 
-use crate::{Client, ClientError, Reply, Request};
+use crate::{Client, ClientError, Request, Response};
 
-const RETRY: Duration = Duration::from_millis(200);
+const RETRY_DELAY: Duration = Duration::from_millis(200);
 
 impl Client {
     /// Sends an idempotent request. If the broker goes away before it replies, this tries for
     /// `patience` to send it to the next one.
-    pub fn call_across_a_restart(
+    pub fn call_with_reconnect(
         &self,
         request: &Request,
         patience: Duration,
-    ) -> Result<Reply, ClientError> {
+    ) -> Result<Response, ClientError> {
         let mut outcome = self.call(request);
-        if outcome.as_ref().is_err_and(ClientError::is_lost_reply) {
+        if outcome.as_ref().is_err_and(ClientError::may_have_arrived) {
             let lost_at = Instant::now();
             while matches!(outcome, Err(ClientError::Unreachable { .. }))
                 && lost_at.elapsed() < patience
             {
-                std::thread::sleep(RETRY);
+                std::thread::sleep(RETRY_DELAY);
                 outcome = self.call(request);
             }
         }
@@ -31,7 +31,7 @@ impl Client {
     ///
     /// If this process dies meanwhile, the broker withdraws the question. If the broker goes away,
     /// this tries for `patience` to find the next one.
-    pub fn hold(
+    pub fn hold_question(
         &self,
         id: QuestionId,
         time: Duration,
@@ -48,14 +48,14 @@ impl Client {
             let patient = self.with_timeout(Duration::from_secs(seconds) + self.timeout);
             let (outcome, now) = (patient.fetch::<Question>(&request), Instant::now());
             // A request that lasted had reached a broker.
-            lost_at.take_if(|_| outcome.is_ok() || now - asked_at > RETRY);
+            lost_at.take_if(|_| outcome.is_ok() || now - asked_at > RETRY_DELAY);
             match outcome {
                 Ok(question) if question.is_pending() && now < deadline => {}
                 Err(ClientError::Unreachable { .. })
                     if now < deadline && now - *lost_at.get_or_insert(now) < patience => {}
                 outcome => return outcome,
             }
-            std::thread::sleep(RETRY);
+            std::thread::sleep(RETRY_DELAY);
         }
     }
 }

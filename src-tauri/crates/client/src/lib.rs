@@ -3,9 +3,9 @@
 //! Everything here blocks and nothing starts a runtime: a send must cost milliseconds.
 
 mod calls;
-pub mod checkup;
 mod connection;
 mod destination;
+pub mod diagnostics;
 mod hold;
 pub mod link;
 mod queue;
@@ -13,6 +13,6 @@ mod stream;
 mod wire;
 
 pub use connection::{Client, ClientError, Endpoint};
-pub use destination::live_relays;
-pub use queue::{Backlog, Drained, Fate, Queue, QueueError};
-pub use wire::{Reply, Request};
+pub use destination::live_remote_endpoints;
+pub use queue::{Backlog, DrainReport, Queue, QueueError, RecordEdit};
+pub use wire::{Request, Response};

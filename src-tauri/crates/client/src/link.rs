@@ -8,22 +8,22 @@ use std::collections::BTreeMap;
 use std::io;
 use std::time::Duration;
 
-use agentnotify_model::agent::{AgentId, ProcessId, Watched};
+use agentnotify_model::agent::{AgentId, ProcessId, WatchSpec};
 use agentnotify_model::hook::Event;
 use agentnotify_model::link::FarEnd;
-use agentnotify_model::seat::{FarPane, Seat};
-use agentnotify_model::wake::{Miss, Typing};
+use agentnotify_model::location::{FarPane, TerminalLocation};
+use agentnotify_model::wake::{TypingRequest, WakeError};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 /// It rises only when the two ends could no longer work together. A new message does not raise it.
-pub const PROTOCOL: u32 = 1;
+pub const PROTOCOL_VERSION: u32 = 1;
 /// After this long without a frame, each end takes the other for gone.
-pub const SILENCE: Duration = Duration::from_secs(30);
+pub const IDLE_TIMEOUT: Duration = Duration::from_secs(30);
 pub const MAX_STREAMS: usize = 1024;
 pub const HEADER_BYTES: usize = 8;
 const MAX_FRAME_BYTES: usize = 1 << 20;
-const GREETING: &str = "AgentNotify link ";
+const GREETING_PREFIX: &str = "AgentNotify link ";
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Frame<M> {
@@ -47,18 +47,18 @@ pub enum ToFarEnd {
     },
     /// All of that machine's agents, in place of those named before.
     Watch {
-        agents: BTreeMap<AgentId, Watched>,
+        agents: BTreeMap<AgentId, WatchSpec>,
     },
     /// Find the seat's pane, and select it if `select` is set.
     Find {
         call: u32,
-        seat: Box<Seat>,
+        seat: Box<TerminalLocation>,
         select: bool,
     },
     /// Type a line for an agent, if it is idle.
     Type {
         call: u32,
-        typing: Box<Typing>,
+        typing: Box<TypingRequest>,
     },
 }
 
@@ -98,7 +98,7 @@ pub enum FromFarEnd {
     },
     Typed {
         call: u32,
-        outcome: Result<(), Miss>,
+        outcome: Result<(), WakeError>,
     },
     Found {
         call: u32,
@@ -107,12 +107,12 @@ pub enum FromFarEnd {
 }
 
 /// On a line of its own, even after a banner that ends without one.
-pub fn greeting(far_end: &FarEnd) -> String {
-    format!("\n{GREETING}{}\n", serde_json::json!(far_end))
+pub fn format_greeting(far_end: &FarEnd) -> String {
+    format!("\n{GREETING_PREFIX}{}\n", serde_json::json!(far_end))
 }
 
-pub fn greeted_by(line: &[u8]) -> Option<FarEnd> {
-    serde_json::from_slice(line.strip_prefix(GREETING.as_bytes())?).ok()
+pub fn parse_greeting(line: &[u8]) -> Option<FarEnd> {
+    serde_json::from_slice(line.strip_prefix(GREETING_PREFIX.as_bytes())?).ok()
 }
 
 impl<M: Serialize + DeserializeOwned> Frame<M> {
@@ -137,14 +137,14 @@ impl<M: Serialize + DeserializeOwned> Frame<M> {
     pub fn read(input: &mut dyn io::Read) -> io::Result<Self> {
         let mut header = [0; HEADER_BYTES];
         input.read_exact(&mut header)?;
-        let (stream, mut bytes) = prepare(header)?;
+        let (stream, mut bytes) = parse_header(header)?;
         input.read_exact(&mut bytes)?;
         Ok(Self::decode(stream, bytes))
     }
 }
 
 /// The stream that a header names, and room for the bytes that follow it.
-pub fn prepare([a, b, c, d, length @ ..]: [u8; HEADER_BYTES]) -> io::Result<(u32, Vec<u8>)> {
+pub fn parse_header([a, b, c, d, length @ ..]: [u8; HEADER_BYTES]) -> io::Result<(u32, Vec<u8>)> {
     let length = u32::from_be_bytes(length) as usize;
     if length > MAX_FRAME_BYTES {
         return Err(io::Error::new(io::ErrorKind::InvalidData, "something else wrote to the link"));

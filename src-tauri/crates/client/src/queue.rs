@@ -39,16 +39,16 @@ pub struct Backlog {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Fate {
-    Kept,
-    Pending,
-    Done,
-    Removed,
+pub enum RecordEdit {
+    Keep,
+    MarkPending,
+    MarkDone,
+    Remove,
 }
 
 /// What [`Queue::drain`] did.
 #[derive(Debug, Default, PartialEq, Eq)]
-pub struct Drained {
+pub struct DrainReport {
     pub delivered: u64,
     /// Lines that can never be delivered, now in [`Queue::rejects_path`].
     pub rejected: u64,
@@ -71,7 +71,7 @@ impl Backlog {
                 .max(1)
     }
 
-    pub fn invalid_lines(&self) -> usize {
+    pub fn invalid_line_count(&self) -> usize {
         self.invalid_lines.len()
     }
 }
@@ -84,8 +84,8 @@ impl Queue {
     pub const MAX_BATCH_BYTES: usize = 4 << 20;
     pub const MAX_BATCH_RECORDS: usize = 500;
 
-    pub fn of(dir: &DataDir) -> Self {
-        Self { path: dir.queue().to_owned() }
+    pub fn new(dir: &DataDir) -> Self {
+        Self { path: dir.queue_path().to_owned() }
     }
 
     pub fn path(&self) -> &Path {
@@ -121,7 +121,7 @@ impl Queue {
         if self.is_empty() {
             return Ok(backlog);
         }
-        let content = self.lock().and_then(|_lock| self.content())?;
+        let content = self.lock().and_then(|_lock| self.read_bytes())?;
         for line in lines(&content) {
             match serde_json::from_slice(line).ok().and_then(|json| Record::from_json(&json).ok()) {
                 Some(record) => {
@@ -139,9 +139,9 @@ impl Queue {
     pub fn drain<E: From<FileError>>(
         &self,
         deliver: &mut dyn FnMut(&[Record]) -> Result<ReplayReport, E>,
-    ) -> Result<Drained, E> {
+    ) -> Result<DrainReport, E> {
         if self.is_empty() {
-            return Ok(Drained::default());
+            return Ok(DrainReport::default());
         }
         let backlog = self.read()?;
         let (mut settled, mut delivered, mut refused) = (0, 0, Vec::new());
@@ -154,10 +154,10 @@ impl Queue {
                 settled = end;
             });
         }
-        self.remove(&backlog, settled, &refused)?;
-        outcome.map(|()| Drained {
+        self.remove_processed(&backlog, settled, &refused)?;
+        outcome.map(|()| DrainReport {
             delivered,
-            rejected: (refused.len() + backlog.invalid_lines()) as u64,
+            rejected: (refused.len() + backlog.invalid_line_count()) as u64,
         })
     }
 
@@ -165,7 +165,7 @@ impl Queue {
     pub fn drain_to<E: From<FileError> + From<ClientError>>(
         &self,
         client: &Client,
-    ) -> Result<Drained, E> {
+    ) -> Result<DrainReport, E> {
         // A batch takes longer than one event does.
         let patient = client.with_timeout(Client::DEFAULT_TIMEOUT);
         self.drain(&mut |records| {
@@ -177,20 +177,23 @@ impl Queue {
     }
 
     /// Rewrites the file. Lines that are no records, and fields that are unknown, stay as they are.
-    pub fn edit(&self, fate_of: &mut dyn FnMut(&Record) -> Fate) -> Result<(), FileError> {
+    pub fn edit(&self, fate_of: &mut dyn FnMut(&Record) -> RecordEdit) -> Result<(), FileError> {
         let _lock = self.lock()?;
         let mut kept = Vec::new();
-        for line in lines(&self.content()?) {
+        for line in lines(&self.read_bytes()?) {
             let json = serde_json::from_slice::<Value>(line).ok();
             let record = json.as_ref().and_then(|json| Record::from_json(json).ok());
             match (record.map(|record| fate_of(&record)), json) {
-                (Some(Fate::Removed), _) => continue,
-                (Some(fate @ (Fate::Pending | Fate::Done)), Some(Value::Object(mut fields))) => {
+                (Some(RecordEdit::Remove), _) => continue,
+                (
+                    Some(fate @ (RecordEdit::MarkPending | RecordEdit::MarkDone)),
+                    Some(Value::Object(mut fields)),
+                ) => {
                     fields
                         .retain(|name, _| name == "status" || !name.eq_ignore_ascii_case("status"));
                     fields.insert(
                         "status".to_owned(),
-                        if fate == Fate::Done { "done" } else { "pending" }.into(),
+                        if fate == RecordEdit::MarkDone { "done" } else { "pending" }.into(),
                     );
                     kept.extend(Value::Object(fields).to_string().bytes());
                 }
@@ -203,7 +206,7 @@ impl Queue {
 
     /// Removes the backlog's first `settled` records and its invalid lines, and keeps whatever
     /// was appended since. The invalid lines, and the records at `refused`, go to the rejects.
-    fn remove(
+    fn remove_processed(
         &self,
         backlog: &Backlog,
         settled: usize,
@@ -216,27 +219,27 @@ impl Queue {
             backlog.lines.iter().take(settled).map(Vec::as_slice).collect();
 
         let _lock = self.lock()?;
-        let content = self.content()?;
+        let content = self.read_bytes()?;
         let (rejects, mut rest): (Vec<_>, Vec<_>) =
             lines(&content).partition(|l| rejected.contains(l));
         rest.retain(|line| !delivered.contains(line));
         if !rejects.is_empty() {
-            self.keep_rejects(&rejects.join(&b'\n'))?;
+            self.append_rejects(&rejects.join(&b'\n'))?;
         }
         let rest: Vec<u8> =
             rest.iter().flat_map(|line| line.iter().chain(b"\n")).copied().collect();
         private::replace(&self.path, &rest)
     }
 
-    fn keep_rejects(&self, lines: &[u8]) -> Result<(), FileError> {
+    fn append_rejects(&self, lines: &[u8]) -> Result<(), FileError> {
         let path = self.rejects_path();
         if fs::metadata(&path).is_ok_and(|file| file.len() > Self::MAX_BYTES) {
-            fs::remove_file(&path).when("remove", &path)?;
+            fs::remove_file(&path).file_context("remove", &path)?;
         }
         append_line(&path, mask(&String::from_utf8_lossy(lines)).as_bytes())
     }
 
-    fn content(&self) -> Result<Vec<u8>, FileError> {
+    fn read_bytes(&self) -> Result<Vec<u8>, FileError> {
         // A person may have joined several queues into one.
         Ok(private::read(&self.path, Self::MAX_BYTES * 8)?.unwrap_or_default())
     }
@@ -257,7 +260,7 @@ fn lines(content: &[u8]) -> impl Iterator<Item = &[u8]> {
 
 fn append_line(path: &Path, line: &[u8]) -> Result<(), FileError> {
     let append = || {
-        let mut file = private::options().read(true).append(true).open(path)?;
+        let mut file = private::open_options().read(true).append(true).open(path)?;
         let mut last = [b'\n'];
         let is_new = file.metadata()?.len() == 0;
         if !is_new {
@@ -270,23 +273,23 @@ fn append_line(path: &Path, line: &[u8]) -> Result<(), FileError> {
         file.sync_data()?;
         path.parent().filter(|_| is_new).map_or(Ok(()), private::sync_dir)
     };
-    append().when("write", path)
+    append().file_context("write", path)
 }
 
 #[cfg(test)]
 mod tests {
-    use agentnotify_model::{Submission, Target, Timestamp};
+    use agentnotify_model::{NotificationRef, Submission, Timestamp};
 
     use super::*;
 
     fn queue() -> (tempfile::TempDir, Queue) {
         let dir = tempfile::tempdir().unwrap();
-        let queue = Queue::of(&DataDir::at(dir.path()));
+        let queue = Queue::new(&DataDir::from_root(dir.path()));
         (dir, queue)
     }
 
     fn record(id: &str) -> Record {
-        let submission = Submission::Resolve(Target::Key("k".into()));
+        let submission = Submission::Resolve(NotificationRef::Key("k".into()));
         Record::new(id.parse().unwrap(), Timestamp::from_micros(1), Default::default(), submission)
     }
 
@@ -302,7 +305,7 @@ mod tests {
         queue.append(&record("b")).unwrap();
         assert_eq!(ids(&queue), ["a", "b"]);
 
-        queue.remove(&queue.read().unwrap(), 2, &[]).unwrap();
+        queue.remove_processed(&queue.read().unwrap(), 2, &[]).unwrap();
         assert!(queue.is_empty());
         assert_eq!(fs::read_to_string(queue.rejects_path()).unwrap(), "{\"id\":\"to\n");
     }
@@ -313,7 +316,7 @@ mod tests {
         ["a", "b", "c"].iter().for_each(|id| queue.append(&record(id)).unwrap());
         let backlog = queue.read().unwrap();
         queue.append(&record("d")).unwrap();
-        queue.remove(&backlog, 2, &[1]).unwrap();
+        queue.remove_processed(&backlog, 2, &[1]).unwrap();
         assert_eq!(ids(&queue), ["c", "d"]);
         let rejects = fs::read_to_string(queue.rejects_path()).unwrap();
         assert_eq!(rejects, format!("{}\n", record("b").to_json()));

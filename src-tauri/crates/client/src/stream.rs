@@ -17,13 +17,13 @@ impl Client {
         let patient = self.with_timeout(DAY * 365);
         let request = Request::get("/v1/stream");
         let message = request.encode(self.token.as_ref());
-        let refusal = patient.connect().and_then(|stream| listen(stream, &message, changed));
-        refusal.map_err(|cause| self.failure(cause))?.map_or(Ok(()), Err)
+        let refusal = patient.connect().and_then(|stream| read_events(stream, &message, changed));
+        refusal.map_err(|cause| self.error_from_io(cause))?.map_or(Ok(()), Err)
     }
 }
 
 /// Returns the broker's refusal, if that is how it ended.
-fn listen(
+fn read_events(
     mut stream: impl Read + Write,
     request: &[u8],
     changed: &mut dyn FnMut(),
@@ -34,8 +34,8 @@ fn listen(
     next_line(&mut reader, &mut line)?;
     if line.split(|byte| *byte == b' ').nth(1) != Some(b"200") {
         reader.take(MAX_LINE_BYTES).read_to_end(&mut line)?;
-        let reply = crate::Reply::parse(&line, true)?.ok_or(io::ErrorKind::UnexpectedEof)?;
-        return Ok(Some(reply.refusal()));
+        let reply = crate::Response::parse(&line, true)?.ok_or(io::ErrorKind::UnexpectedEof)?;
+        return Ok(Some(reply.to_error()));
     }
     while next_line(&mut reader, &mut line)? {
         if line.starts_with(b"data:") || line.starts_with(b": connected") {

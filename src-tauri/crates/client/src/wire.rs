@@ -15,19 +15,19 @@ use serde_json::Value;
 use crate::ClientError;
 
 /// A dot is among them, so that no id can be `..`.
-const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_');
+const ESCAPED_CHARS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_');
 
 #[derive(Debug, Clone)]
 pub struct Request {
     method: Method,
     target: String,
-    submission: Option<SubmissionId>,
+    idempotency_key: Option<SubmissionId>,
     body: Vec<u8>,
 }
 
 impl Request {
     pub fn new(method: Method, path: &'static str) -> Self {
-        Self { method, target: path.to_owned(), submission: None, body: Vec::new() }
+        Self { method, target: path.to_owned(), idempotency_key: None, body: Vec::new() }
     }
 
     pub fn get(path: &'static str) -> Self {
@@ -41,7 +41,7 @@ impl Request {
     /// Appends a part to the path.
     pub fn segment(mut self, segment: &str) -> Self {
         self.target.push('/');
-        self.target.extend(utf8_percent_encode(segment, ESCAPED));
+        self.target.extend(utf8_percent_encode(segment, ESCAPED_CHARS));
         self
     }
 
@@ -51,7 +51,7 @@ impl Request {
             self.target.push(if self.target.contains('?') { '&' } else { '?' });
             self.target.push_str(name);
             self.target.push('=');
-            self.target.extend(utf8_percent_encode(&value.to_string(), ESCAPED));
+            self.target.extend(utf8_percent_encode(&value.to_string(), ESCAPED_CHARS));
         }
         self
     }
@@ -71,7 +71,7 @@ impl Request {
     }
 
     pub fn idempotent(mut self, id: SubmissionId) -> Self {
-        self.submission = Some(id);
+        self.idempotency_key = Some(id);
         self
     }
 
@@ -84,21 +84,22 @@ impl Request {
             self.body.len()
         );
         head.extend(token.map(|token| format!("Authorization: Bearer {}\r\n", token.expose())));
-        head.extend(self.submission.as_ref().map(|id| format!("Idempotency-Key: {id}\r\n")));
+        head.extend(self.idempotency_key.as_ref().map(|id| format!("Idempotency-Key: {id}\r\n")));
         [head.as_bytes(), b"\r\n", &self.body].concat()
     }
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub struct Reply {
+pub struct Response {
     status: StatusCode,
     has_more: bool,
     body: Vec<u8>,
 }
 
-impl Reply {
+impl Response {
     pub fn json<T: DeserializeOwned>(&self) -> Result<T, ClientError> {
-        serde_json::from_slice(&self.body).map_err(|error| ClientError::Garbled(error.to_string()))
+        serde_json::from_slice(&self.body)
+            .map_err(|error| ClientError::InvalidResponse(error.to_string()))
     }
 
     /// Tells whether the reply is a list that was cut at the request's limit.
@@ -110,7 +111,7 @@ impl Reply {
         self.status.is_success()
     }
 
-    pub(crate) fn refusal(&self) -> ClientError {
+    pub(crate) fn to_error(&self) -> ClientError {
         let code = self.json().ok().map(|body: ErrorBody| body.code);
         ClientError::Refused { status: self.status, reason: self.error_text(), code }
     }
@@ -165,8 +166,11 @@ mod tests {
     fn a_refusal_reads_as_documented() {
         for (body, reason) in [(r#"{"error":"slow down"}"#, "slow down"), (" ", "(empty response)")]
         {
-            let reply =
-                Reply { status: StatusCode::TOO_MANY_REQUESTS, has_more: false, body: body.into() };
+            let reply = Response {
+                status: StatusCode::TOO_MANY_REQUESTS,
+                has_more: false,
+                body: body.into(),
+            };
             let error = ClientError::Refused {
                 status: reply.status,
                 reason: reply.error_text(),
@@ -181,9 +185,9 @@ mod tests {
         fn a_reply_that_was_cut_off_is_never_taken_for_whole(body: Vec<u8>, cut: prop::sample::Index) {
             let head = format!("HTTP/1.0 201 Created\r\ncontent-length: {}\r\n\r\n", body.len());
             let whole = [head.as_bytes(), &body].concat();
-            prop_assert_eq!(Reply::parse(&whole[..cut.index(whole.len())], true).unwrap(), None);
-            let reply = Reply { status: StatusCode::CREATED, has_more: false, body };
-            prop_assert_eq!(Reply::parse(&whole, false).unwrap(), Some(reply));
+            prop_assert_eq!(Response::parse(&whole[..cut.index(whole.len())], true).unwrap(), None);
+            let reply = Response { status: StatusCode::CREATED, has_more: false, body };
+            prop_assert_eq!(Response::parse(&whole, false).unwrap(), Some(reply));
         }
     }
 }

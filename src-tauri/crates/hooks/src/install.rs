@@ -10,15 +10,15 @@ mod entries;
 mod error;
 mod formats;
 mod inspect;
-mod ledger;
 mod machine;
+mod manifest;
 mod plan;
 #[cfg(test)]
 mod tests;
 
 pub use agents::{AGENTS, CodingAgent};
-pub use entries::{Role, SKILL};
+pub use entries::{PartRole, SKILL_TEXT};
 pub use error::InstallError;
-pub use inspect::Problem;
+pub use inspect::SetupProblem;
 pub use machine::Machine;
-pub use plan::{Change, Options, Place, Plan, Selection};
+pub use plan::{InstallOptions, InstallPlan, InstallTarget, PartSelection, PlannedChange};

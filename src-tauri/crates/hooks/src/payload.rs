@@ -3,42 +3,43 @@
 use std::io::Read;
 
 use agentnotify_model::text::BOM;
-use agentnotify_model::{Invalid, json};
+use agentnotify_model::{ValidationError, json};
 use agentnotify_platform::interrupts;
 use serde_json::{Map, Value};
 
 pub const MAX_BYTES: usize = 64 << 20;
 const CHUNK_BYTES: usize = 64 << 10;
 /// Tools' results, which can be megabytes and which nothing here needs.
-const SKIPPED: &[&str] = &["tool_response", "tool_calls", "tool_output", "toolResult"];
+const SKIPPED_FIELDS: &[&str] = &["tool_response", "tool_calls", "tool_output", "toolResult"];
 
 /// Reads one JSON object, without its tools' results. It stops at the object's end, since some
 /// agents never close the pipe.
-pub fn read(input: &mut dyn Read) -> Result<Value, Invalid> {
+pub fn read(input: &mut dyn Read) -> Result<Value, ValidationError> {
     let mut scanner = Scanner::default();
     let mut chunk = vec![0; CHUNK_BYTES];
     let mut total = 0;
     while !scanner.is_complete {
-        let count = interrupts::retry(|| input.read(&mut chunk))
-            .map_err(|error| Invalid::new(format!("the input could not be read: {error}")))?;
+        let count = interrupts::retry(|| input.read(&mut chunk)).map_err(|error| {
+            ValidationError::new(format!("the input could not be read: {error}"))
+        })?;
         if count == 0 {
-            return Err(Invalid::new("the input is empty or cut off"));
+            return Err(ValidationError::new("the input is empty or cut off"));
         }
         total += count;
         if total > MAX_BYTES {
-            return Err(Invalid::new(format!("the input is over {} MiB", MAX_BYTES >> 20)));
+            return Err(ValidationError::new(format!("the input is over {} MiB", MAX_BYTES >> 20)));
         }
         scanner.feed(&chunk[..count])?;
     }
     // The parser's own message could quote the input.
     let mut fields: Map<String, Value> =
-        json::from_slice(&scanner.kept).map_err(|_| not_an_object())?;
-    fields.retain(|name, _| !SKIPPED.contains(&name.as_str()));
+        json::from_slice(&scanner.output).map_err(|_| not_an_object())?;
+    fields.retain(|name, _| !SKIPPED_FIELDS.contains(&name.as_str()));
     Ok(Value::Object(fields))
 }
 
-fn not_an_object() -> Invalid {
-    Invalid::new("the input is not a JSON object")
+fn not_an_object() -> ValidationError {
+    ValidationError::new("the input is not a JSON object")
 }
 
 /// Finds the end of a JSON object that arrives in pieces, looking at each byte once.
@@ -48,7 +49,7 @@ fn not_an_object() -> Invalid {
 #[derive(Default)]
 struct Scanner {
     /// The object so far, with `null` for each skipped value.
-    kept: Vec<u8>,
+    output: Vec<u8>,
     /// Where in `kept` the outermost object's current member starts.
     member_start: usize,
     depth: usize,
@@ -60,15 +61,15 @@ struct Scanner {
 
 impl Scanner {
     /// Takes the next piece of the input, and ignores whatever follows the object.
-    fn feed(&mut self, mut bytes: &[u8]) -> Result<(), Invalid> {
+    fn feed(&mut self, mut bytes: &[u8]) -> Result<(), ValidationError> {
         while !bytes.is_empty() && !self.is_complete {
             let mut taken = 1;
             if self.in_string {
-                taken = self.take_text(bytes);
+                taken = self.scan_string(bytes);
             } else if self.depth > 0 {
-                self.take_syntax(bytes[0]);
+                self.scan_syntax(bytes[0]);
             } else {
-                self.take_opening(bytes[0])?;
+                self.scan_opening(bytes[0])?;
             }
             bytes = &bytes[taken..];
         }
@@ -76,10 +77,10 @@ impl Scanner {
     }
 
     /// Takes a byte up to the object's opening brace.
-    fn take_opening(&mut self, byte: u8) -> Result<(), Invalid> {
+    fn scan_opening(&mut self, byte: u8) -> Result<(), ValidationError> {
         if byte == b'{' {
-            self.kept.push(byte);
-            self.member_start = self.kept.len();
+            self.output.push(byte);
+            self.member_start = self.output.len();
             self.depth = 1;
         } else if !byte.is_ascii_whitespace() && !BOM.contains(&byte) {
             return Err(not_an_object());
@@ -88,7 +89,7 @@ impl Scanner {
     }
 
     /// Takes a string's bytes up to the next quote or backslash, and returns how many that were.
-    fn take_text(&mut self, bytes: &[u8]) -> usize {
+    fn scan_string(&mut self, bytes: &[u8]) -> usize {
         let count = if self.after_backslash {
             self.after_backslash = false;
             1
@@ -100,13 +101,13 @@ impl Scanner {
             bytes.len()
         };
         if !self.is_skipping {
-            self.kept.extend_from_slice(&bytes[..count]);
+            self.output.extend_from_slice(&bytes[..count]);
         }
         count
     }
 
     /// Takes a byte that is inside the object and outside any string.
-    fn take_syntax(&mut self, byte: u8) {
+    fn scan_syntax(&mut self, byte: u8) {
         let is_outermost = self.depth == 1;
         match byte {
             b'"' => self.in_string = true,
@@ -118,23 +119,25 @@ impl Scanner {
             b'}' | b']' => self.depth -= 1,
             b',' if is_outermost => {
                 self.is_skipping = false;
-                self.member_start = self.kept.len() + 1;
+                self.member_start = self.output.len() + 1;
             }
             b':' if is_outermost && self.is_at_skipped_name() => {
-                self.kept.extend_from_slice(b":null");
+                self.output.extend_from_slice(b":null");
                 self.is_skipping = true;
             }
             _ => {}
         }
         if !self.is_skipping {
-            self.kept.push(byte);
+            self.output.push(byte);
         }
     }
 
     /// Tells whether the current member so far is just the name of a skipped field.
     fn is_at_skipped_name(&self) -> bool {
-        match self.kept[self.member_start..].trim_ascii() {
-            [b'"', name @ .., b'"'] => SKIPPED.iter().any(|skipped| skipped.as_bytes() == name),
+        match self.output[self.member_start..].trim_ascii() {
+            [b'"', name @ .., b'"'] => {
+                SKIPPED_FIELDS.iter().any(|skipped| skipped.as_bytes() == name)
+            }
             _ => false,
         }
     }

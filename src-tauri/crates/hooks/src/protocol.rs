@@ -9,15 +9,15 @@ mod opencode;
 mod prompts;
 
 use agentnotify_model::agent::RuntimeKind;
-use agentnotify_model::hook::{Event, SUMMARY_CHARS};
-use agentnotify_model::question::Content;
+use agentnotify_model::hook::{Event, MAX_LAST_MESSAGE_CHARS};
+use agentnotify_model::question::QuestionContent;
 use agentnotify_model::text::shorten;
-use agentnotify_model::{Invalid, Question, wake};
+use agentnotify_model::{Question, ValidationError, wake};
 use agentnotify_platform::process::Process;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::status_file::Format;
+use crate::status_file::StatusFormat;
 
 pub const PROTOCOLS: &[Protocol] = &[
     claude::PROTOCOL,
@@ -29,27 +29,27 @@ pub const PROTOCOLS: &[Protocol] = &[
 ];
 
 /// How long hearing an event may wait for what its agent has yet to write to a file.
-pub const LONGEST_HEARING: std::time::Duration = std::time::Duration::from_secs(2);
+pub const PARSE_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(2);
 
 pub struct Protocol {
     pub kind: RuntimeKind,
     /// The name of its executable.
     pub program: &'static str,
     /// What it sets for the commands that it runs.
-    pub variables: &'static [&'static str],
+    pub marker_variables: &'static [&'static str],
     pub session_variable: Option<&'static str>,
     pub pid_variable: Option<&'static str>,
     /// Whether this process of its serves many sessions, so that its terminal means nothing.
     pub is_shared: fn(Option<&Process>) -> bool,
     /// From an event's name and its payload. `None` for an event that means nothing to us.
-    pub hear: fn(&str, &Value) -> Result<Option<Heard>, Invalid>,
+    pub parse: fn(&str, &Value) -> Result<Option<ParsedHook>, ValidationError>,
     /// From the payload and the answer to each of its questions.
     pub reply: fn(&Value, &[Question]) -> Option<Value>,
     /// It writes a reply's `terminalSequence` to its terminal.
-    pub relays_sequences: bool,
+    pub writes_terminal_sequences: bool,
     /// It takes `{"decision": "block"}` at the end of a turn, and goes on with the reason.
     pub can_continue: bool,
-    pub status_format: Option<Format>,
+    pub status_format: Option<StatusFormat>,
     /// Whether its status file or a pause will show that the turn this payload ends is really over.
     pub will_confirm_end: fn(&Value) -> bool,
     /// Whether the session that runs this hook works for another, which takes its results.
@@ -57,31 +57,31 @@ pub struct Protocol {
     /// Whether the session that runs this hook is known to have a terminal for a person.
     pub is_interactive: fn() -> bool,
     /// The names and payloads of the events that end a turn, and then the session, for `agentnotify test`.
-    pub rehearsal: fn(session: &str) -> [(&'static str, Value); 2],
+    pub test_events: fn(session: &str) -> [(&'static str, Value); 2],
 }
 
 impl Protocol {
     /// For an agent that takes no answers and has no peculiarities.
-    const PLAIN: Self = Self {
+    const DEFAULT: Self = Self {
         kind: RuntimeKind::Unknown,
         program: "",
-        variables: &[],
+        marker_variables: &[],
         session_variable: None,
         pid_variable: None,
         is_shared: |_| false,
-        hear: |_, _| Ok(None),
+        parse: |_, _| Ok(None),
         reply: |_, _| None,
-        relays_sequences: false,
+        writes_terminal_sequences: false,
         can_continue: false,
         status_format: None,
         will_confirm_end: |_| false,
         is_teammate: || false,
         is_interactive: || false,
-        rehearsal: |session| {
+        test_events: |session| {
             ["Stop", "SessionEnd"].map(|name| {
                 (
                     name,
-                    serde_json::json!({"session_id": session, "last_assistant_message": REHEARSED}),
+                    serde_json::json!({"session_id": session, "last_assistant_message": TEST_MESSAGE}),
                 )
             })
         },
@@ -93,29 +93,32 @@ impl Protocol {
     }
 }
 
-const REHEARSED: &str = "This is a test. A finished turn looks like this.";
+const TEST_MESSAGE: &str = "This is a test. A finished turn looks like this.";
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct Heard {
+pub struct ParsedHook {
     pub session: Option<String>,
     pub cwd: Option<String>,
     pub status_file: Option<String>,
     pub event: Event,
     /// Asked one by one, once the event's own question is answered.
-    pub further_questions: Vec<Content>,
+    pub further_questions: Vec<QuestionContent>,
 }
 
 /// What most agents call these.
 #[derive(serde::Deserialize)]
-struct Common {
+struct CommonFields {
     session_id: Option<String>,
     cwd: Option<String>,
     transcript_path: Option<String>,
 }
 
-impl Common {
-    fn heard(self, (event, further_questions): (Event, Vec<Content>)) -> Heard {
-        Heard {
+impl CommonFields {
+    fn into_parsed_hook(
+        self,
+        (event, further_questions): (Event, Vec<QuestionContent>),
+    ) -> ParsedHook {
+        ParsedHook {
             session: self.session_id,
             cwd: self.cwd,
             status_file: self.transcript_path,
@@ -125,11 +128,11 @@ impl Common {
     }
 }
 
-pub fn of(kind: RuntimeKind) -> Option<&'static Protocol> {
+pub fn for_kind(kind: RuntimeKind) -> Option<&'static Protocol> {
     PROTOCOLS.iter().find(|protocol| protocol.kind == kind)
 }
 
-pub fn named(name: &str) -> Option<&'static Protocol> {
+pub fn from_name(name: &str) -> Option<&'static Protocol> {
     let name = name.to_ascii_lowercase().replace('-', "_");
     PROTOCOLS
         .iter()
@@ -137,19 +140,19 @@ pub fn named(name: &str) -> Option<&'static Protocol> {
 }
 
 /// Whose payload it really is, and what it says. Cursor also runs the hooks in Claude Code's settings.
-pub fn hear(
+pub fn parse(
     called_as: &'static Protocol,
     event: Option<&str>,
     payload: &Value,
-) -> Result<Option<(&'static Protocol, Heard)>, Invalid> {
+) -> Result<Option<(&'static Protocol, ParsedHook)>, ValidationError> {
     let protocol =
         if payload.get("cursor_version").is_some() { &cursor::PROTOCOL } else { called_as };
     let event = event.or(payload["hook_event_name"].as_str()).or(payload["type"].as_str());
-    let event = event.ok_or_else(|| Invalid::new("the payload names no event"))?;
-    let mut heard = (protocol.hear)(event, payload)?;
+    let event = event.ok_or_else(|| ValidationError::new("the payload names no event"))?;
+    let mut heard = (protocol.parse)(event, payload)?;
     // A wake-up comes as a prompt, though no person typed it.
     let is_ours =
-        payload["prompt"].as_str().is_some_and(|prompt| prompt.starts_with(wake::OPENING));
+        payload["prompt"].as_str().is_some_and(|prompt| prompt.starts_with(wake::PROMPT_PREFIX));
     if let Some(heard) = heard.as_mut().filter(|heard| is_ours && heard.event == Event::Prompted) {
         heard.event = Event::Resumed;
     }
@@ -157,20 +160,20 @@ pub fn hear(
 }
 
 /// serde's own error would quote the payload, and the log holds no text of the person's.
-fn parse<T: DeserializeOwned>(payload: &Value) -> Result<T, Invalid> {
+fn deserialize_payload<T: DeserializeOwned>(payload: &Value) -> Result<T, ValidationError> {
     T::deserialize(payload)
-        .map_err(|_| Invalid::new("a field of the payload has an unexpected type"))
+        .map_err(|_| ValidationError::new("a field of the payload has an unexpected type"))
 }
 
-fn summary(text: Option<&str>) -> Option<String> {
+fn shorten_message(text: Option<&str>) -> Option<String> {
     text.map(str::trim)
         .filter(|text| !text.is_empty())
-        .map(|text| shorten(text, SUMMARY_CHARS).into_owned())
+        .map(|text| shorten(text, MAX_LAST_MESSAGE_CHARS).into_owned())
 }
 
-fn failure(text: Option<&str>) -> Event {
+fn failed_event(text: Option<&str>) -> Event {
     Event::Failed {
-        reason: summary(text).unwrap_or_else(|| "The turn ended with an error.".to_owned()),
+        reason: shorten_message(text).unwrap_or_else(|| "The turn ended with an error.".to_owned()),
     }
 }
 

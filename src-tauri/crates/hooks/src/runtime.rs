@@ -1,19 +1,19 @@
 //! Telling which coding agent, if any, a process runs under.
 
 use agentnotify_model::agent::{ProcessId, Runtime, RuntimeKind};
-use agentnotify_model::text::last_part;
-use agentnotify_platform::env_text;
+use agentnotify_model::text::base_name;
+use agentnotify_platform::non_blank_env;
 use agentnotify_platform::process::{self, Process};
 
 use crate::protocol::{self, PROTOCOLS, Protocol};
 
 /// The first variable that shows this process to run under a coding agent.
-pub fn telltale_variable() -> Option<&'static str> {
+pub fn find_marker_variable() -> Option<&'static str> {
     PROTOCOLS
         .iter()
-        .flat_map(|protocol| protocol.variables)
+        .flat_map(|protocol| protocol.marker_variables)
         .copied()
-        .find(|name| env_text(name).is_some())
+        .find(|name| non_blank_env(name).is_some())
 }
 
 pub fn is_coding_agent(process: &Process) -> bool {
@@ -21,12 +21,12 @@ pub fn is_coding_agent(process: &Process) -> bool {
 }
 
 /// For a command that an agent runs. Of several agents that run one another, the nearest counts.
-pub fn of_command(lineage: &[Process]) -> Runtime {
-    let named = PROTOCOLS
-        .iter()
-        .filter(|protocol| protocol.variables.iter().any(|name| env_text(name).is_some()));
+pub fn for_command(lineage: &[Process]) -> Runtime {
+    let named = PROTOCOLS.iter().filter(|protocol| {
+        protocol.marker_variables.iter().any(|name| non_blank_env(name).is_some())
+    });
     let runtimes = named.map(|protocol| {
-        of_session(protocol, protocol.session_variable.and_then(env_text), lineage)
+        for_session(protocol, protocol.session_variable.and_then(non_blank_env), lineage)
     });
     let distance = |runtime: &Runtime| {
         lineage.iter().position(|process| Some(process.id) == runtime.process).unwrap_or(usize::MAX)
@@ -37,8 +37,8 @@ pub fn of_command(lineage: &[Process]) -> Runtime {
 }
 
 /// For a hook, whose payload names the session.
-pub fn of_session(protocol: &Protocol, session: Option<String>, lineage: &[Process]) -> Runtime {
-    let told = || process::get(env_text(protocol.pid_variable?)?.trim().parse().ok()?);
+pub fn for_session(protocol: &Protocol, session: Option<String>, lineage: &[Process]) -> Runtime {
+    let told = || process::get(non_blank_env(protocol.pid_variable?)?.trim().parse().ok()?);
     let found = told().or_else(|| {
         lineage.iter().skip(1).find(|process| is_program(process, protocol.program)).cloned()
     });
@@ -62,8 +62,9 @@ pub fn is_run_by_an_agent(runtime: &Runtime, lineage: &[Process]) -> bool {
     let (agent, ancestors) = (&lineage[position], &lineage[position + 1..]);
     // A front end may pass a mark on to its own server, unless the mark is a session's id.
     let is_own = |ancestor: &&Process| {
-        protocol::of(runtime.kind).is_some_and(|own| {
-            let marks_with_id = own.session_variable.is_some_and(|it| own.variables.contains(&it));
+        protocol::for_kind(runtime.kind).is_some_and(|own| {
+            let marks_with_id =
+                own.session_variable.is_some_and(|it| own.marker_variables.contains(&it));
             !marks_with_id && is_program(ancestor, own.program)
         })
     };
@@ -72,8 +73,8 @@ pub fn is_run_by_an_agent(runtime: &Runtime, lineage: &[Process]) -> bool {
         let Some(outer) = PROTOCOLS.iter().find(|it| is_program(ancestor, it.program)) else {
             continue;
         };
-        let marks = marks_of(agent, outer);
-        if !marks.is_empty() && marks != marks_of(ancestor, outer) {
+        let marks = marker_entries(agent, outer);
+        if !marks.is_empty() && marks != marker_entries(ancestor, outer) {
             // The person may work in a terminal that an agent has opened.
             return !ancestors[..index].iter().any(Process::is_interactive_shell);
         }
@@ -82,17 +83,17 @@ pub fn is_run_by_an_agent(runtime: &Runtime, lineage: &[Process]) -> bool {
 }
 
 /// Returns the entries of a process's first environment that this coding agent gives its commands.
-fn marks_of(process: &Process, protocol: &Protocol) -> Vec<String> {
+fn marker_entries(process: &Process, protocol: &Protocol) -> Vec<String> {
     let mut entries = process::environment(process.id.pid);
     entries.retain(|it| {
-        it.split_once('=').is_some_and(|(name, _)| protocol.variables.contains(&name))
+        it.split_once('=').is_some_and(|(name, _)| protocol.marker_variables.contains(&name))
     });
     entries.sort();
     entries
 }
 
 /// Finds the interactive shell from which the agent was started.
-pub fn shell_of(runtime: &Runtime, lineage: &[Process]) -> Option<ProcessId> {
+pub fn find_shell(runtime: &Runtime, lineage: &[Process]) -> Option<ProcessId> {
     // A server outlives the terminal from which its first session started it.
     if runtime.shared {
         return None;
@@ -105,14 +106,14 @@ pub fn shell_of(runtime: &Runtime, lineage: &[Process]) -> Option<ProcessId> {
 
 /// The program in whose terminal a session shows, where one server runs the hooks of all sessions.
 /// Only the folder links the two, so with several of them in one folder there is no telling.
-pub fn front_end(runtime: &Runtime, folder: &str) -> Option<u32> {
-    let protocol = protocol::of(runtime.kind)?;
+pub fn find_front_end(runtime: &Runtime, folder: &str) -> Option<u32> {
+    let protocol = protocol::for_kind(runtime.kind)?;
     let folder = std::fs::canonicalize(folder).ok()?;
     let mut found = process::all();
     found.retain(|process| {
         process.tty.is_some()
-            && is_named(&process.name, protocol.program)
-            && process::folder(process.id.pid).is_some_and(|own| own == folder)
+            && is_program_name(&process.name, protocol.program)
+            && process::working_dir(process.id.pid).is_some_and(|own| own == folder)
             && !(protocol.is_shared)(Some(process))
     });
     let first = found.first()?;
@@ -121,7 +122,7 @@ pub fn front_end(runtime: &Runtime, folder: &str) -> Option<u32> {
 
 fn is_program(process: &Process, program: &str) -> bool {
     let stem = |path: &str| {
-        last_part(path)
+        base_name(path)
             .and_then(|file| file.split('.').next())
             .unwrap_or_default()
             .to_ascii_lowercase()
@@ -130,9 +131,9 @@ fn is_program(process: &Process, program: &str) -> bool {
     // Some agents are scripts. Newer versions of Node call their main thread by another name.
     // Cursor's CLI can go by `agent`, as other programs do, so that name alone proves nothing.
     if !["node", "bun", "mainthread", "node-mainthread", "agent"].contains(&&*name) {
-        return is_named(&name, program);
+        return is_program_name(&name, program);
     }
-    let words = process::command(process.id.pid);
+    let words = process::command_line(process.id.pid);
     let is_package = |script: &str| {
         let path = script.replace('\\', "/");
         path.contains(&format!("/{program}-cli/"))
@@ -146,7 +147,7 @@ fn is_program(process: &Process, program: &str) -> bool {
 }
 
 /// Tells whether a name is a program's own. OpenCode 2 is also installed as `opencode2`.
-pub(crate) fn is_named(name: &str, program: &str) -> bool {
+pub(crate) fn is_program_name(name: &str, program: &str) -> bool {
     let name = name.strip_suffix(".exe").unwrap_or(name);
     name == program || (name, program) == ("opencode2", "opencode")
 }

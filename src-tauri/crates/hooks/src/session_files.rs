@@ -10,16 +10,16 @@ use std::time::{Duration, Instant};
 
 use agentnotify_model::DAY;
 use agentnotify_model::agent::{
-    HookState, Identity, ProcessId, Prompts, SessionState, Snapshot, Step,
+    HookState, Identity, ProcessId, ReportEffects, SessionState, Snapshot, WatchedPrompts,
 };
 use agentnotify_model::hook::{Event, Report};
-use agentnotify_model::text::sha256;
+use agentnotify_model::text::sha256_hex;
 use agentnotify_platform::{
     DataDir, FileContext, FileError, host_name, now, private, process, random,
 };
 
-use crate::approval::Approvals;
-use crate::status_file::{Observation, SETTLING, StatusFile};
+use crate::approval::ApprovalDetector;
+use crate::status_file::{Observation, SETTLE_DELAY, StatusFile};
 
 /// How long another hook of the same session may hold the file.
 const LOCK_TIMEOUT: Duration = Duration::from_millis(250);
@@ -41,8 +41,8 @@ pub struct SessionFile {
 }
 
 impl SessionFiles {
-    pub fn of(dir: &DataDir) -> Self {
-        Self { folder: dir.agent_sessions() }
+    pub fn for_data_dir(dir: &DataDir) -> Self {
+        Self { folder: dir.agent_sessions_dir() }
     }
 
     /// Returns the file of the session that a report is about.
@@ -53,35 +53,35 @@ impl SessionFiles {
             let is_its = |file: &SessionFile| {
                 file.read().is_some_and(|state| state.caller.runtime.session == runtime.session)
             };
-            if let Some(file) = self.all().into_iter().find(is_its) {
+            if let Some(file) = self.list_files().into_iter().find(is_its) {
                 return file;
             }
         }
-        self.named_after(&report.caller)
+        self.file_for_caller(&report.caller)
     }
 
     /// Returns the path of the flag that says that a broker has missed a change.
-    pub fn flag_path(&self) -> PathBuf {
+    pub fn missed_flag_path(&self) -> PathBuf {
         self.folder.with_extension("missed")
     }
 
     /// Notes that a broker has missed a change.
-    pub fn raise_flag(&self) -> Result<(), FileError> {
-        let path = self.flag_path();
-        private::options().write(true).open(&path).map(drop).when("write", &path)
+    pub fn set_missed_flag(&self) -> Result<(), FileError> {
+        let path = self.missed_flag_path();
+        private::open_options().write(true).open(&path).map(drop).file_context("write", &path)
     }
 
     /// Tells whether a broker has missed a change.
-    pub fn is_flagged(&self) -> bool {
-        self.flag_path().exists()
+    pub fn has_missed_flag(&self) -> bool {
+        self.missed_flag_path().exists()
     }
 
     /// Lowers the flag and takes a snapshot of each session, those that have ended first.
-    pub fn snapshots(&self) -> Vec<Snapshot> {
+    pub fn collect_snapshots(&self) -> Vec<Snapshot> {
         // It is gone already unless a hook has raised it.
-        let _ = fs::remove_file(self.flag_path());
+        let _ = fs::remove_file(self.missed_flag_path());
         let mut snapshots = Vec::new();
-        for file in self.all() {
+        for file in self.list_files() {
             // Machines can share a home folder, and cannot see each other's processes.
             let Some(snapshot) =
                 file.snapshot().filter(|it| it.state.caller.machine == host_name())
@@ -107,7 +107,7 @@ impl SessionFiles {
             let mut hooks = file.read().into_iter().flat_map(|it| it.prompts).map(|it| it.hook);
             hooks.any(|hook| matches!(hook, HookState::Reporting(id) if process::is_running(id)))
         };
-        let (mut files, began) = (self.all(), Instant::now());
+        let (mut files, began) = (self.list_files(), Instant::now());
         loop {
             files.retain(is_reporting);
             if files.is_empty() || began.elapsed() > LONGEST {
@@ -118,9 +118,9 @@ impl SessionFiles {
     }
 
     /// Removes the files of the sessions whose end these snapshots have told a broker of.
-    pub fn forget_ended(&self, told: &[Snapshot]) {
+    pub fn remove_ended(&self, told: &[Snapshot]) {
         for Snapshot { state, .. } in told.iter().filter(|it| it.state.ending.is_some()) {
-            let file = self.named_after(&state.caller);
+            let file = self.file_for_caller(&state.caller);
             if file.read().is_some_and(|current| current.revision == state.revision) {
                 file.remove();
             }
@@ -129,7 +129,7 @@ impl SessionFiles {
 
     /// Removes the files that nothing has changed or collected for a month.
     pub fn remove_abandoned(&self) {
-        for file in self.all() {
+        for file in self.list_files() {
             if file.age() > LIFETIME_WITHOUT_BROKER {
                 file.remove();
             }
@@ -137,18 +137,18 @@ impl SessionFiles {
     }
 
     /// A session's id changes when its conversation is cleared, so its process names it if it can.
-    fn named_after(&self, caller: &Identity) -> SessionFile {
+    fn file_for_caller(&self, caller: &Identity) -> SessionFile {
         let runtime = &caller.runtime;
         let name = match (runtime.process.filter(|_| !runtime.shared), &runtime.session) {
             (Some(process), _) => format!("process {} {}", process.pid, process.started),
             (None, Some(session)) => format!("session {session}"),
-            (None, None) => caller.keys().join("\n"),
+            (None, None) => caller.match_keys().join("\n"),
         };
-        let digest = sha256(format!("{} {} {name}", caller.machine, runtime.kind));
+        let digest = sha256_hex(format!("{} {} {name}", caller.machine, runtime.kind));
         SessionFile { path: self.folder.join(format!("{}.json", &digest[..16])) }
     }
 
-    fn all(&self) -> Vec<SessionFile> {
+    fn list_files(&self) -> Vec<SessionFile> {
         let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
         entries.map(|entry| SessionFile { path: entry.path() }).collect()
     }
@@ -156,8 +156,8 @@ impl SessionFiles {
 
 impl SessionFile {
     /// Applies the report of the hook that this process is.
-    pub fn apply(&self, report: &Report) -> Result<Step, FileError> {
-        let mut file = self.open_to_write().when("open", &self.path)?;
+    pub fn apply(&self, report: &Report) -> Result<ReportEffects, FileError> {
+        let mut file = self.open_to_write().file_context("open", &self.path)?;
         let mut stored = read_state(&mut file);
         if let Some(state) = stored.as_mut().filter(|state| state.caller.runtime.shared) {
             state.note_exits(process::is_running);
@@ -165,15 +165,17 @@ impl SessionFile {
         // A session that reports after its end has been resumed, or has outlived its terminal.
         let mut state = stored
             .filter(|state| state.ending.is_none() || report.event == Event::Ended)
-            .unwrap_or_else(|| SessionState::new(random::id(), report.caller.clone(), now()));
+            .unwrap_or_else(|| {
+                SessionState::new(random::notification_id(), report.caller.clone(), now())
+            });
         let Event::Waiting(wait) = &report.event else {
             let step = state.apply(report, HookState::Gone, now());
             if step.revisions.before != step.revisions.after {
-                write_state(&mut file, &state).when("write", &self.path)?;
+                write_state(&mut file, &state).file_context("write", &self.path)?;
             }
             return Ok(step);
         };
-        let step = state.apply(report, this_hook(HookState::Reporting), now());
+        let step = state.apply(report, current_hook_state(HookState::Reporting), now());
         if step.opened_wait
             && wait.command.is_some()
             && let Some(agent) = report.caller.runtime.process
@@ -181,7 +183,7 @@ impl SessionFile {
         {
             prompt.earlier_children = process::children(agent.pid);
         }
-        write_state(&mut file, &state).when("write", &self.path)?;
+        write_state(&mut file, &state).file_context("write", &self.path)?;
         Ok(step)
     }
 
@@ -189,11 +191,11 @@ impl SessionFile {
     pub fn update(&self, change: impl FnOnce(&mut SessionState)) -> Result<(), FileError> {
         let mut file = match open_locked(File::options().read(true).write(true), &self.path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(()),
-            opened => opened.when("open", &self.path)?,
+            opened => opened.file_context("open", &self.path)?,
         };
         let Some(mut state) = read_state(&mut file) else { return Ok(()) };
         change(&mut state);
-        write_state(&mut file, &state).when("write", &self.path)
+        write_state(&mut file, &state).file_context("write", &self.path)
     }
 
     /// Reads the state, and checks it against what no hook reports: the exits of the agent and of
@@ -206,8 +208,8 @@ impl SessionFile {
                 prompt.hook = HookState::Gone;
             }
         }
-        for approval in approvals(&state) {
-            state.observe(&approval, now(), now());
+        for approval in detect_approvals(&state) {
+            state.apply_observation(&approval, now(), now());
         }
         let observation = last_observation(&state).map(|Observation { event, at }| (event, at));
         Some(Snapshot::new(state, observation, now()))
@@ -228,7 +230,7 @@ impl SessionFile {
     }
 
     fn open_to_write(&self) -> io::Result<File> {
-        let open = || open_locked(private::options().read(true).write(true), &self.path);
+        let open = || open_locked(private::open_options().read(true).write(true), &self.path);
         match open() {
             Err(error) if error.kind() == io::ErrorKind::NotFound => {
                 // The folder around it is the queue's, which is private too.
@@ -244,18 +246,22 @@ impl SessionFile {
 }
 
 /// Returns the state of the hook that this process is.
-pub fn this_hook(state: fn(ProcessId) -> HookState) -> HookState {
+pub fn current_hook_state(state: fn(ProcessId) -> HookState) -> HookState {
     process::get(std::process::id()).map_or(HookState::Gone, |this| state(this.id))
 }
 
 /// Finds the prompts whose commands run, and so have been approved in the terminal.
-fn approvals(state: &SessionState) -> Vec<Event> {
+fn detect_approvals(state: &SessionState) -> Vec<Event> {
     let Some(agent) = state.caller.runtime.process else { return Vec::new() };
     let mut found = Vec::new();
     for prompt in state.prompts.iter().filter(|prompt| prompt.hook == HookState::Gone) {
         if let Some(command) = prompt.wait.command.clone() {
-            let prompts = Prompts { agent, commands: vec![(prompt.wait.call.clone(), command)] };
-            found.extend(Approvals::ignoring(prompt.earlier_children.clone(), prompts).look());
+            let prompts =
+                WatchedPrompts { agent, commands: vec![(prompt.wait.call.clone(), command)] };
+            found.extend(
+                ApprovalDetector::with_ignored_pids(prompt.earlier_children.clone(), prompts)
+                    .detect(),
+            );
         }
     }
     found
@@ -265,9 +271,10 @@ fn approvals(state: &SessionState) -> Vec<Event> {
 fn last_observation(state: &SessionState) -> Option<Observation> {
     let path = Path::new(state.activity.status_file.as_ref()?);
     let mut file = StatusFile::new(state.caller.runtime.kind, path)?;
-    file.read();
-    let is_settled = |it: &Observation| state.ending.is_some() || now().since(it.at) >= SETTLING;
-    file.take().filter(is_settled)
+    file.refresh();
+    let is_settled =
+        |it: &Observation| state.ending.is_some() || now().since(it.at) >= SETTLE_DELAY;
+    file.pop_settled().filter(is_settled)
 }
 
 /// A hook that is suspended with its agent could hold the lock for ever, so this gives up.

@@ -14,13 +14,13 @@ use serde_json::Value;
 use crate::protocol;
 
 /// How long news is held: an agent's file can lag behind its hooks, and flickers between two prompts.
-pub const SETTLING: Duration = Duration::from_millis(300);
+pub const SETTLE_DELAY: Duration = Duration::from_millis(300);
 /// How long news of a prompt is held, so that a hook can tell of it first, and with its answers.
-const HOOK_HEAD_START: Duration = Duration::from_millis(1200);
+const PROMPT_DELAY: Duration = Duration::from_millis(1200);
 /// Of a log that grew by more, only this much of the end is read.
 const MAX_READ_BYTES: u64 = 256 << 10;
 /// Of more changes than this that nobody has taken, the oldest are dropped.
-const MAX_NEWS: usize = 64;
+const MAX_PENDING: usize = 64;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Observation {
@@ -29,9 +29,9 @@ pub struct Observation {
 }
 
 #[derive(Clone, Copy)]
-pub enum Format {
+pub enum StatusFormat {
     /// One object with the present state, rewritten in place.
-    State(fn(&Value) -> Option<DatedState>),
+    State(fn(&Value) -> Option<TimestampedStatus>),
     /// JSON lines, each with a `timestamp`.
     Log(fn(&Value) -> Option<Event>),
     /// Such a log, from which the agent removes a turn that is stopped before any reply.
@@ -54,7 +54,7 @@ pub enum Silence {
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub enum State {
+pub enum AgentStatus {
     Busy,
     /// It shows a prompt that holds up its work.
     Waiting(Box<Wait>),
@@ -64,16 +64,16 @@ pub enum State {
 }
 
 /// With the time of the change, where the file has it.
-pub type DatedState = (State, Option<Timestamp>);
+pub type TimestampedStatus = (AgentStatus, Option<Timestamp>);
 
 pub struct StatusFile {
     path: PathBuf,
-    format: Format,
+    format: StatusFormat,
     offset: u64,
-    state: Option<DatedState>,
+    state: Option<TimestampedStatus>,
     state_seen_at: Instant,
     /// Oldest first.
-    news: Vec<Observation>,
+    pending: Vec<Observation>,
     /// What becomes news at this time, unless a line comes first.
     silence: Option<(Observation, Timestamp)>,
     /// When the present silence became a wait, or will.
@@ -83,14 +83,14 @@ pub struct StatusFile {
 
 impl StatusFile {
     pub fn new(kind: RuntimeKind, path: &Path) -> Option<Self> {
-        let format = protocol::of(kind)?.status_format?;
+        let format = protocol::for_kind(kind)?.status_format?;
         Some(Self {
             path: path.to_owned(),
             format,
             offset: 0,
             state: None,
             state_seen_at: Instant::now(),
-            news: Vec::new(),
+            pending: Vec::new(),
             silence: None,
             silent_wait: None,
             silent_since: None,
@@ -99,12 +99,15 @@ impl StatusFile {
 
     /// Tells whether this agent's file has a use for [`Self::note_prompt`].
     pub fn heeds_prompts(kind: RuntimeKind) -> bool {
-        matches!(protocol::of(kind).and_then(|it| it.status_format), Some(Format::Chat { .. }))
+        matches!(
+            protocol::for_kind(kind).and_then(|it| it.status_format),
+            Some(StatusFormat::Chat { .. })
+        )
     }
 
     /// Begins a silence at the person's last prompt, unless a line has been read that is newer.
     pub fn note_prompt(&mut self, at: Timestamp) {
-        if let Format::Chat { silence_after_prompt, .. } = self.format
+        if let StatusFormat::Chat { silence_after_prompt, .. } = self.format
             && self.silent_since.is_none_or(|since| since < at)
         {
             self.begin_silence(silence_after_prompt(), at);
@@ -112,26 +115,26 @@ impl StatusFile {
     }
 
     /// Call this each time the file may have changed.
-    pub fn read(&mut self) {
-        let Some((start, bytes)) = read_end(&self.path, self.offset, MAX_READ_BYTES) else {
+    pub fn refresh(&mut self) {
+        let Some((start, bytes)) = read_tail(&self.path, self.offset, MAX_READ_BYTES) else {
             return;
         };
         let now = agentnotify_platform::now();
         match self.format {
-            Format::State(interpret) => {
+            StatusFormat::State(interpret) => {
                 if let Some(state) = json::from_slice(&bytes).ok().as_ref().and_then(interpret) {
-                    self.enter(state, now);
+                    self.apply_status(state, now);
                 }
             }
-            Format::Log(interpret)
-            | Format::RewindingLog { event_of: interpret, .. }
-            | Format::Chat { event_of: interpret, .. } => {
+            StatusFormat::Log(interpret)
+            | StatusFormat::RewindingLog { event_of: interpret, .. }
+            | StatusFormat::Chat { event_of: interpret, .. } => {
                 let whole = bytes.iter().rposition(|byte| *byte == b'\n').map_or(0, |end| end + 1);
                 let before = std::mem::replace(&mut self.offset, start + whole as u64);
-                if matches!(self.format, Format::RewindingLog { .. }) && start < before {
-                    self.news = vec![Observation { event: Event::Interrupted, at: now }];
+                if matches!(self.format, StatusFormat::RewindingLog { .. }) && start < before {
+                    self.pending = vec![Observation { event: Event::Interrupted, at: now }];
                 } else {
-                    self.read_lines(&bytes[..whole], interpret, (before > 0).then_some(now));
+                    self.apply_lines(&bytes[..whole], interpret, (before > 0).then_some(now));
                 }
                 if before == 0 {
                     self.note_unseen_rewind();
@@ -140,59 +143,62 @@ impl StatusFile {
         }
     }
 
-    pub fn has_news(&self) -> bool {
-        self.time_until_news().is_some_and(|time| time <= SETTLING)
+    pub fn has_pending(&self) -> bool {
+        self.time_until_news().is_some_and(|time| time <= SETTLE_DELAY)
     }
 
     /// Returns how soon to call [`Self::take`], if the file does not change again.
     pub fn time_until_news(&self) -> Option<Duration> {
-        if !self.news.is_empty() {
-            return Some(SETTLING);
+        if !self.pending.is_empty() {
+            return Some(SETTLE_DELAY);
         }
         let (_, due) = self.silence.as_ref()?;
-        Some(due.since(agentnotify_platform::now()).max(SETTLING))
+        Some(due.since(agentnotify_platform::now()).max(SETTLE_DELAY))
     }
 
     /// Takes the last change that still holds. The end of a turn stays news until it has settled,
     /// since the next turn may follow at once, and a prompt until its hook has had its chance.
-    pub fn take(&mut self) -> Option<Observation> {
-        if self.news.is_empty()
+    pub fn pop_settled(&mut self) -> Option<Observation> {
+        if self.pending.is_empty()
             && let Some((meaning, _)) =
                 self.silence.take_if(|it| it.1 <= agentnotify_platform::now())
         {
-            self.news.push(meaning);
+            self.pending.push(meaning);
         }
-        self.news.pop_if(|it| match it.event {
-            Event::TurnEnded { .. } => agentnotify_platform::now().since(it.at) >= SETTLING,
-            Event::Waiting(_) => self.state_seen_at.elapsed() >= HOOK_HEAD_START,
+        self.pending.pop_if(|it| match it.event {
+            Event::TurnEnded { .. } => agentnotify_platform::now().since(it.at) >= SETTLE_DELAY,
+            Event::Waiting(_) => self.state_seen_at.elapsed() >= PROMPT_DELAY,
             _ => true,
         })
     }
 
-    fn enter(&mut self, (state, at): DatedState, now: Timestamp) {
+    fn apply_status(&mut self, (state, at): TimestampedStatus, now: Timestamp) {
         let before = self.state.replace((state.clone(), at));
         // A whole turn can pass between two looks, and then only the time differs.
-        if before.as_ref().is_some_and(|it| it.0 == state && (it.1 == at || state != State::Idle)) {
+        if before
+            .as_ref()
+            .is_some_and(|it| it.0 == state && (it.1 == at || state != AgentStatus::Idle))
+        {
             return;
         }
         let event = match (before.map(|(state, _)| state), state) {
             // As when the broker starts. Without a time, it could be from before the prompt.
             (None, _) if at.is_none() => None,
-            (Some(State::Idle), State::Busy) => Some(Event::Resumed),
-            (_, State::Busy) => Some(Event::Unblocked { call: None }),
-            (_, State::Waiting(wait)) => Some(Event::Waiting(wait)),
-            (_, State::Idle) => Some(Event::Interrupted),
+            (Some(AgentStatus::Idle), AgentStatus::Busy) => Some(Event::Resumed),
+            (_, AgentStatus::Busy) => Some(Event::Unblocked { call: None }),
+            (_, AgentStatus::Waiting(wait)) => Some(Event::Waiting(wait)),
+            (_, AgentStatus::Idle) => Some(Event::Interrupted),
             // A dialog that opens as a turn ends must not hide that end.
-            (Some(State::Idle), State::Dialog) => return,
-            (_, State::Dialog) => None,
+            (Some(AgentStatus::Idle), AgentStatus::Dialog) => return,
+            (_, AgentStatus::Dialog) => None,
         };
         self.state_seen_at = Instant::now();
         let at = at.unwrap_or(now);
-        self.news = Vec::from_iter(event.map(|event| Observation { event, at }));
+        self.pending = Vec::from_iter(event.map(|event| Observation { event, at }));
     }
 
     /// Notes what new lines tell. One without a time counts only if `read_at` stands in for it.
-    fn read_lines(
+    fn apply_lines(
         &mut self,
         lines: &[u8],
         interpret: fn(&Value) -> Option<Event>,
@@ -203,7 +209,7 @@ impl StatusFile {
             let at = line["timestamp"].as_str().and_then(|time| time.parse().ok()).or(read_at);
             let Some(at) = at else { continue };
             let event = interpret(&line);
-            if let Format::Chat { silence_after, .. } = self.format
+            if let StatusFormat::Chat { silence_after, .. } = self.format
                 && let Some(silence) =
                     silence_after(&line).or(event.is_some().then_some(Silence::Harmless))
             {
@@ -215,20 +221,20 @@ impl StatusFile {
                 Event::Unblocked { call: Some(_) } | Event::SubagentEnded { .. } => {}
                 // Subagents outlive turns, so their ends still hold.
                 Event::TurnEnded { .. } | Event::Resumed => {
-                    self.news.retain(|it| matches!(it.event, Event::SubagentEnded { .. }));
+                    self.pending.retain(|it| matches!(it.event, Event::SubagentEnded { .. }));
                 }
-                _ => self.news.clear(),
+                _ => self.pending.clear(),
             }
-            self.news.push(Observation { event, at });
+            self.pending.push(Observation { event, at });
         }
-        self.news.drain(..self.news.len().saturating_sub(MAX_NEWS));
+        self.pending.drain(..self.pending.len().saturating_sub(MAX_PENDING));
     }
 
     /// Ends the silence before a line of a chat, and begins the one after it.
     fn begin_silence(&mut self, silence: Silence, at: Timestamp) {
-        self.news.retain(|it| !matches!(it.event, Event::Waiting(_)));
+        self.pending.retain(|it| !matches!(it.event, Event::Waiting(_)));
         if self.silent_wait.take().is_some_and(|since| since <= at) {
-            self.news.push(Observation { event: Event::Unblocked { call: None }, at });
+            self.pending.push(Observation { event: Event::Unblocked { call: None }, at });
         }
         (self.silence, self.silent_since) = (None, Some(at));
         if let Silence::Means(event, length) = silence {
@@ -242,7 +248,7 @@ impl StatusFile {
     /// Notes a turn that may have been removed before the first look. If the log is at rest, any
     /// turn that began before its last change is over.
     fn note_unseen_rewind(&mut self) {
-        let Format::RewindingLog { is_at_rest, .. } = self.format else { return };
+        let StatusFormat::RewindingLog { is_at_rest, .. } = self.format else { return };
         let modified = self.path.metadata().and_then(|file| file.modified());
         let Some(age) = modified.ok().map(|time| time.elapsed().unwrap_or_default()) else {
             return;
@@ -250,19 +256,19 @@ impl StatusFile {
         if is_at_rest(&self.path) {
             // It is taken last, so that it hides no failure.
             let at = agentnotify_platform::now() - age;
-            self.news.insert(0, Observation { event: Event::Interrupted, at });
+            self.pending.insert(0, Observation { event: Event::Interrupted, at });
         }
     }
 }
 
 /// Reads a small JSON file.
 pub(crate) fn read_json(path: &Path) -> Option<Value> {
-    json::from_slice(&read_end(path, 0, MAX_READ_BYTES)?.1).ok()
+    json::from_slice(&read_tail(path, 0, MAX_READ_BYTES)?.1).ok()
 }
 
 /// Reads the JSON lines at the end of a log, the last one first.
 pub(crate) fn last_lines(path: &Path) -> impl Iterator<Item = Value> + use<> {
-    let mut bytes = read_end(path, 0, MAX_READ_BYTES).map(|(_, bytes)| bytes).unwrap_or_default();
+    let mut bytes = read_tail(path, 0, MAX_READ_BYTES).map(|(_, bytes)| bytes).unwrap_or_default();
     std::iter::from_fn(move || {
         while !bytes.is_empty() {
             let newline = memchr::memrchr(b'\n', &bytes);
@@ -278,7 +284,7 @@ pub(crate) fn last_lines(path: &Path) -> impl Iterator<Item = Value> + use<> {
 
 /// Reads a file from `offset` on, or from its start if it has become shorter, but at most its last
 /// `max_bytes`. Returns where the bytes start, too.
-pub(crate) fn read_end(path: &Path, offset: u64, max_bytes: u64) -> Option<(u64, Vec<u8>)> {
+pub(crate) fn read_tail(path: &Path, offset: u64, max_bytes: u64) -> Option<(u64, Vec<u8>)> {
     // Opening anything else, such as a pipe, could block.
     let length = path.metadata().ok().filter(|file| file.is_file())?.len();
     let start = if offset <= length { offset } else { 0 }.max(length.saturating_sub(max_bytes));
@@ -298,9 +304,9 @@ mod tests {
         let mut status = StatusFile::new(kind, file.path()).unwrap();
         for text in texts {
             std::fs::write(file.path(), text).unwrap();
-            status.read();
+            status.refresh();
         }
-        status.take().map(|observation| observation.event)
+        status.pop_settled().map(|observation| observation.event)
     }
 
     #[test]
@@ -339,8 +345,9 @@ mod tests {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(file.path(), [failed("a"), failed("b"), end].concat()).unwrap();
         let mut status = StatusFile::new(RuntimeKind::Codex, file.path()).unwrap();
-        status.read();
-        let events: Vec<_> = std::iter::from_fn(|| status.take()).map(|it| it.event).collect();
+        status.refresh();
+        let events: Vec<_> =
+            std::iter::from_fn(|| status.pop_settled()).map(|it| it.event).collect();
         let ended =
             |id: &str| Event::SubagentEnded { id: id.into(), message: None, resumes: false };
         let turn = Event::TurnEnded { message: Some("Done".into()), subagents: None };
@@ -353,8 +360,8 @@ mod tests {
         let mut status = StatusFile::new(RuntimeKind::ClaudeCode, file.path()).unwrap();
         let mut look = |text: &str| {
             std::fs::write(file.path(), text).unwrap();
-            status.read();
-            status.take().map(|observation| observation.event)
+            status.refresh();
+            status.pop_settled().map(|observation| observation.event)
         };
         for (time, event) in
             [(1, Some(Event::Interrupted)), (1, None), (2, Some(Event::Interrupted))]
@@ -362,8 +369,8 @@ mod tests {
             assert_eq!(look(&format!(r#"{{"status":"idle","statusUpdatedAt":{time}}}"#)), event);
         }
         assert_eq!(look(r#"{"status":"waiting","waitingFor":"permission prompt"}"#), None);
-        status.state_seen_at -= HOOK_HEAD_START;
-        assert!(matches!(status.take().unwrap().event, Event::Waiting(_)));
+        status.state_seen_at -= PROMPT_DELAY;
+        assert!(matches!(status.pop_settled().unwrap().event, Event::Waiting(_)));
     }
 
     #[test]
@@ -389,8 +396,9 @@ mod tests {
         let log = [line(done, "old"), line("abort", ""), line(done, "a"), line(done, "b")].concat();
         std::fs::write(file.path(), log).unwrap();
         let mut status = StatusFile::new(RuntimeKind::Copilot, file.path()).unwrap();
-        status.read();
-        let events: Vec<_> = std::iter::from_fn(|| status.take()).map(|it| it.event).collect();
+        status.refresh();
+        let events: Vec<_> =
+            std::iter::from_fn(|| status.pop_settled()).map(|it| it.event).collect();
         let unblocked = |call: &str| Event::Unblocked { call: Some(call.into()) };
         assert_eq!(events, [unblocked("b"), unblocked("a"), Event::Interrupted]);
     }
@@ -405,9 +413,9 @@ mod tests {
             let file = tempfile::NamedTempFile::new().unwrap();
             std::fs::write(file.path(), lines.concat()).unwrap();
             let mut status = StatusFile::new(RuntimeKind::Gemini, file.path()).unwrap();
-            status.read();
-            status.state_seen_at -= HOOK_HEAD_START;
-            Vec::from_iter(std::iter::from_fn(|| status.take()).map(|it| it.event))
+            status.refresh();
+            status.state_seen_at -= PROMPT_DELAY;
+            Vec::from_iter(std::iter::from_fn(|| status.pop_settled()).map(|it| it.event))
         };
         let (request, blocked) =
             (line("user", "", 300), line("warning", "Agent execution blocked", 9));
@@ -432,10 +440,10 @@ mod tests {
             let reply = serde_json::json!({"type": "gemini", "timestamp": replied_at});
             std::fs::write(file.path(), format!("{reply}\n")).unwrap();
             let mut status = StatusFile::new(RuntimeKind::Gemini, file.path()).unwrap();
-            status.read();
+            status.refresh();
             status.note_prompt(ago(300));
-            status.state_seen_at -= HOOK_HEAD_START;
-            assert_eq!(status.take().is_some(), is_a_wait);
+            status.state_seen_at -= PROMPT_DELAY;
+            assert_eq!(status.pop_settled().is_some(), is_a_wait);
         }
     }
 

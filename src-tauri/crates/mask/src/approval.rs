@@ -5,10 +5,10 @@
 
 use std::ops::Range;
 
-use crate::names::{self, Holds};
+use crate::names::{self, NameClass};
 use crate::shell::{self, Word};
 use crate::values::looks_random;
-use crate::{programs, replace, shapes};
+use crate::{known_formats, mask_ranges, programs};
 
 /// Programs and built-ins that run text, or that decode it on its way to being run.
 const EVALUATORS: &[&str] = &[
@@ -48,23 +48,23 @@ const EVALUATORS: &[&str] = &[
 ];
 
 /// Words after which a command may still begin with variables and then its program.
-const PREFIXES: &[&str] = &["env", "export", "sudo", "time"];
+const COMMAND_PREFIXES: &[&str] = &["env", "export", "sudo", "time"];
 
 /// The words that may stand between `Authorization:` and its credential.
-const SCHEMES: &[&str] = &["", "bearer", "basic", "token", "bot", "apikey"];
+const AUTH_SCHEMES: &[&str] = &["", "bearer", "basic", "token", "bot", "apikey"];
 
 /// Tells whether each secret is a provider's key, or a plain word that can only authenticate.
 pub fn are_only_credentials(text: &str, secrets: &[Range<usize>]) -> bool {
     let is_plain = |range: &Range<usize>| is_plain_word(&text[range.clone()]);
     if !secrets.iter().all(is_plain)
         || text.contains("PRIVATE KEY")
-        || can_run_data(&replace(text, secrets))
+        || can_evaluate_data(&mask_ranges(text, secrets))
     {
         return false;
     }
-    let mut credentials = shapes::find_providers_keys(text);
-    for command in shell::read_script(text).unwrap_or_default() {
-        credentials.extend(find_presented(&command.words, secrets));
+    let mut credentials = known_formats::find_provider_keys(text);
+    for command in shell::parse_script(text).unwrap_or_default() {
+        credentials.extend(find_credentials(&command.words, secrets));
     }
     credentials.sort_by_key(|range| (range.start, range.end));
     secrets.iter().all(|secret| {
@@ -74,12 +74,13 @@ pub fn are_only_credentials(text: &str, secrets: &[Range<usize>]) -> bool {
 }
 
 /// Returns those of the secrets that one command presents as its credentials.
-fn find_presented(words: &[Word], secrets: &[Range<usize>]) -> Vec<Range<usize>> {
-    let is_leading = |word: &&Word| PREFIXES.contains(&word.text) || word.variable().is_some();
+fn find_credentials(words: &[Word], secrets: &[Range<usize>]) -> Vec<Range<usize>> {
+    let is_leading =
+        |word: &&Word| COMMAND_PREFIXES.contains(&word.text) || word.assigned_variable().is_some();
     let program_index = words.iter().take_while(is_leading).count();
     let program = words.get(program_index).map_or("", Word::program);
 
-    let mut presented = programs::find_presented(&words[program_index..]);
+    let mut presented = programs::find_credentials(&words[program_index..]);
     for (index, word) in words.iter().enumerate() {
         let first = secrets.partition_point(|secret| secret.start < word.start);
         let Some(range) = secrets.get(first).filter(|secret| secret.end <= word.end()) else {
@@ -94,7 +95,7 @@ fn find_presented(words: &[Word], secrets: &[Range<usize>]) -> Vec<Range<usize>>
             && index > program_index
             && is_authorization_header(words[index - 1].text, &before);
         let ends_word = after.is_empty();
-        if (ends_word && (is_variable || is_header)) || is_in_address(&before, secret, after) {
+        if (ends_word && (is_variable || is_header)) || is_url_password(&before, secret, after) {
             presented.push(range.clone());
         }
     }
@@ -106,7 +107,7 @@ fn is_credential_variable(before: &str, secret: &str) -> bool {
     let Some(name) = before.strip_suffix('=') else { return false };
     names::is_upper_case(name)
         && !name.contains('=')
-        && (names::holds(name) == Holds::Secret || looks_random(secret))
+        && (names::classify(name) == NameClass::Secret || looks_random(secret))
 }
 
 /// Tells whether an option and the start of its value introduce a header that authenticates.
@@ -118,12 +119,12 @@ fn is_authorization_header(option: &str, before: &str) -> bool {
     };
     let Some((name, scheme)) = header.split_once(':') else { return false };
     let name = name.to_ascii_lowercase();
-    (name.ends_with("authorization") || names::holds(&name) == Holds::Secret)
-        && SCHEMES.contains(&scheme.trim().to_ascii_lowercase().as_str())
+    (name.ends_with("authorization") || names::classify(&name) == NameClass::Secret)
+        && AUTH_SCHEMES.contains(&scheme.trim().to_ascii_lowercase().as_str())
 }
 
 /// Tells whether a secret is the password of the address that its word consists of.
-fn is_in_address(before: &str, secret: &str, after: &str) -> bool {
+fn is_url_password(before: &str, secret: &str, after: &str) -> bool {
     // With one of these in it, programs disagree on where the host begins.
     const DELIMITERS: [char; 5] = ['/', '?', '#', '@', '\\'];
 
@@ -143,7 +144,7 @@ fn is_plain_word(secret: &str) -> bool {
 }
 
 /// Tells whether the visible part of a command has a means of turning data into code.
-fn can_run_data(command: &str) -> bool {
+fn can_evaluate_data(command: &str) -> bool {
     let is_evaluator = |word: &str| {
         // Without a version or a size, as in python3.12 and base64.
         let name = word.strip_suffix(".exe").unwrap_or(word);

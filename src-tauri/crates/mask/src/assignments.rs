@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use crate::names::{self, Holds};
+use crate::names::{self, NameClass};
 use crate::shell;
-use crate::values::{self, Expect};
+use crate::values::{self, ValueRule};
 
 /// How many bytes before a name are looked at.
-const LOOK_BACK: usize = 120;
+const LOOK_BACK_BYTES: usize = 120;
 const BLANKS: [char; 2] = [' ', '\t'];
 /// What stands between one line's text and the next's, with a diff's sign.
 const LINE_START: [char; 5] = ['\r', '\n', ' ', '\t', '+'];
@@ -31,10 +31,10 @@ const SETTERS: &[&str] = &[
     "set -Ux",
 ];
 /// After these, a quoted word is one `NAME=value`, whatever spaces it has.
-const TAKES_ONE_VARIABLE: &str = "-e --env --build-arg --set -var env export echo set";
+const SINGLE_VARIABLE_PREFIXES: &str = "-e --env --build-arg --set -var env export echo set";
 
 /// A name, and the text round it.
-struct Mention<'a> {
+struct NameInContext<'a> {
     /// The end of its line before it.
     before: &'a str,
     name: &'a str,
@@ -43,20 +43,20 @@ struct Mention<'a> {
 }
 
 /// One way to give a name its value. Returns the text from the value on, and what is asked of it.
-type Form = for<'a> fn(&Mention<'a>) -> Option<(&'a str, Expect)>;
+type SyntaxMatcher = for<'a> fn(&NameInContext<'a>) -> Option<(&'a str, ValueRule)>;
 
 /// The first of these that fits decides.
-const FORMS: &[Form] = &[
-    variable,
-    default_value,
-    element,
-    separate_field,
-    typed,
-    next_line,
-    pair,
-    call,
-    argument,
-    table_row,
+const SYNTAX_MATCHERS: &[SyntaxMatcher] = &[
+    match_variable,
+    match_shell_default,
+    match_xml_element,
+    match_separate_field,
+    match_typed_declaration,
+    match_next_line,
+    match_key_value,
+    match_call,
+    match_argument,
+    match_table_row,
 ];
 
 /// Finds the secret values of the names in the text.
@@ -64,18 +64,20 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
     let mut secrets: Vec<Range<usize>> = Vec::new();
     for (start, name) in names::find(text) {
         let is_parameter =
-            text[..start].ends_with(['?', '&']) && names::is_in(QUERY_PARAMETERS, name);
-        let holds = if is_parameter { Holds::PerhapsSecret } else { names::holds(name) };
-        if holds == Holds::Other || secrets.last().is_some_and(|secret| start < secret.end) {
+            text[..start].ends_with(['?', '&']) && names::contains_word(QUERY_PARAMETERS, name);
+        let holds = if is_parameter { NameClass::MaybeSecret } else { names::classify(name) };
+        if holds == NameClass::Other || secrets.last().is_some_and(|secret| start < secret.end) {
             continue;
         }
-        let nearby = &text[text.floor_char_boundary(start.saturating_sub(LOOK_BACK))..start];
+        let nearby = &text[text.floor_char_boundary(start.saturating_sub(LOOK_BACK_BYTES))..start];
         let before = nearby.rsplit('\n').next().unwrap_or(nearby);
-        let mention = Mention { before, name, after: &text[start + name.len()..] };
+        let mention = NameInContext { before, name, after: &text[start + name.len()..] };
 
-        let Some((value, expect)) = FORMS.iter().find_map(|form| form(&mention)) else { continue };
-        let is_likely = |value: &str| holds == Holds::Secret || values::looks_generated(value);
-        secrets.extend(values::read_if(text, text.len() - value.len(), expect, is_likely));
+        let Some((value, expect)) = SYNTAX_MATCHERS.iter().find_map(|form| form(&mention)) else {
+            continue;
+        };
+        let is_likely = |value: &str| holds == NameClass::Secret || values::looks_generated(value);
+        secrets.extend(values::read_secret_if(text, text.len() - value.len(), expect, is_likely));
     }
     secrets
 }
@@ -83,80 +85,80 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
 /// Tells whether the whole of a field's value is a secret.
 pub fn is_secret_field(name: &str, value: &str) -> bool {
     let is_header = ["authorization", "cookie"].iter().any(|it| name.eq_ignore_ascii_case(it));
-    let is_named = match names::holds(name) {
-        Holds::Secret => true,
-        Holds::PerhapsSecret => values::looks_generated(value),
-        Holds::Other => is_header,
+    let is_named = match names::classify(name) {
+        NameClass::Secret => true,
+        NameClass::MaybeSecret => values::looks_generated(value),
+        NameClass::Other => is_header,
     };
     is_named && values::is_literal(value)
 }
 
 /// `PGPASSWORD=…`, `--token=…`, `?api_key=…`, `-e "DB_PASSWORD=…"`
-fn variable<'a>(mention: &Mention<'a>) -> Option<(&'a str, Expect)> {
+fn match_variable<'a>(mention: &NameInContext<'a>) -> Option<(&'a str, ValueRule)> {
     let value = mention.after.strip_prefix('=')?.trim_start_matches("\\\n");
     if value.starts_with([' ', '\t', '>']) {
         return None;
     }
     for quote in ["\"", "'"] {
         if let Some(command) = mention.before.strip_suffix(quote)
-            && names::is_in(TAKES_ONE_VARIABLE, last_word(command))
+            && names::contains_word(SINGLE_VARIABLE_PREFIXES, last_word(command))
             && !value.starts_with(QUOTES)
         {
-            return Some((value, Expect::RestOfQuote(quote)));
+            return Some((value, ValueRule::RestOfQuote(quote)));
         }
     }
-    Some((value, Expect::Word))
+    Some((value, ValueRule::Word))
 }
 
 /// `${TOKEN:-…}`
-fn default_value<'a>(mention: &Mention<'a>) -> Option<(&'a str, Expect)> {
-    let value = strip_any(mention.after, &[":-", ":="])?;
-    mention.before.ends_with("${").then_some((value, Expect::Word))
+fn match_shell_default<'a>(mention: &NameInContext<'a>) -> Option<(&'a str, ValueRule)> {
+    let value = strip_any_prefix(mention.after, &[":-", ":="])?;
+    mention.before.ends_with("${").then_some((value, ValueRule::Word))
 }
 
 /// `<password>…</password>`
-fn element<'a>(mention: &Mention<'a>) -> Option<(&'a str, Expect)> {
+fn match_xml_element<'a>(mention: &NameInContext<'a>) -> Option<(&'a str, ValueRule)> {
     let value = mention.after.strip_prefix('>')?;
-    mention.before.ends_with('<').then_some((value, Expect::ElementText))
+    mention.before.ends_with('<').then_some((value, ValueRule::ElementText))
 }
 
 /// `name: DB_PASSWORD` and then `value: …`, and the same in JSON, in XML or as options.
-fn separate_field<'a>(mention: &Mention<'a>) -> Option<(&'a str, Expect)> {
+fn match_separate_field<'a>(mention: &NameInContext<'a>) -> Option<(&'a str, ValueRule)> {
     let rest = mention.after.trim_start_matches(|c: char| " \t\r\n\"'\\,+-".contains(c));
-    let rest = strip_any(rest, &["value", "Value"])?.trim_start_matches(QUOTES);
-    let value = strip_any(rest.trim_start_matches(BLANKS), &[":", "="])?;
-    Some((value.trim_start_matches(BLANKS), Expect::Word))
+    let rest = strip_any_prefix(rest, &["value", "Value"])?.trim_start_matches(QUOTES);
+    let value = strip_any_prefix(rest.trim_start_matches(BLANKS), &[":", "="])?;
+    Some((value.trim_start_matches(BLANKS), ValueRule::Word))
 }
 
 /// `const apiKey: string = "…"`, `var password string = "…"`
-fn typed<'a>(mention: &Mention<'a>) -> Option<(&'a str, Expect)> {
-    let rest = strip_any(mention.after, &[": &'static ", ": ", " "])?;
+fn match_typed_declaration<'a>(mention: &NameInContext<'a>) -> Option<(&'a str, ValueRule)> {
+    let rest = strip_any_prefix(mention.after, &[": &'static ", ": ", " "])?;
     let is_of_type = |c: char| c.is_ascii_alphanumeric() || "&[]<>?_.".contains(c);
     let value = rest.trim_start_matches(is_of_type).strip_prefix(" = ")?;
-    Some((value, Expect::Quoted))
+    Some((value, ValueRule::Quoted))
 }
 
 /// `password:` with its value on the next line or in a fenced block, and Terraform's
 /// `variable "db_password" { default = "…" }`
-fn next_line<'a>(mention: &Mention<'a>) -> Option<(&'a str, Expect)> {
+fn match_next_line<'a>(mention: &NameInContext<'a>) -> Option<(&'a str, ValueRule)> {
     let rest = mention.after.trim_start_matches(['"', '*']);
     if let Some(block) = rest.strip_prefix(" {") {
         let value = block.trim_start_matches(LINE_START).strip_prefix("default")?;
-        return Some((value.trim_start_matches([' ', '=']), Expect::Quoted));
+        return Some((value.trim_start_matches([' ', '=']), ValueRule::Quoted));
     }
-    let rest = strip_any(rest, &[":\n", ":\r\n", ":**\n", " =\n"])?;
+    let rest = strip_any_prefix(rest, &[":\n", ":\r\n", ":**\n", " =\n"])?;
     let value = rest.trim_start_matches(LINE_START);
     let value = value.strip_prefix("```\n").unwrap_or(value);
-    Some((value, Expect::AloneOnLine))
+    Some((value, ValueRule::AloneOnLine))
 }
 
 /// `"password": "…"`, `token = '…'`, `environ["API_KEY"] = "…"`, `**Password:** …`, `X-Api-Key: …`
-fn pair<'a>(mention: &Mention<'a>) -> Option<(&'a str, Expect)> {
-    let Mention { before, name, after } = *mention;
+fn match_key_value<'a>(mention: &NameInContext<'a>) -> Option<(&'a str, ValueRule)> {
+    let NameInContext { before, name, after } = *mention;
     let rest = after.trim_start_matches(['"', '\'', '\\', ']', '*', '`']);
     let rest = rest.trim_start_matches(BLANKS);
     let is_colon = rest.starts_with(':');
-    let rest = strip_any(rest, &[":=", "=>", "?=", "||=", ":**", ":", "="])?;
+    let rest = strip_any_prefix(rest, &[":=", "=>", "?=", "||=", ":**", ":", "="])?;
     let value = rest.trim_start_matches(BLANKS);
     let has_space = value.len() < rest.len();
 
@@ -164,7 +166,7 @@ fn pair<'a>(mention: &Mention<'a>) -> Option<(&'a str, Expect)> {
         && has_space
         && let Some(code) = value.strip_prefix('`')
     {
-        return Some((code, Expect::CodeSpan));
+        return Some((code, ValueRule::CodeSpan));
     }
     let is_header = before.ends_with(QUOTES)
         && matches!(last_word(before.trim_end_matches(QUOTES)), "-H" | "--header" | "--header=");
@@ -174,55 +176,56 @@ fn pair<'a>(mention: &Mention<'a>) -> Option<(&'a str, Expect)> {
         || name.to_ascii_lowercase().contains("passphrase")
         || (is_colon && names::is_upper_case(name));
     let expect = if is_header {
-        Expect::Word
+        ValueRule::Word
     } else if begins_line && is_password && has_space {
-        Expect::Setting
+        ValueRule::Setting
     } else {
-        Expect::QuotedOrWithDigit
+        ValueRule::QuotedOrWithDigit
     };
     Some((value, expect))
 }
 
 /// `define('DB_PASSWORD', '…')`, `["--password", "…"]`, `setPassword("…")`
-fn call<'a>(mention: &Mention<'a>) -> Option<(&'a str, Expect)> {
-    let Mention { before, name, after } = *mention;
+fn match_call<'a>(mention: &NameInContext<'a>) -> Option<(&'a str, ValueRule)> {
+    let NameInContext { before, name, after } = *mention;
     if let Some(value) = after.strip_prefix('(') {
         let method = name.rsplit('.').next().unwrap_or(name);
-        return method.starts_with("set").then_some((value, Expect::Quoted));
+        return method.starts_with("set").then_some((value, ValueRule::Quoted));
     }
     let value = after.strip_prefix(['"', '\''])?.strip_prefix(',')?.trim_start_matches(BLANKS);
     let is_first_argument = before.trim_end_matches(QUOTES).ends_with('(');
     if name.starts_with("--") || (is_first_argument && names::is_upper_case(name)) {
-        return Some((value, Expect::Quoted));
+        return Some((value, ValueRule::Quoted));
     }
-    is_first_argument.then_some((value, Expect::WithDigit))
+    is_first_argument.then_some((value, ValueRule::WithDigit))
 }
 
 /// `--password …`, `-storepass …`, `npm config set //host/:_authToken …`, `ENV API_TOKEN …`
-fn argument<'a>(mention: &Mention<'a>) -> Option<(&'a str, Expect)> {
-    let Mention { before, name, after } = *mention;
-    let value = shell::skip_gap(after);
+fn match_argument<'a>(mention: &NameInContext<'a>) -> Option<(&'a str, ValueRule)> {
+    let NameInContext { before, name, after } = *mention;
+    let value = shell::skip_blanks(after);
     // MySQL's -psecret is an option together with its value.
     let is_option = name.starts_with('-') && (!name.starts_with("-p") || name.starts_with("-pass"));
     let command = before.trim_end_matches(|c: char| !c.is_whitespace()).trim_end();
     let is_set = SETTERS.iter().any(|setter| command.ends_with(setter));
     // Docker's --secret id=npm,src=.npmrc says where a secret is.
-    let is_mount = name == "--secret" && strip_any(value, &["id=", "type=", "source="]).is_some();
+    let is_mount =
+        name == "--secret" && strip_any_prefix(value, &["id=", "type=", "source="]).is_some();
     let has_gap = value.len() < after.len();
-    (has_gap && (is_option || is_set) && !is_mount).then_some((value, Expect::Argument))
+    (has_gap && (is_option || is_set) && !is_mount).then_some((value, ValueRule::Argument))
 }
 
 /// `| Password | … |`
-fn table_row<'a>(mention: &Mention<'a>) -> Option<(&'a str, Expect)> {
+fn match_table_row<'a>(mention: &NameInContext<'a>) -> Option<(&'a str, ValueRule)> {
     let rest = mention.after.trim_start_matches([' ', '*', '`']).strip_prefix('|')?;
     let value = rest.trim_start_matches([' ', '`']);
-    mention.before.trim_start().starts_with('|').then_some((value, Expect::WithDigit))
+    mention.before.trim_start().starts_with('|').then_some((value, ValueRule::WithDigit))
 }
 
 fn last_word(text: &str) -> &str {
     text.split_whitespace().next_back().unwrap_or_default()
 }
 
-fn strip_any<'a>(text: &'a str, prefixes: &[&str]) -> Option<&'a str> {
+fn strip_any_prefix<'a>(text: &'a str, prefixes: &[&str]) -> Option<&'a str> {
     prefixes.iter().find_map(|prefix| text.strip_prefix(prefix))
 }

@@ -5,15 +5,15 @@
 //! judges whether a mask could hide what a command does. It does no I/O, and knows none of
 //! AgentNotify's types. Hooks run it, so its own rules take time in proportion to the text.
 
-mod addresses;
 mod approval;
 mod assignments;
+mod known_formats;
 mod names;
 mod phrases;
 mod private_keys;
 mod programs;
-mod shapes;
 mod shell;
+mod urls;
 mod values;
 mod yaml;
 
@@ -31,7 +31,7 @@ pub fn mask(text: &str) -> Cow<'_, str> {
     if secrets.is_empty() {
         return Cow::Borrowed(text);
     }
-    Cow::Owned(replace(text, &secrets))
+    Cow::Owned(mask_ranges(text, &secrets))
 }
 
 /// Masks the secrets in a string where it stands.
@@ -86,8 +86,8 @@ pub fn could_hide_code(text: &str) -> bool {
 
 /// Returns the byte ranges of the text's secrets, in order and without overlaps.
 fn find_secrets(text: &str) -> Vec<Range<usize>> {
-    let mut found = shapes::find(text);
-    found.extend(addresses::find(text));
+    let mut found = known_formats::find(text);
+    found.extend(urls::find(text));
     found.extend(assignments::find(text));
     found.extend(phrases::find(text));
     found.extend(programs::find(text));
@@ -107,7 +107,7 @@ fn find_secrets(text: &str) -> Vec<Range<usize>> {
 }
 
 /// Returns the text with each of the ranges replaced by [`MASK`].
-fn replace(text: &str, ranges: &[Range<usize>]) -> String {
+fn mask_ranges(text: &str, ranges: &[Range<usize>]) -> String {
     let mut result = String::with_capacity(text.len());
     let mut copied = 0;
     for range in ranges {

@@ -2,11 +2,11 @@
 
 /// What a name says of its value.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Holds {
+pub enum NameClass {
     /// `DB_PASSWORD`, `apiKey`, `JWT_SECRET_PROD`.
     Secret,
     /// `STRIPE_KEY`, `MAX_TOKEN`: only the value can tell.
-    PerhapsSecret,
+    MaybeSecret,
     /// `PASSWORD_FILE`, `SORT_KEY`, `GIT_ASKPASS`.
     Other,
 }
@@ -17,12 +17,12 @@ const SECRET_ENDINGS: &str = "password passwd passphrase secret token apikey acc
 /// A name's last word is one of these.
 const SECRET_WORDS: &str = "pass pwd pw psk";
 /// A name's last word is one of these, which also have harmless meanings.
-const VAGUE_WORDS: &str = "auth pat salt credential credentials creds";
+const AMBIGUOUS_WORDS: &str = "auth pat salt credential credentials creds";
 /// Before `key`, these make it a secret.
-const SECRET_KEYS: &str =
+const SECRET_KEY_PREFIXES: &str =
     "api access secret private account master signing encryption subscription license auth";
 /// Before `key`, these make it an identifier.
-const PUBLIC_KEYS: &str =
+const PUBLIC_KEY_PREFIXES: &str =
     "public pub publishable cache sort primary foreign partition idempotency object s3 host";
 /// At a name's end, these say only which secret it is.
 const QUALIFIERS: &str =
@@ -30,7 +30,7 @@ const QUALIFIERS: &str =
 /// At a name's end, these make it a fact about a secret.
 const ATTRIBUTES: &str = "file path dir name id arn url uri endpoint command cmd type version";
 /// Earlier in a name, these make it a setting about secrets.
-const SWITCHES: &str =
+const SETTING_WORDS: &str =
     "skip require max min use allow enable disable existing has is ask show rotate with";
 
 /// Returns each run of the characters that names consist of, and where it starts.
@@ -45,36 +45,39 @@ pub fn find(text: &str) -> impl Iterator<Item = (usize, &str)> {
 }
 
 /// Judges a name.
-pub fn holds(name: &str) -> Holds {
-    if !has_hint(name) || name == "PWD" {
-        return Holds::Other;
+pub fn classify(name: &str) -> NameClass {
+    if !may_have_keyword(name) || name == "PWD" {
+        return NameClass::Other;
     }
-    let words = split(name);
-    let is_qualifier = |word: &String| is_in(QUALIFIERS, word) || word.parse::<u32>().is_ok();
+    let words = split_words(name);
+    let is_qualifier =
+        |word: &String| contains_word(QUALIFIERS, word) || word.parse::<u32>().is_ok();
     let qualifiers = words.iter().rev().take_while(|word| is_qualifier(word)).count();
     let Some((last, earlier)) = words[..words.len() - qualifiers].split_last() else {
-        return Holds::Other;
+        return NameClass::Other;
     };
     let last = last.trim_end_matches(|c: char| c.is_ascii_digit());
     let previous = earlier.last().map_or("", String::as_str);
 
     let is_secret = is_secret_word(last)
-        || (last == "key" && is_in(SECRET_KEYS, previous))
+        || (last == "key" && contains_word(SECRET_KEY_PREFIXES, previous))
         || name.ends_with("_AUTH")
         || name == "_auth";
     if is_secret {
-        let is_switch = previous == "no" || earlier.iter().any(|word| is_in(SWITCHES, word));
-        return if is_switch { Holds::PerhapsSecret } else { Holds::Secret };
+        let is_switch =
+            previous == "no" || earlier.iter().any(|word| contains_word(SETTING_WORDS, word));
+        return if is_switch { NameClass::MaybeSecret } else { NameClass::Secret };
     }
     let is_vague = if last == "key" {
         // In code, a bare `key` is that of a map.
-        !is_in(PUBLIC_KEYS, previous) && (is_upper_case(name) || !earlier.is_empty())
+        !contains_word(PUBLIC_KEY_PREFIXES, previous)
+            && (is_upper_case(name) || !earlier.is_empty())
     } else {
         let has_secret_word = earlier.iter().any(|word| is_secret_word(word) || word == "key");
-        is_in(VAGUE_WORDS, last)
-            || (is_upper_case(name) && has_secret_word && !is_in(ATTRIBUTES, last))
+        contains_word(AMBIGUOUS_WORDS, last)
+            || (is_upper_case(name) && has_secret_word && !contains_word(ATTRIBUTES, last))
     };
-    if is_vague { Holds::PerhapsSecret } else { Holds::Other }
+    if is_vague { NameClass::MaybeSecret } else { NameClass::Other }
 }
 
 /// Tells whether a name is written as variables of the environment are.
@@ -83,16 +86,17 @@ pub fn is_upper_case(name: &str) -> bool {
 }
 
 /// Tells whether a word is in a list that has spaces between its words.
-pub fn is_in(list: &str, word: &str) -> bool {
+pub fn contains_word(list: &str, word: &str) -> bool {
     list.split(' ').any(|listed| listed == word)
 }
 
 fn is_secret_word(word: &str) -> bool {
-    is_in(SECRET_WORDS, word) || SECRET_ENDINGS.split(' ').any(|ending| word.ends_with(ending))
+    contains_word(SECRET_WORDS, word)
+        || SECRET_ENDINGS.split(' ').any(|ending| word.ends_with(ending))
 }
 
 /// Tells cheaply whether a name could have one of the words that matter. Few do.
-fn has_hint(name: &str) -> bool {
+fn may_have_keyword(name: &str) -> bool {
     let has_pair = |pair: &[u8]| pair.eq_ignore_ascii_case(b"pw");
     let has_triple = |triple: &[u8]| {
         let lower_case = [triple[0], triple[1], triple[2]].map(|byte| byte.to_ascii_lowercase());
@@ -102,7 +106,7 @@ fn has_hint(name: &str) -> bool {
 }
 
 /// Splits a name into its words, in lower case: at punctuation, and where a capital follows.
-fn split(name: &str) -> Vec<String> {
+fn split_words(name: &str) -> Vec<String> {
     let mut words = Vec::new();
     let mut word = String::new();
     let mut follows_lower_case = false;

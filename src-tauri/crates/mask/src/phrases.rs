@@ -5,93 +5,105 @@ use std::sync::OnceLock;
 
 use regex_lite::Regex;
 
-use crate::values::{self, Expect};
+use crate::values::{self, ValueRule};
 
 /// One way to introduce a secret.
 struct Phrase {
     /// The phrase is looked for only in text that has one of these, in any letter case.
     keywords: &'static [&'static str],
     /// Matches what stands before the secret.
-    lead_in: &'static str,
+    prefix_pattern: &'static str,
     /// What the text after the lead-in must be like to count as a secret.
-    expect: Expect,
+    rule: ValueRule,
 }
 
 const PHRASES: &[Phrase] = &[
     // The password is hunter2.
     Phrase {
         keywords: &["password ", "passphrase "],
-        lead_in: r"(?i)(?:password|passphrase) (?:for \S{1,60} )?(?:is|was|to):? (?:now )?(?:`|\*\*)?",
-        expect: Expect::QuotedOrWithDigit,
+        prefix_pattern: r"(?i)(?:password|passphrase) (?:for \S{1,60} )?(?:is|was|to):? (?:now )?(?:`|\*\*)?",
+        rule: ValueRule::QuotedOrWithDigit,
     },
     // Sign in with password hunter2. Use the token `…`.
     Phrase {
         keywords: &["with password ", "and password ", "password `", "token `", "token is "],
-        lead_in: r"(?i)(?:(?:with|and) password|token is) `?|(?:password|token) `",
-        expect: Expect::WithDigit,
+        prefix_pattern: r"(?i)(?:(?:with|and) password|token is) `?|(?:password|token) `",
+        rule: ValueRule::WithDigit,
     },
     // **API key:** `…`
     Phrase {
         keywords: &["api key", "secret key", "access key"],
-        lead_in: r"(?i)(?:api|secret|access) key(?:\*\*)?(?::| is:?)(?:\*\*)? +`?",
-        expect: Expect::WithDigit,
+        prefix_pattern: r"(?i)(?:api|secret|access) key(?:\*\*)?(?::| is:?)(?:\*\*)? +`?",
+        rule: ValueRule::WithDigit,
     },
     Phrase {
         keywords: &["authorization"],
-        lead_in: r#"(?i)authorization(?:\\?["'])?\]?[ \t]*(?::|=>?|,)[ \t]*(?:\\?["'])?(?:bearer|basic|token|bot|apikey|digest|negotiate)[ \t]+"#,
-        expect: Expect::Word,
+        prefix_pattern: r#"(?i)authorization(?:\\?["'])?\]?[ \t]*(?::|=>?|,)[ \t]*(?:\\?["'])?(?:bearer|basic|token|bot|apikey|digest|negotiate)[ \t]+"#,
+        rule: ValueRule::Word,
     },
     Phrase {
         keywords: &["authorization"],
-        lead_in: r#"(?i)authorization(?:\\?["'])?[ \t]*:[ \t]*"#,
-        expect: Expect::RandomWord,
+        prefix_pattern: r#"(?i)authorization(?:\\?["'])?[ \t]*:[ \t]*"#,
+        rule: ValueRule::RandomWord,
     },
-    Phrase { keywords: &["cookie:"], lead_in: r"(?i)cookie:[ \t]*", expect: Expect::Cookies },
+    Phrase {
+        keywords: &["cookie:"],
+        prefix_pattern: r"(?i)cookie:[ \t]*",
+        rule: ValueRule::Cookies,
+    },
     // OpenSSL's -passin pass:…
     Phrase {
         keywords: &["pass:"],
-        lead_in: r"-pass(?:in|out|word)?[ \t]+pass:",
-        expect: Expect::Word,
+        prefix_pattern: r"-pass(?:in|out|word)?[ \t]+pass:",
+        rule: ValueRule::Word,
     },
     // SQL.
     Phrase {
         keywords: &["password ", "identified"],
-        lead_in: r"(?i)\b(?:(?:user|role)[ \t][^\n;]*?\bpassword|(?:with|encrypted|login) password|set password(?: for \S{1,99})? =|identified (?:with \w+ )?by)[ \t]+",
-        expect: Expect::Quoted,
+        prefix_pattern: r"(?i)\b(?:(?:user|role)[ \t][^\n;]*?\bpassword|(?:with|encrypted|login) password|set password(?: for \S{1,99})? =|identified (?:with \w+ )?by)[ \t]+",
+        rule: ValueRule::Quoted,
     },
     // An entry of .netrc, also in a diff.
     Phrase {
         keywords: &["machine "],
-        lead_in: r"\bmachine (?:\S+(?:\s|\\n)[\s+-]*login \S+|\S+\.\w+)(?:\s|\\n)[\s+-]*password[ \t]+",
-        expect: Expect::Word,
+        prefix_pattern: r"\bmachine (?:\S+(?:\s|\\n)[\s+-]*login \S+|\S+\.\w+)(?:\s|\\n)[\s+-]*password[ \t]+",
+        rule: ValueRule::Word,
     },
     // Python's auth=("me", "…")
     Phrase {
         keywords: &["auth=(", "basicauth("],
-        lead_in: r#"(?:auth=|BasicAuth)\([\w"'@.-]+, *"#,
-        expect: Expect::Quoted,
+        prefix_pattern: r#"(?:auth=|BasicAuth)\([\w"'@.-]+, *"#,
+        rule: ValueRule::Quoted,
     },
     // Windows' net user me … /add
-    Phrase { keywords: &["net user "], lead_in: r"\bnet user \S+ +", expect: Expect::WithDigit },
+    Phrase {
+        keywords: &["net user "],
+        prefix_pattern: r"\bnet user \S+ +",
+        rule: ValueRule::WithDigit,
+    },
     // A line of .pgpass.
-    Phrase { keywords: &[":5432:"], lead_in: r":5432:[\w*-]+:[\w*.-]+:", expect: Expect::Word },
+    Phrase {
+        keywords: &[":5432:"],
+        prefix_pattern: r":5432:[\w*-]+:[\w*.-]+:",
+        rule: ValueRule::Word,
+    },
     // A line of redis.conf.
     Phrase {
         keywords: &["requirepass "],
-        lead_in: r"(?m)(?:^\+?|(?i:set) )requirepass +",
-        expect: Expect::Word,
+        prefix_pattern: r"(?m)(?:^\+?|(?i:set) )requirepass +",
+        rule: ValueRule::Word,
     },
     // Whoever has a webhook's address can post through it.
     Phrase {
         keywords: &["hooks.slack", "/webhooks/"],
-        lead_in: r"hooks\.slack(?:-gov)?\.com/\w+/\w+/\w+/|discord(?:app)?\.com/api/(?:v\d+/)?webhooks/\d+/",
-        expect: Expect::RandomWord,
+        prefix_pattern: r"hooks\.slack(?:-gov)?\.com/\w+/\w+/\w+/|discord(?:app)?\.com/api/(?:v\d+/)?webhooks/\d+/",
+        rule: ValueRule::RandomWord,
     },
     // Claude Code's own sign-in tokens.
     Phrase {
         keywords: &["sk-ant-o"],
-        lead_in: r"\bsk-ant-o[a-z]{2}\d\d-",
-        expect: Expect::RandomWord,
+        prefix_pattern: r"\bsk-ant-o[a-z]{2}\d\d-",
+        rule: ValueRule::RandomWord,
     },
 ];
 
@@ -101,15 +113,15 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
     static COMPILED: [OnceLock<Regex>; PHRASES.len()] = [const { OnceLock::new() }; PHRASES.len()];
 
     let lower_case = text.to_ascii_lowercase();
-    let mut secrets = find_cut_short(text);
+    let mut secrets = find_truncated(text);
     for (phrase, compiled) in PHRASES.iter().zip(&COMPILED) {
         if !phrase.keywords.iter().any(|keyword| lower_case.contains(keyword)) {
             continue;
         }
         let mut position = 0;
-        while let Some(lead_in) = compile(compiled, phrase.lead_in).find_at(text, position) {
+        while let Some(lead_in) = compile(compiled, phrase.prefix_pattern).find_at(text, position) {
             position = lead_in.end();
-            if let Some(secret) = values::read(text, position, phrase.expect) {
+            if let Some(secret) = values::read_secret(text, position, phrase.rule) {
                 position = secret.end;
                 secrets.push(secret);
             }
@@ -120,7 +132,7 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
 
 /// Finds what is left of a key or of an address's password where a sender shortened its text.
 /// Without its end, it no longer has the shape by which it would be known.
-fn find_cut_short(text: &str) -> Vec<Range<usize>> {
+fn find_truncated(text: &str) -> Vec<Range<usize>> {
     static COMPILED: OnceLock<Regex> = OnceLock::new();
     const PATTERN: &str = r"://[^\s/:@]*:([^\s/@]+)…|([\w-]+)…";
 

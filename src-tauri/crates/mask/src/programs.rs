@@ -6,16 +6,16 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use self::table::{OPTIONS_COME_FIRST, Place, USAGES, Usage};
-use crate::names::{self, is_in};
+use self::table::{OPTIONS_COME_FIRST, SecretPosition, SecretUsage, USAGES};
+use crate::names::{self, contains_word};
 use crate::shell::{self, Word};
-use crate::values::{self, Expect};
+use crate::values::{self, ValueRule};
 
 /// A command is read no further than this many later mentions of its program, so that no part of a
 /// text is read more often than that for one program.
 const MAX_MENTIONS: usize = 8;
 
-static USAGES_BY_PROGRAM: LazyLock<BTreeMap<&str, Vec<&Usage>>> = LazyLock::new(|| {
+static USAGES_BY_PROGRAM: LazyLock<BTreeMap<&str, Vec<&SecretUsage>>> = LazyLock::new(|| {
     let mut usages = BTreeMap::<_, Vec<_>>::new();
     for usage in USAGES {
         for program in usage.programs.split(' ') {
@@ -31,7 +31,7 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
     for (start, name) in names::find(text) {
         let program = name.strip_suffix(".exe").unwrap_or(name);
         let is_word = !text[start + name.len()..].starts_with([':', '/', '=']);
-        if is_word && (is_printer(program) || USAGES_BY_PROGRAM.contains_key(program)) {
+        if is_word && (is_echo_or_printf(program) || USAGES_BY_PROGRAM.contains_key(program)) {
             mentions.entry(program).or_default().push(start);
         }
     }
@@ -40,16 +40,16 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
     for (program, starts) in mentions {
         for (index, &start) in starts.iter().enumerate() {
             let text = &text[..*starts.get(index + MAX_MENTIONS).unwrap_or(&text.len())];
-            let command = shell::read_command(text, start);
-            if is_printer(program) {
+            let command = shell::parse_command(text, start);
+            if is_echo_or_printf(program) {
                 secrets.extend(find_piped(text, &command));
             }
-            for usage in usages_of(&command.words) {
-                if let Place::Input = usage.place {
+            for usage in matching_usages(&command.words) {
+                if let SecretPosition::Stdin = usage.position {
                     secrets.extend(command.here_string.and_then(read_argument));
                     secrets.extend(find_in_here_document(text, &command));
                 }
-                secrets.extend(find_at(usage.place, &command.words));
+                secrets.extend(find_at(usage.position, &command.words));
             }
         }
     }
@@ -57,22 +57,25 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
 }
 
 /// Finds the secrets with which a command's program does nothing but authenticate.
-pub fn find_presented(words: &[Word]) -> Vec<Range<usize>> {
+pub fn find_credentials(words: &[Word]) -> Vec<Range<usize>> {
     let words = words.split(|word| word.text == "--").next().unwrap_or(words);
     let mut secrets = Vec::new();
-    for usage in usages_of(words) {
+    for usage in matching_usages(words) {
         // In `docker run image login -p …`, the word is not a subcommand of Docker's.
-        let mut subcommands = words[1..].iter().filter(|it| !is_in("registry auth", it.text));
-        let is_subcommand = usage.needs.is_empty()
-            || subcommands.next().is_some_and(|word| is_in(usage.needs, word.text));
+        let mut subcommands =
+            words[1..].iter().filter(|it| !contains_word("registry auth", it.text));
+        let is_subcommand = usage.required_words.is_empty()
+            || subcommands
+                .next()
+                .is_some_and(|word| contains_word(usage.required_words, word.text));
         if !usage.only_authenticates || !is_subcommand {
             continue;
         }
-        for secret in find_at(usage.place, words) {
+        for secret in find_at(usage.position, words) {
             let index = words.partition_point(|word| word.end() < secret.end);
             // In `-n --token …`, the option may be a value itself, and the secret an operand.
             let begins_word = secret.start <= words[index].start + "'".len();
-            let may_be_operand = begins_word && index >= 2 && awaits_value(&words[index - 2]);
+            let may_be_operand = begins_word && index >= 2 && may_take_value(&words[index - 2]);
             if !may_be_operand {
                 secrets.push(secret);
             }
@@ -81,17 +84,19 @@ pub fn find_presented(words: &[Word]) -> Vec<Range<usize>> {
     secrets
 }
 
-fn is_printer(program: &str) -> bool {
+fn is_echo_or_printf(program: &str) -> bool {
     matches!(program, "echo" | "printf")
 }
 
 /// Finds what `echo` or `printf` pipes to a program that reads a secret.
 fn find_piped(text: &str, printer: &shell::Command) -> Option<Range<usize>> {
     let rest = text[printer.end..].strip_prefix('|')?.trim_start();
-    let reader = shell::read_command(text, text.len() - rest.len()).words;
+    let reader = shell::parse_command(text, text.len() - rest.len()).words;
     // The reader may come after `sudo` or `docker exec`.
-    let reads_secret = (0..reader.len().min(MAX_MENTIONS))
-        .any(|start| usages_of(&reader[start..]).any(|usage| matches!(usage.place, Place::Input)));
+    let reads_secret = (0..reader.len().min(MAX_MENTIONS)).any(|start| {
+        matching_usages(&reader[start..])
+            .any(|usage| matches!(usage.position, SecretPosition::Stdin))
+    });
     let printed = printer.words.get(1..)?.last()?;
     if reads_secret { read_argument(*printed) } else { None }
 }
@@ -105,13 +110,14 @@ fn find_in_here_document(text: &str, command: &shell::Command) -> Option<Range<u
 }
 
 /// Returns the usages that fit a command.
-fn usages_of(words: &[Word]) -> impl Iterator<Item = &'static Usage> {
+fn matching_usages(words: &[Word]) -> impl Iterator<Item = &'static SecretUsage> {
     let usages = words.first().and_then(|word| USAGES_BY_PROGRAM.get(word.program()));
     usages.into_iter().flatten().copied().filter(|usage| {
-        let is_needed = |word: &Word| usage.needs.split(' ').any(|it| has_flag(word.text, it));
+        let is_needed =
+            |word: &Word| usage.required_words.split(' ').any(|it| has_flag(word.text, it));
         // A subcommand that signs in comes early, unlike in `docker run -p 80:80 shop login`.
         let reach = if usage.only_authenticates { 4 } else { words.len() };
-        usage.needs.is_empty() || own_words(words).iter().take(reach).any(is_needed)
+        usage.required_words.is_empty() || own_words(words).iter().take(reach).any(is_needed)
     })
 }
 
@@ -123,51 +129,51 @@ fn own_words<'a>(words: &'a [Word<'a>]) -> &'a [Word<'a>] {
     };
     let mut length = 1;
     while let Some(option) = words.get(length).filter(|word| word.text.starts_with('-')) {
-        length += if is_in(with_value, option.text) { 2 } else { 1 };
+        length += if contains_word(with_value, option.text) { 2 } else { 1 };
     }
     &words[..words.len().min(length + 1)]
 }
 
 /// Finds the secrets at one place of a command.
-fn find_at(place: Place, words: &[Word]) -> Vec<Range<usize>> {
+fn find_at(place: SecretPosition, words: &[Word]) -> Vec<Range<usize>> {
     let mut secrets = Vec::new();
     match place {
-        Place::Value(options) => {
-            secrets.extend(values_of(options, words).into_iter().filter_map(read_argument));
+        SecretPosition::OptionValue(options) => {
+            secrets.extend(option_values(options, words).into_iter().filter_map(read_argument));
         }
-        Place::Attached(options) => {
+        SecretPosition::Attached(options) => {
             for word in words {
                 let option = options.split(' ').find(|option| word.text.starts_with(option));
-                secrets.extend(option.and_then(|it| read(word.skip(it.len()), Expect::Word)));
+                secrets.extend(option.and_then(|it| read(word.skip(it.len()), ValueRule::Word)));
             }
         }
-        Place::Pair(options, separator) => {
-            for value in values_of(options, words) {
+        SecretPosition::Pair(options, separator) => {
+            for value in option_values(options, words) {
                 secrets.extend(read_pair(value, separator));
             }
         }
-        Place::Cookies(options) => {
-            for value in values_of(options, words) {
-                secrets.extend(read(value, Expect::Cookies));
+        SecretPosition::Cookies(options) => {
+            for value in option_values(options, words) {
+                secrets.extend(read(value, ValueRule::Cookies));
             }
         }
-        Place::OracleSignIn => {
+        SecretPosition::OracleLogin => {
             let sign_in = words[1..].iter().find(|word| !word.text.starts_with('-'));
             secrets.extend(sign_in.and_then(read_oracle_password));
         }
-        Place::Operands(separator) => {
+        SecretPosition::Operands(separator) => {
             for operand in words[1..].iter().filter(|word| !word.text.starts_with('-')) {
                 secrets.extend(read_pair(*operand, separator));
             }
         }
-        Place::LastOperand(least) => secrets.extend(read_last_operand(words, least)),
-        Place::Input => {}
+        SecretPosition::LastOperand(least) => secrets.extend(read_last_operand(words, least)),
+        SecretPosition::Stdin => {}
     }
     secrets
 }
 
 /// Returns the values that a command gives to any of these options.
-fn values_of<'a>(options: &str, words: &[Word<'a>]) -> Vec<Word<'a>> {
+fn option_values<'a>(options: &str, words: &[Word<'a>]) -> Vec<Word<'a>> {
     let mut values = Vec::new();
     for (index, word) in words.iter().enumerate().take(own_words(words).len()) {
         for option in options.split(' ') {
@@ -189,19 +195,19 @@ fn has_flag(word: &str, flag: &str) -> bool {
 }
 
 /// Tells whether a word is an option that could take the next word as its value.
-fn awaits_value(word: &Word) -> bool {
+fn may_take_value(word: &Word) -> bool {
     word.text.trim_start_matches(['"', '\'', '\\']).starts_with('-') && !word.text.contains('=')
 }
 
 fn read_last_operand(words: &[Word], least: usize) -> Option<Range<usize>> {
     let operands = words[1..].iter().filter(|word| !word.text.starts_with('-')).count();
     let [.., previous, last] = words else { return None };
-    if operands < least || awaits_value(previous) || last.variable().is_some() {
+    if operands < least || may_take_value(previous) || last.assigned_variable().is_some() {
         return None;
     }
     // Prose has no options: "vault login failed".
     let has_options = operands < words.len() - 1;
-    read(*last, if has_options { Expect::Argument } else { Expect::QuotedOrWithDigit })
+    read(*last, if has_options { ValueRule::Argument } else { ValueRule::QuotedOrWithDigit })
 }
 
 /// Reads what follows the separator or, if nothing does, the key in `curl -u KEY:`.
@@ -217,7 +223,7 @@ fn read_pair(word: Word, separator: char) -> Option<Range<usize>> {
     }
     let open_quote = values::opening_quote(word.text)
         .filter(|quote| word.text[..index].matches(quote).count() == 1);
-    read(value, open_quote.map_or(Expect::Word, Expect::RestOfQuote))
+    read(value, open_quote.map_or(ValueRule::Word, ValueRule::RestOfQuote))
 }
 
 fn read_oracle_password(word: &Word) -> Option<Range<usize>> {
@@ -229,10 +235,10 @@ fn read_oracle_password(word: &Word) -> Option<Range<usize>> {
 }
 
 fn read_argument(word: Word) -> Option<Range<usize>> {
-    read(word, Expect::Argument)
+    read(word, ValueRule::Argument)
 }
 
-fn read(word: Word, expect: Expect) -> Option<Range<usize>> {
-    let range = values::read(word.text, 0, expect)?;
+fn read(word: Word, expect: ValueRule) -> Option<Range<usize>> {
+    let range = values::read_secret(word.text, 0, expect)?;
     Some(word.start + range.start..word.start + range.end)
 }

@@ -40,7 +40,7 @@ impl<'a> Word<'a> {
     }
 
     /// Returns the name in a word of the form `NAME=value`.
-    pub fn variable(&self) -> Option<&'a str> {
+    pub fn assigned_variable(&self) -> Option<&'a str> {
         let (name, _) = self.text.split_once('=')?;
         let is_name = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
         (is_name && name.starts_with(|c: char| !c.is_ascii_digit())).then_some(name)
@@ -49,14 +49,14 @@ impl<'a> Word<'a> {
 
 /// Reads a list of simple commands. Returns `None` for text that a shell might read otherwise: that
 /// with a comment, a here-document, parentheses or an open quote.
-pub fn read_script(text: &str) -> Option<Vec<Command<'_>>> {
+pub fn parse_script(text: &str) -> Option<Vec<Command<'_>>> {
     if text.contains("<<") || text.contains('\r') {
         return None;
     }
     let mut commands = Vec::new();
     let mut start = 0;
     while start < text.len() {
-        let command = read_command(text, start);
+        let command = parse_command(text, start);
         let rest = &text[command.end..];
         let has_comment = text[start..command.end]
             .split([' ', '\t', '\n', '<', '>'])
@@ -71,17 +71,17 @@ pub fn read_script(text: &str) -> Option<Vec<Command<'_>>> {
 }
 
 /// Reads the command that begins at `start`, which may be in the middle of prose or of a string.
-pub fn read_command(text: &str, start: usize) -> Command<'_> {
+pub fn parse_command(text: &str, start: usize) -> Command<'_> {
     let mut command = Command::default();
     let mut rest = &text[start..];
     loop {
-        rest = skip_gap(rest);
+        rest = skip_blanks(rest);
         let mut redirection = "";
         let operator = rest.strip_prefix(['1', '2']).unwrap_or(rest);
         if operator.starts_with(['<', '>']) {
             let target = operator.trim_start_matches(['<', '>']);
             redirection = &operator[..operator.len() - target.len()];
-            rest = skip_gap(target.strip_prefix('&').unwrap_or(target));
+            rest = skip_blanks(target.strip_prefix('&').unwrap_or(target));
         }
         let word = Word { start: text.len() - rest.len(), text: &rest[..word_length(rest)] };
         if word.text.is_empty() {
@@ -99,7 +99,7 @@ pub fn read_command(text: &str, start: usize) -> Command<'_> {
 }
 
 /// Returns the text after any blanks and line continuations, PowerShell's included.
-pub fn skip_gap(mut text: &str) -> &str {
+pub fn skip_blanks(mut text: &str) -> &str {
     const GAPS: [&str; 6] = [" `\n", " `\r\n", " ", "\t", "\\\n", "\\\r\n"];
     while let Some(rest) = GAPS.iter().find_map(|gap| text.strip_prefix(gap)) {
         text = rest;

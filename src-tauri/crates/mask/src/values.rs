@@ -3,24 +3,24 @@
 use std::ops::Range;
 
 use crate::MASK;
-use crate::names::{is_in, is_upper_case};
+use crate::names::{contains_word, is_upper_case};
 
 /// A value is judged by this many of its first bytes, so that a text of nothing but lead-ins is not
 /// read to its end for each of them.
-const JUDGED_BYTES: usize = 256;
+const MAX_INSPECTED_BYTES: usize = 256;
 
 /// Values that are settings or types, in lower case.
-const NO_SECRETS: &str = "true false null none nil undefined yes no on off enabled disabled 0 1 \
+const NON_SECRET_VALUES: &str = "true false null none nil undefined yes no on off enabled disabled 0 1 \
     str string required optional - | |- … bearer";
 /// How a value begins that says where the secret is.
-const REFERENCES: &[&str] =
+const REFERENCE_PREFIXES: &[&str] =
     &["$", "`", "{", "<", "=", "./", "../", "~/", "self.", "this.", "process.env", MASK];
 /// The folders that most absolute paths begin with.
 const ROOT_FOLDERS: &str = "home Users root etc run var tmp opt usr srv mnt dev private";
 
 /// What a value must be like to count as a secret. The vaguer its lead-in, the more is asked.
 #[derive(Clone, Copy)]
-pub enum Expect {
+pub enum ValueRule {
     /// Any word or quoted text.
     Word,
     /// The same, unless it is the next option.
@@ -48,26 +48,26 @@ pub enum Expect {
 }
 
 /// Returns where the value that begins at `start` stands, without its quotes, if it is a secret.
-pub fn read(text: &str, start: usize, expect: Expect) -> Option<Range<usize>> {
-    read_if(text, start, expect, |_| true)
+pub fn read_secret(text: &str, start: usize, expect: ValueRule) -> Option<Range<usize>> {
+    read_secret_if(text, start, expect, |_| true)
 }
 
 /// Does the same, for a value that must also pass a test.
-pub fn read_if(
+pub fn read_secret_if(
     text: &str,
     start: usize,
-    expect: Expect,
+    expect: ValueRule,
     test: impl Fn(&str) -> bool,
 ) -> Option<Range<usize>> {
     let start = start + string_prefix_length(&text[start..]);
     let rest = &text[start..];
-    let judged = &rest[..rest.floor_char_boundary(JUDGED_BYTES)];
-    let (range, quote) = delimit(judged, expect);
+    let judged = &rest[..rest.floor_char_boundary(MAX_INSPECTED_BYTES)];
+    let (range, quote) = value_bounds(judged, expect);
     let value = &judged[range.clone()];
     if !is_secret(value, &judged[range.end..], quote, expect) || !test(value) {
         return None;
     }
-    let (range, _) = delimit(rest, expect);
+    let (range, _) = value_bounds(rest, expect);
     Some(start + range.start..start + range.end)
 }
 
@@ -88,12 +88,12 @@ fn string_prefix_length(text: &str) -> usize {
 }
 
 /// Returns where the value at the start stands, and the quote that is round it.
-fn delimit(text: &str, expect: Expect) -> (Range<usize>, Option<&'static str>) {
+fn value_bounds(text: &str, expect: ValueRule) -> (Range<usize>, Option<&'static str>) {
     let until = |ends: &[char]| text.find(ends).unwrap_or(text.len());
     let length = match (expect, opening_quote(text)) {
-        (Expect::RestOfQuote(quote), _) => return (0..quoted_length(text, quote), Some(quote)),
-        (Expect::CodeSpan, _) => until(&['`', ' ', '\n']),
-        (Expect::ElementText, _) => until(&['<', '\n']),
+        (ValueRule::RestOfQuote(quote), _) => return (0..quoted_length(text, quote), Some(quote)),
+        (ValueRule::CodeSpan, _) => until(&['`', ' ', '\n']),
+        (ValueRule::ElementText, _) => until(&['<', '\n']),
         (_, Some(quote)) => {
             let inside = &text[quote.len()..];
             // Here the quote closed an earlier one, as in `grep "password=" .`
@@ -103,8 +103,8 @@ fn delimit(text: &str, expect: Expect) -> (Range<usize>, Option<&'static str>) {
             let length = if is_closing { 0 } else { quoted_length(inside, quote) };
             return (quote.len()..quote.len() + length, Some(quote));
         }
-        (Expect::Cookies, None) => until(&['"', '\'', '\\', '\n', '`']),
-        (Expect::Setting, None) => {
+        (ValueRule::Cookies, None) => until(&['"', '\'', '\\', '\n', '`']),
+        (ValueRule::Setting, None) => {
             // No shell reads a file of settings, so there a password can have any punctuation.
             let word = &text[..until(&[' ', '\t', '\r', '\n'])];
             let is_code = word.ends_with([')', ']', ';', ',', '.', '"', '\'']);
@@ -115,31 +115,31 @@ fn delimit(text: &str, expect: Expect) -> (Range<usize>, Option<&'static str>) {
     (0..length, None)
 }
 
-fn is_secret(value: &str, after: &str, quote: Option<&str>, expect: Expect) -> bool {
+fn is_secret(value: &str, after: &str, quote: Option<&str>, expect: ValueRule) -> bool {
     let has_digit = value.len() >= 6 && mixes_letters_and_digits(value);
     let is_quoted_or_has_digit = has_digit || (quote.is_some() && value.len() >= 4);
     let ends_line = after.is_empty() || after.starts_with(['\n', '\r']) || after.starts_with(" #");
     let is_expected = match expect {
-        Expect::Word | Expect::RestOfQuote(_) => true,
-        Expect::Argument => quote.is_some() || !value.starts_with('-'),
-        Expect::RandomWord => looks_random(value),
-        Expect::Quoted => quote.is_some() && !value.starts_with("--"),
-        Expect::WithDigit => has_digit,
-        Expect::QuotedOrWithDigit => is_quoted_or_has_digit,
-        Expect::Setting => is_quoted_or_has_digit || ends_line,
-        Expect::AloneOnLine => {
+        ValueRule::Word | ValueRule::RestOfQuote(_) => true,
+        ValueRule::Argument => quote.is_some() || !value.starts_with('-'),
+        ValueRule::RandomWord => looks_random(value),
+        ValueRule::Quoted => quote.is_some() && !value.starts_with("--"),
+        ValueRule::WithDigit => has_digit,
+        ValueRule::QuotedOrWithDigit => is_quoted_or_has_digit,
+        ValueRule::Setting => is_quoted_or_has_digit || ends_line,
+        ValueRule::AloneOnLine => {
             let rest_of_line = after.trim_start_matches(['"', '\'', ',', ';']).lines().next();
             is_quoted_or_has_digit
                 && !value.ends_with(':')
                 && rest_of_line.is_none_or(str::is_empty)
         }
-        Expect::CodeSpan => after.is_empty() || after.starts_with('`'),
-        Expect::ElementText => after.is_empty() || after.starts_with("</"),
-        Expect::Cookies => value.contains('=') && !value.contains("$("),
+        ValueRule::CodeSpan => after.is_empty() || after.starts_with('`'),
+        ValueRule::ElementText => after.is_empty() || after.starts_with("</"),
+        ValueRule::Cookies => value.contains('=') && !value.contains("$("),
     };
     let is_call = quote.is_none() && after.starts_with('(');
     let is_unexpanded =
-        quote == Some("'") || matches!(expect, Expect::CodeSpan | Expect::ElementText);
+        quote == Some("'") || matches!(expect, ValueRule::CodeSpan | ValueRule::ElementText);
     let is_literal =
         if is_unexpanded { is_literal_in_single_quotes(value) } else { is_literal(value) };
     is_expected && !is_call && is_literal
@@ -148,15 +148,16 @@ fn is_secret(value: &str, after: &str, quote: Option<&str>, expect: Expect) -> b
 /// Tells whether a value is a secret itself, as opposed to a variable, a path or a placeholder.
 pub fn is_literal(value: &str) -> bool {
     let is_path = value.strip_prefix('/').is_some_and(|path| {
-        is_in(ROOT_FOLDERS, path.split('/').next().unwrap_or(path)) || !looks_generated(path)
+        contains_word(ROOT_FOLDERS, path.split('/').next().unwrap_or(path))
+            || !looks_generated(path)
     });
     let is_windows_variable = value.len() > 2 && value.starts_with('%') && value.ends_with('%');
     let is_blanked = value.chars().all(|c| matches!(c, '*' | '.' | 'x' | 'X' | '•'));
     !(is_path
         || is_windows_variable
         || is_blanked
-        || REFERENCES.iter().any(|start| value.starts_with(start))
-        || is_in(NO_SECRETS, &value.to_ascii_lowercase()))
+        || REFERENCE_PREFIXES.iter().any(|start| value.starts_with(start))
+        || contains_word(NON_SECRET_VALUES, &value.to_ascii_lowercase()))
 }
 
 /// Tells the same where a shell takes every character as it stands, so that a password can begin
@@ -204,7 +205,10 @@ fn quoted_length(text: &str, quote: &str) -> usize {
             characters.nth(escape.len() - 2);
             continue;
         }
-        if rest.starts_with(quote) || character == '\n' || (quote != "'" && begins_code(rest)) {
+        if rest.starts_with(quote)
+            || character == '\n'
+            || (quote != "'" && starts_substitution(rest))
+        {
             return index;
         }
         if character == '\\' && quote == "\"" {
@@ -223,7 +227,7 @@ fn word_length(text: &str) -> usize {
         let ends_string = ["\\\"", "\\n", "\\\n"].iter().any(|escape| rest.starts_with(escape));
         if character.is_whitespace()
             || ";&|<>()\"'".contains(character)
-            || begins_code(rest)
+            || starts_substitution(rest)
             || ends_string
         {
             length = index;
@@ -236,6 +240,6 @@ fn word_length(text: &str) -> usize {
     text[..length].trim_end_matches([',', '.', '}']).len()
 }
 
-fn begins_code(text: &str) -> bool {
+fn starts_substitution(text: &str) -> bool {
     text.starts_with('`') || text.starts_with("$(") || text.starts_with("${")
 }

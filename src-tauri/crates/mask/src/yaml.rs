@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::names::{self, Holds};
+use crate::names::{self, NameClass};
 use crate::values::is_literal;
 
 /// What the lines of a block are.
@@ -45,7 +45,7 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
         } else if content == "stringData:" || (content == "data:" && is_kubernetes_secret) {
             open = Some((Block::Fields, indent));
         } else if let Some((name, "|" | "|-" | "|+" | ">" | ">-" | ">+")) = content.split_once(": ")
-            && names::holds(name) == Holds::Secret
+            && names::classify(name) == NameClass::Secret
         {
             open = Some((Block::Text, indent));
         }

@@ -9,21 +9,23 @@ mod view;
 
 use std::time::Duration;
 
-pub use activity::{Activity, Context, Effects, OpenWait, Outdated, Place, UnconfirmedEnd};
+pub use activity::{
+    Activity, Effects, EventContext, OpenWait, OutdatedCards, ProjectInfo, UnconfirmedEnd,
+};
 pub use id::AgentId;
 pub use identity::{Identity, ProcessId, Runtime, RuntimeKind, Terminal, TerminalKind};
 use serde::{Deserialize, Serialize};
 pub use session::{
-    Ending, HookState, OpenPrompt, Revision, Revisions, SessionState, Snapshot, Step,
+    HookState, OpenPrompt, ReportEffects, Revision, Revisions, SessionEnd, SessionState, Snapshot,
 };
 pub use view::*;
 
 use crate::Timestamp;
-use crate::remote::Remote;
+use crate::remote::RemoteId;
 
 /// How long after an exit the agent's last hook may still report, and its terminal's other
 /// processes may still end. Only then does it show whether the agent was quit or has died.
-pub const EXIT_GRACE: Duration = Duration::from_millis(500);
+pub const EXIT_GRACE_PERIOD: Duration = Duration::from_millis(500);
 
 /// An agent as it is stored.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -43,9 +45,9 @@ pub struct Agent {
     /// The project that it worked in when it ended.
     pub last_project: Option<String>,
     /// `None` for this machine's.
-    pub remote: Option<Remote>,
+    pub remote: Option<RemoteId>,
     #[serde(default)]
-    pub terminal: TerminalUse,
+    pub terminal: TerminalTargetState,
     /// It was registered only because a command needed an agent, and not by `agent register`.
     #[serde(default)]
     pub is_auto_registered: bool,
@@ -53,16 +55,16 @@ pub struct Agent {
 
 /// What shows the changes of an agent for which no hook runs. It all is on the agent's machine.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Watched {
+pub struct WatchSpec {
     /// The agent is gone once any of these has exited.
     pub processes: Vec<ProcessId>,
     pub status_file: Option<(RuntimeKind, String)>,
-    pub prompts: Option<Prompts>,
+    pub prompts: Option<WatchedPrompts>,
 }
 
 /// Those that an agent shows in its terminal, and whose approval only a new process tells of.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Prompts {
+pub struct WatchedPrompts {
     pub agent: ProcessId,
     /// Each one's call, and the start of its command.
     pub commands: Vec<(Option<String>, String)>,
@@ -79,7 +81,7 @@ pub struct Webhook {
 
 /// Whether its terminal may be typed into.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum TerminalUse {
+pub enum TerminalTargetState {
     #[default]
     Target,
     Offline,
@@ -111,7 +113,7 @@ impl Agent {
             min_unacked_items: None,
             activity: None,
             last_project: None,
-            terminal: TerminalUse::Target,
+            terminal: TerminalTargetState::Target,
             is_auto_registered: false,
         }
     }
@@ -127,7 +129,7 @@ impl Agent {
     }
 
     /// Its identity, while that is a live session's.
-    pub fn binding(&self) -> Option<&Identity> {
+    pub fn live_identity(&self) -> Option<&Identity> {
         self.identity.as_ref().filter(|_| self.offline_since.is_none())
     }
 }

@@ -6,183 +6,248 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::tz::TimeZone;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::Question;
 use crate::agent::{AgentId, AgentRow};
 use crate::channel::ChannelId;
 use crate::fields::{Fields, required};
-use crate::link::{LinkName, OutOfReach};
-use crate::seat::Jump;
-use crate::text::counted;
+use crate::link::{LinkName, OutOfReachMachine};
+use crate::location::Jump;
+use crate::text::pluralize;
 use crate::{
-    DAY, Invalid, Notification, NotificationId, NotificationType, Pause, Status, Timestamp,
+    DAY, Notification, NotificationId, NotificationType, Pause, Status, Timestamp, ValidationError,
 };
 
 /// The header, set to `true`, of a reply whose array was cut at the request's `limit`.
 pub const HAS_MORE_HEADER: &str = "has-more";
 
-wire_types! {
-    /// The history's names are those by which it can be filtered.
-    pub struct HistoryNames {
-        /// The projects, and the folders of notifications that name none.
-        pub places: Vec<String>,
-        pub agents: Vec<String>,
-    }
+/// The history's names are those by which it can be filtered.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct HistoryNames {
+    /// The projects, and the folders of notifications that name none.
+    pub places: Vec<String>,
+    pub agents: Vec<String>,
+}
 
-    /// Old history is the closed notifications that a period of retention would delete.
-    pub struct OldHistory {
-        pub count: u64,
-    }
+/// Old history is the closed notifications that a period of retention would delete.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct OldHistoryCount {
+    pub count: u64,
+}
 
-    pub struct Health {
-        pub status: String,
-        pub version: String,
-        pub pid: u32,
-        pub uptime_seconds: u64,
-        pub active_count: u64,
-        pub api_version: String,
-        pub server_time_utc: Timestamp,
-        /// It shows notifications on a tray, or as toasts.
-        #[serde(default)]
-        pub has_desktop: bool,
-    }
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Health {
+    pub status: String,
+    pub version: String,
+    pub pid: u32,
+    pub uptime_seconds: u64,
+    pub active_count: u64,
+    pub api_version: String,
+    pub server_time_utc: Timestamp,
+    /// It shows notifications on a tray, or as toasts.
+    #[serde(default)]
+    pub has_desktop: bool,
+}
 
-    /// What the tray icon and a status line show.
-    #[derive(Default)]
-    pub struct Summary {
-        /// Active notifications of the attention types.
-        pub waiting: u64,
-        /// All active notifications.
-        pub active: u64,
-        pub pause: Option<Pause>,
-        /// The machines that cannot be heard. While there are any, more may be waiting.
-        #[serde(default)]
-        pub out_of_reach: Vec<OutOfReach>,
-        /// This machine's agents report through a link or a forwarded socket, past this broker.
-        #[serde(default)]
-        pub reports_elsewhere: bool,
-    }
+/// What the tray icon and a status line show.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Summary {
+    /// Active notifications of the attention types.
+    pub waiting: u64,
+    /// All active notifications.
+    pub active: u64,
+    pub pause: Option<Pause>,
+    /// The machines that cannot be heard. While there are any, more may be waiting.
+    #[serde(default)]
+    pub out_of_reach: Vec<OutOfReachMachine>,
+    /// This machine's agents report through a link or a forwarded socket, past this broker.
+    #[serde(default)]
+    pub reports_elsewhere: bool,
+}
 
-    /// The active notifications, arranged as the popover and the tray menu show them.
-    pub struct Overview {
-        pub summary: Summary,
-        /// Those of the attention types, longest wait first.
-        pub waiting: Vec<Notification>,
-        /// The others, newest first.
-        pub recent: Vec<Notification>,
-        /// How each type in the two lists looks.
-        pub styles: BTreeMap<NotificationType, TypeStyle>,
-        /// The pending questions of those notifications.
-        pub questions: Vec<Question>,
-        /// Those of the notifications whose machine is out of reach.
-        #[serde(default)]
-        pub out_of_reach_ids: Vec<NotificationId>,
-        /// The coding agents that report through hooks, those that wait first.
-        pub agents: Vec<AgentRow>,
-        /// True until a notification is stored, other than one with the key `welcome`.
-        pub first_run: bool,
-    }
+/// The active notifications, arranged as the popover and the tray menu show them.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Overview {
+    pub summary: Summary,
+    /// Those of the attention types, longest wait first.
+    pub waiting: Vec<Notification>,
+    /// The others, newest first.
+    pub recent: Vec<Notification>,
+    /// How each type in the two lists looks.
+    pub styles: BTreeMap<NotificationType, TypeStyle>,
+    /// The pending questions of those notifications.
+    pub questions: Vec<Question>,
+    /// Those of the notifications whose machine is out of reach.
+    #[serde(default)]
+    pub out_of_reach_ids: Vec<NotificationId>,
+    /// The coding agents that report through hooks, those that wait first.
+    pub agents: Vec<AgentRow>,
+    /// True until a notification is stored, other than one with the key `welcome`.
+    pub first_run: bool,
+}
 
-    pub struct TypeStyle {
-        pub label: String,
-        /// `#RRGGBB` for a custom type. The others take their colour from the theme.
-        pub accent_color: Option<String>,
-    }
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct TypeStyle {
+    pub label: String,
+    /// `#RRGGBB` for a custom type. The others take their colour from the theme.
+    pub accent_color: Option<String>,
+}
 
-    /// One line of `agentnotify doctor`.
-    pub struct Check {
-        pub name: String,
-        pub verdict: Verdict,
-        pub detail: String,
-        pub remedy: Option<String>,
-    }
+/// One line of `agentnotify doctor`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Check {
+    pub name: String,
+    pub verdict: Verdict,
+    pub detail: String,
+    pub remedy: Option<String>,
+}
 
-    #[derive(Copy, Eq)]
-    pub enum Verdict {
-        Ok,
-        Warning,
-        Failed,
-    }
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub enum Verdict {
+    Ok,
+    Warning,
+    Failed,
+}
 
-    /// What became of a batch of queued records.
-    #[derive(Default)]
-    pub struct ReplayReport {
-        /// Notifications that had not been seen before.
-        pub delivered: u64,
-        /// The positions in the batch of the records that can never be accepted.
-        pub refused: Vec<usize>,
-    }
+/// What became of a batch of queued records.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct ReplayReport {
+    /// Notifications that had not been seen before.
+    pub delivered: u64,
+    /// The positions in the batch of the records that can never be accepted.
+    pub refused: Vec<usize>,
+}
 
-    /// A coding agent that can be connected.
-    pub struct Connection {
-        pub id: String,
-        pub name: String,
-        /// It is installed on this machine.
-        pub present: bool,
-        pub connected: bool,
-        /// Connecting it again would mend one of its problems.
-        pub repairable: bool,
-        pub problems: Vec<Check>,
-    }
+/// A coding agent that can be connected.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct AgentConnection {
+    pub id: String,
+    pub name: String,
+    /// It is installed on this machine.
+    pub present: bool,
+    pub connected: bool,
+    /// Connecting it again would mend one of its problems.
+    pub repairable: bool,
+    pub problems: Vec<Check>,
+}
 
-    pub struct ConnectionPlan {
-        pub changes: Vec<FileChange>,
-        /// What is left for the person to do.
-        pub notes: Vec<String>,
-    }
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct AgentConnectionPlan {
+    pub changes: Vec<FileChange>,
+    /// What is left for the person to do.
+    pub notes: Vec<String>,
+}
 
-    pub struct FileChange {
-        pub path: String,
-        pub description: String,
-        pub diff: String,
-    }
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct FileChange {
+    pub path: String,
+    pub description: String,
+    pub diff: String,
+}
 
-    /// What became of an ARC event.
-    pub struct EventResult {
-        pub notification: Arc<Notification>,
-        pub interaction: Option<Question>,
-    }
+/// What became of an ARC event.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct ArcEventResult {
+    pub notification: Arc<Notification>,
+    pub interaction: Option<Question>,
+}
 
-    pub struct StatusChange {
-        pub status: Status,
-    }
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct StatusChange {
+    pub status: Status,
+}
 
-    /// With neither, it is the longest wait.
-    #[derive(Default)]
-    pub struct JumpRequest {
-        /// A notification's.
-        pub id: Option<String>,
-        pub agent_id: Option<AgentId>,
-    }
+/// With neither, it is the longest wait.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct JumpRequest {
+    /// A notification's.
+    pub id: Option<String>,
+    pub agent_id: Option<AgentId>,
+}
 
-    pub struct PauseRequest {
-        /// Absent for a pause that lasts until it is ended.
-        #[cfg_attr(feature = "openapi", schema(minimum = 1, maximum = 31536000))]
-        pub seconds: Option<u64>,
-    }
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct PauseRequest {
+    /// Absent for a pause that lasts until it is ended.
+    #[cfg_attr(feature = "openapi", schema(minimum = 1, maximum = 31536000))]
+    pub seconds: Option<u64>,
+}
 
-    pub struct ErrorBody {
-        /// For people; it may change.
-        pub error: String,
-        /// For programs.
-        pub code: ErrorCode,
-    }
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct ErrorBody {
+    /// For people; it may change.
+    pub error: String,
+    /// For programs.
+    pub code: ErrorCode,
+}
 
-    #[derive(Copy, Eq)]
-    pub enum ErrorCode {
-        Invalid,
-        Unauthorized,
-        Forbidden,
-        NotFound,
-        MethodNotAllowed,
-        Timeout,
-        Conflict,
-        TooLarge,
-        RateLimited,
-        Internal,
-    }
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub enum ErrorCode {
+    Invalid,
+    Unauthorized,
+    Forbidden,
+    NotFound,
+    MethodNotAllowed,
+    Timeout,
+    Conflict,
+    TooLarge,
+    RateLimited,
+    Internal,
 }
 
 /// One event of the change feed and of `/v1/stream`.
@@ -306,7 +371,7 @@ impl Change {
 pub struct NotificationFilter {
     pub status: Option<Status>,
     /// Resolved or dismissed.
-    pub closed: bool,
+    pub closed_only: bool,
     pub kind: Option<NotificationType>,
     pub needs_attention: Option<bool>,
     /// The project, or else the folder's name, as its card shows it.
@@ -345,12 +410,12 @@ impl Summary {
     /// Says why more may be waiting than are counted, if they may.
     pub fn describe_doubt(&self) -> Option<String> {
         let elsewhere = self.reports_elsewhere.then(|| Self::REPORTS_ELSEWHERE.to_owned());
-        let reasons = Vec::from_iter(elsewhere.into_iter().chain(self.describe_reach()));
+        let reasons = Vec::from_iter(elsewhere.into_iter().chain(self.describe_out_of_reach()));
         self.is_in_doubt().then(|| reasons.join(" · "))
     }
 
     /// Names the machines that are out of reach, if any are: `devbox is out of reach`.
-    pub fn describe_reach(&self) -> Option<String> {
+    pub fn describe_out_of_reach(&self) -> Option<String> {
         Some(match &self.out_of_reach[..] {
             [] => return None,
             [only] => format!("{} is out of reach", only.name),
@@ -368,7 +433,7 @@ impl Summary {
             counts.push("nothing waiting".to_owned());
         }
         if self.active > self.waiting {
-            counts.push(counted(self.active - self.waiting, "update"));
+            counts.push(pluralize(self.active - self.waiting, "update"));
         }
         (!counts.is_empty()).then(|| counts.join(", "))
     }
@@ -389,17 +454,19 @@ impl Check {
 }
 
 impl StatusChange {
-    pub fn from_json(body: &Value) -> Result<Self, Invalid> {
-        Ok(Self { status: required("status", Fields::of(body, "the body")?.parsed("status")?)? })
+    pub fn from_json(body: &Value) -> Result<Self, ValidationError> {
+        Ok(Self {
+            status: required("status", Fields::from_value(body, "the body")?.parsed("status")?)?,
+        })
     }
 }
 
 impl PauseRequest {
-    pub const LONGEST: Duration = DAY.saturating_mul(365);
+    pub const MAX_DURATION: Duration = DAY.saturating_mul(365);
 
-    pub fn from_json(body: &Value) -> Result<Self, Invalid> {
-        let longest = Self::LONGEST.as_secs() as i64;
-        let seconds = Fields::of(body, "the body")?.whole_number("seconds", 1, longest)?;
+    pub fn from_json(body: &Value) -> Result<Self, ValidationError> {
+        let longest = Self::MAX_DURATION.as_secs() as i64;
+        let seconds = Fields::from_value(body, "the body")?.whole_number("seconds", 1, longest)?;
         Ok(Self { seconds: seconds.map(i64::unsigned_abs) })
     }
 }

@@ -3,18 +3,18 @@
 use serde_json::{Value, json};
 
 use crate::fields::{Fields, required};
-use crate::question::{Answer, Content, QuestionDraft};
-use crate::text::{last_part, sha256, shorten};
-use crate::{Draft, Invalid, NotificationType, Priority, Timestamp, limits};
+use crate::question::{Answer, QuestionContent, QuestionDraft};
+use crate::text::{base_name, sha256_hex, shorten};
+use crate::{Draft, NotificationType, Priority, Timestamp, ValidationError, limits};
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum ArcEvent {
     /// Its draft always has a key. If the sender gave none, repeating the event changes nothing.
     Created {
-        request: Box<Request>,
-        keyed: bool,
+        request: Box<ArcRequest>,
+        has_sender_key: bool,
     },
-    Updated(Box<Request>),
+    Updated(Box<ArcRequest>),
     Responded {
         key: String,
         answer: Box<Answer>,
@@ -27,7 +27,7 @@ pub enum ArcEvent {
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct Request {
+pub struct ArcRequest {
     pub draft: Draft,
     pub question: Option<QuestionDraft>,
 }
@@ -56,7 +56,7 @@ struct Context {
 }
 
 impl ArcEvent {
-    pub fn from_json(body: &Value, now: Timestamp) -> Result<Self, Invalid> {
+    pub fn from_json(body: &Value, now: Timestamp) -> Result<Self, ValidationError> {
         const NAMES: &[&str] = &[
             "arc_version",
             "event_id",
@@ -68,8 +68,8 @@ impl ArcEvent {
             "response",
             "extensions",
         ];
-        let top = Fields::of(body, "the body")?.only("the event", NAMES)?;
-        let envelope = Envelope::read(top)?;
+        let top = Fields::from_value(body, "the body")?.deny_unknown_fields("the event", NAMES)?;
+        let envelope = Envelope::parse(top)?;
         let request = required("request", top.object("request")?)?;
         let key = request.string("key", limits::KEY)?;
         let needed_key = || required("request.key", key.clone());
@@ -79,23 +79,24 @@ impl ArcEvent {
                 let derived = || {
                     format!(
                         "arc:{}",
-                        sha256(format!("{}\n{}", envelope.sender_id, envelope.event_id))
+                        sha256_hex(format!("{}\n{}", envelope.sender_id, envelope.event_id))
                     )
                 };
                 let request =
-                    envelope.request(request, key.clone().unwrap_or_else(derived), now)?;
-                Ok(Self::Created { request, keyed: key.is_some() })
+                    envelope.parse_request(request, key.clone().unwrap_or_else(derived), now)?;
+                Ok(Self::Created { request, has_sender_key: key.is_some() })
             }
             ("request.updated", None) => {
-                Ok(Self::Updated(envelope.request(request, needed_key()?, now)?))
+                Ok(Self::Updated(envelope.parse_request(request, needed_key()?, now)?))
             }
             ("request.resolved", None) => {
                 const OUTCOMES: [&str; 5] =
                     ["answered", "expired", "cancelled", "superseded", "not_needed"];
-                let outcome =
-                    request.only("request", &["key", "outcome"])?.text("outcome", usize::MAX)?;
+                let outcome = request
+                    .deny_unknown_fields("request", &["key", "outcome"])?
+                    .text("outcome", usize::MAX)?;
                 if outcome.is_some_and(|outcome| !OUTCOMES.contains(&outcome)) {
-                    return Err(Invalid::new(format!(
+                    return Err(ValidationError::new(format!(
                         "outcome must be one of {}",
                         OUTCOMES.join(", ")
                     )));
@@ -103,19 +104,19 @@ impl ArcEvent {
                 Ok(Self::Resolved { key: needed_key()?, outcome: outcome.map(str::to_owned) })
             }
             ("response.submitted", response) => {
-                request.only("request", &["key"])?;
+                request.deny_unknown_fields("request", &["key"])?;
                 let names =
                     ["response_id", "digest", "nonce", "choice_id", "text", "source", "device_id"];
                 let answer = Answer::from_fields(
-                    required("response", response)?.only("response", &names)?,
+                    required("response", response)?.deny_unknown_fields("response", &names)?,
                     "digest",
                 )?;
                 Ok(Self::Responded { key: needed_key()?, answer: Box::new(answer) })
             }
             ("request.created" | "request.updated" | "request.resolved", Some(_)) => {
-                Err(Invalid::new("response belongs only to response.submitted"))
+                Err(ValidationError::new("response belongs only to response.submitted"))
             }
-            _ => Err(Invalid::new(
+            _ => Err(ValidationError::new(
                 "event_type must be one of request.created, request.updated, response.submitted, request.resolved",
             )),
         }
@@ -123,15 +124,16 @@ impl ArcEvent {
 }
 
 impl Envelope {
-    fn read(top: Fields<'_>) -> Result<Self, Invalid> {
+    fn parse(top: Fields<'_>) -> Result<Self, ValidationError> {
         if top.get("arc_version").is_none_or(|version| version != "0.2") {
-            return Err(Invalid::new("arc_version must be \"0.2\""));
+            return Err(ValidationError::new("arc_version must be \"0.2\""));
         }
         let sender = required("sender", top.object("sender")?)?
-            .only("sender", &["id", "name", "version", "instance_id"])?;
+            .deny_unknown_fields("sender", &["id", "name", "version", "instance_id"])?;
         sender.text("version", usize::MAX)?;
-        let occurred_at =
-            top.parsed("occurred_at").map_err(|why| Invalid::new(format!("occurred_at: {why}")))?;
+        let occurred_at = top
+            .parsed("occurred_at")
+            .map_err(|why| ValidationError::new(format!("occurred_at: {why}")))?;
         Ok(Self {
             event_id: required("event_id", top.string("event_id", 512)?)?,
             event_type: required("event_type", top.string("event_type", usize::MAX)?)?,
@@ -139,19 +141,25 @@ impl Envelope {
             sender_id: required("sender.id", sender.string("id", limits::AGENT)?)?,
             sender_name: sender.string("name", 160)?,
             instance_id: sender.string("instance_id", limits::AGENT)?,
-            context: top.object("context")?.map(Context::read).transpose()?.unwrap_or_default(),
-            notification_type: top.object("extensions")?.map(own_extension).transpose()?.flatten(),
+            context: top.object("context")?.map(Context::parse).transpose()?.unwrap_or_default(),
+            notification_type: top
+                .object("extensions")?
+                .map(parse_type_extension)
+                .transpose()?
+                .flatten(),
         })
     }
 
-    fn request(
+    fn parse_request(
         &self,
         request: Fields<'_>,
         key: String,
         now: Timestamp,
-    ) -> Result<Box<Request>, Invalid> {
-        let request = request
-            .only("request", &["key", "kind", "title", "message", "priority", "response"])?;
+    ) -> Result<Box<ArcRequest>, ValidationError> {
+        let request = request.deny_unknown_fields(
+            "request",
+            &["key", "kind", "title", "message", "priority", "response"],
+        )?;
         let (name, context) = (self.sender_name.as_ref().unwrap_or(&self.sender_id), &self.context);
         let kind =
             required("request.kind", request.text("kind", usize::MAX)?)?.to_ascii_lowercase();
@@ -165,7 +173,7 @@ impl Envelope {
             "blocked" => (NotificationType::BLOCKED, format!("{name} is blocked")),
             "failure" => (NotificationType::ERROR, format!("{name} reported a failure")),
             _ => {
-                return Err(Invalid::new(
+                return Err(ValidationError::new(
                     "request.kind must be one of information, completion, question, permission, blocked, failure",
                 ));
             }
@@ -173,7 +181,7 @@ impl Envelope {
         let priority =
             if notification_type.needs_attention() { Priority::High } else { Priority::Normal };
         let folder =
-            || Some(shorten(last_part(context.cwd.as_deref()?)?, limits::PROJECT).into_owned());
+            || Some(shorten(base_name(context.cwd.as_deref()?)?, limits::PROJECT).into_owned());
         let metadata = json!({
             "arcVersion": "0.2", "arcEventId": self.event_id, "arcEventType": self.event_type,
             "arcOccurredAt": self.occurred_at, "arcRequestKind": kind,
@@ -194,29 +202,32 @@ impl Envelope {
         };
         let question = request
             .object("response")?
-            .map(|wanted| self.question(wanted, &draft, now))
+            .map(|wanted| self.parse_question(wanted, &draft, now))
             .transpose()?;
-        Ok(Box::new(Request { draft, question }))
+        Ok(Box::new(ArcRequest { draft, question }))
     }
 
-    fn question(
+    fn parse_question(
         &self,
         wanted: Fields<'_>,
         draft: &Draft,
         now: Timestamp,
-    ) -> Result<QuestionDraft, Invalid> {
-        let wanted = wanted
-            .only("request.response", &["kind", "choices", "text_max_length", "expires_at"])?;
+    ) -> Result<QuestionDraft, ValidationError> {
+        let wanted = wanted.deny_unknown_fields(
+            "request.response",
+            &["kind", "choices", "text_max_length", "expires_at"],
+        )?;
         required("request.response.kind", wanted.get("kind"))?;
         for choice in wanted.get("choices").and_then(Value::as_array).into_iter().flatten() {
-            Fields::of(choice, "a choice")?.only("a choice", &["id", "label", "detail"])?;
+            Fields::from_value(choice, "a choice")?
+                .deny_unknown_fields("a choice", &["id", "label", "detail"])?;
         }
         let expires_at: Timestamp =
             required("request.response.expires_at", wanted.parsed("expires_at")?)?;
         let (shortest, longest) = QuestionDraft::TTL_SECONDS.into_inner();
         Ok(QuestionDraft {
             needs_holder: None,
-            content: Content::from_fields(wanted, draft.message.clone())?,
+            content: QuestionContent::from_fields(wanted, draft.message.clone())?,
             key: draft.key.clone(),
             agent: draft.agent.clone(),
             agent_instance: draft.agent_instance.clone(),
@@ -231,7 +242,7 @@ impl Envelope {
 }
 
 impl Context {
-    fn read(context: Fields<'_>) -> Result<Self, Invalid> {
+    fn parse(context: Fields<'_>) -> Result<Self, ValidationError> {
         let names = [
             "session_id",
             "correlation_id",
@@ -241,7 +252,7 @@ impl Context {
             "cwd",
             "pid",
         ];
-        let context = context.only("context", &names)?;
+        let context = context.deny_unknown_fields("context", &names)?;
         Ok(Self {
             session_id: context.string("session_id", 100)?,
             correlation_id: context.string("correlation_id", 200)?,
@@ -254,12 +265,14 @@ impl Context {
     }
 }
 
-fn own_extension(extensions: Fields<'_>) -> Result<Option<NotificationType>, Invalid> {
+fn parse_type_extension(
+    extensions: Fields<'_>,
+) -> Result<Option<NotificationType>, ValidationError> {
     if extensions
         .entries()
         .any(|(name, _)| name.len() < 3 || !name.to_ascii_lowercase().starts_with("x-"))
     {
-        return Err(Invalid::new("an extension's name must be x- and a vendor's"));
+        return Err(ValidationError::new("an extension's name must be x- and a vendor's"));
     }
     extensions.object("x-agentnotify")?.map_or(Ok(None), |own| own.parsed("notification_type"))
 }

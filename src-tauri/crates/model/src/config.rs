@@ -11,18 +11,21 @@ use std::fmt;
 use std::net::SocketAddr;
 use std::time::Duration;
 
-pub use edits::{COLLECTIONS, Edit, edits};
+pub use edits::{COLLECTION_KEYS, Edit, plan_edits};
 use jiff::civil::Time;
 use jiff::tz::TimeZone;
-pub use quota::{AccountChoice, QuotaSettings};
+pub use quota::{AccountSettings, QuotaSettings};
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
-pub use settings::{Hours, Settings};
-pub use sounds::Sounds;
+pub use settings::{QuietHoursSettings, Settings};
+pub use sounds::SoundSettings;
 
 use crate::api::TypeStyle;
 use crate::fields::{Fields, required, whole_number};
 use crate::text::shorten;
-use crate::{DAY, Invalid, NotificationType, Pause, PauseReason, Priority, QuietHours, Timestamp};
+use crate::{
+    DAY, NotificationType, Pause, PauseReason, Priority, QuietHours, Timestamp, ValidationError,
+};
 
 /// The keys that the programs write as well as read.
 pub mod keys {
@@ -48,9 +51,9 @@ pub struct Config {
     pub auth_token: Option<Token>,
     pub max_visible_toasts: usize,
     pub hotkey: Option<String>,
-    pub away_after: Duration,
+    pub away_timeout: Duration,
     /// How long a hook may withhold its agent's own prompt while the person is at the desk.
-    pub withhold_prompt: Duration,
+    pub withhold_prompt_timeout: Duration,
     /// Where to serve `/inbox`, besides the inbox socket.
     pub inbox_addr: Option<SocketAddr>,
     pub quiet_while_looking: bool,
@@ -61,7 +64,7 @@ pub struct Config {
     /// Zero for no limit.
     pub rate_limit_per_second: u32,
     pub max_metadata_bytes: usize,
-    pub sounds: Sounds,
+    pub sounds: SoundSettings,
     pub quota: QuotaSettings,
     pause_notifications: bool,
     paused_until: Option<Timestamp>,
@@ -71,65 +74,74 @@ pub struct Config {
     custom_types: Vec<CustomType>,
 }
 
-wire_types! {
-    pub struct CustomType {
-        pub id: NotificationType,
-        pub display_name: String,
-        pub accent_color: String,
-        pub default_priority: Priority,
-        pub duration_seconds: u32,
-        pub enabled: bool,
-    }
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct CustomType {
+    pub id: NotificationType,
+    pub display_name: String,
+    pub accent_color: String,
+    pub default_priority: Priority,
+    pub duration_seconds: u32,
+    pub enabled: bool,
 }
 
 /// An address such as `127.0.0.1:17777`. The inbox is never open to a network.
-pub fn parse_loopback(text: &str) -> Result<SocketAddr, Invalid> {
+pub fn parse_loopback(text: &str) -> Result<SocketAddr, ValidationError> {
     let address = text.trim().to_ascii_lowercase().replace("localhost:", "127.0.0.1:").parse().ok();
     let address = address.filter(|address: &SocketAddr| address.ip().is_loopback());
     address.ok_or_else(|| {
-        Invalid::new("it must be a loopback address with a port, such as 127.0.0.1:17777")
+        ValidationError::new("it must be a loopback address with a port, such as 127.0.0.1:17777")
     })
 }
 
-fn inbox_address(file: Fields<'_>) -> Result<Option<SocketAddr>, Invalid> {
+fn parse_inbox_address(file: Fields<'_>) -> Result<Option<SocketAddr>, ValidationError> {
     file.text("inboxAddr", 100)?.map(parse_loopback).transpose()
 }
 
 impl Config {
     /// Reads the settings. An invalid value is ignored, and is named in the warnings.
-    pub fn from_json(json: &Value) -> Result<(Self, Vec<Invalid>), Invalid> {
-        let file = Fields::of(json, "the file")?;
+    pub fn from_json(json: &Value) -> Result<(Self, Vec<ValidationError>), ValidationError> {
+        let file = Fields::from_value(json, "the file")?;
         let mut warnings = Warnings::default();
         let mut number = |name, min, max, default| {
-            warnings.keep(file.whole_number(name, min, max)).unwrap_or(default)
+            warnings.ok_or_warn(file.whole_number(name, min, max)).unwrap_or(default)
         };
         let config = Self {
             port: number(keys::PORT, 1, 65_535, 47_821) as u16,
             max_visible_toasts: number("maxVisibleToasts", 1, 20, 5) as usize,
-            away_after: Duration::from_secs(number("awayAfterSeconds", 1, 86_400, 180) as u64),
-            withhold_prompt: Duration::from_secs(
-                number("withholdPromptSeconds", 0, 3000, 20) as u64
-            ),
+            away_timeout: Duration::from_secs(number("awayAfterSeconds", 1, 86_400, 180) as u64),
+            withhold_prompt_timeout: Duration::from_secs(number(
+                "withholdPromptSeconds",
+                0,
+                3000,
+                20,
+            ) as u64),
             max_request_body_bytes: number("maxRequestBodyBytes", 1, 16 << 20, 65_536) as usize,
             rate_limit_per_second: number("rateLimitPerSecond", 0, 1_000_000, 1000) as u32,
             max_metadata_bytes: number("maxMetadataBytes", 1, MAX_METADATA_BYTES as i64, 8192)
                 as usize,
-            history_retention: warnings.keep(history_retention(file)),
-            auth_token: warnings.keep(file.parsed(keys::AUTH_TOKEN)),
-            inbox_addr: warnings.keep(within("inboxAddr", inbox_address(file))),
-            quiet_while_looking: warnings.keep(file.flag("quietWhileLooking")).unwrap_or(true),
-            launch_at_startup: warnings.keep(file.flag(keys::LAUNCH_AT_STARTUP)).unwrap_or(false),
+            history_retention: warnings.ok_or_warn(parse_history_retention(file)),
+            auth_token: warnings.ok_or_warn(file.parsed(keys::AUTH_TOKEN)),
+            inbox_addr: warnings.ok_or_warn(prefix_error("inboxAddr", parse_inbox_address(file))),
+            quiet_while_looking: warnings
+                .ok_or_warn(file.flag("quietWhileLooking"))
+                .unwrap_or(true),
+            launch_at_startup: warnings
+                .ok_or_warn(file.flag(keys::LAUNCH_AT_STARTUP))
+                .unwrap_or(false),
             pause_notifications: warnings
-                .keep(file.flag(keys::PAUSE_NOTIFICATIONS))
+                .ok_or_warn(file.flag(keys::PAUSE_NOTIFICATIONS))
                 .unwrap_or(false),
             paused_until: warnings
-                .keep(within(keys::PAUSED_UNTIL, file.parsed(keys::PAUSED_UNTIL))),
-            quiet_hours: warnings.keep(within("quietHours", quiet_hours(file))),
-            sounds: Sounds::read(file, &mut warnings),
-            quota: QuotaSettings::read(file, &mut warnings),
-            hotkey: hotkey(file, &mut warnings),
-            toast_seconds: toast_seconds(file, &mut warnings),
-            custom_types: custom_types(file, &mut warnings),
+                .ok_or_warn(prefix_error(keys::PAUSED_UNTIL, file.parsed(keys::PAUSED_UNTIL))),
+            quiet_hours: warnings.ok_or_warn(prefix_error("quietHours", parse_quiet_hours(file))),
+            sounds: SoundSettings::parse(file, &mut warnings),
+            quota: QuotaSettings::parse(file, &mut warnings),
+            hotkey: parse_hotkey(file, &mut warnings),
+            toast_seconds: parse_toast_seconds(file, &mut warnings),
+            custom_types: parse_custom_types(file, &mut warnings),
         };
         Ok((config, warnings.0))
     }
@@ -148,7 +160,7 @@ impl Config {
     }
 
     /// Undefined and disabled types look like `info`.
-    pub fn style(&self, kind: &NotificationType) -> TypeStyle {
+    pub fn type_style(&self, kind: &NotificationType) -> TypeStyle {
         match (kind.built_in(), self.custom_type(kind)) {
             (Some(built_in), _) => {
                 TypeStyle { label: built_in.label.to_owned(), accent_color: None }
@@ -157,12 +169,12 @@ impl Config {
                 label: custom.display_name.clone(),
                 accent_color: Some(custom.accent_color.clone()),
             },
-            (None, None) => self.style(&NotificationType::INFO),
+            (None, None) => self.type_style(&NotificationType::INFO),
         }
     }
 
     /// The pause in force at `now`.
-    pub fn pause(&self, now: Timestamp, zone: &TimeZone) -> Option<Pause> {
+    pub fn pause_at(&self, now: Timestamp, zone: &TimeZone) -> Option<Pause> {
         if self.pause_notifications && self.paused_until.is_none_or(|until| now < until) {
             return Some(Pause { reason: PauseReason::Requested, until: self.paused_until });
         }
@@ -172,14 +184,14 @@ impl Config {
 
     /// When time alone next changes [`Self::pause`].
     pub fn next_pause_change(&self, now: Timestamp, zone: &TimeZone) -> Option<Timestamp> {
-        match self.pause(now, zone) {
+        match self.pause_at(now, zone) {
             Some(pause) => pause.until,
             None => self.enabled_quiet_hours()?.next_change(now, zone),
         }
     }
 
     /// Whether the file still holds the end of a pause that is over.
-    pub fn has_lapsed_pause(&self, now: Timestamp) -> bool {
+    pub fn has_expired_pause(&self, now: Timestamp) -> bool {
         self.paused_until.is_some_and(|until| until <= now)
     }
 
@@ -207,10 +219,10 @@ impl Default for Config {
 }
 
 #[derive(Default)]
-struct Warnings(Vec<Invalid>);
+struct Warnings(Vec<ValidationError>);
 
 impl Warnings {
-    fn keep<T>(&mut self, result: Result<Option<T>, Invalid>) -> Option<T> {
+    fn ok_or_warn<T>(&mut self, result: Result<Option<T>, ValidationError>) -> Option<T> {
         result.unwrap_or_else(|reason| {
             self.0.push(reason);
             None
@@ -218,13 +230,13 @@ impl Warnings {
     }
 }
 
-fn within<T>(name: &str, result: Result<T, Invalid>) -> Result<T, Invalid> {
-    result.map_err(|reason| Invalid::new(format!("{name}: {reason}")))
+fn prefix_error<T>(name: &str, result: Result<T, ValidationError>) -> Result<T, ValidationError> {
+    result.map_err(|reason| ValidationError::new(format!("{name}: {reason}")))
 }
 
 /// Reads how long history is kept. `None` is for ever, and so is a value that cannot be read:
 /// the default could delete what the person meant to keep.
-fn history_retention(file: Fields<'_>) -> Result<Option<Duration>, Invalid> {
+fn parse_history_retention(file: Fields<'_>) -> Result<Option<Duration>, ValidationError> {
     const NAME: &str = keys::HISTORY_RETENTION_DAYS;
     if let Some(days) = file.whole_number(NAME, 0, MAX_RETENTION_DAYS.into())? {
         return Ok((days > 0).then_some(DAY * days as u32));
@@ -233,100 +245,111 @@ fn history_retention(file: Fields<'_>) -> Result<Option<Duration>, Invalid> {
         let lower = key.to_ascii_lowercase();
         if !key.eq_ignore_ascii_case(NAME) && (lower.contains("hist") || lower.contains("reten")) {
             let key = shorten(key, 60);
-            return Err(Invalid::new(format!("{NAME} seems to be misspelled as {key:?}")));
+            return Err(ValidationError::new(format!("{NAME} seems to be misspelled as {key:?}")));
         }
     }
     Ok(Some(DAY * 30))
 }
 
-fn hotkey(file: Fields<'_>, warnings: &mut Warnings) -> Option<String> {
+fn parse_hotkey(file: Fields<'_>, warnings: &mut Warnings) -> Option<String> {
     // Only here does null mean "none" instead of "the default".
     let present = file.entries().any(|(name, _)| name.eq_ignore_ascii_case("hotkey"));
     let checked =
-        |name: Option<String>| name.as_deref().map(hotkey::check).transpose().map(|_| name);
+        |name: Option<String>| name.as_deref().map(hotkey::validate).transpose().map(|_| name);
     match file.string("hotkey", 100).and_then(checked) {
         Ok(hotkey) if present => hotkey,
-        unusable => warnings.keep(unusable).or_else(|| Some("Ctrl+Super+A".to_owned())),
+        unusable => warnings.ok_or_warn(unusable).or_else(|| Some("Ctrl+Super+A".to_owned())),
     }
 }
 
-fn quiet_hours(file: Fields<'_>) -> Result<Option<(QuietHours, bool)>, Invalid> {
+fn parse_quiet_hours(file: Fields<'_>) -> Result<Option<(QuietHours, bool)>, ValidationError> {
     let Some(value) = file.get("quietHours") else { return Ok(None) };
-    let hours = Fields::of(value, "the value")?;
+    let hours = Fields::from_value(value, "the value")?;
     let time = |name| {
         Time::strptime("%H:%M", required(name, hours.text(name, 100)?)?)
-            .map_err(|_| Invalid::new(format!("{name} must be a time such as 22:30")))
+            .map_err(|_| ValidationError::new(format!("{name} must be a time such as 22:30")))
     };
     let (start, end) = (time("start")?, time("end")?);
     if start == end {
-        return Err(Invalid::new("the start and the end must be different times"));
+        return Err(ValidationError::new("the start and the end must be different times"));
     }
     Ok(Some((QuietHours { start, end }, hours.flag("enabled")?.unwrap_or(true))))
 }
 
-fn toast_seconds(file: Fields<'_>, warnings: &mut Warnings) -> BTreeMap<NotificationType, u32> {
+fn parse_toast_seconds(
+    file: Fields<'_>,
+    warnings: &mut Warnings,
+) -> BTreeMap<NotificationType, u32> {
     const NAME: &str = "toastDurations";
-    let durations = warnings.keep(file.get(NAME).map(|value| Fields::of(value, NAME)).transpose());
+    let durations = warnings
+        .ok_or_warn(file.get(NAME).map(|value| Fields::from_value(value, NAME)).transpose());
     let entry = |kind: &str, seconds| {
         let seconds = whole_number(seconds, kind, 0, MAX_TOAST_SECONDS)?;
-        Ok(Some((within(kind, kind.parse())?, seconds as u32)))
+        Ok(Some((prefix_error(kind, kind.parse())?, seconds as u32)))
     };
     (durations.into_iter().flat_map(Fields::entries))
         .filter(|(_, seconds)| !seconds.is_null())
-        .filter_map(|(kind, seconds)| warnings.keep(within(NAME, entry(kind, seconds))))
+        .filter_map(|(kind, seconds)| warnings.ok_or_warn(prefix_error(NAME, entry(kind, seconds))))
         .collect()
 }
 
-fn custom_types(file: Fields<'_>, warnings: &mut Warnings) -> Vec<CustomType> {
+fn parse_custom_types(file: Fields<'_>, warnings: &mut Warnings) -> Vec<CustomType> {
     const NAME: &str = "customNotificationTypes";
-    let not_a_list = || Invalid::new(format!("{NAME} must be a list"));
+    let not_a_list = || ValidationError::new(format!("{NAME} must be a list"));
     let list = file.get(NAME).map(|value| value.as_array().ok_or_else(not_a_list)).transpose();
 
     let mut types = Vec::new();
-    for (index, value) in warnings.keep(list).into_iter().flatten().enumerate() {
+    for (index, value) in warnings.ok_or_warn(list).into_iter().flatten().enumerate() {
         if index == MAX_CUSTOM_TYPES {
-            warnings.0.push(Invalid::new(format!("{NAME} must be a list of up to {index}")));
+            warnings
+                .0
+                .push(ValidationError::new(format!("{NAME} must be a list of up to {index}")));
             break;
         }
         let mut problems = Warnings::default();
-        let entry = custom_type(value, &types, &mut problems).map(Some);
-        types.extend(problems.keep(entry));
-        let located = |reason| Invalid::new(format!("{NAME}[{index}]: {reason}"));
+        let entry = parse_custom_type(value, &types, &mut problems).map(Some);
+        types.extend(problems.ok_or_warn(entry));
+        let located = |reason| ValidationError::new(format!("{NAME}[{index}]: {reason}"));
         warnings.0.extend(problems.0.into_iter().map(located));
     }
     types
 }
 
-fn custom_type(
+fn parse_custom_type(
     value: &Value,
     earlier: &[CustomType],
     warnings: &mut Warnings,
-) -> Result<CustomType, Invalid> {
-    let fields = Fields::of(value, "an entry")?;
+) -> Result<CustomType, ValidationError> {
+    let fields = Fields::from_value(value, "an entry")?;
     let id: NotificationType = required("id", fields.parsed("id")?)?;
     if id.built_in().is_some() || earlier.iter().any(|custom| custom.id == id) {
-        return Err(Invalid::new(format!("the type {id} exists already")));
+        return Err(ValidationError::new(format!("the type {id} exists already")));
     }
     let names =
         ["id", "displayName", "accentColor", "defaultPriority", "durationSeconds", "enabled"];
-    warnings.keep(fields.only("an entry", &names).map(Some));
+    warnings.ok_or_warn(fields.deny_unknown_fields("an entry", &names).map(Some));
     let seconds = fields.whole_number("durationSeconds", 0, MAX_TOAST_SECONDS);
     let custom = CustomType {
-        display_name: warnings.keep(fields.string("displayName", 100)).unwrap_or(id.to_string()),
-        accent_color: warnings.keep(color(fields)).unwrap_or("#4A90D9").to_owned(),
-        default_priority: warnings.keep(fields.parsed("defaultPriority")).unwrap_or_default(),
-        duration_seconds: warnings.keep(seconds).map_or(DEFAULT_TOAST_SECONDS, |s| s as u32),
-        enabled: warnings.keep(fields.flag("enabled")).unwrap_or(true),
+        display_name: warnings
+            .ok_or_warn(fields.string("displayName", 100))
+            .unwrap_or(id.to_string()),
+        accent_color: warnings
+            .ok_or_warn(parse_accent_color(fields))
+            .unwrap_or("#4A90D9")
+            .to_owned(),
+        default_priority: warnings.ok_or_warn(fields.parsed("defaultPriority")).unwrap_or_default(),
+        duration_seconds: warnings.ok_or_warn(seconds).map_or(DEFAULT_TOAST_SECONDS, |s| s as u32),
+        enabled: warnings.ok_or_warn(fields.flag("enabled")).unwrap_or(true),
         id,
     };
     Ok(custom)
 }
 
-fn color(fields: Fields<'_>) -> Result<Option<&str>, Invalid> {
+fn parse_accent_color(fields: Fields<'_>) -> Result<Option<&str>, ValidationError> {
     let is_hex = |digits: &str| digits.len() == 6 && digits.bytes().all(|b| b.is_ascii_hexdigit());
     match fields.text("accentColor", 100)? {
         Some(color) if !color.strip_prefix('#').is_some_and(is_hex) => {
-            Err(Invalid::new("accentColor must be a colour such as #4A90D9"))
+            Err(ValidationError::new("accentColor must be a colour such as #4A90D9"))
         }
         color => Ok(color),
     }
@@ -343,13 +366,15 @@ impl Token {
 }
 
 impl std::str::FromStr for Token {
-    type Err = Invalid;
+    type Err = ValidationError;
 
-    fn from_str(text: &str) -> Result<Self, Invalid> {
+    fn from_str(text: &str) -> Result<Self, ValidationError> {
         let text = text.trim();
         // It travels in an HTTP header.
         if !(1..=512).contains(&text.len()) || !text.bytes().all(|b| (b' '..=b'~').contains(&b)) {
-            return Err(Invalid::new("authToken must be 1 to 512 printable ASCII characters"));
+            return Err(ValidationError::new(
+                "authToken must be 1 to 512 printable ASCII characters",
+            ));
         }
         Ok(Self(text.to_owned()))
     }

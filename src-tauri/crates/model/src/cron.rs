@@ -6,23 +6,23 @@ use std::str::FromStr;
 use jiff::civil::{Date, DateTime};
 use jiff::tz::TimeZone;
 
-use crate::text::{fits, shorten};
-use crate::{DAY, Invalid, Timestamp};
+use crate::text::{fits_in_chars, shorten};
+use crate::{DAY, Timestamp, ValidationError};
 
 /// Minute, hour, day of the month, month and day of the week.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Cron {
-    minutes: Set,
-    hours: Set,
-    days: Set,
-    months: Set,
-    weekdays: Set,
+    minutes: NumberSet,
+    hours: NumberSet,
+    days: NumberSet,
+    months: NumberSet,
+    weekdays: NumberSet,
 }
 
 impl Cron {
     pub const MAX_CHARS: usize = 256;
     /// The rarest day is 29 February, which can be eight years away.
-    const HORIZON_DAYS: usize = 8 * 366 + 2;
+    const MAX_SEARCH_DAYS: usize = 8 * 366 + 2;
 
     /// None if it never fires.
     ///
@@ -31,79 +31,79 @@ impl Cron {
     pub fn next_after(&self, after: Timestamp, zone: &TimeZone) -> Option<Timestamp> {
         // A change of clocks near midnight moves a time into a neighbouring day.
         let yesterday = (after - DAY).in_zone(zone).date();
-        let first_on = |day| self.firings(day, zone).filter(|time| *time > after).min();
+        let first_on = |day| self.firings_on(day, zone).filter(|time| *time > after).min();
         std::iter::successors(Some(yesterday), |day| day.tomorrow().ok())
-            .take(Self::HORIZON_DAYS)
+            .take(Self::MAX_SEARCH_DAYS)
             .find_map(|day| {
                 let first = first_on(day)?;
                 Some(day.tomorrow().ok().and_then(first_on).map_or(first, |next| next.min(first)))
             })
     }
 
-    fn firings(&self, day: Date, zone: &TimeZone) -> impl Iterator<Item = Timestamp> {
-        let hours = if self.includes(day) { self.hours } else { Set(0) };
+    fn firings_on(&self, day: Date, zone: &TimeZone) -> impl Iterator<Item = Timestamp> {
+        let hours = if self.matches_day(day) { self.hours } else { NumberSet(0) };
         hours
             .iter()
             .flat_map(move |hour| self.minutes.iter().map(move |minute| day.at(hour, minute, 0, 0)))
-            .flat_map(|time| self.instants(time, zone))
+            .flat_map(|time| self.timestamps_for(time, zone))
     }
 
-    fn instants(&self, time: DateTime, zone: &TimeZone) -> impl Iterator<Item = Timestamp> {
+    fn timestamps_for(&self, time: DateTime, zone: &TimeZone) -> impl Iterator<Item = Timestamp> {
         let time = || zone.to_ambiguous_timestamp(time);
-        let repeat = self.hours.covers(0..=23).then(|| time().later());
+        let repeat = self.hours.contains_all(0..=23).then(|| time().later());
         [time().compatible()].into_iter().chain(repeat).flatten().map(Timestamp::from)
     }
 
-    fn includes(&self, day: Date) -> bool {
-        let by_date = self.days.has(day.day());
-        let by_weekday = self.weekdays.has(day.weekday().to_sunday_zero_offset());
-        let both_restrict = !self.days.covers(1..=31) && !self.weekdays.covers(0..=6);
-        self.months.has(day.month())
+    fn matches_day(&self, day: Date) -> bool {
+        let by_date = self.days.contains(day.day());
+        let by_weekday = self.weekdays.contains(day.weekday().to_sunday_zero_offset());
+        let both_restrict = !self.days.contains_all(1..=31) && !self.weekdays.contains_all(0..=6);
+        self.months.contains(day.month())
             && if both_restrict { by_date || by_weekday } else { by_date && by_weekday }
     }
 }
 
 impl FromStr for Cron {
-    type Err = Invalid;
+    type Err = ValidationError;
 
-    fn from_str(text: &str) -> Result<Self, Invalid> {
-        if !fits(text, Self::MAX_CHARS) {
+    fn from_str(text: &str) -> Result<Self, ValidationError> {
+        if !fits_in_chars(text, Self::MAX_CHARS) {
             let limit = Self::MAX_CHARS;
-            return Err(Invalid::new(format!("cron must be at most {limit} characters")));
+            return Err(ValidationError::new(format!("cron must be at most {limit} characters")));
         }
         let fields: Vec<_> = text.split_whitespace().collect();
         let [minutes, hours, days, months, weekdays] = fields[..] else {
-            return Err(Invalid::new(
+            return Err(ValidationError::new(
                 "cron must have five fields: minute, hour, day, month and weekday",
             ));
         };
-        let Set(weekdays) = WEEKDAY.parse(weekdays)?;
+        let NumberSet(weekdays) = WEEKDAY.parse(weekdays)?;
         Ok(Self {
             minutes: MINUTE.parse(minutes)?,
             hours: HOUR.parse(hours)?,
             days: DAY_OF_MONTH.parse(days)?,
             months: MONTH.parse(months)?,
             // Sunday is both 0 and 7.
-            weekdays: Set((weekdays | weekdays >> 7) & 0x7f),
+            weekdays: NumberSet((weekdays | weekdays >> 7) & 0x7f),
         })
     }
 }
 
 /// Numbers from 0 to 59.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-struct Set(u64);
+struct NumberSet(u64);
 
-impl Set {
-    fn has(self, number: i8) -> bool {
+impl NumberSet {
+    fn contains(self, number: i8) -> bool {
         self.0 >> number & 1 == 1
     }
 
-    fn covers(self, mut numbers: RangeInclusive<i8>) -> bool {
-        numbers.all(|number| self.has(number))
+    fn contains_all(self, mut numbers: RangeInclusive<i8>) -> bool {
+        numbers.all(|number| self.contains(number))
     }
 
     fn iter(self) -> impl Iterator<Item = i8> {
-        (0..60).filter(move |number| self.has(*number))
+        (0..60).filter(move |number| self.contains(*number))
     }
 }
 
@@ -132,33 +132,33 @@ const WEEKDAY: Field = Field {
 };
 
 impl Field {
-    fn parse(&self, list: &str) -> Result<Set, Invalid> {
-        list.split(',').try_fold(Set(0), |Set(set), item| {
-            let numbers = self.numbers(item).ok_or_else(|| {
+    fn parse(&self, list: &str) -> Result<NumberSet, ValidationError> {
+        list.split(',').try_fold(NumberSet(0), |NumberSet(set), item| {
+            let numbers = self.parse_item(item).ok_or_else(|| {
                 let Self { name, min, max, .. } = self;
-                Invalid::new(format!(
+                ValidationError::new(format!(
                     "cron's {name} {:?} must be *, a number from {min} to {max} or a rising range \
                      of them, with an optional /step",
                     shorten(item, 20)
                 ))
             })?;
-            Ok(Set(numbers.fold(set, |set, number| set | 1 << number)))
+            Ok(NumberSet(numbers.fold(set, |set, number| set | 1 << number)))
         })
     }
 
-    fn numbers(&self, item: &str) -> Option<impl Iterator<Item = usize>> {
+    fn parse_item(&self, item: &str) -> Option<impl Iterator<Item = usize>> {
         let (range, step) = match item.split_once('/') {
-            Some((range, step)) => (range, Some(digits(step).filter(|step| *step > 0)?)),
+            Some((range, step)) => (range, Some(parse_digits(step).filter(|step| *step > 0)?)),
             None => (item, None),
         };
         let (first, last) = match range.split_once('-') {
             Some((first, last)) => {
-                let first = self.number(first, self.min)?;
-                (first, self.number(last, first)?)
+                let first = self.parse_number(first, self.min)?;
+                (first, self.parse_number(last, first)?)
             }
             None if range == "*" => (self.min, self.max),
             None => {
-                let first = self.number(range, self.min)?;
+                let first = self.parse_number(range, self.min)?;
                 (first, if step.is_some() { self.max } else { first })
             }
         };
@@ -166,14 +166,17 @@ impl Field {
     }
 
     /// `least` makes the `sun` of `fri-sun` a 7.
-    fn number(&self, text: &str, least: usize) -> Option<usize> {
+    fn parse_number(&self, text: &str, least: usize) -> Option<usize> {
         let named =
             (self.min..).zip(self.words).filter(|(_, word)| text.eq_ignore_ascii_case(word));
-        named.map(|(number, _)| number).chain(digits(text)).find(|n| (least..=self.max).contains(n))
+        named
+            .map(|(number, _)| number)
+            .chain(parse_digits(text))
+            .find(|n| (least..=self.max).contains(n))
     }
 }
 
-fn digits(text: &str) -> Option<usize> {
+fn parse_digits(text: &str) -> Option<usize> {
     text.parse().ok().filter(|_| !text.starts_with('+'))
 }
 

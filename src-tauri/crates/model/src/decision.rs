@@ -1,21 +1,29 @@
 //! What each surface did with a notification, and why.
 
+use serde::{Deserialize, Serialize};
+
 use crate::question::QuestionStatus;
 use crate::{Notification, Question, Source, Timestamp};
 
-wire_types! {
-    pub struct Decision {
-        pub at: Timestamp,
-        /// Such as `toast`, `sound` or `jump`.
-        pub surface: String,
-        pub outcome: Outcome,
-        pub reason: String,
-    }
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Decision {
+    pub at: Timestamp,
+    /// Such as `toast`, `sound` or `jump`.
+    pub surface: String,
+    pub outcome: Outcome,
+    pub reason: String,
+}
 
-    /// A notification's decisions, oldest first.
-    pub struct Explanation {
-        pub decisions: Vec<Decision>,
-    }
+/// A notification's decisions, oldest first.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Explanation {
+    pub decisions: Vec<Decision>,
 }
 
 word_enum!(Outcome as "outcome" {

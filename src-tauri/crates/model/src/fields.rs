@@ -2,14 +2,14 @@ use std::str::FromStr;
 
 use serde_json::{Map, Value};
 
-use crate::text::{fits, shorten};
+use crate::text::{fits_in_chars, shorten};
 
 /// Why an input was refused, in words that name the field.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
-pub struct Invalid(String);
+pub struct ValidationError(String);
 
-impl Invalid {
+impl ValidationError {
     pub fn new(reason: impl Into<String>) -> Self {
         Self(reason.into())
     }
@@ -20,8 +20,11 @@ impl Invalid {
 pub(crate) struct Fields<'a>(&'a Map<String, Value>);
 
 impl<'a> Fields<'a> {
-    pub fn of(value: &'a Value, what: &str) -> Result<Self, Invalid> {
-        value.as_object().map(Self).ok_or_else(|| Invalid(format!("{what} must be a JSON object")))
+    pub fn from_value(value: &'a Value, what: &str) -> Result<Self, ValidationError> {
+        value
+            .as_object()
+            .map(Self)
+            .ok_or_else(|| ValidationError(format!("{what} must be a JSON object")))
     }
 
     /// Of two spellings the later wins, as it does when JSON repeats a name exactly.
@@ -31,49 +34,64 @@ impl<'a> Fields<'a> {
     }
 
     /// The trimmed text; a blank one is absent.
-    pub fn text(self, name: &str, max_chars: usize) -> Result<Option<&'a str>, Invalid> {
+    pub fn text(self, name: &str, max_chars: usize) -> Result<Option<&'a str>, ValidationError> {
         let Some(value) = self.get(name) else { return Ok(None) };
-        let text =
-            value.as_str().ok_or_else(|| Invalid(format!("{name} must be a string")))?.trim();
-        if !fits(text, max_chars) {
-            return Err(Invalid(format!("{name} must be at most {max_chars} characters")));
+        let text = value
+            .as_str()
+            .ok_or_else(|| ValidationError(format!("{name} must be a string")))?
+            .trim();
+        if !fits_in_chars(text, max_chars) {
+            return Err(ValidationError(format!("{name} must be at most {max_chars} characters")));
         }
         Ok(Some(text).filter(|text| !text.is_empty()))
     }
 
-    pub fn string(self, name: &str, max_chars: usize) -> Result<Option<String>, Invalid> {
+    pub fn string(self, name: &str, max_chars: usize) -> Result<Option<String>, ValidationError> {
         Ok(self.text(name, max_chars)?.map(str::to_owned))
     }
 
-    pub fn parsed<T: FromStr<Err = Invalid>>(self, name: &str) -> Result<Option<T>, Invalid> {
+    pub fn parsed<T: FromStr<Err = ValidationError>>(
+        self,
+        name: &str,
+    ) -> Result<Option<T>, ValidationError> {
         self.text(name, usize::MAX)?.map(str::parse).transpose()
     }
 
-    pub fn whole_number(self, name: &str, min: i64, max: i64) -> Result<Option<i64>, Invalid> {
+    pub fn whole_number(
+        self,
+        name: &str,
+        min: i64,
+        max: i64,
+    ) -> Result<Option<i64>, ValidationError> {
         self.get(name).map(|value| whole_number(value, name, min, max)).transpose()
     }
 
-    pub fn flag(self, name: &str) -> Result<Option<bool>, Invalid> {
-        let wrong = || Invalid(format!("{name} must be true or false"));
+    pub fn flag(self, name: &str) -> Result<Option<bool>, ValidationError> {
+        let wrong = || ValidationError(format!("{name} must be true or false"));
         self.get(name).map(|value| value.as_bool().ok_or_else(wrong)).transpose()
     }
 
     /// A number outside the range becomes the nearer end.
-    pub fn clamped(self, name: &str, min: i64, max: i64) -> Result<Option<i64>, Invalid> {
-        let wrong = || Invalid(format!("{name} must be a number"));
+    pub fn clamped_number(
+        self,
+        name: &str,
+        min: i64,
+        max: i64,
+    ) -> Result<Option<i64>, ValidationError> {
+        let wrong = || ValidationError(format!("{name} must be a number"));
         let number = self.get(name).map(|value| value.as_f64().ok_or_else(wrong)).transpose()?;
         Ok(number.map(|number| (number as i64).clamp(min, max)))
     }
 
-    pub fn object(self, name: &str) -> Result<Option<Self>, Invalid> {
-        self.get(name).map(|value| Self::of(value, name)).transpose()
+    pub fn object(self, name: &str) -> Result<Option<Self>, ValidationError> {
+        self.get(name).map(|value| Self::from_value(value, name)).transpose()
     }
 
     /// Refuses any field but these.
-    pub fn only(self, what: &str, names: &[&str]) -> Result<Self, Invalid> {
+    pub fn deny_unknown_fields(self, what: &str, names: &[&str]) -> Result<Self, ValidationError> {
         match self.0.keys().find(|key| !names.iter().any(|name| key.eq_ignore_ascii_case(name))) {
             Some(key) => {
-                Err(Invalid(format!("{what} has the unknown field {:?}", shorten(key, 60))))
+                Err(ValidationError(format!("{what} has the unknown field {:?}", shorten(key, 60))))
             }
             None => Ok(self),
         }
@@ -84,28 +102,31 @@ impl<'a> Fields<'a> {
     }
 }
 
-pub(crate) fn whole_number(value: &Value, name: &str, min: i64, max: i64) -> Result<i64, Invalid> {
+pub(crate) fn whole_number(
+    value: &Value,
+    name: &str,
+    min: i64,
+    max: i64,
+) -> Result<i64, ValidationError> {
     // Some JSON writers turn 5 into 5.0. From 2^53 on, a float has lost digits.
     let is_exact = |n: &f64| n.fract() == 0.0 && n.abs() < 2f64.powi(53);
     let from_float = || value.as_f64().filter(is_exact).map(|n| n as i64);
-    value
-        .as_i64()
-        .or_else(from_float)
-        .filter(|number| (min..=max).contains(number))
-        .ok_or_else(|| Invalid(format!("{name} must be a whole number from {min} to {max}")))
+    value.as_i64().or_else(from_float).filter(|number| (min..=max).contains(number)).ok_or_else(
+        || ValidationError(format!("{name} must be a whole number from {min} to {max}")),
+    )
 }
 
-pub(crate) fn required<T>(name: &str, value: Option<T>) -> Result<T, Invalid> {
-    value.ok_or_else(|| Invalid(format!("{name} is required")))
+pub(crate) fn required<T>(name: &str, value: Option<T>) -> Result<T, ValidationError> {
+    value.ok_or_else(|| ValidationError(format!("{name} is required")))
 }
 
 /// Of JSON that is kept. Replies nest it further, and readers give up at 64 or 128 levels.
-pub(crate) const MAX_DEPTH: usize = 32;
+pub(crate) const MAX_JSON_DEPTH: usize = 32;
 
-pub(crate) fn depth(value: &Value) -> usize {
+pub(crate) fn json_depth(value: &Value) -> usize {
     match value {
-        Value::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
-        Value::Object(object) => 1 + object.values().map(depth).max().unwrap_or(0),
+        Value::Array(items) => 1 + items.iter().map(json_depth).max().unwrap_or(0),
+        Value::Object(object) => 1 + object.values().map(json_depth).max().unwrap_or(0),
         _ => 0,
     }
 }

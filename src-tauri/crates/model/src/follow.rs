@@ -10,7 +10,7 @@ mod stream;
 mod subscription;
 
 pub use access::*;
-pub use filter::{Filter, Subject};
+pub use filter::{Filter, FilterInput};
 pub use plan::*;
 pub use requests::*;
 pub use schema::*;

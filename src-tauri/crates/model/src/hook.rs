@@ -2,14 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::agent::{Activity, AgentId, Identity, Place, Revisions, Snapshot};
-use crate::question::Content;
-use crate::seat::Seat;
-use crate::text::{fits, shorten};
-use crate::{Draft, Invalid, NotificationType, Priority, Question, SubmissionId, limits};
+use crate::agent::{Activity, AgentId, Identity, ProjectInfo, Revisions, Snapshot};
+use crate::location::TerminalLocation;
+use crate::question::QuestionContent;
+use crate::text::{fits_in_chars, shorten};
+use crate::{Draft, NotificationType, Priority, Question, SubmissionId, ValidationError, limits};
 
 /// Of an agent's last message, a notification keeps this much.
-pub const SUMMARY_CHARS: usize = 1000;
+pub const MAX_LAST_MESSAGE_CHARS: usize = 1000;
 /// One event can end a subagent and, with it, the turn.
 const MAX_ANNOUNCEMENTS: usize = 2;
 /// What an agent is told to allow a hook that waits for an answer.
@@ -17,18 +17,18 @@ pub const TIMEOUT_SECONDS: u32 = 3600;
 /// For all of a hook's questions together, so that it ends before the agent would end it.
 pub const MAX_HOLD_SECONDS: u64 = TIMEOUT_SECONDS as u64 - 10;
 /// What an agent is told to allow a hook that [outlasts outages](Wait::outlasts_outages): a week.
-pub const LASTING_TIMEOUT_SECONDS: u32 = 7 * 24 * 3600;
+pub const LONG_TIMEOUT_SECONDS: u32 = 7 * 24 * 3600;
 /// How long such a hook waits for an answer.
-pub const LASTING_HOLD_SECONDS: u64 = LASTING_TIMEOUT_SECONDS as u64 - 10;
+pub const MAX_LONG_HOLD_SECONDS: u64 = LONG_TIMEOUT_SECONDS as u64 - 10;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Report {
     pub id: SubmissionId,
     pub caller: Identity,
-    pub place: Place,
+    pub place: ProjectInfo,
     pub status_file: Option<String>,
-    pub seat: Option<Seat>,
+    pub seat: Option<TerminalLocation>,
     pub event: Event,
     /// False when the person has turned this event's notification off. It still changes the state.
     pub notify: bool,
@@ -118,7 +118,7 @@ pub struct Wait {
     /// It may be a second word of a wait that is known already.
     pub may_repeat: bool,
     /// Only where an answer can take effect.
-    pub question: Option<Content>,
+    pub question: Option<QuestionContent>,
     /// The longest that the hook can wait for that.
     pub hold_seconds: u64,
     /// The agent shows no prompt of its own until the hook ends.
@@ -170,18 +170,20 @@ word_enum!(
 impl Report {
     pub const MAX_BYTES: usize = 1 << 20;
 
-    pub fn check(&self) -> Result<(), Invalid> {
+    pub fn check(&self) -> Result<(), ValidationError> {
         self.caller.check()?;
-        check_place(&self.place, &self.status_file, &self.seat)?;
+        check_location_fields(&self.place, &self.status_file, &self.seat)?;
         if let Some(catch_up) = &self.catch_up {
             catch_up.snapshot.check()?;
             if catch_up.announcements.len() > MAX_ANNOUNCEMENTS {
-                return Err(Invalid::new("the report announces too much"));
+                return Err(ValidationError::new("the report announces too much"));
             }
         }
         match &self.event {
-            _ if !self.caller.is_registrable() => Err(Invalid::new("the report names no session")),
-            Event::Waiting(wait) => wait.question.as_ref().map_or(Ok(()), Content::check),
+            _ if !self.caller.is_registrable() => {
+                Err(ValidationError::new("the report names no session"))
+            }
+            Event::Waiting(wait) => wait.question.as_ref().map_or(Ok(()), QuestionContent::check),
             _ => Ok(()),
         }
     }
@@ -192,7 +194,7 @@ impl Report {
     }
 
     /// Notes in an activity where the agent is, and keeps what this report does not tell.
-    pub fn locate(&self, activity: &mut Activity) {
+    pub fn copy_location_to(&self, activity: &mut Activity) {
         // A `cd` in a tool call moves the folder, and must not cost a write each time.
         if activity.place.cwd.is_none() || !matches!(self.event, Event::ToolEnded { .. }) {
             activity.place = self.place.clone();
@@ -207,20 +209,20 @@ impl Report {
 }
 
 /// Checks the sizes of what tells where an agent is.
-pub(crate) fn check_place(
-    Place { cwd, project, branch }: &Place,
+pub(crate) fn check_location_fields(
+    ProjectInfo { cwd, project, branch }: &ProjectInfo,
     status_file: &Option<String>,
-    seat: &Option<Seat>,
-) -> Result<(), Invalid> {
-    seat.as_ref().map(Seat::check).transpose()?;
+    seat: &Option<TerminalLocation>,
+) -> Result<(), ValidationError> {
+    seat.as_ref().map(TerminalLocation::check).transpose()?;
     if [cwd, project, branch, status_file].into_iter().flatten().any(|text| text.len() > 4096) {
-        return Err(Invalid::new("a path or a name must be at most 4096 bytes"));
+        return Err(ValidationError::new("a path or a name must be at most 4096 bytes"));
     }
     Ok(())
 }
 
 impl Event {
-    pub fn draft(&self, caller: &Identity, place: &Place) -> Option<Draft> {
+    pub fn draft(&self, caller: &Identity, place: &ProjectInfo) -> Option<Draft> {
         let outcome = Some(outcome_key(caller));
         let (kind, headline, message, key) = match self {
             Self::Waiting(wait) => (wait.kind.clone(), &*wait.headline, Some(&wait.message), None),
@@ -258,7 +260,7 @@ impl Event {
             agent_instance: runtime.session.as_deref().map(|session| fit(session, limits::AGENT)),
             project: place.project.as_deref().map(|project| fit(project, limits::PROJECT)),
             key,
-            cwd: place.cwd.clone().filter(|cwd| fits(cwd, limits::CWD)),
+            cwd: place.cwd.clone().filter(|cwd| fits_in_chars(cwd, limits::CWD)),
             pid: runtime.process.map(|process| process.pid.into()),
             metadata: None,
         })
@@ -267,10 +269,10 @@ impl Event {
 
 /// The key of the one notification that tells how a session's last turn ended.
 pub fn outcome_key(caller: &Identity) -> String {
-    let session = caller.runtime.session.clone().or_else(|| caller.keys().into_iter().next());
+    let session = caller.runtime.session.clone().or_else(|| caller.match_keys().into_iter().next());
     format!(
         "{}:{}",
         caller.runtime.kind.short_name(),
-        &crate::text::sha256(session.unwrap_or_default())[..16]
+        &crate::text::sha256_hex(session.unwrap_or_default())[..16]
     )
 }

@@ -2,7 +2,7 @@ use std::fmt;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
-use crate::Invalid;
+use crate::ValidationError;
 
 /// 32 lowercase hex digits.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -30,16 +30,16 @@ impl NotificationId {
 }
 
 impl FromStr for NotificationId {
-    type Err = Invalid;
+    type Err = ValidationError;
 
-    fn from_str(text: &str) -> Result<Self, Invalid> {
+    fn from_str(text: &str) -> Result<Self, ValidationError> {
         // `from_str_radix` alone would accept a sign.
         let well_formed = text.len() == Self::DIGITS && text.bytes().all(|b| b.is_ascii_hexdigit());
         u128::from_str_radix(text, 16)
             .ok()
             .filter(|_| well_formed)
             .map(Self)
-            .ok_or_else(|| Invalid::new("an id must be 32 hex digits"))
+            .ok_or_else(|| ValidationError::new("an id must be 32 hex digits"))
     }
 }
 
@@ -62,7 +62,7 @@ hex_id!(QuestionId);
 /// Such as `sub_7kq2m9xw4hpa`. The same seed gives the same id.
 pub fn tagged_id(prefix: &str, seed: &str) -> String {
     const DIGITS: &[u8] = b"23456789abcdefghjkmnpqrstvwxyz";
-    let hash = crate::text::sha256(seed);
+    let hash = crate::text::sha256_hex(seed);
     let number = |index: usize| usize::from_str_radix(&hash[index * 4..][..4], 16).unwrap_or(0);
     let digits = (0..12).map(|index| char::from(DIGITS[number(index) % DIGITS.len()]));
     format!("{prefix}_{}", String::from_iter(digits))

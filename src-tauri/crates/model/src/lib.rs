@@ -19,17 +19,17 @@ pub mod hook;
 mod id;
 pub mod inbox;
 pub mod json;
-mod kind;
 pub mod link;
+pub mod location;
 pub mod masking;
 mod notification;
+mod notification_type;
 pub mod outbox;
 mod pause;
 pub mod question;
 pub mod quota;
 pub mod record;
 pub mod remote;
-pub mod seat;
 pub mod secret;
 pub mod text;
 mod time;
@@ -41,13 +41,13 @@ pub mod wake;
 
 pub use backoff::Backoff;
 pub use config::Config;
-pub use fields::Invalid;
+pub use fields::ValidationError;
 pub use id::{NotificationId, QuestionId, tagged_id};
-pub use kind::NotificationType;
 pub use notification::{Draft, Notification, Priority, Scope, Source, Status, limits};
+pub use notification_type::NotificationType;
 pub use pause::{Pause, PauseReason, QuietHours};
 pub use question::Question;
-pub use record::{Record, Submission, SubmissionId, Target};
+pub use record::{NotificationRef, Record, Submission, SubmissionId};
 pub use time::{DAY, HOUR, MINUTE, Timestamp};
 
 /// The version of all three programs.

@@ -5,16 +5,16 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use crate::text::last_part;
-use crate::{Invalid, Timestamp};
+use crate::text::base_name;
+use crate::{Timestamp, ValidationError};
 
 pub const MAX_LINKS: usize = 100;
-const MAX_WORDS: usize = 100;
+const MAX_COMMAND_WORDS: usize = 100;
 const MAX_WORD_BYTES: usize = 4096;
 /// What the script that starts the far end says when it finds no `agentnotify`.
-pub const NOT_INSTALLED: &str = "agentnotify is not installed";
+pub const NOT_INSTALLED_MESSAGE: &str = "agentnotify is not installed";
 /// A command run by ssh or docker seldom has the login shell's `PATH`.
-const WITH_OWN_BIN: &str = "PATH=\"$PATH:$HOME/.local/bin\"; export PATH; \
+const SERVE_SCRIPT: &str = "PATH=\"$PATH:$HOME/.local/bin\"; export PATH; \
     command -v agentnotify >/dev/null && exec agentnotify link serve; \
     echo agentnotify is not installed >&2; exit 127";
 /// The options that keep a link's ssh from doing what the person's configuration means for their
@@ -56,59 +56,77 @@ word_enum!(LinkState as "state" {
     Missing = "missing",
 });
 
-wire_types! {
-    pub struct Link {
-        pub name: LinkName,
-        pub kind: LinkKind,
-        /// The ssh host, the container or the distribution.
-        pub target: Option<String>,
-        /// For the kind `command`, all of it. For the others, at most the path of their program.
-        #[serde(default)]
-        pub command: Vec<String>,
-        /// Its agents may `follow`, which uses this machine's credentials.
-        #[serde(default)]
-        pub allow_follow: bool,
-    }
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Link {
+    pub name: LinkName,
+    pub kind: LinkKind,
+    /// The ssh host, the container or the distribution.
+    pub target: Option<String>,
+    /// For the kind `command`, all of it. For the others, at most the path of their program.
+    #[serde(default)]
+    pub command: Vec<String>,
+    /// Its agents may `follow`, which uses this machine's credentials.
+    #[serde(default)]
+    pub allow_follow: bool,
+}
 
-    pub struct LinkStatus {
-        /// `silent`: it is connected, but has not answered the last ping. `missing`: the machine
-        /// answers, but has no `agentnotify`.
-        pub state: LinkState,
-        pub since: Timestamp,
-        /// Why it is not up.
-        pub problem: Option<String>,
-        pub remedy: Option<String>,
-        pub far_end: Option<FarEnd>,
-    }
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct LinkStatus {
+    /// `silent`: it is connected, but has not answered the last ping. `missing`: the machine
+    /// answers, but has no `agentnotify`.
+    pub state: LinkState,
+    pub since: Timestamp,
+    /// Why it is not up.
+    pub problem: Option<String>,
+    pub remedy: Option<String>,
+    pub far_end: Option<FarEnd>,
+}
 
-    /// What the other machine says of itself.
-    pub struct FarEnd {
-        pub protocol: u32,
-        pub version: String,
-        pub host: String,
-        pub system: String,
-    }
+/// What the other machine says of itself.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct FarEnd {
+    pub protocol: u32,
+    pub version: String,
+    pub host: String,
+    pub system: String,
+}
 
-    /// A machine of whose agents nothing is known: its link is not up, or the SSH session through
-    /// which they reported has ended.
-    pub struct OutOfReach {
-        pub name: LinkName,
-        pub state: LinkState,
-        /// When the link was last up, or first tried.
-        pub since: Timestamp,
-        /// It has a forwarded socket and no link, so only the person can reconnect it.
-        #[serde(default)]
-        pub is_forwarded: bool,
-    }
+/// A machine of whose agents nothing is known: its link is not up, or the SSH session through
+/// which they reported has ended.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct OutOfReachMachine {
+    pub name: LinkName,
+    pub state: LinkState,
+    /// When the link was last up, or first tried.
+    pub since: Timestamp,
+    /// It has a forwarded socket and no link, so only the person can reconnect it.
+    #[serde(default)]
+    pub is_forwarded: bool,
+}
 
-    pub struct LinkView {
-        #[serde(flatten)]
-        pub link: Link,
-        #[serde(flatten)]
-        pub status: LinkStatus,
-        /// Its live agents.
-        pub agents: u64,
-    }
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct LinkView {
+    #[serde(flatten)]
+    pub link: Link,
+    #[serde(flatten)]
+    pub status: LinkStatus,
+    /// Its live agents.
+    pub agents: u64,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -119,10 +137,10 @@ pub struct StoredLink {
 }
 
 impl Link {
-    pub fn check(&self) -> Result<(), Invalid> {
+    pub fn validate(&self) -> Result<(), ValidationError> {
         let mut words = self.command.iter().chain(&self.target);
         let problem = match (self.kind, self.target.as_deref()) {
-            _ if self.command.len() > MAX_WORDS => "a command must be at most 100 words",
+            _ if self.command.len() > MAX_COMMAND_WORDS => "a command must be at most 100 words",
             _ if words.any(|word| word.len() > MAX_WORD_BYTES || word.contains('\0')) => {
                 "each word must be at most 4096 bytes, and hold no NUL"
             }
@@ -132,9 +150,9 @@ impl Link {
             (LinkKind::Command, None) => return Ok(()),
             (_, None | Some("")) => "target is required",
             _ if self.command.len() > 1 => "only the kind command takes arguments",
-            (kind, Some(target)) => return check_target(kind, target),
+            (kind, Some(target)) => return validate_target(kind, target),
         };
-        Err(Invalid::new(problem))
+        Err(ValidationError::new(problem))
     }
 
     pub fn program(&self) -> &str {
@@ -142,29 +160,31 @@ impl Link {
     }
 
     /// The ways to start the far end. The next is tried when one finds no such program.
-    pub fn ways_to_serve(&self) -> Vec<Vec<String>> {
-        let direct = self.there(&["agentnotify", "link", "serve"]);
+    pub fn serve_commands(&self) -> Vec<Vec<String>> {
+        let direct = self.remote_command(&["agentnotify", "link", "serve"]);
         match self.kind {
             LinkKind::Command => {
                 let arguments = self.command.iter().skip(1).map(String::as_str);
-                vec![self.there(&Vec::from_iter(arguments))]
+                vec![self.remote_command(&Vec::from_iter(arguments))]
             }
             // Its exit code does not tell that a program is missing.
-            LinkKind::Wsl => vec![self.shell_there(WITH_OWN_BIN)],
-            LinkKind::Ssh | LinkKind::Docker => vec![direct, self.shell_there(WITH_OWN_BIN)],
+            LinkKind::Wsl => vec![self.remote_shell_command(SERVE_SCRIPT)],
+            LinkKind::Ssh | LinkKind::Docker => {
+                vec![direct, self.remote_shell_command(SERVE_SCRIPT)]
+            }
         }
     }
 
     /// The command that runs a fixed script there. The script holds no `'`.
-    pub fn shell_there(&self, script: &'static str) -> Vec<String> {
+    pub fn remote_shell_command(&self, script: &'static str) -> Vec<String> {
         match self.kind {
             // It joins its words into a line for the login shell, which may be fish or csh.
-            LinkKind::Ssh => self.there(&["sh", "-c", &format!("'{script}'")]),
-            _ => self.there(&["sh", "-c", script]),
+            LinkKind::Ssh => self.remote_command(&["sh", "-c", &format!("'{script}'")]),
+            _ => self.remote_command(&["sh", "-c", script]),
         }
     }
 
-    fn there(&self, words: &[&str]) -> Vec<String> {
+    fn remote_command(&self, words: &[&str]) -> Vec<String> {
         let target = self.target.as_deref().unwrap_or_default();
         let way: &[&str] = match self.kind {
             LinkKind::Ssh => &[
@@ -186,7 +206,7 @@ impl Link {
     }
 
     fn runs_ssh(&self) -> bool {
-        let name = last_part(self.program()).unwrap_or_default().to_ascii_lowercase();
+        let name = base_name(self.program()).unwrap_or_default().to_ascii_lowercase();
         self.kind == LinkKind::Ssh || name == "ssh" || name == "ssh.exe"
     }
 
@@ -200,7 +220,7 @@ impl Link {
 }
 
 /// Checks a host, container or distribution, and names it as that in the error.
-fn check_target(kind: LinkKind, target: &str) -> Result<(), Invalid> {
+fn validate_target(kind: LinkKind, target: &str) -> Result<(), ValidationError> {
     let noun = match kind {
         LinkKind::Docker => "container",
         LinkKind::Wsl => "distribution",
@@ -208,7 +228,7 @@ fn check_target(kind: LinkKind, target: &str) -> Result<(), Invalid> {
     };
     if target.starts_with('-') || target.contains(|c: char| c.is_whitespace() || c.is_control()) {
         let problem = format!("the {noun} must be one word that does not start with -");
-        return Err(Invalid::new(problem));
+        return Err(ValidationError::new(problem));
     }
     if kind != LinkKind::Ssh {
         return Ok(());
@@ -216,13 +236,13 @@ fn check_target(kind: LinkKind, target: &str) -> Result<(), Invalid> {
     let address = target.strip_prefix("ssh://").unwrap_or(target);
     let host = address.rsplit('@').next().unwrap_or(address);
     if host.is_empty() || address.contains("://") {
-        return Err(Invalid::new(
+        return Err(ValidationError::new(
             "the host must look like devbox, me@devbox or ssh://me@devbox:22",
         ));
     }
     let has_port = host.split_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_ok());
     if has_port && address == target {
-        return Err(Invalid::new(format!("a host with a port is written ssh://{target}")));
+        return Err(ValidationError::new(format!("a host with a port is written ssh://{target}")));
     }
     Ok(())
 }
@@ -245,9 +265,9 @@ impl LinkName {
 }
 
 impl FromStr for LinkName {
-    type Err = Invalid;
+    type Err = ValidationError;
 
-    fn from_str(text: &str) -> Result<Self, Invalid> {
+    fn from_str(text: &str) -> Result<Self, ValidationError> {
         let text = text.trim();
         let is_allowed = |c: char| c.is_alphanumeric() || matches!(c, '.' | '_' | '-');
         if text.starts_with(char::is_alphanumeric)
@@ -256,7 +276,7 @@ impl FromStr for LinkName {
         {
             return Ok(Self(text.to_owned()));
         }
-        Err(Invalid::new(
+        Err(ValidationError::new(
             "a link's name is up to 64 letters, digits, dots, dashes and underscores, and starts with a letter or a digit",
         ))
     }
@@ -287,27 +307,27 @@ mod tests {
     #[test]
     fn docker_and_wsl_get_exactly_these_words() {
         assert_eq!(
-            link(LinkKind::Docker, "web").ways_to_serve(),
+            link(LinkKind::Docker, "web").serve_commands(),
             [
                 ["docker", "exec", "-i", "web", "agentnotify", "link", "serve"],
-                ["docker", "exec", "-i", "web", "sh", "-c", WITH_OWN_BIN],
+                ["docker", "exec", "-i", "web", "sh", "-c", SERVE_SCRIPT],
             ]
         );
         assert_eq!(
-            link(LinkKind::Wsl, "Ubuntu").ways_to_serve(),
-            [["wsl", "--distribution", "Ubuntu", "--exec", "sh", "-c", WITH_OWN_BIN]]
+            link(LinkKind::Wsl, "Ubuntu").serve_commands(),
+            [["wsl", "--distribution", "Ubuntu", "--exec", "sh", "-c", SERVE_SCRIPT]]
         );
     }
 
     #[test]
     fn a_target_is_never_an_option_or_more_than_a_word() {
         for target in ["me@[::1]", "fe80::1", "ssh://me@host:2222"] {
-            assert_eq!(link(LinkKind::Ssh, target).check(), Ok(()));
+            assert_eq!(link(LinkKind::Ssh, target).validate(), Ok(()));
         }
         let too_long = "x".repeat(4097);
         for target in ["", "-oProxyCommand=x", "a b", "a\nb", "me@", "a:22", "http://a", &too_long]
         {
-            assert!(link(LinkKind::Ssh, target).check().is_err(), "{target}");
+            assert!(link(LinkKind::Ssh, target).validate().is_err(), "{target}");
         }
     }
 }

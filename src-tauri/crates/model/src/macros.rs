@@ -34,12 +34,12 @@ macro_rules! word_enum {
         }
 
         impl std::str::FromStr for $name {
-            type Err = crate::Invalid;
+            type Err = crate::ValidationError;
 
-            fn from_str(text: &str) -> Result<Self, crate::Invalid> {
+            fn from_str(text: &str) -> Result<Self, crate::ValidationError> {
                 match text.trim().to_ascii_lowercase().replace('-', "_").as_str() {
                     $($word => Ok(Self::$variant),)+
-                    _ => Err(crate::Invalid::new(format!("{} must be one of {}", $field, [$($word),+].join(", ")))),
+                    _ => Err(crate::ValidationError::new(format!("{} must be one of {}", $field, [$($word),+].join(", ")))),
                 }
             }
         }
@@ -50,17 +50,6 @@ macro_rules! word_enum {
             }
         }
     };
-}
-
-/// Declares types that travel as camelCase JSON, and so appear in OpenAPI and TypeScript.
-macro_rules! wire_types {
-    ($($item:item)+) => {$(
-        #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-        #[cfg_attr(test, derive(ts_rs::TS))]
-        $item
-    )+};
 }
 
 /// Declares an id of 32 hex digits that cannot be taken for another kind's.
@@ -80,9 +69,9 @@ macro_rules! hex_id {
         }
 
         impl std::str::FromStr for $name {
-            type Err = crate::Invalid;
+            type Err = crate::ValidationError;
 
-            fn from_str(text: &str) -> Result<Self, crate::Invalid> {
+            fn from_str(text: &str) -> Result<Self, crate::ValidationError> {
                 text.parse().map(Self)
             }
         }
@@ -93,14 +82,4 @@ macro_rules! hex_id {
             }
         }
     };
-}
-
-/// Declares types that travel as camelCase JSON and appear in OpenAPI, but that no page uses.
-macro_rules! api_types {
-    ($($item:item)+) => {$(
-        #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-        $item
-    )+};
 }

@@ -5,8 +5,8 @@
 pub use agentnotify_mask::{could_hide_code, mask, mask_arguments, mask_in_place};
 
 use crate::agent::Activity;
-use crate::question::Content;
-use crate::text::{fits, shorten};
+use crate::question::QuestionContent;
+use crate::text::{fits_in_chars, shorten};
 use crate::{Draft, Question, Record, Submission, limits};
 
 impl Draft {
@@ -15,10 +15,10 @@ impl Draft {
     /// Its key stays: two keys that differed only in a masked part would become one, and their
     /// notifications would overwrite each other.
     pub fn masked(mut self) -> Self {
-        mask_within(&mut self.title, limits::TITLE);
-        mask_within(&mut self.message, limits::MESSAGE);
+        mask_and_truncate(&mut self.title, limits::TITLE);
+        mask_and_truncate(&mut self.message, limits::MESSAGE);
         if let Some(project) = &mut self.project {
-            mask_within(project, limits::PROJECT);
+            mask_and_truncate(project, limits::PROJECT);
         }
         for (name, value) in self.metadata.iter_mut().flatten() {
             agentnotify_mask::mask_json_field(name, value);
@@ -37,10 +37,10 @@ impl Record {
     }
 }
 
-impl Content {
+impl QuestionContent {
     /// Returns what is asked, with the secrets in its text and its choices masked.
     pub fn masked(mut self) -> Self {
-        mask_within(&mut self.prompt, Self::MAX_PROMPT_CHARS);
+        mask_and_truncate(&mut self.prompt, Self::MAX_PROMPT_CHARS);
         if let Some(detail) = &mut self.detail {
             mask_in_place(&mut detail.text);
         }
@@ -59,7 +59,7 @@ impl Question {
     pub fn masked(mut self) -> Self {
         self.content = self.content.masked();
         if let Some(project) = &mut self.project {
-            mask_within(project, limits::PROJECT);
+            mask_and_truncate(project, limits::PROJECT);
         }
         if let Some(response) = &mut self.response {
             for words in [&mut response.text, &mut response.reason].into_iter().flatten() {
@@ -85,9 +85,9 @@ impl Activity {
 }
 
 /// Masks a text, and keeps it within its limit: a mask can be longer than the secret it replaces.
-fn mask_within(text: &mut String, max_chars: usize) {
+fn mask_and_truncate(text: &mut String, max_chars: usize) {
     mask_in_place(text);
-    if !fits(text, max_chars) {
+    if !fits_in_chars(text, max_chars) {
         *text = shorten(text, max_chars).into_owned();
     }
 }

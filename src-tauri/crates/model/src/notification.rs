@@ -4,11 +4,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::agent::AgentId;
-use crate::fields::{Fields, MAX_DEPTH, depth, required};
+use crate::fields::{Fields, MAX_JSON_DEPTH, json_depth, required};
+use crate::location::TerminalLocation;
 use crate::record::Provenance;
-use crate::remote::{Realm, Remote};
-use crate::seat::Seat;
-use crate::{Invalid, NotificationId, NotificationType, Timestamp};
+use crate::remote::{KeyNamespace, RemoteId};
+use crate::{NotificationId, NotificationType, Timestamp, ValidationError};
 
 /// The most characters that each field may have.
 pub mod limits {
@@ -58,11 +58,11 @@ pub struct Notification {
     #[serde(default)]
     pub can_jump: bool,
     #[serde(skip)]
-    pub seat: Option<Arc<Seat>>,
+    pub seat: Option<Arc<TerminalLocation>>,
     #[serde(skip)]
     pub provenance: Option<Arc<Provenance>>,
     #[serde(skip)]
-    pub remote: Option<Remote>,
+    pub remote: Option<RemoteId>,
 }
 
 impl Notification {
@@ -101,12 +101,12 @@ impl Notification {
         }
     }
 
-    pub fn set_seat(&mut self, seat: Option<Arc<Seat>>) {
+    pub fn set_location(&mut self, seat: Option<Arc<TerminalLocation>>) {
         (self.can_jump, self.seat) = (seat.is_some(), seat);
     }
 
-    pub fn realm(&self) -> Realm {
-        Realm { scope: self.scope, remote: self.remote.clone() }
+    pub fn namespace(&self) -> KeyNamespace {
+        KeyNamespace { scope: self.scope, remote: self.remote.clone() }
     }
 
     pub fn is_active(&self) -> bool {
@@ -114,13 +114,15 @@ impl Notification {
     }
 
     /// Applies a status, and tells whether that changed anything.
-    pub fn set_status(&mut self, status: Status, at: Timestamp) -> Result<bool, Invalid> {
+    pub fn set_status(&mut self, status: Status, at: Timestamp) -> Result<bool, ValidationError> {
         if status == self.status {
             return Ok(false);
         }
         if !self.is_active() && status != Status::Active {
             let current = self.status;
-            return Err(Invalid::new(format!("a {current} notification can only be reopened")));
+            return Err(ValidationError::new(format!(
+                "a {current} notification can only be reopened"
+            )));
         }
         self.status = status;
         self.updated_at = at;
@@ -129,17 +131,21 @@ impl Notification {
     }
 
     /// The project, or else the folder that the agent works in.
-    pub fn place(&self) -> Option<&str> {
-        self.project.as_deref().or_else(|| crate::text::last_part(self.cwd.as_deref()?))
+    pub fn project_or_folder(&self) -> Option<&str> {
+        self.project.as_deref().or_else(|| crate::text::base_name(self.cwd.as_deref()?))
     }
 
     /// `shop · main · claude`, then any host, safe to show.
-    pub fn origin(&self) -> String {
-        let parts: Vec<_> =
-            [self.place(), self.branch.as_deref(), Some(&self.agent), self.host.as_deref()]
-                .into_iter()
-                .flatten()
-                .collect();
+    pub fn origin_label(&self) -> String {
+        let parts: Vec<_> = [
+            self.project_or_folder(),
+            self.branch.as_deref(),
+            Some(&self.agent),
+            self.host.as_deref(),
+        ]
+        .into_iter()
+        .flatten()
+        .collect();
         crate::text::one_line(&parts.join(" · "))
     }
 }
@@ -178,8 +184,8 @@ pub struct Draft {
 
 impl Draft {
     /// Checks, trims and normalises a request's body.
-    pub fn from_json(body: &Value, max_metadata_bytes: usize) -> Result<Self, Invalid> {
-        let fields = Fields::of(body, "the body")?;
+    pub fn from_json(body: &Value, max_metadata_bytes: usize) -> Result<Self, ValidationError> {
+        let fields = Fields::from_value(body, "the body")?;
         Ok(Self {
             title: required("title", fields.string("title", limits::TITLE)?)?,
             message: required("message", fields.string("message", limits::MESSAGE)?)?,
@@ -193,7 +199,7 @@ impl Draft {
             pid: fields.whole_number("pid", 0, i64::MAX)?,
             metadata: fields
                 .get("metadata")
-                .map(|m| metadata(m, max_metadata_bytes))
+                .map(|m| parse_metadata(m, max_metadata_bytes))
                 .transpose()?,
         })
     }
@@ -206,13 +212,16 @@ impl Draft {
     }
 }
 
-fn metadata(value: &Value, max_bytes: usize) -> Result<Map<String, Value>, Invalid> {
-    let object = value.as_object().ok_or_else(|| Invalid::new("metadata must be a JSON object"))?;
+fn parse_metadata(value: &Value, max_bytes: usize) -> Result<Map<String, Value>, ValidationError> {
+    let object =
+        value.as_object().ok_or_else(|| ValidationError::new("metadata must be a JSON object"))?;
     if value.to_string().len() > max_bytes {
-        return Err(Invalid::new(format!("metadata must be at most {max_bytes} bytes")));
+        return Err(ValidationError::new(format!("metadata must be at most {max_bytes} bytes")));
     }
-    if depth(value) > MAX_DEPTH {
-        return Err(Invalid::new(format!("metadata must be at most {MAX_DEPTH} levels deep")));
+    if json_depth(value) > MAX_JSON_DEPTH {
+        return Err(ValidationError::new(format!(
+            "metadata must be at most {MAX_JSON_DEPTH} levels deep"
+        )));
     }
     Ok(object.clone())
 }
@@ -258,7 +267,7 @@ mod tests {
 
     use super::*;
 
-    fn draft_with(field: &str, value: Value) -> Result<Draft, Invalid> {
+    fn draft_with(field: &str, value: Value) -> Result<Draft, ValidationError> {
         let mut body = json!({"title": "t", "message": "m"});
         body[field] = value;
         Draft::from_json(&body, 100)
@@ -301,7 +310,7 @@ mod tests {
             ("metadata", json!({"a": "x".repeat(93)}), "metadata must be at most 100 bytes"),
             ("metadata", json!({"a": nested}), "metadata must be at most 32 levels deep"),
         ] {
-            assert_eq!(draft_with(field, value), Err(Invalid::new(reason)));
+            assert_eq!(draft_with(field, value), Err(ValidationError::new(reason)));
         }
     }
 
@@ -314,7 +323,10 @@ mod tests {
     fn the_place_falls_back_to_the_folder() {
         for (cwd, place) in [("/a/shop/", Some("shop")), (r"C:\a\shop", Some("shop")), ("/", None)]
         {
-            assert_eq!(Notification { cwd: Some(cwd.into()), ..notification() }.place(), place);
+            assert_eq!(
+                Notification { cwd: Some(cwd.into()), ..notification() }.project_or_folder(),
+                place
+            );
         }
     }
 

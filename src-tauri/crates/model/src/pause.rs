@@ -32,13 +32,13 @@ impl Pause {
             PauseReason::QuietHours => "quiet hours",
         };
         match self.until {
-            Some(until) => format!("{reason} until {}", until.on_wall_clock(now, zone)),
+            Some(until) => format!("{reason} until {}", until.format_local(now, zone)),
             None => reason.to_owned(),
         }
     }
 
     /// Returns the warning with which `doctor` explains that nothing is shown.
-    pub fn check(&self, now: Timestamp, zone: &TimeZone) -> Check {
+    pub fn doctor_check(&self, now: Timestamp, zone: &TimeZone) -> Check {
         let remedy = match self.reason {
             PauseReason::Requested => "Resume in the Inbox, or run `agentnotify resume`.",
             PauseReason::QuietHours => "Change the quiet hours in Settings, or turn them off.",

@@ -4,10 +4,10 @@ mod answer;
 mod draft;
 
 pub use answer::{Answer, AnswerError, Reply};
-pub use draft::{Content, QuestionDraft};
+pub use draft::{QuestionContent, QuestionDraft};
 use serde::{Deserialize, Serialize};
 
-use crate::text::{estimated_width, one_line, shorten, visible_code};
+use crate::text::{estimated_width, one_line, reveal_hidden_in_code, shorten};
 use crate::{NotificationId, NotificationType, QuestionId, Scope, Timestamp};
 
 /// The ids of a permission's choices, where a hook asks for it.
@@ -21,7 +21,7 @@ pub const DENY: &str = "deny";
 pub struct Question {
     pub id: QuestionId,
     #[serde(flatten)]
-    pub content: Content,
+    pub content: QuestionContent,
     pub key: Option<String>,
     pub agent: String,
     pub agent_instance: Option<String>,
@@ -121,18 +121,23 @@ pub struct QuestionFilter {
 
 /// What a toast or a menu may offer.
 #[derive(Debug, PartialEq, Eq)]
-pub struct Offer<'a> {
+pub struct QuickChoices<'a> {
     pub choices: Vec<&'a Choice>,
     /// What the choices allow, as in `Always: …`. The surface must show these with them.
-    pub scopes: Vec<String>,
+    pub scope_labels: Vec<String>,
     /// The rest takes the popover.
     pub needs_review: bool,
 }
 
 impl Choice {
     pub fn new(id: impl Into<String>, label: &str, detail: Option<&str>) -> Self {
-        let detail = detail.map(|detail| shorten(detail, draft::DETAIL_CHARS).into_owned());
-        Self { id: id.into(), label: shorten(label, draft::LABEL_CHARS).into_owned(), detail }
+        let detail =
+            detail.map(|detail| shorten(detail, draft::MAX_CHOICE_DETAIL_CHARS).into_owned());
+        Self {
+            id: id.into(),
+            label: shorten(label, draft::MAX_CHOICE_LABEL_CHARS).into_owned(),
+            detail,
+        }
     }
 }
 
@@ -167,18 +172,26 @@ impl Question {
 
     /// For a surface with room for one line of `max_chars`, for `max_choices`, and for `scope_chars`
     /// about what those allow. Nobody is offered the approval of something that they cannot see whole.
-    pub fn offer(&self, max_chars: usize, max_choices: usize, mut scope_chars: usize) -> Offer<'_> {
-        let Content { kind, prompt, choices, detail, multiple, .. } = &self.content;
+    pub fn quick_choices(
+        &self,
+        max_chars: usize,
+        max_choices: usize,
+        mut scope_chars: usize,
+    ) -> QuickChoices<'_> {
+        let QuestionContent { kind, prompt, choices, detail, multiple, .. } = &self.content;
         let shown = one_line(prompt);
         // Line breaks, tabs and runs of spaces are lost on one line, or push its end out of sight.
         let is_whole = detail.as_ref().is_none_or(|detail| detail.text == *prompt)
-            && shown == visible_code(prompt)
+            && shown == reveal_hidden_in_code(prompt)
             && estimated_width(&shown) <= max_chars;
         let fits = (1..=max_choices).contains(&choices.len()) && !multiple;
         let offers_all = fits && (is_whole || *kind == QuestionKind::SingleChoice);
         let is_permission = *kind == QuestionKind::Permission;
-        let mut offer =
-            Offer { choices: Vec::new(), scopes: Vec::new(), needs_review: !offers_all };
+        let mut offer = QuickChoices {
+            choices: Vec::new(),
+            scope_labels: Vec::new(),
+            needs_review: !offers_all,
+        };
         for choice in choices {
             let is_refusal = is_permission && choice.id == DENY;
             if !offers_all && !is_refusal {
@@ -191,7 +204,7 @@ impl Question {
                     continue;
                 };
                 scope_chars = left;
-                offer.scopes.push(scope);
+                offer.scope_labels.push(scope);
             }
             offer.choices.push(choice);
         }
@@ -204,16 +217,16 @@ impl Question {
     }
 
     /// The labels of what was chosen, or else the text that was typed.
-    pub fn answer_in_words(&self) -> Option<Vec<&str>> {
+    pub fn answer_labels(&self) -> Option<Vec<&str>> {
         let response = self.response.as_ref()?;
         let Some(ids) = &response.choice_id else { return Some(vec![response.text.as_deref()?]) };
         let chosen =
             self.content.choices.iter().filter(|choice| ids.split(',').any(|id| id == choice.id));
-        Some(chosen.map(|choice| &*choice.label).chain(self.words_beside_choices()).collect())
+        Some(chosen.map(|choice| &*choice.label).chain(self.additional_text()).collect())
     }
 
     /// Returns what the person typed in addition to the choices that they ticked.
-    pub fn words_beside_choices(&self) -> Option<&str> {
+    pub fn additional_text(&self) -> Option<&str> {
         self.response.as_ref()?.reason.as_deref().filter(|_| self.content.multiple)
     }
 }

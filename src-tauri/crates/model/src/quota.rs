@@ -3,33 +3,33 @@
 //! Every figure is the provider's own. A window that it did not report is unknown, never 0%.
 
 mod account;
+mod account_set;
 mod alert;
-mod ledger;
 mod pace;
 mod schedule;
-mod tap;
+mod status_line;
 #[cfg(test)]
 mod tests;
-mod track;
 mod view;
+mod window_tracker;
 
 use std::time::Duration;
 
-pub use account::{Figures, Folder, PollOutcome, SignIn, Survey};
-pub use alert::{Alert, Turn};
-pub use ledger::Ledger;
+pub use account::{AgentFolder, FolderSnapshot, PollOutcome, PolledQuota, SignIn};
+pub use account_set::AccountSet;
+pub use alert::{QuotaAlert, QuotaAlertKind};
 pub use pace::{Pace, PaceBand};
-pub use schedule::Cadence;
+pub use schedule::PollPolicy;
 use serde::{Deserialize, Serialize};
-pub use tap::TapReading;
-pub use view::{Level, Quota, QuotaAccount, QuotaWindow, Standing, StatusLine};
+pub use status_line::StatusLineReading;
+pub use view::{AccountStatus, Quota, QuotaAccount, QuotaLevel, QuotaWindow, StatusResponse};
 
 use crate::agent::RuntimeKind;
 use crate::{MINUTE, Timestamp};
 
-pub const FIVE_HOURS: u32 = 5 * 60;
-pub const WEEK: u32 = 7 * 24 * 60;
-pub const MONTH: u32 = 30 * 24 * 60;
+pub const FIVE_HOURS_IN_MINUTES: u32 = 5 * 60;
+pub const WEEK_IN_MINUTES: u32 = 7 * 24 * 60;
+pub const MONTH_IN_MINUTES: u32 = 30 * 24 * 60;
 
 word_enum!(
     /// A coding agent whose logs are read. The first two also tell their quota.
@@ -45,7 +45,7 @@ impl Provider {
     pub const ALL: [Self; 3] = [Self::Claude, Self::Codex, Self::Gemini];
     pub const WITH_QUOTA: [Self; 2] = [Self::Claude, Self::Codex];
 
-    pub fn of(runtime: RuntimeKind) -> Option<Self> {
+    pub fn from_runtime(runtime: RuntimeKind) -> Option<Self> {
         runtime.short_name().parse().ok()
     }
 
@@ -61,7 +61,7 @@ impl Provider {
 /// One allowance, as its provider reported it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Window {
+pub struct LimitWindow {
     /// The model or product that it is limited to, unless it binds the whole account.
     pub scope: Option<String>,
     /// Its length, which alone names it: providers move windows between their slots.
@@ -72,28 +72,28 @@ pub struct Window {
 
 /// The windows of one response.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Reading {
-    pub windows: Vec<Window>,
+pub struct QuotaReading {
+    pub windows: Vec<LimitWindow>,
     /// When the provider gave it, which may be long before we saw it.
     pub at: Timestamp,
 }
 
-impl Window {
+impl LimitWindow {
     const MAX_SCOPE_BYTES: usize = 100;
 
     /// Claude Code has been seen to put a time where the percentage belongs. Such a window is
     /// discarded, since clamping it would show an allowance as used up.
     pub fn is_plausible(&self) -> bool {
         (0.0..=100.0).contains(&self.used_percent)
-            && (1..=12 * MONTH).contains(&self.minutes)
+            && (1..=12 * MONTH_IN_MINUTES).contains(&self.minutes)
             && self.scope.as_ref().is_none_or(|scope| scope.len() <= Self::MAX_SCOPE_BYTES)
     }
 
     /// `5-hour`, `Weekly`, `Weekly Opus`.
     pub fn name(&self) -> String {
         let length = match self.minutes {
-            WEEK => "Weekly".to_owned(),
-            MONTH => "Monthly".to_owned(),
+            WEEK_IN_MINUTES => "Weekly".to_owned(),
+            MONTH_IN_MINUTES => "Monthly".to_owned(),
             minutes if minutes % (24 * 60) == 0 => format!("{}-day", minutes / (24 * 60)),
             minutes if minutes % 60 == 0 => format!("{}-hour", minutes / 60),
             minutes => format!("{minutes}-minute"),
@@ -106,11 +106,11 @@ impl Window {
         ((100.0 - self.used_percent).round() as u8).max(u8::from(self.used_percent < 100.0))
     }
 
-    fn length(&self) -> Duration {
+    fn duration(&self) -> Duration {
         MINUTE * self.minutes
     }
 
-    fn is_like(&self, other: &Self) -> bool {
+    fn is_same_limit(&self, other: &Self) -> bool {
         (&self.scope, self.minutes) == (&other.scope, other.minutes)
     }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use crate::Invalid;
+use crate::ValidationError;
 
 /// A password, a token or an address that holds one. It cannot be printed or serialised.
 #[derive(Clone, PartialEq, Eq)]
@@ -24,13 +24,13 @@ impl Secret {
         &self.0
     }
 
-    pub fn check_name(name: &str) -> Result<(), Invalid> {
+    pub fn check_name(name: &str) -> Result<(), ValidationError> {
         let is_plain = name.bytes().all(|b| b.is_ascii_alphanumeric() || b"_-.".contains(&b));
         if is_plain && (1..=64).contains(&name.len()) {
             return Ok(());
         }
         // Not quoted, since it may be a secret that was typed in the wrong place.
-        Err(Invalid::new("a secret's name must be 1 to 64 letters, digits, _, - or ."))
+        Err(ValidationError::new("a secret's name must be 1 to 64 letters, digits, _, - or ."))
     }
 }
 
@@ -43,14 +43,14 @@ impl fmt::Debug for Secret {
 /// What the database knows of the key that its secrets are encrypted with.
 #[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct KeyRecord {
-    pub protection: Protection,
+    pub protection: KeyProtection,
     /// Tells the right key from another.
     pub digest: String,
 }
 
 word_enum!(
     /// Where the key lies.
-    Protection as "protection" {
+    KeyProtection as "protection" {
         #[default]
         Keychain = "keychain",
         File = "file",

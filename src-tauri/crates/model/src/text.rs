@@ -5,13 +5,13 @@ use std::borrow::Cow;
 use encoding_rs::{DecoderResult, UTF_8};
 
 /// Counts no further than it must, however long the text.
-pub fn fits(text: &str, max_chars: usize) -> bool {
+pub fn fits_in_chars(text: &str, max_chars: usize) -> bool {
     text.chars().nth(max_chars).is_none()
 }
 
 /// At most `max_chars` characters, ending in `…` if any were cut.
 pub fn shorten(text: &str, max_chars: usize) -> Cow<'_, str> {
-    if fits(text, max_chars) {
+    if fits_in_chars(text, max_chars) {
         return Cow::Borrowed(text);
     }
     let kept: String = text.chars().take(max_chars.saturating_sub(1)).collect();
@@ -20,7 +20,7 @@ pub fn shorten(text: &str, max_chars: usize) -> Cow<'_, str> {
 
 /// Replaces the characters that a terminal or a text engine would obey, or would not draw, with
 /// ones that it shows. Line breaks and tabs stay, and so does a joiner inside an emoji or a word.
-pub fn visible(text: &str) -> String {
+pub fn reveal_hidden(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     let mut chars = text.chars().peekable();
     let (mut takes_selector, mut takes_joiner) = (false, false);
@@ -37,7 +37,7 @@ pub fn visible(text: &str) -> String {
             '\0'..='\x1f' => shown.extend(char::from_u32(0x2400 + u32::from(c))),
             '\x7f' => shown.push('␡'),
             _ if is_hidden(c) && !is_kept_selector && !is_kept_joiner => {
-                shown.push_str(&code_point(c));
+                shown.push_str(&format_code_point(c));
             }
             _ => shown.push(c),
         }
@@ -48,12 +48,12 @@ pub fn visible(text: &str) -> String {
 }
 
 /// Makes a command [`visible`], and also spells out what looks like a space but is none to a shell.
-pub fn visible_code(text: &str) -> String {
+pub fn reveal_hidden_in_code(text: &str) -> String {
     const BLANK_BRAILLE: char = '\u{2800}';
     let mut shown = String::with_capacity(text.len());
-    for c in visible(text).chars() {
+    for c in reveal_hidden(text).chars() {
         if (c.is_whitespace() && !c.is_ascii()) || c == BLANK_BRAILLE {
-            shown.push_str(&code_point(c));
+            shown.push_str(&format_code_point(c));
         } else {
             shown.push(c);
         }
@@ -75,7 +75,7 @@ pub fn estimated_width(line: &str) -> usize {
     line.chars().map(width).sum()
 }
 
-fn code_point(c: char) -> String {
+fn format_code_point(c: char) -> String {
     format!("⟨U+{:04X}⟩", u32::from(c))
 }
 
@@ -97,11 +97,11 @@ fn is_variation_selector(c: char) -> bool {
 
 /// [`visible`], on one line.
 pub fn one_line(text: &str) -> String {
-    visible(text).split_whitespace().collect::<Vec<_>>().join(" ")
+    reveal_hidden(text).split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// A clause as a sentence. A program's name at its start keeps its lower case.
-pub fn sentence(clause: &str) -> String {
+pub fn to_sentence(clause: &str) -> String {
     const OPENERS: [&str; 13] = [
         "on", "the", "this", "that", "it", "its", "no", "nothing", "nobody", "there", "you", "a",
         "could",
@@ -119,28 +119,28 @@ pub fn escape_markup(text: &str) -> String {
 }
 
 /// The last name in a path of any system.
-pub fn last_part(path: &str) -> Option<&str> {
+pub fn base_name(path: &str) -> Option<&str> {
     path.rsplit(['/', '\\']).find(|part| !part.is_empty())
 }
 
 /// SHA-256, as 64 hex digits.
-pub fn sha256(content: impl AsRef<[u8]>) -> String {
+pub fn sha256_hex(content: impl AsRef<[u8]>) -> String {
     use sha2::Digest;
     sha2::Sha256::digest(content).iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 /// `1 notification`, `2 notifications`.
-pub fn counted(count: u64, noun: &str) -> String {
+pub fn pluralize(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// Writes a limit in bytes as people read it: `10 MiB`, or `8192 bytes` where that is not exact.
-pub fn byte_size(bytes: u64) -> String {
+pub fn format_byte_size(bytes: u64) -> String {
     const MIB: u64 = 1 << 20;
     if bytes >= MIB && bytes.is_multiple_of(MIB) {
         format!("{} MiB", bytes / MIB)
     } else {
-        counted(bytes, "byte")
+        pluralize(bytes, "byte")
     }
 }
 
@@ -162,7 +162,7 @@ pub struct DecodeError {
 
 impl DecodeError {
     /// Locates the error just after `valid`, the text that came before it.
-    fn after(valid: &str, reason: &'static str) -> Self {
+    fn at_end_of(valid: &str, reason: &'static str) -> Self {
         let last_line = valid.rsplit('\n').next().unwrap_or_default();
         Self { reason, line: valid.split('\n').count(), column: last_line.chars().count() + 1 }
     }
@@ -192,10 +192,10 @@ fn decode_strictly(bytes: &[u8], is_whole: bool) -> Result<String, DecodeError> 
     if let Some(position) = text.find('\0') {
         let reason = "it is not UTF-8 text: it has NUL bytes, as UTF-16 without a byte order \
                       mark does";
-        return Err(DecodeError::after(&text[..position], reason));
+        return Err(DecodeError::at_end_of(&text[..position], reason));
     }
     if result != DecoderResult::InputEmpty {
-        return Err(DecodeError::after(&text, "it is not UTF-8; save it as that"));
+        return Err(DecodeError::at_end_of(&text, "it is not UTF-8; save it as that"));
     }
     Ok(text)
 }
@@ -208,8 +208,8 @@ mod tests {
 
     #[test]
     fn controls_are_shown_and_ordinary_text_is_kept() {
-        assert_eq!(visible("a\x1b[2J\r\nb\r\u{202e}c\0"), "a␛[2J\nb␍⟨U+202E⟩c␀");
-        assert_eq!(visible("🔍 <Review> & שלום 👩‍💻"), "🔍 <Review> & שלום 👩‍💻");
+        assert_eq!(reveal_hidden("a\x1b[2J\r\nb\r\u{202e}c\0"), "a␛[2J\nb␍⟨U+202E⟩c␀");
+        assert_eq!(reveal_hidden("🔍 <Review> & שלום 👩‍💻"), "🔍 <Review> & שלום 👩‍💻");
         assert_eq!(one_line("a\n\n  b\tc"), "a b c");
     }
 
@@ -219,17 +219,17 @@ mod tests {
         let undrawn = "\u{ad}\u{200b}\u{200d}\u{2060}\u{3164}\u{fe0f}\u{feff}\u{e0041}";
         for hidden in breaks_and_marks.chars().chain(undrawn.chars()) {
             let expected = format!("a⟨U+{:04X}⟩b", u32::from(hidden));
-            assert_eq!(visible(&format!("a{hidden}b")), expected);
+            assert_eq!(reveal_hidden(&format!("a{hidden}b")), expected);
         }
-        assert_eq!(visible("é\u{200d}\u{200d}"), "é\u{200d}⟨U+200D⟩");
-        assert_eq!(visible("echo \\\r\nrm x"), "echo \\␍\nrm x");
+        assert_eq!(reveal_hidden("é\u{200d}\u{200d}"), "é\u{200d}⟨U+200D⟩");
+        assert_eq!(reveal_hidden("echo \\\r\nrm x"), "echo \\␍\nrm x");
     }
 
     #[test]
     fn joiners_stay_where_they_shape_a_word_or_an_emoji() {
         for text in ["❤\u{fe0f}\u{200d}🔥", "1\u{fe0f}\u{20e3}", "می\u{200c}روم", "oui\u{a0}!"]
         {
-            assert_eq!(visible(text), text);
+            assert_eq!(reveal_hidden(text), text);
         }
     }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 use jiff::ZonedDateTime;
 use jiff::tz::{Offset, TimeZone};
 
-use crate::Invalid;
+use crate::ValidationError;
 
 pub const MINUTE: Duration = Duration::from_secs(60);
 pub const HOUR: Duration = Duration::from_secs(60 * 60);
@@ -52,7 +52,7 @@ impl Timestamp {
     }
 
     /// The local time of day, with the date unless that is today's.
-    pub fn on_wall_clock(self, now: Self, zone: &TimeZone) -> String {
+    pub fn format_local(self, now: Self, zone: &TimeZone) -> String {
         let local = self.in_zone(zone);
         let today = local.date() == now.in_zone(zone).date();
         local.strftime(if today { "%H:%M" } else { "%b %-d, %H:%M" }).to_string()
@@ -97,12 +97,12 @@ impl fmt::Display for Timestamp {
 }
 
 impl FromStr for Timestamp {
-    type Err = Invalid;
+    type Err = ValidationError;
 
-    fn from_str(text: &str) -> Result<Self, Invalid> {
+    fn from_str(text: &str) -> Result<Self, ValidationError> {
         text.parse::<jiff::Timestamp>()
             .map(Self::from)
-            .map_err(|_| Invalid::new("a time must be ISO 8601 with an offset"))
+            .map_err(|_| ValidationError::new("a time must be ISO 8601 with an offset"))
     }
 }
 
@@ -123,8 +123,8 @@ mod tests {
     #[test]
     fn the_wall_clock_names_another_day() {
         let time: Timestamp = "2026-05-06T16:50:01Z".parse().unwrap();
-        assert_eq!(time.on_wall_clock(time + HOUR, &TimeZone::UTC), "16:50");
-        assert_eq!(time.on_wall_clock(time + DAY, &TimeZone::UTC), "May 6, 16:50");
+        assert_eq!(time.format_local(time + HOUR, &TimeZone::UTC), "16:50");
+        assert_eq!(time.format_local(time + DAY, &TimeZone::UTC), "May 6, 16:50");
     }
 
     proptest! {

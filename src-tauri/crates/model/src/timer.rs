@@ -3,19 +3,20 @@
 use std::time::Duration;
 
 use jiff::tz::TimeZone;
+use serde::{Deserialize, Serialize};
 
 use crate::agent::AgentId;
 use crate::cron::Cron;
 use crate::inbox::{Addressee, check_message};
 use crate::link::LinkName;
-use crate::text::{fits, shorten};
-use crate::{DAY, Draft, HOUR, Invalid, MINUTE, Timestamp, limits};
+use crate::text::{fits_in_chars, shorten};
+use crate::{DAY, Draft, HOUR, MINUTE, Timestamp, ValidationError, limits};
 
 pub const MAX_PER_AGENT: usize = 100;
 /// An interval that is later than this was missed while the broker was down.
-const DOWNTIME: Duration = Duration::from_secs(30);
+const MAX_LATENESS: Duration = Duration::from_secs(30);
 /// A clock that goes back by less was corrected. One that goes back by more was simply wrong.
-const CLOCK_CORRECTION: Duration = HOUR.saturating_mul(3);
+const MAX_CLOCK_CORRECTION: Duration = HOUR.saturating_mul(3);
 
 word_enum!(TimerMode as "mode" {
     #[default]
@@ -31,71 +32,75 @@ word_enum!(TimerStatus as "status" {
     Fired = "fired",
 });
 
-api_types! {
-    /// With exactly one of `at`, `every` and `cron`.
-    #[derive(Default)]
-    #[serde(default)]
-    pub struct TimerDraft {
-        #[serde(flatten)]
-        pub addressee: Addressee,
-        /// It is a reminder for the person, whoever sets it.
-        #[serde(skip_serializing_if = "std::ops::Not::not")]
-        pub me: bool,
-        pub at: Option<Timestamp>,
-        /// Such as `90s` or `1h30m`.
-        pub every: Option<String>,
-        pub cron: Option<String>,
-        pub timezone: Option<String>,
-        pub message: String,
-        pub sender: Option<String>,
-    }
+/// With exactly one of `at`, `every` and `cron`.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(default)]
+pub struct TimerDraft {
+    #[serde(flatten)]
+    pub addressee: Addressee,
+    /// It is a reminder for the person, whoever sets it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub me: bool,
+    pub at: Option<Timestamp>,
+    /// Such as `90s` or `1h30m`.
+    pub every: Option<String>,
+    pub cron: Option<String>,
+    pub timezone: Option<String>,
+    pub message: String,
+    pub sender: Option<String>,
 }
 
-wire_types! {
-    pub struct Timer {
-        pub schedule_id: String,
-        /// Null for a reminder, which reaches the person as a notification.
-        pub agent_id: Option<AgentId>,
-        /// The linked machine on which a reminder was set.
-        #[serde(default)]
-        pub host: Option<LinkName>,
-        pub status: TimerStatus,
-        pub mode: TimerMode,
-        pub at: Option<Timestamp>,
-        pub interval_ms: Option<u64>,
-        pub cron_expr: Option<String>,
-        /// Null for a system whose zone has no name.
-        pub timezone: Option<String>,
-        pub message: String,
-        pub sender: String,
-        pub next_fire_at: Option<Timestamp>,
-        pub last_fired_at: Option<Timestamp>,
-        /// Its own agent or the person set it.
-        pub is_trusted: bool,
-    }
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Timer {
+    pub schedule_id: String,
+    /// Null for a reminder, which reaches the person as a notification.
+    pub agent_id: Option<AgentId>,
+    /// The linked machine on which a reminder was set.
+    #[serde(default)]
+    pub host: Option<LinkName>,
+    pub status: TimerStatus,
+    pub mode: TimerMode,
+    pub at: Option<Timestamp>,
+    pub interval_ms: Option<u64>,
+    pub cron_expr: Option<String>,
+    /// Null for a system whose zone has no name.
+    pub timezone: Option<String>,
+    pub message: String,
+    pub sender: String,
+    pub next_fire_at: Option<Timestamp>,
+    pub last_fired_at: Option<Timestamp>,
+    /// Its own agent or the person set it.
+    pub is_trusted: bool,
 }
 
 impl TimerDraft {
-    pub fn start(
+    pub fn into_timer(
         self,
         id: String,
         agent: Option<AgentId>,
         now: Timestamp,
         local: &TimeZone,
-    ) -> Result<Timer, Invalid> {
+    ) -> Result<Timer, ValidationError> {
         let (message, sender) = check_message(&self.message, self.sender.as_deref())?;
-        if agent.is_none() && !fits(&message, limits::MESSAGE) {
+        if agent.is_none() && !fits_in_chars(&message, limits::MESSAGE) {
             let most = limits::MESSAGE;
-            return Err(Invalid::new(format!("a reminder must be at most {most} characters")));
+            return Err(ValidationError::new(format!(
+                "a reminder must be at most {most} characters"
+            )));
         }
         let mode = match (self.at, &self.every, &self.cron) {
             (Some(_), None, None) => TimerMode::At,
             (None, Some(_), None) => TimerMode::Every,
             (None, None, Some(cron)) => cron.parse::<Cron>().map(|_| TimerMode::Cron)?,
-            _ => return Err(Invalid::new("give exactly one of at, every and cron")),
+            _ => return Err(ValidationError::new("give exactly one of at, every and cron")),
         };
         let unknown = |name: &str| {
-            Invalid::new(format!(
+            ValidationError::new(format!(
                 "{:?} is not a time zone, such as Europe/Berlin",
                 shorten(name, 60)
             ))
@@ -115,7 +120,7 @@ impl TimerDraft {
             interval_ms: self
                 .every
                 .as_deref()
-                .map(interval)
+                .map(parse_interval)
                 .transpose()?
                 .map(|time| time.as_millis() as u64),
             cron_expr: self.cron.map(|cron| cron.trim().to_owned()),
@@ -127,7 +132,9 @@ impl TimerDraft {
             is_trusted: false,
         };
         timer.next_fire_at = Some(
-            timer.next_after(now, local).ok_or_else(|| Invalid::new("that time never comes"))?,
+            timer
+                .next_after(now, local)
+                .ok_or_else(|| ValidationError::new("that time never comes"))?,
         );
         Ok(timer)
     }
@@ -135,8 +142,9 @@ impl TimerDraft {
 
 impl Timer {
     /// Returns the notification that it makes as a reminder.
-    pub fn reminder(&self) -> Draft {
-        let fits_a_title = fits(&self.message, limits::TITLE) && !self.message.contains('\n');
+    pub fn reminder_draft(&self) -> Draft {
+        let fits_a_title =
+            fits_in_chars(&self.message, limits::TITLE) && !self.message.contains('\n');
         Draft {
             title: if fits_a_title { self.message.clone() } else { "Reminder".to_owned() },
             message: self.message.clone(),
@@ -149,7 +157,7 @@ impl Timer {
     /// For one that is due. Tells whether it fires.
     pub fn advance(&mut self, now: Timestamp, local: &TimeZone) -> bool {
         let due = self.next_fire_at.unwrap_or(now);
-        let is_on_time = now.since(due) < DOWNTIME;
+        let is_on_time = now.since(due) < MAX_LATENESS;
         let fires = is_on_time || self.mode != TimerMode::Every;
         self.last_fired_at = fires.then_some(now).or(self.last_fired_at);
         self.next_fire_at = self.next_after(if is_on_time { due } else { now }, local);
@@ -168,7 +176,9 @@ impl Timer {
         // A daily timer that has just fired must not fire again because of a small correction.
         let has_just_fired = self.mode == TimerMode::Cron
             && self.next_after(next, local) == Some(planned)
-            && self.last_fired_at.is_some_and(|at| (next..now + CLOCK_CORRECTION).contains(&at));
+            && self
+                .last_fired_at
+                .is_some_and(|at| (next..now + MAX_CLOCK_CORRECTION).contains(&at));
         if next >= planned || has_just_fired {
             return false;
         }
@@ -201,7 +211,7 @@ impl Timer {
 }
 
 /// Whole numbers, each with its unit.
-fn interval(text: &str) -> Result<Duration, Invalid> {
+fn parse_interval(text: &str) -> Result<Duration, ValidationError> {
     let (text, mut total) = (text.trim().to_ascii_lowercase(), Some(0_u64));
     let mut rest = &*text;
     while !rest.is_empty() {
@@ -218,7 +228,7 @@ fn interval(text: &str) -> Result<Duration, Invalid> {
     }
     let total = total.map(Duration::from_millis).filter(|time| (MINUTE..=DAY * 366).contains(time));
     total.ok_or_else(|| {
-        Invalid::new("every must be from 60s to 366d, in ms, s, m, h and d, such as 1h30m")
+        ValidationError::new("every must be from 60s to 366d, in ms, s, m, h and d, such as 1h30m")
     })
 }
 
@@ -228,10 +238,10 @@ mod tests {
 
     use super::*;
 
-    fn timer(mut fields: serde_json::Value) -> Result<Timer, Invalid> {
+    fn timer(mut fields: serde_json::Value) -> Result<Timer, ValidationError> {
         fields["message"] = "m".into();
         let draft: TimerDraft = serde_json::from_value(fields).unwrap();
-        draft.start("id".into(), "a".parse().ok(), noon(), &TimeZone::UTC)
+        draft.into_timer("id".into(), "a".parse().ok(), noon(), &TimeZone::UTC)
     }
 
     fn noon() -> Timestamp {
@@ -279,7 +289,7 @@ mod tests {
     proptest! {
         #[test]
         fn any_text_is_a_fair_interval_or_refused(text in "[0-9smhd é.-]{0,24}") {
-            prop_assert!(interval(&text).ok().is_none_or(|time| time >= MINUTE && !text.contains(['é', '.', '-'])));
+            prop_assert!(parse_interval(&text).ok().is_none_or(|time| time >= MINUTE && !text.contains(['é', '.', '-'])));
         }
     }
 }

@@ -7,14 +7,16 @@ use ts_rs::TS;
 use crate::agent::*;
 use crate::api::*;
 use crate::channel::*;
-use crate::config::{AccountChoice, CustomType, Hours, Settings};
+use crate::config::{AccountSettings, CustomType, QuietHoursSettings, Settings};
 use crate::decision::*;
 use crate::link::*;
+use crate::location::{Jump, JumpReach};
 use crate::outbox::*;
 use crate::question::*;
-use crate::quota::{Level, Pace, PaceBand, Provider, Quota, QuotaAccount, QuotaWindow, Standing};
-use crate::seat::{Jump, Reach};
-use crate::usage::{Grouping, Rates, ScanProgress, Tally, UsageReport, UsageRow};
+use crate::quota::{
+    AccountStatus, Pace, PaceBand, Provider, Quota, QuotaAccount, QuotaLevel, QuotaWindow,
+};
+use crate::usage::{Grouping, ScanProgress, TokenRates, UsageReport, UsageRow, UsageTotals};
 use crate::*;
 
 macro_rules! declarations {
@@ -46,7 +48,7 @@ fn the_committed_types_are_current() {
         Response,
         Question,
         Notification,
-        Reach,
+        JumpReach,
         Jump,
         AgentList,
         AgentView,
@@ -55,7 +57,7 @@ fn the_committed_types_are_current() {
         RuntimeKind,
         ItemCounts,
         follow::ValueType,
-        follow::Argument,
+        follow::FieldSchema,
         follow::Template,
         follow::SourceStatus,
         follow::Visibility,
@@ -75,7 +77,7 @@ fn the_committed_types_are_current() {
         Link,
         FarEnd,
         LinkView,
-        OutOfReach,
+        OutOfReachMachine,
         JumpRequest,
         Outcome,
         Decision,
@@ -87,46 +89,46 @@ fn the_committed_types_are_current() {
         TypeStyle,
         Overview,
         HistoryNames,
-        OldHistory,
+        OldHistoryCount,
         Health,
         Verdict,
         Check,
-        Connection,
+        AgentConnection,
         FileChange,
-        ConnectionPlan,
+        AgentConnectionPlan,
         ChannelId,
-        Traits,
+        ChannelTraits,
         Channel,
         RouteId,
         Route,
         ChannelView,
-        Input,
-        Need,
+        InputType,
+        FieldRequirement,
         FormField,
         ChannelKind,
         Pairing,
         DeliveryId,
         DeliveryState,
-        Fault,
+        DeliveryErrorCode,
         Attempt,
-        Trouble,
+        FailureStreak,
         Delivery,
         TestResult,
-        Hours,
+        QuietHoursSettings,
         CustomType,
         Settings,
-        AccountChoice,
+        AccountSettings,
         Provider,
-        Standing,
-        Level,
+        AccountStatus,
+        QuotaLevel,
         PaceBand,
         Pace,
         QuotaWindow,
         QuotaAccount,
         Quota,
-        Rates,
+        TokenRates,
         Grouping,
-        Tally,
+        UsageTotals,
         UsageRow,
         UsageReport,
         ScanProgress,

@@ -15,9 +15,9 @@ use crate::{APP_NAME, DesktopError};
 pub struct Autostart(AutoLaunch);
 
 impl Autostart {
-    pub fn of_this_program(dir: &DataDir) -> Result<Self, DesktopError> {
-        let image = AppImage::of_this_program().map(|image| image.file);
-        Self::new(&image.map_or_else(std::env::current_exe, Ok).map_err(DesktopError::of)?, dir)
+    pub fn for_current_exe(dir: &DataDir) -> Result<Self, DesktopError> {
+        let image = AppImage::current().map(|image| image.file);
+        Self::new(&image.map_or_else(std::env::current_exe, Ok).map_err(DesktopError::new)?, dir)
     }
 
     fn new(program: &Path, dir: &DataDir) -> Result<Self, DesktopError> {
@@ -39,20 +39,20 @@ impl Autostart {
             .set_linux_launch_mode(LinuxLaunchMode::XdgAutostart)
             .set_macos_launch_mode(MacOSLaunchMode::LaunchAgent)
             .set_windows_enable_mode(WindowsEnableMode::CurrentUser);
-        entry.build().map(Self).map_err(DesktopError::of)
+        entry.build().map(Self).map_err(DesktopError::new)
     }
 
     pub fn is_enabled(&self) -> bool {
         self.0.is_enabled().unwrap_or(false)
     }
 
-    pub fn set(&self, enabled: bool) -> Result<(), DesktopError> {
+    pub fn set_enabled(&self, enabled: bool) -> Result<(), DesktopError> {
         match enabled {
             true => self.0.enable(),
             false if self.is_enabled() => self.0.disable(),
             false => Ok(()),
         }
-        .map_err(DesktopError::of)
+        .map_err(DesktopError::new)
     }
 }
 

@@ -1,7 +1,7 @@
 //! Credential Manager, the macOS Keychain or the Secret Service.
 
 use agentnotify_platform::keychain::{Keychain, KeychainError};
-use agentnotify_platform::{DataDir, env_text};
+use agentnotify_platform::{DataDir, non_blank_env};
 use keyring_core::{Entry, Error};
 
 use crate::APP_NAME;
@@ -12,15 +12,17 @@ pub struct SystemKeychain {
 }
 
 impl SystemKeychain {
-    pub fn of(dir: &DataDir) -> Self {
+    pub fn for_data_dir(dir: &DataDir) -> Self {
         let suffix =
             if dir.is_default() { String::new() } else { format!("-{}", dir.fingerprint()) };
         Self { account: format!("master-key{suffix}") }
     }
 
     fn entry(&self) -> Result<Entry, KeychainError> {
-        if env_text("AGENTNOTIFY_KEYCHAIN").is_some_and(|word| word.eq_ignore_ascii_case("off")) {
-            return Err(KeychainError::Absent);
+        if non_blank_env("AGENTNOTIFY_KEYCHAIN")
+            .is_some_and(|word| word.eq_ignore_ascii_case("off"))
+        {
+            return Err(KeychainError::Unavailable);
         }
         connect(&self.account)
     }
@@ -30,19 +32,19 @@ impl Keychain for SystemKeychain {
     fn read(&self) -> Result<Option<String>, KeychainError> {
         match self.entry()?.get_password() {
             Err(Error::NoEntry) => Ok(None),
-            result => result.map(Some).map_err(refused),
+            result => result.map(Some).map_err(refused_error),
         }
     }
 
     fn write(&self, value: &str) -> Result<(), KeychainError> {
-        self.entry()?.set_password(value).map_err(refused)
+        self.entry()?.set_password(value).map_err(refused_error)
     }
 }
 
 /// Windows and macOS always have a keychain, so no failure here means that there is none.
 #[cfg(not(target_os = "linux"))]
 fn connect(account: &str) -> Result<Entry, KeychainError> {
-    keyring::Entry::new(APP_NAME, account).map(|entry| entry.inner).map_err(refused)
+    keyring::Entry::new(APP_NAME, account).map(|entry| entry.inner).map_err(refused_error)
 }
 
 /// `keyring::Entry` connects once for the life of the process. At login the service may start
@@ -60,13 +62,15 @@ fn connect(account: &str) -> Result<Entry, KeychainError> {
     };
     match zbus_secret_service_keyring_store::Store::new() {
         Err(Error::PlatformFailure(cause)) if cause.downcast_ref().is_some_and(is_absent) => {
-            Err(KeychainError::Absent)
+            Err(KeychainError::Unavailable)
         }
-        store => store.and_then(|store| store.build(APP_NAME, account, None)).map_err(refused),
+        store => {
+            store.and_then(|store| store.build(APP_NAME, account, None)).map_err(refused_error)
+        }
     }
 }
 
-fn refused(error: Error) -> KeychainError {
+fn refused_error(error: Error) -> KeychainError {
     KeychainError::Refused(match error {
         Error::PlatformFailure(cause) | Error::NoStorageAccess(cause) => cause.to_string(),
         other => other.to_string(),
@@ -82,7 +86,7 @@ mod tests {
     fn credential_manager_keeps_a_key_for_each_folder() {
         let [ours, other] = ["a", "b"].map(|name| {
             let folder = format!(r"C:\agentnotify-test-{}\{name}", std::process::id());
-            SystemKeychain::of(&DataDir::at(folder.as_ref()))
+            SystemKeychain::for_data_dir(&DataDir::from_root(folder.as_ref()))
         });
         ours.write("key").unwrap();
         let seen = [ours.read(), other.read()];

@@ -5,12 +5,12 @@
 //! starts on a bare server.
 
 pub mod autostart;
-mod errand;
 pub mod keychain;
 #[cfg(target_os = "linux")]
 pub mod linux;
 pub mod presence;
 pub mod sound;
+mod timed_calls;
 pub mod toast;
 pub mod windowing;
 
@@ -24,7 +24,7 @@ pub const APP_NAME: &str = "AgentNotify";
 pub struct DesktopError(String);
 
 impl DesktopError {
-    fn of(cause: impl ToString) -> Self {
+    fn new(cause: impl ToString) -> Self {
         Self(cause.to_string())
     }
 }

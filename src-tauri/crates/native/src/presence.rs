@@ -11,26 +11,26 @@ mod x11;
 
 use std::time::Duration;
 
-use agentnotify_model::seat::Presence;
+use agentnotify_model::location::Presence;
 
-use crate::errand::Errands;
+use crate::timed_calls::TimedCalls;
 
 /// For each source. They are asked side by side, so one that hangs hides no other.
-const PATIENCE: Duration = Duration::from_millis(200);
+const QUERY_TIMEOUT: Duration = Duration::from_millis(200);
 
 #[derive(Default)]
-pub struct Sensor {
-    system: system::Senses,
+pub struct PresenceSensor {
+    system: system::SystemSensor,
 }
 
-impl Sensor {
+impl PresenceSensor {
     /// `Idle` after this long without input. Wayland counts only from the first call with it.
     pub async fn sense(&self, away_after: Duration) -> Presence {
         self.system.sense(away_after).await
     }
 }
 
-fn judge(is_locked: bool, is_idle: Option<bool>) -> Presence {
+fn presence_from(is_locked: bool, is_idle: Option<bool>) -> Presence {
     match (is_locked, is_idle) {
         (true, _) => Presence::Locked,
         (false, Some(true)) => Presence::Idle,
@@ -40,8 +40,10 @@ fn judge(is_locked: bool, is_idle: Option<bool>) -> Presence {
 }
 
 /// The answer to a question that blocks, if it comes in time.
-async fn ask<T: Send + 'static>(question: impl FnOnce() -> T + Send + 'static) -> Option<T> {
-    static ERRANDS: Errands = Errands::to("the desktop");
-    let errand = || ERRANDS.run(PATIENCE, || Ok(question()));
+async fn query_blocking<T: Send + 'static>(
+    question: impl FnOnce() -> T + Send + 'static,
+) -> Option<T> {
+    static TIMED_CALLS: TimedCalls = TimedCalls::new("the desktop");
+    let errand = || TIMED_CALLS.run(QUERY_TIMEOUT, || Ok(question()));
     tokio::task::spawn_blocking(errand).await.ok()?.ok()
 }

@@ -10,8 +10,8 @@ mod tones;
 use std::fs;
 use std::path::PathBuf;
 
-use agentnotify_model::config::Sounds;
-use agentnotify_model::text::sha256;
+use agentnotify_model::config::SoundSettings;
+use agentnotify_model::text::sha256_hex;
 use agentnotify_platform::{DataDir, private};
 use clip::Clip;
 pub use player::player_name;
@@ -23,12 +23,12 @@ const MAX_IMPORTS: usize = 100;
 
 /// Its methods read and write files, and so block.
 #[derive(Clone)]
-pub struct Library {
+pub struct SoundLibrary {
     dir: DataDir,
 }
 
-impl Library {
-    pub fn of(dir: &DataDir) -> Self {
+impl SoundLibrary {
+    pub fn new(dir: &DataDir) -> Self {
         Self { dir: dir.clone() }
     }
 
@@ -41,7 +41,8 @@ impl Library {
             .filter_map(|file| file.file_name().into_string().ok());
         let mut own: Vec<_> = files
             .filter(|name| {
-                Sounds::check_name(name).is_ok() && !tones::names().any(|tone| tone == name)
+                SoundSettings::validate_file_name(name).is_ok()
+                    && !tones::names().any(|tone| tone == name)
             })
             .collect();
         own.sort();
@@ -50,22 +51,22 @@ impl Library {
 
     /// Keeps a copy, and returns the name that it got.
     pub fn import(&self, file_name: &str, content: Vec<u8>) -> Result<String, DesktopError> {
-        let (base, ending) = Sounds::check_name(file_name)
-            .map_err(DesktopError::of)?
+        let (base, ending) = SoundSettings::validate_file_name(file_name)
+            .map_err(DesktopError::new)?
             .split_at(file_name.len() - ".wav".len());
         if !(1..=MAX_FILE_BYTES).contains(&content.len()) {
-            return Err(DesktopError::of("a sound must be from 1 byte to 10 MB"));
+            return Err(DesktopError::new("a sound must be from 1 byte to 10 MB"));
         }
         let base: String = base
             .chars()
             .map(|c| if c.is_alphanumeric() || c == '_' { c } else { '-' })
             .take(40)
             .collect();
-        let name = format!("{base}-{}{}", &sha256(&content)[..16], ending.to_ascii_lowercase());
+        let name = format!("{base}-{}{}", &sha256_hex(&content)[..16], ending.to_ascii_lowercase());
         if self.names().iter().filter(|other| **other != name).count()
             >= MAX_IMPORTS + tones::names().count()
         {
-            return Err(DesktopError::of(format!(
+            return Err(DesktopError::new(format!(
                 "there are {MAX_IMPORTS} sounds already; delete some from {}",
                 self.folder().display()
             )));
@@ -73,17 +74,18 @@ impl Library {
         Clip::decode(content.clone())?;
         private::create_dir(&self.folder())
             .and_then(|()| private::replace(&self.folder().join(&name), &content))
-            .map_err(DesktopError::of)?;
+            .map_err(DesktopError::new)?;
         Ok(name)
     }
 
     /// As a WAV file at this volume, from 0 to 1.
-    pub fn render(&self, name: &str, volume: f64) -> Result<Vec<u8>, DesktopError> {
-        let path = self.folder().join(Sounds::check_name(name).map_err(DesktopError::of)?);
-        let clip = match private::read(&path, MAX_FILE_BYTES as u64).map_err(DesktopError::of)? {
+    pub fn render_wav(&self, name: &str, volume: f64) -> Result<Vec<u8>, DesktopError> {
+        let path =
+            self.folder().join(SoundSettings::validate_file_name(name).map_err(DesktopError::new)?);
+        let clip = match private::read(&path, MAX_FILE_BYTES as u64).map_err(DesktopError::new)? {
             Some(content) => Clip::decode(content)?,
-            None => tones::named(name)
-                .ok_or_else(|| DesktopError::of(format!("there is no sound {name}")))?,
+            None => tones::synthesize(name)
+                .ok_or_else(|| DesktopError::new(format!("there is no sound {name}")))?,
         };
         Ok(clip.to_wav(volume as f32))
     }
@@ -92,17 +94,17 @@ impl Library {
     pub async fn play(&self, name: String, volume: f64) -> Result<(), DesktopError> {
         let library = self.clone();
         let prepare = move || {
-            private::create_dir(&library.dir.cache()).map_err(DesktopError::of)?;
+            private::create_dir(&library.dir.cache_dir()).map_err(DesktopError::new)?;
             let file = tempfile::Builder::new()
                 .suffix(".wav")
-                .tempfile_in(library.dir.cache())
-                .map_err(DesktopError::of)?
+                .tempfile_in(library.dir.cache_dir())
+                .map_err(DesktopError::new)?
                 .into_temp_path();
-            fs::write(&file, library.render(&name, volume)?)
+            fs::write(&file, library.render_wav(&name, volume)?)
                 .map(|()| file)
-                .map_err(DesktopError::of)
+                .map_err(DesktopError::new)
         };
-        let file = tokio::task::spawn_blocking(prepare).await.map_err(DesktopError::of)??;
+        let file = tokio::task::spawn_blocking(prepare).await.map_err(DesktopError::new)??;
         player::play(&file).await
     }
 
@@ -118,13 +120,13 @@ mod tests {
     #[test]
     fn the_tones_differ_fade_out_and_obey_the_volume() {
         let folder = tempfile::tempdir().unwrap();
-        let library = Library::of(&DataDir::at(folder.path()));
+        let library = SoundLibrary::new(&DataDir::from_root(folder.path()));
         let peak =
             |samples: &[f32]| samples.iter().fold(0.0_f32, |peak, sample| peak.max(sample.abs()));
         let mut files = std::collections::HashSet::new();
         for name in library.names() {
             let [full, half] = [1.0, 0.5].map(|volume| {
-                Clip::decode(library.render(&name, volume).unwrap()).unwrap().samples
+                Clip::decode(library.render_wav(&name, volume).unwrap()).unwrap().samples
             });
             assert!(
                 (0.5..0.95).contains(&peak(&full))
@@ -132,7 +134,7 @@ mod tests {
                 "{name}"
             );
             assert!(peak(&full[full.len() - 50..]) < 0.01, "{name} would end in a click");
-            files.insert(library.render(&name, 1.0).unwrap());
+            files.insert(library.render_wav(&name, 1.0).unwrap());
         }
         assert_eq!(files.len(), 4);
     }
@@ -140,10 +142,10 @@ mod tests {
     #[test]
     fn an_import_gets_a_safe_name_and_junk_is_refused() {
         let folder = tempfile::tempdir().unwrap();
-        let library = Library::of(&DataDir::at(folder.path()));
-        let wav = library.render("ping.wav", 1.0).unwrap();
+        let library = SoundLibrary::new(&DataDir::from_root(folder.path()));
+        let wav = library.render_wav("ping.wav", 1.0).unwrap();
         let name = library.import(&format!("My bell {}.WAV", "x".repeat(50)), wav.clone()).unwrap();
-        assert_eq!(name, format!("My-bell-{}-{}.wav", "x".repeat(32), &sha256(&wav)[..16]));
+        assert_eq!(name, format!("My-bell-{}-{}.wav", "x".repeat(32), &sha256_hex(&wav)[..16]));
         for (name, content) in [
             ("a.wav", b"not audio".to_vec()),
             ("a.wav", vec![]),

@@ -1,7 +1,7 @@
 //! Native toasts, each under a key of the caller's choosing.
 
 mod driver;
-mod ledger;
+mod shown_ids;
 #[cfg_attr(target_os = "linux", path = "toast/linux.rs")]
 #[cfg_attr(target_os = "macos", path = "toast/macos.rs")]
 #[cfg_attr(windows, path = "toast/windows.rs")]
@@ -19,7 +19,7 @@ use tokio::task::JoinHandle;
 use crate::DesktopError;
 
 /// The action of a click on the toast itself.
-pub const CLICK: &str = "default";
+pub const CLICK_ACTION: &str = "default";
 
 /// All text is plain: it is escaped wherever a system would read markup.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -32,7 +32,7 @@ pub struct Toast {
     /// `None` for one that stays until it is withdrawn.
     pub duration: Option<Duration>,
     /// What a click on it does, in a word. Some services draw that as one more button.
-    pub click: Option<&'static str>,
+    pub click_label: Option<&'static str>,
     pub buttons: Vec<Button>,
 }
 
@@ -56,7 +56,7 @@ pub enum Event {
     /// It left the screen, though it was not withdrawn.
     Closed { key: String },
     /// Toasts can be shown, through the service described.
-    Working(String),
+    Available(String),
     /// The toast with this key was not shown; without a key, none can be.
     Failed { key: Option<String>, reason: DesktopError },
     /// The system's service lost our toasts, or has only now come up.
@@ -76,10 +76,10 @@ impl Toaster {
         let (commands, commands_out) = mpsc::unbounded_channel();
         let (events_in, events) = mpsc::unbounded_channel();
         let (signals_in, signals) = mpsc::unbounded_channel();
-        let ledger = ledger::Ledger::at(dir.cache().join("toasts"));
+        let ledger = shown_ids::ShownIdsFile::new(dir.cache_dir().join("toasts"));
         let dir = dir.clone();
         let task = tokio::spawn(async move {
-            match system::System::connect(&dir, has_event_loop, signals_in).await {
+            match system::SystemService::connect(&dir, has_event_loop, signals_in).await {
                 Ok(system) => {
                     driver::Driver::new(system, ledger, events_in).run(commands_out, signals).await
                 }
@@ -101,18 +101,18 @@ impl Toaster {
     }
 
     /// Ends without withdrawing what is shown, for a last word before exiting.
-    pub async fn leave(self) {
+    pub async fn stop_without_withdrawing(self) {
         tokio::time::sleep(Duration::from_secs(1)).await;
         self.task.abort();
     }
 }
 
 /// One system's notification service. Ids are the system's own.
-trait Service {
+trait ToastService {
     /// Names the service for `doctor`, or tells why there is none.
     async fn describe(&mut self) -> Result<String, DesktopError>;
     /// Changes when ids that were given out earlier stop meaning our toasts.
-    async fn instance(&mut self) -> String;
+    async fn instance_id(&mut self) -> String;
     async fn show(
         &mut self,
         key: &str,
@@ -124,7 +124,7 @@ trait Service {
 
 /// What a service tells of its own accord.
 #[derive(Debug)]
-enum Signal {
+enum ServiceSignal {
     Activated {
         id: String,
         action: String,
@@ -142,8 +142,8 @@ enum Signal {
 #[cfg(not(target_os = "macos"))]
 fn icon_file(dir: &DataDir) -> Option<std::path::PathBuf> {
     const ICON: &[u8] = include_bytes!("../../../../icons/128x128.png");
-    let path = dir.cache().join("icon.png");
-    agentnotify_platform::private::create_dir(&dir.cache()).ok()?;
+    let path = dir.cache_dir().join("icon.png");
+    agentnotify_platform::private::create_dir(&dir.cache_dir()).ok()?;
     if std::fs::read(&path).ok().as_deref() != Some(ICON) {
         std::fs::write(&path, ICON).ok()?;
     }

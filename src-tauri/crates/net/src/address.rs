@@ -2,20 +2,20 @@
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 
-use agentnotify_model::Invalid;
+use agentnotify_model::ValidationError;
 use url::{Host, Url};
 
 use crate::NetError;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Reach {
-    Public,
+pub enum AddressPolicy {
+    PublicOnly,
     /// Loopback, private, CGNAT and unique-local addresses too.
-    AlsoPrivate,
+    AllowPrivate,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Range {
+enum AddressClass {
     Public,
     Private,
     /// Never dialled. Clouds hand out their credentials at such addresses.
@@ -23,8 +23,8 @@ enum Range {
 }
 
 /// An `http` or `https` address without credentials or a fragment. Errors start with `name`.
-pub fn parse_url(name: &str, text: &str, reach: Reach) -> Result<Url, Invalid> {
-    let wrong = |problem: &str| Invalid::new(format!("{name} {problem}"));
+pub fn parse_url(name: &str, text: &str, reach: AddressPolicy) -> Result<Url, ValidationError> {
+    let wrong = |problem: &str| ValidationError::new(format!("{name} {problem}"));
     let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
     let url = url.ok_or_else(|| wrong("must be an address that starts with https://"))?;
     if !url.username().is_empty() || url.password().is_some() || url.fragment().is_some() {
@@ -35,38 +35,50 @@ pub fn parse_url(name: &str, text: &str, reach: Reach) -> Result<Url, Invalid> {
 }
 
 /// A host's name or its IP address, without a port. Errors start with `name`.
-pub fn parse_host(name: &str, text: &str, reach: Reach) -> Result<Host, Invalid> {
+pub fn parse_host(name: &str, text: &str, reach: AddressPolicy) -> Result<Host, ValidationError> {
     let host = text.parse().map(Host::Ipv6).or_else(|_| Host::parse(text)).map_err(|_| {
-        Invalid::new(format!("{name} must be a host's name or address, without a scheme or a port"))
+        ValidationError::new(format!(
+            "{name} must be a host's name or address, without a scheme or a port"
+        ))
     })?;
     check_host(name, &host, reach, true).map(|()| host)
 }
 
 /// As far as can be told without a look-up. The real check comes with each connection.
-fn check_host(name: &str, host: &Host, reach: Reach, is_encrypted: bool) -> Result<(), Invalid> {
+fn check_host(
+    name: &str,
+    host: &Host,
+    reach: AddressPolicy,
+    is_encrypted: bool,
+) -> Result<(), ValidationError> {
     let ip: IpAddr = match host {
         Host::Ipv4(ip) => (*ip).into(),
         Host::Ipv6(ip) => (*ip).into(),
         Host::Domain(name) if name == "localhost" => Ipv4Addr::LOCALHOST.into(),
-        Host::Domain(_) if is_encrypted || reach == Reach::AlsoPrivate => return Ok(()),
-        Host::Domain(_) => return Err(Invalid::new(format!("{name}: {}", NetError::Unencrypted))),
+        Host::Domain(_) if is_encrypted || reach == AddressPolicy::AllowPrivate => return Ok(()),
+        Host::Domain(_) => {
+            return Err(ValidationError::new(format!("{name}: {}", NetError::Unencrypted)));
+        }
     };
-    vet(vec![(ip, 0).into()], reach, is_encrypted).map(drop).map_err(|error| {
-        let remedy = if error == NetError::Private { "; set allowPrivateNetwork" } else { "" };
-        Invalid::new(format!("{name}: {error}{remedy}"))
+    filter_allowed(vec![(ip, 0).into()], reach, is_encrypted).map(drop).map_err(|error| {
+        let remedy =
+            if error == NetError::PrivateAddress { "; set allowPrivateNetwork" } else { "" };
+        ValidationError::new(format!("{name}: {error}{remedy}"))
     })
 }
 
 /// Those that may be dialled, or why none may.
-pub(crate) fn vet(
+pub(crate) fn filter_allowed(
     mut addresses: Vec<SocketAddr>,
-    reach: Reach,
+    reach: AddressPolicy,
     is_encrypted: bool,
 ) -> Result<Vec<SocketAddr>, NetError> {
-    let refusal = |address: &SocketAddr| match range(address.ip()) {
-        Range::Reserved => Some(NetError::Reserved),
-        Range::Private => (reach == Reach::Public).then_some(NetError::Private),
-        Range::Public => (!is_encrypted).then_some(NetError::Unencrypted),
+    let refusal = |address: &SocketAddr| match classify(address.ip()) {
+        AddressClass::Reserved => Some(NetError::ReservedAddress),
+        AddressClass::Private => {
+            (reach == AddressPolicy::PublicOnly).then_some(NetError::PrivateAddress)
+        }
+        AddressClass::Public => (!is_encrypted).then_some(NetError::Unencrypted),
     };
     let reason = addresses.iter().find_map(refusal).unwrap_or(NetError::Unreachable);
     addresses.retain(|address| refusal(address).is_none());
@@ -74,40 +86,41 @@ pub(crate) fn vet(
 }
 
 pub(crate) fn is_private(address: &SocketAddr) -> bool {
-    range(address.ip()) == Range::Private
+    classify(address.ip()) == AddressClass::Private
 }
 
-fn range(ip: IpAddr) -> Range {
+fn classify(ip: IpAddr) -> AddressClass {
     match ip.to_canonical() {
-        IpAddr::V4(ip) => range_v4(ip),
-        IpAddr::V6(ip) => range_v6(ip),
+        IpAddr::V4(ip) => classify_v4(ip),
+        IpAddr::V6(ip) => classify_v6(ip),
     }
 }
 
-fn range_v4(ip: Ipv4Addr) -> Range {
+fn classify_v4(ip: Ipv4Addr) -> AddressClass {
     match ip.octets() {
         // Alibaba Cloud's metadata service lies inside the CGNAT range.
-        [100, 100, 100, 200] => Range::Reserved,
-        [100, 64..=127, ..] => Range::Private,
-        _ if ip.is_loopback() || ip.is_private() => Range::Private,
-        [0 | 224..=255, ..] | [192, 0, 0, _] | [198, 18 | 19, ..] => Range::Reserved,
-        _ if ip.is_link_local() || ip.is_documentation() => Range::Reserved,
-        _ => Range::Public,
+        [100, 100, 100, 200] => AddressClass::Reserved,
+        [100, 64..=127, ..] => AddressClass::Private,
+        _ if ip.is_loopback() || ip.is_private() => AddressClass::Private,
+        [0 | 224..=255, ..] | [192, 0, 0, _] | [198, 18 | 19, ..] => AddressClass::Reserved,
+        _ if ip.is_link_local() || ip.is_documentation() => AddressClass::Reserved,
+        _ => AddressClass::Public,
     }
 }
 
-fn range_v6(ip: Ipv6Addr) -> Range {
-    let embedded = |high: u16, low: u16| range_v4((u32::from(high) << 16 | u32::from(low)).into());
+fn classify_v6(ip: Ipv6Addr) -> AddressClass {
+    let embedded =
+        |high: u16, low: u16| classify_v4((u32::from(high) << 16 | u32::from(low)).into());
     match ip.segments() {
         // AWS's metadata service lies inside the unique-local range.
-        [0xfd00, 0xec2, ..] => Range::Reserved,
-        _ if ip.is_loopback() || ip.is_unique_local() => Range::Private,
+        [0xfd00, 0xec2, ..] => AddressClass::Reserved,
+        _ if ip.is_loopback() || ip.is_unique_local() => AddressClass::Private,
         // NAT64 and 6to4 lead to the IPv4 address that they hold.
         [0x64, 0xff9b, 0, 0, 0, 0, high, low] | [0x2002, high, low, ..] => embedded(high, low),
         // Teredo, benchmarks and documentation.
-        [0x2001, 0..0x200 | 0xdb8, ..] | [0x3fff, 0..0x1000, ..] => Range::Reserved,
-        [0x2000..0x4000, ..] => Range::Public,
-        _ => Range::Reserved,
+        [0x2001, 0..0x200 | 0xdb8, ..] | [0x3fff, 0..0x1000, ..] => AddressClass::Reserved,
+        [0x2000..0x4000, ..] => AddressClass::Public,
+        _ => AddressClass::Reserved,
     }
 }
 
@@ -117,9 +130,9 @@ mod tests {
 
     use super::*;
 
-    fn vetted(ips: &str, reach: Reach, is_encrypted: bool) -> Result<usize, NetError> {
+    fn vetted(ips: &str, reach: AddressPolicy, is_encrypted: bool) -> Result<usize, NetError> {
         let addresses = ips.split(',').map(|ip| SocketAddr::new(ip.parse().unwrap(), 443));
-        vet(addresses.collect(), reach, is_encrypted).map(|passed| passed.len())
+        filter_allowed(addresses.collect(), reach, is_encrypted).map(|passed| passed.len())
     }
 
     #[test]
@@ -129,7 +142,11 @@ mod tests {
             :: fe80::1 fec0::1 ff02::1 2001:db8::1 2001:2::1 2001::1 3fff::1 100::1 fd00:ec2::254
             ::ffff:169.254.0.1 ::169.254.0.1 64:ff9b::169.254.0.1 2002:a9fe:1::";
         for ip in all.split_whitespace() {
-            assert_eq!(vetted(ip, Reach::AlsoPrivate, true), Err(NetError::Reserved), "{ip}");
+            assert_eq!(
+                vetted(ip, AddressPolicy::AllowPrivate, true),
+                Err(NetError::ReservedAddress),
+                "{ip}"
+            );
         }
     }
 
@@ -138,18 +155,26 @@ mod tests {
         let all = "127.0.0.1 127.9.9.9 10.0.0.1 172.16.0.1 172.31.255.255 192.168.1.1 100.64.0.1
             100.127.255.255 ::1 fc00::1 fd12::1 ::ffff:10.0.0.1 64:ff9b::10.0.0.1";
         for ip in all.split_whitespace() {
-            assert_eq!(vetted(ip, Reach::Public, true), Err(NetError::Private), "{ip}");
-            assert_eq!(vetted(ip, Reach::AlsoPrivate, false), Ok(1), "{ip}");
+            assert_eq!(
+                vetted(ip, AddressPolicy::PublicOnly, true),
+                Err(NetError::PrivateAddress),
+                "{ip}"
+            );
+            assert_eq!(vetted(ip, AddressPolicy::AllowPrivate, false), Ok(1), "{ip}");
         }
         for ip in ["8.8.8.8", "172.32.0.1", "100.128.0.1", "2606:4700::1", "64:ff9b::8.8.8.8"] {
-            assert_eq!(vetted(ip, Reach::Public, true), Ok(1), "{ip}");
-            assert_eq!(vetted(ip, Reach::AlsoPrivate, false), Err(NetError::Unencrypted), "{ip}");
+            assert_eq!(vetted(ip, AddressPolicy::PublicOnly, true), Ok(1), "{ip}");
+            assert_eq!(
+                vetted(ip, AddressPolicy::AllowPrivate, false),
+                Err(NetError::Unencrypted),
+                "{ip}"
+            );
         }
     }
 
     #[test]
     fn of_mixed_answers_only_those_that_pass_are_left() {
-        assert_eq!(vetted("127.0.0.1,8.8.8.8,169.254.0.1", Reach::Public, true), Ok(1));
+        assert_eq!(vetted("127.0.0.1,8.8.8.8,169.254.0.1", AddressPolicy::PublicOnly, true), Ok(1));
     }
 
     #[test]
@@ -165,11 +190,11 @@ mod tests {
             ("https://LOCALHOST/token", "set allowPrivateNetwork"),
             ("https://[::ffff:192.0.2.1]/token", "reserved"),
         ] {
-            let error = parse_url("url", text, Reach::Public).unwrap_err().to_string();
+            let error = parse_url("url", text, AddressPolicy::PublicOnly).unwrap_err().to_string();
             assert!(error.contains(reason) && !error.contains("token"), "{text}: {error}");
         }
-        assert!(parse_host("host", "::1", Reach::AlsoPrivate).is_ok());
-        assert!(parse_host("host", "example.org:25", Reach::Public).is_err());
+        assert!(parse_host("host", "::1", AddressPolicy::AllowPrivate).is_ok());
+        assert!(parse_host("host", "example.org:25", AddressPolicy::PublicOnly).is_err());
     }
 
     proptest! {
@@ -179,7 +204,7 @@ mod tests {
             let nat64 = Ipv6Addr::from(0x0064_ff9b << 96 | u128::from(bits));
             let six_to_four = Ipv6Addr::from(0x2002 << 112 | u128::from(bits) << 80);
             for wrapped in [ip.to_ipv6_mapped(), nat64, six_to_four] {
-                prop_assert_eq!(range(wrapped.into()), range(ip.into()));
+                prop_assert_eq!(classify(wrapped.into()), classify(ip.into()));
             }
         }
     }

@@ -13,7 +13,10 @@ use tokio::time::{Instant, timeout, timeout_at};
 use tokio_util::task::AbortOnDropHandle;
 use url::{Position, Url};
 
-use crate::{NetError, Network, Reach, Request, Stream, address, dial, in_time, look_up, proxy};
+use crate::{
+    AddressPolicy, NetError, Network, Request, Stream, address, dial, look_up, proxy,
+    with_connect_timeout,
+};
 
 pub struct Reply {
     pub status: u16,
@@ -22,11 +25,11 @@ pub struct Reply {
 }
 
 /// A reply that is read as it comes.
-pub struct Lines {
+pub struct LineStream {
     pub status: u16,
     body: Incoming,
-    unread: Vec<u8>,
-    max_bytes: usize,
+    buffer: Vec<u8>,
+    max_line_bytes: usize,
     _connection: Connection,
 }
 
@@ -34,9 +37,9 @@ pub struct Lines {
 pub(crate) type Connection = AbortOnDropHandle<hyper::Result<()>>;
 
 impl Network {
-    pub async fn send(&self, request: Request, reach: Reach) -> Result<Reply, NetError> {
+    pub async fn send(&self, request: Request, reach: AddressPolicy) -> Result<Reply, NetError> {
         let (deadline, max_bytes) = (Instant::now() + request.timeout, request.max_reply_bytes);
-        let (response, _connection) = self.begin(request, reach).await?;
+        let (response, _connection) = self.start_request(request, reach).await?;
         let (head, mut incoming) = response.into_parts();
         let mut body = Vec::new();
         while body.len() < max_bytes {
@@ -50,17 +53,21 @@ impl Network {
     }
 
     /// The request's time limit is for the head of the reply, and its size limit for each line.
-    pub async fn follow(&self, request: Request, reach: Reach) -> Result<Lines, NetError> {
-        let max_bytes = request.max_reply_bytes;
-        let (response, _connection) = self.begin(request, reach).await?;
-        let (status, body) = (response.status().as_u16(), response.into_body());
-        Ok(Lines { status, body, unread: Vec::new(), max_bytes, _connection })
-    }
-
-    async fn begin(
+    pub async fn stream_lines(
         &self,
         request: Request,
-        reach: Reach,
+        reach: AddressPolicy,
+    ) -> Result<LineStream, NetError> {
+        let max_bytes = request.max_reply_bytes;
+        let (response, _connection) = self.start_request(request, reach).await?;
+        let (status, body) = (response.status().as_u16(), response.into_body());
+        Ok(LineStream { status, body, buffer: Vec::new(), max_line_bytes: max_bytes, _connection })
+    }
+
+    async fn start_request(
+        &self,
+        request: Request,
+        reach: AddressPolicy,
     ) -> Result<(Response<Incoming>, Connection), NetError> {
         let Request { method, url, headers, body, timeout, .. } = request;
         let deadline = Instant::now() + timeout;
@@ -72,43 +79,47 @@ impl Network {
             .body(Full::from(body))
             .map_err(|_| NetError::Unreachable)?;
         message.headers_mut().extend(headers);
-        let stream = in_time(self.connect(&url, reach)).await?;
-        timeout_at(deadline, ask(stream, message)).await.unwrap_or(Err(NetError::Timeout))
+        let stream = with_connect_timeout(self.connect(&url, reach)).await?;
+        timeout_at(deadline, send_on_stream(stream, message))
+            .await
+            .unwrap_or(Err(NetError::Timeout))
     }
 
-    async fn connect(&self, url: &Url, reach: Reach) -> Result<Box<dyn Stream>, NetError> {
-        let (host, port) = url.host().zip(url.port_or_known_default()).ok_or(NetError::Reserved)?;
+    async fn connect(&self, url: &Url, reach: AddressPolicy) -> Result<Box<dyn Stream>, NetError> {
+        let (host, port) =
+            url.host().zip(url.port_or_known_default()).ok_or(NetError::ReservedAddress)?;
         let (host, is_encrypted) = (host.to_owned(), url.scheme() == "https");
         let found = look_up(&host, port).await;
-        let vetted = found.and_then(|found| address::vet(found, reach, is_encrypted));
+        let vetted = found.and_then(|found| address::filter_allowed(found, reach, is_encrypted));
         // Behind a proxy, outside names often do not resolve. Private hosts never go through it.
         let is_outside = match &vetted {
             Ok(addresses) => !addresses.iter().any(address::is_private),
             Err(error) => *error == NetError::Unreachable,
         };
         let stream =
-            match (is_encrypted && is_outside).then(|| proxy::choose(&host, port)).flatten() {
+            match (is_encrypted && is_outside).then(|| proxy::find_for_host(&host, port)).flatten()
+            {
                 Some(proxy) => proxy::tunnel(&proxy, &host, port).await?,
                 None => dial(&vetted?).await?,
             };
-        if is_encrypted { self.secure(stream, &host, None).await } else { Ok(stream) }
+        if is_encrypted { self.start_tls(stream, &host, None).await } else { Ok(stream) }
     }
 }
 
-pub(crate) async fn ask(
+pub(crate) async fn send_on_stream(
     stream: Box<dyn Stream>,
     request: http::Request<Full<Bytes>>,
 ) -> Result<(Response<Incoming>, Connection), NetError> {
     let handshake = hyper::client::conn::http1::handshake(TokioIo::new(stream)).await;
     let (mut sender, connection) = handshake.map_err(|_| NetError::Unreachable)?;
     let connection = AbortOnDropHandle::new(tokio::spawn(connection.with_upgrades()));
-    Ok((sender.send_request(request).await.map_err(|_| NetError::Broken)?, connection))
+    Ok((sender.send_request(request).await.map_err(|_| NetError::ConnectionLost)?, connection))
 }
 
 /// False at the end.
 async fn read_more(body: &mut Incoming, into: &mut Vec<u8>) -> Result<bool, NetError> {
     let Some(frame) = body.frame().await else { return Ok(false) };
-    into.extend(frame.map_err(|_| NetError::Broken)?.into_data().unwrap_or_default());
+    into.extend(frame.map_err(|_| NetError::ConnectionLost)?.into_data().unwrap_or_default());
     Ok(true)
 }
 
@@ -133,17 +144,17 @@ impl Reply {
     }
 }
 
-impl Lines {
+impl LineStream {
     /// The end of the reply is [`NetError::Broken`]. Cancelling the wait loses nothing.
-    pub async fn next(&mut self, patience: Duration) -> Result<Vec<u8>, NetError> {
+    pub async fn next_line(&mut self, patience: Duration) -> Result<Vec<u8>, NetError> {
         loop {
-            if let Some(end) = self.unread.iter().position(|byte| *byte == b'\n') {
-                return Ok(self.unread.drain(..=end).collect());
+            if let Some(end) = self.buffer.iter().position(|byte| *byte == b'\n') {
+                return Ok(self.buffer.drain(..=end).collect());
             }
-            let has_room = self.unread.len() <= self.max_bytes;
-            let reading = timeout(patience, read_more(&mut self.body, &mut self.unread));
+            let has_room = self.buffer.len() <= self.max_line_bytes;
+            let reading = timeout(patience, read_more(&mut self.body, &mut self.buffer));
             if !has_room || !reading.await.map_err(|_| NetError::Timeout)?? {
-                return Err(NetError::Broken);
+                return Err(NetError::ConnectionLost);
             }
         }
     }

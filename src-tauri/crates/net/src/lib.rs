@@ -14,8 +14,8 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use address::{Reach, parse_host, parse_url};
-pub use exchange::{Lines, Reply};
+pub use address::{AddressPolicy, parse_host, parse_url};
+pub use exchange::{LineStream, Reply};
 pub use request::Request;
 pub use tls::{CertificateDer, ClientCertificate, is_tls_failure};
 use tokio::io::{AsyncRead, AsyncWrite};
@@ -37,9 +37,9 @@ pub struct Network {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 pub enum NetError {
     #[error("the address is in a reserved range")]
-    Reserved,
+    ReservedAddress,
     #[error("the address is private")]
-    Private,
+    PrivateAddress,
     #[error("plain HTTP goes only to private addresses")]
     Unencrypted,
     #[error("the host could not be reached")]
@@ -49,7 +49,7 @@ pub enum NetError {
     #[error("no trusted TLS connection could be made")]
     Tls,
     #[error("the connection broke")]
-    Broken,
+    ConnectionLost,
     #[error("there was no reply in time")]
     Timeout,
 }
@@ -57,7 +57,7 @@ pub enum NetError {
 impl NetError {
     /// After any other, nothing of the request has left.
     pub fn may_have_arrived(self) -> bool {
-        matches!(self, Self::Broken | Self::Timeout)
+        matches!(self, Self::ConnectionLost | Self::Timeout)
     }
 }
 
@@ -79,9 +79,9 @@ impl Network {
     pub async fn resolve(
         host: &Host,
         port: u16,
-        reach: Reach,
+        reach: AddressPolicy,
     ) -> Result<Vec<SocketAddr>, NetError> {
-        address::vet(look_up(host, port).await?, reach, true)
+        address::filter_allowed(look_up(host, port).await?, reach, true)
     }
 
     /// For a protocol other than HTTP, which takes no proxy.
@@ -89,18 +89,20 @@ impl Network {
         &self,
         host: &Host,
         port: u16,
-        reach: Reach,
+        reach: AddressPolicy,
         identity: Option<ClientCertificate>,
     ) -> Result<Box<dyn Stream>, NetError> {
-        in_time(async {
+        with_connect_timeout(async {
             let stream = dial(&Self::resolve(host, port, reach).await?).await?;
-            self.secure(stream, host, identity).await
+            self.start_tls(stream, host, identity).await
         })
         .await
     }
 }
 
-async fn in_time<T>(connecting: impl Future<Output = Result<T, NetError>>) -> Result<T, NetError> {
+async fn with_connect_timeout<T>(
+    connecting: impl Future<Output = Result<T, NetError>>,
+) -> Result<T, NetError> {
     timeout(CONNECT_TIMEOUT, connecting).await.unwrap_or(Err(NetError::Unreachable))
 }
 
@@ -117,12 +119,12 @@ async fn look_up(host: &Host, port: u16) -> Result<Vec<SocketAddr>, NetError> {
 
 async fn dial(addresses: &[SocketAddr]) -> Result<Box<dyn Stream>, NetError> {
     /// A network that drops IPv6 silently must leave time for IPv4.
-    const SHARE: Duration = Duration::from_secs(4);
+    const PER_ADDRESS_TIMEOUT: Duration = Duration::from_secs(4);
     let first_of_family = |is_v6| addresses.iter().find(move |address| address.is_ipv6() == is_v6);
     let mut ordered: Vec<_> = addresses.iter().collect();
     ordered.sort_by_key(|address| first_of_family(address.is_ipv6()) != Some(address));
     for address in ordered {
-        let share = if addresses.len() > 1 { SHARE } else { CONNECT_TIMEOUT };
+        let share = if addresses.len() > 1 { PER_ADDRESS_TIMEOUT } else { CONNECT_TIMEOUT };
         if let Ok(Ok(stream)) = timeout(share, TcpStream::connect(address)).await {
             stream.set_nodelay(true).map_err(|_| NetError::Unreachable)?;
             return Ok(Box::new(stream));

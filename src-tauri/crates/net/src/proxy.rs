@@ -8,7 +8,7 @@ use url::{Host, Url};
 use crate::{NetError, Stream, dial, exchange, look_up};
 
 /// Read each time, since a laptop's proxy changes with its network.
-pub fn choose(host: &Host, port: u16) -> Option<Intercept> {
+pub fn find_for_host(host: &Host, port: u16) -> Option<Intercept> {
     Matcher::from_system().intercept(&format!("https://{host}:{port}").parse().ok()?)
 }
 
@@ -29,7 +29,7 @@ async fn try_tunnel(proxy: &Intercept, target: &str) -> Option<Box<dyn Stream>> 
         request = request.header(PROXY_AUTHORIZATION, credentials);
     }
     let (stream, request) = (dial(&addresses).await.ok()?, request.body(Default::default()).ok()?);
-    let (response, _connection) = exchange::ask(stream, request).await.ok()?;
+    let (response, _connection) = exchange::send_on_stream(stream, request).await.ok()?;
     Some(Box::new(TokioIo::new(hyper::upgrade::on(response).await.ok()?)))
 }
 

@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use agentnotify_model::Invalid;
+use agentnotify_model::ValidationError;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use http::header::CONTENT_TYPE;
@@ -50,22 +50,26 @@ impl Request {
         Self { headers, body: body.into(), ..Self::new(Method::POST, url) }
     }
 
-    pub fn header(mut self, name: &str, value: &str) -> Result<Self, Invalid> {
+    pub fn header(mut self, name: &str, value: &str) -> Result<Self, ValidationError> {
         let key = HeaderName::try_from(name).map_err(|_| {
-            Invalid::new("a header's name must be letters, digits and hyphens, without a colon")
+            ValidationError::new(
+                "a header's name must be letters, digits and hyphens, without a colon",
+            )
         })?;
         let value = HeaderValue::try_from(value).map_err(|_| {
-            Invalid::new(format!("the value for the header {name} must be one line of text"))
+            ValidationError::new(format!(
+                "the value for the header {name} must be one line of text"
+            ))
         })?;
         self.headers.insert(key, value);
         Ok(self)
     }
 
-    pub fn bearer(self, token: &str) -> Result<Self, Invalid> {
+    pub fn bearer_auth(self, token: &str) -> Result<Self, ValidationError> {
         self.header("Authorization", &format!("Bearer {token}"))
     }
 
-    pub fn basic(self, user: &str, password: &str) -> Result<Self, Invalid> {
+    pub fn basic_auth(self, user: &str, password: &str) -> Result<Self, ValidationError> {
         let credentials = STANDARD.encode(format!("{user}:{password}"));
         self.header("Authorization", &format!("Basic {credentials}"))
     }

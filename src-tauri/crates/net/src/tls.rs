@@ -2,7 +2,7 @@ use std::error::Error;
 use std::io;
 use std::sync::Arc;
 
-use agentnotify_model::Invalid;
+use agentnotify_model::ValidationError;
 use rustls_platform_verifier::Verifier;
 use tokio_rustls::TlsConnector;
 use tokio_rustls::rustls::crypto::{CryptoProvider, ring};
@@ -19,20 +19,21 @@ use crate::{NetError, Network, Stream};
 pub struct ClientCertificate(CertifiedKey);
 
 impl ClientCertificate {
-    pub fn from_pem(certificates: &str, key: &str) -> Result<Self, Invalid> {
+    pub fn from_pem(certificates: &str, key: &str) -> Result<Self, ValidationError> {
         let chain = CertificateDer::pem_slice_iter(certificates.as_bytes());
         let chain = chain.collect::<Result<Vec<_>, _>>().ok().filter(|chain| !chain.is_empty());
-        let chain = chain.ok_or(Invalid::new("the client certificate must be PEM"))?;
-        let key = PrivateKeyDer::from_pem_slice(key.as_bytes())
-            .map_err(|_| Invalid::new("the client key must be PEM, without a passphrase"))?;
-        CertifiedKey::from_der(chain, key, &provider())
-            .map(Self)
-            .map_err(|_| Invalid::new("the client key must be that of the client certificate"))
+        let chain = chain.ok_or(ValidationError::new("the client certificate must be PEM"))?;
+        let key = PrivateKeyDer::from_pem_slice(key.as_bytes()).map_err(|_| {
+            ValidationError::new("the client key must be PEM, without a passphrase")
+        })?;
+        CertifiedKey::from_der(chain, key, &crypto_provider()).map(Self).map_err(|_| {
+            ValidationError::new("the client key must be that of the client certificate")
+        })
     }
 }
 
 impl Network {
-    pub(crate) async fn secure(
+    pub(crate) async fn start_tls(
         &self,
         stream: Box<dyn Stream>,
         host: &Host,
@@ -43,7 +44,7 @@ impl Network {
             Host::Ipv4(ip) => (*ip).into(),
             Host::Ipv6(ip) => (*ip).into(),
         };
-        let builder = ClientConfig::builder_with_provider(provider())
+        let builder = ClientConfig::builder_with_provider(crypto_provider())
             .with_safe_default_protocol_versions()
             .map_err(|_| NetError::Tls)?
             // The one way to hand rustls a verifier. This one is the system's own.
@@ -64,7 +65,7 @@ impl Network {
 
     async fn verifier(&self) -> Result<Arc<Verifier>, NetError> {
         let load = async || {
-            let (roots, provider) = (self.extra_roots.clone(), provider());
+            let (roots, provider) = (self.extra_roots.clone(), crypto_provider());
             let loading = tokio::task::spawn_blocking(move || match roots.is_empty() {
                 true => Verifier::new(provider),
                 false => Verifier::new_with_extra_roots(roots, provider),
@@ -76,7 +77,7 @@ impl Network {
 }
 
 #[allow(deprecated, reason = "it lacks post-quantum key exchange, but needs no CMake to build")]
-fn provider() -> Arc<CryptoProvider> {
+fn crypto_provider() -> Arc<CryptoProvider> {
     ring::default_provider().into()
 }
 

@@ -12,19 +12,19 @@ pub struct AppImage {
 }
 
 impl AppImage {
-    pub fn of_this_program() -> Option<Self> {
+    pub fn current() -> Option<Self> {
         let (file, mount) = (env::var_os("APPIMAGE")?, env::var_os("APPDIR")?);
-        Self::around(&env::current_exe().ok()?, file.into(), mount.into())
+        Self::for_program(&env::current_exe().ok()?, file.into(), mount.into())
     }
 
     /// The variables may be inherited from another AppImage, such as an editor with a terminal.
-    fn around(program: &Path, file: PathBuf, mount: PathBuf) -> Option<Self> {
+    fn for_program(program: &Path, file: PathBuf, mount: PathBuf) -> Option<Self> {
         program.starts_with(mount.canonicalize().ok()?).then_some(Self { file, mount })
     }
 
     /// The environment for other programs. The launcher puts the image's folders into such lists
     /// as `LD_LIBRARY_PATH`, where they break the system's `ssh` or Python.
-    pub fn environment_outside(&self) -> impl Iterator<Item = (OsString, OsString)> {
+    pub fn child_environment(&self) -> impl Iterator<Item = (OsString, OsString)> {
         env::vars_os().filter_map(|(name, value)| Some((name, self.without_own_folders(value)?)))
     }
 
@@ -48,7 +48,8 @@ mod tests {
     fn another_programs_image_is_not_ours() {
         let mount = tempfile::tempdir().unwrap();
         let inside = mount.path().canonicalize().unwrap().join("usr/bin/app");
-        let around = |program| AppImage::around(program, "a.AppImage".into(), mount.path().into());
+        let around =
+            |program| AppImage::for_program(program, "a.AppImage".into(), mount.path().into());
         assert!(around(&inside).is_some());
         assert!(around(Path::new("/usr/bin/app")).is_none());
     }

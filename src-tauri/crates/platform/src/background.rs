@@ -8,8 +8,8 @@ pub fn lower_thread_priority() {
 }
 
 /// Keeps a child from our terminal's signals, and on Windows from opening a console.
-pub fn set_apart(command: &mut Command) {
-    system::set_apart(command);
+pub fn detach(command: &mut Command) {
+    system::detach(command);
 }
 
 /// Kills a child that was set apart and not yet waited for, with all that it started.
@@ -26,7 +26,7 @@ pub fn is_low_on_power() -> bool {
 mod system {
     use std::os::unix::process::CommandExt;
 
-    pub fn set_apart(command: &mut super::Command) {
+    pub fn detach(command: &mut super::Command) {
         command.process_group(0);
     }
 
@@ -69,10 +69,10 @@ mod system {
 
     #[cfg(target_os = "macos")]
     pub fn is_low_on_power() -> bool {
-        use crate::tool::{Call, Tools, Until};
+        use crate::tool::{DeadlineRunner, ToolCall, ToolRunner};
 
-        let call = Call::new("/usr/bin/pmset", &["-g", "ps"]);
-        let source = Until::after(std::time::Duration::from_secs(2)).run(&call);
+        let call = ToolCall::new("/usr/bin/pmset", &["-g", "ps"]);
+        let source = DeadlineRunner::with_timeout(std::time::Duration::from_secs(2)).run(&call);
         source.is_ok_and(|text| text.contains("'Battery Power'"))
     }
 }
@@ -90,7 +90,7 @@ mod system {
         THREAD_PRIORITY_LOWEST, TerminateProcess,
     };
 
-    pub fn set_apart(command: &mut super::Command) {
+    pub fn detach(command: &mut super::Command) {
         // A child inherits these even when it is given others, and whoever reads our output would
         // then wait for it.
         for handle in [std::io::stdout().as_raw_handle(), std::io::stderr().as_raw_handle()] {
@@ -146,7 +146,7 @@ mod tests {
         let (shell, words) =
             if cfg!(windows) { ("cmd", ["/c", "cmd"]) } else { ("sh", ["-c", "cat; true"]) };
         let mut command = Command::new(shell);
-        set_apart(command.args(words).stdin(Stdio::piped()).stdout(Stdio::null()));
+        detach(command.args(words).stdin(Stdio::piped()).stdout(Stdio::null()));
         let mut launcher = command.spawn().unwrap();
         let _open_input = launcher.stdin.take();
         let started = || process::children(launcher.id()).into_iter().filter_map(process::get);

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use agentnotify_model::config::Edit;
-use agentnotify_model::{Config, Invalid, text};
+use agentnotify_model::{Config, ValidationError, text};
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::CstRootNode;
 use serde_json::{Map, Value, json};
@@ -35,62 +35,63 @@ pub enum ConfigError {
 }
 
 #[derive(Debug, Clone, Default)]
-pub struct Loaded {
+pub struct LoadedConfig {
     pub config: Config,
     /// The values that were invalid, and so took their defaults.
-    pub warnings: Vec<Invalid>,
+    pub warnings: Vec<ValidationError>,
     pub unknown_keys: Vec<String>,
 }
 
 /// A missing or empty file gives the defaults.
-pub fn load(path: &Path) -> Result<Loaded, ConfigError> {
-    interpret(path, &parse(path)?)
+pub fn load(path: &Path) -> Result<LoadedConfig, ConfigError> {
+    load_document(path, &parse(path)?)
 }
 
 /// Returns the file's JSON as it is written, with the values that are no valid settings.
-pub fn written(path: &Path) -> Result<Value, ConfigError> {
+pub fn read_json(path: &Path) -> Result<Value, ConfigError> {
     let document = parse(path)?;
-    interpret(path, &document)?;
+    load_document(path, &document)?;
     Ok(document.to_serde_value().unwrap_or_else(|| json!({})))
 }
 
 /// Sets top-level keys, and leaves the rest of the file as it is now.
-pub fn update(path: &Path, changes: &[Edit]) -> Result<Loaded, ConfigError> {
+pub fn update(path: &Path, changes: &[Edit]) -> Result<LoadedConfig, ConfigError> {
     let document = parse(path)?;
-    interpret(path, &document)?;
+    load_document(path, &document)?;
     let object = document.object_value_or_set();
     for (key, value) in changes {
         json_edit::set(&object, key, value.as_ref());
     }
     private::replace(path, document.to_string().as_bytes())?;
-    interpret(path, &document)
+    load_document(path, &document)
 }
 
 fn parse(path: &Path) -> Result<CstRootNode, ConfigError> {
     let bytes = private::read(path, MAX_BYTES)?.unwrap_or_default();
     let text = text::decode(&bytes)
-        .map_err(|error| broken(path, error.line, error.column, &error.reason))?;
-    CstRootNode::parse(&text, &COMMENTS_AND_TRAILING_COMMAS)
-        .map_err(|error| broken(path, error.line_display(), error.column_display(), error.kind()))
+        .map_err(|error| syntax_error(path, error.line, error.column, &error.reason))?;
+    CstRootNode::parse(&text, &COMMENTS_AND_TRAILING_COMMAS).map_err(|error| {
+        syntax_error(path, error.line_display(), error.column_display(), error.kind())
+    })
 }
 
-fn interpret(path: &Path, document: &CstRootNode) -> Result<Loaded, ConfigError> {
+fn load_document(path: &Path, document: &CstRootNode) -> Result<LoadedConfig, ConfigError> {
     match document.to_serde_value().unwrap_or_else(|| json!({})) {
-        Value::Object(settings) => Ok(meaning(&settings)),
-        _ => Err(broken(path, 1, 1, &"the file must be a JSON object")),
+        Value::Object(settings) => Ok(load_settings(&settings)),
+        _ => Err(syntax_error(path, 1, 1, &"the file must be a JSON object")),
     }
 }
 
 /// Returns what the keys and values of a settings file mean.
-pub(crate) fn meaning(settings: &Map<String, Value>) -> Loaded {
+pub(crate) fn load_settings(settings: &Map<String, Value>) -> LoadedConfig {
     let json = Value::Object(settings.clone());
     // Only JSON that is no object is refused as a whole.
     let (mut config, warnings) = Config::from_json(&json).unwrap_or_default();
-    config.quota.resolve_folders(std::env::home_dir().as_deref());
-    Loaded { unknown_keys: config.unknown_keys(&json), config, warnings }
+    config.quota.normalize_account_ids(std::env::home_dir().as_deref());
+    LoadedConfig { unknown_keys: config.unknown_keys(&json), config, warnings }
 }
 
-fn broken(path: &Path, line: usize, column: usize, reason: &dyn ToString) -> ConfigError {
+fn syntax_error(path: &Path, line: usize, column: usize, reason: &dyn ToString) -> ConfigError {
     ConfigError::Broken { path: path.to_owned(), line, column, reason: reason.to_string() }
 }
 

@@ -6,7 +6,7 @@ use std::io;
 use windows_sys::Win32::System::Console::{CTRL_BREAK_EVENT, CTRL_C_EVENT, SetConsoleCtrlHandler};
 
 /// From now on Ctrl+C and Ctrl+Break do nothing to this process. Its children still get them.
-pub fn outlive_interruptions() -> io::Result<()> {
+pub fn ignore_ctrl_c() -> io::Result<()> {
     extern "system" fn is_handled(event: u32) -> i32 {
         matches!(event, CTRL_C_EVENT | CTRL_BREAK_EVENT).into()
     }

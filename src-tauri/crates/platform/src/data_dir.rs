@@ -24,7 +24,7 @@ pub enum DataDirError {
 }
 
 #[derive(Clone, Copy)]
-enum System {
+enum OperatingSystem {
     Windows,
     MacOs,
     Linux,
@@ -36,49 +36,52 @@ impl DataDir {
     /// The chosen folder, else `AGENTNOTIFY_HOME`, else the system's usual one.
     pub fn locate(chosen: Option<&Path>) -> Result<Self, DataDirError> {
         let system = match std::env::consts::OS {
-            "windows" => System::Windows,
-            "macos" => System::MacOs,
-            _ => System::Linux,
+            "windows" => OperatingSystem::Windows,
+            "macos" => OperatingSystem::MacOs,
+            _ => OperatingSystem::Linux,
         };
         let chosen = chosen.map(|path| std::path::absolute(path).unwrap_or(path.to_owned()));
         Self::locate_on(system, chosen, &|name| std::env::var_os(name))
     }
 
     /// A folder other than the usual one. It has a socket and a queue of its own.
-    pub fn at(root: &Path) -> Self {
+    pub fn from_root(root: &Path) -> Self {
         let root: PathBuf = root.components().collect();
         Self { queue: root.join(QUEUE_FILE), root, is_default: false }
     }
 
     fn locate_on(
-        system: System,
+        system: OperatingSystem,
         chosen: Option<PathBuf>,
         env: &dyn Fn(&str) -> Option<OsString>,
     ) -> Result<Self, DataDirError> {
         let from_env = || env("AGENTNOTIFY_HOME").filter(|v| !v.is_empty()).map(PathBuf::from);
-        match (chosen.or_else(from_env), Self::usual(system, env)) {
+        match (chosen.or_else(from_env), Self::default_for(system, env)) {
             (Some(root), _) if !root.is_absolute() => Err(DataDirError::Relative(root)),
             (Some(root), Ok(usual)) if root == usual.root => Ok(usual),
-            (Some(root), _) => Ok(Self::at(&root)),
+            (Some(root), _) => Ok(Self::from_root(&root)),
             (None, usual) => usual,
         }
     }
 
-    fn usual(system: System, env: &dyn Fn(&str) -> Option<OsString>) -> Result<Self, DataDirError> {
+    fn default_for(
+        system: OperatingSystem,
+        env: &dyn Fn(&str) -> Option<OsString>,
+    ) -> Result<Self, DataDirError> {
         let folder = |name: &'static str| {
             let path = env(name).map(PathBuf::from);
             path.filter(|path| path.is_absolute()).ok_or(DataDirError::NoHome(name))
         };
         let in_home = |path| folder("HOME").map(|home| home.join(path));
         let root = match system {
-            System::Windows => folder("LOCALAPPDATA"),
-            System::MacOs => in_home("Library/Application Support"),
-            System::Linux => folder("XDG_DATA_HOME").or_else(|_| in_home(".local/share")),
+            OperatingSystem::Windows => folder("LOCALAPPDATA"),
+            OperatingSystem::MacOs => in_home("Library/Application Support"),
+            OperatingSystem::Linux => folder("XDG_DATA_HOME").or_else(|_| in_home(".local/share")),
         }?
         .join("AgentNotify");
         let state = match system {
             // Only some Windows shells set HOME, and all senders must agree on the queue.
-            System::Windows => None,
+            OperatingSystem::Windows => None,
             _ => folder("XDG_STATE_HOME").or_else(|_| in_home(".local/state")).ok(),
         };
         let queue_folder = state.map_or(root.clone(), |state| state.join("agent-notify"));
@@ -106,61 +109,61 @@ impl DataDir {
         Sha256::digest(path)[..8].iter().map(|byte| format!("{byte:02x}")).collect()
     }
 
-    pub fn config(&self) -> PathBuf {
+    pub fn config_path(&self) -> PathBuf {
         self.root.join("config.json")
     }
 
     /// The broker's copy of the settings in force, which outlasts a mistake in `config.json`.
-    pub fn last_good_config(&self) -> PathBuf {
+    pub fn last_good_config_path(&self) -> PathBuf {
         self.root.join("config.last-good.json")
     }
 
     /// What an edit of `config.json` alone cannot undo.
-    pub fn safeguards(&self) -> PathBuf {
+    pub fn safeguards_path(&self) -> PathBuf {
         self.root.join("safeguards.json")
     }
 
-    pub fn database(&self) -> PathBuf {
+    pub fn database_path(&self) -> PathBuf {
         self.root.join("broker.db")
     }
 
-    pub fn usage_index(&self) -> PathBuf {
+    pub fn usage_index_path(&self) -> PathBuf {
         self.root.join("usage.db")
     }
 
-    pub fn quota(&self) -> PathBuf {
+    pub fn quota_path(&self) -> PathBuf {
         self.root.join("quota.json")
     }
 
-    pub fn operator_key(&self) -> PathBuf {
+    pub fn operator_key_path(&self) -> PathBuf {
         self.root.join("operator.key")
     }
 
     /// The key of the secrets, where there is no keychain.
-    pub fn secret_key(&self) -> PathBuf {
+    pub fn secret_key_path(&self) -> PathBuf {
         self.root.join("secret.key")
     }
 
-    pub fn logs(&self) -> PathBuf {
+    pub fn logs_dir(&self) -> PathBuf {
         self.root.join("logs")
     }
 
     /// Held by whichever program runs the broker.
-    pub fn broker_lock(&self) -> PathBuf {
+    pub fn broker_lock_path(&self) -> PathBuf {
         self.root.join("agentnotifyd.lock")
     }
 
     /// Held by the tray app for as long as it runs.
-    pub fn desktop_lock(&self) -> PathBuf {
+    pub fn desktop_lock_path(&self) -> PathBuf {
         self.root.join("desktop.lock")
     }
 
     /// Files that the programs can make again, such as toasts' icons.
-    pub fn cache(&self) -> PathBuf {
+    pub fn cache_dir(&self) -> PathBuf {
         self.root.join("cache")
     }
 
-    pub fn queue(&self) -> &Path {
+    pub fn queue_path(&self) -> &Path {
         &self.queue
     }
 
@@ -170,18 +173,18 @@ impl DataDir {
     }
 
     /// The folder in which hooks keep the state of each session of a coding agent.
-    pub fn agent_sessions(&self) -> PathBuf {
+    pub fn agent_sessions_dir(&self) -> PathBuf {
         self.state_file("agents")
     }
 
     /// The file that the far end of a link locks. It stays when the link ends.
-    pub fn link_lock(&self) -> PathBuf {
+    pub fn link_lock_path(&self) -> PathBuf {
         self.state_file("link.lock")
     }
 
     /// Where the far end of a link listens.
-    pub fn link_socket(&self) -> PathBuf {
-        socket::fitted(self.state_file("link.sock"))
+    pub fn link_socket_path(&self) -> PathBuf {
+        socket::fit_path(self.state_file("link.sock"))
     }
 }
 
@@ -189,7 +192,7 @@ impl DataDir {
 mod tests {
     use super::*;
 
-    fn locate(system: System, env: &[(&str, &str)]) -> Result<DataDir, DataDirError> {
+    fn locate(system: OperatingSystem, env: &[(&str, &str)]) -> Result<DataDir, DataDirError> {
         let lookup = |name: &str| env.iter().find(|(n, _)| *n == name).map(|(_, v)| v.into());
         DataDir::locate_on(system, None, &lookup)
     }
@@ -198,17 +201,17 @@ mod tests {
     fn each_system_has_its_usual_folder() {
         let env = [("HOME", "/h"), ("LOCALAPPDATA", "/l"), ("XDG_DATA_HOME", "relative")];
         for (system, root, queue) in [
-            (System::Linux, "/h/.local/share/AgentNotify", "/h/.local/state/agent-notify"),
+            (OperatingSystem::Linux, "/h/.local/share/AgentNotify", "/h/.local/state/agent-notify"),
             (
-                System::MacOs,
+                OperatingSystem::MacOs,
                 "/h/Library/Application Support/AgentNotify",
                 "/h/.local/state/agent-notify",
             ),
-            (System::Windows, "/l/AgentNotify", "/l/AgentNotify"),
+            (OperatingSystem::Windows, "/l/AgentNotify", "/l/AgentNotify"),
         ] {
             let dir = locate(system, &env).unwrap();
             assert_eq!(
-                (dir.path(), dir.queue()),
+                (dir.path(), dir.queue_path()),
                 (Path::new(root), &*Path::new(queue).join(QUEUE_FILE))
             );
         }
@@ -218,7 +221,7 @@ mod tests {
     fn only_another_folder_has_a_queue_of_its_own() {
         let queue = |folder| {
             let env = [("HOME", "/h"), ("XDG_STATE_HOME", "/s"), ("AGENTNOTIFY_HOME", folder)];
-            locate(System::Linux, &env).unwrap().queue
+            locate(OperatingSystem::Linux, &env).unwrap().queue
         };
         assert_eq!(queue("/other"), Path::new("/other/inbox.jsonl"));
         assert_eq!(queue("/h/.local/share/AgentNotify/"), Path::new("/s/agent-notify/inbox.jsonl"));
@@ -226,9 +229,13 @@ mod tests {
 
     #[test]
     fn the_working_directory_is_never_used() {
-        assert_eq!(locate(System::Linux, &[]), Err(DataDirError::NoHome("HOME")));
-        assert_eq!(locate(System::Linux, &[("HOME", "")]), Err(DataDirError::NoHome("HOME")));
-        let relative = locate(System::Linux, &[("HOME", "/h"), ("AGENTNOTIFY_HOME", "~/x")]);
+        assert_eq!(locate(OperatingSystem::Linux, &[]), Err(DataDirError::NoHome("HOME")));
+        assert_eq!(
+            locate(OperatingSystem::Linux, &[("HOME", "")]),
+            Err(DataDirError::NoHome("HOME"))
+        );
+        let relative =
+            locate(OperatingSystem::Linux, &[("HOME", "/h"), ("AGENTNOTIFY_HOME", "~/x")]);
         assert_eq!(relative, Err(DataDirError::Relative("~/x".into())));
     }
 }

@@ -15,12 +15,12 @@ const MAX_LINKS: usize = 40;
 
 /// Gives the file at `path` new content. Its folder must exist.
 pub fn replace(path: &Path, content: &[u8]) -> Result<(), FileError> {
-    let write = || Replacement::prepare(&behind_links(path)?, content)?.commit();
-    write().when("write", path)
+    let write = || Replacement::prepare(&resolve_symlinks(path)?, content)?.commit();
+    write().file_context("write", path)
 }
 
 /// Returns the file that a symbolic link leads to, even if that does not exist yet.
-pub fn behind_links(path: &Path) -> io::Result<PathBuf> {
+pub fn resolve_symlinks(path: &Path) -> io::Result<PathBuf> {
     let mut path = path.to_owned();
     for _ in 0..MAX_LINKS {
         let Ok(target) = fs::read_link(&path) else { return Ok(path) };
@@ -54,7 +54,7 @@ impl Replacement {
     /// Puts the new content in place: by a rename, which no crash can tear, wherever that will do.
     pub fn commit(mut self) -> io::Result<()> {
         if self.can_rename {
-            private::put_in_place(self.content, &self.target)?;
+            private::rename_over(self.content, &self.target)?;
             return self.target.parent().map_or(Ok(()), private::sync_dir);
         }
         let mut file = File::options().write(true).open(&self.target)?;
@@ -81,7 +81,7 @@ fn copy_attributes(target: &Path, old: &Metadata, new: &NamedTempFile) -> io::Re
 /// Makes `new` like the old file in all but its content, or fails if it cannot be made so.
 #[cfg(windows)]
 fn copy_attributes(target: &Path, old: &Metadata, new: &NamedTempFile) -> io::Result<()> {
-    crate::windows_security::Descriptor::of_file(target)?.apply_to(new.path())?;
+    crate::windows_security::SecurityDescriptor::from_file(target)?.apply_to(new.path())?;
     new.as_file().set_permissions(old.permissions())
 }
 

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use agentnotify_model::agent::Place;
-use agentnotify_model::follow::remote_address;
-use agentnotify_model::text::{last_part, shorten};
+use agentnotify_model::agent::ProjectInfo;
+use agentnotify_model::follow::normalize_git_remote;
+use agentnotify_model::text::{base_name, shorten};
 
 use crate::private;
 
@@ -12,18 +12,18 @@ const MAX_CONFIG_BYTES: u64 = 1 << 20;
 const MAX_REMOTES: usize = 100;
 
 /// The project is the repository's folder, or outside one the folder itself.
-pub fn place_of(cwd: &str) -> Place {
-    let root = root_of(cwd);
-    let project = last_part(root.and_then(Path::to_str).unwrap_or(cwd));
-    let branch = root.and_then(branch).map(|branch| shorten(&branch, 200).into_owned());
-    Place { cwd: Some(cwd.to_owned()), project: project.map(str::to_owned), branch }
+pub fn project_info(cwd: &str) -> ProjectInfo {
+    let root = find_repo_root(cwd);
+    let project = base_name(root.and_then(Path::to_str).unwrap_or(cwd));
+    let branch = root.and_then(read_branch).map(|branch| shorten(&branch, 200).into_owned());
+    ProjectInfo { cwd: Some(cwd.to_owned()), project: project.map(str::to_owned), branch }
 }
 
 /// Returns the remotes of the checkout that holds a folder, as `host/path`.
 ///
 /// Only the repository's own `config` is read, without the files that it includes.
-pub fn remotes_of(cwd: &str) -> Vec<String> {
-    let config = root_of(cwd).and_then(read_config).unwrap_or_default();
+pub fn remotes(cwd: &str) -> Vec<String> {
+    let config = find_repo_root(cwd).and_then(read_config).unwrap_or_default();
     let (mut remotes, mut is_in_remote) = (Vec::new(), false);
     for line in config.lines().map(str::trim) {
         if let Some(section) = line.strip_prefix('[') {
@@ -33,7 +33,7 @@ pub fn remotes_of(cwd: &str) -> Vec<String> {
             && ["url", "pushurl"].contains(&&*name.trim().to_ascii_lowercase())
         {
             let url = value.split_whitespace().next().unwrap_or_default();
-            remotes.extend(remote_address(url.trim_matches('"')));
+            remotes.extend(normalize_git_remote(url.trim_matches('"')));
         }
     }
     remotes.truncate(MAX_REMOTES);
@@ -41,7 +41,7 @@ pub fn remotes_of(cwd: &str) -> Vec<String> {
 }
 
 /// Returns the nearest folder, from `cwd` up, that has a `.git`.
-fn root_of(cwd: &str) -> Option<&Path> {
+fn find_repo_root(cwd: &str) -> Option<&Path> {
     Path::new(cwd).ancestors().find(|folder| folder.is_absolute() && folder.join(".git").exists())
 }
 
@@ -58,7 +58,7 @@ fn read_config(root: &Path) -> Option<String> {
     text(&git.join("config"))
 }
 
-fn branch(root: &Path) -> Option<String> {
+fn read_branch(root: &Path) -> Option<String> {
     let text = |path: &Path| String::from_utf8(private::read(path, 4096).ok()??).ok();
     let git = root.join(".git");
     // In a worktree or a submodule, `.git` is a file that names the real folder.
@@ -97,7 +97,7 @@ mod tests {
             fs::write(path, content).unwrap();
         }
         for folder in ["shop/src", "tree"] {
-            let remotes = remotes_of(dir.path().join(folder).to_str().unwrap());
+            let remotes = remotes(dir.path().join(folder).to_str().unwrap());
             assert_eq!(remotes, ["example.org/acme/shop"], "{folder}");
         }
     }
@@ -117,7 +117,7 @@ mod tests {
         for (folder, project, branch) in
             [("shop/src", "shop", "fix/cart"), ("tree", "tree", "0123456")]
         {
-            let place = place_of(dir.path().join(folder).to_str().unwrap());
+            let place = project_info(dir.path().join(folder).to_str().unwrap());
             assert_eq!(
                 (place.project.as_deref(), place.branch.as_deref()),
                 (Some(project), Some(branch))

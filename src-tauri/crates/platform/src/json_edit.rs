@@ -6,39 +6,39 @@ use serde_json::{Map, Value};
 /// Gives `key` this value under each of its spellings, or removes it for `None`.
 pub fn set(object: &CstObject, key: &str, value: Option<&Value>) {
     let mut spellings = object.properties();
-    spellings.retain(|property| name_of(property).eq_ignore_ascii_case(key));
+    spellings.retain(|property| property_name(property).eq_ignore_ascii_case(key));
     match value {
         None => spellings.into_iter().for_each(CstObjectProp::remove),
         Some(value) if spellings.is_empty() => drop(object.append(key, to_input(value))),
-        Some(value) => spellings.iter().for_each(|property| assign(property, value)),
+        Some(value) => spellings.iter().for_each(|property| set_property(property, value)),
     }
 }
 
 /// Gives the property this value, and rewrites only the parts of it that differ.
-fn assign(property: &CstObjectProp, value: &Value) {
-    if !property.value().is_some_and(|node| adjust(&node, value)) {
+fn set_property(property: &CstObjectProp, value: &Value) {
+    if !property.value().is_some_and(|node| update_in_place(&node, value)) {
         property.set_value(to_input(value));
     }
 }
 
 /// Changes `node` in place until it equals `value`. Returns false if it must be replaced instead.
-fn adjust(node: &CstNode, value: &Value) -> bool {
-    if holds(node, value) {
+fn update_in_place(node: &CstNode, value: &Value) -> bool {
+    if has_value(node, value) {
         return true;
     }
     match (node.as_object(), node.as_array(), value) {
-        (Some(object), _, Value::Object(members)) => adjust_object(&object, members),
-        (_, Some(array), Value::Array(items)) => adjust_array(&array, items),
+        (Some(object), _, Value::Object(members)) => update_object(&object, members),
+        (_, Some(array), Value::Array(items)) => update_array(&array, items),
         _ => return false,
     }
     true
 }
 
 /// Removes, changes and adds properties until `object` has exactly these members.
-fn adjust_object(object: &CstObject, members: &Map<String, Value>) {
+fn update_object(object: &CstObject, members: &Map<String, Value>) {
     for property in object.properties() {
-        match members.get(&name_of(&property)) {
-            Some(value) => assign(&property, value),
+        match members.get(&property_name(&property)) {
+            Some(value) => set_property(&property, value),
             None => property.remove(),
         }
     }
@@ -50,14 +50,14 @@ fn adjust_object(object: &CstObject, members: &Map<String, Value>) {
 }
 
 /// Removes, changes and adds elements until `array` has exactly these items.
-fn adjust_array(array: &CstArray, items: &[Value]) {
+fn update_array(array: &CstArray, items: &[Value]) {
     let elements = array.elements();
     let mut surplus = elements.len().saturating_sub(items.len());
     let mut done = 0;
     for element in elements {
         match items.get(done) {
-            Some(item) if surplus == 0 || holds(&element, item) => {
-                if !adjust(&element, item) {
+            Some(item) if surplus == 0 || has_value(&element, item) => {
+                if !update_in_place(&element, item) {
                     element.remove();
                     array.insert(done, to_input(item));
                 }
@@ -75,12 +75,12 @@ fn adjust_array(array: &CstArray, items: &[Value]) {
 }
 
 /// Tells whether `node` reads as `value`.
-fn holds(node: &CstNode, value: &Value) -> bool {
+fn has_value(node: &CstNode, value: &Value) -> bool {
     node.to_serde_value().as_ref() == Some(value)
 }
 
 /// Returns the property's name, without its quotes and escapes.
-fn name_of(property: &CstObjectProp) -> String {
+fn property_name(property: &CstObjectProp) -> String {
     property.name().and_then(|name| name.decoded_value().ok()).unwrap_or_default()
 }
 

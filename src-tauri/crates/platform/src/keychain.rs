@@ -10,7 +10,7 @@ pub trait Keychain: Send + Sync {
 pub enum KeychainError {
     /// This system has none, or the person turned it off.
     #[error("there is no keychain in reach")]
-    Absent,
+    Unavailable,
     #[error("the keychain is locked or refused access ({0})")]
     Refused(String),
 }

@@ -6,47 +6,47 @@
 use std::path::Path;
 
 use agentnotify_model::Config;
-use agentnotify_model::config::{COLLECTIONS, Token, keys};
+use agentnotify_model::config::{COLLECTION_KEYS, Token, keys};
 use serde_json::{Map, Value, json};
 
 use crate::config_file::{self, MAX_BYTES};
 use crate::{DataDir, FileError, private};
 
 /// Settings as JSON, under the keys of `config.json`.
-pub type Document = Map<String, Value>;
+pub type SettingsJson = Map<String, Value>;
 
 /// The settings that apply, given `config.json` and the last good ones.
-pub struct InForce {
+pub struct EffectiveSettings {
     /// What they mean.
     pub config: Config,
     /// The same as JSON, to be kept as the last good settings.
-    pub document: Document,
+    pub document: SettingsJson,
     /// Why `config.json` cannot be read at all, with the line and column.
-    pub unreadable: Option<String>,
+    pub read_error: Option<String>,
     /// The values in it that are invalid, and the keys that seem to be misspelled.
-    pub mistakes: Vec<String>,
+    pub problems: Vec<String>,
     /// Its other keys that have no effect, such as a later release's.
     pub unknown_keys: Vec<String>,
 }
 
 /// Reads the settings that apply in a data folder.
-pub fn in_force(dir: &DataDir) -> InForce {
-    resolve(&dir.config(), read(dir).as_ref())
+pub fn load_effective(dir: &DataDir) -> EffectiveSettings {
+    resolve(&dir.config_path(), read(dir).as_ref())
 }
 
 /// Reads `config.json`, and takes from `last_good` whatever cannot be read there.
-pub fn resolve(path: &Path, last_good: Option<&Document>) -> InForce {
-    let (mut document, unreadable) = match (config_file::written(path), last_good) {
+pub fn resolve(path: &Path, last_good: Option<&SettingsJson>) -> EffectiveSettings {
+    let (mut document, unreadable) = match (config_file::read_json(path), last_good) {
         (Ok(_), Some(last_good)) if is_blank(path) => (last_good.clone(), None),
         (Ok(written), _) => (written.as_object().cloned().unwrap_or_default(), None),
         (Err(error), Some(last_good)) => (last_good.clone(), Some(error.to_string())),
         // The default period could delete history that the file would have kept.
         (Err(error), None) => {
             let keep_history = (keys::HISTORY_RETENTION_DAYS.to_owned(), json!(0));
-            (Document::from_iter([keep_history]), Some(error.to_string()))
+            (SettingsJson::from_iter([keep_history]), Some(error.to_string()))
         }
     };
-    let written = config_file::meaning(&document);
+    let written = config_file::load_settings(&document);
     let mut mistakes: Vec<String> = written.warnings.iter().map(ToString::to_string).collect();
     let mut unknown_keys = written.unknown_keys;
 
@@ -56,7 +56,7 @@ pub fn resolve(path: &Path, last_good: Option<&Document>) -> InForce {
             continue;
         }
         let misspelling = unknown_keys.iter().position(|unknown| is_misspelling(unknown, key));
-        let keeps_good_value = match (field(&document, key), misspelling) {
+        let keeps_good_value = match (get_field(&document, key), misspelling) {
             (Some(value), _) => is_invalid(key, value),
             (None, Some(index)) => {
                 let unknown = unknown_keys.remove(index);
@@ -67,33 +67,33 @@ pub fn resolve(path: &Path, last_good: Option<&Document>) -> InForce {
             (None, None) => key.eq_ignore_ascii_case(keys::AUTH_TOKEN),
         };
         if keeps_good_value {
-            set(&mut document, key, good_value.clone());
+            set_field(&mut document, key, good_value.clone());
         }
     }
-    let config = config_file::meaning(&document).config;
-    InForce { config, document, unreadable, mistakes, unknown_keys }
+    let config = config_file::load_settings(&document).config;
+    EffectiveSettings { config, document, read_error: unreadable, problems: mistakes, unknown_keys }
 }
 
 /// Returns the token that the broker takes from agents, whatever state `config.json` is in.
 pub fn agent_token(dir: &DataDir) -> Option<Token> {
     match read(dir) {
-        Some(last_good) => field(&last_good, keys::AUTH_TOKEN)?.as_str()?.parse().ok(),
-        None => in_force(dir).config.auth_token,
+        Some(last_good) => get_field(&last_good, keys::AUTH_TOKEN)?.as_str()?.parse().ok(),
+        None => load_effective(dir).config.auth_token,
     }
 }
 
 /// Reads the last good settings. There are none until a broker has run.
-pub fn read(dir: &DataDir) -> Option<Document> {
-    let content = private::read(&dir.last_good_config(), MAX_BYTES).ok()??;
+pub fn read(dir: &DataDir) -> Option<SettingsJson> {
+    let content = private::read(&dir.last_good_config_path(), MAX_BYTES).ok()??;
     serde_json::from_slice(&content).ok()
 }
 
 /// Saves the last good settings, unless they are saved already.
-pub fn save(dir: &DataDir, document: &Document) -> Result<(), FileError> {
+pub fn save(dir: &DataDir, document: &SettingsJson) -> Result<(), FileError> {
     if read(dir).as_ref() == Some(document) {
         return Ok(());
     }
-    let path = dir.last_good_config();
+    let path = dir.last_good_config_path();
     let saved = private::replace(&path, json!(document).to_string().as_bytes());
     if saved.is_err() {
         // Senders would go on using an outdated token. Without the file, they read config.json.
@@ -103,7 +103,7 @@ pub fn save(dir: &DataDir, document: &Document) -> Result<(), FileError> {
 }
 
 /// Writes `config.json` anew from these settings if it is missing or empty.
-pub fn restore(path: &Path, document: &Document) -> Result<(), FileError> {
+pub fn restore_if_blank(path: &Path, document: &SettingsJson) -> Result<(), FileError> {
     if is_blank(path) {
         private::replace(path, format!("{:#}\n", json!(document)).as_bytes())?;
     }
@@ -111,13 +111,13 @@ pub fn restore(path: &Path, document: &Document) -> Result<(), FileError> {
 }
 
 /// Gives a key its value, in place of the same key in any letter case.
-pub fn set(document: &mut Document, key: &str, value: Value) {
+pub fn set_field(document: &mut SettingsJson, key: &str, value: Value) {
     document.retain(|name, _| name == key || !name.eq_ignore_ascii_case(key));
     document.insert(key.to_owned(), value);
 }
 
 /// Returns the value of a key in any letter case.
-pub fn field<'a>(document: &'a Document, key: &str) -> Option<&'a Value> {
+pub fn get_field<'a>(document: &'a SettingsJson, key: &str) -> Option<&'a Value> {
     let (_, value) = document.iter().find(|(name, _)| name.eq_ignore_ascii_case(key))?;
     Some(value)
 }
@@ -129,21 +129,21 @@ fn is_blank(path: &Path) -> bool {
 
 /// Tells whether a value is refused as a whole. In a collection, only the bad entries are.
 fn is_invalid(key: &str, value: &Value) -> bool {
-    let is_collection = COLLECTIONS.iter().any(|name| name.eq_ignore_ascii_case(key));
+    let is_collection = COLLECTION_KEYS.iter().any(|name| name.eq_ignore_ascii_case(key));
     if is_collection && (value.is_array() || value.is_object()) {
         return false;
     }
-    let alone = Document::from_iter([(key.to_owned(), value.clone())]);
-    !config_file::meaning(&alone).warnings.is_empty()
+    let alone = SettingsJson::from_iter([(key.to_owned(), value.clone())]);
+    !config_file::load_settings(&alone).warnings.is_empty()
 }
 
 /// Tells whether an unknown key is within two keystrokes of a setting's key.
 fn is_misspelling(unknown: &str, key: &str) -> bool {
     let (unknown, key) = (unknown.to_ascii_lowercase(), key.to_ascii_lowercase());
-    let alone = Document::from_iter([(key.clone(), Value::Null)]);
+    let alone = SettingsJson::from_iter([(key.clone(), Value::Null)]);
     unknown.len().abs_diff(key.len()) <= 2
         && strsim::damerau_levenshtein(&unknown, &key) <= 2
-        && config_file::meaning(&alone).unknown_keys.is_empty()
+        && config_file::load_settings(&alone).unknown_keys.is_empty()
 }
 
 #[cfg(test)]
@@ -151,13 +151,13 @@ mod tests {
     use super::*;
 
     /// Resolves a file twice, as a reload after a reload does, and returns the second result.
-    fn resolve_text(text: &str, mut last_good: Option<Value>) -> InForce {
+    fn resolve_text(text: &str, mut last_good: Option<Value>) -> EffectiveSettings {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("config.json");
         std::fs::write(&path, text).unwrap();
         let first = resolve(&path, last_good.as_mut().and_then(Value::as_object_mut).as_deref());
         let second = resolve(&path, Some(&first.document));
-        assert_eq!((&first.config, &first.mistakes), (&second.config, &second.mistakes));
+        assert_eq!((&first.config, &first.problems), (&second.config, &second.problems));
         second
     }
 
@@ -171,7 +171,7 @@ mod tests {
             (" \r\n", 5, 2, ""),
             (r#"{"futures": 1}"#, 47_821, 5, ""),
         ] {
-            let InForce { config, unreadable, mistakes, .. } =
+            let EffectiveSettings { config, read_error: unreadable, problems: mistakes, .. } =
                 resolve_text(text, Some(last_good.clone()));
             assert_eq!((config.port, config.max_visible_toasts), (port, toasts), "{text}");
             assert_eq!(config.auth_token.unwrap().expose(), "t");

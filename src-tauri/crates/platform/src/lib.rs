@@ -50,7 +50,7 @@ pub fn host_name() -> String {
 }
 
 /// An environment variable that is set to more than blanks.
-pub fn env_text(name: &str) -> Option<String> {
+pub fn non_blank_env(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.trim().is_empty())
 }
 
@@ -65,11 +65,11 @@ pub struct FileError {
 
 /// Adds the file and what was done with it to an I/O error.
 pub trait FileContext<T> {
-    fn when(self, verb: &'static str, path: &Path) -> Result<T, FileError>;
+    fn file_context(self, verb: &'static str, path: &Path) -> Result<T, FileError>;
 }
 
 impl<T> FileContext<T> for io::Result<T> {
-    fn when(self, verb: &'static str, path: &Path) -> Result<T, FileError> {
+    fn file_context(self, verb: &'static str, path: &Path) -> Result<T, FileError> {
         self.map_err(|cause| FileError { verb, path: path.to_owned(), cause })
     }
 }

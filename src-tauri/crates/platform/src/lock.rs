@@ -16,18 +16,18 @@ impl Lock {
         match file.try_lock() {
             Ok(()) => Ok(Some(Self { _file: file })),
             Err(TryLockError::WouldBlock) => Ok(None),
-            Err(TryLockError::Error(error)) => Err(error).when("lock", path),
+            Err(TryLockError::Error(error)) => Err(error).file_context("lock", path),
         }
     }
 
     /// Blocks until it is free.
     pub fn acquire(path: &Path) -> Result<Self, FileError> {
         let file = open(path)?;
-        crate::interrupts::retry(|| file.lock()).when("lock", path)?;
+        crate::interrupts::retry(|| file.lock()).file_context("lock", path)?;
         Ok(Self { _file: file })
     }
 }
 
 fn open(path: &Path) -> Result<File, FileError> {
-    private::options().write(true).open(path).when("open", path)
+    private::open_options().write(true).open(path).file_context("open", path)
 }

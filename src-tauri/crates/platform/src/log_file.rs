@@ -5,14 +5,14 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use agentnotify_model::Timestamp;
-use agentnotify_model::text::visible;
+use agentnotify_model::text::reveal_hidden;
 use jiff::tz::TimeZone;
 
 use crate::{FileContext, FileError, private};
 
 /// Beyond this a day's file is set aside, in place of the one set aside before.
 const MAX_BYTES: u64 = 5 << 20;
-const FILES_KEPT: usize = 14;
+const MAX_FILES: usize = 14;
 
 /// Appends to today's file. It is opened for each write, so processes can share it.
 pub struct LogWriter {
@@ -47,9 +47,13 @@ pub fn tail(folder: &Path, count: usize) -> Result<Vec<String>, FileError> {
         if lines.len() == count {
             break;
         }
-        let content = fs::read(file).when("read", file)?;
+        let content = fs::read(file).file_context("read", file)?;
         lines.extend(
-            String::from_utf8_lossy(&content).lines().rev().take(count - lines.len()).map(visible),
+            String::from_utf8_lossy(&content)
+                .lines()
+                .rev()
+                .take(count - lines.len())
+                .map(reveal_hidden),
         );
     }
     lines.reverse();
@@ -64,12 +68,12 @@ fn append(folder: &Path, now: Timestamp, line: &[u8]) -> io::Result<()> {
         Ok(_) => {}
         Err(_) => {
             private::create_dir(folder).map_err(io::Error::other)?;
-            for old in list(folder).iter().rev().skip(FILES_KEPT - 1) {
+            for old in list(folder).iter().rev().skip(MAX_FILES - 1) {
                 fs::remove_file(old)?;
             }
         }
     }
-    private::options().append(true).open(path)?.write_all(line)
+    private::open_options().append(true).open(path)?.write_all(line)
 }
 
 #[cfg(test)]
@@ -90,7 +94,7 @@ mod tests {
             append(dir.path(), Timestamp::from_micros(0) + DAY * day, b"x\n").unwrap();
         }
         let names = names(dir.path());
-        assert_eq!((names.len(), &*names[0]), (FILES_KEPT, "agentnotify-19700107.log"));
+        assert_eq!((names.len(), &*names[0]), (MAX_FILES, "agentnotify-19700107.log"));
         assert!(dir.path().join("a-note.log").exists());
     }
 

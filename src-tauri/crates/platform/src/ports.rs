@@ -4,21 +4,21 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::PathBuf;
 
-use crate::tool::{Call, Tools};
+use crate::tool::{ToolCall, ToolRunner};
 
 /// It reads each of the system's tables once, since that is slow: on Linux some 6 ms, however few
 /// connections there are.
 #[derive(Default)]
-pub struct Ports {
+pub struct PortLookup {
     /// By network namespace, on Linux.
     tables: HashMap<Option<PathBuf>, String>,
 }
 
-impl Ports {
+impl PortLookup {
     /// Empty where they cannot be seen.
-    pub fn of(&mut self, pid: u32, tools: &dyn Tools) -> Vec<u16> {
+    pub fn for_process(&mut self, pid: u32, tools: &dyn ToolRunner) -> Vec<u16> {
         let run =
-            |program, arguments| tools.run(&Call::new(program, arguments)).unwrap_or_default();
+            |program, arguments| tools.run(&ToolCall::new(program, arguments)).unwrap_or_default();
         let pid = pid.to_string();
         match std::env::consts::OS {
             "linux" => {
@@ -59,7 +59,7 @@ fn from_proc(table: &str, pid: &str) -> Vec<u16> {
 /// A row is the protocol, both addresses, a state in the system's language, and the pid.
 fn from_netstat(listing: &str, pid: &str) -> Vec<u16> {
     let port = |row: &str| match row.split_whitespace().collect::<Vec<_>>()[..] {
-        ["TCP", local, .., owner] if owner == pid => port_of(local),
+        ["TCP", local, .., owner] if owner == pid => parse_port(local),
         _ => None,
     };
     listing.lines().filter_map(port).collect()
@@ -68,11 +68,11 @@ fn from_netstat(listing: &str, pid: &str) -> Vec<u16> {
 fn from_lsof(listing: &str) -> Vec<u16> {
     listing
         .lines()
-        .filter_map(|line| port_of(line.strip_prefix('n')?.split("->").next()?))
+        .filter_map(|line| parse_port(line.strip_prefix('n')?.split("->").next()?))
         .collect()
 }
 
-fn port_of(address: &str) -> Option<u16> {
+fn parse_port(address: &str) -> Option<u16> {
     address.rsplit_once(':')?.1.parse().ok()
 }
 

@@ -5,15 +5,15 @@ use std::io::{self, Read, Write};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use agentnotify_model::text::byte_size;
+use agentnotify_model::text::format_byte_size;
 use tempfile::NamedTempFile;
 
 use crate::{FileContext, FileError};
 
 /// Creates the folder if need be, and closes it to other users.
 pub fn create_dir(path: &Path) -> Result<(), FileError> {
-    fs::create_dir_all(path).when("create", path)?;
-    restrict(path).when("protect", path)
+    fs::create_dir_all(path).file_context("create", path)?;
+    restrict(path).file_context("protect", path)
 }
 
 /// Takes away other users' access to a file or folder.
@@ -36,7 +36,7 @@ pub fn restrict(path: &Path) -> io::Result<()> {
 /// Takes away other users' access to a file or folder.
 #[cfg(windows)]
 pub fn restrict(path: &Path) -> io::Result<()> {
-    crate::windows_security::Descriptor::owner_only()?.apply_to(path)
+    crate::windows_security::SecurityDescriptor::owner_only()?.apply_to(path)
 }
 
 /// Whether other users have any access to it. False if there is no such file.
@@ -45,11 +45,11 @@ pub fn is_open_to_others(path: &Path) -> bool {
     return fs::metadata(path)
         .is_ok_and(|file| std::os::unix::fs::MetadataExt::mode(&file) & 0o077 != 0);
     #[cfg(windows)]
-    return crate::windows_security::admits_a_group(path).unwrap_or(false);
+    return crate::windows_security::grants_group_access(path).unwrap_or(false);
 }
 
 /// Options that create a file for its owner alone. On Windows it inherits that from its folder.
-pub fn options() -> OpenOptions {
+pub fn open_options() -> OpenOptions {
     let mut options = OpenOptions::new();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
@@ -68,17 +68,17 @@ pub fn replace(path: &Path, content: &[u8]) -> Result<(), FileError> {
         let mut file = NamedTempFile::new_in(folder)?;
         file.write_all(content)?;
         file.as_file().sync_all()?;
-        put_in_place(file, &target)?;
+        rename_over(file, &target)?;
         sync_dir(folder)
     };
-    write().when("write", path)
+    write().file_context("write", path)
 }
 
 /// Renames a finished file over `target`.
 ///
 /// Windows refuses that while the target is open, as it often is for a moment: in a hook, an agent
 /// or a virus scanner.
-pub fn put_in_place(file: NamedTempFile, target: &Path) -> io::Result<()> {
+pub fn rename_over(file: NamedTempFile, target: &Path) -> io::Result<()> {
     const SHARING_VIOLATION: i32 = 32;
     let is_in_use = |error: &io::Error| {
         error.kind() == io::ErrorKind::PermissionDenied
@@ -106,13 +106,16 @@ pub fn read(path: &Path, max_bytes: u64) -> Result<Option<Vec<u8>>, FileError> {
         let mut content = Vec::new();
         File::open(path)?.take(max_bytes + 1).read_to_end(&mut content)?;
         if content.len() as u64 > max_bytes {
-            return Err(io::Error::other(format!("it is larger than {}", byte_size(max_bytes))));
+            return Err(io::Error::other(format!(
+                "it is larger than {}",
+                format_byte_size(max_bytes)
+            )));
         }
         Ok(content)
     };
     match read() {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-        result => result.map(Some).when("read", path),
+        result => result.map(Some).file_context("read", path),
     }
 }
 
@@ -124,5 +127,5 @@ pub fn check_writable(folder: &Path) -> Result<(), FileError> {
         file.write_all(&vec![1; PROBE_BYTES])?;
         file.sync_data()
     };
-    write().when("write in", folder)
+    write().file_context("write in", folder)
 }

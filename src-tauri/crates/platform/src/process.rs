@@ -5,7 +5,7 @@
 mod system;
 
 use agentnotify_model::agent::ProcessId;
-pub use system::{all, children, command, environment, folder, get};
+pub use system::{all, children, command_line, environment, get, working_dir};
 
 /// A cycle of reused pids must not loop for ever.
 const MAX_DEPTH: usize = 64;
@@ -45,7 +45,7 @@ impl Process {
     /// Tells whether it is a shell that reads a person's commands, not a script or a `-c` line.
     pub fn is_interactive_shell(&self) -> bool {
         is_shell(&self.name)
-            && command(self.id.pid).iter().skip(1).all(|word| word.starts_with('-'))
+            && command_line(self.id.pid).iter().skip(1).all(|word| word.starts_with('-'))
     }
 }
 
@@ -56,18 +56,18 @@ pub fn is_shell(name: &str) -> bool {
 }
 
 /// This process, its parent, its parent's parent, and so on.
-pub fn lineage() -> Vec<Process> {
-    lineage_of(std::process::id()).collect()
+pub fn own_ancestry() -> Vec<Process> {
+    ancestry(std::process::id()).collect()
 }
 
 /// Returns a variable's value in what [`environment`] has read, unless it is empty.
-pub fn variable_in(environment: &[String], name: &str) -> Option<String> {
+pub fn find_env_var(environment: &[String], name: &str) -> Option<String> {
     let value = environment.iter().find_map(|entry| entry.strip_prefix(name)?.strip_prefix('='));
     value.filter(|value| !value.is_empty()).map(str::to_owned)
 }
 
 /// That process and its ancestors, each read when it is asked for.
-pub fn lineage_of(pid: u32) -> impl Iterator<Item = Process> {
+pub fn ancestry(pid: u32) -> impl Iterator<Item = Process> {
     // On Windows a parent's pid stays on record after it has gone to a newer process.
     let mut next = (pid, u64::MAX);
     let read = move || {
@@ -95,7 +95,7 @@ mod tests {
         let mut waiter = Command::new(if cfg!(windows) { "cmd" } else { "cat" });
         let mut child = waiter.stdin(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap();
         let id = get(child.id()).unwrap().id;
-        assert!(children(lineage()[0].id.pid).contains(&id.pid));
+        assert!(children(own_ancestry()[0].id.pid).contains(&id.pid));
         assert!(is_running(id) && !is_running(ProcessId { started: id.started + 1, ..id }));
         child.kill().unwrap();
         child.wait().unwrap();

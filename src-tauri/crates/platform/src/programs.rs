@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use crate::{FileContext, FileError, env_text, tool};
+use crate::{FileContext, FileError, non_blank_env, tool};
 
 pub const CLI: &str = "agentnotify";
 pub const DAEMON: &str = "agentnotifyd";
@@ -12,22 +12,22 @@ pub const DAEMON: &str = "agentnotifyd";
 /// The CLI or the daemon that goes with this program, or else one on `PATH`.
 pub fn find(name: &str) -> Option<PathBuf> {
     let beside = std::env::current_exe().ok().and_then(|own| Some(own.parent()?.to_owned()));
-    let folder = Bundle::of_this_program().map(|bundle| bundle.copies).or(beside);
+    let folder = Bundle::current().map(|bundle| bundle.install_dir).or(beside);
     let file = format!("{name}{}", std::env::consts::EXE_SUFFIX);
     let own = folder.map(|folder| folder.join(file)).filter(|path| path.is_file());
-    own.or_else(|| on_path(name))
+    own.or_else(|| find_on_path(name))
 }
 
 /// A package manager's link to `program`, which outlives the versioned folder that it points into.
-pub fn lasting_path(program: &Path) -> PathBuf {
+pub fn stable_path(program: &Path) -> PathBuf {
     let Ok(real) = program.canonicalize() else { return program.to_owned() };
-    let by_name = program.file_stem().and_then(|name| on_path(name.to_str()?));
+    let by_name = program.file_stem().and_then(|name| find_on_path(name.to_str()?));
     let mut links = by_name.into_iter().chain(homebrew_link(&real));
     links.find(|link| link.canonicalize().is_ok_and(|it| it == real)).unwrap_or(program.to_owned())
 }
 
-fn on_path(name: &str) -> Option<PathBuf> {
-    tool::find(name, &env_text("PATH")?)
+fn find_on_path(name: &str) -> Option<PathBuf> {
+    tool::find(name, &non_blank_env("PATH")?)
 }
 
 /// `PREFIX/opt/FORMULA` for what is in `PREFIX/Cellar/FORMULA/VERSION`.
@@ -40,18 +40,18 @@ fn homebrew_link(program: &Path) -> Option<PathBuf> {
 /// An AppImage or a macOS app. It carries the CLI and the daemon, but has no installer, and may run
 /// from a mount that is gone when it quits.
 pub struct Bundle {
-    carried: PathBuf,
-    copies: PathBuf,
-    links: PathBuf,
+    bundled_dir: PathBuf,
+    install_dir: PathBuf,
+    link_dir: PathBuf,
 }
 
 impl Bundle {
     /// `None` but in the tray app of such a bundle.
-    pub fn of_this_program() -> Option<Self> {
-        Self::around(&std::env::current_exe().ok()?, Path::new(&env_text("HOME")?))
+    pub fn current() -> Option<Self> {
+        Self::for_program(&std::env::current_exe().ok()?, Path::new(&non_blank_env("HOME")?))
     }
 
-    fn around(program: &Path, home: &Path) -> Option<Self> {
+    fn for_program(program: &Path, home: &Path) -> Option<Self> {
         let folder = program.parent()?;
         let carried = if program.ends_with("Contents/MacOS/agentnotify-desktop") {
             folder.to_owned()
@@ -61,35 +61,35 @@ impl Bundle {
             return None;
         };
         (home.is_absolute() && carried.join(CLI).is_file()).then(|| Self {
-            carried,
-            copies: home.join(".local/lib/agentnotify"),
-            links: home.join(".local/bin"),
+            bundled_dir: carried,
+            install_dir: home.join(".local/lib/agentnotify"),
+            link_dir: home.join(".local/bin"),
         })
     }
 
     /// Brings the copies outside the bundle up to date, and links each into `~/.local/bin` unless
     /// something has its name there. Returns that folder.
-    pub fn unpack(&self) -> Result<&Path, FileError> {
-        for folder in [&self.copies, &self.links] {
-            fs::create_dir_all(folder).when("create", folder)?;
+    pub fn install_programs(&self) -> Result<&Path, FileError> {
+        for folder in [&self.install_dir, &self.link_dir] {
+            fs::create_dir_all(folder).file_context("create", folder)?;
         }
         for name in [CLI, DAEMON] {
-            let [carried, copy, link] =
-                [&self.carried, &self.copies, &self.links].map(|folder| folder.join(name));
-            let program = fs::read(&carried).when("read", &carried)?;
+            let [carried, copy, link] = [&self.bundled_dir, &self.install_dir, &self.link_dir]
+                .map(|folder| folder.join(name));
+            let program = fs::read(&carried).file_context("read", &carried)?;
             if !fs::read(&copy).is_ok_and(|earlier| earlier == program) {
-                self.replace(&copy, &program).when("write", &copy)?;
+                self.replace_program(&copy, &program).file_context("write", &copy)?;
             }
             if link.symlink_metadata().is_err() {
-                symlink(&copy, &link).when("create", &link)?;
+                symlink(&copy, &link).file_context("create", &link)?;
             }
         }
-        Ok(&self.links)
+        Ok(&self.link_dir)
     }
 
     /// A hook may be running the old file. Copying would also pass macOS's quarantine on.
-    fn replace(&self, copy: &Path, program: &[u8]) -> io::Result<()> {
-        let mut file = tempfile::NamedTempFile::new_in(&self.copies)?;
+    fn replace_program(&self, copy: &Path, program: &[u8]) -> io::Result<()> {
+        let mut file = tempfile::NamedTempFile::new_in(&self.install_dir)?;
         file.write_all(program)?;
         #[cfg(unix)]
         file.as_file().set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
@@ -123,8 +123,8 @@ mod tests {
         [&old, &new].iter().for_each(|program| write(program, ""));
         fs::create_dir(prefix.join("opt")).unwrap();
         symlink("../Cellar/a/2", prefix.join("opt/a")).unwrap();
-        assert_eq!(lasting_path(&new), prefix.join("opt/a/bin/a"));
-        assert_eq!(lasting_path(&old), old);
+        assert_eq!(stable_path(&new), prefix.join("opt/a/bin/a"));
+        assert_eq!(stable_path(&old), old);
     }
 
     #[test]
@@ -138,12 +138,12 @@ mod tests {
             write(&bin.join(DAEMON), "another");
             for version in ["1", "2"] {
                 let mount = tempfile::tempdir().unwrap();
-                let bundle = || Bundle::around(&mount.path().join(app), home.path());
+                let bundle = || Bundle::for_program(&mount.path().join(app), home.path());
                 assert!(bundle().is_none());
                 for name in [CLI, DAEMON] {
                     write(&mount.path().join(carried).join(name), version);
                 }
-                bundle().unwrap().unpack().unwrap();
+                bundle().unwrap().install_programs().unwrap();
                 drop(mount);
                 let read = |name| fs::read_to_string(bin.join(name)).unwrap();
                 assert_eq!([CLI, DAEMON].map(read), [version, "another"]);

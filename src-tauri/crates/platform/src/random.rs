@@ -5,7 +5,7 @@ use agentnotify_model::{NotificationId, QuestionId};
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 
-pub fn id() -> NotificationId {
+pub fn notification_id() -> NotificationId {
     NotificationId::from_bytes(bytes())
 }
 
@@ -19,7 +19,7 @@ pub fn question_id() -> QuestionId {
 }
 
 /// Such as `sub_7kq2m9xw4hpa`.
-pub fn tagged(prefix: &str) -> String {
+pub fn tagged_id(prefix: &str) -> String {
     agentnotify_model::tagged_id(prefix, &nonce())
 }
 

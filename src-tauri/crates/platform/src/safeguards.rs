@@ -2,7 +2,7 @@
 //! agreed to, and the tokens that they have revoked.
 
 use agentnotify_model::config::Token;
-use agentnotify_model::text::sha256;
+use agentnotify_model::text::sha256_hex;
 use serde::{Deserialize, Serialize};
 
 use crate::config_file::MAX_BYTES;
@@ -22,36 +22,36 @@ pub struct Safeguards {
 
 impl Safeguards {
     /// Reads them. A file that is missing or damaged holds none.
-    pub fn read(dir: &DataDir) -> Self {
-        let content = private::read(&dir.safeguards(), MAX_BYTES).ok().flatten();
+    pub fn load(dir: &DataDir) -> Self {
+        let content = private::read(&dir.safeguards_path(), MAX_BYTES).ok().flatten();
         serde_json::from_slice(&content.unwrap_or_default()).unwrap_or_default()
     }
 
     /// Notes that history may be deleted after so many days, or with 0 never.
     pub fn agree_to_retention(dir: &DataDir, days: u64) -> Result<(), FileError> {
-        Self::change(dir, |safeguards| safeguards.agreed_retention_days = Some(days))
+        Self::update(dir, |safeguards| safeguards.agreed_retention_days = Some(days))
     }
 
     /// Notes that a token is never to be taken again.
-    pub fn revoke(dir: &DataDir, token: &Token) -> Result<(), FileError> {
-        Self::change(dir, |Self { revoked_tokens, .. }| {
-            revoked_tokens.push(sha256(token.expose()));
+    pub fn revoke_token(dir: &DataDir, token: &Token) -> Result<(), FileError> {
+        Self::update(dir, |Self { revoked_tokens, .. }| {
+            revoked_tokens.push(sha256_hex(token.expose()));
             revoked_tokens.drain(..revoked_tokens.len().saturating_sub(MAX_REVOKED_TOKENS));
         })
     }
 
     /// Tells whether a token has been revoked.
     pub fn is_revoked(&self, token: &Token) -> bool {
-        self.revoked_tokens.contains(&sha256(token.expose()))
+        self.revoked_tokens.contains(&sha256_hex(token.expose()))
     }
 
-    fn change(dir: &DataDir, change: impl FnOnce(&mut Self)) -> Result<(), FileError> {
-        let before = Self::read(dir);
+    fn update(dir: &DataDir, change: impl FnOnce(&mut Self)) -> Result<(), FileError> {
+        let before = Self::load(dir);
         let mut after = before.clone();
         change(&mut after);
         if after == before {
             return Ok(());
         }
-        private::replace(&dir.safeguards(), serde_json::json!(after).to_string().as_bytes())
+        private::replace(&dir.safeguards_path(), serde_json::json!(after).to_string().as_bytes())
     }
 }

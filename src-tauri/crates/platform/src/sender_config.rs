@@ -9,11 +9,11 @@ use agentnotify_model::hook::OscProtocol;
 use agentnotify_model::text::{decode, one_line};
 use toml_edit::{DocumentMut, Item, TableLike};
 
-use crate::{DataDir, env_text, private, socket};
+use crate::{DataDir, non_blank_env, private, socket};
 
 const MAX_BYTES: u64 = 64 << 10;
-const SOCKET: &str = "an absolute path of at most 103 bytes";
-const ADDRESS: &str = "a loopback address with a port, such as 127.0.0.1:17777";
+const EXPECTED_SOCKET: &str = "an absolute path of at most 103 bytes";
+const EXPECTED_ADDRESS: &str = "a loopback address with a port, such as 127.0.0.1:17777";
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct SenderConfig {
@@ -39,8 +39,8 @@ pub struct SenderConfig {
 impl SenderConfig {
     pub fn path() -> Option<PathBuf> {
         Some(
-            folder("XDG_CONFIG_HOME")
-                .or(home().map(|home| home.join(".config")))?
+            dir_from_env("XDG_CONFIG_HOME")
+                .or(home_dir().map(|home| home.join(".config")))?
                 .join("agent-notify")
                 .join("config.toml"),
         )
@@ -48,32 +48,35 @@ impl SenderConfig {
 
     /// Never fails: a hook must work whatever the file holds.
     pub fn load() -> Self {
-        let parsed = Self::path().map_or(Ok(DocumentMut::new()), |path| read(&path));
+        let parsed = Self::path().map_or(Ok(DocumentMut::new()), |path| read_document(&path));
         parsed.map_or_else(
-            |problem| Self { problems: vec![problem], ..Self::of(&DocumentMut::new()) },
-            |file| Self::of(&file),
+            |problem| Self { problems: vec![problem], ..Self::from_document(&DocumentMut::new()) },
+            |file| Self::from_document(&file),
         )
     }
 
     /// Where a broker takes remote senders' records. On Windows there is no such socket.
     pub fn inbox_socket(&self, dir: &DataDir) -> Option<PathBuf> {
         const NAME: &str = "agent-notify.sock";
-        let runtime = folder("XDG_RUNTIME_DIR").filter(|_| dir.is_default());
+        let runtime = dir_from_env("XDG_RUNTIME_DIR").filter(|_| dir.is_default());
         let usual = || {
-            socket::fitted(runtime.map_or_else(|| dir.state_file(NAME), |folder| folder.join(NAME)))
+            socket::fit_path(
+                runtime.map_or_else(|| dir.state_file(NAME), |folder| folder.join(NAME)),
+            )
         };
         cfg!(unix).then(|| self.socket.clone().unwrap_or_else(usual))
     }
 
     /// How the names start of the sockets to which sshd forwards another machine's inbox.
     pub fn remote_socket(&self, dir: &DataDir) -> Option<PathBuf> {
-        let user = env_text("USER").or_else(|| env_text("LOGNAME")).filter(|_| dir.is_default());
+        let user =
+            non_blank_env("USER").or_else(|| non_blank_env("LOGNAME")).filter(|_| dir.is_default());
         let usual = user.map(|user| format!("/tmp/agent-notify-{user}.sock").into());
         self.remote_socket.clone().or(usual).filter(|_| cfg!(unix))
     }
 
-    fn of(file: &DocumentMut) -> Self {
-        let mut reader = Reader { file, known: Vec::new(), problems: Vec::new() };
+    fn from_document(file: &DocumentMut) -> Self {
+        let mut reader = TomlReader { file, known_keys: Vec::new(), problems: Vec::new() };
         let mut flag = |table, key, default| {
             reader.get(table, key, "true or false", Item::as_bool).unwrap_or(default)
         };
@@ -86,9 +89,10 @@ impl SenderConfig {
             notify_stop: flag("events", "stop", true),
             notify_idle: flag("events", "idle", false),
             notify_tool: flag("events", "tool", false),
-            socket: reader.get("inbox", "socket", SOCKET, socket_path),
-            remote_socket: reader.get("inbox", "remote_socket", SOCKET, socket_path),
-            addr: reader.get("inbox", "addr", ADDRESS, |item| parse_loopback(item.as_str()?).ok()),
+            socket: reader.get("inbox", "socket", EXPECTED_SOCKET, parse_socket_path),
+            remote_socket: reader.get("inbox", "remote_socket", EXPECTED_SOCKET, parse_socket_path),
+            addr: reader
+                .get("inbox", "addr", EXPECTED_ADDRESS, |item| parse_loopback(item.as_str()?).ok()),
             timeout: Duration::from_millis(
                 reader.get("inbox", "timeout_ms", "from 1 to 10000", milliseconds).unwrap_or(500),
             ),
@@ -105,24 +109,25 @@ impl SenderConfig {
     }
 }
 
-pub fn home() -> Option<PathBuf> {
-    folder(if cfg!(windows) { "USERPROFILE" } else { "HOME" })
+pub fn home_dir() -> Option<PathBuf> {
+    dir_from_env(if cfg!(windows) { "USERPROFILE" } else { "HOME" })
 }
 
-fn folder(variable: &str) -> Option<PathBuf> {
-    env_text(variable).map(PathBuf::from).filter(|path| path.is_absolute())
+fn dir_from_env(variable: &str) -> Option<PathBuf> {
+    non_blank_env(variable).map(PathBuf::from).filter(|path| path.is_absolute())
 }
 
-fn socket_path(item: &Item) -> Option<PathBuf> {
+fn parse_socket_path(item: &Item) -> Option<PathBuf> {
     let text = item.as_str()?;
-    let path =
-        text.strip_prefix("~/").map_or_else(|| Some(text.into()), |rest| Some(home()?.join(rest)));
+    let path = text
+        .strip_prefix("~/")
+        .map_or_else(|| Some(text.into()), |rest| Some(home_dir()?.join(rest)));
     path.filter(|path: &PathBuf| {
         path.is_absolute() && path.as_os_str().len() <= socket::MAX_PATH_BYTES
     })
 }
 
-fn read(path: &Path) -> Result<DocumentMut, String> {
+fn read_document(path: &Path) -> Result<DocumentMut, String> {
     let bytes =
         private::read(path, MAX_BYTES).map_err(|error| error.to_string())?.unwrap_or_default();
     let text = decode(&bytes).map_err(|error| error.to_string())?;
@@ -132,13 +137,13 @@ fn read(path: &Path) -> Result<DocumentMut, String> {
     })
 }
 
-struct Reader<'a> {
+struct TomlReader<'a> {
     file: &'a DocumentMut,
-    known: Vec<String>,
+    known_keys: Vec<String>,
     problems: Vec<String>,
 }
 
-impl Reader<'_> {
+impl TomlReader<'_> {
     fn get<T>(
         &mut self,
         table: &str,
@@ -149,7 +154,7 @@ impl Reader<'_> {
         fn find<'a>(table: &'a dyn TableLike, name: &str) -> Option<&'a Item> {
             table.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, item)| item)
         }
-        self.known.push(format!("{table}.{key}"));
+        self.known_keys.push(format!("{table}.{key}"));
         let value = read(find(find(self.file.as_table(), table)?.as_table_like()?, key)?);
         self.problems.extend(value.is_none().then(|| format!("{table}.{key} must be {expected}")));
         value
@@ -161,7 +166,7 @@ impl Reader<'_> {
             Some(table) => table.iter().map(|(key, _)| format!("{name}.{key}")).collect(),
             None => vec![name.to_owned()],
         });
-        keys.filter(|key| !self.known.contains(&key.to_ascii_lowercase())).collect()
+        keys.filter(|key| !self.known_keys.contains(&key.to_ascii_lowercase())).collect()
     }
 }
 
@@ -173,7 +178,7 @@ mod tests {
     fn a_bad_value_is_named_and_spoils_no_other() {
         let text =
             "events.idle = true\n[Inbox]\r\nTimeout_MS = -1 # ms\r\n[notify]\nprotocol = 'OSC9'\n";
-        let config = SenderConfig::of(&text.parse().unwrap());
+        let config = SenderConfig::from_document(&text.parse().unwrap());
         assert_eq!(
             (config.notify_idle, config.protocol, config.timeout.as_millis()),
             (true, OscProtocol::Osc9, 500)
@@ -185,7 +190,7 @@ mod tests {
     #[test]
     fn a_key_that_has_no_effect_is_named() {
         let text = "idle = true\ninbox = false\n[events]\ntools = true\nstop = false\n";
-        let config = SenderConfig::of(&text.parse().unwrap());
+        let config = SenderConfig::from_document(&text.parse().unwrap());
         assert_eq!(config.unknown_keys, ["idle", "inbox", "events.tools"]);
     }
 }

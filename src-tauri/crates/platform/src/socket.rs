@@ -11,10 +11,10 @@ use socket2::{Domain, SockAddr, Type};
 pub const MAX_PATH_BYTES: usize = 103;
 
 /// The path itself, or one in a private folder under `/tmp` when it is too long.
-pub fn fitted(path: PathBuf) -> PathBuf {
-    match system::spare_folder().filter(|_| path.as_os_str().len() > MAX_PATH_BYTES) {
+pub fn fit_path(path: PathBuf) -> PathBuf {
+    match system::fallback_folder().filter(|_| path.as_os_str().len() > MAX_PATH_BYTES) {
         Some(folder) => {
-            let digest = agentnotify_model::text::sha256(path.as_os_str().as_encoded_bytes());
+            let digest = agentnotify_model::text::sha256_hex(path.as_os_str().as_encoded_bytes());
             folder.join(format!("{}.sock", &digest[..16]))
         }
         None => path,
@@ -50,14 +50,14 @@ pub fn listen(path: &Path) -> io::Result<Socket> {
 }
 
 /// Whether there is a socket, and it is this user's.
-pub fn is_own(path: &Path) -> bool {
+pub fn is_owned_by_user(path: &Path) -> bool {
     fs::symlink_metadata(path).is_ok_and(|file| system::is_own_socket(&file))
 }
 
 /// Whether it is this user's, and was left behind by a listener that is gone.
 pub fn is_dead(path: &Path) -> bool {
     let is_refusal = |error: io::Error| error.kind() == io::ErrorKind::ConnectionRefused;
-    is_own(path) && connect(path, Duration::from_millis(20)).is_err_and(is_refusal)
+    is_owned_by_user(path) && connect(path, Duration::from_millis(20)).is_err_and(is_refusal)
 }
 
 /// Tells whether it did.
@@ -71,8 +71,8 @@ mod system {
 
     use super::*;
 
-    pub fn spare_folder() -> Option<PathBuf> {
-        Some(format!("/tmp/agentnotify-{}", user()).into())
+    pub fn fallback_folder() -> Option<PathBuf> {
+        Some(format!("/tmp/agentnotify-{}", current_uid()).into())
     }
 
     pub fn create_folder(folder: &Path) -> io::Result<()> {
@@ -81,11 +81,11 @@ mod system {
 
     /// Under `/tmp`, another user could have made the folder first.
     pub fn check_folder(socket: &Path) -> io::Result<()> {
-        let Some(folder) = spare_folder().filter(|spare| socket.starts_with(spare)) else {
+        let Some(folder) = fallback_folder().filter(|spare| socket.starts_with(spare)) else {
             return Ok(());
         };
         let metadata = fs::symlink_metadata(&folder)?;
-        if metadata.is_dir() && metadata.uid() == user() && metadata.mode() & 0o077 == 0 {
+        if metadata.is_dir() && metadata.uid() == current_uid() && metadata.mode() & 0o077 == 0 {
             return Ok(());
         }
         let reason = format!("{} is not private to this user", folder.display());
@@ -97,10 +97,10 @@ mod system {
     }
 
     pub fn is_own_socket(file: &fs::Metadata) -> bool {
-        file.file_type().is_socket() && file.uid() == user()
+        file.file_type().is_socket() && file.uid() == current_uid()
     }
 
-    fn user() -> u32 {
+    fn current_uid() -> u32 {
         rustix::process::geteuid().as_raw()
     }
 }
@@ -114,7 +114,7 @@ mod system {
 
     use super::*;
 
-    pub fn spare_folder() -> Option<PathBuf> {
+    pub fn fallback_folder() -> Option<PathBuf> {
         None
     }
 

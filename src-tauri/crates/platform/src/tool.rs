@@ -6,37 +6,37 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
-use agentnotify_model::text::{last_part, one_line, shorten};
+use agentnotify_model::text::{base_name, one_line, shorten};
 
 use crate::appimage::AppImage;
 
 const MAX_OUTPUT_BYTES: u64 = 8 << 20;
 /// Long enough for a person to answer macOS's question about controlling another app.
-const LINGERING: Duration = Duration::from_secs(60);
+const LINGER_TIMEOUT: Duration = Duration::from_secs(60);
 /// A tray app lacks the login shell's `PATH`.
-const USUAL_FOLDERS: &[&str] = &["/opt/homebrew/bin", "/usr/local/bin", "/usr/bin"];
+const FALLBACK_PATH_FOLDERS: &[&str] = &["/opt/homebrew/bin", "/usr/local/bin", "/usr/bin"];
 
 /// What kept something from being done, as a clause for the person.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
-pub struct Obstacle(String);
+pub struct ToolError(String);
 
-impl Obstacle {
+impl ToolError {
     pub fn new(reason: impl ToString) -> Self {
         Self(reason.to_string())
     }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Call {
+pub struct ToolCall {
     pub program: String,
     pub arguments: Vec<String>,
     pub environment: Vec<(String, String)>,
     /// It is known to be slow, so at the deadline it is left to finish instead of being ended.
-    pub may_linger: bool,
+    pub can_outlive_deadline: bool,
 }
 
-impl Call {
+impl ToolCall {
     pub fn new(program: &str, arguments: &[&str]) -> Self {
         let arguments = arguments.iter().map(ToString::to_string).collect();
         Self { program: program.to_owned(), arguments, ..Self::default() }
@@ -47,53 +47,53 @@ impl Call {
         self
     }
 
-    pub fn lingering(self) -> Self {
-        Self { may_linger: true, ..self }
+    pub fn outlive_deadline(self) -> Self {
+        Self { can_outlive_deadline: true, ..self }
     }
 }
 
 /// Runs calls. Tests put a [`Script`] in the place of [`Until`].
-pub trait Tools {
+pub trait ToolRunner {
     /// The output of a call that succeeded.
-    fn run(&self, call: &Call) -> Result<String, Obstacle>;
+    fn run(&self, call: &ToolCall) -> Result<String, ToolError>;
     fn time_left(&self) -> Duration;
 }
 
 /// Real programs, which all share one deadline.
 #[derive(Debug, Clone, Copy)]
-pub struct Until(pub Instant);
+pub struct DeadlineRunner(pub Instant);
 
-impl Until {
-    pub fn after(time: Duration) -> Self {
+impl DeadlineRunner {
+    pub fn with_timeout(time: Duration) -> Self {
         Self(Instant::now() + time)
     }
 }
 
-impl Tools for Until {
-    fn run(&self, call: &Call) -> Result<String, Obstacle> {
-        let name = one_line(last_part(&call.program).unwrap_or_default());
+impl ToolRunner for DeadlineRunner {
+    fn run(&self, call: &ToolCall) -> Result<String, ToolError> {
+        let name = one_line(base_name(&call.program).unwrap_or_default());
         let failed = |error: io::Error| match error.kind() {
-            io::ErrorKind::NotFound => Obstacle::new(format!("{name} was not found")),
-            _ => Obstacle::new(format!("could not run {name}: {error}")),
+            io::ErrorKind::NotFound => ToolError::new(format!("{name} was not found")),
+            _ => ToolError::new(format!("could not run {name}: {error}")),
         };
         if self.time_left().is_zero() {
-            return Err(Obstacle::new(format!("no time was left to ask {name}")));
+            return Err(ToolError::new(format!("no time was left to ask {name}")));
         }
-        let (mut child, [mut output, mut errors]) = start(call).map_err(failed)?;
-        match wait(&mut child, self.0).map_err(failed)? {
-            Some(status) if status.success() => read(&mut output).map_err(failed),
+        let (mut child, [mut output, mut errors]) = spawn(call).map_err(failed)?;
+        match wait_until(&mut child, self.0).map_err(failed)? {
+            Some(status) if status.success() => read_output(&mut output).map_err(failed),
             Some(status) => {
-                let said = Some(one_line(&read(&mut errors).map_err(failed)?));
+                let said = Some(one_line(&read_output(&mut errors).map_err(failed)?));
                 let said = said.filter(|said| !said.is_empty()).unwrap_or(status.to_string());
-                Err(Obstacle::new(format!("{name} failed: {}", shorten(&said, 200))))
+                Err(ToolError::new(format!("{name} failed: {}", shorten(&said, 200))))
             }
-            None if call.may_linger => {
-                std::thread::spawn(move || end_after(child, LINGERING));
-                Err(Obstacle::new(format!("{name} has not answered yet")))
+            None if call.can_outlive_deadline => {
+                std::thread::spawn(move || kill_after(child, LINGER_TIMEOUT));
+                Err(ToolError::new(format!("{name} has not answered yet")))
             }
             None => {
-                end_after(child, Duration::ZERO);
-                Err(Obstacle::new(format!("{name} did not answer in time")))
+                kill_after(child, Duration::ZERO);
+                Err(ToolError::new(format!("{name} did not answer in time")))
             }
         }
     }
@@ -117,8 +117,8 @@ pub fn find(name: &str, path: &str) -> Option<PathBuf> {
 pub fn command(program: &str) -> io::Result<Command> {
     let path = Some(Path::new(program)).filter(|path| path.is_absolute());
     let path = path.map(Path::to_owned).or_else(|| {
-        let own = crate::env_text("PATH").unwrap_or_default();
-        [&*own].iter().chain(USUAL_FOLDERS).find_map(|path| find(program, path))
+        let own = crate::non_blank_env("PATH").unwrap_or_default();
+        [&*own].iter().chain(FALLBACK_PATH_FOLDERS).find_map(|path| find(program, path))
     });
     let missing = || io::Error::new(io::ErrorKind::NotFound, "it is not on the PATH");
     Ok(command_at(&path.ok_or_else(missing)?))
@@ -127,8 +127,8 @@ pub fn command(program: &str) -> io::Result<Command> {
 /// One that opens no console, and loads none of an AppImage's libraries.
 pub fn command_at(program: &Path) -> Command {
     let mut command = Command::new(program);
-    if let Some(image) = AppImage::of_this_program() {
-        command.env_clear().envs(image.environment_outside());
+    if let Some(image) = AppImage::current() {
+        command.env_clear().envs(image.child_environment());
     }
     #[cfg(windows)]
     std::os::windows::process::CommandExt::creation_flags(
@@ -140,7 +140,7 @@ pub fn command_at(program: &Path) -> Command {
 
 /// Its output goes to files: a pipe could be kept open by whatever the program hands it to, as
 /// tmux does to a server that hangs.
-fn start(call: &Call) -> io::Result<(Child, [File; 2])> {
+fn spawn(call: &ToolCall) -> io::Result<(Child, [File; 2])> {
     let files = [tempfile::tempfile()?, tempfile::tempfile()?];
     let mut command = command(&call.program)?;
     command.args(&call.arguments).envs(call.environment.iter().cloned()).stdin(Stdio::null());
@@ -148,7 +148,7 @@ fn start(call: &Call) -> io::Result<(Child, [File; 2])> {
     Ok((child, files))
 }
 
-fn wait(child: &mut Child, deadline: Instant) -> io::Result<Option<ExitStatus>> {
+fn wait_until(child: &mut Child, deadline: Instant) -> io::Result<Option<ExitStatus>> {
     let start = Instant::now();
     loop {
         match child.try_wait()? {
@@ -160,15 +160,15 @@ fn wait(child: &mut Child, deadline: Instant) -> io::Result<Option<ExitStatus>> 
     }
 }
 
-fn end_after(mut child: Child, time: Duration) {
-    if !matches!(wait(&mut child, Instant::now() + time), Ok(Some(_))) {
+fn kill_after(mut child: Child, time: Duration) {
+    if !matches!(wait_until(&mut child, Instant::now() + time), Ok(Some(_))) {
         // Both fail only if it has just ended by itself.
         let _ = child.kill();
         let _ = child.wait();
     }
 }
 
-fn read(file: &mut File) -> io::Result<String> {
+fn read_output(file: &mut File) -> io::Result<String> {
     let mut bytes = Vec::new();
     file.rewind()?;
     file.take(MAX_OUTPUT_BYTES).read_to_end(&mut bytes)?;
@@ -178,13 +178,13 @@ fn read(file: &mut File) -> io::Result<String> {
 /// Gives prepared replies in turn, and records the calls.
 #[cfg(feature = "script")]
 #[derive(Debug, Default)]
-pub struct Script {
+pub struct ScriptedRunner {
     replies: std::cell::RefCell<std::collections::VecDeque<String>>,
-    pub calls: std::cell::RefCell<Vec<Call>>,
+    pub calls: std::cell::RefCell<Vec<ToolCall>>,
 }
 
 #[cfg(feature = "script")]
-impl Script {
+impl ScriptedRunner {
     pub fn new(replies: &[&str]) -> Self {
         let replies = replies.iter().map(ToString::to_string).collect();
         Self { replies: std::cell::RefCell::new(replies), ..Self::default() }
@@ -192,10 +192,10 @@ impl Script {
 }
 
 #[cfg(feature = "script")]
-impl Tools for Script {
-    fn run(&self, call: &Call) -> Result<String, Obstacle> {
+impl ToolRunner for ScriptedRunner {
+    fn run(&self, call: &ToolCall) -> Result<String, ToolError> {
         self.calls.borrow_mut().push(call.clone());
-        self.replies.borrow_mut().pop_front().ok_or_else(|| Obstacle::new("the script has ended"))
+        self.replies.borrow_mut().pop_front().ok_or_else(|| ToolError::new("the script has ended"))
     }
 
     fn time_left(&self) -> Duration {
@@ -210,7 +210,9 @@ mod tests {
     #[test]
     fn each_way_of_failing_has_plain_words() {
         let run = |time, program, arguments| {
-            Until::after(time).run(&Call::new(program, arguments)).map_err(|why| why.to_string())
+            DeadlineRunner::with_timeout(time)
+                .run(&ToolCall::new(program, arguments))
+                .map_err(|why| why.to_string())
         };
         let (long, short) = (Duration::from_secs(30), Duration::from_millis(100));
         assert_eq!(run(long, "printf", &["%s", "$(a); b"]), Ok("$(a); b".into()));

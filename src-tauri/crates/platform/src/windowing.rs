@@ -1,6 +1,6 @@
 //! What finding a terminal needs of a desktop. The desktop crate has one for each kind.
 
-use crate::tool::{Obstacle, Tools};
+use crate::tool::{ToolError, ToolRunner};
 
 /// An ordinary window: no panel, menu or desktop background. On macOS, a whole application.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -19,25 +19,25 @@ pub trait WindowManager: Send + Sync {
     fn name(&self) -> &'static str;
 
     /// The windows on all workspaces: at least those of these processes, and those of unknown ones.
-    fn windows(&self, owners: &[u32], tools: &dyn Tools) -> Result<Vec<Window>, Obstacle>;
+    fn windows(&self, owners: &[u32], tools: &dyn ToolRunner) -> Result<Vec<Window>, ToolError>;
 
     /// Shows it and gives it the keyboard. It is an error if the manager is seen to refuse.
-    fn raise(&self, window: &Window, tools: &dyn Tools) -> Result<(), Obstacle>;
+    fn raise(&self, window: &Window, tools: &dyn ToolRunner) -> Result<(), ToolError>;
 }
 
 /// Where there is no way to reach windows, and why.
-pub struct NoWindows(pub &'static str);
+pub struct NoWindowManager(pub &'static str);
 
-impl WindowManager for NoWindows {
+impl WindowManager for NoWindowManager {
     fn name(&self) -> &'static str {
         "none"
     }
 
-    fn windows(&self, _: &[u32], _: &dyn Tools) -> Result<Vec<Window>, Obstacle> {
-        Err(Obstacle::new(self.0))
+    fn windows(&self, _: &[u32], _: &dyn ToolRunner) -> Result<Vec<Window>, ToolError> {
+        Err(ToolError::new(self.0))
     }
 
-    fn raise(&self, _: &Window, _: &dyn Tools) -> Result<(), Obstacle> {
-        Err(Obstacle::new(self.0))
+    fn raise(&self, _: &Window, _: &dyn ToolRunner) -> Result<(), ToolError> {
+        Err(ToolError::new(self.0))
     }
 }

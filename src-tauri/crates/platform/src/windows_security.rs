@@ -20,18 +20,18 @@ use windows_sys::Win32::Security::{
 };
 use windows_sys::Win32::System::Threading::{GetCurrentProcess, OpenProcessToken};
 
-pub struct Descriptor(LocalMemory);
+pub struct SecurityDescriptor(LocalMemory);
 
-impl Descriptor {
+impl SecurityDescriptor {
     /// Owned by the current user, and open to that user and the system alone.
     pub fn owner_only() -> io::Result<Self> {
-        let user = current_user()?;
+        let user = current_user_sid()?;
         Self::parse(&format!("O:{user}D:P(A;OICI;FA;;;{user})(A;OICI;FA;;;SY)"))
     }
 
     /// Reads the access list of a file.
-    pub(crate) fn of_file(path: &Path) -> io::Result<Self> {
-        let (path, mut descriptor, none) = (wide(path.as_os_str()), null_mut(), null_mut());
+    pub(crate) fn from_file(path: &Path) -> io::Result<Self> {
+        let (path, mut descriptor, none) = (to_wide(path.as_os_str()), null_mut(), null_mut());
         // SAFETY: `path` ends in NUL, and the parts that are not asked for may be null.
         let status = unsafe {
             GetNamedSecurityInfoW(
@@ -52,10 +52,10 @@ impl Descriptor {
     }
 
     fn parse(sddl: &str) -> io::Result<Self> {
-        let text = wide(sddl.as_ref());
+        let text = to_wide(sddl.as_ref());
         let mut descriptor = null_mut();
         // SAFETY: `text` ends in NUL, and `descriptor` is a valid place for the result.
-        check(unsafe {
+        check_win32(unsafe {
             ConvertStringSecurityDescriptorToSecurityDescriptorW(
                 text.as_ptr(),
                 SDDL_REVISION_1,
@@ -67,9 +67,9 @@ impl Descriptor {
     }
 
     pub(crate) fn apply_to(&self, path: &Path) -> io::Result<()> {
-        let path = wide(path.as_os_str());
+        let path = to_wide(path.as_os_str());
         // SAFETY: `path` ends in NUL, and the descriptor lives as long as `self`.
-        check(unsafe { SetFileSecurityW(path.as_ptr(), DACL_SECURITY_INFORMATION, self.0.0) })
+        check_win32(unsafe { SetFileSecurityW(path.as_ptr(), DACL_SECURITY_INFORMATION, self.0.0) })
     }
 
     /// For creating an object. The result points into `self`.
@@ -102,15 +102,15 @@ pub fn is_owned_by_current_user(file: &impl AsRawHandle) -> io::Result<bool> {
     }
     let _holds_the_owner = LocalMemory(descriptor);
     // SAFETY: `owner` points into the descriptor, which is still allocated.
-    Ok(unsafe { sid_text(owner) }? == current_user()?)
+    Ok(unsafe { sid_text(owner) }? == current_user_sid()?)
 }
 
 /// Whether the file's access list names everyone, all users or all signed-in users.
-pub(crate) fn admits_a_group(path: &Path) -> io::Result<bool> {
-    let (descriptor, mut text) = (Descriptor::of_file(path)?, null_mut());
+pub(crate) fn grants_group_access(path: &Path) -> io::Result<bool> {
+    let (descriptor, mut text) = (SecurityDescriptor::from_file(path)?, null_mut());
     // SAFETY: the descriptor is valid, and on success the text is ours to free.
     let list = unsafe {
-        check(ConvertSecurityDescriptorToStringSecurityDescriptorW(
+        check_win32(ConvertSecurityDescriptorToStringSecurityDescriptorW(
             descriptor.0.0,
             SDDL_REVISION_1,
             DACL_SECURITY_INFORMATION,
@@ -123,11 +123,11 @@ pub(crate) fn admits_a_group(path: &Path) -> io::Result<bool> {
     Ok(grants.any(|grant| [";WD", ";BU", ";AU"].iter().any(|group| grant.ends_with(group))))
 }
 
-fn current_user() -> io::Result<String> {
+fn current_user_sid() -> io::Result<String> {
     let mut token = null_mut();
     // SAFETY: the process's pseudo-handle is always valid, and on success the token is ours.
     let token = unsafe {
-        check(OpenProcessToken(GetCurrentProcess(), TOKEN_QUERY, &mut token))?;
+        check_win32(OpenProcessToken(GetCurrentProcess(), TOKEN_QUERY, &mut token))?;
         OwnedHandle::from_raw_handle(token)
     };
     // Aligned for `TOKEN_USER`, with room for the longest SID (68 bytes) after it.
@@ -136,7 +136,13 @@ fn current_user() -> io::Result<String> {
     let user = buffer.as_mut_ptr().cast::<TOKEN_USER>();
     // SAFETY: `size` is the buffer's, and on success it holds a `TOKEN_USER` and its SID.
     unsafe {
-        check(GetTokenInformation(token.as_raw_handle(), TokenUser, user.cast(), size, &mut used))?;
+        check_win32(GetTokenInformation(
+            token.as_raw_handle(),
+            TokenUser,
+            user.cast(),
+            size,
+            &mut used,
+        ))?;
         sid_text((*user).User.Sid)
     }
 }
@@ -147,7 +153,7 @@ unsafe fn sid_text(sid: PSID) -> io::Result<String> {
     let mut text = null_mut();
     // SAFETY: on success `text` is a NUL-terminated string that is ours to free.
     unsafe {
-        check(ConvertSidToStringSidW(sid, &mut text))?;
+        check_win32(ConvertSidToStringSidW(sid, &mut text))?;
         Ok(take_text(text))
     }
 }
@@ -170,11 +176,11 @@ impl Drop for LocalMemory {
     }
 }
 
-fn wide(text: &OsStr) -> Vec<u16> {
+fn to_wide(text: &OsStr) -> Vec<u16> {
     text.encode_wide().chain([0]).collect()
 }
 
-fn check(succeeded: i32) -> io::Result<()> {
+fn check_win32(succeeded: i32) -> io::Result<()> {
     if succeeded == 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
 }
 
@@ -186,8 +192,9 @@ mod tests {
     #[test]
     fn a_folder_that_everyone_could_read_is_closed() {
         let folder = tempfile::tempdir().unwrap();
-        let user = current_user().unwrap();
-        let open = Descriptor::parse(&format!("O:{user}D:P(A;;FA;;;{user})(A;;FR;;;WD)")).unwrap();
+        let user = current_user_sid().unwrap();
+        let open =
+            SecurityDescriptor::parse(&format!("O:{user}D:P(A;;FA;;;{user})(A;;FR;;;WD)")).unwrap();
         open.apply_to(folder.path()).unwrap();
         assert!(private::is_open_to_others(folder.path()));
         private::create_dir(folder.path()).unwrap();

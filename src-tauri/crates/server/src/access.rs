@@ -4,10 +4,10 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use agentnotify_broker::{Asker, Caller};
+use agentnotify_broker::{CallerRole, Requester};
 use agentnotify_model::api::ErrorCode;
 use agentnotify_model::config::Token;
-use agentnotify_model::seat::Seat;
+use agentnotify_model::location::TerminalLocation;
 use axum::extract::{FromRequestParts, Request, State};
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, HeaderValue, Method, header};
@@ -16,24 +16,24 @@ use axum::response::{IntoResponse, Response};
 use subtle::ConstantTimeEq;
 
 use crate::error::{ApiError, Result};
+use crate::remote_senders::RemoteRateLimit;
 use crate::routes::App;
-use crate::sessions::Sessions;
-use crate::visitors::Shares;
+use crate::sessions::BrowserSessions;
 
 /// `ipc:` and `ipc.localhost` are how a Tauri window reaches its own shell.
 const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; \
     img-src 'self' data:; media-src blob:; connect-src 'self' ipc: http://ipc.localhost; base-uri 'none'; \
     form-action 'none'; frame-ancestors 'none'";
 
-pub struct Access {
+pub struct AccessControl {
     /// From `AGENTNOTIFY_TOKEN`, in place of the one in `config.json`.
     pub agent_token: Option<Token>,
     pub operator_key: Token,
     /// Made for this run and given only to the tray app's own windows.
     pub window_token: Token,
-    pub sessions: Sessions,
-    pub posts: RateWindow,
-    pub visitors: Shares,
+    pub sessions: BrowserSessions,
+    pub agent_rate_limit: AgentRateLimit,
+    pub remote_rate_limit: RemoteRateLimit,
 }
 
 /// The token that a request offered. A long reply asks again who that proves, since it can be
@@ -43,16 +43,16 @@ pub struct Credential(Arc<str>);
 
 impl Credential {
     /// Returns who this token proves to be calling, as of now.
-    pub fn caller(&self, app: &App) -> Option<Caller> {
-        let Access { agent_token, operator_key, window_token, sessions, .. } = &app.access;
+    pub fn caller_role(&self, app: &App) -> Option<CallerRole> {
+        let AccessControl { agent_token, operator_key, window_token, sessions, .. } = &app.access;
         let config = app.broker.config();
         let is = |token: &Token| bool::from(token.expose().as_bytes().ct_eq(self.0.as_bytes()));
         if is(operator_key) || is(window_token) {
-            Some(Caller::Operator)
+            Some(CallerRole::Operator)
         } else if agent_token.as_ref().or(config.auth_token.as_ref()).is_some_and(is) {
-            Some(Caller::Agent)
-        } else if sessions.is_open(&self.0, app.broker.now()) {
-            Some(Caller::Operator)
+            Some(CallerRole::Agent)
+        } else if sessions.is_valid_token(&self.0, app.broker.now()) {
+            Some(CallerRole::Operator)
         } else {
             None
         }
@@ -61,31 +61,32 @@ impl Credential {
 
 /// The listener that a request came in by.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Door {
-    Private,
+pub enum ListenerKind {
+    PrivateSocket,
     Port,
 }
 
-impl Door {
+impl ListenerKind {
     /// A seat names programs for the broker to run. Whoever reaches the private socket could read
     /// the operator's key anyway; a token alone, which may have left the machine, is not enough.
-    pub fn vet(self, mut seat: Seat) -> Option<Seat> {
+    pub fn sanitize_location(self, mut seat: TerminalLocation) -> Option<TerminalLocation> {
         seat.tools.retain(|name, path| {
-            self == Self::Private && Path::new(path).file_stem().is_some_and(|stem| stem == &**name)
+            self == Self::PrivateSocket
+                && Path::new(path).file_stem().is_some_and(|stem| stem == &**name)
         });
         seat.check().is_ok().then_some(seat)
     }
 }
 
 /// In a handler's arguments, this keeps everyone but the operator out.
-pub struct Operator;
+pub struct RequireOperator;
 
-impl<S: Sync> FromRequestParts<S> for Operator {
+impl<S: Sync> FromRequestParts<S> for RequireOperator {
     type Rejection = ApiError;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
         match parts.extensions.get() {
-            Some(Caller::Operator) => Ok(Self),
+            Some(CallerRole::Operator) => Ok(Self),
             _ => Err(ApiError::new(
                 ErrorCode::Forbidden,
                 "this needs the operator's key, not the agents' token",
@@ -95,21 +96,25 @@ impl<S: Sync> FromRequestParts<S> for Operator {
 }
 
 /// The caller, on this machine or behind a link.
-pub struct Asking(pub Asker);
+pub struct ExtractRequester(pub Requester);
 
-impl<S: Sync> FromRequestParts<S> for Asking {
+impl<S: Sync> FromRequestParts<S> for ExtractRequester {
     type Rejection = ApiError;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
-        let caller = parts.extensions.get().copied().unwrap_or(Caller::Agent);
-        let is_on_private_socket = parts.extensions.get() == Some(&Door::Private);
-        Ok(Self(Asker { caller, remote: parts.extensions.get().cloned(), is_on_private_socket }))
+        let caller = parts.extensions.get().copied().unwrap_or(CallerRole::Agent);
+        let is_on_private_socket = parts.extensions.get() == Some(&ListenerKind::PrivateSocket);
+        Ok(Self(Requester {
+            role: caller,
+            remote: parts.extensions.get().cloned(),
+            is_on_private_socket,
+        }))
     }
 }
 
 pub async fn guard(State(app): State<App>, mut request: Request, next: Next) -> Response {
-    let mut response = match admit(&app, &mut request) {
-        Ok(()) => respond(&app, request, next).await,
+    let mut response = match authorize(&app, &mut request) {
+        Ok(()) => run_and_reauthenticate(&app, request, next).await,
         Err(refusal) => refusal.into_response(),
     };
     let headers = response.headers_mut();
@@ -128,14 +133,14 @@ pub async fn guard(State(app): State<App>, mut request: Request, next: Next) -> 
 
 /// Runs the route. A read that waits, such as an inbox's, gets nothing if its token was revoked
 /// meanwhile. Only a question's holder is spared, so that rotating the token strands no agent.
-async fn respond(app: &App, request: Request, next: Next) -> Response {
+async fn run_and_reauthenticate(app: &App, request: Request, next: Next) -> Response {
     let holds_question = request.uri().path().starts_with("/v1/interactions/")
         && request.uri().query().is_some_and(|query| query.split('&').any(|it| it == "hold=true"));
     let is_checked_again = request.method() == Method::GET && !holds_question;
     let credential = request.extensions().get::<Credential>().filter(|_| is_checked_again).cloned();
     let response = next.run(request).await;
     match credential {
-        Some(credential) if credential.caller(app).is_none() => unauthorized().into_response(),
+        Some(credential) if credential.caller_role(app).is_none() => unauthorized().into_response(),
         _ => response,
     }
 }
@@ -144,17 +149,21 @@ fn unauthorized() -> ApiError {
     ApiError::new(ErrorCode::Unauthorized, "unauthorized")
 }
 
-fn admit(app: &App, request: &mut Request) -> Result<()> {
+fn authorize(app: &App, request: &mut Request) -> Result<()> {
     check_origin(request.headers())?;
     let path = request.uri().path();
     if path != "/v1" && !path.starts_with("/v1/") {
         return Ok(());
     }
-    let credential = Credential(bearer(request.headers()).unwrap_or_default().into());
-    let caller = credential.caller(app).ok_or_else(unauthorized)?;
+    let credential = Credential(bearer_token(request.headers()).unwrap_or_default().into());
+    let caller = credential.caller_role(app).ok_or_else(unauthorized)?;
     // The operator is exempt, so that a flooding agent cannot keep the person from pausing it.
-    let counts = caller == Caller::Agent && request.method() == Method::POST;
-    if counts && !app.access.posts.admit(app.broker.config().rate_limit_per_second, Instant::now())
+    let counts = caller == CallerRole::Agent && request.method() == Method::POST;
+    if counts
+        && !app
+            .access
+            .agent_rate_limit
+            .try_acquire(app.broker.config().rate_limit_per_second, Instant::now())
     {
         return Err(ApiError::new(ErrorCode::RateLimited, "rate limit exceeded"));
     }
@@ -163,7 +172,7 @@ fn admit(app: &App, request: &mut Request) -> Result<()> {
     Ok(())
 }
 
-pub fn bearer(headers: &HeaderMap) -> Option<&str> {
+pub fn bearer_token(headers: &HeaderMap) -> Option<&str> {
     let (scheme, token) = headers.get(header::AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
     scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
 }
@@ -199,10 +208,10 @@ fn is_loopback(authority: &str) -> bool {
 
 /// Counts requests in windows of one second.
 #[derive(Default)]
-pub struct RateWindow(Mutex<Option<(Instant, u32)>>);
+pub struct AgentRateLimit(Mutex<Option<(Instant, u32)>>);
 
-impl RateWindow {
-    fn admit(&self, limit: u32, now: Instant) -> bool {
+impl AgentRateLimit {
+    fn try_acquire(&self, limit: u32, now: Instant) -> bool {
         let mut window = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         window.take_if(|(start, _)| now - *start >= Duration::from_secs(1));
         let (_, count) = window.get_or_insert((now, 0));
@@ -230,19 +239,24 @@ mod tests {
     #[test]
     fn a_seat_names_a_program_only_through_the_private_socket_and_under_its_own_name() {
         let tools = [("tmux", "/opt/tmux"), ("zellij", "/usr/bin/python3")];
-        let seat = Seat {
+        let seat = TerminalLocation {
             tools: tools.map(|(name, path)| (name.into(), path.into())).into(),
-            ..Seat::default()
+            ..TerminalLocation::default()
         };
-        let kept = |door: Door| Vec::from_iter(door.vet(seat.clone()).unwrap().tools.into_keys());
-        assert_eq!((kept(Door::Private), kept(Door::Port)), (vec!["tmux".to_owned()], vec![]));
+        let kept = |door: ListenerKind| {
+            Vec::from_iter(door.sanitize_location(seat.clone()).unwrap().tools.into_keys())
+        };
+        assert_eq!(
+            (kept(ListenerKind::PrivateSocket), kept(ListenerKind::Port)),
+            (vec!["tmux".to_owned()], vec![])
+        );
     }
 
     #[test]
     fn the_window_starts_over_after_a_second() {
-        let (window, start) = (RateWindow::default(), Instant::now());
+        let (window, start) = (AgentRateLimit::default(), Instant::now());
         let admitted =
-            [0, 1, 999, 1000].map(|ms| window.admit(2, start + Duration::from_millis(ms)));
+            [0, 1, 999, 1000].map(|ms| window.try_acquire(2, start + Duration::from_millis(ms)));
         assert_eq!(admitted, [true, true, false, true]);
     }
 }

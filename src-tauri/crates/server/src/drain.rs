@@ -16,19 +16,19 @@ pub const BODY_TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_DISCARDED_BYTES: usize = 32 << 20;
 
 /// A body whose rest is discarded in the background when it is dropped.
-pub struct Drained {
+pub struct DrainOnDrop {
     unread: Option<Incoming>,
     deadline: Instant,
 }
 
-impl Drained {
+impl DrainOnDrop {
     pub fn new(body: Incoming) -> Self {
         let unread = Some(body).filter(|body| !body.is_end_stream());
         Self { unread, deadline: Instant::now() + BODY_TIMEOUT }
     }
 }
 
-impl Body for Drained {
+impl Body for DrainOnDrop {
     type Data = Bytes;
     type Error = hyper::Error;
 
@@ -43,7 +43,7 @@ impl Body for Drained {
     }
 }
 
-impl Drop for Drained {
+impl Drop for DrainOnDrop {
     fn drop(&mut self) {
         if let Some(body) = self.unread.take()
             && let Ok(runtime) = Handle::try_current()

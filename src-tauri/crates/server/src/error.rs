@@ -1,5 +1,5 @@
 use agentnotify_broker::BrokerError;
-use agentnotify_model::Invalid;
+use agentnotify_model::ValidationError;
 use agentnotify_model::api::{ErrorBody, ErrorCode};
 use axum::Json;
 use axum::http::{HeaderValue, StatusCode, header};
@@ -17,8 +17,8 @@ impl ApiError {
     }
 }
 
-impl From<Invalid> for ApiError {
-    fn from(reason: Invalid) -> Self {
+impl From<ValidationError> for ApiError {
+    fn from(reason: ValidationError) -> Self {
         Self::new(ErrorCode::Invalid, reason)
     }
 }

@@ -7,8 +7,8 @@ use agentnotify_broker::Origin;
 use agentnotify_model::SubmissionId;
 use agentnotify_model::agent::{AgentId, Identity};
 use agentnotify_model::api::ErrorCode;
-use agentnotify_model::seat::Seat;
-use agentnotify_model::text::byte_size;
+use agentnotify_model::location::TerminalLocation;
+use agentnotify_model::text::format_byte_size;
 use axum::body::Body;
 use axum::extract::{FromRequest, FromRequestParts, Path, Query, Request};
 use axum::http::request::Parts;
@@ -17,7 +17,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::access::Door;
+use crate::access::ListenerKind;
 use crate::drain::BODY_TIMEOUT;
 use crate::error::{ApiError, Result};
 use crate::routes::App;
@@ -34,7 +34,7 @@ impl FromRequest<App> for JsonBody {
     }
 }
 
-pub fn typed<T: DeserializeOwned>(body: Value) -> Result<T> {
+pub fn deserialize_body<T: DeserializeOwned>(body: Value) -> Result<T> {
     serde_json::from_value(body).map_err(|error| ApiError::new(ErrorCode::Invalid, error))
 }
 
@@ -52,7 +52,7 @@ pub async fn read_body(mut body: Body, limit: usize) -> Result<Vec<u8>> {
                 frame.map_err(|_| ApiError::new(ErrorCode::Invalid, "the body was cut off"))?;
             let data = frame.into_data().unwrap_or_default();
             if bytes.len() + data.len() > limit {
-                let reason = format!("the body must be at most {}", byte_size(limit as u64));
+                let reason = format!("the body must be at most {}", format_byte_size(limit as u64));
                 return Err(ApiError::new(ErrorCode::TooLarge, reason));
             }
             bytes.extend_from_slice(&data);
@@ -65,9 +65,9 @@ pub async fn read_body(mut body: Body, limit: usize) -> Result<Vec<u8>> {
 }
 
 /// The `{id}` of a route. One that is not text is empty, and so is not found.
-pub struct Id(pub String);
+pub struct PathId(pub String);
 
-impl<S: Send + Sync> FromRequestParts<S> for Id {
+impl<S: Send + Sync> FromRequestParts<S> for PathId {
     type Rejection = Infallible;
 
     async fn from_request_parts(
@@ -95,26 +95,26 @@ impl<S: Sync> FromRequestParts<S> for IdempotencyKey {
     }
 }
 
-pub fn origin_of(body: &Value, door: Door) -> Origin {
+pub fn sanitized_origin(body: &Value, door: ListenerKind) -> Origin {
     let origin = claimed_origin(body);
-    Origin { seat: origin.seat.and_then(|seat| door.vet(seat)), ..origin }
+    Origin { location: origin.location.and_then(|seat| door.sanitize_location(seat)), ..origin }
 }
 
 pub fn claimed_origin(body: &Value) -> Origin {
-    let seat = body["seat"].as_object().and_then(|seat| Seat::deserialize(seat).ok());
+    let seat = body["seat"].as_object().and_then(|seat| TerminalLocation::deserialize(seat).ok());
     let seat = seat.filter(|seat| seat.check().is_ok());
-    Origin { session: session_of(&body["caller"]), seat, remote: None }
+    Origin { session: parse_session(&body["caller"]), location: seat, remote: None }
 }
 
 /// The session that the CLI says it runs in. One that cannot be read is absent.
-pub fn session_of(caller: &Value) -> Option<Identity> {
+pub fn parse_session(caller: &Value) -> Option<Identity> {
     Identity::deserialize(caller.as_object()?).ok().filter(|session| session.check().is_ok())
 }
 
 /// The query string. Names ignore case, and a value that is blank or cannot be read is absent.
-pub struct Params(Vec<(String, String)>);
+pub struct QueryParams(Vec<(String, String)>);
 
-impl<S: Sync> FromRequestParts<S> for Params {
+impl<S: Sync> FromRequestParts<S> for QueryParams {
     type Rejection = Infallible;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> std::result::Result<Self, Infallible> {
@@ -122,7 +122,7 @@ impl<S: Sync> FromRequestParts<S> for Params {
     }
 }
 
-impl Params {
+impl QueryParams {
     pub fn get<T: FromStr>(&self, name: &str) -> Option<T> {
         let (_, value) = self.0.iter().rfind(|(key, _)| key.eq_ignore_ascii_case(name))?;
         Some(value.trim()).filter(|value| !value.is_empty())?.parse().ok()
@@ -133,7 +133,7 @@ impl Params {
     }
 
     /// Unlike another filter, one that names no agent must not widen a list.
-    pub fn agent(&self) -> Result<Option<AgentId>> {
+    pub fn agent_id(&self) -> Result<Option<AgentId>> {
         Ok(self.get::<String>("agentId").map(|id| id.parse()).transpose()?)
     }
 

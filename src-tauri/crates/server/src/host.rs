@@ -4,14 +4,14 @@ use std::time::{Duration, Instant};
 
 use agentnotify_broker::{Broker, BrokerError, SystemClock, Vault};
 use agentnotify_model::config::Token;
-use agentnotify_model::{Invalid, VERSION};
+use agentnotify_model::{VERSION, ValidationError};
 use agentnotify_native::keychain::SystemKeychain;
 use agentnotify_platform::{DataDir, DataDirError, FileError, Lock, credentials, ipc, random};
-use agentnotify_workers::alerts::Outlet;
+use agentnotify_workers::alerts::AlertOutput;
 use agentnotify_workers::bypass::Bypass;
 use agentnotify_workers::channels::Channels;
-use agentnotify_workers::desk::Desk;
-use agentnotify_workers::following::{Catalog, Following, MODULES};
+use agentnotify_workers::desktop::Desktop;
+use agentnotify_workers::following::{Catalog, FollowService, MODULES};
 use agentnotify_workers::links::Links;
 use agentnotify_workers::quota::QuotaTracker;
 use agentnotify_workers::session_states;
@@ -20,25 +20,25 @@ use axum::Extension;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use crate::access::{Access, Door, RateWindow};
+use crate::access::{AccessControl, AgentRateLimit, ListenerKind};
 use crate::listen::{self, Server};
-use crate::routes::{self, App, Context};
-use crate::sessions::Sessions;
-use crate::visitors::Shares;
-use crate::{Options, inbox, ports, workers};
+use crate::remote_senders::RemoteRateLimit;
+use crate::routes::{self, App, AppState};
+use crate::sessions::BrowserSessions;
+use crate::{BrokerOptions, ports, remote_entries, workers};
 
 /// How long a stopping broker waits for requests under way.
-const GRACE: Duration = Duration::from_secs(3);
+const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(3);
 
 /// A running broker, with its listeners and workers.
-pub struct Host {
+pub struct BrokerHost {
     app: App,
     server: Server,
     _lock: Lock,
 }
 
 #[derive(Debug, thiserror::Error)]
-pub enum HostError {
+pub enum BrokerHostError {
     #[error("AgentNotify is already running for {}", .0.path().display())]
     AlreadyRunning(DataDir),
     #[error("could not listen on {address}: {cause}")]
@@ -48,7 +48,7 @@ pub enum HostError {
     #[error(transparent)]
     File(#[from] FileError),
     #[error(transparent)]
-    Invalid(#[from] Invalid),
+    Invalid(#[from] ValidationError),
     #[error(transparent)]
     Broker(#[from] BrokerError),
     #[error("could not start: {0}")]
@@ -61,51 +61,51 @@ pub struct WindowAccess {
     pub token: Token,
 }
 
-impl Host {
+impl BrokerHost {
     /// `lock` is the folder's broker lock, which is held until [`Self::stop`].
     pub async fn start(
         dir: &DataDir,
         lock: Lock,
-        options: &Options,
-        outlet: Outlet,
-    ) -> Result<Self, HostError> {
+        options: &BrokerOptions,
+        outlet: AlertOutput,
+    ) -> Result<Self, BrokerHostError> {
         let port = options.port.map_or_else(credentials::port_from_env, |port| Ok(Some(port)))?;
         #[cfg(unix)]
-        listen::allow_more_open_files();
+        listen::raise_open_file_limit();
         let agent_token = credentials::token_from_env()?;
         let broker = Broker::open(dir, Arc::new(SystemClock))?;
         broker.lose_track_of_senders().await?;
         let operator_key = credentials::ensure_operator_key(dir)?;
         // Bound before the replay and served after it: from here on a sender waits its turn, and
         // neither overtakes the queue nor adds to it.
-        let private = listen::privately(dir).map_err(|cause| HostError::Listen {
+        let private = listen::bind_private(dir).map_err(|cause| BrokerHostError::Listen {
             address: ipc::address(dir).display().to_string(),
             cause,
         })?;
         let first_port = port.unwrap_or(broker.config().port);
-        let public = ports::open_first(&broker, first_port).await?;
+        let public = ports::open_initial(&broker, first_port).await?;
 
         let links = Links::default();
-        let desk = Desk::new(&broker, &links, !matches!(outlet, Outlet::Console)).await;
-        let vault = Arc::new(Vault::new(&broker, Arc::new(SystemKeychain::of(dir))));
+        let desk = Desktop::new(&broker, &links, !matches!(outlet, AlertOutput::Console)).await;
+        let vault = Arc::new(Vault::new(&broker, Arc::new(SystemKeychain::for_data_dir(dir))));
         let network = Arc::default();
         let channels = Channels::open(&broker, Arc::clone(&vault), Arc::clone(&network)).await?;
         let following =
-            Following::new(Catalog(MODULES), &broker, Arc::clone(&vault), Arc::clone(&network));
+            FollowService::new(Catalog(MODULES), &broker, Arc::clone(&vault), Arc::clone(&network));
         let stopping = CancellationToken::new();
-        let app = Arc::new(Context {
+        let app = Arc::new(AppState {
             broker: broker.clone(),
-            access: Access {
+            access: AccessControl {
                 agent_token,
                 operator_key,
                 window_token: random::token(),
-                sessions: Sessions::load(dir),
-                posts: RateWindow::default(),
-                visitors: Shares::default(),
+                sessions: BrowserSessions::load(dir),
+                agent_rate_limit: AgentRateLimit::default(),
+                remote_rate_limit: RemoteRateLimit::default(),
             },
-            started: Instant::now(),
+            started_at: Instant::now(),
             browser_port: public.local_addr()?.port(),
-            desk,
+            desktop: desk,
             links,
             bypass: Bypass::new(&broker),
             caught_up: CancellationToken::new(),
@@ -118,16 +118,21 @@ impl Host {
             handover: CancellationToken::new(),
             stopping: stopping.clone(),
         });
-        let server = Server { tasks: TaskTracker::new(), stopping, hang_ups: Arc::default() };
+        let server = Server { tasks: TaskTracker::new(), stopping, disconnects: Arc::default() };
 
         workers::start(&app, &server, outlet, network).await;
-        inbox::open(&app, &server, options).await?;
+        remote_entries::open(&app, &server, options).await?;
         let router = routes::router(Arc::clone(&app));
-        server.serve(private, router.clone().layer(Extension(Door::Private)));
-        let router = router.layer(Extension(Door::Port));
+        server.serve(private, router.clone().layer(Extension(ListenerKind::PrivateSocket)));
+        let router = router.layer(Extension(ListenerKind::Port));
         server.serve(public, router.clone());
         if port.is_none() {
-            server.run(ports::follow_setting(Arc::clone(&app), server.clone(), router, first_port));
+            server.spawn(ports::serve_configured_port(
+                Arc::clone(&app),
+                server.clone(),
+                router,
+                first_port,
+            ));
         }
         session_states::wait_for_reporting_hooks(&broker).await;
         app.caught_up.cancel();
@@ -143,8 +148,8 @@ impl Host {
         &self.app.broker
     }
 
-    pub fn desk(&self) -> &Desk {
-        &self.app.desk
+    pub fn desktop(&self) -> &Desktop {
+        &self.app.desktop
     }
 
     /// Ends when the tray app asks to take over.
@@ -164,7 +169,7 @@ impl Host {
         self.server.stopping.cancel();
         self.app.usage.stop();
         self.server.tasks.close();
-        let _ = tokio::time::timeout(GRACE, self.server.tasks.wait()).await;
+        let _ = tokio::time::timeout(SHUTDOWN_TIMEOUT, self.server.tasks.wait()).await;
         self.app.broker.close().await;
         tracing::info!("AgentNotify has stopped");
     }

@@ -23,8 +23,8 @@ use tokio::sync::{Notify, Semaphore};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use crate::drain::Drained;
-use crate::visitors::Gate;
+use crate::drain::DrainOnDrop;
+use crate::remote_senders::RemoteEntry;
 
 /// For each listener, so that filling the port does not shut out the CLI.
 const MAX_CONNECTIONS: usize = 2048;
@@ -58,7 +58,7 @@ impl Listener for TcpListener {
 
 /// Each waiting hook holds a connection, and macOS starts a program with room for only 256.
 #[cfg(unix)]
-pub fn allow_more_open_files() {
+pub fn raise_open_file_limit() {
     use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
     let limit = getrlimit(Resource::Nofile);
@@ -70,7 +70,7 @@ pub fn allow_more_open_files() {
 }
 
 /// Port 0 takes any free one.
-pub async fn on_loopback(port: u16) -> io::Result<TcpListener> {
+pub async fn bind_loopback(port: u16) -> io::Result<TcpListener> {
     TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await
 }
 
@@ -79,13 +79,13 @@ pub struct Server {
     pub tasks: TaskTracker,
     pub stopping: CancellationToken,
     /// Notified when a connection breaks off, as when a client leaves before its reply.
-    pub hang_ups: Arc<Notify>,
+    pub disconnects: Arc<Notify>,
 }
 
 impl Server {
     /// Serves in the background until `stopping`, and then finishes the requests under way.
     pub fn serve(&self, listener: impl Listener, router: Router) {
-        self.run(self.clone().accept_all(listener, router));
+        self.spawn(self.clone().accept_loop(listener, router));
     }
 
     /// Serves on the listener, if there is one, until `end` comes. The listener is then closed.
@@ -98,7 +98,7 @@ impl Server {
         let mut end = pin!(end);
         if let Some(listener) = listener {
             tokio::select! {
-                () = self.clone().accept_all(listener, router) => {}
+                () = self.clone().accept_loop(listener, router) => {}
                 outcome = &mut end => return outcome,
             }
         }
@@ -106,24 +106,24 @@ impl Server {
     }
 
     /// Serves one connection that came through a link.
-    pub fn serve_one(&self, stream: DuplexStream, router: Router, gate: Gate) {
+    pub fn serve_link_connection(&self, stream: DuplexStream, router: Router, gate: RemoteEntry) {
         // Around the router, since a layer within it would be made anew for each route.
         let router = Router::new().fallback_service(router).layer(Extension(gate));
-        self.tasks.spawn(self.clone().converse(stream, Peer(None), router));
+        self.tasks.spawn(self.clone().serve_connection(stream, Peer(None), router));
     }
 
     /// Runs the work in the background until `stopping`.
-    pub fn run(&self, work: impl Future<Output = ()> + Send + 'static) {
+    pub fn spawn(&self, work: impl Future<Output = ()> + Send + 'static) {
         self.tasks.spawn(self.stopping.clone().run_until_cancelled_owned(work));
     }
 
-    async fn accept_all<L: Listener>(self, mut listener: L, router: Router) {
+    async fn accept_loop<L: Listener>(self, mut listener: L, router: Router) {
         let places = Arc::new(Semaphore::new(MAX_CONNECTIONS));
         while let Ok(place) = Arc::clone(&places).acquire_owned().await {
             match listener.next().await {
                 Ok(stream) => {
                     let peer = L::peer(&stream);
-                    let conversation = self.clone().converse(stream, peer, router.clone());
+                    let conversation = self.clone().serve_connection(stream, peer, router.clone());
                     self.tasks.spawn(async move { (conversation.await, drop(place)) });
                 }
                 Err(error) => {
@@ -135,7 +135,7 @@ impl Server {
         }
     }
 
-    async fn converse(
+    async fn serve_connection(
         self,
         stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
         peer: Peer,
@@ -148,12 +148,12 @@ impl Server {
         let router = TowerToHyperService::new(router);
         let service = service_fn(move |mut request: Request<_>| {
             request.extensions_mut().insert(peer);
-            router.call(request.map(Drained::new))
+            router.call(request.map(DrainOnDrop::new))
         });
         let mut connection = pin!(http.serve_connection(TokioIo::new(stream), service));
         match self.stopping.run_until_cancelled(connection.as_mut()).await {
             Some(Ok(())) => {}
-            Some(Err(_)) => self.hang_ups.notify_one(),
+            Some(Err(_)) => self.disconnects.notify_one(),
             None => {
                 connection.as_mut().graceful_shutdown();
                 let _ = connection.await;

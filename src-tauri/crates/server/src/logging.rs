@@ -8,8 +8,8 @@ use tracing_subscriber::fmt::writer::MakeWriterExt;
 use tracing_subscriber::layer::SubscriberExt;
 use tracing_subscriber::util::SubscriberInitExt;
 
-pub fn start(dir: &DataDir) {
-    let folder = dir.logs();
+pub fn init(dir: &DataDir) {
+    let folder = dir.logs_dir();
     let file = move || LogWriter { folder: folder.clone() };
     let lines = tracing_subscriber::fmt::layer().with_target(false).log_internal_errors(false);
     // Libraries' events can quote what passes through them.

@@ -4,7 +4,7 @@ use std::pin::pin;
 use std::process::ExitCode;
 
 use agentnotify_platform::{DataDir, FileError, Lock};
-use agentnotifyd::{Host, HostError, Options, Outlet, logging, signals};
+use agentnotifyd::{AlertOutput, BrokerHost, BrokerHostError, BrokerOptions, logging, signals};
 use clap::Parser;
 
 /// AgentNotify's broker without a window, for servers and CI.
@@ -14,7 +14,7 @@ use clap::Parser;
 #[command(name = "agentnotifyd", version)]
 struct Arguments {
     #[command(flatten)]
-    options: Options,
+    options: BrokerOptions,
     /// Print notifications even where there is a desktop
     #[arg(long)]
     no_desktop: bool,
@@ -24,9 +24,12 @@ struct Arguments {
 }
 
 fn main() -> ExitCode {
-    let arguments = Options::parse_or_exit();
+    let arguments = BrokerOptions::parse_or_exit();
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-    match runtime.map_err(HostError::from).and_then(|runtime| runtime.block_on(run(arguments))) {
+    match runtime
+        .map_err(BrokerHostError::from)
+        .and_then(|runtime| runtime.block_on(run(arguments)))
+    {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("agentnotifyd: {error}");
@@ -35,23 +38,23 @@ fn main() -> ExitCode {
     }
 }
 
-async fn run(Arguments { options, no_desktop, service }: Arguments) -> Result<(), HostError> {
+async fn run(Arguments { options, no_desktop, service }: Arguments) -> Result<(), BrokerHostError> {
     let mut termination = pin!(signals::termination()?);
     let dir = DataDir::locate(options.config_dir.as_deref())?;
     dir.create()?;
-    let mut lock = match Lock::try_acquire(&dir.broker_lock())? {
+    let mut lock = match Lock::try_acquire(&dir.broker_lock_path())? {
         Some(lock) => lock,
         None if service => tokio::select! {
             () = &mut termination => return Ok(()),
-            Ok(lock) = lock_after_the_shell(dir.clone()) => lock?,
+            Ok(lock) = lock_after_tray_app_exits(dir.clone()) => lock?,
         },
-        None => return Err(HostError::AlreadyRunning(dir)),
+        None => return Err(BrokerHostError::AlreadyRunning(dir)),
     };
-    logging::start(&dir);
+    logging::init(&dir);
 
-    let outlet = if no_desktop { Outlet::Console } else { Outlet::DesktopOrConsole };
+    let outlet = if no_desktop { AlertOutput::Console } else { AlertOutput::DesktopOrConsole };
     loop {
-        let host = Host::start(&dir, lock, &options, outlet.clone()).await?;
+        let host = BrokerHost::start(&dir, lock, &options, outlet.clone()).await?;
         let makes_way = tokio::select! {
             () = &mut termination => false,
             () = host.handover_requested() => true,
@@ -64,17 +67,19 @@ async fn run(Arguments { options, no_desktop, service }: Arguments) -> Result<()
         tracing::info!("the tray app has taken over; waiting for it to quit");
         lock = tokio::select! {
             () = &mut termination => return Ok(()),
-            Ok(lock) = lock_after_the_shell(dir.clone()) => lock?,
+            Ok(lock) = lock_after_tray_app_exits(dir.clone()) => lock?,
         };
     }
 }
 
 /// On a plain thread, since a runtime would wait for a blocking task before it let us exit.
-fn lock_after_the_shell(dir: DataDir) -> tokio::sync::oneshot::Receiver<Result<Lock, FileError>> {
+fn lock_after_tray_app_exits(
+    dir: DataDir,
+) -> tokio::sync::oneshot::Receiver<Result<Lock, FileError>> {
     let (sender, receiver) = tokio::sync::oneshot::channel();
     std::thread::spawn(move || {
-        let shell_quit = Lock::acquire(&dir.desktop_lock()).map(drop);
-        sender.send(shell_quit.and_then(|()| Lock::acquire(&dir.broker_lock())))
+        let shell_quit = Lock::acquire(&dir.desktop_lock_path()).map(drop);
+        sender.send(shell_quit.and_then(|()| Lock::acquire(&dir.broker_lock_path())))
     });
     receiver
 }

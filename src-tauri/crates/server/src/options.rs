@@ -6,7 +6,7 @@ use agentnotify_platform::credentials::parse_port;
 
 /// The flags that the daemon and the tray app share.
 #[derive(Debug, Clone, clap::Args)]
-pub struct Options {
+pub struct BrokerOptions {
     /// The loopback port [default: AGENTNOTIFY_PORT, then config.json, then 47821]
     #[arg(long, value_name = "N", value_parser = parse_port)]
     pub port: Option<u16>,
@@ -21,7 +21,7 @@ pub struct Options {
     pub inbox_addr: Option<SocketAddr>,
 }
 
-impl Options {
+impl BrokerOptions {
     /// Reads the command line, or exits. A bad flag gives 1, as it does in the CLI.
     pub fn parse_or_exit<T: clap::Parser>() -> T {
         T::try_parse().unwrap_or_else(|error| {

@@ -6,7 +6,7 @@ use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::extract::Params;
+use crate::extract::QueryParams;
 
 /// The start of a list. As a reply it is a bare array, with a header if more was left out.
 pub struct Page<T> {
@@ -16,14 +16,14 @@ pub struct Page<T> {
 
 impl<T: Serialize> Page<T> {
     /// Cuts `items` at the request's limit. A query must fetch one more than that.
-    pub fn of(mut items: Vec<T>, params: &Params) -> Self {
+    pub fn new(mut items: Vec<T>, params: &QueryParams) -> Self {
         let has_more = items.len() > params.limit();
         items.truncate(params.limit());
         Self { items, has_more }
     }
 
     /// Makes the reply an object, with the items under `name` and `hasMore` if more was left out.
-    pub fn named(self, name: &str) -> Json<Value> {
+    pub fn into_object(self, name: &str) -> Json<Value> {
         let mut reply = json!({name: self.items});
         if self.has_more {
             reply["hasMore"] = json!(true);

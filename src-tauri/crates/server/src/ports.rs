@@ -12,17 +12,17 @@ use crate::routes::App;
 
 /// Opens the port that a run begins with. If it is taken, any other will do for a browser, which is
 /// given a link.
-pub async fn open_first(broker: &Broker, port: u16) -> io::Result<TcpListener> {
+pub async fn open_initial(broker: &Broker, port: u16) -> io::Result<TcpListener> {
     match open(broker, port).await {
         Some(listener) => Ok(listener),
-        None => listen::on_loopback(0).await,
+        None => listen::bind_loopback(0).await,
     }
 }
 
 /// Serves the API on the `port` setting whenever that changes.
 ///
 /// The first listener stays open, since the windows and browsers that are open were loaded from it.
-pub async fn follow_setting(app: App, server: Server, router: Router, first_setting: u16) {
+pub async fn serve_configured_port(app: App, server: Server, router: Router, first_setting: u16) {
     let mut setting = app.broker.watch_setting(|config| config.port);
     let mut port = setting.next().await;
     if port == first_setting {
@@ -31,7 +31,7 @@ pub async fn follow_setting(app: App, server: Server, router: Router, first_sett
     loop {
         let mut listener = None;
         if port == app.browser_port {
-            app.broker.report(listening(port));
+            app.broker.report_check(listening_check(port));
         } else {
             listener = open(&app.broker, port).await;
         }
@@ -41,16 +41,16 @@ pub async fn follow_setting(app: App, server: Server, router: Router, first_sett
 
 /// Listens on a port, and reports to `doctor` whether that worked.
 async fn open(broker: &Broker, port: u16) -> Option<TcpListener> {
-    let reason = match listen::on_loopback(port).await {
+    let reason = match listen::bind_loopback(port).await {
         Ok(listener) => {
             tracing::info!("listening on http://127.0.0.1:{port}");
-            broker.report(listening(port));
+            broker.report_check(listening_check(port));
             return Some(listener);
         }
         Err(error) if error.kind() == io::ErrorKind::AddrInUse => "it is in use".to_owned(),
         Err(error) => error.to_string(),
     };
-    broker.report(Check::failed(
+    broker.report_check(Check::failed(
         "port",
         format!(
             "could not listen on 127.0.0.1:{port}: {reason}. \
@@ -61,6 +61,6 @@ async fn open(broker: &Broker, port: u16) -> Option<TcpListener> {
     None
 }
 
-fn listening(port: u16) -> Check {
+fn listening_check(port: u16) -> Check {
     Check::ok("port", format!("listening on 127.0.0.1:{port}"))
 }

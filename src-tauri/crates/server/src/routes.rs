@@ -3,12 +3,12 @@
 mod agents;
 mod channels;
 mod control;
-mod description;
 mod follow;
 mod history;
 mod inboxes;
 mod links;
 mod notifications;
+mod openapi;
 mod outbox;
 mod questions;
 mod quota;
@@ -27,11 +27,11 @@ use std::time::Instant;
 
 use agentnotify_broker::{Broker, Vault};
 use agentnotify_model::api::{Check, ErrorCode};
-use agentnotify_workers::alerts::Opener;
+use agentnotify_workers::alerts::PopoverOpener;
 use agentnotify_workers::bypass::Bypass;
 use agentnotify_workers::channels::Channels;
-use agentnotify_workers::desk::Desk;
-use agentnotify_workers::following::Following;
+use agentnotify_workers::desktop::Desktop;
+use agentnotify_workers::following::FollowService;
 use agentnotify_workers::links::Links;
 use agentnotify_workers::quota::QuotaTracker;
 use agentnotify_workers::usage::UsageTracker;
@@ -42,50 +42,51 @@ use tokio_util::sync::CancellationToken;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-use crate::access::{self, Access};
+use crate::access::{self, AccessControl};
 use crate::error::ApiError;
 use crate::{freshness, ui};
 
-pub type App = Arc<Context>;
+pub type App = Arc<AppState>;
 
 /// What the handlers share.
-pub struct Context {
+pub struct AppState {
     pub broker: Broker,
-    pub desk: Desk,
+    pub desktop: Desktop,
     pub links: Links,
     pub bypass: Bypass,
     /// Cancelled once the list is in line with this machine's agents, after the start.
     pub caught_up: CancellationToken,
-    pub following: Following,
+    pub following: FollowService,
     pub vault: Arc<Vault>,
     pub channels: Channels,
     pub quota: QuotaTracker,
     pub usage: UsageTracker,
-    pub access: Access,
-    pub started: Instant,
+    pub access: AccessControl,
+    pub started_at: Instant,
     /// The usual port, or another if that is taken.
     pub browser_port: u16,
     /// `None` in the daemon.
-    pub opener: Option<Opener>,
+    pub opener: Option<PopoverOpener>,
     pub handover: CancellationToken,
     pub stopping: CancellationToken,
 }
 
-impl Context {
+impl AppState {
     /// What the broker knows of its own parts.
-    async fn checks(&self) -> Vec<Check> {
-        let channels = self.channels.checks().await.unwrap_or_else(|error| {
+    async fn health_checks(&self) -> Vec<Check> {
+        let channels = self.channels.health_checks().await.unwrap_or_else(|error| {
             vec![Check::failed("channel", error.to_string(), "Look at agentnotify logs.")]
         });
         let (links, streams) = (self.broker.link_checks().await, self.broker.stream_checks().await);
-        let (quota, desk) = (self.broker.quota().checks(), self.desk.checks().await.into());
+        let (quota, desk) =
+            (self.broker.quota().doctor_checks(), self.desktop.checks().await.into());
         let pause = Vec::from_iter(self.broker.pause_check());
         [self.broker.checks(), pause, links, desk, channels, quota, streams].concat()
     }
 }
 
 pub fn router(app: App) -> Router {
-    Router::from(api())
+    Router::from(api_router())
         .route("/", get(async || Redirect::temporary("/ui/")))
         .route("/ui", get(async || Redirect::temporary("/ui/")))
         .route("/ui/", get(ui::index))
@@ -101,7 +102,7 @@ async fn method_not_allowed() -> ApiError {
     ApiError::new(ErrorCode::MethodNotAllowed, "method not allowed")
 }
 
-fn api() -> OpenApiRouter<App> {
+fn api_router() -> OpenApiRouter<App> {
     OpenApiRouter::new()
         .routes(routes!(notifications::create, notifications::list))
         .routes(routes!(notifications::get, notifications::change_status, notifications::delete))
@@ -170,11 +171,11 @@ fn api() -> OpenApiRouter<App> {
         .routes(routes!(sign_in::link))
         .routes(routes!(sign_in::redeem))
         .routes(routes!(sign_in::close_all))
-        .routes(routes!(description::openapi))
+        .routes(routes!(openapi::openapi))
 }
 
 /// For work that reads files or runs programs.
-async fn blocking<T: Send + 'static>(
+async fn run_blocking<T: Send + 'static>(
     work: impl FnOnce() -> T + Send + 'static,
 ) -> Result<T, ApiError> {
     tokio::task::spawn_blocking(work)

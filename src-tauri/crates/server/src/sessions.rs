@@ -6,28 +6,28 @@ use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use agentnotify_model::text::sha256;
+use agentnotify_model::text::sha256_hex;
 use agentnotify_model::{DAY, MINUTE, Timestamp};
 use agentnotify_platform::{DataDir, FileError, private, random};
 
-const CODE_LIFE: Duration = MINUTE.saturating_mul(5);
-const SESSION_LIFE: Duration = DAY.saturating_mul(30);
+const CODE_LIFETIME: Duration = MINUTE.saturating_mul(5);
+const SESSION_LIFETIME: Duration = DAY.saturating_mul(30);
 /// Of each. The one that would expire first makes way.
-const MAX_KEPT: usize = 32;
+const MAX_SECRETS: usize = 32;
 
 /// When each expires, by its hash, so that neither the file nor a lookup's timing gives one away.
 #[derive(Default)]
-struct Secrets(HashMap<String, Timestamp>);
+struct ExpiringSecrets(HashMap<String, Timestamp>);
 
-pub struct Sessions {
+pub struct BrowserSessions {
     path: PathBuf,
-    codes: Mutex<Secrets>,
-    tokens: Mutex<Secrets>,
+    codes: Mutex<ExpiringSecrets>,
+    tokens: Mutex<ExpiringSecrets>,
     /// Held while the file is written, so that checking a token never waits for the disk.
-    saving: Mutex<()>,
+    save_lock: Mutex<()>,
 }
 
-impl Sessions {
+impl BrowserSessions {
     /// A file that cannot be read signs everyone out.
     pub fn load(dir: &DataDir) -> Self {
         let path = dir.path().join("sessions.json");
@@ -38,33 +38,33 @@ impl Sessions {
         Self {
             path,
             codes: Mutex::default(),
-            tokens: Mutex::new(Secrets(saved.unwrap_or_default())),
-            saving: Mutex::default(),
+            tokens: Mutex::new(ExpiringSecrets(saved.unwrap_or_default())),
+            save_lock: Mutex::default(),
         }
     }
 
-    pub fn new_code(&self, now: Timestamp) -> String {
-        lock(&self.codes).issue(now + CODE_LIFE)
+    pub fn issue_code(&self, now: Timestamp) -> String {
+        lock(&self.codes).issue(now + CODE_LIFETIME)
     }
 
     /// Trades a code for a session's token, unless it is unknown, used or too old. This blocks.
     pub fn redeem(&self, code: &str, now: Timestamp) -> Result<Option<String>, FileError> {
-        let _saving = lock(&self.saving);
-        if lock(&self.codes).0.remove(&sha256(code)).is_none_or(|expiry| expiry <= now) {
+        let _saving = lock(&self.save_lock);
+        if lock(&self.codes).0.remove(&sha256_hex(code)).is_none_or(|expiry| expiry <= now) {
             return Ok(None);
         }
-        let token = lock(&self.tokens).issue(now + SESSION_LIFE);
+        let token = lock(&self.tokens).issue(now + SESSION_LIFETIME);
         self.save()?;
         Ok(Some(token))
     }
 
-    pub fn is_open(&self, token: &str, now: Timestamp) -> bool {
-        lock(&self.tokens).0.get(&sha256(token)).is_some_and(|expiry| now < *expiry)
+    pub fn is_valid_token(&self, token: &str, now: Timestamp) -> bool {
+        lock(&self.tokens).0.get(&sha256_hex(token)).is_some_and(|expiry| now < *expiry)
     }
 
     /// Ends every session, and voids the links that have not been used yet. This blocks.
-    pub fn close_all(&self) -> Result<(), FileError> {
-        let _saving = lock(&self.saving);
+    pub fn revoke_all(&self) -> Result<(), FileError> {
+        let _saving = lock(&self.save_lock);
         lock(&self.codes).0.clear();
         lock(&self.tokens).0.clear();
         self.save()
@@ -76,13 +76,14 @@ impl Sessions {
     }
 }
 
-impl Secrets {
+impl ExpiringSecrets {
     fn issue(&mut self, expiry: Timestamp) -> String {
-        if let Some(first) = self.0.values().min().copied().filter(|_| self.0.len() >= MAX_KEPT) {
+        if let Some(first) = self.0.values().min().copied().filter(|_| self.0.len() >= MAX_SECRETS)
+        {
             self.0.retain(|_, expiry| *expiry > first);
         }
         let secret = random::token().expose().to_owned();
-        self.0.insert(sha256(&secret), expiry);
+        self.0.insert(sha256_hex(&secret), expiry);
         secret
     }
 }
@@ -98,18 +99,18 @@ mod tests {
     #[test]
     fn a_code_works_once_and_soon_and_a_session_outlives_a_restart() {
         let folder = tempfile::tempdir().unwrap();
-        let (dir, now) = (DataDir::at(folder.path()), Timestamp::from_micros(0));
-        let sessions = Sessions::load(&dir);
-        assert_eq!(sessions.redeem(&sessions.new_code(now), now + CODE_LIFE).unwrap(), None);
-        let code = sessions.new_code(now);
+        let (dir, now) = (DataDir::from_root(folder.path()), Timestamp::from_micros(0));
+        let sessions = BrowserSessions::load(&dir);
+        assert_eq!(sessions.redeem(&sessions.issue_code(now), now + CODE_LIFETIME).unwrap(), None);
+        let code = sessions.issue_code(now);
         let token = sessions.redeem(&code, now).unwrap().unwrap();
         assert_eq!(sessions.redeem(&code, now).unwrap(), None);
 
-        let sessions = Sessions::load(&dir);
+        let sessions = BrowserSessions::load(&dir);
         assert!(
-            sessions.is_open(&token, now + DAY)
-                && !sessions.is_open(&token, now + SESSION_LIFE)
-                && !sessions.is_open(&code, now)
+            sessions.is_valid_token(&token, now + DAY)
+                && !sessions.is_valid_token(&token, now + SESSION_LIFETIME)
+                && !sessions.is_valid_token(&code, now)
         );
     }
 }

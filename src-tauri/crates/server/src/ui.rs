@@ -5,15 +5,15 @@ use axum::http::header;
 use axum::response::IntoResponse;
 
 use crate::error::{ApiError, Result};
-use crate::extract::Id;
+use crate::extract::PathId;
 
 const FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/ui_files.rs"));
 
 pub async fn index() -> Result<impl IntoResponse> {
-    file(Id("index.html".to_owned())).await
+    file(PathId("index.html".to_owned())).await
 }
 
-pub async fn file(Id(name): Id) -> Result<impl IntoResponse> {
+pub async fn file(PathId(name): PathId) -> Result<impl IntoResponse> {
     let found = FILES.iter().find(|(known, _)| *known == name);
     let (_, content) = found.ok_or_else(|| ApiError::new(ErrorCode::NotFound, "no such file"))?;
     let media_type = match name.rsplit('.').next() {

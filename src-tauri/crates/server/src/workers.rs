@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use agentnotify_workers::alerts::{Alerts, Outlet};
+use agentnotify_workers::alerts::{AlertOutput, Alerts};
 use agentnotify_workers::supervisor::{supervise, supervise_until};
 use agentnotify_workers::wake_ups::Network;
 use agentnotify_workers::{
@@ -15,61 +15,65 @@ use crate::listen::Server;
 use crate::routes::App;
 
 /// Starts the alerts, catches up with what was missed, and then starts the other workers.
-pub async fn start(app: &App, server: &Server, outlet: Outlet, network: Arc<Network>) {
+pub async fn start(app: &App, server: &Server, outlet: AlertOutput, network: Arc<Network>) {
     // The first is made here, so that it misses nothing of what follows.
-    let mut first = Some(Alerts::new(&app.broker, outlet.clone(), &app.desk));
+    let mut first = Some(Alerts::new(&app.broker, outlet.clone(), &app.desktop));
     let (stopping, caught_up) = (server.stopping.clone(), CancellationToken::new());
     let catching_up = caught_up.clone().drop_guard();
-    run_to_its_end(app, server, "showing alerts", move |app| {
+    spawn_graceful_worker(app, server, "showing alerts", move |app| {
         let alerts =
-            first.take().unwrap_or_else(|| Alerts::new(&app.broker, outlet.clone(), &app.desk));
+            first.take().unwrap_or_else(|| Alerts::new(&app.broker, outlet.clone(), &app.desktop));
         alerts.run(caught_up.clone(), stopping.clone())
     });
-    app.broker.announce_salvage().await;
+    app.broker.notify_if_salvaged().await;
     session_states::catch_up(&app.broker).await;
     drop(catching_up);
 
     let stopping = server.stopping.clone();
-    run_to_its_end(app, server, "serving the channels", move |app| {
-        app.channels.clone().run(app.desk.clone(), stopping.clone())
+    spawn_graceful_worker(app, server, "serving the channels", move |app| {
+        app.channels.clone().run(app.desktop.clone(), stopping.clone())
     });
-    let hang_ups = Arc::clone(&server.hang_ups);
-    run(app, server, "replaying the offline queue", move |app| {
-        offline_queue::replay_after_hang_ups(app.broker.clone(), Arc::clone(&hang_ups))
+    let hang_ups = Arc::clone(&server.disconnects);
+    spawn_worker(app, server, "replaying the offline queue", move |app| {
+        offline_queue::replay_after_disconnects(app.broker.clone(), Arc::clone(&hang_ups))
     });
-    run(app, server, "catching up with agents", |app| session_states::run(app.broker.clone()));
-    run(app, server, "looking where agents report", |app| app.bypass.clone().run());
-    run(app, server, "watching the settings", |app| settings::run(app.broker.clone()));
-    run(app, server, "keeping deadlines", |app| deadlines::run(app.broker.clone()));
-    run(app, server, "following sources", |app| app.following.clone().run());
-    run(app, server, "waking agents", move |app| {
+    spawn_worker(app, server, "catching up with agents", |app| {
+        session_states::run(app.broker.clone())
+    });
+    spawn_worker(app, server, "looking where agents report", |app| app.bypass.clone().run());
+    spawn_worker(app, server, "watching the settings", |app| settings::run(app.broker.clone()));
+    spawn_worker(app, server, "keeping deadlines", |app| deadlines::run(app.broker.clone()));
+    spawn_worker(app, server, "following sources", |app| app.following.clone().run());
+    spawn_worker(app, server, "waking agents", move |app| {
         wake_ups::run(app.broker.clone(), app.links.clone(), Arc::clone(&network))
     });
-    run(app, server, "watching agents", |app| agents::run(app.broker.clone(), app.links.clone()));
-    run(app, server, "releasing withheld prompts", |app| {
-        withheld_prompts::run(app.broker.clone(), app.desk.clone())
+    spawn_worker(app, server, "watching agents", |app| {
+        agents::run(app.broker.clone(), app.links.clone())
     });
-    run(app, server, "sensing presence", |app| app.desk.clone().follow_settings());
-    run(app, server, "tracking quota", |app| app.quota.clone().run());
-    run(app, server, "indexing usage", |app| app.usage.clone().run());
-    run(app, server, "indexing the history", |app| search_index::run(app.broker.clone()));
+    spawn_worker(app, server, "releasing withheld prompts", |app| {
+        withheld_prompts::run(app.broker.clone(), app.desktop.clone())
+    });
+    spawn_worker(app, server, "sensing presence", |app| app.desktop.clone().follow_settings());
+    spawn_worker(app, server, "tracking quota", |app| app.quota.clone().run());
+    spawn_worker(app, server, "indexing usage", |app| app.usage.clone().run());
+    spawn_worker(app, server, "indexing the history", |app| search_index::run(app.broker.clone()));
 }
 
 /// Supervises a worker that is dropped when the broker stops.
-pub fn run<F: Future<Output = ()> + Send + 'static>(
+pub fn spawn_worker<F: Future<Output = ()> + Send + 'static>(
     app: &App,
     server: &Server,
     job: &'static str,
     mut start: impl FnMut(&App) -> F + Send + 'static,
 ) {
     let app = Arc::clone(app);
-    server.run(async move {
+    server.spawn(async move {
         supervise(app.broker.clone(), job, move || start(&app)).await;
     });
 }
 
 /// Supervises a worker that has something to finish when the broker stops, and then returns.
-fn run_to_its_end<F: Future<Output = ()> + Send + 'static>(
+fn spawn_graceful_worker<F: Future<Output = ()> + Send + 'static>(
     app: &App,
     server: &Server,
     job: &'static str,

@@ -14,22 +14,22 @@ mod token;
 
 use std::time::Duration;
 
-use agentnotify_model::Invalid;
+use agentnotify_model::ValidationError;
 use agentnotify_model::follow::{
-    Duty, Harvest, HostSchema, Object, Plan, StreamSchema, ValueType, Visibility,
+    EventBatch, HostSchema, Object, PollJob, StreamSchema, TemplatePlan, ValueType, Visibility,
 };
 use serde_json::json;
 
 use self::client::Client;
 use self::repo::Repo;
-use crate::event::Json;
-use crate::http::Failure;
+use crate::event::JsonExt;
+use crate::http::ProviderError;
 use crate::polling::{self, Poller};
-use crate::settings::{self, interval_field, names, optional};
-use crate::{BoxFuture, Module, Station, calls};
+use crate::settings::{self, interval_field, optional, split_names};
+use crate::{BoxFuture, SourceContext, SourceModule, signal_stream};
 
 const HOST_TYPE: &str = "github";
-const DEFAULT_KEY: &str = "auth:github-default";
+const DEFAULT_HOST_KEY: &str = "auth:github-default";
 const DEFAULT_URL: &str = "https://api.github.com";
 const DEFAULT_INTERVAL_SECS: u64 = 30;
 const REPO_EVENTS: &str = "repo_events";
@@ -38,18 +38,18 @@ const RUN_FILTERS: [&str; 3] = ["branch", "eventFilter", "statusFilter"];
 
 pub struct GitHub;
 
-impl Module for GitHub {
+impl SourceModule for GitHub {
     fn schema(&self) -> HostSchema {
         let repo_events = StreamSchema {
             stream_kind: REPO_EVENTS.into(),
             source_type: "github_repo".into(),
             is_local: false,
             config_fields: vec![interval_field(), optional("eventTypes", ValueType::List)],
-            metadata_fields: names(
+            metadata_fields: split_names(
                 "provider owner repo repoFullName eventType action number isPullRequest author \
                  title body url labels mentions reviewState",
             ),
-            event_variant_examples: names(
+            event_variant_examples: split_names(
                 "IssuesEvent.opened IssueCommentEvent.created IssueCommentEvent.edited \
                  PullRequestEvent.closed \
                  PullRequestEvent.merged PullRequestReviewEvent.created \
@@ -63,20 +63,20 @@ impl Module for GitHub {
             source_type: "github_repo_ci".into(),
             is_local: false,
             config_fields: [interval_field()].into_iter().chain(filters).collect(),
-            metadata_fields: names(
+            metadata_fields: split_names(
                 "provider owner repo repoFullName workflowRunId workflowId name displayTitle \
                  status conclusion event headSha headBranch headRepositoryFullName \
                  pullRequestNumbers runNumber runAttempt actor htmlUrl commitMessage createdAt \
                  updatedAt",
             ),
-            event_variant_examples: names(
+            event_variant_examples: split_names(
                 "workflow_run.ci.in_progress workflow_run.ci.completed.failure",
             ),
             payload_examples: vec![json!({"id": 1, "name": "CI", "conclusion": "failure"})],
         };
         HostSchema {
             host_type: HOST_TYPE.into(),
-            default_key: DEFAULT_KEY.into(),
+            default_key: DEFAULT_HOST_KEY.into(),
             is_billed: false,
             config_fields: settings::host_fields(),
             streams: vec![repo_events, ci_runs],
@@ -84,44 +84,60 @@ impl Module for GitHub {
         }
     }
 
-    fn parse(&self, template_id: &str, words: &[String]) -> Result<Object, Invalid> {
+    fn parse_arguments(
+        &self,
+        template_id: &str,
+        words: &[String],
+    ) -> Result<Object, ValidationError> {
         templates::parse(template_id, words)
     }
 
-    fn expand(&self, template_id: &str, arguments: &Object) -> Result<Plan, Invalid> {
+    fn expand_template(
+        &self,
+        template_id: &str,
+        arguments: &Object,
+    ) -> Result<TemplatePlan, ValidationError> {
         templates::expand(template_id, arguments)
     }
 
-    fn check_host(&self, config: &Object) -> Result<(), Invalid> {
+    fn check_host(&self, config: &Object) -> Result<(), ValidationError> {
         settings::check_host(config, DEFAULT_URL)
     }
 
-    fn check_stream(&self, _kind: &str, key: &str, config: &Object) -> Result<String, Invalid> {
+    fn check_stream(
+        &self,
+        _kind: &str,
+        key: &str,
+        config: &Object,
+    ) -> Result<String, ValidationError> {
         settings::check_stream(config)?;
         for name in RUN_FILTERS {
             if let Some(text) = config.get(name).and_then(|value| value.as_str()) {
-                settings::line(name, text, 255)?;
+                settings::check_line(name, text, 255)?;
             }
         }
-        let types = config.get("eventTypes").map_or(&[][..], Json::items);
-        if !types.iter().all(|name| activity::TYPES.contains(&name.text())) {
-            return Err(Invalid::new(format!("eventTypes takes {}", activity::TYPES.join(", "))));
+        let types = config.get("eventTypes").map_or(&[][..], JsonExt::items);
+        if !types.iter().all(|name| activity::EVENT_TYPES.contains(&name.text())) {
+            return Err(ValidationError::new(format!(
+                "eventTypes takes {}",
+                activity::EVENT_TYPES.join(", ")
+            )));
         }
         Ok(key.parse::<Repo>()?.to_string())
     }
 
-    fn run<'a>(&'a self, station: &'a dyn Station) -> BoxFuture<'a, ()> {
-        Box::pin(polling::serve(station, calls(station), Client::new(station)))
+    fn run<'a>(&'a self, station: &'a dyn SourceContext) -> BoxFuture<'a, ()> {
+        Box::pin(polling::run(station, signal_stream(station), Client::new(station)))
     }
 }
 
 impl Poller for Client<'_> {
-    fn interval(&self, duty: &Duty) -> Option<Duration> {
-        let host = &self.station.host().config;
-        Some(settings::interval(host, &duty.stream.config, DEFAULT_INTERVAL_SECS))
+    fn interval(&self, duty: &PollJob) -> Option<Duration> {
+        let host = &self.context.host().config;
+        Some(settings::poll_interval(host, &duty.stream.config, DEFAULT_INTERVAL_SECS))
     }
 
-    async fn poll(&mut self, duty: &Duty) -> Result<Harvest, Failure> {
+    async fn poll(&mut self, duty: &PollJob) -> Result<EventBatch, ProviderError> {
         let repo = duty.stream.stream_key.parse()?;
         let mut harvest = match &*duty.stream.stream_kind {
             CI_RUNS => runs::poll(self, &repo, duty).await?,
@@ -132,7 +148,7 @@ impl Poller for Client<'_> {
         harvest.audience = if harvest.events.is_empty() && known.visibility != Visibility::Unknown {
             known.clone()
         } else {
-            audience::read(self, &repo).await?
+            audience::fetch(self, &repo).await?
         };
         Ok(harvest)
     }

@@ -1,17 +1,17 @@
 //! Events that programs on this machine append with `source event`.
 
-use agentnotify_model::Invalid;
-use agentnotify_model::follow::{HostSchema, Object, Plan, StreamSchema};
+use agentnotify_model::ValidationError;
+use agentnotify_model::follow::{HostSchema, Object, StreamSchema, TemplatePlan};
 use serde_json::json;
 
-use crate::settings::names;
-use crate::{Module, unknown_template};
+use crate::settings::split_names;
+use crate::{SourceModule, unknown_template};
 
 const MAX_KEY_CHARS: usize = 200;
 
-pub struct Local;
+pub struct LocalEvents;
 
-impl Module for Local {
+impl SourceModule for LocalEvents {
     fn schema(&self) -> HostSchema {
         HostSchema {
             host_type: "local_event".into(),
@@ -23,23 +23,36 @@ impl Module for Local {
                 source_type: "local_event".into(),
                 is_local: true,
                 config_fields: Vec::new(),
-                metadata_fields: names("channel subject"),
-                event_variant_examples: names("build.finished message.created"),
+                metadata_fields: split_names("channel subject"),
+                event_variant_examples: split_names("build.finished message.created"),
                 payload_examples: vec![json!({"text": "The nightly build passed"})],
             }],
             templates: Vec::new(),
         }
     }
 
-    fn parse(&self, template_id: &str, _words: &[String]) -> Result<Object, Invalid> {
+    fn parse_arguments(
+        &self,
+        template_id: &str,
+        _words: &[String],
+    ) -> Result<Object, ValidationError> {
         Err(unknown_template(template_id))
     }
 
-    fn expand(&self, template_id: &str, _arguments: &Object) -> Result<Plan, Invalid> {
+    fn expand_template(
+        &self,
+        template_id: &str,
+        _arguments: &Object,
+    ) -> Result<TemplatePlan, ValidationError> {
         Err(unknown_template(template_id))
     }
 
-    fn check_stream(&self, _kind: &str, key: &str, _config: &Object) -> Result<String, Invalid> {
-        crate::settings::line("a stream's key", key, MAX_KEY_CHARS)
+    fn check_stream(
+        &self,
+        _kind: &str,
+        key: &str,
+        _config: &Object,
+    ) -> Result<String, ValidationError> {
+        crate::settings::check_line("a stream's key", key, MAX_KEY_CHARS)
     }
 }

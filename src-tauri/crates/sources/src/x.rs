@@ -6,27 +6,30 @@ mod rules;
 mod search;
 mod stream;
 
-use agentnotify_model::Invalid;
+use agentnotify_model::ValidationError;
 use agentnotify_model::follow::{
-    CleanupPolicy, HostSchema, Object, Plan, PlannedHost, PlannedStream, PlannedSubscription,
-    StreamSchema, Template, ValueType,
+    CleanupPolicy, HostSchema, Object, PlannedHost, PlannedStream, PlannedSubscription,
+    StreamSchema, Template, TemplatePlan, ValueType,
 };
 use futures_util::StreamExt;
 use serde_json::{Value, json};
 use tokio::sync::mpsc;
 
 use self::client::Client;
-use self::search::Search;
-use crate::event::Json;
-use crate::settings::{self, names, required};
-use crate::{BoxFuture, Call, Calls, Module, Station, calls, polling, unknown_template};
+use self::search::SearchPoller;
+use crate::event::JsonExt;
+use crate::settings::{self, required, split_names};
+use crate::{
+    BoxFuture, SignalStream, SourceContext, SourceModule, SourceSignal, polling, signal_stream,
+    unknown_template,
+};
 
 const HOST_TYPE: &str = "x";
-const DEFAULT_KEY: &str = "auth:x-default";
+const DEFAULT_HOST_KEY: &str = "auth:x-default";
 const DEFAULT_URL: &str = "https://api.x.com/2";
 
 /// A kind of stream, which is also a template with one argument, its key.
-struct Kind {
+struct StreamKind {
     name: &'static str,
     argument: &'static str,
     max_chars: usize,
@@ -35,7 +38,7 @@ struct Kind {
     usage: &'static str,
 }
 
-const SEARCH: Kind = Kind {
+const RECENT_SEARCH: StreamKind = StreamKind {
     name: "recent_search",
     argument: "query",
     max_chars: 512,
@@ -43,7 +46,7 @@ const SEARCH: Kind = Kind {
     description: "New posts that match a query, polled. X bills each post",
     usage: "x recent-search \"QUERY\"",
 };
-const STREAM: Kind = Kind {
+const FILTERED_STREAM: StreamKind = StreamKind {
     name: "filtered_stream",
     argument: "rule",
     max_chars: 1024,
@@ -52,28 +55,31 @@ const STREAM: Kind = Kind {
     usage: "x filtered-stream \"RULE\"",
 };
 
-impl Kind {
-    fn of_template(template_id: &str) -> Result<Self, Invalid> {
+impl StreamKind {
+    fn for_template(template_id: &str) -> Result<Self, ValidationError> {
         let is_it = |kind: &Self| template_id.strip_prefix("x.") == Some(kind.name);
-        [SEARCH, STREAM].into_iter().find(is_it).ok_or_else(|| unknown_template(template_id))
+        [RECENT_SEARCH, FILTERED_STREAM]
+            .into_iter()
+            .find(is_it)
+            .ok_or_else(|| unknown_template(template_id))
     }
 
-    fn key(&self, text: &str) -> Result<String, Invalid> {
-        settings::line(self.argument, text, self.max_chars)
+    fn check_key(&self, text: &str) -> Result<String, ValidationError> {
+        settings::check_line(self.argument, text, self.max_chars)
     }
 
     fn schema(&self) -> StreamSchema {
-        let is_polled = self.name == SEARCH.name;
+        let is_polled = self.name == RECENT_SEARCH.name;
         StreamSchema {
             stream_kind: self.name.into(),
             source_type: format!("x_{}", self.name),
             is_local: false,
             config_fields: is_polled.then(settings::interval_field).into_iter().collect(),
-            metadata_fields: names(
+            metadata_fields: split_names(
                 "provider postId authorId authorUsername text conversationId lang isReply \
                  isRetweet matchedRules createdAt url",
             ),
-            event_variant_examples: names(post::VARIANT),
+            event_variant_examples: split_names(post::VARIANT),
             payload_examples: vec![json!({"id": "1", "author_id": "2", "text": "Shop 2.0 is out"})],
         }
     }
@@ -91,32 +97,42 @@ impl Kind {
 
 pub struct X;
 
-impl Module for X {
+impl SourceModule for X {
     fn schema(&self) -> HostSchema {
         HostSchema {
             host_type: HOST_TYPE.into(),
-            default_key: DEFAULT_KEY.into(),
+            default_key: DEFAULT_HOST_KEY.into(),
             is_billed: true,
             config_fields: settings::host_fields(),
-            streams: vec![SEARCH.schema(), STREAM.schema()],
-            templates: vec![SEARCH.template(), STREAM.template()],
+            streams: vec![RECENT_SEARCH.schema(), FILTERED_STREAM.schema()],
+            templates: vec![RECENT_SEARCH.template(), FILTERED_STREAM.template()],
         }
     }
 
-    fn parse(&self, template_id: &str, words: &[String]) -> Result<Object, Invalid> {
-        let Kind { argument, usage, .. } = Kind::of_template(template_id)?;
+    fn parse_arguments(
+        &self,
+        template_id: &str,
+        words: &[String],
+    ) -> Result<Object, ValidationError> {
+        let StreamKind { argument, usage, .. } = StreamKind::for_template(template_id)?;
         match words {
             [] => Ok(Object::new()),
             [text] if !text.starts_with("--") => Ok(json!({argument: text}).into_object()),
-            _ => Err(Invalid::new(format!("give one {argument}, in quotes: follow {usage}"))),
+            _ => {
+                Err(ValidationError::new(format!("give one {argument}, in quotes: follow {usage}")))
+            }
         }
     }
 
-    fn expand(&self, template_id: &str, arguments: &Object) -> Result<Plan, Invalid> {
-        let kind = Kind::of_template(template_id)?;
-        let stream_key = kind.key(arguments.get(kind.argument).map_or("", Json::text))?;
-        Ok(Plan {
-            host: PlannedHost { host_type: HOST_TYPE.into(), host_key: DEFAULT_KEY.into() },
+    fn expand_template(
+        &self,
+        template_id: &str,
+        arguments: &Object,
+    ) -> Result<TemplatePlan, ValidationError> {
+        let kind = StreamKind::for_template(template_id)?;
+        let stream_key = kind.check_key(arguments.get(kind.argument).map_or("", JsonExt::text))?;
+        Ok(TemplatePlan {
+            host: PlannedHost { host_type: HOST_TYPE.into(), host_key: DEFAULT_HOST_KEY.into() },
             streams: vec![PlannedStream { stream_kind: kind.name.into(), stream_key }],
             subscriptions: vec![PlannedSubscription {
                 stream_ref: kind.name.into(),
@@ -127,35 +143,45 @@ impl Module for X {
         })
     }
 
-    fn check_host(&self, config: &Object) -> Result<(), Invalid> {
+    fn check_host(&self, config: &Object) -> Result<(), ValidationError> {
         settings::check_host(config, DEFAULT_URL)
     }
 
-    fn check_stream(&self, kind: &str, key: &str, config: &Object) -> Result<String, Invalid> {
+    fn check_stream(
+        &self,
+        kind: &str,
+        key: &str,
+        config: &Object,
+    ) -> Result<String, ValidationError> {
         settings::check_stream(config)?;
-        if kind == SEARCH.name { SEARCH.key(key) } else { STREAM.key(key) }
+        if kind == RECENT_SEARCH.name {
+            RECENT_SEARCH.check_key(key)
+        } else {
+            FILTERED_STREAM.check_key(key)
+        }
     }
 
-    fn run<'a>(&'a self, station: &'a dyn Station) -> BoxFuture<'a, ()> {
+    fn run<'a>(&'a self, station: &'a dyn SourceContext) -> BoxFuture<'a, ()> {
         Box::pin(async move {
             let client = Client::new(station);
-            let [(to_search, search_calls), (to_stream, stream_calls)] = [relay(), relay()];
-            let forwarding = calls(station).for_each(|call| {
+            let [(to_search, search_calls), (to_stream, stream_calls)] =
+                [signal_channel(), signal_channel()];
+            let forwarding = signal_stream(station).for_each(|call| {
                 // Neither receiver goes before this does.
                 let _ = (to_search.send(call.clone()), to_stream.send(call));
                 std::future::ready(())
             });
             tokio::join!(
                 forwarding,
-                polling::serve(station, search_calls, Search(&client)),
-                stream::serve(&client, stream_calls),
+                polling::run(station, search_calls, SearchPoller(&client)),
+                stream::run(&client, stream_calls),
             );
         })
     }
 }
 
 /// A station gives each call once, and both kinds of stream must hear it.
-fn relay() -> (mpsc::UnboundedSender<Call>, Calls<'static>) {
+fn signal_channel() -> (mpsc::UnboundedSender<SourceSignal>, SignalStream<'static>) {
     let (sender, mut receiver) = mpsc::unbounded_channel();
     (sender, futures_util::stream::poll_fn(move |context| receiver.poll_recv(context)).boxed())
 }

@@ -20,35 +20,39 @@ const MAX_FOLDER_BYTES: usize = 470;
 ///
 /// It gets its name only once it has a first page, so that an empty file always means damage.
 pub fn create_if_missing(path: &Path) -> Result<(), FileError> {
-    check_folder_length(path).when("open", path)?;
+    check_folder_length(path).file_context("open", path)?;
     if path.exists() {
         return Ok(());
     }
-    if fs::metadata(damage::companion(path, "-wal")).is_ok_and(|log| log.len() > 0) {
+    if fs::metadata(damage::sidecar_path(path, "-wal")).is_ok_and(|log| log.len() > 0) {
         // The log has lost its database. An empty one stands for that, to be set aside with it.
-        return private::options().write(true).open(path).map(drop).when("create", path);
+        return private::open_options()
+            .write(true)
+            .open(path)
+            .map(drop)
+            .file_context("create", path);
     }
     let partial = path.with_extension("new");
     let create = || {
         // SQLite gives its side files the mode of this one.
-        private::options().write(true).truncate(true).open(&partial)?;
+        private::open_options().write(true).truncate(true).open(&partial)?;
         let db = Connection::open(&partial).map_err(io::Error::other)?;
         db.execute_batch("PRAGMA journal_mode = OFF; PRAGMA user_version = 0")
             .map_err(io::Error::other)?;
         drop(db);
         fs::rename(&partial, path)
     };
-    create().when("create", path)
+    create().file_context("create", path)
 }
 
 /// Tells whether the file ends inside a page. SQLite itself notices only whole missing pages.
-pub fn ends_inside_a_page(db: &Connection, path: &Path) -> rusqlite::Result<bool> {
+pub fn has_partial_last_page(db: &Connection, path: &Path) -> rusqlite::Result<bool> {
     let page_bytes: u32 = db.pragma_query_value(None, "page_size", |row| row.get(0))?;
     Ok(fs::metadata(path).is_ok_and(|file| !file.len().is_multiple_of(page_bytes.into())))
 }
 
 /// Reads the whole database, and returns the first fault in it.
-pub fn first_fault(db: &Connection) -> rusqlite::Result<Option<String>> {
+pub fn first_integrity_error(db: &Connection) -> rusqlite::Result<Option<String>> {
     let verdict: String = db.query_one("PRAGMA integrity_check(1)", [], |row| row.get(0))?;
     Ok((verdict != "ok").then_some(verdict))
 }

@@ -11,13 +11,13 @@ use rusqlite::{Connection, OpenFlags, Params, Result, Row, Statement, params_fro
 
 /// Each seek passes over this fraction of the damage so far, which bounds the number of seeks in
 /// one stretch of damage at about 11,000.
-const GROWTH_DIVISOR: u64 = 256;
+const STRIDE_DIVISOR: u64 = 256;
 
 /// Opens a damaged database for reading, and returns it with its `user_version`.
 /// `None` if not even its header can be read.
 pub fn open_damaged(path: &Path) -> Option<(Connection, u32)> {
     // SQLite would delete the log of an empty file.
-    if damage::is_emptied(path) {
+    if damage::is_truncated(path) {
         return None;
     }
     let db = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY).ok()?;
@@ -40,7 +40,7 @@ fn try_copy(old: &Connection, new: &mut Connection, table: &str) -> Result<bool>
     // One scan can overlap another, and a row that is there already is ignored.
     let sql = format!("INSERT INTO {table} VALUES ({places}) ON CONFLICT DO NOTHING");
     let insert = transaction.prepare(&sql)?;
-    let mut copier = Copier { insert, is_whole: true };
+    let mut copier = Copier { insert, is_complete: true };
     let sql = "SELECT wr FROM pragma_table_list(?)";
     let lacks_rowid: bool = transaction.query_one(sql, [table], |row| row.get(0))?;
     if lacks_rowid {
@@ -48,7 +48,7 @@ fn try_copy(old: &Connection, new: &mut Connection, table: &str) -> Result<bool>
     } else {
         copier.copy_by_rowid(old, table)?;
     }
-    let is_whole = copier.is_whole;
+    let is_whole = copier.is_complete;
     drop(copier);
     transaction.commit()?;
     Ok(is_whole)
@@ -62,11 +62,11 @@ fn primary_key(db: &Connection, table: &str) -> Result<Vec<String>> {
 /// Copies one table. Its queries select a rowid, and then the table's columns.
 struct Copier<'a> {
     insert: Statement<'a>,
-    is_whole: bool,
+    is_complete: bool,
 }
 
 /// How far one query got.
-struct Scan {
+struct ScanResult {
     last_rowid: Option<i64>,
     reached_end: bool,
 }
@@ -97,7 +97,7 @@ impl Copier<'_> {
                     break;
                 }
                 let start = *damage_start.get_or_insert(from);
-                let stride = 1 + from.abs_diff(start) / GROWTH_DIVISOR;
+                let stride = 1 + from.abs_diff(start) / STRIDE_DIVISOR;
                 from = from.saturating_add_unsigned(stride).min(last);
             }
         }
@@ -118,20 +118,20 @@ impl Copier<'_> {
     }
 
     /// Copies a query's rows until it ends or fails.
-    fn scan(&mut self, select: &mut Statement<'_>, bounds: impl Params) -> Scan {
+    fn scan(&mut self, select: &mut Statement<'_>, bounds: impl Params) -> ScanResult {
         let mut last_rowid = None;
         let outcome = select.query(bounds).and_then(|mut rows| {
             while let Some(row) = rows.next()? {
                 match self.copy_row(row) {
                     Ok(()) => last_rowid = Some(row.get(0)?),
-                    Err(_) => self.is_whole = false,
+                    Err(_) => self.is_complete = false,
                 }
             }
             Ok(())
         });
         let reached_end = outcome.is_ok();
-        self.is_whole &= reached_end;
-        Scan { last_rowid, reached_end }
+        self.is_complete &= reached_end;
+        ScanResult { last_rowid, reached_end }
     }
 
     fn copy_row(&mut self, row: &Row<'_>) -> Result<()> {
@@ -154,14 +154,14 @@ mod tests {
 
     use super::*;
 
-    const PAGE: usize = 4096;
+    const PAGE_BYTES: usize = 4096;
     const ROWS: i64 = 400;
     /// Each row's text is this long, so a page holds at most [`ROWS_PER_PAGE`].
     const TEXT_BYTES: usize = 400;
     const ROWS_PER_PAGE: i64 = 10;
 
     /// Fills a table, zeroes the page of each row in `spoiled`, and returns how many are rescued.
-    fn rescued(schema: &str, key_of: fn(i64) -> i64, spoiled: &[i64]) -> i64 {
+    fn count_rescued_rows(schema: &str, key_of: fn(i64) -> i64, spoiled: &[i64]) -> i64 {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("old.db");
         let text_of = |row: i64| format!("<row {row}>{:TEXT_BYTES$}", "");
@@ -178,7 +178,7 @@ mod tests {
         for row in spoiled {
             let text = text_of(*row);
             let start = bytes.windows(text.len()).position(|it| it == text.as_bytes()).unwrap();
-            bytes[start / PAGE * PAGE..][..PAGE].fill(0);
+            bytes[start / PAGE_BYTES * PAGE_BYTES..][..PAGE_BYTES].fill(0);
         }
         fs::write(&path, bytes).unwrap();
 
@@ -196,7 +196,7 @@ mod tests {
         let spread: fn(i64) -> i64 = |row| (row - ROWS / 2) * (i64::MAX / ROWS);
         for key_of in [counted, spread] {
             for spoiled in [&[][..], &[0], &[ROWS - 1], &[0, 100, 130, ROWS - 1]] {
-                let lost = ROWS - rescued(schema, key_of, spoiled);
+                let lost = ROWS - count_rescued_rows(schema, key_of, spoiled);
                 assert!(lost <= ROWS_PER_PAGE * spoiled.len() as i64, "{spoiled:?}: {lost}");
             }
         }
@@ -205,6 +205,6 @@ mod tests {
     #[test]
     fn a_table_without_rowids_is_read_from_both_ends() {
         let schema = "CREATE TABLE t (key INTEGER PRIMARY KEY, text TEXT) WITHOUT ROWID";
-        assert!(rescued(schema, |row| row, &[203]) >= ROWS - ROWS_PER_PAGE);
+        assert!(count_rescued_rows(schema, |row| row, &[203]) >= ROWS - ROWS_PER_PAGE);
     }
 }

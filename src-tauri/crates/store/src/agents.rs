@@ -15,7 +15,8 @@ impl Db<'_> {
              ON CONFLICT (id) DO UPDATE SET offline_since = ?2, body = ?3",
             params![id, agent.offline_since.map(Timestamp::as_micros), rows::to_json(agent)?],
         )?;
-        let keys = rows::to_json(&agent.binding().map(Identity::keys).unwrap_or_default())?;
+        let keys =
+            rows::to_json(&agent.live_identity().map(Identity::match_keys).unwrap_or_default())?;
         // Written so that an unchanged key dirties no page.
         self.execute("DELETE FROM agent_keys WHERE agent_id = ?1 AND key NOT IN (SELECT value FROM json_each(?2))", [id, &keys])?;
         self.execute(
@@ -26,22 +27,22 @@ impl Db<'_> {
     }
 
     pub fn agent(self, id: &AgentId) -> Result<Option<Agent>> {
-        Ok(self.documents("SELECT body FROM agents WHERE id = ?", [id.as_str()])?.pop())
+        Ok(self.query_documents("SELECT body FROM agents WHERE id = ?", [id.as_str()])?.pop())
     }
 
     /// The live sessions that share a key with this identity, oldest first.
-    pub fn agents_like(self, identity: &Identity) -> Result<Vec<Agent>> {
-        self.documents(
+    pub fn agents_matching(self, identity: &Identity) -> Result<Vec<Agent>> {
+        self.query_documents(
             "SELECT body FROM agents WHERE id IN (
                 SELECT agent_id FROM agent_keys WHERE key IN (SELECT value FROM json_each(?)))
              ORDER BY sequence",
-            [rows::to_json(&identity.keys())?],
+            [rows::to_json(&identity.match_keys())?],
         )
     }
 
     /// Oldest first.
     pub fn agents(self, with_offline: bool) -> Result<Vec<Agent>> {
-        self.documents(
+        self.query_documents(
             "SELECT body FROM agents WHERE ? OR offline_since IS NULL ORDER BY sequence",
             [with_offline],
         )
@@ -62,14 +63,14 @@ impl Db<'_> {
     }
 
     /// For each agent that has an open wait which it sent through the API, when the oldest began.
-    pub fn agents_asking(self) -> Result<HashMap<AgentId, Timestamp>> {
+    pub fn oldest_api_wait_by_agent(self) -> Result<HashMap<AgentId, Timestamp>> {
         let mut statement = self.0.prepare_cached(
             "SELECT agent_id, min(created_at) FROM notifications INDEXED BY active_by_agent
              WHERE status = 'active' AND agent_id IS NOT NULL AND scope = 'api' AND needs_attention AND type <> 'error'
              GROUP BY agent_id",
         )?;
         let found = statement.query_map([], |row| {
-            Ok((rows::parsed(row, 0)?, Timestamp::from_micros(row.get(1)?)))
+            Ok((rows::parse_column(row, 0)?, Timestamp::from_micros(row.get(1)?)))
         })?;
         Ok(found.collect::<rusqlite::Result<_>>()?)
     }

@@ -6,11 +6,11 @@ use crate::rows;
 impl Db<'_> {
     /// Oldest first.
     pub fn channels(self) -> Result<Vec<Channel>> {
-        self.documents("SELECT body FROM channels ORDER BY sequence", [])
+        self.query_documents("SELECT body FROM channels ORDER BY sequence", [])
     }
 
     pub fn channel(self, id: ChannelId) -> Result<Option<Channel>> {
-        Ok(self.documents("SELECT body FROM channels WHERE id = ?", [id.to_string()])?.pop())
+        Ok(self.query_documents("SELECT body FROM channels WHERE id = ?", [id.to_string()])?.pop())
     }
 
     pub fn save_channel(self, channel: &Channel) -> Result<()> {
@@ -26,11 +26,11 @@ impl Db<'_> {
 
     /// Oldest first.
     pub fn routes(self) -> Result<Vec<Route>> {
-        self.documents("SELECT body FROM routes ORDER BY sequence", [])
+        self.query_documents("SELECT body FROM routes ORDER BY sequence", [])
     }
 
     pub fn route(self, id: RouteId) -> Result<Option<Route>> {
-        Ok(self.documents("SELECT body FROM routes WHERE id = ?", [id.to_string()])?.pop())
+        Ok(self.query_documents("SELECT body FROM routes WHERE id = ?", [id.to_string()])?.pop())
     }
 
     pub fn save_route(self, route: &Route) -> Result<()> {
@@ -46,7 +46,7 @@ impl Db<'_> {
     }
 
     pub fn prompts(self, channel: ChannelId) -> Result<Vec<Prompt>> {
-        self.documents("SELECT body FROM prompts WHERE channel_id = ?", [channel.to_string()])
+        self.query_documents("SELECT body FROM prompts WHERE channel_id = ?", [channel.to_string()])
     }
 
     pub fn save_prompt(self, prompt: &Prompt) -> Result<()> {

@@ -7,7 +7,7 @@ use crate::rows;
 impl Db<'_> {
     pub fn decisions(self, id: NotificationId) -> Result<Vec<Decision>> {
         let sql = "SELECT body FROM decisions JOIN notifications USING (sequence) WHERE id = ?";
-        Ok(self.documents(sql, [id.to_string()])?.pop().unwrap_or_default())
+        Ok(self.query_documents(sql, [id.to_string()])?.pop().unwrap_or_default())
     }
 
     /// Does nothing if the notification is gone.

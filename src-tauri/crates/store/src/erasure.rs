@@ -8,7 +8,7 @@ use agentnotify_model::Draft;
 use agentnotify_model::Question;
 use agentnotify_model::agent::Agent;
 use agentnotify_model::masking::mask;
-use agentnotify_model::text::sha256;
+use agentnotify_model::text::sha256_hex;
 use rusqlite::Connection;
 use rusqlite::functions::FunctionFlags;
 use serde::Serialize;
@@ -22,11 +22,11 @@ pub const FIRST_MASKED_FORMAT: usize = 8;
 /// Empties the write-ahead log after a question has given up its secrets.
 ///
 /// `secure_delete` overwrites them in the page, but the log keeps the page's earlier versions.
-pub struct LogEraser {
+pub struct WalEraser {
     is_due: Arc<AtomicBool>,
 }
 
-impl LogEraser {
+impl WalEraser {
     /// Starts to watch the connection's changes to questions.
     pub fn watch(connection: &Connection) -> Result<Self> {
         // Due at first, in case the last run ended between a commit and the erasure.
@@ -48,7 +48,7 @@ impl LogEraser {
     }
 
     /// Empties the log if that is due. If a reader is in the way, it stays due.
-    pub fn run(&self, connection: &Connection) {
+    pub fn erase_if_due(&self, connection: &Connection) {
         if self.is_due.load(Ordering::Relaxed) {
             let was_blocked =
                 connection.query_one("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0));
@@ -59,7 +59,7 @@ impl LogEraser {
 
 /// Masks the secrets in the history of an earlier format. Pending questions keep theirs.
 pub fn mask_history(db: &Connection) -> Result<()> {
-    rewrite(db, "status <> 'pending'")
+    mask_tables(db, "status <> 'pending'")
 }
 
 /// Masks every secret in a backup, of whichever format.
@@ -68,12 +68,12 @@ pub fn mask_backup(path: &Path) -> Result<()> {
     if db.column_exists(None, "questions", "unmasked").unwrap_or(false) {
         db.execute("UPDATE questions SET unmasked = NULL", [])?;
     }
-    rewrite(&db, "true")
+    mask_tables(&db, "true")
 }
 
 /// Masks the text in each table that the format has, and in the questions that meet a condition.
-fn rewrite(db: &Connection, question_condition: &str) -> Result<()> {
-    add_functions(db)?;
+fn mask_tables(db: &Connection, question_condition: &str) -> Result<()> {
+    register_mask_functions(db)?;
     let questions =
         format!("UPDATE questions SET body = mask_question(body) WHERE {question_condition}");
     let statements = [
@@ -110,7 +110,7 @@ fn rewrite(db: &Connection, question_condition: &str) -> Result<()> {
     Ok(db.execute_batch("VACUUM")?)
 }
 
-fn add_functions(db: &Connection) -> rusqlite::Result<()> {
+fn register_mask_functions(db: &Connection) -> rusqlite::Result<()> {
     type Masker = fn(&str) -> String;
 
     let functions: [(&str, Masker); 4] = [
@@ -133,7 +133,7 @@ fn mask_question(question: Question) -> Question {
     let mut masked = question.clone().masked();
     if masked.content != question.content {
         // Guesses at a password could be checked against the digest of the true text.
-        masked.request_digest = sha256(masked.id.to_string());
+        masked.request_digest = sha256_hex(masked.id.to_string());
     }
     masked
 }

@@ -10,7 +10,7 @@ use crate::rows::to_json;
 /// Lists are oldest first.
 impl Db<'_> {
     pub fn hosts(self) -> Result<Vec<Host>> {
-        self.documents("SELECT body FROM hosts ORDER BY sequence", [])
+        self.query_documents("SELECT body FROM hosts ORDER BY sequence", [])
     }
 
     pub fn save_host(self, host: &Host) -> Result<()> {
@@ -25,19 +25,19 @@ impl Db<'_> {
 
     /// All, or one host's.
     pub fn streams(self, host: Option<&str>) -> Result<Vec<Stream>> {
-        self.documents(
+        self.query_documents(
             "SELECT body FROM streams WHERE ?1 IS NULL OR host_id = ?1 ORDER BY sequence",
             [host],
         )
     }
 
     pub fn stream(self, id: &str) -> Result<Option<Stream>> {
-        Ok(self.documents("SELECT body FROM streams WHERE id = ?", [id])?.pop())
+        Ok(self.query_documents("SELECT body FROM streams WHERE id = ?", [id])?.pop())
     }
 
     pub fn stream_with_key(self, host: &str, kind: &str, key: &str) -> Result<Option<Stream>> {
         let sql = "SELECT body FROM streams WHERE host_id = ? AND kind = ? AND key = ?";
-        Ok(self.documents(sql, [host, kind, key])?.pop())
+        Ok(self.query_documents(sql, [host, kind, key])?.pop())
     }
 
     pub fn save_stream(self, stream: &Stream) -> Result<()> {
@@ -56,7 +56,7 @@ impl Db<'_> {
 
     pub fn checkpoint(self, source: &str) -> Result<Value> {
         Ok(self
-            .documents("SELECT checkpoint FROM streams WHERE id = ?", [source])?
+            .query_documents("SELECT checkpoint FROM streams WHERE id = ?", [source])?
             .pop()
             .unwrap_or_default())
     }
@@ -95,7 +95,7 @@ impl Db<'_> {
         offset: u64,
         limit: u32,
     ) -> Result<Vec<(u64, StreamEvent)>> {
-        self.documents(
+        self.query_documents(
             "SELECT '[' || offset || ',' || body || ']' FROM events WHERE source_id = ? AND offset > ? ORDER BY offset LIMIT ?",
             params![source, i64::try_from(offset).unwrap_or(i64::MAX), limit],
         )
@@ -109,11 +109,11 @@ impl Db<'_> {
     }
 
     pub fn subscriptions(self) -> Result<Vec<Subscription>> {
-        self.documents("SELECT body FROM subscriptions ORDER BY sequence", [])
+        self.query_documents("SELECT body FROM subscriptions ORDER BY sequence", [])
     }
 
     pub fn subscriptions_to(self, source: &str) -> Result<Vec<Subscription>> {
-        self.documents(
+        self.query_documents(
             "SELECT body FROM subscriptions WHERE source_id = ? ORDER BY sequence",
             [source],
         )
@@ -122,13 +122,16 @@ impl Db<'_> {
     /// Without an agent, the person's.
     pub fn subscriptions_of(self, agent: Option<&AgentId>) -> Result<Vec<Subscription>> {
         let sql = "SELECT body FROM subscriptions WHERE agent_id IS ? ORDER BY sequence";
-        self.documents(sql, [agent.map(AgentId::as_str)])
+        self.query_documents(sql, [agent.map(AgentId::as_str)])
     }
 
     /// By its id, or by its fingerprint.
     pub fn subscription(self, name: &str) -> Result<Option<Subscription>> {
         Ok(self
-            .documents("SELECT body FROM subscriptions WHERE id = ?1 OR fingerprint = ?1", [name])?
+            .query_documents(
+                "SELECT body FROM subscriptions WHERE id = ?1 OR fingerprint = ?1",
+                [name],
+            )?
             .pop())
     }
 
@@ -158,7 +161,7 @@ impl Db<'_> {
     }
 
     /// When a subscription retires or a timer fires next.
-    pub fn next_appointment(self) -> Result<Option<Timestamp>> {
+    pub fn next_timer_or_retirement(self) -> Result<Option<Timestamp>> {
         let mut statement = self.0.prepare_cached(
             "SELECT min(time) FROM (
                 SELECT min(retires_at) AS time FROM subscriptions WHERE retires_at IS NOT NULL

@@ -37,17 +37,22 @@ impl Db<'_> {
         let clauses = format!(
             "WHERE agent_id = ? AND sequence > ? AND {condition} ORDER BY sequence LIMIT ?"
         );
-        self.select_entries(&clauses, params![agent.as_str(), signed(sequence), limit])
+        self.select_entries(&clauses, params![agent.as_str(), to_sql_integer(sequence), limit])
     }
 
     /// The newest of the unacked ones after `sequence`, newest first.
-    pub fn newest_entries(self, agent: &AgentId, sequence: u64, limit: u32) -> Result<Vec<Entry>> {
+    pub fn newest_unacked_entries(
+        self,
+        agent: &AgentId,
+        sequence: u64,
+        limit: u32,
+    ) -> Result<Vec<Entry>> {
         let clauses = "WHERE agent_id = ? AND sequence > ? AND acked_at IS NULL ORDER BY sequence DESC LIMIT ?";
-        self.select_entries(clauses, params![agent.as_str(), signed(sequence), limit])
+        self.select_entries(clauses, params![agent.as_str(), to_sql_integer(sequence), limit])
     }
 
     /// Tells how many were not acked before.
-    pub fn ack(
+    pub fn ack_entries(
         self,
         agent: &AgentId,
         sequences: RangeInclusive<u64>,
@@ -55,7 +60,7 @@ impl Db<'_> {
     ) -> Result<usize> {
         self.execute(
             "UPDATE entries SET acked_at = ? WHERE agent_id = ? AND sequence BETWEEN ? AND ? AND acked_at IS NULL",
-            params![at.as_micros(), agent.as_str(), signed(*sequences.start()), signed(*sequences.end())],
+            params![at.as_micros(), agent.as_str(), to_sql_integer(*sequences.start()), to_sql_integer(*sequences.end())],
         )
     }
 
@@ -64,30 +69,37 @@ impl Db<'_> {
             "SELECT count(*), count(*) FILTER (WHERE sequence > ?2), min(received_at) FILTER (WHERE sequence > ?2)
              FROM entries WHERE agent_id = ?1 AND acked_at IS NULL",
         )?;
-        Ok(statement.query_one(params![agent.as_str(), signed(announced_through)], |row| {
-            let since = row.get::<_, Option<i64>>(2)?.map(Timestamp::from_micros);
-            Ok(Backlog { unacked: count(row, 0)?, unannounced: count(row, 1)?, since })
-        })?)
+        Ok(statement.query_one(
+            params![agent.as_str(), to_sql_integer(announced_through)],
+            |row| {
+                let since = row.get::<_, Option<i64>>(2)?.map(Timestamp::from_micros);
+                Ok(Backlog {
+                    unacked: read_u64(row, 0)?,
+                    unannounced: read_u64(row, 1)?,
+                    unannounced_since: since,
+                })
+            },
+        )?)
     }
 
     pub fn item_counts(self, agent: &AgentId) -> Result<ItemCounts> {
         let mut statement = self
             .0
             .prepare_cached("SELECT count(*), count(acked_at) FROM entries WHERE agent_id = ?")?;
-        let (total, acked) =
-            statement.query_one([agent.as_str()], |row| Ok((count(row, 0)?, count(row, 1)?)))?;
+        let (total, acked) = statement
+            .query_one([agent.as_str()], |row| Ok((read_u64(row, 0)?, read_u64(row, 1)?)))?;
         Ok(ItemCounts { total, acked, unacked: total - acked })
     }
 
     pub fn agents_with_unacked(self) -> Result<Vec<AgentId>> {
-        self.documents(
+        self.query_documents(
             "SELECT json_quote(id) FROM agents WHERE EXISTS (
                 SELECT 1 FROM entries WHERE agent_id = agents.id AND acked_at IS NULL)",
             [],
         )
     }
 
-    pub fn prune_entries(self, acked_before: Timestamp, limit: u32) -> Result<usize> {
+    pub fn prune_acked_entries(self, acked_before: Timestamp, limit: u32) -> Result<usize> {
         self.execute(
             "DELETE FROM entries WHERE sequence IN (SELECT sequence FROM entries WHERE acked_at < ? LIMIT ?)",
             params![acked_before.as_micros(), limit],
@@ -95,8 +107,8 @@ impl Db<'_> {
     }
 
     pub fn wake_state(self, agent: &AgentId) -> Result<WakeState> {
-        let found =
-            self.documents("SELECT body FROM wake_states WHERE agent_id = ?", [agent.as_str()]);
+        let found = self
+            .query_documents("SELECT body FROM wake_states WHERE agent_id = ?", [agent.as_str()]);
         Ok(found?.pop().unwrap_or_default())
     }
 
@@ -108,15 +120,15 @@ impl Db<'_> {
     /// All, or one agent's. Oldest first.
     pub fn timers(self, agent: Option<&AgentId>) -> Result<Vec<Timer>> {
         let sql = "SELECT body FROM timers WHERE ?1 IS NULL OR agent_id = ?1 ORDER BY sequence";
-        self.documents(sql, [agent.map(AgentId::as_str)])
+        self.query_documents(sql, [agent.map(AgentId::as_str)])
     }
 
     pub fn timer(self, id: &str) -> Result<Option<Timer>> {
-        Ok(self.documents("SELECT body FROM timers WHERE id = ?", [id])?.pop())
+        Ok(self.query_documents("SELECT body FROM timers WHERE id = ?", [id])?.pop())
     }
 
     pub fn due_timers(self, now: Timestamp) -> Result<Vec<Timer>> {
-        self.documents(
+        self.query_documents(
             "SELECT body FROM timers WHERE next_fire_at <= ? ORDER BY next_fire_at",
             [now.as_micros()],
         )
@@ -146,16 +158,16 @@ impl Db<'_> {
             .prepare_cached(&format!("SELECT body, sequence, acked_at FROM entries {clauses}"))?;
         let found = statement.query_map(values, |row| {
             let acked_at = row.get::<_, Option<i64>>(2)?.map(Timestamp::from_micros);
-            Ok(Entry { sequence: count(row, 1)?, acked_at, ..rows::document(row)? })
+            Ok(Entry { sequence: read_u64(row, 1)?, acked_at, ..rows::read_document(row)? })
         })?;
         Ok(found.collect::<rusqlite::Result<_>>()?)
     }
 }
 
-fn signed(sequence: u64) -> i64 {
+fn to_sql_integer(sequence: u64) -> i64 {
     sequence.try_into().unwrap_or(i64::MAX)
 }
 
-fn count(row: &Row<'_>, column: usize) -> rusqlite::Result<u64> {
+fn read_u64(row: &Row<'_>, column: usize) -> rusqlite::Result<u64> {
     row.get(column).map(i64::unsigned_abs)
 }

@@ -29,18 +29,18 @@ use std::sync::Mutex;
 use agentnotify_platform::{FileError, damage};
 pub use queries::Db;
 use rusqlite::{Connection, ErrorCode};
-pub use salvage::Salvage;
+pub use salvage::SalvageReport;
 use tokio::sync::Semaphore;
 use writer::Writer;
 
 /// The most reads that run at once, each on a connection of its own.
-const READERS: usize = 4;
+const MAX_READERS: usize = 4;
 
 pub struct Store {
     path: PathBuf,
-    salvage: Option<Salvage>,
+    salvage: Option<SalvageReport>,
     idle_readers: Mutex<Vec<Connection>>,
-    reads: Semaphore,
+    read_permits: Semaphore,
     // Dropped last, so that closing it folds the write-ahead log into the file.
     writer: Writer,
 }
@@ -78,12 +78,12 @@ impl From<rusqlite::Error> for StoreError {
 }
 
 /// A caller's error, which may be one of the store's.
-pub trait Failure: From<StoreError> + Send + 'static {
-    fn of_store(&self) -> Option<&StoreError>;
+pub trait TransactionError: From<StoreError> + Send + 'static {
+    fn as_store_error(&self) -> Option<&StoreError>;
 }
 
-impl Failure for StoreError {
-    fn of_store(&self) -> Option<&StoreError> {
+impl TransactionError for StoreError {
+    fn as_store_error(&self) -> Option<&StoreError> {
         Some(self)
     }
 }
@@ -91,8 +91,10 @@ impl Failure for StoreError {
 impl Store {
     /// Creates or migrates the database. A damaged one is set aside, and replaced.
     pub fn open(path: &Path) -> Result<Self, StoreError> {
-        let opened = match schema::open_for_writing(path) {
-            Err(StoreError::Damaged(_)) => salvage::replace(path).map(|(db, how)| (db, Some(how))),
+        let opened = match schema::open_and_migrate(path) {
+            Err(StoreError::Damaged(_)) => {
+                salvage::replace_damaged(path).map(|(db, how)| (db, Some(how)))
+            }
             opened => opened.map(|db| (db, None)),
         };
         let (connection, salvage) = opened.map_err(|error| match error {
@@ -104,12 +106,12 @@ impl Store {
             path: path.to_owned(),
             salvage,
             idle_readers: Mutex::default(),
-            reads: Semaphore::new(READERS),
+            read_permits: Semaphore::new(MAX_READERS),
         })
     }
 
     /// What opening did with a damaged file, if it found one.
-    pub fn salvage(&self) -> Option<&Salvage> {
+    pub fn salvage(&self) -> Option<&SalvageReport> {
         self.salvage.as_ref()
     }
 
@@ -125,9 +127,12 @@ impl Store {
     where
         T: Send + 'static,
         R: Send + 'static,
-        E: Failure,
+        E: TransactionError,
     {
-        self.writer.write(change, committed).await.inspect_err(|error| self.heed(error.of_store()))
+        self.writer
+            .write(change, committed)
+            .await
+            .inspect_err(|error| self.flag_if_damaged(error.as_store_error()))
     }
 
     /// Runs `query` on one snapshot of the database, off the async threads.
@@ -135,30 +140,30 @@ impl Store {
         &self,
         query: impl FnOnce(Db<'_>) -> Result<T, StoreError> + Send + 'static,
     ) -> Result<T, StoreError> {
-        let _permit = self.reads.acquire().await.map_err(|_| StoreError::Closed)?;
+        let _permit = self.read_permits.acquire().await.map_err(|_| StoreError::Closed)?;
         let idle = self.idle_readers().pop();
         let path = self.path.clone();
         let read = tokio::task::spawn_blocking(move || {
-            let mut connection = idle.map_or_else(|| schema::open_reader(&path), Ok)?;
+            let mut connection = idle.map_or_else(|| schema::open_pooled_reader(&path), Ok)?;
             let value = query(Db(&*connection.transaction()?))?;
             Ok::<_, StoreError>((value, connection))
         });
         let outcome = read.await.map_err(|_| StoreError::Closed)?;
-        let (value, connection) = outcome.inspect_err(|error| self.heed(Some(error)))?;
+        let (value, connection) = outcome.inspect_err(|error| self.flag_if_damaged(Some(error)))?;
         self.idle_readers().push(connection);
         Ok(value)
     }
 
     /// Finishes the writes under way and closes the file. Later calls fail.
     pub async fn close(&self) {
-        self.reads.close();
+        self.read_permits.close();
         self.idle_readers().clear();
         self.writer.stop().await;
     }
 
-    fn heed(&self, error: Option<&StoreError>) {
+    fn flag_if_damaged(&self, error: Option<&StoreError>) {
         if matches!(error, Some(StoreError::Damaged(_))) {
-            damage::suspect(&self.path);
+            damage::mark_suspect(&self.path);
         }
     }
 

@@ -6,12 +6,12 @@ use crate::rows;
 impl Db<'_> {
     /// By name.
     pub fn links(self) -> Result<Vec<StoredLink>> {
-        self.documents("SELECT body FROM links ORDER BY name", [])
+        self.query_documents("SELECT body FROM links ORDER BY name", [])
     }
 
     /// In any letter case.
     pub fn link(self, name: &LinkName) -> Result<Option<StoredLink>> {
-        Ok(self.documents("SELECT body FROM links WHERE name = ?", [name.as_str()])?.pop())
+        Ok(self.query_documents("SELECT body FROM links WHERE name = ?", [name.as_str()])?.pop())
     }
 
     pub fn save_link(self, stored: &StoredLink) -> Result<()> {

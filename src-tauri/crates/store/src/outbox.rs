@@ -20,7 +20,7 @@ impl Db<'_> {
                 delivery.state.as_str(),
                 delivery.due_at.as_micros(),
                 delivery.only_when_away,
-                delivery.holds_line(),
+                delivery.is_blocking_queue(),
                 rows::to_json(delivery)?
             ],
         )
@@ -28,12 +28,15 @@ impl Db<'_> {
     }
 
     pub fn delivery(self, id: DeliveryId) -> Result<Option<Delivery>> {
-        Ok(self.documents("SELECT body FROM outbox WHERE id = ?", [id.to_string()])?.pop())
+        Ok(self.query_documents("SELECT body FROM outbox WHERE id = ?", [id.to_string()])?.pop())
     }
 
-    pub fn deliveries_of(self, notification: NotificationId) -> Result<Vec<Delivery>> {
+    pub fn deliveries_for_notification(
+        self,
+        notification: NotificationId,
+    ) -> Result<Vec<Delivery>> {
         let sql = "SELECT body FROM outbox WHERE notification_id = ?";
-        self.documents(sql, [notification.to_string()])
+        self.query_documents(sql, [notification.to_string()])
     }
 
     /// Newest first.
@@ -50,11 +53,11 @@ impl Db<'_> {
             ":prefix": filter.id_prefix,
             ":limit": i64::try_from(filter.limit).unwrap_or(i64::MAX),
         };
-        self.documents(&sql, values)
+        self.query_documents(&sql, values)
     }
 
     /// The one that holds the channel's line, due or not, or else the oldest that is due.
-    pub fn first_in_line(
+    pub fn next_delivery(
         self,
         channel: ChannelId,
         now: Timestamp,
@@ -64,12 +67,16 @@ impl Db<'_> {
             WHERE state IN ('pending', 'retry') AND channel_id = ?
             AND (holds_line OR due_at <= ?) AND (? OR NOT only_when_away)
             ORDER BY holds_line DESC, sequence LIMIT 1";
-        Ok(self.documents(sql, params![channel.to_string(), now.as_micros(), is_away])?.pop())
+        Ok(self.query_documents(sql, params![channel.to_string(), now.as_micros(), is_away])?.pop())
     }
 
     /// When time alone next makes one of the channel's deliveries due.
-    pub fn next_due(self, channel: ChannelId, now: Timestamp) -> Result<Option<Timestamp>> {
-        self.earliest(
+    pub fn next_delivery_due_at(
+        self,
+        channel: ChannelId,
+        now: Timestamp,
+    ) -> Result<Option<Timestamp>> {
+        self.query_timestamp(
             "SELECT min(due_at) FROM outbox INDEXED BY waiting_deliveries
              WHERE state IN ('pending', 'retry') AND channel_id = ? AND due_at > ?",
             params![channel.to_string(), now.as_micros()],
@@ -77,23 +84,27 @@ impl Db<'_> {
     }
 
     /// The channel's deliveries whose wait began after `time`.
-    pub fn waiting_since_after(self, channel: ChannelId, time: Timestamp) -> Result<Vec<Delivery>> {
+    pub fn deliveries_waiting_since_after(
+        self,
+        channel: ChannelId,
+        time: Timestamp,
+    ) -> Result<Vec<Delivery>> {
         let sql = "SELECT body FROM outbox INDEXED BY waiting_deliveries
             WHERE state IN ('pending', 'retry') AND channel_id = ?
             AND due_at > ? AND body ->> 'updatedAt' > ?";
-        self.documents(sql, params![channel.to_string(), time.as_micros(), time.to_string()])
+        self.query_documents(sql, params![channel.to_string(), time.as_micros(), time.to_string()])
     }
 
     /// From when on one of the channel's deliveries waits only for the person to leave.
-    pub fn awaits_absence_from(self, channel: ChannelId) -> Result<Option<Timestamp>> {
-        self.earliest(
+    pub fn earliest_away_only_due_at(self, channel: ChannelId) -> Result<Option<Timestamp>> {
+        self.query_timestamp(
             "SELECT min(due_at) FROM outbox INDEXED BY deliveries_for_absence
              WHERE state IN ('pending', 'retry') AND only_when_away AND channel_id = ?",
             [channel.to_string()],
         )
     }
 
-    fn earliest(self, sql: &str, values: impl Params) -> Result<Option<Timestamp>> {
+    fn query_timestamp(self, sql: &str, values: impl Params) -> Result<Option<Timestamp>> {
         let mut statement = self.0.prepare_cached(sql)?;
         let micros = statement.query_one(values, |row| row.get::<_, Option<i64>>(0))?;
         Ok(micros.map(Timestamp::from_micros))

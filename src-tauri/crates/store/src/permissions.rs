@@ -13,23 +13,23 @@ impl Db<'_> {
     /// Returns an agent's permission for a resource.
     pub fn permission(self, agent: &AgentId, resource_id: &str) -> Result<Option<Permission>> {
         let sql = "SELECT body FROM permissions WHERE agent_id = ? AND resource_id = ?";
-        Ok(self.documents(sql, [agent.as_str(), resource_id])?.pop())
+        Ok(self.query_documents(sql, [agent.as_str(), resource_id])?.pop())
     }
 
     /// Returns all of an agent's permissions.
     pub fn permissions_of(self, agent: &AgentId) -> Result<Vec<Permission>> {
-        self.documents("SELECT body FROM permissions WHERE agent_id = ?", [agent.as_str()])
+        self.query_documents("SELECT body FROM permissions WHERE agent_id = ?", [agent.as_str()])
     }
 
     /// Returns the permission that waits for this question's answer.
-    pub fn permission_awaiting(self, question: QuestionId) -> Result<Option<Permission>> {
+    pub fn permission_for_question(self, question: QuestionId) -> Result<Option<Permission>> {
         let sql = "SELECT body FROM permissions WHERE question_id = ?";
-        Ok(self.documents(sql, [question.to_string()])?.pop())
+        Ok(self.query_documents(sql, [question.to_string()])?.pop())
     }
 
     /// Returns the permissions that the person is being asked about.
     pub fn waiting_permissions(self) -> Result<Vec<Permission>> {
-        self.documents("SELECT body FROM permissions WHERE question_id IS NOT NULL", [])
+        self.query_documents("SELECT body FROM permissions WHERE question_id IS NOT NULL", [])
     }
 
     /// Stores a permission in place of the agent's earlier one for that resource.
@@ -61,7 +61,7 @@ impl Db<'_> {
 
     /// Returns a stream's entries that are held for an agent, oldest first.
     pub fn held_entries(self, source: &str, agent: &AgentId) -> Result<Vec<Entry>> {
-        self.documents(
+        self.query_documents(
             "SELECT body FROM held_entries WHERE source_id = ? AND agent_id = ? ORDER BY sequence",
             [source, agent.as_str()],
         )
@@ -87,7 +87,7 @@ impl Db<'_> {
 
     /// Returns the agents that subscribe to a stream, or for which entries of it are held.
     pub fn followers_of(self, source: &str) -> Result<Vec<AgentId>> {
-        self.documents(
+        self.query_documents(
             "SELECT json_quote(agent_id) FROM subscriptions
              WHERE source_id = ?1 AND agent_id IS NOT NULL
              UNION SELECT json_quote(agent_id) FROM held_entries WHERE source_id = ?1",

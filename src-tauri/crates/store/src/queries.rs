@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use agentnotify_model::agent::AgentId;
 use agentnotify_model::api::NotificationFilter;
-use agentnotify_model::remote::Realm;
+use agentnotify_model::remote::KeyNamespace;
 use agentnotify_model::{
     Notification, NotificationId, NotificationType, Status, SubmissionId, Timestamp,
 };
@@ -11,7 +11,7 @@ use rusqlite::{Connection, OptionalExtension, Params, params, params_from_iter};
 use serde::de::DeserializeOwned;
 
 use crate::StoreError;
-use crate::rows::{self, COLUMNS, VALUES};
+use crate::rows::{self, NOTIFICATION_COLUMNS, NOTIFICATION_PLACEHOLDERS};
 
 pub type Result<T> = std::result::Result<T, StoreError>;
 
@@ -20,46 +20,58 @@ pub type Result<T> = std::result::Result<T, StoreError>;
 pub struct Db<'a>(pub(crate) &'a Connection);
 
 impl Db<'_> {
-    pub fn insert(self, notification: &Notification) -> Result<()> {
-        let sql = format!("INSERT INTO notifications ({COLUMNS}) VALUES ({VALUES})");
-        Ok(rows::execute_with(self.0.prepare_cached(&sql)?, notification)?)
+    pub fn insert_notification(self, notification: &Notification) -> Result<()> {
+        let sql = format!(
+            "INSERT INTO notifications ({NOTIFICATION_COLUMNS}) VALUES ({NOTIFICATION_PLACEHOLDERS})"
+        );
+        Ok(rows::execute_with_notification(self.0.prepare_cached(&sql)?, notification)?)
     }
 
-    pub fn update(self, notification: &Notification) -> Result<()> {
-        let sql = format!("UPDATE notifications SET ({COLUMNS}) = ({VALUES}) WHERE id = ?1");
-        Ok(rows::execute_with(self.0.prepare_cached(&sql)?, notification)?)
+    pub fn update_notification(self, notification: &Notification) -> Result<()> {
+        let sql = format!(
+            "UPDATE notifications SET ({NOTIFICATION_COLUMNS}) = ({NOTIFICATION_PLACEHOLDERS}) WHERE id = ?1"
+        );
+        Ok(rows::execute_with_notification(self.0.prepare_cached(&sql)?, notification)?)
     }
 
-    pub fn get(self, id: NotificationId) -> Result<Option<Notification>> {
-        Ok(self.select("WHERE id = ?", [id.to_string()])?.pop())
+    pub fn notification(self, id: NotificationId) -> Result<Option<Notification>> {
+        Ok(self.select_notifications("WHERE id = ?", [id.to_string()])?.pop())
     }
 
-    pub fn active_with_key(self, realm: &Realm, key: &str) -> Result<Option<Notification>> {
-        self.with_key(realm, key, "AND status = 'active'")
+    pub fn active_with_key(self, realm: &KeyNamespace, key: &str) -> Result<Option<Notification>> {
+        self.select_with_key(realm, key, "AND status = 'active'")
     }
 
     /// The one with this key that changed last, whatever its status.
-    pub fn latest_with_key(self, realm: &Realm, key: &str) -> Result<Option<Notification>> {
-        self.with_key(realm, key, "ORDER BY updated_at DESC, sequence DESC LIMIT 1")
+    pub fn latest_with_key(self, realm: &KeyNamespace, key: &str) -> Result<Option<Notification>> {
+        self.select_with_key(realm, key, "ORDER BY updated_at DESC, sequence DESC LIMIT 1")
     }
 
-    fn with_key(self, realm: &Realm, key: &str, clauses: &str) -> Result<Option<Notification>> {
+    fn select_with_key(
+        self,
+        realm: &KeyNamespace,
+        key: &str,
+        clauses: &str,
+    ) -> Result<Option<Notification>> {
         let values = [key, realm.scope.as_str(), &rows::remote_text(realm.remote.as_ref())];
         Ok(self
-            .select(&format!("WHERE key = ? AND scope = ? AND remote = ? {clauses}"), values)?
+            .select_notifications(
+                &format!("WHERE key = ? AND scope = ? AND remote = ? {clauses}"),
+                values,
+            )?
             .pop())
     }
 
-    pub fn active_of_agent(self, agent: &AgentId) -> Result<Vec<Notification>> {
-        self.select("WHERE agent_id = ? AND status = 'active'", [agent.as_str()])
+    pub fn active_for_agent(self, agent: &AgentId) -> Result<Vec<Notification>> {
+        self.select_notifications("WHERE agent_id = ? AND status = 'active'", [agent.as_str()])
     }
 
-    pub fn list(self, filter: &NotificationFilter) -> Result<Vec<Notification>> {
+    pub fn notifications(self, filter: &NotificationFilter) -> Result<Vec<Notification>> {
         // The active ones are few, and have an index of their own.
         let words = filter.search.as_deref().filter(|_| filter.status != Some(Status::Active));
         let candidates = words.map(|words| self.search_candidates(words)).transpose()?.flatten();
         let (clauses, values) = list_clauses(filter, candidates);
-        self.select(&clauses, params_from_iter(values))
+        self.select_notifications(&clauses, params_from_iter(values))
     }
 
     /// The active notifications of the wanted types, oldest first.
@@ -75,8 +87,8 @@ impl Db<'_> {
         // Sorted here, so that the others, which can be very many, take no memory.
         let mut wanted = BTreeMap::<(i64, i64), _>::new();
         while let Some(row) = active.next()? {
-            if is_wanted(&rows::parsed(row, 0)?) {
-                wanted.insert((row.get(1)?, row.get(2)?), rows::parsed(row, 3)?);
+            if is_wanted(&rows::parse_column(row, 0)?) {
+                wanted.insert((row.get(1)?, row.get(2)?), rows::parse_column(row, 3)?);
             }
         }
         Ok(wanted.into_values().collect())
@@ -90,7 +102,7 @@ impl Db<'_> {
         Ok(count.unsigned_abs())
     }
 
-    pub fn has_any_without_key(self, key: &str) -> Result<bool> {
+    pub fn has_any_except_key(self, key: &str) -> Result<bool> {
         Ok(self
             .0
             .prepare_cached("SELECT 1 FROM notifications WHERE key IS NOT ?")?
@@ -99,14 +111,14 @@ impl Db<'_> {
 
     /// Active notifications that need no attention and last changed before `cutoff`.
     pub fn stale_updates(self, cutoff: Timestamp, limit: u32) -> Result<Vec<Notification>> {
-        self.select(
+        self.select_notifications(
             "WHERE status = 'active' AND needs_attention = 0
              AND created_at <= ?1 AND updated_at <= ?1 LIMIT ?2",
             params![cutoff.as_micros(), limit],
         )
     }
 
-    pub fn delete(self, id: NotificationId) -> Result<()> {
+    pub fn delete_notification(self, id: NotificationId) -> Result<()> {
         self.execute("DELETE FROM questions WHERE notification_id = ?", [id.to_string()])?;
         self.execute("DELETE FROM notifications WHERE id = ?", [id.to_string()]).map(drop)
     }
@@ -121,7 +133,7 @@ impl Db<'_> {
     }
 
     /// `None` if the submission is new; else the notification that it made or changed, if any.
-    pub fn submission(self, id: &SubmissionId) -> Result<Option<Option<NotificationId>>> {
+    pub fn submission_result(self, id: &SubmissionId) -> Result<Option<Option<NotificationId>>> {
         let mut statement =
             self.0.prepare_cached("SELECT notification_id FROM submissions WHERE id = ?")?;
         let found = statement.query_one([id.as_str()], |row| row.get::<_, Option<String>>(0));
@@ -129,15 +141,15 @@ impl Db<'_> {
     }
 
     /// What up to two submissions made whose ids start like this.
-    pub fn made_by_prefix(self, prefix: &str) -> Result<Vec<Notification>> {
-        self.select(
+    pub fn notifications_by_submission_prefix(self, prefix: &str) -> Result<Vec<Notification>> {
+        self.select_notifications(
             "WHERE id IN (SELECT notification_id FROM submissions WHERE id >= ?1 AND id < ?1 || char(1114111))
              AND provenance IS NOT NULL LIMIT 2",
             [prefix],
         )
     }
 
-    pub fn remember_submission(
+    pub fn save_submission(
         self,
         id: &SubmissionId,
         notification: Option<NotificationId>,
@@ -156,20 +168,20 @@ impl Db<'_> {
         )
     }
 
-    fn select(self, clauses: &str, values: impl Params) -> Result<Vec<Notification>> {
-        let sql = format!("SELECT {COLUMNS} FROM notifications {clauses}");
+    fn select_notifications(self, clauses: &str, values: impl Params) -> Result<Vec<Notification>> {
+        let sql = format!("SELECT {NOTIFICATION_COLUMNS} FROM notifications {clauses}");
         let mut statement = self.0.prepare_cached(&sql)?;
-        let found = statement.query_map(values, rows::notification)?;
+        let found = statement.query_map(values, rows::read_notification)?;
         Ok(found.collect::<rusqlite::Result<_>>()?)
     }
 
-    pub(crate) fn documents<T: DeserializeOwned>(
+    pub(crate) fn query_documents<T: DeserializeOwned>(
         self,
         sql: &str,
         values: impl Params,
     ) -> Result<Vec<T>> {
         let mut statement = self.0.prepare_cached(sql)?;
-        let found = statement.query_map(values, rows::document)?;
+        let found = statement.query_map(values, rows::read_document)?;
         Ok(found.collect::<rusqlite::Result<_>>()?)
     }
 
@@ -183,7 +195,7 @@ pub(crate) fn list_clauses(
     candidates: Option<String>,
 ) -> (String, Vec<Value>) {
     let mut conditions = vec![match filter.status {
-        None if filter.closed => "+status <> 'active'",
+        None if filter.closed_only => "+status <> 'active'",
         None => "true",
         // Spelled out, since SQLite picks a partial index by the text of the condition.
         Some(Status::Active) if filter.needs_attention.is_none() && filter.key.is_none() => {

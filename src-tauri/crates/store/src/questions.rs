@@ -8,10 +8,10 @@ use crate::queries::{Db, Result};
 use crate::rows;
 
 /// How long an answer's secrets stay readable, for an asker that does not wait for it but returns.
-const ANSWER_COLLECTION_TIME: Duration = HOUR;
+const ANSWER_SECRETS_LIFETIME: Duration = HOUR;
 
 /// Selects a question as the person sees it: with its secrets only while it is pending.
-const SHOWN: &str = "iif(status = 'pending', coalesce(unmasked, body), body)";
+const DISPLAYED_BODY_SQL: &str = "iif(status = 'pending', coalesce(unmasked, body), body)";
 
 impl Db<'_> {
     /// Stores a question with its secrets masked, and beside it those that are still needed.
@@ -44,19 +44,19 @@ impl Db<'_> {
     /// Reads one question. Only here does a recent answer have its secrets, for its asker.
     pub fn question(self, id: QuestionId) -> Result<Option<Question>> {
         let sql = "SELECT coalesce(unmasked, body) FROM questions WHERE id = ?";
-        Ok(self.documents(sql, [id.to_string()])?.pop())
+        Ok(self.query_documents(sql, [id.to_string()])?.pop())
     }
 
     /// The last one that this notification showed. Only that can be pending.
-    pub fn question_of(self, notification: NotificationId) -> Result<Option<Question>> {
+    pub fn latest_question_for(self, notification: NotificationId) -> Result<Option<Question>> {
         let sql = format!(
-            "SELECT {SHOWN} FROM questions WHERE notification_id = ? ORDER BY sequence DESC LIMIT 1"
+            "SELECT {DISPLAYED_BODY_SQL} FROM questions WHERE notification_id = ? ORDER BY sequence DESC LIMIT 1"
         );
-        Ok(self.documents(&sql, [notification.to_string()])?.pop())
+        Ok(self.query_documents(&sql, [notification.to_string()])?.pop())
     }
 
-    pub fn pending_question_of(self, notification: NotificationId) -> Result<Option<Question>> {
-        Ok(self.question_of(notification)?.filter(Question::is_pending))
+    pub fn pending_question_for(self, notification: NotificationId) -> Result<Option<Question>> {
+        Ok(self.latest_question_for(notification)?.filter(Question::is_pending))
     }
 
     /// Newest first.
@@ -69,7 +69,7 @@ impl Db<'_> {
             _ => "WHERE",
         };
         let sql = format!(
-            "SELECT {SHOWN} FROM questions {source} (:status IS NULL OR status = :status)
+            "SELECT {DISPLAYED_BODY_SQL} FROM questions {source} (:status IS NULL OR status = :status)
              AND (:agent IS NULL OR body ->> 'agent' = :agent)
              AND (:project IS NULL OR body ->> 'project' = :project)
              AND (:session IS NULL OR body ->> 'session_id' = :session)
@@ -84,7 +84,7 @@ impl Db<'_> {
             ":prefix": filter.id_prefix,
             ":limit": i64::try_from(filter.limit).unwrap_or(i64::MAX),
         };
-        self.documents(&sql, values)
+        self.query_documents(&sql, values)
     }
 
     pub fn count_pending_questions(self) -> Result<u32> {
@@ -93,28 +93,28 @@ impl Db<'_> {
     }
 
     pub fn overdue_questions(self, now: Timestamp) -> Result<Vec<Question>> {
-        self.documents(
+        self.query_documents(
             "SELECT body FROM questions WHERE status = 'pending' AND expires_at <= ?",
             [now.as_micros()],
         )
     }
 
     /// Erases the secrets of the answers that have had their time to be collected.
-    pub fn erase_collected_answers(self, now: Timestamp) -> Result<()> {
+    pub fn erase_expired_answer_secrets(self, now: Timestamp) -> Result<()> {
         let sql = "UPDATE questions SET unmasked = NULL
             WHERE unmasked IS NOT NULL AND status <> 'pending' AND updated_at <= ?";
-        self.execute(sql, [(now - ANSWER_COLLECTION_TIME).as_micros()]).map(drop)
+        self.execute(sql, [(now - ANSWER_SECRETS_LIFETIME).as_micros()]).map(drop)
     }
 
     /// Returns the next time at which a question expires or an answer's secrets are to be erased.
-    pub fn next_expiry(self) -> Result<Option<Timestamp>> {
+    pub fn next_question_deadline(self) -> Result<Option<Timestamp>> {
         let mut statement = self.0.prepare_cached(
             "SELECT min(time) FROM (
                 SELECT min(expires_at) AS time FROM questions WHERE status = 'pending'
                 UNION ALL SELECT min(updated_at) + ? FROM questions
                 WHERE unmasked IS NOT NULL AND status <> 'pending')",
         )?;
-        let collection_time = ANSWER_COLLECTION_TIME.as_micros() as i64;
+        let collection_time = ANSWER_SECRETS_LIFETIME.as_micros() as i64;
         let time = statement.query_one([collection_time], |row| row.get::<_, Option<i64>>(0))?;
         Ok(time.map(Timestamp::from_micros))
     }

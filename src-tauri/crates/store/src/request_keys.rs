@@ -1,6 +1,6 @@
 //! The idempotency keys of the requests that make something other than a notification.
 
-use agentnotify_model::remote::Remote;
+use agentnotify_model::remote::RemoteId;
 use agentnotify_model::{SubmissionId, Timestamp};
 use rusqlite::params;
 
@@ -11,18 +11,18 @@ impl Db<'_> {
     /// Returns the digest of the request that first bore this key, and the id of what it made.
     pub fn request_key(
         self,
-        remote: Option<&Remote>,
+        remote: Option<&RemoteId>,
         key: &SubmissionId,
     ) -> Result<Option<(String, String)>> {
         let sql = "SELECT json_array(request_digest, made_id) FROM request_keys
                    WHERE remote = ? AND key = ?";
-        Ok(self.documents(sql, params![remote_text(remote), key.as_str()])?.pop())
+        Ok(self.query_documents(sql, params![remote_text(remote), key.as_str()])?.pop())
     }
 
     /// Records what the request with this key made.
     pub fn save_request_key(
         self,
-        remote: Option<&Remote>,
+        remote: Option<&RemoteId>,
         key: &SubmissionId,
         request_digest: &str,
         made_id: &str,

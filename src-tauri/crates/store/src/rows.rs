@@ -2,21 +2,24 @@
 
 use std::str::FromStr;
 
-use agentnotify_model::remote::Remote;
-use agentnotify_model::{Invalid, Notification, Timestamp};
+use agentnotify_model::remote::RemoteId;
+use agentnotify_model::{Notification, Timestamp, ValidationError};
 use rusqlite::types::Type;
 use rusqlite::{CachedStatement, Error, Row, params};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-pub const COLUMNS: &str = "id, key, agent, agent_instance, project, type, priority, title, message, \
+pub const NOTIFICATION_COLUMNS: &str = "id, key, agent, agent_instance, project, type, priority, title, message, \
     cwd, pid, status, created_at, updated_at, resolved_at, metadata, source, needs_attention, scope, agent_id, branch, \
     host, seat, provenance, remote";
-pub const VALUES: &str = "?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21, \
+pub const NOTIFICATION_PLACEHOLDERS: &str = "?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21, \
     ?22, ?23, ?24, ?25";
 
 /// Executes a statement whose parameters are [`VALUES`].
-pub fn execute_with(mut statement: CachedStatement<'_>, n: &Notification) -> rusqlite::Result<()> {
+pub fn execute_with_notification(
+    mut statement: CachedStatement<'_>,
+    n: &Notification,
+) -> rusqlite::Result<()> {
     statement.execute(params![
         n.id.to_string(),
         n.key,
@@ -48,40 +51,42 @@ pub fn execute_with(mut statement: CachedStatement<'_>, n: &Notification) -> rus
 }
 
 /// Reads a row that starts with [`COLUMNS`].
-pub fn notification(row: &Row<'_>) -> rusqlite::Result<Notification> {
-    let seat = optional_document(row, 22)?;
+pub fn read_notification(row: &Row<'_>) -> rusqlite::Result<Notification> {
+    let seat = read_optional_document(row, 22)?;
     Ok(Notification {
-        id: parsed(row, 0)?,
+        id: parse_column(row, 0)?,
         key: row.get(1)?,
         agent: row.get(2)?,
         agent_instance: row.get(3)?,
         project: row.get(4)?,
-        kind: parsed(row, 5)?,
-        priority: parsed(row, 6)?,
+        kind: parse_column(row, 5)?,
+        priority: parse_column(row, 6)?,
         title: row.get(7)?,
         message: row.get(8)?,
         cwd: row.get(9)?,
         pid: row.get(10)?,
-        status: parsed(row, 11)?,
+        status: parse_column(row, 11)?,
         created_at: Timestamp::from_micros(row.get(12)?),
         updated_at: Timestamp::from_micros(row.get(13)?),
         resolved_at: row.get::<_, Option<i64>>(14)?.map(Timestamp::from_micros),
-        metadata: optional_document(row, 15)?,
-        source: parsed(row, 16)?,
-        scope: parsed(row, 18)?,
-        agent_id: row.get::<_, Option<String>>(19)?.map(|_| parsed(row, 19)).transpose()?,
+        metadata: read_optional_document(row, 15)?,
+        source: parse_column(row, 16)?,
+        scope: parse_column(row, 18)?,
+        agent_id: row.get::<_, Option<String>>(19)?.map(|_| parse_column(row, 19)).transpose()?,
         branch: row.get(20)?,
         host: row.get(21)?,
         can_jump: seat.is_some(),
         seat,
-        provenance: optional_document(row, 23)?,
-        remote: (!row.get_ref(24)?.as_str()?.is_empty()).then(|| parsed(row, 24)).transpose()?,
+        provenance: read_optional_document(row, 23)?,
+        remote: (!row.get_ref(24)?.as_str()?.is_empty())
+            .then(|| parse_column(row, 24))
+            .transpose()?,
     })
 }
 
 /// Not NULL for this machine's own, which a unique index would take as all different.
-pub fn remote_text(remote: Option<&Remote>) -> String {
-    remote.map(Remote::to_string).unwrap_or_default()
+pub fn remote_text(remote: Option<&RemoteId>) -> String {
+    remote.map(RemoteId::to_string).unwrap_or_default()
 }
 
 pub fn to_json(value: &impl Serialize) -> rusqlite::Result<String> {
@@ -89,22 +94,28 @@ pub fn to_json(value: &impl Serialize) -> rusqlite::Result<String> {
 }
 
 /// Reads a row whose first column is JSON.
-pub fn document<T: DeserializeOwned>(row: &Row<'_>) -> rusqlite::Result<T> {
-    serde_json::from_str(row.get_ref(0)?.as_str()?).map_err(|error| unreadable(0, error.into()))
+pub fn read_document<T: DeserializeOwned>(row: &Row<'_>) -> rusqlite::Result<T> {
+    serde_json::from_str(row.get_ref(0)?.as_str()?)
+        .map_err(|error| conversion_error(0, error.into()))
 }
 
-fn optional_document<T: DeserializeOwned>(
+fn read_optional_document<T: DeserializeOwned>(
     row: &Row<'_>,
     column: usize,
 ) -> rusqlite::Result<Option<T>> {
     let parsed = row.get_ref(column)?.as_str_or_null()?.map(serde_json::from_str).transpose();
-    parsed.map_err(|error| unreadable(column, error.into()))
+    parsed.map_err(|error| conversion_error(column, error.into()))
 }
 
-pub fn parsed<T: FromStr<Err = Invalid>>(row: &Row<'_>, column: usize) -> rusqlite::Result<T> {
-    row.get::<_, String>(column)?.parse().map_err(|error: Invalid| unreadable(column, error.into()))
+pub fn parse_column<T: FromStr<Err = ValidationError>>(
+    row: &Row<'_>,
+    column: usize,
+) -> rusqlite::Result<T> {
+    row.get::<_, String>(column)?
+        .parse()
+        .map_err(|error: ValidationError| conversion_error(column, error.into()))
 }
 
-fn unreadable(column: usize, error: Box<dyn std::error::Error + Send + Sync>) -> Error {
+fn conversion_error(column: usize, error: Box<dyn std::error::Error + Send + Sync>) -> Error {
     Error::FromSqlConversionFailure(column, Type::Text, error)
 }

@@ -10,19 +10,19 @@ use crate::queries::Result;
 use crate::{rows, schema};
 
 /// The tables, under the names by which the person knows them. The search index is made anew.
-pub(crate) const PARTS: &[Part] = &[
-    Part { name: "links", tables: &["links"] },
-    Part { name: "channels", tables: &["vault", "secrets", "channels", "routes"] },
-    Part {
+pub(crate) const TABLE_GROUPS: &[TableGroup] = &[
+    TableGroup { name: "links", tables: &["links"] },
+    TableGroup { name: "channels", tables: &["vault", "secrets", "channels", "routes"] },
+    TableGroup {
         name: "notifications",
         tables: &["notifications", "questions", "decisions", "submissions"],
     },
-    Part { name: "deliveries", tables: &["outbox", "prompts"] },
-    Part {
+    TableGroup { name: "deliveries", tables: &["outbox", "prompts"] },
+    TableGroup {
         name: "agents and their inboxes",
         tables: &["agents", "agent_keys", "entries", "wake_states", "timers", "request_keys"],
     },
-    Part {
+    TableGroup {
         name: "subscriptions",
         tables: &["hosts", "streams", "events", "subscriptions", "permissions", "held_entries"],
     },
@@ -51,42 +51,42 @@ const REFERENCES: &[[&str; 4]] = &[
     ["held_entries", "agent_id", "agents", "id"],
 ];
 
-pub(crate) struct Part {
+pub(crate) struct TableGroup {
     name: &'static str,
     pub tables: &'static [&'static str],
 }
 
 /// What became of a damaged database.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Salvage {
+pub struct SalvageReport {
     pub set_aside_as: PathBuf,
     /// The parts of which the new database lacks some rows or all, in words.
     pub lost: Vec<&'static str>,
 }
 
 /// Sets the database aside, and returns a new one with the rows that could be read.
-pub fn replace(path: &Path) -> Result<(Connection, Salvage)> {
+pub fn replace_damaged(path: &Path) -> Result<(Connection, SalvageReport)> {
     let set_aside_as = damage::set_aside(path)?;
     agentnotify_sqlite::create_if_missing(path)?;
-    let mut new = schema::connect(path)?;
+    let mut new = schema::open_read_write(path)?;
     let incomplete = match open_damaged(&set_aside_as) {
-        Some((old, format)) if (1..=schema::FORMAT).contains(&(format as usize)) => {
+        Some((old, format)) if (1..=schema::CURRENT_FORMAT).contains(&(format as usize)) => {
             rescue(&old, format as usize, &mut new)?
         }
         _ => tables().collect(),
     };
-    schema::migrate(&mut new, schema::FORMAT)?;
+    schema::migrate(&mut new, schema::CURRENT_FORMAT)?;
     let mut lost = Vec::new();
-    for part in PARTS {
+    for part in TABLE_GROUPS {
         if part.tables.iter().any(|table| incomplete.contains(table)) {
             lost.push(part.name);
         }
     }
-    Ok((new, Salvage { set_aside_as, lost }))
+    Ok((new, SalvageReport { set_aside_as, lost }))
 }
 
 fn tables() -> impl Iterator<Item = &'static str> {
-    PARTS.iter().flat_map(|part| part.tables).copied()
+    TABLE_GROUPS.iter().flat_map(|part| part.tables).copied()
 }
 
 /// Fills the new database from the old, and returns the tables that lost rows.
@@ -101,10 +101,10 @@ fn rescue(old: &Connection, format: usize, new: &mut Connection) -> Result<Vec<&
             }
         }
     }
-    schema::migrate(new, schema::FORMAT)?;
+    schema::migrate(new, schema::CURRENT_FORMAT)?;
 
     let transaction = new.transaction()?;
-    keep_entry_numbers(old, &transaction)?;
+    preserve_entry_sequence(old, &transaction)?;
     if delete_garbled_notifications(&transaction)? > 0 {
         incomplete.push("notifications");
     }
@@ -124,7 +124,7 @@ fn rescue(old: &Connection, format: usize, new: &mut Connection) -> Result<Vec<&
 }
 
 /// Keeps the numbers of pruned entries from being given out again, since readers go by them.
-fn keep_entry_numbers(old: &Connection, new: &Connection) -> Result<()> {
+fn preserve_entry_sequence(old: &Connection, new: &Connection) -> Result<()> {
     let sql = "SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'entries'";
     let last_in = |db: &Connection| db.query_one(sql, [], |row| row.get::<_, i64>(0));
     let last = last_in(new)?.max(last_in(old).unwrap_or(0));
@@ -145,11 +145,11 @@ fn delete_garbled_documents(db: &Connection, table: &str) -> Result<usize> {
 /// Does the same for notifications, which have a column for each field.
 fn delete_garbled_notifications(db: &Connection) -> Result<usize> {
     let mut garbled: Vec<i64> = Vec::new();
-    let sql = format!("SELECT {}, sequence FROM notifications", rows::COLUMNS);
+    let sql = format!("SELECT {}, sequence FROM notifications", rows::NOTIFICATION_COLUMNS);
     let mut select = db.prepare(&sql)?;
     let mut found = select.query([])?;
     while let Some(row) = found.next()? {
-        if rows::notification(row).is_err() {
+        if rows::read_notification(row).is_err() {
             garbled.push(row.get("sequence")?);
         }
     }

@@ -3,9 +3,9 @@
 use std::fs;
 use std::path::Path;
 
-use agentnotify_model::text::last_part;
+use agentnotify_model::text::base_name;
 use agentnotify_platform::{FileContext, damage, private};
-use agentnotify_sqlite::{ends_inside_a_page, first_fault};
+use agentnotify_sqlite::{first_integrity_error, has_partial_last_page};
 use rusqlite::config::DbConfig;
 use rusqlite::functions::FunctionFlags;
 use rusqlite::{Connection, OpenFlags};
@@ -25,31 +25,31 @@ const MIGRATIONS: &[M<'_>] = &[
     M::up(include_str!("migrations/007-following.sql")),
     M::up(include_str!("migrations/008-masked-secrets.sql")),
 ];
-pub const FORMAT: usize = MIGRATIONS.len();
+pub const CURRENT_FORMAT: usize = MIGRATIONS.len();
 
 /// A file that is damaged, or of a newer format, is left as it is.
-pub fn open_for_writing(path: &Path) -> Result<Connection> {
+pub fn open_and_migrate(path: &Path) -> Result<Connection> {
     agentnotify_sqlite::create_if_missing(path)?;
     create_private(path)?;
-    examine(path)?;
-    let mut connection = connect(path)?;
-    migrate(&mut connection, FORMAT)?;
+    verify_and_back_up(path)?;
+    let mut connection = open_read_write(path)?;
+    migrate(&mut connection, CURRENT_FORMAT)?;
     Ok(connection)
 }
 
 /// One that is kept open. Every write empties its page cache, so a large one would be wasted.
-pub fn open_reader(path: &Path) -> Result<Connection> {
+pub fn open_pooled_reader(path: &Path) -> Result<Connection> {
     const CACHE_KIB: i32 = 256;
-    let connection = open_for_reading(path)?;
+    let connection = open_read_only(path)?;
     connection.pragma_update(None, "cache_size", -CACHE_KIB)?;
     Ok(connection)
 }
 
 /// It reads nothing yet, and so also opens a damaged file.
-pub fn open_for_reading(path: &Path) -> Result<Connection> {
+pub fn open_read_only(path: &Path) -> Result<Connection> {
     let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX;
     let connection = Connection::open_with_flags(path, flags)?;
-    keep_plans(&connection)?;
+    enable_stable_query_plans(&connection)?;
     // SQLite's own `lower` and `LIKE` fold only ASCII.
     let pure = FunctionFlags::SQLITE_UTF8 | FunctionFlags::SQLITE_DETERMINISTIC;
     connection.create_scalar_function("has_words", 2, pure, |call| {
@@ -61,36 +61,36 @@ pub fn open_for_reading(path: &Path) -> Result<Connection> {
     // It gives the name that `Notification::place` shows.
     connection.create_scalar_function("place_of", 2, pure, |call| {
         let (project, cwd) = (call.get::<Option<String>>(0)?, call.get::<Option<String>>(1)?);
-        Ok(project.or_else(|| last_part(cwd.as_deref()?).map(str::to_owned)))
+        Ok(project.or_else(|| base_name(cwd.as_deref()?).map(str::to_owned)))
     })?;
     Ok(connection)
 }
 
 /// SQLite gives its side files the mode of this one.
 fn create_private(path: &Path) -> Result<()> {
-    private::options().write(true).open(path).when("open", path)?;
-    Ok(private::restrict(path).when("protect", path)?)
+    private::open_options().write(true).open(path).file_context("open", path)?;
+    Ok(private::restrict(path).file_context("protect", path)?)
 }
 
-pub fn connect(path: &Path) -> Result<Connection> {
+pub fn open_read_write(path: &Path) -> Result<Connection> {
     let connection = Connection::open(path)?;
     connection.execute_batch(
         "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA temp_store = MEMORY;
          PRAGMA secure_delete = ON",
     )?;
-    keep_plans(&connection)?;
+    enable_stable_query_plans(&connection)?;
     // More than the writer has, so that none is ever prepared twice.
     connection.set_prepared_statement_cache_capacity(128);
     Ok(connection)
 }
 
-pub fn format_of(db: &Connection) -> Result<usize> {
+pub fn read_format(db: &Connection) -> Result<usize> {
     Ok(db.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0))? as usize)
 }
 
 pub fn migrate(connection: &mut Connection, format: usize) -> Result<()> {
     // Before the format's number changes, so that a crash leaves it to be done again.
-    if (1..erasure::FIRST_MASKED_FORMAT).contains(&format_of(connection)?) {
+    if (1..erasure::FIRST_MASKED_FORMAT).contains(&read_format(connection)?) {
         erasure::mask_history(connection)?;
     }
     Migrations::from_slice(MIGRATIONS).to_version(connection, format).map_err(|error| match error {
@@ -100,29 +100,29 @@ pub fn migrate(connection: &mut Connection, format: usize) -> Result<()> {
 }
 
 /// SQLite otherwise compiles a statement again for each value, in case that allows a better plan.
-fn keep_plans(connection: &Connection) -> rusqlite::Result<bool> {
+fn enable_stable_query_plans(connection: &Connection) -> rusqlite::Result<bool> {
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)
 }
 
 /// On a connection that cannot write. An older format is backed up, since it is about to change.
-fn examine(path: &Path) -> Result<()> {
-    if damage::is_emptied(path) {
+fn verify_and_back_up(path: &Path) -> Result<()> {
+    if damage::is_truncated(path) {
         // SQLite would take it for a new one, and delete its log.
         return Err(StoreError::Damaged("it has been emptied".to_owned()));
     }
-    let db = open_for_reading(path)?;
-    let found = format_of(&db)?;
-    if found > FORMAT {
-        return Err(StoreError::TooNew { path: path.to_owned(), found, known: FORMAT });
+    let db = open_read_only(path)?;
+    let found = read_format(&db)?;
+    if found > CURRENT_FORMAT {
+        return Err(StoreError::TooNew { path: path.to_owned(), found, known: CURRENT_FORMAT });
     }
-    let is_older = (1..FORMAT).contains(&found);
+    let is_older = (1..CURRENT_FORMAT).contains(&found);
     // Reads the schema.
     db.prepare("SELECT 1 FROM sqlite_schema")?;
-    if is_older || damage::is_suspect(path) || ends_inside_a_page(&db, path)? {
-        if let Some(fault) = first_fault(&db)? {
+    if is_older || damage::is_suspect(path) || has_partial_last_page(&db, path)? {
+        if let Some(fault) = first_integrity_error(&db)? {
             return Err(StoreError::Damaged(fault));
         }
-        damage::acquit(path);
+        damage::clear_suspect_mark(path);
     }
     if is_older {
         let backup_of = |format| path.with_extension(format!("format-{format}.db"));
@@ -150,7 +150,7 @@ fn back_up(db: &Connection, backup: &Path) -> Result<()> {
         fs::rename(&partial, backup)?;
         backup.parent().map_or(Ok(()), private::sync_dir)
     };
-    let outcome = copy().when("back up the database, before upgrading it, to", backup);
+    let outcome = copy().file_context("back up the database, before upgrading it, to", backup);
     let _ = fs::remove_file(&partial);
     Ok(outcome?)
 }

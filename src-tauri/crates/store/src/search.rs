@@ -10,12 +10,14 @@ const MAX_TRIGRAMS: usize = 32;
 
 impl Db<'_> {
     /// Indexes up to `limit` more rows, and tells how many that were.
-    pub fn index_more(self, limit: u32) -> Result<usize> {
-        const NEXT: &str = "FROM search_texts WHERE sequence > (SELECT through FROM search_progress) ORDER BY sequence LIMIT ?";
-        let count =
-            self.execute(&format!("INSERT INTO search (rowid, text) SELECT * {NEXT}"), [limit])?;
+    pub fn index_next_batch(self, limit: u32) -> Result<usize> {
+        const NEXT_BATCH_SQL: &str = "FROM search_texts WHERE sequence > (SELECT through FROM search_progress) ORDER BY sequence LIMIT ?";
+        let count = self.execute(
+            &format!("INSERT INTO search (rowid, text) SELECT * {NEXT_BATCH_SQL}"),
+            [limit],
+        )?;
         if count > 0 {
-            self.execute(&format!("UPDATE search_progress SET through = (SELECT max(sequence) FROM (SELECT sequence {NEXT}))"), [limit])?;
+            self.execute(&format!("UPDATE search_progress SET through = (SELECT max(sequence) FROM (SELECT sequence {NEXT_BATCH_SQL}))"), [limit])?;
         }
         Ok(count)
     }

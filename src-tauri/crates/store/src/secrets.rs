@@ -7,7 +7,9 @@ use crate::rows;
 impl Db<'_> {
     /// That of the stored secrets' key. `None` while there are none.
     pub fn key_record(self) -> Result<Option<KeyRecord>> {
-        Ok(self.documents("SELECT body FROM vault WHERE EXISTS (SELECT 1 FROM secrets)", [])?.pop())
+        Ok(self
+            .query_documents("SELECT body FROM vault WHERE EXISTS (SELECT 1 FROM secrets)", [])?
+            .pop())
     }
 
     pub fn save_key_record(self, record: &KeyRecord) -> Result<()> {

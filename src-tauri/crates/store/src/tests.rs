@@ -21,12 +21,14 @@ fn notification(number: u8, title: &str) -> Notification {
 }
 
 async fn insert(store: &Store, notification: Notification) -> Result<(), StoreError> {
-    store.write(move |db| db.insert(&notification), drop).await
+    store.write(move |db| db.insert_notification(&notification), drop).await
 }
 
 async fn titles(store: &Store, filter: NotificationFilter) -> Vec<String> {
-    let found =
-        store.read(move |db| db.list(&NotificationFilter { limit: 10, ..filter })).await.unwrap();
+    let found = store
+        .read(move |db| db.notifications(&NotificationFilter { limit: 10, ..filter }))
+        .await
+        .unwrap();
     found.into_iter().map(|notification| notification.title).collect()
 }
 
@@ -46,7 +48,7 @@ async fn every_field_survives_a_reopening() {
 
     let store = Store::open(&dir.path().join("broker.db")).unwrap();
     let id = full.id;
-    assert_eq!(store.read(move |db| db.get(id)).await.unwrap(), Some(full));
+    assert_eq!(store.read(move |db| db.notification(id)).await.unwrap(), Some(full));
 }
 
 #[tokio::test]
@@ -56,11 +58,14 @@ async fn a_change_that_fails_or_panics_is_undone_alone() {
     let (release, released) = std::sync::mpsc::channel();
     let first = move |db: Db<'_>| {
         released.recv().unwrap();
-        db.insert(&notification(1, "first"))
+        db.insert_notification(&notification(1, "first"))
     };
-    let failing =
-        |db: Db<'_>| db.insert(&notification(2, "failed")).and(db.insert(&notification(1, "twin")));
-    let panicking = |db: Db<'_>| db.insert(&notification(3, "panicked")).map(|()| panic!("a bug"));
+    let failing = |db: Db<'_>| {
+        db.insert_notification(&notification(2, "failed"))
+            .and(db.insert_notification(&notification(1, "twin")))
+    };
+    let panicking =
+        |db: Db<'_>| db.insert_notification(&notification(3, "panicked")).map(|()| panic!("a bug"));
     let results = tokio::join!(
         store.write(first, drop),
         store.write(failing, |()| panic!("announced a failed change")),
@@ -114,7 +119,7 @@ async fn the_index_follows_a_questions_stored_text() {
     let asking = notification(1, "asking");
     let id = asking.id.to_string();
     insert(&store, asking).await.unwrap();
-    store.write(|db| db.index_more(9), drop).await.unwrap();
+    store.write(|db| db.index_next_batch(9), drop).await.unwrap();
     let save = async |status: &'static str, command: &str| {
         let (id, body) = (id.clone(), json!({"detail": {"text": command}}).to_string());
         let sql =
@@ -199,11 +204,11 @@ proptest::proptest! {
             let (_dir, store) = store();
             for (action, number, title) in steps {
                 let row = notification(number, &title);
-                let step = move |db: Db<'_>| match (action, db.get(row.id)?) {
-                    (0, _) => db.index_more(2).map(drop),
-                    (1, _) => db.delete(row.id),
-                    (_, Some(_)) => db.update(&row),
-                    (_, None) => db.insert(&row),
+                let step = move |db: Db<'_>| match (action, db.notification(row.id)?) {
+                    (0, _) => db.index_next_batch(2).map(drop),
+                    (1, _) => db.delete_notification(row.id),
+                    (_, Some(_)) => db.update_notification(&row),
+                    (_, None) => db.insert_notification(&row),
                 };
                 store.write(step, |()| ()).await.unwrap();
                 let all = titles(&store, NotificationFilter { limit: 9, ..NotificationFilter::default() }).await;

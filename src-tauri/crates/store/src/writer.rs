@@ -8,14 +8,14 @@ use std::thread;
 use rusqlite::Connection;
 use tokio::sync::oneshot;
 
-use crate::erasure::LogEraser;
+use crate::erasure::WalEraser;
 use crate::{Db, StoreError};
 
 /// Bounds how long the first change of a group waits for the last.
-const MAX_GROUP: usize = 256;
+const MAX_GROUP_SIZE: usize = 256;
 
 pub struct Writer {
-    inbox: mpsc::Sender<Message>,
+    sender: mpsc::Sender<Message>,
 }
 
 enum Message {
@@ -25,10 +25,10 @@ enum Message {
 
 impl Writer {
     pub fn start(connection: Connection) -> Result<Self, StoreError> {
-        let eraser = LogEraser::watch(&connection)?;
+        let eraser = WalEraser::watch(&connection)?;
         let (inbox, messages) = mpsc::channel();
-        thread::spawn(move || serve(connection, &messages, &eraser));
-        Ok(Self { inbox })
+        thread::spawn(move || write_loop(connection, &messages, &eraser));
+        Ok(Self { sender: inbox })
     }
 
     pub async fn write<T, R, E>(
@@ -43,14 +43,14 @@ impl Writer {
     {
         let (reply, replied) = oneshot::channel();
         let finish = move |result: Result<T, E>| drop(reply.send(result.map(committed)));
-        let job = Write { change: Some(change), result: None, finish };
-        self.inbox.send(Message::Job(Box::new(job))).map_err(|_| StoreError::Closed)?;
+        let job = WriteJob { change: Some(change), result: None, finish };
+        self.sender.send(Message::Job(Box::new(job))).map_err(|_| StoreError::Closed)?;
         replied.await.map_err(|_| StoreError::Closed)?
     }
 
     pub async fn stop(&self) {
         let (done, stopped) = oneshot::channel();
-        if self.inbox.send(Message::Stop(done)).is_ok() {
+        if self.sender.send(Message::Stop(done)).is_ok() {
             let _ = stopped.await;
         }
     }
@@ -63,13 +63,13 @@ trait Job: Send {
     fn finish(self: Box<Self>, commit: Result<(), &rusqlite::Error>);
 }
 
-struct Write<C, T, E, F> {
+struct WriteJob<C, T, E, F> {
     change: Option<C>,
     result: Option<Result<T, E>>,
     finish: F,
 }
 
-impl<C, T, E, F> Job for Write<C, T, E, F>
+impl<C, T, E, F> Job for WriteJob<C, T, E, F>
 where
     C: FnOnce(Db<'_>) -> Result<T, E> + Send,
     T: Send,
@@ -92,7 +92,7 @@ where
     }
 }
 
-fn serve(connection: Connection, messages: &mpsc::Receiver<Message>, eraser: &LogEraser) {
+fn write_loop(connection: Connection, messages: &mpsc::Receiver<Message>, eraser: &WalEraser) {
     while let Ok(first) = messages.recv() {
         let mut group = Vec::new();
         let mut stop = None;
@@ -105,14 +105,14 @@ fn serve(connection: Connection, messages: &mpsc::Receiver<Message>, eraser: &Lo
         });
         // Taken before the transaction begins, so that a failure to begin has a job to report to.
         group.extend(jobs.next());
-        let commit = run_group(&connection, &mut group, &mut jobs.take(MAX_GROUP));
+        let commit = run_group(&connection, &mut group, &mut jobs.take(MAX_GROUP_SIZE));
         if !connection.is_autocommit() {
             let _ = connection.execute_batch("ROLLBACK");
         }
         for job in group {
             job.finish(commit.as_ref().copied());
         }
-        eraser.run(&connection);
+        eraser.erase_if_due(&connection);
         if let Some(done) = stop {
             drop(connection);
             let _ = done.send(());

@@ -1,24 +1,24 @@
 use agentnotify_model::agent::{ProcessId, Terminal, TerminalKind};
-use agentnotify_platform::env_text;
+use agentnotify_platform::non_blank_env;
 use agentnotify_platform::process::{self, Process};
 
-use crate::hosts::tmux::Address;
+use crate::programs::tmux::PaneAddress;
 
 /// The terminals of the first process of `lineage`, the most telling first.
 pub fn identify(lineage: &[Process]) -> Vec<Terminal> {
-    identify_with(lineage, &env_text)
+    identify_with(lineage, &non_blank_env)
 }
 
 /// Identifies the terminals of another process, from the environment that it started with.
 pub fn identify_process(lineage: &[Process]) -> Vec<Terminal> {
     let Some(first) = lineage.first() else { return Vec::new() };
     let environment = process::environment(first.id.pid);
-    identify_with(lineage, &|name| process::variable_in(&environment, name))
+    identify_with(lineage, &|name| process::find_env_var(&environment, name))
 }
 
 fn identify_with(lineage: &[Process], variable: &dyn Fn(&str) -> Option<String>) -> Vec<Terminal> {
     let tty = lineage.iter().find_map(|process| process.tty.as_ref()).map(|tty| {
-        let leader = id_of(tty.session_leader, lineage);
+        let leader = process_id(tty.session_leader, lineage);
         let owner = format!("{} {}", tty.session_leader, leader.map_or(0, |leader| leader.started));
         Terminal {
             kind: TerminalKind::Tty,
@@ -27,9 +27,9 @@ fn identify_with(lineage: &[Process], variable: &dyn Fn(&str) -> Option<String>)
             processes: Vec::from_iter(leader),
         }
     });
-    let named = match Address::from_variables(variable) {
+    let named = match PaneAddress::from_variables(variable) {
         Some(pane) => {
-            let server = id_of(pane.server_pid, lineage);
+            let server = process_id(pane.server_pid, lineage);
             let first_process = lineage
                 .iter()
                 .find(|process| process.parent == pane.server_pid)
@@ -51,7 +51,7 @@ fn identify_with(lineage: &[Process], variable: &dyn Fn(&str) -> Option<String>)
     named.into_iter().chain(tty).collect()
 }
 
-fn id_of(pid: u32, lineage: &[Process]) -> Option<ProcessId> {
+fn process_id(pid: u32, lineage: &[Process]) -> Option<ProcessId> {
     let known = lineage.iter().map(|process| process.id).find(|id| id.pid == pid);
     known.or_else(|| Some(process::get(pid)?.id))
 }

@@ -3,16 +3,16 @@
 //!
 //! Nothing here starts a runtime, and every other program that it runs has a deadline.
 
-mod bridge;
-pub mod hosts;
 mod identify;
 mod jump;
+pub mod location;
 pub mod osc;
+pub mod programs;
+mod remote_shell;
 mod route;
-pub mod seat;
 mod typing;
 
-pub use bridge::Bridge;
 pub use identify::{identify, identify_process};
-pub use jump::{far_panes, gaze, jump};
-pub use typing::{TYPING_TIME, type_if_idle};
+pub use jump::{check_focus, far_panes, jump};
+pub use remote_shell::RemoteShell;
+pub use typing::{TYPING_TIMEOUT, type_if_idle};

@@ -5,31 +5,31 @@ use std::io::{IsTerminal, Write};
 
 use agentnotify_model::hook::OscProtocol;
 use agentnotify_model::text::{one_line, shorten};
-use agentnotify_platform::{env_text, random};
+use agentnotify_platform::{non_blank_env, random};
 
-use crate::hosts::tmux::Address;
+use crate::programs::tmux::PaneAddress;
 
 /// The sequence in the chosen protocol, or in the one that this terminal is known to read.
-pub fn sequence(protocol: OscProtocol, title: &str, body: &str) -> Option<String> {
+pub fn notification_sequence(protocol: OscProtocol, title: &str, body: &str) -> Option<String> {
     // No control character is left to end the sequence early and start another.
     let [title, body] = [(title, 100), (body, 200)]
         .map(|(text, max_chars)| shorten(&one_line(text), max_chars).into_owned());
     Some(match protocol {
         OscProtocol::Off => return None,
-        OscProtocol::Auto => return sequence(guess(), &title, &body),
+        OscProtocol::Auto => return notification_sequence(detect_protocol(), &title, &body),
         OscProtocol::Osc777 => format!("\x1b]777;notify;{};{body}\x07", title.replace(';', ",")),
         // Text that starts with a number and `;` is a command, such as progress.
         OscProtocol::Osc9 => format!("\x1b]9;{}: {body}\x07", title.replace(';', ",")),
         OscProtocol::Osc99 => {
-            let id = random::id();
+            let id = random::notification_id();
             format!("\x1b]99;i={id}:d=0;{title}\x1b\\\x1b]99;i={id}:d=1:p=body;{body}\x1b\\")
         }
     })
 }
 
-fn guess() -> OscProtocol {
-    let is = |name, value: &str| env_text(name).is_some_and(|text| text == value);
-    if env_text("KITTY_WINDOW_ID").is_some() || is("TERM", "xterm-kitty") {
+fn detect_protocol() -> OscProtocol {
+    let is = |name, value: &str| non_blank_env(name).is_some_and(|text| text == value);
+    if non_blank_env("KITTY_WINDOW_ID").is_some() || is("TERM", "xterm-kitty") {
         OscProtocol::Osc99
     } else if is("TERM_PROGRAM", "iTerm.app") || is("LC_TERMINAL", "iTerm2") {
         OscProtocol::Osc9
@@ -41,13 +41,13 @@ fn guess() -> OscProtocol {
 /// tmux swallows these sequences, or passes them only from a visible pane and with a setting, so
 /// they go to its clients directly. False outside tmux.
 pub fn write_through_tmux(sequence: &str) -> bool {
-    let clients = Address::from_env().and_then(|pane| pane.client_ttys());
-    clients.iter().flatten().for_each(|tty| write_to(Some(tty), sequence));
+    let clients = PaneAddress::from_env().and_then(|pane| pane.client_ttys());
+    clients.iter().flatten().for_each(|tty| write_to_tty_or_own(Some(tty), sequence));
     clients.is_some()
 }
 
 /// Hooks often have no controlling terminal, and so cannot open `/dev/tty`; the agent's own they can.
-pub fn write_to(tty: Option<&str>, sequence: &str) {
+pub fn write_to_tty_or_own(tty: Option<&str>, sequence: &str) {
     let own = if cfg!(windows) { "CONOUT$" } else { "/dev/tty" };
     let opened = tty
         .into_iter()
@@ -58,7 +58,7 @@ pub fn write_to(tty: Option<&str>, sequence: &str) {
 }
 
 /// Never waits, as it would for a terminal whose output is stopped, and never writes to a file.
-pub(crate) fn write_to_tty(tty: &str, sequence: &str) {
+pub(crate) fn write_nonblocking(tty: &str, sequence: &str) {
     let mut options = OpenOptions::new();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::custom_flags(
@@ -79,17 +79,20 @@ mod tests {
     #[test]
     fn a_title_cannot_be_taken_for_a_field_or_a_command() {
         assert_eq!(
-            sequence(OscProtocol::Osc777, "a;b", "c;d").unwrap(),
+            notification_sequence(OscProtocol::Osc777, "a;b", "c;d").unwrap(),
             "\x1b]777;notify;a,b;c;d\x07"
         );
-        assert_eq!(sequence(OscProtocol::Osc9, "4;1", "x").unwrap(), "\x1b]9;4,1: x\x07");
+        assert_eq!(
+            notification_sequence(OscProtocol::Osc9, "4;1", "x").unwrap(),
+            "\x1b]9;4,1: x\x07"
+        );
     }
 
     proptest! {
         #[test]
         fn text_adds_no_control_character(title: Vec<char>, body: Vec<char>) {
             for (protocol, controls) in [(OscProtocol::Osc777, 2), (OscProtocol::Osc9, 2), (OscProtocol::Osc99, 4)] {
-                let text = sequence(protocol, &String::from_iter(&title), &String::from_iter(&body)).unwrap();
+                let text = notification_sequence(protocol, &String::from_iter(&title), &String::from_iter(&body)).unwrap();
                 prop_assert_eq!(text.chars().filter(|c| c.is_control()).count(), controls);
             }
         }

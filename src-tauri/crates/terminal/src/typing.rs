@@ -7,22 +7,22 @@ mod transcript;
 use std::time::Duration;
 
 use agentnotify_model::agent::{RuntimeKind, TerminalKind};
-use agentnotify_model::wake::{Miss, Typing};
-use agentnotify_platform::tool::{Obstacle, Tools};
+use agentnotify_model::wake::{TypingRequest, WakeError};
+use agentnotify_platform::tool::{ToolError, ToolRunner};
 
 /// All of it takes no longer.
-pub const TYPING_TIME: Duration = Duration::from_secs(10);
-const STILLNESS: Duration = Duration::from_millis(900);
+pub const TYPING_TIMEOUT: Duration = Duration::from_secs(10);
+const SETTLE_DELAY: Duration = Duration::from_millis(900);
 /// Agents take an Enter that follows text more closely for part of a paste.
-const ECHO: Duration = Duration::from_millis(400);
-const ECHO_LOOKS: usize = 8;
+const ECHO_POLL_INTERVAL: Duration = Duration::from_millis(400);
+const MAX_ECHO_POLLS: usize = 8;
 const WATCHED_LINES: usize = 20;
-const SIGNS_OF_WORK: [&str; 2] = ["esc to interrupt", "Working ("];
+const BUSY_INDICATORS: [&str; 2] = ["esc to interrupt", "Working ("];
 
 /// A terminal that can be read and typed into.
-trait Keyboard {
-    fn look(&self) -> Result<Screen, Miss>;
-    fn type_text(&self, text: &str) -> Result<(), Obstacle>;
+trait TerminalIo {
+    fn read_screen(&self) -> Result<Screen, WakeError>;
+    fn type_text(&self, text: &str) -> Result<(), ToolError>;
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -34,22 +34,22 @@ struct Screen {
     foreground: Option<String>,
 }
 
-pub fn type_if_idle(typing: &Typing, tools: &dyn Tools) -> Result<(), Miss> {
-    if transcript::is_fresh(typing) {
-        return Err(busy("its transcript has just changed"));
+pub fn type_if_idle(typing: &TypingRequest, tools: &dyn ToolRunner) -> Result<(), WakeError> {
+    if transcript::is_recently_modified(typing) {
+        return Err(busy_error("its transcript has just changed"));
     }
-    let keyboard: Box<dyn Keyboard> = match typing.terminal.kind {
-        TerminalKind::Tmux => Box::new(tmux::Pane::of(typing, tools)?),
-        TerminalKind::Iterm2 => Box::new(iterm::Session::of(typing, tools)?),
+    let keyboard: Box<dyn TerminalIo> = match typing.terminal.kind {
+        TerminalKind::Tmux => Box::new(tmux::Pane::for_request(typing, tools)?),
+        TerminalKind::Iterm2 => Box::new(iterm::Session::open(typing, tools)?),
         TerminalKind::Tty => {
-            return Err(Miss::Offline("a bare terminal cannot be typed into".to_owned()));
+            return Err(WakeError::Offline("a bare terminal cannot be typed into".to_owned()));
         }
     };
-    type_line(&*keyboard, &typing.text, markers(typing.runtime.kind), &std::thread::sleep)
+    type_line(&*keyboard, &typing.text, prompt_markers(typing.runtime.kind), &std::thread::sleep)
 }
 
 /// What starts the line of its input.
-fn markers(kind: RuntimeKind) -> &'static [char] {
+fn prompt_markers(kind: RuntimeKind) -> &'static [char] {
     match kind {
         RuntimeKind::ClaudeCode => &['❯'],
         RuntimeKind::Codex => &['›'],
@@ -58,66 +58,72 @@ fn markers(kind: RuntimeKind) -> &'static [char] {
 }
 
 fn type_line(
-    keyboard: &dyn Keyboard,
+    keyboard: &dyn TerminalIo,
     text: &str,
     markers: &[char],
     wait: &dyn Fn(Duration),
-) -> Result<(), Miss> {
-    let before = keyboard.look()?;
+) -> Result<(), WakeError> {
+    let before = keyboard.read_screen()?;
     before.check_idle(markers)?;
-    wait(STILLNESS);
-    let after = keyboard.look()?;
-    if after.end() != before.end() {
-        return Err(busy("its screen is changing"));
+    wait(SETTLE_DELAY);
+    let after = keyboard.read_screen()?;
+    if after.last_lines() != before.last_lines() {
+        return Err(busy_error("its screen is changing"));
     }
     after.check_idle(markers)?;
 
-    keyboard.type_text(text).map_err(failed)?;
+    keyboard.type_text(text).map_err(tool_error)?;
     let mut input = None;
-    for _ in 0..ECHO_LOOKS {
-        wait(ECHO);
-        let earlier = std::mem::replace(&mut input, keyboard.look()?.input(markers));
+    for _ in 0..MAX_ECHO_POLLS {
+        wait(ECHO_POLL_INTERVAL);
+        let earlier = std::mem::replace(&mut input, keyboard.read_screen()?.prompt_input(markers));
         // Twice, as a slow agent may have taken in the text only just before the first look.
-        if input == earlier && input.as_deref() == Some(&*squeezed(text)) {
-            return keyboard.type_text("\r").map_err(failed);
+        if input == earlier && input.as_deref() == Some(&*without_whitespace(text)) {
+            return keyboard.type_text("\r").map_err(tool_error);
         }
     }
     // It stands before a person's draft, whose cursor was at its start. Anything else is left alone.
-    if input.is_some_and(|input| input.starts_with(&squeezed(text)) && after.cursor.is_some()) {
-        keyboard.type_text(&"\x7f".repeat(text.chars().count())).map_err(failed)?;
+    if input
+        .is_some_and(|input| input.starts_with(&without_whitespace(text)) && after.cursor.is_some())
+    {
+        keyboard.type_text(&"\x7f".repeat(text.chars().count())).map_err(tool_error)?;
     }
-    Err(busy("the text did not stand alone at its prompt"))
+    Err(busy_error("the text did not stand alone at its prompt"))
 }
 
 impl Screen {
-    fn end(&self) -> Vec<&str> {
+    fn last_lines(&self) -> Vec<&str> {
         let lines = self.lines.iter().rev().map(|line| line.trim_end());
         lines.skip_while(|line| line.is_empty()).take(WATCHED_LINES).collect()
     }
 
-    fn check_idle(&self, markers: &[char]) -> Result<(), Miss> {
+    fn check_idle(&self, markers: &[char]) -> Result<(), WakeError> {
         let program = self.foreground.as_deref().unwrap_or_default().trim_start_matches('-');
         if agentnotify_platform::process::is_shell(program) {
-            return Err(busy("a bare shell has the foreground"));
+            return Err(busy_error("a bare shell has the foreground"));
         }
-        if self.end().iter().any(|line| SIGNS_OF_WORK.iter().any(|sign| line.contains(sign))) {
-            return Err(busy("it is at work"));
+        if self
+            .last_lines()
+            .iter()
+            .any(|line| BUSY_INDICATORS.iter().any(|sign| line.contains(sign)))
+        {
+            return Err(busy_error("it is at work"));
         }
         let is_empty = |(row, column, rest): (usize, usize, &str)| match self.cursor {
             // What follows the cursor is a hint. A dialog marks its numbered choices the same way.
-            Some(cursor) => cursor == (column + 2, row) && !is_a_choice(rest),
+            Some(cursor) => cursor == (column + 2, row) && !is_numbered_choice(rest),
             None => rest.trim().is_empty(),
         };
-        if self.prompt(markers).is_some_and(is_empty) {
+        if self.find_prompt(markers).is_some_and(is_empty) {
             Ok(())
         } else {
-            Err(busy("it is not at an empty prompt"))
+            Err(busy_error("it is not at an empty prompt"))
         }
     }
 
     /// The last line up to the cursor's that starts with a marker: its number, the marker's column,
     /// and what follows that.
-    fn prompt(&self, markers: &[char]) -> Option<(usize, usize, &str)> {
+    fn find_prompt(&self, markers: &[char]) -> Option<(usize, usize, &str)> {
         let mut lines = self
             .lines
             .iter()
@@ -131,30 +137,30 @@ impl Screen {
     }
 
     /// What stands at the prompt, however it is wrapped.
-    fn input(&self, markers: &[char]) -> Option<String> {
-        let (row, _, first) = self.prompt(markers)?;
+    fn prompt_input(&self, markers: &[char]) -> Option<String> {
+        let (row, _, first) = self.find_prompt(markers)?;
         let is_more =
             |line: &&String| !line.trim().is_empty() && !line.trim_start().starts_with('─');
         let further = self.lines[row + 1..].iter().take_while(is_more).map(String::as_str);
         let further = further.take(self.cursor.map_or(usize::MAX, |(_, cursor)| cursor - row));
-        Some([first].into_iter().chain(further).map(squeezed).collect())
+        Some([first].into_iter().chain(further).map(without_whitespace).collect())
     }
 }
 
-fn is_a_choice(text: &str) -> bool {
+fn is_numbered_choice(text: &str) -> bool {
     text.trim_start().split_once('.').is_some_and(|(number, _)| number.parse::<u8>().is_ok())
 }
 
-fn squeezed(text: &str) -> String {
+fn without_whitespace(text: &str) -> String {
     text.split_whitespace().collect()
 }
 
-fn busy(reason: &str) -> Miss {
-    Miss::TerminalBusy(reason.to_owned())
+fn busy_error(reason: &str) -> WakeError {
+    WakeError::TerminalBusy(reason.to_owned())
 }
 
-fn failed(obstacle: Obstacle) -> Miss {
-    Miss::Failed(obstacle.to_string())
+fn tool_error(obstacle: ToolError) -> WakeError {
+    WakeError::Failed(obstacle.to_string())
 }
 
 #[cfg(test)]
@@ -170,8 +176,8 @@ mod tests {
         typed: RefCell<String>,
     }
 
-    impl Keyboard for Fake {
-        fn look(&self) -> Result<Screen, Miss> {
+    impl TerminalIo for Fake {
+        fn read_screen(&self) -> Result<Screen, WakeError> {
             let mut screens = self.screens.borrow_mut();
             let text = if screens.len() > 1 { screens.remove(0) } else { screens[0] };
             let mut lines = text.lines().enumerate();
@@ -181,7 +187,7 @@ mod tests {
             Ok(Screen { lines, cursor, foreground: Some(self.foreground.to_owned()) })
         }
 
-        fn type_text(&self, text: &str) -> Result<(), Obstacle> {
+        fn type_text(&self, text: &str) -> Result<(), ToolError> {
             self.typed.borrow_mut().push_str(text);
             Ok(())
         }
@@ -189,7 +195,7 @@ mod tests {
 
     fn typed(foreground: &'static str, screens: &[&'static str]) -> String {
         let fake = Fake { screens: screens.to_vec().into(), foreground, typed: RefCell::default() };
-        let outcome = type_line(&fake, "a b", markers(RuntimeKind::Unknown), &drop);
+        let outcome = type_line(&fake, "a b", prompt_markers(RuntimeKind::Unknown), &drop);
         assert_eq!(outcome.is_ok(), fake.typed.borrow().ends_with('\r'));
         fake.typed.take()
     }

@@ -11,21 +11,21 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use agentnotify_platform::{FileError, damage};
-use agentnotify_sqlite::{create_if_missing, ends_inside_a_page, first_fault};
+use agentnotify_sqlite::{create_if_missing, first_integrity_error, has_partial_last_page};
 use rusqlite::{Connection, ErrorCode, Row, TransactionBehavior};
-pub use scan::{Hurry, Progress};
+pub use scan::{FullSpeedGuard, ScanControl};
 
-use crate::logs::Tokens;
+use crate::logs::TokenCounts;
 
 /// The statements that lead from each format to the next. Those of a release never change.
 const MIGRATIONS: [&str; 2] =
     [include_str!("index/schema.sql"), include_str!("index/format-2.sql")];
-const FORMAT: u32 = MIGRATIONS.len() as u32;
-const QUARTER_SECONDS: i64 = 15 * 60;
+const SCHEMA_VERSION: u32 = MIGRATIONS.len() as u32;
+const QUARTER_HOUR_SECONDS: i64 = 15 * 60;
 /// A broker that has just handed over may still be ending its scan.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
 
-pub struct Index {
+pub struct UsageIndex {
     db: Connection,
     /// How many logs the last scan could not read.
     unreadable_logs: u64,
@@ -34,14 +34,14 @@ pub struct Index {
 #[derive(Debug, thiserror::Error)]
 pub enum IndexError {
     #[error(
-        "{} has format {found}, and this version knows only {FORMAT}; update AgentNotify",
+        "{} has format {found}, and this version knows only {SCHEMA_VERSION}; update AgentNotify",
         path.display()
     )]
     TooNew { path: PathBuf, found: u32 },
     #[error("the index of usage failed: {0}")]
     Database(#[from] rusqlite::Error),
     #[error("the index of usage was cut short")]
-    CutShort,
+    Truncated,
     #[error(transparent)]
     File(#[from] FileError),
     #[error("AgentNotify is stopping")]
@@ -49,8 +49,8 @@ pub enum IndexError {
 }
 
 impl IndexError {
-    pub fn is_damage(&self) -> bool {
-        let Self::Database(error) = self else { return matches!(self, Self::CutShort) };
+    pub fn is_corruption(&self) -> bool {
+        let Self::Database(error) = self else { return matches!(self, Self::Truncated) };
         matches!(
             error.sqlite_error_code(),
             Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase)
@@ -60,24 +60,24 @@ impl IndexError {
 
 type Result<T> = std::result::Result<T, IndexError>;
 
-impl Index {
+impl UsageIndex {
     pub fn open(path: &Path) -> Result<Self> {
         create_if_missing(path)?;
-        if damage::is_emptied(path) {
-            return Err(IndexError::CutShort);
+        if damage::is_truncated(path) {
+            return Err(IndexError::Truncated);
         }
         let mut db = Connection::open(path)?;
         db.busy_timeout(BUSY_TIMEOUT)?;
-        if ends_inside_a_page(&db, path)? && first_fault(&db)?.is_some() {
-            return Err(IndexError::CutShort);
+        if has_partial_last_page(&db, path)? && first_integrity_error(&db)?.is_some() {
+            return Err(IndexError::Truncated);
         }
-        if format_of(&db, path)? < FORMAT {
+        if read_schema_version(&db, path)? < SCHEMA_VERSION {
             let transaction = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
             // Read again, since a broker that is handing over may have done this meanwhile.
-            for statements in &MIGRATIONS[format_of(&transaction, path)? as usize..] {
+            for statements in &MIGRATIONS[read_schema_version(&transaction, path)? as usize..] {
                 transaction.execute_batch(statements)?;
             }
-            transaction.pragma_update(None, "user_version", FORMAT)?;
+            transaction.pragma_update(None, "user_version", SCHEMA_VERSION)?;
             transaction.commit()?;
         }
         Ok(Self { db, unreadable_logs: 0 })
@@ -85,15 +85,15 @@ impl Index {
 }
 
 /// Returns the database's format, unless that is newer than this version's.
-fn format_of(db: &Connection, path: &Path) -> Result<u32> {
+fn read_schema_version(db: &Connection, path: &Path) -> Result<u32> {
     match db.pragma_query_value(None, "user_version", |row| row.get(0))? {
-        found if found > FORMAT => Err(IndexError::TooNew { path: path.to_owned(), found }),
+        found if found > SCHEMA_VERSION => Err(IndexError::TooNew { path: path.to_owned(), found }),
         found => Ok(found),
     }
 }
 
 /// The five counts, from this column on.
-fn tokens_at(row: &Row<'_>, first: usize) -> rusqlite::Result<Tokens> {
+fn tokens_from_row(row: &Row<'_>, first: usize) -> rusqlite::Result<TokenCounts> {
     let mut counts = [0; 5];
     for (column, count) in (first..).zip(&mut counts) {
         *count = row.get::<_, i64>(column)?.unsigned_abs();

@@ -8,7 +8,7 @@ mod index;
 mod logs;
 mod prices;
 pub mod quota;
-mod service;
+mod service_options;
 
-pub use home::Home;
-pub use index::{Hurry, Index, IndexError, Progress};
+pub use home::HomeDir;
+pub use index::{FullSpeedGuard, IndexError, ScanControl, UsageIndex};

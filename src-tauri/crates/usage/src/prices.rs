@@ -4,28 +4,29 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use agentnotify_model::quota::Provider;
-use agentnotify_model::usage::Rates;
+use agentnotify_model::usage::TokenRates;
 use serde::Deserialize;
 
-use crate::logs::Tokens;
-use crate::service::Service;
+use crate::logs::TokenCounts;
+use crate::service_options::ServiceOptions;
 
 /// The sizes of input past which some model's whole request costs more. The index sorts requests
 /// by them, so a new one needs a new format.
-const TIERS: [u64; 3] = [100_000, 200_000, 272_000];
+const SIZE_TIERS: [u64; 3] = [100_000, 200_000, 272_000];
 
 /// What OpenAI's flex tier multiplies a cost by.
-const FLEX: f64 = 0.5;
+const FLEX_MULTIPLIER: f64 = 0.5;
 /// What keeping Claude's inference within the United States multiplies a cost by.
-const US_ONLY: f64 = 1.1;
+const US_ONLY_MULTIPLIER: f64 = 1.1;
 
 /// The prices of models that the snapshot lacks, each with its sources.
-const MAKERS: &str = include_str!("../prices/makers.json");
+const VENDOR_PRICES_JSON: &str = include_str!("../prices/makers.json");
 
-static SNAPSHOT: LazyLock<Snapshot> = LazyLock::new(|| {
-    let mut snapshot: Snapshot = serde_json::from_str(include_str!("../prices/litellm.json"))
+static SNAPSHOT: LazyLock<PriceSnapshot> = LazyLock::new(|| {
+    let mut snapshot: PriceSnapshot = serde_json::from_str(include_str!("../prices/litellm.json"))
         .expect("a test reads the snapshot");
-    let makers: BTreeMap<String, Price> = serde_json::from_str(MAKERS).expect("a test reads it");
+    let makers: BTreeMap<String, Price> =
+        serde_json::from_str(VENDOR_PRICES_JSON).expect("a test reads it");
     for (model, price) in makers {
         snapshot.models.entry(model).or_insert(price);
     }
@@ -33,41 +34,47 @@ static SNAPSHOT: LazyLock<Snapshot> = LazyLock::new(|| {
 });
 
 #[derive(Deserialize)]
-struct Snapshot {
+struct PriceSnapshot {
     date: String,
     models: BTreeMap<String, Price>,
 }
 
 #[derive(Debug, Clone, Copy, Deserialize)]
 pub struct Price {
-    rates: Rates,
+    rates: TokenRates,
     /// The rates for a request with more input than this.
-    long: Option<(u64, Rates)>,
+    long: Option<(u64, TokenRates)>,
     /// What fast mode multiplies the cost by.
     fast: Option<f64>,
 }
 
-pub fn date() -> &'static str {
+pub fn snapshot_date() -> &'static str {
     &SNAPSHOT.date
 }
 
 /// The highest of the [`TIERS`] that a request has passed, or zero.
-pub fn tier(tokens: &Tokens) -> u64 {
-    TIERS.into_iter().rfind(|size| tokens.total() - tokens.output > *size).unwrap_or(0)
+pub fn size_tier(tokens: &TokenCounts) -> u64 {
+    SIZE_TIERS.into_iter().rfind(|size| tokens.total() - tokens.output > *size).unwrap_or(0)
 }
 
 impl Price {
     /// A model is never given the price of one with a similar name.
-    pub fn of(model: &str, overrides: &BTreeMap<String, Rates>) -> Option<Self> {
-        let plain = plain_name(model);
-        let names = [model, &plain, undated(&plain)];
+    pub fn for_model(model: &str, overrides: &BTreeMap<String, TokenRates>) -> Option<Self> {
+        let plain = normalize_model_name(model);
+        let names = [model, &plain, strip_date_suffix(&plain)];
         let own = names.iter().find_map(|name| overrides.get(*name));
         let listed = names.iter().find_map(|name| SNAPSHOT.models.get(*name)).copied();
         own.map(|&rates| Self { rates, long: None, fast: listed.and_then(|it| it.fast) }).or(listed)
     }
 
     /// For requests that all have this tier and service.
-    pub fn cost(&self, provider: Provider, tokens: &Tokens, tier: u64, service: Service) -> f64 {
+    pub fn cost(
+        &self,
+        provider: Provider,
+        tokens: &TokenCounts,
+        tier: u64,
+        service: ServiceOptions,
+    ) -> f64 {
         let rates = self.long.filter(|(size, _)| tier >= *size).map_or(self.rates, |long| long.1);
         let [read, write, write_1h] =
             if provider == Provider::Claude { [0.1, 1.25, 2.0] } else { [1.0; 3] };
@@ -82,8 +89,8 @@ impl Price {
         let mut cost = cost / 1e6;
         for (applies, factor) in [
             (service.is_fast, self.fast.unwrap_or(1.0)),
-            (service.is_flex, FLEX),
-            (service.is_us_only, US_ONLY),
+            (service.is_flex, FLEX_MULTIPLIER),
+            (service.is_us_only, US_ONLY_MULTIPLIER),
         ] {
             if applies {
                 cost *= factor;
@@ -94,14 +101,14 @@ impl Price {
 }
 
 /// Without what gateways, Bedrock and Vertex add.
-fn plain_name(model: &str) -> String {
+fn normalize_model_name(model: &str) -> String {
     let name = model.rsplit('/').next().unwrap_or(model).trim_end_matches("[1m]");
     let name = name.rsplit_once("anthropic.").map_or(name, |(_, name)| name);
     name.trim_end_matches("-v1:0").trim_end_matches("-v1").replace('@', "-")
 }
 
 /// Without a closing `-20260526` or `-2026-05-26`.
-fn undated(name: &str) -> &str {
+fn strip_date_suffix(name: &str) -> &str {
     let is_date = |text: &str| text.parse::<jiff::civil::Date>().is_ok();
     name.rfind("-20").filter(|dash| is_date(&name[dash + 1..])).map_or(name, |dash| &name[..dash])
 }
@@ -110,18 +117,19 @@ fn undated(name: &str) -> &str {
 mod tests {
     use super::*;
 
-    fn cost(model: &str, tokens: Tokens, is_fast: bool) -> Option<f64> {
-        Some(Price::of(model, &BTreeMap::new())?.cost(
+    fn cost(model: &str, tokens: TokenCounts, is_fast: bool) -> Option<f64> {
+        Some(Price::for_model(model, &BTreeMap::new())?.cost(
             Provider::Claude,
             &tokens,
-            tier(&tokens),
-            Service { is_fast, ..Service::default() },
+            size_tier(&tokens),
+            ServiceOptions { is_fast, ..ServiceOptions::default() },
         ))
     }
 
     #[test]
     fn each_price_beside_the_snapshot_has_a_source() {
-        let makers: BTreeMap<String, serde_json::Value> = serde_json::from_str(MAKERS).unwrap();
+        let makers: BTreeMap<String, serde_json::Value> =
+            serde_json::from_str(VENDOR_PRICES_JSON).unwrap();
         for (model, price) in makers {
             let sources = price["sources"].as_object().unwrap();
             assert!(sources.keys().any(|source| source.starts_with("https://")), "{model}");
@@ -131,12 +139,12 @@ mod tests {
     #[test]
     fn the_index_knows_every_tier_of_the_snapshot() {
         let sizes = SNAPSHOT.models.values().filter_map(|price| Some(price.long?.0));
-        assert_eq!(std::collections::BTreeSet::from_iter(sizes), TIERS.into());
+        assert_eq!(std::collections::BTreeSet::from_iter(sizes), SIZE_TIERS.into());
     }
 
     #[test]
     fn a_model_is_found_under_any_platforms_name_and_no_other() {
-        let tokens = Tokens { output: 1_000_000, ..Tokens::default() };
+        let tokens = TokenCounts { output: 1_000_000, ..TokenCounts::default() };
         for model in [
             "claude-sonnet-4-6",
             "claude-sonnet-4-6[1m]",
@@ -151,7 +159,7 @@ mod tests {
 
     #[test]
     fn long_context_and_fast_mode_reprice_the_whole_request() {
-        let input = |input| Tokens { input, ..Tokens::default() };
+        let input = |input| TokenCounts { input, ..TokenCounts::default() };
         assert_eq!(cost("gpt-5.5", input(272_000), false), Some(1.36));
         assert_eq!(cost("gpt-5.5", input(300_000), false), Some(3.0));
         assert_eq!(cost("claude-opus-5", input(100_000), true), Some(1.0));

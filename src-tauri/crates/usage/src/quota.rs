@@ -11,67 +11,78 @@ use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use agentnotify_model::Timestamp;
-use agentnotify_model::quota::{Folder, PollOutcome, Provider, SignIn, Survey};
+use agentnotify_model::quota::{AgentFolder, FolderSnapshot, PollOutcome, Provider, SignIn};
 use agentnotify_model::text::{one_line, shorten};
 use agentnotify_platform::private;
-use child::Child;
+use child::AgentCli;
 
-use crate::Home;
+use crate::HomeDir;
 
-const PATIENCE: Duration = Duration::from_secs(20);
+const POLL_TIMEOUT: Duration = Duration::from_secs(20);
 
 /// Looks at the agents' folders. It runs nothing.
 #[derive(Default)]
-pub struct Surveyor {
+pub struct FolderInspector {
     /// Claude Code's state files are large, and are read again only when they change.
-    sign_ins: BTreeMap<Folder, (SystemTime, Option<SignIn>)>,
+    sign_in_cache: BTreeMap<AgentFolder, (SystemTime, Option<SignIn>)>,
 }
 
-impl Surveyor {
-    pub fn survey(&mut self, home: &Home, known: &[Folder]) -> Vec<Survey> {
-        let survey = |folder: Folder| {
+impl FolderInspector {
+    pub fn inspect_folders(
+        &mut self,
+        home: &HomeDir,
+        known: &[AgentFolder],
+    ) -> Vec<FolderSnapshot> {
+        let survey = |folder: AgentFolder| {
             let (sign_in, readings) = match folder.provider {
                 Provider::Claude => (self.claude_sign_in(home, &folder), Vec::new()),
-                Provider::Codex => (codex::sign_in(home, &folder), codex::logged(home, &folder)),
+                Provider::Codex => {
+                    (codex::detect_sign_in(home, &folder), codex::readings_from_logs(home, &folder))
+                }
                 Provider::Gemini => return None,
             };
             let is_installed =
-                home.path_of(&folder).is_dir() || home.program(folder.provider).is_some();
-            Some(Survey { folder, is_installed, sign_in, readings })
+                home.folder_path(&folder).is_dir() || home.find_program(folder.provider).is_some();
+            Some(FolderSnapshot { folder, is_installed, sign_in, readings })
         };
-        home.folders(known).into_iter().filter_map(survey).collect()
+        home.agent_folders(known).into_iter().filter_map(survey).collect()
     }
 
-    fn claude_sign_in(&mut self, home: &Home, folder: &Folder) -> Option<SignIn> {
+    fn claude_sign_in(&mut self, home: &HomeDir, folder: &AgentFolder) -> Option<SignIn> {
         let path = folder.path.as_deref().map_or(home.path(), Path::new).join(".claude.json");
         let modified = path.metadata().ok().filter(|file| file.is_file())?.modified().ok()?;
-        if self.sign_ins.get(folder).is_none_or(|(read_at, _)| *read_at != modified) {
+        if self.sign_in_cache.get(folder).is_none_or(|(read_at, _)| *read_at != modified) {
             // A file that is half written is no sign-out: what was last known stands.
             let json = private::read(&path, SignIn::MAX_CLAUDE_STATE_BYTES).ok().flatten();
-            if let Some(Ok(sign_in)) = json.as_deref().map(SignIn::in_claude_state) {
-                self.sign_ins.insert(folder.clone(), (modified, sign_in));
+            if let Some(Ok(sign_in)) = json.as_deref().map(SignIn::from_claude_state) {
+                self.sign_in_cache.insert(folder.clone(), (modified, sign_in));
             }
         }
-        self.sign_ins.get(folder)?.1.clone()
+        self.sign_in_cache.get(folder)?.1.clone()
     }
 }
 
 /// Runs the account's CLI in `workplace`, without a model turn.
-pub async fn ask(home: &Home, folder: &Folder, workplace: &Path) -> PollOutcome {
-    ask_within(PATIENCE, home, folder, workplace).await
+pub async fn poll(home: &HomeDir, folder: &AgentFolder, workplace: &Path) -> PollOutcome {
+    poll_with_timeout(POLL_TIMEOUT, home, folder, workplace).await
 }
 
-async fn ask_within(time: Duration, home: &Home, folder: &Folder, workplace: &Path) -> PollOutcome {
+async fn poll_with_timeout(
+    time: Duration,
+    home: &HomeDir,
+    folder: &AgentFolder,
+    workplace: &Path,
+) -> PollOutcome {
     let program = folder.provider;
     let arguments = if program == Provider::Codex { codex::ARGUMENTS } else { claude::ARGUMENTS };
-    let mut child = match Child::start(home, folder, arguments, workplace) {
+    let mut child = match AgentCli::spawn(home, folder, arguments, workplace) {
         Ok(child) => child,
         Err(error) => return PollOutcome::Failed(format!("could not run {program}: {error}")),
     };
     let exchange = async {
         match program {
-            Provider::Codex => codex::ask(&mut child).await,
-            _ => claude::ask(&mut child).await,
+            Provider::Codex => codex::poll(&mut child).await,
+            _ => claude::poll(&mut child).await,
         }
     };
     let answer = match tokio::time::timeout(time, exchange).await {
@@ -81,17 +92,19 @@ async fn ask_within(time: Duration, home: &Home, folder: &Folder, workplace: &Pa
         }
         Err(_) => PollOutcome::Failed(format!("{program} did not answer in time")),
     };
-    child.end().await;
+    child.shut_down().await;
     answer
 }
 
 /// Neither CLI gives its provider's status a field, so the error's text must tell.
-fn refusal(message: &str, now: Timestamp) -> PollOutcome {
+fn classify_error(message: &str, now: Timestamp) -> PollOutcome {
     let lower = message.to_ascii_lowercase();
     let has_status = |code| lower.split([' ', ':', ';', '(', ')']).any(|word| word == code);
     if has_status("429") {
         let header = lower.find("retry-after").map(|start| &message[start + "retry-after".len()..]);
-        return PollOutcome::Throttled { retry_after: header.and_then(|it| retry_after(it, now)) };
+        return PollOutcome::Throttled {
+            retry_after: header.and_then(|it| parse_retry_after(it, now)),
+        };
     }
     if has_status("401") || lower.contains("expired") {
         return PollOutcome::Expired;
@@ -101,7 +114,7 @@ fn refusal(message: &str, now: Timestamp) -> PollOutcome {
     PollOutcome::Failed(shorten(reason.trim_end_matches('.'), 160).into_owned())
 }
 
-fn retry_after(text: &str, now: Timestamp) -> Option<Duration> {
+fn parse_retry_after(text: &str, now: Timestamp) -> Option<Duration> {
     let value = text.trim_start_matches([':', '=', ' ']).split([';', '\n']).next()?.trim();
     let date = || jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(value).ok();
     let seconds = value.parse().ok().map(Duration::from_secs);

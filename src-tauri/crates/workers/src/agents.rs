@@ -9,31 +9,31 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use agentnotify_broker::{Broker, Result};
-use agentnotify_hooks::approval::{self, Approvals};
+use agentnotify_hooks::approval::{self, ApprovalDetector};
 use agentnotify_hooks::status_file::{Observation, StatusFile};
 use agentnotify_model::Timestamp;
 use agentnotify_model::agent::{
-    Agent, AgentId, EXIT_GRACE, ProcessId, Prompts, RuntimeKind, Watched,
+    Agent, AgentId, EXIT_GRACE_PERIOD, ProcessId, RuntimeKind, WatchSpec, WatchedPrompts,
 };
 use agentnotify_model::api::Change;
-use agentnotify_model::remote::Remote;
+use agentnotify_model::remote::RemoteId;
 use tokio::time::{Instant, sleep_until};
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::blocking;
 use crate::file_watch::FileWatcher;
 use crate::links::Links;
-use crate::retry::until_saved;
+use crate::retry::retry_until_saved;
 use crate::supervisor::supervise;
 
 /// A task, and what it was started for.
-struct Task<T>(Option<(T, AbortOnDropHandle<()>)>);
+struct WatchTask<T>(Option<(T, AbortOnDropHandle<()>)>);
 
-struct Tasks {
-    processes: Task<Vec<ProcessId>>,
+struct AgentTasks {
+    processes: WatchTask<Vec<ProcessId>>,
     /// With the time of the last prompt, where the file has a use for that.
-    file: Task<(RuntimeKind, String, Option<Timestamp>)>,
-    approvals: Task<Prompts>,
+    file: WatchTask<(RuntimeKind, String, Option<Timestamp>)>,
+    approvals: WatchTask<WatchedPrompts>,
 }
 
 /// A pause follows the end of a turn, and confirms that end unless the agent goes on.
@@ -45,40 +45,40 @@ struct Pause {
 
 pub async fn run(broker: Broker, links: Links) {
     let mut feed = broker.subscribe();
-    let files = FileWatcher::of_writes();
+    let files = FileWatcher::for_writes();
     let mut watcher =
-        Watcher { broker, links, files, tasks: HashMap::new(), pauses: HashMap::new() };
-    let mut outcome = watcher.review(None).await;
+        AgentWatcher { broker, links, files, tasks: HashMap::new(), pauses: HashMap::new() };
+    let mut outcome = watcher.sync_tasks(None).await;
     loop {
         if let Err(error) = outcome {
             tracing::warn!("could not follow an agent: {error}");
         }
         outcome = match feed.next().await.change {
-            Change::Agent { agent_id } => watcher.review(Some(agent_id)).await,
+            Change::Agent { agent_id } => watcher.sync_tasks(Some(agent_id)).await,
             // A card that has lost its answers.
             Change::Updated(card)
                 if card.notification.is_active() && card.notification.agent_id.is_some() =>
             {
-                watcher.review(card.notification.agent_id.clone()).await
+                watcher.sync_tasks(card.notification.agent_id.clone()).await
             }
-            Change::Reset => watcher.review(None).await,
+            Change::Reset => watcher.sync_tasks(None).await,
             _ => Ok(()),
         };
     }
 }
 
-struct Watcher {
+struct AgentWatcher {
     broker: Broker,
     links: Links,
     files: FileWatcher,
-    tasks: HashMap<AgentId, Tasks>,
+    tasks: HashMap<AgentId, AgentTasks>,
     /// These need only a clock, so they also run here for the agents of linked machines.
-    pauses: HashMap<AgentId, Task<Pause>>,
+    pauses: HashMap<AgentId, WatchTask<Pause>>,
 }
 
-impl Watcher {
+impl AgentWatcher {
     /// Starts and stops tasks to match one agent, or all.
-    async fn review(&mut self, only: Option<AgentId>) -> Result<()> {
+    async fn sync_tasks(&mut self, only: Option<AgentId>) -> Result<()> {
         let live = self.broker.live_agents(only.clone()).await?;
         let is_gone = |id: &AgentId| {
             only.as_ref().is_none_or(|only| only == id) && live.iter().all(|agent| agent.id != *id)
@@ -86,48 +86,56 @@ impl Watcher {
         self.tasks.retain(|id, _| !is_gone(id));
         self.pauses.retain(|id, _| !is_gone(id));
         self.links
-            .watched()
+            .watched_agent_ids()
             .iter()
             .filter(|id| is_gone(id))
             .for_each(|id| self.links.stop_watching(id));
         for agent in &live {
-            let pause = self.pauses.entry(agent.id.clone()).or_insert(Task(None));
-            pause.keep(&self.broker, &agent.id, pause_of(agent), follow_pause);
-            let Some(watched) = self.broker.watched(agent).await? else { continue };
+            let pause = self.pauses.entry(agent.id.clone()).or_insert(WatchTask(None));
+            pause.restart_if_changed(&self.broker, &agent.id, pause_of(agent), follow_pause);
+            let Some(watched) = self.broker.watch_spec(agent).await? else { continue };
             // Another machine's pids and paths are never used here.
-            match agent.binding().and_then(|identity| identity.remote()) {
-                None => self.watch_here(agent, watched),
-                Some(Remote::Link(name)) => {
-                    self.links.watch(&agent.id, name, watched, agent.is_busy())
+            match agent.live_identity().and_then(|identity| identity.remote()) {
+                None => self.watch_locally(agent, watched),
+                Some(RemoteId::Link(name)) => {
+                    self.links.set_agent_watch(&agent.id, name, watched, agent.is_busy())
                 }
-                Some(Remote::Sender { .. }) => {}
+                Some(RemoteId::Unlinked { .. }) => {}
             }
         }
         Ok(())
     }
 
-    fn watch_here(&mut self, agent: &Agent, Watched { processes, status_file, prompts }: Watched) {
+    fn watch_locally(
+        &mut self,
+        agent: &Agent,
+        WatchSpec { processes, status_file, prompts }: WatchSpec,
+    ) {
         let id = &agent.id;
-        let empty = || Tasks { processes: Task(None), file: Task(None), approvals: Task(None) };
+        let empty = || AgentTasks {
+            processes: WatchTask(None),
+            file: WatchTask(None),
+            approvals: WatchTask(None),
+        };
         let tasks = self.tasks.entry(id.clone()).or_insert_with(empty);
         let (broker, files) = (&self.broker, self.files.clone());
 
         let processes = Some(processes).filter(|processes| !processes.is_empty());
-        tasks.processes.keep(broker, id, processes, follow_processes);
+        tasks.processes.restart_if_changed(broker, id, processes, watch_processes);
         let prompted_at = agent.activity.as_ref().and_then(|activity| activity.prompted_at);
         let status_file = status_file.map(|(kind, path)| {
             (kind, path, prompted_at.filter(|_| StatusFile::heeds_prompts(kind)))
         });
-        tasks.file.keep(broker, id, status_file, move |agent, file| {
-            follow_file(agent, files.clone(), file)
+        tasks.file.restart_if_changed(broker, id, status_file, move |agent, file| {
+            watch_status_file(agent, files.clone(), file)
         });
-        tasks.approvals.keep(broker, id, prompts, follow_prompts);
+        tasks.approvals.restart_if_changed(broker, id, prompts, watch_prompts);
     }
 }
 
-impl<T: Clone + PartialEq + Send + 'static> Task<T> {
+impl<T: Clone + PartialEq + Send + 'static> WatchTask<T> {
     /// Replaces the task with one for `wanted`, unless that is what it was started for.
-    fn keep<F: Future<Output = Result<()>> + Send + 'static>(
+    fn restart_if_changed<F: Future<Output = Result<()>> + Send + 'static>(
         &mut self,
         broker: &Broker,
         id: &AgentId,
@@ -153,38 +161,36 @@ impl<T: Clone + PartialEq + Send + 'static> Task<T> {
 
 fn pause_of(agent: &Agent) -> Option<Pause> {
     let activity = agent.activity.as_ref().filter(|it| it.unconfirmed_end.is_some())?;
-    let length = agent.binding()?.runtime.kind.pause_between_turns()?;
+    let length = agent.live_identity()?.runtime.kind.pause_between_turns()?;
     Some(Pause { turn_began: activity.turn_began, length })
 }
 
 async fn follow_pause((broker, id): (Broker, AgentId), pause: Pause) -> Result<()> {
     tokio::time::sleep(pause.length).await;
-    until_saved(|| broker.confirm_end(id.clone(), pause.turn_began)).await
+    retry_until_saved(|| broker.confirm_end(id.clone(), pause.turn_began)).await
 }
 
-async fn follow_processes(
-    (broker, id): (Broker, AgentId),
-    processes: Vec<ProcessId>,
-) -> Result<()> {
-    exit::of_any(&processes).await;
-    tokio::time::sleep(EXIT_GRACE).await;
-    until_saved(|| broker.probe_agent(id.clone())).await
+async fn watch_processes((broker, id): (Broker, AgentId), processes: Vec<ProcessId>) -> Result<()> {
+    exit::wait_for_any(&processes).await;
+    tokio::time::sleep(EXIT_GRACE_PERIOD).await;
+    retry_until_saved(|| broker.probe_agent(id.clone())).await
 }
 
-async fn follow_prompts((broker, id): (Broker, AgentId), prompts: Prompts) -> Result<()> {
+async fn watch_prompts((broker, id): (Broker, AgentId), prompts: WatchedPrompts) -> Result<()> {
     // On macOS and Windows each look lists every process.
-    let approvals = Arc::new(blocking::run(|| Approvals::from_now(prompts)).await);
+    let approvals = Arc::new(blocking::run(|| ApprovalDetector::new(prompts)).await);
     loop {
-        tokio::time::sleep(approval::INTERVAL).await;
+        tokio::time::sleep(approval::POLL_INTERVAL).await;
         let approvals = Arc::clone(&approvals);
-        if let Some(event) = blocking::run(move || approvals.look()).await {
+        if let Some(event) = blocking::run(move || approvals.detect()).await {
             let at = broker.now();
-            return until_saved(|| broker.observe(id.clone(), event.clone(), at)).await;
+            return retry_until_saved(|| broker.apply_observation(id.clone(), event.clone(), at))
+                .await;
         }
     }
 }
 
-async fn follow_file(
+async fn watch_status_file(
     (broker, id): (Broker, AgentId),
     files: FileWatcher,
     (kind, path, mut prompted_at): (RuntimeKind, String, Option<Timestamp>),
@@ -194,7 +200,7 @@ async fn follow_file(
     let mut due = None;
     loop {
         file = blocking::run(move || {
-            file.read();
+            file.refresh();
             file
         })
         .await;
@@ -207,8 +213,8 @@ async fn follow_file(
             () = watch.changed() => {}
             () = sleep_until(due.unwrap_or_else(Instant::now)), if due.is_some() => {
                 due = None;
-                while let Some(Observation { event, at }) = file.take() {
-                    until_saved(|| broker.observe(id.clone(), event.clone(), at)).await?;
+                while let Some(Observation { event, at }) = file.pop_settled() {
+                    retry_until_saved(|| broker.apply_observation(id.clone(), event.clone(), at)).await?;
                 }
             }
         }

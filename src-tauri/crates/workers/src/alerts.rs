@@ -1,11 +1,11 @@
 //! Turning the change feed into toasts and sounds, and toasts' clicks into changes.
 
-mod board;
 mod console;
-mod discretion;
+mod focus_suppression;
 mod restarts;
-mod speaker;
-mod wording;
+mod sound_alerts;
+mod toast_content;
+mod toast_stack;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -15,40 +15,40 @@ use agentnotify_broker::{Broker, FeedReader, Result};
 use agentnotify_model::api::{Card, Change, Check};
 use agentnotify_model::decision::Outcome;
 use agentnotify_model::link::{LinkName, LinkState};
-use agentnotify_model::remote::Remote;
-use agentnotify_model::seat::{Gaze, Jump};
+use agentnotify_model::location::{Focus, Jump};
+use agentnotify_model::remote::RemoteId;
 use agentnotify_model::{NotificationId, Scope, Source, Status};
 use agentnotify_native::toast::{Command, Event, Toaster};
-use board::{Board, Folded, Place};
 use console::Console;
-use discretion::{Discretion, in_words};
-use restarts::Restarts;
-use speaker::Speaker;
+use focus_suppression::{FocusSuppression, describe_focus};
+use restarts::RestartLimiter;
+use sound_alerts::SoundAlerts;
+use toast_content::ToastAction;
+use toast_stack::{SummaryEntry, ToastPlacement, ToastStack};
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio_util::sync::CancellationToken;
-use wording::Action;
 
-use crate::desk::Desk;
+use crate::desktop::Desktop;
 
-const CHECK: &str = "toasts";
+const CHECK_NAME: &str = "toasts";
 
 /// Shows the popover, with this notification selected if one is given.
-pub type Opener = Arc<dyn Fn(Option<NotificationId>) + Send + Sync>;
+pub type PopoverOpener = Arc<dyn Fn(Option<NotificationId>) + Send + Sync>;
 
 /// Where alerts go.
 #[derive(Clone)]
-pub enum Outlet {
+pub enum AlertOutput {
     /// The tray app: toasts, on which a click opens the popover.
-    Shell(Opener),
+    TrayApp(PopoverOpener),
     /// Toasts where there is a desktop, and else the console.
     DesktopOrConsole,
     Console,
 }
 
-impl Outlet {
-    pub fn opener(&self) -> Option<Opener> {
+impl AlertOutput {
+    pub fn opener(&self) -> Option<PopoverOpener> {
         match self {
-            Self::Shell(opener) => Some(Arc::clone(opener)),
+            Self::TrayApp(opener) => Some(Arc::clone(opener)),
             Self::DesktopOrConsole | Self::Console => None,
         }
     }
@@ -57,29 +57,34 @@ impl Outlet {
 pub struct Alerts {
     broker: Broker,
     feed: FeedReader,
-    board: Board,
-    speaker: Speaker,
-    discretion: Discretion,
-    desk: Desk,
+    toast_stack: ToastStack,
+    sounds: SoundAlerts,
+    suppression: FocusSuppression,
+    desktop: Desktop,
     toaster: Option<Toaster>,
     toast_events: Option<UnboundedReceiver<Event>>,
-    toasts_work: bool,
+    can_show_toasts: bool,
     console: Option<Console>,
-    opener: Option<Opener>,
-    paused: bool,
-    restarts: Restarts,
+    opener: Option<PopoverOpener>,
+    is_paused: bool,
+    restarts: RestartLimiter,
     /// The stored notifications whose toasts wait for their link to tell whether they still hold.
     awaiting_link: HashMap<NotificationId, LinkName>,
 }
 
 impl Alerts {
     /// No change after this call is missed.
-    pub fn new(broker: &Broker, outlet: Outlet, desk: &Desk) -> Self {
+    pub fn new(broker: &Broker, outlet: AlertOutput, desk: &Desktop) -> Self {
         let (toasts, opener) = match outlet {
-            Outlet::Shell(opener) => (Some(Toaster::start(broker.dir(), true)), Some(opener)),
-            Outlet::DesktopOrConsole => (Some(Toaster::start(broker.dir(), false)), None),
-            Outlet::Console => {
-                broker.report(Check::ok(CHECK, "off (--no-desktop): notifications are printed"));
+            AlertOutput::TrayApp(opener) => {
+                (Some(Toaster::start(broker.dir(), true)), Some(opener))
+            }
+            AlertOutput::DesktopOrConsole => (Some(Toaster::start(broker.dir(), false)), None),
+            AlertOutput::Console => {
+                broker.report_check(Check::ok(
+                    CHECK_NAME,
+                    "off (--no-desktop): notifications are printed",
+                ));
                 (None, None)
             }
         };
@@ -88,17 +93,17 @@ impl Alerts {
         Self {
             broker: broker.clone(),
             feed: broker.subscribe(),
-            board: Board::new(broker.config().max_visible_toasts, opener.is_some()),
-            speaker: Speaker::new(broker),
-            discretion: Discretion::new(broker, desk.clone()),
-            desk: desk.clone(),
+            toast_stack: ToastStack::new(broker.config().max_visible_toasts, opener.is_some()),
+            sounds: SoundAlerts::new(broker),
+            suppression: FocusSuppression::new(broker, desk.clone()),
+            desktop: desk.clone(),
             toaster,
             toast_events,
-            toasts_work: false,
+            can_show_toasts: false,
             console: opener.is_none().then(Console::start),
             opener,
-            paused: broker.current_pause().is_some(),
-            restarts: Restarts::default(),
+            is_paused: broker.current_pause().is_some(),
+            restarts: RestartLimiter::default(),
             awaiting_link: HashMap::new(),
         }
     }
@@ -106,7 +111,7 @@ impl Alerts {
     /// Alerts until `stop`. It shows no toast before `caught_up`, since the store may be stale.
     pub async fn run(mut self, caught_up: CancellationToken, stop: CancellationToken) {
         let mut popover = self.broker.watch_popover();
-        let mut outcome = self.restore().await;
+        let mut outcome = self.restore_sticky_toasts().await;
         loop {
             if let Err(error) = outcome {
                 tracing::warn!("an alert failed: {error}");
@@ -114,7 +119,7 @@ impl Alerts {
             outcome = tokio::select! {
                 biased;
                 () = stop.cancelled() => break,
-                event = self.feed.next() => self.follow(event.change).await,
+                event = self.feed.next() => self.handle_change(event.change).await,
                 () = caught_up.cancelled() => break,
             };
         }
@@ -123,22 +128,22 @@ impl Alerts {
             if let Err(error) = outcome {
                 tracing::warn!("an alert failed: {error}");
             }
-            for command in self.board.take_commands(self.broker.now()) {
+            for command in self.toast_stack.take_commands(self.broker.now()) {
                 self.toaster.iter().for_each(|toaster| toaster.send(command.clone()));
             }
             let next_review =
-                self.discretion.next_review().map(|time| time.since(self.broker.now()));
+                self.suppression.next_recheck().map(|time| time.since(self.broker.now()));
             outcome = tokio::select! {
                 () = stop.cancelled() => break,
-                event = self.feed.next() => self.follow(event.change).await,
-                Some(event) = next_event(&mut self.toast_events) => self.hear(event).await,
+                event = self.feed.next() => self.handle_change(event.change).await,
+                Some(event) = next_event(&mut self.toast_events) => self.handle_toast_event(event).await,
                 // Toasts appear in the same corner, and would cover the list that repeats them.
                 Ok(()) = popover.changed() => {
-                    self.board.set_hidden(*popover.borrow());
+                    self.toast_stack.set_hidden(*popover.borrow());
                     Ok(())
                 }
-                () = crate::wait::toward(&self.broker, self.board.next_expiry()) => Ok(()),
-                () = crate::wait::duration(next_review) => self.review_held().await,
+                () = crate::wait::until_time(&self.broker, self.toast_stack.next_expiry()) => Ok(()),
+                () = crate::wait::for_duration(next_review) => self.post_unfocused_held().await,
             };
         }
         if let Some(toaster) = self.toaster {
@@ -146,28 +151,28 @@ impl Alerts {
         }
     }
 
-    async fn follow(&mut self, change: Change) -> Result<()> {
+    async fn handle_change(&mut self, change: Change) -> Result<()> {
         match change {
-            Change::Created(card) | Change::Updated(card) => self.alert(&card).await,
+            Change::Created(card) | Change::Updated(card) => self.handle_card(&card).await,
             Change::Replayed { notification } => {
                 // A later record of the same replay may have closed it already.
                 let stored = self.broker.card(notification.id).await.map(|card| card.notification);
                 let notification = stored.ok().filter(|it| !it.is_active()).unwrap_or(notification);
-                self.fold_replayed(&Card { notification, question: None, is_alert: false })
+                self.summarize_replayed(&Card { notification, question: None, is_alert: false })
             }
             Change::Jumped { notifications, jump, is_unreported } => {
-                self.follow_jump(&notifications, &jump, is_unreported).await?
+                self.handle_jump(&notifications, &jump, is_unreported).await?
             }
             Change::Settings { pause } => {
-                speaker::report_setup(&self.broker).await;
-                self.board.set_capacity(self.broker.config().max_visible_toasts);
-                if std::mem::replace(&mut self.paused, pause.is_some()) != self.paused {
-                    self.restore().await?;
+                sound_alerts::report_setup(&self.broker).await;
+                self.toast_stack.set_capacity(self.broker.config().max_visible_toasts);
+                if std::mem::replace(&mut self.is_paused, pause.is_some()) != self.is_paused {
+                    self.restore_sticky_toasts().await?;
                 }
             }
             Change::Reset => {
-                self.paused = self.broker.current_pause().is_some();
-                self.restore().await?;
+                self.is_paused = self.broker.current_pause().is_some();
+                self.restore_sticky_toasts().await?;
             }
             Change::Link { name } => self.restore_awaiting(&name).await?,
             Change::Pruned { .. }
@@ -184,7 +189,7 @@ impl Alerts {
         Ok(())
     }
 
-    async fn alert(&mut self, card: &Card) {
+    async fn handle_card(&mut self, card: &Card) {
         let notification = &*card.notification;
         if !notification.is_active() {
             return self.withdraw(notification.id);
@@ -198,7 +203,7 @@ impl Alerts {
         let hush = match self.broker.current_pause() {
             Some(pause) => {
                 let reason = pause.describe(self.broker.now(), &jiff::tz::TimeZone::system());
-                self.note(card, Outcome::Skipped, &reason);
+                self.record_toast_decision(card, Outcome::Skipped, &reason);
                 Some(reason)
             }
             None => {
@@ -206,81 +211,84 @@ impl Alerts {
                 let is_repeat = !card.is_alert
                     && notification.scope == Scope::Hook
                     && notification.key.is_none();
-                if !self.toasts_work && !is_repeat {
-                    self.print(card);
+                if !self.can_show_toasts && !is_repeat {
+                    self.print_to_console(card);
                 }
-                self.post_unless_seen(card).await
+                self.post_unless_focused(card).await
             }
         };
         if card.is_alert {
-            self.speaker.announce(notification, hush.as_deref());
+            self.sounds.play_for(notification, hush.as_deref());
         }
     }
 
     /// Tells why it did not.
-    async fn post_unless_seen(&mut self, card: &Card) -> Option<String> {
+    async fn post_unless_focused(&mut self, card: &Card) -> Option<String> {
         let notification = &*card.notification;
-        let gaze = self.discretion.consider(notification).await;
-        let reason = in_words(gaze.as_ref());
-        if gaze != Some(Gaze::Looking) {
+        let gaze = self.suppression.check_and_hold(notification).await;
+        let reason = describe_focus(gaze.as_ref());
+        if gaze != Some(Focus::Looking) {
             self.post(card, &reason);
             return None;
         }
-        self.board.remove(notification.id);
+        self.toast_stack.remove(notification.id);
         let outcome =
             if notification.kind.needs_attention() { Outcome::Held } else { Outcome::Skipped };
-        self.note(card, outcome, &reason);
+        self.record_toast_decision(card, outcome, &reason);
         Some(reason)
     }
 
     fn post(&mut self, card: &Card, reason: &str) {
         let duration = self.broker.config().toast_duration(&card.notification.kind);
-        self.board.post(card, duration, self.broker.now());
-        let (outcome, reason) = match self.board.place_of(card.notification.id) {
+        self.toast_stack.post(card, duration, self.broker.now());
+        let (outcome, reason) = match self.toast_stack.placement(card.notification.id) {
             _ if !self.has_toaster() => (Outcome::Skipped, "this broker has no desktop"),
-            Place::Hidden if duration.is_some() => (Outcome::Skipped, "the popover was open"),
-            Place::Hidden => (Outcome::Held, "the popover was open"),
-            Place::Folded => {
+            ToastPlacement::Hidden if duration.is_some() => {
+                (Outcome::Skipped, "the popover was open")
+            }
+            ToastPlacement::Hidden => (Outcome::Held, "the popover was open"),
+            ToastPlacement::InSummary => {
                 (Outcome::Shown, "in the summary, since the screen had its fill of toasts")
             }
-            Place::Own => (Outcome::Shown, reason),
+            ToastPlacement::OwnToast => (Outcome::Shown, reason),
         };
-        self.note(card, outcome, reason);
+        self.record_toast_decision(card, outcome, reason);
     }
 
-    fn fold_replayed(&mut self, card: &Card) {
+    fn summarize_replayed(&mut self, card: &Card) {
         let notification = &*card.notification;
         if !notification.is_active() {
             return self.withdraw(notification.id);
         }
         if self.broker.current_pause().is_some() {
-            return self.note(card, Outcome::Skipped, "paused");
+            return self.record_toast_decision(card, Outcome::Skipped, "paused");
         }
-        if !self.toasts_work {
-            self.print(card);
+        if !self.can_show_toasts {
+            self.print_to_console(card);
         }
         let duration = self.broker.config().toast_duration(&notification.kind);
-        self.board.fold(Folded::of(notification, duration), self.broker.now());
-        self.note(card, Outcome::Shown, "in the summary of what was queued");
+        self.toast_stack
+            .move_to_summary(SummaryEntry::new(notification, duration), self.broker.now());
+        self.record_toast_decision(card, Outcome::Shown, "in the summary of what was queued");
     }
 
-    async fn review_held(&mut self) -> Result<()> {
-        for (id, gaze) in self.discretion.review().await {
+    async fn post_unfocused_held(&mut self) -> Result<()> {
+        for (id, gaze) in self.suppression.release_unfocused().await {
             let card = self.broker.card(id).await?;
             if card.notification.is_active() {
-                let reason = if gaze == Gaze::Elsewhere {
+                let reason = if gaze == Focus::Elsewhere {
                     "you looked away".to_owned()
                 } else {
-                    in_words(Some(&gaze))
+                    describe_focus(Some(&gaze))
                 };
                 self.post(&card, &reason);
-                self.speaker.announce(&card.notification, None);
+                self.sounds.play_for(&card.notification, None);
             }
         }
         Ok(())
     }
 
-    async fn follow_jump(
+    async fn handle_jump(
         &mut self,
         notifications: &[NotificationId],
         jump: &Jump,
@@ -289,15 +297,15 @@ impl Alerts {
         if !jump.raised {
             let toaster = self.toaster.iter().filter(|_| is_unreported);
             toaster.for_each(|toaster| {
-                toaster.send(Command::Show("jump".to_owned(), wording::jump(jump)))
+                toaster.send(Command::Show("jump".to_owned(), toast_content::for_failed_jump(jump)))
             });
             return Ok(());
         }
         for id in notifications {
             self.withdraw(*id);
             let notification = self.broker.card(*id).await?.notification;
-            if notification.is_active() && !self.paused && self.desk.has_screen() {
-                self.discretion.reconsider(&notification).await;
+            if notification.is_active() && !self.is_paused && self.desktop.has_screen() {
+                self.suppression.hold_after_jump(&notification).await;
             }
         }
         Ok(())
@@ -309,27 +317,27 @@ impl Alerts {
     }
 
     fn withdraw(&mut self, id: NotificationId) {
-        self.board.remove(id);
-        self.discretion.forget(id);
+        self.toast_stack.remove(id);
+        self.suppression.forget(id);
         self.awaiting_link.remove(&id);
     }
 
-    fn note(&self, card: &Card, outcome: Outcome, reason: &str) {
-        self.broker.note(card.notification.id, "toast", outcome, reason);
+    fn record_toast_decision(&self, card: &Card, outcome: Outcome, reason: &str) {
+        self.broker.record_decision(card.notification.id, "toast", outcome, reason);
     }
 
     /// Brings back the toasts that stay until they are dealt with, and only those.
-    async fn restore(&mut self) -> Result<()> {
-        self.board.clear();
-        self.discretion.forget_all();
+    async fn restore_sticky_toasts(&mut self) -> Result<()> {
+        self.toast_stack.clear();
+        self.suppression.forget_all();
         self.awaiting_link.clear();
-        if self.paused || self.toaster.is_none() {
+        if self.is_paused || self.toaster.is_none() {
             return Ok(());
         }
         let connecting = self.connecting_links().await?;
-        for id in self.broker.sticky().await? {
+        for id in self.broker.sticky_notification_ids().await? {
             if !connecting.is_empty()
-                && let Some(Remote::Link(link)) = &self.broker.card(id).await?.notification.remote
+                && let Some(RemoteId::Link(link)) = &self.broker.card(id).await?.notification.remote
                 && connecting.contains(link)
             {
                 self.awaiting_link.insert(id, link.clone());
@@ -345,7 +353,7 @@ impl Alerts {
         if self.awaiting_link.is_empty() || self.connecting_links().await?.contains(link) {
             return Ok(());
         }
-        for id in self.broker.sticky().await? {
+        for id in self.broker.sticky_notification_ids().await? {
             if self.awaiting_link.get(&id) == Some(link) {
                 self.restore_one(id).await?;
             }
@@ -355,16 +363,19 @@ impl Alerts {
     }
 
     async fn restore_one(&mut self, id: NotificationId) -> Result<()> {
-        if self.board.is_full() {
-            self.board.fold(Folded { id, title: None, duration: None }, self.broker.now());
+        if self.toast_stack.is_full() {
+            self.toast_stack.move_to_summary(
+                SummaryEntry { id, title: None, duration: None },
+                self.broker.now(),
+            );
             return Ok(());
         }
         let card = self.broker.card(id).await?;
         match card.notification.source {
-            Source::Fallback => {
-                self.board.fold(Folded::of(&card.notification, None), self.broker.now())
-            }
-            Source::Local | Source::Remote => drop(self.post_unless_seen(&card).await),
+            Source::Fallback => self
+                .toast_stack
+                .move_to_summary(SummaryEntry::new(&card.notification, None), self.broker.now()),
+            Source::Local | Source::Remote => drop(self.post_unless_focused(&card).await),
         }
         Ok(())
     }
@@ -375,43 +386,47 @@ impl Alerts {
         Ok(links.into_iter().map(|view| view.link.name).collect())
     }
 
-    async fn hear(&mut self, event: Event) -> Result<()> {
+    async fn handle_toast_event(&mut self, event: Event) -> Result<()> {
         match event {
-            Event::Activated { key, action } => match Action::parse(&action) {
-                Some(Action::Done) => drop(self.broker.set_status(key, Status::Resolved).await?),
-                Some(Action::Jump) => self.desk.jump_and_tell(key),
-                Some(Action::Click)
-                    if self.broker.get(key.clone()).await.is_ok_and(|n| n.can_jump) =>
-                {
-                    self.desk.jump_and_tell(key)
+            Event::Activated { key, action } => match ToastAction::parse(&action) {
+                Some(ToastAction::Done) => {
+                    drop(self.broker.set_status(key, Status::Resolved).await?)
                 }
-                Some(Action::Open | Action::Click) => {
+                Some(ToastAction::Jump) => self.desktop.jump_in_background(key),
+                Some(ToastAction::Click)
+                    if self.broker.notification(key.clone()).await.is_ok_and(|n| n.can_jump) =>
+                {
+                    self.desktop.jump_in_background(key)
+                }
+                Some(ToastAction::Open | ToastAction::Click) => {
                     self.opener.iter().for_each(|open| open(key.parse().ok()))
                 }
                 // The broker checks the question anew: a toast can outlive it.
-                Some(Action::Answer(question, choice)) => {
+                Some(ToastAction::Answer(question, choice)) => {
                     drop(self.broker.answer_with_choice(question, choice, "toast").await?)
                 }
                 None => {}
             },
-            Event::Closed { key } => self.board.closed(&key),
-            Event::Working(service) => {
-                self.set_toasts_work(true);
-                self.broker.report(Check::ok(CHECK, service));
+            Event::Closed { key } => self.toast_stack.handle_closed(&key),
+            Event::Available(service) => {
+                self.set_can_show_toasts(true);
+                self.broker.report_check(Check::ok(CHECK_NAME, service));
             }
             Event::Failed { key, reason } => {
                 self.report_failure(&reason.to_string());
                 let id = key.and_then(|key| key.parse().ok());
                 id.iter().for_each(|id| {
-                    self.broker.note(*id, "toast", Outcome::Failed, reason.to_string())
+                    self.broker.record_decision(*id, "toast", Outcome::Failed, reason.to_string())
                 });
-                let unprinted = id.filter(|_| self.toasts_work);
-                self.set_toasts_work(false);
+                let unprinted = id.filter(|_| self.can_show_toasts);
+                self.set_can_show_toasts(false);
                 if let Some(id) = unprinted {
-                    self.print(&self.broker.card(id).await?);
+                    self.print_to_console(&self.broker.card(id).await?);
                 }
             }
-            Event::Restarted if self.restarts.allows(Instant::now()) => self.restore().await?,
+            Event::Restarted if self.restarts.try_restart(Instant::now()) => {
+                self.restore_sticky_toasts().await?
+            }
             Event::Restarted => {}
         }
         Ok(())
@@ -423,21 +438,23 @@ impl Alerts {
         } else {
             "Allow AgentNotify's notifications in the system's settings."
         };
-        self.broker.report(match self.console {
-            Some(_) => Check::warning(CHECK, format!("printed instead, since {reason}"), REMEDY),
-            None => Check::failed(CHECK, reason, REMEDY),
+        self.broker.report_check(match self.console {
+            Some(_) => {
+                Check::warning(CHECK_NAME, format!("printed instead, since {reason}"), REMEDY)
+            }
+            None => Check::failed(CHECK_NAME, reason, REMEDY),
         });
     }
 
-    fn set_toasts_work(&mut self, work: bool) {
-        self.toasts_work = work;
+    fn set_can_show_toasts(&mut self, work: bool) {
+        self.can_show_toasts = work;
         self.broker.set_has_desktop(work || self.opener.is_some());
     }
 
-    fn print(&self, card: &Card) {
+    fn print_to_console(&self, card: &Card) {
         if let Some(console) = &self.console {
             console.print(card);
-            self.broker.note(
+            self.broker.record_decision(
                 card.notification.id,
                 "console",
                 Outcome::Shown,

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use agentnotify_broker::Broker;
-use agentnotify_client::live_relays;
+use agentnotify_client::live_remote_endpoints;
 use agentnotify_platform::sender_config::SenderConfig;
 use agentnotify_platform::{DataDir, forwarded_socket};
 use tokio::sync::Mutex;
@@ -65,6 +65,7 @@ impl Bypass {
 fn relays(dir: &DataDir) -> (bool, bool) {
     let config = SenderConfig::load();
     let forwarded = config.remote_socket(dir).map(|base| forwarded_socket::list(&base));
-    let has_trace = dir.link_lock().exists() || forwarded.is_some_and(|paths| !paths.is_empty());
-    (has_trace, has_trace && !live_relays(dir, &config).is_empty())
+    let has_trace =
+        dir.link_lock_path().exists() || forwarded.is_some_and(|paths| !paths.is_empty());
+    (has_trace, has_trace && !live_remote_endpoints(dir, &config).is_empty())
 }

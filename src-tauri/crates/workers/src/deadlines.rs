@@ -6,55 +6,55 @@ use agentnotify_broker::Broker;
 use agentnotify_model::api::Change;
 use agentnotify_model::{HOUR, MINUTE, PauseReason, Scope};
 
-use crate::retry::until_saved;
+use crate::retry::retry_until_saved;
 use crate::wait;
 
 /// How long a hook may take to start waiting for its answer, or to come back after a restart.
-const HOOK_GRACE: Duration = Duration::from_secs(3);
+const HOOK_GRACE_PERIOD: Duration = Duration::from_secs(3);
 /// An `ask` has no prompt to fall back on, so it gets time for its link to connect too.
-const ASK_GRACE: Duration = Duration::from_secs(10);
+const ASK_GRACE_PERIOD: Duration = Duration::from_secs(10);
 
 pub async fn run(broker: Broker) {
     tokio::join!(
-        tidy_hourly(&broker),
-        follow_pauses(&broker),
+        run_hourly_housekeeping(&broker),
+        track_pause_changes(&broker),
         expire_questions(&broker),
-        release_unheld(&broker, Scope::Hook, HOOK_GRACE),
-        release_unheld(&broker, Scope::Api, ASK_GRACE),
-        keep_appointments(&broker),
-        write_notes(&broker)
+        close_unheld_questions(&broker, Scope::Hook, HOOK_GRACE_PERIOD),
+        close_unheld_questions(&broker, Scope::Api, ASK_GRACE_PERIOD),
+        fire_due_timers(&broker),
+        flush_decisions(&broker)
     );
 }
 
-async fn tidy_hourly(broker: &Broker) {
+async fn run_hourly_housekeeping(broker: &Broker) {
     let mut feed = broker.subscribe();
     loop {
         feed.skip_to_now();
-        if let Err(error) = broker.tidy().await {
+        if let Err(error) = broker.run_housekeeping().await {
             tracing::warn!("could not tidy the history: {error}");
         }
         tokio::select! {
-            () = wait::toward(broker, Some(broker.now() + HOUR)) => {}
-            _ = wait::change(&mut feed, |change| matches!(change, Change::Settings { .. })) => {}
+            () = wait::until_time(broker, Some(broker.now() + HOUR)) => {}
+            _ = wait::for_change(&mut feed, |change| matches!(change, Change::Settings { .. })) => {}
         }
     }
 }
 
-async fn write_notes(broker: &Broker) {
-    const GATHERING: Duration = Duration::from_secs(1);
+async fn flush_decisions(broker: &Broker) {
+    const BATCH_DELAY: Duration = Duration::from_secs(1);
     loop {
-        broker.noted().await;
-        tokio::time::sleep(GATHERING).await;
-        if let Err(error) = broker.write_notes().await {
+        broker.wait_for_decisions().await;
+        tokio::time::sleep(BATCH_DELAY).await;
+        if let Err(error) = broker.flush_decisions().await {
             tracing::warn!("could not record decisions: {error}");
         }
     }
 }
 
-async fn follow_pauses(broker: &Broker) {
+async fn track_pause_changes(broker: &Broker) {
     let mut feed = broker.subscribe();
     loop {
-        if let Err(error) = broker.review_pause().await {
+        if let Err(error) = broker.refresh_pause().await {
             tracing::warn!("could not record the end of a pause: {error}");
         }
         // Quiet hours move with the time zone, of whose changes nothing tells.
@@ -64,14 +64,14 @@ async fn follow_pauses(broker: &Broker) {
         };
         let next = broker.next_pause_change().map(|time| time.min(broker.now() + zone_check));
         tokio::select! {
-            () = wait::toward(broker, next) => {}
-            _ = wait::change(&mut feed, |change| matches!(change, Change::Settings { .. })) => {}
+            () = wait::until_time(broker, next) => {}
+            _ = wait::for_change(&mut feed, |change| matches!(change, Change::Settings { .. })) => {}
         }
     }
 }
 
 /// Agents' timers, and the ends of subscriptions and of idle streams.
-async fn keep_appointments(broker: &Broker) {
+async fn fire_due_timers(broker: &Broker) {
     let mut feed = broker.subscribe();
     let mut last_look = None;
     loop {
@@ -84,13 +84,13 @@ async fn keep_appointments(broker: &Broker) {
             tracing::warn!("could not reschedule the timers: {error}");
             last_look = None;
         }
-        let next = broker.keep_appointments().await.unwrap_or_else(|error| {
+        let next = broker.fire_due_timers().await.unwrap_or_else(|error| {
             tracing::warn!("could not fire the timers: {error}");
             Some(broker.now() + MINUTE)
         });
         tokio::select! {
-            () = wait::toward(broker, next) => {}
-            _ = wait::change(&mut feed, |change| matches!(change, Change::Following)) => {}
+            () = wait::until_time(broker, next) => {}
+            _ = wait::for_change(&mut feed, |change| matches!(change, Change::Following)) => {}
         }
     }
 }
@@ -104,7 +104,7 @@ async fn expire_questions(broker: &Broker) {
         });
         loop {
             tokio::select! {
-                () = wait::toward(broker, next) => break,
+                () = wait::until_time(broker, next) => break,
                 event = feed.next() => match event.change {
                     Change::Question { interaction } if interaction.is_pending() => {
                         next = next.into_iter().chain([interaction.expires_at]).min();
@@ -118,7 +118,7 @@ async fn expire_questions(broker: &Broker) {
 }
 
 /// An answer that nobody would hear must not be offered.
-async fn release_unheld(broker: &Broker, scope: Scope, grace: Duration) {
+async fn close_unheld_questions(broker: &Broker, scope: Scope, grace: Duration) {
     let mut feed = broker.subscribe();
     let calls_for_a_look = |change: &Change| {
         matches!(change, Change::Question { interaction }
@@ -126,10 +126,11 @@ async fn release_unheld(broker: &Broker, scope: Scope, grace: Duration) {
     };
     loop {
         tokio::time::sleep(grace).await;
-        if let Err(error) = until_saved(|| broker.release_unheld(scope, grace)).await {
+        if let Err(error) = retry_until_saved(|| broker.close_unheld_questions(scope, grace)).await
+        {
             tracing::warn!("could not release questions: {error}");
         }
-        wait::change(&mut feed, calls_for_a_look).await;
+        wait::for_change(&mut feed, calls_for_a_look).await;
         // The next look covers all that has been asked by now.
         feed.skip_to_now();
     }
@@ -139,7 +140,7 @@ async fn release_unheld(broker: &Broker, scope: Scope, grace: Duration) {
 mod tests {
     use std::sync::{Arc, Mutex};
 
-    use agentnotify_broker::{Asker, Caller, Clock};
+    use agentnotify_broker::{CallerRole, Clock, Requester};
     use agentnotify_model::agent::Registration;
     use agentnotify_model::timer::TimerDraft;
     use agentnotify_model::{DAY, Timestamp};
@@ -148,9 +149,9 @@ mod tests {
 
     use super::*;
 
-    struct WallClock(Mutex<Timestamp>);
+    struct FakeClock(Mutex<Timestamp>);
 
-    impl Clock for WallClock {
+    impl Clock for FakeClock {
         fn now(&self) -> Timestamp {
             *self.0.lock().unwrap()
         }
@@ -163,13 +164,13 @@ mod tests {
     #[tokio::test]
     async fn a_repeating_timer_does_not_wait_for_a_clock_that_was_set_back() {
         let folder = tempfile::tempdir().unwrap();
-        let clock = Arc::new(WallClock(Mutex::new(agentnotify_platform::now())));
-        let broker = Broker::open(&DataDir::at(folder.path()), clock.clone()).unwrap();
+        let clock = Arc::new(FakeClock(Mutex::new(agentnotify_platform::now())));
+        let broker = Broker::open(&DataDir::from_root(folder.path()), clock.clone()).unwrap();
         let agent_id = "a".parse().ok();
         let registration =
             Registration { agent_id: agent_id.clone(), detached: true, ..Registration::default() };
-        broker.register(registration, Caller::Operator).await.unwrap();
-        let asker = Asker::local(Caller::Operator);
+        broker.register(registration, CallerRole::Operator).await.unwrap();
+        let asker = Requester::local(CallerRole::Operator);
         let mut draft =
             TimerDraft { every: Some("1h".into()), message: "m".into(), ..TimerDraft::default() };
         draft.addressee.agent_id = agent_id;
@@ -179,9 +180,9 @@ mod tests {
         *clock.0.lock().unwrap() = now;
         let mut feed = broker.subscribe();
         tokio::select! {
-            () = keep_appointments(&broker) => {}
+            () = fire_due_timers(&broker) => {}
             () = tokio::time::sleep(MINUTE) => {}
-            _ = wait::change(&mut feed, |change| matches!(change, Change::Following)) => {}
+            _ = wait::for_change(&mut feed, |change| matches!(change, Change::Following)) => {}
         }
         assert_eq!(broker.timers(asker, None).await.unwrap()[0].next_fire_at, Some(now + HOUR));
     }

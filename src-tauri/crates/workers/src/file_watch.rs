@@ -30,16 +30,16 @@ impl Watch {
 
 impl FileWatcher {
     /// For files that their writer keeps open.
-    pub fn of_writes() -> Self {
+    pub fn for_writes() -> Self {
         Self::new(EventKindMask::CORE)
     }
 
     /// For files that are saved whole. Linux tells of a file's closing, and so can leave the thread
     /// asleep through the writes to a database in the same folder.
-    pub fn of_saves() -> Self {
+    pub fn for_saves() -> Self {
         match cfg!(target_os = "linux") {
             true => Self::new(EventKindMask::ACCESS_CLOSE | EventKindMask::MODIFY_NAME),
-            false => Self::of_writes(),
+            false => Self::for_writes(),
         }
     }
 

@@ -2,82 +2,96 @@
 //! them for each host.
 
 mod catalog;
-mod station;
+mod context;
 #[cfg(test)]
 mod tests;
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use agentnotify_broker::{Asker, Broker, BrokerError, HostSpec, Order, Result, Vault};
-use agentnotify_model::Invalid;
+use agentnotify_broker::{Broker, BrokerError, FollowPlan, HostSpec, Requester, Result, Vault};
+use agentnotify_model::ValidationError;
 use agentnotify_model::agent::AgentId;
 use agentnotify_model::follow::{
-    Appended, FollowRequest, Followed, Host, HostDraft, HostSchema, Object, Plan,
+    AppendSummary, FollowRequest, FollowResponse, Host, HostDraft, HostSchema, Object,
     PlannedSubscription, SourceStatus, Stream, StreamDraft, Subscription, SubscriptionDraft,
-    Visibility, check_key,
+    TemplatePlan, Visibility, check_key,
 };
-use agentnotify_model::inbox::Chosen;
+use agentnotify_model::inbox::ResolvedAddressee;
 use agentnotify_model::secret::{Secret, Secrets};
 use agentnotify_net::Network;
 use agentnotify_platform::git;
 pub use agentnotify_sources::MODULES;
 pub use catalog::Catalog;
-use station::Polls;
+use context::PollRequests;
 
-const POLL_PATIENCE: Duration = Duration::from_secs(60);
+const POLL_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// Clones are cheap.
 #[derive(Clone)]
-pub struct Following {
+pub struct FollowService {
     pub catalog: Catalog,
     broker: Broker,
     vault: Arc<Vault>,
     network: Arc<Network>,
-    polls: Polls,
+    poll_requests: PollRequests,
 }
 
-impl Following {
+impl FollowService {
     pub fn new(
         catalog: Catalog,
         broker: &Broker,
         vault: Arc<Vault>,
         network: Arc<Network>,
     ) -> Self {
-        Self { catalog, broker: broker.clone(), vault, network, polls: Polls::default() }
+        Self {
+            catalog,
+            broker: broker.clone(),
+            vault,
+            network,
+            poll_requests: PollRequests::default(),
+        }
     }
 
-    pub async fn follow(&self, asker: Asker, request: FollowRequest) -> Result<Followed> {
-        self.broker.follow(asker, self.order(request).await?.0).await
+    pub async fn follow(&self, asker: Requester, request: FollowRequest) -> Result<FollowResponse> {
+        self.broker.follow(asker, self.build_plan(request).await?.0).await
     }
 
-    pub async fn preview(&self, asker: Asker, request: FollowRequest) -> Result<Followed> {
-        let (order, plan) = self.order(request).await?;
-        Ok(Followed { plan: Some(plan), ..self.broker.preview(asker, order).await? })
+    pub async fn preview(
+        &self,
+        asker: Requester,
+        request: FollowRequest,
+    ) -> Result<FollowResponse> {
+        let (order, plan) = self.build_plan(request).await?;
+        Ok(FollowResponse { plan: Some(plan), ..self.broker.preview_follow(asker, order).await? })
     }
 
-    pub async fn unfollow(&self, asker: Asker, request: FollowRequest) -> Result<(u64, Chosen)> {
-        self.broker.unfollow(asker, self.order(request).await?.0).await
+    pub async fn unfollow(
+        &self,
+        asker: Requester,
+        request: FollowRequest,
+    ) -> Result<(u64, ResolvedAddressee)> {
+        self.broker.unfollow(asker, self.build_plan(request).await?.0).await
     }
 
     /// Reads the remotes of the folder in which a local session began, unless that has been done.
     pub async fn record_checkout(&self, agent: AgentId, cwd: Option<String>) -> Result<()> {
-        if !self.broker.lacks_checkout(agent.clone()).await? {
+        if !self.broker.is_checkout_unrecorded(agent.clone()).await? {
             return Ok(());
         }
-        let reading = tokio::task::spawn_blocking(move || cwd.as_deref().map(git::remotes_of));
+        let reading = tokio::task::spawn_blocking(move || cwd.as_deref().map(git::remotes));
         let remotes = reading.await.ok().flatten().unwrap_or_default();
         self.broker.record_checkout(agent, remotes).await
     }
 
-    pub async fn add_host(&self, asker: Asker, draft: HostDraft) -> Result<Host> {
+    pub async fn add_host(&self, asker: Requester, draft: HostDraft) -> Result<Host> {
         let spec = HostSpec {
-            config: self.catalog.host_config(&draft.host_type, draft.config)?,
+            config: self.catalog.check_host_config(&draft.host_type, draft.config)?,
             host_type: self.catalog.module(&draft.host_type)?.schema().host_type,
             host_key: check_key("hostKey", &draft.host_key)?,
             config_ref: draft.config_ref.map(|name| check_key("configRef", &name)).transpose()?,
         };
-        let secrets = tokens(draft.secrets)?;
+        let secrets = parse_host_secrets(draft.secrets)?;
         if secrets.is_empty() {
             return self.broker.add_host(asker, spec).await;
         }
@@ -93,9 +107,9 @@ impl Following {
         self.broker.set_host_secrets(id, secrets.into_keys().collect(), sealed).await
     }
 
-    pub async fn add_stream(&self, asker: Asker, draft: StreamDraft) -> Result<Stream> {
+    pub async fn add_stream(&self, asker: Requester, draft: StreamDraft) -> Result<Stream> {
         let host = self.broker.host(draft.host).await?;
-        let spec = self.catalog.stream(
+        let spec = self.catalog.stream_spec(
             &host.host_type,
             &draft.stream_kind,
             &draft.stream_key,
@@ -106,12 +120,12 @@ impl Following {
 
     pub async fn configure_stream(
         &self,
-        asker: &Asker,
+        asker: &Requester,
         id: String,
         changes: Object,
     ) -> Result<Stream> {
-        let (stream, schema) = self.stream_to_use(asker, id).await?;
-        let spec = self.catalog.stream(
+        let (stream, schema) = self.authorize_billed_stream(asker, id).await?;
+        let spec = self.catalog.stream_spec(
             &schema.host_type,
             &stream.stream_kind,
             &stream.stream_key,
@@ -120,23 +134,29 @@ impl Following {
         self.broker.configure_stream(stream.source_id, spec.config).await
     }
 
-    pub async fn resume_stream(&self, asker: &Asker, id: String) -> Result<Stream> {
-        self.broker.pause_stream(self.stream_to_use(asker, id).await?.0.source_id, false).await
+    pub async fn resume_stream(&self, asker: &Requester, id: String) -> Result<Stream> {
+        self.broker
+            .set_stream_paused(self.authorize_billed_stream(asker, id).await?.0.source_id, false)
+            .await
     }
 
     /// Has it polled now, and waits for that.
-    pub async fn poll(&self, asker: &Asker, id: String) -> Result<Appended> {
-        let (stream, _) = self.stream_to_use(asker, id).await?;
+    pub async fn poll(&self, asker: &Requester, id: String) -> Result<AppendSummary> {
+        let (stream, _) = self.authorize_billed_stream(asker, id).await?;
         if stream.is_local {
-            return Ok(Appended { last_offset: stream.last_offset, ..Appended::default() });
+            return Ok(AppendSummary {
+                last_offset: stream.last_offset,
+                ..AppendSummary::default()
+            });
         }
         if stream.status == SourceStatus::Paused {
             return Err(BrokerError::Conflict("this source is paused; resume it first".to_owned()));
         }
-        check_may_count(asker, &stream)?;
-        let outcome = tokio::time::timeout(POLL_PATIENCE, self.polls.ask(&stream)).await;
+        check_can_see_poll_result(asker, &stream)?;
+        let outcome =
+            tokio::time::timeout(POLL_TIMEOUT, self.poll_requests.poll_and_wait(&stream)).await;
         // This poll may be the one that finds it private.
-        check_may_count(asker, &self.broker.stream(stream.source_id).await?)?;
+        check_can_see_poll_result(asker, &self.broker.stream(stream.source_id).await?)?;
         outcome
             .unwrap_or_else(|_| Err("its poll has not ended within a minute".to_owned()))
             .map_err(BrokerError::Conflict)
@@ -144,9 +164,9 @@ impl Following {
 
     pub async fn subscribe(
         &self,
-        asker: Asker,
+        asker: Requester,
         draft: SubscriptionDraft,
-    ) -> Result<(Vec<Subscription>, Chosen)> {
+    ) -> Result<(Vec<Subscription>, ResolvedAddressee)> {
         let SubscriptionDraft {
             addressee,
             source_id,
@@ -162,12 +182,12 @@ impl Following {
                     || tracked_resource_ref.is_some()
                     || cleanup_policy.is_some() =>
             {
-                return Err(Invalid::new(
+                return Err(ValidationError::new(
                     "a shortcut brings its own filter, ref and cleanup policy",
                 )
                 .into());
             }
-            Some(name) => self.shortcut(source_id, &name, draft.shortcut_args).await?,
+            Some(name) => self.expand_shortcut(source_id, &name, draft.shortcut_args).await?,
             None => {
                 let cleanup_policy = cleanup_policy.unwrap_or_default();
                 vec![PlannedSubscription {
@@ -181,7 +201,7 @@ impl Following {
         self.broker.add_subscriptions(asker, addressee, wanted, start).await
     }
 
-    pub async fn schema_of(&self, stream: &Stream) -> Result<HostSchema> {
+    pub async fn host_schema_for(&self, stream: &Stream) -> Result<HostSchema> {
         Ok(self
             .catalog
             .module(&self.broker.host(stream.host_id.clone()).await?.host_type)?
@@ -189,16 +209,17 @@ impl Following {
     }
 
     /// A template's subscriptions on streams that exist. The stream's key is its first word.
-    async fn shortcut(
+    async fn expand_shortcut(
         &self,
         source: String,
         name: &str,
         arguments: Object,
     ) -> Result<Vec<PlannedSubscription>> {
         let stream = self.broker.stream(source).await?;
-        let words = [self.schema_of(&stream).await?.host_type, name.to_owned(), stream.stream_key];
-        let (_, Plan { streams, mut subscriptions, .. }) =
-            self.catalog.expand(&words, arguments)?;
+        let words =
+            [self.host_schema_for(&stream).await?.host_type, name.to_owned(), stream.stream_key];
+        let (_, TemplatePlan { streams, mut subscriptions, .. }) =
+            self.catalog.expand_template(&words, arguments)?;
         let existing = self.broker.streams().await?;
         for subscription in &mut subscriptions {
             let is_it = |it: &&Stream| {
@@ -222,9 +243,13 @@ impl Following {
     }
 
     /// For whatever could add to a provider's bill.
-    async fn stream_to_use(&self, asker: &Asker, id: String) -> Result<(Stream, HostSchema)> {
+    async fn authorize_billed_stream(
+        &self,
+        asker: &Requester,
+        id: String,
+    ) -> Result<(Stream, HostSchema)> {
         let stream = self.broker.stream(id).await?;
-        let schema = self.schema_of(&stream).await?;
+        let schema = self.host_schema_for(&stream).await?;
         if schema.is_billed && !asker.is_operator() {
             return Err(BrokerError::Forbidden(
                 "this provider charges for use, so that needs the operator",
@@ -233,12 +258,12 @@ impl Following {
         Ok((stream, schema))
     }
 
-    async fn order(&self, request: FollowRequest) -> Result<(Order, Plan)> {
+    async fn build_plan(&self, request: FollowRequest) -> Result<(FollowPlan, TemplatePlan)> {
         request.start.check()?;
         if request.me && request.addressee.agent_id.is_some() {
-            return Err(Invalid::new("--me takes the place of --agent").into());
+            return Err(ValidationError::new("--me takes the place of --agent").into());
         }
-        let (template_id, mut plan) = self.catalog.expand(&request.words, request.args)?;
+        let (template_id, mut plan) = self.catalog.expand_template(&request.words, request.args)?;
         if let Some(name) =
             request.config_ref.map(|name| check_key("configRef", &name)).transpose()?
         {
@@ -250,17 +275,17 @@ impl Following {
             plan.host.host_key =
                 hosts.into_iter().find(is_it).ok_or(BrokerError::NotFound("host"))?.host_key;
         }
-        let (host, streams) = self.catalog.specs(&plan, request.config)?;
+        let (host, streams) = self.catalog.plan_specs(&plan, request.config)?;
         let addressee = (!request.me).then_some(request.addressee);
         Ok((
-            Order {
+            FollowPlan {
                 template_id,
                 host,
                 streams,
                 subscriptions: plan.subscriptions.clone(),
                 start: request.start,
                 addressee,
-                allow: request.allow,
+                is_approved: request.allow,
             },
             plan,
         ))
@@ -268,23 +293,27 @@ impl Following {
 }
 
 /// Keeps agents from the result of a poll, which tells how much happens in a private stream.
-fn check_may_count(asker: &Asker, stream: &Stream) -> Result<()> {
+fn check_can_see_poll_result(asker: &Requester, stream: &Stream) -> Result<()> {
     if stream.audience.visibility == Visibility::Private && !asker.is_operator() {
         return Err(BrokerError::Forbidden("this source is private, so that needs the operator"));
     }
     Ok(())
 }
 
-fn tokens(given: std::collections::BTreeMap<String, String>) -> Result<Secrets> {
+fn parse_host_secrets(given: std::collections::BTreeMap<String, String>) -> Result<Secrets> {
     let checked = |(name, value): (String, String)| match value.trim() {
-        _ if name != "token" => Err(Invalid::new("a host's only secret is named token").into()),
+        _ if name != "token" => {
+            Err(ValidationError::new("a host's only secret is named token").into())
+        }
         value
             if (1..=Secret::MAX_CHARS).contains(&value.len())
                 && value.bytes().all(|byte| byte.is_ascii_graphic()) =>
         {
             Ok((name, Secret::new(value)))
         }
-        _ => Err(Invalid::new("a token is one word of up to 16,384 ASCII characters").into()),
+        _ => {
+            Err(ValidationError::new("a token is one word of up to 16,384 ASCII characters").into())
+        }
     };
     given.into_iter().map(checked).collect()
 }

@@ -7,12 +7,12 @@ use std::time::Duration;
 
 use agentnotify_broker::Broker;
 use agentnotify_model::agent::ProcessId;
-use agentnotify_model::remote::Remote;
+use agentnotify_model::remote::RemoteId;
 use agentnotify_platform::process;
 
 use crate::agents::exit;
 use crate::blocking;
-use crate::retry::until_saved;
+use crate::retry::retry_until_saved;
 
 /// How long after closing its connections an ssh may take to exit.
 const EXITING: Duration = Duration::from_millis(500);
@@ -25,9 +25,9 @@ pub async fn carrier(pid: u32) -> Option<ProcessId> {
 }
 
 /// Waits for a sender's ssh to exit, and tells the broker.
-pub async fn follow(broker: Broker, sender: Remote, carrier: ProcessId) {
-    exit::of(carrier).await;
-    if let Err(error) = until_saved(|| broker.lose_carrier(sender.clone(), carrier)).await {
+pub async fn follow(broker: Broker, sender: RemoteId, carrier: ProcessId) {
+    exit::wait_for_process(carrier).await;
+    if let Err(error) = retry_until_saved(|| broker.lose_carrier(sender.clone(), carrier)).await {
         tracing::warn!("could not note the end of an SSH session: {error}");
     }
 }

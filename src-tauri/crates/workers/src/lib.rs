@@ -9,7 +9,7 @@ mod blocking;
 pub mod bypass;
 pub mod channels;
 pub mod deadlines;
-pub mod desk;
+pub mod desktop;
 mod file_watch;
 pub mod following;
 pub mod forwarding;

@@ -12,14 +12,14 @@ use std::time::Duration;
 use agentnotify_broker::Broker;
 use agentnotify_client::link::{FromFarEnd, ToFarEnd};
 use agentnotify_model::Timestamp;
-use agentnotify_model::agent::{AgentId, Watched};
+use agentnotify_model::agent::{AgentId, WatchSpec};
 use agentnotify_model::api::Change;
 use agentnotify_model::link::{FarEnd, Link, LinkName, LinkState, LinkStatus, StoredLink};
-use agentnotify_model::seat::{FarPane, Seat};
-use agentnotify_model::wake::{Miss, Typing};
-use agentnotify_platform::tool::Obstacle;
-use launch::{LinkFailure, tidy};
-use session::{Inquiry, Session};
+use agentnotify_model::location::{FarPane, TerminalLocation};
+use agentnotify_model::wake::{TypingRequest, WakeError};
+use agentnotify_platform::tool::ToolError;
+use launch::{LinkError, sanitize_remote_text};
+use session::{FarEndRequest, LinkSession};
 use tokio::io::DuplexStream;
 use tokio::sync::{Notify, mpsc, oneshot, watch};
 use tokio::time::Instant;
@@ -29,23 +29,23 @@ use tokio_util::task::AbortOnDropHandle;
 use crate::supervisor::supervise;
 use crate::wait;
 
-const FIRST_RETRY: Duration = Duration::from_millis(250);
-const LAST_RETRY: Duration = Duration::from_secs(60);
+const MIN_RETRY_DELAY: Duration = Duration::from_millis(250);
+const MAX_RETRY_DELAY: Duration = Duration::from_secs(60);
 /// A link that ends sooner is not given a fresh start, so that one which keeps falling slows down.
-const STEADY: Duration = Duration::from_secs(10);
+const MIN_STABLE_UPTIME: Duration = Duration::from_secs(10);
 
 /// A sender's connection to a far end.
-pub struct Arrival {
+pub struct IncomingConnection {
     pub link: LinkName,
     pub stream: DuplexStream,
     /// Cancelled when the link ends, before the stream does.
-    pub cut: CancellationToken,
+    pub link_closed: CancellationToken,
 }
 
 /// Serves one in the background.
-pub type Reception = Arc<dyn Fn(Arrival) + Send + Sync>;
+pub type ConnectionHandler = Arc<dyn Fn(IncomingConnection) + Send + Sync>;
 
-type Agents = BTreeMap<AgentId, (LinkName, Watched)>;
+type WatchedAgents = BTreeMap<AgentId, (LinkName, WatchSpec)>;
 /// The agents that work or wait, each with its link.
 type BusyAgents = BTreeMap<AgentId, LinkName>;
 
@@ -62,27 +62,27 @@ enum Contact {
 /// Clones are cheap.
 #[derive(Clone, Default)]
 pub struct Links {
-    lines: Arc<Mutex<HashMap<LinkName, Line>>>,
-    agents: watch::Sender<Agents>,
+    handles: Arc<Mutex<HashMap<LinkName, LinkHandle>>>,
+    watched_agents: watch::Sender<WatchedAgents>,
     busy: watch::Sender<BusyAgents>,
 }
 
 #[derive(Clone)]
-struct Line {
+struct LinkHandle {
     stored: StoredLink,
     /// Closed while the link is down.
-    inquiries: mpsc::Sender<Inquiry>,
+    requests: mpsc::Sender<FarEndRequest>,
     retry: Arc<Notify>,
 }
 
 impl Links {
-    pub async fn run(self, broker: Broker, reception: Reception) {
+    pub async fn run(self, broker: Broker, reception: ConnectionHandler) {
         let (mut feed, mut keepers) = (broker.subscribe(), HashMap::new());
         loop {
             match broker.stored_links().await {
                 Ok(wanted) => {
                     keepers.retain(|id, _| wanted.iter().any(|stored| stored.id == *id));
-                    self.lines()
+                    self.lock_handles()
                         .retain(|name, _| wanted.iter().any(|stored| stored.link.name == *name));
                     for stored in wanted {
                         keepers.entry(stored.id.clone()).or_insert_with(|| {
@@ -90,7 +90,11 @@ impl Links {
                             let reception = Arc::clone(&reception);
                             let keep = supervise(broker.clone(), "keeping a link", move || {
                                 let reception = Arc::clone(&reception);
-                                links.clone().keep(owner.clone(), stored.clone(), reception)
+                                links.clone().keep_connected(
+                                    owner.clone(),
+                                    stored.clone(),
+                                    reception,
+                                )
                             });
                             AbortOnDropHandle::new(tokio::spawn(keep))
                         });
@@ -98,21 +102,30 @@ impl Links {
                 }
                 Err(error) => tracing::warn!("could not read the links: {error}"),
             }
-            wait::change(&mut feed, |change| matches!(change, Change::Link { .. })).await;
+            wait::for_change(&mut feed, |change| matches!(change, Change::Link { .. })).await;
         }
     }
 
     /// Has a link that is not up start a new attempt, in place of its wait or of one under way.
     pub fn retry(&self, broker: &Broker, name: &LinkName) {
-        if let Some(line) = self.lines().get(name) {
-            broker.report_link(&line.stored, LinkStatus::new(LinkState::Connecting, broker.now()));
+        if let Some(line) = self.lock_handles().get(name) {
+            broker.set_link_status(
+                &line.stored,
+                LinkStatus::new(LinkState::Connecting, broker.now()),
+            );
             line.retry.notify_one();
         }
     }
 
     /// Has a far end follow one of its agents. A busy one, which works or waits, also quickens
     /// its link's heartbeat.
-    pub(crate) fn watch(&self, agent: &AgentId, link: LinkName, watched: Watched, is_busy: bool) {
+    pub(crate) fn set_agent_watch(
+        &self,
+        agent: &AgentId,
+        link: LinkName,
+        watched: WatchSpec,
+        is_busy: bool,
+    ) {
         self.busy.send_if_modified(|busy| {
             if is_busy {
                 busy.insert(agent.clone(), link.clone()).is_none()
@@ -121,74 +134,90 @@ impl Links {
             }
         });
         let entry = (link, watched);
-        self.agents.send_if_modified(|all| all.insert(agent.clone(), entry.clone()) != Some(entry));
+        self.watched_agents
+            .send_if_modified(|all| all.insert(agent.clone(), entry.clone()) != Some(entry));
     }
 
     pub(crate) fn stop_watching(&self, agent: &AgentId) {
         self.busy.send_if_modified(|busy| busy.remove(agent).is_some());
-        self.agents.send_if_modified(|all| all.remove(agent).is_some());
+        self.watched_agents.send_if_modified(|all| all.remove(agent).is_some());
     }
 
-    pub(crate) fn watched(&self) -> Vec<AgentId> {
-        self.agents.borrow().keys().cloned().collect()
+    pub(crate) fn watched_agent_ids(&self) -> Vec<AgentId> {
+        self.watched_agents.borrow().keys().cloned().collect()
     }
 
     /// Asks a far end for the panes that show a seat. With `select`, it selects the best one.
-    pub(crate) async fn find(
+    pub(crate) async fn find_panes(
         &self,
         name: &LinkName,
-        seat: &Seat,
+        seat: &TerminalLocation,
         select: bool,
-    ) -> Result<(Link, Vec<FarPane>), Obstacle> {
+    ) -> Result<(Link, Vec<FarPane>), ToolError> {
         let seat = seat.clone().into();
         let (link, FromFarEnd::Found { panes, .. }) =
-            self.ask(name, move |call| ToFarEnd::Find { call, seat, select }).await?
+            self.call_far_end(name, move |call| ToFarEnd::Find { call, seat, select }).await?
         else {
-            return Err(Obstacle::new("its answer was not understood"));
+            return Err(ToolError::new("its answer was not understood"));
         };
-        let panes =
-            panes.map_err(|reason| Obstacle::new(format!("on {name}, {}", tidy(&reason))))?;
+        let panes = panes.map_err(|reason| {
+            ToolError::new(format!("on {name}, {}", sanitize_remote_text(&reason)))
+        })?;
         let tidied = |FarPane { name, gap, connection }| {
             let [name, gap, connection] =
-                [name, gap, connection].map(|text| text.as_deref().map(tidy));
+                [name, gap, connection].map(|text| text.as_deref().map(sanitize_remote_text));
             FarPane { name, gap, connection }
         };
-        Ok((link, panes.into_iter().take(FarPane::MOST).map(tidied).collect()))
+        Ok((link, panes.into_iter().take(FarPane::MAX_PER_LOCATION).map(tidied).collect()))
     }
 
     /// Has a far end type for one of its agents.
-    pub(crate) async fn type_if_idle(&self, name: &LinkName, typing: Typing) -> Result<(), Miss> {
-        let asking = self.ask(name, move |call| ToFarEnd::Type { call, typing: typing.into() });
-        match tokio::time::timeout(agentnotify_terminal::TYPING_TIME * 2, asking).await {
+    pub(crate) async fn type_if_idle(
+        &self,
+        name: &LinkName,
+        typing: TypingRequest,
+    ) -> Result<(), WakeError> {
+        let asking =
+            self.call_far_end(name, move |call| ToFarEnd::Type { call, typing: typing.into() });
+        match tokio::time::timeout(agentnotify_terminal::TYPING_TIMEOUT * 2, asking).await {
             Ok(Ok((_, FromFarEnd::Typed { outcome, .. }))) => outcome,
-            Ok(Err(obstacle)) => Err(Miss::Failed(obstacle.to_string())),
-            _ => {
-                Err(Miss::Failed(format!("{name} did not answer; its agentnotify may be too old")))
-            }
+            Ok(Err(obstacle)) => Err(WakeError::Failed(obstacle.to_string())),
+            _ => Err(WakeError::Failed(format!(
+                "{name} did not answer; its agentnotify may be too old"
+            ))),
         }
     }
 
-    async fn ask(
+    async fn call_far_end(
         &self,
         name: &LinkName,
         message: impl FnOnce(u32) -> ToFarEnd + Send + 'static,
-    ) -> Result<(Link, FromFarEnd), Obstacle> {
-        let down = || Obstacle::new(format!("the link to {name} is down"));
-        let line = self.lines().get(name).cloned().ok_or_else(down)?;
+    ) -> Result<(Link, FromFarEnd), ToolError> {
+        let down = || ToolError::new(format!("the link to {name} is down"));
+        let line = self.lock_handles().get(name).cloned().ok_or_else(down)?;
         let (reply, replied) = oneshot::channel();
-        line.inquiries
-            .send(Inquiry { message: Box::new(message), reply })
+        line.requests
+            .send(FarEndRequest { build_message: Box::new(message), reply })
             .await
             .map_err(|_| down())?;
         Ok((line.stored.link, replied.await.map_err(|_| down())?))
     }
 
-    async fn keep(self, broker: Broker, stored: StoredLink, reception: Reception) {
-        let (retry, mut delay) = (Arc::new(Notify::new()), FIRST_RETRY);
-        let report = |status| broker.report_link(&stored, status);
+    async fn keep_connected(
+        self,
+        broker: Broker,
+        stored: StoredLink,
+        reception: ConnectionHandler,
+    ) {
+        let (retry, mut delay) = (Arc::new(Notify::new()), MIN_RETRY_DELAY);
+        let report = |status| broker.set_link_status(&stored, status);
         let set_line = |inquiries| {
-            let line = Line { stored: stored.clone(), inquiries, retry: Arc::clone(&retry) };
-            self.lines().insert(stored.link.name.clone(), line);
+            let line = LinkHandle {
+                stored: stored.clone(),
+                requests: inquiries,
+                retry: Arc::clone(&retry),
+            };
+            self.lock_handles().insert(stored.link.name.clone(), line);
         };
         set_line(mpsc::channel(1).0);
         report(LinkStatus::new(LinkState::Connecting, broker.now()));
@@ -204,39 +233,39 @@ impl Links {
                     set_line(sender);
                     let far_end = connection.far_end.clone();
                     let report_contact =
-                        |contact| report(connected(far_end.clone(), contact, broker.now()));
+                        |contact| report(connected_status(far_end.clone(), contact, broker.now()));
                     let session =
-                        Session::new(&broker, &stored.link.name, &reception, &report_contact);
+                        LinkSession::new(&broker, &stored.link.name, &reception, &report_contact);
                     let failure = tokio::select! {
                         biased;
                         // The person need not wait for a silent link to be given up.
                         () = retry.notified() => continue,
                         failure = session.run(connection, inquiries, &self) => failure,
                     };
-                    if began.elapsed() > STEADY {
-                        delay = FIRST_RETRY;
+                    if began.elapsed() > MIN_STABLE_UPTIME {
+                        delay = MIN_RETRY_DELAY;
                     }
                     failure
                 }
                 Err(failure) => failure,
             };
-            let LinkFailure { state, problem, remedy, .. } = failure;
+            let LinkError { state, problem, remedy, .. } = failure;
             let (problem, remedy) = (Some(problem), Some(remedy));
             report(LinkStatus { problem, remedy, ..LinkStatus::new(state, broker.now()) });
             delay = match tokio::time::timeout(delay, retry.notified()).await {
-                Ok(()) => FIRST_RETRY,
-                Err(_) => (delay * 2).min(LAST_RETRY),
+                Ok(()) => MIN_RETRY_DELAY,
+                Err(_) => (delay * 2).min(MAX_RETRY_DELAY),
             };
         }
     }
 
-    fn lines(&self) -> MutexGuard<'_, HashMap<LinkName, Line>> {
-        self.lines.lock().unwrap_or_else(PoisonError::into_inner)
+    fn lock_handles(&self) -> MutexGuard<'_, HashMap<LinkName, LinkHandle>> {
+        self.handles.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 /// Returns the status of a link whose connection is open.
-fn connected(far_end: FarEnd, contact: Contact, now: Timestamp) -> LinkStatus {
+fn connected_status(far_end: FarEnd, contact: Contact, now: Timestamp) -> LinkStatus {
     let (state, trouble) = match contact {
         Contact::CatchingUp => (LinkState::Connecting, None),
         Contact::CaughtUp => (LinkState::Up, None),

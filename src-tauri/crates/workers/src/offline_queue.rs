@@ -8,14 +8,14 @@ use agentnotify_client::Queue;
 use tokio::sync::Notify;
 
 /// How long a sender that has hung up gets to write its record to the queue.
-const QUEUEING_TIME: Duration = Duration::from_secs(1);
+const REPLAY_DELAY: Duration = Duration::from_secs(1);
 
 /// Replays the queue after each hang-up, which is how a broker that was frozen learns that
 /// senders have queued meanwhile.
-pub async fn replay_after_hang_ups(broker: Broker, hang_ups: Arc<Notify>) {
+pub async fn replay_after_disconnects(broker: Broker, hang_ups: Arc<Notify>) {
     loop {
         hang_ups.notified().await;
-        tokio::time::sleep(QUEUEING_TIME).await;
+        tokio::time::sleep(REPLAY_DELAY).await;
         replay(&broker).await;
     }
 }
@@ -23,7 +23,7 @@ pub async fn replay_after_hang_ups(broker: Broker, hang_ups: Arc<Notify>) {
 pub async fn replay(broker: &Broker) {
     let (broker, runtime) = (broker.clone(), tokio::runtime::Handle::current());
     let drain = tokio::task::spawn_blocking(move || {
-        Queue::of(broker.dir())
+        Queue::new(broker.dir())
             .drain(&mut |records| runtime.block_on(broker.replay(records.to_vec())))
     });
     match drain.await {

@@ -5,10 +5,12 @@ use std::time::Duration;
 use agentnotify_broker::Result;
 use agentnotify_model::api::ErrorCode;
 
-const INTERVAL: Duration = Duration::from_secs(5);
+const RETRY_INTERVAL: Duration = Duration::from_secs(5);
 
 /// Repeats `change` for as long as it cannot be saved. A refusal is returned at once.
-pub async fn until_saved<T, F: Future<Output = Result<T>>>(change: impl Fn() -> F) -> Result<T> {
+pub async fn retry_until_saved<T, F: Future<Output = Result<T>>>(
+    change: impl Fn() -> F,
+) -> Result<T> {
     let mut is_logged = false;
     loop {
         match change().await {
@@ -16,7 +18,7 @@ pub async fn until_saved<T, F: Future<Output = Result<T>>>(change: impl Fn() -> 
                 if !std::mem::replace(&mut is_logged, true) {
                     tracing::warn!("{error}; it will be tried again");
                 }
-                tokio::time::sleep(INTERVAL).await;
+                tokio::time::sleep(RETRY_INTERVAL).await;
             }
             outcome => return outcome,
         }
@@ -37,10 +39,10 @@ mod tests {
     #[tokio::test(start_paused = true)]
     async fn a_full_disk_is_waited_out_and_a_refusal_is_not() {
         let tries = Cell::new(0);
-        let outcome = until_saved(|| async {
+        let outcome = retry_until_saved(|| async {
             if tries.replace(tries.get() + 1) < 3 {
                 Err::<(), _>(std::io::Error::from(ErrorKind::StorageFull))
-                    .when("write", Path::new("file"))?;
+                    .file_context("write", Path::new("file"))?;
             }
             Err::<(), _>(BrokerError::NotFound("agent"))
         });

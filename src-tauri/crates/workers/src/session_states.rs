@@ -2,7 +2,7 @@
 //! could not reach it.
 
 use agentnotify_broker::Broker;
-use agentnotify_client::live_relays;
+use agentnotify_client::live_remote_endpoints;
 use agentnotify_hooks::session_files::SessionFiles;
 use agentnotify_model::HOUR;
 use agentnotify_platform::private;
@@ -14,33 +14,33 @@ use crate::{blocking, offline_queue, wait};
 /// Catches up each time that a hook raises the flag. Each hour it also does so unasked, which
 /// removes the files of the agents that have died.
 pub async fn run(broker: Broker) {
-    let files = SessionFiles::of(broker.dir());
-    let flag = files.flag_path();
+    let files = SessionFiles::for_data_dir(broker.dir());
+    let flag = files.missed_flag_path();
     if let Some(folder) = flag.parent().map(ToOwned::to_owned)
         && let Err(error) = blocking::run(move || private::create_dir(&folder)).await
     {
         tracing::warn!("{error}");
     }
-    let watcher = FileWatcher::of_saves();
+    let watcher = FileWatcher::for_saves();
     let watch = watcher.watch(&flag).await;
     let mut next_hour = broker.now() + HOUR;
     loop {
         let is_due = broker.now() >= next_hour;
         let flagged = files.clone();
-        if is_due || blocking::run(move || flagged.is_flagged()).await {
+        if is_due || blocking::run(move || flagged.has_missed_flag()).await {
             catch_up(&broker).await;
             next_hour = broker.now() + HOUR;
         }
         tokio::select! {
             () = watch.changed() => {}
-            () = wait::toward(&broker, Some(next_hour)) => next_hour = broker.now(),
+            () = wait::until_time(&broker, Some(next_hour)) => next_hour = broker.now(),
         }
     }
 }
 
 /// Waits a moment for the hooks that have outlasted an outage to report their waits.
 pub async fn wait_for_reporting_hooks(broker: &Broker) {
-    let files = SessionFiles::of(broker.dir());
+    let files = SessionFiles::for_data_dir(broker.dir());
     blocking::run(move || files.wait_for_reporting_hooks()).await;
 }
 
@@ -48,19 +48,19 @@ pub async fn wait_for_reporting_hooks(broker: &Broker) {
 pub async fn catch_up(broker: &Broker) {
     let dir = broker.dir().clone();
     // A server's hooks report to the desktop that is linked to it, and that link's far end does this.
-    let is_relayed = move || !live_relays(&dir, &SenderConfig::load()).is_empty();
+    let is_relayed = move || !live_remote_endpoints(&dir, &SenderConfig::load()).is_empty();
     if !broker.has_desktop() && blocking::run(is_relayed).await {
         return;
     }
     offline_queue::replay(broker).await;
-    let files = SessionFiles::of(broker.dir());
+    let files = SessionFiles::for_data_dir(broker.dir());
     let reading = files.clone();
-    let snapshots = blocking::run(move || reading.snapshots()).await;
+    let snapshots = blocking::run(move || reading.collect_snapshots()).await;
     if snapshots.is_empty() {
         return;
     }
-    match broker.take_snapshots(snapshots.clone()).await {
-        Ok(()) => blocking::run(move || files.forget_ended(&snapshots)).await,
+    match broker.handle_snapshots(snapshots.clone()).await {
+        Ok(()) => blocking::run(move || files.remove_ended(&snapshots)).await,
         // Each session's next hook finds the broker behind, and brings its snapshot along.
         Err(error) => tracing::warn!("could not catch up with the agents: {error}"),
     }

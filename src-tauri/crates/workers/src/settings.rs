@@ -7,10 +7,10 @@ use agentnotify_broker::Broker;
 use crate::file_watch::FileWatcher;
 
 /// An editor may move the old file away, or empty it, before it writes the new one.
-const SETTLING: Duration = Duration::from_millis(200);
+const SETTLE_DELAY: Duration = Duration::from_millis(200);
 
 pub async fn run(broker: Broker) {
-    let (watcher, path) = (FileWatcher::of_saves(), broker.dir().config());
+    let (watcher, path) = (FileWatcher::for_saves(), broker.dir().config_path());
     let file = watcher.watch(&path).await;
     // Dotfile managers leave a link, and the file is then saved in another folder.
     let target = watcher.watch(&path.canonicalize().unwrap_or(path)).await;
@@ -23,6 +23,6 @@ pub async fn run(broker: Broker) {
             () = file.changed() => {}
             () = target.changed() => {}
         }
-        tokio::time::sleep(SETTLING).await;
+        tokio::time::sleep(SETTLE_DELAY).await;
     }
 }

@@ -6,15 +6,15 @@ use std::time::Duration;
 use agentnotify_broker::Broker;
 use agentnotify_model::MINUTE;
 use agentnotify_model::api::Check;
-use agentnotify_model::text::counted;
+use agentnotify_model::text::pluralize;
 use futures_util::FutureExt;
 use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 
-const CHECK: &str = "workers";
+const CHECK_NAME: &str = "workers";
 const REMEDY: &str = "This is a bug. Please report it, with the output of agentnotify logs.";
-const FIRST_DELAY: Duration = Duration::from_millis(250);
-const LONGEST_DELAY: Duration = MINUTE;
+const MIN_RESTART_DELAY: Duration = Duration::from_millis(250);
+const MAX_RESTART_DELAY: Duration = MINUTE;
 
 /// Runs the worker that `start` makes until it returns, and starts a new one after each panic.
 /// `job` says what it does, such as `showing alerts`.
@@ -33,7 +33,7 @@ pub async fn supervise_until<F: Future>(
     stopping: CancellationToken,
     mut start: impl FnMut() -> F,
 ) -> Option<F::Output> {
-    let mut delay = FIRST_DELAY;
+    let mut delay = MIN_RESTART_DELAY;
     let mut panics = 0;
     loop {
         let began = Instant::now();
@@ -41,23 +41,31 @@ pub async fn supervise_until<F: Future>(
             return Some(output);
         }
         panics += 1;
-        if began.elapsed() > LONGEST_DELAY {
-            delay = FIRST_DELAY;
+        if began.elapsed() > MAX_RESTART_DELAY {
+            delay = MIN_RESTART_DELAY;
         }
-        let detail = format!("{job} has crashed {}", counted(panics, "time"));
-        broker.report(Check::failed(CHECK, format!("{detail}, and will be restarted"), REMEDY));
+        let detail = format!("{job} has crashed {}", pluralize(panics, "time"));
+        broker.report_check(Check::failed(
+            CHECK_NAME,
+            format!("{detail}, and will be restarted"),
+            REMEDY,
+        ));
         stopping.run_until_cancelled(sleep(delay)).await?;
-        broker.report(Check::warning(CHECK, format!("{detail}, and was restarted"), REMEDY));
-        delay = LONGEST_DELAY.min(delay * 2);
+        broker.report_check(Check::warning(
+            CHECK_NAME,
+            format!("{detail}, and was restarted"),
+            REMEDY,
+        ));
+        delay = MAX_RESTART_DELAY.min(delay * 2);
     }
 }
 
 /// Runs a piece of work that must not simply be repeated. After a panic it reports that, and
 /// returns `None`.
-pub async fn attempt<F: Future>(broker: &Broker, job: &'static str, work: F) -> Option<F::Output> {
+pub async fn run_once<F: Future>(broker: &Broker, job: &'static str, work: F) -> Option<F::Output> {
     let output = catch_panic(work).await;
     if output.is_none() {
-        broker.report(Check::warning(CHECK, format!("{job} has crashed"), REMEDY));
+        broker.report_check(Check::warning(CHECK_NAME, format!("{job} has crashed"), REMEDY));
     }
     output
 }
@@ -79,7 +87,8 @@ mod tests {
 
     fn broker() -> (tempfile::TempDir, Broker) {
         let folder = tempfile::tempdir().unwrap();
-        let broker = Broker::open(&DataDir::at(folder.path()), Arc::new(SystemClock)).unwrap();
+        let broker =
+            Broker::open(&DataDir::from_root(folder.path()), Arc::new(SystemClock)).unwrap();
         (folder, broker)
     }
 
@@ -92,7 +101,7 @@ mod tests {
             async move { assert!(runs > 3) }
         };
         assert_eq!(supervise(broker.clone(), "testing", worker).await, Some(()));
-        assert_eq!(start.elapsed(), FIRST_DELAY * 7);
+        assert_eq!(start.elapsed(), MIN_RESTART_DELAY * 7);
         let check = &broker.checks()[0];
         assert_eq!(check.verdict, Verdict::Warning);
         assert_eq!(check.detail, "testing has crashed 3 times, and was restarted");

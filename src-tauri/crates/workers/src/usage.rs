@@ -5,35 +5,40 @@ use std::time::Duration;
 
 use agentnotify_broker::Broker;
 use agentnotify_model::api::{Change, Check};
-use agentnotify_model::usage::{Query, ScanProgress, UsageReport};
+use agentnotify_model::usage::{ScanProgress, UsageQuery, UsageReport};
 use agentnotify_model::{DAY, MINUTE};
 use agentnotify_platform::{damage, memory};
 pub use agentnotify_usage::IndexError;
-use agentnotify_usage::{Home, Index, Progress};
+use agentnotify_usage::{HomeDir, ScanControl, UsageIndex};
 use tokio::sync::oneshot;
 
 use crate::wait;
 
-const CHECK: &str = "usage";
+const CHECK_NAME: &str = "usage";
 /// A report scans for itself, so nothing waits for this.
-const GATHERING: Duration = MINUTE.saturating_mul(10);
+const RESCAN_DELAY: Duration = MINUTE.saturating_mul(10);
 
 /// Clones are cheap.
 #[derive(Clone)]
-pub struct UsageTracker(Arc<State>);
+pub struct UsageTracker(Arc<Inner>);
 
-struct State {
+struct Inner {
     broker: Broker,
-    home: Option<Home>,
-    progress: Progress,
+    home: Option<HomeDir>,
+    scan_control: ScanControl,
     /// Held while the index is open. It is closed in between, to free its memory.
-    turn: Mutex<()>,
+    index_lock: Mutex<()>,
 }
 
 impl UsageTracker {
     pub fn new(broker: &Broker) -> Self {
         let (progress, turn) = Default::default();
-        Self(Arc::new(State { broker: broker.clone(), home: Home::current(), progress, turn }))
+        Self(Arc::new(Inner {
+            broker: broker.clone(),
+            home: HomeDir::current(),
+            scan_control: progress,
+            index_lock: turn,
+        }))
     }
 
     /// Scans at the start, after agents have worked, and daily for those without hooks.
@@ -42,83 +47,87 @@ impl UsageTracker {
         loop {
             feed.skip_to_now();
             // A failure shows in the check.
-            let _ = self.after_scan(|_| Ok(())).await;
-            let work = wait::change(&mut feed, |change| matches!(change, Change::Agent { .. }));
+            let _ = self.with_scanned_index(|_| Ok(())).await;
+            let work = wait::for_change(&mut feed, |change| matches!(change, Change::Agent { .. }));
             let broker = &self.0.broker;
             tokio::select! {
-                _ = work => tokio::time::sleep(GATHERING).await,
-                () = wait::toward(broker, Some(broker.now() + DAY)) => {}
+                _ = work => tokio::time::sleep(RESCAN_DELAY).await,
+                () = wait::until_time(broker, Some(broker.now() + DAY)) => {}
             }
         }
     }
 
     /// It waits for a scan under way, and then reads what is newer still.
-    pub async fn report(&self, query: Query) -> Result<UsageReport, IndexError> {
-        let (config, _hurry) = (self.0.broker.config(), self.0.progress.hurry());
-        self.after_scan(move |index| index.report(&query, &config.quota.usage_prices)).await
+    pub async fn report(&self, query: UsageQuery) -> Result<UsageReport, IndexError> {
+        let (config, _hurry) = (self.0.broker.config(), self.0.scan_control.request_full_speed());
+        self.with_scanned_index(move |index| index.report(&query, &config.quota.usage_prices)).await
     }
 
     pub fn progress(&self) -> ScanProgress {
-        self.0.progress.get()
+        self.0.scan_control.progress()
     }
 
     pub fn stop(&self) {
-        self.0.progress.stop();
+        self.0.scan_control.stop();
     }
 
     /// On a thread of its own, since a long scan lowers its priority for good.
-    async fn after_scan<T: Send + 'static>(
+    async fn with_scanned_index<T: Send + 'static>(
         &self,
-        work: impl Fn(&Index) -> Result<T, IndexError> + Send + 'static,
+        work: impl Fn(&UsageIndex) -> Result<T, IndexError> + Send + 'static,
     ) -> Result<T, IndexError> {
         let (state, (reply, outcome)) = (Arc::clone(&self.0), oneshot::channel());
         let runtime = tokio::runtime::Handle::current();
         std::thread::spawn(move || {
-            let _turn = state.turn.lock().unwrap_or_else(PoisonError::into_inner);
+            let _turn = state.index_lock.lock().unwrap_or_else(PoisonError::into_inner);
             let attempt = || {
                 let scanned = state.scan();
-                state.broker.report(check(scanned.as_ref().err()));
+                state.broker.report_check(doctor_check(scanned.as_ref().err()));
                 work(&scanned?)
             };
             let outcome = attempt().or_else(|error| {
-                if !error.is_damage() {
+                if !error.is_corruption() {
                     return Err(error);
                 }
-                let path = state.broker.dir().usage_index();
+                let path = state.broker.dir().usage_index_path();
                 let aside = damage::set_aside(&path)?;
-                let salvaged = Index::open(&path).and_then(|mut new| new.salvage_from(&aside));
+                let salvaged = UsageIndex::open(&path).and_then(|mut new| new.salvage_from(&aside));
                 let outcome = if matches!(salvaged, Ok(true)) {
                     "Everything in it was recovered."
                 } else {
                     "What could be read was recovered. The rest is counted anew, from the logs \
                      that the agents still have."
                 };
-                runtime.block_on(state.broker.announce_damage(&aside, outcome));
+                runtime.block_on(state.broker.notify_database_damage(&aside, outcome));
                 attempt()
             });
             // Whoever asked may have left.
             let _ = reply.send(outcome);
-            memory::give_back();
+            memory::trim_heap();
         });
         outcome.await.unwrap_or(Err(IndexError::Stopped))
     }
 }
 
-impl State {
-    fn scan(&self) -> Result<Index, IndexError> {
-        let mut index = Index::open(&self.broker.dir().usage_index())?;
+impl Inner {
+    fn scan(&self) -> Result<UsageIndex, IndexError> {
+        let mut index = UsageIndex::open(&self.broker.dir().usage_index_path())?;
         if let Some(home) = &self.home {
-            index.scan(home, home.folders(&self.broker.known_folders()), &self.progress)?;
+            index.scan(
+                home,
+                home.agent_folders(&self.broker.known_agent_folders()),
+                &self.scan_control,
+            )?;
         }
         Ok(index)
     }
 }
 
-fn check(failure: Option<&IndexError>) -> Check {
+fn doctor_check(failure: Option<&IndexError>) -> Check {
     match failure {
-        None | Some(IndexError::Stopped) => Check::ok(CHECK, "the agents' logs are indexed"),
+        None | Some(IndexError::Stopped) => Check::ok(CHECK_NAME, "the agents' logs are indexed"),
         Some(error) => Check::failed(
-            CHECK,
+            CHECK_NAME,
             error.to_string(),
             "If that cannot be mended, move usage.db away. The logs that remain are then read again.",
         ),

@@ -14,10 +14,10 @@ use agentnotify_model::Timestamp;
 use agentnotify_model::api::Change;
 
 /// A shorter wait cannot be late by enough to be worth an alarm.
-const SHORTEST_ALARM: Duration = Duration::from_secs(1);
+const MIN_ALARM_DELAY: Duration = Duration::from_secs(1);
 
 /// The next change that matters, or a reset, which may stand for one.
-pub async fn change(feed: &mut FeedReader, matters: impl Fn(&Change) -> bool) -> Change {
+pub async fn for_change(feed: &mut FeedReader, matters: impl Fn(&Change) -> bool) -> Change {
     loop {
         let change = feed.next().await.change;
         if matches!(change, Change::Reset) || matters(&change) {
@@ -29,9 +29,9 @@ pub async fn change(feed: &mut FeedReader, matters: impl Fn(&Change) -> bool) ->
 /// Waits until the wall clock reaches `time`, also across the computer's sleep and a change of the
 /// clock. It may return sooner if the clock was set back, so the caller must look at the clock
 /// again. Without a time it waits for ever.
-pub async fn toward(broker: &Broker, time: Option<Timestamp>) {
+pub async fn until_time(broker: &Broker, time: Option<Timestamp>) {
     match time {
-        Some(time) => until(time, || broker.now(), alarm::after).await,
+        Some(time) => race_alarm_and_timer(time, || broker.now(), alarm::after).await,
         None => pending().await,
     }
 }
@@ -40,7 +40,7 @@ pub async fn toward(broker: &Broker, time: Option<Timestamp>) {
 ///
 /// The ordinary timer stands still while the computer sleeps. It ends the wait where the clock was
 /// set back and the alarm does not say so, and where no alarm could be set.
-async fn until<A: Future<Output = io::Result<()>>>(
+async fn race_alarm_and_timer<A: Future<Output = io::Result<()>>>(
     time: Timestamp,
     now: impl Fn() -> Timestamp,
     alarm: impl Fn(Duration) -> A,
@@ -57,12 +57,12 @@ async fn until<A: Future<Output = io::Result<()>>>(
     let left = time.since(began);
     tokio::select! {
         () = tokio::time::sleep(left) => {}
-        () = by_the_wall_clock, if left >= SHORTEST_ALARM => {}
+        () = by_the_wall_clock, if left >= MIN_ALARM_DELAY => {}
     }
 }
 
 /// For ever if there is none.
-pub async fn duration(duration: Option<Duration>) {
+pub async fn for_duration(duration: Option<Duration>) {
     match duration {
         Some(duration) => tokio::time::sleep(duration).await,
         None => pending().await,
@@ -88,7 +88,7 @@ mod tests {
             Ok(())
         };
         let start = Instant::now();
-        until(clock.get() + HOUR, || clock.get(), alarm).await;
+        race_alarm_and_timer(clock.get() + HOUR, || clock.get(), alarm).await;
         start.elapsed()
     }
 
@@ -102,7 +102,12 @@ mod tests {
     #[tokio::test(start_paused = true)]
     async fn a_wait_ends_without_an_alarm_too() {
         let (now, start) = (Timestamp::from_micros(0), Instant::now());
-        until(now + HOUR, || now, |_| async { Err(io::ErrorKind::OutOfMemory.into()) }).await;
+        race_alarm_and_timer(
+            now + HOUR,
+            || now,
+            |_| async { Err(io::ErrorKind::OutOfMemory.into()) },
+        )
+        .await;
         assert_eq!(start.elapsed(), HOUR);
     }
 

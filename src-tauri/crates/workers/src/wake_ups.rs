@@ -3,22 +3,22 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use agentnotify_broker::{Broker, Way};
+use agentnotify_broker::{Broker, WakeMethod};
 use agentnotify_hooks::protocol::codex;
 use agentnotify_model::api::Change;
-use agentnotify_model::wake::Miss;
-use agentnotify_model::{Invalid, MINUTE};
+use agentnotify_model::wake::WakeError;
+use agentnotify_model::{MINUTE, ValidationError};
 pub use agentnotify_net::Network;
-use agentnotify_net::{Reach, Request, Url, parse_url};
-use agentnotify_platform::tool::Until;
-use agentnotify_terminal::{TYPING_TIME, type_if_idle};
+use agentnotify_net::{AddressPolicy, Request, Url, parse_url};
+use agentnotify_platform::tool::DeadlineRunner;
+use agentnotify_terminal::{TYPING_TIMEOUT, type_if_idle};
 use tokio::task::JoinSet;
 
 use crate::links::Links;
 use crate::{supervisor, wait};
 
 /// A burst of entries costs one look at the inboxes.
-const GATHERING: Duration = Duration::from_millis(100);
+const DEBOUNCE_DELAY: Duration = Duration::from_millis(100);
 
 pub async fn run(broker: Broker, links: Links, network: Arc<Network>) {
     let (mut feed, mut tasks, mut under_way) = (broker.subscribe(), JoinSet::new(), Vec::new());
@@ -33,10 +33,10 @@ pub async fn run(broker: Broker, links: Links, network: Arc<Network>) {
             let (broker, links, network) = (broker.clone(), links.clone(), Arc::clone(&network));
             tasks.spawn(async move {
                 let agent = wake_up.agent.clone();
-                let waking = wake(wake_up.way.clone(), &links, &network);
-                let outcome = supervisor::attempt(&broker, "a wake-up", waking)
+                let waking = wake(wake_up.method.clone(), &links, &network);
+                let outcome = supervisor::run_once(&broker, "a wake-up", waking)
                     .await
-                    .unwrap_or_else(|| Err(Miss::Failed("it crashed".to_owned())));
+                    .unwrap_or_else(|| Err(WakeError::Failed("it crashed".to_owned())));
                 if let Err(error) = broker.record_wake_up(wake_up, outcome).await {
                     tracing::warn!("could not record a wake-up: {error}");
                     // Or it would be woken again at once.
@@ -46,12 +46,14 @@ pub async fn run(broker: Broker, links: Links, network: Arc<Network>) {
             });
         }
         let change = async {
-            wait::change(&mut feed, |it| matches!(it, Change::Inbox { .. } | Change::Agent { .. }))
-                .await;
-            tokio::time::sleep(GATHERING).await;
+            wait::for_change(&mut feed, |it| {
+                matches!(it, Change::Inbox { .. } | Change::Agent { .. })
+            })
+            .await;
+            tokio::time::sleep(DEBOUNCE_DELAY).await;
         };
         tokio::select! {
-            () = wait::toward(&broker, next) => {}
+            () = wait::until_time(&broker, next) => {}
             Some(Ok(done)) = tasks.join_next() => under_way.retain(|agent| *agent != done),
             () = change => {}
         }
@@ -59,29 +61,33 @@ pub async fn run(broker: Broker, links: Links, network: Arc<Network>) {
 }
 
 /// The operator chose it, and a worker often runs on this machine or its network.
-pub fn webhook_address(text: &str) -> Result<Url, Invalid> {
-    parse_url("the webhook", text, Reach::AlsoPrivate)
+pub fn parse_webhook_url(text: &str) -> Result<Url, ValidationError> {
+    parse_url("the webhook", text, AddressPolicy::AllowPrivate)
 }
 
-async fn wake(way: Way, links: &Links, network: &Network) -> Result<(), Miss> {
+async fn wake(way: WakeMethod, links: &Links, network: &Network) -> Result<(), WakeError> {
     match way {
-        Way::Terminal { link: Some(link), typing } => links.type_if_idle(&link, typing).await,
-        Way::Terminal { link: None, typing } => {
-            let typed = tokio::task::spawn_blocking(move || {
-                codex::server::wake(&typing.runtime, &typing.text)
-                    .unwrap_or_else(|| type_if_idle(&typing, &Until::after(TYPING_TIME)))
-            });
-            typed.await.map_err(|error| Miss::Failed(error.to_string()))?
+        WakeMethod::Terminal { link: Some(link), typing } => {
+            links.type_if_idle(&link, typing).await
         }
-        Way::Webhook { url, body } => {
-            let url = webhook_address(&url).map_err(|reason| Miss::Offline(reason.to_string()))?;
-            let reply = network.send(Request::json(url, body), Reach::AlsoPrivate).await;
-            match reply.map_err(|error| Miss::Failed(error.to_string()))?.status {
+        WakeMethod::Terminal { link: None, typing } => {
+            let typed = tokio::task::spawn_blocking(move || {
+                codex::server::wake(&typing.runtime, &typing.text).unwrap_or_else(|| {
+                    type_if_idle(&typing, &DeadlineRunner::with_timeout(TYPING_TIMEOUT))
+                })
+            });
+            typed.await.map_err(|error| WakeError::Failed(error.to_string()))?
+        }
+        WakeMethod::Webhook { url, body } => {
+            let url =
+                parse_webhook_url(&url).map_err(|reason| WakeError::Offline(reason.to_string()))?;
+            let reply = network.send(Request::json(url, body), AddressPolicy::AllowPrivate).await;
+            match reply.map_err(|error| WakeError::Failed(error.to_string()))?.status {
                 200..300 => Ok(()),
                 status @ (404 | 409 | 410 | 422) => {
-                    Err(Miss::Offline(format!("it answered {status}")))
+                    Err(WakeError::Offline(format!("it answered {status}")))
                 }
-                status => Err(Miss::Failed(format!("it answered {status}"))),
+                status => Err(WakeError::Failed(format!("it answered {status}"))),
             }
         }
     }

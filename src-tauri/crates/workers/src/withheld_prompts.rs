@@ -7,26 +7,26 @@ use std::time::Duration;
 
 use agentnotify_broker::{Broker, Result};
 use agentnotify_model::api::Change;
+use agentnotify_model::location::{Focus, Presence};
 use agentnotify_model::question::{QuestionFilter, QuestionStatus};
-use agentnotify_model::seat::{Gaze, Presence};
 use agentnotify_model::{Question, QuestionId, Timestamp};
 use tokio_util::task::AbortOnDropHandle;
 
-use crate::desk::{Desk, LATER_GLANCE};
-use crate::retry::until_saved;
+use crate::desktop::{Desktop, FOCUS_RECHECK_TIMEOUT};
+use crate::retry::retry_until_saved;
 use crate::{supervisor, wait};
 
-const INTERVAL: Duration = Duration::from_millis(750);
+const POLL_INTERVAL: Duration = Duration::from_millis(750);
 /// How soon the pending questions are read again after that has failed.
-const RETRY: Duration = Duration::from_secs(1);
-const AFTER_AN_ERROR: &str = "AgentNotify met an error";
+const RETRY_DELAY: Duration = Duration::from_secs(1);
+const ERROR_REASON: &str = "AgentNotify met an error";
 
 /// Watches each question whose hook withholds its agent's prompt.
-pub async fn run(broker: Broker, desk: Desk) {
+pub async fn run(broker: Broker, desk: Desktop) {
     let mut feed = broker.subscribe();
     let mut watched: HashMap<QuestionId, AbortOnDropHandle<()>> = HashMap::new();
     let start = |question: &Question| {
-        let watching = watch(broker.clone(), desk.clone(), question.clone());
+        let watching = watch_question(broker.clone(), desk.clone(), question.clone());
         (question.id, AbortOnDropHandle::new(tokio::spawn(watching)))
     };
     let mut must_list = true;
@@ -40,12 +40,12 @@ pub async fn run(broker: Broker, desk: Desk) {
                         questions.iter().filter(|it| it.withholds_prompt).map(start).collect();
                     must_list = false;
                 }
-                Err(_) => dismiss_unwatched(&broker, |id| watched.contains_key(id)).await,
+                Err(_) => release_unwatched(&broker, |id| watched.contains_key(id)).await,
             }
         }
         let change = tokio::select! {
             event = feed.next() => event.change,
-            () = wait::duration(must_list.then_some(RETRY)) => continue,
+            () = wait::for_duration(must_list.then_some(RETRY_DELAY)) => continue,
         };
         match change {
             Change::Question { interaction } if !interaction.is_pending() => {
@@ -63,7 +63,7 @@ pub async fn run(broker: Broker, desk: Desk) {
 }
 
 /// Lets the hooks go that withhold a prompt and have no watcher, for when no list can be read.
-async fn dismiss_unwatched(broker: &Broker, is_watched: impl Fn(&QuestionId) -> bool) {
+async fn release_unwatched(broker: &Broker, is_watched: impl Fn(&QuestionId) -> bool) {
     for id in broker.held_questions() {
         if !is_watched(&id)
             && let Ok(question) = broker.question(id).await
@@ -71,84 +71,89 @@ async fn dismiss_unwatched(broker: &Broker, is_watched: impl Fn(&QuestionId) -> 
             && question.withholds_prompt
         {
             tracing::warn!("released a hook, since the pending questions could not be read");
-            broker.dismiss_waiters(&question);
+            broker.wake_waiters_as_expired(&question);
         }
     }
 }
 
 /// Releases a question's hook once it has withheld the prompt for long enough.
-async fn watch(broker: Broker, desk: Desk, question: Question) {
-    let waiting = reason_to_release(&broker, &desk, &question);
-    let reason = match supervisor::attempt(&broker, "watching a withheld prompt", waiting).await {
+async fn watch_question(broker: Broker, desk: Desktop, question: Question) {
+    let waiting = wait_for_release_reason(&broker, &desk, &question);
+    let reason = match supervisor::run_once(&broker, "watching a withheld prompt", waiting).await {
         Some(Ok(reason)) => reason,
         Some(Err(error)) => {
             tracing::warn!("could not watch a withheld prompt: {error}");
-            AFTER_AN_ERROR
+            ERROR_REASON
         }
-        None => AFTER_AN_ERROR,
+        None => ERROR_REASON,
     };
     let release = || async {
-        let outcome = broker.release_hook(question.id, reason).await;
+        let outcome = broker.release_to_terminal(question.id, reason).await;
         if outcome.is_err() {
-            broker.dismiss_waiters(&question);
+            broker.wake_waiters_as_expired(&question);
         }
         outcome
     };
-    if let Err(error) = until_saved(release).await {
+    if let Err(error) = retry_until_saved(release).await {
         tracing::warn!("could not release a hook: {error}");
     }
 }
 
 /// Waits until the hook should end, and returns why.
-async fn reason_to_release(
+async fn wait_for_release_reason(
     broker: &Broker,
-    desk: &Desk,
+    desk: &Desktop,
     question: &Question,
 ) -> Result<&'static str> {
     let seat = broker.card(question.notification_id).await?.notification.seat.clone();
-    let mut hold = Hold::new(question.created_at, broker.now());
+    let mut hold = PromptHold::new(question.created_at, broker.now());
     let mut announced = question.releases_at;
     loop {
         let gaze = match &seat {
-            Some(seat) => desk.gaze(seat, LATER_GLANCE).await,
-            None => Gaze::Elsewhere,
+            Some(seat) => desk.check_focus(seat, FOCUS_RECHECK_TIMEOUT).await,
+            None => Focus::Elsewhere,
         };
         let presence = desk.presence().await;
-        let is_answerable = broker.can_answer(question.notification_id).await?;
-        hold.at_the_desk = broker.config().withhold_prompt;
+        let is_answerable = broker.can_answer_notification(question.notification_id).await?;
+        hold.at_desk_timeout = broker.config().withhold_prompt_timeout;
         if let Some(reason) = hold.reason_to_end(&gaze, presence, is_answerable, broker.now()) {
             return Ok(reason);
         }
         if hold.releases_at != announced {
             announced = hold.releases_at;
-            broker.announce_release(question.id, announced).await?;
+            broker.set_release_time(question.id, announced).await?;
         }
-        tokio::time::sleep(INTERVAL).await;
+        tokio::time::sleep(POLL_INTERVAL).await;
     }
 }
 
-struct Hold {
+struct PromptHold {
     /// Or when it began.
     last_away: Timestamp,
     last_answerable: Timestamp,
     /// How long it lasts while the person is at the desk.
-    at_the_desk: Duration,
+    at_desk_timeout: Duration,
     /// When it ends if the person stays at the desk. `None` while they are away.
     releases_at: Option<Timestamp>,
 }
 
-impl Hold {
+impl PromptHold {
     /// A surface is gone for a moment when its page reloads, or when the broker restarts.
-    const RECONNECTING: Duration = Duration::from_secs(3);
+    const RECONNECT_TIMEOUT: Duration = Duration::from_secs(3);
 
     fn new(began: Timestamp, now: Timestamp) -> Self {
         let at_the_desk = Duration::ZERO;
-        Self { last_away: began, last_answerable: now, at_the_desk, releases_at: None }
+        Self {
+            last_away: began,
+            last_answerable: now,
+            at_desk_timeout: at_the_desk,
+            releases_at: None,
+        }
     }
 
     fn reason_to_end(
         &mut self,
-        gaze: &Gaze,
+        gaze: &Focus,
         presence: Presence,
         is_answerable: bool,
         now: Timestamp,
@@ -158,17 +163,17 @@ impl Hold {
         self.last_answerable = self.last_answerable.min(now);
         // On a server, someone whose tmux shows the very pane is probably in front of it.
         let is_away =
-            presence.is_away() && !(presence == Presence::Headless && *gaze == Gaze::Possibly);
+            presence.is_away() && !(presence == Presence::Headless && *gaze == Focus::Possibly);
         if is_away {
             self.last_away = now;
         }
-        self.releases_at = (!is_away).then(|| self.last_away + self.at_the_desk);
+        self.releases_at = (!is_away).then(|| self.last_away + self.at_desk_timeout);
         if is_answerable {
             self.last_answerable = now;
         }
-        if *gaze == Gaze::Looking {
+        if *gaze == Focus::Looking {
             Some("you were looking at it")
-        } else if now.since(self.last_answerable) >= Self::RECONNECTING {
+        } else if now.since(self.last_answerable) >= Self::RECONNECT_TIMEOUT {
             Some("nothing was left to answer through")
         } else {
             let is_due = self.releases_at.is_some_and(|time| time <= now);
@@ -192,25 +197,29 @@ mod tests {
     #[tokio::test]
     async fn a_hook_is_released_though_the_store_fails() {
         let folder = tempfile::tempdir().unwrap();
-        let broker = Broker::open(&DataDir::at(folder.path()), Arc::new(SystemClock)).unwrap();
-        let desk = Desk::new(&broker, &Links::default(), false).await;
+        let broker =
+            Broker::open(&DataDir::from_root(folder.path()), Arc::new(SystemClock)).unwrap();
+        let desk = Desktop::new(&broker, &Links::default(), false).await;
         let (question, _) =
             broker.ask(QuestionDraft::default(), None, Origin::default()).await.unwrap();
-        let mut hook = broker.await_question(question.id, true);
+        let mut hook = broker.register_waiter(question.id, true);
         broker.close().await;
 
         let told = tokio::select! {
             biased;
-            told = hook.settled() => told,
-            () = watch(broker.clone(), desk, question) => None,
+            told = hook.wait_until_settled() => told,
+            () = watch_question(broker.clone(), desk, question) => None,
         };
         assert_eq!(told.map(|question| question.status), Some(QuestionStatus::Expired));
     }
 
     /// The second at which the hold ends, if it does within an hour.
-    fn end(gaze: Gaze, presence: fn(u64) -> Presence, answerable_until: u64) -> Option<u64> {
+    fn end(gaze: Focus, presence: fn(u64) -> Presence, answerable_until: u64) -> Option<u64> {
         let start = Timestamp::from_micros(0);
-        let mut hold = Hold { at_the_desk: Duration::from_secs(20), ..Hold::new(start, start) };
+        let mut hold = PromptHold {
+            at_desk_timeout: Duration::from_secs(20),
+            ..PromptHold::new(start, start)
+        };
         (0..3600).find(|second| {
             let now = start + Duration::from_secs(*second);
             hold.reason_to_end(&gaze, presence(*second), *second <= answerable_until, now).is_some()
@@ -220,27 +229,27 @@ mod tests {
     #[test]
     fn only_time_at_the_desk_is_counted_down() {
         let at = |second| Timestamp::from_micros(0) + Duration::from_secs(second);
-        let mut hold = Hold::new(at(0), at(0));
-        assert_eq!(hold.reason_to_end(&Gaze::Away, Locked, true, at(5)), None);
+        let mut hold = PromptHold::new(at(0), at(0));
+        assert_eq!(hold.reason_to_end(&Focus::Away, Locked, true, at(5)), None);
         assert_eq!(hold.releases_at, None);
-        hold.at_the_desk = Duration::from_secs(90);
-        assert_eq!(hold.reason_to_end(&Gaze::Elsewhere, AtDesk, true, at(6)), None);
+        hold.at_desk_timeout = Duration::from_secs(90);
+        assert_eq!(hold.reason_to_end(&Focus::Elsewhere, AtDesk, true, at(6)), None);
         assert_eq!(hold.releases_at, Some(at(95)));
     }
 
     #[test]
     fn the_wait_follows_where_the_person_is() {
         const EVER: u64 = u64::MAX;
-        assert_eq!(end(Gaze::Looking, |_| AtDesk, EVER), Some(0));
-        assert_eq!(end(Gaze::Elsewhere, |_| AtDesk, EVER), Some(20));
-        assert_eq!(end(Gaze::Elsewhere, |_| Unknown, EVER), Some(20));
-        assert_eq!(end(Gaze::Away, |_| Locked, EVER), None);
-        assert_eq!(end(Gaze::Elsewhere, |_| Headless, EVER), None);
-        assert_eq!(end(Gaze::Possibly, |_| Headless, EVER), Some(20));
+        assert_eq!(end(Focus::Looking, |_| AtDesk, EVER), Some(0));
+        assert_eq!(end(Focus::Elsewhere, |_| AtDesk, EVER), Some(20));
+        assert_eq!(end(Focus::Elsewhere, |_| Unknown, EVER), Some(20));
+        assert_eq!(end(Focus::Away, |_| Locked, EVER), None);
+        assert_eq!(end(Focus::Elsewhere, |_| Headless, EVER), None);
+        assert_eq!(end(Focus::Possibly, |_| Headless, EVER), Some(20));
         assert_eq!(
-            end(Gaze::Elsewhere, |second| if second <= 600 { Idle } else { AtDesk }, EVER),
+            end(Focus::Elsewhere, |second| if second <= 600 { Idle } else { AtDesk }, EVER),
             Some(620)
         );
-        assert_eq!(end(Gaze::Elsewhere, |_| Headless, 100), Some(103));
+        assert_eq!(end(Focus::Elsewhere, |_| Headless, 100), Some(103));
     }
 }

@@ -37,7 +37,7 @@ impl<'home> Server<'home> {
         format!("{:?}", command.args(words.split(' ')).run())
     }
 
-    fn add_channel(&self, flags: &str, secrets: &[(&str, &str)]) -> Outcome {
+    fn add_channel(&self, flags: &str, secrets: &[(&str, &str)]) -> ProcessOutput {
         let server = format!("--set serverBaseUrl=http://127.0.0.1:{}", self.port);
         try_add(self.home, &format!("ntfy --include-message {server} {flags}"), secrets)
     }
@@ -56,7 +56,7 @@ impl<'home> Server<'home> {
     fn tap(&self, button: &Value) {
         let topic = button["url"].as_str().unwrap().rsplit('/').next().unwrap();
         let ticket = button["body"].as_str().unwrap();
-        Api::new(self.port, "").send("POST", &format!("/{topic}"), &[], ticket).expect(200);
+        Api::new(self.port, "").send("POST", &format!("/{topic}"), &[], ticket).expect_status(200);
     }
 }
 
@@ -67,7 +67,7 @@ fn ask(home: &Home) -> Process {
 #[test]
 fn a_closed_topic_carries_answers_and_its_token_is_on_no_button() {
     let home = Home::default();
-    let (server, _daemon) = (Server::start(&home, "deny-all"), home.daemon());
+    let (server, _daemon) = (Server::start(&home, "deny-all"), home.start_daemon());
     let secrets = [("topic", TOPIC), ("access_token", &server.token)];
     server.add_channel("--set answers=true", &secrets).text();
 
@@ -82,7 +82,7 @@ fn a_closed_topic_carries_answers_and_its_token_is_on_no_button() {
 #[test]
 fn answers_are_refused_on_an_open_topic_that_could_be_guessed() {
     let home = Home::default();
-    let (server, _daemon) = (Server::start(&home, "read-write"), home.daemon());
+    let (server, _daemon) = (Server::start(&home, "read-write"), home.start_daemon());
     let refusal = "others could guess this topic";
     let signed_in = [("topic", TOPIC), ("access_token", &server.token)];
     for secrets in [&signed_in[..], &signed_in[..1], &[("topic", "agentnotify-alerts-of-sam-2026")]]
@@ -104,30 +104,30 @@ fn answers_are_refused_on_an_open_topic_that_could_be_guessed() {
 #[test]
 fn a_stored_channel_with_such_a_topic_delivers_without_buttons_until_it_is_paired() {
     let home = Home::default();
-    let (server, daemon) = (Server::start(&home, "read-write"), home.daemon());
+    let (server, daemon) = (Server::start(&home, "read-write"), home.start_daemon());
     server.add_channel("", &[("topic", TOPIC)]).text();
     drop(daemon);
     // Version 0.1.0 stored such a channel.
     let turn_on = "UPDATE channels SET body = json_set(body, \
         '$.config.answers', json('true'), '$.traits.answers', json('true'))";
-    rusqlite::Connection::open(home.data("broker.db")).unwrap().execute(turn_on, []).unwrap();
+    rusqlite::Connection::open(home.data_path("broker.db")).unwrap().execute(turn_on, []).unwrap();
 
-    let _daemon = home.daemon();
-    wait_until("doctor to say why", || home.check("channel") == EXPOSED);
+    let _daemon = home.start_daemon();
+    wait_until("doctor to say why", || home.doctor_check("channel") == EXPOSED);
     let _asking = ask(&home);
     let asked = server.message(0);
     assert!(asked["message"].as_str().unwrap().starts_with("Which?"), "{asked}");
     assert_eq!(asked["actions"], Value::Null);
 
     home.cli(&["channel", "pair", "ntfy"]).text();
-    assert_eq!(home.check("channel"), "ok: ntfy is on");
+    assert_eq!(home.doctor_check("channel"), "ok: ntfy is on");
     assert_contains(home.cli(&["channel", "list"]).text(), "takes answers");
 }
 
 #[test]
 fn a_topic_that_is_opened_later_takes_no_tap_until_it_is_closed_again() {
     let home = Home::default();
-    let (server, _daemon) = (Server::start(&home, "deny-all"), home.daemon());
+    let (server, _daemon) = (Server::start(&home, "deny-all"), home.start_daemon());
     let secrets = [("topic", TOPIC), ("access_token", &server.token)];
     server.add_channel("--set answers=true", &secrets).text();
     let _asking = ask(&home);
@@ -135,10 +135,10 @@ fn a_topic_that_is_opened_later_takes_no_tap_until_it_is_closed_again() {
 
     server.administer(&format!("access everyone {TOPIC} read"));
     server.tap(&server.message(0)["actions"][0]);
-    wait_until("doctor to say why", || home.check("channel") == EXPOSED);
+    wait_until("doctor to say why", || home.doctor_check("channel") == EXPOSED);
     assert_eq!(home.operator_api().get("/v1/interactions")[0]["status"], "pending");
 
     server.administer(&format!("access everyone {TOPIC} deny"));
     home.cli(&["channel", "test", "ntfy"]).text();
-    assert_eq!(home.check("channel"), "ok: ntfy is on");
+    assert_eq!(home.doctor_check("channel"), "ok: ntfy is on");
 }

@@ -1,24 +1,26 @@
 use serde_json::{Value, json};
 
-use super::{ERROR_MESSAGE, NO_RETRY, Wire, items, new_id, question, text};
-use crate::agents::Kind;
-use crate::agents::script::{DONE, Entry, QUESTION, Reply};
+use super::{ERROR_MESSAGE, NO_RETRY, WireFormat, items, new_id, question_input, text};
+use crate::agents::AgentKind;
+use crate::agents::script::{ConversationEntry, DONE, QUESTION, Reply};
 
 /// Anthropic's format, with the tools of one of the agents that speak it.
-pub struct Messages(pub Kind);
+pub struct Messages(pub AgentKind);
 
-impl Wire for Messages {
+impl WireFormat for Messages {
     fn is_turn(&self, request: &Value) -> bool {
         !items(&request["tools"]).is_empty()
     }
 
-    fn conversation(&self, request: &Value) -> Vec<Entry> {
+    fn conversation(&self, request: &Value) -> Vec<ConversationEntry> {
         let entry = |block: &Value| match block.get("tool_use_id") {
-            Some(id) => Entry::ToolResult { id: text(id), text: text(&block["content"]) },
-            None => Entry::Prompt(text(block)),
+            Some(id) => {
+                ConversationEntry::ToolResult { id: text(id), text: text(&block["content"]) }
+            }
+            None => ConversationEntry::Prompt(text(block)),
         };
         let entries = |message: &Value| match &message["content"] {
-            _ if message["role"] == "assistant" => vec![Entry::Reply],
+            _ if message["role"] == "assistant" => vec![ConversationEntry::Reply],
             Value::Array(blocks) => blocks.iter().map(entry).collect(),
             content => vec![entry(content)],
         };
@@ -86,34 +88,36 @@ fn tool_block(name: &str, input: Value) -> Block {
     )
 }
 
-fn shell_block(kind: Kind, command: &str) -> Block {
+fn shell_block(kind: AgentKind, command: &str) -> Block {
     match kind {
-        Kind::OpenCode1 => tool_block("bash", json!({"command": command})),
-        Kind::OpenCode2 => tool_block("shell", json!({"command": command})),
-        Kind::Copilot => tool_block("bash", json!({"command": command, "description": "A step"})),
+        AgentKind::OpenCode1 => tool_block("bash", json!({"command": command})),
+        AgentKind::OpenCode2 => tool_block("shell", json!({"command": command})),
+        AgentKind::Copilot => {
+            tool_block("bash", json!({"command": command, "description": "A step"}))
+        }
         _ => tool_block("Bash", json!({"command": command})),
     }
 }
 
-fn question_block(kind: Kind) -> Block {
+fn question_block(kind: AgentKind) -> Block {
     match kind {
-        Kind::OpenCode1 | Kind::OpenCode2 => {
-            tool_block("question", question("multiple", json!(false)))
+        AgentKind::OpenCode1 | AgentKind::OpenCode2 => {
+            tool_block("question", question_input("multiple", json!(false)))
         }
-        Kind::Copilot => {
+        AgentKind::Copilot => {
             let field = json!({"type": "string", "enum": ["Postgres", "SQLite"]});
             let schema = json!({"properties": {"database": field}});
             tool_block("ask_user", json!({"message": QUESTION, "requestedSchema": schema}))
         }
-        _ => tool_block("AskUserQuestion", question("multiSelect", json!(false))),
+        _ => tool_block("AskUserQuestion", question_input("multiSelect", json!(false))),
     }
 }
 
-fn subagent_block(kind: Kind, number: usize, prompt: &str) -> Block {
+fn subagent_block(kind: AgentKind, number: usize, prompt: &str) -> Block {
     let (tool, mut input) = match kind {
-        Kind::OpenCode1 => ("task", json!({"subagent_type": "general", "background": true})),
-        Kind::OpenCode2 => ("subagent", json!({"agent": "general", "background": true})),
-        Kind::Copilot => {
+        AgentKind::OpenCode1 => ("task", json!({"subagent_type": "general", "background": true})),
+        AgentKind::OpenCode2 => ("subagent", json!({"agent": "general", "background": true})),
+        AgentKind::Copilot => {
             let name = format!("helper-{number}");
             ("task", json!({"name": name, "agent_type": "general-purpose", "mode": "background"}))
         }

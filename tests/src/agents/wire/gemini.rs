@@ -1,24 +1,25 @@
 use serde_json::{Value, json};
 
-use super::{ERROR_MESSAGE, UNSUPPORTED, Wire, items, new_id, question, text};
-use crate::agents::script::{DONE, Entry, Reply};
+use super::{ERROR_MESSAGE, UNSUPPORTED, WireFormat, items, new_id, question_input, text};
+use crate::agents::script::{ConversationEntry, DONE, Reply};
 
 pub struct GenerateContent;
 
-impl Wire for GenerateContent {
+impl WireFormat for GenerateContent {
     fn is_turn(&self, request: &Value) -> bool {
         !items(&request["tools"]).is_empty()
     }
 
-    fn conversation(&self, request: &Value) -> Vec<Entry> {
+    fn conversation(&self, request: &Value) -> Vec<ConversationEntry> {
         let entry = |part: &Value| match part.get("functionResponse") {
-            Some(result) => {
-                Entry::ToolResult { id: text(&result["id"]), text: text(&result["response"]) }
-            }
-            None => Entry::Prompt(text(part)),
+            Some(result) => ConversationEntry::ToolResult {
+                id: text(&result["id"]),
+                text: text(&result["response"]),
+            },
+            None => ConversationEntry::Prompt(text(part)),
         };
         let entries = |content: &Value| match content["role"].as_str() {
-            Some("model") => vec![Entry::Reply],
+            Some("model") => vec![ConversationEntry::Reply],
             _ => items(&content["parts"]).iter().map(entry).collect(),
         };
         items(&request["contents"]).iter().flat_map(entries).collect()
@@ -27,8 +28,8 @@ impl Wire for GenerateContent {
     fn events(&self, reply: &Reply) -> Vec<Value> {
         let part = match reply {
             Reply::Say(text) => json!({"text": text}),
-            Reply::Run(command) => call("run_shell_command", json!({"command": command})),
-            Reply::Ask => call("ask_user", question("type", json!("choice"))),
+            Reply::Run(command) => function_call("run_shell_command", json!({"command": command})),
+            Reply::Ask => function_call("ask_user", question_input("type", json!("choice"))),
             Reply::Plan | Reply::Subagents { .. } | Reply::Tool { .. } => {
                 json!({"text": UNSUPPORTED})
             }
@@ -54,6 +55,6 @@ impl Wire for GenerateContent {
     }
 }
 
-fn call(name: &str, input: Value) -> Value {
+fn function_call(name: &str, input: Value) -> Value {
     json!({"functionCall": {"id": new_id("call"), "name": name, "args": input}})
 }

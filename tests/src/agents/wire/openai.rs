@@ -1,22 +1,23 @@
 use serde_json::{Value, json};
 
-use super::{ERROR_MESSAGE, Wire, items, new_id, question, text};
-use crate::agents::script::{DONE, Entry, PLAN, Reply};
+use super::{ERROR_MESSAGE, WireFormat, items, new_id, question_input, text};
+use crate::agents::script::{ConversationEntry, DONE, PLAN, Reply};
 
 pub struct Responses;
 
-impl Wire for Responses {
+impl WireFormat for Responses {
     fn is_turn(&self, request: &Value) -> bool {
         request["text"]["format"].is_null()
     }
 
-    fn conversation(&self, request: &Value) -> Vec<Entry> {
+    fn conversation(&self, request: &Value) -> Vec<ConversationEntry> {
         let entry = |item: &Value| match (item["type"].as_str(), item["role"].as_str()) {
-            (Some("function_call_output"), _) => {
-                Some(Entry::ToolResult { id: text(&item["call_id"]), text: text(&item["output"]) })
-            }
-            (_, Some("assistant")) => Some(Entry::Reply),
-            (_, Some(_)) => Some(Entry::Prompt(text(&item["content"]))),
+            (Some("function_call_output"), _) => Some(ConversationEntry::ToolResult {
+                id: text(&item["call_id"]),
+                text: text(&item["output"]),
+            }),
+            (_, Some("assistant")) => Some(ConversationEntry::Reply),
+            (_, Some(_)) => Some(ConversationEntry::Prompt(text(&item["content"]))),
             _ => None,
         };
         items(&request["input"]).iter().filter_map(entry).collect()
@@ -25,16 +26,20 @@ impl Wire for Responses {
     fn events(&self, reply: &Reply) -> Vec<Value> {
         let items = match reply {
             Reply::Say(text) => vec![message(text)],
-            Reply::Run(commands) => commands.split(" ;; ").map(escalated).collect(),
+            Reply::Run(commands) => commands.split(" ;; ").map(escalated_exec_call).collect(),
             Reply::Ask => {
-                vec![call("message_user.request_user_input", question("id", json!("db")))]
+                vec![function_call(
+                    "message_user.request_user_input",
+                    question_input("id", json!("db")),
+                )]
             }
             Reply::Plan => vec![message(&format!("<proposed_plan>\n{PLAN}\n</proposed_plan>"))],
             Reply::Subagents { count, prompt } => {
-                let spawn = |_| call("multi_agent_v1.spawn_agent", json!({"message": prompt}));
+                let spawn =
+                    |_| function_call("multi_agent_v1.spawn_agent", json!({"message": prompt}));
                 (0..*count).map(spawn).collect()
             }
-            Reply::Tool { name, input } => vec![call(name, input.clone())],
+            Reply::Tool { name, input } => vec![function_call(name, input.clone())],
             Reply::Fail(_) | Reply::Slow => vec![message(DONE)],
         };
         let id = new_id("resp");
@@ -58,16 +63,16 @@ fn message(text: &str) -> Value {
     json!({"type": "message", "id": new_id("msg"), "role": "assistant", "content": content})
 }
 
-fn escalated(command: &str) -> Value {
+fn escalated_exec_call(command: &str) -> Value {
     let input = json!({
         "cmd": command, "sandbox_permissions": "require_escalated",
         "justification": "The task needs it.",
     });
-    call("exec_command", input)
+    function_call("exec_command", input)
 }
 
 /// A tool in a namespace is named `NAMESPACE.TOOL`.
-fn call(name: &str, input: Value) -> Value {
+fn function_call(name: &str, input: Value) -> Value {
     let (namespace, name) = name.split_once('.').map_or((None, name), |(a, b)| (Some(a), b));
     json!({
         "type": "function_call", "call_id": new_id("call"), "namespace": namespace, "name": name,

@@ -9,11 +9,11 @@ use agentnotify_model::follow::{Access, Audience, Permission, Stream, Subscripti
 use agentnotify_model::inbox::Entry;
 use agentnotify_store::{Db, StoreError};
 
-use crate::{Asker, Broker, BrokerError, Result, Transaction};
+use crate::{Broker, BrokerError, Requester, Result, Transaction};
 
 impl Broker {
     /// Tells whether an agent has hooks on this machine, but its checkout is not recorded yet.
-    pub async fn lacks_checkout(&self, id: AgentId) -> Result<bool> {
+    pub async fn is_checkout_unrecorded(&self, id: AgentId) -> Result<bool> {
         let agent = self.0.store.read(move |db| db.agent(&id)).await?;
         Ok(agent.is_some_and(|it| it.activity.is_some() && it.checkout_remotes().is_none()))
     }
@@ -29,7 +29,7 @@ impl Broker {
             tx.save_agent(&mut agent)?;
             // It may have followed its own repository before this was known.
             for permission in tx.db.permissions_of(&id)? {
-                tx.review_resource(&id, &permission.audience)?;
+                tx.refresh_resource_access(&id, &permission.audience)?;
             }
             Ok(())
         })
@@ -45,8 +45,8 @@ impl Transaction<'_> {
         agent: &AgentId,
         entry: Entry,
     ) -> Result<()> {
-        if access_to(self.db, stream, agent)? == Access::Allowed {
-            self.deliver(agent, Entry { private: !stream.is_public(), ..entry })
+        if current_access(self.db, stream, agent)? == Access::Allowed {
+            self.deliver_entry(agent, Entry { private: !stream.is_public(), ..entry })
         } else {
             Ok(self.db.hold_entry(&stream.source_id, agent, &entry, self.now)?)
         }
@@ -67,18 +67,22 @@ impl Transaction<'_> {
         }
         self.save_stream(stream)?;
         for agent in self.db.followers_of(&stream.source_id)? {
-            if self.review(stream, &agent, false)? == Access::Denied {
-                self.tell_outcome(&agent, &stream.stream_key, Access::Denied, None)?;
+            if self.refresh_stream_access(stream, &agent, false)? == Access::Denied {
+                self.deliver_access_notice(&agent, &stream.stream_key, Access::Denied, None)?;
             }
         }
-        self.withdraw_needless_questions()
+        self.withdraw_unused_permission_questions()
     }
 
     /// Decides on a subscription that is being made or repeated. It asks the person if need be,
     /// and fails if they have refused.
-    pub(super) fn admit(&mut self, stream: &Stream, subscription: &Subscription) -> Result<()> {
+    pub(super) fn authorize_subscription(
+        &mut self,
+        stream: &Stream,
+        subscription: &Subscription,
+    ) -> Result<()> {
         let Some(agent) = &subscription.agent_id else { return Ok(()) };
-        if self.review(stream, agent, true)? == Access::Denied {
+        if self.refresh_stream_access(stream, agent, true)? == Access::Denied {
             return Err(BrokerError::Conflict(format!(
                 "the person has refused to let {agent} follow {}; only they can change that, \
                  with follow --allow",
@@ -89,15 +93,19 @@ impl Transaction<'_> {
     }
 
     /// Applies an agent's permission to each stream of that resource which the agent follows.
-    pub(super) fn review_resource(&mut self, agent: &AgentId, audience: &Audience) -> Result<()> {
-        for stream in self.followed_streams(agent, audience)? {
-            self.review(&stream, agent, false)?;
+    pub(super) fn refresh_resource_access(
+        &mut self,
+        agent: &AgentId,
+        audience: &Audience,
+    ) -> Result<()> {
+        for stream in self.followed_private_streams(agent, audience)? {
+            self.refresh_stream_access(&stream, agent, false)?;
         }
         Ok(())
     }
 
     /// Returns the private streams of a resource that an agent follows, or has held entries of.
-    pub(super) fn followed_streams(
+    pub(super) fn followed_private_streams(
         &self,
         agent: &AgentId,
         audience: &Audience,
@@ -115,11 +123,11 @@ impl Transaction<'_> {
     }
 
     /// Takes a permission back once the person has removed the last subscription that used it.
-    pub(super) fn revoke_if_unused(&mut self, removed: &Subscription) -> Result<()> {
+    pub(super) fn revoke_permission_if_unused(&mut self, removed: &Subscription) -> Result<()> {
         let Some(agent) = &removed.agent_id else { return Ok(()) };
-        let audience = self.stream(&removed.source_id)?.audience;
+        let audience = self.known_stream(&removed.source_id)?.audience;
         if self.db.permission(agent, &audience.resource_id)?.is_some()
-            && self.followed_streams(agent, &audience)?.is_empty()
+            && self.followed_private_streams(agent, &audience)?.is_empty()
         {
             self.set_permission(agent, &audience, Access::Unanswered)?;
         }
@@ -136,11 +144,11 @@ impl Transaction<'_> {
         let earlier = self.db.permission(agent, &audience.resource_id)?;
         let (agent_id, audience) = (agent.clone(), audience.clone());
         self.db.save_permission(&Permission { agent_id, audience, access, question_id: None })?;
-        self.announce_once(Change::Following);
+        self.push_change_once(Change::Following);
         if let Some(id) = earlier.and_then(|earlier| earlier.question_id)
             && let Some(question) = self.db.question(id)?
         {
-            self.resolve(question.notification_id)?;
+            self.resolve_notification(question.notification_id)?;
         }
         Ok(())
     }
@@ -150,7 +158,7 @@ impl Transaction<'_> {
     /// A detached agent is known only by its name, as the person was told when they were asked.
     pub(crate) fn check_private_reader(
         &self,
-        asker: &Asker,
+        asker: &Requester,
         owner: &Agent,
         reader: Option<&Agent>,
     ) -> Result<()> {
@@ -160,7 +168,7 @@ impl Transaction<'_> {
         if is_owner || owner.is_detached() {
             return Ok(());
         }
-        asker.must_be_operator(
+        asker.require_operator(
             "this inbox has entries of a private source, which only its own session can read",
         )
     }
@@ -178,11 +186,16 @@ impl Transaction<'_> {
     }
 
     /// Brings an agent's access to a stream up to date, and releases or drops what was held.
-    fn review(&mut self, stream: &Stream, agent: &AgentId, ask_again: bool) -> Result<Access> {
+    fn refresh_stream_access(
+        &mut self,
+        stream: &Stream,
+        agent: &AgentId,
+        ask_again: bool,
+    ) -> Result<Access> {
         if stream.audience.visibility == Visibility::Private {
-            self.decide(stream, agent, ask_again)?;
+            self.grant_or_ask_permission(stream, agent, ask_again)?;
         }
-        let (access, source) = (access_to(self.db, stream, agent)?, &stream.source_id);
+        let (access, source) = (current_access(self.db, stream, agent)?, &stream.source_id);
         if access == Access::Allowed {
             for entry in self.db.held_entries(source, agent)? {
                 self.deliver_or_hold(stream, agent, entry)?;
@@ -202,7 +215,12 @@ impl Transaction<'_> {
 
     /// Grants an agent a private stream that the person approved or that is its own checkout's,
     /// and otherwise asks the person, unless they have been asked.
-    fn decide(&mut self, stream: &Stream, id: &AgentId, ask_again: bool) -> Result<()> {
+    fn grant_or_ask_permission(
+        &mut self,
+        stream: &Stream,
+        id: &AgentId,
+        ask_again: bool,
+    ) -> Result<()> {
         let audience = &stream.audience;
         let earlier = self.db.permission(id, &audience.resource_id)?;
         let access = earlier.as_ref().map(|permission| permission.access);
@@ -217,33 +235,33 @@ impl Transaction<'_> {
         if is_approved || (is_own && access != Some(Access::Denied)) {
             self.set_permission(id, audience, Access::Allowed)?;
             if access == Some(Access::Waiting) {
-                self.tell_outcome(id, &stream.stream_key, Access::Allowed, None)?;
+                self.deliver_access_notice(id, &stream.stream_key, Access::Allowed, None)?;
             }
-            return self.review_resource(id, audience);
+            return self.refresh_resource_access(id, audience);
         }
         let must_ask = match earlier {
             None => true,
             Some(earlier) if earlier.access == Access::Denied => false,
-            Some(earlier) => ask_again && !self.is_being_asked(&earlier)?,
+            Some(earlier) => ask_again && !self.has_open_question(&earlier)?,
         };
         if must_ask { self.ask_permission(&agent, stream) } else { Ok(()) }
     }
 }
 
 /// Returns the subscription with its `access` as that is now.
-pub(crate) fn with_access(
+pub(crate) fn with_current_access(
     db: Db<'_>,
     subscription: Subscription,
 ) -> std::result::Result<Subscription, StoreError> {
     let access = match (&subscription.agent_id, db.stream(&subscription.source_id)?) {
-        (Some(agent), Some(stream)) => access_to(db, &stream, agent)?,
+        (Some(agent), Some(stream)) => current_access(db, &stream, agent)?,
         _ => Access::Allowed,
     };
     Ok(Subscription { access, ..subscription })
 }
 
 /// Returns whether a stream's events reach an agent now.
-fn access_to(
+fn current_access(
     db: Db<'_>,
     stream: &Stream,
     agent: &AgentId,

@@ -4,18 +4,20 @@ use agentnotify_model::agent::{Agent, AgentId};
 use agentnotify_model::api::{Change, Check};
 use agentnotify_model::follow::{Access, Permission, Stream};
 use agentnotify_model::inbox::{self, Entry};
-use agentnotify_model::question::{ALLOW, Choice, Content, DENY, QuestionDraft, QuestionKind};
-use agentnotify_model::remote::Realm;
+use agentnotify_model::question::{
+    ALLOW, Choice, DENY, QuestionContent, QuestionDraft, QuestionKind,
+};
+use agentnotify_model::remote::KeyNamespace;
 use agentnotify_model::{DAY, Draft, NotificationType, Priority, Question, Scope};
 use agentnotify_platform::random;
 
-use crate::notifications::Sender;
+use crate::attention::notifications::Sender;
 use crate::{Broker, Result, Transaction};
 
 /// How many of these questions can be open at once.
-const MAX_OPEN: usize = 100;
+const MAX_OPEN_QUESTIONS: usize = 100;
 /// How long a question stays open. No process waits for it, so it can outlast a weekend.
-const TTL_SECONDS: u64 = 7 * DAY.as_secs();
+const QUESTION_LIFETIME_SECS: u64 = 7 * DAY.as_secs();
 
 impl Broker {
     /// Returns a warning for each agent that waits for the person's permission to follow.
@@ -38,14 +40,16 @@ impl Transaction<'_> {
     /// Opens the question for an agent and a private stream, and tells the agent that it waits.
     pub(super) fn ask_permission(&mut self, agent: &Agent, stream: &Stream) -> Result<()> {
         let (id, audience) = (&agent.id, &stream.audience);
-        if agent.offline_since.is_some() || self.db.waiting_permissions()?.len() >= MAX_OPEN {
+        if agent.offline_since.is_some()
+            || self.db.waiting_permissions()?.len() >= MAX_OPEN_QUESTIONS
+        {
             self.set_permission(id, audience, Access::Unanswered)?;
-            return self.tell_outcome(id, &stream.stream_key, Access::Unanswered, None);
+            return self.deliver_access_notice(id, &stream.stream_key, Access::Unanswered, None);
         }
-        let (draft, card) = question_for(agent, stream);
+        let (draft, card) = permission_question(agent, stream);
         // Only the person answers in this scope. Without a key, no sender can overwrite the card.
-        let realm = Realm { scope: Scope::Hook, remote: None };
-        let sender = Sender { realm, agent: Some(id.clone()), ..Sender::default() };
+        let realm = KeyNamespace { scope: Scope::Hook, remote: None };
+        let sender = Sender { namespace: realm, agent: Some(id.clone()), ..Sender::default() };
         let (question, _) = self.ask(draft, Some(card), &sender)?;
         self.db.save_permission(&Permission {
             agent_id: id.clone(),
@@ -53,18 +57,18 @@ impl Transaction<'_> {
             access: Access::Waiting,
             question_id: Some(question.id),
         })?;
-        self.announce_once(Change::Following);
-        self.tell_outcome(id, &stream.stream_key, Access::Waiting, None)
+        self.push_change_once(Change::Following);
+        self.deliver_access_notice(id, &stream.stream_key, Access::Waiting, None)
     }
 
     /// Tells whether a permission's question is still open.
-    pub(super) fn is_being_asked(&self, permission: &Permission) -> Result<bool> {
+    pub(super) fn has_open_question(&self, permission: &Permission) -> Result<bool> {
         let Some(id) = permission.question_id else { return Ok(false) };
         Ok(self.db.question(id)?.is_some_and(|question| question.is_pending()))
     }
 
     /// Carries out each of these questions that this transaction has ended, in whatever way.
-    pub(crate) fn settle_permissions(&mut self) -> Result<()> {
+    pub(crate) fn apply_permission_answers(&mut self) -> Result<()> {
         let mut ended = Vec::new();
         for change in &self.changes {
             if let Change::Question { interaction } = change
@@ -75,17 +79,17 @@ impl Transaction<'_> {
             }
         }
         for question in ended {
-            if let Some(permission) = self.db.permission_awaiting(question.id)? {
-                self.settle(&permission, &question)?;
+            if let Some(permission) = self.db.permission_for_question(question.id)? {
+                self.apply_permission_answer(&permission, &question)?;
             }
         }
         Ok(())
     }
 
     /// Withdraws each question whose agent no longer follows what it is about.
-    pub(super) fn withdraw_needless_questions(&mut self) -> Result<()> {
+    pub(super) fn withdraw_unused_permission_questions(&mut self) -> Result<()> {
         for Permission { agent_id, audience, .. } in self.db.waiting_permissions()? {
-            if self.followed_streams(&agent_id, &audience)?.is_empty() {
+            if self.followed_private_streams(&agent_id, &audience)?.is_empty() {
                 self.set_permission(&agent_id, &audience, Access::Unanswered)?;
             }
         }
@@ -93,7 +97,7 @@ impl Transaction<'_> {
     }
 
     /// Puts the state of an agent's request in its inbox. `key` is the name that the agent gave.
-    pub(super) fn tell_outcome(
+    pub(super) fn deliver_access_notice(
         &mut self,
         agent: &AgentId,
         key: &str,
@@ -119,12 +123,17 @@ impl Transaction<'_> {
             text = format!("{text} They said: {reason}");
         }
         let variant = format!("agentnotify.follow_{access}");
-        let entry = Entry::of_text(random::tagged("itm"), &variant, "agentnotify", &text, self.now);
-        self.deliver(agent, Entry { untrusted: false, ..entry })
+        let entry =
+            Entry::from_text(random::tagged_id("itm"), &variant, "agentnotify", &text, self.now);
+        self.deliver_entry(agent, Entry { untrusted: false, ..entry })
     }
 
     /// Turns an ended question into a decision. Only the choice Allow allows.
-    fn settle(&mut self, permission: &Permission, question: &Question) -> Result<()> {
+    fn apply_permission_answer(
+        &mut self,
+        permission: &Permission,
+        question: &Question,
+    ) -> Result<()> {
         let Permission { agent_id, audience, .. } = permission;
         let response = question.response.as_ref();
         let access = match response.and_then(|response| response.choice_id.as_deref()) {
@@ -133,16 +142,16 @@ impl Transaction<'_> {
             _ => Access::Unanswered,
         };
         self.set_permission(agent_id, audience, access)?;
-        if let Some(stream) = self.followed_streams(agent_id, audience)?.first() {
+        if let Some(stream) = self.followed_private_streams(agent_id, audience)?.first() {
             let reason = response.and_then(|response| response.reason.as_deref());
-            self.tell_outcome(agent_id, &stream.stream_key, access, reason)?;
+            self.deliver_access_notice(agent_id, &stream.stream_key, access, reason)?;
         }
-        self.review_resource(agent_id, audience)
+        self.refresh_resource_access(agent_id, audience)
     }
 }
 
 /// Words the question, and the card that shows it.
-fn question_for(agent: &Agent, stream: &Stream) -> (QuestionDraft, Draft) {
+fn permission_question(agent: &Agent, stream: &Stream) -> (QuestionDraft, Draft) {
     let (id, name) = (&agent.id, &stream.audience.name);
     let host = agent.remote.as_ref().map(|remote| format!(" on {}", remote.host()));
     let mut prompt = format!("Let {id}{} follow {name}? It is private.", host.unwrap_or_default());
@@ -150,18 +159,18 @@ fn question_for(agent: &Agent, stream: &Stream) -> (QuestionDraft, Draft) {
         prompt.push_str(" This agent has no session, so any agent can read its inbox.");
     }
     let choices = vec![Choice::new(ALLOW, "Allow", None), Choice::new(DENY, "Deny", None)];
-    let runtime = agent.binding().map(|identity| identity.runtime.kind).unwrap_or_default();
+    let runtime = agent.live_identity().map(|identity| identity.runtime.kind).unwrap_or_default();
     let project = agent.activity.as_ref().and_then(|activity| activity.place.project.clone());
     let draft = QuestionDraft {
-        content: Content::new(QuestionKind::Permission, &prompt, choices),
+        content: QuestionContent::new(QuestionKind::Permission, &prompt, choices),
         agent: Some("agentnotify".to_owned()),
         project: project.clone(),
-        ttl_seconds: Some(TTL_SECONDS),
+        ttl_seconds: Some(QUESTION_LIFETIME_SECS),
         needs_holder: Some(false),
         ..QuestionDraft::default()
     };
     let card = Draft {
-        title: inbox::summary(&format!("{} wants to follow {name}", runtime.display_name())),
+        title: inbox::summarize(&format!("{} wants to follow {name}", runtime.display_name())),
         message: prompt,
         kind: Some(NotificationType::PERMISSION_REQUIRED),
         priority: Some(Priority::High),

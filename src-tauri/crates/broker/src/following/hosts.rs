@@ -4,16 +4,17 @@ use agentnotify_model::api::Change;
 use agentnotify_model::follow::Host;
 use agentnotify_platform::random;
 
-use super::{HostSpec, merge};
-use crate::{Asker, Broker, BrokerError, Result, Sealed, Transaction};
+use super::{HostSpec, merge_config};
+use crate::{Broker, BrokerError, Requester, Result, SealedSecrets, Transaction};
 
 const NOT_FOUND: BrokerError = BrokerError::NotFound("host");
 const MAX_HOSTS: usize = 100;
-const OPERATORS: &str = "a host's address and secrets need the operator, not the agents' token";
+const OPERATOR_ONLY_MESSAGE: &str =
+    "a host's address and secrets need the operator, not the agents' token";
 
 impl Broker {
     /// Finds or makes it, and applies its settings.
-    pub async fn add_host(&self, asker: Asker, spec: HostSpec) -> Result<Host> {
+    pub async fn add_host(&self, asker: Requester, spec: HostSpec) -> Result<Host> {
         self.transact(move |tx| tx.ensure_host(&asker, &spec)).await
     }
 
@@ -22,10 +23,10 @@ impl Broker {
         &self,
         id: String,
         names: Vec<String>,
-        sealed: Sealed,
+        sealed: SealedSecrets,
     ) -> Result<Host> {
         self.transact(move |tx| {
-            let host = Host { secrets: names, ..tx.host(&id)? };
+            let host = Host { secrets: names, ..tx.known_host(&id)? };
             tx.store_secrets(&sealed)?;
             tx.save_host(&host).map(|()| host)
         })
@@ -38,19 +39,19 @@ impl Broker {
 
     /// By its id, or by a key that only one has.
     pub async fn host(&self, name: String) -> Result<Host> {
-        self.transact(move |tx| tx.host(&name)).await
+        self.transact(move |tx| tx.known_host(&name)).await
     }
 
-    pub async fn remove_host(&self, asker: Asker, name: String) -> Result<()> {
-        asker.must_be_operator(OPERATORS)?;
+    pub async fn remove_host(&self, asker: Requester, name: String) -> Result<()> {
+        asker.require_operator(OPERATOR_ONLY_MESSAGE)?;
         self.transact(move |tx| {
-            let Host { host_id, .. } = tx.host(&name)?;
+            let Host { host_id, .. } = tx.known_host(&name)?;
             if !tx.db.streams(Some(&host_id))?.is_empty() {
                 return Err(BrokerError::Conflict(
                     "it still has sources; remove those first".to_owned(),
                 ));
             }
-            tx.store_secrets(&Sealed::nothing(host_id.clone()))?;
+            tx.store_secrets(&SealedSecrets::empty(host_id.clone()))?;
             tx.db.delete_host(&host_id)?;
             tx.changes.push(Change::Host { host_id });
             Ok(())
@@ -60,7 +61,7 @@ impl Broker {
 }
 
 impl Transaction<'_> {
-    pub(super) fn host(&self, name: &str) -> Result<Host> {
+    pub(super) fn known_host(&self, name: &str) -> Result<Host> {
         let mut hosts = self.db.hosts()?;
         hosts.retain(|host| host.host_id == name || host.host_key == name);
         match (hosts.pop(), hosts.is_empty()) {
@@ -77,13 +78,13 @@ impl Transaction<'_> {
         Ok(self.db.hosts()?.into_iter().find(is_it))
     }
 
-    pub(super) fn ensure_host(&mut self, asker: &Asker, spec: &HostSpec) -> Result<Host> {
+    pub(super) fn ensure_host(&mut self, asker: &Requester, spec: &HostSpec) -> Result<Host> {
         let existing = self.find_host(spec)?;
         if existing.is_none() && self.db.hosts()?.len() >= MAX_HOSTS {
             return Err(BrokerError::Conflict(format!("there can be at most {MAX_HOSTS} hosts")));
         }
         let before = existing.clone().unwrap_or_else(|| Host {
-            host_id: random::tagged("hst"),
+            host_id: random::tagged_id("hst"),
             host_type: spec.host_type.clone(),
             host_key: spec.host_key.clone(),
             config: Default::default(),
@@ -95,9 +96,9 @@ impl Transaction<'_> {
             config_ref: spec.config_ref.clone().or(before.config_ref.clone()),
             ..before.clone()
         };
-        merge(&mut host.config, &spec.config);
+        merge_config(&mut host.config, &spec.config);
         if host != before {
-            asker.must_be_operator(OPERATORS)?;
+            asker.require_operator(OPERATOR_ONLY_MESSAGE)?;
         }
         if existing.as_ref() != Some(&host) {
             self.save_host(&host)?;

@@ -5,28 +5,33 @@ use std::time::Duration;
 
 use agentnotify_model::api::{Change, Check};
 use agentnotify_model::follow::{
-    Appended, Audience, Duty, Harvest, Host, Object, PollTrouble, SourceStatus, Stream,
-    StreamEvent, Tracked,
+    AppendSummary, Audience, EventBatch, Host, Object, PollError, PollJob, SourceStatus, Stream,
+    StreamEvent, TrackedResource,
 };
-use agentnotify_model::text::counted;
-use agentnotify_model::{Invalid, Timestamp};
+use agentnotify_model::text::pluralize;
+use agentnotify_model::{Timestamp, ValidationError};
 use agentnotify_platform::random;
 use agentnotify_store::{Db, StoreError};
 
-use super::{StreamSpec, merge};
-use crate::{Asker, Broker, BrokerError, Result, Transaction};
+use super::{StreamSpec, merge_config};
+use crate::{Broker, BrokerError, Requester, Result, Transaction};
 
 const NOT_FOUND: BrokerError = BrokerError::NotFound("source");
 const MAX_STREAMS: usize = 1000;
 /// A provider's stream is polled for this long after its last subscriber has gone.
-const IDLE: Duration = Duration::from_secs(30 * 60);
-const BILLED: &str =
+const IDLE_TIMEOUT: Duration = Duration::from_secs(30 * 60);
+const BILLED_PROVIDER_MESSAGE: &str =
     "this provider charges for use, so that needs the operator, not the agents' token";
 
 impl Broker {
-    pub async fn add_stream(&self, asker: Asker, host: Host, spec: StreamSpec) -> Result<Stream> {
+    pub async fn add_stream(
+        &self,
+        asker: Requester,
+        host: Host,
+        spec: StreamSpec,
+    ) -> Result<Stream> {
         self.transact(move |tx| {
-            let host = tx.host(&host.host_id)?;
+            let host = tx.known_host(&host.host_id)?;
             tx.ensure_stream(&asker, &host, &spec)
         })
         .await
@@ -41,11 +46,11 @@ impl Broker {
     }
 
     pub async fn configure_stream(&self, id: String, changes: Object) -> Result<Stream> {
-        self.change_stream(id, move |stream, _| merge(&mut stream.config, &changes)).await
+        self.update_stream(id, move |stream, _| merge_config(&mut stream.config, &changes)).await
     }
 
-    pub async fn pause_stream(&self, id: String, paused: bool) -> Result<Stream> {
-        self.change_stream(id, move |stream, now| {
+    pub async fn set_stream_paused(&self, id: String, paused: bool) -> Result<Stream> {
+        self.update_stream(id, move |stream, now| {
             if paused || stream.status == SourceStatus::Paused {
                 stream.status = if paused { SourceStatus::Paused } else { SourceStatus::Active };
                 (stream.is_dormant, stream.problem) = (false, None);
@@ -57,36 +62,36 @@ impl Broker {
 
     pub async fn remove_stream(
         &self,
-        asker: Asker,
+        asker: Requester,
         id: String,
         with_subscriptions: bool,
     ) -> Result<()> {
         self.transact(move |tx| {
-            tx.stream(&id)?;
+            tx.known_stream(&id)?;
             let subscriptions = tx.db.subscriptions_to(&id)?;
             let subscribers = subscriptions.len() as u64;
             if subscribers > 0 && !with_subscriptions {
-                let count = counted(subscribers, "subscription");
+                let count = pluralize(subscribers, "subscription");
                 return Err(BrokerError::Conflict(format!(
                     "it has {count}; --with-subscriptions removes all"
                 )));
             }
             if subscriptions.iter().any(|subscription| subscription.agent_id.is_none()) {
-                asker.must_be_operator("the person follows this source too")?;
+                asker.require_operator("the person follows this source too")?;
             }
-            tx.announce_once(Change::Following);
+            tx.push_change_once(Change::Following);
             tx.db.delete_stream(&id)?;
-            tx.withdraw_needless_questions()
+            tx.withdraw_unused_permission_questions()
         })
         .await
     }
 
     /// A producer's event, for a local stream.
-    pub async fn append_event(&self, id: String, event: StreamEvent) -> Result<Appended> {
+    pub async fn append_event(&self, id: String, event: StreamEvent) -> Result<AppendSummary> {
         self.transact(move |tx| {
-            let mut stream = tx.stream(&id)?;
+            let mut stream = tx.known_stream(&id)?;
             if !stream.is_local {
-                return Err(Invalid::new(
+                return Err(ValidationError::new(
                     "only a local source takes events; this one is its provider's",
                 )
                 .into());
@@ -94,54 +99,54 @@ impl Broker {
             if stream.status == SourceStatus::Paused {
                 return Err(BrokerError::Conflict("this source is paused".to_owned()));
             }
-            let appended = tx.append(&mut stream, vec![event], &[])?;
+            let appended = tx.append_and_deliver(&mut stream, vec![event], &[])?;
             Ok(tx.db.save_stream(&stream).map(|()| appended)?)
         })
         .await
     }
 
     /// The events, their entries and the checkpoint are stored together.
-    pub async fn commit_harvest(
+    pub async fn commit_batch(
         &self,
         id: String,
-        Harvest { events, checkpoint, audience, recaps }: Harvest,
-    ) -> Result<Appended> {
+        EventBatch { events, checkpoint, audience, recaps }: EventBatch,
+    ) -> Result<AppendSummary> {
         self.transact(move |tx| {
-            let mut stream = tx.stream(&id)?;
+            let mut stream = tx.known_stream(&id)?;
             tx.set_audience(&mut stream, audience)?;
-            let events = events.into_iter().map(StreamEvent::fitted).collect();
-            let appended = tx.append(&mut stream, events, &recaps)?;
+            let events = events.into_iter().map(StreamEvent::trim_to_limits).collect();
+            let appended = tx.append_and_deliver(&mut stream, events, &recaps)?;
             tx.db.save_checkpoint(&id, &checkpoint)?;
             stream.last_polled_at = Some(tx.now);
-            tx.set_health(stream, None).map(|()| appended)
+            tx.set_stream_health(stream, None).map(|()| appended)
         })
         .await
     }
 
-    pub async fn report_trouble(&self, id: String, trouble: PollTrouble) -> Result<()> {
+    pub async fn record_poll_error(&self, id: String, trouble: PollError) -> Result<()> {
         self.transact(move |tx| {
-            let stream = tx.stream(&id)?;
-            if trouble.is_lasting {
-                tx.tell_subscribers(&stream, &trouble.problem)?;
+            let stream = tx.known_stream(&id)?;
+            if trouble.is_permanent {
+                tx.notify_subscribers_of_error(&stream, &trouble.problem)?;
             }
-            tx.set_health(stream, Some(trouble.problem))
+            tx.set_stream_health(stream, Some(trouble.problem))
         })
         .await
     }
 
-    pub async fn duties(&self, host: String) -> Result<Vec<Duty>> {
+    pub async fn poll_jobs(&self, host: String) -> Result<Vec<PollJob>> {
         let read = self.0.store.read(move |db| {
             let streams = db.streams(Some(&host))?.into_iter();
             let polled =
                 streams.filter(|stream| !stream.is_local && stream.status != SourceStatus::Paused);
-            polled.map(|stream| duty(db, stream)).collect()
+            polled.map(|stream| load_poll_job(db, stream)).collect()
         });
         Ok(read.await?)
     }
 
     /// None while nothing is followed.
     pub async fn stream_checks(&self) -> Vec<Check> {
-        const NAME: &str = "follow";
+        const CHECK_NAME: &str = "follow";
         let streams = self.streams().await.unwrap_or_default();
         let waiting = self.permission_checks().await;
         let failing = streams.iter().filter_map(|stream| {
@@ -152,7 +157,7 @@ impl Broker {
                 stream.problem.as_ref()?
             );
             Some(Check::warning(
-                NAME,
+                CHECK_NAME,
                 detail,
                 format!(
                     "It keeps trying. To try now: agentnotify source poll {}",
@@ -163,21 +168,21 @@ impl Broker {
         match Vec::from_iter(failing.chain(waiting)) {
             none if none.is_empty() && !streams.is_empty() => {
                 vec![Check::ok(
-                    NAME,
-                    format!("{}, none in error", counted(streams.len() as u64, "source")),
+                    CHECK_NAME,
+                    format!("{}, none in error", pluralize(streams.len() as u64, "source")),
                 )]
             }
             failing => failing,
         }
     }
 
-    async fn change_stream(
+    async fn update_stream(
         &self,
         id: String,
         change: impl FnOnce(&mut Stream, Timestamp) + Send + 'static,
     ) -> Result<Stream> {
         self.transact(move |tx| {
-            let mut stream = tx.stream(&id)?;
+            let mut stream = tx.known_stream(&id)?;
             change(&mut stream, tx.now);
             tx.save_stream(&stream).map(|()| stream)
         })
@@ -186,13 +191,13 @@ impl Broker {
 }
 
 impl Transaction<'_> {
-    pub(super) fn stream(&self, id: &str) -> Result<Stream> {
+    pub(super) fn known_stream(&self, id: &str) -> Result<Stream> {
         self.db.stream(id)?.ok_or(NOT_FOUND)
     }
 
     pub(super) fn ensure_stream(
         &mut self,
-        asker: &Asker,
+        asker: &Requester,
         host: &Host,
         spec: &StreamSpec,
     ) -> Result<Stream> {
@@ -200,7 +205,7 @@ impl Transaction<'_> {
             return Ok(stream);
         }
         if spec.is_billed {
-            asker.must_be_operator(BILLED)?;
+            asker.require_operator(BILLED_PROVIDER_MESSAGE)?;
         }
         if self.db.streams(None)?.len() >= MAX_STREAMS {
             return Err(BrokerError::Conflict(format!(
@@ -208,7 +213,7 @@ impl Transaction<'_> {
             )));
         }
         let mut stream = Stream {
-            source_id: random::tagged("src"),
+            source_id: random::tagged_id("src"),
             host_id: host.host_id.clone(),
             stream_kind: spec.kind.clone(),
             stream_key: spec.key.clone(),
@@ -225,12 +230,12 @@ impl Transaction<'_> {
             is_dormant: false,
             created_at: self.now,
         };
-        merge(&mut stream.config, &spec.config);
+        merge_config(&mut stream.config, &spec.config);
         self.save_stream(&stream).map(|()| stream)
     }
 
     /// Tells when the next one will have been idle for long enough.
-    pub(super) fn rest_idle_streams(&mut self) -> Result<Option<Timestamp>> {
+    pub(super) fn pause_idle_streams(&mut self) -> Result<Option<Timestamp>> {
         let mut deadlines = Vec::new();
         for mut stream in self.db.streams(None)? {
             if stream.is_local
@@ -240,7 +245,7 @@ impl Transaction<'_> {
                 continue;
             }
             let before = stream.clone();
-            match *stream.idle_since.get_or_insert(self.now) + IDLE {
+            match *stream.idle_since.get_or_insert(self.now) + IDLE_TIMEOUT {
                 later if later > self.now => deadlines.push(later),
                 _ => {
                     (stream.status, stream.is_dormant, stream.problem) =
@@ -255,12 +260,12 @@ impl Transaction<'_> {
     }
 
     pub(super) fn save_stream(&mut self, stream: &Stream) -> Result<()> {
-        self.announce_once(Change::Following);
+        self.push_change_once(Change::Following);
         Ok(self.db.save_stream(stream)?)
     }
 
     /// It may have been paused while its poll was under way.
-    fn set_health(&mut self, mut stream: Stream, problem: Option<String>) -> Result<()> {
+    fn set_stream_health(&mut self, mut stream: Stream, problem: Option<String>) -> Result<()> {
         if stream.status == SourceStatus::Paused || stream.problem == problem {
             return Ok(self.db.save_stream(&stream)?);
         }
@@ -270,16 +275,20 @@ impl Transaction<'_> {
     }
 }
 
-fn duty(db: Db<'_>, stream: Stream) -> std::result::Result<Duty, StoreError> {
+fn load_poll_job(db: Db<'_>, stream: Stream) -> std::result::Result<PollJob, StoreError> {
     let (subscriptions, mut tracked) = (db.subscriptions_to(&stream.source_id)?, BTreeMap::new());
     for subscription in &subscriptions {
         if let Some(resource) = subscription.tracked_resource_ref.clone() {
             let at = subscription.created_at;
-            let first = Tracked { resource: resource.clone(), since: at, latest: at };
-            tracked.entry(resource).or_insert(first).latest = at;
+            let first = TrackedResource {
+                resource: resource.clone(),
+                first_subscribed_at: at,
+                last_subscribed_at: at,
+            };
+            tracked.entry(resource).or_insert(first).last_subscribed_at = at;
         }
     }
-    Ok(Duty {
+    Ok(PollJob {
         checkpoint: db.checkpoint(&stream.source_id)?,
         followed_since: subscriptions.first().map(|oldest| oldest.created_at),
         tracked: tracked.into_values().collect(),

@@ -2,7 +2,7 @@
 
 use agentnotify_model::Config;
 use agentnotify_model::config::{Edit, keys};
-use agentnotify_platform::last_good::{self, Document, InForce};
+use agentnotify_platform::last_good::{self, EffectiveSettings, SettingsJson};
 use agentnotify_platform::safeguards::Safeguards;
 use agentnotify_platform::{DataDir, config_file, private, random};
 use serde_json::{Value, json};
@@ -13,11 +13,11 @@ use crate::Result;
 pub struct SettingsFile {
     dir: DataDir,
     /// The settings in force, as JSON.
-    document: Document,
+    document: SettingsJson,
 }
 
 /// What reading the file gave.
-pub struct Reading {
+pub struct LoadedSettings {
     /// The settings that apply.
     pub config: Config,
     /// What is wrong with the file, if anything.
@@ -27,10 +27,10 @@ pub struct Reading {
 impl SettingsFile {
     /// Opens the folder's settings, and makes the agents' token if there is none yet.
     pub fn open(dir: &DataDir) -> Self {
-        let path = dir.config();
+        let path = dir.config_path();
         let mut file =
             Self { dir: dir.clone(), document: last_good::read(dir).unwrap_or_default() };
-        let mut in_force = last_good::in_force(dir);
+        let mut in_force = last_good::load_effective(dir);
         file.replace_revoked_token(&mut in_force);
         file.document = in_force.document;
         if !path.exists() && file.document.is_empty() {
@@ -38,10 +38,14 @@ impl SettingsFile {
             file.document.insert(keys::PORT.to_owned(), json!(in_force.config.port));
         }
         if in_force.config.auth_token.is_none() {
-            last_good::set(&mut file.document, keys::AUTH_TOKEN, json!(random::token().expose()));
+            last_good::set_field(
+                &mut file.document,
+                keys::AUTH_TOKEN,
+                json!(random::token().expose()),
+            );
         }
-        if in_force.unreadable.is_none()
-            && let Err(error) = file.add_token()
+        if in_force.read_error.is_none()
+            && let Err(error) = file.write_token_if_missing()
         {
             tracing::warn!("could not write the token to config.json: {error}");
         }
@@ -52,56 +56,59 @@ impl SettingsFile {
     }
 
     /// Reads the file as it is now. What cannot be read keeps its last good value.
-    pub fn read(&mut self) -> Reading {
-        let mut in_force = last_good::resolve(&self.dir.config(), Some(&self.document));
+    pub fn read(&mut self) -> LoadedSettings {
+        let mut in_force = last_good::resolve(&self.dir.config_path(), Some(&self.document));
         self.replace_revoked_token(&mut in_force);
         self.document = in_force.document;
         if let Err(error) = last_good::save(&self.dir, &self.document) {
             tracing::warn!("could not keep the last good settings: {error}");
         }
-        let problems = match in_force.unreadable {
+        let problems = match in_force.read_error {
             Some(reason) => vec![reason],
-            None => in_force.mistakes,
+            None => in_force.problems,
         };
-        Reading { config: in_force.config, problems }
+        LoadedSettings { config: in_force.config, problems }
     }
 
     /// Changes the file. `edits` sees its JSON as it is now, which the person may have changed.
     pub fn edit(&self, edits: impl FnOnce(&Value) -> Result<Vec<Edit>>) -> Result<()> {
-        let path = self.dir.config();
-        last_good::restore(&path, &self.document)?;
-        let changes = edits(&config_file::written(&path)?)?;
+        let path = self.dir.config_path();
+        last_good::restore_if_blank(&path, &self.document)?;
+        let changes = edits(&config_file::read_json(&path)?)?;
         config_file::update(&path, &changes)?;
         Ok(())
     }
 
     /// Puts the token in force back if the file names a revoked one, as an old copy of it does.
-    fn replace_revoked_token(&self, in_force: &mut InForce) {
-        let safeguards = Safeguards::read(&self.dir);
+    fn replace_revoked_token(&self, in_force: &mut EffectiveSettings) {
+        let safeguards = Safeguards::load(&self.dir);
         if !in_force.config.auth_token.as_ref().is_some_and(|it| safeguards.is_revoked(it)) {
             return;
         }
-        let current = last_good::field(&self.document, keys::AUTH_TOKEN).and_then(Value::as_str);
+        let current =
+            last_good::get_field(&self.document, keys::AUTH_TOKEN).and_then(Value::as_str);
         let current = current.and_then(|token| token.parse().ok());
         let token = current.filter(|it| !safeguards.is_revoked(it)).unwrap_or_else(random::token);
         let text = json!(token.expose());
-        last_good::set(&mut in_force.document, keys::AUTH_TOKEN, text.clone());
+        last_good::set_field(&mut in_force.document, keys::AUTH_TOKEN, text.clone());
         in_force.config.auth_token = Some(token);
-        match config_file::update(&self.dir.config(), &[(keys::AUTH_TOKEN.to_owned(), Some(text))])
-        {
+        match config_file::update(
+            &self.dir.config_path(),
+            &[(keys::AUTH_TOKEN.to_owned(), Some(text))],
+        ) {
             Ok(_) => tracing::warn!("config.json named a revoked token, which was replaced"),
             Err(error) => tracing::warn!("config.json names a revoked token: {error}"),
         }
     }
 
     /// Writes the token to the file, for the scripts that read it there, unless it names one.
-    fn add_token(&self) -> Result<()> {
-        let path = self.dir.config();
-        last_good::restore(&path, &self.document)?;
-        let written = config_file::written(&path)?;
-        let token = written.as_object().and_then(|it| last_good::field(it, keys::AUTH_TOKEN));
+    fn write_token_if_missing(&self) -> Result<()> {
+        let path = self.dir.config_path();
+        last_good::restore_if_blank(&path, &self.document)?;
+        let written = config_file::read_json(&path)?;
+        let token = written.as_object().and_then(|it| last_good::get_field(it, keys::AUTH_TOKEN));
         if token.is_none_or(|token| token.is_null() || token == "") {
-            let token = last_good::field(&self.document, keys::AUTH_TOKEN).cloned();
+            let token = last_good::get_field(&self.document, keys::AUTH_TOKEN).cloned();
             config_file::update(&path, &[(keys::AUTH_TOKEN.to_owned(), token)])?;
         }
         Ok(())

@@ -1,17 +1,17 @@
 //! Tells the person what is wrong with `config.json`, for as long as it is.
 
-use agentnotify_model::remote::Realm;
+use agentnotify_model::remote::KeyNamespace;
 use agentnotify_model::text::shorten;
 use agentnotify_model::{Draft, NotificationType, limits};
 
-use crate::notifications::Sender;
+use crate::attention::notifications::Sender;
 use crate::{Broker, Result};
 
 /// The key of the one notification about the file's mistakes.
-const KEY: &str = "agentnotify-settings";
+const NOTIFICATION_KEY: &str = "agentnotify-settings";
 
 /// A warning is the text of a notification about the settings.
-pub struct Warning {
+pub struct SettingsWarning {
     pub title: &'static str,
     pub message: String,
 }
@@ -19,26 +19,27 @@ pub struct Warning {
 impl Broker {
     /// Opens, updates or resolves the notification about the file's problems.
     pub(super) async fn announce_settings_problems(&self, problems: Vec<String>) -> Result<()> {
-        let warning = (!problems.is_empty()).then(|| Warning {
+        let warning = (!problems.is_empty()).then(|| SettingsWarning {
             title: "There is a mistake in config.json",
             message: format!(
                 "{}\nThe last good settings apply until you correct it.",
                 shorten(&problems.join("\n"), limits::MESSAGE / 2)
             ),
         });
-        self.keep_warning(KEY, warning).await
+        self.set_settings_warning(NOTIFICATION_KEY, warning).await
     }
 
     /// Makes the notification with this key show the warning, or resolves it if there is none.
-    pub(super) async fn keep_warning(
+    pub(super) async fn set_settings_warning(
         &self,
         key: &'static str,
-        warning: Option<Warning>,
+        warning: Option<SettingsWarning>,
     ) -> Result<()> {
         self.transact(move |tx| {
-            let earlier = tx.active_with_key(&Realm::default(), Some(key))?;
-            let Some(Warning { title, message }) = warning else {
-                return earlier.map_or(Ok(()), |notification| tx.resolve(notification.id));
+            let earlier = tx.active_with_key(&KeyNamespace::default(), Some(key))?;
+            let Some(SettingsWarning { title, message }) = warning else {
+                return earlier
+                    .map_or(Ok(()), |notification| tx.resolve_notification(notification.id));
             };
             if earlier.is_none_or(|earlier| earlier.message != message) {
                 let draft = Draft {

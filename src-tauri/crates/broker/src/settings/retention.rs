@@ -3,24 +3,24 @@
 use std::time::Duration;
 
 use agentnotify_model::DAY;
-use agentnotify_model::text::counted;
+use agentnotify_model::text::pluralize;
 use agentnotify_platform::safeguards::Safeguards;
 
-use super::problems::Warning;
+use super::problems::SettingsWarning;
 use crate::{Broker, Result};
 
 /// The key of the notification that asks the person to agree.
-const KEY: &str = "agentnotify-retention";
+const NOTIFICATION_KEY: &str = "agentnotify-retention";
 
 impl Broker {
     /// Returns the period after which history is deleted, or `None` to keep it for ever.
     ///
     /// That is the setting, unless the file has shortened it and that would delete something. The
     /// earlier period then stays until the person sets the new one in a way that asks first.
-    pub(crate) async fn retention_in_force(&self) -> Result<Option<Duration>> {
+    pub(crate) async fn effective_retention(&self) -> Result<Option<Duration>> {
         let read = self.with_settings_file(|broker, _| {
             let days = broker.config().settings().history_retention_days;
-            Ok((days, Safeguards::read(broker.dir()).agreed_retention_days.unwrap_or(days)))
+            Ok((days, Safeguards::load(broker.dir()).agreed_retention_days.unwrap_or(days)))
         });
         let (wanted, agreed) = read.await?;
         let mut lost = 0;
@@ -29,38 +29,38 @@ impl Broker {
                 self.count_expired(wanted).await?.saturating_sub(self.count_expired(agreed).await?);
         }
         if lost > 0 {
-            let warning = Warning {
+            let warning = SettingsWarning {
                 title: "config.json would delete history",
                 message: format!(
                     "It now keeps history for {}, which would delete {}. They stay until you \
                      correct historyRetentionDays, or agree with:\n\
                      agentnotify config set historyRetentionDays {wanted} --yes",
-                    counted(wanted, "day"),
-                    counted(lost, "closed notification"),
+                    pluralize(wanted, "day"),
+                    pluralize(lost, "closed notification"),
                 ),
             };
-            self.keep_warning(KEY, Some(warning)).await?;
-            return Ok(period(agreed));
+            self.set_settings_warning(NOTIFICATION_KEY, Some(warning)).await?;
+            return Ok(retention_period(agreed));
         }
-        self.keep_warning(KEY, None).await?;
+        self.set_settings_warning(NOTIFICATION_KEY, None).await?;
         self.with_settings_file(move |broker, _| {
             // The setting may have changed again meanwhile, and is then judged anew.
             if broker.config().settings().history_retention_days == wanted {
                 Safeguards::agree_to_retention(broker.dir(), wanted)?;
             }
-            Ok(period(wanted))
+            Ok(retention_period(wanted))
         })
         .await
     }
 
     async fn count_expired(&self, days: u64) -> Result<u64> {
-        match period(days) {
+        match retention_period(days) {
             Some(period) => self.count_history_older_than(period).await,
             None => Ok(0),
         }
     }
 }
 
-fn period(days: u64) -> Option<Duration> {
+fn retention_period(days: u64) -> Option<Duration> {
     (days > 0).then(|| Duration::from_secs(days.saturating_mul(DAY.as_secs())))
 }

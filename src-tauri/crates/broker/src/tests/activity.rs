@@ -1,8 +1,8 @@
 use agentnotify_model::agent::{
-    Activity, AgentState, Context, Identity, Place, Runtime, RuntimeKind,
+    Activity, AgentState, EventContext, Identity, ProjectInfo, Runtime, RuntimeKind,
 };
-use agentnotify_model::hook::{Event, LASTING_HOLD_SECONDS, Receipt, Report, Wait};
-use agentnotify_model::question::{Answer, Content, QuestionKind, Reply};
+use agentnotify_model::hook::{Event, MAX_LONG_HOLD_SECONDS, Receipt, Report, Wait};
+use agentnotify_model::question::{Answer, QuestionContent, QuestionKind, Reply};
 use agentnotify_model::{DAY, HOUR, MINUTE, NotificationType};
 use agentnotify_platform::random;
 use proptest::prelude::*;
@@ -32,8 +32,8 @@ fn event(step: &str) -> Event {
                 subagent: (word == "subwait").then(|| name.into()),
                 command: None,
                 may_repeat: word == "nag",
-                question: Some(Content::new(QuestionKind::Text, "?", vec![])),
-                hold_seconds: if word == "lastingwait" { LASTING_HOLD_SECONDS } else { 20 },
+                question: Some(QuestionContent::new(QuestionKind::Text, "?", vec![])),
+                hold_seconds: if word == "lastingwait" { MAX_LONG_HOLD_SECONDS } else { 20 },
                 withholds_prompt: false,
                 outlasts_outages: false,
                 ends_with_hook: false,
@@ -52,15 +52,15 @@ fn event(step: &str) -> Event {
     }
 }
 
-pub fn report_of(step: &str) -> Report {
+pub fn report_for_step(step: &str) -> Report {
     let event = event(step);
     let notify = !matches!(event, Event::ToolEnded { .. } | Event::SubagentEnded { .. });
     Report {
         may_continue: false,
         will_confirm_end: false,
-        id: random::id().into(),
+        id: random::notification_id().into(),
         caller: session(),
-        place: Place::default(),
+        place: ProjectInfo::default(),
         status_file: None,
         seat: None,
         event,
@@ -71,11 +71,11 @@ pub fn report_of(step: &str) -> Report {
 }
 
 pub async fn report(f: &Fixture, step: &str) -> Receipt {
-    f.broker.take_report(report_of(step)).await.unwrap()
+    f.broker.handle_report(report_for_step(step)).await.unwrap()
 }
 
 /// The agent's state, and the titles of the open cards without the agent's name.
-pub async fn seen(f: &Fixture) -> (Option<AgentState>, String) {
+pub async fn state_and_titles(f: &Fixture) -> (Option<AgentState>, String) {
     let overview = f.broker.overview(None, 99).await.unwrap();
     let titles: Vec<_> = overview
         .waiting
@@ -113,7 +113,11 @@ async fn each_story_ends_in_the_right_state_with_the_right_cards() {
         for step in story.split(',') {
             alerted += u32::from(report(&f, step).await.alerted);
         }
-        assert_eq!((seen(&f).await, alerted), ((state, cards.to_owned()), alerts), "{story}");
+        assert_eq!(
+            (state_and_titles(&f).await, alerted),
+            ((state, cards.to_owned()), alerts),
+            "{story}"
+        );
     }
 }
 
@@ -134,13 +138,13 @@ fn an_unconfirmed_end_is_announced_once_the_agent_is_seen_to_stop() {
         let (mut activity, mut finishes) = (Activity::new(now), 0);
         for event in story.split(',').map(event) {
             let ends_turn = matches!(event, Event::TurnEnded { .. });
-            let context = Context { now, notify: ends_turn, held: &[] };
+            let context = EventContext { now, notify: ends_turn, held_cards: &[] };
             let effects = if ends_turn {
                 activity.apply_unconfirmed(&event, context)
             } else {
                 activity.apply(&event, context)
             };
-            finishes += effects.announcements.len();
+            finishes += effects.events_to_notify.len();
         }
         assert_eq!((activity.state, finishes), (state, alerts), "{story}");
     }
@@ -151,8 +155,8 @@ async fn a_guess_at_a_wait_holds_only_in_the_middle_of_a_turn() {
     for (step, state) in [("prompt", AgentState::Waiting), ("stop", AgentState::Finished)] {
         let f = Fixture::new();
         let id = report(&f, step).await.agent_id.unwrap();
-        f.broker.observe(id, event("guess a"), f.broker.now()).await.unwrap();
-        assert_eq!(seen(&f).await.0, Some(state));
+        f.broker.apply_observation(id, event("guess a"), f.broker.now()).await.unwrap();
+        assert_eq!(state_and_titles(&f).await.0, Some(state));
     }
 }
 
@@ -162,11 +166,11 @@ async fn a_prompt_has_one_card_whether_its_hook_or_its_status_file_tells_first()
     let id = report(&f, "prompt").await.agent_id.unwrap();
     let Event::Waiting(wait) = event("nag file") else { unreachable!() };
     let shown = Event::Waiting(Box::new(Wait { question: None, ..*wait }));
-    f.broker.observe(id.clone(), shown.clone(), f.broker.now()).await.unwrap();
-    assert_eq!(seen(&f).await, (Some(AgentState::Waiting), "wants file".into()));
+    f.broker.apply_observation(id.clone(), shown.clone(), f.broker.now()).await.unwrap();
+    assert_eq!(state_and_titles(&f).await, (Some(AgentState::Waiting), "wants file".into()));
     report(&f, "wait hook").await;
-    f.broker.observe(id, shown, f.broker.now()).await.unwrap();
-    assert_eq!(seen(&f).await, (Some(AgentState::Waiting), "wants hook".into()));
+    f.broker.apply_observation(id, shown, f.broker.now()).await.unwrap();
+    assert_eq!(state_and_titles(&f).await, (Some(AgentState::Waiting), "wants hook".into()));
 }
 
 #[tokio::test]
@@ -175,7 +179,7 @@ async fn a_tool_call_long_after_an_interruption_is_new_work() {
     report(&f, "esc").await;
     f.advance(MINUTE);
     report(&f, "tool a").await;
-    assert_eq!(seen(&f).await.0, Some(AgentState::Working));
+    assert_eq!(state_and_titles(&f).await.0, Some(AgentState::Working));
 }
 
 #[tokio::test]
@@ -185,7 +189,7 @@ async fn a_tool_call_changes_nothing_that_is_stored() {
     // The store empties its log after replying to its first write, and before it takes a second.
     report(&f, "tool a").await;
     f.changes();
-    let log = f.broker.dir().database().with_extension("db-wal");
+    let log = f.broker.dir().database_path().with_extension("db-wal");
     let before = std::fs::read(&log).unwrap();
     f.advance(MINUTE);
     report(&f, "tool a").await;
@@ -200,9 +204,9 @@ async fn when_the_hook_lets_go_the_card_stays_and_closing_it_ends_no_wait() {
     f.advance(MINUTE);
     f.broker.expire_questions().await.unwrap();
     assert_eq!(f.broker.card(question.notification_id).await.unwrap().question, None);
-    assert_eq!(seen(&f).await, (Some(AgentState::Waiting), "wants a".into()));
+    assert_eq!(state_and_titles(&f).await, (Some(AgentState::Waiting), "wants a".into()));
     f.broker.set_status(question.notification_id.to_string(), Status::Resolved).await.unwrap();
-    assert_eq!(seen(&f).await, (Some(AgentState::Waiting), String::new()));
+    assert_eq!(state_and_titles(&f).await, (Some(AgentState::Waiting), String::new()));
 }
 
 #[tokio::test]
@@ -210,17 +214,17 @@ async fn an_answer_ends_the_wait_only_once_a_hook_has_it_and_a_late_reminder_add
     let f = Fixture::new();
     let id = report(&f, "wait a").await.interaction.unwrap().id;
     let question = f.broker.question(id).await.unwrap();
-    let answer = Answer::to(
+    let answer = Answer::for_question(
         &question,
         "r".into(),
         Reply { text: Some("a".into()), ..Reply::default() },
         "test",
     );
-    let answered = f.broker.respond(id, answer, Caller::Operator).await.unwrap();
-    assert_eq!(seen(&f).await, (Some(AgentState::Waiting), "wants a".into()));
-    f.broker.collect_answer(&answered).await.unwrap();
+    let answered = f.broker.respond(id, answer, CallerRole::Operator).await.unwrap();
+    assert_eq!(state_and_titles(&f).await, (Some(AgentState::Waiting), "wants a".into()));
+    f.broker.mark_answer_collected(&answered).await.unwrap();
     report(&f, "nag a").await;
-    assert_eq!(seen(&f).await, (Some(AgentState::Working), String::new()));
+    assert_eq!(state_and_titles(&f).await, (Some(AgentState::Working), String::new()));
 }
 
 #[tokio::test]
@@ -230,11 +234,11 @@ async fn an_observation_touches_nothing_that_came_after_it() {
     let id = report(&f, "wait a").await.agent_id.unwrap();
     f.advance(MINUTE);
     report(&f, "wait b").await;
-    f.broker.observe(id.clone(), Event::Unblocked { call: None }, before).await.unwrap();
-    assert_eq!(seen(&f).await, (Some(AgentState::Waiting), "wants b".into()));
+    f.broker.apply_observation(id.clone(), Event::Unblocked { call: None }, before).await.unwrap();
+    assert_eq!(state_and_titles(&f).await, (Some(AgentState::Waiting), "wants b".into()));
     report(&f, "prompt").await;
-    f.broker.observe(id, Event::Interrupted, before).await.unwrap();
-    assert_eq!(seen(&f).await.0, Some(AgentState::Working));
+    f.broker.apply_observation(id, Event::Interrupted, before).await.unwrap();
+    assert_eq!(state_and_titles(&f).await.0, Some(AgentState::Working));
 }
 
 #[tokio::test]
@@ -250,9 +254,9 @@ async fn what_it_sends_itself_counts_as_waiting_until_the_person_prompts_it() {
         .await
         .unwrap();
     report(&f, "tool a").await;
-    assert_eq!(seen(&f).await, (Some(AgentState::Waiting), "stuck".into()));
+    assert_eq!(state_and_titles(&f).await, (Some(AgentState::Waiting), "stuck".into()));
     report(&f, "prompt").await;
-    assert_eq!(seen(&f).await, (Some(AgentState::Working), String::new()));
+    assert_eq!(state_and_titles(&f).await, (Some(AgentState::Working), String::new()));
 }
 
 proptest! {
@@ -266,7 +270,7 @@ proptest! {
             let f = Fixture::new();
             for step in &story {
                 report(&f, step).await;
-                let (state, cards) = seen(&f).await;
+                let (state, cards) = state_and_titles(&f).await;
                 assert_eq!(state == Some(AgentState::Waiting), cards.contains("wants"), "{story:?}");
                 assert!(cards.matches("finished").count() + cards.matches("failed").count() <= 1, "{story:?}");
             }
@@ -282,8 +286,8 @@ async fn a_hook_that_its_agent_has_timed_out_leaves_the_wait_open() {
         let f = Fixture::new();
         let question = report(&f, "lastingwait a").await.interaction.unwrap();
         f.advance(age);
-        f.broker.abandon_question(question.id).await.unwrap();
-        assert_eq!(seen(&f).await, (Some(state), cards.to_owned()));
+        f.broker.handle_holder_exit(question.id).await.unwrap();
+        assert_eq!(state_and_titles(&f).await, (Some(state), cards.to_owned()));
     }
 }
 
@@ -294,13 +298,13 @@ async fn an_agent_with_no_known_process_is_retired_after_a_day_unless_its_hook_s
         let id = report(&f, step).await.agent_id.unwrap();
         let is_live = async || {
             f.broker.expire_questions().await.unwrap();
-            f.broker.tidy().await.unwrap();
+            f.broker.run_housekeeping().await.unwrap();
             f.broker.agent(id.clone()).await.unwrap().0.offline_since.is_none()
         };
         f.advance(DAY - MINUTE);
         assert!(is_live().await, "{step}");
         f.advance(MINUTE);
         assert_eq!(is_live().await, remains, "{step}");
-        assert_eq!(seen(&f).await.1.is_empty(), !remains, "{step}");
+        assert_eq!(state_and_titles(&f).await.1.is_empty(), !remains, "{step}");
     }
 }

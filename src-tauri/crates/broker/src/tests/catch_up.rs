@@ -7,11 +7,11 @@ use agentnotify_model::{DAY, MINUTE};
 use agentnotify_platform::random;
 use proptest::prelude::*;
 
-use super::activity::{report, report_of, seen, session};
+use super::activity::{report, report_for_step, session, state_and_titles};
 use super::*;
 
 #[derive(Debug, Clone, Copy)]
-enum Fate {
+enum ReportOutcome {
     Delivered,
     Lost,
     ReplyLost,
@@ -24,11 +24,11 @@ struct Machine(SessionState);
 
 impl Machine {
     fn new(f: &Fixture) -> Self {
-        Self(SessionState::new(random::id(), session(), f.clock.now() - DAY))
+        Self(SessionState::new(random::notification_id(), session(), f.clock.now() - DAY))
     }
 
-    fn keep(&mut self, f: &Fixture, step: &str) -> Report {
-        let report = report_of(step);
+    fn apply_step(&mut self, f: &Fixture, step: &str) -> Report {
+        let report = report_for_step(step);
         let revisions = self.0.apply(&report, HookState::Gone, f.clock.now() - DAY).revisions;
         Report { revisions: Some(revisions), ..report }
     }
@@ -38,17 +38,17 @@ impl Machine {
     }
 
     async fn deliver(&self, f: &Fixture, report: Report) {
-        if f.broker.take_report(report.clone()).await.unwrap().wants_catch_up {
+        if f.broker.handle_report(report.clone()).await.unwrap().wants_catch_up {
             let catch_up = CatchUp { snapshot: self.snapshot(f), announcements: Vec::new() };
             let report = Report { catch_up: Some(Box::new(catch_up)), ..report };
-            assert!(!f.broker.take_report(report).await.unwrap().wants_catch_up);
+            assert!(!f.broker.handle_report(report).await.unwrap().wants_catch_up);
         }
     }
 }
 
 /// The agent's state, and its waits' cards in order.
 async fn waits(f: &Fixture) -> (Option<AgentState>, Vec<String>) {
-    let (state, cards) = seen(f).await;
+    let (state, cards) = state_and_titles(f).await;
     let mut waits: Vec<_> =
         cards.split(", ").filter(|card| card.starts_with("wants")).map(str::to_owned).collect();
     waits.sort();
@@ -59,9 +59,9 @@ async fn waits(f: &Fixture) -> (Option<AgentState>, Vec<String>) {
 async fn a_wait_keeps_its_age_across_two_clocks() {
     let f = Fixture::new();
     let (mut machine, began) = (Machine::new(&f), f.clock.now());
-    machine.keep(&f, "wait a");
+    machine.apply_step(&f, "wait a");
     f.advance(MINUTE * 10);
-    f.broker.take_snapshots(vec![machine.snapshot(&f)]).await.unwrap();
+    f.broker.handle_snapshots(vec![machine.snapshot(&f)]).await.unwrap();
     assert_eq!(f.broker.overview(None, 9).await.unwrap().agents[0].since, began);
 }
 
@@ -69,19 +69,19 @@ async fn a_wait_keeps_its_age_across_two_clocks() {
 async fn a_wait_whose_answer_never_reached_its_hook_is_shown_again() {
     let f = Fixture::new();
     let mut machine = Machine::new(&f);
-    let asked = f.broker.take_report(machine.keep(&f, "wait a")).await.unwrap();
+    let asked = f.broker.handle_report(machine.apply_step(&f, "wait a")).await.unwrap();
     let id = asked.interaction.unwrap().id;
     // The broker takes the hook for present, as behind a link that has gone silent.
-    let _holder = f.broker.await_question(id, true);
+    let _holder = f.broker.register_waiter(id, true);
     let reply = Reply { text: Some("a".into()), ..Reply::default() };
     let question = f.broker.question(id).await.unwrap();
-    let answer = Answer::to(&question, "r".into(), reply, "test");
-    f.broker.respond(id, answer, Caller::Operator).await.unwrap();
-    assert_eq!(seen(&f).await.0, Some(AgentState::Working));
+    let answer = Answer::for_question(&question, "r".into(), reply, "test");
+    f.broker.respond(id, answer, CallerRole::Operator).await.unwrap();
+    assert_eq!(state_and_titles(&f).await.0, Some(AgentState::Working));
 
     for _ in 0..2 {
-        f.broker.take_snapshots(vec![machine.snapshot(&f)]).await.unwrap();
-        assert_eq!(seen(&f).await, (Some(AgentState::Waiting), "wants a".into()));
+        f.broker.handle_snapshots(vec![machine.snapshot(&f)]).await.unwrap();
+        assert_eq!(state_and_titles(&f).await, (Some(AgentState::Waiting), "wants a".into()));
     }
 }
 
@@ -93,7 +93,7 @@ proptest! {
         story in prop::collection::vec(
             (
                 "prompt|resume|stop|fail|esc|(tool|wait|wait|nag|subwait|spawn|join) [ab]",
-                prop::sample::select(&[Fate::Delivered, Fate::Lost, Fate::ReplyLost, Fate::Overtaken][..]),
+                prop::sample::select(&[ReportOutcome::Delivered, ReportOutcome::Lost, ReportOutcome::ReplyLost, ReportOutcome::Overtaken][..]),
             ),
             1..14,
         )
@@ -105,13 +105,13 @@ proptest! {
                 f.advance(MINUTE);
                 reference.advance(MINUTE);
                 opened += usize::from(report(&reference, step).await.interaction.is_some());
-                let (report, overtaken) = (machine.keep(&f, step), late.take());
+                let (report, overtaken) = (machine.apply_step(&f, step), late.take());
                 match fate {
-                    Fate::Delivered => machine.deliver(&f, report).await,
-                    Fate::Overtaken => late = Some(report),
-                    Fate::Lost => machine.0.overrule_broker(),
-                    Fate::ReplyLost => {
-                        f.broker.take_report(report).await.unwrap();
+                    ReportOutcome::Delivered => machine.deliver(&f, report).await,
+                    ReportOutcome::Overtaken => late = Some(report),
+                    ReportOutcome::Lost => machine.0.overrule_broker(),
+                    ReportOutcome::ReplyLost => {
+                        f.broker.handle_report(report).await.unwrap();
                         machine.0.overrule_broker();
                     }
                 }
@@ -119,7 +119,7 @@ proptest! {
                     machine.deliver(&f, report).await;
                 }
             }
-            f.broker.take_snapshots(vec![machine.snapshot(&f)]).await.unwrap();
+            f.broker.handle_snapshots(vec![machine.snapshot(&f)]).await.unwrap();
             assert_eq!(waits(&f).await, waits(&reference).await, "{story:?}");
             let is_a_waits_alert = |change: &Change| {
                 matches!(change, Change::Created(card) if card.notification.title.contains("wants"))

@@ -1,7 +1,7 @@
 //! What still works once the clock has been set back.
 
 use agentnotify_model::agent::Registration;
-use agentnotify_model::inbox::Message;
+use agentnotify_model::inbox::MessageRequest;
 use agentnotify_model::question::{QuestionDraft, QuestionStatus};
 use agentnotify_model::{DAY, Scope};
 
@@ -11,8 +11,8 @@ use super::*;
 async fn clearing_takes_what_seems_to_lie_ahead() {
     let f = Fixture::new();
     f.send(json!({"title": "a"})).await;
-    f.set_back(DAY);
-    assert_eq!(f.broker.clear(false).await.unwrap(), 1);
+    f.rewind(DAY);
+    assert_eq!(f.broker.clear_notifications(false).await.unwrap(), 1);
 }
 
 #[tokio::test]
@@ -21,8 +21,8 @@ async fn a_question_that_nobody_holds_is_withdrawn() {
     let draft = json!({"kind": "text", "prompt": "a", "needs_holder": true});
     let draft = QuestionDraft::from_json(&draft).unwrap();
     let (question, _) = f.broker.ask(draft, None, Origin::default()).await.unwrap();
-    f.set_back(DAY);
-    f.broker.release_unheld(Scope::Api, Duration::from_secs(10)).await.unwrap();
+    f.rewind(DAY);
+    f.broker.close_unheld_questions(Scope::Api, Duration::from_secs(10)).await.unwrap();
     assert_eq!(f.broker.question(question.id).await.unwrap().status, QuestionStatus::Cancelled);
 }
 
@@ -34,14 +34,14 @@ async fn an_agent_is_woken_without_waiting_for_the_clock_to_catch_up() {
         webhook_url: Some("http://127.0.0.1:9".to_owned()),
         ..Registration::default()
     };
-    f.broker.register(registration, Caller::Operator).await.unwrap();
+    f.broker.register(registration, CallerRole::Operator).await.unwrap();
     // The second is held back by the lease of the first, too.
     for _ in 0..2 {
-        let message = Message { message: "m".to_owned(), sender: None, caller: None };
-        let asker = Asker::local(Caller::Agent);
+        let message = MessageRequest { message: "m".to_owned(), sender: None, caller: None };
+        let asker = Requester::local(CallerRole::Agent);
         f.broker.send_message(asker, "a".parse().unwrap(), message, None).await.unwrap();
         assert!(f.broker.due_wake_ups(Vec::new()).await.unwrap().0.is_empty());
-        f.set_back(DAY);
+        f.rewind(DAY);
         let (mut due, _) = f.broker.due_wake_ups(Vec::new()).await.unwrap();
         f.broker.record_wake_up(due.pop().unwrap(), Ok(())).await.unwrap();
     }

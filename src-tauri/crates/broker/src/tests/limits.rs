@@ -1,11 +1,11 @@
 use agentnotify_model::Scope;
 use agentnotify_model::agent::{Activity, Agent, Registration};
 use agentnotify_model::question::QuestionDraft;
-use agentnotify_model::remote::Realm;
+use agentnotify_model::remote::KeyNamespace;
 use agentnotify_platform::random;
 
 use super::*;
-use crate::notifications::Sender;
+use crate::attention::notifications::Sender;
 
 #[tokio::test]
 async fn a_full_registry_takes_only_this_machines_hooks() {
@@ -19,7 +19,7 @@ async fn a_full_registry_takes_only_this_machines_hooks() {
     fill.await.unwrap();
     let register = |id: &str| {
         let detached = Registration { detached: true, ..Registration::default() };
-        f.broker.register(Registration { agent_id: id.parse().ok(), ..detached }, Caller::Agent)
+        f.broker.register(Registration { agent_id: id.parse().ok(), ..detached }, CallerRole::Agent)
     };
     register("last").await.unwrap();
     let refusal = register("more").await.unwrap_err().to_string();
@@ -39,7 +39,7 @@ async fn beyond_the_most_open_questions_only_this_machines_hooks_ask() {
     let ask = || f.broker.ask(draft(), None, Origin::default());
     let (first, _) = ask().await.unwrap();
     let fill = f.broker.transact(move |tx| {
-        for _ in 2..crate::questions::MAX_PENDING {
+        for _ in 2..crate::attention::questions::MAX_PENDING {
             let id = random::question_id();
             tx.db.save_question(&agentnotify_model::Question { id, ..first.clone() })?;
         }
@@ -49,6 +49,9 @@ async fn beyond_the_most_open_questions_only_this_machines_hooks_ask() {
     ask().await.unwrap();
     let refusal = ask().await.unwrap_err().to_string();
     assert!(refusal.contains("10000 questions"), "{refusal}");
-    let hook = Sender { realm: Realm { scope: Scope::Hook, remote: None }, ..Sender::default() };
+    let hook = Sender {
+        namespace: KeyNamespace { scope: Scope::Hook, remote: None },
+        ..Sender::default()
+    };
     f.broker.transact(move |tx| tx.ask(draft(), None, &hook)).await.unwrap();
 }

@@ -48,8 +48,8 @@ impl Fixture {
 
     fn with_config(config: Value) -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let dir = DataDir::at(folder.path());
-        std::fs::write(dir.config(), config.to_string()).unwrap();
+        let dir = DataDir::from_root(folder.path());
+        std::fs::write(dir.config_path(), config.to_string()).unwrap();
         let clock = Arc::new(FakeClock(Mutex::new("2026-05-26T12:00:00Z".parse().unwrap())));
         let broker = Broker::open(&dir, clock.clone()).unwrap();
         Self { feed: broker.subscribe(), broker, clock, _folder: folder }
@@ -59,7 +59,7 @@ impl Fixture {
         *self.clock.0.lock().unwrap() = self.clock.now() + duration;
     }
 
-    fn set_back(&self, duration: Duration) {
+    fn rewind(&self, duration: Duration) {
         *self.clock.0.lock().unwrap() = self.clock.now() - duration;
     }
 
@@ -67,7 +67,11 @@ impl Fixture {
         self.broker.notify(draft(fields), None, Origin::default()).await.unwrap()
     }
 
-    async fn set(&self, notification: &Notification, status: Status) -> Result<Arc<Notification>> {
+    async fn set_status(
+        &self,
+        notification: &Notification,
+        status: Status,
+    ) -> Result<Arc<Notification>> {
         self.broker.set_status(notification.id.to_string(), status).await
     }
 
@@ -78,7 +82,7 @@ impl Fixture {
             limit: usize::MAX,
             ..NotificationFilter::default()
         };
-        let rows = self.broker.list(filter).await.unwrap();
+        let rows = self.broker.notifications(filter).await.unwrap();
         rows.iter().map(|n| format!("{} {}", n.title, n.status)).collect()
     }
 

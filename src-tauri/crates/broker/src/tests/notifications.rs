@@ -23,11 +23,11 @@ async fn a_key_overwrites_everything_but_the_identity() {
 async fn a_closed_key_starts_anew_and_cannot_reopen_beside_it() {
     let f = Fixture::new();
     let first = f.send(json!({"title": "a", "key": "k"})).await;
-    f.set(&first, Status::Resolved).await.unwrap();
+    f.set_status(&first, Status::Resolved).await.unwrap();
     f.send(json!({"title": "b", "key": "k"})).await;
     f.send(json!({"title": "c", "key": "K"})).await;
 
-    let refusal = f.set(&first, Status::Active).await.unwrap_err();
+    let refusal = f.set_status(&first, Status::Active).await.unwrap_err();
     assert_eq!(refusal.code(), ErrorCode::Invalid);
     assert_eq!(f.rows().await, ["a resolved", "b active", "c active"]);
 }
@@ -39,8 +39,11 @@ async fn the_sticky_ones_follow_the_settings_and_come_oldest_first() {
     for kind in ["blocked", "info", "success", "blocked", "input_required"] {
         sent.push(f.send(json!({"title": "a", "type": kind})).await);
     }
-    f.set(&sent[3], Status::Resolved).await.unwrap();
-    assert_eq!(f.broker.sticky().await.unwrap(), [0, 2, 4].map(|index| sent[index].id));
+    f.set_status(&sent[3], Status::Resolved).await.unwrap();
+    assert_eq!(
+        f.broker.sticky_notification_ids().await.unwrap(),
+        [0, 2, 4].map(|index| sent[index].id)
+    );
 }
 
 #[tokio::test]
@@ -50,7 +53,7 @@ async fn repeating_a_submission_or_a_status_announces_nothing() {
         f.broker.notify(draft(json!({"title": "a"})), "once".parse().ok(), Origin::default()).await
     };
     let first = submit(&f).await.unwrap();
-    let closed = f.set(&first, Status::Dismissed).await.unwrap();
+    let closed = f.set_status(&first, Status::Dismissed).await.unwrap();
     assert_eq!(f.changes().len(), 2);
 
     assert_eq!(submit(&f).await.unwrap(), closed);
@@ -58,7 +61,7 @@ async fn repeating_a_submission_or_a_status_announces_nothing() {
     assert_eq!(f.changes(), []);
 
     f.advance(DAY * 31);
-    f.broker.tidy().await.unwrap();
+    f.broker.run_housekeeping().await.unwrap();
     assert_eq!(submit(&f).await.unwrap_err().code(), ErrorCode::Conflict);
 }
 
@@ -96,7 +99,7 @@ async fn age_dismisses_updates_and_prunes_history_but_never_ends_a_wait() {
         (MINUTE, &["wait active"]),
     ] {
         f.advance(time);
-        f.broker.tidy().await.unwrap();
+        f.broker.run_housekeeping().await.unwrap();
         assert_eq!(f.rows().await, rows);
     }
 }
@@ -106,9 +109,9 @@ async fn a_retention_of_zero_or_out_of_range_deletes_nothing() {
     for days in [0, 36_500] {
         let f = Fixture::with_config(json!({"historyRetentionDays": days}));
         let news = f.send(json!({"title": "news"})).await;
-        f.set(&news, Status::Resolved).await.unwrap();
+        f.set_status(&news, Status::Resolved).await.unwrap();
         f.advance(DAY * 4000);
-        f.broker.tidy().await.unwrap();
+        f.broker.run_housekeeping().await.unwrap();
         assert_eq!(f.rows().await, ["news resolved"]);
     }
 }

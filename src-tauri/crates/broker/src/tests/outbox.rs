@@ -1,5 +1,8 @@
-use agentnotify_model::channel::{Channel, ChannelId, Traits};
-use agentnotify_model::outbox::{Acceptance, DeliveryFilter, Fault, Parcel, Retry, Sent, Setback};
+use agentnotify_model::channel::{Channel, ChannelId, ChannelTraits};
+use agentnotify_model::outbox::{
+    DeliveryError, DeliveryErrorCode, DeliveryFilter, DeliveryReceipt, DeliveryResult,
+    OutboundMessage, Retry,
+};
 use agentnotify_model::{DAY, HOUR, MINUTE};
 use proptest::prelude::*;
 
@@ -7,17 +10,22 @@ use super::*;
 
 const SECOND: Duration = Duration::from_secs(1);
 
-fn offline() -> Sent {
-    Err(Fault::NetworkError.passing())
+fn network_failure() -> DeliveryResult {
+    Err(DeliveryErrorCode::NetworkError.transient())
 }
 
-fn taken() -> Sent {
-    Ok(Acceptance::default())
+fn accepted() -> DeliveryResult {
+    Ok(DeliveryReceipt::default())
 }
 
 impl Fixture {
     /// With one route that is on.
-    pub(super) async fn channel(&self, name: &str, traits: Traits, mut route: Value) -> Channel {
+    pub(super) async fn channel(
+        &self,
+        name: &str,
+        traits: ChannelTraits,
+        mut route: Value,
+    ) -> Channel {
         let channel = Channel {
             id: ChannelId::from_bytes(agentnotify_platform::random::bytes()),
             name: name.to_owned(),
@@ -33,32 +41,34 @@ impl Fixture {
         channel
     }
 
-    pub(super) async fn claim(&self, channel: &Channel, is_away: bool) -> Option<Parcel> {
+    pub(super) async fn claim(&self, channel: &Channel, is_away: bool) -> Option<OutboundMessage> {
         match self.broker.claim_delivery(channel.id, is_away).await.unwrap() {
-            Claim::Send(job) => Some(job.1),
-            Claim::Rest(_) => None,
+            DeliveryClaim::Send(job) => Some(job.1),
+            DeliveryClaim::Wait(_) => None,
         }
     }
 
     /// Serves the channel for this long, leaping over its rests. Returns the titles that were tried.
-    async fn serve(
+    async fn run_deliveries(
         &self,
         channel: &Channel,
         time: Duration,
-        mut sent: impl FnMut(&str) -> Sent,
+        mut sent: impl FnMut(&str) -> DeliveryResult,
     ) -> Vec<String> {
         let (end, mut tried) = (self.broker.now() + time, Vec::new());
         loop {
             match self.broker.claim_delivery(channel.id, false).await.unwrap() {
-                Claim::Send(job) => {
+                DeliveryClaim::Send(job) => {
                     self.broker
-                        .conclude_delivery(job.1.id, sent(&job.1.payload.title))
+                        .finish_delivery_attempt(job.1.id, sent(&job.1.payload.title))
                         .await
                         .unwrap();
                     tried.push(job.1.payload.title);
                 }
-                Claim::Rest(Some(due)) if due <= end => self.advance(due.since(self.broker.now())),
-                Claim::Rest(_) => break self.advance(end.since(self.broker.now())),
+                DeliveryClaim::Wait(Some(due)) if due <= end => {
+                    self.advance(due.since(self.broker.now()))
+                }
+                DeliveryClaim::Wait(_) => break self.advance(end.since(self.broker.now())),
             }
         }
         tried
@@ -70,7 +80,7 @@ impl Fixture {
         all.unwrap().iter().rev().map(|it| format!("{} {}", it.title, it.state)).collect()
     }
 
-    async fn last_word(&self, notification: &Notification) -> String {
+    async fn last_decision(&self, notification: &Notification) -> String {
         let why = self.broker.explain(notification.id.to_string()).await.unwrap();
         let last = why.decisions.iter().rfind(|it| it.surface != "list").unwrap();
         format!("{} {}: {}", last.surface, last.outcome, last.reason)
@@ -80,8 +90,10 @@ impl Fixture {
 #[tokio::test]
 async fn why_names_what_kept_it_off_a_route() {
     let fixture = Fixture::new();
-    let billed =
-        Traits { minimum_priority: Some(agentnotify_model::Priority::High), ..Traits::default() };
+    let billed = ChannelTraits {
+        minimum_priority: Some(agentnotify_model::Priority::High),
+        ..ChannelTraits::default()
+    };
     let channel =
         fixture.channel("sms", billed, json!({"project": "Café", "typeId": "error"})).await;
     for (fields, reason) in [
@@ -93,7 +105,7 @@ async fn why_names_what_kept_it_off_a_route() {
         let mut fields = fields;
         fields["title"] = json!("t");
         assert_eq!(
-            fixture.last_word(&*fixture.send(fields).await).await,
+            fixture.last_decision(&*fixture.send(fields).await).await,
             format!("route sms skipped: {reason}")
         );
     }
@@ -109,17 +121,17 @@ async fn why_names_what_kept_it_off_a_route() {
     fixture.broker.remove_route("sms".into()).await.unwrap();
     assert_eq!(fixture.outbox().await, [""; 0]);
     let unrouted = fixture.send(json!({"title": "b"})).await;
-    assert_eq!(fixture.last_word(&unrouted).await, "channel sms skipped: it has no route");
+    assert_eq!(fixture.last_decision(&unrouted).await, "channel sms skipped: it has no route");
 }
 
 #[tokio::test]
 async fn an_overwrite_is_sent_again_only_if_it_escalates() {
     let fixture = Fixture::new();
-    let channel = fixture.channel("chat", Traits::default(), json!({})).await;
+    let channel = fixture.channel("chat", ChannelTraits::default(), json!({})).await;
     let mut tried = Vec::new();
     for (title, priority) in [("a", "normal"), ("b", "normal"), ("c", "high")] {
         fixture.send(json!({"title": title, "key": "k", "priority": priority})).await;
-        tried.extend(fixture.serve(&channel, SECOND, |_| taken()).await);
+        tried.extend(fixture.run_deliveries(&channel, SECOND, |_| accepted()).await);
     }
     assert_eq!(tried, ["a", "c"]);
 }
@@ -127,30 +139,38 @@ async fn an_overwrite_is_sent_again_only_if_it_escalates() {
 #[tokio::test]
 async fn setting_the_clock_back_lengthens_no_wait() {
     let fixture = Fixture::new();
-    let channel = fixture.channel("chat", Traits::default(), json!({})).await;
-    let late = fixture.channel("late", Traits::default(), json!({"delaySeconds": 600})).await;
+    let channel = fixture.channel("chat", ChannelTraits::default(), json!({})).await;
+    let late =
+        fixture.channel("late", ChannelTraits::default(), json!({"delaySeconds": 600})).await;
     fixture.send(json!({"title": "failed"})).await;
-    fixture.serve(&channel, SECOND, |_| offline()).await;
+    fixture.run_deliveries(&channel, SECOND, |_| network_failure()).await;
     fixture.send(json!({"title": "behind it"})).await;
-    fixture.set_back(DAY);
-    assert_eq!(fixture.serve(&late, Duration::ZERO, |_| taken()).await, [""; 0]);
-    assert_eq!(fixture.serve(&channel, SECOND * 12, |_| taken()).await, ["failed", "behind it"]);
-    assert_eq!(fixture.serve(&late, SECOND * 587, |_| taken()).await, [""; 0]);
-    assert_eq!(fixture.serve(&late, SECOND, |_| taken()).await, ["failed", "behind it"]);
+    fixture.rewind(DAY);
+    assert_eq!(fixture.run_deliveries(&late, Duration::ZERO, |_| accepted()).await, [""; 0]);
+    assert_eq!(
+        fixture.run_deliveries(&channel, SECOND * 12, |_| accepted()).await,
+        ["failed", "behind it"]
+    );
+    assert_eq!(fixture.run_deliveries(&late, SECOND * 587, |_| accepted()).await, [""; 0]);
+    assert_eq!(
+        fixture.run_deliveries(&late, SECOND, |_| accepted()).await,
+        ["failed", "behind it"]
+    );
 }
 
 #[tokio::test]
 async fn a_delayed_route_sends_only_what_is_still_open() {
     let fixture = Fixture::new();
-    let channel = fixture.channel("late", Traits::default(), json!({"delaySeconds": 600})).await;
+    let channel =
+        fixture.channel("late", ChannelTraits::default(), json!({"delaySeconds": 600})).await;
     let settled = fixture.send(json!({"title": "settled"})).await;
     fixture.send(json!({"title": "open"})).await;
-    assert_eq!(fixture.serve(&channel, SECOND * 599, |_| taken()).await, [""; 0]);
-    fixture.set(&settled, Status::Resolved).await.unwrap();
-    fixture.serve(&channel, SECOND, |_| taken()).await;
+    assert_eq!(fixture.run_deliveries(&channel, SECOND * 599, |_| accepted()).await, [""; 0]);
+    fixture.set_status(&settled, Status::Resolved).await.unwrap();
+    fixture.run_deliveries(&channel, SECOND, |_| accepted()).await;
     assert_eq!(fixture.outbox().await, ["settled cancelled", "open delivered"]);
     assert_eq!(
-        fixture.last_word(&settled).await,
+        fixture.last_decision(&settled).await,
         "route late skipped: it was resolved before it went out"
     );
 }
@@ -158,76 +178,87 @@ async fn a_delayed_route_sends_only_what_is_still_open() {
 #[tokio::test]
 async fn a_route_for_absence_waits_at_the_desk_and_holds_up_no_other() {
     let fixture = Fixture::new();
-    let channel = fixture.channel("phone", Traits::default(), json!({"onlyWhenAway": true})).await;
+    let channel =
+        fixture.channel("phone", ChannelTraits::default(), json!({"onlyWhenAway": true})).await;
     let always = json!({"providerId": "phone", "enabled": true, "minimumPriority": "critical"});
     fixture.broker.add_route(always).await.unwrap();
     fixture.send(json!({"title": "calm"})).await;
     fixture.send(json!({"title": "urgent", "priority": "critical"})).await;
-    assert_eq!(fixture.serve(&channel, HOUR, |_| taken()).await, ["urgent"]);
-    assert!(fixture.broker.awaits_absence(channel.id).await.unwrap());
+    assert_eq!(fixture.run_deliveries(&channel, HOUR, |_| accepted()).await, ["urgent"]);
+    assert!(fixture.broker.has_delivery_due_when_away(channel.id).await.unwrap());
     assert_eq!(fixture.claim(&channel, true).await.unwrap().payload.title, "calm");
 }
 
 #[tokio::test]
 async fn an_hour_offline_loses_nothing_and_keeps_the_order() {
     let fixture = Fixture::new();
-    let channel = fixture.channel("chat", Traits::default(), json!({})).await;
+    let channel = fixture.channel("chat", ChannelTraits::default(), json!({})).await;
     let mut attempts = 0;
     for title in ["a", "b", "c"] {
         fixture.send(json!({"title": title})).await;
-        attempts += fixture.serve(&channel, MINUTE * 20, |_| offline()).await.len();
+        attempts +=
+            fixture.run_deliveries(&channel, MINUTE * 20, |_| network_failure()).await.len();
     }
     assert!((8..=14).contains(&attempts), "{attempts}");
     // What is new does not sit out the quarter of an hour that the first has reached.
     fixture.send(json!({"title": "d"})).await;
-    assert_eq!(fixture.serve(&channel, SECOND * 10, |_| taken()).await, ["a", "b", "c", "d"]);
+    assert_eq!(
+        fixture.run_deliveries(&channel, SECOND * 10, |_| accepted()).await,
+        ["a", "b", "c", "d"]
+    );
 }
 
 #[tokio::test]
 async fn a_providers_wait_holds_the_whole_channel() {
     let fixture = Fixture::new();
-    let channel = fixture.channel("chat", Traits::default(), json!({})).await;
+    let channel = fixture.channel("chat", ChannelTraits::default(), json!({})).await;
     fixture.send(json!({"title": "a"})).await;
-    let throttled =
-        Setback { retry: Retry::After(HOUR), ..Fault::RateLimited.passing().with_status(429) };
-    fixture.serve(&channel, SECOND, |_| Err(throttled)).await;
+    let throttled = DeliveryError {
+        retry: Retry::After(HOUR),
+        ..DeliveryErrorCode::RateLimited.transient().with_status(429)
+    };
+    fixture.run_deliveries(&channel, SECOND, |_| Err(throttled)).await;
     fixture.send(json!({"title": "b"})).await;
-    assert_eq!(fixture.serve(&channel, HOUR - SECOND * 2, |_| taken()).await, [""; 0]);
-    assert_eq!(fixture.serve(&channel, SECOND, |_| taken()).await, ["a", "b"]);
+    assert_eq!(fixture.run_deliveries(&channel, HOUR - SECOND * 2, |_| accepted()).await, [""; 0]);
+    assert_eq!(fixture.run_deliveries(&channel, SECOND, |_| accepted()).await, ["a", "b"]);
 }
 
 #[tokio::test]
 async fn a_message_that_always_fails_is_passed_and_dies_after_a_day() {
     let fixture = Fixture::new();
-    let channel = fixture.channel("chat", Traits::default(), json!({})).await;
+    let channel = fixture.channel("chat", ChannelTraits::default(), json!({})).await;
     fixture.send(json!({"title": "bad"})).await;
     fixture.send(json!({"title": "good"})).await;
     let provider = |title: &str| {
-        if title == "bad" { Err(Fault::ProviderError.passing().with_status(500)) } else { taken() }
+        if title == "bad" {
+            Err(DeliveryErrorCode::ProviderError.transient().with_status(500))
+        } else {
+            accepted()
+        }
     };
-    fixture.serve(&channel, MINUTE, provider).await;
+    fixture.run_deliveries(&channel, MINUTE, provider).await;
     assert_eq!(fixture.outbox().await, ["bad retry", "good delivered"]);
-    fixture.serve(&channel, DAY - MINUTE * 2, provider).await;
+    fixture.run_deliveries(&channel, DAY - MINUTE * 2, provider).await;
     assert_eq!(fixture.outbox().await[0], "bad retry");
-    fixture.serve(&channel, HOUR, provider).await;
+    fixture.run_deliveries(&channel, HOUR, provider).await;
     assert_eq!(fixture.outbox().await[0], "bad dead_letter");
 
     let filter = DeliveryFilter { limit: 2, ..Default::default() };
     let [good, bad] = &*fixture.broker.deliveries(filter).await.unwrap() else { panic!() };
     assert!(fixture.broker.retry_delivery(good.id.to_string()).await.is_err());
     fixture.broker.retry_delivery(bad.id.to_string()).await.unwrap();
-    assert_eq!(fixture.serve(&channel, SECOND, |_| taken()).await, ["bad"]);
+    assert_eq!(fixture.run_deliveries(&channel, SECOND, |_| accepted()).await, ["bad"]);
 }
 
 #[tokio::test]
 async fn settled_deliveries_go_with_the_history() {
     let fixture = Fixture::new();
-    let channel = fixture.channel("chat", Traits::default(), json!({})).await;
+    let channel = fixture.channel("chat", ChannelTraits::default(), json!({})).await;
     let sent = fixture.send(json!({"title": "a"})).await;
-    fixture.serve(&channel, SECOND, |_| taken()).await;
-    fixture.set(&sent, Status::Resolved).await.unwrap();
+    fixture.run_deliveries(&channel, SECOND, |_| accepted()).await;
+    fixture.set_status(&sent, Status::Resolved).await.unwrap();
     fixture.advance(DAY * 31);
-    fixture.broker.tidy().await.unwrap();
+    fixture.broker.run_housekeeping().await.unwrap();
     assert_eq!(fixture.outbox().await, [""; 0]);
 }
 
@@ -242,7 +273,7 @@ proptest! {
         let runtime = tokio::runtime::Builder::new_current_thread().build().unwrap();
         runtime.block_on(async {
             let fixture = Fixture::new();
-            let channel = fixture.channel("c", Traits { billed, ..Traits::default() }, json!({})).await;
+            let channel = fixture.channel("c", ChannelTraits { billed, ..ChannelTraits::default() }, json!({})).await;
             let (mut sent, mut left) = (Vec::new(), Vec::new());
             for (number, step) in steps.into_iter().enumerate() {
                 if step == 0 {
@@ -251,14 +282,14 @@ proptest! {
                     fixture.advance(MINUTE);
                 } else if let Some(parcel) = fixture.claim(&channel, false).await {
                     match step {
-                        2 => fixture.broker.conclude_delivery(parcel.id, offline()).await.unwrap(),
-                        3 => fixture.broker.conclude_delivery(parcel.id, taken()).await.unwrap(),
+                        2 => fixture.broker.finish_delivery_attempt(parcel.id, network_failure()).await.unwrap(),
+                        3 => fixture.broker.finish_delivery_attempt(parcel.id, accepted()).await.unwrap(),
                         _ => fixture.broker.recover_outbox().await.unwrap(),
                     }
                     left.extend((step > 2).then_some(parcel.payload.title));
                 }
             }
-            left.extend(fixture.serve(&channel, HOUR, |_| taken()).await);
+            left.extend(fixture.run_deliveries(&channel, HOUR, |_| accepted()).await);
             if !billed {
                 left.dedup();
             }

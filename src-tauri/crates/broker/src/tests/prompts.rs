@@ -1,5 +1,5 @@
-use agentnotify_model::channel::{Channel, Traits, Utterance};
-use agentnotify_model::outbox::{Acceptance, Fault};
+use agentnotify_model::channel::{Channel, ChannelTraits, PhoneInput};
+use agentnotify_model::outbox::{DeliveryErrorCode, DeliveryReceipt};
 use agentnotify_model::question::{Answer, QuestionDraft, Reply};
 use agentnotify_model::{HOUR, MINUTE, Question};
 
@@ -7,7 +7,7 @@ use super::*;
 
 impl Fixture {
     async fn phone(&self, name: &str, include_message: bool) -> Channel {
-        let traits = Traits { answers: true, ..Traits::default() };
+        let traits = ChannelTraits { answers: true, ..ChannelTraits::default() };
         self.channel(name, traits, json!({"includeMessage": include_message})).await
     }
 
@@ -22,16 +22,16 @@ impl Fixture {
     /// Delivers the next question as `message`, and returns its buttons' tickets.
     async fn deliver(&self, phone: &Channel, message: &str) -> Vec<String> {
         let parcel = self.claim(phone, true).await.unwrap();
-        let acceptance = Acceptance { status: None, message: Some(message.to_owned()) };
-        self.broker.conclude_delivery(parcel.id, Ok(acceptance)).await.unwrap();
-        parcel.ask.unwrap().buttons.into_iter().map(|button| button.ticket).collect()
+        let acceptance = DeliveryReceipt { status: None, message_id: Some(message.to_owned()) };
+        self.broker.finish_delivery_attempt(parcel.id, Ok(acceptance)).await.unwrap();
+        parcel.question.unwrap().buttons.into_iter().map(|button| button.ticket).collect()
     }
 
     /// The choice that it decided, if any.
     async fn tap(&self, phone: &Channel, ticket: &str) -> Option<String> {
         let heard = self
             .broker
-            .answer_from_phone(phone.id, Utterance::Tap { ticket: ticket.to_owned() })
+            .answer_from_phone(phone.id, PhoneInput::Tap { ticket: ticket.to_owned() })
             .await;
         heard.ok()?.response?.choice_id
     }
@@ -50,7 +50,7 @@ async fn a_phone_gets_no_secret_and_no_allow_for_a_mask_that_could_hide_code() {
         fixture.ask_to_run(command).await;
         let parcel = fixture.claim(&phone, true).await.unwrap();
         assert!(!format!("{parcel:?}").contains("hunter2"), "{parcel:?}");
-        let ask = parcel.ask.unwrap();
+        let ask = parcel.question.unwrap();
         assert!(ask.text.starts_with(shown), "{}", ask.text);
         assert_eq!(Vec::from_iter(ask.buttons.iter().map(|button| &button.label)), labels);
     }
@@ -67,7 +67,7 @@ async fn a_secret_in_the_rule_of_always_takes_away_only_that_button() {
     ]});
     let draft = QuestionDraft::from_json(&body).unwrap();
     fixture.broker.ask(draft, None, Origin::default()).await.unwrap();
-    let ask = fixture.claim(&phone, true).await.unwrap().ask.unwrap();
+    let ask = fixture.claim(&phone, true).await.unwrap().question.unwrap();
     assert_eq!(Vec::from_iter(ask.buttons.iter().map(|button| &button.label)), ["Allow", "Deny"]);
 }
 
@@ -88,8 +88,8 @@ async fn an_answers_secret_waits_an_hour_for_its_asker() {
     let draft = QuestionDraft::from_json(&json!({"kind": "text", "prompt": "Which?"})).unwrap();
     let (question, _) = fixture.broker.ask(draft, None, Origin::default()).await.unwrap();
     let reply = Reply { text: Some("TOKEN=abc".into()), ..Reply::default() };
-    let answer = Answer::to(&question, "r".into(), reply, "cli");
-    fixture.broker.respond(question.id, answer, Caller::Operator).await.unwrap();
+    let answer = Answer::for_question(&question, "r".into(), reply, "cli");
+    fixture.broker.respond(question.id, answer, CallerRole::Operator).await.unwrap();
     let erased_at = fixture.clock.now() + HOUR;
     assert_eq!(fixture.broker.expire_questions().await.unwrap(), Some(erased_at));
 
@@ -112,15 +112,15 @@ async fn a_tap_works_once_and_only_on_its_own_channel() {
     for ticket in [&others[0], &forged, &tickets[0][..32], "allow", "", "é"] {
         assert_eq!(fixture.tap(&phone, ticket).await, None, "{ticket}");
     }
-    let words = Utterance::Text { message: "1".into(), text: "allow".into() };
+    let words = PhoneInput::Text { reply_to: "1".into(), text: "allow".into() };
     assert!(fixture.broker.answer_from_phone(phone.id, words).await.is_err());
 
     assert_eq!(fixture.tap(&phone, &tickets[1]).await.unwrap(), "deny");
     for (channel, ticket) in [(&phone, &tickets[1]), (&phone, &tickets[0]), (&other, &others[0])] {
         assert_eq!(fixture.tap(channel, ticket).await, None);
     }
-    let retractions = fixture.broker.retractions(other.id).await.unwrap();
-    assert_eq!(retractions[0].ending, "Answered through sample: Deny");
+    let retractions = fixture.broker.due_retractions(other.id).await.unwrap();
+    assert_eq!(retractions[0].resolution, "Answered through sample: Deny");
 }
 
 #[tokio::test]
@@ -143,10 +143,17 @@ async fn the_buttons_of_an_attempt_that_seemed_to_fail_still_work() {
     let phone = fixture.phone("phone", true).await;
     fixture.ask_to_run("ls").await;
     let first = fixture.claim(&phone, true).await.unwrap();
-    fixture.broker.conclude_delivery(first.id, Err(Fault::Timeout.passing())).await.unwrap();
+    fixture
+        .broker
+        .finish_delivery_attempt(first.id, Err(DeliveryErrorCode::Timeout.transient()))
+        .await
+        .unwrap();
     fixture.advance(MINUTE);
     fixture.deliver(&phone, "2").await;
-    assert_eq!(fixture.tap(&phone, &first.ask.unwrap().buttons[0].ticket).await.unwrap(), "allow");
+    assert_eq!(
+        fixture.tap(&phone, &first.question.unwrap().buttons[0].ticket).await.unwrap(),
+        "allow"
+    );
 }
 
 #[tokio::test]
@@ -154,12 +161,22 @@ async fn a_phone_counts_as_a_surface_only_for_questions_that_reach_it() {
     let fixture = Fixture::new();
     let phone = fixture.phone("phone", false).await;
     let card = fixture.ask_to_run("ls").await.notification_id;
-    assert!(!fixture.broker.can_be_answered() && !fixture.broker.can_answer(card).await.unwrap());
+    assert!(
+        !fixture.broker.can_answer_anywhere()
+            && !fixture.broker.can_answer_notification(card).await.unwrap()
+    );
 
     let parcel = fixture.claim(&phone, true).await.unwrap();
-    assert_eq!((parcel.ask, parcel.payload.message), (None, None));
+    assert_eq!((parcel.question, parcel.payload.message), (None, None));
     fixture.broker.change_route("phone".into(), json!({"includeMessage": true})).await.unwrap();
-    assert!(fixture.broker.can_be_answered() && fixture.broker.can_answer(card).await.unwrap());
-    fixture.broker.conclude_delivery(parcel.id, Err(Fault::Unauthorized.lasting())).await.unwrap();
-    assert!(!fixture.broker.can_answer(card).await.unwrap());
+    assert!(
+        fixture.broker.can_answer_anywhere()
+            && fixture.broker.can_answer_notification(card).await.unwrap()
+    );
+    fixture
+        .broker
+        .finish_delivery_attempt(parcel.id, Err(DeliveryErrorCode::Unauthorized.permanent()))
+        .await
+        .unwrap();
+    assert!(!fixture.broker.can_answer_notification(card).await.unwrap());
 }

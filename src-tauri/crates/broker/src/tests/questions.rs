@@ -34,15 +34,19 @@ async fn a_question_adopts_its_keys_notification_and_they_end_together() {
     assert_eq!((question.notification_id, f.broker.summary().await.unwrap().waiting), (sent.id, 1));
     let reply = Reply { text: Some("yes".into()), ..Reply::default() };
     f.broker
-        .respond(question.id, Answer::to(&question, "r".into(), reply, "test"), Caller::Agent)
+        .respond(
+            question.id,
+            Answer::for_question(&question, "r".into(), reply, "test"),
+            CallerRole::Agent,
+        )
         .await
         .unwrap();
     assert_eq!(f.rows().await, ["mine resolved"]);
 
     let (question, _) = ask(&f, "a").await;
-    let mut waiter = f.broker.await_question(question.id, false);
+    let mut waiter = f.broker.register_waiter(question.id, false);
     f.broker.set_status(question.notification_id.to_string(), Status::Dismissed).await.unwrap();
-    assert_eq!(waiter.settled().await.unwrap().status, QuestionStatus::Cancelled);
+    assert_eq!(waiter.wait_until_settled().await.unwrap().status, QuestionStatus::Cancelled);
 }
 
 #[tokio::test]
@@ -59,11 +63,11 @@ async fn every_read_applies_expiry() {
 async fn it_is_abandoned_only_by_its_last_holder() {
     let f = Fixture::new();
     let (question, _) = ask(&f, "a").await;
-    let holder = f.broker.await_question(question.id, true);
-    f.broker.abandon_question(question.id).await.unwrap();
+    let holder = f.broker.register_waiter(question.id, true);
+    f.broker.handle_holder_exit(question.id).await.unwrap();
     f.broker.cancel_question(question.id, true).await.unwrap();
     assert_eq!(status(&f, &question).await, QuestionStatus::Pending);
     drop(holder);
-    f.broker.abandon_question(question.id).await.unwrap();
+    f.broker.handle_holder_exit(question.id).await.unwrap();
     assert_eq!(status(&f, &question).await, QuestionStatus::Cancelled);
 }

@@ -1,14 +1,19 @@
-use agentnotify_model::{DAY, HOUR, MINUTE, Record, Source, Submission, Target};
+use agentnotify_model::{DAY, HOUR, MINUTE, NotificationRef, Record, Source, Submission};
 use agentnotify_platform::random;
 
 use super::*;
 
 fn record(f: &Fixture, age: Duration, submission: Submission) -> Record {
-    Record::new(random::id().into(), f.clock.now() - age, Default::default(), submission)
+    Record::new(
+        random::notification_id().into(),
+        f.clock.now() - age,
+        Default::default(),
+        submission,
+    )
 }
 
 fn queued(f: &Fixture, age: Duration, fields: Value) -> Record {
-    record(f, age, Submission::Notify { draft: draft(fields).into(), done: false })
+    record(f, age, Submission::Notify { draft: draft(fields).into(), is_done: false })
 }
 
 #[tokio::test]
@@ -18,7 +23,7 @@ async fn a_record_arrives_once_with_its_id_and_time() {
     assert_eq!(f.broker.replay(vec![record.clone(), record.clone()]).await.unwrap().delivered, 1);
     assert_eq!(f.broker.replay(vec![record.clone()]).await.unwrap().delivered, 0);
 
-    let stored = f.broker.get(record.id.to_string()).await.unwrap();
+    let stored = f.broker.notification(record.id.to_string()).await.unwrap();
     assert_eq!(stored.id.to_string(), record.id.as_str());
     assert_eq!((stored.created_at, stored.source), (record.time, Source::Fallback));
     assert_eq!(f.rows().await, ["a active"]);
@@ -29,12 +34,12 @@ async fn nothing_newer_is_overwritten_reopened_or_resolved() {
     let f = Fixture::new();
     f.send(json!({"title": "live", "key": "open"})).await;
     let closed = f.send(json!({"title": "settled", "key": "closed"})).await;
-    f.set(&closed, Status::Resolved).await.unwrap();
+    f.set_status(&closed, Status::Resolved).await.unwrap();
 
     let records = vec![
         queued(&f, HOUR, json!({"title": "stale", "key": "open"})),
         queued(&f, HOUR, json!({"title": "late", "key": "closed"})),
-        record(&f, MINUTE, Submission::Resolve(Target::Key("open".into()))),
+        record(&f, MINUTE, Submission::Resolve(NotificationRef::Key("open".into()))),
     ];
     f.broker.replay(records).await.unwrap();
     assert_eq!(f.rows().await, ["late resolved", "live active", "settled resolved"]);
@@ -48,10 +53,10 @@ async fn what_is_queued_after_the_clock_was_set_back_is_the_newer() {
     }
     let stale = queued(&f, MINUTE, json!({"title": "stale d", "key": "d"}));
     let before = queued(&f, Duration::ZERO, json!({"title": "earlier c", "key": "c"}));
-    f.set_back(DAY);
+    f.rewind(DAY);
     let after = vec![
         queued(&f, MINUTE, json!({"title": "new a", "key": "a"})),
-        record(&f, MINUTE, Submission::Resolve(Target::Key("b".into()))),
+        record(&f, MINUTE, Submission::Resolve(NotificationRef::Key("b".into()))),
     ];
     f.broker.replay(after).await.unwrap();
     let across = vec![stale, before, queued(&f, MINUTE, json!({"title": "new c", "key": "c"}))];
@@ -68,9 +73,9 @@ async fn queued_sends_and_resolves_apply_in_order() {
         by_id,
         queued(&f, MINUTE * 8, json!({"title": "first", "key": "k"})),
         queued(&f, MINUTE * 7, json!({"title": "second", "key": "k"})),
-        record(&f, MINUTE * 6, Submission::Resolve(Target::Key("k".into()))),
+        record(&f, MINUTE * 6, Submission::Resolve(NotificationRef::Key("k".into()))),
         queued(&f, MINUTE * 5, json!({"title": "third", "key": "k"})),
-        record(&f, MINUTE * 4, Submission::Resolve(Target::Id(prefix))),
+        record(&f, MINUTE * 4, Submission::Resolve(NotificationRef::Id(prefix))),
     ];
     f.broker.replay(records).await.unwrap();
     assert_eq!(f.rows().await, ["by id resolved", "second resolved", "third active"]);
@@ -86,5 +91,5 @@ async fn what_can_never_be_taken_is_named_and_the_rest_arrives() {
     ];
     let ahead = records[1].id.to_string();
     assert_eq!(f.broker.replay(records).await.unwrap().refused, [0, 2]);
-    assert_eq!(f.broker.get(ahead).await.unwrap().created_at, f.clock.now());
+    assert_eq!(f.broker.notification(ahead).await.unwrap().created_at, f.clock.now());
 }

@@ -16,9 +16,9 @@ async fn a_timed_pause_ends_by_itself_and_leaves_the_file_clean() {
     assert_eq!(f.broker.next_pause_change(), until);
 
     f.advance(HOUR);
-    f.broker.review_pause().await.unwrap();
+    f.broker.refresh_pause().await.unwrap();
     assert_eq!(f.changes().last(), Some(&Change::Settings { pause: None }));
-    assert!(!fs::read_to_string(f.broker.dir().config()).unwrap().contains("pausedUntil"));
+    assert!(!fs::read_to_string(f.broker.dir().config_path()).unwrap().contains("pausedUntil"));
 }
 
 #[tokio::test]
@@ -26,7 +26,7 @@ async fn quiet_hours_are_announced_once() {
     let mut f = Fixture::with_config(json!({"quietHours": {"start": "13:00", "end": "14:00"}}));
     for (time, announcements) in [(HOUR / 2, 0), (HOUR / 2, 1), (HOUR / 2, 0), (HOUR / 2, 1)] {
         f.advance(time);
-        f.broker.review_pause().await.unwrap();
+        f.broker.refresh_pause().await.unwrap();
         assert_eq!(f.changes().len(), announcements);
     }
 }
@@ -34,17 +34,17 @@ async fn quiet_hours_are_announced_once() {
 #[tokio::test]
 async fn a_file_that_broke_meanwhile_is_left_alone() {
     let f = Fixture::new();
-    fs::write(f.broker.dir().config(), "{\n  oops").unwrap();
+    fs::write(f.broker.dir().config_path(), "{\n  oops").unwrap();
     let refusal = f.broker.pause(None).await.unwrap_err();
     assert!(refusal.to_string().contains("line 2"), "{refusal}");
-    assert_eq!(fs::read_to_string(f.broker.dir().config()).unwrap(), "{\n  oops");
+    assert_eq!(fs::read_to_string(f.broker.dir().config_path()).unwrap(), "{\n  oops");
     assert_eq!(f.broker.current_pause(), None);
 }
 
 #[tokio::test]
 async fn a_reload_announces_only_a_change_and_survives_a_broken_or_missing_file() {
     let mut f = Fixture::new();
-    let (path, token) = (f.broker.dir().config(), f.broker.config().auth_token.clone());
+    let (path, token) = (f.broker.dir().config_path(), f.broker.config().auth_token.clone());
     fs::write(&path, r#"{"maxVisibleToasts": 2}"#).unwrap();
     for announcements in [1, 0] {
         f.broker.reload_settings().await.unwrap();

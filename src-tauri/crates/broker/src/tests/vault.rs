@@ -28,7 +28,7 @@ impl Fixture {
         (Vault::new(&self.broker, keychain.clone()), keychain)
     }
 
-    async fn keep(&self, vault: &Vault, owner: &str) -> Result<()> {
+    async fn save_secrets(&self, vault: &Vault, owner: &str) -> Result<()> {
         let sealed = vault.seal(owner.to_owned(), &secrets()).await?;
         self.broker.transact(move |tx| tx.store_secrets(&sealed)).await
     }
@@ -37,43 +37,46 @@ impl Fixture {
 #[tokio::test]
 async fn no_failure_of_the_keychain_leads_to_a_new_key() {
     let (fixture, locked) = (Fixture::new(), Err(KeychainError::Refused("locked".into())));
-    assert!(fixture.keep(&fixture.vault(locked.clone()).0, "a").await.is_err());
+    assert!(fixture.save_secrets(&fixture.vault(locked.clone()).0, "a").await.is_err());
     let (vault, keychain) = fixture.vault(Ok(None));
-    fixture.keep(&vault, "a").await.unwrap();
+    fixture.save_secrets(&vault, "a").await.unwrap();
     let key = keychain.read();
 
-    for entry in [locked, Err(KeychainError::Absent), Ok(None), Ok(Some("garbled".into()))] {
+    for entry in [locked, Err(KeychainError::Unavailable), Ok(None), Ok(Some("garbled".into()))] {
         let (vault, keychain) = fixture.vault(entry.clone());
-        assert!(vault.open("a".into()).await.is_err() && fixture.keep(&vault, "b").await.is_err());
+        assert!(
+            vault.unseal("a".into()).await.is_err()
+                && fixture.save_secrets(&vault, "b").await.is_err()
+        );
         assert_eq!(keychain.read(), entry);
-        assert!(vault.check().await.unwrap().remedy.is_some());
+        assert!(vault.health_check().await.unwrap().remedy.is_some());
 
         *keychain.0.lock().unwrap() = key.clone();
-        assert_eq!(vault.open("a".into()).await.unwrap(), secrets());
+        assert_eq!(vault.unseal("a".into()).await.unwrap(), secrets());
     }
-    assert!(!fixture.broker.dir().secret_key().exists());
+    assert!(!fixture.broker.dir().secret_key_path().exists());
 }
 
 #[tokio::test]
 async fn a_key_in_a_file_stays_there_when_a_keychain_appears() {
     let fixture = Fixture::new();
-    fixture.keep(&fixture.vault(Err(KeychainError::Absent)).0, "a").await.unwrap();
+    fixture.save_secrets(&fixture.vault(Err(KeychainError::Unavailable)).0, "a").await.unwrap();
     let (vault, keychain) = fixture.vault(Ok(None));
-    assert_eq!((vault.open("a".into()).await.unwrap(), keychain.read()), (secrets(), Ok(None)));
-    assert!(vault.check().await.unwrap().detail.contains("secret.key"));
+    assert_eq!((vault.unseal("a".into()).await.unwrap(), keychain.read()), (secrets(), Ok(None)));
+    assert!(vault.health_check().await.unwrap().detail.contains("secret.key"));
 }
 
 #[tokio::test]
 async fn a_secret_opens_only_for_its_owner_and_under_its_key() {
     let fixture = Fixture::new();
     let (vault, _) = fixture.vault(Ok(None));
-    fixture.keep(&vault, "a").await.unwrap();
+    fixture.save_secrets(&vault, "a").await.unwrap();
     let copy =
         fixture.broker.transact(|tx| Ok(tx.db.replace_secrets("b", &tx.db.secrets("a")?)?));
     copy.await.unwrap();
     let (stranger, _) = fixture.vault(Ok(Some("A".repeat(43) + "=")));
-    for opened in [vault.open("b".into()).await, stranger.open("a".into()).await] {
+    for opened in [vault.unseal("b".into()).await, stranger.unseal("a".into()).await] {
         assert!(matches!(opened, Err(BrokerError::Vault(VaultError::WrongKey))));
     }
-    assert!(fixture.keep(&stranger, "c").await.is_err());
+    assert!(fixture.save_secrets(&stranger, "c").await.is_err());
 }

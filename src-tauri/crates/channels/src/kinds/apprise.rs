@@ -1,20 +1,24 @@
-use agentnotify_model::Invalid;
-use agentnotify_model::outbox::{Fault, Parcel, Sent};
+use agentnotify_model::ValidationError;
+use agentnotify_model::outbox::{DeliveryErrorCode, DeliveryResult, OutboundMessage};
 use agentnotify_net::{Reply, Request};
 use serde_json::json;
 
 use crate::field::{Field, PRIVATE_NETWORK, is_word};
 use crate::text::{self, PLAIN};
-use crate::{Kind, Setup, outcome};
+use crate::{ChannelSetup, Kind, outcome};
 
-pub static KIND: Kind =
-    Kind::http(["apprise", "Apprise", "Your gateway to other services"], FIELDS, request, judge);
+pub static KIND: Kind = Kind::http(
+    ["apprise", "Apprise", "Your gateway to other services"],
+    FIELDS,
+    build_request,
+    check_reply,
+);
 
 const FIELDS: &[Field] = &[
     Field::url("serverBaseUrl", "Server").required(),
     Field::secret("config_key", "Configuration key")
         .help("Of a configuration that the server keeps.")
-        .like(("up to 128 letters, digits, _ or -", |key| is_word(key, 1..=128)))
+        .pattern(("up to 128 letters, digits, _ or -", |key| is_word(key, 1..=128)))
         .optional(),
     Field::secret("urls", "Apprise URLs")
         .help("In place of a key; with commas between.")
@@ -23,10 +27,15 @@ const FIELDS: &[Field] = &[
     PRIVATE_NETWORK,
 ];
 
-fn request(setup: &Setup, Parcel { payload, .. }: &Parcel) -> Result<Request, Invalid> {
+fn build_request(
+    setup: &ChannelSetup,
+    OutboundMessage { payload, .. }: &OutboundMessage,
+) -> Result<Request, ValidationError> {
     let (key, urls) = (setup.secret("config_key").ok(), setup.secret("urls").ok());
     if key.is_some() == urls.is_some() {
-        return Err(Invalid::new("exactly one of the secrets config_key and urls is required"));
+        return Err(ValidationError::new(
+            "exactly one of the secrets config_key and urls is required",
+        ));
     }
     let kind = match payload.kind.as_str() {
         "success" | "completed" => "success",
@@ -35,8 +44,8 @@ fn request(setup: &Setup, Parcel { payload, .. }: &Parcel) -> Result<Request, In
         _ => text::by_priority(payload, ["info", "info", "warning", "failure"]),
     };
     let body = json!({
-        "title": PLAIN.line(&payload.title, usize::MAX),
-        "body": PLAIN.push(payload, usize::MAX),
+        "title": PLAIN.fit_line(&payload.title, usize::MAX),
+        "body": PLAIN.format_push(payload, usize::MAX),
         "type": kind,
         "format": "text",
         "tag": setup.text("tag"),
@@ -47,10 +56,10 @@ fn request(setup: &Setup, Parcel { payload, .. }: &Parcel) -> Result<Request, In
 }
 
 /// Its 424 stays final like any 4xx: some targets may have had the message.
-fn judge(_: &Setup, parcel: &Parcel, reply: &Reply) -> Sent {
+fn check_reply(_: &ChannelSetup, parcel: &OutboundMessage, reply: &Reply) -> DeliveryResult {
     match reply.status {
         // Nothing is configured under that key or tag.
-        204 => Err(Fault::NotFound.lasting().with_status(204)),
-        status => outcome::confirmed(parcel, reply, status == 200),
+        204 => Err(DeliveryErrorCode::NotFound.permanent().with_status(204)),
+        status => outcome::check_confirmed(parcel, reply, status == 200),
     }
 }

@@ -1,14 +1,18 @@
-use agentnotify_model::Invalid;
-use agentnotify_model::outbox::Parcel;
+use agentnotify_model::ValidationError;
+use agentnotify_model::outbox::OutboundMessage;
 use agentnotify_net::{Request, Url};
 use serde_json::json;
 
 use crate::field::{DIGITS, Field, GATEWAY, PRIVATE_GATEWAY};
 use crate::text::{Dialect, PLAIN};
-use crate::{Kind, Setup, outcome};
+use crate::{ChannelSetup, Kind, outcome};
 
-pub static KIND: Kind =
-    Kind::http(["discord", "Discord", "A channel's webhook"], FIELDS, request, outcome::by_status);
+pub static KIND: Kind = Kind::http(
+    ["discord", "Discord", "A channel's webhook"],
+    FIELDS,
+    build_request,
+    outcome::check_status,
+);
 
 const FIELDS: &[Field] = &[
     Field::secret_url("webhook_url", "Webhook address")
@@ -16,25 +20,28 @@ const FIELDS: &[Field] = &[
     Field::text("username", "Post as", 80).help("In place of the webhook's own name."),
     Field::text("threadId", "Thread", 20)
         .help("The id of a thread to post in.")
-        .like(DIGITS)
+        .pattern(DIGITS)
         .advanced(),
     GATEWAY,
     PRIVATE_GATEWAY,
 ];
 
 /// The brackets, since a webhook may hide a link behind any words.
-const DIALECT: Dialect = Dialect { escaped: "\\*_~`|>[]#", links_addresses: true, ..PLAIN };
+const DIALECT: Dialect = Dialect { escaped_chars: "\\*_~`|>[]#", autolinks_urls: true, ..PLAIN };
 /// The message flag that keeps Discord from visiting an address for a preview.
 const SUPPRESS_EMBEDS: u32 = 4;
 
-fn request(setup: &Setup, parcel: &Parcel) -> Result<Request, Invalid> {
+fn build_request(
+    setup: &ChannelSetup,
+    parcel: &OutboundMessage,
+) -> Result<Request, ValidationError> {
     let example = "https://discord.com/api/webhooks/ID/TOKEN";
-    let given = setup.provider_webhook(example, &[], |host, path| {
+    let given = setup.provider_webhook_url(example, &[], |host, path| {
         let host = host.trim_start_matches("ptb.").trim_start_matches("canary.");
         matches!(host, "discord.com" | "discordapp.com")
             && matches!(path, ["api", "webhooks", _, _] | ["api", _, "webhooks", _, _])
     })?;
-    let mut url = in_version_10(given);
+    let mut url = with_api_v10(given);
     let in_address = url.query_pairs().find(|(name, _)| name == "thread_id");
     let thread = setup.text("threadId").map(str::to_owned).or(in_address.map(|(_, id)| id.into()));
     // Without `wait`, Discord reports no error for a message that it then drops.
@@ -43,7 +50,7 @@ fn request(setup: &Setup, parcel: &Parcel) -> Result<Request, Invalid> {
         .append_pair("wait", "true")
         .extend_pairs(thread.map(|id| ("thread_id", id)));
     let body = json!({
-        "content": DIALECT.chat(&parcel.payload, 2000),
+        "content": DIALECT.format_chat(&parcel.payload, 2000),
         "username": setup.text("username"),
         "tts": false,
         "flags": SUPPRESS_EMBEDS,
@@ -54,7 +61,7 @@ fn request(setup: &Setup, parcel: &Parcel) -> Result<Request, Invalid> {
 
 /// Names the API's version in a webhook's address. A copied one names none and so gets version 6,
 /// whose `Retry-After` counts milliseconds.
-fn in_version_10(mut url: Url) -> Url {
+fn with_api_v10(mut url: Url) -> Url {
     let path = url.path().to_owned();
     if let Some((start, webhook)) = path.rsplit_once("/webhooks/")
         && let Some((gateway, _version)) = start.rsplit_once("/api")

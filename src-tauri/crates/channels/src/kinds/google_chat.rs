@@ -1,21 +1,21 @@
 use std::time::Duration;
 
-use agentnotify_model::Invalid;
-use agentnotify_model::outbox::Parcel;
+use agentnotify_model::ValidationError;
+use agentnotify_model::outbox::OutboundMessage;
 use agentnotify_net::Request;
 use serde_json::json;
 
 use crate::field::{Field, GATEWAY, PRIVATE_GATEWAY};
-use crate::text::{Dialect, PLAIN, Unit};
-use crate::{Kind, Setup, outcome};
+use crate::text::{Dialect, LengthUnit, PLAIN};
+use crate::{ChannelSetup, Kind, outcome};
 
 pub static KIND: Kind = Kind {
-    spacing: Duration::from_secs(1),
+    min_send_interval: Duration::from_secs(1),
     ..Kind::http(
         ["google_chat", "Google Chat", "A space's webhook"],
         FIELDS,
-        request,
-        outcome::by_status,
+        build_request,
+        outcome::check_status,
     )
 };
 
@@ -29,13 +29,17 @@ const FIELDS: &[Field] = &[
 ];
 
 /// Google documents no escape. Mentions and named links begin with `<`.
-const DIALECT: Dialect = Dialect { unit: Unit::JsonBytes, replaced: &[('<', "‹")], ..PLAIN };
+const DIALECT: Dialect =
+    Dialect { unit: LengthUnit::JsonBytes, replacements: &[('<', "‹")], ..PLAIN };
 /// Google takes 32,000 bytes in all. This leaves room for the thread's key.
-const TEXT_BYTES: usize = 30_500;
+const MAX_TEXT_BYTES: usize = 30_500;
 
-fn request(setup: &Setup, parcel: &Parcel) -> Result<Request, Invalid> {
+fn build_request(
+    setup: &ChannelSetup,
+    parcel: &OutboundMessage,
+) -> Result<Request, ValidationError> {
     let example = "https://chat.googleapis.com/v1/spaces/SPACE/messages?key=…&token=…";
-    let mut url = setup.provider_webhook(example, &["key", "token"], |host, path| {
+    let mut url = setup.provider_webhook_url(example, &["key", "token"], |host, path| {
         matches!((host, path), ("chat.googleapis.com", ["v1", "spaces", _, "messages"]))
     })?;
     let thread = setup.text("threadKey").map(|key| json!({"threadKey": key}));
@@ -48,6 +52,6 @@ fn request(setup: &Setup, parcel: &Parcel) -> Result<Request, Invalid> {
     }
     Ok(Request::json(
         url,
-        json!({"text": DIALECT.fenced_chat(&parcel.payload, TEXT_BYTES), "thread": thread}),
+        json!({"text": DIALECT.format_fenced_chat(&parcel.payload, MAX_TEXT_BYTES), "thread": thread}),
     ))
 }

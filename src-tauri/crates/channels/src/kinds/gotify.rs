@@ -1,14 +1,18 @@
-use agentnotify_model::Invalid;
-use agentnotify_model::outbox::{Parcel, Sent};
+use agentnotify_model::ValidationError;
+use agentnotify_model::outbox::{DeliveryResult, OutboundMessage};
 use agentnotify_net::{Reply, Request};
 use serde_json::json;
 
 use crate::field::{Field, PRIVATE_NETWORK};
 use crate::text::{self, PLAIN};
-use crate::{Kind, Setup, outcome};
+use crate::{ChannelSetup, Kind, outcome};
 
-pub static KIND: Kind =
-    Kind::http(["gotify", "Gotify", "Pushes from your own server"], FIELDS, request, judge);
+pub static KIND: Kind = Kind::http(
+    ["gotify", "Gotify", "Pushes from your own server"],
+    FIELDS,
+    build_request,
+    check_reply,
+);
 
 const FIELDS: &[Field] = &[
     Field::url("serverBaseUrl", "Server").required(),
@@ -16,10 +20,13 @@ const FIELDS: &[Field] = &[
     PRIVATE_NETWORK,
 ];
 
-fn request(setup: &Setup, Parcel { payload, .. }: &Parcel) -> Result<Request, Invalid> {
+fn build_request(
+    setup: &ChannelSetup,
+    OutboundMessage { payload, .. }: &OutboundMessage,
+) -> Result<Request, ValidationError> {
     let body = json!({
-        "title": PLAIN.line(&payload.title, 256),
-        "message": PLAIN.push(payload, 16_384),
+        "title": PLAIN.fit_line(&payload.title, 256),
+        "message": PLAIN.format_push(payload, 16_384),
         "priority": text::by_priority(payload, [2, 5, 7, 10]),
         "extras": {"client::display": {"contentType": "text/plain"}},
     });
@@ -27,6 +34,6 @@ fn request(setup: &Setup, Parcel { payload, .. }: &Parcel) -> Result<Request, In
         .header("X-Gotify-Key", setup.secret("application_token")?)
 }
 
-fn judge(_: &Setup, parcel: &Parcel, reply: &Reply) -> Sent {
-    outcome::confirmed(parcel, reply, reply.json()["id"].as_u64().is_some_and(|id| id > 0))
+fn check_reply(_: &ChannelSetup, parcel: &OutboundMessage, reply: &Reply) -> DeliveryResult {
+    outcome::check_confirmed(parcel, reply, reply.json()["id"].as_u64().is_some_and(|id| id > 0))
 }

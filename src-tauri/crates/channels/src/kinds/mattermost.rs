@@ -1,17 +1,17 @@
-use agentnotify_model::Invalid;
-use agentnotify_model::outbox::Parcel;
+use agentnotify_model::ValidationError;
+use agentnotify_model::outbox::OutboundMessage;
 use agentnotify_net::Request;
 use serde_json::json;
 
 use crate::field::{Field, PRIVATE_NETWORK};
 use crate::text::{Dialect, PLAIN};
-use crate::{Kind, Setup, outcome};
+use crate::{ChannelSetup, Kind, outcome};
 
 pub static KIND: Kind = Kind::http(
     ["mattermost", "Mattermost", "An incoming webhook"],
     FIELDS,
-    request,
-    outcome::by_ok,
+    build_request,
+    outcome::check_ok_body,
 );
 
 const FIELDS: &[Field] = &[
@@ -25,19 +25,22 @@ const FIELDS: &[Field] = &[
 
 /// A backslash does not stop a mention.
 const DIALECT: Dialect = Dialect {
-    escaped: "\\*_~`[]()#|",
-    replaced: &[('@', "＠"), ('<', "‹"), ('>', "›")],
-    links_addresses: true,
+    escaped_chars: "\\*_~`[]()#|",
+    replacements: &[('@', "＠"), ('<', "‹"), ('>', "›")],
+    autolinks_urls: true,
     ..PLAIN
 };
 
-fn request(setup: &Setup, parcel: &Parcel) -> Result<Request, Invalid> {
+fn build_request(
+    setup: &ChannelSetup,
+    parcel: &OutboundMessage,
+) -> Result<Request, ValidationError> {
     let url = setup.secret_url("webhook_url")?;
     if url.path().trim_end_matches('/').rsplit('/').nth(1) != Some("hooks") {
-        return Err(Invalid::new("webhook_url must end in /hooks/TOKEN"));
+        return Err(ValidationError::new("webhook_url must end in /hooks/TOKEN"));
     }
     let body = json!({
-        "text": DIALECT.chat(&parcel.payload, 16_383),
+        "text": DIALECT.format_chat(&parcel.payload, 16_383),
         "silent": setup.flag("silent"),
         // With this, the server visits no address in the text for a preview.
         "props": {"unsafe_links": "true"},

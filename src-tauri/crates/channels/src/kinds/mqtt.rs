@@ -1,7 +1,9 @@
 //! rumqttc supplies the packets. Its client is passed over, since it resolves the host itself.
 
-use agentnotify_model::Invalid;
-use agentnotify_model::outbox::{Acceptance, Fault, Parcel, Payload, Sent, Setback};
+use agentnotify_model::ValidationError;
+use agentnotify_model::outbox::{
+    DeliveryError, DeliveryErrorCode, DeliveryReceipt, DeliveryResult, OutboundMessage, Payload,
+};
 use agentnotify_net::{
     ClientCertificate, Host, NetError, Network, Request, Stream, is_tls_failure, parse_host,
 };
@@ -17,26 +19,26 @@ use tokio::time::{Instant, timeout_at};
 use tokio_util::codec::Framed;
 
 use crate::field::{Field, PRIVATE_NETWORK};
-use crate::text::{self, Dialect, PLAIN, Unit};
-use crate::{Kind, Setup, Transport, misconfigured, outcome};
+use crate::text::{self, Dialect, LengthUnit, PLAIN};
+use crate::{ChannelSetup, Kind, Transport, config_error, outcome};
 
 pub static KIND: Kind = Kind::new(
     ["mqtt", "MQTT", "JSON on a topic, over MQTT 5 with TLS"],
     FIELDS,
-    Transport::Own {
-        check: |setup, parcel| Errand::new(setup, parcel).map(drop),
+    Transport::Custom {
+        validate: |setup, parcel| PublishPlan::new(setup, parcel).map(drop),
         send: |network, setup, parcel| Box::pin(send(network, setup, parcel)),
     },
 );
 
-const MODES: [&str; 4] =
+const AUTH_MODES: [&str; 4] =
     ["username_password", "client_certificate", "username_and_certificate", "anonymous"];
 const FIELDS: &[Field] = &[
     Field::text("brokerHost", "Broker", 253).required(),
     Field::number("port", "Port", 1..=65_535).default("8883"),
     Field::secret("topic", "Topic")
-        .like(("a topic without +, #, a leading $ or an empty level", is_topic)),
-    Field::choice("authenticationMode", "Sign in with", &MODES),
+        .pattern(("a topic without +, #, a leading $ or an empty level", is_topic)),
+    Field::choice("authenticationMode", "Sign in with", &AUTH_MODES),
     Field::secret("username", "User name").optional(),
     Field::secret("password", "Password").optional(),
     Field::pem("client_certificate", "Client certificate").help("As PEM.").advanced(),
@@ -57,9 +59,9 @@ const PACKET_ID: u16 = 1;
 /// The type and length of a CONNACK before MQTT 5, which is too short to parse as one of today's.
 const OLD_CONNACK: [u8; 2] = [0x20, 2];
 
-type Link = Framed<BufReader<Box<dyn Stream>>, Codec>;
+type Connection = Framed<BufReader<Box<dyn Stream>>, Codec>;
 
-struct Errand {
+struct PublishPlan {
     host: Host,
     port: u16,
     identity: Option<ClientCertificate>,
@@ -72,8 +74,8 @@ fn is_topic(topic: &str) -> bool {
         && topic.split('/').all(|level| !level.is_empty() && !level.contains(['+', '#']))
 }
 
-impl Errand {
-    fn new(setup: &Setup, parcel: &Parcel) -> Result<Self, Invalid> {
+impl PublishPlan {
+    fn new(setup: &ChannelSetup, parcel: &OutboundMessage) -> Result<Self, ValidationError> {
         let mode = setup.required_text("authenticationMode")?;
         let (mut login, mut identity) = (None, None);
         if mode.contains("username") {
@@ -84,7 +86,7 @@ impl Errand {
             identity = Some(ClientCertificate::from_pem(chain, key)?);
         }
         // Every broker takes 23 letters and digits.
-        let own_id = || format!("agentnotify{}", text::digest(parcel, 12));
+        let own_id = || format!("agentnotify{}", text::idempotency_key(parcel, 12));
         let client_id = setup.text("clientId").map_or_else(own_id, str::to_owned);
         let connect = Connect { keep_alive: 30, client_id, clean_start: true, properties: None };
         let properties = PublishProperties {
@@ -100,12 +102,21 @@ impl Errand {
             ],
             ..PublishProperties::default()
         };
-        let level = setup.number("qos").and_then(qos).ok_or(Invalid::new("qos is invalid"))?;
-        let publish =
-            Publish::new(setup.secret("topic")?, level, body(&parcel.payload), Some(properties));
+        let level =
+            setup.number("qos").and_then(qos).ok_or(ValidationError::new("qos is invalid"))?;
+        let publish = Publish::new(
+            setup.secret("topic")?,
+            level,
+            encode_payload(&parcel.payload),
+            Some(properties),
+        );
         Ok(Self {
-            host: parse_host("brokerHost", setup.required_text("brokerHost")?, setup.reach())?,
-            port: setup.number("port").ok_or(Invalid::new("port is invalid"))?,
+            host: parse_host(
+                "brokerHost",
+                setup.required_text("brokerHost")?,
+                setup.address_policy(),
+            )?,
+            port: setup.number("port").ok_or(ValidationError::new("port is invalid"))?,
             identity,
             connect: Packet::Connect(connect, None, login),
             publish: Publish { pkid: PACKET_ID, ..publish },
@@ -114,106 +125,111 @@ impl Errand {
 }
 
 /// Only the message gives way to the limit.
-fn body(payload: &Payload) -> String {
+fn encode_payload(payload: &Payload) -> String {
     let rest = json!(Payload { message: None, ..payload.clone() }).to_string().len();
-    let fit =
-        |text| Dialect { unit: Unit::JsonBytes, ..PLAIN }.fit(text, MAX_BYTES.saturating_sub(rest));
+    let fit = |text| {
+        Dialect { unit: LengthUnit::JsonBytes, ..PLAIN }.fit(text, MAX_BYTES.saturating_sub(rest))
+    };
     json!(Payload { message: payload.message.as_deref().map(fit), ..payload.clone() }).to_string()
 }
 
-async fn send(network: &Network, setup: &Setup, parcel: &Parcel) -> Sent {
-    let Errand { host, port, identity, connect, publish } =
-        Errand::new(setup, parcel).map_err(misconfigured)?;
+async fn send(network: &Network, setup: &ChannelSetup, parcel: &OutboundMessage) -> DeliveryResult {
+    let PublishPlan { host, port, identity, connect, publish } =
+        PublishPlan::new(setup, parcel).map_err(config_error)?;
     let (deadline, at_most_once) =
         (Instant::now() + Request::TIMEOUT, publish.qos == QoS::AtMostOnce);
-    let stream = network.connect_tls(&host, port, setup.reach(), identity).await;
+    let stream = network.connect_tls(&host, port, setup.address_policy(), identity).await;
     let stream = stream.map_err(|error| match error {
-        NetError::Tls => Fault::TlsError.lasting(),
-        error => outcome::of_network(error, false),
+        NetError::Tls => DeliveryErrorCode::TlsError.permanent(),
+        error => outcome::network_error(error, false),
     })?;
     let codec = Codec { max_incoming_size: Some(64 << 10), max_outgoing_size: None };
     let mut link = Framed::new(BufReader::new(stream), codec);
-    let too_late = || Err(Fault::Timeout.passing());
+    let too_late = || Err(DeliveryErrorCode::Timeout.transient());
     timeout_at(deadline, sign_in(&mut link, connect)).await.unwrap_or_else(|_| too_late())?;
-    let published =
-        timeout_at(deadline, hand_over(&mut link, publish)).await.unwrap_or_else(|_| too_late());
-    published.map_err(|setback| if at_most_once { setback.for_good() } else { setback })?;
+    let published = timeout_at(deadline, publish_message(&mut link, publish))
+        .await
+        .unwrap_or_else(|_| too_late());
+    published.map_err(|setback| if at_most_once { setback.without_retry() } else { setback })?;
     let goodbye = Packet::Disconnect(Disconnect::new(DisconnectReasonCode::NormalDisconnection));
     // The message is taken, however the goodbye goes.
     let _ = timeout_at(deadline, async { link.send(goodbye).await.and(link.close().await) }).await;
-    Ok(Acceptance::default())
+    Ok(DeliveryReceipt::default())
 }
 
-async fn sign_in(link: &mut Link, connect: Packet) -> Result<(), Setback> {
+async fn sign_in(link: &mut Connection, connect: Packet) -> Result<(), DeliveryError> {
     use ConnectReturnCode::*;
-    link.send(connect).await.map_err(broken)?;
-    let first_bytes = link.get_mut().fill_buf().await.map_err(|error| broken(Error::Io(error)))?;
+    link.send(connect).await.map_err(classify_error)?;
+    let first_bytes =
+        link.get_mut().fill_buf().await.map_err(|error| classify_error(Error::Io(error)))?;
     if first_bytes.starts_with(&OLD_CONNACK) {
-        return Err(Fault::ProtocolUnsupported.lasting());
+        return Err(DeliveryErrorCode::ProtocolUnsupported.permanent());
     }
-    let Packet::ConnAck(reply) = receive(link).await? else { return Err(unconfirmed()) };
+    let Packet::ConnAck(reply) = receive(link).await? else { return Err(bad_acknowledgement()) };
     Err(match reply.code {
         Success => return Ok(()),
         BadUserNamePassword | NotAuthorized | Banned | BadAuthenticationMethod => {
-            Fault::Unauthorized.lasting()
+            DeliveryErrorCode::Unauthorized.permanent()
         }
-        QuotaExceeded | ConnectionRateExceeded => Fault::RateLimited.passing(),
-        ServerBusy | ServerUnavailable | ServiceUnavailable => Fault::ProviderError.passing(),
-        UnsupportedProtocolVersion => Fault::ProtocolUnsupported.lasting(),
-        UseAnotherServer | ServerMoved => Fault::Redirected.lasting(),
-        _ => Fault::Rejected.lasting(),
+        QuotaExceeded | ConnectionRateExceeded => DeliveryErrorCode::RateLimited.transient(),
+        ServerBusy | ServerUnavailable | ServiceUnavailable => {
+            DeliveryErrorCode::ProviderError.transient()
+        }
+        UnsupportedProtocolVersion => DeliveryErrorCode::ProtocolUnsupported.permanent(),
+        UseAnotherServer | ServerMoved => DeliveryErrorCode::Redirected.permanent(),
+        _ => DeliveryErrorCode::Rejected.permanent(),
     })
 }
 
-async fn hand_over(link: &mut Link, publish: Publish) -> Result<(), Setback> {
+async fn publish_message(link: &mut Connection, publish: Publish) -> Result<(), DeliveryError> {
     if publish.qos == QoS::AtMostOnce {
-        return link.send(Packet::Publish(publish)).await.map_err(broken);
+        return link.send(Packet::Publish(publish)).await.map_err(classify_error);
     }
     match exchange(link, Packet::Publish(publish)).await? {
         Packet::PubAck(reply) => match reply.reason {
             PubAckReason::Success | PubAckReason::NoMatchingSubscribers => Ok(()),
-            PubAckReason::QuotaExceeded => Err(Fault::RateLimited.passing()),
-            PubAckReason::NotAuthorized => Err(Fault::Unauthorized.lasting()),
-            _ => Err(Fault::Rejected.lasting()),
+            PubAckReason::QuotaExceeded => Err(DeliveryErrorCode::RateLimited.transient()),
+            PubAckReason::NotAuthorized => Err(DeliveryErrorCode::Unauthorized.permanent()),
+            _ => Err(DeliveryErrorCode::Rejected.permanent()),
         },
         Packet::PubRec(reply) => match reply.reason {
             PubRecReason::Success | PubRecReason::NoMatchingSubscribers => {
                 let last = exchange(link, Packet::PubRel(PubRel::new(PACKET_ID, None))).await?;
-                matches!(last, Packet::PubComp(_)).then_some(()).ok_or_else(unconfirmed)
+                matches!(last, Packet::PubComp(_)).then_some(()).ok_or_else(bad_acknowledgement)
             }
-            PubRecReason::QuotaExceeded => Err(Fault::RateLimited.passing()),
-            PubRecReason::NotAuthorized => Err(Fault::Unauthorized.lasting()),
-            _ => Err(Fault::Rejected.lasting()),
+            PubRecReason::QuotaExceeded => Err(DeliveryErrorCode::RateLimited.transient()),
+            PubRecReason::NotAuthorized => Err(DeliveryErrorCode::Unauthorized.permanent()),
+            _ => Err(DeliveryErrorCode::Rejected.permanent()),
         },
         Packet::Disconnect(Disconnect { reason_code, .. }) => Err(match reason_code {
-            DisconnectReasonCode::NotAuthorized => Fault::Unauthorized.lasting(),
+            DisconnectReasonCode::NotAuthorized => DeliveryErrorCode::Unauthorized.permanent(),
             DisconnectReasonCode::TopicNameInvalid
             | DisconnectReasonCode::PacketTooLarge
-            | DisconnectReasonCode::QoSNotSupported => Fault::Rejected.lasting(),
-            _ => Fault::ProviderError.passing(),
+            | DisconnectReasonCode::QoSNotSupported => DeliveryErrorCode::Rejected.permanent(),
+            _ => DeliveryErrorCode::ProviderError.transient(),
         }),
-        _ => Err(unconfirmed()),
+        _ => Err(bad_acknowledgement()),
     }
 }
 
-async fn exchange(link: &mut Link, packet: Packet) -> Result<Packet, Setback> {
-    link.send(packet).await.map_err(broken)?;
+async fn exchange(link: &mut Connection, packet: Packet) -> Result<Packet, DeliveryError> {
+    link.send(packet).await.map_err(classify_error)?;
     receive(link).await
 }
 
-async fn receive(link: &mut Link) -> Result<Packet, Setback> {
-    link.next().await.ok_or(Fault::NetworkError.passing())?.map_err(broken)
+async fn receive(link: &mut Connection) -> Result<Packet, DeliveryError> {
+    link.next().await.ok_or(DeliveryErrorCode::NetworkError.transient())?.map_err(classify_error)
 }
 
-fn unconfirmed() -> Setback {
-    Fault::BadAcknowledgement.passing()
+fn bad_acknowledgement() -> DeliveryError {
+    DeliveryErrorCode::BadAcknowledgement.transient()
 }
 
-fn broken(error: Error) -> Setback {
+fn classify_error(error: Error) -> DeliveryError {
     match error {
         // Under TLS 1.3 a refused client certificate shows only at the first read.
-        Error::Io(error) if is_tls_failure(&error) => Fault::TlsError.lasting(),
-        Error::Io(_) => Fault::NetworkError.passing(),
-        _ => unconfirmed(),
+        Error::Io(error) if is_tls_failure(&error) => DeliveryErrorCode::TlsError.permanent(),
+        Error::Io(_) => DeliveryErrorCode::NetworkError.transient(),
+        _ => bad_acknowledgement(),
     }
 }

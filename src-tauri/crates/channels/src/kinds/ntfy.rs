@@ -1,22 +1,27 @@
 mod answers;
-mod phone;
+mod phone_limits;
 mod topic;
 
-use agentnotify_model::Invalid;
-use agentnotify_model::outbox::{Acceptance, Parcel, Sent};
+use agentnotify_model::ValidationError;
+use agentnotify_model::outbox::{DeliveryReceipt, DeliveryResult, OutboundMessage};
 use agentnotify_net::{Reply, Request, Url};
 use serde_json::{Value, json};
 
 use crate::field::{ANSWERS, Field, PRIVATE_NETWORK, WORD};
-use crate::text::{self, BYTES, Dialect, PLAIN, Room, Unit};
-use crate::{Kind, Setup, outcome};
+use crate::text::{self, Dialect, LengthUnit, PLAIN, PLAIN_BYTES, QuestionLimits};
+use crate::{ChannelSetup, Kind, outcome};
 
 pub static KIND: Kind = Kind {
     // ntfy keeps one user for each client address, so of two requests at once, such as a question
     // and the subscription to its answer, one can be taken for a stranger's.
-    doubted_status: Some(403),
-    answering: Some(&answers::Ntfy),
-    ..Kind::http(["ntfy", "ntfy", "Pushes, with no account needed"], FIELDS, request, judge)
+    retry_once_status: Some(403),
+    answer_support: Some(&answers::Ntfy),
+    ..Kind::http(
+        ["ntfy", "ntfy", "Pushes, with no account needed"],
+        FIELDS,
+        build_request,
+        check_reply,
+    )
 };
 
 const FIELDS: &[Field] = &[
@@ -24,8 +29,8 @@ const FIELDS: &[Field] = &[
     Field::url("serverBaseUrl", "Server").default("https://ntfy.sh"),
     Field::secret("topic", "Topic")
         .help("Pairing makes one that cannot be guessed.")
-        .like(WORD)
-        .paired(),
+        .pattern(WORD)
+        .set_by_pairing(),
     Field::secret("access_token", "Access token")
         .help("For a server that needs a sign-in.")
         .advanced(),
@@ -33,27 +38,30 @@ const FIELDS: &[Field] = &[
 ];
 
 /// ntfy limits the message and the whole request. Counted this way, both hold.
-const DIALECT: Dialect = Dialect { unit: Unit::JsonBytes, ..PLAIN };
+const DIALECT: Dialect = Dialect { unit: LengthUnit::JsonBytes, ..PLAIN };
 /// At 4096 bytes a message becomes an attachment.
-const MESSAGE_BYTES: usize = 4095;
-const ROOM: Room = Room {
-    limit: MESSAGE_BYTES,
-    buttons: 3,
-    label_width: 12,
-    reads_replies: false,
-    shows_whole: phone::fits_notification,
+const MAX_MESSAGE_BYTES: usize = 4095;
+const QUESTION_LIMITS: QuestionLimits = QuestionLimits {
+    max_length: MAX_MESSAGE_BYTES,
+    max_buttons: 3,
+    max_label_width: 12,
+    accepts_text_replies: false,
+    is_fully_visible: phone_limits::fits_notification,
 };
 
-fn request(setup: &Setup, parcel: &Parcel) -> Result<Request, Invalid> {
+fn build_request(
+    setup: &ChannelSetup,
+    parcel: &OutboundMessage,
+) -> Result<Request, ValidationError> {
     // A server cuts what is too large for a push, with no sign of it, so we cut first. Few servers
     // but ntfy.sh push, yet a question's buttons must never rest on that.
-    let must_fit_push = parcel.ask.is_some() || url(setup, &[])?.domain() == Some("ntfy.sh");
-    let mut limit = MESSAGE_BYTES;
+    let must_fit_push = parcel.question.is_some() || url(setup, &[])?.domain() == Some("ntfy.sh");
+    let mut limit = MAX_MESSAGE_BYTES;
     loop {
-        let body = message(setup, parcel, limit)?;
-        let excess = phone::push_excess(&body, setup.secret("topic")?);
+        let body = build_message(setup, parcel, limit)?;
+        let excess = phone_limits::excess_push_bytes(&body, setup.secret("topic")?);
         if !must_fit_push || excess == 0 || limit == 0 {
-            return publication(setup, body);
+            return publish_request(setup, body);
         }
         // One byte of the message can take twelve in the push.
         limit = limit.saturating_sub(excess.div_ceil(12).max(16));
@@ -61,18 +69,24 @@ fn request(setup: &Setup, parcel: &Parcel) -> Result<Request, Invalid> {
 }
 
 /// Builds the parcel's message, with at most `limit` bytes of text.
-fn message(setup: &Setup, parcel: &Parcel, limit: usize) -> Result<Value, Invalid> {
+fn build_message(
+    setup: &ChannelSetup,
+    parcel: &OutboundMessage,
+    limit: usize,
+) -> Result<Value, ValidationError> {
     let payload = &parcel.payload;
     let urgency = [Some("information_source"), None, Some("warning"), Some("rotating_light")];
     let tags: Vec<_> = text::by_priority(payload, urgency).into_iter().chain(["robot"]).collect();
     let mut body = json!({
-        "title": BYTES.line(&payload.title, 256.min(limit / 3)),
-        "message": DIALECT.push(payload, limit),
+        "title": PLAIN_BYTES.fit_line(&payload.title, 256.min(limit / 3)),
+        "message": DIALECT.format_push(payload, limit),
         "priority": text::by_priority(payload, [2, 3, 4, 5]),
         "tags": tags,
         "sequence_id": sequence_id(parcel),
     });
-    if let Some(posed) = DIALECT.pose(parcel, "", Room { limit, ..ROOM }) {
+    if let Some(posed) =
+        DIALECT.format_question(parcel, "", QuestionLimits { max_length: limit, ..QUESTION_LIMITS })
+    {
         let url = url(setup, &[&answers::reply_topic(setup)?])?;
         // No token goes with them, since every reader of the topic would see it.
         let actions = posed.buttons.iter().map(|button| {
@@ -90,30 +104,33 @@ fn message(setup: &Setup, parcel: &Parcel, limit: usize) -> Result<Value, Invali
     Ok(body)
 }
 
-fn judge(_: &Setup, parcel: &Parcel, reply: &Reply) -> Sent {
+fn check_reply(_: &ChannelSetup, parcel: &OutboundMessage, reply: &Reply) -> DeliveryResult {
     let body = reply.json();
     let is_published = body["id"].is_string() && body.get("event").is_none_or(|it| it == "message");
-    let acceptance = outcome::confirmed(parcel, reply, is_published)?;
+    let acceptance = outcome::check_confirmed(parcel, reply, is_published)?;
     // A server before 2.16 drops the id, and would show a change as a new message.
-    Ok(Acceptance { message: body["sequence_id"].as_str().map(str::to_owned), ..acceptance })
+    Ok(DeliveryReceipt {
+        message_id: body["sequence_id"].as_str().map(str::to_owned),
+        ..acceptance
+    })
 }
 
-fn sequence_id(parcel: &Parcel) -> String {
-    format!("an-{}", text::digest(parcel, 24))
+fn sequence_id(parcel: &OutboundMessage) -> String {
+    format!("an-{}", text::idempotency_key(parcel, 24))
 }
 
-fn publication(setup: &Setup, mut body: Value) -> Result<Request, Invalid> {
+fn publish_request(setup: &ChannelSetup, mut body: Value) -> Result<Request, ValidationError> {
     (body["topic"], body["markdown"]) = (setup.secret("topic")?.into(), false.into());
-    signed_in(setup, Request::json(url(setup, &[])?, body))
+    with_access_token(setup, Request::json(url(setup, &[])?, body))
 }
 
-fn url(setup: &Setup, path: &[&str]) -> Result<Url, Invalid> {
+fn url(setup: &ChannelSetup, path: &[&str]) -> Result<Url, ValidationError> {
     setup.server_url("serverBaseUrl", path)
 }
 
-fn signed_in(setup: &Setup, request: Request) -> Result<Request, Invalid> {
+fn with_access_token(setup: &ChannelSetup, request: Request) -> Result<Request, ValidationError> {
     match setup.secret("access_token") {
-        Ok(token) => request.bearer(token),
+        Ok(token) => request.bearer_auth(token),
         Err(_) => Ok(request),
     }
 }

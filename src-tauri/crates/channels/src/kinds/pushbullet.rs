@@ -1,17 +1,17 @@
-use agentnotify_model::Invalid;
-use agentnotify_model::outbox::{Parcel, Sent};
+use agentnotify_model::ValidationError;
+use agentnotify_model::outbox::{DeliveryResult, OutboundMessage};
 use agentnotify_net::{Reply, Request};
 use serde_json::json;
 
 use crate::field::{Field, GATEWAY, PRIVATE_GATEWAY};
-use crate::text::{self, BYTES};
-use crate::{Kind, Setup, outcome};
+use crate::text::{self, PLAIN_BYTES};
+use crate::{ChannelSetup, Kind, outcome};
 
 pub static KIND: Kind = Kind::http(
     ["pushbullet", "Pushbullet", "Pushes; 500 a month are free"],
     FIELDS,
-    request,
-    judge,
+    build_request,
+    check_reply,
 );
 
 const FIELDS: &[Field] = &[
@@ -24,12 +24,15 @@ const FIELDS: &[Field] = &[
     PRIVATE_GATEWAY,
 ];
 
-fn request(setup: &Setup, parcel: &Parcel) -> Result<Request, Invalid> {
+fn build_request(
+    setup: &ChannelSetup,
+    parcel: &OutboundMessage,
+) -> Result<Request, ValidationError> {
     let mut body = json!({
         "type": "note",
-        "title": BYTES.line(&parcel.payload.title, 1 << 10),
-        "body": BYTES.push(&parcel.payload, 8 << 10),
-        "guid": text::digest(parcel, 32),
+        "title": PLAIN_BYTES.fit_line(&parcel.payload.title, 1 << 10),
+        "body": PLAIN_BYTES.format_push(&parcel.payload, 8 << 10),
+        "guid": text::idempotency_key(parcel, 32),
     });
     let target = match setup.text("targetType") {
         Some("device") => Some("device_iden"),
@@ -44,8 +47,8 @@ fn request(setup: &Setup, parcel: &Parcel) -> Result<Request, Invalid> {
         .header("Access-Token", setup.secret("access_token")?)
 }
 
-fn judge(_: &Setup, parcel: &Parcel, reply: &Reply) -> Sent {
+fn check_reply(_: &ChannelSetup, parcel: &OutboundMessage, reply: &Reply) -> DeliveryResult {
     let push = reply.json();
     let is_made = push["active"] == true && push["type"] == "note" && push["iden"].is_string();
-    outcome::confirmed(parcel, reply, is_made)
+    outcome::check_confirmed(parcel, reply, is_made)
 }

@@ -1,5 +1,7 @@
-use agentnotify_model::Invalid;
-use agentnotify_model::outbox::{Acceptance, Fault, Parcel, Sent, Setback};
+use agentnotify_model::ValidationError;
+use agentnotify_model::outbox::{
+    DeliveryError, DeliveryErrorCode, DeliveryReceipt, DeliveryResult, OutboundMessage,
+};
 use agentnotify_net::{Host, Network, Request, is_tls_failure, parse_host};
 use lettre::Message;
 use lettre::message::{Mailbox, SinglePart};
@@ -11,13 +13,13 @@ use tokio::time::{Instant, timeout_at};
 
 use crate::field::{Field, PRIVATE_NETWORK};
 use crate::text::PLAIN;
-use crate::{Kind, Setup, Transport, misconfigured, outcome};
+use crate::{ChannelSetup, Kind, Transport, config_error, outcome};
 
 pub static KIND: Kind = Kind::new(
     ["smtp", "Email", "Plain text, over SMTP with TLS"],
     FIELDS,
-    Transport::Own {
-        check: |setup, parcel| Mail::new(setup, parcel).map(drop),
+    Transport::Custom {
+        validate: |setup, parcel| Mail::new(setup, parcel).map(drop),
         send: |network, setup, parcel| Box::pin(send(network, setup, parcel)),
     },
 );
@@ -46,17 +48,20 @@ struct Mail {
 }
 
 impl Mail {
-    fn new(setup: &Setup, Parcel { id, payload, .. }: &Parcel) -> Result<Self, Invalid> {
+    fn new(
+        setup: &ChannelSetup,
+        OutboundMessage { id, payload, .. }: &OutboundMessage,
+    ) -> Result<Self, ValidationError> {
         let address = |name: &str, text: &str| {
             text.trim()
                 .parse()
-                .map_err(|_| Invalid::new(format!("{name} must hold plain mail addresses")))
+                .map_err(|_| ValidationError::new(format!("{name} must hold plain mail addresses")))
         };
         let from = address("fromAddress", setup.required_text("fromAddress")?)?;
         let prefix = setup.text("subjectPrefix").unwrap_or_default();
         let mut builder = Message::builder()
             .from(Mailbox::new(setup.text("fromName").map(str::to_owned), from))
-            .subject(PLAIN.line(&format!("{prefix}{}", payload.title), 180))
+            .subject(PLAIN.fit_line(&format!("{prefix}{}", payload.title), 180))
             .message_id(Some(format!("<{id}@agentnotify.local>")));
         for recipient in setup.list("recipients") {
             builder = builder.to(Mailbox::new(None, address("recipients", recipient)?));
@@ -65,44 +70,46 @@ impl Mail {
             (Err(_), Err(_)) => None,
             (user, password) => Some(Credentials::new(user?.to_owned(), password?.to_owned())),
         };
-        let message = builder.singlepart(SinglePart::plain(PLAIN.chat(payload, usize::MAX)));
+        let message = builder.singlepart(SinglePart::plain(PLAIN.format_chat(payload, usize::MAX)));
         Ok(Self {
-            host: parse_host("host", setup.required_text("host")?, setup.reach())?,
+            host: parse_host("host", setup.required_text("host")?, setup.address_policy())?,
             credentials,
-            message: message.map_err(|_| Invalid::new("these addresses make no valid mail"))?,
+            message: message
+                .map_err(|_| ValidationError::new("these addresses make no valid mail"))?,
         })
     }
 }
 
-async fn send(network: &Network, setup: &Setup, parcel: &Parcel) -> Sent {
-    let mail = Mail::new(setup, parcel).map_err(misconfigured)?;
+async fn send(network: &Network, setup: &ChannelSetup, parcel: &OutboundMessage) -> DeliveryResult {
+    let mail = Mail::new(setup, parcel).map_err(config_error)?;
     let deadline = Instant::now() + Request::TIMEOUT;
     let submission = async {
         let mut connection = connect(network, setup, &mail.host).await?;
         if let Some(credentials) = &mail.credentials {
             let login = connection.auth(&[Mechanism::Plain, Mechanism::Login], credentials).await;
-            login.map_err(|error| judge(&error, Fault::Unauthorized))?;
+            login.map_err(|error| classify_error(&error, DeliveryErrorCode::Unauthorized))?;
         }
         let sent = connection.send(mail.message.envelope(), &mail.message.formatted()).await;
-        Ok((sent.map_err(|error| judge(&error, Fault::Rejected))?, connection))
+        Ok((sent.map_err(|error| classify_error(&error, DeliveryErrorCode::Rejected))?, connection))
     };
-    let (response, mut connection) =
-        timeout_at(deadline, submission).await.unwrap_or(Err(Fault::Timeout.passing()))?;
+    let (response, mut connection) = timeout_at(deadline, submission)
+        .await
+        .unwrap_or(Err(DeliveryErrorCode::Timeout.transient()))?;
     // The mail is taken, however the goodbye goes.
     let _ = timeout_at(deadline, connection.quit()).await;
-    Ok(Acceptance { status: Some(response.code().into()), message: None })
+    Ok(DeliveryReceipt { status: Some(response.code().into()), message_id: None })
 }
 
 /// It is encrypted before anything else is said.
 async fn connect(
     network: &Network,
-    setup: &Setup,
+    setup: &ChannelSetup,
     host: &Host,
-) -> Result<AsyncSmtpConnection, Setback> {
-    let port = setup.number("port").ok_or(Fault::ConfigurationInvalid.lasting())?;
-    let addresses = Network::resolve(host, port, setup.reach()).await;
-    let addresses = addresses.map_err(|error| outcome::of_network(error, false))?;
-    let failed = |error| judge(&error, Fault::TlsError);
+) -> Result<AsyncSmtpConnection, DeliveryError> {
+    let port = setup.number("port").ok_or(DeliveryErrorCode::ConfigurationInvalid.permanent())?;
+    let addresses = Network::resolve(host, port, setup.address_policy()).await;
+    let addresses = addresses.map_err(|error| outcome::network_error(error, false))?;
+    let failed = |error| classify_error(&error, DeliveryErrorCode::TlsError);
 
     let mut tls = TlsParameters::builder(host.to_string().replace(['[', ']'], ""));
     for root in network.extra_roots() {
@@ -110,11 +117,12 @@ async fn connect(
     }
     // This reads the system's certificates from the disk.
     let built = tokio::task::spawn_blocking(|| tls.build()).await;
-    let tls = built.map_err(|_| Fault::TlsError.passing())?.map_err(failed)?;
+    let tls = built.map_err(|_| DeliveryErrorCode::TlsError.transient())?.map_err(failed)?;
     let hello = ClientId::default();
     let at_once = (setup.text("security") == Some("tls")).then(|| tls.clone());
     let connecting = AsyncSmtpConnection::connect_tokio1(&*addresses, None, &hello, at_once, None);
-    let mut connection = connecting.await.map_err(|error| judge(&error, Fault::Rejected))?;
+    let mut connection =
+        connecting.await.map_err(|error| classify_error(&error, DeliveryErrorCode::Rejected))?;
     if !connection.is_encrypted() {
         connection.starttls(tls, &hello).await.map_err(failed)?;
     }
@@ -122,21 +130,23 @@ async fn connect(
 }
 
 /// `refusal` is what it means at this step when the server says no, or lacks what is needed.
-fn judge(error: &Error, refusal: Fault) -> Setback {
+fn classify_error(error: &Error, refusal: DeliveryErrorCode) -> DeliveryError {
     match error.status().map(u16::from) {
-        Some(status) if error.is_transient() => Fault::ProviderError.passing().with_status(status),
-        Some(status) if refuses_passwords(error) => {
-            Fault::PasswordsDisabled.lasting().with_status(status)
+        Some(status) if error.is_transient() => {
+            DeliveryErrorCode::ProviderError.transient().with_status(status)
         }
-        Some(status) => refusal.lasting().with_status(status),
-        None if error.is_tls() || is_tls_failure(error) => Fault::TlsError.lasting(),
-        None if error.is_client() => refusal.lasting(),
-        None => Fault::NetworkError.passing(),
+        Some(status) if is_password_auth_disabled(error) => {
+            DeliveryErrorCode::PasswordsDisabled.permanent().with_status(status)
+        }
+        Some(status) => refusal.permanent().with_status(status),
+        None if error.is_tls() || is_tls_failure(error) => DeliveryErrorCode::TlsError.permanent(),
+        None if error.is_client() => refusal.permanent(),
+        None => DeliveryErrorCode::NetworkError.transient(),
     }
 }
 
 /// Tells whether this is how Microsoft 365 says that even the right password will not do.
-fn refuses_passwords(error: &Error) -> bool {
+fn is_password_auth_disabled(error: &Error) -> bool {
     let reply = error.to_string().to_ascii_lowercase();
     reply.contains("5.7.30 basic authentication")
         || (reply.contains("5.7.139 ") && reply.contains(" is disabled"))

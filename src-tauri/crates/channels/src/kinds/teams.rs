@@ -1,17 +1,17 @@
-use agentnotify_model::Invalid;
-use agentnotify_model::outbox::Parcel;
+use agentnotify_model::ValidationError;
+use agentnotify_model::outbox::OutboundMessage;
 use agentnotify_net::Request;
 use serde_json::json;
 
 use crate::field::{Field, GATEWAY, PRIVATE_GATEWAY};
-use crate::text::{self, Dialect, PLAIN, Unit};
-use crate::{Kind, Setup, outcome};
+use crate::text::{self, Dialect, LengthUnit, PLAIN};
+use crate::{ChannelSetup, Kind, outcome};
 
 pub static KIND: Kind = Kind::http(
     ["teams", "Microsoft Teams", "A workflow's webhook"],
     FIELDS,
-    request,
-    outcome::by_status,
+    build_request,
+    outcome::check_status,
 );
 
 const FIELDS: &[Field] = &[
@@ -23,24 +23,32 @@ const FIELDS: &[Field] = &[
 ];
 
 const DIALECT: Dialect =
-    Dialect { escaped: "\\*_~`[]", replaced: &[('<', "&lt;"), ('>', "&gt;")], ..PLAIN };
-const EXAMPLE: &str =
+    Dialect { escaped_chars: "\\*_~`[]", replacements: &[('<', "&lt;"), ('>', "&gt;")], ..PLAIN };
+const EXAMPLE_URL: &str =
     "https://….environment.api.powerplatform.com/powerautomate/automations/direct/workflows/…";
 
-fn request(setup: &Setup, parcel: &Parcel) -> Result<Request, Invalid> {
-    let url =
-        setup.provider_webhook(EXAMPLE, &["api-version", "sp", "sv", "sig"], |host, path| {
+fn build_request(
+    setup: &ChannelSetup,
+    parcel: &OutboundMessage,
+) -> Result<Request, ValidationError> {
+    let url = setup.provider_webhook_url(
+        EXAMPLE_URL,
+        &["api-version", "sp", "sv", "sig"],
+        |host, path| {
             // Newer addresses name a scale unit, as `cu/NN`, before `workflows`.
             host.ends_with(".environment.api.powerplatform.com")
                 && path.starts_with(&["powerautomate", "automations", "direct"])
                 && matches!(path, [.., "workflows", _, "triggers", "manual", "paths", "invoke"])
-        })?;
+        },
+    )?;
     let payload = &parcel.payload;
     let tag = text::priority_tag(payload);
-    let title =
-        format!("{tag} {}", DIALECT.line(&payload.title, 299 - Unit::Characters.measure(&tag)));
+    let title = format!(
+        "{tag} {}",
+        DIALECT.fit_line(&payload.title, 299 - LengthUnit::Utf16.measure(&tag))
+    );
     let message = DIALECT.fit(&text::message(payload), 6000);
-    let fact = |(name, value)| json!({"title": name, "value": DIALECT.line(value, 500)});
+    let fact = |(name, value)| json!({"title": name, "value": DIALECT.fit_line(value, 500)});
 
     let mut blocks = vec![
         json!({"type": "TextBlock", "text": title, "weight": "Bolder", "size": "Medium", "wrap": true}),

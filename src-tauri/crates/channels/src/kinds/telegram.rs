@@ -2,23 +2,25 @@ mod answers;
 
 use std::time::Duration;
 
-use agentnotify_model::Invalid;
-use agentnotify_model::outbox::{Acceptance, Fault, Parcel, Sent, Setback};
+use agentnotify_model::ValidationError;
+use agentnotify_model::outbox::{
+    DeliveryError, DeliveryErrorCode, DeliveryReceipt, DeliveryResult, OutboundMessage,
+};
 use agentnotify_net::{Reply, Request};
 use serde_json::{Value, json};
 
 use crate::field::{ANSWERS, DIGITS, Field, GATEWAY, PRIVATE_GATEWAY, is_digits, is_word};
-use crate::text::{PLAIN, Room};
-use crate::{Kind, Setup, outcome};
+use crate::text::{PLAIN, QuestionLimits};
+use crate::{ChannelSetup, Kind, outcome};
 
 pub static KIND: Kind = Kind {
-    spacing: Duration::from_secs(1),
-    answering: Some(&answers::Telegram),
+    min_send_interval: Duration::from_secs(1),
+    answer_support: Some(&answers::Telegram),
     ..Kind::http(
         ["telegram", "Telegram", "Messages from a bot of your own"],
         FIELDS,
-        request,
-        judge,
+        build_request,
+        check_reply,
     )
 };
 
@@ -26,12 +28,15 @@ const FIELDS: &[Field] = &[
     ANSWERS.help("Only the paired person can, in the paired chat."),
     Field::secret("bot_token", "Bot token")
         .help("Send /newbot to @BotFather to get one.")
-        .like(("digits, a colon and a code, as @BotFather gave it", is_token)),
+        .pattern(("digits, a colon and a code, as @BotFather gave it", is_token)),
     Field::secret("chat_id", "Chat id")
         .help("Pairing finds it.")
-        .like(("a number, or a channel's @name", is_chat))
-        .paired(),
-    Field::secret("user_id", "User id").help("Who may answer in a group.").like(DIGITS).advanced(),
+        .pattern(("a number, or a channel's @name", is_chat_id))
+        .set_by_pairing(),
+    Field::secret("user_id", "User id")
+        .help("Who may answer in a group.")
+        .pattern(DIGITS)
+        .advanced(),
     Field::number("messageThreadId", "Topic id", 1..=i32::MAX as i64).advanced(),
     Field::flag("disableNotification", "Deliver silently").advanced(),
     Field::flag("protectContent", "Forbid forwarding").default("true").advanced(),
@@ -41,39 +46,44 @@ const FIELDS: &[Field] = &[
 
 const MAX_CHARS: usize = 4096;
 /// Buttons appear only in the chat, under the whole message.
-const ROOM: Room = Room {
-    limit: MAX_CHARS,
-    buttons: 20,
-    label_width: 30,
-    reads_replies: true,
-    shows_whole: |_| true,
+const QUESTION_LIMITS: QuestionLimits = QuestionLimits {
+    max_length: MAX_CHARS,
+    max_buttons: 20,
+    max_label_width: 30,
+    accepts_text_replies: true,
+    is_fully_visible: |_| true,
 };
 
 fn is_token(text: &str) -> bool {
     text.split_once(':').is_some_and(|(bot, code)| is_digits(bot) && is_word(code, 1..=200))
 }
 
-fn is_chat(text: &str) -> bool {
+fn is_chat_id(text: &str) -> bool {
     is_digits(text.trim_start_matches('-'))
         || text.strip_prefix('@').is_some_and(|name| is_word(name, 1..=64))
 }
 
 /// Without a `parse_mode`, Telegram obeys no markup.
-fn request(setup: &Setup, parcel: &Parcel) -> Result<Request, Invalid> {
+fn build_request(
+    setup: &ChannelSetup,
+    parcel: &OutboundMessage,
+) -> Result<Request, ValidationError> {
     let chat = setup.secret("chat_id")?;
     if setup.flag(ANSWERS.name) && !is_digits(chat) && setup.secret("user_id").is_err() {
-        return Err(Invalid::new("answers in a group need the secret user_id, which says who may"));
+        return Err(ValidationError::new(
+            "answers in a group need the secret user_id, which says who may",
+        ));
     }
     let mut body = json!({
         "chat_id": chat,
-        "text": PLAIN.chat(&parcel.payload, MAX_CHARS),
+        "text": PLAIN.format_chat(&parcel.payload, MAX_CHARS),
         "message_thread_id": setup.value("messageThreadId"),
         "disable_notification": setup.flag("disableNotification"),
         "protect_content": setup.flag("protectContent"),
         "link_preview_options": {"is_disabled": true},
     });
-    let heading = PLAIN.heading(&parcel.payload, MAX_CHARS);
-    if let Some(posed) = PLAIN.pose(parcel, &heading, ROOM) {
+    let heading = PLAIN.format_heading(&parcel.payload, MAX_CHARS);
+    if let Some(posed) = PLAIN.format_question(parcel, &heading, QUESTION_LIMITS) {
         let are_short =
             posed.buttons.len() <= 3 && posed.buttons.iter().all(|it| it.label.len() <= 12);
         let keys: Vec<_> = (posed.buttons.iter())
@@ -85,30 +95,34 @@ fn request(setup: &Setup, parcel: &Parcel) -> Result<Request, Invalid> {
         }
         body["text"] = posed.text.into();
     }
-    method(setup, "sendMessage", body)
+    method_request(setup, "sendMessage", body)
 }
 
-fn judge(_: &Setup, parcel: &Parcel, reply: &Reply) -> Sent {
-    let result = result_of(reply);
-    let result =
-        result.map_err(|setback| outcome::obeying(setback, reply.retry_after(parcel.sent_at)))?;
+fn check_reply(_: &ChannelSetup, parcel: &OutboundMessage, reply: &Reply) -> DeliveryResult {
+    let result = parse_result(reply);
+    let result = result
+        .map_err(|setback| outcome::with_retry_after(setback, reply.retry_after(parcel.sent_at)))?;
     let message = result["message_id"].as_i64().map(|id| id.to_string());
-    Ok(Acceptance { status: Some(reply.status), message })
+    Ok(DeliveryReceipt { status: Some(reply.status), message_id: message })
 }
 
-fn method(setup: &Setup, name: &str, body: Value) -> Result<Request, Invalid> {
+fn method_request(
+    setup: &ChannelSetup,
+    name: &str,
+    body: Value,
+) -> Result<Request, ValidationError> {
     let bot = format!("bot{}", setup.secret("bot_token")?);
     Ok(Request::json(setup.provider_url("https://api.telegram.org", &[&bot, name])?, body))
 }
 
-fn result_of(reply: &Reply) -> Result<Value, Setback> {
+fn parse_result(reply: &Reply) -> Result<Value, DeliveryError> {
     let mut body = reply.json();
     match reply.status {
         200..300 if body["ok"] == true => Ok(body["result"].take()),
-        409 => Err(Fault::ReceiverConflict.passing().with_status(409)),
+        409 => Err(DeliveryErrorCode::ReceiverConflict.transient().with_status(409)),
         status => {
             let wait = body["parameters"]["retry_after"].as_u64().map(Duration::from_secs);
-            Err(outcome::obeying(outcome::of_status(status), wait))
+            Err(outcome::with_retry_after(outcome::status_error(status), wait))
         }
     }
 }

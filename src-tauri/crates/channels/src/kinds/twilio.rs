@@ -1,22 +1,24 @@
 //! What Twilio's SMS and WhatsApp share.
 
-use agentnotify_model::Invalid;
-use agentnotify_model::outbox::{Fault, Parcel, Sent};
+use agentnotify_model::ValidationError;
+use agentnotify_model::outbox::{DeliveryErrorCode, DeliveryResult, OutboundMessage};
 use agentnotify_net::{Reply, Request};
 
 use crate::field::{Field, PHONE};
-use crate::{Setup, outcome};
+use crate::{ChannelSetup, outcome};
 
-pub const ACCOUNT: Field = Field::secret("account_sid", "Account SID")
-    .like(("AC and 32 hex digits", |id| is_sid(id, "AC")));
-pub const MODE: Field = Field::choice("credentialMode", "Sign in with", &["api_key", "auth_token"]);
-pub const KEY: Field = Field::secret("credential_sid", "API key SID")
+pub const ACCOUNT_SID: Field = Field::secret("account_sid", "Account SID")
+    .pattern(("AC and 32 hex digits", |id| is_sid(id, "AC")));
+pub const CREDENTIAL_MODE: Field =
+    Field::choice("credentialMode", "Sign in with", &["api_key", "auth_token"]);
+pub const CREDENTIAL_SID: Field = Field::secret("credential_sid", "API key SID")
     .help("Not needed with the auth token.")
-    .like(("SK and 32 hex digits", |id| is_sid(id, "SK") || is_sid(id, "AC")))
+    .pattern(("SK and 32 hex digits", |id| is_sid(id, "SK") || is_sid(id, "AC")))
     .optional();
-pub const KEY_SECRET: Field = Field::secret("credential_secret", "API key secret or auth token");
-pub const RECIPIENT: Field = Field::secret("recipient", "Your number").like(PHONE);
-pub const VALIDITY: Field =
+pub const CREDENTIAL_SECRET: Field =
+    Field::secret("credential_secret", "API key secret or auth token");
+pub const RECIPIENT: Field = Field::secret("recipient", "Your number").pattern(PHONE);
+pub const VALIDITY_PERIOD: Field =
     Field::number("validityPeriodSeconds", "Seconds to keep trying", 6..=36_000)
         .default("300")
         .advanced();
@@ -26,31 +28,34 @@ pub fn is_sid(text: &str, prefix: &str) -> bool {
     text.strip_prefix(prefix).is_some_and(is_hex)
 }
 
-pub fn request(setup: &Setup, fields: &[(&str, Option<&str>)]) -> Result<Request, Invalid> {
-    let account = setup.secret(ACCOUNT.name)?;
-    let user = match setup.text(MODE.name) {
+pub fn build_request(
+    setup: &ChannelSetup,
+    fields: &[(&str, Option<&str>)],
+) -> Result<Request, ValidationError> {
+    let account = setup.secret(ACCOUNT_SID.name)?;
+    let user = match setup.text(CREDENTIAL_MODE.name) {
         Some("auth_token") => account,
-        _ => setup.secret(KEY.name)?,
+        _ => setup.secret(CREDENTIAL_SID.name)?,
     };
     let path = ["2010-04-01", "Accounts", account, "Messages.json"];
-    let validity = setup.value(VALIDITY.name).map(ToString::to_string);
+    let validity = setup.value(VALIDITY_PERIOD.name).map(ToString::to_string);
     let shared = [
         ("ValidityPeriod", validity.as_deref()),
         ("ContentRetention", Some("discard")),
         ("AddressRetention", Some("obfuscate")),
     ];
     Request::form(setup.provider_url("https://api.twilio.com", &path)?, &[fields, &shared].concat())
-        .basic(user, setup.secret(KEY_SECRET.name)?)
+        .basic_auth(user, setup.secret(CREDENTIAL_SECRET.name)?)
 }
 
-pub fn judge(_: &Setup, parcel: &Parcel, reply: &Reply) -> Sent {
+pub fn check_reply(_: &ChannelSetup, parcel: &OutboundMessage, reply: &Reply) -> DeliveryResult {
     let message = reply.json();
     let sid = message["sid"].as_str().unwrap_or_default();
     let is_taken = match message["status"].as_str().unwrap_or_default() {
         "failed" | "undelivered" | "canceled" if reply.is_success() => {
-            return Err(Fault::Rejected.lasting().with_status(reply.status));
+            return Err(DeliveryErrorCode::Rejected.permanent().with_status(reply.status));
         }
         state => ["accepted", "queued", "sending", "sent", "delivered", "read"].contains(&state),
     };
-    outcome::confirmed(parcel, reply, is_taken && (is_sid(sid, "SM") || is_sid(sid, "MM")))
+    outcome::check_confirmed(parcel, reply, is_taken && (is_sid(sid, "SM") || is_sid(sid, "MM")))
 }

@@ -1,29 +1,39 @@
-use agentnotify_model::outbox::{Parcel, Payload, Sent};
+use agentnotify_model::outbox::{DeliveryResult, OutboundMessage, Payload};
 use agentnotify_model::text::one_line;
-use agentnotify_model::{Invalid, Priority};
+use agentnotify_model::{Priority, ValidationError};
 use agentnotify_net::{Reply, Request};
 
-use super::twilio::{self, ACCOUNT, KEY, KEY_SECRET, MODE, RECIPIENT, VALIDITY, is_sid};
-use crate::field::{CONSENT, FLOOR, Field, GATEWAY, PHONE, PRIVATE_GATEWAY, is_phone};
+use super::twilio::{
+    self, ACCOUNT_SID, CREDENTIAL_MODE, CREDENTIAL_SECRET, CREDENTIAL_SID, RECIPIENT,
+    VALIDITY_PERIOD, is_sid,
+};
+use crate::field::{
+    Field, GATEWAY, MINIMUM_PRIORITY, PAID_SEND_CONSENT, PHONE, PRIVATE_GATEWAY, is_phone,
+};
 use crate::text::{self, PLAIN};
-use crate::{Kind, Setup, outcome};
+use crate::{ChannelSetup, Kind, outcome};
 
 pub static KIND: Kind = Kind {
-    billed: true,
-    ..Kind::http(["twilio_sms", "SMS", "One text message, through Twilio"], FIELDS, request, judge)
+    is_billed: true,
+    ..Kind::http(
+        ["twilio_sms", "SMS", "One text message, through Twilio"],
+        FIELDS,
+        build_request,
+        check_reply,
+    )
 };
 
 const FIELDS: &[Field] = &[
-    ACCOUNT,
-    MODE,
-    KEY,
-    KEY_SECRET,
+    ACCOUNT_SID,
+    CREDENTIAL_MODE,
+    CREDENTIAL_SID,
+    CREDENTIAL_SECRET,
     RECIPIENT,
     Field::choice("senderType", "Send from", &["messaging_service", "phone"]),
     Field::secret("sender", "Sender").help("The messaging service's SID, or the Twilio number."),
-    FLOOR,
-    CONSENT,
-    VALIDITY,
+    MINIMUM_PRIORITY,
+    PAID_SEND_CONSENT,
+    VALIDITY_PERIOD,
     GATEWAY,
     PRIVATE_GATEWAY,
 ];
@@ -33,7 +43,10 @@ const GSM: &str = " !\"#$%&'()*+,-./:;<=>?@_¡£¤¥§¿ÄÅÆÇÉÑÖØÜßàä
 /// These take two places each.
 const GSM_EXTENSION: &str = "[\\]^{|}~€";
 
-fn request(setup: &Setup, parcel: &Parcel) -> Result<Request, Invalid> {
+fn build_request(
+    setup: &ChannelSetup,
+    parcel: &OutboundMessage,
+) -> Result<Request, ValidationError> {
     let sender = setup.secret("sender")?;
     let (key, is_valid, wanted) = match setup.text("senderType") {
         Some("phone") => ("From", is_phone(sender), PHONE.0),
@@ -44,27 +57,27 @@ fn request(setup: &Setup, parcel: &Parcel) -> Result<Request, Invalid> {
         ),
     };
     if !is_valid {
-        return Err(Invalid::new(format!("sender must be {wanted}")));
+        return Err(ValidationError::new(format!("sender must be {wanted}")));
     }
-    twilio::request(
+    twilio::build_request(
         setup,
         &[
             ("To", Some(setup.secret(RECIPIENT.name)?)),
             (key, Some(sender)),
-            ("Body", Some(&one_segment(&wording(&parcel.payload)))),
+            ("Body", Some(&fit_one_segment(&format_text(&parcel.payload)))),
             ("SmartEncoded", Some("true")),
         ],
     )
 }
 
-fn judge(setup: &Setup, parcel: &Parcel, reply: &Reply) -> Sent {
-    twilio::judge(setup, parcel, reply)?;
+fn check_reply(setup: &ChannelSetup, parcel: &OutboundMessage, reply: &Reply) -> DeliveryResult {
+    twilio::check_reply(setup, parcel, reply)?;
     // It is 0 until a messaging service has chosen a sender.
     let segments = reply.json()["num_segments"].as_str().and_then(|count| count.parse().ok());
-    outcome::confirmed(parcel, reply, segments.unwrap_or(0) <= 1)
+    outcome::check_confirmed(parcel, reply, segments.unwrap_or(0) <= 1)
 }
 
-fn wording(payload: &Payload) -> String {
+fn format_text(payload: &Payload) -> String {
     let tag = (payload.priority >= Priority::High).then(|| text::priority_tag(payload));
     let message = payload.message.as_ref().map(|message| format!(": {message}"));
     one_line(&format!(
@@ -76,7 +89,7 @@ fn wording(payload: &Payload) -> String {
 }
 
 /// Each segment is billed. One holds 160 places of the GSM alphabet, or 70 of UCS-2.
-fn one_segment(text: &str) -> String {
+fn fit_one_segment(text: &str) -> String {
     let places = |c: char| match c {
         _ if c.is_ascii_alphanumeric() || GSM.contains(c) => Some(1),
         _ => GSM_EXTENSION.contains(c).then_some(2),
@@ -96,7 +109,7 @@ fn one_segment(text: &str) -> String {
         (Some(whole), _) if whole == text => whole.to_owned(),
         (_, Some(start)) => format!("{start}..."),
         // Twilio's smart encoding turns the ellipsis into three dots.
-        _ if text::Unit::Characters.measure(text) > 70 => PLAIN.fit(text, 68),
+        _ if text::LengthUnit::Utf16.measure(text) > 70 => PLAIN.fit(text, 68),
         _ => text.to_owned(),
     }
 }
@@ -107,12 +120,12 @@ mod tests {
 
     #[test]
     fn a_text_is_cut_to_one_segment_of_its_alphabet() {
-        assert_eq!(one_segment(&"é".repeat(160)), "é".repeat(160));
-        assert_eq!(one_segment(&"é".repeat(161)), "é".repeat(157) + "...");
-        assert_eq!(one_segment(&"€".repeat(80)), "€".repeat(80));
-        assert_eq!(one_segment(&"€".repeat(81)), "€".repeat(78) + "...");
-        assert_eq!(one_segment(&"я".repeat(70)), "я".repeat(70));
-        assert_eq!(one_segment(&"😀".repeat(36)), "😀".repeat(33) + "…");
-        assert_eq!(one_segment(&("a".repeat(200) + "😀")), "a".repeat(157) + "...");
+        assert_eq!(fit_one_segment(&"é".repeat(160)), "é".repeat(160));
+        assert_eq!(fit_one_segment(&"é".repeat(161)), "é".repeat(157) + "...");
+        assert_eq!(fit_one_segment(&"€".repeat(80)), "€".repeat(80));
+        assert_eq!(fit_one_segment(&"€".repeat(81)), "€".repeat(78) + "...");
+        assert_eq!(fit_one_segment(&"я".repeat(70)), "я".repeat(70));
+        assert_eq!(fit_one_segment(&"😀".repeat(36)), "😀".repeat(33) + "…");
+        assert_eq!(fit_one_segment(&("a".repeat(200) + "😀")), "a".repeat(157) + "...");
     }
 }

@@ -1,46 +1,52 @@
-use agentnotify_model::Invalid;
-use agentnotify_model::outbox::Parcel;
+use agentnotify_model::ValidationError;
+use agentnotify_model::outbox::OutboundMessage;
 use agentnotify_net::Request;
 use serde_json::Value;
 
-use super::twilio::{self, ACCOUNT, KEY, KEY_SECRET, MODE, RECIPIENT, VALIDITY, is_sid};
+use super::twilio::{
+    self, ACCOUNT_SID, CREDENTIAL_MODE, CREDENTIAL_SECRET, CREDENTIAL_SID, RECIPIENT,
+    VALIDITY_PERIOD, is_sid,
+};
 use super::whatsapp;
-use crate::field::{CONSENT, FLOOR, Field, GATEWAY, PRIVATE_GATEWAY};
-use crate::{Kind, Setup};
+use crate::field::{Field, GATEWAY, MINIMUM_PRIORITY, PAID_SEND_CONSENT, PRIVATE_GATEWAY};
+use crate::{ChannelSetup, Kind};
 
 pub static KIND: Kind = Kind {
-    billed: true,
+    is_billed: true,
     ..Kind::http(
         ["twilio_whatsapp", "WhatsApp through Twilio", "An approved content template"],
         FIELDS,
-        request,
-        twilio::judge,
+        build_request,
+        twilio::check_reply,
     )
 };
 
 const FIELDS: &[Field] = &[
-    ACCOUNT,
-    MODE,
-    KEY,
-    KEY_SECRET,
+    ACCOUNT_SID,
+    CREDENTIAL_MODE,
+    CREDENTIAL_SID,
+    CREDENTIAL_SECRET,
     RECIPIENT,
     Field::secret("messaging_service_sid", "Messaging service SID")
-        .like(("MG and 32 hex digits", |id| is_sid(id, "MG"))),
+        .pattern(("MG and 32 hex digits", |id| is_sid(id, "MG"))),
     Field::secret("content_sid", "Template SID")
-        .like(("HX and 32 hex digits", |id| is_sid(id, "HX"))),
+        .pattern(("HX and 32 hex digits", |id| is_sid(id, "HX"))),
     whatsapp::variables_field("contentVariables"),
-    FLOOR,
-    CONSENT,
-    VALIDITY,
+    MINIMUM_PRIORITY,
+    PAID_SEND_CONSENT,
+    VALIDITY_PERIOD,
     GATEWAY,
     PRIVATE_GATEWAY,
 ];
 
-fn request(setup: &Setup, parcel: &Parcel) -> Result<Request, Invalid> {
+fn build_request(
+    setup: &ChannelSetup,
+    parcel: &OutboundMessage,
+) -> Result<Request, ValidationError> {
     let values = whatsapp::variables(setup, "contentVariables", &parcel.payload);
     let numbered = (!values.is_empty())
         .then(|| Value::from_iter((1..).map(|n: u8| n.to_string()).zip(values)).to_string());
-    twilio::request(
+    twilio::build_request(
         setup,
         &[
             ("To", Some(&format!("whatsapp:{}", setup.secret(RECIPIENT.name)?))),

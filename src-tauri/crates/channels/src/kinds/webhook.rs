@@ -1,15 +1,19 @@
-use agentnotify_model::Invalid;
-use agentnotify_model::outbox::Parcel;
+use agentnotify_model::ValidationError;
+use agentnotify_model::outbox::OutboundMessage;
 use agentnotify_model::text::shorten;
 use agentnotify_net::Request;
 use ring::hmac;
 use serde_json::{Value, json};
 
 use crate::field::{Field, PRIVATE_NETWORK};
-use crate::{Kind, Setup, outcome};
+use crate::{ChannelSetup, Kind, outcome};
 
-pub static KIND: Kind =
-    Kind::http(["webhook", "Webhook", "JSON to any address"], FIELDS, request, outcome::by_status);
+pub static KIND: Kind = Kind::http(
+    ["webhook", "Webhook", "JSON to any address"],
+    FIELDS,
+    build_request,
+    outcome::check_status,
+);
 
 const FIELDS: &[Field] = &[
     Field::secret_url("endpoint_url", "Address"),
@@ -27,7 +31,7 @@ const FIELDS: &[Field] = &[
 ];
 
 /// They frame or steer the request, or are ours to set. So is any that starts with `proxy-`.
-const RESERVED: [&str; 11] = [
+const RESERVED_HEADERS: [&str; 11] = [
     "connection",
     "content-length",
     "cookie",
@@ -41,25 +45,32 @@ const RESERVED: [&str; 11] = [
     "upgrade",
 ];
 
-fn request(setup: &Setup, parcel: &Parcel) -> Result<Request, Invalid> {
+fn build_request(
+    setup: &ChannelSetup,
+    parcel: &OutboundMessage,
+) -> Result<Request, ValidationError> {
     let body = match setup.value("bodyTemplate") {
-        Some(template) => expand(template, parcel)?,
+        Some(template) => expand_template(template, parcel)?,
         None => json!(parcel.payload),
     };
     let mut request =
         Request::post(setup.secret_url("endpoint_url")?, "application/json", body.to_string())
             .header("Idempotency-Key", &parcel.id.to_string())?;
     let text = |field, value| {
-        Value::as_str(value).ok_or_else(|| Invalid::new(format!("{field} must hold only strings")))
+        Value::as_str(value)
+            .ok_or_else(|| ValidationError::new(format!("{field} must hold only strings")))
     };
     for (name, value) in setup.entries("headers") {
         if name.eq_ignore_ascii_case("authorization") {
-            return Err(Invalid::new("Authorization comes only from the secret authorization"));
+            return Err(ValidationError::new(
+                "Authorization comes only from the secret authorization",
+            ));
         }
-        request = request.header(settable(name)?, text("headers", value)?)?;
+        request = request.header(check_header_name(name)?, text("headers", value)?)?;
     }
     for (name, secret) in setup.entries("secretHeaders") {
-        request = request.header(settable(name)?, setup.secret(text("secretHeaders", secret)?)?)?;
+        request = request
+            .header(check_header_name(name)?, setup.secret(text("secretHeaders", secret)?)?)?;
     }
     if let Ok(value) = setup.secret("authorization") {
         request = request.header("Authorization", value)?;
@@ -72,12 +83,14 @@ fn request(setup: &Setup, parcel: &Parcel) -> Result<Request, Invalid> {
 
 fn sign(
     request: Request,
-    setup: &Setup,
+    setup: &ChannelSetup,
     secret: &str,
-    parcel: &Parcel,
-) -> Result<Request, Invalid> {
+    parcel: &OutboundMessage,
+) -> Result<Request, ValidationError> {
     let name = |key: &str, default| {
-        settable(setup.value("signature").and_then(|names| names[key].as_str()).unwrap_or(default))
+        check_header_name(
+            setup.value("signature").and_then(|names| names[key].as_str()).unwrap_or(default),
+        )
     };
     let time = (parcel.sent_at.as_micros() / 1_000_000).to_string();
     let key = hmac::Key::new(hmac::HMAC_SHA256, secret.as_bytes());
@@ -88,29 +101,33 @@ fn sign(
         .header(name("timestampHeaderName", "X-AgentNotify-Timestamp")?, &time)
 }
 
-fn settable(name: &str) -> Result<&str, Invalid> {
+fn check_header_name(name: &str) -> Result<&str, ValidationError> {
     let lower = name.to_ascii_lowercase();
-    if RESERVED.contains(&&*lower) || lower.starts_with("proxy-") {
-        return Err(Invalid::new(format!("the header {} cannot be set", shorten(name, 60))));
+    if RESERVED_HEADERS.contains(&&*lower) || lower.starts_with("proxy-") {
+        return Err(ValidationError::new(format!(
+            "the header {} cannot be set",
+            shorten(name, 60)
+        )));
     }
     Ok(name)
 }
 
 /// Only the template's own strings are searched, never what is put into them.
-fn expand(template: &Value, parcel: &Parcel) -> Result<Value, Invalid> {
+fn expand_template(template: &Value, parcel: &OutboundMessage) -> Result<Value, ValidationError> {
     match template {
         Value::String(text) if text == "{{payload}}" => Ok(json!(parcel.payload)),
         Value::String(text) if text.contains("{{payload}}") => {
-            Err(Invalid::new("in bodyTemplate, {{payload}} must be a whole value"))
+            Err(ValidationError::new("in bodyTemplate, {{payload}} must be a whole value"))
         }
         Value::String(text) => Ok(text
             .replace("{{outbox_id}}", &parcel.id.to_string())
             .replace("{{notification_id}}", &parcel.payload.notification_id.to_string())
             .into()),
-        Value::Array(items) => items.iter().map(|item| expand(item, parcel)).collect(),
-        Value::Object(members) => {
-            members.iter().map(|(key, value)| Ok((key.clone(), expand(value, parcel)?))).collect()
-        }
+        Value::Array(items) => items.iter().map(|item| expand_template(item, parcel)).collect(),
+        Value::Object(members) => members
+            .iter()
+            .map(|(key, value)| Ok((key.clone(), expand_template(value, parcel)?)))
+            .collect(),
         other => Ok(other.clone()),
     }
 }

@@ -2,7 +2,7 @@
 
 use agentnotify_model::outbox::Payload;
 
-use crate::Setup;
+use crate::ChannelSetup;
 use crate::field::Field;
 use crate::text::PLAIN;
 
@@ -12,14 +12,14 @@ pub const fn variables_field(name: &'static str) -> Field {
 }
 
 /// WhatsApp refuses a variable that is empty, or has a line break or a run of spaces.
-pub fn variables(setup: &Setup, field: &str, payload: &Payload) -> Vec<String> {
+pub fn variables(setup: &ChannelSetup, field: &str, payload: &Payload) -> Vec<String> {
     let value = |name| match name {
-        "title" => PLAIN.line(&payload.title, 250),
-        "message" => PLAIN.line(payload.message.as_deref().unwrap_or("Details withheld"), 1024),
+        "title" => PLAIN.fit_line(&payload.title, 250),
+        "message" => PLAIN.fit_line(payload.message.as_deref().unwrap_or("Details withheld"), 1024),
         "priority" => payload.priority.to_string(),
         "type" => payload.kind.to_string(),
-        "agent" => PLAIN.line(&payload.agent, 250),
-        _ => PLAIN.line(payload.project.as_deref().unwrap_or_default(), 250),
+        "agent" => PLAIN.fit_line(&payload.agent, 250),
+        _ => PLAIN.fit_line(payload.project.as_deref().unwrap_or_default(), 250),
     };
     let or_dash = |text: String| if text.is_empty() { "-".to_owned() } else { text };
     setup.list(field).map(value).map(or_dash).collect()

@@ -1,17 +1,17 @@
-use agentnotify_model::Invalid;
-use agentnotify_model::outbox::Parcel;
+use agentnotify_model::ValidationError;
+use agentnotify_model::outbox::OutboundMessage;
 use agentnotify_net::Request;
 use serde_json::json;
 
 use crate::field::{Field, GATEWAY, PRIVATE_GATEWAY};
 use crate::text::PLAIN;
-use crate::{Kind, Setup, outcome};
+use crate::{ChannelSetup, Kind, outcome};
 
 pub static KIND: Kind = Kind::http(
     ["zoho_cliq", "Zoho Cliq", "A channel's or a bot's endpoint"],
     FIELDS,
-    request,
-    outcome::by_status,
+    build_request,
+    outcome::check_status,
 );
 
 const FIELDS: &[Field] = &[
@@ -23,9 +23,12 @@ const FIELDS: &[Field] = &[
 
 const REGIONS: [&str; 8] = ["com", "eu", "in", "com.au", "com.cn", "jp", "sa", "uk"];
 
-fn request(setup: &Setup, parcel: &Parcel) -> Result<Request, Invalid> {
+fn build_request(
+    setup: &ChannelSetup,
+    parcel: &OutboundMessage,
+) -> Result<Request, ValidationError> {
     let example = "https://cliq.zoho.com/api/v2/channelsbyname/NAME/message?zapikey=…";
-    let url = setup.provider_webhook(example, &["zapikey"], |host, path| {
+    let url = setup.provider_webhook_url(example, &["zapikey"], |host, path| {
         let region = host.strip_prefix("cliq.zoho.").unwrap_or_default();
         // Cliq shows an organisation's address with its id in front.
         let (["company", _, path @ ..] | path) = path;
@@ -33,6 +36,6 @@ fn request(setup: &Setup, parcel: &Parcel) -> Result<Request, Invalid> {
             && matches!(path, ["api", "v2", "channelsbyname" | "channels" | "bots", _, "message"])
     })?;
     // Cliq documents no escape, and reads `{@all}` as a mention.
-    let text = PLAIN.fenced_chat(&parcel.payload, 5000).replace("{@", "{＠");
+    let text = PLAIN.format_fenced_chat(&parcel.payload, 5000).replace("{@", "{＠");
     Ok(Request::json(url, json!({"text": text})))
 }

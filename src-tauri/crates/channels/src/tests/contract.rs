@@ -1,11 +1,11 @@
 //! What every kind must do.
 
-use agentnotify_model::channel::Input;
+use agentnotify_model::channel::InputType;
 use agentnotify_model::outbox::Retry;
 
-use super::stand_in::{Script, send};
+use super::mock_provider::{Script, send};
 use super::*;
-use crate::text::Unit;
+use crate::text::LengthUnit;
 
 const MARKUP: &str =
     "@everyone <!channel> <at>all</at> <users/all> *b* _i_ `c` [x](y) ||s|| #h & \"q\"";
@@ -13,18 +13,18 @@ const MARKUP: &str =
 /// How each kind retries after this, by `expected`, and that it tried only once.
 async fn check_retries(script: Script, expected: fn(&Kind) -> Retry) {
     for kind in KINDS {
-        let (sent, bodies) = send(kind, script, &parcel()).await;
+        let (sent, bodies) = send(kind, script, &sample_message()).await;
         assert_eq!(sent.map_err(|setback| setback.retry), Err(expected(kind)), "{}", kind.id);
         assert!(bodies.len() <= 1, "{}", kind.id);
     }
 }
 
 fn later_unless_billed(kind: &Kind) -> Retry {
-    if kind.billed { Retry::Never } else { Retry::Later }
+    if kind.is_billed { Retry::Never } else { Retry::Later }
 }
 
 /// All that a provider got, and the part that people read.
-async fn delivered(kind: &'static Kind, parcel: &Parcel) -> (String, String) {
+async fn delivered(kind: &'static Kind, parcel: &OutboundMessage) -> (String, String) {
     let (sent, mut bodies) = send(kind, Script::Accept, parcel).await;
     assert_eq!((sent.map(drop), bodies.len()), (Ok(()), 1), "{}", kind.id);
     let body = String::from_utf8(bodies.remove(0)).unwrap();
@@ -35,17 +35,24 @@ async fn delivered(kind: &'static Kind, parcel: &Parcel) -> (String, String) {
 fn part(body: &str, pointer: &str) -> String {
     match pointer {
         "" => body.to_owned(),
-        _ => {
-            document(body.as_bytes()).pointer(pointer).expect(pointer).as_str().unwrap().to_owned()
-        }
+        _ => parse_body(body.as_bytes())
+            .pointer(pointer)
+            .expect(pointer)
+            .as_str()
+            .unwrap()
+            .to_owned(),
     }
 }
 
 #[tokio::test]
 async fn a_message_arrives_unless_the_route_withholds_it() {
     for kind in KINDS {
-        assert!(delivered(kind, &parcel()).await.1.contains("This channel works."), "{}", kind.id);
-        let mut withheld = parcel();
+        assert!(
+            delivered(kind, &sample_message()).await.1.contains("This channel works."),
+            "{}",
+            kind.id
+        );
+        let mut withheld = sample_message();
         withheld.payload.message = None;
         let (sent, bodies) = send(kind, Script::Accept, &withheld).await;
         let body = String::from_utf8_lossy(&bodies[0]).replace('+', " ");
@@ -56,9 +63,9 @@ async fn a_message_arrives_unless_the_route_withholds_it() {
 #[tokio::test]
 async fn a_failure_inside_a_success_is_a_failure() {
     for kind in KINDS {
-        let (sent, _) = send(kind, Script::FailInside, &parcel()).await;
+        let (sent, _) = send(kind, Script::FailInside, &sample_message()).await;
         let expected = match kind.transport {
-            Transport::Own { .. } => Err(Retry::Never),
+            Transport::Custom { .. } => Err(Retry::Never),
             // These providers promise nothing but a status.
             _ if sample(kind.id).get("nack").is_none() => Ok(()),
             _ => Err(later_unless_billed(kind)),
@@ -85,10 +92,10 @@ async fn a_providers_error_is_retried_unless_that_could_bill_twice() {
 #[tokio::test]
 async fn a_hang_times_out() {
     for kind in KINDS {
-        let setback = send(kind, Script::Hang, &parcel()).await.0.unwrap_err();
+        let setback = send(kind, Script::Hang, &sample_message()).await.0.unwrap_err();
         assert_eq!(
-            (setback.fault, setback.retry),
-            (Fault::Timeout, later_unless_billed(kind)),
+            (setback.code, setback.retry),
+            (DeliveryErrorCode::Timeout, later_unless_billed(kind)),
             "{}",
             kind.id
         );
@@ -112,7 +119,7 @@ async fn long_text_is_cut_to_the_limit_between_emoji() {
         // Each offset puts the cut at another place in the emoji.
         for offset in 0..4 {
             let long = |count| "a".repeat(offset) + &EMOJI.repeat(count);
-            let mut parcel = parcel();
+            let mut parcel = sample_message();
             (parcel.payload.title, parcel.payload.project) = (long(300), Some(long(300)));
             parcel.payload.message = Some(long(7000));
             let (body, text) = delivered(kind, &parcel).await;
@@ -121,8 +128,8 @@ async fn long_text_is_cut_to_the_limit_between_emoji() {
             assert!(!text.replace(EMOJI, "").contains(['👩', '\u{200d}', '💻']), "{}", kind.id);
             for (pointer, limit) in limits {
                 let (most, unit) = match limit.as_str().unwrap().split_once(" B") {
-                    Some((bytes, _)) => (bytes.parse().unwrap(), Unit::Bytes),
-                    None => (limit.as_str().unwrap().parse().unwrap(), Unit::Characters),
+                    Some((bytes, _)) => (bytes.parse().unwrap(), LengthUnit::Bytes),
+                    None => (limit.as_str().unwrap().parse().unwrap(), LengthUnit::Utf16),
                 };
                 let size: usize = unit.measure(&part(&body, &pointer));
                 assert!((most / 2..=most).contains(&size), "{} {pointer}: {size}", kind.id);
@@ -154,7 +161,7 @@ async fn mentions_and_markup_stay_text() {
             "twilio_sms" => &MARKUP[..45],
             _ => MARKUP,
         };
-        let mut parcel = parcel();
+        let mut parcel = sample_message();
         parcel.payload.message = Some(MARKUP.to_owned());
         parcel.payload.title = "a\r\nBcc: b\u{202e}".to_owned();
         let (body, text) = delivered(kind, &parcel).await;
@@ -170,7 +177,7 @@ async fn mentions_and_markup_stay_text() {
 fn a_refusal_of_a_secret_names_it_and_never_quotes_it() {
     for kind in KINDS {
         for field in
-            kind.fields.iter().filter(|field| field.is_secret && field.input() == Input::Text)
+            kind.fields.iter().filter(|field| field.is_secret && field.input() == InputType::Text)
         {
             let error = try_setup(kind.id, &json!({field.name: "hunter2\nhunter2"})).err().unwrap();
             let error = error.to_string();
@@ -186,7 +193,7 @@ fn a_refusal_of_a_secret_names_it_and_never_quotes_it() {
 #[test]
 fn a_private_address_needs_leave() {
     for kind in KINDS {
-        let mut changes = stand_in::on_loopback(kind, 1);
+        let mut changes = mock_provider::on_loopback(kind, 1);
         changes["allowPrivateNetwork"] = json!(false);
         let error = try_setup(kind.id, &changes).err().unwrap().to_string();
         assert!(error.contains("allowPrivateNetwork"), "{}: {error}", kind.id);

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use agentnotify_model::channel::{FormField, Need};
+use agentnotify_model::channel::{FieldRequirement, FormField};
 
 use super::*;
 
@@ -12,7 +12,7 @@ fn row(field: &FormField) -> String {
     let flag = if field.secret { "--secret" } else { "--set" };
     let default = match (&field.default, field.need) {
         (Some(default), _) => format!("`{}`", default.trim()),
-        (None, Need::Required) => "Required".to_owned(),
+        (None, FieldRequirement::Required) => "Required".to_owned(),
         (None, _) => String::new(),
     };
     let choices: Vec<_> = field.choices.iter().map(|choice| format!("`{choice}`")).collect();
@@ -23,14 +23,14 @@ fn row(field: &FormField) -> String {
 }
 
 /// The kind's sample, with only what this example gives.
-fn try_example(kind: &Kind, example: &str) -> Result<Setup, Invalid> {
+fn try_example(kind: &Kind, example: &str) -> Result<ChannelSetup, ValidationError> {
     let mut changes: Value = kind.fields.iter().map(|field| (field.name, Value::Null)).collect();
     let words: Vec<_> = example.split_whitespace().collect();
     for pair in words.windows(2) {
         let (name, typed) = pair[1].split_once('=').unwrap_or((pair[1], ""));
         let field = || kind.fields.iter().find(|field| field.name == name).expect(name);
         match pair[0] {
-            "--set" => changes[name] = field().input().read(name, typed)?,
+            "--set" => changes[name] = field().input().parse_value(name, typed)?,
             "--secret" => drop(changes.as_object_mut().unwrap().remove(field().name)),
             _ => {}
         }

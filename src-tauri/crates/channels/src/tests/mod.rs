@@ -1,12 +1,12 @@
 //! `samples.json` holds, for each kind, working settings, the provider's replies and its limits.
 
+#[cfg(target_os = "linux")]
+mod apprise_comparison;
 mod contract;
 mod manual;
+mod mock_provider;
 mod questions;
 mod requests;
-#[cfg(target_os = "linux")]
-mod second_opinion;
-mod stand_in;
 
 use agentnotify_model::channel::{Channel, ChannelId};
 use agentnotify_model::secret::Secret;
@@ -21,7 +21,7 @@ fn sample(kind: &str) -> Value {
 }
 
 /// The kind's sample with these settings and secrets changed, as it would be saved.
-fn try_setup(kind: &str, changes: &Value) -> Result<Setup, Invalid> {
+fn try_setup(kind: &str, changes: &Value) -> Result<ChannelSetup, ValidationError> {
     let (sample, kind) = (sample(kind), Kind::find(kind)?);
     let mut config = sample["config"].as_object().cloned().unwrap_or_default();
     let mut secrets = sample["secrets"].as_object().unwrap().clone();
@@ -41,24 +41,24 @@ fn try_setup(kind: &str, changes: &Value) -> Result<Setup, Invalid> {
         traits: Default::default(),
         paired_at: None,
     };
-    Setup::revise(&mut channel, config, secrets.collect())
+    ChannelSetup::apply_changes(&mut channel, config, secrets.collect())
 }
 
-fn parcel() -> Parcel {
-    Parcel::sample([7; 16], "2026-05-26T12:00:00Z".parse().unwrap())
+fn sample_message() -> OutboundMessage {
+    OutboundMessage::sample([7; 16], "2026-05-26T12:00:00Z".parse().unwrap())
 }
 
 /// The request that would go out. Nothing is sent.
-fn request(kind: &str, changes: Value, parcel: &Parcel) -> Request {
+fn request(kind: &str, changes: Value, parcel: &OutboundMessage) -> Request {
     let setup = try_setup(kind, &changes).unwrap();
-    let Transport::Http { request, .. } = setup.kind.transport else {
+    let Transport::Http { build_request: request, .. } = setup.kind.transport else {
         panic!("{kind} is not HTTP")
     };
     request(&setup, parcel).unwrap()
 }
 
 /// JSON, or a form as an object.
-fn document(body: &[u8]) -> Value {
+fn parse_body(body: &[u8]) -> Value {
     let form = || url::form_urlencoded::parse(body).map(|(key, it)| (key, json!(it))).collect();
     serde_json::from_slice(body).unwrap_or_else(|_| form())
 }

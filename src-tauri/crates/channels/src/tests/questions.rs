@@ -1,25 +1,30 @@
 //! What stands beside Allow on a phone.
 
 use agentnotify_model::Priority;
-use agentnotify_model::channel::{Ask, Button};
+use agentnotify_model::channel::{Button, OutboundQuestion};
 
 use super::*;
 
 /// A parcel that asks permission for `command`, with buttons of these labels.
-fn permission(command: &str, labels: &[&str]) -> Parcel {
+fn permission(command: &str, labels: &[&str]) -> OutboundMessage {
     let button = |label: &&str| Button {
         label: (*label).to_owned(),
         ticket: "7".repeat(64),
         is_refusal: *label == "Deny",
     };
     let buttons = labels.iter().map(button).collect();
-    let ask = Ask { text: command.to_owned(), is_permission: true, takes_text: false, buttons };
-    Parcel { ask: Some(ask), ..parcel() }
+    let ask = OutboundQuestion {
+        text: command.to_owned(),
+        is_permission: true,
+        accepts_text: false,
+        buttons,
+    };
+    OutboundMessage { question: Some(ask), ..sample_message() }
 }
 
 /// The text that the kind sends for the parcel, and the labels of its buttons.
-fn shown(kind: &str, parcel: &Parcel) -> (String, Vec<String>) {
-    let sent = document(&request(kind, json!({}), parcel).body);
+fn shown(kind: &str, parcel: &OutboundMessage) -> (String, Vec<String>) {
+    let sent = parse_body(&request(kind, json!({}), parcel).body);
     let string = |value: &Value| value.as_str().unwrap().to_owned();
     let items = |value: &Value| value.as_array().unwrap().clone();
     if kind == "ntfy" {
@@ -89,8 +94,8 @@ fn nothing_that_goes_to_ntfy_sh_is_cut_again_on_its_way_to_android() {
             parcel.payload.priority = Priority::Critical;
             parcel.payload.title = piece.repeat(length.min(200));
             parcel.payload.message = Some(text);
-            for parcel in [Parcel { ask: None, ..parcel.clone() }, parcel] {
-                let sent = document(&request("ntfy", hosted.clone(), &parcel).body);
+            for parcel in [OutboundMessage { question: None, ..parcel.clone() }, parcel] {
+                let sent = parse_body(&request("ntfy", hosted.clone(), &parcel).body);
                 assert!(firebase_bytes(&sent) <= 4000, "{length} of {piece}: {sent}");
             }
         }

@@ -3,18 +3,18 @@
 use agentnotify_model::Priority;
 use agentnotify_model::outbox::Retry;
 
-use super::stand_in::{Script, send};
+use super::mock_provider::{Script, send};
 use super::*;
 
 const ID: &str = "07070707070707070707070707070707";
 
-fn body(kind: &str, changes: Value, parcel: &Parcel) -> Value {
-    document(&request(kind, changes, parcel).body)
+fn body(kind: &str, changes: Value, parcel: &OutboundMessage) -> Value {
+    parse_body(&request(kind, changes, parcel).body)
 }
 
 /// The sample parcel with this message.
-fn saying(message: &str) -> Parcel {
-    let mut parcel = parcel();
+fn sample_with_text(message: &str) -> OutboundMessage {
+    let mut parcel = sample_message();
     parcel.payload.message = Some(message.to_owned());
     parcel
 }
@@ -85,8 +85,11 @@ fn settings_that_cannot_work_are_refused_with_the_reason() {
 
 #[test]
 fn null_and_mistyped_options_read_as_unset() {
-    let sent =
-        body("telegram", json!({"protectContent": "no", "messageThreadId": null}), &parcel());
+    let sent = body(
+        "telegram",
+        json!({"protectContent": "no", "messageThreadId": null}),
+        &sample_message(),
+    );
     assert_eq!((&sent["protect_content"], sent.get("message_thread_id")), (&json!(true), None));
 }
 
@@ -97,7 +100,7 @@ fn a_webhook_fills_its_template_and_signs_it() {
         "secretHeaders": {"X-Key": "key"},
         "key": "k1",
     });
-    let mut tricky = parcel();
+    let mut tricky = sample_message();
     (tricky.payload.title, tricky.payload.message) = ("{{outbox_id}}".to_owned(), None);
     let sent = request("webhook", changes, &tricky);
     let event = json!({
@@ -105,33 +108,39 @@ fn a_webhook_fills_its_template_and_signs_it() {
         "message": null, "agent": "agentnotify", "agentInstance": null, "project": null,
         "createdAt": "2026-05-26T12:00:00.000000+00:00",
     });
-    assert_eq!(document(&sent.body), json!({"ref": [format!("n-{ID}"), ID, 1], "event": event}));
+    assert_eq!(parse_body(&sent.body), json!({"ref": [format!("n-{ID}"), ID, 1], "event": event}));
     assert!(sent.headers["x-key"] == "k1" && sent.headers["idempotency-key"] == ID);
 
     // printf '1779796800.{"a":1}' | openssl dgst -sha256 -hmac word
     let expected = "sha256=6a6880391d71478e431fffa8a1648483437445789d3ad145df3c2ab9ae450937";
-    let signed =
-        request("webhook", json!({"bodyTemplate": {"a": 1}, "hmac_secret": "word"}), &parcel());
+    let signed = request(
+        "webhook",
+        json!({"bodyTemplate": {"a": 1}, "hmac_secret": "word"}),
+        &sample_message(),
+    );
     assert_eq!(signed.headers["x-agentnotify-timestamp"], "1779796800");
     assert_eq!(signed.headers["x-agentnotify-signature"], expected);
 }
 
 #[test]
 fn chats_are_told_to_obey_no_mention() {
-    let slack = body("slack", json!({}), &parcel());
+    let slack = body("slack", json!({}), &sample_message());
     let text = "[NORMAL] AgentNotify test\n\nThis channel works.\n\nType: info\nAgent: agentnotify\nSent by AgentNotify";
     assert_eq!(slack["text"], text);
     assert_eq!((&slack["mrkdwn"], &slack["link_names"]), (&json!(false), &json!(0)));
-    assert_eq!(body("discord", json!({}), &parcel())["allowed_mentions"], json!({"parse": []}));
-    assert_eq!(body("matrix", json!({}), &parcel())["m.mentions"], json!({}));
-    assert_eq!(body("telegram", json!({}), &parcel()).get("parse_mode"), None);
-    assert_eq!(body("ntfy", json!({}), &parcel())["markdown"], false);
+    assert_eq!(
+        body("discord", json!({}), &sample_message())["allowed_mentions"],
+        json!({"parse": []})
+    );
+    assert_eq!(body("matrix", json!({}), &sample_message())["m.mentions"], json!({}));
+    assert_eq!(body("telegram", json!({}), &sample_message()).get("parse_mode"), None);
+    assert_eq!(body("ntfy", json!({}), &sample_message())["markdown"], false);
 }
 
 #[test]
 fn only_what_is_critical_becomes_an_emergency() {
     let sent = |priority| {
-        let mut parcel = parcel();
+        let mut parcel = sample_message();
         parcel.payload.priority = priority;
         let form = body("pushover", json!({"criticalAsEmergency": true}), &parcel);
         json!([form["priority"], form["retry"], form["expire"]])
@@ -142,28 +151,34 @@ fn only_what_is_critical_becomes_an_emergency() {
 
 #[test]
 fn chats_are_told_to_visit_no_address() {
-    assert_eq!(body("discord", json!({}), &parcel())["flags"], 4);
-    let slack = body("slack", json!({}), &parcel());
+    assert_eq!(body("discord", json!({}), &sample_message())["flags"], 4);
+    let slack = body("slack", json!({}), &sample_message());
     assert_eq!([&slack["unfurl_links"], &slack["unfurl_media"]], [false, false]);
-    assert_eq!(body("mattermost", json!({}), &parcel())["props"]["unsafe_links"], "true");
-    assert_eq!(body("matrix", json!({}), &parcel())["com.beeper.linkpreviews"], json!([]));
-    assert_eq!(body("telegram", json!({}), &parcel())["link_preview_options"]["is_disabled"], true);
+    assert_eq!(body("mattermost", json!({}), &sample_message())["props"]["unsafe_links"], "true");
+    assert_eq!(body("matrix", json!({}), &sample_message())["com.beeper.linkpreviews"], json!([]));
+    assert_eq!(
+        body("telegram", json!({}), &sample_message())["link_preview_options"]["is_disabled"],
+        true
+    );
 }
 
 #[test]
 fn discord_is_called_in_the_version_that_counts_waits_in_seconds() {
     for start in ["discord.com/api", "discord.com/api/v6", "canary.discordapp.com/api/v9"] {
         let changes = json!({"webhook_url": format!("https://{start}/webhooks/12/word")});
-        assert_eq!(request("discord", changes, &parcel()).url.path(), "/api/v10/webhooks/12/word");
+        assert_eq!(
+            request("discord", changes, &sample_message()).url.path(),
+            "/api/v10/webhooks/12/word"
+        );
     }
     let gateway = json!({"apiBaseUrl": "http://127.0.0.1:1/api", "allowPrivateNetwork": true});
-    let url = request("discord", gateway, &parcel()).url;
+    let url = request("discord", gateway, &sample_message()).url;
     assert_eq!(url.path(), "/api/api/v10/webhooks/1234/sampletoken");
 }
 
 #[test]
 fn an_address_gets_no_backslash() {
-    let parcel = saying("a_b https://example.org/~me/a_b#c *d* http://a.example/[x](y)");
+    let parcel = sample_with_text("a_b https://example.org/~me/a_b#c *d* http://a.example/[x](y)");
     for (kind, field, link) in
         [("discord", "content", r"\[x\](y)"), ("mattermost", "text", r"\[x\]\(y\)")]
     {
@@ -176,8 +191,9 @@ fn an_address_gets_no_backslash() {
 #[test]
 fn a_chat_without_escapes_gets_markup_in_a_code_block() {
     for kind in ["google_chat", "zoho_cliq"] {
-        let text =
-            |message| body(kind, json!({}), &saying(message))["text"].as_str().unwrap().to_owned();
+        let text = |message| {
+            body(kind, json!({}), &sample_with_text(message))["text"].as_str().unwrap().to_owned()
+        };
         let plain = text(r"see my_file (C:\temp) > log");
         assert!(plain.contains(r"see my_file (C:\temp) > log") && !plain.contains('`'), "{plain}");
 
@@ -185,19 +201,19 @@ fn a_chat_without_escapes_gets_markup_in_a_code_block() {
         assert!(block.starts_with("```\n") && block.ends_with("\n```"), "{block}");
         assert!(block.contains("rm *.o *.a ") && block.matches("```").count() == 2, "{block}");
     }
-    let cliq = body("zoho_cliq", json!({}), &saying("{@all} me@example.org"));
+    let cliq = body("zoho_cliq", json!({}), &sample_with_text("{@all} me@example.org"));
     assert!(cliq["text"].as_str().unwrap().contains("{＠all} me@example.org"), "{cliq}");
 }
 
 #[test]
 fn a_whatsapp_number_keeps_its_plus_sign() {
-    assert_eq!(body("whatsapp_cloud", json!({}), &parcel())["to"], "+14155550100");
+    assert_eq!(body("whatsapp_cloud", json!({}), &sample_message())["to"], "+14155550100");
 }
 
 #[tokio::test]
 async fn mail_declares_that_it_is_mime() {
     let kind = Kind::find("smtp").unwrap();
-    let (_, bodies) = send(kind, Script::Accept, &saying("é")).await;
+    let (_, bodies) = send(kind, Script::Accept, &sample_with_text("é")).await;
     let mail = String::from_utf8_lossy(&bodies[0]);
     assert!(mail.contains("MIME-Version: 1.0\r\n"), "{mail}");
     assert_eq!(mail.matches("Content-Type: text/plain; charset=utf-8\r\n").count(), 1, "{mail}");
@@ -206,7 +222,8 @@ async fn mail_declares_that_it_is_mime() {
 #[tokio::test]
 async fn a_server_that_can_never_take_the_message_is_not_retried_and_says_why() {
     for (kind, reason) in [("mqtt", "MQTT 5"), ("smtp", "takes no password")] {
-        let (sent, _) = send(Kind::find(kind).unwrap(), Script::Incompatible, &parcel()).await;
+        let (sent, _) =
+            send(Kind::find(kind).unwrap(), Script::Incompatible, &sample_message()).await;
         let setback = sent.unwrap_err();
         assert!(setback.to_string().contains(reason), "{kind}: {setback}");
         assert_eq!(setback.retry, Retry::Never, "{kind}");

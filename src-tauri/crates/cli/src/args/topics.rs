@@ -16,7 +16,7 @@ const TOPICS: [(&str, &[&str]); 5] = [
 /// For every command that no topic names.
 const LAST_TOPIC: &str = "Set up and check";
 
-pub fn arrange(program: clap::Command) -> clap::Command {
+pub fn group_help_by_topic(program: clap::Command) -> clap::Command {
     let (header, literal) = (program.get_styles().get_header(), program.get_styles().get_literal());
     let names = || program.get_subcommands().map(clap::Command::get_name);
     let width = names().map(str::len).max().unwrap_or(0);
@@ -42,8 +42,8 @@ mod tests {
 
     #[test]
     fn the_help_lists_each_command_once() {
-        let help = Cli::definition().render_help().to_string();
-        for command in Cli::definition().get_subcommands().filter(|it| !it.is_hide_set()) {
+        let help = Cli::build_command().render_help().to_string();
+        for command in Cli::build_command().get_subcommands().filter(|it| !it.is_hide_set()) {
             assert_eq!(help.matches(&format!("\n  {command} ")).count(), 1, "{command}");
         }
     }

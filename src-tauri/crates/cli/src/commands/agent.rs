@@ -6,8 +6,8 @@ use http::Method;
 use serde_json::json;
 
 use crate::caller;
-use crate::exchange::Exchange;
-use crate::failure::Result;
+use crate::error::Result;
+use crate::json_command::JsonCommand;
 
 const EXAMPLES: &str = "\
 An agent that reports through hooks is registered by them.
@@ -22,7 +22,7 @@ pub struct Args {
     #[command(subcommand)]
     command: Command,
     #[command(flatten)]
-    exchange: Exchange,
+    exchange: JsonCommand,
 }
 
 #[derive(clap::Subcommand)]
@@ -45,11 +45,11 @@ enum Command {
     Resume { id: String },
     /// Manage the ways in which it is woken
     #[command(subcommand)]
-    Target(Target),
+    Target(TargetCommand),
 }
 
 #[derive(clap::Subcommand)]
-enum Target {
+enum TargetCommand {
     /// Add one
     #[command(subcommand)]
     Add(NewTarget),
@@ -107,8 +107,8 @@ pub fn run(Args { command, exchange }: Args) -> Result {
     let resume = |id, target: Option<String>| {
         one(Method::POST, id).segment("resume").query("targetId", target)
     };
-    exchange.print(&match command {
-        Command::Register(args) => Request::post("/v1/agents").json(&args.registration()),
+    exchange.print_response(&match command {
+        Command::Register(args) => Request::post("/v1/agents").json(&args.into_registration()),
         Command::Current => Request::get("/v1/agents/current").query("caller", session()),
         Command::List { limit } => {
             Request::get("/v1/agents").query("caller", session()).query("limit", limit)
@@ -116,22 +116,22 @@ pub fn run(Args { command, exchange }: Args) -> Result {
         Command::Show { id } => one(Method::GET, &id),
         Command::Remove { id } => one(Method::DELETE, &id),
         // Only the person's word ends a pause of its wake-ups.
-        Command::Resume { ref id } => return exchange.print_as_whoever_runs_it(&resume(id, None)),
-        Command::Target(Target::Add(NewTarget::Webhook { id, url, activation_mode })) => {
+        Command::Resume { ref id } => return exchange.print_preferring_operator(&resume(id, None)),
+        Command::Target(TargetCommand::Add(NewTarget::Webhook { id, url, activation_mode })) => {
             one(Method::POST, &id)
                 .segment("targets")
                 .json(&json!({"url": url, "mode": activation_mode}))
         }
-        Command::Target(Target::List { id }) => one(Method::GET, &id).segment("targets"),
-        Command::Target(Target::Remove { id, target }) => {
+        Command::Target(TargetCommand::List { id }) => one(Method::GET, &id).segment("targets"),
+        Command::Target(TargetCommand::Remove { id, target }) => {
             one(Method::DELETE, &id).segment("targets").query("targetId", target)
         }
-        Command::Target(Target::Resume { ref id, target }) => resume(id, target),
+        Command::Target(TargetCommand::Resume { ref id, target }) => resume(id, target),
     })
 }
 
 impl RegisterArgs {
-    fn registration(self) -> Registration {
+    fn into_registration(self) -> Registration {
         Registration {
             caller: Some(caller::identity_to_register()),
             agent_id: self.agent,

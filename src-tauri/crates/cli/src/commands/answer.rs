@@ -3,8 +3,8 @@ use agentnotify_model::Question;
 use agentnotify_model::question::{DENY, QuestionKind, Reply};
 use agentnotify_model::text::one_line;
 
-use crate::connection::Address;
-use crate::failure::{Exit, Failure, Result};
+use crate::connection::ConnectionArgs;
+use crate::error::{CliError, ExitKind, Result};
 use crate::{operator, output};
 
 const EXAMPLES: &str = "\
@@ -30,23 +30,24 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    address: Address,
+    address: ConnectionArgs,
 }
 
 pub fn run(args: Args) -> Result {
     let client = operator::client(args.address)?;
-    let question = find(&client, args.id.trim())?;
-    let reply = reply(&question, args.choice, args.text);
+    let question = find_question(&client, args.id.trim())?;
+    let reply = build_reply(&question, args.choice, args.text);
     let answered = client.answer(&question, reply, "cli")?;
     if args.json {
         return output::json(&answered);
     }
-    let words = answered.answer_in_words().unwrap_or_default().join(", ");
+    let words = answered.answer_labels().unwrap_or_default().join(", ");
     output::line(format_args!("Answered {}: {}", one_line(&answered.agent), one_line(&words)))
 }
 
-fn find(client: &Client, id: &str) -> Result<Question> {
-    let unknown = || Failure::new("Error 404 NotFound: interaction not found").exit(Exit::NotFound);
+fn find_question(client: &Client, id: &str) -> Result<Question> {
+    let unknown =
+        || CliError::new("Error 404 NotFound: interaction not found").with_exit(ExitKind::NotFound);
     if id.is_empty() {
         return Err(unknown());
     }
@@ -55,12 +56,12 @@ fn find(client: &Client, id: &str) -> Result<Question> {
     // A notification shows only its latest question.
     found.dedup_by_key(|question| question.notification_id);
     if found.len() > 1 {
-        return Err(Failure::ambiguous(id));
+        return Err(CliError::ambiguous_id(id));
     }
     found.pop().ok_or_else(unknown)
 }
 
-fn reply(question: &Question, word: Option<String>, text: Option<String>) -> Reply {
+fn build_reply(question: &Question, word: Option<String>, text: Option<String>) -> Reply {
     if question.content.kind == QuestionKind::Text && text.is_none() {
         return Reply { text: word, ..Reply::default() };
     }

@@ -1,21 +1,21 @@
 use std::time::Duration;
 
 use agentnotify_client::{Client, Request};
-use agentnotify_model::question::{Content, QuestionDraft, QuestionStatus};
-use agentnotify_model::text::fits;
+use agentnotify_model::question::{QuestionContent, QuestionDraft, QuestionStatus};
+use agentnotify_model::text::fits_in_chars;
 use agentnotify_model::{Question, QuestionId, limits};
 use agentnotify_platform::{git, random};
 use serde_json::{Value, json};
 
-use crate::connection::{Address, Connection};
-use crate::failure::{Exit, Failure, Result};
-use crate::flags::Text;
+use crate::connection::{Connection, ConnectionArgs};
+use crate::error::{CliError, ExitKind, Result};
+use crate::flags::TextParser;
 use crate::{caller, output};
 
-pub const DEFAULT_SECONDS: u64 = 600;
-pub const MAX_SECONDS: u64 = *QuestionDraft::TTL_SECONDS.end();
+pub const DEFAULT_TIMEOUT_SECONDS: u64 = 600;
+pub const MAX_TIMEOUT_SECONDS: u64 = *QuestionDraft::TTL_SECONDS.end();
 /// How long a stopped broker may take to come back.
-const RECONNECTING: Duration = Duration::from_secs(30);
+const RECONNECT_TIMEOUT: Duration = Duration::from_secs(30);
 
 const EXAMPLES: &str = "\
 It prints the choice's id, or the text. Exit code 4 means that nobody answered, which is never consent.
@@ -28,13 +28,13 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     /// The question, of up to 2000 characters
-    #[arg(allow_hyphen_values = true, value_parser = Text)]
+    #[arg(allow_hyphen_values = true, value_parser = TextParser)]
     prompt: String,
     /// Give 2 to 12; with none, the answer is text
     #[arg(long, value_name = "ID[:LABEL]")]
     choice: Vec<String>,
     /// Seconds to wait, up to 3600
-    #[arg(long, value_name = "S", default_value_t = DEFAULT_SECONDS, value_parser = clap::value_parser!(u64).range(1..=MAX_SECONDS))]
+    #[arg(long, value_name = "S", default_value_t = DEFAULT_TIMEOUT_SECONDS, value_parser = clap::value_parser!(u64).range(1..=MAX_TIMEOUT_SECONDS))]
     timeout: u64,
     /// Who is asking [default: AGENTNOTIFY_AGENT, then cli]
     #[arg(long, value_name = "NAME")]
@@ -49,44 +49,47 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    address: Address,
+    address: ConnectionArgs,
 }
 
 pub fn run(args: Args) -> Result {
     let choices: Vec<_> = args.choice.iter().map(|choice| choice_json(choice)).collect();
     let body = json!({"prompt": args.prompt, "choices": choices, "agent": caller::agent_name(args.agent), "project": args.project, "key": args.key});
-    let connection = Connection::to_send(args.address)?;
+    let connection = Connection::open_as_sender(args.address)?;
     #[cfg(unix)]
     let interruptions = signal_hook::iterator::Signals::new(signal_hook::consts::TERM_SIGNALS);
-    let id =
-        open(&connection, body, args.timeout).map_err(|failure| advise(failure, &args.choice))?.id;
+    let id = open_question(&connection, body, args.timeout)
+        .map_err(|failure| add_choice_hint(failure, &args.choice))?
+        .id;
     #[cfg(unix)]
     interruptions
         .into_iter()
-        .for_each(|signals| withdraw_on(signals, connection.client.clone(), id));
-    let question = settle(&connection.client, id, args.timeout)?;
+        .for_each(|signals| withdraw_on_signal(signals, connection.client.clone(), id));
+    let question = wait_for_answer(&connection.client, id, args.timeout)?;
     if args.json {
         output::json(&question)?;
     }
-    match answer_of(&question) {
+    match answer_text(&question) {
         Some(_) if args.json => Ok(()),
         Some(answer) => output::raw(format!("{answer}\n").as_bytes()),
-        None => Err(Failure::new(format!("Nobody answered: the question is {}.", question.status))
-            .exit(Exit::Unanswered)),
+        None => {
+            Err(CliError::new(format!("Nobody answered: the question is {}.", question.status))
+                .with_exit(ExitKind::Unanswered))
+        }
     }
 }
 
 /// People write a label where its id belongs.
-fn advise(failure: Failure, choices: &[String]) -> Failure {
+fn add_choice_hint(failure: CliError, choices: &[String]) -> CliError {
     match choices.iter().any(|choice| choice.trim().contains(' ') && !choice.contains(':')) {
-        true => failure.hint("Put an id before the label: --choice keep:\"Keep it\""),
+        true => failure.with_hint("Put an id before the label: --choice keep:\"Keep it\""),
         false => failure,
     }
 }
 
 /// The broker withdraws a question whose holder dies, but a signal can come before it is held.
 #[cfg(unix)]
-fn withdraw_on(mut signals: signal_hook::iterator::Signals, client: Client, id: QuestionId) {
+fn withdraw_on_signal(mut signals: signal_hook::iterator::Signals, client: Client, id: QuestionId) {
     std::thread::spawn(move || {
         if let Some(signal) = signals.forever().next() {
             let _ = client.with_timeout(Duration::from_secs(1)).withdraw(id, true);
@@ -101,36 +104,41 @@ pub fn choice_json(choice: &str) -> Value {
     json!({"id": id, "label": label})
 }
 
-pub fn open(connection: &Connection, mut body: Value, seconds: u64) -> Result<Question> {
+pub fn open_question(connection: &Connection, mut body: Value, seconds: u64) -> Result<Question> {
     let has_choices = body["choices"].as_array().is_some_and(|choices| !choices.is_empty());
     body["kind"] = json!(if has_choices { "single_choice" } else { "text" });
     (body["ttl_seconds"], body["text_max_length"]) =
-        (json!(seconds), json!(Content::MAX_PROMPT_CHARS));
+        (json!(seconds), json!(QuestionContent::MAX_PROMPT_CHARS));
     body["needs_holder"] = json!(true);
     if body["project"].is_null() {
-        let project = caller::current_folder().and_then(|folder| git::place_of(&folder).project);
-        body["project"] = json!(project.filter(|project| fits(project, limits::PROJECT)));
+        let project =
+            caller::current_folder().and_then(|folder| git::project_info(&folder).project);
+        body["project"] = json!(project.filter(|project| fits_in_chars(project, limits::PROJECT)));
     }
     QuestionDraft::from_json(&body)?;
-    Ok(request(connection, body)?.json()?)
+    Ok(post_question(connection, body)?.json()?)
 }
 
-pub fn request(connection: &Connection, mut body: Value) -> Result<agentnotify_client::Reply> {
-    let (identity, seat) = caller::session_and_seat();
+pub fn post_question(
+    connection: &Connection,
+    mut body: Value,
+) -> Result<agentnotify_client::Response> {
+    let (identity, seat) = caller::identity_and_location();
     (body["caller"], body["seat"]) = (json!(identity), json!(seat));
     connection.flush_queue()?;
-    let request =
-        Request::post("/v1/interactions/request").json(&body).idempotent(random::id().into());
-    Ok(connection.client.call_across_a_restart(&request, RECONNECTING)?)
+    let request = Request::post("/v1/interactions/request")
+        .json(&body)
+        .idempotent(random::notification_id().into());
+    Ok(connection.client.call_with_reconnect(&request, RECONNECT_TIMEOUT)?)
 }
 
 /// Waits for the answer, and withdraws the question if its time runs out first.
-pub fn settle(client: &Client, id: QuestionId, seconds: u64) -> Result<Question> {
-    let question = client.hold(id, Duration::from_secs(seconds), RECONNECTING)?;
+pub fn wait_for_answer(client: &Client, id: QuestionId, seconds: u64) -> Result<Question> {
+    let question = client.hold_question(id, Duration::from_secs(seconds), RECONNECT_TIMEOUT)?;
     Ok(if question.is_pending() { client.withdraw(id, true)? } else { question })
 }
 
-pub fn answer_of(question: &Question) -> Option<&str> {
+pub fn answer_text(question: &Question) -> Option<&str> {
     let response =
         question.response.as_ref().filter(|_| question.status == QuestionStatus::Answered)?;
     response.choice_id.as_deref().or(response.text.as_deref())

@@ -1,6 +1,6 @@
 //! Channels. The broker says what each kind takes, so this program knows none of them.
 
-mod entries;
+mod config_flags;
 mod kinds;
 mod pairing;
 
@@ -10,17 +10,17 @@ use agentnotify_client::{Client, Request};
 use agentnotify_model::api::{Check, Verdict};
 use agentnotify_model::channel::{Channel, ChannelView};
 use agentnotify_model::outbox::TestResult;
-use agentnotify_model::text::{counted, one_line, sentence};
+use agentnotify_model::text::{one_line, pluralize, to_sentence};
 use anstyle::Style;
-use entries::Entries;
+use config_flags::ConfigFlags;
 use http::Method;
 use serde_json::json;
 
 use super::route;
-use crate::connection::Address;
-use crate::failure::{Failure, Result};
+use crate::connection::ConnectionArgs;
+use crate::error::{CliError, Result};
 use crate::operator;
-use crate::output::{self, GOOD, NOTABLE, QUIET};
+use crate::output::{self, DIM, GOOD, NOTABLE};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -41,7 +41,7 @@ pub struct Args {
     #[arg(long, global = true)]
     json: bool,
     #[command(flatten)]
-    address: Address,
+    address: ConnectionArgs,
 }
 
 #[derive(clap::Subcommand)]
@@ -55,19 +55,19 @@ enum Command {
     /// Change a channel's name, settings or secrets
     Edit(EditArgs),
     /// Pair a phone with a Telegram or ntfy channel, in place of any earlier one
-    Pair(Which),
+    Pair(ChannelArg),
     /// Send a test message
-    Test(Which),
+    Test(ChannelArg),
     /// Turn a channel on
-    Enable(Which),
+    Enable(ChannelArg),
     /// Turn a channel off
-    Disable(Which),
+    Disable(ChannelArg),
     /// Remove a channel, with its secrets, routes and deliveries
-    Remove(Which),
+    Remove(ChannelArg),
 }
 
 #[derive(clap::Args)]
-struct Which {
+struct ChannelArg {
     /// The channel's name or id
     channel: String,
 }
@@ -80,7 +80,7 @@ struct AddArgs {
     #[arg(long)]
     name: Option<String>,
     #[command(flatten)]
-    entries: Entries,
+    entries: ConfigFlags,
     /// Give it no route
     #[arg(long, conflicts_with = "RouteFlags")]
     no_route: bool,
@@ -91,12 +91,12 @@ struct AddArgs {
 #[derive(clap::Args)]
 struct EditArgs {
     #[command(flatten)]
-    which: Which,
+    which: ChannelArg,
     /// Its new name
     #[arg(long)]
     name: Option<String>,
     #[command(flatten)]
-    entries: Entries,
+    entries: ConfigFlags,
     /// Remove a setting or a secret
     #[arg(long, value_name = "KEY")]
     unset: Vec<String>,
@@ -104,17 +104,17 @@ struct EditArgs {
 
 pub fn run(Args { command, json, address }: Args) -> Result {
     let client = Client { timeout: TIMEOUT, ..operator::client(address)? };
-    let switch = |which: Which, enabled| {
+    let switch = |which: ChannelArg, enabled| {
         let view =
             which.call(&client, Method::PATCH, |it| it.json(&json!({"enabled": enabled})))?;
-        report(if enabled { "Turned on" } else { "Turned off" }, &view, json)
+        print_change(if enabled { "Turned on" } else { "Turned off" }, &view, json)
     };
     match command {
         Command::Add(args) => add(&client, *args, json),
         Command::List => list(&client, json),
         Command::Kinds { kind } => kinds::show(&client, kind.as_deref(), json),
         Command::Edit(args) => edit(&client, args, json),
-        Command::Pair(which) => pairing::run(&client, &which.view(&client)?.channel, json),
+        Command::Pair(which) => pairing::run(&client, &which.fetch_view(&client)?.channel, json),
         Command::Test(which) => test(&client, &which, json),
         Command::Enable(which) => switch(which, true),
         Command::Disable(which) => switch(which, false),
@@ -125,7 +125,7 @@ pub fn run(Args { command, json, address }: Args) -> Result {
     }
 }
 
-impl Which {
+impl ChannelArg {
     fn call<T: serde::de::DeserializeOwned>(
         &self,
         client: &Client,
@@ -133,10 +133,10 @@ impl Which {
         complete: impl FnOnce(Request) -> Request,
     ) -> Result<T> {
         let request = complete(Request::new(method, "/v1/channels").segment(&self.channel));
-        Ok(client.call(&request).map_err(Failure::about_an_id)?.json()?)
+        Ok(client.call(&request).map_err(CliError::from_id_request)?.json()?)
     }
 
-    fn view(&self, client: &Client) -> Result<ChannelView> {
+    fn fetch_view(&self, client: &Client) -> Result<ChannelView> {
         self.call(client, Method::GET, |it| it)
     }
 }
@@ -150,39 +150,39 @@ fn add(client: &Client, args: AddArgs, json: bool) -> Result {
     let hint = format!("`agentnotify channel kinds {}` shows what it takes.", kind.id);
     let reply = client.call(&Request::post("/v1/channels").json(&body)).map_err(|error| {
         let is_invalid = error.status() == Some(http::StatusCode::BAD_REQUEST);
-        if is_invalid { Failure::from(error).hint(hint) } else { error.into() }
+        if is_invalid { CliError::from(error).with_hint(hint) } else { error.into() }
     });
     let mut view: ChannelView = reply?.json()?;
-    let which = Which { channel: view.channel.id.to_string() };
+    let which = ChannelArg { channel: view.channel.id.to_string() };
 
     let pairing = view.channel.traits.needs_pairing.then(|| pairing::begin(client, &view.channel));
     let kept = "The channel was added. Mend it with `channel edit`, then run `channel pair`.";
-    let pairing = pairing.transpose().map_err(|failure| failure.hint(kept))?;
-    warn_of(&client.fetch(&Request::get("/v1/secrets"))?);
+    let pairing = pairing.transpose().map_err(|failure| failure.with_hint(kept))?;
+    warn_if_unhealthy(&client.fetch(&Request::get("/v1/secrets"))?);
     if json {
-        let mut printed = json!(which.view(client)?);
+        let mut printed = json!(which.fetch_view(client)?);
         printed["pairing"] = json!(pairing);
         return output::json(&printed);
     }
     output::line(format_args!("Added {}.", view.channel.name))?;
     if let Some(pairing) = pairing {
-        pairing::guide(client, &view.channel, &pairing)?;
-        view = which.view(client)?;
+        pairing::show_steps_and_wait(client, &view.channel, &pairing)?;
+        view = which.fetch_view(client)?;
     }
-    warn_of(&view.health);
-    output::hint(&format!("Try it: agentnotify channel test {}", quoted(&view.channel.name)));
+    warn_if_unhealthy(&view.health);
+    output::hint(&format!("Try it: agentnotify channel test {}", shell_quote(&view.channel.name)));
     Ok(())
 }
 
 fn edit(client: &Client, args: EditArgs, json: bool) -> Result {
-    let channel = args.which.view(client)?.channel;
+    let channel = args.which.fetch_view(client)?.channel;
     let mut body = args.entries.read(&kinds::find(client, &channel.kind)?)?;
     body["name"] = json!(args.name);
     for key in args.unset {
         let part = if channel.secrets.contains(&key) { "secrets" } else { "config" };
         body[part][key] = json!(null);
     }
-    report("Changed", &args.which.call(client, Method::PATCH, |it| it.json(&body))?, json)
+    print_change("Changed", &args.which.call(client, Method::PATCH, |it| it.json(&body))?, json)
 }
 
 fn list(client: &Client, json: bool) -> Result {
@@ -197,54 +197,54 @@ fn list(client: &Client, json: bool) -> Result {
     }
     let row = |ChannelView { channel, routes, health }: &ChannelView| {
         let state = match (channel.enabled, health.verdict) {
-            (false, _) => (QUIET, "off"),
+            (false, _) => (DIM, "off"),
             (true, Verdict::Ok) => (GOOD, "on"),
             (true, _) => (NOTABLE, "on"),
         };
         vec![
-            (QUIET, channel.id.to_string()[..8].to_owned()),
+            (DIM, channel.id.to_string()[..8].to_owned()),
             (Style::new(), channel.name.clone()),
             (Style::new(), channel.kind.clone()),
             (state.0, state.1.to_owned()),
-            (QUIET, counted(routes.len() as u64, "route")),
-            (QUIET, if channel.traits.answers { "takes answers" } else { "" }.to_owned()),
+            (DIM, pluralize(routes.len() as u64, "route")),
+            (DIM, if channel.traits.answers { "takes answers" } else { "" }.to_owned()),
         ]
     };
     output::table(views.iter().map(row).collect())?;
-    views.iter().for_each(|view| warn_of(&view.health));
+    views.iter().for_each(|view| warn_if_unhealthy(&view.health));
     Ok(())
 }
 
-fn test(client: &Client, which: &Which, json: bool) -> Result {
+fn test(client: &Client, which: &ChannelArg, json: bool) -> Result {
     let result: TestResult = which.call(client, Method::POST, |it| it.segment("test"))?;
     if json {
         output::json(&result)?;
     }
     match result.error_code {
         Some(code) => {
-            Err(Failure::error(format!("the test failed with {code}: {}", result.detail)))
+            Err(CliError::from_reason(format!("the test failed with {code}: {}", result.detail)))
         }
         None if json => Ok(()),
-        None => output::line(format_args!("Sent. {}", sentence(&result.detail))),
+        None => output::line(format_args!("Sent. {}", to_sentence(&result.detail))),
     }
 }
 
-fn report(verb: &str, view: &ChannelView, json: bool) -> Result {
+fn print_change(verb: &str, view: &ChannelView, json: bool) -> Result {
     if json {
         return output::json(view);
     }
     output::line(format_args!("{verb} {}.", view.channel.name))?;
-    warn_of(&view.health);
+    warn_if_unhealthy(&view.health);
     Ok(())
 }
 
-fn warn_of(Check { name, detail, remedy, .. }: &Check) {
+fn warn_if_unhealthy(Check { name, detail, remedy, .. }: &Check) {
     if let Some(remedy) = remedy {
         output::warning(format_args!("{name}: {}. {remedy}", one_line(detail)));
     }
 }
 
 /// As it would be typed into any shell, for most names.
-fn quoted(name: &str) -> String {
+fn shell_quote(name: &str) -> String {
     if name.chars().all(char::is_alphanumeric) { name.to_owned() } else { format!("{name:?}") }
 }

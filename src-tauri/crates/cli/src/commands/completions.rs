@@ -1,7 +1,7 @@
 use clap_complete::Shell;
 
 use crate::args::Cli;
-use crate::failure::Result;
+use crate::error::Result;
 use crate::output;
 
 const EXAMPLES: &str = "\
@@ -20,6 +20,6 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result {
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::definition(), "agentnotify", &mut script);
+    clap_complete::generate(args.shell, &mut Cli::build_command(), "agentnotify", &mut script);
     output::raw(&script)
 }

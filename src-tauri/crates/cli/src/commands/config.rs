@@ -4,14 +4,14 @@ use std::path::{Path, PathBuf};
 
 use agentnotify_client::{Client, ClientError, Request};
 use agentnotify_model::config::{self, keys};
-use agentnotify_model::{Config, Invalid};
+use agentnotify_model::{Config, ValidationError};
 use agentnotify_platform::safeguards::Safeguards;
 use agentnotify_platform::{DataDir, Lock, config_file, last_good, private, random};
 use http::Method;
 use serde_json::{Value, json};
 
-use crate::connection::Address;
-use crate::failure::Result;
+use crate::connection::ConnectionArgs;
+use crate::error::Result;
 use crate::{operator, output};
 
 const EXAMPLES: &str = "\
@@ -32,7 +32,7 @@ pub struct Args {
     #[arg(long, global = true)]
     json: bool,
     #[command(flatten)]
-    address: Address,
+    address: ConnectionArgs,
 }
 
 #[derive(clap::Subcommand)]
@@ -72,7 +72,9 @@ pub fn run(Args { command, json, address }: Args) -> Result {
             if address.port.is_none() {
                 warn_of_invalid_values();
             }
-            let config = exchange(address, &Request::get("/v1/settings"), |_| Ok(Vec::new()))?;
+            let config = call_broker_or_edit_file(address, &Request::get("/v1/settings"), |_| {
+                Ok(Vec::new())
+            })?;
             show(
                 key.map_or_else(|| Ok(json!(config.settings())), |key| config.setting(&key, home))?,
             )
@@ -81,18 +83,20 @@ pub fn run(Args { command, json, address }: Args) -> Result {
             let changes =
                 json!({&key: serde_json::from_str(&value).unwrap_or(Value::String(value))});
             if !yes && key.eq_ignore_ascii_case(keys::HISTORY_RETENTION_DAYS) {
-                confirm_if_shorter(address.clone(), &changes)?;
+                confirm_if_retention_shortens(address.clone(), &changes)?;
             }
-            let config = exchange(
+            let config = call_broker_or_edit_file(
                 address,
                 &Request::new(Method::PATCH, "/v1/settings").json(&changes),
-                |file| config::edits(file, &changes, home),
+                |file| config::plan_edits(file, &changes, home),
             )?;
             show(config.setting(&key, home)?)
         }
         Command::RotateToken => {
             let edit = (keys::AUTH_TOKEN.to_owned(), Some(json!(random::token().expose())));
-            exchange(address, &Request::post("/v1/settings/token"), |_| Ok(vec![edit]))?;
+            call_broker_or_edit_file(address, &Request::post("/v1/settings/token"), |_| {
+                Ok(vec![edit])
+            })?;
             output::line("The old token no longer works. `agentnotify token` prints the new one.")
         }
         Command::Sounds => {
@@ -100,7 +104,7 @@ pub fn run(Args { command, json, address }: Args) -> Result {
                 operator::client(address)?.fetch(&Request::get("/v1/sounds"))?;
             show(if json { json!(names) } else { json!(names.join("\n")) })
         }
-        Command::ImportSound { file } => show(import(&operator::client(address)?, &file)?),
+        Command::ImportSound { file } => show(import_sound(&operator::client(address)?, &file)?),
         Command::PlaySound { name } => {
             let client =
                 Client { timeout: Client::DEFAULT_TIMEOUT * 2, ..operator::client(address)? };
@@ -112,11 +116,13 @@ pub fn run(Args { command, json, address }: Args) -> Result {
 }
 
 /// Asks before `changes` shorten the time for which history is kept.
-fn confirm_if_shorter(address: Address, changes: &Value) -> Result {
+fn confirm_if_retention_shortens(address: ConnectionArgs, changes: &Value) -> Result {
     let Some(wanted) = Config::from_json(changes)?.0.history_retention else { return Ok(()) };
-    let config = exchange(address.clone(), &Request::get("/v1/settings"), |_| Ok(Vec::new()))?;
+    let config = call_broker_or_edit_file(address.clone(), &Request::get("/v1/settings"), |_| {
+        Ok(Vec::new())
+    })?;
     if config.history_retention.is_none_or(|current| wanted < current) {
-        retention::confirm(address, wanted)?;
+        retention::confirm_deletion(address, wanted)?;
     }
     Ok(())
 }
@@ -124,26 +130,26 @@ fn confirm_if_shorter(address: Address, changes: &Value) -> Result {
 /// Says why a value in force differs from what the person wrote.
 fn warn_of_invalid_values() {
     let Ok(dir) = DataDir::locate(None) else { return };
-    let in_force = last_good::in_force(&dir);
-    if let Some(reason) = in_force.unreadable {
+    let in_force = last_good::load_effective(&dir);
+    if let Some(reason) = in_force.read_error {
         output::warning(format_args!("{reason}; the last good settings apply"));
     }
-    for mistake in in_force.mistakes {
+    for mistake in in_force.problems {
         output::warning(format_args!("in config.json, {mistake}; it is ignored"));
     }
 }
 
-type Edits = std::result::Result<Vec<agentnotify_model::config::Edit>, Invalid>;
+type EditsResult = std::result::Result<Vec<agentnotify_model::config::Edit>, ValidationError>;
 
 /// Asks the broker; where none runs, makes the same edits to the file. Returns the settings after that.
-fn exchange(
-    address: Address,
+fn call_broker_or_edit_file(
+    address: ConnectionArgs,
     request: &Request,
-    edits: impl FnOnce(&Value) -> Edits,
+    edits: impl FnOnce(&Value) -> EditsResult,
 ) -> Result<Config> {
     let dir = DataDir::locate(None)?;
     let is_local = address.port.is_none();
-    let asked = if is_local && !dir.operator_key().exists() {
+    let asked = if is_local && !dir.operator_key_path().exists() {
         None
     } else {
         Some(operator::client(address)?.call(request))
@@ -156,32 +162,32 @@ fn exchange(
         _ => {}
     }
     if request.method() == Method::GET {
-        return Ok(last_good::in_force(&dir).config);
+        return Ok(last_good::load_effective(&dir).config);
     }
     dir.create()?;
-    let starting = || Invalid::new("AgentNotify is starting or stopping; try again");
-    let _lock = Lock::try_acquire(&dir.broker_lock())?.ok_or_else(starting)?;
+    let starting = || ValidationError::new("AgentNotify is starting or stopping; try again");
+    let _lock = Lock::try_acquire(&dir.broker_lock_path())?.ok_or_else(starting)?;
     if let Some(last_good) = last_good::read(&dir) {
-        last_good::restore(&dir.config(), &last_good)?;
+        last_good::restore_if_blank(&dir.config_path(), &last_good)?;
     }
-    let edits = edits(&config_file::written(&dir.config())?)?;
+    let edits = edits(&config_file::read_json(&dir.config_path())?)?;
     let old_token = last_good::agent_token(&dir);
-    config_file::update(&dir.config(), &edits)?;
-    let in_force = last_good::in_force(&dir);
+    config_file::update(&dir.config_path(), &edits)?;
+    let in_force = last_good::load_effective(&dir);
     let is_edited = |key: &str| edits.iter().any(|(name, _)| name.eq_ignore_ascii_case(key));
     if is_edited(keys::HISTORY_RETENTION_DAYS) {
         Safeguards::agree_to_retention(&dir, in_force.config.settings().history_retention_days)?;
     }
     if let Some(old_token) = old_token.filter(|_| is_edited(keys::AUTH_TOKEN)) {
-        Safeguards::revoke(&dir, &old_token)?;
+        Safeguards::revoke_token(&dir, &old_token)?;
     }
     last_good::save(&dir, &in_force.document)?;
     Ok(in_force.config)
 }
 
-fn import(client: &Client, file: &Path) -> Result<Value> {
+fn import_sound(client: &Client, file: &Path) -> Result<Value> {
     let content = private::read(file, 10 << 20)?
-        .ok_or_else(|| Invalid::new(format!("there is no file {}", file.display())))?;
+        .ok_or_else(|| ValidationError::new(format!("there is no file {}", file.display())))?;
     let request = Request::post("/v1/sounds")
         .query("name", file.file_name().map(|name| name.to_string_lossy()));
     Ok(client.fetch::<Value>(&request.bytes(content))?["name"].take())

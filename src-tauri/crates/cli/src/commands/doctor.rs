@@ -4,17 +4,17 @@ pub mod agents;
 
 use std::time::Duration;
 
-use agentnotify_client::{Client, ClientError, Endpoint, checkup};
+use agentnotify_client::{Client, ClientError, Endpoint, diagnostics};
 use agentnotify_model::VERSION;
 use agentnotify_model::api::{Check, Health, Verdict};
-use agentnotify_model::text::{counted, one_line};
+use agentnotify_model::text::{one_line, pluralize};
 use agentnotify_platform::DataDir;
 use agentnotify_platform::sender_config::SenderConfig;
 
-use crate::connection::{Address, Connection};
-use crate::elsewhere::advice_without_a_broker;
-use crate::failure::{Failure, Result};
-use crate::output::{self, BAD, GOOD, NOTABLE, QUIET};
+use crate::connection::{Connection, ConnectionArgs};
+use crate::error::{CliError, Result};
+use crate::output::{self, BAD, DIM, GOOD, NOTABLE};
+use crate::remote_broker::no_broker_advice;
 
 #[derive(clap::Args)]
 #[command(after_help = "It exits with 1 if a check failed.\n\nExample:\n  agentnotify doctor")]
@@ -23,35 +23,35 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    address: Address,
+    address: ConnectionArgs,
 }
 
 pub fn run(args: Args) -> Result {
     let dir = DataDir::locate(None)?;
     // First, since looking for a destination removes a dead socket.
-    let files = checkup::of_files(&dir);
+    let files = diagnostics::check_files(&dir);
     let local = Connection::open_quietly(args.address)?.client;
-    let nearest = Client::nearest(&dir, &SenderConfig::load(), local.token.clone());
-    let mut checks = Vec::from_iter(nearest.is_remote().then(|| destination(&nearest)));
-    if checks.is_empty() || local.answers_within(Client::DEFAULT_TIMEOUT) {
-        checks.extend(broker(&local));
+    let nearest = Client::for_sender(&dir, &SenderConfig::load(), local.token.clone());
+    let mut checks = Vec::from_iter(nearest.is_remote().then(|| check_destination(&nearest)));
+    if checks.is_empty() || local.responds_within(Client::DEFAULT_TIMEOUT) {
+        checks.extend(check_broker(&local));
     }
-    checks.extend(super::service::check(&dir));
+    checks.extend(super::service::doctor_check(&dir));
     checks.extend(files);
-    checks.extend(super::inbox::ssh_config::check());
+    checks.extend(super::inbox::ssh_config::doctor_check());
     checks.extend(agents::checks());
     if args.json {
         output::json(&checks)?;
     } else {
-        print(&checks)?;
+        print_checks(&checks)?;
     }
     match checks.iter().filter(|check| check.verdict == Verdict::Failed).count() {
         0 => Ok(()),
-        failed => Err(Failure::new(format!("{} failed.", counted(failed as u64, "check")))),
+        failed => Err(CliError::new(format!("{} failed.", pluralize(failed as u64, "check")))),
     }
 }
 
-fn print(checks: &[Check]) -> Result {
+fn print_checks(checks: &[Check]) -> Result {
     let width = checks.iter().map(|check| check.name.len()).max().unwrap_or(0);
     for Check { name, verdict, detail, remedy } in checks {
         let (style, mark) = match verdict {
@@ -64,24 +64,20 @@ fn print(checks: &[Check]) -> Result {
             one_line(detail)
         ))?;
         if let Some(remedy) = remedy {
-            output::line(format_args!(
-                "      {:<width$}  {QUIET}{}{QUIET:#}",
-                "",
-                one_line(remedy)
-            ))?;
+            output::line(format_args!("      {:<width$}  {DIM}{}{DIM:#}", "", one_line(remedy)))?;
         }
     }
     Ok(())
 }
 
 /// On a machine whose agents report to another.
-fn destination(client: &Client) -> Check {
+fn check_destination(client: &Client) -> Check {
     const NAME: &str = "destination";
     let way = match &client.endpoint {
         Endpoint::Link(_) => "a link".to_owned(),
         other => other.to_string(),
     };
-    match client.answers_within(Duration::from_secs(3)) {
+    match client.responds_within(Duration::from_secs(3)) {
         true => Check::ok(NAME, format!("another machine's broker, through {way}")),
         false => Check::failed(
             NAME,
@@ -91,7 +87,7 @@ fn destination(client: &Client) -> Check {
     }
 }
 
-fn broker(client: &Client) -> Vec<Check> {
+fn check_broker(client: &Client) -> Vec<Check> {
     const NAME: &str = "broker";
     let ask = || {
         let Health { version, pid, .. } = client.health()?;
@@ -109,11 +105,11 @@ fn broker(client: &Client) -> Vec<Check> {
     };
     ask().unwrap_or_else(|error: ClientError| {
         let remedy = match error {
-            ClientError::Unreachable { .. } => advice_without_a_broker(),
+            ClientError::Unreachable { .. } => no_broker_advice(),
             ClientError::Refused { .. } => {
                 "Give AGENTNOTIFY_TOKEN the same value here as where AgentNotify runs, or unset it."
             }
-            ClientError::Timeout { .. } | ClientError::Garbled(_) => {
+            ClientError::Timeout { .. } | ClientError::InvalidResponse(_) => {
                 "See agentnotify logs, and restart AgentNotify."
             }
         };

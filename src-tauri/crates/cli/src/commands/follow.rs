@@ -4,9 +4,9 @@ use agentnotify_client::Request;
 use agentnotify_model::follow::{FollowRequest, Object};
 use clap::Args as _;
 
-use crate::exchange::Exchange;
-use crate::failure::Result;
-use crate::flags::{self, Limit, StartArgs, Whose};
+use crate::error::Result;
+use crate::flags::{self, AddresseeArgs, LimitArgs, StartArgs};
+use crate::json_command::JsonCommand;
 
 const EXAMPLES: &str = "\
 It records a lasting interest, and exits. Doing so again changes nothing. An agent gets a
@@ -25,7 +25,7 @@ pub struct Args {
     #[arg(required = true, value_name = "WORDS")]
     words: Vec<String>,
     #[command(flatten)]
-    whose: Whose,
+    whose: AddresseeArgs,
     /// For you, as notifications (for people, not agents)
     #[arg(long, conflicts_with = "agent")]
     me: bool,
@@ -36,20 +36,20 @@ pub struct Args {
     #[arg(long = "arg", value_name = "K=V")]
     arguments: Vec<String>,
     /// The template's arguments
-    #[arg(long, value_name = "JSON", value_parser = flags::object)]
+    #[arg(long, value_name = "JSON", value_parser = flags::parse_object)]
     args_json: Option<Object>,
     /// The host to use, by its key or its config ref
     #[arg(long, value_name = "NAME")]
     config_ref: Option<String>,
     /// Settings of the host, and of the streams that are new
-    #[arg(long, value_name = "JSON", value_parser = flags::object)]
+    #[arg(long, value_name = "JSON", value_parser = flags::parse_object)]
     config_json: Option<Object>,
     #[command(flatten)]
     start: StartArgs,
     #[command(flatten)]
-    limit: Limit,
+    limit: LimitArgs,
     #[command(flatten)]
-    exchange: Exchange,
+    exchange: JsonCommand,
 }
 
 pub fn follow(mut args: Args) -> Result {
@@ -57,7 +57,7 @@ pub fn follow(mut args: Args) -> Result {
         "list" if args.words.len() == 1 => {
             return args
                 .exchange
-                .print(&Request::get("/v1/follow").query("limit", args.limit.limit));
+                .print_response(&Request::get("/v1/follow").query("limit", args.limit.limit));
         }
         "preview" => {
             args.words.remove(0);
@@ -75,24 +75,24 @@ pub fn unfollow(args: Args) -> Result {
 fn post(path: &'static str, args: Args) -> Result {
     let mut arguments = args.args_json.unwrap_or_default();
     for pair in &args.arguments {
-        let (name, value) = flags::pair(pair, "--arg takes K=V")?;
+        let (name, value) = flags::parse_key_value(pair, "--arg takes K=V")?;
         arguments.insert(name.to_owned(), value.into());
     }
     let request = FollowRequest {
-        addressee: args.whose.addressee(),
+        addressee: args.whose.into_addressee(),
         me: args.me,
         allow: args.allow,
         words: args.words,
         args: arguments,
         config_ref: args.config_ref,
         config: args.config_json.unwrap_or_default(),
-        start: args.start.start(),
+        start: args.start.start_position(),
     };
-    args.exchange.print(&Request::post(path).json(&request))
+    args.exchange.print_response(&Request::post(path).json(&request))
 }
 
 /// Puts this command's own flags first and `--` after them, so that any other is the module's.
-pub fn flags_first(words: Vec<String>) -> Vec<String> {
+pub fn move_own_flags_first(words: Vec<String>) -> Vec<String> {
     if !words.first().is_some_and(|word| word == "follow" || word == "unfollow") {
         return words;
     }
@@ -127,7 +127,7 @@ mod tests {
             .split(' ')
             .map(str::to_owned);
         assert_eq!(
-            flags_first(words.collect()).join(" "),
+            move_own_flags_first(words.collect()).join(" "),
             "follow --agent-id a --arg=k=v --me -- github pr a/b 1 --with-ci --json"
         );
     }

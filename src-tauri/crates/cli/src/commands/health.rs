@@ -3,18 +3,18 @@ use agentnotify_platform::{DataDir, credentials, last_good};
 use http::StatusCode;
 use serde_json::Value;
 
-use crate::connection::{Address, Connection};
-use crate::elsewhere::advice_without_a_broker;
-use crate::failure::{Failure, Result};
+use crate::connection::{Connection, ConnectionArgs};
+use crate::error::{CliError, Result};
 use crate::flags::AlwaysJson;
 use crate::output;
+use crate::remote_broker::no_broker_advice;
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
     _json: AlwaysJson,
     #[command(flatten)]
-    address: Address,
+    address: ConnectionArgs,
 }
 
 pub fn run(Args { address, .. }: Args) -> Result {
@@ -31,15 +31,15 @@ pub fn run(Args { address, .. }: Args) -> Result {
     output::json(&liveness)
 }
 
-pub fn token() -> Result {
+pub fn print_token() -> Result {
     // With no broker running, config.json may name a token that none has taken up yet.
     let token = match credentials::token_from_env()? {
         Some(token) => Some(token),
-        None => last_good::in_force(&DataDir::locate(None)?).config.auth_token,
+        None => last_good::load_effective(&DataDir::locate(None)?).config.auth_token,
     };
     let none = || {
-        Failure::error("no token was found. AgentNotify makes one when it first starts.")
-            .hint(advice_without_a_broker())
+        CliError::from_reason("no token was found. AgentNotify makes one when it first starts.")
+            .with_hint(no_broker_advice())
     };
     output::line(token.ok_or_else(none)?.expose())
 }

@@ -5,9 +5,9 @@ use agentnotify_model::follow::Object;
 use http::Method;
 use serde_json::{Value, json};
 
-use crate::exchange::Exchange;
-use crate::failure::Result;
-use crate::flags::{self, Limit};
+use crate::error::Result;
+use crate::flags::{self, LimitArgs};
+use crate::json_command::JsonCommand;
 use crate::secrets::SecretFlags;
 use crate::{operator, output};
 
@@ -24,7 +24,7 @@ pub struct Args {
     #[command(subcommand)]
     command: Command,
     #[command(flatten)]
-    exchange: Exchange,
+    exchange: JsonCommand,
 }
 
 #[derive(clap::Subcommand)]
@@ -37,7 +37,7 @@ enum Command {
         /// It names the credential
         key: String,
         /// Its settings, such as baseUrl
-        #[arg(long, value_name = "JSON", value_parser = flags::object)]
+        #[arg(long, value_name = "JSON", value_parser = flags::parse_object)]
         config_json: Option<Object>,
         /// Another name by which follow finds it
         #[arg(long, value_name = "NAME")]
@@ -46,7 +46,7 @@ enum Command {
         secrets: SecretFlags,
     },
     /// List them
-    List(Limit),
+    List(LimitArgs),
     /// Print one
     Show { id: String },
     /// Print what a host, or a provider, offers
@@ -57,11 +57,11 @@ enum Command {
 
 pub fn run(Args { command, exchange }: Args) -> Result {
     const PATH: &str = "/v1/hosts";
-    exchange.print(&match command {
+    exchange.print_response(&match command {
         Command::Add { kind, key, config_json, config_ref, secrets } => {
             let mut body = json!({"hostType": kind, "hostKey": key, "config": config_json.unwrap_or_default(), "configRef": config_ref});
             if secrets.is_empty() {
-                return exchange.print(&Request::post(PATH).json(&body));
+                return exchange.print_response(&Request::post(PATH).json(&body));
             }
             // Straight to this machine's broker, with time to unlock the keychain.
             let client = Client { timeout: agentnotify_model::MINUTE, ..operator::client(exchange.address)? };

@@ -10,13 +10,13 @@ mod table;
 use std::io::IsTerminal;
 
 use agentnotify_model::record::RecordStatus;
-use agentnotify_model::text::counted;
-use records::Records;
+use agentnotify_model::text::pluralize;
+use records::RecordStore;
 
-use crate::connection::{Address, Connection};
-use crate::elsewhere::advice_without_a_broker;
-use crate::failure::{Failure, Result};
+use crate::connection::{Connection, ConnectionArgs};
+use crate::error::{CliError, Result};
 use crate::output;
+use crate::remote_broker::no_broker_advice;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -36,7 +36,7 @@ pub struct Args {
     #[command(subcommand)]
     command: Command,
     #[command(flatten)]
-    address: Address,
+    address: ConnectionArgs,
 }
 
 #[derive(clap::Subcommand)]
@@ -44,7 +44,7 @@ enum Command {
     /// List what is pending, oldest first
     List {
         #[command(flatten)]
-        which: Which,
+        which: StatusFilterArgs,
         /// Print JSON
         #[arg(long)]
         json: bool,
@@ -58,9 +58,9 @@ enum Command {
         json: bool,
     },
     /// Mark some as done
-    Done(Ids),
+    Done(IdsArgs),
     /// Delete some (for people, not agents)
-    Rm(Ids),
+    Rm(IdsArgs),
     /// Delete all (for people, not agents)
     Clear {
         /// Only those that are done
@@ -87,7 +87,7 @@ enum Command {
 
 #[derive(clap::Args)]
 #[group(multiple = false)]
-struct Which {
+struct StatusFilterArgs {
     /// Only pending ones, which is the default
     #[arg(long)]
     pending: bool,
@@ -100,7 +100,7 @@ struct Which {
 }
 
 #[derive(clap::Args)]
-struct Ids {
+struct IdsArgs {
     /// Their ids, or enough of each start to be unique
     #[arg(required = true, value_name = "ID")]
     ids: Vec<String>,
@@ -117,37 +117,37 @@ pub fn run(Args { command, address }: Args) -> Result {
         }
         Command::Show { id, json } => {
             let record = records::open(address)?.get(id.trim())?;
-            if json { output::json(&record) } else { table::show(&record) }
+            if json { output::json(&record) } else { table::print_record(&record) }
         }
-        Command::Done(Ids { ids, json }) => {
+        Command::Done(IdsArgs { ids, json }) => {
             let records = records::open(address)?;
-            let mut named = records::named(&*records, &ids)?;
+            let mut named = records::find_by_ids(&*records, &ids)?;
             named.retain(|record| record.status == RecordStatus::Pending);
             records.mark_done(&named)?;
-            report(named.len() as u64, "marked done", json)
+            print_count(named.len() as u64, "marked done", json)
         }
-        Command::Rm(Ids { ids, json }) => {
+        Command::Rm(IdsArgs { ids, json }) => {
             let records = records::open_as_operator(address)?;
-            let named = records::named(&*records, &ids)?;
+            let named = records::find_by_ids(&*records, &ids)?;
             records.remove(&named)?;
-            report(named.len() as u64, "removed", json)
+            print_count(named.len() as u64, "removed", json)
         }
         Command::Clear { done, yes, json } => {
             let records = records::open_as_operator(address)?;
             if !done && !yes && std::io::stdin().is_terminal() {
                 confirm_clearing(&*records)?;
             }
-            report(records.clear(done)?, "removed", json)
+            print_count(records.clear(done)?, "removed", json)
         }
         Command::Tui(args) => crate::tui::run(args, address),
-        Command::Replay => Connection::to_send(address)?.replay(),
+        Command::Replay => Connection::open_as_sender(address)?.replay(),
         Command::Own(command) => own::run(command, address),
         Command::Serve(args) => serve::run(args, address),
         Command::SshConfig(args) => ssh_config::run(args),
     }
 }
 
-fn list(address: Address, status: Option<RecordStatus>, json: bool) -> Result {
+fn list(address: ConnectionArgs, status: Option<RecordStatus>, json: bool) -> Result {
     let records = records::open(address.clone())?;
     let found = records.list(status)?;
     if json {
@@ -155,28 +155,28 @@ fn list(address: Address, status: Option<RecordStatus>, json: bool) -> Result {
     } else if found.is_empty() && records.is_queue() {
         output::line("(not connected, so whether anyone is waiting is not known)")?;
     } else {
-        table::list(&found, status)?;
+        table::print_list(&found, status)?;
     }
     if records.is_queue() {
-        output::hint(advice_without_a_broker());
+        output::hint(no_broker_advice());
     } else {
-        Connection::open_quietly(address)?.warn_of_unheard_agents();
+        Connection::open_quietly(address)?.warn_if_agents_missing();
     }
     Ok(())
 }
 
-fn confirm_clearing(records: &dyn Records) -> Result {
+fn confirm_clearing(records: &dyn RecordStore) -> Result {
     let pending = records.list(Some(RecordStatus::Pending))?.len();
     let question = format!("Delete the whole history, and the {pending} pending with it?");
     if !output::confirm(question) {
-        return Err(Failure::new("Nothing was removed."));
+        return Err(CliError::new("Nothing was removed."));
     }
     Ok(())
 }
 
-fn report(count: u64, fate: &str, json: bool) -> Result {
+fn print_count(count: u64, fate: &str, json: bool) -> Result {
     match json {
-        true => output::json(&agentnotify_model::record::Changed { count }),
-        false => output::line(format_args!("{} {fate}", counted(count, "record"))),
+        true => output::json(&agentnotify_model::record::ChangedCount { count }),
+        false => output::line(format_args!("{} {fate}", pluralize(count, "record"))),
     }
 }

@@ -5,13 +5,14 @@ mod report;
 use std::path::PathBuf;
 
 use agentnotify_hooks::install::{
-    AGENTS, CodingAgent, InstallError, Machine, Options, Place, Plan, Selection,
+    AGENTS, CodingAgent, InstallError, InstallOptions, InstallPlan, InstallTarget, Machine,
+    PartSelection,
 };
-use agentnotify_model::text::counted;
+use agentnotify_model::text::pluralize;
 use agentnotify_platform::FileContext;
 
-use self::report::Report;
-use crate::failure::{Failure, Result};
+use self::report::InstallReport;
+use crate::error::{CliError, Result};
 use crate::{operator, output};
 
 const INSTALL_HELP: &str = "\
@@ -41,13 +42,13 @@ Examples:
 #[command(subcommand_negates_reqs = true, disable_help_subcommand = true)]
 pub struct InstallArgs {
     #[command(subcommand)]
-    part: Option<OnePart>,
+    part: Option<PartCommand>,
     #[command(flatten)]
-    which: Which,
+    which: AgentSelectionArgs,
 }
 
 #[derive(clap::Subcommand)]
-enum OnePart {
+enum PartCommand {
     /// The same as install-harness
     Harness(HarnessArgs),
     /// The same as install-skill
@@ -58,14 +59,14 @@ enum OnePart {
 #[command(after_help = UNINSTALL_HELP, arg_required_else_help = true)]
 pub struct UninstallArgs {
     #[command(flatten)]
-    which: Which,
+    which: AgentSelectionArgs,
 }
 
 #[derive(clap::Args)]
 #[command(after_help = HARNESS_HELP)]
 pub struct HarnessArgs {
     #[command(flatten)]
-    target: Target,
+    target: PartArgs,
     /// Accepted for older scripts; answering is always on
     #[arg(long)]
     ask: bool,
@@ -75,29 +76,29 @@ pub struct HarnessArgs {
 #[command(after_help = SKILL_HELP)]
 pub struct SkillArgs {
     #[command(flatten)]
-    target: Target,
+    target: PartArgs,
 }
 
 #[derive(clap::Args)]
-struct Which {
+struct AgentSelectionArgs {
     /// claude, codex, gemini, cursor, copilot or opencode
-    #[arg(value_name = "AGENT", value_parser = agent, required_unless_present = "all")]
+    #[arg(value_name = "AGENT", value_parser = parse_agent, required_unless_present = "all")]
     agents: Vec<&'static CodingAgent>,
     /// Every coding agent on this machine
     #[arg(long, conflicts_with = "agents")]
     all: bool,
     #[command(flatten)]
-    mode: Mode,
+    mode: RunModeArgs,
 }
 
 #[derive(clap::Args)]
-struct Target {
+struct PartArgs {
     /// claude, codex, gemini, cursor, copilot or opencode
-    #[arg(value_parser = agent)]
+    #[arg(value_parser = parse_agent)]
     agent: &'static CodingAgent,
     /// For you, or for the project in the current folder
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    scope: Scope,
+    scope: InstallScope,
     /// Use this as the agent's folder of settings, or of skills
     #[arg(long, value_name = "DIR")]
     path: Option<PathBuf>,
@@ -105,18 +106,18 @@ struct Target {
     #[arg(long)]
     force: bool,
     #[command(flatten)]
-    mode: Mode,
+    mode: RunModeArgs,
 }
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
-enum Scope {
+enum InstallScope {
     #[default]
     User,
     Project,
 }
 
 #[derive(Clone, Copy, clap::Args)]
-struct Mode {
+struct RunModeArgs {
     /// Show the changes line by line, and make none
     #[arg(long)]
     dry_run: bool,
@@ -126,9 +127,9 @@ struct Mode {
 }
 
 pub fn install(args: InstallArgs) -> Result {
-    let Which { mut agents, all, mode } = match args.part {
-        Some(OnePart::Harness(args)) => return harness(args),
-        Some(OnePart::Skill(args)) => return skill(args),
+    let AgentSelectionArgs { mut agents, all, mode } = match args.part {
+        Some(PartCommand::Harness(args)) => return install_harness(args),
+        Some(PartCommand::Skill(args)) => return install_skill(args),
         None => args.which,
     };
     operator::refuse_agents()?;
@@ -137,10 +138,12 @@ pub fn install(args: InstallArgs) -> Result {
         agents.extend(AGENTS.iter().filter(|agent| agent.is_present(&machine)));
     }
     if agents.is_empty() {
-        return Err(Failure::error("no coding agent was found on this machine")
-            .hint("To connect one all the same, name it: agentnotify install claude"));
+        return Err(CliError::from_reason("no coding agent was found on this machine")
+            .with_hint("To connect one all the same, name it: agentnotify install claude"));
     }
-    carry_out(&machine, &agents, mode, &|agent| agent.plan_install(&machine, &Options::default()))?;
+    apply_plans(&machine, &agents, mode, &|agent| {
+        agent.plan_install(&machine, &InstallOptions::default())
+    })?;
     if !machine.has_program_on_path() {
         output::warning(
             "agentnotify is not on PATH. The hooks work, but the skill needs it there.",
@@ -151,47 +154,47 @@ pub fn install(args: InstallArgs) -> Result {
 
 pub fn uninstall(args: UninstallArgs) -> Result {
     operator::refuse_agents()?;
-    let (machine, Which { agents, all, mode }) = (Machine::current()?, args.which);
+    let (machine, AgentSelectionArgs { agents, all, mode }) = (Machine::current()?, args.which);
     // Not only those present: an agent that is gone may have left our files behind.
     let agents = if all { AGENTS } else { &agents };
-    carry_out(&machine, agents, mode, &|agent| agent.plan_uninstall(&machine))
+    apply_plans(&machine, agents, mode, &|agent| agent.plan_uninstall(&machine))
 }
 
-pub fn harness(args: HarnessArgs) -> Result {
+pub fn install_harness(args: HarnessArgs) -> Result {
     operator::refuse_agents()?;
-    install_part(args.target, Selection::Hooks)
+    install_part(args.target, PartSelection::Hooks)
 }
 
 /// A skill grants nothing, so an agent may install it.
-pub fn skill(args: SkillArgs) -> Result {
-    install_part(args.target, Selection::Skill)
+pub fn install_skill(args: SkillArgs) -> Result {
+    install_part(args.target, PartSelection::Skill)
 }
 
-fn install_part(target: Target, select: fn(Place) -> Selection) -> Result {
-    let absolute = |path: PathBuf| std::path::absolute(&path).when("find", &path);
+fn install_part(target: PartArgs, select: fn(InstallTarget) -> PartSelection) -> Result {
+    let absolute = |path: PathBuf| std::path::absolute(&path).file_context("find", &path);
     let place = match (target.path, target.scope) {
-        (Some(folder), _) => Place::Folder(absolute(folder)?),
-        (None, Scope::Project) => Place::Project(absolute(".".into())?),
-        (None, Scope::User) => Place::User,
+        (Some(folder), _) => InstallTarget::Folder(absolute(folder)?),
+        (None, InstallScope::Project) => InstallTarget::Project(absolute(".".into())?),
+        (None, InstallScope::User) => InstallTarget::User,
     };
     let machine = Machine::current()?;
-    let options = Options { selection: select(place), force: target.force };
-    carry_out(&machine, &[target.agent], target.mode, &|it| it.plan_install(&machine, &options))
+    let options = InstallOptions { selection: select(place), force: target.force };
+    apply_plans(&machine, &[target.agent], target.mode, &|it| it.plan_install(&machine, &options))
 }
 
 /// One agent's broken file does not stop the others.
-fn carry_out(
+fn apply_plans(
     machine: &Machine,
     agents: &[&'static CodingAgent],
-    mode: Mode,
-    plan: &dyn Fn(&CodingAgent) -> std::result::Result<Plan, InstallError>,
+    mode: RunModeArgs,
+    plan: &dyn Fn(&CodingAgent) -> std::result::Result<InstallPlan, InstallError>,
 ) -> Result {
     let report = |agent: &&'static CodingAgent| {
         let outcome = plan(agent).and_then(|plan| {
             let backup = if mode.dry_run { None } else { plan.apply(machine)? };
             Ok((plan, backup))
         });
-        Report::new(agent, outcome)
+        InstallReport::new(agent, outcome)
     };
     let reports: Vec<_> = agents.iter().map(report).collect();
     if mode.json {
@@ -199,17 +202,17 @@ fn carry_out(
     } else {
         reports.iter().try_for_each(|report| report.print(mode.dry_run))?;
     }
-    let errors: Vec<_> = reports.iter().filter_map(Report::failure).collect();
+    let errors: Vec<_> = reports.iter().filter_map(InstallReport::error_line).collect();
     if errors.is_empty() {
         return Ok(());
     }
-    let count = counted(errors.len() as u64, "agent");
-    Err(Failure::new(errors.join("\n"))
-        .hint(format!("{count} failed. Mend that, and run this again.")))
+    let count = pluralize(errors.len() as u64, "agent");
+    Err(CliError::new(errors.join("\n"))
+        .with_hint(format!("{count} failed. Mend that, and run this again.")))
 }
 
-fn agent(name: &str) -> std::result::Result<&'static CodingAgent, String> {
-    CodingAgent::named(name).ok_or_else(|| {
+fn parse_agent(name: &str) -> std::result::Result<&'static CodingAgent, String> {
+    CodingAgent::from_name(name).ok_or_else(|| {
         let ids: Vec<_> = AGENTS.iter().map(|agent| agent.id).collect();
         format!("it must be one of {}", ids.join(", "))
     })

@@ -5,14 +5,14 @@ use std::time::Duration;
 use agentnotify_client::{Client, Request};
 use agentnotify_model::question::QuestionStatus;
 use agentnotify_model::text::{one_line, shorten};
-use agentnotify_model::{Invalid, Question};
+use agentnotify_model::{Question, ValidationError};
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::ask;
-use crate::connection::{Address, Connection};
-use crate::failure::{Failure, Result};
-use crate::flags::{Text, boolean};
+use crate::connection::{Connection, ConnectionArgs};
+use crate::error::{CliError, Result};
+use crate::flags::{TextParser, parse_bool};
 use crate::{caller, output};
 
 const EXAMPLES: &str = "\
@@ -31,7 +31,7 @@ pub struct Args {
     #[arg(long, global = true)]
     json: bool,
     #[command(flatten)]
-    address: Address,
+    address: ConnectionArgs,
 }
 
 #[derive(clap::Subcommand)]
@@ -58,7 +58,7 @@ enum Command {
 #[derive(clap::Args, Serialize)]
 struct RequestArgs {
     /// The question
-    #[arg(id = "PROMPT", allow_hyphen_values = true, value_parser = Text, conflicts_with = "prompt")]
+    #[arg(id = "PROMPT", allow_hyphen_values = true, value_parser = TextParser, conflicts_with = "prompt")]
     #[serde(skip)]
     first: Option<String>,
     /// The question
@@ -107,7 +107,7 @@ struct RequestArgs {
 #[derive(clap::Args)]
 struct ListArgs {
     /// Only those that wait for an answer
-    #[arg(long, value_name = "true|false", num_args = 0..=1, default_missing_value = "true", value_parser = boolean)]
+    #[arg(long, value_name = "true|false", num_args = 0..=1, default_missing_value = "true", value_parser = parse_bool)]
     pending: Option<bool>,
     /// Only pending, answered, expired, cancelled or superseded ones
     #[arg(long)]
@@ -156,7 +156,7 @@ struct RespondArgs {
 pub fn run(args: Args) -> Result {
     let connection = match args.command {
         Command::List(_) | Command::Respond(_) => Connection::open(args.address)?,
-        _ => Connection::to_send(args.address)?,
+        _ => Connection::open_as_sender(args.address)?,
     };
     let client = &connection.client;
     let (get, post) = (
@@ -165,7 +165,7 @@ pub fn run(args: Args) -> Result {
     );
     let reply = match args.command {
         Command::List(which) => return list(client, which, args.json),
-        Command::Request(args) => Ok(ask::request(&connection, args.body()?)?),
+        Command::Request(args) => Ok(ask::post_question(&connection, args.into_body()?)?),
         Command::Get { id } => client.call(&get(&id)),
         Command::Cancel { id } => client.call(&post(&id).segment("cancel")),
         Command::Respond(args) => client.call(&post(&args.id).segment("respond").json(&args)),
@@ -175,11 +175,11 @@ pub fn run(args: Args) -> Result {
             patient.call(&get(&id).segment("wait").query("timeout", Some(seconds)))
         }
     };
-    output::json(&reply.map_err(Failure::about_an_id)?.json::<Value>()?)
+    output::json(&reply.map_err(CliError::from_id_request)?.json::<Value>()?)
 }
 
 impl RequestArgs {
-    fn body(self) -> Result<Value> {
+    fn into_body(self) -> Result<Value> {
         let mut choices: Vec<_> =
             self.choice.iter().map(|choice| ask::choice_json(choice)).collect();
         for detail in &self.choice_detail {
@@ -187,7 +187,7 @@ impl RequestArgs {
                 Some((choices.iter_mut().find(|choice| choice["id"] == id)?, text))
             });
             let (choice, text) = found.ok_or_else(|| {
-                Invalid::new("--choice-detail must be ID:DETAIL, with the id of a --choice")
+                ValidationError::new("--choice-detail must be ID:DETAIL, with the id of a --choice")
             })?;
             choice["detail"] = json!(text);
         }
@@ -225,6 +225,6 @@ fn list(client: &Client, args: ListArgs, json: bool) -> Result {
         [] => output::line("(no interactions)")?,
         _ => questions.iter().try_for_each(row)?,
     }
-    output::note_if_cut(&reply);
+    output::hint_if_truncated(&reply);
     Ok(())
 }

@@ -1,9 +1,9 @@
 use agentnotify_model::api::JumpRequest;
-use agentnotify_model::seat::Reach;
+use agentnotify_model::location::JumpReach;
 use agentnotify_model::text::one_line;
 
-use crate::connection::{Address, Connection};
-use crate::failure::{Failure, Result};
+use crate::connection::{Connection, ConnectionArgs};
+use crate::error::{CliError, Result};
 use crate::output;
 
 const EXAMPLES: &str = "\
@@ -29,19 +29,19 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    address: Address,
+    address: ConnectionArgs,
 }
 
 pub fn run(args: Args) -> Result {
     let request = JumpRequest { id: args.id.map(|id| id.trim().to_owned()), agent_id: args.agent };
     let jump =
-        Connection::open(args.address)?.client.jump(&request).map_err(Failure::about_an_id)?;
+        Connection::open(args.address)?.client.jump(&request).map_err(CliError::from_id_request)?;
     if args.json {
         output::json(&jump)?;
     }
     match jump.reached {
-        Reach::Nothing => Err(Failure::new(one_line(&jump.detail))),
+        JumpReach::Nothing => Err(CliError::new(one_line(&jump.detail))),
         _ if args.json || args.quiet => Ok(()),
-        Reach::Window | Reach::Pane => output::line(one_line(&jump.detail)),
+        JumpReach::Window | JumpReach::Pane => output::line(one_line(&jump.detail)),
     }
 }

@@ -5,16 +5,16 @@ mod copy;
 use std::time::Duration;
 
 use agentnotify_client::{Client, Request};
-use agentnotify_model::Invalid;
+use agentnotify_model::ValidationError;
 use agentnotify_model::link::{Link, LinkKind, LinkName, LinkState, LinkView};
-use agentnotify_model::text::{counted, one_line, sentence};
-use agentnotify_platform::{FileContext, env_text, tool};
+use agentnotify_model::text::{one_line, pluralize, to_sentence};
+use agentnotify_platform::{FileContext, non_blank_env, tool};
 use anstyle::Style;
 use http::Method;
 
-use crate::connection::Address;
-use crate::failure::{Failure, Result};
-use crate::output::{self, BAD, GOOD, NOTABLE, QUIET};
+use crate::connection::ConnectionArgs;
+use crate::error::{CliError, Result};
+use crate::output::{self, BAD, DIM, GOOD, NOTABLE};
 use crate::{far_end, operator};
 
 const EXAMPLES: &str = "\
@@ -33,7 +33,7 @@ pub struct Args {
     #[arg(long, global = true)]
     json: bool,
     #[command(flatten)]
-    address: Address,
+    address: ConnectionArgs,
 }
 
 #[derive(clap::Subcommand)]
@@ -53,7 +53,7 @@ struct AddArgs {
     /// What its agents are shown with
     name: LinkName,
     #[command(flatten)]
-    way: Way,
+    way: TransportArgs,
     /// Do not copy this program to a machine that lacks it
     #[arg(long)]
     no_copy: bool,
@@ -64,7 +64,7 @@ struct AddArgs {
 
 #[derive(clap::Args)]
 #[group(required = true, multiple = false)]
-struct Way {
+struct TransportArgs {
     /// As you would give it to ssh
     #[arg(long, value_name = "HOST")]
     ssh: Option<String>,
@@ -84,12 +84,12 @@ pub fn run(Args { command, json, address }: Args) -> Result {
         Command::Serve => far_end::serve(),
         Command::Add(args) => add(&operator::client(address)?, args, json),
         Command::List => {
-            let links = list(&operator::client(address)?)?;
-            if json { output::json(&links) } else { print(&links) }
+            let links = fetch_links(&operator::client(address)?)?;
+            if json { output::json(&links) } else { print_links(&links) }
         }
         Command::Remove { name } => {
             let request = Request::new(Method::DELETE, "/v1/links").segment(name.as_str());
-            operator::client(address)?.call(&request).map_err(Failure::about_an_id)?;
+            operator::client(address)?.call(&request).map_err(CliError::from_id_request)?;
             match json {
                 true => output::json(&serde_json::json!({"removed": true})),
                 false => output::line(format_args!("{name} is no longer linked.")),
@@ -105,15 +105,15 @@ fn add(
 ) -> Result {
     let link = Link { allow_follow, ..way.into_link(name)? };
     client.call(&Request::post("/v1/links").json(&link))?;
-    let mut view = try_now(client, &link.name)?;
+    let mut view = retry_and_wait(client, &link.name)?;
     if view.status.state == LinkState::Missing && link.kind != LinkKind::Command && !no_copy {
-        match copy::this_program(&link) {
+        match copy::install_current_exe(&link) {
             Ok(()) => {
                 output::warning(format_args!(
                     "{} had no agentnotify, so this one is now in its ~/.local/bin",
                     link.name
                 ));
-                view = try_now(client, &link.name)?;
+                view = retry_and_wait(client, &link.name)?;
             }
             Err(reason) => {
                 output::warning(format_args!("this program could not be copied there: {reason}"))
@@ -126,8 +126,8 @@ fn add(
     let LinkView { link: Link { name, .. }, status, .. } = view;
     match status.problem {
         Some(problem) => {
-            Err(Failure::error(format!("the link is saved, but not connected: {problem}"))
-                .hint(status.remedy.unwrap_or_default()))
+            Err(CliError::from_reason(format!("the link is saved, but not connected: {problem}"))
+                .with_hint(status.remedy.unwrap_or_default()))
         }
         None if json => Ok(()),
         None => output::line(format_args!(
@@ -137,22 +137,22 @@ fn add(
 }
 
 /// Waits for the end of one attempt, which the broker bounds.
-fn try_now(client: &Client, name: &LinkName) -> Result<LinkView> {
+fn retry_and_wait(client: &Client, name: &LinkName) -> Result<LinkView> {
     client.call(&Request::post("/v1/links").segment(name.as_str()).segment("retry"))?;
     loop {
-        let view = list(client)?.into_iter().find(|view| view.link.name == *name);
-        match view.ok_or_else(|| Failure::error(format!("{name} was removed meanwhile")))? {
+        let view = fetch_links(client)?.into_iter().find(|view| view.link.name == *name);
+        match view.ok_or_else(|| CliError::from_reason(format!("{name} was removed meanwhile")))? {
             view if view.status.state != LinkState::Connecting => return Ok(view),
             _ => std::thread::sleep(Duration::from_millis(50)),
         }
     }
 }
 
-fn list(client: &Client) -> Result<Vec<LinkView>> {
+fn fetch_links(client: &Client) -> Result<Vec<LinkView>> {
     Ok(client.fetch(&Request::get("/v1/links"))?)
 }
 
-fn print(links: &[LinkView]) -> Result {
+fn print_links(links: &[LinkView]) -> Result {
     if links.is_empty() {
         return output::line("No links. Add one with: agentnotify link add NAME --ssh HOST");
     }
@@ -165,17 +165,17 @@ fn print(links: &[LinkView]) -> Result {
         vec![
             (Style::new(), link.name.to_string()),
             (style, status.state.to_string()),
-            (QUIET, one_line(&link.describe())),
+            (DIM, one_line(&link.describe())),
             (
                 Style::new(),
-                status.problem.as_deref().map_or_else(|| counted(*agents, "agent"), sentence),
+                status.problem.as_deref().map_or_else(|| pluralize(*agents, "agent"), to_sentence),
             ),
         ]
     };
     output::table(links.iter().map(row).collect())
 }
 
-impl Way {
+impl TransportArgs {
     /// With the program's whole path, since a tray app lacks this shell's `PATH`.
     fn into_link(self, name: LinkName) -> Result<Link> {
         let targets =
@@ -185,15 +185,15 @@ impl Way {
             .find(|(_, target)| target.is_some())
             .unwrap_or((LinkKind::Command, None));
         let mut link = Link { name, kind, target, command: self.command, allow_follow: false };
-        link.check()?;
+        link.validate()?;
         let program = std::path::Path::new(link.program());
         let path = match program.components().count() {
-            1 => tool::find(link.program(), &env_text("PATH").unwrap_or_default()),
-            _ => Some(std::path::absolute(program).when("find", program)?)
+            1 => tool::find(link.program(), &non_blank_env("PATH").unwrap_or_default()),
+            _ => Some(std::path::absolute(program).file_context("find", program)?)
                 .filter(|path| path.is_file()),
         };
-        let path =
-            path.ok_or_else(|| Invalid::new(format!("{} was not found", program.display())))?;
+        let path = path
+            .ok_or_else(|| ValidationError::new(format!("{} was not found", program.display())))?;
         link.command.splice(..link.command.len().min(1), [path.to_string_lossy().into_owned()]);
         Ok(link)
     }

@@ -4,10 +4,10 @@ use agentnotify_model::{Notification, NotificationType, Status};
 use anstyle::Style;
 use serde_json::Value;
 
-use crate::connection::{Address, Connection};
-use crate::failure::Result;
-use crate::flags::boolean;
-use crate::output::{self, NOTABLE, QUIET};
+use crate::connection::{Connection, ConnectionArgs};
+use crate::error::Result;
+use crate::flags::parse_bool;
+use crate::output::{self, DIM, NOTABLE};
 
 #[derive(clap::Args)]
 #[command(
@@ -15,7 +15,7 @@ use crate::output::{self, NOTABLE, QUIET};
 )]
 pub struct Args {
     /// Only active ones
-    #[arg(long, value_name = "true|false", num_args = 0..=1, default_missing_value = "true", value_parser = boolean)]
+    #[arg(long, value_name = "true|false", num_args = 0..=1, default_missing_value = "true", value_parser = parse_bool)]
     unresolved: Option<bool>,
     /// Only this type
     #[arg(long = "type", value_name = "TYPE")]
@@ -36,7 +36,7 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    address: Address,
+    address: ConnectionArgs,
 }
 
 pub fn run(args: Args) -> Result {
@@ -52,31 +52,31 @@ pub fn run(args: Args) -> Result {
     if args.json {
         output::json(&reply.json::<Value>()?)?;
     } else {
-        print(&reply.json::<Vec<Notification>>()?)?;
+        print_notifications(&reply.json::<Vec<Notification>>()?)?;
     }
-    output::note_if_cut(&reply);
-    connection.warn_of_unheard_agents();
+    output::hint_if_truncated(&reply);
+    connection.warn_if_agents_missing();
     Ok(())
 }
 
-fn print(notifications: &[Notification]) -> Result {
+fn print_notifications(notifications: &[Notification]) -> Result {
     if notifications.is_empty() {
         return output::line("(no notifications)");
     }
-    notifications.iter().try_for_each(|notification| output::line(row(notification)))
+    notifications.iter().try_for_each(|notification| output::line(format_row(notification)))
 }
 
-fn row(notification: &Notification) -> String {
+fn format_row(notification: &Notification) -> String {
     let Notification { id, kind, priority, status, title, agent, .. } = notification;
     let style = match status {
         Status::Active if kind.needs_attention() => NOTABLE,
         Status::Active => Style::new(),
-        Status::Dismissed | Status::Resolved => QUIET,
+        Status::Dismissed | Status::Resolved => DIM,
     };
     // The variants' names are the capitalised words that scripts expect.
     let status = format!("{status:?}");
     format!(
-        "{QUIET}{id}{QUIET:#}  {style}[{kind}/{priority:?}] {status:<9}{style:#}  {}  ({})",
+        "{DIM}{id}{DIM:#}  {style}[{kind}/{priority:?}] {status:<9}{style:#}  {}  ({})",
         one_line(title),
         one_line(agent)
     )

@@ -1,6 +1,6 @@
 use agentnotify_platform::{DataDir, log_file};
 
-use crate::failure::Result;
+use crate::error::Result;
 use crate::output;
 
 #[derive(clap::Args)]
@@ -18,7 +18,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result {
-    let folder = DataDir::locate(None)?.logs();
+    let folder = DataDir::locate(None)?.logs_dir();
     if args.path {
         return output::line(folder.display());
     }

@@ -5,10 +5,10 @@ use agentnotify_model::text::{one_line, shorten};
 use anstyle::Style;
 use jiff::tz::TimeZone;
 
-use crate::connection::Address;
-use crate::failure::{Failure, Result};
+use crate::connection::ConnectionArgs;
+use crate::error::{CliError, Result};
 use crate::operator;
-use crate::output::{self, BAD, GOOD, NOTABLE, QUIET};
+use crate::output::{self, BAD, DIM, GOOD, NOTABLE};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -24,7 +24,7 @@ pub struct Args {
     #[arg(long, global = true)]
     json: bool,
     #[command(flatten)]
-    address: Address,
+    address: ConnectionArgs,
 }
 
 #[derive(clap::Subcommand)]
@@ -50,7 +50,7 @@ enum Command {
 
 pub fn run(args: Args) -> Result {
     let client = operator::client(args.address)?;
-    let call = |request| client.call(&request).map_err(Failure::about_an_id);
+    let call = |request| client.call(&request).map_err(CliError::from_id_request);
     match args.command {
         Command::List { state, channel, limit } => {
             let request =
@@ -60,9 +60,9 @@ pub fn run(args: Args) -> Result {
             if args.json {
                 output::json(&deliveries)?;
             } else {
-                table(&client, &deliveries)?;
+                print_table(&client, &deliveries)?;
             }
-            output::note_if_cut(&reply);
+            output::hint_if_truncated(&reply);
             Ok(())
         }
         Command::Retry { id } => {
@@ -77,7 +77,7 @@ pub fn run(args: Args) -> Result {
     }
 }
 
-fn table(client: &Client, deliveries: &[Delivery]) -> Result {
+fn print_table(client: &Client, deliveries: &[Delivery]) -> Result {
     if deliveries.is_empty() {
         return output::line("There are no deliveries.");
     }
@@ -86,24 +86,24 @@ fn table(client: &Client, deliveries: &[Delivery]) -> Result {
     let row = |delivery: &Delivery| {
         let channel = channels.iter().find(|channel| channel.id == delivery.channel_id);
         let reason = delivery.trouble.as_ref().map_or("", |trouble| &trouble.reason);
-        let due = delivery.due_at.on_wall_clock(now, &zone);
+        let due = delivery.due_at.format_local(now, &zone);
         let (style, note) = match delivery.state {
             DeliveryState::Delivered => (GOOD, String::new()),
             DeliveryState::DeadLetter => (BAD, reason.to_owned()),
             DeliveryState::Retry => (NOTABLE, format!("{reason}; again at {due}")),
-            DeliveryState::Pending if delivery.due_at > now => (QUIET, format!("not before {due}")),
+            DeliveryState::Pending if delivery.due_at > now => (DIM, format!("not before {due}")),
             DeliveryState::Pending if delivery.only_when_away => {
-                (QUIET, "when you are away".to_owned())
+                (DIM, "when you are away".to_owned())
             }
-            _ => (QUIET, String::new()),
+            _ => (DIM, String::new()),
         };
         vec![
-            (QUIET, delivery.id.to_string()[..8].to_owned()),
-            (QUIET, delivery.created_at.on_wall_clock(now, &zone)),
+            (DIM, delivery.id.to_string()[..8].to_owned()),
+            (DIM, delivery.created_at.format_local(now, &zone)),
             (Style::new(), channel.map(|channel| channel.name.clone()).unwrap_or_default()),
             (style, delivery.state.to_string()),
             (Style::new(), shorten(&delivery.title, 40).into_owned()),
-            (QUIET, note),
+            (DIM, note),
         ]
     };
     output::table(deliveries.iter().map(row).collect())

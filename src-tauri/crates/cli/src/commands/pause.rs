@@ -3,8 +3,8 @@ use agentnotify_model::api::{PauseRequest, Summary};
 use jiff::tz::TimeZone;
 use jiff::{Span, SpanRelativeTo};
 
-use crate::connection::Address;
-use crate::failure::Result;
+use crate::connection::ConnectionArgs;
+use crate::error::Result;
 use crate::{operator, output};
 
 #[derive(clap::Args)]
@@ -13,7 +13,7 @@ use crate::{operator, output};
 )]
 pub struct PauseArgs {
     /// Such as 90s, 30m, 1h30m or 2d [default: until resumed]
-    #[arg(value_parser = seconds)]
+    #[arg(value_parser = parse_seconds)]
     duration: Option<u64>,
     #[command(flatten)]
     common: ResumeArgs,
@@ -25,18 +25,21 @@ pub struct ResumeArgs {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    address: Address,
+    address: ConnectionArgs,
 }
 
 pub fn pause(args: PauseArgs) -> Result {
-    change(&Request::post("/v1/pause").json(&PauseRequest { seconds: args.duration }), args.common)
+    send_and_print(
+        &Request::post("/v1/pause").json(&PauseRequest { seconds: args.duration }),
+        args.common,
+    )
 }
 
 pub fn resume(args: ResumeArgs) -> Result {
-    change(&Request::post("/v1/resume"), args)
+    send_and_print(&Request::post("/v1/resume"), args)
 }
 
-fn change(request: &Request, args: ResumeArgs) -> Result {
+fn send_and_print(request: &Request, args: ResumeArgs) -> Result {
     let summary: Summary = operator::client(args.address)?.fetch(request)?;
     if args.json {
         return output::json(&summary);
@@ -50,7 +53,7 @@ fn change(request: &Request, args: ResumeArgs) -> Result {
     }
 }
 
-fn seconds(text: &str) -> std::result::Result<u64, &'static str> {
+fn parse_seconds(text: &str) -> std::result::Result<u64, &'static str> {
     let span: Span =
         text.to_ascii_lowercase().parse().map_err(|_| "write it as 90s, 30m, 1h30m or 2d")?;
     let seconds = span
@@ -58,7 +61,7 @@ fn seconds(text: &str) -> std::result::Result<u64, &'static str> {
         .ok()
         .and_then(|time| time.as_secs().try_into().ok());
     seconds
-        .filter(|s| (1..=PauseRequest::LONGEST.as_secs()).contains(s))
+        .filter(|s| (1..=PauseRequest::MAX_DURATION.as_secs()).contains(s))
         .ok_or("it must be from 1s to 365d")
 }
 
@@ -69,11 +72,11 @@ mod tests {
     #[test]
     fn durations_need_a_unit_and_a_sensible_size() {
         assert_eq!(
-            ["90s", "30M", "1h30m", "2 days"].map(seconds),
+            ["90s", "30M", "1h30m", "2 days"].map(parse_seconds),
             [Ok(90), Ok(1800), Ok(5400), Ok(172_800)]
         );
         for text in ["30", "0s", "-5m", "366d", "1 month", "soon"] {
-            assert!(seconds(text).is_err(), "{text}");
+            assert!(parse_seconds(text).is_err(), "{text}");
         }
     }
 }

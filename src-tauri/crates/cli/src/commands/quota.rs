@@ -2,18 +2,18 @@ use std::time::Duration;
 
 use agentnotify_client::Request;
 use agentnotify_model::Timestamp;
-use agentnotify_model::quota::{Level, Quota, QuotaAccount, QuotaWindow};
+use agentnotify_model::quota::{Quota, QuotaAccount, QuotaLevel, QuotaWindow};
 use agentnotify_model::text::one_line;
 use anstyle::Style;
 use jiff::tz::TimeZone;
 
-use crate::connection::{Address, Connection};
-use crate::failure::Result;
-use crate::output::{self, BAD, GOOD, NOTABLE, QUIET};
+use crate::connection::{Connection, ConnectionArgs};
+use crate::error::Result;
+use crate::output::{self, BAD, DIM, GOOD, NOTABLE};
 
 const BAR_CELLS: usize = 20;
 /// Each account's CLI may take 20 s.
-const PATIENCE: Duration = Duration::from_secs(180);
+const REFRESH_TIMEOUT: Duration = Duration::from_secs(180);
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  agentnotify quota\n  agentnotify quota --refresh --json")]
@@ -25,12 +25,12 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    address: Address,
+    address: ConnectionArgs,
 }
 
 pub fn run(args: Args) -> Result {
     let mut client = Connection::open(args.address)?.client;
-    client.timeout = PATIENCE;
+    client.timeout = REFRESH_TIMEOUT;
     let request = Request::post("/v1/quota/refresh").query("now", Some(args.refresh));
     let quota: Quota = client.fetch(&request)?;
     if args.json {
@@ -42,17 +42,23 @@ pub fn run(args: Args) -> Result {
         );
     }
     let (now, zone) = (agentnotify_platform::now(), TimeZone::system());
-    for (index, account) in quota.shown().enumerate() {
-        output::line(format_args!("{}{}", if index > 0 { "\n" } else { "" }, heading(account)))?;
-        output::table(account.windows.iter().map(|window| row(window, now, &zone)).collect())?;
+    for (index, account) in quota.visible_accounts().enumerate() {
+        output::line(format_args!(
+            "{}{}",
+            if index > 0 { "\n" } else { "" },
+            account_heading(account)
+        ))?;
+        output::table(
+            account.windows.iter().map(|window| window_row(window, now, &zone)).collect(),
+        )?;
         for note in account.notes.iter().chain(&account.advice) {
-            output::line(format_args!("  {QUIET}{}{QUIET:#}", one_line(note)))?;
+            output::line(format_args!("  {DIM}{}{DIM:#}", one_line(note)))?;
         }
     }
     Ok(())
 }
 
-fn heading(account: &QuotaAccount) -> String {
+fn account_heading(account: &QuotaAccount) -> String {
     let bold = Style::new().bold();
     let facts = [account.email.as_deref(), account.plan.as_deref(), account.standing.describe()];
     let facts: String =
@@ -60,18 +66,18 @@ fn heading(account: &QuotaAccount) -> String {
     format!("{bold}{}{bold:#}{facts}", one_line(&account.name))
 }
 
-fn row(window: &QuotaWindow, now: Timestamp, zone: &TimeZone) -> Vec<(Style, String)> {
-    let (plain, clock) = (Style::new(), |time: Timestamp| time.on_wall_clock(now, zone));
+fn window_row(window: &QuotaWindow, now: Timestamp, zone: &TimeZone) -> Vec<(Style, String)> {
+    let (plain, clock) = (Style::new(), |time: Timestamp| time.format_local(now, zone));
     let mut cells = vec![(plain, String::new()), (plain, window.name.clone())];
     let style = match window.level {
-        _ if window.stale || window.left_percent.is_none() => QUIET,
-        Level::Ample => GOOD,
-        Level::Low => NOTABLE,
-        Level::Critical => BAD,
+        _ if window.stale || window.left_percent.is_none() => DIM,
+        QuotaLevel::Ample => GOOD,
+        QuotaLevel::Low => NOTABLE,
+        QuotaLevel::Critical => BAD,
     };
     let filled = (usize::from(window.left_percent.unwrap_or(0).min(100)) * BAR_CELLS).div_ceil(100);
     cells.push((style, "█".repeat(filled) + &"░".repeat(BAR_CELLS - filled)));
-    cells.push((plain, window.balance()));
+    cells.push((plain, window.describe_remaining()));
     let reset = window.resets_at.filter(|_| window.left_percent.is_some());
     cells.push((plain, reset.map(|time| format!("resets {}", clock(time))).unwrap_or_default()));
     let outlook = match &window.pace {
@@ -82,6 +88,6 @@ fn row(window: &QuotaWindow, now: Timestamp, zone: &TimeZone) -> Vec<(Style, Str
         None if window.stale => format!("as of {}", clock(window.read_at)),
         None => String::new(),
     };
-    cells.push((QUIET, outlook));
+    cells.push((DIM, outlook));
     cells
 }

@@ -5,10 +5,10 @@ use anstyle::Style;
 use http::Method;
 use serde_json::{Value, json};
 
-use crate::connection::Address;
-use crate::failure::{Failure, Result};
+use crate::connection::ConnectionArgs;
+use crate::error::{CliError, Result};
 use crate::operator;
-use crate::output::{self, GOOD, QUIET};
+use crate::output::{self, DIM, GOOD};
 
 const EXAMPLES: &str = "\
 A route says which notifications go to a channel, and when.
@@ -27,7 +27,7 @@ pub struct Args {
     #[arg(long, global = true)]
     json: bool,
     #[command(flatten)]
-    address: Address,
+    address: ConnectionArgs,
 }
 
 #[derive(clap::Subcommand)]
@@ -105,11 +105,11 @@ pub fn run(args: Args) -> Result {
             ("Removed", Request::new(Method::DELETE, "/v1/routes").segment(&route))
         }
     };
-    let route: Route = client.call(&request).map_err(Failure::about_an_id)?.json()?;
+    let route: Route = client.call(&request).map_err(CliError::from_id_request)?.json()?;
     if args.json {
         return output::json(&route);
     }
-    let conditions = agentnotify_model::text::one_line(&conditions(&route));
+    let conditions = agentnotify_model::text::one_line(&describe_conditions(&route));
     output::line(format_args!("{verb} the route {}: {conditions}.", route.name))
 }
 
@@ -125,17 +125,17 @@ fn list(client: &Client, json: bool) -> Result {
     let row = |route: &Route| {
         let channel = channels.iter().find(|channel| channel.id == route.channel_id);
         vec![
-            (QUIET, route.id.to_string()[..8].to_owned()),
+            (DIM, route.id.to_string()[..8].to_owned()),
             (Style::new(), route.name.clone()),
             (Style::new(), format!("to {}", channel.map_or("", |channel| &channel.name))),
-            if route.enabled { (GOOD, "on".to_owned()) } else { (QUIET, "off".to_owned()) },
-            (QUIET, conditions(route)),
+            if route.enabled { (GOOD, "on".to_owned()) } else { (DIM, "off".to_owned()) },
+            (DIM, describe_conditions(route)),
         ]
     };
     output::table(routes.iter().map(row).collect())
 }
 
-fn conditions(route: &Route) -> String {
+fn describe_conditions(route: &Route) -> String {
     let parts = [
         Some(format!("{} and above", route.minimum_priority)),
         route.type_id.as_ref().map(|kind| format!("type {kind}")),

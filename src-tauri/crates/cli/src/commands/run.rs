@@ -9,8 +9,8 @@ use agentnotify_model::text::{one_line, shorten};
 use serde_json::json;
 
 use super::send;
-use crate::connection::{Address, Connection};
-use crate::failure::{Failure, Result};
+use crate::connection::{Connection, ConnectionArgs};
+use crate::error::{CliError, Result};
 use crate::{caller, output};
 
 #[derive(clap::Args)]
@@ -31,7 +31,7 @@ pub struct Args {
     #[arg(required = true, trailing_var_arg = true)]
     command: Vec<String>,
     #[command(flatten)]
-    address: Address,
+    address: ConnectionArgs,
 }
 
 pub fn run(args: Args) -> Result {
@@ -42,7 +42,7 @@ pub fn run(args: Args) -> Result {
     let (code, ending) = match execute(Command::new(&words[0]).args(&words[1..])) {
         Ok(status) => (
             exit_code(status),
-            format!("Ended after {}, with {status}.", duration(start.elapsed())),
+            format!("Ended after {}, with {status}.", format_duration(start.elapsed())),
         ),
         Err(error) => {
             output::error(&format!("Error: could not run {}: {error}", one_line(&args.command[0])));
@@ -66,12 +66,12 @@ pub fn run(args: Args) -> Result {
         "cwd": caller::current_folder(),
     });
     // The command's result matters more than ours.
-    if let Err(failure) = Connection::to_send_quietly(args.address)
-        .and_then(|connection| send::deliver(&connection, body, send::Manner::USUAL))
+    if let Err(failure) = Connection::open_as_sender_quietly(args.address)
+        .and_then(|connection| send::deliver(&connection, body, send::SendOptions::DEFAULT))
     {
         output::warning(format_args!("no notification was sent. {}", failure.message));
     }
-    if code == 0 { Ok(()) } else { Err(Failure::passed_on(code)) }
+    if code == 0 { Ok(()) } else { Err(CliError::silent_exit(code)) }
 }
 
 /// Outlives the signals that are meant for the command, and passes them on.
@@ -103,7 +103,7 @@ fn execute(command: &mut Command) -> std::io::Result<ExitStatus> {
 /// The console sends Ctrl+C and Ctrl+Break to the command itself.
 #[cfg(windows)]
 fn execute(command: &mut Command) -> std::io::Result<ExitStatus> {
-    agentnotify_platform::console::outlive_interruptions()?;
+    agentnotify_platform::console::ignore_ctrl_c()?;
     // Only this way are scripts such as npm.cmd found.
     let program = which::which(command.get_program()).unwrap_or(command.get_program().into());
     let mut child: Child = Command::new(program).args(command.get_args()).spawn()?;
@@ -118,7 +118,7 @@ fn exit_code(status: ExitStatus) -> i32 {
     status.code().unwrap_or(1)
 }
 
-fn duration(time: Duration) -> String {
+fn format_duration(time: Duration) -> String {
     match time.as_secs() {
         seconds @ ..60 => format!("{seconds} s"),
         seconds @ ..3600 => format!("{} min {} s", seconds / 60, seconds % 60),

@@ -4,16 +4,16 @@ use agentnotify_client::Request;
 use agentnotify_model::config::MAX_METADATA_BYTES;
 use agentnotify_model::text::{decode, decode_prefix, shorten};
 use agentnotify_model::{
-    Config, Draft, Invalid, Notification, NotificationType, Priority, Record, Scope, Source,
-    Submission, limits,
+    Config, Draft, Notification, NotificationType, Priority, Record, Scope, Source, Submission,
+    ValidationError, limits,
 };
 use agentnotify_platform::random;
 use http::StatusCode;
 use serde_json::{Value, json};
 
-use crate::connection::{Address, Connection};
-use crate::failure::{Exit, Failure, Result};
-use crate::flags::{AlwaysJson, Text};
+use crate::connection::{Connection, ConnectionArgs};
+use crate::error::{CliError, ExitKind, Result};
+use crate::flags::{AlwaysJson, TextParser};
 use crate::{caller, output};
 
 /// More is never read: a message keeps only its start.
@@ -29,10 +29,10 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     /// The title; alone, it is the message too
-    #[arg(id = "TITLE", allow_hyphen_values = true, value_parser = Text)]
+    #[arg(id = "TITLE", allow_hyphen_values = true, value_parser = TextParser)]
     first: Option<String>,
     /// The message
-    #[arg(id = "MESSAGE", allow_hyphen_values = true, value_parser = Text)]
+    #[arg(id = "MESSAGE", allow_hyphen_values = true, value_parser = TextParser)]
     second: Option<String>,
     /// The title, shortened to 200 characters
     #[arg(long, value_name = "TEXT")]
@@ -65,7 +65,7 @@ pub struct Args {
     #[arg(long)]
     pid: Option<String>,
     /// A JSON object to keep with the notification
-    #[arg(long, value_name = "JSON", value_parser = json_value)]
+    #[arg(long, value_name = "JSON", value_parser = parse_json)]
     metadata: Option<Value>,
     /// Fail instead of queueing when AgentNotify is not running
     #[arg(long)]
@@ -76,36 +76,37 @@ pub struct Args {
     #[command(flatten)]
     _json: AlwaysJson,
     #[command(flatten)]
-    address: Address,
+    address: ConnectionArgs,
 }
 
 pub fn run(args: Args) -> Result {
     let body = args.body()?;
-    let manner = Manner { may_queue: !args.no_queue, with_seat: !args.no_terminal };
-    output::json(&deliver(&Connection::to_send(args.address)?, body, manner)?)
+    let manner = SendOptions { can_queue: !args.no_queue, include_location: !args.no_terminal };
+    output::json(&deliver(&Connection::open_as_sender(args.address)?, body, manner)?)
 }
 
 #[derive(Clone, Copy)]
-pub struct Manner {
-    pub may_queue: bool,
-    pub with_seat: bool,
+pub struct SendOptions {
+    pub can_queue: bool,
+    pub include_location: bool,
 }
 
-impl Manner {
-    pub const USUAL: Self = Self { may_queue: true, with_seat: true };
+impl SendOptions {
+    pub const DEFAULT: Self = Self { can_queue: true, include_location: true };
 }
 
 /// Returns the notification as it was stored, or as it was queued.
-pub fn deliver(connection: &Connection, body: Value, manner: Manner) -> Result<Value> {
+pub fn deliver(connection: &Connection, body: Value, manner: SendOptions) -> Result<Value> {
     let draft = Draft::from_json(&body, MAX_METADATA_BYTES)?;
     let mut sent = json!(draft);
-    let (identity, seat) = if manner.with_seat { caller::session_and_seat() } else { (None, None) };
+    let (identity, seat) =
+        if manner.include_location { caller::identity_and_location() } else { (None, None) };
     (sent["caller"], sent["seat"]) = (json!(identity), json!(seat));
-    let id = random::id();
+    let id = random::notification_id();
     let request = Request::post("/v1/notifications").json(&sent).idempotent(id.into());
-    let submission = Submission::Notify { draft: Box::new(draft.clone()), done: false };
+    let submission = Submission::Notify { draft: Box::new(draft.clone()), is_done: false };
     let record =
-        Record { caller: identity, ..caller::record(id.into(), Scope::Api, submission, seat) };
+        Record { caller: identity, ..caller::new_record(id.into(), Scope::Api, submission, seat) };
     // Where no broker tells what it made.
     let foreseen = |config: &Config, source| {
         let priority = config.default_priority(&draft.kind.clone().unwrap_or_default());
@@ -114,28 +115,28 @@ pub fn deliver(connection: &Connection, body: Value, manner: Manner) -> Result<V
             ..Notification::new(id, draft.clone().masked(), priority, record.time)
         })
     };
-    let connection = connection.for_submission(manner.may_queue);
+    let connection = connection.for_submission(manner.can_queue);
     let client = &connection.client;
-    let delivered = connection.flush_queue().and_then(|()| match client.takes_only_records() {
+    let delivered = connection.flush_queue().and_then(|()| match client.accepts_only_records() {
         true => client.submit(&record).map(|()| foreseen(&Config::default(), Source::Remote)),
         false => client.fetch(&request),
     });
     match delivered {
         Ok(notification) => Ok(notification),
-        Err(error) if manner.may_queue && client.is_out_of_reach(&error) => {
+        Err(error) if manner.can_queue && client.should_queue(&error) => {
             // Checked as the broker will check it, since a refusal then would reach nobody.
             let config = connection.config();
             Draft::from_json(&body, config.max_metadata_bytes)?;
-            connection.queue(&record, error)?;
+            connection.enqueue(&record, error)?;
             let mut queued = foreseen(&config, Source::Fallback);
-            queued["canJump"] = json!(record.seat.is_some());
+            queued["canJump"] = json!(record.location.is_some());
             queued["queued"] = json!(true);
             Ok(queued)
         }
         Err(error)
             if matches!(error.status(), Some(StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN)) =>
         {
-            Err(Failure::from(error).exit(Exit::Unauthorized))
+            Err(CliError::from(error).with_exit(ExitKind::Unauthorized))
         }
         Err(error) => Err(error.into()),
     }
@@ -152,14 +153,14 @@ impl Args {
         };
         if let Some(extra) = positionals.next() {
             let extra = shorten(&extra, 40).into_owned();
-            return Err(Invalid::new(format!(
+            return Err(ValidationError::new(format!(
                 "{extra:?} is neither the title nor the message; quote text that has spaces"
             ))
             .into());
         }
         Ok(json!({
-            "title": title.map(|title| fit("title", &title, limits::TITLE)),
-            "message": message.map(|message| fit("message", &message, limits::MESSAGE)),
+            "title": title.map(|title| shorten_with_warning("title", &title, limits::TITLE)),
+            "message": message.map(|message| shorten_with_warning("message", &message, limits::MESSAGE)),
             "type": self.kind,
             "priority": self.priority,
             "agent": caller::agent_name(self.agent.clone()),
@@ -173,7 +174,7 @@ impl Args {
     }
 }
 
-fn fit(name: &str, text: &str, max_chars: usize) -> String {
+fn shorten_with_warning(name: &str, text: &str, max_chars: usize) -> String {
     let fitted = shorten(text.trim(), max_chars);
     if fitted != text.trim() {
         output::warning(format_args!("the {name} was shortened to {max_chars} characters"));
@@ -184,13 +185,13 @@ fn fit(name: &str, text: &str, max_chars: usize) -> String {
 fn read_stdin() -> Result<String> {
     let mut bytes = Vec::new();
     let read = std::io::stdin().take(MAX_STDIN_BYTES).read_to_end(&mut bytes);
-    read.map_err(|error| Invalid::new(format!("could not read standard input: {error}")))?;
+    read.map_err(|error| ValidationError::new(format!("could not read standard input: {error}")))?;
     let is_cut = bytes.len() as u64 == MAX_STDIN_BYTES;
     let decoded = if is_cut { decode_prefix(&bytes) } else { decode(&bytes) };
-    let text = decoded.map_err(|error| Invalid::new(format!("standard input: {error}")))?;
+    let text = decoded.map_err(|error| ValidationError::new(format!("standard input: {error}")))?;
     Ok(text.replace("\r\n", "\n"))
 }
 
-fn json_value(text: &str) -> serde_json::Result<Value> {
+fn parse_json(text: &str) -> serde_json::Result<Value> {
     agentnotify_model::json::from_slice(text.as_bytes())
 }

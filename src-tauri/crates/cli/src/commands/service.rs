@@ -11,10 +11,10 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use agentnotify_model::api::Check;
-use agentnotify_platform::{DataDir, env_text, ipc, process, programs};
+use agentnotify_platform::{DataDir, ipc, non_blank_env, process, programs};
 use serde_json::json;
 
-use crate::failure::{Failure, Result};
+use crate::error::{CliError, Result};
 use crate::{operator, output};
 
 const AFTER_HELP: &str = "\
@@ -26,7 +26,7 @@ Examples:
   agentnotify service uninstall";
 
 /// For a service manager to answer, and for the daemon to start or stop.
-const PATIENCE: Duration = Duration::from_secs(20);
+const SERVICE_TIMEOUT: Duration = Duration::from_secs(20);
 
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP)]
@@ -56,9 +56,9 @@ struct Service {
 }
 
 /// What starts programs at login on one system.
-trait Manager {
+trait ServiceManager {
     /// Where the service is defined, for people.
-    fn place(&self) -> String;
+    fn definition_location(&self) -> String;
     fn is_installed(&self) -> bool;
     /// Defines the service anew, and starts or restarts it.
     fn install(&self, daemon: &Path) -> Result;
@@ -69,11 +69,11 @@ trait Manager {
 pub fn run(Args { action, json }: Args) -> Result {
     operator::refuse_agents()?;
     let service = Service { dir: DataDir::locate(None)? };
-    let manager = manager(&service)?;
-    let (place, was_installed) = (manager.place(), manager.is_installed());
+    let manager = system_manager(&service)?;
+    let (place, was_installed) = (manager.definition_location(), manager.is_installed());
     let said = match action {
         Action::Install => {
-            manager.install(&daemon()?)?;
+            manager.install(&find_daemon()?)?;
             service.wait_for_start()?;
             warn_of_overrides();
             format!("agentnotifyd runs now, and starts at login: {place}")
@@ -85,7 +85,10 @@ pub fn run(Args { action, json }: Args) -> Result {
         Action::Uninstall => "The service is not installed.".to_owned(),
         #[cfg(windows)]
         Action::Start { folder } => {
-            return windows::start(&Service { dir: DataDir::locate(Some(&folder))? }, &daemon()?);
+            return windows::start(
+                &Service { dir: DataDir::locate(Some(&folder))? },
+                &find_daemon()?,
+            );
         }
     };
     if json {
@@ -97,10 +100,13 @@ pub fn run(Args { action, json }: Args) -> Result {
 }
 
 /// For `doctor`, if the service is installed.
-pub fn check(dir: &DataDir) -> Option<Check> {
+pub fn doctor_check(dir: &DataDir) -> Option<Check> {
     const NAME: &str = "service";
     let service = Service { dir: dir.clone() };
-    let place = manager(&service).ok().filter(|manager| manager.is_installed())?.place();
+    let place = system_manager(&service)
+        .ok()
+        .filter(|manager| manager.is_installed())?
+        .definition_location();
     Some(match service.pid() {
         Some(pid) => Check::ok(NAME, format!("running (pid {pid}), from {place}")),
         None => Check::failed(
@@ -112,11 +118,11 @@ pub fn check(dir: &DataDir) -> Option<Check> {
 }
 
 #[cfg(unix)]
-fn manager(service: &Service) -> Result<Box<dyn Manager + '_>> {
-    let folder = |name| env_text(name).map(PathBuf::from).filter(|path| path.is_absolute());
-    let home =
-        folder("HOME").ok_or_else(|| Failure::error("HOME is not set to an absolute path"))?;
-    let tools = Box::new(agentnotify_platform::tool::Until::after(PATIENCE));
+fn system_manager(service: &Service) -> Result<Box<dyn ServiceManager + '_>> {
+    let folder = |name| non_blank_env(name).map(PathBuf::from).filter(|path| path.is_absolute());
+    let home = folder("HOME")
+        .ok_or_else(|| CliError::from_reason("HOME is not set to an absolute path"))?;
+    let tools = Box::new(agentnotify_platform::tool::DeadlineRunner::with_timeout(SERVICE_TIMEOUT));
     Ok(if cfg!(target_os = "macos") {
         Box::new(launchd::LaunchAgent { service, folder: home.join("Library/LaunchAgents"), tools })
     } else {
@@ -126,19 +132,19 @@ fn manager(service: &Service) -> Result<Box<dyn Manager + '_>> {
 }
 
 #[cfg(windows)]
-fn manager(service: &Service) -> Result<Box<dyn Manager + '_>> {
+fn system_manager(service: &Service) -> Result<Box<dyn ServiceManager + '_>> {
     Ok(Box::new(windows::RunEntry(service)))
 }
 
-fn daemon() -> Result<PathBuf> {
-    let daemon = programs::find(programs::DAEMON).ok_or_else(Failure::no_daemon)?;
-    Ok(programs::lasting_path(&daemon))
+fn find_daemon() -> Result<PathBuf> {
+    let daemon = programs::find(programs::DAEMON).ok_or_else(CliError::no_daemon)?;
+    Ok(programs::stable_path(&daemon))
 }
 
 /// A token does not belong in a service's definition, and a port is kept with it.
 fn warn_of_overrides() {
     let overrides = ["AGENTNOTIFY_PORT", "AGENTNOTIFY_TOKEN"].into_iter();
-    for name in overrides.filter(|name| env_text(name).is_some()) {
+    for name in overrides.filter(|name| non_blank_env(name).is_some()) {
         output::warning(format_args!("the service does not get {name}. It uses config.json."));
     }
 }
@@ -154,34 +160,34 @@ impl Service {
 
     /// They name even the default folder, and so tell this service's process from any other.
     fn arguments(&self) -> Result<[&str; 3]> {
-        Ok(["--service", "--config-dir", text_of(self.dir.path())?])
+        Ok(["--service", "--config-dir", path_to_str(self.dir.path())?])
     }
 
     /// A service lacks the login shell's variables, which find tools, settings and the queue.
     #[cfg(unix)]
     fn environment() -> Vec<(&'static str, String)> {
         let names = ["PATH", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"];
-        names.into_iter().filter_map(|name| Some((name, env_text(name)?))).collect()
+        names.into_iter().filter_map(|name| Some((name, non_blank_env(name)?))).collect()
     }
 
     fn pid(&self) -> Option<u32> {
         let arguments = self.arguments().ok()?.map(str::to_owned);
         let daemons = process::all().into_iter().filter(|it| it.name.starts_with(programs::DAEMON));
-        daemons.map(|it| it.id.pid).find(|pid| process::command(*pid).ends_with(&arguments))
+        daemons.map(|it| it.id.pid).find(|pid| process::command_line(*pid).ends_with(&arguments))
     }
 
     fn wait_for_start(&self) -> Result {
         let listens = || ipc::connect(&self.dir, Duration::from_secs(1)).is_ok();
-        if eventually(|| self.pid().is_some() && listens()) {
+        if wait_until(|| self.pid().is_some() && listens()) {
             return Ok(());
         }
-        Err(Failure::error("the service is installed, but agentnotifyd did not start")
-            .hint("Run agentnotifyd in a terminal to see why."))
+        Err(CliError::from_reason("the service is installed, but agentnotifyd did not start")
+            .with_hint("Run agentnotifyd in a terminal to see why."))
     }
 }
 
-fn eventually(mut holds: impl FnMut() -> bool) -> bool {
-    let deadline = Instant::now() + PATIENCE;
+fn wait_until(mut holds: impl FnMut() -> bool) -> bool {
+    let deadline = Instant::now() + SERVICE_TIMEOUT;
     while !holds() {
         if Instant::now() > deadline {
             return false;
@@ -191,9 +197,11 @@ fn eventually(mut holds: impl FnMut() -> bool) -> bool {
     true
 }
 
-fn text_of(path: &Path) -> Result<&str> {
+fn path_to_str(path: &Path) -> Result<&str> {
     let text = path.to_str().filter(|text| !text.contains(char::is_control));
-    text.ok_or_else(|| Failure::error(format!("a service cannot be given the path {path:?}")))
+    text.ok_or_else(|| {
+        CliError::from_reason(format!("a service cannot be given the path {path:?}"))
+    })
 }
 
 #[cfg(unix)]
@@ -201,6 +209,6 @@ fn write_definition(path: &Path, text: &str) -> Result {
     use agentnotify_platform::{FileContext, foreign_file};
 
     path.parent()
-        .map_or(Ok(()), |folder| std::fs::create_dir_all(folder).when("create", folder))?;
+        .map_or(Ok(()), |folder| std::fs::create_dir_all(folder).file_context("create", folder))?;
     Ok(foreign_file::replace(path, text.as_bytes())?)
 }

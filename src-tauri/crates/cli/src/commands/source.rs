@@ -6,9 +6,9 @@ use agentnotify_model::{MINUTE, Timestamp};
 use http::Method;
 use serde_json::json;
 
-use crate::exchange::Exchange;
-use crate::failure::Result;
-use crate::flags::{self, Limit};
+use crate::error::Result;
+use crate::flags::{self, LimitArgs};
+use crate::json_command::JsonCommand;
 use crate::output;
 
 const EXAMPLES: &str = "\
@@ -25,7 +25,7 @@ pub struct Args {
     #[command(subcommand)]
     command: Command,
     #[command(flatten)]
-    exchange: Exchange,
+    exchange: JsonCommand,
 }
 
 #[derive(clap::Subcommand)]
@@ -37,11 +37,11 @@ enum Command {
         kind: String,
         key: String,
         /// Its settings
-        #[arg(long, value_name = "JSON", value_parser = flags::object)]
+        #[arg(long, value_name = "JSON", value_parser = flags::parse_object)]
         config_json: Option<Object>,
     },
     /// List them
-    List(Limit),
+    List(LimitArgs),
     /// Print one
     Show { id: String },
     /// Print its settings' and its events' fields
@@ -50,7 +50,7 @@ enum Command {
     Update {
         id: String,
         /// The changes; a null removes a setting
-        #[arg(long, value_name = "JSON", value_parser = flags::object)]
+        #[arg(long, value_name = "JSON", value_parser = flags::parse_object)]
         config_json: Object,
     },
     /// Poll it now, and wait for that
@@ -83,10 +83,10 @@ struct EventArgs {
     #[arg(long, value_name = "RFC3339")]
     occurred_at: Option<Timestamp>,
     /// What filters usually look at; `subject` goes into the summary
-    #[arg(long, value_name = "JSON", value_parser = flags::object)]
+    #[arg(long, value_name = "JSON", value_parser = flags::parse_object)]
     metadata_json: Option<Object>,
     /// What `inbox read --full` shows
-    #[arg(long, value_name = "JSON", value_parser = flags::object)]
+    #[arg(long, value_name = "JSON", value_parser = flags::parse_object)]
     payload_json: Option<Object>,
     /// The tracked resource that ends with it
     #[arg(long, value_name = "REF")]
@@ -95,7 +95,7 @@ struct EventArgs {
 
 pub fn run(Args { command, exchange }: Args) -> Result {
     let one = |method, id: String| Request::new(method, "/v1/sources").segment(&id);
-    exchange.print(&match command {
+    exchange.print_response(&match command {
         Command::Add { host, kind, key, config_json } => {
             let config = config_json.unwrap_or_default();
             Request::post("/v1/sources").json(&StreamDraft {
@@ -108,16 +108,16 @@ pub fn run(Args { command, exchange }: Args) -> Result {
         // The person sees more of a private one.
         Command::List(limit) => {
             let request = Request::get("/v1/sources").query("limit", limit.limit);
-            return exchange.print_as_whoever_runs_it(&request);
+            return exchange.print_preferring_operator(&request);
         }
-        Command::Show { id } => return exchange.print_as_whoever_runs_it(&one(Method::GET, id)),
+        Command::Show { id } => return exchange.print_preferring_operator(&one(Method::GET, id)),
         Command::Schema { id } => one(Method::GET, id).segment("schema"),
         Command::Update { id, config_json } => {
             one(Method::PATCH, id).json(&json!({"config": config_json}))
         }
         Command::Poll { id } => {
             return output::json(
-                &exchange.call_within(&one(Method::POST, id).segment("poll"), MINUTE * 2)?,
+                &exchange.call_with_timeout(&one(Method::POST, id).segment("poll"), MINUTE * 2)?,
             );
         }
         Command::Pause { id } => one(Method::POST, id).segment("pause"),

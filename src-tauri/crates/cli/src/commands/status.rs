@@ -1,16 +1,16 @@
 use std::time::Duration;
 
 use agentnotify_client::{ClientError, Request};
-use agentnotify_model::quota::{Level, QuotaAccount, StatusLine};
+use agentnotify_model::quota::{QuotaAccount, QuotaLevel, StatusResponse};
 use agentnotify_model::text::{escape_markup, one_line};
 use jiff::tz::TimeZone;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::connection::{Address, Connection};
-use crate::elsewhere::Elsewhere;
-use crate::failure::Result;
+use crate::connection::{Connection, ConnectionArgs};
+use crate::error::Result;
 use crate::output;
+use crate::remote_broker::RemoteBroker;
 
 /// How long a status bar waits for the broker, which is less than its usual interval.
 const BAR_TIMEOUT: Duration = Duration::from_secs(3);
@@ -30,7 +30,7 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    address: Address,
+    address: ConnectionArgs,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -47,36 +47,38 @@ pub fn run(args: Args) -> Result {
     let request = Request::get("/v1/status");
     // A bar shows nothing for a command that fails or hangs, and that would look calm.
     let for_bar = || match connection.client.with_timeout(BAR_TIMEOUT).fetch(&request) {
-        Ok(status) => Bar::of(status),
-        Err(error) => Bar::without_a_broker(&error, connection.elsewhere()),
+        Ok(status) => StatusBar::from_status(status),
+        Err(error) => StatusBar::from_error(&error, connection.remote_broker()),
     };
     match format {
-        Format::Text => output::line(describe(&connection.client.fetch(&request)?)),
-        Format::Json => output::json(&connection.client.fetch::<StatusLine>(&request)?),
-        Format::Tmux => output::line(for_bar().for_tmux()),
-        Format::Waybar => output::json_line(&for_bar().for_waybar()),
+        Format::Text => output::line(format_status(&connection.client.fetch(&request)?)),
+        Format::Json => output::json(&connection.client.fetch::<StatusResponse>(&request)?),
+        Format::Tmux => output::line(for_bar().to_tmux()),
+        Format::Waybar => output::json_line(&for_bar().to_waybar()),
     }
 }
 
-fn describe(StatusLine { summary, quota }: &StatusLine) -> String {
+fn format_status(StatusResponse { summary, quota }: &StatusResponse) -> String {
     let mut line = summary.describe(agentnotify_platform::now(), &TimeZone::system());
-    line.extend(quota.iter().map(|account| format!(" · {} {}", account.name, account.brief())));
+    line.extend(
+        quota.iter().map(|account| format!(" · {} {}", account.name, account.short_summary())),
+    );
     one_line(&line)
 }
 
 /// What a status bar shows.
-struct Bar {
-    state: State,
+struct StatusBar {
+    state: BarState,
     waiting: u64,
     /// Why more may be waiting than are counted.
-    doubt: Option<String>,
+    caveat: Option<String>,
     tooltip: String,
     quota: Vec<QuotaAccount>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-enum State {
+enum BarState {
     Idle,
     Waiting,
     Paused,
@@ -84,52 +86,52 @@ enum State {
     Unknown,
 }
 
-impl Bar {
-    fn of(status: StatusLine) -> Self {
+impl StatusBar {
+    fn from_status(status: StatusResponse) -> Self {
         let summary = &status.summary;
         let doubt = summary.describe_doubt();
         let state = match summary.waiting {
-            _ if summary.pause.is_some() => State::Paused,
-            0 if doubt.is_some() => State::Unknown,
-            0 => State::Idle,
-            _ => State::Waiting,
+            _ if summary.pause.is_some() => BarState::Paused,
+            0 if doubt.is_some() => BarState::Unknown,
+            0 => BarState::Idle,
+            _ => BarState::Waiting,
         };
-        let tooltip = describe(&status);
-        Self { state, waiting: summary.waiting, doubt, tooltip, quota: status.quota }
+        let tooltip = format_status(&status);
+        Self { state, waiting: summary.waiting, caveat: doubt, tooltip, quota: status.quota }
     }
 
-    fn without_a_broker(error: &ClientError, elsewhere: Option<Elsewhere>) -> Self {
+    fn from_error(error: &ClientError, elsewhere: Option<RemoteBroker>) -> Self {
         let (state, doubt, tooltip) = match (error, elsewhere) {
-            (_, Some(it)) => (State::Unknown, it.label(), it.advice().to_owned()),
+            (_, Some(it)) => (BarState::Unknown, it.label(), it.advice().to_owned()),
             (ClientError::Unreachable { .. }, None) => {
-                (State::Stopped, "AgentNotify stopped", "AgentNotify is not running".to_owned())
+                (BarState::Stopped, "AgentNotify stopped", "AgentNotify is not running".to_owned())
             }
-            _ => (State::Unknown, "AgentNotify is not answering", one_line(&error.to_string())),
+            _ => (BarState::Unknown, "AgentNotify is not answering", one_line(&error.to_string())),
         };
-        Self { state, waiting: 0, doubt: Some(doubt.to_owned()), tooltip, quota: Vec::new() }
+        Self { state, waiting: 0, caveat: Some(doubt.to_owned()), tooltip, quota: Vec::new() }
     }
 
-    fn for_tmux(&self) -> String {
+    fn to_tmux(&self) -> String {
         let count = match (self.state, self.waiting) {
-            (State::Paused, 0) => Some("#[dim]AgentNotify paused#[default]".to_owned()),
-            (State::Paused, count) => Some(format!("#[dim]● {count} waiting, paused#[default]")),
+            (BarState::Paused, 0) => Some("#[dim]AgentNotify paused#[default]".to_owned()),
+            (BarState::Paused, count) => Some(format!("#[dim]● {count} waiting, paused#[default]")),
             (_, 0) => None,
             (_, count) => Some(format!("#[fg=black,bg=yellow] ● {count} waiting #[default]")),
         };
         // In reverse, since no one colour can be read on every status line.
-        let doubt = self.doubt.as_ref().map(|doubt| format!("#[reverse] ? {doubt} #[default]"));
+        let doubt = self.caveat.as_ref().map(|doubt| format!("#[reverse] ? {doubt} #[default]"));
         let accounts = self.quota.iter().filter_map(account_for_tmux);
         Vec::from_iter(count.into_iter().chain(doubt).chain(accounts)).join(" ")
     }
 
     /// Waybar hides a module whose text is empty, so only a true calm has none.
-    fn for_waybar(&self) -> Value {
+    fn to_waybar(&self) -> Value {
         let mut text = if self.waiting == 0 { String::new() } else { self.waiting.to_string() };
         let mut class = json!(self.state);
-        if self.doubt.is_some() {
+        if self.caveat.is_some() {
             text.push('?');
-            if matches!(self.state, State::Waiting | State::Paused) {
-                class = json!([self.state, State::Unknown]);
+            if matches!(self.state, BarState::Waiting | BarState::Paused) {
+                class = json!([self.state, BarState::Unknown]);
             }
         }
         let tooltip = escape_markup(&self.tooltip);
@@ -142,9 +144,9 @@ fn account_for_tmux(account: &QuotaAccount) -> Option<String> {
     let binding = account.windows.iter().filter(|window| window.scope.is_none());
     let (left, level) = binding.filter_map(|it| Some((it.left_percent?, it.level))).min()?;
     let style = match level {
-        Level::Ample => "dim",
-        Level::Low => "fg=yellow",
-        Level::Critical => "fg=red",
+        QuotaLevel::Ample => "dim",
+        QuotaLevel::Low => "fg=yellow",
+        QuotaLevel::Critical => "fg=red",
     };
     Some(format!("#[{style}]{} {left}%#[default]", one_line(&account.name).replace('#', "##")))
 }

@@ -4,15 +4,15 @@ use std::io::Read;
 use std::path::PathBuf;
 
 use agentnotify_client::Request;
-use agentnotify_model::Invalid;
+use agentnotify_model::ValidationError;
 use agentnotify_model::follow::{CleanupPolicy, Object, SubscriptionDraft};
 use agentnotify_model::text::decode;
 use agentnotify_platform::FileContext;
 use http::Method;
 
-use crate::exchange::Exchange;
-use crate::failure::Result;
-use crate::flags::{self, Limit, StartArgs, Whose};
+use crate::error::Result;
+use crate::flags::{self, AddresseeArgs, LimitArgs, StartArgs};
+use crate::json_command::JsonCommand;
 
 const MAX_FILTER_BYTES: u64 = 32 << 10;
 const EXAMPLES: &str = "\
@@ -25,7 +25,7 @@ pub struct Args {
     #[command(subcommand)]
     command: Command,
     #[command(flatten)]
-    exchange: Exchange,
+    exchange: JsonCommand,
 }
 
 #[derive(clap::Subcommand)]
@@ -35,12 +35,12 @@ enum Command {
     /// List all, or one agent's or one source's
     List {
         #[command(flatten)]
-        whose: Whose,
+        whose: AddresseeArgs,
         /// Only those to this source
         #[arg(long, value_name = "ID")]
         source_id: Option<String>,
         #[command(flatten)]
-        limit: Limit,
+        limit: LimitArgs,
     },
     /// Print one
     Show { id: String },
@@ -71,19 +71,19 @@ struct AddArgs {
     #[arg(long, value_name = "NAME")]
     shortcut: Option<String>,
     /// Its arguments
-    #[arg(long, value_name = "JSON", requires = "shortcut", value_parser = flags::object)]
+    #[arg(long, value_name = "JSON", requires = "shortcut", value_parser = flags::parse_object)]
     shortcut_args_json: Option<Object>,
     #[command(flatten)]
     start: StartArgs,
     #[command(flatten)]
-    whose: Whose,
+    whose: AddresseeArgs,
 }
 
 #[derive(clap::Args)]
 #[group(multiple = false)]
 struct FilterArgs {
     /// Which events [default: all]
-    #[arg(long, value_name = "JSON", value_parser = flags::object)]
+    #[arg(long, value_name = "JSON", value_parser = flags::parse_object)]
     filter_json: Option<Object>,
     /// The same, from a file
     #[arg(long, value_name = "PATH")]
@@ -95,14 +95,14 @@ struct FilterArgs {
 
 pub fn run(Args { command, exchange }: Args) -> Result {
     const PATH: &str = "/v1/subscriptions";
-    exchange.print(&match command {
+    exchange.print_response(&match command {
         Command::Add(args) => Request::post(PATH).json(&SubscriptionDraft {
             filter: args.filter.read()?.map(Into::into).unwrap_or_default(),
-            addressee: args.whose.addressee(),
+            addressee: args.whose.into_addressee(),
             source_id: args.source,
             tracked_resource_ref: args.tracked_resource_ref,
             cleanup_policy: args.cleanup_policy_json,
-            start: args.start.start(),
+            start: args.start.start_position(),
             shortcut: args.shortcut,
             shortcut_args: args.shortcut_args_json.unwrap_or_default(),
         }),
@@ -114,7 +114,7 @@ pub fn run(Args { command, exchange }: Args) -> Result {
         Command::Remove { id } => Request::new(Method::DELETE, PATH).segment(&id),
         Command::Lag { id } => Request::get(PATH).segment(&id).segment("lag"),
         Command::Reset { id, start } => {
-            Request::post(PATH).segment(&id).segment("reset").json(&start.start())
+            Request::post(PATH).segment(&id).segment("reset").json(&start.start_position())
         }
     })
 }
@@ -122,19 +122,21 @@ pub fn run(Args { command, exchange }: Args) -> Result {
 impl FilterArgs {
     fn read(self) -> Result<Option<Object>> {
         let (input, name): (Box<dyn Read>, PathBuf) = match self.filter_file {
-            Some(path) => (Box::new(std::fs::File::open(&path).when("read", &path)?), path),
+            Some(path) => (Box::new(std::fs::File::open(&path).file_context("read", &path)?), path),
             None if self.filter_stdin => (Box::new(std::io::stdin()), "standard input".into()),
             None => return Ok(self.filter_json),
         };
         let mut bytes = Vec::new();
-        input.take(MAX_FILTER_BYTES + 1).read_to_end(&mut bytes).when("read", &name)?;
+        input.take(MAX_FILTER_BYTES + 1).read_to_end(&mut bytes).file_context("read", &name)?;
         let filter = match decode(&bytes) {
-            _ if bytes.len() as u64 > MAX_FILTER_BYTES => Err(Invalid::new("it is over 32 KiB")),
-            Ok(text) => flags::object(&text),
-            Err(error) => Err(Invalid::new(error.to_string())),
+            _ if bytes.len() as u64 > MAX_FILTER_BYTES => {
+                Err(ValidationError::new("it is over 32 KiB"))
+            }
+            Ok(text) => flags::parse_object(&text),
+            Err(error) => Err(ValidationError::new(error.to_string())),
         };
         Ok(Some(filter.map_err(|reason| {
-            Invalid::new(format!("the filter in {}: {reason}", name.display()))
+            ValidationError::new(format!("the filter in {}: {reason}", name.display()))
         })?))
     }
 }

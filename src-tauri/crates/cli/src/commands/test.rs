@@ -4,20 +4,20 @@ use std::process::{Command, Stdio};
 use agentnotify_client::{Client, Request};
 use agentnotify_hooks::protocol::{self, Protocol};
 use agentnotify_model::api::{Summary, Verdict};
-use agentnotify_model::{Invalid, Notification};
+use agentnotify_model::{Notification, ValidationError};
 use agentnotify_platform::random;
 use serde_json::{Value, json};
 
 use super::{doctor, send};
-use crate::connection::{Address, Connection};
-use crate::failure::{Exit, Failure, Result};
+use crate::connection::{Connection, ConnectionArgs};
+use crate::error::{CliError, ExitKind, Result};
 use crate::{hook, output};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  agentnotify test\n  agentnotify test claude")]
 pub struct Args {
     /// Go through this coding agent's hook, and check its settings
-    #[arg(value_parser = |name: &str| protocol::named(name).ok_or("it must be claude, codex, gemini, cursor, copilot or opencode"))]
+    #[arg(value_parser = |name: &str| protocol::from_name(name).ok_or("it must be claude, codex, gemini, cursor, copilot or opencode"))]
     agent: Option<&'static Protocol>,
     /// Print the notification as JSON
     #[arg(long)]
@@ -25,17 +25,17 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result {
-    let connection = Connection::to_send_quietly(Address::default())?;
+    let connection = Connection::open_as_sender_quietly(ConnectionArgs::default())?;
     // Another machine's broker tells nothing of itself.
     let local = Some(&connection.client).filter(|client| !client.is_remote());
     let summary: Option<Summary> =
         local.map(|client| client.fetch(&Request::get("/v1/status"))).transpose()?;
     let notification = match args.agent {
-        Some(protocol) => rehearse(&connection, protocol)?,
+        Some(protocol) => send_test_events(&connection, protocol)?,
         None => send::deliver(
             &connection,
             json!({"title": "AgentNotify works", "message": "This is a test.", "agent": "agentnotify"}),
-            send::Manner { may_queue: false, with_seat: false },
+            send::SendOptions { can_queue: false, include_location: false },
         )?,
     };
     if args.json {
@@ -49,7 +49,7 @@ pub fn run(args: &Args) -> Result {
     let parts = local.map(Client::diagnostics).transpose()?.unwrap_or_default();
     let settings = args
         .agent
-        .map(|protocol| doctor::agents::checks_named(protocol.kind.short_name()))
+        .map(|protocol| doctor::agents::checks_for_agent(protocol.kind.short_name()))
         .unwrap_or_default();
     for check in parts
         .iter()
@@ -65,15 +65,18 @@ pub fn run(args: &Args) -> Result {
         ));
     }
     match settings.iter().any(|check| check.verdict == Verdict::Failed) {
-        true => Err(Failure::error("the agent itself would not get through.")),
+        true => Err(CliError::from_reason("the agent itself would not get through.")),
         false => Ok(()),
     }
 }
 
 /// Plays the end of a turn to the hook, as the agent would.
-fn rehearse(connection: &Connection, protocol: &Protocol) -> Result<Value> {
-    let (name, id) = (protocol.kind.short_name(), format!("{}{}", hook::REHEARSAL, random::id()));
-    for (event, payload) in (protocol.rehearsal)(&id) {
+fn send_test_events(connection: &Connection, protocol: &Protocol) -> Result<Value> {
+    let (name, id) = (
+        protocol.kind.short_name(),
+        format!("{}{}", hook::TEST_SESSION_PREFIX, random::notification_id()),
+    );
+    for (event, payload) in (protocol.test_events)(&id) {
         let play = || {
             let mut hook = Command::new(std::env::current_exe()?);
             let mut hook = hook
@@ -86,20 +89,20 @@ fn rehearse(connection: &Connection, protocol: &Protocol) -> Result<Value> {
                 hook.stdin.take().map(|mut input| input.write_all(payload.to_string().as_bytes()));
             hook.wait()
         };
-        play().map_err(|error| Invalid::new(format!("could not run the hook: {error}")))?;
+        play().map_err(|error| ValidationError::new(format!("could not run the hook: {error}")))?;
     }
     if connection.client.is_remote() {
-        return Err(Failure::new(
+        return Err(CliError::new(
             "The hook ran. Only the other machine can tell whether it arrived.",
         )
-        .exit(Exit::PassedOn(0)));
+        .with_exit(ExitKind::Passthrough(0)));
     }
     let latest: Vec<Notification> =
         connection.client.fetch(&Request::get("/v1/notifications").query("agent", Some(name)))?;
     let found =
         latest.into_iter().find(|notification| notification.agent_instance.as_ref() == Some(&id));
     found.map(|notification| json!(notification)).ok_or_else(|| {
-        Failure::error("the hook ran, but no notification arrived.")
-            .hint("See agentnotify logs, AGENTNOTIFY_DISABLE, and inbox.enabled and events.stop in config.toml.")
+        CliError::from_reason("the hook ran, but no notification arrived.")
+            .with_hint("See agentnotify logs, AGENTNOTIFY_DISABLE, and inbox.enabled and events.stop in config.toml.")
     })
 }

@@ -5,9 +5,9 @@ use agentnotify_model::Timestamp;
 use agentnotify_model::timer::TimerDraft;
 use http::Method;
 
-use crate::exchange::Exchange;
-use crate::failure::Result;
-use crate::flags::{IdempotencyKey, Limit, Whose};
+use crate::error::Result;
+use crate::flags::{AddresseeArgs, IdempotencyKeyArgs, LimitArgs};
+use crate::json_command::JsonCommand;
 
 const EXAMPLES: &str = "\
 An agent's timer arrives in its inbox. One that is set in a plain shell is a reminder for you.
@@ -22,7 +22,7 @@ pub struct Args {
     #[command(subcommand)]
     command: Command,
     #[command(flatten)]
-    exchange: Exchange,
+    exchange: JsonCommand,
 }
 
 #[derive(clap::Subcommand)]
@@ -30,7 +30,7 @@ enum Command {
     /// Set one
     Add {
         #[command(flatten)]
-        when: When,
+        when: ScheduleArgs,
         /// What arrives
         #[arg(long, value_name = "TEXT")]
         message: String,
@@ -41,9 +41,9 @@ enum Command {
         #[arg(long)]
         sender: Option<String>,
         #[command(flatten)]
-        key: IdempotencyKey,
+        key: IdempotencyKeyArgs,
         #[command(flatten)]
-        whose: Whose,
+        whose: AddresseeArgs,
         /// A reminder for you, as a notification [default in a plain shell]
         #[arg(long, conflicts_with = "agent")]
         me: bool,
@@ -51,9 +51,9 @@ enum Command {
     /// List all, or one agent's
     List {
         #[command(flatten)]
-        whose: Whose,
+        whose: AddresseeArgs,
         #[command(flatten)]
-        limit: Limit,
+        limit: LimitArgs,
     },
     /// Pause one
     Pause { id: String },
@@ -65,7 +65,7 @@ enum Command {
 
 #[derive(clap::Args)]
 #[group(required = true, multiple = false)]
-struct When {
+struct ScheduleArgs {
     /// Once
     #[arg(long, value_name = "RFC3339")]
     at: Option<Timestamp>,
@@ -79,9 +79,9 @@ struct When {
 
 pub fn run(Args { command, exchange }: Args) -> Result {
     const PATH: &str = "/v1/timers";
-    exchange.print(&match command {
+    exchange.print_response(&match command {
         Command::Add {
-            when: When { at, every, cron },
+            when: ScheduleArgs { at, every, cron },
             message,
             timezone,
             sender,
@@ -90,7 +90,7 @@ pub fn run(Args { command, exchange }: Args) -> Result {
             me,
         } => {
             let request = Request::post(PATH).json(&TimerDraft {
-                addressee: whose.addressee(),
+                addressee: whose.into_addressee(),
                 me,
                 at,
                 every,
@@ -99,7 +99,7 @@ pub fn run(Args { command, exchange }: Args) -> Result {
                 message,
                 sender,
             });
-            return exchange.print_once(request, key);
+            return exchange.print_idempotent(request, key);
         }
         Command::List { whose, limit } => {
             Request::get(PATH).query("agentId", whose.agent).query("limit", limit.limit)

@@ -1,11 +1,11 @@
 mod redirect;
 
 use agentnotify_client::Request;
-use agentnotify_platform::{DataDir, env_text};
+use agentnotify_platform::{DataDir, non_blank_env};
 use serde_json::Value;
 
-use crate::connection::Address;
-use crate::failure::Result;
+use crate::connection::ConnectionArgs;
+use crate::error::Result;
 use crate::{operator, output};
 
 const EXAMPLES: &str = "\
@@ -25,7 +25,7 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    address: Address,
+    address: ConnectionArgs,
 }
 
 pub fn run(args: Args) -> Result {
@@ -35,7 +35,7 @@ pub fn run(args: Args) -> Result {
         return output::json(&link);
     }
     let has_display = !cfg!(target_os = "linux")
-        || ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|name| env_text(name).is_some());
+        || ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|name| non_blank_env(name).is_some());
     if args.print {
         output::line(url)
     } else if has_display

@@ -4,15 +4,15 @@ use std::time::Duration;
 
 use agentnotify_client::{Client, Request};
 use agentnotify_model::HOUR;
-use agentnotify_model::text::{counted, last_part, one_line};
-use agentnotify_model::usage::{Grouping, ScanProgress, Tally, UsageReport, UsageRow};
+use agentnotify_model::text::{base_name, one_line, pluralize};
+use agentnotify_model::usage::{Grouping, ScanProgress, UsageReport, UsageRow, UsageTotals};
 use anstyle::Style;
 use jiff::tz::TimeZone;
 use unicode_width::UnicodeWidthStr;
 
-use crate::connection::{Address, Connection};
-use crate::failure::Result;
-use crate::output::{self, QUIET};
+use crate::connection::{Connection, ConnectionArgs};
+use crate::error::Result;
+use crate::output::{self, DIM};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(250);
 const HEADINGS: [&str; 6] = ["Input", "Output", "Cache read", "Cache write", "Total", "Cost"];
@@ -39,7 +39,7 @@ pub struct Args {
     timezone: Option<String>,
     /// Put the rows with the most of this first
     #[arg(long, value_name = "WHAT", ignore_case = true)]
-    sort: Option<Sort>,
+    sort: Option<SortBy>,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -47,19 +47,19 @@ pub struct Args {
     #[arg(long, conflicts_with = "json")]
     csv: bool,
     #[command(flatten)]
-    address: Address,
+    address: ConnectionArgs,
 }
 
 /// A sort names the figure by which the rows are ordered.
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Sort {
+enum SortBy {
     Tokens,
     Cost,
 }
 
-impl Sort {
+impl SortBy {
     /// Returns the row's figure. An unpriced row sorts after one that cost nothing.
-    fn figure(self, row: &UsageRow) -> f64 {
+    fn sort_key(self, row: &UsageRow) -> f64 {
         match self {
             Self::Tokens => row.tally.total_tokens as f64,
             Self::Cost => row.tally.cost_usd.unwrap_or(-1.0),
@@ -76,22 +76,22 @@ pub fn run(args: Args) -> Result {
         .query("since", args.since)
         .query("until", args.until)
         .query("timezone", zone);
-    let mut report = fetch(&client, &request)?;
+    let mut report = fetch_with_progress(&client, &request)?;
     if let Some(sort) = args.sort {
-        report.rows.sort_by(|a, b| sort.figure(b).total_cmp(&sort.figure(a)));
+        report.rows.sort_by(|a, b| sort.sort_key(b).total_cmp(&sort.sort_key(a)));
     }
     if args.json {
         output::json(&report)
     } else if args.csv {
         output::raw(report.to_csv().as_bytes())?;
-        gaps(&report).iter().for_each(output::warning);
+        accuracy_warnings(&report).iter().for_each(output::warning);
         Ok(())
     } else {
-        print(&report)
+        print_table(&report)
     }
 }
 
-fn fetch(client: &Client, request: &Request) -> Result<UsageReport> {
+fn fetch_with_progress(client: &Client, request: &Request) -> Result<UsageReport> {
     let patient = client.with_timeout(HOUR);
     let (done, waiting) = mpsc::channel::<()>();
     let reply = std::thread::scope(|scope| {
@@ -120,16 +120,18 @@ fn show_progress(client: &Client, waiting: &mpsc::Receiver<()>) {
     }
 }
 
-fn print(report: &UsageReport) -> Result {
+fn print_table(report: &UsageReport) -> Result {
     if report.rows.is_empty() {
         output::line("No usage was found in the logs of Claude Code, Codex or Gemini CLI.")?;
-        return gaps(report).iter().try_for_each(output::line);
+        return accuracy_warnings(report).iter().try_for_each(output::line);
     }
     let mut title = report.by.to_string();
     title[..1].make_ascii_uppercase();
-    let mut lines = vec![(QUIET, title, HEADINGS.map(str::to_owned))];
-    lines.extend(report.rows.iter().map(|row| (Style::new(), label(row), figures(&row.tally))));
-    lines.push((Style::new().bold(), "Total".to_owned(), figures(&report.totals)));
+    let mut lines = vec![(DIM, title, HEADINGS.map(str::to_owned))];
+    lines.extend(
+        report.rows.iter().map(|row| (Style::new(), row_label(row), format_totals(&row.tally))),
+    );
+    lines.push((Style::new().bold(), "Total".to_owned(), format_totals(&report.totals)));
 
     let label_width = lines.iter().map(|(_, label, _)| label.width()).max().unwrap_or(0);
     let widths: [usize; 6] =
@@ -143,40 +145,40 @@ fn print(report: &UsageReport) -> Result {
     let mut notes = vec![format!(
         "\nEstimated at the API list prices of {prices_date}. Days are in {timezone}."
     )];
-    notes.extend(gaps(report));
-    notes.iter().try_for_each(|note| output::line(format_args!("{QUIET}{note}{QUIET:#}")))
+    notes.extend(accuracy_warnings(report));
+    notes.iter().try_for_each(|note| output::line(format_args!("{DIM}{note}{DIM:#}")))
 }
 
-fn label(row: &UsageRow) -> String {
-    let project = row.project.as_deref().and_then(last_part).unwrap_or_default();
+fn row_label(row: &UsageRow) -> String {
+    let project = row.project.as_deref().and_then(base_name).unwrap_or_default();
     one_line(&format!("{} {project}{}", row.key, if row.uncertain { " ?" } else { "" }))
 }
 
-fn figures(tally: &Tally) -> [String; 6] {
+fn format_totals(tally: &UsageTotals) -> [String; 6] {
     let cost = match tally.cost_usd {
         Some(cost) => format!("{}${cost:.2}", if tally.unpriced_tokens > 0 { ">" } else { "" }),
         None => "unpriced".to_owned(),
     };
     [
-        grouped(tally.input_tokens),
-        grouped(tally.output_tokens),
-        grouped(tally.cache_read_tokens),
-        grouped(tally.cache_creation_tokens),
-        grouped(tally.total_tokens),
+        format_thousands(tally.input_tokens),
+        format_thousands(tally.output_tokens),
+        format_thousands(tally.cache_read_tokens),
+        format_thousands(tally.cache_creation_tokens),
+        format_thousands(tally.total_tokens),
         cost,
     ]
 }
 
 /// `1,234,567`.
-fn grouped(count: u64) -> String {
+fn format_thousands(count: u64) -> String {
     match count {
         ..1000 => count.to_string(),
-        _ => format!("{},{:03}", grouped(count / 1000), count % 1000),
+        _ => format!("{},{:03}", format_thousands(count / 1000), count % 1000),
     }
 }
 
 /// Returns a sentence for each reason why the figures may be too low or too high.
-fn gaps(report: &UsageReport) -> Vec<String> {
+fn accuracy_warnings(report: &UsageReport) -> Vec<String> {
     let mut gaps = Vec::new();
     if !report.unpriced_models.is_empty() {
         let models = one_line(&report.unpriced_models.join(", "));
@@ -187,7 +189,7 @@ fn gaps(report: &UsageReport) -> Vec<String> {
     }
     for (count, noun) in [(report.skipped_lines, "line"), (report.unreadable_logs, "log")] {
         if count > 0 {
-            gaps.push(format!("{} could not be read.", counted(count, noun)));
+            gaps.push(format!("{} could not be read.", pluralize(count, noun)));
         }
     }
     gaps

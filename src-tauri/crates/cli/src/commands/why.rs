@@ -3,9 +3,9 @@ use agentnotify_model::text::one_line;
 use anstyle::Style;
 use jiff::tz::TimeZone;
 
-use crate::connection::{Address, Connection};
-use crate::failure::{Failure, Result};
-use crate::output::{self, BAD, GOOD, NOTABLE, QUIET};
+use crate::connection::{Connection, ConnectionArgs};
+use crate::error::{CliError, Result};
+use crate::output::{self, BAD, DIM, GOOD, NOTABLE};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  agentnotify why 3f9c")]
@@ -16,12 +16,12 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    address: Address,
+    address: ConnectionArgs,
 }
 
 pub fn run(args: Args) -> Result {
     let client = Connection::open(args.address)?.client;
-    let explanation = client.why(args.id.trim()).map_err(Failure::about_an_id)?;
+    let explanation = client.why(args.id.trim()).map_err(CliError::from_id_request)?;
     if args.json {
         return output::json(&explanation);
     }
@@ -35,7 +35,7 @@ pub fn run(args: Args) -> Result {
             Outcome::Done => Style::new(),
         };
         output::line(format_args!(
-            "{QUIET}{}{QUIET:#}  {:<width$}  {style}{outcome:<7}{style:#}  {}",
+            "{DIM}{}{DIM:#}  {:<width$}  {style}{outcome:<7}{style:#}  {}",
             at.in_zone(&zone).strftime("%b %e %H:%M:%S"),
             one_line(surface),
             one_line(reason),

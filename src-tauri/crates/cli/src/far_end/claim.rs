@@ -4,35 +4,36 @@ use std::fs;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use agentnotify_model::Invalid;
+use agentnotify_model::ValidationError;
 use agentnotify_platform::socket::{self, Socket};
 use agentnotify_platform::{DataDir, Lock, private};
 
 /// Enough for the holder to notice that it is wanted back.
-const PATIENCE: Duration = super::TICK.saturating_mul(4);
+const ACQUIRE_TIMEOUT: Duration = super::POLL_INTERVAL.saturating_mul(4);
 
 /// Dropping it removes the socket.
-pub struct Claim {
-    link: String,
+pub struct LinkClaim {
+    link_id: String,
     socket: PathBuf,
     /// Holds the id of the link that last asked for the place.
-    request: PathBuf,
+    takeover_file: PathBuf,
     _lock: Lock,
 }
 
-impl Claim {
+impl LinkClaim {
     /// A far end can outlive its connection, as when a laptop changes networks. It makes way for
     /// its own link, and for no other.
-    pub fn take(dir: &DataDir, link: String) -> Result<(Self, Socket), Invalid> {
-        let failed = |error: agentnotify_platform::FileError| Invalid::new(error.to_string());
-        let (request, socket) = (dir.state_file("link.wanted"), dir.link_socket());
+    pub fn acquire(dir: &DataDir, link: String) -> Result<(Self, Socket), ValidationError> {
+        let failed =
+            |error: agentnotify_platform::FileError| ValidationError::new(error.to_string());
+        let (request, socket) = (dir.state_file("link.wanted"), dir.link_socket_path());
         request.parent().map(private::create_dir).transpose().map_err(failed)?;
         let began = Instant::now();
         let lock = loop {
-            match Lock::try_acquire(&dir.link_lock()).map_err(failed)? {
+            match Lock::try_acquire(&dir.link_lock_path()).map_err(failed)? {
                 Some(lock) => break lock,
-                None if began.elapsed() > PATIENCE => {
-                    return Err(Invalid::new("another link to that machine is live"));
+                None if began.elapsed() > ACQUIRE_TIMEOUT => {
+                    return Err(ValidationError::new("another link to that machine is live"));
                 }
                 None => private::replace(&request, link.as_bytes()).map_err(failed)?,
             }
@@ -40,17 +41,17 @@ impl Claim {
         };
         let _ = fs::remove_file(&request);
         let listener = socket::listen(&socket).map_err(|error| {
-            Invalid::new(format!("could not listen on {}: {error}", socket.display()))
+            ValidationError::new(format!("could not listen on {}: {error}", socket.display()))
         })?;
-        Ok((Self { link, socket, request, _lock: lock }, listener))
+        Ok((Self { link_id: link, socket, takeover_file: request, _lock: lock }, listener))
     }
 
-    pub fn is_wanted_back(&self) -> bool {
-        fs::read(&self.request).is_ok_and(|link| link == self.link.as_bytes())
+    pub fn is_takeover_requested(&self) -> bool {
+        fs::read(&self.takeover_file).is_ok_and(|link| link == self.link_id.as_bytes())
     }
 }
 
-impl Drop for Claim {
+impl Drop for LinkClaim {
     fn drop(&mut self) {
         // One that stays is dead, which senders and the next far end can tell.
         let _ = fs::remove_file(&self.socket);

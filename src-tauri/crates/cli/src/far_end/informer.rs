@@ -10,9 +10,9 @@ use agentnotify_hooks::session_files::SessionFiles;
 use agentnotify_model::HOUR;
 use agentnotify_platform::{DataDir, last_good};
 
-use super::{TICK, tell};
+use super::{POLL_INTERVAL, send_message};
 use crate::catch_up;
-use crate::failure::Failure;
+use crate::error::CliError;
 
 /// How many attempts in a row may fail before the broker is told why.
 const TOLERATED_FAILURES: u32 = 2;
@@ -20,17 +20,17 @@ const TOLERATED_FAILURES: u32 = 2;
 /// Catches up at once, on each of the broker's `requests`, and whenever a sender has failed: when
 /// it found no link a moment ago, or when this one was slow. `tried` is set after the first attempt.
 pub fn run(dir: &DataDir, requests: &Receiver<()>, tried: &OnceLock<()>) {
-    let (queue, files) = (Queue::of(dir), SessionFiles::of(dir));
-    let client = Client::new(Endpoint::Link(dir.link_socket()), None);
+    let (queue, files) = (Queue::new(dir), SessionFiles::for_data_dir(dir));
+    let client = Client::new(Endpoint::Link(dir.link_socket_path()), None);
     let (mut is_awaited, mut failures, mut caught_up_at) = (true, 0_u32, Instant::now());
     loop {
         // Doing so each hour removes the files of the agents that have died.
-        let is_due = is_awaited || files.is_flagged() || caught_up_at.elapsed() > HOUR;
+        let is_due = is_awaited || files.has_missed_flag() || caught_up_at.elapsed() > HOUR;
         let tells_states = is_due && !has_own_desktop(dir);
         let outcome = if tells_states {
             catch_up::send_all(dir, &client)
         } else {
-            queue.drain_to::<Failure>(&client).map(drop)
+            queue.drain_to::<CliError>(&client).map(drop)
         };
         tried.get_or_init(|| ());
         failures = if outcome.is_ok() { 0 } else { failures.saturating_add(1) };
@@ -42,16 +42,16 @@ pub fn run(dir: &DataDir, requests: &Receiver<()>, tried: &OnceLock<()>) {
                 if tells_states {
                     files.wait_for_reporting_hooks();
                 }
-                tell(FromFarEnd::CaughtUp);
+                send_message(FromFarEnd::CaughtUp);
                 is_awaited = false;
             }
             Err(failure) if is_awaited && failures > TOLERATED_FAILURES => {
-                tell(FromFarEnd::Behind { reason: failure.message });
+                send_message(FromFarEnd::Behind { reason: failure.message });
             }
             // What is not taken stays queued.
             _ => {}
         }
-        match requests.recv_timeout(if failures == 0 { TICK } else { TICK * 2 }) {
+        match requests.recv_timeout(if failures == 0 { POLL_INTERVAL } else { POLL_INTERVAL * 2 }) {
             Ok(()) => is_awaited = true,
             Err(RecvTimeoutError::Timeout) => {}
             Err(RecvTimeoutError::Disconnected) => return,
@@ -62,5 +62,5 @@ pub fn run(dir: &DataDir, requests: &Receiver<()>, tried: &OnceLock<()>) {
 /// Tells whether this machine's hooks report to a tray app here, and not through the link.
 fn has_own_desktop(dir: &DataDir) -> bool {
     let local = Client::new(Endpoint::Private(dir.clone()), last_good::agent_token(dir));
-    local.with_timeout(TICK).health().is_ok_and(|health| health.has_desktop)
+    local.with_timeout(POLL_INTERVAL).health().is_ok_and(|health| health.has_desktop)
 }

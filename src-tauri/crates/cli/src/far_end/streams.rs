@@ -11,31 +11,32 @@ use agentnotify_client::link::{Frame, FromFarEnd};
 use agentnotify_platform::interrupts;
 use agentnotify_platform::socket::Socket;
 
-use super::tell;
+use super::send_message;
 
 /// A sender that does not read its reply holds up the others for no longer than this.
-const STALL: Duration = Duration::from_secs(1);
+const STALL_TIMEOUT: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
 pub struct Streams(Mutex<HashMap<u32, Arc<Socket>>>);
 
 impl Streams {
-    pub fn accept_all(self: Arc<Self>, listener: &Socket) {
+    pub fn accept_loop(self: Arc<Self>, listener: &Socket) {
         for stream in (1..=u32::MAX).cycle() {
             let streams = Arc::clone(&self);
             let carried = interrupts::retry(|| listener.accept()).and_then(|(socket, _)| {
-                socket.set_write_timeout(Some(STALL))?;
-                thread::Builder::new().spawn(move || streams.carry(stream, &Arc::new(socket)))
+                socket.set_write_timeout(Some(STALL_TIMEOUT))?;
+                thread::Builder::new()
+                    .spawn(move || streams.forward_to_broker(stream, &Arc::new(socket)))
             });
             if carried.is_err() {
                 // Out of descriptors or threads, until a connection closes.
-                thread::sleep(super::TICK);
+                thread::sleep(super::POLL_INTERVAL);
             }
         }
     }
 
     pub fn write(&self, stream: u32, bytes: &[u8]) {
-        let socket = self.open().get(&stream).cloned();
+        let socket = self.lock().get(&stream).cloned();
         if socket.is_some_and(|socket| (&*socket).write_all(bytes).is_err()) {
             self.close(stream);
         }
@@ -43,24 +44,26 @@ impl Streams {
 
     /// Its thread then ends, and tells the broker.
     pub fn close(&self, stream: u32) {
-        let _ = self.open().get(&stream).map(|socket| socket.shutdown(Shutdown::Both));
+        let _ = self.lock().get(&stream).map(|socket| socket.shutdown(Shutdown::Both));
     }
 
     /// One that only looks whether the link is there sends nothing, and the broker never hears of it.
-    fn carry(&self, stream: u32, socket: &Arc<Socket>) {
+    fn forward_to_broker(&self, stream: u32, socket: &Arc<Socket>) {
         let mut chunk = [0; 16 << 10];
         while let Ok(count @ 1..) = interrupts::retry(|| (&**socket).read(&mut chunk)) {
-            if self.open().insert(stream, Arc::clone(socket)).is_none() {
-                tell(FromFarEnd::Open { stream });
+            if self.lock().insert(stream, Arc::clone(socket)).is_none() {
+                send_message(FromFarEnd::Open { stream });
             }
-            super::write(&Frame::<FromFarEnd>::Data(stream, chunk[..count].to_vec()).encode());
+            super::write_stdout(
+                &Frame::<FromFarEnd>::Data(stream, chunk[..count].to_vec()).encode(),
+            );
         }
-        if self.open().remove(&stream).is_some() {
-            tell(FromFarEnd::Close { stream });
+        if self.lock().remove(&stream).is_some() {
+            send_message(FromFarEnd::Close { stream });
         }
     }
 
-    fn open(&self) -> MutexGuard<'_, HashMap<u32, Arc<Socket>>> {
+    fn lock(&self) -> MutexGuard<'_, HashMap<u32, Arc<Socket>>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

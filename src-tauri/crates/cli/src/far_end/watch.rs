@@ -6,41 +6,41 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use agentnotify_client::link::FromFarEnd;
-use agentnotify_hooks::approval::Approvals;
-use agentnotify_hooks::status_file::{Observation, SETTLING, StatusFile};
-use agentnotify_model::agent::{AgentId, EXIT_GRACE, Watched};
+use agentnotify_hooks::approval::ApprovalDetector;
+use agentnotify_hooks::status_file::{Observation, SETTLE_DELAY, StatusFile};
+use agentnotify_model::agent::{AgentId, EXIT_GRACE_PERIOD, WatchSpec};
 use agentnotify_platform::process;
 
-use super::tell;
+use super::send_message;
 
 #[derive(Default)]
-struct Post {
-    watched: Option<Watched>,
-    file: Option<StatusFile>,
-    approvals: Option<Approvals>,
+struct AgentWatch {
+    spec: Option<WatchSpec>,
+    status_file: Option<StatusFile>,
+    approvals: Option<ApprovalDetector>,
     /// The file's news has had its time to settle.
-    is_due: bool,
+    has_settled: bool,
     /// When one of its processes was first seen to have exited.
     exit_seen_at: Option<Instant>,
 }
 
-pub fn run(wanted: &Receiver<BTreeMap<AgentId, Watched>>) {
-    let (mut posts, mut looked_at) = (BTreeMap::<AgentId, Post>::new(), Instant::now());
+pub fn run(wanted: &Receiver<BTreeMap<AgentId, WatchSpec>>) {
+    let (mut posts, mut looked_at) = (BTreeMap::<AgentId, AgentWatch>::new(), Instant::now());
     loop {
         let wait = if posts.is_empty() {
             Duration::MAX
         } else {
-            SETTLING.saturating_sub(looked_at.elapsed())
+            SETTLE_DELAY.saturating_sub(looked_at.elapsed())
         };
         match wanted.recv_timeout(wait) {
             Ok(agents) => {
                 posts.retain(|id, _| agents.contains_key(id));
                 agents
                     .into_iter()
-                    .for_each(|(id, watched)| posts.entry(id).or_default().assign(watched));
+                    .for_each(|(id, watched)| posts.entry(id).or_default().set_spec(watched));
             }
             Err(RecvTimeoutError::Timeout) => {
-                posts.retain(|id, post| post.look(id));
+                posts.retain(|id, post| post.poll(id));
                 looked_at = Instant::now();
             }
             Err(RecvTimeoutError::Disconnected) => return,
@@ -48,44 +48,45 @@ pub fn run(wanted: &Receiver<BTreeMap<AgentId, Watched>>) {
     }
 }
 
-impl Post {
-    fn assign(&mut self, new: Watched) {
-        let old = self.watched.as_ref();
+impl AgentWatch {
+    fn set_spec(&mut self, new: WatchSpec) {
+        let old = self.spec.as_ref();
         if old.is_none_or(|old| old.status_file != new.status_file) {
-            self.file = new
+            self.status_file = new
                 .status_file
                 .as_ref()
                 .and_then(|(kind, path)| StatusFile::new(*kind, Path::new(path)));
         }
         if old.is_none_or(|old| old.prompts != new.prompts) {
-            self.approvals = new.prompts.clone().map(Approvals::from_now);
+            self.approvals = new.prompts.clone().map(ApprovalDetector::new);
         }
         if old.is_some_and(|old| old.processes != new.processes) {
             self.exit_seen_at = None;
         }
-        self.watched = Some(new);
+        self.spec = Some(new);
     }
 
     /// Tells whether the agent lives.
-    fn look(&mut self, agent: &AgentId) -> bool {
-        let mut processes = self.watched.iter().flat_map(|watched| &watched.processes);
+    fn poll(&mut self, agent: &AgentId) -> bool {
+        let mut processes = self.spec.iter().flat_map(|watched| &watched.processes);
         if let Some(&process) = processes.find(|id| !process::is_running(**id))
-            && self.exit_seen_at.get_or_insert_with(Instant::now).elapsed() >= EXIT_GRACE
+            && self.exit_seen_at.get_or_insert_with(Instant::now).elapsed() >= EXIT_GRACE_PERIOD
         {
-            tell(FromFarEnd::Exited { agent: agent.clone(), process });
+            send_message(FromFarEnd::Exited { agent: agent.clone(), process });
             return false;
         }
-        let observed = |event, age| tell(FromFarEnd::Observed { agent: agent.clone(), event, age });
-        if let Some(file) = &mut self.file {
-            file.read();
-            while self.is_due
-                && let Some(Observation { event, at }) = file.take()
+        let observed =
+            |event, age| send_message(FromFarEnd::Observed { agent: agent.clone(), event, age });
+        if let Some(file) = &mut self.status_file {
+            file.refresh();
+            while self.has_settled
+                && let Some(Observation { event, at }) = file.pop_settled()
             {
                 observed(event, agentnotify_platform::now().since(at));
             }
-            self.is_due = file.has_news();
+            self.has_settled = file.has_pending();
         }
-        if let Some(event) = self.approvals.as_ref().and_then(Approvals::look) {
+        if let Some(event) = self.approvals.as_ref().and_then(ApprovalDetector::detect) {
             self.approvals = None;
             observed(event, Duration::ZERO);
         }

@@ -1,15 +1,15 @@
 use agentnotify_client::Request;
-use agentnotify_model::inbox::{Ack, Reading};
-use agentnotify_model::question::Content;
-use agentnotify_model::{Invalid, QuestionId, SubmissionId, limits};
+use agentnotify_model::inbox::{AckRequest, ReadRequest};
+use agentnotify_model::question::QuestionContent;
+use agentnotify_model::{QuestionId, SubmissionId, ValidationError, limits};
 use serde_json::{Value, json};
 
 use crate::caller;
 use crate::commands::inbox::own;
-use crate::commands::{ask, send, settle};
-use crate::connection::{Address, Connection};
-use crate::failure::Result;
-use crate::flags::Whose;
+use crate::commands::{ask, notification, send};
+use crate::connection::{Connection, ConnectionArgs};
+use crate::error::Result;
+use crate::flags::AddresseeArgs;
 
 pub fn list() -> Value {
     let text = |description: &str, max: usize| json!({"type": "string", "description": description, "maxLength": max});
@@ -43,9 +43,9 @@ pub fn list() -> Value {
             "name": "ask",
             "description": "Ask the person a question, and wait for the answer. Only the status `answered` has one; anything else is never consent.",
             "inputSchema": schema(&["prompt"], json!({
-                "prompt": text("The whole question. The person may not see your terminal.", Content::MAX_PROMPT_CHARS),
+                "prompt": text("The whole question. The person may not see your terminal.", QuestionContent::MAX_PROMPT_CHARS),
                 "choices": {"type": "array", "maxItems": 12, "items": choice, "description": "Two or more. Without any, the answer is text."},
-                "timeout": {"type": "integer", "minimum": 1, "maximum": ask::MAX_SECONDS, "description": "Seconds to wait; 600 by default."},
+                "timeout": {"type": "integer", "minimum": 1, "maximum": ask::MAX_TIMEOUT_SECONDS, "description": "Seconds to wait; 600 by default."},
                 "project": text("What you are working on.", limits::PROJECT),
                 "key": key,
             })),
@@ -92,14 +92,19 @@ pub fn call(name: &str, arguments: &Value) -> Option<Result<Value>> {
 }
 
 fn notify(arguments: &Value) -> Result<Value> {
-    let mut body = pick(arguments, &["title", "message", "type", "priority", "project", "key"]);
+    let mut body =
+        body_from_arguments(arguments, &["title", "message", "type", "priority", "project", "key"]);
     body["cwd"] = json!(caller::current_folder());
-    send::deliver(&connection()?, body, send::Manner::USUAL)
+    send::deliver(&connect()?, body, send::SendOptions::DEFAULT)
 }
 
 fn resolve(arguments: &Value) -> Result<Value> {
     let text = |name: &str| arguments[name].as_str().map(str::to_owned);
-    settle::resolve_target(&connection()?, settle::target(text("id"), text("key"))?, true)
+    notification::resolve_target(
+        &connect()?,
+        notification::parse_target(text("id"), text("key"))?,
+        true,
+    )
 }
 
 fn follow(path: &'static str, arguments: &Value) -> Result<Value> {
@@ -110,75 +115,84 @@ fn follow(path: &'static str, arguments: &Value) -> Result<Value> {
 }
 
 fn read_inbox(arguments: &Value) -> Result<Value> {
-    fetch(&own::read(&Reading {
-        addressee: Whose::default().addressee(),
+    fetch(&own::read_request(&ReadRequest {
+        addressee: AddresseeArgs::default().into_addressee(),
         full: arguments["full"] == true,
-        ..Reading::default()
+        ..ReadRequest::default()
     }))
 }
 
 fn ack_inbox(arguments: &Value) -> Result<Value> {
     let through =
-        arguments["through"].as_str().ok_or_else(|| Invalid::new("through is required"))?;
-    fetch(&own::ack(&Ack {
-        addressee: Whose::default().addressee(),
+        arguments["through"].as_str().ok_or_else(|| ValidationError::new("through is required"))?;
+    fetch(&own::ack_request(&AckRequest {
+        addressee: AddresseeArgs::default().into_addressee(),
         through: Some(through.to_owned()),
-        ..Ack::default()
+        ..AckRequest::default()
     }))
 }
 
 /// Never as the operator: an agent may start this server without its telltale variables.
 fn fetch(request: &Request) -> Result<Value> {
-    Ok(connection()?.client.fetch(request)?)
+    Ok(connect()?.client.fetch(request)?)
 }
 
-pub struct Asked {
+pub struct PendingAsk {
     pub id: QuestionId,
     connection: Connection,
-    seconds: u64,
+    timeout_seconds: u64,
 }
 
-impl Asked {
+impl PendingAsk {
     pub fn open(arguments: &Value) -> Result<Self> {
-        let seconds =
-            match &arguments["timeout"] {
-                Value::Null => ask::DEFAULT_SECONDS,
-                given => given.as_u64().filter(|s| (1..=ask::MAX_SECONDS).contains(s)).ok_or_else(
-                    || Invalid::new(format!("timeout must be from 1 to {}", ask::MAX_SECONDS)),
-                )?,
-            };
-        let connection = connection()?;
-        let id = ask::open(
+        let seconds = match &arguments["timeout"] {
+            Value::Null => ask::DEFAULT_TIMEOUT_SECONDS,
+            given => given
+                .as_u64()
+                .filter(|s| (1..=ask::MAX_TIMEOUT_SECONDS).contains(s))
+                .ok_or_else(|| {
+                    ValidationError::new(format!(
+                        "timeout must be from 1 to {}",
+                        ask::MAX_TIMEOUT_SECONDS
+                    ))
+                })?,
+        };
+        let connection = connect()?;
+        let id = ask::open_question(
             &connection,
-            pick(arguments, &["prompt", "choices", "project", "key"]),
+            body_from_arguments(arguments, &["prompt", "choices", "project", "key"]),
             seconds,
         )?
         .id;
-        Ok(Self { id, connection, seconds })
+        Ok(Self { id, connection, timeout_seconds: seconds })
     }
 
     pub fn wait(self) -> Result<Value> {
-        let question = ask::settle(&self.connection.client, self.id, self.seconds)?;
-        Ok(json!({"status": question.status, "answer": ask::answer_of(&question)}))
+        let question =
+            ask::wait_for_answer(&self.connection.client, self.id, self.timeout_seconds)?;
+        Ok(json!({"status": question.status, "answer": ask::answer_text(&question)}))
     }
 }
 
 pub fn withdraw(question: QuestionId) {
     // Without a broker it expires by itself.
-    let _ = connection().map(|connection| connection.client.withdraw(question, false));
+    let _ = connect().map(|connection| connection.client.withdraw(question, false));
 }
 
 /// Opened for each call, since the broker may have been started after this server.
-fn connection() -> Result<Connection> {
-    Connection::to_send_quietly(Address::default())
+fn connect() -> Result<Connection> {
+    Connection::open_as_sender_quietly(ConnectionArgs::default())
 }
 
-fn pick(arguments: &Value, names: &[&str]) -> Value {
+fn body_from_arguments(arguments: &Value, names: &[&str]) -> Value {
     let fields = names.iter().map(|name| (*name, arguments[name].clone()));
     fields
         .chain([(
             "agent",
-            json!(agentnotify_platform::env_text("AGENTNOTIFY_AGENT").unwrap_or("mcp".to_owned())),
+            json!(
+                agentnotify_platform::non_blank_env("AGENTNOTIFY_AGENT")
+                    .unwrap_or("mcp".to_owned())
+            ),
         )])
         .collect()
 }

@@ -5,24 +5,24 @@ use std::time::Duration;
 use agentnotify_client::{Client, Request};
 use agentnotify_model::api::{JumpRequest, Overview};
 use agentnotify_model::decision::Explanation;
+use agentnotify_model::location::Jump;
 use agentnotify_model::question::Reply;
-use agentnotify_model::seat::Jump;
 use agentnotify_model::{NotificationId, Question, Status};
 
-use super::inbox::Inbox;
-use crate::failure::Result;
+use super::backend::ListBackend;
+use crate::error::Result;
 
 /// The most that the broker gives of each section.
-const LIMIT: usize = 500;
-const PULSE_TIMEOUT: Duration = Duration::from_secs(3);
+const MAX_SECTION_ITEMS: usize = 500;
+const PING_TIMEOUT: Duration = Duration::from_secs(3);
 
-impl Inbox for Client {
+impl ListBackend for Client {
     fn overview(&self) -> Result<Overview> {
-        Ok(self.fetch(&Request::get("/v1/overview").query("limit", Some(LIMIT)))?)
+        Ok(self.fetch(&Request::get("/v1/overview").query("limit", Some(MAX_SECTION_ITEMS)))?)
     }
 
-    fn check_pulse(&self) -> Result {
-        self.with_timeout(PULSE_TIMEOUT).call(&Request::get("/health"))?;
+    fn ping(&self) -> Result {
+        self.with_timeout(PING_TIMEOUT).call(&Request::get("/health"))?;
         Ok(())
     }
 

@@ -2,7 +2,7 @@
 
 use agentnotify_model::api::Summary;
 
-use crate::elsewhere::advice_without_a_broker;
+use crate::remote_broker::no_broker_advice;
 
 /// A reason not to take the list for complete.
 #[derive(Debug, Clone, PartialEq)]
@@ -21,14 +21,14 @@ impl Caveat {
             "It keeps trying. To see why, run: agentnotify link list"
         };
         Some(Self {
-            title: summary.describe_reach()?,
+            title: summary.describe_out_of_reach()?,
             explanation: "Agents there may be waiting for you.",
             advice,
         })
     }
 
     /// Returns the caveat for a broker that this machine's own agents do not report to.
-    pub fn of_bypassed_broker(summary: &Summary) -> Option<Self> {
+    pub fn for_bypassed_broker(summary: &Summary) -> Option<Self> {
         summary.reports_elsewhere.then(|| Self {
             title: "Agents report elsewhere".to_owned(),
             explanation: "This broker does not hear from them.",
@@ -36,11 +36,11 @@ impl Caveat {
         })
     }
 
-    pub fn of_queue() -> Self {
+    pub fn for_queue() -> Self {
         Self {
             title: "Not connected".to_owned(),
             explanation: "No broker runs here, so only what is queued can be listed.",
-            advice: advice_without_a_broker(),
+            advice: no_broker_advice(),
         }
     }
 }

@@ -5,13 +5,13 @@ use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use super::text;
 
 #[derive(Debug, Clone)]
-pub struct Field {
+pub struct TextField {
     chars: Vec<char>,
     cursor: usize,
     max_chars: usize,
 }
 
-impl Field {
+impl TextField {
     pub fn new(max_chars: usize) -> Self {
         Self { chars: Vec::new(), cursor: 0, max_chars }
     }
@@ -33,7 +33,7 @@ impl Field {
         self.chars.splice(at..at, new);
     }
 
-    pub fn press(&mut self, key: KeyEvent) {
+    pub fn handle_key(&mut self, key: KeyEvent) {
         let (at, end) = (self.cursor, self.chars.len());
         // Windows reports AltGr as both.
         let is_command = key.modifiers.contains(KeyModifiers::CONTROL)
@@ -54,8 +54,9 @@ impl Field {
     }
 
     /// The part around the cursor that fits, and the cursor's column in it.
-    pub fn window(&self, columns: usize) -> (String, usize) {
-        let safe = |chars: &[char]| text::lines(&chars.iter().collect::<String>()).concat();
+    pub fn visible_text(&self, columns: usize) -> (String, usize) {
+        let safe =
+            |chars: &[char]| text::sanitize_lines(&chars.iter().collect::<String>()).concat();
         let mut start = self.cursor.saturating_sub(columns);
         while start < self.cursor && text::width(&safe(&self.chars[start..self.cursor])) >= columns
         {

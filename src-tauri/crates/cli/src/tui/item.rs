@@ -3,7 +3,7 @@
 use agentnotify_model::agent::{AgentId, AgentRow};
 use agentnotify_model::api::{JumpRequest, Overview};
 use agentnotify_model::question::{DENY, DetailFormat, QuestionKind};
-use agentnotify_model::text::last_part;
+use agentnotify_model::text::base_name;
 use agentnotify_model::{
     Notification, NotificationId, NotificationType, Question, QuestionId, Scope, Timestamp,
 };
@@ -40,7 +40,7 @@ pub struct Card {
 
 impl Item {
     /// In the order of the screen.
-    pub fn all_of(overview: Overview) -> Vec<Self> {
+    pub fn from_overview(overview: Overview) -> Vec<Self> {
         let Overview { waiting, recent, styles, mut questions, agents, out_of_reach_ids, .. } =
             overview;
         let waiting = waiting.into_iter().map(|notification| (notification, true));
@@ -103,13 +103,13 @@ impl Item {
     pub fn origin(&self) -> Origin<'_> {
         match self {
             Self::Card(card) => Origin {
-                place: card.notification.place(),
+                project: card.notification.project_or_folder(),
                 branch: card.notification.branch.as_deref(),
                 agent: &card.notification.agent,
                 host: card.notification.host.as_deref(),
             },
             Self::Agent(agent) => Origin {
-                place: agent.project.as_deref().or_else(|| last_part(agent.cwd.as_deref()?)),
+                project: agent.project.as_deref().or_else(|| base_name(agent.cwd.as_deref()?)),
                 branch: agent.branch.as_deref(),
                 agent: &agent.name,
                 host: agent.host.as_deref(),
@@ -119,7 +119,7 @@ impl Item {
 
     /// Names it by its project and what it asks, as in `shop: git push`.
     pub fn describe(&self) -> String {
-        let Origin { place, agent, .. } = self.origin();
+        let Origin { project: place, agent, .. } = self.origin();
         let about = match (self.question(), self.notification()) {
             (Some(question), _) => &question.content.prompt,
             (None, Some(notification)) => &notification.title,
@@ -144,10 +144,10 @@ impl Item {
 
     /// Whether every word of a filter in lower case occurs in it.
     pub fn matches(&self, filter: &str) -> bool {
-        let Origin { place, branch, agent, host } = self.origin();
+        let Origin { project: place, branch, agent, host } = self.origin();
         let own = match self {
             Self::Card(card) => {
-                vec![&*card.notification.title, &card.type_label, card.subject().0]
+                vec![&*card.notification.title, &card.type_label, card.body().0]
             }
             Self::Agent(agent) => vec![agent.state.as_str()],
         };
@@ -157,7 +157,7 @@ impl Item {
 }
 
 pub struct Origin<'a> {
-    pub place: Option<&'a str>,
+    pub project: Option<&'a str>,
     pub branch: Option<&'a str>,
     pub agent: &'a str,
     pub host: Option<&'a str>,
@@ -177,7 +177,7 @@ impl Card {
     }
 
     /// What it says, whole. With a question, that is the question's own, unchangeable text.
-    pub fn subject(&self) -> (&str, DetailFormat) {
+    pub fn body(&self) -> (&str, DetailFormat) {
         let Notification { title, message, scope, kind, .. } = &self.notification;
         match self.question.as_ref().map(|question| &question.content) {
             Some(content) => match &content.detail {
@@ -195,12 +195,12 @@ impl Card {
 
 /// What typed text becomes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Typed {
+pub enum TextPurpose {
     Answer,
     Reason,
 }
 
-impl Typed {
+impl TextPurpose {
     pub fn for_question(question: &Question) -> Option<Self> {
         let content = &question.content;
         let can_deny = content.choices.iter().any(|choice| choice.id == DENY);

@@ -1,57 +1,65 @@
 //! What each key does.
 
-use agentnotify_model::question::{Content, DENY, QuestionKind, Reply};
+use agentnotify_model::question::{DENY, QuestionContent, QuestionKind, Reply};
 use agentnotify_model::{Question, QuestionId, Status};
 use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
-use super::field::Field;
-use super::item::{CHOICE_KEYS, Item, ItemId, Typed};
+use super::field::TextField;
+use super::item::{CHOICE_KEYS, Item, ItemId, TextPurpose};
 use super::repeat::LastKey;
-use super::state::{Details, Focus, Offer, State, Tone, Wish};
+use super::state::{AllowedAnswers, Details, InputFocus, NoticeKind, ScreenRequest, State};
 use super::worker::Task;
 
 impl State {
-    pub fn press(&mut self, key: KeyEvent) {
-        self.last_key = Some(LastKey::after(self.last_key, key.code, self.now));
+    pub fn handle_key(&mut self, key: KeyEvent) {
+        self.last_key = Some(LastKey::from_press(self.last_key, key.code, self.now));
         let is_control = key.modifiers == KeyModifiers::CONTROL;
         match (key.code, &mut self.focus) {
-            (KeyCode::Char('c'), _) if is_control => self.wish = Some(Wish::Quit),
-            (KeyCode::Char('z'), _) if is_control => self.wish = Some(Wish::Suspend),
-            (KeyCode::Char('l'), _) if is_control => self.wish = Some(Wish::Repaint),
-            (_, Focus::Items) => self.press_on_items(key),
-            (_, Focus::Filter) => self.press_in_filter(key),
-            (KeyCode::Esc, Focus::Reply(..)) => self.close_reply(),
-            (KeyCode::Enter, Focus::Reply(id, typed, field)) => {
+            (KeyCode::Char('c'), _) if is_control => {
+                self.screen_request = Some(ScreenRequest::Quit)
+            }
+            (KeyCode::Char('z'), _) if is_control => {
+                self.screen_request = Some(ScreenRequest::Suspend)
+            }
+            (KeyCode::Char('l'), _) if is_control => {
+                self.screen_request = Some(ScreenRequest::Repaint)
+            }
+            (_, InputFocus::Items) => self.handle_list_key(key),
+            (_, InputFocus::Filter) => self.handle_filter_key(key),
+            (KeyCode::Esc, InputFocus::Reply(..)) => self.close_reply(),
+            (KeyCode::Enter, InputFocus::Reply(id, typed, field)) => {
                 let (id, typed, text) = (*id, *typed, field.text());
                 self.send_text(id, typed, text.trim());
             }
-            (_, Focus::Reply(_, _, field)) => field.press(key),
-            (_, Focus::Help { scroll }) => match step(key, self.drawn.page) {
-                Some(step) => *scroll = scroll.saturating_add_signed(step),
-                None => self.focus = Focus::Items,
-            },
+            (_, InputFocus::Reply(_, _, field)) => field.handle_key(key),
+            (_, InputFocus::Help { scroll }) => {
+                match movement_for_key(key, self.last_frame.page_size) {
+                    Some(step) => *scroll = scroll.saturating_add_signed(step),
+                    None => self.focus = InputFocus::Items,
+                }
+            }
         }
     }
 
     /// Outside a field, pasted text does nothing.
-    pub fn paste(&mut self, text: &str) {
+    pub fn handle_paste(&mut self, text: &str) {
         match &mut self.focus {
-            Focus::Reply(_, _, field) => field.insert(text),
-            Focus::Filter => {
+            InputFocus::Reply(_, _, field) => field.insert(text),
+            InputFocus::Filter => {
                 self.filter.insert(text);
-                self.arrange(None);
+                self.relist_and_reselect(None);
             }
-            Focus::Items | Focus::Help { .. } => {}
+            InputFocus::Items | InputFocus::Help { .. } => {}
         }
     }
 
-    fn press_on_items(&mut self, key: KeyEvent) {
+    fn handle_list_key(&mut self, key: KeyEvent) {
         let is_plain = (key.modifiers - KeyModifiers::SHIFT).is_empty();
-        if self.is_suspended && is_plain && matches!(key.code, KeyCode::Char(_)) {
+        if self.are_keys_suspended && is_plain && matches!(key.code, KeyCode::Char(_)) {
             return self.suspend_keys();
         }
-        if let Some(step) = step(key, self.drawn.page) {
-            return self.go(step);
+        if let Some(step) = movement_for_key(key, self.last_frame.page_size) {
+            return self.move_by(step);
         }
         if !is_plain {
             return;
@@ -62,19 +70,20 @@ impl State {
                 (self.details, self.notice) = (None, None);
             }
             KeyCode::Enter | KeyCode::Right | KeyCode::Char('l') if !is_expanded => {
-                (self.details, self.notice) = (self.current().map(|_| Details::default()), None);
-                self.ask_why();
+                (self.details, self.notice) =
+                    (self.selected_item().map(|_| Details::default()), None);
+                self.request_why();
             }
             KeyCode::Esc => self.clear_filter(),
-            KeyCode::Char('q') => self.wish = Some(Wish::Quit),
-            KeyCode::Char('?') => self.focus = Focus::Help { scroll: 0 },
-            KeyCode::Char('/') => (self.focus, self.details) = (Focus::Filter, None),
+            KeyCode::Char('q') => self.screen_request = Some(ScreenRequest::Quit),
+            KeyCode::Char('?') => self.focus = InputFocus::Help { scroll: 0 },
+            KeyCode::Char('/') => (self.focus, self.details) = (InputFocus::Filter, None),
             KeyCode::Char('r') => {
                 self.tasks.push(Task::Refresh);
-                self.wish = Some(Wish::Repaint);
+                self.screen_request = Some(ScreenRequest::Repaint);
             }
             KeyCode::Char('o') => {
-                self.tasks.extend(self.current().map(|item| Task::Jump(item.jump_request())));
+                self.tasks.extend(self.selected_item().map(|item| Task::Jump(item.jump_request())));
             }
             KeyCode::Char('d') => self.mark_done(),
             KeyCode::Char('u') => self.undo(),
@@ -82,7 +91,7 @@ impl State {
             KeyCode::Char('s') => self.send_chosen(),
             KeyCode::Char('h' | 'l') => {}
             KeyCode::Char(key) => {
-                let question = self.current().and_then(Item::question);
+                let question = self.selected_item().and_then(Item::question);
                 let choices = question.map_or(0, |question| question.content.choices.len());
                 match CHOICE_KEYS.find(key) {
                     Some(index) if index < choices => self.choose(index),
@@ -96,103 +105,112 @@ impl State {
 
     /// Turns the keys off. A letter that means nothing here belongs to words meant for a field.
     fn suspend_keys(&mut self) {
-        self.deselect(self.position().unwrap_or(self.resume_at));
-        self.is_suspended = true;
-        self.tell(Tone::Neutral, "That looked like typing, so the keys are off. ↓ turns them on");
+        self.deselect(self.selected_position().unwrap_or(self.resume_position));
+        self.are_keys_suspended = true;
+        self.show_notice(
+            NoticeKind::Info,
+            "That looked like typing, so the keys are off. ↓ turns them on",
+        );
     }
 
-    fn press_in_filter(&mut self, key: KeyEvent) {
+    fn handle_filter_key(&mut self, key: KeyEvent) {
         match key.code {
-            KeyCode::Enter => self.focus = Focus::Items,
+            KeyCode::Enter => self.focus = InputFocus::Items,
             KeyCode::Esc => self.clear_filter(),
             KeyCode::Backspace if self.filter.text().is_empty() => self.clear_filter(),
-            KeyCode::Down => self.go(1),
-            KeyCode::Up => self.go(-1),
+            KeyCode::Down => self.move_by(1),
+            KeyCode::Up => self.move_by(-1),
             _ => {
-                self.filter.press(key);
-                self.arrange(None);
+                self.filter.handle_key(key);
+                self.relist_and_reselect(None);
             }
         }
     }
 
     fn clear_filter(&mut self) {
-        (self.focus, self.notice) = (Focus::Items, None);
+        (self.focus, self.notice) = (InputFocus::Items, None);
         self.filter.clear();
-        self.arrange(None);
+        self.relist_and_reselect(None);
     }
 
-    fn go(&mut self, step: isize) {
+    fn move_by(&mut self, step: isize) {
         self.notice = None;
         if let Some(details) = &mut self.details {
             details.scroll = details.scroll.saturating_add_signed(step);
         } else {
-            let position = match self.position() {
+            let position = match self.selected_position() {
                 Some(position) => position.saturating_add_signed(step),
-                None if step.unsigned_abs() == 1 => self.resume_at,
-                None => self.resume_at.saturating_add_signed(step),
+                None if step.unsigned_abs() == 1 => self.resume_position,
+                None => self.resume_position.saturating_add_signed(step),
             };
             self.selected = self.item_near(position);
-            self.takes_arrival = !matches!(self.selected, Some(ItemId::Agent(_)));
-            (self.is_suspended, self.steady_at) = (false, self.now);
+            self.should_auto_select = !matches!(self.selected, Some(ItemId::Agent(_)));
+            (self.are_keys_suspended, self.selection_settled_at) = (false, self.now);
         }
     }
 
     /// Tells whether the key may only be held down, and then says why it does nothing.
-    fn refuses_repeat(&mut self) -> bool {
+    fn reject_if_repeat(&mut self) -> bool {
         let is_repeat = self.last_key.is_some_and(|key| key.is_repeat);
         if is_repeat {
-            self.tell(Tone::Neutral, "A held key acts once. Wait a second, then press it again");
+            self.show_notice(
+                NoticeKind::Info,
+                "A held key acts once. Wait a second, then press it again",
+            );
         }
         is_repeat
     }
 
     fn mark_done(&mut self) {
-        let Some(item) = self.current() else { return };
+        let Some(item) = self.selected_item() else { return };
         let Some(notification) = item.notification() else { return };
         // It would be withdrawn, and undoing does not bring a question back.
         if item.question().is_some() {
-            return self.tell(Tone::Neutral, "A question is closed by its answer");
+            return self.show_notice(NoticeKind::Info, "A question is closed by its answer");
         }
         let (id, title) = (notification.id, notification.title.clone());
-        if !self.drawn.shows_selection || self.now < self.steady_at || self.refuses_repeat() {
+        if !self.last_frame.shows_selection
+            || self.now < self.selection_settled_at
+            || self.reject_if_repeat()
+        {
             return;
         }
-        self.tell(Tone::Undoable, format!("Done: {title}"));
+        self.show_notice(NoticeKind::Undoable, format!("Done: {title}"));
         self.tasks.push(Task::SetStatus(id, Status::Resolved));
         self.closing.insert(id);
-        self.closed.push((id, title));
-        self.arrange(self.position());
+        self.undo_stack.push((id, title));
+        self.relist_and_reselect(self.selected_position());
     }
 
     fn undo(&mut self) {
         if !self.is_live() {
             return;
         }
-        let Some((id, title)) = self.closed.pop() else {
-            return self.tell(Tone::Neutral, "Nothing to undo");
+        let Some((id, title)) = self.undo_stack.pop() else {
+            return self.show_notice(NoticeKind::Info, "Nothing to undo");
         };
-        self.tell(Tone::Good, format!("Reopened: {title}"));
+        self.show_notice(NoticeKind::Success, format!("Reopened: {title}"));
         self.tasks.push(Task::SetStatus(id, Status::Active));
         self.reopened = Some(ItemId::Notification(id));
     }
 
     /// The selected question, if the last frame showed it and it takes answers now.
-    fn offered(&self) -> Option<(Question, Offer)> {
-        let question = self.current()?.question()?;
-        let (id, offer) = self.drawn.offer?;
-        (id == question.id && self.is_ready_for(question)).then(|| (question.clone(), offer))
+    fn answerable_question(&self) -> Option<(Question, AllowedAnswers)> {
+        let question = self.selected_item()?.question()?;
+        let (id, offer) = self.last_frame.answerable?;
+        (id == question.id && self.can_answer(question)).then(|| (question.clone(), offer))
     }
 
     fn choose(&mut self, index: usize) {
-        let Some((question, offer)) = self.offered() else { return };
-        let Content { kind, choices, multiple, .. } = &question.content;
+        let Some((question, offer)) = self.answerable_question() else { return };
+        let QuestionContent { kind, choices, multiple, .. } = &question.content;
         let Some(choice) = choices.get(index) else { return };
         let is_refusal = *kind == QuestionKind::Permission && choice.id == DENY;
-        if offer == Offer::OnlyRefusal && !is_refusal {
+        if offer == AllowedAnswers::OnlyDeny && !is_refusal {
             self.show_unseen(question.id);
         } else if !multiple {
-            if !self.refuses_repeat() {
-                self.send(&question, Reply::choice(&choice.id), choice.label.clone(), false);
+            if !self.reject_if_repeat() {
+                self.send_answer(&question, Reply::choice(&choice.id), choice.label.clone(), false);
             }
         } else if let Some(draft) = self.drafts.get_mut(&question.id)
             && !draft.chosen.remove(&index)
@@ -203,30 +221,30 @@ impl State {
 
     /// Expands the question at the first row that has not been on the screen.
     fn show_unseen(&mut self, id: QuestionId) {
-        let scroll = self.drafts.get(&id).and_then(|draft| draft.reading.first_unseen());
+        let scroll = self.drafts.get(&id).and_then(|draft| draft.seen_rows.first_unseen());
         let is_expanded = self.details.is_some();
         // A key that is still down from the last card must not leaf through this one.
-        if !is_expanded && self.refuses_repeat() {
+        if !is_expanded && self.reject_if_repeat() {
             return;
         }
         self.details.get_or_insert_default().scroll = scroll.unwrap_or(0);
         self.notice = None;
         if !is_expanded {
-            self.ask_why();
+            self.request_why();
         }
     }
 
     fn send_chosen(&mut self) {
-        let Some((question, Offer::Everything)) = self.offered() else { return };
-        if let Some((reply, words)) = self.chosen(&question)
-            && !self.refuses_repeat()
+        let Some((question, AllowedAnswers::All)) = self.answerable_question() else { return };
+        if let Some((reply, words)) = self.chosen_reply(&question)
+            && !self.reject_if_repeat()
         {
-            self.send(&question, reply, words, false);
+            self.send_answer(&question, reply, words, false);
         }
     }
 
     /// Returns the ticked choices as a reply and in words, if there are any.
-    fn chosen(&self, question: &Question) -> Option<(Reply, String)> {
+    fn chosen_reply(&self, question: &Question) -> Option<(Reply, String)> {
         let (ids, labels): (Vec<_>, Vec<_>) = (self.drafts.get(&question.id)?.chosen.iter())
             .filter_map(|index| question.content.choices.get(*index))
             .map(|choice| (&*choice.id, &*choice.label))
@@ -236,49 +254,61 @@ impl State {
 
     /// Also while the card settles: otherwise the words that follow would be taken for keys.
     fn open_reply(&mut self) {
-        let Some(question) = self.current().and_then(Item::question) else {
+        let Some(question) = self.selected_item().and_then(Item::question) else {
             return self.suspend_keys();
         };
-        let Some(typed) = Typed::for_question(question) else { return self.suspend_keys() };
-        let kept = self.drafts.get(&question.id).and_then(|draft| draft.typed.clone());
-        let field = kept.unwrap_or_else(|| Field::new(question.content.text_max_length));
-        (self.focus, self.notice) = (Focus::Reply(question.id, typed, field), None);
+        let Some(typed) = TextPurpose::for_question(question) else { return self.suspend_keys() };
+        let kept = self.drafts.get(&question.id).and_then(|draft| draft.saved_text.clone());
+        let field = kept.unwrap_or_else(|| TextField::new(question.content.text_max_length));
+        (self.focus, self.notice) = (InputFocus::Reply(question.id, typed, field), None);
     }
 
     fn close_reply(&mut self) {
-        if let Focus::Reply(id, _, field) = std::mem::replace(&mut self.focus, Focus::Items) {
-            self.drafts.entry(id).and_modify(|draft| draft.typed = Some(field));
+        if let InputFocus::Reply(id, _, field) =
+            std::mem::replace(&mut self.focus, InputFocus::Items)
+        {
+            self.drafts.entry(id).and_modify(|draft| draft.saved_text = Some(field));
         }
     }
 
-    fn send_text(&mut self, id: QuestionId, typed: Typed, text: &str) {
-        let Some((question, _)) = self.offered().filter(|(question, _)| question.id == id) else {
+    fn send_text(&mut self, id: QuestionId, typed: TextPurpose, text: &str) {
+        let Some((question, _)) =
+            self.answerable_question().filter(|(question, _)| question.id == id)
+        else {
             return;
         };
         let given = (!text.is_empty()).then(|| text.to_owned());
-        let (reply, words) = match (typed, self.chosen(&question)) {
-            (Typed::Reason, _) => (Reply { reason: given, ..Reply::choice(DENY) }, "Deny".into()),
-            (Typed::Answer, None) if given.is_none() => return,
-            (Typed::Answer, None) => (Reply { text: given, ..Reply::default() }, text.to_owned()),
-            (Typed::Answer, Some(chosen)) if given.is_none() => chosen,
-            (Typed::Answer, Some((reply, labels))) => {
+        let (reply, words) = match (typed, self.chosen_reply(&question)) {
+            (TextPurpose::Reason, _) => {
+                (Reply { reason: given, ..Reply::choice(DENY) }, "Deny".into())
+            }
+            (TextPurpose::Answer, None) if given.is_none() => return,
+            (TextPurpose::Answer, None) => {
+                (Reply { text: given, ..Reply::default() }, text.to_owned())
+            }
+            (TextPurpose::Answer, Some(chosen)) if given.is_none() => chosen,
+            (TextPurpose::Answer, Some((reply, labels))) => {
                 (Reply { reason: given, ..reply }, format!("{labels}, {text}"))
             }
         };
         self.close_reply();
-        self.send(&question, reply, words, true);
+        self.send_answer(&question, reply, words, true);
     }
 
-    fn send(&mut self, question: &Question, reply: Reply, words: String, was_typed: bool) {
+    fn send_answer(&mut self, question: &Question, reply: Reply, words: String, was_typed: bool) {
         if let Some(draft) = self.drafts.get_mut(&question.id) {
             (draft.is_sent, draft.was_typed) = (true, was_typed);
         }
-        self.tasks.push(Task::Answer { question: Box::new(question.clone()), reply, words });
+        self.tasks.push(Task::Answer {
+            question: Box::new(question.clone()),
+            reply,
+            answer_text: words,
+        });
     }
 }
 
 /// How far down a key moves, if it is one that moves.
-fn step(key: KeyEvent, page: usize) -> Option<isize> {
+fn movement_for_key(key: KeyEvent, page: usize) -> Option<isize> {
     let page = page.max(1).cast_signed();
     Some(match (key.code, key.modifiers == KeyModifiers::CONTROL) {
         (KeyCode::Down | KeyCode::Char('j'), false) | (KeyCode::Char('n'), true) => 1,

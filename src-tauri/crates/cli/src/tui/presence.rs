@@ -5,21 +5,21 @@ use std::sync::mpsc::{self, SyncSender};
 use std::thread;
 use std::time::Duration;
 
-use super::inbox::Inbox;
+use super::backend::ListBackend;
 
 /// The broker hears of input no more often than this.
-const INTERVAL: Duration = Duration::from_secs(1);
+const MIN_REPORT_INTERVAL: Duration = Duration::from_secs(1);
 
 /// Reports input on a thread of its own, so that a slow broker holds up no key.
 pub struct InputReporter(SyncSender<()>);
 
 impl InputReporter {
-    pub fn start(inbox: Arc<dyn Inbox>) -> Self {
+    pub fn start(inbox: Arc<dyn ListBackend>) -> Self {
         let (sender, inputs) = mpsc::sync_channel(1);
         thread::spawn(move || {
             for () in inputs {
                 inbox.report_input();
-                thread::sleep(INTERVAL);
+                thread::sleep(MIN_REPORT_INTERVAL);
             }
         });
         Self(sender)

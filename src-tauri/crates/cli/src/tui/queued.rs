@@ -2,54 +2,56 @@
 
 use std::time::Duration;
 
-use agentnotify_client::{Client, Fate, Queue};
+use agentnotify_client::{Client, Queue, RecordEdit};
 use agentnotify_model::api::{JumpRequest, Overview, Summary};
 use agentnotify_model::decision::Explanation;
+use agentnotify_model::location::Jump;
 use agentnotify_model::question::Reply;
-use agentnotify_model::record::as_notifications;
-use agentnotify_model::seat::Jump;
+use agentnotify_model::record::records_to_notifications;
 use agentnotify_model::{Config, Notification, NotificationId, Question, Record, Status};
 use agentnotify_platform::DataDir;
-use agentnotify_platform::tool::Until;
-use agentnotify_platform::windowing::NoWindows;
+use agentnotify_platform::tool::DeadlineRunner;
+use agentnotify_platform::windowing::NoWindowManager;
 
+use super::backend::ListBackend;
 use super::caveat::Caveat;
-use super::inbox::Inbox;
-use crate::connection::Address;
-use crate::elsewhere::has_had_a_broker;
-use crate::failure::{Failure, Result};
+use crate::connection::ConnectionArgs;
+use crate::error::{CliError, Result};
 use crate::operator;
+use crate::remote_broker::has_broker_ever_run;
 
-const INTERVAL: Duration = Duration::from_millis(500);
+const POLL_INTERVAL: Duration = Duration::from_millis(500);
 
 /// The list of a machine where no broker has run: its queue, and a broker's list once one starts.
 pub struct QueueThenBroker {
     pub queue: Queue,
     pub dir: DataDir,
-    pub address: Address,
+    pub address: ConnectionArgs,
 }
 
 impl QueueThenBroker {
     fn broker(&self) -> Option<Client> {
-        has_had_a_broker(&self.dir).then(|| operator::client(self.address.clone()).ok()).flatten()
+        has_broker_ever_run(&self.dir)
+            .then(|| operator::client(self.address.clone()).ok())
+            .flatten()
     }
 
-    fn find(&self, id: &str) -> Result<Notification> {
-        let queued = as_notifications(&self.queue.read()?.records);
+    fn find_queued(&self, id: &str) -> Result<Notification> {
+        let queued = records_to_notifications(&self.queue.read()?.records);
         let found = queued.into_iter().find(|n| n.id.to_string() == id);
-        found.ok_or_else(|| Failure::new("It has left the queue."))
+        found.ok_or_else(|| CliError::new("It has left the queue."))
     }
 }
 
-impl Inbox for QueueThenBroker {
+impl ListBackend for QueueThenBroker {
     fn overview(&self) -> Result<Overview> {
         if let Some(broker) = self.broker() {
-            return Inbox::overview(&broker);
+            return ListBackend::overview(&broker);
         }
-        let mut active = as_notifications(&self.queue.read()?.records);
+        let mut active = records_to_notifications(&self.queue.read()?.records);
         active.retain(Notification::is_active);
         let config = Config::default();
-        let styles = active.iter().map(|n| (n.kind.clone(), config.style(&n.kind))).collect();
+        let styles = active.iter().map(|n| (n.kind.clone(), config.type_style(&n.kind))).collect();
         let count = active.len() as u64;
         let (waiting, mut recent): (Vec<_>, Vec<_>) =
             active.into_iter().partition(|n| n.kind.needs_attention());
@@ -69,49 +71,52 @@ impl Inbox for QueueThenBroker {
     fn caveat(&self) -> Option<Caveat> {
         match self.broker() {
             Some(broker) => broker.caveat(),
-            None => Some(Caveat::of_queue()),
+            None => Some(Caveat::for_queue()),
         }
     }
 
-    fn check_pulse(&self) -> Result {
-        self.broker().map_or(Ok(()), |broker| broker.check_pulse())
+    fn ping(&self) -> Result {
+        self.broker().map_or(Ok(()), |broker| broker.ping())
     }
 
     fn set_status(&self, id: NotificationId, status: Status) -> Result {
         if let Some(broker) = self.broker() {
-            return Inbox::set_status(&broker, id, status);
+            return ListBackend::set_status(&broker, id, status);
         }
-        let record = self.find(&id.to_string())?.provenance.unwrap_or_default();
-        let fate = if status == Status::Active { Fate::Pending } else { Fate::Done };
+        let record = self.find_queued(&id.to_string())?.provenance.unwrap_or_default();
+        let fate =
+            if status == Status::Active { RecordEdit::MarkPending } else { RecordEdit::MarkDone };
         let mut decide =
-            |other: &Record| if other.id.as_str() == record.id { fate } else { Fate::Kept };
+            |other: &Record| if other.id.as_str() == record.id { fate } else { RecordEdit::Keep };
         Ok(self.queue.edit(&mut decide)?)
     }
 
     fn answer(&self, question: &Question, reply: Reply) -> Result {
         match self.broker() {
-            Some(broker) => Inbox::answer(&broker, question, reply),
-            None => Err(Failure::new("A question is never queued.")),
+            Some(broker) => ListBackend::answer(&broker, question, reply),
+            None => Err(CliError::new("A question is never queued.")),
         }
     }
 
     fn jump(&self, target: &JumpRequest) -> Result<Jump> {
         if let Some(broker) = self.broker() {
-            return Inbox::jump(&broker, target);
+            return ListBackend::jump(&broker, target);
         }
-        let seat = self.find(target.id.as_deref().unwrap_or_default())?.seat;
-        let (manager, tools) =
-            (NoWindows("no broker runs here"), Until::after(Duration::from_secs(1)));
+        let seat = self.find_queued(target.id.as_deref().unwrap_or_default())?.seat;
+        let (manager, tools) = (
+            NoWindowManager("no broker runs here"),
+            DeadlineRunner::with_timeout(Duration::from_secs(1)),
+        );
         Ok(match seat.filter(|seat| seat.machine == agentnotify_platform::host_name()) {
             Some(seat) => agentnotify_terminal::jump(&seat, &manager, &tools),
-            None => Jump::nowhere("its sender's terminal is not known"),
+            None => Jump::failed("its sender's terminal is not known"),
         })
     }
 
     fn why(&self, id: NotificationId) -> Result<Explanation> {
         match self.broker() {
-            Some(broker) => Inbox::why(&broker, id),
-            None => Err(Failure::new("It is queued, and no broker has seen it yet.")),
+            Some(broker) => ListBackend::why(&broker, id),
+            None => Err(CliError::new("It is queued, and no broker has seen it yet.")),
         }
     }
 
@@ -125,14 +130,14 @@ impl Inbox for QueueThenBroker {
         let mut seen = None;
         loop {
             if let Some(broker) = self.broker() {
-                return Inbox::watch(&broker, changed);
+                return ListBackend::watch(&broker, changed);
             }
             let modified = self.queue.path().metadata().and_then(|file| file.modified()).ok();
             let now = Some((self.queue.size(), modified));
             if std::mem::replace(&mut seen, now) != now {
                 changed();
             }
-            std::thread::sleep(INTERVAL);
+            std::thread::sleep(POLL_INTERVAL);
         }
     }
 }

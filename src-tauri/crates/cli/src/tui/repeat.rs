@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 use ratatui::crossterm::event::KeyCode;
 
 /// The longest that a keyboard waits before it repeats. X11 takes 660 ms unless told otherwise.
-const FIRST_REPEAT: Duration = Duration::from_millis(1000);
+const MAX_REPEAT_DELAY: Duration = Duration::from_millis(1000);
 /// The longest gap between repeats, with room for a slow connection.
-const NEXT_REPEAT: Duration = Duration::from_millis(500);
+const MAX_REPEAT_INTERVAL: Duration = Duration::from_millis(500);
 
 /// The last key that came, which may still be down.
 #[derive(Clone, Copy)]
@@ -20,12 +20,14 @@ pub struct LastKey {
 
 impl LastKey {
     /// Returns what is known once `code` has come after `last`.
-    pub fn after(last: Option<Self>, code: KeyCode, now: Instant) -> Self {
+    pub fn from_press(last: Option<Self>, code: KeyCode, now: Instant) -> Self {
         match last.filter(|last| last.may_be_held(code, now)) {
-            Some(last) => {
-                Self { code, held_until: last.held_until.max(now + NEXT_REPEAT), is_repeat: true }
-            }
-            None => Self { code, held_until: now + FIRST_REPEAT, is_repeat: false },
+            Some(last) => Self {
+                code,
+                held_until: last.held_until.max(now + MAX_REPEAT_INTERVAL),
+                is_repeat: true,
+            },
+            None => Self { code, held_until: now + MAX_REPEAT_DELAY, is_repeat: false },
         }
     }
 

@@ -15,14 +15,14 @@ pub struct Screen {
     /// Its own `drop` panics once the terminal has hung up.
     terminal: ManuallyDrop<Terminal<CrosstermBackend<BufWriter<Stdout>>>>,
     has_colour: bool,
-    is_ours: bool,
+    is_active: bool,
 }
 
 impl Screen {
     pub fn open() -> io::Result<Self> {
         let report = std::panic::take_hook();
         std::panic::set_hook(Box::new(move |panic| {
-            give_back();
+            restore_terminal();
             report(panic);
             // Without any one of its threads, it would show a list that is no longer true.
             std::process::exit(101);
@@ -31,14 +31,14 @@ impl Screen {
         let mut screen = Self {
             terminal: ManuallyDrop::new(Terminal::new(backend)?),
             has_colour: std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()),
-            is_ours: false,
+            is_active: false,
         };
-        screen.take_over()?;
+        screen.enter()?;
         Ok(screen)
     }
 
     pub fn draw(&mut self, draw: impl FnOnce(&mut Frame<'_>)) -> io::Result<()> {
-        if self.is_ours {
+        if self.is_active {
             self.terminal.draw(|frame| {
                 draw(frame);
                 if !self.has_colour {
@@ -51,7 +51,7 @@ impl Screen {
 
     /// Makes the next frame a whole one, whatever else has written to the terminal.
     pub fn repaint(&mut self) -> io::Result<()> {
-        if self.is_ours {
+        if self.is_active {
             // Each swap empties one of the two frames that are compared.
             self.terminal.swap_buffers();
             self.terminal.swap_buffers();
@@ -62,15 +62,15 @@ impl Screen {
 
     /// `pause` tells whether to come back.
     #[cfg(unix)]
-    pub fn leave_during(&mut self, pause: impl FnOnce() -> bool) -> io::Result<()> {
-        give_back();
-        self.is_ours = false;
-        if pause() { self.take_over() } else { Ok(()) }
+    pub fn suspend_during(&mut self, pause: impl FnOnce() -> bool) -> io::Result<()> {
+        restore_terminal();
+        self.is_active = false;
+        if pause() { self.enter() } else { Ok(()) }
     }
 
-    fn take_over(&mut self) -> io::Result<()> {
+    fn enter(&mut self) -> io::Result<()> {
         terminal::enable_raw_mode()?;
-        self.is_ours = true;
+        self.is_active = true;
         execute!(io::stdout(), EnterAlternateScreen)?;
         // Windows's older console has no such mode.
         let _ = execute!(io::stdout(), EnableBracketedPaste);
@@ -80,14 +80,14 @@ impl Screen {
 
 impl Drop for Screen {
     fn drop(&mut self) {
-        if self.is_ours {
-            give_back();
+        if self.is_active {
+            restore_terminal();
         }
     }
 }
 
 /// Each step is tried whatever became of the last: the terminal may be gone.
-fn give_back() {
+fn restore_terminal() {
     let _ = execute!(io::stdout(), DisableBracketedPaste);
     let _ = execute!(io::stdout(), LeaveAlternateScreen, cursor::Show);
     let _ = terminal::disable_raw_mode();

@@ -17,7 +17,7 @@ mod unix {
 
     use crate::tui::Event;
 
-    const FATAL: [i32; 4] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM];
+    const FATAL_SIGNALS: [i32; 4] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM];
 
     pub struct Signals {
         is_killed: Arc<AtomicBool>,
@@ -26,11 +26,12 @@ mod unix {
     impl Signals {
         pub fn watch(events: Sender<Event>) -> io::Result<Self> {
             let is_killed = Arc::<AtomicBool>::default();
-            for signal in FATAL {
+            for signal in FATAL_SIGNALS {
                 signal_hook::flag::register(signal, is_killed.clone())?;
             }
-            let mut signals =
-                signal_hook::iterator::Signals::new(FATAL.iter().chain(&[SIGTSTP, SIGCONT]))?;
+            let mut signals = signal_hook::iterator::Signals::new(
+                FATAL_SIGNALS.iter().chain(&[SIGTSTP, SIGCONT]),
+            )?;
             std::thread::spawn(move || {
                 for signal in &mut signals {
                     let _ = events.send(match signal {

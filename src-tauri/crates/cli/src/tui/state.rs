@@ -5,27 +5,27 @@ use std::time::{Duration, Instant};
 
 use agentnotify_model::api::{Overview, Summary};
 use agentnotify_model::decision::Explanation;
-use agentnotify_model::seat::Reach;
+use agentnotify_model::location::JumpReach;
 use agentnotify_model::{NotificationId, Question, QuestionId};
 use jiff::tz::TimeZone;
 
 use super::caveat::Caveat;
-use super::field::Field;
-use super::item::{Item, ItemId, Typed};
-use super::reading::Reading;
+use super::field::TextField;
+use super::item::{Item, ItemId, TextPurpose};
 use super::repeat::LastKey;
-use super::worker::{News, Task};
-use crate::failure::{Failure, Result};
+use super::seen_rows::SeenRows;
+use super::worker::{Task, WorkerEvent};
+use crate::error::{CliError, Result};
 
 /// A key that was meant for what was here before must not answer this.
-pub const SETTLING: Duration = Duration::from_millis(500);
-const NOTICE_TIME: Duration = Duration::from_secs(6);
-const AGE_TICK: Duration = Duration::from_secs(20);
-const COUNTDOWN_TICK: Duration = Duration::from_secs(1);
-const FILTER_CHARS: usize = 200;
+pub const SETTLE_DELAY: Duration = Duration::from_millis(500);
+const NOTICE_LIFETIME: Duration = Duration::from_secs(6);
+const AGE_REDRAW_INTERVAL: Duration = Duration::from_secs(20);
+const COUNTDOWN_REDRAW_INTERVAL: Duration = Duration::from_secs(1);
+const MAX_FILTER_CHARS: usize = 200;
 
 pub struct State {
-    pub feed: Feed,
+    pub feed: FeedStatus,
     pub summary: Summary,
     /// What the inbox says of itself. Machines that are out of reach are in `summary`.
     caveat: Option<Caveat>,
@@ -36,49 +36,49 @@ pub struct State {
     /// Only the person's own act moves it from one card to another.
     pub selected: Option<ItemId>,
     /// The position at which the next move starts while nothing is selected.
-    pub resume_at: usize,
+    pub resume_position: usize,
     /// The first card of a list that had none may be selected, unless a selection was lost.
-    pub takes_arrival: bool,
+    pub should_auto_select: bool,
     /// The person seems to be typing words, so no letter or digit does anything.
-    pub is_suspended: bool,
+    pub are_keys_suspended: bool,
     /// When a selection that changed by itself may be acted on.
-    pub steady_at: Instant,
+    pub selection_settled_at: Instant,
     pub last_key: Option<LastKey>,
     pub drafts: HashMap<QuestionId, AnswerDraft>,
-    pub filter: Field,
-    pub focus: Focus,
+    pub filter: TextField,
+    pub focus: InputFocus,
     pub details: Option<Details>,
     pub list_scroll: usize,
-    pub drawn: Drawn,
+    pub last_frame: FrameInfo,
     pub notice: Option<Notice>,
     /// Marked done here, and kept out of the list until the inbox has caught up.
     pub closing: HashSet<NotificationId>,
     /// What `u` reopens, with the titles, latest last.
-    pub closed: Vec<(NotificationId, String)>,
+    pub undo_stack: Vec<(NotificationId, String)>,
     /// To be selected when it is back.
     pub reopened: Option<ItemId>,
     pub tasks: Vec<Task>,
-    pub wish: Option<Wish>,
+    pub screen_request: Option<ScreenRequest>,
     pub now: Instant,
     pub zone: TimeZone,
     close_on_jump: bool,
 }
 
 /// Whether what is listed can be believed.
-pub enum Feed {
+pub enum FeedStatus {
     Loading,
     Live,
-    Disconnected(Failure),
+    Disconnected(CliError),
     /// The list could not be read.
-    Failed(Failure),
+    Failed(CliError),
 }
 
 /// Where keys go.
-pub enum Focus {
+pub enum InputFocus {
     Items,
     Filter,
     /// It outlives its question, so that the rest of a sentence is never taken for keys.
-    Reply(QuestionId, Typed, Field),
+    Reply(QuestionId, TextPurpose, TextField),
     Help {
         scroll: usize,
     },
@@ -91,9 +91,9 @@ pub struct AnswerDraft {
     position: usize,
     pub settled_at: Instant,
     pub chosen: BTreeSet<usize>,
-    pub reading: Reading,
+    pub seen_rows: SeenRows,
     /// Kept after Esc, or a failure to send it.
-    pub typed: Option<Field>,
+    pub saved_text: Option<TextField>,
     pub is_sent: bool,
     /// What was sent was typed. More words may follow, and must find no other card selected.
     pub was_typed: bool,
@@ -110,39 +110,39 @@ pub struct Details {
 
 /// What the last frame held.
 #[derive(Default)]
-pub struct Drawn {
-    pub offer: Option<(QuestionId, Offer)>,
+pub struct FrameInfo {
+    pub answerable: Option<(QuestionId, AllowedAnswers)>,
     /// How many rows of the expanded question have not been on the screen.
-    pub unseen: usize,
+    pub unseen_rows: usize,
     pub shows_selection: bool,
     /// How far a page key goes, in items or in rows.
-    pub page: usize,
+    pub page_size: usize,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Offer {
-    Everything,
+pub enum AllowedAnswers {
+    All,
     /// Some of what is asked has not been on the screen.
-    OnlyRefusal,
+    OnlyDeny,
 }
 
 pub struct Notice {
     pub text: String,
-    pub tone: Tone,
-    until: Instant,
+    pub tone: NoticeKind,
+    expires_at: Instant,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Tone {
-    Good,
+pub enum NoticeKind {
+    Success,
     Undoable,
-    Neutral,
-    Bad,
+    Info,
+    Error,
 }
 
 /// What only the owner of the terminal can do.
 #[derive(Debug, PartialEq, Eq)]
-pub enum Wish {
+pub enum ScreenRequest {
     Quit,
     Suspend,
     Repaint,
@@ -151,30 +151,30 @@ pub enum Wish {
 impl State {
     pub fn new(close_on_jump: bool, zone: TimeZone, now: Instant) -> Self {
         Self {
-            feed: Feed::Loading,
+            feed: FeedStatus::Loading,
             summary: Summary::default(),
             caveat: None,
             is_first_run: false,
             items: Vec::new(),
             listed: Vec::new(),
             selected: None,
-            resume_at: 0,
-            takes_arrival: true,
-            is_suspended: false,
-            steady_at: now,
+            resume_position: 0,
+            should_auto_select: true,
+            are_keys_suspended: false,
+            selection_settled_at: now,
             last_key: None,
             drafts: HashMap::new(),
-            filter: Field::new(FILTER_CHARS),
-            focus: Focus::Items,
+            filter: TextField::new(MAX_FILTER_CHARS),
+            focus: InputFocus::Items,
             details: None,
             list_scroll: 0,
-            drawn: Drawn::default(),
+            last_frame: FrameInfo::default(),
             notice: None,
             closing: HashSet::new(),
-            closed: Vec::new(),
+            undo_stack: Vec::new(),
             reopened: None,
             tasks: Vec::new(),
-            wish: None,
+            screen_request: None,
             now,
             zone,
             close_on_jump,
@@ -182,12 +182,12 @@ impl State {
     }
 
     pub fn is_live(&self) -> bool {
-        matches!(self.feed, Feed::Live)
+        matches!(self.feed, FeedStatus::Live)
     }
 
     /// Tells why someone may be waiting whom the list does not show.
     pub fn caveat(&self) -> Option<Caveat> {
-        Caveat::of_bypassed_broker(&self.summary)
+        Caveat::for_bypassed_broker(&self.summary)
             .or_else(|| Caveat::of_reach(&self.summary))
             .or_else(|| self.caveat.clone())
     }
@@ -201,76 +201,81 @@ impl State {
         self.is_live() && !self.listed.is_empty()
     }
 
-    pub fn position(&self) -> Option<usize> {
+    pub fn selected_position(&self) -> Option<usize> {
         self.listed().position(|item| Some(item.id()) == self.selected)
     }
 
     /// Nothing while the list is not known to be true.
-    pub fn current(&self) -> Option<&Item> {
-        self.listed().nth(self.position()?).filter(|_| self.is_live())
+    pub fn selected_item(&self) -> Option<&Item> {
+        self.listed().nth(self.selected_position()?).filter(|_| self.is_live())
     }
 
     pub fn is_filtered(&self) -> bool {
         !self.filter.text().trim().is_empty()
     }
 
-    pub fn is_ready_for(&self, question: &Question) -> bool {
+    pub fn can_answer(&self, question: &Question) -> bool {
         let is_ready = |draft: &AnswerDraft| !draft.is_sent && draft.settled_at <= self.now;
         self.drafts.get(&question.id).is_some_and(is_ready)
     }
 
     pub fn advance_to(&mut self, now: Instant) {
         self.now = now;
-        self.notice.take_if(|notice| notice.until <= now);
+        self.notice.take_if(|notice| notice.expires_at <= now);
     }
 
     /// How long the screen stays right if nothing happens.
-    pub fn next_redraw(&self) -> Duration {
+    pub fn time_until_redraw(&self) -> Duration {
         let moments = self.drafts.values().map(|draft| draft.settled_at);
-        let moments = moments.chain(self.notice.as_ref().map(|notice| notice.until));
+        let moments = moments.chain(self.notice.as_ref().map(|notice| notice.expires_at));
         let moments = moments.chain(self.last_key.map(|key| key.held_until));
         let counts_down =
             self.listed().any(|item| item.question().is_some_and(|it| it.releases_at.is_some()));
-        let tick = if counts_down { COUNTDOWN_TICK } else { AGE_TICK };
+        let tick = if counts_down { COUNTDOWN_REDRAW_INTERVAL } else { AGE_REDRAW_INTERVAL };
         moments.filter(|at| *at > self.now).map(|at| at - self.now).fold(tick, Duration::min)
     }
 
-    pub fn tell(&mut self, tone: Tone, text: impl Into<String>) {
-        self.notice = Some(Notice { text: text.into(), tone, until: self.now + NOTICE_TIME });
+    pub fn show_notice(&mut self, tone: NoticeKind, text: impl Into<String>) {
+        self.notice =
+            Some(Notice { text: text.into(), tone, expires_at: self.now + NOTICE_LIFETIME });
     }
 
-    pub fn hear(&mut self, news: News) {
+    pub fn handle_worker_event(&mut self, news: WorkerEvent) {
         match news {
-            News::Overview(Ok(overview)) => self.load(*overview),
-            News::Overview(Err(failure)) => self.feed = Feed::Failed(failure),
-            News::Caveat(caveat) => self.caveat = caveat,
-            News::Disconnected(failure) => self.feed = Feed::Disconnected(failure),
-            News::StatusSet(id, result) => {
+            WorkerEvent::Overview(Ok(overview)) => self.apply_overview(*overview),
+            WorkerEvent::Overview(Err(failure)) => self.feed = FeedStatus::Failed(failure),
+            WorkerEvent::Caveat(caveat) => self.caveat = caveat,
+            WorkerEvent::Disconnected(failure) => self.feed = FeedStatus::Disconnected(failure),
+            WorkerEvent::StatusSet(id, result) => {
                 self.closing.remove(&id);
                 if let Err(failure) = result {
-                    self.closed.retain(|(closed, _)| *closed != id);
+                    self.undo_stack.retain(|(closed, _)| *closed != id);
                     self.reopened = None;
-                    self.tell(Tone::Bad, failure.message);
+                    self.show_notice(NoticeKind::Error, failure.message);
                     self.tasks.push(Task::Refresh);
                 }
             }
-            News::Answered { question, agent, words, result: Ok(()) } => {
+            WorkerEvent::Answered { question, agent, answer_text: words, result: Ok(()) } => {
                 self.drafts.entry(question).and_modify(|draft| draft.is_accepted = true);
                 let item = self.items.iter().find(|item| item.question_id() == Some(question));
                 let asked = item.map_or(agent, Item::describe);
-                self.tell(Tone::Good, format!("Answered “{words}” to {asked}"));
+                self.show_notice(NoticeKind::Success, format!("Answered “{words}” to {asked}"));
             }
-            News::Answered { question, result: Err(failure), .. } => {
+            WorkerEvent::Answered { question, result: Err(failure), .. } => {
                 self.drafts.entry(question).and_modify(|draft| draft.is_sent = false);
-                self.tell(Tone::Bad, failure.message);
+                self.show_notice(NoticeKind::Error, failure.message);
             }
-            News::Jumped(Ok(jump)) if jump.reached == Reach::Nothing => {
-                self.tell(Tone::Bad, jump.detail);
+            WorkerEvent::Jumped(Ok(jump)) if jump.reached == JumpReach::Nothing => {
+                self.show_notice(NoticeKind::Error, jump.detail);
             }
-            News::Jumped(Ok(_)) if self.close_on_jump => self.wish = Some(Wish::Quit),
-            News::Jumped(Ok(jump)) => self.tell(Tone::Good, jump.detail),
-            News::Jumped(Err(failure)) => self.tell(Tone::Bad, failure.message),
-            News::Why(id, explanation) => {
+            WorkerEvent::Jumped(Ok(_)) if self.close_on_jump => {
+                self.screen_request = Some(ScreenRequest::Quit)
+            }
+            WorkerEvent::Jumped(Ok(jump)) => self.show_notice(NoticeKind::Success, jump.detail),
+            WorkerEvent::Jumped(Err(failure)) => {
+                self.show_notice(NoticeKind::Error, failure.message)
+            }
+            WorkerEvent::Why(id, explanation) => {
                 let is_selected = self.selected == Some(ItemId::Notification(id));
                 if let Some(details) = self.details.as_mut().filter(|_| is_selected) {
                     details.why = Some(explanation);
@@ -279,31 +284,36 @@ impl State {
         }
     }
 
-    fn load(&mut self, overview: Overview) {
+    fn apply_overview(&mut self, overview: Overview) {
         let before = self.selected.clone();
         (self.summary, self.is_first_run) = (overview.summary.clone(), overview.first_run);
         let was_live = self.is_live();
-        self.feed = Feed::Live;
-        let (position, earlier) = (self.position(), Vec::from_iter(self.listed().map(Item::id)));
-        let card = self.current().filter(|item| item.notification().is_some()).map(Item::describe);
-        let asked = self.current().and_then(Item::question_id);
+        self.feed = FeedStatus::Live;
+        let (position, earlier) =
+            (self.selected_position(), Vec::from_iter(self.listed().map(Item::id)));
+        let card =
+            self.selected_item().filter(|item| item.notification().is_some()).map(Item::describe);
+        let asked = self.selected_item().and_then(Item::question_id);
         let answer = asked.and_then(|id| self.drafts.get(&id)).filter(|it| it.is_accepted).cloned();
-        self.items = Item::all_of(overview);
+        self.items = Item::from_overview(overview);
         self.relist();
 
-        let is_replaced = asked.is_some() && self.current().and_then(Item::question_id) != asked;
+        let is_replaced =
+            asked.is_some() && self.selected_item().and_then(Item::question_id) != asked;
         if let Some(position) = position
-            && (self.position().is_none() || (is_replaced && answer.is_none()))
+            && (self.selected_position().is_none() || (is_replaced && answer.is_none()))
         {
             self.deselect(position);
             match (answer, card) {
                 (Some(answer), _) => {
-                    self.takes_arrival = true;
+                    self.should_auto_select = true;
                     let next = self.item_near(position).filter(|id| earlier.contains(id));
                     self.selected = next.filter(|_| !answer.was_typed);
                 }
-                (None, Some(card)) => self.tell(Tone::Neutral, format!("No longer open: {card}")),
-                (None, None) => self.takes_arrival = true,
+                (None, Some(card)) => {
+                    self.show_notice(NoticeKind::Info, format!("No longer open: {card}"))
+                }
+                (None, None) => self.should_auto_select = true,
             }
         }
         let reopened = self.reopened.take_if(|id| self.items.iter().any(|it| it.id() == *id));
@@ -311,24 +321,24 @@ impl State {
             if self.is_browsing() && self.listed().any(|item| item.id() == id) {
                 self.selected = Some(id);
             }
-        } else if self.takes_arrival && self.is_browsing() {
-            self.select_arrival(&earlier);
+        } else if self.should_auto_select && self.is_browsing() {
+            self.auto_select(&earlier);
         }
         if !was_live || self.selected != before {
-            self.unsettle_current();
+            self.restart_settle_delay();
         }
         if was_live && self.selected != before && self.selected != reopened {
-            self.steady_at = self.now + SETTLING;
+            self.selection_settled_at = self.now + SETTLE_DELAY;
         }
         // The next of several questions is read from its start.
-        if was_live && self.current().and_then(Item::question_id) != asked {
+        if was_live && self.selected_item().and_then(Item::question_id) != asked {
             self.details.iter_mut().for_each(|details| details.scroll = 0);
         }
-        self.ask_why();
+        self.request_why();
     }
 
     /// Selects the first item of a list that had no card before, or none of the `earlier` ones.
-    fn select_arrival(&mut self, earlier: &[ItemId]) {
+    fn auto_select(&mut self, earlier: &[ItemId]) {
         let cards = || self.listed().filter(|item| item.notification().is_some());
         let is_all_new = cards().all(|card| !earlier.contains(&card.id()));
         if is_all_new && (self.selected.is_none() || cards().next().is_some()) {
@@ -339,7 +349,7 @@ impl State {
     /// Selects nothing until the person selects again, which they then do from `position`.
     pub fn deselect(&mut self, position: usize) {
         (self.selected, self.details) = (None, None);
-        (self.resume_at, self.takes_arrival) = (position, false);
+        (self.resume_position, self.should_auto_select) = (position, false);
     }
 
     /// Returns the item at `position`, or else the last one.
@@ -349,12 +359,12 @@ impl State {
 
     /// Lists the items anew after an act of the person's. If the selected item has left the list,
     /// the one that is now at `fallback` takes over.
-    pub fn arrange(&mut self, fallback: Option<usize>) {
+    pub fn relist_and_reselect(&mut self, fallback: Option<usize>) {
         self.relist();
-        if self.position().is_none() {
+        if self.selected_position().is_none() {
             (self.selected, self.details) = (self.item_near(fallback.unwrap_or(0)), None);
-            (self.takes_arrival, self.is_suspended) = (true, false);
-            self.unsettle_current();
+            (self.should_auto_select, self.are_keys_suspended) = (true, false);
+            self.restart_settle_delay();
         }
     }
 
@@ -367,7 +377,7 @@ impl State {
         self.listed = (0..self.items.len()).filter(|at| self.items[*at].matches(&filter)).collect();
 
         let mut earlier = std::mem::take(&mut self.drafts);
-        let settled_at = self.now + SETTLING;
+        let settled_at = self.now + SETTLE_DELAY;
         for (position, item) in self.items.iter().enumerate() {
             let Some(id) = item.question_id() else { continue };
             let draft = match earlier.remove(&id) {
@@ -377,8 +387,8 @@ impl State {
                     position,
                     settled_at,
                     chosen: BTreeSet::new(),
-                    reading: Reading::default(),
-                    typed: None,
+                    seen_rows: SeenRows::default(),
+                    saved_text: None,
                     is_sent: false,
                     was_typed: false,
                     is_accepted: false,
@@ -388,18 +398,19 @@ impl State {
         }
     }
 
-    pub fn ask_why(&mut self) {
-        let id = self.current().and_then(Item::notification).map(|notification| notification.id);
+    pub fn request_why(&mut self) {
+        let id =
+            self.selected_item().and_then(Item::notification).map(|notification| notification.id);
         self.tasks.extend(id.filter(|_| self.details.is_some()).map(Task::Why));
     }
 
     fn is_browsing(&self) -> bool {
-        self.details.is_none() && !matches!(self.focus, Focus::Reply(..))
+        self.details.is_none() && !matches!(self.focus, InputFocus::Reply(..))
     }
 
-    fn unsettle_current(&mut self) {
-        if let Some(id) = self.current().and_then(Item::question_id) {
-            self.drafts.entry(id).and_modify(|draft| draft.settled_at = self.now + SETTLING);
+    fn restart_settle_delay(&mut self) {
+        if let Some(id) = self.selected_item().and_then(Item::question_id) {
+            self.drafts.entry(id).and_modify(|draft| draft.settled_at = self.now + SETTLE_DELAY);
         }
     }
 }

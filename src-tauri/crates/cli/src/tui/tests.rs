@@ -1,10 +1,10 @@
 use std::time::{Duration, Instant};
 
 use agentnotify_model::api::{Overview, Summary};
+use agentnotify_model::location::{Jump, JumpReach};
 use agentnotify_model::question::{
-    Choice, Content, Detail, DetailFormat, QuestionDraft, QuestionKind, Reply,
+    Choice, Detail, DetailFormat, QuestionContent, QuestionDraft, QuestionKind, Reply,
 };
-use agentnotify_model::seat::{Jump, Reach};
 use agentnotify_model::{
     Draft, Notification, NotificationId, Priority, Question, QuestionId, Scope, Status, Timestamp,
 };
@@ -16,11 +16,11 @@ use ratatui::backend::TestBackend;
 use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use serde_json::json;
 
-use super::field::Field;
-use super::state::{SETTLING, State, Wish};
-use super::worker::{News, Task};
+use super::field::TextField;
+use super::state::{SETTLE_DELAY, ScreenRequest, State};
+use super::worker::{Task, WorkerEvent};
 use super::{text, view};
-use crate::failure::Failure;
+use crate::error::CliError;
 
 type Card = (Notification, Option<Question>);
 
@@ -32,7 +32,7 @@ fn now() -> Timestamp {
     Timestamp::from_micros(0)
 }
 
-fn note(number: u8, title: &str) -> Card {
+fn notification_card(number: u8, title: &str) -> Card {
     let text = || Some(title.to_owned());
     let draft = Draft {
         title: title.to_owned(),
@@ -44,28 +44,34 @@ fn note(number: u8, title: &str) -> Card {
     (Notification::new(id(number), draft, Priority::Normal, now()), None)
 }
 
-fn asking(number: u8, content: Content) -> Card {
+fn question_card(number: u8, content: QuestionContent) -> Card {
     let draft = QuestionDraft { content, ..QuestionDraft::default() };
-    let question = draft.open(
+    let question = draft.into_question(
         QuestionId::from_bytes([number; 16]),
         String::new(),
         id(number),
         Scope::Hook,
         now(),
     );
-    (note(number, "Asking").0, Some(question))
+    (notification_card(number, "Asking").0, Some(question))
 }
 
 fn permission(number: u8, command: &str) -> Card {
     let choices = vec![Choice::new("allow", "Allow", None), Choice::new("deny", "Deny", None)];
     let detail = Some(Detail { format: DetailFormat::Code, text: command.to_owned() });
-    asking(number, Content { detail, ..Content::new(QuestionKind::Permission, command, choices) })
+    question_card(
+        number,
+        QuestionContent {
+            detail,
+            ..QuestionContent::new(QuestionKind::Permission, command, choices)
+        },
+    )
 }
 
-fn several(number: u8, words: &str) -> Card {
+fn multiple_choice(number: u8, words: &str) -> Card {
     let choices = (1..=12).map(|n| Choice::new(format!("c{n}"), words, Some(words))).collect();
-    let content = Content::new(QuestionKind::SingleChoice, words, choices);
-    asking(number, Content { multiple: true, accepts_text: true, ..content })
+    let content = QuestionContent::new(QuestionKind::SingleChoice, words, choices);
+    question_card(number, QuestionContent { multiple: true, accepts_text: true, ..content })
 }
 
 /// The event loop, without its threads.
@@ -76,7 +82,7 @@ struct Tui {
 }
 
 impl Tui {
-    fn with(cards: &[Card]) -> Self {
+    fn with_cards(cards: &[Card]) -> Self {
         let state = State::new(true, TimeZone::UTC, Instant::now());
         let mut tui = Self { state, size: (80, 24), screen: String::new() };
         tui.load(cards).settle();
@@ -90,18 +96,23 @@ impl Tui {
         self
     }
 
-    fn hear(&mut self, news: News) -> &mut Self {
-        self.state.hear(news);
+    fn handle_worker_event(&mut self, news: WorkerEvent) -> &mut Self {
+        self.state.handle_worker_event(news);
         self.draw()
     }
 
     /// Reports that the answer which was last sent has been accepted.
     fn confirm(&mut self) -> &mut Self {
-        let Some(Task::Answer { question, words, .. }) = self.tasks().pop() else {
+        let Some(Task::Answer { question, answer_text: words, .. }) = self.tasks().pop() else {
             panic!("nothing was answered");
         };
         let (question, agent) = (question.id, question.agent);
-        self.hear(News::Answered { question, agent, words, result: Ok(()) })
+        self.handle_worker_event(WorkerEvent::Answered {
+            question,
+            agent,
+            answer_text: words,
+            result: Ok(()),
+        })
     }
 
     fn load(&mut self, cards: &[Card]) -> &mut Self {
@@ -113,7 +124,7 @@ impl Tui {
         let agent = json!({"agentId": "a", "name": "Codex", "state": "working", "since": now(), "canJump": true,
             "host": waiting.first().map(|first| &first.title)});
         let count = waiting.len() as u64;
-        self.hear(News::Overview(Ok(Box::new(Overview {
+        self.handle_worker_event(WorkerEvent::Overview(Ok(Box::new(Overview {
             summary: Summary { waiting: count, active: count, ..Summary::default() },
             agents: serde_json::from_value(json!(vec![agent; cards.len().min(1)])).unwrap(),
             waiting,
@@ -126,7 +137,7 @@ impl Tui {
     }
 
     fn settle(&mut self) -> &mut Self {
-        self.state.advance_to(self.state.now + SETTLING);
+        self.state.advance_to(self.state.now + SETTLE_DELAY);
         self.draw()
     }
 
@@ -136,13 +147,13 @@ impl Tui {
     }
 
     /// Waits for so long that the next key cannot be a repeat.
-    fn let_go(&mut self) -> &mut Self {
+    fn release_key(&mut self) -> &mut Self {
         self.wait(1100)
     }
 
     fn press(&mut self, keys: &str) -> &mut Self {
         for key in keys.chars() {
-            self.state.press(KeyEvent::from(match key {
+            self.state.handle_key(KeyEvent::from(match key {
                 '\n' => KeyCode::Enter,
                 '\x1b' => KeyCode::Esc,
                 key => KeyCode::Char(key),
@@ -162,7 +173,7 @@ impl Tui {
     }
 
     #[track_caller]
-    fn shows(&mut self, words: &str) -> &mut Self {
+    fn assert_shows(&mut self, words: &str) -> &mut Self {
         assert!(self.screen.contains(words), "{words:?} is not in {:?}", self.screen);
         self
     }
@@ -173,11 +184,14 @@ fn a_withheld_prompt_is_counted_down_and_then_left_to_its_terminal() {
     let (mut card, mut question) = permission(1, "ls");
     (card.scope, card.kind) = (Scope::Hook, QuestionKind::Permission.notification_type());
     question.as_mut().unwrap().releases_at = Some(now() + Duration::from_secs(65));
-    let mut tui = Tui::with(&[(card.clone(), question)]);
-    assert_eq!(tui.shows("Moves to its terminal in 1:05").state.next_redraw().as_secs(), 1);
-    tui.load(&[(card, None)]).shows("Answer in its terminal");
-    tui.settle().press("j").shows("Answer in its terminal");
-    tui.press("\n").shows("Answer in its terminal");
+    let mut tui = Tui::with_cards(&[(card.clone(), question)]);
+    assert_eq!(
+        tui.assert_shows("Moves to its terminal in 1:05").state.time_until_redraw().as_secs(),
+        1
+    );
+    tui.load(&[(card, None)]).assert_shows("Answer in its terminal");
+    tui.settle().press("j").assert_shows("Answer in its terminal");
+    tui.press("\n").assert_shows("Answer in its terminal");
 }
 
 #[test]
@@ -188,7 +202,7 @@ fn a_card_that_appeared_or_moved_ignores_keys_for_a_moment() {
         (vec![a.clone(), b.clone()], "j", vec![b.clone()]),
         (vec![a.clone(), b], "", vec![c, a]),
     ] {
-        let mut tui = Tui::with(&before);
+        let mut tui = Tui::with_cards(&before);
         assert_eq!(tui.press(keys).load(&after).press("1d").tasks(), []);
         assert_eq!(tui.settle().press("11").replies(), [Reply::choice("allow")]);
     }
@@ -197,10 +211,10 @@ fn a_card_that_appeared_or_moved_ignores_keys_for_a_moment() {
 #[test]
 fn when_its_card_vanishes_nothing_is_selected_until_the_person_selects() {
     let cards = [permission(1, "a"), permission(2, "b"), permission(3, "c")];
-    let mut tui = Tui::with(&cards[..2]);
+    let mut tui = Tui::with_cards(&cards[..2]);
     tui.load(&cards[1..2]).settle();
     assert_eq!(tui.press("1").tasks(), []);
-    tui.shows("No longer open").shows("Asking");
+    tui.assert_shows("No longer open").assert_shows("Asking");
     assert_eq!(tui.load(&[]).load(&cards[2..]).settle().press("1").tasks(), []);
     assert_eq!(tui.press("j1").replies(), [Reply::choice("allow")]);
 }
@@ -210,9 +224,9 @@ fn a_cards_next_question_is_selected_only_after_ones_own_answer() {
     let first = [permission(1, "a")];
     let mut next = first.clone();
     next[0].1.as_mut().unwrap().id = QuestionId::from_bytes([9; 16]);
-    assert_eq!(Tui::with(&first).load(&next).settle().press("1").tasks(), []);
+    assert_eq!(Tui::with_cards(&first).load(&next).settle().press("1").tasks(), []);
 
-    let mut tui = Tui::with(&first);
+    let mut tui = Tui::with_cards(&first);
     tui.press("1").confirm().load(&next).settle();
     assert_eq!(tui.press("2").replies(), [Reply::choice("deny")]);
 }
@@ -221,7 +235,7 @@ fn a_cards_next_question_is_selected_only_after_ones_own_answer() {
 fn the_selection_moves_on_after_ones_own_choice_but_not_after_typed_words() {
     let cards = [permission(1, "a"), permission(2, "b")];
     for (keys, answers) in [("2", 1), ("tno\n", 0)] {
-        let mut tui = Tui::with(&cards);
+        let mut tui = Tui::with_cards(&cards);
         tui.press(keys).confirm().load(&cards[1..]).settle();
         assert_eq!(tui.press("1").replies().len(), answers, "{keys:?}");
     }
@@ -229,8 +243,8 @@ fn the_selection_moves_on_after_ones_own_choice_but_not_after_typed_words() {
 
 #[test]
 fn a_question_that_arrives_does_not_take_the_selection_from_an_update() {
-    let (update, question) = (note(1, "Built"), permission(2, "ls"));
-    let mut tui = Tui::with(&[]);
+    let (update, question) = (notification_card(1, "Built"), permission(2, "ls"));
+    let mut tui = Tui::with_cards(&[]);
     tui.load_sections(&[], vec![update.0.clone()]).settle();
     tui.load_sections(&[question], vec![update.0]).settle();
     assert_eq!(tui.press("1d").tasks(), [Task::SetStatus(id(1), Status::Resolved)]);
@@ -238,11 +252,11 @@ fn a_question_that_arrives_does_not_take_the_selection_from_an_update() {
 
 #[test]
 fn d_leaves_a_question_and_what_is_not_drawn_alone() {
-    let mut tui = Tui::with(&[permission(1, "ls")]);
+    let mut tui = Tui::with_cards(&[permission(1, "ls")]);
     assert_eq!(tui.press("d").tasks(), []);
-    tui.shows("closed by its answer");
+    tui.assert_shows("closed by its answer");
 
-    let mut tui = Tui::with(&[note(1, "One")]);
+    let mut tui = Tui::with_cards(&[notification_card(1, "One")]);
     tui.size = (10, 3);
     assert_eq!(tui.draw().press("d").tasks(), []);
 }
@@ -251,57 +265,63 @@ fn d_leaves_a_question_and_what_is_not_drawn_alone() {
 fn words_that_found_no_field_are_not_taken_for_keys() {
     let cards = [permission(1, "a"), permission(2, "b")];
     for (listed, words) in [(&cards[1..], "tkeep line 1, quick"), (&cards[..], "no, just 1")] {
-        let mut tui = Tui::with(&cards);
+        let mut tui = Tui::with_cards(&cards);
         tui.load(listed).settle().press(words);
-        assert_eq!((tui.tasks(), tui.state.wish.take()), (vec![], None), "{words}");
-        tui.shows("looked like typing").state.press(KeyCode::Down.into());
+        assert_eq!((tui.tasks(), tui.state.screen_request.take()), (vec![], None), "{words}");
+        tui.assert_shows("looked like typing").state.handle_key(KeyCode::Down.into());
         assert_eq!(tui.draw().press("1").replies(), [Reply::choice("allow")]);
     }
 }
 
 #[test]
 fn text_for_a_withdrawn_question_stays_after_enter() {
-    let mut tui = Tui::with(&[permission(1, "a")]);
-    tui.press("tuse make").load(&[]).press("\n").shows("Not sent").shows("use make");
+    let mut tui = Tui::with_cards(&[permission(1, "a")]);
+    tui.press("tuse make").load(&[]).press("\n").assert_shows("Not sent").assert_shows("use make");
 }
 
 #[test]
 fn ticked_choices_are_sent_with_ones_own_words() {
     let both = Reply { reason: Some("tea".to_owned()), ..Reply::choice("c1,c2") };
-    assert_eq!(Tui::with(&[several(1, "x")]).press("12ttea\n").replies(), [both]);
+    assert_eq!(Tui::with_cards(&[multiple_choice(1, "x")]).press("12ttea\n").replies(), [both]);
 }
 
 #[test]
 fn a_refresh_that_moves_nothing_delays_nothing() {
     let cards = [permission(1, "a"), permission(2, "b")];
-    assert_eq!(Tui::with(&cards[..1]).load(&cards).press("1").replies(), [Reply::choice("allow")]);
+    assert_eq!(
+        Tui::with_cards(&cards[..1]).load(&cards).press("1").replies(),
+        [Reply::choice("allow")]
+    );
 }
 
 #[test]
 fn what_is_out_of_sight_can_be_denied_but_approved_only_when_expanded() {
     let long = [permission(1, &format!("ls{}rm -r .", "\n".repeat(40)))];
-    assert_eq!(Tui::with(&long).shows("Review").press("12").replies(), [Reply::choice("deny")]);
-    let mut tui = Tui::with(&long);
-    tui.press("\n").shows("more lines").press("  ").shows("rm -r .");
+    assert_eq!(
+        Tui::with_cards(&long).assert_shows("Review").press("12").replies(),
+        [Reply::choice("deny")]
+    );
+    let mut tui = Tui::with_cards(&long);
+    tui.press("\n").assert_shows("more lines").press("  ").assert_shows("rm -r .");
     assert_eq!(tui.press("1").replies(), [Reply::choice("allow")]);
 
-    let mut tui = Tui::with(&[permission(1, "ls")]);
+    let mut tui = Tui::with_cards(&[permission(1, "ls")]);
     tui.size = (10, 3);
     assert_eq!(tui.draw().press("1\n1").replies(), []);
 }
 
-fn numbered(lines: usize) -> Card {
+fn long_permission(lines: usize) -> Card {
     permission(1, &(0..lines).map(|line| format!("echo <{line}>\n")).collect::<String>())
 }
 
 #[test]
 fn an_approving_key_pages_through_all_that_was_not_on_the_screen() {
     for keys in ["", "\n", "\nG", "\n G\n"] {
-        let mut tui = Tui::with(&[numbered(200)]);
+        let mut tui = Tui::with_cards(&[long_permission(200)]);
         let mut shown = String::new();
         for key in keys.chars().chain(['1'; 20]) {
             shown += &tui.screen;
-            tui.let_go().press(&key.to_string());
+            tui.release_key().press(&key.to_string());
             if tui.state.drafts.values().any(|draft| draft.is_sent) {
                 break;
             }
@@ -310,27 +330,30 @@ fn an_approving_key_pages_through_all_that_was_not_on_the_screen() {
         let missed = (0..200).find(|line| !shown.contains(&format!("<{line}>")));
         assert_eq!(missed, None, "{keys:?}");
     }
-    let mut tui = Tui::with(&[numbered(200)]);
-    assert_eq!(tui.press("\n").shows("lines unseen").press("2").replies(), [Reply::choice("deny")]);
+    let mut tui = Tui::with_cards(&[long_permission(200)]);
+    assert_eq!(
+        tui.press("\n").assert_shows("lines unseen").press("2").replies(),
+        [Reply::choice("deny")]
+    );
 }
 
 #[test]
 fn a_held_key_pages_to_the_end_and_approves_nothing() {
-    let mut tui = Tui::with(&[numbered(60)]);
+    let mut tui = Tui::with_cards(&[long_permission(60)]);
     for _ in 0..100 {
         tui.press("1").wait(30);
     }
-    assert_eq!(tui.shows("<59>").replies(), []);
-    assert_eq!(tui.let_go().press("1").replies(), [Reply::choice("allow")]);
+    assert_eq!(tui.assert_shows("<59>").replies(), []);
+    assert_eq!(tui.release_key().press("1").replies(), [Reply::choice("allow")]);
 }
 
 #[test]
 fn a_held_key_settles_only_the_first_card() {
     let commands = [1, 2, 3].map(|number| permission(number, "ls"));
-    let notes = [1, 2, 3].map(|number| note(number, "Built"));
+    let notes = [1, 2, 3].map(|number| notification_card(number, "Built"));
     for (cards, key) in [(&commands, "1"), (&commands, "2"), (&notes, "d")] {
         for (delay, interval) in [(250, 30), (660, 40), (700, 400)] {
-            let mut tui = Tui::with(cards);
+            let mut tui = Tui::with_cards(cards);
             tui.press(key);
             if key == "d" {
                 assert_eq!(tui.tasks().len(), 1);
@@ -342,14 +365,14 @@ fn a_held_key_settles_only_the_first_card() {
                 tui.press(key).wait(interval);
             }
             assert_eq!(tui.tasks(), [], "{key} after {delay} ms");
-            assert_eq!(tui.let_go().press(key).tasks().len(), 1);
+            assert_eq!(tui.release_key().press(key).tasks().len(), 1);
         }
     }
 }
 
 #[test]
 fn a_key_that_is_held_when_a_card_arrives_does_not_answer_it() {
-    let mut tui = Tui::with(&[]);
+    let mut tui = Tui::with_cards(&[]);
     tui.press("1").load(&[permission(1, "ls")]);
     for _ in 0..50 {
         tui.wait(30).press("1");
@@ -360,74 +383,84 @@ fn a_key_that_is_held_when_a_card_arrives_does_not_answer_it() {
 #[test]
 fn an_expansion_does_not_pass_to_the_next_card() {
     let long = |number| permission(number, &"ls\n".repeat(40));
-    let mut tui = Tui::with(&[long(1), long(2)]);
+    let mut tui = Tui::with_cards(&[long(1), long(2)]);
     assert_eq!(tui.press("\n").load(&[long(2)]).settle().press("1").replies(), []);
 }
 
 #[test]
 fn several_choices_text_and_reasons_are_sent() {
-    let choices = [several(1, "x")];
-    assert_eq!(Tui::with(&choices).press("sc122s").replies(), [Reply::choice("c1,c12")]);
+    let choices = [multiple_choice(1, "x")];
+    assert_eq!(Tui::with_cards(&choices).press("sc122s").replies(), [Reply::choice("c1,c12")]);
     let text = Reply { text: Some("q 1".to_owned()), ..Reply::default() };
-    assert_eq!(Tui::with(&choices).press("t\nq\x1bt 1\n").replies(), [text]);
+    assert_eq!(Tui::with_cards(&choices).press("t\nq\x1bt 1\n").replies(), [text]);
     let denial = Reply { reason: Some("no".to_owned()), ..Reply::choice("deny") };
-    assert_eq!(Tui::with(&[permission(1, "ls")]).press("tno\n").replies(), [denial]);
+    assert_eq!(Tui::with_cards(&[permission(1, "ls")]).press("tno\n").replies(), [denial]);
 }
 
 #[test]
 fn neither_a_paste_nor_a_reply_to_a_withdrawn_question_acts_as_keys() {
     let cards = [permission(1, "a"), permission(2, "b")];
-    let mut tui = Tui::with(&cards);
-    tui.state.paste("1dq\n");
-    tui.press("t").load(&cards[1..]).settle().press("1dq\n").shows("Not sent");
-    assert_eq!((tui.tasks(), tui.state.wish), (vec![], None));
+    let mut tui = Tui::with_cards(&cards);
+    tui.state.handle_paste("1dq\n");
+    tui.press("t").load(&cards[1..]).settle().press("1dq\n").assert_shows("Not sent");
+    assert_eq!((tui.tasks(), tui.state.screen_request), (vec![], None));
 }
 
 #[test]
 fn done_can_be_repeated_and_undone() {
-    let cards = [note(1, "One"), note(2, "Two"), note(3, "Three")];
+    let cards =
+        [notification_card(1, "One"), notification_card(2, "Two"), notification_card(3, "Three")];
     let set = |number, status| Task::SetStatus(id(number), status);
-    let mut tui = Tui::with(&cards);
+    let mut tui = Tui::with_cards(&cards);
     // A reading that began before the first change still holds that card.
-    tui.press("d").load(&cards).let_go().press("du");
+    tui.press("d").load(&cards).release_key().press("du");
     assert_eq!(
         tui.tasks(),
         [set(1, Status::Resolved), set(2, Status::Resolved), set(2, Status::Active)]
     );
-    tui.hear(News::StatusSet(id(2), Ok(()))).load(&cards[1..]).shows("▌ • Two");
+    tui.handle_worker_event(WorkerEvent::StatusSet(id(2), Ok(())))
+        .load(&cards[1..])
+        .assert_shows("▌ • Two");
 }
 
 #[test]
 fn nothing_is_done_to_a_list_that_may_be_stale() {
-    let mut tui = Tui::with(&[permission(1, "ls")]);
-    tui.hear(News::Disconnected(Failure::new("Gone"))).shows("Not connected");
+    let mut tui = Tui::with_cards(&[permission(1, "ls")]);
+    tui.handle_worker_event(WorkerEvent::Disconnected(CliError::new("Gone")))
+        .assert_shows("Not connected");
     assert_eq!(tui.press("1do\n").tasks(), []);
-    tui.hear(News::Overview(Err(Failure::new("Broken")))).shows("could not be read");
+    tui.handle_worker_event(WorkerEvent::Overview(Err(CliError::new("Broken"))))
+        .assert_shows("could not be read");
     assert_eq!(tui.press("r").tasks(), [Task::Refresh]);
 }
 
 #[test]
 fn a_popup_closes_only_after_a_jump_that_got_somewhere() {
-    let mut tui = Tui::with(&[]);
-    tui.hear(News::Jumped(Ok(Jump::nowhere("its pane is gone")))).shows("Its pane is gone.");
-    assert_eq!(tui.state.wish, None);
-    tui.hear(News::Jumped(Ok(Jump { raised: false, reached: Reach::Pane, detail: String::new() })));
-    assert_eq!(tui.state.wish, Some(Wish::Quit));
+    let mut tui = Tui::with_cards(&[]);
+    tui.handle_worker_event(WorkerEvent::Jumped(Ok(Jump::failed("its pane is gone"))))
+        .assert_shows("Its pane is gone.");
+    assert_eq!(tui.state.screen_request, None);
+    tui.handle_worker_event(WorkerEvent::Jumped(Ok(Jump {
+        raised: false,
+        reached: JumpReach::Pane,
+        detail: String::new(),
+    })));
+    assert_eq!(tui.state.screen_request, Some(ScreenRequest::Quit));
 }
 
 #[test]
 fn a_field_edits_like_a_shell_and_keeps_its_cursor_in_sight() {
-    let mut field = Field::new(12);
+    let mut field = TextField::new(12);
     field.insert("one\r\n二三 four five");
     assert_eq!(field.text(), "one 二三 four ");
-    field.press(KeyEvent::new(KeyCode::Char('w'), KeyModifiers::CONTROL));
-    assert_eq!(field.window(5), ("三 ".to_owned(), 3));
+    field.handle_key(KeyEvent::new(KeyCode::Char('w'), KeyModifiers::CONTROL));
+    assert_eq!(field.visible_text(5), ("三 ".to_owned(), 3));
 }
 
 #[test]
 fn text_takes_the_same_columns_in_every_terminal() {
     assert_eq!(
-        text::line("a\u{200f}b\u{200b} ⚠\u{fe0f} 👩🏽\u{200d}💻 e\u{301}"),
+        text::sanitize_line("a\u{200f}b\u{200b} ⚠\u{fe0f} 👩🏽\u{200d}💻 e\u{301}"),
         "a⟨U+200F⟩b⟨U+200B⟩ ⚠ 👩💻 e\u{301}"
     );
 }
@@ -468,16 +501,16 @@ proptest! {
 
     #[test]
     fn nothing_panics_and_no_control_character_is_drawn(words in any_text(), steps in prop::collection::vec(any_step(), 0..50)) {
-        let cards = [note(1, &words), permission(2, &words), several(3, &words)];
-        let mut tui = Tui::with(&cards);
+        let cards = [notification_card(1, &words), permission(2, &words), multiple_choice(3, &words)];
+        let mut tui = Tui::with_cards(&cards);
         for step in steps {
             match step {
-                Step::Key(code, false) => tui.state.press(code.into()),
-                Step::Key(code, true) => tui.state.press(KeyEvent::new(code, KeyModifiers::CONTROL)),
-                Step::Paste => tui.state.paste(&words),
+                Step::Key(code, false) => tui.state.handle_key(code.into()),
+                Step::Key(code, true) => tui.state.handle_key(KeyEvent::new(code, KeyModifiers::CONTROL)),
+                Step::Paste => tui.state.handle_paste(&words),
                 Step::Resize(columns, rows) => tui.size = (columns, rows),
                 Step::Load(first) => _ = tui.load(&cards[first..]),
-                Step::Disconnect => tui.state.hear(News::Disconnected(Failure::new(&words).hint(&words))),
+                Step::Disconnect => tui.state.handle_worker_event(WorkerEvent::Disconnected(CliError::new(&words).with_hint(&words))),
                 Step::Settle => _ = tui.settle(),
             }
             let is_obeyed = |c: char| c.is_control() || matches!(c, '\u{200f}' | '\u{202e}' | '\u{2066}');
@@ -487,7 +520,7 @@ proptest! {
 
     #[test]
     fn wrapping_loses_nothing(words in any_text(), columns in 4..40_usize) {
-        for line in text::lines(&words) {
+        for line in text::sanitize_lines(&words) {
             let rows = text::wrap(&line, columns);
             prop_assert!(rows.iter().all(|row| text::width(row) <= columns), "{rows:?}");
             prop_assert_eq!(rows.concat(), line);

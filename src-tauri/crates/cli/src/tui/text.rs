@@ -2,24 +2,24 @@
 
 use std::time::Duration;
 
-use agentnotify_model::text::{one_line, visible};
+use agentnotify_model::text::{one_line, reveal_hidden};
 use ratatui::buffer::CellWidth;
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
 /// Safe to show on one line.
-pub fn line(text: &str) -> String {
-    measurable(&one_line(text))
+pub fn sanitize_line(text: &str) -> String {
+    normalize_for_width(&one_line(text))
 }
 
 /// Safe to show, on as many lines as it has.
-pub fn lines(text: &str) -> Vec<String> {
-    visible(text).replace('\t', "    ").lines().map(measurable).collect()
+pub fn sanitize_lines(text: &str) -> Vec<String> {
+    reveal_hidden(text).replace('\t', "    ").lines().map(normalize_for_width).collect()
 }
 
 /// Leaves only what every terminal gives the same width. They disagree about composed emoji, so
 /// those come apart; and what would take no room at all, such as a direction mark, is spelt out.
-fn measurable(text: &str) -> String {
+fn normalize_for_width(text: &str) -> String {
     if text.is_ascii() {
         return text.to_owned();
     }
@@ -33,7 +33,7 @@ fn measurable(text: &str) -> String {
         }
     }
     let mut shown = String::with_capacity(plain.len());
-    for symbol in symbols(&Span::raw(&plain)) {
+    for symbol in graphemes(&Span::raw(&plain)) {
         let is_unseen = |c| matches!(c, '\u{2028}' | '\u{2029}' | '\u{e0000}'..='\u{e007f}');
         if width(symbol) == 0 || symbol.contains(is_unseen) {
             shown.extend(symbol.chars().map(|c| match c {
@@ -47,7 +47,7 @@ fn measurable(text: &str) -> String {
     shown
 }
 
-fn symbols<'a>(span: &'a Span<'_>) -> impl Iterator<Item = &'a str> {
+fn graphemes<'a>(span: &'a Span<'_>) -> impl Iterator<Item = &'a str> {
     span.styled_graphemes(Style::new()).map(|grapheme| grapheme.symbol)
 }
 
@@ -56,7 +56,7 @@ pub fn width(text: &str) -> usize {
     if text.is_ascii() {
         return text.len();
     }
-    symbols(&Span::raw(text)).map(|symbol| usize::from(symbol.cell_width())).sum()
+    graphemes(&Span::raw(text)).map(|symbol| usize::from(symbol.cell_width())).sum()
 }
 
 pub fn spans_width(spans: &[Span<'_>]) -> usize {
@@ -68,7 +68,7 @@ pub fn wrap(text: &str, columns: usize) -> Vec<String> {
     let mut rows = Vec::new();
     let (mut row, mut used) = (String::new(), 0);
     let mut last_break = None;
-    for symbol in symbols(&Span::raw(text)) {
+    for symbol in graphemes(&Span::raw(text)) {
         let needed = usize::from(symbol.cell_width());
         while used + needed > columns && !row.is_empty() {
             let (bytes, taken) = last_break.take().unwrap_or((row.len(), used));
@@ -88,12 +88,12 @@ pub fn wrap(text: &str, columns: usize) -> Vec<String> {
 
 /// A sender's text as rows of one style.
 pub fn paragraph(text: &str, style: Style, columns: usize) -> Vec<Line<'static>> {
-    let rows = lines(text).into_iter().flat_map(|line| wrap(&line, columns));
+    let rows = sanitize_lines(text).into_iter().flat_map(|line| wrap(&line, columns));
     rows.map(|row| Span::styled(row, style).into()).collect()
 }
 
 /// At most `columns` wide, ending in `…` if any was cut.
-pub fn cut(spans: Vec<Span<'static>>, columns: usize) -> Vec<Span<'static>> {
+pub fn truncate(spans: Vec<Span<'static>>, columns: usize) -> Vec<Span<'static>> {
     if spans_width(&spans) <= columns {
         return spans;
     }
@@ -105,7 +105,7 @@ pub fn cut(spans: Vec<Span<'static>>, columns: usize) -> Vec<Span<'static>> {
         let fits = |symbol: &&str| {
             room.checked_sub(symbol.cell_width().into()).map(|left| room = left).is_some()
         };
-        let start: String = symbols(&span).take_while(fits).collect();
+        let start: String = graphemes(&span).take_while(fits).collect();
         if start.len() < span.content.len() {
             kept.push(Span::styled(format!("{}…", start.trim_end()), span.style));
             break;
@@ -116,14 +116,14 @@ pub fn cut(spans: Vec<Span<'static>>, columns: usize) -> Vec<Span<'static>> {
 }
 
 /// One part at each end of a row. The left one gives way.
-pub fn spread(
+pub fn justify(
     left: Vec<Span<'static>>,
     right: Vec<Span<'static>>,
     columns: usize,
 ) -> Line<'static> {
     let right_width = spans_width(&right);
     let gap = if right_width == 0 { 0 } else { 2 };
-    let mut spans = cut(left, columns.saturating_sub(right_width + gap));
+    let mut spans = truncate(left, columns.saturating_sub(right_width + gap));
     let padding = columns.saturating_sub(spans_width(&spans) + right_width);
     spans.push(Span::raw(" ".repeat(padding)));
     spans.extend(right);
@@ -135,7 +135,7 @@ pub fn indented(start: Span<'static>, mut row: Line<'static>) -> Line<'static> {
     row
 }
 
-pub fn age(time: Duration) -> String {
+pub fn format_age(time: Duration) -> String {
     match time.as_secs() / 60 {
         0 => "now".to_owned(),
         minutes @ ..60 => format!("{minutes}m"),

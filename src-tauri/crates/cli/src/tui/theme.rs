@@ -8,7 +8,7 @@ use ratatui::text::Span;
 
 pub const PLAIN: Style = Style::new();
 pub const STRONG: Style = Style::new().bold();
-pub const QUIET: Style = Style::new().dim();
+pub const DIM: Style = Style::new().dim();
 pub const FOCUS: Style = Style::new().fg(Color::Cyan);
 pub const GOOD: Style = Style::new().fg(Color::Green);
 pub const BAD: Style = Style::new().fg(Color::Red);
@@ -16,17 +16,17 @@ pub const BAD: Style = Style::new().fg(Color::Red);
 pub const NOTABLE: Style = Style::new().fg(Color::Yellow);
 pub const BADGE: Style = Style::new().fg(Color::Black).bg(Color::Yellow);
 pub const BUTTON: Style = Style::new().reversed().bold();
-const PERMIT: Style = Style::new().fg(Color::Magenta);
+const PERMISSION: Style = Style::new().fg(Color::Magenta);
 
 pub fn type_mark(kind: &NotificationType) -> Span<'static> {
     let (mark, style) = match kind.as_str() {
-        "permission_required" => ("◆", PERMIT),
+        "permission_required" => ("◆", PERMISSION),
         "input_required" => ("?", NOTABLE.bold()),
         "blocked" => ("■", BAD),
         "error" => ("✗", BAD),
         "warning" => ("▲", NOTABLE),
         "success" | "completed" => ("✓", GOOD),
-        _ => ("•", QUIET),
+        _ => ("•", DIM),
     };
     Span::styled(mark, style)
 }
@@ -38,7 +38,7 @@ pub fn state_mark(state: AgentState) -> Span<'static> {
         AgentState::Unknown => return unknown_mark(),
         AgentState::Working => ("●", FOCUS),
         AgentState::Finished => ("●", GOOD),
-        AgentState::Idle => ("○", QUIET),
+        AgentState::Idle => ("○", DIM),
     };
     Span::styled(mark, style)
 }

@@ -13,7 +13,7 @@ use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::text::Line;
 
-use super::state::{Drawn, Focus, State};
+use super::state::{FrameInfo, InputFocus, State};
 use super::{text, theme};
 
 const MIN_COLUMNS: u16 = 24;
@@ -21,7 +21,7 @@ const MIN_ROWS: u16 = 5;
 /// Beyond this, an age is too far from its title to be read with it.
 const MAX_COLUMNS: u16 = 120;
 /// With fewer rows, none is spent on space.
-const ROOMY_ROWS: u16 = 14;
+const MIN_ROWS_FOR_RULES: u16 = 14;
 
 /// The room that a body has.
 #[derive(Clone, Copy)]
@@ -32,7 +32,7 @@ struct Size {
 
 /// Also notes in `state` what was drawn, and keeps its scrolling within bounds.
 pub fn draw(frame: &mut Frame<'_>, state: &mut State, now: Timestamp) {
-    state.drawn = Drawn::default();
+    state.last_frame = FrameInfo::default();
     let screen = frame.area();
     if screen.width < MIN_COLUMNS || screen.height < MIN_ROWS {
         let words = match (state.summary.waiting, state.caveat()) {
@@ -43,15 +43,15 @@ pub fn draw(frame: &mut Frame<'_>, state: &mut State, now: Timestamp) {
         };
         let rows =
             text::paragraph(&format!("{words}\nToo small"), theme::PLAIN, screen.width.into());
-        return paint(frame, screen, &rows);
+        return draw_lines(frame, screen, &rows);
     }
     let width = screen.width.min(MAX_COLUMNS);
     let page = Rect { x: (screen.width - width) / 2 + 1, width: width - 2, ..screen };
-    let space = u16::from(screen.height >= ROOMY_ROWS);
+    let space = u16::from(screen.height >= MIN_ROWS_FOR_RULES);
     let body = Rect { y: 1 + space, height: page.height - 2 - 2 * space, ..page };
     let size = Size { columns: body.width.into(), rows: body.height.into() };
 
-    let rows = if matches!(state.focus, Focus::Help { .. }) {
+    let rows = if matches!(state.focus, InputFocus::Help { .. }) {
         help::rows(state, size)
     } else if !state.has_items() {
         placeholder::rows(state, size)
@@ -60,16 +60,20 @@ pub fn draw(frame: &mut Frame<'_>, state: &mut State, now: Timestamp) {
     } else {
         list::rows(state, size, now)
     };
-    state.drawn.shows_selection = !matches!(state.focus, Focus::Help { .. });
-    paint(frame, body, &rows.shown);
-    paint(frame, page, &[bars::header(state, size.columns, now)]);
+    state.last_frame.shows_selection = !matches!(state.focus, InputFocus::Help { .. });
+    draw_lines(frame, body, &rows.shown);
+    draw_lines(frame, page, &[bars::header(state, size.columns, now)]);
     if space > 0 {
-        paint(frame, Rect { y: 1, ..page }, &[bars::rule(rows.above, size.columns)]);
-        paint(frame, Rect { y: body.bottom(), ..page }, &[bars::rule(rows.below, size.columns)]);
+        draw_lines(frame, Rect { y: 1, ..page }, &[bars::rule(rows.more_above, size.columns)]);
+        draw_lines(
+            frame,
+            Rect { y: body.bottom(), ..page },
+            &[bars::rule(rows.more_below, size.columns)],
+        );
     }
     let last = Rect { y: page.bottom() - 1, height: 1, ..page };
     let (footer, cursor) = bars::footer(state, size.columns);
-    paint(frame, last, &[footer]);
+    draw_lines(frame, last, &[footer]);
     if let Some(column) = cursor.and_then(|column| u16::try_from(column).ok()) {
         frame.set_cursor_position((last.x + column, last.y));
     }
@@ -77,30 +81,30 @@ pub fn draw(frame: &mut Frame<'_>, state: &mut State, now: Timestamp) {
 
 /// A body, with a few words about what is scrolled out of sight.
 #[derive(Default)]
-struct Rows {
+struct BodyRows {
     shown: Vec<Line<'static>>,
-    above: Option<String>,
-    below: Option<String>,
+    more_above: Option<String>,
+    more_below: Option<String>,
 }
 
-impl Rows {
+impl BodyRows {
     /// The part of `all` from `scroll` on, which is first brought within bounds.
     fn scrolled(all: Vec<Line<'static>>, scroll: &mut usize, room: usize) -> Self {
         let hidden = all.len().saturating_sub(room);
         *scroll = hidden.min(*scroll);
         let more = |arrow, count: usize| {
-            let lines = agentnotify_model::text::counted(count as u64, "more line");
+            let lines = agentnotify_model::text::pluralize(count as u64, "more line");
             (count > 0).then(|| format!("{arrow} {lines}"))
         };
         Self {
             shown: all.into_iter().skip(*scroll).take(room).collect(),
-            above: more('↑', *scroll),
-            below: more('↓', hidden - *scroll),
+            more_above: more('↑', *scroll),
+            more_below: more('↓', hidden - *scroll),
         }
     }
 }
 
-fn paint(frame: &mut Frame<'_>, area: Rect, rows: &[Line<'_>]) {
+fn draw_lines(frame: &mut Frame<'_>, area: Rect, rows: &[Line<'_>]) {
     for (y, row) in (area.top()..area.bottom()).zip(rows).filter(|_| area.width > 0) {
         frame.buffer_mut().set_line(area.x, y, row, area.width);
     }

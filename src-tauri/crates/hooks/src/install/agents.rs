@@ -10,9 +10,9 @@ mod opencode;
 use std::path::{Path, PathBuf};
 
 use super::command::Quoting;
-use super::entries::{Hooks, Part, Role, Skill};
-use super::formats::json::Liberty;
-use super::{InstallError, Machine, Place, Problem};
+use super::entries::{HooksEntry, InstallPart, PartRole, SkillFile};
+use super::formats::json::JsonExtension;
+use super::{InstallError, InstallTarget, Machine, SetupProblem};
 
 pub static AGENTS: &[&CodingAgent] = &[
     &claude::AGENT,
@@ -31,28 +31,28 @@ pub struct CodingAgent {
     /// Its commands, which are also accepted as its id.
     programs: &'static [&'static str],
     /// Its folder of settings: the user's, and within a project.
-    folder: Location,
-    skills: Location,
+    settings_folder: FolderPaths,
+    skills_folder: FolderPaths,
     /// Within its folder.
     hooks_file: &'static str,
-    pub(super) hooks: &'static dyn Hooks,
+    pub(super) hooks: &'static dyn HooksEntry,
     /// What makes it ignore that file.
-    pub(super) refuses: &'static [Liberty],
+    pub(super) unsupported_syntax: &'static [JsonExtension],
     /// The MCP server, the allow rules and the like.
-    extras: fn(&Machine) -> Vec<Part>,
+    extra_parts: fn(&Machine) -> Vec<InstallPart>,
     /// What is left to do once its hooks have changed.
     pub(super) next_steps: fn(&Machine) -> Vec<String>,
     /// What is wrong in ways that only this agent has.
-    pub(super) problems: fn(&Machine) -> Result<Vec<Problem>, InstallError>,
+    pub(super) problems: fn(&Machine) -> Result<Vec<SetupProblem>, InstallError>,
 }
 
-struct Location {
+struct FolderPaths {
     user: fn(&Machine) -> PathBuf,
     project: &'static str,
 }
 
 impl CodingAgent {
-    pub fn named(name: &str) -> Option<&'static Self> {
+    pub fn from_name(name: &str) -> Option<&'static Self> {
         let is_named = |agent: &&Self| {
             let mut names = agent.programs.iter().chain([&agent.id]);
             names.any(|known| known.eq_ignore_ascii_case(name))
@@ -62,53 +62,59 @@ impl CodingAgent {
 
     /// Returns the folder of the user's settings for it.
     pub fn user_folder(&self, machine: &Machine) -> PathBuf {
-        (self.folder.user)(machine)
+        (self.settings_folder.user)(machine)
     }
 
     /// Whether it is on this machine: its settings exist, or its command does.
     pub fn is_present(&self, machine: &Machine) -> bool {
-        (self.folder.user)(machine).is_dir()
-            || self.programs.iter().any(|program| machine.find(program).is_some())
+        (self.settings_folder.user)(machine).is_dir()
+            || self.programs.iter().any(|program| machine.find_program(program).is_some())
     }
 
-    pub(super) fn hooks_part(&self, machine: &Machine, place: &Place) -> Part {
-        Role::Hooks.at(within(&self.folder.of(machine, place), self.hooks_file), self.hooks)
+    pub(super) fn hooks_part(&self, machine: &Machine, place: &InstallTarget) -> InstallPart {
+        PartRole::Hooks.part_at(
+            join_native(&self.settings_folder.resolve(machine, place), self.hooks_file),
+            self.hooks,
+        )
     }
 
-    pub(super) fn skill_part(&self, machine: &Machine, place: &Place) -> Part {
-        Role::Skill.at(within(&self.skills.of(machine, place), "agentnotify/SKILL.md"), &Skill)
+    pub(super) fn skill_part(&self, machine: &Machine, place: &InstallTarget) -> InstallPart {
+        PartRole::Skill.part_at(
+            join_native(&self.skills_folder.resolve(machine, place), "agentnotify/SKILL.md"),
+            &SkillFile,
+        )
     }
 
     /// All that `install` adds.
-    pub(super) fn parts(&self, machine: &Machine) -> Vec<Part> {
-        let mut parts = vec![self.hooks_part(machine, &Place::User)];
-        parts.extend((self.extras)(machine));
-        parts.push(self.skill_part(machine, &Place::User));
+    pub(super) fn parts(&self, machine: &Machine) -> Vec<InstallPart> {
+        let mut parts = vec![self.hooks_part(machine, &InstallTarget::User)];
+        parts.extend((self.extra_parts)(machine));
+        parts.push(self.skill_part(machine, &InstallTarget::User));
         parts
     }
 }
 
-impl Location {
-    fn of(&self, machine: &Machine, place: &Place) -> PathBuf {
+impl FolderPaths {
+    fn resolve(&self, machine: &Machine, place: &InstallTarget) -> PathBuf {
         match place {
-            Place::User => (self.user)(machine),
-            Place::Project(root) => within(root, self.project),
-            Place::Folder(folder) => folder.clone(),
+            InstallTarget::User => (self.user)(machine),
+            InstallTarget::Project(root) => join_native(root, self.project),
+            InstallTarget::Folder(folder) => folder.clone(),
         }
     }
 }
 
 /// Joins with the system's own separator, since people read these paths.
-fn within(folder: &Path, relative: &str) -> PathBuf {
+fn join_native(folder: &Path, relative: &str) -> PathBuf {
     folder.join(relative).components().collect()
 }
 
 /// The hook line for an agent that uses PowerShell on Windows, as all but Claude Code do.
-fn hook_line(machine: &Machine, arguments: &str) -> String {
+fn hook_command(machine: &Machine, arguments: &str) -> String {
     let shell = if machine.is_windows { Quoting::PowerShell } else { Quoting::Posix };
-    format!("{} hook {arguments}", shell.invoke(&machine.program))
+    format!("{} hook {arguments}", shell.quote_program(&machine.program))
 }
 
-fn restart(name: &str) -> String {
+fn restart_advice(name: &str) -> String {
     format!("Restart {name} where it is running.")
 }

@@ -1,9 +1,9 @@
 //! Our commands as agents' settings spell them: written for a shell, and recognised again.
 
-pub const NAME: &str = "agentnotify";
+pub const PROGRAM_NAME: &str = "agentnotify";
 
 /// What an agent may run without asking. Never the bare program, since `run` runs anything.
-pub const ALLOWED: [&str; 9] = [
+pub const ALLOWED_COMMANDS: [&str; 9] = [
     "agentnotify send",
     "agentnotify ask",
     "agentnotify resolve",
@@ -29,7 +29,7 @@ impl Quoting {
     /// How a line starts that runs `program`.
     ///
     /// Written out here because the result must never change: Codex would ask for trust again.
-    pub fn invoke(self, program: &str) -> String {
+    pub fn quote_program(self, program: &str) -> String {
         // With forward slashes, a plain path works in every shell that Windows has.
         let path = if self == Self::Posix { program.into() } else { program.replace('\\', "/") };
         if path.chars().all(|c| c.is_ascii_alphanumeric() || "/:._-".contains(c)) {
@@ -38,7 +38,8 @@ impl Quoting {
         match self {
             Self::Posix | Self::GitBash => format!("'{}'", path.replace('\'', r"'\''")),
             Self::PowerShell => {
-                let double = |path: String, quote: &char| path.replace(*quote, &twice(*quote));
+                let double =
+                    |path: String, quote: &char| path.replace(*quote, &doubled_quote(*quote));
                 format!("& '{}'", POWERSHELL_QUOTES.iter().fold(path, double))
             }
         }
@@ -46,7 +47,7 @@ impl Quoting {
 }
 
 /// The program of a line that is `PROGRAM hook AGENT [EVENT]` and nothing more.
-pub fn hook_program(line: &str, agent: &str) -> Option<String> {
+pub fn parse_hook_program(line: &str, agent: &str) -> Option<String> {
     let (start, arguments) = line.trim().rsplit_once(" hook ")?;
     let (named, event) = arguments.split_once(' ').unwrap_or((arguments, ""));
     let is_plain = named == agent && event.chars().all(|c| c.is_ascii_alphabetic());
@@ -54,22 +55,23 @@ pub fn hook_program(line: &str, agent: &str) -> Option<String> {
 }
 
 /// Whether it is an `agentnotify`, wherever it is or was.
-pub fn is_ours(program: &str) -> bool {
+pub fn is_our_program(program: &str) -> bool {
     let file = program.rsplit(['/', '\\']).next().unwrap_or_default().to_ascii_lowercase();
-    file.strip_suffix(".exe").unwrap_or(&file) == NAME
+    file.strip_suffix(".exe").unwrap_or(&file) == PROGRAM_NAME
 }
 
 /// Whether allowing every command that starts like this lets an agent run anything.
-pub fn is_blanket(prefix: &str) -> bool {
+pub fn is_blanket_prefix(prefix: &str) -> bool {
     let prefix = prefix.trim_end_matches(['*', ':', ' ']);
     let program = prefix.strip_suffix(" run").or(prefix.strip_suffix(":run")).unwrap_or(prefix);
-    unquote(program).is_some_and(|program| is_ours(&program))
+    unquote(program).is_some_and(|program| is_our_program(&program))
 }
 
 /// The one word that `text` is to its shell.
 fn unquote(text: &str) -> Option<String> {
     if let Some(quoted) = text.strip_prefix("& '").and_then(|rest| rest.strip_suffix('\'')) {
-        let single = |path: String, quote: &char| path.replace(&twice(*quote), &quote.to_string());
+        let single =
+            |path: String, quote: &char| path.replace(&doubled_quote(*quote), &quote.to_string());
         return Some(POWERSHELL_QUOTES.iter().fold(quoted.to_owned(), single));
     }
     let text = text.strip_prefix("& ").unwrap_or(text);
@@ -81,7 +83,7 @@ fn unquote(text: &str) -> Option<String> {
     Some(word)
 }
 
-fn twice(quote: char) -> String {
+fn doubled_quote(quote: char) -> String {
     String::from_iter([quote, quote])
 }
 
@@ -98,8 +100,8 @@ mod tests {
             (Quoting::PowerShell, r"C:\bin\agentnotify.exe", "C:/bin/agentnotify.exe"),
             (Quoting::PowerShell, r"C:\O'N’l $x\agentnotify", "& 'C:/O''N’’l $x/agentnotify'"),
         ] {
-            assert_eq!(shell.invoke(program), start);
-            let read = hook_program(&format!("{start} hook codex"), "codex");
+            assert_eq!(shell.quote_program(program), start);
+            let read = parse_hook_program(&format!("{start} hook codex"), "codex");
             assert_eq!(read, Some(program.replace('\\', "/")));
         }
     }
@@ -114,16 +116,19 @@ mod tests {
             ("say done; /bin/agentnotify hook claude", false),
             ("/bin/not-agentnotify hook claude", false),
         ] {
-            let program = hook_program(line, "claude");
-            assert_eq!(program.is_some_and(|program| is_ours(&program)), expected, "{line}");
+            let program = parse_hook_program(line, "claude");
+            assert_eq!(program.is_some_and(|program| is_our_program(&program)), expected, "{line}");
         }
     }
 
     #[test]
     fn the_bare_program_and_run_are_blankets() {
         for prefix in ["agentnotify", "agentnotify:*", "/bin/agentnotify *", "agentnotify run:*"] {
-            assert!(is_blanket(prefix), "{prefix}");
+            assert!(is_blanket_prefix(prefix), "{prefix}");
         }
-        assert_eq!(ALLOWED.into_iter().chain(["cat agentnotify"]).find(|p| is_blanket(p)), None);
+        assert_eq!(
+            ALLOWED_COMMANDS.into_iter().chain(["cat agentnotify"]).find(|p| is_blanket_prefix(p)),
+            None
+        );
     }
 }

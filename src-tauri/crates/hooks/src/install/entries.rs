@@ -1,70 +1,71 @@
 //! The kinds of thing that we put into agents' files.
 
+mod generated_file;
 mod hooks;
-mod own_file;
+mod mcp_server;
 mod rules;
-mod server;
-mod tap;
+mod status_line;
 
 use std::fmt;
 use std::path::PathBuf;
 
-pub use hooks::{Event, HookTable, Layout, Need};
-pub use own_file::{OwnFile, SKILL, Skill};
+pub use generated_file::{GeneratedFile, SKILL_TEXT, SkillFile};
+pub use hooks::{EventSpec, HookTable, InstallRule, Layout};
+pub use mcp_server::McpServerEntry;
 pub use rules::AllowRules;
 use serde::{Deserialize, Serialize};
-pub use server::Server;
-pub use tap::Tap;
+pub use status_line::StatusLineEntry;
 
 use super::Machine;
 use super::command;
-use super::error::Flaw;
-use super::formats::json::Json;
+use super::error::EditError;
+use super::formats::json::JsonDocument;
 
 /// Something of ours in a file. A missing file is an empty text.
-pub(super) trait Entry: Sync {
+pub(super) trait SettingsEntry: Sync {
     /// The text with the entry in it once, and up to date.
-    fn add(&self, text: &str, context: &Context) -> Result<String, Flaw>;
+    fn add(&self, text: &str, context: &EditContext) -> Result<String, EditError>;
 
     /// The text as it would be had the entry never been added.
-    fn remove(&self, text: &str, context: &Context) -> Result<String, Flaw>;
+    fn remove(&self, text: &str, context: &EditContext) -> Result<String, EditError>;
 }
 
 /// The entry through which an agent calls us.
-pub(super) trait Hooks: Entry {
+pub(super) trait HooksEntry: SettingsEntry {
     /// The program that each of our hooks runs.
-    fn programs(&self, text: &str, machine: &Machine) -> Result<Vec<String>, Flaw>;
+    fn programs(&self, text: &str, machine: &Machine) -> Result<Vec<String>, EditError>;
 
     /// The events that should have a hook and have none.
-    fn missing(&self, text: &str, machine: &Machine) -> Result<Vec<&'static str>, Flaw>;
+    fn missing_events(&self, text: &str, machine: &Machine)
+    -> Result<Vec<&'static str>, EditError>;
 }
 
-pub(super) struct Context<'a> {
+pub(super) struct EditContext<'a> {
     pub machine: &'a Machine,
     /// The file without us when we last wrote to it, if that is on record.
     pub original: Option<&'a str>,
     /// The skill as we last wrote it to this file.
-    pub written: Option<&'a str>,
+    pub written_skill: Option<&'a str>,
     /// Whether a file that is not ours may be replaced.
     pub force: bool,
 }
 
-impl Context<'_> {
-    fn original_json(&self) -> Result<Json, Flaw> {
-        Json::parse(self.original.unwrap_or_default())
+impl EditContext<'_> {
+    fn original_json(&self) -> Result<JsonDocument, EditError> {
+        JsonDocument::parse(self.original.unwrap_or_default())
     }
 }
 
 /// An entry and the file that it belongs in.
-pub(super) struct Part {
-    pub role: Role,
+pub(super) struct InstallPart {
+    pub role: PartRole,
     pub path: PathBuf,
-    pub entry: &'static dyn Entry,
+    pub entry: &'static dyn SettingsEntry,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub enum Role {
+pub enum PartRole {
     Hooks,
     Skill,
     McpServer,
@@ -72,13 +73,13 @@ pub enum Role {
     StatusLine,
 }
 
-impl Role {
-    pub(super) fn at(self, path: PathBuf, entry: &'static dyn Entry) -> Part {
-        Part { role: self, path, entry }
+impl PartRole {
+    pub(super) fn part_at(self, path: PathBuf, entry: &'static dyn SettingsEntry) -> InstallPart {
+        InstallPart { role: self, path, entry }
     }
 }
 
-impl fmt::Display for Role {
+impl fmt::Display for PartRole {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.write_str(match self {
             Self::Hooks => "hooks",
@@ -92,7 +93,8 @@ impl fmt::Display for Role {
 
 impl Machine {
     /// Whether `program` is an `agentnotify`, or this one under another name.
-    pub(super) fn is_ours(&self, program: &str) -> bool {
-        command::is_ours(program) || program.replace('\\', "/") == self.program.replace('\\', "/")
+    pub(super) fn is_our_program(&self, program: &str) -> bool {
+        command::is_our_program(program)
+            || program.replace('\\', "/") == self.program.replace('\\', "/")
     }
 }

@@ -16,17 +16,17 @@ pub enum InstallError {
     #[error("{0:?} is not Unicode, so it cannot be written into a settings file")]
     NotUnicode(PathBuf),
     #[error("{} is broken at line {line}, column {column}: {reason}", path.display())]
-    Broken { path: PathBuf, line: usize, column: usize, reason: String },
+    Malformed { path: PathBuf, line: usize, column: usize, reason: String },
     #[error("{} holds something else under our name, or was edited", .0.display())]
     Occupied(PathBuf),
     #[error("{} changed in the meantime, so nothing was written", .0.display())]
-    Changed(PathBuf),
+    ConcurrentChange(PathBuf),
 }
 
 /// Why a text cannot be edited. [`Flaw::in_file`] adds whose text it is.
 #[derive(Debug)]
-pub(super) enum Flaw {
-    Broken {
+pub(super) enum EditError {
+    Malformed {
         line: usize,
         column: usize,
         reason: String,
@@ -35,19 +35,19 @@ pub(super) enum Flaw {
     Occupied,
 }
 
-impl Flaw {
+impl EditError {
     /// A mistake that comes right after the text `before`.
-    pub fn after(before: &str, reason: impl ToString) -> Self {
+    pub fn malformed_after(before: &str, reason: impl ToString) -> Self {
         let column = before.chars().rev().take_while(|c| !matches!(c, '\n' | '\u{feff}')).count();
         let line = before.split('\n').count();
-        Self::Broken { line, column: column + 1, reason: reason.to_string() }
+        Self::Malformed { line, column: column + 1, reason: reason.to_string() }
     }
 
     pub fn in_file(self, path: &Path) -> InstallError {
         let path = path.to_owned();
         match self {
-            Self::Broken { line, column, reason } => {
-                InstallError::Broken { path, line, column, reason }
+            Self::Malformed { line, column, reason } => {
+                InstallError::Malformed { path, line, column, reason }
             }
             Self::Occupied => InstallError::Occupied(path),
         }

@@ -6,27 +6,27 @@ use std::path::{Path, PathBuf};
 
 use agentnotify_model::api::Check;
 
-use super::command::is_blanket;
-use super::formats::{examine, json::Json};
-use super::{CodingAgent, InstallError, Machine, Options, Place};
+use super::command::is_blanket_prefix;
+use super::formats::{json::JsonDocument, parse_file};
+use super::{CodingAgent, InstallError, InstallOptions, InstallTarget, Machine};
 
 /// In one folder of rules.
-const MAX_FILES: usize = 256;
+const MAX_RULE_FILES: usize = 256;
 
 #[derive(Debug, thiserror::Error)]
-pub enum Problem {
+pub enum SetupProblem {
     #[error("not connected")]
     NotConnected,
     #[error(transparent)]
     Unreadable(#[from] InstallError),
     #[error("it ignores {}, because that has {what}", path.display())]
-    Ignored { path: PathBuf, what: &'static str },
+    HooksFileIgnored { path: PathBuf, what: &'static str },
     #[error("its hooks run {0}, which does not exist")]
     MissingProgram(String),
     #[error("it has no hook for {}", .0.join(", "))]
     MissingEvents(Vec<&'static str>),
     #[error("its status line does not pass the quota on")]
-    NoTap,
+    NoStatusLine,
     #[error("it skips the hooks until they are trusted")]
     Untrusted,
     #[error("hooks are turned off by {setting} in {}", path.display())]
@@ -35,23 +35,23 @@ pub enum Problem {
     BlanketRule { path: PathBuf, rule: String },
 }
 
-impl Problem {
+impl SetupProblem {
     /// Whether something is broken or unsafe, and not merely unfinished or chosen.
     pub fn is_failure(&self) -> bool {
         match self {
             Self::Unreadable(_)
-            | Self::Ignored { .. }
+            | Self::HooksFileIgnored { .. }
             | Self::MissingProgram(_)
             | Self::BlanketRule { .. } => true,
             Self::NotConnected
             | Self::MissingEvents(_)
-            | Self::NoTap
+            | Self::NoStatusLine
             | Self::Untrusted
             | Self::Disabled { .. } => false,
         }
     }
 
-    pub fn check(&self, agent: &CodingAgent) -> Check {
+    pub fn to_check(&self, agent: &CodingAgent) -> Check {
         let check = if self.is_failure() { Check::failed } else { Check::warning };
         check(agent.id, self.to_string(), self.remedy(agent))
     }
@@ -59,11 +59,14 @@ impl Problem {
     pub fn remedy(&self, agent: &CodingAgent) -> String {
         let CodingAgent { id, name, .. } = agent;
         match self {
-            Self::NotConnected | Self::MissingProgram(_) | Self::MissingEvents(_) | Self::NoTap => {
+            Self::NotConnected
+            | Self::MissingProgram(_)
+            | Self::MissingEvents(_)
+            | Self::NoStatusLine => {
                 format!("Run agentnotify install {id}.")
             }
             Self::Unreadable(_) => format!("Correct the file, then run agentnotify install {id}."),
-            Self::Ignored { .. } => format!("Take that out, then restart {name}."),
+            Self::HooksFileIgnored { .. } => format!("Take that out, then restart {name}."),
             Self::Untrusted => format!("Start {name}, and trust the hooks when it asks."),
             Self::Disabled { .. } => format!("Remove that setting, then restart {name}."),
             Self::BlanketRule { .. } => "Remove that rule, and allow single commands only.".into(),
@@ -76,38 +79,39 @@ impl CodingAgent {
     pub fn checks(&self, machine: &Machine) -> Vec<Check> {
         match &self.inspect(machine)[..] {
             [] => vec![Check::ok(self.id, "connected")],
-            problems => problems.iter().map(|problem| problem.check(self)).collect(),
+            problems => problems.iter().map(|problem| problem.to_check(self)).collect(),
         }
     }
 
     /// Empty if the agent is connected and all is well.
-    pub fn inspect(&self, machine: &Machine) -> Vec<Problem> {
+    pub fn inspect(&self, machine: &Machine) -> Vec<SetupProblem> {
         self.try_inspect(machine).unwrap_or_else(|error| vec![error.into()])
     }
 
     /// Why it would not read a file of hooks that has this text.
-    pub(super) fn ignores(&self, path: &Path, text: &str) -> Option<Problem> {
-        let liberty = self.refuses.iter().find(|liberty| liberty.is_in(text))?;
-        Some(Problem::Ignored { path: path.into(), what: liberty.name() })
+    pub(super) fn syntax_problem(&self, path: &Path, text: &str) -> Option<SetupProblem> {
+        let liberty = self.unsupported_syntax.iter().find(|liberty| liberty.is_used_in(text))?;
+        Some(SetupProblem::HooksFileIgnored { path: path.into(), what: liberty.name() })
     }
 
-    fn try_inspect(&self, machine: &Machine) -> Result<Vec<Problem>, InstallError> {
+    fn try_inspect(&self, machine: &Machine) -> Result<Vec<SetupProblem>, InstallError> {
         // Planning reads every file that we would write to.
-        self.plan_install(machine, &Options { force: true, ..Options::default() })?;
-        let path = self.hooks_part(machine, &Place::User).path;
-        let programs = examine(&path, |text| self.hooks.programs(text, machine))?;
-        let mut problems = Vec::from_iter(examine(&path, |text| Ok(self.ignores(&path, text)))?);
+        self.plan_install(machine, &InstallOptions { force: true, ..InstallOptions::default() })?;
+        let path = self.hooks_part(machine, &InstallTarget::User).path;
+        let programs = parse_file(&path, |text| self.hooks.programs(text, machine))?;
+        let mut problems =
+            Vec::from_iter(parse_file(&path, |text| Ok(self.syntax_problem(&path, text)))?);
         if programs.is_empty() {
-            problems.push(Problem::NotConnected);
+            problems.push(SetupProblem::NotConnected);
         } else {
             // What a shell would expand cannot be judged from here.
             let is_gone = |program: &String| {
-                !program.starts_with(['~', '$', '%']) && machine.find(program).is_none()
+                !program.starts_with(['~', '$', '%']) && machine.find_program(program).is_none()
             };
             let gone: BTreeSet<_> = programs.into_iter().filter(is_gone).collect();
-            problems.extend(gone.into_iter().map(Problem::MissingProgram));
-            let missing = examine(&path, |text| self.hooks.missing(text, machine))?;
-            problems.extend((!missing.is_empty()).then_some(Problem::MissingEvents(missing)));
+            problems.extend(gone.into_iter().map(SetupProblem::MissingProgram));
+            let missing = parse_file(&path, |text| self.hooks.missing_events(text, machine))?;
+            problems.extend((!missing.is_empty()).then_some(SetupProblem::MissingEvents(missing)));
         }
         problems.extend((self.problems)(machine)?);
         Ok(problems)
@@ -115,29 +119,34 @@ impl CodingAgent {
 }
 
 /// The allow rules that cover all of `agentnotify`. Each is a prefix, or `TOOL(prefix)`.
-pub(super) fn blankets<'a>(
+pub(super) fn blanket_rule_problems<'a>(
     path: &Path,
     rules: impl Iterator<Item = &'a str>,
     tools: &[&str],
-) -> Vec<Problem> {
+) -> Vec<SetupProblem> {
     let covers_all = |rule: &&str| match rule.strip_suffix(')').and_then(|it| it.split_once('(')) {
-        Some((tool, prefix)) => tools.contains(&tool) && is_blanket(prefix),
-        None => is_blanket(rule),
+        Some((tool, prefix)) => tools.contains(&tool) && is_blanket_prefix(prefix),
+        None => is_blanket_prefix(rule),
     };
-    let problem = |rule: &str| Problem::BlanketRule { path: path.into(), rule: rule.into() };
+    let problem = |rule: &str| SetupProblem::BlanketRule { path: path.into(), rule: rule.into() };
     rules.filter(covers_all).map(problem).collect()
 }
 
 /// A problem if the setting has the value that turns hooks off.
-pub(super) fn switched_off(path: &Path, json: &Json, pointer: &str, off: bool) -> Option<Problem> {
+pub(super) fn hooks_disabled_problem(
+    path: &Path,
+    json: &JsonDocument,
+    pointer: &str,
+    off: bool,
+) -> Option<SetupProblem> {
     let setting = pointer.trim_start_matches('/').replace('/', ".");
-    (*json.get(pointer) == off).then(|| Problem::Disabled { path: path.into(), setting })
+    (*json.get(pointer) == off).then(|| SetupProblem::Disabled { path: path.into(), setting })
 }
 
-pub(super) fn files_in(folder: &Path, extension: &str) -> BTreeSet<PathBuf> {
+pub(super) fn files_with_extension(folder: &Path, extension: &str) -> BTreeSet<PathBuf> {
     let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
     paths
         .filter(|path| path.extension().is_some_and(|it| it == extension))
-        .take(MAX_FILES)
+        .take(MAX_RULE_FILES)
         .collect()
 }

@@ -11,7 +11,7 @@ use std::time::Duration;
 use agentnotify_platform::{DataDir, programs, tool};
 
 use super::InstallError;
-use super::command::NAME;
+use super::command::PROGRAM_NAME;
 
 const VERSION_TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_VERSION_BYTES: u64 = 4096;
@@ -24,7 +24,7 @@ pub struct Machine {
     /// The absolute path of the `agentnotify` that agents are to run.
     pub(super) program: String,
     pub(super) home: PathBuf,
-    pub(super) data: DataDir,
+    pub(super) data_dir: DataDir,
     pub(super) is_windows: bool,
     pub(super) variables: HashMap<OsString, OsString>,
     pub(super) claude_version: OnceLock<Option<Version>>,
@@ -40,7 +40,7 @@ impl Machine {
     pub fn with_program(program: &Path) -> Result<Self, InstallError> {
         let name = if cfg!(windows) { "USERPROFILE" } else { "HOME" };
         let home = std::env::var_os(name).map(PathBuf::from).filter(|home| home.is_absolute());
-        let program = programs::lasting_path(program);
+        let program = programs::stable_path(program);
         let program = std::path::absolute(program).map_err(InstallError::NoProgram)?;
         let program = program.into_os_string().into_string();
         // Windows ignores the case of names, and spells one of them `Path`.
@@ -48,7 +48,7 @@ impl Machine {
         Ok(Self {
             program: program.map_err(|path| InstallError::NotUnicode(path.into()))?,
             home: home.ok_or(InstallError::NoHome(name))?,
-            data: DataDir::locate(None)?,
+            data_dir: DataDir::locate(None)?,
             is_windows: cfg!(windows),
             variables: std::env::vars_os().map(|(name, value)| (upper(name), value)).collect(),
             claude_version: OnceLock::new(),
@@ -57,33 +57,33 @@ impl Machine {
 
     /// Whether an agent that types `agentnotify`, as the skill teaches, finds it.
     pub fn has_program_on_path(&self) -> bool {
-        self.find(NAME).is_some()
+        self.find_program(PROGRAM_NAME).is_some()
     }
 
     /// The folder that a variable names, if it is set.
-    pub(super) fn folder_in(&self, variable: &str) -> Option<PathBuf> {
+    pub(super) fn env_folder(&self, variable: &str) -> Option<PathBuf> {
         // An empty path is refused here, and so counts as unset.
         std::path::absolute(self.variables.get(&OsString::from(variable))?).ok()
     }
 
     /// The folder that a variable names, or else the `usual` one in the home folder.
-    pub(super) fn folder(&self, variable: &str, usual: &str) -> PathBuf {
-        self.folder_in(variable).unwrap_or_else(|| self.home.join(usual))
+    pub(super) fn env_folder_or(&self, variable: &str, usual: &str) -> PathBuf {
+        self.env_folder(variable).unwrap_or_else(|| self.home.join(usual))
     }
 
-    pub(super) fn find(&self, program: &str) -> Option<PathBuf> {
+    pub(super) fn find_program(&self, program: &str) -> Option<PathBuf> {
         which::which_in(program, self.variables.get(&OsString::from("PATH")), &self.home).ok()
     }
 
     /// What `program --version` says, if it does so in time.
-    pub(super) fn version_of(&self, program: &Path) -> Option<Version> {
+    pub(super) fn query_version(&self, program: &Path) -> Option<Version> {
         let mut command = tool::command_at(program);
         command.arg("--version").stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
         let mut child = command.spawn().ok()?;
         let output = BufReader::new(child.stdout.take()?.take(MAX_VERSION_BYTES));
         let (sender, receiver) = mpsc::channel();
         std::thread::spawn(move || {
-            sender.send(output.lines().map_while(Result::ok).find_map(|line| version_in(&line)))
+            sender.send(output.lines().map_while(Result::ok).find_map(|line| parse_version(&line)))
         });
         let version = receiver.recv_timeout(VERSION_TIMEOUT);
         // It has said all that we need, or never will.
@@ -93,7 +93,7 @@ impl Machine {
 }
 
 /// Only at the start of a line, since a version manager may first print lines about itself.
-fn version_in(line: &str) -> Option<Version> {
+fn parse_version(line: &str) -> Option<Version> {
     let numbers = line.split([' ', '-', '+']).next()?.split('.').map(|part| part.parse().ok());
     numbers.collect::<Option<Vec<u32>>>()?.try_into().ok()
 }

@@ -10,25 +10,25 @@ use std::path::{Path, PathBuf};
 use agentnotify_platform::DataDir;
 use serde_json::Value;
 
-use super::formats::json::Json;
+use super::formats::json::JsonDocument;
 use super::*;
 
 const CLAUDE: &str = ".claude/settings.json";
 const CODEX: &str = ".codex/config.toml";
 
 /// A home folder, with the data folder and the program outside it.
-struct Scratch {
+struct ScratchHome {
     _root: tempfile::TempDir,
     machine: Machine,
 }
 
-impl Scratch {
+impl ScratchHome {
     fn new() -> Self {
         let root = tempfile::tempdir().unwrap();
         let machine = Machine {
             program: std::env::current_exe().unwrap().to_str().unwrap().to_owned(),
             home: root.path().join("home"),
-            data: DataDir::at(&root.path().join("data")),
+            data_dir: DataDir::from_root(&root.path().join("data")),
             is_windows: false,
             variables: HashMap::new(),
             claude_version: Some([2, 1, 358]).into(),
@@ -37,7 +37,7 @@ impl Scratch {
         Self { _root: root, machine }
     }
 
-    fn with(file: &str, text: &str) -> Self {
+    fn with_file(file: &str, text: &str) -> Self {
         let scratch = Self::new();
         scratch.write(file, text);
         scratch
@@ -63,14 +63,14 @@ impl Scratch {
     }
 
     fn json(&self, file: &str, pointer: &str) -> Value {
-        Json::parse(&self.read(file)).unwrap().get(pointer).clone()
+        JsonDocument::parse(&self.read(file)).unwrap().get(pointer).clone()
     }
 
-    fn plan(&self, id: &str) -> Result<Plan, InstallError> {
-        agent(id).plan_install(&self.machine, &Options::default())
+    fn plan(&self, id: &str) -> Result<InstallPlan, InstallError> {
+        agent(id).plan_install(&self.machine, &InstallOptions::default())
     }
 
-    fn install(&self, id: &str) -> Plan {
+    fn install(&self, id: &str) -> InstallPlan {
         let plan = self.plan(id).unwrap();
         plan.apply(&self.machine).unwrap();
         plan
@@ -95,5 +95,5 @@ impl Scratch {
 }
 
 fn agent(id: &str) -> &'static CodingAgent {
-    CodingAgent::named(id).unwrap()
+    CodingAgent::from_name(id).unwrap()
 }

@@ -5,38 +5,40 @@ use std::path::PathBuf;
 
 use agentnotify_model::agent::RuntimeKind;
 use agentnotify_model::hook::{Event, Wait};
-use agentnotify_model::question::{ALLOW, Choice, Content, DENY, DetailFormat};
-use agentnotify_model::{Invalid, Question};
+use agentnotify_model::question::{ALLOW, Choice, DENY, DetailFormat, QuestionContent};
+use agentnotify_model::{Question, ValidationError};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use self::session::Mode;
-use super::prompts::{self, OwnPrompt, Subject, Verdict, diff_lines};
-use super::{Common, Heard, Protocol, failure, parse, summary};
-use crate::status_file::Format;
+use self::session::SessionMode;
+use super::prompts::{self, AgentPrompt, ApprovalSubject, PermissionAnswer, diff_lines};
+use super::{
+    CommonFields, ParsedHook, Protocol, deserialize_payload, failed_event, shorten_message,
+};
+use crate::status_file::StatusFormat;
 
 pub const PROTOCOL: Protocol = Protocol {
     kind: RuntimeKind::ClaudeCode,
     program: "claude",
-    variables: &["CLAUDECODE", "CLAUDE_CODE_SESSION_ID"],
+    marker_variables: &["CLAUDECODE", "CLAUDE_CODE_SESSION_ID"],
     session_variable: Some("CLAUDE_CODE_SESSION_ID"),
     pid_variable: Some("CLAUDE_PID"),
-    hear,
+    parse,
     reply,
-    relays_sequences: true,
+    writes_terminal_sequences: true,
     can_continue: true,
-    status_format: Some(Format::State(session::state)),
+    status_format: Some(StatusFormat::State(session::parse_state)),
     will_confirm_end,
     is_teammate: team::is_teammate,
-    is_interactive: || Mode::current() == Mode::Interactive,
-    ..Protocol::PLAIN
+    is_interactive: || SessionMode::current() == SessionMode::Interactive,
+    ..Protocol::DEFAULT
 };
 
 const QUESTION_TOOL: &str = "AskUserQuestion";
 const PLAN_TOOL: &str = "ExitPlanMode";
 /// The types of background task that end by themselves, and whose end starts another turn. A
 /// `shell` or a `monitor` may be a dev server, and a `teammate` is listed even while it idles.
-const AWAITED_TASKS: [&str; 4] = ["subagent", "workflow", "cloud session", "MCP task"];
+const AWAITED_TASK_TYPES: [&str; 4] = ["subagent", "workflow", "cloud session", "MCP task"];
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -52,22 +54,22 @@ struct Payload {
     last_assistant_message: Option<String>,
     error: Value,
     reason: String,
-    background_tasks: Option<Vec<Task>>,
+    background_tasks: Option<Vec<BackgroundTask>>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Task {
+struct BackgroundTask {
     id: String,
     r#type: String,
     status: String,
 }
 
-fn hear(name: &str, json: &Value) -> Result<Option<Heard>, Invalid> {
-    let payload: Payload = parse(json)?;
+fn parse(name: &str, json: &Value) -> Result<Option<ParsedHook>, ValidationError> {
+    let payload: Payload = deserialize_payload(json)?;
     let last_message = payload.last_assistant_message.as_deref();
-    let api_error = || session::api_error(payload.transcript_path.as_deref()?, last_message);
-    let message = summary(last_message);
+    let api_error = || session::last_api_error(payload.transcript_path.as_deref()?, last_message);
+    let message = shorten_message(last_message);
     let mut further = Vec::new();
     let event = match name {
         // A teammate starts on its task with no hook for a prompt.
@@ -75,7 +77,9 @@ fn hear(name: &str, json: &Value) -> Result<Option<Heard>, Invalid> {
         "SessionStart" => Event::Started,
         "SessionEnd" if ["clear", "resume"].contains(&&*payload.reason) => Event::Interrupted,
         // Print mode exits without waiting for `StopFailure`. That exit then ends the session.
-        "SessionEnd" if Mode::current() == Mode::Print => api_error().unwrap_or(Event::Ended),
+        "SessionEnd" if SessionMode::current() == SessionMode::Print => {
+            api_error().unwrap_or(Event::Ended)
+        }
         "SessionEnd" => Event::Ended,
         // A background task's end comes as a prompt, though nobody typed it.
         "UserPromptSubmit"
@@ -90,14 +94,17 @@ fn hear(name: &str, json: &Value) -> Result<Option<Heard>, Invalid> {
         "PostToolUse" | "PostToolUseFailure" => {
             prompts::tool_ended(&payload.tool_name, &json["tool_input"], payload.agent_id)
         }
-        "PermissionRequest" => {
-            Event::Waiting(Box::new(wait(Mode::current(), &payload, json, &mut further)))
-        }
+        "PermissionRequest" => Event::Waiting(Box::new(permission_wait(
+            SessionMode::current(),
+            &payload,
+            json,
+            &mut further,
+        ))),
         "Notification" if payload.notification_type == "idle_prompt" => Event::Idle,
         "Notification" => {
             let wait = match &*payload.notification_type {
-                "agent_needs_input" => session::own_dialog(&payload.message),
-                kind => prompts::announced_wait(kind, &payload.message),
+                "agent_needs_input" => session::own_dialog_event(&payload.message),
+                kind => prompts::notification_event(kind, &payload.message),
             };
             match wait {
                 Some(event) => event,
@@ -106,10 +113,10 @@ fn hear(name: &str, json: &Value) -> Result<Option<Heard>, Invalid> {
         }
         "Stop" => api_error().unwrap_or_else(|| {
             let tasks = payload.background_tasks.as_deref().unwrap_or_default();
-            Event::TurnEnded { message, subagents: Some(awaited(tasks)) }
+            Event::TurnEnded { message, subagents: Some(awaited_task_ids(tasks)) }
         }),
         "StopFailure" if payload.agent_id.is_none() => {
-            failure(message.as_deref().or(payload.error.as_str()))
+            failed_event(message.as_deref().or(payload.error.as_str()))
         }
         // Its own side requests, as for compaction or `/btw`, run as subagents with no type.
         "SubagentStop" if payload.agent_type.as_deref() == Some("") => return Ok(None),
@@ -124,23 +131,24 @@ fn hear(name: &str, json: &Value) -> Result<Option<Heard>, Invalid> {
         },
         _ => return Ok(None),
     };
-    Ok(Some(Heard {
+    Ok(Some(ParsedHook {
         status_file: session::status_path().and_then(|path| Some(path.to_str()?.to_owned())),
-        ..parse::<Common>(json)?.heard((event, further))
+        ..deserialize_payload::<CommonFields>(json)?.into_parsed_hook((event, further))
     }))
 }
 
 /// Lists the background work that has to end before the agent has finished.
-fn awaited(tasks: &[Task]) -> Vec<String> {
+fn awaited_task_ids(tasks: &[BackgroundTask]) -> Vec<String> {
     let mut ids = Vec::new();
     for task in tasks {
-        if AWAITED_TASKS.contains(&&*task.r#type) && ["running", "pending"].contains(&&*task.status)
+        if AWAITED_TASK_TYPES.contains(&&*task.r#type)
+            && ["running", "pending"].contains(&&*task.status)
         {
             ids.push(task.id.clone());
         }
     }
     if tasks.iter().any(|task| task.r#type == "teammate") {
-        ids.extend(team::at_work());
+        ids.extend(team::busy_teammate_ids());
     }
     ids
 }
@@ -151,41 +159,51 @@ fn will_confirm_end(payload: &Value) -> bool {
     let mut tasks = payload["background_tasks"].as_array().into_iter().flatten();
     // It stays busy for good once a teammate has a pane.
     let has_panes = tasks.any(|task| task["type"] == "teammate") && !team::teammates().is_empty();
-    Mode::current() == Mode::Interactive && !has_panes && session::shows_a_turn()
+    SessionMode::current() == SessionMode::Interactive
+        && !has_panes
+        && session::is_turn_in_progress()
 }
 
 /// Returns the wait for a request for permission, in a session of this mode.
-fn wait(mode: Mode, payload: &Payload, json: &Value, further: &mut Vec<Content>) -> Wait {
+fn permission_wait(
+    mode: SessionMode,
+    payload: &Payload,
+    json: &Value,
+    further: &mut Vec<QuestionContent>,
+) -> Wait {
     let (tool, input) = (&*payload.tool_name, &json["tool_input"]);
     // A background subagent's prompt does not show until the hook ends.
-    let is_withheld = payload.agent_id.is_some() || matches!(mode, Mode::Print | Mode::PromptTool);
-    let own_prompt = if is_withheld { OwnPrompt::Withheld } else { OwnPrompt::Shown };
+    let is_withheld =
+        payload.agent_id.is_some() || matches!(mode, SessionMode::Print | SessionMode::PromptTool);
+    let own_prompt = if is_withheld { AgentPrompt::Withheld } else { AgentPrompt::Shown };
     let wait = match tool {
         QUESTION_TOOL => {
             let wait;
-            (wait, *further) = prompts::questions(input, None, own_prompt);
+            (wait, *further) = prompts::question_wait(input, None, own_prompt);
             wait
         }
         PLAN_TOOL => {
             let plan = input["plan"].as_str().unwrap_or_default();
             let choices =
                 vec![Choice::new(ALLOW, "Approve", None), Choice::new(DENY, "Reject", None)];
-            Subject::new("has a plan for you to approve", plan, DetailFormat::Prose, plan)
-                .asking(choices, own_prompt)
+            ApprovalSubject::new("has a plan for you to approve", plan, DetailFormat::Prose, plan)
+                .into_wait(choices, own_prompt)
         }
-        _ => subject(tool, input)
-            .permission(lasting_permission(json).map(|(scope, _)| scope).as_deref(), own_prompt),
+        _ => approval_subject(tool, input).into_permission_wait(
+            always_allow_rule(json).map(|(scope, _)| scope).as_deref(),
+            own_prompt,
+        ),
     };
     Wait {
-        call: prompts::call_of(tool, input),
+        call: prompts::call_key(tool, input),
         subagent: payload.agent_id.clone(),
-        outlasts_outages: !is_withheld && mode == Mode::Interactive,
-        ends_with_hook: mode == Mode::Print,
+        outlasts_outages: !is_withheld && mode == SessionMode::Interactive,
+        ends_with_hook: mode == SessionMode::Print,
         ..wait
     }
 }
 
-fn subject(tool: &str, input: &Value) -> Subject {
+fn approval_subject(tool: &str, input: &Value) -> ApprovalSubject {
     let edit = |edit: &Value| {
         let side = |sign, name: &str| diff_lines(sign, edit[name].as_str().unwrap_or_default());
         let scope = if edit["replace_all"] == true { "@@ every occurrence\n" } else { "@@\n" };
@@ -193,29 +211,29 @@ fn subject(tool: &str, input: &Value) -> Subject {
     };
     match (tool, input["command"].as_str(), input["file_path"].as_str()) {
         ("Bash" | "PowerShell", Some(command), _) if input["dangerouslyDisableSandbox"] == true => {
-            Subject {
+            ApprovalSubject {
                 headline: "wants to run a command outside the sandbox".to_owned(),
-                ..Subject::command(command)
+                ..ApprovalSubject::for_command(command)
             }
         }
-        ("Bash" | "PowerShell", Some(command), _) => Subject::command(command),
-        ("Write", _, Some(path)) => Subject::change(
+        ("Bash" | "PowerShell", Some(command), _) => ApprovalSubject::for_command(command),
+        ("Write", _, Some(path)) => ApprovalSubject::for_change(
             "write",
             path,
             &diff_lines('+', input["content"].as_str().unwrap_or_default()),
         ),
-        ("Edit", _, Some(path)) => Subject::change("edit", path, &edit(input)),
-        ("MultiEdit", _, Some(path)) => Subject::change(
+        ("Edit", _, Some(path)) => ApprovalSubject::for_change("edit", path, &edit(input)),
+        ("MultiEdit", _, Some(path)) => ApprovalSubject::for_change(
             "edit",
             path,
             &input["edits"].as_array().into_iter().flatten().map(edit).collect::<String>(),
         ),
-        _ => Subject::tool(tool, input),
+        _ => ApprovalSubject::for_tool(tool, input),
     }
 }
 
 /// What Always allows, in words and as Claude Code's rule. It never outlasts the session.
-fn lasting_permission(payload: &Value) -> Option<(String, Value)> {
+fn always_allow_rule(payload: &Value) -> Option<(String, Value)> {
     let tool = payload["tool_name"].as_str()?;
     let rules = |rules: &Value| json!({"type": "addRules", "rules": rules, "behavior": "allow", "destination": "session"});
     if let ("Bash" | "PowerShell", Some(command)) =
@@ -257,9 +275,9 @@ fn lasting_permission(payload: &Value) -> Option<(String, Value)> {
 fn reply(payload: &Value, answered: &[Question]) -> Option<Value> {
     let tool = payload["tool_name"].as_str().unwrap_or_default();
     let mut input = payload["tool_input"].clone();
-    let decision = match (tool, prompts::verdict(answered)) {
+    let decision = match (tool, prompts::permission_answer(answered)) {
         (QUESTION_TOOL, _) => {
-            let answers = prompts::answers(&payload["tool_input"], answered)?.into_iter();
+            let answers = prompts::answer_labels(&payload["tool_input"], answered)?.into_iter();
             input["answers"] = answers
                 .map(|(question, words)| (question.to_owned(), json!(words.join(", "))))
                 .collect::<Map<_, _>>()
@@ -267,13 +285,15 @@ fn reply(payload: &Value, answered: &[Question]) -> Option<Value> {
             json!({"behavior": "allow", "updatedInput": input})
         }
         // Without an input, Claude Code ignores the approval of a plan.
-        (PLAN_TOOL, Some(Verdict::Allow)) => json!({"behavior": "allow", "updatedInput": {}}),
+        (PLAN_TOOL, Some(PermissionAnswer::Allow)) => {
+            json!({"behavior": "allow", "updatedInput": {}})
+        }
         (_, verdict) => match verdict? {
-            Verdict::Allow => json!({"behavior": "allow"}),
-            Verdict::Always => {
-                json!({"behavior": "allow", "updatedPermissions": [lasting_permission(payload)?.1]})
+            PermissionAnswer::Allow => json!({"behavior": "allow"}),
+            PermissionAnswer::Always => {
+                json!({"behavior": "allow", "updatedPermissions": [always_allow_rule(payload)?.1]})
             }
-            Verdict::Deny(reason) => json!({"behavior": "deny", "message": reason}),
+            PermissionAnswer::Deny(reason) => json!({"behavior": "deny", "message": reason}),
         },
     };
     Some(

@@ -11,33 +11,33 @@ use std::path::{Path, PathBuf};
 use agentnotify_model::agent::RuntimeKind;
 use agentnotify_model::hook::{Event, Wait};
 use agentnotify_model::question::DetailFormat;
-use agentnotify_model::{Invalid, NotificationType, Question};
-use agentnotify_platform::{env_text, process};
+use agentnotify_model::{NotificationType, Question, ValidationError};
+use agentnotify_platform::{non_blank_env, process};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use self::rollout::Sequel;
-use super::prompts::{self, OwnPrompt, Subject, Verdict};
-use super::{Common, Heard, Protocol, parse, summary};
+use self::rollout::AfterTurn;
+use super::prompts::{self, AgentPrompt, ApprovalSubject, PermissionAnswer};
+use super::{CommonFields, ParsedHook, Protocol, deserialize_payload, shorten_message};
 use crate::runtime;
-use crate::status_file::Format;
+use crate::status_file::StatusFormat;
 
 pub const PROTOCOL: Protocol = Protocol {
     kind: RuntimeKind::Codex,
     program: "codex",
-    variables: &["CODEX_THREAD_ID", "CODEX_SANDBOX"],
+    marker_variables: &["CODEX_THREAD_ID", "CODEX_SANDBOX"],
     session_variable: Some("CODEX_THREAD_ID"),
     // It runs every session's hooks and commands with the first terminal's environment.
     is_shared: |codex| {
         codex.is_some_and(|codex| {
-            process::command(codex.id.pid).iter().take(4).any(|word| word == "app-server")
+            process::command_line(codex.id.pid).iter().take(4).any(|word| word == "app-server")
         })
     },
-    hear,
+    parse,
     reply,
     can_continue: true,
-    status_format: Some(Format::Log(rollout::event_of)),
-    ..Protocol::PLAIN
+    status_format: Some(StatusFormat::Log(rollout::parse_event)),
+    ..Protocol::DEFAULT
 };
 
 const QUESTION_TOOL: &str = "request_user_input";
@@ -55,15 +55,16 @@ struct Payload {
     last_assistant_message: Option<String>,
 }
 
-fn hear(name: &str, json: &Value) -> Result<Option<Heard>, Invalid> {
-    let Payload { agent_id: subagent, tool_name: tool, last_assistant_message } = parse(json)?;
-    let (mut common, input): (Common, _) = (parse(json)?, &json["tool_input"]);
+fn parse(name: &str, json: &Value) -> Result<Option<ParsedHook>, ValidationError> {
+    let Payload { agent_id: subagent, tool_name: tool, last_assistant_message } =
+        deserialize_payload(json)?;
+    let (mut common, input): (CommonFields, _) = (deserialize_payload(json)?, &json["tool_input"]);
     if is_memory_job(&common) {
         return Ok(None);
     }
     let transcript = PathBuf::from(common.transcript_path.clone().unwrap_or_default());
-    let message = summary(last_assistant_message.as_deref());
-    let call = prompts::call_of(&tool, input);
+    let message = shorten_message(last_assistant_message.as_deref());
+    let call = prompts::call_key(&tool, input);
     // A subagent's transcript is not the session's.
     common.transcript_path.take_if(|_| subagent.is_some());
     let mut further = Vec::new();
@@ -75,37 +76,43 @@ fn hear(name: &str, json: &Value) -> Result<Option<Heard>, Invalid> {
         ("SessionStart", _) => Event::Started,
         // It exits at once after a failure, before anyone has read of that. Its exit ends the session.
         ("SessionEnd", None) => {
-            rollout::last_failure(&transcript).filter(|_| runs_unattended()).unwrap_or(Event::Ended)
+            rollout::last_failure(&transcript).filter(|_| is_headless()).unwrap_or(Event::Ended)
         }
         ("UserPromptSubmit", None) => Event::Prompted,
         ("Interrupt", None) => Event::Interrupted,
-        ("Stop", None) => match rollout::sequel(&transcript) {
-            Sequel::NextTurn => Event::Resumed,
-            Sequel::Plan(plan) if !runs_unattended() => {
+        ("Stop", None) => match rollout::after_turn(&transcript) {
+            AfterTurn::NextTurn => Event::Resumed,
+            AfterTurn::PlanApproval(plan) if !is_headless() => {
                 let kind = NotificationType::INPUT_REQUIRED;
-                Event::Waiting(Box::new(prompts::plain_wait(kind, "has a plan to approve", &plan)))
+                Event::Waiting(Box::new(prompts::terminal_only_wait(
+                    kind,
+                    "has a plan to approve",
+                    &plan,
+                )))
             }
-            Sequel::Plan(_) | Sequel::Prompt => Event::TurnEnded { message, subagents: None },
+            AfterTurn::PlanApproval(_) | AfterTurn::Idle => {
+                Event::TurnEnded { message, subagents: None }
+            }
         },
         ("PostToolUse", subagent) => prompts::tool_ended(&tool, input, subagent),
-        ("PermissionRequest", _) if rollout::reviews_by_itself(&transcript) => return Ok(None),
-        ("PermissionRequest" | "PreToolUse", _) if runs_unattended() => return Ok(None),
+        ("PermissionRequest", _) if rollout::has_auto_review(&transcript) => return Ok(None),
+        ("PermissionRequest" | "PreToolUse", _) if is_headless() => return Ok(None),
         ("PermissionRequest", subagent) => {
-            Event::Waiting(Box::new(Wait { call, subagent, ..permission(&tool, input) }))
+            Event::Waiting(Box::new(Wait { call, subagent, ..permission_wait(&tool, input) }))
         }
         ("PreToolUse", subagent) if tool == QUESTION_TOOL => {
             let wait;
-            (wait, further) = prompts::questions(input, call, OwnPrompt::Withheld);
+            (wait, further) = prompts::question_wait(input, call, AgentPrompt::Withheld);
             Event::Waiting(Box::new(Wait { subagent, ..wait }))
         }
         ("PreToolUse", subagent) if tool == PERMISSIONS_TOOL => {
             let never_asks = json["permission_mode"] == "bypassPermissions";
-            if never_asks || rollout::reviews_by_itself(&transcript) {
+            if never_asks || rollout::has_auto_review(&transcript) {
                 return Ok(None);
             }
             let reason = input["reason"].as_str().unwrap_or_default();
             let kind = NotificationType::PERMISSION_REQUIRED;
-            let wait = prompts::plain_wait(kind, WANTS_PERMISSIONS, reason);
+            let wait = prompts::terminal_only_wait(kind, WANTS_PERMISSIONS, reason);
             Event::Waiting(Box::new(Wait { call, subagent, withholds_prompt: true, ..wait }))
         }
         // The older `notify` setting, which also fires for a hidden thread that writes titles.
@@ -119,43 +126,43 @@ fn hear(name: &str, json: &Value) -> Result<Option<Heard>, Invalid> {
         }
         _ => return Ok(None),
     };
-    Ok(Some(common.heard((event, further))))
+    Ok(Some(common.into_parsed_hook((event, further))))
 }
 
-fn permission(tool: &str, input: &Value) -> Wait {
+fn permission_wait(tool: &str, input: &Value) -> Wait {
     let (subject, command) = match (tool, input["command"].as_str()) {
-        ("Bash", Some(command)) => (subject_of_command(command), prompts::command_start(command)),
-        ("apply_patch", Some(patch)) => (subject_of_patch(patch), None),
-        _ => (Subject::tool(tool, input), None),
+        ("Bash", Some(command)) => (command_subject(command), prompts::command_prefix(command)),
+        ("apply_patch", Some(patch)) => (patch_subject(patch), None),
+        _ => (ApprovalSubject::for_tool(tool, input), None),
     };
     // A reply with a lasting rule would be void.
-    Wait { command, ..subject.permission(None, OwnPrompt::Withheld) }
+    Wait { command, ..subject.into_permission_wait(None, AgentPrompt::Withheld) }
 }
 
-fn subject_of_command(command: &str) -> Subject {
+fn command_subject(command: &str) -> ApprovalSubject {
     let headline = "wants to run a command outside the sandbox".to_owned();
-    Subject { headline, ..Subject::command(command) }
+    ApprovalSubject { headline, ..ApprovalSubject::for_command(command) }
 }
 
-fn subject_of_patch(patch: &str) -> Subject {
+fn patch_subject(patch: &str) -> ApprovalSubject {
     let files: Vec<_> = patch
         .lines()
         .filter_map(|line| line.strip_prefix("*** "))
         .filter(|line| line.contains(": "))
         .collect();
     let prompt = if files.is_empty() { patch.to_owned() } else { files.join("\n") };
-    Subject::new("wants to change files", &prompt, DetailFormat::Diff, patch)
+    ApprovalSubject::new("wants to change files", &prompt, DetailFormat::Diff, patch)
 }
 
 fn reply(payload: &Value, answered: &[Question]) -> Option<Value> {
-    let verdict = prompts::verdict(answered);
+    let verdict = prompts::permission_answer(answered);
     let output = if verdict.is_none() && payload["tool_name"] == QUESTION_TOOL {
         let reason = prompts::answers_as_reason(&payload["tool_input"], answered)?;
         json!({"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": reason})
     } else {
         let decision = match verdict? {
-            Verdict::Allow | Verdict::Always => json!({"behavior": "allow"}),
-            Verdict::Deny(reason) => json!({"behavior": "deny", "message": reason}),
+            PermissionAnswer::Allow | PermissionAnswer::Always => json!({"behavior": "allow"}),
+            PermissionAnswer::Deny(reason) => json!({"behavior": "deny", "message": reason}),
         };
         json!({"hookEventName": "PermissionRequest", "decision": decision})
     };
@@ -163,10 +170,10 @@ fn reply(payload: &Value, answered: &[Question]) -> Option<Value> {
 }
 
 /// Tells whether an event is of the hidden job that writes Codex's memories, which is no session.
-fn is_memory_job(common: &Common) -> bool {
+fn is_memory_job(common: &CommonFields) -> bool {
     let folder = Path::new(common.cwd.as_deref().unwrap_or_default());
     let is_in_codex_home = || {
-        let moved = env_text("CODEX_HOME").and_then(|home| fs::canonicalize(home).ok());
+        let moved = non_blank_env("CODEX_HOME").and_then(|home| fs::canonicalize(home).ok());
         folder.parent().is_some_and(|parent| {
             parent.ends_with(".codex")
                 || (moved.is_some() && fs::canonicalize(parent).ok() == moved)
@@ -178,15 +185,16 @@ fn is_memory_job(common: &Common) -> bool {
 }
 
 /// Tells whether this hook's Codex runs without a screen, and so refuses what needs approval.
-fn runs_unattended() -> bool {
-    let codex = runtime::of_session(&PROTOCOL, None, &process::lineage()).process;
-    codex.is_some_and(|codex| is_unattended(&process::command(codex.pid)))
+fn is_headless() -> bool {
+    let codex = runtime::for_session(&PROTOCOL, None, &process::own_ancestry()).process;
+    codex.is_some_and(|codex| is_headless_command(&process::command_line(codex.pid)))
 }
 
 /// Tells whether a command line is that of `codex exec` or `codex review`.
-fn is_unattended(words: &[String]) -> bool {
-    const TAKE_A_NAME: [&str; 7] = ["-C", "--cd", "--add-dir", "-p", "--profile", "-m", "--model"];
-    for pair in words.windows(2).filter(|pair| !TAKE_A_NAME.contains(&&*pair[0])) {
+fn is_headless_command(words: &[String]) -> bool {
+    const FLAGS_WITH_VALUE: [&str; 7] =
+        ["-C", "--cd", "--add-dir", "-p", "--profile", "-m", "--model"];
+    for pair in words.windows(2).filter(|pair| !FLAGS_WITH_VALUE.contains(&&*pair[0])) {
         match pair[1].as_str() {
             "exec" | "e" | "review" => return true,
             "resume" | "fork" => return false,
@@ -211,7 +219,7 @@ mod tests {
             ("codex resume review", false),
         ] {
             let words: Vec<_> = line.split(' ').map(str::to_owned).collect();
-            assert_eq!(is_unattended(&words), expected, "{line}");
+            assert_eq!(is_headless_command(&words), expected, "{line}");
         }
     }
 }

@@ -6,30 +6,34 @@ mod log;
 
 use agentnotify_model::agent::RuntimeKind;
 use agentnotify_model::hook::{Event, Wait};
-use agentnotify_model::text::last_part;
-use agentnotify_model::{Invalid, NotificationType};
+use agentnotify_model::text::base_name;
+use agentnotify_model::{NotificationType, ValidationError};
 use agentnotify_platform::process;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::prompts::{self, plain_wait};
-use super::{Heard, Protocol, failure, parse, summary};
+use super::prompts::{self, terminal_only_wait};
+use super::{ParsedHook, Protocol, deserialize_payload, failed_event, shorten_message};
 use crate::runtime;
-use crate::status_file::Format;
-use log::{Log, Request};
+use crate::status_file::StatusFormat;
+use log::{PermissionRequest, SessionLog};
 
 pub const PROTOCOL: Protocol = Protocol {
     kind: RuntimeKind::Copilot,
     program: "copilot",
-    variables: &["COPILOT_CLI"],
-    hear,
-    status_format: Some(Format::RewindingLog { event_of: log::line, is_at_rest: log::is_at_rest }),
-    ..Protocol::PLAIN
+    marker_variables: &["COPILOT_CLI"],
+    parse,
+    status_format: Some(StatusFormat::RewindingLog {
+        event_of: log::parse_event,
+        is_at_rest: log::is_at_rest,
+    }),
+    ..Protocol::DEFAULT
 };
 
 const QUESTION_TOOL: &str = "ask_user";
 /// How the prompts start that Copilot sends itself: when background work ends, and on autopilot.
-const OWN_PROMPTS: [&str; 2] = ["<system_notification>", "You have not yet marked the task"];
+const AUTOMATIC_PROMPT_PREFIXES: [&str; 2] =
+    ["<system_notification>", "You have not yet marked the task"];
 const NUDGE_LIMIT_FLAG: &str = "--max-autopilot-continues";
 const DEFAULT_NUDGE_LIMIT: usize = 5;
 
@@ -55,14 +59,14 @@ struct Payload {
     recoverable: bool,
 }
 
-fn hear(name: &str, json: &Value) -> Result<Option<Heard>, Invalid> {
-    let mut payload: Payload = parse(json)?;
+fn parse(name: &str, json: &Value) -> Result<Option<ParsedHook>, ValidationError> {
+    let mut payload: Payload = deserialize_payload(json)?;
     // A subagent belongs to whichever agent has this process.
     if payload.agent_id.is_some() {
         payload.session_id = None;
     }
     let path = payload.transcript_path.take().or_else(|| log::path(payload.session_id.as_deref()?));
-    let log = || Log::read(path.as_deref(), &json["timestamp"]);
+    let log = || SessionLog::read(path.as_deref(), &json["timestamp"]);
     let event = match (&*name.to_ascii_lowercase(), payload.agent_id.take()) {
         ("userpromptsubmitted" | "userpromptsubmit", Some(id)) => Event::SubagentStarted { id },
         ("agentstop" | "stop", Some(id)) => {
@@ -73,15 +77,17 @@ fn hear(name: &str, json: &Value) -> Result<Option<Heard>, Invalid> {
         }
         ("sessionstart", None) => Event::Started,
         // In print mode the process is gone before its log could be seen to tell of the failure.
-        ("sessionend", None) if payload.reason == "error" => failure(log().last_error().as_deref()),
+        ("sessionend", None) if payload.reason == "error" => {
+            failed_event(log().last_error().as_deref())
+        }
         ("sessionend", None) => Event::Ended,
         ("userpromptsubmitted" | "userpromptsubmit", None)
-            if OWN_PROMPTS.iter().any(|start| payload.prompt.starts_with(start)) =>
+            if AUTOMATIC_PROMPT_PREFIXES.iter().any(|start| payload.prompt.starts_with(start)) =>
         {
             Event::Resumed
         }
         ("userpromptsubmitted" | "userpromptsubmit", None) => Event::Prompted,
-        ("notification", subagent) => match wait(&payload, log) {
+        ("notification", subagent) => match notification_wait(&payload, log) {
             Some(wait) => {
                 Event::Waiting(Box::new(Wait { subagent: wait.subagent.or(subagent), ..wait }))
             }
@@ -89,9 +95,10 @@ fn hear(name: &str, json: &Value) -> Result<Option<Heard>, Invalid> {
         },
         ("agentstop" | "stop", None) => {
             let log = log();
-            let message = summary(log.last_message().as_deref());
+            let message = shorten_message(log.last_message().as_deref());
             // On autopilot it nudges a model that stops without calling its task complete.
-            if log.autopilot_nudges().is_some_and(|nudges| nudges < nudge_limit(&arguments())) {
+            if log.autopilot_nudges().is_some_and(|nudges| nudges < nudge_limit(&agent_arguments()))
+            {
                 Event::Said { message: message.unwrap_or_default() }
             } else {
                 Event::TurnEnded { message, subagents: log.running_subagents() }
@@ -99,11 +106,11 @@ fn hear(name: &str, json: &Value) -> Result<Option<Heard>, Invalid> {
         }
         // It also calls a model's error recoverable when it gives up. The log tells those apart.
         ("erroroccurred", None) if !payload.recoverable => {
-            failure(payload.error["message"].as_str().or(payload.error.as_str()))
+            failed_event(payload.error["message"].as_str().or(payload.error.as_str()))
         }
         _ => return Ok(None),
     };
-    Ok(Some(Heard {
+    Ok(Some(ParsedHook {
         session: payload.session_id,
         cwd: payload.cwd,
         status_file: path,
@@ -113,48 +120,48 @@ fn hear(name: &str, json: &Value) -> Result<Option<Heard>, Invalid> {
 }
 
 /// Returns the wait that a notification announces, unless nobody has to end it.
-fn wait(payload: &Payload, log: impl Fn() -> Log) -> Option<Wait> {
+fn notification_wait(payload: &Payload, log: impl Fn() -> SessionLog) -> Option<Wait> {
     let (permission, input) =
         (NotificationType::PERMISSION_REQUIRED, NotificationType::INPUT_REQUIRED);
     match &*payload.notification_type {
-        "permission_prompt" if !is_print_mode() => match log().request(&payload.message) {
+        "permission_prompt" if !is_print_mode() => match log().find_request(&payload.message) {
             Some(request) if request.is_settled => None,
             Some(request) => Some(permission_wait(request, &payload.message)),
-            None => Some(plain_wait(permission, "needs permission", &payload.message)),
+            None => Some(terminal_only_wait(permission, "needs permission", &payload.message)),
         },
         "elicitation_dialog" => Some(match log().running_call(QUESTION_TOOL) {
             Some(call) => {
                 let question = call["data"]["arguments"]["message"].as_str().unwrap_or_default();
                 Wait {
-                    call: prompts::call_of(QUESTION_TOOL, &Value::Null),
+                    call: prompts::call_key(QUESTION_TOOL, &Value::Null),
                     subagent: call["agentId"].as_str().map(str::to_owned),
-                    ..plain_wait(input, "has a question", question)
+                    ..terminal_only_wait(input, "has a question", question)
                 }
             }
-            None => plain_wait(input, "needs input", &payload.message),
+            None => terminal_only_wait(input, "needs input", &payload.message),
         }),
         _ => None,
     }
 }
 
-fn permission_wait(request: Request, message: &str) -> Wait {
+fn permission_wait(request: PermissionRequest, message: &str) -> Wait {
     let (headline, text) = match (&request.command, &request.file) {
         (Some(command), _) => ("wants to run a command".to_owned(), command.as_str()),
         (None, Some(file)) => {
-            (format!("wants to edit {}", last_part(file).unwrap_or("a file")), file.as_str())
+            (format!("wants to edit {}", base_name(file).unwrap_or("a file")), file.as_str())
         }
         (None, None) => ("needs permission".to_owned(), message),
     };
     Wait {
         call: Some(request.id),
         subagent: request.subagent,
-        ..plain_wait(NotificationType::PERMISSION_REQUIRED, &headline, text)
+        ..terminal_only_wait(NotificationType::PERMISSION_REQUIRED, &headline, text)
     }
 }
 
 /// Tells whether Copilot runs with `-p`, where it announces a prompt and then denies the call itself.
 fn is_print_mode() -> bool {
-    arguments().iter().any(|word| matches!(word.split('=').next(), Some("-p" | "--prompt")))
+    agent_arguments().iter().any(|word| matches!(word.split('=').next(), Some("-p" | "--prompt")))
 }
 
 /// Returns how often autopilot nudges the model before it gives up.
@@ -168,7 +175,7 @@ fn nudge_limit(arguments: &[String]) -> usize {
 }
 
 /// Returns the command line of the Copilot that runs this hook.
-fn arguments() -> Vec<String> {
-    let copilot = runtime::of_session(&PROTOCOL, None, &process::lineage()).process;
-    copilot.map(|copilot| process::command(copilot.pid)).unwrap_or_default()
+fn agent_arguments() -> Vec<String> {
+    let copilot = runtime::for_session(&PROTOCOL, None, &process::own_ancestry()).process;
+    copilot.map(|copilot| process::command_line(copilot.pid)).unwrap_or_default()
 }

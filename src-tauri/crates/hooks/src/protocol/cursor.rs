@@ -1,24 +1,24 @@
 //! Cursor tells of no prompt that waits, and its gates run for every call, so it only reports.
 
-use agentnotify_model::Invalid;
+use agentnotify_model::ValidationError;
 use agentnotify_model::agent::RuntimeKind;
 use agentnotify_model::hook::Event;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Heard, Protocol, failure, parse, prompts, summary};
+use super::{ParsedHook, Protocol, deserialize_payload, failed_event, prompts, shorten_message};
 
 pub const PROTOCOL: Protocol = Protocol {
     kind: RuntimeKind::Cursor,
     program: "cursor-agent",
-    variables: &["CURSOR_AGENT"],
+    marker_variables: &["CURSOR_AGENT"],
     // Without its CLI it is the editor, which has many conversations and no terminal.
     is_shared: |cli| cli.is_none(),
-    hear,
-    rehearsal: |session| {
+    parse,
+    test_events: |session| {
         ["stop", "sessionEnd"].map(|name| (name, json!({"conversation_id": session})))
     },
-    ..Protocol::PLAIN
+    ..Protocol::DEFAULT
 };
 
 #[derive(Default, Deserialize)]
@@ -31,8 +31,8 @@ struct Payload {
     tool_name: String,
 }
 
-fn hear(name: &str, json: &Value) -> Result<Option<Heard>, Invalid> {
-    let payload: Payload = parse(json)?;
+fn parse(name: &str, json: &Value) -> Result<Option<ParsedHook>, ValidationError> {
+    let payload: Payload = deserialize_payload(json)?;
     // Through Claude Code's settings, an event may come under Claude Code's name.
     let event = match (&*name.to_ascii_lowercase(), &*payload.status) {
         ("sessionstart", _) => Event::Started,
@@ -40,16 +40,16 @@ fn hear(name: &str, json: &Value) -> Result<Option<Heard>, Invalid> {
         ("beforesubmitprompt" | "userpromptsubmit", _) => Event::Prompted,
         ("posttooluse", _) => prompts::tool_ended(&payload.tool_name, &json["tool_input"], None),
         ("afteragentresponse", _) => {
-            Event::Said { message: summary(payload.text.as_deref()).unwrap_or_default() }
+            Event::Said { message: shorten_message(payload.text.as_deref()).unwrap_or_default() }
         }
         // Users report that Esc can send an error first.
         ("stop", "aborted") => Event::Cancelled,
-        ("stop", "error") => failure(None),
+        ("stop", "error") => failed_event(None),
         ("stop", _) => Event::TurnEnded { message: None, subagents: None },
         _ => return Ok(None),
     };
-    let cwd = payload.workspace_roots.first().map(|root| as_path(root).to_owned());
-    Ok(Some(Heard {
+    let cwd = payload.workspace_roots.first().map(|root| workspace_path(root).to_owned());
+    Ok(Some(ParsedHook {
         session: payload.conversation_id,
         cwd,
         status_file: None,
@@ -59,7 +59,7 @@ fn hear(name: &str, json: &Value) -> Result<Option<Heard>, Invalid> {
 }
 
 /// Turns a workspace root into a path. On Windows it comes as a URL's path, such as `/c:/shop`.
-fn as_path(root: &str) -> &str {
+fn workspace_path(root: &str) -> &str {
     match root.as_bytes() {
         [b'/', drive, b':'] | [b'/', drive, b':', b'/' | b'\\', ..]
             if drive.is_ascii_alphabetic() =>

@@ -4,33 +4,35 @@ use std::path::PathBuf;
 
 use agentnotify_model::agent::RuntimeKind;
 use agentnotify_model::hook::{Event, Wait};
-use agentnotify_model::{Invalid, NotificationType, Question};
+use agentnotify_model::{NotificationType, Question, ValidationError};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::prompts::{self, OwnPrompt, plain_wait};
-use super::{Common, Heard, Protocol, REHEARSED, parse, summary};
-use crate::status_file::Format;
+use super::prompts::{self, AgentPrompt, terminal_only_wait};
+use super::{
+    CommonFields, ParsedHook, Protocol, TEST_MESSAGE, deserialize_payload, shorten_message,
+};
+use crate::status_file::StatusFormat;
 
 pub const PROTOCOL: Protocol = Protocol {
     kind: RuntimeKind::Gemini,
     program: "gemini",
-    variables: &["GEMINI_CLI"],
-    hear,
+    marker_variables: &["GEMINI_CLI"],
+    parse,
     reply,
-    status_format: Some(Format::Chat {
-        event_of: chat::event_of,
+    status_format: Some(StatusFormat::Chat {
+        event_of: chat::parse_event,
         silence_after: chat::silence_after,
         // The request that chooses a model for `auto` comes before the prompt is in the chat.
         silence_after_prompt: chat::silence_after_request,
     }),
     // `AfterAgent` also runs before a queued prompt, and before another hook's decision to go on.
     will_confirm_end: |_| true,
-    rehearsal: |session| {
+    test_events: |session| {
         ["AfterAgent", "SessionEnd"]
-            .map(|name| (name, json!({"session_id": session, "prompt_response": REHEARSED})))
+            .map(|name| (name, json!({"session_id": session, "prompt_response": TEST_MESSAGE})))
     },
-    ..Protocol::PLAIN
+    ..Protocol::DEFAULT
 };
 
 const QUESTION_TOOL: &str = "ask_user";
@@ -46,54 +48,58 @@ struct Payload {
     transcript_path: Option<PathBuf>,
 }
 
-fn hear(name: &str, json: &Value) -> Result<Option<Heard>, Invalid> {
-    let (payload, input): (Payload, _) = (parse(json)?, &json["tool_input"]);
+fn parse(name: &str, json: &Value) -> Result<Option<ParsedHook>, ValidationError> {
+    let (payload, input): (Payload, _) = (deserialize_payload(json)?, &json["tool_input"]);
     let chat = payload.transcript_path.unwrap_or_default();
     let mut further = Vec::new();
     let event = match name {
         "SessionStart" => Event::Started,
         "SessionEnd" if payload.reason == "clear" => Event::Interrupted,
         // After a failure, the exit of its process ends the session.
-        "SessionEnd" => chat::failure_of_run(&chat, &std::env::temp_dir()).unwrap_or(Event::Ended),
+        "SessionEnd" => {
+            chat::print_mode_failure(&chat, &std::env::temp_dir()).unwrap_or(Event::Ended)
+        }
         "BeforeAgent" => Event::Prompted,
         "AfterAgent" => {
             let message =
                 payload.prompt_response.as_deref().filter(|text| *text != "[no response text]");
-            chat::failure_of_turn(&chat)
-                .unwrap_or_else(|| Event::TurnEnded { message: summary(message), subagents: None })
+            chat::turn_failure(&chat).unwrap_or_else(|| Event::TurnEnded {
+                message: shorten_message(message),
+                subagents: None,
+            })
         }
         "AfterTool" => prompts::tool_ended(&payload.tool_name, input, None),
         "BeforeTool" if payload.tool_name == QUESTION_TOOL => {
             let wait;
-            (wait, further) = prompts::questions(
+            (wait, further) = prompts::question_wait(
                 input,
-                prompts::call_of(QUESTION_TOOL, input),
-                OwnPrompt::Withheld,
+                prompts::call_key(QUESTION_TOOL, input),
+                AgentPrompt::Withheld,
             );
             Event::Waiting(Box::new(wait))
         }
         "Notification" if payload.notification_type == "ToolPermission" => {
-            Event::Waiting(Box::new(confirmation(&json["details"], &payload.message)))
+            Event::Waiting(Box::new(confirmation_wait(&json["details"], &payload.message)))
         }
         _ => return Ok(None),
     };
-    Ok(Some(parse::<Common>(json)?.heard((event, further))))
+    Ok(Some(deserialize_payload::<CommonFields>(json)?.into_parsed_hook((event, further))))
 }
 
 /// No hook can answer this prompt.
-fn confirmation(details: &Value, message: &str) -> Wait {
+fn confirmation_wait(details: &Value, message: &str) -> Wait {
     let permission = NotificationType::PERMISSION_REQUIRED;
     match (details["type"].as_str(), details["command"].as_str()) {
         (Some(QUESTION_TOOL), _) => Wait {
             may_repeat: true,
-            ..plain_wait(NotificationType::INPUT_REQUIRED, "has a question", "")
+            ..terminal_only_wait(NotificationType::INPUT_REQUIRED, "has a question", "")
         },
         (_, Some(command)) => Wait {
-            call: prompts::call_of("run_shell_command", details),
-            command: prompts::command_start(command),
-            ..plain_wait(permission, "wants to run a command", command)
+            call: prompts::call_key("run_shell_command", details),
+            command: prompts::command_prefix(command),
+            ..terminal_only_wait(permission, "wants to run a command", command)
         },
-        _ => plain_wait(
+        _ => terminal_only_wait(
             permission,
             "needs permission",
             details["filePath"].as_str().unwrap_or(message),

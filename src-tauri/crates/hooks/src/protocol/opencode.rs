@@ -6,62 +6,68 @@ use std::path::PathBuf;
 use agentnotify_model::agent::RuntimeKind;
 use agentnotify_model::hook::{Event, Wait};
 use agentnotify_model::question::DetailFormat;
-use agentnotify_model::{Invalid, NotificationType, Question};
+use agentnotify_model::{NotificationType, Question, ValidationError};
 use agentnotify_platform::process::{self, Process};
 use serde_json::{Value, json};
 
-use super::prompts::{self, OwnPrompt, Subject, Verdict, plain_wait};
-use super::{Heard, Protocol, REHEARSED, failure, summary};
+use super::prompts::{self, AgentPrompt, ApprovalSubject, PermissionAnswer, terminal_only_wait};
+use super::{ParsedHook, Protocol, TEST_MESSAGE, failed_event, shorten_message};
 use crate::runtime;
 
 pub const PROTOCOL: Protocol = Protocol {
     kind: RuntimeKind::Opencode,
     program: "opencode",
-    variables: &["OPENCODE"],
+    marker_variables: &["OPENCODE"],
     session_variable: Some("OPENCODE_SESSION_ID"),
     is_shared: |opencode| opencode.is_some_and(is_server),
-    hear,
+    parse,
     reply,
-    rehearsal: |session| {
-        ["session.idle", "session.deleted"]
-            .map(|name| (name, json!({"properties": {"sessionID": session}, "summary": REHEARSED})))
+    test_events: |session| {
+        ["session.idle", "session.deleted"].map(|name| {
+            (name, json!({"properties": {"sessionID": session}, "summary": TEST_MESSAGE}))
+        })
     },
-    ..Protocol::PLAIN
+    ..Protocol::DEFAULT
 };
 
 /// Tells whether this is a server. Version 2 runs every session in one, with the environment of the
 /// terminal that came first.
 fn is_server(opencode: &Process) -> bool {
-    let words = process::command(opencode.id.pid);
+    let words = process::command_line(opencode.id.pid);
     words.get(1).is_some_and(|word| ["serve", "web", "acp"].contains(&word.as_str()))
 }
 
 /// Tells whether no OpenCode is open in a folder, or above it. A server never ends a session itself.
-fn is_deserted(folder: &str) -> bool {
+fn has_no_front_end(folder: &str) -> bool {
     // A folder may have been deleted.
     let resolved = |path: PathBuf| path.canonicalize().unwrap_or(path);
     let folder = resolved(folder.into());
     !process::all().iter().any(|process| {
-        runtime::is_named(&process.name, PROTOCOL.program)
+        runtime::is_program_name(&process.name, PROTOCOL.program)
             && !is_server(process)
-            && process::folder(process.id.pid).is_none_or(|own| folder.starts_with(resolved(own)))
+            && process::working_dir(process.id.pid)
+                .is_none_or(|own| folder.starts_with(resolved(own)))
     })
 }
 
-fn hear(name: &str, json: &Value) -> Result<Option<Heard>, Invalid> {
+fn parse(name: &str, json: &Value) -> Result<Option<ParsedHook>, ValidationError> {
     let properties = &json["properties"];
-    let mut session = text(&properties["sessionID"]).or_else(|| text(&properties["info"]["id"]));
+    let mut session =
+        owned_string(&properties["sessionID"]).or_else(|| owned_string(&properties["info"]["id"]));
     let mut subagent = None;
     if json["subagent"] == true {
-        subagent = std::mem::replace(&mut session, text(&json["root"]));
+        subagent = std::mem::replace(&mut session, owned_string(&json["root"]));
     }
-    let message = summary(json["summary"].as_str());
+    let message = shorten_message(json["summary"].as_str());
     let is_busy = name == "session.status" && properties["status"]["type"] == "busy";
     let mut further_questions = Vec::new();
     let event = match (name, subagent) {
-        ("permission.asked", subagent) => waiting(permission(properties), properties, subagent),
+        ("permission.asked", subagent) => {
+            waiting_event(permission_wait(properties), properties, subagent)
+        }
         ("question.asked", subagent) => {
-            let (mut wait, mut further) = prompts::questions(properties, None, OwnPrompt::Shown);
+            let (mut wait, mut further) =
+                prompts::question_wait(properties, None, AgentPrompt::Shown);
             let mut is_answerable = properties["takesNoAnswer"] != true;
             if properties["takesOnlyChoices"] == true {
                 for question in wait.question.iter_mut().chain(&mut further) {
@@ -74,15 +80,15 @@ fn hear(name: &str, json: &Value) -> Result<Option<Heard>, Invalid> {
             } else {
                 further_questions = further;
             }
-            waiting(wait, properties, subagent)
+            waiting_event(wait, properties, subagent)
         }
         ("form.created", subagent) => {
             let title = properties["title"].as_str().unwrap_or_default();
-            let wait = plain_wait(NotificationType::INPUT_REQUIRED, "needs input", title);
-            waiting(wait, properties, subagent)
+            let wait = terminal_only_wait(NotificationType::INPUT_REQUIRED, "needs input", title);
+            waiting_event(wait, properties, subagent)
         }
         ("permission.replied" | "question.replied" | "question.rejected", _) => {
-            Event::Unblocked { call: text(&properties["requestID"]) }
+            Event::Unblocked { call: owned_string(&properties["requestID"]) }
         }
         ("tool.ended", subagent) => {
             let tool = properties["tool"].as_str().unwrap_or("a tool");
@@ -92,61 +98,65 @@ fn hear(name: &str, json: &Value) -> Result<Option<Heard>, Invalid> {
         ("session.idle", Some(id)) => Event::SubagentEnded { id, message, resumes: true },
         ("session.created", None) => Event::Started,
         ("session.deleted", None) => Event::Ended,
-        ("session.resting", None) if json["cwd"].as_str().is_some_and(is_deserted) => Event::Ended,
+        ("session.resting", None) if json["cwd"].as_str().is_some_and(has_no_front_end) => {
+            Event::Ended
+        }
         (_, None) if is_busy => Event::Prompted,
         ("session.resumed", None) => Event::Resumed,
         ("session.idle", None) => {
             let subagents = json["subagents"].as_array();
-            let subagents = subagents.map(|ids| ids.iter().filter_map(text).collect());
+            let subagents = subagents.map(|ids| ids.iter().filter_map(owned_string).collect());
             Event::TurnEnded { message, subagents }
         }
         ("session.stalled", _) => {
             let cause = properties["message"].as_str().unwrap_or("The model does not answer.");
-            failure(Some(&format!("{cause}\nOpenCode will try again by itself.")))
+            failed_event(Some(&format!("{cause}\nOpenCode will try again by itself.")))
         }
         ("session.recovered", _) => Event::Recovered,
         ("session.error", None) if properties["error"]["name"] == "MessageAbortedError" => {
             Event::Interrupted
         }
-        ("session.error", None) => failure(properties["error"]["data"]["message"].as_str()),
+        ("session.error", None) => failed_event(properties["error"]["data"]["message"].as_str()),
         _ => return Ok(None),
     };
-    Ok(Some(Heard {
+    Ok(Some(ParsedHook {
         session,
-        cwd: text(&json["cwd"]),
+        cwd: owned_string(&json["cwd"]),
         status_file: None,
         event,
         further_questions,
     }))
 }
 
-fn waiting(wait: Wait, request: &Value, subagent: Option<String>) -> Event {
+fn waiting_event(wait: Wait, request: &Value, subagent: Option<String>) -> Event {
     // OpenCode never waits for the plugin, so its own prompt shows for as long as the hook runs.
-    let (call, outlasts_outages) = (text(&request["id"]), true);
+    let (call, outlasts_outages) = (owned_string(&request["id"]), true);
     let outlasts_turns = request["sharesRow"] == true;
     Event::Waiting(Box::new(Wait { call, subagent, outlasts_outages, outlasts_turns, ..wait }))
 }
 
 /// Makes the wait for a permission. It takes no answer unless its whole command or change is known.
-fn permission(request: &Value) -> Wait {
+fn permission_wait(request: &Value) -> Wait {
     let kind = request["permission"].as_str().unwrap_or("a tool");
     // For a command, these are only the parts that OpenCode has rules for.
-    let patterns = joined(&request["patterns"], "\n");
+    let patterns = join_strings(&request["patterns"], "\n");
     let (subject, headline) = match kind {
-        "bash" | "shell" => {
-            (command(request).map(|it| Subject::command(&it)), "wants to run a command")
-        }
-        "edit" => (change(request, &patterns), "wants to change files"),
+        "bash" | "shell" => (
+            full_command(request).map(|it| ApprovalSubject::for_command(&it)),
+            "wants to run a command",
+        ),
+        "edit" => (change_subject(request, &patterns), "wants to change files"),
         _ => (Some(other_subject(kind, request, &patterns)), ""),
     };
     match subject {
-        Some(subject) => subject.permission(always(kind, request).as_deref(), OwnPrompt::Shown),
-        None => plain_wait(NotificationType::PERMISSION_REQUIRED, headline, &patterns),
+        Some(subject) => subject
+            .into_permission_wait(describe_always(kind, request).as_deref(), AgentPrompt::Shown),
+        None => terminal_only_wait(NotificationType::PERMISSION_REQUIRED, headline, &patterns),
     }
 }
 
 /// Returns the whole command, with the folder that it runs in if the call names one.
-fn command(request: &Value) -> Option<String> {
+fn full_command(request: &Value) -> Option<String> {
     let input = &request["input"];
     let command = input["command"].as_str().or(request["metadata"]["command"].as_str())?;
     Some(match input["workdir"].as_str() {
@@ -156,16 +166,16 @@ fn command(request: &Value) -> Option<String> {
 }
 
 /// Describes a change. Version 1 gives one diff, and version 2 a patch for each file.
-fn change(request: &Value, paths: &str) -> Option<Subject> {
+fn change_subject(request: &Value, paths: &str) -> Option<ApprovalSubject> {
     let metadata = &request["metadata"];
-    let diff = match text(&metadata["diff"]) {
+    let diff = match owned_string(&metadata["diff"]) {
         Some(diff) => diff,
         None => {
             let files = metadata["files"].as_array().filter(|files| !files.is_empty())?;
             files.iter().map(|file| file["patch"].as_str()).collect::<Option<Vec<_>>>()?.join("\n")
         }
     };
-    let mut subject = Subject::change("edit", paths, &diff);
+    let mut subject = ApprovalSubject::for_change("edit", paths, &diff);
     if paths.contains('\n') {
         subject.headline = "wants to change files".to_owned();
     }
@@ -173,22 +183,22 @@ fn change(request: &Value, paths: &str) -> Option<Subject> {
 }
 
 /// Describes any other permission. It may be the call's only gate, so the call is shown too.
-fn other_subject(kind: &str, request: &Value, patterns: &str) -> Subject {
+fn other_subject(kind: &str, request: &Value, patterns: &str) -> ApprovalSubject {
     let headline = match kind {
         "external_directory" => "wants to go outside the project".to_owned(),
         _ => format!("wants to use {kind}"),
     };
-    let shown = match (command(request), &request["input"]) {
+    let shown = match (full_command(request), &request["input"]) {
         (Some(command), _) => format!("{patterns}\n{command}"),
         (None, Value::Null) => patterns.to_owned(),
         (None, input) => format!("{patterns}\n{input:#}"),
     };
-    Subject::new(headline, &shown, DetailFormat::Code, &shown)
+    ApprovalSubject::new(headline, &shown, DetailFormat::Code, &shown)
 }
 
 /// Says what Always would allow, and for how long. Version 2 keeps it on disk.
-fn always(kind: &str, request: &Value) -> Option<String> {
-    let patterns = Some(joined(&request["always"], ", ")).filter(|it| !it.is_empty())?;
+fn describe_always(kind: &str, request: &Value) -> Option<String> {
+    let patterns = Some(join_strings(&request["always"], ", ")).filter(|it| !it.is_empty())?;
     let scope = match kind {
         "bash" | "shell" => patterns,
         _ => format!("{kind} {patterns}"),
@@ -201,22 +211,22 @@ fn always(kind: &str, request: &Value) -> Option<String> {
 }
 
 fn reply(payload: &Value, answered: &[Question]) -> Option<Value> {
-    Some(match prompts::verdict(answered) {
-        Some(Verdict::Allow) => json!({"reply": "once"}),
-        Some(Verdict::Always) => json!({"reply": "always"}),
-        Some(Verdict::Deny(reason)) => json!({"reply": "reject", "message": reason}),
+    Some(match prompts::permission_answer(answered) {
+        Some(PermissionAnswer::Allow) => json!({"reply": "once"}),
+        Some(PermissionAnswer::Always) => json!({"reply": "always"}),
+        Some(PermissionAnswer::Deny(reason)) => json!({"reply": "reject", "message": reason}),
         None => {
-            let answers = prompts::answers(&payload["properties"], answered)?;
+            let answers = prompts::answer_labels(&payload["properties"], answered)?;
             json!({"answers": Vec::from_iter(answers.into_iter().map(|(_, words)| words))})
         }
     })
 }
 
-fn text(value: &Value) -> Option<String> {
+fn owned_string(value: &Value) -> Option<String> {
     value.as_str().map(str::to_owned)
 }
 
-fn joined(list: &Value, separator: &str) -> String {
+fn join_strings(list: &Value, separator: &str) -> String {
     let texts = list.as_array().into_iter().flatten().filter_map(Value::as_str);
     texts.collect::<Vec<_>>().join(separator)
 }

@@ -2,27 +2,27 @@
 
 use agentnotify_model::hook::{Event, MAX_HOLD_SECONDS, Wait};
 use agentnotify_model::question::{
-    ALLOW, ALWAYS, Choice, Content, DENY, Detail, DetailFormat, QuestionKind,
+    ALLOW, ALWAYS, Choice, DENY, Detail, DetailFormat, QuestionContent, QuestionKind,
 };
-use agentnotify_model::text::{last_part, sha256, shorten};
+use agentnotify_model::text::{base_name, sha256_hex, shorten};
 use agentnotify_model::{NotificationType, Question, limits};
 use serde_json::Value;
 
 /// What becomes of the agent's own prompt while a hook waits.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum OwnPrompt {
+pub enum AgentPrompt {
     Shown,
     Withheld,
 }
 
 /// What is to be approved.
-pub struct Subject {
+pub struct ApprovalSubject {
     pub headline: String,
     pub prompt: String,
     pub detail: Detail,
 }
 
-impl Subject {
+impl ApprovalSubject {
     pub fn new(
         headline: impl Into<String>,
         prompt: &str,
@@ -36,22 +36,22 @@ impl Subject {
         }
     }
 
-    pub fn command(command: &str) -> Self {
+    pub fn for_command(command: &str) -> Self {
         Self::new("wants to run a command", command, DetailFormat::Code, command)
     }
 
-    pub fn change(verb: &str, path: &str, diff: &str) -> Self {
+    pub fn for_change(verb: &str, path: &str, diff: &str) -> Self {
         // A bare mark only parts one edit from the next.
         let diff = diff.strip_prefix("@@\n").unwrap_or(diff);
         Self::new(
-            format!("wants to {verb} {}", last_part(path).unwrap_or("a file")),
+            format!("wants to {verb} {}", base_name(path).unwrap_or("a file")),
             path,
             DetailFormat::Diff,
             &format!("{path}\n{diff}"),
         )
     }
 
-    pub fn tool(name: &str, input: &Value) -> Self {
+    pub fn for_tool(name: &str, input: &Value) -> Self {
         let headline = format!("wants to use {}", shorten(name, 100));
         let mut values = input.as_object().into_iter().flat_map(|fields| fields.values());
         let text = match (values.next(), values.next()) {
@@ -62,7 +62,7 @@ impl Subject {
     }
 
     /// `always` says what that choice would allow, where it is offered.
-    pub fn permission(self, always: Option<&str>, own_prompt: OwnPrompt) -> Wait {
+    pub fn into_permission_wait(self, always: Option<&str>, own_prompt: AgentPrompt) -> Wait {
         // It is left out if that text had to be shortened.
         let always = always
             .map(|scope| Choice::new(ALWAYS, "Always", Some(scope)))
@@ -72,25 +72,29 @@ impl Subject {
             always,
             Some(Choice::new(DENY, "Deny", None)),
         ];
-        self.asking(choices.into_iter().flatten().collect(), own_prompt)
+        self.into_wait(choices.into_iter().flatten().collect(), own_prompt)
     }
 
     /// What is too long to be shown whole gets no answers.
-    pub fn asking(self, choices: Vec<Choice>, own_prompt: OwnPrompt) -> Wait {
-        let content = Content::new(QuestionKind::Permission, &self.prompt, choices);
-        let question = Some(Content { detail: Some(self.detail), ..content })
+    pub fn into_wait(self, choices: Vec<Choice>, own_prompt: AgentPrompt) -> Wait {
+        let content = QuestionContent::new(QuestionKind::Permission, &self.prompt, choices);
+        let question = Some(QuestionContent { detail: Some(self.detail), ..content })
             .filter(|content| content.check().is_ok());
         Wait {
             question,
             hold_seconds: MAX_HOLD_SECONDS,
-            withholds_prompt: own_prompt == OwnPrompt::Withheld,
-            ..plain_wait(NotificationType::PERMISSION_REQUIRED, &self.headline, &self.prompt)
+            withholds_prompt: own_prompt == AgentPrompt::Withheld,
+            ..terminal_only_wait(
+                NotificationType::PERMISSION_REQUIRED,
+                &self.headline,
+                &self.prompt,
+            )
         }
     }
 }
 
 /// One that only the terminal can end.
-pub fn plain_wait(kind: NotificationType, headline: &str, message: &str) -> Wait {
+pub fn terminal_only_wait(kind: NotificationType, headline: &str, message: &str) -> Wait {
     Wait {
         kind,
         headline: headline.to_owned(),
@@ -110,13 +114,13 @@ pub fn plain_wait(kind: NotificationType, headline: &str, message: &str) -> Wait
 }
 
 /// From the `notification_type` that Claude Code and Copilot share.
-pub fn announced_wait(notification_type: &str, message: &str) -> Option<Event> {
+pub fn notification_event(notification_type: &str, message: &str) -> Option<Event> {
     let wait = match notification_type {
         "permission_prompt" | "worker_permission_prompt" => {
-            plain_wait(NotificationType::PERMISSION_REQUIRED, "needs permission", message)
+            terminal_only_wait(NotificationType::PERMISSION_REQUIRED, "needs permission", message)
         }
         "elicitation_dialog" | "elicitation_url_dialog" => {
-            plain_wait(NotificationType::INPUT_REQUIRED, "needs input", message)
+            terminal_only_wait(NotificationType::INPUT_REQUIRED, "needs input", message)
         }
         _ => return None,
     };
@@ -124,21 +128,25 @@ pub fn announced_wait(notification_type: &str, message: &str) -> Option<Event> {
 }
 
 /// The same for a call's permission request and its result, neither of which has the other's id.
-pub fn call_of(tool: &str, input: &Value) -> Option<String> {
+pub fn call_key(tool: &str, input: &Value) -> Option<String> {
     // Answers and edits in the terminal change the rest of the input.
     let essence = match ["command", "file_path"].iter().find_map(|name| input.get(name)) {
         Some(essence) => essence,
         None if input.get("questions").is_some() || tool == "ExitPlanMode" => &Value::Null,
         None => input,
     };
-    Some(sha256(format!("{tool} {essence}"))[..16].to_owned())
+    Some(sha256_hex(format!("{tool} {essence}"))[..16].to_owned())
 }
 
 pub fn tool_ended(tool: &str, input: &Value, subagent: Option<String>) -> Event {
-    Event::ToolEnded { tool: shorten(tool, 100).into_owned(), call: call_of(tool, input), subagent }
+    Event::ToolEnded {
+        tool: shorten(tool, 100).into_owned(),
+        call: call_key(tool, input),
+        subagent,
+    }
 }
 
-pub fn command_start(command: &str) -> Option<String> {
+pub fn command_prefix(command: &str) -> Option<String> {
     Some(command.trim().chars().take(2000).collect())
 }
 
@@ -148,14 +156,14 @@ pub fn diff_lines(sign: char, text: &str) -> String {
 }
 
 /// The wait for a question tool's first question, and the questions after that.
-pub fn questions(
+pub fn question_wait(
     input: &Value,
     call: Option<String>,
-    own_prompt: OwnPrompt,
-) -> (Wait, Vec<Content>) {
+    own_prompt: AgentPrompt,
+) -> (Wait, Vec<QuestionContent>) {
     const MAX_QUESTIONS: usize = 16;
     let asked = input["questions"].as_array().map_or(&[][..], Vec::as_slice);
-    let all: Option<Vec<_>> = asked.iter().map(question).collect();
+    let all: Option<Vec<_>> = asked.iter().map(parse_question).collect();
     let mut all = all.filter(|all| all.len() <= MAX_QUESTIONS).unwrap_or_default().into_iter();
     let headline = if asked.len() > 1 {
         format!("has {} questions", asked.len())
@@ -167,13 +175,13 @@ pub fn questions(
         call,
         question: all.next(),
         hold_seconds: MAX_HOLD_SECONDS,
-        withholds_prompt: own_prompt == OwnPrompt::Withheld,
-        ..plain_wait(NotificationType::INPUT_REQUIRED, &headline, message)
+        withholds_prompt: own_prompt == AgentPrompt::Withheld,
+        ..terminal_only_wait(NotificationType::INPUT_REQUIRED, &headline, message)
     };
     (wait, all.collect())
 }
 
-fn question(asked: &Value) -> Option<Content> {
+fn parse_question(asked: &Value) -> Option<QuestionContent> {
     let options = asked["options"].as_array().into_iter().flatten();
     let choice = |(number, option): (u32, &Value)| {
         Some(Choice::new(
@@ -188,16 +196,16 @@ fn question(asked: &Value) -> Option<Content> {
     }
     let kind = if choices.is_empty() { QuestionKind::Text } else { QuestionKind::SingleChoice };
     let multiple = asked["multiSelect"] == true || asked["multiple"] == true;
-    let content = Content {
+    let content = QuestionContent {
         multiple,
         accepts_text: true,
-        ..Content::new(kind, asked["question"].as_str()?, choices)
+        ..QuestionContent::new(kind, asked["question"].as_str()?, choices)
     };
     content.check().ok().map(|()| content)
 }
 
 /// Each question's text, with its answer as the agent wrote the options.
-pub fn answers<'a>(
+pub fn answer_labels<'a>(
     input: &'a Value,
     answered: &'a [Question],
 ) -> Option<Vec<(&'a str, Vec<&'a str>)>> {
@@ -211,9 +219,9 @@ pub fn answers<'a>(
         let words = ids
             .split(',')
             .map(label)
-            .chain(answered.words_beside_choices().map(Some))
+            .chain(answered.additional_text().map(Some))
             .collect::<Option<_>>()
-            .or_else(|| answered.answer_in_words())?;
+            .or_else(|| answered.answer_labels())?;
         Some((asked["question"].as_str()?, words))
     };
     asked.iter().zip(answered).map(pair).collect()
@@ -221,7 +229,7 @@ pub fn answers<'a>(
 
 /// For an agent whose question tool can only be blocked, with a reason that the model reads.
 pub fn answers_as_reason(input: &Value, answered: &[Question]) -> Option<String> {
-    let lines: Vec<_> = answers(input, answered)?
+    let lines: Vec<_> = answer_labels(input, answered)?
         .iter()
         .map(|(question, words)| format!("{question}\nAnswer: {}", words.join(", ")))
         .collect();
@@ -231,18 +239,20 @@ pub fn answers_as_reason(input: &Value, answered: &[Question]) -> Option<String>
     ))
 }
 
-pub enum Verdict<'a> {
+pub enum PermissionAnswer<'a> {
     Allow,
     Always,
     Deny(&'a str),
 }
 
-pub fn verdict(answered: &[Question]) -> Option<Verdict<'_>> {
+pub fn permission_answer(answered: &[Question]) -> Option<PermissionAnswer<'_>> {
     let response = answered.first()?.response.as_ref()?;
     match response.choice_id.as_deref()? {
-        ALLOW => Some(Verdict::Allow),
-        ALWAYS => Some(Verdict::Always),
-        DENY => Some(Verdict::Deny(response.reason.as_deref().unwrap_or("The user denied this."))),
+        ALLOW => Some(PermissionAnswer::Allow),
+        ALWAYS => Some(PermissionAnswer::Always),
+        DENY => Some(PermissionAnswer::Deny(
+            response.reason.as_deref().unwrap_or("The user denied this."),
+        )),
         _ => None,
     }
 }

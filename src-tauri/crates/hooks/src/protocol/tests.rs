@@ -15,13 +15,13 @@ fn fixture(name: &str) -> Value {
     crate::payload::read(&mut fs::File::open(format!("{FIXTURES}/{name}.json")).unwrap()).unwrap()
 }
 
-fn heard(agent: &str, event: Option<&str>, payload: &Value) -> Option<Heard> {
-    hear(named(agent).unwrap(), event, payload).unwrap().map(|(_, heard)| heard)
+fn parse_hook(agent: &str, event: Option<&str>, payload: &Value) -> Option<ParsedHook> {
+    parse(from_name(agent).unwrap(), event, payload).unwrap().map(|(_, heard)| heard)
 }
 
-fn questions(agent: &str, payload: &Value) -> Vec<Content> {
-    let Some(Heard { event: Event::Waiting(wait), further_questions, .. }) =
-        heard(agent, None, payload)
+fn questions(agent: &str, payload: &Value) -> Vec<QuestionContent> {
+    let Some(ParsedHook { event: Event::Waiting(wait), further_questions, .. }) =
+        parse_hook(agent, None, payload)
     else {
         panic!("no wait")
     };
@@ -30,13 +30,13 @@ fn questions(agent: &str, payload: &Value) -> Vec<Content> {
 
 /// The reply after these answers: a choice's id, `text:…`, or `deny:…` with a reason.
 fn reply(agent: &str, payload: &Value, answers: &[&str]) -> Value {
-    let answer = |(content, given): (Content, &&str)| {
+    let answer = |(content, given): (QuestionContent, &&str)| {
         let (id, card, at) = (
             QuestionId::from_bytes([0; 16]),
             NotificationId::from_bytes([0; 16]),
             Timestamp::from_micros(0),
         );
-        let mut question = QuestionDraft { content, ..QuestionDraft::default() }.open(
+        let mut question = QuestionDraft { content, ..QuestionDraft::default() }.into_question(
             id,
             "n".into(),
             card,
@@ -50,11 +50,11 @@ fn reply(agent: &str, payload: &Value, answers: &[&str]) -> Value {
             }
             None => Reply::choice(given),
         };
-        question.answer(Answer::to(&question, "r".into(), reply, "test"), at).unwrap();
+        question.answer(Answer::for_question(&question, "r".into(), reply, "test"), at).unwrap();
         question
     };
     let answered: Vec<_> = questions(agent, payload).into_iter().zip(answers).map(answer).collect();
-    (named(agent).unwrap().reply)(payload, &answered).unwrap()
+    (from_name(agent).unwrap().reply)(payload, &answered).unwrap()
 }
 
 fn describe(event: &Event) -> String {
@@ -80,8 +80,8 @@ fn a_command_keeps_a_strange_space_at_its_start() {
 #[test]
 fn always_is_not_offered_for_a_rule_that_would_be_cut() {
     let offers_always = |rule: &str| {
-        let wait =
-            prompts::Subject::command("ls").permission(Some(rule), prompts::OwnPrompt::Shown);
+        let wait = prompts::ApprovalSubject::for_command("ls")
+            .into_permission_wait(Some(rule), prompts::AgentPrompt::Shown);
         wait.question.unwrap().choices.iter().any(|choice| choice.id == "always")
     };
     assert!(offers_always("Bash(ls)"));
@@ -98,7 +98,7 @@ fn every_recorded_payload_means_what_it_did() {
             .collect();
         names.sort();
         for name in names.iter().map(|path| path.file_stem().unwrap().to_str().unwrap()) {
-            let heard = heard(
+            let heard = parse_hook(
                 agent,
                 name.starts_with("statusLine").then_some("statusline"),
                 &fixture(&format!("{agent}/{name}")),
@@ -182,7 +182,7 @@ fn nothing_is_offered_that_would_allow_more_than_is_shown() {
             .collect::<Vec<_>>()
     };
     assert_eq!(offered("rm *.log".into()), ["allow", "deny"]);
-    assert_eq!(offered("x".repeat(Content::MAX_DETAIL_CHARS + 1)), [""; 0]);
+    assert_eq!(offered("x".repeat(QuestionContent::MAX_DETAIL_CHARS + 1)), [""; 0]);
 }
 
 #[test]
@@ -245,15 +245,16 @@ fn cursors_roots_on_windows_lose_the_slash_before_the_drive() {
     for (root, folder) in
         [("/c:/shop", "c:/shop"), ("/D:", "D:"), ("/a/shop", "/a/shop"), ("/a:b", "/a:b")]
     {
-        let heard = heard("cursor", Some("stop"), &json!({"workspace_roots": [root]}));
+        let heard = parse_hook("cursor", Some("stop"), &json!({"workspace_roots": [root]}));
         assert_eq!(heard.unwrap().cwd.unwrap(), folder);
     }
 }
 
 #[test]
 fn copilot_waits_only_when_it_says_so() {
-    let event =
-        |name, payload| heard("copilot", Some(name), &payload).map(|heard| describe(&heard.event));
+    let event = |name, payload| {
+        parse_hook("copilot", Some(name), &payload).map(|heard| describe(&heard.event))
+    };
     assert_eq!(event("permissionRequest", json!({"sessionId": "s"})), None);
     assert_eq!(event("errorOccurred", json!({"recoverable": true})), None);
     assert!(

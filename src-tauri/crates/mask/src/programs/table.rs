@@ -1,24 +1,26 @@
 //! How well-known programs take a secret.
 
-use Place::{Attached, Cookies, Input, LastOperand, Operands, OracleSignIn, Pair, Value};
+use SecretPosition::{
+    Attached, Cookies, LastOperand, Operands, OptionValue, OracleLogin, Pair, Stdin,
+};
 
 /// One way in which some programs take a secret. Each list has spaces between its words.
-pub struct Usage {
+pub struct SecretUsage {
     /// The programs' names.
     pub programs: &'static str,
     /// Subcommands or flags, of which the command must have one. Empty if it needs none.
-    pub needs: &'static str,
+    pub required_words: &'static str,
     /// Where the secret stands.
-    pub place: Place,
+    pub position: SecretPosition,
     /// Whether the program only signs in with the secret, as opposed to storing or setting it.
     pub only_authenticates: bool,
 }
 
 /// Where a secret stands in a command.
 #[derive(Clone, Copy)]
-pub enum Place {
+pub enum SecretPosition {
     /// It is the value of one of these options: `-p …`, `-p…`, `--password=…`.
-    Value(&'static str),
+    OptionValue(&'static str),
     /// It follows one of these in the same word.
     Attached(&'static str),
     /// It follows this character in the value of one of these options: `-u me:…`.
@@ -28,11 +30,11 @@ pub enum Place {
     /// It follows this character in each operand: `NAME=…`.
     Operands(char),
     /// It is in the first operand: `scott/…@db`.
-    OracleSignIn,
+    OracleLogin,
     /// It is the last operand, if there are at least this many.
     LastOperand(usize),
     /// It comes from `echo`, `printf`, `<<<` or a here-document.
-    Input,
+    Stdin,
 }
 
 const MYSQL: &str = "mysql mysqldump mysqladmin mysqlimport mysqlcheck mysqlshow mysqlpump mysqlsh \
@@ -43,57 +45,61 @@ const LDAP: &str = "ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami ldappass
 
 /// Options with a telling name, such as `--password`, are masked for any program. They are listed
 /// here only where they are known to do nothing but authenticate.
-pub const USAGES: &[Usage] = &[
-    presents(MYSQL, "", Attached("-p --password=")),
-    presents(MONGO, "", Value("-p --password")),
-    presents(REGISTRY_CLIENTS, "login", Value("-p --password")),
-    presents("az oc cf", "login", Value("-p --password")),
-    presents("kubectl oc", "", Value("--token")),
-    presents("redis-cli valkey-cli", "", Value("-a --pass")),
-    presents("sqlcmd bcp mosquitto_pub mosquitto_sub unzip", "", Value("-P")),
-    presents("sshpass cqlsh", "", Value("-p")),
-    presents("twine", "upload", Value("-p --password")),
-    presents(LDAP, "", Value("-w")),
-    presents("curl", "", Pair("-u --user -U --proxy-user", ':')),
-    presents("curl", "", Value("--oauth2-bearer")),
-    presents("wget", "", Value("--password --http-password")),
-    presents("smbclient", "", Pair("-U --user", '%')),
-    presents("sqlplus expdp impdp", "", OracleSignIn),
-    presents("vault bao", "login", LastOperand(2)),
-    takes("http https xh", "", Pair("-a --auth", ':')),
-    takes("lftp", "", Pair("-u", ',')),
-    takes("curl", "", Cookies("-b --cookie")),
-    takes("redis-cli valkey-cli", "", Value("AUTH auth")),
-    takes("mysqladmin mariadb-admin", "", Value("password")),
-    takes("nmcli", "", Value("password wifi-sec.psk")),
-    takes("dotnet", "nuget", Value("-k")),
-    takes("dotnet", "user-secrets", LastOperand(4)),
-    takes("pulumi", "--secret", LastOperand(4)),
-    takes("mc", "alias", LastOperand(6)),
-    takes("zip", "", Value("-P")),
-    takes("7z 7za rar unrar", "", Attached("-p")),
-    takes("ssh-keygen", "", Value("-N -P")),
-    takes("openssl", "enc", Value("-k -K")),
-    takes("security", "add-generic-password add-internet-password", Value("-w")),
-    takes("security", "unlock-keychain create-keychain", Value("-p")),
-    takes("ConvertTo-SecureString", "-AsPlainText", Value("ConvertTo-SecureString -String")),
-    takes("htpasswd", "-b", LastOperand(2)),
-    takes("rabbitmqctl", "add_user change_password", LastOperand(3)),
-    takes("ngrok", "authtoken add-authtoken", LastOperand(2)),
-    takes("cargo", "login", LastOperand(2)),
-    takes("kubectl oc", "secret", Pair("--from-literal", '=')),
-    takes("gh az", "secret", Value("-b --body --value")),
-    takes("aws", "put-parameter", Value("--value")),
-    takes("aws", "secretsmanager", Value("--secret-string")),
-    takes("vault bao", "put patch", Operands('=')),
-    takes("fly flyctl supabase doppler", "secrets", Operands('=')),
-    takes(REGISTRY_CLIENTS, "--password-stdin", Input),
-    takes("gh", "--with-token secret", Input),
-    takes("docker podman wrangler gcloud", "secret secrets", Input),
-    takes("vault bao", "login", Input),
-    takes("gpg", "--passphrase-fd", Input),
-    takes("sudo", "-S --stdin", Input),
-    takes("chpasswd passwd smbpasswd kinit", "", Input),
+pub const USAGES: &[SecretUsage] = &[
+    authenticates_with(MYSQL, "", Attached("-p --password=")),
+    authenticates_with(MONGO, "", OptionValue("-p --password")),
+    authenticates_with(REGISTRY_CLIENTS, "login", OptionValue("-p --password")),
+    authenticates_with("az oc cf", "login", OptionValue("-p --password")),
+    authenticates_with("kubectl oc", "", OptionValue("--token")),
+    authenticates_with("redis-cli valkey-cli", "", OptionValue("-a --pass")),
+    authenticates_with("sqlcmd bcp mosquitto_pub mosquitto_sub unzip", "", OptionValue("-P")),
+    authenticates_with("sshpass cqlsh", "", OptionValue("-p")),
+    authenticates_with("twine", "upload", OptionValue("-p --password")),
+    authenticates_with(LDAP, "", OptionValue("-w")),
+    authenticates_with("curl", "", Pair("-u --user -U --proxy-user", ':')),
+    authenticates_with("curl", "", OptionValue("--oauth2-bearer")),
+    authenticates_with("wget", "", OptionValue("--password --http-password")),
+    authenticates_with("smbclient", "", Pair("-U --user", '%')),
+    authenticates_with("sqlplus expdp impdp", "", OracleLogin),
+    authenticates_with("vault bao", "login", LastOperand(2)),
+    takes_secret("http https xh", "", Pair("-a --auth", ':')),
+    takes_secret("lftp", "", Pair("-u", ',')),
+    takes_secret("curl", "", Cookies("-b --cookie")),
+    takes_secret("redis-cli valkey-cli", "", OptionValue("AUTH auth")),
+    takes_secret("mysqladmin mariadb-admin", "", OptionValue("password")),
+    takes_secret("nmcli", "", OptionValue("password wifi-sec.psk")),
+    takes_secret("dotnet", "nuget", OptionValue("-k")),
+    takes_secret("dotnet", "user-secrets", LastOperand(4)),
+    takes_secret("pulumi", "--secret", LastOperand(4)),
+    takes_secret("mc", "alias", LastOperand(6)),
+    takes_secret("zip", "", OptionValue("-P")),
+    takes_secret("7z 7za rar unrar", "", Attached("-p")),
+    takes_secret("ssh-keygen", "", OptionValue("-N -P")),
+    takes_secret("openssl", "enc", OptionValue("-k -K")),
+    takes_secret("security", "add-generic-password add-internet-password", OptionValue("-w")),
+    takes_secret("security", "unlock-keychain create-keychain", OptionValue("-p")),
+    takes_secret(
+        "ConvertTo-SecureString",
+        "-AsPlainText",
+        OptionValue("ConvertTo-SecureString -String"),
+    ),
+    takes_secret("htpasswd", "-b", LastOperand(2)),
+    takes_secret("rabbitmqctl", "add_user change_password", LastOperand(3)),
+    takes_secret("ngrok", "authtoken add-authtoken", LastOperand(2)),
+    takes_secret("cargo", "login", LastOperand(2)),
+    takes_secret("kubectl oc", "secret", Pair("--from-literal", '=')),
+    takes_secret("gh az", "secret", OptionValue("-b --body --value")),
+    takes_secret("aws", "put-parameter", OptionValue("--value")),
+    takes_secret("aws", "secretsmanager", OptionValue("--secret-string")),
+    takes_secret("vault bao", "put patch", Operands('=')),
+    takes_secret("fly flyctl supabase doppler", "secrets", Operands('=')),
+    takes_secret(REGISTRY_CLIENTS, "--password-stdin", Stdin),
+    takes_secret("gh", "--with-token secret", Stdin),
+    takes_secret("docker podman wrangler gcloud", "secret secrets", Stdin),
+    takes_secret("vault bao", "login", Stdin),
+    takes_secret("gpg", "--passphrase-fd", Stdin),
+    takes_secret("sudo", "-S --stdin", Stdin),
+    takes_secret("chpasswd passwd smbpasswd kinit", "", Stdin),
 ];
 
 /// Programs whose own options end at their first operand, each with its options that take a value.
@@ -101,15 +107,24 @@ pub const USAGES: &[Usage] = &[
 pub const OPTIONS_COME_FIRST: &[(&str, &str)] = &[
     ("sshpass", "-p -f -d -P"),
     ("sudo", "-u -g -p"),
-    ("redis-cli", REDIS),
-    ("valkey-cli", REDIS),
+    ("redis-cli", REDIS_VALUE_OPTIONS),
+    ("valkey-cli", REDIS_VALUE_OPTIONS),
 ];
-const REDIS: &str = "-h -p -s -a -u -n -r -i -d -t --user --pass --cacert --cert --key --sni";
+const REDIS_VALUE_OPTIONS: &str =
+    "-h -p -s -a -u -n -r -i -d -t --user --pass --cacert --cert --key --sni";
 
-const fn presents(programs: &'static str, needs: &'static str, place: Place) -> Usage {
-    Usage { programs, needs, place, only_authenticates: true }
+const fn authenticates_with(
+    programs: &'static str,
+    needs: &'static str,
+    place: SecretPosition,
+) -> SecretUsage {
+    SecretUsage { programs, required_words: needs, position: place, only_authenticates: true }
 }
 
-const fn takes(programs: &'static str, needs: &'static str, place: Place) -> Usage {
-    Usage { programs, needs, place, only_authenticates: false }
+const fn takes_secret(
+    programs: &'static str,
+    needs: &'static str,
+    place: SecretPosition,
+) -> SecretUsage {
+    SecretUsage { programs, required_words: needs, position: place, only_authenticates: false }
 }

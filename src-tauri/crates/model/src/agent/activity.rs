@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{AgentState, Revision};
 use crate::hook::{Event, Wait};
-use crate::seat::Seat;
+use crate::location::TerminalLocation;
 use crate::{NotificationId, SubmissionId, Timestamp};
 
 /// How long after an answer a reminder of its prompt can still arrive.
@@ -27,7 +27,7 @@ pub struct Activity {
     pub turn_began: Timestamp,
     /// When the person last sent a prompt.
     pub prompted_at: Option<Timestamp>,
-    pub place: Place,
+    pub place: ProjectInfo,
     pub waits: Vec<OpenWait>,
     /// When a wait last ended through its hook.
     pub answered_at: Option<Timestamp>,
@@ -40,7 +40,7 @@ pub struct Activity {
     pub unconfirmed_end: Option<UnconfirmedEnd>,
     /// A file in which the agent shows changes that it has no hook for.
     pub status_file: Option<String>,
-    pub seat: Option<Seat>,
+    pub seat: Option<TerminalLocation>,
     /// The git remotes of the folder in which the session began, as `host/path`. The broker reads
     /// them itself, once, and only for a hook that reports through the private socket.
     #[serde(default)]
@@ -58,7 +58,7 @@ pub struct UnconfirmedEnd {
 
 /// A place is where an agent works.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Place {
+pub struct ProjectInfo {
     pub cwd: Option<String>,
     pub project: Option<String>,
     pub branch: Option<String>,
@@ -84,28 +84,28 @@ pub struct OpenWait {
 
 /// The context is what the state machine needs to know besides the event.
 #[derive(Clone, Copy)]
-pub struct Context<'a> {
+pub struct EventContext<'a> {
     pub now: Timestamp,
     /// False when the person has turned the event's notification off.
     pub notify: bool,
     /// The cards of the waits whose hooks are waiting for an answer.
-    pub held: &'a [NotificationId],
+    pub held_cards: &'a [NotificationId],
 }
 
 /// The effects are what an event calls for beyond the change of state, in this order.
 #[derive(Debug, Default, PartialEq)]
 pub struct Effects {
     pub ended_waits: Vec<OpenWait>,
-    pub outdated: Outdated,
+    pub outdated: OutdatedCards,
     /// The events that the person is to be notified of.
-    pub announcements: Vec<Event>,
+    pub events_to_notify: Vec<Event>,
     /// The event's wait is a new one, which the caller opens with [`Activity::open_wait`].
     pub opens_wait: bool,
 }
 
 /// The agent's earlier notifications that an event makes obsolete.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum Outdated {
+pub enum OutdatedCards {
     #[default]
     None,
     /// Those that its hooks raised.
@@ -124,7 +124,7 @@ impl Activity {
             since: at,
             turn_began: at,
             prompted_at: None,
-            place: Place::default(),
+            place: ProjectInfo::default(),
             waits: Vec::new(),
             answered_at: None,
             interrupted_at: None,
@@ -139,7 +139,7 @@ impl Activity {
     }
 
     /// Changes the state. One that lasts keeps its time.
-    pub fn enter(&mut self, state: AgentState, at: Timestamp) {
+    pub fn set_state(&mut self, state: AgentState, at: Timestamp) {
         if self.state != state {
             (self.state, self.since) = (state, at);
         }
@@ -165,26 +165,32 @@ impl Activity {
     }
 
     /// Returns the open wait that this report raised.
-    pub fn wait_of(&self, report: &SubmissionId) -> Option<&OpenWait> {
+    pub fn find_wait(&self, report: &SubmissionId) -> Option<&OpenWait> {
         self.waits.iter().find(|wait| wait.report.as_ref() == Some(report))
     }
 
     /// Applies an event that a hook has reported.
-    pub fn apply(&mut self, event: &Event, context: Context<'_>) -> Effects {
-        let mut transition = Transition::of(self, context);
+    pub fn apply(&mut self, event: &Event, context: EventContext<'_>) -> Effects {
+        let mut transition = Transition::new(self, context);
         transition.apply(event);
         transition.effects
     }
 
     /// Applies the end of a turn, which finishes the agent only once that is seen at its prompt.
-    pub fn apply_unconfirmed(&mut self, end: &Event, context: Context<'_>) -> Effects {
-        let mut transition = Transition { needs_confirming: true, ..Transition::of(self, context) };
+    pub fn apply_unconfirmed(&mut self, end: &Event, context: EventContext<'_>) -> Effects {
+        let mut transition =
+            Transition { needs_confirmation: true, ..Transition::new(self, context) };
         transition.apply(end);
         transition.effects
     }
 
     /// Applies an event that had no hook, and that happened at `at`.
-    pub fn observe(&mut self, event: &Event, at: Timestamp, context: Context<'_>) -> Effects {
+    pub fn apply_observation(
+        &mut self,
+        event: &Event,
+        at: Timestamp,
+        context: EventContext<'_>,
+    ) -> Effects {
         let is_known = match event {
             Event::Failed { .. } => self.state == AgentState::Failed,
             Event::Resumed => {
@@ -210,7 +216,7 @@ impl Activity {
         }
         // A subagent that ends without a hook has not finished, which is all that could be said.
         let notify = context.notify && !matches!(event, Event::SubagentEnded { .. });
-        let context = Context { notify, ..context };
+        let context = EventContext { notify, ..context };
         // It says nothing of a wait that began later.
         let later: Vec<_> =
             self.waits.extract_if(.., |wait| wait.since.is_later(at, context.now)).collect();
@@ -248,7 +254,7 @@ impl Activity {
         };
         self.answered_at = Some(now);
         if self.waits.remove(index).subagent.is_none() {
-            self.enter(state, now);
+            self.set_state(state, now);
             // Several hooks can die with their agent, and `is_in_mid_turn` goes by the last.
             if state == AgentState::Idle {
                 self.since = now;
@@ -260,14 +266,14 @@ impl Activity {
 /// A transition is one event's work on one activity.
 struct Transition<'a> {
     activity: &'a mut Activity,
-    context: Context<'a>,
+    context: EventContext<'a>,
     effects: Effects,
-    needs_confirming: bool,
+    needs_confirmation: bool,
 }
 
 impl<'a> Transition<'a> {
-    fn of(activity: &'a mut Activity, context: Context<'a>) -> Self {
-        Self { activity, context, effects: Effects::default(), needs_confirming: false }
+    fn new(activity: &'a mut Activity, context: EventContext<'a>) -> Self {
+        Self { activity, context, effects: Effects::default(), needs_confirmation: false }
     }
 
     fn apply(&mut self, event: &Event) {
@@ -279,7 +285,7 @@ impl<'a> Transition<'a> {
             Event::Started | Event::Ended => {}
             Event::Prompted => {
                 self.end_waits(is_own);
-                self.effects.outdated = Outdated::All;
+                self.effects.outdated = OutdatedCards::All;
                 // One whose end was missed must not hold back every later turn.
                 let Activity { subagents, waits, .. } = &mut *self.activity;
                 subagents.retain(|id| waits.iter().any(|wait| wait.subagent.as_ref() == Some(id)));
@@ -296,11 +302,11 @@ impl<'a> Transition<'a> {
                 let ended = self.activity.waits.iter().find(is_its).map(|wait| wait.notification);
                 self.end_waits(|wait| Some(wait.notification) == ended);
                 if subagent.is_none() && !self.was_just_interrupted() {
-                    self.enter(AgentState::Working);
+                    self.set_state(AgentState::Working);
                     if self.context.notify {
-                        self.announce(event);
+                        self.queue_notification(event);
                     } else {
-                        self.effects.outdated = Outdated::FromHooks;
+                        self.effects.outdated = OutdatedCards::FromHooks;
                     }
                 }
             }
@@ -311,12 +317,12 @@ impl<'a> Transition<'a> {
                 self.end_waits(|wait| wait.report.is_none());
                 self.effects.opens_wait = true;
                 if wait.subagent.is_none() {
-                    self.enter(AgentState::Working);
+                    self.set_state(AgentState::Working);
                 }
             }
             Event::Unblocked { call: None } => {
                 // A subagent's prompt does not show while its hook waits, so it was not this one.
-                let held = self.context.held;
+                let held = self.context.held_cards;
                 self.end_waits(|wait| is_own(wait) || !held.contains(&wait.notification));
             }
             Event::Unblocked { call } => self.end_waits(|wait| wait.call == *call),
@@ -344,7 +350,7 @@ impl<'a> Transition<'a> {
             Event::SubagentEnded { id, resumes, .. } => {
                 self.end_waits(|wait| wait.subagent.as_ref() == Some(id));
                 self.activity.subagents.retain(|other| other != id);
-                self.announce(event);
+                self.queue_notification(event);
                 if !resumes && self.activity.held_back.is_some() {
                     // What is turned off is the subagent's notification, not the turn's.
                     self.context.notify = true;
@@ -353,13 +359,13 @@ impl<'a> Transition<'a> {
             }
             Event::Failed { .. } => {
                 self.end_waits(is_own);
-                self.enter(AgentState::Failed);
-                self.announce(event);
+                self.set_state(AgentState::Failed);
+                self.queue_notification(event);
             }
             Event::Recovered if self.activity.state != AgentState::Failed => {}
             Event::Recovered => {
-                self.effects.outdated = Outdated::FromHooks;
-                self.enter(AgentState::Working);
+                self.effects.outdated = OutdatedCards::FromHooks;
+                self.set_state(AgentState::Working);
             }
             Event::Cancelled => {
                 self.apply(&Event::Recovered);
@@ -372,12 +378,12 @@ impl<'a> Transition<'a> {
                 self.end_waits(is_own);
                 self.activity.subagents.clear();
                 if self.activity.state == AgentState::Working {
-                    self.enter(AgentState::Idle);
+                    self.set_state(AgentState::Idle);
                 }
                 if *event == Event::Interrupted {
                     self.activity.interrupted_at = Some(now);
                 } else {
-                    self.announce(event);
+                    self.queue_notification(event);
                 }
             }
         }
@@ -404,13 +410,13 @@ impl<'a> Transition<'a> {
         self.activity.unconfirmed_end = None;
     }
 
-    fn enter(&mut self, state: AgentState) {
-        self.activity.enter(state, self.context.now);
+    fn set_state(&mut self, state: AgentState) {
+        self.activity.set_state(state, self.context.now);
     }
 
-    fn announce(&mut self, event: &Event) {
+    fn queue_notification(&mut self, event: &Event) {
         if self.context.notify {
-            self.effects.announcements.push(event.clone());
+            self.effects.events_to_notify.push(event.clone());
         }
     }
 
@@ -431,7 +437,7 @@ impl<'a> Transition<'a> {
     }
 
     fn begin_turn(&mut self) {
-        self.enter(AgentState::Working);
+        self.set_state(AgentState::Working);
         self.activity.turn_began = self.context.now;
         self.activity.interrupted_at = None;
         self.activity.held_back = None;
@@ -439,17 +445,17 @@ impl<'a> Transition<'a> {
 
     fn finish_if_done(&mut self) {
         if !self.activity.subagents.is_empty() {
-            self.enter(AgentState::Working);
+            self.set_state(AgentState::Working);
             return;
         }
-        if self.needs_confirming {
-            self.enter(AgentState::Working);
+        if self.needs_confirmation {
+            self.set_state(AgentState::Working);
             self.activity.unconfirmed_end = Some(UnconfirmedEnd { notify: self.context.notify });
             return;
         }
         self.end_waits(|wait| !wait.outlasts_turns);
-        self.enter(AgentState::Finished);
+        self.set_state(AgentState::Finished);
         let message = self.activity.held_back.take();
-        self.announce(&Event::TurnEnded { message, subagents: None });
+        self.queue_notification(&Event::TurnEnded { message, subagents: None });
     }
 }

@@ -1,8 +1,8 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::Invalid;
-use crate::text::sha256;
+use crate::ValidationError;
+use crate::text::sha256_hex;
 
 const ADJECTIVES: &str = "amber bold brisk calm clever copper coral crisp dapper eager fleet frosty gentle golden \
     hardy hazel indigo ivory jade jolly keen lively lunar mellow merry misty nimble noble olive plucky polar proud \
@@ -21,7 +21,7 @@ impl AgentId {
     /// The ids that `seed` hashes to, to be tried in turn. They never run out.
     pub fn candidates(seed: &str) -> impl Iterator<Item = Self> {
         (0_u32..).map(move |attempt| {
-            let hash = sha256(format!("{seed}\n{attempt}"));
+            let hash = sha256_hex(format!("{seed}\n{attempt}"));
             let pick = |words: &'static str, digits: &str| {
                 let words: Vec<_> = words.split_whitespace().collect();
                 words[usize::from_str_radix(digits, 16).unwrap_or(0) % words.len()]
@@ -41,9 +41,9 @@ impl AgentId {
 }
 
 impl FromStr for AgentId {
-    type Err = Invalid;
+    type Err = ValidationError;
 
-    fn from_str(text: &str) -> Result<Self, Invalid> {
+    fn from_str(text: &str) -> Result<Self, ValidationError> {
         let id = text.trim();
         let is_allowed = |b: u8| b.is_ascii_alphanumeric() || b"_-.:@".contains(&b);
         // `current` is a route.
@@ -52,7 +52,7 @@ impl FromStr for AgentId {
             || !id.bytes().all(is_allowed)
             || id == "current"
         {
-            return Err(Invalid::new(
+            return Err(ValidationError::new(
                 "an agent's id must be 1 to 100 letters, digits or _-.:@, and not `current`",
             ));
         }

@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Ending;
-use crate::Invalid;
-use crate::remote::{self, Remote};
+use super::SessionEnd;
+use crate::ValidationError;
+use crate::remote::{self, RemoteId};
 
 /// A session, as a process inside it sees it.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -103,14 +103,14 @@ impl Terminal {
         format!("{}:{}", self.kind, self.name)
     }
 
-    fn is(&self, other: &Self) -> bool {
+    fn is_same_terminal(&self, other: &Self) -> bool {
         (self.kind, &self.name, &self.owner) == (other.kind, &other.name, &other.owner)
     }
 }
 
 impl Identity {
-    pub fn check(&self) -> Result<(), Invalid> {
-        remote::check_machine(&self.machine)?;
+    pub fn check(&self) -> Result<(), ValidationError> {
+        remote::check_machine_name(&self.machine)?;
         let terminals =
             self.terminals.iter().flat_map(|terminal| [&terminal.name, &terminal.owner]);
         let mut texts = terminals.chain([&self.machine]).chain(&self.runtime.session);
@@ -119,12 +119,12 @@ impl Identity {
         if is_small && texts.all(|text| text.len() <= 1024) {
             Ok(())
         } else {
-            Err(Invalid::new("the caller's identity is too large"))
+            Err(ValidationError::new("the caller's identity is too large"))
         }
     }
 
     /// Whose it is, unless it is on this machine.
-    pub fn remote(&self) -> Option<Remote> {
+    pub fn remote(&self) -> Option<RemoteId> {
         self.machine.parse().ok()
     }
 
@@ -133,7 +133,7 @@ impl Identity {
     }
 
     /// Texts, of which two identities must share one to match.
-    pub fn keys(&self) -> Vec<String> {
+    pub fn match_keys(&self) -> Vec<String> {
         let Runtime { kind, session, process, shared, .. } = &self.runtime;
         let terminals = self
             .terminals
@@ -151,7 +151,7 @@ impl Identity {
     }
 
     /// How well a caller matches this recorded identity. Lower is better.
-    pub fn rank(&self, caller: &Self) -> Option<u8> {
+    pub fn match_rank(&self, caller: &Self) -> Option<u8> {
         const BY_SESSION: u8 = 3;
         const BY_PROCESS: u8 = 4;
         if self.machine != caller.machine {
@@ -167,7 +167,9 @@ impl Identity {
         // A server's sessions take turns in one terminal, and each stays an agent of its own.
         match pair.filter(|_| !ours.shared && !theirs.shared) {
             // One agent can run another in its own terminal.
-            Some((a, b)) if a.is(b) && same_process != Some(false) => Some(a.kind as u8),
+            Some((a, b)) if a.is_same_terminal(b) && same_process != Some(false) => {
+                Some(a.kind as u8)
+            }
             _ if ours.kind == theirs.kind
                 && ours.session.is_some()
                 && ours.session == theirs.session =>
@@ -182,9 +184,10 @@ impl Identity {
     }
 
     /// Takes in what a matching caller knows, and keeps what it does not.
-    pub fn absorb(&mut self, caller: &Self) {
-        let is_elsewhere =
-            |new: &Terminal| self.terminals.iter().any(|old| old.kind == new.kind && !old.is(new));
+    pub fn merge_from(&mut self, caller: &Self) {
+        let is_elsewhere = |new: &Terminal| {
+            self.terminals.iter().any(|old| old.kind == new.kind && !old.is_same_terminal(new))
+        };
         if caller.runtime.shared && !caller.terminals.is_empty() {
             // Another program may show it now, even in the same terminal.
             self.terminals.clone_from(&caller.terminals);
@@ -215,14 +218,14 @@ impl Identity {
     }
 
     /// Tells how the session ended, if one of its processes has exited.
-    pub fn ending(&self, is_running: impl Fn(ProcessId) -> bool) -> Option<Ending> {
+    pub fn detect_end(&self, is_running: impl Fn(ProcessId) -> bool) -> Option<SessionEnd> {
         let exited = self.processes().find(|process| !is_running(*process))?;
         Some(if self.runtime.shared && self.runtime.process.is_some_and(is_running) {
-            Ending::Detached
+            SessionEnd::Detached
         } else if Some(exited) == self.runtime.shell {
-            Ending::Quit
+            SessionEnd::Quit
         } else {
-            Ending::Died
+            SessionEnd::Died
         })
     }
 
@@ -290,7 +293,7 @@ mod tests {
             ("tmux:%1@a pid:7 session:1 shared", "tmux:%1@a pid:7 session:2 shared", false),
         ] {
             assert_eq!(
-                identity(recorded).rank(&identity(caller)).is_some(),
+                identity(recorded).match_rank(&identity(caller)).is_some(),
                 is_same,
                 "{recorded} / {caller}"
             );
@@ -303,10 +306,10 @@ mod tests {
             words in prop::array::uniform2("(tmux:[12]@[ab] )?(tty:[12]@a )?(session:[12] )?(pid:[12] )?(shared)?")
         ) {
             let [mut recorded, caller] = words.map(|words| identity(&words));
-            if recorded.rank(&caller).is_some() {
-                prop_assert!(recorded.keys().iter().any(|key| caller.keys().contains(key)));
-                recorded.absorb(&caller);
-                prop_assert!(recorded.rank(&caller).is_some());
+            if recorded.match_rank(&caller).is_some() {
+                prop_assert!(recorded.match_keys().iter().any(|key| caller.match_keys().contains(key)));
+                recorded.merge_from(&caller);
+                prop_assert!(recorded.match_rank(&caller).is_some());
             }
         }
     }

@@ -5,10 +5,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Activity, AgentState, Context, Identity, OpenWait, ProcessId};
-use crate::hook::{Event, Report, Wait, check_place};
+use super::{Activity, AgentState, EventContext, Identity, OpenWait, ProcessId};
+use crate::hook::{Event, Report, Wait, check_location_fields};
 use crate::masking::mask;
-use crate::{Invalid, NotificationId, SubmissionId, Timestamp};
+use crate::{NotificationId, SubmissionId, Timestamp, ValidationError};
 
 /// A session's state is what its hooks have reported, whether or not a broker heard them.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -22,7 +22,7 @@ pub struct SessionState {
     pub activity: Activity,
     /// One for each of the activity's waits.
     pub prompts: Vec<OpenPrompt>,
-    pub ending: Option<Ending>,
+    pub ending: Option<SessionEnd>,
 }
 
 /// A revision names one version of one session's state.
@@ -42,11 +42,11 @@ pub struct Revisions {
 
 /// A step is what one report did to a session's state.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Step {
+pub struct ReportEffects {
     pub revisions: Revisions,
     pub ended_prompts: Vec<OpenPrompt>,
     /// The events that the person is to be notified of.
-    pub announcements: Vec<Event>,
+    pub events_to_notify: Vec<Event>,
     pub opened_wait: bool,
 }
 
@@ -77,7 +77,7 @@ pub enum HookState {
 /// An ending is how a session came to be over.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub enum Ending {
+pub enum SessionEnd {
     /// The agent said so, or the person closed its terminal.
     Quit,
     /// Its process is gone without a word.
@@ -87,7 +87,7 @@ pub enum Ending {
     Detached,
 }
 
-impl Ending {
+impl SessionEnd {
     /// Tells whether this end has cut the agent's work short.
     pub fn is_failure(self, activity: &Activity) -> bool {
         self == Self::Died && activity.is_in_mid_turn()
@@ -108,11 +108,11 @@ pub struct Snapshot {
 impl Revision {
     /// Tells whether a broker that is up to date with `known` has all that led to this revision.
     pub fn matches(self, known: Option<Self>) -> bool {
-        self.number == self.number_of(known)
+        self.number == self.comparable_number(known)
     }
 
     /// Returns the number of `other`, or 0 if that is no revision of the same state.
-    pub fn number_of(self, other: Option<Self>) -> u64 {
+    pub fn comparable_number(self, other: Option<Self>) -> u64 {
         other.filter(|other| other.origin == self.origin).map_or(0, |other| other.number)
     }
 }
@@ -139,12 +139,12 @@ impl SessionState {
     }
 
     /// Applies a report. The revision stays if nothing changes, as after most tool calls.
-    pub fn apply(&mut self, report: &Report, hook: HookState, now: Timestamp) -> Step {
+    pub fn apply(&mut self, report: &Report, hook: HookState, now: Timestamp) -> ReportEffects {
         let before = self.clone();
-        self.caller.absorb(&report.caller);
-        report.locate(&mut self.activity);
-        let held = self.held_waits();
-        let context = Context { now, notify: report.notify, held: &held };
+        self.caller.merge_from(&report.caller);
+        report.copy_location_to(&mut self.activity);
+        let held = self.held_cards();
+        let context = EventContext { now, notify: report.notify, held_cards: &held };
         let effects = self.activity.apply(&report.event, context);
         match (&report.event, report.id.as_str().parse()) {
             (Event::Waiting(wait), Ok(id)) if effects.opens_wait => {
@@ -157,7 +157,7 @@ impl SessionState {
                     earlier_children: Vec::new(),
                 });
             }
-            (Event::Ended, _) => self.ending = Some(Ending::Quit),
+            (Event::Ended, _) => self.ending = Some(SessionEnd::Quit),
             _ => {}
         }
         self.activity.mask_secrets();
@@ -169,10 +169,10 @@ impl SessionState {
                 self.turn_revision = self.revision.number;
             }
         }
-        Step {
+        ReportEffects {
             revisions: Revisions { before: before.revision, after: self.revision },
             ended_prompts,
-            announcements: effects.announcements,
+            events_to_notify: effects.events_to_notify,
             opened_wait: effects.opens_wait,
         }
     }
@@ -182,8 +182,8 @@ impl SessionState {
         if self.ending.is_some() {
             return;
         }
-        match self.caller.ending(is_running) {
-            Some(Ending::Detached) if self.activity.outlasts_its_terminal() => {
+        match self.caller.detect_end(is_running) {
+            Some(SessionEnd::Detached) if self.activity.outlasts_its_terminal() => {
                 self.caller.leave_terminal();
                 self.activity.seat = None;
             }
@@ -192,15 +192,19 @@ impl SessionState {
     }
 
     /// Applies a change that had no hook, and that happened at `at`.
-    pub fn observe(&mut self, event: &Event, at: Timestamp, now: Timestamp) {
-        let held = self.held_waits();
-        self.activity.observe(event, at, Context { now, notify: false, held: &held });
+    pub fn apply_observation(&mut self, event: &Event, at: Timestamp, now: Timestamp) {
+        let held = self.held_cards();
+        self.activity.apply_observation(
+            event,
+            at,
+            EventContext { now, notify: false, held_cards: &held },
+        );
         self.drop_ended_prompts();
     }
 
     /// Ends a wait whose hook has its answer. The broker has done the same, so the revision stays.
     pub fn end_answered_wait(&mut self, report: &SubmissionId, now: Timestamp) {
-        if let Some(card) = self.activity.wait_of(report).map(|wait| wait.notification) {
+        if let Some(card) = self.activity.find_wait(report).map(|wait| wait.notification) {
             self.activity.end_wait(card, AgentState::Working, now);
             self.drop_ended_prompts();
         }
@@ -220,7 +224,7 @@ impl SessionState {
         self.turn_revision = self.revision.number;
     }
 
-    fn held_waits(&self) -> Vec<NotificationId> {
+    fn held_cards(&self) -> Vec<NotificationId> {
         let is_held = |wait: &&OpenWait| {
             self.prompts.iter().any(|prompt| {
                 wait.report.as_ref() == Some(&prompt.report) && prompt.hook != HookState::Gone
@@ -230,7 +234,7 @@ impl SessionState {
     }
 
     fn drop_ended_prompts(&mut self) -> Vec<OpenPrompt> {
-        self.prompts.extract_if(.., |it| self.activity.wait_of(&it.report).is_none()).collect()
+        self.prompts.extract_if(.., |it| self.activity.find_wait(&it.report).is_none()).collect()
     }
 }
 
@@ -247,31 +251,31 @@ impl Snapshot {
     ) -> Self {
         if let Some((event, at)) = &observation {
             let mut observed = state.clone();
-            observed.observe(event, *at, taken_at);
+            observed.apply_observation(event, *at, taken_at);
             state.activity.waits = observed.activity.waits;
             state.prompts = observed.prompts;
         }
         Self { state, taken_at, observation }
     }
 
-    pub fn check(&self) -> Result<(), Invalid> {
+    pub fn check(&self) -> Result<(), ValidationError> {
         let SessionState { caller, activity, prompts, .. } = &self.state;
         caller.check()?;
-        check_place(&activity.place, &activity.status_file, &activity.seat)?;
+        check_location_fields(&activity.place, &activity.status_file, &activity.seat)?;
         let lengths = [prompts.len(), activity.waits.len(), activity.subagents.len()];
         if !caller.is_registrable() {
-            Err(Invalid::new("the snapshot names no session"))
+            Err(ValidationError::new("the snapshot names no session"))
         } else if lengths.iter().any(|length| *length > Activity::MAX_TRACKED) {
-            Err(Invalid::new("the snapshot has too many waits or subagents"))
+            Err(ValidationError::new("the snapshot has too many waits or subagents"))
         } else if matches!(self.observation, Some((Event::Waiting(_), _))) {
-            Err(Invalid::new("only a hook can tell of a wait"))
+            Err(ValidationError::new("only a hook can tell of a wait"))
         } else {
             Ok(())
         }
     }
 
     /// Converts one of its times to a clock that reads `now`.
-    pub fn time_by(&self, time: Timestamp, now: Timestamp) -> Timestamp {
+    pub fn to_receiver_time(&self, time: Timestamp, now: Timestamp) -> Timestamp {
         now - self.taken_at.since(time)
     }
 }

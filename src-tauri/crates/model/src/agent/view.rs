@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Agent, AgentId, AgentState, Identity, RuntimeKind, Terminal, TerminalKind, TerminalUse,
+    Agent, AgentId, AgentState, Identity, RuntimeKind, Terminal, TerminalKind, TerminalTargetState,
 };
-use crate::{Invalid, Timestamp, tagged_id};
+use crate::{Timestamp, ValidationError, tagged_id};
 
 pub const WEBHOOK_MODES: [&str; 2] = ["activation_only", "activation_with_items"];
 
@@ -21,103 +21,128 @@ word_enum!(Liveness as "status" {
     Offline = "offline",
 });
 
-wire_types! {
-    /// One line of the person's list of agents.
-    pub struct AgentRow {
-        pub agent_id: AgentId,
-        /// Such as `Claude Code`.
-        pub name: String,
-        pub state: AgentState,
-        /// Null unless `state` is `unknown`.
-        #[serde(default)]
-        pub last_known_state: Option<AgentState>,
-        pub since: Timestamp,
-        pub project: Option<String>,
-        pub branch: Option<String>,
-        pub cwd: Option<String>,
-        /// The machine that it runs on, unless that is this one.
-        pub host: Option<String>,
-        #[serde(default)]
-        pub can_jump: bool,
-    }
+/// One line of the person's list of agents.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct AgentRow {
+    pub agent_id: AgentId,
+    /// Such as `Claude Code`.
+    pub name: String,
+    pub state: AgentState,
+    /// Null unless `state` is `unknown`.
+    #[serde(default)]
+    pub last_known_state: Option<AgentState>,
+    pub since: Timestamp,
+    pub project: Option<String>,
+    pub branch: Option<String>,
+    pub cwd: Option<String>,
+    /// The machine that it runs on, unless that is this one.
+    pub host: Option<String>,
+    #[serde(default)]
+    pub can_jump: bool,
+}
 
-    pub struct AgentView {
-        pub agent_id: AgentId,
-        pub binding_kind: BindingKind,
-        pub is_current: bool,
-        pub matches_current_terminal: bool,
-        pub matches_current_runtime: bool,
-        pub terminal_identity: Option<String>,
-        /// It has a target through which it could be woken.
-        pub notify_capable: bool,
-        pub active_target_count: usize,
-        pub offline_target_count: usize,
-        pub status: Liveness,
-        pub offline_since: Option<Timestamp>,
-        pub runtime_kind: RuntimeKind,
-        pub runtime_session_id: Option<String>,
-        pub runtime_pid: Option<u32>,
-        pub last_seen_at: Timestamp,
-        pub item_counts: ItemCounts,
-        /// It was woken too often without a word from a person.
-        #[serde(default)]
-        pub wake_ups_paused: bool,
-        /// The machine that it runs on, unless that is this one.
-        pub host: Option<String>,
-        /// Null unless it is live and reports through hooks, like the next two.
-        pub state: Option<AgentState>,
-        pub project: Option<String>,
-        pub branch: Option<String>,
-        /// Null unless `state` is `unknown`.
-        #[serde(default)]
-        pub last_known_state: Option<AgentState>,
-        /// The project that it worked in when it ended.
-        pub last_project: Option<String>,
-    }
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct AgentView {
+    pub agent_id: AgentId,
+    pub binding_kind: BindingKind,
+    pub is_current: bool,
+    pub matches_current_terminal: bool,
+    pub matches_current_runtime: bool,
+    pub terminal_identity: Option<String>,
+    /// It has a target through which it could be woken.
+    pub notify_capable: bool,
+    pub active_target_count: usize,
+    pub offline_target_count: usize,
+    pub status: Liveness,
+    pub offline_since: Option<Timestamp>,
+    pub runtime_kind: RuntimeKind,
+    pub runtime_session_id: Option<String>,
+    pub runtime_pid: Option<u32>,
+    pub last_seen_at: Timestamp,
+    pub item_counts: ItemCounts,
+    /// It was woken too often without a word from a person.
+    #[serde(default)]
+    pub wake_ups_paused: bool,
+    /// The machine that it runs on, unless that is this one.
+    pub host: Option<String>,
+    /// Null unless it is live and reports through hooks, like the next two.
+    pub state: Option<AgentState>,
+    pub project: Option<String>,
+    pub branch: Option<String>,
+    /// Null unless `state` is `unknown`.
+    #[serde(default)]
+    pub last_known_state: Option<AgentState>,
+    /// The project that it worked in when it ended.
+    pub last_project: Option<String>,
+}
 
-    pub struct AgentList {
-        pub current_agent_id: Option<AgentId>,
-        pub agents: Vec<AgentView>,
-        /// Present, and true, when the limit left some out.
-        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-        pub has_more: bool,
-    }
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct AgentList {
+    pub current_agent_id: Option<AgentId>,
+    pub agents: Vec<AgentView>,
+    /// Present, and true, when the limit left some out.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_more: bool,
+}
 
-    #[derive(Default, Copy)]
-    pub struct ItemCounts {
-        pub total: u64,
-        pub unacked: u64,
-        pub acked: u64,
-    }
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct ItemCounts {
+    pub total: u64,
+    pub unacked: u64,
+    pub acked: u64,
+}
 
-    pub struct Inbox {
-        pub inbox_id: String,
-        pub agent_id: AgentId,
-    }
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Inbox {
+    pub inbox_id: String,
+    pub agent_id: AgentId,
+}
 
-    /// A terminal that can be typed into, or a webhook.
-    pub struct ActivationTarget {
-        pub target_id: String,
-        pub agent_id: AgentId,
-        /// `terminal` or `webhook`.
-        pub kind: String,
-        pub status: Liveness,
-        pub terminal_identity: Option<String>,
-        /// Only the operator sees it, since it may hold a secret.
-        pub url: Option<String>,
-        pub mode: Option<String>,
-        pub notify_lease_ms: u64,
-        pub min_unacked_items: u64,
-    }
+/// A terminal that can be typed into, or a webhook.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct ActivationTarget {
+    pub target_id: String,
+    pub agent_id: AgentId,
+    /// `terminal` or `webhook`.
+    pub kind: String,
+    pub status: Liveness,
+    pub terminal_identity: Option<String>,
+    /// Only the operator sees it, since it may hold a secret.
+    pub url: Option<String>,
+    pub mode: Option<String>,
+    pub notify_lease_ms: u64,
+    pub min_unacked_items: u64,
+}
 
-    pub struct Registered {
-        pub agent: AgentView,
-        pub terminal_target: Option<ActivationTarget>,
-        pub webhook_target: Option<ActivationTarget>,
-        /// `terminal`, `webhook` or `none`.
-        pub activation_channel: String,
-        pub inbox: Inbox,
-    }
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct RegistrationResult {
+    pub agent: AgentView,
+    pub terminal_target: Option<ActivationTarget>,
+    pub webhook_target: Option<ActivationTarget>,
+    /// `terminal`, `webhook` or `none`.
+    pub activation_channel: String,
+    pub inbox: Inbox,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -138,7 +163,7 @@ pub struct Registration {
 }
 
 impl Registration {
-    pub fn check(&self) -> Result<(), Invalid> {
+    pub fn check(&self) -> Result<(), ValidationError> {
         let is_url = |url: &str| {
             let rest = url.strip_prefix("https://").or(url.strip_prefix("http://"));
             url.len() <= 2048
@@ -167,13 +192,13 @@ impl Registration {
         } else {
             return self.caller.as_ref().map_or(Ok(()), Identity::check);
         };
-        Err(Invalid::new(problem))
+        Err(ValidationError::new(problem))
     }
 }
 
 impl AgentRow {
     /// Makes its state unknown, for an agent whose machine went out of reach at this time.
-    pub fn lose_track(&mut self, at: Timestamp) {
+    pub fn mark_state_unknown(&mut self, at: Timestamp) {
         self.last_known_state = Some(self.state);
         (self.state, self.since) = (AgentState::Unknown, at.max(self.since));
     }
@@ -181,7 +206,7 @@ impl AgentRow {
 
 impl AgentView {
     /// Makes its state unknown, if it has one.
-    pub fn lose_track(&mut self) {
+    pub fn mark_state_unknown(&mut self) {
         self.last_known_state = self.state;
         self.state = self.state.map(|_| AgentState::Unknown);
     }
@@ -190,7 +215,7 @@ impl AgentView {
 impl Agent {
     /// `asking_since` is when the oldest wait began that it sent through the API.
     pub fn row(&self, asking_since: Option<Timestamp>) -> Option<AgentRow> {
-        let (identity, activity) = (self.binding()?, self.activity.as_ref()?);
+        let (identity, activity) = (self.live_identity()?, self.activity.as_ref()?);
         let waiting_since = activity.waits.iter().map(|wait| wait.since).chain(asking_since).min();
         Some(AgentRow {
             agent_id: self.id.clone(),
@@ -229,7 +254,7 @@ impl Agent {
         AgentView {
             agent_id: self.id.clone(),
             binding_kind: self
-                .binding()
+                .live_identity()
                 .map_or(BindingKind::Detached, |_| BindingKind::SessionBound),
             is_current: current.is_some(),
             matches_current_terminal: current.is_some_and(shares_terminal),
@@ -255,10 +280,14 @@ impl Agent {
         }
     }
 
-    pub fn registered(&self, current: Option<&Identity>, is_operator: bool) -> Registered {
+    pub fn registration_result(
+        &self,
+        current: Option<&Identity>,
+        is_operator: bool,
+    ) -> RegistrationResult {
         let targets = self.targets(is_operator);
         let of_kind = |kind| targets.iter().find(|target| target.kind == kind).cloned();
-        Registered {
+        RegistrationResult {
             agent: self.view(current, None),
             terminal_target: of_kind("terminal"),
             webhook_target: of_kind("webhook"),
@@ -283,7 +312,7 @@ impl Agent {
             terminal_identity: None,
             url: None,
             mode: None,
-            notify_lease_ms: self.lease().as_millis() as u64,
+            notify_lease_ms: self.notify_lease().as_millis() as u64,
             min_unacked_items: self.min_unacked_items.unwrap_or(1),
         };
         let webhook = self.webhook.iter().map(|webhook| ActivationTarget {
@@ -291,8 +320,9 @@ impl Agent {
             mode: Some(webhook.mode.clone().unwrap_or_else(|| WEBHOOK_MODES[0].to_owned())),
             ..target("webhook", webhook.is_offline)
         });
-        let is_offline = self.offline_since.is_some() || self.terminal == TerminalUse::Offline;
-        let terminal = self.typable().map(|terminal| ActivationTarget {
+        let is_offline =
+            self.offline_since.is_some() || self.terminal == TerminalTargetState::Offline;
+        let terminal = self.wakeable_terminal().map(|terminal| ActivationTarget {
             terminal_identity: Some(terminal.label()),
             ..target("terminal", is_offline)
         });
@@ -306,12 +336,12 @@ impl Agent {
 
     /// Returns the terminal in which it can be woken. Typing takes tmux or iTerm2, an agent whose
     /// prompt we can recognise, and for another machine a link.
-    pub fn typable(&self) -> Option<&Terminal> {
+    pub fn wakeable_terminal(&self) -> Option<&Terminal> {
         let is_reachable = self.remote.as_ref().is_none_or(|remote| remote.link().is_some());
         let identity = self
             .identity
             .as_ref()
-            .filter(|_| is_reachable && self.terminal != TerminalUse::Removed)?;
+            .filter(|_| is_reachable && self.terminal != TerminalTargetState::Removed)?;
         match identity.runtime.kind {
             _ if identity.runtime.is_woken_by_its_server() => identity.terminals.first(),
             RuntimeKind::ClaudeCode | RuntimeKind::Codex | RuntimeKind::Unknown => {
@@ -321,7 +351,7 @@ impl Agent {
         }
     }
 
-    pub fn lease(&self) -> std::time::Duration {
+    pub fn notify_lease(&self) -> std::time::Duration {
         std::time::Duration::from_millis(self.notify_lease_ms.unwrap_or(600_000))
     }
 

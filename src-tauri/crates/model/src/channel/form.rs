@@ -1,36 +1,43 @@
 //! What a kind of channel asks for, as the CLI and the page learn it from the broker.
 
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::Invalid;
+use crate::ValidationError;
 
-wire_types! {
-    pub struct ChannelKind {
-        pub id: String,
-        pub name: String,
-        pub summary: String,
-        pub billed: bool,
-        /// It can be paired with a phone, and carry answers.
-        pub pairs: bool,
-        pub fields: Vec<FormField>,
-    }
-
-    pub struct FormField {
-        pub name: String,
-        pub label: String,
-        pub help: String,
-        pub input: Input,
-        /// It belongs in `secrets`, not in `config`.
-        pub secret: bool,
-        pub need: Need,
-        /// What a choice or a list is limited to.
-        pub choices: Vec<String>,
-        /// As it would be typed.
-        pub default: Option<String>,
-    }
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct ChannelKind {
+    pub id: String,
+    pub name: String,
+    pub summary: String,
+    pub billed: bool,
+    /// It can be paired with a phone, and carry answers.
+    pub pairs: bool,
+    pub fields: Vec<FormField>,
 }
 
-word_enum!(Input as "input" {
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct FormField {
+    pub name: String,
+    pub label: String,
+    pub help: String,
+    pub input: InputType,
+    /// It belongs in `secrets`, not in `config`.
+    pub secret: bool,
+    pub need: FieldRequirement,
+    /// What a choice or a list is limited to.
+    pub choices: Vec<String>,
+    /// As it would be typed.
+    pub default: Option<String>,
+}
+
+word_enum!(InputType as "input" {
     #[default]
     Text = "text",
     Lines = "lines",
@@ -43,7 +50,7 @@ word_enum!(Input as "input" {
     SecretNames = "secret_names",
 });
 
-word_enum!(Need as "need" {
+word_enum!(FieldRequirement as "need" {
     Required = "required",
     /// Pairing sets it, unless it is given.
     Paired = "paired",
@@ -53,10 +60,10 @@ word_enum!(Need as "need" {
     Advanced = "advanced",
 });
 
-impl Input {
+impl InputType {
     /// The value that typed text stands for. The field's `name` is for the error.
-    pub fn read(self, name: &str, typed: &str) -> Result<Value, Invalid> {
-        let wrong = |wanted: &str| Invalid::new(format!("{name} must be {wanted}"));
+    pub fn parse_value(self, name: &str, typed: &str) -> Result<Value, ValidationError> {
+        let wrong = |wanted: &str| ValidationError::new(format!("{name} must be {wanted}"));
         let text = typed.trim();
         match self {
             Self::Text | Self::Lines | Self::Choice => Ok(typed.into()),
@@ -90,17 +97,19 @@ mod tests {
     #[test]
     fn typed_text_becomes_what_the_field_holds() {
         for (input, typed, value) in [
-            (Input::Text, "0123", json!("0123")),
-            (Input::Flag, " True", json!(true)),
-            (Input::Number, "587 ", json!(587)),
-            (Input::List, "a, b;c,", json!(["a", "b", "c"])),
-            (Input::List, r#"["a,b"]"#, json!(["a,b"])),
-            (Input::Json, r#"{"a": 1}"#, json!({"a": 1})),
+            (InputType::Text, "0123", json!("0123")),
+            (InputType::Flag, " True", json!(true)),
+            (InputType::Number, "587 ", json!(587)),
+            (InputType::List, "a, b;c,", json!(["a", "b", "c"])),
+            (InputType::List, r#"["a,b"]"#, json!(["a,b"])),
+            (InputType::Json, r#"{"a": 1}"#, json!({"a": 1})),
         ] {
-            assert_eq!(input.read("x", typed), Ok(value));
+            assert_eq!(input.parse_value("x", typed), Ok(value));
         }
-        for input in [Input::Flag, Input::Number, Input::Json] {
-            assert!(input.read("x", "1.5").unwrap_err().to_string().starts_with("x must be "));
+        for input in [InputType::Flag, InputType::Number, InputType::Json] {
+            assert!(
+                input.parse_value("x", "1.5").unwrap_err().to_string().starts_with("x must be ")
+            );
         }
     }
 }

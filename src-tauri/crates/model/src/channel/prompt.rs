@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::ChannelId;
 use crate::masking::{could_hide_code, mask};
 use crate::outbox::DeliveryId;
-use crate::question::{ALWAYS, Choice, Content, DENY, QuestionKind, QuestionStatus, Reply};
-use crate::text::{one_line, sha256, visible};
+use crate::question::{ALWAYS, Choice, DENY, QuestionContent, QuestionKind, QuestionStatus, Reply};
+use crate::text::{one_line, reveal_hidden, sha256_hex};
 use crate::{Question, QuestionId, Timestamp};
 
 hex_id!(PromptId);
@@ -27,11 +27,11 @@ pub struct Prompt {
 
 /// What a channel needs to put a question.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Ask {
+pub struct OutboundQuestion {
     /// All that the person must see before they approve.
     pub text: String,
     pub is_permission: bool,
-    pub takes_text: bool,
+    pub accepts_text: bool,
     pub buttons: Vec<Button>,
 }
 
@@ -45,29 +45,29 @@ pub struct Button {
 
 /// What the person did on the phone.
 #[derive(Debug, Clone, PartialEq)]
-pub enum Utterance {
+pub enum PhoneInput {
     Tap { ticket: String },
-    Text { message: String, text: String },
+    Text { reply_to: String, text: String },
 }
 
 /// What takes a settled question's place.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Retraction {
     pub prompt_id: PromptId,
-    pub message: String,
+    pub message_id: String,
     pub title: String,
-    pub ending: String,
+    pub resolution: String,
     pub text: String,
     pub settled_at: Timestamp,
 }
 
 impl Prompt {
-    const HALF_TICKET: usize = 32;
+    const TICKET_HALF_LEN: usize = 32;
 
     /// Words a question for a channel, with its secrets masked. Where a mask could hide code, the
     /// question can only be refused there.
-    pub fn ask(&self, question: &Question) -> Ask {
-        let Content { kind, choices, multiple, accepts_text, .. } = &question.content;
+    pub fn outbound_question(&self, question: &Question) -> OutboundQuestion {
+        let QuestionContent { kind, choices, multiple, accepts_text, .. } = &question.content;
         let is_permission = *kind == QuestionKind::Permission;
         // One tap cannot say which others were meant too.
         let tappable = choices.iter().filter(|_| !multiple);
@@ -80,34 +80,35 @@ impl Prompt {
                     is_refusal: is_permission && choice.id == DENY,
                 }
             });
-        let mut ask = Ask {
-            text: wording(&question.content.clone().masked()),
+        let mut ask = OutboundQuestion {
+            text: format_question_text(&question.content.clone().masked()),
             is_permission,
-            takes_text: *kind == QuestionKind::Text || *accepts_text,
+            accepts_text: *kind == QuestionKind::Text || *accepts_text,
             buttons: buttons.collect(),
         };
         if masks_could_hide_code(&question.content) {
             ask.buttons.retain(|button| button.is_refusal);
-            ask.takes_text = false;
+            ask.accepts_text = false;
             ask.text.push_str("\n\nWhat is masked here could be code. Review it at the computer.");
         }
         ask
     }
 
     /// The prompt that a ticket claims to be from.
-    pub fn named_by(ticket: &str) -> Option<PromptId> {
-        ticket.get(..Self::HALF_TICKET)?.parse().ok()
+    pub fn id_from_ticket(ticket: &str) -> Option<PromptId> {
+        ticket.get(..Self::TICKET_HALF_LEN)?.parse().ok()
     }
 
     /// `None` for a ticket that was on none of its buttons.
-    pub fn reply(&self, question: &Question, utterance: Utterance) -> Option<Reply> {
+    pub fn verify_reply(&self, question: &Question, utterance: PhoneInput) -> Option<Reply> {
         match utterance {
-            Utterance::Text { text, .. } => Some(Reply { text: Some(text), ..Reply::default() }),
-            Utterance::Tap { ticket } => {
+            PhoneInput::Text { text, .. } => Some(Reply { text: Some(text), ..Reply::default() }),
+            PhoneInput::Tap { ticket } => {
                 // Digests are compared, so that the time taken says nothing of the ticket.
-                let offered = sha256(ticket);
+                let offered = sha256_hex(ticket);
                 let mut choices = question.content.choices.iter();
-                let chosen = choices.find(|choice| sha256(self.ticket(&choice.id)) == offered)?;
+                let chosen =
+                    choices.find(|choice| sha256_hex(self.ticket(&choice.id)) == offered)?;
                 Some(Reply::choice(&chosen.id))
             }
         }
@@ -118,7 +119,7 @@ impl Prompt {
         let question = question.clone().masked();
         let ending = match (&question.response, question.status) {
             (Some(response), _) if response.choice_id.is_some() => {
-                let words = question.answer_in_words().unwrap_or_default().join(", ");
+                let words = question.answer_labels().unwrap_or_default().join(", ");
                 format!("Answered through {}: {}", response.source, one_line(&words))
             }
             (Some(response), _) => format!("Answered through {}", response.source),
@@ -128,30 +129,30 @@ impl Prompt {
         };
         Some(Retraction {
             prompt_id: self.id,
-            message: self.message.clone()?,
+            message_id: self.message.clone()?,
             title: self.title.clone(),
-            ending,
-            text: visible(&question.content.prompt),
+            resolution: ending,
+            text: reveal_hidden(&question.content.prompt),
             settled_at: question.updated_at,
         })
     }
 
     fn ticket(&self, choice: &str) -> String {
-        let proof = sha256(format!("{} {choice}", self.seed));
-        format!("{}{}", self.id, &proof[..Self::HALF_TICKET])
+        let proof = sha256_hex(format!("{} {choice}", self.seed));
+        format!("{}{}", self.id, &proof[..Self::TICKET_HALF_LEN])
     }
 }
 
-impl Ask {
+impl OutboundQuestion {
     /// The buttons for a message that has room for `most`. Nobody is offered the approval of
     /// something that they cannot see whole.
-    pub fn offer(&self, is_whole: bool, most: usize) -> Vec<&Button> {
+    pub fn offered_buttons(&self, is_whole: bool, most: usize) -> Vec<&Button> {
         let offers_all = self.buttons.len() <= most && (is_whole || !self.is_permission);
         self.buttons.iter().filter(|button| offers_all || button.is_refusal).collect()
     }
 }
 
-fn masks_could_hide_code(content: &Content) -> bool {
+fn masks_could_hide_code(content: &QuestionContent) -> bool {
     let mut choices = content.choices.iter().filter(|choice| choice.id != ALWAYS);
     could_hide_code(&content.prompt)
         || content.detail.as_ref().is_some_and(|detail| could_hide_code(&detail.text))
@@ -162,7 +163,9 @@ fn choice_could_hide_code(choice: &Choice) -> bool {
     could_hide_code(&choice.label) || choice.detail.as_deref().is_some_and(could_hide_code)
 }
 
-fn wording(Content { prompt, detail, choices, multiple, .. }: &Content) -> String {
+fn format_question_text(
+    QuestionContent { prompt, detail, choices, multiple, .. }: &QuestionContent,
+) -> String {
     let mut paragraphs = match detail {
         Some(detail) if detail.text.starts_with(prompt.trim_end_matches('…')) => {
             vec![detail.text.clone()]
@@ -175,5 +178,5 @@ fn wording(Content { prompt, detail, choices, multiple, .. }: &Content) -> Strin
         None => multiple.then(|| format!("• {}", one_line(&choice.label))),
     });
     paragraphs.push(legend.collect::<Vec<_>>().join("\n"));
-    visible(paragraphs.join("\n\n").trim_end())
+    reveal_hidden(paragraphs.join("\n\n").trim_end())
 }

@@ -1,31 +1,34 @@
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Channel, ChannelId, MAX_NAME_CHARS};
 use crate::fields::Fields;
 use crate::text::one_line;
-use crate::{DAY, Invalid, Notification, NotificationType, Priority, limits};
+use crate::{DAY, Notification, NotificationType, Priority, ValidationError, limits};
 
 hex_id!(RouteId);
 
-wire_types! {
-    /// Which notifications go to a channel, when, and with how much of their text.
-    pub struct Route {
-        pub id: RouteId,
-        pub name: String,
-        #[serde(rename = "providerId")]
-        pub channel_id: ChannelId,
-        pub enabled: bool,
-        pub minimum_priority: Priority,
-        pub type_id: Option<NotificationType>,
-        pub project: Option<String>,
-        pub agent: Option<String>,
-        /// Without it the message stays on this machine, and so does any question.
-        pub include_message: bool,
-        /// A delivery waits while the person is at the desk.
-        pub only_when_away: bool,
-        /// A delivery goes out only if its notification is still open after this long.
-        pub delay_seconds: u32,
-    }
+/// Which notifications go to a channel, when, and with how much of their text.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Route {
+    pub id: RouteId,
+    pub name: String,
+    #[serde(rename = "providerId")]
+    pub channel_id: ChannelId,
+    pub enabled: bool,
+    pub minimum_priority: Priority,
+    pub type_id: Option<NotificationType>,
+    pub project: Option<String>,
+    pub agent: Option<String>,
+    /// Without it the message stays on this machine, and so does any question.
+    pub include_message: bool,
+    /// A delivery waits while the person is at the desk.
+    pub only_when_away: bool,
+    /// A delivery goes out only if its notification is still open after this long.
+    pub delay_seconds: u32,
 }
 
 impl Route {
@@ -48,7 +51,7 @@ impl Route {
     }
 
     /// What is absent stays. Null or a blank takes a filter out. The channel never changes.
-    pub fn edited(self, body: &Value) -> Result<Self, Invalid> {
+    pub fn with_settings(self, body: &Value) -> Result<Self, ValidationError> {
         const NAMES: [&str; 10] = [
             "name",
             "providerId",
@@ -61,7 +64,7 @@ impl Route {
             "onlyWhenAway",
             "delaySeconds",
         ];
-        let fields = Fields::of(body, "a route")?.only("a route", &NAMES)?;
+        let fields = Fields::from_value(body, "a route")?.deny_unknown_fields("a route", &NAMES)?;
         let stays = |name| !fields.entries().any(|(key, _)| key.eq_ignore_ascii_case(name));
         let filter = |name, max_chars, old| match stays(name) {
             true => Ok(old),
@@ -88,7 +91,7 @@ impl Route {
     }
 
     /// Why the notification does not take this route, if it does not.
-    pub fn objection(&self, channel: &Channel, notification: &Notification) -> Option<String> {
+    pub fn skip_reason(&self, channel: &Channel, notification: &Notification) -> Option<String> {
         let Notification { priority, kind, agent, .. } = notification;
         let differs = |wanted: &Option<String>, found: Option<&str>| {
             let found = found.map(|found| found.to_lowercase());
@@ -110,7 +113,7 @@ impl Route {
             format!("its channel is billed and starts at {floor} priority, and this is {priority}")
         } else if let Some(wanted) = self.type_id.as_ref().filter(|wanted| *wanted != kind) {
             format!("the route is only for the type {wanted}")
-        } else if let Some(wanted) = differs(&self.project, notification.place()) {
+        } else if let Some(wanted) = differs(&self.project, notification.project_or_folder()) {
             format!("the route is only for the project {wanted}")
         } else {
             format!("the route is only for the agent {}", differs(&self.agent, Some(agent))?)

@@ -7,27 +7,31 @@ use std::path::Path;
 
 use serde_json::{Map, Value, json};
 
-use super::quota::{MAX_CHOICES, MAX_PRICES, account_id};
+use super::quota::{MAX_ACCOUNT_SETTINGS, MAX_PRICES, normalize_account_id};
 use super::{Config, MAX_CUSTOM_TYPES, keys};
 use crate::fields::Fields;
 use crate::text::shorten;
-use crate::{Invalid, NotificationType};
+use crate::{NotificationType, ValidationError};
 
 /// An edit is a key of `config.json` and its new value, or `None` to take the key out.
 pub type Edit = (String, Option<Value>);
 
 /// The settings that hold entries which are independent of each other.
-pub const COLLECTIONS: [&str; 5] =
+pub const COLLECTION_KEYS: [&str; 5] =
     ["toastDurations", "typeSoundFiles", "usagePrices", "quotaAccounts", "customNotificationTypes"];
 
 /// Returns the edits to `file` that give each path in `changes` its value.
 ///
 /// Null restores a default, removes an entry, or turns the hotkey off. A value that reading the
 /// file would warn of is refused, and with it all the others. `home` is the person's home folder.
-pub fn edits(file: &Value, changes: &Value, home: Option<&Path>) -> Result<Vec<Edit>, Invalid> {
-    let file = Fields::of(file, "the file")?;
+pub fn plan_edits(
+    file: &Value,
+    changes: &Value,
+    home: Option<&Path>,
+) -> Result<Vec<Edit>, ValidationError> {
+    let file = Fields::from_value(file, "the file")?;
     let mut values = Map::new();
-    for (path, value) in Fields::of(changes, "the body")?.entries() {
+    for (path, value) in Fields::from_value(changes, "the body")?.entries() {
         let path = SettingPath::parse(path, home)?;
         let written = file.get(&path.key).cloned().unwrap_or_default();
         let current = values.entry(&path.key).or_insert(written);
@@ -38,7 +42,7 @@ pub fn edits(file: &Value, changes: &Value, home: Option<&Path>) -> Result<Vec<E
     for (key, value) in values {
         // Its two ends can only be judged together.
         if key == "quietHours" {
-            check(&key, &value)?;
+            validate_value(&key, &value)?;
         }
         if key == keys::PAUSE_NOTIFICATIONS {
             edits.push((keys::PAUSED_UNTIL.to_owned(), None));
@@ -59,29 +63,31 @@ pub(super) struct SettingPath<'a> {
 
 impl<'a> SettingPath<'a> {
     /// Reads a path whose key is in any letter case.
-    pub fn parse(text: &str, home: Option<&'a Path>) -> Result<Self, Invalid> {
+    pub fn parse(text: &str, home: Option<&'a Path>) -> Result<Self, ValidationError> {
         let (name, entry) = match text.split_once('.') {
             Some((name, entry)) => (name, Some(entry)),
             None => (text, None),
         };
         if name.eq_ignore_ascii_case(keys::AUTH_TOKEN) {
-            return Err(Invalid::new(
+            return Err(ValidationError::new(
                 "authToken is not a setting: see agentnotify token, and config rotate-token",
             ));
         }
         let unknown = || {
             let path = shorten(text, 60);
-            Invalid::new(format!("there is no setting {path:?}; agentnotify config get lists them"))
+            ValidationError::new(format!(
+                "there is no setting {path:?}; agentnotify config get lists them"
+            ))
         };
         let settings = json!(Config::default().settings());
-        let mut known = Fields::of(&settings, "the settings")?.entries();
+        let mut known = Fields::from_value(&settings, "the settings")?.entries();
         let (key, _) = known.find(|(key, _)| key.eq_ignore_ascii_case(name)).ok_or_else(unknown)?;
 
         let mut path = Self { key: key.clone(), entry: None, home };
         if let Some(entry) = entry {
-            let entry = path.entry_name(entry)?;
+            let entry = path.normalize_entry_name(entry)?;
             let is_of_hours = key == "quietHours" && ["start", "end", "enabled"].contains(&&*entry);
-            if !is_of_hours && !COLLECTIONS.contains(&key.as_str()) {
+            if !is_of_hours && !COLLECTION_KEYS.contains(&key.as_str()) {
                 return Err(unknown());
             }
             path.entry = Some(entry);
@@ -95,20 +101,20 @@ impl<'a> SettingPath<'a> {
         match (&self.entry, value) {
             (None, _) => value.clone(),
             (Some(_), Value::Array(items)) => {
-                items.iter().find(|item| self.names_item(item)).cloned().unwrap_or_default()
+                items.iter().find(|item| self.matches_item(item)).cloned().unwrap_or_default()
             }
             (Some(entry), _) => value[entry].clone(),
         }
     }
 
     /// Changes `current`, which is the whole of this path's setting as the file has it.
-    fn apply(&self, current: &mut Value, value: &Value) -> Result<(), Invalid> {
+    fn apply(&self, current: &mut Value, value: &Value) -> Result<(), ValidationError> {
         let key = self.key.as_str();
         let Some(entry) = &self.entry else {
-            if COLLECTIONS.contains(&key) {
-                check(key, current).map_err(|reason| unreadable(&reason))?;
+            if COLLECTION_KEYS.contains(&key) {
+                validate_value(key, current).map_err(|reason| overwrite_error(&reason))?;
             }
-            check(key, value)?;
+            validate_value(key, value)?;
             *current = value.clone();
             return Ok(());
         };
@@ -118,74 +124,82 @@ impl<'a> SettingPath<'a> {
             *current = if is_list { json!([]) } else { json!({}) };
         }
         match current {
-            Value::Array(items) if is_list => self.change_item(items, entry, value),
-            Value::Object(members) if !is_list => self.change_member(members, entry, value),
+            Value::Array(items) if is_list => self.patch_list_item(items, entry, value),
+            Value::Object(members) if !is_list => self.set_map_entry(members, entry, value),
             _ => {
                 let shape = if is_list { "a list" } else { "a JSON object" };
-                Err(unreadable(&Invalid::new(format!("{key} must be {shape}"))))
+                Err(overwrite_error(&ValidationError::new(format!("{key} must be {shape}"))))
             }
         }
     }
 
     /// Sets the fields in `patch` on the list's item with this id, which is added if need be.
-    fn change_item(&self, items: &mut Vec<Value>, id: &str, patch: &Value) -> Result<(), Invalid> {
+    fn patch_list_item(
+        &self,
+        items: &mut Vec<Value>,
+        id: &str,
+        patch: &Value,
+    ) -> Result<(), ValidationError> {
         if patch.is_null() {
-            items.retain(|item| !self.names_item(item));
+            items.retain(|item| !self.matches_item(item));
             return Ok(());
         }
-        let patch = Fields::of(patch, "an entry")?;
+        let patch = Fields::from_value(patch, "an entry")?;
         let mut fresh = json!({"id": id});
-        merge(&mut fresh, patch);
-        check(&self.key, &json!([fresh]))?;
+        merge_patch(&mut fresh, patch);
+        validate_value(&self.key, &json!([fresh]))?;
 
-        if !items.iter().any(|item| self.names_item(item)) {
-            self.check_room(items.len())?;
+        if !items.iter().any(|item| self.matches_item(item)) {
+            self.check_entry_limit(items.len())?;
             items.push(fresh);
         }
         for item in items {
-            if self.names_item(item) {
-                merge(item, patch);
+            if self.matches_item(item) {
+                merge_patch(item, patch);
             }
         }
         Ok(())
     }
 
     /// Replaces or removes one member of a map, under each spelling that the file has for it.
-    fn change_member(
+    fn set_map_entry(
         &self,
         members: &mut Map<String, Value>,
         name: &str,
         value: &Value,
-    ) -> Result<(), Invalid> {
+    ) -> Result<(), ValidationError> {
         if self.key != "quietHours" {
-            check(&self.key, &json!({name: value}))?;
+            validate_value(&self.key, &json!({name: value}))?;
         }
         let count = members.len();
-        set_member(members, name, value, |written| self.names(written));
+        set_member(members, name, value, |written| self.matches_entry(written));
         if members.len() > count {
-            self.check_room(count)?;
+            self.check_entry_limit(count)?;
         }
         Ok(())
     }
 
     /// Refuses another entry for a setting that has `count`, if that is its limit.
-    fn check_room(&self, count: usize) -> Result<(), Invalid> {
+    fn check_entry_limit(&self, count: usize) -> Result<(), ValidationError> {
         let limit = match self.key.as_str() {
-            "quotaAccounts" => MAX_CHOICES,
+            "quotaAccounts" => MAX_ACCOUNT_SETTINGS,
             "usagePrices" => MAX_PRICES,
             "customNotificationTypes" => MAX_CUSTOM_TYPES,
             _ => return Ok(()),
         };
         if count >= limit {
-            return Err(Invalid::new(format!("{} must have at most {limit} entries", self.key)));
+            return Err(ValidationError::new(format!(
+                "{} must have at most {limit} entries",
+                self.key
+            )));
         }
         Ok(())
     }
 
     /// Returns the one spelling by which this setting's entries are compared.
-    fn entry_name(&self, written: &str) -> Result<String, Invalid> {
+    fn normalize_entry_name(&self, written: &str) -> Result<String, ValidationError> {
         Ok(match self.key.as_str() {
-            "quotaAccounts" => account_id(written, self.home),
+            "quotaAccounts" => normalize_account_id(written, self.home),
             "toastDurations" | "typeSoundFiles" | "customNotificationTypes" => {
                 written.parse::<NotificationType>()?.to_string()
             }
@@ -195,32 +209,32 @@ impl<'a> SettingPath<'a> {
     }
 
     /// Tells whether `written` is a spelling of this path's entry.
-    fn names(&self, written: &str) -> bool {
-        self.entry_name(written).ok() == self.entry
+    fn matches_entry(&self, written: &str) -> bool {
+        self.normalize_entry_name(written).ok() == self.entry
     }
 
     /// Tells whether the id of a list's item is this path's entry.
-    fn names_item(&self, item: &Value) -> bool {
-        let id = Fields::of(item, "an entry").ok().and_then(|fields| fields.get("id"));
-        id.and_then(Value::as_str).is_some_and(|id| self.names(id))
+    fn matches_item(&self, item: &Value) -> bool {
+        let id = Fields::from_value(item, "an entry").ok().and_then(|fields| fields.get("id"));
+        id.and_then(Value::as_str).is_some_and(|id| self.matches_entry(id))
     }
 }
 
 /// Refuses a value that reading the file would warn of.
-fn check(key: &str, value: &Value) -> Result<(), Invalid> {
+fn validate_value(key: &str, value: &Value) -> Result<(), ValidationError> {
     let (_, mut warnings) = Config::from_json(&json!({key: value}))?;
     warnings.pop().map_or(Ok(()), Err)
 }
 
 /// Words the refusal of a change that would replace something unreadable.
-fn unreadable(reason: &Invalid) -> Invalid {
-    Invalid::new(format!(
+fn overwrite_error(reason: &ValidationError) -> ValidationError {
+    ValidationError::new(format!(
         "this would overwrite a part of config.json that cannot be read; correct it first: {reason}"
     ))
 }
 
 /// Copies the fields of `patch`, other than an id, to the object `item`.
-fn merge(item: &mut Value, patch: Fields<'_>) {
+fn merge_patch(item: &mut Value, patch: Fields<'_>) {
     let Some(members) = item.as_object_mut() else { return };
     for (name, value) in patch.entries() {
         if !name.eq_ignore_ascii_case("id") {
@@ -254,11 +268,11 @@ mod tests {
     use super::*;
 
     fn edited(file: &Value, changes: &Value) -> Value {
-        json!(edits(file, changes, Some(Path::new("/home/me"))).unwrap())
+        json!(plan_edits(file, changes, Some(Path::new("/home/me"))).unwrap())
     }
 
     fn refusal(file: &Value, changes: &Value) -> String {
-        edits(file, changes, None).unwrap_err().to_string()
+        plan_edits(file, changes, None).unwrap_err().to_string()
     }
 
     #[test]
@@ -270,7 +284,7 @@ mod tests {
             ("port".to_owned(), None),
             ("hotkey".to_owned(), Some(Value::Null)),
         ];
-        assert_eq!(edits(&file, &changes, None).unwrap(), expected);
+        assert_eq!(plan_edits(&file, &changes, None).unwrap(), expected);
     }
 
     #[test]
@@ -350,7 +364,9 @@ mod tests {
     fn a_full_list_takes_changes_but_no_new_entry() {
         let accounts: Vec<_> = (0..64).map(|n| json!({"id": format!("codex:/{n}")})).collect();
         let file = json!({"quotaAccounts": accounts});
-        assert!(edits(&file, &json!({"quotaAccounts.codex:/3": {"hidden": true}}), None).is_ok());
+        assert!(
+            plan_edits(&file, &json!({"quotaAccounts.codex:/3": {"hidden": true}}), None).is_ok()
+        );
         assert!(refusal(&file, &json!({"quotaAccounts.claude": {}})).contains("at most 64"));
     }
 

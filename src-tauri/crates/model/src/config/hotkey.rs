@@ -1,6 +1,6 @@
 //! How a hotkey is written. Whether the system grants it, only the tray app can tell.
 
-use crate::Invalid;
+use crate::ValidationError;
 
 const MODIFIERS: &str =
     "ctrl control alt option super cmd command meta win cmdorctrl commandorcontrol";
@@ -11,7 +11,7 @@ const NAMED_KEYS: &str = "space enter tab escape esc backspace delete insert hom
 const EDITING_KEYS: &str = "enter tab backspace delete insert home end pageup pagedown up down left \
     right arrowup arrowdown arrowleft arrowright";
 
-pub fn check(hotkey: &str) -> Result<(), Invalid> {
+pub fn validate(hotkey: &str) -> Result<(), ValidationError> {
     let hotkey = hotkey.to_ascii_lowercase();
     let mut parts: Vec<_> = hotkey.split('+').map(str::trim).collect();
     let key = parts.pop().unwrap_or_default();
@@ -24,18 +24,20 @@ pub fn check(hotkey: &str) -> Result<(), Invalid> {
         .find_map(|prefix| key.strip_prefix(prefix))
         .unwrap_or(key);
     let is_key = is_function_key
-        || is_among(NAMED_KEYS, key)
+        || contains_word(NAMED_KEYS, key)
         || (character.len() == 1 && character.is_ascii());
-    if !is_key || !parts.iter().all(|part| *part == "shift" || is_among(MODIFIERS, part)) {
-        return Err(Invalid::new("hotkey must be modifiers and one key, such as Ctrl+Super+A"));
+    if !is_key || !parts.iter().all(|part| *part == "shift" || contains_word(MODIFIERS, part)) {
+        return Err(ValidationError::new(
+            "hotkey must be modifiers and one key, such as Ctrl+Super+A",
+        ));
     }
     if !is_function_key && parts.iter().all(|part| *part == "shift") {
-        return Err(Invalid::new(
+        return Err(ValidationError::new(
             "hotkey needs Ctrl, Alt or Super, or it would swallow what you type",
         ));
     }
     if is_common_shortcut(&parts, character) {
-        return Err(Invalid::new(
+        return Err(ValidationError::new(
             "hotkey must not be a shortcut that other programs need, as Ctrl+C is; \
              add a modifier, as in Ctrl+Super+A",
         ));
@@ -45,24 +47,26 @@ pub fn check(hotkey: &str) -> Result<(), Invalid> {
 
 /// Tells whether programs everywhere rely on these keys, which a global hotkey would take away.
 fn is_common_shortcut(modifiers: &[&str], key: &str) -> bool {
-    let holds = |names: &str| modifiers.iter().any(|modifier| is_among(names, modifier));
+    let holds = |names: &str| modifiers.iter().any(|modifier| contains_word(names, modifier));
     let ctrl = holds("ctrl control cmdorctrl commandorcontrol");
     let (alt, command) = (holds("alt option"), holds("super cmd command meta win"));
     let is_letter = matches!(key.as_bytes(), [b'a'..=b'z']);
     match (ctrl, alt, command, holds("shift")) {
         // Terminals give a meaning to Ctrl with every letter, and copy and paste with Shift.
-        (true, false, false, false) => is_letter || is_among(EDITING_KEYS, key),
-        (true, false, false, true) => is_among("c v z t n w", key) || is_among(EDITING_KEYS, key),
+        (true, false, false, false) => is_letter || contains_word(EDITING_KEYS, key),
+        (true, false, false, true) => {
+            contains_word("c v z t n w", key) || contains_word(EDITING_KEYS, key)
+        }
         // Cmd does on macOS what Ctrl does elsewhere.
-        (false, false, true, false) => is_among("a c f n o p q r s t v w x z tab", key),
-        (false, false, true, true) => is_among("z tab", key),
-        (false, true, false, _) => is_among("tab f4", key),
+        (false, false, true, false) => contains_word("a c f n o p q r s t v w x z tab", key),
+        (false, false, true, true) => contains_word("z tab", key),
+        (false, true, false, _) => contains_word("tab f4", key),
         (true, true, false, false) => key == "delete",
         _ => false,
     }
 }
 
 /// Tells whether `word` is one of the `words`, which spaces separate.
-fn is_among(words: &str, word: &str) -> bool {
+fn contains_word(words: &str, word: &str) -> bool {
     words.split_whitespace().any(|known| known == word)
 }

@@ -2,64 +2,76 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Warnings, within};
+use super::{Warnings, prefix_error};
 use crate::fields::{Fields, required, whole_number};
-use crate::quota::Folder;
-use crate::usage::Rates;
-use crate::{Invalid, MINUTE};
+use crate::quota::AgentFolder;
+use crate::usage::TokenRates;
+use crate::{MINUTE, ValidationError};
 
 const MAX_THRESHOLDS: usize = 5;
-pub(super) const MAX_CHOICES: usize = 64;
+pub(super) const MAX_ACCOUNT_SETTINGS: usize = 64;
 pub(super) const MAX_PRICES: usize = 500;
 
-wire_types! {
-    pub struct QuotaSettings {
-        pub quota_enabled: bool,
-        /// Whether the agents' CLIs are run to ask for it.
-        pub quota_polling: bool,
-        pub quota_refresh_minutes: u32,
-        /// Percentages left, highest first.
-        pub quota_alert_percents: Vec<u8>,
-        pub quota_accounts: Vec<AccountChoice>,
-        /// By model, in place of the prices that come with the program.
-        pub usage_prices: BTreeMap<String, Rates>,
-    }
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct QuotaSettings {
+    pub quota_enabled: bool,
+    /// Whether the agents' CLIs are run to ask for it.
+    pub quota_polling: bool,
+    pub quota_refresh_minutes: u32,
+    /// Percentages left, highest first.
+    pub quota_alert_percents: Vec<u8>,
+    pub quota_accounts: Vec<AccountSettings>,
+    /// By model, in place of the prices that come with the program.
+    pub usage_prices: BTreeMap<String, TokenRates>,
+}
 
-    /// Naming a folder here also adds it, if it is not found by itself.
-    pub struct AccountChoice {
-        pub id: String,
-        pub label: Option<String>,
-        pub hidden: bool,
-        pub in_tray: bool,
-    }
+/// Naming a folder here also adds it, if it is not found by itself.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct AccountSettings {
+    pub id: String,
+    pub label: Option<String>,
+    pub hidden: bool,
+    pub in_tray: bool,
 }
 
 impl QuotaSettings {
-    pub(super) fn read(file: Fields<'_>, warnings: &mut Warnings) -> Self {
-        let minutes = warnings.keep(file.whole_number("quotaRefreshMinutes", 2, 240));
-        let mut percents = warnings.keep(list(file, "quotaAlertPercents", MAX_THRESHOLDS, percent));
+    pub(super) fn parse(file: Fields<'_>, warnings: &mut Warnings) -> Self {
+        let minutes = warnings.ok_or_warn(file.whole_number("quotaRefreshMinutes", 2, 240));
+        let mut percents = warnings.ok_or_warn(parse_list(
+            file,
+            "quotaAlertPercents",
+            MAX_THRESHOLDS,
+            parse_percent,
+        ));
         if let Some(percents) = &mut percents {
             percents.sort_by(|a, b| b.cmp(a));
             percents.dedup();
         }
         Self {
-            quota_enabled: warnings.keep(file.flag("quotaEnabled")).unwrap_or(true),
-            quota_polling: warnings.keep(file.flag("quotaPolling")).unwrap_or(true),
+            quota_enabled: warnings.ok_or_warn(file.flag("quotaEnabled")).unwrap_or(true),
+            quota_polling: warnings.ok_or_warn(file.flag("quotaPolling")).unwrap_or(true),
             quota_refresh_minutes: minutes.unwrap_or(5) as u32,
             quota_alert_percents: percents.unwrap_or(vec![20, 5]),
-            quota_accounts: choices(file, warnings),
-            usage_prices: prices(file, warnings),
+            quota_accounts: parse_accounts(file, warnings),
+            usage_prices: parse_prices(file, warnings),
         }
     }
 
     /// Gives each choice the id under which its account is listed, and joins those that then
     /// share one. `home` is the person's home folder.
-    pub fn resolve_folders(&mut self, home: Option<&Path>) {
-        let mut resolved = Vec::<AccountChoice>::new();
+    pub fn normalize_account_ids(&mut self, home: Option<&Path>) {
+        let mut resolved = Vec::<AccountSettings>::new();
         for mut choice in std::mem::take(&mut self.quota_accounts) {
-            choice.id = account_id(&choice.id, home);
+            choice.id = normalize_account_id(&choice.id, home);
             match resolved.iter_mut().find(|earlier| earlier.id == choice.id) {
                 Some(earlier) => {
                     earlier.label = choice.label.or(earlier.label.take());
@@ -72,29 +84,30 @@ impl QuotaSettings {
         self.quota_accounts = resolved;
     }
 
-    pub fn interval(&self) -> Duration {
+    pub fn refresh_interval(&self) -> Duration {
         MINUTE * self.quota_refresh_minutes
     }
 
     /// Those of this machine that the person named.
-    pub fn folders(&self) -> impl Iterator<Item = Folder> {
+    pub fn configured_folders(&self) -> impl Iterator<Item = AgentFolder> {
         self.quota_accounts.iter().filter_map(|choice| choice.id.parse().ok())
     }
 
-    pub(crate) fn choice(&self, id: &str) -> Option<&AccountChoice> {
+    pub(crate) fn account_settings(&self, id: &str) -> Option<&AccountSettings> {
         self.quota_accounts.iter().rfind(|choice| choice.id == id)
     }
 
-    pub(crate) fn shows(&self, id: &str) -> bool {
-        self.choice(id).is_none_or(|choice| !choice.hidden)
+    pub(crate) fn is_account_visible(&self, id: &str) -> bool {
+        self.account_settings(id).is_none_or(|choice| !choice.hidden)
     }
 }
 
 /// Returns the id under which an account is listed, however its folder is written: the agent's
 /// usual folder is plain `claude` or `codex`.
-pub(super) fn account_id(written: &str, home: Option<&Path>) -> String {
+pub(super) fn normalize_account_id(written: &str, home: Option<&Path>) -> String {
     let written = written.trim();
-    let (Ok(Folder { provider, path: Some(path) }), Some(home)) = (written.parse(), home) else {
+    let (Ok(AgentFolder { provider, path: Some(path) }), Some(home)) = (written.parse(), home)
+    else {
         return written.to_owned();
     };
     let path = match Path::new(&path).strip_prefix("~") {
@@ -105,77 +118,85 @@ pub(super) fn account_id(written: &str, home: Option<&Path>) -> String {
         return written.to_owned();
     }
     if path == home.join(format!(".{provider}")) {
-        return Folder::usual(provider).to_string();
+        return AgentFolder::default_for(provider).to_string();
     }
     let path: PathBuf = path.components().collect();
-    Folder { provider, path: Some(path.to_string_lossy().into_owned()) }.to_string()
+    AgentFolder { provider, path: Some(path.to_string_lossy().into_owned()) }.to_string()
 }
 
-fn list<T>(
+fn parse_list<T>(
     file: Fields<'_>,
     name: &str,
     max: usize,
-    item: fn(&Value) -> Result<T, Invalid>,
-) -> Result<Option<Vec<T>>, Invalid> {
+    item: fn(&Value) -> Result<T, ValidationError>,
+) -> Result<Option<Vec<T>>, ValidationError> {
     let Some(value) = file.get(name) else { return Ok(None) };
     let items = value.as_array().filter(|items| items.len() <= max);
-    let items =
-        items.ok_or_else(|| Invalid::new(format!("{name} must be a list of up to {max}")))?;
-    within(name, items.iter().map(item).collect()).map(Some)
+    let items = items
+        .ok_or_else(|| ValidationError::new(format!("{name} must be a list of up to {max}")))?;
+    prefix_error(name, items.iter().map(item).collect()).map(Some)
 }
 
-fn percent(value: &Value) -> Result<u8, Invalid> {
+fn parse_percent(value: &Value) -> Result<u8, ValidationError> {
     Ok(whole_number(value, "each", 0, 99)? as u8)
 }
 
 /// Reads `quotaAccounts`. A mistake in one entry costs no other.
-fn choices(file: Fields<'_>, warnings: &mut Warnings) -> Vec<AccountChoice> {
+fn parse_accounts(file: Fields<'_>, warnings: &mut Warnings) -> Vec<AccountSettings> {
     const NAME: &str = "quotaAccounts";
-    let entries = warnings.keep(list(file, NAME, MAX_CHOICES, |entry| Ok(entry.clone())));
+    let entries = warnings
+        .ok_or_warn(parse_list(file, NAME, MAX_ACCOUNT_SETTINGS, |entry| Ok(entry.clone())));
     let mut choices = Vec::new();
     for (index, entry) in entries.iter().flatten().enumerate() {
         let mut problems = Warnings::default();
-        let choice = choice(entry, &mut problems).map(Some);
-        choices.extend(problems.keep(choice));
+        let choice = parse_account(entry, &mut problems).map(Some);
+        choices.extend(problems.ok_or_warn(choice));
         for reason in problems.0 {
-            warnings.0.push(Invalid::new(format!("{NAME}[{index}]: {reason}")));
+            warnings.0.push(ValidationError::new(format!("{NAME}[{index}]: {reason}")));
         }
     }
     choices
 }
 
-fn choice(value: &Value, warnings: &mut Warnings) -> Result<AccountChoice, Invalid> {
-    let fields = Fields::of(value, "an entry")?;
-    warnings.keep(fields.only("an entry", &["id", "label", "hidden", "inTray"]).map(Some));
+fn parse_account(
+    value: &Value,
+    warnings: &mut Warnings,
+) -> Result<AccountSettings, ValidationError> {
+    let fields = Fields::from_value(value, "an entry")?;
+    warnings.ok_or_warn(
+        fields.deny_unknown_fields("an entry", &["id", "label", "hidden", "inTray"]).map(Some),
+    );
     let id = required("id", fields.string("id", 4096)?)?;
-    let on_other_machine = || id.split_once('/')?.1.parse::<Folder>().ok();
-    let folder = id.parse::<Folder>().ok().or_else(on_other_machine).ok_or_else(|| {
-        Invalid::new("id must be such as claude, codex or claude:/home/me/.claude-work")
+    let on_other_machine = || id.split_once('/')?.1.parse::<AgentFolder>().ok();
+    let folder = id.parse::<AgentFolder>().ok().or_else(on_other_machine).ok_or_else(|| {
+        ValidationError::new("id must be such as claude, codex or claude:/home/me/.claude-work")
     })?;
     let is_absolute = |path: &str| path.starts_with(['/', '\\']) || path.get(1..2) == Some(":");
     if folder.path.is_some_and(|path| !is_absolute(&path)) {
-        return Err(Invalid::new("the folder must be an absolute path"));
+        return Err(ValidationError::new("the folder must be an absolute path"));
     }
-    Ok(AccountChoice {
+    Ok(AccountSettings {
         id,
-        label: warnings.keep(fields.string("label", 40)),
-        hidden: warnings.keep(fields.flag("hidden")).unwrap_or(false),
-        in_tray: warnings.keep(fields.flag("inTray")).unwrap_or(false),
+        label: warnings.ok_or_warn(fields.string("label", 40)),
+        hidden: warnings.ok_or_warn(fields.flag("hidden")).unwrap_or(false),
+        in_tray: warnings.ok_or_warn(fields.flag("inTray")).unwrap_or(false),
     })
 }
 
 /// Reads `usagePrices`. A mistake in one model's price costs no other.
-fn prices(file: Fields<'_>, warnings: &mut Warnings) -> BTreeMap<String, Rates> {
+fn parse_prices(file: Fields<'_>, warnings: &mut Warnings) -> BTreeMap<String, TokenRates> {
     const NAME: &str = "usagePrices";
     let mut prices = BTreeMap::new();
-    let Some(models) = warnings.keep(file.object(NAME)) else { return prices };
+    let Some(models) = warnings.ok_or_warn(file.object(NAME)) else { return prices };
     for (model, value) in models.entries().filter(|(_, value)| !value.is_null()) {
         if prices.len() == MAX_PRICES {
-            warnings.0.push(Invalid::new(format!("{NAME} must have at most {MAX_PRICES} models")));
+            warnings.0.push(ValidationError::new(format!(
+                "{NAME} must have at most {MAX_PRICES} models"
+            )));
             break;
         }
-        if let Some(rates) =
-            warnings.keep(within(&format!("{NAME}.{model}"), rates(value).map(Some)))
+        if let Some(rates) = warnings
+            .ok_or_warn(prefix_error(&format!("{NAME}.{model}"), parse_rates(value).map(Some)))
         {
             prices.insert(model.clone(), rates);
         }
@@ -183,15 +204,15 @@ fn prices(file: Fields<'_>, warnings: &mut Warnings) -> BTreeMap<String, Rates> 
     prices
 }
 
-fn rates(value: &Value) -> Result<Rates, Invalid> {
+fn parse_rates(value: &Value) -> Result<TokenRates, ValidationError> {
     let names = ["input", "output", "cacheRead", "cacheWrite", "cacheWrite1h"];
-    let fields = Fields::of(value, "a price")?.only("a price", &names)?;
+    let fields = Fields::from_value(value, "a price")?.deny_unknown_fields("a price", &names)?;
     let [input, output, cache_read, cache_write, cache_write_1h] = names.map(|name| {
         let dollars = |value: &Value| value.as_f64().filter(|rate| (0.0..=1e6).contains(rate));
-        let wrong = || Invalid::new(format!("{name} must be dollars for a million tokens"));
+        let wrong = || ValidationError::new(format!("{name} must be dollars for a million tokens"));
         fields.get(name).map(|value| dollars(value).ok_or_else(wrong)).transpose()
     });
-    Ok(Rates {
+    Ok(TokenRates {
         input: required("input", input?)?,
         output: required("output", output?)?,
         cache_read: cache_read?,

@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::edits::SettingPath;
-use super::{Config, CustomType, QuotaSettings, Sounds, keys};
-use crate::{DAY, Invalid, NotificationType};
+use super::{Config, CustomType, QuotaSettings, SoundSettings, keys};
+use crate::{DAY, NotificationType, ValidationError};
 
 /// Every setting's value in force, under its key in `config.json`. The token is not among them.
 #[derive(Debug, Clone, PartialEq, serde::Serialize)]
@@ -22,7 +23,7 @@ pub struct Settings {
     pub toast_durations: BTreeMap<NotificationType, u32>,
     pub custom_notification_types: Vec<CustomType>,
     pub pause_notifications: bool,
-    pub quiet_hours: Option<Hours>,
+    pub quiet_hours: Option<QuietHoursSettings>,
     pub quiet_while_looking: bool,
     pub away_after_seconds: u64,
     pub withhold_prompt_seconds: u64,
@@ -30,7 +31,7 @@ pub struct Settings {
     /// Zero keeps the history for ever.
     pub history_retention_days: u64,
     #[serde(flatten)]
-    pub sounds: Sounds,
+    pub sounds: SoundSettings,
     #[serde(flatten)]
     pub quota: QuotaSettings,
     pub max_request_body_bytes: usize,
@@ -38,14 +39,16 @@ pub struct Settings {
     pub max_metadata_bytes: usize,
 }
 
-wire_types! {
-    /// In local `HH:MM`.
-    pub struct Hours {
-        pub start: String,
-        pub end: String,
-        /// False turns them off, and keeps the times.
-        pub enabled: bool,
-    }
+/// In local `HH:MM`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct QuietHoursSettings {
+    pub start: String,
+    pub end: String,
+    /// False turns them off, and keeps the times.
+    pub enabled: bool,
 }
 
 impl Config {
@@ -61,14 +64,14 @@ impl Config {
                 .collect(),
             custom_notification_types: self.custom_types.clone(),
             pause_notifications: self.pause_notifications,
-            quiet_hours: self.quiet_hours.map(|(hours, enabled)| Hours {
+            quiet_hours: self.quiet_hours.map(|(hours, enabled)| QuietHoursSettings {
                 start: time(hours.start),
                 end: time(hours.end),
                 enabled,
             }),
             quiet_while_looking: self.quiet_while_looking,
-            away_after_seconds: self.away_after.as_secs(),
-            withhold_prompt_seconds: self.withhold_prompt.as_secs(),
+            away_after_seconds: self.away_timeout.as_secs(),
+            withhold_prompt_seconds: self.withhold_prompt_timeout.as_secs(),
             inbox_addr: self.inbox_addr.map(|address| address.to_string()),
             history_retention_days: self.history_retention.unwrap_or_default().as_secs()
                 / DAY.as_secs(),
@@ -81,7 +84,7 @@ impl Config {
     }
 
     /// The value under a key such as `port` or `toastDurations.info`, in any letter case.
-    pub fn setting(&self, path: &str, home: Option<&Path>) -> Result<Value, Invalid> {
+    pub fn setting(&self, path: &str, home: Option<&Path>) -> Result<Value, ValidationError> {
         Ok(SettingPath::parse(path, home)?.value_in(&json!(self.settings())))
     }
 
@@ -89,13 +92,13 @@ impl Config {
     pub fn unknown_keys(&self, file: &Value) -> Vec<String> {
         let settings = json!(self.settings());
         let others = [keys::AUTH_TOKEN, keys::PAUSED_UNTIL, "apiVersion", "$schema"];
-        let known: Vec<_> = names(&settings).chain(others).collect();
+        let known: Vec<_> = object_keys(&settings).chain(others).collect();
         let is_known = |name: &str| known.iter().any(|key| key.eq_ignore_ascii_case(name));
-        names(file).filter(|name| !is_known(name)).map(str::to_owned).collect()
+        object_keys(file).filter(|name| !is_known(name)).map(str::to_owned).collect()
     }
 }
 
-fn names(object: &Value) -> impl Iterator<Item = &str> {
+fn object_keys(object: &Value) -> impl Iterator<Item = &str> {
     object.as_object().into_iter().flat_map(|members| members.keys().map(String::as_str))
 }
 

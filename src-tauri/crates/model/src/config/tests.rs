@@ -4,7 +4,7 @@ use super::*;
 
 fn read(json: Value) -> (Config, Vec<String>) {
     let (config, warnings) = Config::from_json(&json).unwrap();
-    (config, warnings.iter().map(Invalid::to_string).collect())
+    (config, warnings.iter().map(ValidationError::to_string).collect())
 }
 
 fn kind(id: &str) -> NotificationType {
@@ -77,10 +77,13 @@ fn a_retention_of_zero_or_one_that_cannot_be_read_keeps_everything() {
 #[test]
 fn a_hotkey_leaves_common_shortcuts_alone() {
     for keys in ["Ctrl+C", "control + KeyV", "CmdOrCtrl+Z", "Cmd+Q", "Shift+Ctrl+C", "Alt+F4"] {
-        assert!(hotkey::check(keys).unwrap_err().to_string().contains("other programs"), "{keys}");
+        assert!(
+            hotkey::validate(keys).unwrap_err().to_string().contains("other programs"),
+            "{keys}"
+        );
     }
     for keys in ["Ctrl+Super+A", "Ctrl+Alt+C", "Ctrl+Shift+A", "Alt+Space", "Ctrl+F9", "F9"] {
-        assert_eq!(hotkey::check(keys), Ok(()), "{keys}");
+        assert_eq!(hotkey::validate(keys), Ok(()), "{keys}");
     }
 }
 
@@ -90,7 +93,10 @@ fn a_mistake_in_one_account_or_price_costs_no_other() {
         "quotaAccounts": [{"id": "claude", "lable": "a"}, {"di": "x"}, {"id": "codex", "hidden": true}],
         "usagePrices": {"bad": {"input": 1}, "good": {"input": 1, "output": 2}},
     }));
-    assert!(config.quota.choice("claude").is_some() && !config.quota.shows("codex"));
+    assert!(
+        config.quota.account_settings("claude").is_some()
+            && !config.quota.is_account_visible("codex")
+    );
     assert_eq!(Vec::from_iter(config.quota.usage_prices.keys()), ["good"]);
     assert!(warnings[0].starts_with("quotaAccounts[0]: "), "{warnings:?}");
 }
@@ -100,7 +106,7 @@ fn quiet_hours_that_are_turned_off_keep_their_times_and_pause_nothing() {
     let (config, _) =
         read(json!({"quietHours": {"start": "22:00", "end": "07:00", "enabled": false}}));
     let night = "2026-01-01T23:00Z".parse().unwrap();
-    assert_eq!(config.pause(night, &TimeZone::UTC), None);
+    assert_eq!(config.pause_at(night, &TimeZone::UTC), None);
     assert_eq!(config.next_pause_change(night, &TimeZone::UTC), None);
     assert_eq!(config.settings().quiet_hours.unwrap().start, "22:00");
 }
@@ -115,11 +121,11 @@ fn custom_types_drop_bad_ids_and_mend_bad_fields() {
         {"id": "off", "defaultPriority": "critical", "enabled": false},
     ]}));
     let expected = TypeStyle { label: "Deployed".into(), accent_color: Some("#4A90D9".into()) };
-    assert_eq!(config.style(&kind("deploy")), expected);
+    assert_eq!(config.type_style(&kind("deploy")), expected);
     assert_eq!(config.default_priority(&kind("deploy")), Priority::High);
     assert_eq!(config.toast_duration(&kind("deploy")), None);
     assert_eq!(config.toast_duration(&kind("error")), Some(Duration::from_secs(15)));
-    assert_eq!(config.style(&kind("off")), config.style(&kind("info")));
+    assert_eq!(config.type_style(&kind("off")), config.type_style(&kind("info")));
     assert_eq!(config.default_priority(&kind("off")), Priority::Normal);
     assert_eq!(warnings.len(), 4, "{warnings:?}");
 }
@@ -131,7 +137,8 @@ fn a_timed_pause_gives_way_to_quiet_hours() {
         "pausedUntil": "2026-01-01T22:30Z",
         "quietHours": {"start": "22:00", "end": "7:00"},
     }));
-    let reason = |now: &str| config.pause(now.parse().unwrap(), &TimeZone::UTC).map(|p| p.reason);
+    let reason =
+        |now: &str| config.pause_at(now.parse().unwrap(), &TimeZone::UTC).map(|p| p.reason);
     assert_eq!(reason("2026-01-01T22:29Z"), Some(PauseReason::Requested));
     assert_eq!(reason("2026-01-01T22:30Z"), Some(PauseReason::QuietHours));
     assert_eq!(reason("2026-01-02T07:00Z"), None);

@@ -30,18 +30,19 @@ word_enum!(
     }
 );
 
-wire_types! {
-    /// What a module knows about who may read a stream.
-    #[derive(Default)]
-    pub struct Audience {
-        pub visibility: Visibility,
-        /// The provider's id for the thing that the stream is about. A rename does not change it.
-        pub resource_id: String,
-        /// The present name of that thing, as the person is shown it.
-        pub name: String,
-        /// The git remotes, as `host/path`, whose checkouts may read the stream unasked.
-        pub remotes: Vec<String>,
-    }
+/// What a module knows about who may read a stream.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Audience {
+    pub visibility: Visibility,
+    /// The provider's id for the thing that the stream is about. A rename does not change it.
+    pub resource_id: String,
+    /// The present name of that thing, as the person is shown it.
+    pub name: String,
+    /// The git remotes, as `host/path`, whose checkouts may read the stream unasked.
+    pub remotes: Vec<String>,
 }
 
 /// The decision, made or still open, on whether one agent may read one private resource.
@@ -90,7 +91,7 @@ impl Access {
 /// Reduces a git remote's URL, in any of its forms, to `host/path` in lower case.
 ///
 /// The user name, the password, the port and `.git` are dropped. A local path gives `None`.
-pub fn remote_address(url: &str) -> Option<String> {
+pub fn normalize_git_remote(url: &str) -> Option<String> {
     let url = url.trim().to_lowercase();
     let (authority, path) = match url.split_once("://") {
         Some((_, rest)) => rest.split_once('/')?,
@@ -116,10 +117,14 @@ mod tests {
             "git.example.org:/acme/shop",
             "ssh://git@git.example.org:2222/acme/shop.git",
         ] {
-            assert_eq!(remote_address(url).as_deref(), Some("git.example.org/acme/shop"), "{url}");
+            assert_eq!(
+                normalize_git_remote(url).as_deref(),
+                Some("git.example.org/acme/shop"),
+                "{url}"
+            );
         }
         for path in ["/srv/shop.git", "../a:b", "file:///srv/shop", r"C:\shop", ""] {
-            assert_eq!(remote_address(path), None, "{path}");
+            assert_eq!(normalize_git_remote(path), None, "{path}");
         }
     }
 }

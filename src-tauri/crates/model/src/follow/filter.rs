@@ -15,7 +15,7 @@ use serde_json::{Number, Value};
 use self::expr::Expr;
 use self::subset::Subset;
 use super::Object;
-use crate::Invalid;
+use crate::ValidationError;
 use crate::text::shorten;
 
 /// Every part must hold. The default has none, and matches everything.
@@ -28,7 +28,7 @@ pub struct Filter {
 
 /// What a filter sees of an event.
 #[derive(Debug, Clone, Copy)]
-pub struct Subject<'a> {
+pub struct FilterInput<'a> {
     pub metadata: &'a Object,
     pub payload: &'a Value,
     pub event_variant: &'a str,
@@ -44,17 +44,20 @@ impl Filter {
     pub const MAX_DEPTH: usize = 16;
 
     /// Null matches everything.
-    pub fn parse(json: &Value) -> Result<Self, Invalid> {
+    pub fn parse(json: &Value) -> Result<Self, ValidationError> {
         let parts = match json {
             Value::Null => return Ok(Self::default()),
             Value::Object(parts) => parts,
-            _ => return Err(Invalid::new("filter must be a JSON object")),
+            _ => return Err(ValidationError::new("filter must be a JSON object")),
         };
         if parts.is_empty() {
-            return Err(Invalid::new("filter is empty; leave it out to match everything"));
+            return Err(ValidationError::new("filter is empty; leave it out to match everything"));
         }
         if json.to_string().len() > Self::MAX_BYTES {
-            return Err(Invalid::new(format!("filter must be at most {} bytes", Self::MAX_BYTES)));
+            return Err(ValidationError::new(format!(
+                "filter must be at most {} bytes",
+                Self::MAX_BYTES
+            )));
         }
         let mut filter = Self::default();
         for (name, part) in parts {
@@ -62,9 +65,9 @@ impl Filter {
                 ("metadata", _) => filter.metadata = Some(Subset::parse(name, part)?),
                 ("payload", _) => filter.payload = Some(Subset::parse(name, part)?),
                 ("expr", Value::String(text)) => filter.expr = Some(parser::parse(text)?),
-                ("expr", _) => return Err(Invalid::new("filter.expr must be a string")),
+                ("expr", _) => return Err(ValidationError::new("filter.expr must be a string")),
                 _ => {
-                    return Err(Invalid::new(format!(
+                    return Err(ValidationError::new(format!(
                         "filter has the unknown field {:?}; it takes metadata, payload and expr",
                         shorten(name, 60)
                     )));
@@ -74,28 +77,30 @@ impl Filter {
         Ok(filter)
     }
 
-    pub fn matches(&self, subject: &Subject<'_>) -> bool {
-        self.metadata.as_ref().is_none_or(|subset| subset.is_in(subject.metadata))
+    pub fn matches(&self, subject: &FilterInput<'_>) -> bool {
+        self.metadata.as_ref().is_none_or(|subset| subset.matches(subject.metadata))
             && self.payload.as_ref().is_none_or(|subset| {
-                subject.payload.as_object().is_some_and(|payload| subset.is_in(payload))
+                subject.payload.as_object().is_some_and(|payload| subset.matches(payload))
             })
-            && self.expr.as_ref().is_none_or(|expr| expr.holds(subject))
+            && self.expr.as_ref().is_none_or(|expr| expr.matches(subject))
     }
 }
 
 /// As `==`, except that 5 is 5.0.
-fn same(left: &Value, right: &Value) -> bool {
+fn values_equal(left: &Value, right: &Value) -> bool {
     match (left, right) {
-        (Value::Number(left), Value::Number(right)) => order(left, right) == Some(Ordering::Equal),
+        (Value::Number(left), Value::Number(right)) => {
+            compare_numbers(left, right) == Some(Ordering::Equal)
+        }
         (Value::Array(left), Value::Array(right)) => {
-            left.len() == right.len() && left.iter().zip(right).all(|(a, b)| same(a, b))
+            left.len() == right.len() && left.iter().zip(right).all(|(a, b)| values_equal(a, b))
         }
         _ => left == right,
     }
 }
 
 /// Whole numbers are compared exactly, since ids outgrow a float.
-fn order(left: &Number, right: &Number) -> Option<Ordering> {
+fn compare_numbers(left: &Number, right: &Number) -> Option<Ordering> {
     match left.as_i128().zip(right.as_i128()) {
         Some((left, right)) => Some(left.cmp(&right)),
         None => left.as_f64()?.partial_cmp(&right.as_f64()?),

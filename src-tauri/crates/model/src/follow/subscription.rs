@@ -1,9 +1,10 @@
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Access;
 use crate::agent::AgentId;
-use crate::text::sha256;
-use crate::{DAY, Invalid, Timestamp};
+use crate::text::sha256_hex;
+use crate::{DAY, Timestamp, ValidationError};
 
 word_enum!(CleanupMode as "mode" {
     #[default]
@@ -21,48 +22,56 @@ word_enum!(StartPolicy as "startPolicy" {
     AtTime = "at_time",
 });
 
-wire_types! {
-    #[derive(Default, Copy)]
-    #[serde(deny_unknown_fields)]
-    pub struct CleanupPolicy {
-        #[serde(default)]
-        pub mode: CleanupMode,
-        #[serde(skip_serializing_if = "Option::is_none")]
-        pub at: Option<Timestamp>,
-        #[serde(skip_serializing_if = "Option::is_none")]
-        pub grace_period_secs: Option<u64>,
-    }
-
-    /// Which of the events that a stream already has are delivered.
-    #[derive(Default, Copy)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(deny_unknown_fields)]
+pub struct CleanupPolicy {
     #[serde(default)]
-    pub struct Start {
-        pub start_policy: StartPolicy,
-        pub start_offset: Option<u64>,
-        pub start_time: Option<Timestamp>,
-    }
+    pub mode: CleanupMode,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub at: Option<Timestamp>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub grace_period_secs: Option<u64>,
+}
 
-    pub struct Subscription {
-        pub subscription_id: String,
-        /// Null for the person's own, which makes notifications.
-        pub agent_id: Option<AgentId>,
-        pub source_id: String,
-        #[cfg_attr(test, ts(type = "unknown"))]
-        pub filter: Value,
-        pub tracked_resource_ref: Option<String>,
-        pub cleanup_policy: CleanupPolicy,
-        #[serde(flatten)]
-        pub start: Start,
-        /// When it goes, as far as that is known.
-        pub retires_at: Option<Timestamp>,
-        /// Whether its events reach its agent. The broker works this out for each reply.
-        #[serde(default)]
-        pub access: Access,
-        /// The person made it with `follow --allow`, and so is not asked about it.
-        #[serde(default)]
-        pub approved: bool,
-        pub created_at: Timestamp,
-    }
+/// Which of the events that a stream already has are delivered.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(default)]
+pub struct StartPosition {
+    pub start_policy: StartPolicy,
+    pub start_offset: Option<u64>,
+    pub start_time: Option<Timestamp>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Subscription {
+    pub subscription_id: String,
+    /// Null for the person's own, which makes notifications.
+    pub agent_id: Option<AgentId>,
+    pub source_id: String,
+    #[cfg_attr(test, ts(type = "unknown"))]
+    pub filter: Value,
+    pub tracked_resource_ref: Option<String>,
+    pub cleanup_policy: CleanupPolicy,
+    #[serde(flatten)]
+    pub start: StartPosition,
+    /// When it goes, as far as that is known.
+    pub retires_at: Option<Timestamp>,
+    /// Whether its events reach its agent. The broker works this out for each reply.
+    #[serde(default)]
+    pub access: Access,
+    /// The person made it with `follow --allow`, and so is not asked about it.
+    #[serde(default)]
+    pub approved: bool,
+    pub created_at: Timestamp,
 }
 
 impl CleanupPolicy {
@@ -70,13 +79,13 @@ impl CleanupPolicy {
         Self { mode: CleanupMode::OnTerminal, at: None, grace_period_secs: None };
 
     /// The same policy, written the one way.
-    pub fn checked(self) -> Result<Self, Invalid> {
+    pub fn normalize(self) -> Result<Self, ValidationError> {
         let has_time = matches!(self.mode, CleanupMode::At | CleanupMode::OnTerminalOrAt);
         let problem = match self.grace_period_secs {
             _ if has_time != self.at.is_some() => {
                 "at goes with the modes at and on_terminal_or_at, which need it"
             }
-            Some(_) if !self.ends_with_its_resource() => {
+            Some(_) if !self.ends_with_resource() => {
                 "gracePeriodSecs goes with the on_terminal modes"
             }
             Some(seconds) if seconds > (DAY * 365).as_secs() => {
@@ -89,25 +98,25 @@ impl CleanupPolicy {
                 });
             }
         };
-        Err(Invalid::new(format!("cleanupPolicy: {problem}")))
+        Err(ValidationError::new(format!("cleanupPolicy: {problem}")))
     }
 
-    pub fn ends_with_its_resource(self) -> bool {
+    pub fn ends_with_resource(self) -> bool {
         matches!(self.mode, CleanupMode::OnTerminal | CleanupMode::OnTerminalOrAt)
     }
 }
 
-impl Start {
-    pub fn check(self) -> Result<(), Invalid> {
+impl StartPosition {
+    pub fn check(self) -> Result<(), ValidationError> {
         if (self.start_policy == StartPolicy::AtOffset) != self.start_offset.is_some()
             || self.start_offset == Some(0)
         {
-            return Err(Invalid::new(
+            return Err(ValidationError::new(
                 "the start policy at_offset goes with a start offset of 1 or more",
             ));
         }
         if (self.start_policy == StartPolicy::AtTime) != self.start_time.is_some() {
-            return Err(Invalid::new("the start policy at_time goes with a start time"));
+            return Err(ValidationError::new("the start policy at_time goes with a start time"));
         }
         Ok(())
     }
@@ -125,6 +134,6 @@ impl Subscription {
         let mut parts =
             serde_json::json!([agent_id, source_id, filter, tracked_resource_ref, cleanup_policy]);
         parts.sort_all_objects();
-        sha256(parts.to_string())
+        sha256_hex(parts.to_string())
     }
 }

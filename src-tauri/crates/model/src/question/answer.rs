@@ -2,9 +2,9 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::draft::is_token;
-use super::{Content, DENY, Question, QuestionKind, QuestionStatus, Response};
+use super::{DENY, Question, QuestionContent, QuestionKind, QuestionStatus, Response};
 use crate::fields::{Fields, required};
-use crate::{Invalid, Timestamp};
+use crate::{Timestamp, ValidationError};
 
 /// An answer, with the proof that its sender saw this very question.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -35,7 +35,7 @@ pub struct Reply {
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum AnswerError {
     #[error(transparent)]
-    Invalid(#[from] Invalid),
+    Invalid(#[from] ValidationError),
     #[error("interaction already answered")]
     AlreadyAnswered,
 }
@@ -47,11 +47,11 @@ impl Reply {
 }
 
 impl Answer {
-    pub fn from_json(body: &Value) -> Result<Self, Invalid> {
-        Self::from_fields(Fields::of(body, "the body")?, "request_digest")
+    pub fn from_json(body: &Value) -> Result<Self, ValidationError> {
+        Self::from_fields(Fields::from_value(body, "the body")?, "request_digest")
     }
 
-    pub(crate) fn from_fields(fields: Fields<'_>, digest: &str) -> Result<Self, Invalid> {
+    pub(crate) fn from_fields(fields: Fields<'_>, digest: &str) -> Result<Self, ValidationError> {
         let answer = Self {
             response_id: required("response_id", fields.string("response_id", 128)?)?,
             request_digest: required(digest, fields.string(digest, usize::MAX)?)?,
@@ -59,22 +59,27 @@ impl Answer {
             reply: Reply {
                 choice_id: fields.string("choice_id", usize::MAX)?,
                 text: fields.string("text", usize::MAX)?,
-                reason: fields.string("reason", Content::MAX_PROMPT_CHARS)?,
+                reason: fields.string("reason", QuestionContent::MAX_PROMPT_CHARS)?,
             },
             source: fields.string("source", usize::MAX)?.unwrap_or_else(|| "unknown".to_owned()),
             device_id: fields.string("device_id", 128)?,
         };
         if answer.reply.choice_id.is_some() == answer.reply.text.is_some() {
-            return Err(Invalid::new("exactly one of choice_id and text is required"));
+            return Err(ValidationError::new("exactly one of choice_id and text is required"));
         }
         if !is_token(&answer.source) {
-            return Err(Invalid::new("source must be 1 to 64 letters, digits, _ or -"));
+            return Err(ValidationError::new("source must be 1 to 64 letters, digits, _ or -"));
         }
         Ok(answer)
     }
 
     /// From a surface that holds the question itself.
-    pub fn to(question: &Question, response_id: String, reply: Reply, source: &str) -> Self {
+    pub fn for_question(
+        question: &Question,
+        response_id: String,
+        reply: Reply,
+        source: &str,
+    ) -> Self {
         Self {
             response_id,
             request_digest: question.request_digest.clone(),
@@ -90,19 +95,21 @@ impl Question {
     /// The first valid answer wins. Tells whether this one changed anything.
     pub fn answer(&mut self, answer: Answer, at: Timestamp) -> Result<bool, AnswerError> {
         if answer.request_digest != self.request_digest {
-            return Err(Invalid::new("request_digest does not match this interaction").into());
+            return Err(
+                ValidationError::new("request_digest does not match this interaction").into()
+            );
         }
         if self.nonce.as_ref() != Some(&answer.nonce) {
-            return Err(Invalid::new("nonce does not match this interaction").into());
+            return Err(ValidationError::new("nonce does not match this interaction").into());
         }
         match &self.response {
             Some(winner) if winner.response_id == answer.response_id => return Ok(false),
             Some(_) => return Err(AnswerError::AlreadyAnswered),
             None if self.is_overdue(at) => {
-                return Err(Invalid::new("interaction is expired").into());
+                return Err(ValidationError::new("interaction is expired").into());
             }
             None if !self.is_pending() => {
-                return Err(Invalid::new(format!("interaction is {}", self.status)).into());
+                return Err(ValidationError::new(format!("interaction is {}", self.status)).into());
             }
             None => self.content.check_reply(&answer.reply)?,
         }
@@ -124,8 +131,8 @@ impl Question {
     }
 }
 
-impl Content {
-    fn check_reply(&self, reply: &Reply) -> Result<(), Invalid> {
+impl QuestionContent {
+    fn check_reply(&self, reply: &Reply) -> Result<(), ValidationError> {
         let is_offered = |id: &str| self.choices.iter().any(|choice| choice.id == id);
         let are_offered = |ids: &str| {
             if self.multiple { ids.split(',').all(is_offered) } else { is_offered(ids) }
@@ -149,6 +156,6 @@ impl Content {
             }
             _ => format!("choice_id must be one of {}", offered()),
         };
-        Err(Invalid::new(problem))
+        Err(ValidationError::new(problem))
     }
 }

@@ -5,11 +5,11 @@ use serde_json::{Value, json};
 
 use super::{Choice, Detail, Question, QuestionKind, QuestionStatus};
 use crate::fields::{Fields, required};
-use crate::text::{fits, sha256, shorten};
-use crate::{Invalid, NotificationId, QuestionId, Scope, Timestamp, limits};
+use crate::text::{fits_in_chars, sha256_hex, shorten};
+use crate::{NotificationId, QuestionId, Scope, Timestamp, ValidationError, limits};
 
-pub(super) const LABEL_CHARS: usize = 200;
-pub(super) const DETAIL_CHARS: usize = 500;
+pub(super) const MAX_CHOICE_LABEL_CHARS: usize = 200;
+pub(super) const MAX_CHOICE_DETAIL_CHARS: usize = 500;
 const DEFAULT_TEXT_CHARS: usize = 500;
 
 /// What is asked.
@@ -17,7 +17,7 @@ const DEFAULT_TEXT_CHARS: usize = 500;
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(as = QuestionContent))]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(default)]
-pub struct Content {
+pub struct QuestionContent {
     pub kind: QuestionKind,
     #[cfg_attr(feature = "openapi", schema(required = true, min_length = 1, max_length = 2000))]
     pub prompt: String,
@@ -35,7 +35,7 @@ pub struct Content {
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct QuestionDraft {
     #[serde(flatten)]
-    pub content: Content,
+    pub content: QuestionContent,
     pub key: Option<String>,
     pub agent: Option<String>,
     pub agent_instance: Option<String>,
@@ -51,7 +51,7 @@ pub struct QuestionDraft {
     pub withholds_prompt: bool,
 }
 
-impl Content {
+impl QuestionContent {
     pub const MAX_PROMPT_CHARS: usize = 2000;
     pub const MAX_DETAIL_CHARS: usize = 100_000;
 
@@ -61,41 +61,44 @@ impl Content {
         Self { kind, prompt, choices, text_max_length: Self::MAX_PROMPT_CHARS, ..Self::default() }
     }
 
-    pub(crate) fn from_fields(fields: Fields<'_>, prompt: String) -> Result<Self, Invalid> {
-        let not_a_list = || Invalid::new("choices must be a list");
+    pub(crate) fn from_fields(fields: Fields<'_>, prompt: String) -> Result<Self, ValidationError> {
+        let not_a_list = || ValidationError::new("choices must be a list");
         let list = fields
             .get("choices")
             .map(|value| value.as_array().ok_or_else(not_a_list))
             .transpose()?;
         let text_max_length =
-            fields.clamped("text_max_length", 1, Self::MAX_PROMPT_CHARS as i64)?;
+            fields.clamped_number("text_max_length", 1, Self::MAX_PROMPT_CHARS as i64)?;
         let content = Self {
             kind: fields.parsed("kind")?.unwrap_or_default(),
             prompt,
-            choices: list.into_iter().flatten().map(choice).collect::<Result<_, _>>()?,
+            choices: list.into_iter().flatten().map(parse_choice).collect::<Result<_, _>>()?,
             text_max_length: text_max_length.map_or(DEFAULT_TEXT_CHARS, |length| length as usize),
             ..Self::default()
         };
         content.check().map(|()| content)
     }
 
-    pub fn check(&self) -> Result<(), Invalid> {
+    pub fn check(&self) -> Result<(), ValidationError> {
         let is_repeated =
             |choice: &Choice| self.choices.iter().filter(|other| other.id == choice.id).count() > 1;
         let is_sound = |choice: &Choice| {
             !choice.label.is_empty()
-                && fits(&choice.label, LABEL_CHARS)
-                && fits(choice.detail.as_deref().unwrap_or_default(), DETAIL_CHARS)
+                && fits_in_chars(&choice.label, MAX_CHOICE_LABEL_CHARS)
+                && fits_in_chars(
+                    choice.detail.as_deref().unwrap_or_default(),
+                    MAX_CHOICE_DETAIL_CHARS,
+                )
         };
         let problem = match self.kind {
             _ if self.prompt.is_empty() => "prompt is required",
-            _ if !fits(&self.prompt, Self::MAX_PROMPT_CHARS) => {
+            _ if !fits_in_chars(&self.prompt, Self::MAX_PROMPT_CHARS) => {
                 "prompt must be at most 2000 characters"
             }
             _ if self
                 .detail
                 .as_ref()
-                .is_some_and(|detail| !fits(&detail.text, Self::MAX_DETAIL_CHARS)) =>
+                .is_some_and(|detail| !fits_in_chars(&detail.text, Self::MAX_DETAIL_CHARS)) =>
             {
                 "detail must be at most 100000 characters"
             }
@@ -111,16 +114,16 @@ impl Content {
             }
             _ => return Ok(()),
         };
-        Err(Invalid::new(problem))
+        Err(ValidationError::new(problem))
     }
 }
 
-fn choice(value: &Value) -> Result<Choice, Invalid> {
-    let fields = Fields::of(value, "a choice")?;
+fn parse_choice(value: &Value) -> Result<Choice, ValidationError> {
+    let fields = Fields::from_value(value, "a choice")?;
     Ok(Choice {
         id: required("a choice's id", fields.string("id", usize::MAX)?)?,
-        label: required("a choice's label", fields.string("label", LABEL_CHARS)?)?,
-        detail: fields.string("detail", DETAIL_CHARS)?,
+        label: required("a choice's label", fields.string("label", MAX_CHOICE_LABEL_CHARS)?)?,
+        detail: fields.string("detail", MAX_CHOICE_DETAIL_CHARS)?,
     })
 }
 
@@ -132,12 +135,13 @@ pub(super) fn is_token(text: &str) -> bool {
 impl QuestionDraft {
     pub const TTL_SECONDS: std::ops::RangeInclusive<u64> = 30..=3600;
 
-    pub fn from_json(body: &Value) -> Result<Self, Invalid> {
-        let fields = Fields::of(body, "the body")?;
-        let prompt = required("prompt", fields.string("prompt", Content::MAX_PROMPT_CHARS)?)?;
+    pub fn from_json(body: &Value) -> Result<Self, ValidationError> {
+        let fields = Fields::from_value(body, "the body")?;
+        let prompt =
+            required("prompt", fields.string("prompt", QuestionContent::MAX_PROMPT_CHARS)?)?;
         let (shortest, longest) = Self::TTL_SECONDS.into_inner();
         Ok(Self {
-            content: Content::from_fields(fields, prompt)?,
+            content: QuestionContent::from_fields(fields, prompt)?,
             key: fields.string("key", limits::KEY)?,
             agent: fields.string("agent", limits::AGENT)?,
             agent_instance: fields.string("agent_instance", limits::AGENT)?,
@@ -146,7 +150,7 @@ impl QuestionDraft {
             turn_id: fields.string("turn_id", 200)?,
             native_request_id: fields.string("native_request_id", 200)?,
             ttl_seconds: fields
-                .clamped("ttl_seconds", shortest as i64, longest as i64)?
+                .clamped_number("ttl_seconds", shortest as i64, longest as i64)?
                 .map(i64::unsigned_abs),
             needs_holder: fields.flag("needs_holder")?,
             withholds_prompt: false,
@@ -160,17 +164,19 @@ impl QuestionDraft {
     /// Covers who asks, and all that the person is shown but its secrets: the digest outlives the
     /// question, and guesses at a password could be checked against it.
     pub fn digest(&self) -> String {
-        sha256(json!([self.agent(), self.session_id, self.content.clone().masked()]).to_string())
+        sha256_hex(
+            json!([self.agent(), self.session_id, self.content.clone().masked()]).to_string(),
+        )
     }
 
     /// Tells whether this asks just what an earlier question does, secrets included.
-    pub fn repeats(&self, earlier: &Question) -> bool {
+    pub fn is_repeat_of(&self, earlier: &Question) -> bool {
         self.agent() == earlier.agent
             && self.session_id == earlier.session_id
             && self.content == earlier.content
     }
 
-    pub fn open(
+    pub fn into_question(
         self,
         id: QuestionId,
         nonce: String,

@@ -2,11 +2,11 @@ use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use super::*;
-use crate::{HOUR, Invalid};
+use crate::{HOUR, ValidationError};
 
 const START: i64 = 1_000_000;
 
-fn draft(changes: Value) -> Result<QuestionDraft, Invalid> {
+fn draft(changes: Value) -> Result<QuestionDraft, ValidationError> {
     let mut body = json!({"prompt": "ls", "choices": [{"id": "allow", "label": "Allow"}, {"id": "deny", "label": "Deny"}]});
     body.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
     QuestionDraft::from_json(&body)
@@ -14,7 +14,7 @@ fn draft(changes: Value) -> Result<QuestionDraft, Invalid> {
 
 fn question(changes: Value) -> Question {
     let (id, card) = (QuestionId::from_bytes([1; 16]), NotificationId::from_bytes([2; 16]));
-    draft(changes).unwrap().open(
+    draft(changes).unwrap().into_question(
         id,
         "nonce".into(),
         card,
@@ -59,7 +59,7 @@ fn the_digest_covers_what_is_shown_and_nothing_else() {
 #[test]
 fn what_cannot_be_seen_whole_can_only_be_reviewed_or_denied() {
     let offered = |question: &Question| {
-        let offer = question.offer(10, 3, 0);
+        let offer = question.quick_choices(10, 3, 0);
         (
             offer.choices.iter().map(|choice| choice.id.clone()).collect::<Vec<_>>().join(" "),
             offer.needs_review,
@@ -92,7 +92,7 @@ proptest! {
         let mut question = question(json!({}));
         let mut winner = None;
         for (number, choice, flaw) in attempts {
-            let mut answer = Answer::to(&question, format!("r{number}"), Reply::choice(choice), "test");
+            let mut answer = Answer::for_question(&question, format!("r{number}"), Reply::choice(choice), "test");
             let mut at = Timestamp::from_micros(START);
             match flaw {
                 0 => answer.nonce.push('x'),

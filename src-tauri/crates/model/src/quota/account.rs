@@ -6,11 +6,13 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::schedule::Schedule;
-use super::track::Track;
-use super::{Provider, Reading, Standing, TapReading, Turn, Window};
-use crate::text::{last_part, sha256, without_bom};
-use crate::{Invalid, Timestamp};
+use super::schedule::PollSchedule;
+use super::window_tracker::WindowTracker;
+use super::{
+    AccountStatus, LimitWindow, Provider, QuotaAlertKind, QuotaReading, StatusLineReading,
+};
+use crate::text::{base_name, sha256_hex, without_bom};
+use crate::{Timestamp, ValidationError};
 
 const MAX_WINDOWS: usize = 16;
 const MAX_SESSIONS: usize = 64;
@@ -18,7 +20,7 @@ const MAX_SESSIONS: usize = 64;
 /// Where an agent keeps one sign-in and its logs. As an account's id it reads `claude` or
 /// `claude:/path`.
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Folder {
+pub struct AgentFolder {
     pub provider: Provider,
     /// `None` for the usual one.
     pub path: Option<String>,
@@ -34,17 +36,17 @@ pub struct SignIn {
 
 /// What a folder on this machine shows without running anything.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Survey {
-    pub folder: Folder,
+pub struct FolderSnapshot {
+    pub folder: AgentFolder,
     pub is_installed: bool,
     pub sign_in: Option<SignIn>,
-    pub readings: Vec<Reading>,
+    pub readings: Vec<QuotaReading>,
 }
 
 /// What came of asking an agent's CLI.
 #[derive(Debug, Clone, PartialEq)]
 pub enum PollOutcome {
-    Figures(Figures),
+    Success(PolledQuota),
     SignedOut,
     /// An API key, or a plan without windows.
     NoLimits,
@@ -58,10 +60,10 @@ pub enum PollOutcome {
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Figures {
+pub struct PolledQuota {
     pub sign_in: SignIn,
     pub plan: Option<String>,
-    pub windows: Vec<Window>,
+    pub windows: Vec<LimitWindow>,
     /// Such as credits and spending caps.
     pub notes: Vec<String>,
     /// The provider refuses work, whatever the percentages.
@@ -71,7 +73,7 @@ pub struct Figures {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub(super) struct Account {
-    pub folder: Folder,
+    pub folder: AgentFolder,
     /// `None` for this machine.
     pub machine: Option<String>,
     /// The last survey found its folder. Only then is its CLI run.
@@ -79,42 +81,42 @@ pub(super) struct Account {
     pub sign_in: Option<SignIn>,
     /// Readings from before this belong to an earlier sign-in.
     pub since: Option<Timestamp>,
-    pub standing: Standing,
+    pub standing: AccountStatus,
     pub problem: Option<String>,
     pub plan: Option<String>,
     pub notes: Vec<String>,
-    pub tracks: Vec<Track>,
-    pub schedule: Schedule,
+    pub tracks: Vec<WindowTracker>,
+    pub schedule: PollSchedule,
     /// What each session's status line last said, the latest last.
-    pub sessions: Vec<Session>,
+    pub sessions: Vec<StatusLineSession>,
     /// The sessions whose hooks came from its folder, the latest last.
     pub hooked: Vec<String>,
     /// Turns that readings have shown, until they are told.
     #[serde(default)]
-    pub turns: Vec<(Turn, Track)>,
+    pub turns: Vec<(QuotaAlertKind, WindowTracker)>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(super) struct Session {
+pub(super) struct StatusLineSession {
     id: String,
     response: u64,
-    windows: Vec<Window>,
+    windows: Vec<LimitWindow>,
 }
 
-impl Folder {
-    pub fn usual(provider: Provider) -> Self {
+impl AgentFolder {
+    pub fn default_for(provider: Provider) -> Self {
         Self { provider, path: None }
     }
 
     /// `work` for `~/.claude-work`.
     pub(super) fn nickname(&self) -> Option<&str> {
-        let name = last_part(self.path.as_deref()?)?.trim_start_matches('.');
+        let name = base_name(self.path.as_deref()?)?.trim_start_matches('.');
         let rest = name.strip_prefix(self.provider.as_str()).and_then(|it| it.strip_prefix('-'));
         Some(rest.unwrap_or(name))
     }
 }
 
-impl fmt::Display for Folder {
+impl fmt::Display for AgentFolder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.path {
             Some(path) => write!(f, "{}:{path}", self.provider),
@@ -123,28 +125,28 @@ impl fmt::Display for Folder {
     }
 }
 
-impl FromStr for Folder {
-    type Err = Invalid;
+impl FromStr for AgentFolder {
+    type Err = ValidationError;
 
-    fn from_str(id: &str) -> Result<Self, Invalid> {
+    fn from_str(id: &str) -> Result<Self, ValidationError> {
         let (provider, path) = id.split_once(':').map_or((id, None), |(a, b)| (a, Some(b)));
         Ok(Self { provider: provider.parse()?, path: path.map(str::to_owned) })
     }
 }
 
-serde_as_text!(Folder);
+serde_as_text!(AgentFolder);
 
 impl SignIn {
     /// Claude Code's `.claude.json` grows to tens of megabytes.
     pub const MAX_CLAUDE_STATE_BYTES: u64 = 64 << 20;
 
     pub fn new(ids: [Option<&str>; 2], email: Option<&str>) -> Self {
-        let digest = |user| sha256(format!("{user} {}", ids[1].unwrap_or_default()));
+        let digest = |user| sha256_hex(format!("{user} {}", ids[1].unwrap_or_default()));
         Self { identity: ids[0].map(digest), email: email.map(str::to_owned) }
     }
 
     /// From `.claude.json`, which names the account and holds no token of it.
-    pub fn in_claude_state(json: &[u8]) -> serde_json::Result<Option<Self>> {
+    pub fn from_claude_state(json: &[u8]) -> serde_json::Result<Option<Self>> {
         #[derive(Deserialize)]
         #[serde(rename_all = "camelCase")]
         struct State {
@@ -173,7 +175,7 @@ impl Account {
         self.sessions.iter().map(|session| &session.id).chain(&self.hooked).any(|it| it == id)
     }
 
-    pub fn note_activity(&mut self, session: &str, now: Timestamp) {
+    pub fn record_activity(&mut self, session: &str, now: Timestamp) {
         self.schedule.active_at = Some(now);
         if !self.has_session(session) {
             self.hooked.push(session.to_owned());
@@ -181,51 +183,61 @@ impl Account {
         }
     }
 
-    pub fn take_survey(&mut self, survey: Survey, now: Timestamp) {
+    pub fn record_snapshot(&mut self, survey: FolderSnapshot, now: Timestamp) {
         self.is_surveyed = true;
         match survey.sign_in {
-            Some(sign_in) => self.sign_in_as(sign_in, now),
+            Some(sign_in) => self.update_sign_in(sign_in, now),
             None => {
                 if self.sign_in.take().is_some() {
-                    self.start_over(now);
+                    self.reset_quota(now);
                 }
-                self.standing =
-                    if survey.is_installed { Standing::SignedOut } else { Standing::NotInstalled };
+                self.standing = if survey.is_installed {
+                    AccountStatus::SignedOut
+                } else {
+                    AccountStatus::NotInstalled
+                };
             }
         }
-        survey.readings.into_iter().for_each(|reading| self.overhear(reading, now));
+        survey.readings.into_iter().for_each(|reading| self.record_passive_reading(reading, now));
     }
 
-    pub fn take_poll(&mut self, outcome: PollOutcome, now: Timestamp) {
+    pub fn record_poll(&mut self, outcome: PollOutcome, now: Timestamp) {
         self.schedule.asked_at = Some(now);
         self.standing = match outcome {
-            PollOutcome::Failed(reason) => return self.fail(reason, None, now),
+            PollOutcome::Failed(reason) => return self.record_poll_failure(reason, None, now),
             PollOutcome::Throttled { retry_after } => {
-                return self.fail("the provider wants fewer requests".into(), retry_after, now);
+                return self.record_poll_failure(
+                    "the provider wants fewer requests".into(),
+                    retry_after,
+                    now,
+                );
             }
-            PollOutcome::Expired => Standing::Expired,
-            PollOutcome::SignedOut => Standing::SignedOut,
-            PollOutcome::NoLimits => Standing::NoLimits,
-            PollOutcome::Figures(Figures { sign_in, plan, windows, notes, is_blocked }) => {
-                self.sign_in_as(sign_in, now);
+            PollOutcome::Expired => AccountStatus::Expired,
+            PollOutcome::SignedOut => AccountStatus::SignedOut,
+            PollOutcome::NoLimits => AccountStatus::NoLimits,
+            PollOutcome::Success(PolledQuota { sign_in, plan, windows, notes, is_blocked }) => {
+                self.update_sign_in(sign_in, now);
                 (self.plan, self.notes) = (plan, notes);
-                self.keep_tracks(|track| windows.iter().any(|it| it.is_like(&track.window)));
-                let usual = if windows.is_empty() { Standing::NoLimits } else { Standing::Known };
-                self.take(Reading { windows, at: now });
-                if is_blocked { Standing::Blocked } else { usual }
+                self.retain_trackers(|track| {
+                    windows.iter().any(|it| it.is_same_limit(&track.window))
+                });
+                let usual =
+                    if windows.is_empty() { AccountStatus::NoLimits } else { AccountStatus::Known };
+                self.apply_reading(QuotaReading { windows, at: now });
+                if is_blocked { AccountStatus::Blocked } else { usual }
             }
         };
         self.problem = None;
         self.schedule.asked_at = Some(now);
-        self.schedule.succeeded();
+        self.schedule.reset_backoff();
     }
 
     /// The payload has no time, and an idle session repeats it. So it counts only when the session
     /// has had a response or says something new.
-    pub fn take_tap(&mut self, tap: TapReading, now: Timestamp) {
-        let TapReading { session: id, response, idle_seconds, windows, sign_in, .. } = tap;
+    pub fn record_status_line_reading(&mut self, tap: StatusLineReading, now: Timestamp) {
+        let StatusLineReading { session: id, response, idle_seconds, windows, sign_in, .. } = tap;
         if let Some(sign_in) = sign_in {
-            self.sign_in_as(sign_in, now);
+            self.update_sign_in(sign_in, now);
         }
         let known = self.sessions.iter().position(|session| session.id == id);
         let at = match known.map(|index| self.sessions.remove(index)) {
@@ -234,52 +246,53 @@ impl Account {
                 || windows.iter().any(|window| !last.windows.contains(window)))
             .then_some(now),
         };
-        self.sessions.push(Session { id, response, windows: windows.clone() });
+        self.sessions.push(StatusLineSession { id, response, windows: windows.clone() });
         self.sessions.drain(..self.sessions.len().saturating_sub(MAX_SESSIONS));
         if let Some(at) = at {
-            self.overhear(Reading { windows, at }, now);
+            self.record_passive_reading(QuotaReading { windows, at }, now);
         }
     }
 
     /// Withdraws the warnings about those that go.
-    pub fn keep_tracks(&mut self, keep: impl Fn(&Track) -> bool) {
+    pub fn retain_trackers(&mut self, keep: impl Fn(&WindowTracker) -> bool) {
         let gone = self.tracks.extract_if(.., |track| !keep(track));
-        self.turns.extend(gone.map(|track| (Turn::Lapsed, track)));
+        self.turns.extend(gone.map(|track| (QuotaAlertKind::Lapsed, track)));
     }
 
-    fn overhear(&mut self, reading: Reading, now: Timestamp) {
+    fn record_passive_reading(&mut self, reading: QuotaReading, now: Timestamp) {
         // A time in the future would shut out every later reading.
         if reading.at > now || self.since.is_some_and(|since| reading.at < since) {
             return;
         }
         self.schedule.overheard_at = self.schedule.overheard_at.max(Some(reading.at));
-        if self.standing == Standing::Expired && Some(reading.at) > self.schedule.asked_at {
-            self.standing = Standing::Known;
+        if self.standing == AccountStatus::Expired && Some(reading.at) > self.schedule.asked_at {
+            self.standing = AccountStatus::Known;
         }
-        self.take(reading);
+        self.apply_reading(reading);
     }
 
-    fn take(&mut self, Reading { windows, at }: Reading) {
-        for window in windows.into_iter().filter(Window::is_plausible) {
+    fn apply_reading(&mut self, QuotaReading { windows, at }: QuotaReading) {
+        for window in windows.into_iter().filter(LimitWindow::is_plausible) {
             let has_room = self.tracks.len() < MAX_WINDOWS;
-            match self.tracks.iter_mut().find(|track| track.window.is_like(&window)) {
+            match self.tracks.iter_mut().find(|track| track.window.is_same_limit(&window)) {
                 Some(track) => {
-                    self.turns.extend(track.take(window, at).map(|turn| (turn, track.clone())));
+                    self.turns
+                        .extend(track.record_reading(window, at).map(|turn| (turn, track.clone())));
                 }
-                None if has_room => self.tracks.push(Track::new(window, at)),
+                None if has_room => self.tracks.push(WindowTracker::new(window, at)),
                 None => {}
             }
         }
         self.tracks.sort_by_key(|track| (track.window.scope.clone(), track.window.minutes));
     }
 
-    fn sign_in_as(&mut self, new: SignIn, now: Timestamp) {
+    fn update_sign_in(&mut self, new: SignIn, now: Timestamp) {
         if self.identity().zip(new.identity.as_deref()).is_some_and(|(old, new)| old != new) {
             self.sign_in = None;
-            self.start_over(now);
+            self.reset_quota(now);
         }
         if self.sign_in.is_none() {
-            self.standing = Standing::Unknown;
+            self.standing = AccountStatus::Unknown;
         }
         let old = self.sign_in.take().unwrap_or_default();
         let (identity, email) = (new.identity.or(old.identity), new.email.or(old.email));
@@ -287,13 +300,18 @@ impl Account {
     }
 
     /// The sessions stay, so that an idle one cannot bring the old account's figures back.
-    fn start_over(&mut self, now: Timestamp) {
-        self.keep_tracks(|_| false);
-        (self.since, self.schedule) = (Some(now), Schedule::default());
+    fn reset_quota(&mut self, now: Timestamp) {
+        self.retain_trackers(|_| false);
+        (self.since, self.schedule) = (Some(now), PollSchedule::default());
         (self.plan, self.problem, self.notes) = Default::default();
     }
 
-    fn fail(&mut self, reason: String, retry_after: Option<Duration>, now: Timestamp) {
+    fn record_poll_failure(
+        &mut self,
+        reason: String,
+        retry_after: Option<Duration>,
+        now: Timestamp,
+    ) {
         self.problem = Some(reason);
         self.schedule.back_off(retry_after, now);
     }

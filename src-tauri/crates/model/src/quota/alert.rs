@@ -3,12 +3,12 @@
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
-use super::{Pace, Provider, Window};
-use crate::text::{sha256, shorten};
+use super::{LimitWindow, Pace, Provider};
+use crate::text::{sha256_hex, shorten};
 use crate::{Draft, NotificationType, Priority, Timestamp, limits};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Turn {
+pub enum QuotaAlertKind {
     /// It passed a threshold.
     Low,
     /// It was used up, and is back.
@@ -18,35 +18,40 @@ pub enum Turn {
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct Alert {
-    pub turn: Turn,
+pub struct QuotaAlert {
+    pub kind: QuotaAlertKind,
     pub provider: Provider,
     pub account_id: String,
     pub account_name: String,
-    pub window: Window,
+    pub window: LimitWindow,
     pub read_at: Timestamp,
     /// Another window of the account that is used up, and so still stops its agents.
     pub still_exhausted: Option<String>,
 }
 
-impl Alert {
+impl QuotaAlert {
     /// The same for every alert about one window, so that each replaces the last.
     pub fn key(&self) -> String {
-        format!("quota:{}", &sha256(format!("{} {}", self.account_id, self.window.name()))[..16])
+        format!(
+            "quota:{}",
+            &sha256_hex(format!("{} {}", self.account_id, self.window.name()))[..16]
+        )
     }
 
     /// `stopped` names the agents that had run into the limit.
-    pub fn draft(&self, stopped: &[String], now: Timestamp, zone: &TimeZone) -> Option<Draft> {
-        let (headline, message, kind) = match self.turn {
-            Turn::Lapsed => return None,
-            Turn::Low => {
+    pub fn to_draft(&self, stopped: &[String], now: Timestamp, zone: &TimeZone) -> Option<Draft> {
+        let (headline, message, kind) = match self.kind {
+            QuotaAlertKind::Lapsed => return None,
+            QuotaAlertKind::Low => {
                 let headline = match self.window.left_percent() {
                     0 => "used up".to_owned(),
                     left => format!("at {left}% left"),
                 };
-                (headline, self.outlook(now, zone), NotificationType::WARNING)
+                (headline, self.low_message(now, zone), NotificationType::WARNING)
             }
-            Turn::Reset => ("has reset".to_owned(), self.news(stopped), NotificationType::SUCCESS),
+            QuotaAlertKind::Reset => {
+                ("has reset".to_owned(), self.reset_message(stopped), NotificationType::SUCCESS)
+            }
         };
         let title = format!("{}: {} quota {headline}", self.account_name, self.window.name());
         Some(Draft {
@@ -60,9 +65,9 @@ impl Alert {
         })
     }
 
-    fn outlook(&self, now: Timestamp, zone: &TimeZone) -> String {
-        let clock = |time: Timestamp| time.on_wall_clock(now, zone);
-        let empty_at = Pace::of(&self.window, self.read_at).and_then(|pace| pace.empty_at);
+    fn low_message(&self, now: Timestamp, zone: &TimeZone) -> String {
+        let clock = |time: Timestamp| time.format_local(now, zone);
+        let empty_at = Pace::for_window(&self.window, self.read_at).and_then(|pace| pace.empty_at);
         match (self.window.resets_at.map(clock), empty_at.filter(|at| *at > now).map(clock)) {
             (Some(reset), Some(empty)) => {
                 format!("At this pace it runs out at {empty}. It resets at {reset}.")
@@ -72,7 +77,7 @@ impl Alert {
         }
     }
 
-    fn news(&self, stopped: &[String]) -> String {
+    fn reset_message(&self, stopped: &[String]) -> String {
         let first = match &self.still_exhausted {
             Some(other) => format!("The {other} quota is still used up."),
             None => "Work can go on.".to_owned(),

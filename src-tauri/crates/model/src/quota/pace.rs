@@ -1,39 +1,46 @@
 //! Whether an allowance is being used faster than its window passes.
 
-use super::Window;
+use serde::{Deserialize, Serialize};
+
+use super::LimitWindow;
 use crate::Timestamp;
 
 /// Earlier in a window than this, one request would swing the forecast.
-const SETTLING_PERCENT: f64 = 3.0;
+const MIN_ELAPSED_PERCENT: f64 = 3.0;
 
-wire_types! {
-    pub struct Pace {
-        pub band: PaceBand,
-        /// What even use would have taken by the time of the reading.
-        pub expected_percent: f64,
-        /// When nothing will be left at this rate, if that is before the reset.
-        pub empty_at: Option<Timestamp>,
-    }
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Pace {
+    pub band: PaceBand,
+    /// What even use would have taken by the time of the reading.
+    pub expected_percent: f64,
+    /// When nothing will be left at this rate, if that is before the reset.
+    pub empty_at: Option<Timestamp>,
+}
 
-    /// Ahead is using it faster than evenly.
-    #[derive(Copy, Eq)]
-    pub enum PaceBand {
-        FarBehind,
-        Behind,
-        SlightlyBehind,
-        OnPace,
-        SlightlyAhead,
-        Ahead,
-        FarAhead,
-    }
+/// Ahead is using it faster than evenly.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub enum PaceBand {
+    FarBehind,
+    Behind,
+    SlightlyBehind,
+    OnPace,
+    SlightlyAhead,
+    Ahead,
+    FarAhead,
 }
 
 impl Pace {
-    pub(super) fn of(window: &Window, at: Timestamp) -> Option<Self> {
+    pub(super) fn for_window(window: &LimitWindow, at: Timestamp) -> Option<Self> {
         let (reset, used) = (window.resets_at?, window.used_percent);
-        let elapsed = window.length().checked_sub(reset.since(at))?;
-        let expected_percent = 100.0 * elapsed.div_duration_f64(window.length());
-        if expected_percent < SETTLING_PERCENT || used >= 100.0 {
+        let elapsed = window.duration().checked_sub(reset.since(at))?;
+        let expected_percent = 100.0 * elapsed.div_duration_f64(window.duration());
+        if expected_percent < MIN_ELAPSED_PERCENT || used >= 100.0 {
             return None;
         }
         let lead = used - expected_percent;

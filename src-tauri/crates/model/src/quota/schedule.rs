@@ -7,24 +7,24 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Backoff, DAY, HOUR, MINUTE, Timestamp};
 
-const RELAXED: Duration = MINUTE.saturating_mul(30);
-const RETRIES: Backoff = Backoff { first: MINUTE.saturating_mul(5), longest: HOUR };
+const SLOW_POLL_INTERVAL: Duration = MINUTE.saturating_mul(30);
+const RETRY_BACKOFF: Backoff = Backoff { initial_delay: MINUTE.saturating_mul(5), max_delay: HOUR };
 /// A provider takes a moment to begin the next window.
-const AFTER_RESET: Duration = Duration::from_secs(30);
+const POST_RESET_DELAY: Duration = Duration::from_secs(30);
 
 /// What decides how often to ask, apart from the account.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Cadence {
+pub struct PollPolicy {
     /// While the account's agents are at work.
-    pub interval: Duration,
-    pub low_power: bool,
+    pub active_interval: Duration,
+    pub is_low_power: bool,
     /// The person asked for fresh figures.
-    pub is_urged: bool,
+    pub is_forced: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
-pub struct Schedule {
+pub struct PollSchedule {
     pub asked_at: Option<Timestamp>,
     /// When one of the account's agents last reported.
     pub active_at: Option<Timestamp>,
@@ -34,9 +34,9 @@ pub struct Schedule {
     failures: u32,
 }
 
-impl Cadence {
+impl PollPolicy {
     fn idle_interval(self) -> Duration {
-        self.interval * 3
+        self.active_interval * 3
     }
 
     fn is_recent(self, time: Option<Timestamp>, now: Timestamp) -> bool {
@@ -44,43 +44,44 @@ impl Cadence {
     }
 }
 
-impl Schedule {
-    pub fn usual_interval(&self, cadence: Cadence, now: Timestamp) -> Duration {
+impl PollSchedule {
+    pub fn base_interval(&self, cadence: PollPolicy, now: Timestamp) -> Duration {
         if cadence.is_recent(self.active_at, now) {
-            cadence.interval
+            cadence.active_interval
         } else {
             cadence.idle_interval()
         }
     }
 
-    pub fn due(
+    pub fn next_poll_at(
         &self,
-        cadence: Cadence,
+        cadence: PollPolicy,
         resets: impl Iterator<Item = Timestamp>,
         now: Timestamp,
     ) -> Timestamp {
         // A time that has not come yet is from before the clock was set back.
         let Some(asked) = self.asked_at.filter(|time| *time <= now) else { return now };
-        let interval = if cadence.is_urged {
+        let interval = if cadence.is_forced {
             MINUTE
-        } else if cadence.low_power || cadence.is_recent(self.overheard_at, now) {
-            self.usual_interval(cadence, now).max(RELAXED)
+        } else if cadence.is_low_power || cadence.is_recent(self.overheard_at, now) {
+            self.base_interval(cadence, now).max(SLOW_POLL_INTERVAL)
         } else {
-            self.usual_interval(cadence, now)
+            self.base_interval(cadence, now)
         };
-        let after_resets = resets.map(|reset| reset + AFTER_RESET).filter(|time| *time > asked);
+        let after_resets =
+            resets.map(|reset| reset + POST_RESET_DELAY).filter(|time| *time > asked);
         let due = after_resets.fold(asked + interval, Timestamp::min);
         self.not_before.map_or(due, |earliest| due.max(earliest))
     }
 
-    pub fn succeeded(&mut self) {
+    pub fn reset_backoff(&mut self) {
         (self.failures, self.not_before) = (0, None);
     }
 
     /// `retry_after` can only lengthen the wait: Claude's endpoint refuses with a zero.
     pub fn back_off(&mut self, retry_after: Option<Duration>, now: Timestamp) {
         self.failures = self.failures.saturating_add(1);
-        let doubled = RETRIES.exactly_after(self.failures);
+        let doubled = RETRY_BACKOFF.delay(self.failures);
         self.not_before = Some(now + doubled.max(retry_after.unwrap_or_default().min(DAY)));
     }
 }

@@ -7,12 +7,12 @@ use super::*;
 use crate::config::QuotaSettings;
 use crate::{Config, HOUR};
 
-const CADENCE: Cadence =
-    Cadence { interval: MINUTE.saturating_mul(5), low_power: false, is_urged: false };
+const POLL_POLICY: PollPolicy =
+    PollPolicy { active_interval: MINUTE.saturating_mul(5), is_low_power: false, is_forced: false };
 
 /// The usual Claude account, signed in at noon. Its window resets at 14:00.
 struct Fixture {
-    ledger: Ledger,
+    ledger: AccountSet,
     settings: QuotaSettings,
     now: Timestamp,
     reset: Timestamp,
@@ -21,30 +21,44 @@ struct Fixture {
 impl Fixture {
     fn new() -> Self {
         let (now, settings) = ("2026-05-26T12:00:00Z".parse().unwrap(), Config::default().quota);
-        let mut fixture = Self { ledger: Ledger::default(), settings, now, reset: now + HOUR * 2 };
+        let mut fixture =
+            Self { ledger: AccountSet::default(), settings, now, reset: now + HOUR * 2 };
         fixture.survey(Some("first"), Vec::new());
         fixture
     }
 
-    fn survey(&mut self, user: Option<&str>, readings: Vec<Reading>) {
+    fn survey(&mut self, user: Option<&str>, readings: Vec<QuotaReading>) {
         let sign_in = user.map(sign_in);
-        let survey = Survey { is_installed: true, sign_in, readings, ..Survey::default() };
-        self.ledger.take_surveys(vec![survey], self.now);
+        let survey =
+            FolderSnapshot { is_installed: true, sign_in, readings, ..FolderSnapshot::default() };
+        self.ledger.record_snapshots(vec![survey], self.now);
     }
 
-    fn window(&self, used_percent: f64) -> Window {
-        Window { scope: None, minutes: FIVE_HOURS, used_percent, resets_at: Some(self.reset) }
+    fn window(&self, used_percent: f64) -> LimitWindow {
+        LimitWindow {
+            scope: None,
+            minutes: FIVE_HOURS_IN_MINUTES,
+            used_percent,
+            resets_at: Some(self.reset),
+        }
     }
 
-    fn reading(&self, session: &str, response: u64, used: f64) -> TapReading {
+    fn reading(&self, session: &str, response: u64, used: f64) -> StatusLineReading {
         let windows = vec![self.window(used)];
-        TapReading { session: session.into(), response, windows, ..TapReading::default() }
+        StatusLineReading {
+            session: session.into(),
+            response,
+            windows,
+            ..StatusLineReading::default()
+        }
     }
 
     /// A second later.
     fn tap(&mut self, session: &str, response: u64, used: f64) {
         self.pass(Duration::from_secs(1));
-        self.ledger.take_tap(self.reading(session, response, used), None, self.now).unwrap();
+        self.ledger
+            .record_status_line_reading(self.reading(session, response, used), None, self.now)
+            .unwrap();
     }
 
     /// The alerts that each of these new responses brings.
@@ -59,17 +73,18 @@ impl Fixture {
 
     fn alerts(&mut self) -> Vec<String> {
         let alerts = self.ledger.take_alerts(&self.settings, self.now);
-        let drafts = alerts.iter().filter_map(|alert| alert.draft(&[], self.now, &TimeZone::UTC));
+        let drafts =
+            alerts.iter().filter_map(|alert| alert.to_draft(&[], self.now, &TimeZone::UTC));
         drafts.map(|draft| draft.title.replace("Claude: 5-hour quota ", "")).collect()
     }
 
     fn answer(&mut self, answer: PollOutcome) {
-        self.ledger.take_poll(&Folder::default(), answer, self.now);
+        self.ledger.record_poll(&AgentFolder::default(), answer, self.now);
     }
 
     fn figures(&mut self, used: f64) {
         let windows = vec![self.window(used)];
-        self.answer(PollOutcome::Figures(Figures { windows, ..Figures::default() }));
+        self.answer(PollOutcome::Success(PolledQuota { windows, ..PolledQuota::default() }));
     }
 
     fn pass(&mut self, time: Duration) {
@@ -88,8 +103,9 @@ impl Fixture {
         self.account().windows[0].describe(self.now, &TimeZone::UTC)
     }
 
-    fn minutes_to_poll(&self, cadence: Cadence) -> u64 {
-        self.ledger.polls(&self.settings, cadence, self.now)[0].1.since(self.now).as_secs() / 60
+    fn minutes_to_poll(&self, cadence: PollPolicy) -> u64 {
+        self.ledger.poll_times(&self.settings, cadence, self.now)[0].1.since(self.now).as_secs()
+            / 60
     }
 }
 
@@ -100,14 +116,14 @@ fn sign_in(user: &str) -> SignIn {
 #[test]
 fn without_figures_an_account_says_why() {
     let mut fixture = Fixture::new();
-    assert_eq!(fixture.account().brief(), "no reading yet");
+    assert_eq!(fixture.account().short_summary(), "no reading yet");
     fixture.figures(42.0);
-    assert_eq!(fixture.account().brief(), "5h 58%");
+    assert_eq!(fixture.account().short_summary(), "5h 58%");
     fixture.survey(None, Vec::new());
-    assert_eq!(fixture.account().brief(), "signed out");
-    assert!(fixture.ledger.polls(&fixture.settings, CADENCE, fixture.now).is_empty());
-    fixture.ledger = Ledger::default();
-    assert_eq!(fixture.account().brief(), "not installed");
+    assert_eq!(fixture.account().short_summary(), "signed out");
+    assert!(fixture.ledger.poll_times(&fixture.settings, POLL_POLICY, fixture.now).is_empty());
+    fixture.ledger = AccountSet::default();
+    assert_eq!(fixture.account().short_summary(), "not installed");
 }
 
 #[test]
@@ -115,12 +131,12 @@ fn overheard_figures_outlast_a_failed_poll_but_not_a_long_silence_without_a_sign
     let mut fixture = Fixture::new();
     fixture.tap("a", 1, 42.0);
     fixture.answer(PollOutcome::Failed("it is offline".into()));
-    assert_eq!(fixture.account().brief(), "5h 58%");
+    assert_eq!(fixture.account().short_summary(), "5h 58%");
     fixture.survey(None, Vec::new());
     fixture.tap("a", 2, 43.0);
-    assert_eq!(fixture.account().brief(), "5h 57%");
+    assert_eq!(fixture.account().short_summary(), "5h 57%");
     fixture.pass(HOUR * 5);
-    assert_eq!(fixture.account().brief(), "signed out");
+    assert_eq!(fixture.account().short_summary(), "signed out");
 }
 
 #[test]
@@ -139,8 +155,8 @@ fn an_idle_session_neither_replaces_a_newer_reading_nor_renews_its_age() {
     fixture.pass(MINUTE * 31);
     fixture.tap("idle", 1, 10.0);
     fixture.tap("busy", 1, 42.0);
-    let unheard = TapReading { idle_seconds: 3600, ..fixture.reading("unheard", 1, 5.0) };
-    fixture.ledger.take_tap(unheard, None, fixture.now).unwrap();
+    let unheard = StatusLineReading { idle_seconds: 3600, ..fixture.reading("unheard", 1, 5.0) };
+    fixture.ledger.record_status_line_reading(unheard, None, fixture.now).unwrap();
     assert_eq!(fixture.line(), "5-hour: 58% left, resets 14:00 (as of 12:00)");
     fixture.tap("busy", 2, 42.0);
     assert_eq!(fixture.line(), "5-hour: 58% left, resets 14:00");
@@ -187,12 +203,12 @@ fn a_refusal_keeps_the_reading_and_backs_off_across_a_restart() {
     let waits = [0, 0, 0, 0, 0, 0, 5400].map(|seconds| {
         fixture.answer(PollOutcome::Throttled { retry_after: Some(Duration::from_secs(seconds)) });
         fixture.restart();
-        fixture.minutes_to_poll(Cadence { is_urged: true, ..CADENCE })
+        fixture.minutes_to_poll(PollPolicy { is_forced: true, ..POLL_POLICY })
     });
     assert_eq!(waits, [5, 10, 20, 40, 60, 60, 90]);
     assert_eq!(
-        (fixture.account().standing, fixture.account().brief()),
-        (Standing::Known, "5h 58%".into())
+        (fixture.account().standing, fixture.account().short_summary()),
+        (AccountStatus::Known, "5h 58%".into())
     );
 }
 
@@ -203,55 +219,56 @@ fn an_expired_sign_in_is_left_to_the_cli() {
     fixture.answer(PollOutcome::Expired);
     assert_eq!(fixture.account().advice.unwrap(), "Run claude, which renews its own sign-in.");
     fixture.tap("a", 1, 43.0);
-    assert_eq!(fixture.account().brief(), "5h 57%");
+    assert_eq!(fixture.account().short_summary(), "5h 57%");
 }
 
 #[test]
 fn polls_follow_activity_power_free_readings_and_resets() {
     let mut fixture = Fixture::new();
-    assert_eq!(fixture.minutes_to_poll(CADENCE), 0);
+    assert_eq!(fixture.minutes_to_poll(POLL_POLICY), 0);
     fixture.figures(42.0);
-    assert_eq!(fixture.minutes_to_poll(CADENCE), 15);
-    fixture.ledger.note_activity(Folder::default(), "a", fixture.now);
-    assert_eq!(fixture.minutes_to_poll(CADENCE), 5);
-    assert_eq!(fixture.minutes_to_poll(Cadence { low_power: true, ..CADENCE }), 30);
+    assert_eq!(fixture.minutes_to_poll(POLL_POLICY), 15);
+    fixture.ledger.record_activity(AgentFolder::default(), "a", fixture.now);
+    assert_eq!(fixture.minutes_to_poll(POLL_POLICY), 5);
+    assert_eq!(fixture.minutes_to_poll(PollPolicy { is_low_power: true, ..POLL_POLICY }), 30);
     fixture.tap("a", 1, 43.0);
-    assert_eq!(fixture.minutes_to_poll(CADENCE), 29);
+    assert_eq!(fixture.minutes_to_poll(POLL_POLICY), 29);
     fixture.now = fixture.reset - MINUTE * 2;
     fixture.figures(44.0);
-    assert_eq!(fixture.minutes_to_poll(CADENCE), 2);
+    assert_eq!(fixture.minutes_to_poll(POLL_POLICY), 2);
     fixture.pass(MINUTE * 3);
     fixture.figures(44.0);
-    assert_eq!(fixture.minutes_to_poll(CADENCE), 15);
+    assert_eq!(fixture.minutes_to_poll(POLL_POLICY), 15);
 }
 
 #[test]
 fn another_identity_starts_with_no_readings() {
     let mut fixture = Fixture::new();
-    let logged = Reading { windows: vec![fixture.window(42.0)], at: fixture.now };
+    let logged = QuotaReading { windows: vec![fixture.window(42.0)], at: fixture.now };
     fixture.tap("a", 1, 42.0);
     fixture.survey(Some("second"), vec![logged]);
     fixture.tap("a", 1, 42.0);
-    assert_eq!(fixture.account().brief(), "no reading yet");
+    assert_eq!(fixture.account().short_summary(), "no reading yet");
 }
 
 #[test]
 fn another_machine_counts_for_the_same_account_or_gets_a_row() {
     let mut fixture = Fixture::new();
     for (user, used) in [("first", 85.0), ("second", 96.0)] {
-        let tap = TapReading { sign_in: Some(sign_in(user)), ..fixture.reading(user, 1, used) };
-        fixture.ledger.take_tap(tap, Some("devbox".into()), fixture.now).unwrap();
+        let tap =
+            StatusLineReading { sign_in: Some(sign_in(user)), ..fixture.reading(user, 1, used) };
+        fixture.ledger.record_status_line_reading(tap, Some("devbox".into()), fixture.now).unwrap();
     }
     assert_eq!(fixture.alerts(), ["at 15% left", "Claude on devbox: 5-hour quota at 4% left"]);
-    assert_eq!(fixture.ledger.polls(&fixture.settings, CADENCE, fixture.now).len(), 1);
-    assert_eq!(fixture.ledger.account_of(Provider::Claude, "second"), "devbox/claude");
+    assert_eq!(fixture.ledger.poll_times(&fixture.settings, POLL_POLICY, fixture.now).len(), 1);
+    assert_eq!(fixture.ledger.account_id_for_session(Provider::Claude, "second"), "devbox/claude");
 }
 
 #[test]
 fn pace_compares_use_with_the_time_that_has_passed() {
     let fixture = Fixture::new();
     let pace = |used, at| {
-        let Pace { band, empty_at, .. } = Pace::of(&fixture.window(used), at)?;
+        let Pace { band, empty_at, .. } = Pace::for_window(&fixture.window(used), at)?;
         Some((band, empty_at.map(|time| time.since(at).as_secs_f64().round() as u64 / 60)))
     };
     assert_eq!(pace(58.0, fixture.now), Some((PaceBand::OnPace, None)));
@@ -280,12 +297,12 @@ proptest! {
 
 #[test]
 fn doctor_gives_each_failing_account_its_own_remedy() {
-    let (mut ledger, settings) = (Ledger::default(), crate::Config::default().quota);
+    let (mut ledger, settings) = (AccountSet::default(), crate::Config::default().quota);
     let now = "2026-05-26T12:00:00Z".parse().unwrap();
     for provider in Provider::WITH_QUOTA {
-        ledger.take_poll(&Folder::usual(provider), PollOutcome::Expired, now);
+        ledger.record_poll(&AgentFolder::default_for(provider), PollOutcome::Expired, now);
     }
-    let checks = ledger.view(&settings, now).checks();
+    let checks = ledger.view(&settings, now).doctor_checks();
     let remedies: Vec<_> = checks.into_iter().filter_map(|check| check.remedy).collect();
     let expected = ["claude", "codex"].map(|it| format!("Run {it}, which renews its own sign-in."));
     assert_eq!(remedies, expected);

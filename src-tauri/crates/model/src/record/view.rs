@@ -4,39 +4,48 @@ use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Record, Submission, Target, event_of};
-use crate::seat::Seat;
+use super::{NotificationRef, Record, Submission, event_name};
+use crate::location::TerminalLocation;
 use crate::{Notification, NotificationId, Priority, Scope, Source, Status, Timestamp};
 
-wire_types! {
-    pub struct RecordView {
-        /// The sender's, or else the notification's.
-        pub id: String,
-        pub time: Timestamp,
-        pub host: String,
-        pub agent: String,
-        pub event: String,
-        pub cwd: String,
-        pub title: String,
-        pub body: String,
-        pub status: RecordStatus,
-        pub source: Source,
-        pub tmux: TmuxPlace,
-        pub notification_id: NotificationId,
-    }
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct RecordView {
+    /// The sender's, or else the notification's.
+    pub id: String,
+    pub time: Timestamp,
+    pub host: String,
+    pub agent: String,
+    pub event: String,
+    pub cwd: String,
+    pub title: String,
+    pub body: String,
+    pub status: RecordStatus,
+    pub source: Source,
+    pub tmux: TmuxLocation,
+    pub notification_id: NotificationId,
+}
 
-    /// Empty outside tmux.
-    #[derive(Default, Eq)]
-    #[serde(default)]
-    pub struct TmuxPlace {
-        pub session: String,
-        pub window: String,
-        pub pane: String,
-    }
+/// Empty outside tmux.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(default)]
+pub struct TmuxLocation {
+    pub session: String,
+    pub window: String,
+    pub pane: String,
+}
 
-    pub struct Changed {
-        pub count: u64,
-    }
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct ChangedCount {
+    pub count: u64,
 }
 
 word_enum!(RecordStatus as "status" {
@@ -52,12 +61,12 @@ pub struct Provenance {
     pub id: String,
     pub host: Option<String>,
     pub event: Option<String>,
-    pub tmux: TmuxPlace,
+    pub tmux: TmuxLocation,
 }
 
-impl TmuxPlace {
+impl TmuxLocation {
     /// As much as the variables tell: names take a call to tmux.
-    pub fn of(seat: &Seat) -> Self {
+    pub fn from_terminal_location(seat: &TerminalLocation) -> Self {
         let session = seat.variable("TMUX").and_then(|tmux| tmux.rsplit_once(','));
         Self {
             session: session.map(|(_, number)| format!("${number}")).unwrap_or_default(),
@@ -68,16 +77,20 @@ impl TmuxPlace {
 }
 
 impl RecordView {
-    pub fn of(notification: &Notification, this_host: &str) -> Self {
+    pub fn from_notification(notification: &Notification, this_host: &str) -> Self {
         let Provenance { id, host, event, tmux } =
             notification.provenance.as_deref().cloned().unwrap_or_default();
-        let seen = notification.seat.as_deref().filter(|_| tmux.pane.is_empty()).map(TmuxPlace::of);
+        let seen = notification
+            .seat
+            .as_deref()
+            .filter(|_| tmux.pane.is_empty())
+            .map(TmuxLocation::from_terminal_location);
         Self {
             id: if id.is_empty() { notification.id.to_string() } else { id },
             time: notification.created_at,
             host: notification.host.clone().or(host).unwrap_or_else(|| this_host.to_owned()),
             agent: notification.agent.clone(),
-            event: event.unwrap_or_else(|| event_of(Some(&notification.kind)).to_owned()),
+            event: event.unwrap_or_else(|| event_name(Some(&notification.kind)).to_owned()),
             cwd: notification.cwd.clone().unwrap_or_default(),
             title: notification.title.clone(),
             body: notification.message.clone(),
@@ -109,16 +122,16 @@ impl Record {
     }
 
     fn to_notification(&self) -> Option<Notification> {
-        let Submission::Notify { draft, done } = &self.submission else { return None };
+        let Submission::Notify { draft, is_done: done } = &self.submission else { return None };
         let id = self.id.as_str();
-        let id = id.parse().or_else(|_| crate::text::sha256(id)[..32].parse()).ok()?;
+        let id = id.parse().or_else(|_| crate::text::sha256_hex(id)[..32].parse()).ok()?;
         let mut notification = Notification {
             source: Source::Fallback,
             scope: self.scope,
             provenance: Some(self.provenance().into()),
             ..Notification::new(id, (**draft).clone(), Priority::Normal, self.time)
         };
-        notification.set_seat(self.seat.clone().map(Into::into));
+        notification.set_location(self.location.clone().map(Into::into));
         let status = if *done { Status::Resolved } else { Status::Active };
         notification.set_status(status, self.time).ok().map(|_| notification)
     }
@@ -126,7 +139,7 @@ impl Record {
 
 /// What a queue would be to a broker, for where there is none. One that a later record resolves or
 /// overwrites is done.
-pub fn as_notifications(records: &[Record]) -> Vec<Notification> {
+pub fn records_to_notifications(records: &[Record]) -> Vec<Notification> {
     let (mut all, mut by_key, mut seen) =
         (Vec::<Notification>::new(), HashMap::new(), HashSet::new());
     for record in records.iter().filter(|record| seen.insert(record.id.as_str())) {
@@ -135,8 +148,10 @@ pub fn as_notifications(records: &[Record]) -> Vec<Notification> {
                 .key
                 .as_deref()
                 .and_then(|key| by_key.insert((record.scope.as_str(), key), all.len())),
-            Submission::Resolve(Target::Key(key)) => by_key.remove(&(Scope::Api.as_str(), &**key)),
-            Submission::Resolve(Target::Id(id)) => all.iter().position(|notification| {
+            Submission::Resolve(NotificationRef::Key(key)) => {
+                by_key.remove(&(Scope::Api.as_str(), &**key))
+            }
+            Submission::Resolve(NotificationRef::Id(id)) => all.iter().position(|notification| {
                 notification
                     .provenance
                     .as_ref()

@@ -9,7 +9,7 @@ use crate::DesktopError;
 const SETTING: (&str, &str) = ("org.freedesktop.appearance", "color-scheme");
 
 /// Calls `on_change` with whether dark is preferred, now and whenever that changes.
-pub async fn follow(on_change: impl Fn(bool)) -> Result<(), DesktopError> {
+pub async fn watch_dark_mode(on_change: impl Fn(bool)) -> Result<(), DesktopError> {
     let settings = bus::portal("org.freedesktop.portal.Settings").await?;
     let mut changes = settings
         .receive_signal_with_args("SettingChanged", &[(0, SETTING.0), (1, SETTING.1)])

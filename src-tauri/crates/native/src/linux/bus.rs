@@ -11,25 +11,25 @@ use zbus::{Connection, Proxy};
 
 use crate::DesktopError;
 
-const PATIENCE: Duration = Duration::from_secs(5);
+const BUS_TIMEOUT: Duration = Duration::from_secs(5);
 
 impl From<zbus::Error> for DesktopError {
     fn from(error: zbus::Error) -> Self {
-        Self::of(error)
+        Self::new(error)
     }
 }
 
 pub async fn session() -> Result<&'static Connection, DesktopError> {
     static SESSION: OnceCell<Connection> = OnceCell::const_new();
     let connect = async {
-        let building = zbus::connection::Builder::session()?.method_timeout(PATIENCE).build();
-        tokio::time::timeout(PATIENCE, building)
+        let building = zbus::connection::Builder::session()?.method_timeout(BUS_TIMEOUT).build();
+        tokio::time::timeout(BUS_TIMEOUT, building)
             .await
-            .map_err(DesktopError::of)?
+            .map_err(DesktopError::new)?
             .map_err(DesktopError::from)
     };
     let connected = SESSION.get_or_try_init(|| connect).await;
-    connected.map_err(|cause| DesktopError::of(format!("there is no desktop session ({cause})")))
+    connected.map_err(|cause| DesktopError::new(format!("there is no desktop session ({cause})")))
 }
 
 pub async fn system() -> Result<&'static Connection, DesktopError> {
@@ -38,7 +38,7 @@ pub async fn system() -> Result<&'static Connection, DesktopError> {
 }
 
 /// Calls `interface.method` of a service only if that runs already. The caller limits the wait.
-pub async fn ask_if_running<T: DeserializeOwned + Type>(
+pub async fn call_if_running<T: DeserializeOwned + Type>(
     bus: &Connection,
     [name, path, interface, method]: [&str; 4],
     arguments: &(impl Serialize + DynamicType),
@@ -63,7 +63,7 @@ pub async fn portal(interface: &'static str) -> Result<Proxy<'static>, DesktopEr
 }
 
 /// The unique name of whoever has this name now.
-pub async fn owner_of(name: &str) -> Option<String> {
+pub async fn name_owner(name: &str) -> Option<String> {
     const BUS: Option<&str> = Some("org.freedesktop.DBus");
     let reply = session()
         .await

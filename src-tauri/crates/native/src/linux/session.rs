@@ -3,7 +3,7 @@
 use std::path::Path;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Session {
+pub enum SessionKind {
     Headless,
     X11,
     /// `DISPLAY` may be set too, but XWayland sees only its own windows and their input.
@@ -19,9 +19,9 @@ pub enum Compositor {
     Other,
 }
 
-impl Session {
+impl SessionKind {
     pub fn current() -> Self {
-        Self::from_variables(&agentnotify_platform::env_text)
+        Self::from_variables(&agentnotify_platform::non_blank_env)
     }
 
     /// systemd's user manager keeps variables from earlier logins, so one alone proves little.
@@ -51,7 +51,7 @@ impl Session {
 #[cfg(test)]
 mod tests {
     use super::Compositor::*;
-    use super::Session::*;
+    use super::SessionKind::*;
     use super::*;
 
     #[test]
@@ -69,7 +69,7 @@ mod tests {
                 let mut pairs = variables.split(' ').filter_map(|pair| pair.split_once('='));
                 pairs.find(|pair| pair.0 == name).map(|pair| pair.1.to_owned())
             };
-            assert_eq!(Session::from_variables(&variable), expected, "{variables}");
+            assert_eq!(SessionKind::from_variables(&variable), expected, "{variables}");
         }
     }
 }

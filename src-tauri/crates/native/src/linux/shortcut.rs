@@ -28,15 +28,15 @@ impl Shortcut {
         let portal = bus::portal("org.freedesktop.portal.GlobalShortcuts").await?;
         let presses = portal.receive_signal("Activated").await?;
 
-        let request = Request::named("create").await?;
+        let request = PortalRequest::new("create").await?;
         let mut options = request.options();
         options.insert("session_handle_token", "agentnotify".into());
         portal.call_method("CreateSession", &(options,)).await?;
-        request.granted().await?;
+        request.wait_until_granted().await?;
 
-        let request = Request::named("bind").await?;
-        let session = own_path("session", "agentnotify").await?;
-        let session = ObjectPath::try_from(session).map_err(DesktopError::of)?;
+        let request = PortalRequest::new("bind").await?;
+        let session = portal_object_path("session", "agentnotify").await?;
+        let session = ObjectPath::try_from(session).map_err(DesktopError::new)?;
         let details = Options::from([
             ("description", description.into()),
             ("preferred_trigger", trigger.into()),
@@ -47,25 +47,25 @@ impl Shortcut {
                 &(session, vec![("toggle", details)], "", request.options()),
             )
             .await?;
-        request.granted().await?;
+        request.wait_until_granted().await?;
         Ok(Self { presses })
     }
 
     /// False once the portal is gone.
-    pub async fn pressed(&mut self) -> bool {
+    pub async fn wait_for_press(&mut self) -> bool {
         self.presses.next().await.is_some()
     }
 }
 
 /// A portal replies with a signal on an object whose path the caller can tell in advance.
-struct Request {
+struct PortalRequest {
     token: &'static str,
     responses: SignalStream<'static>,
 }
 
-impl Request {
-    async fn named(token: &'static str) -> Result<Self, DesktopError> {
-        let path = own_path("request", token).await?;
+impl PortalRequest {
+    async fn new(token: &'static str) -> Result<Self, DesktopError> {
+        let path = portal_object_path("request", token).await?;
         let object: Proxy<'_> = bus::proxy(PORTAL, &path, "org.freedesktop.portal.Request").await?;
         Ok(Self { token, responses: object.receive_signal("Response").await? })
     }
@@ -74,15 +74,15 @@ impl Request {
         Options::from([("handle_token", self.token.into())])
     }
 
-    async fn granted(mut self) -> Result<(), DesktopError> {
+    async fn wait_until_granted(mut self) -> Result<(), DesktopError> {
         let response =
-            self.responses.next().await.ok_or_else(|| DesktopError::of("the portal went away"))?;
+            self.responses.next().await.ok_or_else(|| DesktopError::new("the portal went away"))?;
         let (code, _): (u32, HashMap<String, OwnedValue>) = response.body().deserialize()?;
-        if code == 0 { Ok(()) } else { Err(DesktopError::of("the desktop did not grant it")) }
+        if code == 0 { Ok(()) } else { Err(DesktopError::new("the desktop did not grant it")) }
     }
 }
 
-async fn own_path(kind: &str, token: &str) -> Result<String, DesktopError> {
+async fn portal_object_path(kind: &str, token: &str) -> Result<String, DesktopError> {
     let name = bus::session().await?.unique_name().map(ToString::to_string).unwrap_or_default();
     let sender = name.trim_start_matches(':').replace('.', "_");
     Ok(format!("/org/freedesktop/portal/desktop/{kind}/{sender}/{token}"))

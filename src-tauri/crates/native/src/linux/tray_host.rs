@@ -8,10 +8,10 @@ use crate::DesktopError;
 const WATCHER: &str = "org.kde.StatusNotifierWatcher";
 
 /// Calls `on_change` with the present state, and again whenever a host comes or goes.
-pub async fn follow(on_change: impl Fn(bool)) -> Result<(), DesktopError> {
+pub async fn watch(on_change: impl Fn(bool)) -> Result<(), DesktopError> {
     let watcher = bus::proxy(WATCHER, "/StatusNotifierWatcher", WATCHER).await?;
     let mut owners = watcher.receive_owner_changed().await?;
-    on_change(bus::owner_of(WATCHER).await.is_some());
+    on_change(bus::name_owner(WATCHER).await.is_some());
     while let Some(owner) = owners.next().await {
         on_change(owner.is_some());
     }

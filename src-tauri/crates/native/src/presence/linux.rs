@@ -2,14 +2,14 @@
 
 use std::time::Duration;
 
-use agentnotify_model::seat::Presence;
-use agentnotify_platform::env_text;
+use agentnotify_model::location::Presence;
+use agentnotify_platform::non_blank_env;
 use futures_util::future::join_all;
 use zbus::zvariant::OwnedValue;
 
-use super::{PATIENCE, wayland, x11};
+use super::{QUERY_TIMEOUT, wayland, x11};
 use crate::linux::bus;
-use crate::linux::session::Session;
+use crate::linux::session::SessionKind;
 
 /// Each is a service's name, its interface and, with slashes, its path. KDE has the first.
 const SCREEN_SAVERS: [&str; 5] = [
@@ -21,50 +21,50 @@ const SCREEN_SAVERS: [&str; 5] = [
 ];
 
 #[derive(Default)]
-pub struct Senses {
-    wayland: wayland::Idleness,
+pub struct SystemSensor {
+    wayland: wayland::IdleMonitor,
 }
 
-impl Senses {
+impl SystemSensor {
     pub async fn sense(&self, away_after: Duration) -> Presence {
-        let session = Session::current();
-        if session == Session::Headless {
+        let session = SessionKind::current();
+        if session == SessionKind::Headless {
             return Presence::Headless;
         }
         let is_idle = async {
             let is_long = |idle| idle >= away_after;
-            if session == Session::X11 {
-                return super::ask(x11::idle_time).await.flatten().map(is_long);
+            if session == SessionKind::X11 {
+                return super::query_blocking(x11::idle_time).await.flatten().map(is_long);
             }
             let (watched, counted) = tokio::join!(
-                in_time(self.wayland.is_idle(away_after)),
-                in_time(mutter_idle_time())
+                with_timeout(self.wayland.is_idle(away_after)),
+                with_timeout(mutter_idle_time())
             );
             counted.map(is_long).or(watched)
         };
-        let savers = join_all(SCREEN_SAVERS.map(|name| in_time(is_active(name))));
-        let (is_idle, savers, hint) = tokio::join!(is_idle, savers, in_time(locked_hint()));
-        super::judge(savers.contains(&Some(true)) || hint == Some(true), is_idle)
+        let savers = join_all(SCREEN_SAVERS.map(|name| with_timeout(is_screen_saver_active(name))));
+        let (is_idle, savers, hint) = tokio::join!(is_idle, savers, with_timeout(locked_hint()));
+        super::presence_from(savers.contains(&Some(true)) || hint == Some(true), is_idle)
     }
 }
 
-async fn in_time<T>(answer: impl Future<Output = Option<T>>) -> Option<T> {
-    tokio::time::timeout(PATIENCE, answer).await.ok()?
+async fn with_timeout<T>(answer: impl Future<Output = Option<T>>) -> Option<T> {
+    tokio::time::timeout(QUERY_TIMEOUT, answer).await.ok()?
 }
 
-async fn is_active(saver: &str) -> Option<bool> {
+async fn is_screen_saver_active(saver: &str) -> Option<bool> {
     let path = format!("/{}", saver.replace('.', "/"));
     let method = [saver, &path, saver, "GetActive"];
-    bus::ask_if_running(bus::session().await.ok()?, method, &()).await.ok()
+    bus::call_if_running(bus::session().await.ok()?, method, &()).await.ok()
 }
 
 async fn locked_hint() -> Option<bool> {
-    env_text("XDG_SESSION_ID")?;
+    non_blank_env("XDG_SESSION_ID")?;
     // `auto` is the caller's session or, for a service of the user's, their graphical one.
     let path = "/org/freedesktop/login1/session/auto";
     let method = ["org.freedesktop.login1", path, "org.freedesktop.DBus.Properties", "Get"];
     let property = ("org.freedesktop.login1.Session", "LockedHint");
-    let hint = bus::ask_if_running::<OwnedValue>(bus::system().await.ok()?, method, &property);
+    let hint = bus::call_if_running::<OwnedValue>(bus::system().await.ok()?, method, &property);
     hint.await.ok()?.try_into().ok()
 }
 
@@ -72,7 +72,7 @@ async fn locked_hint() -> Option<bool> {
 async fn mutter_idle_time() -> Option<Duration> {
     const MONITOR: &str = "org.gnome.Mutter.IdleMonitor";
     let method = [MONITOR, "/org/gnome/Mutter/IdleMonitor/Core", MONITOR, "GetIdletime"];
-    bus::ask_if_running(bus::session().await.ok()?, method, &())
+    bus::call_if_running(bus::session().await.ok()?, method, &())
         .await
         .ok()
         .map(Duration::from_millis)

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use agentnotify_model::seat::Presence;
+use agentnotify_model::location::Presence;
 use objc2_core_foundation::{CFBoolean, CFDictionary, CFRetained, CFString, CFType};
 use objc2_core_graphics::{
     CGEventSource, CGEventSourceStateID, CGEventType, CGSessionCopyCurrentDictionary,
@@ -11,16 +11,16 @@ use objc2_core_graphics::{
 const ANY_INPUT: CGEventType = CGEventType(u32::MAX);
 
 #[derive(Default)]
-pub struct Senses;
+pub struct SystemSensor;
 
-impl Senses {
+impl SystemSensor {
     pub async fn sense(&self, away_after: Duration) -> Presence {
-        super::ask(move || sense(away_after)).await.unwrap_or_default()
+        super::query_blocking(move || sense_blocking(away_after)).await.unwrap_or_default()
     }
 }
 
 #[expect(unsafe_code, reason = "Core Foundation's collections carry no types")]
-fn sense(away_after: Duration) -> Presence {
+fn sense_blocking(away_after: Duration) -> Presence {
     let Some(session) = CGSessionCopyCurrentDictionary() else { return Presence::Headless };
     // SAFETY: its keys are documented to be strings.
     let session = unsafe { CFRetained::cast_unchecked::<CFDictionary<CFString, CFType>>(session) };
@@ -34,5 +34,5 @@ fn sense(away_after: Duration) -> Presence {
         CGEventSourceStateID::CombinedSessionState,
         ANY_INPUT,
     );
-    super::judge(is_locked, Some(idle >= away_after.as_secs_f64()))
+    super::presence_from(is_locked, Some(idle >= away_after.as_secs_f64()))
 }

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use agentnotify_platform::env_text;
+use agentnotify_platform::non_blank_env;
 use tokio::sync::watch;
 use wayland_client::globals::{GlobalListContents, registry_queue_init};
 use wayland_client::protocol::wl_registry::{self, WlRegistry};
@@ -23,62 +23,64 @@ use wayland_protocols_plasma::idle::client::org_kde_kwin_idle_timeout::{
 };
 
 #[derive(Default)]
-pub struct Idleness {
-    watch: Mutex<Option<Watch>>,
+pub struct IdleMonitor {
+    watch: Mutex<Option<IdleWatch>>,
 }
 
-impl Idleness {
+impl IdleMonitor {
     /// The first call with this time waits for the compositor.
     pub async fn is_idle(&self, after: Duration) -> Option<bool> {
-        let mut state = self.follow(after)?;
-        match *state.wait_for(|state| *state != State::Starting).await.ok()? {
-            State::Active => Some(false),
-            State::Idle => Some(true),
-            State::Starting | State::Unsupported | State::Lost => None,
+        let mut state = self.subscribe(after)?;
+        match *state.wait_for(|state| *state != IdleState::Starting).await.ok()? {
+            IdleState::Active => Some(false),
+            IdleState::Idle => Some(true),
+            IdleState::Starting | IdleState::Unsupported | IdleState::Disconnected => None,
         }
     }
 
-    fn follow(&self, after: Duration) -> Option<watch::Receiver<State>> {
+    fn subscribe(&self, after: Duration) -> Option<watch::Receiver<IdleState>> {
         let mut watch = self.watch.lock().unwrap_or_else(PoisonError::into_inner);
-        watch.take_if(|watch| watch.after != after || *watch.state.borrow() == State::Lost);
+        watch.take_if(|watch| {
+            watch.idle_after != after || *watch.state.borrow() == IdleState::Disconnected
+        });
         if watch.is_none() {
-            *watch = Watch::start(after);
+            *watch = IdleWatch::start(after);
         }
         Some(watch.as_ref()?.state.clone())
     }
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum State {
+enum IdleState {
     Starting,
     Active,
     Idle,
     Unsupported,
-    Lost,
+    Disconnected,
 }
 
-struct Watch {
-    after: Duration,
-    state: watch::Receiver<State>,
+struct IdleWatch {
+    idle_after: Duration,
+    state: watch::Receiver<IdleState>,
     socket: UnixStream,
 }
 
-impl Watch {
+impl IdleWatch {
     fn start(after: Duration) -> Option<Self> {
-        let folder = PathBuf::from(env_text("XDG_RUNTIME_DIR").unwrap_or_default());
-        let socket = connect(&folder.join(env_text("WAYLAND_DISPLAY")?)).ok()?;
+        let folder = PathBuf::from(non_blank_env("XDG_RUNTIME_DIR").unwrap_or_default());
+        let socket = connect(&folder.join(non_blank_env("WAYLAND_DISPLAY")?)).ok()?;
         let listened = socket.try_clone().ok()?;
-        let (sender, state) = watch::channel(State::Starting);
+        let (sender, state) = watch::channel(IdleState::Starting);
         let thread = std::thread::Builder::new().name("wayland-idle".into()).spawn(move || {
             let mut listener = Listener(sender);
-            let end = listener.listen(listened, after).unwrap_or(State::Lost);
+            let end = listener.listen(listened, after).unwrap_or(IdleState::Disconnected);
             listener.0.send_replace(end);
         });
-        thread.ok().map(|_| Self { after, state, socket })
+        thread.ok().map(|_| Self { idle_after: after, state, socket })
     }
 }
 
-impl Drop for Watch {
+impl Drop for IdleWatch {
     /// This ends the thread.
     fn drop(&mut self) {
         let _ = self.socket.shutdown(std::net::Shutdown::Both);
@@ -94,10 +96,10 @@ fn connect(path: &std::path::Path) -> std::io::Result<UnixStream> {
     Ok(socket.into())
 }
 
-struct Listener(watch::Sender<State>);
+struct Listener(watch::Sender<IdleState>);
 
 impl Listener {
-    fn listen(&mut self, socket: UnixStream, after: Duration) -> Result<State, Box<dyn Error>> {
+    fn listen(&mut self, socket: UnixStream, after: Duration) -> Result<IdleState, Box<dyn Error>> {
         let (globals, mut events) = registry_queue_init(&Connection::from_socket(socket)?)?;
         let queue = events.handle();
         let seat: WlSeat = globals.bind(&queue, 1..=1, ())?;
@@ -112,16 +114,16 @@ impl Listener {
         } else if let Ok(idle) = globals.bind::<OrgKdeKwinIdle, _, _>(&queue, 1..=1, ()) {
             idle.get_idle_timeout(&seat, after, &queue, ());
         } else {
-            return Ok(State::Unsupported);
+            return Ok(IdleState::Unsupported);
         }
-        self.0.send_replace(State::Active);
+        self.0.send_replace(IdleState::Active);
         loop {
             events.blocking_dispatch(self)?;
         }
     }
 
     fn set_idle(&self, is_idle: bool) {
-        self.0.send_replace(if is_idle { State::Idle } else { State::Active });
+        self.0.send_replace(if is_idle { IdleState::Idle } else { IdleState::Active });
     }
 }
 

@@ -3,7 +3,7 @@
 
 use std::time::Duration;
 
-use agentnotify_model::seat::Presence;
+use agentnotify_model::location::Presence;
 use windows_sys::Win32::System::RemoteDesktop::{
     WTS_CURRENT_SERVER_HANDLE, WTS_CURRENT_SESSION, WTS_SESSIONSTATE_LOCK, WTSDisconnected,
     WTSFreeMemory, WTSINFOEX_LEVEL1_W, WTSINFOEXW, WTSQuerySessionInformationW, WTSSessionInfoEx,
@@ -15,16 +15,16 @@ use windows_sys::Win32::UI::Input::KeyboardAndMouse::{GetLastInputInfo, LASTINPU
 const SERVICE_SESSION: u32 = 0;
 
 #[derive(Default)]
-pub struct Senses;
+pub struct SystemSensor;
 
-impl Senses {
+impl SystemSensor {
     pub async fn sense(&self, away_after: Duration) -> Presence {
-        super::ask(move || sense(away_after)).await.unwrap_or_default()
+        super::query_blocking(move || sense_blocking(away_after)).await.unwrap_or_default()
     }
 }
 
-fn sense(away_after: Duration) -> Presence {
-    let session = session();
+fn sense_blocking(away_after: Duration) -> Presence {
+    let session = session_info();
     if session.is_some_and(|session| session.SessionId == SERVICE_SESSION) {
         return Presence::Headless;
     }
@@ -32,10 +32,10 @@ fn sense(away_after: Duration) -> Presence {
         session.SessionFlags.cast_unsigned() == WTS_SESSIONSTATE_LOCK
             || session.SessionState == WTSDisconnected
     });
-    super::judge(is_locked, idle_time().map(|idle| idle >= away_after))
+    super::presence_from(is_locked, idle_time().map(|idle| idle >= away_after))
 }
 
-fn session() -> Option<WTSINFOEX_LEVEL1_W> {
+fn session_info() -> Option<WTSINFOEX_LEVEL1_W> {
     let (mut buffer, mut size) = (std::ptr::null_mut(), 0);
     // SAFETY: the buffer is read only if the call filled it with a whole WTSINFOEXW, and is freed
     // afterwards. That union has one member.

@@ -8,7 +8,7 @@ use crate::DesktopError;
 pub const MAX_SECONDS: u32 = 10;
 
 pub struct Clip {
-    pub rate: u32,
+    pub sample_rate: u32,
     pub channels: u16,
     /// From -1 to 1, with the channels in turn.
     pub samples: Vec<f32>,
@@ -16,7 +16,7 @@ pub struct Clip {
 
 impl Clip {
     pub fn decode(file: Vec<u8>) -> Result<Self, DesktopError> {
-        let unplayable = || DesktopError::of("it is not WAV or MP3 audio that can be played");
+        let unplayable = || DesktopError::new("it is not WAV or MP3 audio that can be played");
         let decoder = rodio::Decoder::new(Cursor::new(file)).map_err(|_| unplayable())?;
         let (rate, channels) = (decoder.sample_rate().get(), decoder.channels().get());
         if rate > 192_000 || channels > 8 {
@@ -24,7 +24,11 @@ impl Clip {
         }
         let samples: Vec<_> =
             decoder.take((rate * MAX_SECONDS * u32::from(channels)) as usize).collect();
-        if samples.is_empty() { Err(unplayable()) } else { Ok(Self { rate, channels, samples }) }
+        if samples.is_empty() {
+            Err(unplayable())
+        } else {
+            Ok(Self { sample_rate: rate, channels, samples })
+        }
     }
 
     /// 16-bit PCM, which every player reads.
@@ -37,8 +41,8 @@ impl Clip {
             b"fmt \x10\0\0\0",
             &1_u16.to_le_bytes(),
             &self.channels.to_le_bytes(),
-            &self.rate.to_le_bytes(),
-            &(self.rate * u32::from(frame)).to_le_bytes(),
+            &self.sample_rate.to_le_bytes(),
+            &(self.sample_rate * u32::from(frame)).to_le_bytes(),
             &frame.to_le_bytes(),
             &16_u16.to_le_bytes(),
             b"data",

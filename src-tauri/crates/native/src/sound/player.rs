@@ -35,7 +35,7 @@ pub async fn play(file: &Path) -> Result<(), DesktopError> {
             return Ok(());
         }
     }
-    Err(DesktopError::of(format!(
+    Err(DesktopError::new(format!(
         "this machine has no audio that {} can reach",
         PLAYERS.join(" or ")
     )))
@@ -56,6 +56,6 @@ pub async fn play(file: &Path) -> Result<(), DesktopError> {
     let play = move || unsafe { PlaySoundW(&file, None, SND_FILENAME | SND_NODEFAULT) }.as_bool();
     match tokio::task::spawn_blocking(play).await {
         Ok(true) => Ok(()),
-        _ => Err(DesktopError::of("this machine has no audio device")),
+        _ => Err(DesktopError::new("this machine has no audio device")),
     }
 }

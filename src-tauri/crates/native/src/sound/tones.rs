@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use super::clip::Clip;
 
-const RATE: u32 = 44_100;
+const SAMPLE_RATE: u32 = 44_100;
 
 struct Tone {
     name: &'static str,
@@ -13,7 +13,7 @@ struct Tone {
     /// Each overtone's multiple of the pitch, and its strength.
     timbre: &'static [(f32, f32)],
     /// How long a note rings, in seconds.
-    ring: f32,
+    ring_seconds: f32,
 }
 
 const TONES: [Tone; 4] = [
@@ -21,25 +21,25 @@ const TONES: [Tone; 4] = [
         name: "chime.wav",
         notes: &[(0.0, 659.3), (0.14, 987.8)],
         timbre: &[(1.0, 1.0), (2.0, 0.25), (3.0, 0.08)],
-        ring: 0.9,
+        ring_seconds: 0.9,
     },
     Tone {
         name: "ping.wav",
         notes: &[(0.0, 1318.5)],
         timbre: &[(1.0, 1.0), (2.76, 0.1)],
-        ring: 0.5,
+        ring_seconds: 0.5,
     },
     Tone {
         name: "alert.wav",
         notes: &[(0.0, 880.0), (0.15, 698.5), (0.3, 880.0)],
         timbre: &[(1.0, 1.0), (2.0, 0.4), (3.0, 0.3)],
-        ring: 0.4,
+        ring_seconds: 0.4,
     },
     Tone {
         name: "knock.wav",
         notes: &[(0.0, 220.0), (0.16, 196.0)],
         timbre: &[(1.0, 1.0), (2.4, 0.6), (4.1, 0.35)],
-        ring: 0.13,
+        ring_seconds: 0.13,
     },
 ];
 
@@ -47,19 +47,21 @@ pub fn names() -> impl Iterator<Item = &'static str> {
     TONES.iter().map(|tone| tone.name)
 }
 
-pub fn named(name: &str) -> Option<Clip> {
+pub fn synthesize(name: &str) -> Option<Clip> {
     let tone = TONES.iter().find(|tone| tone.name == name)?;
-    let length = tone.notes.last()?.0 + tone.ring;
+    let length = tone.notes.last()?.0 + tone.ring_seconds;
     let sample = |index: u32| {
         tone.notes
             .iter()
-            .map(|(start, pitch)| tone.note(*pitch, index as f32 / RATE as f32 - start))
+            .map(|(start, pitch)| {
+                tone.note_sample(*pitch, index as f32 / SAMPLE_RATE as f32 - start)
+            })
             .sum()
     };
-    let raw: Vec<f32> = (0..(length * RATE as f32) as u32).map(sample).collect();
+    let raw: Vec<f32> = (0..(length * SAMPLE_RATE as f32) as u32).map(sample).collect();
     let peak = raw.iter().fold(0.0_f32, |peak, sample| peak.max(sample.abs()));
     Some(Clip {
-        rate: RATE,
+        sample_rate: SAMPLE_RATE,
         channels: 1,
         samples: raw.iter().map(|sample| sample / peak * 0.7).collect(),
     })
@@ -67,14 +69,14 @@ pub fn named(name: &str) -> Option<Clip> {
 
 impl Tone {
     /// It rises in 3 ms, so that it does not click, and its overtones die first.
-    fn note(&self, pitch: f32, age: f32) -> f32 {
+    fn note_sample(&self, pitch: f32, age: f32) -> f32 {
         if age < 0.0 {
             return 0.0;
         }
         let overtone = |(multiple, strength): &(f32, f32)| {
             strength
                 * (TAU * pitch * multiple * age).sin()
-                * (-6.0 * multiple.sqrt() * age / self.ring).exp()
+                * (-6.0 * multiple.sqrt() * age / self.ring_seconds).exp()
         };
         (age / 0.003).min(1.0) * self.timbre.iter().map(overtone).sum::<f32>()
     }

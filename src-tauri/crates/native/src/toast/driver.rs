@@ -8,57 +8,64 @@ use std::time::Duration;
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender};
 use tokio::time::{Instant, sleep_until};
 
-use super::ledger::Ledger;
-use super::{Command, Event, Service, Signal, Toast};
+use super::shown_ids::ShownIdsFile;
+use super::{Command, Event, ServiceSignal, Toast, ToastService};
 
 /// A toast that changes faster than this only flickers.
-const UPDATE_INTERVAL: Duration = Duration::from_millis(250);
+const MIN_UPDATE_INTERVAL: Duration = Duration::from_millis(250);
 /// Some systems keep expired toasts in a list and never report them closed.
-const MAX_KEPT: usize = 50;
+const MAX_SHOWN: usize = 50;
 
 pub struct Driver<S> {
     service: S,
-    ledger: Ledger,
+    ids_file: ShownIdsFile,
     events: UnboundedSender<Event>,
     /// `None` is a wish to withdraw.
-    wishes: VecDeque<(String, Option<Toast>)>,
-    shown: Vec<Shown>,
-    working: bool,
+    pending: VecDeque<(String, Option<Toast>)>,
+    shown: Vec<ShownToast>,
+    is_available: bool,
 }
 
-struct Shown {
+struct ShownToast {
     key: String,
     id: String,
-    at: Instant,
-    sticky: bool,
+    shown_at: Instant,
+    is_sticky: bool,
 }
 
-impl<S: Service> Driver<S> {
-    pub fn new(service: S, ledger: Ledger, events: UnboundedSender<Event>) -> Self {
-        Self { service, ledger, events, wishes: VecDeque::new(), shown: Vec::new(), working: false }
+impl<S: ToastService> Driver<S> {
+    pub fn new(service: S, ledger: ShownIdsFile, events: UnboundedSender<Event>) -> Self {
+        Self {
+            service,
+            ids_file: ledger,
+            events,
+            pending: VecDeque::new(),
+            shown: Vec::new(),
+            is_available: false,
+        }
     }
 
     pub async fn run(
         mut self,
         mut commands: UnboundedReceiver<Command>,
-        mut signals: UnboundedReceiver<Signal>,
+        mut signals: UnboundedReceiver<ServiceSignal>,
     ) {
-        self.probe().await;
-        for id in self.ledger.read(&self.service.instance().await) {
+        self.probe_service().await;
+        for id in self.ids_file.read(&self.service.instance_id().await) {
             self.service.close(&id).await;
         }
         loop {
             let due = self.next_due();
             tokio::select! {
                 biased;
-                Some(signal) = signals.recv() => self.hear(signal).await,
+                Some(signal) = signals.recv() => self.handle_signal(signal).await,
                 command = commands.recv() => match command {
-                    Some(command) => self.wish(command),
+                    Some(command) => self.enqueue(command),
                     None => break,
                 },
                 () = wait_until(due.map(|(_, at)| at)), if due.is_some() => {
-                    if let Some((key, toast)) = due.and_then(|(index, _)| self.wishes.remove(index)) {
-                        self.grant(key, toast).await;
+                    if let Some((key, toast)) = due.and_then(|(index, _)| self.pending.remove(index)) {
+                        self.apply_request(key, toast).await;
                     }
                 }
             }
@@ -66,17 +73,17 @@ impl<S: Service> Driver<S> {
         for shown in std::mem::take(&mut self.shown) {
             self.service.close(&shown.id).await;
         }
-        self.save_ledger().await;
+        self.save_shown_ids().await;
     }
 
-    fn wish(&mut self, command: Command) {
+    fn enqueue(&mut self, command: Command) {
         let (key, toast) = match command {
             Command::Show(key, toast) => (key, Some(toast)),
             Command::Withdraw(key) => (key, None),
         };
-        self.wishes.retain(|(other, _)| *other != key);
+        self.pending.retain(|(other, _)| *other != key);
         if toast.is_some() || self.shown.iter().any(|shown| shown.key == key) {
-            self.wishes.push_back((key, toast));
+            self.pending.push_back((key, toast));
         }
     }
 
@@ -85,94 +92,94 @@ impl<S: Service> Driver<S> {
         let now = Instant::now();
         let due = |(key, toast): &(String, Option<Toast>)| {
             let updated = self.shown.iter().find(|shown| shown.key == *key && toast.is_some());
-            updated.map_or(now, |shown| now.max(shown.at + UPDATE_INTERVAL))
+            updated.map_or(now, |shown| now.max(shown.shown_at + MIN_UPDATE_INTERVAL))
         };
-        self.wishes.iter().map(due).enumerate().min_by_key(|(_, at)| *at)
+        self.pending.iter().map(due).enumerate().min_by_key(|(_, at)| *at)
     }
 
-    async fn grant(&mut self, key: String, toast: Option<Toast>) {
+    async fn apply_request(&mut self, key: String, toast: Option<Toast>) {
         let earlier = self.take_shown(|shown| shown.key == key);
         match (toast, earlier) {
             (Some(toast), earlier) => self.show(key, &toast, earlier).await,
             (None, Some(earlier)) => self.service.close(&earlier.id).await,
             (None, None) => return,
         }
-        self.save_ledger().await;
+        self.save_shown_ids().await;
     }
 
-    async fn show(&mut self, key: String, toast: &Toast, earlier: Option<Shown>) {
+    async fn show(&mut self, key: String, toast: &Toast, earlier: Option<ShownToast>) {
         match self.service.show(&key, toast, earlier.as_ref().map(|shown| &*shown.id)).await {
             Ok(id) => {
-                self.shown.push(Shown {
+                self.shown.push(ShownToast {
                     key,
                     id,
-                    at: Instant::now(),
-                    sticky: toast.duration.is_none(),
+                    shown_at: Instant::now(),
+                    is_sticky: toast.duration.is_none(),
                 });
-                if !self.working {
-                    self.probe().await;
+                if !self.is_available {
+                    self.probe_service().await;
                 }
             }
             Err(reason) => {
                 self.shown.extend(earlier);
-                self.working = false;
-                self.tell(Event::Failed { key: Some(key), reason });
+                self.is_available = false;
+                self.emit(Event::Failed { key: Some(key), reason });
             }
         }
-        if self.shown.len() > MAX_KEPT
-            && let Some(oldest) = self.take_shown(|shown| !shown.sticky)
+        if self.shown.len() > MAX_SHOWN
+            && let Some(oldest) = self.take_shown(|shown| !shown.is_sticky)
         {
             self.service.close(&oldest.id).await;
         }
     }
 
-    async fn hear(&mut self, signal: Signal) {
+    async fn handle_signal(&mut self, signal: ServiceSignal) {
         match signal {
-            Signal::Activated { id, action } => {
+            ServiceSignal::Activated { id, action } => {
                 if let Some(shown) = self.shown.iter().find(|shown| shown.id == id) {
-                    self.tell(Event::Activated { key: shown.key.clone(), action });
+                    self.emit(Event::Activated { key: shown.key.clone(), action });
                 }
             }
-            Signal::Closed { id } => {
-                if let Some(Shown { key, .. }) = self.take_shown(|shown| shown.id == id) {
-                    self.tell(Event::Closed { key });
+            ServiceSignal::Closed { id } => {
+                if let Some(ShownToast { key, .. }) = self.take_shown(|shown| shown.id == id) {
+                    self.emit(Event::Closed { key });
                 }
             }
             #[cfg(target_os = "linux")]
-            Signal::Stopped => {
+            ServiceSignal::Stopped => {
                 // Some services exit when idle and start on demand. That loses nothing.
-                if std::mem::take(&mut self.shown).iter().any(|shown| shown.sticky) {
-                    self.tell(Event::Restarted);
+                if std::mem::take(&mut self.shown).iter().any(|shown| shown.is_sticky) {
+                    self.emit(Event::Restarted);
                 }
             }
             #[cfg(any(target_os = "linux", test))]
-            Signal::Started => {
-                if !self.working {
-                    self.probe().await;
-                    self.tell(Event::Restarted);
+            ServiceSignal::Started => {
+                if !self.is_available {
+                    self.probe_service().await;
+                    self.emit(Event::Restarted);
                 }
             }
         }
     }
 
-    async fn probe(&mut self) {
+    async fn probe_service(&mut self) {
         let outcome = self.service.describe().await;
-        self.working = outcome.is_ok();
-        self.tell(
-            outcome.map_or_else(|reason| Event::Failed { key: None, reason }, Event::Working),
+        self.is_available = outcome.is_ok();
+        self.emit(
+            outcome.map_or_else(|reason| Event::Failed { key: None, reason }, Event::Available),
         );
     }
 
-    fn take_shown(&mut self, is_it: impl Fn(&Shown) -> bool) -> Option<Shown> {
+    fn take_shown(&mut self, is_it: impl Fn(&ShownToast) -> bool) -> Option<ShownToast> {
         Some(self.shown.remove(self.shown.iter().position(is_it)?))
     }
 
-    async fn save_ledger(&mut self) {
-        let instance = self.service.instance().await;
-        self.ledger.write(&instance, self.shown.iter().map(|shown| &*shown.id));
+    async fn save_shown_ids(&mut self) {
+        let instance = self.service.instance_id().await;
+        self.ids_file.write(&instance, self.shown.iter().map(|shown| &*shown.id));
     }
 
-    fn tell(&self, event: Event) {
+    fn emit(&self, event: Event) {
         // Nobody listens only while the program stops.
         let _ = self.events.send(event);
     }
@@ -197,12 +204,12 @@ mod tests {
     #[derive(Clone, Default)]
     struct Recorder(Arc<Mutex<Vec<String>>>);
 
-    impl Service for Recorder {
+    impl ToastService for Recorder {
         async fn describe(&mut self) -> Result<String, DesktopError> {
             Ok("a recorder".into())
         }
 
-        async fn instance(&mut self) -> String {
+        async fn instance_id(&mut self) -> String {
             "one".into()
         }
 
@@ -229,7 +236,7 @@ mod tests {
     #[tokio::test(start_paused = true)]
     async fn calls_are_few_and_nothing_is_left_behind() {
         let folder = tempfile::tempdir().unwrap();
-        let ledger = Ledger::at(folder.path().join("toasts"));
+        let ledger = ShownIdsFile::new(folder.path().join("toasts"));
         ledger.write("one", ["CRASHED"].into_iter());
         let recorder = Recorder::default();
         let ((commands, commands_out), (signals, signals_out)) =
@@ -242,12 +249,14 @@ mod tests {
             }
             for count in 1..=20 {
                 commands.send(show("a", count)).unwrap();
-                tokio::time::sleep(UPDATE_INTERVAL / 50).await;
+                tokio::time::sleep(MIN_UPDATE_INTERVAL / 50).await;
             }
-            signals.send(Signal::Activated { id: "foreign".into(), action: "x".into() }).unwrap();
-            signals.send(Signal::Started).unwrap();
-            signals.send(Signal::Closed { id: "B".into() }).unwrap();
-            tokio::time::sleep(UPDATE_INTERVAL).await;
+            signals
+                .send(ServiceSignal::Activated { id: "foreign".into(), action: "x".into() })
+                .unwrap();
+            signals.send(ServiceSignal::Started).unwrap();
+            signals.send(ServiceSignal::Closed { id: "B".into() }).unwrap();
+            tokio::time::sleep(MIN_UPDATE_INTERVAL).await;
         };
         tokio::join!(
             Driver::new(recorder.clone(), ledger, events_in).run(commands_out, signals_out),
@@ -259,7 +268,7 @@ mod tests {
         let events: Vec<_> = std::iter::from_fn(|| events.try_recv().ok()).collect();
         assert_eq!(
             events,
-            [Event::Working("a recorder".into()), Event::Closed { key: "b".into() }]
+            [Event::Available("a recorder".into()), Event::Closed { key: "b".into() }]
         );
     }
 }

@@ -13,34 +13,35 @@ use tokio::sync::mpsc::UnboundedSender;
 use zbus::zvariant::Value;
 use zbus::{Message, Proxy};
 
-use super::{CLICK, Service, Signal, Toast, icon_file};
+use super::{CLICK_ACTION, ServiceSignal, Toast, ToastService, icon_file};
 use crate::linux::bus;
 use crate::{APP_NAME, DesktopError};
 
-const NAME: &str = "org.freedesktop.Notifications";
+const SERVICE_NAME: &str = "org.freedesktop.Notifications";
 
-pub struct System {
+pub struct SystemService {
     service: Proxy<'static>,
     icon: String,
 }
 
-impl System {
+impl SystemService {
     pub async fn connect(
         dir: &DataDir,
         _has_event_loop: bool,
-        signals: UnboundedSender<Signal>,
+        signals: UnboundedSender<ServiceSignal>,
     ) -> Result<Self, DesktopError> {
-        let service = bus::proxy(NAME, "/org/freedesktop/Notifications", NAME).await?;
+        let service =
+            bus::proxy(SERVICE_NAME, "/org/freedesktop/Notifications", SERVICE_NAME).await?;
         let mut messages = service.receive_all_signals().await?;
         let mut owners = service.receive_owner_changed().await?;
-        let mut running = bus::owner_of(NAME).await.is_some();
+        let mut running = bus::name_owner(SERVICE_NAME).await.is_some();
         tokio::spawn(async move {
             loop {
                 let heard = tokio::select! {
-                    Some(message) = messages.next() => [signal_of(&message), None],
+                    Some(message) = messages.next() => [parse_signal(&message), None],
                     Some(owner) = owners.next() => {
                         let was_running = std::mem::replace(&mut running, owner.is_some());
-                        [was_running.then_some(Signal::Stopped), running.then_some(Signal::Started)]
+                        [was_running.then_some(ServiceSignal::Stopped), running.then_some(ServiceSignal::Started)]
                     }
                     () = signals.closed() => return,
                 };
@@ -51,30 +52,30 @@ impl System {
         Ok(Self { service, icon })
     }
 
-    async fn information(&self) -> Result<(String, String, String, String), DesktopError> {
-        self.service.call("GetServerInformation", &()).await.map_err(explain)
+    async fn server_information(&self) -> Result<(String, String, String, String), DesktopError> {
+        self.service.call("GetServerInformation", &()).await.map_err(to_desktop_error)
     }
 
     /// XFCE's makes a button of the default action.
-    async fn draws_the_click(&self) -> bool {
-        self.information().await.is_ok_and(|(name, ..)| name.starts_with("Xfce"))
+    async fn draws_default_action(&self) -> bool {
+        self.server_information().await.is_ok_and(|(name, ..)| name.starts_with("Xfce"))
     }
 
     async fn capabilities(&self) -> Result<Vec<String>, DesktopError> {
-        self.service.call("GetCapabilities", &()).await.map_err(explain)
+        self.service.call("GetCapabilities", &()).await.map_err(to_desktop_error)
     }
 }
 
-impl Service for System {
+impl ToastService for SystemService {
     async fn describe(&mut self) -> Result<String, DesktopError> {
-        let (name, _vendor, version, _spec) = self.information().await?;
+        let (name, _vendor, version, _spec) = self.server_information().await?;
         let has_buttons = self.capabilities().await?.iter().any(|c| c == "actions");
         Ok(format!("{name} {version}{}", if has_buttons { "" } else { ", which draws no buttons" }))
     }
 
-    async fn instance(&mut self) -> String {
+    async fn instance_id(&mut self) -> String {
         // Unique names start over with each bus, whose GUID does not.
-        let owner = bus::owner_of(NAME).await.unwrap_or_default();
+        let owner = bus::name_owner(SERVICE_NAME).await.unwrap_or_default();
         format!("{} {owner}", self.service.connection().server_guid())
     }
 
@@ -90,9 +91,11 @@ impl Service for System {
 
         let mut actions = Vec::new();
         if can("actions") {
-            let has_twin = toast.buttons.iter().any(|button| Some(&*button.label) == toast.click);
-            if !(has_twin && self.draws_the_click().await) {
-                actions.extend(toast.click.into_iter().flat_map(|label| [CLICK, label]));
+            let has_twin =
+                toast.buttons.iter().any(|button| Some(&*button.label) == toast.click_label);
+            if !(has_twin && self.draws_default_action().await) {
+                actions
+                    .extend(toast.click_label.into_iter().flat_map(|label| [CLICK_ACTION, label]));
             }
             actions
                 .extend(toast.buttons.iter().flat_map(|button| [&*button.action, &*button.label]));
@@ -107,12 +110,12 @@ impl Service for System {
             ("suppress-sound", Value::from(true)),
         ]);
         let replaces: u32 = replaces.and_then(|id| id.parse().ok()).unwrap_or(0);
-        let body = body(toast, can("body-markup"));
+        let body = format_body(toast, can("body-markup"));
         let timeout =
             toast.duration.map_or(0, |time| i32::try_from(time.as_millis()).unwrap_or(i32::MAX));
 
         let call = (APP_NAME, replaces, &self.icon, &toast.title, body, actions, hints, timeout);
-        let id: u32 = self.service.call("Notify", &call).await.map_err(explain)?;
+        let id: u32 = self.service.call("Notify", &call).await.map_err(to_desktop_error)?;
         Ok(id.to_string())
     }
 
@@ -124,32 +127,32 @@ impl Service for System {
     }
 }
 
-fn body(toast: &Toast, reads_markup: bool) -> String {
+fn format_body(toast: &Toast, reads_markup: bool) -> String {
     let lines: Vec<&str> =
         [&*toast.body, &*toast.origin].into_iter().filter(|text| !text.is_empty()).collect();
     let text = lines.join("\n");
     if reads_markup { escape_markup(&text) } else { text }
 }
 
-fn signal_of(message: &Message) -> Option<Signal> {
+fn parse_signal(message: &Message) -> Option<ServiceSignal> {
     match message.header().member()?.as_str() {
         "ActionInvoked" => {
             let (id, action): (u32, String) = message.body().deserialize().ok()?;
-            Some(Signal::Activated { id: id.to_string(), action })
+            Some(ServiceSignal::Activated { id: id.to_string(), action })
         }
         "NotificationClosed" => {
             let (id, _reason): (u32, u32) = message.body().deserialize().ok()?;
-            Some(Signal::Closed { id: id.to_string() })
+            Some(ServiceSignal::Closed { id: id.to_string() })
         }
         _ => None,
     }
 }
 
-fn explain(error: zbus::Error) -> DesktopError {
+fn to_desktop_error(error: zbus::Error) -> DesktopError {
     match &error {
         zbus::Error::MethodError(name, ..) if name.ends_with(".ServiceUnknown") => {
-            DesktopError::of("no notification daemon is running")
+            DesktopError::new("no notification daemon is running")
         }
-        _ => DesktopError::of(format!("the notification daemon failed: {error}")),
+        _ => DesktopError::new(format!("the notification daemon failed: {error}")),
     }
 }

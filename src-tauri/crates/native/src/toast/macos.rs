@@ -10,24 +10,29 @@ use mac_usernotifications::{self as centre, InterruptionLevel};
 use tokio::sync::mpsc::UnboundedSender;
 use tokio::task::AbortHandle;
 
-use super::{CLICK, Service, Signal, Toast};
+use super::{CLICK_ACTION, ServiceSignal, Toast, ToastService};
 use crate::DesktopError;
 
-pub struct System {
-    bundled: bool,
-    folder: String,
-    signals: UnboundedSender<Signal>,
+pub struct SystemService {
+    is_bundled: bool,
+    dir_fingerprint: String,
+    signals: UnboundedSender<ServiceSignal>,
     listeners: HashMap<String, AbortHandle>,
 }
 
-impl System {
+impl SystemService {
     pub async fn connect(
         dir: &DataDir,
         has_event_loop: bool,
-        signals: UnboundedSender<Signal>,
+        signals: UnboundedSender<ServiceSignal>,
     ) -> Result<Self, DesktopError> {
         let bundled = has_event_loop && centre::check_bundle().is_ok();
-        Ok(Self { bundled, folder: dir.fingerprint(), signals, listeners: HashMap::new() })
+        Ok(Self {
+            is_bundled: bundled,
+            dir_fingerprint: dir.fingerprint(),
+            signals,
+            listeners: HashMap::new(),
+        })
     }
 
     async fn post(&mut self, id: &str, toast: &Toast) -> Result<(), DesktopError> {
@@ -43,20 +48,20 @@ impl System {
         // notify-rust's own handle can only block for the response, so that is awaited a layer below.
         let request = centre::Notification::from(&content).id(id).interruption_level(level);
         self.stop_listening(id);
-        let handle = request.send().await.map_err(DesktopError::of)?;
+        let handle = request.send().await.map_err(DesktopError::new)?;
 
         let (signals, own_id) = (self.signals.clone(), id.to_owned());
         let listener = tokio::spawn(async move {
             let Ok(response) = handle.response().await else { return };
             if response.close_reason.is_none() && !response.is_dismiss_action() {
                 let action = if response.is_default_action() {
-                    CLICK.to_owned()
+                    CLICK_ACTION.to_owned()
                 } else {
                     response.action_identifier
                 };
-                let _ = signals.send(Signal::Activated { id: own_id.clone(), action });
+                let _ = signals.send(ServiceSignal::Activated { id: own_id.clone(), action });
             }
-            let _ = signals.send(Signal::Closed { id: own_id });
+            let _ = signals.send(ServiceSignal::Closed { id: own_id });
         });
         self.listeners.retain(|_, listener| !listener.is_finished());
         self.listeners.insert(id.to_owned(), listener.abort_handle());
@@ -70,20 +75,22 @@ impl System {
     }
 }
 
-impl Service for System {
+impl ToastService for SystemService {
     async fn describe(&mut self) -> Result<String, DesktopError> {
-        if !self.bundled {
+        if !self.is_bundled {
             return Ok("AppleScript, which draws no buttons; AgentNotify.app does".to_owned());
         }
-        if centre::request_auth().await.map_err(DesktopError::of)? {
+        if centre::request_auth().await.map_err(DesktopError::new)? {
             Ok("Notification Centre".to_owned())
         } else {
-            Err(DesktopError::of("notifications are turned off for AgentNotify in System Settings"))
+            Err(DesktopError::new(
+                "notifications are turned off for AgentNotify in System Settings",
+            ))
         }
     }
 
-    async fn instance(&mut self) -> String {
-        self.folder.clone()
+    async fn instance_id(&mut self) -> String {
+        self.dir_fingerprint.clone()
     }
 
     async fn show(
@@ -93,25 +100,25 @@ impl Service for System {
         _replaces: Option<&str>,
     ) -> Result<String, DesktopError> {
         // Posting under the same id replaces the toast.
-        let id = format!("{}-{key}", self.folder);
-        if self.bundled {
+        let id = format!("{}-{key}", self.dir_fingerprint);
+        if self.is_bundled {
             self.post(&id, toast).await?
         } else {
-            run_script(toast).await?
+            show_with_applescript(toast).await?
         }
         Ok(id)
     }
 
     async fn close(&mut self, id: &str) {
         self.stop_listening(id);
-        if self.bundled {
+        if self.is_bundled {
             centre::close_delivered(id).await;
         }
     }
 }
 
 /// The texts are the script's arguments, never part of it.
-async fn run_script(toast: &Toast) -> Result<(), DesktopError> {
+async fn show_with_applescript(toast: &Toast) -> Result<(), DesktopError> {
     const SCRIPT: &str = "on run argv
         display notification (item 1 of argv) with title (item 2 of argv) subtitle (item 3 of argv)
     end run";
@@ -122,10 +129,10 @@ async fn run_script(toast: &Toast) -> Result<(), DesktopError> {
         .stderr(Stdio::null())
         .status()
         .await
-        .map_err(DesktopError::of)?;
+        .map_err(DesktopError::new)?;
     if status.success() {
         Ok(())
     } else {
-        Err(DesktopError::of(format!("osascript failed: {status}")))
+        Err(DesktopError::new(format!("osascript failed: {status}")))
     }
 }

@@ -12,28 +12,28 @@ use windows::UI::Notifications::{
 };
 use windows::core::{HSTRING, IInspectable, Interface};
 
-use super::{Service, Signal, Toast, icon_file, windows_xml};
+use super::{ServiceSignal, Toast, ToastService, icon_file, windows_xml};
 use crate::{APP_ID, APP_NAME, DesktopError};
 
-pub struct System {
+pub struct SystemService {
     notifier: ToastNotifier,
     group: String,
-    signals: UnboundedSender<Signal>,
+    signals: UnboundedSender<ServiceSignal>,
     /// A toast's handlers last only as long as it is held.
-    held: HashMap<String, ToastNotification>,
+    live_toasts: HashMap<String, ToastNotification>,
 }
 
 impl From<windows::core::Error> for DesktopError {
     fn from(error: windows::core::Error) -> Self {
-        Self::of(format!("Windows refused: {error}"))
+        Self::new(format!("Windows refused: {error}"))
     }
 }
 
-impl System {
+impl SystemService {
     pub async fn connect(
         dir: &DataDir,
         _has_event_loop: bool,
-        signals: UnboundedSender<Signal>,
+        signals: UnboundedSender<ServiceSignal>,
     ) -> Result<Self, DesktopError> {
         // This entry lets a program without a package or a Start menu shortcut show toasts.
         let entry = windows_registry::CURRENT_USER
@@ -43,15 +43,15 @@ impl System {
             entry.set_string("IconUri", icon.to_string_lossy())?;
         }
         let notifier = ToastNotificationManager::CreateToastNotifierWithId(&APP_ID.into())?;
-        Ok(Self { notifier, group: dir.fingerprint(), signals, held: HashMap::new() })
+        Ok(Self { notifier, group: dir.fingerprint(), signals, live_toasts: HashMap::new() })
     }
 
-    fn listen(&self, toast: &ToastNotification, id: &str) -> windows::core::Result<()> {
+    fn register_handlers(&self, toast: &ToastNotification, id: &str) -> windows::core::Result<()> {
         let (signals, own_id) = (self.signals.clone(), id.to_owned());
         toast.Activated(&TypedEventHandler::<_, IInspectable>::new(move |_, details| {
             let action = details.ok()?.cast::<ToastActivatedEventArgs>()?.Arguments()?.to_string();
-            let _ = signals.send(Signal::Activated { id: own_id.clone(), action });
-            let _ = signals.send(Signal::Closed { id: own_id.clone() });
+            let _ = signals.send(ServiceSignal::Activated { id: own_id.clone(), action });
+            let _ = signals.send(ServiceSignal::Closed { id: own_id.clone() });
             Ok(())
         }))?;
         let (signals, own_id) = (self.signals.clone(), id.to_owned());
@@ -59,7 +59,7 @@ impl System {
             move |_, details| {
                 // One that timed out lives on in the notification centre, and is still ours to withdraw.
                 if details.ok()?.Reason()? == ToastDismissalReason::UserCanceled {
-                    let _ = signals.send(Signal::Closed { id: own_id.clone() });
+                    let _ = signals.send(ServiceSignal::Closed { id: own_id.clone() });
                 }
                 Ok(())
             },
@@ -68,16 +68,16 @@ impl System {
     }
 }
 
-impl Service for System {
+impl ToastService for SystemService {
     async fn describe(&mut self) -> Result<String, DesktopError> {
         // Until its first toast, Windows has no setting for a program and the question fails.
         match self.notifier.Setting() {
             Ok(NotificationSetting::Enabled) | Err(_) => Ok("Windows notifications".to_owned()),
-            Ok(_) => Err(DesktopError::of("notifications are turned off in Windows Settings")),
+            Ok(_) => Err(DesktopError::new("notifications are turned off in Windows Settings")),
         }
     }
 
-    async fn instance(&mut self) -> String {
+    async fn instance_id(&mut self) -> String {
         self.group.clone()
     }
 
@@ -93,15 +93,15 @@ impl Service for System {
         // Showing under the same tag and group replaces the toast.
         native.SetTag(&key.into())?;
         native.SetGroup(&HSTRING::from(&self.group))?;
-        self.listen(&native, key)?;
+        self.register_handlers(&native, key)?;
         self.notifier.Show(&native)?;
-        self.held.insert(key.to_owned(), native);
+        self.live_toasts.insert(key.to_owned(), native);
         Ok(key.to_owned())
     }
 
     async fn close(&mut self, id: &str) {
         // Both fail for a toast that is already gone.
-        if let Some(native) = self.held.remove(id) {
+        if let Some(native) = self.live_toasts.remove(id) {
             let _ = self.notifier.Hide(&native);
         }
         let _ = ToastNotificationManager::History().and_then(|history| {

@@ -4,18 +4,18 @@ use std::time::Duration;
 
 use agentnotify_model::text::escape_markup;
 
-use super::{CLICK, Toast};
+use super::{CLICK_ACTION, Toast};
 
 /// Windows refuses a toast with more.
 const MAX_BUTTONS: usize = 5;
 /// Windows knows two durations: about 7 s, and about 25 s.
-const LONGEST_SHORT: Duration = Duration::from_secs(10);
+const MAX_SHORT_DURATION: Duration = Duration::from_secs(10);
 
 pub fn document(toast: &Toast) -> String {
     let lifetime = match toast.duration {
         // A reminder stays on the screen, provided that it has a button.
         None if !toast.buttons.is_empty() => r#"scenario="reminder""#,
-        Some(duration) if duration <= LONGEST_SHORT => r#"duration="short""#,
+        Some(duration) if duration <= MAX_SHORT_DURATION => r#"duration="short""#,
         _ => r#"duration="long""#,
     };
     let buttons: String = (toast.buttons.iter().take(MAX_BUTTONS))
@@ -29,7 +29,7 @@ pub fn document(toast: &Toast) -> String {
         .collect();
     let [title, body, origin] = [&toast.title, &toast.body, &toast.origin].map(|text| escape(text));
     format!(
-        "<toast launch=\"{CLICK}\" {lifetime}><visual><binding template=\"ToastGeneric\">\
+        "<toast launch=\"{CLICK_ACTION}\" {lifetime}><visual><binding template=\"ToastGeneric\">\
          <text>{title}</text><text>{body}</text><text placement=\"attribution\">{origin}</text>\
          </binding></visual><actions>{buttons}</actions><audio silent=\"true\"/></toast>"
     )

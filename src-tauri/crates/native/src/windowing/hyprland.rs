@@ -1,6 +1,6 @@
 //! Hyprland, through `hyprctl`.
 
-use agentnotify_platform::tool::{Call, Obstacle, Tools};
+use agentnotify_platform::tool::{ToolCall, ToolError, ToolRunner};
 use agentnotify_platform::windowing::{Window, WindowManager};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -12,9 +12,9 @@ impl WindowManager for Hyprland {
         "Hyprland"
     }
 
-    fn windows(&self, _: &[u32], tools: &dyn Tools) -> Result<Vec<Window>, Obstacle> {
-        let clients: Vec<Client> = ask("clients", tools)?;
-        let active = active(tools)?;
+    fn windows(&self, _: &[u32], tools: &dyn ToolRunner) -> Result<Vec<Window>, ToolError> {
+        let clients: Vec<Client> = query("clients", tools)?;
+        let active = active_address(tools)?;
         let windows = clients.into_iter().filter(|client| client.mapped).map(|client| Window {
             has_focus: client.address == active,
             id: client.address,
@@ -25,19 +25,19 @@ impl WindowManager for Hyprland {
         Ok(windows.collect())
     }
 
-    fn raise(&self, window: &Window, tools: &dyn Tools) -> Result<(), Obstacle> {
+    fn raise(&self, window: &Window, tools: &dyn ToolRunner) -> Result<(), ToolError> {
         let address =
             window.id.strip_prefix("0x").and_then(|hex| u64::from_str_radix(hex, 16).ok());
-        let address = address.ok_or_else(|| Obstacle::new("its window is not Hyprland's"))?;
+        let address = address.ok_or_else(|| ToolError::new("its window is not Hyprland's"))?;
         let selector = format!("address:{address:#x}");
         // From 0.55 a dispatch is Lua, unless the configuration is still in the older language.
         // A wrong guess does nothing, and does not always show in the exit code.
         let lua = format!("hl.dsp.focus({{ window = \"{selector}\" }})");
-        let reply = tools.run(&Call::new("hyprctl", &["dispatch", &lua]));
+        let reply = tools.run(&ToolCall::new("hyprctl", &["dispatch", &lua]));
         if !reply.is_ok_and(|reply| reply.trim() == "ok") {
-            tools.run(&Call::new("hyprctl", &["dispatch", "focuswindow", &selector]))?;
+            tools.run(&ToolCall::new("hyprctl", &["dispatch", "focuswindow", &selector]))?;
         }
-        super::confirm(tools.time_left(), || Ok(active(tools)? == window.id))
+        super::wait_for_focus(tools.time_left(), || Ok(active_address(tools)? == window.id))
     }
 }
 
@@ -51,20 +51,20 @@ struct Client {
 }
 
 /// Empty when no window has the keyboard.
-fn active(tools: &dyn Tools) -> Result<String, Obstacle> {
-    Ok(ask::<Client>("activewindow", tools)?.address)
+fn active_address(tools: &dyn ToolRunner) -> Result<String, ToolError> {
+    Ok(query::<Client>("activewindow", tools)?.address)
 }
 
-fn ask<T: DeserializeOwned>(what: &str, tools: &dyn Tools) -> Result<T, Obstacle> {
-    super::parse("hyprctl", &tools.run(&Call::new("hyprctl", &["-j", what]))?)
+fn query<T: DeserializeOwned>(what: &str, tools: &dyn ToolRunner) -> Result<T, ToolError> {
+    super::parse_reply("hyprctl", &tools.run(&ToolCall::new("hyprctl", &["-j", what]))?)
 }
 
 #[cfg(test)]
 mod tests {
-    use agentnotify_platform::tool::Script;
+    use agentnotify_platform::tool::ScriptedRunner;
     use serde_json::json;
 
-    use super::super::{HOSTILE_TITLE, calls};
+    use super::super::{HOSTILE_TITLE, call_lines};
     use super::*;
 
     const ACTIVE: &str = r#"{"address": "0x55d0a1"}"#;
@@ -80,10 +80,10 @@ mod tests {
             {"address": "0x55d0b2", "mapped": false, "pid": -1, "title": ""},
         ]);
         for (active, has_focus) in [(ACTIVE, true), ("{}", false)] {
-            let script = Script::new(&[&clients.to_string(), active]);
+            let script = ScriptedRunner::new(&[&clients.to_string(), active]);
             let expected = Window { has_focus, ..window("0x55d0a1") };
             assert_eq!(Hyprland.windows(&[], &script), Ok(vec![expected]));
-            assert_eq!(calls(&script), ["hyprctl|-j|clients", "hyprctl|-j|activewindow"]);
+            assert_eq!(call_lines(&script), ["hyprctl|-j|clients", "hyprctl|-j|activewindow"]);
         }
     }
 
@@ -96,10 +96,10 @@ mod tests {
             (&["ok\n", ACTIVE][..], &[lua, check][..]),
             (&["Invalid dispatcher\n", "ok\n", "{}", ACTIVE], &[lua, older, check, check]),
         ] {
-            let script = Script::new(replies);
+            let script = ScriptedRunner::new(replies);
             Hyprland.raise(&window("0x55d0a1"), &script).unwrap();
             Hyprland.raise(&window(&format!("0x1{HOSTILE_TITLE}")), &script).unwrap_err();
-            assert_eq!(calls(&script), expected);
+            assert_eq!(call_lines(&script), expected);
         }
     }
 }

@@ -6,7 +6,7 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 use agentnotify_platform::random;
-use agentnotify_platform::tool::{Obstacle, Tools};
+use agentnotify_platform::tool::{ToolError, ToolRunner};
 use agentnotify_platform::windowing::{Window, WindowManager};
 use futures_util::StreamExt;
 use serde::{Deserialize, Serialize};
@@ -19,8 +19,8 @@ use crate::linux::bus;
 
 const KWIN: &str = "org.kde.KWin";
 /// How long a script that nobody waits for any more is given, before it is unloaded anyway.
-const LINGERING: Duration = Duration::from_secs(5);
-const REPORT_DELAY: Duration = Duration::from_millis(15);
+const SCRIPT_TIMEOUT: Duration = Duration::from_secs(5);
+const FIRST_REPORT_TIMEOUT: Duration = Duration::from_millis(15);
 
 pub struct KWin;
 
@@ -29,21 +29,21 @@ impl WindowManager for KWin {
         "KWin"
     }
 
-    fn windows(&self, _: &[u32], tools: &dyn Tools) -> Result<Vec<Window>, Obstacle> {
-        windows_in(&ask(None, tools.time_left())?)
+    fn windows(&self, _: &[u32], tools: &dyn ToolRunner) -> Result<Vec<Window>, ToolError> {
+        parse_windows(&query_kwin(None, tools.time_left())?)
     }
 
-    fn raise(&self, window: &Window, tools: &dyn Tools) -> Result<(), Obstacle> {
+    fn raise(&self, window: &Window, tools: &dyn ToolRunner) -> Result<(), ToolError> {
         let mut raise = Some(window.id.clone());
-        super::confirm(tools.time_left(), || {
-            let windows = windows_in(&ask(raise.take(), tools.time_left())?)?;
+        super::wait_for_focus(tools.time_left(), || {
+            let windows = parse_windows(&query_kwin(raise.take(), tools.time_left())?)?;
             Ok(windows.iter().any(|each| each.id == window.id && each.has_focus))
         })
     }
 }
 
 #[derive(Serialize)]
-struct Request {
+struct ScriptRequest {
     caller: String,
     path: String,
     raise: Option<String>,
@@ -51,8 +51,8 @@ struct Request {
     until: u128,
 }
 
-impl Request {
-    fn script(&self) -> String {
+impl ScriptRequest {
+    fn to_script(&self) -> String {
         // Older JavaScript takes these two for line ends, even inside a string.
         let json = serde_json::json!(self).to_string();
         let json = json.replace('\u{2028}', "\\u2028").replace('\u{2029}', "\\u2029");
@@ -60,75 +60,82 @@ impl Request {
     }
 }
 
-fn windows_in(report: &str) -> Result<Vec<Window>, Obstacle> {
+fn parse_windows(report: &str) -> Result<Vec<Window>, ToolError> {
     #[derive(Deserialize)]
-    struct Reported {
+    struct ReportedWindow {
         id: String,
         pid: i64,
         title: String,
         active: bool,
     }
-    let windows = super::parse::<Vec<Reported>>("KWin", report)?.into_iter().map(|window| Window {
-        id: window.id,
-        x11_id: None,
-        pid: window.pid.try_into().ok(),
-        title: window.title,
-        has_focus: window.active,
-    });
+    let windows =
+        super::parse_reply::<Vec<ReportedWindow>>("KWin", report)?.into_iter().map(|window| {
+            Window {
+                id: window.id,
+                x11_id: None,
+                pid: window.pid.try_into().ok(),
+                title: window.title,
+                has_focus: window.active,
+            }
+        });
     Ok(windows.collect())
 }
 
 /// The script runs in a task, so that it is unloaded even if the caller has given up.
-fn ask(raise: Option<String>, time: Duration) -> Result<String, Obstacle> {
-    static TURN: Mutex<()> = Mutex::const_new(());
+fn query_kwin(raise: Option<String>, time: Duration) -> Result<String, ToolError> {
+    static SCRIPT_LOCK: Mutex<()> = Mutex::const_new(());
     let now = std::time::UNIX_EPOCH.elapsed().unwrap_or_default();
     let until = (now + time).as_millis();
     let (sender, report) = mpsc::channel();
-    tokio::runtime::Handle::try_current().map_err(Obstacle::new)?.spawn(async move {
-        if let Ok(_turn) = timeout(time, TURN.lock()).await {
+    tokio::runtime::Handle::try_current().map_err(ToolError::new)?.spawn(async move {
+        if let Ok(_turn) = timeout(time, SCRIPT_LOCK.lock()).await {
             let _ = sender.send(load_and_run(raise, until).await);
         }
     });
     let report =
-        report.recv_timeout(time).map_err(|_| Obstacle::new("KWin did not answer in time"));
-    report?.map_err(|cause| Obstacle::new(format!("could not ask KWin: {cause}")))
+        report.recv_timeout(time).map_err(|_| ToolError::new("KWin did not answer in time"));
+    report?.map_err(|cause| ToolError::new(format!("could not ask KWin: {cause}")))
 }
 
 async fn load_and_run(raise: Option<String>, until: u128) -> Result<String, DesktopError> {
     let session = bus::session().await?;
     let name = format!("agentnotify_{:x}", u128::from_ne_bytes(random::bytes()));
     let caller = session.unique_name().map(ToString::to_string).unwrap_or_default();
-    let request = Request { caller, path: format!("/{name}"), raise, until };
-    let mut file = tempfile::NamedTempFile::with_suffix(".js").map_err(DesktopError::of)?;
-    file.write_all(request.script().as_bytes()).map_err(DesktopError::of)?;
+    let request = ScriptRequest { caller, path: format!("/{name}"), raise, until };
+    let mut file = tempfile::NamedTempFile::with_suffix(".js").map_err(DesktopError::new)?;
+    file.write_all(request.to_script().as_bytes()).map_err(DesktopError::new)?;
 
     let load = (file.path().to_string_lossy(), &name);
     let loaded = async {
-        let number = bus::ask_if_running(session, scripting("loadScript"), &load).await?;
-        run(session, number, &request.path).await
+        let number = bus::call_if_running(session, scripting_method("loadScript"), &load).await?;
+        run_loaded_script(session, number, &request.path).await
     };
-    let report = timeout(LINGERING, loaded).await;
-    let unloaded = bus::ask_if_running::<bool>(session, scripting("unloadScript"), &name);
-    let _ = timeout(LINGERING, unloaded).await;
-    Ok(report.map_err(DesktopError::of)??)
+    let report = timeout(SCRIPT_TIMEOUT, loaded).await;
+    let unloaded = bus::call_if_running::<bool>(session, scripting_method("unloadScript"), &name);
+    let _ = timeout(SCRIPT_TIMEOUT, unloaded).await;
+    Ok(report.map_err(DesktopError::new)??)
 }
 
-async fn run(session: &Connection, number: i32, report_path: &str) -> zbus::Result<String> {
+async fn run_loaded_script(
+    session: &Connection,
+    number: i32,
+    report_path: &str,
+) -> zbus::Result<String> {
     let rule = MatchRule::builder().msg_type(zbus::message::Type::MethodCall).path(report_path)?;
     let mut reports = MessageStream::for_match_rule(rule.build(), session, None).await?;
     // Its place in Plasma 6, then in Plasma 5.
     for path in [format!("/Scripting/Script{number}"), format!("/{number}")] {
         let run = [KWIN, &path, "org.kde.kwin.Script", "run"];
-        if bus::ask_if_running::<()>(session, run, &()).await.is_ok() {
+        if bus::call_if_running::<()>(session, run, &()).await.is_ok() {
             break;
         }
     }
-    let report = match timeout(REPORT_DELAY, reports.next()).await {
+    let report = match timeout(FIRST_REPORT_TIMEOUT, reports.next()).await {
         Ok(report) => report,
         // KWin numbers a script by counting them, so after an unloading the number may be another's.
         // This slower call runs all that are not running yet.
         Err(_) => {
-            bus::ask_if_running::<()>(session, scripting("start"), &()).await?;
+            bus::call_if_running::<()>(session, scripting_method("start"), &()).await?;
             reports.next().await
         }
     };
@@ -137,7 +144,7 @@ async fn run(session: &Connection, number: i32, report_path: &str) -> zbus::Resu
     report.body().deserialize()
 }
 
-fn scripting(method: &str) -> [&str; 4] {
+fn scripting_method(method: &str) -> [&str; 4] {
     [KWIN, "/Scripting", "org.kde.kwin.Scripting", method]
 }
 
@@ -151,7 +158,8 @@ mod tests {
     #[test]
     fn values_enter_the_script_as_one_line_of_json() {
         let raise = Some(HOSTILE_TITLE.to_owned());
-        let script = Request { caller: ":1.7".into(), path: "/a".into(), raise, until: 9 }.script();
+        let script =
+            ScriptRequest { caller: ":1.7".into(), path: "/a".into(), raise, until: 9 }.to_script();
         let call = script.strip_prefix(include_str!("kwin.js")).unwrap();
         let argument = call.strip_prefix("serve(").unwrap().strip_suffix(");\n").unwrap();
         assert!(!argument.contains(['\n', '\u{2028}']));
@@ -166,6 +174,6 @@ mod tests {
         let report = json!([{"id": "{a}", "pid": -1, "title": HOSTILE_TITLE, "active": true}]);
         let (id, title) = ("{a}".into(), HOSTILE_TITLE.into());
         let window = Window { id, title, has_focus: true, ..Window::default() };
-        assert_eq!(windows_in(&report.to_string()), Ok(vec![window]));
+        assert_eq!(parse_windows(&report.to_string()), Ok(vec![window]));
     }
 }

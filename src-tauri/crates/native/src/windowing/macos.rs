@@ -5,23 +5,23 @@ pub mod system;
 
 use std::time::Duration;
 
-use agentnotify_platform::tool::{Call, Obstacle, Tools};
+use agentnotify_platform::tool::{ToolCall, ToolError, ToolRunner};
 use agentnotify_platform::windowing::{Window, WindowManager};
 
-use crate::errand::Errands;
+use crate::timed_calls::TimedCalls;
 
-static ERRANDS: Errands = Errands::to("the window server");
+static TIMED_CALLS: TimedCalls = TimedCalls::new("the window server");
 
 pub trait Workspace: Copy + Send + Sync + 'static {
     /// Only one with a regular activation policy, which has an icon in the Dock.
     fn application(self, pid: u32) -> Option<Application>;
-    fn frontmost(self) -> Option<u32>;
+    fn frontmost_pid(self) -> Option<u32>;
     fn activate(self, pid: u32);
 }
 
 pub struct Application {
     name: String,
-    bundle: Option<String>,
+    bundle_path: Option<String>,
 }
 
 pub struct MacOs<W>(pub W);
@@ -31,10 +31,10 @@ impl<W: Workspace> WindowManager for MacOs<W> {
         "macOS"
     }
 
-    fn windows(&self, owners: &[u32], tools: &dyn Tools) -> Result<Vec<Window>, Obstacle> {
+    fn windows(&self, owners: &[u32], tools: &dyn ToolRunner) -> Result<Vec<Window>, ToolError> {
         let owners = owners.to_vec();
-        self.ask(tools, move |workspace| {
-            let frontmost = workspace.frontmost();
+        self.with_workspace(tools, move |workspace| {
+            let frontmost = workspace.frontmost_pid();
             let windows = owners.into_iter().filter_map(|pid| {
                 Some(Window {
                     id: pid.to_string(),
@@ -48,42 +48,41 @@ impl<W: Workspace> WindowManager for MacOs<W> {
         })
     }
 
-    fn raise(&self, window: &Window, tools: &dyn Tools) -> Result<(), Obstacle> {
-        let pid: u32 = window.id.parse().map_err(Obstacle::new)?;
-        let application = self.ask(tools, move |workspace| {
+    fn raise(&self, window: &Window, tools: &dyn ToolRunner) -> Result<(), ToolError> {
+        let pid: u32 = window.id.parse().map_err(ToolError::new)?;
+        let application = self.with_workspace(tools, move |workspace| {
             workspace.application(pid).inspect(|_| workspace.activate(pid))
         })?;
-        let application = application.ok_or_else(|| Obstacle::new("its terminal has closed"))?;
-        let is_in_front = || Ok(self.ask(tools, W::frontmost)? == Some(pid));
-        super::confirm(tools.time_left().min(Duration::from_millis(600)), is_in_front).or_else(
-            |refusal| {
+        let application = application.ok_or_else(|| ToolError::new("its terminal has closed"))?;
+        let is_in_front = || Ok(self.with_workspace(tools, W::frontmost_pid)? == Some(pid));
+        super::wait_for_focus(tools.time_left().min(Duration::from_millis(600)), is_in_front)
+            .or_else(|refusal| {
                 // From macOS 14 a program in the background may be refused, but Launch Services is not.
                 // That also restores a minimised window. It comes second since it cannot tell two
                 // instances of an application apart.
-                let bundle = application.bundle.ok_or(refusal)?;
-                tools.run(&Call::new("/usr/bin/open", &["-a", &bundle]))?;
-                super::confirm(tools.time_left(), is_in_front)
-            },
-        )
+                let bundle = application.bundle_path.ok_or(refusal)?;
+                tools.run(&ToolCall::new("/usr/bin/open", &["-a", &bundle]))?;
+                super::wait_for_focus(tools.time_left(), is_in_front)
+            })
     }
 }
 
 impl<W: Workspace> MacOs<W> {
-    fn ask<T: Send + 'static>(
+    fn with_workspace<T: Send + 'static>(
         &self,
-        tools: &dyn Tools,
+        tools: &dyn ToolRunner,
         question: impl FnOnce(W) -> T + Send + 'static,
-    ) -> Result<T, Obstacle> {
+    ) -> Result<T, ToolError> {
         let workspace = self.0;
-        ERRANDS.run(tools.time_left(), move || Ok(question(workspace)))
+        TIMED_CALLS.run(tools.time_left(), move || Ok(question(workspace)))
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use agentnotify_platform::tool::Script;
+    use agentnotify_platform::tool::ScriptedRunner;
 
-    use super::super::{HOSTILE_TITLE, calls};
+    use super::super::{HOSTILE_TITLE, call_lines};
     use super::*;
 
     /// Only 7 is an application.
@@ -93,10 +92,10 @@ mod tests {
     impl Workspace for InFront {
         fn application(self, pid: u32) -> Option<Application> {
             let bundle = Some(format!("/{HOSTILE_TITLE}.app"));
-            (pid == 7).then(|| Application { name: "Terminal".into(), bundle })
+            (pid == 7).then(|| Application { name: "Terminal".into(), bundle_path: bundle })
         }
 
-        fn frontmost(self) -> Option<u32> {
+        fn frontmost_pid(self) -> Option<u32> {
             Some(self.0)
         }
 
@@ -105,16 +104,16 @@ mod tests {
 
     #[test]
     fn an_application_is_one_window_and_is_opened_only_if_activation_fails() {
-        let script = Script::new(&[""]);
+        let script = ScriptedRunner::new(&[""]);
         let windows = MacOs(InFront(7)).windows(&[9, 7, 1], &script).unwrap();
         let seen: Vec<_> = windows.iter().map(|it| (it.pid, &*it.title, it.has_focus)).collect();
         assert_eq!(seen, [(Some(7), "Terminal", true)]);
 
         MacOs(InFront(7)).raise(&windows[0], &script).unwrap();
-        assert!(calls(&script).is_empty());
+        assert!(call_lines(&script).is_empty());
 
         let refusal = MacOs(InFront(8)).raise(&windows[0], &script).unwrap_err();
         assert_eq!(refusal.to_string(), "the desktop refused to bring its window forward");
-        assert_eq!(calls(&script), [format!("/usr/bin/open|-a|/{HOSTILE_TITLE}.app")]);
+        assert_eq!(call_lines(&script), [format!("/usr/bin/open|-a|/{HOSTILE_TITLE}.app")]);
     }
 }

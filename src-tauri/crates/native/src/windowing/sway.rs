@@ -1,6 +1,6 @@
 //! sway, through `swaymsg`.
 
-use agentnotify_platform::tool::{Call, Obstacle, Tools};
+use agentnotify_platform::tool::{ToolCall, ToolError, ToolRunner};
 use agentnotify_platform::windowing::{Window, WindowManager};
 use serde::Deserialize;
 
@@ -11,15 +11,15 @@ impl WindowManager for Sway {
         "sway"
     }
 
-    fn windows(&self, _: &[u32], tools: &dyn Tools) -> Result<Vec<Window>, Obstacle> {
-        let tree = tools.run(&Call::new("swaymsg", &["--raw", "--type", "get_tree"]))?;
-        Ok(super::parse::<Node>("swaymsg", &tree)?.windows())
+    fn windows(&self, _: &[u32], tools: &dyn ToolRunner) -> Result<Vec<Window>, ToolError> {
+        let tree = tools.run(&ToolCall::new("swaymsg", &["--raw", "--type", "get_tree"]))?;
+        Ok(super::parse_reply::<Node>("swaymsg", &tree)?.into_windows())
     }
 
-    fn raise(&self, window: &Window, tools: &dyn Tools) -> Result<(), Obstacle> {
-        let id: u64 = window.id.parse().map_err(|_| Obstacle::new("its window is not sway's"))?;
-        tools.run(&Call::new("swaymsg", &[&format!("[con_id={id}] focus")]))?;
-        super::confirm(tools.time_left(), || {
+    fn raise(&self, window: &Window, tools: &dyn ToolRunner) -> Result<(), ToolError> {
+        let id: u64 = window.id.parse().map_err(|_| ToolError::new("its window is not sway's"))?;
+        tools.run(&ToolCall::new("swaymsg", &[&format!("[con_id={id}] focus")]))?;
+        super::wait_for_focus(tools.time_left(), || {
             Ok(self.windows(&[], tools)?.iter().any(|each| each.id == window.id && each.has_focus))
         })
     }
@@ -40,13 +40,13 @@ struct Node {
 }
 
 impl Node {
-    fn windows(self) -> Vec<Window> {
+    fn into_windows(self) -> Vec<Window> {
         if self.shell.is_none() {
             return self
                 .nodes
                 .into_iter()
                 .chain(self.floating_nodes)
-                .flat_map(Self::windows)
+                .flat_map(Self::into_windows)
                 .collect();
         }
         vec![Window {
@@ -61,10 +61,10 @@ impl Node {
 
 #[cfg(test)]
 mod tests {
-    use agentnotify_platform::tool::Script;
+    use agentnotify_platform::tool::ScriptedRunner;
     use serde_json::json;
 
-    use super::super::{HOSTILE_TITLE, calls};
+    use super::super::{HOSTILE_TITLE, call_lines};
     use super::*;
 
     #[test]
@@ -76,7 +76,7 @@ mod tests {
         let workspace =
             json!({"id": 3, "nodes": [{"nodes": [tiled]}], "floating_nodes": [floating]});
         let tree = json!({"id": 1, "name": "root", "nodes": [workspace]}).to_string();
-        let script = Script::new(&[&tree, "", &tree]);
+        let script = ScriptedRunner::new(&[&tree, "", &tree]);
 
         let windows = Sway.windows(&[], &script).unwrap();
         let seen: Vec<_> = windows.iter().map(|it| (it.pid, it.x11_id, &*it.title)).collect();
@@ -84,6 +84,6 @@ mod tests {
         Sway.raise(&windows[1], &script).unwrap();
         Sway.raise(&Window { id: HOSTILE_TITLE.into(), ..Window::default() }, &script).unwrap_err();
         let list = "swaymsg|--raw|--type|get_tree";
-        assert_eq!(calls(&script), [list, "swaymsg|[con_id=7] focus", list]);
+        assert_eq!(call_lines(&script), [list, "swaymsg|[con_id=7] focus", list]);
     }
 }

@@ -5,7 +5,7 @@ pub mod system;
 
 /// What the system tells of a top-level window.
 #[derive(Debug, Clone, Default)]
-struct TopLevel {
+struct TopLevelWindow {
     handle: usize,
     /// A console's window counts as that of the first program in it, such as the shell.
     pid: u32,
@@ -17,9 +17,9 @@ struct TopLevel {
     is_tool_window: bool,
 }
 
-impl TopLevel {
+impl TopLevelWindow {
     /// The handle of the window to raise for its process.
-    fn target(&self) -> Option<usize> {
+    fn handle_to_raise(&self) -> Option<usize> {
         let is_owned = self.root_owner != self.handle;
         let is_wanted = match &*self.class {
             // Windows Terminal owns this unseen window of each tab's shell. Nothing else ties a
@@ -37,8 +37,10 @@ impl TopLevel {
 }
 
 /// Pairs of a pid and the handle to raise for it.
-fn targets(windows: impl Iterator<Item = TopLevel>) -> std::collections::BTreeSet<(u32, usize)> {
-    windows.filter_map(|window| Some((window.pid, window.target()?))).collect()
+fn handles_to_raise(
+    windows: impl Iterator<Item = TopLevelWindow>,
+) -> std::collections::BTreeSet<(u32, usize)> {
+    windows.filter_map(|window| Some((window.pid, window.handle_to_raise()?))).collect()
 }
 
 #[cfg(test)]
@@ -47,26 +49,29 @@ mod tests {
 
     #[test]
     fn a_process_is_reached_through_its_own_window_or_its_terminals() {
-        let plain = TopLevel {
+        let plain = TopLevelWindow {
             handle: 1,
             pid: 7,
             root_owner: 1,
             is_root_visible: true,
-            ..TopLevel::default()
+            ..TopLevelWindow::default()
         };
-        let console =
-            TopLevel { class: "PseudoConsoleWindow".into(), is_tool_window: true, ..plain.clone() };
+        let console = TopLevelWindow {
+            class: "PseudoConsoleWindow".into(),
+            is_tool_window: true,
+            ..plain.clone()
+        };
         for (case, window, expected) in [
             ("ordinary", plain.clone(), Some(1)),
-            ("hidden", TopLevel { is_root_visible: false, ..plain.clone() }, None),
-            ("a palette", TopLevel { is_tool_window: true, ..plain.clone() }, None),
-            ("a dialog", TopLevel { root_owner: 2, ..plain.clone() }, None),
-            ("a folder", TopLevel { program: "Explorer.EXE".into(), ..plain }, None),
-            ("in Windows Terminal", TopLevel { root_owner: 2, ..console.clone() }, Some(2)),
+            ("hidden", TopLevelWindow { is_root_visible: false, ..plain.clone() }, None),
+            ("a palette", TopLevelWindow { is_tool_window: true, ..plain.clone() }, None),
+            ("a dialog", TopLevelWindow { root_owner: 2, ..plain.clone() }, None),
+            ("a folder", TopLevelWindow { program: "Explorer.EXE".into(), ..plain }, None),
+            ("in Windows Terminal", TopLevelWindow { root_owner: 2, ..console.clone() }, Some(2)),
             ("in a terminal that claims no console", console, None),
         ] {
             let expected = expected.map(|handle| (7, handle));
-            assert_eq!(targets([window].into_iter()).pop_first(), expected, "{case}");
+            assert_eq!(handles_to_raise([window].into_iter()).pop_first(), expected, "{case}");
         }
     }
 }

@@ -2,9 +2,9 @@
 
 use std::time::Instant;
 
-use agentnotify_platform::tool::{Obstacle, Tools};
+use agentnotify_platform::tool::{ToolError, ToolRunner};
 use agentnotify_platform::windowing::{Window, WindowManager};
-use agentnotify_platform::{env_text, host_name};
+use agentnotify_platform::{host_name, non_blank_env};
 use x11rb::connection::Connection;
 use x11rb::cookie::Cookie;
 use x11rb::errors::{ConnectionError, ReplyError};
@@ -14,15 +14,15 @@ use x11rb::protocol::xproto::{
 };
 use x11rb::rust_connection::RustConnection;
 
-use crate::errand::Errands;
+use crate::timed_calls::TimedCalls;
 
 /// The source of a request that stands for the person's own act, which no manager takes for the
 /// stealing of focus.
-const PAGER: u32 = 2;
+const SOURCE_PAGER: u32 = 2;
 const ALL_DESKTOPS: u32 = u32::MAX;
 const MAX_PROPERTY_WORDS: u32 = 4096;
 
-static ERRANDS: Errands = Errands::to("the X server");
+static TIMED_CALLS: TimedCalls = TimedCalls::new("the X server");
 
 x11rb::atom_manager! {
     Atoms: AtomsCookie {
@@ -44,21 +44,23 @@ impl WindowManager for X11 {
         "X11"
     }
 
-    fn windows(&self, _: &[u32], tools: &dyn Tools) -> Result<Vec<Window>, Obstacle> {
-        ERRANDS.run(tools.time_left(), || {
-            let windows = Screen::connect()?.windows().map_err(failed)?;
-            windows.ok_or_else(|| Obstacle::new("no window manager lists this desktop's windows"))
+    fn windows(&self, _: &[u32], tools: &dyn ToolRunner) -> Result<Vec<Window>, ToolError> {
+        TIMED_CALLS.run(tools.time_left(), || {
+            let windows = Screen::connect()?.windows().map_err(x11_error)?;
+            windows.ok_or_else(|| ToolError::new("no window manager lists this desktop's windows"))
         })
     }
 
-    fn raise(&self, window: &Window, tools: &dyn Tools) -> Result<(), Obstacle> {
-        let id = window.x11_id.ok_or_else(|| Obstacle::new("its window is not one of X11"))?;
+    fn raise(&self, window: &Window, tools: &dyn ToolRunner) -> Result<(), ToolError> {
+        let id = window.x11_id.ok_or_else(|| ToolError::new("its window is not one of X11"))?;
         let deadline = Instant::now() + tools.time_left();
-        ERRANDS.run(tools.time_left(), move || {
+        TIMED_CALLS.run(tools.time_left(), move || {
             let screen = Screen::connect()?;
             let time_left = super::time_until(deadline)?;
-            screen.activate(id).map_err(failed)?;
-            super::confirm(time_left, || Ok(screen.active().map_err(failed)? == Some(id)))
+            screen.activate(id).map_err(x11_error)?;
+            super::wait_for_focus(time_left, || {
+                Ok(screen.active_window().map_err(x11_error)? == Some(id))
+            })
         })
     }
 }
@@ -69,28 +71,28 @@ struct Screen {
     atoms: Atoms,
 }
 
-type Asked<'a> = Cookie<'a, RustConnection, GetPropertyReply>;
+type PropertyCookie<'a> = Cookie<'a, RustConnection, GetPropertyReply>;
 
 impl Screen {
-    fn connect() -> Result<Self, Obstacle> {
-        let (server, screen) = RustConnection::connect(None).map_err(failed)?;
-        let atoms = Atoms::new(&server).map_err(failed)?.reply().map_err(failed)?;
+    fn connect() -> Result<Self, ToolError> {
+        let (server, screen) = RustConnection::connect(None).map_err(x11_error)?;
+        let atoms = Atoms::new(&server).map_err(x11_error)?.reply().map_err(x11_error)?;
         Ok(Self { root: server.setup().roots[screen].root, server, atoms })
     }
 
     /// Every question goes out before the first reply is awaited.
     fn windows(&self) -> Result<Option<Vec<Window>>, ReplyError> {
-        let listed = self.ask(self.root, self.atoms._NET_CLIENT_LIST)?;
-        let active = self.active()?;
+        let listed = self.request_property(self.root, self.atoms._NET_CLIENT_LIST)?;
+        let active = self.active_window()?;
         let listed = listed.reply()?;
         let Some(ids) = listed.value32() else { return Ok(None) };
         let asked = ids.map(|id| {
             let properties = [
-                self.ask(id, self.atoms._NET_WM_WINDOW_TYPE)?,
-                self.ask(id, self.atoms._NET_WM_NAME)?,
-                self.ask(id, AtomEnum::WM_NAME.into())?,
-                self.ask(id, self.atoms._NET_WM_PID)?,
-                self.ask(id, AtomEnum::WM_CLIENT_MACHINE.into())?,
+                self.request_property(id, self.atoms._NET_WM_WINDOW_TYPE)?,
+                self.request_property(id, self.atoms._NET_WM_NAME)?,
+                self.request_property(id, AtomEnum::WM_NAME.into())?,
+                self.request_property(id, self.atoms._NET_WM_PID)?,
+                self.request_property(id, AtomEnum::WM_CLIENT_MACHINE.into())?,
             ];
             let client = ClientIdSpec { client: id, mask: ClientIdMask::LOCAL_CLIENT_PID };
             Ok((id, properties, self.server.res_query_client_ids(&[client]).ok()))
@@ -98,20 +100,20 @@ impl Screen {
         let asked: Vec<_> = asked.collect::<Result<_, ConnectionError>>()?;
         let host = host_name();
         // A forwarded display tells the pids of another machine.
-        let is_local = env_text("DISPLAY").is_some_and(|display| display.starts_with(':'));
+        let is_local = non_blank_env("DISPLAY").is_some_and(|display| display.starts_with(':'));
         let windows = asked.into_iter().filter_map(|(id, properties, client)| {
             // A window that has closed meanwhile gives errors.
             let [kind, title, old_title, pid, machine] = properties.map(|asked| asked.reply().ok());
             let is_normal = |kind| kind == self.atoms._NET_WM_WINDOW_TYPE_NORMAL;
-            number(&kind?).is_none_or(is_normal).then_some(())?;
+            property_u32(&kind?).is_none_or(is_normal).then_some(())?;
             let connected = client.filter(|_| is_local).and_then(|asked| asked.reply().ok());
             let connected = connected.and_then(|reply| reply.ids.first()?.value.first().copied());
-            let is_from_here = machine.is_some_and(|name| text(&name) == host);
+            let is_from_here = machine.is_some_and(|name| property_text(&name) == host);
             Some(Window {
                 id: id.to_string(),
                 x11_id: Some(id),
-                pid: owner(connected, number(&pid?), is_from_here),
-                title: text(&title.filter(|title| !title.value.is_empty()).or(old_title)?),
+                pid: owner_pid(connected, property_u32(&pid?), is_from_here),
+                title: property_text(&title.filter(|title| !title.value.is_empty()).or(old_title)?),
                 has_focus: active == Some(id),
             })
         });
@@ -120,24 +122,29 @@ impl Screen {
 
     /// Some managers would fetch the window to this desktop, so its own is shown first.
     fn activate(&self, id: u32) -> Result<(), ReplyError> {
-        let current = self.ask(self.root, self.atoms._NET_CURRENT_DESKTOP)?;
-        let desktop = number(&self.ask(id, self.atoms._NET_WM_DESKTOP)?.reply()?);
-        let current = number(&current.reply()?);
+        let current = self.request_property(self.root, self.atoms._NET_CURRENT_DESKTOP)?;
+        let desktop =
+            property_u32(&self.request_property(id, self.atoms._NET_WM_DESKTOP)?.reply()?);
+        let current = property_u32(&current.reply()?);
         if let Some(desktop) = desktop.filter(|own| *own != ALL_DESKTOPS && Some(*own) != current) {
-            self.request(self.root, self.atoms._NET_CURRENT_DESKTOP, desktop)?;
+            self.send_client_message(self.root, self.atoms._NET_CURRENT_DESKTOP, desktop)?;
         }
-        self.request(id, self.atoms._NET_ACTIVE_WINDOW, PAGER)
+        self.send_client_message(id, self.atoms._NET_ACTIVE_WINDOW, SOURCE_PAGER)
     }
 
-    fn active(&self) -> Result<Option<u32>, ReplyError> {
-        Ok(number(&self.ask(self.root, self.atoms._NET_ACTIVE_WINDOW)?.reply()?))
+    fn active_window(&self) -> Result<Option<u32>, ReplyError> {
+        Ok(property_u32(&self.request_property(self.root, self.atoms._NET_ACTIVE_WINDOW)?.reply()?))
     }
 
-    fn ask(&self, window: u32, property: Atom) -> Result<Asked<'_>, ConnectionError> {
+    fn request_property(
+        &self,
+        window: u32,
+        property: Atom,
+    ) -> Result<PropertyCookie<'_>, ConnectionError> {
         self.server.get_property(false, window, property, AtomEnum::ANY, 0, MAX_PROPERTY_WORDS)
     }
 
-    fn request(&self, window: u32, what: Atom, value: u32) -> Result<(), ReplyError> {
+    fn send_client_message(&self, window: u32, what: Atom, value: u32) -> Result<(), ReplyError> {
         let event =
             ClientMessageEvent::new(32, window, what, [value, x11rb::CURRENT_TIME, 0, 0, 0]);
         let manager = EventMask::SUBSTRUCTURE_REDIRECT | EventMask::SUBSTRUCTURE_NOTIFY;
@@ -147,27 +154,27 @@ impl Screen {
 
 /// The server knows who is connected, which is better than the window's claim of a pid inside some
 /// sandbox. But for another machine's window that is only the ssh which carries it.
-fn owner(connected: Option<u32>, claimed: Option<u32>, is_from_here: bool) -> Option<u32> {
+fn owner_pid(connected: Option<u32>, claimed: Option<u32>, is_from_here: bool) -> Option<u32> {
     match is_from_here {
         true => connected.or(claimed),
         false => connected.filter(|_| claimed.is_none() || claimed == connected),
     }
 }
 
-fn number(property: &GetPropertyReply) -> Option<u32> {
+fn property_u32(property: &GetPropertyReply) -> Option<u32> {
     property.value32()?.next()
 }
 
 /// X11's `STRING` is Latin-1.
-fn text(property: &GetPropertyReply) -> String {
+fn property_text(property: &GetPropertyReply) -> String {
     match property.type_ == Atom::from(AtomEnum::STRING) {
         true => property.value.iter().copied().map(char::from).collect(),
         false => String::from_utf8_lossy(&property.value).into_owned(),
     }
 }
 
-fn failed(error: impl std::fmt::Display) -> Obstacle {
-    Obstacle::new(format!("could not ask the X server: {error}"))
+fn x11_error(error: impl std::fmt::Display) -> ToolError {
+    ToolError::new(format!("could not ask the X server: {error}"))
 }
 
 #[cfg(test)]
@@ -184,7 +191,7 @@ mod tests {
             ("through ssh", Some(900), Some(77), false, None),
             ("over the network", None, Some(77), false, None),
         ] {
-            assert_eq!(owner(connected, claimed, is_from_here), expected, "{case}");
+            assert_eq!(owner_pid(connected, claimed, is_from_here), expected, "{case}");
         }
     }
 }

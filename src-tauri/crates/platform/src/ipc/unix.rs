@@ -7,7 +7,7 @@ use crate::{DataDir, socket};
 pub type Stream = socket::Socket;
 
 pub fn address(dir: &DataDir) -> PathBuf {
-    socket::fitted(dir.path().join("broker.sock"))
+    socket::fit_path(dir.path().join("broker.sock"))
 }
 
 /// Each read and write on the stream gives up after `timeout`.

@@ -12,7 +12,7 @@ use super::{Process, Tty};
 pub fn get(pid: u32) -> Option<Process> {
     let mut stat = [0; 1024];
     let length = File::open(format!("/proc/{pid}/stat")).ok()?.read(&mut stat).ok()?;
-    parse(pid, &String::from_utf8_lossy(&stat[..length]))
+    parse_stat(pid, &String::from_utf8_lossy(&stat[..length]))
 }
 
 pub fn all() -> Vec<Process> {
@@ -20,20 +20,20 @@ pub fn all() -> Vec<Process> {
     entries.filter_map(|entry| get(entry.file_name().to_str()?.parse().ok()?)).collect()
 }
 
-pub fn command(pid: u32) -> Vec<String> {
-    words(pid, "cmdline")
+pub fn command_line(pid: u32) -> Vec<String> {
+    read_nul_separated(pid, "cmdline")
 }
 
 /// The `NAME=value` entries that it started with.
 pub fn environment(pid: u32) -> Vec<String> {
-    words(pid, "environ")
+    read_nul_separated(pid, "environ")
 }
 
-pub fn folder(pid: u32) -> Option<PathBuf> {
+pub fn working_dir(pid: u32) -> Option<PathBuf> {
     fs::read_link(format!("/proc/{pid}/cwd")).ok()
 }
 
-fn words(pid: u32, file: &str) -> Vec<String> {
+fn read_nul_separated(pid: u32, file: &str) -> Vec<String> {
     let bytes = fs::read(format!("/proc/{pid}/{file}")).unwrap_or_default();
     String::from_utf8_lossy(&bytes).split_terminator('\0').map(str::to_owned).collect()
 }
@@ -58,7 +58,7 @@ pub fn children(pid: u32) -> Vec<u32> {
         .collect()
 }
 
-fn parse(pid: u32, stat: &str) -> Option<Process> {
+fn parse_stat(pid: u32, stat: &str) -> Option<Process> {
     // The name may itself hold spaces and brackets.
     let (name, rest) = stat.split_once('(')?.1.rsplit_once(") ")?;
     let fields: Vec<_> = rest.split(' ').collect();
@@ -90,7 +90,7 @@ mod tests {
         let stat = "7 (tmux: a) S) S 3 7 5 1083436 7 0 0 0 0 0 0 0 0 0 20 0 1 0 4242 0";
         let tty = Some(Tty { path: "/dev/pts/300".into(), session_leader: 5 });
         assert_eq!(
-            parse(7, stat),
+            parse_stat(7, stat),
             Some(Process {
                 id: ProcessId { pid: 7, started: 4242 },
                 parent: 3,
@@ -98,6 +98,6 @@ mod tests {
                 tty
             })
         );
-        assert_eq!(parse(7, &stat.replace(") S 3", ") Z 3")), None);
+        assert_eq!(parse_stat(7, &stat.replace(") S 3", ") Z 3")), None);
     }
 }

@@ -1,24 +1,24 @@
 use agentnotify_model::agent::ProcessId;
 use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate};
 
-use super::{look, read};
+use super::{load_processes, read_process};
 use crate::process::{Process, Tty};
 
 /// `None` also for one that has exited and is not yet reaped.
 pub fn get(pid: u32) -> Option<Process> {
-    read(pid, ProcessRefreshKind::nothing(), summary)?
+    read_process(pid, ProcessRefreshKind::nothing(), to_process)?
 }
 
 pub fn all() -> Vec<Process> {
-    let system = look(ProcessesToUpdate::All, ProcessRefreshKind::nothing());
-    system.iter().flat_map(|system| system.processes().values()).filter_map(summary).collect()
+    let system = load_processes(ProcessesToUpdate::All, ProcessRefreshKind::nothing());
+    system.iter().flat_map(|system| system.processes().values()).filter_map(to_process).collect()
 }
 
-fn summary(process: &sysinfo::Process) -> Option<Process> {
+fn to_process(process: &sysinfo::Process) -> Option<Process> {
     let pid = process.pid().as_u32();
     (process.status() != ProcessStatus::Zombie).then(|| Process {
         id: ProcessId { pid, started: process.start_time() },
-        parent: process.parent().map(Pid::as_u32).or_else(|| foreign_parent(pid)).unwrap_or(0),
+        parent: process.parent().map(Pid::as_u32).or_else(|| parent_from_libproc(pid)).unwrap_or(0),
         name: process.name().to_string_lossy().into_owned(),
         tty: tty(pid),
     })
@@ -44,7 +44,7 @@ fn tty(pid: u32) -> Option<Tty> {
 /// sysinfo gives no parent or start for another user's process, and root's `login` stands between
 /// most terminals and their shells.
 #[expect(unsafe_code, reason = "only libproc tells the parent of another user's process")]
-fn foreign_parent(pid: u32) -> Option<u32> {
+fn parent_from_libproc(pid: u32) -> Option<u32> {
     let (pid, size) = (pid.try_into().ok()?, size_of::<libc::proc_bsdshortinfo>() as i32);
     // SAFETY: the struct is plain numbers, for which zero is valid, and `size` is its size.
     let (info, written) = unsafe {

@@ -10,20 +10,20 @@ use std::path::PathBuf;
 pub use own::{all, get};
 use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
 
-pub fn command(pid: u32) -> Vec<String> {
+pub fn command_line(pid: u32) -> Vec<String> {
     let wanted = ProcessRefreshKind::nothing().with_cmd(UpdateKind::Always);
-    read(pid, wanted, |process| texts(process.cmd())).unwrap_or_default()
+    read_process(pid, wanted, |process| to_strings(process.cmd())).unwrap_or_default()
 }
 
 /// The `NAME=value` entries that it started with.
 pub fn environment(pid: u32) -> Vec<String> {
     let wanted = ProcessRefreshKind::nothing().with_environ(UpdateKind::Always);
-    read(pid, wanted, |process| texts(process.environ())).unwrap_or_default()
+    read_process(pid, wanted, |process| to_strings(process.environ())).unwrap_or_default()
 }
 
-pub fn folder(pid: u32) -> Option<PathBuf> {
+pub fn working_dir(pid: u32) -> Option<PathBuf> {
     let wanted = ProcessRefreshKind::nothing().with_cwd(UpdateKind::Always);
-    read(pid, wanted, |process| process.cwd().map(PathBuf::from))?
+    read_process(pid, wanted, |process| process.cwd().map(PathBuf::from))?
 }
 
 pub fn children(pid: u32) -> Vec<u32> {
@@ -35,16 +35,20 @@ pub fn children(pid: u32) -> Vec<u32> {
     all().into_iter().filter(is_child).map(|child| child.id.pid).collect()
 }
 
-fn texts(words: &[OsString]) -> Vec<String> {
+fn to_strings(words: &[OsString]) -> Vec<String> {
     words.iter().map(|word| word.to_string_lossy().into_owned()).collect()
 }
 
-fn read<T>(pid: u32, wanted: ProcessRefreshKind, part: fn(&sysinfo::Process) -> T) -> Option<T> {
+fn read_process<T>(
+    pid: u32,
+    wanted: ProcessRefreshKind,
+    part: fn(&sysinfo::Process) -> T,
+) -> Option<T> {
     let pid = Pid::from_u32(pid);
-    look(ProcessesToUpdate::Some(&[pid]), wanted)?.process(pid).map(part)
+    load_processes(ProcessesToUpdate::Some(&[pid]), wanted)?.process(pid).map(part)
 }
 
-fn look(processes: ProcessesToUpdate<'_>, wanted: ProcessRefreshKind) -> Option<System> {
+fn load_processes(processes: ProcessesToUpdate<'_>, wanted: ProcessRefreshKind) -> Option<System> {
     let mut system = System::new().ok()?;
     system.refresh_processes_specifics(processes, false, wanted.without_tasks());
     Some(system)

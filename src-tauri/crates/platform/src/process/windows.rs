@@ -6,7 +6,7 @@ use std::os::windows::io::{AsRawHandle, FromRawHandle, OwnedHandle};
 use std::ptr::null_mut;
 
 use agentnotify_model::agent::ProcessId;
-use agentnotify_model::text::last_part;
+use agentnotify_model::text::base_name;
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate};
 use windows_sys::Wdk::System::Threading::{NtQueryInformationProcess, ProcessBasicInformation};
 use windows_sys::Win32::Foundation::{FILETIME, WAIT_TIMEOUT};
@@ -18,7 +18,7 @@ use windows_sys::Win32::System::Threading::{
 
 use crate::process::Process;
 
-const TICKS_A_SECOND: u64 = 10_000_000;
+const TICKS_PER_SECOND: u64 = 10_000_000;
 const SECONDS_FROM_1601_TO_1970: u64 = 11_644_473_600;
 const MAX_PATH_UNITS: u32 = 32_768;
 
@@ -26,7 +26,7 @@ const MAX_PATH_UNITS: u32 = 32_768;
 pub fn get(pid: u32) -> Option<Process> {
     let handle = open(pid).filter(is_running)?;
     Some(Process {
-        id: ProcessId { pid, started: started(&handle)? },
+        id: ProcessId { pid, started: start_time(&handle)? },
         parent: parent(&handle)?,
         name: name(&handle).unwrap_or_default(),
         // A console has no name. A session in one is known by its agent's id and process.
@@ -35,7 +35,7 @@ pub fn get(pid: u32) -> Option<Process> {
 }
 
 pub fn all() -> Vec<Process> {
-    let system = super::look(ProcessesToUpdate::All, ProcessRefreshKind::nothing());
+    let system = super::load_processes(ProcessesToUpdate::All, ProcessRefreshKind::nothing());
     let pids = system.iter().flat_map(|system| system.processes().keys());
     pids.filter_map(|pid| get(pid.as_u32())).collect()
 }
@@ -54,12 +54,12 @@ fn is_running(process: &OwnedHandle) -> bool {
 }
 
 /// In seconds since 1970.
-fn started(process: &OwnedHandle) -> Option<u64> {
+fn start_time(process: &OwnedHandle) -> Option<u64> {
     let [start, exit, kernel, user] = &mut [FILETIME::default(); 4];
     // SAFETY: the handle is open, and each time has a place.
     let is_known = unsafe { GetProcessTimes(process.as_raw_handle(), start, exit, kernel, user) };
     let ticks = u64::from(start.dwHighDateTime) << 32 | u64::from(start.dwLowDateTime);
-    (ticks / TICKS_A_SECOND).checked_sub(SECONDS_FROM_1601_TO_1970).filter(|_| is_known != 0)
+    (ticks / TICKS_PER_SECOND).checked_sub(SECONDS_FROM_1601_TO_1970).filter(|_| is_known != 0)
 }
 
 fn parent(process: &OwnedHandle) -> Option<u32> {
@@ -80,5 +80,5 @@ fn name(process: &OwnedHandle) -> Option<String> {
     if unsafe { QueryFullProcessImageNameW(handle, PROCESS_NAME_WIN32, place, &mut length) } == 0 {
         return None;
     }
-    last_part(&String::from_utf16_lossy(&path[..length as usize])).map(str::to_owned)
+    base_name(&String::from_utf16_lossy(&path[..length as usize])).map(str::to_owned)
 }

@@ -11,7 +11,7 @@ pub struct SocketListener {
     path: PathBuf,
 }
 
-pub fn privately(dir: &DataDir) -> io::Result<SocketListener> {
+pub fn bind_private(dir: &DataDir) -> io::Result<SocketListener> {
     let path = ipc::address(dir);
     // The caller holds the broker's lock, so whatever is there is stale. If it stays, binding fails.
     let _ = std::fs::remove_file(&path);

@@ -1,7 +1,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use agentnotify_platform::windows_security::{Descriptor, is_owned_by_current_user};
+use agentnotify_platform::windows_security::{SecurityDescriptor, is_owned_by_current_user};
 use agentnotify_platform::{DataDir, ipc};
 use tokio::net::windows::named_pipe::{NamedPipeServer, ServerOptions};
 
@@ -9,30 +9,31 @@ use super::Listener;
 
 pub struct PipeListener {
     name: PathBuf,
-    waiting: NamedPipeServer,
+    next_instance: NamedPipeServer,
 }
 
-pub fn privately(dir: &DataDir) -> io::Result<PipeListener> {
+pub fn bind_private(dir: &DataDir) -> io::Result<PipeListener> {
     let name = ipc::address(dir);
-    Ok(PipeListener { waiting: claim(&name)?, name })
+    Ok(PipeListener { next_instance: claim_pipe(&name)?, name })
 }
 
 impl Listener for PipeListener {
     type Stream = NamedPipeServer;
 
     async fn next(&mut self) -> io::Result<NamedPipeServer> {
-        let connected = self.waiting.connect().await;
+        let connected = self.next_instance.connect().await;
         // Replaced after a failure too: an instance whose client has left accepts no other.
-        let stream = std::mem::replace(&mut self.waiting, instance(&self.name, false)?);
+        let stream =
+            std::mem::replace(&mut self.next_instance, create_instance(&self.name, false)?);
         connected.map(|()| stream)
     }
 }
 
 /// Keeps us off a pipe that another user made under our name. An earlier broker's pipe lasts until
 /// its last client lets go, and that one is ours to take over.
-fn claim(name: &Path) -> io::Result<NamedPipeServer> {
-    instance(name, true).or_else(|_| {
-        let joined = instance(name, false)?;
+fn claim_pipe(name: &Path) -> io::Result<NamedPipeServer> {
+    create_instance(name, true).or_else(|_| {
+        let joined = create_instance(name, false)?;
         match is_owned_by_current_user(&joined)? {
             true => Ok(joined),
             false => Err(io::Error::new(io::ErrorKind::PermissionDenied, "another user owns it")),
@@ -41,8 +42,8 @@ fn claim(name: &Path) -> io::Result<NamedPipeServer> {
 }
 
 #[expect(unsafe_code, reason = "tokio takes a pipe's access list only as a raw pointer")]
-fn instance(name: &Path, first: bool) -> io::Result<NamedPipeServer> {
-    let descriptor = Descriptor::owner_only()?;
+fn create_instance(name: &Path, first: bool) -> io::Result<NamedPipeServer> {
+    let descriptor = SecurityDescriptor::owner_only()?;
     let mut attributes = descriptor.attributes();
     let mut options = ServerOptions::new();
     options.first_pipe_instance(first).reject_remote_clients(true);

@@ -1,6 +1,6 @@
-use agentnotify_broker::{BrokerError, Caller};
+use agentnotify_broker::{BrokerError, CallerRole};
 use agentnotify_model::agent::{
-    Agent, AgentId, AgentList, AgentView, Identity, Registered, Registration,
+    Agent, AgentId, AgentList, AgentView, Identity, Registration, RegistrationResult,
 };
 use agentnotify_model::api::{ErrorBody, ErrorCode};
 use agentnotify_model::hook::{Event, Receipt, Report};
@@ -10,24 +10,26 @@ use axum::{Extension, Json};
 use serde_json::{Value, json};
 
 use super::App;
-use crate::access::Door;
+use crate::access::ListenerKind;
 use crate::error::{ApiError, Result};
-use crate::extract::{Id, JsonBody, Params, parse_json, read_body, session_of, typed};
+use crate::extract::{
+    JsonBody, PathId, QueryParams, deserialize_body, parse_json, parse_session, read_body,
+};
 
 /// Register an agent. Doing so again changes nothing.
 #[utoipa::path(post, path = "/v1/agents", request_body = Registration,
-    responses((status = OK, description = "The agent", body = Registered)))]
+    responses((status = OK, description = "The agent", body = RegistrationResult)))]
 pub async fn register(
     State(app): State<App>,
-    Extension(caller): Extension<Caller>,
+    Extension(caller): Extension<CallerRole>,
     JsonBody(body): JsonBody,
-) -> Result<Json<Registered>> {
-    let registration: Registration = typed(body)?;
+) -> Result<Json<RegistrationResult>> {
+    let registration: Registration = deserialize_body(body)?;
     registration.check()?;
     registration
         .webhook_url
         .as_deref()
-        .map(agentnotify_workers::wake_ups::webhook_address)
+        .map(agentnotify_workers::wake_ups::parse_webhook_url)
         .transpose()?;
     Ok(Json(app.broker.register(registration, caller).await?))
 }
@@ -38,8 +40,8 @@ pub async fn register(
         ("caller" = Option<String>, Query, description = "The calling session's identity, as JSON"),
         ("limit" = Option<u32>, Query, description = "1 to 500; 100 when absent")),
     responses((status = OK, description = "The agents", body = AgentList)))]
-pub async fn list(State(app): State<App>, params: Params) -> Result<Json<AgentList>> {
-    Ok(Json(app.broker.agents(session(&params), params.limit()).await?))
+pub async fn list(State(app): State<App>, params: QueryParams) -> Result<Json<AgentList>> {
+    Ok(Json(app.broker.agents(caller_session(&params), params.limit()).await?))
 }
 
 /// Find the agent that a session belongs to.
@@ -48,15 +50,15 @@ pub async fn list(State(app): State<App>, params: Params) -> Result<Json<AgentLi
     responses(
         (status = OK, description = "The agent", body = AgentView),
         (status = CONFLICT, description = "None is registered", body = ErrorBody)))]
-pub async fn current(State(app): State<App>, params: Params) -> Result<Json<AgentView>> {
-    the_current(app.broker.agents(session(&params), 1).await?)
+pub async fn current(State(app): State<App>, params: QueryParams) -> Result<Json<AgentView>> {
+    find_current(app.broker.agents(caller_session(&params), 1).await?)
 }
 
-pub fn the_current(list: AgentList) -> Result<Json<AgentView>> {
-    const NONE: &str =
+pub fn find_current(list: AgentList) -> Result<Json<AgentView>> {
+    const NOT_REGISTERED: &str =
         "no agent is registered for this session. Register one with: agentnotify agent register";
     let found = list.agents.into_iter().find(|agent| agent.is_current);
-    found.map(Json).ok_or_else(|| ApiError::new(ErrorCode::Conflict, NONE))
+    found.map(Json).ok_or_else(|| ApiError::new(ErrorCode::Conflict, NOT_REGISTERED))
 }
 
 /// Read an agent, and all that it owns.
@@ -66,23 +68,23 @@ pub fn the_current(list: AgentList) -> Result<Json<AgentView>> {
         (status = NOT_FOUND, description = "No such id", body = ErrorBody)))]
 pub async fn show(
     State(app): State<App>,
-    Extension(caller): Extension<Caller>,
-    id: Id,
+    Extension(caller): Extension<CallerRole>,
+    id: PathId,
 ) -> Result<Json<Value>> {
-    in_full(&app, app.broker.agent(parse(id)?).await?, caller).await
+    agent_details(&app, app.broker.agent(parse_id(id)?).await?, caller).await
 }
 
-pub async fn in_full(
+pub async fn agent_details(
     app: &App,
     (agent, view): (Agent, AgentView),
-    caller: Caller,
+    caller: CallerRole,
 ) -> Result<Json<Value>> {
-    let (subscriptions, state) = app.broker.belongings(agent.id.clone()).await?;
+    let (subscriptions, state) = app.broker.subscriptions_and_wake_state(agent.id.clone()).await?;
     Ok(Json(json!({
         "agent": view,
         "inbox": agent.inbox(),
         "subscriptions": subscriptions,
-        "activationTargets": agent.targets(caller == Caller::Operator),
+        "activationTargets": agent.targets(caller == CallerRole::Operator),
         "activationDispatchStates": Vec::from_iter(Some(state).filter(|state| *state != Default::default())),
         "itemCounts": view.item_counts,
     })))
@@ -91,7 +93,7 @@ pub async fn in_full(
 /// Forget what is old now, instead of within the hour.
 #[utoipa::path(post, path = "/v1/agents/gc", responses((status = OK, description = "Done", body = Object)))]
 pub async fn gc(State(app): State<App>) -> Result<Json<Value>> {
-    app.broker.tidy().await?;
+    app.broker.run_housekeeping().await?;
     Ok(Json(json!({"ok": true})))
 }
 
@@ -100,8 +102,8 @@ pub async fn gc(State(app): State<App>) -> Result<Json<Value>> {
     responses(
         (status = OK, description = "It is gone", body = Object, example = json!({"removed": true})),
         (status = NOT_FOUND, description = "No such id", body = ErrorBody)))]
-pub async fn remove(State(app): State<App>, id: Id) -> Result<Json<Value>> {
-    app.broker.remove_agent(parse(id)?).await?;
+pub async fn remove(State(app): State<App>, id: PathId) -> Result<Json<Value>> {
+    app.broker.remove_agent(parse_id(id)?).await?;
     Ok(Json(json!({"removed": true})))
 }
 
@@ -110,30 +112,31 @@ pub async fn remove(State(app): State<App>, id: Id) -> Result<Json<Value>> {
     responses((status = OK, description = "What became of it", body = Receipt)))]
 pub async fn report(
     State(app): State<App>,
-    Extension(door): Extension<Door>,
+    Extension(door): Extension<ListenerKind>,
     body: Body,
 ) -> Result<Json<Receipt>> {
-    let mut report: Report = typed(parse_json(&read_body(body, Report::MAX_BYTES).await?)?)?;
-    report.seat = report.seat.and_then(|seat| door.vet(seat));
+    let mut report: Report =
+        deserialize_body(parse_json(&read_body(body, Report::MAX_BYTES).await?)?)?;
+    report.seat = report.seat.and_then(|seat| door.sanitize_location(seat));
     // A folder's settings can name programs, so a token alone must not add one.
-    if door == Door::Private && report.check().is_ok() {
-        app.quota.hear(&report);
+    if door == ListenerKind::PrivateSocket && report.check().is_ok() {
+        app.quota.record_hook_activity(&report);
     }
     // Its checkout gives an agent rights, so a token alone must not name one.
-    let may_name_checkout =
-        door == Door::Private && matches!(report.event, Event::Started | Event::Prompted);
+    let may_name_checkout = door == ListenerKind::PrivateSocket
+        && matches!(report.event, Event::Started | Event::Prompted);
     let cwd = report.place.cwd.clone();
-    let receipt = app.broker.take_report(report).await?;
+    let receipt = app.broker.handle_report(report).await?;
     if may_name_checkout && let Some(agent) = receipt.agent_id.clone() {
         app.following.record_checkout(agent, cwd).await?;
     }
     Ok(Json(receipt))
 }
 
-pub fn session(params: &Params) -> Option<Identity> {
-    session_of(&params.get("caller")?)
+pub fn caller_session(params: &QueryParams) -> Option<Identity> {
+    parse_session(&params.get("caller")?)
 }
 
-pub fn parse(Id(id): Id) -> Result<AgentId> {
+pub fn parse_id(PathId(id): PathId) -> Result<AgentId> {
     Ok(id.parse().map_err(|_| BrokerError::NotFound("agent"))?)
 }

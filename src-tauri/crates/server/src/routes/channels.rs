@@ -8,20 +8,20 @@ use axum::extract::State;
 use axum::http::StatusCode;
 
 use super::App;
-use crate::access::Operator;
+use crate::access::RequireOperator;
 use crate::error::Result;
-use crate::extract::{Id, parse_json, read_body};
+use crate::extract::{PathId, parse_json, read_body};
 
 /// List the kinds of channel, and the fields of each. Needs the operator.
 #[utoipa::path(get, path = "/v1/channel-kinds", responses((status = OK, description = "The kinds", body = Vec<ChannelKind>)))]
-pub async fn kinds(_: Operator) -> Json<Vec<ChannelKind>> {
+pub async fn kinds(_: RequireOperator) -> Json<Vec<ChannelKind>> {
     Json(KINDS.iter().map(|kind| kind.describe()).collect())
 }
 
 /// List the channels, with their routes and health. Needs the operator.
 #[utoipa::path(get, path = "/v1/channels", operation_id = "list_channels",
     responses((status = OK, description = "Oldest first", body = Vec<ChannelView>)))]
-pub async fn list(State(app): State<App>, _: Operator) -> Result<Json<Vec<ChannelView>>> {
+pub async fn list(State(app): State<App>, _: RequireOperator) -> Result<Json<Vec<ChannelView>>> {
     Ok(Json(app.channels.views().await?))
 }
 
@@ -30,10 +30,10 @@ pub async fn list(State(app): State<App>, _: Operator) -> Result<Json<Vec<Channe
     responses((status = CREATED, description = "The channel", body = ChannelView)))]
 pub async fn add(
     State(app): State<App>,
-    _: Operator,
+    _: RequireOperator,
     body: Body,
 ) -> Result<(StatusCode, Json<ChannelView>)> {
-    let channel = app.channels.add(edit(body).await?).await?;
+    let channel = app.channels.add(read_edit(body).await?).await?;
     Ok((StatusCode::CREATED, Json(app.channels.view(channel).await?)))
 }
 
@@ -42,7 +42,11 @@ pub async fn add(
     responses(
         (status = OK, description = "The channel", body = ChannelView),
         (status = NOT_FOUND, description = "There is none", body = ErrorBody)))]
-pub async fn get(State(app): State<App>, _: Operator, Id(id): Id) -> Result<Json<ChannelView>> {
+pub async fn get(
+    State(app): State<App>,
+    _: RequireOperator,
+    PathId(id): PathId,
+) -> Result<Json<ChannelView>> {
     Ok(Json(app.channels.view(app.broker.channel(&id).await?).await?))
 }
 
@@ -52,11 +56,11 @@ pub async fn get(State(app): State<App>, _: Operator, Id(id): Id) -> Result<Json
     responses((status = OK, description = "The channel", body = ChannelView)))]
 pub async fn change(
     State(app): State<App>,
-    _: Operator,
-    Id(id): Id,
+    _: RequireOperator,
+    PathId(id): PathId,
     body: Body,
 ) -> Result<Json<ChannelView>> {
-    let channel = app.channels.change(&id, edit(body).await?).await?;
+    let channel = app.channels.change(&id, read_edit(body).await?).await?;
     Ok(Json(app.channels.view(channel).await?))
 }
 
@@ -65,7 +69,11 @@ pub async fn change(
     responses(
         (status = OK, description = "What it was", body = Channel),
         (status = NOT_FOUND, description = "There is none", body = ErrorBody)))]
-pub async fn remove(State(app): State<App>, _: Operator, Id(id): Id) -> Result<Json<Channel>> {
+pub async fn remove(
+    State(app): State<App>,
+    _: RequireOperator,
+    PathId(id): PathId,
+) -> Result<Json<Channel>> {
     Ok(Json(app.channels.remove(&id).await?))
 }
 
@@ -74,24 +82,32 @@ pub async fn remove(State(app): State<App>, _: Operator, Id(id): Id) -> Result<J
     responses(
         (status = OK, description = "How it went", body = TestResult),
         (status = "4XX", description = "It could not be tried", body = ErrorBody)))]
-pub async fn test(State(app): State<App>, _: Operator, Id(id): Id) -> Result<Json<TestResult>> {
-    Ok(Json(app.channels.test(&id).await?))
+pub async fn test(
+    State(app): State<App>,
+    _: RequireOperator,
+    PathId(id): PathId,
+) -> Result<Json<TestResult>> {
+    Ok(Json(app.channels.send_test(&id).await?))
 }
 
 /// Begin pairing a phone. The channel's `pairedAt` changes once that is done. Needs the operator.
 #[utoipa::path(post, path = "/v1/channels/{id}/pair", params(("id" = String, Path)),
     responses((status = OK, description = "What to do on the phone", body = Pairing)))]
-pub async fn pair(State(app): State<App>, _: Operator, Id(id): Id) -> Result<Json<Pairing>> {
+pub async fn pair(
+    State(app): State<App>,
+    _: RequireOperator,
+    PathId(id): PathId,
+) -> Result<Json<Pairing>> {
     Ok(Json(app.channels.pair(&id).await?))
 }
 
 /// Say how well secrets are protected. Needs the operator.
 #[utoipa::path(get, path = "/v1/secrets", responses((status = OK, description = "As `doctor` says it", body = Check)))]
-pub async fn protection(State(app): State<App>, _: Operator) -> Result<Json<Check>> {
-    Ok(Json(app.vault.check().await?))
+pub async fn protection(State(app): State<App>, _: RequireOperator) -> Result<Json<Check>> {
+    Ok(Json(app.vault.health_check().await?))
 }
 
 /// It has a limit of its own, since certificates alone can pass `maxRequestBodyBytes`.
-async fn edit(body: Body) -> Result<ChannelEdit> {
+async fn read_edit(body: Body) -> Result<ChannelEdit> {
     Ok(ChannelEdit::from_json(&parse_json(&read_body(body, ChannelEdit::MAX_BYTES).await?)?)?)
 }

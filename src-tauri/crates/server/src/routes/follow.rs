@@ -1,6 +1,8 @@
 //! `follow`, and the subscriptions that it makes.
 
-use agentnotify_model::follow::{FollowRequest, Followed, Start, Subscription, SubscriptionDraft};
+use agentnotify_model::follow::{
+    FollowRequest, FollowResponse, StartPosition, Subscription, SubscriptionDraft,
+};
 use axum::Json;
 use axum::extract::State;
 use serde_json::{Value, json};
@@ -8,10 +10,10 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use super::App;
-use super::sources::shown;
-use crate::access::Asking;
+use super::sources::redact_stream;
+use crate::access::ExtractRequester;
 use crate::error::Result;
-use crate::extract::{Id, JsonBody, Params, typed};
+use crate::extract::{JsonBody, PathId, QueryParams, deserialize_body};
 use crate::page::Page;
 
 /// A linked machine has these too, for its own agents.
@@ -34,33 +36,33 @@ pub fn local_routes() -> OpenApiRouter<App> {
 
 /// Make sure of what a template calls for. Doing so again changes nothing.
 #[utoipa::path(post, path = "/v1/follow", operation_id = "follow", request_body = FollowRequest,
-    responses((status = OK, description = "Done", body = Followed)))]
+    responses((status = OK, description = "Done", body = FollowResponse)))]
 pub async fn follow(
     State(app): State<App>,
-    Asking(asker): Asking,
+    ExtractRequester(asker): ExtractRequester,
     JsonBody(body): JsonBody,
-) -> Result<Json<Followed>> {
-    Ok(Json(app.following.follow(asker, typed(body)?).await?))
+) -> Result<Json<FollowResponse>> {
+    Ok(Json(app.following.follow(asker, deserialize_body(body)?).await?))
 }
 
 /// List what can be followed.
 #[utoipa::path(get, path = "/v1/follow", operation_id = "list_templates",
     params(("limit" = Option<u32>, Query, description = "1 to 500; 100 when absent")),
     responses((status = OK, description = "Done", body = Object)))]
-pub async fn list_templates(State(app): State<App>, params: Params) -> Result<Json<Value>> {
+pub async fn list_templates(State(app): State<App>, params: QueryParams) -> Result<Json<Value>> {
     let templates = app.following.catalog.schemas().flat_map(|schema| schema.templates).collect();
-    Ok(Page::of(templates, &params).named("templates"))
+    Ok(Page::new(templates, &params).into_object("templates"))
 }
 
 /// Tell what following would create, and create nothing.
 #[utoipa::path(post, path = "/v1/follow/preview", operation_id = "preview_follow", request_body = FollowRequest,
-    responses((status = OK, description = "Done", body = Followed)))]
+    responses((status = OK, description = "Done", body = FollowResponse)))]
 pub async fn preview_follow(
     State(app): State<App>,
-    Asking(asker): Asking,
+    ExtractRequester(asker): ExtractRequester,
     JsonBody(body): JsonBody,
-) -> Result<Json<Followed>> {
-    Ok(Json(app.following.preview(asker, typed(body)?).await?))
+) -> Result<Json<FollowResponse>> {
+    Ok(Json(app.following.preview(asker, deserialize_body(body)?).await?))
 }
 
 /// Remove the subscriptions that the same request would make.
@@ -68,33 +70,33 @@ pub async fn preview_follow(
     responses((status = OK, description = "Done", body = Object)))]
 pub async fn unfollow(
     State(app): State<App>,
-    Asking(asker): Asking,
+    ExtractRequester(asker): ExtractRequester,
     JsonBody(body): JsonBody,
 ) -> Result<Json<Value>> {
-    let (removed, chosen) = app.following.unfollow(asker, typed(body)?).await?;
-    Ok(Json(chosen.beside(&json!({"removed": removed}))))
+    let (removed, chosen) = app.following.unfollow(asker, deserialize_body(body)?).await?;
+    Ok(Json(chosen.merged_with(&json!({"removed": removed}))))
 }
 
 /// Subscribe an agent to a stream. With a shortcut, the reply has `subscriptions`.
 #[utoipa::path(post, path = "/v1/subscriptions", operation_id = "subscribe", request_body = SubscriptionDraft,
-    responses((status = OK, description = "Done", body = Subscribed)))]
+    responses((status = OK, description = "Done", body = SubscribeResponse)))]
 pub async fn subscribe(
     State(app): State<App>,
-    Asking(asker): Asking,
+    ExtractRequester(asker): ExtractRequester,
     JsonBody(body): JsonBody,
 ) -> Result<Json<Value>> {
-    let draft: SubscriptionDraft = typed(body)?;
+    let draft: SubscriptionDraft = deserialize_body(body)?;
     let is_one = draft.shortcut.is_none();
     let (made, chosen) = app.following.subscribe(asker, draft).await?;
-    Ok(Json(chosen.beside(&match made.first() {
-        Some(one) if is_one => Subscribed::One(Box::new(one.clone())),
-        _ => Subscribed::Several { subscriptions: made },
+    Ok(Json(chosen.merged_with(&match made.first() {
+        Some(one) if is_one => SubscribeResponse::One(Box::new(one.clone())),
+        _ => SubscribeResponse::Several { subscriptions: made },
     })))
 }
 
 #[derive(serde::Serialize, utoipa::ToSchema)]
 #[serde(untagged)]
-enum Subscribed {
+enum SubscribeResponse {
     One(Box<Subscription>),
     Several { subscriptions: Vec<Subscription> },
 }
@@ -105,11 +107,11 @@ enum Subscribed {
     responses((status = OK, description = "Done", body = Object)))]
 pub async fn list_subscriptions(
     State(app): State<App>,
-    Asking(asker): Asking,
-    params: Params,
+    ExtractRequester(asker): ExtractRequester,
+    params: QueryParams,
 ) -> Result<Json<Value>> {
-    let found = app.broker.subscriptions(asker, params.agent()?, params.get("sourceId")).await?;
-    Ok(Page::of(found, &params).named("subscriptions"))
+    let found = app.broker.subscriptions(asker, params.agent_id()?, params.get("sourceId")).await?;
+    Ok(Page::new(found, &params).into_object("subscriptions"))
 }
 
 /// Read a subscription.
@@ -118,8 +120,8 @@ pub async fn list_subscriptions(
     responses((status = OK, description = "Done", body = Subscription)))]
 pub async fn show_subscription(
     State(app): State<App>,
-    Asking(asker): Asking,
-    Id(id): Id,
+    ExtractRequester(asker): ExtractRequester,
+    PathId(id): PathId,
 ) -> Result<Json<Subscription>> {
     Ok(Json(app.broker.subscription(asker, id).await?))
 }
@@ -130,8 +132,8 @@ pub async fn show_subscription(
     responses((status = OK, description = "Done", body = Object)))]
 pub async fn remove_subscription(
     State(app): State<App>,
-    Asking(asker): Asking,
-    Id(id): Id,
+    ExtractRequester(asker): ExtractRequester,
+    PathId(id): PathId,
 ) -> Result<Json<Value>> {
     app.broker.remove_subscription(asker, id).await?;
     Ok(Json(json!({"removed": true})))
@@ -143,12 +145,12 @@ pub async fn remove_subscription(
     responses((status = OK, description = "Done", body = Object)))]
 pub async fn subscription_lag(
     State(app): State<App>,
-    Asking(asker): Asking,
-    Id(id): Id,
+    ExtractRequester(asker): ExtractRequester,
+    PathId(id): PathId,
 ) -> Result<Json<Value>> {
     let Subscription { subscription_id, source_id, start, .. } =
         app.broker.subscription(asker.clone(), id).await?;
-    let last = shown(app.broker.stream(source_id.clone()).await?, &asker).last_offset;
+    let last = redact_stream(app.broker.stream(source_id.clone()).await?, &asker).last_offset;
     let next = start.start_offset.unwrap_or(0).max(last + 1);
     Ok(Json(
         json!({"subscriptionId": subscription_id, "sourceId": source_id, "lastOffset": last, "nextOffset": next, "lag": (last + 1).saturating_sub(next)}),
@@ -156,14 +158,14 @@ pub async fn subscription_lag(
 }
 
 /// Deliver again from another start.
-#[utoipa::path(post, path = "/v1/subscriptions/{id}/reset", operation_id = "reset_subscription", request_body = Start,
+#[utoipa::path(post, path = "/v1/subscriptions/{id}/reset", operation_id = "reset_subscription", request_body = StartPosition,
     params(("id" = String, Path)),
     responses((status = OK, description = "Done", body = Subscription)))]
 pub async fn reset_subscription(
     State(app): State<App>,
-    Asking(asker): Asking,
-    Id(id): Id,
+    ExtractRequester(asker): ExtractRequester,
+    PathId(id): PathId,
     JsonBody(body): JsonBody,
 ) -> Result<Json<Subscription>> {
-    Ok(Json(app.broker.reset_subscription(asker, id, typed(body)?).await?))
+    Ok(Json(app.broker.reset_subscription(asker, id, deserialize_body(body)?).await?))
 }

@@ -4,9 +4,11 @@ use std::time::Duration;
 
 use agentnotify_model::agent::ActivationTarget;
 use agentnotify_model::api::Change;
-use agentnotify_model::inbox::{Ack, Acked, Addressee, Delivered, Entries, Message, Reading};
+use agentnotify_model::inbox::{
+    AckRequest, AckResponse, Addressee, MessageRequest, MessageResponse, ReadRequest, ReadResponse,
+};
 use agentnotify_model::timer::{Timer, TimerDraft};
-use agentnotify_workers::wake_ups::webhook_address;
+use agentnotify_workers::wake_ups::parse_webhook_url;
 use axum::Json;
 use axum::extract::State;
 use serde_json::{Value, json};
@@ -14,13 +16,13 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use super::App;
-use super::agents::parse;
-use crate::access::Asking;
+use super::agents::parse_id;
+use crate::access::ExtractRequester;
 use crate::error::Result;
-use crate::extract::{Id, IdempotencyKey, JsonBody, Params, typed};
+use crate::extract::{IdempotencyKey, JsonBody, PathId, QueryParams, deserialize_body};
 use crate::page::Page;
 
-const LONGEST_WAIT: Duration = Duration::from_secs(300);
+const MAX_WAIT: Duration = Duration::from_secs(300);
 
 /// A linked machine has these too, for its own agents.
 pub fn routes() -> OpenApiRouter<App> {
@@ -37,22 +39,22 @@ pub fn routes() -> OpenApiRouter<App> {
 }
 
 /// Read an inbox, oldest first. This acks nothing.
-#[utoipa::path(post, path = "/v1/agents/inbox/read", operation_id = "read_inbox", request_body = Reading,
-    responses((status = OK, description = "Done", body = Entries)))]
+#[utoipa::path(post, path = "/v1/agents/inbox/read", operation_id = "read_inbox", request_body = ReadRequest,
+    responses((status = OK, description = "Done", body = ReadResponse)))]
 pub async fn read_inbox(
     State(app): State<App>,
-    Asking(asker): Asking,
+    ExtractRequester(asker): ExtractRequester,
     JsonBody(body): JsonBody,
-) -> Result<Json<Entries>> {
-    let (reading, mut feed): (Reading, _) = (typed(body)?, app.broker.subscribe());
+) -> Result<Json<ReadResponse>> {
+    let (reading, mut feed): (ReadRequest, _) = (deserialize_body(body)?, app.broker.subscribe());
     let first = app.broker.read_inbox(asker.clone(), reading.clone()).await?;
     if !first.entries.is_empty() || reading.wait_ms == 0 {
         return Ok(Json(first));
     }
     let (agent_id, patience) =
-        (first.chosen.agent_id.clone(), Duration::from_millis(reading.wait_ms).min(LONGEST_WAIT));
+        (first.chosen.agent_id.clone(), Duration::from_millis(reading.wait_ms).min(MAX_WAIT));
     let addressee = Addressee { agent_id: agent_id.clone(), ..reading.addressee };
-    let reading = Reading { addressee, ..reading };
+    let reading = ReadRequest { addressee, ..reading };
     let arrival = async {
         loop {
             match feed.next().await.change {
@@ -68,34 +70,34 @@ pub async fn read_inbox(
         }
     };
     match app.stopping.run_until_cancelled(tokio::time::timeout(patience, arrival)).await {
-        Some(Ok(read)) => Ok(Json(Entries { chosen: first.chosen, ..read? })),
+        Some(Ok(read)) => Ok(Json(ReadResponse { chosen: first.chosen, ..read? })),
         _ => Ok(Json(first)),
     }
 }
 
 /// Mark entries as dealt with.
-#[utoipa::path(post, path = "/v1/agents/inbox/ack", operation_id = "ack_entries", request_body = Ack,
-    responses((status = OK, description = "Done", body = Acked)))]
+#[utoipa::path(post, path = "/v1/agents/inbox/ack", operation_id = "ack_entries", request_body = AckRequest,
+    responses((status = OK, description = "Done", body = AckResponse)))]
 pub async fn ack_entries(
     State(app): State<App>,
-    Asking(asker): Asking,
+    ExtractRequester(asker): ExtractRequester,
     JsonBody(body): JsonBody,
-) -> Result<Json<Acked>> {
-    Ok(Json(app.broker.ack(asker, typed(body)?).await?))
+) -> Result<Json<AckResponse>> {
+    Ok(Json(app.broker.ack_entries(asker, deserialize_body(body)?).await?))
 }
 
 /// Put a message in an agent's inbox.
-#[utoipa::path(post, path = "/v1/agents/{id}/messages", operation_id = "send_message", request_body = Message,
+#[utoipa::path(post, path = "/v1/agents/{id}/messages", operation_id = "send_message", request_body = MessageRequest,
     params(("id" = String, Path), ("Idempotency-Key" = Option<String>, Header, description = "Makes a repeat harmless")),
-    responses((status = OK, description = "Done", body = Delivered)))]
+    responses((status = OK, description = "Done", body = MessageResponse)))]
 pub async fn send_message(
     State(app): State<App>,
-    Asking(asker): Asking,
-    id: Id,
+    ExtractRequester(asker): ExtractRequester,
+    id: PathId,
     IdempotencyKey(key): IdempotencyKey,
     JsonBody(body): JsonBody,
-) -> Result<Json<Delivered>> {
-    Ok(Json(app.broker.send_message(asker, parse(id)?, typed(body)?, key).await?))
+) -> Result<Json<MessageResponse>> {
+    Ok(Json(app.broker.send_message(asker, parse_id(id)?, deserialize_body(body)?, key).await?))
 }
 
 /// List the ways in which an agent is woken.
@@ -104,10 +106,10 @@ pub async fn send_message(
     responses((status = OK, description = "Done", body = Object)))]
 pub async fn list_targets(
     State(app): State<App>,
-    Asking(asker): Asking,
-    id: Id,
+    ExtractRequester(asker): ExtractRequester,
+    id: PathId,
 ) -> Result<Json<Value>> {
-    let agent = app.broker.known_agent(asker.clone(), parse(id)?).await?;
+    let agent = app.broker.known_agent(asker.clone(), parse_id(id)?).await?;
     Ok(Json(json!({"targets": agent.targets(asker.is_operator())})))
 }
 
@@ -117,13 +119,15 @@ pub async fn list_targets(
     responses((status = OK, description = "Done", body = ActivationTarget)))]
 pub async fn add_webhook(
     State(app): State<App>,
-    Asking(asker): Asking,
-    id: Id,
+    ExtractRequester(asker): ExtractRequester,
+    id: PathId,
     JsonBody(body): JsonBody,
 ) -> Result<Json<Option<ActivationTarget>>> {
-    let url = webhook_address(body["url"].as_str().unwrap_or_default())?.into();
-    let agent =
-        app.broker.add_webhook(asker, parse(id)?, url, typed(body["mode"].clone())?).await?;
+    let url = parse_webhook_url(body["url"].as_str().unwrap_or_default())?.into();
+    let agent = app
+        .broker
+        .add_webhook(asker, parse_id(id)?, url, deserialize_body(body["mode"].clone())?)
+        .await?;
     Ok(Json(agent.active_target()))
 }
 
@@ -133,11 +137,11 @@ pub async fn add_webhook(
     responses((status = OK, description = "Done", body = Object)))]
 pub async fn remove_targets(
     State(app): State<App>,
-    Asking(asker): Asking,
-    id: Id,
-    params: Params,
+    ExtractRequester(asker): ExtractRequester,
+    id: PathId,
+    params: QueryParams,
 ) -> Result<Json<Value>> {
-    app.broker.remove_target(asker, parse(id)?, params.get("targetId")).await?;
+    app.broker.remove_target(asker, parse_id(id)?, params.get("targetId")).await?;
     Ok(Json(json!({"removed": true})))
 }
 
@@ -147,11 +151,12 @@ pub async fn remove_targets(
     responses((status = OK, description = "Done", body = Object)))]
 pub async fn resume_targets(
     State(app): State<App>,
-    Asking(asker): Asking,
-    id: Id,
-    params: Params,
+    ExtractRequester(asker): ExtractRequester,
+    id: PathId,
+    params: QueryParams,
 ) -> Result<Json<Value>> {
-    let agent = app.broker.resume_target(asker.clone(), parse(id)?, params.get("targetId")).await?;
+    let agent =
+        app.broker.resume_target(asker.clone(), parse_id(id)?, params.get("targetId")).await?;
     Ok(Json(json!({"agentId": agent.id, "targets": agent.targets(asker.is_operator())})))
 }
 
@@ -161,12 +166,12 @@ pub async fn resume_targets(
     responses((status = OK, description = "Done", body = Timer)))]
 pub async fn add_timer(
     State(app): State<App>,
-    Asking(asker): Asking,
+    ExtractRequester(asker): ExtractRequester,
     IdempotencyKey(key): IdempotencyKey,
     JsonBody(body): JsonBody,
 ) -> Result<Json<Value>> {
-    let (timer, chosen) = app.broker.add_timer(asker, typed(body)?, key).await?;
-    Ok(Json(chosen.beside(&timer)))
+    let (timer, chosen) = app.broker.add_timer(asker, deserialize_body(body)?, key).await?;
+    Ok(Json(chosen.merged_with(&timer)))
 }
 
 /// List timers, oldest first.
@@ -175,11 +180,11 @@ pub async fn add_timer(
     responses((status = OK, description = "Done", body = Object)))]
 pub async fn list_timers(
     State(app): State<App>,
-    Asking(asker): Asking,
-    params: Params,
+    ExtractRequester(asker): ExtractRequester,
+    params: QueryParams,
 ) -> Result<Json<Value>> {
-    let timers = app.broker.timers(asker, params.agent()?).await?;
-    Ok(Page::of(timers, &params).named("timers"))
+    let timers = app.broker.timers(asker, params.agent_id()?).await?;
+    Ok(Page::new(timers, &params).into_object("timers"))
 }
 
 /// Remove a timer.
@@ -188,8 +193,8 @@ pub async fn list_timers(
     responses((status = OK, description = "Done", body = Object)))]
 pub async fn remove_timer(
     State(app): State<App>,
-    Asking(asker): Asking,
-    Id(id): Id,
+    ExtractRequester(asker): ExtractRequester,
+    PathId(id): PathId,
 ) -> Result<Json<Value>> {
     app.broker.remove_timer(asker, id).await?;
     Ok(Json(json!({"removed": true})))
@@ -201,10 +206,10 @@ pub async fn remove_timer(
     responses((status = OK, description = "Done", body = Timer)))]
 pub async fn pause_timer(
     State(app): State<App>,
-    Asking(asker): Asking,
-    Id(id): Id,
+    ExtractRequester(asker): ExtractRequester,
+    PathId(id): PathId,
 ) -> Result<Json<Timer>> {
-    Ok(Json(app.broker.pause_timer(asker, id, true).await?))
+    Ok(Json(app.broker.set_timer_paused(asker, id, true).await?))
 }
 
 /// Resume a timer.
@@ -213,8 +218,8 @@ pub async fn pause_timer(
     responses((status = OK, description = "Done", body = Timer)))]
 pub async fn resume_timer(
     State(app): State<App>,
-    Asking(asker): Asking,
-    Id(id): Id,
+    ExtractRequester(asker): ExtractRequester,
+    PathId(id): PathId,
 ) -> Result<Json<Timer>> {
-    Ok(Json(app.broker.pause_timer(asker, id, false).await?))
+    Ok(Json(app.broker.set_timer_paused(asker, id, false).await?))
 }

@@ -4,7 +4,7 @@ use agentnotify_broker::BrokerError;
 use agentnotify_client::Queue;
 use agentnotify_model::api::{NotificationFilter, ReplayReport, StatusChange};
 use agentnotify_model::decision::Explanation;
-use agentnotify_model::{Draft, Invalid, Notification, NotificationId, Record, Status};
+use agentnotify_model::{Draft, Notification, NotificationId, Record, Status, ValidationError};
 use axum::body::Body;
 use axum::extract::State;
 use axum::http::StatusCode;
@@ -12,9 +12,11 @@ use axum::response::{IntoResponse, Response};
 use axum::{Extension, Json};
 
 use super::App;
-use crate::access::{Door, Operator};
+use crate::access::{ListenerKind, RequireOperator};
 use crate::error::{ApiError, Result};
-use crate::extract::{Id, IdempotencyKey, JsonBody, Params, origin_of, parse_json, read_body};
+use crate::extract::{
+    IdempotencyKey, JsonBody, PathId, QueryParams, parse_json, read_body, sanitized_origin,
+};
 use crate::page::Page;
 
 /// Store a notification, or overwrite the active one with its key.
@@ -23,12 +25,12 @@ use crate::page::Page;
     responses((status = CREATED, description = "It is on the disk", body = Notification)))]
 pub async fn create(
     State(app): State<App>,
-    Extension(door): Extension<Door>,
+    Extension(door): Extension<ListenerKind>,
     IdempotencyKey(submission): IdempotencyKey,
     JsonBody(body): JsonBody,
 ) -> Result<impl IntoResponse> {
     let draft = Draft::from_json(&body, app.broker.config().max_metadata_bytes)?;
-    let notification = app.broker.notify(draft, submission, origin_of(&body, door)).await?;
+    let notification = app.broker.notify(draft, submission, sanitized_origin(&body, door)).await?;
     Ok((StatusCode::CREATED, Json(notification)))
 }
 
@@ -48,7 +50,7 @@ pub async fn create(
         ("before" = Option<String>, Query, description = "The last id of the previous page"),
         ("limit" = Option<u32>, Query, description = "1 to 500; 100 when absent")),
     responses((status = OK, description = "The matches", body = Vec<Notification>)))]
-pub async fn list(State(app): State<App>, params: Params) -> Result<Page<Notification>> {
+pub async fn list(State(app): State<App>, params: QueryParams) -> Result<Page<Notification>> {
     let filter = NotificationFilter {
         status: params.is_true("unresolved").then_some(Status::Active).or(params.get("status")),
         kind: params.get("type"),
@@ -65,7 +67,7 @@ pub async fn list(State(app): State<App>, params: Params) -> Result<Page<Notific
         limit: params.limit() + 1,
         ..NotificationFilter::default()
     };
-    Ok(Page::of(app.broker.list(filter).await?, &params))
+    Ok(Page::new(app.broker.notifications(filter).await?, &params))
 }
 
 /// Read one notification.
@@ -73,8 +75,8 @@ pub async fn list(State(app): State<App>, params: Params) -> Result<Page<Notific
     responses(
         (status = OK, description = "The notification", body = Notification),
         (status = NOT_FOUND, description = "No such id")))]
-pub async fn get(State(app): State<App>, Id(id): Id) -> Response {
-    match app.broker.get(id).await {
+pub async fn get(State(app): State<App>, PathId(id): PathId) -> Response {
+    match app.broker.notification(id).await {
         Ok(notification) => Json(notification).into_response(),
         Err(BrokerError::NotFound(_)) => StatusCode::NOT_FOUND.into_response(),
         Err(error) => ApiError::from(error).into_response(),
@@ -84,7 +86,7 @@ pub async fn get(State(app): State<App>, Id(id): Id) -> Response {
 /// Tell what each surface did with a notification, and why.
 #[utoipa::path(get, path = "/v1/notifications/{id}/why", params(("id" = String, Path, description = "Its start will do")),
     responses((status = OK, description = "The decisions", body = Explanation)))]
-pub async fn why(State(app): State<App>, Id(id): Id) -> Result<Json<Explanation>> {
+pub async fn why(State(app): State<App>, PathId(id): PathId) -> Result<Json<Explanation>> {
     Ok(Json(app.broker.explain(id).await?))
 }
 
@@ -93,7 +95,7 @@ pub async fn why(State(app): State<App>, Id(id): Id) -> Result<Json<Explanation>
     responses((status = OK, description = "The notification", body = Notification)))]
 pub async fn change_status(
     State(app): State<App>,
-    Id(id): Id,
+    PathId(id): PathId,
     JsonBody(body): JsonBody,
 ) -> Result<Json<Arc<Notification>>> {
     let StatusChange { status } = StatusChange::from_json(&body)?;
@@ -103,15 +105,22 @@ pub async fn change_status(
 /// Delete a notification and its questions. Needs the operator.
 #[utoipa::path(delete, path = "/v1/notifications/{id}", params(("id" = String, Path)),
     responses((status = NO_CONTENT, description = "It is gone")))]
-pub async fn delete(State(app): State<App>, _: Operator, Id(id): Id) -> Result<StatusCode> {
-    app.broker.delete(id).await?;
+pub async fn delete(
+    State(app): State<App>,
+    _: RequireOperator,
+    PathId(id): PathId,
+) -> Result<StatusCode> {
+    app.broker.delete_notification(id).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
 /// Dismiss a notification.
 #[utoipa::path(post, path = "/v1/notifications/{id}/dismiss", params(("id" = String, Path)),
     responses((status = OK, description = "The notification", body = Notification)))]
-pub async fn dismiss(State(app): State<App>, Id(id): Id) -> Result<Json<Arc<Notification>>> {
+pub async fn dismiss(
+    State(app): State<App>,
+    PathId(id): PathId,
+) -> Result<Json<Arc<Notification>>> {
     Ok(Json(app.broker.set_status(id, Status::Dismissed).await?))
 }
 
@@ -120,18 +129,19 @@ pub async fn dismiss(State(app): State<App>, Id(id): Id) -> Result<Json<Arc<Noti
     responses((status = OK, description = "What became of them", body = ReplayReport)))]
 pub async fn replay(
     State(app): State<App>,
-    Extension(door): Extension<Door>,
+    Extension(door): Extension<ListenerKind>,
     body: Body,
 ) -> Result<Json<ReplayReport>> {
-    let mut records = records(body).await?;
+    let mut records = read_records(body).await?;
     for record in &mut records {
-        record.seat = record.seat.take().and_then(|seat| door.vet(seat));
+        record.location = record.location.take().and_then(|seat| door.sanitize_location(seat));
     }
     Ok(Json(app.broker.replay(records).await?))
 }
 
-pub async fn records(body: Body) -> Result<Vec<Record>> {
+pub async fn read_records(body: Body) -> Result<Vec<Record>> {
     let body = parse_json(&read_body(body, Queue::MAX_BATCH_BYTES).await?)?;
-    let lines = body.as_array().ok_or_else(|| Invalid::new("the body must be a JSON array"))?;
+    let lines =
+        body.as_array().ok_or_else(|| ValidationError::new("the body must be a JSON array"))?;
     Ok(lines.iter().map(Record::from_json).collect::<std::result::Result<_, _>>()?)
 }

@@ -8,14 +8,14 @@ use axum::extract::State;
 use axum::http::StatusCode;
 
 use super::App;
-use crate::access::Operator;
+use crate::access::RequireOperator;
 use crate::error::Result;
-use crate::extract::{Id, JsonBody, Params};
+use crate::extract::{JsonBody, PathId, QueryParams};
 use crate::page::Page;
 
 /// List the routes. Needs the operator.
 #[utoipa::path(get, path = "/v1/routes", responses((status = OK, description = "Oldest first", body = Vec<Route>)))]
-pub async fn list_routes(State(app): State<App>, _: Operator) -> Result<Json<Vec<Route>>> {
+pub async fn list_routes(State(app): State<App>, _: RequireOperator) -> Result<Json<Vec<Route>>> {
     Ok(Json(app.broker.routes().await?))
 }
 
@@ -25,7 +25,7 @@ pub async fn list_routes(State(app): State<App>, _: Operator) -> Result<Json<Vec
     responses((status = CREATED, description = "The route", body = Route)))]
 pub async fn add_route(
     State(app): State<App>,
-    _: Operator,
+    _: RequireOperator,
     JsonBody(body): JsonBody,
 ) -> Result<(StatusCode, Json<Route>)> {
     Ok((StatusCode::CREATED, Json(app.broker.add_route(body).await?)))
@@ -37,8 +37,8 @@ pub async fn add_route(
     responses((status = OK, description = "The route", body = Route)))]
 pub async fn change_route(
     State(app): State<App>,
-    _: Operator,
-    Id(id): Id,
+    _: RequireOperator,
+    PathId(id): PathId,
     JsonBody(body): JsonBody,
 ) -> Result<Json<Route>> {
     Ok(Json(app.broker.change_route(id, body).await?))
@@ -49,7 +49,11 @@ pub async fn change_route(
     responses(
         (status = OK, description = "What it was", body = Route),
         (status = NOT_FOUND, description = "There is none", body = ErrorBody)))]
-pub async fn remove_route(State(app): State<App>, _: Operator, Id(id): Id) -> Result<Json<Route>> {
+pub async fn remove_route(
+    State(app): State<App>,
+    _: RequireOperator,
+    PathId(id): PathId,
+) -> Result<Json<Route>> {
     Ok(Json(app.broker.remove_route(id).await?))
 }
 
@@ -62,8 +66,8 @@ pub async fn remove_route(State(app): State<App>, _: Operator, Id(id): Id) -> Re
     responses((status = OK, description = "Newest first", body = Vec<Delivery>)))]
 pub async fn deliveries(
     State(app): State<App>,
-    _: Operator,
-    params: Params,
+    _: RequireOperator,
+    params: QueryParams,
 ) -> Result<Page<Delivery>> {
     let channel = match params.get::<String>("channel") {
         Some(name) => Some(app.broker.channel(&name).await?.id),
@@ -72,12 +76,16 @@ pub async fn deliveries(
     let state =
         params.get::<String>("state").map(|state| state.parse::<DeliveryState>()).transpose()?;
     let filter = DeliveryFilter { state, channel, id_prefix: None, limit: params.limit() + 1 };
-    Ok(Page::of(app.broker.deliveries(filter).await?, &params))
+    Ok(Page::new(app.broker.deliveries(filter).await?, &params))
 }
 
 /// Send a dead letter again, or a waiting delivery now. Needs the operator.
 #[utoipa::path(post, path = "/v1/outbox/{id}/retry", params(("id" = String, Path)),
     responses((status = OK, description = "It is pending", body = Delivery)))]
-pub async fn retry(State(app): State<App>, _: Operator, Id(id): Id) -> Result<Json<Delivery>> {
+pub async fn retry(
+    State(app): State<App>,
+    _: RequireOperator,
+    PathId(id): PathId,
+) -> Result<Json<Delivery>> {
     Ok(Json(app.broker.retry_delivery(id).await?))
 }

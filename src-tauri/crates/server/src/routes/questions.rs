@@ -1,22 +1,22 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use agentnotify_broker::{BrokerError, Caller};
-use agentnotify_model::api::{ErrorBody, EventResult};
+use agentnotify_broker::{BrokerError, CallerRole};
+use agentnotify_model::api::{ArcEventResult, ErrorBody};
 use agentnotify_model::arc::ArcEvent;
 use agentnotify_model::question::{Answer, QuestionDraft, QuestionFilter, QuestionStatus};
 use agentnotify_model::{Question, QuestionId};
-use agentnotify_workers::retry::until_saved;
+use agentnotify_workers::retry::retry_until_saved;
 use axum::extract::State;
 use axum::http::StatusCode;
 use axum::{Extension, Json};
 
 use super::App;
-use crate::access::Door;
+use crate::access::ListenerKind;
 use crate::error::Result;
-use crate::extract::{Id, IdempotencyKey, JsonBody, Params, origin_of};
+use crate::extract::{IdempotencyKey, JsonBody, PathId, QueryParams, sanitized_origin};
 use crate::page::Page;
-use crate::visitors::Carrier;
+use crate::remote_senders::Carrier;
 
 /// Open a question, or find the pending one with the same key and text.
 #[utoipa::path(post, path = "/v1/interactions/request", request_body = QuestionDraft,
@@ -26,13 +26,13 @@ use crate::visitors::Carrier;
         (status = OK, description = "The pending one", body = Question)))]
 pub async fn request(
     State(app): State<App>,
-    Extension(door): Extension<Door>,
+    Extension(door): Extension<ListenerKind>,
     IdempotencyKey(submission): IdempotencyKey,
     JsonBody(body): JsonBody,
 ) -> Result<(StatusCode, Json<Question>)> {
     let (question, is_new) = app
         .broker
-        .ask(QuestionDraft::from_json(&body)?, submission, origin_of(&body, door))
+        .ask(QuestionDraft::from_json(&body)?, submission, sanitized_origin(&body, door))
         .await?;
     // A repeated Idempotency-Key could name what a hook made.
     Ok((created_or_ok(is_new), Json(question.for_agents())))
@@ -51,8 +51,8 @@ pub async fn request(
     responses((status = OK, description = "The matches", body = Vec<Question>)))]
 pub async fn list(
     State(app): State<App>,
-    Extension(caller): Extension<Caller>,
-    params: Params,
+    Extension(caller): Extension<CallerRole>,
+    params: QueryParams,
 ) -> Result<Page<Question>> {
     let filter = QuestionFilter {
         status: params
@@ -66,8 +66,9 @@ pub async fn list(
         limit: params.limit() + 1,
     };
     let questions = app.broker.questions(filter).await?;
-    let questions = questions.into_iter().map(|question| shown(question, caller)).collect();
-    Ok(Page::of(questions, &params))
+    let questions =
+        questions.into_iter().map(|question| redact_for_role(question, caller)).collect();
+    Ok(Page::new(questions, &params))
 }
 
 /// Read one question.
@@ -77,10 +78,10 @@ pub async fn list(
         (status = NOT_FOUND, description = "No such id", body = ErrorBody)))]
 pub async fn get(
     State(app): State<App>,
-    Extension(caller): Extension<Caller>,
-    id: Id,
+    Extension(caller): Extension<CallerRole>,
+    id: PathId,
 ) -> Result<Json<Question>> {
-    Ok(Json(shown(app.broker.question(parse(id)?).await?, caller)))
+    Ok(Json(redact_for_role(app.broker.question(parse_id(id)?).await?, caller)))
 }
 
 /// Wait until a question is settled.
@@ -94,18 +95,21 @@ pub async fn get(
         (status = NOT_FOUND, description = "No such id", body = ErrorBody)))]
 pub async fn wait(
     State(app): State<App>,
-    Extension(caller): Extension<Caller>,
-    id: Id,
-    params: Params,
+    Extension(caller): Extension<CallerRole>,
+    id: PathId,
+    params: QueryParams,
 ) -> Result<Json<Question>> {
-    Ok(Json(shown(settled(&app, parse(id)?, &params, Carrier::None).await?, caller)))
+    Ok(Json(redact_for_role(
+        wait_until_settled(&app, parse_id(id)?, &params, Carrier::None).await?,
+        caller,
+    )))
 }
 
 /// Waits for a question to be settled, for a request that came through this carrier.
-pub async fn settled(
+pub async fn wait_until_settled(
     app: &App,
     id: QuestionId,
-    params: &Params,
+    params: &QueryParams,
     carrier: Carrier,
 ) -> Result<Question> {
     let holds = params.is_true("hold");
@@ -113,17 +117,18 @@ pub async fn settled(
         .get::<i128>("timeout")
         .map_or(60, |seconds| seconds.clamp(1, if holds { 3600 } else { 300 }));
     // Declared first, so that it is dropped after the waiter has left.
-    let mut hang_up = HangUp(holds.then(|| (Arc::clone(app), id, carrier)));
-    let mut waiter = app.broker.await_question(id, holds);
+    let mut hang_up = WithdrawOnDrop(holds.then(|| (Arc::clone(app), id, carrier)));
+    let mut waiter = app.broker.register_waiter(id, holds);
     let outcome = async {
         let question = app.broker.question(id).await?;
         if !question.is_pending() {
             if holds {
-                app.broker.collect_answer(&question).await?;
+                app.broker.mark_answer_collected(&question).await?;
             }
             return Ok(question);
         }
-        let settled = tokio::time::timeout(Duration::from_secs(seconds as u64), waiter.settled());
+        let settled =
+            tokio::time::timeout(Duration::from_secs(seconds as u64), waiter.wait_until_settled());
         match app.stopping.run_until_cancelled(settled).await {
             Some(Ok(Some(question))) => Ok(Question::clone(&question)),
             _ => app.broker.question(id).await,
@@ -135,12 +140,12 @@ pub async fn settled(
 }
 
 /// Withdraws a question when it is dropped, as a handler is when its client hangs up.
-struct HangUp(Option<(App, QuestionId, Carrier)>);
+struct WithdrawOnDrop(Option<(App, QuestionId, Carrier)>);
 
-impl Drop for HangUp {
+impl Drop for WithdrawOnDrop {
     fn drop(&mut self) {
         /// Time for a link or an SSH session to come back, and the holder with it.
-        const RECONNECTING: Duration = Duration::from_secs(8);
+        const RECONNECT_TIMEOUT: Duration = Duration::from_secs(8);
 
         let Some((app, id, carrier)) =
             self.0.take().filter(|(app, ..)| !app.stopping.is_cancelled())
@@ -150,10 +155,10 @@ impl Drop for HangUp {
         let (broker, stopping) = (app.broker.clone(), app.stopping.clone());
         tokio::spawn(stopping.run_until_cancelled_owned(async move {
             let outcome = if carrier.has_ended().await {
-                tokio::time::sleep(RECONNECTING).await;
-                until_saved(|| broker.give_up_question(id)).await
+                tokio::time::sleep(RECONNECT_TIMEOUT).await;
+                retry_until_saved(|| broker.handle_holder_link_loss(id)).await
             } else {
-                until_saved(|| broker.abandon_question(id)).await
+                retry_until_saved(|| broker.handle_holder_exit(id)).await
             };
             outcome.inspect_err(|error| tracing::warn!("could not withdraw a question: {error}"))
         }));
@@ -165,12 +170,12 @@ impl Drop for HangUp {
     responses((status = OK, description = "Answered", body = Question)))]
 pub async fn respond(
     State(app): State<App>,
-    Extension(caller): Extension<Caller>,
-    id: Id,
+    Extension(caller): Extension<CallerRole>,
+    id: PathId,
     JsonBody(body): JsonBody,
 ) -> Result<Json<Question>> {
     let answer = Answer::from_json(&body)?;
-    Ok(Json(app.broker.respond(parse(id)?, answer, caller).await?))
+    Ok(Json(app.broker.respond(parse_id(id)?, answer, caller).await?))
 }
 
 /// Withdraw a question.
@@ -181,12 +186,12 @@ pub async fn respond(
         (status = NOT_FOUND, description = "No such id", body = ErrorBody)))]
 pub async fn cancel(
     State(app): State<App>,
-    Extension(caller): Extension<Caller>,
-    id: Id,
-    params: Params,
+    Extension(caller): Extension<CallerRole>,
+    id: PathId,
+    params: QueryParams,
 ) -> Result<Json<Question>> {
-    Ok(Json(shown(
-        app.broker.cancel_question(parse(id)?, params.is_true("unlessHeld")).await?,
+    Ok(Json(redact_for_role(
+        app.broker.cancel_question(parse_id(id)?, params.is_true("unlessHeld")).await?,
         caller,
     )))
 }
@@ -198,22 +203,22 @@ pub async fn cancel(
         "occurred_at": "2026-05-26T12:00:00Z", "sender": {"id": "deploy-bot"},
         "request": {"key": "release", "kind": "completion", "message": "2.4 is live"}})),
     responses(
-        (status = CREATED, description = "It made a notification", body = EventResult),
-        (status = OK, description = "It concerned an earlier one", body = EventResult)))]
+        (status = CREATED, description = "It made a notification", body = ArcEventResult),
+        (status = OK, description = "It concerned an earlier one", body = ArcEventResult)))]
 pub async fn event(
     State(app): State<App>,
     JsonBody(body): JsonBody,
-) -> Result<(StatusCode, Json<EventResult>)> {
+) -> Result<(StatusCode, Json<ArcEventResult>)> {
     let (result, is_new) =
-        app.broker.apply_event(ArcEvent::from_json(&body, app.broker.now())?).await?;
+        app.broker.apply_arc_event(ArcEvent::from_json(&body, app.broker.now())?).await?;
     Ok((created_or_ok(is_new), Json(result)))
 }
 
-pub fn shown(question: Question, caller: Caller) -> Question {
-    if caller == Caller::Operator { question } else { question.for_agents() }
+pub fn redact_for_role(question: Question, caller: CallerRole) -> Question {
+    if caller == CallerRole::Operator { question } else { question.for_agents() }
 }
 
-pub fn parse(Id(id): Id) -> Result<QuestionId> {
+pub fn parse_id(PathId(id): PathId) -> Result<QuestionId> {
     Ok(id.parse().map_err(|_| BrokerError::NotFound("interaction"))?)
 }
 

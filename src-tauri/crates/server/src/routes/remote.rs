@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use agentnotify_broker::{BrokerError, Caller};
+use agentnotify_broker::{BrokerError, CallerRole};
 use agentnotify_client::Queue;
-use agentnotify_model::agent::{AgentList, AgentView, Registered, Snapshot};
+use agentnotify_model::agent::{AgentList, AgentView, RegistrationResult, Snapshot};
 use agentnotify_model::api::{ErrorCode, ReplayReport, StatusChange};
 use agentnotify_model::hook::{Receipt, Report};
 use agentnotify_model::question::QuestionDraft;
-use agentnotify_model::remote::Remote;
-use agentnotify_model::{Draft, Invalid, Notification, Question, Record, Source};
+use agentnotify_model::remote::RemoteId;
+use agentnotify_model::{Draft, Notification, Question, Record, Source, ValidationError};
 use agentnotify_platform::random;
 use axum::body::Body;
 use axum::extract::State;
@@ -21,9 +21,10 @@ use serde_json::{Value, json};
 use super::{App, agents, notifications, questions, status};
 use crate::error::{ApiError, Result};
 use crate::extract::{
-    Id, IdempotencyKey, JsonBody, Params, claimed_origin, parse_json, read_body, typed,
+    IdempotencyKey, JsonBody, PathId, QueryParams, claimed_origin, deserialize_body, parse_json,
+    read_body,
 };
-use crate::visitors::{self, Carrier, Known};
+use crate::remote_senders::{self, Carrier, IdentifiedSender};
 
 /// So many records of a replay count as one request.
 const RECORDS_PER_REQUEST: usize = 5;
@@ -39,20 +40,20 @@ pub struct Routers {
 pub fn routers(app: &App) -> Routers {
     let records = Router::new()
         .route("/health", get(status::liveness))
-        .route("/inbox", post(inbox))
+        .route("/inbox", post(submit_record))
         .route("/v1/replay", post(replay));
     let sending = (records.clone())
-        .route("/v1/hooks", post(report))
-        .route("/v1/snapshots", post(snapshots))
-        .route("/v1/notifications", post(notify).get(look_up))
-        .route("/v1/notifications/{id}", get(notification).patch(change_status))
+        .route("/v1/hooks", post(handle_report))
+        .route("/v1/snapshots", post(handle_snapshots))
+        .route("/v1/notifications", post(notify).get(find_notification))
+        .route("/v1/notifications/{id}", get(get_notification).patch(change_status))
         .route("/v1/interactions/request", post(ask))
-        .route("/v1/interactions/{id}", get(question))
-        .route("/v1/interactions/{id}/wait", get(wait))
-        .route("/v1/interactions/{id}/cancel", post(cancel));
+        .route("/v1/interactions/{id}", get(get_question))
+        .route("/v1/interactions/{id}/wait", get(wait_for_question))
+        .route("/v1/interactions/{id}/cancel", post(cancel_question));
     let with_agents = (sending.clone())
         .route("/v1/quota/readings", post(super::quota::take_reading))
-        .route("/v1/agents", post(register).get(list_agents))
+        .route("/v1/agents", post(register_agent).get(list_agents))
         .route("/v1/agents/current", get(current_agent))
         .route("/v1/agents/{id}", get(show_agent).delete(remove_agent))
         .merge(super::inboxes::routes())
@@ -61,7 +62,7 @@ pub fn routers(app: &App) -> Routers {
         routes
             .fallback(async move || ApiError::new(ErrorCode::Forbidden, limit))
             .method_not_allowed_fallback(super::method_not_allowed)
-            .layer(middleware::from_fn_with_state(Arc::clone(app), visitors::guard))
+            .layer(middleware::from_fn_with_state(Arc::clone(app), remote_senders::guard))
             .with_state(Arc::clone(app))
     };
     Routers {
@@ -77,67 +78,71 @@ pub fn routers(app: &App) -> Routers {
     }
 }
 
-async fn inbox(
+async fn submit_record(
     State(app): State<App>,
-    Extension(remote): Extension<Remote>,
+    Extension(remote): Extension<RemoteId>,
     JsonBody(body): JsonBody,
 ) -> Result<Json<Value>> {
-    let (record, source) = Record::posted(body, app.broker.now(), random::bytes())?;
+    let (record, source) = Record::from_post_body(body, app.broker.now(), random::bytes())?;
     let remote =
-        if remote.is_anonymous() { Remote::anonymous(record.host.as_deref()) } else { remote };
+        if remote.is_anonymous() { RemoteId::anonymous(record.host.as_deref()) } else { remote };
     let id = record.id.clone();
     let source = if source == Some(Source::Fallback) { Source::Fallback } else { Source::Remote };
-    app.broker.visitor(remote).submit(record, source).await?;
+    app.broker.remote_sender(remote).submit_record(record, source).await?;
     Ok(Json(json!({"ok": true, "id": id})))
 }
 
 async fn replay(
     State(app): State<App>,
-    Known(visitor): Known,
-    params: Params,
+    IdentifiedSender(visitor): IdentifiedSender,
+    params: QueryParams,
     body: Body,
 ) -> Result<Json<ReplayReport>> {
-    let records = notifications::records(body).await?;
+    let records = notifications::read_records(body).await?;
     if records.len() > Queue::MAX_BATCH_RECORDS {
-        return Err(Invalid::new(format!(
+        return Err(ValidationError::new(format!(
             "a batch must be at most {} records",
             Queue::MAX_BATCH_RECORDS
         ))
         .into());
     }
-    visitors::charge(&app, visitor.remote(), (records.len() / RECORDS_PER_REQUEST) as u32)?;
+    remote_senders::check_rate_limit(
+        &app,
+        visitor.remote(),
+        (records.len() / RECORDS_PER_REQUEST) as u32,
+    )?;
     Ok(Json(visitor.replay(records, params.get("now")).await?))
 }
 
-async fn report(
+async fn handle_report(
     State(app): State<App>,
-    Known(visitor): Known,
+    IdentifiedSender(visitor): IdentifiedSender,
     carrier: Carrier,
     body: Body,
 ) -> Result<Json<Receipt>> {
-    let report = typed(parse_json(&read_body(body, Report::MAX_BYTES).await?)?)?;
-    let receipt = visitor.take_report(report).await?;
+    let report = deserialize_body(parse_json(&read_body(body, Report::MAX_BYTES).await?)?)?;
+    let receipt = visitor.handle_report(report).await?;
     if !receipt.wants_catch_up {
         carrier.note_report(&app, visitor.remote());
     }
     Ok(Json(receipt))
 }
 
-async fn snapshots(
+async fn handle_snapshots(
     State(app): State<App>,
-    Known(visitor): Known,
+    IdentifiedSender(visitor): IdentifiedSender,
     carrier: Carrier,
     body: Body,
 ) -> Result<Json<Value>> {
-    let snapshots = typed(parse_json(&read_body(body, Snapshot::MAX_BYTES).await?)?)?;
-    visitor.take_snapshots(snapshots).await?;
+    let snapshots = deserialize_body(parse_json(&read_body(body, Snapshot::MAX_BYTES).await?)?)?;
+    visitor.handle_snapshots(snapshots).await?;
     carrier.note_report(&app, visitor.remote());
     Ok(Json(json!({"ok": true})))
 }
 
 async fn notify(
     State(app): State<App>,
-    Known(visitor): Known,
+    IdentifiedSender(visitor): IdentifiedSender,
     IdempotencyKey(submission): IdempotencyKey,
     JsonBody(body): JsonBody,
 ) -> Result<(StatusCode, Json<Arc<Notification>>)> {
@@ -146,9 +151,12 @@ async fn notify(
 }
 
 /// Not a list: the one of its own that has a key, or whose id starts so.
-async fn look_up(Known(visitor): Known, params: Params) -> Result<Json<Vec<Notification>>> {
+async fn find_notification(
+    IdentifiedSender(visitor): IdentifiedSender,
+    params: QueryParams,
+) -> Result<Json<Vec<Notification>>> {
     let found = match (params.get("key"), params.get("idPrefix")) {
-        (Some(key), _) => visitor.with_key(key).await?,
+        (Some(key), _) => visitor.notification_with_key(key).await?,
         (None, Some(prefix)) => visitor.notification(prefix).await.ok(),
         (None, None) => {
             return Err(BrokerError::Forbidden("a remote sender can list nothing").into());
@@ -157,20 +165,23 @@ async fn look_up(Known(visitor): Known, params: Params) -> Result<Json<Vec<Notif
     Ok(Json(found.into_iter().collect()))
 }
 
-async fn notification(Known(visitor): Known, Id(id): Id) -> Result<Json<Notification>> {
+async fn get_notification(
+    IdentifiedSender(visitor): IdentifiedSender,
+    PathId(id): PathId,
+) -> Result<Json<Notification>> {
     Ok(Json(visitor.notification(id).await?))
 }
 
 async fn change_status(
-    Known(visitor): Known,
-    Id(id): Id,
+    IdentifiedSender(visitor): IdentifiedSender,
+    PathId(id): PathId,
     JsonBody(body): JsonBody,
 ) -> Result<Json<Arc<Notification>>> {
     Ok(Json(visitor.set_status(id, StatusChange::from_json(&body)?.status).await?))
 }
 
 async fn ask(
-    Known(visitor): Known,
+    IdentifiedSender(visitor): IdentifiedSender,
     IdempotencyKey(submission): IdempotencyKey,
     JsonBody(body): JsonBody,
 ) -> Result<(StatusCode, Json<Question>)> {
@@ -179,42 +190,66 @@ async fn ask(
     Ok((questions::created_or_ok(is_new), Json(question.for_agents())))
 }
 
-async fn question(Known(visitor): Known, id: Id) -> Result<Json<Question>> {
-    Ok(Json(visitor.question(questions::parse(id)?).await?))
+async fn get_question(
+    IdentifiedSender(visitor): IdentifiedSender,
+    id: PathId,
+) -> Result<Json<Question>> {
+    Ok(Json(visitor.question(questions::parse_id(id)?).await?))
 }
 
-async fn wait(
+async fn wait_for_question(
     State(app): State<App>,
     carrier: Carrier,
-    Known(visitor): Known,
-    id: Id,
-    params: Params,
+    IdentifiedSender(visitor): IdentifiedSender,
+    id: PathId,
+    params: QueryParams,
 ) -> Result<Json<Question>> {
-    let id = visitor.question(questions::parse(id)?).await?.id;
-    Ok(Json(questions::settled(&app, id, &params, carrier).await?.for_agents()))
+    let id = visitor.question(questions::parse_id(id)?).await?.id;
+    Ok(Json(questions::wait_until_settled(&app, id, &params, carrier).await?.for_agents()))
 }
 
-async fn cancel(Known(visitor): Known, id: Id, params: Params) -> Result<Json<Question>> {
-    Ok(Json(visitor.cancel(questions::parse(id)?, params.is_true("unlessHeld")).await?))
+async fn cancel_question(
+    IdentifiedSender(visitor): IdentifiedSender,
+    id: PathId,
+    params: QueryParams,
+) -> Result<Json<Question>> {
+    Ok(Json(visitor.cancel_question(questions::parse_id(id)?, params.is_true("unlessHeld")).await?))
 }
 
-async fn register(Known(visitor): Known, JsonBody(body): JsonBody) -> Result<Json<Registered>> {
-    Ok(Json(visitor.register(typed(body)?).await?))
+async fn register_agent(
+    IdentifiedSender(visitor): IdentifiedSender,
+    JsonBody(body): JsonBody,
+) -> Result<Json<RegistrationResult>> {
+    Ok(Json(visitor.register(deserialize_body(body)?).await?))
 }
 
-async fn list_agents(Known(visitor): Known, params: Params) -> Result<Json<AgentList>> {
-    Ok(Json(visitor.agents(agents::session(&params), params.limit()).await?))
+async fn list_agents(
+    IdentifiedSender(visitor): IdentifiedSender,
+    params: QueryParams,
+) -> Result<Json<AgentList>> {
+    Ok(Json(visitor.agents(agents::caller_session(&params), params.limit()).await?))
 }
 
-async fn current_agent(Known(visitor): Known, params: Params) -> Result<Json<AgentView>> {
-    agents::the_current(visitor.agents(agents::session(&params), 1).await?)
+async fn current_agent(
+    IdentifiedSender(visitor): IdentifiedSender,
+    params: QueryParams,
+) -> Result<Json<AgentView>> {
+    agents::find_current(visitor.agents(agents::caller_session(&params), 1).await?)
 }
 
-async fn show_agent(State(app): State<App>, Known(visitor): Known, id: Id) -> Result<Json<Value>> {
-    agents::in_full(&app, visitor.agent(agents::parse(id)?).await?, Caller::Agent).await
+async fn show_agent(
+    State(app): State<App>,
+    IdentifiedSender(visitor): IdentifiedSender,
+    id: PathId,
+) -> Result<Json<Value>> {
+    agents::agent_details(&app, visitor.agent(agents::parse_id(id)?).await?, CallerRole::Agent)
+        .await
 }
 
-async fn remove_agent(Known(visitor): Known, id: Id) -> Result<Json<Value>> {
-    visitor.remove_agent(agents::parse(id)?).await?;
+async fn remove_agent(
+    IdentifiedSender(visitor): IdentifiedSender,
+    id: PathId,
+) -> Result<Json<Value>> {
+    visitor.remove_agent(agents::parse_id(id)?).await?;
     Ok(Json(json!({"removed": true})))
 }

@@ -1,6 +1,6 @@
 use agentnotify_model::api::{ErrorBody, ErrorCode};
 use agentnotify_model::config::Settings;
-use agentnotify_native::sound::{Library, MAX_FILE_BYTES};
+use agentnotify_native::sound::{MAX_FILE_BYTES, SoundLibrary};
 use axum::Json;
 use axum::body::Body;
 use axum::extract::State;
@@ -8,14 +8,14 @@ use axum::http::{StatusCode, header};
 use axum::response::IntoResponse;
 use serde_json::{Value, json};
 
-use super::{App, blocking};
-use crate::access::Operator;
+use super::{App, run_blocking};
+use crate::access::RequireOperator;
 use crate::error::{ApiError, Result};
-use crate::extract::{Id, JsonBody, Params, read_body};
+use crate::extract::{JsonBody, PathId, QueryParams, read_body};
 
 /// Read the settings in force. Needs the operator.
 #[utoipa::path(get, path = "/v1/settings", responses((status = OK, description = "The settings", body = Settings)))]
-pub async fn read(State(app): State<App>, _: Operator) -> Json<Settings> {
+pub async fn read(State(app): State<App>, _: RequireOperator) -> Json<Settings> {
     Json(app.broker.config().settings())
 }
 
@@ -25,7 +25,7 @@ pub async fn read(State(app): State<App>, _: Operator) -> Json<Settings> {
     responses((status = OK, description = "The settings", body = Settings)))]
 pub async fn change(
     State(app): State<App>,
-    _: Operator,
+    _: RequireOperator,
     JsonBody(body): JsonBody,
 ) -> Result<Json<Settings>> {
     app.broker.change_settings(body).await?;
@@ -37,7 +37,7 @@ pub async fn change(
     responses(
         (status = NO_CONTENT, description = "The old one no longer works"),
         (status = CONFLICT, description = "The token comes from the environment", body = ErrorBody)))]
-pub async fn rotate_token(State(app): State<App>, _: Operator) -> Result<StatusCode> {
+pub async fn rotate_token(State(app): State<App>, _: RequireOperator) -> Result<StatusCode> {
     if app.access.agent_token.is_some() {
         return Err(ApiError::new(
             ErrorCode::Conflict,
@@ -50,8 +50,8 @@ pub async fn rotate_token(State(app): State<App>, _: Operator) -> Result<StatusC
 
 /// List the sounds. Needs the operator.
 #[utoipa::path(get, path = "/v1/sounds", responses((status = OK, description = "Their names", body = Vec<String>)))]
-pub async fn sounds(State(app): State<App>, _: Operator) -> Result<Json<Vec<String>>> {
-    blocking(move || Json(Library::of(app.broker.dir()).names())).await
+pub async fn sounds(State(app): State<App>, _: RequireOperator) -> Result<Json<Vec<String>>> {
+    run_blocking(move || Json(SoundLibrary::new(app.broker.dir()).names())).await
 }
 
 /// Import a WAV or MP3 file of up to 10 MB. Needs the operator.
@@ -60,8 +60,8 @@ pub async fn sounds(State(app): State<App>, _: Operator) -> Result<Json<Vec<Stri
     responses((status = CREATED, description = "`name`, as it is kept", body = Object)))]
 pub async fn import_sound(
     State(app): State<App>,
-    _: Operator,
-    params: Params,
+    _: RequireOperator,
+    params: QueryParams,
     body: Body,
 ) -> Result<(StatusCode, Json<Value>)> {
     let name = params.get::<String>("name").unwrap_or_default();
@@ -69,7 +69,8 @@ pub async fn import_sound(
         ErrorCode::TooLarge => ApiError::new(ErrorCode::TooLarge, "a sound must be at most 10 MB"),
         _ => error,
     })?;
-    let imported = blocking(move || Library::of(app.broker.dir()).import(&name, content)).await?;
+    let imported =
+        run_blocking(move || SoundLibrary::new(app.broker.dir()).import(&name, content)).await?;
     Ok((
         StatusCode::CREATED,
         Json(json!({"name": imported.map_err(|why| ApiError::new(ErrorCode::Invalid, why))?})),
@@ -81,9 +82,14 @@ pub async fn import_sound(
     responses(
         (status = OK, description = "The sound", content_type = "audio/wav"),
         (status = NOT_FOUND, description = "It is missing or unplayable", body = ErrorBody)))]
-pub async fn sound(State(app): State<App>, _: Operator, Id(name): Id) -> Result<impl IntoResponse> {
-    let wav = blocking(move || {
-        Library::of(app.broker.dir()).render(&name, app.broker.config().sounds.sound_volume)
+pub async fn sound(
+    State(app): State<App>,
+    _: RequireOperator,
+    PathId(name): PathId,
+) -> Result<impl IntoResponse> {
+    let wav = run_blocking(move || {
+        SoundLibrary::new(app.broker.dir())
+            .render_wav(&name, app.broker.config().sounds.sound_volume)
     })
     .await?;
     Ok((
@@ -97,8 +103,13 @@ pub async fn sound(State(app): State<App>, _: Operator, Id(name): Id) -> Result<
     responses(
         (status = NO_CONTENT, description = "It has been played"),
         (status = CONFLICT, description = "It could not be", body = ErrorBody)))]
-pub async fn play_sound(State(app): State<App>, _: Operator, Id(name): Id) -> Result<StatusCode> {
-    let played =
-        Library::of(app.broker.dir()).play(name, app.broker.config().sounds.sound_volume).await;
+pub async fn play_sound(
+    State(app): State<App>,
+    _: RequireOperator,
+    PathId(name): PathId,
+) -> Result<StatusCode> {
+    let played = SoundLibrary::new(app.broker.dir())
+        .play(name, app.broker.config().sounds.sound_volume)
+        .await;
     played.map(|()| StatusCode::NO_CONTENT).map_err(|why| ApiError::new(ErrorCode::Conflict, why))
 }

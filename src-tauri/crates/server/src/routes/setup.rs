@@ -1,19 +1,19 @@
 //! What `install`, `doctor` and `logs` do, for the pages.
 
 use agentnotify_broker::BrokerError;
-use agentnotify_client::checkup;
+use agentnotify_client::diagnostics;
 use agentnotify_hooks::install::{
-    AGENTS, CodingAgent, InstallError, Machine, Options, Plan, Problem,
+    AGENTS, CodingAgent, InstallError, InstallOptions, InstallPlan, Machine, SetupProblem,
 };
-use agentnotify_model::api::{Check, Connection, ConnectionPlan, ErrorCode, FileChange};
+use agentnotify_model::api::{AgentConnection, AgentConnectionPlan, Check, ErrorCode, FileChange};
 use agentnotify_platform::{log_file, programs};
 use axum::Json;
 use axum::extract::State;
 
-use super::{App, blocking};
-use crate::access::Operator;
+use super::{App, run_blocking};
+use crate::access::RequireOperator;
 use crate::error::{ApiError, Result};
-use crate::extract::{Id, Params};
+use crate::extract::{PathId, QueryParams};
 
 impl From<InstallError> for ApiError {
     fn from(error: InstallError) -> Self {
@@ -22,30 +22,33 @@ impl From<InstallError> for ApiError {
 }
 
 /// List the coding agents that can be connected, and how each stands. Needs the operator.
-#[utoipa::path(get, path = "/v1/connections", responses((status = OK, description = "The agents", body = Vec<Connection>)))]
-pub async fn connections(_: Operator) -> Result<Json<Vec<Connection>>> {
+#[utoipa::path(get, path = "/v1/connections", responses((status = OK, description = "The agents", body = Vec<AgentConnection>)))]
+pub async fn connections(_: RequireOperator) -> Result<Json<Vec<AgentConnection>>> {
     let describe = |agent: &CodingAgent, machine: &Machine| {
         let present = agent.is_present(machine);
-        let problems = if present { agent.inspect(machine) } else { vec![Problem::NotConnected] };
+        let problems =
+            if present { agent.inspect(machine) } else { vec![SetupProblem::NotConnected] };
         let (unconnected, others): (Vec<_>, Vec<_>) =
-            problems.iter().partition(|problem| matches!(problem, Problem::NotConnected));
-        Connection {
+            problems.iter().partition(|problem| matches!(problem, SetupProblem::NotConnected));
+        AgentConnection {
             id: agent.id.to_owned(),
             name: agent.name.to_owned(),
             present,
             connected: unconnected.is_empty()
-                && !others.iter().any(|problem| matches!(problem, Problem::Unreadable(_))),
+                && !others.iter().any(|problem| matches!(problem, SetupProblem::Unreadable(_))),
             repairable: others.iter().any(|problem| {
                 matches!(
                     problem,
-                    Problem::MissingProgram(_) | Problem::MissingEvents(_) | Problem::NoTap
+                    SetupProblem::MissingProgram(_)
+                        | SetupProblem::MissingEvents(_)
+                        | SetupProblem::NoStatusLine
                 )
             }),
-            problems: others.iter().map(|problem| problem.check(agent)).collect(),
+            problems: others.iter().map(|problem| problem.to_check(agent)).collect(),
         }
     };
-    blocking(move || {
-        machine()
+    run_blocking(move || {
+        current_machine()
             .map(|machine| Json(AGENTS.iter().map(|agent| describe(agent, &machine)).collect()))
     })
     .await?
@@ -54,30 +57,41 @@ pub async fn connections(_: Operator) -> Result<Json<Vec<Connection>>> {
 /// Connect a coding agent. Needs the operator.
 #[utoipa::path(post, path = "/v1/connections/{id}",
     params(("id" = String, Path), ("dryRun" = Option<bool>, Query, description = "Only say what would change")),
-    responses((status = OK, description = "What changes", body = ConnectionPlan)))]
-pub async fn connect(_: Operator, id: Id, params: Params) -> Result<Json<ConnectionPlan>> {
-    carry_out(id, &params, |agent, machine| agent.plan_install(machine, &Options::default())).await
+    responses((status = OK, description = "What changes", body = AgentConnectionPlan)))]
+pub async fn connect(
+    _: RequireOperator,
+    id: PathId,
+    params: QueryParams,
+) -> Result<Json<AgentConnectionPlan>> {
+    apply_plan(id, &params, |agent, machine| {
+        agent.plan_install(machine, &InstallOptions::default())
+    })
+    .await
 }
 
 /// Take AgentNotify out of a coding agent's settings. Needs the operator.
 #[utoipa::path(delete, path = "/v1/connections/{id}",
     params(("id" = String, Path), ("dryRun" = Option<bool>, Query, description = "Only say what would change")),
-    responses((status = OK, description = "What changes", body = ConnectionPlan)))]
-pub async fn disconnect(_: Operator, id: Id, params: Params) -> Result<Json<ConnectionPlan>> {
-    carry_out(id, &params, CodingAgent::plan_uninstall).await
+    responses((status = OK, description = "What changes", body = AgentConnectionPlan)))]
+pub async fn disconnect(
+    _: RequireOperator,
+    id: PathId,
+    params: QueryParams,
+) -> Result<Json<AgentConnectionPlan>> {
+    apply_plan(id, &params, CodingAgent::plan_uninstall).await
 }
 
-async fn carry_out(
-    Id(id): Id,
-    params: &Params,
-    plan: fn(&CodingAgent, &Machine) -> std::result::Result<Plan, InstallError>,
-) -> Result<Json<ConnectionPlan>> {
+async fn apply_plan(
+    PathId(id): PathId,
+    params: &QueryParams,
+    plan: fn(&CodingAgent, &Machine) -> std::result::Result<InstallPlan, InstallError>,
+) -> Result<Json<AgentConnectionPlan>> {
     let (agent, is_dry) = (
-        CodingAgent::named(&id).ok_or(BrokerError::NotFound("coding agent"))?,
+        CodingAgent::from_name(&id).ok_or(BrokerError::NotFound("coding agent"))?,
         params.is_true("dryRun"),
     );
-    blocking(move || {
-        let machine = machine()?;
+    run_blocking(move || {
+        let machine = current_machine()?;
         let plan = plan(agent, &machine)?;
         if !is_dry {
             plan.apply(&machine)?;
@@ -87,13 +101,13 @@ async fn carry_out(
             description: change.description(),
             diff: change.diff(),
         });
-        Ok(Json(ConnectionPlan { changes: changes.collect(), notes: plan.notes }))
+        Ok(Json(AgentConnectionPlan { changes: changes.collect(), notes: plan.notes }))
     })
     .await?
 }
 
 /// Hooks run the CLI, not this program.
-fn machine() -> Result<Machine> {
+fn current_machine() -> Result<Machine> {
     let cli = programs::find(programs::CLI);
     let missing = || {
         ApiError::new(
@@ -106,10 +120,10 @@ fn machine() -> Result<Machine> {
 
 /// Run all of `agentnotify doctor`'s checks. Needs the operator.
 #[utoipa::path(get, path = "/v1/doctor", responses((status = OK, description = "The checks", body = Vec<Check>)))]
-pub async fn doctor(State(app): State<App>, _: Operator) -> Result<Json<Vec<Check>>> {
-    let own = app.checks().await;
-    blocking(move || {
-        let agents = match machine() {
+pub async fn doctor(State(app): State<App>, _: RequireOperator) -> Result<Json<Vec<Check>>> {
+    let own = app.health_checks().await;
+    run_blocking(move || {
+        let agents = match current_machine() {
             Ok(machine) => AGENTS
                 .iter()
                 .filter(|agent| agent.is_present(&machine))
@@ -121,7 +135,7 @@ pub async fn doctor(State(app): State<App>, _: Operator) -> Result<Json<Vec<Chec
                 "Run agentnotify doctor in a terminal.",
             )],
         };
-        Json([own, checkup::of_files(app.broker.dir()), agents].concat())
+        Json([own, diagnostics::check_files(app.broker.dir()), agents].concat())
     })
     .await
 }
@@ -131,11 +145,11 @@ pub async fn doctor(State(app): State<App>, _: Operator) -> Result<Json<Vec<Chec
     responses((status = OK, description = "The lines, oldest first", body = Vec<String>)))]
 pub async fn logs(
     State(app): State<App>,
-    _: Operator,
-    params: Params,
+    _: RequireOperator,
+    params: QueryParams,
 ) -> Result<Json<Vec<String>>> {
     Ok(Json(
-        blocking(move || log_file::tail(&app.broker.dir().logs(), params.limit()))
+        run_blocking(move || log_file::tail(&app.broker.dir().logs_dir(), params.limit()))
             .await?
             .map_err(BrokerError::from)?,
     ))

@@ -5,16 +5,16 @@ use axum::extract::State;
 use axum::http::StatusCode;
 use serde_json::{Value, json};
 
-use super::{App, blocking};
-use crate::access::Operator;
+use super::{App, run_blocking};
+use crate::access::RequireOperator;
 use crate::error::{ApiError, Result};
 use crate::extract::JsonBody;
 
 /// Make a link that signs one browser in, within five minutes. Needs the operator.
 #[utoipa::path(post, path = "/v1/sessions/link", responses((status = OK, description = "`url`", body = Object)))]
-pub async fn link(State(app): State<App>, _: Operator) -> Json<Value> {
+pub async fn link(State(app): State<App>, _: RequireOperator) -> Json<Value> {
     // A browser sends the part after `#` to no server, and so to no log.
-    let code = app.access.sessions.new_code(app.broker.now());
+    let code = app.access.sessions.issue_code(app.broker.now());
     Json(json!({"url": format!("http://127.0.0.1:{}/ui/#signin={code}", app.browser_port)}))
 }
 
@@ -25,7 +25,8 @@ pub async fn link(State(app): State<App>, _: Operator) -> Json<Value> {
         (status = UNAUTHORIZED, description = "The link was used, or is too old", body = ErrorBody)))]
 pub async fn redeem(State(app): State<App>, JsonBody(body): JsonBody) -> Result<Json<Value>> {
     let code = body["code"].as_str().unwrap_or_default().to_owned();
-    let redeemed = blocking(move || app.access.sessions.redeem(&code, app.broker.now())).await?;
+    let redeemed =
+        run_blocking(move || app.access.sessions.redeem(&code, app.broker.now())).await?;
     let token = redeemed.map_err(BrokerError::from)?;
     let spent = || {
         ApiError::new(
@@ -38,9 +39,9 @@ pub async fn redeem(State(app): State<App>, JsonBody(body): JsonBody) -> Result<
 
 /// Sign every browser out, and void the links that are not yet used. Needs the operator.
 #[utoipa::path(delete, path = "/v1/sessions", responses((status = NO_CONTENT, description = "They are")))]
-pub async fn close_all(State(app): State<App>, _: Operator) -> Result<StatusCode> {
-    let saved = blocking(move || {
-        let saved = app.access.sessions.close_all();
+pub async fn close_all(State(app): State<App>, _: RequireOperator) -> Result<StatusCode> {
+    let saved = run_blocking(move || {
+        let saved = app.access.sessions.revoke_all();
         // At this event the sessions' streams find that they are over.
         app.broker.announce_settings();
         saved

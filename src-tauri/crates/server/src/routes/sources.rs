@@ -1,8 +1,8 @@
 //! Hosts and their streams.
 
-use agentnotify_broker::Asker;
+use agentnotify_broker::Requester;
 use agentnotify_model::follow::{
-    Appended, EventDraft, Host, HostDraft, HostSchema, Stream, StreamDraft,
+    AppendSummary, EventDraft, Host, HostDraft, HostSchema, Stream, StreamDraft,
 };
 use axum::Json;
 use axum::extract::State;
@@ -11,9 +11,9 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use super::App;
-use crate::access::Asking;
+use crate::access::ExtractRequester;
 use crate::error::Result;
-use crate::extract::{Id, JsonBody, Params, typed};
+use crate::extract::{JsonBody, PathId, QueryParams, deserialize_body};
 use crate::page::Page;
 
 pub fn routes() -> OpenApiRouter<App> {
@@ -35,12 +35,12 @@ pub fn routes() -> OpenApiRouter<App> {
     responses((status = OK, description = "Done", body = Host)))]
 pub async fn add_host(
     State(app): State<App>,
-    Asking(asker): Asking,
+    ExtractRequester(asker): ExtractRequester,
     JsonBody(body): JsonBody,
 ) -> Result<Json<Host>> {
     // serde's own error could quote the token.
-    let draft = typed(body).map_err(|_| {
-        agentnotify_model::Invalid::new(
+    let draft = deserialize_body(body).map_err(|_| {
+        agentnotify_model::ValidationError::new(
             "a host needs hostType and hostKey; config and secrets are objects",
         )
     })?;
@@ -51,15 +51,15 @@ pub async fn add_host(
 #[utoipa::path(get, path = "/v1/hosts", operation_id = "list_hosts",
     params(("limit" = Option<u32>, Query, description = "1 to 500; 100 when absent")),
     responses((status = OK, description = "Done", body = Object)))]
-pub async fn list_hosts(State(app): State<App>, params: Params) -> Result<Json<Value>> {
-    Ok(Page::of(app.broker.hosts().await?, &params).named("hosts"))
+pub async fn list_hosts(State(app): State<App>, params: QueryParams) -> Result<Json<Value>> {
+    Ok(Page::new(app.broker.hosts().await?, &params).into_object("hosts"))
 }
 
 /// Read a host.
 #[utoipa::path(get, path = "/v1/hosts/{id}", operation_id = "show_host",
     params(("id" = String, Path)),
     responses((status = OK, description = "Done", body = Host)))]
-pub async fn show_host(State(app): State<App>, Id(id): Id) -> Result<Json<Host>> {
+pub async fn show_host(State(app): State<App>, PathId(id): PathId) -> Result<Json<Host>> {
     Ok(Json(app.broker.host(id).await?))
 }
 
@@ -69,8 +69,8 @@ pub async fn show_host(State(app): State<App>, Id(id): Id) -> Result<Json<Host>>
     responses((status = OK, description = "Done", body = Object)))]
 pub async fn remove_host(
     State(app): State<App>,
-    Asking(asker): Asking,
-    Id(id): Id,
+    ExtractRequester(asker): ExtractRequester,
+    PathId(id): PathId,
 ) -> Result<Json<Value>> {
     app.broker.remove_host(asker, id).await?;
     Ok(Json(json!({"removed": true})))
@@ -80,7 +80,7 @@ pub async fn remove_host(
 #[utoipa::path(get, path = "/v1/hosts/{id}/schema", operation_id = "host_schema",
     params(("id" = String, Path)),
     responses((status = OK, description = "Done", body = HostSchema)))]
-pub async fn host_schema(State(app): State<App>, Id(id): Id) -> Result<Json<Value>> {
+pub async fn host_schema(State(app): State<App>, PathId(id): PathId) -> Result<Json<Value>> {
     let catalog = app.following.catalog;
     let module = match catalog.module(&id) {
         Ok(module) => module,
@@ -96,10 +96,13 @@ pub async fn host_schema(State(app): State<App>, Id(id): Id) -> Result<Json<Valu
     responses((status = OK, description = "Done", body = Stream)))]
 pub async fn add_source(
     State(app): State<App>,
-    Asking(asker): Asking,
+    ExtractRequester(asker): ExtractRequester,
     JsonBody(body): JsonBody,
 ) -> Result<Json<Stream>> {
-    Ok(Json(shown(app.following.add_stream(asker.clone(), typed(body)?).await?, &asker)))
+    Ok(Json(redact_stream(
+        app.following.add_stream(asker.clone(), deserialize_body(body)?).await?,
+        &asker,
+    )))
 }
 
 /// List streams, oldest first.
@@ -108,11 +111,12 @@ pub async fn add_source(
     responses((status = OK, description = "Done", body = Object)))]
 pub async fn list_sources(
     State(app): State<App>,
-    Asking(asker): Asking,
-    params: Params,
+    ExtractRequester(asker): ExtractRequester,
+    params: QueryParams,
 ) -> Result<Json<Value>> {
-    let streams = app.broker.streams().await?.into_iter().map(|stream| shown(stream, &asker));
-    Ok(Page::of(Vec::from_iter(streams), &params).named("sources"))
+    let streams =
+        app.broker.streams().await?.into_iter().map(|stream| redact_stream(stream, &asker));
+    Ok(Page::new(Vec::from_iter(streams), &params).into_object("sources"))
 }
 
 /// Read a stream.
@@ -121,10 +125,10 @@ pub async fn list_sources(
     responses((status = OK, description = "Done", body = Stream)))]
 pub async fn show_source(
     State(app): State<App>,
-    Asking(asker): Asking,
-    Id(id): Id,
+    ExtractRequester(asker): ExtractRequester,
+    PathId(id): PathId,
 ) -> Result<Json<Stream>> {
-    Ok(Json(shown(app.broker.stream(id).await?, &asker)))
+    Ok(Json(redact_stream(app.broker.stream(id).await?, &asker)))
 }
 
 /// Change a stream's settings, from `config`. A null removes one.
@@ -134,14 +138,14 @@ pub async fn show_source(
     responses((status = OK, description = "Done", body = Stream)))]
 pub async fn update_source(
     State(app): State<App>,
-    Asking(asker): Asking,
-    Id(id): Id,
+    ExtractRequester(asker): ExtractRequester,
+    PathId(id): PathId,
     JsonBody(body): JsonBody,
 ) -> Result<Json<Stream>> {
     let changes = body["config"].as_object().cloned();
-    let changes =
-        changes.ok_or_else(|| agentnotify_model::Invalid::new("config must be a JSON object"))?;
-    Ok(Json(shown(app.following.configure_stream(&asker, id, changes).await?, &asker)))
+    let changes = changes
+        .ok_or_else(|| agentnotify_model::ValidationError::new("config must be a JSON object"))?;
+    Ok(Json(redact_stream(app.following.configure_stream(&asker, id, changes).await?, &asker)))
 }
 
 /// Remove a stream and its events.
@@ -150,9 +154,9 @@ pub async fn update_source(
     responses((status = OK, description = "Done", body = Object)))]
 pub async fn remove_source(
     State(app): State<App>,
-    Asking(asker): Asking,
-    Id(id): Id,
-    params: Params,
+    ExtractRequester(asker): ExtractRequester,
+    PathId(id): PathId,
+    params: QueryParams,
 ) -> Result<Json<Value>> {
     app.broker.remove_stream(asker, id, params.is_true("withSubscriptions")).await?;
     Ok(Json(json!({"removed": true})))
@@ -162,9 +166,9 @@ pub async fn remove_source(
 #[utoipa::path(get, path = "/v1/sources/{id}/schema", operation_id = "source_schema",
     params(("id" = String, Path)),
     responses((status = OK, description = "Done", body = Object)))]
-pub async fn source_schema(State(app): State<App>, Id(id): Id) -> Result<Json<Value>> {
+pub async fn source_schema(State(app): State<App>, PathId(id): PathId) -> Result<Json<Value>> {
     let stream = app.broker.stream(id).await?;
-    let HostSchema { streams, templates, .. } = app.following.schema_of(&stream).await?;
+    let HostSchema { streams, templates, .. } = app.following.host_schema_for(&stream).await?;
     let mut schema = json!(streams.iter().find(|schema| schema.stream_kind == stream.stream_kind));
     schema["followSchema"] = json!({"templates": templates});
     Ok(Json(schema))
@@ -173,12 +177,12 @@ pub async fn source_schema(State(app): State<App>, Id(id): Id) -> Result<Json<Va
 /// Poll a stream now, and wait for that.
 #[utoipa::path(post, path = "/v1/sources/{id}/poll", operation_id = "poll_source",
     params(("id" = String, Path)),
-    responses((status = OK, description = "Done", body = Appended)))]
+    responses((status = OK, description = "Done", body = AppendSummary)))]
 pub async fn poll_source(
     State(app): State<App>,
-    Asking(asker): Asking,
-    Id(id): Id,
-) -> Result<Json<Appended>> {
+    ExtractRequester(asker): ExtractRequester,
+    PathId(id): PathId,
+) -> Result<Json<AppendSummary>> {
     Ok(Json(app.following.poll(&asker, id).await?))
 }
 
@@ -188,10 +192,10 @@ pub async fn poll_source(
     responses((status = OK, description = "Done", body = Stream)))]
 pub async fn pause_source(
     State(app): State<App>,
-    Asking(asker): Asking,
-    Id(id): Id,
+    ExtractRequester(asker): ExtractRequester,
+    PathId(id): PathId,
 ) -> Result<Json<Stream>> {
-    Ok(Json(shown(app.broker.pause_stream(id, true).await?, &asker)))
+    Ok(Json(redact_stream(app.broker.set_stream_paused(id, true).await?, &asker)))
 }
 
 /// Resume a stream.
@@ -200,26 +204,26 @@ pub async fn pause_source(
     responses((status = OK, description = "Done", body = Stream)))]
 pub async fn resume_source(
     State(app): State<App>,
-    Asking(asker): Asking,
-    Id(id): Id,
+    ExtractRequester(asker): ExtractRequester,
+    PathId(id): PathId,
 ) -> Result<Json<Stream>> {
-    Ok(Json(shown(app.following.resume_stream(&asker, id).await?, &asker)))
+    Ok(Json(redact_stream(app.following.resume_stream(&asker, id).await?, &asker)))
 }
 
 /// Append an event to a local stream.
 #[utoipa::path(post, path = "/v1/sources/{id}/events", operation_id = "append_event", request_body = EventDraft,
     params(("id" = String, Path)),
-    responses((status = OK, description = "Done", body = Appended)))]
+    responses((status = OK, description = "Done", body = AppendSummary)))]
 pub async fn append_event(
     State(app): State<App>,
-    Id(id): Id,
+    PathId(id): PathId,
     JsonBody(body): JsonBody,
-) -> Result<Json<Appended>> {
-    let event = typed::<EventDraft>(body)?.into_event(app.broker.now())?;
+) -> Result<Json<AppendSummary>> {
+    let event = deserialize_body::<EventDraft>(body)?.into_event(app.broker.now())?;
     Ok(Json(app.broker.append_event(id, event).await?))
 }
 
 /// Returns a stream as this asker may see it.
-pub fn shown(stream: Stream, asker: &Asker) -> Stream {
-    if asker.is_operator() { stream } else { stream.for_agents() }
+pub fn redact_stream(stream: Stream, asker: &Requester) -> Stream {
+    if asker.is_operator() { stream } else { stream.redacted_for_agents() }
 }

@@ -1,14 +1,14 @@
-use agentnotify_broker::Caller;
+use agentnotify_broker::CallerRole;
 use agentnotify_model::VERSION;
 use agentnotify_model::api::{Check, Health, Overview};
-use agentnotify_model::quota::StatusLine;
+use agentnotify_model::quota::StatusResponse;
 use axum::extract::State;
 use axum::{Extension, Json};
 use serde_json::{Value, json};
 
 use super::{App, questions};
 use crate::error::Result;
-use crate::extract::Params;
+use crate::extract::QueryParams;
 
 /// Tell whether a broker is there. This needs no token.
 #[utoipa::path(get, path = "/health", security(()),
@@ -24,7 +24,7 @@ pub async fn health(State(app): State<App>) -> Result<Json<Health>> {
         status: "ok".to_owned(),
         version: VERSION.to_owned(),
         pid: std::process::id(),
-        uptime_seconds: app.started.elapsed().as_secs(),
+        uptime_seconds: app.started_at.elapsed().as_secs(),
         active_count: app.broker.summary().await?.active,
         api_version: "v1".to_owned(),
         server_time_utc: app.broker.now(),
@@ -33,11 +33,11 @@ pub async fn health(State(app): State<App>) -> Result<Json<Health>> {
 }
 
 /// Count what is waiting, and tell what quota is left.
-#[utoipa::path(get, path = "/v1/status", responses((status = OK, description = "The counts", body = StatusLine)))]
-pub async fn summary(State(app): State<App>) -> Result<Json<StatusLine>> {
+#[utoipa::path(get, path = "/v1/status", responses((status = OK, description = "The counts", body = StatusResponse)))]
+pub async fn summary(State(app): State<App>) -> Result<Json<StatusResponse>> {
     let mut quota = app.broker.quota().accounts;
     quota.retain(|account| !account.hidden && !account.windows.is_empty());
-    Ok(Json(StatusLine { summary: app.broker.summary().await?, quota }))
+    Ok(Json(StatusResponse { summary: app.broker.summary().await?, quota }))
 }
 
 /// Arrange the active notifications as the popover shows them.
@@ -48,17 +48,20 @@ pub async fn summary(State(app): State<App>) -> Result<Json<StatusLine>> {
     responses((status = OK, description = "The sections", body = Overview)))]
 pub async fn overview(
     State(app): State<App>,
-    Extension(caller): Extension<Caller>,
-    params: Params,
+    Extension(caller): Extension<CallerRole>,
+    params: QueryParams,
 ) -> Result<Json<Overview>> {
     let mut overview = app.broker.overview(params.get("q"), params.limit()).await?;
-    overview.questions =
-        overview.questions.into_iter().map(|question| questions::shown(question, caller)).collect();
+    overview.questions = overview
+        .questions
+        .into_iter()
+        .map(|question| questions::redact_for_role(question, caller))
+        .collect();
     Ok(Json(overview))
 }
 
 /// Report the health of the broker's parts.
 #[utoipa::path(get, path = "/v1/diagnostics", responses((status = OK, description = "A check for each part", body = Vec<Check>)))]
 pub async fn diagnostics(State(app): State<App>) -> Json<Vec<Check>> {
-    Json(app.checks().await)
+    Json(app.health_checks().await)
 }

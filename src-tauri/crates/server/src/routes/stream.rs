@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use agentnotify_broker::Caller;
+use agentnotify_broker::CallerRole;
 use agentnotify_model::api::Change;
 use axum::Extension;
 use axum::extract::State;
@@ -18,7 +18,7 @@ use crate::access::Credential;
     responses((status = OK, description = "One event for each change", content_type = "text/event-stream", body = Change)))]
 pub async fn changes(
     State(app): State<App>,
-    Extension(caller): Extension<Caller>,
+    Extension(caller): Extension<CallerRole>,
     Extension(credential): Extension<Credential>,
     headers: HeaderMap,
 ) -> impl IntoResponse {
@@ -29,12 +29,12 @@ pub async fn changes(
         None => app.broker.subscribe(),
     };
     let greeting = stream::once(async { Ok(Event::default().comment("connected")) });
-    let surface = (caller == Caller::Operator).then(|| app.broker.connect_surface());
+    let surface = (caller == CallerRole::Operator).then(|| app.broker.connect_surface());
     let state = (feed, surface, Arc::clone(&app), credential);
     let events = stream::unfold(state, |(mut feed, surface, app, credential)| async move {
         let event = feed.next().await;
         // Revoking a token is itself an event, so its streams end at once.
-        credential.caller(&app)?;
+        credential.caller_role(&app)?;
         let encoded = Event::default()
             .id(event.id.to_string())
             .event(event.change.name())

@@ -1,5 +1,5 @@
 use agentnotify_model::api::{ErrorBody, ErrorCode};
-use agentnotify_model::usage::{Grouping, Query, ScanProgress, UsageReport};
+use agentnotify_model::usage::{Grouping, ScanProgress, UsageQuery, UsageReport};
 use axum::Json;
 use axum::extract::State;
 use axum::http::header;
@@ -7,7 +7,7 @@ use axum::response::{IntoResponse, Response};
 
 use super::App;
 use crate::error::{ApiError, Result};
-use crate::extract::Params;
+use crate::extract::QueryParams;
 
 /// Sum the tokens in the agents' logs. It first reads what is new in them.
 #[utoipa::path(get, path = "/v1/usage", operation_id = "report_usage",
@@ -20,9 +20,9 @@ use crate::extract::Params;
     responses(
         (status = OK, description = "The sums", content((UsageReport = "application/json"), (String = "text/csv"))),
         (status = BAD_REQUEST, description = "Refused", body = ErrorBody)))]
-pub async fn report(State(app): State<App>, params: Params) -> Result<Response> {
+pub async fn report(State(app): State<App>, params: QueryParams) -> Result<Response> {
     let [by, since, until, zone] = ["by", "since", "until", "timezone"].map(|it| params.get(it));
-    let query = Query::parse(by, [since, until], zone, app.broker.now())?;
+    let query = UsageQuery::parse(by, [since, until], zone, app.broker.now())?;
     let report = app.usage.report(query).await;
     let report = report.map_err(|error| ApiError::new(ErrorCode::Internal, error))?;
     Ok(if params.is_true("csv") {

@@ -5,15 +5,16 @@ use agentnotify_model::follow::StreamEvent;
 use agentnotify_model::text::shorten;
 use serde_json::{Value, json};
 
-use super::repo::{Repo, Topic};
-use crate::event::{Json, summary};
+use super::repo::{Repo, ThreadId};
+use crate::event::{JsonExt, format_summary};
 
-pub const ISSUE: &str = "IssuesEvent";
-pub const COMMENT: &str = "IssueCommentEvent";
-pub const PULL: &str = "PullRequestEvent";
-pub const REVIEW: &str = "PullRequestReviewEvent";
-pub const REVIEW_COMMENT: &str = "PullRequestReviewCommentEvent";
-pub const TYPES: [&str; 5] = [ISSUE, COMMENT, PULL, REVIEW, REVIEW_COMMENT];
+pub const ISSUE_EVENT: &str = "IssuesEvent";
+pub const COMMENT_EVENT: &str = "IssueCommentEvent";
+pub const PULL_EVENT: &str = "PullRequestEvent";
+pub const REVIEW_EVENT: &str = "PullRequestReviewEvent";
+pub const REVIEW_COMMENT_EVENT: &str = "PullRequestReviewCommentEvent";
+pub const EVENT_TYPES: [&str; 5] =
+    [ISSUE_EVENT, COMMENT_EVENT, PULL_EVENT, REVIEW_EVENT, REVIEW_COMMENT_EVENT];
 
 /// The payload has the whole of it.
 const MAX_BODY_CHARS: usize = 4096;
@@ -23,12 +24,12 @@ const MAX_MENTIONS: usize = 50;
 #[derive(Clone, Copy)]
 pub struct Thread<'a> {
     pub repo: &'a Repo,
-    pub topic: Topic,
+    pub thread_id: ThreadId,
     pub object: &'a Value,
 }
 
 /// Something that happened in a thread.
-struct Act<'a> {
+struct ThreadActivity<'a> {
     native_id: String,
     event_type: &'a str,
     action: &'a str,
@@ -40,22 +41,47 @@ struct Act<'a> {
 
 impl Thread<'_> {
     /// A comment, a review or a review's comment. None for a review that is still a draft.
-    pub fn remark(self, event_type: &str, action: &str, object: &Value) -> Option<StreamEvent> {
+    pub fn comment_event(
+        self,
+        event_type: &str,
+        action: &str,
+        object: &Value,
+    ) -> Option<StreamEvent> {
         let (noun, time) = match event_type {
-            REVIEW => ("review", "submitted_at"),
-            REVIEW_COMMENT => ("review_comment", "created_at"),
+            REVIEW_EVENT => ("review", "submitted_at"),
+            REVIEW_COMMENT_EVENT => ("review_comment", "created_at"),
             _ => ("issue_comment", "created_at"),
         };
         let changed_at = object["updated_at"].time().filter(|_| action != "created");
         let at = changed_at.or(object[time].time())?;
         let native_id = format!("{noun}:{}", object["id"].as_u64()?);
-        Some(self.event(Act { native_id, event_type, action, at, author: &object["user"], object }))
+        Some(self.build_event(ThreadActivity {
+            native_id,
+            event_type,
+            action,
+            at,
+            author: &object["user"],
+            object,
+        }))
     }
 
     /// What was done to the thread itself.
-    pub fn change(self, native_id: String, action: &str, at: Timestamp, by: &Value) -> StreamEvent {
-        let event_type = if self.topic.is_pull { PULL } else { ISSUE };
-        self.event(Act { native_id, event_type, action, at, author: by, object: self.object })
+    pub fn change_event(
+        self,
+        native_id: String,
+        action: &str,
+        at: Timestamp,
+        by: &Value,
+    ) -> StreamEvent {
+        let event_type = if self.thread_id.is_pull { PULL_EVENT } else { ISSUE_EVENT };
+        self.build_event(ThreadActivity {
+            native_id,
+            event_type,
+            action,
+            at,
+            author: by,
+            object: self.object,
+        })
     }
 
     /// Each closing and reopening in the `history`, oldest first. If the thread is closed now, the
@@ -63,9 +89,9 @@ impl Thread<'_> {
     ///
     /// They are numbered by the reopenings before them, since the thread, its history and the feed
     /// share no id and can differ in the time.
-    pub fn state_changes(self, history: &[Value]) -> Vec<StreamEvent> {
+    pub fn state_change_events(self, history: &[Value]) -> Vec<StreamEvent> {
         let change = |round: usize, action, at, by| {
-            self.change(format!("state:{}:{round}", self.topic.number), action, at, by)
+            self.change_event(format!("state:{}:{round}", self.thread_id.number), action, at, by)
         };
         let (mut events, mut round, mut closing) = (Vec::new(), 1, None);
         for entry in history {
@@ -88,33 +114,36 @@ impl Thread<'_> {
         }) {
             let action = if self.object["merged"] == true { "merged" } else { "closed" };
             let by = closing.map_or(&self.object["merged_by"], |(_, by)| by);
-            let finishes = Some(self.repo.resource(self.topic));
+            let finishes = Some(self.repo.resource_ref(self.thread_id));
             events.push(StreamEvent { finishes, ..change(round, action, at, by) });
         }
         events
     }
 
     /// Tells that GitHub has no such thing, once for each time that it is followed.
-    pub fn not_found(self, followed_at: Timestamp, now: Timestamp) -> StreamEvent {
-        let Topic { number, is_pull } = self.topic;
+    pub fn not_found_event(self, followed_at: Timestamp, now: Timestamp) -> StreamEvent {
+        let ThreadId { number, is_pull } = self.thread_id;
         let native_id = format!("not_found:{number}:{}", followed_at.as_micros());
         let noun = if is_pull { "pull request" } else { "issue" };
         let summary =
-            summary(&format!("{} has no {noun} #{number}", self.repo), "check the number");
-        StreamEvent { summary, ..self.change(native_id, "not_found", now, &Value::Null) }
+            format_summary(&format!("{} has no {noun} #{number}", self.repo), "check the number");
+        StreamEvent { summary, ..self.change_event(native_id, "not_found", now, &Value::Null) }
     }
 
-    fn event(self, act: Act<'_>) -> StreamEvent {
-        let Act { native_id, event_type, action, at, author, object } = act;
+    fn build_event(self, act: ThreadActivity<'_>) -> StreamEvent {
+        let ThreadActivity { native_id, event_type, action, at, author, object } = act;
         let (title, body) = (self.object["title"].text(), object["body"].text());
-        let state = (event_type == REVIEW).then(|| object["state"].text().to_ascii_lowercase());
+        let state =
+            (event_type == REVIEW_EVENT).then(|| object["state"].text().to_ascii_lowercase());
         let (deed, detail) = match (event_type, action, state.as_deref()) {
-            (ISSUE | PULL, ..) => (action.replace('_', " "), title),
-            (REVIEW, "created", Some("approved")) => ("approved".into(), body),
-            (REVIEW, "created", Some("changes_requested")) => ("requested changes to".into(), body),
-            (REVIEW, "created", _) => ("reviewed".into(), body),
-            (REVIEW, ..) => (format!("{action} a review of"), body),
-            (REVIEW_COMMENT, "created", _) => ("commented on the code of".into(), body),
+            (ISSUE_EVENT | PULL_EVENT, ..) => (action.replace('_', " "), title),
+            (REVIEW_EVENT, "created", Some("approved")) => ("approved".into(), body),
+            (REVIEW_EVENT, "created", Some("changes_requested")) => {
+                ("requested changes to".into(), body)
+            }
+            (REVIEW_EVENT, "created", _) => ("reviewed".into(), body),
+            (REVIEW_EVENT, ..) => (format!("{action} a review of"), body),
+            (REVIEW_COMMENT_EVENT, "created", _) => ("commented on the code of".into(), body),
             (_, "created", _) => ("commented on".into(), body),
             _ => (format!("{action} a comment on"), body),
         };
@@ -125,18 +154,21 @@ impl Thread<'_> {
             native_id,
             variant: format!("{event_type}.{action}"),
             occurred_at: at,
-            summary: summary(&format!("{who} {deed} {}#{}", self.repo, self.topic.number), detail),
-            metadata: self.repo.metadata(json!({
+            summary: format_summary(
+                &format!("{who} {deed} {}#{}", self.repo, self.thread_id.number),
+                detail,
+            ),
+            metadata: self.repo.event_metadata(json!({
                 "eventType": event_type,
                 "action": action,
-                "number": self.topic.number,
-                "isPullRequest": self.topic.is_pull,
+                "number": self.thread_id.number,
+                "isPullRequest": self.thread_id.is_pull,
                 "author": author["login"],
                 "title": self.object["title"],
                 "body": shorten(body, MAX_BODY_CHARS),
                 "url": object["html_url"],
                 "labels": labels,
-                "mentions": mentions(body),
+                "mentions": find_mentions(body),
                 "reviewState": state,
             })),
             payload: object.clone(),
@@ -147,7 +179,7 @@ impl Thread<'_> {
 }
 
 /// Each `@name` and `@org/team`, once. An email address holds none.
-fn mentions(text: &str) -> Vec<&str> {
+fn find_mentions(text: &str) -> Vec<&str> {
     let mut names = Vec::new();
     for word in text.split(|c: char| !c.is_ascii_alphanumeric() && !"@-_/".contains(c)) {
         let name = word.strip_prefix('@').unwrap_or_default().trim_end_matches(['-', '/']);

@@ -1,28 +1,28 @@
 //! Finding out who may read a repository.
 
-use agentnotify_model::follow::{Audience, Visibility, remote_address};
+use agentnotify_model::follow::{Audience, Visibility, normalize_git_remote};
 
 use super::client::Client;
 use super::repo::Repo;
-use crate::event::Json;
-use crate::http::Failure;
+use crate::event::JsonExt;
+use crate::http::ProviderError;
 
 /// Asks GitHub whether a repository is public, and by which remotes it is cloned.
-pub async fn read(client: &mut Client<'_>, repo: &Repo) -> Result<Audience, Failure> {
-    let object = client.object(&format!("/repos/{repo}")).await?.unwrap_or_default();
+pub async fn fetch(client: &mut Client<'_>, repo: &Repo) -> Result<Audience, ProviderError> {
+    let object = client.get_object(&format!("/repos/{repo}")).await?.unwrap_or_default();
     // After a rename, GitHub redirects to the repository under its present name.
     let (Some(id), Ok(present)) =
         (object["id"].as_u64(), object["full_name"].text().parse::<Repo>())
     else {
-        return Err(repo.not_found());
+        return Err(repo.not_found_error());
     };
     let is_public = object["private"] == false
         && object["visibility"].as_str().is_none_or(|visibility| visibility == "public")
-        && client.is_open_to_strangers(&format!("/repos/{present}")).await?;
+        && client.is_readable_without_token(&format!("/repos/{present}")).await?;
 
     let mut remotes = Vec::new();
     for url in [&object["clone_url"], &object["ssh_url"]] {
-        let Some(address) = remote_address(url.text()) else { continue };
+        let Some(address) = normalize_git_remote(url.text()) else { continue };
         let Some((host, _)) = address.split_once('/') else { continue };
         // `ssh.` is GitHub's name for SSH on port 443. Git follows a rename's redirect too.
         for prefix in ["", "ssh.", "www."] {
@@ -33,7 +33,7 @@ pub async fn read(client: &mut Client<'_>, repo: &Repo) -> Result<Audience, Fail
     remotes.dedup();
     Ok(Audience {
         visibility: if is_public { Visibility::Public } else { Visibility::Private },
-        resource_id: client.api()?.url(&format!("/repositories/{id}"), &[]).into(),
+        resource_id: client.base_url()?.url(&format!("/repositories/{id}"), &[]).into(),
         name: present.to_string(),
         remotes,
     })

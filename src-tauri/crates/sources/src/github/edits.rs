@@ -4,67 +4,74 @@ use std::collections::BTreeMap;
 
 use agentnotify_model::Timestamp;
 use agentnotify_model::follow::StreamEvent;
-use agentnotify_model::text::sha256;
+use agentnotify_model::text::sha256_hex;
 use serde_json::{Value, json};
 
-use super::activity::{REVIEW, Thread};
-use crate::event::Json;
+use super::activity::{REVIEW_EVENT, Thread};
+use crate::event::JsonExt;
 
 /// A digest of each text of a thread, by the native id of its event.
 pub type Digests = BTreeMap<String, String>;
 
 /// Compares a thread's texts with those of the last poll.
-pub struct Edits<'a> {
+pub struct EditDetector<'a> {
     thread: Thread<'a>,
-    earlier: &'a Digests,
+    previous_digests: &'a Digests,
     /// Since when the thread is tracked.
-    since: Timestamp,
+    tracked_since: Timestamp,
     now: Timestamp,
     /// The digests for the next poll.
     pub digests: Digests,
 }
 
-impl<'a> Edits<'a> {
+impl<'a> EditDetector<'a> {
     /// Starts a comparison with the `earlier` digests.
     pub fn new(thread: Thread<'a>, earlier: &'a Digests, since: Timestamp, now: Timestamp) -> Self {
-        Self { thread, earlier, since, now, digests: Digests::new() }
+        Self {
+            thread,
+            previous_digests: earlier,
+            tracked_since: since,
+            now,
+            digests: Digests::new(),
+        }
     }
 
     /// Returns the edit of the thread's own title or description, if there was one.
-    pub fn of_thread(&mut self) -> Option<StreamEvent> {
-        let Thread { topic, object, .. } = self.thread;
+    pub fn detect_thread_edit(&mut self) -> Option<StreamEvent> {
+        let Thread { thread_id: topic, object, .. } = self.thread;
         let id = format!("thread:{}", topic.number);
-        if self.has_changed(&id, &json!([object["title"], object["body"]])) != Some(true) {
+        if self.record_and_compare(&id, &json!([object["title"], object["body"]])) != Some(true) {
             return None;
         }
         // GitHub does not say who edited it.
         let at = object["updated_at"].time().unwrap_or(self.now);
-        Some(self.thread.change(self.edit_id(&id, at), "edited", at, &Value::Null))
+        Some(self.thread.change_event(self.edit_id(&id, at), "edited", at, &Value::Null))
     }
 
     /// Returns the edit and the dismissal of the comment or review whose creation is `created`.
-    pub fn of_remark(&mut self, created: &StreamEvent) -> Vec<StreamEvent> {
+    pub fn detect_comment_edits(&mut self, created: &StreamEvent) -> Vec<StreamEvent> {
         let (id, object) = (&created.native_id, &created.payload);
         let event_type = created.metadata["eventType"].text();
         // A review has no time of change.
         let updated_at = object["updated_at"].time();
         let at = updated_at.unwrap_or(self.now);
         // One that is older than the tracking comes into view only when it is changed.
-        let has_surfaced = created.occurred_at < self.since && updated_at >= Some(self.since);
+        let has_surfaced =
+            created.occurred_at < self.tracked_since && updated_at >= Some(self.tracked_since);
 
         let mut changes = Vec::new();
-        if self.has_changed(id, &object["body"]).unwrap_or(has_surfaced) {
+        if self.record_and_compare(id, &object["body"]).unwrap_or(has_surfaced) {
             changes.push(("edited", self.edit_id(id, at)));
         }
-        if event_type == REVIEW
-            && self.has_changed(&format!("{id}:state"), &object["state"]) == Some(true)
+        if event_type == REVIEW_EVENT
+            && self.record_and_compare(&format!("{id}:state"), &object["state"]) == Some(true)
             && object["state"] == "DISMISSED"
         {
             changes.push(("dismissed", id.clone()));
         }
         let mut events = Vec::new();
         for (action, native_id) in changes {
-            if let Some(event) = self.thread.remark(event_type, action, object) {
+            if let Some(event) = self.thread.comment_event(event_type, action, object) {
                 events.push(StreamEvent { native_id, occurred_at: at, ..event });
             }
         }
@@ -72,9 +79,9 @@ impl<'a> Edits<'a> {
     }
 
     /// Records a text, and tells whether it differs from the last poll's. `None` if that had none.
-    fn has_changed(&mut self, id: &str, text: &Value) -> Option<bool> {
-        let digest = sha256(text.to_string())[..16].to_owned();
-        let has_changed = self.earlier.get(id).map(|earlier| *earlier != digest);
+    fn record_and_compare(&mut self, id: &str, text: &Value) -> Option<bool> {
+        let digest = sha256_hex(text.to_string())[..16].to_owned();
+        let has_changed = self.previous_digests.get(id).map(|earlier| *earlier != digest);
         self.digests.insert(id.to_owned(), digest);
         has_changed
     }

@@ -6,71 +6,78 @@ use agentnotify_model::Timestamp;
 use agentnotify_model::follow::StreamEvent;
 use serde_json::Value;
 
-use super::activity::{COMMENT, ISSUE, PULL, REVIEW, REVIEW_COMMENT, Thread};
+use super::activity::{
+    COMMENT_EVENT, ISSUE_EVENT, PULL_EVENT, REVIEW_COMMENT_EVENT, REVIEW_EVENT, Thread,
+};
 use super::client::Client;
-use super::repo::{Repo, Topic};
+use super::repo::{Repo, ThreadId};
 use super::thread;
-use crate::event::Json;
-use crate::http::Failure;
+use crate::event::JsonExt;
+use crate::http::ProviderError;
 
 /// The events from `since` on whose entries were not `seen`, which becomes those that it has now.
 ///
 /// A late entry can turn up on any page, so all are read. There are at most three.
-pub async fn read(
+pub async fn fetch_events(
     client: &mut Client<'_>,
     repo: &Repo,
     since: Timestamp,
     seen: &mut BTreeSet<String>,
-) -> Result<Vec<StreamEvent>, Failure> {
-    let entries = client.list(&repo.path("events"), &[]).await?.ok_or_else(|| repo.not_found())?;
+) -> Result<Vec<StreamEvent>, ProviderError> {
+    let entries = client
+        .get_list(&repo.api_path("events"), &[])
+        .await?
+        .ok_or_else(|| repo.not_found_error())?;
     let earlier = std::mem::take(seen);
     let mut events = Vec::new();
     for entry in entries.iter().rev() {
         let Some(at) = entry["created_at"].time().filter(|at| *at >= since) else { continue };
         let id = entry["id"].text();
         if seen.insert(id.to_owned()) && !earlier.contains(id) {
-            events.extend(translate(client, repo, entry, at, since).await?);
+            events.extend(entry_to_events(client, repo, entry, at, since).await?);
         }
     }
     Ok(events)
 }
 
-async fn translate(
+async fn entry_to_events(
     client: &mut Client<'_>,
     repo: &Repo,
     entry: &Value,
     at: Timestamp,
     since: Timestamp,
-) -> Result<Vec<StreamEvent>, Failure> {
+) -> Result<Vec<StreamEvent>, ProviderError> {
     let (event_type, payload) = (entry["type"].text(), &entry["payload"]);
     let (given, is_pull) = match event_type {
-        ISSUE | COMMENT => (&payload["issue"], payload["issue"]["pull_request"].is_object()),
-        PULL | REVIEW | REVIEW_COMMENT => (&payload["pull_request"], true),
+        ISSUE_EVENT | COMMENT_EVENT => {
+            (&payload["issue"], payload["issue"]["pull_request"].is_object())
+        }
+        PULL_EVENT | REVIEW_EVENT | REVIEW_COMMENT_EVENT => (&payload["pull_request"], true),
         _ => return Ok(Vec::new()),
     };
     let Some(number) = given["number"].as_u64() else { return Ok(Vec::new()) };
-    let (topic, action) = (Topic { number, is_pull }, payload["action"].text());
+    let (topic, action) = (ThreadId { number, is_pull }, payload["action"].text());
     let changes_state = matches!(action, "closed" | "merged" | "reopened");
     // The feed's pull requests are trimmed to little more than their numbers, and what it says of
     // a state may be hours old.
     let fetched = if changes_state || given.get("title").is_none() {
-        client.object(&repo.path(&topic.path())).await?
+        client.get_object(&repo.api_path(&topic.api_path())).await?
     } else {
         None
     };
-    let thread = Thread { repo, topic, object: fetched.as_ref().unwrap_or(given) };
+    let thread = Thread { repo, thread_id: topic, object: fetched.as_ref().unwrap_or(given) };
     let event = match event_type {
         _ if changes_state => {
-            let mut changes = thread::state_changes(client, thread).await?;
+            let mut changes = thread::fetch_state_changes(client, thread).await?;
             changes.retain(|change| change.occurred_at >= since);
             return Ok(changes);
         }
-        ISSUE | PULL => {
+        ISSUE_EVENT | PULL_EVENT => {
             let native_id = format!("event:{}", entry["id"].text());
-            Some(thread.change(native_id, action, at, &entry["actor"]))
+            Some(thread.change_event(native_id, action, at, &entry["actor"]))
         }
-        REVIEW => thread.remark(REVIEW, action, &payload["review"]),
-        _ => thread.remark(event_type, action, &payload["comment"]),
+        REVIEW_EVENT => thread.comment_event(REVIEW_EVENT, action, &payload["review"]),
+        _ => thread.comment_event(event_type, action, &payload["comment"]),
     };
     Ok(event.into_iter().collect())
 }

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use agentnotify_model::Timestamp;
-use agentnotify_model::follow::{Duty, Harvest, StreamEvent, Tracked};
-use agentnotify_model::text::sha256;
+use agentnotify_model::follow::{EventBatch, PollJob, StreamEvent, TrackedResource};
+use agentnotify_model::text::sha256_hex;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -12,8 +12,8 @@ use super::client::Client;
 use super::edits::Digests;
 use super::repo::Repo;
 use super::{feed, thread};
-use crate::event::{self, Json};
-use crate::http::Failure;
+use crate::event::{self, JsonExt};
+use crate::http::ProviderError;
 
 /// Its sets hold only what GitHub still lists, so the limits on pages bound them.
 #[derive(Default, Serialize, Deserialize)]
@@ -22,11 +22,11 @@ struct Checkpoint {
     /// The ids of its entries.
     feed: BTreeSet<String>,
     /// By resource.
-    threads: BTreeMap<String, Progress>,
+    threads: BTreeMap<String, ThreadCheckpoint>,
 }
 
 #[derive(Serialize, Deserialize)]
-struct Progress {
+struct ThreadCheckpoint {
     since: Timestamp,
     /// When its newest follower came. Without it, that is `since`.
     latest: Option<Timestamp>,
@@ -36,16 +36,25 @@ struct Progress {
     texts: Digests,
 }
 
-pub async fn poll(client: &mut Client<'_>, repo: &Repo, duty: &Duty) -> Result<Harvest, Failure> {
-    let Checkpoint { since, mut feed, threads: mut earlier } = event::checkpoint(duty);
-    let since = event::baseline(duty, since, client.station.now());
-    let mut events = feed::read(client, repo, since, &mut feed).await?;
+pub async fn poll(
+    client: &mut Client<'_>,
+    repo: &Repo,
+    duty: &PollJob,
+) -> Result<EventBatch, ProviderError> {
+    let Checkpoint { since, mut feed, threads: mut earlier } = event::parse_checkpoint(duty);
+    let since = event::baseline_time(duty, since, client.context.now());
+    let mut events = feed::fetch_events(client, repo, since, &mut feed).await?;
     let mut threads = BTreeMap::new();
-    for tracked @ Tracked { resource, since, latest } in &duty.tracked {
-        let Some(topic) = repo.topic(resource) else { continue };
+    for tracked @ TrackedResource {
+        resource,
+        first_subscribed_at: since,
+        last_subscribed_at: latest,
+    } in &duty.tracked
+    {
+        let Some(topic) = repo.parse_resource_ref(resource) else { continue };
         let progress = earlier.remove(resource);
         let mut texts = progress.as_ref().map(|it| it.texts.clone()).unwrap_or_default();
-        let mut found = thread::read(client, repo, topic, tracked, &mut texts).await?;
+        let mut found = thread::fetch_events(client, repo, topic, tracked, &mut texts).await?;
         let seen = found.iter().map(digest).collect();
         if let Some(progress) = progress.filter(|it| it.since == *since) {
             // The core hands a repeated closing only to those who came after it.
@@ -54,7 +63,7 @@ pub async fn poll(client: &mut Client<'_>, repo: &Repo, duty: &Duty) -> Result<H
                 !progress.seen.contains(&digest(event)) || has_newcomer && event.finishes.is_some()
             });
         }
-        let finished = Some(repo.resource(topic));
+        let finished = Some(repo.resource_ref(topic));
         // The feed has a remark as it was first written, and the thread has it as it is now.
         let fresh: BTreeSet<_> = found.iter().map(digest).collect();
         events.retain(|event| {
@@ -66,20 +75,20 @@ pub async fn poll(client: &mut Client<'_>, repo: &Repo, duty: &Duty) -> Result<H
         events.extend(found);
         threads.insert(
             resource.clone(),
-            Progress { since: *since, latest: Some(*latest), seen, texts },
+            ThreadCheckpoint { since: *since, latest: Some(*latest), seen, texts },
         );
     }
     events.retain(|event| is_wanted(duty, event));
     // A closing retires its followers, so it waits for what was said after it.
     events.sort_by_key(|event| (event.finishes.is_some(), event.occurred_at));
     let checkpoint = json!(Checkpoint { since: Some(since), feed, threads });
-    Ok(Harvest { events, checkpoint, ..Harvest::default() })
+    Ok(EventBatch { events, checkpoint, ..EventBatch::default() })
 }
 
 /// Whatever `eventTypes` says, followers learn that what they track is closed or not there.
-fn is_wanted(duty: &Duty, event: &StreamEvent) -> bool {
-    let types = duty.stream.config.get("eventTypes").map_or(&[][..], Json::items);
-    let finishes = |tracked: &Tracked| event.finishes.as_ref() == Some(&tracked.resource);
+fn is_wanted(duty: &PollJob, event: &StreamEvent) -> bool {
+    let types = duty.stream.config.get("eventTypes").map_or(&[][..], JsonExt::items);
+    let finishes = |tracked: &TrackedResource| event.finishes.as_ref() == Some(&tracked.resource);
     types.is_empty()
         || types.contains(&event.metadata["eventType"])
         || event.metadata["action"] == "not_found"
@@ -87,5 +96,5 @@ fn is_wanted(duty: &Duty, event: &StreamEvent) -> bool {
 }
 
 fn digest(event: &StreamEvent) -> String {
-    sha256(format!("{} {}", event.native_id, event.variant))[..16].to_owned()
+    sha256_hex(format!("{} {}", event.native_id, event.variant))[..16].to_owned()
 }

@@ -4,23 +4,23 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use agentnotify_model::Timestamp;
-use agentnotify_model::follow::{Duty, Harvest, Recap, StreamEvent, Tracked};
+use agentnotify_model::follow::{EventBatch, PollJob, Recap, StreamEvent, TrackedResource};
 use agentnotify_model::text::shorten;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::client::Client;
 use super::repo::Repo;
-use crate::event::{self, Json, summary, whole_second};
-use crate::http::Failure;
+use crate::event::{self, JsonExt, format_summary, truncate_to_second};
+use crate::http::ProviderError;
 
 /// How much earlier than the last poll a run may claim to be made, and still be new.
-const OVERLAP: Duration = Duration::from_secs(300);
+const MAX_BACKDATING: Duration = Duration::from_secs(300);
 /// Of the unfinished runs that have left the list, and so cost a request each.
-const MAX_STRAGGLERS: usize = 50;
+const MAX_UNLISTED_RUNS: usize = 50;
 const MAX_MISSED_ATTEMPTS: u64 = 10;
-const MAX_MESSAGE_CHARS: usize = 1024;
-const ITEMS: &str = "/workflow_runs";
+const MAX_COMMIT_MESSAGE_CHARS: usize = 1024;
+const RUNS_POINTER: &str = "/workflow_runs";
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -28,20 +28,20 @@ struct Checkpoint {
     since: Option<Timestamp>,
     polled_at: Option<Timestamp>,
     /// Those that the last poll saw, by id.
-    runs: BTreeMap<u64, Stage>,
+    runs: BTreeMap<u64, RunState>,
     /// For each tracked pull request, when its newest follower that has had a recap came.
     #[serde(default)]
     recapped: BTreeMap<String, Timestamp>,
 }
 
 #[derive(PartialEq, Serialize, Deserialize)]
-struct Stage {
+struct RunState {
     attempt: u64,
     status: String,
 }
 
-impl Stage {
-    fn of(run: &Value) -> Self {
+impl RunState {
+    fn from_run(run: &Value) -> Self {
         Self {
             attempt: run["run_attempt"].as_u64().unwrap_or(1),
             status: run["status"].text().into(),
@@ -54,15 +54,15 @@ impl Stage {
 }
 
 /// A tracked pull request's head.
-struct Head {
+struct PullHead {
     number: u64,
-    tracked: Tracked,
+    tracked: TrackedResource,
     json: Value,
 }
 
-impl Head {
+impl PullHead {
     /// GitHub names no pull request in the run of a fork's branch.
-    fn caused(&self, run: &Value) -> bool {
+    fn matches_run(&self, run: &Value) -> bool {
         let same = |ours: &Value, theirs: &Value| ours.is_string() && ours == theirs;
         same(&self.json["sha"], &run["head_sha"])
             || same(&self.json["ref"], &run["head_branch"])
@@ -70,55 +70,69 @@ impl Head {
     }
 }
 
-pub async fn poll(client: &mut Client<'_>, repo: &Repo, duty: &Duty) -> Result<Harvest, Failure> {
-    let (earlier, now) = (event::checkpoint::<Checkpoint>(duty), client.station.now());
-    let since = event::baseline(duty, earlier.since, now);
+pub async fn poll(
+    client: &mut Client<'_>,
+    repo: &Repo,
+    duty: &PollJob,
+) -> Result<EventBatch, ProviderError> {
+    let (earlier, now) = (event::parse_checkpoint::<Checkpoint>(duty), client.context.now());
+    let since = event::baseline_time(duty, earlier.since, now);
     let setting = |name| duty.stream.config.get(name).and_then(Value::as_str).map(str::trim);
     let filters = [("branch", setting("branch")), ("event", setting("eventFilter"))];
     let query: Vec<_> =
         filters.iter().filter_map(|(name, value)| Some((*name, (*value)?))).collect();
-    let path = repo.path("actions/runs");
+    let path = repo.api_path("actions/runs");
 
     // Each run that is in view, and from when its changes are wanted.
     let mut runs = BTreeMap::new();
-    let horizon = earlier.polled_at.map_or(since, |at| at.max(since)) - OVERLAP;
+    let horizon = earlier.polled_at.map_or(since, |at| at.max(since)) - MAX_BACKDATING;
     let is_old = |run: &Value| run["created_at"].time() < Some(horizon);
-    let newest = client.list_until(&path, &query, ITEMS, is_old).await?;
-    add(&mut runs, newest.ok_or_else(|| repo.not_found())?, since);
+    let newest = client.get_list_until(&path, &query, RUNS_POINTER, is_old).await?;
+    insert_runs(&mut runs, newest.ok_or_else(|| repo.not_found_error())?, since);
     let unfinished = earlier.runs.iter().rev().filter(|(_, stage)| !stage.is_finished());
     let stragglers: Vec<_> = unfinished.filter(|(id, _)| !runs.contains_key(id)).collect();
-    for (id, _) in stragglers.into_iter().take(MAX_STRAGGLERS) {
-        add(&mut runs, client.object(&format!("{path}/{id}")).await?, since);
+    for (id, _) in stragglers.into_iter().take(MAX_UNLISTED_RUNS) {
+        insert_runs(&mut runs, client.get_object(&format!("{path}/{id}")).await?, since);
     }
-    let heads = heads(client, repo, duty).await?;
+    let heads = fetch_pull_heads(client, repo, duty).await?;
     let (mut recaps, mut recapped, mut past) = (Vec::new(), BTreeMap::new(), Vec::new());
     for head in &heads {
         // A re-run keeps its place in the list, however far down that is.
         let query = [&query[..], &[("head_sha", head.json["sha"].text())]].concat();
-        let found = client.list_until(&path, &query, ITEMS, |_| false).await?.unwrap_or_default();
-        let Tracked { resource, since, latest } = &head.tracked;
+        let found = client
+            .get_list_until(&path, &query, RUNS_POINTER, |_| false)
+            .await?
+            .unwrap_or_default();
+        let TrackedResource { resource, first_subscribed_at: since, last_subscribed_at: latest } =
+            &head.tracked;
         let after = earlier.recapped.get(resource).copied();
         if after < Some(*latest) {
-            for event in latest_results(&found).filter_map(|run| to_event(repo, run, &heads)) {
+            for event in latest_finished_runs(&found).filter_map(|run| to_event(repo, run, &heads))
+            {
                 let (native_id, resource) = (event.native_id.clone(), resource.clone());
-                recaps.push(Recap { native_id, resource, after, through: *latest });
+                recaps.push(Recap {
+                    native_id,
+                    resource,
+                    subscribed_after: after,
+                    subscribed_through: *latest,
+                });
                 past.push(event);
             }
         }
         recapped.insert(resource.clone(), after.unwrap_or(*latest).max(*latest));
-        add(&mut runs, found, whole_second(*since));
+        insert_runs(&mut runs, found, truncate_to_second(*since));
     }
 
     let mut events = Vec::new();
     for (id, (run, since)) in &runs {
-        let (stage, before) = (Stage::of(run), earlier.runs.get(id));
+        let (stage, before) = (RunState::from_run(run), earlier.runs.get(id));
         if before == Some(&stage) || run["updated_at"].time() < Some(*since) {
             continue;
         }
         // Attempts that ended, and were run again, between two polls.
         let first = before.map_or(1, |before| before.attempt + u64::from(before.is_finished()));
         for attempt in first.max(stage.attempt.saturating_sub(MAX_MISSED_ATTEMPTS))..stage.attempt {
-            let missed = client.object(&format!("{path}/{id}/attempts/{attempt}")).await?;
+            let missed = client.get_object(&format!("{path}/{id}/attempts/{attempt}")).await?;
             let missed = missed.and_then(|run| to_event(repo, &run, &heads));
             events.extend(missed.filter(|event| event.occurred_at >= *since));
         }
@@ -135,13 +149,13 @@ pub async fn poll(client: &mut Client<'_>, repo: &Repo, duty: &Duty) -> Result<H
             .retain(|event| ["status", "conclusion"].iter().any(|n| event.metadata[*n] == wanted));
     }
     events.sort_by_key(|event| event.occurred_at);
-    let runs = runs.iter().map(|(id, (run, _))| (*id, Stage::of(run))).collect();
+    let runs = runs.iter().map(|(id, (run, _))| (*id, RunState::from_run(run))).collect();
     let checkpoint = json!(Checkpoint { since: Some(since), polled_at: Some(now), runs, recapped });
-    Ok(Harvest { events, checkpoint, recaps, ..Harvest::default() })
+    Ok(EventBatch { events, checkpoint, recaps, ..EventBatch::default() })
 }
 
 /// Returns the newest run of each workflow and trigger, where that run has ended.
-fn latest_results(runs: &[Value]) -> impl Iterator<Item = &Value> {
+fn latest_finished_runs(runs: &[Value]) -> impl Iterator<Item = &Value> {
     let mut newest = BTreeMap::new();
     for run in runs {
         let kept = newest.entry((run["workflow_id"].as_u64(), run["event"].text())).or_insert(run);
@@ -149,10 +163,10 @@ fn latest_results(runs: &[Value]) -> impl Iterator<Item = &Value> {
             *kept = run;
         }
     }
-    newest.into_values().filter(|run| Stage::of(run).is_finished())
+    newest.into_values().filter(|run| RunState::from_run(run).is_finished())
 }
 
-fn add(
+fn insert_runs(
     runs: &mut BTreeMap<u64, (Value, Timestamp)>,
     found: impl IntoIterator<Item = Value>,
     since: Timestamp,
@@ -164,18 +178,23 @@ fn add(
     }
 }
 
-async fn heads(client: &mut Client<'_>, repo: &Repo, duty: &Duty) -> Result<Vec<Head>, Failure> {
+async fn fetch_pull_heads(
+    client: &mut Client<'_>,
+    repo: &Repo,
+    duty: &PollJob,
+) -> Result<Vec<PullHead>, ProviderError> {
     // A run is told once, so it must name a pull request that was followed during this poll too.
-    let duties = client.station.duties().await;
+    let duties = client.context.poll_jobs().await;
     let latest = duties.iter().find(|other| other.stream.source_id == duty.stream.source_id);
     let mut heads = Vec::new();
     for tracked in &latest.unwrap_or(duty).tracked {
-        let Some(topic) = repo.topic(&tracked.resource).filter(|topic| topic.is_pull) else {
+        let Some(topic) = repo.parse_resource_ref(&tracked.resource).filter(|topic| topic.is_pull)
+        else {
             continue;
         };
-        let pull = client.object(&repo.path(&topic.path())).await?.unwrap_or_default();
+        let pull = client.get_object(&repo.api_path(&topic.api_path())).await?.unwrap_or_default();
         if pull["head"]["sha"].is_string() {
-            heads.push(Head {
+            heads.push(PullHead {
                 number: topic.number,
                 tracked: tracked.clone(),
                 json: pull["head"].clone(),
@@ -185,14 +204,14 @@ async fn heads(client: &mut Client<'_>, repo: &Repo, duty: &Duty) -> Result<Vec<
     Ok(heads)
 }
 
-fn to_event(repo: &Repo, run: &Value, heads: &[Head]) -> Option<StreamEvent> {
-    let (id, Stage { attempt, status }) = (run["id"].as_u64()?, Stage::of(run));
+fn to_event(repo: &Repo, run: &Value, heads: &[PullHead]) -> Option<StreamEvent> {
+    let (id, RunState { attempt, status }) = (run["id"].as_u64()?, RunState::from_run(run));
     let (name, conclusion) =
         (run["name"].as_str().unwrap_or("workflow"), run["conclusion"].as_str());
     // GitHub also lists the pull requests that other repositories have from this branch.
     let listed = run["pull_requests"].items().iter();
     let own = listed.filter(|pull| pull["base"]["repo"]["id"] == run["repository"]["id"]);
-    let tracked = heads.iter().filter(|head| head.caused(run)).map(|head| head.number);
+    let tracked = heads.iter().filter(|head| head.matches_run(run)).map(|head| head.number);
     let numbers: BTreeSet<_> =
         own.filter_map(|pull| pull["number"].as_u64()).chain(tracked).collect();
 
@@ -207,11 +226,11 @@ fn to_event(repo: &Repo, run: &Value, heads: &[Head]) -> Option<StreamEvent> {
         native_id: format!("workflow_run:{id}:{attempt}"),
         variant: format!("workflow_run.{}.{status}{ending}", slug(name)),
         occurred_at: run["updated_at"].time()?,
-        summary: summary(
+        summary: format_summary(
             &format!("{} ({state}{again}) on {place}", shorten(name, 60)),
             run["display_title"].text(),
         ),
-        metadata: repo.metadata(json!({
+        metadata: repo.event_metadata(json!({
             "workflowRunId": id,
             "workflowId": run["workflow_id"],
             "name": run["name"],
@@ -227,7 +246,7 @@ fn to_event(repo: &Repo, run: &Value, heads: &[Head]) -> Option<StreamEvent> {
             "runAttempt": attempt,
             "actor": run["actor"]["login"],
             "htmlUrl": run["html_url"],
-            "commitMessage": shorten(run["head_commit"]["message"].text(), MAX_MESSAGE_CHARS),
+            "commitMessage": shorten(run["head_commit"]["message"].text(), MAX_COMMIT_MESSAGE_CHARS),
             "createdAt": run["created_at"],
             "updatedAt": run["updated_at"],
         })),

@@ -1,16 +1,16 @@
 //! `follow github repo|pr|issue`.
 
-use agentnotify_model::Invalid;
+use agentnotify_model::ValidationError;
 use agentnotify_model::follow::{
-    CleanupPolicy, Object, Plan, PlannedHost, PlannedStream, PlannedSubscription, Template,
+    CleanupPolicy, Object, PlannedHost, PlannedStream, PlannedSubscription, Template, TemplatePlan,
     ValueType,
 };
 use agentnotify_model::text::shorten;
 use serde_json::{Value, json};
 
-use super::repo::{Repo, Topic};
-use super::{CI_RUNS, DEFAULT_KEY, HOST_TYPE, REPO_EVENTS};
-use crate::event::Json;
+use super::repo::{Repo, ThreadId};
+use super::{CI_RUNS, DEFAULT_HOST_KEY, HOST_TYPE, REPO_EVENTS};
+use crate::event::JsonExt;
 use crate::settings::{optional, required, whole_number};
 use crate::unknown_template;
 
@@ -51,7 +51,7 @@ pub fn list() -> Vec<Template> {
     ]
 }
 
-pub fn parse(template_id: &str, words: &[String]) -> Result<Object, Invalid> {
+pub fn parse(template_id: &str, words: &[String]) -> Result<Object, ValidationError> {
     let template = list().into_iter().find(|template| template.template_id == template_id);
     let usage = template.ok_or_else(|| unknown_template(template_id))?.usage;
     let mut arguments = Object::new();
@@ -67,13 +67,13 @@ pub fn parse(template_id: &str, words: &[String]) -> Result<Object, Invalid> {
             arguments.insert("number".into(), checked_number(digits.parse().ok())?.into());
         } else {
             let word = shorten(word, 60);
-            return Err(Invalid::new(format!("{word:?} has no place in: follow {usage}")));
+            return Err(ValidationError::new(format!("{word:?} has no place in: follow {usage}")));
         }
     }
     Ok(arguments)
 }
 
-pub fn expand(template_id: &str, arguments: &Object) -> Result<Plan, Invalid> {
+pub fn expand(template_id: &str, arguments: &Object) -> Result<TemplatePlan, ValidationError> {
     let argument = |name| arguments.get(name).unwrap_or(&Value::Null);
     let repo: Repo = format!("{}/{}", argument("owner").text(), argument("repo").text()).parse()?;
     let subscriptions = match template_id {
@@ -89,7 +89,7 @@ pub fn expand(template_id: &str, arguments: &Object) -> Result<Plan, Invalid> {
             let on = |stream: &str, metadata| PlannedSubscription {
                 stream_ref: stream.into(),
                 filter: json!({"metadata": metadata}),
-                tracked_resource_ref: Some(repo.resource(Topic { number, is_pull })),
+                tracked_resource_ref: Some(repo.resource_ref(ThreadId { number, is_pull })),
                 cleanup_policy: if is_pull {
                     CleanupPolicy::ON_TERMINAL
                 } else {
@@ -109,14 +109,15 @@ pub fn expand(template_id: &str, arguments: &Object) -> Result<Plan, Invalid> {
         stream_kind: subscription.stream_ref.clone(),
         stream_key: repo.to_string(),
     };
-    Ok(Plan {
-        host: PlannedHost { host_type: HOST_TYPE.into(), host_key: DEFAULT_KEY.into() },
+    Ok(TemplatePlan {
+        host: PlannedHost { host_type: HOST_TYPE.into(), host_key: DEFAULT_HOST_KEY.into() },
         streams: subscriptions.iter().map(stream).collect(),
         subscriptions,
     })
 }
 
-fn checked_number(number: Option<u64>) -> Result<u64, Invalid> {
-    let wrong = || Invalid::new(format!("number must be a whole number from 1 to {MAX_NUMBER}"));
+fn checked_number(number: Option<u64>) -> Result<u64, ValidationError> {
+    let wrong =
+        || ValidationError::new(format!("number must be a whole number from 1 to {MAX_NUMBER}"));
     number.filter(|number| (1..=MAX_NUMBER).contains(number)).ok_or_else(wrong)
 }

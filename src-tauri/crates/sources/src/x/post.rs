@@ -5,14 +5,14 @@ use agentnotify_model::follow::StreamEvent;
 use agentnotify_model::text::shorten;
 use serde_json::{Value, json};
 
-use crate::event::{Json, summary};
+use crate::event::{JsonExt, format_summary};
 
 pub const VARIANT: &str = "post.created";
 /// The most text that a filter's pattern searches. The payload has the whole of it.
 const MAX_TEXT_CHARS: usize = 4096;
 
 /// X sends only a post's id and text unless asked for more.
-pub const FIELDS: [(&str, &str); 3] = [
+pub const FIELD_PARAMETERS: [(&str, &str); 3] = [
     ("tweet.fields", "author_id,conversation_id,created_at,lang,note_tweet,referenced_tweets"),
     ("expansions", "author_id"),
     ("user.fields", "username"),
@@ -45,7 +45,7 @@ pub fn to_event(post: &Value, includes: &Value, rule: &str, now: Timestamp) -> O
         native_id: format!("post:{id}"),
         variant: VARIANT.into(),
         occurred_at: post["created_at"].time().unwrap_or(now),
-        summary: summary(&format!("{who} posted"), text),
+        summary: format_summary(&format!("{who} posted"), text),
         metadata: metadata.into_object(),
         payload: post.clone(),
         provider_payload: Value::Null,

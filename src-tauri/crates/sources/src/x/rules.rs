@@ -2,27 +2,27 @@
 
 use std::collections::BTreeMap;
 
-use agentnotify_model::follow::PollTrouble;
+use agentnotify_model::follow::PollError;
 use serde_json::{Value, json};
 
-use super::client::{Client, Refusal};
-use crate::event::Json;
-use crate::http::{Failure, quote};
+use super::client::{Client, RequestError};
+use crate::event::JsonExt;
+use crate::http::{ProviderError, sanitize_message};
 
 const PATH: &str = "/tweets/search/stream/rules";
 
 /// Each stream's rule, by its source id.
-pub type Wanted = BTreeMap<String, String>;
+pub type WantedRules = BTreeMap<String, String>;
 
 /// Each stream's rule's id, or why it has none, by its source id.
-pub type Routes = BTreeMap<String, Result<String, PollTrouble>>;
+pub type RuleIds = BTreeMap<String, Result<String, PollError>>;
 
 /// Adds the rules that are missing, and deletes those of this host that are no longer wanted.
 ///
 /// X refuses a second rule with the same text, so one that is there already is used, whoever
 /// added it. That is why posts are routed by a rule's id, and its tag says only whose it is.
-pub async fn reconcile(client: &Client<'_>, wanted: &Wanted) -> Result<Routes, Refusal> {
-    let own = format!("agentnotify:{}:", client.station.host().host_id);
+pub async fn reconcile(client: &Client<'_>, wanted: &WantedRules) -> Result<RuleIds, RequestError> {
+    let own = format!("agentnotify:{}:", client.context.host().host_id);
     let listed = client.get(PATH, &[]).await?;
     let rules = listed["data"].items();
     let is_stale = |rule: &&Value| {
@@ -32,11 +32,11 @@ pub async fn reconcile(client: &Client<'_>, wanted: &Wanted) -> Result<Routes, R
     if !stale.is_empty() {
         client.post(PATH, json!({"delete": {"ids": stale}})).await?;
     }
-    let mut routes = Routes::new();
+    let mut routes = RuleIds::new();
     for (source_id, text) in wanted {
         let route = match rules.iter().find(|rule| rule["value"] == **text) {
             Some(rule) => Ok(rule["id"].text().to_owned()),
-            None => add(client, text, &format!("{own}{source_id}")).await?,
+            None => add_rule(client, text, &format!("{own}{source_id}")).await?,
         };
         routes.insert(source_id.clone(), route);
     }
@@ -44,20 +44,22 @@ pub async fn reconcile(client: &Client<'_>, wanted: &Wanted) -> Result<Routes, R
 }
 
 /// One at a time, since X refuses a whole batch for one bad rule.
-async fn add(
+async fn add_rule(
     client: &Client<'_>,
     text: &str,
     tag: &str,
-) -> Result<Result<String, PollTrouble>, Refusal> {
+) -> Result<Result<String, PollError>, RequestError> {
     let reply = match client.post(PATH, json!({"add": [{"value": text, "tag": tag}]})).await {
-        Err(Refusal { status: Some(400), failure }) => return Ok(Err(failure.trouble)),
+        Err(RequestError { status: Some(400), error: failure }) => return Ok(Err(failure.cause)),
         other => other?,
     };
     // A success can hide an error, and that of a duplicate names the rule that is there.
     let error = &reply["errors"][0];
     let rule = if error["title"] == "DuplicateRule" { error } else { &reply["data"][0] };
     Ok(rule["id"].as_str().map(str::to_owned).ok_or_else(|| {
-        let words = quote(error["details"][0].as_str().unwrap_or(error["title"].text()), None);
-        Failure::lasting(format!("X refused the rule ({words}); follow a corrected one")).trouble
+        let words =
+            sanitize_message(error["details"][0].as_str().unwrap_or(error["title"].text()), None);
+        ProviderError::permanent(format!("X refused the rule ({words}); follow a corrected one"))
+            .cause
     }))
 }

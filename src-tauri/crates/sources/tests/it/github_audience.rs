@@ -1,14 +1,14 @@
 use agentnotify_model::follow::{Audience, Visibility};
 
 use crate::github::GitHub;
-use crate::rig::{Rig, assert_trouble};
+use crate::rig::{Rig, assert_poll_error};
 
 /// Returns the audience that comes with a poll that finds an event.
 async fn audience(github: &GitHub, rig: &mut Rig) -> Audience {
     github.comment(1, "news");
     github.publish_events();
     rig.poll().await.unwrap();
-    rig.state().duties[0].stream.audience.clone()
+    rig.state().jobs[0].stream.audience.clone()
 }
 
 #[tokio::test(start_paused = true)]
@@ -18,7 +18,7 @@ async fn only_what_a_stranger_can_read_is_public() {
     assert_eq!(audience(&github, &mut rig).await.visibility, Visibility::Private);
     github.set_public(true);
     github.set_down(true);
-    assert_trouble(rig.poll().await, "status 503", false);
+    assert_poll_error(rig.poll().await, "status 503", false);
     github.set_down(false);
     assert_eq!(audience(&github, &mut rig).await.visibility, Visibility::Public);
     github.require_sign_in();

@@ -1,7 +1,7 @@
 use agentnotify_model::MINUTE;
 use serde_json::json;
 
-use crate::rig::{NOTHING, Rig, each};
+use crate::rig::{NO_EVENTS, Rig, metadata_values};
 
 #[tokio::test(start_paused = true)]
 async fn each_remark_arrives_once_across_a_restart_and_both_routes() {
@@ -12,23 +12,23 @@ async fn each_remark_arrives_once_across_a_restart_and_both_routes() {
     let events = rig.poll().await.unwrap();
     let summary = "reviewer commented on acme/shop#1: Thanks, @acme/core and @author.";
     assert!(events[0].summary.starts_with(summary), "{events:?}");
-    assert_eq!(each(&events, "mentions"), json!([["acme/core", "author"]]));
-    assert_eq!(each(&events, "isPullRequest"), json!([true]));
-    assert_eq!(each(&events, "labels"), json!([["bug"]]));
+    assert_eq!(metadata_values(&events, "mentions"), json!([["acme/core", "author"]]));
+    assert_eq!(metadata_values(&events, "isPullRequest"), json!([true]));
+    assert_eq!(metadata_values(&events, "labels"), json!([["bug"]]));
 
     rig.restart();
     github.review(1, "changes_requested");
     github.review_comment(1, &"long ".repeat(100));
     let events = rig.poll().await.unwrap();
     let types = json!(["PullRequestReviewEvent", "PullRequestReviewCommentEvent"]);
-    assert_eq!(each(&events, "eventType"), types);
-    assert_eq!(each(&events, "reviewState"), json!(["changes_requested", null]));
+    assert_eq!(metadata_values(&events, "eventType"), types);
+    assert_eq!(metadata_values(&events, "reviewState"), json!(["changes_requested", null]));
     assert_eq!(rig.state().repeats, 0);
 
     github.publish_events();
-    assert_eq!(rig.variants().await, ["PullRequestEvent.opened"]);
+    assert_eq!(rig.poll_variants().await, ["PullRequestEvent.opened"]);
     rig.restart();
-    assert_eq!(rig.variants().await, NOTHING);
+    assert_eq!(rig.poll_variants().await, NO_EVENTS);
     assert_eq!(rig.state().repeats, 3);
 }
 
@@ -38,18 +38,21 @@ async fn the_past_is_not_replayed_and_the_first_moments_are_not_lost() {
     github.open_pr(1);
     github.comment(1, "before the stream");
     github.publish_events();
-    rig.skip_with(&github, MINUTE);
+    rig.advance_both_clocks(&github, MINUTE);
     rig.unfollow("acme/shop");
     rig.follow("repo_events", "acme/shop");
     github.comment(1, "before the first poll");
     github.publish_events();
-    assert_eq!(each(&rig.poll().await.unwrap(), "body"), json!(["before the first poll"]));
+    assert_eq!(
+        metadata_values(&rig.poll().await.unwrap(), "body"),
+        json!(["before the first poll"])
+    );
 
     github.comment(1, "before it was tracked");
-    rig.skip_with(&github, MINUTE);
+    rig.advance_both_clocks(&github, MINUTE);
     rig.track("pr:1");
     github.comment(1, "just after");
-    assert_eq!(each(&rig.poll().await.unwrap(), "body"), json!(["just after"]));
+    assert_eq!(metadata_values(&rig.poll().await.unwrap(), "body"), json!(["just after"]));
 }
 
 #[tokio::test(start_paused = true)]
@@ -57,13 +60,16 @@ async fn a_drafted_review_counts_from_when_it_is_submitted() {
     let (github, mut rig) = Rig::github("repo_events");
     (1..=2).for_each(|number| github.open_pr(number));
     github.draft_review(1, "before it was tracked");
-    rig.skip_with(&github, MINUTE);
+    rig.advance_both_clocks(&github, MINUTE);
     rig.track("pr:1");
     rig.track("pr:2");
     github.draft_review(2, "still a draft");
-    assert_eq!(rig.variants().await, NOTHING);
+    assert_eq!(rig.poll_variants().await, NO_EVENTS);
     github.submit_review(1);
-    assert_eq!(each(&rig.poll().await.unwrap(), "body"), json!(["", "before it was tracked"]));
+    assert_eq!(
+        metadata_values(&rig.poll().await.unwrap(), "body"),
+        json!(["", "before it was tracked"])
+    );
 }
 
 #[tokio::test(start_paused = true)]
@@ -73,13 +79,16 @@ async fn late_and_trimmed_events_are_completed() {
     github.review(1, "approved");
     github.open_issue(2);
     github.merge(1);
-    rig.skip_with(&github, MINUTE * 360);
-    assert_eq!(rig.variants().await, NOTHING);
+    rig.advance_both_clocks(&github, MINUTE * 360);
+    assert_eq!(rig.poll_variants().await, NO_EVENTS);
 
     github.publish_events();
     let events = rig.poll().await.unwrap();
-    assert_eq!(each(&events, "action"), json!(["opened", "created", "opened", "merged"]));
-    assert_eq!(each(&events, "isPullRequest"), json!([true, true, false, true]));
+    assert_eq!(
+        metadata_values(&events, "action"),
+        json!(["opened", "created", "opened", "merged"])
+    );
+    assert_eq!(metadata_values(&events, "isPullRequest"), json!([true, true, false, true]));
     assert!(events.iter().all(|event| event.metadata["title"] == "Fix the cart's total"));
 }
 
@@ -104,9 +113,9 @@ async fn all_pages_are_read_also_when_a_full_one_gains_a_successor() {
     rig.track("pr:1");
     (0..200).for_each(|n| github.comment(1, &n.to_string()));
     let bodies: Vec<_> = (0..200).map(|n| n.to_string()).collect();
-    assert_eq!(each(&rig.poll().await.unwrap(), "body"), json!(bodies));
+    assert_eq!(metadata_values(&rig.poll().await.unwrap(), "body"), json!(bodies));
     github.comment(1, "one more");
-    assert_eq!(each(&rig.poll().await.unwrap(), "body"), json!(["one more"]));
+    assert_eq!(metadata_values(&rig.poll().await.unwrap(), "body"), json!(["one more"]));
 }
 
 #[tokio::test(start_paused = true)]
@@ -118,21 +127,21 @@ async fn the_checkpoint_holds_only_what_the_feed_does() {
         github.publish_events();
         assert_eq!(rig.poll().await.unwrap().len(), expected);
     }
-    assert_eq!(rig.state().duties[0].checkpoint["feed"].as_array().unwrap().len(), 300);
+    assert_eq!(rig.state().jobs[0].checkpoint["feed"].as_array().unwrap().len(), 300);
 }
 
 #[tokio::test(start_paused = true)]
 async fn the_feed_rests_for_as_long_as_github_asks() {
     let (github, mut rig) = Rig::github("repo_events");
-    github.ask_for_interval(60);
+    github.set_poll_interval(60);
     github.open_pr(1);
     rig.track("pr:1");
     rig.poll().await.unwrap();
     github.comment(1, "direct");
     github.publish_events();
-    assert_eq!(rig.variants().await, ["IssueCommentEvent.created"]);
+    assert_eq!(rig.poll_variants().await, ["IssueCommentEvent.created"]);
     tokio::time::advance(MINUTE).await;
-    assert_eq!(rig.variants().await, ["PullRequestEvent.opened"]);
+    assert_eq!(rig.poll_variants().await, ["PullRequestEvent.opened"]);
 }
 
 #[tokio::test(start_paused = true)]
@@ -144,16 +153,19 @@ async fn a_closing_comes_last_and_only_the_final_one_finishes() {
     github.close(1);
     github.reopen(1);
     github.merge(1);
-    rig.skip_with(&github, MINUTE);
+    rig.advance_both_clocks(&github, MINUTE);
     github.comment(1, "Released");
     let events = rig.poll().await.unwrap();
-    assert_eq!(each(&events, "action"), json!(["closed", "reopened", "created", "merged"]));
+    assert_eq!(
+        metadata_values(&events, "action"),
+        json!(["closed", "reopened", "created", "merged"])
+    );
     let finished: Vec<_> = events.iter().map(|event| event.finishes.as_deref()).collect();
     assert_eq!(finished, [None, None, None, Some("repo:acme/shop:pr:1")]);
 
-    rig.state().duties[0].tracked.clear();
+    rig.state().jobs[0].tracked.clear();
     github.publish_events();
-    assert_eq!(rig.variants().await, ["PullRequestEvent.opened"]);
+    assert_eq!(rig.poll_variants().await, ["PullRequestEvent.opened"]);
 }
 
 #[tokio::test(start_paused = true)]
@@ -161,16 +173,19 @@ async fn a_closing_is_repeated_once_for_each_newcomer() {
     let (github, mut rig) = Rig::github("repo_events");
     github.open_pr(1);
     github.merge(1);
-    rig.skip_with(&github, MINUTE);
+    rig.advance_both_clocks(&github, MINUTE);
     rig.track("pr:1");
     rig.track("pr:9");
-    assert_eq!(rig.variants().await, ["PullRequestEvent.not_found", "PullRequestEvent.merged"]);
+    assert_eq!(
+        rig.poll_variants().await,
+        ["PullRequestEvent.not_found", "PullRequestEvent.merged"]
+    );
     for newcomers in 1..=2 {
-        rig.skip_with(&github, MINUTE);
+        rig.advance_both_clocks(&github, MINUTE);
         let now = rig.now();
-        rig.state().duties[0].tracked.iter_mut().for_each(|tracked| tracked.latest = now);
-        assert_eq!(rig.variants().await, ["PullRequestEvent.not_found"]);
-        assert_eq!(rig.variants().await, NOTHING);
+        rig.state().jobs[0].tracked.iter_mut().for_each(|tracked| tracked.last_subscribed_at = now);
+        assert_eq!(rig.poll_variants().await, ["PullRequestEvent.not_found"]);
+        assert_eq!(rig.poll_variants().await, NO_EVENTS);
         assert_eq!(rig.state().repeats, newcomers);
     }
 }
@@ -186,10 +201,10 @@ async fn what_does_not_exist_is_told_once_and_stops_nothing() {
     github.comment(2, "still served");
     let mut events = rig.poll().await.unwrap();
     events.sort_by_key(|event| event.metadata["number"].as_u64());
-    assert_eq!(each(&events, "action"), json!(["not_found", "created", "not_found"]));
-    assert_eq!(each(&events, "isPullRequest"), json!([false, false, true]));
+    assert_eq!(metadata_values(&events, "action"), json!(["not_found", "created", "not_found"]));
+    assert_eq!(metadata_values(&events, "isPullRequest"), json!([false, false, true]));
     assert_eq!(events[2].summary, "acme/shop has no pull request #9: check the number");
-    assert_eq!(rig.variants().await, NOTHING);
+    assert_eq!(rig.poll_variants().await, NO_EVENTS);
 }
 
 #[tokio::test(start_paused = true)]
@@ -201,7 +216,10 @@ async fn event_types_narrow_the_stream_but_keep_a_tracked_closing() {
     github.comment(1, "not wanted");
     github.review(1, "approved");
     github.close(1);
-    assert_eq!(rig.variants().await, ["PullRequestReviewEvent.created", "PullRequestEvent.closed"]);
+    assert_eq!(
+        rig.poll_variants().await,
+        ["PullRequestReviewEvent.created", "PullRequestEvent.closed"]
+    );
 }
 
 #[tokio::test(start_paused = true)]
@@ -214,19 +232,19 @@ async fn each_edit_and_a_dismissal_arrive_once() {
     github.review_comment(1, "placeholder");
     rig.poll().await.unwrap();
     for text in ["verdict", "placeholder", "verdict"] {
-        rig.skip_with(&github, MINUTE);
+        rig.advance_both_clocks(&github, MINUTE);
         github.edit_all(1, text);
         rig.restart();
         let events = rig.poll().await.unwrap();
-        assert_eq!(each(&events, "body"), json!([text, text, text, text]));
+        assert_eq!(metadata_values(&events, "body"), json!([text, text, text, text]));
         assert!(events.iter().all(|event| event.variant.ends_with(".edited")), "{events:?}");
     }
-    rig.skip_with(&github, MINUTE);
+    rig.advance_both_clocks(&github, MINUTE);
     github.edit_all(1, "verdict");
-    assert_eq!(rig.variants().await, NOTHING);
+    assert_eq!(rig.poll_variants().await, NO_EVENTS);
     github.dismiss_review(1);
-    assert_eq!(rig.variants().await, ["PullRequestReviewEvent.dismissed"]);
-    assert_eq!(rig.variants().await, NOTHING);
+    assert_eq!(rig.poll_variants().await, ["PullRequestReviewEvent.dismissed"]);
+    assert_eq!(rig.poll_variants().await, NO_EVENTS);
 }
 
 #[tokio::test(start_paused = true)]
@@ -234,7 +252,7 @@ async fn an_edit_arrives_for_a_comment_that_no_poll_had_seen() {
     let (github, mut rig) = Rig::github("repo_events");
     (1..=2).for_each(|number| github.open_pr(number));
     github.comment(1, "before it was tracked");
-    rig.skip_with(&github, MINUTE);
+    rig.advance_both_clocks(&github, MINUTE);
     rig.unfollow("acme/shop");
     rig.follow("repo_events", "acme/shop");
     rig.track("pr:1");
@@ -243,6 +261,6 @@ async fn an_edit_arrives_for_a_comment_that_no_poll_had_seen() {
     github.publish_events();
     (1..=2).for_each(|number| github.edit_all(number, "verdict"));
     let events = rig.poll().await.unwrap();
-    assert_eq!(each(&events, "action"), json!(["edited", "created"]));
-    assert_eq!(each(&events, "body"), json!(["verdict", "verdict"]));
+    assert_eq!(metadata_values(&events, "action"), json!(["edited", "created"]));
+    assert_eq!(metadata_values(&events, "body"), json!(["verdict", "verdict"]));
 }

@@ -4,7 +4,7 @@ use agentnotify_model::MINUTE;
 use serde_json::json;
 
 use crate::github::GitHub;
-use crate::rig::{Rig, assert_trouble};
+use crate::rig::{Rig, assert_poll_error};
 
 #[tokio::test(start_paused = true)]
 async fn a_failure_on_a_later_page_or_in_the_store_loses_nothing() {
@@ -13,9 +13,9 @@ async fn a_failure_on_a_later_page_or_in_the_store_loses_nothing() {
     rig.track("pr:1");
     (0..150).for_each(|_| github.comment(1, "again"));
     github.fail_once("&page=2");
-    assert_trouble(rig.poll().await, "status 502", false);
+    assert_poll_error(rig.poll().await, "status 502", false);
     rig.state().is_disk_full = true;
-    assert_trouble(rig.poll().await, "disk is full", false);
+    assert_poll_error(rig.poll().await, "disk is full", false);
     rig.state().is_disk_full = false;
     assert_eq!(rig.poll().await.unwrap().len(), 150);
 }
@@ -27,9 +27,9 @@ async fn a_revoked_token_is_a_lasting_trouble_that_loses_nothing() {
     rig.track("pr:1");
     github.revoke_token();
     github.comment(1, "meanwhile");
-    assert_trouble(rig.poll().await, "host add --secret token", true);
+    assert_poll_error(rig.poll().await, "host add --secret token", true);
     github.restore_token();
-    assert_eq!(rig.variants().await, ["IssueCommentEvent.created"]);
+    assert_eq!(rig.poll_variants().await, ["IssueCommentEvent.created"]);
 }
 
 #[tokio::test(start_paused = true)]
@@ -38,7 +38,7 @@ async fn an_unknown_repository_is_a_lasting_trouble() {
         let github = GitHub::start();
         let mut rig = Rig::new("github", &github.url, GitHub::TOKEN);
         rig.follow(kind, "acme/typo");
-        assert_trouble(rig.poll().await, "no repository acme/typo", true);
+        assert_poll_error(rig.poll().await, "no repository acme/typo", true);
     }
 }
 
@@ -46,9 +46,9 @@ async fn an_unknown_repository_is_a_lasting_trouble() {
 async fn a_rate_limit_holds_all_of_the_host_until_its_reset() {
     let (github, mut rig) = Rig::github("repo_events");
     github.exhaust_rate_limit(MINUTE * 50);
-    assert_trouble(rig.poll().await, "rate limit", false);
+    assert_poll_error(rig.poll().await, "rate limit", false);
     rig.follow("ci_runs", "acme/other");
-    assert_trouble(rig.poll().await, "rate limit", false);
+    assert_poll_error(rig.poll().await, "rate limit", false);
     assert!((2900..=3000).contains(&rig.secs_to_next_attempt().await));
     assert_eq!(github.requests().len(), 1);
 }
@@ -64,7 +64,7 @@ async fn failures_stretch_the_interval_to_eight_times_and_a_success_ends_that() 
     github.open_issue(1);
     github.publish_events();
     tokio::time::advance(Duration::from_millis(10_001)).await;
-    assert_eq!(rig.next().await.1.unwrap().len(), 1);
+    assert_eq!(rig.next_outcome().await.1.unwrap().len(), 1);
 }
 
 #[tokio::test(start_paused = true)]
@@ -75,10 +75,10 @@ async fn a_redirect_is_followed_only_within_the_origin() {
     github.open_issue(1);
     github.publish_events();
     github.redirect_store_to(&elsewhere.url);
-    assert_trouble(rig.poll().await, "another server", true);
+    assert_poll_error(rig.poll().await, "another server", true);
     assert!(elsewhere.requests().is_empty());
     github.redirect_store_to(&github.url);
-    assert_eq!(rig.variants().await, ["IssuesEvent.opened"]);
+    assert_eq!(rig.poll_variants().await, ["IssuesEvent.opened"]);
 }
 
 #[tokio::test(start_paused = true)]
@@ -86,6 +86,6 @@ async fn without_duties_it_sleeps() {
     let (github, mut rig) = Rig::github("repo_events");
     rig.poll().await.unwrap();
     rig.unfollow("acme/shop");
-    assert!(rig.sleeps().await);
+    assert!(rig.stays_idle().await);
     assert_eq!(github.requests().len(), 2);
 }

@@ -31,7 +31,7 @@ async fn the_stand_ins_replies_are_valid() {
     rig.unfollow("acme/shop");
     rig.follow("ci_runs", "acme/shop");
     let id = github.start_run(1);
-    github.rerun(github.finish_run(2, "failure"), "success");
+    github.rerun(github.start_and_end_run(2, "failure"), "success");
     rig.restart();
     rig.poll().await.unwrap();
     // The run is then off the list, and is asked for by its id.

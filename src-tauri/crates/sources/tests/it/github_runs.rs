@@ -1,27 +1,27 @@
 use agentnotify_model::{HOUR, MINUTE};
 use serde_json::json;
 
-use crate::rig::{NOTHING, Rig, each};
+use crate::rig::{NO_EVENTS, Rig, metadata_values};
 
 #[tokio::test(start_paused = true)]
 async fn each_state_and_each_attempt_arrives_once_across_restarts() {
     let (github, mut rig) = Rig::github("ci_runs");
     github.open_pr(1);
     let id = github.start_run(1);
-    assert_eq!(rig.variants().await, ["workflow_run.ci.in_progress"]);
+    assert_eq!(rig.poll_variants().await, ["workflow_run.ci.in_progress"]);
     github.end_run(id, "failure");
     rig.restart();
-    assert_eq!(rig.variants().await, ["workflow_run.ci.completed.failure"]);
+    assert_eq!(rig.poll_variants().await, ["workflow_run.ci.completed.failure"]);
 
     github.rerun(id, "failure");
     github.rerun(id, "success");
     rig.restart();
     let events = rig.poll().await.unwrap();
-    assert_eq!(each(&events, "conclusion"), json!(["failure", "success"]));
-    assert_eq!(each(&events, "pullRequestNumbers"), json!([[1], [1]]));
+    assert_eq!(metadata_values(&events, "conclusion"), json!(["failure", "success"]));
+    assert_eq!(metadata_values(&events, "pullRequestNumbers"), json!([[1], [1]]));
     assert_eq!(events[1].native_id, format!("workflow_run:{id}:3"));
     assert_eq!(events[1].summary, "CI (success, attempt 3) on acme/shop#1: Fix the cart's total");
-    assert_eq!(rig.variants().await, NOTHING);
+    assert_eq!(rig.poll_variants().await, NO_EVENTS);
     assert_eq!(rig.state().repeats, 0);
 }
 
@@ -32,28 +32,28 @@ async fn a_forks_run_names_its_pull_request_if_that_is_tracked() {
     rig.track("pr:1");
     for number in [1, 2] {
         github.open_fork_pr(number);
-        github.finish_run(number, "failure");
+        github.start_and_end_run(number, "failure");
     }
-    assert_eq!(each(&rig.poll().await.unwrap(), "pullRequestNumbers"), json!([[1], []]));
+    assert_eq!(metadata_values(&rig.poll().await.unwrap(), "pullRequestNumbers"), json!([[1], []]));
 }
 
 #[tokio::test(start_paused = true)]
 async fn runs_far_down_the_list_are_still_watched() {
     let (github, mut rig) = Rig::github("ci_runs");
     (1..=3).for_each(|number| github.open_pr(number));
-    let (old, slow) = (github.finish_run(1, "failure"), github.start_run(2));
+    let (old, slow) = (github.start_and_end_run(1, "failure"), github.start_run(2));
     for _ in 0..120 {
-        github.finish_run(3, "success");
+        github.start_and_end_run(3, "success");
     }
-    rig.skip_with(&github, HOUR);
+    rig.advance_both_clocks(&github, HOUR);
     assert_eq!(rig.poll().await.unwrap().len(), 122);
-    assert_eq!(rig.variants().await, NOTHING);
+    assert_eq!(rig.poll_variants().await, NO_EVENTS);
 
     rig.track("pr:1");
-    assert_eq!(rig.variants().await, NOTHING);
+    assert_eq!(rig.poll_variants().await, NO_EVENTS);
     github.rerun(old, "success");
     github.end_run(slow, "timed_out");
-    assert_eq!(each(&rig.poll().await.unwrap(), "workflowRunId"), json!([old, slow]));
+    assert_eq!(metadata_values(&rig.poll().await.unwrap(), "workflowRunId"), json!([old, slow]));
     // The new follower's recap.
     assert_eq!(rig.state().repeats, 1);
 }
@@ -62,17 +62,17 @@ async fn runs_far_down_the_list_are_still_watched() {
 async fn the_past_and_what_the_settings_exclude_are_left_out() {
     let (github, mut rig) = Rig::github("ci_runs");
     (1..=2).for_each(|number| github.open_pr(number));
-    github.finish_run(1, "failure");
-    rig.skip_with(&github, MINUTE);
+    github.start_and_end_run(1, "failure");
+    rig.advance_both_clocks(&github, MINUTE);
     rig.unfollow("acme/shop");
     rig.follow("ci_runs", "acme/shop");
     rig.configure(
         json!({"branch": "fix-1", "eventFilter": "pull_request", "statusFilter": "failure"}),
     );
-    github.finish_run(1, "success");
-    github.finish_run(2, "failure");
-    let wanted = github.finish_run(1, "failure");
-    assert_eq!(each(&rig.poll().await.unwrap(), "workflowRunId"), json!([wanted]));
+    github.start_and_end_run(1, "success");
+    github.start_and_end_run(2, "failure");
+    let wanted = github.start_and_end_run(1, "failure");
+    assert_eq!(metadata_values(&rig.poll().await.unwrap(), "workflowRunId"), json!([wanted]));
 }
 
 #[tokio::test(start_paused = true)]
@@ -81,9 +81,9 @@ async fn an_old_result_is_not_recapped_while_its_workflow_runs_again() {
     github.set_clock_back(MINUTE);
     for number in [1, 2] {
         github.open_pr(number);
-        github.finish_run(number, "failure");
+        github.start_and_end_run(number, "failure");
         rig.track(&format!("pr:{number}"));
     }
     github.start_run(2);
-    assert_eq!(each(&rig.poll().await.unwrap(), "pullRequestNumbers"), json!([[1]]));
+    assert_eq!(metadata_values(&rig.poll().await.unwrap(), "pullRequestNumbers"), json!([[1]]));
 }

@@ -1,14 +1,14 @@
-use agentnotify_model::Invalid;
-use agentnotify_model::follow::{Filter, Object, Plan};
+use agentnotify_model::ValidationError;
+use agentnotify_model::follow::{Filter, Object, TemplatePlan};
 use agentnotify_sources::MODULES;
 use serde_json::{Value, json};
 
 use crate::rig::module;
 
-fn plan(template_id: &str, words: &[&str]) -> Result<Plan, Invalid> {
+fn plan(template_id: &str, words: &[&str]) -> Result<TemplatePlan, ValidationError> {
     let module = module(template_id.split_once('.').unwrap().0);
     let words: Vec<_> = words.iter().map(ToString::to_string).collect();
-    module.expand(template_id, &module.parse(template_id, &words)?)
+    module.expand_template(template_id, &module.parse_arguments(template_id, &words)?)
 }
 
 fn object(json: Value) -> Object {

@@ -63,7 +63,7 @@ impl X {
         let matching: Vec<_> =
             rules.map(|rule| json!({"id": rule["id"], "tag": rule["tag"]})).collect();
         if let Some(stream) = state.connections.last_mut() {
-            let data = only_asked(&post, &state.stream_fields);
+            let data = with_only_fields(&post, &state.stream_fields);
             let line = json!({"data": data, "includes": includes(), "matching_rules": matching});
             stream.write_all(format!("\r\n{line}\r\n").as_bytes()).unwrap();
         }
@@ -75,8 +75,10 @@ impl State {
     fn serve(&mut self, request: &Request, mut stream: TcpStream) {
         let scripted = if self.script.is_empty() { 200 } else { self.script.remove(0) };
         let response = match request.path() {
-            _ if request.headers["authorization"] != format!("Bearer {TOKEN}") => refusal(401, ""),
-            _ if scripted != 200 => refusal(scripted, TOKEN).with("retry-after", 900),
+            _ if request.headers["authorization"] != format!("Bearer {TOKEN}") => {
+                error_response(401, "")
+            }
+            _ if scripted != 200 => error_response(scripted, TOKEN).with_header("retry-after", 900),
             "/2/tweets/search/recent" => self.search(request),
             "/2/tweets/search/stream/rules" => Response::new(200, self.change_rules(&request.body)),
             "/2/tweets/search/stream" => {
@@ -84,7 +86,7 @@ impl State {
                 self.stream_fields = request.parameter("tweet.fields").unwrap_or_default();
                 return self.connections.push(stream);
             }
-            _ => refusal(404, ""),
+            _ => error_response(404, ""),
         };
         response.send(&stream);
     }
@@ -100,10 +102,10 @@ impl State {
             || since_id.is_some_and(|id| id < self.oldest_id)
             || start.is_some_and(is_too_old)
         {
-            return refusal(400, "since_id or start_time is not valid");
+            return error_response(400, "since_id or start_time is not valid");
         }
         if query.contains('(') {
-            return refusal(400, "missing ')'");
+            return error_response(400, "missing ')'");
         }
         let ids = since_id.map_or(0, |id| id + 1)..number("next_token").unwrap_or(self.posts.len());
         let mut found = self.posts[ids].iter().rev().filter(|post| {
@@ -114,7 +116,7 @@ impl State {
         let meta =
             json!({"newest_id": data.first().map(|post| &post["id"]), "next_token": next_token});
         let fields = request.parameter("tweet.fields").unwrap_or_default();
-        let data: Vec<_> = data.iter().map(|post| only_asked(post, &fields)).collect();
+        let data: Vec<_> = data.iter().map(|post| with_only_fields(post, &fields)).collect();
         self.reads += data.len();
         Response::new(200, json!({"data": data, "includes": includes(), "meta": meta}))
     }
@@ -138,7 +140,7 @@ impl State {
 }
 
 /// Returns a post as X sends it: with its id and text, and of the rest only these `fields`.
-fn only_asked(post: &Value, fields: &str) -> Value {
+fn with_only_fields(post: &Value, fields: &str) -> Value {
     let mut members = post.as_object().unwrap().clone();
     members.retain(|name, _| fields.split(',').chain(["id", "text"]).any(|field| field == name));
     members.into()
@@ -148,6 +150,6 @@ fn includes() -> Value {
     json!({"users": [{"id": "7", "username": "acme"}]})
 }
 
-fn refusal(status: u16, message: &str) -> Response {
+fn error_response(status: u16, message: &str) -> Response {
     Response::new(status, json!({"errors": [{"message": message}]}))
 }

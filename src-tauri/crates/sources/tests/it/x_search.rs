@@ -1,77 +1,80 @@
 use agentnotify_model::{DAY, HOUR, MINUTE};
 use serde_json::json;
 
-use crate::rig::{NOTHING, Rig, assert_trouble, each};
+use crate::rig::{NO_EVENTS, Rig, assert_poll_error, metadata_values};
 use crate::x::X;
 
 /// After the first poll, and the look for leftover rules that comes before it.
-async fn searching() -> (X, Rig) {
+async fn start_search() -> (X, Rig) {
     let (x, mut rig) = X::start();
     x.post("shop, long ago", rig.now() - HOUR);
     rig.follow("recent_search", "shop");
     x.post("shop opens", rig.now());
     let events = rig.poll().await.unwrap();
-    assert_eq!(each(&events, "url"), json!(["https://x.com/acme/status/1"]));
-    assert_eq!(each(&events, "isReply"), json!([true]));
+    assert_eq!(metadata_values(&events, "url"), json!(["https://x.com/acme/status/1"]));
+    assert_eq!(metadata_values(&events, "isReply"), json!([true]));
     assert_eq!(events[0].summary, "@acme posted: shop opens");
-    assert_eq!(rig.variants().await, NOTHING);
+    assert_eq!(rig.poll_variants().await, NO_EVENTS);
     (x, rig)
 }
 
 #[tokio::test(start_paused = true)]
 async fn pages_are_read_once_across_a_failure_and_a_restart() {
-    let (x, mut rig) = searching().await;
+    let (x, mut rig) = start_search().await;
     let texts: Vec<_> = (0..250).map(|n| format!("shop {n}")).collect();
     texts.iter().for_each(|text| x.post(text, rig.now()));
     x.state().script = vec![200, 503];
-    assert_eq!(each(&rig.poll().await.unwrap(), "text"), json!(texts[150..]));
+    assert_eq!(metadata_values(&rig.poll().await.unwrap(), "text"), json!(texts[150..]));
 
     x.post("shop, meanwhile", rig.now());
     rig.restart();
-    assert_eq!(each(&rig.poll().await.unwrap(), "text"), json!(texts[..150]));
-    assert_eq!(each(&rig.poll().await.unwrap(), "text"), json!(["shop, meanwhile"]));
+    assert_eq!(metadata_values(&rig.poll().await.unwrap(), "text"), json!(texts[..150]));
+    assert_eq!(metadata_values(&rig.poll().await.unwrap(), "text"), json!(["shop, meanwhile"]));
     assert_eq!(x.state().reads, 252);
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_stale_cursor_is_dropped() {
-    let (x, mut rig) = searching().await;
-    rig.skip(DAY * 8);
+    let (x, mut rig) = start_search().await;
+    rig.advance_clock(DAY * 8);
     x.state().oldest_id = 2;
     x.post("shop, days ago", rig.now() - DAY * 6);
     x.post("shop today", rig.now());
-    assert_eq!(each(&rig.poll().await.unwrap(), "text"), json!(["shop, days ago", "shop today"]));
+    assert_eq!(
+        metadata_values(&rig.poll().await.unwrap(), "text"),
+        json!(["shop, days ago", "shop today"])
+    );
 }
 
 #[tokio::test(start_paused = true)]
 async fn what_nobody_followed_is_not_paid_for() {
-    let (x, mut rig) = searching().await;
+    let (x, mut rig) = start_search().await;
     x.post("shop, unfollowed", rig.now() + MINUTE);
-    rig.skip(HOUR);
+    rig.advance_clock(HOUR);
     let now = rig.now();
-    rig.state().duties[0].followed_since = Some(now);
-    assert_eq!(rig.variants().await, NOTHING);
+    rig.state().jobs[0].followed_since = Some(now);
+    assert_eq!(rig.poll_variants().await, NO_EVENTS);
     assert_eq!(x.state().reads, 1);
 }
 
 #[tokio::test(start_paused = true)]
 async fn refusals_are_told_without_the_token() {
-    let (x, mut rig) = searching().await;
+    let (x, mut rig) = start_search().await;
     x.state().script = vec![401, 403, 429];
-    assert_trouble(rig.poll().await, "refused the token", true);
-    assert_trouble(rig.poll().await, "denied access (…)", true);
-    assert_trouble(rig.poll().await, "limit", false);
+    assert_poll_error(rig.poll().await, "refused the token", true);
+    assert_poll_error(rig.poll().await, "denied access (…)", true);
+    assert_poll_error(rig.poll().await, "limit", false);
     assert_eq!(rig.secs_to_next_attempt().await, 900);
 
     rig.unfollow("shop");
     rig.follow("recent_search", "(shop");
-    assert_trouble(rig.poll().await, "refused the query (missing ')')", true);
+    assert_poll_error(rig.poll().await, "refused the query (missing ')')", true);
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_long_post_arrives_whole() {
-    let (x, mut rig) = searching().await;
+    let (x, mut rig) = start_search().await;
     let text = format!("shop {}and the end", "news ".repeat(100));
     x.post(&text, rig.now());
-    assert_eq!(each(&rig.poll().await.unwrap(), "text"), json!([text]));
+    assert_eq!(metadata_values(&rig.poll().await.unwrap(), "text"), json!([text]));
 }

@@ -4,63 +4,63 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use crate::rig::{Rig, assert_trouble, each};
+use crate::rig::{Rig, assert_poll_error, metadata_values};
 use crate::x::X;
 
-async fn streaming() -> (X, Rig) {
+async fn start_stream() -> (X, Rig) {
     let (x, mut rig) = X::start();
     rig.follow("filtered_stream", "shop");
-    assert_eq!(rig.next().await, ("shop".into(), Ok(vec![])));
+    assert_eq!(rig.next_outcome().await, ("shop".into(), Ok(vec![])));
     (x, rig)
 }
 
 #[tokio::test(start_paused = true)]
 async fn one_connection_serves_all_rules_and_only_its_own_are_deleted() {
-    let (x, mut rig) = streaming().await;
+    let (x, mut rig) = start_stream().await;
     let foreign = json!({"id": "99", "value": "cart", "tag": "agentnotify:hst_2:src_1"});
     x.state().rules.push(foreign.clone());
     rig.follow("filtered_stream", "cart");
     rig.follow("filtered_stream", "(bad");
-    assert_trouble(rig.next().await.1, "refused the rule (missing ')')", true);
+    assert_poll_error(rig.next_outcome().await.1, "refused the rule (missing ')')", true);
     for key in ["cart", "shop"] {
-        assert_eq!(rig.next().await, (key.into(), Ok(vec![])));
+        assert_eq!(rig.next_outcome().await, (key.into(), Ok(vec![])));
     }
     x.post("only the cart", rig.now());
     x.post("the shop's cart", rig.now());
     for (key, text) in
         [("cart", "only the cart"), ("cart", "the shop's cart"), ("shop", "the shop's cart")]
     {
-        let (source_id, events) = rig.next().await;
-        assert_eq!((&*source_id, each(&events.unwrap(), "text")), (key, json!([text])));
+        let (source_id, events) = rig.next_outcome().await;
+        assert_eq!((&*source_id, metadata_values(&events.unwrap(), "text")), (key, json!([text])));
     }
     assert_eq!(x.state().connections.len(), 1);
 
-    rig.state().duties.truncate(1);
+    rig.state().jobs.truncate(1);
     rig.unfollow("shop");
     let mut connection = x.state().connections.remove(0);
     let closed = tokio::task::spawn_blocking(move || connection.read(&mut [0]).unwrap_or(0));
-    assert_eq!(rig.until(closed).await.unwrap(), 0);
+    assert_eq!(rig.run_until(closed).await.unwrap(), 0);
     assert_eq!(x.state().rules, [foreign]);
-    assert!(rig.sleeps().await);
+    assert!(rig.stays_idle().await);
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_dropped_stream_is_told_and_connected_again_at_once() {
-    let (x, mut rig) = streaming().await;
+    let (x, mut rig) = start_stream().await;
     x.state().connections[0].shutdown(Shutdown::Both).unwrap();
-    assert_trouble(rig.next().await.1, "the connection broke", false);
+    assert_poll_error(rig.next_outcome().await.1, "the connection broke", false);
     tokio::time::advance(Duration::from_millis(1)).await;
-    assert_eq!(rig.next().await.1, Ok(vec![]));
+    assert_eq!(rig.next_outcome().await.1, Ok(vec![]));
     x.post("shop again", rig.now());
-    assert_eq!(rig.next().await.1.unwrap().len(), 1);
+    assert_eq!(rig.next_outcome().await.1.unwrap().len(), 1);
     assert_eq!(x.state().rules.len(), 1);
 }
 
 #[tokio::test(start_paused = true)]
 async fn silence_counts_as_a_drop() {
-    let (_x, mut rig) = streaming().await;
+    let (_x, mut rig) = start_stream().await;
     tokio::time::advance(Duration::from_secs(31)).await;
-    assert_trouble(rig.next().await.1, "no reply in time", false);
+    assert_poll_error(rig.next_outcome().await.1, "no reply in time", false);
 }
 
 #[tokio::test(start_paused = true)]
@@ -68,17 +68,17 @@ async fn a_refused_token_stops_it_until_someone_asks() {
     let (x, mut rig) = X::start();
     x.state().script = vec![200, 200, 401];
     rig.follow("filtered_stream", "shop");
-    assert_trouble(rig.next().await.1, "refused the token", true);
-    assert!(rig.sleeps().await);
+    assert_poll_error(rig.next_outcome().await.1, "refused the token", true);
+    assert!(rig.stays_idle().await);
     assert_eq!(rig.poll().await, Ok(vec![]));
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_post_that_could_not_be_stored_is_kept() {
-    let (x, mut rig) = streaming().await;
+    let (x, mut rig) = start_stream().await;
     rig.state().is_disk_full = true;
     x.post("shop", rig.now());
-    assert_trouble(rig.next().await.1, "disk is full", false);
+    assert_poll_error(rig.next_outcome().await.1, "disk is full", false);
     rig.state().is_disk_full = false;
-    assert_eq!(rig.variants().await, ["post.created"]);
+    assert_eq!(rig.poll_variants().await, ["post.created"]);
 }

@@ -6,14 +6,16 @@ use agentnotify_platform::damage;
 
 use super::*;
 
-const PAGE: usize = 4096;
+const PAGE_BYTES: usize = 4096;
 
 /// A closed database with a link and 200 notifications.
-async fn filled() -> (tempfile::TempDir, PathBuf) {
+async fn filled_database() -> (tempfile::TempDir, PathBuf) {
     let (dir, store) = store();
     let fill = |db: Db<'_>| {
         db.execute("INSERT INTO links VALUES ('lab', '{}')", [])?;
-        (1..=200).try_for_each(|number| db.insert(&notification(number, &"long ".repeat(40))))
+        (1..=200).try_for_each(|number| {
+            db.insert_notification(&notification(number, &"long ".repeat(40)))
+        })
     };
     store.write(fill, drop).await.unwrap();
     store.close().await;
@@ -23,19 +25,19 @@ async fn filled() -> (tempfile::TempDir, PathBuf) {
 
 fn count(path: &Path, table: &str) -> u32 {
     let sql = format!("SELECT count(*) FROM {table}");
-    schema::open_for_reading(path).unwrap().query_one(&sql, [], |row| row.get(0)).unwrap()
+    schema::open_read_only(path).unwrap().query_one(&sql, [], |row| row.get(0)).unwrap()
 }
 
-fn spoil_first_page_of(path: &Path, name: &str) {
+fn corrupt_root_page(path: &Path, name: &str) {
     let sql = "SELECT rootpage FROM sqlite_schema WHERE name = ?";
     let page: u32 =
         Connection::open(path).unwrap().query_one(sql, [name], |row| row.get(0)).unwrap();
     let mut bytes = fs::read(path).unwrap();
-    bytes[(page as usize - 1) * PAGE..][..PAGE].fill(0xAA);
+    bytes[(page as usize - 1) * PAGE_BYTES..][..PAGE_BYTES].fill(0xAA);
     fs::write(path, bytes).unwrap();
 }
 
-fn first_format(path: &Path) {
+fn create_format_1_database(path: &Path) {
     let row = format!(
         "1, '{:032}', 'k', 'a', NULL, NULL, 'blocked', 'high', 'old', 'm', NULL, NULL, 'active', 1, 1, NULL, NULL, 'local', 1",
         1
@@ -48,7 +50,7 @@ fn first_format(path: &Path) {
 
 #[tokio::test]
 async fn a_newer_format_is_refused_untouched() {
-    let (_dir, path) = filled().await;
+    let (_dir, path) = filled_database().await;
     Connection::open(&path).unwrap().pragma_update(None, "user_version", 99).unwrap();
     let before = fs::read(&path).unwrap();
     let error = Store::open(&path).err().unwrap().to_string();
@@ -60,11 +62,11 @@ async fn a_newer_format_is_refused_untouched() {
 async fn the_first_format_is_backed_up_and_opens_whole() {
     let dir = tempfile::tempdir().unwrap();
     let (path, backup) = (dir.path().join("broker.db"), dir.path().join("broker.format-1.db"));
-    first_format(&path);
+    create_format_1_database(&path);
 
     let filter = NotificationFilter { key: Some("k".into()), ..NotificationFilter::default() };
     assert_eq!(titles(&Store::open(&path).unwrap(), filter).await, ["old"]);
-    assert_eq!(schema::format_of(&Connection::open(&backup).unwrap()).unwrap(), 1);
+    assert_eq!(schema::read_format(&Connection::open(&backup).unwrap()).unwrap(), 1);
     assert_eq!(count(&backup, "notifications"), 1);
     assert!(cfg!(windows) || !agentnotify_platform::private::is_open_to_others(&backup));
 }
@@ -73,7 +75,7 @@ async fn the_first_format_is_backed_up_and_opens_whole() {
 fn without_a_backup_there_is_no_migration() {
     let dir = tempfile::tempdir().unwrap();
     let path = dir.path().join("broker.db");
-    first_format(&path);
+    create_format_1_database(&path);
     fs::create_dir_all(dir.path().join("broker.format-1.db/in the way")).unwrap();
     let before = fs::read(&path).unwrap();
     let error = Store::open(&path).err().unwrap().to_string();
@@ -88,11 +90,11 @@ async fn a_file_that_is_no_database_is_set_aside_and_so_is_the_next() {
     for letter in ["a letter, and not a database at all", "and another letter, just like it"] {
         fs::write(&path, letter).unwrap();
         let store = Store::open(&path).unwrap();
-        assert_eq!(store.salvage().unwrap().lost.len(), salvage::PARTS.len());
+        assert_eq!(store.salvage().unwrap().lost.len(), salvage::TABLE_GROUPS.len());
         insert(&store, notification(1, "new")).await.unwrap();
         store.close().await;
     }
-    let kept = damage::set_aside_in(dir.path())
+    let kept = damage::list_set_aside(dir.path())
         .into_iter()
         .map(|file| fs::read(file).unwrap()[..5].to_vec());
     assert_eq!(Vec::from_iter(kept), [b"a let", b"and a"]);
@@ -100,13 +102,13 @@ async fn a_file_that_is_no_database_is_set_aside_and_so_is_the_next() {
 
 #[tokio::test]
 async fn of_a_file_cut_short_the_remaining_rows_are_kept() {
-    let (_dir, path) = filled().await;
+    let (_dir, path) = filled_database().await;
     let whole = fs::read(&path).unwrap();
-    let cut = &whole[..whole.len() - 3 * PAGE];
+    let cut = &whole[..whole.len() - 3 * PAGE_BYTES];
     fs::write(&path, cut).unwrap();
 
     let store = Store::open(&path).unwrap();
-    let Salvage { set_aside_as, lost } = store.salvage().unwrap();
+    let SalvageReport { set_aside_as, lost } = store.salvage().unwrap();
     assert_eq!(lost, &["notifications"]);
     assert_eq!(count(&path, "links"), 1);
     assert!((150..200).contains(&count(&path, "notifications")));
@@ -115,9 +117,9 @@ async fn of_a_file_cut_short_the_remaining_rows_are_kept() {
 
 #[tokio::test]
 async fn a_file_cut_inside_its_last_or_first_page_is_noticed() {
-    let lengths: [fn(usize) -> usize; 3] = [|whole| whole - PAGE / 2, |_| 1, |_| 0];
+    let lengths: [fn(usize) -> usize; 3] = [|whole| whole - PAGE_BYTES / 2, |_| 1, |_| 0];
     for length in lengths {
-        let (_dir, path) = filled().await;
+        let (_dir, path) = filled_database().await;
         let whole = fs::read(&path).unwrap();
         fs::write(&path, &whole[..length(whole.len())]).unwrap();
         let store = Store::open(&path).unwrap();
@@ -127,15 +129,15 @@ async fn a_file_cut_inside_its_last_or_first_page_is_noticed() {
 
 #[tokio::test]
 async fn garbled_rows_go_and_so_does_what_belongs_to_a_lost_row() {
-    let (_dir, path) = filled().await;
+    let (_dir, path) = filled_database().await;
     let rows = "INSERT INTO agents VALUES (1, 'a', NULL, '{}');
                 INSERT INTO timers VALUES (1, 't', 'a', NULL, '{}');
                 INSERT INTO subscriptions VALUES (1, 'own', 'f', NULL, 's', NULL, '{}');
                 INSERT INTO links VALUES ('garbled', '{');
                 UPDATE notifications SET status = '' WHERE sequence = 7";
     Connection::open(&path).unwrap().execute_batch(rows).unwrap();
-    spoil_first_page_of(&path, "agents");
-    damage::suspect(&path);
+    corrupt_root_page(&path, "agents");
+    damage::mark_suspect(&path);
 
     let store = Store::open(&path).unwrap();
     assert_eq!(
@@ -149,8 +151,8 @@ async fn garbled_rows_go_and_so_does_what_belongs_to_a_lost_row() {
 #[tokio::test]
 async fn damage_that_a_query_meets_is_mended_at_the_next_start() {
     for by_writing in [false, true] {
-        let (_dir, path) = filled().await;
-        spoil_first_page_of(&path, "active_notifications");
+        let (_dir, path) = filled_database().await;
+        corrupt_root_page(&path, "active_notifications");
         let store = Store::open(&path).unwrap();
         assert_eq!(store.salvage(), None);
         let error = if by_writing {
@@ -170,8 +172,8 @@ async fn damage_that_a_query_meets_is_mended_at_the_next_start() {
 
 #[tokio::test]
 async fn a_sound_database_under_suspicion_stays() {
-    let (_dir, path) = filled().await;
-    damage::suspect(&path);
+    let (_dir, path) = filled_database().await;
+    damage::mark_suspect(&path);
     assert_eq!(Store::open(&path).unwrap().salvage(), None);
     assert!(!damage::is_suspect(&path));
 }
@@ -180,8 +182,8 @@ async fn a_sound_database_under_suspicion_stays() {
 fn a_damaged_older_format_is_salvaged_and_migrated() {
     let dir = tempfile::tempdir().unwrap();
     let path = dir.path().join("broker.db");
-    first_format(&path);
-    spoil_first_page_of(&path, "notifications_by_age");
+    create_format_1_database(&path);
+    corrupt_root_page(&path, "notifications_by_age");
     assert_eq!(Store::open(&path).unwrap().salvage().unwrap().lost, [""; 0]);
     assert_eq!((count(&path, "notifications"), count(&path, "timers")), (1, 0));
 }
@@ -191,20 +193,21 @@ fn the_log_of_an_emptied_file_is_kept() {
     let dir = tempfile::tempdir().unwrap();
     let path = dir.path().join("broker.db");
     fs::write(&path, "").unwrap();
-    fs::write(damage::companion(&path, "-wal"), "the last changes").unwrap();
+    fs::write(damage::sidecar_path(&path, "-wal"), "the last changes").unwrap();
     Store::open(&path).unwrap();
     assert_eq!(fs::read(dir.path().join("broker.damaged-1.db-wal")).unwrap(), b"the last changes");
 }
 
 #[tokio::test]
 async fn every_table_belongs_to_a_part() {
-    let (_dir, path) = filled().await;
+    let (_dir, path) = filled_database().await;
     let db = Connection::open(path).unwrap();
     let sql = "SELECT name FROM sqlite_schema WHERE type = 'table'
                AND name NOT LIKE 'search%' AND name NOT LIKE 'sqlite%'";
     let mut select = db.prepare(sql).unwrap();
     let tables: BTreeSet<String> =
         select.query_map([], |row| row.get(0)).unwrap().flatten().collect();
-    let in_parts = salvage::PARTS.iter().flat_map(|part| part.tables).map(ToString::to_string);
+    let in_parts =
+        salvage::TABLE_GROUPS.iter().flat_map(|part| part.tables).map(ToString::to_string);
     assert_eq!(tables, in_parts.collect());
 }

@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use agentnotify_model::wake::{Miss, Typing};
+use agentnotify_model::wake::{TypingRequest, WakeError};
 use agentnotify_platform::process;
-use agentnotify_platform::tool::{Call, Obstacle, Tools};
+use agentnotify_platform::tool::{ToolCall, ToolError, ToolRunner};
 
-use super::{Keyboard, Screen, busy, failed};
+use super::{Screen, TerminalIo, busy_error, tool_error};
 
-const PLACES: [&str; 2] = [
+const IT2API_PATHS: [&str; 2] = [
     "/Applications/iTerm.app/Contents/Resources/utilities/it2api",
     "/Applications/iTerm.app/Contents/Resources/it2api",
 ];
@@ -16,60 +16,69 @@ const PLACES: [&str; 2] = [
 pub struct Session<'a> {
     program: &'static str,
     id: &'a str,
-    tools: &'a dyn Tools,
+    tools: &'a dyn ToolRunner,
 }
 
 impl<'a> Session<'a> {
-    pub fn of(typing: &'a Typing, tools: &'a dyn Tools) -> Result<Self, Miss> {
+    pub fn open(typing: &'a TypingRequest, tools: &'a dyn ToolRunner) -> Result<Self, WakeError> {
         // A shell's prompt can look like an agent's.
         if !typing.runtime.process.is_some_and(process::is_running) {
-            return Err(busy("no coding agent is known to run in it"));
+            return Err(busy_error("no coding agent is known to run in it"));
         }
-        let program = PLACES.into_iter().find(|path| Path::new(path).exists()).unwrap_or("it2api");
-        Self { program, id: &typing.terminal.name, tools }.if_open()
+        let program =
+            IT2API_PATHS.into_iter().find(|path| Path::new(path).exists()).unwrap_or("it2api");
+        Self { program, id: &typing.terminal.name, tools }.ensure_open()
     }
 
-    fn if_open(self) -> Result<Self, Miss> {
+    fn ensure_open(self) -> Result<Self, WakeError> {
         let is_an_id = self.id.len() == 36 && self.id.starts_with(|c: char| c.is_ascii_hexdigit());
-        if is_an_id && self.run(&["list-sessions"]).map_err(failed)?.contains(self.id) {
+        if is_an_id && self.run(&["list-sessions"]).map_err(tool_error)?.contains(self.id) {
             return Ok(self);
         }
-        Err(Miss::Offline("its iTerm session has closed".to_owned()))
+        Err(WakeError::Offline("its iTerm session has closed".to_owned()))
     }
 
-    fn run(&self, arguments: &[&str]) -> Result<String, Obstacle> {
-        self.tools.run(&Call::new(self.program, arguments))
+    fn run(&self, arguments: &[&str]) -> Result<String, ToolError> {
+        self.tools.run(&ToolCall::new(self.program, arguments))
     }
 }
 
-impl Keyboard for Session<'_> {
-    fn look(&self) -> Result<Screen, Miss> {
-        let text = self.run(&["get-buffer", self.id]).map_err(failed)?;
+impl TerminalIo for Session<'_> {
+    fn read_screen(&self) -> Result<Screen, WakeError> {
+        let text = self.run(&["get-buffer", self.id]).map_err(tool_error)?;
         Ok(Screen { lines: text.lines().map(str::to_owned).collect(), ..Screen::default() })
     }
 
-    fn type_text(&self, text: &str) -> Result<(), Obstacle> {
+    fn type_text(&self, text: &str) -> Result<(), ToolError> {
         self.run(&["send-text", self.id, text]).map(drop)
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use agentnotify_platform::tool::Script;
+    use agentnotify_platform::tool::ScriptedRunner;
 
     use super::*;
 
     #[test]
     fn these_are_its_calls() {
         const ID: &str = "0A1B2C3D-0000-4000-8000-00000000ABCD";
-        let script =
-            Script::new(&[&format!("Session id={ID}"), "❯ ", "❯ ", "", "❯ hi", "❯ hi", "", ""]);
-        let session = || Session { program: "it2api", id: ID, tools: &script }.if_open();
+        let script = ScriptedRunner::new(&[
+            &format!("Session id={ID}"),
+            "❯ ",
+            "❯ ",
+            "",
+            "❯ hi",
+            "❯ hi",
+            "",
+            "",
+        ]);
+        let session = || Session { program: "it2api", id: ID, tools: &script }.ensure_open();
         super::super::type_line(&session().unwrap(), "hi", &['❯'], &drop).unwrap();
         let calls =
             script.calls.take().into_iter().map(|call| call.arguments.join(" ").replace(ID, "ID"));
         let [look, hi, enter] = ["get-buffer ID", "send-text ID hi", "send-text ID \r"];
         assert_eq!(Vec::from_iter(calls), ["list-sessions", look, look, hi, look, look, enter]);
-        assert!(matches!(session(), Err(Miss::Offline(_))));
+        assert!(matches!(session(), Err(WakeError::Offline(_))));
     }
 }

@@ -1,35 +1,49 @@
-use agentnotify_model::wake::{Miss, Typing};
-use agentnotify_platform::tool::{Call, Obstacle, Tools};
+use agentnotify_model::wake::{TypingRequest, WakeError};
+use agentnotify_platform::tool::{ToolCall, ToolError, ToolRunner};
 
-use super::{Keyboard, Screen, busy, failed};
+use super::{Screen, TerminalIo, busy_error, tool_error};
 
-const STATE: &str = "#{pid} #{pane_id} #{pane_dead} #{pane_in_mode} #{?pane_synchronized,1,0} #{cursor_x} #{cursor_y} #{pane_current_command}";
+const STATE_FORMAT: &str = "#{pid} #{pane_id} #{pane_dead} #{pane_in_mode} #{?pane_synchronized,1,0} #{cursor_x} #{cursor_y} #{pane_current_command}";
 
 pub struct Pane<'a> {
     program: &'a str,
     socket: &'a str,
-    server: &'a str,
+    server_pid: &'a str,
     id: &'a str,
-    tools: &'a dyn Tools,
+    tools: &'a dyn ToolRunner,
 }
 
 impl<'a> Pane<'a> {
-    pub fn of(typing: &'a Typing, tools: &'a dyn Tools) -> Result<Self, Miss> {
+    pub fn for_request(
+        typing: &'a TypingRequest,
+        tools: &'a dyn ToolRunner,
+    ) -> Result<Self, WakeError> {
         let id = &*typing.terminal.name;
         let is_a_pane = id.strip_prefix('%').is_some_and(|number| number.parse::<u32>().is_ok());
-        let (socket, server) =
-            typing.terminal.owner.rsplit_once(' ').filter(|_| is_a_pane).ok_or_else(gone)?;
-        Ok(Self { program: typing.tmux.as_deref().unwrap_or("tmux"), socket, server, id, tools })
+        let (socket, server) = typing
+            .terminal
+            .owner
+            .rsplit_once(' ')
+            .filter(|_| is_a_pane)
+            .ok_or_else(pane_closed_error)?;
+        Ok(Self {
+            program: typing.tmux.as_deref().unwrap_or("tmux"),
+            socket,
+            server_pid: server,
+            id,
+            tools,
+        })
     }
 
-    fn run(&self, arguments: &[&str]) -> Result<String, Obstacle> {
-        self.tools.run(&Call::new(self.program, &[&["-u", "-S", self.socket], arguments].concat()))
+    fn run(&self, arguments: &[&str]) -> Result<String, ToolError> {
+        self.tools
+            .run(&ToolCall::new(self.program, &[&["-u", "-S", self.socket], arguments].concat()))
     }
 }
 
-impl Keyboard for Pane<'_> {
-    fn look(&self) -> Result<Screen, Miss> {
-        let is_gone = |obstacle: &Obstacle| {
+impl TerminalIo for Pane<'_> {
+    fn read_screen(&self) -> Result<Screen, WakeError> {
+        let is_gone = |obstacle: &ToolError| {
             ["can't find pane", "no server running", "No such file"]
                 .iter()
                 .any(|words| obstacle.to_string().contains(words))
@@ -39,26 +53,27 @@ impl Keyboard for Pane<'_> {
             "-p",
             "-t",
             self.id,
-            STATE,
+            STATE_FORMAT,
             ";",
             "capture-pane",
             "-p",
             "-t",
             self.id,
         ]);
-        let output = output
-            .map_err(|obstacle| if is_gone(&obstacle) { gone() } else { failed(obstacle) })?;
+        let output = output.map_err(|obstacle| {
+            if is_gone(&obstacle) { pane_closed_error() } else { tool_error(obstacle) }
+        })?;
         let mut lines = output.lines();
         let state: Vec<_> = lines.next().unwrap_or_default().splitn(8, ' ').collect();
         let [server, id, dead, in_mode, is_shared, x, y, program] = state[..] else {
-            return Err(Miss::Failed("the answer of tmux could not be read".to_owned()));
+            return Err(WakeError::Failed("the answer of tmux could not be read".to_owned()));
         };
         // A newer server may have the socket, and a pane of the same name.
-        if (server, id, dead) != (self.server, self.id, "0") {
-            return Err(gone());
+        if (server, id, dead) != (self.server_pid, self.id, "0") {
+            return Err(pane_closed_error());
         }
         if (in_mode, is_shared) != ("0", "0") {
-            return Err(busy("its pane is being scrolled, or shares its keys with others"));
+            return Err(busy_error("its pane is being scrolled, or shares its keys with others"));
         }
         Ok(Screen {
             lines: lines.map(str::to_owned).collect(),
@@ -67,11 +82,11 @@ impl Keyboard for Pane<'_> {
         })
     }
 
-    fn type_text(&self, text: &str) -> Result<(), Obstacle> {
+    fn type_text(&self, text: &str) -> Result<(), ToolError> {
         self.run(&["send-keys", "-t", self.id, "-l", "--", text]).map(drop)
     }
 }
 
-fn gone() -> Miss {
-    Miss::Offline("its tmux pane has closed".to_owned())
+fn pane_closed_error() -> WakeError {
+    WakeError::Offline("its tmux pane has closed".to_owned())
 }

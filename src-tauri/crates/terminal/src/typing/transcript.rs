@@ -4,14 +4,14 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use agentnotify_model::agent::RuntimeKind;
-use agentnotify_model::wake::Typing;
-use agentnotify_platform::sender_config::home;
+use agentnotify_model::wake::TypingRequest;
+use agentnotify_platform::sender_config::home_dir;
 
 /// False where none is found.
-pub fn is_fresh(Typing { runtime, status_file, .. }: &Typing) -> bool {
+pub fn is_recently_modified(TypingRequest { runtime, status_file, .. }: &TypingRequest) -> bool {
     let (files, seconds) = match runtime.kind {
         RuntimeKind::ClaudeCode => {
-            (of_claude(status_file.as_deref(), runtime.session.as_deref()), 5)
+            (claude_transcripts(status_file.as_deref(), runtime.session.as_deref()), 5)
         }
         RuntimeKind::Codex => (status_file.iter().map(PathBuf::from).collect(), 30),
         _ => return false,
@@ -21,7 +21,7 @@ pub fn is_fresh(Typing { runtime, status_file, .. }: &Typing) -> bool {
 }
 
 /// Its status file is `sessions/PID.json`, in the folder that also has `projects`.
-fn of_claude(status_file: Option<&str>, session: Option<&str>) -> Vec<PathBuf> {
+fn claude_transcripts(status_file: Option<&str>, session: Option<&str>) -> Vec<PathBuf> {
     let Some(session) =
         session.filter(|id| id.chars().all(|c| c.is_ascii_alphanumeric() || c == '-'))
     else {
@@ -29,7 +29,7 @@ fn of_claude(status_file: Option<&str>, session: Option<&str>) -> Vec<PathBuf> {
     };
     let folder = status_file.and_then(|file| Some(Path::new(file).ancestors().nth(2)?.to_owned()));
     let projects = folder
-        .or_else(|| Some(home()?.join(".claude")))
+        .or_else(|| Some(home_dir()?.join(".claude")))
         .and_then(|folder| folder.join("projects").read_dir().ok());
     projects
         .into_iter()

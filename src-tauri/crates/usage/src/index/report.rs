@@ -4,45 +4,47 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Range;
 
-use agentnotify_model::quota::{Folder, Provider};
-use agentnotify_model::usage::{Grouping, Query, Rates, Tally, UsageReport, UsageRow};
+use agentnotify_model::quota::{AgentFolder, Provider};
+use agentnotify_model::usage::{
+    Grouping, TokenRates, UsageQuery, UsageReport, UsageRow, UsageTotals,
+};
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
-use super::{Index, QUARTER_SECONDS, Result, tokens_at};
-use crate::logs::{Context, Tokens};
+use super::{QUARTER_HOUR_SECONDS, Result, UsageIndex, tokens_from_row};
+use crate::logs::{RequestContext, TokenCounts};
 use crate::prices::{self, Price};
-use crate::service::Service;
+use crate::service_options::ServiceOptions;
 
-struct Priced {
-    context: Context,
+struct PricedContext {
+    context: RequestContext,
     provider: Provider,
     price: Option<Price>,
 }
 
 /// Neighbouring sums are mostly of one day, so the last one is remembered.
-struct Calendar<'a> {
+struct DayLookup<'a> {
     zone: &'a TimeZone,
-    last: (Range<i64>, String),
+    cached_day: (Range<i64>, String),
 }
 
-impl Index {
+impl UsageIndex {
     pub fn report(
         &self,
-        query: &Query,
-        overrides: &BTreeMap<String, Rates>,
+        query: &UsageQuery,
+        overrides: &BTreeMap<String, TokenRates>,
     ) -> Result<UsageReport> {
-        let contexts = self.contexts(overrides)?;
-        let mut calendar = Calendar { zone: &query.zone, last: Default::default() };
-        let first = query.since.and_then(|day| calendar.start_of(day));
-        let end = query.until.and_then(|day| calendar.start_of(day.tomorrow().ok()?));
+        let contexts = self.load_priced_contexts(overrides)?;
+        let mut calendar = DayLookup { zone: &query.zone, cached_day: Default::default() };
+        let first = query.since.and_then(|day| calendar.first_quarter_hour(day));
+        let end = query.until.and_then(|day| calendar.first_quarter_hour(day.tomorrow().ok()?));
 
         let (mut groups, mut unpriced) = (BTreeMap::<String, UsageRow>::new(), BTreeSet::new());
         let mut select =
             self.db.prepare("SELECT * FROM sums WHERE quarter >= ? AND quarter < ?")?;
         let mut sums = select.query([first.unwrap_or(0), end.unwrap_or(i64::MAX)])?;
         while let Some(sum) = sums.next()? {
-            let tokens = tokens_at(sum, 2)?;
+            let tokens = tokens_from_row(sum, 2)?;
             let Some(priced) = contexts.get(&sum.get(0)?).filter(|_| tokens.total() > 0) else {
                 continue;
             };
@@ -55,7 +57,7 @@ impl Index {
                 Grouping::Account => &context.account,
             };
             let row = groups.entry(key.to_owned()).or_default();
-            row.tally += priced.tally(&tokens);
+            row.tally += priced.totals(&tokens);
             row.uncertain |= context.is_uncertain;
             *row.agents.entry(priced.provider).or_default() += tokens.total();
             // A session wanders into its project's folders.
@@ -70,7 +72,8 @@ impl Index {
         if query.by != Grouping::Day {
             rows.sort_by_key(|row| Reverse(row.tally.total_tokens));
         }
-        let mut totals = Tally { cost_usd: rows.is_empty().then_some(0.0), ..Tally::default() };
+        let mut totals =
+            UsageTotals { cost_usd: rows.is_empty().then_some(0.0), ..UsageTotals::default() };
         rows.iter().for_each(|row| totals += row.tally);
         let skipped = "SELECT coalesce(sum(skipped_lines), 0) FROM logs";
         Ok(UsageReport {
@@ -79,7 +82,7 @@ impl Index {
             rows,
             totals,
             unpriced_models: unpriced.into_iter().cloned().collect(),
-            prices_date: prices::date().to_owned(),
+            prices_date: prices::snapshot_date().to_owned(),
             skipped_lines: self
                 .db
                 .query_row(skipped, [], |row| row.get::<_, i64>(0))?
@@ -88,30 +91,33 @@ impl Index {
         })
     }
 
-    fn contexts(&self, overrides: &BTreeMap<String, Rates>) -> Result<HashMap<i64, Priced>> {
+    fn load_priced_contexts(
+        &self,
+        overrides: &BTreeMap<String, TokenRates>,
+    ) -> Result<HashMap<i64, PricedContext>> {
         let mut select = self.db.prepare("SELECT * FROM contexts")?;
         let rows = select.query_map([], |row| {
-            let context = Context {
+            let context = RequestContext {
                 account: row.get(1)?,
                 session: row.get(2)?,
                 project: row.get(3)?,
                 model: row.get(4)?,
-                service: Service::from_bits(row.get(5)?),
+                service: ServiceOptions::from_bits(row.get(5)?),
                 is_uncertain: row.get(6)?,
-                tier: row.get::<_, i64>(7)?.unsigned_abs(),
+                size_tier: row.get::<_, i64>(7)?.unsigned_abs(),
             };
-            let provider = context.account.parse::<Folder>().unwrap_or_default().provider;
-            let price = Price::of(&context.model, overrides);
-            Ok((row.get(0)?, Priced { context, provider, price }))
+            let provider = context.account.parse::<AgentFolder>().unwrap_or_default().provider;
+            let price = Price::for_model(&context.model, overrides);
+            Ok((row.get(0)?, PricedContext { context, provider, price }))
         })?;
         Ok(rows.collect::<rusqlite::Result<_>>()?)
     }
 }
 
-impl Priced {
-    fn tally(&self, tokens: &Tokens) -> Tally {
-        let Context { tier, service, .. } = self.context;
-        Tally {
+impl PricedContext {
+    fn totals(&self, tokens: &TokenCounts) -> UsageTotals {
+        let RequestContext { size_tier: tier, service, .. } = self.context;
+        UsageTotals {
             input_tokens: tokens.input,
             output_tokens: tokens.output,
             cache_read_tokens: tokens.cache_read,
@@ -123,19 +129,20 @@ impl Priced {
     }
 }
 
-impl Calendar<'_> {
+impl DayLookup<'_> {
     /// The day's first quarter.
-    fn start_of(&self, day: Date) -> Option<i64> {
-        Some(self.zone.to_timestamp(day.into()).ok()?.as_second() / QUARTER_SECONDS)
+    fn first_quarter_hour(&self, day: Date) -> Option<i64> {
+        Some(self.zone.to_timestamp(day.into()).ok()?.as_second() / QUARTER_HOUR_SECONDS)
     }
 
     fn day_of(&mut self, quarter: i64) -> &str {
-        if !self.last.0.contains(&quarter) {
-            let time = jiff::Timestamp::from_second(quarter * QUARTER_SECONDS).unwrap_or_default();
+        if !self.cached_day.0.contains(&quarter) {
+            let time =
+                jiff::Timestamp::from_second(quarter * QUARTER_HOUR_SECONDS).unwrap_or_default();
             let day = self.zone.to_datetime(time).date();
-            let end = day.tomorrow().ok().and_then(|next| self.start_of(next));
-            self.last = (quarter..end.unwrap_or(quarter), day.to_string());
+            let end = day.tomorrow().ok().and_then(|next| self.first_quarter_hour(next));
+            self.cached_day = (quarter..end.unwrap_or(quarter), day.to_string());
         }
-        &self.last.1
+        &self.cached_day.1
     }
 }

@@ -4,21 +4,21 @@ use std::path::Path;
 
 use agentnotify_sqlite::{copy_readable_rows, open_damaged};
 
-use super::{FORMAT, Index, QUARTER_SECONDS, Result};
+use super::{QUARTER_HOUR_SECONDS, Result, SCHEMA_VERSION, UsageIndex};
 
-impl Index {
+impl UsageIndex {
     /// Copies the responses that can still be read into this new index, and tells whether those
     /// were all. Bookmarks are left behind, so the next scan finds lost responses in the logs.
     pub fn salvage_from(&mut self, damaged: &Path) -> Result<bool> {
         // Every format so far has the same columns in these two tables.
-        let Some((old, 1..=FORMAT)) = open_damaged(damaged) else { return Ok(false) };
+        let Some((old, 1..=SCHEMA_VERSION)) = open_damaged(damaged) else { return Ok(false) };
         let has_all_contexts = copy_readable_rows(&old, &mut self.db, "contexts");
         let has_all_requests = copy_readable_rows(&old, &mut self.db, "requests");
         let transaction = self.db.transaction()?;
         transaction.execute_batch(&format!(
             "DELETE FROM requests WHERE context NOT IN (SELECT id FROM contexts);
              INSERT INTO sums
-             SELECT context, at / {QUARTER_SECONDS}, sum(input), sum(output), sum(cache_read),
+             SELECT context, at / {QUARTER_HOUR_SECONDS}, sum(input), sum(output), sum(cache_read),
                     sum(cache_write), sum(cache_write_1h)
              FROM requests GROUP BY 1, 2"
         ))?;

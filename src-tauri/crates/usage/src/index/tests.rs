@@ -8,19 +8,19 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::io::Write;
 
-use agentnotify_model::usage::{Grouping, Query, Rates, Tally, UsageReport};
+use agentnotify_model::usage::{Grouping, TokenRates, UsageQuery, UsageReport, UsageTotals};
 use jiff::tz::TimeZone;
 use serde_json::{Value, json};
 
 use super::*;
-use crate::Home;
+use crate::HomeDir;
 
 const TRANSCRIPT: &str = ".claude/projects/shop/a.jsonl";
 const NOON: &str = "2026-01-25T12:00:00Z";
 
-struct Scratch(tempfile::TempDir);
+struct TempHome(tempfile::TempDir);
 
-impl Scratch {
+impl TempHome {
     fn new() -> Self {
         Self(tempfile::tempdir().unwrap())
     }
@@ -41,17 +41,17 @@ impl Scratch {
         file.write_all(bytes.as_ref()).unwrap();
     }
 
-    fn index(&self) -> Index {
-        Index::open(&self.path("usage.db")).unwrap()
+    fn index(&self) -> UsageIndex {
+        UsageIndex::open(&self.path("usage.db")).unwrap()
     }
 
     /// The bytes that were read.
     fn scan(&self) -> u64 {
-        let home = Home::at(self.0.path());
-        self.index().scan(&home, home.folders(&[]), &Progress::default()).unwrap()
+        let home = HomeDir::from_path(self.0.path());
+        self.index().scan(&home, home.agent_folders(&[]), &ScanControl::default()).unwrap()
     }
 
-    fn ask(&self, query: &Query) -> UsageReport {
+    fn ask(&self, query: &UsageQuery) -> UsageReport {
         self.scan();
         self.index().report(query, &BTreeMap::new()).unwrap()
     }
@@ -60,7 +60,7 @@ impl Scratch {
         self.ask(&query(by))
     }
 
-    fn totals(&self) -> Tally {
+    fn totals(&self) -> UsageTotals {
         self.report(Grouping::Day).totals
     }
 
@@ -75,8 +75,8 @@ fn fixture(name: &str) -> Vec<u8> {
     fs::read(folder.join(name)).unwrap()
 }
 
-fn query(by: Grouping) -> Query {
-    Query { by, since: None, until: None, zone: TimeZone::UTC }
+fn query(by: Grouping) -> UsageQuery {
+    UsageQuery { by, since: None, until: None, zone: TimeZone::UTC }
 }
 
 fn rows(report: &UsageReport) -> Vec<String> {
@@ -108,12 +108,17 @@ fn the_real_agents_logs_give_what_their_model_was_scripted_to_say() {
         ("codex", ".codex/sessions/2026/12/25/rollout-a.jsonl", 2, [120, 45, 4000, 0]),
         ("gemini", ".gemini/tmp/project/chats/session-a.jsonl", 2, [120, 45, 4000, 0]),
     ] {
-        let scratch = Scratch::new();
+        let scratch = TempHome::new();
         scratch.append(".gemini/tmp/project/.project_root", "/home/dev/project");
         scratch.append(file, fixture(&format!("{agent}.jsonl")));
         let UsageReport { rows, totals, skipped_lines, .. } = scratch.report(Grouping::Project);
-        let Tally { input_tokens, output_tokens, cache_read_tokens, cache_creation_tokens, .. } =
-            totals;
+        let UsageTotals {
+            input_tokens,
+            output_tokens,
+            cache_read_tokens,
+            cache_creation_tokens,
+            ..
+        } = totals;
         let counts = [input_tokens, output_tokens, cache_read_tokens, cache_creation_tokens];
         assert_eq!(counts, each.map(|count| responses * count), "{agent}");
         assert_eq!((&*rows[0].key, rows.len(), skipped_lines), ("/home/dev/project", 1, 0));
@@ -128,11 +133,11 @@ fn days_are_cut_in_the_zone_that_is_asked_for() {
         at("2", "2026-01-25T18:14:59Z"),
         at("3", "2026-01-25T18:15:00Z"),
     ];
-    let scratch = Scratch::with(TRANSCRIPT, &lines);
+    let scratch = TempHome::with(TRANSCRIPT, &lines);
     let days = |minutes: i32, only: Option<&str>| {
         let zone = TimeZone::fixed(jiff::tz::Offset::from_seconds(minutes * 60).unwrap());
         let day = only.map(|day| day.parse().unwrap());
-        rows(&scratch.ask(&Query { by: Grouping::Day, since: day, until: day, zone }))
+        rows(&scratch.ask(&UsageQuery { by: Grouping::Day, since: day, until: day, zone }))
     };
     assert_eq!(days(-8 * 60, None), ["2026-01-24 1", "2026-01-25 2"]);
     assert_eq!(days(5 * 60 + 45, None), ["2026-01-25 2", "2026-01-26 1"]);
@@ -142,7 +147,7 @@ fn days_are_cut_in_the_zone_that_is_asked_for() {
 
 #[test]
 fn history_outlives_its_logs() {
-    let scratch = Scratch::with(TRANSCRIPT, &[response("1", 7, &[])]);
+    let scratch = TempHome::with(TRANSCRIPT, &[response("1", 7, &[])]);
     scratch.scan();
     fs::remove_dir_all(scratch.path(".claude")).unwrap();
     assert_eq!(scratch.totals().total_tokens, 7);
@@ -151,7 +156,7 @@ fn history_outlives_its_logs() {
 #[test]
 fn only_what_is_new_is_read() {
     let (first, second) = (text(&[response("1", 7, &[])]), text(&[response("2", 11, &[])]));
-    let scratch = Scratch::new();
+    let scratch = TempHome::new();
     scratch.append(TRANSCRIPT, &first);
     assert_eq!([scratch.scan(), scratch.scan()], [first.len() as u64, 0]);
     scratch.append(TRANSCRIPT, &second);
@@ -161,7 +166,7 @@ fn only_what_is_new_is_read() {
 #[test]
 fn an_unknown_model_is_unpriced_until_the_person_gives_a_price() {
     let unknown = response("1", 1_000_000, &[("/message/model", json!("own-model"))]);
-    let scratch = Scratch::with(TRANSCRIPT, &[unknown, response("2", 100_000, &[])]);
+    let scratch = TempHome::with(TRANSCRIPT, &[unknown, response("2", 100_000, &[])]);
     let report = scratch.report(Grouping::Model);
     let costs =
         |report: &UsageReport| Vec::from_iter(report.rows.iter().map(|it| it.tally.cost_usd));
@@ -171,7 +176,7 @@ fn an_unknown_model_is_unpriced_until_the_person_gives_a_price() {
         (1_000_000, vec!["own-model".into()])
     );
 
-    let rates: Rates = serde_json::from_value(json!({"input": 1, "output": 10})).unwrap();
+    let rates: TokenRates = serde_json::from_value(json!({"input": 1, "output": 10})).unwrap();
     let own = ["own-model", "claude-sonnet-4-6"].map(|model| (model.to_owned(), rates)).into();
     let report = scratch.index().report(&query(Grouping::Model), &own).unwrap();
     assert_eq!(costs(&report), [Some(10.0), Some(1.0)]);
@@ -179,9 +184,9 @@ fn an_unknown_model_is_unpriced_until_the_person_gives_a_price() {
 
 #[test]
 fn a_newer_format_is_refused_and_left_as_it_is() {
-    let scratch = Scratch::new();
-    scratch.index().db.pragma_update(None, "user_version", FORMAT + 1).unwrap();
+    let scratch = TempHome::new();
+    scratch.index().db.pragma_update(None, "user_version", SCHEMA_VERSION + 1).unwrap();
     let (path, before) = (scratch.path("usage.db"), fs::read(scratch.path("usage.db")).unwrap());
-    assert!(matches!(Index::open(&path), Err(IndexError::TooNew { .. })));
+    assert!(matches!(UsageIndex::open(&path), Err(IndexError::TooNew { .. })));
     assert_eq!(fs::read(path).unwrap(), before);
 }

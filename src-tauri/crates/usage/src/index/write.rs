@@ -4,28 +4,28 @@ use std::collections::{BTreeMap, HashMap};
 
 use rusqlite::{Connection, OptionalExtension, Result, Statement, params};
 
-use super::{QUARTER_SECONDS, tokens_at};
-use crate::logs::{Batch, Context, Request};
+use super::{QUARTER_HOUR_SECONDS, tokens_from_row};
+use crate::logs::{Batch, ModelRequest, RequestContext};
 
-struct Requests<'db> {
+struct RequestWriter<'db> {
     db: &'db Connection,
     insert: Statement<'db>,
     /// What to add to the sums, by context and quarter.
-    changes: BTreeMap<(i64, i64), [i64; 5]>,
+    sum_deltas: BTreeMap<(i64, i64), [i64; 5]>,
 }
 
-pub fn batch(db: &Connection, batch: Batch<'_>) -> Result<()> {
-    let ids = context_ids(db, &batch.contexts)?;
+pub fn store_batch(db: &Connection, batch: Batch<'_>) -> Result<()> {
+    let ids = upsert_contexts(db, &batch.contexts)?;
     let insert =
         db.prepare("INSERT OR IGNORE INTO requests VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?;
-    let mut requests = Requests { db, insert, changes: BTreeMap::new() };
+    let mut requests = RequestWriter { db, insert, sum_deltas: BTreeMap::new() };
     for request in batch.requests {
-        requests.add(Request { context: ids[request.context as usize], ..request })?;
+        requests.add(ModelRequest { context_id: ids[request.context_id as usize], ..request })?;
     }
     requests.update_sums()?;
 
     let mut save = db.prepare("REPLACE INTO logs VALUES (?, ?, ?, ?, ?)")?;
-    for (log, bookmark) in batch.bookmarks {
+    for (log, bookmark) in batch.checkpoints {
         save.execute(params![
             log.path.to_string_lossy(),
             log.stamp.length.cast_signed(),
@@ -37,7 +37,7 @@ pub fn batch(db: &Connection, batch: Batch<'_>) -> Result<()> {
     Ok(())
 }
 
-fn context_ids(db: &Connection, contexts: &HashMap<Context, i64>) -> Result<Vec<i64>> {
+fn upsert_contexts(db: &Connection, contexts: &HashMap<RequestContext, i64>) -> Result<Vec<i64>> {
     // Without an update, a row that exists would not be returned.
     let mut upsert = db.prepare(
         "INSERT INTO contexts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)
@@ -45,7 +45,15 @@ fn context_ids(db: &Connection, contexts: &HashMap<Context, i64>) -> Result<Vec<
     )?;
     let mut ids = vec![0; contexts.len()];
     for (context, place) in contexts {
-        let Context { account, session, project, model, service, is_uncertain, tier } = context;
+        let RequestContext {
+            account,
+            session,
+            project,
+            model,
+            service,
+            is_uncertain,
+            size_tier: tier,
+        } = context;
         let service = service.to_bits();
         let values =
             params![account, session, project, model, service, is_uncertain, tier.cast_signed()];
@@ -54,21 +62,21 @@ fn context_ids(db: &Connection, contexts: &HashMap<Context, i64>) -> Result<Vec<
     Ok(ids)
 }
 
-impl Requests<'_> {
-    fn add(&mut self, new: Request) -> Result<()> {
-        if !new.only_if_known && self.try_insert(new)? {
+impl RequestWriter<'_> {
+    fn add(&mut self, new: ModelRequest) -> Result<()> {
+        if !new.is_update_only && self.try_insert(new)? {
             return Ok(());
         }
         let Some(old) = self.get(new.key).optional()? else { return Ok(()) };
         let merged = match (old.variant, new.variant) {
             (old_variant, new_variant) if old_variant == new_variant => self.merge(old, new)?,
-            (_, Request::ECHO) => old,
-            (Request::ECHO, _) => new,
-            _ => return self.add(new.apart()),
+            (_, ModelRequest::SUBAGENT_VARIANT) => old,
+            (ModelRequest::SUBAGENT_VARIANT, _) => new,
+            _ => return self.add(new.with_variant_key()),
         };
         if merged != old {
             self.db.prepare_cached("DELETE FROM requests WHERE key = ?")?.execute([old.key])?;
-            self.count(old, -1);
+            self.adjust_sums(old, -1);
             self.try_insert(merged)?;
         }
         Ok(())
@@ -76,9 +84,9 @@ impl Requests<'_> {
 
     /// Merges two readings of one response. Where they differ only in what it is priced by, the
     /// new one holds, since the old one may be of a version that knew less of that.
-    fn merge(&self, old: Request, new: Request) -> Result<Request> {
+    fn merge(&self, old: ModelRequest, new: ModelRequest) -> Result<ModelRequest> {
         let merged = old.merge(new);
-        if merged.context == new.context || merged.tokens != new.tokens {
+        if merged.context_id == new.context_id || merged.tokens != new.tokens {
             return Ok(merged);
         }
         let mut compare = self.db.prepare_cached(
@@ -86,37 +94,52 @@ impl Requests<'_> {
              FROM contexts a, contexts b WHERE a.id = ? AND b.id = ?",
         )?;
         let is_same_owner: bool =
-            compare.query_row([merged.context, new.context], |row| row.get(0))?;
-        Ok(if is_same_owner { Request { context: new.context, ..merged } } else { merged })
+            compare.query_row([merged.context_id, new.context_id], |row| row.get(0))?;
+        Ok(if is_same_owner {
+            ModelRequest { context_id: new.context_id, ..merged }
+        } else {
+            merged
+        })
     }
 
-    fn try_insert(&mut self, request: Request) -> Result<bool> {
-        let Request { key, variant, at, log_made, context, tokens, .. } = request;
+    fn try_insert(&mut self, request: ModelRequest) -> Result<bool> {
+        let ModelRequest {
+            key,
+            variant,
+            at,
+            log_created_at: log_made,
+            context_id: context,
+            tokens,
+            ..
+        } = request;
         let counts = tokens.counts().map(u64::cast_signed);
         let values = [key, variant, at, log_made, context].into_iter().chain(counts);
         let is_new = self.insert.execute(rusqlite::params_from_iter(values))? > 0;
         if is_new {
-            self.count(request, 1);
+            self.adjust_sums(request, 1);
         }
         Ok(is_new)
     }
 
-    fn get(&self, key: i64) -> Result<Request> {
+    fn get(&self, key: i64) -> Result<ModelRequest> {
         self.db.prepare_cached("SELECT * FROM requests WHERE key = ?")?.query_row([key], |row| {
-            Ok(Request {
+            Ok(ModelRequest {
                 key,
                 variant: row.get(1)?,
                 at: row.get(2)?,
-                log_made: row.get(3)?,
-                context: row.get(4)?,
-                tokens: tokens_at(row, 5)?,
-                only_if_known: false,
+                log_created_at: row.get(3)?,
+                context_id: row.get(4)?,
+                tokens: tokens_from_row(row, 5)?,
+                is_update_only: false,
             })
         })
     }
 
-    fn count(&mut self, request: Request, sign: i64) {
-        let sums = self.changes.entry((request.context, request.at / QUARTER_SECONDS)).or_default();
+    fn adjust_sums(&mut self, request: ModelRequest, sign: i64) {
+        let sums = self
+            .sum_deltas
+            .entry((request.context_id, request.at / QUARTER_HOUR_SECONDS))
+            .or_default();
         for (sum, count) in sums.iter_mut().zip(request.tokens.counts()) {
             *sum += sign * count.cast_signed();
         }
@@ -128,7 +151,7 @@ impl Requests<'_> {
                 input = input + ?3, output = output + ?4, cache_read = cache_read + ?5,
                 cache_write = cache_write + ?6, cache_write_1h = cache_write_1h + ?7",
         )?;
-        for ((context, quarter), counts) in self.changes {
+        for ((context, quarter), counts) in self.sum_deltas {
             add.execute(rusqlite::params_from_iter([context, quarter].into_iter().chain(counts)))?;
         }
         Ok(())

@@ -6,24 +6,27 @@ use std::io;
 use memchr::memmem;
 use serde::{Deserialize, Serialize};
 
-use super::{Entry, Lines, Log, Malformed, Sink, Text, Tokens, key, text};
-use crate::service::Service;
+use super::{
+    CowStr, LineReader, LogFile, MalformedLineError, ParsedResponse, ResponseSink, TokenCounts,
+    hash_key, str_or_empty,
+};
+use crate::service_options::ServiceOptions;
 
 pub const MARKERS: &[&str] =
     &["\"token_", "\"turn_context\"", "\"session_meta\"", "\"thread_settings_applied\""];
 
 /// What a rollout's earlier lines have said.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub struct Session {
+pub struct SessionParser {
     id: String,
     has_begun: bool,
     cwd: String,
     model: String,
     /// The thread's setting, which lasts across turns.
     #[serde(default)]
-    service: Service,
+    service: ServiceOptions,
     /// What this turn names in its place.
-    turn_service: Option<Service>,
+    turn_service: Option<ServiceOptions>,
     has_records: bool,
     previous: Usage,
     highest: Usage,
@@ -38,36 +41,36 @@ pub struct Session {
 #[derive(Deserialize)]
 #[serde(bound(deserialize = "'de: 'a"))]
 struct Line<'a> {
-    timestamp: Option<Text<'a>>,
-    r#type: Option<Text<'a>>,
+    timestamp: Option<CowStr<'a>>,
+    r#type: Option<CowStr<'a>>,
     payload: Option<Payload<'a>>,
 }
 
 #[derive(Deserialize)]
 #[serde(bound(deserialize = "'de: 'a"))]
 struct Payload<'a> {
-    r#type: Option<Text<'a>>,
-    id: Option<Text<'a>>,
-    cwd: Option<Text<'a>>,
-    model: Option<Text<'a>>,
-    service_tier: Option<Text<'a>>,
-    thread_settings: Option<Settings<'a>>,
+    r#type: Option<CowStr<'a>>,
+    id: Option<CowStr<'a>>,
+    cwd: Option<CowStr<'a>>,
+    model: Option<CowStr<'a>>,
+    service_tier: Option<CowStr<'a>>,
+    thread_settings: Option<ThreadSettings<'a>>,
     forked_from_id: Option<String>,
     parent_thread_id: Option<String>,
-    response_id: Option<Text<'a>>,
+    response_id: Option<CowStr<'a>>,
     usage: Option<Usage>,
-    info: Option<Info>,
+    info: Option<TokenUsageInfo>,
 }
 
 /// All of a thread's settings, so one that is absent is unset.
 #[derive(Deserialize)]
 #[serde(bound(deserialize = "'de: 'a"))]
-struct Settings<'a> {
-    service_tier: Option<Text<'a>>,
+struct ThreadSettings<'a> {
+    service_tier: Option<CowStr<'a>>,
 }
 
 #[derive(Clone, Copy, Deserialize)]
-struct Info {
+struct TokenUsageInfo {
     total_token_usage: Option<Usage>,
     last_token_usage: Option<Usage>,
 }
@@ -82,59 +85,63 @@ struct Usage {
     output_tokens: u64,
 }
 
-impl Session {
-    pub fn of(log: &Log) -> Self {
-        Self { id: log.name().to_owned(), ..Self::default() }
+impl SessionParser {
+    pub fn for_log(log: &LogFile) -> Self {
+        Self { id: log.stem().to_owned(), ..Self::default() }
     }
 
-    pub(super) fn take(&mut self, line: &[u8], sink: &mut Sink<'_, '_>) -> Result<(), Malformed> {
+    pub(super) fn parse_line(
+        &mut self,
+        line: &[u8],
+        sink: &mut ResponseSink<'_, '_>,
+    ) -> Result<(), MalformedLineError> {
         let Line { timestamp, r#type, payload } = serde_json::from_slice(line)?;
         let Some(payload) = payload else { return Ok(()) };
-        let time = text(&timestamp);
-        let (key, usage) = match (text(&r#type), text(&payload.r#type)) {
+        let time = str_or_empty(&timestamp);
+        let (key, usage) = match (str_or_empty(&r#type), str_or_empty(&payload.r#type)) {
             // A fork repeats its parent's after its own.
             ("session_meta", _) if !self.has_begun => {
                 self.has_begun = true;
-                update(&mut self.id, &payload.id);
-                update(&mut self.cwd, &payload.cwd);
+                set_if_present(&mut self.id, &payload.id);
+                set_if_present(&mut self.cwd, &payload.cwd);
                 self.parent = payload.forked_from_id.or(payload.parent_thread_id);
                 return Ok(());
             }
             ("turn_context", _) => {
-                update(&mut self.model, &payload.model);
-                self.turn_service = service_of(&payload.service_tier);
+                set_if_present(&mut self.model, &payload.model);
+                self.turn_service = parse_service_tier(&payload.service_tier);
                 return Ok(());
             }
             ("event_msg", "thread_settings_applied") => {
-                let settings = payload.thread_settings.ok_or(Malformed)?;
-                self.service = service_of(&settings.service_tier).unwrap_or_default();
+                let settings = payload.thread_settings.ok_or(MalformedLineError)?;
+                self.service = parse_service_tier(&settings.service_tier).unwrap_or_default();
                 return Ok(());
             }
             ("token_usage_record", _) => {
                 self.has_records = true;
                 let key = match &payload.response_id {
-                    Some(id) => key(&[b"response", id.0.as_bytes()]),
-                    None => key(&[self.id.as_bytes(), time.as_bytes()]),
+                    Some(id) => hash_key(&[b"response", id.0.as_bytes()]),
+                    None => hash_key(&[self.id.as_bytes(), time.as_bytes()]),
                 };
-                (key, payload.usage.ok_or(Malformed)?)
+                (key, payload.usage.ok_or(MalformedLineError)?)
             }
             ("event_msg", "token_count") if !self.has_records => {
                 let Some(info) = payload.info else { return Ok(()) };
-                let Some(usage) = self.count(info, sink) else { return Ok(()) };
+                let Some(usage) = self.usage_delta(info, sink) else { return Ok(()) };
                 let mark = info.total_token_usage.map(|total| total.counts().map(u64::to_le_bytes));
                 let mark = mark.as_ref().map_or(time.as_bytes(), |mark| mark.as_flattened());
-                (key(&[self.id.as_bytes(), mark]), usage)
+                (hash_key(&[self.id.as_bytes(), mark]), usage)
             }
             _ => return Ok(()),
         };
-        sink.add(&Entry {
+        sink.add(&ParsedResponse {
             key,
             variant: 1,
             time,
             session: &self.id,
             project: &self.cwd,
             model: payload.model.as_ref().map_or(&*self.model, |model| &model.0),
-            service: service_of(&payload.service_tier)
+            service: parse_service_tier(&payload.service_tier)
                 .or(self.turn_service)
                 .unwrap_or(self.service),
             is_uncertain: self.is_uncertain,
@@ -142,34 +149,34 @@ impl Session {
             largest_call: None,
             // The earlier scan could tell a fork's own totals from its parent's, whose log may be
             // gone by now.
-            only_if_known: sink.is_rereading && !self.has_records,
+            is_update_only: sink.is_rereading && !self.has_records,
         })
     }
 
     /// What a running total adds.
-    fn count(&mut self, info: Info, sink: &Sink<'_, '_>) -> Option<Usage> {
+    fn usage_delta(&mut self, info: TokenUsageInfo, sink: &ResponseSink<'_, '_>) -> Option<Usage> {
         let Some(total) = info.total_token_usage else { return info.last_token_usage };
         let previous = std::mem::replace(&mut self.previous, total);
-        let rise = total.zip(self.highest, u64::saturating_sub);
-        self.highest = total.zip(self.highest, u64::max);
+        let rise = total.zip_with(self.highest, u64::saturating_sub);
+        self.highest = total.zip_with(self.highest, u64::max);
         if total == previous || self.is_inherited(total, sink) {
             return None;
         }
         // Interleaved threads share a rollout. Counting from the lower total would count twice.
         self.has_fallen |= total.input_tokens < previous.input_tokens;
         Some(match info.last_token_usage {
-            Some(last) if self.has_fallen => last.zip(rise, u64::min),
+            Some(last) if self.has_fallen => last.zip_with(rise, u64::min),
             last => last.unwrap_or(rise),
         })
     }
 
     /// A fork's copies of its parent's lines have new times, so only their totals give them away.
-    fn is_inherited(&mut self, total: Usage, sink: &Sink<'_, '_>) -> bool {
+    fn is_inherited(&mut self, total: Usage, sink: &ResponseSink<'_, '_>) -> bool {
         let Some(parent) = &self.parent else { return false };
         if self.parent_totals.is_none() {
             let log =
-                sink.others.iter().find(|log| !parent.is_empty() && log.name().ends_with(parent));
-            self.parent_totals = log.and_then(|log| totals_in(log).ok());
+                sink.all_logs.iter().find(|log| !parent.is_empty() && log.stem().ends_with(parent));
+            self.parent_totals = log.and_then(|log| read_running_totals(log).ok());
             if !sink.is_rereading {
                 self.is_uncertain = self.parent_totals.is_none();
             }
@@ -190,23 +197,29 @@ impl Usage {
         ]
     }
 
-    fn zip(self, other: Self, combine: fn(u64, u64) -> u64) -> Self {
+    fn zip_with(self, other: Self, combine: fn(u64, u64) -> u64) -> Self {
         let (own, other) = (self.counts(), other.counts());
         let [input_tokens, cached_input_tokens, cache_write_input_tokens, output_tokens] =
             std::array::from_fn(|index| combine(own[index], other[index]));
         Self { input_tokens, cached_input_tokens, cache_write_input_tokens, output_tokens }
     }
 
-    fn tokens(self) -> Tokens {
+    fn tokens(self) -> TokenCounts {
         let cache_read = self.cached_input_tokens.min(self.input_tokens);
         let cache_write = self.cache_write_input_tokens.min(self.input_tokens - cache_read);
         let input = self.input_tokens - cache_read - cache_write;
-        Tokens { input, output: self.output_tokens, cache_read, cache_write, cache_write_1h: 0 }
+        TokenCounts {
+            input,
+            output: self.output_tokens,
+            cache_read,
+            cache_write,
+            cache_write_1h: 0,
+        }
     }
 }
 
-fn totals_in(log: &Log) -> io::Result<HashSet<Usage>> {
-    let (mut lines, mut totals) = (Lines::new(log.open(0)?), HashSet::new());
+fn read_running_totals(log: &LogFile) -> io::Result<HashSet<Usage>> {
+    let (mut lines, mut totals) = (LineReader::new(log.open(0)?), HashSet::new());
     let marker = memmem::Finder::new("\"token_count\"");
     while let Some(line) = lines.next()? {
         let text = line.text.filter(|text| marker.find(text).is_some());
@@ -216,15 +229,15 @@ fn totals_in(log: &Log) -> io::Result<HashSet<Usage>> {
     Ok(totals)
 }
 
-fn update(field: &mut String, value: &Option<Text<'_>>) {
+fn set_if_present(field: &mut String, value: &Option<CowStr<'_>>) {
     if let Some(value) = value {
         (*value.0).clone_into(field);
     }
 }
 
 /// Returns the service that a tier stands for, if the line names one.
-fn service_of(tier: &Option<Text<'_>>) -> Option<Service> {
+fn parse_service_tier(tier: &Option<CowStr<'_>>) -> Option<ServiceOptions> {
     let tier = &*tier.as_ref()?.0;
     let (is_fast, is_flex) = (matches!(tier, "priority" | "fast"), tier == "flex");
-    Some(Service { is_fast, is_flex, is_us_only: false })
+    Some(ServiceOptions { is_fast, is_flex, is_us_only: false })
 }

@@ -6,53 +6,53 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use agentnotify_model::quota::{Folder, Provider};
+use agentnotify_model::quota::{AgentFolder, Provider};
 use ruzstd::decoding::StreamingDecoder;
 use walkdir::WalkDir;
 
-use crate::Home;
+use crate::HomeDir;
 
 const MAX_DEPTH: usize = 8;
 const FINGERPRINT_BYTES: u64 = 256;
 
 #[derive(Debug)]
-pub struct Log {
+pub struct LogFile {
     pub path: PathBuf,
-    pub folder: Folder,
+    pub folder: AgentFolder,
     /// The folder's id.
     pub account: String,
-    pub stamp: Stamp,
+    pub stamp: FileStamp,
     /// In milliseconds since 1970.
-    pub made: i64,
+    pub created_at: i64,
 }
 
 /// While this stays the same, a log is not opened.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Stamp {
+pub struct FileStamp {
     pub length: u64,
     /// In microseconds since 1970.
     pub modified: i64,
 }
 
 /// What cannot be listed is left out.
-pub fn find(home: &Home, folders: impl IntoIterator<Item = Folder>) -> Vec<Log> {
+pub fn find(home: &HomeDir, folders: impl IntoIterator<Item = AgentFolder>) -> Vec<LogFile> {
     let (mut logs, mut visited) = (Vec::new(), BTreeSet::new());
     for folder in folders {
         // People link one folder of projects into several accounts.
         let mut is_new = |root: &PathBuf| root.canonicalize().is_ok_and(|it| visited.insert(it));
-        for root in roots(home, &folder).iter().filter(|root| is_new(root)) {
+        for root in log_roots(home, &folder).iter().filter(|root| is_new(root)) {
             let entries = WalkDir::new(root).max_depth(MAX_DEPTH).follow_links(true);
             logs.extend(entries.into_iter().flatten().filter_map(|entry| {
                 let is_wanted =
                     entry.file_type().is_file() && is_log(folder.provider, entry.path());
                 let file = is_wanted.then(|| entry.metadata().ok())??;
-                let modified = micros(file.modified().ok()?);
-                Some(Log {
+                let modified = unix_micros(file.modified().ok()?);
+                Some(LogFile {
                     path: entry.into_path(),
                     account: folder.to_string(),
                     folder: folder.clone(),
-                    stamp: Stamp { length: file.len(), modified },
-                    made: file.created().map_or(modified, micros).min(modified) / 1000,
+                    stamp: FileStamp { length: file.len(), modified },
+                    created_at: file.created().map_or(modified, unix_micros).min(modified) / 1000,
                 })
             }));
         }
@@ -60,8 +60,8 @@ pub fn find(home: &Home, folders: impl IntoIterator<Item = Folder>) -> Vec<Log> 
     logs
 }
 
-fn roots(home: &Home, folder: &Folder) -> Vec<PathBuf> {
-    let path = home.path_of(folder);
+fn log_roots(home: &HomeDir, folder: &AgentFolder) -> Vec<PathBuf> {
+    let path = home.folder_path(folder);
     match folder.provider {
         Provider::Claude if folder.path.is_none() => {
             vec![path.join("projects"), home.path().join(".config/claude/projects")]
@@ -85,17 +85,17 @@ fn is_log(provider: Provider, path: &Path) -> bool {
     }
 }
 
-fn micros(time: SystemTime) -> i64 {
+fn unix_micros(time: SystemTime) -> i64 {
     time.duration_since(UNIX_EPOCH).map_or(0, |since| since.as_micros() as i64)
 }
 
-impl Log {
+impl LogFile {
     pub fn is_compressed(&self) -> bool {
         self.path.extension().is_some_and(|extension| extension == "zst")
     }
 
     /// Tells whether it is one JSON value, as Gemini CLI's older chats are, and not one a line.
-    pub fn is_document(&self) -> bool {
+    pub fn is_single_json(&self) -> bool {
         self.path.extension().is_some_and(|extension| extension == "json")
     }
 
@@ -111,7 +111,7 @@ impl Log {
     }
 
     /// The name without its endings.
-    pub(super) fn name(&self) -> &str {
+    pub(super) fn stem(&self) -> &str {
         let name = self.path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
         name.trim_end_matches(".zst").trim_end_matches(".jsonl")
     }
@@ -125,6 +125,6 @@ impl Log {
             file.seek(SeekFrom::Start(start))?;
             file.read_exact(bytes)?;
         }
-        Ok(super::key(&[&ends[0], &ends[1]]).cast_unsigned())
+        Ok(super::hash_key(&[&ends[0], &ends[1]]).cast_unsigned())
     }
 }

@@ -6,13 +6,16 @@ use agentnotify_model::text::without_bom;
 use agentnotify_platform::private;
 use serde::{Deserialize, Serialize};
 
-use super::{Entry, Log, MAX_NAME_BYTES, Malformed, Sink, Text, Tokens, key, text};
+use super::{
+    CowStr, LogFile, MAX_NAME_BYTES, MalformedLineError, ParsedResponse, ResponseSink, TokenCounts,
+    hash_key, str_or_empty,
+};
 
 pub const MARKERS: &[&str] = &["\"tokens\"", "\"sessionId\""];
 const MAX_DOCUMENT_BYTES: u64 = 256 << 20;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Session {
+pub struct SessionParser {
     id: String,
     project: String,
 }
@@ -21,9 +24,9 @@ pub struct Session {
 #[serde(rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
 struct Line<'a> {
     session_id: Option<String>,
-    id: Option<Text<'a>>,
-    timestamp: Option<Text<'a>>,
-    model: Option<Text<'a>>,
+    id: Option<CowStr<'a>>,
+    timestamp: Option<CowStr<'a>>,
+    model: Option<CowStr<'a>>,
     tokens: Option<Usage>,
     /// The whole chat: in an older document, or in a line that rewrites the history.
     messages: Option<Vec<Line<'a>>>,
@@ -43,30 +46,38 @@ struct Usage {
 }
 
 /// Reads a chat that an older Gemini CLI saved as one JSON value.
-pub(super) fn take_document(sink: &mut Sink<'_, '_>) -> io::Result<()> {
+pub(super) fn parse_document(sink: &mut ResponseSink<'_, '_>) -> io::Result<()> {
     let document = private::read(&sink.log.path, MAX_DOCUMENT_BYTES).map_err(io::Error::other)?;
     let document = document.ok_or(io::ErrorKind::NotFound)?;
-    let outcome = Session::of(sink.log).take(without_bom(&document), sink);
+    let outcome = SessionParser::for_log(sink.log).parse_line(without_bom(&document), sink);
     outcome.map_err(|_| io::ErrorKind::InvalidData.into())
 }
 
-impl Session {
+impl SessionParser {
     /// Lines name no project. A file beside `chats` does, or else that folder's name must do.
-    pub fn of(log: &Log) -> Self {
+    pub fn for_log(log: &LogFile) -> Self {
         let folder = log.path.ancestors().find(|path| path.ends_with("chats"));
         let project = folder.and_then(|chats| chats.parent()).and_then(|folder| {
             let root = private::read(&folder.join(".project_root"), MAX_NAME_BYTES as u64);
             let root = root.ok().flatten().and_then(|bytes| String::from_utf8(bytes).ok());
             root.or_else(|| Some(folder.file_name()?.to_str()?.to_owned()))
         });
-        Self { id: log.name().to_owned(), project: project.unwrap_or_default().trim().to_owned() }
+        Self { id: log.stem().to_owned(), project: project.unwrap_or_default().trim().to_owned() }
     }
 
-    pub(super) fn take(&mut self, line: &[u8], sink: &mut Sink<'_, '_>) -> Result<(), Malformed> {
-        self.take_parsed(serde_json::from_slice(line)?, sink)
+    pub(super) fn parse_line(
+        &mut self,
+        line: &[u8],
+        sink: &mut ResponseSink<'_, '_>,
+    ) -> Result<(), MalformedLineError> {
+        self.process_line(serde_json::from_slice(line)?, sink)
     }
 
-    fn take_parsed(&mut self, line: Line<'_>, sink: &mut Sink<'_, '_>) -> Result<(), Malformed> {
+    fn process_line(
+        &mut self,
+        line: Line<'_>,
+        sink: &mut ResponseSink<'_, '_>,
+    ) -> Result<(), MalformedLineError> {
         if let Some(id) = line.session_id {
             self.id = id;
         }
@@ -75,27 +86,27 @@ impl Session {
             // A bad message costs only itself.
             let mut outcome = Ok(());
             for message in messages {
-                outcome = outcome.and(self.take_parsed(message, sink));
+                outcome = outcome.and(self.process_line(message, sink));
             }
             return outcome;
         }
         let Some(Usage { input, output, cached, thoughts, tool }) = line.tokens else {
             return Ok(());
         };
-        sink.add(&Entry {
-            key: key(&[b"gemini", line.id.ok_or(Malformed)?.0.as_bytes()]),
+        sink.add(&ParsedResponse {
+            key: hash_key(&[b"gemini", line.id.ok_or(MalformedLineError)?.0.as_bytes()]),
             variant: 1,
-            time: text(&line.timestamp),
+            time: str_or_empty(&line.timestamp),
             session: &self.id,
             project: &self.project,
-            model: text(&line.model),
-            tokens: Tokens {
+            model: str_or_empty(&line.model),
+            tokens: TokenCounts {
                 input: input.saturating_sub(cached).saturating_add(tool),
                 output: output.saturating_add(thoughts),
                 cache_read: cached,
-                ..Tokens::default()
+                ..TokenCounts::default()
             },
-            ..Entry::default()
+            ..ParsedResponse::default()
         })
     }
 }

@@ -7,11 +7,11 @@ pub const MAX_LINE_BYTES: usize = 16 << 20;
 const BUFFER_BYTES: usize = 128 << 10;
 
 /// Splits a log, and copies only those lines that cross the end of the buffer.
-pub struct Lines {
+pub struct LineReader {
     input: BufReader<Box<dyn Read>>,
     /// The part of the buffer that the last line still borrows.
-    lent: usize,
-    gathered: Vec<u8>,
+    borrowed_len: usize,
+    line_buffer: Vec<u8>,
 }
 
 pub struct Line<'a> {
@@ -19,37 +19,45 @@ pub struct Line<'a> {
     pub text: Option<&'a [u8]>,
     pub length: u64,
     /// It has its line end.
-    pub is_finished: bool,
+    pub is_terminated: bool,
 }
 
-impl Lines {
+impl LineReader {
     pub fn new(input: Box<dyn Read>) -> Self {
-        Self { input: BufReader::with_capacity(BUFFER_BYTES, input), lent: 0, gathered: Vec::new() }
+        Self {
+            input: BufReader::with_capacity(BUFFER_BYTES, input),
+            borrowed_len: 0,
+            line_buffer: Vec::new(),
+        }
     }
 
     pub fn next(&mut self) -> io::Result<Option<Line<'_>>> {
-        self.input.consume(std::mem::take(&mut self.lent));
-        self.gathered.clear();
+        self.input.consume(std::mem::take(&mut self.borrowed_len));
+        self.line_buffer.clear();
         let mut length = 0;
         let is_finished = loop {
             let buffer = self.input.fill_buf()?;
             let end = memchr::memchr(b'\n', buffer);
             let part = &buffer[..end.map_or(buffer.len(), |end| end + 1)];
             if end.is_some() && length == 0 {
-                self.lent = part.len();
-                return Ok(Some(Line::new(&self.input.buffer()[..self.lent], self.lent, true)));
+                self.borrowed_len = part.len();
+                return Ok(Some(Line::new(
+                    &self.input.buffer()[..self.borrowed_len],
+                    self.borrowed_len,
+                    true,
+                )));
             }
             let count = part.len();
             length += count;
             if length <= MAX_LINE_BYTES {
-                self.gathered.extend_from_slice(part);
+                self.line_buffer.extend_from_slice(part);
             }
             self.input.consume(count);
             if end.is_some() || count == 0 {
                 break end.is_some();
             }
         };
-        Ok((length > 0).then(|| Line::new(&self.gathered, length, is_finished)))
+        Ok((length > 0).then(|| Line::new(&self.line_buffer, length, is_finished)))
     }
 }
 
@@ -58,7 +66,7 @@ impl<'a> Line<'a> {
         Self {
             text: (length <= MAX_LINE_BYTES).then_some(without_bom(text)),
             length: length as u64,
-            is_finished,
+            is_terminated: is_finished,
         }
     }
 }

@@ -5,19 +5,19 @@ use std::path::Path;
 use std::process::Stdio;
 use std::time::Duration;
 
-use agentnotify_model::quota::Folder;
+use agentnotify_model::quota::AgentFolder;
 use serde_json::Value;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, Take};
 use tokio::process::{ChildStdout, Command};
 
-use crate::Home;
-use crate::home::variable;
+use crate::HomeDir;
+use crate::home::folder_env_var;
 
 const MAX_OUTPUT_BYTES: u64 = 8 << 20;
 /// To leave by itself. One that is killed while it renews its sign-in could lose it.
-const GRACE: Duration = Duration::from_secs(3);
+const EXIT_TIMEOUT: Duration = Duration::from_secs(3);
 /// With one of these, the CLI would answer for another sign-in than its folder's.
-const OTHER_SIGN_INS: &[&str] = &[
+const CREDENTIAL_ENV_VARS: &[&str] = &[
     "ANTHROPIC_API_KEY",
     "ANTHROPIC_AUTH_TOKEN",
     "CLAUDE_CODE_OAUTH_TOKEN",
@@ -27,25 +27,32 @@ const OTHER_SIGN_INS: &[&str] = &[
 ];
 
 /// Dropping it closes its input, on which it ends.
-pub struct Child {
+pub struct AgentCli {
     process: tokio::process::Child,
     output: BufReader<Take<ChildStdout>>,
 }
 
-impl Child {
-    pub fn start(home: &Home, folder: &Folder, words: &str, workplace: &Path) -> io::Result<Self> {
+impl AgentCli {
+    pub fn spawn(
+        home: &HomeDir,
+        folder: &AgentFolder,
+        words: &str,
+        workplace: &Path,
+    ) -> io::Result<Self> {
         let missing = || io::Error::other("it is not on AgentNotify's PATH or in a usual place");
-        let program = home.program(folder.provider).ok_or_else(missing)?;
+        let program = home.find_program(folder.provider).ok_or_else(missing)?;
         let mut command = agentnotify_platform::tool::command_at(&program);
         command.args(words.split(' ')).current_dir(workplace);
         command.envs(home.search_path_for(&program).map(|path| ("PATH", path)));
-        for name in OTHER_SIGN_INS.iter().chain(&["CLAUDECODE", variable(folder.provider)]) {
+        for name in
+            CREDENTIAL_ENV_VARS.iter().chain(&["CLAUDECODE", folder_env_var(folder.provider)])
+        {
             command.env_remove(name);
         }
-        command.envs(folder.path.iter().map(|path| (variable(folder.provider), path)));
+        command.envs(folder.path.iter().map(|path| (folder_env_var(folder.provider), path)));
         command.env("AGENTNOTIFY_DISABLE", "1");
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
-        agentnotify_platform::background::set_apart(&mut command);
+        agentnotify_platform::background::detach(&mut command);
         let mut process = Command::from(command).spawn()?;
         let output = process.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?;
         Ok(Self { process, output: BufReader::new(output.take(MAX_OUTPUT_BYTES)) })
@@ -68,9 +75,9 @@ impl Child {
         None
     }
 
-    pub async fn end(mut self) {
+    pub async fn shut_down(mut self) {
         // Waiting closes its input first.
-        if tokio::time::timeout(GRACE, self.process.wait()).await.is_ok() {
+        if tokio::time::timeout(EXIT_TIMEOUT, self.process.wait()).await.is_ok() {
             return;
         }
         // npm's launcher is only the parent of the real program.

@@ -1,31 +1,35 @@
 //! Claude Code's `get_usage` request. It is experimental, so anything in its reply may be absent.
 
-use agentnotify_model::quota::{FIVE_HOURS, Figures, PollOutcome, WEEK, Window};
+use agentnotify_model::quota::{
+    FIVE_HOURS_IN_MINUTES, LimitWindow, PollOutcome, PolledQuota, WEEK_IN_MINUTES,
+};
 use serde_json::{Value, json};
 
-use super::{Child, refusal};
+use super::{AgentCli, classify_error};
 
 /// Safe mode leaves out the person's hooks and MCP servers.
 pub const ARGUMENTS: &str = "-p --input-format stream-json --output-format stream-json --verbose \
     --no-session-persistence --safe-mode";
 
 const WINDOWS: [(&str, u32, Option<&str>); 5] = [
-    ("five_hour", FIVE_HOURS, None),
-    ("seven_day", WEEK, None),
-    ("seven_day_opus", WEEK, Some("Opus")),
-    ("seven_day_sonnet", WEEK, Some("Sonnet")),
-    ("seven_day_oauth_apps", WEEK, Some("apps")),
+    ("five_hour", FIVE_HOURS_IN_MINUTES, None),
+    ("seven_day", WEEK_IN_MINUTES, None),
+    ("seven_day_opus", WEEK_IN_MINUTES, Some("Opus")),
+    ("seven_day_sonnet", WEEK_IN_MINUTES, Some("Sonnet")),
+    ("seven_day_oauth_apps", WEEK_IN_MINUTES, Some("apps")),
 ];
 
-pub async fn ask(child: &mut Child) -> Option<PollOutcome> {
+pub async fn poll(child: &mut AgentCli) -> Option<PollOutcome> {
     let request = json!({"subtype": "get_usage", "skip_behaviors": true});
     child.send(json!({"type": "control_request", "request_id": "1", "request": request})).await?;
-    Some(answer(&child.receive(|line| line["type"] == "control_response").await?["response"]))
+    Some(parse_response(
+        &child.receive(|line| line["type"] == "control_response").await?["response"],
+    ))
 }
 
-pub fn answer(response: &Value) -> PollOutcome {
+pub fn parse_response(response: &Value) -> PollOutcome {
     if let Some(error) = response["error"].as_str() {
-        return refusal(error, agentnotify_platform::now());
+        return classify_error(error, agentnotify_platform::now());
     }
     let usage = &response["response"];
     let (limits, plan) = (&usage["rate_limits"], usage["subscription_type"].as_str());
@@ -36,18 +40,18 @@ pub fn answer(response: &Value) -> PollOutcome {
     if !limits.is_object() {
         return PollOutcome::Failed("claude got no figures from its provider".to_owned());
     }
-    PollOutcome::Figures(Figures {
+    PollOutcome::Success(PolledQuota {
         plan: plan.map(str::to_owned),
-        windows: windows(limits),
-        notes: extra_usage(&limits["extra_usage"]).into_iter().collect(),
-        ..Figures::default()
+        windows: parse_windows(limits),
+        notes: extra_usage_note(&limits["extra_usage"]).into_iter().collect(),
+        ..PolledQuota::default()
     })
 }
 
 /// A window may be listed in several places. The ledger keeps the first.
-fn windows(limits: &Value) -> Vec<Window> {
+fn parse_windows(limits: &Value) -> Vec<LimitWindow> {
     let window = |entry: &Value, minutes, scope: Option<&str>| {
-        Some(Window {
+        Some(LimitWindow {
             scope: scope.map(str::to_owned),
             minutes,
             used_percent: entry["utilization"].as_f64().or(entry["percent"].as_f64())?,
@@ -57,19 +61,19 @@ fn windows(limits: &Value) -> Vec<Window> {
     let list = |name: &str| limits[name].as_array().into_iter().flatten();
     let named = WINDOWS.iter().map(|&(key, minutes, scope)| window(&limits[key], minutes, scope));
     let by_model = list("model_scoped")
-        .map(|entry| window(entry, WEEK, Some(entry["display_name"].as_str()?)));
+        .map(|entry| window(entry, WEEK_IN_MINUTES, Some(entry["display_name"].as_str()?)));
     let listed = list("limits").map(|entry| match entry["kind"].as_str()? {
-        "session" => window(entry, FIVE_HOURS, None),
-        "weekly_all" => window(entry, WEEK, None),
+        "session" => window(entry, FIVE_HOURS_IN_MINUTES, None),
+        "weekly_all" => window(entry, WEEK_IN_MINUTES, None),
         "weekly_scoped" => {
-            window(entry, WEEK, Some(entry["scope"]["model"]["display_name"].as_str()?))
+            window(entry, WEEK_IN_MINUTES, Some(entry["scope"]["model"]["display_name"].as_str()?))
         }
         _ => None,
     });
     named.chain(by_model).chain(listed).flatten().collect()
 }
 
-fn extra_usage(extra: &Value) -> Option<String> {
+fn extra_usage_note(extra: &Value) -> Option<String> {
     let amount = |name: &str| Some(extra[name].as_f64()? / 100.0);
     let used = amount("used_credits").filter(|_| extra["is_enabled"] == true)?;
     let limit = amount("monthly_limit").map(|limit| format!(" of {limit:.2}")).unwrap_or_default();

@@ -4,35 +4,37 @@ use std::cmp::Reverse;
 use std::io::Read;
 
 use agentnotify_model::Timestamp;
-use agentnotify_model::quota::{Figures, Folder, PollOutcome, Reading, SignIn, Window};
+use agentnotify_model::quota::{
+    AgentFolder, LimitWindow, PollOutcome, PolledQuota, QuotaReading, SignIn,
+};
 use agentnotify_platform::private;
 use memchr::memmem;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Child, refusal};
-use crate::{Home, logs};
+use super::{AgentCli, classify_error};
+use crate::{HomeDir, logs};
 
 /// With plugins on, each start would fetch their catalogue.
 pub const ARGUMENTS: &str = "-s read-only -a never -c features.plugins=false app-server";
 const MAIN_BUCKET: &str = "codex";
-const NEWEST_ROLLOUTS: usize = 8;
+const MAX_ROLLOUTS: usize = 8;
 const TAIL_BYTES: u64 = 256 << 10;
 const MAX_CONFIG_BYTES: u64 = 1 << 20;
 
 /// The server writes it in camel case, and rollouts in snake case.
 #[derive(Deserialize)]
-struct Bucket {
+struct RateLimitBucket {
     #[serde(alias = "limitId")]
     limit_id: Option<String>,
     #[serde(alias = "limitName")]
     limit_name: Option<String>,
-    primary: Option<Slot>,
-    secondary: Option<Slot>,
+    primary: Option<RateLimitWindow>,
+    secondary: Option<RateLimitWindow>,
 }
 
 #[derive(Deserialize)]
-struct Slot {
+struct RateLimitWindow {
     #[serde(alias = "usedPercent")]
     used_percent: Option<f64>,
     #[serde(alias = "windowDurationMins")]
@@ -42,8 +44,8 @@ struct Slot {
 }
 
 /// Whether there seems to be one. Whose it is, only Codex may find out: that is in the tokens.
-pub fn sign_in(home: &Home, folder: &Folder) -> Option<SignIn> {
-    let folder = home.path_of(folder);
+pub fn detect_sign_in(home: &HomeDir, folder: &AgentFolder) -> Option<SignIn> {
+    let folder = home.folder_path(folder);
     let may_be_in_keychain = || {
         let config = private::read(&folder.join("config.toml"), MAX_CONFIG_BYTES).ok().flatten();
         config.is_some_and(|it| memmem::find(&it, b"cli_auth_credentials_store").is_some())
@@ -52,30 +54,30 @@ pub fn sign_in(home: &Home, folder: &Folder) -> Option<SignIn> {
 }
 
 /// From the ends of the rollouts that were written last. Oldest first.
-pub fn logged(home: &Home, folder: &Folder) -> Vec<Reading> {
+pub fn readings_from_logs(home: &HomeDir, folder: &AgentFolder) -> Vec<QuotaReading> {
     let mut rollouts = logs::find(home, [folder.clone()]);
     rollouts.retain(|log| !log.is_compressed());
     rollouts.sort_by_key(|log| Reverse(log.stamp.modified));
     let mut readings = Vec::new();
-    for log in rollouts.iter().take(NEWEST_ROLLOUTS) {
+    for log in rollouts.iter().take(MAX_ROLLOUTS) {
         let (start, mut tail) = (log.stamp.length.saturating_sub(TAIL_BYTES), Vec::new());
         if log.open(start).and_then(|file| file.take(TAIL_BYTES).read_to_end(&mut tail)).is_ok() {
-            readings.extend(tail.split(|byte| *byte == b'\n').filter_map(reading_in));
+            readings.extend(tail.split(|byte| *byte == b'\n').filter_map(parse_reading));
         }
     }
     readings.sort_by_key(|reading| reading.at);
     readings
 }
 
-fn reading_in(line: &[u8]) -> Option<Reading> {
+fn parse_reading(line: &[u8]) -> Option<QuotaReading> {
     memmem::find(line, b"\"rate_limits\"")?;
     let line: Value = agentnotify_model::json::from_slice(line).ok()?;
-    let windows = windows(&line["payload"]["rate_limits"], None);
+    let windows = parse_windows(&line["payload"]["rate_limits"], None);
     (!windows.is_empty())
-        .then_some(Reading { windows, at: line["timestamp"].as_str()?.parse().ok()? })
+        .then_some(QuotaReading { windows, at: line["timestamp"].as_str()?.parse().ok()? })
 }
 
-pub async fn ask(child: &mut Child) -> Option<PollOutcome> {
+pub async fn poll(child: &mut AgentCli) -> Option<PollOutcome> {
     let client = json!({"name": "agentnotify", "version": agentnotify_model::VERSION});
     call(child, 1, "initialize", json!({"clientInfo": client})).await?;
     child.send(json!({"method": "initialized"})).await?;
@@ -87,42 +89,42 @@ pub async fn ask(child: &mut Child) -> Option<PollOutcome> {
         Some(account) if account["type"] == "apiKey" => PollOutcome::NoLimits,
         _ => {
             let limits = call(child, 3, "account/rateLimits/read", Value::Null).await?;
-            answer(account.unwrap_or(&Value::Null), &limits)
+            parse_response(account.unwrap_or(&Value::Null), &limits)
         }
     })
 }
 
-async fn call(child: &mut Child, id: u32, method: &str, params: Value) -> Option<Value> {
+async fn call(child: &mut AgentCli, id: u32, method: &str, params: Value) -> Option<Value> {
     child.send(json!({"id": id, "method": method, "params": params})).await?;
     // The server's own requests have ids too.
     child.receive(|line| line["id"] == id && line["method"].is_null()).await
 }
 
-pub fn answer(account: &Value, reply: &Value) -> PollOutcome {
+pub fn parse_response(account: &Value, reply: &Value) -> PollOutcome {
     if let Some(error) = reply["error"]["message"].as_str() {
-        return refusal(error, agentnotify_platform::now());
+        return classify_error(error, agentnotify_platform::now());
     }
     let (limits, person) = (&reply["result"], &account["account"]);
     let by_id = limits["rateLimitsByLimitId"].as_object().into_iter().flatten();
-    let by_id = by_id.flat_map(|(id, bucket)| windows(bucket, Some(id)));
+    let by_id = by_id.flat_map(|(id, bucket)| parse_windows(bucket, Some(id)));
     let main = limits["rateLimitsByLimitId"].get(MAIN_BUCKET).unwrap_or(&limits["rateLimits"]);
     let routed_to = account["workspaceRouting"]["chatgptAccountId"].as_str();
     let ids = [account["userId"].as_str(), limits["accountId"].as_str().or(routed_to)];
-    PollOutcome::Figures(Figures {
+    PollOutcome::Success(PolledQuota {
         sign_in: SignIn::new(ids, person["email"].as_str()),
         plan: person["planType"].as_str().or(main["planType"].as_str()).map(str::to_owned),
-        windows: by_id.chain(windows(&limits["rateLimits"], None)).collect(),
-        notes: notes(main, &limits["rateLimitResetCredits"]),
+        windows: by_id.chain(parse_windows(&limits["rateLimits"], None)).collect(),
+        notes: credit_notes(main, &limits["rateLimitResetCredits"]),
         is_blocked: limits["ordinaryUsageAllowed"] == false,
     })
 }
 
-fn windows(bucket: &Value, id: Option<&str>) -> Vec<Window> {
-    let Ok(bucket) = Bucket::deserialize(bucket) else { return Vec::new() };
+fn parse_windows(bucket: &Value, id: Option<&str>) -> Vec<LimitWindow> {
+    let Ok(bucket) = RateLimitBucket::deserialize(bucket) else { return Vec::new() };
     let id = bucket.limit_id.as_deref().or(id).filter(|id| *id != MAIN_BUCKET);
     let scope = id.map(|id| bucket.limit_name.as_deref().unwrap_or(id));
-    let window = |slot: Slot| {
-        Some(Window {
+    let window = |slot: RateLimitWindow| {
+        Some(LimitWindow {
             scope: scope.map(str::to_owned),
             minutes: slot.window_minutes?,
             used_percent: slot.used_percent?,
@@ -132,7 +134,7 @@ fn windows(bucket: &Value, id: Option<&str>) -> Vec<Window> {
     [bucket.primary, bucket.secondary].into_iter().flatten().filter_map(window).collect()
 }
 
-fn notes(bucket: &Value, resets: &Value) -> Vec<String> {
+fn credit_notes(bucket: &Value, resets: &Value) -> Vec<String> {
     let credits = &bucket["credits"];
     let balance = match (credits["unlimited"] == true, credits["hasCredits"] == true) {
         (true, _) => Some("unlimited"),

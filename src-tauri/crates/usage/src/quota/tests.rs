@@ -1,31 +1,37 @@
 use std::fs;
 
 use agentnotify_model::Config;
-use agentnotify_model::quota::{Ledger, QuotaAccount};
+use agentnotify_model::quota::{AccountSet, QuotaAccount};
 use serde_json::{Value, json};
 
 use super::*;
 
-fn shown(change: impl FnOnce(&mut Ledger, Timestamp), provider: Provider) -> QuotaAccount {
-    let (mut ledger, now) = (Ledger::default(), agentnotify_platform::now());
+fn account_after_change(
+    change: impl FnOnce(&mut AccountSet, Timestamp),
+    provider: Provider,
+) -> QuotaAccount {
+    let (mut ledger, now) = (AccountSet::default(), agentnotify_platform::now());
     change(&mut ledger, now);
     ledger.view(&Config::default().quota, now).accounts.remove(provider as usize)
 }
 
-fn after(answer: PollOutcome) -> QuotaAccount {
-    shown(|ledger, now| ledger.take_poll(&Folder::default(), answer, now), Provider::Claude)
+fn account_after_poll(answer: PollOutcome) -> QuotaAccount {
+    account_after_change(
+        |ledger, now| ledger.record_poll(&AgentFolder::default(), answer, now),
+        Provider::Claude,
+    )
 }
 
-fn claude_says(limits: Value) -> PollOutcome {
+fn claude_outcome(limits: Value) -> PollOutcome {
     let usage =
         json!({"subscription_type": "max", "rate_limits_available": true, "rate_limits": limits});
-    claude::answer(&json!({"response": usage}))
+    claude::parse_response(&json!({"response": usage}))
 }
 
 #[test]
 fn claudes_utilization_is_a_percentage_and_a_null_window_is_unknown() {
     let fable = json!({"model": {"display_name": "Fable"}});
-    let account = after(claude_says(json!({
+    let account = account_after_poll(claude_outcome(json!({
         "five_hour": {"utilization": 1.0, "resets_at": "2999-05-26T14:00:00.123456+00:00"},
         "seven_day": {"utilization": null, "resets_at": null},
         "seven_day_opus": null,
@@ -33,10 +39,10 @@ fn claudes_utilization_is_a_percentage_and_a_null_window_is_unknown() {
         "limits": [{"kind": "weekly_scoped", "percent": 30, "is_active": false, "scope": fable}, {"kind": "new"}],
         "extra_usage": {"is_enabled": true, "used_credits": 1250, "monthly_limit": 5000, "currency": "EUR"},
     })));
-    assert_eq!(account.brief(), "5h 99%, week Fable 70%");
+    assert_eq!(account.short_summary(), "5h 99%, week Fable 70%");
     assert_eq!(account.notes, ["Extra usage: 12.50 of 50.00 EUR"]);
-    assert_eq!(after(claude_says(json!({}))).brief(), "no plan limits");
-    assert!(matches!(claude_says(Value::Null), PollOutcome::Failed(_)));
+    assert_eq!(account_after_poll(claude_outcome(json!({}))).short_summary(), "no plan limits");
+    assert!(matches!(claude_outcome(Value::Null), PollOutcome::Failed(_)));
 }
 
 #[test]
@@ -44,7 +50,10 @@ fn a_windows_length_names_it_and_its_slot_does_not() {
     for (minutes, brief) in [(10_080, "week 58%, blocked"), (43_200, "month 58%, blocked")] {
         let bucket = json!({"primary": {"usedPercent": 42, "windowDurationMins": minutes}, "secondary": null});
         let reply = json!({"result": {"rateLimits": bucket, "ordinaryUsageAllowed": false}});
-        assert_eq!(after(codex::answer(&Value::Null, &reply)).brief(), brief);
+        assert_eq!(
+            account_after_poll(codex::parse_response(&Value::Null, &reply)).short_summary(),
+            brief
+        );
     }
 }
 
@@ -64,14 +73,15 @@ fn a_models_bucket_has_its_own_row_and_leaves_the_main_one_alone() {
     let rollout =
         line(3, "codex", 40.0) + &line(2, "codex", 42.0) + &line(1, "codex_bengalfox", 0.0);
     fs::write(root.path().join(".codex/sessions/rollout-a.jsonl"), rollout).unwrap();
-    let surveys = Surveyor::default().survey(&Home::at(root.path()), &[]);
-    let account = shown(|ledger, now| ledger.take_surveys(surveys, now), Provider::Codex);
-    assert_eq!(account.brief(), "5h 58%, 5h codex_bengalfox 100%");
+    let surveys = FolderInspector::default().inspect_folders(&HomeDir::from_path(root.path()), &[]);
+    let account =
+        account_after_change(|ledger, now| ledger.record_snapshots(surveys, now), Provider::Codex);
+    assert_eq!(account.short_summary(), "5h 58%, 5h codex_bengalfox 100%");
 }
 
 #[test]
 fn a_refusal_is_told_by_its_status() {
-    let refusal = |text| refusal(text, "2026-05-26T12:00:00Z".parse().unwrap());
+    let refusal = |text| classify_error(text, "2026-05-26T12:00:00Z".parse().unwrap());
     let throttled = |seconds: Option<u64>| PollOutcome::Throttled {
         retry_after: seconds.map(Duration::from_secs),
     };
@@ -91,13 +101,13 @@ mod with_programs {
 
     use super::*;
 
-    fn home_with_claude(script: &str) -> (tempfile::TempDir, Home) {
+    fn home_with_claude(script: &str) -> (tempfile::TempDir, HomeDir) {
         let root = tempfile::tempdir().unwrap();
         let program = root.path().join(".local/bin/claude");
         fs::create_dir_all(program.parent().unwrap()).unwrap();
         fs::write(&program, format!("#!/bin/sh\nPATH=/usr/bin:/bin\n{script}\n")).unwrap();
         fs::set_permissions(program, fs::Permissions::from_mode(0o700)).unwrap();
-        let home = Home::at(root.path());
+        let home = HomeDir::from_path(root.path());
         (root, home)
     }
 
@@ -111,10 +121,10 @@ mod with_programs {
         let tokens =
             [".claude/.credentials.json", ".codex/auth.json"].map(|it| root.path().join(it));
         assert!(std::process::Command::new("mkfifo").args(tokens).status().unwrap().success());
-        let mut surveyor = Surveyor::default();
+        let mut surveyor = FolderInspector::default();
         for state in [r#"{"oauthAccount": {"accountUuid": "1"}}"#, r#"{"oauthAcc"#] {
             fs::write(root.path().join(".claude.json"), state).unwrap();
-            let surveys = surveyor.survey(&home, &[]);
+            let surveys = surveyor.inspect_folders(&home, &[]);
             assert_eq!(
                 Vec::from_iter(surveys.iter().map(|it| it.sign_in.is_some())),
                 [true, false, true]
@@ -129,11 +139,11 @@ mod with_programs {
         let (root, home) =
             home_with_claude(&format!("{hang}\nread -r _\necho noise\necho \"{reply}\""));
         for (id, time, said) in [
-            ("claude", PATIENCE, "unset"),
-            ("claude:/second", PATIENCE, "/second"),
+            ("claude", POLL_TIMEOUT, "unset"),
+            ("claude:/second", POLL_TIMEOUT, "/second"),
             ("claude:/hung", Duration::from_millis(50), "claude did not answer in time"),
         ] {
-            let answer = ask_within(time, &home, &id.parse().unwrap(), root.path()).await;
+            let answer = poll_with_timeout(time, &home, &id.parse().unwrap(), root.path()).await;
             assert_eq!(answer, PollOutcome::Failed(said.into()));
         }
         let pid = fs::read_to_string(root.path().join("pid")).unwrap().trim().parse().unwrap();

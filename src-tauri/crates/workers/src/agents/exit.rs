@@ -5,11 +5,12 @@ use std::time::Duration;
 use agentnotify_model::agent::ProcessId;
 use agentnotify_platform::process;
 
-pub async fn of_any(processes: &[ProcessId]) {
-    futures_util::future::select_all(processes.iter().map(|id| Box::pin(of(*id)))).await;
+pub async fn wait_for_any(processes: &[ProcessId]) {
+    futures_util::future::select_all(processes.iter().map(|id| Box::pin(wait_for_process(*id))))
+        .await;
 }
 
-pub async fn of(id: ProcessId) {
+pub async fn wait_for_process(id: ProcessId) {
     #[cfg(target_os = "linux")]
     sleep_on_pidfd(id).await;
     // macOS, Windows, and Linux before 5.3.

@@ -5,19 +5,19 @@ use std::sync::mpsc::{SyncSender, sync_channel};
 
 use agentnotify_model::api::Card;
 use agentnotify_model::masking::mask_in_place;
-use agentnotify_model::text::{one_line, visible};
+use agentnotify_model::text::{one_line, reveal_hidden};
 use agentnotify_model::{Notification, Scope};
 use jiff::tz::TimeZone;
 
 /// Lines beyond this are dropped while nobody reads the output.
-const BACKLOG: usize = 1000;
+const MAX_BACKLOG: usize = 1000;
 
 /// Prints on a thread of its own, so that a full pipe never stops the broker.
 pub struct Console(SyncSender<String>);
 
 impl Console {
     pub fn start() -> Self {
-        let (sender, texts) = sync_channel::<String>(BACKLOG);
+        let (sender, texts) = sync_channel::<String>(MAX_BACKLOG);
         std::thread::spawn(move || {
             texts.iter().try_for_each(|text| std::io::stdout().write_all(text.as_bytes()))
         });
@@ -32,11 +32,11 @@ impl Console {
         if !std::io::stdout().is_terminal() {
             mask_in_place(&mut message);
         }
-        let time = updated_at.on_wall_clock(agentnotify_platform::now(), &TimeZone::system());
+        let time = updated_at.format_local(agentnotify_platform::now(), &TimeZone::system());
         let mut text =
-            format!("{time} [{kind}] {}  ({})\n", one_line(title), notification.origin());
+            format!("{time} [{kind}] {}  ({})\n", one_line(title), notification.origin_label());
         if message != *title {
-            text.extend(visible(&message).lines().map(|line| format!("      {line}\n")));
+            text.extend(reveal_hidden(&message).lines().map(|line| format!("      {line}\n")));
         }
         if let Some(question) = question {
             let choices: Vec<_> =

@@ -5,20 +5,20 @@ use std::time::Instant;
 
 use agentnotify_model::MINUTE;
 
-const MOST_IN_A_ROW: u32 = 50;
+const MAX_CONSECUTIVE: u32 = 50;
 
 #[derive(Default)]
-pub struct Restarts {
-    in_a_row: u32,
+pub struct RestartLimiter {
+    consecutive: u32,
     last: Option<Instant>,
 }
 
-impl Restarts {
+impl RestartLimiter {
     /// Counts one more. A calm minute ends a row.
-    pub fn allows(&mut self, now: Instant) -> bool {
+    pub fn try_restart(&mut self, now: Instant) -> bool {
         let follows_closely = self.last.replace(now).is_some_and(|last| now - last < MINUTE);
-        self.in_a_row = if follows_closely { self.in_a_row.saturating_add(1) } else { 1 };
-        self.in_a_row <= MOST_IN_A_ROW
+        self.consecutive = if follows_closely { self.consecutive.saturating_add(1) } else { 1 };
+        self.consecutive <= MAX_CONSECUTIVE
     }
 }
 
@@ -28,8 +28,8 @@ mod tests {
 
     #[test]
     fn a_crash_loop_is_given_up_and_weeks_of_restarts_are_not() {
-        let (mut restarts, start) = (Restarts::default(), Instant::now());
-        assert_eq!((0..100).filter(|_| restarts.allows(start)).count(), 50);
-        assert!((1..100).all(|minutes| restarts.allows(start + MINUTE * minutes)));
+        let (mut restarts, start) = (RestartLimiter::default(), Instant::now());
+        assert_eq!((0..100).filter(|_| restarts.try_restart(start)).count(), 50);
+        assert!((1..100).all(|minutes| restarts.try_restart(start + MINUTE * minutes)));
     }
 }

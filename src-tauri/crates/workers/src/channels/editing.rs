@@ -1,8 +1,8 @@
 //! Adding, changing and removing channels. Nothing is saved that could not be sent with.
 
 use agentnotify_broker::{BrokerError, Result};
-use agentnotify_channels::{Kind, Setup};
-use agentnotify_model::Invalid;
+use agentnotify_channels::{ChannelSetup, Kind};
+use agentnotify_model::ValidationError;
 use agentnotify_model::channel::{Channel, ChannelEdit, ChannelId, Route, RouteId};
 use agentnotify_model::secret::Secrets;
 use agentnotify_platform::random;
@@ -15,7 +15,7 @@ impl Channels {
         let kind = Kind::find(edit.kind.as_deref().unwrap_or_default())?;
         let channel = Channel {
             id: ChannelId::from_bytes(random::bytes()),
-            name: edit.name.clone().ok_or(Invalid::new("name is required"))?,
+            name: edit.name.clone().ok_or(ValidationError::new("name is required"))?,
             kind: kind.id.to_owned(),
             enabled: false,
             config: Default::default(),
@@ -23,44 +23,49 @@ impl Channels {
             traits: Default::default(),
             paired_at: None,
         };
-        let _editing = self.editing.lock().await;
-        self.revise(channel, edit).await
+        let _editing = self.edit_lock.lock().await;
+        self.validate_and_save(channel, edit).await
     }
 
     pub async fn change(&self, name: &str, edit: ChannelEdit) -> Result<Channel> {
-        let _editing = self.editing.lock().await;
+        let _editing = self.edit_lock.lock().await;
         let channel = self.broker.channel(name).await?;
         if edit.kind.as_ref().is_some_and(|kind| !kind.eq_ignore_ascii_case(&channel.kind)) {
-            return Err(Invalid::new("a channel's kind cannot change").into());
+            return Err(ValidationError::new("a channel's kind cannot change").into());
         }
         if !edit.config.is_empty() || !edit.secrets.is_empty() {
-            return self.revise(channel, edit).await;
+            return self.validate_and_save(channel, edit).await;
         }
         // Turning a channel off must work while the keychain is locked.
-        let channel = relabelled(channel, &edit);
+        let channel = with_name_and_enabled(channel, &edit);
         self.broker.save_channel(channel.clone(), None, edit.route).await?;
         Ok(channel)
     }
 
     pub async fn remove(&self, name: &str) -> Result<Channel> {
-        let _editing = self.editing.lock().await;
+        let _editing = self.edit_lock.lock().await;
         let channel = self.broker.channel(name).await?;
         self.broker.remove_channel(channel.clone()).await?;
         Ok(channel)
     }
 
     /// Stores what pairing found out.
-    pub(super) async fn adopt(&self, id: ChannelId, secrets: Secrets) -> Result<Channel> {
-        let _editing = self.editing.lock().await;
+    pub(super) async fn complete_pairing(
+        &self,
+        id: ChannelId,
+        secrets: Secrets,
+    ) -> Result<Channel> {
+        let _editing = self.edit_lock.lock().await;
         let channel = self.broker.channel(&id.to_string()).await?;
         let secrets = secrets.into_iter().map(|(name, secret)| (name, Some(secret))).collect();
         let edit = ChannelEdit { secrets, ..ChannelEdit::default() };
-        self.revise(Channel { paired_at: Some(self.broker.now()), ..channel }, edit).await
+        self.validate_and_save(Channel { paired_at: Some(self.broker.now()), ..channel }, edit)
+            .await
     }
 
-    async fn revise(&self, channel: Channel, edit: ChannelEdit) -> Result<Channel> {
-        let mut channel = relabelled(channel, &edit);
-        let earlier = self.vault.open(channel.owner()).await?;
+    async fn validate_and_save(&self, channel: Channel, edit: ChannelEdit) -> Result<Channel> {
+        let mut channel = with_name_and_enabled(channel, &edit);
+        let earlier = self.vault.unseal(channel.vault_owner()).await?;
         let mut secrets = earlier.clone();
         for (name, secret) in edit.secrets {
             match secret {
@@ -69,48 +74,53 @@ impl Channels {
             };
         }
         let had_answers_on = channel.traits.answers || channel.traits.exposed;
-        let setup = Setup::revise(&mut channel, edit.config, secrets)?;
+        let setup = ChannelSetup::apply_changes(&mut channel, edit.config, secrets)?;
         if channel.traits.answers {
             if !had_answers_on {
-                self.check_gets_questions(&channel, edit.route.as_ref()).await?;
+                self.check_has_question_route(&channel, edit.route.as_ref()).await?;
             }
             self.check_sole_receiver(&channel, &setup).await?;
-            self.refuse_exposure(&setup).await?;
+            self.check_not_exposed(&setup).await?;
         }
-        let sealed = self.vault.seal(channel.owner(), setup.secrets()).await?;
+        let sealed = self.vault.seal(channel.vault_owner(), setup.secrets()).await?;
         self.broker.save_channel(channel.clone(), Some(sealed), edit.route).await?;
         if *setup.secrets() != earlier {
-            self.broker.forget_prompts(channel.id).await?;
+            self.broker.delete_channel_prompts(channel.id).await?;
         }
         Ok(channel)
     }
 
     /// Refuses answers on a channel whose routes, with the one to be added, all withhold questions.
-    async fn check_gets_questions(&self, channel: &Channel, added: Option<&Value>) -> Result<()> {
+    async fn check_has_question_route(
+        &self,
+        channel: &Channel,
+        added: Option<&Value>,
+    ) -> Result<()> {
         let mut routes = self.broker.routes().await?;
         routes.retain(|route| route.channel_id == channel.id);
         if let Some(settings) = added {
-            routes.push(Route::new(RouteId::from_bytes([0; 16]), channel).edited(settings)?);
+            routes.push(Route::new(RouteId::from_bytes([0; 16]), channel).with_settings(settings)?);
         }
         if routes.is_empty() || routes.iter().any(|route| route.include_message) {
             return Ok(());
         }
-        Err(Invalid::new(
+        Err(ValidationError::new(
             "answers need a route that includes the message (--include-message), since no \
              question is sent without it",
         )
         .into())
     }
 
-    async fn check_sole_receiver(&self, channel: &Channel, setup: &Setup) -> Result<()> {
-        let Some(name) = setup.kind.answering.and_then(|it| it.exclusive_secret()) else {
+    async fn check_sole_receiver(&self, channel: &Channel, setup: &ChannelSetup) -> Result<()> {
+        let Some(name) = setup.kind.answer_support.and_then(|it| it.exclusive_secret()) else {
             return Ok(());
         };
         for other in self.broker.channels().await? {
             let is_rival =
                 other.id != channel.id && other.kind == channel.kind && other.traits.answers;
             if is_rival
-                && self.vault.open(other.owner()).await?.get(name) == setup.secrets().get(name)
+                && self.vault.unseal(other.vault_owner()).await?.get(name)
+                    == setup.secrets().get(name)
             {
                 let reason =
                     format!("{} takes answers with this {name}, and only one can", other.name);
@@ -121,7 +131,7 @@ impl Channels {
     }
 }
 
-fn relabelled(channel: Channel, edit: &ChannelEdit) -> Channel {
+fn with_name_and_enabled(channel: Channel, edit: &ChannelEdit) -> Channel {
     Channel {
         name: edit.name.clone().unwrap_or(channel.name),
         enabled: edit.enabled.unwrap_or(channel.enabled),

@@ -1,19 +1,19 @@
 //! Keeping answers off a channel that strangers could read.
 
 use agentnotify_broker::{BrokerError, Result};
-use agentnotify_channels::Setup;
-use agentnotify_model::Invalid;
+use agentnotify_channels::ChannelSetup;
+use agentnotify_model::ValidationError;
 use agentnotify_model::channel::Channel;
-use agentnotify_model::outbox::Setback;
+use agentnotify_model::outbox::DeliveryError;
 
 use super::Channels;
 
 impl Channels {
     /// Refuses settings under which strangers could answer.
-    pub(super) async fn refuse_exposure(&self, setup: &Setup) -> Result<()> {
+    pub(super) async fn check_not_exposed(&self, setup: &ChannelSetup) -> Result<()> {
         match setup.is_exposed(&self.network).await {
             Ok(false) => Ok(()),
-            Ok(true) => Err(Invalid::new(
+            Ok(true) => Err(ValidationError::new(
                 "others could guess this topic, read it and answer. Let pairing make a topic; or \
                  close this one to others on the server, and give an access token",
             )
@@ -27,11 +27,11 @@ impl Channels {
     /// Tells whether strangers could answer on a stored channel now, and suspends or resumes its
     /// answers to match. A server's rules can change at any time, so this comes before each
     /// question and each answer.
-    pub(super) async fn review_exposure(
+    pub(super) async fn refresh_exposure(
         &self,
         channel: &Channel,
-        setup: &Setup,
-    ) -> std::result::Result<bool, Setback> {
+        setup: &ChannelSetup,
+    ) -> std::result::Result<bool, DeliveryError> {
         let is_exposed = setup.is_exposed(&self.network).await?;
         if is_exposed != channel.traits.exposed
             && let Err(error) = self.record_exposure(channel, setup, is_exposed).await
@@ -44,18 +44,18 @@ impl Channels {
     async fn record_exposure(
         &self,
         reviewed: &Channel,
-        setup: &Setup,
+        setup: &ChannelSetup,
         is_exposed: bool,
     ) -> Result<()> {
-        let _editing = self.editing.lock().await;
+        let _editing = self.edit_lock.lock().await;
         let mut channel = self.broker.channel(&reviewed.id.to_string()).await?;
-        let secrets = self.vault.open(channel.owner()).await?;
+        let secrets = self.vault.unseal(channel.vault_owner()).await?;
         // An edit since then has had a check of its own.
         if channel.config != reviewed.config || secrets != *setup.secrets() {
             return Ok(());
         }
         if is_exposed {
-            self.broker.forget_prompts(channel.id).await?;
+            self.broker.delete_channel_prompts(channel.id).await?;
         }
         channel.traits.exposed = is_exposed;
         channel.traits.answers = !is_exposed;

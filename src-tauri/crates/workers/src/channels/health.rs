@@ -7,7 +7,7 @@ use agentnotify_model::outbox::{Delivery, DeliveryFilter, DeliveryState};
 
 use super::Channels;
 
-const NAME: &str = "channel";
+const CHECK_NAME: &str = "channel";
 
 impl Channels {
     pub async fn views(&self) -> Result<Vec<ChannelView>> {
@@ -22,7 +22,9 @@ impl Channels {
         let mut routes = self.broker.routes().await?;
         routes.retain(|route| route.channel_id == channel.id);
         let health = match self.setup_problem(&channel, &routes) {
-            _ if !channel.enabled => Check::ok(NAME, format!("{} is turned off", channel.name)),
+            _ if !channel.enabled => {
+                Check::ok(CHECK_NAME, format!("{} is turned off", channel.name))
+            }
             Some(problem) => problem,
             None => self.delivery_health(&channel).await?,
         };
@@ -30,16 +32,16 @@ impl Channels {
     }
 
     /// That of the secrets, and one for each channel.
-    pub async fn checks(&self) -> Result<Vec<Check>> {
+    pub async fn health_checks(&self) -> Result<Vec<Check>> {
         let channels = self.views().await?.into_iter().map(|view| view.health);
-        Ok([self.vault.check().await?].into_iter().chain(channels).collect())
+        Ok([self.vault.health_check().await?].into_iter().chain(channels).collect())
     }
 
     fn setup_problem(&self, channel: &Channel, routes: &[Route]) -> Option<Check> {
         let (name, mut open) = (&channel.name, routes.iter().filter(|route| route.enabled));
-        if let Some(setback) = self.reception().setbacks.get(&channel.id) {
+        if let Some(setback) = self.listener_state().errors.get(&channel.id) {
             let detail = format!("{name} cannot receive answers: {setback}");
-            return Some(Check::failed(NAME, detail, "It keeps trying. Check its settings."));
+            return Some(Check::failed(CHECK_NAME, detail, "It keeps trying. Check its settings."));
         }
         let (problem, remedy) = if channel.traits.needs_pairing {
             ("has no phone to send to", "Pair one with it.")
@@ -56,7 +58,7 @@ impl Channels {
         } else {
             return None;
         };
-        Some(Check::warning(NAME, format!("{name} {problem}"), remedy))
+        Some(Check::warning(CHECK_NAME, format!("{name} {problem}"), remedy))
     }
 
     async fn delivery_health(&self, Channel { id, name, .. }: &Channel) -> Result<Check> {
@@ -72,17 +74,17 @@ impl Channels {
         let reason = |delivery: Delivery| delivery.trouble.map(|trouble| trouble.reason);
         if let Some(reason) = latest(DeliveryState::Retry).await?.and_then(reason) {
             let detail = format!("{name} is failing: {reason}");
-            return Ok(Check::warning(NAME, detail, "It keeps trying for a day."));
+            return Ok(Check::warning(CHECK_NAME, detail, "It keeps trying for a day."));
         }
         let last_success = latest(DeliveryState::Delivered).await?.map(|it| it.updated_at);
         let dead = latest(DeliveryState::DeadLetter).await?;
         Ok(match dead.filter(|dead| Some(dead.updated_at) > last_success).and_then(reason) {
             Some(reason) => Check::warning(
-                NAME,
+                CHECK_NAME,
                 format!("{name} gave up its last delivery: {reason}"),
                 "Check its settings, and retry the delivery.",
             ),
-            None => Check::ok(NAME, format!("{name} is on")),
+            None => Check::ok(CHECK_NAME, format!("{name} is on")),
         })
     }
 }

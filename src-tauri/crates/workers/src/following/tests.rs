@@ -1,11 +1,11 @@
 //! A module that exists only here, to show that the core needs to know none.
 
-use agentnotify_broker::{Caller, SystemClock};
+use agentnotify_broker::{CallerRole, SystemClock};
 use agentnotify_model::agent::Registration;
-use agentnotify_model::inbox::{Addressee, Reading};
+use agentnotify_model::inbox::{Addressee, ReadRequest};
 use agentnotify_native::keychain::SystemKeychain;
 use agentnotify_platform::DataDir;
-use agentnotify_sources::{BoxFuture, Module, Station};
+use agentnotify_sources::{BoxFuture, SourceContext, SourceModule};
 use serde_json::{Value, from_value, json};
 use tokio_util::task::AbortOnDropHandle;
 
@@ -13,7 +13,7 @@ use super::*;
 
 struct Weather;
 
-impl Module for Weather {
+impl SourceModule for Weather {
     fn schema(&self) -> HostSchema {
         let arguments = json!([{"name": "town", "type": "string", "required": true}, {"name": "above", "type": "number", "required": false}]);
         let template = json!({"templateId": "weather.heat", "label": "", "description": "", "usage": "weather heat TOWN", "arguments": arguments});
@@ -27,12 +27,20 @@ impl Module for Weather {
         .unwrap()
     }
 
-    fn parse(&self, _: &str, words: &[String]) -> std::result::Result<Object, Invalid> {
+    fn parse_arguments(
+        &self,
+        _: &str,
+        words: &[String],
+    ) -> std::result::Result<Object, ValidationError> {
         Ok(words.iter().map(|town| ("town".to_owned(), json!(town))).collect())
     }
 
     /// Without `above`, its second filter is no expression.
-    fn expand(&self, _: &str, arguments: &Object) -> std::result::Result<Plan, Invalid> {
+    fn expand_template(
+        &self,
+        _: &str,
+        arguments: &Object,
+    ) -> std::result::Result<TemplatePlan, ValidationError> {
         let above = arguments.get("above").map(Value::to_string).unwrap_or_default();
         let subscriptions = [
             "metadata.degrees == 99".to_owned(),
@@ -45,19 +53,24 @@ impl Module for Weather {
         Ok(from_value(json!({"host": {"hostType": "weather", "hostKey": "free"}, "streams": streams, "subscriptions": subscriptions})).unwrap())
     }
 
-    fn check_stream(&self, _: &str, key: &str, _: &Object) -> std::result::Result<String, Invalid> {
+    fn check_stream(
+        &self,
+        _: &str,
+        key: &str,
+        _: &Object,
+    ) -> std::result::Result<String, ValidationError> {
         Ok(key.to_lowercase())
     }
 
-    fn run<'a>(&'a self, station: &'a dyn Station) -> BoxFuture<'a, ()> {
+    fn run<'a>(&'a self, station: &'a dyn SourceContext) -> BoxFuture<'a, ()> {
         Box::pin(async move {
             loop {
                 let events = [20, 35, 99].map(|degrees| {
                     let draft = json!({"nativeId": degrees.to_string(), "eventVariant": "reading", "metadata": {"degrees": degrees}});
                     from_value::<agentnotify_model::follow::EventDraft>(draft).unwrap().into_event(station.now()).unwrap()
                 });
-                for duty in station.duties().await {
-                    let harvest = agentnotify_model::follow::Harvest {
+                for duty in station.poll_jobs().await {
+                    let harvest = agentnotify_model::follow::EventBatch {
                         events: events.to_vec(),
                         checkpoint: json!(1),
                         audience: agentnotify_model::follow::Audience::public(),
@@ -65,17 +78,17 @@ impl Module for Weather {
                     };
                     station.commit(&duty.stream.source_id, harvest).await.unwrap();
                 }
-                station.next_call().await;
+                station.next_signal().await;
             }
         })
     }
 }
 
-fn open(folder: &tempfile::TempDir) -> (Broker, Following) {
-    let dir = DataDir::at(folder.path());
+fn open(folder: &tempfile::TempDir) -> (Broker, FollowService) {
+    let dir = DataDir::from_root(folder.path());
     let broker = Broker::open(&dir, Arc::new(SystemClock)).unwrap();
-    let vault = Arc::new(Vault::new(&broker, Arc::new(SystemKeychain::of(&dir))));
-    let following = Following::new(Catalog(&[&Weather]), &broker, vault, Arc::default());
+    let vault = Arc::new(Vault::new(&broker, Arc::new(SystemKeychain::for_data_dir(&dir))));
+    let following = FollowService::new(Catalog(&[&Weather]), &broker, vault, Arc::default());
     (broker, following)
 }
 
@@ -84,10 +97,10 @@ async fn a_new_module_brings_its_template_and_a_bad_plan_changes_nothing() {
     let folder = tempfile::tempdir().unwrap();
     let (broker, following) = open(&folder);
     let _running = AbortOnDropHandle::new(tokio::spawn(following.clone().run()));
-    let (asker, agent_id) = (Asker::local(Caller::Agent), "a".parse().ok());
+    let (asker, agent_id) = (Requester::local(CallerRole::Agent), "a".parse().ok());
     let registration =
         Registration { agent_id: agent_id.clone(), detached: true, ..Registration::default() };
-    broker.register(registration, Caller::Agent).await.unwrap();
+    broker.register(registration, CallerRole::Agent).await.unwrap();
     let follow = |args: Value| {
         following.follow(
             asker.clone(),
@@ -103,8 +116,10 @@ async fn a_new_module_brings_its_template_and_a_bad_plan_changes_nothing() {
 
     let followed = follow(json!({"above": "30"})).await.unwrap();
     following.poll(&asker, followed.streams[0].source_id.clone().unwrap()).await.unwrap();
-    let reading =
-        Reading { addressee: Addressee { agent_id, ..Addressee::default() }, ..Reading::default() };
+    let reading = ReadRequest {
+        addressee: Addressee { agent_id, ..Addressee::default() },
+        ..ReadRequest::default()
+    };
     let entries = broker.read_inbox(asker, reading).await.unwrap().entries;
     let got = entries.iter().map(|entry| (&*entry.source_native_id, entry.subscription_ids.len()));
     assert_eq!(Vec::from_iter(got), [("35", 1), ("99", 2)]);
@@ -114,7 +129,7 @@ async fn a_new_module_brings_its_template_and_a_bad_plan_changes_nothing() {
 async fn a_host_that_was_removed_during_a_burst_is_no_longer_served() {
     let folder = tempfile::tempdir().unwrap();
     let (broker, following) = open(&folder);
-    let operator = Asker::local(Caller::Operator);
+    let operator = Requester::local(CallerRole::Operator);
     let draft = from_value(json!({"hostType": "weather", "hostKey": "free"})).unwrap();
     let host = following.add_host(operator.clone(), draft).await.unwrap();
     let mut running = Box::pin(following.clone().run());
@@ -131,6 +146,6 @@ async fn a_host_that_was_removed_during_a_burst_is_no_longer_served() {
     };
     run_until_there_are(1).await;
     broker.remove_host(operator, host.host_id).await.unwrap();
-    (0..10_000).for_each(|_| broker.announce_channels());
+    (0..10_000).for_each(|_| broker.publish_channels_change());
     run_until_there_are(0).await;
 }

@@ -4,7 +4,7 @@ use std::pin::pin;
 use std::time::Duration;
 
 use agentnotify_broker::Broker;
-use agentnotify_client::link::{Frame, SILENCE, ToFarEnd};
+use agentnotify_client::link::{Frame, IDLE_TIMEOUT, ToFarEnd};
 use agentnotify_model::link::LinkName;
 use tokio::sync::{mpsc, watch};
 
@@ -15,7 +15,7 @@ const IDLE_INTERVAL: Duration = Duration::from_secs(10);
 /// The time between pings while an agent behind the link works or waits.
 const BUSY_INTERVAL: Duration = Duration::from_secs(1);
 /// How long a ping may go unanswered before the link counts as silent.
-const PATIENCE: Duration = Duration::from_secs(2);
+const PING_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// The heartbeat pings one link's far end.
 pub struct Heartbeat<'a> {
@@ -32,7 +32,7 @@ pub struct Heartbeat<'a> {
 
 impl Heartbeat<'_> {
     /// Beats until this computer wakes from a sleep during which the far end will have given up.
-    pub async fn until_woken(mut self) {
+    pub async fn ping_until_system_resume(mut self) {
         let mut openings = self.broker.watch_surface_openings();
         loop {
             let before = self.broker.now();
@@ -43,11 +43,11 @@ impl Heartbeat<'_> {
             };
             tokio::select! {
                 // It follows the wall clock, so it also ends as the computer wakes.
-                () = wait::toward(self.broker, Some(before + IDLE_INTERVAL)) => {}
+                () = wait::until_time(self.broker, Some(before + IDLE_INTERVAL)) => {}
                 () = while_busy => {}
                 Ok(()) = openings.changed() => {}
             }
-            if self.broker.now().since(before) > SILENCE {
+            if self.broker.now().since(before) > IDLE_TIMEOUT {
                 return;
             }
             self.ping().await;
@@ -60,7 +60,7 @@ impl Heartbeat<'_> {
             let _ = self.outbound.send(Frame::Message(ToFarEnd::Ping)).await;
             let _ = self.heard.changed().await;
         });
-        if tokio::time::timeout(PATIENCE, &mut answer).await.is_ok() {
+        if tokio::time::timeout(PING_TIMEOUT, &mut answer).await.is_ok() {
             return;
         }
         (self.report)(Contact::Silent);

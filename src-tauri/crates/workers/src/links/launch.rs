@@ -5,11 +5,11 @@ use std::process::{ExitStatus, Stdio};
 use std::time::Duration;
 
 use agentnotify_client::link::{
-    self, Frame, FromFarEnd, HEADER_BYTES, PROTOCOL, SILENCE, ToFarEnd,
+    self, Frame, FromFarEnd, HEADER_BYTES, IDLE_TIMEOUT, PROTOCOL_VERSION, ToFarEnd,
 };
 use agentnotify_model::VERSION;
 use agentnotify_model::link::{FarEnd, Link, LinkKind, LinkState, StoredLink};
-use agentnotify_model::text::{decode_lossy, last_part, one_line, shorten};
+use agentnotify_model::text::{base_name, decode_lossy, one_line, shorten};
 use agentnotify_platform::tool;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command};
@@ -21,7 +21,7 @@ use super::missing;
 
 const MAX_BANNER_BYTES: u64 = 64 << 10;
 /// For a child that has closed its output to exit, and to finish saying why.
-const LAST_WORDS: Duration = Duration::from_millis(500);
+const EXIT_TIMEOUT: Duration = Duration::from_millis(500);
 
 pub struct Connection {
     pub far_end: FarEnd,
@@ -29,19 +29,19 @@ pub struct Connection {
     pub catches_up: bool,
     pub input: BufReader<ChildStdout>,
     pub output: ChildStdin,
-    pub carrier: Carrier,
+    pub process: LinkProcess,
 }
 
 /// The child process. Dropping it kills it.
-pub struct Carrier {
+pub struct LinkProcess {
     link: Link,
     child: Child,
     /// The end of its standard error.
-    said: watch::Receiver<Vec<u8>>,
-    listener: AbortOnDropHandle<()>,
+    stderr_tail: watch::Receiver<Vec<u8>>,
+    stderr_reader: AbortOnDropHandle<()>,
 }
 
-pub struct LinkFailure {
+pub struct LinkError {
     pub state: LinkState,
     pub problem: String,
     pub remedy: String,
@@ -49,12 +49,12 @@ pub struct LinkFailure {
     could_not_run: bool,
 }
 
-pub async fn connect(stored: &StoredLink) -> Result<Connection, LinkFailure> {
-    let mut failure = LinkFailure::down(&stored.link, "it has no command".to_owned());
-    for words in stored.link.ways_to_serve() {
+pub async fn connect(stored: &StoredLink) -> Result<Connection, LinkError> {
+    let mut failure = LinkError::down(&stored.link, "it has no command".to_owned());
+    for words in stored.link.serve_commands() {
         let silent =
-            || LinkFailure::down(&stored.link, format!("it did not answer in {SILENCE:?}"));
-        match timeout(SILENCE, attempt(stored, &words)).await.map_err(|_| silent())? {
+            || LinkError::down(&stored.link, format!("it did not answer in {IDLE_TIMEOUT:?}"));
+        match timeout(IDLE_TIMEOUT, try_connect(stored, &words)).await.map_err(|_| silent())? {
             Err(next) if next.could_not_run => {
                 // The second way needs a shell, and a machine without one tells nothing new.
                 if failure.state != LinkState::Missing || next.problem.contains("agentnotify") {
@@ -67,23 +67,23 @@ pub async fn connect(stored: &StoredLink) -> Result<Connection, LinkFailure> {
     Err(failure)
 }
 
-async fn attempt(stored: &StoredLink, words: &[String]) -> Result<Connection, LinkFailure> {
+async fn try_connect(stored: &StoredLink, words: &[String]) -> Result<Connection, LinkError> {
     let link = &stored.link;
     let (carrier, mut input, mut output) =
-        Carrier::start(link, words).map_err(|error| LinkFailure {
+        LinkProcess::start(link, words).map_err(|error| LinkError {
             remedy: "Install it, or add the link again from a shell that finds it.".to_owned(),
-            ..LinkFailure::down(link, format!("could not run {}: {error}", link.program()))
+            ..LinkError::down(link, format!("could not run {}: {error}", link.program()))
         })?;
     let mut last_line = Vec::new();
     let far_end = match read_greeting(&mut input, &mut last_line).await {
         Ok(far_end) => far_end,
-        Err(error) => return Err(carrier.explain_start(&error, words, &last_line).await),
+        Err(error) => return Err(carrier.diagnose_failed_start(&error, words, &last_line).await),
     };
-    if far_end.protocol != PROTOCOL {
+    if far_end.protocol != PROTOCOL_VERSION {
         let problem =
             format!("its version, {}, cannot link with this one, {VERSION}", far_end.version);
         let remedy = "Install the same version on both machines.".to_owned();
-        return Err(LinkFailure { remedy, ..LinkFailure::down(link, problem) });
+        return Err(LinkError { remedy, ..LinkError::down(link, problem) });
     }
     let hello = Frame::Message(ToFarEnd::Hello { link: stored.id.clone() }).encode();
     let reply = async {
@@ -93,14 +93,14 @@ async fn attempt(stored: &StoredLink, words: &[String]) -> Result<Connection, Li
     };
     match reply.await {
         Ok(Frame::Message(FromFarEnd::Ready { catches_up })) => {
-            Ok(Connection { far_end, catches_up, input, output, carrier })
+            Ok(Connection { far_end, catches_up, input, output, process: carrier })
         }
-        Ok(Frame::Message(FromFarEnd::Refused { reason })) => Err(LinkFailure {
+        Ok(Frame::Message(FromFarEnd::Refused { reason })) => Err(LinkError {
             remedy: "A machine takes one link at a time for each user and data folder.".to_owned(),
-            ..LinkFailure::down(link, reason)
+            ..LinkError::down(link, reason)
         }),
-        Ok(_) => Err(LinkFailure::down(link, "its answer was not understood".to_owned())),
-        Err(error) => Err(carrier.explain(&error).await),
+        Ok(_) => Err(LinkError::down(link, "its answer was not understood".to_owned())),
+        Err(error) => Err(carrier.diagnose_disconnect(&error).await),
     }
 }
 
@@ -111,8 +111,9 @@ async fn read_greeting(
 ) -> io::Result<FarEnd> {
     let (mut input, mut line) = (input.take(MAX_BANNER_BYTES), Vec::new());
     while input.read_until(b'\n', &mut line).await? > 0 {
-        if let Some(FarEnd { protocol, version, host, system }) = link::greeted_by(&line) {
-            let [version, host, system] = [version, host, system].map(|text| tidy(&text));
+        if let Some(FarEnd { protocol, version, host, system }) = link::parse_greeting(&line) {
+            let [version, host, system] =
+                [version, host, system].map(|text| sanitize_remote_text(&text));
             return Ok(FarEnd { protocol, version, host, system });
         }
         *last_line = std::mem::take(&mut line);
@@ -129,12 +130,12 @@ async fn read_greeting(
 pub async fn read_frame(input: &mut BufReader<ChildStdout>) -> io::Result<Frame<FromFarEnd>> {
     let mut header = [0; HEADER_BYTES];
     input.read_exact(&mut header).await?;
-    let (stream, mut bytes) = link::prepare(header)?;
+    let (stream, mut bytes) = link::parse_header(header)?;
     input.read_exact(&mut bytes).await?;
     Ok(Frame::decode(stream, bytes))
 }
 
-impl Carrier {
+impl LinkProcess {
     fn start(
         link: &Link,
         words: &[String],
@@ -149,68 +150,72 @@ impl Carrier {
         let pipes = child.stdout.take().zip(child.stdin.take()).zip(child.stderr.take());
         let ((input, output), errors) = pipes.ok_or(io::ErrorKind::BrokenPipe)?;
         let (sender, said) = watch::channel(Vec::new());
-        let listener = AbortOnDropHandle::new(tokio::spawn(keep_the_end(errors, sender)));
-        Ok((Self { link: link.clone(), child, said, listener }, BufReader::new(input), output))
+        let listener = AbortOnDropHandle::new(tokio::spawn(capture_stderr_tail(errors, sender)));
+        Ok((
+            Self { link: link.clone(), child, stderr_tail: said, stderr_reader: listener },
+            BufReader::new(input),
+            output,
+        ))
     }
 
     /// Why the link ended, in the child's own words where it has any.
-    pub async fn explain(mut self, error: &io::Error) -> LinkFailure {
+    pub async fn diagnose_disconnect(mut self, error: &io::Error) -> LinkError {
         if matches!(error.kind(), io::ErrorKind::InvalidData | io::ErrorKind::TimedOut) {
-            return LinkFailure::down(&self.link, error.to_string());
+            return LinkError::down(&self.link, error.to_string());
         }
-        let (status, said) = self.last_words().await;
-        self.failure(status, &said)
+        let (status, said) = self.wait_for_exit().await;
+        self.exit_error(status, &said)
     }
 
     /// Tells why the far end did not start. `last_line` is the last one on the child's output.
-    async fn explain_start(
+    async fn diagnose_failed_start(
         mut self,
         error: &io::Error,
         command: &[String],
         last_line: &[u8],
-    ) -> LinkFailure {
+    ) -> LinkError {
         if error.kind() != io::ErrorKind::UnexpectedEof {
-            return self.explain(error).await;
+            return self.diagnose_disconnect(error).await;
         }
-        let (status, mut said) = self.last_words().await;
+        let (status, mut said) = self.wait_for_exit().await;
         if !missing::could_not_run(status.and_then(|status| status.code()), &said) {
-            return self.failure(status, &said);
+            return self.exit_error(status, &said);
         }
         // docker puts its complaint on the output.
         if said.trim().is_empty() {
             said = decode_lossy(last_line).into_owned();
         }
         if missing::is_agentnotify_missing(command, &said) {
-            return LinkFailure::missing(&self.link);
+            return LinkError::missing(&self.link);
         }
         let remedy = "It keeps trying. A program or library that it needs is missing, \
             may not be run, or is built for another system.";
-        LinkFailure {
+        LinkError {
             remedy: remedy.to_owned(),
             could_not_run: true,
-            ..self.failure(status, &said)
+            ..self.exit_error(status, &said)
         }
     }
 
     /// Waits a moment for the child to exit, and returns how it did and its standard error.
-    async fn last_words(&mut self) -> (Option<ExitStatus>, String) {
-        let status = timeout(LAST_WORDS, self.child.wait()).await.ok().and_then(Result::ok);
-        let _ = timeout(LAST_WORDS, &mut self.listener).await;
-        (status, decode_lossy(&self.said.borrow()).into_owned())
+    async fn wait_for_exit(&mut self) -> (Option<ExitStatus>, String) {
+        let status = timeout(EXIT_TIMEOUT, self.child.wait()).await.ok().and_then(Result::ok);
+        let _ = timeout(EXIT_TIMEOUT, &mut self.stderr_reader).await;
+        (status, decode_lossy(&self.stderr_tail.borrow()).into_owned())
     }
 
-    fn failure(&self, status: Option<ExitStatus>, said: &str) -> LinkFailure {
-        let name = last_part(self.link.program()).unwrap_or_default();
+    fn exit_error(&self, status: Option<ExitStatus>, said: &str) -> LinkError {
+        let name = base_name(self.link.program()).unwrap_or_default();
         let problem = match (said.lines().rfind(|line| !line.trim().is_empty()), status) {
             (Some(line), _) => line.to_owned(),
             (None, Some(status)) => format!("{name} ended with {status}"),
             (None, None) => format!("{name} closed the connection"),
         };
-        LinkFailure::down(&self.link, problem)
+        LinkError::down(&self.link, problem)
     }
 }
 
-async fn keep_the_end(mut errors: ChildStderr, said: watch::Sender<Vec<u8>>) {
+async fn capture_stderr_tail(mut errors: ChildStderr, said: watch::Sender<Vec<u8>>) {
     let mut chunk = [0; 1024];
     while let Ok(count @ 1..) = errors.read(&mut chunk).await {
         said.send_modify(|said| {
@@ -220,7 +225,7 @@ async fn keep_the_end(mut errors: ChildStderr, said: watch::Sender<Vec<u8>>) {
     }
 }
 
-impl LinkFailure {
+impl LinkError {
     fn down(link: &Link, problem: String) -> Self {
         let remedy = match link.kind {
             LinkKind::Ssh => {
@@ -234,7 +239,7 @@ impl LinkFailure {
         };
         Self {
             state: LinkState::Down,
-            problem: tidy(problem.trim_end().trim_end_matches('.')),
+            problem: sanitize_remote_text(problem.trim_end().trim_end_matches('.')),
             remedy,
             could_not_run: false,
         }
@@ -253,6 +258,6 @@ impl LinkFailure {
 }
 
 /// For what the other machine says.
-pub fn tidy(text: &str) -> String {
+pub fn sanitize_remote_text(text: &str) -> String {
     shorten(&one_line(text), 300).into_owned()
 }

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::io;
 use std::time::Duration;
 
-use agentnotify_broker::{Broker, Visitor};
-use agentnotify_client::link::{Frame, FromFarEnd, MAX_STREAMS, SILENCE, ToFarEnd};
+use agentnotify_broker::{Broker, RemoteSender};
+use agentnotify_client::link::{Frame, FromFarEnd, IDLE_TIMEOUT, MAX_STREAMS, ToFarEnd};
 use agentnotify_model::link::LinkName;
-use agentnotify_model::remote::Remote;
+use agentnotify_model::remote::RemoteId;
 use tokio::io::{AsyncReadExt, AsyncWriteExt, BufReader, DuplexStream, ReadHalf, WriteHalf};
 use tokio::process::{ChildStdin, ChildStdout};
 use tokio::sync::{mpsc, oneshot, watch};
@@ -16,54 +16,64 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::heartbeat::Heartbeat;
-use super::launch::{Connection, LinkFailure, read_frame, tidy};
-use super::{Agents, Arrival, Contact, Links, Reception};
+use super::launch::{Connection, LinkError, read_frame, sanitize_remote_text};
+use super::{ConnectionHandler, Contact, IncomingConnection, Links, WatchedAgents};
 
 const BUFFER_BYTES: usize = 64 << 10;
 /// A stream that the broker does not read holds up the link's others for no longer than this.
-const STALL: Duration = Duration::from_secs(1);
+const STALL_TIMEOUT: Duration = Duration::from_secs(1);
 
 type Outbound = mpsc::Sender<Frame<ToFarEnd>>;
-type Reply = oneshot::Sender<FromFarEnd>;
+type ReplySender = oneshot::Sender<FromFarEnd>;
 
-pub struct Inquiry {
+pub struct FarEndRequest {
     /// From the number of the call.
-    pub message: Box<dyn FnOnce(u32) -> ToFarEnd + Send>,
-    pub reply: Reply,
+    pub build_message: Box<dyn FnOnce(u32) -> ToFarEnd + Send>,
+    pub reply: ReplySender,
 }
 
-pub struct Session<'a> {
+pub struct LinkSession<'a> {
     broker: &'a Broker,
-    visitor: Visitor,
+    remote_sender: RemoteSender,
     name: &'a LinkName,
-    reception: &'a Reception,
+    on_connection: &'a ConnectionHandler,
     report: &'a (dyn Fn(Contact) + Sync),
-    cut: CancellationToken,
+    link_closed: CancellationToken,
     /// Dropping an entry closes the broker's side.
     streams: HashMap<u32, (WriteHalf<DuplexStream>, AbortOnDropHandle<()>)>,
-    calls: HashMap<u32, Reply>,
-    last_call: u32,
+    pending_calls: HashMap<u32, ReplySender>,
+    last_call_id: u32,
 }
 
-impl<'a> Session<'a> {
+impl<'a> LinkSession<'a> {
     pub fn new(
         broker: &'a Broker,
         name: &'a LinkName,
-        reception: &'a Reception,
+        reception: &'a ConnectionHandler,
         report: &'a (dyn Fn(Contact) + Sync),
     ) -> Self {
         let (cut, streams, calls) = Default::default();
-        let visitor = broker.visitor(Remote::Link(name.clone()));
-        Self { broker, visitor, name, reception, report, cut, streams, calls, last_call: 0 }
+        let visitor = broker.remote_sender(RemoteId::Link(name.clone()));
+        Self {
+            broker,
+            remote_sender: visitor,
+            name,
+            on_connection: reception,
+            report,
+            link_closed: cut,
+            streams,
+            pending_calls: calls,
+            last_call_id: 0,
+        }
     }
 
     /// Serves the link until it ends, and tells why it did.
     pub async fn run(
         mut self,
-        Connection { catches_up, input, output, carrier, .. }: Connection,
-        inquiries: mpsc::Receiver<Inquiry>,
+        Connection { catches_up, input, output, process: carrier, .. }: Connection,
+        inquiries: mpsc::Receiver<FarEndRequest>,
         links: &Links,
-    ) -> LinkFailure {
+    ) -> LinkError {
         let ((outbound, to_write), (heard, inbound)) = (mpsc::channel(64), mpsc::channel(16));
         let Self { broker, name, report, .. } = self;
         let (alive, signs_of_life) = watch::channel(());
@@ -80,32 +90,32 @@ impl<'a> Session<'a> {
         report(if catches_up { Contact::CatchingUp } else { Contact::CaughtUp });
         let error = tokio::select! {
             // What was read is dealt with before the end of the input is.
-            error = async { tokio::join!(read_all(input, heard, &alive), self.serve(inbound, inquiries, &outbound)).0 } => error,
-            error = write_all(output, to_write) => error,
-            () = heartbeat.until_woken() => timed_out("this computer was asleep"),
-            error = share_agents(name, links.agents.subscribe(), &outbound) => error,
+            error = async { tokio::join!(read_frames(input, heard, &alive), self.serve(inbound, inquiries, &outbound)).0 } => error,
+            error = write_frames(output, to_write) => error,
+            () = heartbeat.ping_until_system_resume() => timed_out("this computer was asleep"),
+            error = send_watched_agents(name, links.watched_agents.subscribe(), &outbound) => error,
         };
         drop(self);
-        carrier.explain(&error).await
+        carrier.diagnose_disconnect(&error).await
     }
 
     async fn serve(
         &mut self,
         mut inbound: mpsc::Receiver<Frame<FromFarEnd>>,
-        mut inquiries: mpsc::Receiver<Inquiry>,
+        mut inquiries: mpsc::Receiver<FarEndRequest>,
         outbound: &Outbound,
     ) {
         loop {
             let reply = tokio::select! {
                 frame = inbound.recv() => match frame {
-                    Some(frame) => self.hear(frame, outbound).await,
+                    Some(frame) => self.handle_frame(frame, outbound).await,
                     None => return,
                 },
-                Some(Inquiry { message, reply }) = inquiries.recv() => {
-                    self.last_call = self.last_call.wrapping_add(1);
-                    self.calls.retain(|_, reply| !reply.is_closed());
-                    self.calls.insert(self.last_call, reply);
-                    Some(message(self.last_call))
+                Some(FarEndRequest { build_message, reply }) = inquiries.recv() => {
+                    self.last_call_id = self.last_call_id.wrapping_add(1);
+                    self.pending_calls.retain(|_, reply| !reply.is_closed());
+                    self.pending_calls.insert(self.last_call_id, reply);
+                    Some(build_message(self.last_call_id))
                 }
             };
             if let Some(reply) = reply {
@@ -114,16 +124,22 @@ impl<'a> Session<'a> {
         }
     }
 
-    async fn hear(&mut self, frame: Frame<FromFarEnd>, outbound: &Outbound) -> Option<ToFarEnd> {
+    async fn handle_frame(
+        &mut self,
+        frame: Frame<FromFarEnd>,
+        outbound: &Outbound,
+    ) -> Option<ToFarEnd> {
         let outcome = match frame {
             Frame::Data(stream, bytes) => {
                 let (writer, _) = self.streams.get_mut(&stream)?;
                 // If the broker has closed it, its reply and the news of that are on their way.
-                timeout(STALL, writer.write_all(&bytes)).await.err()?;
+                timeout(STALL_TIMEOUT, writer.write_all(&bytes)).await.err()?;
                 self.streams.remove(&stream);
                 return Some(ToFarEnd::Close { stream });
             }
-            Frame::Message(FromFarEnd::Open { stream }) => return self.open(stream, outbound),
+            Frame::Message(FromFarEnd::Open { stream }) => {
+                return self.open_stream(stream, outbound);
+            }
             Frame::Message(FromFarEnd::Close { stream }) => {
                 self.streams.remove(&stream);
                 Ok(())
@@ -132,21 +148,21 @@ impl<'a> Session<'a> {
                 reply @ (FromFarEnd::Found { call, .. } | FromFarEnd::Typed { call, .. }),
             ) => {
                 // Whoever asked may have given up.
-                let _ = self.calls.remove(&call)?.send(reply);
+                let _ = self.pending_calls.remove(&call)?.send(reply);
                 Ok(())
             }
             Frame::Message(FromFarEnd::Exited { agent, process }) => {
-                self.visitor.note_exit(agent, process).await
+                self.remote_sender.handle_process_exit(agent, process).await
             }
             Frame::Message(FromFarEnd::Observed { agent, event, age }) => {
-                self.visitor.observe(agent, event, age).await
+                self.remote_sender.apply_observation(agent, event, age).await
             }
             Frame::Message(FromFarEnd::CaughtUp) => {
                 (self.report)(Contact::CaughtUp);
                 Ok(())
             }
             Frame::Message(FromFarEnd::Behind { reason }) => {
-                (self.report)(Contact::Behind(tidy(&reason)));
+                (self.report)(Contact::Behind(sanitize_remote_text(&reason)));
                 Ok(())
             }
             Frame::Message(
@@ -160,26 +176,30 @@ impl<'a> Session<'a> {
         None
     }
 
-    fn open(&mut self, number: u32, outbound: &Outbound) -> Option<ToFarEnd> {
+    fn open_stream(&mut self, number: u32, outbound: &Outbound) -> Option<ToFarEnd> {
         if self.streams.len() >= MAX_STREAMS {
             return Some(ToFarEnd::Close { stream: number });
         }
         let (ours, stream) = tokio::io::duplex(BUFFER_BYTES);
-        (self.reception)(Arrival { link: self.name.clone(), stream, cut: self.cut.clone() });
+        (self.on_connection)(IncomingConnection {
+            link: self.name.clone(),
+            stream,
+            link_closed: self.link_closed.clone(),
+        });
         let (reader, writer) = tokio::io::split(ours);
-        let relay = tokio::spawn(relay(number, reader, outbound.clone()));
+        let relay = tokio::spawn(forward_to_far_end(number, reader, outbound.clone()));
         self.streams.insert(number, (writer, AbortOnDropHandle::new(relay)));
         None
     }
 }
 
-impl Drop for Session<'_> {
+impl Drop for LinkSession<'_> {
     fn drop(&mut self) {
-        self.cut.cancel();
+        self.link_closed.cancel();
     }
 }
 
-async fn relay(stream: u32, mut reader: ReadHalf<DuplexStream>, outbound: Outbound) {
+async fn forward_to_far_end(stream: u32, mut reader: ReadHalf<DuplexStream>, outbound: Outbound) {
     let mut bytes = Vec::with_capacity(1024);
     while let Ok(1..) = reader.read_buf(&mut bytes).await {
         let _ = outbound.send(Frame::Data(stream, bytes.split_off(0))).await;
@@ -187,13 +207,13 @@ async fn relay(stream: u32, mut reader: ReadHalf<DuplexStream>, outbound: Outbou
     let _ = outbound.send(Frame::Message(ToFarEnd::Close { stream })).await;
 }
 
-async fn read_all(
+async fn read_frames(
     mut input: BufReader<ChildStdout>,
     heard: mpsc::Sender<Frame<FromFarEnd>>,
     alive: &watch::Sender<()>,
 ) -> io::Error {
     loop {
-        match timeout(SILENCE, read_frame(&mut input)).await {
+        match timeout(IDLE_TIMEOUT, read_frame(&mut input)).await {
             Ok(Ok(frame)) => {
                 alive.send_replace(());
                 drop(heard.send(frame).await);
@@ -204,13 +224,13 @@ async fn read_all(
     }
 }
 
-async fn write_all(
+async fn write_frames(
     mut output: ChildStdin,
     mut frames: mpsc::Receiver<Frame<ToFarEnd>>,
 ) -> io::Error {
     while let Some(frame) = frames.recv().await {
         let write = async { output.write_all(&frame.encode()).await.and(output.flush().await) };
-        match timeout(SILENCE, write).await {
+        match timeout(IDLE_TIMEOUT, write).await {
             Ok(Ok(())) => {}
             Ok(Err(error)) => return error,
             Err(_) => return timed_out("it stopped listening"),
@@ -219,9 +239,9 @@ async fn write_all(
     io::ErrorKind::BrokenPipe.into()
 }
 
-async fn share_agents(
+async fn send_watched_agents(
     name: &LinkName,
-    mut all: watch::Receiver<Agents>,
+    mut all: watch::Receiver<WatchedAgents>,
     outbound: &Outbound,
 ) -> io::Error {
     loop {

@@ -3,24 +3,24 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
-use agentnotify_model::outbox::{Retry, Setback};
+use agentnotify_model::outbox::{DeliveryError, Retry};
 use agentnotify_net::{Network, Request};
 use http::Method;
 
 use super::url;
-use crate::answering::unguessable;
-use crate::{Setup, misconfigured, outcome};
+use crate::answer_support::random_token;
+use crate::{ChannelSetup, config_error, outcome};
 
 const PREFIX: &str = "an-";
 
 /// Makes a topic that cannot be guessed.
 pub fn generate() -> String {
-    format!("{PREFIX}{}", unguessable())
+    format!("{PREFIX}{}", random_token())
 }
 
 /// Tells whether the channel's topic could be guessed, and is not proven closed to strangers.
-pub async fn is_exposed(network: &Network, setup: &Setup) -> Result<bool, Setback> {
-    const MOMENT: Duration = Duration::from_millis(250);
+pub async fn is_exposed(network: &Network, setup: &ChannelSetup) -> Result<bool, DeliveryError> {
+    const RECHECK_DELAY: Duration = Duration::from_millis(250);
     let Ok(topic) = setup.secret("topic") else { return Ok(false) };
     if looks_random(topic) {
         return Ok(false);
@@ -30,21 +30,25 @@ pub async fn is_exposed(network: &Network, setup: &Setup) -> Result<bool, Setbac
         return Ok(true);
     }
     // A token proves nothing, since a server lets its users post to open topics too.
-    if refuses_strangers(network, setup, topic).await? {
+    if denies_anonymous_read(network, setup, topic).await? {
         return Ok(false);
     }
     // ntfy keeps one user for each client address, and may have taken us for one who is signed in.
-    tokio::time::sleep(MOMENT).await;
-    Ok(!refuses_strangers(network, setup, topic).await?)
+    tokio::time::sleep(RECHECK_DELAY).await;
+    Ok(!denies_anonymous_read(network, setup, topic).await?)
 }
 
 /// Asks the server, without signing in, whether the topic may be read.
-async fn refuses_strangers(network: &Network, setup: &Setup, topic: &str) -> Result<bool, Setback> {
+async fn denies_anonymous_read(
+    network: &Network,
+    setup: &ChannelSetup,
+    topic: &str,
+) -> Result<bool, DeliveryError> {
     const UNAUTHORIZED: u32 = 40101;
     const FORBIDDEN: u32 = 40301;
-    let url = url(setup, &[topic, "auth"]).map_err(misconfigured)?;
-    let reply = setup.call(network, Request::new(Method::GET, url)).await?;
-    let setback = outcome::of_status(reply.status);
+    let url = url(setup, &[topic, "auth"]).map_err(config_error)?;
+    let reply = setup.call_provider(network, Request::new(Method::GET, url)).await?;
+    let setback = outcome::status_error(reply.status);
     if !reply.is_success() && setback.retry != Retry::Never {
         return Err(setback);
     }

@@ -6,13 +6,13 @@ use agentnotify_model::channel::{Channel, Pairing};
 use agentnotify_model::text::one_line;
 use anstyle::Ansi256Color;
 
-use super::{Which, warn_of};
-use crate::failure::{Exit, Failure, Result};
+use super::{ChannelArg, warn_if_unhealthy};
+use crate::error::{CliError, ExitKind, Result};
 use crate::output;
 
 pub fn run(client: &Client, channel: &Channel, json: bool) -> Result {
     let pairing = begin(client, channel)?;
-    if json { output::json(&pairing) } else { guide(client, channel, &pairing) }
+    if json { output::json(&pairing) } else { show_steps_and_wait(client, channel, &pairing) }
 }
 
 pub fn begin(client: &Client, channel: &Channel) -> Result<Pairing> {
@@ -21,11 +21,11 @@ pub fn begin(client: &Client, channel: &Channel) -> Result<Pairing> {
 }
 
 /// Shows the code and the steps. On a terminal, it then waits for the phone where there is need.
-pub fn guide(client: &Client, channel: &Channel, pairing: &Pairing) -> Result {
+pub fn show_steps_and_wait(client: &Client, channel: &Channel, pairing: &Pairing) -> Result {
     // Black on white whatever the terminal's theme, as scanners expect.
     let ink = Ansi256Color(16).on(Ansi256Color(231));
     output::line("")?;
-    half_blocks(&pairing.qr)
+    render_qr(&pairing.qr)
         .iter()
         .try_for_each(|row| output::line(format_args!("  {ink}{row}{ink:#}")))?;
     output::line(format_args!("\n  {}\n", one_line(&pairing.link)))?;
@@ -36,23 +36,24 @@ pub fn guide(client: &Client, channel: &Channel, pairing: &Pairing) -> Result {
         return Ok(());
     };
     output::hint("Waiting for the phone…");
-    let (which, mut last_health) = (Which { channel: channel.id.to_string() }, None);
+    let (which, mut last_health) = (ChannelArg { channel: channel.id.to_string() }, None);
     while agentnotify_platform::now() < end {
-        let view = which.view(client)?;
+        let view = which.fetch_view(client)?;
         if view.channel.paired_at != channel.paired_at {
             return output::line("Paired.");
         }
         if last_health.replace(view.health.clone()).is_some_and(|last| last != view.health) {
-            warn_of(&view.health);
+            warn_if_unhealthy(&view.health);
         }
         std::thread::sleep(Duration::from_millis(500));
     }
-    let failure = Failure::error("no phone came before the code expired").exit(Exit::Unanswered);
-    Err(failure.hint("`agentnotify channel pair` shows a new one."))
+    let failure = CliError::from_reason("no phone came before the code expired")
+        .with_exit(ExitKind::Unanswered);
+    Err(failure.with_hint("`agentnotify channel pair` shows a new one."))
 }
 
 /// Two rows to a line, inside the blank margin that a scanner needs.
-fn half_blocks(qr: &[String]) -> Vec<String> {
+fn render_qr(qr: &[String]) -> Vec<String> {
     const MARGIN: usize = 4;
     let is_dark = |x: usize, y: usize| {
         let module = || qr.get(y.checked_sub(MARGIN)?)?.as_bytes().get(x.checked_sub(MARGIN)?);

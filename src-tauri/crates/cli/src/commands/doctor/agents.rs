@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use agentnotify_hooks::install::{AGENTS, CodingAgent, Machine, Problem};
+use agentnotify_hooks::install::{AGENTS, CodingAgent, Machine, SetupProblem};
 use agentnotify_hooks::protocol::codex::server::{self, ServerError};
 use agentnotify_model::api::Check;
 
@@ -9,7 +9,7 @@ pub fn checks() -> Vec<Check> {
     checks_where(CodingAgent::is_present)
 }
 
-pub fn checks_named(id: &str) -> Vec<Check> {
+pub fn checks_for_agent(id: &str) -> Vec<Check> {
     checks_where(|agent, _| agent.id == id)
 }
 
@@ -28,7 +28,7 @@ fn checks_where(wanted: impl Fn(&CodingAgent, &Machine) -> bool) -> Vec<Check> {
         // On Windows, no relay is started.
         if cfg!(unix)
             && agent.id == "codex"
-            && !agent.inspect(&machine).iter().any(|it| matches!(it, Problem::NotConnected))
+            && !agent.inspect(&machine).iter().any(|it| matches!(it, SetupProblem::NotConnected))
         {
             checks.extend(codex_server(&agent.user_folder(&machine)));
         }

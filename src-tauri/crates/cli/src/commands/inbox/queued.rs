@@ -1,17 +1,19 @@
 //! The offline queue as the inbox, where no broker runs.
 
-use agentnotify_client::{Fate, Queue};
-use agentnotify_model::record::{RecordStatus, RecordView, as_notifications};
+use agentnotify_client::{Queue, RecordEdit};
+use agentnotify_model::record::{RecordStatus, RecordView, records_to_notifications};
 use agentnotify_model::{Record, Submission};
 use agentnotify_platform::host_name;
 
-use super::records::Records;
-use crate::failure::{Exit, Failure, Result};
+use super::records::RecordStore;
+use crate::error::{CliError, ExitKind, Result};
 
-impl Records for Queue {
+impl RecordStore for Queue {
     fn list(&self, status: Option<RecordStatus>) -> Result<Vec<RecordView>> {
-        let (notifications, host) = (as_notifications(&self.read()?.records), host_name());
-        let views = notifications.iter().map(|notification| RecordView::of(notification, &host));
+        let (notifications, host) = (records_to_notifications(&self.read()?.records), host_name());
+        let views = notifications
+            .iter()
+            .map(|notification| RecordView::from_notification(notification, &host));
         Ok(views.filter(|view| status.is_none_or(|status| view.status == status)).collect())
     }
 
@@ -27,20 +29,18 @@ impl Records for Queue {
         });
         match (found.pop(), found.is_empty()) {
             (Some(only), true) => Ok(only),
-            (Some(_), false) => Err(Failure::ambiguous(id)),
-            (None, _) => {
-                Err(Failure::error(format!("no queued record has the id {id:?}"))
-                    .exit(Exit::NotFound))
-            }
+            (Some(_), false) => Err(CliError::ambiguous_id(id)),
+            (None, _) => Err(CliError::from_reason(format!("no queued record has the id {id:?}"))
+                .with_exit(ExitKind::NotFound)),
         }
     }
 
     fn mark_done(&self, records: &[RecordView]) -> Result {
-        decide(self, records, Fate::Done)
+        edit_records(self, records, RecordEdit::MarkDone)
     }
 
     fn remove(&self, records: &[RecordView]) -> Result {
-        decide(self, records, Fate::Removed)
+        edit_records(self, records, RecordEdit::Remove)
     }
 
     fn clear(&self, only_done: bool) -> Result<u64> {
@@ -54,7 +54,7 @@ impl Records for Queue {
 }
 
 /// A queued `resolve` stays, since it may be about something that the broker has.
-fn decide(queue: &Queue, records: &[RecordView], fate: Fate) -> Result {
+fn edit_records(queue: &Queue, records: &[RecordView], fate: RecordEdit) -> Result {
     let ids: std::collections::HashSet<_> = records.iter().map(|view| &*view.id).collect();
     let is_named = |record: &Record| {
         matches!(record.submission, Submission::Notify { .. }) && ids.contains(record.id.as_str())
@@ -64,7 +64,9 @@ fn decide(queue: &Queue, records: &[RecordView], fate: Fate) -> Result {
     let done: std::collections::HashSet<_> = done.iter().map(|view| &*view.id).collect();
     Ok(queue.edit(&mut |record| match is_named(record) {
         true => fate,
-        false if fate == Fate::Removed && done.contains(record.id.as_str()) => Fate::Done,
-        false => Fate::Kept,
+        false if fate == RecordEdit::Remove && done.contains(record.id.as_str()) => {
+            RecordEdit::MarkDone
+        }
+        false => RecordEdit::Keep,
     })?)
 }

@@ -2,15 +2,15 @@
 
 use agentnotify_client::{Client, Queue, Request};
 use agentnotify_model::Status;
-use agentnotify_model::record::{Changed, RecordStatus, RecordView};
+use agentnotify_model::record::{ChangedCount, RecordStatus, RecordView};
 use agentnotify_platform::{DataDir, credentials, ipc};
 use http::Method;
 
-use crate::connection::{Address, Connection};
-use crate::failure::{Failure, Result};
+use crate::connection::{Connection, ConnectionArgs};
+use crate::error::{CliError, Result};
 use crate::{operator, output};
 
-pub trait Records {
+pub trait RecordStore {
     /// Oldest first.
     fn list(&self, status: Option<RecordStatus>) -> Result<Vec<RecordView>>;
     /// The start of an id will do.
@@ -25,8 +25,8 @@ pub trait Records {
     }
 }
 
-pub fn open(address: Address) -> Result<Box<dyn Records>> {
-    if let Some(queue) = queue_without_a_broker(&address)? {
+pub fn open(address: ConnectionArgs) -> Result<Box<dyn RecordStore>> {
+    if let Some(queue) = queue_if_no_broker(&address)? {
         output::warning(format_args!("no broker runs here, so this is {}", queue.path().display()));
         return Ok(Box::new(queue));
     }
@@ -35,42 +35,42 @@ pub fn open(address: Address) -> Result<Box<dyn Records>> {
     Ok(Box::new(connection.client))
 }
 
-pub fn open_as_operator(address: Address) -> Result<Box<dyn Records>> {
+pub fn open_as_operator(address: ConnectionArgs) -> Result<Box<dyn RecordStore>> {
     operator::refuse_agents()?;
-    Ok(match queue_without_a_broker(&address)? {
+    Ok(match queue_if_no_broker(&address)? {
         Some(queue) => Box::new(queue),
         None => Box::new(operator::client(address)?),
     })
 }
 
 /// Another machine's broker does not count, since it lets nothing be listed.
-pub fn queue_without_a_broker(address: &Address) -> Result<Option<Queue>> {
+pub fn queue_if_no_broker(address: &ConnectionArgs) -> Result<Option<Queue>> {
     if address.port.is_some() || credentials::port_from_env()?.is_some() {
         return Ok(None);
     }
     let dir = DataDir::locate(None)?;
-    Ok(ipc::connect(&dir, Client::DEFAULT_TIMEOUT).is_err().then(|| Queue::of(&dir)))
+    Ok(ipc::connect(&dir, Client::DEFAULT_TIMEOUT).is_err().then(|| Queue::new(&dir)))
 }
 
 /// All are looked up before any is changed, so that a mistyped id changes nothing.
-pub fn named(records: &dyn Records, ids: &[String]) -> Result<Vec<RecordView>> {
+pub fn find_by_ids(records: &dyn RecordStore, ids: &[String]) -> Result<Vec<RecordView>> {
     let mut named = ids.iter().map(|id| records.get(id.trim())).collect::<Result<Vec<_>>>()?;
     named.sort_by_key(|record| record.notification_id);
     named.dedup_by_key(|record| record.notification_id);
     Ok(named)
 }
 
-impl Records for Client {
+impl RecordStore for Client {
     fn list(&self, status: Option<RecordStatus>) -> Result<Vec<RecordView>> {
-        const PAGE: usize = 500;
+        const PAGE_SIZE: usize = 500;
         let mut all: Vec<RecordView> = Vec::new();
         loop {
             let request = Request::get("/v1/records")
                 .query("status", status)
                 .query("before", all.last().map(|last| last.notification_id))
-                .query("limit", Some(PAGE));
+                .query("limit", Some(PAGE_SIZE));
             let page: Vec<RecordView> = self.fetch(&request)?;
-            let is_last = page.len() < PAGE;
+            let is_last = page.len() < PAGE_SIZE;
             all.extend(page);
             if is_last {
                 all.reverse();
@@ -81,11 +81,13 @@ impl Records for Client {
 
     fn get(&self, id: &str) -> Result<RecordView> {
         if id.is_empty() {
-            return Err(Failure::error("the id is blank"));
+            return Err(CliError::from_reason("the id is blank"));
         }
         let reply = self.call(&Request::get("/v1/records").segment(id));
         Ok(reply
-            .map_err(|error| Failure::about_an_id(error).hint(format_args!("The id was {id:?}.")))?
+            .map_err(|error| {
+                CliError::from_id_request(error).with_hint(format_args!("The id was {id:?}."))
+            })?
             .json()?)
     }
 
@@ -109,6 +111,6 @@ impl Records for Client {
         let patient = self.with_timeout(agentnotify_model::HOUR);
         let reply = patient
             .call(&Request::new(Method::DELETE, "/v1/records").query("which", Some(which)))?;
-        Ok(reply.json::<Changed>()?.count)
+        Ok(reply.json::<ChangedCount>()?.count)
     }
 }

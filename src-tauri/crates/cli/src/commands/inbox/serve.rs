@@ -7,8 +7,8 @@ use std::process::Command;
 use agentnotify_model::config::parse_loopback;
 use agentnotify_platform::{DataDir, ipc, programs};
 
-use crate::connection::Address;
-use crate::failure::{Failure, Result};
+use crate::connection::ConnectionArgs;
+use crate::error::{CliError, Result};
 use crate::{operator, output};
 
 #[derive(clap::Args)]
@@ -21,25 +21,25 @@ pub struct Args {
     addr: Option<SocketAddr>,
 }
 
-pub fn run(args: Args, address: Address) -> Result {
+pub fn run(args: Args, address: ConnectionArgs) -> Result {
     operator::refuse_agents()?;
     if ipc::connect(&DataDir::locate(None)?, std::time::Duration::from_secs(1)).is_ok() {
-        return describe_the_running_one(address);
+        return report_running_broker(address);
     }
     let mut command =
-        Command::new(programs::find(programs::DAEMON).ok_or_else(Failure::no_daemon)?);
+        Command::new(programs::find(programs::DAEMON).ok_or_else(CliError::no_daemon)?);
     command.arg("--no-desktop");
     if let Some(socket) = args.socket {
         command.arg("--inbox-socket").arg(socket);
     }
     command.args(args.addr.map(|addr| format!("--inbox-addr={addr}")));
     command.args(address.port.map(|port| format!("--port={port}")));
-    hand_over(&mut command)
-        .map_err(|error| Failure::error(format!("could not run agentnotifyd: {error}")))?
+    exec_daemon(&mut command)
+        .map_err(|error| CliError::from_reason(format!("could not run agentnotifyd: {error}")))?
 }
 
-fn describe_the_running_one(address: Address) -> Result {
-    let client = operator::client(Address { port: None, ..address })?;
+fn report_running_broker(address: ConnectionArgs) -> Result {
+    let client = operator::client(ConnectionArgs { port: None, ..address })?;
     let checks = client.diagnostics()?;
     output::error("AgentNotify is running already.");
     for check in checks.iter().filter(|check| check.name.starts_with("inbox ")) {
@@ -49,13 +49,13 @@ fn describe_the_running_one(address: Address) -> Result {
 }
 
 #[cfg(unix)]
-fn hand_over(command: &mut Command) -> std::io::Result<Result> {
+fn exec_daemon(command: &mut Command) -> std::io::Result<Result> {
     Err(std::os::unix::process::CommandExt::exec(command))
 }
 
 /// Ctrl+C reaches both.
 #[cfg(windows)]
-fn hand_over(command: &mut Command) -> std::io::Result<Result> {
+fn exec_daemon(command: &mut Command) -> std::io::Result<Result> {
     let code = command.status()?.code().unwrap_or(1);
-    Ok(Err(Failure::passed_on(code)))
+    Ok(Err(CliError::silent_exit(code)))
 }

@@ -6,15 +6,15 @@ mod forward;
 use std::io::{BufRead, IsTerminal};
 use std::path::{Path, PathBuf};
 
-use agentnotify_model::Invalid;
+use agentnotify_model::ValidationError;
 use agentnotify_model::api::Check;
 use agentnotify_platform::sender_config::{self, SenderConfig};
 use agentnotify_platform::{DataDir, FileContext, foreign_file, private, programs};
 
-use crate::failure::{Failure, Result};
+use crate::error::{CliError, Result};
 use crate::{operator, output};
 
-const MAX_BYTES: u64 = 8 << 20;
+const MAX_FILE_BYTES: u64 = 8 << 20;
 /// They refuse forwards, and ssh would then warn on every push.
 const ALL_BUT_GIT_HOSTS: [&str; 5] =
     ["*", "!github.com", "!gitlab.com", "!bitbucket.org", "!ssh.dev.azure.com"];
@@ -65,27 +65,27 @@ pub fn run(Args { command, path }: Args) -> Result {
 
 fn install(file: &ConfigFile, args: InstallArgs) -> Result {
     if file.path.starts_with("/etc/ssh") {
-        return Err(file.refused("the inbox is one user's, and that file is for all of them"));
+        return Err(file.refusal_error("the inbox is one user's, and that file is for all of them"));
     }
     let (remote_socket, socket) = (args.remote_socket, local_socket(args.socket)?);
     let hosts = if args.all_hosts {
         ALL_BUT_GIT_HOSTS.map(str::to_owned).into()
     } else if args.hosts.is_empty() {
-        ask_for_hosts()?
+        prompt_for_hosts()?
     } else {
         args.hosts
     };
-    let program = std::env::current_exe().map_err(Failure::error)?;
-    let lines = block::lines(&block::Forward {
+    let program = std::env::current_exe().map_err(CliError::from_reason)?;
+    let lines = block::render(&block::BlockSpec {
         hosts: &hosts,
         remote_socket: &remote_socket,
         socket: &socket,
-        program: &text_of(programs::lasting_path(&program))?,
-        included: &forward::file(&remote_socket, &socket),
+        program: &path_to_string(programs::stable_path(&program))?,
+        included_file: &forward::included_file(&remote_socket, &socket),
     })?;
     let before = file.read()?;
-    file.save(&block::install(&before, &lines).map_err(|reason| file.refused(reason))?)?;
-    let mut dropped = block::installed(&before).map(|block| block.hosts).unwrap_or_default();
+    file.save(&block::install(&before, &lines).map_err(|reason| file.refusal_error(reason))?)?;
+    let mut dropped = block::parse(&before).map(|block| block.hosts).unwrap_or_default();
     dropped.retain(|host| !host.starts_with('!') && !hosts.contains(host));
     if !dropped.is_empty() && !args.all_hosts {
         output::warning(format_args!(
@@ -99,7 +99,9 @@ fn install(file: &ConfigFile, args: InstallArgs) -> Result {
 
 fn uninstall(file: &ConfigFile) -> Result {
     let path = file.path.display();
-    let Some(rest) = block::uninstall(&file.read()?).map_err(|reason| file.refused(reason))? else {
+    let Some(rest) =
+        block::uninstall(&file.read()?).map_err(|reason| file.refusal_error(reason))?
+    else {
         return output::line(format_args!("{path} has no block of ours."));
     };
     file.save(&rest)?;
@@ -108,20 +110,22 @@ fn uninstall(file: &ConfigFile) -> Result {
 }
 
 /// Checks the block in `~/.ssh/config` for `doctor`, if there is one.
-pub fn check() -> Option<Check> {
+pub fn doctor_check() -> Option<Check> {
     const NAME: &str = "ssh forwarding";
-    const INSTALL: &str = "agentnotify inbox ssh-config install";
-    let path = usual_path()?;
-    let block::Installed { hosts, program } =
-        block::installed(&private::read(&path, MAX_BYTES).ok()??)?;
+    const INSTALL_COMMAND: &str = "agentnotify inbox ssh-config install";
+    let path = default_path()?;
+    let block::InstalledBlock { hosts, program } =
+        block::parse(&private::read(&path, MAX_FILE_BYTES).ok()??)?;
     let host_flags: String = hosts.iter().map(|host| format!(" --host '{host}'")).collect();
-    let again = format!("Run {INSTALL}{host_flags}");
+    let again = format!("Run {INSTALL_COMMAND}{host_flags}");
     Some(match program {
         // Version 0.1.0 wrote this when it was given no host.
         None if hosts == ALL_BUT_GIT_HOSTS => Check::warning(
             NAME,
             format!("{} lets every host that you log in to send to your inbox", path.display()),
-            format!("Name the hosts: {INSTALL} --host HOST. To keep them all, use --all-hosts."),
+            format!(
+                "Name the hosts: {INSTALL_COMMAND} --host HOST. To keep them all, use --all-hosts."
+            ),
         ),
         None => Check::warning(
             NAME,
@@ -135,16 +139,16 @@ pub fn check() -> Option<Check> {
     })
 }
 
-fn ask_for_hosts() -> Result<Vec<String>> {
+fn prompt_for_hosts() -> Result<Vec<String>> {
     let mut answer = String::new();
     if std::io::stdin().is_terminal() {
         output::prompt("Which hosts may send to your inbox? Name them as you do to ssh: ");
-        std::io::stdin().lock().read_line(&mut answer).map_err(Failure::error)?;
+        std::io::stdin().lock().read_line(&mut answer).map_err(CliError::from_reason)?;
     }
     let hosts: Vec<_> = answer.replace(',', " ").split_whitespace().map(str::to_owned).collect();
     if hosts.is_empty() {
-        return Err(Failure::error("no host was named, so nothing was changed")
-            .hint("Give --host for each host that may send to your inbox, or --all-hosts."));
+        return Err(CliError::from_reason("no host was named, so nothing was changed")
+            .with_hint("Give --host for each host that may send to your inbox, or --all-hosts."));
     }
     Ok(hosts)
 }
@@ -152,19 +156,19 @@ fn ask_for_hosts() -> Result<Vec<String>> {
 fn local_socket(given: Option<PathBuf>) -> Result<String> {
     let usual = SenderConfig::load().inbox_socket(&DataDir::locate(None)?);
     let path = given.or(usual).ok_or_else(|| {
-        Failure::error("on Windows, ssh forwards no sockets")
-            .hint("Use a link: agentnotify link add NAME --ssh HOST")
+        CliError::from_reason("on Windows, ssh forwards no sockets")
+            .with_hint("Use a link: agentnotify link add NAME --ssh HOST")
     })?;
-    text_of(std::path::absolute(&path).when("find", &path)?)
+    path_to_string(std::path::absolute(&path).file_context("find", &path)?)
 }
 
-fn text_of(path: PathBuf) -> Result<String> {
+fn path_to_string(path: PathBuf) -> Result<String> {
     let text = path.into_os_string().into_string();
-    text.map_err(|path| Failure::error(format!("the path {path:?} must be UTF-8")))
+    text.map_err(|path| CliError::from_reason(format!("the path {path:?} must be UTF-8")))
 }
 
-fn usual_path() -> Option<PathBuf> {
-    Some(sender_config::home()?.join(".ssh").join("config"))
+fn default_path() -> Option<PathBuf> {
+    Some(sender_config::home_dir()?.join(".ssh").join("config"))
 }
 
 /// The ssh configuration that a person asked to change.
@@ -176,13 +180,13 @@ impl ConfigFile {
     fn open(path: Option<PathBuf>) -> Result<Self> {
         operator::refuse_agents()?;
         let path = path
-            .or_else(usual_path)
-            .ok_or_else(|| Invalid::new("there is no home folder; give --path"))?;
-        Ok(Self { path: std::path::absolute(&path).when("find", &path)? })
+            .or_else(default_path)
+            .ok_or_else(|| ValidationError::new("there is no home folder; give --path"))?;
+        Ok(Self { path: std::path::absolute(&path).file_context("find", &path)? })
     }
 
     fn read(&self) -> Result<Vec<u8>> {
-        Ok(private::read(&self.path, MAX_BYTES)?.unwrap_or_default())
+        Ok(private::read(&self.path, MAX_FILE_BYTES)?.unwrap_or_default())
     }
 
     fn save(&self, content: &[u8]) -> Result {
@@ -192,7 +196,7 @@ impl ConfigFile {
         Ok(foreign_file::replace(&self.path, content)?)
     }
 
-    fn refused(&self, reason: impl std::fmt::Display) -> Failure {
-        Failure::error(format!("{} is left as it is: {reason}", self.path.display()))
+    fn refusal_error(&self, reason: impl std::fmt::Display) -> CliError {
+        CliError::from_reason(format!("{} is left as it is: {reason}", self.path.display()))
     }
 }

@@ -1,14 +1,14 @@
 //! Records, for people to read.
 
-use agentnotify_model::record::{RecordStatus, RecordView, TmuxPlace};
-use agentnotify_model::text::{one_line, visible};
+use agentnotify_model::record::{RecordStatus, RecordView, TmuxLocation};
+use agentnotify_model::text::{one_line, reveal_hidden};
 use anstyle::Style;
 use jiff::tz::TimeZone;
 
-use crate::failure::Result;
-use crate::output::{self, NOTABLE, QUIET};
+use crate::error::Result;
+use crate::output::{self, DIM, NOTABLE};
 
-pub fn list(records: &[RecordView], status: Option<RecordStatus>) -> Result {
+pub fn print_list(records: &[RecordView], status: Option<RecordStatus>) -> Result {
     if records.is_empty() {
         return output::line(
             status.map_or("(no records)".to_owned(), |status| format!("(no {status} records)")),
@@ -18,20 +18,20 @@ pub fn list(records: &[RecordView], status: Option<RecordStatus>) -> Result {
     let row = |record: &RecordView| {
         let is_pending = record.status == RecordStatus::Pending;
         vec![
-            (QUIET, record.short_id().to_owned()),
+            (DIM, record.short_id().to_owned()),
             (plain, record.time.in_zone(&zone).strftime("%Y-%m-%d %H:%M:%S").to_string()),
-            (if is_pending { NOTABLE } else { QUIET }, record.status.to_string()),
+            (if is_pending { NOTABLE } else { DIM }, record.status.to_string()),
             (plain, record.host.clone()),
             (plain, format!("{}/{}", record.agent, record.event)),
-            (QUIET, record.cwd.clone()),
+            (DIM, record.cwd.clone()),
             (plain, record.title.clone()),
         ]
     };
     output::table(records.iter().map(row).collect())
 }
 
-pub fn show(record: &RecordView) -> Result {
-    let TmuxPlace { session, window, pane } = &record.tmux;
+pub fn print_record(record: &RecordView) -> Result {
+    let TmuxLocation { session, window, pane } = &record.tmux;
     let parts = [("session", session), ("window", window), ("pane", pane)];
     let parts = parts.iter().filter(|(_, value)| !value.is_empty());
     let tmux: Vec<_> = parts.map(|(name, value)| format!("{name} {value}")).collect();
@@ -48,10 +48,10 @@ pub fn show(record: &RecordView) -> Result {
         ("tmux", &tmux.join(", ")),
         ("title", &record.title),
     ] {
-        output::line(format!("{QUIET}{name:<6}{QUIET:#}  {}", one_line(value)))?;
+        output::line(format!("{DIM}{name:<6}{DIM:#}  {}", one_line(value)))?;
     }
     output::line(format!(
-        "{QUIET}body  {QUIET:#}  {}",
-        visible(&record.body).replace('\n', "\n        ")
+        "{DIM}body  {DIM:#}  {}",
+        reveal_hidden(&record.body).replace('\n', "\n        ")
     ))
 }

@@ -2,42 +2,42 @@
 
 use std::path::PathBuf;
 
-use agentnotify_hooks::install::{Change, CodingAgent, InstallError, Plan};
-use agentnotify_model::text::{one_line, visible};
+use agentnotify_hooks::install::{CodingAgent, InstallError, InstallPlan, PlannedChange};
+use agentnotify_model::text::{one_line, reveal_hidden};
 use anstyle::Style;
 use serde::Serialize;
 
-use crate::failure::Result;
-use crate::output::{self, BAD, GOOD, NOTABLE, QUIET};
+use crate::error::Result;
+use crate::output::{self, BAD, DIM, GOOD, NOTABLE};
 
 #[derive(Default, Serialize)]
-pub struct Report {
+pub struct InstallReport {
     agent: &'static str,
     name: &'static str,
-    changes: Vec<FileChange>,
+    changes: Vec<ChangeReport>,
     backup: Option<String>,
     notes: Vec<String>,
     error: Option<String>,
 }
 
 #[derive(Serialize)]
-struct FileChange {
+struct ChangeReport {
     path: String,
     action: &'static str,
     description: String,
     diff: String,
 }
 
-impl Report {
+impl InstallReport {
     /// From a plan and the folder of its backup, or from why there is none.
     pub fn new(
         agent: &CodingAgent,
-        outcome: std::result::Result<(Plan, Option<PathBuf>), InstallError>,
+        outcome: std::result::Result<(InstallPlan, Option<PathBuf>), InstallError>,
     ) -> Self {
         let report = Self { agent: agent.id, name: agent.name, ..Self::default() };
         match outcome {
             Ok((plan, backup)) => Self {
-                changes: plan.changes.iter().map(FileChange::new).collect(),
+                changes: plan.changes.iter().map(ChangeReport::new).collect(),
                 backup: backup.map(|folder| folder.display().to_string()),
                 notes: plan.notes,
                 ..report
@@ -50,7 +50,7 @@ impl Report {
         }
     }
 
-    pub fn failure(&self) -> Option<String> {
+    pub fn error_line(&self) -> Option<String> {
         self.error.as_ref().map(|error| format!("Error: {}: {}", self.name, one_line(error)))
     }
 
@@ -62,15 +62,15 @@ impl Report {
             (None, false, false) => "changed",
         };
         output::line(format_args!("{}: {state}", self.name))?;
-        for FileChange { path, action, description, diff } in &self.changes {
+        for ChangeReport { path, action, description, diff } in &self.changes {
             let path = one_line(path);
-            output::line(format_args!("  {action:<6}  {path}  {QUIET}({description}){QUIET:#}"))?;
+            output::line(format_args!("  {action:<6}  {path}  {DIM}({description}){DIM:#}"))?;
             if dry_run {
                 diff.lines().try_for_each(print_diff_line)?;
             }
         }
         if let Some(backup) = &self.backup {
-            output::line(format_args!("  {QUIET}backup  {}{QUIET:#}", one_line(backup)))?;
+            output::line(format_args!("  {DIM}backup  {}{DIM:#}", one_line(backup)))?;
         }
         self.notes.iter().try_for_each(|note| {
             output::line(format_args!("  {NOTABLE}note{NOTABLE:#}    {}", one_line(note)))
@@ -78,8 +78,8 @@ impl Report {
     }
 }
 
-impl FileChange {
-    fn new(change: &Change) -> Self {
+impl ChangeReport {
+    fn new(change: &PlannedChange) -> Self {
         let action = match (&change.before, &change.after) {
             (None, _) => "create",
             (_, None) => "delete",
@@ -94,8 +94,8 @@ fn print_diff_line(line: &str) -> Result {
     let style = match line.chars().next() {
         Some('+') => GOOD,
         Some('-') => BAD,
-        Some('@') => QUIET,
+        Some('@') => DIM,
         _ => Style::new(),
     };
-    output::line(format_args!("    {style}{}{style:#}", visible(line)))
+    output::line(format_args!("    {style}{}{style:#}", reveal_hidden(line)))
 }

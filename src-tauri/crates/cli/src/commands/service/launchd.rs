@@ -4,19 +4,19 @@ use std::path::{Path, PathBuf};
 
 use agentnotify_model::text::escape_markup;
 use agentnotify_platform::FileContext;
-use agentnotify_platform::tool::{Call, Tools};
+use agentnotify_platform::tool::{ToolCall, ToolRunner};
 
-use super::{Manager, Service, eventually, text_of, write_definition};
-use crate::failure::{Failure, Result};
+use super::{Service, ServiceManager, path_to_str, wait_until, write_definition};
+use crate::error::{CliError, Result};
 
 pub struct LaunchAgent<'a> {
     pub service: &'a Service,
     pub folder: PathBuf,
-    pub tools: Box<dyn Tools>,
+    pub tools: Box<dyn ToolRunner>,
 }
 
-impl Manager for LaunchAgent<'_> {
-    fn place(&self) -> String {
+impl ServiceManager for LaunchAgent<'_> {
+    fn definition_location(&self) -> String {
         self.path().display().to_string()
     }
 
@@ -25,18 +25,18 @@ impl Manager for LaunchAgent<'_> {
     }
 
     fn install(&self, daemon: &Path) -> Result {
-        let (path, text) = (self.path(), self.text(daemon)?);
+        let (path, text) = (self.path(), self.render_plist(daemon)?);
         // It may have been turned off by hand. This also fails where nobody is logged in.
         self.launchctl(&["enable", &self.target()])
-            .map_err(|failure| failure.hint("You must be logged in at this Mac's screen."))?;
+            .map_err(|failure| failure.with_hint("You must be logged in at this Mac's screen."))?;
         self.unload()?;
         write_definition(&path, &text)?;
-        self.launchctl(&["bootstrap", &domain(), text_of(&path)?])
+        self.launchctl(&["bootstrap", &domain(), path_to_str(&path)?])
     }
 
     fn uninstall(&self) -> Result {
         self.unload()?;
-        Ok(std::fs::remove_file(self.path()).when("remove", &self.path())?)
+        Ok(std::fs::remove_file(self.path()).file_context("remove", &self.path())?)
     }
 }
 
@@ -54,7 +54,10 @@ impl LaunchAgent<'_> {
     }
 
     fn launchctl(&self, arguments: &[&str]) -> Result {
-        self.tools.run(&Call::new("/bin/launchctl", arguments)).map(drop).map_err(Failure::error)
+        self.tools
+            .run(&ToolCall::new("/bin/launchctl", arguments))
+            .map(drop)
+            .map_err(CliError::from_reason)
     }
 
     fn unload(&self) -> Result {
@@ -62,14 +65,14 @@ impl LaunchAgent<'_> {
         if is_loaded() {
             self.launchctl(&["bootout", &self.target()])?;
             // That returns before the job is gone, and until then it cannot be loaded again.
-            eventually(|| !is_loaded());
+            wait_until(|| !is_loaded());
         }
         Ok(())
     }
 
-    fn text(&self, daemon: &Path) -> Result<String> {
+    fn render_plist(&self, daemon: &Path) -> Result<String> {
         let string = |text: &str| format!("<string>{}</string>", escape_markup(text));
-        let words = [text_of(daemon)?].into_iter().chain(self.service.arguments()?);
+        let words = [path_to_str(daemon)?].into_iter().chain(self.service.arguments()?);
         let command: String = words.map(string).collect();
         let variables: String = Service::environment()
             .iter()
@@ -105,16 +108,16 @@ mod tests {
     use std::time::Duration;
 
     use agentnotify_platform::DataDir;
-    use agentnotify_platform::tool::Obstacle;
+    use agentnotify_platform::tool::ToolError;
 
     use super::*;
 
     /// Holds the definitions that are loaded, and refuses what launchd would.
     #[derive(Clone, Default)]
-    struct Launchd(Rc<RefCell<Option<plist::Dictionary>>>);
+    struct FakeLaunchd(Rc<RefCell<Option<plist::Dictionary>>>);
 
-    impl Tools for Launchd {
-        fn run(&self, call: &Call) -> std::result::Result<String, Obstacle> {
+    impl ToolRunner for FakeLaunchd {
+        fn run(&self, call: &ToolCall) -> std::result::Result<String, ToolError> {
             let mut loaded = self.0.borrow_mut();
             let target = |job: &plist::Dictionary| {
                 format!("{}/{}", domain(), job["Label"].as_string().unwrap())
@@ -127,7 +130,7 @@ mod tests {
                 "bootstrap" if loaded.is_none() => {
                     *loaded = Some(plist::from_file(&call.arguments[2]).unwrap());
                 }
-                _ => return Err(Obstacle::new("refused")),
+                _ => return Err(ToolError::new("refused")),
             }
             Ok(String::new())
         }
@@ -139,8 +142,8 @@ mod tests {
 
     #[test]
     fn an_agent_is_loaded_replaced_and_removed() {
-        let (home, launchd) = (tempfile::tempdir().unwrap(), Launchd::default());
-        let service = &Service { dir: DataDir::at(Path::new("/R&D/<my> data")) };
+        let (home, launchd) = (tempfile::tempdir().unwrap(), FakeLaunchd::default());
+        let service = &Service { dir: DataDir::from_root(Path::new("/R&D/<my> data")) };
         let folder = home.path().join("LaunchAgents");
         let agent = LaunchAgent { service, folder, tools: Box::new(launchd.clone()) };
         for daemon in ["/old/agentnotifyd", "/new apps/agentnotifyd"] {

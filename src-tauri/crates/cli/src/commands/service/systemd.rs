@@ -3,22 +3,22 @@
 use std::path::{Path, PathBuf};
 
 use agentnotify_platform::FileContext;
-use agentnotify_platform::tool::{Call, Tools};
+use agentnotify_platform::tool::{ToolCall, ToolRunner};
 
-use super::{Manager, Service, text_of, write_definition};
-use crate::failure::{Failure, Result};
+use super::{Service, ServiceManager, path_to_str, write_definition};
+use crate::error::{CliError, Result};
 
-const NO_MANAGER: &str = "It needs a systemd user session, which su, sudo and most containers lack. \
+const NO_SYSTEMD_HINT: &str = "It needs a systemd user session, which su, sudo and most containers lack. \
     Without one, start agentnotifyd --service from your own init system.";
 
 pub struct Unit<'a> {
     pub service: &'a Service,
     pub folder: PathBuf,
-    pub tools: Box<dyn Tools>,
+    pub tools: Box<dyn ToolRunner>,
 }
 
-impl Manager for Unit<'_> {
-    fn place(&self) -> String {
+impl ServiceManager for Unit<'_> {
+    fn definition_location(&self) -> String {
         self.path().display().to_string()
     }
 
@@ -27,18 +27,18 @@ impl Manager for Unit<'_> {
     }
 
     fn install(&self, daemon: &Path) -> Result {
-        let (path, text) = (self.path(), self.text(daemon)?);
+        let (path, text) = (self.path(), self.render_unit(daemon)?);
         // First, so that nothing is left behind where there is no systemd.
-        self.systemctl(&["daemon-reload"]).map_err(|failure| failure.hint(NO_MANAGER))?;
+        self.systemctl(&["daemon-reload"]).map_err(|failure| failure.with_hint(NO_SYSTEMD_HINT))?;
         write_definition(&path, &text)?;
         // By its path, since systemd may not share this shell's XDG_CONFIG_HOME.
-        self.systemctl(&["enable", text_of(&path)?])?;
+        self.systemctl(&["enable", path_to_str(&path)?])?;
         self.systemctl(&["restart", &self.name()])
     }
 
     fn uninstall(&self) -> Result {
         self.systemctl(&["disable", "--now", &self.name()])?;
-        std::fs::remove_file(self.path()).when("remove", &self.path())?;
+        std::fs::remove_file(self.path()).file_context("remove", &self.path())?;
         self.systemctl(&["daemon-reload"])
     }
 }
@@ -53,12 +53,12 @@ impl Unit<'_> {
     }
 
     fn systemctl(&self, arguments: &[&str]) -> Result {
-        let call = Call::new("systemctl", &[&["--user"], arguments].concat());
-        self.tools.run(&call).map(drop).map_err(Failure::error)
+        let call = ToolCall::new("systemctl", &[&["--user"], arguments].concat());
+        self.tools.run(&call).map(drop).map_err(CliError::from_reason)
     }
 
-    fn text(&self, daemon: &Path) -> Result<String> {
-        let daemon = text_of(daemon)?;
+    fn render_unit(&self, daemon: &Path) -> Result<String> {
+        let daemon = path_to_str(daemon)?;
         // systemd takes these in an argument, but not in the program's own path.
         let launcher = daemon.contains(['\'', '"', '\\', '$']).then_some("/usr/bin/env");
         let words = launcher.into_iter().chain([daemon]).chain(self.service.arguments()?);

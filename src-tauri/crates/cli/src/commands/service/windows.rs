@@ -5,20 +5,20 @@
 #[cfg(windows)]
 pub use system::{RunEntry, start};
 
-use crate::failure::{Failure, Result};
+use crate::error::{CliError, Result};
 
 /// Windows skips a longer entry, and says nothing.
-const MAX_COMMAND: usize = 260;
+const MAX_COMMAND_CHARS: usize = 260;
 
 fn command_line(cli: &str, folder: &str) -> Result<String> {
     // Backslashes before the closing quote would escape it.
     let trailing = &folder[folder.trim_end_matches('\\').len()..];
     let line = format!(r#""{cli}" service start "{folder}{trailing}""#);
-    if line.encode_utf16().count() > MAX_COMMAND {
-        return Err(Failure::error(format!(
-            "Windows runs at most {MAX_COMMAND} characters at login, and this has more: {line}"
+    if line.encode_utf16().count() > MAX_COMMAND_CHARS {
+        return Err(CliError::from_reason(format!(
+            "Windows runs at most {MAX_COMMAND_CHARS} characters at login, and this has more: {line}"
         ))
-        .hint("Move the programs or the data folder to a shorter path."));
+        .with_hint("Move the programs or the data folder to a shorter path."));
     }
     Ok(line)
 }
@@ -28,19 +28,19 @@ mod system {
     use std::path::Path;
     use std::process::{Command, Stdio};
 
-    use agentnotify_platform::tool::{Call, Tools, Until};
+    use agentnotify_platform::tool::{DeadlineRunner, ToolCall, ToolRunner};
     use agentnotify_platform::{FileContext, background, programs};
     use windows_registry::CURRENT_USER;
 
-    use super::super::{Manager, PATIENCE, Service, eventually, text_of};
-    use crate::failure::{Failure, Result};
+    use super::super::{SERVICE_TIMEOUT, Service, ServiceManager, path_to_str, wait_until};
+    use crate::error::{CliError, Result};
 
     const RUN_KEY: &str = r"Software\Microsoft\Windows\CurrentVersion\Run";
 
     pub struct RunEntry<'a>(pub &'a Service);
 
-    impl Manager for RunEntry<'_> {
-        fn place(&self) -> String {
+    impl ServiceManager for RunEntry<'_> {
+        fn definition_location(&self) -> String {
             format!(r"HKCU\{RUN_KEY}\{}", self.name())
         }
 
@@ -49,12 +49,12 @@ mod system {
         }
 
         fn install(&self, daemon: &Path) -> Result {
-            let cli = std::env::current_exe().when("find", Path::new(programs::CLI))?;
-            let cli = programs::lasting_path(&cli);
-            let line = super::command_line(text_of(&cli)?, text_of(self.0.dir.path())?)?;
+            let cli = std::env::current_exe().file_context("find", Path::new(programs::CLI))?;
+            let cli = programs::stable_path(&cli);
+            let line = super::command_line(path_to_str(&cli)?, path_to_str(self.0.dir.path())?)?;
             let written =
                 CURRENT_USER.create(RUN_KEY).and_then(|it| it.set_string(self.name(), line));
-            written.map_err(|error| self.unchanged(&error))?;
+            written.map_err(|error| self.registry_error(&error))?;
             stop(self.0)?;
             start(self.0, daemon)
         }
@@ -62,7 +62,7 @@ mod system {
         fn uninstall(&self) -> Result {
             stop(self.0)?;
             let removed = CURRENT_USER.create(RUN_KEY).and_then(|it| it.remove_value(self.name()));
-            removed.map_err(|error| self.unchanged(&error))
+            removed.map_err(|error| self.registry_error(&error))
         }
     }
 
@@ -71,8 +71,11 @@ mod system {
             self.0.name("agentnotifyd")
         }
 
-        fn unchanged(&self, error: &dyn std::error::Error) -> Failure {
-            Failure::error(format!("could not change {}: {error}", self.place()))
+        fn registry_error(&self, error: &dyn std::error::Error) -> CliError {
+            CliError::from_reason(format!(
+                "could not change {}: {error}",
+                self.definition_location()
+            ))
         }
     }
 
@@ -83,16 +86,16 @@ mod system {
         command.args(service.arguments()?).current_dir(service.dir.path());
         command.env_remove("AGENTNOTIFY_PORT").env_remove("AGENTNOTIFY_TOKEN");
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
-        background::set_apart(&mut command);
-        Ok(command.spawn().map(drop).when("run", daemon)?)
+        background::detach(&mut command);
+        Ok(command.spawn().map(drop).file_context("run", daemon)?)
     }
 
     /// By force, as it shares no console with us. What it has acknowledged is on the disk.
     fn stop(service: &Service) -> Result {
         let Some(pid) = service.pid() else { return Ok(()) };
-        let call = Call::new("taskkill", &["/F", "/PID", &pid.to_string()]);
-        Until::after(PATIENCE).run(&call).map_err(Failure::error)?;
-        eventually(|| service.pid().is_none());
+        let call = ToolCall::new("taskkill", &["/F", "/PID", &pid.to_string()]);
+        DeadlineRunner::with_timeout(SERVICE_TIMEOUT).run(&call).map_err(CliError::from_reason)?;
+        wait_until(|| service.pid().is_none());
         Ok(())
     }
 }
@@ -107,7 +110,7 @@ mod tests {
             command_line(r"C:\Ann Lee\agentnotify.exe", r"D:\").unwrap(),
             r#""C:\Ann Lee\agentnotify.exe" service start "D:\\""#
         );
-        let refusal = command_line("agentnotify.exe", &"d".repeat(MAX_COMMAND)).unwrap_err();
+        let refusal = command_line("agentnotify.exe", &"d".repeat(MAX_COMMAND_CHARS)).unwrap_err();
         assert!(refusal.message.contains("at most 260 characters"));
     }
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use agentnotify_model::text::escape_markup;
-use agentnotify_platform::tool::{Call, Tools, Until};
+use agentnotify_platform::tool::{DeadlineRunner, ToolCall, ToolRunner};
 use agentnotify_platform::{DataDir, FileError, private, random};
 
 const FILE_PREFIX: &str = "sign-in-";
@@ -16,7 +16,7 @@ const LINK_LIFETIME: Duration = Duration::from_secs(5 * 60);
 
 /// Writes a page that only its owner can read and that leads to `url`, and returns its path.
 pub fn write_page(dir: &DataDir, url: &str) -> Result<PathBuf, FileError> {
-    let folder = snap_folder().unwrap_or_else(|| dir.cache());
+    let folder = snap_folder().unwrap_or_else(|| dir.cache_dir());
     private::create_dir(&folder)?;
     delete_old_pages(&folder);
     let url = escape_markup(url).replace('"', "&quot;");
@@ -26,7 +26,7 @@ pub fn write_page(dir: &DataDir, url: &str) -> Result<PathBuf, FileError> {
          <meta http-equiv=\"refresh\" content=\"0; url={url}\">\n\
          <a href=\"{url}\">Open AgentNotify</a></html>\n"
     );
-    let path = folder.join(format!("{FILE_PREFIX}{}.html", random::id()));
+    let path = folder.join(format!("{FILE_PREFIX}{}.html", random::notification_id()));
     private::replace(&path, page.as_bytes())?;
     Ok(path)
 }
@@ -38,9 +38,9 @@ fn snap_folder() -> Option<PathBuf> {
     if !cfg!(target_os = "linux") || !snaps.is_dir() {
         return None;
     }
-    let call = Call::new("xdg-settings", &["get", "default-web-browser"]);
+    let call = ToolCall::new("xdg-settings", &["get", "default-web-browser"]);
     // A snap's desktop file is named after it, as in `firefox_firefox.desktop`.
-    let desktop_file = Until::after(Duration::from_secs(3)).run(&call).ok()?;
+    let desktop_file = DeadlineRunner::with_timeout(Duration::from_secs(3)).run(&call).ok()?;
     let common = snaps.join(desktop_file.split_once('_')?.0).join("common");
     common.is_dir().then(|| common.join("agentnotify"))
 }

@@ -17,29 +17,29 @@ impl Watchdog {
             0,
             Arc::new(true.into()),
         );
-        Self.allow(time);
+        Self.reset(time);
         Self
     }
 
     /// Starts the next step. Each has a timeout of its own that logs the cause; this comes after it.
     #[expect(unsafe_code, reason = "alarm has no safe wrapper")]
-    pub fn allow(&self, time: Duration) {
+    pub fn reset(&self, time: Duration) {
         // SAFETY: it takes a number, and touches no memory.
         unsafe { libc::alarm(time.as_secs() as u32 + 1) };
     }
 
     /// Standard input, which must be read within `time`.
-    pub fn input(&self, time: Duration) -> impl Read {
-        self.allow(time);
-        Input { deadline: Instant::now() + time }
+    pub fn timed_stdin(&self, time: Duration) -> impl Read {
+        self.reset(time);
+        TimedStdin { deadline: Instant::now() + time }
     }
 }
 
-struct Input {
+struct TimedStdin {
     deadline: Instant,
 }
 
-impl Read for Input {
+impl Read for TimedStdin {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let left = self
             .deadline

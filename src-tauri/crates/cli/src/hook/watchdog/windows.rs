@@ -27,13 +27,13 @@ impl Watchdog {
     }
 
     /// Starts the next step.
-    pub fn allow(&self, time: Duration) {
+    pub fn reset(&self, time: Duration) {
         let _ = self.0.send(time);
     }
 
     /// Standard input, which must be read within `time`.
-    pub fn input(&self, time: Duration) -> impl Read {
-        self.allow(time);
+    pub fn timed_stdin(&self, time: Duration) -> impl Read {
+        self.reset(time);
         std::io::stdin()
     }
 }

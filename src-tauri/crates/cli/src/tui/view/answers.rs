@@ -1,24 +1,24 @@
 //! The ways to answer a question.
 
 use agentnotify_model::Question;
-use agentnotify_model::question::{Content, DENY, QuestionKind};
+use agentnotify_model::question::{DENY, QuestionContent, QuestionKind};
 use ratatui::crossterm::event::KeyCode;
 use ratatui::text::{Line, Span};
 
 use super::parts;
-use crate::tui::item::{CHOICE_KEYS, Typed};
-use crate::tui::state::{Focus, Offer, State};
+use crate::tui::item::{CHOICE_KEYS, TextPurpose};
+use crate::tui::state::{AllowedAnswers, InputFocus, State};
 use crate::tui::text;
-use crate::tui::theme::{BUTTON, GOOD, PLAIN, QUIET};
+use crate::tui::theme::{BUTTON, DIM, GOOD, PLAIN};
 
 /// A row or more for each choice. A permission's choices are buttons instead.
-pub fn options(state: &State, question: &Question, columns: usize) -> Vec<Line<'static>> {
-    let Content { kind, choices, multiple, .. } = &question.content;
+pub fn choice_rows(state: &State, question: &Question, columns: usize) -> Vec<Line<'static>> {
+    let QuestionContent { kind, choices, multiple, .. } = &question.content;
     if *kind == QuestionKind::Permission {
         return Vec::new();
     }
     let draft = state.drafts.get(&question.id);
-    let labels: Vec<_> = choices.iter().map(|choice| text::line(&choice.label)).collect();
+    let labels: Vec<_> = choices.iter().map(|choice| text::sanitize_line(&choice.label)).collect();
     let widest = labels.iter().map(|label| text::width(label)).max().unwrap_or(0);
     let mut rows = Vec::new();
     for (index, ((choice, label), key)) in
@@ -30,7 +30,7 @@ pub fn options(state: &State, question: &Question, columns: usize) -> Vec<Line<'
             start.push(if is_chosen {
                 Span::styled("[✓] ", GOOD.bold())
             } else {
-                Span::styled("[ ] ", QUIET)
+                Span::styled("[ ] ", DIM)
             });
         }
         let room = columns - text::spans_width(&start);
@@ -38,11 +38,11 @@ pub fn options(state: &State, question: &Question, columns: usize) -> Vec<Line<'
         let words = match detail {
             Some(detail) if widest + 2 <= room / 2 => {
                 let padding = " ".repeat(widest + 2 - text::width(&label));
-                let beside = text::paragraph(detail, QUIET, room - widest - 2);
+                let beside = text::paragraph(detail, DIM, room - widest - 2);
                 parts::labelled(vec![Span::raw(label + &padding)], beside)
             }
             _ => {
-                let below = text::paragraph(detail.unwrap_or_default(), QUIET, room);
+                let below = text::paragraph(detail.unwrap_or_default(), DIM, room);
                 [text::paragraph(&label, PLAIN, room), below].concat()
             }
         };
@@ -52,22 +52,22 @@ pub fn options(state: &State, question: &Question, columns: usize) -> Vec<Line<'
 }
 
 /// What a permission's choices would do, such as how far Always goes.
-pub fn notes(question: &Question, columns: usize) -> Vec<Line<'static>> {
-    let Content { kind, choices, .. } = &question.content;
+pub fn permission_notes(question: &Question, columns: usize) -> Vec<Line<'static>> {
+    let QuestionContent { kind, choices, .. } = &question.content;
     (choices.iter().filter(|_| *kind == QuestionKind::Permission))
         .filter_map(|choice| Some(format!("{}: {}", choice.label, choice.detail.as_ref()?)))
-        .flat_map(|note| text::paragraph(&note, QUIET, columns))
+        .flat_map(|note| text::paragraph(&note, DIM, columns))
         .collect()
 }
 
 pub fn buttons(
     state: &State,
     question: &Question,
-    offer: Offer,
+    offer: AllowedAnswers,
     columns: usize,
 ) -> Vec<Line<'static>> {
-    let Content { kind, choices, multiple, .. } = &question.content;
-    let is_whole = offer == Offer::Everything;
+    let QuestionContent { kind, choices, multiple, .. } = &question.content;
+    let is_whole = offer == AllowedAnswers::All;
     let mut buttons = Vec::new();
     if !is_whole {
         buttons.push(("enter".to_owned(), "Review"));
@@ -80,19 +80,19 @@ pub fn buttons(
     if *multiple && is_whole {
         buttons.push(("s".to_owned(), "Send"));
     }
-    buttons.extend(Typed::for_question(question).map(|typed| {
+    buttons.extend(TextPurpose::for_question(question).map(|typed| {
         let label = match typed {
-            Typed::Reason => "Deny with a reason…",
-            Typed::Answer if *kind == QuestionKind::Text => "Reply…",
-            Typed::Answer => "Something else…",
+            TextPurpose::Reason => "Deny with a reason…",
+            TextPurpose::Answer if *kind == QuestionKind::Text => "Reply…",
+            TextPurpose::Answer => "Something else…",
         };
         ("t".to_owned(), label)
     }));
 
     let mut rows: Vec<Line<'static>> = Vec::new();
     for (key, label) in buttons {
-        let label = Span::raw(format!(" {}", text::line(label)));
-        let button = text::cut(vec![key_cap(state, question, &key), label], columns);
+        let label = Span::raw(format!(" {}", text::sanitize_line(label)));
+        let button = text::truncate(vec![key_cap(state, question, &key), label], columns);
         match rows.last_mut() {
             Some(row)
                 if text::spans_width(&row.spans) + 3 + text::spans_width(&button) <= columns =>
@@ -110,13 +110,13 @@ pub fn buttons(
 fn key_cap(state: &State, question: &Question, key: &str) -> Span<'static> {
     // A repeat may still tick a choice, or turn a page.
     let is_held = !question.content.multiple
-        && state.drawn.unseen == 0
+        && state.last_frame.unseen_rows == 0
         && key.parse().is_ok_and(|key| {
             state.last_key.is_some_and(|last| last.may_be_held(KeyCode::Char(key), state.now))
         });
-    if !is_held && state.is_ready_for(question) && matches!(state.focus, Focus::Items) {
+    if !is_held && state.can_answer(question) && matches!(state.focus, InputFocus::Items) {
         Span::styled(format!(" {key} "), BUTTON)
     } else {
-        Span::styled(format!("·{key}·"), QUIET)
+        Span::styled(format!("·{key}·"), DIM)
     }
 }

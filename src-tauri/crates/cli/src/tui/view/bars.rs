@@ -1,22 +1,22 @@
 //! The first and last rows, and the rules that set them off.
 
 use agentnotify_model::Timestamp;
-use agentnotify_model::text::counted;
+use agentnotify_model::text::pluralize;
 use ratatui::text::{Line, Span};
 
-use crate::tui::field::Field;
-use crate::tui::item::{Item, Typed};
-use crate::tui::state::{Feed, Focus, Notice, State, Tone};
+use crate::tui::field::TextField;
+use crate::tui::item::{Item, TextPurpose};
+use crate::tui::state::{FeedStatus, InputFocus, Notice, NoticeKind, State};
 use crate::tui::text;
-use crate::tui::theme::{self, BAD, BADGE, FOCUS, GOOD, PLAIN, QUIET, STRONG};
+use crate::tui::theme::{self, BAD, BADGE, DIM, FOCUS, GOOD, PLAIN, STRONG};
 
-type Hint = (&'static str, &'static str);
+type KeyHint = (&'static str, &'static str);
 
 pub fn header(state: &State, columns: usize, now: Timestamp) -> Line<'static> {
     let mut left = vec![Span::styled("AgentNotify  ", STRONG)];
     let mut right = Vec::new();
     match state.feed {
-        Feed::Live => {
+        FeedStatus::Live => {
             let summary = &state.summary;
             if summary.waiting > 0 {
                 left.push(Span::styled(format!(" {} waiting ", summary.waiting), BADGE));
@@ -29,69 +29,69 @@ pub fn header(state: &State, columns: usize, now: Timestamp) -> Line<'static> {
                 left.extend([theme::unknown_mark(), Span::raw(format!(" {}   ", caveat.title))]);
             }
             let updates = summary.active.saturating_sub(summary.waiting);
-            left.extend((updates > 0).then(|| Span::styled(counted(updates, "update"), QUIET)));
-            if state.is_filtered() && !matches!(state.focus, Focus::Filter) {
+            left.extend((updates > 0).then(|| Span::styled(pluralize(updates, "update"), DIM)));
+            if state.is_filtered() && !matches!(state.focus, InputFocus::Filter) {
                 right.push(Span::styled("/", FOCUS));
-                right.push(Span::raw(text::line(&state.filter.text())));
+                right.push(Span::raw(text::sanitize_line(&state.filter.text())));
             } else if let Some(pause) = summary.pause {
-                right.push(Span::styled(pause.describe(now, &state.zone), QUIET));
+                right.push(Span::styled(pause.describe(now, &state.zone), DIM));
             }
         }
-        Feed::Disconnected(_) => right.push(Span::styled("reconnecting…", QUIET)),
-        Feed::Loading | Feed::Failed(_) => {}
+        FeedStatus::Disconnected(_) => right.push(Span::styled("reconnecting…", DIM)),
+        FeedStatus::Loading | FeedStatus::Failed(_) => {}
     }
-    text::spread(left, text::cut(right, columns / 2), columns)
+    text::justify(left, text::truncate(right, columns / 2), columns)
 }
 
 pub fn rule(words: Option<String>, columns: usize) -> Line<'static> {
     let words = words.map(|words| format!(" {words} ")).unwrap_or_default();
     let before = "─".repeat(columns.saturating_sub(text::width(&words) + 2));
-    vec![Span::styled(before, QUIET), Span::raw(words), Span::styled("──", QUIET)].into()
+    vec![Span::styled(before, DIM), Span::raw(words), Span::styled("──", DIM)].into()
 }
 
 /// With the cursor's column, while something is being typed.
 pub fn footer(state: &State, columns: usize) -> (Line<'static>, Option<usize>) {
     match (&state.focus, &state.notice) {
-        (Focus::Filter, _) => {
+        (InputFocus::Filter, _) => {
             let keys = [("enter", "keep"), ("esc", "clear")];
-            prompt(Span::styled("/ ", FOCUS), &state.filter, &keys, columns)
+            input_line(Span::styled("/ ", FOCUS), &state.filter, &keys, columns)
         }
-        (Focus::Reply(id, _, field), _) if !state.drafts.contains_key(id) => prompt(
+        (InputFocus::Reply(id, _, field), _) if !state.drafts.contains_key(id) => input_line(
             Span::styled("Not sent, no longer open › ", BAD),
             field,
             &[("esc", "close")],
             columns,
         ),
-        (Focus::Reply(_, typed, field), _) => {
+        (InputFocus::Reply(_, typed, field), _) => {
             let (label, action) = match typed {
-                Typed::Reason => ("Reason › ", "deny"),
-                Typed::Answer => ("Answer › ", "send"),
+                TextPurpose::Reason => ("Reason › ", "deny"),
+                TextPurpose::Answer => ("Answer › ", "send"),
             };
-            prompt(
+            input_line(
                 Span::styled(label, STRONG),
                 field,
                 &[("enter", action), ("esc", "cancel")],
                 columns,
             )
         }
-        (Focus::Help { .. }, _) => (hints(&[("esc", "back")], columns).into(), None),
-        (Focus::Items, Some(notice)) => (told(notice, columns), None),
-        (Focus::Items, None) if state.drawn.unseen > 0 => {
-            let lines = counted(state.drawn.unseen as u64, "line");
+        (InputFocus::Help { .. }, _) => (hints(&[("esc", "back")], columns).into(), None),
+        (InputFocus::Items, Some(notice)) => (notice_line(notice, columns), None),
+        (InputFocus::Items, None) if state.last_frame.unseen_rows > 0 => {
+            let lines = pluralize(state.last_frame.unseen_rows as u64, "line");
             let words = format!("{lines} unseen. A key that approves turns the page first");
-            (text::cut(vec![Span::raw(words)], columns).into(), None)
+            (text::truncate(vec![Span::raw(words)], columns).into(), None)
         }
-        (Focus::Items, None) => {
+        (InputFocus::Items, None) => {
             let right = hints(&[("?", "help"), ("q", "quit")], columns);
             let left =
                 hints(&useful_keys(state), columns.saturating_sub(text::spans_width(&right) + 2));
-            (text::spread(left, right, columns), None)
+            (text::justify(left, right, columns), None)
         }
     }
 }
 
-fn useful_keys(state: &State) -> Vec<Hint> {
-    let (item, is_expanded) = (state.current(), state.details.is_some());
+fn useful_keys(state: &State) -> Vec<KeyHint> {
+    let (item, is_expanded) = (state.selected_item(), state.details.is_some());
     let can_be_done = |item: &Item| item.notification().is_some() && item.question().is_none();
     let keys = [
         (("↑↓", if is_expanded { "scroll" } else { "select" }), state.has_items()),
@@ -100,18 +100,18 @@ fn useful_keys(state: &State) -> Vec<Hint> {
         (("d", "done"), item.is_some_and(can_be_done)),
         (("/", "filter"), item.is_some() && !is_expanded && !state.is_filtered()),
         (("esc", "clear"), state.is_filtered() && !is_expanded),
-        (("u", "undo"), item.is_none() && state.is_live() && !state.closed.is_empty()),
+        (("u", "undo"), item.is_none() && state.is_live() && !state.undo_stack.is_empty()),
         (("r", "retry"), !state.is_live()),
     ];
     keys.into_iter().filter_map(|(hint, is_useful)| is_useful.then_some(hint)).collect()
 }
 
 /// As many as fit.
-fn hints(keys: &[Hint], columns: usize) -> Vec<Span<'static>> {
+fn hints(keys: &[KeyHint], columns: usize) -> Vec<Span<'static>> {
     let mut spans = Vec::new();
     for (key, action) in keys {
         let gap = Span::raw(if spans.is_empty() { "" } else { "   " });
-        let hint = [gap, Span::styled(*key, STRONG), Span::styled(format!(" {action}"), QUIET)];
+        let hint = [gap, Span::styled(*key, STRONG), Span::styled(format!(" {action}"), DIM)];
         if text::spans_width(&spans) + text::spans_width(&hint) > columns {
             break;
         }
@@ -120,26 +120,26 @@ fn hints(keys: &[Hint], columns: usize) -> Vec<Span<'static>> {
     spans
 }
 
-fn told(notice: &Notice, columns: usize) -> Line<'static> {
-    let (mark, keys): (_, &[Hint]) = match notice.tone {
-        Tone::Good => (Span::styled("✓ ", GOOD), &[]),
-        Tone::Undoable => (Span::styled("✓ ", GOOD), &[("u", "undo")]),
-        Tone::Neutral => (Span::styled("• ", QUIET), &[]),
-        Tone::Bad => (Span::styled("✗ ", BAD), &[]),
+fn notice_line(notice: &Notice, columns: usize) -> Line<'static> {
+    let (mark, keys): (_, &[KeyHint]) = match notice.tone {
+        NoticeKind::Success => (Span::styled("✓ ", GOOD), &[]),
+        NoticeKind::Undoable => (Span::styled("✓ ", GOOD), &[("u", "undo")]),
+        NoticeKind::Info => (Span::styled("• ", DIM), &[]),
+        NoticeKind::Error => (Span::styled("✗ ", BAD), &[]),
     };
-    let words = Span::styled(text::line(&notice.text), PLAIN);
-    text::spread(vec![mark, words], hints(keys, columns), columns)
+    let words = Span::styled(text::sanitize_line(&notice.text), PLAIN);
+    text::justify(vec![mark, words], hints(keys, columns), columns)
 }
 
-fn prompt(
+fn input_line(
     label: Span<'static>,
-    field: &Field,
-    keys: &[Hint],
+    field: &TextField,
+    keys: &[KeyHint],
     columns: usize,
 ) -> (Line<'static>, Option<usize>) {
     let start = text::width(&label.content);
     let keys = hints(keys, columns.saturating_sub(start + 30));
     let (typed, cursor) =
-        field.window(columns.saturating_sub(start + text::spans_width(&keys) + 2));
-    (text::spread(vec![label, Span::raw(typed)], keys, columns), Some(start + cursor))
+        field.visible_text(columns.saturating_sub(start + text::spans_width(&keys) + 2));
+    (text::justify(vec![label, Span::raw(typed)], keys, columns), Some(start + cursor))
 }

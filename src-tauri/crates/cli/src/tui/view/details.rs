@@ -3,20 +3,21 @@
 use agentnotify_model::Timestamp;
 use ratatui::text::{Line, Span};
 
-use super::{Rows, Size, answers, parts};
+use super::{BodyRows, Size, answers, parts};
 use crate::tui::item::Item;
-use crate::tui::state::{Offer, State};
+use crate::tui::state::{AllowedAnswers, State};
 use crate::tui::text;
-use crate::tui::theme::{PLAIN, QUIET, STRONG};
+use crate::tui::theme::{DIM, PLAIN, STRONG};
 
 const LABEL_COLUMNS: usize = 10;
 
-pub(super) fn rows(state: &mut State, size: Size, now: Timestamp) -> Rows {
-    let Some(item) = state.current() else {
-        return Rows::default();
+pub(super) fn rows(state: &mut State, size: Size, now: Timestamp) -> BodyRows {
+    let Some(item) = state.selected_item() else {
+        return BodyRows::default();
     };
     let columns = size.columns - 2;
-    let buttons = item.question().map(|it| answers::buttons(state, it, Offer::Everything, columns));
+    let buttons =
+        item.question().map(|it| answers::buttons(state, it, AllowedAnswers::All, columns));
     let mut buttons = buttons.unwrap_or_default();
     // They stay in sight, but must leave some room for what they answer.
     let is_answerable = buttons.len() + 2 <= size.rows;
@@ -32,22 +33,23 @@ pub(super) fn rows(state: &mut State, size: Size, now: Timestamp) -> Rows {
 
     let room = size.rows - buttons.len();
     let scroll = &mut state.details.get_or_insert_default().scroll;
-    let mut rows = Rows::scrolled(all, scroll, room);
+    let mut rows = BodyRows::scrolled(all, scroll, room);
     let shown = *scroll..*scroll + room;
     if let Some(id) = asked
         && let Some(draft) = state.drafts.get_mut(&id)
     {
-        draft.reading.note(asking_rows, shown);
-        let unseen = draft.reading.unseen();
-        let offer = if unseen == 0 { Offer::Everything } else { Offer::OnlyRefusal };
-        state.drawn.offer = Some((id, offer));
-        state.drawn.unseen = unseen;
+        draft.seen_rows.mark_seen(asking_rows, shown);
+        let unseen = draft.seen_rows.unseen_count();
+        let offer = if unseen == 0 { AllowedAnswers::All } else { AllowedAnswers::OnlyDeny };
+        state.last_frame.answerable = Some((id, offer));
+        state.last_frame.unseen_rows = unseen;
     }
-    state.drawn.page = room - 1;
+    state.last_frame.page_size = room - 1;
     rows.shown.resize(room, Line::default());
     // Which keys are lit depends on what is now unseen.
-    if let Some(question) = state.current().and_then(Item::question).filter(|_| is_answerable) {
-        let lit = answers::buttons(state, question, Offer::Everything, columns);
+    if let Some(question) = state.selected_item().and_then(Item::question).filter(|_| is_answerable)
+    {
+        let lit = answers::buttons(state, question, AllowedAnswers::All, columns);
         buttons.splice(buttons.len() - lit.len().., lit);
     }
     rows.shown.extend(buttons.into_iter().map(|row| text::indented(Span::raw("  "), row)));
@@ -57,19 +59,19 @@ pub(super) fn rows(state: &mut State, size: Size, now: Timestamp) -> Rows {
 /// Returns the rows, and how many of them, from the first, say what is asked.
 fn body(state: &State, item: &Item, columns: usize, now: Timestamp) -> (Vec<Line<'static>>, usize) {
     let title = item.notification().map_or(item.origin().agent, |it| &it.title);
-    let mut head = text::paragraph(&text::line(title), STRONG, columns - 5);
+    let mut head = text::paragraph(&text::sanitize_line(title), STRONG, columns - 5);
     if let Some(first) = head.first_mut() {
-        *first = text::spread(first.spans.clone(), vec![parts::age(item, now)], columns);
+        *first = text::justify(first.spans.clone(), vec![parts::age(item, now)], columns);
     }
     head.push(parts::origin(item, columns).into());
     let mut groups = vec![head];
     if let Item::Card(card) = item {
-        groups.push(parts::subject(card, columns));
+        groups.push(parts::card_body(card, columns));
     }
     if let Some(question) = item.question() {
         groups.extend([
-            answers::options(state, question, columns),
-            answers::notes(question, columns),
+            answers::choice_rows(state, question, columns),
+            answers::permission_notes(question, columns),
         ]);
     }
     groups.retain(|group| !group.is_empty());
@@ -78,13 +80,13 @@ fn body(state: &State, item: &Item, columns: usize, now: Timestamp) -> (Vec<Line
         groups.push(parts::hint(card, columns, now));
     }
     groups.push(table(fields(state, item, now), columns));
-    groups.push(table(why(state, now), columns));
+    groups.push(table(why_fields(state, now), columns));
     groups.retain(|group| !group.is_empty());
     (groups.join(&Line::default()), asking_rows)
 }
 
 fn fields(state: &State, item: &Item, now: Timestamp) -> Vec<(&'static str, String)> {
-    let time = |at: Timestamp| at.on_wall_clock(now, &state.zone);
+    let time = |at: Timestamp| at.format_local(now, &state.zone);
     let origin = item.origin();
     let owned = |text: Option<&str>| text.map(str::to_owned);
     let fields = match item {
@@ -106,7 +108,7 @@ fn fields(state: &State, item: &Item, now: Timestamp) -> Vec<(&'static str, Stri
             times.extend(item.question().map(|q| format!(", expires {}", time(q.expires_at))));
             let instance = it.agent_instance.as_ref().map(|name| format!(" ({name})"));
             let is_news = |message: &&String| {
-                **message != it.title && !card.subject().0.contains(message.trim_end_matches('…'))
+                **message != it.title && !card.body().0.contains(message.trim_end_matches('…'))
             };
             let metadata = it.metadata.iter().flatten().map(|(name, value)| match value.as_str() {
                 Some(text) => format!("{name}: {text}\n"),
@@ -131,7 +133,7 @@ fn fields(state: &State, item: &Item, now: Timestamp) -> Vec<(&'static str, Stri
     fields.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
 }
 
-fn why(state: &State, now: Timestamp) -> Vec<(&'static str, String)> {
+fn why_fields(state: &State, now: Timestamp) -> Vec<(&'static str, String)> {
     let explanation = match state.details.as_ref().and_then(|details| details.why.as_ref()) {
         None => return Vec::new(),
         Some(Err(failure)) => failure.message.clone(),
@@ -140,7 +142,7 @@ fn why(state: &State, now: Timestamp) -> Vec<(&'static str, String)> {
         }
         Some(Ok(explanation)) => {
             let lines = explanation.decisions.iter().map(|it| {
-                let at = it.at.on_wall_clock(now, &state.zone);
+                let at = it.at.format_local(now, &state.zone);
                 format!("{at} {} {}: {}", it.surface, it.outcome, it.reason)
             });
             lines.collect::<Vec<_>>().join("\n")
@@ -151,7 +153,7 @@ fn why(state: &State, now: Timestamp) -> Vec<(&'static str, String)> {
 
 fn table(fields: Vec<(&str, String)>, columns: usize) -> Vec<Line<'static>> {
     let rows = fields.into_iter().flat_map(|(name, value)| {
-        let label = Span::styled(format!("{name:<LABEL_COLUMNS$}"), QUIET);
+        let label = Span::styled(format!("{name:<LABEL_COLUMNS$}"), DIM);
         parts::labelled(vec![label], text::paragraph(&value, PLAIN, columns - LABEL_COLUMNS))
     });
     rows.collect()

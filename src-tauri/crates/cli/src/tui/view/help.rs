@@ -2,13 +2,13 @@
 
 use ratatui::text::{Line, Span};
 
-use super::{Rows, Size, parts};
-use crate::tui::state::{Focus, State};
+use super::{BodyRows, Size, parts};
+use crate::tui::state::{InputFocus, State};
 use crate::tui::text;
-use crate::tui::theme::{PLAIN, QUIET, STRONG};
+use crate::tui::theme::{DIM, PLAIN, STRONG};
 
 const KEY_COLUMNS: usize = 12;
-const GROUPS: [(&str, &[(&str, &str)]); 3] = [
+const KEY_GROUPS: [(&str, &[(&str, &str)]); 3] = [
     (
         "MOVE",
         &[
@@ -39,8 +39,8 @@ const GROUPS: [(&str, &[(&str, &str)]); 3] = [
     ),
 ];
 
-pub(super) fn rows(state: &mut State, size: Size) -> Rows {
-    let groups = GROUPS.map(|(name, keys)| {
+pub(super) fn rows(state: &mut State, size: Size) -> BodyRows {
+    let groups = KEY_GROUPS.map(|(name, keys)| {
         let rows = keys.iter().flat_map(|(key, action)| {
             let key = Span::styled(format!("  {key:<KEY_COLUMNS$}"), STRONG);
             parts::labelled(
@@ -48,11 +48,13 @@ pub(super) fn rows(state: &mut State, size: Size) -> Rows {
                 text::paragraph(action, PLAIN, size.columns - KEY_COLUMNS - 2),
             )
         });
-        std::iter::once(Span::styled(name, QUIET).into()).chain(rows).collect::<Vec<_>>()
+        std::iter::once(Span::styled(name, DIM).into()).chain(rows).collect::<Vec<_>>()
     });
-    state.drawn.page = size.rows - 1;
+    state.last_frame.page_size = size.rows - 1;
     match &mut state.focus {
-        Focus::Help { scroll } => Rows::scrolled(groups.join(&Line::default()), scroll, size.rows),
-        _ => Rows::default(),
+        InputFocus::Help { scroll } => {
+            BodyRows::scrolled(groups.join(&Line::default()), scroll, size.rows)
+        }
+        _ => BodyRows::default(),
     }
 }

@@ -3,16 +3,16 @@
 use agentnotify_model::{Priority, Timestamp};
 use ratatui::text::{Line, Span};
 
-use super::{Rows, Size, answers, parts};
+use super::{BodyRows, Size, answers, parts};
 use crate::tui::item::{Card, Item, Section};
-use crate::tui::state::{Offer, State};
+use crate::tui::state::{AllowedAnswers, State};
 use crate::tui::text;
-use crate::tui::theme::{BAD, FOCUS, PLAIN, QUIET, STRONG};
+use crate::tui::theme::{BAD, DIM, FOCUS, PLAIN, STRONG};
 
 /// The selection's bar and the item's mark, each with a space.
-const MARGIN: usize = 4;
+const MARGIN_COLUMNS: usize = 4;
 /// The most of a message, or of a question that does not fit, that a card shows.
-const EXCERPT_ROWS: usize = 6;
+const MAX_EXCERPT_ROWS: usize = 6;
 
 /// What takes a row or more of the list.
 enum Block<'a> {
@@ -22,12 +22,14 @@ enum Block<'a> {
     Selected(&'a Item),
 }
 
-pub(super) fn rows(state: &mut State, size: Size, now: Timestamp) -> Rows {
-    let columns = size.columns - MARGIN;
-    let selected = state.current();
+pub(super) fn rows(state: &mut State, size: Size, now: Timestamp) -> BodyRows {
+    let columns = size.columns - MARGIN_COLUMNS;
+    let selected = state.selected_item();
     let (mut opened, offer) = match selected {
-        Some(item @ Item::Card(card)) => open(state, item, card, Size { columns, ..size }, now),
-        Some(item @ Item::Agent(_)) => (closed(item, true, columns, now), None),
+        Some(item @ Item::Card(card)) => {
+            selected_card_rows(state, item, card, Size { columns, ..size }, now)
+        }
+        Some(item @ Item::Agent(_)) => (compact_rows(item, true, columns, now), None),
         None => (Vec::new(), None),
     };
     let offer = selected.and_then(Item::question_id).zip(offer);
@@ -63,18 +65,21 @@ pub(super) fn rows(state: &mut State, size: Size, now: Timestamp) -> Rows {
             let rows = match block {
                 Block::Gap => vec![Line::default()],
                 Block::Heading(section) => vec![heading(state, *section)],
-                Block::Item(item) => framed(item, closed(item, false, columns, now), "  "),
-                Block::Selected(item) => framed(item, opened.clone(), "▌ "),
+                Block::Item(item) => {
+                    with_margin(item, compact_rows(item, false, columns, now), "  ")
+                }
+                Block::Selected(item) => with_margin(item, opened.clone(), "▌ "),
             };
             shown.extend(rows.into_iter().skip(scroll.saturating_sub(start)));
         }
     }
-    (state.list_scroll, state.drawn.offer, state.drawn.page) = (scroll, offer, within);
-    if let Some((id, Offer::Everything)) = offer {
-        state.drafts.entry(id).and_modify(|draft| draft.reading.note_whole());
+    (state.list_scroll, state.last_frame.answerable, state.last_frame.page_size) =
+        (scroll, offer, within);
+    if let Some((id, AllowedAnswers::All)) = offer {
+        state.drafts.entry(id).and_modify(|draft| draft.seen_rows.mark_all_seen());
     }
     let more = |arrow, count| (count > 0).then(|| format!("{arrow} {count} more"));
-    Rows { shown, above: more('↑', above), below: more('↓', below) }
+    BodyRows { shown, more_above: more('↑', above), more_below: more('↓', below) }
 }
 
 fn blocks(state: &State) -> Vec<Block<'_>> {
@@ -105,10 +110,10 @@ fn heading(state: &State, section: Section) -> Line<'static> {
     let listed = state.listed().filter(|item| item.section() == section).count();
     let is_partial = ((listed + state.closing.len()) as u64) < total;
     let words = if is_partial { format!("{name}  {listed} of {total}") } else { name.to_owned() };
-    Span::styled(words, QUIET).into()
+    Span::styled(words, DIM).into()
 }
 
-fn framed(item: &Item, rows: Vec<Line<'static>>, bar: &'static str) -> Vec<Line<'static>> {
+fn with_margin(item: &Item, rows: Vec<Line<'static>>, bar: &'static str) -> Vec<Line<'static>> {
     let marked = parts::labelled(vec![parts::mark(item), Span::raw(" ")], rows);
     marked.into_iter().map(|row| text::indented(Span::styled(bar, FOCUS), row)).collect()
 }
@@ -126,30 +131,39 @@ fn title(
     if priority >= Priority::High && card.question.is_none() && columns >= 40 {
         right.insert(0, Span::styled(format!("{priority}  "), BAD));
     }
-    text::spread(vec![Span::styled(text::line(&card.notification.title), style)], right, columns)
+    text::justify(
+        vec![Span::styled(text::sanitize_line(&card.notification.title), style)],
+        right,
+        columns,
+    )
 }
 
-fn closed(item: &Item, is_selected: bool, columns: usize, now: Timestamp) -> Vec<Line<'static>> {
+fn compact_rows(
+    item: &Item,
+    is_selected: bool,
+    columns: usize,
+    now: Timestamp,
+) -> Vec<Line<'static>> {
     match item {
         Item::Agent(agent) => {
-            let style = if is_selected { STRONG } else { QUIET };
+            let style = if is_selected { STRONG } else { DIM };
             let mut right =
                 vec![Span::styled(format!("{:<8}  ", agent.state), style), parts::age(item, now)];
             if let Some(state) = agent.last_known_state.filter(|_| columns >= 56) {
-                right.insert(0, Span::styled(format!("was {state} · "), QUIET));
+                right.insert(0, Span::styled(format!("was {state} · "), DIM));
             }
             let left = parts::origin(item, columns - text::spans_width(&right) - 2);
-            vec![text::spread(left, right, columns)]
+            vec![text::justify(left, right, columns)]
         }
         Item::Card(card) => {
             let mut second = parts::origin(item, columns);
-            let start = agentnotify_model::text::shorten(card.subject().0, 4 * columns);
+            let start = agentnotify_model::text::shorten(card.body().0, 4 * columns);
             if !start.is_empty() && text::spans_width(&second) + 12 <= columns {
-                second.push(Span::styled(format!("  —  {}", text::line(&start)), QUIET));
+                second.push(Span::styled(format!("  —  {}", text::sanitize_line(&start)), DIM));
             }
             let second = match card.hint(now).filter(|_| columns >= 70) {
-                Some(hint) => text::spread(second, vec![Span::styled(hint, QUIET)], columns),
-                None => text::cut(second, columns).into(),
+                Some(hint) => text::justify(second, vec![Span::styled(hint, DIM)], columns),
+                None => text::truncate(second, columns).into(),
             };
             vec![title(item, card, is_selected, columns, now), second]
         }
@@ -157,25 +171,25 @@ fn closed(item: &Item, is_selected: bool, columns: usize, now: Timestamp) -> Vec
 }
 
 /// The selected card, and what it offers if it has a question.
-fn open(
+fn selected_card_rows(
     state: &State,
     item: &Item,
     card: &Card,
     size: Size,
     now: Timestamp,
-) -> (Vec<Line<'static>>, Option<Offer>) {
+) -> (Vec<Line<'static>>, Option<AllowedAnswers>) {
     let Size { columns, rows: room } = size;
     let head = vec![title(item, card, true, columns, now), parts::origin(item, columns).into()];
-    let subject = parts::subject(card, columns);
+    let subject = parts::card_body(card, columns);
     let hint = parts::hint(card, columns, now);
     let Some(question) = &card.question else {
         let room = room.saturating_sub(head.len() + hint.len());
         return ([head, excerpt(subject, room), hint].concat(), None);
     };
     let answers = [
-        answers::options(state, question, columns),
-        answers::buttons(state, question, Offer::Everything, columns),
-        answers::notes(question, columns),
+        answers::choice_rows(state, question, columns),
+        answers::buttons(state, question, AllowedAnswers::All, columns),
+        answers::permission_notes(question, columns),
         hint.clone(),
     ]
     .concat();
@@ -183,23 +197,24 @@ fn open(
     if let Some(spare) = room.checked_sub(head.len() + subject.len() + answers.len()) {
         return (
             [head, gap(spare), subject, gap(spare), answers].concat(),
-            Some(Offer::Everything),
+            Some(AllowedAnswers::All),
         );
     }
-    let buttons = [answers::buttons(state, question, Offer::OnlyRefusal, columns), hint].concat();
+    let buttons =
+        [answers::buttons(state, question, AllowedAnswers::OnlyDeny, columns), hint].concat();
     let room = room.saturating_sub(head.len() + buttons.len());
     let subject = excerpt(subject, room);
     let spare = room.saturating_sub(subject.len());
-    ([head, gap(spare), subject, gap(spare), buttons].concat(), Some(Offer::OnlyRefusal))
+    ([head, gap(spare), subject, gap(spare), buttons].concat(), Some(AllowedAnswers::OnlyDeny))
 }
 
 fn excerpt(mut rows: Vec<Line<'static>>, room: usize) -> Vec<Line<'static>> {
-    let room = room.min(EXCERPT_ROWS);
+    let room = room.min(MAX_EXCERPT_ROWS);
     if rows.len() > room {
         let kept = room.saturating_sub(1);
-        let rest = agentnotify_model::text::counted((rows.len() - kept) as u64, "more line");
+        let rest = agentnotify_model::text::pluralize((rows.len() - kept) as u64, "more line");
         rows.truncate(kept);
-        rows.extend((room > 0).then(|| Span::styled(format!("… {rest}"), QUIET).into()));
+        rows.extend((room > 0).then(|| Span::styled(format!("… {rest}"), DIM).into()));
     }
     rows
 }

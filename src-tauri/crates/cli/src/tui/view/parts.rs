@@ -2,12 +2,12 @@
 
 use agentnotify_model::Timestamp;
 use agentnotify_model::question::DetailFormat;
-use agentnotify_model::text::visible_code;
+use agentnotify_model::text::reveal_hidden_in_code;
 use ratatui::text::{Line, Span};
 
 use crate::tui::item::{Card, Item, Origin};
 use crate::tui::text;
-use crate::tui::theme::{self, BAD, FOCUS, GOOD, PLAIN, QUIET};
+use crate::tui::theme::{self, BAD, DIM, FOCUS, GOOD, PLAIN};
 
 pub fn mark(item: &Item) -> Span<'static> {
     match item {
@@ -17,30 +17,28 @@ pub fn mark(item: &Item) -> Span<'static> {
 }
 
 pub fn age(item: &Item, now: Timestamp) -> Span<'static> {
-    Span::styled(format!("{:>3}", text::age(now.since(item.since()))), QUIET)
+    Span::styled(format!("{:>3}", text::format_age(now.since(item.since()))), DIM)
 }
 
 /// `shop · main · claude @ devbox`. The longest names are cut first, so that each keeps its start.
 /// A card whose machine is out of reach says so after it.
 pub fn origin(item: &Item, columns: usize) -> Vec<Span<'static>> {
     if !matches!(item, Item::Card(card) if card.is_out_of_reach) {
-        return names(item, columns);
+        return origin_names(item, columns);
     }
     let note = vec![Span::raw(" "), theme::unknown_mark(), Span::raw(" out of reach")];
     let room = columns.saturating_sub(text::spans_width(&note)).max(2);
-    text::cut([names(item, room), note].concat(), columns)
+    text::truncate([origin_names(item, room), note].concat(), columns)
 }
 
-fn names(item: &Item, columns: usize) -> Vec<Span<'static>> {
-    let Origin { place, branch, agent, host } = item.origin();
-    let parts = [
-        ("", place, PLAIN),
-        (" · ", branch, QUIET),
-        (" · ", Some(agent), QUIET),
-        (" @ ", host, PLAIN),
-    ];
+fn origin_names(item: &Item, columns: usize) -> Vec<Span<'static>> {
+    let Origin { project: place, branch, agent, host } = item.origin();
+    let parts =
+        [("", place, PLAIN), (" · ", branch, DIM), (" · ", Some(agent), DIM), (" @ ", host, PLAIN)];
     let parts: Vec<_> = (parts.into_iter())
-        .filter_map(|(joint, name, style)| Some((joint, Span::styled(text::line(name?), style))))
+        .filter_map(|(joint, name, style)| {
+            Some((joint, Span::styled(text::sanitize_line(name?), style)))
+        })
         .collect();
     let widths: Vec<_> = parts.iter().map(|(_, name)| text::width(&name.content)).collect();
     let room = columns.saturating_sub(3 * (parts.len() - 1));
@@ -49,21 +47,21 @@ fn names(item: &Item, columns: usize) -> Vec<Span<'static>> {
     let mut spans = Vec::new();
     for (joint, name) in parts {
         if !spans.is_empty() {
-            spans.push(Span::styled(joint, QUIET));
+            spans.push(Span::styled(joint, DIM));
         }
-        spans.extend(text::cut(vec![name], most));
+        spans.extend(text::truncate(vec![name], most));
     }
-    text::cut(spans, columns)
+    text::truncate(spans, columns)
 }
 
 /// The whole message, command or diff.
-pub fn subject(card: &Card, columns: usize) -> Vec<Line<'static>> {
-    let (subject, format) = card.subject();
+pub fn card_body(card: &Card, columns: usize) -> Vec<Line<'static>> {
+    let (subject, format) = card.body();
     if format == DetailFormat::Prose {
         return text::paragraph(subject, PLAIN, columns);
     }
     let mut rows = Vec::new();
-    for line in text::lines(&visible_code(subject)) {
+    for line in text::sanitize_lines(&reveal_hidden_in_code(subject)) {
         let style = match line.chars().next().filter(|_| format == DetailFormat::Diff) {
             Some('+') => GOOD,
             Some('-') => BAD,
@@ -73,7 +71,7 @@ pub fn subject(card: &Card, columns: usize) -> Vec<Line<'static>> {
         let line = if format == DetailFormat::Diff && line == "@@" { "⋯".into() } else { line };
         for (index, row) in text::wrap(&line, columns - 2).into_iter().enumerate() {
             // In a command, it matters which breaks are its own.
-            let margin = Span::styled(if index == 0 { "│ " } else { "↳ " }, QUIET);
+            let margin = Span::styled(if index == 0 { "│ " } else { "↳ " }, DIM);
             rows.push(vec![margin, Span::styled(row, style)].into());
         }
     }
@@ -92,6 +90,6 @@ pub fn labelled(label: Vec<Span<'static>>, rows: Vec<Line<'static>>) -> Vec<Line
 
 /// Returns the row that says where, or for how long, a card can be answered, if it has one.
 pub fn hint(card: &Card, columns: usize, now: Timestamp) -> Vec<Line<'static>> {
-    let row = |hint| text::cut(vec![Span::styled(hint, QUIET)], columns).into();
+    let row = |hint| text::truncate(vec![Span::styled(hint, DIM)], columns).into();
     card.hint(now).map(row).into_iter().collect()
 }

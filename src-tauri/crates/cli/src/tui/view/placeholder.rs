@@ -2,26 +2,26 @@
 
 use ratatui::text::{Line, Span};
 
-use super::{Rows, Size};
-use crate::tui::state::{Feed, State};
+use super::{BodyRows, Size};
+use crate::tui::state::{FeedStatus, State};
 use crate::tui::text;
-use crate::tui::theme::{self, BAD, GOOD, PLAIN, QUIET, STRONG};
+use crate::tui::theme::{self, BAD, DIM, GOOD, PLAIN, STRONG};
 
-pub(super) fn rows(state: &State, size: Size) -> Rows {
+pub(super) fn rows(state: &State, size: Size) -> BodyRows {
     let caveat = state.caveat();
     let (mark, title, words, hint) = match &state.feed {
-        Feed::Loading => (Span::styled("○", QUIET), "Connecting…", "", None),
-        Feed::Disconnected(failure) => {
+        FeedStatus::Loading => (Span::styled("○", DIM), "Connecting…", "", None),
+        FeedStatus::Disconnected(failure) => {
             (Span::styled("○", BAD), "Not connected", &*failure.message, failure.hint.as_deref())
         }
-        Feed::Failed(failure) => {
+        FeedStatus::Failed(failure) => {
             let hint = failure.hint.as_deref().or(Some("Press r to try again."));
             (Span::styled("✗", BAD), "The list could not be read", &*failure.message, hint)
         }
-        Feed::Live if state.is_filtered() => {
-            (Span::styled("/", QUIET), "Nothing matches", "Esc clears the filter.", None)
+        FeedStatus::Live if state.is_filtered() => {
+            (Span::styled("/", DIM), "Nothing matches", "Esc clears the filter.", None)
         }
-        Feed::Live => match &caveat {
+        FeedStatus::Live => match &caveat {
             Some(it) => (theme::unknown_mark(), &*it.title, it.explanation, Some(it.advice)),
             None => (
                 Span::styled("✓", GOOD),
@@ -35,7 +35,7 @@ pub(super) fn rows(state: &State, size: Size) -> Rows {
     let mut rows = [
         vec![mark.into()],
         text::paragraph(title, STRONG, columns),
-        text::paragraph(words, QUIET, columns),
+        text::paragraph(words, DIM, columns),
     ]
     .concat();
     if let Some(hint) = hint {
@@ -47,5 +47,5 @@ pub(super) fn rows(state: &State, size: Size) -> Rows {
         let margin = size.columns.saturating_sub(text::spans_width(&row.spans)) / 2;
         text::indented(Span::raw(" ".repeat(margin)), row)
     }));
-    Rows { shown, ..Rows::default() }
+    BodyRows { shown, ..BodyRows::default() }
 }

@@ -2,30 +2,37 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use super::{CodingAgent, Location, restart};
+use super::{CodingAgent, FolderPaths, restart_advice};
 use crate::install::command::Quoting;
-use crate::install::entries::{AllowRules, Event, HookTable, Layout, Need, Role, Server, Tap};
-use crate::install::formats::examine;
-use crate::install::formats::json::{Json, Liberty};
-use crate::install::inspect::{blankets, switched_off};
+use crate::install::entries::{
+    AllowRules, EventSpec, HookTable, InstallRule, Layout, McpServerEntry, PartRole,
+    StatusLineEntry,
+};
+use crate::install::formats::json::{JsonDocument, JsonExtension};
+use crate::install::formats::parse_file;
+use crate::install::inspect::{blanket_rule_problems, hooks_disabled_problem};
 use crate::install::machine::Version;
-use crate::install::{InstallError, Machine, Problem};
+use crate::install::{InstallError, Machine, SetupProblem};
 
 pub static AGENT: CodingAgent = CodingAgent {
     id: "claude",
     name: "Claude Code",
     programs: &["claude", "claude-code"],
-    folder: Location { user: folder, project: ".claude" },
-    skills: Location { user: |machine| folder(machine).join("skills"), project: ".claude/skills" },
-    hooks_file: SETTINGS,
+    settings_folder: FolderPaths { user: settings_folder, project: ".claude" },
+    skills_folder: FolderPaths {
+        user: |machine| settings_folder(machine).join("skills"),
+        project: ".claude/skills",
+    },
+    hooks_file: SETTINGS_FILE,
     hooks: &HookTable { agent: "claude", layout: Layout::Grouped, events, handler },
-    refuses: &[Liberty::Comment, Liberty::TrailingComma],
-    extras: |machine| {
-        let state = machine.folder_in(FOLDER_VARIABLE).unwrap_or_else(|| machine.home.clone());
+    unsupported_syntax: &[JsonExtension::Comment, JsonExtension::TrailingComma],
+    extra_parts: |machine| {
+        let state = machine.env_folder(FOLDER_VARIABLE).unwrap_or_else(|| machine.home.clone());
         vec![
-            Role::AllowRules.at(folder(machine).join(SETTINGS), &RULES),
-            Role::StatusLine.at(folder(machine).join(SETTINGS), &Tap),
-            Role::McpServer.at(state.join(".claude.json"), &SERVER),
+            PartRole::AllowRules.part_at(settings_folder(machine).join(SETTINGS_FILE), &RULES),
+            PartRole::StatusLine
+                .part_at(settings_folder(machine).join(SETTINGS_FILE), &StatusLineEntry),
+            PartRole::McpServer.part_at(state.join(".claude.json"), &SERVER),
         ]
     },
     next_steps,
@@ -33,72 +40,73 @@ pub static AGENT: CodingAgent = CodingAgent {
 };
 
 const FOLDER_VARIABLE: &str = "CLAUDE_CONFIG_DIR";
-const SETTINGS: &str = "settings.json";
-const ALLOW: &str = "/permissions/allow";
+const SETTINGS_FILE: &str = "settings.json";
+const ALLOW_RULES_POINTER: &str = "/permissions/allow";
 
 /// Each event, and a version that knows it. One that does not may ignore the whole file.
-const EVENTS: [(Event, Version); 10] = [
-    (Event::report("SessionStart"), [1, 0, 62]),
-    (Event::report("UserPromptSubmit"), [1, 0, 54]),
-    (Event::lasting_question("PermissionRequest"), [2, 0, 45]),
-    (Event::report("PostToolUse"), [1, 0, 38]),
-    (Event::report("PostToolUseFailure"), [2, 1, 1]),
-    (Event::report("Notification"), [1, 0, 38]),
-    (Event::report("Stop"), [1, 0, 38]),
-    (Event::report("SubagentStop"), [1, 0, 41]),
-    (Event::report("StopFailure"), [2, 1, 78]),
-    (Event::report("SessionEnd"), [1, 0, 85]),
+const EVENTS: [(EventSpec, Version); 10] = [
+    (EventSpec::report("SessionStart"), [1, 0, 62]),
+    (EventSpec::report("UserPromptSubmit"), [1, 0, 54]),
+    (EventSpec::long_question("PermissionRequest"), [2, 0, 45]),
+    (EventSpec::report("PostToolUse"), [1, 0, 38]),
+    (EventSpec::report("PostToolUseFailure"), [2, 1, 1]),
+    (EventSpec::report("Notification"), [1, 0, 38]),
+    (EventSpec::report("Stop"), [1, 0, 38]),
+    (EventSpec::report("SubagentStop"), [1, 0, 41]),
+    (EventSpec::report("StopFailure"), [2, 1, 78]),
+    (EventSpec::report("SessionEnd"), [1, 0, 85]),
 ];
 
 /// Taken for granted when there is no command to ask, as with only an editor's extension.
-const ASSUMED: Version = [2, 0, 45];
-const TAKES_ARGUMENT_LISTS: Version = [2, 1, 139];
+const ASSUMED_VERSION: Version = [2, 0, 45];
+const MIN_VERSION_FOR_ARGS: Version = [2, 1, 139];
 
-static RULES: AllowRules = AllowRules::List(ALLOW, |command| format!("Bash({command}:*)"));
-static SERVER: Server = Server {
-    at: "/mcpServers/agentnotify",
+static RULES: AllowRules =
+    AllowRules::List(ALLOW_RULES_POINTER, |command| format!("Bash({command}:*)"));
+static SERVER: McpServerEntry = McpServerEntry {
+    pointer: "/mcpServers/agentnotify",
     entry: |program| json!({"type": "stdio", "command": program, "args": ["mcp"]}),
 };
 
-fn folder(machine: &Machine) -> PathBuf {
-    machine.folder(FOLDER_VARIABLE, ".claude")
+fn settings_folder(machine: &Machine) -> PathBuf {
+    machine.env_folder_or(FOLDER_VARIABLE, ".claude")
 }
 
-fn version(machine: &Machine) -> Option<Version> {
+fn installed_version(machine: &Machine) -> Option<Version> {
     *machine.claude_version.get_or_init(|| {
         // Its installers use these places, and a tray app's PATH has neither.
         let places = ["claude", ".local/bin/claude", ".claude/local/claude"];
-        machine.version_of(&places.into_iter().find_map(|place| machine.find(place))?)
+        machine.query_version(&places.into_iter().find_map(|place| machine.find_program(place))?)
     })
 }
 
-fn events(machine: &Machine) -> Vec<Event> {
-    let version = version(machine);
-    let offered = |(event, since): (Event, Version)| match version {
+fn events(machine: &Machine) -> Vec<EventSpec> {
+    let version = installed_version(machine);
+    let offered = |(event, since): (EventSpec, Version)| match version {
         Some(version) => (since <= version).then_some(event),
-        None if since <= ASSUMED => Some(event),
-        None => Some(Event { need: Need::IfPresent, ..event }),
+        None if since <= ASSUMED_VERSION => Some(event),
+        None => Some(EventSpec { install_rule: InstallRule::UpdateOnly, ..event }),
     };
     EVENTS.into_iter().filter_map(offered).collect()
 }
 
-fn handler(machine: &Machine, event: &Event) -> Value {
+fn handler(machine: &Machine, event: &EventSpec) -> Value {
     let shell = if machine.is_windows { Quoting::GitBash } else { Quoting::Posix };
-    let start = shell.invoke(&machine.program);
+    let start = shell.quote_program(&machine.program);
     // Without Git Bash the line goes to PowerShell, and no quoting suits both.
     if machine.is_windows
         && start.starts_with('\'')
-        && version(machine) >= Some(TAKES_ARGUMENT_LISTS)
+        && installed_version(machine) >= Some(MIN_VERSION_FOR_ARGS)
     {
         let (program, arguments) = (&machine.program, ["hook", "claude"]);
-        json!({"type": "command", "command": program, "args": arguments, "timeout": event.seconds})
+        json!({"type": "command", "command": program, "args": arguments, "timeout": event.timeout_seconds})
     } else {
-        json!({"type": "command", "command": format!("{start} hook claude"), "timeout": event.seconds})
+        json!({"type": "command", "command": format!("{start} hook claude"), "timeout": event.timeout_seconds})
     }
 }
 
 fn next_steps(machine: &Machine) -> Vec<String> {
-    let advice = match version(machine) {
+    let advice = match installed_version(machine) {
         None => Some(
             "`claude --version` gave no answer, so the newest events are left out. Install again once it does.",
         ),
@@ -107,16 +115,22 @@ fn next_steps(machine: &Machine) -> Vec<String> {
         }
         Some(_) => None,
     };
-    [restart(AGENT.name)].into_iter().chain(advice.map(str::to_owned)).collect()
+    [restart_advice(AGENT.name)].into_iter().chain(advice.map(str::to_owned)).collect()
 }
 
-fn problems(machine: &Machine) -> Result<Vec<Problem>, InstallError> {
-    let path = folder(machine).join(SETTINGS);
-    let settings = examine(&path, Json::parse)?;
-    let mut problems = blankets(&path, settings.strings(ALLOW), &["Bash", "PowerShell"]);
-    problems.extend(switched_off(&path, &settings, "/disableAllHooks", true));
+fn problems(machine: &Machine) -> Result<Vec<SetupProblem>, InstallError> {
+    let path = settings_folder(machine).join(SETTINGS_FILE);
+    let settings = parse_file(&path, JsonDocument::parse)?;
+    let mut problems = blanket_rule_problems(
+        &path,
+        settings.strings(ALLOW_RULES_POINTER),
+        &["Bash", "PowerShell"],
+    );
+    problems.extend(hooks_disabled_problem(&path, &settings, "/disableAllHooks", true));
     let is_connected = settings.get("/hooks").to_string().contains(" hook claude");
-    problems
-        .extend((is_connected && Tap::is_missing(&settings, machine)).then_some(Problem::NoTap));
+    problems.extend(
+        (is_connected && StatusLineEntry::is_missing(&settings, machine))
+            .then_some(SetupProblem::NoStatusLine),
+    );
     Ok(problems)
 }

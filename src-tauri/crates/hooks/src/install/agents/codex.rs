@@ -3,28 +3,34 @@ use std::path::PathBuf;
 use serde_json::json;
 use toml_edit::{Array, Item, Table, value};
 
-use super::{CodingAgent, Location, hook_line, within};
-use crate::install::command::{ALLOWED, NAME};
-use crate::install::entries::{Context, Entry, Event, HookTable, Layout, OwnFile, Role};
-use crate::install::error::Flaw;
-use crate::install::formats::json::{Json, Liberty};
-use crate::install::formats::{examine, toml::Toml};
-use crate::install::inspect::{blankets, files_in};
-use crate::install::{InstallError, Machine, Problem};
+use super::{CodingAgent, FolderPaths, hook_command, join_native};
+use crate::install::command::{ALLOWED_COMMANDS, PROGRAM_NAME};
+use crate::install::entries::{
+    EditContext, EventSpec, GeneratedFile, HookTable, Layout, PartRole, SettingsEntry,
+};
+use crate::install::error::EditError;
+use crate::install::formats::json::{JsonDocument, JsonExtension};
+use crate::install::formats::{parse_file, toml::TomlDocument};
+use crate::install::inspect::{blanket_rule_problems, files_with_extension};
+use crate::install::{InstallError, Machine, SetupProblem};
 
 pub static AGENT: CodingAgent = CodingAgent {
     id: "codex",
     name: "Codex",
     programs: &["codex"],
-    folder: Location { user: folder, project: ".codex" },
-    skills: Location { user: |machine| machine.home.join(SKILLS), project: SKILLS },
+    settings_folder: FolderPaths { user: settings_folder, project: ".codex" },
+    skills_folder: FolderPaths {
+        user: |machine| machine.home.join(SKILLS_FOLDER),
+        project: SKILLS_FOLDER,
+    },
     hooks_file: HOOKS_FILE,
     hooks: &HOOKS,
-    refuses: &[Liberty::Bom, Liberty::Comment, Liberty::TrailingComma],
-    extras: |machine| {
+    unsupported_syntax: &[JsonExtension::Bom, JsonExtension::Comment, JsonExtension::TrailingComma],
+    extra_parts: |machine| {
         vec![
-            Role::AllowRules.at(within(&folder(machine), "rules/agentnotify.rules"), &RULES),
-            Role::McpServer.at(folder(machine).join(CONFIG_FILE), &Config),
+            PartRole::AllowRules
+                .part_at(join_native(&settings_folder(machine), "rules/agentnotify.rules"), &RULES),
+            PartRole::McpServer.part_at(settings_folder(machine).join(CONFIG_FILE), &ConfigEntry),
         ]
     },
     next_steps: |_| {
@@ -33,10 +39,10 @@ pub static AGENT: CodingAgent = CodingAgent {
     problems,
 };
 
-const SKILLS: &str = ".agents/skills";
+const SKILLS_FOLDER: &str = ".agents/skills";
 const HOOKS_FILE: &str = "hooks.json";
 const CONFIG_FILE: &str = "config.toml";
-const SERVERS: &str = "mcp_servers";
+const SERVERS_KEY: &str = "mcp_servers";
 
 /// Codex starts a server with few variables, and these say where the broker is.
 const SERVER_VARIABLES: [&str; 4] =
@@ -47,47 +53,51 @@ static HOOKS: HookTable = HookTable {
     layout: Layout::Grouped,
     events: |_| {
         vec![
-            Event::report("SessionStart"),
-            Event::report("UserPromptSubmit"),
-            Event::question("PreToolUse").matching("request_user_input|request_permissions"),
-            Event::question("PermissionRequest"),
-            Event::report("PostToolUse"),
-            Event::report("Stop"),
-            Event::report("SubagentStart"),
-            Event::report("SubagentStop"),
+            EventSpec::report("SessionStart"),
+            EventSpec::report("UserPromptSubmit"),
+            EventSpec::question("PreToolUse")
+                .with_matcher("request_user_input|request_permissions"),
+            EventSpec::question("PermissionRequest"),
+            EventSpec::report("PostToolUse"),
+            EventSpec::report("Stop"),
+            EventSpec::report("SubagentStart"),
+            EventSpec::report("SubagentStop"),
             // Codex gives these two no longer.
-            Event { seconds: 3, ..Event::report("Interrupt") },
-            Event { seconds: 3, ..Event::report("SessionEnd") },
+            EventSpec { timeout_seconds: 3, ..EventSpec::report("Interrupt") },
+            EventSpec { timeout_seconds: 3, ..EventSpec::report("SessionEnd") },
         ]
     },
-    handler: |machine, event| json!({"type": "command", "command": hook_line(machine, "codex"), "timeout": event.seconds}),
+    handler: |machine, event| json!({"type": "command", "command": hook_command(machine, "codex"), "timeout": event.timeout_seconds}),
 };
 
-static RULES: OwnFile = OwnFile {
-    comment: "#",
+static RULES: GeneratedFile = GeneratedFile {
+    comment_prefix: "#",
     body: |_| {
-        let patterns = ALLOWED.map(|command| json!(command.split(' ').collect::<Vec<_>>()));
+        let patterns =
+            ALLOWED_COMMANDS.map(|command| json!(command.split(' ').collect::<Vec<_>>()));
         patterns.map(|words| format!("prefix_rule(pattern={words}, decision=\"allow\")\n")).concat()
     },
 };
 
-fn folder(machine: &Machine) -> PathBuf {
-    machine.folder("CODEX_HOME", ".codex")
+fn settings_folder(machine: &Machine) -> PathBuf {
+    machine.env_folder_or("CODEX_HOME", ".codex")
 }
 
 /// In `config.toml`: our MCP server, and the trust that Codex records for our hooks.
-struct Config;
+struct ConfigEntry;
 
-impl Entry for Config {
-    fn add(&self, text: &str, context: &Context) -> Result<String, Flaw> {
-        let mut toml = Toml::parse(text)?;
+impl SettingsEntry for ConfigEntry {
+    fn add(&self, text: &str, context: &EditContext) -> Result<String, EditError> {
+        let mut toml = TomlDocument::parse(text)?;
         let program = context.machine.program.as_str();
         match server_program(&toml) {
             Some(old) if old == program => {}
-            Some(old) if context.machine.is_ours(old) => {
-                toml.replace(&[SERVERS, NAME, "command"], program.into())?;
+            Some(old) if context.machine.is_our_program(old) => {
+                toml.replace(&[SERVERS_KEY, PROGRAM_NAME, "command"], program.into())?;
             }
-            _ if toml.get(&[SERVERS, NAME]).is_some() => return Err(Flaw::Occupied),
+            _ if toml.get(&[SERVERS_KEY, PROGRAM_NAME]).is_some() => {
+                return Err(EditError::Occupied);
+            }
             _ => {
                 let server = Table::from_iter([
                     ("command", value(program)),
@@ -96,20 +106,20 @@ impl Entry for Config {
                     // The usual minute is too short for a person to answer `ask`.
                     ("tool_timeout_sec", value(3600)),
                 ]);
-                toml.add_table(SERVERS, NAME, server)?;
+                toml.add_table(SERVERS_KEY, PROGRAM_NAME, server)?;
             }
         }
         Ok(toml.into_text())
     }
 
-    fn remove(&self, text: &str, context: &Context) -> Result<String, Flaw> {
+    fn remove(&self, text: &str, context: &EditContext) -> Result<String, EditError> {
         let original = context.original.unwrap_or_default();
         // Adding to an inline table lays it out anew, which removing cannot undo.
         let is_untouched = context.original.is_some()
             && self.add(original, context).is_ok_and(|installed| installed == text);
-        let mut toml = Toml::parse(if is_untouched { original } else { text })?;
-        if server_program(&toml).is_some_and(|program| context.machine.is_ours(program)) {
-            toml.remove(&[SERVERS], NAME)?;
+        let mut toml = TomlDocument::parse(if is_untouched { original } else { text })?;
+        if server_program(&toml).is_some_and(|program| context.machine.is_our_program(program)) {
+            toml.remove(&[SERVERS_KEY], PROGRAM_NAME)?;
         }
         // A broken hooks.json is reported when its own turn comes.
         let ours = trust_keys(&toml, context.machine).unwrap_or_default();
@@ -128,20 +138,26 @@ impl Entry for Config {
     }
 }
 
-fn server_program(toml: &Toml) -> Option<&str> {
-    toml.get(&[SERVERS, NAME, "command"])?.as_str()
+fn server_program(toml: &TomlDocument) -> Option<&str> {
+    toml.get(&[SERVERS_KEY, PROGRAM_NAME, "command"])?.as_str()
 }
 
 /// For each of our hooks, its key in `[hooks.state]` if it has one: `FILE:session_start:0:0`.
-fn trust_keys(config: &Toml, machine: &Machine) -> Result<Vec<Option<String>>, InstallError> {
-    let path = folder(machine).join(HOOKS_FILE);
-    let real = folder(machine).canonicalize().map(|folder| folder.join(HOOKS_FILE));
+fn trust_keys(
+    config: &TomlDocument,
+    machine: &Machine,
+) -> Result<Vec<Option<String>>, InstallError> {
+    let path = settings_folder(machine).join(HOOKS_FILE);
+    let real = settings_folder(machine).canonicalize().map(|folder| folder.join(HOOKS_FILE));
     let files: Vec<_> = real.iter().chain([&path]).map(|file| file.display()).collect();
-    let keys = HOOKS.find(&examine(&path, Json::parse)?, machine).into_iter().map(|found| {
-        let (event, (group, handler)) = (snake_case(&found.event), found.position);
-        let mut keys = files.iter().map(|file| format!("{file}:{event}:{group}:{handler}"));
-        keys.find(|key| config.get(&["hooks", "state", key]).is_some())
-    });
+    let keys = HOOKS
+        .find_handlers(&parse_file(&path, JsonDocument::parse)?, machine)
+        .into_iter()
+        .map(|found| {
+            let (event, (group, handler)) = (snake_case(&found.event), found.position);
+            let mut keys = files.iter().map(|file| format!("{file}:{event}:{group}:{handler}"));
+            keys.find(|key| config.get(&["hooks", "state", key]).is_some())
+        });
     Ok(keys.collect())
 }
 
@@ -156,9 +172,9 @@ fn snake_case(name: &str) -> String {
     snake
 }
 
-fn problems(machine: &Machine) -> Result<Vec<Problem>, InstallError> {
-    let path = folder(machine).join(CONFIG_FILE);
-    let config = examine(&path, Toml::parse)?;
+fn problems(machine: &Machine) -> Result<Vec<SetupProblem>, InstallError> {
+    let path = settings_folder(machine).join(CONFIG_FILE);
+    let config = parse_file(&path, TomlDocument::parse)?;
     let keys = trust_keys(&config, machine)?;
     let mut problems = Vec::new();
 
@@ -166,18 +182,18 @@ fn problems(machine: &Machine) -> Result<Vec<Problem>, InstallError> {
     let own_switches = keys.iter().flatten().map(|key| vec!["hooks", "state", key, "enabled"]);
     let is_off = |keys: &Vec<&str>| config.get(keys).and_then(Item::as_bool) == Some(false);
     if let Some(setting) = features.into_iter().chain(own_switches).find(is_off) {
-        problems.push(Problem::Disabled { path, setting: setting.join(".") });
+        problems.push(SetupProblem::Disabled { path, setting: setting.join(".") });
     }
 
     // How the hash is made is Codex's own affair, so one that has gone stale is not noticed.
     let is_trusted = |key: &str| config.get(&["hooks", "state", key, "trusted_hash"]).is_some();
     if !keys.iter().all(|key| key.as_deref().is_some_and(is_trusted)) {
-        problems.push(Problem::Untrusted);
+        problems.push(SetupProblem::Untrusted);
     }
 
-    for file in files_in(&folder(machine).join("rules"), "rules") {
-        let prefixes = examine(&file, |text| Ok(allowed_prefixes(text)))?;
-        problems.extend(blankets(&file, prefixes.iter().map(String::as_str), &[]));
+    for file in files_with_extension(&settings_folder(machine).join("rules"), "rules") {
+        let prefixes = parse_file(&file, |text| Ok(allowed_prefixes(text)))?;
+        problems.extend(blanket_rule_problems(&file, prefixes.iter().map(String::as_str), &[]));
     }
     Ok(problems)
 }
@@ -188,7 +204,8 @@ fn allowed_prefixes(text: &str) -> Vec<String> {
     let code = code.replace('\'', "\"");
     let prefix = |call: &str| {
         let (_, pattern) = call.split_once("pattern")?.1.split_once('=')?;
-        let words = Json::parse(&format!("{{\"words\":{}]}}", pattern.split_once(']')?.0)).ok()?;
+        let words =
+            JsonDocument::parse(&format!("{{\"words\":{}]}}", pattern.split_once(']')?.0)).ok()?;
         shlex::try_join(words.strings("/words")).ok()
     };
     // A rule that names no decision allows.

@@ -4,23 +4,28 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::{CodingAgent, Location, hook_line, restart};
-use crate::install::entries::{Event, HookTable, Layout, Role, Server};
-use crate::install::formats::{examine, json::Json};
-use crate::install::inspect::switched_off;
-use crate::install::{InstallError, Machine, Problem};
+use super::{CodingAgent, FolderPaths, hook_command, restart_advice};
+use crate::install::entries::{EventSpec, HookTable, Layout, McpServerEntry, PartRole};
+use crate::install::formats::{json::JsonDocument, parse_file};
+use crate::install::inspect::hooks_disabled_problem;
+use crate::install::{InstallError, Machine, SetupProblem};
 
 pub static AGENT: CodingAgent = CodingAgent {
     id: "copilot",
     name: "Copilot CLI",
     programs: &["copilot"],
-    folder: Location { user: folder, project: ".github" },
-    skills: Location { user: |machine| folder(machine).join("skills"), project: ".github/skills" },
+    settings_folder: FolderPaths { user: settings_folder, project: ".github" },
+    skills_folder: FolderPaths {
+        user: |machine| settings_folder(machine).join("skills"),
+        project: ".github/skills",
+    },
     hooks_file: "hooks/agentnotify.json",
     hooks: &HOOKS,
-    refuses: &[],
-    extras: |machine| vec![Role::McpServer.at(folder(machine).join("mcp-config.json"), &SERVER)],
-    next_steps: |_| vec![restart(AGENT.name)],
+    unsupported_syntax: &[],
+    extra_parts: |machine| {
+        vec![PartRole::McpServer.part_at(settings_folder(machine).join("mcp-config.json"), &SERVER)]
+    },
+    next_steps: |_| vec![restart_advice(AGENT.name)],
     problems,
 };
 
@@ -38,26 +43,26 @@ const EVENTS: [&str; 8] = [
 static HOOKS: HookTable = HookTable {
     agent: "copilot",
     layout: Layout::Flat,
-    events: |_| EVENTS.map(Event::report).into(),
+    events: |_| EVENTS.map(EventSpec::report).into(),
     handler: |machine, event| {
         let shell = if machine.is_windows { "powershell" } else { "bash" };
         // Its payloads do not name their event.
-        let line = hook_line(machine, &format!("copilot {}", event.name));
-        json!({"type": "command", shell: line, "timeoutSec": event.seconds})
+        let line = hook_command(machine, &format!("copilot {}", event.name));
+        json!({"type": "command", shell: line, "timeoutSec": event.timeout_seconds})
     },
 };
 
-static SERVER: Server = Server {
-    at: "/mcpServers/agentnotify",
+static SERVER: McpServerEntry = McpServerEntry {
+    pointer: "/mcpServers/agentnotify",
     entry: |program| json!({"type": "local", "command": program, "args": ["mcp"], "tools": ["*"]}),
 };
 
-fn folder(machine: &Machine) -> PathBuf {
-    machine.folder("COPILOT_HOME", ".copilot")
+fn settings_folder(machine: &Machine) -> PathBuf {
+    machine.env_folder_or("COPILOT_HOME", ".copilot")
 }
 
-fn problems(machine: &Machine) -> Result<Vec<Problem>, InstallError> {
-    let path = folder(machine).join("settings.json");
-    let settings = examine(&path, Json::parse)?;
-    Ok(switched_off(&path, &settings, "/disableAllHooks", true).into_iter().collect())
+fn problems(machine: &Machine) -> Result<Vec<SetupProblem>, InstallError> {
+    let path = settings_folder(machine).join("settings.json");
+    let settings = parse_file(&path, JsonDocument::parse)?;
+    Ok(hooks_disabled_problem(&path, &settings, "/disableAllHooks", true).into_iter().collect())
 }

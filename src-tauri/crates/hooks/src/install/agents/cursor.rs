@@ -4,23 +4,28 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::{CodingAgent, Location, hook_line, restart};
-use crate::install::entries::{Event, HookTable, Layout, Role, Server};
-use crate::install::formats::{examine, json::Json};
-use crate::install::inspect::blankets;
-use crate::install::{InstallError, Machine, Problem};
+use super::{CodingAgent, FolderPaths, hook_command, restart_advice};
+use crate::install::entries::{EventSpec, HookTable, Layout, McpServerEntry, PartRole};
+use crate::install::formats::{json::JsonDocument, parse_file};
+use crate::install::inspect::blanket_rule_problems;
+use crate::install::{InstallError, Machine, SetupProblem};
 
 pub static AGENT: CodingAgent = CodingAgent {
     id: "cursor",
     name: "Cursor",
     programs: &["cursor", "cursor-agent"],
-    folder: Location { user: folder, project: ".cursor" },
-    skills: Location { user: |machine| folder(machine).join("skills"), project: ".cursor/skills" },
+    settings_folder: FolderPaths { user: settings_folder, project: ".cursor" },
+    skills_folder: FolderPaths {
+        user: |machine| settings_folder(machine).join("skills"),
+        project: ".cursor/skills",
+    },
     hooks_file: "hooks.json",
     hooks: &HOOKS,
-    refuses: &[],
-    extras: |machine| vec![Role::McpServer.at(folder(machine).join("mcp.json"), &SERVER)],
-    next_steps: |_| vec![restart(AGENT.name)],
+    unsupported_syntax: &[],
+    extra_parts: |machine| {
+        vec![PartRole::McpServer.part_at(settings_folder(machine).join("mcp.json"), &SERVER)]
+    },
+    next_steps: |_| vec![restart_advice(AGENT.name)],
     problems,
 };
 
@@ -36,26 +41,30 @@ const EVENTS: [&str; 6] = [
 static HOOKS: HookTable = HookTable {
     agent: "cursor",
     layout: Layout::Flat,
-    events: |_| EVENTS.map(Event::report).into(),
-    handler: |machine, event| json!({"command": hook_line(machine, "cursor"), "timeout": event.seconds}),
+    events: |_| EVENTS.map(EventSpec::report).into(),
+    handler: |machine, event| json!({"command": hook_command(machine, "cursor"), "timeout": event.timeout_seconds}),
 };
 
-static SERVER: Server = Server {
-    at: "/mcpServers/agentnotify",
+static SERVER: McpServerEntry = McpServerEntry {
+    pointer: "/mcpServers/agentnotify",
     entry: |program| json!({"type": "stdio", "command": program, "args": ["mcp"]}),
 };
 
-fn folder(machine: &Machine) -> PathBuf {
+fn settings_folder(machine: &Machine) -> PathBuf {
     machine.home.join(".cursor")
 }
 
-fn problems(machine: &Machine) -> Result<Vec<Problem>, InstallError> {
+fn problems(machine: &Machine) -> Result<Vec<SetupProblem>, InstallError> {
     let mut problems = Vec::new();
     for (file, rules) in
         [("cli-config.json", "/permissions/allow"), ("permissions.json", "/terminalAllowlist")]
     {
-        let path = folder(machine).join(file);
-        problems.extend(blankets(&path, examine(&path, Json::parse)?.strings(rules), &["Shell"]));
+        let path = settings_folder(machine).join(file);
+        problems.extend(blanket_rule_problems(
+            &path,
+            parse_file(&path, JsonDocument::parse)?.strings(rules),
+            &["Shell"],
+        ));
     }
     Ok(problems)
 }

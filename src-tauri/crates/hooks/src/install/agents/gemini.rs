@@ -3,93 +3,106 @@ use std::path::PathBuf;
 use serde_json::json;
 use toml_edit::{Item, Table, Value};
 
-use super::{CodingAgent, Location, hook_line, restart, within};
-use crate::install::command::{ALLOWED, hook_program};
-use crate::install::entries::{Event, HookTable, Layout, OwnFile, Role, Server};
-use crate::install::formats::json::{Json, Liberty};
-use crate::install::formats::{examine, toml::Toml};
-use crate::install::inspect::{blankets, files_in, switched_off};
-use crate::install::{InstallError, Machine, Problem};
+use super::{CodingAgent, FolderPaths, hook_command, join_native, restart_advice};
+use crate::install::command::{ALLOWED_COMMANDS, parse_hook_program};
+use crate::install::entries::{
+    EventSpec, GeneratedFile, HookTable, Layout, McpServerEntry, PartRole,
+};
+use crate::install::formats::json::{JsonDocument, JsonExtension};
+use crate::install::formats::{parse_file, toml::TomlDocument};
+use crate::install::inspect::{
+    blanket_rule_problems, files_with_extension, hooks_disabled_problem,
+};
+use crate::install::{InstallError, Machine, SetupProblem};
 
 pub static AGENT: CodingAgent = CodingAgent {
     id: "gemini",
     name: "Gemini CLI",
     programs: &["gemini"],
-    folder: Location { user: folder, project: ".gemini" },
+    settings_folder: FolderPaths { user: settings_folder, project: ".gemini" },
     // Shared with Codex: Gemini reads this folder too, and warns of a skill that it finds twice.
-    skills: Location { user: |machine| home(machine).join(SKILLS), project: SKILLS },
-    hooks_file: SETTINGS,
+    skills_folder: FolderPaths {
+        user: |machine| home(machine).join(SKILLS_FOLDER),
+        project: SKILLS_FOLDER,
+    },
+    hooks_file: SETTINGS_FILE,
     hooks: &HOOKS,
-    refuses: &[Liberty::Bom, Liberty::TrailingComma],
-    extras: |machine| {
+    unsupported_syntax: &[JsonExtension::Bom, JsonExtension::TrailingComma],
+    extra_parts: |machine| {
         vec![
-            Role::McpServer.at(folder(machine).join(SETTINGS), &SERVER),
-            Role::AllowRules.at(within(&folder(machine), "policies/agentnotify.toml"), &POLICY),
+            PartRole::McpServer.part_at(settings_folder(machine).join(SETTINGS_FILE), &SERVER),
+            PartRole::AllowRules.part_at(
+                join_native(&settings_folder(machine), "policies/agentnotify.toml"),
+                &POLICY,
+            ),
         ]
     },
-    next_steps: |_| vec![restart(AGENT.name)],
+    next_steps: |_| vec![restart_advice(AGENT.name)],
     problems,
 };
 
-const SETTINGS: &str = "settings.json";
-const SKILLS: &str = ".agents/skills";
+const SETTINGS_FILE: &str = "settings.json";
+const SKILLS_FOLDER: &str = ".agents/skills";
 
 static HOOKS: HookTable = HookTable {
     agent: "gemini",
     layout: Layout::Grouped,
     events: |_| {
         vec![
-            Event::report("SessionStart"),
-            Event::report("SessionEnd"),
-            Event::report("BeforeAgent"),
-            Event::report("AfterAgent"),
-            Event::question("BeforeTool").matching("ask_user"),
-            Event::report("AfterTool"),
-            Event::report("Notification"),
+            EventSpec::report("SessionStart"),
+            EventSpec::report("SessionEnd"),
+            EventSpec::report("BeforeAgent"),
+            EventSpec::report("AfterAgent"),
+            EventSpec::question("BeforeTool").with_matcher("ask_user"),
+            EventSpec::report("AfterTool"),
+            EventSpec::report("Notification"),
         ]
     },
     handler: |machine, event| {
-        let milliseconds = event.seconds * 1000;
-        json!({"type": "command", "command": hook_line(machine, "gemini"), "timeout": milliseconds})
+        let milliseconds = event.timeout_seconds * 1000;
+        json!({"type": "command", "command": hook_command(machine, "gemini"), "timeout": milliseconds})
     },
 };
 
-static SERVER: Server = Server {
-    at: "/mcpServers/agentnotify",
+static SERVER: McpServerEntry = McpServerEntry {
+    pointer: "/mcpServers/agentnotify",
     entry: |program| json!({"command": program, "args": ["mcp"]}),
 };
 
 /// The lowest priority but one, so that the user's own rules win.
-static POLICY: OwnFile = OwnFile {
-    comment: "#",
+static POLICY: GeneratedFile = GeneratedFile {
+    comment_prefix: "#",
     body: |_| {
         let rule = "[[rule]]\ntoolName = \"run_shell_command\"\ndecision = \"allow\"\npriority = 1";
-        format!("{rule}\ncommandPrefix = {:#}\n", json!(ALLOWED))
+        format!("{rule}\ncommandPrefix = {:#}\n", json!(ALLOWED_COMMANDS))
     },
 };
 
 fn home(machine: &Machine) -> PathBuf {
-    machine.folder_in("GEMINI_CLI_HOME").unwrap_or_else(|| machine.home.clone())
+    machine.env_folder("GEMINI_CLI_HOME").unwrap_or_else(|| machine.home.clone())
 }
 
-fn folder(machine: &Machine) -> PathBuf {
+fn settings_folder(machine: &Machine) -> PathBuf {
     home(machine).join(".gemini")
 }
 
-fn problems(machine: &Machine) -> Result<Vec<Problem>, InstallError> {
-    let path = folder(machine).join(SETTINGS);
-    let settings = examine(&path, Json::parse)?;
+fn problems(machine: &Machine) -> Result<Vec<SetupProblem>, InstallError> {
+    let path = settings_folder(machine).join(SETTINGS_FILE);
+    let settings = parse_file(&path, JsonDocument::parse)?;
     let tools = ["run_shell_command", "ShellTool"];
-    let mut problems = blankets(&path, settings.strings("/tools/allowed"), &tools);
-    problems.extend(switched_off(&path, &settings, "/hooksConfig/enabled", false));
+    let mut problems = blanket_rule_problems(&path, settings.strings("/tools/allowed"), &tools);
+    problems.extend(hooks_disabled_problem(&path, &settings, "/hooksConfig/enabled", false));
     let disabled = settings.strings("/hooksConfig/disabled");
-    if disabled.filter_map(|line| hook_program(line, AGENT.id)).any(|it| machine.is_ours(&it)) {
-        problems.push(Problem::Disabled { path, setting: "hooksConfig.disabled".into() });
+    if disabled
+        .filter_map(|line| parse_hook_program(line, AGENT.id))
+        .any(|it| machine.is_our_program(&it))
+    {
+        problems.push(SetupProblem::Disabled { path, setting: "hooksConfig.disabled".into() });
     }
-    for file in files_in(&folder(machine).join("policies"), "toml") {
-        let policy = examine(&file, Toml::parse)?;
+    for file in files_with_extension(&settings_folder(machine).join("policies"), "toml") {
+        let policy = parse_file(&file, TomlDocument::parse)?;
         let rules = policy.get(&["rule"]).and_then(Item::as_array_of_tables).into_iter().flatten();
-        problems.extend(blankets(&file, rules.flat_map(allowed_prefixes), &[]));
+        problems.extend(blanket_rule_problems(&file, rules.flat_map(allowed_prefixes), &[]));
     }
     Ok(problems)
 }

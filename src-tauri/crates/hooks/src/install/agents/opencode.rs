@@ -4,77 +4,85 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::{CodingAgent, Location, restart};
-use crate::install::entries::{AllowRules, Hooks, OwnFile, Role, Server};
-use crate::install::error::Flaw;
-use crate::install::formats::{examine, json::Json};
-use crate::install::inspect::blankets;
-use crate::install::{InstallError, Machine, Problem};
+use super::{CodingAgent, FolderPaths, restart_advice};
+use crate::install::entries::{AllowRules, GeneratedFile, HooksEntry, McpServerEntry, PartRole};
+use crate::install::error::EditError;
+use crate::install::formats::{json::JsonDocument, parse_file};
+use crate::install::inspect::blanket_rule_problems;
+use crate::install::{InstallError, Machine, SetupProblem};
 
 pub static AGENT: CodingAgent = CodingAgent {
     id: "opencode",
     name: "OpenCode",
     programs: &["opencode"],
-    folder: Location { user: folder, project: ".opencode" },
-    skills: Location { user: |machine| folder(machine).join("skill"), project: ".opencode/skill" },
+    settings_folder: FolderPaths { user: settings_folder, project: ".opencode" },
+    skills_folder: FolderPaths {
+        user: |machine| settings_folder(machine).join("skill"),
+        project: ".opencode/skill",
+    },
     hooks_file: "plugins/agentnotify.js",
     hooks: &PLUGIN,
-    refuses: &[],
-    extras: |machine| {
+    unsupported_syntax: &[],
+    extra_parts: |machine| {
         vec![
-            Role::McpServer.at(config(machine), &SERVER),
-            Role::AllowRules.at(config(machine), &RULES),
+            PartRole::McpServer.part_at(config_path(machine), &SERVER),
+            PartRole::AllowRules.part_at(config_path(machine), &RULES),
         ]
     },
-    next_steps: |_| vec![restart(AGENT.name)],
+    next_steps: |_| vec![restart_advice(AGENT.name)],
     problems,
 };
 
-const DECLARATION: &str = "const PROGRAM = ";
-const SHELL_RULES: &str = "/permission/bash";
+const PROGRAM_DECLARATION: &str = "const PROGRAM = ";
+const SHELL_RULES_POINTER: &str = "/permission/bash";
 
-static PLUGIN: OwnFile = OwnFile {
-    comment: "//",
+static PLUGIN: GeneratedFile = GeneratedFile {
+    comment_prefix: "//",
     body: |machine| {
-        format!("{DECLARATION}{};\n\n{}", json!(machine.program), include_str!("opencode.js"))
+        format!(
+            "{PROGRAM_DECLARATION}{};\n\n{}",
+            json!(machine.program),
+            include_str!("opencode.js")
+        )
     },
 };
 
-static SERVER: Server = Server {
-    at: "/mcp/agentnotify",
+static SERVER: McpServerEntry = McpServerEntry {
+    pointer: "/mcp/agentnotify",
     entry: |program| json!({"type": "local", "command": [program, "mcp"]}),
 };
 
 /// OpenCode runs any command unasked until the user lists rules.
-static RULES: AllowRules = AllowRules::Verdicts(SHELL_RULES, |command| format!("{command} *"));
+static RULES: AllowRules = AllowRules::Map(SHELL_RULES_POINTER, |command| format!("{command} *"));
 
-impl Hooks for OwnFile {
-    fn programs(&self, text: &str, _: &Machine) -> Result<Vec<String>, Flaw> {
-        let literals = text.lines().filter_map(|line| line.strip_prefix(DECLARATION));
+impl HooksEntry for GeneratedFile {
+    fn programs(&self, text: &str, _: &Machine) -> Result<Vec<String>, EditError> {
+        let literals = text.lines().filter_map(|line| line.strip_prefix(PROGRAM_DECLARATION));
         Ok(literals.filter_map(|it| serde_json::from_str(it.trim_end_matches(';')).ok()).collect())
     }
 
     /// The plugin hears every event.
-    fn missing(&self, _: &str, _: &Machine) -> Result<Vec<&'static str>, Flaw> {
+    fn missing_events(&self, _: &str, _: &Machine) -> Result<Vec<&'static str>, EditError> {
         Ok(Vec::new())
     }
 }
 
 /// The same on every system.
-fn folder(machine: &Machine) -> PathBuf {
-    machine.folder("XDG_CONFIG_HOME", ".config").join("opencode")
+fn settings_folder(machine: &Machine) -> PathBuf {
+    machine.env_folder_or("XDG_CONFIG_HOME", ".config").join("opencode")
 }
 
 /// OpenCode merges the two files. The plain one comes first, so that we stay in the one we made.
-fn config(machine: &Machine) -> PathBuf {
-    let [plain, commented] = ["opencode.json", "opencode.jsonc"].map(|it| folder(machine).join(it));
+fn config_path(machine: &Machine) -> PathBuf {
+    let [plain, commented] =
+        ["opencode.json", "opencode.jsonc"].map(|it| settings_folder(machine).join(it));
     if !plain.exists() && commented.exists() { commented } else { plain }
 }
 
-fn problems(machine: &Machine) -> Result<Vec<Problem>, InstallError> {
-    let path = config(machine);
-    let config = examine(&path, Json::parse)?;
-    let rules = config.get(SHELL_RULES).as_object().into_iter().flatten();
+fn problems(machine: &Machine) -> Result<Vec<SetupProblem>, InstallError> {
+    let path = config_path(machine);
+    let config = parse_file(&path, JsonDocument::parse)?;
+    let rules = config.get(SHELL_RULES_POINTER).as_object().into_iter().flatten();
     let allowed = rules.filter(|(_, verdict)| *verdict == "allow").map(|(rule, _)| rule.as_str());
-    Ok(blankets(&path, allowed, &[]))
+    Ok(blanket_rule_problems(&path, allowed, &[]))
 }

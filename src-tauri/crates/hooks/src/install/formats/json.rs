@@ -12,15 +12,15 @@ use serde::Serialize;
 use serde_json::ser::{PrettyFormatter, Serializer};
 use serde_json::{Value, json};
 
-use super::{line_start, newline, split_bom};
-use crate::install::error::Flaw;
+use super::{line_ending, line_start, split_bom};
+use crate::install::error::EditError;
 
 const BLANKS: [char; 2] = [' ', '\t'];
 
 type Splice = (Range<usize>, String);
 
 #[derive(Default)]
-pub struct Json {
+pub struct JsonDocument {
     bom: String,
     text: String,
     /// The text as the parser gets it. See [`parsable`].
@@ -29,13 +29,13 @@ pub struct Json {
     value: Value,
 }
 
-impl Json {
-    pub fn parse(text: &str) -> Result<Self, Flaw> {
+impl JsonDocument {
+    pub fn parse(text: &str) -> Result<Self, EditError> {
         let (bom, text) = split_bom(text);
-        let parsable = parsable(text);
-        let root = tree(&parsable)?;
+        let parsable = without_lone_surrogates(text);
+        let root = parse_ast(&parsable)?;
         if let Some(root) = root.as_ref().filter(|root| root.as_object().is_none()) {
-            return Err(Flaw::after(&text[..root.start()], "it must be an object"));
+            return Err(EditError::malformed_after(&text[..root.start()], "it must be an object"));
         }
         let value = root.map_or(Value::Null, Value::from);
         Ok(Self { bom: bom.into(), text: text.into(), value, parsable })
@@ -51,12 +51,12 @@ impl Json {
     }
 
     /// Puts a value back as the `original` file spelled it.
-    pub fn restore(&mut self, pointer: &str, original: &Self) -> Result<(), Flaw> {
-        let place = |text| Ok::<_, Flaw>(find(&tree(text)?, pointer).map(span));
+    pub fn restore(&mut self, pointer: &str, original: &Self) -> Result<(), EditError> {
+        let place = |text| Ok::<_, EditError>(find_node(&parse_ast(text)?, pointer).map(span));
         let Some((now, then)) = place(&self.parsable)?.zip(place(&original.parsable)?) else {
             return Ok(());
         };
-        self.splice(vec![(now, original.text[then].to_owned())])
+        self.apply_splices(vec![(now, original.text[then].to_owned())])
     }
 
     /// The strings in an array.
@@ -65,81 +65,86 @@ impl Json {
     }
 
     /// Sets a property, and makes the objects that lead to it.
-    pub fn set(&mut self, pointer: &str, value: &Value) -> Result<(), Flaw> {
+    pub fn set(&mut self, pointer: &str, value: &Value) -> Result<(), EditError> {
         if self.get(pointer) == value {
             return Ok(());
         }
-        let root = tree(&self.parsable)?;
-        let (parent, key) = split(pointer);
-        let splices = match (find(&root, pointer), find(&root, parent)) {
+        let root = parse_ast(&self.parsable)?;
+        let (parent, key) = split_pointer(pointer);
+        let splices = match (find_node(&root, pointer), find_node(&root, parent)) {
             (Some(old), _) => {
-                let indent = self.has_lines().then(|| self.indent_at(old.start()));
+                let indent = self.is_multiline().then(|| self.indent_at(old.start()));
                 vec![(span(old), self.render(value, indent))]
             }
-            (None, Some(object @ Node::Object(_))) => self.append(object, Some(key), value),
+            (None, Some(object @ Node::Object(_))) => {
+                self.splices_to_append(object, Some(key), value)
+            }
             (None, Some(other)) if other.as_null_keyword().is_none() => {
-                return Err(self.mistyped(other, parent, "an object"));
+                return Err(self.type_error(other, parent, "an object"));
             }
             (None, _) if pointer.is_empty() => {
-                let end = newline(&self.text);
+                let end = line_ending(&self.text);
                 let gap = if self.text.is_empty() || self.text.ends_with('\n') { "" } else { end };
                 let text = format!("{gap}{}{end}", self.render(value, Some("")));
                 vec![(self.text.len()..self.text.len(), text)]
             }
             (None, _) => return self.set(parent, &json!({key: value})),
         };
-        self.splice(splices)
+        self.apply_splices(splices)
     }
 
     /// Adds to the end of an array, which is made if need be.
-    pub fn push(&mut self, pointer: &str, value: &Value) -> Result<(), Flaw> {
-        let splices = match find(&tree(&self.parsable)?, pointer) {
-            Some(array @ Node::Array(_)) => self.append(array, None, value),
+    pub fn push(&mut self, pointer: &str, value: &Value) -> Result<(), EditError> {
+        let splices = match find_node(&parse_ast(&self.parsable)?, pointer) {
+            Some(array @ Node::Array(_)) => self.splices_to_append(array, None, value),
             None | Some(Node::NullKeyword(_)) => return self.set(pointer, &json!([value])),
-            Some(other) => return Err(self.mistyped(other, pointer, "an array")),
+            Some(other) => return Err(self.type_error(other, pointer, "an array")),
         };
-        self.splice(splices)
+        self.apply_splices(splices)
     }
 
     /// Removes a value. What that leaves empty goes too, unless the `original` file had it, and a
     /// null that the value replaced comes back.
-    pub fn remove(&mut self, pointer: &str, original: &Self) -> Result<(), Flaw> {
-        let root = tree(&self.parsable)?;
-        let (parent, key) = split(pointer);
-        let Some(container) = find(&root, parent) else { return Ok(()) };
-        let Some(index) = position(container, key) else { return Ok(()) };
+    pub fn remove(&mut self, pointer: &str, original: &Self) -> Result<(), EditError> {
+        let root = parse_ast(&self.parsable)?;
+        let (parent, key) = split_pointer(pointer);
+        let Some(container) = find_node(&root, parent) else { return Ok(()) };
+        let Some(index) = member_index(container, key) else { return Ok(()) };
         if container.as_object().is_some() && original.value.pointer(pointer) == Some(&Value::Null)
         {
             return self.restore(pointer, original);
         }
-        self.splice(self.cut(&members(container), index))?;
-        self.tidy(parent, original)
+        self.apply_splices(self.splices_to_remove(&member_spans(container), index))?;
+        self.remove_if_emptied(parent, original)
     }
 
-    fn tidy(&mut self, pointer: &str, original: &Self) -> Result<(), Flaw> {
-        let root = tree(&self.parsable)?;
-        let emptied = find(&root, pointer).filter(|node| is_hollow(&self.text[span(*node)]));
+    fn remove_if_emptied(&mut self, pointer: &str, original: &Self) -> Result<(), EditError> {
+        let root = parse_ast(&self.parsable)?;
+        let emptied =
+            find_node(&root, pointer).filter(|node| is_null_or_empty(&self.text[span(*node)]));
         let Some(range) = emptied.map(span) else { return Ok(()) };
-        match find(&tree(&original.parsable)?, pointer).map(|node| &original.text[span(node)]) {
-            Some(old) if is_hollow(old) => self.splice(vec![(range, old.to_owned())]),
-            Some(_) => self.splice(vec![(range.start + 1..range.end - 1, String::new())]),
+        match find_node(&parse_ast(&original.parsable)?, pointer)
+            .map(|node| &original.text[span(node)])
+        {
+            Some(old) if is_null_or_empty(old) => self.apply_splices(vec![(range, old.to_owned())]),
+            Some(_) => self.apply_splices(vec![(range.start + 1..range.end - 1, String::new())]),
             None if pointer.is_empty() => {
                 let rest =
                     [&self.text[..range.start], self.text[range.end..].trim_start()].concat();
                 let is_original = rest.trim() == original.text.trim();
                 let text = if is_original { original.text.clone() } else { rest };
-                self.splice(vec![(0..self.text.len(), text)])
+                self.apply_splices(vec![(0..self.text.len(), text)])
             }
             None => self.remove(pointer, original),
         }
     }
 
     /// Adds a last member, laid out like its neighbours.
-    fn append(&self, container: &Node, key: Option<&str>, value: &Value) -> Vec<Splice> {
+    fn splices_to_append(&self, container: &Node, key: Option<&str>, value: &Value) -> Vec<Splice> {
         let inside = container.start() + 1..container.end() - 1;
         let tail = inside.start + self.text[inside.clone()].trim_end().len();
-        let last = members(container).pop();
-        let (end, outer) = (newline(&self.text), self.indent_at(container.start()));
+        let last = member_spans(container).pop();
+        let (end, outer) = (line_ending(&self.text), self.indent_at(container.start()));
         let indent = match &last {
             Some(last) => self.indent_at(last.start).to_owned(),
             None => format!("{outer}{}", self.indent_unit()),
@@ -148,7 +153,7 @@ impl Json {
         let inline = format!("{label}{}", self.render(value, None));
         let own_line = format!("{end}{indent}{label}{}", self.render(value, Some(&indent)));
         if tail == inside.start {
-            let text = if self.has_lines() { format!("{own_line}{end}{outer}") } else { inline };
+            let text = if self.is_multiline() { format!("{own_line}{end}{outer}") } else { inline };
             return vec![(inside, text)];
         }
         let (at, text) = match self.text[tail..inside.end].find(['\r', '\n']) {
@@ -163,7 +168,7 @@ impl Json {
     }
 
     /// Takes out a member, one comma and its line: the inverse of [`Self::append`].
-    fn cut(&self, members: &[Range<usize>], index: usize) -> Vec<Splice> {
+    fn splices_to_remove(&self, members: &[Range<usize>], index: usize) -> Vec<Splice> {
         let member = &members[index];
         let own_comma = self.comma_after(member.end);
         let end = own_comma.filter(|at| *at == member.end).map_or(member.end, |at| at + 1);
@@ -181,13 +186,13 @@ impl Json {
         comma.into_iter().chain([range]).map(|range| (range, String::new())).collect()
     }
 
-    fn splice(&mut self, mut splices: Vec<Splice>) -> Result<(), Flaw> {
+    fn apply_splices(&mut self, mut splices: Vec<Splice>) -> Result<(), EditError> {
         splices.sort_by_key(|(range, _)| range.start);
         for (range, text) in splices.into_iter().rev() {
             self.text.replace_range(range, &text);
         }
-        self.parsable = parsable(&self.text);
-        self.value = tree(&self.parsable)?.map_or(Value::Null, Value::from);
+        self.parsable = without_lone_surrogates(&self.text);
+        self.value = parse_ast(&self.parsable)?.map_or(Value::Null, Value::from);
         Ok(())
     }
 
@@ -198,11 +203,12 @@ impl Json {
         let formatter = PrettyFormatter::with_indent(self.indent_unit().as_bytes());
         let written = value.serialize(&mut Serializer::with_formatter(&mut bytes, formatter));
         written.expect("a JSON value can be written to memory");
-        String::from_utf8_lossy(&bytes).replace('\n', &format!("{}{indent}", newline(&self.text)))
+        String::from_utf8_lossy(&bytes)
+            .replace('\n', &format!("{}{indent}", line_ending(&self.text)))
     }
 
     /// False for a file that its owner keeps on one line.
-    fn has_lines(&self) -> bool {
+    fn is_multiline(&self) -> bool {
         self.text.trim().contains('\n') || self.value.as_object().is_none_or(|root| root.is_empty())
     }
 
@@ -226,21 +232,21 @@ impl Json {
         }
     }
 
-    fn mistyped(&self, node: &Node, pointer: &str, expected: &str) -> Flaw {
-        let reason = format!("\"{}\" must be {expected}", split(pointer).1);
-        Flaw::after(&self.text[..node.start()], reason)
+    fn type_error(&self, node: &Node, pointer: &str, expected: &str) -> EditError {
+        let reason = format!("\"{}\" must be {expected}", split_pointer(pointer).1);
+        EditError::malformed_after(&self.text[..node.start()], reason)
     }
 }
 
 /// What we read and keep, though it is not JSON.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Liberty {
+pub enum JsonExtension {
     Bom,
     Comment,
     TrailingComma,
 }
 
-impl Liberty {
+impl JsonExtension {
     pub fn name(self) -> &'static str {
         match self {
             Self::Bom => "a byte order mark",
@@ -250,7 +256,7 @@ impl Liberty {
     }
 
     /// For a text that [`Json::parse`] accepts.
-    pub fn is_in(self, text: &str) -> bool {
+    pub fn is_used_in(self, text: &str) -> bool {
         let (bom, text) = split_bom(text);
         let mut options = COMMENTS_AND_TRAILING_COMMAS;
         match self {
@@ -263,27 +269,30 @@ impl Liberty {
 }
 
 /// A pointer's parent and its last step.
-pub fn split(pointer: &str) -> (&str, &str) {
+pub fn split_pointer(pointer: &str) -> (&str, &str) {
     pointer.rsplit_once('/').unwrap_or_default()
 }
 
 /// Returns the text without halves of surrogate pairs, which agents write and the parser refuses.
 /// Positions stay the same, so edits apply to the original text.
-fn parsable(text: &str) -> String {
+fn without_lone_surrogates(text: &str) -> String {
     String::from_utf8_lossy(&replace_lone_surrogates(text.as_bytes())).into_owned()
 }
 
-fn tree(text: &str) -> Result<Option<Node<'_>>, Flaw> {
+fn parse_ast(text: &str) -> Result<Option<Node<'_>>, EditError> {
     jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &COMMENTS_AND_TRAILING_COMMAS)
         .map(|parsed| parsed.value)
         .map_err(|error| {
-            Flaw::after(&text[..text.floor_char_boundary(error.range().start)], error.kind())
+            EditError::malformed_after(
+                &text[..text.floor_char_boundary(error.range().start)],
+                error.kind(),
+            )
         })
 }
 
-fn find<'a>(root: &'a Option<Node<'a>>, pointer: &str) -> Option<&'a Node<'a>> {
+fn find_node<'a>(root: &'a Option<Node<'a>>, pointer: &str) -> Option<&'a Node<'a>> {
     pointer.split('/').skip(1).try_fold(root.as_ref()?, |node, step| {
-        let index = position(node, step)?;
+        let index = member_index(node, step)?;
         match node {
             Node::Object(object) => Some(&object.properties[index].value),
             _ => node.as_array()?.elements.get(index),
@@ -292,7 +301,7 @@ fn find<'a>(root: &'a Option<Node<'a>>, pointer: &str) -> Option<&'a Node<'a>> {
 }
 
 /// Of a key that occurs twice, the agents read the last.
-fn position(container: &Node, step: &str) -> Option<usize> {
+fn member_index(container: &Node, step: &str) -> Option<usize> {
     match container {
         Node::Object(object) => object.properties.iter().rposition(|it| it.name.as_str() == step),
         Node::Array(array) => step.parse().ok().filter(|index| *index < array.elements.len()),
@@ -300,7 +309,7 @@ fn position(container: &Node, step: &str) -> Option<usize> {
     }
 }
 
-fn members(container: &Node) -> Vec<Range<usize>> {
+fn member_spans(container: &Node) -> Vec<Range<usize>> {
     match container {
         Node::Object(object) => object.properties.iter().map(span).collect(),
         Node::Array(array) => array.elements.iter().map(span).collect(),
@@ -313,7 +322,7 @@ fn span(node: &impl Ranged) -> Range<usize> {
 }
 
 /// Null, or a container without so much as a comment.
-fn is_hollow(text: &str) -> bool {
+fn is_null_or_empty(text: &str) -> bool {
     let inside = text.strip_prefix(['{', '[']).and_then(|rest| rest.strip_suffix(['}', ']']));
     inside.map_or(text == "null", |inside| inside.trim().is_empty())
 }

@@ -4,20 +4,20 @@ use std::ops::Range;
 
 use toml_edit::{Document, DocumentMut, InlineTable, Item, Key, Table, Value};
 
-use super::{line_start, newline, split_bom};
-use crate::install::error::Flaw;
+use super::{line_ending, line_start, split_bom};
+use crate::install::error::EditError;
 
-pub struct Toml {
+pub struct TomlDocument {
     bom: String,
     document: Document<String>,
 }
 
-impl Toml {
-    pub fn parse(text: &str) -> Result<Self, Flaw> {
+impl TomlDocument {
+    pub fn parse(text: &str) -> Result<Self, EditError> {
         let (bom, text) = split_bom(text);
         let document = Document::parse(text.to_owned()).map_err(|error| {
             let offset = text.floor_char_boundary(error.span().map_or(0, |span| span.start));
-            Flaw::after(&text[..offset], error.message())
+            EditError::malformed_after(&text[..offset], error.message())
         })?;
         Ok(Self { bom: bom.to_owned(), document })
     }
@@ -31,13 +31,13 @@ impl Toml {
     }
 
     /// Replaces a value that is there.
-    pub fn replace(&mut self, keys: &[&str], value: Value) -> Result<(), Flaw> {
+    pub fn replace(&mut self, keys: &[&str], value: Value) -> Result<(), EditError> {
         let range = self.get(keys).and_then(Item::span);
         self.splice(range.into_iter().collect(), &value.to_string())
     }
 
     /// Adds `[parent.name]` at the end, under a header of its own.
-    pub fn add_table(&mut self, parent: &str, name: &str, table: Table) -> Result<(), Flaw> {
+    pub fn add_table(&mut self, parent: &str, name: &str, table: Table) -> Result<(), EditError> {
         let text = self.document.raw();
         match self.get(&[parent]) {
             None | Some(Item::Table(_)) => {}
@@ -49,7 +49,10 @@ impl Toml {
             }
             Some(other) => {
                 let before = &text[..other.span().map_or(0, |span| span.start)];
-                return Err(Flaw::after(before, format!("{parent} must be a table")));
+                return Err(EditError::malformed_after(
+                    before,
+                    format!("{parent} must be a table"),
+                ));
             }
         }
         let gap = match text.chars().next_back() {
@@ -59,15 +62,15 @@ impl Toml {
         };
         let section = format!("{gap}[{parent}.{name}]\n{}", DocumentMut::from(table));
         let end = text.len()..text.len();
-        self.splice(vec![end], &section.replace('\n', newline(text)))
+        self.splice(vec![end], &section.replace('\n', line_ending(text)))
     }
 
     /// Removes an item with all that is under it. Comments on lines of their own stay.
-    pub fn remove(&mut self, parents: &[&str], name: &str) -> Result<(), Flaw> {
+    pub fn remove(&mut self, parents: &[&str], name: &str) -> Result<(), EditError> {
         match self.get(parents) {
             Some(Item::Table(parent)) => {
                 let found = parent.get_key_value(name);
-                self.splice(found.map_or(Vec::new(), |(key, item)| self.lines(key, item)), "")
+                self.splice(found.map_or(Vec::new(), |(key, item)| self.line_ranges(key, item)), "")
             }
             Some(Item::Value(Value::InlineTable(_))) => self.edit_inline(parents, |inline| {
                 inline.remove(name);
@@ -79,11 +82,11 @@ impl Toml {
     /// The text, without the last line end if that is all it has over the `original`.
     pub fn into_text_like(self, original: &str) -> String {
         let text = self.into_text();
-        let is_original = text.strip_suffix(newline(&text)) == Some(original);
+        let is_original = text.strip_suffix(line_ending(&text)) == Some(original);
         if is_original && !original.ends_with('\n') { original.to_owned() } else { text }
     }
 
-    fn lines(&self, key: &Key, item: &Item) -> Vec<Range<usize>> {
+    fn line_ranges(&self, key: &Key, item: &Item) -> Vec<Range<usize>> {
         let text = self.document.raw();
         let line_end = |offset| text[offset..].find('\n').map_or(text.len(), |n| offset + n + 1);
         let Item::Table(table) = item else {
@@ -99,14 +102,17 @@ impl Toml {
             first..line_end(span.start)
         });
         let children = table.iter().filter_map(|(name, _)| table.get_key_value(name));
-        header.into_iter().chain(children.flat_map(|(key, item)| self.lines(key, item))).collect()
+        header
+            .into_iter()
+            .chain(children.flat_map(|(key, item)| self.line_ranges(key, item)))
+            .collect()
     }
 
     fn edit_inline(
         &mut self,
         keys: &[&str],
         edit: impl FnOnce(&mut InlineTable),
-    ) -> Result<(), Flaw> {
+    ) -> Result<(), EditError> {
         let span = self.get(keys).and_then(Item::span);
         let value = span.and_then(|span| self.document.raw()[span].parse().ok());
         let Some(Value::InlineTable(mut inline)) = value else { return Ok(()) };
@@ -114,7 +120,7 @@ impl Toml {
         self.replace(keys, inline.into())
     }
 
-    fn splice(&mut self, mut ranges: Vec<Range<usize>>, new: &str) -> Result<(), Flaw> {
+    fn splice(&mut self, mut ranges: Vec<Range<usize>>, new: &str) -> Result<(), EditError> {
         let mut text = self.document.raw().to_owned();
         ranges.sort_by_key(|range| range.start);
         ranges.into_iter().rev().for_each(|range| text.replace_range(range, new));

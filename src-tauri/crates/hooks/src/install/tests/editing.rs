@@ -7,8 +7,10 @@ const SKILL_FILE: &str = ".agents/skills/agentnotify/SKILL.md";
 #[test]
 fn another_tools_hook_on_the_same_event_survives_in_its_own_style() {
     let start = "{\r\n\t\"hooks\": {\r\n\t\t\"stop\": [\r\n\t\t\t{ \"command\": \"say\" }";
-    let mut scratch =
-        Scratch::with(".cursor/hooks.json", &format!("{start} // mine\r\n\t\t]\r\n\t}}\r\n}}"));
+    let mut scratch = ScratchHome::with_file(
+        ".cursor/hooks.json",
+        &format!("{start} // mine\r\n\t\t]\r\n\t}}\r\n}}"),
+    );
     scratch.machine.program = "/bin/agentnotify".into();
     scratch.install("cursor");
     let ours = "\t\t\t{\r\n\t\t\t\t\"command\": \"/bin/agentnotify hook cursor\",\r\n";
@@ -18,7 +20,7 @@ fn another_tools_hook_on_the_same_event_survives_in_its_own_style() {
 
 #[test]
 fn an_older_claude_code_gets_only_the_events_that_it_knows() {
-    let mut scratch = Scratch::new();
+    let mut scratch = ScratchHome::new();
     for (version, count, has_newest) in [
         (None, 8, false),
         (Some([2, 1, 78]), 10, true),
@@ -39,7 +41,7 @@ fn our_entries_are_known_by_their_command_and_replaced_in_place() {
     let handler = |command: &str| json!({"type": "command", "command": command, "timeout": 10});
     let old = handler("'/old place/agentnotify' hook claude");
     let stop = json!([{"hooks": [old, handler("say")]}, {"matcher": "", "hooks": [old]}]);
-    let mut scratch = Scratch::with(CLAUDE, &json!({"hooks": {"Stop": stop}}).to_string());
+    let mut scratch = ScratchHome::with_file(CLAUDE, &json!({"hooks": {"Stop": stop}}).to_string());
     for program in ["/one/agentnotify", "/two/agentnotify"] {
         scratch.machine.program = program.into();
         AGENTS.iter().for_each(|agent| drop(scratch.install(agent.id)));
@@ -48,7 +50,7 @@ fn our_entries_are_known_by_their_command_and_replaced_in_place() {
     assert_eq!(scratch.json(CLAUDE, "/hooks/Stop"), expected);
     assert_eq!(scratch.tree().into_values().flatten().find(|text| text.contains("/one/")), None);
 
-    fs::remove_dir_all(scratch.machine.data.path()).unwrap();
+    fs::remove_dir_all(scratch.machine.data_dir.path()).unwrap();
     AGENTS.iter().for_each(|agent| scratch.uninstall(agent.id));
     assert_eq!(scratch.json(CLAUDE, ""), json!({"hooks": {"Stop": [{"hooks": [handler("say")]}]}}));
     assert_eq!(scratch.tree().into_values().flatten().count(), 1);
@@ -56,7 +58,7 @@ fn our_entries_are_known_by_their_command_and_replaced_in_place() {
 
 #[test]
 fn codexs_config_may_end_inside_a_table() {
-    let scratch = Scratch::with(CODEX, "[tui]\ntheme = \"dark\"");
+    let scratch = ScratchHome::with_file(CODEX, "[tui]\ntheme = \"dark\"");
     scratch.install("codex");
     let config: toml_edit::DocumentMut = scratch.read(CODEX).parse().unwrap();
     assert_eq!(config["tui"].as_table().unwrap().len(), 1);
@@ -65,7 +67,7 @@ fn codexs_config_may_end_inside_a_table() {
 
 #[test]
 fn a_windows_home_with_a_space_is_quoted_for_each_agents_shell() {
-    let mut scratch = Scratch::new();
+    let mut scratch = ScratchHome::new();
     let program = r"C:\Users\Ann Lee\agentnotify.exe";
     (scratch.machine.program, scratch.machine.is_windows) = (program.into(), true);
     AGENTS.iter().for_each(|agent| drop(scratch.install(agent.id)));
@@ -78,7 +80,7 @@ fn a_windows_home_with_a_space_is_quoted_for_each_agents_shell() {
         let line = format!("& 'C:/Users/Ann Lee/agentnotify.exe' hook {arguments}");
         assert_eq!(scratch.json(file, pointer), line);
     }
-    let stop = |scratch: &Scratch| {
+    let stop = |scratch: &ScratchHome| {
         ["command", "args"].map(|key| scratch.json(CLAUDE, &format!("/hooks/Stop/0/hooks/0/{key}")))
     };
     assert_eq!(stop(&scratch), [json!(program), json!(["hook", "claude"])]);
@@ -94,7 +96,7 @@ fn a_windows_home_with_a_space_is_quoted_for_each_agents_shell() {
 
 #[test]
 fn later_edits_stay_and_codexs_trust_in_our_hooks_goes() {
-    let scratch = Scratch::with(CLAUDE, "{\n  \"model\": \"a\"\n}\n");
+    let scratch = ScratchHome::with_file(CLAUDE, "{\n  \"model\": \"a\"\n}\n");
     scratch.install("claude");
     scratch.replace(CLAUDE, "\"a\"", "\"b\"");
     scratch.replace(CLAUDE, "unfollow:*)\"", "unfollow:*)\",\n      \"Read\" // mine");
@@ -126,7 +128,7 @@ fn a_broken_file_is_located_and_nothing_is_planned() {
         ("codex", CODEX, b"a = 1\nb = \n", "line 2, column 5"),
         ("codex", CODEX, b"mcp_servers = 1", "column 15: mcp_servers must be a table"),
     ] {
-        let scratch = Scratch::new();
+        let scratch = ScratchHome::new();
         scratch.write(file, content);
         let error = scratch.plan(id).unwrap_err().to_string();
         assert!(error.starts_with(scratch.path(file).to_str().unwrap()), "{error}");
@@ -136,24 +138,24 @@ fn a_broken_file_is_located_and_nothing_is_planned() {
 
 #[test]
 fn a_file_that_changed_since_the_plan_stops_all_of_it() {
-    let scratch = Scratch::new();
+    let scratch = ScratchHome::new();
     let plan = scratch.plan("claude").unwrap();
     scratch.write(".claude.json", "{}");
     let before = scratch.tree();
-    assert!(matches!(plan.apply(&scratch.machine), Err(InstallError::Changed(_))));
+    assert!(matches!(plan.apply(&scratch.machine), Err(InstallError::ConcurrentChange(_))));
     assert_eq!(scratch.tree(), before);
 }
 
 #[test]
 fn the_last_ten_backups_are_kept() {
-    let scratch = Scratch::new();
+    let scratch = ScratchHome::new();
     for number in 0..12 {
         let text = json!({"n": number}).to_string();
         scratch.write(".cursor/mcp.json", &text);
         let backup = scratch.plan("cursor").unwrap().apply(&scratch.machine).unwrap().unwrap();
         assert_eq!(fs::read_to_string(backup.join("mcp.json")).unwrap(), text);
     }
-    let backups = fs::read_dir(scratch.machine.data.path().join("backups/cursor")).unwrap();
+    let backups = fs::read_dir(scratch.machine.data_dir.path().join("backups/cursor")).unwrap();
     assert_eq!(backups.count(), 10);
 }
 
@@ -162,7 +164,7 @@ fn the_last_ten_backups_are_kept() {
 fn links_and_modes_are_kept() {
     use std::os::unix::fs::{PermissionsExt, symlink};
 
-    let scratch = Scratch::with("dotfiles/settings.json", "{}");
+    let scratch = ScratchHome::with_file("dotfiles/settings.json", "{}");
     let real = scratch.path("dotfiles/settings.json");
     fs::set_permissions(&real, fs::Permissions::from_mode(0o640)).unwrap();
     fs::create_dir(scratch.path(".claude")).unwrap();
@@ -179,31 +181,32 @@ fn links_and_modes_are_kept() {
 
 #[test]
 fn what_is_not_ours_under_our_name_is_left_alone() {
-    let scratch = Scratch::with(SKILL_FILE, "Mine");
+    let scratch = ScratchHome::with_file(SKILL_FILE, "Mine");
     scratch.write(CODEX, "[mcp_servers.agentnotify]\ncommand = \"ssh\"\n");
     let before = scratch.tree();
     let notes = scratch.install("codex").notes;
     assert_eq!(notes.iter().filter(|note| note.contains("is left as it is")).count(), 2);
 
-    let forced = Options { selection: Selection::Skill(Place::User), force: true };
+    let forced =
+        InstallOptions { selection: PartSelection::Skill(InstallTarget::User), force: true };
     agent("codex")
         .plan_install(&scratch.machine, &forced)
         .unwrap()
         .apply(&scratch.machine)
         .unwrap();
-    assert_eq!(scratch.read(SKILL_FILE), SKILL);
+    assert_eq!(scratch.read(SKILL_FILE), SKILL_TEXT);
     scratch.uninstall("codex");
     assert_eq!(scratch.tree(), before);
 }
 
 #[test]
 fn a_shared_skill_stays_while_an_agent_needs_it() {
-    let scratch = Scratch::new();
+    let scratch = ScratchHome::new();
     scratch.install("codex");
     scratch.install("gemini");
     scratch.uninstall("codex");
     scratch.uninstall("codex");
-    assert_eq!(scratch.read(SKILL_FILE), SKILL);
+    assert_eq!(scratch.read(SKILL_FILE), SKILL_TEXT);
 }
 
 #[test]
@@ -215,7 +218,7 @@ fn the_agents_own_variables_move_their_folders() {
         ("copilot", "COPILOT_HOME", ["hooks/agentnotify.json", "mcp-config.json"]),
         ("opencode", "XDG_CONFIG_HOME", ["opencode/opencode.json", "opencode/plugins"]),
     ] {
-        let mut scratch = Scratch::new();
+        let mut scratch = ScratchHome::new();
         let moved = scratch.path("moved");
         scratch.machine.variables.insert(variable.into(), moved.clone().into());
         scratch.install(id);

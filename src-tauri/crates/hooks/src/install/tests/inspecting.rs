@@ -1,18 +1,18 @@
 use super::*;
 
-fn problems(scratch: &Scratch, id: &str) -> Vec<String> {
-    agent(id).inspect(&scratch.machine).iter().map(Problem::to_string).collect()
+fn problems(scratch: &ScratchHome, id: &str) -> Vec<String> {
+    agent(id).inspect(&scratch.machine).iter().map(SetupProblem::to_string).collect()
 }
 
 #[test]
 fn every_agent_is_seen_to_be_connected_or_to_have_lost_its_program() {
     for agent in AGENTS {
-        let mut scratch = Scratch::new();
+        let mut scratch = ScratchHome::new();
         assert!(!agent.is_present(&scratch.machine));
         assert_eq!(problems(&scratch, agent.id), ["not connected"]);
         scratch.install(agent.id);
         let found = agent.inspect(&scratch.machine);
-        assert!(found.iter().all(|it| matches!(it, Problem::Untrusted)), "{found:?}");
+        assert!(found.iter().all(|it| matches!(it, SetupProblem::Untrusted)), "{found:?}");
 
         scratch.machine.program = "/gone away/agentnotify".into();
         scratch.install(agent.id);
@@ -23,7 +23,7 @@ fn every_agent_is_seen_to_be_connected_or_to_have_lost_its_program() {
 
 #[test]
 fn a_missing_event_is_named() {
-    let scratch = Scratch::new();
+    let scratch = ScratchHome::new();
     scratch.install("gemini");
     scratch.replace(".gemini/settings.json", "AfterAgent", "AfterModel");
     assert_eq!(problems(&scratch, "gemini"), ["it has no hook for AfterAgent"]);
@@ -36,7 +36,7 @@ fn a_file_that_its_agent_would_ignore_is_pointed_out() {
         ("codex", ".codex/hooks.json", "\u{feff}{}", "a byte order mark"),
         ("gemini", ".gemini/settings.json", "{\"a\": 1, /* fine */}", "a trailing comma"),
     ] {
-        let scratch = Scratch::with(file, text);
+        let scratch = ScratchHome::with_file(file, text);
         assert!(scratch.install(id).notes[0].contains(what), "{id}");
         assert!(problems(&scratch, id)[0].ends_with(what), "{id}");
     }
@@ -44,7 +44,7 @@ fn a_file_that_its_agent_would_ignore_is_pointed_out() {
 
 #[test]
 fn codex_must_trust_every_hook() {
-    let scratch = Scratch::new();
+    let scratch = ScratchHome::new();
     scratch.install("codex");
     let events = "session_start user_prompt_submit pre_tool_use permission_request post_tool_use \
                   stop subagent_start subagent_stop interrupt session_end";
@@ -104,10 +104,10 @@ fn settings_that_silence_or_unleash_an_agent_are_found() {
         ),
         ("cursor", ".cursor/mcp.json", "{", "is broken at line 1"),
     ] {
-        let found = problems(&Scratch::with(file, text), id);
+        let found = problems(&ScratchHome::with_file(file, text), id);
         assert!(found.last().unwrap().contains(expected), "{text} gave {found:?}");
     }
     let forbidden = "prefix_rule(pattern=[\"agentnotify\"], decision=\"forbidden\")";
-    let scratch = Scratch::with(".codex/rules/a.rules", forbidden);
+    let scratch = ScratchHome::with_file(".codex/rules/a.rules", forbidden);
     assert_eq!(problems(&scratch, "codex"), ["not connected"]);
 }

@@ -8,7 +8,7 @@ use super::*;
 
 #[track_caller]
 fn round_trip(id: &str, file: &str, text: &str) {
-    let scratch = Scratch::with(file, text);
+    let scratch = ScratchHome::with_file(file, text);
     let before = scratch.tree();
     scratch.install(id);
     let installed = scratch.read(file);
@@ -27,7 +27,7 @@ fn round_trip(id: &str, file: &str, text: &str) {
 
 #[test]
 fn an_empty_home_is_empty_again_in_any_order() {
-    let scratch = Scratch::new();
+    let scratch = ScratchHome::new();
     for first in 0..AGENTS.len() {
         AGENTS.iter().for_each(|agent| drop(scratch.install(agent.id)));
         assert!(AGENTS.iter().all(|agent| scratch.plan(agent.id).unwrap().changes.is_empty()));
@@ -76,7 +76,7 @@ fn files_as_people_keep_them() {
         r#"{"version":null}"#,
         r#"{"hooks":{"stop":[{"command":"x"}]}}"#,
     ] {
-        let scratch = Scratch::with(".cursor/hooks.json", text);
+        let scratch = ScratchHome::with_file(".cursor/hooks.json", text);
         scratch.install("cursor");
         scratch.uninstall("cursor");
         assert_eq!(scratch.read(".cursor/hooks.json"), text);

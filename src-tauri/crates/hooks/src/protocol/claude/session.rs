@@ -6,16 +6,16 @@ use std::path::{Path, PathBuf};
 
 use agentnotify_model::hook::{Event, Wait};
 use agentnotify_model::{NotificationType, Timestamp};
-use agentnotify_platform::{env_text, process};
+use agentnotify_platform::{non_blank_env, process};
 use serde_json::Value;
 
-use crate::protocol::failure;
-use crate::protocol::prompts::plain_wait;
-use crate::status_file::{self, DatedState, State};
+use crate::protocol::failed_event;
+use crate::protocol::prompts::terminal_only_wait;
+use crate::status_file::{self, AgentStatus, TimestampedStatus};
 
 /// A mode is the way in which a session puts a request for permission to the person.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Mode {
+pub enum SessionMode {
     /// It shows a prompt in its terminal.
     Interactive,
     /// It asks the editor or the SDK program that runs it, at the same time as it asks its hooks.
@@ -27,15 +27,19 @@ pub enum Mode {
     Unknown,
 }
 
-impl Mode {
+impl SessionMode {
     /// Returns the mode of the session that runs this hook.
     pub fn current() -> Self {
-        let Some(entry_point) = env_text("CLAUDE_CODE_ENTRYPOINT") else { return Self::Unknown };
-        Self::of(&entry_point, || pid().map(process::command).unwrap_or_default())
+        let Some(entry_point) = non_blank_env("CLAUDE_CODE_ENTRYPOINT") else {
+            return Self::Unknown;
+        };
+        Self::from_entry_point(&entry_point, || {
+            pid().map(process::command_line).unwrap_or_default()
+        })
     }
 
     /// Claude Code corrects an inherited entry point only if that is `cli`, so its arguments count.
-    pub fn of(entry_point: &str, arguments: impl FnOnce() -> Vec<String>) -> Self {
+    pub fn from_entry_point(entry_point: &str, arguments: impl FnOnce() -> Vec<String>) -> Self {
         if entry_point == "cli" {
             return Self::Interactive;
         }
@@ -51,12 +55,12 @@ impl Mode {
 
 /// Returns the id of the process that runs this hook.
 pub fn pid() -> Option<u32> {
-    env_text("CLAUDE_PID")?.trim().parse().ok()
+    non_blank_env("CLAUDE_PID")?.trim().parse().ok()
 }
 
 /// Returns the folder of Claude Code's settings and state.
-pub fn folder() -> Option<PathBuf> {
-    match env_text("CLAUDE_CONFIG_DIR") {
+pub fn settings_folder() -> Option<PathBuf> {
+    match non_blank_env("CLAUDE_CONFIG_DIR") {
         Some(folder) => Some(folder.into()),
         None => Some(std::env::home_dir()?.join(".claude")),
     }
@@ -65,61 +69,61 @@ pub fn folder() -> Option<PathBuf> {
 /// Returns the path of the file with the session's status. No hook runs for a Yes or a No in the
 /// terminal, nor for Esc, but this file changes.
 pub fn status_path() -> Option<PathBuf> {
-    Some(folder()?.join("sessions").join(format!("{}.json", pid()?)))
+    Some(settings_folder()?.join("sessions").join(format!("{}.json", pid()?)))
 }
 
 /// Tells whether the session's file shows a turn under way, and so will show that turn's end.
 /// Behind a dialog that the person has left open, it would not.
-pub fn shows_a_turn() -> bool {
-    matches!(current_state(), Some(State::Busy | State::Waiting(_)))
+pub fn is_turn_in_progress() -> bool {
+    matches!(current_state(), Some(AgentStatus::Busy | AgentStatus::Waiting(_)))
 }
 
 /// Returns the wait for a dialog that the session has announced, if it is its own. The same
 /// announcement tells of background sessions, which report their waits themselves.
-pub fn own_dialog(message: &str) -> Option<Event> {
-    let wait = plain_wait(NotificationType::INPUT_REQUIRED, "needs input", message);
-    let is_shown = matches!(current_state()?, State::Dialog | State::Waiting(_));
+pub fn own_dialog_event(message: &str) -> Option<Event> {
+    let wait = terminal_only_wait(NotificationType::INPUT_REQUIRED, "needs input", message);
+    let is_shown = matches!(current_state()?, AgentStatus::Dialog | AgentStatus::Waiting(_));
     is_shown.then(|| Event::Waiting(Box::new(Wait { may_repeat: true, ..wait })))
 }
 
-fn current_state() -> Option<State> {
-    Some(state(&status_file::read_json(&status_path()?)?)?.0)
+fn current_state() -> Option<AgentStatus> {
+    Some(parse_state(&status_file::read_json(&status_path()?)?)?.0)
 }
 
 /// Interprets the session's file.
-pub fn state(file: &Value) -> Option<DatedState> {
+pub fn parse_state(file: &Value) -> Option<TimestampedStatus> {
     let state = match (file["status"].as_str()?, file["waitingFor"].as_str()) {
-        ("busy", _) => State::Busy,
+        ("busy", _) => AgentStatus::Busy,
         // `shell` is the prompt, with a command or a monitor in the background.
-        ("idle" | "shell", _) => State::Idle,
-        ("waiting", Some("permission prompt" | "sandbox request")) => {
-            State::Waiting(prompt(NotificationType::PERMISSION_REQUIRED, "needs permission"))
-        }
-        ("waiting", Some("input needed" | "goal proposal")) => {
-            State::Waiting(prompt(NotificationType::INPUT_REQUIRED, "needs input"))
-        }
-        ("waiting", _) => State::Dialog,
+        ("idle" | "shell", _) => AgentStatus::Idle,
+        ("waiting", Some("permission prompt" | "sandbox request")) => AgentStatus::Waiting(
+            terminal_prompt_wait(NotificationType::PERMISSION_REQUIRED, "needs permission"),
+        ),
+        ("waiting", Some("input needed" | "goal proposal")) => AgentStatus::Waiting(
+            terminal_prompt_wait(NotificationType::INPUT_REQUIRED, "needs input"),
+        ),
+        ("waiting", _) => AgentStatus::Dialog,
         _ => return None,
     };
     let milliseconds = file["statusUpdatedAt"].as_i64();
     Some((state, milliseconds.map(|it| Timestamp::from_micros(it.saturating_mul(1000)))))
 }
 
-fn prompt(kind: NotificationType, headline: &str) -> Box<Wait> {
+fn terminal_prompt_wait(kind: NotificationType, headline: &str) -> Box<Wait> {
     Box::new(Wait {
         may_repeat: true,
-        ..plain_wait(kind, headline, "Its terminal shows a prompt.")
+        ..terminal_only_wait(kind, headline, "Its terminal shows a prompt.")
     })
 }
 
 /// Returns the failure that a transcript ends with, if it ends with an API error. A transcript can
 /// lag behind the hooks, so the error must not differ from the turn's `last_message`.
-pub fn api_error(transcript: &Path, last_message: Option<&str>) -> Option<Event> {
+pub fn last_api_error(transcript: &Path, last_message: Option<&str>) -> Option<Event> {
     let is_message = |line: &Value| {
         (line["type"] == "assistant" || line["type"] == "user") && line["isSidechain"] != true
     };
     let line = status_file::last_lines(transcript).find(is_message)?;
     let text = line["message"]["content"][0]["text"].as_str();
     let is_stale = text.zip(last_message).is_some_and(|(text, last)| text.trim() != last.trim());
-    (line["isApiErrorMessage"] == true && !is_stale).then(|| failure(text.or(last_message)))
+    (line["isApiErrorMessage"] == true && !is_stale).then(|| failed_event(text.or(last_message)))
 }

@@ -22,7 +22,7 @@ pub struct Teammate {
 
 /// Lists the teammates of the session that runs this hook.
 pub fn teammates() -> Vec<Teammate> {
-    match session::folder().zip(session::pid()) {
+    match session::settings_folder().zip(session::pid()) {
         Some((folder, leader)) => teammates_in(&folder.join("teams"), leader),
         None => Vec::new(),
     }
@@ -50,11 +50,12 @@ pub fn teammates_in(teams: &Path, leader: u32) -> Vec<Teammate> {
 }
 
 /// Returns the ids of the teammates that have work. One that was killed still has, by the files.
-pub fn at_work() -> Vec<String> {
+pub fn busy_teammate_ids() -> Vec<String> {
     let mut ids: Vec<_> =
         teammates().into_iter().filter(|it| it.has_work).map(|it| it.id).collect();
     if !ids.is_empty() {
-        let running: Vec<_> = process::all().iter().filter_map(|it| id_of(it.id.pid)).collect();
+        let running: Vec<_> =
+            process::all().iter().filter_map(|it| teammate_id(it.id.pid)).collect();
         ids.retain(|id| running.contains(id));
     }
     ids
@@ -62,11 +63,11 @@ pub fn at_work() -> Vec<String> {
 
 /// Tells whether the session that runs this hook is a teammate.
 pub fn is_teammate() -> bool {
-    session::pid().and_then(id_of).is_some()
+    session::pid().and_then(teammate_id).is_some()
 }
 
-fn id_of(pid: u32) -> Option<String> {
-    process::command(pid).into_iter().skip_while(|word| word != "--agent-id").nth(1)
+fn teammate_id(pid: u32) -> Option<String> {
+    process::command_line(pid).into_iter().skip_while(|word| word != "--agent-id").nth(1)
 }
 
 fn has_unread_message(team: &Path, member: &Value) -> bool {

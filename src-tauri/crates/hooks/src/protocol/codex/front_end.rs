@@ -7,14 +7,14 @@
 use std::fs;
 use std::path::PathBuf;
 
-use agentnotify_platform::ports::Ports;
+use agentnotify_platform::ports::PortLookup;
 use agentnotify_platform::process;
-use agentnotify_platform::tool::Until;
+use agentnotify_platform::tool::DeadlineRunner;
 use serde_json::json;
 
 use super::PROTOCOL;
-use super::server::{ServerError, Thread};
-use crate::runtime::is_named;
+use super::server::{ServerError, ThreadConnection};
+use crate::runtime::is_program_name;
 
 /// The name under which a front end offers its tools.
 const TOOLS: &str = "codex_tui";
@@ -26,17 +26,19 @@ struct FrontEnd {
     ports: Vec<u16>,
 }
 
-impl Thread {
+impl ThreadConnection {
     /// Finds the process that shows this conversation in a terminal.
     pub fn front_end(&mut self) -> Result<Option<u32>, ServerError> {
-        let Some(port) = self.port_of(&self.id.clone())? else { return Ok(None) };
-        let mut running = FrontEnd::all(&Until(self.deadline));
+        let Some(port) = self.port_of(&self.thread_id.clone())? else { return Ok(None) };
+        let mut running = FrontEnd::all(&DeadlineRunner(self.deadline));
         let first = running.iter().find(|it| it.ports.contains(&port));
-        if let Some(found) = first.or_else(|| running.iter().rfind(|it| it.was_given(&self.id))) {
+        if let Some(found) =
+            first.or_else(|| running.iter().rfind(|it| it.was_given(&self.thread_id)))
+        {
             return Ok(Some(found.pid));
         }
-        let Some(folder) = self.folder_of(&self.id.clone())? else { return Ok(None) };
-        running.retain(|it| process::folder(it.pid).is_some_and(|own| own == folder));
+        let Some(folder) = self.folder_of(&self.thread_id.clone())? else { return Ok(None) };
+        running.retain(|it| process::working_dir(it.pid).is_some_and(|own| own == folder));
         if running.is_empty() {
             return Ok(None);
         }
@@ -59,7 +61,7 @@ impl Thread {
         let wanted = json!({"threadId": id, "serverName": TOOLS, "detail": "toolsAndAuthOnly"});
         let listing = match self.call("mcpServerStatus/list", wanted) {
             // It has been closed meanwhile.
-            Err(ServerError::Refused(_)) if id != self.id => return Ok(None),
+            Err(ServerError::Refused(_)) if id != self.thread_id => return Ok(None),
             listing => listing?,
         };
         let origin = listing["data"][0]["httpOrigin"].as_str().unwrap_or_default();
@@ -74,14 +76,15 @@ impl Thread {
 
 impl FrontEnd {
     /// Lists them, oldest first.
-    fn all(until: &Until) -> Vec<Self> {
+    fn all(until: &DeadlineRunner) -> Vec<Self> {
         let mut processes = process::all();
-        processes
-            .retain(|it| is_named(&it.name, PROTOCOL.program) && !(PROTOCOL.is_shared)(Some(it)));
+        processes.retain(|it| {
+            is_program_name(&it.name, PROTOCOL.program) && !(PROTOCOL.is_shared)(Some(it))
+        });
         processes.sort_by_key(|process| process.id.started);
-        let (mut listening, mut found) = (Ports::default(), Vec::new());
+        let (mut listening, mut found) = (PortLookup::default(), Vec::new());
         for pid in processes.iter().map(|process| process.id.pid) {
-            let (words, ports) = (process::command(pid), listening.of(pid, until));
+            let (words, ports) = (process::command_line(pid), listening.for_process(pid, until));
             let has_own_server = words.iter().any(|word| word == "--no-daemon");
             if !ports.is_empty() && !has_own_server {
                 found.push(Self { pid, words, ports });

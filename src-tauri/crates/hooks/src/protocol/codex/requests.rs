@@ -8,42 +8,41 @@ use std::time::Duration;
 
 use agentnotify_model::agent::Runtime;
 use agentnotify_model::hook::Wait;
-use agentnotify_model::question::Content;
-use agentnotify_model::text::{last_part, sha256};
+use agentnotify_model::question::QuestionContent;
+use agentnotify_model::text::{base_name, sha256_hex};
 use agentnotify_model::{NotificationType, Question};
 use agentnotify_platform::now;
 use serde_json::{Map, Value, json};
 
-use super::server::{ServerError, Thread};
+use super::server::{ServerError, ThreadConnection};
 use super::{
-    PERMISSIONS_TOOL, QUESTION_TOOL, WANTS_PERMISSIONS, rollout, subject_of_command,
-    subject_of_patch,
+    PERMISSIONS_TOOL, QUESTION_TOOL, WANTS_PERMISSIONS, command_subject, patch_subject, rollout,
 };
-use crate::protocol::prompts::{self, OwnPrompt, Verdict};
+use crate::protocol::prompts::{self, AgentPrompt, PermissionAnswer};
 
-const COMMAND: &str = "item/commandExecution/requestApproval";
-const FILE_CHANGE: &str = "item/fileChange/requestApproval";
+const COMMAND_METHOD: &str = "item/commandExecution/requestApproval";
+const FILE_CHANGE_METHOD: &str = "item/fileChange/requestApproval";
 const PERMISSIONS: &str = "item/permissions/requestApproval";
-const QUESTIONS: &str = "item/tool/requestUserInput";
+const QUESTIONS_METHOD: &str = "item/tool/requestUserInput";
 
 /// An expected request is the one that Codex makes once a hook has ended with no opinion.
 pub struct ExpectedRequest {
     method: &'static str,
-    turn: String,
+    turn_id: String,
     /// The id of the model's call, which only a hook that runs before a tool is told.
-    call: Option<String>,
+    call_id: Option<String>,
     rollout: Option<PathBuf>,
 }
 
 /// A subscription receives a conversation's requests, and learns when they are answered.
-pub struct Subscription {
-    thread: Thread,
+pub struct RequestSubscription {
+    connection: ThreadConnection,
     expected: ExpectedRequest,
     began_at_ms: i64,
 }
 
 /// A request is one prompt that Codex shows in its terminal.
-pub struct Request {
+pub struct PromptRequest {
     /// It tells this request from any other that a server has made.
     pub key: String,
     id: Value,
@@ -63,14 +62,14 @@ pub enum News {
 }
 
 /// An answerer sends the answer to one request.
-pub struct Answerer<'a> {
-    thread: Thread,
-    request: &'a Request,
+pub struct AnswerSender<'a> {
+    connection: ThreadConnection,
+    request: &'a PromptRequest,
 }
 
 impl ExpectedRequest {
     /// Reads a hook's payload. Returns `None` for a prompt that only the hook itself can answer.
-    pub fn after(payload: &Value) -> Option<Self> {
+    pub fn from_payload(payload: &Value) -> Option<Self> {
         // Codex would go on showing a subagent's prompt that another client has answered.
         if payload["agent_id"].is_string() {
             return None;
@@ -81,47 +80,54 @@ impl ExpectedRequest {
             found.is_some_and(|(rollout, patch)| rollout::has_call_with_patch(rollout, patch))
         };
         let method = match payload["tool_name"].as_str()? {
-            "Bash" => COMMAND,
+            "Bash" => COMMAND_METHOD,
             // This request names only the call, whose patch is in the rollout.
-            "apply_patch" if is_recorded(&payload["tool_input"]["command"]) => FILE_CHANGE,
+            "apply_patch" if is_recorded(&payload["tool_input"]["command"]) => FILE_CHANGE_METHOD,
             PERMISSIONS_TOOL => PERMISSIONS,
-            QUESTION_TOOL => QUESTIONS,
+            QUESTION_TOOL => QUESTIONS_METHOD,
             _ => return None,
         };
-        let call =
-            payload["tool_use_id"].as_str().filter(|_| matches!(method, PERMISSIONS | QUESTIONS));
+        let call = payload["tool_use_id"]
+            .as_str()
+            .filter(|_| matches!(method, PERMISSIONS | QUESTIONS_METHOD));
         let turn = payload["turn_id"].as_str()?.to_owned();
-        Some(Self { method, turn, call: call.map(str::to_owned), rollout })
+        Some(Self { method, turn_id: turn, call_id: call.map(str::to_owned), rollout })
     }
 
     /// Subscribes to the session's requests within `time`. The hook must not have ended yet.
-    pub fn subscribe(self, runtime: &Runtime, time: Duration) -> Result<Subscription, ServerError> {
+    pub fn subscribe(
+        self,
+        runtime: &Runtime,
+        time: Duration,
+    ) -> Result<RequestSubscription, ServerError> {
         let began_at_ms = now().as_micros() / 1000;
-        let mut thread = Thread::connect(runtime, time)?;
+        let mut thread = ThreadConnection::connect(runtime, time)?;
         thread.subscribe()?;
-        Ok(Subscription { thread, expected: self, began_at_ms })
+        Ok(RequestSubscription { connection: thread, expected: self, began_at_ms })
     }
 }
 
-impl Subscription {
+impl RequestSubscription {
     /// Waits for the next request of the expected kind. Returns `None` once none can come, as when
     /// another hook has decided and the turn is over.
-    pub fn next_request(&mut self) -> Result<Option<Request>, ServerError> {
+    pub fn next_request(&mut self) -> Result<Option<PromptRequest>, ServerError> {
         loop {
-            let mut message = self.thread.receive()?;
+            let mut message = self.connection.receive()?;
             let (params, expected) = (message["params"].take(), &self.expected);
-            if ends_the_turn(&message["method"], &params) {
+            if is_turn_end(&message["method"], &params) {
                 return Ok(None);
             }
             // The server repeats to a new client the requests that were open before.
-            let is_new = match &expected.call {
+            let is_new = match &expected.call_id {
                 Some(call) => params["itemId"] == **call,
                 None => params["startedAtMs"].as_i64().is_none_or(|at| at >= self.began_at_ms),
             };
-            if message["method"] == expected.method && params["turnId"] == *expected.turn && is_new
+            if message["method"] == expected.method
+                && params["turnId"] == *expected.turn_id
+                && is_new
             {
                 let rollout = expected.rollout.as_deref();
-                return Ok(Some(Request::new(
+                return Ok(Some(PromptRequest::new(
                     message["id"].take(),
                     expected.method,
                     params,
@@ -131,16 +137,23 @@ impl Subscription {
         }
     }
 
-    pub fn answerer<'a>(&self, request: &'a Request) -> Result<Answerer<'a>, ServerError> {
-        Ok(Answerer { thread: self.thread.sender()?, request })
+    pub fn answer_sender<'a>(
+        &self,
+        request: &'a PromptRequest,
+    ) -> Result<AnswerSender<'a>, ServerError> {
+        Ok(AnswerSender { connection: self.connection.clone_for_sending()?, request })
     }
 
     /// Waits up to `time` for news of the conversation, and tells what it means for the request.
-    pub fn await_news(&mut self, request: &Request, time: Duration) -> Result<News, ServerError> {
-        let Some(message) = self.thread.receive_within(time)? else { return Ok(News::None) };
+    pub fn await_news(
+        &mut self,
+        request: &PromptRequest,
+        time: Duration,
+    ) -> Result<News, ServerError> {
+        let Some(message) = self.connection.receive_within(time)? else { return Ok(News::None) };
         let (method, params) = (&message["method"], &message["params"]);
         let is_resolved = method == "serverRequest/resolved" && params["requestId"] == request.id;
-        Ok(if is_resolved || ends_the_turn(method, params) {
+        Ok(if is_resolved || is_turn_end(method, params) {
             News::Ended
         } else if method.as_str().is_some_and(|method| method.starts_with("thread/goal/")) {
             // The only sign of a new client is that the server repeats the goal, or that there is none.
@@ -151,36 +164,36 @@ impl Subscription {
     }
 }
 
-impl Request {
+impl PromptRequest {
     fn new(id: Value, method: &'static str, params: Value, rollout: Option<&Path>) -> Self {
-        let call = params["itemId"].as_str().filter(|_| method == FILE_CHANGE);
+        let call = params["itemId"].as_str().filter(|_| method == FILE_CHANGE_METHOD);
         let patch = rollout.zip(call).and_then(|(path, call)| rollout::patch_of_call(path, call));
-        let key = sha256(format!("{id} {params}"))[..16].to_owned();
+        let key = sha256_hex(format!("{id} {params}"))[..16].to_owned();
         Self { key, id, method, params, patch }
     }
 
     /// Returns the wait, and the questions after its first. It has no answers unless a card can
     /// show all that an approval would grant.
-    pub fn wait(&self) -> (Wait, Vec<Content>) {
+    pub fn to_wait(&self) -> (Wait, Vec<QuestionContent>) {
         let params = &self.params;
         let without_answers = |headline, about: &Value| {
             let message = about.as_str().or(params["reason"].as_str()).unwrap_or_default();
-            prompts::plain_wait(NotificationType::PERMISSION_REQUIRED, headline, message)
+            prompts::terminal_only_wait(NotificationType::PERMISSION_REQUIRED, headline, message)
         };
         let mut further = Vec::new();
         let mut wait = match (self.method, self.plain_command(), &self.patch) {
-            (COMMAND, Some(command), _) => {
-                subject_of_command(&command).permission(None, OwnPrompt::Shown)
+            (COMMAND_METHOD, Some(command), _) => {
+                command_subject(&command).into_permission_wait(None, AgentPrompt::Shown)
             }
-            (COMMAND, None, _) => without_answers("needs permission", &params["command"]),
-            (FILE_CHANGE, _, Some(patch)) => {
-                subject_of_patch(patch).permission(None, OwnPrompt::Shown)
+            (COMMAND_METHOD, None, _) => without_answers("needs permission", &params["command"]),
+            (FILE_CHANGE_METHOD, _, Some(patch)) => {
+                patch_subject(patch).into_permission_wait(None, AgentPrompt::Shown)
             }
-            (FILE_CHANGE, _, None) => without_answers("wants to change files", &Value::Null),
+            (FILE_CHANGE_METHOD, _, None) => without_answers("wants to change files", &Value::Null),
             (PERMISSIONS, ..) => without_answers(WANTS_PERMISSIONS, &Value::Null),
             _ => {
                 let wait;
-                (wait, further) = prompts::questions(params, None, OwnPrompt::Shown);
+                (wait, further) = prompts::question_wait(params, None, AgentPrompt::Shown);
                 wait
             }
         };
@@ -202,7 +215,7 @@ impl Request {
         let line = params["command"].as_str().filter(|_| is_plain)?;
         // The model can name any program as its shell, so only the system's own goes unmentioned.
         let is_a_system_shell = |path: &str| {
-            let name = last_part(path).unwrap_or_default();
+            let name = base_name(path).unwrap_or_default();
             ["sh", "bash", "zsh"].contains(&name)
                 && ["/bin/", "/usr/bin/", "/usr/local/bin/", "/opt/homebrew/bin/"]
                     .contains(&path.strip_suffix(name).unwrap_or_default())
@@ -218,18 +231,18 @@ impl Request {
     }
 
     /// Returns the messages that give these answers, in the order of sending.
-    fn replies(&self, answered: &[Question]) -> Option<Vec<Value>> {
+    fn answer_messages(&self, answered: &[Question]) -> Option<Vec<Value>> {
         let mut messages = Vec::new();
-        let result = if self.method == QUESTIONS {
+        let result = if self.method == QUESTIONS_METHOD {
             let asked = self.params["questions"].as_array()?;
             let mut answers = Map::new();
             for (question, (_, words)) in
-                asked.iter().zip(prompts::answers(&self.params, answered)?)
+                asked.iter().zip(prompts::answer_labels(&self.params, answered)?)
             {
                 answers.insert(question["id"].as_str()?.to_owned(), json!({"answers": words}));
             }
             json!({"answers": answers})
-        } else if let Verdict::Deny(_) = prompts::verdict(answered)? {
+        } else if let PermissionAnswer::Deny(_) = prompts::permission_answer(answered)? {
             // A refusal has no room for words, so those join the turn as the person's own message.
             if let Some(reason) = &answered.first()?.response.as_ref()?.reason {
                 let params = json!({
@@ -248,17 +261,17 @@ impl Request {
     }
 }
 
-impl Answerer<'_> {
+impl AnswerSender<'_> {
     /// Sends the person's answers. The server ignores them if the request has ended meanwhile.
     pub fn send(mut self, answered: &[Question]) -> Result<(), ServerError> {
-        for message in self.request.replies(answered).unwrap_or_default() {
-            self.thread.send(&message)?;
+        for message in self.request.answer_messages(answered).unwrap_or_default() {
+            self.connection.send(&message)?;
         }
         Ok(())
     }
 }
 
-fn ends_the_turn(method: &Value, params: &Value) -> bool {
+fn is_turn_end(method: &Value, params: &Value) -> bool {
     method == "turn/completed"
         || (method == "thread/status/changed" && params["status"]["type"] != "active")
 }
@@ -271,7 +284,7 @@ mod tests {
     fn approvable(command: &str, extra: (&str, Value)) -> Option<String> {
         let mut params = json!({"kind": "command", "environmentId": "local", "command": command});
         params[extra.0] = extra.1;
-        let (wait, _) = Request::new(json!(0), COMMAND, params, None).wait();
+        let (wait, _) = PromptRequest::new(json!(0), COMMAND_METHOD, params, None).to_wait();
         assert!(!wait.withholds_prompt);
         Some(wait.question?.detail?.text)
     }
@@ -296,8 +309,13 @@ mod tests {
     #[test]
     fn a_secret_and_an_unknown_patch_are_left_to_the_terminal() {
         let secret = json!({"questions": [{"id": "a", "question": "Password?", "isSecret": true}]});
-        for (method, params) in [(QUESTIONS, secret), (FILE_CHANGE, json!({"itemId": "1"}))] {
-            assert_eq!(Request::new(json!(0), method, params, None).wait().0.question, None);
+        for (method, params) in
+            [(QUESTIONS_METHOD, secret), (FILE_CHANGE_METHOD, json!({"itemId": "1"}))]
+        {
+            assert_eq!(
+                PromptRequest::new(json!(0), method, params, None).to_wait().0.question,
+                None
+            );
         }
     }
 }

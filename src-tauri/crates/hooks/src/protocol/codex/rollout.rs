@@ -11,7 +11,7 @@ use agentnotify_model::json;
 use memchr::memmem;
 use serde_json::Value;
 
-use crate::protocol::{failure, summary};
+use crate::protocol::{failed_event, shorten_message};
 
 /// A search goes no further back from the end than this.
 const MAX_SEARCH_BYTES: u64 = 64 << 20;
@@ -21,16 +21,16 @@ const PATCH_END: &str = "*** End Patch";
 
 /// A sequel is what follows the end of a turn.
 #[derive(Debug, PartialEq, Eq)]
-pub enum Sequel {
-    Prompt,
+pub enum AfterTurn {
+    Idle,
     /// Codex starts another turn by itself, since it pursues a goal.
     NextTurn,
     /// Codex asks whether to implement this plan.
-    Plan(String),
+    PlanApproval(String),
 }
 
 /// Tells whether Codex has a model review this turn's requests for approval, in the person's place.
-pub fn reviews_by_itself(path: &Path) -> bool {
+pub fn has_auto_review(path: &Path) -> bool {
     let found = find_last(path, &[r#""turn_context""#], |line| {
         let context = &line["payload"];
         // Under this policy, the person is asked whoever the reviewer is.
@@ -43,30 +43,30 @@ pub fn reviews_by_itself(path: &Path) -> bool {
 }
 
 /// Tells what follows the turn that is ending.
-pub fn sequel(path: &Path) -> Sequel {
+pub fn after_turn(path: &Path) -> AfterTurn {
     let marks = [r#""task_started""#, r#""Plan""#, r#"_goal""#, r#""thread_goal_updated""#];
-    let going_on = |is_active| Some(if is_active { Sequel::NextTurn } else { Sequel::Prompt });
+    let going_on = |is_active| Some(if is_active { AfterTurn::NextTurn } else { AfterTurn::Idle });
     let found = find_last(path, &marks, |line| {
         let payload = &line["payload"];
         match payload["type"].as_str()? {
             "item_completed" if payload["item"]["type"] == "Plan" => {
-                Some(Sequel::Plan(payload["item"]["text"].as_str()?.to_owned()))
+                Some(AfterTurn::PlanApproval(payload["item"]["text"].as_str()?.to_owned()))
             }
             "function_call" if payload["name"] == "create_goal" => going_on(true),
             // The model can only declare a goal complete or blocked.
             "function_call" if payload["name"] == "update_goal" => going_on(false),
             "thread_goal_updated" => going_on(payload["goal"]["status"] == "active"),
-            "task_started" => going_on(pursues_a_goal(payload)),
+            "task_started" => going_on(is_goal_turn(payload)),
             _ => None,
         }
     });
-    found.unwrap_or(Sequel::Prompt)
+    found.unwrap_or(AfterTurn::Idle)
 }
 
 /// Returns the patch that the model's call with this id applies.
 pub fn patch_of_call(path: &Path, call: &str) -> Option<String> {
     find_last(path, &[PATCH_START], |line| {
-        patch_in(&line["payload"]).filter(|_| line["payload"]["call_id"] == call)
+        extract_patch(&line["payload"]).filter(|_| line["payload"]["call_id"] == call)
     })
 }
 
@@ -77,28 +77,29 @@ pub fn has_call_with_patch(path: &Path, patch: &str) -> bool {
         if payload["type"] == "task_started" {
             return Some(false);
         }
-        (patch_in(payload)? == patch.trim()).then_some(true)
+        (extract_patch(payload)? == patch.trim()).then_some(true)
     });
     found.unwrap_or(false)
 }
 
 /// Interprets a new line of the rollout, for the changes that have no hook.
-pub fn event_of(line: &Value) -> Option<Event> {
+pub fn parse_event(line: &Value) -> Option<Event> {
     let payload = &line["payload"];
     match payload["type"].as_str()? {
         "task_complete" if payload["error"].is_object() => {
-            Some(failure(payload["error"]["message"].as_str()))
+            Some(failed_event(payload["error"]["message"].as_str()))
         }
         // A review has no Stop hook, and a goal can end unannounced. Compaction has no message.
         "task_complete" => {
             let text = payload["last_agent_message"].as_str()?;
             let review = json::from_slice::<Value>(text.as_bytes()).unwrap_or_default();
-            let message = summary(Some(review["overall_explanation"].as_str().unwrap_or(text)));
+            let message =
+                shorten_message(Some(review["overall_explanation"].as_str().unwrap_or(text)));
             Some(Event::TurnEnded { message, subagents: None })
         }
-        "task_started" if pursues_a_goal(payload) => Some(Event::Resumed),
+        "task_started" if is_goal_turn(payload) => Some(Event::Resumed),
         "turn_aborted" if payload["reason"] == "interrupted" => Some(Event::Interrupted),
-        "message" if payload["role"] == "user" => unfinished_subagent(payload),
+        "message" if payload["role"] == "user" => parse_unfinished_subagent(payload),
         _ => None,
     }
 }
@@ -107,17 +108,17 @@ pub fn event_of(line: &Value) -> Option<Event> {
 pub fn last_failure(path: &Path) -> Option<Event> {
     let outcome = find_last(path, &[r#""task_started""#, r#""task_complete""#], |line| {
         matches!(line["payload"]["type"].as_str()?, "task_started" | "task_complete")
-            .then(|| event_of(line))
+            .then(|| parse_event(line))
     });
     outcome?.filter(|event| matches!(event, Event::Failed { .. }))
 }
 
-fn pursues_a_goal(task_started: &Value) -> bool {
+fn is_goal_turn(task_started: &Value) -> bool {
     task_started["turn_attribution"]["turn_trigger"] == "goal"
 }
 
 /// Reads Codex's note to the model about a subagent that failed or was closed, and so had no hook.
-fn unfinished_subagent(message: &Value) -> Option<Event> {
+fn parse_unfinished_subagent(message: &Value) -> Option<Event> {
     let text = message["content"][0]["text"].as_str()?.trim();
     let note =
         text.strip_prefix("<subagent_notification>")?.strip_suffix("</subagent_notification>")?;
@@ -127,7 +128,7 @@ fn unfinished_subagent(message: &Value) -> Option<Event> {
 }
 
 /// Returns the one patch in a call of the patch tool, or of the shell, which Codex hands to that tool.
-fn patch_in(call: &Value) -> Option<String> {
+fn extract_patch(call: &Value) -> Option<String> {
     let arguments = call["arguments"].as_str().unwrap_or_default();
     let arguments = json::from_slice::<Value>(arguments.as_bytes()).unwrap_or_default();
     let text = match call["name"].as_str()? {
@@ -206,7 +207,7 @@ mod tests {
             (vec![context("auto_review", "untrusted")], false),
             (vec![], false),
         ] {
-            assert_eq!(reviews_by_itself(rollout(&lines).path()), expected);
+            assert_eq!(has_auto_review(rollout(&lines).path()), expected);
         }
     }
 
@@ -219,14 +220,14 @@ mod tests {
         let plan = line(json!({"type": "item_completed", "item": {"type": "Plan", "text": "Go"}}));
         let paused = line(json!({"type": "thread_goal_updated", "goal": {"status": "paused"}}));
         for (lines, expected) in [
-            (vec![started("user"), plan.clone()], Sequel::Plan("Go".into())),
-            (vec![plan, started("user")], Sequel::Prompt),
-            (vec![started("goal"), call("get_goal")], Sequel::NextTurn),
-            (vec![started("user"), call("create_goal")], Sequel::NextTurn),
-            (vec![started("goal"), call("update_goal")], Sequel::Prompt),
-            (vec![started("goal"), paused], Sequel::Prompt),
+            (vec![started("user"), plan.clone()], AfterTurn::PlanApproval("Go".into())),
+            (vec![plan, started("user")], AfterTurn::Idle),
+            (vec![started("goal"), call("get_goal")], AfterTurn::NextTurn),
+            (vec![started("user"), call("create_goal")], AfterTurn::NextTurn),
+            (vec![started("goal"), call("update_goal")], AfterTurn::Idle),
+            (vec![started("goal"), paused], AfterTurn::Idle),
         ] {
-            assert_eq!(sequel(rollout(&lines).path()), expected, "{lines:?}");
+            assert_eq!(after_turn(rollout(&lines).path()), expected, "{lines:?}");
         }
     }
 

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use agentnotify_model::agent::{Runtime, RuntimeKind};
-use agentnotify_model::wake::Miss;
+use agentnotify_model::wake::WakeError;
 use agentnotify_platform::process::{self, Process};
 use agentnotify_platform::socket::{self, Socket};
 use serde_json::{Value, json};
@@ -16,14 +16,14 @@ use tungstenite::protocol::Role;
 use tungstenite::{HandshakeError, Message, WebSocket};
 
 use super::PROTOCOL;
-use crate::runtime::is_named;
+use crate::runtime::is_program_name;
 
 /// The oldest Codex, as its major and minor version, whose server is known to behave as we expect.
-const OLDEST_VERSION: (u32, u32) = (0, 177);
+const MIN_VERSION: (u32, u32) = (0, 177);
 /// Where the server listens, within Codex's folder.
 const CONTROL_SOCKET: &str = "app-server-control/app-server-control.sock";
 const PROBE_TIME: Duration = Duration::from_secs(3);
-const WAKE_TIME: Duration = Duration::from_secs(5);
+const WAKE_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// A server error is why a session's server cannot be used.
 #[derive(Debug, thiserror::Error)]
@@ -34,7 +34,7 @@ pub enum ServerError {
     NoSocket(PathBuf),
     #[error("Codex's server did not answer in time")]
     Silent,
-    #[error("Codex's server is older than {}.{}", OLDEST_VERSION.0, OLDEST_VERSION.1)]
+    #[error("Codex's server is older than {}.{}", MIN_VERSION.0, MIN_VERSION.1)]
     TooOld,
     #[error("Codex's server does not have the session open")]
     NotLoaded,
@@ -45,23 +45,23 @@ pub enum ServerError {
 }
 
 /// A thread is a connection to the server, about one of the conversations that it has open.
-pub struct Thread {
-    pub(super) id: String,
+pub struct ThreadConnection {
+    pub(super) thread_id: String,
     socket: WebSocket<Socket>,
     pub(super) deadline: Instant,
-    calls: u64,
+    last_call_id: u64,
     /// What arrived while a call waited for its result.
     unread: VecDeque<Value>,
 }
 
-impl Thread {
+impl ThreadConnection {
     /// Connects to the server of a session. Connecting and all calls must be done within `time`.
     pub fn connect(runtime: &Runtime, time: Duration) -> Result<Self, ServerError> {
         let found = socket_path(runtime).zip(runtime.session.clone());
         let (path, id) = found.ok_or(ServerError::NotShared)?;
         let mut thread = Self::join(&path, id, time)?;
         // Other calls would open a conversation that the person has closed.
-        let is_loaded = thread.loaded()?.contains(&thread.id);
+        let is_loaded = thread.loaded()?.contains(&thread.thread_id);
         if is_loaded { Ok(thread) } else { Err(ServerError::NotLoaded) }
     }
 
@@ -70,20 +70,21 @@ impl Thread {
         let deadline = Instant::now() + time;
         // Codex puts a link there, since the path may be too long for a socket.
         let path = std::fs::read_link(path).unwrap_or(path.to_owned());
-        if !socket::is_own(&path) {
+        if !socket::is_owned_by_user(&path) {
             return Err(ServerError::NoSocket(path));
         }
-        let stream = socket::connect(&path, time).map_err(lost)?;
+        let stream = socket::connect(&path, time).map_err(connection_error)?;
         let (socket, _) =
             tungstenite::client("ws://localhost/", stream).map_err(|error| match error {
                 HandshakeError::Interrupted(_) => ServerError::Silent,
-                HandshakeError::Failure(error) => lost(error),
+                HandshakeError::Failure(error) => connection_error(error),
             })?;
-        let mut thread = Self { id, socket, deadline, calls: 0, unread: VecDeque::new() };
+        let mut thread =
+            Self { thread_id: id, socket, deadline, last_call_id: 0, unread: VecDeque::new() };
 
         let client = json!({"name": "agentnotify", "version": env!("CARGO_PKG_VERSION")});
         let server = thread.call("initialize", json!({"clientInfo": client}))?;
-        if server["userAgent"].as_str().and_then(version_in) < Some(OLDEST_VERSION) {
+        if server["userAgent"].as_str().and_then(parse_version) < Some(MIN_VERSION) {
             return Err(ServerError::TooOld);
         }
         thread.send(&json!({"method": "initialized"}))?;
@@ -99,22 +100,22 @@ impl Thread {
     /// Asks for this conversation's events and requests, which from now on are waited for without
     /// a limit. The Codex in the terminal still gets them too.
     pub(super) fn subscribe(&mut self) -> Result<(), ServerError> {
-        self.call("thread/resume", json!({"threadId": self.id, "excludeTurns": true}))?;
-        self.socket.get_ref().set_read_timeout(None).map_err(lost)
+        self.call("thread/resume", json!({"threadId": self.thread_id, "excludeTurns": true}))?;
+        self.socket.get_ref().set_read_timeout(None).map_err(connection_error)
     }
 
     /// Returns a second handle on the connection, which sends while this one waits to receive.
-    pub(super) fn sender(&self) -> Result<Self, ServerError> {
-        let stream = self.socket.get_ref().try_clone().map_err(lost)?;
+    pub(super) fn clone_for_sending(&self) -> Result<Self, ServerError> {
+        let stream = self.socket.get_ref().try_clone().map_err(connection_error)?;
         let socket = WebSocket::from_raw_socket(stream, Role::Client, None);
-        Ok(Self { id: self.id.clone(), socket, unread: VecDeque::new(), ..*self })
+        Ok(Self { thread_id: self.thread_id.clone(), socket, unread: VecDeque::new(), ..*self })
     }
 
     /// Returns the server's next notification or request about this conversation.
     pub(super) fn receive(&mut self) -> Result<Value, ServerError> {
         loop {
             let message = self.unread.pop_front().map_or_else(|| self.read(), Ok)?;
-            if message["params"]["threadId"] == *self.id {
+            if message["params"]["threadId"] == *self.thread_id {
                 return Ok(message);
             }
         }
@@ -122,7 +123,7 @@ impl Thread {
 
     /// Returns the next such message, or `None` if the server has been silent for `time`.
     pub(super) fn receive_within(&mut self, time: Duration) -> Result<Option<Value>, ServerError> {
-        self.socket.get_ref().set_read_timeout(Some(time)).map_err(lost)?;
+        self.socket.get_ref().set_read_timeout(Some(time)).map_err(connection_error)?;
         match self.receive() {
             Err(ServerError::Silent) => Ok(None),
             received => received.map(Some),
@@ -130,7 +131,7 @@ impl Thread {
     }
 
     pub(super) fn send(&mut self, message: &Value) -> Result<(), ServerError> {
-        self.socket.send(Message::text(message.to_string())).map_err(lost)
+        self.socket.send(Message::text(message.to_string())).map_err(connection_error)
     }
 
     pub(super) fn call(
@@ -138,17 +139,17 @@ impl Thread {
         method: &'static str,
         params: Value,
     ) -> Result<Value, ServerError> {
-        self.calls += 1;
-        self.send(&json!({"id": self.calls, "method": method, "params": params}))?;
+        self.last_call_id += 1;
+        self.send(&json!({"id": self.last_call_id, "method": method, "params": params}))?;
         loop {
             let left = self.deadline.saturating_duration_since(Instant::now());
             if left < Duration::from_millis(1) {
                 return Err(ServerError::Silent);
             }
-            self.socket.get_ref().set_read_timeout(Some(left)).map_err(lost)?;
+            self.socket.get_ref().set_read_timeout(Some(left)).map_err(connection_error)?;
             let mut message = self.read()?;
             // The server numbers its own requests too.
-            if message["id"] == self.calls && message.get("method").is_none() {
+            if message["id"] == self.last_call_id && message.get("method").is_none() {
                 let result = message.get_mut("result").map(Value::take);
                 return result.ok_or(ServerError::Refused(method));
             }
@@ -168,16 +169,16 @@ impl Thread {
                 Err(tungstenite::Error::Io(error)) => match error.kind() {
                     ErrorKind::Interrupted => {}
                     ErrorKind::WouldBlock | ErrorKind::TimedOut => return Err(ServerError::Silent),
-                    _ => return Err(lost(error)),
+                    _ => return Err(connection_error(error)),
                 },
-                Err(error) => return Err(lost(error)),
+                Err(error) => return Err(connection_error(error)),
             }
         }
     }
 }
 
 /// Tells whether a session is on a Codex server to which other clients can connect.
-pub fn takes_clients(runtime: &Runtime) -> bool {
+pub fn accepts_clients(runtime: &Runtime) -> bool {
     socket_path(runtime).is_some()
 }
 
@@ -185,32 +186,32 @@ pub fn takes_clients(runtime: &Runtime) -> bool {
 pub fn probe(codex_home: &Path) -> Option<Result<(), ServerError>> {
     let path = codex_home.join(CONTROL_SOCKET);
     let is_its_server = |process: &Process| {
-        is_named(&process.name, PROTOCOL.program)
+        is_program_name(&process.name, PROTOCOL.program)
             && (PROTOCOL.is_shared)(Some(process))
             && socket_of(process.id.pid).is_some_and(|own| own == path)
     };
     let runs = process::all().iter().any(is_its_server);
-    runs.then(|| Thread::join(&path, String::new(), PROBE_TIME)?.loaded().map(drop))
+    runs.then(|| ThreadConnection::join(&path, String::new(), PROBE_TIME)?.loaded().map(drop))
 }
 
 /// Starts a turn with this text, if the session is idle. Returns `None` unless it is on Codex's
 /// shared server. Typing would reach whichever conversation its terminal shows at the moment.
-pub fn wake(runtime: &Runtime, text: &str) -> Option<Result<(), Miss>> {
+pub fn wake(runtime: &Runtime, text: &str) -> Option<Result<(), WakeError>> {
     runtime.is_woken_by_its_server().then(|| match start_turn_if_idle(runtime, text) {
         Ok(true) => Ok(()),
-        Ok(false) => Err(Miss::TerminalBusy("it is at work".to_owned())),
-        Err(error) => Err(Miss::Failed(error.to_string())),
+        Ok(false) => Err(WakeError::TerminalBusy("it is at work".to_owned())),
+        Err(error) => Err(WakeError::Failed(error.to_string())),
     })
 }
 
 fn start_turn_if_idle(runtime: &Runtime, text: &str) -> Result<bool, ServerError> {
-    let mut thread = Thread::connect(runtime, WAKE_TIME)?;
-    let state = thread.call("thread/read", json!({"threadId": thread.id}))?;
+    let mut thread = ThreadConnection::connect(runtime, WAKE_TIMEOUT)?;
+    let state = thread.call("thread/read", json!({"threadId": thread.thread_id}))?;
     if state["thread"]["status"]["type"] == "active" {
         return Ok(false);
     }
     let input = json!([{"type": "text", "text": text}]);
-    thread.call("turn/start", json!({"threadId": thread.id, "input": input}))?;
+    thread.call("turn/start", json!({"threadId": thread.thread_id, "input": input}))?;
     Ok(true)
 }
 
@@ -221,24 +222,24 @@ fn socket_path(runtime: &Runtime) -> Option<PathBuf> {
 }
 
 fn socket_of(pid: u32) -> Option<PathBuf> {
-    let words = process::command(pid);
+    let words = process::command_line(pid);
     let path = words.iter().find_map(|word| Some(word.split_once("unix://")?.1))?;
     if !path.is_empty() {
-        return Some(process::folder(pid).unwrap_or_default().join(path));
+        return Some(process::working_dir(pid).unwrap_or_default().join(path));
     }
     let environment = process::environment(pid);
-    let folder = |name| process::variable_in(&environment, name).map(PathBuf::from);
+    let folder = |name| process::find_env_var(&environment, name).map(PathBuf::from);
     let home = folder(if cfg!(windows) { "USERPROFILE" } else { "HOME" });
     let codex_home = folder("CODEX_HOME").or(home.map(|home| home.join(".codex")))?;
     Some(codex_home.join(CONTROL_SOCKET))
 }
 
 /// Reads the major and the minor version from `codex-tui/0.177.3 (Debian 12.0.0; x86_64)`.
-fn version_in(user_agent: &str) -> Option<(u32, u32)> {
+fn parse_version(user_agent: &str) -> Option<(u32, u32)> {
     let mut numbers = user_agent.split_once('/')?.1.split('.');
     Some((numbers.next()?.parse().ok()?, numbers.next()?.parse().ok()?))
 }
 
-fn lost(cause: impl ToString) -> ServerError {
+fn connection_error(cause: impl ToString) -> ServerError {
     ServerError::Connection(cause.to_string())
 }

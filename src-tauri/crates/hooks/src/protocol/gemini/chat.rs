@@ -11,13 +11,13 @@ use agentnotify_model::agent::RuntimeKind;
 use agentnotify_model::hook::{Event, Wait};
 use serde_json::Value;
 
-use crate::protocol::failure;
-use crate::protocol::prompts::plain_wait;
+use crate::protocol::failed_event;
+use crate::protocol::prompts::terminal_only_wait;
 use crate::status_file::{Silence, last_lines};
 
 /// The starts of the notices that end a turn for which `AfterAgent` may never run: Esc, a refusal
 /// in the terminal, and the decisions of other hooks.
-const INTERRUPTIONS: [&str; 3] =
+const INTERRUPTION_PREFIXES: [&str; 3] =
     ["Request cancelled.", "User cancelled the request.", "Agent execution stopped"];
 /// The start of the notice that another hook has refused a prompt, or has kept a turn going.
 const BLOCKED: &str = "Agent execution blocked";
@@ -26,24 +26,24 @@ const OPENING: &str = "<session_context>";
 /// How long a request may go unanswered before a dialog is the likelier cause.
 const LONGEST_REPLY: Duration = Duration::from_secs(120);
 /// The starts of the notices, other than errors, that stand in for a reply.
-const DEAD_ENDS: [&str; 2] =
+const FAILURE_PREFIXES: [&str; 2] =
     ["Sending this message (", "The session has reached the maximum number of turns"];
 /// The start of what the model is told before a loop halts its turn.
-const LOOP_WARNING: &str = "System: Potential loop detected";
+const LOOP_WARNING_PREFIX: &str = "System: Potential loop detected";
 /// The start of the name of the report that Gemini CLI writes when a request fails for good.
-const ERROR_REPORT: &str = "gemini-client-error-Turn.run";
+const ERROR_REPORT_PREFIX: &str = "gemini-client-error-Turn.run";
 /// How far apart that report and the chat's last line can be written.
-const REPORT_DELAY: Duration = Duration::from_secs(2);
+const MAX_REPORT_DELAY: Duration = Duration::from_secs(2);
 
 /// Interprets a new line, for the changes that have no hook.
-pub fn event_of(line: &Value) -> Option<Event> {
+pub fn parse_event(line: &Value) -> Option<Event> {
     let text = line["content"].as_str()?;
     let starts_with = |starts: &[&str]| starts.iter().any(|start| text.starts_with(start));
     match line["type"].as_str()? {
         // Other errors may be a slash command's.
-        "error" if text.contains("API Error") => Some(failure(Some(text))),
-        "info" | "warning" if starts_with(&DEAD_ENDS) => Some(failure(Some(text))),
-        "info" | "warning" if starts_with(&INTERRUPTIONS) => Some(Event::Interrupted),
+        "error" if text.contains("API Error") => Some(failed_event(Some(text))),
+        "info" | "warning" if starts_with(&FAILURE_PREFIXES) => Some(failed_event(Some(text))),
+        "info" | "warning" if starts_with(&INTERRUPTION_PREFIXES) => Some(Event::Interrupted),
         _ => None,
     }
 }
@@ -67,29 +67,30 @@ pub fn silence_after(line: &Value) -> Option<Silence> {
 pub fn silence_after_request() -> Silence {
     let message = "Its model has not replied for two minutes. \
                    Its terminal may show a dialog, such as one about a used-up quota.";
-    let wait = plain_wait(NotificationType::INPUT_REQUIRED, "may be waiting", message);
+    let wait = terminal_only_wait(NotificationType::INPUT_REQUIRED, "may be waiting", message);
     Silence::Means(Event::Waiting(Box::new(Wait { is_a_guess: true, ..wait })), LONGEST_REPLY)
 }
 
 /// Returns the failure of the turn that is ending. `AfterAgent` runs for a failed turn too.
-pub fn failure_of_turn(chat: &Path) -> Option<Event> {
+pub fn turn_failure(chat: &Path) -> Option<Event> {
     let mut was_taken_back = false;
     for line in last_lines(chat) {
         was_taken_back |= line.get("$rewindTo").or(line["$patch"].get("removeIds")).is_some();
         match line["type"].as_str() {
-            Some("error") => return Some(failure(line["content"].as_str())),
+            Some("error") => return Some(failed_event(line["content"].as_str())),
             Some("gemini") => return None,
             Some("user") => {
                 let text = line["content"][0]["text"].as_str().unwrap_or_default();
-                if text.starts_with(LOOP_WARNING) {
-                    return Some(failure(Some("It halted, since the model was in a loop.")));
+                if text.starts_with(LOOP_WARNING_PREFIX) {
+                    return Some(failed_event(Some("It halted, since the model was in a loop.")));
                 }
                 // A failed request is taken back a moment before its error is written.
-                return was_taken_back.then(|| failure(Some("Its request to the model failed.")));
+                return was_taken_back
+                    .then(|| failed_event(Some("Its request to the model failed.")));
             }
             _ => {}
         }
-        if let Some(event) = event_of(&line) {
+        if let Some(event) = parse_event(&line) {
             return matches!(event, Event::Failed { .. }).then_some(event);
         }
     }
@@ -100,16 +101,17 @@ pub fn failure_of_turn(chat: &Path) -> Option<Event> {
 ///
 /// Such a run takes its last request back out of the chat, and exits with no notice. So does one
 /// that the person cancels, but only a failure leaves a report in the `temporary` folder.
-pub fn failure_of_run(chat: &Path, temporary: &Path) -> Option<Event> {
+pub fn print_mode_failure(chat: &Path, temporary: &Path) -> Option<Event> {
     let last = last_lines(chat).find(|line| line.get("$set").is_none())?;
     last.get("$rewindTo").or(last.get("$patch"))?;
     let ended = fs::metadata(chat).ok()?.modified().ok()?;
-    let is_close = |time: SystemTime| (ended - REPORT_DELAY..ended + REPORT_DELAY).contains(&time);
+    let is_close =
+        |time: SystemTime| (ended - MAX_REPORT_DELAY..ended + MAX_REPORT_DELAY).contains(&time);
     for entry in fs::read_dir(temporary).ok()?.flatten() {
-        if entry.file_name().to_string_lossy().starts_with(ERROR_REPORT)
+        if entry.file_name().to_string_lossy().starts_with(ERROR_REPORT_PREFIX)
             && entry.metadata().and_then(|file| file.modified()).is_ok_and(is_close)
         {
-            return Some(failure(Some("An API error ended the run.")));
+            return Some(failed_event(Some("An API error ended the run.")));
         }
     }
     None

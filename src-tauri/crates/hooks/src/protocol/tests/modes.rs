@@ -2,17 +2,17 @@
 
 use std::path::Path;
 
-use super::super::claude::session::Mode;
+use super::super::claude::session::SessionMode;
 use super::super::claude::team::{Teammate, teammates_in};
 use super::super::gemini::chat;
 use super::*;
 
 /// Returns the event of a recorded payload whose transcript has these lines.
-fn event_after(agent: &str, mut payload: Value, lines: &[&Value]) -> Event {
+fn event_with_transcript(agent: &str, mut payload: Value, lines: &[&Value]) -> Event {
     let file = tempfile::NamedTempFile::new().unwrap();
     write_lines(file.path(), lines);
     payload["transcript_path"] = json!(file.path());
-    heard(agent, None, &payload).unwrap().event
+    parse_hook(agent, None, &payload).unwrap().event
 }
 
 fn write_lines(path: &Path, lines: &[&Value]) {
@@ -35,7 +35,7 @@ fn only_work_that_ends_by_itself_holds_back_the_end_of_a_turn() {
         payload["background_tasks"] = json!([{"id": "t", "type": kind, "status": status}]);
         let subagents = Some(Vec::from_iter(is_awaited.then(|| "t".to_owned())));
         let end = Event::TurnEnded { message: Some("All done.".into()), subagents };
-        assert_eq!(heard("claude", None, &payload).unwrap().event, end, "{kind} {status}");
+        assert_eq!(parse_hook("claude", None, &payload).unwrap().event, end, "{kind} {status}");
     }
 }
 
@@ -55,7 +55,7 @@ fn a_stop_after_an_api_error_is_a_failure() {
     ] {
         let mut payload = fixture("claude/Stop");
         payload["last_assistant_message"] = json!(last_message);
-        match (event_after("claude", payload, lines), reason) {
+        match (event_with_transcript("claude", payload, lines), reason) {
             (Event::Failed { reason: found }, Some(reason)) => assert_eq!(found, reason),
             (Event::TurnEnded { .. }, None) => {}
             (event, _) => panic!("{event:?} after {lines:?}"),
@@ -66,21 +66,25 @@ fn a_stop_after_an_api_error_is_a_failure() {
 #[test]
 fn claude_codes_mode_follows_from_its_entry_point_and_its_arguments() {
     for (entry_point, arguments, mode) in [
-        ("cli", "claude", Mode::Interactive),
-        ("sdk-cli", "claude hello", Mode::Print),
-        ("sdk-ts", "claude --output-format stream-json", Mode::Print),
+        ("cli", "claude", SessionMode::Interactive),
+        ("sdk-cli", "claude hello", SessionMode::Print),
+        ("sdk-ts", "claude --output-format stream-json", SessionMode::Print),
         (
             "sdk-ts",
             "claude --output-format stream-json --permission-prompt-tool stdio",
-            Mode::Hosted,
+            SessionMode::Hosted,
         ),
-        ("claude-vscode", "claude --permission-prompt-tool=stdio", Mode::Hosted),
-        ("claude-vscode", "claude -p hello", Mode::Print),
-        ("sdk-cli", "claude -p --permission-prompt-tool mcp__ask", Mode::PromptTool),
-        ("sdk-ts", "claude", Mode::Unknown),
+        ("claude-vscode", "claude --permission-prompt-tool=stdio", SessionMode::Hosted),
+        ("claude-vscode", "claude -p hello", SessionMode::Print),
+        ("sdk-cli", "claude -p --permission-prompt-tool mcp__ask", SessionMode::PromptTool),
+        ("sdk-ts", "claude", SessionMode::Unknown),
     ] {
         let words = || arguments.split(' ').map(str::to_owned).collect();
-        assert_eq!(Mode::of(entry_point, words), mode, "{entry_point} {arguments}");
+        assert_eq!(
+            SessionMode::from_entry_point(entry_point, words),
+            mode,
+            "{entry_point} {arguments}"
+        );
     }
 }
 
@@ -130,10 +134,10 @@ fn geminis_turn_has_failed_if_its_chat_ends_without_a_reply() {
         (&[&error, &prompt, &reply, &hint], false),
         (&[&error, &notice("info", "Request cancelled.")], false),
     ] {
-        let event = event_after("gemini", fixture("gemini/AfterAgent"), lines);
+        let event = event_with_transcript("gemini", fixture("gemini/AfterAgent"), lines);
         assert_eq!(matches!(event, Event::Failed { .. }), has_failed, "{lines:?}");
     }
-    assert_eq!(chat::event_of(&notice("error", "Unknown command: /x")), None);
+    assert_eq!(chat::parse_event(&notice("error", "Unknown command: /x")), None);
 }
 
 #[test]
@@ -142,7 +146,7 @@ fn a_cancelled_run_of_gemini_is_no_failure() {
     let path = folder.path().join("chat.jsonl");
     let has_failed = |last: Value| {
         write_lines(&path, &[&last, &json!({"$set": {}})]);
-        chat::failure_of_run(&path, folder.path()).is_some()
+        chat::print_mode_failure(&path, folder.path()).is_some()
     };
     assert!(!has_failed(json!({"$rewindTo": "1"})));
     fs::write(folder.path().join("gemini-client-error-Turn.run-sendMessageStream-1.json"), "")

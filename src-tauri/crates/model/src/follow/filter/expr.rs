@@ -6,50 +6,52 @@ use std::cmp::Ordering;
 use serde_json::Value;
 
 use super::function::{Function, contains};
-use super::{Subject, child, order, same};
+use super::{FilterInput, child, compare_numbers, values_equal};
 
 #[derive(Debug, Clone)]
 pub enum Expr {
     Literal(Value),
     List(Vec<Expr>),
-    Path(Root, Vec<String>),
+    Path(PathRoot, Vec<String>),
     Not(Box<Expr>),
-    All(Vec<Expr>),
-    Any(Vec<Expr>),
+    And(Vec<Expr>),
+    Or(Vec<Expr>),
     Compare(Comparison, Box<[Expr; 2]>),
     Call(Function, Vec<Expr>),
 }
 
 impl Expr {
     /// A list of literals is built once, not for each event.
-    pub fn list(items: Vec<Self>) -> Self {
-        let literals: Option<Value> = items.iter().map(|item| item.literal().cloned()).collect();
+    pub fn from_items(items: Vec<Self>) -> Self {
+        let literals: Option<Value> = items.iter().map(|item| item.as_literal().cloned()).collect();
         literals.map_or(Self::List(items), Self::Literal)
     }
 
-    pub fn literal(&self) -> Option<&Value> {
+    pub fn as_literal(&self) -> Option<&Value> {
         if let Self::Literal(value) = self { Some(value) } else { None }
     }
 
-    pub fn holds(&self, subject: &Subject<'_>) -> bool {
-        self.value(subject).is_some_and(|value| is_truthy(&value))
+    pub fn matches(&self, subject: &FilterInput<'_>) -> bool {
+        self.evaluate(subject).is_some_and(|value| is_truthy(&value))
     }
 
     /// None is an error, such as a comparison of text with a number. What is missing is null.
-    fn value<'a>(&'a self, subject: &Subject<'a>) -> Option<Cow<'a, Value>> {
-        let values = |items: &'a [Self]| items.iter().map(|item| item.value(subject));
+    fn evaluate<'a>(&'a self, subject: &FilterInput<'a>) -> Option<Cow<'a, Value>> {
+        let values = |items: &'a [Self]| items.iter().map(|item| item.evaluate(subject));
         let computed = match self {
             Self::Literal(value) => return Some(Cow::Borrowed(value)),
-            Self::Path(root, steps) => return Some(root.find(steps, subject).unwrap_or_default()),
-            Self::All(operands) => return first_that_is(false, values(operands)),
-            Self::Any(operands) => return first_that_is(true, values(operands)),
+            Self::Path(root, steps) => {
+                return Some(root.resolve(steps, subject).unwrap_or_default());
+            }
+            Self::And(operands) => return short_circuit(false, values(operands)),
+            Self::Or(operands) => return short_circuit(true, values(operands)),
             Self::List(items) => {
                 values(items).map(|item| item.map(Cow::into_owned)).collect::<Option<_>>()?
             }
-            Self::Not(operand) => (!is_truthy(&*operand.value(subject)?)).into(),
+            Self::Not(operand) => (!is_truthy(&*operand.evaluate(subject)?)).into(),
             Self::Compare(comparison, operands) => {
                 let [left, right] = &**operands;
-                comparison.holds(&*left.value(subject)?, &*right.value(subject)?)?.into()
+                comparison.evaluate(&*left.evaluate(subject)?, &*right.evaluate(subject)?)?.into()
             }
             Self::Call(function, arguments) => {
                 function.apply(&values(arguments).collect::<Option<Vec<_>>>()?)?
@@ -60,7 +62,7 @@ impl Expr {
 }
 
 /// Or else the last, as with JavaScript's `&&` and `||`.
-fn first_that_is<'a>(
+fn short_circuit<'a>(
     truth: bool,
     values: impl Iterator<Item = Option<Cow<'a, Value>>>,
 ) -> Option<Cow<'a, Value>> {
@@ -84,7 +86,7 @@ fn is_truthy(value: &Value) -> bool {
 }
 
 #[derive(Debug, Clone, Copy)]
-pub enum Root {
+pub enum PathRoot {
     Metadata,
     Payload,
     EventVariant,
@@ -92,10 +94,10 @@ pub enum Root {
     SourceKey,
 }
 
-impl Root {
+impl PathRoot {
     pub const NAMES: &str = "metadata, payload, eventVariant, sourceType or sourceKey";
 
-    pub fn named(name: &str) -> Option<Self> {
+    pub fn from_name(name: &str) -> Option<Self> {
         Some(match name {
             "metadata" => Self::Metadata,
             "payload" => Self::Payload,
@@ -106,7 +108,7 @@ impl Root {
         })
     }
 
-    fn find<'a>(self, steps: &[String], subject: &Subject<'a>) -> Option<Cow<'a, Value>> {
+    fn resolve<'a>(self, steps: &[String], subject: &FilterInput<'a>) -> Option<Cow<'a, Value>> {
         let descend = |from: &'a Value, steps: &[String]| {
             steps.iter().map(String::as_str).try_fold(from, child).map(Cow::Borrowed)
         };
@@ -125,27 +127,29 @@ impl Root {
 #[derive(Debug, Clone, Copy)]
 pub enum Comparison {
     Equal,
-    Unequal,
+    NotEqual,
     Less,
-    AtMost,
+    LessOrEqual,
     Greater,
-    AtLeast,
+    GreaterOrEqual,
     In,
 }
 
 impl Comparison {
-    fn holds(self, left: &Value, right: &Value) -> Option<bool> {
+    fn evaluate(self, left: &Value, right: &Value) -> Option<bool> {
         let accepts = match self {
-            Self::Equal => return Some(same(left, right)),
-            Self::Unequal => return Some(!same(left, right)),
+            Self::Equal => return Some(values_equal(left, right)),
+            Self::NotEqual => return Some(!values_equal(left, right)),
             Self::In => return contains(right, left),
             Self::Less => Ordering::is_lt,
-            Self::AtMost => Ordering::is_le,
+            Self::LessOrEqual => Ordering::is_le,
             Self::Greater => Ordering::is_gt,
-            Self::AtLeast => Ordering::is_ge,
+            Self::GreaterOrEqual => Ordering::is_ge,
         };
         match (left, right) {
-            (Value::Number(left), Value::Number(right)) => order(left, right).map(accepts),
+            (Value::Number(left), Value::Number(right)) => {
+                compare_numbers(left, right).map(accepts)
+            }
             (Value::String(left), Value::String(right)) => Some(accepts(left.cmp(right))),
             (Value::Null, _) | (_, Value::Null) => Some(false),
             _ => None,

@@ -6,15 +6,15 @@ use regex_lite::{Regex, RegexBuilder};
 use serde_json::Value;
 
 use super::expr::Expr;
-use super::same;
-use crate::text::{fits, shorten};
+use super::values_equal;
+use crate::text::{fits_in_chars, shorten};
 
 const MAX_PATTERN_CHARS: usize = 256;
 /// A short pattern can still repeat itself into a large program.
-const MAX_PROGRAM_BYTES: usize = 64 << 10;
+const MAX_COMPILED_REGEX_BYTES: usize = 64 << 10;
 const MAX_SEARCHED_CHARS: usize = 4096;
 /// Of what `join` and `format` make, which nested calls would otherwise multiply.
-const MAX_BUILT_BYTES: usize = 64 << 10;
+const MAX_OUTPUT_BYTES: usize = 64 << 10;
 
 #[derive(Debug, Clone)]
 pub enum Function {
@@ -25,13 +25,13 @@ pub enum Function {
     Join,
     Format,
     /// `glob` or `matches`, with the pattern compiled if it is a literal.
-    Search(Syntax, Option<Regex>),
+    Search(PatternSyntax, Option<Regex>),
 }
 
 impl Function {
     pub fn new(name: &str, arguments: &[Expr]) -> Result<Self, String> {
-        let search = |syntax: Syntax| {
-            let pattern = arguments.get(1).and_then(Expr::literal);
+        let search = |syntax: PatternSyntax| {
+            let pattern = arguments.get(1).and_then(Expr::as_literal);
             let regex = pattern.map(|pattern| syntax.compile(pattern)).transpose();
             regex.map(|regex| Self::Search(syntax, regex))
         };
@@ -42,8 +42,8 @@ impl Function {
             "exists" => (Self::Exists, 1..=1, "value"),
             "join" => (Self::Join, 1..=2, "list, separator"),
             "format" => (Self::Format, 1..=usize::MAX, "template, values…"),
-            "glob" => (search(Syntax::Glob)?, 2..=2, "text, pattern"),
-            "matches" => (search(Syntax::Regex)?, 2..=2, "text, pattern"),
+            "glob" => (search(PatternSyntax::Glob)?, 2..=2, "text, pattern"),
+            "matches" => (search(PatternSyntax::Regex)?, 2..=2, "text, pattern"),
             _ => {
                 return Err(format!(
                     "{} is not a function; use contains, startsWith, endsWith, exists, join, \
@@ -73,7 +73,7 @@ impl Function {
             Self::StartsWith => first.as_str()?.starts_with(second()?.as_str()?).into(),
             Self::EndsWith => first.as_str()?.ends_with(second()?.as_str()?).into(),
             Self::Search(syntax, regex) => {
-                let text = first.as_str().filter(|t| fits(t, MAX_SEARCHED_CHARS))?;
+                let text = first.as_str().filter(|t| fits_in_chars(t, MAX_SEARCHED_CHARS))?;
                 match regex {
                     Some(regex) => regex.is_match(text).into(),
                     None => syntax.compile(second()?).ok()?.is_match(text).into(),
@@ -85,7 +85,7 @@ impl Function {
 
 pub fn contains(whole: &Value, part: &Value) -> Option<bool> {
     match (whole, part) {
-        (Value::Array(items), _) => Some(items.iter().any(|item| same(item, part))),
+        (Value::Array(items), _) => Some(items.iter().any(|item| values_equal(item, part))),
         (Value::String(text), Value::String(part)) => Some(text.contains(part)),
         (Value::Null, _) | (_, Value::Null) => Some(false),
         _ => None,
@@ -112,7 +112,7 @@ fn format(template: &str, values: &[Cow<'_, Value>]) -> Option<String> {
 
 fn concatenate<'a>(mut parts: impl Iterator<Item = Cow<'a, str>>) -> Option<String> {
     parts.try_fold(String::new(), |text, part| {
-        (text.len() + part.len() <= MAX_BUILT_BYTES).then(|| text + &part)
+        (text.len() + part.len() <= MAX_OUTPUT_BYTES).then(|| text + &part)
     })
 }
 
@@ -125,23 +125,23 @@ fn as_text(value: &Value) -> Cow<'_, str> {
 }
 
 #[derive(Debug, Clone, Copy)]
-pub enum Syntax {
+pub enum PatternSyntax {
     Glob,
     Regex,
 }
 
-impl Syntax {
+impl PatternSyntax {
     /// A glob becomes a regular expression too, since that takes linear time whatever it is.
     fn compile(self, pattern: &Value) -> Result<Regex, String> {
         let pattern = pattern.as_str().ok_or("the pattern must be a string")?;
-        if !fits(pattern, MAX_PATTERN_CHARS) {
+        if !fits_in_chars(pattern, MAX_PATTERN_CHARS) {
             return Err(format!("the pattern must be at most {MAX_PATTERN_CHARS} characters"));
         }
         let source = match self {
             Self::Glob => glob_as_regex(pattern),
             Self::Regex => pattern.to_owned(),
         };
-        let regex = RegexBuilder::new(&source).size_limit(MAX_PROGRAM_BYTES).build();
+        let regex = RegexBuilder::new(&source).size_limit(MAX_COMPILED_REGEX_BYTES).build();
         regex.map_err(|error| format!("the pattern is wrong: {error}"))
     }
 }

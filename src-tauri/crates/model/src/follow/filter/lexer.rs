@@ -2,27 +2,28 @@
 
 use serde_json::{Number, Value};
 
-use crate::Invalid;
+use crate::ValidationError;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Token<'a> {
     Literal(Value),
     Word(&'a str),
-    Sign(&'static str),
+    Symbol(&'static str),
     End,
 }
 
 /// Each comes before those that it starts with.
-const SIGNS: [&str; 15] =
+const SYMBOLS: [&str; 15] =
     ["==", "!=", "<=", ">=", "&&", "||", "<", ">", "!", "(", ")", "[", "]", ",", "."];
 
 /// Each token with its offset in bytes. The last is [`Token::End`].
-pub fn tokens(text: &str) -> Result<Vec<(usize, Token<'_>)>, Invalid> {
+pub fn tokenize(text: &str) -> Result<Vec<(usize, Token<'_>)>, ValidationError> {
     let mut tokens = Vec::new();
     let mut rest = text.trim_start();
     while !rest.is_empty() {
         let offset = text.len() - rest.len();
-        let (token, length) = token(rest).map_err(|problem| mistake(text, offset, &problem))?;
+        let (token, length) =
+            lex_token(rest).map_err(|problem| syntax_error(text, offset, &problem))?;
         tokens.push((offset, token));
         rest = rest[length..].trim_start();
     }
@@ -30,26 +31,26 @@ pub fn tokens(text: &str) -> Result<Vec<(usize, Token<'_>)>, Invalid> {
     Ok(tokens)
 }
 
-pub fn mistake(text: &str, offset: usize, problem: &str) -> Invalid {
+pub fn syntax_error(text: &str, offset: usize, problem: &str) -> ValidationError {
     let position = text[..offset].chars().count() + 1;
-    Invalid::new(format!("filter.expr, at character {position}: {problem}"))
+    ValidationError::new(format!("filter.expr, at character {position}: {problem}"))
 }
 
 /// The first token, and its length.
-fn token(text: &str) -> Result<(Token<'_>, usize), String> {
-    if let Some(sign) = SIGNS.into_iter().find(|sign| text.starts_with(sign)) {
-        return Ok((Token::Sign(sign), sign.len()));
+fn lex_token(text: &str) -> Result<(Token<'_>, usize), String> {
+    if let Some(sign) = SYMBOLS.into_iter().find(|sign| text.starts_with(sign)) {
+        return Ok((Token::Symbol(sign), sign.len()));
     }
     let run = |is_part: fn(char) -> bool| &text[..text.find(|c| !is_part(c)).unwrap_or(text.len())];
     match text.chars().next().unwrap_or_default() {
-        quote @ ('"' | '\'') => string(text, quote),
+        quote @ ('"' | '\'') => lex_string(text, quote),
         '-' | '0'..='9' => {
             let digits = run(|c| c.is_ascii_digit() || c == '-' || c == '.');
             let number: Number = digits.parse().map_err(|_| "this is not a number")?;
             Ok((Token::Literal(number.into()), digits.len()))
         }
-        c if is_in_word(c) => {
-            let word = run(is_in_word);
+        c if is_word_char(c) => {
+            let word = run(is_word_char);
             Ok((Token::Word(word), word.len()))
         }
         c @ ('=' | '&' | '|') => Err(format!("{c} is not an operator; write {c}{c}")),
@@ -57,12 +58,12 @@ fn token(text: &str) -> Result<(Token<'_>, usize), String> {
     }
 }
 
-fn is_in_word(c: char) -> bool {
+fn is_word_char(c: char) -> bool {
     c.is_alphanumeric() || c == '_' || c == '$'
 }
 
 /// A backslash escapes only the quote and itself, so that a pattern's `\d` needs no second one.
-fn string(text: &str, quote: char) -> Result<(Token<'_>, usize), String> {
+fn lex_string(text: &str, quote: char) -> Result<(Token<'_>, usize), String> {
     let mut content = String::new();
     let mut chars = text.char_indices().skip(1).peekable();
     while let Some((offset, c)) = chars.next() {

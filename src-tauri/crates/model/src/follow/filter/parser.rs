@@ -3,138 +3,140 @@
 use serde_json::Value;
 
 use super::Filter;
-use super::expr::{Comparison, Expr, Root};
+use super::expr::{Comparison, Expr, PathRoot};
 use super::function::Function;
-use super::lexer::{Token, mistake, tokens};
-use crate::Invalid;
-use crate::text::{fits, shorten};
+use super::lexer::{Token, syntax_error, tokenize};
+use crate::ValidationError;
+use crate::text::{fits_in_chars, shorten};
 
-type Parsed<T = Expr> = Result<T, Invalid>;
+type ParseResult<T = Expr> = Result<T, ValidationError>;
 
-pub fn parse(text: &str) -> Parsed {
-    if !fits(text, Filter::MAX_EXPR_CHARS) {
+pub fn parse(text: &str) -> ParseResult {
+    if !fits_in_chars(text, Filter::MAX_EXPR_CHARS) {
         let limit = Filter::MAX_EXPR_CHARS;
-        return Err(Invalid::new(format!("filter.expr must be at most {limit} characters")));
+        return Err(ValidationError::new(format!(
+            "filter.expr must be at most {limit} characters"
+        )));
     }
-    let mut parser = Parser { text, tokens: tokens(text)?, next: 0, depth: 0 };
-    let expr = parser.any()?;
+    let mut parser = Parser { text, tokens: tokenize(text)?, position: 0, depth: 0 };
+    let expr = parser.parse_or()?;
     match parser.peek() {
         Token::End => Ok(expr),
-        _ => Err(parser.wrong("expected &&, || or the end")),
+        _ => Err(parser.error("expected &&, || or the end")),
     }
 }
 
 struct Parser<'a> {
     text: &'a str,
     tokens: Vec<(usize, Token<'a>)>,
-    next: usize,
+    position: usize,
     depth: usize,
 }
 
 impl<'a> Parser<'a> {
-    fn any(&mut self) -> Parsed {
-        Ok(joined(self.separated("||", Self::all)?, Expr::Any))
+    fn parse_or(&mut self) -> ParseResult {
+        Ok(combine_operands(self.parse_separated("||", Self::parse_and)?, Expr::Or))
     }
 
-    fn all(&mut self) -> Parsed {
-        Ok(joined(self.separated("&&", Self::comparison)?, Expr::All))
+    fn parse_and(&mut self) -> ParseResult {
+        Ok(combine_operands(self.parse_separated("&&", Self::parse_comparison)?, Expr::And))
     }
 
-    fn comparison(&mut self) -> Parsed {
-        let left = self.operand()?;
+    fn parse_comparison(&mut self) -> ParseResult {
+        let left = self.parse_operand()?;
         let comparison = match self.peek() {
-            Token::Sign("==") => Comparison::Equal,
-            Token::Sign("!=") => Comparison::Unequal,
-            Token::Sign("<") => Comparison::Less,
-            Token::Sign("<=") => Comparison::AtMost,
-            Token::Sign(">") => Comparison::Greater,
-            Token::Sign(">=") => Comparison::AtLeast,
+            Token::Symbol("==") => Comparison::Equal,
+            Token::Symbol("!=") => Comparison::NotEqual,
+            Token::Symbol("<") => Comparison::Less,
+            Token::Symbol("<=") => Comparison::LessOrEqual,
+            Token::Symbol(">") => Comparison::Greater,
+            Token::Symbol(">=") => Comparison::GreaterOrEqual,
             Token::Word("in") => Comparison::In,
             _ => return Ok(left),
         };
-        self.next += 1;
-        Ok(Expr::Compare(comparison, Box::new([left, self.operand()?])))
+        self.position += 1;
+        Ok(Expr::Compare(comparison, Box::new([left, self.parse_operand()?])))
     }
 
-    fn operand(&mut self) -> Parsed {
-        let start = self.next;
+    fn parse_operand(&mut self) -> ParseResult {
+        let start = self.position;
         let token = self.peek().clone();
-        self.next += 1;
+        self.position += 1;
         match token {
             Token::Literal(value) => Ok(Expr::Literal(value)),
             Token::Word("true") => Ok(Expr::Literal(true.into())),
             Token::Word("false") => Ok(Expr::Literal(false.into())),
             Token::Word("null") => Ok(Expr::Literal(Value::Null)),
-            Token::Word(name) if self.take("(") => self.call(name, start),
-            Token::Word(name) => self.path(name, start),
-            Token::Sign("!") => Ok(Expr::Not(Box::new(self.nested(Self::operand)?))),
-            Token::Sign("[") => self.items("]").map(Expr::list),
-            Token::Sign("(") => {
-                let inner = self.nested(Self::any)?;
-                self.close(")").map(|()| inner)
+            Token::Word(name) if self.eat("(") => self.parse_call(name, start),
+            Token::Word(name) => self.parse_path(name, start),
+            Token::Symbol("!") => Ok(Expr::Not(Box::new(self.parse_nested(Self::parse_operand)?))),
+            Token::Symbol("[") => self.parse_items("]").map(Expr::from_items),
+            Token::Symbol("(") => {
+                let inner = self.parse_nested(Self::parse_or)?;
+                self.expect_symbol(")").map(|()| inner)
             }
-            Token::Sign(_) | Token::End => Err(self.wrong_at(start, "expected a value")),
+            Token::Symbol(_) | Token::End => Err(self.error_at(start, "expected a value")),
         }
     }
 
-    fn call(&mut self, name: &str, start: usize) -> Parsed {
-        let arguments = self.items(")")?;
+    fn parse_call(&mut self, name: &str, start: usize) -> ParseResult {
+        let arguments = self.parse_items(")")?;
         let function =
-            Function::new(name, &arguments).map_err(|problem| self.wrong_at(start, &problem))?;
+            Function::new(name, &arguments).map_err(|problem| self.error_at(start, &problem))?;
         Ok(Expr::Call(function, arguments))
     }
 
-    fn path(&mut self, name: &str, start: usize) -> Parsed {
-        let root = Root::named(name).ok_or_else(|| {
-            let problem = format!("{} is unknown; use {}", shorten(name, 60), Root::NAMES);
-            self.wrong_at(start, &problem)
+    fn parse_path(&mut self, name: &str, start: usize) -> ParseResult {
+        let root = PathRoot::from_name(name).ok_or_else(|| {
+            let problem = format!("{} is unknown; use {}", shorten(name, 60), PathRoot::NAMES);
+            self.error_at(start, &problem)
         })?;
         let mut steps = Vec::new();
         loop {
-            if self.take(".") {
+            if self.eat(".") {
                 let Token::Word(name) = *self.peek() else {
-                    return Err(self.wrong("expected a name"));
+                    return Err(self.error("expected a name"));
                 };
                 steps.push(name.to_owned());
-                self.next += 1;
-            } else if self.take("[") {
+                self.position += 1;
+            } else if self.eat("[") {
                 steps.push(match self.peek() {
                     Token::Literal(Value::String(name)) => name.clone(),
                     Token::Literal(position) if position.is_u64() => position.to_string(),
-                    _ => return Err(self.wrong("expected a quoted name or a position")),
+                    _ => return Err(self.error("expected a quoted name or a position")),
                 });
-                self.next += 1;
-                self.close("]")?;
+                self.position += 1;
+                self.expect_symbol("]")?;
             } else {
                 return Ok(Expr::Path(root, steps));
             }
         }
     }
 
-    fn items(&mut self, closer: &'static str) -> Parsed<Vec<Expr>> {
-        if self.take(closer) {
+    fn parse_items(&mut self, closer: &'static str) -> ParseResult<Vec<Expr>> {
+        if self.eat(closer) {
             return Ok(Vec::new());
         }
-        let items = self.separated(",", |parser| parser.nested(Self::any))?;
-        self.close(closer).map(|()| items)
+        let items = self.parse_separated(",", |parser| parser.parse_nested(Self::parse_or))?;
+        self.expect_symbol(closer).map(|()| items)
     }
 
-    fn separated(
+    fn parse_separated(
         &mut self,
         sign: &'static str,
-        item: fn(&mut Self) -> Parsed,
-    ) -> Parsed<Vec<Expr>> {
+        item: fn(&mut Self) -> ParseResult,
+    ) -> ParseResult<Vec<Expr>> {
         let mut items = vec![item(self)?];
-        while self.take(sign) {
+        while self.eat(sign) {
             items.push(item(self)?);
         }
         Ok(items)
     }
 
     /// All recursion passes through here, which bounds the stack for evaluating too.
-    fn nested(&mut self, inner: fn(&mut Self) -> Parsed) -> Parsed {
+    fn parse_nested(&mut self, inner: fn(&mut Self) -> ParseResult) -> ParseResult {
         if self.depth == Filter::MAX_DEPTH {
-            return Err(self.wrong(&format!("this is over {} levels deep", Filter::MAX_DEPTH)));
+            return Err(self.error(&format!("this is over {} levels deep", Filter::MAX_DEPTH)));
         }
         self.depth += 1;
         let expr = inner(self);
@@ -143,28 +145,28 @@ impl<'a> Parser<'a> {
     }
 
     fn peek(&self) -> &Token<'a> {
-        &self.tokens[self.next].1
+        &self.tokens[self.position].1
     }
 
-    fn take(&mut self, sign: &'static str) -> bool {
-        let is_next = *self.peek() == Token::Sign(sign);
-        self.next += usize::from(is_next);
+    fn eat(&mut self, sign: &'static str) -> bool {
+        let is_next = *self.peek() == Token::Symbol(sign);
+        self.position += usize::from(is_next);
         is_next
     }
 
-    fn close(&mut self, sign: &'static str) -> Parsed<()> {
-        if self.take(sign) { Ok(()) } else { Err(self.wrong(&format!("expected {sign}"))) }
+    fn expect_symbol(&mut self, sign: &'static str) -> ParseResult<()> {
+        if self.eat(sign) { Ok(()) } else { Err(self.error(&format!("expected {sign}"))) }
     }
 
-    fn wrong(&self, problem: &str) -> Invalid {
-        self.wrong_at(self.next, problem)
+    fn error(&self, problem: &str) -> ValidationError {
+        self.error_at(self.position, problem)
     }
 
-    fn wrong_at(&self, token: usize, problem: &str) -> Invalid {
-        mistake(self.text, self.tokens[token].0, problem)
+    fn error_at(&self, token: usize, problem: &str) -> ValidationError {
+        syntax_error(self.text, self.tokens[token].0, problem)
     }
 }
 
-fn joined(operands: Vec<Expr>, join: fn(Vec<Expr>) -> Expr) -> Expr {
+fn combine_operands(operands: Vec<Expr>, join: fn(Vec<Expr>) -> Expr) -> Expr {
     <[Expr; 1]>::try_from(operands).map_or_else(join, |[only]| only)
 }

@@ -2,9 +2,9 @@
 
 use serde_json::Value;
 
-use super::{Filter, child, same};
-use crate::Invalid;
-use crate::fields::depth;
+use super::{Filter, child, values_equal};
+use crate::ValidationError;
+use crate::fields::json_depth;
 use crate::follow::Object;
 
 /// Members that an object must have. Their names may be dotted paths.
@@ -12,41 +12,43 @@ use crate::follow::Object;
 pub struct Subset(Object);
 
 impl Subset {
-    pub fn parse(name: &str, json: &Value) -> Result<Self, Invalid> {
+    pub fn parse(name: &str, json: &Value) -> Result<Self, ValidationError> {
         let problem = match json.as_object() {
             None => "must be a JSON object".into(),
             Some(members) if members.is_empty() => "is empty; leave it out".into(),
-            Some(_) if depth(json) > Filter::MAX_DEPTH => {
+            Some(_) if json_depth(json) > Filter::MAX_DEPTH => {
                 format!("must be at most {} levels deep", Filter::MAX_DEPTH)
             }
             Some(members) => return Ok(Self(members.clone())),
         };
-        Err(Invalid::new(format!("filter.{name} {problem}")))
+        Err(ValidationError::new(format!("filter.{name} {problem}")))
     }
 
-    pub fn is_in(&self, actual: &Object) -> bool {
-        has_all(&self.0, actual)
+    pub fn matches(&self, actual: &Object) -> bool {
+        object_matches(&self.0, actual)
     }
 }
 
-fn has_all(expected: &Object, actual: &Object) -> bool {
-    expected.iter().all(|(path, value)| fits(value, find(actual, path).unwrap_or(&Value::Null)))
+fn object_matches(expected: &Object, actual: &Object) -> bool {
+    expected.iter().all(|(path, value)| {
+        value_matches(value, lookup_path(actual, path).unwrap_or(&Value::Null))
+    })
 }
 
 /// A member whose own name has dots comes before a path.
-fn find<'a>(object: &'a Object, path: &str) -> Option<&'a Value> {
+fn lookup_path<'a>(object: &'a Object, path: &str) -> Option<&'a Value> {
     object.get(path).or_else(|| {
         let (first, rest) = path.split_once('.')?;
         rest.split('.').try_fold(object.get(first)?, child)
     })
 }
 
-fn fits(expected: &Value, actual: &Value) -> bool {
+fn value_matches(expected: &Value, actual: &Value) -> bool {
     match (expected, actual) {
-        (Value::Array(all), Value::Array(_)) => all.iter().all(|one| fits(one, actual)),
-        (Value::Array(choices), _) => choices.iter().any(|choice| fits(choice, actual)),
-        (_, Value::Array(items)) => items.iter().any(|item| fits(expected, item)),
-        (Value::Object(expected), Value::Object(actual)) => has_all(expected, actual),
-        _ => same(expected, actual),
+        (Value::Array(all), Value::Array(_)) => all.iter().all(|one| value_matches(one, actual)),
+        (Value::Array(choices), _) => choices.iter().any(|choice| value_matches(choice, actual)),
+        (_, Value::Array(items)) => items.iter().any(|item| value_matches(expected, item)),
+        (Value::Object(expected), Value::Object(actual)) => object_matches(expected, actual),
+        _ => values_equal(expected, actual),
     }
 }

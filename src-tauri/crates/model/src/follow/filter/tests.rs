@@ -4,7 +4,7 @@ use serde_json::json;
 use super::*;
 
 fn matches_metadata(filter: &Value, metadata: &Value) -> bool {
-    Filter::parse(filter).unwrap().matches(&Subject {
+    Filter::parse(filter).unwrap().matches(&FilterInput {
         metadata: metadata.as_object().unwrap(),
         payload: &json!({"head": {"ref": "fix/cart/total"}, "files": [{"name": "a.rs"}]}),
         event_variant: "IssueCommentEvent.created",

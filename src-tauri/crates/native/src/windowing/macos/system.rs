@@ -12,7 +12,7 @@ use objc2_core_graphics::{CGWindowListCopyWindowInfo, CGWindowListOption, kCGNul
 
 use super::{Application, Workspace};
 
-type Description = CFDictionary<CFString, CFType>;
+type WindowInfo = CFDictionary<CFString, CFType>;
 
 #[derive(Clone, Copy)]
 pub struct AppKit;
@@ -20,25 +20,25 @@ pub struct AppKit;
 impl Workspace for AppKit {
     fn application(self, pid: u32) -> Option<Application> {
         autoreleasepool(|_| {
-            let application = running(pid)?;
+            let application = running_application(pid)?;
             let is_regular =
                 application.activationPolicy() == NSApplicationActivationPolicy::Regular;
             is_regular.then(|| Application {
                 name: application.localizedName().map(|name| name.to_string()).unwrap_or_default(),
-                bundle: application.bundleURL().and_then(|url| Some(url.path()?.to_string())),
+                bundle_path: application.bundleURL().and_then(|url| Some(url.path()?.to_string())),
             })
         })
     }
 
     /// The owner of the first ordinary window, front to back. Only titles would need a permission.
     #[expect(unsafe_code, reason = "Core Foundation's collections carry no types")]
-    fn frontmost(self) -> Option<u32> {
+    fn frontmost_pid(self) -> Option<u32> {
         let shown =
             CGWindowListOption::OptionOnScreenOnly | CGWindowListOption::ExcludeDesktopElements;
         let windows = CGWindowListCopyWindowInfo(shown, kCGNullWindowID)?;
         // SAFETY: it is documented as an array of dictionaries whose keys are strings.
-        let windows = unsafe { CFRetained::cast_unchecked::<CFArray<Description>>(windows) };
-        let number = |window: &Description, key| {
+        let windows = unsafe { CFRetained::cast_unchecked::<CFArray<WindowInfo>>(windows) };
+        let number = |window: &WindowInfo, key| {
             window.get(&CFString::from_static_str(key))?.downcast_ref::<CFNumber>()?.as_i64()
         };
         let first = windows.iter().find(|window| number(window, "kCGWindowLayer") == Some(0))?;
@@ -49,7 +49,7 @@ impl Workspace for AppKit {
         #[expect(deprecated, reason = "macOS 13 and earlier need it")]
         let options = NSApplicationActivationOptions::ActivateIgnoringOtherApps;
         autoreleasepool(|_| {
-            if let Some(application) = running(pid) {
+            if let Some(application) = running_application(pid) {
                 application.unhide();
                 application.activateWithOptions(options);
             }
@@ -57,6 +57,6 @@ impl Workspace for AppKit {
     }
 }
 
-fn running(pid: u32) -> Option<Retained<NSRunningApplication>> {
+fn running_application(pid: u32) -> Option<Retained<NSRunningApplication>> {
     NSRunningApplication::runningApplicationWithProcessIdentifier(pid.try_into().ok()?)
 }

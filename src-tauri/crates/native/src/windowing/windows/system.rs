@@ -4,7 +4,7 @@
 use std::time::Instant;
 
 use agentnotify_platform::process;
-use agentnotify_platform::tool::{Obstacle, Tools};
+use agentnotify_platform::tool::{ToolError, ToolRunner};
 use agentnotify_platform::windowing::{Window, WindowManager};
 use windows_sys::Win32::Foundation::{HWND, LPARAM, TRUE};
 use windows_sys::Win32::UI::Input::KeyboardAndMouse::{INPUT, INPUT_MOUSE, SendInput};
@@ -15,11 +15,11 @@ use windows_sys::Win32::UI::WindowsAndMessaging::{
 };
 use windows_sys::core::BOOL;
 
-use super::{TopLevel, targets};
-use crate::errand::Errands;
-use crate::windowing::{confirm, time_until};
+use super::{TopLevelWindow, handles_to_raise};
+use crate::timed_calls::TimedCalls;
+use crate::windowing::{time_until, wait_for_focus};
 
-static ERRANDS: Errands = Errands::to("the desktop");
+static TIMED_CALLS: TimedCalls = TimedCalls::new("the desktop");
 
 pub struct Win32;
 
@@ -28,36 +28,36 @@ impl WindowManager for Win32 {
         "Windows"
     }
 
-    fn windows(&self, owners: &[u32], tools: &dyn Tools) -> Result<Vec<Window>, Obstacle> {
+    fn windows(&self, owners: &[u32], tools: &dyn ToolRunner) -> Result<Vec<Window>, ToolError> {
         let owners = owners.to_vec();
-        ERRANDS.run(tools.time_left(), move || {
-            let foreground = foreground();
+        TIMED_CALLS.run(tools.time_left(), move || {
+            let foreground = foreground_handle();
             let handles = top_level_handles();
-            let windows = owners.iter().flat_map(|pid| windows_of(*pid, &handles));
-            let windows = targets(windows).into_iter().map(|(pid, handle)| Window {
+            let windows = owners.iter().flat_map(|pid| process_windows(*pid, &handles));
+            let windows = handles_to_raise(windows).into_iter().map(|(pid, handle)| Window {
                 id: handle.to_string(),
                 x11_id: None,
                 pid: Some(pid),
-                title: text(handle as HWND, GetWindowTextW),
+                title: read_text(handle as HWND, GetWindowTextW),
                 has_focus: handle == foreground,
             });
             Ok(windows.collect())
         })
     }
 
-    fn raise(&self, window: &Window, tools: &dyn Tools) -> Result<(), Obstacle> {
-        let handle: usize = window.id.parse().map_err(Obstacle::new)?;
+    fn raise(&self, window: &Window, tools: &dyn ToolRunner) -> Result<(), ToolError> {
+        let handle: usize = window.id.parse().map_err(ToolError::new)?;
         let deadline = Instant::now() + tools.time_left();
-        ERRANDS.run(tools.time_left(), move || {
+        TIMED_CALLS.run(tools.time_left(), move || {
             bring_forward(handle as HWND);
-            confirm(time_until(deadline)?, || Ok(foreground() == handle))
+            wait_for_focus(time_until(deadline)?, || Ok(foreground_handle() == handle))
         })
     }
 }
 
 /// Each with its process.
 fn top_level_handles() -> Vec<(HWND, u32)> {
-    unsafe extern "system" fn add(handle: HWND, list: LPARAM) -> BOOL {
+    unsafe extern "system" fn push_handle(handle: HWND, list: LPARAM) -> BOOL {
         let mut pid = 0;
         // SAFETY: `pid` is writable, and `list` is the vector below, which nothing else uses yet.
         unsafe {
@@ -68,11 +68,11 @@ fn top_level_handles() -> Vec<(HWND, u32)> {
     }
     let mut handles: Vec<(HWND, u32)> = Vec::new();
     // SAFETY: `add` is called only during this call.
-    unsafe { EnumWindows(Some(add), &raw mut handles as LPARAM) };
+    unsafe { EnumWindows(Some(push_handle), &raw mut handles as LPARAM) };
     handles
 }
 
-fn windows_of(pid: u32, handles: &[(HWND, u32)]) -> Vec<TopLevel> {
+fn process_windows(pid: u32, handles: &[(HWND, u32)]) -> Vec<TopLevelWindow> {
     let program = std::cell::LazyCell::new(|| process::get(pid).map(|process| process.name));
     let own = handles.iter().filter(|(_, owner)| *owner == pid).map(|&(handle, _)| {
         // SAFETY: these take no pointers, and fail harmlessly for a window that has closed.
@@ -80,11 +80,11 @@ fn windows_of(pid: u32, handles: &[(HWND, u32)]) -> Vec<TopLevel> {
             let root = GetAncestor(handle, GA_ROOTOWNER);
             (root, IsWindowVisible(root) != 0, GetWindowLongW(handle, GWL_EXSTYLE))
         };
-        TopLevel {
+        TopLevelWindow {
             handle: handle as usize,
             pid,
             program: program.clone().unwrap_or_default(),
-            class: text(handle, GetClassNameW),
+            class: read_text(handle, GetClassNameW),
             root_owner: root as usize,
             is_root_visible,
             is_tool_window: style.cast_unsigned() & WS_EX_TOOLWINDOW != 0,
@@ -93,7 +93,7 @@ fn windows_of(pid: u32, handles: &[(HWND, u32)]) -> Vec<TopLevel> {
     own.collect()
 }
 
-fn foreground() -> usize {
+fn foreground_handle() -> usize {
     // SAFETY: these take no pointers, and accept the null that stands for no window.
     unsafe { GetAncestor(GetForegroundWindow(), GA_ROOTOWNER) as usize }
 }
@@ -111,7 +111,7 @@ fn bring_forward(handle: HWND) {
     }
 }
 
-fn text(handle: HWND, read: unsafe extern "system" fn(HWND, *mut u16, i32) -> i32) -> String {
+fn read_text(handle: HWND, read: unsafe extern "system" fn(HWND, *mut u16, i32) -> i32) -> String {
     let mut units = [0; 512];
     // SAFETY: both readers write no more than the length that they are given.
     let length = unsafe { read(handle, units.as_mut_ptr(), units.len() as i32) };

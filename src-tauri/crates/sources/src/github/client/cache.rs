@@ -21,14 +21,14 @@ struct Entry {
     reply: Reply,
     checked_at: Instant,
     /// GitHub's `X-Poll-Interval`.
-    rest: Duration,
+    poll_interval: Duration,
 }
 
 impl Cache {
     /// The reply, if it is too soon to ask again.
-    pub fn fresh(&self, url: &Url) -> Option<&Reply> {
+    pub fn get_fresh(&self, url: &Url) -> Option<&Reply> {
         let entry = self.0.get(url)?;
-        (entry.checked_at.elapsed() < entry.rest).then_some(&entry.reply)
+        (entry.checked_at.elapsed() < entry.poll_interval).then_some(&entry.reply)
     }
 
     pub fn etag(&self, url: &Url) -> Option<String> {
@@ -43,15 +43,15 @@ impl Cache {
             reply = earlier?.reply;
         }
         self.make_room(reply.body.len());
-        let entry = Entry { reply, checked_at: Instant::now(), rest };
+        let entry = Entry { reply, checked_at: Instant::now(), poll_interval: rest };
         Some(&self.0.entry(url.clone()).or_insert(entry).reply)
     }
 
-    pub fn forget(&mut self, url: &Url) {
+    pub fn remove(&mut self, url: &Url) {
         self.0.remove(url);
     }
 
-    pub fn forget_etag(&mut self, url: &Url) {
+    pub fn remove_etag(&mut self, url: &Url) {
         if let Some(entry) = self.0.get_mut(url) {
             entry.reply.headers.remove("etag");
         }
@@ -64,7 +64,7 @@ impl Cache {
         {
             let oldest = self.0.iter().min_by_key(|(_, entry)| entry.checked_at);
             let Some(url) = oldest.map(|(url, _)| url.clone()) else { return };
-            self.forget(&url);
+            self.remove(&url);
         }
     }
 }

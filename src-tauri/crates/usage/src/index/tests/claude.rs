@@ -5,7 +5,7 @@ use super::*;
 
 #[test]
 fn of_one_responses_lines_the_largest_counts_even_in_a_later_scan() {
-    let scratch = Scratch::with(TRANSCRIPT, &[response("1", 9, &[]), response("1", 9, &[])]);
+    let scratch = TempHome::with(TRANSCRIPT, &[response("1", 9, &[]), response("1", 9, &[])]);
     assert_eq!(scratch.totals().output_tokens, 9);
     scratch.append(TRANSCRIPT, text(&[response("1", 159, &[])]));
     assert_eq!(scratch.totals().output_tokens, 159);
@@ -15,7 +15,7 @@ fn of_one_responses_lines_the_largest_counts_even_in_a_later_scan() {
 fn a_copied_response_belongs_to_the_earliest_session() {
     let resumed = |id, output| response(id, output, &[("/sessionId", json!("b"))]);
     let scratch =
-        Scratch::with(".claude/projects/shop/b.jsonl", &[resumed("1", 100), resumed("2", 5)]);
+        TempHome::with(".claude/projects/shop/b.jsonl", &[resumed("1", 100), resumed("2", 5)]);
     scratch.scan();
     scratch.append(TRANSCRIPT, text(&[response("1", 100, &[])]));
     let original = fs::File::options().write(true).open(scratch.path(TRANSCRIPT)).unwrap();
@@ -33,7 +33,7 @@ fn a_gateway_that_reuses_one_id_has_each_response_counted_once() {
         )
     };
     let scratch =
-        Scratch::with(TRANSCRIPT, &[line(100, 1), line(100, 2), line(200, 3), line(200, 3)]);
+        TempHome::with(TRANSCRIPT, &[line(100, 1), line(100, 2), line(200, 3), line(200, 3)]);
     assert_eq!(scratch.totals().total_tokens, 305);
 }
 
@@ -41,7 +41,7 @@ fn a_gateway_that_reuses_one_id_has_each_response_counted_once() {
 fn one_hour_writes_cost_twice_the_input() {
     let write = |id, split| {
         let usage = json!({"cache_creation_input_tokens": 2_000_000, "cache_creation": split});
-        let scratch = Scratch::with(TRANSCRIPT, &[response(id, 0, &[("/message/usage", usage)])]);
+        let scratch = TempHome::with(TRANSCRIPT, &[response(id, 0, &[("/message/usage", usage)])]);
         scratch.totals().cost_usd
     };
     assert_eq!(write("1", json!({"ephemeral_1h_input_tokens": 2_000_000})), Some(12.0));
@@ -50,7 +50,7 @@ fn one_hour_writes_cost_twice_the_input() {
 
 #[test]
 fn an_advisor_and_a_compaction_count_once_each_at_their_own_models_prices() {
-    let scratch = Scratch::new();
+    let scratch = TempHome::new();
     scratch.append(TRANSCRIPT, fixture("claude-advisor.jsonl"));
     scratch.append(".claude/projects/shop/resumed.jsonl", fixture("claude-advisor.jsonl"));
     let report = scratch.report(Grouping::Model);
@@ -58,9 +58,9 @@ fn an_advisor_and_a_compaction_count_once_each_at_their_own_models_prices() {
     assert_eq!(report.rows[0].tally.cost_usd, Some(0.036));
 }
 
-fn with_usage(model: &str, usage: Value) -> Scratch {
+fn with_usage(model: &str, usage: Value) -> TempHome {
     let changes = [("/message/model", json!(model)), ("/message/usage", usage)];
-    Scratch::with(TRANSCRIPT, &[response("1", 0, &changes)])
+    TempHome::with(TRANSCRIPT, &[response("1", 0, &changes)])
 }
 
 #[test]
@@ -91,7 +91,7 @@ fn inference_within_the_united_states_costs_a_tenth_more() {
 
 #[test]
 fn usage_belongs_to_its_folder() {
-    let scratch = Scratch::with(".config/claude/projects/shop/a.jsonl", &[response("1", 7, &[])]);
+    let scratch = TempHome::with(".config/claude/projects/shop/a.jsonl", &[response("1", 7, &[])]);
     scratch.append(".claude-work/projects/shop/b.jsonl", text(&[response("2", 5, &[])]));
     let work = format!("claude:{} 5", scratch.path(".claude-work").display());
     assert_eq!(scratch.rows(Grouping::Account), ["claude 7", &work]);
@@ -117,7 +117,7 @@ proptest! {
             response("1", 400, &[("/requestId", json!("a gateway's second"))]),
             response("3", 7000, &[("/message/model", json!("<synthetic>"))]),
         ];
-        let scratch = Scratch::new();
+        let scratch = TempHome::new();
         for (index, is_scanned) in order.into_iter().zip(scans) {
             let file = format!(".claude/projects/shop/a/subagents/{}.jsonl", index % 2);
             scratch.append(&file, text(&lines[index..=index]));

@@ -9,7 +9,7 @@ use super::*;
 fn malformed_cut_off_and_very_long_lines_are_skipped_and_counted() {
     let good = |id| text(&[response(id, 1, &[])]);
     let bad = |pointer, value| text(&[response("bad", 1000, &[(pointer, value)])]);
-    let scratch = Scratch::new();
+    let scratch = TempHome::new();
     for part in [
         format!("\u{feff}{}", good("1")).into_bytes(),
         good("2").replace('\n', "\r\n\r\n").into(),
@@ -29,7 +29,7 @@ fn malformed_cut_off_and_very_long_lines_are_skipped_and_counted() {
 
 #[test]
 fn a_rewritten_log_is_read_again_and_nothing_counts_twice() {
-    let scratch = Scratch::with(TRANSCRIPT, &[response("1", 1, &[]), response("2", 20, &[])]);
+    let scratch = TempHome::with(TRANSCRIPT, &[response("1", 1, &[]), response("2", 20, &[])]);
     scratch.scan();
     let longer = [response("3", 300, &[]), response("2", 20, &[]), response("4", 4000, &[])];
     fs::write(scratch.path(TRANSCRIPT), text(&longer)).unwrap();
@@ -44,7 +44,7 @@ proptest! {
     #[test]
     fn a_log_that_is_scanned_while_it_is_written_ends_with_the_same_sum(size in 60_usize..400) {
         let lines = text(&[("1", 1), ("2", 20), ("3", 300)].map(|(id, count)| response(id, count, &[])));
-        let scratch = Scratch::new();
+        let scratch = TempHome::new();
         for part in lines.trim_end().as_bytes().chunks(size) {
             scratch.append(TRANSCRIPT, part);
             scratch.scan();

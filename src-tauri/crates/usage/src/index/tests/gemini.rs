@@ -7,7 +7,7 @@ fn message(id: &str, input: u64) -> Value {
 #[test]
 fn a_message_counts_once_whether_a_document_a_rewrite_or_a_line_holds_it() {
     let document = json!({"sessionId": "a", "messages": [message("1", 1), message("2", 20)]});
-    let scratch = Scratch::new();
+    let scratch = TempHome::new();
     scratch.append(".gemini/tmp/shop/chats/session-a.json", format!("{document:#}"));
     assert_eq!(scratch.rows(Grouping::Session), ["a 21"]);
 

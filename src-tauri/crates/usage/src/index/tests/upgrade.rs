@@ -4,7 +4,7 @@ use super::*;
 
 #[test]
 fn logs_that_remain_are_corrected_and_what_is_gone_is_kept() {
-    let scratch = Scratch::new();
+    let scratch = TempHome::new();
     // The index also has `claude.jsonl` and the fork's parent, which have been deleted since.
     let remaining = [
         (".claude/projects/shop", "claude-advisor.jsonl"),
@@ -18,8 +18,8 @@ fn logs_that_remain_are_corrected_and_what_is_gone_is_kept() {
     for (folder, name) in remaining {
         scratch.append(&format!("{folder}/{name}"), fixture(name));
     }
-    let home = Home::at(scratch.0.path());
-    for log in crate::logs::find(&home, home.folders(&[])) {
+    let home = HomeDir::from_path(scratch.0.path());
+    for log in crate::logs::find(&home, home.agent_folders(&[])) {
         let name = log.path.file_name().unwrap().to_str().unwrap();
         let values = (log.path.to_str(), log.stamp.modified, name);
         let sql = "UPDATE logs SET path = ?, modified = ? WHERE path LIKE '%/' || ?";

@@ -2,20 +2,20 @@
 
 use std::ops::Range;
 
-use agentnotify_model::Invalid;
+use agentnotify_model::ValidationError;
 use agentnotify_model::text::{BOM, without_bom};
 use agentnotify_platform::forwarded_socket::SUFFIX_BYTES;
 use agentnotify_platform::socket::MAX_PATH_BYTES;
 
-const BEGIN: &str = "# BEGIN agent-notify inbox";
-const END: &str = "# END agent-notify inbox";
+const BEGIN_MARKER: &str = "# BEGIN agent-notify inbox";
+const END_MARKER: &str = "# END agent-notify inbox";
 /// The command that the block has ssh run.
-const PREPARE: &str = "inbox ssh-config prepare";
+const PREPARE_COMMAND: &str = "inbox ssh-config prepare";
 /// In the block, so that taking it out restores every byte.
-const UNENDED: &str = "# The file had no final newline.";
+const NO_FINAL_NEWLINE_MARKER: &str = "# The file had no final newline.";
 
 /// What a new block forwards, and to which hosts.
-pub struct Forward<'a> {
+pub struct BlockSpec<'a> {
     pub hosts: &'a [String],
     /// How the sockets' names start on those hosts. Only this may hold ssh's tokens.
     pub remote_socket: &'a str,
@@ -23,56 +23,57 @@ pub struct Forward<'a> {
     /// The path of this program, which ssh runs before each session.
     pub program: &'a str,
     /// The file that the program then writes, relative to the home folder.
-    pub included: &'a str,
+    pub included_file: &'a str,
 }
 
 /// What the block in a file says.
-pub struct Installed {
+pub struct InstalledBlock {
     pub hosts: Vec<String>,
     /// The program that it runs. A block of version 0.1.0 runs none.
     pub program: Option<String>,
 }
 
 /// Returns the lines of a block, from marker to marker.
-pub fn lines(forward: &Forward<'_>) -> Result<Vec<String>, Invalid> {
-    let Forward { hosts, remote_socket, socket, program, included } = *forward;
+pub fn render(forward: &BlockSpec<'_>) -> Result<Vec<String>, ValidationError> {
+    let BlockSpec { hosts, remote_socket, socket, program, included_file: included } = *forward;
     check_hosts(hosts)?;
     let mut tokens = remote_socket.replace("%%", "");
     tokens = tokens.split('%').skip(1).map(|rest| rest.chars().next().unwrap_or(' ')).collect();
     if !tokens.chars().all(|token| "CdhikLlnpru".contains(token)) {
-        return Err(Invalid::new(
+        return Err(ValidationError::new(
             "the remote socket has a % that ssh does not know; write %% for the sign itself",
         ));
     }
     check_socket(remote_socket, MAX_PATH_BYTES - SUFFIX_BYTES)?;
     check_socket(socket, MAX_PATH_BYTES)?;
     let (program, remote_socket, socket) =
-        (shell_word(program)?, shell_word(remote_socket)?, shell_word(socket)?);
+        (shell_quote(program)?, shell_quote(remote_socket)?, shell_quote(socket)?);
     // Once the program is deleted, ssh works as if there were no block.
-    let command = format!("test -x {program} && {program} {PREPARE} {remote_socket} {socket}");
+    let command =
+        format!("test -x {program} && {program} {PREPARE_COMMAND} {remote_socket} {socket}");
     Ok(vec![
-        BEGIN.to_owned(),
+        BEGIN_MARKER.to_owned(),
         format!("Match originalhost {} exec \"{command}\"", hosts.join(",")),
         format!("    Include ~/{included}"),
         format!("Host {}", hosts.join(" ")),
         "    ExitOnForwardFailure no".to_owned(),
         "    ServerAliveInterval 30".to_owned(),
-        END.to_owned(),
+        END_MARKER.to_owned(),
     ])
 }
 
 /// Returns the line that forwards `socket` to `remote_socket`, for the file that a block includes.
-pub fn forward_line(remote_socket: &str, socket: &str) -> Result<String, Invalid> {
+pub fn forward_line(remote_socket: &str, socket: &str) -> Result<String, ValidationError> {
     check_socket(remote_socket, MAX_PATH_BYTES)?;
     check_socket(socket, MAX_PATH_BYTES)?;
     Ok(format!("RemoteForward \"{remote_socket}\" \"{}\"\n", socket.replace('%', "%%")))
 }
 
 /// Reads the block in a file, if it has a whole one.
-pub fn installed(file: &[u8]) -> Option<Installed> {
-    let block = String::from_utf8_lossy(&file[find(file).ok()??]).into_owned();
+pub fn parse(file: &[u8]) -> Option<InstalledBlock> {
+    let block = String::from_utf8_lossy(&file[find_block(file).ok()??]).into_owned();
     let line = |keyword: &str| block.lines().find_map(|line| line.trim().strip_prefix(keyword));
-    Some(Installed {
+    Some(InstalledBlock {
         hosts: line("Host ")?.split_whitespace().map(str::to_owned).collect(),
         program: line("Match ")
             .and_then(|line| line.split('\'').nth(1))
@@ -80,24 +81,26 @@ pub fn installed(file: &[u8]) -> Option<Installed> {
     })
 }
 
-fn check_hosts(hosts: &[String]) -> Result<(), Invalid> {
+fn check_hosts(hosts: &[String]) -> Result<(), ValidationError> {
     let is_pattern = |host: &&String| {
         !host.is_empty() && host.chars().all(|c| c.is_alphanumeric() || "*?!.-_:[]".contains(c))
     };
     if let Some(host) = hosts.iter().find(|host| !is_pattern(host)) {
         let advice = if host.contains('@') { "; leave the user out" } else { "" };
-        return Err(Invalid::new(format!("{host:?} is not one host pattern{advice}")));
+        return Err(ValidationError::new(format!("{host:?} is not one host pattern{advice}")));
     }
     if hosts.iter().all(|host| host.starts_with('!')) {
-        return Err(Invalid::new("patterns that start with ! only exclude; name a host too"));
+        return Err(ValidationError::new(
+            "patterns that start with ! only exclude; name a host too",
+        ));
     }
     Ok(())
 }
 
-fn check_socket(path: &str, max_bytes: usize) -> Result<(), Invalid> {
+fn check_socket(path: &str, max_bytes: usize) -> Result<(), ValidationError> {
     let is_unwritable = |c: char| c.is_control() || "\"\\:$".contains(c);
     if !path.starts_with('/') || path.len() > max_bytes || path.contains(is_unwritable) {
-        return Err(Invalid::new(format!(
+        return Err(ValidationError::new(format!(
             "ssh cannot forward {path:?}: it must be absolute, at most {max_bytes} bytes, and without \" \\ : or $"
         )));
     }
@@ -105,9 +108,9 @@ fn check_socket(path: &str, max_bytes: usize) -> Result<(), Invalid> {
 }
 
 /// Quotes a path for the command of a `Match exec`. Versions of ssh differ in how they read escapes.
-fn shell_word(path: &str) -> Result<String, Invalid> {
+fn shell_quote(path: &str) -> Result<String, ValidationError> {
     if path.contains(|c: char| c.is_control() || "'\"\\".contains(c)) {
-        return Err(Invalid::new(format!(
+        return Err(ValidationError::new(format!(
             "ssh's configuration cannot hold {path:?}: it must be without ' \" or \\"
         )));
     }
@@ -115,50 +118,54 @@ fn shell_word(path: &str) -> Result<String, Invalid> {
 }
 
 /// The block always ends its last line, or a line that is appended would join the marker.
-pub fn install(file: &[u8], lines: &[String]) -> Result<Vec<u8>, Invalid> {
-    let newline = newline_of(file);
-    let (before, gap, was_unended, after) = match find(file)? {
-        Some(old) => (&file[..old.start], "", was_unended(file, &old), &file[old.end..]),
+pub fn install(file: &[u8], lines: &[String]) -> Result<Vec<u8>, ValidationError> {
+    let newline = detect_newline(file);
+    let (before, gap, was_unended, after) = match find_block(file)? {
+        Some(old) => (&file[..old.start], "", lacked_final_newline(file, &old), &file[old.end..]),
         None if file.is_empty() || file.ends_with(b"\n") => (file, "", false, &[][..]),
         None => (file, newline, true, &[][..]),
     };
     let mut lines: Vec<_> = lines.iter().map(String::as_str).collect();
-    lines.splice(1..1, was_unended.then_some(UNENDED));
+    lines.splice(1..1, was_unended.then_some(NO_FINAL_NEWLINE_MARKER));
     let after = if after.contains(&b'\n') { after } else { newline.as_bytes() };
     Ok([before, gap.as_bytes(), lines.join(newline).as_bytes(), after].concat())
 }
 
 /// `None` if there is no block.
-pub fn uninstall(file: &[u8]) -> Result<Option<Vec<u8>>, Invalid> {
-    let Some(block) = find(file)? else { return Ok(None) };
+pub fn uninstall(file: &[u8]) -> Result<Option<Vec<u8>>, ValidationError> {
+    let Some(block) = find_block(file)? else { return Ok(None) };
     let (before, after) = (&file[..block.start], &file[block.end..]);
     if keywords(before).any(starts_section)
         && keywords(after).next().is_some_and(|next| !starts_section(next))
     {
-        return Err(Invalid::new(
+        return Err(ValidationError::new(
             "the lines after our block would become part of the Host above it; put a Host line before them",
         ));
     }
     let rest = after.splitn(2, |byte| *byte == b'\n').nth(1).unwrap_or_default();
-    let added = if rest.is_empty() && was_unended(file, &block) { newline_of(file) } else { "" };
+    let added = if rest.is_empty() && lacked_final_newline(file, &block) {
+        detect_newline(file)
+    } else {
+        ""
+    };
     Ok(Some([before.strip_suffix(added.as_bytes()).unwrap_or(before), rest].concat()))
 }
 
 /// Whether the line end before the block is ours. Version 0.1.0 left the block unended to say so.
-fn was_unended(file: &[u8], block: &Range<usize>) -> bool {
-    String::from_utf8_lossy(&file[block.clone()]).contains(UNENDED)
+fn lacked_final_newline(file: &[u8], block: &Range<usize>) -> bool {
+    String::from_utf8_lossy(&file[block.clone()]).contains(NO_FINAL_NEWLINE_MARKER)
         || !file[block.end..].contains(&b'\n')
 }
 
 /// From the start of the first marker's line to the end of the second marker.
-fn find(file: &[u8]) -> Result<Option<Range<usize>>, Invalid> {
+fn find_block(file: &[u8]) -> Result<Option<Range<usize>>, ValidationError> {
     if file.contains(&0) {
-        return Err(Invalid::new("it is UTF-16 or no text at all; save it as UTF-8"));
+        return Err(ValidationError::new("it is UTF-16 or no text at all; save it as UTF-8"));
     }
     let mut start = if file.starts_with(BOM) { BOM.len() } else { 0 };
     let mut markers = Vec::new();
     for (number, line) in (1..).zip(file[start..].split_inclusive(|byte| *byte == b'\n')) {
-        let marker = [BEGIN, END]
+        let marker = [BEGIN_MARKER, END_MARKER]
             .into_iter()
             .find(|marker| line.trim_ascii().eq_ignore_ascii_case(marker.as_bytes()));
         markers.extend(
@@ -168,21 +175,21 @@ fn find(file: &[u8]) -> Result<Option<Range<usize>>, Invalid> {
     }
     match &markers[..] {
         [] => Ok(None),
-        [(BEGIN, _, begin), (END, number, end)] => {
+        [(BEGIN_MARKER, _, begin), (END_MARKER, number, end)] => {
             let inside = &file[begin.start..end.end];
             let sections = keywords(inside).filter(|keyword| starts_section(keyword)).count();
-            let has_our_match = String::from_utf8_lossy(inside).contains(PREPARE);
+            let has_our_match = String::from_utf8_lossy(inside).contains(PREPARE_COMMAND);
             if sections > 1 + usize::from(has_our_match) {
-                return Err(Invalid::new(format!(
+                return Err(ValidationError::new(format!(
                     "another Host or Match lies inside our block, which ends on line {number}; move it out"
                 )));
             }
             Ok(Some(begin.start..end.end))
         }
-        [(marker, number, _)] => Err(Invalid::new(format!(
+        [(marker, number, _)] => Err(ValidationError::new(format!(
             "line {number} has \"{marker}\" without its other half; delete what is left of the block"
         ))),
-        [_, .., (_, number, _)] => Err(Invalid::new(format!(
+        [_, .., (_, number, _)] => Err(ValidationError::new(format!(
             "our markers are doubled or out of order, up to line {number}; delete the blocks"
         ))),
     }
@@ -199,7 +206,7 @@ fn starts_section(keyword: &[u8]) -> bool {
     keyword.eq_ignore_ascii_case(b"host") || keyword.eq_ignore_ascii_case(b"match")
 }
 
-fn newline_of(file: &[u8]) -> &'static str {
+fn detect_newline(file: &[u8]) -> &'static str {
     let first = file.split_inclusive(|byte| *byte == b'\n').next().unwrap_or_default();
     if first.ends_with(b"\r\n") || first.ends_with(b"\r") { "\r\n" } else { "\n" }
 }
@@ -210,9 +217,19 @@ mod tests {
 
     use super::*;
 
-    fn try_block(host: &str, remote_socket: &str, socket: &str) -> Result<Vec<String>, Invalid> {
+    fn try_block(
+        host: &str,
+        remote_socket: &str,
+        socket: &str,
+    ) -> Result<Vec<String>, ValidationError> {
         let hosts = &[host.to_owned()];
-        lines(&Forward { hosts, remote_socket, socket, program: "/bin/a", included: "forward" })
+        render(&BlockSpec {
+            hosts,
+            remote_socket,
+            socket,
+            program: "/bin/a",
+            included_file: "forward",
+        })
     }
 
     fn block(host: &str) -> Vec<String> {
@@ -223,11 +240,11 @@ mod tests {
     fn what_could_change_another_section_is_refused() {
         let ours = block("*").join("\n");
         for (file, reason) in [
-            (format!("Host a\n{BEGIN}\nHost *\nHost b\n"), "line 2"),
-            (format!("{END}\n{BEGIN}\n"), "out of order"),
+            (format!("Host a\n{BEGIN_MARKER}\nHost *\nHost b\n"), "line 2"),
+            (format!("{END_MARKER}\n{BEGIN_MARKER}\n"), "out of order"),
             (format!("{ours}\n{ours}\n"), "doubled"),
-            (format!("{BEGIN}\nHost *\nMatch all\n{END}"), "inside our block"),
-            (ours.replace(END, &format!("Host b\n{END}")), "inside our block"),
+            (format!("{BEGIN_MARKER}\nHost *\nMatch all\n{END_MARKER}"), "inside our block"),
+            (ours.replace(END_MARKER, &format!("Host b\n{END_MARKER}")), "inside our block"),
             ("H\0o\0s\0t\0".to_owned(), "UTF-16"),
             (format!("Host a\n{ours}\n# mine\nUser=me\n"), "put a Host line"),
         ] {

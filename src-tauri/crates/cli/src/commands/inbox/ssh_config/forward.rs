@@ -6,65 +6,67 @@
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use agentnotify_model::text::sha256;
+use agentnotify_model::text::sha256_hex;
 use agentnotify_platform::{forwarded_socket, private, process, sender_config};
 
 use super::block;
-use crate::failure::{Failure, Result};
+use crate::error::{CliError, Result};
 
 /// The folder of the included files, under the home folder. ssh knows nothing of `XDG_STATE_HOME`.
-const FOLDER: &str = ".local/state/agent-notify/ssh";
+const INCLUDE_FOLDER: &str = ".local/state/agent-notify/ssh";
 /// The variable that marks an ssh which [`has_master`] started, and which reads the block too.
-const PROBE: &str = "AGENTNOTIFY_SSH_PROBE";
+const PROBE_VARIABLE: &str = "AGENTNOTIFY_SSH_PROBE";
 
 /// Returns the included file for these sockets, relative to the home folder.
-pub fn file(remote_socket: &str, socket: &str) -> String {
-    format!("{FOLDER}/{}", &sha256(format!("{remote_socket} {socket}"))[..16])
+pub fn included_file(remote_socket: &str, socket: &str) -> String {
+    format!("{INCLUDE_FOLDER}/{}", &sha256_hex(format!("{remote_socket} {socket}"))[..16])
 }
 
 /// Writes the forward for the ssh that is starting. If this fails, that ssh forwards nothing.
 pub fn prepare(remote_socket: &str, socket: &str) -> Result {
-    let home = sender_config::home().filter(|home| is_own(home));
-    let Some(home) = home.filter(|_| std::env::var_os(PROBE).is_none() && !has_master()) else {
-        return Err(Failure::passed_on(1));
+    let home = sender_config::home_dir().filter(|home| is_owned_by_user(home));
+    let Some(home) =
+        home.filter(|_| std::env::var_os(PROBE_VARIABLE).is_none() && !has_control_master())
+    else {
+        return Err(CliError::silent_exit(1));
     };
     let line = block::forward_line(&forwarded_socket::new_name(remote_socket), socket)?;
-    private::create_dir(&home.join(FOLDER))?;
-    Ok(private::replace(&home.join(file(remote_socket, socket)), line.as_bytes())?)
+    private::create_dir(&home.join(INCLUDE_FOLDER))?;
+    Ok(private::replace(&home.join(included_file(remote_socket, socket)), line.as_bytes())?)
 }
 
 /// Removes the included files. Any other block writes its own again.
 pub fn remove_files() {
-    let folder: Option<PathBuf> = sender_config::home().map(|home| home.join(FOLDER));
+    let folder: Option<PathBuf> = sender_config::home_dir().map(|home| home.join(INCLUDE_FOLDER));
     // There is none before the first session, and one that stays does nothing.
     let _ = folder.map(std::fs::remove_dir_all);
 }
 
 /// Tells whether the starting ssh will share a connection (`ControlMaster`). That has its forward
 /// already, and would otherwise gather one more socket for each session, until it ends.
-fn has_master() -> bool {
+fn has_control_master() -> bool {
     // This process, perhaps a shell, and then ssh.
-    let Some(ssh) = process::lineage_of(std::process::id()).take(3).find(|it| it.name == "ssh")
+    let Some(ssh) = process::ancestry(std::process::id()).take(3).find(|it| it.name == "ssh")
     else {
         return false;
     };
-    let words = process::command(ssh.id.pid);
+    let words = process::command_line(ssh.id.pid);
     let Some((program, arguments)) = words.split_first() else { return false };
     let mut check = Command::new(program);
-    check.args(["-O", "check"]).args(arguments).env(PROBE, "1").stdin(Stdio::null());
+    check.args(["-O", "check"]).args(arguments).env(PROBE_VARIABLE, "1").stdin(Stdio::null());
     check.output().is_ok_and(|it| String::from_utf8_lossy(&it.stderr).contains("Master running"))
 }
 
 /// Tells whether the folder is this user's. Under sudo it may not be, and its owner's ssh would
 /// stop at an included file that only root can read.
 #[cfg(unix)]
-fn is_own(folder: &Path) -> bool {
+fn is_owned_by_user(folder: &Path) -> bool {
     use std::os::unix::fs::MetadataExt;
 
     folder.metadata().is_ok_and(|it| it.uid() == rustix::process::geteuid().as_raw())
 }
 
 #[cfg(windows)]
-fn is_own(_: &Path) -> bool {
+fn is_owned_by_user(_: &Path) -> bool {
     true
 }

@@ -1,0 +1,245 @@
+//! Bringing the list into line with the state that an agent's own machine has kept.
+
+use agentnotify_model::agent::{
+    Activity, Agent, AgentState, HookState, OpenPrompt, OpenWait, Revision, SessionEnd, Snapshot,
+};
+use agentnotify_model::hook::{CatchUp, Event, Report, Wait, outcome_key};
+use agentnotify_model::question::QuestionStatus;
+use agentnotify_model::{Notification, NotificationId, Question, Scope, SubmissionId};
+
+use super::{ActivityUpdate, draft_question};
+use crate::agents::reachable_location;
+use crate::{Broker, Result, Transaction};
+
+impl Broker {
+    /// Takes in the state of this machine's sessions. Those that have ended must come first.
+    pub async fn handle_snapshots(&self, snapshots: Vec<Snapshot>) -> Result<()> {
+        for snapshot in &snapshots {
+            snapshot.check()?;
+        }
+        self.apply_snapshots(snapshots).await
+    }
+
+    pub(crate) async fn apply_snapshots(&self, snapshots: Vec<Snapshot>) -> Result<()> {
+        self.transact(move |tx| {
+            for snapshot in &snapshots {
+                match snapshot.state.ending {
+                    Some(ending) => tx.apply_final_snapshot(snapshot, ending)?,
+                    None => {
+                        let mut agent = tx.refresh_or_new_agent(&snapshot.state.caller)?;
+                        tx.apply_snapshot(&mut agent, snapshot)?;
+                        tx.save_agent(&mut agent)?;
+                    }
+                }
+            }
+            Ok(())
+        })
+        .await
+    }
+}
+
+impl Transaction<'_> {
+    /// Notes that a session's end has been dealt with, so that its last snapshot adds nothing.
+    pub(crate) fn record_session_end(&self, revision: Revision) -> Result<()> {
+        Ok(self.db.save_submission(&revision.origin.into(), None, self.now)?)
+    }
+
+    fn apply_snapshot(&mut self, agent: &mut Agent, snapshot: &Snapshot) -> Result<()> {
+        let known = agent.activity.get_or_insert_with(|| Activity::new(self.now));
+        let theirs = &snapshot.state.activity;
+        if snapshot.state.revision.number
+            > snapshot.state.revision.comparable_number(known.revision)
+        {
+            known.place = theirs.place.clone();
+            known.status_file = theirs.status_file.clone().or(known.status_file.take());
+            known.seat = reachable_location(theirs.seat.clone()).or(known.seat.take());
+            if snapshot.state.caller.runtime.shared {
+                self.reseat_cards(agent)?;
+            }
+        }
+        match ActivityUpdate::new(self, agent) {
+            Some(mut update) => update.reconcile(snapshot),
+            None => Ok(()),
+        }
+    }
+
+    fn apply_final_snapshot(&mut self, snapshot: &Snapshot, ending: SessionEnd) -> Result<()> {
+        let state = &snapshot.state;
+        let process = state.caller.runtime.process;
+        // The session may have been resumed since, by another process and as another state.
+        let is_this_one = |agent: &Agent| {
+            let revision = agent.activity.as_ref().and_then(|activity| activity.revision);
+            state.revision.comparable_number(revision) > 0
+                || agent.live_identity().is_some_and(|it| it.runtime.process == process)
+        };
+        let mut agent = match self.find_session_agent(&state.caller)?.filter(is_this_one) {
+            // A process that was never visible from here, as a sandbox's, cannot be seen to die.
+            Some(agent)
+                if ending == SessionEnd::Died
+                    && agent.remote.is_none()
+                    && agent.live_identity().is_some_and(|it| it.processes().next().is_none()) =>
+            {
+                return Ok(());
+            }
+            Some(agent) => agent,
+            None if self.db.submission_result(&state.revision.origin.into())?.is_some() => {
+                return Ok(());
+            }
+            None if ending.is_failure(&state.activity) => self.new_agent(&state.caller)?,
+            None => return Ok(()),
+        };
+        self.apply_snapshot(&mut agent, snapshot)?;
+        self.end_agent(&mut agent, ending)
+    }
+}
+
+impl ActivityUpdate<'_, '_> {
+    /// Deals with a report whose event is part of its snapshot already.
+    pub(super) fn catch_up(
+        &mut self,
+        report: &Report,
+        CatchUp { snapshot, announcements }: CatchUp,
+        is_continued: bool,
+    ) -> Result<()> {
+        self.reconcile(&snapshot)?;
+        self.last_notification = None;
+        if is_continued {
+            return self.apply(&Event::Resumed, &report.id, false);
+        }
+        if let Event::Waiting(wait) = &report.event {
+            return self.rejoin_wait(wait, &report.id, &snapshot);
+        }
+        for event in &announcements {
+            self.notify_event(event)?;
+        }
+        Ok(())
+    }
+
+    fn reconcile(&mut self, snapshot: &Snapshot) -> Result<()> {
+        let state = &snapshot.state;
+        let known = state.revision.comparable_number(self.activity.revision);
+        // A report has overtaken it.
+        if state.revision.number < known {
+            return Ok(());
+        }
+        let is_over = |wait: &mut OpenWait| match &wait.report {
+            Some(report) => state.activity.find_wait(report).is_none(),
+            // The agent's machine knows only of the waits that had a hook.
+            None => state.turn_revision > known || !state.prompts.is_empty(),
+        };
+        let ended: Vec<_> = self.activity.waits.extract_if(.., is_over).collect();
+        for wait in ended {
+            self.tx.resolve_notification(wait.notification)?;
+        }
+        if state.turn_revision > known {
+            self.adopt_turn(snapshot)?;
+        }
+        if state.ending.is_none() {
+            for prompt in &state.prompts {
+                if self.is_wait_missing(prompt, known > 0)? {
+                    self.open_snapshot_wait(&prompt.wait, &prompt.report, snapshot)?;
+                }
+            }
+        }
+        self.activity.revision = Some(state.revision);
+        match &snapshot.observation {
+            Some((event, at)) => {
+                self.apply_observation(event, snapshot.to_receiver_time(*at, self.tx.now))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// Takes over all of the snapshot's activity but its waits and its place.
+    fn adopt_turn(&mut self, snapshot: &Snapshot) -> Result<()> {
+        let (theirs, now) = (&snapshot.state.activity, self.tx.now);
+        let our_time = |time| snapshot.to_receiver_time(time, now);
+        let ours = &mut *self.activity;
+        (ours.state, ours.since) = (theirs.state, our_time(theirs.since));
+        ours.turn_began = our_time(theirs.turn_began);
+        ours.prompted_at = theirs.prompted_at.map(our_time);
+        ours.answered_at = theirs.answered_at.map(our_time);
+        ours.interrupted_at = theirs.interrupted_at.map(our_time);
+        ours.subagents.clone_from(&theirs.subagents);
+        ours.held_back.clone_from(&theirs.held_back);
+        ours.unconfirmed_end = None;
+
+        let (state, prompted_at, outcome) =
+            (ours.state, ours.prompted_at, outcome_key(self.identity));
+        self.resolve_outdated(|card: &Notification| {
+            let is_outcome = card.scope == Scope::Hook && card.key.as_ref() == Some(&outcome);
+            match state {
+                AgentState::Finished | AgentState::Failed if is_outcome => false,
+                AgentState::Working if is_outcome => true,
+                _ => prompted_at.is_some_and(|prompted_at| card.updated_at < prompted_at),
+            }
+        })
+    }
+
+    /// Tells whether the list lacks a wait that the agent's machine has.
+    fn is_wait_missing(&self, prompt: &OpenPrompt, knows_session: bool) -> Result<bool> {
+        if self.activity.find_wait(&prompt.report).is_some()
+            || matches!(prompt.hook, HookState::Reporting(_))
+        {
+            return Ok(false);
+        }
+        let Some(card) = self.tx.db.submission_result(&prompt.report)?.filter(|_| knows_session)
+        else {
+            return Ok(true);
+        };
+        // It was seen to end. But an answer that no hook passed on has ended nothing.
+        Ok(prompt.hook == HookState::Gone && self.answered_question(card)?.is_some())
+    }
+
+    /// Raises a wait of the snapshot, as of the time when it began.
+    fn open_snapshot_wait(
+        &mut self,
+        wait: &Wait,
+        report: &SubmissionId,
+        snapshot: &Snapshot,
+    ) -> Result<()> {
+        let Some(theirs) = snapshot.state.activity.find_wait(report) else { return Ok(()) };
+        self.open_wait(wait, Some(report), snapshot.to_receiver_time(theirs.since, self.tx.now))?;
+        if let Some(ours) = self.activity.find_wait(report) {
+            self.tx.record_submission_result(Some(report), ours.notification)?;
+        }
+        Ok(())
+    }
+
+    /// Gives a hook that reports its wait late, or again, the question to wait for.
+    fn rejoin_wait(
+        &mut self,
+        wait: &Wait,
+        report: &SubmissionId,
+        snapshot: &Snapshot,
+    ) -> Result<()> {
+        if snapshot.state.activity.find_wait(report).is_none() {
+            return Ok(());
+        }
+        let open = self.activity.find_wait(report).map(|wait| wait.notification);
+        // The reply that carried its answer may have been lost.
+        self.question =
+            self.answered_question(open.or(self.tx.db.submission_result(report)?.flatten()))?;
+        if self.question.is_some() {
+            return Ok(());
+        }
+        let Some(card) = open else { return self.open_snapshot_wait(wait, report, snapshot) };
+        self.question = self.tx.db.pending_question_for(card)?;
+        if self.question.is_none()
+            && let Some(card) = self.tx.db.notification(card)?.filter(Notification::is_active)
+            && let Some(draft) = self.draft_card(wait).and_then(|card| draft_question(wait, &card))
+        {
+            self.question = Some(self.tx.ask_on_card(card, draft, false)?);
+        }
+        Ok(())
+    }
+
+    /// Returns the answered question of one of this agent's cards.
+    fn answered_question(&self, card: Option<NotificationId>) -> Result<Option<Question>> {
+        let Some(id) = card else { return Ok(None) };
+        if self.tx.db.notification(id)?.is_none_or(|card| card.agent_id != self.sender.agent) {
+            return Ok(None);
+        }
+        Ok(self.tx.db.latest_question_for(id)?.filter(|it| it.status == QuestionStatus::Answered))
+    }
+}

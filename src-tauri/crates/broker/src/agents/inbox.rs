@@ -1,0 +1,152 @@
+//! Reading, acking and filling agents' inboxes.
+
+use agentnotify_model::agent::{Agent, AgentId, AgentState, RuntimeKind};
+use agentnotify_model::api::Change;
+use agentnotify_model::inbox::{
+    self, AckRequest, AckResponse, Addressee, Entry, MAX_UNACKED, MessageRequest, MessageResponse,
+    ReadRequest, ReadResponse,
+};
+use agentnotify_model::{SubmissionId, ValidationError};
+use agentnotify_platform::random;
+use serde_json::json;
+
+use crate::attention::request_keys::RequestKey;
+use crate::{Broker, BrokerError, Requester, Result, Transaction};
+
+const NOT_FOUND: BrokerError = BrokerError::NotFound("entry");
+
+impl Broker {
+    pub async fn read_inbox(&self, asker: Requester, reading: ReadRequest) -> Result<ReadResponse> {
+        self.transact(move |tx| {
+            let caller = reading.addressee.caller.clone();
+            let (agent, chosen) = tx.find_or_register_addressee(&asker, reading.addressee)?;
+            let named =
+                reading.after_entry.map(|id| tx.entry_sequence(&agent.id, &id)).transpose()?;
+            let after = named.max(reading.after_sequence).unwrap_or(0);
+            let limit = reading.limit.map_or(100, |limit| limit.clamp(1, 500)) as u32;
+            let mut entries =
+                tx.db.entries_after(&agent.id, after, reading.include_acked, limit + 1)?;
+            let has_more = entries.len() > limit as usize;
+            entries.truncate(limit as usize);
+            if entries.iter().any(|entry| entry.private) {
+                let own = Addressee { caller, ..Addressee::default() };
+                let (reader, _) = tx.find_addressee(&asker, own)?;
+                tx.check_private_reader(&asker, &agent, reader.as_ref())?;
+            }
+            let shown = |entry: Entry| if reading.full { entry } else { entry.into_brief() };
+            Ok(ReadResponse {
+                has_more,
+                ..ReadResponse::new(chosen, entries.into_iter().map(shown).collect())
+            })
+        })
+        .await
+    }
+
+    pub async fn ack_entries(&self, asker: Requester, ack: AckRequest) -> Result<AckResponse> {
+        self.transact(move |tx| {
+            let (agent, chosen) = tx.find_or_register_addressee(&asker, ack.addressee)?;
+            let sequences = match (ack.through, ack.entry, ack.all) {
+                (Some(id), None, false) => 0..=tx.entry_sequence(&agent.id, &id)?,
+                (None, Some(id), false) => tx.entry_sequence(&agent.id, &id).map(|it| it..=it)?,
+                (None, None, true) => 0..=u64::MAX,
+                _ => {
+                    return Err(
+                        ValidationError::new("give exactly one of through, entry and all").into()
+                    );
+                }
+            };
+            let acked = tx.db.ack_entries(&agent.id, sequences, tx.now)? as u64;
+            if acked > 0 {
+                tx.announce_inbox_change(&agent.id);
+                tx.end_wake_lease(&agent)?;
+            }
+            Ok(AckResponse { chosen, acked })
+        })
+        .await
+    }
+
+    /// Puts a message in an agent's inbox. A repeat with the same `key` adds nothing.
+    pub async fn send_message(
+        &self,
+        asker: Requester,
+        to: AgentId,
+        message: MessageRequest,
+        key: Option<SubmissionId>,
+    ) -> Result<MessageResponse> {
+        let (text, sender) = inbox::check_message(&message.message, message.sender.as_deref())?;
+        let key = key.map(|key| RequestKey::new(key, &json!(["message", to, text, sender])));
+        self.transact(move |tx| {
+            let agent = tx.visible_agent(&asker, &to)?;
+            let delivered = |item_id| MessageResponse {
+                item_id,
+                inbox_id: agent.inbox().inbox_id,
+                activated: agent.active_target().is_some(),
+                at_turn_end: is_woken_at_turn_end(&agent),
+            };
+            if let Some(item_id) = tx.find_request_result(&asker, key.as_ref())? {
+                return Ok(delivered(item_id));
+            }
+            if tx.db.backlog(&to, 0)?.unacked >= MAX_UNACKED {
+                return Err(BrokerError::Conflict(format!(
+                    "{to} has {MAX_UNACKED} unacked entries already"
+                )));
+            }
+            let current = asker
+                .validate_session(message.caller)?
+                .map(|session| tx.refresh_session_agent(&session))
+                .transpose()?
+                .flatten();
+            let nameless = if asker.is_operator() { "operator" } else { "unknown" };
+            let sender = sender
+                .or(current.map(|agent| agent.id.to_string()))
+                .unwrap_or_else(|| nameless.to_owned());
+            let entry = Entry::from_text(
+                random::tagged_id("itm"),
+                inbox::MESSAGE_VARIANT,
+                &sender,
+                &text,
+                tx.now,
+            );
+            let item_id = entry.item_id.clone();
+            tx.deliver_entry(&to, Entry { untrusted: !asker.is_operator(), ..entry })?;
+            if asker.is_operator() {
+                tx.reset_loop_guard(&to)?;
+                tx.end_wake_lease(&agent)?;
+            }
+            tx.record_request_result(&asker, key.as_ref(), &item_id)?;
+            Ok(delivered(item_id))
+        })
+        .await
+    }
+}
+
+/// Tells whether the agent is in a turn that its Stop hook will continue with the inbox's news.
+fn is_woken_at_turn_end(agent: &Agent) -> bool {
+    let kind = agent.live_identity().map(|identity| identity.runtime.kind);
+    let state = agent.row(None).map(|row| row.state);
+    matches!(kind, Some(RuntimeKind::ClaudeCode | RuntimeKind::Codex))
+        && matches!(state, Some(AgentState::Working | AgentState::Waiting))
+        && agent.webhook.as_ref().is_none_or(|webhook| webhook.is_offline)
+}
+
+impl Transaction<'_> {
+    /// An item lands in an inbox once.
+    pub(crate) fn deliver_entry(&mut self, agent: &AgentId, entry: Entry) -> Result<()> {
+        if self.db.insert_entry(
+            agent,
+            &Entry { entry_id: random::tagged_id("ent"), ..entry },
+            self.now,
+        )? {
+            self.announce_inbox_change(agent);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn announce_inbox_change(&mut self, agent: &AgentId) {
+        self.push_change_once(Change::Inbox { agent_id: agent.clone() });
+    }
+
+    fn entry_sequence(&self, agent: &AgentId, id: &str) -> Result<u64> {
+        Ok(self.db.entry(agent, id.trim())?.ok_or(NOT_FOUND)?.sequence)
+    }
+}

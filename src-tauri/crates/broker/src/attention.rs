@@ -1,0 +1,11 @@
+//! The list of what needs the user: notifications, their questions, and their history.
+
+pub(crate) mod arc;
+pub(crate) mod decisions;
+pub(crate) mod housekeeping;
+pub(crate) mod jumps;
+pub(crate) mod notifications;
+pub(crate) mod questions;
+pub(crate) mod replay;
+pub(crate) mod request_keys;
+pub(crate) mod waiters;

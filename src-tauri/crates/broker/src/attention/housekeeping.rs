@@ -1,0 +1,65 @@
+//! What age alone does: old updates are dismissed, and old history is forgotten.
+
+use std::time::Duration;
+
+use agentnotify_model::api::Change;
+use agentnotify_model::{DAY, Status, SubmissionId};
+
+use crate::{Broker, Result, Transaction};
+
+/// Rows in one transaction, so that a large backlog never holds up a sender.
+const BATCH_SIZE: u32 = 500;
+
+impl Broker {
+    pub async fn run_housekeeping(&self) -> Result<()> {
+        let retention = self.effective_retention().await?;
+        while self.transact(move |tx| tx.run_housekeeping_batch(retention)).await? {}
+        Ok(())
+    }
+
+    /// Counts the notifications that [`Self::tidy`] would delete if history were kept for `period`.
+    pub async fn count_history_older_than(&self, period: Duration) -> Result<u64> {
+        let cutoff = self.now() - period;
+        Ok(self.0.store.read(move |db| db.count_closed_before(cutoff)).await?)
+    }
+
+    /// Adds the newest notifications to the search index.
+    pub async fn index_history(&self) -> Result<()> {
+        while self.transact(|tx| Ok(tx.db.index_next_batch(BATCH_SIZE)?)).await? > 0 {}
+        Ok(())
+    }
+}
+
+impl Transaction<'_> {
+    /// Tells whether there may be more to do.
+    fn run_housekeeping_batch(&mut self, retention: Option<Duration>) -> Result<bool> {
+        let stale = self.db.stale_updates(self.now - DAY, BATCH_SIZE)?;
+        let dismissed = stale.len();
+        for notification in stale {
+            self.set_status(notification, Status::Dismissed)?;
+        }
+        let (mut pruned, mut questions) = (0, 0);
+        if let Some(retention) = retention {
+            pruned = self.db.prune_closed(self.now - retention, BATCH_SIZE)?;
+            questions = self.db.prune_questions(self.now - retention, BATCH_SIZE)?;
+        }
+        if pruned > 0 {
+            self.changes.push(Change::Pruned { count: pruned as u64 });
+        }
+        self.retire_silent_agents()?;
+        if self.db.prune_agents(self.now - DAY * 7)? > 0 {
+            self.push_change_once(Change::Following);
+        }
+        self.retire_subscriptions()?;
+        let entries = self.db.prune_acked_entries(self.now - DAY, BATCH_SIZE)?;
+        // Longer than any provider repeats an event for.
+        let events = self.db.prune_events(self.now - DAY * 45, BATCH_SIZE)?;
+        let held = self.db.prune_held_entries(self.now - DAY * 45, BATCH_SIZE)?;
+        let keys =
+            self.db.prune_request_keys(self.now - SubmissionId::RETENTION_PERIOD, BATCH_SIZE)?;
+        let forgotten =
+            self.db.prune_submissions(self.now - SubmissionId::RETENTION_PERIOD, BATCH_SIZE)?;
+        Ok([dismissed, pruned, questions, entries, events, held, keys, forgotten]
+            .contains(&(BATCH_SIZE as usize)))
+    }
+}

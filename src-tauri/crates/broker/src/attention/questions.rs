@@ -1,0 +1,355 @@
+//! Asking, answering and withdrawing questions. Each is shown through one notification.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use agentnotify_model::agent::AgentState;
+use agentnotify_model::api::Change;
+use agentnotify_model::decision::Outcome;
+use agentnotify_model::hook::MAX_HOLD_SECONDS;
+use agentnotify_model::question::{
+    Answer, QuestionDraft, QuestionFilter, QuestionKind, QuestionStatus, Reply,
+};
+use agentnotify_model::{
+    Draft, Notification, NotificationId, Priority, Question, QuestionId, Scope, SubmissionId,
+    Timestamp,
+};
+use agentnotify_platform::random;
+
+use crate::attention::notifications::{Origin, Sender};
+use crate::{Broker, BrokerError, CallerRole, Result, Transaction};
+
+pub(crate) const NOT_FOUND: BrokerError = BrokerError::NotFound("interaction");
+pub(crate) const MAX_PENDING: u32 = 10_000;
+
+impl Broker {
+    /// Also tells whether the question is new, rather than a pending one with the same key and text.
+    pub async fn ask(
+        &self,
+        draft: QuestionDraft,
+        submission: Option<SubmissionId>,
+        origin: Origin,
+    ) -> Result<(Question, bool)> {
+        self.transact(move |tx| {
+            tx.expire_overdue_questions()?;
+            if let Some(card) = tx.find_submission_result(submission.as_ref(), &origin)? {
+                return Ok((tx.db.latest_question_for(card.id)?.ok_or(NOT_FOUND)?, false));
+            }
+            let sender = tx.identify_sender(origin)?;
+            let (question, is_new) = tx.ask(draft, None, &sender)?;
+            tx.record_submission_result(submission.as_ref(), question.notification_id)?;
+            Ok((question, is_new))
+        })
+        .await
+    }
+
+    pub async fn question(&self, id: QuestionId) -> Result<Question> {
+        let read = async || self.0.store.read(move |db| db.question(id)).await?.ok_or(NOT_FOUND);
+        match read().await? {
+            overdue if overdue.is_overdue(self.now()) => {
+                self.expire_questions().await?;
+                read().await
+            }
+            question => Ok(question),
+        }
+    }
+
+    pub async fn questions(&self, filter: QuestionFilter) -> Result<Vec<Question>> {
+        self.expire_questions().await?;
+        Ok(self.0.store.read(move |db| db.questions(&filter)).await?)
+    }
+
+    pub async fn respond(
+        &self,
+        id: QuestionId,
+        answer: Answer,
+        caller: CallerRole,
+    ) -> Result<Question> {
+        self.transact(move |tx| {
+            let question = tx.db.question(id)?.ok_or(NOT_FOUND)?;
+            if question.scope == Scope::Hook && caller != CallerRole::Operator {
+                return Err(BrokerError::Forbidden("only the person can answer what a hook asks"));
+            }
+            tx.answer(question, answer)
+        })
+        .await
+    }
+
+    /// The person's choice on a toast or in a menu.
+    pub async fn answer_with_choice(
+        &self,
+        id: QuestionId,
+        choice: String,
+        source: &'static str,
+    ) -> Result<Question> {
+        self.transact(move |tx| {
+            let question = tx.db.question(id)?.ok_or(NOT_FOUND)?;
+            let answer = Answer::for_question(
+                &question,
+                random::notification_id().to_string(),
+                Reply::choice(&choice),
+                source,
+            );
+            tx.answer(question, answer)
+        })
+        .await
+    }
+
+    /// Cancelling a settled one changes nothing.
+    pub async fn cancel_question(&self, id: QuestionId, unless_held: bool) -> Result<Question> {
+        self.transact(move |tx| {
+            tx.expire_overdue_questions()?;
+            let question = tx.db.question(id)?.ok_or(NOT_FOUND)?;
+            if question.is_pending() && !(unless_held && tx.state.waiters.is_held(id)) {
+                tx.resolve_notification(question.notification_id)?;
+            }
+            tx.db.question(id)?.ok_or(NOT_FOUND)
+        })
+        .await
+    }
+
+    /// Its holder has come for an answer that was given while it was away.
+    pub async fn mark_answer_collected(&self, question: &Question) -> Result<()> {
+        let card = question.notification_id;
+        if question.scope != Scope::Hook || question.status != QuestionStatus::Answered {
+            return Ok(());
+        }
+        self.transact(move |tx| tx.end_wait(card, AgentState::Working)).await
+    }
+
+    /// Its holder is gone. An agent kills a waiting hook when the person refuses in the terminal.
+    pub async fn handle_holder_exit(&self, id: QuestionId) -> Result<()> {
+        self.transact(move |tx| {
+            let pending = tx.db.question(id)?.filter(Question::is_pending);
+            let Some(question) = pending.filter(|_| !tx.state.waiters.is_held(id)) else {
+                return Ok(());
+            };
+            let card = question.notification_id;
+            let activity = tx.agent_for_card(card)?.and_then(|agent| agent.activity);
+            let mut waits = activity.iter().flat_map(|activity| &activity.waits);
+            let wait = waits.find(|wait| wait.notification == card);
+            if wait.is_some_and(|wait| tx.now.since(wait.since).as_secs() >= MAX_HOLD_SECONDS) {
+                // The agent may have run out of patience with the hook, and still show its prompt.
+                tx.release_to_terminal(&question, "its hook had ended")
+            } else {
+                tx.end_wait(card, AgentState::Idle)
+            }
+        })
+        .await
+    }
+
+    /// Its holder was cut off with its link or SSH session, and has not come back. The agent may well still wait.
+    pub async fn handle_holder_link_loss(&self, id: QuestionId) -> Result<()> {
+        self.transact(move |tx| {
+            let pending = tx.db.question(id)?.filter(Question::is_pending);
+            pending.map_or(Ok(()), |question| tx.close_if_unheld(&question, "its link was cut"))
+        })
+        .await
+    }
+
+    /// Gives up the questions of this scope that are older than `grace`, and lack the holder they need.
+    pub async fn close_unheld_questions(&self, scope: Scope, grace: Duration) -> Result<()> {
+        self.transact(move |tx| {
+            let pending = QuestionFilter {
+                status: Some(QuestionStatus::Pending),
+                limit: usize::MAX,
+                ..QuestionFilter::default()
+            };
+            for question in tx.db.questions(&pending)? {
+                if question.scope == scope
+                    && question.needs_holder
+                    && !tx.is_later(question.created_at, tx.now - grace)
+                {
+                    tx.close_if_unheld(&question, "it was no longer waiting")?;
+                }
+            }
+            Ok(())
+        })
+        .await
+    }
+
+    /// Notes when a question's hook will be released, for the surfaces to count down to.
+    pub async fn set_release_time(&self, id: QuestionId, at: Option<Timestamp>) -> Result<()> {
+        self.transact(move |tx| match tx.db.question(id)? {
+            Some(question) if question.is_pending() && question.releases_at != at => {
+                tx.save_question(&Question { releases_at: at, ..question })
+            }
+            _ => Ok(()),
+        })
+        .await
+    }
+
+    /// Ends a hook's wait with no opinion, so that the agent shows its own prompt.
+    pub async fn release_to_terminal(&self, id: QuestionId, reason: &'static str) -> Result<()> {
+        self.transact(move |tx| {
+            let pending = tx.db.question(id)?.filter(Question::is_pending);
+            pending.map_or(Ok(()), |question| tx.release_to_terminal(&question, reason))
+        })
+        .await
+    }
+
+    /// Tells when to call it next.
+    pub async fn expire_questions(&self) -> Result<Option<Timestamp>> {
+        self.transact(|tx| {
+            tx.expire_overdue_questions().and_then(|()| Ok(tx.db.next_question_deadline()?))
+        })
+        .await
+    }
+}
+
+impl Transaction<'_> {
+    /// `content` is for the notification. Without it, one that has the question's key is adopted.
+    pub(crate) fn ask(
+        &mut self,
+        draft: QuestionDraft,
+        content: Option<Draft>,
+        sender: &Sender,
+    ) -> Result<(Question, bool)> {
+        let earlier = self.active_with_key(&sender.namespace, draft.key.as_deref())?;
+        let pending = earlier
+            .as_ref()
+            .map(|card| self.db.pending_question_for(card.id))
+            .transpose()?
+            .flatten();
+        if let Some(same) = pending.clone().filter(|pending| draft.is_repeat_of(pending)) {
+            content.map(|content| self.notify(content, sender)).transpose()?;
+            return Ok((same, false));
+        }
+        // So that no other sender's flood can silence this machine's coding agents.
+        let is_own_hook =
+            sender.namespace.scope == Scope::Hook && sender.namespace.remote.is_none();
+        if pending.is_none() && !is_own_hook && self.db.count_pending_questions()? >= MAX_PENDING {
+            return Err(BrokerError::Conflict(format!(
+                "{MAX_PENDING} questions are waiting for an answer already"
+            )));
+        }
+        let card = match (content, &earlier) {
+            (None, Some(adopted)) if pending.is_none() => {
+                let kind = Some(adopted.kind.clone()).filter(|kind| kind.needs_attention());
+                Notification {
+                    kind: kind.unwrap_or(draft.content.kind.notification_type()),
+                    updated_at: self.now,
+                    ..adopted.clone()
+                }
+            }
+            (content, _) => self.compose_notification(
+                random::notification_id(),
+                content.unwrap_or_else(|| draft_card(&draft)),
+                sender,
+                earlier.as_ref(),
+                self.now,
+            ),
+        };
+        Ok((self.ask_on_card(card, draft, earlier.is_none())?, true))
+    }
+
+    /// Opens a question on this card, in place of any that it shows.
+    pub(crate) fn ask_on_card(
+        &mut self,
+        card: Notification,
+        draft: QuestionDraft,
+        is_new_card: bool,
+    ) -> Result<Question> {
+        self.close_question_of(card.id, QuestionStatus::Superseded)?;
+        let question = draft.into_question(
+            random::question_id(),
+            random::nonce(),
+            card.id,
+            card.scope,
+            self.now,
+        );
+        self.save_question(&question)?;
+        self.save_notification(card, is_new_card)?;
+        Ok(question)
+    }
+
+    pub(crate) fn answer(&mut self, mut question: Question, answer: Answer) -> Result<Question> {
+        if question.answer(answer, self.now)? {
+            self.save_question(&question)?;
+            match self.db.notification(question.notification_id)? {
+                // Until a hook collects the answer, the agent still waits at its own prompt.
+                Some(card)
+                    if question.scope == Scope::Hook
+                        && !self.state.waiters.is_held(question.id) =>
+                {
+                    drop(self.save_notification(card, false)?)
+                }
+                _ => self.end_wait(question.notification_id, AgentState::Working)?,
+            }
+        }
+        Ok(question)
+    }
+
+    /// Leaves the notification as it is.
+    pub(crate) fn close_question_of(
+        &mut self,
+        notification: NotificationId,
+        status: QuestionStatus,
+    ) -> Result<()> {
+        let Some(mut question) = self.db.pending_question_for(notification)? else { return Ok(()) };
+        question.close(
+            if question.is_overdue(self.now) { QuestionStatus::Expired } else { status },
+            self.now,
+        );
+        self.save_question(&question)
+    }
+
+    pub(crate) fn expire_overdue_questions(&mut self) -> Result<()> {
+        self.db.erase_expired_answer_secrets(self.now)?;
+        self.db
+            .overdue_questions(self.now)?
+            .iter()
+            .try_for_each(|question| self.expire_question(question))
+    }
+
+    pub(crate) fn release_to_terminal(&mut self, question: &Question, reason: &str) -> Result<()> {
+        let reason = format!("it left the question to the terminal, since {reason}");
+        self.record_decision(question.notification_id, "hook", Outcome::Done, &reason)?;
+        self.expire_question(question)
+    }
+
+    /// Unless it is held. A hook's card stays, without its answers.
+    fn close_if_unheld(&mut self, question: &Question, reason: &str) -> Result<()> {
+        match question.scope {
+            _ if self.state.waiters.is_held(question.id) => Ok(()),
+            Scope::Hook => self.release_to_terminal(question, reason),
+            Scope::Api => self.resolve_notification(question.notification_id),
+        }
+    }
+
+    fn expire_question(&mut self, question: &Question) -> Result<()> {
+        self.close_question_of(question.notification_id, QuestionStatus::Expired)?;
+        match (question.scope, self.db.notification(question.notification_id)?) {
+            // The agent still waits, now at its own prompt, so the card stays without its answers.
+            (Scope::Hook, Some(card)) => self.save_notification(card, false).map(drop),
+            _ => self.resolve_notification(question.notification_id),
+        }
+    }
+
+    fn save_question(&mut self, question: &Question) -> Result<()> {
+        self.db.save_question(question)?;
+        // The feed repeats its events to late readers, long after the question is settled.
+        let interaction = Arc::new(question.clone().for_agents().masked());
+        self.changes.push(Change::Question { interaction });
+        Ok(())
+    }
+}
+
+fn draft_card(question: &QuestionDraft) -> Draft {
+    let need = if question.content.kind == QuestionKind::Permission {
+        "needs permission"
+    } else {
+        "has a question"
+    };
+    Draft {
+        title: format!("{} {need}", question.agent.as_deref().unwrap_or("An agent")),
+        message: question.content.prompt.clone(),
+        kind: Some(question.content.kind.notification_type()),
+        priority: Some(Priority::High),
+        agent: question.agent.clone(),
+        agent_instance: question.agent_instance.clone(),
+        project: question.project.clone(),
+        key: question.key.clone(),
+        ..Draft::default()
+    }
+}

@@ -1,0 +1,102 @@
+//! Those who wait for a question to be settled. Each costs a map entry, and is woken only by its
+//! own question.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use agentnotify_model::api::Change;
+use agentnotify_model::question::QuestionStatus;
+use agentnotify_model::{Question, QuestionId};
+use tokio::sync::watch;
+
+use crate::Broker;
+
+#[derive(Default)]
+pub struct Waiters(Mutex<HashMap<QuestionId, QuestionWaiters>>);
+
+#[derive(Default)]
+struct QuestionWaiters {
+    settled: watch::Sender<Option<Arc<Question>>>,
+    waiters: usize,
+    holders: usize,
+}
+
+pub struct Waiter {
+    broker: Broker,
+    id: QuestionId,
+    is_holder: bool,
+    settled: watch::Receiver<Option<Arc<Question>>>,
+}
+
+impl Waiters {
+    pub fn wake(&self, changes: &[Change]) {
+        for change in changes {
+            if let Change::Question { interaction } = change
+                && !interaction.is_pending()
+                && let Some(entry) = self.entries().get(&interaction.id)
+            {
+                entry.settled.send_replace(Some(Arc::clone(interaction)));
+            }
+        }
+    }
+
+    pub fn is_held(&self, id: QuestionId) -> bool {
+        self.entries().get(&id).is_some_and(|entry| entry.holders > 0)
+    }
+
+    fn entries(&self) -> MutexGuard<'_, HashMap<QuestionId, QuestionWaiters>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Broker {
+    /// Returns the questions whose holders are waiting at this moment.
+    pub fn held_questions(&self) -> Vec<QuestionId> {
+        let entries = self.0.waiters.entries();
+        entries.iter().filter(|(_, entry)| entry.holders > 0).map(|(id, _)| *id).collect()
+    }
+
+    /// Tells a question's waiters that it has expired, without the store. This lets a hook go when
+    /// its release cannot be saved, and can never pass for an answer.
+    pub fn wake_waiters_as_expired(&self, question: &Question) {
+        let mut expired = question.clone().for_agents();
+        expired.close(QuestionStatus::Expired, self.now());
+        self.0.waiters.wake(&[Change::Question { interaction: Arc::new(expired) }]);
+    }
+
+    /// Call this before reading the question, so that nothing between the two is missed.
+    /// One who `holds` it is who the answer is for.
+    pub fn register_waiter(&self, id: QuestionId, holds: bool) -> Waiter {
+        let mut entries = self.0.waiters.entries();
+        let entry = entries.entry(id).or_default();
+        entry.waiters += 1;
+        entry.holders += usize::from(holds);
+        Waiter { broker: self.clone(), id, is_holder: holds, settled: entry.settled.subscribe() }
+    }
+}
+
+impl Waiter {
+    /// A hook's question comes without its nonce.
+    pub async fn wait_until_settled(&mut self) -> Option<Arc<Question>> {
+        let announced = self.settled.wait_for(Option::is_some).await.ok()?.clone()?;
+        let response = announced.response.as_ref();
+        if response.is_some_and(|response| response.text.is_some() || response.reason.is_some()) {
+            // On the feed the person's words are masked, and the asker needs them as they are.
+            let stored = self.broker.question(self.id).await.ok()?;
+            return Some(Arc::new(stored.for_agents()));
+        }
+        Some(announced)
+    }
+}
+
+impl Drop for Waiter {
+    fn drop(&mut self) {
+        let mut entries = self.broker.0.waiters.entries();
+        let Some(entry) = entries.get_mut(&self.id) else { return };
+        entry.waiters -= 1;
+        entry.holders -= usize::from(self.is_holder);
+        if entry.waiters == 0 {
+            entries.remove(&self.id);
+        }
+    }
+}

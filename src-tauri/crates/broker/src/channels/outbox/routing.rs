@@ -1,0 +1,135 @@
+//! Queueing and cancelling deliveries, in the transaction that changed their notification.
+
+use std::sync::Arc;
+
+use agentnotify_model::api::Change;
+use agentnotify_model::channel::{Channel, Route};
+use agentnotify_model::decision::Outcome;
+use agentnotify_model::outbox::{Delivery, DeliveryId, DeliveryState};
+use agentnotify_model::{Notification, QuestionId};
+use agentnotify_platform::random;
+
+use crate::{Result, Transaction};
+
+/// Why a notification might need sending.
+#[derive(Clone, Copy)]
+enum SendTrigger {
+    /// It is new, or it escalated.
+    Alert,
+    /// It shows this question, which a phone may not have had.
+    Question(QuestionId),
+    /// It comes from the offline queue, perhaps not for the first time.
+    Replay,
+}
+
+impl Transaction<'_> {
+    /// Brings the outbox into line with all that this transaction did to notifications.
+    pub(crate) fn sync_outbox(&mut self) -> Result<()> {
+        let changed: Vec<_> = self.changes.iter().filter_map(notification_and_trigger).collect();
+        let channels = if changed.is_empty() { Vec::new() } else { self.db.channels()? };
+        if channels.is_empty() {
+            return Ok(());
+        }
+        let routes = self.db.routes()?;
+        for (notification, occasion) in changed {
+            let is_fresh = self.now.since(notification.updated_at) < Delivery::MAX_RETRY_DURATION;
+            if !notification.is_active() {
+                self.cancel_deliveries(&notification)?;
+            } else if let Some(occasion) = occasion.filter(|_| is_fresh) {
+                for channel in &channels {
+                    self.route_to_channel(&notification, occasion, channel, &routes)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn route_to_channel(
+        &mut self,
+        notification: &Notification,
+        occasion: SendTrigger,
+        channel: &Channel,
+        routes: &[Route],
+    ) -> Result<()> {
+        let mut own = routes.iter().filter(|route| route.channel_id == channel.id).peekable();
+        if own.peek().is_none() {
+            let surface = format!("channel {}", channel.name);
+            self.record_decision(notification.id, &surface, Outcome::Skipped, "it has no route")?;
+        }
+        for route in own {
+            let mut earlier = self.db.deliveries_for_notification(notification.id)?;
+            earlier.retain(|delivery| delivery.route_id == route.id);
+            let is_news = match occasion {
+                SendTrigger::Alert => true,
+                SendTrigger::Replay => earlier.is_empty(),
+                SendTrigger::Question(id) => {
+                    route.carries_questions(channel)
+                        && earlier.iter().all(|delivery| delivery.question_id != Some(id))
+                }
+            };
+            // One that still waits will carry whatever the notification says by then.
+            if !is_news || earlier.iter().any(Delivery::is_waiting) {
+                continue;
+            }
+            match route.skip_reason(channel, notification) {
+                Some(why) => {
+                    self.record_route_decision(notification.id, route, Outcome::Skipped, &why)?
+                }
+                None => self.enqueue_delivery(notification, route)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn enqueue_delivery(&mut self, notification: &Notification, route: &Route) -> Result<()> {
+        let ahead = self.db.next_delivery(route.channel_id, self.now, true)?;
+        if let Some(mut ahead) = ahead.filter(Delivery::is_blocking_queue) {
+            ahead.shorten_backoff();
+            self.db.save_delivery(&ahead)?;
+        }
+        let id = DeliveryId::from_bytes(random::bytes());
+        self.save_delivery(&Delivery::new(id, notification, route, self.now))?;
+        let reason = match (route.delay_seconds, route.only_when_away) {
+            (0, false) => return Ok(()),
+            (0, true) => "it goes out only when you are away".to_owned(),
+            (delay, false) => format!("it goes out if it is still open after {delay} s"),
+            (delay, true) => format!("it goes out after {delay} s, and only when you are away"),
+        };
+        self.record_route_decision(notification.id, route, Outcome::Held, &reason)
+    }
+
+    fn cancel_deliveries(&mut self, notification: &Notification) -> Result<()> {
+        let waiting = self
+            .db
+            .deliveries_for_notification(notification.id)?
+            .into_iter()
+            .filter(Delivery::is_waiting);
+        for delivery in waiting {
+            self.cancel_delivery(
+                delivery,
+                &format!("it was {} before it went out", notification.status),
+            )?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn cancel_delivery(&mut self, mut delivery: Delivery, reason: &str) -> Result<()> {
+        delivery.set_state(DeliveryState::Cancelled, self.now);
+        self.save_delivery(&delivery)?;
+        self.record_delivery_decision(&delivery, Outcome::Skipped, reason)
+    }
+}
+
+fn notification_and_trigger(change: &Change) -> Option<(Arc<Notification>, Option<SendTrigger>)> {
+    match change {
+        Change::Created(card) | Change::Updated(card) => {
+            let asks = card.question.as_ref().map(|question| SendTrigger::Question(question.id));
+            let occasion = card.is_alert.then_some(SendTrigger::Alert).or(asks);
+            Some((Arc::clone(&card.notification), occasion))
+        }
+        Change::Replayed { notification } => {
+            Some((Arc::clone(notification), Some(SendTrigger::Replay)))
+        }
+        _ => None,
+    }
+}

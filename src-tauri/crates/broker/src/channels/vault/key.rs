@@ -1,0 +1,138 @@
+//! The key: where it comes from, and AES-256-GCM under it.
+
+use std::path::Path;
+
+use agentnotify_model::secret::{KeyProtection, KeyRecord, Secret};
+use agentnotify_model::text::sha256_hex;
+use agentnotify_platform::keychain::{Keychain, KeychainError};
+use agentnotify_platform::{FileError, private, random};
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use ring::aead::{AES_256_GCM, Aad, LessSafeKey, NONCE_LEN, Nonce, UnboundKey};
+
+pub struct Key {
+    cipher: LessSafeKey,
+    pub record: KeyRecord,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum VaultError {
+    #[error(transparent)]
+    Keychain(#[from] KeychainError),
+    /// Nothing is stored yet, so the person may still choose the file.
+    #[error(transparent)]
+    KeychainOnFirstUse(KeychainError),
+    #[error("the keychain did not answer; it may be waiting to be unlocked")]
+    KeychainTimeout,
+    #[error("the key of the stored secrets is no longer in its {0}")]
+    KeyMissing(KeyProtection),
+    #[error("the key is not the one that the stored secrets were encrypted with")]
+    WrongKey,
+    #[error("{0}")]
+    File(String),
+}
+
+impl From<FileError> for VaultError {
+    fn from(error: FileError) -> Self {
+        Self::File(error.to_string())
+    }
+}
+
+impl VaultError {
+    pub fn remedy(&self) -> &'static str {
+        match self {
+            Self::Keychain(KeychainError::Unavailable) => {
+                "The key is in your desktop session's keychain. Start AgentNotify in that session."
+            }
+            Self::Keychain(_) | Self::KeychainTimeout => "Unlock the keychain, and try again.",
+            Self::KeychainOnFirstUse(_) => {
+                "Unlock it and try again, or start AgentNotify with AGENTNOTIFY_KEYCHAIN=off to keep the key in a file."
+            }
+            Self::KeyMissing(_) | Self::WrongKey | Self::File(_) => {
+                "Restore the key, or remove all that has secrets and add it again."
+            }
+        }
+    }
+}
+
+impl Key {
+    /// `known` describes the key of the stored secrets. While there are any, no failure leads
+    /// to a new key, which would make them unreadable for good.
+    pub fn load_or_create(
+        keychain: &dyn Keychain,
+        file: &Path,
+        known: Option<&KeyRecord>,
+    ) -> Result<Self, VaultError> {
+        let (protection, stored) = match known.map(|record| record.protection) {
+            Some(KeyProtection::Keychain) => (KeyProtection::Keychain, keychain.read()?),
+            Some(KeyProtection::File) => (KeyProtection::File, read_key_file(file)?),
+            None => match keychain.read() {
+                Err(KeychainError::Unavailable) => (KeyProtection::File, read_key_file(file)?),
+                stored => {
+                    (KeyProtection::Keychain, stored.map_err(VaultError::KeychainOnFirstUse)?)
+                }
+            },
+        };
+        match (stored.and_then(|text| Self::parse(&text, protection)), known) {
+            (Some(key), Some(known)) if key.record != *known => Err(VaultError::WrongKey),
+            (Some(key), _) => Ok(key),
+            (None, Some(_)) => Err(VaultError::KeyMissing(protection)),
+            (None, None) => {
+                let text = STANDARD.encode(random::bytes::<32>());
+                match protection {
+                    KeyProtection::Keychain => {
+                        keychain.write(&text).map_err(VaultError::KeychainOnFirstUse)?
+                    }
+                    KeyProtection::File => private::replace(file, text.as_bytes())?,
+                }
+                // Read back, so that nothing is encrypted under a key that was not kept.
+                Self::load_or_create(
+                    keychain,
+                    file,
+                    Some(&KeyRecord { protection, digest: sha256_hex(text) }),
+                )
+            }
+        }
+    }
+
+    pub fn seal(&self, owner: &str, name: &str, secret: &Secret) -> Vec<u8> {
+        let nonce = random::bytes::<NONCE_LEN>();
+        let mut text = secret.expose().as_bytes().to_vec();
+        self.cipher
+            .seal_in_place_append_tag(
+                Nonce::assume_unique_for_key(nonce),
+                associated_data(owner, name),
+                &mut text,
+            )
+            .expect("a secret is far below GCM's limit");
+        [&nonce, &*text].concat()
+    }
+
+    pub fn unseal(
+        &self,
+        owner: &str,
+        name: &str,
+        mut sealed: Vec<u8>,
+    ) -> Result<Secret, VaultError> {
+        let (nonce, text) = sealed.split_first_chunk_mut().ok_or(VaultError::WrongKey)?;
+        let nonce = Nonce::assume_unique_for_key(*nonce);
+        let plain = self.cipher.open_in_place(nonce, associated_data(owner, name), text);
+        let plain = plain.map_err(|_| VaultError::WrongKey)?;
+        Ok(Secret::new(String::from_utf8_lossy(plain)))
+    }
+
+    fn parse(text: &str, protection: KeyProtection) -> Option<Self> {
+        let key = UnboundKey::new(&AES_256_GCM, &STANDARD.decode(text.trim()).ok()?).ok()?;
+        let record = KeyRecord { protection, digest: sha256_hex(text.trim()) };
+        Some(Self { cipher: LessSafeKey::new(key), record })
+    }
+}
+
+/// Binds a value to its row, so that it cannot be moved to another owner.
+fn associated_data(owner: &str, name: &str) -> Aad<String> {
+    Aad::from(format!("{owner}\0{name}"))
+}
+
+fn read_key_file(file: &Path) -> Result<Option<String>, FileError> {
+    Ok(private::read(file, 4096)?.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()))
+}

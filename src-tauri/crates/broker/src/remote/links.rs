@@ -1,0 +1,179 @@
+//! The links that the person has set up, and how each of them stands.
+
+use std::collections::HashMap;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use agentnotify_model::api::{Change, Check};
+use agentnotify_model::link::{
+    Link, LinkName, LinkState, LinkStatus, LinkView, MAX_LINKS, OutOfReachMachine, StoredLink,
+};
+use agentnotify_model::question::QuestionStatus;
+use agentnotify_model::remote::RemoteId;
+use agentnotify_model::{Timestamp, VERSION};
+use agentnotify_platform::random;
+use agentnotify_store::{Db, StoreError};
+
+use crate::{Broker, BrokerError, Result};
+
+const NOT_FOUND: BrokerError = BrokerError::NotFound("link");
+
+/// By each link's id, so that one which is removed and added again starts afresh.
+#[derive(Default)]
+pub struct LinkStatuses(Mutex<HashMap<String, TrackedStatus>>);
+
+struct TrackedStatus {
+    status: LinkStatus,
+    /// When it last stopped being up, which further attempts do not change.
+    lost_at: Timestamp,
+}
+
+impl LinkStatuses {
+    /// Lists the machines whose links are not up. A link that has not been tried yet is one.
+    pub(crate) fn out_of_reach_machines(
+        &self,
+        db: Db<'_>,
+        now: Timestamp,
+    ) -> std::result::Result<Vec<OutOfReachMachine>, StoreError> {
+        let (links, mut machines) = (db.links()?, Vec::new());
+        let standings = self.lock();
+        for StoredLink { link, id } in links {
+            let (state, since) = match standings.get(&id) {
+                Some(standing) => (standing.status.state, standing.lost_at),
+                None => (LinkState::Connecting, now),
+            };
+            if state != LinkState::Up {
+                machines.push(OutOfReachMachine {
+                    name: link.name,
+                    state,
+                    since,
+                    is_forwarded: false,
+                });
+            }
+        }
+        Ok(machines)
+    }
+
+    fn lock(&self) -> MutexGuard<'_, HashMap<String, TrackedStatus>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Broker {
+    /// Adding the same link again changes only what it is allowed.
+    pub async fn add_link(&self, link: Link) -> Result<LinkView> {
+        link.validate()?;
+        let name = link.name.clone();
+        self.transact(move |tx| {
+            let conflict = |problem: String| Err(BrokerError::Conflict(problem));
+            let existing = tx.db.link(&link.name)?;
+            match existing.as_ref().map(|stored| &stored.link) {
+                Some(same) if same.name == link.name && same.describe() == link.describe() => {
+                    let link = Link { allow_follow: link.allow_follow, ..same.clone() };
+                    tx.changes.push(Change::Link { name: link.name.clone() });
+                    Ok(existing
+                        .map_or(Ok(()), |stored| tx.db.save_link(&StoredLink { link, ..stored }))?)
+                }
+                Some(other) => {
+                    conflict(format!("{} is a link already; remove it first", other.name))
+                }
+                None if tx.db.links()?.len() >= MAX_LINKS => {
+                    conflict(format!("there can be at most {MAX_LINKS} links"))
+                }
+                None => {
+                    tx.changes.push(Change::Link { name: link.name.clone() });
+                    Ok(tx.db.save_link(&StoredLink { link, id: random::nonce() })?)
+                }
+            }
+        })
+        .await?;
+        self.link(name).await
+    }
+
+    /// Its agents, and the reminders that were set there, go with it. What they reported stays.
+    pub async fn remove_link(&self, name: LinkName) -> Result<()> {
+        self.transact(move |tx| {
+            let StoredLink { link: Link { name, .. }, id } = tx.db.link(&name)?.ok_or(NOT_FOUND)?;
+            let remote = Some(RemoteId::Link(name.clone()));
+            for agent in tx.db.agents(true)?.into_iter().filter(|agent| agent.remote == remote) {
+                // Unlike a withdrawal, an expiry has a hook ask again once there is a link.
+                for wait in agent.activity.iter().flat_map(|activity| &activity.waits) {
+                    tx.close_question_of(wait.notification, QuestionStatus::Expired)?;
+                }
+                tx.remove_agent(agent)?;
+            }
+            for reminder in tx.db.timers(None)? {
+                if reminder.host.as_ref() == Some(&name) {
+                    tx.db.delete_timer(&reminder.schedule_id)?;
+                }
+            }
+            tx.db.delete_link(&name)?;
+            tx.state.links.lock().remove(&id);
+            tx.changes.push(Change::Link { name });
+            Ok(())
+        })
+        .await
+    }
+
+    pub async fn stored_links(&self) -> Result<Vec<StoredLink>> {
+        Ok(self.0.store.read(|db| db.links()).await?)
+    }
+
+    pub async fn link(&self, name: LinkName) -> Result<LinkView> {
+        let is_it = |view: &LinkView| view.link.name.as_str().eq_ignore_ascii_case(name.as_str());
+        self.links().await?.into_iter().find(is_it).ok_or(NOT_FOUND)
+    }
+
+    pub async fn links(&self) -> Result<Vec<LinkView>> {
+        let (links, agents) = self.0.store.read(|db| Ok((db.links()?, db.agents(false)?))).await?;
+        let statuses = self.0.links.lock();
+        let view = |StoredLink { link, id }| {
+            let remote = Some(RemoteId::Link(link.name.clone()));
+            let connecting = || LinkStatus::new(LinkState::Connecting, self.now());
+            LinkView {
+                agents: agents.iter().filter(|agent| agent.remote == remote).count() as u64,
+                status: statuses.get(&id).map_or_else(connecting, |it| it.status.clone()),
+                link,
+            }
+        };
+        Ok(links.into_iter().map(view).collect())
+    }
+
+    /// A state that lasts keeps its time, and is announced once.
+    pub fn set_link_status(&self, stored: &StoredLink, mut status: LinkStatus) {
+        let mut statuses = self.0.links.lock();
+        let standing = statuses.get(&stored.id);
+        let outage = standing.filter(|standing| standing.status.state != LinkState::Up);
+        let lost_at = outage.map_or(status.since, |outage| outage.lost_at);
+        let earlier = standing.map(|it| &it.status).filter(|earlier| earlier.state == status.state);
+        status.since = earlier.map_or(status.since, |earlier| earlier.since);
+        if earlier != Some(&status) {
+            let name = stored.link.name.clone();
+            tracing::info!("the link {name} is {}", status.state);
+            statuses.insert(stored.id.clone(), TrackedStatus { status, lost_at });
+            self.0.feed.publish(vec![Change::Link { name }]);
+        }
+    }
+
+    pub async fn link_checks(&self) -> Vec<Check> {
+        self.links().await.unwrap_or_default().into_iter().map(link_check).collect()
+    }
+}
+
+/// A machine that is switched off is no failure of the setup.
+fn link_check(LinkView { link, status, .. }: LinkView) -> Check {
+    let name = format!("link {}", link.name);
+    let (problem, remedy) = (status.problem.unwrap_or_default(), status.remedy.unwrap_or_default());
+    match (status.state, status.far_end) {
+        (LinkState::Up, Some(far)) if far.version != VERSION => Check::warning(
+            &name,
+            format!("connected to version {}, and this is {VERSION}", far.version),
+            "Install the same version on both machines.",
+        ),
+        (LinkState::Up, _) => Check::ok(&name, "connected"),
+        (LinkState::Connecting, _) => {
+            Check::warning(&name, "connecting", "Look again in a moment.")
+        }
+        (LinkState::Silent | LinkState::Down, _) => Check::warning(&name, problem, remedy),
+        (LinkState::Missing, _) => Check::failed(&name, problem, remedy),
+    }
+}

@@ -1,0 +1,62 @@
+//! How much of a message reaches a phone, and how much of that its notification shows.
+
+use agentnotify_model::text::estimated_width;
+use serde_json::Value;
+
+/// The server cuts a message's text until its JSON for Firebase is no larger than this.
+const MAX_PUSH_BYTES: usize = 4000;
+/// What that JSON holds beside the publication: more fields, and the options for both systems.
+const PUSH_OVERHEAD: usize = 620;
+/// An iPhone's alert repeats the start of the text.
+const ALERT_BYTES: usize = 100;
+/// The server gives each button an id.
+const BUTTON_ID_BYTES: usize = 22;
+
+/// What an expanded notification shows above its buttons on a small Android phone. It does not
+/// scroll.
+const ROWS: usize = 8;
+const COLUMNS: usize = 36;
+
+/// Returns by how many bytes, at most, this publication is too large for a push.
+pub fn excess_push_bytes(publication: &Value, topic: &str) -> usize {
+    let mut fields = publication.clone();
+    let mut button_ids = 0;
+    if let Some(actions) = publication["actions"].as_array() {
+        button_ids = actions.len() * BUTTON_ID_BYTES;
+        // The buttons travel as JSON inside a string.
+        fields["actions"] = to_go_json(&publication["actions"]).into();
+    }
+    let text = publication["message"].as_str().unwrap_or_default();
+    let alert = Value::from(&text[..text.floor_char_boundary(ALERT_BYTES)]);
+    // There is one copy for Android and one for iOS.
+    let copies = 2 * (to_go_json(&fields).len() + button_ids + topic.len());
+    let once = to_go_json(&alert).len() + to_go_json(&publication["title"]).len();
+    (copies + once + topic.len() + PUSH_OVERHEAD).saturating_sub(MAX_PUSH_BYTES)
+}
+
+/// Tells whether an expanded notification has room for all of the text, wrapped at its spaces.
+pub fn fits_notification(text: &str) -> bool {
+    let mut rows = 0;
+    for line in text.split('\n') {
+        rows += 1;
+        let mut used = 0;
+        for word in line.split_inclusive(' ') {
+            let width = estimated_width(word);
+            if used > 0 && used + width > COLUMNS {
+                rows += 1;
+                used = 0;
+            }
+            used += width;
+            while used > COLUMNS {
+                rows += 1;
+                used -= COLUMNS;
+            }
+        }
+    }
+    rows <= ROWS
+}
+
+/// Encodes JSON as the server does, which escapes three more characters than we do.
+fn to_go_json(value: &Value) -> String {
+    value.to_string().replace('<', "\\u003c").replace('>', "\\u003e").replace('&', "\\u0026")
+}

@@ -1,0 +1,40 @@
+//! A channel's settings and secrets, as its flags give them.
+
+use agentnotify_model::channel::{ChannelKind, InputType};
+use serde_json::{Map, Value, json};
+
+use crate::error::{CliError, Result};
+use crate::flags::parse_key_value;
+use crate::secrets::SecretFlags;
+
+#[derive(clap::Args)]
+pub struct ConfigFlags {
+    /// A setting
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    settings: Vec<String>,
+    #[command(flatten)]
+    secrets: SecretFlags,
+}
+
+impl ConfigFlags {
+    /// An object with `config` and `secrets`. No error quotes what may be a secret.
+    pub fn read(&self, kind: &ChannelKind) -> Result<Value> {
+        let field = |name: &str| kind.fields.iter().find(|it| it.name.eq_ignore_ascii_case(name));
+        let mut config = Map::new();
+        for setting in &self.settings {
+            let (key, typed) = parse_key_value(setting, "--set takes KEY=VALUE")?;
+            if let Some(secret) = field(key).filter(|field| field.secret) {
+                let name = &secret.name;
+                return Err(CliError::from_reason(format!(
+                    "{name} is a secret, and a command line is not private"
+                ))
+                .with_hint(format!("Use --secret {name}, or --secret-env {name}=VAR.")));
+            }
+            // The broker refuses an unknown key, and lists the known ones.
+            let input = field(key).map_or(InputType::Text, |field| field.input);
+            config.insert(key.to_owned(), input.parse_value(key, typed)?);
+        }
+        let is_pem = |name: &str| field(name).is_some_and(|field| field.input == InputType::Lines);
+        Ok(json!({"config": config, "secrets": self.secrets.read(&is_pem)?}))
+    }
+}

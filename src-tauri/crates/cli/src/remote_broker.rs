@@ -1,0 +1,62 @@
+//! Telling the person where this machine's agents show, when that is on another machine.
+
+use agentnotify_client::{Client, Endpoint};
+use agentnotify_platform::sender_config::SenderConfig;
+use agentnotify_platform::{DataDir, credentials, last_good};
+
+use crate::error::START_HINT;
+
+/// The way by which this machine's agents report to another machine's broker.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum RemoteBroker {
+    Link,
+    /// A link has served here and no broker ever has, but the link is not up now.
+    LinkDown,
+    ForwardedSocket,
+}
+
+impl RemoteBroker {
+    /// Finds out where senders turn. `None` means that they turn to a broker on this machine.
+    pub fn detect() -> Option<Self> {
+        let dir = DataDir::locate(None).ok()?;
+        match Client::for_sender(&dir, &SenderConfig::load(), last_good::agent_token(&dir)).endpoint
+        {
+            Endpoint::Link(_) => Some(Self::Link),
+            Endpoint::Inbox(_) => Some(Self::ForwardedSocket),
+            _ if dir.link_lock_path().exists() && !has_broker_ever_run(&dir) => {
+                Some(Self::LinkDown)
+            }
+            _ => None,
+        }
+    }
+
+    /// Returns a few words for a status line.
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Link | Self::ForwardedSocket => "agents show on your desktop",
+            Self::LinkDown => "the link to your desktop is down",
+        }
+    }
+
+    pub fn advice(self) -> &'static str {
+        match self {
+            Self::Link => "This machine's agents show on the linked desktop. Look there.",
+            Self::LinkDown => {
+                "This machine's agents show on the linked desktop, but its link is down. \
+                 It returns when that computer is awake and online."
+            }
+            Self::ForwardedSocket => {
+                "This machine's agents show on the desktop that you logged in from. Look there."
+            }
+        }
+    }
+}
+
+/// Says what to do on finding no broker here. A linked machine needs none.
+pub fn no_broker_advice() -> &'static str {
+    RemoteBroker::detect().map_or(START_HINT, RemoteBroker::advice)
+}
+
+pub fn has_broker_ever_run(dir: &DataDir) -> bool {
+    credentials::read_operator_key(dir).is_ok_and(|key| key.is_some())
+}

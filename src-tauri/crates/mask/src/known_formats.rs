@@ -1,0 +1,48 @@
+//! Finds what the `redact-secret` crate knows: providers' keys, and some secrets by their context.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use redact_secret::{Action, BuiltInRegistry, DefaultPolicy};
+
+use crate::values::looks_random;
+
+/// The types of finding that rest on the words round a value, which may itself be anything.
+const FOUND_BY_CONTEXT: &[&str] = &[
+    "authorization_credential",
+    "bearer_token",
+    "connection_string_password",
+    "contextual_secret",
+    "otpauth_secret",
+];
+
+/// Finds every secret that the rule set is certain of.
+pub fn find(text: &str) -> Vec<Range<usize>> {
+    // Text that cannot be scanned is not known to be free of secrets.
+    scan(text, &[]).unwrap_or_else(|| std::iter::once(0..text.len()).collect())
+}
+
+/// Finds the keys that are known by their own shape.
+pub fn find_provider_keys(text: &str) -> Vec<Range<usize>> {
+    let mut keys = scan(text, FOUND_BY_CONTEXT).unwrap_or_default();
+    keys.retain(|key| looks_random(&text[key.clone()]));
+    keys
+}
+
+fn scan(text: &str, skipped_types: &[&str]) -> Option<Vec<Range<usize>>> {
+    static REGISTRY: LazyLock<BuiltInRegistry> = LazyLock::new(|| {
+        BuiltInRegistry::with_built_in().expect("the built-in detectors are valid")
+    });
+
+    let mut ranges = Vec::new();
+    for finding in REGISTRY.scan(text, &DefaultPolicy).ok()? {
+        // A mere warning is often prose, as in "the password: validation". A private key's finding
+        // covers whatever stands between its first and last line, commands included.
+        let is_certain = matches!(finding.action(), Action::Redact | Action::Block);
+        let type_name = finding.type_name();
+        if is_certain && type_name != "private_key" && !skipped_types.contains(&type_name) {
+            ranges.push(finding.range().start()..finding.range().end());
+        }
+    }
+    Some(ranges)
+}

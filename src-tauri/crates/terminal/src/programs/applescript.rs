@@ -1,0 +1,120 @@
+//! The terminals of macOS that are told by AppleScript to select the tab with a tty.
+//!
+//! A script is constant text. It takes the tty as its argument, changes nothing until it has found
+//! it, and does not launch the app.
+
+use agentnotify_model::location::TerminalLocation;
+use agentnotify_platform::process::Process;
+use agentnotify_platform::tool::{ToolCall, ToolError};
+
+use super::{Container, LocateError, Pane, PaneFocus, PaneQuery, TerminalProgram};
+
+pub(crate) struct ScriptableApp {
+    name: &'static str,
+    variables: &'static [&'static str],
+    is_process_name: fn(&str) -> bool,
+    script: &'static str,
+}
+
+pub(crate) const ITERM2: ScriptableApp = ScriptableApp {
+    name: "iTerm2",
+    variables: &["ITERM_SESSION_ID"],
+    // Its shells belong to `iTermServer-VERSION`, which outlives a restart of the app.
+    is_process_name: |name| name == "iTerm2" || name.starts_with("iTermServer"),
+    script: include_str!("applescript/iterm2.applescript"),
+};
+
+pub(crate) const TERMINAL: ScriptableApp = ScriptableApp {
+    name: "Terminal",
+    variables: &["TERM_SESSION_ID"],
+    is_process_name: |name| name == "Terminal",
+    script: include_str!("applescript/terminal.applescript"),
+};
+
+pub(crate) const GHOSTTY: ScriptableApp = ScriptableApp {
+    name: "Ghostty",
+    variables: &["GHOSTTY_RESOURCES_DIR"],
+    is_process_name: |name| name == "ghostty",
+    script: include_str!("applescript/ghostty.applescript"),
+};
+
+impl TerminalProgram for ScriptableApp {
+    fn variables(&self) -> &'static [&'static str] {
+        self.variables
+    }
+
+    fn tools(&self) -> &[&'static str] {
+        &[]
+    }
+
+    fn matches_process(&self, ancestor: &Process, _: &TerminalLocation) -> bool {
+        cfg!(target_os = "macos") && (self.is_process_name)(&ancestor.name)
+    }
+
+    fn locate(&self, inquiry: &PaneQuery<'_>) -> Result<Vec<Pane>, LocateError> {
+        inquiry.require_jump(self.name)?;
+        let is_number = |text: &str| !text.is_empty() && text.bytes().all(|it| it.is_ascii_digit());
+        let tty = inquiry.tty().filter(|tty| tty.strip_prefix("/dev/ttys").is_some_and(is_number));
+        let tty = tty.ok_or_else(|| ToolError::new(format!("it has no tty in {}", self.name)))?;
+        Ok(vec![Pane {
+            name: format!("its tab in {}", self.name),
+            focus: PaneFocus::Unknown,
+            // The first time, macOS asks the person whether we may control the app.
+            select_calls: vec![
+                ToolCall::new("/usr/bin/osascript", &["-e", self.script, tty]).outlive_deadline(),
+            ],
+            limitation: None,
+            container: Container::OwnWindow { is_raised_by_select: true, x11_id: None },
+        }])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use agentnotify_platform::tool::ScriptedRunner;
+
+    use super::*;
+    use crate::programs::Purpose;
+    use crate::programs::testing::{HOSTILE_TEXT, jump_query, location_with, process};
+
+    const APPS: [ScriptableApp; 3] = [ITERM2, TERMINAL, GHOSTTY];
+
+    #[test]
+    fn the_script_gets_the_outermost_tty_as_its_only_value() {
+        let (seat, script) =
+            (location_with(&[("ITERM_SESSION_ID", HOSTILE_TEXT)]), ScriptedRunner::default());
+        let plain = [process(3, "login", None), process(4, "app", Some("/dev/ttys000"))];
+        let editor =
+            [process(1, "sh", Some("/dev/ttys003")), process(2, "vim", Some("/dev/ttys001"))];
+        let nested = [editor, plain.clone()].concat();
+        for app in APPS {
+            for (lineage, tty) in [(&plain[..], "/dev/ttys003"), (&nested, "/dev/ttys001")] {
+                let panes = app.locate(&jump_query(&seat, lineage, &script)).unwrap();
+                let call = ToolCall::new("/usr/bin/osascript", &["-e", app.script, tty])
+                    .outlive_deadline();
+                assert_eq!(panes[0].select_calls, [call]);
+            }
+            assert!(
+                app.script.find("is not running").unwrap() < app.script.find("tell app").unwrap()
+            );
+        }
+        assert_eq!(script.calls.take(), []);
+    }
+
+    #[test]
+    fn a_glance_and_an_odd_tty_get_no_script() {
+        let script = ScriptedRunner::default();
+        for app in APPS {
+            let seat = location_with(&[]);
+            let glance =
+                PaneQuery { purpose: Purpose::FocusCheck, ..jump_query(&seat, &[], &script) };
+            assert!(app.locate(&glance).is_err());
+            for tty in [HOSTILE_TEXT, "-e", "/dev/ttys", "/dev/ttys1\" & x"] {
+                let seat =
+                    TerminalLocation { tty: Some(tty.into()), ..TerminalLocation::default() };
+                assert!(app.locate(&jump_query(&seat, &[], &script)).is_err());
+            }
+        }
+        assert_eq!(script.calls.take(), []);
+    }
+}

@@ -1,0 +1,211 @@
+//! VS Code and its kin, whose command raises the window that has a folder open.
+
+use std::path::{Path, PathBuf};
+
+use agentnotify_model::location::TerminalLocation;
+use agentnotify_platform::process::{self, Process};
+use agentnotify_platform::tool::{ToolCall, ToolError};
+use agentnotify_platform::{non_blank_env, private};
+use percent_encoding::percent_decode_str;
+use serde_json::Value;
+
+use super::{Container, LocateError, Pane, PaneFocus, PaneQuery, TerminalProgram};
+
+const MAX_STATE_BYTES: u64 = 16 << 20;
+
+pub(crate) struct Editor {
+    name: &'static str,
+    command: &'static str,
+    data_folder: &'static str,
+}
+
+pub(crate) const VS_CODE: Editor = Editor { name: "VS Code", command: "code", data_folder: "Code" };
+pub(crate) const CURSOR: Editor =
+    Editor { name: "Cursor", command: "cursor", data_folder: "Cursor" };
+
+impl TerminalProgram for Editor {
+    fn variables(&self) -> &'static [&'static str] {
+        &["TERM_PROGRAM", "VSCODE_PID"]
+    }
+
+    /// Its terminals have the one, and the agents that its extensions run have the other.
+    fn matches_environment(&self, variable: &dyn Fn(&str) -> Option<String>) -> bool {
+        variable("TERM_PROGRAM").is_some_and(|it| it == "vscode")
+            || variable("VSCODE_PID").is_some()
+    }
+
+    fn tools(&self) -> &[&'static str] {
+        std::slice::from_ref(&self.command)
+    }
+
+    fn matches_process(&self, ancestor: &Process, _: &TerminalLocation) -> bool {
+        let name = ancestor.name.to_lowercase();
+        let rest = name.strip_prefix(self.command);
+        rest.is_some_and(|rest| matches!(rest, "" | ".exe") || rest.starts_with(" helper"))
+    }
+
+    fn locate(&self, inquiry: &PaneQuery<'_>) -> Result<Vec<Pane>, LocateError> {
+        inquiry.require_jump(self.name)?;
+        let helper = inquiry.lineage.last().map(|helper| helper.id.pid);
+        let state = helper.and_then(|helper| {
+            read_window_state(&user_config_dir()?.join(self.data_folder), helper)
+        });
+        let start = inquiry.lineage.iter().rev().nth(1).and_then(|shell| {
+            let environment = process::environment(shell.id.pid);
+            environment.iter().find_map(|entry| Some(PathBuf::from(entry.strip_prefix("PWD=")?)))
+        });
+        // The extension host's `PWD` is merely where the editor was started.
+        let start = start.filter(|_| inquiry.location.variable("VSCODE_PID").is_none());
+        let now = inquiry.location.folder.as_deref().map(Path::new);
+        let folder = state.and_then(|state| find_open_folder(&state, start.as_deref(), now));
+        let folder = folder.filter(|folder| folder.is_dir()).ok_or_else(|| {
+            ToolError::new(format!(
+                "nothing tells which window and terminal tab of {} it is in",
+                self.name
+            ))
+        })?;
+        let bundled =
+            helper.and_then(|helper| self.bundled_command(process::command_line(helper).first()?));
+        let program = bundled.as_deref().unwrap_or(inquiry.location.tool_path(self.command));
+        Ok(vec![self.pane_for_folder(&folder.to_string_lossy(), program)])
+    }
+}
+
+impl Editor {
+    /// On macOS the command is seldom on `PATH`, and Cursor offers to install its own as `code`.
+    fn bundled_command(&self, helper: &str) -> Option<String> {
+        let (app, _) = helper.split_once(".app/Contents/")?;
+        Some(format!("{app}.app/Contents/Resources/app/bin/{}", self.command))
+    }
+
+    fn pane_for_folder(&self, folder: &str, program: &str) -> Pane {
+        Pane {
+            name: format!("the {} window of {folder}", self.name),
+            focus: PaneFocus::Unknown,
+            // A window that has the folder is raised whatever the option. Should there be none
+            // after all, `--reuse-window` would replace another's folder and end its terminals.
+            select_calls: vec![
+                ToolCall::new(program, &["--new-window", folder]).outlive_deadline(),
+            ],
+            limitation: Some(ToolError::new("its terminal tab cannot be selected from outside")),
+            container: Container::EditorWindow,
+        }
+    }
+}
+
+fn user_config_dir() -> Option<PathBuf> {
+    let in_home = |folder| Some(std::env::home_dir()?.join(folder));
+    match std::env::consts::OS {
+        "windows" => non_blank_env("APPDATA").map(PathBuf::from),
+        "macos" => in_home("Library/Application Support"),
+        _ => non_blank_env("XDG_CONFIG_HOME").map(PathBuf::from).or_else(|| in_home(".config")),
+    }
+}
+
+/// What the editor saves whenever a window loses the focus. None if that folder is another
+/// instance's, as it is where the seat's was started with `--user-data-dir`.
+fn read_window_state(data_folder: &Path, helper: u32) -> Option<Value> {
+    let read = |name| private::read(&data_folder.join(name), MAX_STATE_BYTES).ok()?;
+    let owner: u32 = str::from_utf8(&read("code.lock")?).ok()?.trim().parse().ok()?;
+    process::ancestry(helper).find(|ancestor| ancestor.id.pid == owner)?;
+    serde_json::from_slice(&read("User/globalStorage/storage.json")?).ok()
+}
+
+/// The open folder of a terminal that started in `start` and is in `now`, unless there is doubt.
+fn find_open_folder(state: &Value, start: Option<&Path>, now: Option<&Path>) -> Option<PathBuf> {
+    let state = &state["windowsState"];
+    // The list stays empty while there is only one window.
+    let windows = state["openedWindows"].as_array().filter(|windows| !windows.is_empty());
+    let windows = windows.map_or(std::slice::from_ref(&state["lastActiveWindow"]), Vec::as_slice);
+    let folders: Vec<_> =
+        windows.iter().map(|window| path_from_file_uri(window["folder"].as_str()?)).collect();
+    let start = start.map(canonical_or_same);
+    if let Some(folder) =
+        folders.iter().flatten().find(|folder| Some(canonical_or_same(folder)) == start)
+    {
+        return Some(folder.clone());
+    }
+    // A window with several folders, or none, could hold a terminal anywhere.
+    let folders: Vec<_> = folders.into_iter().collect::<Option<_>>()?;
+    let place = start.or(now.map(canonical_or_same))?;
+    let mut around =
+        folders.into_iter().filter(|folder| place.starts_with(canonical_or_same(folder)));
+    around.next().filter(|_| around.next().is_none())
+}
+
+fn canonical_or_same(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}
+
+/// Always absolute, so it cannot be taken for an option.
+fn path_from_file_uri(uri: &str) -> Option<PathBuf> {
+    let path = percent_decode_str(uri.strip_prefix("file://")?).decode_utf8().ok()?;
+    let path = if cfg!(windows) { path.strip_prefix('/')? } else { &path };
+    Some(PathBuf::from(path)).filter(|path| path.is_absolute())
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::fs;
+
+    use serde_json::json;
+
+    use super::*;
+    use crate::programs::testing::{location_with, process};
+
+    #[test]
+    fn only_a_folder_that_is_open_and_beyond_doubt_is_chosen() {
+        let cases: [(&[&str], _, _, _); 10] = [
+            (&["file:///w/a", "file:///w/b"], None, "/w/b/src", Some("/w/b")),
+            (&["file:///w/a", "file:///w/b"], Some("/w/a"), "/w/b", Some("/w/a")),
+            (&["file:///w/a", "file:///w/b"], Some("/w"), "/w/b", None),
+            (&["file:///w/a"], None, "/w/ab", None),
+            (&["file:///w", "file:///w/a"], None, "/w/a", None),
+            (&["file:///w", "file:///w/a"], Some("/w/a"), "/w/a", Some("/w/a")),
+            (&["file:///w/a", ""], None, "/w/a/src", None),
+            (&["vscode-remote://ssh-remote%2Bx/w/a"], Some("/w/a"), "/w/a", None),
+            (&["file://--help"], Some("--help"), "--help", None),
+            (&["file:///w/-r%20%24(x)%22%C3%A9"], None, "/w/-r $(x)\"é", Some("/w/-r $(x)\"é")),
+        ];
+        for (open, start, now, expected) in cases {
+            let windows: Vec<_> = open.iter().map(|uri| json!({ "folder": uri })).collect();
+            let state = json!({ "windowsState": {
+                "lastActiveWindow": windows[0],
+                "openedWindows": if windows.len() > 1 { &windows[..] } else { &[] },
+            }});
+            let chosen = find_open_folder(&state, start.map(Path::new), Some(Path::new(now)));
+            assert_eq!(chosen.as_deref(), expected.map(Path::new), "{open:?} {start:?} {now}");
+        }
+    }
+
+    #[test]
+    fn the_state_of_another_instance_is_not_read() {
+        let (folder, own) = (tempfile::tempdir().unwrap(), std::process::id());
+        let folder = folder.path();
+        fs::create_dir_all(folder.join("User/globalStorage")).unwrap();
+        fs::write(folder.join("User/globalStorage/storage.json"), "{}").unwrap();
+        for (owner, expected) in [(own, Some(json!({}))), (u32::MAX, None)] {
+            fs::write(folder.join("code.lock"), owner.to_string()).unwrap();
+            assert_eq!(read_window_state(folder, own), expected);
+        }
+    }
+
+    #[test]
+    fn each_editor_knows_its_processes_and_its_command() {
+        let is = |editor: &Editor, name| {
+            editor.matches_process(&process(1, name, None), &location_with(&[]))
+        };
+        assert!(["code", "Code.exe", "Code Helper (Plugin)"].iter().all(|name| is(&VS_CODE, name)));
+        assert!(!is(&VS_CODE, "codex") && !is(&VS_CODE, "cursor") && !is(&CURSOR, "cursor-agent"));
+        let program =
+            CURSOR.bundled_command("/A b/Cursor.app/Contents/Frameworks/H.app/Contents/MacOS/H");
+        let call = ToolCall::new(
+            "/A b/Cursor.app/Contents/Resources/app/bin/cursor",
+            &["--new-window", "/-r; x"],
+        );
+        assert_eq!(
+            CURSOR.pane_for_folder("/-r; x", &program.unwrap()).select_calls,
+            [call.outlive_deadline()]
+        );
+    }
+}

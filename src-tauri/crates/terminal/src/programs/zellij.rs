@@ -1,0 +1,202 @@
+mod peers;
+
+use std::cmp::Reverse;
+use std::path::{Path, PathBuf};
+
+use agentnotify_model::location::TerminalLocation;
+use agentnotify_platform::process::{self, Process};
+use agentnotify_platform::tool::{ToolCall, ToolError};
+
+use super::{Container, LocateError, Pane, PaneFocus, PaneQuery, Purpose, TerminalProgram};
+
+const MIN_VERSION_TO_SELECT: [u32; 3] = [0, 44, 1];
+
+pub(crate) struct Zellij;
+
+impl TerminalProgram for Zellij {
+    fn variables(&self) -> &'static [&'static str] {
+        &["ZELLIJ_PANE_ID", "ZELLIJ_SESSION_NAME"]
+    }
+
+    fn tools(&self) -> &[&'static str] {
+        &["zellij", peers::TOOL]
+    }
+
+    fn matches_process(&self, ancestor: &Process, _: &TerminalLocation) -> bool {
+        server_socket(ancestor).is_some()
+    }
+
+    fn locate(&self, inquiry: &PaneQuery<'_>) -> Result<Vec<Pane>, LocateError> {
+        let ended = || LocateError::Gone(ToolError::new("its zellij session has ended"));
+        let server = inquiry.lineage.last().ok_or_else(ended)?;
+        let socket = server_socket(server).ok_or_else(ended)?;
+        // A pane keeps the name that its session had, which a newer session may have taken.
+        let name = inquiry.location.variable("ZELLIJ_SESSION_NAME").unwrap_or_default();
+        let named = socket.with_file_name(name);
+        let is_usurper = |other: &Process| {
+            other.id.started > server.id.started && server_socket(other).as_ref() == Some(&named)
+        };
+        let is_renamed = !named.exists() || process::all().iter().any(is_usurper);
+        // The socket lies in a folder for the protocol's version.
+        let folder = socket.ancestors().nth(2).ok_or_else(ended)?;
+        let clients = client_pids(server.id.pid, inquiry)?;
+        panes_for_clients(inquiry, Some((folder, name)).filter(|_| !is_renamed), &clients)
+    }
+}
+
+/// `session` is the sockets' folder and the name, if those still lead to the seat's server.
+fn panes_for_clients(
+    inquiry: &PaneQuery<'_>,
+    session: Option<(&Path, &str)>,
+    clients: &[u32],
+) -> Result<Vec<Pane>, LocateError> {
+    let id = inquiry.numeric_variable("ZELLIJ_PANE_ID")?;
+    let mut pane = Pane {
+        name: format!("zellij pane {id}"),
+        focus: PaneFocus::Behind,
+        select_calls: Vec::new(),
+        limitation: None,
+        container: Container::Detached("no terminal is attached to its zellij session".into()),
+    };
+    if clients.is_empty() {
+        return Ok(vec![pane]);
+    }
+    // Even where the pane cannot be selected, the client's window can be raised.
+    pane.focus = PaneFocus::Unknown;
+    pane.limitation = plan_selection(&mut pane, &format!("terminal_{id}"), inquiry, session).err();
+    Ok(clients
+        .iter()
+        .map(|pid| Pane { container: Container::Client(*pid), ..pane.clone() })
+        .collect())
+}
+
+/// Fills in the pane's focus and what selects it, as far as zellij allows.
+fn plan_selection(
+    pane: &mut Pane,
+    id: &str,
+    inquiry: &PaneQuery<'_>,
+    session: Option<(&Path, &str)>,
+) -> Result<(), ToolError> {
+    let (folder, name) = session.ok_or(ToolError::new("its zellij session has been renamed"))?;
+    let program = inquiry.location.tool_path("zellij");
+    let action = |arguments: &[&str]| {
+        ToolCall::new(program, &[&[&format!("--session={name}"), "action"], arguments].concat())
+            .env("ZELLIJ_SOCKET_DIR", &folder.to_string_lossy())
+    };
+    let listing = inquiry.tools.run(&action(&["list-clients"]))?;
+    let shown: Vec<_> =
+        listing.lines().skip(1).filter_map(|row| row.split_whitespace().nth(1)).collect();
+    // `focus-pane-id` fails on a pane that has the focus already.
+    if !shown.is_empty() && shown.iter().all(|shown| *shown == id) {
+        pane.focus = PaneFocus::InFront;
+        return Ok(());
+    }
+    if !shown.contains(&id) {
+        pane.focus = PaneFocus::Behind;
+    }
+    if inquiry.purpose == Purpose::FocusCheck {
+        return Ok(());
+    }
+    let version = inquiry.tools.run(&ToolCall::new(program, &["--version"]))?;
+    let version: Vec<u32> = version.trim().split([' ', '.']).flat_map(str::parse).collect();
+    if version[..] < MIN_VERSION_TO_SELECT[..] {
+        return Err(ToolError::new("selecting a pane takes zellij 0.44.1 or later"));
+    }
+    pane.select_calls.push(action(&["focus-pane-id", id]));
+    match shown.len() {
+        0 | 1 => Ok(()),
+        _ => Err(ToolError::new(
+            "zellij selects the pane only in the terminal that was last typed in",
+        )),
+    }
+}
+
+/// None unless it is a server.
+fn server_socket(process: &Process) -> Option<PathBuf> {
+    let command = process.name.contains("zellij").then(|| process::command_line(process.id.pid))?;
+    command.into_iter().skip_while(|word| word != "--server").nth(1).map(PathBuf::from)
+}
+
+/// The one that was last typed in comes first. A client's arguments would not tell its session,
+/// since it can switch to another.
+fn client_pids(server: u32, inquiry: &PaneQuery<'_>) -> Result<Vec<u32>, ToolError> {
+    let is_in_a_pane = |pid| process::ancestry(pid).any(|ancestor| ancestor.id.pid == server);
+    let is_command = |pid| {
+        let command = process::command_line(pid);
+        command.iter().any(|word| matches!(&**word, "action" | "pipe" | "subscribe" | "watch"))
+    };
+    let mut clients: Vec<_> = (peers::list(server, inquiry)?.into_iter())
+        .filter(|pid| !is_in_a_pane(*pid) && !is_command(*pid))
+        .filter_map(process::get)
+        .filter(|client| client.name.contains("zellij"))
+        .filter_map(|client| Some((client.id.pid, client.tty?.path)))
+        .collect();
+    clients.sort_by_cached_key(|(_, tty)| {
+        Reverse(Path::new(tty).metadata().and_then(|it| it.accessed()).ok())
+    });
+    Ok(clients.into_iter().map(|(pid, _)| pid).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use agentnotify_platform::tool::ScriptedRunner;
+
+    use super::*;
+    use crate::programs::testing::{HOSTILE_TEXT, jump_query, location_with};
+
+    fn locate(shown: &[&str], version: &str) -> (Pane, Vec<ToolCall>) {
+        let rows = shown.iter().map(|pane| format!("\n1         {pane}     vim terminal_3"));
+        let listing =
+            format!("CLIENT_ID ZELLIJ_PANE_ID RUNNING_COMMAND{}", String::from_iter(rows));
+        let (script, seat) =
+            (ScriptedRunner::new(&[&listing, version]), location_with(&[("ZELLIJ_PANE_ID", "3")]));
+        let panes = panes_for_clients(
+            &jump_query(&seat, &[], &script),
+            Some((Path::new("/s"), HOSTILE_TEXT)),
+            &[7],
+        );
+        (panes.unwrap().remove(0), script.calls.take())
+    }
+
+    #[test]
+    fn a_pane_behind_is_selected_in_its_own_session() {
+        let action = |arguments: &[&str]| {
+            let session = format!("--session={HOSTILE_TEXT}");
+            ToolCall::new("zellij", &[&[&session, "action"], arguments].concat())
+                .env("ZELLIJ_SOCKET_DIR", "/s")
+        };
+        let (pane, calls) = locate(&["plugin_3"], "zellij 0.44.1\n");
+        assert_eq!(calls, [action(&["list-clients"]), ToolCall::new("zellij", &["--version"])]);
+        assert_eq!(pane.select_calls, [action(&["focus-pane-id", "terminal_3"])]);
+        assert_eq!(
+            (pane.focus, pane.limitation, pane.container),
+            (PaneFocus::Behind, None, Container::Client(7))
+        );
+    }
+
+    #[test]
+    fn what_cannot_be_made_sure_of_is_a_gap() {
+        let seen = |shown, version| {
+            let (pane, _) = locate(shown, version);
+            (pane.focus, pane.select_calls.len(), pane.limitation.is_some())
+        };
+        assert_eq!(seen(&["terminal_3"], "zellij 0.43.1"), (PaneFocus::InFront, 0, false));
+        assert_eq!(seen(&["terminal_30"], "zellij 0.44.0"), (PaneFocus::Behind, 0, true));
+        assert_eq!(
+            seen(&["terminal_3", "terminal_1"], "zellij 1.0.0"),
+            (PaneFocus::Unknown, 1, true)
+        );
+    }
+
+    #[test]
+    fn a_renamed_session_is_not_asked() {
+        let (script, seat) = (ScriptedRunner::default(), location_with(&[("ZELLIJ_PANE_ID", "3")]));
+        let pane =
+            panes_for_clients(&jump_query(&seat, &[], &script), None, &[7]).unwrap().remove(0);
+        assert!(
+            pane.limitation.is_some()
+                && pane.select_calls.is_empty()
+                && script.calls.take().is_empty()
+        );
+    }
+}

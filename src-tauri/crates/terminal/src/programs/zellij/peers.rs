@@ -1,0 +1,80 @@
+//! Which processes are connected to a server's Unix sockets.
+
+use std::collections::BTreeSet;
+
+use agentnotify_platform::tool::{ToolCall, ToolError};
+
+use crate::programs::PaneQuery;
+
+pub const TOOL: &str = if cfg!(target_os = "macos") { "lsof" } else { "ss" };
+
+/// One end of a connection.
+struct SocketEnd<'a> {
+    pid: u32,
+    own: &'a str,
+    peer: &'a str,
+}
+
+pub fn list(server: u32, inquiry: &PaneQuery<'_>) -> Result<BTreeSet<u32>, ToolError> {
+    let run =
+        |arguments| inquiry.tools.run(&ToolCall::new(inquiry.location.tool_path(TOOL), arguments));
+    Ok(match TOOL {
+        "lsof" => {
+            connected_pids(server, &parse_lsof(&run(&["-a", "-U", "-c", "zellij", "-F", "pdn"])?))
+        }
+        _ => connected_pids(server, &parse_ss(&run(&["--unix", "--processes", "--numeric"])?)),
+    })
+}
+
+fn connected_pids(server: u32, ends: &[SocketEnd<'_>]) -> BTreeSet<u32> {
+    let (own, others): (Vec<_>, Vec<_>) = ends.iter().partition(|end| end.pid == server);
+    let connected = others.iter().filter(|end| own.iter().any(|own| own.own == end.peer));
+    connected.map(|end| end.pid).collect()
+}
+
+/// A row ends `PATH INODE * PEER users:(("NAME",pid=1,fd=2),…)`, and the path may hold anything.
+fn parse_ss(listing: &str) -> Vec<SocketEnd<'_>> {
+    let rows = listing.lines().filter_map(|row| {
+        let (start, users) = row.rsplit_once("users:((")?;
+        let mut words = start.split_whitespace().rev();
+        Some((words.next()?, words.nth(1)?, users))
+    });
+    rows.flat_map(|(peer, own, users)| {
+        let pids = users.split(',').filter_map(|field| field.strip_prefix("pid=")?.parse().ok());
+        pids.map(move |pid| SocketEnd { pid, own, peer })
+    })
+    .collect()
+}
+
+/// One field a line: a process, then each socket's address and its name, which is `->PEER` for a
+/// client and the path for a server.
+fn parse_lsof(listing: &str) -> Vec<SocketEnd<'_>> {
+    let (mut pid, mut own, mut ends) = (0, "", Vec::new());
+    for (field, value) in listing.lines().filter_map(|line| line.split_at_checked(1)) {
+        match field {
+            "p" => pid = value.parse().unwrap_or_default(),
+            "d" => own = value,
+            "n" => ends.push(SocketEnd { pid, own, peer: value.trim_start_matches("->") }),
+            _ => {}
+        }
+    }
+    ends
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_clients_of_another_server_are_left_out() {
+        let ss = "Netid State Recv-Q Send-Q Local Address:Port Peer Address:Port Process\n\
+            u_str ESTAB 0 0 /a b/users:((x 11 * 12 users:((\"zellij\",pid=5,fd=3),(\"zellij\",pid=5,fd=4))\n\
+            u_str ESTAB 0 0 * 12 * 11 users:((\"zellij\",pid=7,fd=3))\n\
+            u_str ESTAB 0 0 /other 21 * 22 users:((\"zellij\",pid=6,fd=3))\n\
+            u_str ESTAB 0 0 * 22 * 21 users:((\"zellij\",pid=8,fd=3))\n";
+        let lsof = "p5\nf3\nd0x11\nn/a b\np6\nf3\nd0x21\nn/other\n\
+            p7\nf3\nd0x12\nn->0x11\np8\nf3\nd0x22\nn->0x21\n";
+        assert_eq!(connected_pids(5, &parse_ss(ss)), [7].into());
+        assert_eq!(connected_pids(5, &parse_lsof(lsof)), [7].into());
+    }
+}

@@ -1,0 +1,78 @@
+//! A sound for each new alert, one at a time. Those that come meanwhile get none.
+
+use std::time::Duration;
+
+use agentnotify_broker::Broker;
+use agentnotify_model::Notification;
+use agentnotify_model::api::Check;
+use agentnotify_model::decision::Outcome;
+use agentnotify_native::sound::{SoundLibrary, player_name};
+use tokio_util::task::AbortOnDropHandle;
+
+const CHECK_NAME: &str = "sounds";
+/// After a sound, so that a burst is not one long noise.
+const MIN_SOUND_GAP: Duration = Duration::from_millis(500);
+
+pub struct SoundAlerts {
+    broker: Broker,
+    library: SoundLibrary,
+    playing: Option<AbortOnDropHandle<()>>,
+}
+
+impl SoundAlerts {
+    pub fn new(broker: &Broker) -> Self {
+        broker.report_check(setup_check(broker));
+        Self { broker: broker.clone(), library: SoundLibrary::new(broker.dir()), playing: None }
+    }
+
+    /// `hush` is a reason for silence, if there is one.
+    pub fn play_for(&mut self, notification: &Notification, hush: Option<&str>) {
+        let config = self.broker.config();
+        if !config.sounds.sounds_enabled {
+            return;
+        }
+        let is_busy = self.playing.as_ref().is_some_and(|sound| !sound.is_finished());
+        let (outcome, reason) =
+            match (hush, config.sounds.file_for(&notification.kind, notification.priority)) {
+                (Some(reason), _) => (Outcome::Skipped, reason),
+                (None, None) => (Outcome::Skipped, "do not disturb is on"),
+                (None, Some(_)) if is_busy => (Outcome::Skipped, "another sound was playing"),
+                (None, Some(file)) => {
+                    let sound = play(self.broker.clone(), self.library.clone(), file.to_owned());
+                    self.playing = Some(AbortOnDropHandle::new(tokio::spawn(sound)));
+                    (Outcome::Done, file)
+                }
+            };
+        self.broker.record_decision(notification.id, "sound", outcome, reason);
+    }
+}
+
+async fn play(broker: Broker, library: SoundLibrary, file: String) {
+    match library.play(file, broker.config().sounds.sound_volume).await {
+        Ok(()) => report_setup(&broker).await,
+        Err(reason) => broker.report_check(Check::warning(
+            CHECK_NAME,
+            reason.to_string(),
+            "Choose another sound, or turn sounds off.",
+        )),
+    }
+    tokio::time::sleep(MIN_SOUND_GAP).await;
+}
+
+/// Reports whether sounds can be played. Finding a player reads each folder of the `PATH`.
+pub async fn report_setup(broker: &Broker) {
+    let broker = broker.clone();
+    crate::blocking::run(move || broker.report_check(setup_check(&broker))).await;
+}
+
+fn setup_check(broker: &Broker) -> Check {
+    match broker.config().sounds.sounds_enabled.then(player_name) {
+        None => Check::ok(CHECK_NAME, "off"),
+        Some(Some(player)) => Check::ok(CHECK_NAME, format!("on, through {player}")),
+        Some(None) => Check::warning(
+            CHECK_NAME,
+            "no player is installed",
+            "Install pulseaudio-utils, pipewire-bin or alsa-utils.",
+        ),
+    }
+}

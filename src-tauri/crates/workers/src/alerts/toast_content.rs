@@ -1,0 +1,146 @@
+//! What a toast says.
+
+use std::time::Duration;
+
+use agentnotify_model::api::Card;
+use agentnotify_model::location::Jump;
+use agentnotify_model::question::{DENY, QuickChoices};
+use agentnotify_model::text::{estimated_width, one_line, pluralize, reveal_hidden, shorten};
+use agentnotify_model::{Question, QuestionId};
+use agentnotify_native::toast::{Button, CLICK_ACTION, Toast};
+
+/// About what the most generous systems show.
+const MAX_BODY_CHARS: usize = 280;
+const MAX_BODY_LINES: usize = 5;
+/// What all of them show whole.
+const ALWAYS_VISIBLE_CHARS: usize = 80;
+/// GNOME draws no more.
+const MAX_BUTTONS: usize = 3;
+const MAX_SUMMARY_TITLE_CHARS: usize = 60;
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum ToastAction {
+    /// On the toast itself.
+    Click,
+    Open,
+    Jump,
+    Done,
+    Answer(QuestionId, String),
+}
+
+impl ToastAction {
+    pub fn parse(text: &str) -> Option<Self> {
+        match text {
+            CLICK_ACTION => Some(Self::Click),
+            "open" => Some(Self::Open),
+            "jump" => Some(Self::Jump),
+            "done" => Some(Self::Done),
+            _ => text.split_once(':').and_then(|(question, choice)| {
+                Some(Self::Answer(question.parse().ok()?, choice.to_owned()))
+            }),
+        }
+    }
+
+    fn to_button(&self, label: &str) -> Button {
+        let action = match self {
+            Self::Click => CLICK_ACTION.to_owned(),
+            Self::Open => "open".to_owned(),
+            Self::Jump => "jump".to_owned(),
+            Self::Done => "done".to_owned(),
+            Self::Answer(question, choice) => format!("{question}:{choice}"),
+        };
+        Button { action, label: shorten(&one_line(label), 30).into_owned() }
+    }
+}
+
+pub fn for_notification(card: &Card, duration: Option<Duration>, has_popover: bool) -> Toast {
+    let Card { notification, question, .. } = card;
+    // Beside answers stands the question's own text, which no later send can change.
+    let text = question.as_ref().map_or(&notification.message, |question| &question.content.prompt);
+    let scopes = question.iter().flat_map(|question| offer(question).scope_labels);
+    Toast {
+        title: one_line(&notification.title),
+        body: if question.is_none() && *text == notification.title {
+            String::new()
+        } else {
+            scopes.fold(excerpt(text), |body, scope| format!("{body}\n{scope}"))
+        },
+        origin: notification.origin_label(),
+        priority: notification.priority,
+        duration,
+        click_label: notification.can_jump.then_some("Jump").or(has_popover.then_some("Open")),
+        buttons: question.as_ref().map_or_else(
+            || {
+                let jump = notification.can_jump.then(|| ToastAction::Jump.to_button("Jump"));
+                jump.into_iter().chain([ToastAction::Done.to_button("Done")]).collect()
+            },
+            |question| answer_buttons(question, has_popover),
+        ),
+    }
+}
+
+/// For one that did not bring the terminal into view.
+pub fn for_failed_jump(jump: &Jump) -> Toast {
+    Toast {
+        title: "Could not take you there".to_owned(),
+        body: excerpt(&jump.detail),
+        duration: Some(Duration::from_secs(8)),
+        ..Toast::default()
+    }
+}
+
+/// Returns what a toast offers. The scopes of choices share its room with the prompt.
+fn offer(question: &Question) -> QuickChoices<'_> {
+    let left = ALWAYS_VISIBLE_CHARS.saturating_sub(estimated_width(&question.content.prompt));
+    question.quick_choices(ALWAYS_VISIBLE_CHARS, MAX_BUTTONS, left)
+}
+
+fn answer_buttons(question: &Question, has_popover: bool) -> Vec<Button> {
+    let QuickChoices { choices, needs_review, .. } = offer(question);
+    let mut buttons: Vec<_> = choices
+        .iter()
+        .map(|choice| ToastAction::Answer(question.id, choice.id.clone()).to_button(&choice.label))
+        .collect();
+    if needs_review && has_popover {
+        // It stands in for what was left out, so Allow and Deny keep their places.
+        let place = choices.iter().position(|choice| choice.id == DENY).unwrap_or(choices.len());
+        buttons.insert(place, ToastAction::Open.to_button(question.review_label()));
+    }
+    buttons
+}
+
+/// The one toast that stands for `count` notifications, of which `titles` are the latest.
+pub fn for_summary<'a>(
+    count: usize,
+    has_uncounted: bool,
+    beside_others: bool,
+    titles: impl Iterator<Item = &'a str>,
+) -> Toast {
+    let noun = if beside_others { "more notification" } else { "notification" };
+    let lines: Vec<_> = titles
+        .map(|title| shorten(&one_line(title), MAX_SUMMARY_TITLE_CHARS).into_owned())
+        .collect();
+    let over = if has_uncounted { "Over " } else { "" };
+    let title = format!("{over}{}", pluralize(count as u64, noun));
+    Toast { title, body: lines.join("\n"), ..Toast::default() }
+}
+
+fn excerpt(message: &str) -> String {
+    let shown = reveal_hidden(message);
+    let mut lines = shown.lines();
+    let start = lines.by_ref().take(MAX_BODY_LINES).collect::<Vec<_>>().join("\n");
+    let ending = if lines.next().is_some() { " …" } else { "" };
+    shorten(&format!("{start}{ending}"), MAX_BODY_CHARS).into_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_excerpt_shows_that_it_is_one() {
+        assert_eq!(excerpt("- [ ] plan\n<b>"), "- [ ] plan\n<b>");
+        assert_eq!(excerpt("1\n2\n3\n4\n5\n6"), "1\n2\n3\n4\n5 …");
+        assert!(excerpt(&"x".repeat(999)).ends_with("x…"));
+    }
+}

@@ -1,0 +1,89 @@
+//! The tray app on a real desktop.
+
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use agentnotify_tests::desktop::{Desktop, Rect};
+use agentnotify_tests::{Home, Process, wait_until};
+
+use crate::measure::{count_wake_ups, median_ms, memory_mb, print_row};
+
+pub fn run() {
+    let desktop = Desktop::full(Home::default());
+    let shell = desktop.start_tray_app();
+    measure_idle("Idle tray app", &shell);
+    measure_toast(&desktop);
+    measure_popover(&desktop);
+    // The webview is dropped two minutes after its last use.
+    sleep(Duration::from_secs(125));
+    measure_idle("Idle tray app, after the popover was used", &shell);
+}
+
+fn measure_idle(work: &str, shell: &Process) {
+    // Until pooled threads have retired.
+    sleep(Duration::from_secs(20));
+    let woke = count_wake_ups(shell.id(), Duration::from_secs(20));
+    let [written, files] =
+        ["Private_Dirty", "Private_Clean"].map(|field| memory_mb(shell.id(), &[field]));
+    let webviews = shell.children().len();
+    let figure =
+        format!("{written:.1} MB private, {webviews} child processes, {woke} wake-ups in 20 s");
+    let beside = format!("{files:.1} MB of programs' files that only it maps");
+    print_row(
+        work,
+        figure,
+        beside,
+        "≤ 30 MB, no webview, no polling",
+        written <= 30.0 && webviews == 0 && woke == 0,
+    );
+}
+
+fn measure_toast(desktop: &Desktop) {
+    let toasts = desktop.watch_toasts();
+    let once = |number| {
+        let (title, start) = (format!("Toast {number}"), Instant::now());
+        let id = desktop.send("blocked", &title);
+        let time = toasts.wait_for_toast(&title).seen_at - start;
+        sleep(Duration::from_millis(200));
+        desktop.cli(&["resolve", &id]).text();
+        sleep(Duration::from_millis(300));
+        time
+    };
+    let median = median_ms((0..40).map(once).collect());
+    print_row(
+        "Starting `send` to the toast call",
+        format!("{median:.1} ms"),
+        String::new(),
+        "≤ 10 ms",
+        median <= 10.0,
+    );
+}
+
+fn measure_popover(desktop: &Desktop) {
+    let id = desktop.send("input_required", "Need a decision");
+    // The left end of the header, which no toast covers.
+    let header = Rect { x: 880, y: 50, width: 130, height: 26 };
+    let once = |_| {
+        let start = Instant::now();
+        desktop.cli(&["open"]).text();
+        while !desktop.screen.has_detail(header) {
+            sleep(Duration::from_millis(2));
+        }
+        let time = start.elapsed();
+        desktop.wait_for_popover();
+        desktop.press("Escape");
+        wait_until("the popover to hide", || desktop.popover().is_none());
+        sleep(Duration::from_millis(600));
+        time
+    };
+    let times: Vec<_> = (0..21).map(once).collect();
+    let (cold, warm) = (times[0].as_millis(), median_ms(times[1..].to_vec()));
+    print_row(
+        "Starting `open` to a drawn popover, warm",
+        format!("{warm:.0} ms (cold: {cold} ms)"),
+        String::new(),
+        "≤ 100 ms",
+        warm <= 100.0,
+    );
+    desktop.cli(&["resolve", &id]).text();
+}
