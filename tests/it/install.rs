@@ -113,16 +113,16 @@ mod windows {
     #[test]
     fn npms_launcher_is_asked_for_its_version_and_a_path_with_a_space_needs_no_shell() {
         let home = home_without_agents();
-        home_without_agents.write("bin/claude.cmd", "@echo 2.1.200 (Claude Code)\r\n");
-        home_without_agents.write(".config/agent-notify/config.toml", "inbox.timeout_ms = 10000");
-        let cli = home_without_agents.install_cli_at("Ann O'Lee/agentnotify");
-        home_without_agents.command(&cli).args(["install", "claude"]).run().text();
+        home.write("bin/claude.cmd", "@echo 2.1.200 (Claude Code)\r\n");
+        home.write(".config/agent-notify/config.toml", "inbox.timeout_ms = 10000");
+        let cli = home.install_cli_at("Ann O'Lee/agentnotify");
+        home.command(&cli).args(["install", "claude"]).run().text();
 
-        let settings: Value = serde_json::from_str(&home_without_agents.read(SETTINGS)).unwrap();
+        let settings: Value = serde_json::from_str(&home.read(SETTINGS)).unwrap();
         let hook = &settings["hooks"]["StopFailure"][0]["hooks"][0];
         let arguments = hook["args"].as_array().unwrap().iter().map(|it| it.as_str().unwrap());
-        let (_daemon, api) = (home_without_agents.start_daemon(), home_without_agents.api());
-        let mut hook = home_without_agents.command(hook["command"].as_str().unwrap());
+        let (_daemon, api) = (home.start_daemon(), home.api());
+        let mut hook = home.command(hook["command"].as_str().unwrap());
         hook.args(arguments)
             .run_with_input(hook_fixture("claude/Stop").to_string().as_bytes())
             .text();
@@ -132,13 +132,10 @@ mod windows {
     #[test]
     fn a_file_that_its_agent_has_open_is_still_replaced() {
         let home = home_without_agents();
-        home_without_agents.write(SETTINGS, "{}");
-        let reader = std::fs::File::open(home_without_agents.path().join(SETTINGS)).unwrap();
-        let installing =
-            home_without_agents.start(&mut home_without_agents.agentnotify(&["install", "claude"]));
-        agentnotify_tests::wait_until("the backup", || {
-            home_without_agents.data_path("backups").exists()
-        });
+        home.write(SETTINGS, "{}");
+        let reader = std::fs::File::open(home.path().join(SETTINGS)).unwrap();
+        let installing = home.start(&mut home.agentnotify(&["install", "claude"]));
+        agentnotify_tests::wait_until("the backup", || home.data_path("backups").exists());
         std::thread::sleep(std::time::Duration::from_millis(300));
         drop(reader);
         installing.finish();
