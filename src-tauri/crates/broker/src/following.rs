@@ -3,6 +3,7 @@
 mod access;
 mod consent;
 mod delivery;
+mod filter;
 mod hosts;
 mod streams;
 mod subscriptions;
@@ -15,6 +16,7 @@ use agentnotify_model::follow::{
 };
 use agentnotify_model::inbox::{Addressee, AddresseeWarning, ResolvedAddressee};
 use agentnotify_model::{Timestamp, ValidationError};
+pub use filter::{Filter, FilterInput};
 
 use crate::{Broker, BrokerError, Requester, Result, Transaction};
 

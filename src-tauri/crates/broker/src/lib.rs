@@ -38,7 +38,7 @@ use checks::Checks;
 pub use clock::{Clock, SystemClock};
 use feed::{Changes, Feed};
 pub use feed::{FeedEvent, FeedReader};
-pub use following::{FollowPlan, HostSpec, StreamSpec};
+pub use following::{Filter, FilterInput, FollowPlan, HostSpec, StreamSpec};
 pub use remote::sender::RemoteSender;
 pub use requester::Requester;
 pub use settings::SettingWatch;

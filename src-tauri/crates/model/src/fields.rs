@@ -123,7 +123,7 @@ pub(crate) fn required<T>(name: &str, value: Option<T>) -> Result<T, ValidationE
 /// Of JSON that is kept. Replies nest it further, and readers give up at 64 or 128 levels.
 pub(crate) const MAX_JSON_DEPTH: usize = 32;
 
-pub(crate) fn json_depth(value: &Value) -> usize {
+pub fn json_depth(value: &Value) -> usize {
     match value {
         Value::Array(items) => 1 + items.iter().map(json_depth).max().unwrap_or(0),
         Value::Object(object) => 1 + object.values().map(json_depth).max().unwrap_or(0),

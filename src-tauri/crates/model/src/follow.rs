@@ -2,7 +2,6 @@
 //! sources. A subscription copies one stream's matching events to one inbox.
 
 mod access;
-mod filter;
 mod plan;
 mod requests;
 mod schema;
@@ -10,7 +9,6 @@ mod stream;
 mod subscription;
 
 pub use access::*;
-pub use filter::{Filter, FilterInput};
 pub use plan::*;
 pub use requests::*;
 pub use schema::*;

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use jiff::tz::TimeZone;
+use jiff::{Span, SpanRelativeTo};
 use serde::{Deserialize, Serialize};
 
 use crate::agent::AgentId;
@@ -13,6 +14,8 @@ use crate::text::{fits_in_chars, shorten};
 use crate::{DAY, Draft, HOUR, MINUTE, Timestamp, ValidationError, limits};
 
 pub const MAX_PER_AGENT: usize = 100;
+const MIN_INTERVAL: Duration = MINUTE;
+const MAX_INTERVAL: Duration = DAY.saturating_mul(366);
 /// An interval that is later than this was missed while the broker was down.
 const MAX_LATENESS: Duration = Duration::from_secs(30);
 /// A clock that goes back by less was corrected. One that goes back by more was simply wrong.
@@ -210,26 +213,24 @@ impl Timer {
     }
 }
 
-/// Whole numbers, each with its unit.
+/// Parses the interval of an `every` timer: whole numbers with units, the largest unit first, such
+/// as `90s` or `1h30m`. A day is 24 hours.
 fn parse_interval(text: &str) -> Result<Duration, ValidationError> {
-    let (text, mut total) = (text.trim().to_ascii_lowercase(), Some(0_u64));
-    let mut rest = &*text;
-    while !rest.is_empty() {
-        let (number, after) =
-            rest.split_at(rest.find(|c: char| !c.is_ascii_digit()).unwrap_or(rest.len()));
-        let (unit, after) =
-            after.split_at(after.find(|c: char| c.is_ascii_digit()).unwrap_or(after.len()));
-        let units = [("ms", 1), ("s", 1000), ("m", 60_000), ("h", 3_600_000), ("d", 86_400_000)];
-        let millis = units.iter().find(|(name, _)| *name == unit.trim()).map(|(_, millis)| *millis);
-        total = total.zip(millis).and_then(|(total, millis)| {
-            total.checked_add(number.parse::<u64>().ok()?.checked_mul(millis)?)
-        });
-        rest = after;
+    let invalid = || {
+        ValidationError::new(
+            "every must be from 60s to 366d, in ms, s, m, h and d, largest first, such as 1h30m",
+        )
+    };
+    // jiff would also accept signs, fractions and clock times such as `01:30:00`.
+    if text.contains(|c: char| c.is_ascii_punctuation()) {
+        return Err(invalid());
     }
-    let total = total.map(Duration::from_millis).filter(|time| (MINUTE..=DAY * 366).contains(time));
-    total.ok_or_else(|| {
-        ValidationError::new("every must be from 60s to 366d, in ms, s, m, h and d, such as 1h30m")
-    })
+    let span: Span = text.trim().to_ascii_lowercase().parse().map_err(|_| invalid())?;
+    let signed = span.to_duration(SpanRelativeTo::days_are_24_hours()).map_err(|_| invalid())?;
+    match Duration::try_from(signed) {
+        Ok(interval) if (MIN_INTERVAL..=MAX_INTERVAL).contains(&interval) => Ok(interval),
+        _ => Err(invalid()),
+    }
 }
 
 #[cfg(test)]
@@ -283,6 +284,25 @@ mod tests {
             assert!(!timer.reschedule(fired + MINUTE, &TimeZone::UTC));
             timer.reschedule(fired - back, &TimeZone::UTC);
             assert_eq!(timer.next_fire_at, Some(next), "{value}, back by {back:?}");
+        }
+    }
+
+    #[test]
+    fn an_interval_takes_every_documented_unit_within_its_limits() {
+        for (text, expected) in [
+            ("60000ms", MINUTE),
+            ("60s", MINUTE),
+            (" 90 m ", MINUTE * 90),
+            ("1H30M", MINUTE * 90),
+            ("1d 1h 1m 1s 1ms", DAY + HOUR + Duration::from_millis(61_001)),
+            ("366d", DAY * 366),
+            ("31622400000ms", DAY * 366),
+        ] {
+            assert_eq!(parse_interval(text), Ok(expected), "{text}");
+        }
+        for text in ["", "90", "59999ms", "366d1ms", "1.5h", "-1h", "1h ago", "1 month", "1:30:00"]
+        {
+            assert!(parse_interval(text).is_err(), "{text}");
         }
     }
 

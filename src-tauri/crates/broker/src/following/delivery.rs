@@ -7,12 +7,13 @@ use std::time::Duration;
 use agentnotify_model::agent::AgentId;
 use agentnotify_model::api::Change;
 use agentnotify_model::follow::{
-    AppendSummary, Filter, FilterInput, Recap, StartPolicy, Stream, StreamEvent, Subscription,
+    AppendSummary, Recap, StartPolicy, Stream, StreamEvent, Subscription,
 };
 use agentnotify_model::inbox::{self, Entry, SOURCE_FAILED_VARIANT};
 use agentnotify_model::text::shorten;
 use agentnotify_model::{Draft, MINUTE, NotificationType, limits, tagged_id};
 
+use super::filter::{Filter, FilterInput};
 use crate::attention::notifications::Sender;
 use crate::{Result, Transaction};
 

@@ -3,11 +3,12 @@
 use agentnotify_model::agent::AgentId;
 use agentnotify_model::api::Change;
 use agentnotify_model::follow::{
-    Filter, PlannedSubscription, SourceStatus, StartPosition, Subscription, check_key,
+    PlannedSubscription, SourceStatus, StartPosition, Subscription, check_key,
 };
 use agentnotify_model::inbox::{Addressee, ResolvedAddressee};
 use agentnotify_platform::random;
 
+use super::filter::Filter;
 use super::with_current_access;
 use crate::{Broker, BrokerError, Requester, Result, Transaction};
 

@@ -1,5 +1,6 @@
+use agentnotify_broker::Filter;
 use agentnotify_model::ValidationError;
-use agentnotify_model::follow::{Filter, Object, TemplatePlan};
+use agentnotify_model::follow::{Object, TemplatePlan};
 use agentnotify_sources::MODULES;
 use serde_json::{Value, json};
 

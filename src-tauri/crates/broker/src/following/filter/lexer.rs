@@ -2,7 +2,7 @@
 
 use serde_json::{Number, Value};
 
-use crate::ValidationError;
+use agentnotify_model::ValidationError;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Token<'a> {

@@ -6,8 +6,8 @@ use super::Filter;
 use super::expr::{Comparison, Expr, PathRoot};
 use super::function::Function;
 use super::lexer::{Token, syntax_error, tokenize};
-use crate::ValidationError;
-use crate::text::{fits_in_chars, shorten};
+use agentnotify_model::ValidationError;
+use agentnotify_model::text::{fits_in_chars, shorten};
 
 type ParseResult<T = Expr> = Result<T, ValidationError>;
 

@@ -14,9 +14,9 @@ use serde_json::{Number, Value};
 
 use self::expr::Expr;
 use self::subset::Subset;
-use super::Object;
-use crate::ValidationError;
-use crate::text::shorten;
+use agentnotify_model::ValidationError;
+use agentnotify_model::follow::Object;
+use agentnotify_model::text::shorten;
 
 /// Every part must hold. The default has none, and matches everything.
 #[derive(Debug, Clone, Default)]

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::expr::Expr;
 use super::values_equal;
-use crate::text::{fits_in_chars, shorten};
+use agentnotify_model::text::{fits_in_chars, shorten};
 
 const MAX_PATTERN_CHARS: usize = 256;
 /// A short pattern can still repeat itself into a large program.

@@ -3,9 +3,9 @@
 use serde_json::Value;
 
 use super::{Filter, child, values_equal};
-use crate::ValidationError;
-use crate::fields::json_depth;
-use crate::follow::Object;
+use agentnotify_model::ValidationError;
+use agentnotify_model::follow::Object;
+use agentnotify_model::json_depth;
 
 /// Members that an object must have. Their names may be dotted paths.
 #[derive(Debug, Clone)]
