@@ -1,6 +1,13 @@
-//! Reaching a broker, and queueing for one that is not running.
+//! The client for a broker's HTTP API, and the offline queue for when no broker is running.
 //!
-//! Everything here blocks and nothing starts a runtime: a send must cost milliseconds.
+//! [`Client`] has a method for each call, and reaches the broker over a socket, a pipe or a
+//! loopback port. [`Queue`] keeps what could not be delivered. [`link`] is the protocol between a
+//! broker and the far end of a link to another machine.
+//!
+//! Invariants:
+//! - Every call blocks, and nothing starts an async runtime, because hooks and `agentnotify send`
+//!   have to finish in milliseconds.
+//! - The API's paths are spelled here, and never in the CLI.
 
 mod calls;
 mod connection;
@@ -12,6 +19,7 @@ mod queue;
 mod stream;
 mod wire;
 
+pub use calls::{DeliveryQuery, FollowAction, NotificationQuery, Page, QuestionQuery, UsageQuery};
 pub use connection::{Client, ClientError, Endpoint};
 pub use destination::live_remote_endpoints;
 pub use queue::{Backlog, DrainReport, Queue, QueueError, RecordEdit};

@@ -68,7 +68,7 @@ pub struct HarnessArgs {
     #[command(flatten)]
     target: PartArgs,
     /// Accepted for older scripts; answering is always on
-    #[arg(long)]
+    #[arg(long, hide = true)]
     ask: bool,
 }
 

@@ -1,7 +1,7 @@
 use std::io::Write;
 use std::process::{Command, Stdio};
 
-use agentnotify_client::{Client, Request};
+use agentnotify_client::{Client, NotificationQuery};
 use agentnotify_hooks::protocol::{self, Protocol};
 use agentnotify_model::api::{Summary, Verdict};
 use agentnotify_model::{Notification, ValidationError};
@@ -28,8 +28,7 @@ pub fn run(args: &Args) -> Result {
     let connection = Connection::open_as_sender_quietly(ConnectionArgs::default())?;
     // Another machine's broker tells nothing of itself.
     let local = Some(&connection.client).filter(|client| !client.is_remote());
-    let summary: Option<Summary> =
-        local.map(|client| client.fetch(&Request::get("/v1/status"))).transpose()?;
+    let summary: Option<Summary> = local.map(Client::summary).transpose()?;
     let notification = match args.agent {
         Some(protocol) => send_test_events(&connection, protocol)?,
         None => send::deliver(
@@ -97,8 +96,8 @@ fn send_test_events(connection: &Connection, protocol: &Protocol) -> Result<Valu
         )
         .with_exit(ExitKind::Passthrough(0)));
     }
-    let latest: Vec<Notification> =
-        connection.client.fetch(&Request::get("/v1/notifications").query("agent", Some(name)))?;
+    let query = NotificationQuery { agent: Some(name.to_owned()), ..NotificationQuery::default() };
+    let latest: Vec<Notification> = connection.client.list_notifications(&query)?.items;
     let found =
         latest.into_iter().find(|notification| notification.agent_instance.as_ref() == Some(&id));
     found.map(|notification| json!(notification)).ok_or_else(|| {

@@ -4,7 +4,7 @@ use std::error::Error;
 use std::process::Stdio;
 use std::time::{Duration, Instant};
 
-use agentnotify_client::{Client, ClientError, Endpoint, Queue, Request};
+use agentnotify_client::{Client, ClientError, Endpoint, Queue};
 use agentnotify_hooks::session_files::{SessionFile, SessionFiles, current_hook_state};
 use agentnotify_model::agent::{HookState, ReportEffects, SessionEnd, SessionState, Snapshot};
 use agentnotify_model::hook::{CatchUp, Event, Receipt, Report, outcome_key};
@@ -153,11 +153,8 @@ impl<'a> ReportDelivery<'a> {
         client: &Client,
         mut snapshot: Option<Snapshot>,
     ) -> Result<Receipt, ClientError> {
-        let post = |report: &Report| -> Result<Receipt, ClientError> {
-            client.fetch(&Request::post("/v1/hooks").json(report))
-        };
         if snapshot.is_none() {
-            let receipt = post(&self.report)?;
+            let receipt = client.report_hook(&self.report)?;
             if !receipt.wants_catch_up {
                 return Ok(receipt);
             }
@@ -169,7 +166,7 @@ impl<'a> ReportDelivery<'a> {
             let announcements = if still_holds { self.events_to_notify() } else { Vec::new() };
             Box::new(CatchUp { snapshot, announcements })
         });
-        post(&Report { catch_up, revisions: None, ..self.report.clone() })
+        client.report_hook(&Report { catch_up, revisions: None, ..self.report.clone() })
     }
 
     /// Brings the session's file into line with what the broker made of the report.

@@ -8,7 +8,7 @@ use std::io::{self, Read, Write};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use agentnotify_client::{ClientError, Request};
+use agentnotify_client::ClientError;
 use agentnotify_hooks::{payload, status_line};
 use agentnotify_model::quota::StatusLineReading;
 use agentnotify_platform::sender_config::SenderConfig;
@@ -79,9 +79,9 @@ fn deliver_reading(
     if client.is_remote() && !matches!(client.endpoint, agentnotify_client::Endpoint::Link(_)) {
         return Ok(());
     }
-    match client.call(&Request::post("/v1/quota/readings").json(&reading)) {
+    match client.report_quota_reading(&reading) {
         // The next response brings another reading, and a line for each would bury the log.
-        Ok(_) | Err(ClientError::Unreachable { .. }) => Ok(()),
+        Ok(()) | Err(ClientError::Unreachable { .. }) => Ok(()),
         Err(error) => Err(error.into()),
     }
 }

@@ -1,0 +1,109 @@
+//! Calls about channels, which send copies of notifications to a phone, a chat or a server.
+//!
+//! A route chooses the notifications that go to a channel, and the outbox holds each delivery.
+//! A `channel` or `route` parameter that is a string takes a name or an id.
+
+use agentnotify_model::api::Check;
+use agentnotify_model::channel::{Channel, ChannelKind, ChannelView, Pairing, Route};
+use agentnotify_model::outbox::{Delivery, DeliveryState, TestResult};
+use http::Method;
+use serde_json::Value;
+
+use super::{Page, Result};
+use crate::{Client, Request};
+
+const CHANNELS: &str = "/v1/channels";
+const ROUTES: &str = "/v1/routes";
+const OUTBOX: &str = "/v1/outbox";
+
+/// The filters for a list of the outbox's deliveries. A field that is `None` filters nothing.
+#[derive(Debug, Default)]
+pub struct DeliveryQuery {
+    /// Keeps only deliveries in this state.
+    pub state: Option<DeliveryState>,
+    /// Keeps only deliveries to the channel with this name or id.
+    pub channel: Option<String>,
+    /// The most deliveries to return. `None` leaves the number to the broker.
+    pub limit: Option<u32>,
+}
+
+impl Client {
+    /// Lists the kinds of channel that the broker supports, with the settings that each takes.
+    pub fn list_channel_kinds(&self) -> Result<Vec<ChannelKind>> {
+        self.fetch(&Request::get("/v1/channel-kinds"))
+    }
+
+    /// Lists the channels, each with its routes and its health.
+    pub fn list_channel_views(&self) -> Result<Vec<ChannelView>> {
+        self.fetch(&Request::get(CHANNELS))
+    }
+
+    /// Lists the channels, without their routes and health.
+    pub fn list_channels(&self) -> Result<Vec<Channel>> {
+        self.fetch(&Request::get(CHANNELS))
+    }
+
+    /// Returns a channel with its routes and its health.
+    pub fn channel(&self, channel: &str) -> Result<ChannelView> {
+        self.fetch(&Request::get(CHANNELS).segment(channel))
+    }
+
+    /// Adds a channel. `settings` is JSON because its fields depend on the kind of channel.
+    pub fn add_channel(&self, settings: &Value) -> Result<ChannelView> {
+        self.fetch(&Request::post(CHANNELS).json(settings))
+    }
+
+    /// Changes the fields of a channel that `changes` names. A null removes a setting or a secret.
+    pub fn edit_channel(&self, channel: &str, changes: &Value) -> Result<ChannelView> {
+        self.fetch(&Request::new(Method::PATCH, CHANNELS).segment(channel).json(changes))
+    }
+
+    /// Deletes a channel with its secrets, routes and deliveries, and returns the channel.
+    pub fn remove_channel(&self, channel: &str) -> Result<Channel> {
+        self.fetch(&Request::new(Method::DELETE, CHANNELS).segment(channel))
+    }
+
+    /// Sends a test message through a channel, and waits for the provider's reply.
+    pub fn test_channel(&self, channel: &str) -> Result<TestResult> {
+        self.fetch(&Request::post(CHANNELS).segment(channel).segment("test"))
+    }
+
+    /// Starts pairing a phone with a channel, and returns the link and the steps to show.
+    pub fn pair_channel(&self, channel: &str) -> Result<Pairing> {
+        self.fetch(&Request::post(CHANNELS).segment(channel).segment("pair"))
+    }
+
+    /// Returns the health of the store in which the broker keeps the channels' secrets.
+    pub fn secret_store_health(&self) -> Result<Check> {
+        self.fetch(&Request::get("/v1/secrets"))
+    }
+
+    /// Lists the routes of all channels.
+    pub fn list_routes(&self) -> Result<Vec<Route>> {
+        self.fetch(&Request::get(ROUTES))
+    }
+
+    /// Adds a route. The broker fills in the settings that are null or absent.
+    pub fn add_route(&self, settings: &Value) -> Result<Route> {
+        self.fetch(&Request::post(ROUTES).json(settings))
+    }
+
+    /// Deletes a route with its deliveries, and returns the route.
+    pub fn remove_route(&self, route: &str) -> Result<Route> {
+        self.fetch(&Request::new(Method::DELETE, ROUTES).segment(route))
+    }
+
+    /// Lists the outbox's deliveries, newest first.
+    pub fn list_deliveries(&self, query: &DeliveryQuery) -> Result<Page<Delivery>> {
+        let request = Request::get(OUTBOX)
+            .query("state", query.state)
+            .query("channel", query.channel.as_ref())
+            .query("limit", query.limit);
+        self.fetch_page(&request)
+    }
+
+    /// Queues a failed or waiting delivery to be sent now. `id` may be the start of its id.
+    pub fn retry_delivery(&self, id: &str) -> Result<Delivery> {
+        self.fetch(&Request::post(OUTBOX).segment(id).segment("retry"))
+    }
+}
