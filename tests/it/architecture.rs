@@ -1,3 +1,4 @@
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use agentnotify_tests::RunCommand;
@@ -50,4 +51,32 @@ fn the_cli_and_the_daemon_stay_light() {
         let used = dependencies(package);
         assert_eq!(used.iter().find(|name| banned.contains(&name.as_str())), None, "in {package}");
     }
+}
+
+#[test]
+fn the_cli_leaves_the_api_paths_to_the_client_crate() {
+    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("../src-tauri/crates/cli/src");
+    let files = files_under(&source);
+    assert!(files.contains(&source.join("main.rs")));
+    for file in files.iter().filter(|file| file.extension().is_some_and(|it| it == "rs")) {
+        let text = std::fs::read_to_string(file).unwrap();
+        // The quotation mark lets help texts show a whole URL, as `token`'s curl example does.
+        for route in ["\"/v1", "\"/health\"", "\"/inbox\""] {
+            assert!(!text.contains(route), "{} has {route}; add a Client method", file.display());
+        }
+    }
+}
+
+/// Returns the files in a folder and in all its subfolders.
+fn files_under(folder: &Path) -> Vec<PathBuf> {
+    let mut files = Vec::new();
+    for entry in std::fs::read_dir(folder).unwrap() {
+        let path = entry.unwrap().path();
+        if path.is_dir() {
+            files.extend(files_under(&path));
+        } else {
+            files.push(path);
+        }
+    }
+    files
 }

@@ -11,6 +11,7 @@ use crate::commands::{
 };
 use crate::connection::ConnectionArgs;
 use crate::error::Result;
+use crate::flags::CommonArgs;
 use crate::json_command::JsonCommand;
 use crate::{hook, output};
 
@@ -97,7 +98,7 @@ pub enum Command {
     Pause(pause::PauseArgs),
     /// End a pause (for people, not agents)
     #[command(after_help = "Example:\n  agentnotify resume")]
-    Resume(pause::ResumeArgs),
+    Resume(CommonArgs),
     /// Open the inbox, history and settings in a browser (for people, not agents)
     Ui(ui::Args),
     /// Read and change settings and sounds (for people, not agents)

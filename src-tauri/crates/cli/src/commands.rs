@@ -32,7 +32,7 @@ pub mod ui;
 pub mod usage;
 pub mod why;
 
-use agentnotify_client::Request;
+use agentnotify_client::Client;
 
 use crate::args::Command;
 use crate::connection::{Connection, ConnectionArgs};
@@ -42,9 +42,9 @@ pub fn run(command: Command) -> Result {
     match command {
         Command::Send(args) => send::run(*args),
         Command::List(args) => list::run(args),
-        Command::Get(which) => notification::get(which),
+        Command::Get(args) => notification::get(args),
         Command::Resolve(args) => notification::resolve(args),
-        Command::Dismiss(which) => notification::dismiss(which),
+        Command::Dismiss(args) => notification::dismiss(args),
         Command::Ask(args) => ask::run(args),
         Command::Answer(args) => answer::run(args),
         Command::Interactions(args) => interactions::run(args),
@@ -56,7 +56,7 @@ pub fn run(command: Command) -> Result {
         Command::Host(args) => host::run(args),
         Command::Source(args) => source::run(args),
         Command::Subscription(args) => subscription::run(args),
-        Command::Gc(exchange) => exchange.print_response(&Request::post("/v1/agents/gc")),
+        Command::Gc(json_command) => json_command.print_response(Client::collect_garbage),
         Command::Mcp => crate::mcp::run(),
         Command::Hook(_) => unreachable!("main runs a hook before any parsing"),
         Command::Test(args) => test::run(&args),
@@ -67,7 +67,7 @@ pub fn run(command: Command) -> Result {
         Command::Jump(args) => jump::run(args),
         Command::Link(args) => link::run(args),
         Command::Why(args) => why::run(args),
-        Command::Open(address) => open_popover(address),
+        Command::Open(connection_args) => open_popover(connection_args),
         Command::Pause(args) => pause::pause(args),
         Command::Resume(args) => pause::resume(args),
         Command::Install(args) => install::install(args),
@@ -88,7 +88,6 @@ pub fn run(command: Command) -> Result {
     }
 }
 
-fn open_popover(address: ConnectionArgs) -> Result {
-    Connection::open(address)?.client.call(&Request::post("/v1/open"))?;
-    Ok(())
+fn open_popover(connection_args: ConnectionArgs) -> Result {
+    Ok(Connection::open(connection_args)?.client.open_popover()?)
 }

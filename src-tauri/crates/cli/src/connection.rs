@@ -2,8 +2,7 @@
 
 use std::time::Duration;
 
-use agentnotify_client::{Client, ClientError, DrainReport, Endpoint, Queue, Request};
-use agentnotify_model::api::Summary;
+use agentnotify_client::{Client, ClientError, DrainReport, Endpoint, Queue};
 use agentnotify_model::config::Token;
 use agentnotify_model::text::pluralize;
 use agentnotify_model::{Config, Record};
@@ -37,31 +36,34 @@ pub struct Connection {
 
 impl Connection {
     /// As an agent, without a word about a missing token.
-    pub fn open_quietly(address: ConnectionArgs) -> Result<Self> {
+    pub fn open_quietly(connection_args: ConnectionArgs) -> Result<Self> {
         let dir = DataDir::locate(None);
-        let (endpoint, dir) =
-            match address.port.map_or_else(credentials::port_from_env, |port| Ok(Some(port)))? {
-                Some(port) => (Endpoint::Port(port), dir.ok()),
-                None => dir.map(|dir| (Endpoint::Private(dir.clone()), Some(dir)))?,
-            };
-        let given =
-            address.token.map_or_else(credentials::token_from_env, |token| Ok(Some(token)))?;
+        let (endpoint, dir) = match connection_args
+            .port
+            .map_or_else(credentials::port_from_env, |port| Ok(Some(port)))?
+        {
+            Some(port) => (Endpoint::Port(port), dir.ok()),
+            None => dir.map(|dir| (Endpoint::Private(dir.clone()), Some(dir)))?,
+        };
+        let given = connection_args
+            .token
+            .map_or_else(credentials::token_from_env, |token| Ok(Some(token)))?;
         let token = given.or_else(|| last_good::agent_token(dir.as_ref()?));
         Ok(Self { client: Client::new(endpoint, token), dir })
     }
 
     /// As an agent.
-    pub fn open(address: ConnectionArgs) -> Result<Self> {
-        Self::open_quietly(address).map(Self::warn_if_no_token)
+    pub fn open(connection_args: ConnectionArgs) -> Result<Self> {
+        Self::open_quietly(connection_args).map(Self::warn_if_no_token)
     }
 
     /// As a sender, whose broker may be on another machine.
-    pub fn open_as_sender(address: ConnectionArgs) -> Result<Self> {
-        Self::open_as_sender_quietly(address).map(Self::warn_if_no_token)
+    pub fn open_as_sender(connection_args: ConnectionArgs) -> Result<Self> {
+        Self::open_as_sender_quietly(connection_args).map(Self::warn_if_no_token)
     }
 
-    pub fn open_as_sender_quietly(address: ConnectionArgs) -> Result<Self> {
-        let mut connection = Self::open_quietly(address)?;
+    pub fn open_as_sender_quietly(connection_args: ConnectionArgs) -> Result<Self> {
+        let mut connection = Self::open_quietly(connection_args)?;
         if let Endpoint::Private(dir) = &connection.client.endpoint {
             let config = SenderConfig::load();
             config
@@ -91,8 +93,9 @@ impl Connection {
 
     /// Warns if the broker cannot hear every agent, so that a short list is not taken for calm.
     pub fn warn_if_agents_missing(&self) {
-        let summary = self.client.fetch::<Summary>(&Request::get("/v1/status"));
-        if let Some(doubt) = summary.ok().and_then(|summary| summary.describe_doubt()) {
+        if let Ok(summary) = self.client.summary()
+            && let Some(doubt) = summary.describe_doubt()
+        {
             output::warning(format_args!("{doubt}, so more may be waiting."));
         }
         if let Some(elsewhere) = self.remote_broker() {
@@ -121,7 +124,7 @@ impl Connection {
             return Ok(());
         };
         // Spares reading a long queue while nobody is there to take it.
-        self.client.call(&Request::get("/health"))?;
+        self.client.check_liveness()?;
         match queue.drain_to::<CliError>(&self.client) {
             Ok(DrainReport { rejected: 0, .. }) => {}
             Ok(DrainReport { rejected, .. }) => output::warning(format_args!(

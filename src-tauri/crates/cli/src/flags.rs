@@ -12,6 +12,18 @@ use clap::builder::TypedValueParser;
 use clap::error::ErrorKind;
 
 use crate::caller;
+use crate::connection::ConnectionArgs;
+
+/// The flags of a command that calls the broker, and prints text unless it is asked for JSON.
+#[derive(clap::Args)]
+pub struct CommonArgs {
+    /// Print JSON instead of text
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// The `--port` and `--token` flags.
+    #[command(flatten)]
+    pub connection_args: ConnectionArgs,
+}
 
 #[derive(Default, clap::Args)]
 pub struct AlwaysJson {
@@ -23,7 +35,7 @@ pub struct AlwaysJson {
 #[derive(Default, clap::Args)]
 pub struct AddresseeArgs {
     /// Another agent than this session's
-    #[arg(long, visible_alias = "agent-id", value_name = "ID")]
+    #[arg(long, alias = "agent-id", value_name = "ID")]
     pub agent: Option<AgentId>,
 }
 

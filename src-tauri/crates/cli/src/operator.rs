@@ -11,17 +11,18 @@ use crate::error::{CliError, Result};
 use crate::remote_broker::no_broker_advice;
 
 /// A client that holds the operator's key.
-pub fn client(address: ConnectionArgs) -> Result<Client> {
+pub fn client(connection_args: ConnectionArgs) -> Result<Client> {
     refuse_agents()?;
     let dir = DataDir::locate(None)?;
-    let key =
-        address.token.map_or_else(|| credentials::read_operator_key(&dir), |key| Ok(Some(key)))?;
+    let key = connection_args
+        .token
+        .map_or_else(|| credentials::read_operator_key(&dir), |key| Ok(Some(key)))?;
     let never_ran = || {
         CliError::new("Could not reach AgentNotify: it has never run here")
             .with_hint(no_broker_advice())
     };
     // Not AGENTNOTIFY_PORT: anyone can hold a port, so the key goes to one only when asked to.
-    let endpoint = address.port.map_or(Endpoint::Private(dir), Endpoint::Port);
+    let endpoint = connection_args.port.map_or(Endpoint::Private(dir), Endpoint::Port);
     Ok(Client::new(endpoint, Some(key.ok_or_else(never_ran)?)))
 }
 

@@ -84,8 +84,8 @@ pub fn json_line(value: &serde_json::Value) -> Result {
 }
 
 /// Says on standard error that a list was cut, if the broker's reply says so.
-pub fn hint_if_truncated(reply: &agentnotify_client::Response) {
-    if reply.has_more() {
+pub fn hint_if_truncated(has_more: bool) {
+    if has_more {
         hint("There are more than these. Raise --limit (up to 500), or narrow the list.");
     }
 }

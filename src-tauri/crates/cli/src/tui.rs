@@ -74,7 +74,7 @@ enum Event {
     InputFailed(io::Error),
 }
 
-pub fn run(args: Args, address: ConnectionArgs) -> Result {
+pub fn run(args: Args, connection_args: ConnectionArgs) -> Result {
     operator::refuse_agents()?;
     let is_dumb = std::env::var_os("TERM").is_some_and(|name| name == "dumb");
     if is_dumb || !io::stdin().is_terminal() || !io::stdout().is_terminal() {
@@ -83,11 +83,11 @@ pub fn run(args: Args, address: ConnectionArgs) -> Result {
     }
     // Where a broker has run it is waited for, since it takes over the queue when it comes back.
     let dir = DataDir::locate(None)?;
-    let inbox: Arc<dyn ListBackend> = match queue_if_no_broker(&address)? {
+    let inbox: Arc<dyn ListBackend> = match queue_if_no_broker(&connection_args)? {
         Some(queue) if !has_broker_ever_run(&dir) => {
-            Arc::new(QueueThenBroker { queue, dir, address })
+            Arc::new(QueueThenBroker { queue, dir, connection_args })
         }
-        _ => Arc::new(operator::client(address)?),
+        _ => Arc::new(operator::client(connection_args)?),
     };
     match run_event_loop(inbox, args.close_on_jump) {
         Ok(None) => Ok(()),

@@ -56,11 +56,6 @@ impl Request {
         self
     }
 
-    /// Returns the request's HTTP method.
-    pub fn method(&self) -> &Method {
-        &self.method
-    }
-
     pub fn json(mut self, body: &impl Serialize) -> Self {
         self.body = serde_json::to_vec(body).expect("the API's bodies have only string keys");
         self

@@ -1,9 +1,6 @@
 //! The registry of agents. These commands print JSON, their failures too.
 
-use agentnotify_client::Request;
 use agentnotify_model::agent::{AgentId, Registration};
-use http::Method;
-use serde_json::json;
 
 use crate::caller;
 use crate::error::Result;
@@ -22,7 +19,7 @@ pub struct Args {
     #[command(subcommand)]
     command: Command,
     #[command(flatten)]
-    exchange: JsonCommand,
+    json_command: JsonCommand,
 }
 
 #[derive(clap::Subcommand)]
@@ -71,7 +68,7 @@ enum NewTarget {
         #[arg(long)]
         url: String,
         /// activation_only, the default, or activation_with_items
-        #[arg(long, visible_alias = "webhook-activation-mode", value_name = "MODE")]
+        #[arg(long, alias = "webhook-activation-mode", value_name = "MODE")]
         activation_mode: Option<String>,
     },
 }
@@ -79,7 +76,7 @@ enum NewTarget {
 #[derive(clap::Args)]
 struct RegisterArgs {
     /// The id to use, in place of a generated one
-    #[arg(long, visible_alias = "agent-id", value_name = "ID")]
+    #[arg(long, alias = "agent-id", value_name = "ID")]
     agent: Option<AgentId>,
     /// Move the binding if the id or this session is bound elsewhere
     #[arg(long)]
@@ -101,33 +98,35 @@ struct RegisterArgs {
     min_unacked_items: Option<u64>,
 }
 
-pub fn run(Args { command, exchange }: Args) -> Result {
-    let session = || Some(json!(caller::identity()));
-    let one = |method, id: &str| Request::new(method, "/v1/agents").segment(id);
-    let resume = |id, target: Option<String>| {
-        one(Method::POST, id).segment("resume").query("targetId", target)
-    };
-    exchange.print_response(&match command {
-        Command::Register(args) => Request::post("/v1/agents").json(&args.into_registration()),
-        Command::Current => Request::get("/v1/agents/current").query("caller", session()),
+pub fn run(Args { command, json_command }: Args) -> Result {
+    match command {
+        Command::Register(args) => {
+            let registration = args.into_registration();
+            json_command.print_response(|client| client.register_agent(&registration))
+        }
+        Command::Current => {
+            let caller = caller::identity();
+            json_command.print_response(|client| client.current_agent(&caller))
+        }
         Command::List { limit } => {
-            Request::get("/v1/agents").query("caller", session()).query("limit", limit)
+            let caller = caller::identity();
+            json_command.print_response(|client| client.list_agents(&caller, limit))
         }
-        Command::Show { id } => one(Method::GET, &id),
-        Command::Remove { id } => one(Method::DELETE, &id),
-        // Only the person's word ends a pause of its wake-ups.
-        Command::Resume { ref id } => return exchange.print_preferring_operator(&resume(id, None)),
-        Command::Target(TargetCommand::Add(NewTarget::Webhook { id, url, activation_mode })) => {
-            one(Method::POST, &id)
-                .segment("targets")
-                .json(&json!({"url": url, "mode": activation_mode}))
+        Command::Show { id } => json_command.print_response(|client| client.agent(&id)),
+        Command::Remove { id } => json_command.print_response(|client| client.remove_agent(&id)),
+        // Only the operator can end a pause of the agent's wake-ups.
+        Command::Resume { id } => {
+            json_command.print_preferring_operator(|client| client.resume_agent(&id, None))
         }
-        Command::Target(TargetCommand::List { id }) => one(Method::GET, &id).segment("targets"),
-        Command::Target(TargetCommand::Remove { id, target }) => {
-            one(Method::DELETE, &id).segment("targets").query("targetId", target)
-        }
-        Command::Target(TargetCommand::Resume { ref id, target }) => resume(id, target),
-    })
+        Command::Target(command) => json_command.print_response(|client| match &command {
+            TargetCommand::Add(NewTarget::Webhook { id, url, activation_mode }) => {
+                client.add_webhook_target(id, url, activation_mode.as_deref())
+            }
+            TargetCommand::List { id } => client.list_targets(id),
+            TargetCommand::Remove { id, target } => client.remove_targets(id, target.as_deref()),
+            TargetCommand::Resume { id, target } => client.resume_agent(id, target.as_deref()),
+        }),
+    }
 }
 
 impl RegisterArgs {

@@ -1,4 +1,4 @@
-use agentnotify_client::{Client, Request};
+use agentnotify_client::{Client, QuestionQuery};
 use agentnotify_model::Question;
 use agentnotify_model::question::{DENY, QuestionKind, Reply};
 use agentnotify_model::text::one_line;
@@ -30,11 +30,11 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    address: ConnectionArgs,
+    connection_args: ConnectionArgs,
 }
 
 pub fn run(args: Args) -> Result {
-    let client = operator::client(args.address)?;
+    let client = operator::client(args.connection_args)?;
     let question = find_question(&client, args.id.trim())?;
     let reply = build_reply(&question, args.choice, args.text);
     let answered = client.answer(&question, reply, "cli")?;
@@ -51,8 +51,8 @@ fn find_question(client: &Client, id: &str) -> Result<Question> {
     if id.is_empty() {
         return Err(unknown());
     }
-    let mut found: Vec<Question> =
-        client.fetch(&Request::get("/v1/interactions").query("idPrefix", Some(id)))?;
+    let query = QuestionQuery { id_prefix: Some(id.to_owned()), ..QuestionQuery::default() };
+    let mut found = client.list_questions(&query)?.items;
     // A notification shows only its latest question.
     found.dedup_by_key(|question| question.notification_id);
     if found.len() > 1 {

@@ -1,10 +1,10 @@
 use std::time::Duration;
 
-use agentnotify_client::{Client, Request};
+use agentnotify_client::Client;
 use agentnotify_model::question::{QuestionContent, QuestionDraft, QuestionStatus};
 use agentnotify_model::text::fits_in_chars;
 use agentnotify_model::{Question, QuestionId, limits};
-use agentnotify_platform::{git, random};
+use agentnotify_platform::git;
 use serde_json::{Value, json};
 
 use crate::connection::{Connection, ConnectionArgs};
@@ -15,7 +15,7 @@ use crate::{caller, output};
 pub const DEFAULT_TIMEOUT_SECONDS: u64 = 600;
 pub const MAX_TIMEOUT_SECONDS: u64 = *QuestionDraft::TTL_SECONDS.end();
 /// How long a stopped broker may take to come back.
-const RECONNECT_TIMEOUT: Duration = Duration::from_secs(30);
+pub const RECONNECT_TIMEOUT: Duration = Duration::from_secs(30);
 
 const EXAMPLES: &str = "\
 It prints the choice's id, or the text. Exit code 4 means that nobody answered, which is never consent.
@@ -49,13 +49,13 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    address: ConnectionArgs,
+    connection_args: ConnectionArgs,
 }
 
 pub fn run(args: Args) -> Result {
     let choices: Vec<_> = args.choice.iter().map(|choice| choice_json(choice)).collect();
     let body = json!({"prompt": args.prompt, "choices": choices, "agent": caller::agent_name(args.agent), "project": args.project, "key": args.key});
-    let connection = Connection::open_as_sender(args.address)?;
+    let connection = Connection::open_as_sender(args.connection_args)?;
     #[cfg(unix)]
     let interruptions = signal_hook::iterator::Signals::new(signal_hook::consts::TERM_SIGNALS);
     let id = open_question(&connection, body, args.timeout)
@@ -116,20 +116,18 @@ pub fn open_question(connection: &Connection, mut body: Value, seconds: u64) -> 
         body["project"] = json!(project.filter(|project| fits_in_chars(project, limits::PROJECT)));
     }
     QuestionDraft::from_json(&body)?;
-    Ok(post_question(connection, body)?.json()?)
+    let body = prepare_question(connection, body)?;
+    Ok(connection.client.open_question(&body, RECONNECT_TIMEOUT)?)
 }
 
-pub fn post_question(
-    connection: &Connection,
-    mut body: Value,
-) -> Result<agentnotify_client::Response> {
-    let (identity, seat) = caller::identity_and_location();
-    (body["caller"], body["seat"]) = (json!(identity), json!(seat));
+/// Adds the caller's identity and terminal to a question's body, and delivers the offline queue,
+/// so that the question does not overtake what was queued before it.
+pub fn prepare_question(connection: &Connection, mut body: Value) -> Result<Value> {
+    let (identity, location) = caller::identity_and_location();
+    body["caller"] = json!(identity);
+    body["seat"] = json!(location);
     connection.flush_queue()?;
-    let request = Request::post("/v1/interactions/request")
-        .json(&body)
-        .idempotent(random::notification_id().into());
-    Ok(connection.client.call_with_reconnect(&request, RECONNECT_TIMEOUT)?)
+    Ok(body)
 }
 
 /// Waits for the answer, and withdraws the question if its time runs out first.

@@ -6,19 +6,17 @@ mod pairing;
 
 use std::time::Duration;
 
-use agentnotify_client::{Client, Request};
+use agentnotify_client::Client;
 use agentnotify_model::api::{Check, Verdict};
-use agentnotify_model::channel::{Channel, ChannelView};
-use agentnotify_model::outbox::TestResult;
+use agentnotify_model::channel::ChannelView;
 use agentnotify_model::text::{one_line, pluralize, to_sentence};
 use anstyle::Style;
 use config_flags::ConfigFlags;
-use http::Method;
 use serde_json::json;
 
 use super::route;
-use crate::connection::ConnectionArgs;
 use crate::error::{CliError, Result};
+use crate::flags::CommonArgs;
 use crate::operator;
 use crate::output::{self, DIM, GOOD, NOTABLE};
 
@@ -37,11 +35,8 @@ const TIMEOUT: Duration = Duration::from_secs(60);
 pub struct Args {
     #[command(subcommand)]
     command: Command,
-    /// Print JSON
-    #[arg(long, global = true)]
-    json: bool,
     #[command(flatten)]
-    address: ConnectionArgs,
+    common: CommonArgs,
 }
 
 #[derive(clap::Subcommand)]
@@ -91,7 +86,7 @@ struct AddArgs {
 #[derive(clap::Args)]
 struct EditArgs {
     #[command(flatten)]
-    which: ChannelArg,
+    target: ChannelArg,
     /// Its new name
     #[arg(long)]
     name: Option<String>,
@@ -102,11 +97,12 @@ struct EditArgs {
     unset: Vec<String>,
 }
 
-pub fn run(Args { command, json, address }: Args) -> Result {
-    let client = Client { timeout: TIMEOUT, ..operator::client(address)? };
-    let switch = |which: ChannelArg, enabled| {
-        let view =
-            which.call(&client, Method::PATCH, |it| it.json(&json!({"enabled": enabled})))?;
+pub fn run(Args { command, common }: Args) -> Result {
+    let CommonArgs { json, connection_args } = common;
+    let client = Client { timeout: TIMEOUT, ..operator::client(connection_args)? };
+    let set_enabled = |channel: &str, enabled| {
+        let changes = json!({"enabled": enabled});
+        let view = client.edit_channel(channel, &changes).map_err(CliError::from_id_request)?;
         print_change(if enabled { "Turned on" } else { "Turned off" }, &view, json)
     };
     match command {
@@ -114,60 +110,64 @@ pub fn run(Args { command, json, address }: Args) -> Result {
         Command::List => list(&client, json),
         Command::Kinds { kind } => kinds::show(&client, kind.as_deref(), json),
         Command::Edit(args) => edit(&client, args, json),
-        Command::Pair(which) => pairing::run(&client, &which.fetch_view(&client)?.channel, json),
-        Command::Test(which) => test(&client, &which, json),
-        Command::Enable(which) => switch(which, true),
-        Command::Disable(which) => switch(which, false),
-        Command::Remove(which) => match which.call::<Channel>(&client, Method::DELETE, |it| it)? {
-            removed if json => output::json(&removed),
-            removed => output::line(format_args!("Removed {}.", removed.name)),
-        },
+        Command::Pair(ChannelArg { channel }) => {
+            pairing::run(&client, &fetch_view(&client, &channel)?.channel, json)
+        }
+        Command::Test(ChannelArg { channel }) => test(&client, &channel, json),
+        Command::Enable(ChannelArg { channel }) => set_enabled(&channel, true),
+        Command::Disable(ChannelArg { channel }) => set_enabled(&channel, false),
+        Command::Remove(ChannelArg { channel }) => remove(&client, &channel, json),
     }
 }
 
-impl ChannelArg {
-    fn call<T: serde::de::DeserializeOwned>(
-        &self,
-        client: &Client,
-        method: Method,
-        complete: impl FnOnce(Request) -> Request,
-    ) -> Result<T> {
-        let request = complete(Request::new(method, "/v1/channels").segment(&self.channel));
-        Ok(client.call(&request).map_err(CliError::from_id_request)?.json()?)
-    }
+/// Returns the channel that has this name or id, with its routes and its health.
+fn fetch_view(client: &Client, channel: &str) -> Result<ChannelView> {
+    client.channel(channel).map_err(CliError::from_id_request)
+}
 
-    fn fetch_view(&self, client: &Client) -> Result<ChannelView> {
-        self.call(client, Method::GET, |it| it)
+fn remove(client: &Client, channel: &str, json: bool) -> Result {
+    let removed = client.remove_channel(channel).map_err(CliError::from_id_request)?;
+    if json {
+        return output::json(&removed);
     }
+    output::line(format_args!("Removed {}.", removed.name))
 }
 
 fn add(client: &Client, args: AddArgs, json: bool) -> Result {
     let kind = kinds::find(client, &args.kind)?;
     let mut body = args.entries.read(&kind)?;
     body["name"] = json!(args.name.as_ref().unwrap_or(&kind.id));
-    (body["kind"], body["enabled"]) = (json!(kind.id), json!(true));
-    body["route"] = json!((!args.no_route).then(|| args.route.settings()));
-    let hint = format!("`agentnotify channel kinds {}` shows what it takes.", kind.id);
-    let reply = client.call(&Request::post("/v1/channels").json(&body)).map_err(|error| {
-        let is_invalid = error.status() == Some(http::StatusCode::BAD_REQUEST);
-        if is_invalid { CliError::from(error).with_hint(hint) } else { error.into() }
-    });
-    let mut view: ChannelView = reply?.json()?;
-    let which = ChannelArg { channel: view.channel.id.to_string() };
+    body["kind"] = json!(kind.id);
+    body["enabled"] = json!(true);
+    body["route"] = if args.no_route { json!(null) } else { args.route.settings() };
 
-    let pairing = view.channel.traits.needs_pairing.then(|| pairing::begin(client, &view.channel));
-    let kept = "The channel was added. Mend it with `channel edit`, then run `channel pair`.";
-    let pairing = pairing.transpose().map_err(|failure| failure.with_hint(kept))?;
-    warn_if_unhealthy(&client.fetch(&Request::get("/v1/secrets"))?);
+    let mut view = match client.add_channel(&body) {
+        Ok(view) => view,
+        Err(error) if error.status() == Some(http::StatusCode::BAD_REQUEST) => {
+            let hint = format!("`agentnotify channel kinds {}` shows what it takes.", kind.id);
+            return Err(CliError::from(error).with_hint(hint));
+        }
+        Err(error) => return Err(error.into()),
+    };
+    let id = view.channel.id.to_string();
+
+    let pairing = if view.channel.traits.needs_pairing {
+        let hint = "The channel was added. Fix it with `channel edit`, then run `channel pair`.";
+        Some(client.pair_channel(&id).map_err(|error| CliError::from(error).with_hint(hint))?)
+    } else {
+        None
+    };
+    warn_if_unhealthy(&client.secret_store_health()?);
+
     if json {
-        let mut printed = json!(which.fetch_view(client)?);
+        let mut printed = json!(fetch_view(client, &id)?);
         printed["pairing"] = json!(pairing);
         return output::json(&printed);
     }
     output::line(format_args!("Added {}.", view.channel.name))?;
     if let Some(pairing) = pairing {
         pairing::show_steps_and_wait(client, &view.channel, &pairing)?;
-        view = which.fetch_view(client)?;
+        view = fetch_view(client, &id)?;
     }
     warn_if_unhealthy(&view.health);
     output::hint(&format!("Try it: agentnotify channel test {}", shell_quote(&view.channel.name)));
@@ -175,18 +175,20 @@ fn add(client: &Client, args: AddArgs, json: bool) -> Result {
 }
 
 fn edit(client: &Client, args: EditArgs, json: bool) -> Result {
-    let channel = args.which.fetch_view(client)?.channel;
+    let channel = fetch_view(client, &args.target.channel)?.channel;
     let mut body = args.entries.read(&kinds::find(client, &channel.kind)?)?;
     body["name"] = json!(args.name);
     for key in args.unset {
         let part = if channel.secrets.contains(&key) { "secrets" } else { "config" };
         body[part][key] = json!(null);
     }
-    print_change("Changed", &args.which.call(client, Method::PATCH, |it| it.json(&body))?, json)
+    let view =
+        client.edit_channel(&args.target.channel, &body).map_err(CliError::from_id_request)?;
+    print_change("Changed", &view, json)
 }
 
 fn list(client: &Client, json: bool) -> Result {
-    let views: Vec<ChannelView> = client.fetch(&Request::get("/v1/channels"))?;
+    let views = client.list_channel_views()?;
     if json {
         return output::json(&views);
     }
@@ -211,12 +213,14 @@ fn list(client: &Client, json: bool) -> Result {
         ]
     };
     output::table(views.iter().map(row).collect())?;
-    views.iter().for_each(|view| warn_if_unhealthy(&view.health));
+    for view in &views {
+        warn_if_unhealthy(&view.health);
+    }
     Ok(())
 }
 
-fn test(client: &Client, which: &ChannelArg, json: bool) -> Result {
-    let result: TestResult = which.call(client, Method::POST, |it| it.segment("test"))?;
+fn test(client: &Client, channel: &str, json: bool) -> Result {
+    let result = client.test_channel(channel).map_err(CliError::from_id_request)?;
     if json {
         output::json(&result)?;
     }

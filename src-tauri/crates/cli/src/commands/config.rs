@@ -2,12 +2,11 @@ mod retention;
 
 use std::path::{Path, PathBuf};
 
-use agentnotify_client::{Client, ClientError, Request};
+use agentnotify_client::{Client, ClientError};
 use agentnotify_model::config::{self, keys};
 use agentnotify_model::{Config, ValidationError};
 use agentnotify_platform::safeguards::Safeguards;
 use agentnotify_platform::{DataDir, Lock, config_file, last_good, private, random};
-use http::Method;
 use serde_json::{Value, json};
 
 use crate::connection::ConnectionArgs;
@@ -32,7 +31,7 @@ pub struct Args {
     #[arg(long, global = true)]
     json: bool,
     #[command(flatten)]
-    address: ConnectionArgs,
+    connection_args: ConnectionArgs,
 }
 
 #[derive(clap::Subcommand)]
@@ -59,7 +58,7 @@ enum Command {
     PlaySound { name: String },
 }
 
-pub fn run(Args { command, json, address }: Args) -> Result {
+pub fn run(Args { command, json, connection_args }: Args) -> Result {
     operator::refuse_agents()?;
     let show = |value: Value| match value {
         Value::String(text) if !json => output::line(text),
@@ -69,60 +68,58 @@ pub fn run(Args { command, json, address }: Args) -> Result {
     let home = home.as_deref();
     match command {
         Command::Get { key } => {
-            if address.port.is_none() {
+            if connection_args.port.is_none() {
                 warn_of_invalid_values();
             }
-            let config = call_broker_or_edit_file(address, &Request::get("/v1/settings"), |_| {
-                Ok(Vec::new())
-            })?;
-            show(
-                key.map_or_else(|| Ok(json!(config.settings())), |key| config.setting(&key, home))?,
-            )
+            let config = read_settings(connection_args)?;
+            match key {
+                Some(key) => show(config.setting(&key, home)?),
+                None => show(json!(config.settings())),
+            }
         }
         Command::Set { key, value, yes } => {
             let changes =
                 json!({&key: serde_json::from_str(&value).unwrap_or(Value::String(value))});
             if !yes && key.eq_ignore_ascii_case(keys::HISTORY_RETENTION_DAYS) {
-                confirm_if_retention_shortens(address.clone(), &changes)?;
+                confirm_if_retention_shortens(connection_args.clone(), &changes)?;
             }
-            let config = call_broker_or_edit_file(
-                address,
-                &Request::new(Method::PATCH, "/v1/settings").json(&changes),
-                |file| config::plan_edits(file, &changes, home),
-            )?;
+            let config =
+                match ask_broker(connection_args, |client| client.change_settings(&changes))? {
+                    Some(config) => config,
+                    None => edit_file(|file| config::plan_edits(file, &changes, home))?,
+                };
             show(config.setting(&key, home)?)
         }
         Command::RotateToken => {
             let edit = (keys::AUTH_TOKEN.to_owned(), Some(json!(random::token().expose())));
-            call_broker_or_edit_file(address, &Request::post("/v1/settings/token"), |_| {
-                Ok(vec![edit])
-            })?;
+            if ask_broker(connection_args, Client::rotate_token)?.is_none() {
+                edit_file(|_| Ok(vec![edit]))?;
+            }
             output::line("The old token no longer works. `agentnotify token` prints the new one.")
         }
         Command::Sounds => {
-            let names: Vec<String> =
-                operator::client(address)?.fetch(&Request::get("/v1/sounds"))?;
+            let names = operator::client(connection_args)?.list_sounds()?;
             show(if json { json!(names) } else { json!(names.join("\n")) })
         }
-        Command::ImportSound { file } => show(import_sound(&operator::client(address)?, &file)?),
+        Command::ImportSound { file } => {
+            show(import_sound(&operator::client(connection_args)?, &file)?)
+        }
         Command::PlaySound { name } => {
-            let client =
-                Client { timeout: Client::DEFAULT_TIMEOUT * 2, ..operator::client(address)? };
-            Ok(client
-                .call(&Request::post("/v1/sounds").segment(&name).segment("play"))
-                .map(drop)?)
+            let client = Client {
+                timeout: Client::DEFAULT_TIMEOUT * 2,
+                ..operator::client(connection_args)?
+            };
+            Ok(client.play_sound(&name)?)
         }
     }
 }
 
 /// Asks before `changes` shorten the time for which history is kept.
-fn confirm_if_retention_shortens(address: ConnectionArgs, changes: &Value) -> Result {
+fn confirm_if_retention_shortens(connection_args: ConnectionArgs, changes: &Value) -> Result {
     let Some(wanted) = Config::from_json(changes)?.0.history_retention else { return Ok(()) };
-    let config = call_broker_or_edit_file(address.clone(), &Request::get("/v1/settings"), |_| {
-        Ok(Vec::new())
-    })?;
+    let config = read_settings(connection_args.clone())?;
     if config.history_retention.is_none_or(|current| wanted < current) {
-        retention::confirm_deletion(address, wanted)?;
+        retention::confirm_deletion(connection_args, wanted)?;
     }
     Ok(())
 }
@@ -141,36 +138,48 @@ fn warn_of_invalid_values() {
 
 type EditsResult = std::result::Result<Vec<agentnotify_model::config::Edit>, ValidationError>;
 
-/// Asks the broker; where none runs, makes the same edits to the file. Returns the settings after that.
-fn call_broker_or_edit_file(
-    address: ConnectionArgs,
-    request: &Request,
-    edits: impl FnOnce(&Value) -> EditsResult,
-) -> Result<Config> {
+/// Returns the settings in force: the broker's, or the file's if no broker is running.
+fn read_settings(connection_args: ConnectionArgs) -> Result<Config> {
+    match ask_broker(connection_args, Client::settings)? {
+        Some(config) => Ok(config),
+        None => Ok(last_good::load_effective(&DataDir::locate(None)?).config),
+    }
+}
+
+/// Makes a call about settings as the operator, and returns the settings in the reply.
+///
+/// Returns `None` if no broker is running here, in which case the caller uses config.json.
+fn ask_broker(
+    connection_args: ConnectionArgs,
+    call: impl FnOnce(&Client) -> std::result::Result<Value, ClientError>,
+) -> Result<Option<Config>> {
     let dir = DataDir::locate(None)?;
-    let is_local = address.port.is_none();
-    let asked = if is_local && !dir.operator_key_path().exists() {
-        None
-    } else {
-        Some(operator::client(address)?.call(request))
-    };
-    match asked {
-        Some(Ok(reply)) => return Ok(Config::from_json(&reply.json().unwrap_or(json!({})))?.0),
-        Some(Err(error)) if !is_local || !matches!(error, ClientError::Unreachable { .. }) => {
-            return Err(error.into());
-        }
-        _ => {}
+    let is_local = connection_args.port.is_none();
+    // A broker writes the operator's key when it first starts.
+    if is_local && !dir.operator_key_path().exists() {
+        return Ok(None);
     }
-    if request.method() == Method::GET {
-        return Ok(last_good::load_effective(&dir).config);
+    match call(&operator::client(connection_args)?) {
+        Ok(settings) => Ok(Some(Config::from_json(&settings)?.0)),
+        Err(ClientError::Unreachable { .. }) if is_local => Ok(None),
+        Err(error) => Err(error.into()),
     }
+}
+
+/// Edits config.json as the broker would, and returns the settings that are then in force.
+///
+/// `plan_edits` is given the file's current JSON. The broker's lock is held throughout, so that no
+/// broker starts in the middle.
+fn edit_file(plan_edits: impl FnOnce(&Value) -> EditsResult) -> Result<Config> {
+    let dir = DataDir::locate(None)?;
     dir.create()?;
     let starting = || ValidationError::new("AgentNotify is starting or stopping; try again");
     let _lock = Lock::try_acquire(&dir.broker_lock_path())?.ok_or_else(starting)?;
     if let Some(last_good) = last_good::read(&dir) {
         last_good::restore_if_blank(&dir.config_path(), &last_good)?;
     }
-    let edits = edits(&config_file::read_json(&dir.config_path())?)?;
+
+    let edits = plan_edits(&config_file::read_json(&dir.config_path())?)?;
     let old_token = last_good::agent_token(&dir);
     config_file::update(&dir.config_path(), &edits)?;
     let in_force = last_good::load_effective(&dir);
@@ -188,7 +197,6 @@ fn call_broker_or_edit_file(
 fn import_sound(client: &Client, file: &Path) -> Result<Value> {
     let content = private::read(file, 10 << 20)?
         .ok_or_else(|| ValidationError::new(format!("there is no file {}", file.display())))?;
-    let request = Request::post("/v1/sounds")
-        .query("name", file.file_name().map(|name| name.to_string_lossy()));
-    Ok(client.fetch::<Value>(&request.bytes(content))?["name"].take())
+    let file_name = file.file_name().map(|name| name.to_string_lossy());
+    Ok(client.import_sound(file_name.as_deref(), content)?["name"].take())
 }

@@ -23,14 +23,14 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    address: ConnectionArgs,
+    connection_args: ConnectionArgs,
 }
 
 pub fn run(args: Args) -> Result {
     let dir = DataDir::locate(None)?;
     // First, since looking for a destination removes a dead socket.
     let files = diagnostics::check_files(&dir);
-    let local = Connection::open_quietly(args.address)?.client;
+    let local = Connection::open_quietly(args.connection_args)?.client;
     let nearest = Client::for_sender(&dir, &SenderConfig::load(), local.token.clone());
     let mut checks = Vec::from_iter(nearest.is_remote().then(|| check_destination(&nearest)));
     if checks.is_empty() || local.responds_within(Client::DEFAULT_TIMEOUT) {

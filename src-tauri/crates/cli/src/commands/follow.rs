@@ -1,6 +1,6 @@
 //! `follow` and `unfollow`. The words go to the broker, where the provider's module parses them.
 
-use agentnotify_client::Request;
+use agentnotify_client::FollowAction;
 use agentnotify_model::follow::{FollowRequest, Object};
 use clap::Args as _;
 
@@ -25,7 +25,7 @@ pub struct Args {
     #[arg(required = true, value_name = "WORDS")]
     words: Vec<String>,
     #[command(flatten)]
-    whose: AddresseeArgs,
+    addressee: AddresseeArgs,
     /// For you, as notifications (for people, not agents)
     #[arg(long, conflicts_with = "agent")]
     me: bool,
@@ -49,37 +49,37 @@ pub struct Args {
     #[command(flatten)]
     limit: LimitArgs,
     #[command(flatten)]
-    exchange: JsonCommand,
+    json_command: JsonCommand,
 }
 
 pub fn follow(mut args: Args) -> Result {
-    let path = match &*args.words[0] {
+    let action = match &*args.words[0] {
         "list" if args.words.len() == 1 => {
             return args
-                .exchange
-                .print_response(&Request::get("/v1/follow").query("limit", args.limit.limit));
+                .json_command
+                .print_response(|client| client.list_follows(args.limit.limit));
         }
         "preview" => {
             args.words.remove(0);
-            "/v1/follow/preview"
+            FollowAction::Preview
         }
-        _ => "/v1/follow",
+        _ => FollowAction::Add,
     };
-    post(path, args)
+    send_request(action, args)
 }
 
 pub fn unfollow(args: Args) -> Result {
-    post("/v1/follow/remove", args)
+    send_request(FollowAction::Remove, args)
 }
 
-fn post(path: &'static str, args: Args) -> Result {
+fn send_request(action: FollowAction, args: Args) -> Result {
     let mut arguments = args.args_json.unwrap_or_default();
     for pair in &args.arguments {
         let (name, value) = flags::parse_key_value(pair, "--arg takes K=V")?;
         arguments.insert(name.to_owned(), value.into());
     }
     let request = FollowRequest {
-        addressee: args.whose.into_addressee(),
+        addressee: args.addressee.into_addressee(),
         me: args.me,
         allow: args.allow,
         words: args.words,
@@ -88,7 +88,7 @@ fn post(path: &'static str, args: Args) -> Result {
         config: args.config_json.unwrap_or_default(),
         start: args.start.start_position(),
     };
-    args.exchange.print_response(&Request::post(path).json(&request))
+    args.json_command.print_response(|client| client.follow(action, &request))
 }
 
 /// Puts this command's own flags first and `--` after them, so that any other is the module's.
@@ -98,16 +98,15 @@ pub fn move_own_flags_first(words: Vec<String>) -> Vec<String> {
     }
     let command = Args::augment_args(clap::Command::new("follow"));
     let mut words = words.into_iter();
-    let (mut own, mut others) = (Vec::from_iter(words.next()), vec!["--".to_owned()]);
+    let mut own = Vec::from_iter(words.next());
+    let mut others = vec!["--".to_owned()];
     while let Some(word) = words.next() {
         let name = word.strip_prefix("--").map(|flag| flag.split('=').next().unwrap_or_default());
-        let flag = command.get_arguments().find(|flag| {
-            flag.get_long_and_visible_aliases()
-                .is_some_and(|names| name.is_some_and(|name| names.contains(&name)))
-        });
+        let flag = name.and_then(|name| find_flag(&command, name));
         match flag {
             Some(flag) if flag.get_action().takes_values() && !word.contains('=') => {
-                own.extend([word].into_iter().chain(words.next()))
+                own.push(word);
+                own.extend(words.next());
             }
             None if word == "--" => others.extend(words.by_ref()),
             None if word != "--help" && word != "-h" => others.push(word),
@@ -115,6 +114,13 @@ pub fn move_own_flags_first(words: Vec<String>) -> Vec<String> {
         }
     }
     [own, others].concat()
+}
+
+/// Returns the flag that has `name` as its long name or as an alias, hidden aliases included.
+fn find_flag<'a>(command: &'a clap::Command, name: &str) -> Option<&'a clap::Arg> {
+    command.get_arguments().find(|flag| {
+        flag.get_long() == Some(name) || flag.get_all_aliases().unwrap_or_default().contains(&name)
+    })
 }
 
 #[cfg(test)]

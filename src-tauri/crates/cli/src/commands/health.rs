@@ -1,7 +1,5 @@
-use agentnotify_client::Request;
 use agentnotify_platform::{DataDir, credentials, last_good};
 use http::StatusCode;
-use serde_json::Value;
 
 use crate::connection::{Connection, ConnectionArgs};
 use crate::error::{CliError, Result};
@@ -14,20 +12,25 @@ pub struct Args {
     #[command(flatten)]
     _json: AlwaysJson,
     #[command(flatten)]
-    address: ConnectionArgs,
+    connection_args: ConnectionArgs,
 }
 
-pub fn run(Args { address, .. }: Args) -> Result {
-    let client = Connection::open_quietly(address)?.client;
-    let lacking = match client.token.is_some().then(|| client.call(&Request::get("/v1/health"))) {
-        None => "no token was found",
-        Some(Err(error)) if error.status() == Some(StatusCode::UNAUTHORIZED) => {
-            "the token was refused"
+pub fn run(Args { connection_args, .. }: Args) -> Result {
+    let client = Connection::open_quietly(connection_args)?.client;
+    let token_problem = if client.token.is_none() {
+        "no token was found"
+    } else {
+        match client.health_json() {
+            Err(error) if error.status() == Some(StatusCode::UNAUTHORIZED) => {
+                "the token was refused"
+            }
+            reply => return output::json(&reply?),
         }
-        Some(reply) => return output::json(&reply?.json::<Value>()?),
     };
-    let liveness: Value = client.fetch(&Request::get("/health"))?;
-    output::warning(format_args!("{lacking}, so this only shows that AgentNotify is running"));
+    let liveness = client.liveness_json()?;
+    output::warning(format_args!(
+        "{token_problem}, so this only shows that AgentNotify is running"
+    ));
     output::json(&liveness)
 }
 

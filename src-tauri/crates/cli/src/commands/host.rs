@@ -1,9 +1,8 @@
 //! Hosts: a provider, and a credential for it.
 
-use agentnotify_client::{Client, Request};
+use agentnotify_client::Client;
 use agentnotify_model::follow::Object;
-use http::Method;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::error::Result;
 use crate::flags::{self, LimitArgs};
@@ -24,7 +23,7 @@ pub struct Args {
     #[command(subcommand)]
     command: Command,
     #[command(flatten)]
-    exchange: JsonCommand,
+    json_command: JsonCommand,
 }
 
 #[derive(clap::Subcommand)]
@@ -55,22 +54,29 @@ enum Command {
     Remove { id: String },
 }
 
-pub fn run(Args { command, exchange }: Args) -> Result {
-    const PATH: &str = "/v1/hosts";
-    exchange.print_response(&match command {
+pub fn run(Args { command, json_command }: Args) -> Result {
+    match command {
         Command::Add { kind, key, config_json, config_ref, secrets } => {
-            let mut body = json!({"hostType": kind, "hostKey": key, "config": config_json.unwrap_or_default(), "configRef": config_ref});
+            let mut body = json!({
+                "hostType": kind,
+                "hostKey": key,
+                "config": config_json.unwrap_or_default(),
+                "configRef": config_ref,
+            });
             if secrets.is_empty() {
-                return exchange.print_response(&Request::post(PATH).json(&body));
+                return json_command.print_response(|client| client.add_host(&body));
             }
-            // Straight to this machine's broker, with time to unlock the keychain.
-            let client = Client { timeout: agentnotify_model::MINUTE, ..operator::client(exchange.address)? };
+            // Secrets go only to this machine's broker, which may have to unlock the keychain.
+            let operator = operator::client(json_command.connection_args)?;
+            let client = Client { timeout: agentnotify_model::MINUTE, ..operator };
             body["secrets"] = secrets.read(&|_| false)?.into();
-            return output::json(&client.fetch::<Value>(&Request::post(PATH).json(&body))?);
+            output::json(&client.add_host(&body)?)
         }
-        Command::List(limit) => Request::get(PATH).query("limit", limit.limit),
-        Command::Show { id } => Request::get(PATH).segment(&id),
-        Command::Schema { id } => Request::get(PATH).segment(&id).segment("schema"),
-        Command::Remove { id } => Request::new(Method::DELETE, PATH).segment(&id),
-    })
+        Command::List(LimitArgs { limit }) => {
+            json_command.print_response(|client| client.list_hosts(limit))
+        }
+        Command::Show { id } => json_command.print_response(|client| client.host(&id)),
+        Command::Schema { id } => json_command.print_response(|client| client.host_schema(&id)),
+        Command::Remove { id } => json_command.print_response(|client| client.remove_host(&id)),
+    }
 }

@@ -36,7 +36,7 @@ pub struct Args {
     #[command(subcommand)]
     command: Command,
     #[command(flatten)]
-    address: ConnectionArgs,
+    connection_args: ConnectionArgs,
 }
 
 #[derive(clap::Subcommand)]
@@ -44,7 +44,7 @@ enum Command {
     /// List what is pending, oldest first
     List {
         #[command(flatten)]
-        which: StatusFilterArgs,
+        filter: StatusFilterArgs,
         /// Print JSON
         #[arg(long)]
         json: bool,
@@ -88,7 +88,7 @@ enum Command {
 #[derive(clap::Args)]
 #[group(multiple = false)]
 struct StatusFilterArgs {
-    /// Only pending ones, which is the default
+    /// Only pending ones, filter is the default
     #[arg(long)]
     pending: bool,
     /// Only those that are done
@@ -109,46 +109,46 @@ struct IdsArgs {
     json: bool,
 }
 
-pub fn run(Args { command, address }: Args) -> Result {
+pub fn run(Args { command, connection_args }: Args) -> Result {
     match command {
-        Command::List { which, json } => {
-            let status = if which.done { RecordStatus::Done } else { RecordStatus::Pending };
-            list(address, Some(status).filter(|_| !which.all), json)
+        Command::List { filter, json } => {
+            let status = if filter.done { RecordStatus::Done } else { RecordStatus::Pending };
+            list(connection_args, Some(status).filter(|_| !filter.all), json)
         }
         Command::Show { id, json } => {
-            let record = records::open(address)?.get(id.trim())?;
+            let record = records::open(connection_args)?.get(id.trim())?;
             if json { output::json(&record) } else { table::print_record(&record) }
         }
         Command::Done(IdsArgs { ids, json }) => {
-            let records = records::open(address)?;
+            let records = records::open(connection_args)?;
             let mut named = records::find_by_ids(&*records, &ids)?;
             named.retain(|record| record.status == RecordStatus::Pending);
             records.mark_done(&named)?;
             print_count(named.len() as u64, "marked done", json)
         }
         Command::Rm(IdsArgs { ids, json }) => {
-            let records = records::open_as_operator(address)?;
+            let records = records::open_as_operator(connection_args)?;
             let named = records::find_by_ids(&*records, &ids)?;
             records.remove(&named)?;
             print_count(named.len() as u64, "removed", json)
         }
         Command::Clear { done, yes, json } => {
-            let records = records::open_as_operator(address)?;
+            let records = records::open_as_operator(connection_args)?;
             if !done && !yes && std::io::stdin().is_terminal() {
                 confirm_clearing(&*records)?;
             }
             print_count(records.clear(done)?, "removed", json)
         }
-        Command::Tui(args) => crate::tui::run(args, address),
-        Command::Replay => Connection::open_as_sender(address)?.replay(),
-        Command::Own(command) => own::run(command, address),
-        Command::Serve(args) => serve::run(args, address),
+        Command::Tui(args) => crate::tui::run(args, connection_args),
+        Command::Replay => Connection::open_as_sender(connection_args)?.replay(),
+        Command::Own(command) => own::run(command, connection_args),
+        Command::Serve(args) => serve::run(args, connection_args),
         Command::SshConfig(args) => ssh_config::run(args),
     }
 }
 
-fn list(address: ConnectionArgs, status: Option<RecordStatus>, json: bool) -> Result {
-    let records = records::open(address.clone())?;
+fn list(connection_args: ConnectionArgs, status: Option<RecordStatus>, json: bool) -> Result {
+    let records = records::open(connection_args.clone())?;
     let found = records.list(status)?;
     if json {
         output::json(&found)?;
@@ -160,7 +160,7 @@ fn list(address: ConnectionArgs, status: Option<RecordStatus>, json: bool) -> Re
     if records.is_queue() {
         output::hint(no_broker_advice());
     } else {
-        Connection::open_quietly(address)?.warn_if_agents_missing();
+        Connection::open_quietly(connection_args)?.warn_if_agents_missing();
     }
     Ok(())
 }

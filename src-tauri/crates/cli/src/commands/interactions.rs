@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use agentnotify_client::{Client, Request};
+use agentnotify_client::{Client, QuestionQuery};
 use agentnotify_model::question::QuestionStatus;
 use agentnotify_model::text::{one_line, shorten};
 use agentnotify_model::{Question, ValidationError};
@@ -31,7 +31,7 @@ pub struct Args {
     #[arg(long, global = true)]
     json: bool,
     #[command(flatten)]
-    address: ConnectionArgs,
+    connection_args: ConnectionArgs,
 }
 
 #[derive(clap::Subcommand)]
@@ -46,7 +46,7 @@ enum Command {
     Wait {
         id: String,
         /// Seconds, from 1 to 300
-        #[arg(long, visible_alias = "ttl", value_name = "S", default_value_t = 60)]
+        #[arg(long, alias = "ttl", value_name = "S", default_value_t = 60)]
         timeout: i64,
     },
     /// Answer a question that no hook raised
@@ -155,27 +155,26 @@ struct RespondArgs {
 
 pub fn run(args: Args) -> Result {
     let connection = match args.command {
-        Command::List(_) | Command::Respond(_) => Connection::open(args.address)?,
-        _ => Connection::open_as_sender(args.address)?,
+        Command::List(_) | Command::Respond(_) => Connection::open(args.connection_args)?,
+        _ => Connection::open_as_sender(args.connection_args)?,
     };
     let client = &connection.client;
-    let (get, post) = (
-        |id: &str| Request::get("/v1/interactions").segment(id),
-        |id: &str| Request::post("/v1/interactions").segment(id),
-    );
     let reply = match args.command {
-        Command::List(which) => return list(client, which, args.json),
-        Command::Request(args) => Ok(ask::post_question(&connection, args.into_body()?)?),
-        Command::Get { id } => client.call(&get(&id)),
-        Command::Cancel { id } => client.call(&post(&id).segment("cancel")),
-        Command::Respond(args) => client.call(&post(&args.id).segment("respond").json(&args)),
+        Command::List(filters) => return list(client, filters, args.json),
+        Command::Request(args) => {
+            let body = ask::prepare_question(&connection, args.into_body()?)?;
+            Ok(client.open_question_json(&body, ask::RECONNECT_TIMEOUT)?)
+        }
+        Command::Get { id } => client.question(&id),
+        Command::Cancel { id } => client.withdraw_json(&id),
+        Command::Respond(args) => client.answer_json(&args.id, &json!(args)),
         Command::Wait { id, timeout } => {
             let seconds = timeout.clamp(1, 300).unsigned_abs();
-            let patient = client.with_timeout(Duration::from_secs(seconds + 30));
-            patient.call(&get(&id).segment("wait").query("timeout", Some(seconds)))
+            // The client has to wait longer than the broker does.
+            client.with_timeout(Duration::from_secs(seconds + 30)).wait_for_question(&id, seconds)
         }
     };
-    output::json(&reply.map_err(CliError::from_id_request)?.json::<Value>()?)
+    output::json(&reply.map_err(CliError::from_id_request)?)
 }
 
 impl RequestArgs {
@@ -202,15 +201,16 @@ impl RequestArgs {
 }
 
 fn list(client: &Client, args: ListArgs, json: bool) -> Result {
-    let request = Request::get("/v1/interactions")
-        .query("pending", args.pending)
-        .query("status", args.status)
-        .query("agent", args.agent)
-        .query("project", args.project)
-        .query("session", args.session)
-        .query("limit", Some(args.limit));
-    let reply = client.call(&request)?;
-    let questions: Vec<Question> = reply.json()?;
+    let page = client.list_questions(&QuestionQuery {
+        id_prefix: None,
+        pending: args.pending,
+        status: args.status,
+        agent: args.agent,
+        project: args.project,
+        session: args.session,
+        limit: Some(args.limit),
+    })?;
+    let questions = page.items;
     // The variants' names are the capitalised words that scripts expect.
     let row = |Question { id, content, status, agent, .. }: &Question| {
         output::line(format_args!(
@@ -225,6 +225,6 @@ fn list(client: &Client, args: ListArgs, json: bool) -> Result {
         [] => output::line("(no interactions)")?,
         _ => questions.iter().try_for_each(row)?,
     }
-    output::hint_if_truncated(&reply);
+    output::hint_if_truncated(page.has_more);
     Ok(())
 }

@@ -2,8 +2,9 @@ use agentnotify_model::api::JumpRequest;
 use agentnotify_model::location::JumpReach;
 use agentnotify_model::text::one_line;
 
-use crate::connection::{Connection, ConnectionArgs};
+use crate::connection::Connection;
 use crate::error::{CliError, Result};
+use crate::flags::CommonArgs;
 use crate::output;
 
 const EXAMPLES: &str = "\
@@ -25,23 +26,22 @@ pub struct Args {
     /// Print nothing unless it fails
     #[arg(long, conflicts_with = "json")]
     quiet: bool,
-    /// Print JSON
-    #[arg(long)]
-    json: bool,
     #[command(flatten)]
-    address: ConnectionArgs,
+    common: CommonArgs,
 }
 
 pub fn run(args: Args) -> Result {
     let request = JumpRequest { id: args.id.map(|id| id.trim().to_owned()), agent_id: args.agent };
-    let jump =
-        Connection::open(args.address)?.client.jump(&request).map_err(CliError::from_id_request)?;
-    if args.json {
+    let jump = Connection::open(args.common.connection_args)?
+        .client
+        .jump(&request)
+        .map_err(CliError::from_id_request)?;
+    if args.common.json {
         output::json(&jump)?;
     }
     match jump.reached {
         JumpReach::Nothing => Err(CliError::new(one_line(&jump.detail))),
-        _ if args.json || args.quiet => Ok(()),
+        _ if args.common.json || args.quiet => Ok(()),
         JumpReach::Window | JumpReach::Pane => output::line(one_line(&jump.detail)),
     }
 }

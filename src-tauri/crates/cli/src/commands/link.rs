@@ -4,16 +4,15 @@ mod copy;
 
 use std::time::Duration;
 
-use agentnotify_client::{Client, Request};
+use agentnotify_client::Client;
 use agentnotify_model::ValidationError;
 use agentnotify_model::link::{Link, LinkKind, LinkName, LinkState, LinkView};
 use agentnotify_model::text::{one_line, pluralize, to_sentence};
 use agentnotify_platform::{FileContext, non_blank_env, tool};
 use anstyle::Style;
-use http::Method;
 
-use crate::connection::ConnectionArgs;
 use crate::error::{CliError, Result};
+use crate::flags::CommonArgs;
 use crate::output::{self, BAD, DIM, GOOD, NOTABLE};
 use crate::{far_end, operator};
 
@@ -29,11 +28,8 @@ Examples:
 pub struct Args {
     #[command(subcommand)]
     command: Command,
-    /// Print JSON
-    #[arg(long, global = true)]
-    json: bool,
     #[command(flatten)]
-    address: ConnectionArgs,
+    common: CommonArgs,
 }
 
 #[derive(clap::Subcommand)]
@@ -53,7 +49,7 @@ struct AddArgs {
     /// What its agents are shown with
     name: LinkName,
     #[command(flatten)]
-    way: TransportArgs,
+    transport: TransportArgs,
     /// Do not copy this program to a machine that lacks it
     #[arg(long)]
     no_copy: bool,
@@ -79,17 +75,19 @@ struct TransportArgs {
     command: Vec<String>,
 }
 
-pub fn run(Args { command, json, address }: Args) -> Result {
+pub fn run(Args { command, common }: Args) -> Result {
+    let CommonArgs { json, connection_args } = common;
     match command {
         Command::Serve => far_end::serve(),
-        Command::Add(args) => add(&operator::client(address)?, args, json),
+        Command::Add(args) => add(&operator::client(connection_args)?, args, json),
         Command::List => {
-            let links = fetch_links(&operator::client(address)?)?;
+            let links = operator::client(connection_args)?.list_links()?;
             if json { output::json(&links) } else { print_links(&links) }
         }
         Command::Remove { name } => {
-            let request = Request::new(Method::DELETE, "/v1/links").segment(name.as_str());
-            operator::client(address)?.call(&request).map_err(CliError::from_id_request)?;
+            operator::client(connection_args)?
+                .remove_link(&name)
+                .map_err(CliError::from_id_request)?;
             match json {
                 true => output::json(&serde_json::json!({"removed": true})),
                 false => output::line(format_args!("{name} is no longer linked.")),
@@ -100,11 +98,11 @@ pub fn run(Args { command, json, address }: Args) -> Result {
 
 fn add(
     client: &Client,
-    AddArgs { name, way, no_copy, allow_follow }: AddArgs,
+    AddArgs { name, transport, no_copy, allow_follow }: AddArgs,
     json: bool,
 ) -> Result {
-    let link = Link { allow_follow, ..way.into_link(name)? };
-    client.call(&Request::post("/v1/links").json(&link))?;
+    let link = Link { allow_follow, ..transport.into_link(name)? };
+    client.add_link(&link)?;
     let mut view = retry_and_wait(client, &link.name)?;
     if view.status.state == LinkState::Missing && link.kind != LinkKind::Command && !no_copy {
         match copy::install_current_exe(&link) {
@@ -138,18 +136,14 @@ fn add(
 
 /// Waits for the end of one attempt, which the broker bounds.
 fn retry_and_wait(client: &Client, name: &LinkName) -> Result<LinkView> {
-    client.call(&Request::post("/v1/links").segment(name.as_str()).segment("retry"))?;
+    client.retry_link(name)?;
     loop {
-        let view = fetch_links(client)?.into_iter().find(|view| view.link.name == *name);
+        let view = client.list_links()?.into_iter().find(|view| view.link.name == *name);
         match view.ok_or_else(|| CliError::from_reason(format!("{name} was removed meanwhile")))? {
             view if view.status.state != LinkState::Connecting => return Ok(view),
             _ => std::thread::sleep(Duration::from_millis(50)),
         }
     }
-}
-
-fn fetch_links(client: &Client) -> Result<Vec<LinkView>> {
-    Ok(client.fetch(&Request::get("/v1/links"))?)
 }
 
 fn print_links(links: &[LinkView]) -> Result {

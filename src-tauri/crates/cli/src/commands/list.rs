@@ -1,12 +1,11 @@
-use agentnotify_client::Request;
+use agentnotify_client::NotificationQuery;
 use agentnotify_model::text::one_line;
 use agentnotify_model::{Notification, NotificationType, Status};
 use anstyle::Style;
-use serde_json::Value;
 
-use crate::connection::{Connection, ConnectionArgs};
+use crate::connection::Connection;
 use crate::error::Result;
-use crate::flags::parse_bool;
+use crate::flags::{CommonArgs, parse_bool};
 use crate::output::{self, DIM, NOTABLE};
 
 #[derive(clap::Args)]
@@ -32,29 +31,31 @@ pub struct Args {
     /// At most this many, up to 500
     #[arg(long, value_name = "N", default_value_t = 20)]
     limit: i64,
-    /// Print JSON
-    #[arg(long)]
-    json: bool,
     #[command(flatten)]
-    address: ConnectionArgs,
+    common: CommonArgs,
 }
 
 pub fn run(args: Args) -> Result {
-    let request = Request::get("/v1/notifications")
-        .query("unresolved", args.unresolved)
-        .query("type", args.kind)
-        .query("status", args.status)
-        .query("project", args.project)
-        .query("agent", args.agent)
-        .query("limit", Some(args.limit));
-    let connection = Connection::open(args.address)?;
-    let reply = connection.client.call(&request)?;
-    if args.json {
-        output::json(&reply.json::<Value>()?)?;
+    let query = NotificationQuery {
+        unresolved: args.unresolved,
+        kind: args.kind,
+        status: args.status,
+        project: args.project,
+        agent: args.agent,
+        limit: Some(args.limit),
+        ..NotificationQuery::default()
+    };
+    let connection = Connection::open(args.common.connection_args)?;
+    let has_more = if args.common.json {
+        let page = connection.client.list_notifications_json(&query)?;
+        output::json(&page.items)?;
+        page.has_more
     } else {
-        print_notifications(&reply.json::<Vec<Notification>>()?)?;
-    }
-    output::hint_if_truncated(&reply);
+        let page = connection.client.list_notifications(&query)?;
+        print_notifications(&page.items)?;
+        page.has_more
+    };
+    output::hint_if_truncated(has_more);
     connection.warn_if_agents_missing();
     Ok(())
 }

@@ -1,13 +1,11 @@
 //! The commands about one notification: `get`, `resolve` and `dismiss`.
 
-use agentnotify_client::{Client, ClientError, Request};
-use agentnotify_model::api::StatusChange;
+use agentnotify_client::{Client, ClientError, NotificationQuery};
 use agentnotify_model::{
     Notification, NotificationId, NotificationRef, Scope, Status, Submission, SubmissionId,
     ValidationError, limits,
 };
 use agentnotify_platform::random;
-use http::Method;
 use serde_json::{Value, json};
 
 use crate::connection::{Connection, ConnectionArgs};
@@ -26,7 +24,7 @@ pub struct NotificationArgs {
     #[command(flatten)]
     _json: AlwaysJson,
     #[command(flatten)]
-    address: ConnectionArgs,
+    connection_args: ConnectionArgs,
 }
 
 #[derive(clap::Args)]
@@ -35,7 +33,7 @@ pub struct ResolveArgs {
     #[arg(long)]
     no_queue: bool,
     #[command(flatten)]
-    which: NotificationArgs,
+    notification: NotificationArgs,
 }
 
 /// A failure, with the broker's absence kept apart.
@@ -59,18 +57,18 @@ impl From<ActionError> for CliError {
     }
 }
 
-pub fn get(which: NotificationArgs) -> Result {
-    let (target, connection) = which.open()?;
+pub fn get(args: NotificationArgs) -> Result {
+    let (target, connection) = args.open()?;
     output::json(&get_or_set_status(&connection, &target, None)?)
 }
 
-pub fn dismiss(which: NotificationArgs) -> Result {
-    let (target, connection) = which.open()?;
+pub fn dismiss(args: NotificationArgs) -> Result {
+    let (target, connection) = args.open()?;
     output::json(&get_or_set_status(&connection, &target, Some(Status::Dismissed))?)
 }
 
 pub fn resolve(args: ResolveArgs) -> Result {
-    let (target, connection) = args.which.open()?;
+    let (target, connection) = args.notification.open()?;
     output::json(&resolve_target(&connection, target, !args.no_queue)?)
 }
 
@@ -117,7 +115,7 @@ pub fn parse_target(id: Option<String>, key: Option<String>) -> Result<Notificat
 
 impl NotificationArgs {
     fn open(self) -> Result<(NotificationRef, Connection)> {
-        Ok((parse_target(self.id, self.key)?, Connection::open_as_sender(self.address)?))
+        Ok((parse_target(self.id, self.key)?, Connection::open_as_sender(self.connection_args)?))
     }
 }
 
@@ -136,13 +134,10 @@ fn get_or_set_status(
             (found.id.to_string(), status.filter(|_| found.is_active()))
         }
     };
-    let request = match status {
-        Some(status) => Request::new(Method::PATCH, "/v1/notifications")
-            .segment(&id)
-            .json(&StatusChange { status }),
-        None => Request::get("/v1/notifications").segment(&id),
-    };
-    Ok(client.fetch(&request)?)
+    match status {
+        Some(status) => Ok(client.set_status_json(&id, status)?),
+        None => Ok(client.notification(&id)?),
+    }
 }
 
 /// The id that starts with these digits. Anything else is left for the broker to judge.
@@ -150,9 +145,13 @@ fn expand_id_prefix(client: &Client, id: &str) -> std::result::Result<String, Ac
     if id.parse::<NotificationId>().is_ok() || NotificationId::starting_with(id).is_none() {
         return Ok(id.to_owned());
     }
-    let request =
-        Request::get("/v1/notifications").query("idPrefix", Some(id)).query("limit", Some(2));
-    match &client.fetch::<Vec<Notification>>(&request)?[..] {
+    // A second match is enough to show that the prefix is ambiguous.
+    let query = NotificationQuery {
+        id_prefix: Some(id.to_owned()),
+        limit: Some(2),
+        ..NotificationQuery::default()
+    };
+    match &client.list_notifications(&query)?.items[..] {
         [] => Ok(id.to_owned()),
         [only] => Ok(only.id.to_string()),
         _ => Err(ActionError::Other(CliError::ambiguous_id(id))),
@@ -161,12 +160,13 @@ fn expand_id_prefix(client: &Client, id: &str) -> std::result::Result<String, Ac
 
 fn find_by_key(client: &Client, key: &str) -> std::result::Result<Notification, ActionError> {
     for unresolved in [true, false] {
-        let request = Request::get("/v1/notifications")
-            .query("key", Some(key))
-            .query("unresolved", Some(unresolved));
-        if let Some(found) =
-            client.fetch::<Vec<Notification>>(&request.query("limit", Some(1)))?.pop()
-        {
+        let query = NotificationQuery {
+            key: Some(key.to_owned()),
+            unresolved: Some(unresolved),
+            limit: Some(1),
+            ..NotificationQuery::default()
+        };
+        if let Some(found) = client.list_notifications(&query)?.items.pop() {
             return Ok(found);
         }
     }

@@ -1,5 +1,4 @@
-use agentnotify_client::{Client, Request};
-use agentnotify_model::channel::Channel;
+use agentnotify_client::{Client, DeliveryQuery};
 use agentnotify_model::outbox::{Delivery, DeliveryState};
 use agentnotify_model::text::{one_line, shorten};
 use anstyle::Style;
@@ -24,7 +23,7 @@ pub struct Args {
     #[arg(long, global = true)]
     json: bool,
     #[command(flatten)]
-    address: ConnectionArgs,
+    connection_args: ConnectionArgs,
 }
 
 #[derive(clap::Subcommand)]
@@ -49,30 +48,25 @@ enum Command {
 }
 
 pub fn run(args: Args) -> Result {
-    let client = operator::client(args.address)?;
-    let call = |request| client.call(&request).map_err(CliError::from_id_request);
+    let client = operator::client(args.connection_args)?;
     match args.command {
         Command::List { state, channel, limit } => {
-            let request =
-                Request::get("/v1/outbox").query("state", state).query("channel", channel);
-            let reply = call(request.query("limit", limit))?;
-            let deliveries: Vec<Delivery> = reply.json()?;
+            let query = DeliveryQuery { state, channel, limit };
+            let page = client.list_deliveries(&query).map_err(CliError::from_id_request)?;
             if args.json {
-                output::json(&deliveries)?;
+                output::json(&page.items)?;
             } else {
-                print_table(&client, &deliveries)?;
+                print_table(&client, &page.items)?;
             }
-            output::hint_if_truncated(&reply);
+            output::hint_if_truncated(page.has_more);
             Ok(())
         }
         Command::Retry { id } => {
-            let request = Request::post("/v1/outbox").segment(id.trim()).segment("retry");
-            match call(request)?.json::<Delivery>()? {
-                delivery if args.json => output::json(&delivery),
-                delivery => {
-                    output::line(format_args!("Queued again: {}", one_line(&delivery.title)))
-                }
+            let delivery = client.retry_delivery(id.trim()).map_err(CliError::from_id_request)?;
+            if args.json {
+                return output::json(&delivery);
             }
+            output::line(format_args!("Queued again: {}", one_line(&delivery.title)))
         }
     }
 }
@@ -81,7 +75,7 @@ fn print_table(client: &Client, deliveries: &[Delivery]) -> Result {
     if deliveries.is_empty() {
         return output::line("There are no deliveries.");
     }
-    let channels: Vec<Channel> = client.fetch(&Request::get("/v1/channels"))?;
+    let channels = client.list_channels()?;
     let (now, zone) = (agentnotify_platform::now(), TimeZone::system());
     let row = |delivery: &Delivery| {
         let channel = channels.iter().find(|channel| channel.id == delivery.channel_id);

@@ -1,10 +1,9 @@
-use agentnotify_client::Request;
 use agentnotify_model::api::{PauseRequest, Summary};
 use jiff::tz::TimeZone;
 use jiff::{Span, SpanRelativeTo};
 
-use crate::connection::ConnectionArgs;
 use crate::error::Result;
+use crate::flags::CommonArgs;
 use crate::{operator, output};
 
 #[derive(clap::Args)]
@@ -16,35 +15,26 @@ pub struct PauseArgs {
     #[arg(value_parser = parse_seconds)]
     duration: Option<u64>,
     #[command(flatten)]
-    common: ResumeArgs,
+    common: CommonArgs,
 }
 
-#[derive(clap::Args)]
-pub struct ResumeArgs {
-    /// Print JSON
-    #[arg(long)]
-    json: bool,
-    #[command(flatten)]
-    address: ConnectionArgs,
+/// Pauses toasts, and prints until when.
+pub fn pause(PauseArgs { duration, common }: PauseArgs) -> Result {
+    let summary = operator::client(common.connection_args)?.pause_toasts(duration)?;
+    print_pause_state(&summary, common.json)
 }
 
-pub fn pause(args: PauseArgs) -> Result {
-    send_and_print(
-        &Request::post("/v1/pause").json(&PauseRequest { seconds: args.duration }),
-        args.common,
-    )
+/// Ends a pause of toasts.
+pub fn resume(args: CommonArgs) -> Result {
+    let summary = operator::client(args.connection_args)?.resume_toasts()?;
+    print_pause_state(&summary, args.json)
 }
 
-pub fn resume(args: ResumeArgs) -> Result {
-    send_and_print(&Request::post("/v1/resume"), args)
-}
-
-fn send_and_print(request: &Request, args: ResumeArgs) -> Result {
-    let summary: Summary = operator::client(args.address)?.fetch(request)?;
-    if args.json {
-        return output::json(&summary);
+fn print_pause_state(summary: &Summary, json: bool) -> Result {
+    if json {
+        return output::json(summary);
     }
-    match summary.pause {
+    match &summary.pause {
         Some(pause) => output::line(format_args!(
             "Toasts are off: {}.",
             pause.describe(agentnotify_platform::now(), &TimeZone::system())

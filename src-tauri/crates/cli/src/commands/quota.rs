@@ -1,14 +1,14 @@
 use std::time::Duration;
 
-use agentnotify_client::Request;
 use agentnotify_model::Timestamp;
-use agentnotify_model::quota::{Quota, QuotaAccount, QuotaLevel, QuotaWindow};
+use agentnotify_model::quota::{QuotaAccount, QuotaLevel, QuotaWindow};
 use agentnotify_model::text::one_line;
 use anstyle::Style;
 use jiff::tz::TimeZone;
 
-use crate::connection::{Connection, ConnectionArgs};
+use crate::connection::Connection;
 use crate::error::Result;
+use crate::flags::CommonArgs;
 use crate::output::{self, BAD, DIM, GOOD, NOTABLE};
 
 const BAR_CELLS: usize = 20;
@@ -21,19 +21,15 @@ pub struct Args {
     /// Ask the agents' CLIs now, unless that was just done or was refused
     #[arg(long)]
     refresh: bool,
-    /// Print JSON
-    #[arg(long)]
-    json: bool,
     #[command(flatten)]
-    address: ConnectionArgs,
+    common: CommonArgs,
 }
 
 pub fn run(args: Args) -> Result {
-    let mut client = Connection::open(args.address)?.client;
+    let mut client = Connection::open(args.common.connection_args)?.client;
     client.timeout = REFRESH_TIMEOUT;
-    let request = Request::post("/v1/quota/refresh").query("now", Some(args.refresh));
-    let quota: Quota = client.fetch(&request)?;
-    if args.json {
+    let quota = client.refresh_quota(args.refresh)?;
+    if args.common.json {
         return output::json(&quota);
     }
     if !quota.enabled {

@@ -1,12 +1,11 @@
-use agentnotify_client::{Client, Request};
-use agentnotify_model::channel::{Channel, Route};
+use agentnotify_client::Client;
+use agentnotify_model::channel::Route;
 use agentnotify_model::{NotificationType, Priority};
 use anstyle::Style;
-use http::Method;
 use serde_json::{Value, json};
 
-use crate::connection::ConnectionArgs;
 use crate::error::{CliError, Result};
+use crate::flags::CommonArgs;
 use crate::operator;
 use crate::output::{self, DIM, GOOD};
 
@@ -23,11 +22,8 @@ Examples:
 pub struct Args {
     #[command(subcommand)]
     command: Command,
-    /// Print JSON
-    #[arg(long, global = true)]
-    json: bool,
     #[command(flatten)]
-    address: ConnectionArgs,
+    common: CommonArgs,
 }
 
 #[derive(clap::Subcommand)]
@@ -93,20 +89,19 @@ impl RouteFlags {
 }
 
 pub fn run(args: Args) -> Result {
-    let client = operator::client(args.address)?;
-    let (verb, request) = match args.command {
-        Command::List => return list(&client, args.json),
+    let client = operator::client(args.common.connection_args)?;
+    let (verb, reply) = match args.command {
+        Command::List => return list(&client, args.common.json),
         Command::Add { channel, name, flags } => {
             let mut settings = flags.settings();
-            (settings["providerId"], settings["name"]) = (json!(channel), json!(name));
-            ("Added", Request::post("/v1/routes").json(&settings))
+            settings["providerId"] = json!(channel);
+            settings["name"] = json!(name);
+            ("Added", client.add_route(&settings))
         }
-        Command::Remove { route } => {
-            ("Removed", Request::new(Method::DELETE, "/v1/routes").segment(&route))
-        }
+        Command::Remove { route } => ("Removed", client.remove_route(&route)),
     };
-    let route: Route = client.call(&request).map_err(CliError::from_id_request)?.json()?;
-    if args.json {
+    let route = reply.map_err(CliError::from_id_request)?;
+    if args.common.json {
         return output::json(&route);
     }
     let conditions = agentnotify_model::text::one_line(&describe_conditions(&route));
@@ -114,14 +109,14 @@ pub fn run(args: Args) -> Result {
 }
 
 fn list(client: &Client, json: bool) -> Result {
-    let routes: Vec<Route> = client.fetch(&Request::get("/v1/routes"))?;
+    let routes = client.list_routes()?;
     if json {
         return output::json(&routes);
     }
     if routes.is_empty() {
         return output::line("There are no routes.");
     }
-    let channels: Vec<Channel> = client.fetch(&Request::get("/v1/channels"))?;
+    let channels = client.list_channels()?;
     let row = |route: &Route| {
         let channel = channels.iter().find(|channel| channel.id == route.channel_id);
         vec![

@@ -31,7 +31,7 @@ pub struct Args {
     #[arg(required = true, trailing_var_arg = true)]
     command: Vec<String>,
     #[command(flatten)]
-    address: ConnectionArgs,
+    connection_args: ConnectionArgs,
 }
 
 pub fn run(args: Args) -> Result {
@@ -66,7 +66,7 @@ pub fn run(args: Args) -> Result {
         "cwd": caller::current_folder(),
     });
     // The command's result matters more than ours.
-    if let Err(failure) = Connection::open_as_sender_quietly(args.address)
+    if let Err(failure) = Connection::open_as_sender_quietly(args.connection_args)
         .and_then(|connection| send::deliver(&connection, body, send::SendOptions::DEFAULT))
     {
         output::warning(format_args!("no notification was sent. {}", failure.message));

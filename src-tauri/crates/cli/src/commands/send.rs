@@ -1,6 +1,5 @@
 use std::io::Read;
 
-use agentnotify_client::Request;
 use agentnotify_model::config::MAX_METADATA_BYTES;
 use agentnotify_model::text::{decode, decode_prefix, shorten};
 use agentnotify_model::{
@@ -38,7 +37,7 @@ pub struct Args {
     #[arg(long, value_name = "TEXT")]
     title: Option<String>,
     /// The message, shortened to 4000 characters; - reads standard input
-    #[arg(long, visible_alias = "msg", value_name = "TEXT")]
+    #[arg(long, alias = "msg", value_name = "TEXT")]
     message: Option<String>,
     /// info, success, warning, error, completed, input_required, permission_required, blocked, or your own
     #[arg(long = "type", value_name = "TYPE")]
@@ -76,13 +75,13 @@ pub struct Args {
     #[command(flatten)]
     _json: AlwaysJson,
     #[command(flatten)]
-    address: ConnectionArgs,
+    connection_args: ConnectionArgs,
 }
 
 pub fn run(args: Args) -> Result {
     let body = args.body()?;
     let manner = SendOptions { can_queue: !args.no_queue, include_location: !args.no_terminal };
-    output::json(&deliver(&Connection::open_as_sender(args.address)?, body, manner)?)
+    output::json(&deliver(&Connection::open_as_sender(args.connection_args)?, body, manner)?)
 }
 
 #[derive(Clone, Copy)]
@@ -103,7 +102,6 @@ pub fn deliver(connection: &Connection, body: Value, manner: SendOptions) -> Res
         if manner.include_location { caller::identity_and_location() } else { (None, None) };
     (sent["caller"], sent["seat"]) = (json!(identity), json!(seat));
     let id = random::notification_id();
-    let request = Request::post("/v1/notifications").json(&sent).idempotent(id.into());
     let submission = Submission::Notify { draft: Box::new(draft.clone()), is_done: false };
     let record =
         Record { caller: identity, ..caller::new_record(id.into(), Scope::Api, submission, seat) };
@@ -119,7 +117,7 @@ pub fn deliver(connection: &Connection, body: Value, manner: SendOptions) -> Res
     let client = &connection.client;
     let delivered = connection.flush_queue().and_then(|()| match client.accepts_only_records() {
         true => client.submit(&record).map(|()| foreseen(&Config::default(), Source::Remote)),
-        false => client.fetch(&request),
+        false => client.send_notification(id, &sent),
     });
     match delivered {
         Ok(notification) => Ok(notification),

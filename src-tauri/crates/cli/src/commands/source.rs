@@ -1,15 +1,11 @@
 //! Streams of events.
 
-use agentnotify_client::Request;
 use agentnotify_model::follow::{EventDraft, Object, StreamDraft};
 use agentnotify_model::{MINUTE, Timestamp};
-use http::Method;
-use serde_json::json;
 
 use crate::error::Result;
 use crate::flags::{self, LimitArgs};
 use crate::json_command::JsonCommand;
-use crate::output;
 
 const EXAMPLES: &str = "\
 `follow` adds the sources that it needs.
@@ -25,7 +21,7 @@ pub struct Args {
     #[command(subcommand)]
     command: Command,
     #[command(flatten)]
-    exchange: JsonCommand,
+    json_command: JsonCommand,
 }
 
 #[derive(clap::Subcommand)]
@@ -93,45 +89,40 @@ struct EventArgs {
     finishes: Option<String>,
 }
 
-pub fn run(Args { command, exchange }: Args) -> Result {
-    let one = |method, id: String| Request::new(method, "/v1/sources").segment(&id);
-    exchange.print_response(&match command {
+pub fn run(Args { command, json_command }: Args) -> Result {
+    match command {
         Command::Add { host, kind, key, config_json } => {
             let config = config_json.unwrap_or_default();
-            Request::post("/v1/sources").json(&StreamDraft {
-                host,
-                stream_kind: kind,
-                stream_key: key,
-                config,
-            })
+            let draft = StreamDraft { host, stream_kind: kind, stream_key: key, config };
+            json_command.print_response(|client| client.add_source(&draft))
         }
-        // The person sees more of a private one.
-        Command::List(limit) => {
-            let request = Request::get("/v1/sources").query("limit", limit.limit);
-            return exchange.print_preferring_operator(&request);
+        // The operator sees more of a private source than an agent does.
+        Command::List(LimitArgs { limit }) => {
+            json_command.print_preferring_operator(|client| client.list_sources(limit))
         }
-        Command::Show { id } => return exchange.print_preferring_operator(&one(Method::GET, id)),
-        Command::Schema { id } => one(Method::GET, id).segment("schema"),
+        Command::Show { id } => json_command.print_preferring_operator(|client| client.source(&id)),
+        Command::Schema { id } => json_command.print_response(|client| client.source_schema(&id)),
         Command::Update { id, config_json } => {
-            one(Method::PATCH, id).json(&json!({"config": config_json}))
+            json_command.print_response(|client| client.update_source(&id, &config_json))
         }
         Command::Poll { id } => {
-            return output::json(
-                &exchange.call_with_timeout(&one(Method::POST, id).segment("poll"), MINUTE * 2)?,
-            );
+            json_command.print_with_timeout(MINUTE * 2, |client| client.poll_source(&id))
         }
-        Command::Pause { id } => one(Method::POST, id).segment("pause"),
-        Command::Resume { id } => one(Method::POST, id).segment("resume"),
+        Command::Pause { id } => json_command.print_response(|client| client.pause_source(&id)),
+        Command::Resume { id } => json_command.print_response(|client| client.resume_source(&id)),
         Command::Remove { id, with_subscriptions } => {
-            one(Method::DELETE, id).query("withSubscriptions", Some(with_subscriptions))
+            json_command.print_response(|client| client.remove_source(&id, with_subscriptions))
         }
-        Command::Event(args) => one(Method::POST, args.id).segment("events").json(&EventDraft {
-            native_id: args.native_id,
-            event_variant: args.event,
-            occurred_at: args.occurred_at,
-            metadata: args.metadata_json.unwrap_or_default(),
-            payload: args.payload_json.unwrap_or_default().into(),
-            finishes: args.finishes,
-        }),
-    })
+        Command::Event(args) => {
+            let event = EventDraft {
+                native_id: args.native_id,
+                event_variant: args.event,
+                occurred_at: args.occurred_at,
+                metadata: args.metadata_json.unwrap_or_default(),
+                payload: args.payload_json.unwrap_or_default().into(),
+                finishes: args.finishes,
+            };
+            json_command.print_response(|client| client.append_event(&args.id, &event))
+        }
+    }
 }

@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use agentnotify_client::{ClientError, Request};
+use agentnotify_client::ClientError;
 use agentnotify_model::quota::{QuotaAccount, QuotaLevel, StatusResponse};
 use agentnotify_model::text::{escape_markup, one_line};
 use jiff::tz::TimeZone;
@@ -30,7 +30,7 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    address: ConnectionArgs,
+    connection_args: ConnectionArgs,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -43,16 +43,15 @@ enum Format {
 
 pub fn run(args: Args) -> Result {
     let format = if args.json { Format::Json } else { args.format };
-    let connection = Connection::open(args.address)?;
-    let request = Request::get("/v1/status");
+    let connection = Connection::open(args.connection_args)?;
     // A bar shows nothing for a command that fails or hangs, and that would look calm.
-    let for_bar = || match connection.client.with_timeout(BAR_TIMEOUT).fetch(&request) {
+    let for_bar = || match connection.client.with_timeout(BAR_TIMEOUT).status() {
         Ok(status) => StatusBar::from_status(status),
         Err(error) => StatusBar::from_error(&error, connection.remote_broker()),
     };
     match format {
-        Format::Text => output::line(format_status(&connection.client.fetch(&request)?)),
-        Format::Json => output::json(&connection.client.fetch::<StatusResponse>(&request)?),
+        Format::Text => output::line(format_status(&connection.client.status()?)),
+        Format::Json => output::json(&connection.client.status()?),
         Format::Tmux => output::line(for_bar().to_tmux()),
         Format::Waybar => output::json_line(&for_bar().to_waybar()),
     }

@@ -3,12 +3,10 @@
 use std::io::Read;
 use std::path::PathBuf;
 
-use agentnotify_client::Request;
 use agentnotify_model::ValidationError;
 use agentnotify_model::follow::{CleanupPolicy, Object, SubscriptionDraft};
 use agentnotify_model::text::decode;
 use agentnotify_platform::FileContext;
-use http::Method;
 
 use crate::error::Result;
 use crate::flags::{self, AddresseeArgs, LimitArgs, StartArgs};
@@ -25,7 +23,7 @@ pub struct Args {
     #[command(subcommand)]
     command: Command,
     #[command(flatten)]
-    exchange: JsonCommand,
+    json_command: JsonCommand,
 }
 
 #[derive(clap::Subcommand)]
@@ -35,7 +33,7 @@ enum Command {
     /// List all, or one agent's or one source's
     List {
         #[command(flatten)]
-        whose: AddresseeArgs,
+        addressee: AddresseeArgs,
         /// Only those to this source
         #[arg(long, value_name = "ID")]
         source_id: Option<String>,
@@ -76,7 +74,7 @@ struct AddArgs {
     #[command(flatten)]
     start: StartArgs,
     #[command(flatten)]
-    whose: AddresseeArgs,
+    addressee: AddresseeArgs,
 }
 
 #[derive(clap::Args)]
@@ -93,30 +91,32 @@ struct FilterArgs {
     filter_stdin: bool,
 }
 
-pub fn run(Args { command, exchange }: Args) -> Result {
-    const PATH: &str = "/v1/subscriptions";
-    exchange.print_response(&match command {
-        Command::Add(args) => Request::post(PATH).json(&SubscriptionDraft {
-            filter: args.filter.read()?.map(Into::into).unwrap_or_default(),
-            addressee: args.whose.into_addressee(),
-            source_id: args.source,
-            tracked_resource_ref: args.tracked_resource_ref,
-            cleanup_policy: args.cleanup_policy_json,
-            start: args.start.start_position(),
-            shortcut: args.shortcut,
-            shortcut_args: args.shortcut_args_json.unwrap_or_default(),
-        }),
-        Command::List { whose, source_id, limit } => Request::get(PATH)
-            .query("agentId", whose.agent)
-            .query("sourceId", source_id)
-            .query("limit", limit.limit),
-        Command::Show { id } => Request::get(PATH).segment(&id),
-        Command::Remove { id } => Request::new(Method::DELETE, PATH).segment(&id),
-        Command::Lag { id } => Request::get(PATH).segment(&id).segment("lag"),
-        Command::Reset { id, start } => {
-            Request::post(PATH).segment(&id).segment("reset").json(&start.start_position())
+pub fn run(Args { command, json_command }: Args) -> Result {
+    match command {
+        Command::Add(args) => {
+            let draft = SubscriptionDraft {
+                filter: args.filter.read()?.map(Into::into).unwrap_or_default(),
+                addressee: args.addressee.into_addressee(),
+                source_id: args.source,
+                tracked_resource_ref: args.tracked_resource_ref,
+                cleanup_policy: args.cleanup_policy_json,
+                start: args.start.start_position(),
+                shortcut: args.shortcut,
+                shortcut_args: args.shortcut_args_json.unwrap_or_default(),
+            };
+            json_command.print_response(|client| client.add_subscription(&draft))
         }
-    })
+        Command::List { addressee, source_id, limit } => json_command.print_response(|client| {
+            client.list_subscriptions(addressee.agent.as_ref(), source_id.as_deref(), limit.limit)
+        }),
+        Command::Show { id } => json_command.print_response(|client| client.subscription(&id)),
+        Command::Remove { id } => {
+            json_command.print_response(|client| client.remove_subscription(&id))
+        }
+        Command::Lag { id } => json_command.print_response(|client| client.subscription_lag(&id)),
+        Command::Reset { id, start } => json_command
+            .print_response(|client| client.reset_subscription(&id, &start.start_position())),
+    }
 }
 
 impl FilterArgs {

@@ -1,9 +1,7 @@
 //! Agents' timers, and the person's reminders.
 
-use agentnotify_client::Request;
 use agentnotify_model::Timestamp;
 use agentnotify_model::timer::TimerDraft;
-use http::Method;
 
 use crate::error::Result;
 use crate::flags::{AddresseeArgs, IdempotencyKeyArgs, LimitArgs};
@@ -22,7 +20,7 @@ pub struct Args {
     #[command(subcommand)]
     command: Command,
     #[command(flatten)]
-    exchange: JsonCommand,
+    json_command: JsonCommand,
 }
 
 #[derive(clap::Subcommand)]
@@ -30,7 +28,7 @@ enum Command {
     /// Set one
     Add {
         #[command(flatten)]
-        when: ScheduleArgs,
+        schedule: ScheduleArgs,
         /// What arrives
         #[arg(long, value_name = "TEXT")]
         message: String,
@@ -43,7 +41,7 @@ enum Command {
         #[command(flatten)]
         key: IdempotencyKeyArgs,
         #[command(flatten)]
-        whose: AddresseeArgs,
+        addressee: AddresseeArgs,
         /// A reminder for you, as a notification [default in a plain shell]
         #[arg(long, conflicts_with = "agent")]
         me: bool,
@@ -51,7 +49,7 @@ enum Command {
     /// List all, or one agent's
     List {
         #[command(flatten)]
-        whose: AddresseeArgs,
+        addressee: AddresseeArgs,
         #[command(flatten)]
         limit: LimitArgs,
     },
@@ -77,20 +75,19 @@ struct ScheduleArgs {
     cron: Option<String>,
 }
 
-pub fn run(Args { command, exchange }: Args) -> Result {
-    const PATH: &str = "/v1/timers";
-    exchange.print_response(&match command {
+pub fn run(Args { command, json_command }: Args) -> Result {
+    match command {
         Command::Add {
-            when: ScheduleArgs { at, every, cron },
+            schedule: ScheduleArgs { at, every, cron },
             message,
             timezone,
             sender,
             key,
-            whose,
+            addressee,
             me,
         } => {
-            let request = Request::post(PATH).json(&TimerDraft {
-                addressee: whose.into_addressee(),
+            let draft = TimerDraft {
+                addressee: addressee.into_addressee(),
                 me,
                 at,
                 every,
@@ -98,14 +95,13 @@ pub fn run(Args { command, exchange }: Args) -> Result {
                 timezone,
                 message,
                 sender,
-            });
-            return exchange.print_idempotent(request, key);
+            };
+            json_command.print_idempotent(key, |client, key| client.add_timer(&draft, key))
         }
-        Command::List { whose, limit } => {
-            Request::get(PATH).query("agentId", whose.agent).query("limit", limit.limit)
-        }
-        Command::Pause { id } => Request::post(PATH).segment(&id).segment("pause"),
-        Command::Resume { id } => Request::post(PATH).segment(&id).segment("resume"),
-        Command::Remove { id } => Request::new(Method::DELETE, PATH).segment(&id),
-    })
+        Command::List { addressee, limit } => json_command
+            .print_response(|client| client.list_timers(addressee.agent.as_ref(), limit.limit)),
+        Command::Pause { id } => json_command.print_response(|client| client.pause_timer(&id)),
+        Command::Resume { id } => json_command.print_response(|client| client.resume_timer(&id)),
+        Command::Remove { id } => json_command.print_response(|client| client.remove_timer(&id)),
+    }
 }

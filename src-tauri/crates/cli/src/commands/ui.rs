@@ -1,8 +1,6 @@
 mod redirect;
 
-use agentnotify_client::Request;
 use agentnotify_platform::{DataDir, non_blank_env};
-use serde_json::Value;
 
 use crate::connection::ConnectionArgs;
 use crate::error::Result;
@@ -19,17 +17,17 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     /// Print the link instead of opening it
-    #[arg(long, visible_alias = "no-open")]
+    #[arg(long, alias = "no-open")]
     print: bool,
     /// Print it as JSON
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    address: ConnectionArgs,
+    connection_args: ConnectionArgs,
 }
 
 pub fn run(args: Args) -> Result {
-    let link: Value = operator::client(args.address)?.fetch(&Request::post("/v1/sessions/link"))?;
+    let link = operator::client(args.connection_args)?.create_sign_in_link()?;
     let url = link["url"].as_str().unwrap_or_default();
     if args.json {
         return output::json(&link);

@@ -2,7 +2,7 @@ use std::io::IsTerminal;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
-use agentnotify_client::{Client, Request};
+use agentnotify_client::{Client, UsageQuery};
 use agentnotify_model::HOUR;
 use agentnotify_model::text::{base_name, one_line, pluralize};
 use agentnotify_model::usage::{Grouping, ScanProgress, UsageReport, UsageRow, UsageTotals};
@@ -47,7 +47,7 @@ pub struct Args {
     #[arg(long, conflicts_with = "json")]
     csv: bool,
     #[command(flatten)]
-    address: ConnectionArgs,
+    connection_args: ConnectionArgs,
 }
 
 /// A sort names the figure by which the rows are ordered.
@@ -68,15 +68,11 @@ impl SortBy {
 }
 
 pub fn run(args: Args) -> Result {
-    let client = Connection::open(args.address)?.client;
+    let client = Connection::open(args.connection_args)?.client;
     // The broker may have been started with another `TZ`.
-    let zone = args.timezone.or_else(|| TimeZone::system().iana_name().map(str::to_owned));
-    let request = Request::get("/v1/usage")
-        .query("by", Some(args.by))
-        .query("since", args.since)
-        .query("until", args.until)
-        .query("timezone", zone);
-    let mut report = fetch_with_progress(&client, &request)?;
+    let timezone = args.timezone.or_else(|| TimeZone::system().iana_name().map(str::to_owned));
+    let query = UsageQuery { by: args.by, since: args.since, until: args.until, timezone };
+    let mut report = fetch_with_progress(&client, &query)?;
     if let Some(sort) = args.sort {
         report.rows.sort_by(|a, b| sort.sort_key(b).total_cmp(&sort.sort_key(a)));
     }
@@ -91,24 +87,24 @@ pub fn run(args: Args) -> Result {
     }
 }
 
-fn fetch_with_progress(client: &Client, request: &Request) -> Result<UsageReport> {
+fn fetch_with_progress(client: &Client, query: &UsageQuery) -> Result<UsageReport> {
     let patient = client.with_timeout(HOUR);
     let (done, waiting) = mpsc::channel::<()>();
     let reply = std::thread::scope(|scope| {
         if std::io::stderr().is_terminal() {
             scope.spawn(move || show_progress(client, &waiting));
         }
-        let reply = patient.call(request);
+        let reply = patient.usage(query);
         drop(done);
         reply
     });
-    Ok(reply?.json()?)
+    Ok(reply?)
 }
 
 fn show_progress(client: &Client, waiting: &mpsc::Receiver<()>) {
     let mut width = 0;
     while waiting.recv_timeout(PROGRESS_INTERVAL) == Err(RecvTimeoutError::Timeout) {
-        let progress = client.call(&Request::get("/v1/usage/progress")).and_then(|it| it.json());
+        let progress = client.usage_progress();
         if let Ok(ScanProgress { read_bytes, total_bytes: total @ 1.. }) = progress {
             let line = format!("Reading logs: {} of {} MB", read_bytes >> 20, total >> 20);
             width = width.max(line.len());

@@ -3,8 +3,9 @@ use agentnotify_model::text::one_line;
 use anstyle::Style;
 use jiff::tz::TimeZone;
 
-use crate::connection::{Connection, ConnectionArgs};
+use crate::connection::Connection;
 use crate::error::{CliError, Result};
+use crate::flags::CommonArgs;
 use crate::output::{self, BAD, DIM, GOOD, NOTABLE};
 
 #[derive(clap::Args)]
@@ -12,17 +13,14 @@ use crate::output::{self, BAD, DIM, GOOD, NOTABLE};
 pub struct Args {
     /// A notification's or a question's id, or enough of its start
     id: String,
-    /// Print JSON
-    #[arg(long)]
-    json: bool,
     #[command(flatten)]
-    address: ConnectionArgs,
+    common: CommonArgs,
 }
 
 pub fn run(args: Args) -> Result {
-    let client = Connection::open(args.address)?.client;
+    let client = Connection::open(args.common.connection_args)?.client;
     let explanation = client.why(args.id.trim()).map_err(CliError::from_id_request)?;
-    if args.json {
+    if args.common.json {
         return output::json(&explanation);
     }
     let zone = TimeZone::system();

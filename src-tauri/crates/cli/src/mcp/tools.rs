@@ -1,11 +1,10 @@
-use agentnotify_client::Request;
+use agentnotify_client::FollowAction;
 use agentnotify_model::inbox::{AckRequest, ReadRequest};
 use agentnotify_model::question::QuestionContent;
 use agentnotify_model::{QuestionId, SubmissionId, ValidationError, limits};
 use serde_json::{Value, json};
 
 use crate::caller;
-use crate::commands::inbox::own;
 use crate::commands::{ask, notification, send};
 use crate::connection::{Connection, ConnectionArgs};
 use crate::error::Result;
@@ -83,8 +82,8 @@ pub fn call(name: &str, arguments: &Value) -> Option<Result<Value>> {
     Some(match name {
         "notify" => notify(arguments),
         "resolve" => resolve(arguments),
-        "follow" => follow("/v1/follow", arguments),
-        "unfollow" => follow("/v1/follow/remove", arguments),
+        "follow" => follow(FollowAction::Add, arguments),
+        "unfollow" => follow(FollowAction::Remove, arguments),
         "read_inbox" => read_inbox(arguments),
         "ack_inbox" => ack_inbox(arguments),
         _ => return None,
@@ -107,34 +106,29 @@ fn resolve(arguments: &Value) -> Result<Value> {
     )
 }
 
-fn follow(path: &'static str, arguments: &Value) -> Result<Value> {
-    fetch(
-        &Request::post(path)
-            .json(&json!({"caller": caller::identity_to_register(), "words": arguments["words"]})),
-    )
+fn follow(action: FollowAction, arguments: &Value) -> Result<Value> {
+    let caller = caller::identity_to_register();
+    Ok(connect()?.client.follow_words(action, &caller, &arguments["words"])?)
 }
 
 fn read_inbox(arguments: &Value) -> Result<Value> {
-    fetch(&own::read_request(&ReadRequest {
+    let request = ReadRequest {
         addressee: AddresseeArgs::default().into_addressee(),
         full: arguments["full"] == true,
         ..ReadRequest::default()
-    }))
+    };
+    Ok(connect()?.client.read_inbox_json(&request)?)
 }
 
 fn ack_inbox(arguments: &Value) -> Result<Value> {
     let through =
         arguments["through"].as_str().ok_or_else(|| ValidationError::new("through is required"))?;
-    fetch(&own::ack_request(&AckRequest {
+    let request = AckRequest {
         addressee: AddresseeArgs::default().into_addressee(),
         through: Some(through.to_owned()),
         ..AckRequest::default()
-    }))
-}
-
-/// Never as the operator: an agent may start this server without its telltale variables.
-fn fetch(request: &Request) -> Result<Value> {
-    Ok(connect()?.client.fetch(request)?)
+    };
+    Ok(connect()?.client.ack_inbox(&request)?)
 }
 
 pub struct PendingAsk {
@@ -179,7 +173,11 @@ pub fn withdraw(question: QuestionId) {
     let _ = connect().map(|connection| connection.client.withdraw(question, false));
 }
 
-/// Opened for each call, since the broker may have been started after this server.
+/// Connects to the broker with an agent's rights.
+///
+/// Each tool call connects anew, because the broker may have started after this server. The tools
+/// never act as the operator: an agent may start this server without the environment variables by
+/// which agents are recognised.
 fn connect() -> Result<Connection> {
     Connection::open_as_sender_quietly(ConnectionArgs::default())
 }

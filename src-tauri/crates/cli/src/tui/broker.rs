@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use agentnotify_client::{Client, Request};
+use agentnotify_client::Client;
 use agentnotify_model::api::{JumpRequest, Overview};
 use agentnotify_model::decision::Explanation;
 use agentnotify_model::location::Jump;
@@ -18,11 +18,11 @@ const PING_TIMEOUT: Duration = Duration::from_secs(3);
 
 impl ListBackend for Client {
     fn overview(&self) -> Result<Overview> {
-        Ok(self.fetch(&Request::get("/v1/overview").query("limit", Some(MAX_SECTION_ITEMS)))?)
+        Ok(self.list_overview(MAX_SECTION_ITEMS)?)
     }
 
     fn ping(&self) -> Result {
-        self.with_timeout(PING_TIMEOUT).call(&Request::get("/health"))?;
+        self.with_timeout(PING_TIMEOUT).check_liveness()?;
         Ok(())
     }
 
@@ -43,7 +43,7 @@ impl ListBackend for Client {
     }
 
     fn report_input(&self) {
-        let _ = self.call(&Request::post("/v1/presence"));
+        let _ = self.report_presence();
     }
 
     fn watch(&self, changed: &mut dyn FnMut()) -> Result {

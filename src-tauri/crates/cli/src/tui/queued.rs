@@ -26,13 +26,13 @@ const POLL_INTERVAL: Duration = Duration::from_millis(500);
 pub struct QueueThenBroker {
     pub queue: Queue,
     pub dir: DataDir,
-    pub address: ConnectionArgs,
+    pub connection_args: ConnectionArgs,
 }
 
 impl QueueThenBroker {
     fn broker(&self) -> Option<Client> {
         has_broker_ever_run(&self.dir)
-            .then(|| operator::client(self.address.clone()).ok())
+            .then(|| operator::client(self.connection_args.clone()).ok())
             .flatten()
     }
 

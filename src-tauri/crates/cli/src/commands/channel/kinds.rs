@@ -1,4 +1,4 @@
-use agentnotify_client::{Client, Request};
+use agentnotify_client::Client;
 use agentnotify_model::channel::{ChannelKind, FieldRequirement, FormField, InputType};
 use anstyle::Style;
 
@@ -6,23 +6,26 @@ use crate::error::{CliError, Result};
 use crate::output::{self, DIM, NOTABLE};
 
 pub fn find(client: &Client, id: &str) -> Result<ChannelKind> {
-    let (kinds, id) = (fetch_all(client)?, id.trim().to_ascii_lowercase().replace('-', "_"));
+    let kinds = client.list_channel_kinds()?;
+    let id = id.trim().to_ascii_lowercase().replace('-', "_");
     let ids: Vec<_> = kinds.iter().map(|kind| kind.id.clone()).collect();
     let unknown = || CliError::from_reason(format!("the kind must be one of {}", ids.join(", ")));
     kinds.into_iter().find(|kind| kind.id == id).ok_or_else(unknown)
 }
 
 pub fn show(client: &Client, id: Option<&str>, json: bool) -> Result {
-    match id.map(|id| find(client, id)).transpose()? {
-        Some(kind) if json => output::json(&kind),
-        Some(kind) => output::table(kind.fields.iter().map(field_row).collect()),
-        None if json => output::json(&fetch_all(client)?),
-        None => output::table(fetch_all(client)?.into_iter().map(kind_row).collect()),
+    if let Some(id) = id {
+        let kind = find(client, id)?;
+        if json {
+            return output::json(&kind);
+        }
+        return output::table(kind.fields.iter().map(field_row).collect());
     }
-}
-
-fn fetch_all(client: &Client) -> Result<Vec<ChannelKind>> {
-    Ok(client.fetch(&Request::get("/v1/channel-kinds"))?)
+    let kinds = client.list_channel_kinds()?;
+    if json {
+        return output::json(&kinds);
+    }
+    output::table(kinds.into_iter().map(kind_row).collect())
 }
 
 fn kind_row(kind: ChannelKind) -> Vec<(Style, String)> {

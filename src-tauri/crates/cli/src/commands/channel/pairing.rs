@@ -1,23 +1,18 @@
 use std::io::IsTerminal;
 use std::time::Duration;
 
-use agentnotify_client::{Client, Request};
+use agentnotify_client::Client;
 use agentnotify_model::channel::{Channel, Pairing};
 use agentnotify_model::text::one_line;
 use anstyle::Ansi256Color;
 
-use super::{ChannelArg, warn_if_unhealthy};
+use super::{fetch_view, warn_if_unhealthy};
 use crate::error::{CliError, ExitKind, Result};
 use crate::output;
 
 pub fn run(client: &Client, channel: &Channel, json: bool) -> Result {
-    let pairing = begin(client, channel)?;
+    let pairing = client.pair_channel(&channel.id.to_string())?;
     if json { output::json(&pairing) } else { show_steps_and_wait(client, channel, &pairing) }
-}
-
-pub fn begin(client: &Client, channel: &Channel) -> Result<Pairing> {
-    let request = Request::post("/v1/channels").segment(&channel.id.to_string()).segment("pair");
-    Ok(client.fetch(&request)?)
 }
 
 /// Shows the code and the steps. On a terminal, it then waits for the phone where there is need.
@@ -36,9 +31,10 @@ pub fn show_steps_and_wait(client: &Client, channel: &Channel, pairing: &Pairing
         return Ok(());
     };
     output::hint("Waiting for the phone…");
-    let (which, mut last_health) = (ChannelArg { channel: channel.id.to_string() }, None);
+    let id = channel.id.to_string();
+    let mut last_health = None;
     while agentnotify_platform::now() < end {
-        let view = which.fetch_view(client)?;
+        let view = fetch_view(client, &id)?;
         if view.channel.paired_at != channel.paired_at {
             return output::line("Paired.");
         }

@@ -3,7 +3,7 @@
 use std::io::IsTerminal;
 use std::time::Duration;
 
-use agentnotify_client::{ClientError, Request};
+use agentnotify_client::ClientError;
 use agentnotify_model::DAY;
 use agentnotify_model::api::OldHistoryCount;
 use agentnotify_model::text::pluralize;
@@ -14,13 +14,12 @@ use crate::error::{CliError, Result};
 use crate::{operator, output};
 
 /// Fails unless keeping history for `period` deletes nothing, or the person agrees that it does.
-pub fn confirm_deletion(address: ConnectionArgs, period: Duration) -> Result {
-    if address.port.is_none() && !DataDir::locate(None)?.database_path().exists() {
+pub fn confirm_deletion(connection_args: ConnectionArgs, period: Duration) -> Result {
+    if connection_args.port.is_none() && !DataDir::locate(None)?.database_path().exists() {
         return Ok(());
     }
     let days = period.as_secs() / DAY.as_secs();
-    let request = Request::get("/v1/history/old").query("days", Some(days));
-    let lost = match operator::client(address)?.fetch(&request) {
+    let lost = match operator::client(connection_args)?.count_old_history(days) {
         Ok(OldHistoryCount { count: 0 }) => return Ok(()),
         Ok(OldHistoryCount { count }) => pluralize(count, "closed notification"),
         // Only a running broker can count them.

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use agentnotify_client::{Client, ClientError, Request};
+use agentnotify_client::{Client, ClientError};
 use agentnotify_model::agent::AgentId;
 use agentnotify_model::inbox::{AckRequest, MessageRequest, ReadRequest, ReadResponse};
 use serde_json::json;
@@ -13,7 +13,6 @@ use crate::flags::{AddresseeArgs, AlwaysJson, IdempotencyKeyArgs, LimitArgs};
 use crate::json_command::JsonCommand;
 use crate::{caller, output};
 
-const READ_PATH: &str = "/v1/agents/inbox/read";
 const MAX_WAIT: Duration = Duration::from_secs(240);
 /// How long a broker or a link may take to come back.
 const RECONNECT_TIMEOUT: Duration = Duration::from_secs(60);
@@ -23,21 +22,21 @@ pub enum Command {
     /// Print this agent's unacked entries, oldest first
     Read {
         #[command(flatten)]
-        from: ReadArgs,
+        options: ReadArgs,
         #[command(flatten)]
         limit: LimitArgs,
     },
     /// Mark this agent's entries as dealt with
     Ack {
         #[command(flatten)]
-        which: AckArgs,
+        selection: AckArgs,
         #[command(flatten)]
-        shared: CommonArgs,
+        inbox: InboxArgs,
     },
     /// Print this agent's entries as they arrive, a line of JSON at a time
     Watch {
         #[command(flatten)]
-        from: ReadArgs,
+        options: ReadArgs,
         /// Also print a line whenever this long has passed without one
         #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(10..))]
         heartbeat_ms: Option<u64>,
@@ -45,7 +44,7 @@ pub enum Command {
     /// Put a message in an agent's inbox
     Send {
         /// Whose
-        #[arg(long, visible_alias = "agent-id", value_name = "ID")]
+        #[arg(long, alias = "agent-id", value_name = "ID")]
         agent: AgentId,
         /// Up to 16,000 characters
         #[arg(long, value_name = "TEXT")]
@@ -61,9 +60,9 @@ pub enum Command {
 }
 
 #[derive(clap::Args)]
-pub struct CommonArgs {
+pub struct InboxArgs {
     #[command(flatten)]
-    whose: AddresseeArgs,
+    addressee: AddresseeArgs,
     #[command(flatten)]
     _json: AlwaysJson,
 }
@@ -80,14 +79,14 @@ pub struct ReadArgs {
     #[arg(long)]
     full: bool,
     #[command(flatten)]
-    shared: CommonArgs,
+    inbox: InboxArgs,
 }
 
 #[derive(clap::Args)]
 #[group(required = true, multiple = false)]
 pub struct AckArgs {
     /// This one and all before it
-    #[arg(long, visible_alias = "through-entry-id", value_name = "ID")]
+    #[arg(long, alias = "through-entry-id", value_name = "ID")]
     through: Option<String>,
     /// Only this one
     #[arg(long, value_name = "ID")]
@@ -97,47 +96,40 @@ pub struct AckArgs {
     all: bool,
 }
 
-pub fn run(command: Command, address: ConnectionArgs) -> Result {
-    let exchange = JsonCommand::new(address);
-    exchange.print_response(&match command {
-        Command::Read { from, limit } => {
-            read_request(&ReadRequest { limit: limit.limit, ..from.into_request() })
+pub fn run(command: Command, connection_args: ConnectionArgs) -> Result {
+    let json_command = JsonCommand::new(connection_args);
+    match command {
+        Command::Read { options, limit } => {
+            let request = ReadRequest { limit: limit.limit, ..options.into_request() };
+            json_command.print_response(|client| client.read_inbox_json(&request))
         }
-        Command::Ack { which: AckArgs { through, entry, all }, shared } => {
-            ack_request(&AckRequest {
-                addressee: shared.whose.into_addressee(),
-                through,
-                entry,
-                all,
-            })
+        Command::Ack { selection: AckArgs { through, entry, all }, inbox } => {
+            let addressee = inbox.addressee.into_addressee();
+            let request = AckRequest { addressee, through, entry, all };
+            json_command.print_response(|client| client.ack_inbox(&request))
         }
-        Command::Watch { from, heartbeat_ms } => {
-            return watch(&exchange, from.into_request(), heartbeat_ms.map(Duration::from_millis));
+        Command::Watch { options, heartbeat_ms } => {
+            watch(&json_command, options.into_request(), heartbeat_ms.map(Duration::from_millis))
         }
         Command::Send { agent, message, sender, key, .. } => {
             let message =
                 MessageRequest { message, sender, caller: Some(caller::identity_to_register()) };
-            let request = Request::post("/v1/agents").segment(agent.as_str()).segment("messages");
-            return exchange.print_idempotent(request.json(&message), key);
+            json_command
+                .print_idempotent(key, |client, key| client.send_message(&agent, &message, key))
         }
-    })
-}
-
-pub fn read_request(reading: &ReadRequest) -> Request {
-    Request::post(READ_PATH).json(reading)
-}
-
-pub fn ack_request(ack: &AckRequest) -> Request {
-    Request::post("/v1/agents/inbox/ack").json(ack)
+    }
 }
 
 /// Each read starts after the last entry that was printed, so a restart leaves no gap or repeat.
-fn watch(exchange: &JsonCommand, mut reading: ReadRequest, heartbeat: Option<Duration>) -> Result {
+fn watch(
+    json_command: &JsonCommand,
+    mut reading: ReadRequest,
+    heartbeat: Option<Duration>,
+) -> Result {
     output::exit_when_stdout_closes();
 
-    let client = exchange.client()?.with_timeout(MAX_WAIT + Client::DEFAULT_TIMEOUT);
-    let mut batch: ReadResponse =
-        client.call(&read_request(&reading)).map_err(CliError::from_id_request)?.json()?;
+    let client = json_command.client()?.with_timeout(MAX_WAIT + Client::DEFAULT_TIMEOUT);
+    let mut batch = client.read_inbox(&reading).map_err(CliError::from_id_request)?;
     let agent_id = batch.chosen.agent_id.clone();
     if batch.chosen.auto_registered || !batch.chosen.warnings.is_empty() {
         output::json_line_or_exit(batch.chosen.merged_with(&json!({"event": "watch_notice"})))?;
@@ -174,11 +166,11 @@ fn read_with_retries(
             client.should_queue(error)
                 || error.status() == Some(http::StatusCode::TOO_MANY_REQUESTS)
         };
-        match client.call(&read_request(reading)) {
+        match client.read_inbox(reading) {
             Err(error)
                 if is_passing(&error)
                     && lost_at.get_or_insert_with(Instant::now).elapsed() < RECONNECT_TIMEOUT => {}
-            reply => return reply?.json(),
+            reply => return reply,
         }
         std::thread::sleep(Duration::from_millis(200));
     }
@@ -186,9 +178,9 @@ fn read_with_retries(
 
 impl ReadArgs {
     fn into_request(self) -> ReadRequest {
-        let Self { after_entry, include_acked, full, shared } = self;
+        let Self { after_entry, include_acked, full, inbox } = self;
         ReadRequest {
-            addressee: shared.whose.into_addressee(),
+            addressee: inbox.addressee.into_addressee(),
             after_entry,
             include_acked,
             full,

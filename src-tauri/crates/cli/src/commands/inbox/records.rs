@@ -1,10 +1,9 @@
 //! Where the `inbox` commands find records.
 
-use agentnotify_client::{Client, Queue, Request};
+use agentnotify_client::{Client, Queue};
 use agentnotify_model::Status;
-use agentnotify_model::record::{ChangedCount, RecordStatus, RecordView};
+use agentnotify_model::record::{RecordStatus, RecordView};
 use agentnotify_platform::{DataDir, credentials, ipc};
-use http::Method;
 
 use crate::connection::{Connection, ConnectionArgs};
 use crate::error::{CliError, Result};
@@ -25,27 +24,27 @@ pub trait RecordStore {
     }
 }
 
-pub fn open(address: ConnectionArgs) -> Result<Box<dyn RecordStore>> {
-    if let Some(queue) = queue_if_no_broker(&address)? {
+pub fn open(connection_args: ConnectionArgs) -> Result<Box<dyn RecordStore>> {
+    if let Some(queue) = queue_if_no_broker(&connection_args)? {
         output::warning(format_args!("no broker runs here, so this is {}", queue.path().display()));
         return Ok(Box::new(queue));
     }
-    let connection = Connection::open(address)?;
+    let connection = Connection::open(connection_args)?;
     connection.flush_queue()?;
     Ok(Box::new(connection.client))
 }
 
-pub fn open_as_operator(address: ConnectionArgs) -> Result<Box<dyn RecordStore>> {
+pub fn open_as_operator(connection_args: ConnectionArgs) -> Result<Box<dyn RecordStore>> {
     operator::refuse_agents()?;
-    Ok(match queue_if_no_broker(&address)? {
+    Ok(match queue_if_no_broker(&connection_args)? {
         Some(queue) => Box::new(queue),
-        None => Box::new(operator::client(address)?),
+        None => Box::new(operator::client(connection_args)?),
     })
 }
 
 /// Another machine's broker does not count, since it lets nothing be listed.
-pub fn queue_if_no_broker(address: &ConnectionArgs) -> Result<Option<Queue>> {
-    if address.port.is_some() || credentials::port_from_env()?.is_some() {
+pub fn queue_if_no_broker(connection_args: &ConnectionArgs) -> Result<Option<Queue>> {
+    if connection_args.port.is_some() || credentials::port_from_env()?.is_some() {
         return Ok(None);
     }
     let dir = DataDir::locate(None)?;
@@ -65,11 +64,8 @@ impl RecordStore for Client {
         const PAGE_SIZE: usize = 500;
         let mut all: Vec<RecordView> = Vec::new();
         loop {
-            let request = Request::get("/v1/records")
-                .query("status", status)
-                .query("before", all.last().map(|last| last.notification_id))
-                .query("limit", Some(PAGE_SIZE));
-            let page: Vec<RecordView> = self.fetch(&request)?;
+            let before = all.last().map(|oldest| oldest.notification_id);
+            let page = self.list_records(status, before, PAGE_SIZE)?;
             let is_last = page.len() < PAGE_SIZE;
             all.extend(page);
             if is_last {
@@ -83,12 +79,9 @@ impl RecordStore for Client {
         if id.is_empty() {
             return Err(CliError::from_reason("the id is blank"));
         }
-        let reply = self.call(&Request::get("/v1/records").segment(id));
-        Ok(reply
-            .map_err(|error| {
-                CliError::from_id_request(error).with_hint(format_args!("The id was {id:?}."))
-            })?
-            .json()?)
+        self.record(id).map_err(|error| {
+            CliError::from_id_request(error).with_hint(format_args!("The id was {id:?}."))
+        })
     }
 
     fn mark_done(&self, records: &[RecordView]) -> Result {
@@ -99,18 +92,14 @@ impl RecordStore for Client {
     }
 
     fn remove(&self, records: &[RecordView]) -> Result {
-        for id in records.iter().map(|record| record.notification_id.to_string()) {
-            self.call(&Request::new(Method::DELETE, "/v1/notifications").segment(&id))?;
+        for record in records {
+            self.remove_notification(record.notification_id)?;
         }
         Ok(())
     }
 
     fn clear(&self, only_done: bool) -> Result<u64> {
-        let which = if only_done { "done" } else { "all" };
-        // A history of a million takes its time.
-        let patient = self.with_timeout(agentnotify_model::HOUR);
-        let reply = patient
-            .call(&Request::new(Method::DELETE, "/v1/records").query("which", Some(which)))?;
-        Ok(reply.json::<ChangedCount>()?.count)
+        // Deleting a history of a million notifications takes far longer than the usual timeout.
+        Ok(self.with_timeout(agentnotify_model::HOUR).clear_records(only_done)?.count)
     }
 }

@@ -21,10 +21,10 @@ pub struct Args {
     addr: Option<SocketAddr>,
 }
 
-pub fn run(args: Args, address: ConnectionArgs) -> Result {
+pub fn run(args: Args, connection_args: ConnectionArgs) -> Result {
     operator::refuse_agents()?;
     if ipc::connect(&DataDir::locate(None)?, std::time::Duration::from_secs(1)).is_ok() {
-        return report_running_broker(address);
+        return report_running_broker(connection_args);
     }
     let mut command =
         Command::new(programs::find(programs::DAEMON).ok_or_else(CliError::no_daemon)?);
@@ -33,13 +33,13 @@ pub fn run(args: Args, address: ConnectionArgs) -> Result {
         command.arg("--inbox-socket").arg(socket);
     }
     command.args(args.addr.map(|addr| format!("--inbox-addr={addr}")));
-    command.args(address.port.map(|port| format!("--port={port}")));
+    command.args(connection_args.port.map(|port| format!("--port={port}")));
     exec_daemon(&mut command)
         .map_err(|error| CliError::from_reason(format!("could not run agentnotifyd: {error}")))?
 }
 
-fn report_running_broker(address: ConnectionArgs) -> Result {
-    let client = operator::client(ConnectionArgs { port: None, ..address })?;
+fn report_running_broker(connection_args: ConnectionArgs) -> Result {
+    let client = operator::client(ConnectionArgs { port: None, ..connection_args })?;
     let checks = client.diagnostics()?;
     output::error("AgentNotify is running already.");
     for check in checks.iter().filter(|check| check.name.starts_with("inbox ")) {
