@@ -1,4 +1,7 @@
-//! The commands. Each one's flags and examples are beside its code.
+//! The list of commands, and the parsing of the command line.
+//!
+//! Each command's flags and examples are in its own module under `commands`. Doc comments on clap
+//! types are the text of `--help`, from which a test generates docs/commands.md.
 
 mod topics;
 
@@ -22,16 +25,23 @@ Examples:
   agentnotify list --unresolved
   agentnotify help send
 
-Exit codes: 0 success; 2 send's token was refused; 3 no such id; 4 nobody answered; 1 anything else.";
+Exit codes:
+  0  success
+  2  the token was refused (send only)
+  3  the id was not found
+  4  nobody answered
+  1  any other failure";
 
-/// Tell a person that a coding agent needs them.
+/// Tells you when a coding agent needs you.
 #[derive(Parser)]
 #[command(name = "agentnotify", bin_name = "agentnotify", version, after_help = AFTER_HELP)]
 pub struct Cli {
+    /// The command to run.
     #[command(subcommand)]
     pub command: Command,
 }
 
+/// The top-level commands. `topics` decides the order in which the help lists them.
 #[derive(Subcommand)]
 pub enum Command {
     /// Send a notification
@@ -46,115 +56,116 @@ pub enum Command {
         after_help = "Examples:\n  agentnotify resolve 3f9c\n  agentnotify resolve --key deploy"
     )]
     Resolve(notification::ResolveArgs),
-    /// Close a notification without having acted on it
+    /// Close a notification without acting on it
     #[command(
         after_help = "Examples:\n  agentnotify dismiss 3f9c\n  agentnotify dismiss --key deploy"
     )]
     Dismiss(notification::NotificationArgs),
-    /// Ask the person a question, and wait for the answer
+    /// Ask the user a question, and wait for the answer
     Ask(ask::Args),
     /// Answer a question (for people, not agents)
     Answer(answer::Args),
-    /// Open, list, wait for and settle questions, step by step
+    /// Open, list, wait for and answer questions in separate steps, for scripts
     Interactions(interactions::Args),
     /// Run a command, and notify when it ends
     Run(run::Args),
     /// Register and list agents
     Agent(agent::Args),
-    /// Have events arrive in this agent's inbox, such as a pull request's
+    /// Deliver outside events, such as a pull request's reviews, to this agent's inbox
     Follow(follow::Args),
-    /// Stop following, with the same words
+    /// Stop following; takes the same arguments as follow
     #[command(after_help = "Example:\n  agentnotify unfollow github pr acme/shop 167 --with-ci")]
     Unfollow(follow::Args),
-    /// Have a message arrive in this agent's inbox at set times
+    /// Schedule a message for an agent's inbox, or a reminder for yourself
     Timer(timer::Args),
-    /// Add and list providers' addresses and credentials
+    /// Manage the addresses and credentials of providers such as GitHub
     Host(host::Args),
-    /// Add, inspect and feed streams of events
+    /// Manage the event streams that agents subscribe to
     Source(source::Args),
-    /// Copy a stream's matching events to an inbox
+    /// Deliver a source's matching events to an agent's inbox
     Subscription(subscription::Args),
-    /// Forget what is old now, instead of within the hour
+    /// Delete expired data now, instead of in the hourly clean-up
     #[command(after_help = "Example:\n  agentnotify gc")]
     Gc(JsonCommand),
-    /// Say in one line what is waiting, and what quota is left
+    /// Print one line on what is waiting, and how much quota is left
     Status(status::Args),
-    /// Show how much of each Claude and Codex account's allowance is left
+    /// Show how much of each Claude and Codex account's quota is left
     Quota(quota::Args),
-    /// Show where the tokens went
+    /// Show token usage and cost by day, model, project, session or account
     Usage(usage::Args),
-    /// Work through what is pending, or an agent's own inbox
+    /// Work through pending notifications, or read an agent's own inbox
     Inbox(inbox::Args),
-    /// Go to the terminal that is waiting
+    /// Switch to the terminal of an agent that is waiting
     Jump(jump::Args),
-    /// Say what each surface did with a notification, and why
+    /// Explain where a notification was shown or held back, and why
     Why(why::Args),
-    /// Bring other machines' agents into the list
+    /// Connect other machines, so that their agents appear in your list
     Link(link::Args),
-    /// Open the popover
+    /// Open the tray app's popover
     #[command(after_help = "Example, in sway's config:\n  bindsym $mod+a exec agentnotify open")]
     Open(ConnectionArgs),
-    /// Stop toasts for a while (for people, not agents)
+    /// Pause toasts (for people, not agents)
     Pause(pause::PauseArgs),
-    /// End a pause (for people, not agents)
+    /// Show toasts again after a pause (for people, not agents)
     #[command(after_help = "Example:\n  agentnotify resume")]
     Resume(CommonArgs),
-    /// Open the inbox, history and settings in a browser (for people, not agents)
+    /// Open the list, history and settings in a browser (for people, not agents)
     Ui(ui::Args),
     /// Read and change settings and sounds (for people, not agents)
     Config(config::Args),
-    /// Send copies to a phone, a chat or a server (for people, not agents)
+    /// Forward notifications to a phone, a chat or a server (for people, not agents)
     Channel(channel::Args),
-    /// Choose what goes to each channel, and when (for people, not agents)
+    /// Choose which notifications go to each channel (for people, not agents)
     Route(route::Args),
     /// List and retry deliveries to channels (for people, not agents)
     Outbox(outbox::Args),
     /// Connect coding agents (for people, not agents)
     Install(install::InstallArgs),
-    /// Take AgentNotify out of coding agents' settings (for people, not agents)
+    /// Remove AgentNotify from coding agents' settings (for people, not agents)
     Uninstall(install::UninstallArgs),
     /// Install only an agent's hooks (for people, not agents)
     InstallHarness(install::HarnessArgs),
     /// Install only the skill that teaches an agent to notify and ask
     InstallSkill(install::SkillArgs),
-    /// Run agentnotifyd from login on (for people, not agents)
+    /// Run agentnotifyd in the background at each login (for people, not agents)
     Service(service::Args),
-    /// What coding agents' hooks call
+    /// Report a coding agent's event; the installed hooks run this
     Hook(hook::Args),
     /// Serve the tools for agents over the Model Context Protocol
-    #[command(
-        after_help = "`agentnotify install` sets it up.\n\nExample:\n  claude mcp add agentnotify -- agentnotify mcp"
-    )]
+    #[command(after_help = "`agentnotify install` sets this up for you.\n\n\
+                      Example:\n  claude mcp add agentnotify -- agentnotify mcp")]
     Mcp,
-    /// Send a test notification through the real path
+    /// Send a test notification, and check that it arrives
     Test(test::Args),
-    /// Check the whole setup, and say how to mend it
+    /// Check the whole setup, and suggest fixes
     Doctor(doctor::Args),
-    /// Print the broker's health
+    /// Print the health of the broker, the background process that holds notifications
     #[command(after_help = "Example:\n  agentnotify health")]
     Health(health::Args),
     /// Print the token for the HTTP API
-    #[command(
-        after_help = "Example:\n  curl -H \"Authorization: Bearer $(agentnotify token)\" 127.0.0.1:47821/v1/health"
-    )]
+    #[command(after_help = "Example:\n  curl -H \"Authorization: Bearer $(agentnotify token)\" \
+                      127.0.0.1:47821/v1/health")]
     Token,
-    /// Print the end of the log
+    /// Print the last lines of the log
     Logs(logs::Args),
     /// Print a shell's completion script
     Completions(completions::Args),
 }
 
 impl Cli {
-    /// `None` if the words asked for help or the version, which has then been printed.
+    /// Parses the arguments that follow the program's name.
+    ///
+    /// Returns `None` if they asked for help or the version, which has then been printed.
     pub fn parse_args(words: Vec<String>) -> Result<Option<Self>> {
-        // Building every command's flags would take longer than most of what agents run does.
-        let quickly = match words.first().map(String::as_str) {
+        // Agents run these commands often, and building the flags of every command would take
+        // longer than the command itself.
+        let parsed_alone = match words.first().map(String::as_str) {
             Some("send") => parse_single_command(&words).map(Box::new).map(Command::Send),
             Some("agent") => parse_single_command(&words).map(Command::Agent),
             Some("inbox") => parse_single_command(&words).map(Command::Inbox),
             _ => None,
         };
-        if let Some(command) = quickly {
+        if let Some(command) = parsed_alone {
             return Ok(Some(Self { command }));
         }
         let words = follow::move_own_flags_first(words);
@@ -169,19 +180,22 @@ impl Cli {
         }
     }
 
+    /// Returns the full clap definition, for parsing, help and shell completions.
     pub fn build_command() -> clap::Command {
         topics::group_help_by_topic(make_lenient(Self::command()))
     }
 }
 
-/// `None` for anything that has to be explained, which takes the whole definition.
+/// Parses the arguments with one command's definition alone.
+///
+/// Returns `None` for an error or a request for help, since their texts need the full definition.
 fn parse_single_command<A: Args>(words: &[String]) -> Option<A> {
     let matches = make_lenient(A::augment_args(clap::Command::new("agentnotify")))
         .try_get_matches_from(words);
     A::from_arg_matches(&matches.ok()?).ok()
 }
 
-/// A flag's value may start with `-`, and a flag that is given again wins.
+/// Lets a flag's value start with `-`, and lets a repeated flag override the earlier one.
 fn make_lenient(command: clap::Command) -> clap::Command {
     let command = command.args_override_self(true).mut_args(|arg| {
         let needs_value = matches!(arg.get_action(), ArgAction::Set | ArgAction::Append)
@@ -196,15 +210,17 @@ mod tests {
     use super::*;
     use crate::implicit_send::RESERVED_COMMANDS;
 
+    /// Appends the help of a command and of its visible subcommands to `text`, as Markdown.
     fn reference(command: &mut clap::Command, text: &mut String) {
         let name = command.get_bin_name().unwrap_or("agentnotify").to_owned();
         let help = command.render_help().to_string();
         let lines: Vec<_> = help.lines().map(str::trim_end).collect();
         text.push_str(&format!("\n## `{name}`\n\n```text\n{}\n```\n", lines.join("\n")));
-        command
-            .get_subcommands_mut()
-            .filter(|sub| sub.get_name() != "help" && !sub.is_hide_set())
-            .for_each(|sub| reference(sub, text));
+        for subcommand in command.get_subcommands_mut() {
+            if subcommand.get_name() != "help" && !subcommand.is_hide_set() {
+                reference(subcommand, text);
+            }
+        }
     }
 
     #[test]
@@ -218,7 +234,9 @@ mod tests {
 
     #[test]
     fn the_committed_reference_is_current() {
-        let mut text = "# Command reference\n\nGenerated from `agentnotify help` by `UPDATE=1 scripts/test`.\n".to_owned();
+        let mut text = "# Command reference\n\n\
+                        Generated from `agentnotify help` by `UPDATE=1 scripts/test`.\n"
+            .to_owned();
         let mut command = Cli::build_command();
         command.build();
         reference(&mut command, &mut text);

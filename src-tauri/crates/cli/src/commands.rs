@@ -1,3 +1,5 @@
+//! The CLI's commands: a module for each, with its flags, its examples and its code.
+
 pub mod agent;
 pub mod answer;
 pub mod ask;
@@ -38,6 +40,7 @@ use crate::args::Command;
 use crate::connection::{Connection, ConnectionArgs};
 use crate::error::Result;
 
+/// Runs a parsed command.
 pub fn run(command: Command) -> Result {
     match command {
         Command::Send(args) => send::run(*args),

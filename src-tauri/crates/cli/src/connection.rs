@@ -1,4 +1,8 @@
-//! Finding the broker and the token that a command uses.
+//! Finds the broker and the token that a command uses, and queues for a broker that is not there.
+//!
+//! A command connects in one of three ways. As an agent, it uses this machine's broker and the
+//! agents' token. As a sender, it may use another machine's broker instead, through a link or a
+//! forwarded socket. As the operator, which is the user, it goes through [`crate::operator`].
 
 use std::time::Duration;
 
@@ -13,10 +17,11 @@ use crate::error::{CliError, Result, START_HINT};
 use crate::remote_broker::RemoteBroker;
 use crate::{catch_up, output};
 
-/// How long a sender waits before it queues. A frozen broker never answers, and neither does a
-/// tunnel whose other end is asleep.
+/// How long a sender waits for a reply before it queues. A frozen broker never replies, and neither
+/// does a tunnel whose other end is asleep.
 const SEND_TIMEOUT: Duration = Duration::from_secs(3);
 
+/// The flags that override how a command reaches the broker.
 #[derive(Debug, Clone, Default, clap::Args)]
 #[command(next_help_heading = "Connection")]
 pub struct ConnectionArgs {
@@ -28,48 +33,56 @@ pub struct ConnectionArgs {
     pub token: Option<Token>,
 }
 
+/// A client for the broker, together with the data folder that holds the offline queue.
 pub struct Connection {
+    /// The client, set up with the chosen endpoint and token.
     pub client: Client,
-    /// `None` only when a port was given and there is no home folder.
+    /// The data folder. It is `None` only when a port was given and there is no home folder.
     dir: Option<DataDir>,
 }
 
 impl Connection {
-    /// As an agent, without a word about a missing token.
+    /// Like [`Self::open`], but does not warn about a missing token.
     pub fn open_quietly(connection_args: ConnectionArgs) -> Result<Self> {
         let dir = DataDir::locate(None);
-        let (endpoint, dir) = match connection_args
-            .port
-            .map_or_else(credentials::port_from_env, |port| Ok(Some(port)))?
-        {
-            Some(port) => (Endpoint::Port(port), dir.ok()),
-            None => dir.map(|dir| (Endpoint::Private(dir.clone()), Some(dir)))?,
+        let port = match connection_args.port {
+            Some(port) => Some(port),
+            None => credentials::port_from_env()?,
         };
-        let given = connection_args
-            .token
-            .map_or_else(credentials::token_from_env, |token| Ok(Some(token)))?;
+        let (endpoint, dir) = match port {
+            Some(port) => (Endpoint::Port(port), dir.ok()),
+            None => {
+                let dir = dir?;
+                (Endpoint::Private(dir.clone()), Some(dir))
+            }
+        };
+
+        let given = match connection_args.token {
+            Some(token) => Some(token),
+            None => credentials::token_from_env()?,
+        };
         let token = given.or_else(|| last_good::agent_token(dir.as_ref()?));
         Ok(Self { client: Client::new(endpoint, token), dir })
     }
 
-    /// As an agent.
+    /// Sets up a connection to this machine's broker, with an agent's rights.
     pub fn open(connection_args: ConnectionArgs) -> Result<Self> {
         Self::open_quietly(connection_args).map(Self::warn_if_no_token)
     }
 
-    /// As a sender, whose broker may be on another machine.
+    /// Sets up a connection to the broker that senders use, which may be on another machine.
     pub fn open_as_sender(connection_args: ConnectionArgs) -> Result<Self> {
         Self::open_as_sender_quietly(connection_args).map(Self::warn_if_no_token)
     }
 
+    /// Like [`Self::open_as_sender`], but does not warn about a missing token.
     pub fn open_as_sender_quietly(connection_args: ConnectionArgs) -> Result<Self> {
         let mut connection = Self::open_quietly(connection_args)?;
         if let Endpoint::Private(dir) = &connection.client.endpoint {
             let config = SenderConfig::load();
-            config
-                .problems
-                .iter()
-                .for_each(|problem| output::warning(format_args!("config.toml: {problem}")));
+            for problem in &config.problems {
+                output::warning(format_args!("config.toml: {problem}"));
+            }
             connection.client = Client::for_sender(dir, &config, connection.client.token.take());
             if connection.client.is_remote() {
                 connection.client.timeout = config.timeout.max(SEND_TIMEOUT);
@@ -86,24 +99,29 @@ impl Connection {
         self
     }
 
-    /// Tells where this machine's agents report instead, unless the person named a port.
+    /// Returns how this machine's agents reach another machine's broker, if they report to one. It
+    /// is always `None` when the user has named a port.
     pub fn remote_broker(&self) -> Option<RemoteBroker> {
-        matches!(self.client.endpoint, Endpoint::Private(_)).then(RemoteBroker::detect).flatten()
+        match self.client.endpoint {
+            Endpoint::Private(_) => RemoteBroker::detect(),
+            _ => None,
+        }
     }
 
-    /// Warns if the broker cannot hear every agent, so that a short list is not taken for calm.
+    /// Warns if some agents cannot report to this broker, so that a short list does not suggest
+    /// that nothing is waiting.
     pub fn warn_if_agents_missing(&self) {
         if let Ok(summary) = self.client.summary()
             && let Some(doubt) = summary.describe_doubt()
         {
             output::warning(format_args!("{doubt}, so more may be waiting."));
         }
-        if let Some(elsewhere) = self.remote_broker() {
-            output::hint(elsewhere.advice());
+        if let Some(remote) = self.remote_broker() {
+            output::hint(remote.advice());
         }
     }
 
-    /// The settings in force, or the defaults where there is no data folder.
+    /// Returns the settings in force, or the defaults if there is no data folder.
     pub fn config(&self) -> Config {
         self.dir.as_ref().map(|dir| last_good::load_effective(dir).config).unwrap_or_default()
     }
@@ -117,13 +135,15 @@ impl Connection {
         Self { client, dir: self.dir.clone() }
     }
 
-    /// Delivers what was queued earlier, so that what follows does not overtake it.
+    /// Delivers the offline queue, so that a new submission does not overtake older ones.
+    ///
+    /// Fails only if the broker does not reply at all. Other failures are printed as warnings.
     pub fn flush_queue(&self) -> std::result::Result<(), ClientError> {
         let Some(queue) = self.dir.as_ref().map(Queue::new).filter(|queue| !queue.is_empty())
         else {
             return Ok(());
         };
-        // Spares reading a long queue while nobody is there to take it.
+        // Checking first avoids reading a long queue when no broker is running.
         self.client.check_liveness()?;
         match queue.drain_to::<CliError>(&self.client) {
             Ok(DrainReport { rejected: 0, .. }) => {}
@@ -140,7 +160,7 @@ impl Connection {
         Ok(())
     }
 
-    /// Delivers the queue, and to a broker on another machine the state of each session too.
+    /// Delivers the offline queue. A broker on another machine also gets the state of each session.
     pub fn replay(&self) -> Result {
         self.flush_queue()?;
         match (&self.client.endpoint, &self.dir) {
@@ -151,7 +171,8 @@ impl Connection {
         }
     }
 
-    /// Keeps a record for the next broker. `unreachable` is why it could not be delivered.
+    /// Appends a record to the offline queue, and warns that it is delayed. `unreachable` is the
+    /// reason why it could not be delivered.
     pub fn enqueue(&self, record: &Record, unreachable: ClientError) -> Result {
         let Some(dir) = &self.dir else { return Err(unreachable.into()) };
         let appended = Queue::new(dir).append(record);

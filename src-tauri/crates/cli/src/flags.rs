@@ -1,4 +1,4 @@
-//! The flags and kinds of value that several commands take.
+//! Flags and value parsers that several commands share.
 
 use std::ffi::OsStr;
 use std::io::IsTerminal;
@@ -25,49 +25,54 @@ pub struct CommonArgs {
     pub connection_args: ConnectionArgs,
 }
 
+/// A `--json` flag that does nothing, so that scripts can pass it to every command.
 #[derive(Default, clap::Args)]
 pub struct AlwaysJson {
-    /// Accepted, though the output is always JSON
+    /// Has no effect, since the output is always JSON
     #[arg(long, global = true)]
     json: bool,
 }
 
+/// The flag that chooses which agent a command is about.
 #[derive(Default, clap::Args)]
 pub struct AddresseeArgs {
-    /// Another agent than this session's
+    /// The id of the agent, if not the one that runs this command
     #[arg(long, alias = "agent-id", value_name = "ID")]
     pub agent: Option<AgentId>,
 }
 
-/// The flag of the commands that make something which a retry must not double.
+/// The flag of the commands that create something which a retry must not create twice.
 #[derive(clap::Args)]
 pub struct IdempotencyKeyArgs {
-    /// Running it again with the same key adds nothing [default: a new one]
+    /// A key that makes retries safe: the same key adds nothing twice [default: a new key]
     #[arg(long, value_name = "KEY", value_parser = parse_idempotency_key)]
     pub idempotency_key: Option<SubmissionId>,
 }
 
+/// The flag that limits the length of a list.
 #[derive(clap::Args)]
 pub struct LimitArgs {
-    /// At most this many, up to 500 [default: 100]
+    /// List at most this many, up to 500 [default: 100]
     #[arg(long, value_name = "N")]
     pub limit: Option<i64>,
 }
 
+/// The flags that choose the first event which a subscription delivers.
 #[derive(clap::Args)]
 pub struct StartArgs {
-    /// latest (the default), earliest, at_offset or at_time
+    /// Where delivery starts: latest (the default), earliest, at_offset or at_time
     #[arg(long, value_name = "POLICY")]
     start_policy: Option<StartPolicy>,
-    /// The first event to deliver; a stream's first has 1
+    /// Start at the event with this number; a source's first event is 1
     #[arg(long, value_name = "N")]
     start_offset: Option<u64>,
-    /// Deliver what happened from this time on
+    /// Start with the events from this time, such as 2026-05-26T09:00:00Z
     #[arg(long, value_name = "RFC3339")]
     start_time: Option<Timestamp>,
 }
 
 impl AddresseeArgs {
+    /// Returns what the broker needs to pick the agent: the given id, and who is calling.
     pub fn into_addressee(self) -> Addressee {
         Addressee {
             caller: Some(caller::identity_to_register()),
@@ -78,10 +83,13 @@ impl AddresseeArgs {
 }
 
 impl StartArgs {
-    /// An offset or a time implies its policy.
+    /// Returns the start that the flags describe. An offset or a time implies its policy.
     pub fn start_position(&self) -> StartPosition {
-        let implied = (self.start_offset.map(|_| StartPolicy::AtOffset))
-            .or(self.start_time.map(|_| StartPolicy::AtTime));
+        let implied = match (self.start_offset, self.start_time) {
+            (Some(_), _) => Some(StartPolicy::AtOffset),
+            (None, Some(_)) => Some(StartPolicy::AtTime),
+            (None, None) => None,
+        };
         StartPosition {
             start_policy: self.start_policy.or(implied).unwrap_or_default(),
             start_offset: self.start_offset,
@@ -90,6 +98,7 @@ impl StartArgs {
     }
 }
 
+/// Parses a flag's value as a JSON object.
 pub fn parse_object(text: &str) -> Result<Object, ValidationError> {
     agentnotify_model::json::from_slice(text.trim_start_matches('\u{feff}').as_bytes())
         .map_err(|error| ValidationError::new(format!("it must be a JSON object: {error}")))
@@ -108,7 +117,9 @@ pub fn parse_bool(text: &str) -> Result<bool, &'static str> {
     text.to_ascii_lowercase().parse().map_err(|_| "it must be true or false")
 }
 
-/// From `KEY=VALUE`. The error is `usage`, and quotes nothing, since the text may be a secret.
+/// Splits `KEY=VALUE` into the key and the value.
+///
+/// The error is `usage` alone. It does not quote the text, which may be a secret.
 pub fn parse_key_value<'a>(
     text: &'a str,
     usage: &str,
@@ -118,7 +129,10 @@ pub fn parse_key_value<'a>(
         .ok_or_else(|| ValidationError::new(usage))
 }
 
-/// Text may start with `-`, as a list's item does. A mistyped flag must not pass for text.
+/// A parser for positional text, such as a title.
+///
+/// The text may start with `-`, as an item of a Markdown list does. Text that looks like a mistyped
+/// flag is refused, unless the command line has `--`.
 #[derive(Clone)]
 pub struct TextParser;
 
@@ -150,7 +164,7 @@ impl TypedValueParser for TextParser {
     }
 }
 
-/// The name that a word is within two edits of.
+/// Returns the name that is closest to `word`, if one is within two edits.
 pub fn closest_name<'a>(word: &str, names: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     let distances = names.map(|name| (strsim::osa_distance(word, name), name));
     distances.min_by_key(|(edits, _)| *edits).filter(|(edits, _)| *edits <= 2).map(|(_, name)| name)

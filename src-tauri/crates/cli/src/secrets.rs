@@ -1,4 +1,6 @@
-//! Secrets, from anywhere but the command line, which other users can see.
+//! Reads secrets from a prompt, standard input or the environment.
+//!
+//! A secret is never taken from the command line, which other users of the machine can see.
 
 use std::io::{self, IsTerminal, Read};
 
@@ -10,21 +12,25 @@ use serde_json::{Map, Value};
 use crate::error::{CliError, Result};
 use crate::flags;
 
+/// The flags that name secrets, and say where their values come from.
 #[derive(clap::Args)]
 pub struct SecretFlags {
-    /// A secret to ask for, or to read from standard input (several: a line each)
+    /// Prompt for this secret, or read it from standard input (one line each, if several)
     #[arg(long = "secret", value_name = "NAME")]
     secrets: Vec<String>,
-    /// A secret to take from an environment variable
+    /// Read the secret NAME from the environment variable VAR
     #[arg(long = "secret-env", value_name = "NAME=VAR")]
     variables: Vec<String>,
 }
 
 impl SecretFlags {
+    /// Returns whether no secret was named.
     pub fn is_empty(&self) -> bool {
         self.secrets.is_empty() && self.variables.is_empty()
     }
 
+    /// Returns the secrets' values by name. `is_pem` tells which secrets have several lines, and so
+    /// cannot be typed at a prompt.
     pub fn read(&self, is_pem: &dyn Fn(&str) -> bool) -> Result<Map<String, Value>> {
         let mut secrets = Map::new();
         for pair in &self.variables {
@@ -74,7 +80,7 @@ fn prompt_for_secret(name: &str, has_lines: bool) -> Result<String> {
         .map_err(|cause| CliError::from_reason(format!("could not read {name}: {cause}")))
 }
 
-/// One secret is all of the input. Several are a line each.
+/// Reads `count` secrets. A single secret is all of the input, and several take a line each.
 fn read_from_stdin(count: usize) -> Result<Vec<String>> {
     const MAX_BYTES: usize = Secret::MAX_PER_OWNER * Secret::MAX_CHARS * 4;
     if count == 0 {

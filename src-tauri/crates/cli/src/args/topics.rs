@@ -1,23 +1,29 @@
-//! The first page of the help. clap would list all commands under one heading.
+//! Groups the commands by topic in the top-level help. clap would list them under one heading.
 
+/// Each heading, with the commands that are listed under it, in order.
 const TOPICS: [(&str, &[&str]); 5] = [
     (
         "Notify and ask",
         &["send", "ask", "run", "resolve", "dismiss", "get", "list", "interactions"],
     ),
-    ("Attend", &["inbox", "answer", "jump", "open", "ui", "status", "pause", "resume", "why"]),
+    (
+        "See what is waiting",
+        &["inbox", "answer", "jump", "open", "ui", "status", "pause", "resume", "why"],
+    ),
     ("Quota and tokens", &["quota", "usage"]),
     (
-        "Follow and wake",
+        "Follow events and wake agents",
         &["follow", "unfollow", "timer", "agent", "host", "source", "subscription", "gc"],
     ),
-    ("Reach further", &["link", "channel", "route", "outbox"]),
+    ("Other machines and phones", &["link", "channel", "route", "outbox"]),
 ];
-/// For every command that no topic names.
+/// The heading for every command that [`TOPICS`] does not name.
 const LAST_TOPIC: &str = "Set up and check";
 
+/// Gives the program a help template that lists its commands under the topics' headings.
 pub fn group_help_by_topic(program: clap::Command) -> clap::Command {
-    let (header, literal) = (program.get_styles().get_header(), program.get_styles().get_literal());
+    let header = program.get_styles().get_header();
+    let literal = program.get_styles().get_literal();
     let names = || program.get_subcommands().map(clap::Command::get_name);
     let width = names().map(str::len).max().unwrap_or(0);
     let others: Vec<_> =

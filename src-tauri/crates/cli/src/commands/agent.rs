@@ -1,4 +1,6 @@
-//! The registry of agents. These commands print JSON, their failures too.
+//! `agentnotify agent`: registers, lists and removes agents, and manages how each is woken.
+//!
+//! These commands print JSON, even when they fail.
 
 use agentnotify_model::agent::{AgentId, Registration};
 
@@ -7,12 +9,13 @@ use crate::error::Result;
 use crate::json_command::JsonCommand;
 
 const EXAMPLES: &str = "\
-An agent that reports through hooks is registered by them.
+Agents that have hooks installed are registered automatically.
 
 Examples:
   agentnotify agent current
   agentnotify agent register --agent nightly --detached";
 
+/// The arguments of `agentnotify agent`.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -24,50 +27,72 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Command {
-    /// Register this session, or an agent without one
+    /// Register this session as an agent, or an agent that has no session
     Register(RegisterArgs),
     /// Print the agent that this session belongs to
     Current,
     /// List agents
     List {
-        /// At most this many, up to 500
+        /// List at most this many, up to 500
         #[arg(long, value_name = "N")]
         limit: Option<i64>,
     },
-    /// Print an agent, and all that it owns
-    Show { id: String },
-    /// Delete an agent, and all that it owns
-    Remove { id: String },
-    /// Try its offline targets again. From a person, this also ends a pause of its wake-ups
-    Resume { id: String },
-    /// Manage the ways in which it is woken
+    /// Print an agent, with everything that belongs to it
+    Show {
+        /// The agent's id
+        id: String,
+    },
+    /// Delete an agent, with everything that belongs to it
+    Remove {
+        /// The agent's id
+        id: String,
+    },
+    /// Retry an agent's offline targets; if a person runs this, also unpause its wake-ups
+    Resume {
+        /// The agent's id
+        id: String,
+    },
+    /// Manage an agent's targets: the terminals and webhooks through which it is woken
     #[command(subcommand)]
     Target(TargetCommand),
 }
 
 #[derive(clap::Subcommand)]
 enum TargetCommand {
-    /// Add one
+    /// Add a target
     #[command(subcommand)]
     Add(NewTarget),
-    /// List an agent's
-    List { id: String },
-    /// Remove one, or all of an agent's
-    Remove { id: String, target: Option<String> },
-    /// Try one again, or all of an agent's
-    Resume { id: String, target: Option<String> },
+    /// List an agent's targets
+    List {
+        /// The agent's id
+        id: String,
+    },
+    /// Remove one of an agent's targets, or all of them
+    Remove {
+        /// The agent's id
+        id: String,
+        /// The target's id [default: all of the agent's targets]
+        target: Option<String>,
+    },
+    /// Retry one of an agent's offline targets, or all of them
+    Resume {
+        /// The agent's id
+        id: String,
+        /// The target's id [default: all of the agent's targets]
+        target: Option<String>,
+    },
 }
 
 #[derive(clap::Subcommand)]
 enum NewTarget {
-    /// It takes the place of the terminal, and of an earlier webhook (for people, not agents)
+    /// Wake the agent by webhook, instead of its terminal or old webhook (for people, not agents)
     Webhook {
-        /// The agent
+        /// The agent's id
         id: String,
-        /// Where wake-ups are posted
+        /// The URL that wake-ups are posted to
         #[arg(long)]
         url: String,
-        /// activation_only, the default, or activation_with_items
+        /// What is posted: activation_only (the default), or activation_with_items for entries too
         #[arg(long, alias = "webhook-activation-mode", value_name = "MODE")]
         activation_mode: Option<String>,
     },
@@ -78,26 +103,27 @@ struct RegisterArgs {
     /// The id to use, in place of a generated one
     #[arg(long, alias = "agent-id", value_name = "ID")]
     agent: Option<AgentId>,
-    /// Move the binding if the id or this session is bound elsewhere
+    /// Register even if the id belongs to another session, or this session to another agent
     #[arg(long)]
     force_rebind: bool,
-    /// Bind no session
+    /// Register an agent that is not tied to this session
     #[arg(long)]
     detached: bool,
-    /// Bind no session, and wake it here (for people, not agents)
+    /// Register an agent without a session, to be woken at this URL (for people, not agents)
     #[arg(long, value_name = "URL")]
     webhook_url: Option<String>,
-    /// activation_only, the default, or activation_with_items
+    /// What is posted: activation_only (the default), or activation_with_items for entries too
     #[arg(long, value_name = "MODE", requires = "webhook_url")]
     webhook_activation_mode: Option<String>,
-    /// After a wake-up, how long the next waits for an ack [default: 600000]
+    /// Milliseconds to wait for an ack before waking the agent again [default: 600000]
     #[arg(long, value_name = "N")]
     notify_lease_ms: Option<u64>,
-    /// Wake it only once so many entries are unacked [default: 1]
+    /// Wake the agent only once this many entries are unacknowledged [default: 1]
     #[arg(long, value_name = "N")]
     min_unacked_items: Option<u64>,
 }
 
+/// Runs one of the `agent` subcommands.
 pub fn run(Args { command, json_command }: Args) -> Result {
     match command {
         Command::Register(args) => {

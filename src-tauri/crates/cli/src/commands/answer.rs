@@ -1,3 +1,5 @@
+//! `agentnotify answer`: lets the user answer a pending question from the command line.
+
 use agentnotify_client::{Client, QuestionQuery};
 use agentnotify_model::Question;
 use agentnotify_model::question::{DENY, QuestionKind, Reply};
@@ -15,15 +17,16 @@ Examples:
   agentnotify answer 3f9c deny --text \"Use the staging database\"
   agentnotify answer 3f9c 2.4.0";
 
+/// The arguments of `agentnotify answer`.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, arg_required_else_help = true)]
 pub struct Args {
-    /// The question's id or its notification's, or enough of the start to be unique
+    /// The id of the question or of its notification; a unique prefix is enough
     id: String,
-    /// A choice's id or label, or several with commas; for a question without choices, the text
+    /// A choice's id or label (separate several with commas), or the text of a free-text answer
     #[arg(required_unless_present = "text")]
     choice: Option<String>,
-    /// The answer, or after deny the reason
+    /// The text of a free-text answer, or the reason for a deny
     #[arg(long, visible_alias = "reason")]
     text: Option<String>,
     /// Print the whole question as JSON
@@ -33,6 +36,7 @@ pub struct Args {
     connection_args: ConnectionArgs,
 }
 
+/// Answers the question as the operator, and prints what was answered.
 pub fn run(args: Args) -> Result {
     let client = operator::client(args.connection_args)?;
     let question = find_question(&client, args.id.trim())?;
@@ -45,6 +49,7 @@ pub fn run(args: Args) -> Result {
     output::line(format_args!("Answered {}: {}", one_line(&answered.agent), one_line(&words)))
 }
 
+/// Returns the one question whose own id, or whose notification's id, starts with `id`.
 fn find_question(client: &Client, id: &str) -> Result<Question> {
     let unknown =
         || CliError::new("Error 404 NotFound: interaction not found").with_exit(ExitKind::NotFound);
@@ -61,6 +66,7 @@ fn find_question(client: &Client, id: &str) -> Result<Question> {
     found.pop().ok_or_else(unknown)
 }
 
+/// Builds the reply from the positional argument (`word`) and `--text`.
 fn build_reply(question: &Question, word: Option<String>, text: Option<String>) -> Reply {
     if question.content.kind == QuestionKind::Text && text.is_none() {
         return Reply { text: word, ..Reply::default() };
@@ -71,7 +77,9 @@ fn build_reply(question: &Question, word: Option<String>, text: Option<String>) 
     }
 }
 
-/// What names no choice is left as it is, for the broker to refuse.
+/// Translates the ids or labels that the user typed into comma-separated choice ids.
+///
+/// Text that names no choice is returned unchanged, for the broker to refuse.
 fn choice_ids(question: &Question, typed: &str) -> String {
     let id_of = |word: &str| {
         let (choices, word) = (&question.content.choices, word.trim());

@@ -1,3 +1,7 @@
+//! `agentnotify ask`: asks the user a question, and blocks until it is answered or times out.
+//!
+//! The MCP server's `ask` tool and `interactions request` share the functions here.
+
 use std::time::Duration;
 
 use agentnotify_client::Client;
@@ -12,37 +16,46 @@ use crate::error::{CliError, ExitKind, Result};
 use crate::flags::TextParser;
 use crate::{caller, output};
 
+/// How long a question waits for its answer, unless the caller says otherwise.
 pub const DEFAULT_TIMEOUT_SECONDS: u64 = 600;
+/// The longest wait that a caller may ask for.
 pub const MAX_TIMEOUT_SECONDS: u64 = *QuestionDraft::TTL_SECONDS.end();
 /// How long a stopped broker may take to come back.
 pub const RECONNECT_TIMEOUT: Duration = Duration::from_secs(30);
 
 const EXAMPLES: &str = "\
-It prints the choice's id, or the text. Exit code 4 means that nobody answered, which is never consent.
+Prints the id of the chosen answer, or the text that was typed.
+Exit code 4 means that nobody answered. Never treat that as consent.
 
 Examples:
   agentnotify ask \"Drop the old table?\" --choice yes --choice no:\"Keep it\"
   agentnotify ask \"What should the release be called?\" --timeout 120";
 
+/// The arguments of `agentnotify ask`.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     /// The question, of up to 2000 characters
     #[arg(allow_hyphen_values = true, value_parser = TextParser)]
     prompt: String,
-    /// Give 2 to 12; with none, the answer is text
+    /// An answer to offer; repeat for 2 to 12 choices. Without any, the answer is free text
     #[arg(long, value_name = "ID[:LABEL]")]
     choice: Vec<String>,
     /// Seconds to wait, up to 3600
-    #[arg(long, value_name = "S", default_value_t = DEFAULT_TIMEOUT_SECONDS, value_parser = clap::value_parser!(u64).range(1..=MAX_TIMEOUT_SECONDS))]
+    #[arg(
+        long,
+        value_name = "S",
+        default_value_t = DEFAULT_TIMEOUT_SECONDS,
+        value_parser = clap::value_parser!(u64).range(1..=MAX_TIMEOUT_SECONDS)
+    )]
     timeout: u64,
-    /// Who is asking [default: AGENTNOTIFY_AGENT, then cli]
+    /// The name of the agent that asks [default: AGENTNOTIFY_AGENT, then cli]
     #[arg(long, value_name = "NAME")]
     agent: Option<String>,
-    /// What it is working on [default: the current project]
+    /// The project that the question is about [default: the current project]
     #[arg(long, value_name = "NAME")]
     project: Option<String>,
-    /// Share the pending question that has this key and text, or take its place
+    /// Replace the pending question that has this key, or share it if the text is the same
     #[arg(long)]
     key: Option<String>,
     /// Print the whole question as JSON
@@ -52,9 +65,16 @@ pub struct Args {
     connection_args: ConnectionArgs,
 }
 
+/// Asks the question, waits, and prints the answer.
 pub fn run(args: Args) -> Result {
     let choices: Vec<_> = args.choice.iter().map(|choice| choice_json(choice)).collect();
-    let body = json!({"prompt": args.prompt, "choices": choices, "agent": caller::agent_name(args.agent), "project": args.project, "key": args.key});
+    let body = json!({
+        "prompt": args.prompt,
+        "choices": choices,
+        "agent": caller::agent_name(args.agent),
+        "project": args.project,
+        "key": args.key,
+    });
     let connection = Connection::open_as_sender(args.connection_args)?;
     #[cfg(unix)]
     let interruptions = signal_hook::iterator::Signals::new(signal_hook::consts::TERM_SIGNALS);
@@ -62,9 +82,9 @@ pub fn run(args: Args) -> Result {
         .map_err(|failure| add_choice_hint(failure, &args.choice))?
         .id;
     #[cfg(unix)]
-    interruptions
-        .into_iter()
-        .for_each(|signals| withdraw_on_signal(signals, connection.client.clone(), id));
+    if let Ok(signals) = interruptions {
+        withdraw_on_signal(signals, connection.client.clone(), id);
+    }
     let question = wait_for_answer(&connection.client, id, args.timeout)?;
     if args.json {
         output::json(&question)?;
@@ -79,15 +99,19 @@ pub fn run(args: Args) -> Result {
     }
 }
 
-/// People write a label where its id belongs.
+/// Adds a hint to `failure` if a choice looks like a label without an id, a common mistake.
 fn add_choice_hint(failure: CliError, choices: &[String]) -> CliError {
-    match choices.iter().any(|choice| choice.trim().contains(' ') && !choice.contains(':')) {
-        true => failure.with_hint("Put an id before the label: --choice keep:\"Keep it\""),
-        false => failure,
+    let lacks_id = |choice: &String| choice.trim().contains(' ') && !choice.contains(':');
+    if choices.iter().any(lacks_id) {
+        return failure.with_hint("Put an id before the label: --choice keep:\"Keep it\"");
     }
+    failure
 }
 
-/// The broker withdraws a question whose holder dies, but a signal can come before it is held.
+/// Starts a thread that withdraws the question and exits when a termination signal arrives.
+///
+/// The broker withdraws a question itself when the waiting process dies, but a signal can arrive
+/// before this process has begun to wait.
 #[cfg(unix)]
 fn withdraw_on_signal(mut signals: signal_hook::iterator::Signals, client: Client, id: QuestionId) {
     std::thread::spawn(move || {
@@ -98,17 +122,20 @@ fn withdraw_on_signal(mut signals: signal_hook::iterator::Signals, client: Clien
     });
 }
 
-/// From `ID` or `ID:LABEL`.
+/// Converts `ID` or `ID:LABEL` into the JSON of a choice.
 pub fn choice_json(choice: &str) -> Value {
     let (id, label) = choice.split_once(':').unwrap_or((choice, choice));
     json!({"id": id, "label": label})
 }
 
+/// Completes and validates a question's `body`, and opens the question for `seconds`.
+///
+/// The question stays open only while a process waits for it; see [`wait_for_answer`].
 pub fn open_question(connection: &Connection, mut body: Value, seconds: u64) -> Result<Question> {
     let has_choices = body["choices"].as_array().is_some_and(|choices| !choices.is_empty());
     body["kind"] = json!(if has_choices { "single_choice" } else { "text" });
-    (body["ttl_seconds"], body["text_max_length"]) =
-        (json!(seconds), json!(QuestionContent::MAX_PROMPT_CHARS));
+    body["ttl_seconds"] = json!(seconds);
+    body["text_max_length"] = json!(QuestionContent::MAX_PROMPT_CHARS);
     body["needs_holder"] = json!(true);
     if body["project"].is_null() {
         let project =
@@ -136,6 +163,7 @@ pub fn wait_for_answer(client: &Client, id: QuestionId, seconds: u64) -> Result<
     Ok(if question.is_pending() { client.withdraw(id, true)? } else { question })
 }
 
+/// Returns the chosen id or the typed text, or `None` if the question was not answered.
 pub fn answer_text(question: &Question) -> Option<&str> {
     let response =
         question.response.as_ref().filter(|_| question.status == QuestionStatus::Answered)?;

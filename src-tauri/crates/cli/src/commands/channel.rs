@@ -1,4 +1,7 @@
-//! Channels. The broker says what each kind takes, so this program knows none of them.
+//! `agentnotify channel`: manages the channels that forward notifications to a phone or a chat.
+//!
+//! The broker describes the settings of each kind of channel, so the CLI has no code for any one
+//! kind.
 
 mod config_flags;
 mod kinds;
@@ -27,9 +30,10 @@ Examples:
   agentnotify channel kinds smtp
   agentnotify channel test phone";
 
-/// The broker may wait for the keychain to be unlocked, and then for a provider.
+/// How long a call may take. The broker may wait for the keychain, and then for a provider.
 const TIMEOUT: Duration = Duration::from_secs(60);
 
+/// The arguments of `agentnotify channel`.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -46,10 +50,13 @@ enum Command {
     /// List the channels
     List,
     /// List the kinds of channel, or one kind's settings and secrets
-    Kinds { kind: Option<String> },
+    Kinds {
+        /// The kind whose settings and secrets to list
+        kind: Option<String>,
+    },
     /// Change a channel's name, settings or secrets
     Edit(EditArgs),
-    /// Pair a phone with a Telegram or ntfy channel, in place of any earlier one
+    /// Pair a phone with a Telegram or ntfy channel, replacing any earlier phone
     Pair(ChannelArg),
     /// Send a test message
     Test(ChannelArg),
@@ -69,14 +76,14 @@ struct ChannelArg {
 
 #[derive(clap::Args)]
 struct AddArgs {
-    /// One of those that `channel kinds` lists
+    /// The kind of channel; `agentnotify channel kinds` lists them
     kind: String,
-    /// What to call it [default: the kind]
+    /// The channel's name [default: the kind]
     #[arg(long)]
     name: Option<String>,
     #[command(flatten)]
     entries: ConfigFlags,
-    /// Give it no route
+    /// Do not add a route, so that nothing is sent until you add one
     #[arg(long, conflicts_with = "RouteFlags")]
     no_route: bool,
     #[command(flatten)]
@@ -87,7 +94,7 @@ struct AddArgs {
 struct EditArgs {
     #[command(flatten)]
     target: ChannelArg,
-    /// Its new name
+    /// The channel's new name
     #[arg(long)]
     name: Option<String>,
     #[command(flatten)]
@@ -97,6 +104,7 @@ struct EditArgs {
     unset: Vec<String>,
 }
 
+/// Runs one of the `channel` subcommands, as the operator.
 pub fn run(Args { command, common }: Args) -> Result {
     let CommonArgs { json, connection_args } = common;
     let client = Client { timeout: TIMEOUT, ..operator::client(connection_args)? };
@@ -133,6 +141,7 @@ fn remove(client: &Client, channel: &str, json: bool) -> Result {
     output::line(format_args!("Removed {}.", removed.name))
 }
 
+/// Adds a channel, and pairs a phone with it if its kind needs that.
 fn add(client: &Client, args: AddArgs, json: bool) -> Result {
     let kind = kinds::find(client, &args.kind)?;
     let mut body = args.entries.read(&kind)?;
@@ -242,13 +251,14 @@ fn print_change(verb: &str, view: &ChannelView, json: bool) -> Result {
     Ok(())
 }
 
+/// Prints a check as a warning if it suggests a remedy.
 fn warn_if_unhealthy(Check { name, detail, remedy, .. }: &Check) {
     if let Some(remedy) = remedy {
         output::warning(format_args!("{name}: {}. {remedy}", one_line(detail)));
     }
 }
 
-/// As it would be typed into any shell, for most names.
+/// Quotes a channel's name for an example command. This is right for most names in any shell.
 fn shell_quote(name: &str) -> String {
     if name.chars().all(char::is_alphanumeric) { name.to_owned() } else { format!("{name:?}") }
 }

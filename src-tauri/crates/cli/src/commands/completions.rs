@@ -1,3 +1,5 @@
+//! `agentnotify completions`: prints a shell's tab-completion script.
+
 use clap_complete::Shell;
 
 use crate::args::Cli;
@@ -10,14 +12,16 @@ Examples:
   agentnotify completions fish > ~/.config/fish/completions/agentnotify.fish
   agentnotify completions powershell | Out-String | Invoke-Expression";
 
+/// The arguments of `agentnotify completions`.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// The shell
+    /// The shell to print the script for
     #[arg(ignore_case = true)]
     shell: Shell,
 }
 
+/// Generates the script from the clap definition, and prints it.
 pub fn run(args: &Args) -> Result {
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut Cli::build_command(), "agentnotify", &mut script);

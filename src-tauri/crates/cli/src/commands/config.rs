@@ -1,3 +1,7 @@
+//! `agentnotify config`: reads and changes settings, and manages sounds.
+//!
+//! Settings go through the broker if one is running. Otherwise the command edits config.json.
+
 mod retention;
 
 use std::path::{Path, PathBuf};
@@ -14,7 +18,7 @@ use crate::error::Result;
 use crate::{operator, output};
 
 const EXAMPLES: &str = "\
-A change takes effect at once. With no broker running, the file is changed.
+A change takes effect at once. If AgentNotify is not running, config.json is edited directly.
 
 Examples:
   agentnotify config get
@@ -22,12 +26,13 @@ Examples:
   agentnotify config set quotaAccounts.codex '{\"hidden\": true}'
   agentnotify config set quietHours '{\"start\": \"22:00\", \"end\": \"07:00\"}'";
 
+/// The arguments of `agentnotify config`.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     #[command(subcommand)]
     command: Command,
-    /// Print text in quotes too
+    /// Always print JSON, so that text values are quoted
     #[arg(long, global = true)]
     json: bool,
     #[command(flatten)]
@@ -36,28 +41,39 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Command {
-    /// Print one setting, or all
-    Get { key: Option<String> },
+    /// Print one setting, or all settings
+    Get {
+        /// The setting's name [default: all settings]
+        key: Option<String>,
+    },
     /// Change a setting
     Set {
+        /// The setting's name, as `agentnotify config get` shows it
         key: String,
-        /// JSON, or else text; null restores the default, or turns the hotkey off
+        /// The value, as JSON or plain text; null restores the default, or turns the hotkey off
         #[arg(allow_hyphen_values = true)]
         value: String,
         /// Do not ask before a shorter historyRetentionDays deletes history
         #[arg(long)]
         yes: bool,
     },
-    /// Replace the agents' token
+    /// Replace the token that agents use; the old token stops working
     RotateToken,
     /// List the sounds
     Sounds,
-    /// Keep a copy of a WAV or MP3 file of up to 10 MB, and print its new name
-    ImportSound { file: PathBuf },
+    /// Import a WAV or MP3 file of up to 10 MB as a sound, and print the sound's name
+    ImportSound {
+        /// The file to import
+        file: PathBuf,
+    },
     /// Play a sound
-    PlaySound { name: String },
+    PlaySound {
+        /// The sound's name, as `agentnotify config sounds` lists it
+        name: String,
+    },
 }
 
+/// Runs one of the `config` subcommands. Coding agents are refused.
 pub fn run(Args { command, json, connection_args }: Args) -> Result {
     operator::refuse_agents()?;
     let show = |value: Value| match value {
@@ -124,18 +140,19 @@ fn confirm_if_retention_shortens(connection_args: ConnectionArgs, changes: &Valu
     Ok(())
 }
 
-/// Says why a value in force differs from what the person wrote.
+/// Warns of each part of config.json that is ignored, and so differs from the value in force.
 fn warn_of_invalid_values() {
     let Ok(dir) = DataDir::locate(None) else { return };
     let in_force = last_good::load_effective(&dir);
     if let Some(reason) = in_force.read_error {
         output::warning(format_args!("{reason}; the last good settings apply"));
     }
-    for mistake in in_force.problems {
-        output::warning(format_args!("in config.json, {mistake}; it is ignored"));
+    for problem in in_force.problems {
+        output::warning(format_args!("in config.json, {problem}; it is ignored"));
     }
 }
 
+/// The edits to make to config.json, or the reason why a change is invalid.
 type EditsResult = std::result::Result<Vec<agentnotify_model::config::Edit>, ValidationError>;
 
 /// Returns the settings in force: the broker's, or the file's if no broker is running.
@@ -194,6 +211,7 @@ fn edit_file(plan_edits: impl FnOnce(&Value) -> EditsResult) -> Result<Config> {
     Ok(in_force.config)
 }
 
+/// Uploads a sound file, and returns the name that the broker gave the sound.
 fn import_sound(client: &Client, file: &Path) -> Result<Value> {
     let content = private::read(file, 10 << 20)?
         .ok_or_else(|| ValidationError::new(format!("there is no file {}", file.display())))?;

@@ -1,4 +1,5 @@
-//! Checks what can be seen from outside the broker, and adds what the broker says of itself.
+//! `agentnotify doctor`: checks the files, the service and the agents' settings, and adds the
+//! broker's own checks.
 
 pub mod agents;
 
@@ -16,8 +17,9 @@ use crate::error::{CliError, Result};
 use crate::output::{self, BAD, DIM, GOOD, NOTABLE};
 use crate::remote_broker::no_broker_advice;
 
+/// The arguments of `agentnotify doctor`.
 #[derive(clap::Args)]
-#[command(after_help = "It exits with 1 if a check failed.\n\nExample:\n  agentnotify doctor")]
+#[command(after_help = "Exits with 1 if a check failed.\n\nExample:\n  agentnotify doctor")]
 pub struct Args {
     /// Print JSON
     #[arg(long)]
@@ -26,13 +28,18 @@ pub struct Args {
     connection_args: ConnectionArgs,
 }
 
+/// Runs every check and prints the results. Fails if any check failed.
 pub fn run(args: Args) -> Result {
     let dir = DataDir::locate(None)?;
-    // First, since looking for a destination removes a dead socket.
+    // The files are checked first, because choosing a destination removes a dead socket.
     let files = diagnostics::check_files(&dir);
     let local = Connection::open_quietly(args.connection_args)?.client;
     let nearest = Client::for_sender(&dir, &SenderConfig::load(), local.token.clone());
-    let mut checks = Vec::from_iter(nearest.is_remote().then(|| check_destination(&nearest)));
+    let mut checks = Vec::new();
+    if nearest.is_remote() {
+        checks.push(check_destination(&nearest));
+    }
+    // A machine whose agents report elsewhere needs no broker of its own.
     if checks.is_empty() || local.responds_within(Client::DEFAULT_TIMEOUT) {
         checks.extend(check_broker(&local));
     }
@@ -70,23 +77,24 @@ fn print_checks(checks: &[Check]) -> Result {
     Ok(())
 }
 
-/// On a machine whose agents report to another.
+/// Checks that the other machine's broker, to which this machine's agents report, replies.
 fn check_destination(client: &Client) -> Check {
     const NAME: &str = "destination";
-    let way = match &client.endpoint {
+    let route = match &client.endpoint {
         Endpoint::Link(_) => "a link".to_owned(),
         other => other.to_string(),
     };
     match client.responds_within(Duration::from_secs(3)) {
-        true => Check::ok(NAME, format!("another machine's broker, through {way}")),
+        true => Check::ok(NAME, format!("another machine's broker, through {route}")),
         false => Check::failed(
             NAME,
-            format!("no broker answers through {way}"),
+            format!("no broker answers through {route}"),
             "Start AgentNotify on the other machine, or wake it. What is sent meanwhile is queued.",
         ),
     }
 }
 
+/// Checks that this machine's broker runs the CLI's version, and returns its own checks too.
 fn check_broker(client: &Client) -> Vec<Check> {
     const NAME: &str = "broker";
     let ask = || {

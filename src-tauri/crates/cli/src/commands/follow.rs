@@ -1,4 +1,7 @@
-//! `follow` and `unfollow`. The words go to the broker, where the provider's module parses them.
+//! `agentnotify follow` and `unfollow`: deliver outside events to an agent's inbox.
+//!
+//! The CLI knows no provider. It sends the words that it does not recognise to the broker, where
+//! the provider's module parses them.
 
 use agentnotify_client::FollowAction;
 use agentnotify_model::follow::{FollowRequest, Object};
@@ -9,8 +12,8 @@ use crate::flags::{self, AddresseeArgs, LimitArgs, StartArgs};
 use crate::json_command::JsonCommand;
 
 const EXAMPLES: &str = "\
-It records a lasting interest, and exits. Doing so again changes nothing. An agent gets a
-private repository's events only if that is its own checkout's, or once you have allowed it.
+Saves what to follow, and exits; running it again changes nothing. An agent can follow a private
+repository only if it works in a checkout of that repository, or after you have allowed it.
 
 Examples:
   agentnotify follow github pr acme/shop 167 --with-ci
@@ -18,30 +21,31 @@ Examples:
   agentnotify follow preview github issue acme/shop 12
   agentnotify follow list";
 
+/// The arguments of `agentnotify follow` and `agentnotify unfollow`.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// A provider, a template and its words. Also `list`, or `preview` before them
+    /// A provider, a template and its arguments; put `preview` first to try them, or give `list`
     #[arg(required = true, value_name = "WORDS")]
     words: Vec<String>,
     #[command(flatten)]
     addressee: AddresseeArgs,
-    /// For you, as notifications (for people, not agents)
+    /// Deliver the events to you, as notifications (for people, not agents)
     #[arg(long, conflicts_with = "agent")]
     me: bool,
-    /// Let the agent read it even if it is private (for people, not agents)
+    /// Let the agent follow this even if it is private (for people, not agents)
     #[arg(long, conflicts_with = "me")]
     allow: bool,
-    /// One of the template's arguments
+    /// Set one of the template's arguments by name
     #[arg(long = "arg", value_name = "K=V")]
     arguments: Vec<String>,
-    /// The template's arguments
+    /// Set the template's arguments from a JSON object
     #[arg(long, value_name = "JSON", value_parser = flags::parse_object)]
     args_json: Option<Object>,
-    /// The host to use, by its key or its config ref
+    /// The host to use, by its key or by the name given to `host add --config-ref`
     #[arg(long, value_name = "NAME")]
     config_ref: Option<String>,
-    /// Settings of the host, and of the streams that are new
+    /// Settings for the host, and for any source that this adds
     #[arg(long, value_name = "JSON", value_parser = flags::parse_object)]
     config_json: Option<Object>,
     #[command(flatten)]
@@ -52,6 +56,7 @@ pub struct Args {
     json_command: JsonCommand,
 }
 
+/// Starts following, or runs `follow list` or `follow preview`.
 pub fn follow(mut args: Args) -> Result {
     let action = match &*args.words[0] {
         "list" if args.words.len() == 1 => {
@@ -68,6 +73,7 @@ pub fn follow(mut args: Args) -> Result {
     send_request(action, args)
 }
 
+/// Stops following what the same arguments would follow.
 pub fn unfollow(args: Args) -> Result {
     send_request(FollowAction::Remove, args)
 }
@@ -91,7 +97,10 @@ fn send_request(action: FollowAction, args: Args) -> Result {
     args.json_command.print_response(|client| client.follow(action, &request))
 }
 
-/// Puts this command's own flags first and `--` after them, so that any other is the module's.
+/// Reorders a `follow` or `unfollow` command line: the command's own flags, `--`, then the rest.
+///
+/// clap then passes unknown flags, such as `--with-ci`, on to the provider instead of refusing
+/// them.
 pub fn move_own_flags_first(words: Vec<String>) -> Vec<String> {
     if !words.first().is_some_and(|word| word == "follow" || word == "unfollow") {
         return words;
@@ -128,7 +137,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_its_own_flags_are_taken_out() {
+    fn only_the_commands_own_flags_move_to_the_front() {
         let words = "follow github --agent-id a pr a/b 1 --with-ci --arg=k=v --me -- --json"
             .split(' ')
             .map(str::to_owned);

@@ -1,3 +1,5 @@
+//! `agentnotify health` and `agentnotify token`.
+
 use agentnotify_platform::{DataDir, credentials, last_good};
 use http::StatusCode;
 
@@ -7,6 +9,7 @@ use crate::flags::AlwaysJson;
 use crate::output;
 use crate::remote_broker::no_broker_advice;
 
+/// The arguments of `agentnotify health`.
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
@@ -15,6 +18,7 @@ pub struct Args {
     connection_args: ConnectionArgs,
 }
 
+/// Prints the broker's health report. Without a valid token, it only shows that a broker runs.
 pub fn run(Args { connection_args, .. }: Args) -> Result {
     let client = Connection::open_quietly(connection_args)?.client;
     let token_problem = if client.token.is_none() {
@@ -34,15 +38,16 @@ pub fn run(Args { connection_args, .. }: Args) -> Result {
     output::json(&liveness)
 }
 
+/// Prints the agents' token for the HTTP API.
 pub fn print_token() -> Result {
-    // With no broker running, config.json may name a token that none has taken up yet.
+    // With no broker running, config.json may name a token that no broker has loaded yet.
     let token = match credentials::token_from_env()? {
         Some(token) => Some(token),
         None => last_good::load_effective(&DataDir::locate(None)?).config.auth_token,
     };
-    let none = || {
+    let no_token = || {
         CliError::from_reason("no token was found. AgentNotify makes one when it first starts.")
             .with_hint(no_broker_advice())
     };
-    output::line(token.ok_or_else(none)?.expose())
+    output::line(token.ok_or_else(no_token)?.expose())
 }

@@ -1,4 +1,4 @@
-//! Hosts: a provider, and a credential for it.
+//! `agentnotify host`: manages hosts. A host is a provider's address and credential.
 
 use agentnotify_client::Client;
 use agentnotify_model::follow::Object;
@@ -11,12 +11,14 @@ use crate::secrets::SecretFlags;
 use crate::{operator, output};
 
 const EXAMPLES: &str = "\
+A host is a provider, such as GitHub, with the address and the credential to use for it.
 `follow` adds the host that it needs. Add one yourself to give it a token or another address.
 
 Examples:
   agentnotify host add github auth:github-default --secret token
   agentnotify host schema github";
 
+/// The arguments of `agentnotify host`.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -28,32 +30,43 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Command {
-    /// Add one, or change the one with this type and key. Settings and secrets are for people
+    /// Add a host, or change the one with this type and key; only people may set settings or
+    /// secrets
     Add {
-        /// github, x or local_event
+        /// The provider: github, x or local_event
         #[arg(value_name = "TYPE")]
         kind: String,
-        /// It names the credential
+        /// A name for this credential, such as auth:github-default
         key: String,
-        /// Its settings, such as baseUrl
+        /// The host's settings, such as baseUrl
         #[arg(long, value_name = "JSON", value_parser = flags::parse_object)]
         config_json: Option<Object>,
-        /// Another name by which follow finds it
+        /// A second name for the host, to use with `follow --config-ref`
         #[arg(long, value_name = "NAME")]
         config_ref: Option<String>,
         #[command(flatten)]
         secrets: SecretFlags,
     },
-    /// List them
+    /// List the hosts
     List(LimitArgs),
-    /// Print one
-    Show { id: String },
-    /// Print what a host, or a provider, offers
-    Schema { id: String },
-    /// Remove one that has no sources, and its token (for people, not agents)
-    Remove { id: String },
+    /// Print a host
+    Show {
+        /// The host's id
+        id: String,
+    },
+    /// Print what can be followed on a host or a provider
+    Schema {
+        /// The host's id, or a provider's name
+        id: String,
+    },
+    /// Remove a host that has no sources, and its token (for people, not agents)
+    Remove {
+        /// The host's id
+        id: String,
+    },
 }
 
+/// Runs one of the `host` subcommands.
 pub fn run(Args { command, json_command }: Args) -> Result {
     match command {
         Command::Add { kind, key, config_json, config_ref, secrets } => {

@@ -1,4 +1,6 @@
-//! The person's inbox: the notifications, as records.
+//! `agentnotify inbox`: the user's list of notifications, shown as records.
+//!
+//! The subcommands in [`own`] are different: they work on an agent's own inbox.
 
 pub mod own;
 mod queued;
@@ -30,6 +32,7 @@ For an agent:
   agentnotify inbox read
   agentnotify inbox ack --through ent_7kq2m9xw4hpa";
 
+/// The arguments of `agentnotify inbox`.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -41,7 +44,7 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Command {
-    /// List what is pending, oldest first
+    /// List pending notifications, oldest first
     List {
         #[command(flatten)]
         filter: StatusFilterArgs,
@@ -49,37 +52,37 @@ enum Command {
         #[arg(long)]
         json: bool,
     },
-    /// Print every field of one
+    /// Print every field of a notification
     Show {
-        /// Its id, or enough of the start to be unique
+        /// The notification's id; a unique prefix is enough
         id: String,
         /// Print JSON
         #[arg(long)]
         json: bool,
     },
-    /// Mark some as done
+    /// Mark notifications as done
     Done(IdsArgs),
-    /// Delete some (for people, not agents)
+    /// Delete notifications (for people, not agents)
     Rm(IdsArgs),
-    /// Delete all (for people, not agents)
+    /// Delete all notifications (for people, not agents)
     Clear {
-        /// Only those that are done
+        /// Delete only the notifications that are done
         #[arg(long)]
         done: bool,
-        /// Do not ask first
+        /// Do not ask for confirmation
         #[arg(long, short)]
         yes: bool,
         /// Print JSON
         #[arg(long)]
         json: bool,
     },
-    /// Watch and answer the list, live (for people, not agents)
+    /// Show the live list in this terminal, and answer from it (for people, not agents)
     Tui(crate::tui::Args),
-    /// Deliver the offline queue now
+    /// Deliver the notifications that were queued while AgentNotify was not reachable
     Replay,
-    /// Run a broker without a desktop, here in the foreground (for people, not agents)
+    /// Run the broker in the foreground, without a desktop (for people, not agents)
     Serve(serve::Args),
-    /// Have ssh forward the inbox socket to the machines that you log in to (for people, not agents)
+    /// Set up ssh so that machines you log in to can notify you (for people, not agents)
     SshConfig(ssh_config::Args),
     #[command(flatten)]
     Own(own::Command),
@@ -88,20 +91,20 @@ enum Command {
 #[derive(clap::Args)]
 #[group(multiple = false)]
 struct StatusFilterArgs {
-    /// Only pending ones, filter is the default
+    /// List only pending notifications (the default)
     #[arg(long)]
     pending: bool,
-    /// Only those that are done
+    /// List only notifications that are done
     #[arg(long)]
     done: bool,
-    /// Both
+    /// List both pending and done notifications
     #[arg(long)]
     all: bool,
 }
 
 #[derive(clap::Args)]
 struct IdsArgs {
-    /// Their ids, or enough of each start to be unique
+    /// The notifications' ids; unique prefixes are enough
     #[arg(required = true, value_name = "ID")]
     ids: Vec<String>,
     /// Print JSON
@@ -109,11 +112,18 @@ struct IdsArgs {
     json: bool,
 }
 
+/// Runs one of the `inbox` subcommands.
 pub fn run(Args { command, connection_args }: Args) -> Result {
     match command {
         Command::List { filter, json } => {
-            let status = if filter.done { RecordStatus::Done } else { RecordStatus::Pending };
-            list(connection_args, Some(status).filter(|_| !filter.all), json)
+            let status = if filter.all {
+                None
+            } else if filter.done {
+                Some(RecordStatus::Done)
+            } else {
+                Some(RecordStatus::Pending)
+            };
+            list(connection_args, status, json)
         }
         Command::Show { id, json } => {
             let record = records::open(connection_args)?.get(id.trim())?;
@@ -174,9 +184,9 @@ fn confirm_clearing(records: &dyn RecordStore) -> Result {
     Ok(())
 }
 
-fn print_count(count: u64, fate: &str, json: bool) -> Result {
+fn print_count(count: u64, action: &str, json: bool) -> Result {
     match json {
         true => output::json(&agentnotify_model::record::ChangedCount { count }),
-        false => output::line(format_args!("{} {fate}", pluralize(count, "record"))),
+        false => output::line(format_args!("{} {action}", pluralize(count, "record"))),
     }
 }

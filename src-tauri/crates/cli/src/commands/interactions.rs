@@ -1,4 +1,4 @@
-//! The questions' routes, one command each, for scripts.
+//! `agentnotify interactions`: one subcommand for each API call about questions, for scripts.
 
 use std::time::Duration;
 
@@ -22,12 +22,13 @@ Examples:
   agentnotify interactions request \"Deploy?\" --choice allow:Allow --choice deny:Deny
   agentnotify interactions list --pending";
 
+/// The arguments of `agentnotify interactions`.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     #[command(subcommand)]
     command: Command,
-    /// Print JSON, as all but list do anyway
+    /// Print JSON; only `list` prints text without this
     #[arg(long, global = true)]
     json: bool,
     #[command(flatten)]
@@ -41,56 +42,64 @@ enum Command {
     /// List questions, newest first
     List(ListArgs),
     /// Print one question
-    Get { id: String },
-    /// Wait until a question is settled, or the time is up, and print it
-    Wait {
+    Get {
+        /// The question's id
         id: String,
-        /// Seconds, from 1 to 300
+    },
+    /// Wait until a question is answered or closed, or the timeout passes, and print it
+    Wait {
+        /// The question's id
+        id: String,
+        /// Seconds to wait, from 1 to 300
         #[arg(long, alias = "ttl", value_name = "S", default_value_t = 60)]
         timeout: i64,
     },
-    /// Answer a question that no hook raised
+    /// Answer a question, unless an agent's hook asked it
     Respond(RespondArgs),
     /// Withdraw a question
-    Cancel { id: String },
+    Cancel {
+        /// The question's id
+        id: String,
+    },
 }
 
 #[derive(clap::Args, Serialize)]
 struct RequestArgs {
-    /// The question
-    #[arg(id = "PROMPT", allow_hyphen_values = true, value_parser = TextParser, conflicts_with = "prompt")]
+    /// The question's text
+    #[arg(id = "PROMPT", allow_hyphen_values = true, value_parser = TextParser)]
+    #[arg(conflicts_with = "prompt")]
     #[serde(skip)]
     first: Option<String>,
-    /// The question
+    /// The question's text, as a flag
     #[arg(long, value_name = "TEXT")]
     prompt: Option<String>,
-    /// permission (the default), single_choice or text
+    /// The kind of question: permission (the default), single_choice or text
     #[arg(long)]
     kind: Option<String>,
-    /// Give 2 to 12, unless the kind is text
+    /// An answer to offer; repeat for 2 to 12 choices, unless the kind is text
     #[arg(long, value_name = "ID:LABEL")]
     #[serde(skip)]
     choice: Vec<String>,
-    /// Explains a choice
+    /// A longer explanation of the choice that has this id
     #[arg(long, value_name = "ID:DETAIL")]
     #[serde(skip)]
     choice_detail: Vec<String>,
-    /// The longest answer, up to 2000 characters [default: 500]
+    /// The most characters that a text answer may have, up to 2000 [default: 500]
     #[arg(long = "text-max", value_name = "N")]
     text_max_length: Option<i64>,
     /// Seconds until it expires, from 30 to 3600 [default: 600]
     #[arg(long = "ttl", value_name = "S")]
     ttl_seconds: Option<i64>,
-    /// Share the pending question that has this key and text, or take its place
+    /// Replace the pending question that has this key, or share it if the text is the same
     #[arg(long)]
     key: Option<String>,
-    /// Who is asking [default: AGENTNOTIFY_AGENT, then cli]
+    /// The name of the agent that asks [default: AGENTNOTIFY_AGENT, then cli]
     #[arg(long, value_name = "NAME")]
     agent: Option<String>,
-    /// Which of that agent's sessions
+    /// An id that tells this session from the agent's other sessions
     #[arg(long, value_name = "ID")]
     agent_instance: Option<String>,
-    /// What it is working on
+    /// The project that the question is about
     #[arg(long, value_name = "NAME")]
     project: Option<String>,
     /// The agent's own id of the session
@@ -106,53 +115,56 @@ struct RequestArgs {
 
 #[derive(clap::Args)]
 struct ListArgs {
-    /// Only those that wait for an answer
-    #[arg(long, value_name = "true|false", num_args = 0..=1, default_missing_value = "true", value_parser = parse_bool)]
+    /// List only questions that wait for an answer
+    #[arg(long, value_name = "true|false", value_parser = parse_bool)]
+    #[arg(num_args = 0..=1, default_missing_value = "true")]
     pending: Option<bool>,
-    /// Only pending, answered, expired, cancelled or superseded ones
+    /// List only questions with this status: pending, answered, expired, cancelled or superseded
     #[arg(long)]
     status: Option<QuestionStatus>,
-    /// Only this agent's
+    /// List only this agent's questions
     #[arg(long, value_name = "NAME")]
     agent: Option<String>,
-    /// Only this project's
+    /// List only this project's questions
     #[arg(long, value_name = "NAME")]
     project: Option<String>,
-    /// Only this session's
+    /// List only this session's questions
     #[arg(long, value_name = "ID")]
     session: Option<String>,
-    /// At most this many, up to 500
+    /// List at most this many, up to 500
     #[arg(long, value_name = "N", default_value_t = 20)]
     limit: i64,
 }
 
 #[derive(clap::Args, Serialize)]
 struct RespondArgs {
+    /// The question's id
     #[serde(skip)]
     id: String,
-    /// Your own id of this answer, so that sending it again is harmless
+    /// An id that you choose for this answer, so that sending it twice is harmless
     #[arg(long, value_name = "ID")]
     response_id: String,
-    /// The question's request_digest
+    /// The question's request_digest, as `interactions get` prints it
     #[arg(long = "digest", value_name = "HEX")]
     request_digest: String,
-    /// The question's nonce
+    /// The question's nonce, as `interactions get` prints it
     #[arg(long)]
     nonce: String,
-    /// The choice
+    /// The id of the chosen answer
     #[arg(long = "choice", value_name = "ID")]
     choice_id: Option<String>,
-    /// The text
+    /// The text of a free-text answer
     #[arg(long)]
     text: Option<String>,
     /// Where the answer was given
     #[arg(long, value_name = "NAME", default_value = "cli")]
     source: String,
-    /// On which device
+    /// The device on which the answer was given
     #[arg(long = "device", value_name = "ID")]
     device_id: Option<String>,
 }
 
+/// Runs one of the `interactions` subcommands.
 pub fn run(args: Args) -> Result {
     let connection = match args.command {
         Command::List(_) | Command::Respond(_) => Connection::open(args.connection_args)?,
@@ -178,6 +190,7 @@ pub fn run(args: Args) -> Result {
 }
 
 impl RequestArgs {
+    /// Returns the request's JSON. Most fields are the flags, serialized under their own names.
     fn into_body(self) -> Result<Value> {
         let mut choices: Vec<_> =
             self.choice.iter().map(|choice| ask::choice_json(choice)).collect();

@@ -1,3 +1,5 @@
+//! `agentnotify jump`: brings the terminal of a waiting agent to the front.
+
 use agentnotify_model::api::JumpRequest;
 use agentnotify_model::location::JumpReach;
 use agentnotify_model::text::one_line;
@@ -8,17 +10,18 @@ use crate::flags::CommonArgs;
 use crate::output;
 
 const EXAMPLES: &str = "\
-It says how far it got, and exits with 1 if that was nowhere.
+Prints whether it reached the pane or only the window. Exits with 1 if it reached neither.
 
 Examples:
   agentnotify jump
   agentnotify jump 3f9c
   tmux bind-key j run-shell -b 'agentnotify jump --quiet'";
 
+/// The arguments of `agentnotify jump`.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// A notification's id, or enough of its start [default: the longest wait]
+    /// A notification's id, or a unique prefix [default: the one that has waited longest]
     id: Option<String>,
     /// Go to this agent instead, such as agt_copper-fox
     #[arg(long, value_name = "ID", conflicts_with = "id")]
@@ -30,6 +33,7 @@ pub struct Args {
     common: CommonArgs,
 }
 
+/// Asks the broker to jump, and prints the outcome.
 pub fn run(args: Args) -> Result {
     let request = JumpRequest { id: args.id.map(|id| id.trim().to_owned()), agent_id: args.agent };
     let jump = Connection::open(args.common.connection_args)?

@@ -1,4 +1,7 @@
-//! Links to other machines.
+//! `agentnotify link`: manages links to other machines.
+//!
+//! A link is a command, such as ssh, that the broker keeps running. It starts `agentnotify link
+//! serve` (the far end) on the other machine, and that machine's agents report through it.
 
 mod copy;
 
@@ -23,6 +26,7 @@ Examples:
   agentnotify link add pod -- kubectl exec -i my-pod -- agentnotify link serve
   agentnotify link list";
 
+/// The arguments of `agentnotify link`.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -36,24 +40,27 @@ pub struct Args {
 enum Command {
     /// Link a machine, and wait until it is connected (for people, not agents)
     Add(AddArgs),
-    /// List the links, and how each stands (for people, not agents)
+    /// List the links, and whether each is connected (for people, not agents)
     List,
-    /// End a link, and forget it (for people, not agents)
-    Remove { name: LinkName },
-    /// The far end, which a link starts on the other machine
+    /// Disconnect a link, and delete it (for people, not agents)
+    Remove {
+        /// The link's name
+        name: LinkName,
+    },
+    /// Run the other machine's end of a link; the link starts this itself
     Serve,
 }
 
 #[derive(clap::Args)]
 struct AddArgs {
-    /// What its agents are shown with
+    /// A name for the machine, which is shown beside its agents
     name: LinkName,
     #[command(flatten)]
     transport: TransportArgs,
-    /// Do not copy this program to a machine that lacks it
+    /// Do not copy agentnotify to the other machine if it is missing there
     #[arg(long)]
     no_copy: bool,
-    /// Let its agents follow what is public, and ask you for what is private
+    /// Let that machine's agents follow public events, and ask you before following private ones
     #[arg(long)]
     allow_follow: bool,
 }
@@ -61,20 +68,21 @@ struct AddArgs {
 #[derive(clap::Args)]
 #[group(required = true, multiple = false)]
 struct TransportArgs {
-    /// As you would give it to ssh
+    /// Connect with ssh to this host, such as me@dev.example.com
     #[arg(long, value_name = "HOST")]
     ssh: Option<String>,
-    /// A running container
+    /// Connect to this running Docker container
     #[arg(long, value_name = "CONTAINER")]
     docker: Option<String>,
-    /// A WSL distribution
+    /// Connect to this WSL distribution
     #[arg(long, value_name = "DISTRO")]
     wsl: Option<String>,
-    /// Any command that runs `agentnotify link serve` there
+    /// Connect with any command that runs `agentnotify link serve` on the other machine
     #[arg(last = true)]
     command: Vec<String>,
 }
 
+/// Runs one of the `link` subcommands.
 pub fn run(Args { command, common }: Args) -> Result {
     let CommonArgs { json, connection_args } = common;
     match command {
@@ -96,6 +104,8 @@ pub fn run(Args { command, common }: Args) -> Result {
     }
 }
 
+/// Saves a link and waits for it to connect, first copying this program over if the other machine
+/// lacks it.
 fn add(
     client: &Client,
     AddArgs { name, transport, no_copy, allow_follow }: AddArgs,
@@ -134,7 +144,7 @@ fn add(
     }
 }
 
-/// Waits for the end of one attempt, which the broker bounds.
+/// Starts an attempt to connect, and waits for its outcome. The broker limits how long it takes.
 fn retry_and_wait(client: &Client, name: &LinkName) -> Result<LinkView> {
     client.retry_link(name)?;
     loop {
@@ -170,7 +180,8 @@ fn print_links(links: &[LinkView]) -> Result {
 }
 
 impl TransportArgs {
-    /// With the program's whole path, since a tray app lacks this shell's `PATH`.
+    /// Builds the link. It names its program by the full path, because the tray app does not have
+    /// this shell's `PATH`.
     fn into_link(self, name: LinkName) -> Result<Link> {
         let targets =
             [(LinkKind::Ssh, self.ssh), (LinkKind::Docker, self.docker), (LinkKind::Wsl, self.wsl)];

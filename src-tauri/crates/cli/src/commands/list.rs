@@ -1,3 +1,5 @@
+//! `agentnotify list`: prints notifications, newest first.
+
 use agentnotify_client::NotificationQuery;
 use agentnotify_model::text::one_line;
 use agentnotify_model::{Notification, NotificationType, Status};
@@ -8,33 +10,35 @@ use crate::error::Result;
 use crate::flags::{CommonArgs, parse_bool};
 use crate::output::{self, DIM, NOTABLE};
 
+/// The arguments of `agentnotify list`.
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  agentnotify list --unresolved\n  agentnotify list --project shop --limit 100 --json"
-)]
+#[command(after_help = "Examples:\n  agentnotify list --unresolved\n  \
+                  agentnotify list --project shop --limit 100 --json")]
 pub struct Args {
-    /// Only active ones
-    #[arg(long, value_name = "true|false", num_args = 0..=1, default_missing_value = "true", value_parser = parse_bool)]
+    /// List only active notifications
+    #[arg(long, value_name = "true|false", value_parser = parse_bool)]
+    #[arg(num_args = 0..=1, default_missing_value = "true")]
     unresolved: Option<bool>,
-    /// Only this type
+    /// List only notifications of this type
     #[arg(long = "type", value_name = "TYPE")]
     kind: Option<NotificationType>,
-    /// Only active, dismissed or resolved ones
+    /// List only notifications with this status: active, dismissed or resolved
     #[arg(long)]
     status: Option<Status>,
-    /// Only this project's
+    /// List only this project's notifications
     #[arg(long, value_name = "NAME")]
     project: Option<String>,
-    /// Only this agent's
+    /// List only this agent's notifications
     #[arg(long, value_name = "NAME")]
     agent: Option<String>,
-    /// At most this many, up to 500
+    /// List at most this many, up to 500
     #[arg(long, value_name = "N", default_value_t = 20)]
     limit: i64,
     #[command(flatten)]
     common: CommonArgs,
 }
 
+/// Prints the notifications that match the flags, and warns if the list may be incomplete.
 pub fn run(args: Args) -> Result {
     let query = NotificationQuery {
         unresolved: args.unresolved,

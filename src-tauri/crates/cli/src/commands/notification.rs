@@ -13,12 +13,13 @@ use crate::error::{CliError, ExitKind, Result};
 use crate::flags::AlwaysJson;
 use crate::{caller, output};
 
+/// The arguments that name one notification, by id or by key.
 #[derive(clap::Args)]
 pub struct NotificationArgs {
-    /// Its id, or enough of the start to be unique
+    /// The notification's id; a unique prefix is enough
     #[arg(required_unless_present = "key", conflicts_with = "key")]
     id: Option<String>,
-    /// The key that it was sent with
+    /// Find the notification by the key that it was sent with
     #[arg(long)]
     key: Option<String>,
     #[command(flatten)]
@@ -27,6 +28,7 @@ pub struct NotificationArgs {
     connection_args: ConnectionArgs,
 }
 
+/// The arguments of `agentnotify resolve`.
 #[derive(clap::Args)]
 pub struct ResolveArgs {
     /// Fail instead of queueing when AgentNotify is not running
@@ -36,7 +38,7 @@ pub struct ResolveArgs {
     notification: NotificationArgs,
 }
 
-/// A failure, with the broker's absence kept apart.
+/// A failure that keeps the client's error intact, so that `resolve` can decide whether to queue.
 enum ActionError {
     Client(ClientError),
     Other(CliError),
@@ -49,29 +51,35 @@ impl From<ClientError> for ActionError {
 }
 
 impl From<ActionError> for CliError {
-    fn from(miss: ActionError) -> Self {
-        match miss {
+    fn from(error: ActionError) -> Self {
+        match error {
             ActionError::Client(error) => Self::from_id_request(error),
             ActionError::Other(failure) => failure,
         }
     }
 }
 
+/// Prints a notification as JSON.
 pub fn get(args: NotificationArgs) -> Result {
     let (target, connection) = args.open()?;
     output::json(&get_or_set_status(&connection, &target, None)?)
 }
 
+/// Dismisses a notification, and prints it.
 pub fn dismiss(args: NotificationArgs) -> Result {
     let (target, connection) = args.open()?;
     output::json(&get_or_set_status(&connection, &target, Some(Status::Dismissed))?)
 }
 
+/// Resolves a notification, and prints it.
 pub fn resolve(args: ResolveArgs) -> Result {
     let (target, connection) = args.notification.open()?;
     output::json(&resolve_target(&connection, target, !args.no_queue)?)
 }
 
+/// Resolves a notification, and returns it as JSON.
+///
+/// If the request was queued, or went to an inbox port, the JSON holds only the id or the key.
 pub fn resolve_target(
     connection: &Connection,
     target: NotificationRef,
@@ -84,22 +92,26 @@ pub fn resolve_target(
         Submission::Resolve(target.clone()),
         None,
     );
-    let mut named = record.to_json()["resolve"].take();
-    let outcome = match connection.client.accepts_only_records() {
-        true => (connection.flush_queue().and_then(|()| connection.client.submit(&record)))
-            .map_or_else(|error| Err(error.into()), |()| Ok(named.clone())),
-        false => get_or_set_status(connection, &target, Some(Status::Resolved)),
+    let mut target_json = record.to_json()["resolve"].take();
+    let outcome = if connection.client.accepts_only_records() {
+        match connection.flush_queue().and_then(|()| connection.client.submit(&record)) {
+            Ok(()) => Ok(target_json.clone()),
+            Err(error) => Err(error.into()),
+        }
+    } else {
+        get_or_set_status(connection, &target, Some(Status::Resolved))
     };
     match outcome {
         Err(ActionError::Client(error)) if may_queue && connection.client.should_queue(&error) => {
             connection.enqueue(&record, error)?;
-            named["queued"] = json!(true);
-            Ok(named)
+            target_json["queued"] = json!(true);
+            Ok(target_json)
         }
         result => Ok(result?),
     }
 }
 
+/// Validates a notification's id or key. The key wins if both are given.
 pub fn parse_target(id: Option<String>, key: Option<String>) -> Result<NotificationRef> {
     let checked = |name, text: String, max| match text.trim() {
         text if (1..=max).contains(&text.chars().count()) => Ok(text.to_owned()),
@@ -119,6 +131,7 @@ impl NotificationArgs {
     }
 }
 
+/// Returns a notification as JSON, after changing its status if `status` is given.
 fn get_or_set_status(
     connection: &Connection,
     target: &NotificationRef,
@@ -129,7 +142,7 @@ fn get_or_set_status(
     let (id, status) = match target {
         NotificationRef::Id(id) => (expand_id_prefix(client, id)?, status),
         NotificationRef::Key(key) => {
-            // A key names whatever is open under it. If the person has closed that, nothing is left to do.
+            // If the user has already closed the key's notification, its status stays as it is.
             let found = find_by_key(client, key)?;
             (found.id.to_string(), status.filter(|_| found.is_active()))
         }
@@ -140,7 +153,7 @@ fn get_or_set_status(
     }
 }
 
-/// The id that starts with these digits. Anything else is left for the broker to judge.
+/// Returns the full id that starts with `id`. If none does, returns `id` for the broker to refuse.
 fn expand_id_prefix(client: &Client, id: &str) -> std::result::Result<String, ActionError> {
     if id.parse::<NotificationId>().is_ok() || NotificationId::starting_with(id).is_none() {
         return Ok(id.to_owned());
@@ -158,6 +171,7 @@ fn expand_id_prefix(client: &Client, id: &str) -> std::result::Result<String, Ac
     }
 }
 
+/// Returns the active notification that has this key, or else the newest closed one.
 fn find_by_key(client: &Client, key: &str) -> std::result::Result<Notification, ActionError> {
     for unresolved in [true, false] {
         let query = NotificationQuery {

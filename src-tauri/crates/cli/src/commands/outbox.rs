@@ -1,3 +1,5 @@
+//! `agentnotify outbox`: lists and retries deliveries of notifications to channels.
+
 use agentnotify_client::{Client, DeliveryQuery};
 use agentnotify_model::outbox::{Delivery, DeliveryState};
 use agentnotify_model::text::{one_line, shorten};
@@ -14,12 +16,13 @@ Examples:
   agentnotify outbox list --state dead_letter
   agentnotify outbox retry 7c1e";
 
+/// The arguments of `agentnotify outbox`.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     #[command(subcommand)]
     command: Command,
-    /// Print JSON, which has each attempt
+    /// Print JSON, which includes every attempt
     #[arg(long, global = true)]
     json: bool,
     #[command(flatten)]
@@ -30,23 +33,24 @@ pub struct Args {
 enum Command {
     /// List deliveries, newest first
     List {
-        /// pending, processing, retry, delivered, cancelled or dead_letter
+        /// List only this state: pending, processing, retry, delivered, cancelled or dead_letter
         #[arg(long)]
         state: Option<DeliveryState>,
-        /// Only this channel's
+        /// List only the deliveries to this channel
         #[arg(long)]
         channel: Option<String>,
-        /// At most this many, up to 500 [default: 100]
+        /// List at most this many, up to 500 [default: 100]
         #[arg(long, value_name = "N")]
         limit: Option<u32>,
     },
-    /// Send a dead letter again, or a waiting delivery now
+    /// Send a failed (dead_letter) delivery again, or send a waiting delivery now
     Retry {
-        /// Its id, or enough of the start
+        /// The delivery's id; a unique prefix is enough
         id: String,
     },
 }
 
+/// Runs one of the `outbox` subcommands, as the operator.
 pub fn run(args: Args) -> Result {
     let client = operator::client(args.connection_args)?;
     match args.command {
@@ -76,10 +80,11 @@ fn print_table(client: &Client, deliveries: &[Delivery]) -> Result {
         return output::line("There are no deliveries.");
     }
     let channels = client.list_channels()?;
-    let (now, zone) = (agentnotify_platform::now(), TimeZone::system());
+    let now = agentnotify_platform::now();
+    let zone = TimeZone::system();
     let row = |delivery: &Delivery| {
         let channel = channels.iter().find(|channel| channel.id == delivery.channel_id);
-        let reason = delivery.trouble.as_ref().map_or("", |trouble| &trouble.reason);
+        let reason = delivery.trouble.as_ref().map_or("", |failure| &failure.reason);
         let due = delivery.due_at.format_local(now, &zone);
         let (style, note) = match delivery.state {
             DeliveryState::Delivered => (GOOD, String::new()),

@@ -1,3 +1,5 @@
+//! `agentnotify pause` and `resume`: turn toasts off for a while, and on again.
+
 use agentnotify_model::api::{PauseRequest, Summary};
 use jiff::tz::TimeZone;
 use jiff::{Span, SpanRelativeTo};
@@ -6,12 +8,12 @@ use crate::error::Result;
 use crate::flags::CommonArgs;
 use crate::{operator, output};
 
+/// The arguments of `agentnotify pause`.
 #[derive(clap::Args)]
-#[command(
-    after_help = "Notifications are still stored and listed.\n\nExamples:\n  agentnotify pause 30m\n  agentnotify pause"
-)]
+#[command(after_help = "Notifications are still stored and listed.\n\n\
+                  Examples:\n  agentnotify pause 30m\n  agentnotify pause")]
 pub struct PauseArgs {
-    /// Such as 90s, 30m, 1h30m or 2d [default: until resumed]
+    /// How long to pause, such as 90s, 30m, 1h30m or 2d [default: until resumed]
     #[arg(value_parser = parse_seconds)]
     duration: Option<u64>,
     #[command(flatten)]
@@ -43,6 +45,7 @@ fn print_pause_state(summary: &Summary, json: bool) -> Result {
     }
 }
 
+/// Parses a duration such as `1h30m` into seconds.
 fn parse_seconds(text: &str) -> std::result::Result<u64, &'static str> {
     let span: Span =
         text.to_ascii_lowercase().parse().map_err(|_| "write it as 90s, 30m, 1h30m or 2d")?;

@@ -1,3 +1,7 @@
+//! `agentnotify quota`: shows how much of each account's quota is left, as a bar for each window.
+//!
+//! A window is a period with a limit of its own, such as five hours or a week.
+
 use std::time::Duration;
 
 use agentnotify_model::Timestamp;
@@ -11,20 +15,23 @@ use crate::error::Result;
 use crate::flags::CommonArgs;
 use crate::output::{self, BAD, DIM, GOOD, NOTABLE};
 
+/// The width of a bar, in characters.
 const BAR_CELLS: usize = 20;
-/// Each account's CLI may take 20 s.
+/// How long a refresh may take. The broker asks each account's CLI, which may need 20 seconds.
 const REFRESH_TIMEOUT: Duration = Duration::from_secs(180);
 
+/// The arguments of `agentnotify quota`.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  agentnotify quota\n  agentnotify quota --refresh --json")]
 pub struct Args {
-    /// Ask the agents' CLIs now, unless that was just done or was refused
+    /// Get new figures from the agents' CLIs, unless they were just asked or have refused
     #[arg(long)]
     refresh: bool,
     #[command(flatten)]
     common: CommonArgs,
 }
 
+/// Refreshes the quota, and prints each visible account.
 pub fn run(args: Args) -> Result {
     let mut client = Connection::open(args.common.connection_args)?.client;
     client.timeout = REFRESH_TIMEOUT;
@@ -37,7 +44,8 @@ pub fn run(args: Args) -> Result {
             "Quota is off. Turn it on with: agentnotify config set quotaEnabled true",
         );
     }
-    let (now, zone) = (agentnotify_platform::now(), TimeZone::system());
+    let now = agentnotify_platform::now();
+    let zone = TimeZone::system();
     for (index, account) in quota.visible_accounts().enumerate() {
         output::line(format_args!(
             "{}{}",
@@ -62,8 +70,10 @@ fn account_heading(account: &QuotaAccount) -> String {
     format!("{bold}{}{bold:#}{facts}", one_line(&account.name))
 }
 
+/// Returns a window's row: its name, its bar, what is left, when it resets, and the forecast.
 fn window_row(window: &QuotaWindow, now: Timestamp, zone: &TimeZone) -> Vec<(Style, String)> {
-    let (plain, clock) = (Style::new(), |time: Timestamp| time.format_local(now, zone));
+    let plain = Style::new();
+    let clock = |time: Timestamp| time.format_local(now, zone);
     let mut cells = vec![(plain, String::new()), (plain, window.name.clone())];
     let style = match window.level {
         _ if window.stale || window.left_percent.is_none() => DIM,

@@ -1,3 +1,5 @@
+//! `agentnotify route`: manages routes, which choose the notifications that go to a channel.
+
 use agentnotify_client::Client;
 use agentnotify_model::channel::Route;
 use agentnotify_model::{NotificationType, Priority};
@@ -17,6 +19,7 @@ Examples:
   agentnotify route add team --type error --project shop --include-message
   agentnotify route list";
 
+/// The arguments of `agentnotify route`.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -42,38 +45,40 @@ enum Command {
     List,
     /// Remove a route, with its deliveries
     Remove {
-        /// Its name or id
+        /// The route's name or id
         route: String,
     },
 }
 
+/// The flags that describe a route, for `route add` and `channel add`.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Route")]
 pub struct RouteFlags {
     /// Send the message and any question too, not only the title
     #[arg(long)]
     include_message: bool,
-    /// Hold it back while you are at the desk
+    /// Send only while you are away from the computer
     #[arg(long)]
     only_when_away: bool,
-    /// Send it only if it is still open after this many seconds, up to 86400
+    /// Send only if the notification is still open after this many seconds, up to 86400
     #[arg(long, value_name = "S")]
     delay: Option<u32>,
-    /// low, normal, high or critical [default: normal]
+    /// The lowest priority to send: low, normal, high or critical [default: normal]
     #[arg(long, value_name = "P")]
     min_priority: Option<Priority>,
-    /// Only this type
+    /// Send only notifications of this type
     #[arg(long = "type", value_name = "TYPE")]
     type_id: Option<NotificationType>,
-    /// Only this project
+    /// Send only this project's notifications
     #[arg(long)]
     project: Option<String>,
-    /// Only this agent
+    /// Send only this agent's notifications
     #[arg(long)]
     agent: Option<String>,
 }
 
 impl RouteFlags {
+    /// Returns the API's JSON for an enabled route with these flags.
     pub fn settings(&self) -> Value {
         json!({
             "enabled": true,
@@ -88,6 +93,7 @@ impl RouteFlags {
     }
 }
 
+/// Runs one of the `route` subcommands, as the operator.
 pub fn run(args: Args) -> Result {
     let client = operator::client(args.common.connection_args)?;
     let (verb, reply) = match args.command {
@@ -130,6 +136,7 @@ fn list(client: &Client, json: bool) -> Result {
     output::table(routes.iter().map(row).collect())
 }
 
+/// Describes a route in a phrase, such as "high and above, only when away, title only".
 fn describe_conditions(route: &Route) -> String {
     let parts = [
         Some(format!("{} and above", route.minimum_priority)),

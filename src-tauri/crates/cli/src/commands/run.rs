@@ -1,3 +1,5 @@
+//! `agentnotify run`: runs a command, and sends a notification when it ends.
+
 use std::ffi::OsString;
 use std::io::ErrorKind;
 use std::process::{Child, Command, ExitStatus};
@@ -13,15 +15,15 @@ use crate::connection::{Connection, ConnectionArgs};
 use crate::error::{CliError, Result};
 use crate::{caller, output};
 
+/// The arguments of `agentnotify run`.
 #[derive(clap::Args)]
-#[command(
-    after_help = "Its streams and its exit code pass through.\n\nExample:\n  agentnotify run -- make test"
-)]
+#[command(after_help = "The command keeps its input, its output and its exit code.\n\n\
+                  Example:\n  agentnotify run -- make test")]
 pub struct Args {
-    /// Who is running it [default: AGENTNOTIFY_AGENT, then cli]
+    /// The agent name to notify under [default: AGENTNOTIFY_AGENT, then cli]
     #[arg(long, value_name = "NAME")]
     agent: Option<String>,
-    /// What it belongs to
+    /// The project that the command belongs to
     #[arg(long, value_name = "NAME")]
     project: Option<String>,
     /// Overwrite the active notification that has this key
@@ -34,8 +36,9 @@ pub struct Args {
     connection_args: ConnectionArgs,
 }
 
+/// Runs the command, notifies, and exits with the command's exit code.
 pub fn run(args: Args) -> Result {
-    // Taken again from the system, since a file's name need not be UTF-8.
+    // The words are read from the system again, because a file's name need not be UTF-8.
     let mut words: Vec<OsString> = std::env::args_os().collect();
     let words = words.split_off(words.len() - args.command.len());
     let start = Instant::now();
@@ -46,14 +49,14 @@ pub fn run(args: Args) -> Result {
         ),
         Err(error) => {
             output::error(&format!("Error: could not run {}: {error}", one_line(&args.command[0])));
-            // As shells have it.
+            // Shells use these two exit codes for the same failures.
             (
                 if error.kind() == ErrorKind::NotFound { 127 } else { 126 },
                 format!("It could not be started: {error}."),
             )
         }
     };
-    // Masked here, where the arguments are still whole and apart.
+    // Secrets are masked here, before the arguments are joined and shortened.
     let line = mask_arguments(&args.command);
     let (kind, verb) = if code == 0 { ("completed", "finished") } else { ("error", "failed") };
     let body = json!({
@@ -65,7 +68,7 @@ pub fn run(args: Args) -> Result {
         "key": args.key,
         "cwd": caller::current_folder(),
     });
-    // The command's result matters more than ours.
+    // A failure to notify is only a warning, so that the exit code stays the command's.
     if let Err(failure) = Connection::open_as_sender_quietly(args.connection_args)
         .and_then(|connection| send::deliver(&connection, body, send::SendOptions::DEFAULT))
     {
@@ -74,7 +77,8 @@ pub fn run(args: Args) -> Result {
     if code == 0 { Ok(()) } else { Err(CliError::silent_exit(code)) }
 }
 
-/// Outlives the signals that are meant for the command, and passes them on.
+/// Runs the command to its end. Termination signals are passed on to it, and do not end this
+/// process.
 #[cfg(unix)]
 fn execute(command: &mut Command) -> std::io::Result<ExitStatus> {
     use std::io::IsTerminal;
@@ -90,26 +94,28 @@ fn execute(command: &mut Command) -> std::io::Result<ExitStatus> {
             return Ok(status);
         }
         // A terminal has already sent Ctrl+C to the command itself.
-        let is_ours_alone = |signal: &i32| {
+        let should_forward = |signal: &i32| {
             *signal != SIGCHLD
                 && !([SIGINT, SIGQUIT].contains(signal) && std::io::stdin().is_terminal())
         };
-        for signal in signals.wait().filter(is_ours_alone).filter_map(Signal::from_named_raw) {
+        for signal in signals.wait().filter(should_forward).filter_map(Signal::from_named_raw) {
             let _ = kill_process(Pid::from_child(&child), signal);
         }
     }
 }
 
-/// The console sends Ctrl+C and Ctrl+Break to the command itself.
+/// Runs the command to its end. Ctrl+C and Ctrl+Break are ignored here, because the console sends
+/// them to the command too.
 #[cfg(windows)]
 fn execute(command: &mut Command) -> std::io::Result<ExitStatus> {
     agentnotify_platform::console::ignore_ctrl_c()?;
-    // Only this way are scripts such as npm.cmd found.
+    // `Command` alone does not find scripts such as npm.cmd.
     let program = which::which(command.get_program()).unwrap_or(command.get_program().into());
     let mut child: Child = Command::new(program).args(command.get_args()).spawn()?;
     child.wait()
 }
 
+/// Returns the exit code as a shell reports it: 128 plus the signal, if a signal ended the command.
 fn exit_code(status: ExitStatus) -> i32 {
     #[cfg(unix)]
     if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {

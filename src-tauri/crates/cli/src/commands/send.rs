@@ -1,3 +1,7 @@
+//! `agentnotify send`: sends a notification, or queues it if the broker cannot be reached.
+//!
+//! `run`, `test` and the MCP server send through [`deliver`] too.
+
 use std::io::Read;
 
 use agentnotify_model::config::MAX_METADATA_BYTES;
@@ -15,7 +19,7 @@ use crate::error::{CliError, ExitKind, Result};
 use crate::flags::{AlwaysJson, TextParser};
 use crate::{caller, output};
 
-/// More is never read: a message keeps only its start.
+/// The most that is read from standard input. A message keeps only its start anyway.
 const MAX_STDIN_BYTES: u64 = 1 << 20;
 
 const EXAMPLES: &str = "\
@@ -24,10 +28,11 @@ Examples:
   agentnotify send --type input_required --key schema --title \"Need a decision\" --message \"A or B?\"
   make test 2>&1 | tail -n 20 | agentnotify send --type error --title \"Tests failed\" --message -";
 
+/// The arguments of `agentnotify send`.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// The title; alone, it is the message too
+    /// The title; it is also the message if you give none
     #[arg(id = "TITLE", allow_hyphen_values = true, value_parser = TextParser)]
     first: Option<String>,
     /// The message
@@ -39,28 +44,29 @@ pub struct Args {
     /// The message, shortened to 4000 characters; - reads standard input
     #[arg(long, alias = "msg", value_name = "TEXT")]
     message: Option<String>,
-    /// info, success, warning, error, completed, input_required, permission_required, blocked, or your own
+    /// The type: info, success, warning, error, completed, input_required, permission_required,
+    /// blocked, or your own
     #[arg(long = "type", value_name = "TYPE")]
     kind: Option<NotificationType>,
-    /// low, normal, high or critical
+    /// The priority: low, normal, high or critical
     #[arg(long)]
     priority: Option<Priority>,
     /// Overwrite the active notification that has this key
     #[arg(long)]
     key: Option<String>,
-    /// Who is sending [default: AGENTNOTIFY_AGENT, then cli]
+    /// The name of the agent that sends [default: AGENTNOTIFY_AGENT, then cli]
     #[arg(long, value_name = "NAME")]
     agent: Option<String>,
-    /// Which of that agent's sessions
+    /// An id that tells this session from the agent's other sessions
     #[arg(long, value_name = "ID")]
     agent_instance: Option<String>,
-    /// What it is working on
+    /// The project that the notification is about
     #[arg(long, value_name = "NAME")]
     project: Option<String>,
-    /// Where it is working [default: the current folder]
+    /// The agent's working folder [default: the current folder]
     #[arg(long, value_name = "DIR")]
     cwd: Option<String>,
-    /// Its process id
+    /// The agent's process id
     #[arg(long)]
     pid: Option<String>,
     /// A JSON object to keep with the notification
@@ -69,7 +75,7 @@ pub struct Args {
     /// Fail instead of queueing when AgentNotify is not running
     #[arg(long)]
     no_queue: bool,
-    /// Leave this terminal out: no Jump, and a toast even while you look at it
+    /// Do not record this terminal: there is no Jump, and the toast shows even while you look here
     #[arg(long)]
     no_terminal: bool,
     #[command(flatten)]
@@ -78,55 +84,66 @@ pub struct Args {
     connection_args: ConnectionArgs,
 }
 
+/// Sends the notification, and prints it as JSON.
 pub fn run(args: Args) -> Result {
     let body = args.body()?;
-    let manner = SendOptions { can_queue: !args.no_queue, include_location: !args.no_terminal };
-    output::json(&deliver(&Connection::open_as_sender(args.connection_args)?, body, manner)?)
+    let options = SendOptions { can_queue: !args.no_queue, include_location: !args.no_terminal };
+    output::json(&deliver(&Connection::open_as_sender(args.connection_args)?, body, options)?)
 }
 
+/// The choices for how [`deliver`] sends a notification.
 #[derive(Clone, Copy)]
 pub struct SendOptions {
+    /// Whether to use the offline queue if the broker cannot be reached.
     pub can_queue: bool,
+    /// Whether to attach the caller's identity and terminal, which Jump needs.
     pub include_location: bool,
 }
 
 impl SendOptions {
+    /// The options of a plain `send`.
     pub const DEFAULT: Self = Self { can_queue: true, include_location: true };
 }
 
-/// Returns the notification as it was stored, or as it was queued.
-pub fn deliver(connection: &Connection, body: Value, manner: SendOptions) -> Result<Value> {
+/// Validates and sends a notification. Returns its JSON as stored, or as queued.
+pub fn deliver(connection: &Connection, body: Value, options: SendOptions) -> Result<Value> {
     let draft = Draft::from_json(&body, MAX_METADATA_BYTES)?;
-    let mut sent = json!(draft);
-    let (identity, seat) =
-        if manner.include_location { caller::identity_and_location() } else { (None, None) };
-    (sent["caller"], sent["seat"]) = (json!(identity), json!(seat));
+    let mut request_body = json!(draft);
+    let (identity, location) =
+        if options.include_location { caller::identity_and_location() } else { (None, None) };
+    request_body["caller"] = json!(identity);
+    request_body["seat"] = json!(location);
+
     let id = random::notification_id();
     let submission = Submission::Notify { draft: Box::new(draft.clone()), is_done: false };
-    let record =
-        Record { caller: identity, ..caller::new_record(id.into(), Scope::Api, submission, seat) };
-    // Where no broker tells what it made.
-    let foreseen = |config: &Config, source| {
+    let record = Record {
+        caller: identity,
+        ..caller::new_record(id.into(), Scope::Api, submission, location)
+    };
+    // The queue and the inbox port return no notification, so the CLI predicts it.
+    let predict_notification = |config: &Config, source| {
         let priority = config.default_priority(&draft.kind.clone().unwrap_or_default());
         json!(Notification {
             source,
             ..Notification::new(id, draft.clone().masked(), priority, record.time)
         })
     };
-    let connection = connection.for_submission(manner.can_queue);
+    let connection = connection.for_submission(options.can_queue);
     let client = &connection.client;
     let delivered = connection.flush_queue().and_then(|()| match client.accepts_only_records() {
-        true => client.submit(&record).map(|()| foreseen(&Config::default(), Source::Remote)),
-        false => client.send_notification(id, &sent),
+        true => client
+            .submit(&record)
+            .map(|()| predict_notification(&Config::default(), Source::Remote)),
+        false => client.send_notification(id, &request_body),
     });
     match delivered {
         Ok(notification) => Ok(notification),
-        Err(error) if manner.can_queue && client.should_queue(&error) => {
-            // Checked as the broker will check it, since a refusal then would reach nobody.
+        Err(error) if options.can_queue && client.should_queue(&error) => {
+            // Validate as the broker will, because nobody would see a later refusal.
             let config = connection.config();
             Draft::from_json(&body, config.max_metadata_bytes)?;
             connection.enqueue(&record, error)?;
-            let mut queued = foreseen(&config, Source::Fallback);
+            let mut queued = predict_notification(&config, Source::Fallback);
             queued["canJump"] = json!(record.location.is_some());
             queued["queued"] = json!(true);
             Ok(queued)
@@ -141,6 +158,8 @@ pub fn deliver(connection: &Connection, body: Value, manner: SendOptions) -> Res
 }
 
 impl Args {
+    /// Returns the notification's JSON. Positional arguments fill in the title and then the
+    /// message.
     fn body(&self) -> Result<Value> {
         let mut positionals = [&self.first, &self.second].into_iter().flatten().cloned();
         let title = self.title.clone().or_else(|| positionals.next());
@@ -156,9 +175,13 @@ impl Args {
             ))
             .into());
         }
+        let title = title.map(|title| shorten_with_warning("title", &title, limits::TITLE));
+        let message =
+            message.map(|message| shorten_with_warning("message", &message, limits::MESSAGE));
+        let pid = self.pid.as_ref().and_then(|pid| pid.trim().parse::<i64>().ok());
         Ok(json!({
-            "title": title.map(|title| shorten_with_warning("title", &title, limits::TITLE)),
-            "message": message.map(|message| shorten_with_warning("message", &message, limits::MESSAGE)),
+            "title": title,
+            "message": message,
             "type": self.kind,
             "priority": self.priority,
             "agent": caller::agent_name(self.agent.clone()),
@@ -166,7 +189,7 @@ impl Args {
             "project": self.project,
             "key": self.key,
             "cwd": self.cwd.clone().or_else(caller::current_folder),
-            "pid": self.pid.as_ref().and_then(|pid| pid.trim().parse::<i64>().ok()).filter(|pid| *pid >= 0),
+            "pid": pid.filter(|pid| *pid >= 0),
             "metadata": self.metadata,
         }))
     }

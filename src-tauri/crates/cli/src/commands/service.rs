@@ -1,4 +1,5 @@
-//! `service`: having the system run `agentnotifyd` from login on, without an administrator.
+//! `agentnotify service`: makes the system run `agentnotifyd` at each login, without needing an
+//! administrator.
 
 #[cfg(unix)]
 mod launchd;
@@ -18,16 +19,18 @@ use crate::error::{CliError, Result};
 use crate::{operator, output};
 
 const AFTER_HELP: &str = "\
-It is a systemd user unit, a launchd agent or an entry in Windows's Run key, one for each data folder.
+The service is a systemd user unit, a launchd agent or an entry in Windows's Run key.
+Each data folder has its own.
 
 Examples:
   agentnotify service install
   AGENTNOTIFY_HOME=/srv/notify agentnotify service install
   agentnotify service uninstall";
 
-/// For a service manager to answer, and for the daemon to start or stop.
+/// How long a service manager may take to answer, and the daemon to start or stop.
 const SERVICE_TIMEOUT: Duration = Duration::from_secs(20);
 
+/// The arguments of `agentnotify service`.
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP)]
 pub struct Args {
@@ -40,11 +43,11 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Action {
-    /// Start agentnotifyd now and at each login; restart it after an upgrade
+    /// Start agentnotifyd now and at each login; run this again after an upgrade
     Install,
-    /// Stop it, and no longer start it. Your data stays
+    /// Stop agentnotifyd, and no longer start it at login; your data is kept
     Uninstall,
-    /// What Windows runs at login
+    /// Start agentnotifyd without a console; Windows runs this at login
     #[cfg(windows)]
     #[command(hide = true)]
     Start { folder: PathBuf },
@@ -55,9 +58,9 @@ struct Service {
     dir: DataDir,
 }
 
-/// What starts programs at login on one system.
+/// An operating system's way of starting a program at login.
 trait ServiceManager {
-    /// Where the service is defined, for people.
+    /// Returns the file or registry key that defines the service, for messages.
     fn definition_location(&self) -> String;
     fn is_installed(&self) -> bool;
     /// Defines the service anew, and starts or restarts it.
@@ -66,12 +69,14 @@ trait ServiceManager {
     fn uninstall(&self) -> Result;
 }
 
+/// Installs or uninstalls the service. Coding agents are refused.
 pub fn run(Args { action, json }: Args) -> Result {
     operator::refuse_agents()?;
     let service = Service { dir: DataDir::locate(None)? };
     let manager = system_manager(&service)?;
-    let (place, was_installed) = (manager.definition_location(), manager.is_installed());
-    let said = match action {
+    let place = manager.definition_location();
+    let was_installed = manager.is_installed();
+    let message = match action {
         Action::Install => {
             manager.install(&find_daemon()?)?;
             service.wait_for_start()?;
@@ -95,11 +100,11 @@ pub fn run(Args { action, json }: Args) -> Result {
         let installed = manager.is_installed();
         output::json(&json!({"installed": installed, "place": place, "pid": service.pid()}))
     } else {
-        output::line(said)
+        output::line(message)
     }
 }
 
-/// For `doctor`, if the service is installed.
+/// Checks for `doctor` that the service runs. Returns `None` if it is not installed.
 pub fn doctor_check(dir: &DataDir) -> Option<Check> {
     const NAME: &str = "service";
     let service = Service { dir: dir.clone() };
@@ -141,7 +146,9 @@ fn find_daemon() -> Result<PathBuf> {
     Ok(programs::stable_path(&daemon))
 }
 
-/// A token does not belong in a service's definition, and a port is kept with it.
+/// Warns that the service does not get this shell's port and token variables.
+///
+/// A token does not belong in a service's definition, and the port goes with the token.
 fn warn_of_overrides() {
     let overrides = ["AGENTNOTIFY_PORT", "AGENTNOTIFY_TOKEN"].into_iter();
     for name in overrides.filter(|name| non_blank_env(name).is_some()) {
@@ -150,7 +157,8 @@ fn warn_of_overrides() {
 }
 
 impl Service {
-    /// `base` for the default data folder, and a name of its own for any other.
+    /// Returns the service's name: `base`, with a fingerprint added unless the data folder is the
+    /// default.
     fn name(&self, base: &str) -> String {
         match self.dir.is_default() {
             true => base.to_owned(),
@@ -158,18 +166,21 @@ impl Service {
         }
     }
 
-    /// They name even the default folder, and so tell this service's process from any other.
+    /// Returns the daemon's arguments. They name even the default folder, so that [`Self::pid`] can
+    /// tell this service's process from any other.
     fn arguments(&self) -> Result<[&str; 3]> {
         Ok(["--service", "--config-dir", path_to_str(self.dir.path())?])
     }
 
-    /// A service lacks the login shell's variables, which find tools, settings and the queue.
+    /// Returns the variables to copy into the definition. A service does not get the login shell's,
+    /// and needs these to find tools, settings and the queue.
     #[cfg(unix)]
     fn environment() -> Vec<(&'static str, String)> {
         let names = ["PATH", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"];
         names.into_iter().filter_map(|name| Some((name, non_blank_env(name)?))).collect()
     }
 
+    /// Returns the process id of this service's daemon, if it is running.
     fn pid(&self) -> Option<u32> {
         let arguments = self.arguments().ok()?.map(str::to_owned);
         let daemons = process::all().into_iter().filter(|it| it.name.starts_with(programs::DAEMON));
@@ -186,6 +197,7 @@ impl Service {
     }
 }
 
+/// Polls a condition. Returns `false` if it does not hold within [`SERVICE_TIMEOUT`].
 fn wait_until(mut holds: impl FnMut() -> bool) -> bool {
     let deadline = Instant::now() + SERVICE_TIMEOUT;
     while !holds() {
@@ -208,7 +220,8 @@ fn path_to_str(path: &Path) -> Result<&str> {
 fn write_definition(path: &Path, text: &str) -> Result {
     use agentnotify_platform::{FileContext, foreign_file};
 
-    path.parent()
-        .map_or(Ok(()), |folder| std::fs::create_dir_all(folder).file_context("create", folder))?;
+    if let Some(folder) = path.parent() {
+        std::fs::create_dir_all(folder).file_context("create", folder)?;
+    }
     Ok(foreign_file::replace(path, text.as_bytes())?)
 }

@@ -1,4 +1,4 @@
-//! Streams of events.
+//! `agentnotify source`: manages sources. A source is one stream of events from a host.
 
 use agentnotify_model::follow::{EventDraft, Object, StreamDraft};
 use agentnotify_model::{MINUTE, Timestamp};
@@ -8,13 +8,14 @@ use crate::flags::{self, LimitArgs};
 use crate::json_command::JsonCommand;
 
 const EXAMPLES: &str = "\
-`follow` adds the sources that it needs.
+A source is a stream of events from a host. `follow` adds the sources that it needs.
 
 Examples:
   agentnotify host add local_event local
   agentnotify source add local events deploys
   agentnotify source event src_7kq2m9xw4hpa --native-id 41 --event deploy.done";
 
+/// The arguments of `agentnotify source`.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -26,69 +27,90 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Command {
-    /// Add one, or print the one with this host, kind and key
+    /// Add a source, or print the existing one with this host, kind and key
     Add {
-        /// Its id or its key
+        /// The host's id or key
         host: String,
+        /// The kind of stream; `agentnotify host schema` lists them
         kind: String,
+        /// Which stream of that kind, such as a repository's name
         key: String,
-        /// Its settings
+        /// The source's settings
         #[arg(long, value_name = "JSON", value_parser = flags::parse_object)]
         config_json: Option<Object>,
     },
-    /// List them
+    /// List the sources
     List(LimitArgs),
-    /// Print one
-    Show { id: String },
-    /// Print its settings' and its events' fields
-    Schema { id: String },
-    /// Change its settings
+    /// Print a source
+    Show {
+        /// The source's id
+        id: String,
+    },
+    /// Print the fields of a source's settings and of its events
+    Schema {
+        /// The source's id
+        id: String,
+    },
+    /// Change a source's settings
     Update {
+        /// The source's id
         id: String,
         /// The changes; a null removes a setting
         #[arg(long, value_name = "JSON", value_parser = flags::parse_object)]
         config_json: Object,
     },
-    /// Poll it now, and wait for that
-    Poll { id: String },
-    /// Pause it; it keeps its place
-    Pause { id: String },
-    /// Resume it
-    Resume { id: String },
-    /// Remove it and its events
-    Remove {
+    /// Check a source for new events now, and wait until that is done
+    Poll {
+        /// The source's id
         id: String,
-        /// Also if it has subscriptions
+    },
+    /// Stop checking a source; it later resumes from the same position
+    Pause {
+        /// The source's id
+        id: String,
+    },
+    /// Resume a paused source
+    Resume {
+        /// The source's id
+        id: String,
+    },
+    /// Remove a source and its events
+    Remove {
+        /// The source's id
+        id: String,
+        /// Remove the source even if it has subscriptions
         #[arg(long)]
         with_subscriptions: bool,
     },
-    /// Append an event to a local one
+    /// Append an event to a local source
     Event(EventArgs),
 }
 
 #[derive(clap::Args)]
 struct EventArgs {
+    /// The source's id
     id: String,
-    /// With the variant, it makes a repeat harmless
+    /// Your own id for the event; sending the same id and --event again adds nothing
     #[arg(long)]
     native_id: String,
-    /// Such as deploy.done
+    /// The kind of event, such as deploy.done
     #[arg(long, value_name = "VARIANT")]
     event: String,
-    /// [default: now]
+    /// When the event happened [default: now]
     #[arg(long, value_name = "RFC3339")]
     occurred_at: Option<Timestamp>,
-    /// What filters usually look at; `subject` goes into the summary
+    /// Fields for filters to match; `subject` also appears in the summary
     #[arg(long, value_name = "JSON", value_parser = flags::parse_object)]
     metadata_json: Option<Object>,
-    /// What `inbox read --full` shows
+    /// The event's details, which `inbox read --full` shows
     #[arg(long, value_name = "JSON", value_parser = flags::parse_object)]
     payload_json: Option<Object>,
-    /// The tracked resource that ends with it
+    /// The tracked resource that this event ends; see `subscription add --tracked-resource-ref`
     #[arg(long, value_name = "REF")]
     finishes: Option<String>,
 }
 
+/// Runs one of the `source` subcommands.
 pub fn run(Args { command, json_command }: Args) -> Result {
     match command {
         Command::Add { host, kind, key, config_json } => {

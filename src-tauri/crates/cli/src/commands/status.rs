@@ -1,3 +1,5 @@
+//! `agentnotify status`: prints one line on what is waiting, as text or for a status bar.
+
 use std::time::Duration;
 
 use agentnotify_client::ClientError;
@@ -20,10 +22,11 @@ Examples:
   agentnotify status
   tmux set -g status-right '#(agentnotify status --format tmux)'";
 
+/// The arguments of `agentnotify status`.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// tmux and waybar also succeed while AgentNotify is not running
+    /// The output format; tmux and waybar succeed even when AgentNotify is not running
     #[arg(long, value_enum, ignore_case = true, default_value_t = Format::Text)]
     format: Format,
     /// The same as --format json
@@ -41,10 +44,11 @@ enum Format {
     Waybar,
 }
 
+/// Prints the status in the chosen format.
 pub fn run(args: Args) -> Result {
     let format = if args.json { Format::Json } else { args.format };
     let connection = Connection::open(args.connection_args)?;
-    // A bar shows nothing for a command that fails or hangs, and that would look calm.
+    // A bar shows nothing if its command fails or hangs, which would look as if nothing waited.
     let for_bar = || match connection.client.with_timeout(BAR_TIMEOUT).status() {
         Ok(status) => StatusBar::from_status(status),
         Err(error) => StatusBar::from_error(&error, connection.remote_broker()),
@@ -88,26 +92,26 @@ enum BarState {
 impl StatusBar {
     fn from_status(status: StatusResponse) -> Self {
         let summary = &status.summary;
-        let doubt = summary.describe_doubt();
+        let caveat = summary.describe_doubt();
         let state = match summary.waiting {
             _ if summary.pause.is_some() => BarState::Paused,
-            0 if doubt.is_some() => BarState::Unknown,
+            0 if caveat.is_some() => BarState::Unknown,
             0 => BarState::Idle,
             _ => BarState::Waiting,
         };
         let tooltip = format_status(&status);
-        Self { state, waiting: summary.waiting, caveat: doubt, tooltip, quota: status.quota }
+        Self { state, waiting: summary.waiting, caveat, tooltip, quota: status.quota }
     }
 
-    fn from_error(error: &ClientError, elsewhere: Option<RemoteBroker>) -> Self {
-        let (state, doubt, tooltip) = match (error, elsewhere) {
-            (_, Some(it)) => (BarState::Unknown, it.label(), it.advice().to_owned()),
+    fn from_error(error: &ClientError, remote: Option<RemoteBroker>) -> Self {
+        let (state, caveat, tooltip) = match (error, remote) {
+            (_, Some(remote)) => (BarState::Unknown, remote.label(), remote.advice().to_owned()),
             (ClientError::Unreachable { .. }, None) => {
                 (BarState::Stopped, "AgentNotify stopped", "AgentNotify is not running".to_owned())
             }
             _ => (BarState::Unknown, "AgentNotify is not answering", one_line(&error.to_string())),
         };
-        Self { state, waiting: 0, caveat: Some(doubt.to_owned()), tooltip, quota: Vec::new() }
+        Self { state, waiting: 0, caveat: Some(caveat.to_owned()), tooltip, quota: Vec::new() }
     }
 
     fn to_tmux(&self) -> String {
@@ -117,13 +121,14 @@ impl StatusBar {
             (_, 0) => None,
             (_, count) => Some(format!("#[fg=black,bg=yellow] ● {count} waiting #[default]")),
         };
-        // In reverse, since no one colour can be read on every status line.
-        let doubt = self.caveat.as_ref().map(|doubt| format!("#[reverse] ? {doubt} #[default]"));
+        // Reverse video is used because no one colour can be read on every status line.
+        let caveat = self.caveat.as_ref().map(|caveat| format!("#[reverse] ? {caveat} #[default]"));
         let accounts = self.quota.iter().filter_map(account_for_tmux);
-        Vec::from_iter(count.into_iter().chain(doubt).chain(accounts)).join(" ")
+        Vec::from_iter(count.into_iter().chain(caveat).chain(accounts)).join(" ")
     }
 
-    /// Waybar hides a module whose text is empty, so only a true calm has none.
+    /// Returns the JSON for a Waybar module. Waybar hides a module whose text is empty, so the text
+    /// is empty only when it is certain that nothing waits.
     fn to_waybar(&self) -> Value {
         let mut text = if self.waiting == 0 { String::new() } else { self.waiting.to_string() };
         let mut class = json!(self.state);
@@ -138,10 +143,12 @@ impl StatusBar {
     }
 }
 
-/// The window that will stop the account first. To tmux, a single `#` starts a directive.
+/// Formats how much is left of the account-wide quota window that has the least left.
+///
+/// A `#` in the name is doubled, because a single one starts a tmux directive.
 fn account_for_tmux(account: &QuotaAccount) -> Option<String> {
-    let binding = account.windows.iter().filter(|window| window.scope.is_none());
-    let (left, level) = binding.filter_map(|it| Some((it.left_percent?, it.level))).min()?;
+    let account_wide = account.windows.iter().filter(|window| window.scope.is_none());
+    let (left, level) = account_wide.filter_map(|it| Some((it.left_percent?, it.level))).min()?;
     let style = match level {
         QuotaLevel::Ample => "dim",
         QuotaLevel::Low => "fg=yellow",

@@ -1,4 +1,5 @@
-//! Subscriptions, for what no template covers.
+//! `agentnotify subscription`: manages subscriptions directly, for cases that `follow` has no
+//! template for.
 
 use std::io::Read;
 use std::path::PathBuf;
@@ -15,8 +16,10 @@ use crate::json_command::JsonCommand;
 const MAX_FILTER_BYTES: u64 = 32 << 10;
 const EXAMPLES: &str = "\
 Example:
-  agentnotify subscription add src_7kq2m9xw4hpa --filter-json '{\"metadata\": {\"channel\": \"prod\"}}'";
+  agentnotify subscription add src_7kq2m9xw4hpa \
+  --filter-json '{\"metadata\": {\"channel\": \"prod\"}}'";
 
+/// The arguments of `agentnotify subscription`.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -30,24 +33,34 @@ pub struct Args {
 enum Command {
     /// Subscribe this agent to a source
     Add(Box<AddArgs>),
-    /// List all, or one agent's or one source's
+    /// List all subscriptions, or one agent's or one source's
     List {
         #[command(flatten)]
         addressee: AddresseeArgs,
-        /// Only those to this source
+        /// List only the subscriptions to this source
         #[arg(long, value_name = "ID")]
         source_id: Option<String>,
         #[command(flatten)]
         limit: LimitArgs,
     },
-    /// Print one
-    Show { id: String },
-    /// Remove one; what it has delivered stays
-    Remove { id: String },
-    /// Print how far it has come
-    Lag { id: String },
-    /// Deliver again from another start
+    /// Print a subscription
+    Show {
+        /// The subscription's id
+        id: String,
+    },
+    /// Remove a subscription; the entries that it has delivered stay
+    Remove {
+        /// The subscription's id
+        id: String,
+    },
+    /// Print how far a subscription is behind its source
+    Lag {
+        /// The subscription's id
+        id: String,
+    },
+    /// Deliver a subscription's events again, from a position that you choose
     Reset {
+        /// The subscription's id
         id: String,
         #[command(flatten)]
         start: StartArgs,
@@ -56,19 +69,21 @@ enum Command {
 
 #[derive(clap::Args)]
 struct AddArgs {
+    /// The source's id
     source: String,
     #[command(flatten)]
     filter: FilterArgs,
-    /// What it is about, for an on_terminal cleanup
+    /// The resource to track, such as a pull request; an on_terminal policy waits for its end
     #[arg(long, value_name = "REF")]
     tracked_resource_ref: Option<String>,
-    /// When it goes by itself
-    #[arg(long, value_name = "JSON", value_parser = |text: &str| serde_json::from_str::<CleanupPolicy>(text))]
+    /// When the subscription is removed automatically
+    #[arg(long, value_name = "JSON")]
+    #[arg(value_parser = |text: &str| serde_json::from_str::<CleanupPolicy>(text))]
     cleanup_policy_json: Option<CleanupPolicy>,
-    /// A template's subscriptions, in place of those three
+    /// Take the filter, the tracked resource and the cleanup policy from this template
     #[arg(long, value_name = "NAME")]
     shortcut: Option<String>,
-    /// Its arguments
+    /// The arguments of the template that --shortcut names
     #[arg(long, value_name = "JSON", requires = "shortcut", value_parser = flags::parse_object)]
     shortcut_args_json: Option<Object>,
     #[command(flatten)]
@@ -80,17 +95,18 @@ struct AddArgs {
 #[derive(clap::Args)]
 #[group(multiple = false)]
 struct FilterArgs {
-    /// Which events [default: all]
+    /// A filter that chooses which events to deliver [default: all events]
     #[arg(long, value_name = "JSON", value_parser = flags::parse_object)]
     filter_json: Option<Object>,
-    /// The same, from a file
+    /// Read the filter from this file
     #[arg(long, value_name = "PATH")]
     filter_file: Option<PathBuf>,
-    /// The same, from standard input
+    /// Read the filter from standard input
     #[arg(long)]
     filter_stdin: bool,
 }
 
+/// Runs one of the `subscription` subcommands.
 pub fn run(Args { command, json_command }: Args) -> Result {
     match command {
         Command::Add(args) => {
@@ -120,6 +136,7 @@ pub fn run(Args { command, json_command }: Args) -> Result {
 }
 
 impl FilterArgs {
+    /// Returns the filter from whichever flag gave it, or `None` if none did.
     fn read(self) -> Result<Option<Object>> {
         let (input, name): (Box<dyn Read>, PathBuf) = match self.filter_file {
             Some(path) => (Box::new(std::fs::File::open(&path).file_context("read", &path)?), path),

@@ -1,4 +1,4 @@
-//! Agents' timers, and the person's reminders.
+//! `agentnotify timer`: manages agents' timers and the user's reminders.
 
 use agentnotify_model::Timestamp;
 use agentnotify_model::timer::TimerDraft;
@@ -8,12 +8,15 @@ use crate::flags::{AddresseeArgs, IdempotencyKeyArgs, LimitArgs};
 use crate::json_command::JsonCommand;
 
 const EXAMPLES: &str = "\
-An agent's timer arrives in its inbox. One that is set in a plain shell is a reminder for you.
+When an agent sets a timer, the message goes to that agent's inbox.
+When you set one in your own shell, you get the message as a notification.
 
 Examples:
   agentnotify timer add --every 30m --message \"Look at the deploy\"
-  agentnotify timer add --cron \"0 9 * * 1-5\" --timezone Europe/Berlin --message \"Triage new issues\"";
+  agentnotify timer add --cron \"0 9 * * 1-5\" --timezone Europe/Berlin \
+  --message \"Triage new issues\"";
 
+/// The arguments of `agentnotify timer`.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -25,56 +28,66 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Command {
-    /// Set one
+    /// Set a timer
     Add {
         #[command(flatten)]
         schedule: ScheduleArgs,
-        /// What arrives
+        /// The message to deliver
         #[arg(long, value_name = "TEXT")]
         message: String,
-        /// For --cron [default: the broker's]
+        /// The time zone for --cron, such as Europe/Berlin [default: the broker's]
         #[arg(long, value_name = "TZ")]
         timezone: Option<String>,
-        /// Whom it is from [default: timer]
+        /// The sender's name [default: timer]
         #[arg(long)]
         sender: Option<String>,
         #[command(flatten)]
         key: IdempotencyKeyArgs,
         #[command(flatten)]
         addressee: AddresseeArgs,
-        /// A reminder for you, as a notification [default in a plain shell]
+        /// Send the message to you, as a notification [default in your own shell]
         #[arg(long, conflicts_with = "agent")]
         me: bool,
     },
-    /// List all, or one agent's
+    /// List all timers, or one agent's
     List {
         #[command(flatten)]
         addressee: AddresseeArgs,
         #[command(flatten)]
         limit: LimitArgs,
     },
-    /// Pause one
-    Pause { id: String },
-    /// Resume one
-    Resume { id: String },
-    /// Remove one
-    Remove { id: String },
+    /// Pause a timer
+    Pause {
+        /// The timer's id
+        id: String,
+    },
+    /// Resume a paused timer
+    Resume {
+        /// The timer's id
+        id: String,
+    },
+    /// Remove a timer
+    Remove {
+        /// The timer's id
+        id: String,
+    },
 }
 
 #[derive(clap::Args)]
 #[group(required = true, multiple = false)]
 struct ScheduleArgs {
-    /// Once
+    /// Fire once at this time, such as 2026-05-26T09:00:00Z
     #[arg(long, value_name = "RFC3339")]
     at: Option<Timestamp>,
-    /// From 60s up, in ms, s, m, h and d
+    /// Repeat at this interval of at least 60s, such as 30m; the units are ms, s, m, h and d
     #[arg(long, value_name = "DUR")]
     every: Option<String>,
-    /// Five fields
+    /// Repeat on this five-field cron schedule, such as "0 9 * * 1-5"
     #[arg(long, value_name = "EXPR")]
     cron: Option<String>,
 }
 
+/// Runs one of the `timer` subcommands.
 pub fn run(Args { command, json_command }: Args) -> Result {
     match command {
         Command::Add {

@@ -1,3 +1,5 @@
+//! `agentnotify ui`: opens the web UI in a browser, with a link that signs the browser in.
+
 mod redirect;
 
 use agentnotify_platform::{DataDir, non_blank_env};
@@ -7,25 +9,27 @@ use crate::error::Result;
 use crate::{operator, output};
 
 const EXAMPLES: &str = "\
-The link signs one browser in, within five minutes.
+Opens a link that signs your browser in. The link works once, and expires after five minutes.
 
 Examples:
   agentnotify ui
   agentnotify ui --print";
 
+/// The arguments of `agentnotify ui`.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     /// Print the link instead of opening it
     #[arg(long, alias = "no-open")]
     print: bool,
-    /// Print it as JSON
+    /// Print the link as JSON
     #[arg(long)]
     json: bool,
     #[command(flatten)]
     connection_args: ConnectionArgs,
 }
 
+/// Creates a sign-in link and opens it, or prints it if no browser can be opened.
 pub fn run(args: Args) -> Result {
     let link = operator::client(args.connection_args)?.create_sign_in_link()?;
     let url = link["url"].as_str().unwrap_or_default();
@@ -42,7 +46,8 @@ pub fn run(args: Args) -> Result {
         output::line(format_args!("Opening {url}"))
     } else {
         output::hint(
-            "No browser could be opened here. Open this link within five minutes; from another machine, forward its port with ssh -L.",
+            "No browser could be opened here. Open this link within five minutes; \
+             from another machine, forward its port with ssh -L.",
         );
         output::line(url)
     }

@@ -1,3 +1,5 @@
+//! `agentnotify usage`: reports the tokens that coding agents have used, and their estimated cost.
+
 use std::io::IsTerminal;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
@@ -22,22 +24,23 @@ Examples:
   agentnotify usage --since 7d
   agentnotify usage --by project --since 2026-05-01 --until 2026-05-31 --csv > may.csv";
 
+/// The arguments of `agentnotify usage`.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// day, model, project, session or account
+    /// Group the rows by day, model, project, session or account
     #[arg(long, value_name = "WHAT", default_value_t)]
     by: Grouping,
-    /// The first day: 2026-05-26, or 7d for the last seven
+    /// The first day to include, such as 2026-05-26, or 7d for the last seven days
     #[arg(long, value_name = "DAY")]
     since: Option<String>,
-    /// The last day
+    /// The last day to include
     #[arg(long, value_name = "DAY")]
     until: Option<String>,
-    /// Where days begin, such as Europe/Berlin [default: the system's]
+    /// The time zone of the days, such as Europe/Berlin [default: the system's]
     #[arg(long, value_name = "ZONE")]
     timezone: Option<String>,
-    /// Put the rows with the most of this first
+    /// Sort the rows by this figure, highest first
     #[arg(long, value_name = "WHAT", ignore_case = true)]
     sort: Option<SortBy>,
     /// Print JSON
@@ -50,7 +53,7 @@ pub struct Args {
     connection_args: ConnectionArgs,
 }
 
-/// A sort names the figure by which the rows are ordered.
+/// The figure by which the rows are sorted.
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum SortBy {
     Tokens,
@@ -67,6 +70,7 @@ impl SortBy {
     }
 }
 
+/// Fetches the report, and prints it as a table, JSON or CSV.
 pub fn run(args: Args) -> Result {
     let client = Connection::open(args.connection_args)?.client;
     // The broker may have been started with another `TZ`.
@@ -87,6 +91,7 @@ pub fn run(args: Args) -> Result {
     }
 }
 
+/// Fetches the report. If standard error is a terminal, it shows the broker's progress meanwhile.
 fn fetch_with_progress(client: &Client, query: &UsageQuery) -> Result<UsageReport> {
     let patient = client.with_timeout(HOUR);
     let (done, waiting) = mpsc::channel::<()>();
@@ -101,6 +106,7 @@ fn fetch_with_progress(client: &Client, query: &UsageQuery) -> Result<UsageRepor
     Ok(reply?)
 }
 
+/// Keeps a line of progress up to date until the sender of `waiting` is dropped, then erases it.
 fn show_progress(client: &Client, waiting: &mpsc::Receiver<()>) {
     let mut width = 0;
     while waiting.recv_timeout(PROGRESS_INTERVAL) == Err(RecvTimeoutError::Timeout) {
@@ -165,7 +171,7 @@ fn format_totals(tally: &UsageTotals) -> [String; 6] {
     ]
 }
 
-/// `1,234,567`.
+/// Formats a number with thousands separators, as in `1,234,567`.
 fn format_thousands(count: u64) -> String {
     match count {
         ..1000 => count.to_string(),
@@ -175,18 +181,18 @@ fn format_thousands(count: u64) -> String {
 
 /// Returns a sentence for each reason why the figures may be too low or too high.
 fn accuracy_warnings(report: &UsageReport) -> Vec<String> {
-    let mut gaps = Vec::new();
+    let mut warnings = Vec::new();
     if !report.unpriced_models.is_empty() {
         let models = one_line(&report.unpriced_models.join(", "));
-        gaps.push(format!("No price for {models}. Set one in usagePrices."));
+        warnings.push(format!("No price for {models}. Set one in usagePrices."));
     }
     if report.rows.iter().any(|row| row.uncertain) {
-        gaps.push("A fork's parent is missing (?), so its tokens may count twice.".to_owned());
+        warnings.push("A fork's parent is missing (?), so its tokens may count twice.".to_owned());
     }
     for (count, noun) in [(report.skipped_lines, "line"), (report.unreadable_logs, "log")] {
         if count > 0 {
-            gaps.push(format!("{} could not be read.", pluralize(count, noun)));
+            warnings.push(format!("{} could not be read.", pluralize(count, noun)));
         }
     }
-    gaps
+    warnings
 }

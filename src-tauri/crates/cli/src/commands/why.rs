@@ -1,3 +1,5 @@
+//! `agentnotify why`: prints each decision that the broker made about showing a notification.
+
 use agentnotify_model::decision::{Decision, Outcome};
 use agentnotify_model::text::one_line;
 use anstyle::Style;
@@ -8,15 +10,18 @@ use crate::error::{CliError, Result};
 use crate::flags::CommonArgs;
 use crate::output::{self, BAD, DIM, GOOD, NOTABLE};
 
+/// The arguments of `agentnotify why`.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  agentnotify why 3f9c")]
 pub struct Args {
-    /// A notification's or a question's id, or enough of its start
+    /// The id of a notification or a question; a unique prefix is enough
     id: String,
     #[command(flatten)]
     common: CommonArgs,
 }
 
+/// Prints a line for each decision: when it was made, for which surface, the outcome and the
+/// reason.
 pub fn run(args: Args) -> Result {
     let client = Connection::open(args.common.connection_args)?.client;
     let explanation = client.why(args.id.trim()).map_err(CliError::from_id_request)?;

@@ -1,4 +1,4 @@
-//! A channel's settings and secrets, as its flags give them.
+//! Reads a channel's settings and secrets from `--set`, `--secret` and `--secret-env`.
 
 use agentnotify_model::channel::{ChannelKind, InputType};
 use serde_json::{Map, Value, json};
@@ -7,9 +7,10 @@ use crate::error::{CliError, Result};
 use crate::flags::parse_key_value;
 use crate::secrets::SecretFlags;
 
+/// The flags that give a channel's settings and secrets.
 #[derive(clap::Args)]
 pub struct ConfigFlags {
-    /// A setting
+    /// Set a setting; `agentnotify channel kinds KIND` lists them
     #[arg(long = "set", value_name = "KEY=VALUE")]
     settings: Vec<String>,
     #[command(flatten)]
@@ -17,7 +18,8 @@ pub struct ConfigFlags {
 }
 
 impl ConfigFlags {
-    /// An object with `config` and `secrets`. No error quotes what may be a secret.
+    /// Returns a JSON object with `config` and `secrets`. No error quotes a value, which may be
+    /// secret.
     pub fn read(&self, kind: &ChannelKind) -> Result<Value> {
         let field = |name: &str| kind.fields.iter().find(|it| it.name.eq_ignore_ascii_case(name));
         let mut config = Map::new();

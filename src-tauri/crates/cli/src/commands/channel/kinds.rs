@@ -1,3 +1,5 @@
+//! `agentnotify channel kinds`: shows the kinds of channel, and the settings that each takes.
+
 use agentnotify_client::Client;
 use agentnotify_model::channel::{ChannelKind, FieldRequirement, FormField, InputType};
 use anstyle::Style;
@@ -5,6 +7,7 @@ use anstyle::Style;
 use crate::error::{CliError, Result};
 use crate::output::{self, DIM, NOTABLE};
 
+/// Returns the kind that has this id, ignoring letter case and reading `-` as `_`.
 pub fn find(client: &Client, id: &str) -> Result<ChannelKind> {
     let kinds = client.list_channel_kinds()?;
     let id = id.trim().to_ascii_lowercase().replace('-', "_");
@@ -13,6 +16,7 @@ pub fn find(client: &Client, id: &str) -> Result<ChannelKind> {
     kinds.into_iter().find(|kind| kind.id == id).ok_or_else(unknown)
 }
 
+/// Prints one kind's settings and secrets, or the list of kinds if `id` is `None`.
 pub fn show(client: &Client, id: Option<&str>, json: bool) -> Result {
     if let Some(id) = id {
         let kind = find(client, id)?;
@@ -42,6 +46,7 @@ fn kind_row(kind: ChannelKind) -> Vec<(Style, String)> {
     ]
 }
 
+/// Returns a setting's row: the flag that sets it, its default or "required", and its help.
 fn field_row(field: &FormField) -> Vec<(Style, String)> {
     let FormField { name, label, help, choices, .. } = field;
     let value = match field.input {

@@ -1,3 +1,5 @@
+//! `agentnotify channel pair`: shows the QR code with which a phone joins a channel.
+
 use std::io::IsTerminal;
 use std::time::Duration;
 
@@ -10,19 +12,21 @@ use super::{fetch_view, warn_if_unhealthy};
 use crate::error::{CliError, ExitKind, Result};
 use crate::output;
 
+/// Starts a pairing, and prints it as JSON or guides the user through it.
 pub fn run(client: &Client, channel: &Channel, json: bool) -> Result {
     let pairing = client.pair_channel(&channel.id.to_string())?;
     if json { output::json(&pairing) } else { show_steps_and_wait(client, channel, &pairing) }
 }
 
-/// Shows the code and the steps. On a terminal, it then waits for the phone where there is need.
+/// Shows the QR code and the steps. If the code expires and the output is a terminal, this then
+/// waits for the phone.
 pub fn show_steps_and_wait(client: &Client, channel: &Channel, pairing: &Pairing) -> Result {
     // Black on white whatever the terminal's theme, as scanners expect.
-    let ink = Ansi256Color(16).on(Ansi256Color(231));
+    let colors = Ansi256Color(16).on(Ansi256Color(231));
     output::line("")?;
     render_qr(&pairing.qr)
         .iter()
-        .try_for_each(|row| output::line(format_args!("  {ink}{row}{ink:#}")))?;
+        .try_for_each(|row| output::line(format_args!("  {colors}{row}{colors:#}")))?;
     output::line(format_args!("\n  {}\n", one_line(&pairing.link)))?;
     for (number, step) in (1..).zip(&pairing.steps) {
         output::line(format_args!("{number}. {}", one_line(step)))?;
@@ -43,12 +47,14 @@ pub fn show_steps_and_wait(client: &Client, channel: &Channel, pairing: &Pairing
         }
         std::thread::sleep(Duration::from_millis(500));
     }
-    let failure = CliError::from_reason("no phone came before the code expired")
+    let failure = CliError::from_reason("no phone was paired before the code expired")
         .with_exit(ExitKind::Unanswered);
-    Err(failure.with_hint("`agentnotify channel pair` shows a new one."))
+    Err(failure.with_hint("`agentnotify channel pair` shows a new code."))
 }
 
-/// Two rows to a line, inside the blank margin that a scanner needs.
+/// Draws a QR code, given as rows of `0` and `1`, with half-block characters.
+///
+/// Each line holds two rows. The blank margin is one that scanners need.
 fn render_qr(qr: &[String]) -> Vec<String> {
     const MARGIN: usize = 4;
     let is_dark = |x: usize, y: usize| {

@@ -1,4 +1,4 @@
-//! Asking before a change of `historyRetentionDays` deletes history.
+//! Asks the user before a shorter `historyRetentionDays` deletes history.
 
 use std::io::IsTerminal;
 use std::time::Duration;
@@ -13,7 +13,7 @@ use crate::connection::ConnectionArgs;
 use crate::error::{CliError, Result};
 use crate::{operator, output};
 
-/// Fails unless keeping history for `period` deletes nothing, or the person agrees that it does.
+/// Succeeds if keeping history for `period` deletes nothing, or if the user agrees to the deletion.
 pub fn confirm_deletion(connection_args: ConnectionArgs, period: Duration) -> Result {
     if connection_args.port.is_none() && !DataDir::locate(None)?.database_path().exists() {
         return Ok(());

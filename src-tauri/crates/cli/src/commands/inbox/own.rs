@@ -1,4 +1,7 @@
-//! An agent's own inbox.
+//! The `inbox` subcommands for an agent's own inbox: `read`, `ack`, `watch` and `send`.
+//!
+//! The inbox holds followed events, timers' messages and other agents' messages. An entry stays
+//! there until the agent acknowledges ("acks") it.
 
 use std::time::{Duration, Instant};
 
@@ -13,43 +16,45 @@ use crate::flags::{AddresseeArgs, AlwaysJson, IdempotencyKeyArgs, LimitArgs};
 use crate::json_command::JsonCommand;
 use crate::{caller, output};
 
+/// The longest that `watch` lets the broker hold one read open while no entry arrives.
 const MAX_WAIT: Duration = Duration::from_secs(240);
 /// How long a broker or a link may take to come back.
 const RECONNECT_TIMEOUT: Duration = Duration::from_secs(60);
 
+/// The subcommands for an agent's own inbox.
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Print this agent's unacked entries, oldest first
+    /// Print this agent's unacknowledged entries, oldest first
     Read {
         #[command(flatten)]
         options: ReadArgs,
         #[command(flatten)]
         limit: LimitArgs,
     },
-    /// Mark this agent's entries as dealt with
+    /// Acknowledge this agent's entries, so that `read` no longer prints them
     Ack {
         #[command(flatten)]
         selection: AckArgs,
         #[command(flatten)]
         inbox: InboxArgs,
     },
-    /// Print this agent's entries as they arrive, a line of JSON at a time
+    /// Print this agent's entries as they arrive, as lines of JSON
     Watch {
         #[command(flatten)]
         options: ReadArgs,
-        /// Also print a line whenever this long has passed without one
+        /// Print a heartbeat line after this many milliseconds without output
         #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(10..))]
         heartbeat_ms: Option<u64>,
     },
     /// Put a message in an agent's inbox
     Send {
-        /// Whose
+        /// The id of the agent that gets the message
         #[arg(long, alias = "agent-id", value_name = "ID")]
         agent: AgentId,
-        /// Up to 16,000 characters
+        /// The message, of up to 16,000 characters
         #[arg(long, value_name = "TEXT")]
         message: String,
-        /// Whom it is from [default: this session's agent]
+        /// The sender's name [default: this session's agent]
         #[arg(long)]
         sender: Option<String>,
         #[command(flatten)]
@@ -59,6 +64,7 @@ pub enum Command {
     },
 }
 
+/// The flags that `read`, `ack` and `watch` share.
 #[derive(clap::Args)]
 pub struct InboxArgs {
     #[command(flatten)]
@@ -67,35 +73,38 @@ pub struct InboxArgs {
     _json: AlwaysJson,
 }
 
+/// The flags that choose which entries `read` and `watch` print.
 #[derive(clap::Args)]
 pub struct ReadArgs {
-    /// Only those after this one
+    /// Print only the entries after this entry
     #[arg(long, value_name = "ID")]
     after_entry: Option<String>,
-    /// Also those that were acked in the last day
+    /// Also print the entries that were acknowledged in the last day
     #[arg(long)]
     include_acked: bool,
-    /// With their payloads
+    /// Include each entry's payload
     #[arg(long)]
     full: bool,
     #[command(flatten)]
     inbox: InboxArgs,
 }
 
+/// The flags that choose which entries `ack` acknowledges.
 #[derive(clap::Args)]
 #[group(required = true, multiple = false)]
 pub struct AckArgs {
-    /// This one and all before it
+    /// Acknowledge this entry and all earlier ones
     #[arg(long, alias = "through-entry-id", value_name = "ID")]
     through: Option<String>,
-    /// Only this one
+    /// Acknowledge only this entry
     #[arg(long, value_name = "ID")]
     entry: Option<String>,
-    /// All, even those that have arrived since you read
+    /// Acknowledge every entry, even those that arrived after your last read
     #[arg(long)]
     all: bool,
 }
 
+/// Runs one of the subcommands for an agent's own inbox.
 pub fn run(command: Command, connection_args: ConnectionArgs) -> Result {
     let json_command = JsonCommand::new(connection_args);
     match command {
@@ -120,55 +129,65 @@ pub fn run(command: Command, connection_args: ConnectionArgs) -> Result {
     }
 }
 
-/// Each read starts after the last entry that was printed, so a restart leaves no gap or repeat.
+/// Prints entries as they arrive, until standard output closes or the broker stays away.
+///
+/// Each read starts after the last entry that was printed, so a restart of the broker leaves no gap
+/// and repeats nothing.
 fn watch(
     json_command: &JsonCommand,
-    mut reading: ReadRequest,
+    mut request: ReadRequest,
     heartbeat: Option<Duration>,
 ) -> Result {
     output::exit_when_stdout_closes();
 
     let client = json_command.client()?.with_timeout(MAX_WAIT + Client::DEFAULT_TIMEOUT);
-    let mut batch = client.read_inbox(&reading).map_err(CliError::from_id_request)?;
+    let mut batch = client.read_inbox(&request).map_err(CliError::from_id_request)?;
     let agent_id = batch.chosen.agent_id.clone();
     if batch.chosen.auto_registered || !batch.chosen.warnings.is_empty() {
         output::json_line_or_exit(batch.chosen.merged_with(&json!({"event": "watch_notice"})))?;
     }
-    reading.addressee.agent_id.clone_from(&agent_id);
+    request.addressee.agent_id.clone_from(&agent_id);
     let mut printed_at = Instant::now();
     loop {
         if let Some(last) = batch.entries.last() {
-            (reading.after_entry, reading.after_sequence) = (None, Some(last.sequence));
-            output::json_line_or_exit(
-                json!({"event": "items", "agentId": agent_id, "notice": batch.notice, "entries": batch.entries}),
-            )?;
+            request.after_entry = None;
+            request.after_sequence = Some(last.sequence);
+            output::json_line_or_exit(json!({
+                "event": "items",
+                "agentId": agent_id,
+                "notice": batch.notice,
+                "entries": batch.entries,
+            }))?;
             printed_at = Instant::now();
         } else if heartbeat.is_some_and(|interval| printed_at.elapsed() >= interval) {
-            output::json_line_or_exit(
-                json!({"event": "heartbeat", "agentId": agent_id, "time": agentnotify_platform::now()}),
-            )?;
+            output::json_line_or_exit(json!({
+                "event": "heartbeat",
+                "agentId": agent_id,
+                "time": agentnotify_platform::now(),
+            }))?;
             printed_at = Instant::now();
         }
         let until_heartbeat =
             heartbeat.map(|interval| interval.saturating_sub(printed_at.elapsed()));
-        reading.wait_ms = until_heartbeat.unwrap_or(MAX_WAIT).min(MAX_WAIT).as_millis() as u64 + 1;
-        batch = read_with_retries(&client, &reading).map_err(CliError::from_id_request)?;
+        request.wait_ms = until_heartbeat.unwrap_or(MAX_WAIT).min(MAX_WAIT).as_millis() as u64 + 1;
+        batch = read_with_retries(&client, &request).map_err(CliError::from_id_request)?;
     }
 }
 
+/// Reads the inbox, and retries temporary failures for up to [`RECONNECT_TIMEOUT`].
 fn read_with_retries(
     client: &Client,
-    reading: &ReadRequest,
+    request: &ReadRequest,
 ) -> std::result::Result<ReadResponse, ClientError> {
     let mut lost_at = None;
     loop {
-        let is_passing = |error: &ClientError| {
+        let is_temporary = |error: &ClientError| {
             client.should_queue(error)
                 || error.status() == Some(http::StatusCode::TOO_MANY_REQUESTS)
         };
-        match client.read_inbox(reading) {
+        match client.read_inbox(request) {
             Err(error)
-                if is_passing(&error)
+                if is_temporary(&error)
                     && lost_at.get_or_insert_with(Instant::now).elapsed() < RECONNECT_TIMEOUT => {}
             reply => return reply,
         }

@@ -1,4 +1,5 @@
-//! `inbox serve`: `agentnotifyd` in the foreground, since this program has no broker of its own.
+//! `agentnotify inbox serve`: runs `agentnotifyd` in the foreground, since the CLI has no broker of
+//! its own.
 
 use std::net::SocketAddr;
 use std::path::PathBuf;
@@ -11,16 +12,18 @@ use crate::connection::ConnectionArgs;
 use crate::error::{CliError, Result};
 use crate::{operator, output};
 
+/// The arguments of `agentnotify inbox serve`.
 #[derive(clap::Args)]
 pub struct Args {
-    /// The socket to listen on [default: inbox.socket in config.toml, then the usual one]
+    /// The socket to listen on [default: inbox.socket in config.toml, then the standard path]
     #[arg(long, value_name = "PATH")]
     socket: Option<PathBuf>,
-    /// Also take records on this loopback address, such as 127.0.0.1:17777
+    /// Also accept notifications on this loopback address, such as 127.0.0.1:17777
     #[arg(long, value_parser = parse_loopback)]
     addr: Option<SocketAddr>,
 }
 
+/// Runs the daemon without a desktop. If a broker is running already, prints where it listens.
 pub fn run(args: Args, connection_args: ConnectionArgs) -> Result {
     operator::refuse_agents()?;
     if ipc::connect(&DataDir::locate(None)?, std::time::Duration::from_secs(1)).is_ok() {
@@ -48,12 +51,13 @@ fn report_running_broker(connection_args: ConnectionArgs) -> Result {
     Ok(())
 }
 
+/// Replaces this process with the daemon, and so returns only on failure.
 #[cfg(unix)]
 fn exec_daemon(command: &mut Command) -> std::io::Result<Result> {
     Err(std::os::unix::process::CommandExt::exec(command))
 }
 
-/// Ctrl+C reaches both.
+/// Runs the daemon as a child, and exits with its code. Ctrl+C reaches both processes.
 #[cfg(windows)]
 fn exec_daemon(command: &mut Command) -> std::io::Result<Result> {
     let code = command.status()?.code().unwrap_or(1);

@@ -1,4 +1,7 @@
-//! `inbox ssh-config`: the one block of ours in `~/.ssh/config`.
+//! `agentnotify inbox ssh-config`: manages AgentNotify's block in `~/.ssh/config`.
+//!
+//! The block makes ssh forward the broker's inbox socket to the hosts that it names, so that agents
+//! on those hosts can notify this machine.
 
 mod block;
 mod forward;
@@ -15,10 +18,11 @@ use crate::error::{CliError, Result};
 use crate::{operator, output};
 
 const MAX_FILE_BYTES: u64 = 8 << 20;
-/// They refuse forwards, and ssh would then warn on every push.
+/// The patterns for `--all-hosts`. Git hosts refuse forwards, so ssh would warn on every push.
 const ALL_BUT_GIT_HOSTS: [&str; 5] =
     ["*", "!github.com", "!gitlab.com", "!bitbucket.org", "!ssh.dev.azure.com"];
 
+/// The arguments of `agentnotify inbox ssh-config`.
 #[derive(clap::Args)]
 pub struct Args {
     #[command(subcommand)]
@@ -30,11 +34,11 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Command {
-    /// Add the block, or replace it with one for these hosts
+    /// Add AgentNotify's block to your ssh config, or replace it with one for these hosts
     Install(InstallArgs),
-    /// Take the block out
+    /// Remove AgentNotify's block from your ssh config
     Uninstall,
-    /// What the block has ssh run before each session
+    /// Write the forward for one ssh session; the block makes ssh run this
     #[command(hide = true)]
     Prepare { remote_socket: String, socket: String },
 }
@@ -44,17 +48,18 @@ struct InstallArgs {
     /// The socket on this machine [default: the one that the broker listens on]
     #[arg(long)]
     socket: Option<PathBuf>,
-    /// How the sockets' names start on the other machine; %r is your user name there
+    /// The start of the socket's path on the other machine; %r is your user name there
     #[arg(long, default_value = "/tmp/agent-notify-%r.sock")]
     remote_socket: String,
     /// A host that may send to your inbox; repeat it for more [default: asks]
     #[arg(long = "host", value_name = "PATTERN")]
     hosts: Vec<String>,
-    /// Let every host that you log in to send, but for the big Git hosts
+    /// Allow every host that you log in to, except GitHub, GitLab, Bitbucket and Azure DevOps
     #[arg(long, conflicts_with = "hosts")]
     all_hosts: bool,
 }
 
+/// Runs one of the `ssh-config` subcommands.
 pub fn run(Args { command, path }: Args) -> Result {
     match command {
         Command::Install(args) => install(&ConfigFile::open(path)?, args),
@@ -63,6 +68,8 @@ pub fn run(Args { command, path }: Args) -> Result {
     }
 }
 
+/// Writes the block into the file, and warns of hosts that an earlier block named and this one
+/// drops.
 fn install(file: &ConfigFile, args: InstallArgs) -> Result {
     if file.path.starts_with("/etc/ssh") {
         return Err(file.refusal_error("the inbox is one user's, and that file is for all of them"));
@@ -153,6 +160,7 @@ fn prompt_for_hosts() -> Result<Vec<String>> {
     Ok(hosts)
 }
 
+/// Returns the absolute path of the socket to forward: `given`, or else the broker's inbox socket.
 fn local_socket(given: Option<PathBuf>) -> Result<String> {
     let usual = SenderConfig::load().inbox_socket(&DataDir::locate(None)?);
     let path = given.or(usual).ok_or_else(|| {
@@ -171,7 +179,7 @@ fn default_path() -> Option<PathBuf> {
     Some(sender_config::home_dir()?.join(".ssh").join("config"))
 }
 
-/// The ssh configuration that a person asked to change.
+/// The ssh configuration file that the user asked to change.
 struct ConfigFile {
     path: PathBuf,
 }
@@ -196,6 +204,7 @@ impl ConfigFile {
         Ok(foreign_file::replace(&self.path, content)?)
     }
 
+    /// Returns an error which says that the file was not changed, and why.
     fn refusal_error(&self, reason: impl std::fmt::Display) -> CliError {
         CliError::from_reason(format!("{} is left as it is: {reason}", self.path.display()))
     }
