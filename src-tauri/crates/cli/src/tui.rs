@@ -51,10 +51,11 @@ Examples:
   agentnotify inbox tui
   tmux display-popup -E 'agentnotify inbox tui --close-on-jump'";
 
+/// The arguments of `agentnotify inbox tui`.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// Leave after a jump, as a tmux popup should
+    /// Exit after a jump, which suits a tmux popup
     #[arg(long)]
     close_on_jump: bool,
 }
