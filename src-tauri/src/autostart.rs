@@ -7,11 +7,11 @@ use agentnotify_native::autostart::Autostart;
 const CHECK_NAME: &str = "start at login";
 
 pub async fn follow_settings(broker: Broker) {
-    let mut setting = broker.watch_setting(|config| config.launch_at_startup);
+    let mut setting = broker.settings().watch(|config| config.launch_at_startup);
     loop {
         let enabled = setting.next().await;
         // Written at each start too, since the program may have moved.
-        broker.report_check(
+        broker.checks().report(
             match Autostart::for_current_exe(broker.dir())
                 .and_then(|entry| entry.set_enabled(enabled))
             {

@@ -8,7 +8,7 @@ const CHECK_NAME: &str = "command line";
 
 pub fn unpack(broker: &Broker) {
     let Some(bundle) = Bundle::current() else { return };
-    broker.report_check(match bundle.install_programs() {
+    broker.checks().report(match bundle.install_programs() {
         Ok(folder) => Check::ok(CHECK_NAME, format!("agentnotify is in {}", folder.display())),
         Err(error) => Check::failed(
             CHECK_NAME,

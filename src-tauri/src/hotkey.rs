@@ -20,7 +20,7 @@ const REMEDY: &str =
 type BindError = Box<dyn std::error::Error + Send + Sync>;
 
 pub async fn follow_settings(app: AppHandle, broker: Broker, popover: Popover) {
-    let mut setting = broker.watch_setting(|config| config.hotkey.clone());
+    let mut setting = broker.settings().watch(|config| config.hotkey.clone());
     let mut name = setting.next().await;
     loop {
         let binding = match &name {
@@ -28,7 +28,7 @@ pub async fn follow_settings(app: AppHandle, broker: Broker, popover: Popover) {
             None => Ok(None),
         };
         let shown = name.as_deref().unwrap_or("none");
-        broker.report_check(match &binding {
+        broker.checks().report(match &binding {
             Ok(_) => Check::ok(CHECK_NAME, shown),
             Err(reason) => {
                 Check::failed(CHECK_NAME, format!("{shown} is not available: {reason}"), REMEDY)

@@ -122,7 +122,7 @@ impl Controller {
                 tracing::warn!("the popover failed: {error}");
                 (self.window, self.should_show) = (None, false);
             }
-            self.host.broker().set_popover_open(self.is_showing());
+            self.host.broker().surfaces().set_popover_open(self.is_showing());
         }
     }
 

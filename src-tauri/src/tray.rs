@@ -98,9 +98,11 @@ async fn perform_action(
         MenuAction::Answer(question, choice) => {
             broker.answer_with_choice(question, choice, "menu").await.map(drop)
         }
-        MenuAction::Pause(seconds) => broker.pause(seconds.map(Duration::from_secs)).await,
-        MenuAction::Resume => broker.resume().await,
-        MenuAction::StartAtLogin(enabled) => broker.set_launch_at_startup(enabled).await,
+        MenuAction::Pause(seconds) => {
+            broker.settings().pause(seconds.map(Duration::from_secs)).await
+        }
+        MenuAction::Resume => broker.settings().resume().await,
+        MenuAction::StartAtLogin(enabled) => broker.settings().set_launch_at_startup(enabled).await,
     };
     if let Err(error) = outcome {
         tracing::warn!("a menu item failed: {error}");
@@ -217,7 +219,7 @@ async fn watch_tray_host(_: Icon, broker: Broker, popover: Popover) {
 
 fn report_tray_host(broker: &Broker, popover: &Popover, state: Result<(), String>) {
     popover.send(PopoverRequest::SetHasTray(state.is_ok()));
-    broker.report_check(match state {
+    broker.checks().report(match state {
         Ok(()) => Check::ok(CHECK_NAME, "the icon is shown"),
         Err(reason) => Check::warning(
             CHECK_NAME,

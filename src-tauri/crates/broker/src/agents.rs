@@ -179,7 +179,7 @@ impl Transaction<'_> {
             }
         }
         if let Some(activity) = agent.activity.take() {
-            agent.last_project = activity.place.project;
+            agent.last_project = activity.project_info.project;
             if let Some(revision) = activity.revision {
                 self.record_session_end(revision)?;
             }
@@ -215,7 +215,7 @@ impl Transaction<'_> {
                 if ending == SessionEnd::Detached && activity.outlasts_its_terminal() =>
             {
                 identity.leave_terminal();
-                activity.seat = None;
+                activity.location = None;
                 self.reseat_cards(agent)?;
                 self.save_agent(agent)
             }
@@ -227,7 +227,7 @@ impl Transaction<'_> {
     pub(crate) fn reseat_cards(&mut self, agent: &Agent) -> Result<()> {
         let seat = sender_for_agent(agent, Scope::Hook).location;
         for mut card in self.db.active_for_agent(&agent.id)? {
-            if card.seat != seat {
+            if card.location != seat {
                 card.set_location(seat.clone());
                 self.save_notification(card, false)?;
             }
@@ -261,8 +261,8 @@ impl Transaction<'_> {
 }
 
 pub(crate) fn sender_for_agent(agent: &Agent, scope: Scope) -> Sender {
-    let branch = agent.activity.as_ref().and_then(|activity| activity.place.branch.clone());
-    let seat = agent.activity.as_ref().and_then(|activity| activity.seat.clone()).map(Arc::new);
+    let branch = agent.activity.as_ref().and_then(|activity| activity.project_info.branch.clone());
+    let seat = agent.activity.as_ref().and_then(|activity| activity.location.clone()).map(Arc::new);
     let realm = KeyNamespace { scope, remote: agent.remote.clone() };
     Sender { namespace: realm, agent: Some(agent.id.clone()), branch, location: seat }
 }

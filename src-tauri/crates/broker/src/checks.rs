@@ -1,17 +1,17 @@
-//! What the running parts say about their own health, for `agentnotify doctor`.
+//! Collects what the running parts report about their own health, for `agentnotify doctor`.
 
 use agentnotify_model::api::{Check, Verdict};
 use tokio::sync::watch;
 
-use crate::Broker;
-
+/// The latest health check of each running part. Checks are kept in memory only.
 #[derive(Default)]
 pub struct Checks(watch::Sender<Vec<Check>>);
 
-impl Broker {
-    /// Records a part's health, in place of what was recorded under the same name.
-    pub fn report_check(&self, check: Check) {
-        self.0.checks.0.send_if_modified(|checks| {
+impl Checks {
+    /// Records a part's health, replacing any earlier check with the same name. A warning or a
+    /// failure is also logged, unless it repeats the earlier check.
+    pub fn report(&self, check: Check) {
+        self.0.send_if_modified(|checks| {
             if checks.contains(&check) {
                 return false;
             }
@@ -25,7 +25,8 @@ impl Broker {
         });
     }
 
-    pub fn checks(&self) -> Vec<Check> {
-        self.0.checks.0.borrow().clone()
+    /// Returns the latest check of every part, sorted by name.
+    pub fn all(&self) -> Vec<Check> {
+        self.0.borrow().clone()
     }
 }

@@ -34,17 +34,16 @@ pub use attention::waiters::Waiter;
 use attention::waiters::Waiters;
 pub use channels::outbox::DeliveryClaim;
 pub use channels::vault::{SealedSecrets, Vault, VaultError};
-use checks::Checks;
+pub use checks::Checks;
 pub use clock::{Clock, SystemClock};
 use feed::{Changes, Feed};
 pub use feed::{FeedEvent, FeedReader};
 pub use following::{Filter, FilterInput, FollowPlan, HostSpec, StreamSpec};
 pub use remote::sender::RemoteSender;
 pub use requester::Requester;
-pub use settings::SettingWatch;
 use settings::SettingsState;
-pub use surfaces::SurfaceGuard;
-use surfaces::SurfaceState;
+pub use settings::{SettingWatch, SettingsHandle};
+pub use surfaces::{SurfaceGuard, Surfaces};
 
 /// A handle to the one broker of a data folder. Clones are cheap.
 #[derive(Clone)]
@@ -57,7 +56,7 @@ struct BrokerState {
     feed: Feed,
     settings: SettingsState,
     checks: Checks,
-    surfaces: SurfaceState,
+    surfaces: Surfaces,
     waiters: Waiters,
     last_seen: LastSeen,
     journal: DecisionBuffer,
@@ -157,6 +156,16 @@ impl Broker {
             tracing::warn!("could not record the last decisions: {error}");
         }
         self.0.store.close().await;
+    }
+
+    /// Returns the record of the surfaces on which the user can see and answer notifications.
+    pub fn surfaces(&self) -> &Surfaces {
+        &self.0.surfaces
+    }
+
+    /// Returns the health checks that the running parts have reported.
+    pub fn checks(&self) -> &Checks {
+        &self.0.checks
     }
 
     pub fn dir(&self) -> &DataDir {

@@ -65,32 +65,50 @@ impl<T: Clone + PartialEq> SettingWatch<T> {
     }
 }
 
+/// Watches and changes a broker's settings, including the pause. [`Broker::settings`] returns it.
+#[derive(Clone, Copy)]
+pub struct SettingsHandle<'a> {
+    broker: &'a Broker,
+}
+
 impl Broker {
-    pub fn watch_setting<T>(&self, read: fn(&Config) -> T) -> SettingWatch<T> {
-        SettingWatch { current: self.0.settings.current.subscribe(), select: read, last: None }
+    /// Returns the handle through which settings are watched and changed.
+    pub fn settings(&self) -> SettingsHandle<'_> {
+        SettingsHandle { broker: self }
     }
 
+    /// Returns the settings that are in force.
     pub fn config(&self) -> Arc<Config> {
         Arc::clone(&self.0.settings.current.borrow().config)
     }
+}
 
-    pub fn current_pause(&self) -> Option<Pause> {
-        self.config().pause_at(self.now(), &self.0.clock.zone())
+impl SettingsHandle<'_> {
+    pub fn watch<T>(self, read: fn(&Config) -> T) -> SettingWatch<T> {
+        SettingWatch {
+            current: self.broker.0.settings.current.subscribe(),
+            select: read,
+            last: None,
+        }
+    }
+
+    pub fn current_pause(self) -> Option<Pause> {
+        self.broker.config().pause_at(self.broker.now(), &self.broker.0.clock.zone())
     }
 
     /// Returns `doctor`'s warning about the pause in force, if there is one.
-    pub fn pause_check(&self) -> Option<Check> {
-        Some(self.current_pause()?.doctor_check(self.now(), &self.0.clock.zone()))
+    pub fn pause_check(self) -> Option<Check> {
+        Some(self.current_pause()?.doctor_check(self.broker.now(), &self.broker.0.clock.zone()))
     }
 
     /// When time alone next begins or ends a pause.
-    pub fn next_pause_change(&self) -> Option<Timestamp> {
-        self.config().next_pause_change(self.now(), &self.0.clock.zone())
+    pub fn next_pause_change(self) -> Option<Timestamp> {
+        self.broker.config().next_pause_change(self.broker.now(), &self.broker.0.clock.zone())
     }
 
     /// Stops toasts for a while, or until [`Self::resume`].
-    pub async fn pause(&self, duration: Option<Duration>) -> Result<()> {
-        let until = duration.map(|duration| self.now() + duration);
+    pub async fn pause(self, duration: Option<Duration>) -> Result<()> {
+        let until = duration.map(|duration| self.broker.now() + duration);
         self.save_settings_edits(move |_| {
             Ok(vec![
                 setting_edit(keys::PAUSE_NOTIFICATIONS, json!(true)),
@@ -101,64 +119,66 @@ impl Broker {
     }
 
     /// Ends a requested pause. Quiet hours go on.
-    pub async fn resume(&self) -> Result<()> {
-        self.change_settings(json!({keys::PAUSE_NOTIFICATIONS: false})).await
+    pub async fn resume(self) -> Result<()> {
+        self.change(json!({keys::PAUSE_NOTIFICATIONS: false})).await
     }
 
-    pub async fn set_launch_at_startup(&self, enabled: bool) -> Result<()> {
-        self.change_settings(json!({keys::LAUNCH_AT_STARTUP: enabled})).await
+    pub async fn set_launch_at_startup(self, enabled: bool) -> Result<()> {
+        self.change(json!({keys::LAUNCH_AT_STARTUP: enabled})).await
     }
 
     /// All of the changes, or none. See [`config::edits`].
-    pub async fn change_settings(&self, changes: Value) -> Result<()> {
+    pub async fn change(self, changes: Value) -> Result<()> {
         let home = std::env::home_dir();
         let mut names = changes.as_object().into_iter().flat_map(|changes| changes.keys());
         let sets_retention = names.any(|it| it.eq_ignore_ascii_case(keys::HISTORY_RETENTION_DAYS));
-        self.with_settings_file(move |broker, file| {
+        self.with_settings_file(move |settings, file| {
             file.edit(|written| Ok(config::plan_edits(written, &changes, home.as_deref())?))?;
             let config = file.read().config;
             // The Settings page and `config set` have asked the person.
             if sets_retention {
                 let days = config.settings().history_retention_days;
-                Safeguards::agree_to_retention(broker.dir(), days)?;
+                Safeguards::agree_to_retention(settings.broker.dir(), days)?;
             }
-            broker.apply_config(config);
-            broker.announce_settings();
+            settings.apply_config(config);
+            settings.announce();
             Ok(())
         })
         .await
     }
 
     /// Replaces the agents' token, and sees that the old one never works again.
-    pub async fn rotate_token(&self) -> Result<()> {
-        let old = self.config().auth_token.clone();
+    pub async fn rotate_token(self) -> Result<()> {
+        let old = self.broker.config().auth_token.clone();
         self.save_settings_edits(|_| {
             Ok(vec![setting_edit(keys::AUTH_TOKEN, json!(random::token().expose()))])
         })
         .await?;
         let Some(old) = old else { return Ok(()) };
-        self.with_settings_file(move |broker, _| Ok(Safeguards::revoke_token(broker.dir(), &old)?))
-            .await
+        self.with_settings_file(move |settings, _| {
+            Ok(Safeguards::revoke_token(settings.broker.dir(), &old)?)
+        })
+        .await
     }
 
     /// Announces a pause that time has begun or ended.
-    pub async fn refresh_pause(&self) -> Result<()> {
-        if self.0.settings.current.borrow().announced_pause != self.current_pause() {
-            self.announce_settings();
+    pub async fn refresh_pause(self) -> Result<()> {
+        if self.broker.0.settings.current.borrow().announced_pause != self.current_pause() {
+            self.announce();
         }
-        if self.config().has_expired_pause(self.now()) {
+        if self.broker.config().has_expired_pause(self.broker.now()) {
             self.resume().await?;
         }
         Ok(())
     }
 
     /// Takes in what the person has written, and tells them of any mistake in it.
-    pub async fn reload_settings(&self) -> Result<()> {
-        let mut told = self.0.settings.reported_problems.lock().await;
-        let problems = self.with_settings_file(|broker, file| {
+    pub async fn reload(self) -> Result<()> {
+        let mut told = self.broker.0.settings.reported_problems.lock().await;
+        let problems = self.with_settings_file(|settings, file| {
             let LoadedSettings { config, problems } = file.read();
-            if broker.apply_config(config) {
-                broker.announce_settings();
+            if settings.apply_config(config) {
+                settings.announce();
             }
             Ok(problems)
         });
@@ -167,7 +187,7 @@ impl Broker {
             for problem in &problems {
                 tracing::warn!("the last good settings apply, since {problem}");
             }
-            self.announce_settings_problems(problems.clone()).await?;
+            self.broker.announce_settings_problems(problems.clone()).await?;
             *told = Some(problems);
         }
         Ok(())
@@ -175,42 +195,42 @@ impl Broker {
 
     /// `edits` sees the file as it is now, which the person may have changed.
     async fn save_settings_edits(
-        &self,
+        self,
         edits: impl FnOnce(&Value) -> Result<Vec<Edit>> + Send + 'static,
     ) -> Result<()> {
-        self.with_settings_file(|broker, file| {
+        self.with_settings_file(|settings, file| {
             file.edit(edits)?;
-            broker.apply_config(file.read().config);
-            broker.announce_settings();
+            settings.apply_config(file.read().config);
+            settings.announce();
             Ok(())
         })
         .await
     }
 
     async fn with_settings_file<T: Send + 'static>(
-        &self,
-        work: impl FnOnce(&Self, &mut SettingsFile) -> Result<T> + Send + 'static,
+        self,
+        work: impl FnOnce(SettingsHandle<'_>, &mut SettingsFile) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let broker = self.clone();
+        let broker = self.broker.clone();
         let done = tokio::task::spawn_blocking(move || {
             let mut file = broker.0.settings.file.lock().unwrap_or_else(PoisonError::into_inner);
-            work(&broker, &mut file)
+            work(broker.settings(), &mut file)
         });
         done.await.unwrap_or(Err(BrokerError::Conflict("AgentNotify is stopping".to_owned())))
     }
 
     /// Tells whether that changed anything.
-    fn apply_config(&self, config: Config) -> bool {
-        self.0.settings.current.send_if_modified(|current| {
+    fn apply_config(self, config: Config) -> bool {
+        self.broker.0.settings.current.send_if_modified(|current| {
             let earlier = std::mem::replace(&mut current.config, Arc::new(config));
             earlier != current.config
         })
     }
 
-    pub fn announce_settings(&self) {
+    pub fn announce(self) {
         let pause = self.current_pause();
-        self.0.settings.current.send_modify(|current| current.announced_pause = pause);
-        self.0.feed.publish(vec![Change::Settings { pause }]);
+        self.broker.0.settings.current.send_modify(|current| current.announced_pause = pause);
+        self.broker.0.feed.publish(vec![Change::Settings { pause }]);
     }
 }
 

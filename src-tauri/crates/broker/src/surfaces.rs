@@ -1,4 +1,8 @@
-//! Which of our surfaces the person has before them.
+//! Tracks the surfaces on which the user could see a notification or answer a question.
+//!
+//! A surface is the desktop (the tray or toasts), a page in a browser, or `inbox tui`. Some hooks
+//! hide their agent's own prompt while they wait for an answer, so they wait only if the user has
+//! somewhere else to give it.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -7,83 +11,90 @@ use tokio::sync::watch;
 
 use crate::{Broker, Result};
 
+/// The surfaces that are available now. This state is kept in memory only.
 #[derive(Default)]
-pub struct SurfaceState {
+pub struct Surfaces {
     is_popover_open: watch::Sender<bool>,
     has_desktop: AtomicBool,
-    /// Some route leads to a channel that carries answers.
+    /// Whether some route leads to a channel that carries answers.
     has_answer_channel: AtomicBool,
+    /// The number of pages and terminal inboxes that are open.
     connected: watch::Sender<usize>,
     /// Changes whenever the popover, a page or a terminal inbox opens.
     openings: watch::Sender<()>,
 }
 
-impl SurfaceState {
-    pub fn set_has_answer_channel(&self, has_phone: bool) {
-        self.has_answer_channel.store(has_phone, Ordering::Relaxed);
-    }
-}
-
-/// A browser or a terminal inbox through which the person could answer, for as long as this lives.
-pub struct SurfaceGuard(Broker);
+/// Counts one page or terminal inbox as open, until it is dropped.
+pub struct SurfaceGuard(watch::Sender<usize>);
 
 impl Drop for SurfaceGuard {
     fn drop(&mut self) {
-        self.0.0.surfaces.connected.send_modify(|count| *count -= 1);
+        self.0.send_modify(|count| *count -= 1);
     }
 }
 
-impl Broker {
-    pub fn connect_surface(&self) -> SurfaceGuard {
-        self.0.surfaces.connected.send_modify(|count| *count += 1);
-        self.0.surfaces.openings.send_replace(());
-        SurfaceGuard(self.clone())
+impl Surfaces {
+    /// Records that a page or a terminal inbox has opened, through which the user could answer.
+    pub fn connect(&self) -> SurfaceGuard {
+        self.connected.send_modify(|count| *count += 1);
+        self.openings.send_replace(());
+        SurfaceGuard(self.connected.clone())
     }
 
-    /// Whether a question might be put before the person anywhere.
-    pub(crate) fn can_answer_anywhere(&self) -> bool {
-        self.has_surface() || self.0.surfaces.has_answer_channel.load(Ordering::Relaxed)
-    }
-
-    /// Whether this notification's question is. A route may have passed it over, or have failed.
-    pub async fn can_answer_notification(&self, id: NotificationId) -> Result<bool> {
-        Ok(self.has_surface() || self.is_routed_to_phone(id).await?)
-    }
-
-    fn has_surface(&self) -> bool {
-        self.has_desktop() || *self.0.surfaces.connected.borrow() > 0
-    }
-
-    /// Whether a notification shows on a desktop: on the tray, or at least as a toast.
+    /// Returns whether notifications show on a desktop: in the tray, or at least as toasts.
     pub fn has_desktop(&self) -> bool {
-        self.0.surfaces.has_desktop.load(Ordering::Relaxed)
+        self.has_desktop.load(Ordering::Relaxed)
     }
 
+    /// Records whether the tray or toasts are available.
     pub fn set_has_desktop(&self, has_desktop: bool) {
-        self.0.surfaces.has_desktop.store(has_desktop, Ordering::Relaxed);
+        self.has_desktop.store(has_desktop, Ordering::Relaxed);
     }
 
-    pub fn set_popover_open(&self, open: bool) {
-        self.0
-            .surfaces
-            .is_popover_open
-            .send_if_modified(|was| std::mem::replace(was, open) != open);
-        if open {
-            self.0.surfaces.openings.send_replace(());
+    /// Records that the tray's popover has opened or closed.
+    pub fn set_popover_open(&self, is_open: bool) {
+        self.is_popover_open.send_if_modified(|was| std::mem::replace(was, is_open) != is_open);
+        if is_open {
+            self.openings.send_replace(());
         }
     }
 
     /// Returns a receiver that changes whenever the popover, a page or a terminal inbox opens.
-    pub fn watch_surface_openings(&self) -> watch::Receiver<()> {
-        self.0.surfaces.openings.subscribe()
+    pub fn watch_openings(&self) -> watch::Receiver<()> {
+        self.openings.subscribe()
     }
 
     /// Returns a receiver of the number of pages and terminal inboxes that are open.
-    pub fn watch_connected_surfaces(&self) -> watch::Receiver<usize> {
-        self.0.surfaces.connected.subscribe()
+    pub fn watch_connected(&self) -> watch::Receiver<usize> {
+        self.connected.subscribe()
     }
 
+    /// Returns a receiver of whether the tray's popover is open.
     pub fn watch_popover(&self) -> watch::Receiver<bool> {
-        self.0.surfaces.is_popover_open.subscribe()
+        self.is_popover_open.subscribe()
+    }
+
+    /// Records whether some route leads to a channel that carries answers.
+    pub(crate) fn set_has_answer_channel(&self, has_answer_channel: bool) {
+        self.has_answer_channel.store(has_answer_channel, Ordering::Relaxed);
+    }
+
+    /// Returns whether a new question might reach the user, on a surface or through a channel.
+    pub(crate) fn can_answer_anywhere(&self) -> bool {
+        self.has_any() || self.has_answer_channel.load(Ordering::Relaxed)
+    }
+
+    fn has_any(&self) -> bool {
+        self.has_desktop() || *self.connected.borrow() > 0
+    }
+}
+
+impl Broker {
+    /// Returns whether the user can answer this notification's question anywhere.
+    ///
+    /// A channel that carries answers is not enough: its route may have skipped this notification,
+    /// or the delivery may have failed.
+    pub async fn can_answer_notification(&self, id: NotificationId) -> Result<bool> {
+        Ok(self.surfaces().has_any() || self.is_routed_to_phone(id).await?)
     }
 }

@@ -165,9 +165,7 @@ impl SessionFile {
         // A session that reports after its end has been resumed, or has outlived its terminal.
         let mut state = stored
             .filter(|state| state.ending.is_none() || report.event == Event::Ended)
-            .unwrap_or_else(|| {
-                SessionState::new(random::notification_id(), report.caller.clone(), now())
-            });
+            .unwrap_or_else(|| SessionState::new(random::id(), report.caller.clone(), now()));
         let Event::Waiting(wait) = &report.event else {
             let step = state.apply(report, HookState::Gone, now());
             if step.revisions.before != step.revisions.after {

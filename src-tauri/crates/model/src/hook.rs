@@ -26,9 +26,11 @@ pub const MAX_LONG_HOLD_SECONDS: u64 = LONG_TIMEOUT_SECONDS as u64 - 10;
 pub struct Report {
     pub id: SubmissionId,
     pub caller: Identity,
-    pub place: ProjectInfo,
+    #[serde(rename = "place")]
+    pub project_info: ProjectInfo,
     pub status_file: Option<String>,
-    pub seat: Option<TerminalLocation>,
+    #[serde(rename = "seat")]
+    pub location: Option<TerminalLocation>,
     pub event: Event,
     /// False when the person has turned this event's notification off. It still changes the state.
     pub notify: bool,
@@ -50,7 +52,8 @@ pub struct CatchUp {
     /// The event has been applied to it.
     pub snapshot: Snapshot,
     /// What the event gave the person to hear of, as far as that still holds.
-    pub announcements: Vec<Event>,
+    #[serde(rename = "announcements")]
+    pub events_to_notify: Vec<Event>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -172,10 +175,10 @@ impl Report {
 
     pub fn check(&self) -> Result<(), ValidationError> {
         self.caller.check()?;
-        check_location_fields(&self.place, &self.status_file, &self.seat)?;
+        check_location_fields(&self.project_info, &self.status_file, &self.location)?;
         if let Some(catch_up) = &self.catch_up {
             catch_up.snapshot.check()?;
-            if catch_up.announcements.len() > MAX_ANNOUNCEMENTS {
+            if catch_up.events_to_notify.len() > MAX_ANNOUNCEMENTS {
                 return Err(ValidationError::new("the report announces too much"));
             }
         }
@@ -190,20 +193,20 @@ impl Report {
 
     /// The notification that this calls for, as far as the event alone tells.
     pub fn draft(&self) -> Option<Draft> {
-        self.event.draft(&self.caller, &self.place).filter(|_| self.notify)
+        self.event.draft(&self.caller, &self.project_info).filter(|_| self.notify)
     }
 
     /// Notes in an activity where the agent is, and keeps what this report does not tell.
     pub fn copy_location_to(&self, activity: &mut Activity) {
         // A `cd` in a tool call moves the folder, and must not cost a write each time.
-        if activity.place.cwd.is_none() || !matches!(self.event, Event::ToolEnded { .. }) {
-            activity.place = self.place.clone();
+        if activity.project_info.cwd.is_none() || !matches!(self.event, Event::ToolEnded { .. }) {
+            activity.project_info = self.project_info.clone();
         }
         if self.status_file.is_some() {
             activity.status_file.clone_from(&self.status_file);
         }
-        if self.seat.is_some() {
-            activity.seat.clone_from(&self.seat);
+        if self.location.is_some() {
+            activity.location.clone_from(&self.location);
         }
     }
 }

@@ -42,7 +42,7 @@ pub mod wake;
 pub use backoff::Backoff;
 pub use config::Config;
 pub use fields::{ValidationError, json_depth};
-pub use id::{NotificationId, QuestionId, tagged_id};
+pub use id::{Id128, NotificationId, QuestionId, tagged_id};
 pub use notification::{Draft, Notification, Priority, Scope, Source, Status, limits};
 pub use notification_type::NotificationType;
 pub use pause::{Pause, PauseReason, QuietHours};

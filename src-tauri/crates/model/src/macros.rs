@@ -1,4 +1,6 @@
-/// Serialises a type through its `Display` and `FromStr`.
+//! Macros that declare the types which are written as plain text: word enums and hex ids.
+
+/// Implements `Serialize` and `Deserialize` for a type through its `Display` and `FromStr`.
 macro_rules! serde_as_text {
     ($type:ty) => {
         impl serde::Serialize for $type {
@@ -15,19 +17,24 @@ macro_rules! serde_as_text {
     };
 }
 
-/// Declares an enum whose values are lower-case words, read in any letter case.
+/// Declares an enum whose values are written as lower-case words, and parsed in any letter case.
+///
+/// In `Name as "field" { Variant = "word" }`, `"field"` is what a parse error calls the value.
+/// Doc comments may precede the name and each variant. One variant must be `#[default]`.
 macro_rules! word_enum {
     ($(#[$doc:meta])* $name:ident as $field:literal {
         $($(#[$attribute:meta])* $variant:ident = $word:literal),+ $(,)?
     }) => {
         $(#[$doc])*
-        #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+        #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+        #[derive(serde::Serialize, serde::Deserialize)]
         #[serde(rename_all = "snake_case")]
         #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
         #[cfg_attr(test, derive(ts_rs::TS))]
         pub enum $name { $($(#[$attribute])* $variant),+ }
 
         impl $name {
+            /// Returns the word that stands for this value in JSON, in SQL and on the command line.
             pub fn as_str(self) -> &'static str {
                 match self { $(Self::$variant => $word),+ }
             }
@@ -39,7 +46,11 @@ macro_rules! word_enum {
             fn from_str(text: &str) -> Result<Self, crate::ValidationError> {
                 match text.trim().to_ascii_lowercase().replace('-', "_").as_str() {
                     $($word => Ok(Self::$variant),)+
-                    _ => Err(crate::ValidationError::new(format!("{} must be one of {}", $field, [$($word),+].join(", ")))),
+                    _ => {
+                        let words = [$($word),+].join(", ");
+                        let reason = format!("{} must be one of {words}", $field);
+                        Err(crate::ValidationError::new(reason))
+                    }
                 }
             }
         }
@@ -52,19 +63,23 @@ macro_rules! word_enum {
     };
 }
 
-/// Declares an id of 32 hex digits that cannot be taken for another kind's.
+/// Declares a distinct type of id, which wraps an [`Id128`](crate::Id128).
+///
+/// Doc comments may precede the name. A line that describes the text form is added to them.
 macro_rules! hex_id {
-    ($name:ident) => {
-        /// 32 lowercase hex digits.
+    ($(#[$attribute:meta])* $name:ident) => {
+        $(#[$attribute])*
+        /// It is written as 32 lowercase hex digits.
         #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
         #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
         #[cfg_attr(feature = "openapi", schema(value_type = String, pattern = "^[0-9a-f]{32}$"))]
         #[cfg_attr(test, derive(ts_rs::TS), ts(type = "string"))]
-        pub struct $name(crate::NotificationId);
+        pub struct $name(crate::Id128);
 
         impl $name {
+            /// Makes an id from 16 bytes, which are usually random.
             pub fn from_bytes(bytes: [u8; 16]) -> Self {
-                Self(crate::NotificationId::from_bytes(bytes))
+                Self(crate::Id128::from_bytes(bytes))
             }
         }
 

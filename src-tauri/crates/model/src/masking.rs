@@ -73,7 +73,7 @@ impl Question {
 impl Activity {
     /// Masks the secrets in the agent's last message and in the commands that it waits to run.
     pub fn mask_secrets(&mut self) {
-        if let Some(message) = &mut self.held_back {
+        if let Some(message) = &mut self.deferred_message {
             mask_in_place(message);
         }
         for wait in &mut self.waits {

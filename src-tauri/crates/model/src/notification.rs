@@ -58,7 +58,7 @@ pub struct Notification {
     #[serde(default)]
     pub can_jump: bool,
     #[serde(skip)]
-    pub seat: Option<Arc<TerminalLocation>>,
+    pub location: Option<Arc<TerminalLocation>>,
     #[serde(skip)]
     pub provenance: Option<Arc<Provenance>>,
     #[serde(skip)]
@@ -95,14 +95,14 @@ impl Notification {
             branch: None,
             host: None,
             can_jump: false,
-            seat: None,
+            location: None,
             provenance: None,
             remote: None,
         }
     }
 
-    pub fn set_location(&mut self, seat: Option<Arc<TerminalLocation>>) {
-        (self.can_jump, self.seat) = (seat.is_some(), seat);
+    pub fn set_location(&mut self, location: Option<Arc<TerminalLocation>>) {
+        (self.can_jump, self.location) = (location.is_some(), location);
     }
 
     pub fn namespace(&self) -> KeyNamespace {

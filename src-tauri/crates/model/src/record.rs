@@ -16,7 +16,7 @@ use crate::fields::{Fields, required};
 use crate::location::TerminalLocation;
 use crate::text::shorten;
 use crate::{
-    DAY, Draft, NotificationId, NotificationType, Scope, Source, Status, Timestamp,
+    DAY, Draft, Id128, NotificationId, NotificationType, Scope, Source, Status, Timestamp,
     ValidationError, limits,
 };
 
@@ -203,6 +203,12 @@ impl SubmissionId {
 
     pub fn as_str(&self) -> &str {
         &self.0
+    }
+}
+
+impl From<Id128> for SubmissionId {
+    fn from(id: Id128) -> Self {
+        Self(id.to_string())
     }
 }
 

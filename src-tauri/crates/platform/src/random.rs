@@ -1,12 +1,17 @@
 //! Ids and secrets from the system's random source.
 
 use agentnotify_model::config::Token;
-use agentnotify_model::{NotificationId, QuestionId};
+use agentnotify_model::{Id128, NotificationId, QuestionId};
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 
 pub fn notification_id() -> NotificationId {
     NotificationId::from_bytes(bytes())
+}
+
+/// Returns a random 128-bit id.
+pub fn id() -> Id128 {
+    Id128::from_bytes(bytes())
 }
 
 /// 32 random bytes as unpadded base64url.

@@ -23,7 +23,7 @@ pub async fn open_initial(broker: &Broker, port: u16) -> io::Result<TcpListener>
 ///
 /// The first listener stays open, since the windows and browsers that are open were loaded from it.
 pub async fn serve_configured_port(app: App, server: Server, router: Router, first_setting: u16) {
-    let mut setting = app.broker.watch_setting(|config| config.port);
+    let mut setting = app.broker.settings().watch(|config| config.port);
     let mut port = setting.next().await;
     if port == first_setting {
         port = setting.next().await;
@@ -31,7 +31,7 @@ pub async fn serve_configured_port(app: App, server: Server, router: Router, fir
     loop {
         let mut listener = None;
         if port == app.browser_port {
-            app.broker.report_check(listening_check(port));
+            app.broker.checks().report(listening_check(port));
         } else {
             listener = open(&app.broker, port).await;
         }
@@ -44,13 +44,13 @@ async fn open(broker: &Broker, port: u16) -> Option<TcpListener> {
     let reason = match listen::bind_loopback(port).await {
         Ok(listener) => {
             tracing::info!("listening on http://127.0.0.1:{port}");
-            broker.report_check(listening_check(port));
+            broker.checks().report(listening_check(port));
             return Some(listener);
         }
         Err(error) if error.kind() == io::ErrorKind::AddrInUse => "it is in use".to_owned(),
         Err(error) => error.to_string(),
     };
-    broker.report_check(Check::failed(
+    broker.checks().report(Check::failed(
         "port",
         format!(
             "could not listen on 127.0.0.1:{port}: {reason}. \

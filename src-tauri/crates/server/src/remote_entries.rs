@@ -37,7 +37,7 @@ pub async fn open(
             server.serve(listener, routers.socket.layer(Extension(RemoteEntry::Socket)))
         });
         let key = options.inbox_socket.is_none().then_some("inbox.socket in config.toml");
-        app.broker.report_check(listen_check("inbox socket", &path.display(), served, key)?);
+        app.broker.checks().report(listen_check("inbox socket", &path.display(), served, key)?);
     }
     let router = routers.port.layer(Extension(RemoteEntry::Port));
     if let Some(address) = options.inbox_addr {
@@ -67,7 +67,7 @@ pub async fn open(
 async fn serve_configured_port(broker: &Broker, server: &Server, router: Router) {
     const SETTING_NAME: Option<&str> = Some("inboxAddr in config.json");
 
-    let mut setting = broker.watch_setting(|config| config.inbox_addr);
+    let mut setting = broker.settings().watch(|config| config.inbox_addr);
     let mut listener = match setting.next().await {
         Some(address) => open_port(broker, address, SETTING_NAME).await.unwrap_or_default(),
         None => None,
@@ -79,7 +79,7 @@ async fn serve_configured_port(broker: &Broker, server: &Server, router: Router)
                 Some(address) => {
                     listener = open_port(&broker, address, SETTING_NAME).await.unwrap_or_default()
                 }
-                None => broker.report_check(Check::ok(PORT_CHECK_NAME, "it is turned off")),
+                None => broker.checks().report(Check::ok(PORT_CHECK_NAME, "it is turned off")),
             }
         }
     });
@@ -98,7 +98,7 @@ async fn open_port(
         }
         Err(cause) => (None, address, Err(cause)),
     };
-    broker.report_check(listen_check(PORT_CHECK_NAME, &address, outcome, key)?);
+    broker.checks().report(listen_check(PORT_CHECK_NAME, &address, outcome, key)?);
     Ok(listener)
 }
 

@@ -80,8 +80,8 @@ impl AppState {
         let (links, streams) = (self.broker.link_checks().await, self.broker.stream_checks().await);
         let (quota, desk) =
             (self.broker.quota().doctor_checks(), self.desktop.checks().await.into());
-        let pause = Vec::from_iter(self.broker.pause_check());
-        [self.broker.checks(), pause, links, desk, channels, quota, streams].concat()
+        let pause = Vec::from_iter(self.broker.settings().pause_check());
+        [self.broker.checks().all(), pause, links, desk, channels, quota, streams].concat()
     }
 }
 

@@ -43,7 +43,7 @@ pub fn execute_with_notification(
         n.agent_id.as_ref().map(|id| id.as_str()),
         n.branch,
         n.host,
-        n.seat.as_ref().map(to_json).transpose()?,
+        n.location.as_ref().map(to_json).transpose()?,
         n.provenance.as_ref().map(to_json).transpose()?,
         remote_text(n.remote.as_ref()),
     ])?;
@@ -76,7 +76,7 @@ pub fn read_notification(row: &Row<'_>) -> rusqlite::Result<Notification> {
         branch: row.get(20)?,
         host: row.get(21)?,
         can_jump: seat.is_some(),
-        seat,
+        location: seat,
         provenance: read_optional_document(row, 23)?,
         remote: (!row.get_ref(24)?.as_str()?.is_empty())
             .then(|| parse_column(row, 24))

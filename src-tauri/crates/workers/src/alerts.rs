@@ -81,15 +81,14 @@ impl Alerts {
             }
             AlertOutput::DesktopOrConsole => (Some(Toaster::start(broker.dir(), false)), None),
             AlertOutput::Console => {
-                broker.report_check(Check::ok(
-                    CHECK_NAME,
-                    "off (--no-desktop): notifications are printed",
-                ));
+                broker
+                    .checks()
+                    .report(Check::ok(CHECK_NAME, "off (--no-desktop): notifications are printed"));
                 (None, None)
             }
         };
         let (toaster, toast_events) = toasts.unzip();
-        broker.set_has_desktop(opener.is_some());
+        broker.surfaces().set_has_desktop(opener.is_some());
         Self {
             broker: broker.clone(),
             feed: broker.subscribe(),
@@ -102,7 +101,7 @@ impl Alerts {
             can_show_toasts: false,
             console: opener.is_none().then(Console::start),
             opener,
-            is_paused: broker.current_pause().is_some(),
+            is_paused: broker.settings().current_pause().is_some(),
             restarts: RestartLimiter::default(),
             awaiting_link: HashMap::new(),
         }
@@ -110,7 +109,7 @@ impl Alerts {
 
     /// Alerts until `stop`. It shows no toast before `caught_up`, since the store may be stale.
     pub async fn run(mut self, caught_up: CancellationToken, stop: CancellationToken) {
-        let mut popover = self.broker.watch_popover();
+        let mut popover = self.broker.surfaces().watch_popover();
         let mut outcome = self.restore_sticky_toasts().await;
         loop {
             if let Err(error) = outcome {
@@ -171,7 +170,7 @@ impl Alerts {
                 }
             }
             Change::Reset => {
-                self.is_paused = self.broker.current_pause().is_some();
+                self.is_paused = self.broker.settings().current_pause().is_some();
                 self.restore_sticky_toasts().await?;
             }
             Change::Link { name } => self.restore_awaiting(&name).await?,
@@ -200,7 +199,7 @@ impl Alerts {
             return;
         }
         // Asked anew, since the announcement of a pause's end can be late after the computer slept.
-        let hush = match self.broker.current_pause() {
+        let hush = match self.broker.settings().current_pause() {
             Some(pause) => {
                 let reason = pause.describe(self.broker.now(), &jiff::tz::TimeZone::system());
                 self.record_toast_decision(card, Outcome::Skipped, &reason);
@@ -260,7 +259,7 @@ impl Alerts {
         if !notification.is_active() {
             return self.withdraw(notification.id);
         }
-        if self.broker.current_pause().is_some() {
+        if self.broker.settings().current_pause().is_some() {
             return self.record_toast_decision(card, Outcome::Skipped, "paused");
         }
         if !self.can_show_toasts {
@@ -410,7 +409,7 @@ impl Alerts {
             Event::Closed { key } => self.toast_stack.handle_closed(&key),
             Event::Available(service) => {
                 self.set_can_show_toasts(true);
-                self.broker.report_check(Check::ok(CHECK_NAME, service));
+                self.broker.checks().report(Check::ok(CHECK_NAME, service));
             }
             Event::Failed { key, reason } => {
                 self.report_failure(&reason.to_string());
@@ -438,7 +437,7 @@ impl Alerts {
         } else {
             "Allow AgentNotify's notifications in the system's settings."
         };
-        self.broker.report_check(match self.console {
+        self.broker.checks().report(match self.console {
             Some(_) => {
                 Check::warning(CHECK_NAME, format!("printed instead, since {reason}"), REMEDY)
             }
@@ -448,7 +447,7 @@ impl Alerts {
 
     fn set_can_show_toasts(&mut self, work: bool) {
         self.can_show_toasts = work;
-        self.broker.set_has_desktop(work || self.opener.is_some());
+        self.broker.surfaces().set_has_desktop(work || self.opener.is_some());
     }
 
     fn print_to_console(&self, card: &Card) {

@@ -30,9 +30,9 @@ impl Bypass {
 
     /// Looks again and again while a page or a terminal inbox shows a broker without a desktop.
     pub async fn run(self) {
-        let mut surfaces = self.broker.watch_connected_surfaces();
+        let mut surfaces = self.broker.surfaces().watch_connected();
         loop {
-            if *surfaces.borrow_and_update() > 0 && !self.broker.has_desktop() {
+            if *surfaces.borrow_and_update() > 0 && !self.broker.surfaces().has_desktop() {
                 self.look().await;
                 tokio::time::sleep(INTERVAL).await;
             } else if surfaces.changed().await.is_err() {
@@ -44,13 +44,13 @@ impl Bypass {
     /// Finds out where senders turn now, and catches up if they have come back to this broker.
     pub async fn look(&self) {
         let broker = &self.broker;
-        if broker.has_desktop() && !broker.is_bypassed() {
+        if broker.surfaces().has_desktop() && !broker.is_bypassed() {
             return;
         }
         let mut looked_at = self.looked_at.lock().await;
         let dir = broker.dir().clone();
         let (was_ever_relayed, is_relayed) = blocking::run(move || relays(&dir)).await;
-        let is_bypassed = is_relayed && !broker.has_desktop();
+        let is_bypassed = is_relayed && !broker.surfaces().has_desktop();
         // A relay may have come and gone while nobody looked.
         let may_be_behind = was_ever_relayed && looked_at.elapsed() > INTERVAL * 2;
         if !is_bypassed && (broker.is_bypassed() || may_be_behind) {

@@ -54,15 +54,16 @@ async fn flush_decisions(broker: &Broker) {
 async fn track_pause_changes(broker: &Broker) {
     let mut feed = broker.subscribe();
     loop {
-        if let Err(error) = broker.refresh_pause().await {
+        if let Err(error) = broker.settings().refresh_pause().await {
             tracing::warn!("could not record the end of a pause: {error}");
         }
         // Quiet hours move with the time zone, of whose changes nothing tells.
-        let zone_check = match broker.current_pause() {
+        let zone_check = match broker.settings().current_pause() {
             Some(pause) if pause.reason == PauseReason::QuietHours => MINUTE,
             _ => HOUR,
         };
-        let next = broker.next_pause_change().map(|time| time.min(broker.now() + zone_check));
+        let next =
+            broker.settings().next_pause_change().map(|time| time.min(broker.now() + zone_check));
         tokio::select! {
             () = wait::until_time(broker, next) => {}
             _ = wait::for_change(&mut feed, |change| matches!(change, Change::Settings { .. })) => {}

@@ -52,7 +52,7 @@ impl Desktop {
 
     /// Some desktops count idle time only from when they are told how much of it matters.
     pub async fn follow_settings(self) {
-        let mut away_after = self.broker.watch_setting(|config| config.away_timeout);
+        let mut away_after = self.broker.settings().watch(|config| config.away_timeout);
         loop {
             away_after.next().await;
             self.presence().await;

@@ -44,7 +44,7 @@ impl QuotaTracker {
     pub async fn run(self) {
         let broker = &self.0.broker;
         let mut feed = broker.subscribe();
-        let mut settings = broker.watch_setting(|config| config.quota.clone());
+        let mut settings = broker.settings().watch(|config| config.quota.clone());
         settings.next().await;
         loop {
             let mut next = self.refresh(false).await.unwrap_or_else(|error| {

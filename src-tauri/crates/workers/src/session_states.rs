@@ -49,7 +49,7 @@ pub async fn catch_up(broker: &Broker) {
     let dir = broker.dir().clone();
     // A server's hooks report to the desktop that is linked to it, and that link's far end does this.
     let is_relayed = move || !live_remote_endpoints(&dir, &SenderConfig::load()).is_empty();
-    if !broker.has_desktop() && blocking::run(is_relayed).await {
+    if !broker.surfaces().has_desktop() && blocking::run(is_relayed).await {
         return;
     }
     offline_queue::replay(broker).await;

@@ -16,7 +16,7 @@ pub async fn run(broker: Broker) {
     let target = watcher.watch(&path.canonicalize().unwrap_or(path)).await;
     loop {
         // Also at first, since it may have been saved before it was watched.
-        if let Err(error) = broker.reload_settings().await {
+        if let Err(error) = broker.settings().reload().await {
             tracing::warn!("could not take in the settings: {error}");
         }
         tokio::select! {

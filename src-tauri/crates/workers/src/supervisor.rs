@@ -45,13 +45,13 @@ pub async fn supervise_until<F: Future>(
             delay = MIN_RESTART_DELAY;
         }
         let detail = format!("{job} has crashed {}", pluralize(panics, "time"));
-        broker.report_check(Check::failed(
+        broker.checks().report(Check::failed(
             CHECK_NAME,
             format!("{detail}, and will be restarted"),
             REMEDY,
         ));
         stopping.run_until_cancelled(sleep(delay)).await?;
-        broker.report_check(Check::warning(
+        broker.checks().report(Check::warning(
             CHECK_NAME,
             format!("{detail}, and was restarted"),
             REMEDY,
@@ -65,7 +65,7 @@ pub async fn supervise_until<F: Future>(
 pub async fn run_once<F: Future>(broker: &Broker, job: &'static str, work: F) -> Option<F::Output> {
     let output = catch_panic(work).await;
     if output.is_none() {
-        broker.report_check(Check::warning(CHECK_NAME, format!("{job} has crashed"), REMEDY));
+        broker.checks().report(Check::warning(CHECK_NAME, format!("{job} has crashed"), REMEDY));
     }
     output
 }
@@ -102,7 +102,7 @@ mod tests {
         };
         assert_eq!(supervise(broker.clone(), "testing", worker).await, Some(()));
         assert_eq!(start.elapsed(), MIN_RESTART_DELAY * 7);
-        let check = &broker.checks()[0];
+        let check = &broker.checks().all()[0];
         assert_eq!(check.verdict, Verdict::Warning);
         assert_eq!(check.detail, "testing has crashed 3 times, and was restarted");
     }
@@ -117,6 +117,6 @@ mod tests {
         };
         let ended: Option<()> =
             supervise_until(broker.clone(), "testing", stopping.clone(), worker).await;
-        assert_eq!((ended, broker.checks()[0].verdict), (None, Verdict::Failed));
+        assert_eq!((ended, broker.checks().all()[0].verdict), (None, Verdict::Failed));
     }
 }

@@ -82,7 +82,7 @@ impl UsageTracker {
             let _turn = state.index_lock.lock().unwrap_or_else(PoisonError::into_inner);
             let attempt = || {
                 let scanned = state.scan();
-                state.broker.report_check(doctor_check(scanned.as_ref().err()));
+                state.broker.checks().report(doctor_check(scanned.as_ref().err()));
                 work(&scanned?)
             };
             let outcome = attempt().or_else(|error| {

@@ -105,7 +105,7 @@ async fn wait_for_release_reason(
     desk: &Desktop,
     question: &Question,
 ) -> Result<&'static str> {
-    let seat = broker.card(question.notification_id).await?.notification.seat.clone();
+    let seat = broker.card(question.notification_id).await?.notification.location.clone();
     let mut hold = PromptHold::new(question.created_at, broker.now());
     let mut announced = question.releases_at;
     loop {

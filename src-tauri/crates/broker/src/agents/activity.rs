@@ -26,7 +26,8 @@ impl Broker {
     }
 
     pub(crate) async fn apply_report(&self, report: Report) -> Result<Receipt> {
-        let (has_desktop, can_be_answered) = (self.has_desktop(), self.can_answer_anywhere());
+        let (has_desktop, can_be_answered) =
+            (self.surfaces().has_desktop(), self.surfaces().can_answer_anywhere());
         let receipt = self.transact(move |tx| tx.apply_report(report, can_be_answered)).await?;
         Ok(Receipt { has_desktop, ..receipt })
     }
@@ -67,7 +68,8 @@ impl Transaction<'_> {
         // A server's session may have changed terminals since a report that is sent again was made.
         if let Some(catch_up) = report.catch_up.as_ref().filter(|_| report.caller.runtime.shared) {
             let state = &catch_up.snapshot.state;
-            (report.caller, report.seat) = (state.caller.clone(), state.activity.seat.clone());
+            (report.caller, report.location) =
+                (state.caller.clone(), state.activity.location.clone());
         }
         let mut agent = self.refresh_or_new_agent(&report.caller)?;
         let known = agent.activity.as_ref().and_then(|activity| activity.revision);
@@ -101,9 +103,9 @@ impl Transaction<'_> {
             }
             _ => {}
         }
-        report.seat = reachable_location(report.seat);
+        report.location = reachable_location(report.location);
         report.copy_location_to(agent.activity.get_or_insert_with(|| Activity::new(self.now)));
-        if report.caller.runtime.shared && report.seat.is_some() {
+        if report.caller.runtime.shared && report.location.is_some() {
             self.reseat_cards(&agent)?;
         }
 
@@ -309,12 +311,14 @@ impl<'a, 'db> ActivityUpdate<'a, 'db> {
 
     fn draft_card(&self, wait: &Wait) -> Option<Draft> {
         let wait = Wait { question: None, ..wait.clone() };
-        Event::Waiting(Box::new(wait)).draft(self.identity, &self.activity.place)
+        Event::Waiting(Box::new(wait)).draft(self.identity, &self.activity.project_info)
     }
 
     /// Makes the event's notification, unless an active one says just that.
     fn notify_event(&mut self, event: &Event) -> Result<()> {
-        let Some(draft) = event.draft(self.identity, &self.activity.place) else { return Ok(()) };
+        let Some(draft) = event.draft(self.identity, &self.activity.project_info) else {
+            return Ok(());
+        };
         let draft = draft.masked();
         let earlier = self.tx.active_with_key(&self.sender.namespace, draft.key.as_deref())?;
         if earlier.is_none_or(|it| it.title != draft.title || it.message != draft.message) {

@@ -203,8 +203,9 @@ impl Transaction<'_> {
                 let activity = agent.activity.as_ref();
                 let typing = TypingRequest {
                     terminal: terminal.clone(),
-                    tmux: activity
-                        .and_then(|activity| activity.seat.as_ref()?.tools.get("tmux").cloned()),
+                    tmux: activity.and_then(|activity| {
+                        activity.location.as_ref()?.tools.get("tmux").cloned()
+                    }),
                     runtime: identity.runtime.clone(),
                     status_file: activity.and_then(|activity| activity.status_file.clone()),
                     text: prompt_for_entries(&agent, backlog, &news),
@@ -291,7 +292,7 @@ impl Transaction<'_> {
         let title = agentnotify_model::inbox::summarize(&title);
         let (key, name) = (Some(warning_key(matter, &agent.id)), Some("agentnotify".to_owned()));
         let seat =
-            agent.activity.as_ref().and_then(|activity| activity.seat.clone()).map(Into::into);
+            agent.activity.as_ref().and_then(|activity| activity.location.clone()).map(Into::into);
         let draft =
             Draft { title, message, kind: Some(kind), agent: name, key, ..Draft::default() };
         self.notify(

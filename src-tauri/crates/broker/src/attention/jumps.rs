@@ -65,8 +65,9 @@ impl Broker {
             } else {
                 "its sender's terminal is not known"
             };
-            let seat =
-                notification.and_then(|n| n.seat).or_else(|| Some(agent?.activity?.seat?.into()));
+            let seat = notification
+                .and_then(|n| n.location)
+                .or_else(|| Some(agent?.activity?.location?.into()));
             Ok(seat.map(|seat| JumpTarget { location: seat, notifications }).ok_or(obstacle))
         })
         .await

@@ -159,7 +159,7 @@ impl Broker {
         Ok(Summary {
             waiting,
             active: waiting + db.count_active(false)?,
-            pause: self.current_pause(),
+            pause: self.settings().current_pause(),
             out_of_reach: unheard.machines.clone(),
             reports_elsewhere: unheard.bypassed_since.is_some(),
         })
@@ -243,7 +243,7 @@ impl Transaction<'_> {
             agent_id: sender.agent.clone(),
             branch: sender.branch.clone(),
             can_jump: sender.location.is_some(),
-            seat: sender.location.clone(),
+            location: sender.location.clone(),
             provenance: overwritten.and_then(|old| old.provenance.clone()),
             ..Notification::new(id, draft.masked(), priority, at)
         }

@@ -160,7 +160,8 @@ fn permission_question(agent: &Agent, stream: &Stream) -> (QuestionDraft, Draft)
     }
     let choices = vec![Choice::new(ALLOW, "Allow", None), Choice::new(DENY, "Deny", None)];
     let runtime = agent.live_identity().map(|identity| identity.runtime.kind).unwrap_or_default();
-    let project = agent.activity.as_ref().and_then(|activity| activity.place.project.clone());
+    let project =
+        agent.activity.as_ref().and_then(|activity| activity.project_info.project.clone());
     let draft = QuestionDraft {
         content: QuestionContent::new(QuestionKind::Permission, &prompt, choices),
         agent: Some("agentnotify".to_owned()),

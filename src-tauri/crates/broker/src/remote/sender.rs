@@ -66,7 +66,7 @@ impl RemoteSender {
         }
         let report = Report {
             caller: self.tag_identity(report.caller),
-            seat: self.tag_location(report.seat),
+            location: self.tag_location(report.location),
             // Only a link's far end can follow it.
             status_file: report.status_file.filter(|_| self.remote.link().is_some()),
             ..report
@@ -223,7 +223,7 @@ impl RemoteSender {
 
     fn tag_snapshot(&self, Snapshot { state, .. }: &mut Snapshot) {
         state.caller.machine = self.remote.to_string();
-        state.activity.seat = self.tag_location(state.activity.seat.take());
+        state.activity.location = self.tag_location(state.activity.location.take());
         state.activity.status_file.take_if(|_| self.remote.link().is_none());
     }
 

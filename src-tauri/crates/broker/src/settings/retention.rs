@@ -18,9 +18,12 @@ impl Broker {
     /// That is the setting, unless the file has shortened it and that would delete something. The
     /// earlier period then stays until the person sets the new one in a way that asks first.
     pub(crate) async fn effective_retention(&self) -> Result<Option<Duration>> {
-        let read = self.with_settings_file(|broker, _| {
-            let days = broker.config().settings().history_retention_days;
-            Ok((days, Safeguards::load(broker.dir()).agreed_retention_days.unwrap_or(days)))
+        let read = self.settings().with_settings_file(|settings, _| {
+            let days = settings.broker.config().settings().history_retention_days;
+            Ok((
+                days,
+                Safeguards::load(settings.broker.dir()).agreed_retention_days.unwrap_or(days),
+            ))
         });
         let (wanted, agreed) = read.await?;
         let mut lost = 0;
@@ -43,14 +46,15 @@ impl Broker {
             return Ok(retention_period(agreed));
         }
         self.set_settings_warning(NOTIFICATION_KEY, None).await?;
-        self.with_settings_file(move |broker, _| {
-            // The setting may have changed again meanwhile, and is then judged anew.
-            if broker.config().settings().history_retention_days == wanted {
-                Safeguards::agree_to_retention(broker.dir(), wanted)?;
-            }
-            Ok(retention_period(wanted))
-        })
-        .await
+        self.settings()
+            .with_settings_file(move |settings, _| {
+                // The setting may have changed again meanwhile, and is then judged anew.
+                if settings.broker.config().settings().history_retention_days == wanted {
+                    Safeguards::agree_to_retention(settings.broker.dir(), wanted)?;
+                }
+                Ok(retention_period(wanted))
+            })
+            .await
     }
 
     async fn count_expired(&self, days: u64) -> Result<u64> {

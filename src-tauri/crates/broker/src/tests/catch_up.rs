@@ -24,7 +24,7 @@ struct Machine(SessionState);
 
 impl Machine {
     fn new(f: &Fixture) -> Self {
-        Self(SessionState::new(random::notification_id(), session(), f.clock.now() - DAY))
+        Self(SessionState::new(random::id(), session(), f.clock.now() - DAY))
     }
 
     fn apply_step(&mut self, f: &Fixture, step: &str) -> Report {
@@ -39,7 +39,7 @@ impl Machine {
 
     async fn deliver(&self, f: &Fixture, report: Report) {
         if f.broker.handle_report(report.clone()).await.unwrap().wants_catch_up {
-            let catch_up = CatchUp { snapshot: self.snapshot(f), announcements: Vec::new() };
+            let catch_up = CatchUp { snapshot: self.snapshot(f), events_to_notify: Vec::new() };
             let report = Report { catch_up: Some(Box::new(catch_up)), ..report };
             assert!(!f.broker.handle_report(report).await.unwrap().wants_catch_up);
         }

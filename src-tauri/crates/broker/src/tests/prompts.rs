@@ -162,7 +162,7 @@ async fn a_phone_counts_as_a_surface_only_for_questions_that_reach_it() {
     let phone = fixture.phone("phone", false).await;
     let card = fixture.ask_to_run("ls").await.notification_id;
     assert!(
-        !fixture.broker.can_answer_anywhere()
+        !fixture.broker.surfaces().can_answer_anywhere()
             && !fixture.broker.can_answer_notification(card).await.unwrap()
     );
 
@@ -170,7 +170,7 @@ async fn a_phone_counts_as_a_surface_only_for_questions_that_reach_it() {
     assert_eq!((parcel.question, parcel.payload.message), (None, None));
     fixture.broker.change_route("phone".into(), json!({"includeMessage": true})).await.unwrap();
     assert!(
-        fixture.broker.can_answer_anywhere()
+        fixture.broker.surfaces().can_answer_anywhere()
             && fixture.broker.can_answer_notification(card).await.unwrap()
     );
     fixture

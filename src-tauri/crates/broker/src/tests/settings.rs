@@ -7,16 +7,16 @@ use super::*;
 #[tokio::test]
 async fn a_timed_pause_ends_by_itself_and_leaves_the_file_clean() {
     let mut f = Fixture::new();
-    f.broker.pause(Some(HOUR)).await.unwrap();
+    f.broker.settings().pause(Some(HOUR)).await.unwrap();
     let until = Some(f.clock.now() + HOUR);
     assert_eq!(
         f.changes(),
         [Change::Settings { pause: Some(Pause { reason: PauseReason::Requested, until }) }]
     );
-    assert_eq!(f.broker.next_pause_change(), until);
+    assert_eq!(f.broker.settings().next_pause_change(), until);
 
     f.advance(HOUR);
-    f.broker.refresh_pause().await.unwrap();
+    f.broker.settings().refresh_pause().await.unwrap();
     assert_eq!(f.changes().last(), Some(&Change::Settings { pause: None }));
     assert!(!fs::read_to_string(f.broker.dir().config_path()).unwrap().contains("pausedUntil"));
 }
@@ -26,7 +26,7 @@ async fn quiet_hours_are_announced_once() {
     let mut f = Fixture::with_config(json!({"quietHours": {"start": "13:00", "end": "14:00"}}));
     for (time, announcements) in [(HOUR / 2, 0), (HOUR / 2, 1), (HOUR / 2, 0), (HOUR / 2, 1)] {
         f.advance(time);
-        f.broker.refresh_pause().await.unwrap();
+        f.broker.settings().refresh_pause().await.unwrap();
         assert_eq!(f.changes().len(), announcements);
     }
 }
@@ -35,10 +35,10 @@ async fn quiet_hours_are_announced_once() {
 async fn a_file_that_broke_meanwhile_is_left_alone() {
     let f = Fixture::new();
     fs::write(f.broker.dir().config_path(), "{\n  oops").unwrap();
-    let refusal = f.broker.pause(None).await.unwrap_err();
+    let refusal = f.broker.settings().pause(None).await.unwrap_err();
     assert!(refusal.to_string().contains("line 2"), "{refusal}");
     assert_eq!(fs::read_to_string(f.broker.dir().config_path()).unwrap(), "{\n  oops");
-    assert_eq!(f.broker.current_pause(), None);
+    assert_eq!(f.broker.settings().current_pause(), None);
 }
 
 #[tokio::test]
@@ -47,14 +47,14 @@ async fn a_reload_announces_only_a_change_and_survives_a_broken_or_missing_file(
     let (path, token) = (f.broker.dir().config_path(), f.broker.config().auth_token.clone());
     fs::write(&path, r#"{"maxVisibleToasts": 2}"#).unwrap();
     for announcements in [1, 0] {
-        f.broker.reload_settings().await.unwrap();
+        f.broker.settings().reload().await.unwrap();
         assert_eq!(f.changes().len(), announcements);
     }
     fs::write(&path, "{oops").unwrap();
-    f.broker.reload_settings().await.unwrap();
+    f.broker.settings().reload().await.unwrap();
     assert_eq!(f.rows().await, ["There is a mistake in config.json active"]);
     fs::remove_file(&path).unwrap();
-    f.broker.reload_settings().await.unwrap();
+    f.broker.settings().reload().await.unwrap();
     let config = f.broker.config();
     assert_eq!((config.max_visible_toasts, &config.auth_token), (2, &token));
 }

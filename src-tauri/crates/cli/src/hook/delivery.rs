@@ -44,7 +44,7 @@ impl<'a> ReportDelivery<'a> {
             && report.caller.detect_end(process::is_running) == Some(SessionEnd::Detached)
         {
             report.caller.leave_terminal();
-            report.seat = None;
+            report.location = None;
         }
         if let Some(files) = dir.as_ref().map(SessionFiles::for_data_dir) {
             if report.event == Event::Started {
@@ -164,7 +164,7 @@ impl<'a> ReportDelivery<'a> {
             let after = self.report.revisions.map_or(0, |revisions| revisions.after.number);
             let still_holds = snapshot.state.turn_revision <= after;
             let announcements = if still_holds { self.events_to_notify() } else { Vec::new() };
-            Box::new(CatchUp { snapshot, announcements })
+            Box::new(CatchUp { snapshot, events_to_notify: announcements })
         });
         client.report_hook(&Report { catch_up, revisions: None, ..self.report.clone() })
     }
@@ -203,7 +203,7 @@ impl<'a> ReportDelivery<'a> {
         if let Some((_, step)) = &self.applied {
             for prompt in &step.ended_prompts {
                 let event = Event::Waiting(Box::new(prompt.wait.clone()));
-                let draft = event.draft(&report.caller, &report.place);
+                let draft = event.draft(&report.caller, &report.project_info);
                 records.extend(draft.map(|draft| Record {
                     time: prompt.since,
                     ..self.build_record(prompt.report.clone(), notify(draft, true))
@@ -220,7 +220,7 @@ impl<'a> ReportDelivery<'a> {
             let id = announcements
                 .peek()
                 .map_or(report.id.clone(), |_| random::notification_id().into());
-            let draft = event.draft(&report.caller, &report.place);
+            let draft = event.draft(&report.caller, &report.project_info);
             // By the time it arrives, the person has met any wait in the terminal.
             let done = matches!(event, Event::Waiting(_) | Event::Idle);
             records.extend(draft.map(|draft| self.build_record(id, notify(draft, done))));
@@ -239,7 +239,7 @@ impl<'a> ReportDelivery<'a> {
     }
 
     fn build_record(&self, id: SubmissionId, submission: Submission) -> Record {
-        caller::new_record(id, Scope::Hook, submission, self.report.seat.clone())
+        caller::new_record(id, Scope::Hook, submission, self.report.location.clone())
     }
 
     fn update_session(&self, change: impl FnOnce(&mut SessionState)) {

@@ -207,7 +207,7 @@ impl Relay<'_> {
             caller::identify_on_codex_server(runtime, &Event::Started, None, SUBSCRIBE_TIMEOUT);
         if seat.is_some() {
             let report = self.report_with(Event::Started);
-            self.begin_delivery(Report { caller: caller.clone(), seat, ..report }).send();
+            self.begin_delivery(Report { caller: caller.clone(), location: seat, ..report }).send();
             self.reporter.watchdog.reset(MAX_LIFETIME);
         }
         caller
@@ -217,7 +217,7 @@ impl Relay<'_> {
         let mut report = self.report_with(Event::Unblocked { call: Some(request.key.clone()) });
         // The session may have moved to another terminal since.
         report.caller.leave_terminal();
-        report.seat = None;
+        report.location = None;
         self.begin_delivery(report).send();
     }
 

@@ -105,8 +105,8 @@ impl Reporter<'_> {
         Some(Report {
             id: random::notification_id().into(),
             caller,
-            seat,
-            place: folder.map(|folder| git::project_info(&folder)).unwrap_or_default(),
+            location: seat,
+            project_info: folder.map(|folder| git::project_info(&folder)).unwrap_or_default(),
             status_file: heard.status_file.clone(),
             notify: self.should_notify(&heard.event),
             will_confirm_end: ends_turn && (self.protocol.will_confirm_end)(payload),

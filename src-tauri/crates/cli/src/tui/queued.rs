@@ -102,7 +102,7 @@ impl ListBackend for QueueThenBroker {
         if let Some(broker) = self.broker() {
             return ListBackend::jump(&broker, target);
         }
-        let seat = self.find_queued(target.id.as_deref().unwrap_or_default())?.seat;
+        let seat = self.find_queued(target.id.as_deref().unwrap_or_default())?.location;
         let (manager, tools) = (
             NoWindowManager("no broker runs here"),
             DeadlineRunner::with_timeout(Duration::from_secs(1)),

@@ -27,7 +27,8 @@ pub struct Activity {
     pub turn_began: Timestamp,
     /// When the person last sent a prompt.
     pub prompted_at: Option<Timestamp>,
-    pub place: ProjectInfo,
+    #[serde(rename = "place")]
+    pub project_info: ProjectInfo,
     pub waits: Vec<OpenWait>,
     /// When a wait last ended through its hook.
     pub answered_at: Option<Timestamp>,
@@ -36,11 +37,13 @@ pub struct Activity {
     /// The subagents at work, whose ids may be unknown.
     pub subagents: Vec<String>,
     /// The last message of a turn that ended while subagents worked on.
-    pub held_back: Option<String>,
+    #[serde(rename = "heldBack")]
+    pub deferred_message: Option<String>,
     pub unconfirmed_end: Option<UnconfirmedEnd>,
     /// A file in which the agent shows changes that it has no hook for.
     pub status_file: Option<String>,
-    pub seat: Option<TerminalLocation>,
+    #[serde(rename = "seat")]
+    pub location: Option<TerminalLocation>,
     /// The git remotes of the folder in which the session began, as `host/path`. The broker reads
     /// them itself, once, and only for a hook that reports through the private socket.
     #[serde(default)]
@@ -124,15 +127,15 @@ impl Activity {
             since: at,
             turn_began: at,
             prompted_at: None,
-            place: ProjectInfo::default(),
+            project_info: ProjectInfo::default(),
             waits: Vec::new(),
             answered_at: None,
             interrupted_at: None,
             subagents: Vec::new(),
-            held_back: None,
+            deferred_message: None,
             unconfirmed_end: None,
             status_file: None,
-            seat: None,
+            location: None,
             checkout_remotes: None,
             revision: None,
         }
@@ -326,19 +329,21 @@ impl<'a> Transition<'a> {
                 self.end_waits(|wait| is_own(wait) || !held.contains(&wait.notification));
             }
             Event::Unblocked { call } => self.end_waits(|wait| wait.call == *call),
-            Event::Said { message } => self.activity.held_back = Some(message.clone()),
+            Event::Said { message } => self.activity.deferred_message = Some(message.clone()),
             // A bare second word of an end: Gemini's after a failure, or Cursor's through Claude Code's settings.
             Event::TurnEnded { message: None, .. }
                 if matches!(self.activity.state, AgentState::Failed | AgentState::Finished)
-                    && self.activity.held_back.is_none() => {}
+                    && self.activity.deferred_message.is_none() => {}
             Event::TurnEnded { message, subagents } => {
                 self.end_waits(is_own);
                 if let Some(running) = subagents {
                     self.activity.subagents =
                         running.iter().take(Activity::MAX_TRACKED).cloned().collect();
                 }
-                self.activity.held_back =
-                    message.clone().or(self.activity.held_back.take()).or(Some(String::new()));
+                self.activity.deferred_message = message
+                    .clone()
+                    .or(self.activity.deferred_message.take())
+                    .or(Some(String::new()));
                 self.finish_if_done();
             }
             Event::SubagentStarted { id } => {
@@ -351,7 +356,7 @@ impl<'a> Transition<'a> {
                 self.end_waits(|wait| wait.subagent.as_ref() == Some(id));
                 self.activity.subagents.retain(|other| other != id);
                 self.queue_notification(event);
-                if !resumes && self.activity.held_back.is_some() {
+                if !resumes && self.activity.deferred_message.is_some() {
                     // What is turned off is the subagent's notification, not the turn's.
                     self.context.notify = true;
                     self.finish_if_done();
@@ -404,7 +409,7 @@ impl<'a> Transition<'a> {
             | Event::ToolEnded { subagent: None, .. }
             | Event::SubagentEnded { resumes: true, .. }
             | Event::TurnEnded { .. }
-            | Event::Failed { .. } => self.activity.held_back = None,
+            | Event::Failed { .. } => self.activity.deferred_message = None,
             _ => return,
         }
         self.activity.unconfirmed_end = None;
@@ -440,7 +445,7 @@ impl<'a> Transition<'a> {
         self.set_state(AgentState::Working);
         self.activity.turn_began = self.context.now;
         self.activity.interrupted_at = None;
-        self.activity.held_back = None;
+        self.activity.deferred_message = None;
     }
 
     fn finish_if_done(&mut self) {
@@ -455,7 +460,7 @@ impl<'a> Transition<'a> {
         }
         self.end_waits(|wait| !wait.outlasts_turns);
         self.set_state(AgentState::Finished);
-        let message = self.activity.held_back.take();
+        let message = self.activity.deferred_message.take();
         self.queue_notification(&Event::TurnEnded { message, subagents: None });
     }
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{Activity, AgentState, EventContext, Identity, OpenWait, ProcessId};
 use crate::hook::{Event, Report, Wait, check_location_fields};
 use crate::masking::mask;
-use crate::{NotificationId, SubmissionId, Timestamp, ValidationError};
+use crate::{Id128, NotificationId, SubmissionId, Timestamp, ValidationError};
 
 /// A session's state is what its hooks have reported, whether or not a broker heard them.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -29,7 +29,7 @@ pub struct SessionState {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Revision {
     /// Chosen at random when the state is first written.
-    pub origin: NotificationId,
+    pub origin: Id128,
     pub number: u64,
 }
 
@@ -127,7 +127,7 @@ impl HookState {
 }
 
 impl SessionState {
-    pub fn new(origin: NotificationId, caller: Identity, now: Timestamp) -> Self {
+    pub fn new(origin: Id128, caller: Identity, now: Timestamp) -> Self {
         Self {
             revision: Revision { origin, number: 0 },
             turn_revision: 0,
@@ -185,7 +185,7 @@ impl SessionState {
         match self.caller.detect_end(is_running) {
             Some(SessionEnd::Detached) if self.activity.outlasts_its_terminal() => {
                 self.caller.leave_terminal();
-                self.activity.seat = None;
+                self.activity.location = None;
             }
             ending => self.ending = ending,
         }
@@ -261,7 +261,7 @@ impl Snapshot {
     pub fn check(&self) -> Result<(), ValidationError> {
         let SessionState { caller, activity, prompts, .. } = &self.state;
         caller.check()?;
-        check_location_fields(&activity.place, &activity.status_file, &activity.seat)?;
+        check_location_fields(&activity.project_info, &activity.status_file, &activity.location)?;
         let lengths = [prompts.len(), activity.waits.len(), activity.subagents.len()];
         if !caller.is_registrable() {
             Err(ValidationError::new("the snapshot names no session"))

@@ -223,11 +223,11 @@ impl Agent {
             state: waiting_since.map_or(activity.state, |_| AgentState::Waiting),
             last_known_state: None,
             since: waiting_since.unwrap_or(activity.since),
-            project: activity.place.project.clone(),
-            branch: activity.place.branch.clone(),
-            cwd: activity.place.cwd.clone(),
+            project: activity.project_info.project.clone(),
+            branch: activity.project_info.branch.clone(),
+            cwd: activity.project_info.cwd.clone(),
             host: self.remote.as_ref().map(|remote| remote.host().to_owned()),
-            can_jump: activity.seat.is_some(),
+            can_jump: activity.location.is_some(),
         })
     }
 

@@ -81,7 +81,7 @@ impl RecordView {
         let Provenance { id, host, event, tmux } =
             notification.provenance.as_deref().cloned().unwrap_or_default();
         let seen = notification
-            .seat
+            .location
             .as_deref()
             .filter(|_| tmux.pane.is_empty())
             .map(TmuxLocation::from_terminal_location);

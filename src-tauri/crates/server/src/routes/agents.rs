@@ -117,7 +117,7 @@ pub async fn report(
 ) -> Result<Json<Receipt>> {
     let mut report: Report =
         deserialize_body(parse_json(&read_body(body, Report::MAX_BYTES).await?)?)?;
-    report.seat = report.seat.and_then(|seat| door.sanitize_location(seat));
+    report.location = report.location.and_then(|seat| door.sanitize_location(seat));
     // A folder's settings can name programs, so a token alone must not add one.
     if door == ListenerKind::PrivateSocket && report.check().is_ok() {
         app.quota.record_hook_activity(&report);
@@ -125,7 +125,7 @@ pub async fn report(
     // Its checkout gives an agent rights, so a token alone must not name one.
     let may_name_checkout = door == ListenerKind::PrivateSocket
         && matches!(report.event, Event::Started | Event::Prompted);
-    let cwd = report.place.cwd.clone();
+    let cwd = report.project_info.cwd.clone();
     let receipt = app.broker.handle_report(report).await?;
     if may_name_checkout && let Some(agent) = receipt.agent_id.clone() {
         app.following.record_checkout(agent, cwd).await?;

@@ -23,7 +23,10 @@ pub async fn pause(
 ) -> Result<Json<Summary>> {
     let body = read_body(body, app.broker.config().max_request_body_bytes).await?;
     let request = parse_optional_json(&body)?.as_ref().map(PauseRequest::from_json).transpose()?;
-    app.broker.pause(request.and_then(|request| request.seconds).map(Duration::from_secs)).await?;
+    app.broker
+        .settings()
+        .pause(request.and_then(|request| request.seconds).map(Duration::from_secs))
+        .await?;
     Ok(Json(app.broker.summary().await?))
 }
 
@@ -31,7 +34,7 @@ pub async fn pause(
 #[utoipa::path(post, path = "/v1/resume",
     responses((status = OK, description = "Resumed, unless it is quiet hours", body = Summary)))]
 pub async fn resume(State(app): State<App>, _: RequireOperator) -> Result<Json<Summary>> {
-    app.broker.resume().await?;
+    app.broker.settings().resume().await?;
     Ok(Json(app.broker.summary().await?))
 }
 

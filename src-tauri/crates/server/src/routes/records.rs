@@ -86,7 +86,7 @@ fn record_view(
     tools: &DeadlineRunner,
 ) -> RecordView {
     let view = RecordView::from_notification(notification, &host_name());
-    let seat = notification.seat.as_deref().filter(|_| notification.host.is_none());
+    let seat = notification.location.as_deref().filter(|_| notification.host.is_none());
     match seat.and_then(|seat| names.look_up(seat, tools)) {
         Some(tmux) => RecordView { tmux, ..view },
         None => view,

@@ -28,7 +28,7 @@ pub async fn change(
     _: RequireOperator,
     JsonBody(body): JsonBody,
 ) -> Result<Json<Settings>> {
-    app.broker.change_settings(body).await?;
+    app.broker.settings().change(body).await?;
     Ok(Json(app.broker.config().settings()))
 }
 
@@ -44,7 +44,7 @@ pub async fn rotate_token(State(app): State<App>, _: RequireOperator) -> Result<
             "the token comes from AGENTNOTIFY_TOKEN; change it there",
         ));
     }
-    app.broker.rotate_token().await?;
+    app.broker.settings().rotate_token().await?;
     Ok(StatusCode::NO_CONTENT)
 }
 

@@ -43,7 +43,7 @@ pub async fn close_all(State(app): State<App>, _: RequireOperator) -> Result<Sta
     let saved = run_blocking(move || {
         let saved = app.access.sessions.revoke_all();
         // At this event the sessions' streams find that they are over.
-        app.broker.announce_settings();
+        app.broker.settings().announce();
         saved
     });
     saved.await?.map_err(BrokerError::from)?;

@@ -28,7 +28,7 @@ pub async fn health(State(app): State<App>) -> Result<Json<Health>> {
         active_count: app.broker.summary().await?.active,
         api_version: "v1".to_owned(),
         server_time_utc: app.broker.now(),
-        has_desktop: app.broker.has_desktop(),
+        has_desktop: app.broker.surfaces().has_desktop(),
     }))
 }
 

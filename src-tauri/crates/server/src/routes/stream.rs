@@ -29,7 +29,7 @@ pub async fn changes(
         None => app.broker.subscribe(),
     };
     let greeting = stream::once(async { Ok(Event::default().comment("connected")) });
-    let surface = (caller == CallerRole::Operator).then(|| app.broker.connect_surface());
+    let surface = (caller == CallerRole::Operator).then(|| app.broker.surfaces().connect());
     let state = (feed, surface, Arc::clone(&app), credential);
     let events = stream::unfold(state, |(mut feed, surface, app, credential)| async move {
         let event = feed.next().await;

@@ -36,7 +36,7 @@ impl FocusSuppression {
     /// `None` where the question does not arise. A wait that is being looked at is held.
     pub async fn check_and_hold(&mut self, notification: &Notification) -> Option<Focus> {
         let applies = self.broker.config().quiet_while_looking && self.desktop.has_screen();
-        let seat = notification.seat.as_ref().filter(|_| applies)?;
+        let seat = notification.location.as_ref().filter(|_| applies)?;
         let gaze = match self.held.get(&notification.id) {
             Some(held) if held == seat => Focus::Looking,
             _ => self.check_focus_cached(seat, notification.updated_at, FOCUS_CHECK_TIMEOUT).await,
@@ -50,7 +50,8 @@ impl FocusSuppression {
 
     /// After a jump. Where looking cannot be seen, looking away cannot either, so nothing is held.
     pub async fn hold_after_jump(&mut self, notification: &Notification) {
-        let Some(seat) = notification.seat.as_ref().filter(|_| notification.kind.needs_attention())
+        let Some(seat) =
+            notification.location.as_ref().filter(|_| notification.kind.needs_attention())
         else {
             return;
         };

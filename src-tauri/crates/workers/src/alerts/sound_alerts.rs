@@ -21,7 +21,7 @@ pub struct SoundAlerts {
 
 impl SoundAlerts {
     pub fn new(broker: &Broker) -> Self {
-        broker.report_check(setup_check(broker));
+        broker.checks().report(setup_check(broker));
         Self { broker: broker.clone(), library: SoundLibrary::new(broker.dir()), playing: None }
     }
 
@@ -50,7 +50,7 @@ impl SoundAlerts {
 async fn play(broker: Broker, library: SoundLibrary, file: String) {
     match library.play(file, broker.config().sounds.sound_volume).await {
         Ok(()) => report_setup(&broker).await,
-        Err(reason) => broker.report_check(Check::warning(
+        Err(reason) => broker.checks().report(Check::warning(
             CHECK_NAME,
             reason.to_string(),
             "Choose another sound, or turn sounds off.",
@@ -62,7 +62,7 @@ async fn play(broker: Broker, library: SoundLibrary, file: String) {
 /// Reports whether sounds can be played. Finding a player reads each folder of the `PATH`.
 pub async fn report_setup(broker: &Broker) {
     let broker = broker.clone();
-    crate::blocking::run(move || broker.report_check(setup_check(&broker))).await;
+    crate::blocking::run(move || broker.checks().report(setup_check(&broker))).await;
 }
 
 fn setup_check(broker: &Broker) -> Check {

@@ -33,7 +33,7 @@ pub struct Heartbeat<'a> {
 impl Heartbeat<'_> {
     /// Beats until this computer wakes from a sleep during which the far end will have given up.
     pub async fn ping_until_system_resume(mut self) {
-        let mut openings = self.broker.watch_surface_openings();
+        let mut openings = self.broker.surfaces().watch_openings();
         loop {
             let before = self.broker.now();
             let is_busy = |agents: &BusyAgents| agents.values().any(|link| link == self.name);

@@ -50,9 +50,9 @@ impl Transaction<'_> {
         if snapshot.state.revision.number
             > snapshot.state.revision.comparable_number(known.revision)
         {
-            known.place = theirs.place.clone();
+            known.project_info = theirs.project_info.clone();
             known.status_file = theirs.status_file.clone().or(known.status_file.take());
-            known.seat = reachable_location(theirs.seat.clone()).or(known.seat.take());
+            known.location = reachable_location(theirs.location.clone()).or(known.location.take());
             if snapshot.state.caller.runtime.shared {
                 self.reseat_cards(agent)?;
             }
@@ -98,7 +98,7 @@ impl ActivityUpdate<'_, '_> {
     pub(super) fn catch_up(
         &mut self,
         report: &Report,
-        CatchUp { snapshot, announcements }: CatchUp,
+        CatchUp { snapshot, events_to_notify }: CatchUp,
         is_continued: bool,
     ) -> Result<()> {
         self.reconcile(&snapshot)?;
@@ -109,7 +109,7 @@ impl ActivityUpdate<'_, '_> {
         if let Event::Waiting(wait) = &report.event {
             return self.rejoin_wait(wait, &report.id, &snapshot);
         }
-        for event in &announcements {
+        for event in &events_to_notify {
             self.notify_event(event)?;
         }
         Ok(())
@@ -161,7 +161,7 @@ impl ActivityUpdate<'_, '_> {
         ours.answered_at = theirs.answered_at.map(our_time);
         ours.interrupted_at = theirs.interrupted_at.map(our_time);
         ours.subagents.clone_from(&theirs.subagents);
-        ours.held_back.clone_from(&theirs.held_back);
+        ours.deferred_message.clone_from(&theirs.deferred_message);
         ours.unconfirmed_end = None;
 
         let (state, prompted_at, outcome) =
