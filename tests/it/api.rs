@@ -1,3 +1,6 @@
+//! Tests the HTTP API on its loopback port: notifications, refusals, limits, the event stream and
+//! the OpenAPI document.
+
 use std::io::{BufRead, BufReader, Write};
 use std::net::TcpStream;
 use std::thread;
@@ -7,12 +10,13 @@ use serde_json::{Value, json};
 
 const NOTIFICATIONS_ROUTE: &str = "/v1/notifications";
 
+/// Returns the smallest valid body of a new notification.
 fn minimal_body(title: &str) -> Value {
     json!({"title": title, "message": "m"})
 }
 
 #[test]
-fn a_notification_has_every_field_of_the_contract() {
+fn a_new_notification_has_every_documented_field() {
     let home = Home::default();
     let _daemon = home.start_daemon();
     let mut sent =
@@ -33,7 +37,7 @@ fn a_notification_has_every_field_of_the_contract() {
 }
 
 #[test]
-fn statuses_change_as_the_contract_allows() {
+fn a_closed_notification_can_be_reopened_but_not_closed_another_way() {
     let home = Home::default();
     let _daemon = home.start_daemon();
     let api = home.api();
@@ -59,7 +63,7 @@ fn statuses_change_as_the_contract_allows() {
 }
 
 #[test]
-fn lists_filter_search_and_page() {
+fn the_list_can_be_filtered_searched_and_paged() {
     let home = Home::default();
     let _daemon = home.start_daemon();
     let api = home.api();
@@ -91,8 +95,8 @@ fn bad_requests_are_refused_with_a_reason_and_store_nothing() {
     let home = Home::default();
     let _daemon = home.start_daemon();
     let api = home.api();
-    let (good, huge) =
-        (minimal_body("a").to_string(), minimal_body(&"x".repeat(5 << 20)).to_string());
+    let good = minimal_body("a").to_string();
+    let huge = minimal_body(&"x".repeat(5 << 20)).to_string();
 
     for (headers, body, status, reason) in [
         (&[("Host", "example.com")][..], &*good, 403, "Host"),
@@ -119,6 +123,7 @@ fn bad_requests_are_refused_with_a_reason_and_store_nothing() {
     api.send("DELETE", NOTIFICATIONS_ROUTE, &[], "").expect_status(405);
     assert_eq!(api.titles(""), [""; 0]);
 
+    // Another port, as behind `ssh -L`, is accepted, and so is a byte order mark.
     let tunnelled = [("Host", "localhost:9"), ("Origin", "http://localhost:9")];
     api.send("POST", NOTIFICATIONS_ROUTE, &tunnelled, &format!("\u{feff}{good}"))
         .expect_status(201);
@@ -128,15 +133,18 @@ fn bad_requests_are_refused_with_a_reason_and_store_nothing() {
 fn a_reply_that_comes_before_the_whole_body_leaves_the_connection_usable() {
     let home = Home::default();
     let _daemon = home.start_daemon();
-    let (agent, operator) = (home.api().token, home.operator_api().token);
+    let agent = home.api().token;
+    let operator = home.operator_api().token;
     let mut stream = TcpStream::connect(("127.0.0.1", home.port)).unwrap();
     stream.set_read_timeout(Some(WAIT_TIMEOUT)).unwrap();
     let lines = BufReader::new(stream.try_clone().unwrap()).lines().map(Result::unwrap);
     let mut statuses =
         lines.filter_map(|line| Some(line.split_once("HTTP/1.1 ")?.1[..3].to_owned()));
+    // One chunk of the chunked encoding, whose length is in hexadecimal.
     let mebibyte = format!("100000\r\n{}\r\n", " ".repeat(1 << 20));
 
-    for (path, token, early, status) in [
+    // Each reply is read first, and only then is the rest of its request's body sent.
+    for (path, token, early_body, status) in [
         (NOTIFICATIONS_ROUTE, "wrong", "", "401"),
         ("/v1/channels", &agent, "", "403"),
         ("/v1/nothing", &agent, "", "404"),
@@ -147,7 +155,7 @@ fn a_reply_that_comes_before_the_whole_body_leaves_the_connection_usable() {
             "POST {path} HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {token}\r\n\
              Transfer-Encoding: chunked\r\n\r\n"
         );
-        stream.write_all((head + early).as_bytes()).unwrap();
+        stream.write_all((head + early_body).as_bytes()).unwrap();
         assert_eq!(statuses.next().unwrap(), status, "{path}");
         stream.write_all((mebibyte.repeat(5) + "0\r\n\r\n").as_bytes()).unwrap();
     }
@@ -162,14 +170,12 @@ fn only_the_operator_can_pause_or_take_over() {
     for route in ["/v1/pause", "/v1/resume", "/v1/presence", "/v1/handover"] {
         assert_eq!(home.api().post(route, json!({})).expect_status(403)["code"], "forbidden");
     }
-    assert_eq!(
-        home.operator_api().send("POST", "/v1/pause", &[], "").expect_status(200)["pause"]["reason"],
-        "requested"
-    );
+    let summary = home.operator_api().send("POST", "/v1/pause", &[], "").expect_status(200);
+    assert_eq!(summary["pause"]["reason"], "requested");
 }
 
 #[test]
-fn a_flood_is_told_to_retry() {
+fn a_request_over_the_rate_limit_gets_429_and_retry_after() {
     let home = Home::with_config(json!({"rateLimitPerSecond": 2}));
     let _daemon = home.start_daemon();
     let api = home.api();
@@ -213,7 +219,7 @@ fn an_idempotency_key_makes_a_repeat_harmless_across_a_restart() {
 }
 
 #[test]
-fn the_stream_resumes_or_says_that_it_cannot() {
+fn the_event_stream_resumes_after_an_id_or_sends_reset() {
     let home = Home::default();
     let daemon = home.start_daemon();
     let api = home.api();
@@ -229,13 +235,14 @@ fn the_stream_resumes_or_says_that_it_cannot() {
     let resume = || home.api().stream(&[("Last-Event-ID", &position)]).next().unwrap().1;
     assert_eq!(resume()["notification"]["status"], "dismissed");
 
+    // A restarted broker no longer has the events after that id.
     drop(daemon);
     let _daemon = home.start_daemon();
     assert_eq!(resume(), json!({"event": "reset"}));
 }
 
 #[test]
-fn the_openapi_document_is_whole() {
+fn the_openapi_document_lists_refusals_and_defines_every_schema_it_uses() {
     let home = Home::default();
     let _daemon = home.start_daemon();
     let document = home.api().get("/v1/openapi.json");
@@ -253,6 +260,28 @@ fn the_openapi_document_is_whole() {
             "{reference} is not defined"
         );
     }
+}
+
+/// With `UPDATE=1`, this rewrites the types instead.
+#[cfg(unix)]
+#[test]
+fn the_uis_types_match_the_openapi_document() {
+    use std::process::{Command, Stdio};
+
+    let home = Home::default();
+    let _daemon = home.start_daemon();
+    let document = home.api().get("/v1/openapi.json");
+
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/../ui/scripts/api-types.js");
+    let mut node = Command::new("node")
+        .arg(script)
+        .stdin(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    node.stdin.take().unwrap().write_all(document.to_string().as_bytes()).unwrap();
+    let output = node.wait_with_output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
 }
 
 #[test]

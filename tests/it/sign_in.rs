@@ -1,15 +1,18 @@
-//! Signing a browser in, and what signing out or rotating a token takes away.
+//! Tests signing a browser in, and what access is lost when browsers are signed out or the agent_stream'
+//! token is rotated.
 
 use std::thread;
 
 use agentnotify_tests::{Api, Home, Response, wait_until};
 use serde_json::json;
 
+/// Creates a sign-in link, and returns its one-time code.
 fn new_code(home: &Home) -> String {
     let link = home.cli(&["ui", "--print"]);
     link.text().trim().split_once("#signin=").unwrap().1.to_owned()
 }
 
+/// Exchanges a code for a session, as a browser does.
 fn redeem(home: &Home, code: &str) -> Response {
     Api::new(home.port, "").post("/ui/session", json!({"code": code}))
 }
@@ -20,34 +23,36 @@ fn signing_out_ends_streams_and_voids_unused_links() {
     let _daemon = home.start_daemon();
     let session = redeem(&home, &new_code(&home)).expect_status(200);
     let browser = Api::new(home.port, session["token"].as_str().unwrap());
-    let (mut signed_out, mut agents) = (browser.stream(&[]), home.api().stream(&[]));
+    let mut browser_stream = browser.stream(&[]);
+    let mut agent_stream = home.api().stream(&[]);
     let unused = new_code(&home);
 
     assert_eq!(browser.send("DELETE", "/v1/sessions", &[], "").status, 204);
     home.send("info", "afterwards");
-    assert_eq!(signed_out.next(), None);
-    assert!(agents.any(|(_, event)| event["notification"]["title"] == "afterwards"));
+    assert_eq!(browser_stream.next(), None);
+    assert!(agent_stream.any(|(_, event)| event["notification"]["title"] == "afterwards"));
     redeem(&home, &unused).expect_status(401);
 }
 
 #[test]
-fn a_rotated_token_gets_nothing_more_but_a_waiting_asker_gets_its_answer() {
+fn rotating_the_token_ends_its_requests_except_the_wait_of_a_questions_holder() {
     let home = Home::default();
-    let (_daemon, old) = (home.start_daemon(), home.api());
+    let _daemon = home.start_daemon();
+    let old_api = home.api();
     let ask = home.start(&mut home.agentnotify(&["ask", "Ship?", "--choice=yes", "--choice=no"]));
-    let [question] = old.wait_for_pending();
+    let [question] = old_api.wait_for_pending();
     let id = question["id"].as_str().unwrap();
     let short_wait = format!("/v1/interactions/{id}/wait?timeout=1");
-    // By the time that this has run out, the asker holds its question.
-    assert_eq!(old.get(&short_wait)["status"], "pending");
-    let mut stream = old.stream(&[]);
+    // This takes a second, by which time the `ask` command holds its question.
+    assert_eq!(old_api.get(&short_wait)["status"], "pending");
+    let mut stream = old_api.stream(&[]);
 
     thread::scope(|scope| {
-        let onlooker =
-            scope.spawn(|| old.send("GET", &format!("/v1/interactions/{id}/wait"), &[], ""));
+        let plain_wait =
+            scope.spawn(|| old_api.send("GET", &format!("/v1/interactions/{id}/wait"), &[], ""));
         home.cli(&["config", "rotate-token"]).text();
         home.cli(&["answer", id, "yes"]).text();
-        onlooker.join().unwrap().expect_status(401);
+        plain_wait.join().unwrap().expect_status(401);
     });
     assert_eq!(stream.next(), None);
     assert_eq!(ask.finish().trim(), "yes");
@@ -92,8 +97,10 @@ fn the_link_reaches_the_browser_in_a_private_file_and_not_on_its_command_line() 
 fn an_old_copy_of_the_settings_does_not_bring_a_rotated_token_back() {
     for rotates_while_running in [true, false] {
         let home = Home::default();
-        let (mut daemon, old_api) = (Some(home.start_daemon()), home.api());
-        let (path, old_token) = (home.data_path("config.json"), home.cli(&["token"]).stdout);
+        let mut daemon = Some(home.start_daemon());
+        let old_api = home.api();
+        let path = home.data_path("config.json");
+        let old_token = home.cli(&["token"]).stdout;
         let copy = home.read(&path);
         if let Some(daemon) = daemon.take_if(|_| !rotates_while_running) {
             daemon.terminate();
@@ -101,6 +108,7 @@ fn an_old_copy_of_the_settings_does_not_bring_a_rotated_token_back() {
         home.cli(&["config", "rotate-token"]).text();
         let token = home.cli(&["token"]).stdout;
 
+        // Restore the old file, as a backup or an editor's stale buffer would.
         home.write(&path, &copy);
         let _daemon = daemon.unwrap_or_else(|| home.start_daemon());
         wait_until("the file to be mended", || !home.read(&path).contains(old_token.trim()));

@@ -1,4 +1,5 @@
-//! Builds the UI with npm, and lists its files for embedding.
+//! Builds the UI with npm, and writes `ui_files.rs`: a list of the built files' names and contents,
+//! which `src/ui.rs` embeds in the program.
 
 use std::error::Error;
 use std::fs::{self, File};
@@ -16,7 +17,8 @@ fn main() {
 fn build() -> Result<()> {
     let manifest = PathBuf::from(std::env::var("CARGO_MANIFEST_DIR")?);
     let root = manifest.ancestors().nth(3).ok_or("the crate is outside the workspace")?;
-    let (ui, out) = (root.join("ui"), PathBuf::from(std::env::var("OUT_DIR")?));
+    let ui = root.join("ui");
+    let out = PathBuf::from(std::env::var("OUT_DIR")?);
     for input in [
         "src",
         "../icons/app.svg",
@@ -28,7 +30,7 @@ fn build() -> Result<()> {
         println!("cargo::rerun-if-changed={}", ui.join(input).display());
     }
 
-    // Builds for several targets share `node_modules`.
+    // Builds for several targets share `node_modules`, so they take turns.
     let lock = File::create(ui.join(".build.lock"))?;
     lock.lock()?;
     let modified = |path: &str| fs::metadata(ui.join(path)).and_then(|file| file.modified()).ok();
@@ -47,6 +49,7 @@ fn build() -> Result<()> {
     Ok(fs::write(out.join("ui_files.rs"), format!("&[{}]", entries.join(", ")))?)
 }
 
+/// Runs npm in `folder`, and prints its output if it fails. Vite writes the built files to `dist`.
 fn npm(folder: &Path, arguments: &[&str], dist: &Path) -> Result<()> {
     let mut npm = Command::new(if cfg!(windows) { "npm.cmd" } else { "npm" });
     let output = npm.args(arguments).current_dir(folder).env("UI_OUT_DIR", dist).output();

@@ -1,4 +1,5 @@
-//! The bodies of `/v1` that are more than a notification.
+//! Defines the request and reply bodies of the HTTP API that belong to no other module, and
+//! [`Change`], the events of the broker's change feed.
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
@@ -23,7 +24,7 @@ use crate::{
 /// The header, set to `true`, of a reply whose array was cut at the request's `limit`.
 pub const HAS_MORE_HEADER: &str = "has-more";
 
-/// The history's names are those by which it can be filtered.
+/// The names by which the history can be filtered.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
@@ -31,50 +32,62 @@ pub const HAS_MORE_HEADER: &str = "has-more";
 pub struct HistoryNames {
     /// The projects, and the folders of notifications that name none.
     pub places: Vec<String>,
+    /// The names of the agents that have sent notifications.
     pub agents: Vec<String>,
 }
 
-/// Old history is the closed notifications that a period of retention would delete.
+/// How much history a retention period would delete.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct OldHistoryCount {
+    /// The number of closed notifications that are older than the period.
     pub count: u64,
 }
 
+/// A description of the running broker.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Health {
+    /// Always `ok`.
     pub status: String,
+    /// The broker's version, such as `1.2.0`.
     pub version: String,
+    /// The id of the broker's process.
     pub pid: u32,
+    /// How long the broker has been running.
     pub uptime_seconds: u64,
+    /// The number of notifications that are neither resolved nor dismissed.
     pub active_count: u64,
+    /// Always `v1`.
     pub api_version: String,
+    /// The current time by the broker's clock.
     pub server_time_utc: Timestamp,
-    /// It shows notifications on a tray, or as toasts.
+    /// Whether the broker shows notifications in a tray or as toasts.
     #[serde(default)]
     pub has_desktop: bool,
 }
 
-/// What the tray icon and a status line show.
+/// The counts and warnings that the tray icon and a status line show.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Summary {
-    /// Active notifications of the attention types.
+    /// The number of active notifications whose type needs the user's attention.
     pub waiting: u64,
-    /// All active notifications.
+    /// The number of all active notifications, including those that are waiting.
     pub active: u64,
+    /// The current pause of toasts. Null if toasts are shown.
     pub pause: Option<Pause>,
-    /// The machines that cannot be heard. While there are any, more may be waiting.
+    /// The machines whose connection is down. Their agents may be waiting without being counted.
     #[serde(default)]
     pub out_of_reach: Vec<OutOfReachMachine>,
-    /// This machine's agents report through a link or a forwarded socket, past this broker.
+    /// Whether this machine's agents report to another broker, through a link or a forwarded
+    /// socket.
     #[serde(default)]
     pub reports_elsewhere: bool,
 }
@@ -85,168 +98,210 @@ pub struct Summary {
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Overview {
+    /// The counts of all active notifications, whatever the search and the limit.
     pub summary: Summary,
-    /// Those of the attention types, longest wait first.
+    /// The notifications that need the user's attention, longest wait first.
     pub waiting: Vec<Notification>,
-    /// The others, newest first.
+    /// The other active notifications, newest first.
     pub recent: Vec<Notification>,
-    /// How each type in the two lists looks.
+    /// The label and colour of each type that occurs in the two lists.
     pub styles: BTreeMap<NotificationType, TypeStyle>,
-    /// The pending questions of those notifications.
+    /// The pending questions of the listed notifications.
     pub questions: Vec<Question>,
-    /// Those of the notifications whose machine is out of reach.
+    /// The listed notifications whose machine is out of reach.
     #[serde(default)]
     pub out_of_reach_ids: Vec<NotificationId>,
-    /// The coding agents that report through hooks, those that wait first.
+    /// The agents that report through hooks. Waiting agents come first.
     pub agents: Vec<AgentRow>,
     /// True until a notification is stored, other than one with the key `welcome`.
     pub first_run: bool,
 }
 
+/// How the UI shows one type of notification.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct TypeStyle {
+    /// The type's name for people, such as `Needs input`.
     pub label: String,
-    /// `#RRGGBB` for a custom type. The others take their colour from the theme.
+    /// The colour of a custom type, as `#RRGGBB`. Null for a built-in type, whose colour comes from
+    /// the theme.
     pub accent_color: Option<String>,
 }
 
-/// One line of `agentnotify doctor`.
+/// The result of checking one part of AgentNotify, which is one line of `agentnotify doctor`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Check {
+    /// The part that was checked, such as `port`.
     pub name: String,
+    /// Whether the part works.
     pub verdict: Verdict,
+    /// What the check found.
     pub detail: String,
+    /// What the user can do about a problem. Null if there is no problem.
     pub remedy: Option<String>,
 }
 
+/// The outcome of a check.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub enum Verdict {
+    /// The part works.
     Ok,
+    /// The part needs the user's attention, but is not broken.
     Warning,
+    /// The part does not work.
     Failed,
 }
 
-/// What became of a batch of queued records.
+/// The result of submitting a batch of records from the offline queue.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct ReplayReport {
-    /// Notifications that had not been seen before.
+    /// The number of records that the broker had not received before.
     pub delivered: u64,
     /// The positions in the batch of the records that can never be accepted.
     pub refused: Vec<usize>,
 }
 
-/// A coding agent that can be connected.
+/// A supported coding agent, and whether it is connected, which means that its settings run
+/// AgentNotify's hooks.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct AgentConnection {
+    /// The name that `agentnotify install` takes, such as `claude`.
     pub id: String,
+    /// The product's name, such as `Claude Code`.
     pub name: String,
-    /// It is installed on this machine.
+    /// Whether the coding agent is installed on this machine.
     pub present: bool,
+    /// Whether the coding agent's settings hold AgentNotify's hooks.
     pub connected: bool,
-    /// Connecting it again would mend one of its problems.
+    /// Whether connecting it again would fix one of its problems.
     pub repairable: bool,
+    /// What is wrong with the connection, other than that there is none.
     pub problems: Vec<Check>,
 }
 
+/// What connecting or disconnecting a coding agent changes.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct AgentConnectionPlan {
+    /// One item for each file that changes. Empty if there is nothing to do.
     pub changes: Vec<FileChange>,
-    /// What is left for the person to do.
+    /// The steps that are left for the user.
     pub notes: Vec<String>,
 }
 
+/// A change to one of a coding agent's settings files.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct FileChange {
+    /// The file's path on the broker's machine.
     pub path: String,
+    /// What happens to the file, in a few words.
     pub description: String,
+    /// The changed lines, as a diff.
     pub diff: String,
 }
 
-/// What became of an ARC event.
+/// The result of submitting an event in the ARC format.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct ArcEventResult {
+    /// The notification that the event created or concerned.
     pub notification: Arc<Notification>,
+    /// The notification's question, if it has one.
     pub interaction: Option<Question>,
 }
 
+/// A request to resolve, dismiss or reopen a notification.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct StatusChange {
+    /// The new status. `active` reopens the notification.
     pub status: Status,
 }
 
-/// With neither, it is the longest wait.
+/// A request to bring a terminal to the front. With neither field, it is the terminal of the
+/// longest wait.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct JumpRequest {
-    /// A notification's.
+    /// The id of a notification that was sent from the terminal.
     pub id: Option<String>,
+    /// The agent that runs in the terminal.
     pub agent_id: Option<AgentId>,
 }
 
+/// A request to pause toasts.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct PauseRequest {
-    /// Absent for a pause that lasts until it is ended.
+    /// The length of the pause. Absent for a pause that lasts until it is ended.
     #[cfg_attr(feature = "openapi", schema(minimum = 1, maximum = 31536000))]
     pub seconds: Option<u64>,
 }
 
+/// The body of an error reply.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct ErrorBody {
-    /// For people; it may change.
+    /// A message for people. Its wording may change.
     pub error: String,
-    /// For programs.
+    /// The kind of error, for programs to branch on.
     pub code: ErrorCode,
 }
 
+/// The kind of an error. Each has its own HTTP status.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub enum ErrorCode {
+    /// The request is malformed, or a value is not allowed.
     Invalid,
+    /// The token is missing, wrong or revoked.
     Unauthorized,
+    /// This caller may not do this.
     Forbidden,
+    /// The route, or the thing that the request names, does not exist.
     NotFound,
+    /// The route does not take this HTTP method.
     MethodNotAllowed,
+    /// The request's body did not arrive in time.
     Timeout,
+    /// The request cannot be carried out in the current state.
     Conflict,
+    /// The request exceeds a size limit.
     TooLarge,
+    /// The caller sent too many requests, and should retry later.
     RateLimited,
+    /// The broker failed. Its log has the cause.
     Internal,
 }
 
@@ -255,75 +310,97 @@ pub enum ErrorCode {
 #[serde(tag = "event")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub enum Change {
+    /// A notification was created.
     #[serde(rename = "notification.created")]
     Created(Card),
-    /// Its content or its status changed.
+    /// A notification's content or status changed.
     #[serde(rename = "notification.updated")]
     Updated(Card),
-    /// It was made or changed by a record from the offline queue.
+    /// A record from the offline queue created or changed a notification.
     #[serde(rename = "notification.replayed")]
-    Replayed { notification: Arc<Notification> },
-    /// It was opened or settled.
+    Replayed {
+        /// The notification as it is now.
+        notification: Arc<Notification>,
+    },
+    /// A question was asked, or stopped being pending.
     #[serde(rename = "interaction.changed")]
-    Question { interaction: Arc<Question> },
-    /// It was registered, changed its state, or went.
+    Question {
+        /// The question as it is now.
+        interaction: Arc<Question>,
+    },
+    /// An agent was registered, changed its state, or was removed.
     #[serde(rename = "agent.changed")]
     Agent {
+        /// The agent that changed.
         #[serde(rename = "agentId")]
         agent_id: AgentId,
     },
-    /// The person asked to be taken to a terminal.
+    /// The user asked to jump to a terminal.
     #[serde(rename = "jump.made")]
     Jumped {
-        /// The active notifications that came from there.
+        /// The active notifications that were sent from that terminal.
         #[serde(rename = "notificationIds")]
         notifications: Vec<NotificationId>,
+        /// How close the jump got to the terminal.
         jump: Jump,
-        /// It came from a toast or a menu, which has nowhere to show how far it got.
+        /// Whether the jump came from a toast or a menu, which has nowhere to show its result.
         #[serde(skip)]
         is_unreported: bool,
     },
-    /// Entries arrived or were acked, or how it is woken changed.
+    /// Entries arrived in an agent's inbox or were acknowledged, or the ways to wake the agent
+    /// changed.
     #[serde(rename = "inbox.changed")]
     Inbox {
+        /// The agent that owns the inbox.
         #[serde(rename = "agentId")]
         agent_id: AgentId,
     },
-    /// It was added or removed, or its settings or its token changed.
+    /// A host was added or removed, or its settings or its token changed.
     #[serde(rename = "host.changed")]
     Host {
+        /// The host that changed.
         #[serde(rename = "hostId")]
         host_id: String,
     },
-    /// A stream, a subscription or a timer came, changed or went.
+    /// A stream, a subscription or a timer was added, changed or removed.
     #[serde(rename = "follow.changed")]
     Following,
-    /// It was added or removed, or its state changed.
+    /// A link was added or removed, or its state changed.
     #[serde(rename = "link.changed")]
-    Link { name: LinkName },
-    /// A forwarded machine went out of reach or returned, or this machine's agents began or ceased
-    /// to report elsewhere.
+    Link {
+        /// The link that changed.
+        name: LinkName,
+    },
+    /// A machine with a forwarded socket went out of reach or returned, or this machine's agents
+    /// started or stopped reporting to another broker.
     #[serde(rename = "reach.changed")]
     Reach,
     /// Closed notifications were deleted.
     #[serde(rename = "history.pruned")]
-    Pruned { count: u64 },
+    Pruned {
+        /// How many notifications were deleted.
+        count: u64,
+    },
     /// A setting changed, or a pause began or ended.
     #[serde(rename = "settings.changed")]
-    Settings { pause: Option<Pause> },
+    Settings {
+        /// The pause that is now in effect, if any.
+        pause: Option<Pause>,
+    },
     /// A channel or a route was added, changed or removed.
     #[serde(rename = "channels.changed")]
     Channels,
-    /// One of this channel's deliveries was queued or moved on, or its health changed.
+    /// A delivery was queued or changed its state, or a channel's health changed.
     #[serde(rename = "outbox.changed")]
     Outbox {
+        /// The channel concerned.
         #[serde(rename = "providerId")]
         channel_id: ChannelId,
     },
-    /// What `/v1/quota` shows changed.
+    /// The reply of `/v1/quota` changed.
     #[serde(rename = "quota.changed")]
     Quota,
-    /// Changes were missed: read the state again.
+    /// The subscriber missed some changes, and must read the state again.
     #[serde(rename = "reset")]
     Reset,
 }
@@ -332,17 +409,20 @@ pub enum Change {
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Card {
+    /// The notification as it is now.
     pub notification: Arc<Notification>,
-    /// Only while it is pending. The stream has events of their own for questions.
+    /// The notification's question, while that is pending. It is not serialized, because the stream
+    /// has separate events for questions.
     #[serde(skip)]
     pub question: Option<Arc<Question>>,
-    /// It is new, its priority rose, or it came to need attention.
+    /// Whether the user should be alerted: the notification is new, its priority rose, or it came
+    /// to need attention.
     #[serde(skip)]
     pub is_alert: bool,
 }
 
 impl Change {
-    /// The value of `event`.
+    /// Returns the event's name, which is the value of `event` in its JSON.
     pub fn name(&self) -> &'static str {
         match self {
             Self::Created(_) => "notification.created",
@@ -366,52 +446,65 @@ impl Change {
     }
 }
 
-/// Which notifications a list holds. Every condition that is set must hold.
+/// The conditions that select notifications for a list. Every condition that is set must hold.
 #[derive(Debug, Clone, Default)]
 pub struct NotificationFilter {
+    /// Only notifications with this status.
     pub status: Option<Status>,
-    /// Resolved or dismissed.
+    /// Only resolved and dismissed notifications.
     pub closed_only: bool,
+    /// Only notifications of this type.
     pub kind: Option<NotificationType>,
+    /// Only types that need the user's attention if true, and only the other types if false.
     pub needs_attention: Option<bool>,
-    /// The project, or else the folder's name, as its card shows it.
+    /// The project, or else the folder's name, exactly as the card shows it.
     pub project: Option<String>,
+    /// The agent's name, exactly.
     pub agent: Option<String>,
     /// The same as `project`, in any letter case.
     pub place: Option<String>,
-    /// The agent, in any letter case.
+    /// The same as `agent`, in any letter case.
     pub agent_name: Option<String>,
-    /// In the API's scope.
+    /// The sender's key, among the notifications that were sent through the API.
     pub key: Option<String>,
+    /// Only ids in this range, which is how a prefix of an id is matched.
     pub ids: Option<RangeInclusive<NotificationId>>,
     /// Words that must all occur in the title, message, project, agent, folder or questions.
     pub search: Option<String>,
-    /// Only those that a newest-first list has after this one.
+    /// Only notifications that come after this one in a newest-first list. This is the cursor for
+    /// paging.
     pub before: Option<NotificationId>,
+    /// Whether to reverse the usual order, which is newest first.
     pub oldest_first: bool,
+    /// The most notifications to return.
     pub limit: usize,
 }
 
 impl Summary {
+    /// The words with which a status line reports [`Self::reports_elsewhere`].
     pub const REPORTS_ELSEWHERE: &str = "this machine's agents report elsewhere";
 
-    /// `2 waiting, 1 update · devbox is out of reach · paused until 14:30`.
+    /// Returns the summary as one line, such as `2 waiting, 1 update · devbox is out of reach ·
+    /// paused until 14:30`.
     pub fn describe(&self, now: Timestamp, zone: &TimeZone) -> String {
         let pause = self.pause.map(|pause| pause.describe(now, zone));
         let parts = [self.describe_counts(), self.describe_doubt(), pause];
         Vec::from_iter(parts.into_iter().flatten()).join(" · ")
     }
 
-    /// Tells whether more may be waiting than are counted.
+    /// Returns whether more agents may be waiting than are counted.
     pub fn is_in_doubt(&self) -> bool {
         self.reports_elsewhere || !self.out_of_reach.is_empty()
     }
 
-    /// Says why more may be waiting than are counted, if they may.
+    /// Returns why more agents may be waiting than are counted, or `None` if the count is complete.
     pub fn describe_doubt(&self) -> Option<String> {
-        let elsewhere = self.reports_elsewhere.then(|| Self::REPORTS_ELSEWHERE.to_owned());
-        let reasons = Vec::from_iter(elsewhere.into_iter().chain(self.describe_out_of_reach()));
-        self.is_in_doubt().then(|| reasons.join(" · "))
+        let mut reasons = Vec::new();
+        if self.reports_elsewhere {
+            reasons.push(Self::REPORTS_ELSEWHERE.to_owned());
+        }
+        reasons.extend(self.describe_out_of_reach());
+        if reasons.is_empty() { None } else { Some(reasons.join(" · ")) }
     }
 
     /// Names the machines that are out of reach, if any are: `devbox is out of reach`.
@@ -424,7 +517,8 @@ impl Summary {
         })
     }
 
-    /// `2 waiting, 1 update`. It says `nothing waiting` only where that is known.
+    /// Returns the counts, such as `2 waiting, 1 update`. It says `nothing waiting` only if the
+    /// count is complete, and returns `None` if that leaves nothing to say.
     fn describe_counts(&self) -> Option<String> {
         let mut counts = Vec::new();
         if self.waiting > 0 {
@@ -435,25 +529,29 @@ impl Summary {
         if self.active > self.waiting {
             counts.push(pluralize(self.active - self.waiting, "update"));
         }
-        (!counts.is_empty()).then(|| counts.join(", "))
+        if counts.is_empty() { None } else { Some(counts.join(", ")) }
     }
 }
 
 impl Check {
+    /// Creates the check of a part that works.
     pub fn ok(name: &str, detail: impl Into<String>) -> Self {
         Self { name: name.to_owned(), verdict: Verdict::Ok, detail: detail.into(), remedy: None }
     }
 
+    /// Creates the check of a part that needs attention, with what the user can do.
     pub fn warning(name: &str, detail: impl Into<String>, remedy: impl Into<String>) -> Self {
         Self { verdict: Verdict::Warning, remedy: Some(remedy.into()), ..Self::ok(name, detail) }
     }
 
+    /// Creates the check of a part that does not work, with what the user can do.
     pub fn failed(name: &str, detail: impl Into<String>, remedy: impl Into<String>) -> Self {
         Self { verdict: Verdict::Failed, ..Self::warning(name, detail, remedy) }
     }
 }
 
 impl StatusChange {
+    /// Parses a request's body, whose keys may be in any letter case.
     pub fn from_json(body: &Value) -> Result<Self, ValidationError> {
         Ok(Self {
             status: required("status", Fields::from_value(body, "the body")?.parsed("status")?)?,
@@ -462,8 +560,10 @@ impl StatusChange {
 }
 
 impl PauseRequest {
+    /// The longest pause that has an end.
     pub const MAX_DURATION: Duration = DAY.saturating_mul(365);
 
+    /// Parses a request's body, whose keys may be in any letter case.
     pub fn from_json(body: &Value) -> Result<Self, ValidationError> {
         let longest = Self::MAX_DURATION.as_secs() as i64;
         let seconds = Fields::from_value(body, "the body")?.whole_number("seconds", 1, longest)?;
@@ -472,6 +572,7 @@ impl PauseRequest {
 }
 
 impl ErrorCode {
+    /// Returns the HTTP status of a reply with this code.
     pub fn http_status(self) -> u16 {
         match self {
             Self::Invalid => 400,

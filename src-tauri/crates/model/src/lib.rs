@@ -34,8 +34,6 @@ pub mod secret;
 pub mod text;
 mod time;
 pub mod timer;
-#[cfg(test)]
-mod typescript;
 pub mod usage;
 pub mod wake;
 

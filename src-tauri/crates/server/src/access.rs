@@ -1,8 +1,12 @@
-//! Who may call: the checks that every request passes before it reaches a route.
+//! Decides who may call the local API, with checks that every request passes before its handler.
+//!
+//! A request must name a loopback host and origin. Under `/v1` it must also carry a bearer token,
+//! which makes the caller either an agent or the operator (the user). The middleware stores that
+//! role in the request, where the extractors of this module read it.
 
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError};
-use std::time::{Duration, Instant};
+use std::sync::Arc;
+use std::time::Instant;
 
 use agentnotify_broker::{CallerRole, Requester};
 use agentnotify_model::api::ErrorCode;
@@ -16,40 +20,29 @@ use axum::response::{IntoResponse, Response};
 use subtle::ConstantTimeEq;
 
 use crate::error::{ApiError, Result};
-use crate::remote_senders::RemoteRateLimit;
-use crate::routes::App;
-use crate::sessions::BrowserSessions;
+use crate::state::{AccessControl, App};
 
-/// `ipc:` and `ipc.localhost` are how a Tauri window reaches its own shell.
+/// The policy that every reply carries. `ipc:` and `ipc.localhost` are the addresses through which
+/// a Tauri window calls the tray app.
 const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; \
-    img-src 'self' data:; media-src blob:; connect-src 'self' ipc: http://ipc.localhost; base-uri 'none'; \
-    form-action 'none'; frame-ancestors 'none'";
+    img-src 'self' data:; media-src blob:; connect-src 'self' ipc: http://ipc.localhost; \
+    base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 
-pub struct AccessControl {
-    /// From `AGENTNOTIFY_TOKEN`, in place of the one in `config.json`.
-    pub agent_token: Option<Token>,
-    pub operator_key: Token,
-    /// Made for this run and given only to the tray app's own windows.
-    pub window_token: Token,
-    pub sessions: BrowserSessions,
-    pub agent_rate_limit: AgentRateLimit,
-    pub remote_rate_limit: RemoteRateLimit,
-}
-
-/// The token that a request offered. A long reply asks again who that proves, since it can be
-/// revoked at any time.
+/// The bearer token of a request. It is kept so that a long reply can check it again, because a
+/// token can be revoked at any time.
 #[derive(Clone)]
 pub struct Credential(Arc<str>);
 
 impl Credential {
-    /// Returns who this token proves to be calling, as of now.
+    /// Returns the role that this token grants now, or `None` if the token is not valid.
     pub fn caller_role(&self, app: &App) -> Option<CallerRole> {
         let AccessControl { agent_token, operator_key, window_token, sessions, .. } = &app.access;
         let config = app.broker.config();
-        let is = |token: &Token| bool::from(token.expose().as_bytes().ct_eq(self.0.as_bytes()));
-        if is(operator_key) || is(window_token) {
+        let matches =
+            |token: &Token| bool::from(token.expose().as_bytes().ct_eq(self.0.as_bytes()));
+        if matches(operator_key) || matches(window_token) {
             Some(CallerRole::Operator)
-        } else if agent_token.as_ref().or(config.auth_token.as_ref()).is_some_and(is) {
+        } else if agent_token.as_ref().or(config.auth_token.as_ref()).is_some_and(matches) {
             Some(CallerRole::Agent)
         } else if sessions.is_valid_token(&self.0, app.broker.now()) {
             Some(CallerRole::Operator)
@@ -59,26 +52,33 @@ impl Credential {
     }
 }
 
-/// The listener that a request came in by.
+/// The listener through which a local request arrived.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum ListenerKind {
+    /// The Unix socket or named pipe that only this user can open.
     PrivateSocket,
+    /// The loopback port, which any local user or tunnel can reach.
     Port,
 }
 
 impl ListenerKind {
-    /// A seat names programs for the broker to run. Whoever reaches the private socket could read
-    /// the operator's key anyway; a token alone, which may have left the machine, is not enough.
-    pub fn sanitize_location(self, mut seat: TerminalLocation) -> Option<TerminalLocation> {
-        seat.tools.retain(|name, path| {
+    /// Removes the tools that the broker must not run from a terminal's location. Returns `None` if
+    /// the location is invalid.
+    ///
+    /// A location names programs, such as tmux, that the broker runs for a jump. A caller on the
+    /// private socket may name them, because it could read the operator's key anyway. A token alone
+    /// is not enough, because it may have left the machine. A tool's file name must also match the
+    /// tool.
+    pub fn sanitize_location(self, mut location: TerminalLocation) -> Option<TerminalLocation> {
+        location.tools.retain(|name, path| {
             self == Self::PrivateSocket
                 && Path::new(path).file_stem().is_some_and(|stem| stem == &**name)
         });
-        seat.check().is_ok().then_some(seat)
+        location.check().is_ok().then_some(location)
     }
 }
 
-/// In a handler's arguments, this keeps everyone but the operator out.
+/// An extractor that refuses every caller but the operator.
 pub struct RequireOperator;
 
 impl<S: Sync> FromRequestParts<S> for RequireOperator {
@@ -95,7 +95,7 @@ impl<S: Sync> FromRequestParts<S> for RequireOperator {
     }
 }
 
-/// The caller, on this machine or behind a link.
+/// An extractor for who is calling, whether on this machine or through a link.
 pub struct ExtractRequester(pub Requester);
 
 impl<S: Sync> FromRequestParts<S> for ExtractRequester {
@@ -112,6 +112,7 @@ impl<S: Sync> FromRequestParts<S> for ExtractRequester {
     }
 }
 
+/// The middleware that authorizes each local request, and adds the security headers to its reply.
 pub async fn guard(State(app): State<App>, mut request: Request, next: Next) -> Response {
     let mut response = match authorize(&app, &mut request) {
         Ok(()) => run_and_reauthenticate(&app, request, next).await,
@@ -131,13 +132,16 @@ pub async fn guard(State(app): State<App>, mut request: Request, next: Next) -> 
     response
 }
 
-/// Runs the route. A read that waits, such as an inbox's, gets nothing if its token was revoked
-/// meanwhile. Only a question's holder is spared, so that rotating the token strands no agent.
+/// Runs the handler, and then checks the token of a GET request again.
+///
+/// A read can wait for long, and must return nothing if its token was revoked meanwhile. The wait
+/// of a question's holder is exempt, so that rotating the token leaves no agent without its answer.
 async fn run_and_reauthenticate(app: &App, request: Request, next: Next) -> Response {
     let holds_question = request.uri().path().starts_with("/v1/interactions/")
         && request.uri().query().is_some_and(|query| query.split('&').any(|it| it == "hold=true"));
     let is_checked_again = request.method() == Method::GET && !holds_question;
-    let credential = request.extensions().get::<Credential>().filter(|_| is_checked_again).cloned();
+    let credential =
+        if is_checked_again { request.extensions().get::<Credential>().cloned() } else { None };
     let response = next.run(request).await;
     match credential {
         Some(credential) if credential.caller_role(app).is_none() => unauthorized().into_response(),
@@ -149,6 +153,8 @@ fn unauthorized() -> ApiError {
     ApiError::new(ErrorCode::Unauthorized, "unauthorized")
 }
 
+/// Checks the origin, the token and the rate limit, and stores the caller's role and credential in
+/// the request. Paths outside `/v1` need no token.
 fn authorize(app: &App, request: &mut Request) -> Result<()> {
     check_origin(request.headers())?;
     let path = request.uri().path();
@@ -157,14 +163,10 @@ fn authorize(app: &App, request: &mut Request) -> Result<()> {
     }
     let credential = Credential(bearer_token(request.headers()).unwrap_or_default().into());
     let caller = credential.caller_role(app).ok_or_else(unauthorized)?;
-    // The operator is exempt, so that a flooding agent cannot keep the person from pausing it.
-    let counts = caller == CallerRole::Agent && request.method() == Method::POST;
-    if counts
-        && !app
-            .access
-            .agent_rate_limit
-            .try_acquire(app.broker.config().rate_limit_per_second, Instant::now())
-    {
+    // The operator is exempt, so that a flooding agent cannot keep the user from pausing toasts.
+    let is_rate_limited = caller == CallerRole::Agent && request.method() == Method::POST;
+    let limit = app.broker.config().rate_limit_per_second;
+    if is_rate_limited && !app.access.agent_rate_limit.try_acquire(limit, Instant::now()) {
         return Err(ApiError::new(ErrorCode::RateLimited, "rate limit exceeded"));
     }
     request.extensions_mut().insert(caller);
@@ -172,15 +174,19 @@ fn authorize(app: &App, request: &mut Request) -> Result<()> {
     Ok(())
 }
 
+/// Returns the token in the `Authorization` header, if that header uses the bearer scheme.
 pub fn bearer_token(headers: &HeaderMap) -> Option<&str> {
     let (scheme, token) = headers.get(header::AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
     scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
 }
 
-/// A web page can make a browser call loopback, under its own name if it controls its DNS.
+/// Refuses a request whose `Host` or `Origin` header is not a loopback name.
+///
+/// Any web page can make a browser call loopback. A page that controls its DNS can even do so under
+/// its own host name, which is known as DNS rebinding.
 pub fn check_origin(headers: &HeaderMap) -> Result<()> {
-    let all = |name, is_ours: fn(&str) -> bool| {
-        headers.get_all(name).iter().all(|v| v.to_str().is_ok_and(is_ours))
+    let all = |name, is_allowed: fn(&str) -> bool| {
+        headers.get_all(name).iter().all(|v| v.to_str().is_ok_and(is_allowed))
     };
     let refuse = |name| {
         Err(ApiError::new(
@@ -197,27 +203,14 @@ pub fn check_origin(headers: &HeaderMap) -> Result<()> {
     Ok(())
 }
 
-/// Any port will do, since `ssh -L` changes it.
+/// Returns whether `host` or `host:port` names loopback. Any port passes, because `ssh -L` changes
+/// it.
 fn is_loopback(authority: &str) -> bool {
-    let host = authority
-        .rsplit_once(':')
-        .filter(|(_, port)| port.parse::<u16>().is_ok())
-        .map_or(authority, |(host, _)| host);
+    let host = match authority.rsplit_once(':') {
+        Some((host, port)) if port.parse::<u16>().is_ok() => host,
+        _ => authority,
+    };
     ["127.0.0.1", "localhost", "[::1]"].iter().any(|name| host.eq_ignore_ascii_case(name))
-}
-
-/// Counts requests in windows of one second.
-#[derive(Default)]
-pub struct AgentRateLimit(Mutex<Option<(Instant, u32)>>);
-
-impl AgentRateLimit {
-    fn try_acquire(&self, limit: u32, now: Instant) -> bool {
-        let mut window = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        window.take_if(|(start, _)| now - *start >= Duration::from_secs(1));
-        let (_, count) = window.get_or_insert((now, 0));
-        *count = count.saturating_add(1);
-        limit == 0 || *count <= limit
-    }
 }
 
 #[cfg(test)]
@@ -237,26 +230,18 @@ mod tests {
     }
 
     #[test]
-    fn a_seat_names_a_program_only_through_the_private_socket_and_under_its_own_name() {
+    fn a_location_keeps_a_tool_only_on_the_private_socket_and_if_its_file_name_matches() {
         let tools = [("tmux", "/opt/tmux"), ("zellij", "/usr/bin/python3")];
-        let seat = TerminalLocation {
+        let location = TerminalLocation {
             tools: tools.map(|(name, path)| (name.into(), path.into())).into(),
             ..TerminalLocation::default()
         };
-        let kept = |door: ListenerKind| {
-            Vec::from_iter(door.sanitize_location(seat.clone()).unwrap().tools.into_keys())
+        let kept = |listener: ListenerKind| {
+            Vec::from_iter(listener.sanitize_location(location.clone()).unwrap().tools.into_keys())
         };
         assert_eq!(
             (kept(ListenerKind::PrivateSocket), kept(ListenerKind::Port)),
             (vec!["tmux".to_owned()], vec![])
         );
-    }
-
-    #[test]
-    fn the_window_starts_over_after_a_second() {
-        let (window, start) = (AgentRateLimit::default(), Instant::now());
-        let admitted =
-            [0, 1, 999, 1000].map(|ms| window.try_acquire(2, start + Duration::from_millis(ms)));
-        assert_eq!(admitted, [true, true, false, true]);
     }
 }

@@ -1,7 +1,8 @@
-//! Reading a request's body to its end, also when the reply does not need it.
+//! Reads a request's body to its end, even when the handler does not need it.
 //!
-//! hyper closes a connection, unannounced, when a body is dropped early. A client that is still
-//! sending then never reads its refusal, and one that keeps the connection loses its next request.
+//! hyper closes a connection without notice when a body is dropped early. A client that is still
+//! sending then never reads its error reply, and a client that reuses the connection loses its next
+//! request.
 
 use std::pin::Pin;
 use std::task::{Context, Poll, ready};
@@ -12,18 +13,22 @@ use hyper::body::{Body, Bytes, Frame, Incoming};
 use tokio::runtime::Handle;
 use tokio::time::{Instant, timeout_at};
 
+/// How long a request's body may take to arrive.
 pub const BODY_TIMEOUT: Duration = Duration::from_secs(10);
+/// The most that is read of an unwanted body. Beyond that, the connection is closed.
 const MAX_DISCARDED_BYTES: usize = 32 << 20;
 
-/// A body whose rest is discarded in the background when it is dropped.
+/// A request body that, when dropped, reads and discards its remaining bytes in the background.
 pub struct DrainOnDrop {
+    /// The rest of the body, or `None` once it has ended or failed.
     unread: Option<Incoming>,
     deadline: Instant,
 }
 
 impl DrainOnDrop {
+    /// Wraps a body, whose [`BODY_TIMEOUT`] starts now.
     pub fn new(body: Incoming) -> Self {
-        let unread = Some(body).filter(|body| !body.is_end_stream());
+        let unread = if body.is_end_stream() { None } else { Some(body) };
         Self { unread, deadline: Instant::now() + BODY_TIMEOUT }
     }
 }
@@ -38,7 +43,9 @@ impl Body for DrainOnDrop {
     ) -> Poll<Option<hyper::Result<Frame<Bytes>>>> {
         let Some(body) = &mut self.unread else { return Poll::Ready(None) };
         let frame = ready!(Pin::new(body).poll_frame(context));
-        self.unread.take_if(|_| !matches!(frame, Some(Ok(_))));
+        if !matches!(frame, Some(Ok(_))) {
+            self.unread = None;
+        }
         Poll::Ready(frame)
     }
 }

@@ -1,3 +1,5 @@
+//! Turns errors into HTTP replies.
+
 use agentnotify_broker::BrokerError;
 use agentnotify_model::ValidationError;
 use agentnotify_model::api::{ErrorBody, ErrorCode};
@@ -5,13 +7,16 @@ use axum::Json;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 
-/// A refusal, as `{"error", "code"}` with the code's status.
+/// An error reply: the JSON body `{"error", "code"}`, sent with the status that belongs to the
+/// code.
 #[derive(Debug)]
 pub struct ApiError(pub ErrorBody);
 
+/// The result of a handler or an extractor.
 pub type Result<T> = std::result::Result<T, ApiError>;
 
 impl ApiError {
+    /// Creates an error whose `reason` is shown to the caller.
     pub fn new(code: ErrorCode, reason: impl ToString) -> Self {
         Self(ErrorBody { error: reason.to_string(), code })
     }
@@ -38,14 +43,14 @@ impl IntoResponse for ApiError {
         let status =
             StatusCode::from_u16(code.http_status()).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
         let mut response = (status, Json(self.0)).into_response();
-        let extra = match code {
+        let extra_header = match code {
             ErrorCode::RateLimited => Some((header::RETRY_AFTER, "1")),
             ErrorCode::Unauthorized => Some((header::WWW_AUTHENTICATE, "Bearer")),
             _ => None,
         };
-        response
-            .headers_mut()
-            .extend(extra.map(|(name, value)| (name, HeaderValue::from_static(value))));
+        if let Some((name, value)) = extra_header {
+            response.headers_mut().insert(name, HeaderValue::from_static(value));
+        }
         response
     }
 }

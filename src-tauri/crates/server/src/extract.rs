@@ -1,4 +1,7 @@
-//! Reading requests leniently where that is safe, and within limits.
+//! Reads the parts of a request: its body, path, query string and headers.
+//!
+//! Bodies are limited in size and time. Everything else is read leniently where that is safe, so an
+//! unreadable filter in a query string is ignored.
 
 use std::convert::Infallible;
 use std::str::FromStr;
@@ -8,7 +11,7 @@ use agentnotify_model::SubmissionId;
 use agentnotify_model::agent::{AgentId, Identity};
 use agentnotify_model::api::ErrorCode;
 use agentnotify_model::location::TerminalLocation;
-use agentnotify_model::text::format_byte_size;
+use agentnotify_model::text::{self, format_byte_size};
 use axum::body::Body;
 use axum::extract::{FromRequest, FromRequestParts, Path, Query, Request};
 use axum::http::request::Parts;
@@ -20,9 +23,12 @@ use serde_json::Value;
 use crate::access::ListenerKind;
 use crate::drain::BODY_TIMEOUT;
 use crate::error::{ApiError, Result};
-use crate::routes::App;
+use crate::state::App;
 
-/// A JSON body within `maxRequestBodyBytes`, whatever `Content-Type` says.
+const DEFAULT_LIMIT: i128 = 100;
+const MAX_LIMIT: i128 = 500;
+
+/// An extractor for a JSON body of at most `maxRequestBodyBytes`. It ignores `Content-Type`.
 pub struct JsonBody(pub Value);
 
 impl FromRequest<App> for JsonBody {
@@ -34,16 +40,20 @@ impl FromRequest<App> for JsonBody {
     }
 }
 
+/// Converts a parsed body to a type. A mismatch is refused with serde's message.
 pub fn deserialize_body<T: DeserializeOwned>(body: Value) -> Result<T> {
     serde_json::from_value(body).map_err(|error| ApiError::new(ErrorCode::Invalid, error))
 }
 
+/// Parses a body as JSON. It may begin with a byte order mark.
 pub fn parse_json(bytes: &[u8]) -> Result<Value> {
-    let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
-    agentnotify_model::json::from_slice(bytes)
-        .map_err(|_| ApiError::new(ErrorCode::Invalid, "invalid JSON body"))
+    let invalid = || ApiError::new(ErrorCode::Invalid, "invalid JSON body");
+    let json = text::decode(bytes).map_err(|_| invalid())?;
+    agentnotify_model::json::from_slice(json.as_bytes()).map_err(|_| invalid())
 }
 
+/// Reads a whole body. It fails if the body exceeds `limit` bytes or takes longer than
+/// [`BODY_TIMEOUT`].
 pub async fn read_body(mut body: Body, limit: usize) -> Result<Vec<u8>> {
     let read = async {
         let mut bytes = Vec::new();
@@ -64,7 +74,8 @@ pub async fn read_body(mut body: Body, limit: usize) -> Result<Vec<u8>> {
         .map_err(|_| ApiError::new(ErrorCode::Timeout, "the body did not arrive within 10 s"))?
 }
 
-/// The `{id}` of a route. One that is not text is empty, and so is not found.
+/// An extractor for the `{id}` in a route's path. An id that is not valid UTF-8 becomes empty, so
+/// that it is reported as not found.
 pub struct PathId(pub String);
 
 impl<S: Send + Sync> FromRequestParts<S> for PathId {
@@ -80,7 +91,8 @@ impl<S: Send + Sync> FromRequestParts<S> for PathId {
     }
 }
 
-/// The `Idempotency-Key` header.
+/// An extractor for the `Idempotency-Key` header, with which a sender can repeat a request safely.
+/// It holds `None` if the header is absent or empty.
 pub struct IdempotencyKey(pub Option<SubmissionId>);
 
 impl<S: Sync> FromRequestParts<S> for IdempotencyKey {
@@ -88,30 +100,41 @@ impl<S: Sync> FromRequestParts<S> for IdempotencyKey {
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
         let key = parts.headers.get("idempotency-key").filter(|key| !key.is_empty());
-        let parsed = key.map(|key| String::from_utf8_lossy(key.as_bytes()).parse()).transpose();
-        parsed
-            .map(Self)
-            .map_err(|why| ApiError::new(ErrorCode::Invalid, format!("Idempotency-Key: {why}")))
+        let Some(key) = key else { return Ok(Self(None)) };
+        match String::from_utf8_lossy(key.as_bytes()).parse() {
+            Ok(id) => Ok(Self(Some(id))),
+            Err(reason) => {
+                Err(ApiError::new(ErrorCode::Invalid, format!("Idempotency-Key: {reason}")))
+            }
+        }
     }
 }
 
-pub fn sanitized_origin(body: &Value, door: ListenerKind) -> Origin {
+/// Returns the [`claimed_origin`] of a local request, without the tools that its listener does not
+/// allow.
+pub fn sanitized_origin(body: &Value, listener: ListenerKind) -> Origin {
     let origin = claimed_origin(body);
-    Origin { location: origin.location.and_then(|seat| door.sanitize_location(seat)), ..origin }
+    let location = origin.location.and_then(|location| listener.sanitize_location(location));
+    Origin { location, ..origin }
 }
 
+/// Reads where a submission says that it comes from: the session in `caller`, and the terminal's
+/// location in `seat`. An invalid part is left out.
 pub fn claimed_origin(body: &Value) -> Origin {
-    let seat = body["seat"].as_object().and_then(|seat| TerminalLocation::deserialize(seat).ok());
-    let seat = seat.filter(|seat| seat.check().is_ok());
-    Origin { session: parse_session(&body["caller"]), location: seat, remote: None }
+    let location =
+        body["seat"].as_object().and_then(|seat| TerminalLocation::deserialize(seat).ok());
+    let location = location.filter(|location| location.check().is_ok());
+    Origin { session: parse_session(&body["caller"]), location, remote: None }
 }
 
-/// The session that the CLI says it runs in. One that cannot be read is absent.
+/// Parses the identity of the session that the CLI says it runs in. Returns `None` if it is
+/// invalid.
 pub fn parse_session(caller: &Value) -> Option<Identity> {
     Identity::deserialize(caller.as_object()?).ok().filter(|session| session.check().is_ok())
 }
 
-/// The query string. Names ignore case, and a value that is blank or cannot be read is absent.
+/// An extractor for the query string. Names match in any letter case, and the last of several
+/// values counts.
 pub struct QueryParams(Vec<(String, String)>);
 
 impl<S: Sync> FromRequestParts<S> for QueryParams {
@@ -123,21 +146,29 @@ impl<S: Sync> FromRequestParts<S> for QueryParams {
 }
 
 impl QueryParams {
+    /// Returns a parameter's value, or `None` if it is absent, blank or cannot be parsed.
     pub fn get<T: FromStr>(&self, name: &str) -> Option<T> {
         let (_, value) = self.0.iter().rfind(|(key, _)| key.eq_ignore_ascii_case(name))?;
-        Some(value.trim()).filter(|value| !value.is_empty())?.parse().ok()
+        let value = value.trim();
+        if value.is_empty() { None } else { value.parse().ok() }
     }
 
+    /// Returns whether a parameter is `true`, in any letter case.
     pub fn is_true(&self, name: &str) -> bool {
         self.get::<String>(name).is_some_and(|value| value.eq_ignore_ascii_case("true"))
     }
 
-    /// Unlike another filter, one that names no agent must not widen a list.
+    /// Returns the `agentId` filter. A malformed id is an error, because ignoring it would list
+    /// what belongs to every agent.
     pub fn agent_id(&self) -> Result<Option<AgentId>> {
-        Ok(self.get::<String>("agentId").map(|id| id.parse()).transpose()?)
+        match self.get::<String>("agentId") {
+            Some(id) => Ok(Some(id.parse()?)),
+            None => Ok(None),
+        }
     }
 
+    /// Returns the `limit` parameter, brought within 1 to 500. It is 100 when absent.
     pub fn limit(&self) -> usize {
-        self.get::<i128>("limit").map_or(100, |limit| limit.clamp(1, 500) as usize)
+        self.get::<i128>("limit").unwrap_or(DEFAULT_LIMIT).clamp(1, MAX_LIMIT) as usize
     }
 }

@@ -1,14 +1,17 @@
-//! Keeping a reader from being shown a list that is known to be out of date.
+//! Delays reads of the list while the list is known to be out of date.
 
 use axum::extract::{Request, State};
 use axum::http::Method;
 use axum::middleware::Next;
 use axum::response::Response;
 
-use crate::routes::App;
+use crate::state::App;
 
-/// Holds a read of the list until the start's catch-up is over. Before an answer that could say
-/// that nobody waits, it also looks whether this machine's agents still report here.
+/// The middleware that makes a read of the list wait until the broker has caught up after its
+/// start.
+///
+/// Before a reply that could say that nobody is waiting, it also checks whether this machine's
+/// agents still report to this broker.
 pub async fn guard(State(app): State<App>, request: Request, next: Next) -> Response {
     match (request.method(), request.uri().path()) {
         (&Method::GET, "/v1/overview" | "/v1/status" | "/v1/agents")

@@ -1,12 +1,13 @@
-use std::io;
+//! Starts and stops a whole broker: its database, services, workers and listeners.
+
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use agentnotify_broker::{Broker, BrokerError, SystemClock, Vault};
+use agentnotify_broker::{Broker, SystemClock, Vault};
+use agentnotify_model::VERSION;
 use agentnotify_model::config::Token;
-use agentnotify_model::{VERSION, ValidationError};
 use agentnotify_native::keychain::SystemKeychain;
-use agentnotify_platform::{DataDir, DataDirError, FileError, Lock, credentials, ipc, random};
+use agentnotify_platform::{DataDir, Lock, credentials, ipc, random};
 use agentnotify_workers::alerts::AlertOutput;
 use agentnotify_workers::bypass::Bypass;
 use agentnotify_workers::channels::Channels;
@@ -20,14 +21,15 @@ use axum::Extension;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use crate::access::{AccessControl, AgentRateLimit, ListenerKind};
+use crate::access::ListenerKind;
+use crate::host_error::BrokerHostError;
 use crate::listen::{self, Server};
-use crate::remote_senders::RemoteRateLimit;
-use crate::routes::{self, App, AppState};
+use crate::rate_limit::{AgentRateLimit, RemoteRateLimit};
 use crate::sessions::BrowserSessions;
-use crate::{BrokerOptions, ports, remote_entries, workers};
+use crate::state::{AccessControl, App, AppState};
+use crate::{BrokerOptions, ports, remote_entries, routes, workers};
 
-/// How long a stopping broker waits for requests under way.
+/// How long a stopping broker waits for the requests that are in progress.
 const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(3);
 
 /// A running broker, with its listeners and workers.
@@ -37,56 +39,46 @@ pub struct BrokerHost {
     _lock: Lock,
 }
 
-#[derive(Debug, thiserror::Error)]
-pub enum BrokerHostError {
-    #[error("AgentNotify is already running for {}", .0.path().display())]
-    AlreadyRunning(DataDir),
-    #[error("could not listen on {address}: {cause}")]
-    Listen { address: String, cause: io::Error },
-    #[error(transparent)]
-    DataDir(#[from] DataDirError),
-    #[error(transparent)]
-    File(#[from] FileError),
-    #[error(transparent)]
-    Invalid(#[from] ValidationError),
-    #[error(transparent)]
-    Broker(#[from] BrokerError),
-    #[error("could not start: {0}")]
-    System(#[from] io::Error),
-}
-
-/// How one of the tray app's own windows reaches the UI and the API, as the operator.
+/// What one of the tray app's own windows needs to load the UI and call the API as the operator.
 pub struct WindowAccess {
+    /// The address that serves the UI, such as `http://127.0.0.1:47821`.
     pub origin: String,
+    /// A bearer token that is valid until this broker stops.
     pub token: Token,
 }
 
 impl BrokerHost {
-    /// `lock` is the folder's broker lock, which is held until [`Self::stop`].
+    /// Starts a broker on a data folder, and returns once it serves requests.
+    ///
+    /// `lock` is the folder's broker lock. The host keeps it until the host is dropped.
     pub async fn start(
         dir: &DataDir,
         lock: Lock,
         options: &BrokerOptions,
-        outlet: AlertOutput,
+        alert_output: AlertOutput,
     ) -> Result<Self, BrokerHostError> {
-        let port = options.port.map_or_else(credentials::port_from_env, |port| Ok(Some(port)))?;
+        // A port from a flag or the environment is fixed. Without one, the `port` setting applies.
+        let port = match options.port {
+            Some(port) => Some(port),
+            None => credentials::port_from_env()?,
+        };
         #[cfg(unix)]
         listen::raise_open_file_limit();
         let agent_token = credentials::token_from_env()?;
         let broker = Broker::open(dir, Arc::new(SystemClock))?;
         broker.lose_track_of_senders().await?;
         let operator_key = credentials::ensure_operator_key(dir)?;
-        // Bound before the replay and served after it: from here on a sender waits its turn, and
-        // neither overtakes the queue nor adds to it.
-        let private = listen::bind_private(dir).map_err(|cause| BrokerHostError::Listen {
-            address: ipc::address(dir).display().to_string(),
-            cause,
+        // The listeners are bound before the offline queue is replayed, and served only after it.
+        // From here on a sender waits, so it neither overtakes the queue nor adds to it.
+        let private_listener = listen::bind_private(dir).map_err(|cause| {
+            BrokerHostError::Listen { address: ipc::address(dir).display().to_string(), cause }
         })?;
         let first_port = port.unwrap_or(broker.config().port);
-        let public = ports::open_initial(&broker, first_port).await?;
+        let port_listener = ports::open_initial(&broker, first_port).await?;
 
         let links = Links::default();
-        let desk = Desktop::new(&broker, &links, !matches!(outlet, AlertOutput::Console)).await;
+        let desktop =
+            Desktop::new(&broker, &links, !matches!(alert_output, AlertOutput::Console)).await;
         let vault = Arc::new(Vault::new(&broker, Arc::new(SystemKeychain::for_data_dir(dir))));
         let network = Arc::default();
         let channels = Channels::open(&broker, Arc::clone(&vault), Arc::clone(&network)).await?;
@@ -104,8 +96,8 @@ impl BrokerHost {
                 remote_rate_limit: RemoteRateLimit::default(),
             },
             started_at: Instant::now(),
-            browser_port: public.local_addr()?.port(),
-            desktop: desk,
+            browser_port: port_listener.local_addr()?.port(),
+            desktop,
             links,
             bypass: Bypass::new(&broker),
             caught_up: CancellationToken::new(),
@@ -114,18 +106,19 @@ impl BrokerHost {
             channels,
             quota: QuotaTracker::new(&broker),
             usage: UsageTracker::new(&broker),
-            opener: outlet.opener(),
+            opener: alert_output.opener(),
             handover: CancellationToken::new(),
             stopping: stopping.clone(),
         });
         let server = Server { tasks: TaskTracker::new(), stopping, disconnects: Arc::default() };
 
-        workers::start(&app, &server, outlet, network).await;
+        workers::start(&app, &server, alert_output, network).await;
         remote_entries::open(&app, &server, options).await?;
         let router = routes::router(Arc::clone(&app));
-        server.serve(private, router.clone().layer(Extension(ListenerKind::PrivateSocket)));
+        server
+            .serve(private_listener, router.clone().layer(Extension(ListenerKind::PrivateSocket)));
         let router = router.layer(Extension(ListenerKind::Port));
-        server.serve(public, router.clone());
+        server.serve(port_listener, router.clone());
         if port.is_none() {
             server.spawn(ports::serve_configured_port(
                 Arc::clone(&app),
@@ -144,19 +137,22 @@ impl BrokerHost {
         Ok(Self { app, server, _lock: lock })
     }
 
+    /// Returns the broker, for calls from within this process.
     pub fn broker(&self) -> &Broker {
         &self.app.broker
     }
 
+    /// Returns the service that jumps to terminals and tracks the user's presence.
     pub fn desktop(&self) -> &Desktop {
         &self.app.desktop
     }
 
-    /// Ends when the tray app asks to take over.
+    /// Waits until the tray app asks to run the broker in place of this process.
     pub async fn handover_requested(&self) {
         self.app.handover.cancelled().await;
     }
 
+    /// Returns the address and token for the tray app's windows.
     pub fn window_access(&self) -> WindowAccess {
         WindowAccess {
             origin: format!("http://127.0.0.1:{}", self.app.browser_port),
@@ -164,7 +160,8 @@ impl BrokerHost {
         }
     }
 
-    /// Finishes what is under way and closes the database. Dropping the host then frees the lock.
+    /// Stops serving, waits briefly for work in progress, and closes the database. The lock is
+    /// released when the host is dropped.
     pub async fn stop(&self) {
         self.server.stopping.cancel();
         self.app.usage.stop();

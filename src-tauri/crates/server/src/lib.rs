@@ -1,7 +1,18 @@
-//! The HTTP API, the embedded UI, and [`Host`], through which both the daemon and the tray app
-//! put a broker together.
+//! Serves AgentNotify's HTTP API and its embedded UI, and puts a running broker together.
 //!
-//! Routes translate between HTTP and the broker's services, and hold no rules of their own.
+//! The daemon (`main.rs`) and the tray app both start a broker through [`BrokerHost`]. Callers on
+//! this machine reach it through a private socket (a named pipe on Windows) or a loopback port.
+//! Callers on other machines, called remote senders, reach a smaller set of routes through the
+//! inbox socket, the inbox port or a link.
+//!
+//! # Invariants
+//!
+//! - Routes translate between HTTP and the broker's services, and hold no rules of their own.
+//!
+//! - Every local request to `/v1` needs a token. Agents use the agents' token. The user, whom the
+//! API calls the operator, uses the operator's key, a window's token or a browser's session.
+//!
+//! - This crate does not depend on Tauri.
 
 mod access;
 mod drain;
@@ -9,21 +20,25 @@ mod error;
 mod extract;
 mod freshness;
 mod host;
+mod host_error;
 mod listen;
 pub mod logging;
 mod options;
 mod page;
 mod ports;
+mod rate_limit;
 mod remote_entries;
 mod remote_senders;
 mod routes;
 mod sessions;
 pub mod signals;
+mod state;
 mod ui;
 mod workers;
 
 pub use agentnotify_workers::alerts::AlertOutput;
 pub use agentnotify_workers::desktop::Desktop;
 pub use agentnotify_workers::supervisor::supervise;
-pub use host::{BrokerHost, BrokerHostError, WindowAccess};
+pub use host::{BrokerHost, WindowAccess};
+pub use host_error::BrokerHostError;
 pub use options::BrokerOptions;

@@ -1,4 +1,7 @@
-//! Accepting connections and serving HTTP/1 on them.
+//! Accepts connections and serves HTTP/1 on them.
+//!
+//! The module `private` is the listener that only this user can reach: a Unix socket, or a named
+//! pipe on Windows.
 
 #[cfg_attr(unix, path = "listen/unix.rs")]
 #[cfg_attr(windows, path = "listen/windows.rs")]
@@ -10,6 +13,7 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
+use agentnotify_model::link::LinkName;
 use axum::{Extension, Router};
 use hyper::Request;
 use hyper::server::conn::http1;
@@ -24,23 +28,49 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use crate::drain::DrainOnDrop;
-use crate::remote_senders::RemoteEntry;
 
-/// For each listener, so that filling the port does not shut out the CLI.
+/// The most open connections on one listener. Each listener has its own count, so that filling the
+/// port does not lock the CLI out of the private socket.
 const MAX_CONNECTIONS: usize = 2048;
-/// Also how long an idle connection stays open.
+/// How long a request's headers may take to arrive, and so also how long an idle connection stays
+/// open.
 const HEADER_TIMEOUT: Duration = Duration::from_secs(30);
 const MAX_HEADER_BYTES: usize = 64 << 10;
+/// How long to wait after a connection could not be accepted.
+const ACCEPT_RETRY_DELAY: Duration = Duration::from_millis(250);
 
-/// The peer is the id of the process at a connection's other end, where the system tells it.
+/// The id of the process at the other end of a connection, or `None` if the system does not report
+/// it.
 #[derive(Clone, Copy)]
 pub struct Peer(pub Option<u32>);
 
+/// The way by which a remote sender's connection arrived. It is stored in each request's
+/// extensions.
+#[derive(Clone)]
+pub enum RemoteEntry {
+    /// Through a link.
+    Link {
+        /// The link's name, which identifies the sender.
+        name: LinkName,
+        /// Cancelled when the link ends.
+        link_closed: CancellationToken,
+    },
+    /// Through the inbox socket, which ssh can forward from another machine.
+    #[cfg_attr(windows, expect(dead_code, reason = "Windows has no inbox socket"))]
+    Socket,
+    /// Through the optional inbox port.
+    Port,
+}
+
+/// A source of incoming connections: a TCP port, a Unix socket or a named pipe.
 pub trait Listener: Send + 'static {
+    /// One accepted connection.
     type Stream: AsyncRead + AsyncWrite + Unpin + Send + 'static;
 
+    /// Waits for the next connection.
     fn next(&mut self) -> impl Future<Output = io::Result<Self::Stream>> + Send;
 
+    /// Returns the process at the other end of a connection, where the listener can find it.
     fn peer(_: &Self::Stream) -> Peer {
         Peer(None)
     }
@@ -56,7 +86,8 @@ impl Listener for TcpListener {
     }
 }
 
-/// Each waiting hook holds a connection, and macOS starts a program with room for only 256.
+/// Raises the limit on open files. Each waiting hook holds a connection, and macOS starts a program
+/// with a limit of only 256.
 #[cfg(unix)]
 pub fn raise_open_file_limit() {
     use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
@@ -69,14 +100,17 @@ pub fn raise_open_file_limit() {
     }
 }
 
-/// Port 0 takes any free one.
+/// Listens on a port of 127.0.0.1. Port 0 takes any free port.
 pub async fn bind_loopback(port: u16) -> io::Result<TcpListener> {
     TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await
 }
 
+/// Runs the listeners, connections and workers of one broker, so that they can be stopped together.
 #[derive(Clone)]
 pub struct Server {
+    /// The tasks that a stopping broker waits for.
     pub tasks: TaskTracker,
+    /// Cancelled when the broker begins to stop.
     pub stopping: CancellationToken,
     /// Notified when a connection breaks off, as when a client leaves before its reply.
     pub disconnects: Arc<Notify>,
@@ -88,7 +122,8 @@ impl Server {
         self.spawn(self.clone().accept_loop(listener, router));
     }
 
-    /// Serves on the listener, if there is one, until `end` comes. The listener is then closed.
+    /// Serves on the listener, if there is one, until `end` completes. Then it closes the listener
+    /// and returns the output of `end`.
     pub async fn serve_until<T>(
         &self,
         listener: Option<TcpListener>,
@@ -106,9 +141,9 @@ impl Server {
     }
 
     /// Serves one connection that came through a link.
-    pub fn serve_link_connection(&self, stream: DuplexStream, router: Router, gate: RemoteEntry) {
-        // Around the router, since a layer within it would be made anew for each route.
-        let router = Router::new().fallback_service(router).layer(Extension(gate));
+    pub fn serve_link_connection(&self, stream: DuplexStream, router: Router, entry: RemoteEntry) {
+        // Wrap the router, because a layer added to it directly would be rebuilt for each route.
+        let router = Router::new().fallback_service(router).layer(Extension(entry));
         self.tasks.spawn(self.clone().serve_connection(stream, Peer(None), router));
     }
 
@@ -118,23 +153,28 @@ impl Server {
     }
 
     async fn accept_loop<L: Listener>(self, mut listener: L, router: Router) {
-        let places = Arc::new(Semaphore::new(MAX_CONNECTIONS));
-        while let Ok(place) = Arc::clone(&places).acquire_owned().await {
+        let permits = Arc::new(Semaphore::new(MAX_CONNECTIONS));
+        while let Ok(permit) = Arc::clone(&permits).acquire_owned().await {
             match listener.next().await {
                 Ok(stream) => {
                     let peer = L::peer(&stream);
-                    let conversation = self.clone().serve_connection(stream, peer, router.clone());
-                    self.tasks.spawn(async move { (conversation.await, drop(place)) });
+                    let connection = self.clone().serve_connection(stream, peer, router.clone());
+                    self.tasks.spawn(async move {
+                        connection.await;
+                        drop(permit);
+                    });
                 }
                 Err(error) => {
                     // Usually the process is out of file descriptors, until a connection closes.
                     tracing::warn!("could not accept a connection: {error}");
-                    tokio::time::sleep(Duration::from_millis(250)).await;
+                    tokio::time::sleep(ACCEPT_RETRY_DELAY).await;
                 }
             }
         }
     }
 
+    /// Serves one connection until it closes. If the broker stops first, the current request is
+    /// finished.
     async fn serve_connection(
         self,
         stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,

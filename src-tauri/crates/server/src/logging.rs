@@ -1,4 +1,5 @@
-//! The log, in the data folder and on standard error. It holds no tokens and no message text.
+//! Writes the log to the data folder and to standard error. The log must hold no tokens and no
+//! message text.
 
 use agentnotify_platform::DataDir;
 use agentnotify_platform::log_file::LogWriter;
@@ -8,24 +9,25 @@ use tracing_subscriber::fmt::writer::MakeWriterExt;
 use tracing_subscriber::layer::SubscriberExt;
 use tracing_subscriber::util::SubscriberInitExt;
 
+/// Starts logging for this process, and logs the location of every panic.
 pub fn init(dir: &DataDir) {
     let folder = dir.logs_dir();
     let file = move || LogWriter { folder: folder.clone() };
     let lines = tracing_subscriber::fmt::layer().with_target(false).log_internal_errors(false);
-    // Libraries' events can quote what passes through them.
-    let ours = Targets::new().with_target("agentnotify", Level::INFO);
+    // Libraries are not logged, because their events can quote the data that they handle.
+    let own_crates = Targets::new().with_target("agentnotify", Level::INFO);
     let _ = tracing_subscriber::registry()
         .with(lines.with_writer(file.and(std::io::stderr)))
-        .with(ours)
+        .with(own_crates)
         .try_init();
 
-    let report = std::panic::take_hook();
+    let previous_hook = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
-        // So can a panic's message.
+        // The panic's message is left out, because it can quote such data too.
         tracing::error!(
             "a bug made AgentNotify panic at {}",
             panic.location().map(ToString::to_string).unwrap_or_default()
         );
-        report(panic);
+        previous_hook(panic);
     }));
 }

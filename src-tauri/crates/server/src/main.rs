@@ -1,4 +1,8 @@
-//! `agentnotifyd`: the broker without a window.
+//! `agentnotifyd` runs the broker without a window.
+//!
+//! Only one broker can run on a data folder. When the tray app starts, it asks the daemon to hand
+//! over. The daemon then stops its broker, waits for the tray app to quit, and starts the broker
+//! again.
 
 use std::pin::pin;
 use std::process::ExitCode;
@@ -26,10 +30,11 @@ struct Arguments {
 fn main() -> ExitCode {
     let arguments = BrokerOptions::parse_or_exit();
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-    match runtime
-        .map_err(BrokerHostError::from)
-        .and_then(|runtime| runtime.block_on(run(arguments)))
-    {
+    let outcome = match runtime {
+        Ok(runtime) => runtime.block_on(run(arguments)),
+        Err(error) => Err(error.into()),
+    };
+    match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("agentnotifyd: {error}");
@@ -38,6 +43,7 @@ fn main() -> ExitCode {
     }
 }
 
+/// Runs the broker until the system asks the process to stop.
 async fn run(Arguments { options, no_desktop, service }: Arguments) -> Result<(), BrokerHostError> {
     let mut termination = pin!(signals::termination()?);
     let dir = DataDir::locate(options.config_dir.as_deref())?;
@@ -52,16 +58,17 @@ async fn run(Arguments { options, no_desktop, service }: Arguments) -> Result<()
     };
     logging::init(&dir);
 
-    let outlet = if no_desktop { AlertOutput::Console } else { AlertOutput::DesktopOrConsole };
+    let alert_output =
+        if no_desktop { AlertOutput::Console } else { AlertOutput::DesktopOrConsole };
     loop {
-        let host = BrokerHost::start(&dir, lock, &options, outlet.clone()).await?;
-        let makes_way = tokio::select! {
+        let host = BrokerHost::start(&dir, lock, &options, alert_output.clone()).await?;
+        let is_handover = tokio::select! {
             () = &mut termination => false,
             () = host.handover_requested() => true,
         };
         host.stop().await;
         drop(host);
-        if !makes_way {
+        if !is_handover {
             return Ok(());
         }
         tracing::info!("the tray app has taken over; waiting for it to quit");
@@ -72,14 +79,17 @@ async fn run(Arguments { options, no_desktop, service }: Arguments) -> Result<()
     }
 }
 
-/// On a plain thread, since a runtime would wait for a blocking task before it let us exit.
+/// Waits for the tray app to exit, and then acquires the broker's lock.
+///
+/// This uses a plain thread, because the runtime would wait for a blocking task before it let the
+/// process exit.
 fn lock_after_tray_app_exits(
     dir: DataDir,
 ) -> tokio::sync::oneshot::Receiver<Result<Lock, FileError>> {
     let (sender, receiver) = tokio::sync::oneshot::channel();
     std::thread::spawn(move || {
-        let shell_quit = Lock::acquire(&dir.desktop_lock_path()).map(drop);
-        sender.send(shell_quit.and_then(|()| Lock::acquire(&dir.broker_lock_path())))
+        let tray_app_exited = Lock::acquire(&dir.desktop_lock_path()).map(drop);
+        sender.send(tray_app_exited.and_then(|()| Lock::acquire(&dir.broker_lock_path())))
     });
     receiver
 }

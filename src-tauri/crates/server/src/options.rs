@@ -1,3 +1,5 @@
+//! Defines the command-line flags that the daemon and the tray app share.
+
 use std::net::SocketAddr;
 use std::path::PathBuf;
 
@@ -22,7 +24,8 @@ pub struct BrokerOptions {
 }
 
 impl BrokerOptions {
-    /// Reads the command line, or exits. A bad flag gives 1, as it does in the CLI.
+    /// Parses the command line, or prints the error or the help and exits. An invalid flag exits
+    /// with 1, as it does in the CLI, and not with clap's usual 2.
     pub fn parse_or_exit<T: clap::Parser>() -> T {
         T::try_parse().unwrap_or_else(|error| {
             let _ = error.print();

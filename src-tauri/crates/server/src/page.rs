@@ -1,34 +1,28 @@
-//! Cutting a list at a request's `limit`, and saying so in the reply.
+//! Cuts a list at a request's `limit` parameter, and says in the reply whether items were left out.
 
 use agentnotify_model::api::HAS_MORE_HEADER;
 use axum::Json;
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;
-use serde_json::{Value, json};
 
 use crate::extract::QueryParams;
 
-/// The start of a list. As a reply it is a bare array, with a header if more was left out.
+/// The first items of a list. As a reply it is a bare JSON array, with the header `has-more` if
+/// items were left out.
 pub struct Page<T> {
-    items: Vec<T>,
-    has_more: bool,
+    /// At most `limit` items.
+    pub items: Vec<T>,
+    /// Whether the list had more items than `limit`.
+    pub has_more: bool,
 }
 
 impl<T: Serialize> Page<T> {
-    /// Cuts `items` at the request's limit. A query must fetch one more than that.
+    /// Cuts `items` at the request's limit. A database query must fetch one item more than the
+    /// limit, or the page cannot know that more exist.
     pub fn new(mut items: Vec<T>, params: &QueryParams) -> Self {
         let has_more = items.len() > params.limit();
         items.truncate(params.limit());
         Self { items, has_more }
-    }
-
-    /// Makes the reply an object, with the items under `name` and `hasMore` if more was left out.
-    pub fn into_object(self, name: &str) -> Json<Value> {
-        let mut reply = json!({name: self.items});
-        if self.has_more {
-            reply["hasMore"] = json!(true);
-        }
-        Json(reply)
     }
 }
 

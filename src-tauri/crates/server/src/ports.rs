@@ -1,4 +1,4 @@
-//! Listens on the loopback port, and on each new one that the settings name.
+//! Serves the API on the loopback port, and follows changes to the `port` setting.
 
 use std::io;
 
@@ -8,10 +8,10 @@ use axum::Router;
 use tokio::net::TcpListener;
 
 use crate::listen::{self, Server};
-use crate::routes::App;
+use crate::state::App;
 
-/// Opens the port that a run begins with. If it is taken, any other will do for a browser, which is
-/// given a link.
+/// Opens the port with which the broker starts. If that port is taken, it opens any free one, which
+/// is enough for the UI because browsers are sent a link.
 pub async fn open_initial(broker: &Broker, port: u16) -> io::Result<TcpListener> {
     match open(broker, port).await {
         Some(listener) => Ok(listener),
@@ -39,7 +39,7 @@ pub async fn serve_configured_port(app: App, server: Server, router: Router, fir
     }
 }
 
-/// Listens on a port, and reports to `doctor` whether that worked.
+/// Listens on a port, and reports the outcome as a check for `doctor`. Returns `None` on failure.
 async fn open(broker: &Broker, port: u16) -> Option<TcpListener> {
     let reason = match listen::bind_loopback(port).await {
         Ok(listener) => {

@@ -1,4 +1,4 @@
-//! Opening the gates for remote senders: the inbox socket, the optional port, and the links.
+//! Opens the ways in for remote senders: the inbox socket, the optional inbox port, and the links.
 
 use std::io;
 use std::net::SocketAddr;
@@ -12,14 +12,18 @@ use agentnotify_workers::links::{ConnectionHandler, IncomingConnection};
 use axum::{Extension, Router};
 use tokio::net::TcpListener;
 
-use crate::listen::Server;
-use crate::remote_senders::RemoteEntry;
-use crate::routes::{App, remote};
+use crate::listen::{RemoteEntry, Server};
+use crate::routes::remote;
+use crate::state::App;
 use crate::{BrokerHostError, BrokerOptions, workers};
 
+/// The name under which `doctor` shows the inbox port.
 const PORT_CHECK_NAME: &str = "inbox port";
 
-/// A gate that cannot be opened is reported, and the broker runs on, unless a flag named it.
+/// Starts serving remote senders.
+///
+/// A socket or port that cannot be opened is reported to `doctor`, and the broker runs without it.
+/// If a command-line flag named it, this fails instead.
 pub async fn open(
     app: &App,
     server: &Server,
@@ -33,11 +37,19 @@ pub async fn open(
     {
         let path = std::path::absolute(&path).unwrap_or(path);
         let listener = crate::listen::SocketListener::bind(&path);
-        let served = listener.map(|listener| {
+        let outcome = listener.map(|listener| {
             server.serve(listener, routers.socket.layer(Extension(RemoteEntry::Socket)))
         });
-        let key = options.inbox_socket.is_none().then_some("inbox.socket in config.toml");
-        app.broker.checks().report(listen_check("inbox socket", &path.display(), served, key)?);
+        let setting_name = match options.inbox_socket {
+            Some(_) => None,
+            None => Some("inbox.socket in config.toml"),
+        };
+        app.broker.checks().report(listen_check(
+            "inbox socket",
+            &path.display(),
+            outcome,
+            setting_name,
+        )?);
     }
     let router = routers.port.layer(Extension(RemoteEntry::Port));
     if let Some(address) = options.inbox_addr {
@@ -48,17 +60,17 @@ pub async fn open(
         serve_configured_port(&app.broker, server, router).await;
     }
 
-    let linked = server.clone();
-    let reception = move |IncomingConnection { link, stream, link_closed: cut }| {
-        linked.serve_link_connection(
+    let link_server = server.clone();
+    let handle_connection = move |IncomingConnection { link, stream, link_closed }| {
+        link_server.serve_link_connection(
             stream,
             routers.link.clone(),
-            RemoteEntry::Link { name: link, link_closed: cut },
+            RemoteEntry::Link { name: link, link_closed },
         );
     };
-    let reception: ConnectionHandler = Arc::new(reception);
+    let handle_connection: ConnectionHandler = Arc::new(handle_connection);
     workers::spawn_worker(app, server, "keeping the links", move |app| {
-        app.links.clone().run(app.broker.clone(), Arc::clone(&reception))
+        app.links.clone().run(app.broker.clone(), Arc::clone(&handle_connection))
     });
     Ok(())
 }
@@ -72,7 +84,8 @@ async fn serve_configured_port(broker: &Broker, server: &Server, router: Router)
         Some(address) => open_port(broker, address, SETTING_NAME).await.unwrap_or_default(),
         None => None,
     };
-    let (broker, serving) = (broker.clone(), server.clone());
+    let broker = broker.clone();
+    let serving = server.clone();
     server.spawn(async move {
         loop {
             match serving.serve_until(listener.take(), router.clone(), setting.next()).await {
@@ -85,11 +98,12 @@ async fn serve_configured_port(broker: &Broker, server: &Server, router: Router)
     });
 }
 
-/// Listens on an address, and reports to `doctor` whether that worked. `key` is as for [`check`].
+/// Listens on an address, and reports the outcome to `doctor`. `setting_name` and the error are as
+/// for [`listen_check`]. Returns `None` after a failure that is only a warning.
 async fn open_port(
     broker: &Broker,
     address: SocketAddr,
-    key: Option<&str>,
+    setting_name: Option<&str>,
 ) -> Result<Option<TcpListener>, BrokerHostError> {
     let (listener, address, outcome) = match TcpListener::bind(address).await {
         Ok(listener) => {
@@ -98,31 +112,34 @@ async fn open_port(
         }
         Err(cause) => (None, address, Err(cause)),
     };
-    broker.checks().report(listen_check(PORT_CHECK_NAME, &address, outcome, key)?);
+    broker.checks().report(listen_check(PORT_CHECK_NAME, &address, outcome, setting_name)?);
     Ok(listener)
 }
 
-/// `key` is the setting that names the place, or `None` if a flag does.
+/// Turns the outcome of listening into a check for `doctor`.
+///
+/// `setting_name` is the setting that gave the address. It is `None` if a flag gave it, and a
+/// failure is then an error instead of a warning.
 fn listen_check(
     name: &str,
-    place: &dyn std::fmt::Display,
-    served: io::Result<()>,
-    key: Option<&str>,
+    address: &dyn std::fmt::Display,
+    outcome: io::Result<()>,
+    setting_name: Option<&str>,
 ) -> Result<Check, BrokerHostError> {
-    let Err(cause) = served else {
-        tracing::info!("the inbox is listening on {place}");
-        return Ok(Check::ok(name, format!("listening on {place}")));
+    let Err(cause) = outcome else {
+        tracing::info!("the inbox is listening on {address}");
+        return Ok(Check::ok(name, format!("listening on {address}")));
     };
     let cause = if cause.kind() == io::ErrorKind::AddrInUse {
         io::Error::other("it is in use")
     } else {
         cause
     };
-    let failure = BrokerHostError::Listen { address: place.to_string(), cause };
-    let Some(key) = key else { return Err(failure) };
+    let failure = BrokerHostError::Listen { address: address.to_string(), cause };
+    let Some(setting_name) = setting_name else { return Err(failure) };
     Ok(Check::warning(
         name,
         failure.to_string(),
-        format!("Choose another with {key}, or free it and restart AgentNotify."),
+        format!("Choose another with {setting_name}, or free it and restart AgentNotify."),
     ))
 }

@@ -1,14 +1,14 @@
-//! Who a remote sender is, and its share of the broker's time.
+//! Identifies the remote sender of each request, and applies its rate limit.
+//!
+//! A sender behind a link is identified by the link's name. A sender at the inbox socket or port is
+//! identified by a bearer token of its own choosing, and is anonymous without one.
 
-use std::collections::HashMap;
 use std::convert::Infallible;
-use std::sync::{Mutex, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use agentnotify_broker::RemoteSender;
 use agentnotify_model::agent::ProcessId;
 use agentnotify_model::api::ErrorCode;
-use agentnotify_model::link::LinkName;
 use agentnotify_model::remote::RemoteId;
 use agentnotify_workers::forwarding;
 use axum::extract::{FromRequestParts, Request, State};
@@ -20,25 +20,11 @@ use tokio_util::sync::CancellationToken;
 
 use crate::access::{bearer_token, check_origin};
 use crate::error::{ApiError, Result};
-use crate::listen::Peer;
-use crate::routes::App;
+use crate::listen::{Peer, RemoteEntry};
+use crate::state::App;
 
-/// Anyone at the socket or the port can make up new secrets, so together they get this many shares.
-const UNLINKED_LIMIT_MULTIPLIER: u32 = 4;
-
-/// The way that a remote sender came in.
-#[derive(Clone)]
-pub enum RemoteEntry {
-    Link {
-        name: LinkName,
-        link_closed: CancellationToken,
-    },
-    #[cfg_attr(windows, expect(dead_code, reason = "Windows has no inbox socket"))]
-    Socket,
-    Port,
-}
-
-/// A remote sender that can own things. In a handler's arguments, this keeps anonymous ones out.
+/// An extractor for a remote sender that can own notifications and agents. It refuses anonymous
+/// senders.
 pub struct IdentifiedSender(pub RemoteSender);
 
 impl FromRequestParts<App> for IdentifiedSender {
@@ -56,12 +42,14 @@ impl FromRequestParts<App> for IdentifiedSender {
     }
 }
 
-/// The carrier is what brings a remote sender's connection here, and can end under it.
+/// The transport that brings a remote sender's connection to this machine. The transport can end
+/// while the sender is still running.
 pub enum Carrier {
     /// A link, with the token that is cancelled when it ends.
     Link(CancellationToken),
-    /// The ssh of a session that forwards the inbox socket.
+    /// The ssh process that forwards the inbox socket.
     Ssh(ProcessId),
+    /// The request is local, or its transport is unknown.
     None,
 }
 
@@ -73,7 +61,7 @@ impl FromRequestParts<App> for Carrier {
         _: &App,
     ) -> std::result::Result<Self, Infallible> {
         Ok(match (parts.extensions.get(), parts.extensions.get()) {
-            (Some(RemoteEntry::Link { link_closed: cut, .. }), _) => Self::Link(cut.clone()),
+            (Some(RemoteEntry::Link { link_closed, .. }), _) => Self::Link(link_closed.clone()),
             (Some(RemoteEntry::Socket), Some(&Peer(Some(pid)))) => {
                 forwarding::carrier(pid).await.map_or(Self::None, Self::Ssh)
             }
@@ -83,7 +71,8 @@ impl FromRequestParts<App> for Carrier {
 }
 
 impl Carrier {
-    /// Notes that a sender's state has arrived, which holds for as long as this carrier lasts.
+    /// Records that a sender has reported its agents' state. If the report came through a new ssh
+    /// process, that process is watched, because the state is known only while it runs.
     pub fn note_report(&self, app: &App, sender: &RemoteId) {
         let ssh = match self {
             Self::Link(_) => return,
@@ -98,31 +87,35 @@ impl Carrier {
         }
     }
 
-    /// Tells whether a connection that has just closed was cut, and not ended by its sender.
+    /// Returns whether the carrier has ended. If so, a connection that has just closed was cut off,
+    /// and was not closed by its sender.
     pub async fn has_ended(&self) -> bool {
         match self {
-            Self::Link(cut) => cut.is_cancelled(),
+            Self::Link(link_closed) => link_closed.is_cancelled(),
             Self::Ssh(process) => forwarding::has_ended(*process).await,
             Self::None => false,
         }
     }
 }
 
+/// The middleware that identifies a remote sender, stores its [`RemoteId`] in the request, and
+/// limits the rate of its POST requests. At the inbox port it also refuses browsers.
 pub async fn guard(State(app): State<App>, mut request: Request, next: Next) -> Result<Response> {
     let headers = request.headers();
-    let claimed = || {
-        bearer_token(headers).map_or_else(|| RemoteId::anonymous(None), RemoteId::from_bearer_token)
+    let sender_from_token = || match bearer_token(headers) {
+        Some(token) => RemoteId::from_bearer_token(token),
+        None => RemoteId::anonymous(None),
     };
     let remote = match request.extensions().get() {
         Some(RemoteEntry::Link { name, .. }) => RemoteId::Link(name.clone()),
-        Some(RemoteEntry::Socket) => claimed(),
+        Some(RemoteEntry::Socket) => sender_from_token(),
         _ if headers.contains_key(header::ORIGIN) || headers.contains_key("sec-fetch-site") => {
             return Err(ApiError::new(
                 ErrorCode::Forbidden,
                 "the inbox takes nothing from a browser",
             ));
         }
-        _ => check_origin(headers).map(|()| claimed())?,
+        _ => check_origin(headers).map(|()| sender_from_token())?,
     };
     if request.method() == Method::POST {
         check_rate_limit(&app, &remote, 1)?;
@@ -131,61 +124,13 @@ pub async fn guard(State(app): State<App>, mut request: Request, next: Next) -> 
     Ok(next.run(request).await)
 }
 
-/// Each remote sender has `rateLimitPerSecond` to itself, so that a flood starves no other.
+/// Counts `cost` requests against a sender's limit. Each remote sender has the whole of
+/// `rateLimitPerSecond` to itself, so that one sender's flood does not block another.
 pub fn check_rate_limit(app: &App, remote: &RemoteId, cost: u32) -> Result<()> {
     let limit = app.broker.config().rate_limit_per_second;
-    match limit == 0
-        || app.access.remote_rate_limit.try_acquire(remote, cost, limit, Instant::now())
-    {
-        true => Ok(()),
-        false => Err(ApiError::new(ErrorCode::RateLimited, "rate limit exceeded")),
-    }
-}
-
-/// What remote senders have used in this second.
-#[derive(Default)]
-pub struct RemoteRateLimit(Mutex<Option<(Instant, RequestCounts)>>);
-
-#[derive(Default)]
-struct RequestCounts {
-    per_sender: HashMap<RemoteId, u32>,
-    unlinked_total: u32,
-}
-
-impl RemoteRateLimit {
-    fn try_acquire(&self, remote: &RemoteId, cost: u32, limit: u32, now: Instant) -> bool {
-        let mut window = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        window.take_if(|(start, _)| now - *start >= Duration::from_secs(1));
-        let (_, used) = window.get_or_insert_with(|| (now, RequestCounts::default()));
-        let has_link = remote.link().is_some();
-        if used.per_sender.get(remote).is_some_and(|own| *own >= limit)
-            || (!has_link && used.unlinked_total >= limit.saturating_mul(UNLINKED_LIMIT_MULTIPLIER))
-        {
-            return false;
-        }
-        *used.per_sender.entry(remote.clone()).or_default() += cost;
-        used.unlinked_total += if has_link { 0 } else { cost };
-        true
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_flood_uses_up_only_its_own_share() {
-        let (shares, now) = (RemoteRateLimit::default(), Instant::now());
-        let admitted = |remote: &RemoteId, now| {
-            (0..100).filter(|_| shares.try_acquire(remote, 1, 10, now)).count()
-        };
-        let by_secret = [1, 2, 3, 4, 5]
-            .map(|secret| admitted(&RemoteId::from_bearer_token(&format!("{secret} box")), now));
-        assert_eq!(by_secret, [10, 10, 10, 10, 0]);
-        assert_eq!(admitted(&"link/box".parse().unwrap(), now), 10);
-        assert_eq!(
-            admitted(&RemoteId::from_bearer_token("5 box"), now + Duration::from_secs(1)),
-            10
-        );
+    if limit == 0 || app.access.remote_rate_limit.try_acquire(remote, cost, limit, Instant::now()) {
+        Ok(())
+    } else {
+        Err(ApiError::new(ErrorCode::RateLimited, "rate limit exceeded"))
     }
 }

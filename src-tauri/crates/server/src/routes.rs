@@ -1,4 +1,10 @@
-//! The routes, and the OpenAPI document that is generated from them.
+//! Puts the HTTP routes together. Each submodule serves one area of the API, and lists its handlers
+//! in its own `routes()`.
+//!
+//! A handler's doc comment and its `#[utoipa::path]` attribute become the OpenAPI document, from
+//! which the UI's types are generated. They are therefore written for the API's users. "Needs the
+//! operator" in them means that the route takes the user's own credential and refuses the agents'
+//! token.
 
 mod agents;
 mod channels;
@@ -14,6 +20,7 @@ mod questions;
 mod quota;
 mod records;
 pub mod remote;
+mod schemas;
 mod settings;
 mod setup;
 mod sign_in;
@@ -23,68 +30,19 @@ mod stream;
 mod usage;
 
 use std::sync::Arc;
-use std::time::Instant;
 
-use agentnotify_broker::{Broker, Vault};
-use agentnotify_model::api::{Check, ErrorCode};
-use agentnotify_workers::alerts::PopoverOpener;
-use agentnotify_workers::bypass::Bypass;
-use agentnotify_workers::channels::Channels;
-use agentnotify_workers::desktop::Desktop;
-use agentnotify_workers::following::FollowService;
-use agentnotify_workers::links::Links;
-use agentnotify_workers::quota::QuotaTracker;
-use agentnotify_workers::usage::UsageTracker;
+use agentnotify_model::api::ErrorCode;
 use axum::response::Redirect;
 use axum::routing::get;
 use axum::{Router, middleware};
-use tokio_util::sync::CancellationToken;
 use utoipa_axum::router::OpenApiRouter;
-use utoipa_axum::routes;
 
-use crate::access::{self, AccessControl};
 use crate::error::ApiError;
-use crate::{freshness, ui};
+use crate::state::App;
+use crate::{access, freshness, ui};
 
-pub type App = Arc<AppState>;
-
-/// What the handlers share.
-pub struct AppState {
-    pub broker: Broker,
-    pub desktop: Desktop,
-    pub links: Links,
-    pub bypass: Bypass,
-    /// Cancelled once the list is in line with this machine's agents, after the start.
-    pub caught_up: CancellationToken,
-    pub following: FollowService,
-    pub vault: Arc<Vault>,
-    pub channels: Channels,
-    pub quota: QuotaTracker,
-    pub usage: UsageTracker,
-    pub access: AccessControl,
-    pub started_at: Instant,
-    /// The usual port, or another if that is taken.
-    pub browser_port: u16,
-    /// `None` in the daemon.
-    pub opener: Option<PopoverOpener>,
-    pub handover: CancellationToken,
-    pub stopping: CancellationToken,
-}
-
-impl AppState {
-    /// What the broker knows of its own parts.
-    async fn health_checks(&self) -> Vec<Check> {
-        let channels = self.channels.health_checks().await.unwrap_or_else(|error| {
-            vec![Check::failed("channel", error.to_string(), "Look at agentnotify logs.")]
-        });
-        let (links, streams) = (self.broker.link_checks().await, self.broker.stream_checks().await);
-        let (quota, desk) =
-            (self.broker.quota().doctor_checks(), self.desktop.checks().await.into());
-        let pause = Vec::from_iter(self.broker.settings().pause_check());
-        [self.broker.checks().all(), pause, links, desk, channels, quota, streams].concat()
-    }
-}
-
+/// Builds the router for callers on this machine: the API and the UI's files, behind the access
+/// checks. Remote senders get the smaller routers of [`remote`].
 pub fn router(app: App) -> Router {
     Router::from(api_router())
         .route("/", get(async || Redirect::temporary("/ui/")))
@@ -102,79 +60,34 @@ async fn method_not_allowed() -> ApiError {
     ApiError::new(ErrorCode::MethodNotAllowed, "method not allowed")
 }
 
+/// Collects every route that the OpenAPI document describes.
 fn api_router() -> OpenApiRouter<App> {
     OpenApiRouter::new()
-        .routes(routes!(notifications::create, notifications::list))
-        .routes(routes!(notifications::get, notifications::change_status, notifications::delete))
-        .routes(routes!(notifications::dismiss))
-        .routes(routes!(notifications::why))
-        .routes(routes!(notifications::replay))
-        .routes(routes!(history::names))
-        .routes(routes!(history::old))
-        .routes(routes!(records::list, records::clear))
-        .routes(routes!(records::get))
-        .routes(routes!(questions::request))
-        .routes(routes!(questions::list))
-        .routes(routes!(questions::get))
-        .routes(routes!(questions::wait))
-        .routes(routes!(questions::respond))
-        .routes(routes!(questions::cancel))
-        .routes(routes!(questions::event))
-        .routes(routes!(agents::register, agents::list))
-        .routes(routes!(agents::current))
-        .routes(routes!(agents::show, agents::remove))
-        .routes(routes!(agents::report))
-        .routes(routes!(agents::gc))
+        .merge(notifications::routes())
+        .merge(history::routes())
+        .merge(records::routes())
+        .merge(questions::routes())
+        .merge(agents::routes())
         .merge(inboxes::routes())
         .merge(follow::routes())
         .merge(follow::local_routes())
         .merge(sources::routes())
-        .routes(routes!(links::list, links::add))
-        .routes(routes!(links::remove))
-        .routes(routes!(links::retry))
-        .routes(routes!(quota::read))
-        .routes(routes!(quota::refresh))
-        .routes(routes!(quota::take_reading))
-        .routes(routes!(usage::report))
-        .routes(routes!(usage::progress))
-        .routes(routes!(stream::changes))
-        .routes(routes!(status::liveness))
-        .routes(routes!(status::health))
-        .routes(routes!(status::summary))
-        .routes(routes!(status::overview))
-        .routes(routes!(status::diagnostics))
-        .routes(routes!(control::pause))
-        .routes(routes!(control::resume))
-        .routes(routes!(control::presence))
-        .routes(routes!(control::jump))
-        .routes(routes!(control::open))
-        .routes(routes!(control::handover))
-        .routes(routes!(settings::read, settings::change))
-        .routes(routes!(settings::rotate_token))
-        .routes(routes!(settings::sounds, settings::import_sound))
-        .routes(routes!(settings::sound))
-        .routes(routes!(settings::play_sound))
-        .routes(routes!(channels::kinds))
-        .routes(routes!(channels::list, channels::add))
-        .routes(routes!(channels::get, channels::change, channels::remove))
-        .routes(routes!(channels::test))
-        .routes(routes!(channels::pair))
-        .routes(routes!(channels::protection))
-        .routes(routes!(outbox::list_routes, outbox::add_route))
-        .routes(routes!(outbox::change_route, outbox::remove_route))
-        .routes(routes!(outbox::deliveries))
-        .routes(routes!(outbox::retry))
-        .routes(routes!(setup::connections))
-        .routes(routes!(setup::connect, setup::disconnect))
-        .routes(routes!(setup::doctor))
-        .routes(routes!(setup::logs))
-        .routes(routes!(sign_in::link))
-        .routes(routes!(sign_in::redeem))
-        .routes(routes!(sign_in::close_all))
-        .routes(routes!(openapi::openapi))
+        .merge(links::routes())
+        .merge(quota::routes())
+        .merge(usage::routes())
+        .merge(stream::routes())
+        .merge(status::routes())
+        .merge(control::routes())
+        .merge(settings::routes())
+        .merge(channels::routes())
+        .merge(outbox::routes())
+        .merge(setup::routes())
+        .merge(sign_in::routes())
+        .merge(openapi::routes())
 }
 
-/// For work that reads files or runs programs.
+/// Runs work that reads files or runs programs on a thread of its own, so that it does not stall
+/// the runtime's only thread. A panic in the work becomes an internal error.
 async fn run_blocking<T: Send + 'static>(
     work: impl FnOnce() -> T + Send + 'static,
 ) -> Result<T, ApiError> {

@@ -1,5 +1,8 @@
-//! Browsers' sign-ins. A one-time code from `agentnotify ui` is traded for a session, whose token
-//! then travels in a header: a cookie would also go to every other port on loopback.
+//! Keeps track of the browsers that are signed in.
+//!
+//! `agentnotify ui` opens a link with a one-time code, which the page exchanges for a session's
+//! token. The token travels in a header, because a cookie would also be sent to every other port on
+//! loopback.
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -12,13 +15,17 @@ use agentnotify_platform::{DataDir, FileError, private, random};
 
 const CODE_LIFETIME: Duration = MINUTE.saturating_mul(5);
 const SESSION_LIFETIME: Duration = DAY.saturating_mul(30);
-/// Of each. The one that would expire first makes way.
+/// The most codes, and the most tokens, that are kept. A new one replaces the one that expires
+/// first.
 const MAX_SECRETS: usize = 32;
 
-/// When each expires, by its hash, so that neither the file nor a lookup's timing gives one away.
+/// The expiry of each secret, by the secret's SHA-256 hash. Only hashes are kept, so that neither
+/// the file nor the timing of a lookup reveals a secret.
 #[derive(Default)]
 struct ExpiringSecrets(HashMap<String, Timestamp>);
 
+/// The sign-in codes, which are kept in memory, and the sessions' tokens, which are also saved in
+/// `sessions.json`.
 pub struct BrowserSessions {
     path: PathBuf,
     codes: Mutex<ExpiringSecrets>,
@@ -28,7 +35,7 @@ pub struct BrowserSessions {
 }
 
 impl BrowserSessions {
-    /// A file that cannot be read signs everyone out.
+    /// Loads the saved sessions. If the file cannot be read, every browser is signed out.
     pub fn load(dir: &DataDir) -> Self {
         let path = dir.path().join("sessions.json");
         let saved = private::read(&path, 1 << 20)
@@ -43,11 +50,13 @@ impl BrowserSessions {
         }
     }
 
+    /// Creates a one-time code for a sign-in link.
     pub fn issue_code(&self, now: Timestamp) -> String {
         lock(&self.codes).issue(now + CODE_LIFETIME)
     }
 
-    /// Trades a code for a session's token, unless it is unknown, used or too old. This blocks.
+    /// Exchanges a code for a new session's token. Returns `None` if the code is unknown, used or
+    /// expired. This blocks while the file is written.
     pub fn redeem(&self, code: &str, now: Timestamp) -> Result<Option<String>, FileError> {
         let _saving = lock(&self.save_lock);
         if lock(&self.codes).0.remove(&sha256_hex(code)).is_none_or(|expiry| expiry <= now) {
@@ -58,11 +67,12 @@ impl BrowserSessions {
         Ok(Some(token))
     }
 
+    /// Returns whether a token belongs to a session that has not expired.
     pub fn is_valid_token(&self, token: &str, now: Timestamp) -> bool {
         lock(&self.tokens).0.get(&sha256_hex(token)).is_some_and(|expiry| now < *expiry)
     }
 
-    /// Ends every session, and voids the links that have not been used yet. This blocks.
+    /// Ends every session, and invalidates the unused codes. This blocks while the file is written.
     pub fn revoke_all(&self) -> Result<(), FileError> {
         let _saving = lock(&self.save_lock);
         lock(&self.codes).0.clear();
@@ -77,10 +87,12 @@ impl BrowserSessions {
 }
 
 impl ExpiringSecrets {
+    /// Creates and returns a random secret that is valid until `expiry`.
     fn issue(&mut self, expiry: Timestamp) -> String {
-        if let Some(first) = self.0.values().min().copied().filter(|_| self.0.len() >= MAX_SECRETS)
+        if self.0.len() >= MAX_SECRETS
+            && let Some(earliest) = self.0.values().min().copied()
         {
-            self.0.retain(|_, expiry| *expiry > first);
+            self.0.retain(|_, expiry| *expiry > earliest);
         }
         let secret = random::token().expose().to_owned();
         self.0.insert(sha256_hex(&secret), expiry);
@@ -97,9 +109,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_code_works_once_and_soon_and_a_session_outlives_a_restart() {
+    fn a_code_works_once_until_it_expires_and_its_session_survives_a_restart() {
         let folder = tempfile::tempdir().unwrap();
-        let (dir, now) = (DataDir::from_root(folder.path()), Timestamp::from_micros(0));
+        let dir = DataDir::from_root(folder.path());
+        let now = Timestamp::from_micros(0);
         let sessions = BrowserSessions::load(&dir);
         assert_eq!(sessions.redeem(&sessions.issue_code(now), now + CODE_LIFETIME).unwrap(), None);
         let code = sessions.issue_code(now);

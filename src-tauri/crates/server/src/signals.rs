@@ -1,14 +1,14 @@
-//! The system's requests to stop.
+//! Detects the system's requests to stop: SIGINT and SIGTERM, or Windows' console events.
 
 use std::io;
 
-/// Listens from this call on. The future ends at the first request.
+/// Installs the handlers now, and returns a future that completes at the first request to stop.
 #[cfg(unix)]
 pub fn termination() -> io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
 
-    let (mut interrupt, mut terminate) =
-        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut terminate = signal(SignalKind::terminate())?;
     Ok(async move {
         tokio::select! {
             _ = interrupt.recv() => {}
@@ -17,17 +17,19 @@ pub fn termination() -> io::Result<impl Future<Output = ()>> {
     })
 }
 
-/// Listens from this call on. The future ends at the first request.
+/// Installs the handlers now, and returns a future that completes at the first request to stop.
 #[cfg(windows)]
 pub fn termination() -> io::Result<impl Future<Output = ()>> {
     use tokio::signal::windows::{ctrl_break, ctrl_c, ctrl_close, ctrl_shutdown};
 
-    let (mut c, mut pause, mut close, mut shutdown) =
-        (ctrl_c()?, ctrl_break()?, ctrl_close()?, ctrl_shutdown()?);
+    let mut interrupt = ctrl_c()?;
+    let mut break_key = ctrl_break()?;
+    let mut close = ctrl_close()?;
+    let mut shutdown = ctrl_shutdown()?;
     Ok(async move {
         tokio::select! {
-            _ = c.recv() => {}
-            _ = pause.recv() => {}
+            _ = interrupt.recv() => {}
+            _ = break_key.recv() => {}
             _ = close.recv() => {}
             _ = shutdown.recv() => {}
         }

@@ -1,4 +1,5 @@
-//! The UI's files, built into the program. They hold no data, so they need no token.
+//! Serves the UI's files, which are built into the program. They hold no user data, so they need no
+//! token.
 
 use agentnotify_model::api::ErrorCode;
 use axum::http::header;
@@ -7,12 +8,15 @@ use axum::response::IntoResponse;
 use crate::error::{ApiError, Result};
 use crate::extract::PathId;
 
+/// The name and content of each file, as the build script lists them.
 const FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/ui_files.rs"));
 
+/// Serves the main window's page.
 pub async fn index() -> Result<impl IntoResponse> {
     file(PathId("index.html".to_owned())).await
 }
 
+/// Serves one file, with the media type that its extension implies.
 pub async fn file(PathId(name): PathId) -> Result<impl IntoResponse> {
     let found = FILES.iter().find(|(known, _)| *known == name);
     let (_, content) = found.ok_or_else(|| ApiError::new(ErrorCode::NotFound, "no such file"))?;

@@ -1,4 +1,4 @@
-//! Starting the broker's workers, each under a supervisor.
+//! Starts the broker's background workers, each under a supervisor that restarts it after a panic.
 
 use std::sync::Arc;
 
@@ -12,17 +12,19 @@ use agentnotify_workers::{
 use tokio_util::sync::CancellationToken;
 
 use crate::listen::Server;
-use crate::routes::App;
+use crate::state::App;
 
 /// Starts the alerts, catches up with what was missed, and then starts the other workers.
-pub async fn start(app: &App, server: &Server, outlet: AlertOutput, network: Arc<Network>) {
-    // The first is made here, so that it misses nothing of what follows.
-    let mut first = Some(Alerts::new(&app.broker, outlet.clone(), &app.desktop));
-    let (stopping, caught_up) = (server.stopping.clone(), CancellationToken::new());
+pub async fn start(app: &App, server: &Server, alert_output: AlertOutput, network: Arc<Network>) {
+    // The first instance subscribes to the feed here, before the catch-up publishes any change.
+    let mut first_alerts = Some(Alerts::new(&app.broker, alert_output.clone(), &app.desktop));
+    let stopping = server.stopping.clone();
+    let caught_up = CancellationToken::new();
     let catching_up = caught_up.clone().drop_guard();
     spawn_graceful_worker(app, server, "showing alerts", move |app| {
-        let alerts =
-            first.take().unwrap_or_else(|| Alerts::new(&app.broker, outlet.clone(), &app.desktop));
+        let alerts = first_alerts
+            .take()
+            .unwrap_or_else(|| Alerts::new(&app.broker, alert_output.clone(), &app.desktop));
         alerts.run(caught_up.clone(), stopping.clone())
     });
     app.broker.notify_if_salvaged().await;
@@ -33,9 +35,9 @@ pub async fn start(app: &App, server: &Server, outlet: AlertOutput, network: Arc
     spawn_graceful_worker(app, server, "serving the channels", move |app| {
         app.channels.clone().run(app.desktop.clone(), stopping.clone())
     });
-    let hang_ups = Arc::clone(&server.disconnects);
+    let disconnects = Arc::clone(&server.disconnects);
     spawn_worker(app, server, "replaying the offline queue", move |app| {
-        offline_queue::replay_after_disconnects(app.broker.clone(), Arc::clone(&hang_ups))
+        offline_queue::replay_after_disconnects(app.broker.clone(), Arc::clone(&disconnects))
     });
     spawn_worker(app, server, "catching up with agents", |app| {
         session_states::run(app.broker.clone())
@@ -59,7 +61,8 @@ pub async fn start(app: &App, server: &Server, outlet: AlertOutput, network: Arc
     spawn_worker(app, server, "indexing the history", |app| search_index::run(app.broker.clone()));
 }
 
-/// Supervises a worker that is dropped when the broker stops.
+/// Runs a worker under a supervisor, and drops it when the broker stops. `job` names the worker in
+/// the log and in `doctor`. `start` is called again for each restart.
 pub fn spawn_worker<F: Future<Output = ()> + Send + 'static>(
     app: &App,
     server: &Server,
@@ -72,7 +75,8 @@ pub fn spawn_worker<F: Future<Output = ()> + Send + 'static>(
     });
 }
 
-/// Supervises a worker that has something to finish when the broker stops, and then returns.
+/// Runs a worker that has work to finish when the broker stops. The worker is not dropped, so it
+/// must watch `stopping` and return by itself.
 fn spawn_graceful_worker<F: Future<Output = ()> + Send + 'static>(
     app: &App,
     server: &Server,

@@ -1,3 +1,5 @@
+//! Listens on Unix sockets: the broker's private socket, and the inbox socket for remote senders.
+
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -6,19 +8,22 @@ use tokio::net::{UnixListener, UnixStream};
 
 use super::{Listener, Peer};
 
+/// A listening Unix socket, whose file is removed when the listener is dropped.
 pub struct SocketListener {
     socket: UnixListener,
     path: PathBuf,
 }
 
+/// Listens on the data folder's private socket. The caller must hold the broker's lock.
 pub fn bind_private(dir: &DataDir) -> io::Result<SocketListener> {
     let path = ipc::address(dir);
-    // The caller holds the broker's lock, so whatever is there is stale. If it stays, binding fails.
+    // No other broker runs, so an existing file is stale. If it cannot be removed, binding fails.
     let _ = std::fs::remove_file(&path);
     SocketListener::bind(&path)
 }
 
 impl SocketListener {
+    /// Listens on a socket at `path`.
     pub fn bind(path: &Path) -> io::Result<Self> {
         let socket = socket::listen(path)?;
         socket.set_nonblocking(true)?;
@@ -40,7 +45,7 @@ impl Listener for SocketListener {
 
 impl Drop for SocketListener {
     fn drop(&mut self) {
-        // One that stays is replaced by the next broker.
+        // If this fails, the next broker replaces the file.
         let _ = std::fs::remove_file(&self.path);
     }
 }

@@ -1,3 +1,5 @@
+//! Listens on the broker's private named pipe, which is Windows' stand-in for the private socket.
+
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -7,11 +9,15 @@ use tokio::net::windows::named_pipe::{NamedPipeServer, ServerOptions};
 
 use super::Listener;
 
+/// A listening named pipe. Each instance of a pipe serves one client, so a new instance is created
+/// for every connection.
 pub struct PipeListener {
     name: PathBuf,
+    /// The instance to which the next client will connect.
     next_instance: NamedPipeServer,
 }
 
+/// Listens on the data folder's named pipe, which only this user can open.
 pub fn bind_private(dir: &DataDir) -> io::Result<PipeListener> {
     let name = ipc::address(dir);
     Ok(PipeListener { next_instance: claim_pipe(&name)?, name })
@@ -29,18 +35,21 @@ impl Listener for PipeListener {
     }
 }
 
-/// Keeps us off a pipe that another user made under our name. An earlier broker's pipe lasts until
-/// its last client lets go, and that one is ours to take over.
+/// Creates the first instance of the pipe, and fails if another user owns a pipe of that name.
+///
+/// An earlier broker's pipe lasts until its last client disconnects. That pipe belongs to this
+/// user, so it is joined.
 fn claim_pipe(name: &Path) -> io::Result<NamedPipeServer> {
     create_instance(name, true).or_else(|_| {
         let joined = create_instance(name, false)?;
-        match is_owned_by_current_user(&joined)? {
-            true => Ok(joined),
-            false => Err(io::Error::new(io::ErrorKind::PermissionDenied, "another user owns it")),
+        if !is_owned_by_current_user(&joined)? {
+            return Err(io::Error::new(io::ErrorKind::PermissionDenied, "another user owns it"));
         }
+        Ok(joined)
     })
 }
 
+/// Creates an instance of the pipe. With `first`, it fails if the pipe exists already.
 #[expect(unsafe_code, reason = "tokio takes a pipe's access list only as a raw pointer")]
 fn create_instance(name: &Path, first: bool) -> io::Result<NamedPipeServer> {
     let descriptor = SecurityDescriptor::owner_only()?;

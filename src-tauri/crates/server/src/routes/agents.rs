@@ -1,3 +1,7 @@
+//! Serves the routes that register, list and remove agents, and the route to which hooks report.
+//!
+//! An agent is one session of a coding agent, such as one running Claude Code.
+
 use agentnotify_broker::{BrokerError, CallerRole};
 use agentnotify_model::agent::{
     Agent, AgentId, AgentList, AgentView, Identity, Registration, RegistrationResult,
@@ -8,52 +12,81 @@ use axum::body::Body;
 use axum::extract::State;
 use axum::{Extension, Json};
 use serde_json::{Value, json};
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
 
 use super::App;
+use super::schemas::{AgentDetails, OkResponse, RemovedResponse};
 use crate::access::ListenerKind;
 use crate::error::{ApiError, Result};
 use crate::extract::{
     JsonBody, PathId, QueryParams, deserialize_body, parse_json, parse_session, read_body,
 };
 
-/// Register an agent. Doing so again changes nothing.
-#[utoipa::path(post, path = "/v1/agents", request_body = Registration,
-    responses((status = OK, description = "The agent", body = RegistrationResult)))]
-pub async fn register(
+/// Returns the routes of this module.
+pub fn routes() -> OpenApiRouter<App> {
+    OpenApiRouter::new()
+        .routes(routes!(register, list))
+        .routes(routes!(current))
+        .routes(routes!(show, remove))
+        .routes(routes!(handle_report))
+        .routes(routes!(run_housekeeping))
+}
+
+/// Register an agent. Registering the same agent again changes nothing.
+#[utoipa::path(
+    post,
+    path = "/v1/agents",
+    request_body = Registration,
+    responses((status = OK, description = "The agent", body = RegistrationResult))
+)]
+async fn register(
     State(app): State<App>,
     Extension(caller): Extension<CallerRole>,
     JsonBody(body): JsonBody,
 ) -> Result<Json<RegistrationResult>> {
     let registration: Registration = deserialize_body(body)?;
     registration.check()?;
-    registration
-        .webhook_url
-        .as_deref()
-        .map(agentnotify_workers::wake_ups::parse_webhook_url)
-        .transpose()?;
+    if let Some(url) = &registration.webhook_url {
+        agentnotify_workers::wake_ups::parse_webhook_url(url)?;
+    }
     Ok(Json(app.broker.register(registration, caller).await?))
 }
 
 /// List agents, oldest first.
-#[utoipa::path(get, path = "/v1/agents", operation_id = "list_agents",
+#[utoipa::path(
+    get,
+    path = "/v1/agents",
+    operation_id = "list_agents",
     params(
         ("caller" = Option<String>, Query, description = "The calling session's identity, as JSON"),
-        ("limit" = Option<u32>, Query, description = "1 to 500; 100 when absent")),
-    responses((status = OK, description = "The agents", body = AgentList)))]
-pub async fn list(State(app): State<App>, params: QueryParams) -> Result<Json<AgentList>> {
+        ("limit" = Option<u32>, Query, description = "Page size, 1 to 500; 100 when absent")
+    ),
+    responses((status = OK, description = "The agents", body = AgentList))
+)]
+async fn list(State(app): State<App>, params: QueryParams) -> Result<Json<AgentList>> {
     Ok(Json(app.broker.agents(caller_session(&params), params.limit()).await?))
 }
 
-/// Find the agent that a session belongs to.
-#[utoipa::path(get, path = "/v1/agents/current",
+/// Find the agent that the calling session is registered as.
+#[utoipa::path(
+    get,
+    path = "/v1/agents/current",
     params(("caller" = String, Query, description = "The calling session's identity, as JSON")),
     responses(
         (status = OK, description = "The agent", body = AgentView),
-        (status = CONFLICT, description = "None is registered", body = ErrorBody)))]
-pub async fn current(State(app): State<App>, params: QueryParams) -> Result<Json<AgentView>> {
+        (
+            status = CONFLICT,
+            description = "No agent is registered for this session",
+            body = ErrorBody
+        )
+    )
+)]
+async fn current(State(app): State<App>, params: QueryParams) -> Result<Json<AgentView>> {
     find_current(app.broker.agents(caller_session(&params), 1).await?)
 }
 
+/// Returns the listed agent that is marked as the caller's own, or a conflict if none is.
 pub fn find_current(list: AgentList) -> Result<Json<AgentView>> {
     const NOT_REGISTERED: &str =
         "no agent is registered for this session. Register one with: agentnotify agent register";
@@ -61,12 +94,17 @@ pub fn find_current(list: AgentList) -> Result<Json<AgentView>> {
     found.map(Json).ok_or_else(|| ApiError::new(ErrorCode::Conflict, NOT_REGISTERED))
 }
 
-/// Read an agent, and all that it owns.
-#[utoipa::path(get, path = "/v1/agents/{id}", params(("id" = String, Path)),
+/// Read an agent, with its inbox, its subscriptions and the ways to wake it.
+#[utoipa::path(
+    get,
+    path = "/v1/agents/{id}",
+    params(("id" = String, Path)),
     responses(
-        (status = OK, description = "The agent", body = Object),
-        (status = NOT_FOUND, description = "No such id", body = ErrorBody)))]
-pub async fn show(
+        (status = OK, description = "The agent", body = AgentDetails),
+        (status = NOT_FOUND, description = "Nothing has this id", body = ErrorBody)
+    )
+)]
+async fn show(
     State(app): State<App>,
     Extension(caller): Extension<CallerRole>,
     id: PathId,
@@ -74,56 +112,85 @@ pub async fn show(
     agent_details(&app, app.broker.agent(parse_id(id)?).await?, caller).await
 }
 
+/// Builds the reply that [`AgentDetails`] describes. Only the operator sees a webhook's whole URL.
 pub async fn agent_details(
     app: &App,
     (agent, view): (Agent, AgentView),
     caller: CallerRole,
 ) -> Result<Json<Value>> {
-    let (subscriptions, state) = app.broker.subscriptions_and_wake_state(agent.id.clone()).await?;
+    let (subscriptions, wake_state) =
+        app.broker.subscriptions_and_wake_state(agent.id.clone()).await?;
+    let mut wake_states = Vec::new();
+    if wake_state != Default::default() {
+        wake_states.push(wake_state);
+    }
     Ok(Json(json!({
         "agent": view,
         "inbox": agent.inbox(),
         "subscriptions": subscriptions,
         "activationTargets": agent.targets(caller == CallerRole::Operator),
-        "activationDispatchStates": Vec::from_iter(Some(state).filter(|state| *state != Default::default())),
+        "activationDispatchStates": wake_states,
         "itemCounts": view.item_counts,
     })))
 }
 
-/// Forget what is old now, instead of within the hour.
-#[utoipa::path(post, path = "/v1/agents/gc", responses((status = OK, description = "Done", body = Object)))]
-pub async fn gc(State(app): State<App>) -> Result<Json<Value>> {
+/// Delete expired agents and history now. The broker otherwise does this once an hour.
+#[utoipa::path(
+    post,
+    path = "/v1/agents/gc",
+    operation_id = "gc",
+    responses((status = OK, description = "The clean-up has finished", body = OkResponse))
+)]
+async fn run_housekeeping(State(app): State<App>) -> Result<Json<Value>> {
     app.broker.run_housekeeping().await?;
     Ok(Json(json!({"ok": true})))
 }
 
-/// Delete an agent, and withdraw what it waits on.
-#[utoipa::path(delete, path = "/v1/agents/{id}", params(("id" = String, Path)),
+/// Delete an agent, and withdraw the questions that it waits on.
+#[utoipa::path(
+    delete,
+    path = "/v1/agents/{id}",
+    params(("id" = String, Path)),
     responses(
-        (status = OK, description = "It is gone", body = Object, example = json!({"removed": true})),
-        (status = NOT_FOUND, description = "No such id", body = ErrorBody)))]
-pub async fn remove(State(app): State<App>, id: PathId) -> Result<Json<Value>> {
+        (
+            status = OK,
+            description = "The agent was deleted",
+            body = RemovedResponse,
+            example = json!({"removed": true})
+        ),
+        (status = NOT_FOUND, description = "Nothing has this id", body = ErrorBody)
+    )
+)]
+async fn remove(State(app): State<App>, id: PathId) -> Result<Json<Value>> {
     app.broker.remove_agent(parse_id(id)?).await?;
     Ok(Json(json!({"removed": true})))
 }
 
-/// Take a report from `agentnotify hook`, of up to 1 MiB.
-#[utoipa::path(post, path = "/v1/hooks", request_body = Object,
-    responses((status = OK, description = "What became of it", body = Receipt)))]
-pub async fn report(
+/// Receive a report from `agentnotify hook`, of up to 1 MiB. Only that command needs to know the
+/// body's format.
+#[utoipa::path(
+    post,
+    path = "/v1/hooks",
+    operation_id = "report",
+    request_body = Object,
+    responses((status = OK, description = "What the broker did with the report", body = Receipt))
+)]
+async fn handle_report(
     State(app): State<App>,
-    Extension(door): Extension<ListenerKind>,
+    Extension(listener): Extension<ListenerKind>,
     body: Body,
 ) -> Result<Json<Receipt>> {
     let mut report: Report =
         deserialize_body(parse_json(&read_body(body, Report::MAX_BYTES).await?)?)?;
-    report.location = report.location.and_then(|seat| door.sanitize_location(seat));
-    // A folder's settings can name programs, so a token alone must not add one.
-    if door == ListenerKind::PrivateSocket && report.check().is_ok() {
+    report.location = report.location.and_then(|location| listener.sanitize_location(location));
+    // Quota tracking adds the agent's settings folder, and those settings can name programs to
+    // run. A caller that has only the token must therefore not be able to add a folder.
+    if listener == ListenerKind::PrivateSocket && report.check().is_ok() {
         app.quota.record_hook_activity(&report);
     }
-    // Its checkout gives an agent rights, so a token alone must not name one.
-    let may_name_checkout = door == ListenerKind::PrivateSocket
+    // An agent may read the private repository that it has checked out, so a caller that has only
+    // the token must not be able to name the checkout.
+    let may_name_checkout = listener == ListenerKind::PrivateSocket
         && matches!(report.event, Event::Started | Event::Prompted);
     let cwd = report.project_info.cwd.clone();
     let receipt = app.broker.handle_report(report).await?;
@@ -133,10 +200,13 @@ pub async fn report(
     Ok(Json(receipt))
 }
 
+/// Reads the `caller` parameter, which names the session that the CLI runs in. Returns `None` if
+/// the parameter is absent or invalid.
 pub fn caller_session(params: &QueryParams) -> Option<Identity> {
     parse_session(&params.get("caller")?)
 }
 
+/// Parses an agent's id from the path. A malformed id is reported as not found.
 pub fn parse_id(PathId(id): PathId) -> Result<AgentId> {
     Ok(id.parse().map_err(|_| BrokerError::NotFound("agent"))?)
 }

@@ -1,3 +1,6 @@
+//! Serves the routes that manage channels. A channel is an outside service, such as Telegram or
+//! ntfy, to which copies of notifications are sent.
+
 use agentnotify_model::api::{Check, ErrorBody};
 use agentnotify_model::channel::{Channel, ChannelEdit, ChannelKind, ChannelView, Pairing};
 use agentnotify_model::outbox::TestResult;
@@ -6,29 +9,57 @@ use axum::Json;
 use axum::body::Body;
 use axum::extract::State;
 use axum::http::StatusCode;
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
 
 use super::App;
+use super::schemas::ChannelRequest;
 use crate::access::RequireOperator;
 use crate::error::Result;
 use crate::extract::{PathId, parse_json, read_body};
 
-/// List the kinds of channel, and the fields of each. Needs the operator.
-#[utoipa::path(get, path = "/v1/channel-kinds", responses((status = OK, description = "The kinds", body = Vec<ChannelKind>)))]
-pub async fn kinds(_: RequireOperator) -> Json<Vec<ChannelKind>> {
+/// Returns the routes of this module.
+pub fn routes() -> OpenApiRouter<App> {
+    OpenApiRouter::new()
+        .routes(routes!(list_kinds))
+        .routes(routes!(list, add))
+        .routes(routes!(get, change, remove))
+        .routes(routes!(send_test))
+        .routes(routes!(pair))
+        .routes(routes!(check_secret_storage))
+}
+
+/// List the kinds of channel, each with the fields of its form. Needs the operator.
+#[utoipa::path(
+    get,
+    path = "/v1/channel-kinds",
+    operation_id = "kinds",
+    responses((status = OK, description = "The kinds", body = Vec<ChannelKind>))
+)]
+async fn list_kinds(_: RequireOperator) -> Json<Vec<ChannelKind>> {
     Json(KINDS.iter().map(|kind| kind.describe()).collect())
 }
 
 /// List the channels, with their routes and health. Needs the operator.
-#[utoipa::path(get, path = "/v1/channels", operation_id = "list_channels",
-    responses((status = OK, description = "Oldest first", body = Vec<ChannelView>)))]
-pub async fn list(State(app): State<App>, _: RequireOperator) -> Result<Json<Vec<ChannelView>>> {
+#[utoipa::path(
+    get,
+    path = "/v1/channels",
+    operation_id = "list_channels",
+    responses((status = OK, description = "The channels, oldest first", body = Vec<ChannelView>))
+)]
+async fn list(State(app): State<App>, _: RequireOperator) -> Result<Json<Vec<ChannelView>>> {
     Ok(Json(app.channels.views().await?))
 }
 
-/// Add a channel from `name`, `kind`, `enabled`, `config`, `secrets` and a first `route`. Needs the operator.
-#[utoipa::path(post, path = "/v1/channels", operation_id = "add_channel", request_body = Object,
-    responses((status = CREATED, description = "The channel", body = ChannelView)))]
-pub async fn add(
+/// Add a channel, and optionally its first route. Needs the operator.
+#[utoipa::path(
+    post,
+    path = "/v1/channels",
+    operation_id = "add_channel",
+    request_body = ChannelRequest,
+    responses((status = CREATED, description = "The channel", body = ChannelView))
+)]
+async fn add(
     State(app): State<App>,
     _: RequireOperator,
     body: Body,
@@ -38,11 +69,17 @@ pub async fn add(
 }
 
 /// Read a channel, by its name or id. Needs the operator.
-#[utoipa::path(get, path = "/v1/channels/{id}", operation_id = "get_channel", params(("id" = String, Path)),
+#[utoipa::path(
+    get,
+    path = "/v1/channels/{id}",
+    operation_id = "get_channel",
+    params(("id" = String, Path)),
     responses(
         (status = OK, description = "The channel", body = ChannelView),
-        (status = NOT_FOUND, description = "There is none", body = ErrorBody)))]
-pub async fn get(
+        (status = NOT_FOUND, description = "Nothing has this id", body = ErrorBody)
+    )
+)]
+async fn get(
     State(app): State<App>,
     _: RequireOperator,
     PathId(id): PathId,
@@ -50,11 +87,17 @@ pub async fn get(
     Ok(Json(app.channels.view(app.broker.channel(&id).await?).await?))
 }
 
-/// Change a channel. Null removes a setting or a secret; a blank secret stays. Needs the operator.
-#[utoipa::path(patch, path = "/v1/channels/{id}", operation_id = "change_channel", params(("id" = String, Path)),
-    request_body = Object,
-    responses((status = OK, description = "The channel", body = ChannelView)))]
-pub async fn change(
+/// Change a channel. Null removes a setting or a secret, and a blank secret keeps its value. Needs
+/// the operator.
+#[utoipa::path(
+    patch,
+    path = "/v1/channels/{id}",
+    operation_id = "change_channel",
+    params(("id" = String, Path)),
+    request_body = ChannelRequest,
+    responses((status = OK, description = "The channel", body = ChannelView))
+)]
+async fn change(
     State(app): State<App>,
     _: RequireOperator,
     PathId(id): PathId,
@@ -65,11 +108,17 @@ pub async fn change(
 }
 
 /// Remove a channel, with its secrets, routes and deliveries. Needs the operator.
-#[utoipa::path(delete, path = "/v1/channels/{id}", operation_id = "remove_channel", params(("id" = String, Path)),
+#[utoipa::path(
+    delete,
+    path = "/v1/channels/{id}",
+    operation_id = "remove_channel",
+    params(("id" = String, Path)),
     responses(
-        (status = OK, description = "What it was", body = Channel),
-        (status = NOT_FOUND, description = "There is none", body = ErrorBody)))]
-pub async fn remove(
+        (status = OK, description = "The channel that was removed", body = Channel),
+        (status = NOT_FOUND, description = "Nothing has this id", body = ErrorBody)
+    )
+)]
+async fn remove(
     State(app): State<App>,
     _: RequireOperator,
     PathId(id): PathId,
@@ -77,12 +126,18 @@ pub async fn remove(
     Ok(Json(app.channels.remove(&id).await?))
 }
 
-/// Send a test message, even if the channel is off. Needs the operator.
-#[utoipa::path(post, path = "/v1/channels/{id}/test", params(("id" = String, Path)),
+/// Send a test message, even if the channel is turned off. Needs the operator.
+#[utoipa::path(
+    post,
+    path = "/v1/channels/{id}/test",
+    operation_id = "test",
+    params(("id" = String, Path)),
     responses(
-        (status = OK, description = "How it went", body = TestResult),
-        (status = "4XX", description = "It could not be tried", body = ErrorBody)))]
-pub async fn test(
+        (status = OK, description = "The provider's verdict", body = TestResult),
+        (status = "4XX", description = "The test could not be sent", body = ErrorBody)
+    )
+)]
+async fn send_test(
     State(app): State<App>,
     _: RequireOperator,
     PathId(id): PathId,
@@ -90,10 +145,15 @@ pub async fn test(
     Ok(Json(app.channels.send_test(&id).await?))
 }
 
-/// Begin pairing a phone. The channel's `pairedAt` changes once that is done. Needs the operator.
-#[utoipa::path(post, path = "/v1/channels/{id}/pair", params(("id" = String, Path)),
-    responses((status = OK, description = "What to do on the phone", body = Pairing)))]
-pub async fn pair(
+/// Begin pairing a phone. The channel's `pairedAt` changes when the phone is paired. Needs the
+/// operator.
+#[utoipa::path(
+    post,
+    path = "/v1/channels/{id}/pair",
+    params(("id" = String, Path)),
+    responses((status = OK, description = "What to do on the phone", body = Pairing))
+)]
+async fn pair(
     State(app): State<App>,
     _: RequireOperator,
     PathId(id): PathId,
@@ -101,13 +161,21 @@ pub async fn pair(
     Ok(Json(app.channels.pair(&id).await?))
 }
 
-/// Say how well secrets are protected. Needs the operator.
-#[utoipa::path(get, path = "/v1/secrets", responses((status = OK, description = "As `doctor` says it", body = Check)))]
-pub async fn protection(State(app): State<App>, _: RequireOperator) -> Result<Json<Check>> {
+/// Report how well the stored secrets are protected. Needs the operator.
+#[utoipa::path(
+    get,
+    path = "/v1/secrets",
+    operation_id = "protection",
+    responses(
+        (status = OK, description = "The same check as in `agentnotify doctor`", body = Check)
+    )
+)]
+async fn check_secret_storage(State(app): State<App>, _: RequireOperator) -> Result<Json<Check>> {
     Ok(Json(app.vault.health_check().await?))
 }
 
-/// It has a limit of its own, since certificates alone can pass `maxRequestBodyBytes`.
+/// Reads a new or changed channel from the body. The body has a size limit of its own, because
+/// certificates alone can exceed `maxRequestBodyBytes`.
 async fn read_edit(body: Body) -> Result<ChannelEdit> {
     Ok(ChannelEdit::from_json(&parse_json(&read_body(body, ChannelEdit::MAX_BYTES).await?)?)?)
 }

@@ -1,3 +1,6 @@
+//! Serves the routes that control the desktop: pausing toasts, jumping to a terminal, opening the
+//! popover, and handing the broker over to the tray app.
+
 use std::time::Duration;
 
 use agentnotify_model::api::{ErrorBody, ErrorCode, JumpRequest, PauseRequest, Summary};
@@ -7,73 +10,118 @@ use axum::body::Body;
 use axum::extract::State;
 use axum::http::StatusCode;
 use serde_json::Value;
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
 
 use super::App;
 use crate::access::RequireOperator;
 use crate::error::{ApiError, Result};
 use crate::extract::{deserialize_body, parse_json, read_body};
 
-/// Stop toasts for a while, or until resumed. Needs the operator.
-#[utoipa::path(post, path = "/v1/pause", request_body = Option<PauseRequest>,
-    responses((status = OK, description = "Paused", body = Summary)))]
-pub async fn pause(
-    State(app): State<App>,
-    _: RequireOperator,
-    body: Body,
-) -> Result<Json<Summary>> {
+/// Returns the routes of this module.
+pub fn routes() -> OpenApiRouter<App> {
+    OpenApiRouter::new()
+        .routes(routes!(pause))
+        .routes(routes!(resume))
+        .routes(routes!(record_presence))
+        .routes(routes!(jump))
+        .routes(routes!(open_popover))
+        .routes(routes!(hand_over))
+}
+
+/// Pause toasts for a number of seconds, or until they are resumed. Needs the operator.
+#[utoipa::path(
+    post,
+    path = "/v1/pause",
+    request_body = Option<PauseRequest>,
+    responses((status = OK, description = "The summary, with the new pause", body = Summary))
+)]
+async fn pause(State(app): State<App>, _: RequireOperator, body: Body) -> Result<Json<Summary>> {
     let body = read_body(body, app.broker.config().max_request_body_bytes).await?;
-    let request = parse_optional_json(&body)?.as_ref().map(PauseRequest::from_json).transpose()?;
-    app.broker
-        .settings()
-        .pause(request.and_then(|request| request.seconds).map(Duration::from_secs))
-        .await?;
+    let seconds = match parse_optional_json(&body)? {
+        Some(json) => PauseRequest::from_json(&json)?.seconds,
+        None => None,
+    };
+    app.broker.settings().pause(seconds.map(Duration::from_secs)).await?;
     Ok(Json(app.broker.summary().await?))
 }
 
 /// End a pause. Needs the operator.
-#[utoipa::path(post, path = "/v1/resume",
-    responses((status = OK, description = "Resumed, unless it is quiet hours", body = Summary)))]
-pub async fn resume(State(app): State<App>, _: RequireOperator) -> Result<Json<Summary>> {
+#[utoipa::path(
+    post,
+    path = "/v1/resume",
+    responses(
+        (
+            status = OK,
+            description = "The summary. Quiet hours may still pause toasts",
+            body = Summary
+        )
+    )
+)]
+async fn resume(State(app): State<App>, _: RequireOperator) -> Result<Json<Summary>> {
     app.broker.settings().resume().await?;
     Ok(Json(app.broker.summary().await?))
 }
 
-/// Say that the person has just used an inbox, and so is at the desk. Needs the operator.
-#[utoipa::path(post, path = "/v1/presence",
-    responses((status = NO_CONTENT, description = "It was noted")))]
-pub async fn presence(State(app): State<App>, _: RequireOperator) -> StatusCode {
+/// Report that the user has just used the list, and so is not away. Needs the operator.
+#[utoipa::path(
+    post,
+    path = "/v1/presence",
+    operation_id = "presence",
+    responses((status = NO_CONTENT, description = "The input was recorded"))
+)]
+async fn record_presence(State(app): State<App>, _: RequireOperator) -> StatusCode {
     app.desktop.record_input();
     StatusCode::NO_CONTENT
 }
 
-/// Take the person to a notification's terminal, an agent's, or that of the longest wait.
-#[utoipa::path(post, path = "/v1/jump", request_body = Option<JumpRequest>,
-    responses((status = OK, description = "How far it got", body = Jump)))]
-pub async fn jump(State(app): State<App>, body: Body) -> Result<Json<Jump>> {
+/// Bring a terminal to the front: a notification's, an agent's, or else that of the longest wait.
+#[utoipa::path(
+    post,
+    path = "/v1/jump",
+    request_body = Option<JumpRequest>,
+    responses((status = OK, description = "How close the jump got to the terminal", body = Jump))
+)]
+async fn jump(State(app): State<App>, body: Body) -> Result<Json<Jump>> {
     let body = read_body(body, app.broker.config().max_request_body_bytes).await?;
-    let request: JumpRequest =
-        parse_optional_json(&body)?.map(deserialize_body).transpose()?.unwrap_or_default();
-    // A popover may close, and hang up, as soon as the window is raised.
-    let desk = app.desktop.clone();
-    let jump = tokio::spawn(async move { desk.jump(request).await });
+    let request = match parse_optional_json(&body)? {
+        Some(json) => deserialize_body(json)?,
+        None => JumpRequest::default(),
+    };
+    // The popover may close and disconnect as soon as the terminal is raised, which would cancel
+    // this handler. A task of its own lets the jump finish.
+    let desktop = app.desktop.clone();
+    let jump = tokio::spawn(async move { desktop.jump(request).await });
     Ok(Json(jump.await.map_err(|error| ApiError::new(ErrorCode::Internal, error))??))
 }
 
 /// Show the popover.
-#[utoipa::path(post, path = "/v1/open",
+#[utoipa::path(
+    post,
+    path = "/v1/open",
+    operation_id = "open",
     responses(
-        (status = NO_CONTENT, description = "It is opening"),
-        (status = CONFLICT, description = "The broker has no window", body = ErrorBody)))]
-pub async fn open(State(app): State<App>) -> Result<StatusCode> {
-    let headless = "agentnotifyd has no popover; start the tray app, agentnotify-desktop";
-    app.opener.as_ref().ok_or_else(|| ApiError::new(ErrorCode::Conflict, headless))?(None);
+        (status = NO_CONTENT, description = "The popover is opening"),
+        (status = CONFLICT, description = "The broker has no window", body = ErrorBody)
+    )
+)]
+async fn open_popover(State(app): State<App>) -> Result<StatusCode> {
+    let no_window = "agentnotifyd has no popover; start the tray app, agentnotify-desktop";
+    let Some(open) = &app.opener else {
+        return Err(ApiError::new(ErrorCode::Conflict, no_window));
+    };
+    open(None);
     Ok(StatusCode::NO_CONTENT)
 }
 
-/// Ask the daemon to make way for the tray app. Needs the operator.
-#[utoipa::path(post, path = "/v1/handover",
-    responses((status = NO_CONTENT, description = "It is stopping")))]
-pub async fn handover(State(app): State<App>, _: RequireOperator) -> Result<StatusCode> {
+/// Ask the daemon to stop its broker, so that the tray app can run one. Needs the operator.
+#[utoipa::path(
+    post,
+    path = "/v1/handover",
+    operation_id = "handover",
+    responses((status = NO_CONTENT, description = "The daemon's broker is stopping"))
+)]
+async fn hand_over(State(app): State<App>, _: RequireOperator) -> Result<StatusCode> {
     if app.opener.is_some() {
         return Err(ApiError::new(ErrorCode::Conflict, "the tray app runs the broker already"));
     }
@@ -81,8 +129,9 @@ pub async fn handover(State(app): State<App>, _: RequireOperator) -> Result<Stat
     Ok(StatusCode::NO_CONTENT)
 }
 
-/// A client that is generated from the description may send `null` for no body.
+/// Parses a body that may be absent. A generated client may send `null` in place of no body, so
+/// both give `None`.
 fn parse_optional_json(body: &[u8]) -> Result<Option<Value>> {
     let json = if body.is_empty() { Value::Null } else { parse_json(body)? };
-    Ok(Some(json).filter(|json| !json.is_null()))
+    Ok(if json.is_null() { None } else { Some(json) })
 }

@@ -1,4 +1,8 @@
-//! `follow`, and the subscriptions that it makes.
+//! Serves `follow`, and the subscriptions that it creates.
+//!
+//! A stream (a "source" in the API) is subscription feed of events from a provider such as GitHub. A
+//! subscription delivers a stream's events to an agent or to the user. A template, such as
+//! `github.pr`, expands into the host, streams and subscriptions that following subscription thing needs.
 
 use agentnotify_model::follow::{
     FollowRequest, FollowResponse, StartPosition, Subscription, SubscriptionDraft,
@@ -10,13 +14,16 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use super::App;
+use super::schemas::{
+    RemovedResponse, SubscriptionLag, SubscriptionList, TemplateList, UnfollowResponse,
+};
 use super::sources::redact_stream;
 use crate::access::ExtractRequester;
 use crate::error::Result;
 use crate::extract::{JsonBody, PathId, QueryParams, deserialize_body};
 use crate::page::Page;
 
-/// A linked machine has these too, for its own agents.
+/// Returns the routes that a linked machine also gets, for its own agents.
 pub fn routes() -> OpenApiRouter<App> {
     OpenApiRouter::new()
         .routes(routes!(follow, list_templates))
@@ -26,7 +33,7 @@ pub fn routes() -> OpenApiRouter<App> {
         .routes(routes!(show_subscription, remove_subscription))
 }
 
-/// These reach any stream, so only this machine has them.
+/// Returns the routes that can reach any stream, and so are served only on this machine.
 pub fn local_routes() -> OpenApiRouter<App> {
     OpenApiRouter::new()
         .routes(routes!(subscribe))
@@ -34,66 +41,105 @@ pub fn local_routes() -> OpenApiRouter<App> {
         .routes(routes!(reset_subscription))
 }
 
-/// Make sure of what a template calls for. Doing so again changes nothing.
-#[utoipa::path(post, path = "/v1/follow", operation_id = "follow", request_body = FollowRequest,
-    responses((status = OK, description = "Done", body = FollowResponse)))]
-pub async fn follow(
+/// Follow something: create the host, streams and subscriptions that its template needs. Repeating
+/// the request changes nothing.
+#[utoipa::path(
+    post,
+    path = "/v1/follow",
+    operation_id = "follow",
+    request_body = FollowRequest,
+    responses(
+        (status = OK, description = "What was created or already existed", body = FollowResponse)
+    )
+)]
+async fn follow(
     State(app): State<App>,
-    ExtractRequester(asker): ExtractRequester,
+    ExtractRequester(requester): ExtractRequester,
     JsonBody(body): JsonBody,
 ) -> Result<Json<FollowResponse>> {
-    Ok(Json(app.following.follow(asker, deserialize_body(body)?).await?))
+    Ok(Json(app.following.follow(requester, deserialize_body(body)?).await?))
 }
 
-/// List what can be followed.
-#[utoipa::path(get, path = "/v1/follow", operation_id = "list_templates",
-    params(("limit" = Option<u32>, Query, description = "1 to 500; 100 when absent")),
-    responses((status = OK, description = "Done", body = Object)))]
-pub async fn list_templates(State(app): State<App>, params: QueryParams) -> Result<Json<Value>> {
+/// List the templates of what can be followed.
+#[utoipa::path(
+    get,
+    path = "/v1/follow",
+    operation_id = "list_templates",
+    params(("limit" = Option<u32>, Query, description = "Page size, 1 to 500; 100 when absent")),
+    responses((status = OK, description = "The templates", body = TemplateList))
+)]
+async fn list_templates(State(app): State<App>, params: QueryParams) -> Json<TemplateList> {
     let templates = app.following.catalog.schemas().flat_map(|schema| schema.templates).collect();
-    Ok(Page::new(templates, &params).into_object("templates"))
+    let Page { items, has_more } = Page::new(templates, &params);
+    Json(TemplateList { templates: items, has_more })
 }
 
-/// Tell what following would create, and create nothing.
-#[utoipa::path(post, path = "/v1/follow/preview", operation_id = "preview_follow", request_body = FollowRequest,
-    responses((status = OK, description = "Done", body = FollowResponse)))]
-pub async fn preview_follow(
+/// Show what following would create, without creating anything.
+#[utoipa::path(
+    post,
+    path = "/v1/follow/preview",
+    operation_id = "preview_follow",
+    request_body = FollowRequest,
+    responses((status = OK, description = "What would be created", body = FollowResponse))
+)]
+async fn preview_follow(
     State(app): State<App>,
-    ExtractRequester(asker): ExtractRequester,
+    ExtractRequester(requester): ExtractRequester,
     JsonBody(body): JsonBody,
 ) -> Result<Json<FollowResponse>> {
-    Ok(Json(app.following.preview(asker, deserialize_body(body)?).await?))
+    Ok(Json(app.following.preview(requester, deserialize_body(body)?).await?))
 }
 
-/// Remove the subscriptions that the same request would make.
-#[utoipa::path(post, path = "/v1/follow/remove", operation_id = "unfollow", request_body = FollowRequest,
-    responses((status = OK, description = "Done", body = Object)))]
-pub async fn unfollow(
+/// Remove the subscriptions that the same request to `/v1/follow` would create.
+#[utoipa::path(
+    post,
+    path = "/v1/follow/remove",
+    operation_id = "unfollow",
+    request_body = FollowRequest,
+    responses(
+        (status = OK, description = "How many subscriptions were removed", body = UnfollowResponse)
+    )
+)]
+async fn unfollow(
     State(app): State<App>,
-    ExtractRequester(asker): ExtractRequester,
+    ExtractRequester(requester): ExtractRequester,
     JsonBody(body): JsonBody,
 ) -> Result<Json<Value>> {
-    let (removed, chosen) = app.following.unfollow(asker, deserialize_body(body)?).await?;
-    Ok(Json(chosen.merged_with(&json!({"removed": removed}))))
+    let (removed, addressee) = app.following.unfollow(requester, deserialize_body(body)?).await?;
+    Ok(Json(addressee.merged_with(&json!({"removed": removed}))))
 }
 
-/// Subscribe an agent to a stream. With a shortcut, the reply has `subscriptions`.
-#[utoipa::path(post, path = "/v1/subscriptions", operation_id = "subscribe", request_body = SubscriptionDraft,
-    responses((status = OK, description = "Done", body = SubscribeResponse)))]
-pub async fn subscribe(
+/// Subscribe an agent to a stream. If the request names a `shortcut`, the reply lists
+/// `subscriptions`.
+#[utoipa::path(
+    post,
+    path = "/v1/subscriptions",
+    operation_id = "subscribe",
+    request_body = SubscriptionDraft,
+    responses(
+        (
+            status = OK,
+            description = "The subscription, or several for a shortcut",
+            body = SubscribeResponse
+        )
+    )
+)]
+async fn subscribe(
     State(app): State<App>,
-    ExtractRequester(asker): ExtractRequester,
+    ExtractRequester(requester): ExtractRequester,
     JsonBody(body): JsonBody,
 ) -> Result<Json<Value>> {
     let draft: SubscriptionDraft = deserialize_body(body)?;
-    let is_one = draft.shortcut.is_none();
-    let (made, chosen) = app.following.subscribe(asker, draft).await?;
-    Ok(Json(chosen.merged_with(&match made.first() {
-        Some(one) if is_one => SubscribeResponse::One(Box::new(one.clone())),
-        _ => SubscribeResponse::Several { subscriptions: made },
-    })))
+    let is_single = draft.shortcut.is_none();
+    let (subscriptions, addressee) = app.following.subscribe(requester, draft).await?;
+    let response = match subscriptions.first() {
+        Some(first) if is_single => SubscribeResponse::One(Box::new(first.clone())),
+        _ => SubscribeResponse::Several { subscriptions },
+    };
+    Ok(Json(addressee.merged_with(&response)))
 }
 
+/// One subscription, or the several that a shortcut expands into.
 #[derive(serde::Serialize, utoipa::ToSchema)]
 #[serde(untagged)]
 enum SubscribeResponse {
@@ -102,70 +148,98 @@ enum SubscribeResponse {
 }
 
 /// List subscriptions, oldest first.
-#[utoipa::path(get, path = "/v1/subscriptions", operation_id = "list_subscriptions",
-    params(("agentId" = Option<String>, Query), ("sourceId" = Option<String>, Query), ("limit" = Option<u32>, Query, description = "1 to 500; 100 when absent")),
-    responses((status = OK, description = "Done", body = Object)))]
-pub async fn list_subscriptions(
+#[utoipa::path(
+    get,
+    path = "/v1/subscriptions",
+    operation_id = "list_subscriptions",
+    params(
+        ("agentId" = Option<String>, Query),
+        ("sourceId" = Option<String>, Query),
+        ("limit" = Option<u32>, Query, description = "Page size, 1 to 500; 100 when absent")
+    ),
+    responses((status = OK, description = "The subscriptions", body = SubscriptionList))
+)]
+async fn list_subscriptions(
     State(app): State<App>,
-    ExtractRequester(asker): ExtractRequester,
+    ExtractRequester(requester): ExtractRequester,
     params: QueryParams,
-) -> Result<Json<Value>> {
-    let found = app.broker.subscriptions(asker, params.agent_id()?, params.get("sourceId")).await?;
-    Ok(Page::new(found, &params).into_object("subscriptions"))
+) -> Result<Json<SubscriptionList>> {
+    let subscriptions =
+        app.broker.subscriptions(requester, params.agent_id()?, params.get("sourceId")).await?;
+    let Page { items, has_more } = Page::new(subscriptions, &params);
+    Ok(Json(SubscriptionList { subscriptions: items, has_more }))
 }
 
 /// Read a subscription.
-#[utoipa::path(get, path = "/v1/subscriptions/{id}", operation_id = "show_subscription",
+#[utoipa::path(
+    get,
+    path = "/v1/subscriptions/{id}",
+    operation_id = "show_subscription",
     params(("id" = String, Path)),
-    responses((status = OK, description = "Done", body = Subscription)))]
-pub async fn show_subscription(
+    responses((status = OK, description = "The subscription", body = Subscription))
+)]
+async fn show_subscription(
     State(app): State<App>,
-    ExtractRequester(asker): ExtractRequester,
+    ExtractRequester(requester): ExtractRequester,
     PathId(id): PathId,
 ) -> Result<Json<Subscription>> {
-    Ok(Json(app.broker.subscription(asker, id).await?))
+    Ok(Json(app.broker.subscription(requester, id).await?))
 }
 
-/// Remove a subscription. What it has delivered stays.
-#[utoipa::path(delete, path = "/v1/subscriptions/{id}", operation_id = "remove_subscription",
+/// Remove a subscription. The entries that it has delivered stay in the agent's inbox.
+#[utoipa::path(
+    delete,
+    path = "/v1/subscriptions/{id}",
+    operation_id = "remove_subscription",
     params(("id" = String, Path)),
-    responses((status = OK, description = "Done", body = Object)))]
-pub async fn remove_subscription(
+    responses((status = OK, description = "The subscription was removed", body = RemovedResponse))
+)]
+async fn remove_subscription(
     State(app): State<App>,
-    ExtractRequester(asker): ExtractRequester,
+    ExtractRequester(requester): ExtractRequester,
     PathId(id): PathId,
 ) -> Result<Json<Value>> {
-    app.broker.remove_subscription(asker, id).await?;
+    app.broker.remove_subscription(requester, id).await?;
     Ok(Json(json!({"removed": true})))
 }
 
-/// Tell how far a subscription has come. It is never behind, since an event is delivered as it is stored.
-#[utoipa::path(get, path = "/v1/subscriptions/{id}/lag", operation_id = "subscription_lag",
+/// Report a subscription's position in its stream. The lag is always 0, because an event is
+/// delivered when it is stored.
+#[utoipa::path(
+    get,
+    path = "/v1/subscriptions/{id}/lag",
+    operation_id = "subscription_lag",
     params(("id" = String, Path)),
-    responses((status = OK, description = "Done", body = Object)))]
-pub async fn subscription_lag(
+    responses((status = OK, description = "The position", body = SubscriptionLag))
+)]
+async fn subscription_lag(
     State(app): State<App>,
-    ExtractRequester(asker): ExtractRequester,
+    ExtractRequester(requester): ExtractRequester,
     PathId(id): PathId,
-) -> Result<Json<Value>> {
+) -> Result<Json<SubscriptionLag>> {
     let Subscription { subscription_id, source_id, start, .. } =
-        app.broker.subscription(asker.clone(), id).await?;
-    let last = redact_stream(app.broker.stream(source_id.clone()).await?, &asker).last_offset;
-    let next = start.start_offset.unwrap_or(0).max(last + 1);
-    Ok(Json(
-        json!({"subscriptionId": subscription_id, "sourceId": source_id, "lastOffset": last, "nextOffset": next, "lag": (last + 1).saturating_sub(next)}),
-    ))
+        app.broker.subscription(requester.clone(), id).await?;
+    let last_offset =
+        redact_stream(app.broker.stream(source_id.clone()).await?, &requester).last_offset;
+    let next_offset = start.start_offset.unwrap_or(0).max(last_offset + 1);
+    let lag = (last_offset + 1).saturating_sub(next_offset);
+    Ok(Json(SubscriptionLag { subscription_id, source_id, last_offset, next_offset, lag }))
 }
 
-/// Deliver again from another start.
-#[utoipa::path(post, path = "/v1/subscriptions/{id}/reset", operation_id = "reset_subscription", request_body = StartPosition,
+/// Deliver a subscription's events again, from another start position.
+#[utoipa::path(
+    post,
+    path = "/v1/subscriptions/{id}/reset",
+    operation_id = "reset_subscription",
+    request_body = StartPosition,
     params(("id" = String, Path)),
-    responses((status = OK, description = "Done", body = Subscription)))]
-pub async fn reset_subscription(
+    responses((status = OK, description = "The subscription", body = Subscription))
+)]
+async fn reset_subscription(
     State(app): State<App>,
-    ExtractRequester(asker): ExtractRequester,
+    ExtractRequester(requester): ExtractRequester,
     PathId(id): PathId,
     JsonBody(body): JsonBody,
 ) -> Result<Json<Subscription>> {
-    Ok(Json(app.broker.reset_subscription(asker, id, deserialize_body(body)?).await?))
+    Ok(Json(app.broker.reset_subscription(requester, id, deserialize_body(body)?).await?))
 }

@@ -1,4 +1,7 @@
-//! Agents' inboxes, the ways in which they are woken, and their timers.
+//! Serves agents' inboxes, their targets and their timers.
+//!
+//! Each agent has an inbox of entries: followed events, messages and fired timers. A target is a
+//! way to wake the agent when an entry arrives, either its terminal or a webhook.
 
 use std::time::Duration;
 
@@ -17,14 +20,16 @@ use utoipa_axum::routes;
 
 use super::App;
 use super::agents::parse_id;
+use super::schemas::{RemovedResponse, ResumedTargets, TargetList, TimerList, WebhookRequest};
 use crate::access::ExtractRequester;
 use crate::error::Result;
 use crate::extract::{IdempotencyKey, JsonBody, PathId, QueryParams, deserialize_body};
 use crate::page::Page;
 
-const MAX_WAIT: Duration = Duration::from_secs(300);
+/// The longest that a read of an empty inbox waits for an entry.
+const MAX_READ_TIMEOUT: Duration = Duration::from_secs(300);
 
-/// A linked machine has these too, for its own agents.
+/// Returns the routes of this module. A linked machine gets them too, for its own agents.
 pub fn routes() -> OpenApiRouter<App> {
     OpenApiRouter::new()
         .routes(routes!(read_inbox))
@@ -38,23 +43,32 @@ pub fn routes() -> OpenApiRouter<App> {
         .routes(routes!(resume_timer))
 }
 
-/// Read an inbox, oldest first. This acks nothing.
-#[utoipa::path(post, path = "/v1/agents/inbox/read", operation_id = "read_inbox", request_body = ReadRequest,
-    responses((status = OK, description = "Done", body = ReadResponse)))]
-pub async fn read_inbox(
+/// Read an agent's inbox, oldest entry first. Reading does not acknowledge the entries.
+#[utoipa::path(
+    post,
+    path = "/v1/agents/inbox/read",
+    operation_id = "read_inbox",
+    request_body = ReadRequest,
+    responses((status = OK, description = "The entries", body = ReadResponse))
+)]
+async fn read_inbox(
     State(app): State<App>,
-    ExtractRequester(asker): ExtractRequester,
+    ExtractRequester(requester): ExtractRequester,
     JsonBody(body): JsonBody,
 ) -> Result<Json<ReadResponse>> {
-    let (reading, mut feed): (ReadRequest, _) = (deserialize_body(body)?, app.broker.subscribe());
-    let first = app.broker.read_inbox(asker.clone(), reading.clone()).await?;
-    if !first.entries.is_empty() || reading.wait_ms == 0 {
+    let request: ReadRequest = deserialize_body(body)?;
+    // Subscribe before the first read, so that no entry can arrive unnoticed in between.
+    let mut feed = app.broker.subscribe();
+    let first = app.broker.read_inbox(requester.clone(), request.clone()).await?;
+    if !first.entries.is_empty() || request.wait_ms == 0 {
         return Ok(Json(first));
     }
-    let (agent_id, patience) =
-        (first.chosen.agent_id.clone(), Duration::from_millis(reading.wait_ms).min(MAX_WAIT));
-    let addressee = Addressee { agent_id: agent_id.clone(), ..reading.addressee };
-    let reading = ReadRequest { addressee, ..reading };
+
+    // The inbox is empty: read it again after each change that concerns this agent.
+    let agent_id = first.chosen.agent_id.clone();
+    let timeout = Duration::from_millis(request.wait_ms).min(MAX_READ_TIMEOUT);
+    let addressee = Addressee { agent_id: agent_id.clone(), ..request.addressee };
+    let request = ReadRequest { addressee, ..request };
     let arrival = async {
         loop {
             match feed.next().await.change {
@@ -63,163 +77,237 @@ pub async fn read_inbox(
                 Change::Reset => {}
                 _ => continue,
             }
-            match app.broker.read_inbox(asker.clone(), reading.clone()).await {
+            match app.broker.read_inbox(requester.clone(), request.clone()).await {
                 Ok(read) if read.entries.is_empty() => {}
                 outcome => return outcome,
             }
         }
     };
-    match app.stopping.run_until_cancelled(tokio::time::timeout(patience, arrival)).await {
+    match app.stopping.run_until_cancelled(tokio::time::timeout(timeout, arrival)).await {
         Some(Ok(read)) => Ok(Json(ReadResponse { chosen: first.chosen, ..read? })),
         _ => Ok(Json(first)),
     }
 }
 
-/// Mark entries as dealt with.
-#[utoipa::path(post, path = "/v1/agents/inbox/ack", operation_id = "ack_entries", request_body = AckRequest,
-    responses((status = OK, description = "Done", body = AckResponse)))]
-pub async fn ack_entries(
+/// Acknowledge entries, so that later reads leave them out.
+#[utoipa::path(
+    post,
+    path = "/v1/agents/inbox/ack",
+    operation_id = "ack_entries",
+    request_body = AckRequest,
+    responses(
+        (status = OK, description = "How many entries were acknowledged", body = AckResponse)
+    )
+)]
+async fn ack_entries(
     State(app): State<App>,
-    ExtractRequester(asker): ExtractRequester,
+    ExtractRequester(requester): ExtractRequester,
     JsonBody(body): JsonBody,
 ) -> Result<Json<AckResponse>> {
-    Ok(Json(app.broker.ack_entries(asker, deserialize_body(body)?).await?))
+    Ok(Json(app.broker.ack_entries(requester, deserialize_body(body)?).await?))
 }
 
 /// Put a message in an agent's inbox.
-#[utoipa::path(post, path = "/v1/agents/{id}/messages", operation_id = "send_message", request_body = MessageRequest,
-    params(("id" = String, Path), ("Idempotency-Key" = Option<String>, Header, description = "Makes a repeat harmless")),
-    responses((status = OK, description = "Done", body = MessageResponse)))]
-pub async fn send_message(
+#[utoipa::path(
+    post,
+    path = "/v1/agents/{id}/messages",
+    operation_id = "send_message",
+    request_body = MessageRequest,
+    params(
+        ("id" = String, Path),
+        (
+            "Idempotency-Key" = Option<String>,
+            Header,
+            description = "A repeat with the same key has no further effect"
+        )
+    ),
+    responses(
+        (
+            status = OK,
+            description = "Where the message is, and how the agent will learn of it",
+            body = MessageResponse
+        )
+    )
+)]
+async fn send_message(
     State(app): State<App>,
-    ExtractRequester(asker): ExtractRequester,
+    ExtractRequester(requester): ExtractRequester,
     id: PathId,
     IdempotencyKey(key): IdempotencyKey,
     JsonBody(body): JsonBody,
 ) -> Result<Json<MessageResponse>> {
-    Ok(Json(app.broker.send_message(asker, parse_id(id)?, deserialize_body(body)?, key).await?))
+    Ok(Json(app.broker.send_message(requester, parse_id(id)?, deserialize_body(body)?, key).await?))
 }
 
-/// List the ways in which an agent is woken.
-#[utoipa::path(get, path = "/v1/agents/{id}/targets", operation_id = "list_targets",
+/// List an agent's targets, which are the ways to wake it.
+#[utoipa::path(
+    get,
+    path = "/v1/agents/{id}/targets",
+    operation_id = "list_targets",
     params(("id" = String, Path)),
-    responses((status = OK, description = "Done", body = Object)))]
-pub async fn list_targets(
+    responses((status = OK, description = "The targets", body = TargetList))
+)]
+async fn list_targets(
     State(app): State<App>,
-    ExtractRequester(asker): ExtractRequester,
+    ExtractRequester(requester): ExtractRequester,
     id: PathId,
 ) -> Result<Json<Value>> {
-    let agent = app.broker.known_agent(asker.clone(), parse_id(id)?).await?;
-    Ok(Json(json!({"targets": agent.targets(asker.is_operator())})))
+    let agent = app.broker.known_agent(requester.clone(), parse_id(id)?).await?;
+    Ok(Json(json!({"targets": agent.targets(requester.is_operator())})))
 }
 
-/// Give an agent a webhook, from `url` and `mode`. Needs the operator.
-#[utoipa::path(post, path = "/v1/agents/{id}/targets", operation_id = "add_webhook", request_body = Object,
+/// Give an agent a webhook, which is called to wake it. Needs the operator.
+#[utoipa::path(
+    post,
+    path = "/v1/agents/{id}/targets",
+    operation_id = "add_webhook",
+    request_body = WebhookRequest,
     params(("id" = String, Path)),
-    responses((status = OK, description = "Done", body = ActivationTarget)))]
-pub async fn add_webhook(
+    responses((status = OK, description = "The agent's active target", body = ActivationTarget))
+)]
+async fn add_webhook(
     State(app): State<App>,
-    ExtractRequester(asker): ExtractRequester,
+    ExtractRequester(requester): ExtractRequester,
     id: PathId,
     JsonBody(body): JsonBody,
 ) -> Result<Json<Option<ActivationTarget>>> {
     let url = parse_webhook_url(body["url"].as_str().unwrap_or_default())?.into();
     let agent = app
         .broker
-        .add_webhook(asker, parse_id(id)?, url, deserialize_body(body["mode"].clone())?)
+        .add_webhook(requester, parse_id(id)?, url, deserialize_body(body["mode"].clone())?)
         .await?;
     Ok(Json(agent.active_target()))
 }
 
-/// Remove one of an agent's targets, or all.
-#[utoipa::path(delete, path = "/v1/agents/{id}/targets", operation_id = "remove_targets",
+/// Remove one of an agent's targets, or all of them if `targetId` is absent.
+#[utoipa::path(
+    delete,
+    path = "/v1/agents/{id}/targets",
+    operation_id = "remove_targets",
     params(("id" = String, Path), ("targetId" = Option<String>, Query)),
-    responses((status = OK, description = "Done", body = Object)))]
-pub async fn remove_targets(
+    responses((status = OK, description = "The targets were removed", body = RemovedResponse))
+)]
+async fn remove_targets(
     State(app): State<App>,
-    ExtractRequester(asker): ExtractRequester,
+    ExtractRequester(requester): ExtractRequester,
     id: PathId,
     params: QueryParams,
 ) -> Result<Json<Value>> {
-    app.broker.remove_target(asker, parse_id(id)?, params.get("targetId")).await?;
+    app.broker.remove_target(requester, parse_id(id)?, params.get("targetId")).await?;
     Ok(Json(json!({"removed": true})))
 }
 
-/// Try an agent's offline targets again. From the operator, this also ends a pause of its wake-ups.
-#[utoipa::path(post, path = "/v1/agents/{id}/resume", operation_id = "resume_targets",
+/// Put an agent's offline targets back in use. A request from the operator also resumes the agent's
+/// paused wake-ups.
+#[utoipa::path(
+    post,
+    path = "/v1/agents/{id}/resume",
+    operation_id = "resume_targets",
     params(("id" = String, Path), ("targetId" = Option<String>, Query)),
-    responses((status = OK, description = "Done", body = Object)))]
-pub async fn resume_targets(
+    responses((status = OK, description = "The agent's targets", body = ResumedTargets))
+)]
+async fn resume_targets(
     State(app): State<App>,
-    ExtractRequester(asker): ExtractRequester,
+    ExtractRequester(requester): ExtractRequester,
     id: PathId,
     params: QueryParams,
 ) -> Result<Json<Value>> {
     let agent =
-        app.broker.resume_target(asker.clone(), parse_id(id)?, params.get("targetId")).await?;
-    Ok(Json(json!({"agentId": agent.id, "targets": agent.targets(asker.is_operator())})))
+        app.broker.resume_target(requester.clone(), parse_id(id)?, params.get("targetId")).await?;
+    Ok(Json(json!({"agentId": agent.id, "targets": agent.targets(requester.is_operator())})))
 }
 
 /// Set a timer.
-#[utoipa::path(post, path = "/v1/timers", operation_id = "add_timer", request_body = TimerDraft,
-    params(("Idempotency-Key" = Option<String>, Header, description = "Makes a repeat harmless")),
-    responses((status = OK, description = "Done", body = Timer)))]
-pub async fn add_timer(
+#[utoipa::path(
+    post,
+    path = "/v1/timers",
+    operation_id = "add_timer",
+    request_body = TimerDraft,
+    params(
+        (
+            "Idempotency-Key" = Option<String>,
+            Header,
+            description = "A repeat with the same key has no further effect"
+        )
+    ),
+    responses((status = OK, description = "The timer", body = Timer))
+)]
+async fn add_timer(
     State(app): State<App>,
-    ExtractRequester(asker): ExtractRequester,
+    ExtractRequester(requester): ExtractRequester,
     IdempotencyKey(key): IdempotencyKey,
     JsonBody(body): JsonBody,
 ) -> Result<Json<Value>> {
-    let (timer, chosen) = app.broker.add_timer(asker, deserialize_body(body)?, key).await?;
-    Ok(Json(chosen.merged_with(&timer)))
+    let (timer, addressee) = app.broker.add_timer(requester, deserialize_body(body)?, key).await?;
+    Ok(Json(addressee.merged_with(&timer)))
 }
 
 /// List timers, oldest first.
-#[utoipa::path(get, path = "/v1/timers", operation_id = "list_timers",
-    params(("agentId" = Option<String>, Query), ("limit" = Option<u32>, Query, description = "1 to 500; 100 when absent")),
-    responses((status = OK, description = "Done", body = Object)))]
-pub async fn list_timers(
+#[utoipa::path(
+    get,
+    path = "/v1/timers",
+    operation_id = "list_timers",
+    params(
+        ("agentId" = Option<String>, Query),
+        ("limit" = Option<u32>, Query, description = "Page size, 1 to 500; 100 when absent")
+    ),
+    responses((status = OK, description = "The timers", body = TimerList))
+)]
+async fn list_timers(
     State(app): State<App>,
-    ExtractRequester(asker): ExtractRequester,
+    ExtractRequester(requester): ExtractRequester,
     params: QueryParams,
-) -> Result<Json<Value>> {
-    let timers = app.broker.timers(asker, params.agent_id()?).await?;
-    Ok(Page::new(timers, &params).into_object("timers"))
+) -> Result<Json<TimerList>> {
+    let timers = app.broker.timers(requester, params.agent_id()?).await?;
+    let Page { items, has_more } = Page::new(timers, &params);
+    Ok(Json(TimerList { timers: items, has_more }))
 }
 
 /// Remove a timer.
-#[utoipa::path(delete, path = "/v1/timers/{id}", operation_id = "remove_timer",
+#[utoipa::path(
+    delete,
+    path = "/v1/timers/{id}",
+    operation_id = "remove_timer",
     params(("id" = String, Path)),
-    responses((status = OK, description = "Done", body = Object)))]
-pub async fn remove_timer(
+    responses((status = OK, description = "The timer was removed", body = RemovedResponse))
+)]
+async fn remove_timer(
     State(app): State<App>,
-    ExtractRequester(asker): ExtractRequester,
+    ExtractRequester(requester): ExtractRequester,
     PathId(id): PathId,
 ) -> Result<Json<Value>> {
-    app.broker.remove_timer(asker, id).await?;
+    app.broker.remove_timer(requester, id).await?;
     Ok(Json(json!({"removed": true})))
 }
 
 /// Pause a timer.
-#[utoipa::path(post, path = "/v1/timers/{id}/pause", operation_id = "pause_timer",
+#[utoipa::path(
+    post,
+    path = "/v1/timers/{id}/pause",
+    operation_id = "pause_timer",
     params(("id" = String, Path)),
-    responses((status = OK, description = "Done", body = Timer)))]
-pub async fn pause_timer(
+    responses((status = OK, description = "The timer", body = Timer))
+)]
+async fn pause_timer(
     State(app): State<App>,
-    ExtractRequester(asker): ExtractRequester,
+    ExtractRequester(requester): ExtractRequester,
     PathId(id): PathId,
 ) -> Result<Json<Timer>> {
-    Ok(Json(app.broker.set_timer_paused(asker, id, true).await?))
+    Ok(Json(app.broker.set_timer_paused(requester, id, true).await?))
 }
 
 /// Resume a timer.
-#[utoipa::path(post, path = "/v1/timers/{id}/resume", operation_id = "resume_timer",
+#[utoipa::path(
+    post,
+    path = "/v1/timers/{id}/resume",
+    operation_id = "resume_timer",
     params(("id" = String, Path)),
-    responses((status = OK, description = "Done", body = Timer)))]
-pub async fn resume_timer(
+    responses((status = OK, description = "The timer", body = Timer))
+)]
+async fn resume_timer(
     State(app): State<App>,
-    ExtractRequester(asker): ExtractRequester,
+    ExtractRequester(requester): ExtractRequester,
     PathId(id): PathId,
 ) -> Result<Json<Timer>> {
-    Ok(Json(app.broker.set_timer_paused(asker, id, false).await?))
+    Ok(Json(app.broker.set_timer_paused(requester, id, false).await?))
 }

@@ -1,3 +1,6 @@
+//! Serves the routes that create, list and change notifications, and the route that takes in the
+//! offline queue, where the CLI stores what it sends while no broker runs.
+
 use std::sync::Arc;
 
 use agentnotify_broker::BrokerError;
@@ -10,6 +13,8 @@ use axum::extract::State;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use axum::{Extension, Json};
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
 
 use super::App;
 use crate::access::{ListenerKind, RequireOperator};
@@ -19,40 +24,81 @@ use crate::extract::{
 };
 use crate::page::Page;
 
-/// Store a notification, or overwrite the active one with its key.
-#[utoipa::path(post, path = "/v1/notifications", request_body = Draft,
-    params(("Idempotency-Key" = Option<String>, Header, description = "Makes a repeat harmless")),
-    responses((status = CREATED, description = "It is on the disk", body = Notification)))]
-pub async fn create(
+/// Returns the routes of this module.
+pub fn routes() -> OpenApiRouter<App> {
+    OpenApiRouter::new()
+        .routes(routes!(create, list))
+        .routes(routes!(get, change_status, delete))
+        .routes(routes!(dismiss))
+        .routes(routes!(explain))
+        .routes(routes!(replay))
+}
+
+/// Store a notification. If an active one has the same `key`, that one is overwritten.
+#[utoipa::path(
+    post,
+    path = "/v1/notifications",
+    request_body = Draft,
+    params(
+        (
+            "Idempotency-Key" = Option<String>,
+            Header,
+            description = "A repeat with the same key has no further effect"
+        )
+    ),
+    responses(
+        (
+            status = CREATED,
+            description = "The notification, which is now on the disk",
+            body = Notification
+        )
+    )
+)]
+async fn create(
     State(app): State<App>,
-    Extension(door): Extension<ListenerKind>,
-    IdempotencyKey(submission): IdempotencyKey,
+    Extension(listener): Extension<ListenerKind>,
+    IdempotencyKey(submission_id): IdempotencyKey,
     JsonBody(body): JsonBody,
 ) -> Result<impl IntoResponse> {
     let draft = Draft::from_json(&body, app.broker.config().max_metadata_bytes)?;
-    let notification = app.broker.notify(draft, submission, sanitized_origin(&body, door)).await?;
+    let notification =
+        app.broker.notify(draft, submission_id, sanitized_origin(&body, listener)).await?;
     Ok((StatusCode::CREATED, Json(notification)))
 }
 
 /// List notifications, newest first.
-#[utoipa::path(get, path = "/v1/notifications",
+#[utoipa::path(
+    get,
+    path = "/v1/notifications",
     params(
-        ("unresolved" = Option<bool>, Query, description = "Only active ones; overrides `status`"),
+        (
+            "unresolved" = Option<bool>,
+            Query,
+            description = "Only active notifications; overrides `status`"
+        ),
         ("type" = Option<String>, Query),
         ("status" = Option<Status>, Query),
         ("project" = Option<String>, Query),
         ("agent" = Option<String>, Query),
-        ("place" = Option<String>, Query, description = "The project, or else the folder's name, in any letter case"),
+        (
+            "place" = Option<String>,
+            Query,
+            description = "The project, or else the folder's name, in any letter case"
+        ),
         ("agentName" = Option<String>, Query, description = "The agent, in any letter case"),
         ("key" = Option<String>, Query),
         ("idPrefix" = Option<String>, Query),
         ("q" = Option<String>, Query, description = "Words that must all occur"),
         ("before" = Option<String>, Query, description = "The last id of the previous page"),
-        ("limit" = Option<u32>, Query, description = "1 to 500; 100 when absent")),
-    responses((status = OK, description = "The matches", body = Vec<Notification>)))]
-pub async fn list(State(app): State<App>, params: QueryParams) -> Result<Page<Notification>> {
+        ("limit" = Option<u32>, Query, description = "Page size, 1 to 500; 100 when absent")
+    ),
+    responses((status = OK, description = "The matching notifications", body = Vec<Notification>))
+)]
+async fn list(State(app): State<App>, params: QueryParams) -> Result<Page<Notification>> {
+    let status =
+        if params.is_true("unresolved") { Some(Status::Active) } else { params.get("status") };
     let filter = NotificationFilter {
-        status: params.is_true("unresolved").then_some(Status::Active).or(params.get("status")),
+        status,
         kind: params.get("type"),
         project: params.get("project"),
         agent: params.get("agent"),
@@ -71,11 +117,16 @@ pub async fn list(State(app): State<App>, params: QueryParams) -> Result<Page<No
 }
 
 /// Read one notification.
-#[utoipa::path(get, path = "/v1/notifications/{id}", params(("id" = String, Path)),
+#[utoipa::path(
+    get,
+    path = "/v1/notifications/{id}",
+    params(("id" = String, Path)),
     responses(
         (status = OK, description = "The notification", body = Notification),
-        (status = NOT_FOUND, description = "No such id")))]
-pub async fn get(State(app): State<App>, PathId(id): PathId) -> Response {
+        (status = NOT_FOUND, description = "Nothing has this id")
+    )
+)]
+async fn get(State(app): State<App>, PathId(id): PathId) -> Response {
     match app.broker.notification(id).await {
         Ok(notification) => Json(notification).into_response(),
         Err(BrokerError::NotFound(_)) => StatusCode::NOT_FOUND.into_response(),
@@ -83,17 +134,27 @@ pub async fn get(State(app): State<App>, PathId(id): PathId) -> Response {
     }
 }
 
-/// Tell what each surface did with a notification, and why.
-#[utoipa::path(get, path = "/v1/notifications/{id}/why", params(("id" = String, Path, description = "Its start will do")),
-    responses((status = OK, description = "The decisions", body = Explanation)))]
-pub async fn why(State(app): State<App>, PathId(id): PathId) -> Result<Json<Explanation>> {
+/// Explain what each output (toast, sound, channel or jump) did with a notification, and why.
+#[utoipa::path(
+    get,
+    path = "/v1/notifications/{id}/why",
+    operation_id = "why",
+    params(("id" = String, Path, description = "The id, or a prefix of it")),
+    responses((status = OK, description = "The decisions", body = Explanation))
+)]
+async fn explain(State(app): State<App>, PathId(id): PathId) -> Result<Json<Explanation>> {
     Ok(Json(app.broker.explain(id).await?))
 }
 
 /// Resolve, dismiss or reopen a notification.
-#[utoipa::path(patch, path = "/v1/notifications/{id}", params(("id" = String, Path)), request_body = StatusChange,
-    responses((status = OK, description = "The notification", body = Notification)))]
-pub async fn change_status(
+#[utoipa::path(
+    patch,
+    path = "/v1/notifications/{id}",
+    params(("id" = String, Path)),
+    request_body = StatusChange,
+    responses((status = OK, description = "The notification", body = Notification))
+)]
+async fn change_status(
     State(app): State<App>,
     PathId(id): PathId,
     JsonBody(body): JsonBody,
@@ -103,9 +164,13 @@ pub async fn change_status(
 }
 
 /// Delete a notification and its questions. Needs the operator.
-#[utoipa::path(delete, path = "/v1/notifications/{id}", params(("id" = String, Path)),
-    responses((status = NO_CONTENT, description = "It is gone")))]
-pub async fn delete(
+#[utoipa::path(
+    delete,
+    path = "/v1/notifications/{id}",
+    params(("id" = String, Path)),
+    responses((status = NO_CONTENT, description = "The notification was deleted"))
+)]
+async fn delete(
     State(app): State<App>,
     _: RequireOperator,
     PathId(id): PathId,
@@ -115,30 +180,43 @@ pub async fn delete(
 }
 
 /// Dismiss a notification.
-#[utoipa::path(post, path = "/v1/notifications/{id}/dismiss", params(("id" = String, Path)),
-    responses((status = OK, description = "The notification", body = Notification)))]
-pub async fn dismiss(
-    State(app): State<App>,
-    PathId(id): PathId,
-) -> Result<Json<Arc<Notification>>> {
+#[utoipa::path(
+    post,
+    path = "/v1/notifications/{id}/dismiss",
+    params(("id" = String, Path)),
+    responses((status = OK, description = "The notification", body = Notification))
+)]
+async fn dismiss(State(app): State<App>, PathId(id): PathId) -> Result<Json<Arc<Notification>>> {
     Ok(Json(app.broker.set_status(id, Status::Dismissed).await?))
 }
 
-/// Take in records of the offline queue, up to 4 MiB at a time.
-#[utoipa::path(post, path = "/v1/replay", request_body = Vec<Object>,
-    responses((status = OK, description = "What became of them", body = ReplayReport)))]
-pub async fn replay(
+/// Submit records from the offline queue, up to 4 MiB at a time.
+#[utoipa::path(
+    post,
+    path = "/v1/replay",
+    request_body = Vec<Object>,
+    responses(
+        (
+            status = OK,
+            description = "How many records were new, and which were refused",
+            body = ReplayReport
+        )
+    )
+)]
+async fn replay(
     State(app): State<App>,
-    Extension(door): Extension<ListenerKind>,
+    Extension(listener): Extension<ListenerKind>,
     body: Body,
 ) -> Result<Json<ReplayReport>> {
     let mut records = read_records(body).await?;
     for record in &mut records {
-        record.location = record.location.take().and_then(|seat| door.sanitize_location(seat));
+        record.location =
+            record.location.take().and_then(|location| listener.sanitize_location(location));
     }
     Ok(Json(app.broker.replay(records).await?))
 }
 
+/// Reads a batch of the offline queue's records from a body that holds a JSON array.
 pub async fn read_records(body: Body) -> Result<Vec<Record>> {
     let body = parse_json(&read_body(body, Queue::MAX_BATCH_BYTES).await?)?;
     let lines =

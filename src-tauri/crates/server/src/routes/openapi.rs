@@ -1,13 +1,28 @@
-//! The OpenAPI document: the routes' annotations, and what holds for all of them.
+//! Serves the OpenAPI document, which is built from the handlers' annotations plus what holds for
+//! every route: the bearer token and the error replies.
 
 use axum::Json;
 use utoipa::openapi::path::Operation;
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityRequirement, SecurityScheme};
 use utoipa::openapi::{Content, Info, OpenApi, Ref, ResponseBuilder};
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
 
-/// This document.
-#[utoipa::path(get, path = "/v1/openapi.json", responses((status = OK, description = "OpenAPI 3.1", body = Object)))]
-pub async fn openapi() -> Json<OpenApi> {
+use super::App;
+
+/// Returns the routes of this module.
+pub fn routes() -> OpenApiRouter<App> {
+    OpenApiRouter::new().routes(routes!(read_document))
+}
+
+/// Read this OpenAPI document.
+#[utoipa::path(
+    get,
+    path = "/v1/openapi.json",
+    operation_id = "openapi",
+    responses((status = OK, description = "An OpenAPI 3.1 document", body = Object))
+)]
+async fn read_document() -> Json<OpenApi> {
     let mut document = super::api_router().into_openapi();
     document.info = Info::new("AgentNotify", agentnotify_model::VERSION);
     let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
@@ -15,14 +30,19 @@ pub async fn openapi() -> Json<OpenApi> {
     document.security = Some(vec![SecurityRequirement::new("token", [""; 0])]);
     for path in document.paths.paths.values_mut() {
         let operations = [&mut path.get, &mut path.post, &mut path.patch, &mut path.delete];
-        operations.into_iter().flatten().for_each(add_error_responses);
+        for operation in operations.into_iter().flatten() {
+            add_error_responses(operation);
+        }
     }
     Json(document)
 }
 
-/// Any request can be refused before it reaches its route, and most can meet a full disk.
+/// Adds the error replies that an operation does not list itself. Any request can be refused before
+/// it reaches its handler, and most can fail on a full disk.
 fn add_error_responses(operation: &mut Operation) {
-    for (status, meaning) in [("4XX", "Refused"), ("500", "It failed; the log has the cause")] {
+    let errors =
+        [("4XX", "The request was refused"), ("500", "The broker failed; its log has the cause")];
+    for (status, meaning) in errors {
         let body = Content::new(Some(Ref::from_schema_name("ErrorBody")));
         let response =
             ResponseBuilder::new().description(meaning).content("application/json", body);

@@ -1,3 +1,9 @@
+//! Serves the routes that ask, wait for, answer and withdraw questions, which the API calls
+//! interactions.
+//!
+//! A caller "holds" a question by waiting with `hold=true`. If the holder's connection closes
+//! before an answer arrives, the question is withdrawn, because nobody would receive the answer.
+
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -10,6 +16,8 @@ use agentnotify_workers::retry::retry_until_saved;
 use axum::extract::State;
 use axum::http::StatusCode;
 use axum::{Extension, Json};
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
 
 use super::App;
 use crate::access::ListenerKind;
@@ -18,47 +26,86 @@ use crate::extract::{IdempotencyKey, JsonBody, PathId, QueryParams, sanitized_or
 use crate::page::Page;
 use crate::remote_senders::Carrier;
 
-/// Open a question, or find the pending one with the same key and text.
-#[utoipa::path(post, path = "/v1/interactions/request", request_body = QuestionDraft,
-    params(("Idempotency-Key" = Option<String>, Header, description = "Makes a repeat harmless")),
+const DEFAULT_WAIT_SECONDS: i128 = 60;
+const MAX_WAIT_SECONDS: i128 = 300;
+const MAX_HELD_WAIT_SECONDS: i128 = 3600;
+
+/// Returns the routes of this module.
+pub fn routes() -> OpenApiRouter<App> {
+    OpenApiRouter::new()
+        .routes(routes!(ask))
+        .routes(routes!(list))
+        .routes(routes!(get))
+        .routes(routes!(wait))
+        .routes(routes!(respond))
+        .routes(routes!(cancel))
+        .routes(routes!(handle_arc_event))
+}
+
+/// Ask a question. If a pending question has the same key and text, that one is returned.
+#[utoipa::path(
+    post,
+    path = "/v1/interactions/request",
+    operation_id = "request",
+    request_body = QuestionDraft,
+    params(
+        (
+            "Idempotency-Key" = Option<String>,
+            Header,
+            description = "A repeat with the same key has no further effect"
+        )
+    ),
     responses(
         (status = CREATED, description = "A new question", body = Question),
-        (status = OK, description = "The pending one", body = Question)))]
-pub async fn request(
+        (status = OK, description = "The question that was already pending", body = Question)
+    )
+)]
+async fn ask(
     State(app): State<App>,
-    Extension(door): Extension<ListenerKind>,
-    IdempotencyKey(submission): IdempotencyKey,
+    Extension(listener): Extension<ListenerKind>,
+    IdempotencyKey(submission_id): IdempotencyKey,
     JsonBody(body): JsonBody,
 ) -> Result<(StatusCode, Json<Question>)> {
     let (question, is_new) = app
         .broker
-        .ask(QuestionDraft::from_json(&body)?, submission, sanitized_origin(&body, door))
+        .ask(QuestionDraft::from_json(&body)?, submission_id, sanitized_origin(&body, listener))
         .await?;
-    // A repeated Idempotency-Key could name what a hook made.
+    // Always redact: a repeated Idempotency-Key could name a question that a hook asked.
     Ok((created_or_ok(is_new), Json(question.for_agents())))
 }
 
 /// List questions, newest first.
-#[utoipa::path(get, path = "/v1/interactions", operation_id = "list_interactions",
+#[utoipa::path(
+    get,
+    path = "/v1/interactions",
+    operation_id = "list_interactions",
     params(
         ("pending" = Option<bool>, Query, description = "Overrides `status`"),
         ("status" = Option<QuestionStatus>, Query),
         ("agent" = Option<String>, Query),
         ("project" = Option<String>, Query),
         ("session" = Option<String>, Query),
-        ("idPrefix" = Option<String>, Query, description = "Of its own id or its notification's"),
-        ("limit" = Option<u32>, Query, description = "1 to 500; 100 when absent")),
-    responses((status = OK, description = "The matches", body = Vec<Question>)))]
-pub async fn list(
+        (
+            "idPrefix" = Option<String>,
+            Query,
+            description = "A prefix of the question's or its notification's id"
+        ),
+        ("limit" = Option<u32>, Query, description = "Page size, 1 to 500; 100 when absent")
+    ),
+    responses((status = OK, description = "The matching questions", body = Vec<Question>))
+)]
+async fn list(
     State(app): State<App>,
     Extension(caller): Extension<CallerRole>,
     params: QueryParams,
 ) -> Result<Page<Question>> {
+    let status = if params.is_true("pending") {
+        Some(QuestionStatus::Pending)
+    } else {
+        params.get("status")
+    };
     let filter = QuestionFilter {
-        status: params
-            .is_true("pending")
-            .then_some(QuestionStatus::Pending)
-            .or(params.get("status")),
+        status,
         agent: params.get("agent"),
         project: params.get("project"),
         session: params.get("session"),
@@ -72,11 +119,17 @@ pub async fn list(
 }
 
 /// Read one question.
-#[utoipa::path(get, path = "/v1/interactions/{id}", operation_id = "get_interaction", params(("id" = String, Path)),
+#[utoipa::path(
+    get,
+    path = "/v1/interactions/{id}",
+    operation_id = "get_interaction",
+    params(("id" = String, Path)),
     responses(
         (status = OK, description = "The question", body = Question),
-        (status = NOT_FOUND, description = "No such id", body = ErrorBody)))]
-pub async fn get(
+        (status = NOT_FOUND, description = "Nothing has this id", body = ErrorBody)
+    )
+)]
+async fn get(
     State(app): State<App>,
     Extension(caller): Extension<CallerRole>,
     id: PathId,
@@ -84,16 +137,33 @@ pub async fn get(
     Ok(Json(redact_for_role(app.broker.question(parse_id(id)?).await?, caller)))
 }
 
-/// Wait until a question is settled.
-#[utoipa::path(get, path = "/v1/interactions/{id}/wait",
+/// Wait until a question is answered, expired or withdrawn.
+#[utoipa::path(
+    get,
+    path = "/v1/interactions/{id}/wait",
     params(
         ("id" = String, Path),
-        ("timeout" = Option<u32>, Query, description = "Seconds, 1 to 300, or to 3600 with `hold`; 60 when absent"),
-        ("hold" = Option<bool>, Query, description = "Withdraw the question if this connection closes first")),
+        (
+            "timeout" = Option<u32>,
+            Query,
+            description = "Seconds, 1 to 300, or to 3600 with `hold`; 60 when absent"
+        ),
+        (
+            "hold" = Option<bool>,
+            Query,
+            description = "Withdraw the question if this connection closes first"
+        )
+    ),
     responses(
-        (status = OK, description = "Settled, or still pending after the timeout", body = Question),
-        (status = NOT_FOUND, description = "No such id", body = ErrorBody)))]
-pub async fn wait(
+        (
+            status = OK,
+            description = "The question, which is still pending if the timeout passed",
+            body = Question
+        ),
+        (status = NOT_FOUND, description = "Nothing has this id", body = ErrorBody)
+    )
+)]
+async fn wait(
     State(app): State<App>,
     Extension(caller): Extension<CallerRole>,
     id: PathId,
@@ -105,7 +175,11 @@ pub async fn wait(
     )))
 }
 
-/// Waits for a question to be settled, for a request that came through this carrier.
+/// Waits until a question is no longer pending, the `timeout` parameter passes or the broker stops,
+/// and returns the question as it then is.
+///
+/// With the `hold` parameter, dropping this future withdraws the question. `carrier` is what
+/// brought the request here, if it came from another machine.
 pub async fn wait_until_settled(
     app: &App,
     id: QuestionId,
@@ -113,11 +187,12 @@ pub async fn wait_until_settled(
     carrier: Carrier,
 ) -> Result<Question> {
     let holds = params.is_true("hold");
-    let seconds = params
-        .get::<i128>("timeout")
-        .map_or(60, |seconds| seconds.clamp(1, if holds { 3600 } else { 300 }));
-    // Declared first, so that it is dropped after the waiter has left.
-    let mut hang_up = WithdrawOnDrop(holds.then(|| (Arc::clone(app), id, carrier)));
+    let max_seconds = if holds { MAX_HELD_WAIT_SECONDS } else { MAX_WAIT_SECONDS };
+    let seconds =
+        params.get::<i128>("timeout").unwrap_or(DEFAULT_WAIT_SECONDS).clamp(1, max_seconds);
+
+    // Declared before the waiter, so that it is dropped after the waiter is unregistered.
+    let mut withdrawal = WithdrawOnDrop(holds.then(|| (Arc::clone(app), id, carrier)));
     let mut waiter = app.broker.register_waiter(id, holds);
     let outcome = async {
         let question = app.broker.question(id).await?;
@@ -135,24 +210,25 @@ pub async fn wait_until_settled(
         }
     };
     let question = outcome.await;
-    hang_up.0 = None;
+    withdrawal.0 = None;
     Ok(question?)
 }
 
-/// Withdraws a question when it is dropped, as a handler is when its client hangs up.
+/// A guard that withdraws a held question when it is dropped. hyper drops a handler's future when
+/// its client disconnects. Setting the field to `None` disarms the guard.
 struct WithdrawOnDrop(Option<(App, QuestionId, Carrier)>);
 
 impl Drop for WithdrawOnDrop {
     fn drop(&mut self) {
-        /// Time for a link or an SSH session to come back, and the holder with it.
+        /// How long a link or an ssh session gets to reconnect, and bring the holder back.
         const RECONNECT_TIMEOUT: Duration = Duration::from_secs(8);
 
-        let Some((app, id, carrier)) =
-            self.0.take().filter(|(app, ..)| !app.stopping.is_cancelled())
-        else {
+        let Some((app, id, carrier)) = self.0.take() else { return };
+        if app.stopping.is_cancelled() {
             return;
-        };
-        let (broker, stopping) = (app.broker.clone(), app.stopping.clone());
+        }
+        let broker = app.broker.clone();
+        let stopping = app.stopping.clone();
         tokio::spawn(stopping.run_until_cancelled_owned(async move {
             let outcome = if carrier.has_ended().await {
                 tokio::time::sleep(RECONNECT_TIMEOUT).await;
@@ -165,10 +241,15 @@ impl Drop for WithdrawOnDrop {
     }
 }
 
-/// Answer a question. One that a hook raised needs the operator.
-#[utoipa::path(post, path = "/v1/interactions/{id}/respond", params(("id" = String, Path)), request_body = Answer,
-    responses((status = OK, description = "Answered", body = Question)))]
-pub async fn respond(
+/// Answer a question. A question that a hook asked needs the operator.
+#[utoipa::path(
+    post,
+    path = "/v1/interactions/{id}/respond",
+    params(("id" = String, Path)),
+    request_body = Answer,
+    responses((status = OK, description = "The answered question", body = Question))
+)]
+async fn respond(
     State(app): State<App>,
     Extension(caller): Extension<CallerRole>,
     id: PathId,
@@ -179,12 +260,27 @@ pub async fn respond(
 }
 
 /// Withdraw a question.
-#[utoipa::path(post, path = "/v1/interactions/{id}/cancel", params(("id" = String, Path),
-    ("unlessHeld" = Option<bool>, Query, description = "Leave it to another caller that holds it")),
+#[utoipa::path(
+    post,
+    path = "/v1/interactions/{id}/cancel",
+    params(
+        ("id" = String, Path),
+        (
+            "unlessHeld" = Option<bool>,
+            Query,
+            description = "Do nothing if another caller waits on it with `hold`"
+        )
+    ),
     responses(
-        (status = OK, description = "Cancelled, or settled already", body = Question),
-        (status = NOT_FOUND, description = "No such id", body = ErrorBody)))]
-pub async fn cancel(
+        (
+            status = OK,
+            description = "The question, now cancelled unless it was closed before",
+            body = Question
+        ),
+        (status = NOT_FOUND, description = "Nothing has this id", body = ErrorBody)
+    )
+)]
+async fn cancel(
     State(app): State<App>,
     Extension(caller): Extension<CallerRole>,
     id: PathId,
@@ -196,16 +292,32 @@ pub async fn cancel(
     )))
 }
 
-/// Take an ARC 0.2 event.
-#[utoipa::path(post, path = "/v1/events",
-    request_body(content = Object, example = json!({
-        "arc_version": "0.2", "event_id": "e1", "event_type": "request.created",
-        "occurred_at": "2026-05-26T12:00:00Z", "sender": {"id": "deploy-bot"},
-        "request": {"key": "release", "kind": "completion", "message": "2.4 is live"}})),
+/// Submit an event in the ARC 0.2 format, which opens, updates or closes a notification.
+#[utoipa::path(
+    post,
+    path = "/v1/events",
+    operation_id = "event",
+    request_body(
+        content = Object,
+        example = json!({
+            "arc_version": "0.2",
+            "event_id": "e1",
+            "event_type": "request.created",
+            "occurred_at": "2026-05-26T12:00:00Z",
+            "sender": {"id": "deploy-bot"},
+            "request": {"key": "release", "kind": "completion", "message": "2.4 is live"}
+        })
+    ),
     responses(
-        (status = CREATED, description = "It made a notification", body = ArcEventResult),
-        (status = OK, description = "It concerned an earlier one", body = ArcEventResult)))]
-pub async fn event(
+        (status = CREATED, description = "The event created a notification", body = ArcEventResult),
+        (
+            status = OK,
+            description = "The event concerned an existing notification",
+            body = ArcEventResult
+        )
+    )
+)]
+async fn handle_arc_event(
     State(app): State<App>,
     JsonBody(body): JsonBody,
 ) -> Result<(StatusCode, Json<ArcEventResult>)> {
@@ -214,14 +326,18 @@ pub async fn event(
     Ok((created_or_ok(is_new), Json(result)))
 }
 
+/// Returns a question as this caller may see it. Only the operator gets the nonce that is needed to
+/// answer a hook's question.
 pub fn redact_for_role(question: Question, caller: CallerRole) -> Question {
     if caller == CallerRole::Operator { question } else { question.for_agents() }
 }
 
+/// Parses a question's id from the path. A malformed id is reported as not found.
 pub fn parse_id(PathId(id): PathId) -> Result<QuestionId> {
     Ok(id.parse().map_err(|_| BrokerError::NotFound("interaction"))?)
 }
 
+/// Returns 201 for something that the request created, and 200 for something that existed.
 pub fn created_or_ok(is_new: bool) -> StatusCode {
     if is_new { StatusCode::CREATED } else { StatusCode::OK }
 }

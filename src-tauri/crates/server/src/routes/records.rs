@@ -1,4 +1,4 @@
-//! Notifications as the person's `inbox` commands see them.
+//! Serves records: notifications in the format that the `agentnotify inbox` commands print.
 
 use std::time::Duration;
 
@@ -10,6 +10,8 @@ use agentnotify_platform::tool::DeadlineRunner;
 use agentnotify_terminal::programs::tmux::PaneNameCache;
 use axum::Json;
 use axum::extract::State;
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
 
 use super::{App, run_blocking};
 use crate::access::RequireOperator;
@@ -17,14 +19,28 @@ use crate::error::Result;
 use crate::extract::{PathId, QueryParams};
 use crate::page::Page;
 
+/// Returns the routes of this module.
+pub fn routes() -> OpenApiRouter<App> {
+    OpenApiRouter::new().routes(routes!(list, clear)).routes(routes!(get))
+}
+
 /// List records, newest first.
-#[utoipa::path(get, path = "/v1/records", operation_id = "list_records",
+#[utoipa::path(
+    get,
+    path = "/v1/records",
+    operation_id = "list_records",
     params(
         ("status" = Option<RecordStatus>, Query),
-        ("before" = Option<String>, Query, description = "The last `notificationId` of the previous page"),
-        ("limit" = Option<u32>, Query, description = "1 to 500; 100 when absent")),
-    responses((status = OK, description = "The matches", body = Vec<RecordView>)))]
-pub async fn list(State(app): State<App>, params: QueryParams) -> Result<Page<RecordView>> {
+        (
+            "before" = Option<String>,
+            Query,
+            description = "The last `notificationId` of the previous page"
+        ),
+        ("limit" = Option<u32>, Query, description = "Page size, 1 to 500; 100 when absent")
+    ),
+    responses((status = OK, description = "The matching records", body = Vec<RecordView>))
+)]
+async fn list(State(app): State<App>, params: QueryParams) -> Result<Page<RecordView>> {
     let status = params.get("status");
     let filter = NotificationFilter {
         status: (status == Some(RecordStatus::Pending)).then_some(Status::Active),
@@ -34,35 +50,46 @@ pub async fn list(State(app): State<App>, params: QueryParams) -> Result<Page<Re
         ..NotificationFilter::default()
     };
     let notifications = app.broker.notifications(filter).await?;
-    let mut names = PaneNameCache::default();
+    let mut pane_names = PaneNameCache::default();
     let views = move || {
-        let tools = DeadlineRunner::with_timeout(TMUX_TIMEOUT);
+        let runner = DeadlineRunner::with_timeout(TMUX_TIMEOUT);
         notifications
             .iter()
-            .map(|notification| record_view(notification, &mut names, &tools))
+            .map(|notification| record_view(notification, &mut pane_names, &runner))
             .collect()
     };
     Ok(Page::new(run_blocking(views).await?, &params))
 }
 
 /// Read one record.
-#[utoipa::path(get, path = "/v1/records/{id}", operation_id = "get_record",
-    params(("id" = String, Path, description = "Its own or its notification's; the start will do")),
-    responses((status = OK, description = "The record", body = RecordView)))]
-pub async fn get(State(app): State<App>, PathId(id): PathId) -> Result<Json<RecordView>> {
+#[utoipa::path(
+    get,
+    path = "/v1/records/{id}",
+    operation_id = "get_record",
+    params(
+        ("id" = String, Path, description = "The record's or its notification's id, or a prefix")
+    ),
+    responses((status = OK, description = "The record", body = RecordView))
+)]
+async fn get(State(app): State<App>, PathId(id): PathId) -> Result<Json<RecordView>> {
     let notification = app.broker.notification_by_prefix(id).await?;
-    let tools = DeadlineRunner::with_timeout(TMUX_TIMEOUT);
+    let runner = DeadlineRunner::with_timeout(TMUX_TIMEOUT);
     Ok(Json(
-        run_blocking(move || record_view(&notification, &mut PaneNameCache::default(), &tools))
+        run_blocking(move || record_view(&notification, &mut PaneNameCache::default(), &runner))
             .await?,
     ))
 }
 
-/// Delete every notification, or those that are done. Needs the operator.
-#[utoipa::path(delete, path = "/v1/records",
+/// Delete every notification, or only those that are done. Needs the operator.
+#[utoipa::path(
+    delete,
+    path = "/v1/records",
     params(("which" = String, Query, pattern = "^(all|done)$", description = "`all` or `done`")),
-    responses((status = OK, description = "How many are gone", body = ChangedCount)))]
-pub async fn clear(
+    responses(
+        (status = OK, description = "How many notifications were deleted", body = ChangedCount)
+    )
+)]
+async fn clear(
     State(app): State<App>,
     _: RequireOperator,
     params: QueryParams,
@@ -77,17 +104,24 @@ pub async fn clear(
     Ok(Json(ChangedCount { count: app.broker.clear_notifications(only_closed).await? }))
 }
 
+/// How long a request waits for tmux to name panes.
 const TMUX_TIMEOUT: Duration = Duration::from_millis(250);
 
-/// Only tmux knows a session's name, and no sender is made to wait for it.
+/// Converts a notification to a record, with the current names of its tmux session and window.
+///
+/// Only tmux knows those names. They are looked up on reading, so that no sender waits for tmux.
 fn record_view(
     notification: &Notification,
-    names: &mut PaneNameCache,
-    tools: &DeadlineRunner,
+    pane_names: &mut PaneNameCache,
+    runner: &DeadlineRunner,
 ) -> RecordView {
     let view = RecordView::from_notification(notification, &host_name());
-    let seat = notification.location.as_deref().filter(|_| notification.host.is_none());
-    match seat.and_then(|seat| names.look_up(seat, tools)) {
+    if notification.host.is_some() {
+        // The pane is on another machine.
+        return view;
+    }
+    let location = notification.location.as_deref();
+    match location.and_then(|location| pane_names.look_up(location, runner)) {
         Some(tmux) => RecordView { tmux, ..view },
         None => view,
     }

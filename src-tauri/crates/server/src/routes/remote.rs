@@ -1,4 +1,9 @@
-//! What remote senders are served. The paths are those of `/v1`, so the CLI need not tell them apart.
+//! Serves remote senders: programs on other machines, which reach the broker through the inbox
+//! port, the inbox socket or a link.
+//!
+//! The paths are the same as those of the local API, so the CLI works alike on every machine. But
+//! each handler goes through [`agentnotify_broker::RemoteSender`], which reaches only what that
+//! sender created.
 
 use std::sync::Arc;
 
@@ -26,23 +31,28 @@ use crate::extract::{
 };
 use crate::remote_senders::{self, Carrier, IdentifiedSender};
 
-/// So many records of a replay count as one request.
+/// How many replayed records count as one request toward the rate limit.
 const RECORDS_PER_REQUEST: usize = 5;
 
-/// Each kind of gate has what the one before it has.
+/// One router for each way in which a remote sender can connect. Each has all the routes of the one
+/// before it.
 pub struct Routers {
+    /// For the inbox port, which accepts only records.
     pub port: Router,
+    /// For the inbox socket, which adds notifications, questions and hooks' reports.
     #[cfg_attr(windows, expect(dead_code, reason = "Windows has no inbox socket"))]
     pub socket: Router,
+    /// For links, which add agents with their inboxes, timers and subscriptions.
     pub link: Router,
 }
 
+/// Builds the routers. Any other path is refused with a message that says what is allowed.
 pub fn routers(app: &App) -> Routers {
-    let records = Router::new()
+    let record_routes = Router::new()
         .route("/health", get(status::liveness))
         .route("/inbox", post(submit_record))
         .route("/v1/replay", post(replay));
-    let sending = (records.clone())
+    let sending = (record_routes.clone())
         .route("/v1/hooks", post(handle_report))
         .route("/v1/snapshots", post(handle_snapshots))
         .route("/v1/notifications", post(notify).get(find_notification))
@@ -52,21 +62,21 @@ pub fn routers(app: &App) -> Routers {
         .route("/v1/interactions/{id}/wait", get(wait_for_question))
         .route("/v1/interactions/{id}/cancel", post(cancel_question));
     let with_agents = (sending.clone())
-        .route("/v1/quota/readings", post(super::quota::take_reading))
+        .route("/v1/quota/readings", post(super::quota::record_reading))
         .route("/v1/agents", post(register_agent).get(list_agents))
         .route("/v1/agents/current", get(current_agent))
         .route("/v1/agents/{id}", get(show_agent).delete(remove_agent))
         .merge(super::inboxes::routes())
         .merge(super::follow::routes());
-    let finish = |routes: Router<App>, limit: &'static str| {
+    let finish = |routes: Router<App>, refusal: &'static str| {
         routes
-            .fallback(async move || ApiError::new(ErrorCode::Forbidden, limit))
+            .fallback(async move || ApiError::new(ErrorCode::Forbidden, refusal))
             .method_not_allowed_fallback(super::method_not_allowed)
             .layer(middleware::from_fn_with_state(Arc::clone(app), remote_senders::guard))
             .with_state(Arc::clone(app))
     };
     Routers {
-        port: finish(records, "the inbox port carries only records; the rest takes a link"),
+        port: finish(record_routes, "the inbox port carries only records; the rest takes a link"),
         socket: finish(
             sending,
             "a remote sender can only notify, ask, and wait for or withdraw its own",
@@ -78,6 +88,7 @@ pub fn routers(app: &App) -> Routers {
     }
 }
 
+/// Stores one record. This is the only route that a sender without a token may use.
 async fn submit_record(
     State(app): State<App>,
     Extension(remote): Extension<RemoteId>,
@@ -92,9 +103,11 @@ async fn submit_record(
     Ok(Json(json!({"ok": true, "id": id})))
 }
 
+/// Stores a batch from the sender's offline queue. The parameter `now` is the time by the sender's
+/// clock.
 async fn replay(
     State(app): State<App>,
-    IdentifiedSender(visitor): IdentifiedSender,
+    IdentifiedSender(sender): IdentifiedSender,
     params: QueryParams,
     body: Body,
 ) -> Result<Json<ReplayReport>> {
@@ -108,56 +121,62 @@ async fn replay(
     }
     remote_senders::check_rate_limit(
         &app,
-        visitor.remote(),
+        sender.remote(),
         (records.len() / RECORDS_PER_REQUEST) as u32,
     )?;
-    Ok(Json(visitor.replay(records, params.get("now")).await?))
+    Ok(Json(sender.replay(records, params.get("now")).await?))
 }
 
+/// Applies a report from one of the sender's hooks.
 async fn handle_report(
     State(app): State<App>,
-    IdentifiedSender(visitor): IdentifiedSender,
+    IdentifiedSender(sender): IdentifiedSender,
     carrier: Carrier,
     body: Body,
 ) -> Result<Json<Receipt>> {
     let report = deserialize_body(parse_json(&read_body(body, Report::MAX_BYTES).await?)?)?;
-    let receipt = visitor.handle_report(report).await?;
+    let receipt = sender.handle_report(report).await?;
     if !receipt.wants_catch_up {
-        carrier.note_report(&app, visitor.remote());
+        carrier.note_report(&app, sender.remote());
     }
     Ok(Json(receipt))
 }
 
+/// Applies the full state of the sender's agent sessions, which it sends after reports were lost.
 async fn handle_snapshots(
     State(app): State<App>,
-    IdentifiedSender(visitor): IdentifiedSender,
+    IdentifiedSender(sender): IdentifiedSender,
     carrier: Carrier,
     body: Body,
 ) -> Result<Json<Value>> {
     let snapshots = deserialize_body(parse_json(&read_body(body, Snapshot::MAX_BYTES).await?)?)?;
-    visitor.handle_snapshots(snapshots).await?;
-    carrier.note_report(&app, visitor.remote());
+    sender.handle_snapshots(snapshots).await?;
+    carrier.note_report(&app, sender.remote());
     Ok(Json(json!({"ok": true})))
 }
 
 async fn notify(
     State(app): State<App>,
-    IdentifiedSender(visitor): IdentifiedSender,
-    IdempotencyKey(submission): IdempotencyKey,
+    IdentifiedSender(sender): IdentifiedSender,
+    IdempotencyKey(submission_id): IdempotencyKey,
     JsonBody(body): JsonBody,
 ) -> Result<(StatusCode, Json<Arc<Notification>>)> {
     let draft = Draft::from_json(&body, app.broker.config().max_metadata_bytes)?;
-    Ok((StatusCode::CREATED, Json(visitor.notify(draft, submission, claimed_origin(&body)).await?)))
+    Ok((
+        StatusCode::CREATED,
+        Json(sender.notify(draft, submission_id, claimed_origin(&body)).await?),
+    ))
 }
 
-/// Not a list: the one of its own that has a key, or whose id starts so.
+/// Finds the sender's own notification by `key` or `idPrefix`. The reply is an array, like that of
+/// the local route, but a remote sender cannot list notifications.
 async fn find_notification(
-    IdentifiedSender(visitor): IdentifiedSender,
+    IdentifiedSender(sender): IdentifiedSender,
     params: QueryParams,
 ) -> Result<Json<Vec<Notification>>> {
     let found = match (params.get("key"), params.get("idPrefix")) {
-        (Some(key), _) => visitor.notification_with_key(key).await?,
-        (None, Some(prefix)) => visitor.notification(prefix).await.ok(),
+        (Some(key), _) => sender.notification_with_key(key).await?,
+        (None, Some(prefix)) => sender.notification(prefix).await.ok(),
         (None, None) => {
             return Err(BrokerError::Forbidden("a remote sender can list nothing").into());
         }
@@ -166,90 +185,89 @@ async fn find_notification(
 }
 
 async fn get_notification(
-    IdentifiedSender(visitor): IdentifiedSender,
+    IdentifiedSender(sender): IdentifiedSender,
     PathId(id): PathId,
 ) -> Result<Json<Notification>> {
-    Ok(Json(visitor.notification(id).await?))
+    Ok(Json(sender.notification(id).await?))
 }
 
 async fn change_status(
-    IdentifiedSender(visitor): IdentifiedSender,
+    IdentifiedSender(sender): IdentifiedSender,
     PathId(id): PathId,
     JsonBody(body): JsonBody,
 ) -> Result<Json<Arc<Notification>>> {
-    Ok(Json(visitor.set_status(id, StatusChange::from_json(&body)?.status).await?))
+    Ok(Json(sender.set_status(id, StatusChange::from_json(&body)?.status).await?))
 }
 
 async fn ask(
-    IdentifiedSender(visitor): IdentifiedSender,
-    IdempotencyKey(submission): IdempotencyKey,
+    IdentifiedSender(sender): IdentifiedSender,
+    IdempotencyKey(submission_id): IdempotencyKey,
     JsonBody(body): JsonBody,
 ) -> Result<(StatusCode, Json<Question>)> {
     let (question, is_new) =
-        visitor.ask(QuestionDraft::from_json(&body)?, submission, claimed_origin(&body)).await?;
+        sender.ask(QuestionDraft::from_json(&body)?, submission_id, claimed_origin(&body)).await?;
     Ok((questions::created_or_ok(is_new), Json(question.for_agents())))
 }
 
 async fn get_question(
-    IdentifiedSender(visitor): IdentifiedSender,
+    IdentifiedSender(sender): IdentifiedSender,
     id: PathId,
 ) -> Result<Json<Question>> {
-    Ok(Json(visitor.question(questions::parse_id(id)?).await?))
+    Ok(Json(sender.question(questions::parse_id(id)?).await?))
 }
 
 async fn wait_for_question(
     State(app): State<App>,
     carrier: Carrier,
-    IdentifiedSender(visitor): IdentifiedSender,
+    IdentifiedSender(sender): IdentifiedSender,
     id: PathId,
     params: QueryParams,
 ) -> Result<Json<Question>> {
-    let id = visitor.question(questions::parse_id(id)?).await?.id;
+    let id = sender.question(questions::parse_id(id)?).await?.id;
     Ok(Json(questions::wait_until_settled(&app, id, &params, carrier).await?.for_agents()))
 }
 
 async fn cancel_question(
-    IdentifiedSender(visitor): IdentifiedSender,
+    IdentifiedSender(sender): IdentifiedSender,
     id: PathId,
     params: QueryParams,
 ) -> Result<Json<Question>> {
-    Ok(Json(visitor.cancel_question(questions::parse_id(id)?, params.is_true("unlessHeld")).await?))
+    Ok(Json(sender.cancel_question(questions::parse_id(id)?, params.is_true("unlessHeld")).await?))
 }
 
 async fn register_agent(
-    IdentifiedSender(visitor): IdentifiedSender,
+    IdentifiedSender(sender): IdentifiedSender,
     JsonBody(body): JsonBody,
 ) -> Result<Json<RegistrationResult>> {
-    Ok(Json(visitor.register(deserialize_body(body)?).await?))
+    Ok(Json(sender.register(deserialize_body(body)?).await?))
 }
 
 async fn list_agents(
-    IdentifiedSender(visitor): IdentifiedSender,
+    IdentifiedSender(sender): IdentifiedSender,
     params: QueryParams,
 ) -> Result<Json<AgentList>> {
-    Ok(Json(visitor.agents(agents::caller_session(&params), params.limit()).await?))
+    Ok(Json(sender.agents(agents::caller_session(&params), params.limit()).await?))
 }
 
 async fn current_agent(
-    IdentifiedSender(visitor): IdentifiedSender,
+    IdentifiedSender(sender): IdentifiedSender,
     params: QueryParams,
 ) -> Result<Json<AgentView>> {
-    agents::find_current(visitor.agents(agents::caller_session(&params), 1).await?)
+    agents::find_current(sender.agents(agents::caller_session(&params), 1).await?)
 }
 
 async fn show_agent(
     State(app): State<App>,
-    IdentifiedSender(visitor): IdentifiedSender,
+    IdentifiedSender(sender): IdentifiedSender,
     id: PathId,
 ) -> Result<Json<Value>> {
-    agents::agent_details(&app, visitor.agent(agents::parse_id(id)?).await?, CallerRole::Agent)
-        .await
+    agents::agent_details(&app, sender.agent(agents::parse_id(id)?).await?, CallerRole::Agent).await
 }
 
 async fn remove_agent(
-    IdentifiedSender(visitor): IdentifiedSender,
+    IdentifiedSender(sender): IdentifiedSender,
     id: PathId,
 ) -> Result<Json<Value>> {
-    visitor.remove_agent(agents::parse_id(id)?).await?;
+    sender.remove_agent(agents::parse_id(id)?).await?;
     Ok(Json(json!({"removed": true})))
 }

@@ -1,4 +1,6 @@
-//! What `install`, `doctor` and `logs` do, for the pages.
+//! Gives the UI what the CLI's `install`, `doctor` and `logs` commands do.
+//!
+//! To connect a coding agent is to add AgentNotify's hooks to that agent's settings files.
 
 use agentnotify_broker::BrokerError;
 use agentnotify_client::diagnostics;
@@ -9,6 +11,8 @@ use agentnotify_model::api::{AgentConnection, AgentConnectionPlan, Check, ErrorC
 use agentnotify_platform::{log_file, programs};
 use axum::Json;
 use axum::extract::State;
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
 
 use super::{App, run_blocking};
 use crate::access::RequireOperator;
@@ -21,9 +25,24 @@ impl From<InstallError> for ApiError {
     }
 }
 
-/// List the coding agents that can be connected, and how each stands. Needs the operator.
-#[utoipa::path(get, path = "/v1/connections", responses((status = OK, description = "The agents", body = Vec<AgentConnection>)))]
-pub async fn connections(_: RequireOperator) -> Result<Json<Vec<AgentConnection>>> {
+/// Returns the routes of this module.
+pub fn routes() -> OpenApiRouter<App> {
+    OpenApiRouter::new()
+        .routes(routes!(list_connections))
+        .routes(routes!(connect, disconnect))
+        .routes(routes!(doctor))
+        .routes(routes!(read_log))
+}
+
+/// List the supported coding agents, and whether each is installed and connected. Needs the
+/// operator.
+#[utoipa::path(
+    get,
+    path = "/v1/connections",
+    operation_id = "connections",
+    responses((status = OK, description = "The coding agents", body = Vec<AgentConnection>))
+)]
+async fn list_connections(_: RequireOperator) -> Result<Json<Vec<AgentConnection>>> {
     let describe = |agent: &CodingAgent, machine: &Machine| {
         let present = agent.is_present(machine);
         let problems =
@@ -54,11 +73,17 @@ pub async fn connections(_: RequireOperator) -> Result<Json<Vec<AgentConnection>
     .await?
 }
 
-/// Connect a coding agent. Needs the operator.
-#[utoipa::path(post, path = "/v1/connections/{id}",
-    params(("id" = String, Path), ("dryRun" = Option<bool>, Query, description = "Only say what would change")),
-    responses((status = OK, description = "What changes", body = AgentConnectionPlan)))]
-pub async fn connect(
+/// Connect a coding agent, by adding hooks to its settings. Needs the operator.
+#[utoipa::path(
+    post,
+    path = "/v1/connections/{id}",
+    params(
+        ("id" = String, Path),
+        ("dryRun" = Option<bool>, Query, description = "Only say what would change")
+    ),
+    responses((status = OK, description = "The changes to its files", body = AgentConnectionPlan))
+)]
+async fn connect(
     _: RequireOperator,
     id: PathId,
     params: QueryParams,
@@ -69,11 +94,17 @@ pub async fn connect(
     .await
 }
 
-/// Take AgentNotify out of a coding agent's settings. Needs the operator.
-#[utoipa::path(delete, path = "/v1/connections/{id}",
-    params(("id" = String, Path), ("dryRun" = Option<bool>, Query, description = "Only say what would change")),
-    responses((status = OK, description = "What changes", body = AgentConnectionPlan)))]
-pub async fn disconnect(
+/// Disconnect a coding agent, by removing AgentNotify from its settings. Needs the operator.
+#[utoipa::path(
+    delete,
+    path = "/v1/connections/{id}",
+    params(
+        ("id" = String, Path),
+        ("dryRun" = Option<bool>, Query, description = "Only say what would change")
+    ),
+    responses((status = OK, description = "The changes to its files", body = AgentConnectionPlan))
+)]
+async fn disconnect(
     _: RequireOperator,
     id: PathId,
     params: QueryParams,
@@ -81,19 +112,19 @@ pub async fn disconnect(
     apply_plan(id, &params, CodingAgent::plan_uninstall).await
 }
 
+/// Plans the changes to one coding agent's files, applies them unless `dryRun` is set, and returns
+/// them.
 async fn apply_plan(
     PathId(id): PathId,
     params: &QueryParams,
     plan: fn(&CodingAgent, &Machine) -> std::result::Result<InstallPlan, InstallError>,
 ) -> Result<Json<AgentConnectionPlan>> {
-    let (agent, is_dry) = (
-        CodingAgent::from_name(&id).ok_or(BrokerError::NotFound("coding agent"))?,
-        params.is_true("dryRun"),
-    );
+    let agent = CodingAgent::from_name(&id).ok_or(BrokerError::NotFound("coding agent"))?;
+    let is_dry_run = params.is_true("dryRun");
     run_blocking(move || {
         let machine = current_machine()?;
         let plan = plan(agent, &machine)?;
-        if !is_dry {
+        if !is_dry_run {
             plan.apply(&machine)?;
         }
         let changes = plan.changes.iter().map(|change| FileChange {
@@ -106,7 +137,8 @@ async fn apply_plan(
     .await?
 }
 
-/// Hooks run the CLI, not this program.
+/// Describes this machine to the installer. Hooks run the CLI and not this program, so this fails
+/// if the CLI cannot be found.
 fn current_machine() -> Result<Machine> {
     let cli = programs::find(programs::CLI);
     let missing = || {
@@ -119,9 +151,13 @@ fn current_machine() -> Result<Machine> {
 }
 
 /// Run all of `agentnotify doctor`'s checks. Needs the operator.
-#[utoipa::path(get, path = "/v1/doctor", responses((status = OK, description = "The checks", body = Vec<Check>)))]
-pub async fn doctor(State(app): State<App>, _: RequireOperator) -> Result<Json<Vec<Check>>> {
-    let own = app.health_checks().await;
+#[utoipa::path(
+    get,
+    path = "/v1/doctor",
+    responses((status = OK, description = "The checks", body = Vec<Check>))
+)]
+async fn doctor(State(app): State<App>, _: RequireOperator) -> Result<Json<Vec<Check>>> {
+    let broker_checks = app.health_checks().await;
     run_blocking(move || {
         let agents = match current_machine() {
             Ok(machine) => AGENTS
@@ -135,22 +171,25 @@ pub async fn doctor(State(app): State<App>, _: RequireOperator) -> Result<Json<V
                 "Run agentnotify doctor in a terminal.",
             )],
         };
-        Json([own, diagnostics::check_files(app.broker.dir()), agents].concat())
+        Json([broker_checks, diagnostics::check_files(app.broker.dir()), agents].concat())
     })
     .await
 }
 
 /// Read the end of the log. Needs the operator.
-#[utoipa::path(get, path = "/v1/logs", params(("limit" = Option<u32>, Query, description = "Lines: 1 to 500; 100 when absent")),
-    responses((status = OK, description = "The lines, oldest first", body = Vec<String>)))]
-pub async fn logs(
+#[utoipa::path(
+    get,
+    path = "/v1/logs",
+    operation_id = "logs",
+    params(("limit" = Option<u32>, Query, description = "Lines: 1 to 500; 100 when absent")),
+    responses((status = OK, description = "The lines, oldest first", body = Vec<String>))
+)]
+async fn read_log(
     State(app): State<App>,
     _: RequireOperator,
     params: QueryParams,
 ) -> Result<Json<Vec<String>>> {
-    Ok(Json(
-        run_blocking(move || log_file::tail(&app.broker.dir().logs_dir(), params.limit()))
-            .await?
-            .map_err(BrokerError::from)?,
-    ))
+    let read_tail = move || log_file::tail(&app.broker.dir().logs_dir(), params.limit());
+    let lines = run_blocking(read_tail).await?.map_err(BrokerError::from)?;
+    Ok(Json(lines))
 }

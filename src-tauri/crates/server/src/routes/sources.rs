@@ -1,8 +1,11 @@
-//! Hosts and their streams.
+//! Serves hosts and their streams.
+//!
+//! A host is a provider's address and credential, such as github.com with a token. A stream (a
+//! "source" in the API's paths) is one feed of events from a host.
 
 use agentnotify_broker::Requester;
 use agentnotify_model::follow::{
-    AppendSummary, EventDraft, Host, HostDraft, HostSchema, Stream, StreamDraft,
+    AppendSummary, EventDraft, Host, HostDraft, HostSchema, Stream, StreamDraft, StreamSchema,
 };
 use axum::Json;
 use axum::extract::State;
@@ -11,11 +14,13 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use super::App;
+use super::schemas::{HostList, RemovedResponse, StreamChangeRequest, StreamList};
 use crate::access::ExtractRequester;
 use crate::error::Result;
 use crate::extract::{JsonBody, PathId, QueryParams, deserialize_body};
 use crate::page::Page;
 
+/// Returns the routes of this module.
 pub fn routes() -> OpenApiRouter<App> {
     OpenApiRouter::new()
         .routes(routes!(add_host, list_hosts))
@@ -30,57 +35,79 @@ pub fn routes() -> OpenApiRouter<App> {
         .routes(routes!(append_event))
 }
 
-/// Add a host, or change the one with this type and key.
-#[utoipa::path(post, path = "/v1/hosts", operation_id = "add_host", request_body = HostDraft,
-    responses((status = OK, description = "Done", body = Host)))]
-pub async fn add_host(
+/// Add a host, or change the existing host that has this type and key.
+#[utoipa::path(
+    post,
+    path = "/v1/hosts",
+    operation_id = "add_host",
+    request_body = HostDraft,
+    responses((status = OK, description = "The host", body = Host))
+)]
+async fn add_host(
     State(app): State<App>,
-    ExtractRequester(asker): ExtractRequester,
+    ExtractRequester(requester): ExtractRequester,
     JsonBody(body): JsonBody,
 ) -> Result<Json<Host>> {
-    // serde's own error could quote the token.
+    // serde's own message is replaced, because it could quote the host's token.
     let draft = deserialize_body(body).map_err(|_| {
         agentnotify_model::ValidationError::new(
             "a host needs hostType and hostKey; config and secrets are objects",
         )
     })?;
-    Ok(Json(app.following.add_host(asker, draft).await?))
+    Ok(Json(app.following.add_host(requester, draft).await?))
 }
 
 /// List hosts, oldest first.
-#[utoipa::path(get, path = "/v1/hosts", operation_id = "list_hosts",
-    params(("limit" = Option<u32>, Query, description = "1 to 500; 100 when absent")),
-    responses((status = OK, description = "Done", body = Object)))]
-pub async fn list_hosts(State(app): State<App>, params: QueryParams) -> Result<Json<Value>> {
-    Ok(Page::new(app.broker.hosts().await?, &params).into_object("hosts"))
+#[utoipa::path(
+    get,
+    path = "/v1/hosts",
+    operation_id = "list_hosts",
+    params(("limit" = Option<u32>, Query, description = "Page size, 1 to 500; 100 when absent")),
+    responses((status = OK, description = "The hosts", body = HostList))
+)]
+async fn list_hosts(State(app): State<App>, params: QueryParams) -> Result<Json<HostList>> {
+    let Page { items, has_more } = Page::new(app.broker.hosts().await?, &params);
+    Ok(Json(HostList { hosts: items, has_more }))
 }
 
 /// Read a host.
-#[utoipa::path(get, path = "/v1/hosts/{id}", operation_id = "show_host",
+#[utoipa::path(
+    get,
+    path = "/v1/hosts/{id}",
+    operation_id = "show_host",
     params(("id" = String, Path)),
-    responses((status = OK, description = "Done", body = Host)))]
-pub async fn show_host(State(app): State<App>, PathId(id): PathId) -> Result<Json<Host>> {
+    responses((status = OK, description = "The host", body = Host))
+)]
+async fn show_host(State(app): State<App>, PathId(id): PathId) -> Result<Json<Host>> {
     Ok(Json(app.broker.host(id).await?))
 }
 
 /// Remove a host that has no sources, and its token. Needs the operator.
-#[utoipa::path(delete, path = "/v1/hosts/{id}", operation_id = "remove_host",
+#[utoipa::path(
+    delete,
+    path = "/v1/hosts/{id}",
+    operation_id = "remove_host",
     params(("id" = String, Path)),
-    responses((status = OK, description = "Done", body = Object)))]
-pub async fn remove_host(
+    responses((status = OK, description = "The host was removed", body = RemovedResponse))
+)]
+async fn remove_host(
     State(app): State<App>,
-    ExtractRequester(asker): ExtractRequester,
+    ExtractRequester(requester): ExtractRequester,
     PathId(id): PathId,
 ) -> Result<Json<Value>> {
-    app.broker.remove_host(asker, id).await?;
+    app.broker.remove_host(requester, id).await?;
     Ok(Json(json!({"removed": true})))
 }
 
-/// Describe a host's module. A provider's name will do for the id.
-#[utoipa::path(get, path = "/v1/hosts/{id}/schema", operation_id = "host_schema",
+/// Describe a host's settings, kinds of stream and templates. The id may also be a provider's name.
+#[utoipa::path(
+    get,
+    path = "/v1/hosts/{id}/schema",
+    operation_id = "host_schema",
     params(("id" = String, Path)),
-    responses((status = OK, description = "Done", body = HostSchema)))]
-pub async fn host_schema(State(app): State<App>, PathId(id): PathId) -> Result<Json<Value>> {
+    responses((status = OK, description = "The description", body = HostSchema))
+)]
+async fn host_schema(State(app): State<App>, PathId(id): PathId) -> Result<Json<Value>> {
     let catalog = app.following.catalog;
     let module = match catalog.module(&id) {
         Ok(module) => module,
@@ -91,82 +118,111 @@ pub async fn host_schema(State(app): State<App>, PathId(id): PathId) -> Result<J
     Ok(Json(schema))
 }
 
-/// Add a stream, or find the one with this host, kind and key.
-#[utoipa::path(post, path = "/v1/sources", operation_id = "add_source", request_body = StreamDraft,
-    responses((status = OK, description = "Done", body = Stream)))]
-pub async fn add_source(
+/// Add a stream, or return the existing stream that has this host, kind and key.
+#[utoipa::path(
+    post,
+    path = "/v1/sources",
+    operation_id = "add_source",
+    request_body = StreamDraft,
+    responses((status = OK, description = "The stream", body = Stream))
+)]
+async fn add_source(
     State(app): State<App>,
-    ExtractRequester(asker): ExtractRequester,
+    ExtractRequester(requester): ExtractRequester,
     JsonBody(body): JsonBody,
 ) -> Result<Json<Stream>> {
     Ok(Json(redact_stream(
-        app.following.add_stream(asker.clone(), deserialize_body(body)?).await?,
-        &asker,
+        app.following.add_stream(requester.clone(), deserialize_body(body)?).await?,
+        &requester,
     )))
 }
 
 /// List streams, oldest first.
-#[utoipa::path(get, path = "/v1/sources", operation_id = "list_sources",
-    params(("limit" = Option<u32>, Query, description = "1 to 500; 100 when absent")),
-    responses((status = OK, description = "Done", body = Object)))]
-pub async fn list_sources(
+#[utoipa::path(
+    get,
+    path = "/v1/sources",
+    operation_id = "list_sources",
+    params(("limit" = Option<u32>, Query, description = "Page size, 1 to 500; 100 when absent")),
+    responses((status = OK, description = "The streams", body = StreamList))
+)]
+async fn list_sources(
     State(app): State<App>,
-    ExtractRequester(asker): ExtractRequester,
+    ExtractRequester(requester): ExtractRequester,
     params: QueryParams,
-) -> Result<Json<Value>> {
+) -> Result<Json<StreamList>> {
     let streams =
-        app.broker.streams().await?.into_iter().map(|stream| redact_stream(stream, &asker));
-    Ok(Page::new(Vec::from_iter(streams), &params).into_object("sources"))
+        app.broker.streams().await?.into_iter().map(|stream| redact_stream(stream, &requester));
+    let Page { items, has_more } = Page::new(streams.collect(), &params);
+    Ok(Json(StreamList { sources: items, has_more }))
 }
 
 /// Read a stream.
-#[utoipa::path(get, path = "/v1/sources/{id}", operation_id = "show_source",
+#[utoipa::path(
+    get,
+    path = "/v1/sources/{id}",
+    operation_id = "show_source",
     params(("id" = String, Path)),
-    responses((status = OK, description = "Done", body = Stream)))]
-pub async fn show_source(
+    responses((status = OK, description = "The stream", body = Stream))
+)]
+async fn show_source(
     State(app): State<App>,
-    ExtractRequester(asker): ExtractRequester,
+    ExtractRequester(requester): ExtractRequester,
     PathId(id): PathId,
 ) -> Result<Json<Stream>> {
-    Ok(Json(redact_stream(app.broker.stream(id).await?, &asker)))
+    Ok(Json(redact_stream(app.broker.stream(id).await?, &requester)))
 }
 
-/// Change a stream's settings, from `config`. A null removes one.
-#[utoipa::path(patch, path = "/v1/sources/{id}", operation_id = "update_source",
-    request_body(content = Object, example = json!({"config": {}})),
+/// Change a stream's settings. Null removes a setting.
+#[utoipa::path(
+    patch,
+    path = "/v1/sources/{id}",
+    operation_id = "update_source",
+    request_body(content = StreamChangeRequest, example = json!({"config": {}})),
     params(("id" = String, Path)),
-    responses((status = OK, description = "Done", body = Stream)))]
-pub async fn update_source(
+    responses((status = OK, description = "The stream", body = Stream))
+)]
+async fn update_source(
     State(app): State<App>,
-    ExtractRequester(asker): ExtractRequester,
+    ExtractRequester(requester): ExtractRequester,
     PathId(id): PathId,
     JsonBody(body): JsonBody,
 ) -> Result<Json<Stream>> {
     let changes = body["config"].as_object().cloned();
     let changes = changes
         .ok_or_else(|| agentnotify_model::ValidationError::new("config must be a JSON object"))?;
-    Ok(Json(redact_stream(app.following.configure_stream(&asker, id, changes).await?, &asker)))
+    Ok(Json(redact_stream(
+        app.following.configure_stream(&requester, id, changes).await?,
+        &requester,
+    )))
 }
 
 /// Remove a stream and its events.
-#[utoipa::path(delete, path = "/v1/sources/{id}", operation_id = "remove_source",
+#[utoipa::path(
+    delete,
+    path = "/v1/sources/{id}",
+    operation_id = "remove_source",
     params(("id" = String, Path), ("withSubscriptions" = Option<bool>, Query)),
-    responses((status = OK, description = "Done", body = Object)))]
-pub async fn remove_source(
+    responses((status = OK, description = "The stream was removed", body = RemovedResponse))
+)]
+async fn remove_source(
     State(app): State<App>,
-    ExtractRequester(asker): ExtractRequester,
+    ExtractRequester(requester): ExtractRequester,
     PathId(id): PathId,
     params: QueryParams,
 ) -> Result<Json<Value>> {
-    app.broker.remove_stream(asker, id, params.is_true("withSubscriptions")).await?;
+    app.broker.remove_stream(requester, id, params.is_true("withSubscriptions")).await?;
     Ok(Json(json!({"removed": true})))
 }
 
 /// Describe a stream's settings and events.
-#[utoipa::path(get, path = "/v1/sources/{id}/schema", operation_id = "source_schema",
+#[utoipa::path(
+    get,
+    path = "/v1/sources/{id}/schema",
+    operation_id = "source_schema",
     params(("id" = String, Path)),
-    responses((status = OK, description = "Done", body = Object)))]
-pub async fn source_schema(State(app): State<App>, PathId(id): PathId) -> Result<Json<Value>> {
+    responses((status = OK, description = "The description", body = StreamSchema))
+)]
+async fn source_schema(State(app): State<App>, PathId(id): PathId) -> Result<Json<Value>> {
     let stream = app.broker.stream(id).await?;
     let HostSchema { streams, templates, .. } = app.following.host_schema_for(&stream).await?;
     let mut schema = json!(streams.iter().find(|schema| schema.stream_kind == stream.stream_kind));
@@ -174,47 +230,64 @@ pub async fn source_schema(State(app): State<App>, PathId(id): PathId) -> Result
     Ok(Json(schema))
 }
 
-/// Poll a stream now, and wait for that.
-#[utoipa::path(post, path = "/v1/sources/{id}/poll", operation_id = "poll_source",
+/// Poll a stream now, and reply when the poll has finished.
+#[utoipa::path(
+    post,
+    path = "/v1/sources/{id}/poll",
+    operation_id = "poll_source",
     params(("id" = String, Path)),
-    responses((status = OK, description = "Done", body = AppendSummary)))]
-pub async fn poll_source(
+    responses((status = OK, description = "What the poll added", body = AppendSummary))
+)]
+async fn poll_source(
     State(app): State<App>,
-    ExtractRequester(asker): ExtractRequester,
+    ExtractRequester(requester): ExtractRequester,
     PathId(id): PathId,
 ) -> Result<Json<AppendSummary>> {
-    Ok(Json(app.following.poll(&asker, id).await?))
+    Ok(Json(app.following.poll(&requester, id).await?))
 }
 
-/// Pause a stream. It keeps its place.
-#[utoipa::path(post, path = "/v1/sources/{id}/pause", operation_id = "pause_source",
+/// Pause a stream. When it is resumed, it continues from the same position.
+#[utoipa::path(
+    post,
+    path = "/v1/sources/{id}/pause",
+    operation_id = "pause_source",
     params(("id" = String, Path)),
-    responses((status = OK, description = "Done", body = Stream)))]
-pub async fn pause_source(
+    responses((status = OK, description = "The stream", body = Stream))
+)]
+async fn pause_source(
     State(app): State<App>,
-    ExtractRequester(asker): ExtractRequester,
+    ExtractRequester(requester): ExtractRequester,
     PathId(id): PathId,
 ) -> Result<Json<Stream>> {
-    Ok(Json(redact_stream(app.broker.set_stream_paused(id, true).await?, &asker)))
+    Ok(Json(redact_stream(app.broker.set_stream_paused(id, true).await?, &requester)))
 }
 
 /// Resume a stream.
-#[utoipa::path(post, path = "/v1/sources/{id}/resume", operation_id = "resume_source",
+#[utoipa::path(
+    post,
+    path = "/v1/sources/{id}/resume",
+    operation_id = "resume_source",
     params(("id" = String, Path)),
-    responses((status = OK, description = "Done", body = Stream)))]
-pub async fn resume_source(
+    responses((status = OK, description = "The stream", body = Stream))
+)]
+async fn resume_source(
     State(app): State<App>,
-    ExtractRequester(asker): ExtractRequester,
+    ExtractRequester(requester): ExtractRequester,
     PathId(id): PathId,
 ) -> Result<Json<Stream>> {
-    Ok(Json(redact_stream(app.following.resume_stream(&asker, id).await?, &asker)))
+    Ok(Json(redact_stream(app.following.resume_stream(&requester, id).await?, &requester)))
 }
 
-/// Append an event to a local stream.
-#[utoipa::path(post, path = "/v1/sources/{id}/events", operation_id = "append_event", request_body = EventDraft,
+/// Append an event to a local stream, which is one that no provider feeds.
+#[utoipa::path(
+    post,
+    path = "/v1/sources/{id}/events",
+    operation_id = "append_event",
+    request_body = EventDraft,
     params(("id" = String, Path)),
-    responses((status = OK, description = "Done", body = AppendSummary)))]
-pub async fn append_event(
+    responses((status = OK, description = "What was added", body = AppendSummary))
+)]
+async fn append_event(
     State(app): State<App>,
     PathId(id): PathId,
     JsonBody(body): JsonBody,
@@ -223,7 +296,8 @@ pub async fn append_event(
     Ok(Json(app.broker.append_event(id, event).await?))
 }
 
-/// Returns a stream as this asker may see it.
-pub fn redact_stream(stream: Stream, asker: &Requester) -> Stream {
-    if asker.is_operator() { stream } else { stream.redacted_for_agents() }
+/// Returns a stream as this requester may see it. Agents see less of a private stream than the
+/// operator does.
+pub fn redact_stream(stream: Stream, requester: &Requester) -> Stream {
+    if requester.is_operator() { stream } else { stream.redacted_for_agents() }
 }

@@ -1,3 +1,6 @@
+//! Serves the routes that report on the broker as a whole: its health, its counts, and the overview
+//! that the popover shows.
+
 use agentnotify_broker::CallerRole;
 use agentnotify_model::VERSION;
 use agentnotify_model::api::{Check, Health, Overview};
@@ -5,21 +8,51 @@ use agentnotify_model::quota::StatusResponse;
 use axum::extract::State;
 use axum::{Extension, Json};
 use serde_json::{Value, json};
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
 
+use super::schemas::LivenessResponse;
 use super::{App, questions};
 use crate::error::Result;
 use crate::extract::QueryParams;
 
-/// Tell whether a broker is there. This needs no token.
-#[utoipa::path(get, path = "/health", security(()),
-    responses((status = OK, description = "It is", body = Object, example = json!({"status": "ok"}))))]
+/// Returns the routes of this module.
+pub fn routes() -> OpenApiRouter<App> {
+    OpenApiRouter::new()
+        .routes(routes!(liveness))
+        .routes(routes!(health))
+        .routes(routes!(summary))
+        .routes(routes!(overview))
+        .routes(routes!(diagnostics))
+}
+
+/// Check that a broker is listening. This route needs no token.
+#[utoipa::path(
+    get,
+    path = "/health",
+    security(()),
+    responses(
+        (
+            status = OK,
+            description = "A broker is listening",
+            body = LivenessResponse,
+            example = json!({"status": "ok"})
+        )
+    )
+)]
 pub async fn liveness() -> Json<Value> {
     Json(json!({"status": "ok"}))
 }
 
 /// Describe the running broker.
-#[utoipa::path(get, path = "/v1/health", responses((status = OK, description = "It runs", body = Health)))]
-pub async fn health(State(app): State<App>) -> Result<Json<Health>> {
+#[utoipa::path(
+    get,
+    path = "/v1/health",
+    responses(
+        (status = OK, description = "The broker's version, process and uptime", body = Health)
+    )
+)]
+async fn health(State(app): State<App>) -> Result<Json<Health>> {
     Ok(Json(Health {
         status: "ok".to_owned(),
         version: VERSION.to_owned(),
@@ -32,21 +65,33 @@ pub async fn health(State(app): State<App>) -> Result<Json<Health>> {
     }))
 }
 
-/// Count what is waiting, and tell what quota is left.
-#[utoipa::path(get, path = "/v1/status", responses((status = OK, description = "The counts", body = StatusResponse)))]
-pub async fn summary(State(app): State<App>) -> Result<Json<StatusResponse>> {
+/// Count the notifications that are waiting, and report the quota that is left.
+#[utoipa::path(
+    get,
+    path = "/v1/status",
+    responses((status = OK, description = "The counts", body = StatusResponse))
+)]
+async fn summary(State(app): State<App>) -> Result<Json<StatusResponse>> {
     let mut quota = app.broker.quota().accounts;
     quota.retain(|account| !account.hidden && !account.windows.is_empty());
     Ok(Json(StatusResponse { summary: app.broker.summary().await?, quota }))
 }
 
-/// Arrange the active notifications as the popover shows them.
-#[utoipa::path(get, path = "/v1/overview",
+/// Read the active notifications, in the sections that the popover shows.
+#[utoipa::path(
+    get,
+    path = "/v1/overview",
     params(
         ("q" = Option<String>, Query, description = "Words that must all occur"),
-        ("limit" = Option<u32>, Query, description = "For each section: 1 to 500; 100 when absent")),
-    responses((status = OK, description = "The sections", body = Overview)))]
-pub async fn overview(
+        (
+            "limit" = Option<u32>,
+            Query,
+            description = "Size of each section, 1 to 500; 100 when absent"
+        )
+    ),
+    responses((status = OK, description = "The sections", body = Overview))
+)]
+async fn overview(
     State(app): State<App>,
     Extension(caller): Extension<CallerRole>,
     params: QueryParams,
@@ -61,7 +106,11 @@ pub async fn overview(
 }
 
 /// Report the health of the broker's parts.
-#[utoipa::path(get, path = "/v1/diagnostics", responses((status = OK, description = "A check for each part", body = Vec<Check>)))]
-pub async fn diagnostics(State(app): State<App>) -> Json<Vec<Check>> {
+#[utoipa::path(
+    get,
+    path = "/v1/diagnostics",
+    responses((status = OK, description = "A check for each part", body = Vec<Check>))
+)]
+async fn diagnostics(State(app): State<App>) -> Json<Vec<Check>> {
     Json(app.health_checks().await)
 }

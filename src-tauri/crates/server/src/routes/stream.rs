@@ -1,3 +1,5 @@
+//! Serves `/v1/stream`: the broker's change feed, as server-sent events.
+
 use std::sync::Arc;
 
 use agentnotify_broker::CallerRole;
@@ -8,15 +10,39 @@ use axum::http::HeaderMap;
 use axum::response::IntoResponse;
 use axum::response::sse::{Event, Sse};
 use futures_util::{StreamExt, stream};
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
 
 use super::App;
 use crate::access::Credential;
 
-/// Follow the changes as server-sent events, for as long as the token is valid.
-#[utoipa::path(get, path = "/v1/stream",
-    params(("Last-Event-ID" = Option<String>, Header, description = "Resume after this event, or get `reset`")),
-    responses((status = OK, description = "One event for each change", content_type = "text/event-stream", body = Change)))]
-pub async fn changes(
+/// Returns the routes of this module.
+pub fn routes() -> OpenApiRouter<App> {
+    OpenApiRouter::new().routes(routes!(stream_changes))
+}
+
+/// Receive every change as a server-sent event, for as long as the token is valid.
+#[utoipa::path(
+    get,
+    path = "/v1/stream",
+    operation_id = "changes",
+    params(
+        (
+            "Last-Event-ID" = Option<String>,
+            Header,
+            description = "Resume after this event. If it is too old, the first event is `reset`"
+        )
+    ),
+    responses(
+        (
+            status = OK,
+            description = "One event for each change",
+            content_type = "text/event-stream",
+            body = Change
+        )
+    )
+)]
+async fn stream_changes(
     State(app): State<App>,
     Extension(caller): Extension<CallerRole>,
     Extension(credential): Extension<Credential>,
@@ -29,7 +55,9 @@ pub async fn changes(
         None => app.broker.subscribe(),
     };
     let greeting = stream::once(async { Ok(Event::default().comment("connected")) });
-    let surface = (caller == CallerRole::Operator).then(|| app.broker.surfaces().connect());
+    // While this guard lives, the broker knows that the user has a place to answer questions.
+    let surface =
+        if caller == CallerRole::Operator { Some(app.broker.surfaces().connect()) } else { None };
     let state = (feed, surface, Arc::clone(&app), credential);
     let events = stream::unfold(state, |(mut feed, surface, app, credential)| async move {
         let event = feed.next().await;

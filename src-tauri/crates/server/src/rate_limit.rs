@@ -1,0 +1,92 @@
+//! Counts requests in windows of one second, to enforce the `rateLimitPerSecond` setting.
+
+use std::collections::HashMap;
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use agentnotify_model::remote::RemoteId;
+
+const WINDOW_DURATION: Duration = Duration::from_secs(1);
+
+/// How many senders' limits all senders without a link get together. They need a shared limit
+/// because anyone at the inbox socket or port can invent a new token, and so count as a new sender.
+const UNLINKED_LIMIT_MULTIPLIER: u32 = 4;
+
+/// The one limit that all local agents share. It holds the start of the current window and the
+/// number of requests since then.
+#[derive(Default)]
+pub struct AgentRateLimit(Mutex<Option<(Instant, u32)>>);
+
+impl AgentRateLimit {
+    /// Counts a request, and returns whether it is within `limit`. A limit of 0 means no limit.
+    pub fn try_acquire(&self, limit: u32, now: Instant) -> bool {
+        let mut window = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        window.take_if(|(start, _)| now - *start >= WINDOW_DURATION);
+        let (_, count) = window.get_or_insert((now, 0));
+        *count = count.saturating_add(1);
+        limit == 0 || *count <= limit
+    }
+}
+
+/// A separate limit for each remote sender. It holds the start of the current window and the counts
+/// since then.
+#[derive(Default)]
+pub struct RemoteRateLimit(Mutex<Option<(Instant, RequestCounts)>>);
+
+#[derive(Default)]
+struct RequestCounts {
+    per_sender: HashMap<RemoteId, u32>,
+    /// The requests of all senders that came through the inbox socket or port.
+    unlinked_total: u32,
+}
+
+impl RemoteRateLimit {
+    /// Counts `cost` requests and returns true, unless the sender has already reached a limit.
+    pub fn try_acquire(&self, remote: &RemoteId, cost: u32, limit: u32, now: Instant) -> bool {
+        let mut window = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        window.take_if(|(start, _)| now - *start >= WINDOW_DURATION);
+        let (_, used) = window.get_or_insert_with(|| (now, RequestCounts::default()));
+        let has_link = remote.link().is_some();
+        let is_over_own_limit = used.per_sender.get(remote).is_some_and(|count| *count >= limit);
+        let shared_limit = limit.saturating_mul(UNLINKED_LIMIT_MULTIPLIER);
+        if is_over_own_limit || (!has_link && used.unlinked_total >= shared_limit) {
+            return false;
+        }
+        *used.per_sender.entry(remote.clone()).or_default() += cost;
+        if !has_link {
+            used.unlinked_total += cost;
+        }
+        true
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_sender_has_its_own_limit_and_unlinked_senders_also_share_one() {
+        let rate_limit = RemoteRateLimit::default();
+        let now = Instant::now();
+        let admitted = |remote: &RemoteId, now| {
+            (0..100).filter(|_| rate_limit.try_acquire(remote, 1, 10, now)).count()
+        };
+        let by_secret = [1, 2, 3, 4, 5]
+            .map(|secret| admitted(&RemoteId::from_bearer_token(&format!("{secret} box")), now));
+        assert_eq!(by_secret, [10, 10, 10, 10, 0]);
+        assert_eq!(admitted(&"link/box".parse().unwrap(), now), 10);
+        assert_eq!(
+            admitted(&RemoteId::from_bearer_token("5 box"), now + Duration::from_secs(1)),
+            10
+        );
+    }
+
+    #[test]
+    fn the_count_starts_over_after_a_second() {
+        let window = AgentRateLimit::default();
+        let start = Instant::now();
+        let admitted =
+            [0, 1, 999, 1000].map(|ms| window.try_acquire(2, start + Duration::from_millis(ms)));
+        assert_eq!(admitted, [true, true, false, true]);
+    }
+}
