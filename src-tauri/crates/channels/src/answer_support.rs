@@ -1,4 +1,4 @@
-//! What a kind adds if it can bring answers back from a phone.
+//! The traits that a kind of channel implements if it can bring answers back from a phone.
 
 use std::time::Duration;
 
@@ -10,35 +10,39 @@ use futures_util::future::BoxFuture;
 
 use crate::ChannelSetup;
 
+/// The future of a call to a provider.
 pub(crate) type ProviderFuture<'a, T> = BoxFuture<'a, Result<T, DeliveryError>>;
 
+/// The operations of a kind that can be paired with a phone and receive its answers.
 pub trait AnswerSupport: Sync {
+    /// Starts to pair a phone, and returns what to show the user.
     fn begin_pairing<'a>(
         &self,
         network: &'a Network,
         setup: &'a ChannelSetup,
     ) -> ProviderFuture<'a, PairingInvitation>;
 
-    /// Tells whether strangers could read the channel's questions and answer them.
+    /// Returns whether strangers could read the channel's questions and answer them.
     fn is_exposed<'a>(&self, _: &'a Network, _: &'a ChannelSetup) -> ProviderFuture<'a, bool> {
         Box::pin(async { Ok(false) })
     }
 
-    /// It connects when it is first asked for something.
+    /// Creates a receiver for the phone's messages. It connects on its first `receive`.
     fn new_receiver(&self) -> Box<dyn InboundReceiver>;
 
-    /// Tells the person what came of it, where the service has a way. A failure changes nothing.
+    /// Shows the user the result of their message, if the service has a way to. A failure is
+    /// ignored.
     fn acknowledge<'a>(
         &self,
         _: &'a Network,
         _: &'a ChannelSetup,
         _: &'a InboundMessage,
-        _words: &'a str,
+        _text: &'a str,
     ) -> BoxFuture<'a, ()> {
         Box::pin(async {})
     }
 
-    /// Says how the question ended, and takes its buttons away.
+    /// Replaces a question on the phone with how it ended, and removes its buttons.
     fn retract<'a>(
         &self,
         network: &'a Network,
@@ -46,14 +50,17 @@ pub trait AnswerSupport: Sync {
         retraction: &'a Retraction,
     ) -> ProviderFuture<'a, ()>;
 
-    /// The secret that no two receivers may share, since each would take the other's answers.
+    /// Returns the name of the secret, if any, that two channels with answers must not share,
+    /// because each would consume the other's answers.
     fn exclusive_secret(&self) -> Option<&'static str> {
         None
     }
 }
 
+/// A connection or a poll through which one channel receives messages from the phone.
 pub trait InboundReceiver: Send {
-    /// Waits for a while, and may bring nothing. A stranger's taps and replies are left out.
+    /// Waits for the next messages, and may return none. Taps and replies from anyone but the
+    /// paired user are left out.
     fn receive<'a>(
         &'a mut self,
         network: &'a Network,
@@ -61,27 +68,42 @@ pub trait InboundReceiver: Send {
     ) -> ProviderFuture<'a, Vec<InboundMessage>>;
 }
 
+/// A message from a phone.
 pub enum InboundMessage {
-    /// `handle` is what the provider acknowledges it by.
-    Answer { input: PhoneInput, callback_id: String },
-    /// Someone offers a pairing code. The secrets would make them the recipient.
-    PairingRequest { code: String, secrets: Secrets },
+    /// The user answered a question.
+    Answer {
+        /// The tap or the reply.
+        input: PhoneInput,
+        /// The provider's id for acknowledging a tap. It is empty if there is none.
+        callback_id: String,
+    },
+    /// Someone sent a pairing code.
+    PairingRequest {
+        /// The code, which has not been checked yet.
+        code: String,
+        /// The secrets that make the sender the channel's recipient, if the code is right.
+        secrets: Secrets,
+    },
 }
 
+/// The start of a pairing: what to show the user, and what to store or wait for.
 pub struct PairingInvitation {
+    /// The link to open on the phone.
     pub link: String,
+    /// What the user must do, one sentence for each step.
     pub steps: Vec<String>,
-    /// To be stored now.
+    /// The secrets to store at once, for a pairing that needs no code.
     pub secrets: Secrets,
-    /// What the phone's greeting must offer, if one is awaited.
+    /// The code that the phone must send to complete the pairing, if one is needed.
     pub code: Option<String>,
 }
 
 impl PairingInvitation {
+    /// How long a pairing code stays valid.
     pub const LIFETIME: Duration = Duration::from_secs(600);
 }
 
-/// 128 random bits, as hex digits.
+/// Returns 128 random bits as hex digits.
 pub(crate) fn random_token() -> String {
     agentnotify_platform::random::notification_id().to_string()
 }

@@ -1,4 +1,7 @@
-//! A kind's settings and secrets. Checks, the CLI, the form and the docs all follow from these.
+//! Declares the settings and secrets of a kind of channel.
+//!
+//! Each kind lists its [`Field`]s once. Validation, the CLI, the web form and the tables in
+//! `docs/channel-kinds.md` are all derived from that list.
 
 use std::ops::RangeInclusive;
 
@@ -8,33 +11,43 @@ use agentnotify_model::secret::Secret;
 use agentnotify_net::{AddressPolicy, parse_url};
 use serde_json::Value;
 
+/// The setting that lets a channel connect to loopback and private addresses.
 pub const PRIVATE_NETWORK: Field = Field::flag("allowPrivateNetwork", "Allow private addresses")
     .help("For a server on this machine or your own network, which may then use plain HTTP.");
-/// For a provider with a host of its own.
+/// The setting that sends requests to a gateway in place of a provider's fixed host.
 pub const GATEWAY: Field =
     Field::url("apiBaseUrl", "Gateway").help("Takes the place of the provider's host.").advanced();
+/// [`PRIVATE_NETWORK`] for the kinds that need it only together with [`GATEWAY`].
 pub const PRIVATE_GATEWAY: Field = PRIVATE_NETWORK.help("Needed for a gateway.").advanced();
+/// The setting that turns on answering from the phone.
 pub const ANSWERS: Field = Field::flag("answers", "Answer from the phone");
+/// The consent without which a billed channel cannot be saved.
 pub const PAID_SEND_CONSENT: Field = Field::flag("paidSendConsent", "I accept the cost")
     .help("The provider bills each message, tests included.")
     .required();
+/// The lowest priority that a billed channel sends.
 pub const MINIMUM_PRIORITY: Field =
     Field::choice("minimumPriority", "Never below", &["low", "normal", "high", "critical"])
-        .help("Holds whatever a route says.")
+        .help("Nothing of a lower priority is sent, whatever a route allows.")
         .default("critical");
 
+/// The declaration of one setting or secret. It is built with `const` methods.
 #[derive(Clone, Copy)]
 pub struct Field {
+    /// The field's key in the channel's config or secrets.
     pub name: &'static str,
     label: &'static str,
     help: &'static str,
     field_type: FieldType,
+    /// Whether the value is stored encrypted in the vault, rather than in the config.
     pub is_secret: bool,
+    /// Whether the field must be filled in.
     pub requirement: FieldRequirement,
     default: Option<&'static str>,
     pattern: Option<Pattern>,
 }
 
+/// The type of a field's value, with its limits.
 #[derive(Clone, Copy)]
 enum FieldType {
     Text {
@@ -48,7 +61,7 @@ enum FieldType {
         max: i64,
     },
     Choice(&'static [&'static str]),
-    /// Of any text, if there are no choices.
+    /// A list of strings. Any string is allowed if `choices` is empty.
     List {
         max_items: usize,
         choices: &'static [&'static str],
@@ -57,51 +70,56 @@ enum FieldType {
     SecretNames,
 }
 
-/// What text must be like: in words that follow "must be", and as a test.
+/// A rule for a text field: the words that follow "must be" in the error, and the test itself.
 pub type Pattern = (&'static str, fn(&str) -> bool);
 
 impl Field {
     const MAX_URL_CHARS: usize = 8192;
 
-    const fn new(name: &'static str, label: &'static str, shape: FieldType) -> Self {
-        let need = FieldRequirement::Optional;
+    const fn new(name: &'static str, label: &'static str, field_type: FieldType) -> Self {
         Self {
             name,
             label,
             help: "",
-            field_type: shape,
+            field_type,
             is_secret: false,
-            requirement: need,
+            requirement: FieldRequirement::Optional,
             default: None,
             pattern: None,
         }
     }
 
+    /// Declares a setting that is one line of at most `max_chars` characters.
     pub const fn text(name: &'static str, label: &'static str, max_chars: usize) -> Self {
         Self::new(name, label, FieldType::Text { max_chars })
     }
 
-    /// Required, unless it is made optional.
+    /// Declares a secret of one line. Unlike a setting, it is required by default.
     pub const fn secret(name: &'static str, label: &'static str) -> Self {
         Self { is_secret: true, ..Self::text(name, label, Secret::MAX_CHARS) }.required()
     }
 
+    /// Declares a required secret that is a URL, such as a webhook's address.
     pub const fn secret_url(name: &'static str, label: &'static str) -> Self {
         Self { field_type: FieldType::Url, ..Self::secret(name, label) }
     }
 
+    /// Declares a required secret of several lines, for a PEM certificate or key.
     pub const fn pem(name: &'static str, label: &'static str) -> Self {
         Self { field_type: FieldType::Lines, ..Self::secret(name, label) }
     }
 
+    /// Declares a setting that is an HTTP or HTTPS URL.
     pub const fn url(name: &'static str, label: &'static str) -> Self {
         Self::new(name, label, FieldType::Url)
     }
 
+    /// Declares a setting that is true or false. A required flag must be true.
     pub const fn flag(name: &'static str, label: &'static str) -> Self {
         Self::new(name, label, FieldType::Flag)
     }
 
+    /// Declares a setting that is a whole number in `range`.
     pub const fn number(
         name: &'static str,
         label: &'static str,
@@ -110,7 +128,7 @@ impl Field {
         Self::new(name, label, FieldType::Number { min: *range.start(), max: *range.end() })
     }
 
-    /// The first is the default.
+    /// Declares a setting that is one of `choices`. The first is the default.
     pub const fn choice(
         name: &'static str,
         label: &'static str,
@@ -119,52 +137,62 @@ impl Field {
         Self::new(name, label, FieldType::Choice(choices)).default(choices[0])
     }
 
+    /// Declares a setting that is a list of `choices`, or of any strings if there are none.
     pub const fn list(
         name: &'static str,
         label: &'static str,
-        most: usize,
+        max_items: usize,
         choices: &'static [&'static str],
     ) -> Self {
-        Self::new(name, label, FieldType::List { max_items: most, choices })
+        Self::new(name, label, FieldType::List { max_items, choices })
     }
 
+    /// Declares a setting that is a JSON object.
     pub const fn json(name: &'static str, label: &'static str) -> Self {
         Self::new(name, label, FieldType::Json)
     }
 
+    /// Declares a setting that is a JSON object whose values name further secrets of the channel.
     pub const fn secret_names(name: &'static str, label: &'static str) -> Self {
         Self::new(name, label, FieldType::SecretNames)
     }
 
+    /// Sets the explanation that the form, the CLI and the manual show.
     pub const fn help(self, help: &'static str) -> Self {
         Self { help, ..self }
     }
 
-    /// As it would be typed.
+    /// Sets the default value, written as the user would type it.
     pub const fn default(self, typed: &'static str) -> Self {
         Self { default: Some(typed), ..self }
     }
 
+    /// Adds a rule that the field's text must pass.
     pub const fn pattern(self, pattern: Pattern) -> Self {
         Self { pattern: Some(pattern), ..self }
     }
 
+    /// Makes the channel invalid without this field.
     pub const fn required(self) -> Self {
         Self { requirement: FieldRequirement::Required, ..self }
     }
 
+    /// Marks a secret that pairing fills in. The channel sends nothing until the secret is set.
     pub const fn set_by_pairing(self) -> Self {
         Self { requirement: FieldRequirement::Paired, ..self }
     }
 
+    /// Allows the field to be left out.
     pub const fn optional(self) -> Self {
         Self { requirement: FieldRequirement::Optional, ..self }
     }
 
+    /// Makes the field optional, and marks it as seldom needed.
     pub const fn advanced(self) -> Self {
         Self { requirement: FieldRequirement::Advanced, ..self }
     }
 
+    /// Returns the type of input that a form shows for the field.
     pub fn input(&self) -> InputType {
         match self.field_type {
             FieldType::Text { .. } | FieldType::Url => InputType::Text,
@@ -178,10 +206,12 @@ impl Field {
         }
     }
 
+    /// Returns the default as a JSON value, if the field has one.
     pub fn default_value(&self) -> Option<Value> {
         self.input().parse_value(self.name, self.default?).ok()
     }
 
+    /// Returns the field's description for the API.
     pub fn form_field(&self) -> FormField {
         let choices = match self.field_type {
             FieldType::Choice(choices) | FieldType::List { choices, .. } => choices,
@@ -199,7 +229,8 @@ impl Field {
         }
     }
 
-    /// A value that is blank, or of another type, reads as unset.
+    /// Returns whether `value` sets the field. A value that is blank or of another type counts as
+    /// unset.
     pub fn is_set_by(&self, value: &Value) -> bool {
         match self.input() {
             InputType::Text | InputType::Lines | InputType::Choice => {
@@ -212,21 +243,26 @@ impl Field {
         }
     }
 
-    /// The error never quotes the value.
-    pub fn validate(&self, value: &Value, reach: AddressPolicy) -> Result<(), ValidationError> {
+    /// Checks a value against the field's type, limits and pattern. The error never quotes the
+    /// value, which may be a secret.
+    pub fn validate(&self, value: &Value, policy: AddressPolicy) -> Result<(), ValidationError> {
         let text = value.as_str().unwrap_or_default();
-        let require = |holds: bool, wanted: String| match holds {
-            true => Ok(()),
-            false => Err(ValidationError::new(format!("{} must be {wanted}", self.name))),
+        let require = |holds: bool, wanted: String| {
+            if holds {
+                Ok(())
+            } else {
+                Err(ValidationError::new(format!("{} must be {wanted}", self.name)))
+            }
         };
         let one_line = |max_chars| {
             let fits = text.chars().count() <= max_chars && !text.contains(char::is_control);
             require(fits, format!("one line of at most {max_chars} characters"))
         };
+
         match self.field_type {
             FieldType::Text { max_chars } => one_line(max_chars),
             FieldType::Url => {
-                one_line(Self::MAX_URL_CHARS).and(parse_url(self.name, text, reach).map(drop))
+                one_line(Self::MAX_URL_CHARS).and(parse_url(self.name, text, policy).map(drop))
             }
             FieldType::Flag => require(
                 self.requirement != FieldRequirement::Required || value == true,
@@ -239,7 +275,7 @@ impl Field {
             FieldType::Choice(choices) => {
                 require(choices.contains(&text), format!("one of {}", choices.join(", ")))
             }
-            FieldType::List { max_items: most, choices } => {
+            FieldType::List { max_items, choices } => {
                 let items = value.as_array().map_or(&[][..], Vec::as_slice);
                 let is_offered = |item: &str| choices.is_empty() || choices.contains(&item);
                 let are_offered = items.iter().all(|item| item.as_str().is_some_and(is_offered));
@@ -249,30 +285,39 @@ impl Field {
                     format!("of {}", choices.join(", "))
                 };
                 require(
-                    are_offered && items.len() <= most,
-                    format!("a list of at most {most} {of}"),
+                    are_offered && items.len() <= max_items,
+                    format!("a list of at most {max_items} {of}"),
                 )
             }
             FieldType::Lines | FieldType::Json | FieldType::SecretNames => Ok(()),
         }?;
-        self.pattern.map_or(Ok(()), |(wanted, test)| require(test(text), wanted.to_owned()))
+
+        match self.pattern {
+            Some((wanted, test)) => require(test(text), wanted.to_owned()),
+            None => Ok(()),
+        }
     }
 }
 
+/// The pattern of a numeric id.
 pub const DIGITS: Pattern = ("digits only", is_digits);
+/// The pattern of a phone number.
 pub const PHONE: Pattern = ("a number in international form, such as +14155550100", is_phone);
+/// The pattern of a short identifier, such as a topic or a sound's name.
 pub const WORD: Pattern = ("up to 64 letters, digits, _ or -", |text| is_word(text, 1..=64));
 
+/// Returns whether the text is one or more ASCII digits.
 pub fn is_digits(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-/// E.164.
+/// Returns whether the text is a phone number in the international E.164 form.
 pub fn is_phone(text: &str) -> bool {
     let is_number = |digits: &str| is_digits(digits) && (7..=15).contains(&digits.len());
     text.strip_prefix('+').is_some_and(is_number) && !text.starts_with("+0")
 }
 
+/// Returns whether the text has an allowed length and only ASCII letters, digits, `_` and `-`.
 pub fn is_word(text: &str, length: RangeInclusive<usize>) -> bool {
     length.contains(&text.len())
         && text.bytes().all(|b| b.is_ascii_alphanumeric() || b"_-".contains(&b))

@@ -1,3 +1,7 @@
+//! The registry of the kinds of channel, and the constructors that their modules use.
+//!
+//! Each module exports one `KIND`, except `twilio` and `whatsapp`, which hold shared code.
+
 mod apprise;
 mod discord;
 mod google_chat;
@@ -29,7 +33,7 @@ use agentnotify_net::Request;
 use crate::field::Field;
 use crate::{ChannelSetup, CheckReply, Kind, Transport};
 
-/// In the order that people choose from.
+/// Every kind of channel, in the order in which the user is offered them.
 pub static KINDS: [&Kind; 19] = [
     &ntfy::KIND,
     &telegram::KIND,
@@ -53,12 +57,12 @@ pub static KINDS: [&Kind; 19] = [
 ];
 
 impl Kind {
+    /// Declares a kind that is free, has no rate limit and carries no answers.
     const fn new(
         [id, name, summary]: [&'static str; 3],
         fields: &'static [Field],
         transport: Transport,
     ) -> Self {
-        let spacing = Duration::ZERO;
         Self {
             id,
             name,
@@ -66,19 +70,19 @@ impl Kind {
             fields,
             transport,
             is_billed: false,
-            min_send_interval: spacing,
+            min_send_interval: Duration::ZERO,
             retry_once_status: None,
             answer_support: None,
         }
     }
 
-    /// `names` are its id, its name and its summary.
+    /// Declares a kind that sends one HTTP request. `names` holds its id, its name and its summary.
     const fn http(
         names: [&'static str; 3],
         fields: &'static [Field],
-        request: fn(&ChannelSetup, &OutboundMessage) -> Result<Request, ValidationError>,
-        judge: CheckReply,
+        build_request: fn(&ChannelSetup, &OutboundMessage) -> Result<Request, ValidationError>,
+        check_reply: CheckReply,
     ) -> Self {
-        Self::new(names, fields, Transport::Http { build_request: request, check_reply: judge })
+        Self::new(names, fields, Transport::Http { build_request, check_reply })
     }
 }

@@ -1,7 +1,11 @@
-//! The services that get copies of notifications: one file each, under `kinds/`.
+//! Sends notifications to outside services, such as Slack, ntfy or email.
 //!
-//! A kind declares its fields, builds a request and judges the reply. It never waits to try again
-//! and stores nothing; the outbox does both.
+//! Each service is a [`Kind`], with one file under `kinds/`. A kind declares its fields, builds a
+//! request and checks the reply. A [`ChannelSetup`] is a kind together with one channel's settings
+//! and secrets, and [`ChannelSetup::send`] makes one attempt at a delivery.
+//!
+//! This crate stores nothing and schedules no retries; the broker's outbox does both. It connects
+//! only to addresses that `agentnotify_net` has checked, and no error quotes a secret.
 
 mod answer_support;
 mod field;
@@ -25,28 +29,33 @@ use http::header::AUTHORIZATION;
 pub use kinds::KINDS;
 pub use setup::ChannelSetup;
 
+/// A service that notifications can be sent to: its fields, and how to talk to it.
 pub struct Kind {
+    /// The id that the API, the CLI and stored channels use, such as `google_chat`.
     pub id: &'static str,
     name: &'static str,
     summary: &'static str,
     fields: &'static [Field],
     transport: Transport,
-    /// Each message costs money.
+    /// Whether each message costs money.
     is_billed: bool,
-    /// The provider wants no more than one message in this time.
+    /// The least time between two messages that the provider allows.
     pub min_send_interval: Duration,
-    /// A refusal of a signed-in request that may be the provider's own slip, and is believed only
-    /// the second time.
+    /// A status with which the provider sometimes refuses a signed-in request by mistake. A request
+    /// that gets it is repeated once.
     retry_once_status: Option<u16>,
+    /// The kind's support for answers from a phone, if it has any.
     pub answer_support: Option<&'static dyn AnswerSupport>,
 }
 
+/// How a kind sends a message.
 enum Transport {
-    /// Building a request is also how settings are checked.
+    /// The kind sends one HTTP request. Settings are validated by building a sample request.
     Http {
         build_request: fn(&ChannelSetup, &OutboundMessage) -> Result<Request, ValidationError>,
         check_reply: CheckReply,
     },
+    /// The kind speaks another protocol, and so has its own validation and connection.
     Custom {
         validate: fn(&ChannelSetup, &OutboundMessage) -> Result<(), ValidationError>,
         send: for<'a> fn(
@@ -57,9 +66,11 @@ enum Transport {
     },
 }
 
+/// A function that decides from a provider's HTTP reply whether the message was accepted.
 type CheckReply = fn(&ChannelSetup, &OutboundMessage, &Reply) -> DeliveryResult;
 
 impl Kind {
+    /// Finds a kind by its id, in any letter case and with `-` for `_`. The error lists the ids.
     pub fn find(id: &str) -> Result<&'static Self, ValidationError> {
         let id = id.to_ascii_lowercase().replace('-', "_");
         KINDS.iter().copied().find(|kind| kind.id == id).ok_or_else(|| {
@@ -68,6 +79,7 @@ impl Kind {
         })
     }
 
+    /// Returns the kind's description for the API.
     pub fn describe(&self) -> ChannelKind {
         ChannelKind {
             id: self.id.to_owned(),
@@ -81,36 +93,37 @@ impl Kind {
 }
 
 impl ChannelSetup {
-    /// One attempt. Each request ends within [`Request::TIMEOUT`].
-    pub async fn send(&self, network: &Network, parcel: &OutboundMessage) -> DeliveryResult {
+    /// Makes one attempt to send the message. Each request ends within [`Request::TIMEOUT`].
+    pub async fn send(&self, network: &Network, outbound: &OutboundMessage) -> DeliveryResult {
         match self.kind.transport {
-            Transport::Http { build_request: request, check_reply: judge } => {
-                let request = request(self, parcel).map_err(config_error)?;
+            Transport::Http { build_request, check_reply } => {
+                let request = build_request(self, outbound).map_err(config_error)?;
                 let reply = self.send_request(network, request).await;
                 let reply =
                     reply.map_err(|error| outcome::network_error(error, self.kind.is_billed))?;
-                judge(self, parcel, &reply).map_err(|setback| match setback.code {
+                check_reply(self, outbound, &reply).map_err(|failure| match failure.code {
                     // Of a provider's replies, only this one proves that nothing was billed.
-                    DeliveryErrorCode::RateLimited => setback,
-                    _ if self.kind.is_billed => setback.without_retry(),
-                    _ => setback,
+                    DeliveryErrorCode::RateLimited => failure,
+                    _ if self.kind.is_billed => failure.without_retry(),
+                    _ => failure,
                 })
             }
-            Transport::Custom { send, .. } => send(network, self, parcel).await,
+            Transport::Custom { send, .. } => send(network, self, outbound).await,
         }
     }
 
-    /// Tells whether answers are on although strangers could give them. It may ask the provider.
+    /// Returns whether answers are on although strangers could give them. This may call the
+    /// provider.
     pub async fn is_exposed(&self, network: &Network) -> Result<bool, DeliveryError> {
         match self.kind.answer_support {
-            Some(answering) if self.flag(field::ANSWERS.name) => {
-                answering.is_exposed(network, self).await
+            Some(answer_support) if self.flag(field::ANSWERS.name) => {
+                answer_support.is_exposed(network, self).await
             }
             _ => Ok(false),
         }
     }
 
-    /// For a call that is no delivery.
+    /// Sends a request that is not a delivery, such as a poll, and so is never billed.
     async fn call_provider(
         &self,
         network: &Network,
@@ -121,6 +134,8 @@ impl ChannelSetup {
             .map_err(|error| outcome::network_error(error, false))
     }
 
+    /// Sends a request, and repeats it once if it was signed in and got the kind's
+    /// `retry_once_status`.
     async fn send_request(&self, network: &Network, request: Request) -> Result<Reply, NetError> {
         const RETRY_DELAY: Duration = Duration::from_millis(250);
         let reply = network.send(request.clone(), self.address_policy()).await?;
@@ -134,6 +149,8 @@ impl ChannelSetup {
     }
 }
 
+/// Turns invalid settings into a final delivery error. The detail is dropped, since delivery errors
+/// are stored.
 fn config_error(_: ValidationError) -> DeliveryError {
     DeliveryErrorCode::ConfigurationInvalid.permanent()
 }

@@ -1,4 +1,5 @@
-//! The judgements that most providers share.
+//! Turns providers' HTTP replies and network errors into delivery results, in the ways that most
+//! kinds share.
 
 use std::time::Duration;
 
@@ -9,26 +10,31 @@ use agentnotify_net::{NetError, Reply};
 
 use crate::ChannelSetup;
 
-/// For a provider whose status says it all.
-pub fn check_status(_: &ChannelSetup, parcel: &OutboundMessage, reply: &Reply) -> DeliveryResult {
-    check_confirmed(parcel, reply, true)
+/// Accepts any 2xx reply, for a provider whose body confirms nothing.
+pub fn check_status(_: &ChannelSetup, outbound: &OutboundMessage, reply: &Reply) -> DeliveryResult {
+    check_confirmed(outbound, reply, true)
 }
 
-/// For one that answers `ok`, as Slack does and those that copy it.
-pub fn check_ok_body(_: &ChannelSetup, parcel: &OutboundMessage, reply: &Reply) -> DeliveryResult {
-    check_confirmed(parcel, reply, reply.status == 204 || reply.body.trim_ascii() == b"ok")
+/// Accepts status 204 or the body `ok`, which is how Slack and its imitators confirm a message.
+pub fn check_ok_body(
+    _: &ChannelSetup,
+    outbound: &OutboundMessage,
+    reply: &Reply,
+) -> DeliveryResult {
+    check_confirmed(outbound, reply, reply.status == 204 || reply.body.trim_ascii() == b"ok")
 }
 
-/// A 2xx can hide a failure, so the body must confirm it too.
+/// Accepts a 2xx reply only if `is_confirmed`, the caller's verdict on its body, since a 2xx can
+/// hide a failure. Any other status is an error that respects `Retry-After`.
 pub fn check_confirmed(
-    parcel: &OutboundMessage,
+    outbound: &OutboundMessage,
     reply: &Reply,
     is_confirmed: bool,
 ) -> DeliveryResult {
     if !reply.is_success() {
         return Err(with_retry_after(
             status_error(reply.status),
-            reply.retry_after(parcel.sent_at),
+            reply.retry_after(outbound.sent_at),
         ));
     }
     if !is_confirmed {
@@ -37,8 +43,10 @@ pub fn check_confirmed(
     Ok(DeliveryReceipt { status: Some(reply.status), message_id: None })
 }
 
+/// Returns the error for a failed call with this HTTP status. A 2xx means that the body did not
+/// confirm the message.
 pub fn status_error(status: u16) -> DeliveryError {
-    let setback = match status {
+    let failure = match status {
         200..=299 => DeliveryErrorCode::BadAcknowledgement.transient(),
         300..=399 => DeliveryErrorCode::Redirected.permanent(),
         401 | 403 => DeliveryErrorCode::Unauthorized.permanent(),
@@ -48,22 +56,25 @@ pub fn status_error(status: u16) -> DeliveryError {
         425 | 500.. => DeliveryErrorCode::ProviderError.transient(),
         _ => DeliveryErrorCode::Rejected.permanent(),
     };
-    setback.with_status(status)
+    failure.with_status(status)
 }
 
-/// With the wait that the provider asked for, if it is to be tried again at all.
-pub fn with_retry_after(setback: DeliveryError, wait: Option<Duration>) -> DeliveryError {
-    /// So that a provider which always says 0 is not flooded.
+/// Applies the wait that the provider asked for, unless the error is final.
+pub fn with_retry_after(failure: DeliveryError, wait: Option<Duration>) -> DeliveryError {
+    /// The shortest wait, so that a provider which always asks for 0 is not flooded.
     const MIN_RETRY_DELAY: Duration = Duration::from_secs(1);
-    match wait.filter(|_| setback.retry != Retry::Never) {
-        Some(wait) => DeliveryError { retry: Retry::After(wait.max(MIN_RETRY_DELAY)), ..setback },
-        None => setback,
+    match wait {
+        Some(wait) if failure.retry != Retry::Never => {
+            DeliveryError { retry: Retry::After(wait.max(MIN_RETRY_DELAY)), ..failure }
+        }
+        _ => failure,
     }
 }
 
-/// With `at_most_once`, what may have arrived is not tried again. What never left always is.
+/// Turns a network error into a delivery error. With `at_most_once`, a request that may have
+/// arrived is not retried, while one that never left still is.
 pub fn network_error(error: NetError, at_most_once: bool) -> DeliveryError {
-    let setback = match error {
+    let failure = match error {
         NetError::ReservedAddress | NetError::Unencrypted => {
             DeliveryErrorCode::AddressRefused.permanent()
         }
@@ -72,9 +83,9 @@ pub fn network_error(error: NetError, at_most_once: bool) -> DeliveryError {
             DeliveryErrorCode::NetworkError.transient()
         }
         NetError::Proxy => DeliveryErrorCode::ProxyError.transient(),
-        // A hotel's sign-in page looks like this, and passes.
+        // A hotel's sign-in page causes this too, and only for a while.
         NetError::Tls => DeliveryErrorCode::TlsError.transient(),
         NetError::Timeout => DeliveryErrorCode::Timeout.transient(),
     };
-    if at_most_once && error.may_have_arrived() { setback.without_retry() } else { setback }
+    if at_most_once && error.may_have_arrived() { failure.without_retry() } else { failure }
 }

@@ -1,4 +1,7 @@
-//! Laying a notification out, within a provider's limit and past its markup.
+//! Lays out a notification as text that fits a provider's size limit and triggers none of its
+//! markup.
+//!
+//! A [`Dialect`] describes one provider's rules, and its methods escape, cut and arrange the text.
 
 use agentnotify_model::channel::{Button, OutboundQuestion};
 use agentnotify_model::outbox::{OutboundMessage, Payload};
@@ -8,56 +11,68 @@ use agentnotify_model::text::{
 use unicode_segmentation::UnicodeSegmentation;
 
 const ELLIPSIS: &str = "…";
+/// The last line of every chat message.
 pub const FOOTER: &str = "Sent by AgentNotify";
 
-/// How a provider counts, and what it would take for markup.
+/// A provider's rules for text: how it measures length, and which characters it reads as markup.
 #[derive(Clone, Copy)]
 pub struct Dialect {
+    /// The unit of the provider's size limits.
     pub unit: LengthUnit,
-    /// These get a backslash.
+    /// The characters that are escaped with a backslash.
     pub escaped_chars: &'static str,
+    /// The characters that a backslash cannot escape, each with the text to send in its place.
     pub replacements: &'static [(char, &'static str)],
-    /// The provider makes a link of a web address, and would keep a backslash in it.
+    /// Whether the provider turns URLs into links, and so would keep a backslash inside one.
     pub autolinks_urls: bool,
 }
 
+/// The unit in which a provider measures text.
 #[derive(Clone, Copy)]
 pub enum LengthUnit {
     /// UTF-16 units. Where a provider says characters, it counts these or fewer.
     Utf16,
+    /// Bytes of UTF-8.
     Bytes,
-    /// As a JSON string's content.
+    /// Bytes of the text once it is escaped as a JSON string, without the quotes.
     JsonBytes,
 }
 
-/// What a phone's app has room for in one question.
+/// The room that a phone's app has for one question.
 #[derive(Clone, Copy)]
 pub struct QuestionLimits {
     /// The size of the message, in the dialect's unit.
     pub max_length: usize,
+    /// The most buttons that a message can have.
     pub max_buttons: usize,
     /// The width of the longest label that a button is sure to show whole.
     pub max_label_width: usize,
+    /// Whether the user can answer by replying to the message.
     pub accepts_text_replies: bool,
-    /// Tells whether the app shows all of this text wherever it shows the buttons.
+    /// Returns whether the app shows all of this text wherever it shows the buttons.
     pub is_fully_visible: fn(&str) -> bool,
 }
 
-/// A message for a phone that can answer.
+/// A question laid out for a phone that can answer.
 pub struct FormattedQuestion<'a> {
+    /// The whole message, escaped and within the limit.
     pub text: String,
+    /// The buttons that are safe to offer with this text.
     pub buttons: Vec<&'a Button>,
 }
 
+/// The dialect without markup, measured in UTF-16 units.
 pub const PLAIN: Dialect = Dialect {
     unit: LengthUnit::Utf16,
     escaped_chars: "",
     replacements: &[],
     autolinks_urls: false,
 };
+/// The dialect without markup, measured in bytes.
 pub const PLAIN_BYTES: Dialect = Dialect { unit: LengthUnit::Bytes, ..PLAIN };
 
 impl LengthUnit {
+    /// Returns the length of the text in this unit.
     pub fn measure(self, text: &str) -> usize {
         match self {
             Self::Utf16 => text.encode_utf16().count(),
@@ -68,34 +83,42 @@ impl LengthUnit {
 }
 
 impl Dialect {
-    /// Escaped, and cut to the limit. A cut splits neither an escape nor an emoji.
+    /// Escapes the text, and cuts it with an ellipsis if it exceeds `limit`. A cut splits neither
+    /// an escape nor an emoji.
     pub fn fit(self, text: &str, limit: usize) -> String {
         let whole = self.escape(text);
         if self.unit.measure(&whole) <= limit {
             return whole;
         }
-        let Some(mut room) = limit.checked_sub(self.unit.measure(ELLIPSIS)) else {
+        let Some(mut remaining) = limit.checked_sub(self.unit.measure(ELLIPSIS)) else {
             return String::new();
         };
-        let kept = self.escaped_graphemes(text).map_while(|piece| {
-            room = room.checked_sub(self.unit.measure(&piece))?;
-            Some(piece)
-        });
-        kept.collect::<String>() + ELLIPSIS
+        let mut kept = String::new();
+        for piece in self.escaped_graphemes(text) {
+            let length = self.unit.measure(&piece);
+            if length > remaining {
+                break;
+            }
+            remaining -= length;
+            kept.push_str(&piece);
+        }
+        kept + ELLIPSIS
     }
 
+    /// Joins the text into one line, and then escapes and cuts it as [`fit`](Self::fit) does.
     pub fn fit_line(self, text: &str, limit: usize) -> String {
         self.fit(&one_line(text), limit)
     }
 
-    /// For a chat, where one text holds it all. Only the message gives way to the limit.
+    /// Lays out a chat message: the heading, the message, the facts and the footer. The message
+    /// gets the room that the others leave.
     pub fn format_chat(self, payload: &Payload, limit: usize) -> String {
         let tail = format!("{}\n{FOOTER}", self.format_facts(payload, limit));
         self.fit_between(&self.format_heading(payload, limit), &message(payload), &tail, limit)
     }
 
-    /// Lays out a [`chat`](Self::chat) message for a provider that has no escapes. Text that it
-    /// could take for markup goes in a code block.
+    /// Lays out a [chat message](Self::format_chat) for a provider that has no escapes. Text that
+    /// the provider could take for markup goes in a code block.
     pub fn format_fenced_chat(self, payload: &Payload, limit: usize) -> String {
         let frame = self.unit.measure("```\n\n```");
         let text = self.format_chat(payload, limit - frame);
@@ -107,30 +130,32 @@ impl Dialect {
         format!("```\n{}\n```", text.replace("```", "'''"))
     }
 
-    /// For a push, whose title travels apart.
+    /// Lays out the body of a push, whose title is sent separately: the message and the facts.
     pub fn format_push(self, payload: &Payload, limit: usize) -> String {
         self.fit_between("", &message(payload), &self.format_facts(payload, limit), limit)
     }
 
+    /// Formats the priority tag and the title, which gets at most a quarter of `limit`.
     pub fn format_heading(self, payload: &Payload, limit: usize) -> String {
         format!("{} {}", priority_tag(payload), self.fit_line(&payload.title, limit / 4))
     }
 
-    /// The parcel's question in place of its message, with the buttons that may go with it.
+    /// Lays out the message's question under `head`, and selects the buttons that may go with it.
+    /// Returns `None` if the message has no question.
     pub fn format_question<'a>(
         self,
-        parcel: &'a OutboundMessage,
+        outbound: &'a OutboundMessage,
         head: &str,
-        room: QuestionLimits,
+        limits: QuestionLimits,
     ) -> Option<FormattedQuestion<'a>> {
-        let ask = parcel.question.as_ref()?;
-        let (subject, facts) =
-            (question_text(ask, room), self.format_facts(&parcel.payload, room.max_length));
+        let question = outbound.question.as_ref()?;
+        let subject = question_text(question, limits);
+        let facts = self.format_facts(&outbound.payload, limits.max_length);
         let compose = |is_whole| {
-            let buttons = ask.offered_buttons(is_whole, room.max_buttons);
-            let advice = if !is_whole && ask.is_permission {
+            let buttons = question.offered_buttons(is_whole, limits.max_buttons);
+            let advice = if !is_whole && question.is_permission {
                 "This is too long to approve here. Answer it at the computer.\n\n"
-            } else if ask.accepts_text && room.accepts_text_replies {
+            } else if question.accepts_text && limits.accepts_text_replies {
                 "Reply to this message to answer in words.\n\n"
             } else if buttons.iter().all(|button| button.is_refusal) {
                 "Answer this at the computer.\n\n"
@@ -138,28 +163,34 @@ impl Dialect {
                 ""
             };
             let text =
-                self.fit_between(head, &subject, &format!("{advice}{facts}"), room.max_length);
+                self.fit_between(head, &subject, &format!("{advice}{facts}"), limits.max_length);
             FormattedQuestion { text, buttons }
         };
-        let posed = compose(true);
-        if posed.text.contains(&self.escape(&subject)) && (room.is_fully_visible)(&subject) {
-            Some(posed)
+
+        // Assume that the question is shown whole, and lay it out again if it is not.
+        let formatted = compose(true);
+        if formatted.text.contains(&self.escape(&subject)) && (limits.is_fully_visible)(&subject) {
+            Some(formatted)
         } else {
             Some(compose(false))
         }
     }
 
-    /// `head` and `tail` are ready as they are. The middle gets the room that they leave.
+    /// Joins three paragraphs, leaving out empty ones. `head` and `tail` must already be escaped,
+    /// and `middle` is escaped and cut to the room that they leave.
     pub fn fit_between(self, head: &str, middle: &str, tail: &str, limit: usize) -> String {
         let join = |middle: &str| {
             let parts: Vec<_> =
                 [head, middle, tail].into_iter().filter(|it| !it.is_empty()).collect();
             parts.join("\n\n")
         };
+
+        // A placeholder of one unit makes the separators count too.
         let taken = self.unit.measure(&join("-")) - 1;
         join(&self.fit(middle, limit.saturating_sub(taken)))
     }
 
+    /// Formats the [`facts`] as lines of `Name: value`. Each value gets at most a tenth of `limit`.
     fn format_facts(self, payload: &Payload, limit: usize) -> String {
         let line = |(name, value)| format!("{name}: {}", self.fit_line(value, limit / 10));
         facts(payload).map(line).collect::<Vec<_>>().join("\n")
@@ -190,50 +221,60 @@ impl Dialect {
     }
 }
 
-/// Tells whether a web address begins at this byte, and is no end of a longer word.
+/// Returns whether a web address begins at this byte, and is no end of a longer word.
 fn is_url_start(text: &str, index: usize) -> bool {
     let (before, rest) = text.split_at(index);
     (rest.starts_with("https://") || rest.starts_with("http://"))
         && !before.ends_with(char::is_alphanumeric)
 }
 
-/// Returns all that the person must read before a tap: the question, and each label that its button
+/// Returns all that the user must read before a tap: the question, and each label that its button
 /// may cut short.
-fn question_text(ask: &OutboundQuestion, room: QuestionLimits) -> String {
+fn question_text(question: &OutboundQuestion, limits: QuestionLimits) -> String {
     let mut lines = Vec::new();
-    for Button { label, .. } in &ask.buttons {
+    for Button { label, .. } in &question.buttons {
         let line = format!("• {label}");
-        if estimated_width(label) > room.max_label_width && !ask.text.contains(&line) {
+        if estimated_width(label) > limits.max_label_width && !question.text.contains(&line) {
             lines.push(line);
         }
     }
-    let text = if ask.is_permission { reveal_hidden_in_code(&ask.text) } else { ask.text.clone() };
+    let text = if question.is_permission {
+        reveal_hidden_in_code(&question.text)
+    } else {
+        question.text.clone()
+    };
     if lines.is_empty() { text } else { format!("{text}\n\n{}", lines.join("\n")) }
 }
 
-/// Empty if the route withholds it.
+/// Returns the message with its invisible characters spelt out. It is empty if the route withholds
+/// the message.
 pub fn message(payload: &Payload) -> String {
     payload.message.as_deref().map(reveal_hidden).unwrap_or_default()
 }
 
+/// Returns the labelled facts shown under a message: the type, the agent and any project.
 pub fn facts(payload: &Payload) -> impl Iterator<Item = (&'static str, &str)> {
-    let project = payload.project.as_deref().map(|project| ("Project", project));
-    [("Type", payload.kind.as_str()), ("Agent", &payload.agent)].into_iter().chain(project)
+    let mut facts = vec![("Type", payload.kind.as_str()), ("Agent", &payload.agent)];
+    if let Some(project) = &payload.project {
+        facts.push(("Project", project));
+    }
+    facts.into_iter()
 }
 
-/// `[HIGH]`.
+/// Returns the priority as a tag, such as `[HIGH]`.
 pub fn priority_tag(payload: &Payload) -> String {
     format!("[{}]", payload.priority.as_str().to_ascii_uppercase())
 }
 
-/// The one of low, normal, high and critical that the payload has.
+/// Picks the value for the payload's priority, from those for low, normal, high and critical.
 pub fn by_priority<T: Copy>(payload: &Payload, values: [T; 4]) -> T {
     values[payload.priority as usize]
 }
 
-/// Hex digits that are the same on every attempt, by which a provider drops a repeat.
-pub fn idempotency_key(parcel: &OutboundMessage, digits: usize) -> String {
-    sha256_hex(parcel.id.to_string())[..digits].to_owned()
+/// Returns hex digits that are the same on every attempt at a delivery, by which a provider drops a
+/// repeat.
+pub fn idempotency_key(outbound: &OutboundMessage, digits: usize) -> String {
+    sha256_hex(outbound.id.to_string())[..digits].to_owned()
 }
 
 #[cfg(test)]
@@ -245,12 +286,16 @@ mod tests {
     proptest! {
         #[test]
         fn a_cut_fits_and_falls_between_whole_pieces(
-            pieces in prop::collection::vec(prop::sample::select(&["a", "*", "<", "\"", "é", "👩‍💻", "🇵🇹"][..]), 0..30),
+            pieces in prop::collection::vec(
+                prop::sample::select(&["a", "*", "<", "\"", "é", "👩‍💻", "🇵🇹"][..]),
+                0..30,
+            ),
             limit in 0usize..80,
             unit in prop::sample::select(&[0, 1, 2][..]),
         ) {
             let unit = [LengthUnit::Utf16, LengthUnit::Bytes, LengthUnit::JsonBytes][unit];
-            let dialect = Dialect { unit, escaped_chars: "*", replacements: &[('<', "&lt;")], ..PLAIN };
+            let dialect =
+                Dialect { unit, escaped_chars: "*", replacements: &[('<', "&lt;")], ..PLAIN };
             let fitted = dialect.fit(&pieces.concat(), limit);
             prop_assert!(unit.measure(&fitted) <= limit);
             let start = |count: usize| dialect.escape(&pieces[..count].concat());

@@ -1,6 +1,6 @@
 //! Masks the secrets in the types that are stored or sent on.
 //!
-//! Only a pending question keeps its true text, for the person who decides it at the desk.
+//! Only a pending question keeps its true text, for the user who decides it at the computer.
 
 pub use agentnotify_mask::{could_hide_code, mask, mask_arguments, mask_in_place};
 

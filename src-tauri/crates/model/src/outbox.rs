@@ -1,4 +1,8 @@
-//! Deliveries: each is one notification on its way along one route.
+//! The types of the outbox, the stored queue of deliveries, and its rules for retrying.
+//!
+//! A [`Delivery`] is one notification on its way along one route to a channel. It starts as
+//! pending, is processing during each attempt, and ends as delivered, cancelled or a dead letter. A
+//! channel sends in order, so a failing delivery can block those behind it.
 
 mod attempt_result;
 
@@ -17,125 +21,178 @@ use crate::{
 
 hex_id!(DeliveryId);
 
+/// One notification on its way along one route to a channel.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Delivery {
+    /// The delivery's id, which stays the same on every attempt.
     pub id: DeliveryId,
+    /// The notification that is delivered.
     pub notification_id: NotificationId,
+    /// The route that selected the notification.
     pub route_id: RouteId,
+    /// The channel that the delivery goes to.
     #[serde(rename = "providerId")]
     pub channel_id: ChannelId,
-    /// The question that it carries, with its answers.
+    /// The question that the delivery carries with its buttons, if any.
     pub question_id: Option<QuestionId>,
+    /// The notification's title when the delivery was queued or last tried.
     pub title: String,
+    /// How far the delivery has got.
     pub state: DeliveryState,
+    /// Whether the delivery waits until the user is away from the computer.
     pub only_when_away: bool,
+    /// When the delivery was queued.
     pub created_at: Timestamp,
+    /// When the delivery's state last changed.
     pub updated_at: Timestamp,
-    /// Nothing is tried before this.
+    /// The earliest time for the next attempt.
     pub due_at: Timestamp,
-    /// The present run of failures, if there is one.
+    /// The current run of failed attempts, if there is one.
     pub trouble: Option<FailureStreak>,
-    /// The latest ones, oldest first.
+    /// The latest attempts, oldest first.
     pub attempts: Vec<Attempt>,
 }
 
+/// A run of consecutive failed attempts at one delivery.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct FailureStreak {
+    /// When the first attempt of the run failed.
     pub since: Timestamp,
+    /// How many attempts have failed in a row.
     pub failures: u32,
-    /// The last one, in words.
+    /// Why the last attempt failed, in words.
     pub reason: String,
-    /// It is the channel that fails, so its later deliveries wait behind this one.
+    /// Whether the channel itself seems to be failing, so that later deliveries wait behind this
+    /// one.
     pub holds_line: bool,
-    /// The provider named the time of the next attempt.
+    /// Whether the provider set the time of the next attempt, as with `Retry-After`.
     pub is_told_to_wait: bool,
 }
 
+/// The record of one attempt to send a delivery.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Attempt {
+    /// The attempt's position among all attempts at the delivery, counted from 1.
     pub number: u32,
+    /// Whether the provider accepted the message.
     pub success: bool,
+    /// The HTTP or SMTP status, if the provider replied with one.
     pub status_code: Option<u16>,
+    /// Why the attempt failed. Null after a success.
     pub error_code: Option<DeliveryErrorCode>,
+    /// When the delivery was claimed for this attempt.
     pub started_at: Timestamp,
+    /// When the result was recorded.
     pub finished_at: Timestamp,
 }
 
+/// The result of sending a test message to a channel.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct TestResult {
+    /// Whether the provider accepted the message.
     pub success: bool,
+    /// The HTTP or SMTP status, if the provider replied with one.
     pub status_code: Option<u16>,
+    /// Why the test failed. Null after a success.
     pub error_code: Option<DeliveryErrorCode>,
-    /// For people.
+    /// The result in words, for display.
     pub detail: String,
 }
 
-word_enum!(DeliveryState as "state" {
-    #[default]
-    Pending = "pending",
-    Processing = "processing",
-    Retry = "retry",
-    Delivered = "delivered",
-    Cancelled = "cancelled",
-    DeadLetter = "dead_letter",
-});
+word_enum!(
+    /// How far a delivery has got.
+    DeliveryState as "state" {
+        /// The delivery waits for its first attempt.
+        #[default]
+        Pending = "pending",
+        /// An attempt is under way.
+        Processing = "processing",
+        /// An attempt failed, and another will follow.
+        Retry = "retry",
+        /// The provider accepted the message.
+        Delivered = "delivered",
+        /// The notification was closed, or stopped matching the route, before it was sent.
+        Cancelled = "cancelled",
+        /// The delivery failed, and is tried again only if the user asks.
+        DeadLetter = "dead_letter",
+    }
+);
 
-/// Which deliveries a list holds. Every condition that is set must hold.
+/// The conditions for listing deliveries. Every condition that is set must hold.
 #[derive(Debug, Clone, Default)]
 pub struct DeliveryFilter {
+    /// Selects the deliveries in this state.
     pub state: Option<DeliveryState>,
+    /// Selects the deliveries to this channel.
     pub channel: Option<ChannelId>,
+    /// Selects the deliveries whose id starts with this text.
     pub id_prefix: Option<String>,
+    /// The most deliveries to return.
     pub limit: usize,
 }
 
-/// All of a notification that may leave the machine.
+/// The parts of a notification that may leave the machine. Webhooks and MQTT send this as JSON.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Payload {
+    /// The id of the notification in the broker.
     pub notification_id: NotificationId,
+    /// The notification's type, such as `error`.
     #[serde(rename = "type")]
     pub kind: NotificationType,
+    /// The notification's priority, which each kind maps to its provider's scale.
     pub priority: Priority,
+    /// The notification's title, which every route sends.
     pub title: String,
+    /// The notification's message, or `None` if the route withholds it.
     pub message: Option<String>,
+    /// The name of the agent that sent the notification.
     pub agent: String,
+    /// Which instance of that agent sent it, if the sender said.
     pub agent_instance: Option<String>,
+    /// The project that the notification is about, if the sender named one.
     pub project: Option<String>,
+    /// When the notification was created.
     pub created_at: Timestamp,
 }
 
-/// What a channel is handed.
+/// Everything that a channel needs for one attempt at a delivery.
 #[derive(Debug, Clone, PartialEq)]
 pub struct OutboundMessage {
-    /// The same on every attempt, so that a provider can tell a repeat.
+    /// The delivery's id. It is the same on every attempt, so that a provider can drop a repeat.
     pub id: DeliveryId,
+    /// The notification's content.
     pub payload: Payload,
+    /// The question to show with buttons, if the route and the channel carry questions.
     pub question: Option<OutboundQuestion>,
+    /// When this attempt began.
     pub sent_at: Timestamp,
 }
 
 impl Delivery {
+    /// The delays between attempts when the provider names none.
     const BACKOFF: Backoff =
         Backoff { initial_delay: Duration::from_secs(10), max_delay: MINUTE.saturating_mul(15) };
-    /// How long it is tried.
+    /// How long a delivery is retried after its first failure before it becomes a dead letter.
     pub const MAX_RETRY_DURATION: Duration = DAY;
     const MAX_STORED_ATTEMPTS: usize = 20;
-    /// After this many error replies the fault may be the message's own, and others may pass it.
+    /// After this many error replies the message itself may be at fault, so later deliveries may
+    /// overtake it.
     const MAX_BLOCKING_FAILURES: u32 = 3;
 
+    /// Creates a pending delivery, which is due after the route's delay.
     pub fn new(id: DeliveryId, notification: &Notification, route: &Route, now: Timestamp) -> Self {
         Self {
             id,
@@ -154,22 +211,27 @@ impl Delivery {
         }
     }
 
-    /// For its first attempt, or for another.
+    /// Returns whether the delivery waits for an attempt, either its first or a retry.
     pub fn is_waiting(&self) -> bool {
         matches!(self.state, DeliveryState::Pending | DeliveryState::Retry)
     }
 
+    /// Returns whether the channel's later deliveries must wait until this one has been retried.
     pub fn is_blocking_queue(&self) -> bool {
-        self.state == DeliveryState::Retry && self.trouble.as_ref().is_some_and(|t| t.holds_line)
+        self.state == DeliveryState::Retry
+            && self.trouble.as_ref().is_some_and(|streak| streak.holds_line)
     }
 
+    /// Changes the state, and records the time of the change.
     pub fn set_state(&mut self, state: DeliveryState, now: Timestamp) {
-        (self.state, self.updated_at) = (state, now);
+        self.state = state;
+        self.updated_at = now;
     }
 
-    /// Records the attempt that began when it was claimed, and decides what follows.
-    pub fn finish_attempt(&mut self, sent: &DeliveryResult, now: Timestamp, jitter: u8) {
-        let TestResult { success, status_code, error_code, .. } = sent.into();
+    /// Records the result of the current attempt, and marks the delivery as delivered, due for a
+    /// retry or a dead letter. `jitter` is a random byte that varies the back-off.
+    pub fn finish_attempt(&mut self, result: &DeliveryResult, now: Timestamp, jitter: u8) {
+        let TestResult { success, status_code, error_code, .. } = result.into();
         self.attempts.push(Attempt {
             number: self.attempts.last().map_or(1, |last| last.number + 1),
             success,
@@ -179,58 +241,73 @@ impl Delivery {
             finished_at: now,
         });
         self.attempts.drain(..self.attempts.len().saturating_sub(Self::MAX_STORED_ATTEMPTS));
-        let earlier = self.trouble.take();
-        let Err(setback) = sent else { return self.set_state(DeliveryState::Delivered, now) };
 
-        let (since, failures) = earlier.map_or((now, 1), |run| (run.since, run.failures + 1));
-        let wait = match setback.retry {
+        let earlier = self.trouble.take();
+        let Err(failure) = result else { return self.set_state(DeliveryState::Delivered, now) };
+
+        let (since, failures) = match earlier {
+            Some(streak) => (streak.since, streak.failures + 1),
+            None => (now, 1),
+        };
+        let wait = match failure.retry {
             Retry::Never => None,
             Retry::Later => Some(Self::BACKOFF.delay_with_jitter(failures, jitter)),
             Retry::After(wait) => Some(wait),
         };
-        let is_told_to_wait = matches!(setback.retry, Retry::After(_));
-        let is_outage = setback.status.is_none() || setback.code == DeliveryErrorCode::RateLimited;
+        let is_told_to_wait = matches!(failure.retry, Retry::After(_));
+        let is_outage = failure.status.is_none() || failure.code == DeliveryErrorCode::RateLimited;
         self.trouble = Some(FailureStreak {
             since,
             failures,
-            reason: setback.to_string(),
+            reason: failure.to_string(),
             holds_line: is_outage || is_told_to_wait || failures < Self::MAX_BLOCKING_FAILURES,
             is_told_to_wait,
         });
-        let end = since + Self::MAX_RETRY_DURATION;
-        match wait.filter(|wait| now < end && *wait <= Self::MAX_RETRY_DURATION) {
-            Some(wait) => {
+
+        let give_up_at = since + Self::MAX_RETRY_DURATION;
+        match wait {
+            Some(wait) if now < give_up_at && wait <= Self::MAX_RETRY_DURATION => {
                 self.due_at = now + wait;
                 self.set_state(DeliveryState::Retry, now);
             }
-            None => self.set_state(DeliveryState::DeadLetter, now),
+            _ => self.set_state(DeliveryState::DeadLetter, now),
         }
     }
 
-    /// Something new waits behind it, which must not sit out a long back-off if the network is back.
+    /// Cuts the back-off to its shortest delay, unless the provider set the wait.
+    ///
+    /// This is for when a new delivery queues behind this one: the network may be back, and the new
+    /// one should not sit out a long back-off.
     pub fn shorten_backoff(&mut self) {
-        if self.trouble.as_ref().is_some_and(|trouble| !trouble.is_told_to_wait) {
+        if self.trouble.as_ref().is_some_and(|streak| !streak.is_told_to_wait) {
             self.due_at = self.due_at.min(self.updated_at + Self::BACKOFF.initial_delay);
         }
     }
 
-    /// Begins its present wait again, at an earlier time.
+    /// Starts the current wait again from `now`, after the clock was set back.
     pub fn restart_wait(&mut self, now: Timestamp) {
         let set_back = self.updated_at.since(now);
-        (self.updated_at, self.due_at) = (now, self.due_at - set_back);
-        self.trouble.iter_mut().for_each(|trouble| trouble.since = trouble.since.min(now));
+        self.updated_at = now;
+        self.due_at = self.due_at - set_back;
+        if let Some(streak) = &mut self.trouble {
+            streak.since = streak.since.min(now);
+        }
     }
 
-    /// The person wants it sent now.
+    /// Makes the delivery due at once and forgets its failures, because the user asked for a retry.
     pub fn requeue(&mut self, now: Timestamp) {
-        (self.due_at, self.only_when_away, self.trouble) = (now, false, None);
+        self.due_at = now;
+        self.only_when_away = false;
+        self.trouble = None;
         self.set_state(DeliveryState::Pending, now);
     }
 }
 
 impl Payload {
+    /// Copies the parts of a notification that may be sent, with its message only if
+    /// `include_message` is true.
     pub fn from_notification(notification: &Notification, include_message: bool) -> Self {
-        // Some receivers are written in C.
+        // Some receivers are written in C, where a NUL ends a string.
         let clean = |text: &str| text.replace('\0', " ");
         Self {
             notification_id: notification.id,
@@ -247,7 +324,7 @@ impl Payload {
 }
 
 impl OutboundMessage {
-    /// What a test sends.
+    /// Returns the fixed message that a channel test sends.
     pub fn sample(id: [u8; 16], now: Timestamp) -> Self {
         let payload = Payload {
             notification_id: NotificationId::from_bytes(id),
@@ -265,11 +342,11 @@ impl OutboundMessage {
 }
 
 impl From<&DeliveryResult> for TestResult {
-    fn from(sent: &DeliveryResult) -> Self {
-        let (status_code, error_code, detail) = match sent {
-            Ok(acceptance) => (acceptance.status, None, "the provider accepted it".to_owned()),
-            Err(setback) => (setback.status, Some(setback.code), setback.to_string()),
+    fn from(result: &DeliveryResult) -> Self {
+        let (status_code, error_code, detail) = match result {
+            Ok(receipt) => (receipt.status, None, "the provider accepted it".to_owned()),
+            Err(failure) => (failure.status, Some(failure.code), failure.to_string()),
         };
-        Self { success: sent.is_ok(), status_code, error_code, detail }
+        Self { success: result.is_ok(), status_code, error_code, detail }
     }
 }

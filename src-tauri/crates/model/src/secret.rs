@@ -1,4 +1,5 @@
-//! Text that must not be shown, and how well it is kept.
+//! The type that keeps a secret out of logs and replies, and the record of the key that encrypts
+//! stored secrets.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -9,21 +10,26 @@ use crate::ValidationError;
 #[derive(Clone, PartialEq, Eq)]
 pub struct Secret(String);
 
-/// One owner's secrets, by name.
+/// The secrets of one owner, such as a channel, by name.
 pub type Secrets = BTreeMap<String, Secret>;
 
 impl Secret {
+    /// The most characters in a secret's value.
     pub const MAX_CHARS: usize = 16 << 10;
+    /// The most secrets that one owner can have.
     pub const MAX_PER_OWNER: usize = 32;
 
+    /// Wraps text as a secret, without checking its length.
     pub fn new(text: impl Into<String>) -> Self {
         Self(text.into())
     }
 
+    /// Returns the secret's text. The caller must not log or display it.
     pub fn expose(&self) -> &str {
         &self.0
     }
 
+    /// Checks that a secret's name is 1 to 64 letters, digits, `_`, `-` or `.`.
     pub fn check_name(name: &str) -> Result<(), ValidationError> {
         let is_plain = name.bytes().all(|b| b.is_ascii_alphanumeric() || b"_-.".contains(&b));
         if is_plain && (1..=64).contains(&name.len()) {
@@ -40,19 +46,22 @@ impl fmt::Debug for Secret {
     }
 }
 
-/// What the database knows of the key that its secrets are encrypted with.
+/// What the database records about the key that its secrets are encrypted with.
 #[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct KeyRecord {
+    /// Where the key is stored.
     pub protection: KeyProtection,
-    /// Tells the right key from another.
+    /// The key's SHA-256 digest, by which a wrong key is detected.
     pub digest: String,
 }
 
 word_enum!(
-    /// Where the key lies.
+    /// Where the key that encrypts the secrets is stored.
     KeyProtection as "protection" {
+        /// In the operating system's keychain.
         #[default]
         Keychain = "keychain",
+        /// In `secret.key` in the data folder, which is used when there is no keychain.
         File = "file",
     }
 );

@@ -1,3 +1,5 @@
+//! Sends notifications to an Apprise API server, which forwards them to other services.
+
 use agentnotify_model::ValidationError;
 use agentnotify_model::outbox::{DeliveryErrorCode, DeliveryResult, OutboundMessage};
 use agentnotify_net::{Reply, Request};
@@ -7,6 +9,7 @@ use crate::field::{Field, PRIVATE_NETWORK, is_word};
 use crate::text::{self, PLAIN};
 use crate::{ChannelSetup, Kind, outcome};
 
+/// The `apprise` kind of channel.
 pub static KIND: Kind = Kind::http(
     ["apprise", "Apprise", "Your gateway to other services"],
     FIELDS,
@@ -17,13 +20,14 @@ pub static KIND: Kind = Kind::http(
 const FIELDS: &[Field] = &[
     Field::url("serverBaseUrl", "Server").required(),
     Field::secret("config_key", "Configuration key")
-        .help("Of a configuration that the server keeps.")
+        .help("The key of a configuration that is stored on the server.")
         .pattern(("up to 128 letters, digits, _ or -", |key| is_word(key, 1..=128)))
         .optional(),
     Field::secret("urls", "Apprise URLs")
-        .help("In place of a key; with commas between.")
+        .help("Use these in place of a configuration key. Separate them with commas.")
         .optional(),
-    Field::text("tag", "Tag", 200).help("Only the configuration's services that have it."),
+    Field::text("tag", "Tag", 200)
+        .help("Sends only to the configuration's services with this tag."),
     PRIVATE_NETWORK,
 ];
 
@@ -31,7 +35,8 @@ fn build_request(
     setup: &ChannelSetup,
     OutboundMessage { payload, .. }: &OutboundMessage,
 ) -> Result<Request, ValidationError> {
-    let (key, urls) = (setup.secret("config_key").ok(), setup.secret("urls").ok());
+    let key = setup.secret("config_key").ok();
+    let urls = setup.secret("urls").ok();
     if key.is_some() == urls.is_some() {
         return Err(ValidationError::new(
             "exactly one of the secrets config_key and urls is required",
@@ -51,15 +56,17 @@ fn build_request(
         "tag": setup.text("tag"),
         "urls": urls,
     });
-    let path: Vec<_> = ["notify"].into_iter().chain(key).collect();
+    let mut path = vec!["notify"];
+    path.extend(key);
     Ok(Request::json(setup.server_url("serverBaseUrl", &path)?, body))
 }
 
-/// Its 424 stays final like any 4xx: some targets may have had the message.
-fn check_reply(_: &ChannelSetup, parcel: &OutboundMessage, reply: &Reply) -> DeliveryResult {
+/// Accepts only status 200. Apprise's 424 is final like any 4xx, because some of its targets may
+/// have received the message.
+fn check_reply(_: &ChannelSetup, outbound: &OutboundMessage, reply: &Reply) -> DeliveryResult {
     match reply.status {
         // Nothing is configured under that key or tag.
         204 => Err(DeliveryErrorCode::NotFound.permanent().with_status(204)),
-        status => outcome::check_confirmed(parcel, reply, status == 200),
+        status => outcome::check_confirmed(outbound, reply, status == 200),
     }
 }

@@ -1,3 +1,5 @@
+//! Posts notifications to a Discord channel through its webhook.
+
 use agentnotify_model::ValidationError;
 use agentnotify_model::outbox::OutboundMessage;
 use agentnotify_net::{Request, Url};
@@ -7,6 +9,7 @@ use crate::field::{DIGITS, Field, GATEWAY, PRIVATE_GATEWAY};
 use crate::text::{Dialect, PLAIN};
 use crate::{ChannelSetup, Kind, outcome};
 
+/// The `discord` kind of channel.
 pub static KIND: Kind = Kind::http(
     ["discord", "Discord", "A channel's webhook"],
     FIELDS,
@@ -26,14 +29,14 @@ const FIELDS: &[Field] = &[
     PRIVATE_GATEWAY,
 ];
 
-/// The brackets, since a webhook may hide a link behind any words.
+/// Discord's Markdown. Brackets are escaped too, since a webhook may hide a link behind any words.
 const DIALECT: Dialect = Dialect { escaped_chars: "\\*_~`|>[]#", autolinks_urls: true, ..PLAIN };
 /// The message flag that keeps Discord from visiting an address for a preview.
 const SUPPRESS_EMBEDS: u32 = 4;
 
 fn build_request(
     setup: &ChannelSetup,
-    parcel: &OutboundMessage,
+    outbound: &OutboundMessage,
 ) -> Result<Request, ValidationError> {
     let example = "https://discord.com/api/webhooks/ID/TOKEN";
     let given = setup.provider_webhook_url(example, &[], |host, path| {
@@ -41,16 +44,21 @@ fn build_request(
         matches!(host, "discord.com" | "discordapp.com")
             && matches!(path, ["api", "webhooks", _, _] | ["api", _, "webhooks", _, _])
     })?;
+
     let mut url = with_api_v10(given);
-    let in_address = url.query_pairs().find(|(name, _)| name == "thread_id");
-    let thread = setup.text("threadId").map(str::to_owned).or(in_address.map(|(_, id)| id.into()));
+    let thread_in_url = url.query_pairs().find(|(name, _)| name == "thread_id");
+    let thread = match setup.text("threadId") {
+        Some(id) => Some(id.to_owned()),
+        None => thread_in_url.map(|(_, id)| id.into_owned()),
+    };
     // Without `wait`, Discord reports no error for a message that it then drops.
     url.query_pairs_mut()
         .clear()
         .append_pair("wait", "true")
         .extend_pairs(thread.map(|id| ("thread_id", id)));
+
     let body = json!({
-        "content": DIALECT.format_chat(&parcel.payload, 2000),
+        "content": DIALECT.format_chat(&outbound.payload, 2000),
         "username": setup.text("username"),
         "tts": false,
         "flags": SUPPRESS_EMBEDS,
@@ -59,8 +67,8 @@ fn build_request(
     Ok(Request::json(url, body))
 }
 
-/// Names the API's version in a webhook's address. A copied one names none and so gets version 6,
-/// whose `Retry-After` counts milliseconds.
+/// Puts API version 10 into a webhook's address. An address copied from Discord names no version
+/// and so gets version 6, whose `Retry-After` counts milliseconds.
 fn with_api_v10(mut url: Url) -> Url {
     let path = url.path().to_owned();
     if let Some((start, webhook)) = path.rsplit_once("/webhooks/")

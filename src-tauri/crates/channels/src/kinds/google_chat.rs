@@ -1,3 +1,5 @@
+//! Posts notifications to a Google Chat space through its webhook.
+
 use std::time::Duration;
 
 use agentnotify_model::ValidationError;
@@ -9,6 +11,7 @@ use crate::field::{Field, GATEWAY, PRIVATE_GATEWAY};
 use crate::text::{Dialect, LengthUnit, PLAIN};
 use crate::{ChannelSetup, Kind, outcome};
 
+/// The `google_chat` kind of channel.
 pub static KIND: Kind = Kind {
     min_send_interval: Duration::from_secs(1),
     ..Kind::http(
@@ -28,15 +31,17 @@ const FIELDS: &[Field] = &[
     PRIVATE_GATEWAY,
 ];
 
-/// Google documents no escape. Mentions and named links begin with `<`.
+/// Google Chat's markup. Google documents no escape, so the `<` that begins a mention or a named
+/// link is replaced.
 const DIALECT: Dialect =
     Dialect { unit: LengthUnit::JsonBytes, replacements: &[('<', "‹")], ..PLAIN };
-/// Google takes 32,000 bytes in all. This leaves room for the thread's key.
+/// The size limit of the text. Google takes 32,000 bytes in all, and the rest is for the thread's
+/// key.
 const MAX_TEXT_BYTES: usize = 30_500;
 
 fn build_request(
     setup: &ChannelSetup,
-    parcel: &OutboundMessage,
+    outbound: &OutboundMessage,
 ) -> Result<Request, ValidationError> {
     let example = "https://chat.googleapis.com/v1/spaces/SPACE/messages?key=…&token=…";
     let mut url = setup.provider_webhook_url(example, &["key", "token"], |host, path| {
@@ -50,8 +55,6 @@ fn build_request(
         };
         url.query_pairs_mut().append_pair("messageReplyOption", option);
     }
-    Ok(Request::json(
-        url,
-        json!({"text": DIALECT.format_fenced_chat(&parcel.payload, MAX_TEXT_BYTES), "thread": thread}),
-    ))
+    let text = DIALECT.format_fenced_chat(&outbound.payload, MAX_TEXT_BYTES);
+    Ok(Request::json(url, json!({"text": text, "thread": thread})))
 }

@@ -1,3 +1,5 @@
+//! Pushes notifications through the user's own Gotify server.
+
 use agentnotify_model::ValidationError;
 use agentnotify_model::outbox::{DeliveryResult, OutboundMessage};
 use agentnotify_net::{Reply, Request};
@@ -7,6 +9,7 @@ use crate::field::{Field, PRIVATE_NETWORK};
 use crate::text::{self, PLAIN};
 use crate::{ChannelSetup, Kind, outcome};
 
+/// The `gotify` kind of channel.
 pub static KIND: Kind = Kind::http(
     ["gotify", "Gotify", "Pushes from your own server"],
     FIELDS,
@@ -34,6 +37,7 @@ fn build_request(
         .header("X-Gotify-Key", setup.secret("application_token")?)
 }
 
-fn check_reply(_: &ChannelSetup, parcel: &OutboundMessage, reply: &Reply) -> DeliveryResult {
-    outcome::check_confirmed(parcel, reply, reply.json()["id"].as_u64().is_some_and(|id| id > 0))
+/// Accepts a reply that gives the id of the stored message.
+fn check_reply(_: &ChannelSetup, outbound: &OutboundMessage, reply: &Reply) -> DeliveryResult {
+    outcome::check_confirmed(outbound, reply, reply.json()["id"].as_u64().is_some_and(|id| id > 0))
 }

@@ -1,3 +1,5 @@
+//! Posts notifications to an unencrypted Matrix room through the client-server API.
+
 use agentnotify_model::ValidationError;
 use agentnotify_model::outbox::{DeliveryResult, OutboundMessage};
 use agentnotify_net::{Reply, Request};
@@ -8,6 +10,7 @@ use crate::field::{Field, PRIVATE_NETWORK};
 use crate::text::{self, Dialect, LengthUnit, PLAIN};
 use crate::{ChannelSetup, Kind, outcome};
 
+/// The `matrix` kind of channel.
 pub static KIND: Kind = Kind::http(
     ["matrix", "Matrix", "A room without encryption"],
     FIELDS,
@@ -19,7 +22,7 @@ const FIELDS: &[Field] = &[
     Field::url("homeserverBaseUrl", "Homeserver").help("Such as https://matrix.org.").required(),
     Field::secret("access_token", "Access token")
         .help(
-            "That of a second account, which has joined the room. Your own posts never alert you.",
+            "Use a second account that has joined the room, since your own posts never alert you.",
         )
         .pattern((
             "one that lasts, from a password login; one copied from Element soon expires",
@@ -34,19 +37,21 @@ const FIELDS: &[Field] = &[
     PRIVATE_NETWORK,
 ];
 
-/// Older clients find mentions in the text, whatever `m.mentions` says.
+/// Plain text with `@` replaced, because older clients find mentions in the text whatever
+/// `m.mentions` says.
 const DIALECT: Dialect =
     Dialect { unit: LengthUnit::JsonBytes, replacements: &[('@', "＠")], ..PLAIN };
 
 fn build_request(
     setup: &ChannelSetup,
-    parcel: &OutboundMessage,
+    outbound: &OutboundMessage,
 ) -> Result<Request, ValidationError> {
-    let (room, transaction) = (setup.secret("room_id")?, text::idempotency_key(parcel, 32));
+    let room = setup.secret("room_id")?;
+    let transaction = text::idempotency_key(outbound, 32);
     let path = ["_matrix", "client", "v3", "rooms", room, "send", "m.room.message", &transaction];
     let body = json!({
         "msgtype": "m.text",
-        "body": DIALECT.format_chat(&parcel.payload, 48_000),
+        "body": DIALECT.format_chat(&outbound.payload, 48_000),
         "m.mentions": {},
         // An empty list asks clients to have no address visited for a preview (MSC4095).
         "com.beeper.linkpreviews": [],
@@ -55,7 +60,8 @@ fn build_request(
     Request { method: Method::PUT, ..request }.bearer_auth(setup.secret("access_token")?)
 }
 
-fn check_reply(_: &ChannelSetup, parcel: &OutboundMessage, reply: &Reply) -> DeliveryResult {
+/// Accepts a reply that gives the id of the new event.
+fn check_reply(_: &ChannelSetup, outbound: &OutboundMessage, reply: &Reply) -> DeliveryResult {
     let is_stored = reply.json()["event_id"].as_str().is_some_and(|id| id.starts_with('$'));
-    outcome::check_confirmed(parcel, reply, is_stored)
+    outcome::check_confirmed(outbound, reply, is_stored)
 }

@@ -1,3 +1,5 @@
+//! Posts notifications to Mattermost through an incoming webhook.
+
 use agentnotify_model::ValidationError;
 use agentnotify_model::outbox::OutboundMessage;
 use agentnotify_net::Request;
@@ -7,6 +9,7 @@ use crate::field::{Field, PRIVATE_NETWORK};
 use crate::text::{Dialect, PLAIN};
 use crate::{ChannelSetup, Kind, outcome};
 
+/// The `mattermost` kind of channel.
 pub static KIND: Kind = Kind::http(
     ["mattermost", "Mattermost", "An incoming webhook"],
     FIELDS,
@@ -23,7 +26,7 @@ const FIELDS: &[Field] = &[
     PRIVATE_NETWORK,
 ];
 
-/// A backslash does not stop a mention.
+/// Mattermost's Markdown. A backslash does not stop a mention, so `@` is replaced.
 const DIALECT: Dialect = Dialect {
     escaped_chars: "\\*_~`[]()#|",
     replacements: &[('@', "＠"), ('<', "‹"), ('>', "›")],
@@ -33,14 +36,14 @@ const DIALECT: Dialect = Dialect {
 
 fn build_request(
     setup: &ChannelSetup,
-    parcel: &OutboundMessage,
+    outbound: &OutboundMessage,
 ) -> Result<Request, ValidationError> {
     let url = setup.secret_url("webhook_url")?;
     if url.path().trim_end_matches('/').rsplit('/').nth(1) != Some("hooks") {
         return Err(ValidationError::new("webhook_url must end in /hooks/TOKEN"));
     }
     let body = json!({
-        "text": DIALECT.format_chat(&parcel.payload, 16_383),
+        "text": DIALECT.format_chat(&outbound.payload, 16_383),
         "silent": setup.flag("silent"),
         // With this, the server visits no address in the text for a preview.
         "props": {"unsafe_links": "true"},

@@ -1,4 +1,7 @@
-//! rumqttc supplies the packets. Its client is passed over, since it resolves the host itself.
+//! Publishes notifications as JSON to an MQTT 5 server, over TLS.
+//!
+//! Each delivery connects, signs in, publishes one message and disconnects. Only rumqttc's packet
+//! types are used: its client resolves the host itself, which would bypass the address check.
 
 use agentnotify_model::ValidationError;
 use agentnotify_model::outbox::{
@@ -22,12 +25,13 @@ use crate::field::{Field, PRIVATE_NETWORK};
 use crate::text::{self, Dialect, LengthUnit, PLAIN};
 use crate::{ChannelSetup, Kind, Transport, config_error, outcome};
 
+/// The `mqtt` kind of channel.
 pub static KIND: Kind = Kind::new(
     ["mqtt", "MQTT", "JSON on a topic, over MQTT 5 with TLS"],
     FIELDS,
     Transport::Custom {
-        validate: |setup, parcel| PublishPlan::new(setup, parcel).map(drop),
-        send: |network, setup, parcel| Box::pin(send(network, setup, parcel)),
+        validate: |setup, outbound| PublishPlan::new(setup, outbound).map(drop),
+        send: |network, setup, outbound| Box::pin(send(network, setup, outbound)),
     },
 );
 
@@ -44,7 +48,7 @@ const FIELDS: &[Field] = &[
     Field::pem("client_certificate", "Client certificate").help("As PEM.").advanced(),
     Field::pem("client_key", "Client key").help("As PEM, without a passphrase.").advanced(),
     Field::text("clientId", "Client id", 128)
-        .help("One is made up, unless you give it.")
+        .help("If you give none, one is generated.")
         .advanced(),
     Field::number("qos", "Quality of service", 0..=2).default("1").advanced(),
     Field::number("messageExpirySeconds", "Seconds until it expires", 5..=86_400)
@@ -53,14 +57,18 @@ const FIELDS: &[Field] = &[
     PRIVATE_NETWORK.help("For a broker on this machine or your own network."),
 ];
 
+/// The size limit of the published JSON.
 const MAX_BYTES: usize = 16 << 10;
-/// Each connection carries one message.
+/// The id of the only PUBLISH packet, since each connection carries one message.
 const PACKET_ID: u16 = 1;
-/// The type and length of a CONNACK before MQTT 5, which is too short to parse as one of today's.
+/// The type and length bytes of a CONNACK from before MQTT 5. That packet is too short to parse as
+/// version 5.
 const OLD_CONNACK: [u8; 2] = [0x20, 2];
 
+/// A TLS connection that reads and writes MQTT packets.
 type Connection = Framed<BufReader<Box<dyn Stream>>, Codec>;
 
+/// Everything needed to publish one message. Building it also validates the settings.
 struct PublishPlan {
     host: Host,
     port: u16,
@@ -69,35 +77,43 @@ struct PublishPlan {
     publish: Publish,
 }
 
+/// Returns whether a client may publish to the topic: it has no wildcard, no empty level and no
+/// leading `$`.
 fn is_topic(topic: &str) -> bool {
     !topic.starts_with('$')
         && topic.split('/').all(|level| !level.is_empty() && !level.contains(['+', '#']))
 }
 
 impl PublishPlan {
-    fn new(setup: &ChannelSetup, parcel: &OutboundMessage) -> Result<Self, ValidationError> {
+    fn new(setup: &ChannelSetup, outbound: &OutboundMessage) -> Result<Self, ValidationError> {
         let mode = setup.required_text("authenticationMode")?;
-        let (mut login, mut identity) = (None, None);
+        let mut login = None;
+        let mut identity = None;
         if mode.contains("username") {
             login = Some(Login::new(setup.secret("username")?, setup.secret("password")?));
         }
         if mode.contains("certificate") {
-            let (chain, key) = (setup.secret("client_certificate")?, setup.secret("client_key")?);
+            let chain = setup.secret("client_certificate")?;
+            let key = setup.secret("client_key")?;
             identity = Some(ClientCertificate::from_pem(chain, key)?);
         }
-        // Every broker takes 23 letters and digits.
-        let own_id = || format!("agentnotify{}", text::idempotency_key(parcel, 12));
-        let client_id = setup.text("clientId").map_or_else(own_id, str::to_owned);
+
+        let client_id = match setup.text("clientId") {
+            Some(id) => id.to_owned(),
+            // Every MQTT server must accept an id of 23 letters and digits.
+            None => format!("agentnotify{}", text::idempotency_key(outbound, 12)),
+        };
         let connect = Connect { keep_alive: 30, client_id, clean_start: true, properties: None };
+
         let properties = PublishProperties {
             payload_format_indicator: Some(1),
             content_type: Some("application/json".to_owned()),
             message_expiry_interval: setup.number("messageExpirySeconds"),
             user_properties: vec![
-                ("agentnotify-delivery-id".to_owned(), parcel.id.to_string()),
+                ("agentnotify-delivery-id".to_owned(), outbound.id.to_string()),
                 (
                     "agentnotify-notification-id".to_owned(),
-                    parcel.payload.notification_id.to_string(),
+                    outbound.payload.notification_id.to_string(),
                 ),
             ],
             ..PublishProperties::default()
@@ -107,7 +123,7 @@ impl PublishPlan {
         let publish = Publish::new(
             setup.secret("topic")?,
             level,
-            encode_payload(&parcel.payload),
+            encode_payload(&outbound.payload),
             Some(properties),
         );
         Ok(Self {
@@ -124,7 +140,7 @@ impl PublishPlan {
     }
 }
 
-/// Only the message gives way to the limit.
+/// Encodes the payload as JSON, and shortens only its message to fit [`MAX_BYTES`].
 fn encode_payload(payload: &Payload) -> String {
     let rest = json!(Payload { message: None, ..payload.clone() }).to_string().len();
     let fit = |text| {
@@ -133,39 +149,53 @@ fn encode_payload(payload: &Payload) -> String {
     json!(Payload { message: payload.message.as_deref().map(fit), ..payload.clone() }).to_string()
 }
 
-async fn send(network: &Network, setup: &ChannelSetup, parcel: &OutboundMessage) -> DeliveryResult {
+/// Connects, signs in, publishes the message and disconnects.
+async fn send(
+    network: &Network,
+    setup: &ChannelSetup,
+    outbound: &OutboundMessage,
+) -> DeliveryResult {
     let PublishPlan { host, port, identity, connect, publish } =
-        PublishPlan::new(setup, parcel).map_err(config_error)?;
-    let (deadline, at_most_once) =
-        (Instant::now() + Request::TIMEOUT, publish.qos == QoS::AtMostOnce);
+        PublishPlan::new(setup, outbound).map_err(config_error)?;
+    let deadline = Instant::now() + Request::TIMEOUT;
+    let at_most_once = publish.qos == QoS::AtMostOnce;
+
     let stream = network.connect_tls(&host, port, setup.address_policy(), identity).await;
     let stream = stream.map_err(|error| match error {
         NetError::Tls => DeliveryErrorCode::TlsError.permanent(),
         error => outcome::network_error(error, false),
     })?;
     let codec = Codec { max_incoming_size: Some(64 << 10), max_outgoing_size: None };
-    let mut link = Framed::new(BufReader::new(stream), codec);
+    let mut connection = Framed::new(BufReader::new(stream), codec);
+
     let too_late = || Err(DeliveryErrorCode::Timeout.transient());
-    timeout_at(deadline, sign_in(&mut link, connect)).await.unwrap_or_else(|_| too_late())?;
-    let published = timeout_at(deadline, publish_message(&mut link, publish))
+    timeout_at(deadline, sign_in(&mut connection, connect)).await.unwrap_or_else(|_| too_late())?;
+    let published = timeout_at(deadline, publish_message(&mut connection, publish))
         .await
         .unwrap_or_else(|_| too_late());
-    published.map_err(|setback| if at_most_once { setback.without_retry() } else { setback })?;
+    published.map_err(|failure| if at_most_once { failure.without_retry() } else { failure })?;
+
     let goodbye = Packet::Disconnect(Disconnect::new(DisconnectReasonCode::NormalDisconnection));
-    // The message is taken, however the goodbye goes.
-    let _ = timeout_at(deadline, async { link.send(goodbye).await.and(link.close().await) }).await;
+    // The server has accepted the message, so a failure to disconnect does not matter.
+    let _ = timeout_at(deadline, async {
+        connection.send(goodbye).await.and(connection.close().await)
+    })
+    .await;
     Ok(DeliveryReceipt::default())
 }
 
-async fn sign_in(link: &mut Connection, connect: Packet) -> Result<(), DeliveryError> {
+/// Sends the CONNECT packet, and turns a refusal in the CONNACK into an error.
+async fn sign_in(connection: &mut Connection, connect: Packet) -> Result<(), DeliveryError> {
     use ConnectReturnCode::*;
-    link.send(connect).await.map_err(classify_error)?;
+    connection.send(connect).await.map_err(classify_error)?;
     let first_bytes =
-        link.get_mut().fill_buf().await.map_err(|error| classify_error(Error::Io(error)))?;
+        connection.get_mut().fill_buf().await.map_err(|error| classify_error(Error::Io(error)))?;
     if first_bytes.starts_with(&OLD_CONNACK) {
         return Err(DeliveryErrorCode::ProtocolUnsupported.permanent());
     }
-    let Packet::ConnAck(reply) = receive(link).await? else { return Err(bad_acknowledgement()) };
+    let Packet::ConnAck(reply) = receive(connection).await? else {
+        return Err(bad_acknowledgement());
+    };
     Err(match reply.code {
         Success => return Ok(()),
         BadUserNamePassword | NotAuthorized | Banned | BadAuthenticationMethod => {
@@ -181,11 +211,15 @@ async fn sign_in(link: &mut Connection, connect: Packet) -> Result<(), DeliveryE
     })
 }
 
-async fn publish_message(link: &mut Connection, publish: Publish) -> Result<(), DeliveryError> {
+/// Publishes the message, and completes the acknowledgements that its quality of service needs.
+async fn publish_message(
+    connection: &mut Connection,
+    publish: Publish,
+) -> Result<(), DeliveryError> {
     if publish.qos == QoS::AtMostOnce {
-        return link.send(Packet::Publish(publish)).await.map_err(classify_error);
+        return connection.send(Packet::Publish(publish)).await.map_err(classify_error);
     }
-    match exchange(link, Packet::Publish(publish)).await? {
+    match exchange(connection, Packet::Publish(publish)).await? {
         Packet::PubAck(reply) => match reply.reason {
             PubAckReason::Success | PubAckReason::NoMatchingSubscribers => Ok(()),
             PubAckReason::QuotaExceeded => Err(DeliveryErrorCode::RateLimited.transient()),
@@ -194,8 +228,9 @@ async fn publish_message(link: &mut Connection, publish: Publish) -> Result<(), 
         },
         Packet::PubRec(reply) => match reply.reason {
             PubRecReason::Success | PubRecReason::NoMatchingSubscribers => {
-                let last = exchange(link, Packet::PubRel(PubRel::new(PACKET_ID, None))).await?;
-                matches!(last, Packet::PubComp(_)).then_some(()).ok_or_else(bad_acknowledgement)
+                let last =
+                    exchange(connection, Packet::PubRel(PubRel::new(PACKET_ID, None))).await?;
+                if matches!(last, Packet::PubComp(_)) { Ok(()) } else { Err(bad_acknowledgement()) }
             }
             PubRecReason::QuotaExceeded => Err(DeliveryErrorCode::RateLimited.transient()),
             PubRecReason::NotAuthorized => Err(DeliveryErrorCode::Unauthorized.permanent()),
@@ -212,13 +247,18 @@ async fn publish_message(link: &mut Connection, publish: Publish) -> Result<(), 
     }
 }
 
-async fn exchange(link: &mut Connection, packet: Packet) -> Result<Packet, DeliveryError> {
-    link.send(packet).await.map_err(classify_error)?;
-    receive(link).await
+/// Sends a packet and returns the server's next one.
+async fn exchange(connection: &mut Connection, packet: Packet) -> Result<Packet, DeliveryError> {
+    connection.send(packet).await.map_err(classify_error)?;
+    receive(connection).await
 }
 
-async fn receive(link: &mut Connection) -> Result<Packet, DeliveryError> {
-    link.next().await.ok_or(DeliveryErrorCode::NetworkError.transient())?.map_err(classify_error)
+async fn receive(connection: &mut Connection) -> Result<Packet, DeliveryError> {
+    connection
+        .next()
+        .await
+        .ok_or(DeliveryErrorCode::NetworkError.transient())?
+        .map_err(classify_error)
 }
 
 fn bad_acknowledgement() -> DeliveryError {

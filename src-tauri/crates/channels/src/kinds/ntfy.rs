@@ -1,3 +1,8 @@
+//! Pushes notifications and questions to a phone through an ntfy server.
+//!
+//! A message is published to a topic, which the ntfy app subscribes to. A question's buttons are
+//! ntfy actions that post to a second topic; see [`answers`].
+
 mod answers;
 mod phone_limits;
 mod topic;
@@ -11,6 +16,7 @@ use crate::field::{ANSWERS, Field, PRIVATE_NETWORK, WORD};
 use crate::text::{self, Dialect, LengthUnit, PLAIN, PLAIN_BYTES, QuestionLimits};
 use crate::{ChannelSetup, Kind, outcome};
 
+/// The `ntfy` kind of channel.
 pub static KIND: Kind = Kind {
     // ntfy keeps one user for each client address, so of two requests at once, such as a question
     // and the subscription to its answer, one can be taken for a stranger's.
@@ -37,10 +43,12 @@ const FIELDS: &[Field] = &[
     PRIVATE_NETWORK,
 ];
 
-/// ntfy limits the message and the whole request. Counted this way, both hold.
+/// Plain text, measured as JSON. ntfy limits both the message and the whole request, and this
+/// measure satisfies both.
 const DIALECT: Dialect = Dialect { unit: LengthUnit::JsonBytes, ..PLAIN };
-/// At 4096 bytes a message becomes an attachment.
+/// The size limit of a message. At 4096 bytes ntfy turns it into an attachment.
 const MAX_MESSAGE_BYTES: usize = 4095;
+/// The room that a question has in an ntfy notification.
 const QUESTION_LIMITS: QuestionLimits = QuestionLimits {
     max_length: MAX_MESSAGE_BYTES,
     max_buttons: 3,
@@ -49,16 +57,17 @@ const QUESTION_LIMITS: QuestionLimits = QuestionLimits {
     is_fully_visible: phone_limits::fits_notification,
 };
 
+/// Builds the publication, and shortens its text until it also fits in a push to the phone.
 fn build_request(
     setup: &ChannelSetup,
-    parcel: &OutboundMessage,
+    outbound: &OutboundMessage,
 ) -> Result<Request, ValidationError> {
-    // A server cuts what is too large for a push, with no sign of it, so we cut first. Few servers
-    // but ntfy.sh push, yet a question's buttons must never rest on that.
-    let must_fit_push = parcel.question.is_some() || url(setup, &[])?.domain() == Some("ntfy.sh");
+    // A server silently cuts a message that is too large for a push, so we cut it first. Few
+    // servers other than ntfy.sh push, but a question must be safe on any of them.
+    let must_fit_push = outbound.question.is_some() || url(setup, &[])?.domain() == Some("ntfy.sh");
     let mut limit = MAX_MESSAGE_BYTES;
     loop {
-        let body = build_message(setup, parcel, limit)?;
+        let body = build_message(setup, outbound, limit)?;
         let excess = phone_limits::excess_push_bytes(&body, setup.secret("topic")?);
         if !must_fit_push || excess == 0 || limit == 0 {
             return publish_request(setup, body);
@@ -68,28 +77,31 @@ fn build_request(
     }
 }
 
-/// Builds the parcel's message, with at most `limit` bytes of text.
+/// Builds the JSON to publish, with at most `limit` bytes of text.
 fn build_message(
     setup: &ChannelSetup,
-    parcel: &OutboundMessage,
+    outbound: &OutboundMessage,
     limit: usize,
 ) -> Result<Value, ValidationError> {
-    let payload = &parcel.payload;
+    let payload = &outbound.payload;
     let urgency = [Some("information_source"), None, Some("warning"), Some("rotating_light")];
-    let tags: Vec<_> = text::by_priority(payload, urgency).into_iter().chain(["robot"]).collect();
+    let mut tags = Vec::from_iter(text::by_priority(payload, urgency));
+    tags.push("robot");
     let mut body = json!({
         "title": PLAIN_BYTES.fit_line(&payload.title, 256.min(limit / 3)),
         "message": DIALECT.format_push(payload, limit),
         "priority": text::by_priority(payload, [2, 3, 4, 5]),
         "tags": tags,
-        "sequence_id": sequence_id(parcel),
+        "sequence_id": sequence_id(outbound),
     });
-    if let Some(posed) =
-        DIALECT.format_question(parcel, "", QuestionLimits { max_length: limit, ..QUESTION_LIMITS })
-    {
+    if let Some(formatted) = DIALECT.format_question(
+        outbound,
+        "",
+        QuestionLimits { max_length: limit, ..QUESTION_LIMITS },
+    ) {
         let url = url(setup, &[&answers::reply_topic(setup)?])?;
-        // No token goes with them, since every reader of the topic would see it.
-        let actions = posed.buttons.iter().map(|button| {
+        // The buttons carry no access token, since every reader of the topic would see it.
+        let actions = formatted.buttons.iter().map(|button| {
             json!({
                 "action": "http",
                 "label": PLAIN.fit(&button.label, 40),
@@ -99,35 +111,39 @@ fn build_message(
                 "clear": true,
             })
         });
-        (body["actions"], body["message"]) = (actions.collect(), posed.text.into());
+        body["actions"] = actions.collect();
+        body["message"] = formatted.text.into();
     }
     Ok(body)
 }
 
-fn check_reply(_: &ChannelSetup, parcel: &OutboundMessage, reply: &Reply) -> DeliveryResult {
+/// Accepts a reply that echoes the published message, and keeps its sequence id for the retraction.
+fn check_reply(_: &ChannelSetup, outbound: &OutboundMessage, reply: &Reply) -> DeliveryResult {
     let body = reply.json();
     let is_published = body["id"].is_string() && body.get("event").is_none_or(|it| it == "message");
-    let acceptance = outcome::check_confirmed(parcel, reply, is_published)?;
+    let receipt = outcome::check_confirmed(outbound, reply, is_published)?;
     // A server before 2.16 drops the id, and would show a change as a new message.
-    Ok(DeliveryReceipt {
-        message_id: body["sequence_id"].as_str().map(str::to_owned),
-        ..acceptance
-    })
+    Ok(DeliveryReceipt { message_id: body["sequence_id"].as_str().map(str::to_owned), ..receipt })
 }
 
-fn sequence_id(parcel: &OutboundMessage) -> String {
-    format!("an-{}", text::idempotency_key(parcel, 24))
+/// Returns the id by which ntfy lets a message be updated or cleared later.
+fn sequence_id(outbound: &OutboundMessage) -> String {
+    format!("an-{}", text::idempotency_key(outbound, 24))
 }
 
+/// Builds the request that publishes `body` as plain text to the channel's topic.
 fn publish_request(setup: &ChannelSetup, mut body: Value) -> Result<Request, ValidationError> {
-    (body["topic"], body["markdown"]) = (setup.secret("topic")?.into(), false.into());
+    body["topic"] = setup.secret("topic")?.into();
+    body["markdown"] = false.into();
     with_access_token(setup, Request::json(url(setup, &[])?, body))
 }
 
+/// Returns the URL of a path on the channel's ntfy server.
 fn url(setup: &ChannelSetup, path: &[&str]) -> Result<Url, ValidationError> {
     setup.server_url("serverBaseUrl", path)
 }
 
+/// Adds the channel's access token to the request, if it has one.
 fn with_access_token(setup: &ChannelSetup, request: Request) -> Result<Request, ValidationError> {
     match setup.secret("access_token") {
         Ok(token) => request.bearer_auth(token),

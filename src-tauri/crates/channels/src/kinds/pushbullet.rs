@@ -1,3 +1,5 @@
+//! Pushes notifications through Pushbullet, as notes.
+
 use agentnotify_model::ValidationError;
 use agentnotify_model::outbox::{DeliveryResult, OutboundMessage};
 use agentnotify_net::{Reply, Request};
@@ -7,6 +9,7 @@ use crate::field::{Field, GATEWAY, PRIVATE_GATEWAY};
 use crate::text::{self, PLAIN_BYTES};
 use crate::{ChannelSetup, Kind, outcome};
 
+/// The `pushbullet` kind of channel.
 pub static KIND: Kind = Kind::http(
     ["pushbullet", "Pushbullet", "Pushes; 500 a month are free"],
     FIELDS,
@@ -18,7 +21,7 @@ const FIELDS: &[Field] = &[
     Field::secret("access_token", "Access token").help("From your account's settings."),
     Field::choice("targetType", "Send to", &["all", "device", "channel", "email"]),
     Field::secret("target", "Target")
-        .help("The device's iden, the channel's tag or the address, unless it goes to all.")
+        .help("The device's iden, the channel's tag or the email address. Not needed for all.")
         .optional(),
     GATEWAY,
     PRIVATE_GATEWAY,
@@ -26,13 +29,13 @@ const FIELDS: &[Field] = &[
 
 fn build_request(
     setup: &ChannelSetup,
-    parcel: &OutboundMessage,
+    outbound: &OutboundMessage,
 ) -> Result<Request, ValidationError> {
     let mut body = json!({
         "type": "note",
-        "title": PLAIN_BYTES.fit_line(&parcel.payload.title, 1 << 10),
-        "body": PLAIN_BYTES.format_push(&parcel.payload, 8 << 10),
-        "guid": text::idempotency_key(parcel, 32),
+        "title": PLAIN_BYTES.fit_line(&outbound.payload.title, 1 << 10),
+        "body": PLAIN_BYTES.format_push(&outbound.payload, 8 << 10),
+        "guid": text::idempotency_key(outbound, 32),
     });
     let target = match setup.text("targetType") {
         Some("device") => Some("device_iden"),
@@ -47,8 +50,9 @@ fn build_request(
         .header("Access-Token", setup.secret("access_token")?)
 }
 
-fn check_reply(_: &ChannelSetup, parcel: &OutboundMessage, reply: &Reply) -> DeliveryResult {
+/// Accepts a reply that describes the new note.
+fn check_reply(_: &ChannelSetup, outbound: &OutboundMessage, reply: &Reply) -> DeliveryResult {
     let push = reply.json();
     let is_made = push["active"] == true && push["type"] == "note" && push["iden"].is_string();
-    outcome::check_confirmed(parcel, reply, is_made)
+    outcome::check_confirmed(outbound, reply, is_made)
 }

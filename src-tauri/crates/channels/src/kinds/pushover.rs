@@ -1,3 +1,6 @@
+//! Pushes notifications through Pushover. A critical one can be sent as an emergency, which repeats
+//! until the user acknowledges it.
+
 use agentnotify_model::outbox::{DeliveryResult, OutboundMessage};
 use agentnotify_model::{Priority, ValidationError};
 use agentnotify_net::{Reply, Request};
@@ -6,6 +9,7 @@ use crate::field::{Field, GATEWAY, PRIVATE_GATEWAY, Pattern, WORD, is_word};
 use crate::text::{self, PLAIN};
 use crate::{ChannelSetup, Kind, outcome};
 
+/// The `pushover` kind of channel.
 pub static KIND: Kind = Kind::http(
     ["pushover", "Pushover", "Pushes, with alarms that repeat"],
     FIELDS,
@@ -16,7 +20,7 @@ pub static KIND: Kind = Kind::http(
 const KEY_PATTERN: Pattern = ("30 letters and digits", |text| is_word(text, 30..=30));
 const FIELDS: &[Field] = &[
     Field::secret("application_token", "Application token")
-        .help("Of an application that you register at pushover.net.")
+        .help("The token of an application that you register at pushover.net.")
         .pattern(KEY_PATTERN),
     Field::secret("user_key", "User key").pattern(KEY_PATTERN),
     Field::flag("criticalAsEmergency", "Repeat what is critical")
@@ -35,12 +39,17 @@ const FIELDS: &[Field] = &[
 
 fn build_request(
     setup: &ChannelSetup,
-    parcel: &OutboundMessage,
+    outbound: &OutboundMessage,
 ) -> Result<Request, ValidationError> {
-    let (payload, is_emergency) = (&parcel.payload, is_emergency(setup, parcel));
+    let payload = &outbound.payload;
+    let is_emergency = is_emergency(setup, outbound);
     let priority =
         if is_emergency { "2" } else { text::by_priority(payload, ["-1", "0", "1", "1"]) };
-    let seconds = |name| setup.value(name).filter(|_| is_emergency).map(ToString::to_string);
+    // Only an emergency takes the settings for repeating.
+    let seconds = |name| {
+        let value = setup.value(name)?;
+        if is_emergency { Some(value.to_string()) } else { None }
+    };
     let url = setup.provider_url("https://api.pushover.net", &["1", "messages.json"])?;
     Ok(Request::form(
         url,
@@ -58,17 +67,19 @@ fn build_request(
     ))
 }
 
-fn check_reply(setup: &ChannelSetup, parcel: &OutboundMessage, reply: &Reply) -> DeliveryResult {
+/// Accepts a reply that says the message is queued, with a receipt if it is an emergency.
+fn check_reply(setup: &ChannelSetup, outbound: &OutboundMessage, reply: &Reply) -> DeliveryResult {
     let body = reply.json();
-    let has_receipt = body["receipt"].is_string() || !is_emergency(setup, parcel);
+    let has_receipt = body["receipt"].is_string() || !is_emergency(setup, outbound);
     let is_queued = body["status"] == 1 && body["request"].is_string() && has_receipt;
-    // Its 429 is the month's quota, and it blocks an address that repeats refused requests.
-    outcome::check_confirmed(parcel, reply, is_queued).map_err(|setback| match reply.status {
-        400..500 => setback.without_retry(),
-        _ => setback,
+    // No 4xx is retried: Pushover's 429 means that the month's quota is used up, and it blocks an
+    // address that repeats refused requests.
+    outcome::check_confirmed(outbound, reply, is_queued).map_err(|failure| match reply.status {
+        400..500 => failure.without_retry(),
+        _ => failure,
     })
 }
 
-fn is_emergency(setup: &ChannelSetup, parcel: &OutboundMessage) -> bool {
-    setup.flag("criticalAsEmergency") && parcel.payload.priority == Priority::Critical
+fn is_emergency(setup: &ChannelSetup, outbound: &OutboundMessage) -> bool {
+    setup.flag("criticalAsEmergency") && outbound.payload.priority == Priority::Critical
 }

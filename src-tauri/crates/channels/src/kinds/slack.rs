@@ -1,3 +1,5 @@
+//! Posts notifications to Slack through an incoming webhook.
+
 use agentnotify_model::ValidationError;
 use agentnotify_model::outbox::OutboundMessage;
 use agentnotify_net::Request;
@@ -7,6 +9,7 @@ use crate::field::{Field, GATEWAY, PRIVATE_GATEWAY, is_digits};
 use crate::text::{Dialect, PLAIN};
 use crate::{ChannelSetup, Kind, outcome};
 
+/// The `slack` kind of channel.
 pub static KIND: Kind = Kind::http(
     ["slack", "Slack", "An incoming webhook"],
     FIELDS,
@@ -25,20 +28,21 @@ const FIELDS: &[Field] = &[
     PRIVATE_GATEWAY,
 ];
 
-/// Slack reads `<!channel>` as a mention even with its markup off.
+/// Plain text with Slack's control characters escaped. Slack reads `<!channel>` as a mention even
+/// with its markup off.
 const DIALECT: Dialect =
     Dialect { replacements: &[('&', "&amp;"), ('<', "&lt;"), ('>', "&gt;")], ..PLAIN };
 
 fn build_request(
     setup: &ChannelSetup,
-    parcel: &OutboundMessage,
+    outbound: &OutboundMessage,
 ) -> Result<Request, ValidationError> {
     let url =
         setup.provider_webhook_url("https://hooks.slack.com/services/…", &[], |host, path| {
             matches!((host, path), ("hooks.slack.com" | "hooks.slack-gov.com", ["services", _, ..]))
         })?;
     let body = json!({
-        "text": DIALECT.format_chat(&parcel.payload, 4000),
+        "text": DIALECT.format_chat(&outbound.payload, 4000),
         "mrkdwn": false,
         "link_names": 0,
         "unfurl_links": false,

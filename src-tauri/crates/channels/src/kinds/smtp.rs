@@ -1,3 +1,5 @@
+//! Sends notifications as plain-text email, over SMTP with TLS or STARTTLS.
+
 use agentnotify_model::ValidationError;
 use agentnotify_model::outbox::{
     DeliveryError, DeliveryErrorCode, DeliveryReceipt, DeliveryResult, OutboundMessage,
@@ -15,12 +17,13 @@ use crate::field::{Field, PRIVATE_NETWORK};
 use crate::text::PLAIN;
 use crate::{ChannelSetup, Kind, Transport, config_error, outcome};
 
+/// The `smtp` kind of channel.
 pub static KIND: Kind = Kind::new(
     ["smtp", "Email", "Plain text, over SMTP with TLS"],
     FIELDS,
     Transport::Custom {
-        validate: |setup, parcel| Mail::new(setup, parcel).map(drop),
-        send: |network, setup, parcel| Box::pin(send(network, setup, parcel)),
+        validate: |setup, outbound| Mail::new(setup, outbound).map(drop),
+        send: |network, setup, outbound| Box::pin(send(network, setup, outbound)),
     },
 );
 
@@ -41,6 +44,7 @@ const FIELDS: &[Field] = &[
     PRIVATE_NETWORK.help("For a server on this machine or your own network."),
 ];
 
+/// An email with the server and credentials to send it by. Building it also validates the settings.
 struct Mail {
     host: Host,
     credentials: Option<Credentials>,
@@ -66,6 +70,8 @@ impl Mail {
         for recipient in setup.list("recipients") {
             builder = builder.to(Mailbox::new(None, address("recipients", recipient)?));
         }
+
+        // Signing in is optional, but either half of the credentials requires the other.
         let credentials = match (setup.secret("username"), setup.secret("password")) {
             (Err(_), Err(_)) => None,
             (user, password) => Some(Credentials::new(user?.to_owned(), password?.to_owned())),
@@ -80,8 +86,13 @@ impl Mail {
     }
 }
 
-async fn send(network: &Network, setup: &ChannelSetup, parcel: &OutboundMessage) -> DeliveryResult {
-    let mail = Mail::new(setup, parcel).map_err(config_error)?;
+/// Connects, signs in if there are credentials, and submits the email.
+async fn send(
+    network: &Network,
+    setup: &ChannelSetup,
+    outbound: &OutboundMessage,
+) -> DeliveryResult {
+    let mail = Mail::new(setup, outbound).map_err(config_error)?;
     let deadline = Instant::now() + Request::TIMEOUT;
     let submission = async {
         let mut connection = connect(network, setup, &mail.host).await?;
@@ -95,12 +106,12 @@ async fn send(network: &Network, setup: &ChannelSetup, parcel: &OutboundMessage)
     let (response, mut connection) = timeout_at(deadline, submission)
         .await
         .unwrap_or(Err(DeliveryErrorCode::Timeout.transient()))?;
-    // The mail is taken, however the goodbye goes.
+    // The server has accepted the mail, so a failure to quit does not matter.
     let _ = timeout_at(deadline, connection.quit()).await;
     Ok(DeliveryReceipt { status: Some(response.code().into()), message_id: None })
 }
 
-/// It is encrypted before anything else is said.
+/// Connects to the mail server, and encrypts the connection before any credential or mail is sent.
 async fn connect(
     network: &Network,
     setup: &ChannelSetup,
@@ -118,9 +129,11 @@ async fn connect(
     // This reads the system's certificates from the disk.
     let built = tokio::task::spawn_blocking(|| tls.build()).await;
     let tls = built.map_err(|_| DeliveryErrorCode::TlsError.transient())?.map_err(failed)?;
+
     let hello = ClientId::default();
-    let at_once = (setup.text("security") == Some("tls")).then(|| tls.clone());
-    let connecting = AsyncSmtpConnection::connect_tokio1(&*addresses, None, &hello, at_once, None);
+    let implicit_tls = if setup.text("security") == Some("tls") { Some(tls.clone()) } else { None };
+    let connecting =
+        AsyncSmtpConnection::connect_tokio1(&*addresses, None, &hello, implicit_tls, None);
     let mut connection =
         connecting.await.map_err(|error| classify_error(&error, DeliveryErrorCode::Rejected))?;
     if !connection.is_encrypted() {
@@ -129,7 +142,8 @@ async fn connect(
     Ok(connection)
 }
 
-/// `refusal` is what it means at this step when the server says no, or lacks what is needed.
+/// Turns an SMTP error into a delivery error. `refusal` is the code to use if the server refuses
+/// this step, or lacks a feature that the step needs.
 fn classify_error(error: &Error, refusal: DeliveryErrorCode) -> DeliveryError {
     match error.status().map(u16::from) {
         Some(status) if error.is_transient() => {
@@ -145,7 +159,7 @@ fn classify_error(error: &Error, refusal: DeliveryErrorCode) -> DeliveryError {
     }
 }
 
-/// Tells whether this is how Microsoft 365 says that even the right password will not do.
+/// Returns whether this is how Microsoft 365 says that even the right password will not do.
 fn is_password_auth_disabled(error: &Error) -> bool {
     let reply = error.to_string().to_ascii_lowercase();
     reply.contains("5.7.30 basic authentication")

@@ -1,3 +1,6 @@
+//! Posts notifications to Microsoft Teams as Adaptive Cards, through a Power Automate workflow's
+//! webhook.
+
 use agentnotify_model::ValidationError;
 use agentnotify_model::outbox::OutboundMessage;
 use agentnotify_net::Request;
@@ -7,6 +10,7 @@ use crate::field::{Field, GATEWAY, PRIVATE_GATEWAY};
 use crate::text::{self, Dialect, LengthUnit, PLAIN};
 use crate::{ChannelSetup, Kind, outcome};
 
+/// The `teams` kind of channel.
 pub static KIND: Kind = Kind::http(
     ["teams", "Microsoft Teams", "A workflow's webhook"],
     FIELDS,
@@ -22,6 +26,7 @@ const FIELDS: &[Field] = &[
     PRIVATE_GATEWAY,
 ];
 
+/// The Markdown of an Adaptive Card.
 const DIALECT: Dialect =
     Dialect { escaped_chars: "\\*_~`[]", replacements: &[('<', "&lt;"), ('>', "&gt;")], ..PLAIN };
 const EXAMPLE_URL: &str =
@@ -29,7 +34,7 @@ const EXAMPLE_URL: &str =
 
 fn build_request(
     setup: &ChannelSetup,
-    parcel: &OutboundMessage,
+    outbound: &OutboundMessage,
 ) -> Result<Request, ValidationError> {
     let url = setup.provider_webhook_url(
         EXAMPLE_URL,
@@ -41,7 +46,8 @@ fn build_request(
                 && matches!(path, [.., "workflows", _, "triggers", "manual", "paths", "invoke"])
         },
     )?;
-    let payload = &parcel.payload;
+
+    let payload = &outbound.payload;
     let tag = text::priority_tag(payload);
     let title = format!(
         "{tag} {}",
@@ -50,9 +56,9 @@ fn build_request(
     let message = DIALECT.fit(&text::message(payload), 6000);
     let fact = |(name, value)| json!({"title": name, "value": DIALECT.fit_line(value, 500)});
 
-    let mut blocks = vec![
-        json!({"type": "TextBlock", "text": title, "weight": "Bolder", "size": "Medium", "wrap": true}),
-    ];
+    let mut blocks = vec![json!({
+        "type": "TextBlock", "text": title, "weight": "Bolder", "size": "Medium", "wrap": true,
+    })];
     if !message.is_empty() {
         blocks.push(json!({"type": "TextBlock", "text": message, "wrap": true}));
     }

@@ -1,3 +1,5 @@
+//! Sends notifications and questions to a Telegram chat, through a bot that the user owns.
+
 mod answers;
 
 use std::time::Duration;
@@ -13,6 +15,7 @@ use crate::field::{ANSWERS, DIGITS, Field, GATEWAY, PRIVATE_GATEWAY, is_digits, 
 use crate::text::{PLAIN, QuestionLimits};
 use crate::{ChannelSetup, Kind, outcome};
 
+/// The `telegram` kind of channel.
 pub static KIND: Kind = Kind {
     min_send_interval: Duration::from_secs(1),
     answer_support: Some(&answers::Telegram),
@@ -25,12 +28,12 @@ pub static KIND: Kind = Kind {
 };
 
 const FIELDS: &[Field] = &[
-    ANSWERS.help("Only the paired person can, in the paired chat."),
+    ANSWERS.help("Only the paired user can answer, and only in the paired chat."),
     Field::secret("bot_token", "Bot token")
         .help("Send /newbot to @BotFather to get one.")
         .pattern(("digits, a colon and a code, as @BotFather gave it", is_token)),
     Field::secret("chat_id", "Chat id")
-        .help("Pairing finds it.")
+        .help("Pairing fills this in.")
         .pattern(("a number, or a channel's @name", is_chat_id))
         .set_by_pairing(),
     Field::secret("user_id", "User id")
@@ -44,8 +47,9 @@ const FIELDS: &[Field] = &[
     PRIVATE_GATEWAY,
 ];
 
+/// Telegram's limit on the length of a message.
 const MAX_CHARS: usize = 4096;
-/// Buttons appear only in the chat, under the whole message.
+/// The room that a question has. Buttons appear only in the chat, under the whole message.
 const QUESTION_LIMITS: QuestionLimits = QuestionLimits {
     max_length: MAX_CHARS,
     max_buttons: 20,
@@ -63,10 +67,10 @@ fn is_chat_id(text: &str) -> bool {
         || text.strip_prefix('@').is_some_and(|name| is_word(name, 1..=64))
 }
 
-/// Without a `parse_mode`, Telegram obeys no markup.
+/// Builds the `sendMessage` call. It sets no `parse_mode`, so Telegram interprets no markup.
 fn build_request(
     setup: &ChannelSetup,
-    parcel: &OutboundMessage,
+    outbound: &OutboundMessage,
 ) -> Result<Request, ValidationError> {
     let chat = setup.secret("chat_id")?;
     if setup.flag(ANSWERS.name) && !is_digits(chat) && setup.secret("user_id").is_err() {
@@ -74,38 +78,45 @@ fn build_request(
             "answers in a group need the secret user_id, which says who may",
         ));
     }
+
     let mut body = json!({
         "chat_id": chat,
-        "text": PLAIN.format_chat(&parcel.payload, MAX_CHARS),
+        "text": PLAIN.format_chat(&outbound.payload, MAX_CHARS),
         "message_thread_id": setup.value("messageThreadId"),
         "disable_notification": setup.flag("disableNotification"),
         "protect_content": setup.flag("protectContent"),
         "link_preview_options": {"is_disabled": true},
     });
-    let heading = PLAIN.format_heading(&parcel.payload, MAX_CHARS);
-    if let Some(posed) = PLAIN.format_question(parcel, &heading, QUESTION_LIMITS) {
+
+    let heading = PLAIN.format_heading(&outbound.payload, MAX_CHARS);
+    if let Some(formatted) = PLAIN.format_question(outbound, &heading, QUESTION_LIMITS) {
         let are_short =
-            posed.buttons.len() <= 3 && posed.buttons.iter().all(|it| it.label.len() <= 12);
-        let keys: Vec<_> = (posed.buttons.iter())
-            .map(|it| json!({"text": PLAIN.fit(&it.label, 64), "callback_data": it.ticket}))
-            .collect();
+            formatted.buttons.len() <= 3 && formatted.buttons.iter().all(|it| it.label.len() <= 12);
+        let mut keys = Vec::new();
+        for button in &formatted.buttons {
+            let label = PLAIN.fit(&button.label, 64);
+            keys.push(json!({"text": label, "callback_data": button.ticket}));
+        }
         if !keys.is_empty() {
             let rows: Vec<_> = keys.chunks(if are_short { 3 } else { 1 }).collect();
             body["reply_markup"] = json!({"inline_keyboard": rows});
         }
-        body["text"] = posed.text.into();
+        body["text"] = formatted.text.into();
     }
     method_request(setup, "sendMessage", body)
 }
 
-fn check_reply(_: &ChannelSetup, parcel: &OutboundMessage, reply: &Reply) -> DeliveryResult {
+/// Accepts a successful call, and keeps the message's id for replies and the retraction.
+fn check_reply(_: &ChannelSetup, outbound: &OutboundMessage, reply: &Reply) -> DeliveryResult {
     let result = parse_result(reply);
-    let result = result
-        .map_err(|setback| outcome::with_retry_after(setback, reply.retry_after(parcel.sent_at)))?;
+    let result = result.map_err(|failure| {
+        outcome::with_retry_after(failure, reply.retry_after(outbound.sent_at))
+    })?;
     let message = result["message_id"].as_i64().map(|id| id.to_string());
     Ok(DeliveryReceipt { status: Some(reply.status), message_id: message })
 }
 
+/// Builds a call to the Bot API method with this name.
 fn method_request(
     setup: &ChannelSetup,
     name: &str,
@@ -115,6 +126,7 @@ fn method_request(
     Ok(Request::json(setup.provider_url("https://api.telegram.org", &[&bot, name])?, body))
 }
 
+/// Returns the `result` of a Bot API reply, or its error with any wait that Telegram asks for.
 fn parse_result(reply: &Reply) -> Result<Value, DeliveryError> {
     let mut body = reply.json();
     match reply.status {

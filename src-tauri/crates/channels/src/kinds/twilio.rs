@@ -1,4 +1,4 @@
-//! What Twilio's SMS and WhatsApp share.
+//! The fields, the request and the reply check that Twilio's SMS and WhatsApp channels share.
 
 use agentnotify_model::ValidationError;
 use agentnotify_model::outbox::{DeliveryErrorCode, DeliveryResult, OutboundMessage};
@@ -7,27 +7,36 @@ use agentnotify_net::{Reply, Request};
 use crate::field::{Field, PHONE};
 use crate::{ChannelSetup, outcome};
 
+/// The id of the Twilio account that is billed.
 pub const ACCOUNT_SID: Field = Field::secret("account_sid", "Account SID")
     .pattern(("AC and 32 hex digits", |id| is_sid(id, "AC")));
+/// The choice between signing in with an API key and with the account's auth token.
 pub const CREDENTIAL_MODE: Field =
     Field::choice("credentialMode", "Sign in with", &["api_key", "auth_token"]);
+/// The id of the API key.
 pub const CREDENTIAL_SID: Field = Field::secret("credential_sid", "API key SID")
     .help("Not needed with the auth token.")
     .pattern(("SK and 32 hex digits", |id| is_sid(id, "SK") || is_sid(id, "AC")))
     .optional();
+/// The password for either way of signing in.
 pub const CREDENTIAL_SECRET: Field =
     Field::secret("credential_secret", "API key secret or auth token");
+/// The phone number that gets the messages.
 pub const RECIPIENT: Field = Field::secret("recipient", "Your number").pattern(PHONE);
+/// How long Twilio keeps a message in its queue.
 pub const VALIDITY_PERIOD: Field =
     Field::number("validityPeriodSeconds", "Seconds to keep trying", 6..=36_000)
         .default("300")
         .advanced();
 
+/// Returns whether the text is a Twilio id (a SID): `prefix` followed by 32 hex digits.
 pub fn is_sid(text: &str, prefix: &str) -> bool {
     let is_hex = |digits: &str| digits.len() == 32 && digits.bytes().all(|b| b.is_ascii_hexdigit());
     text.strip_prefix(prefix).is_some_and(is_hex)
 }
 
+/// Builds a request to Twilio's Messages API with these form fields. It asks Twilio not to retain
+/// the text or the full number.
 pub fn build_request(
     setup: &ChannelSetup,
     fields: &[(&str, Option<&str>)],
@@ -48,7 +57,8 @@ pub fn build_request(
         .basic_auth(user, setup.secret(CREDENTIAL_SECRET.name)?)
 }
 
-pub fn check_reply(_: &ChannelSetup, parcel: &OutboundMessage, reply: &Reply) -> DeliveryResult {
+/// Accepts a reply that gives the message's SID and a status that is not a failure.
+pub fn check_reply(_: &ChannelSetup, outbound: &OutboundMessage, reply: &Reply) -> DeliveryResult {
     let message = reply.json();
     let sid = message["sid"].as_str().unwrap_or_default();
     let is_taken = match message["status"].as_str().unwrap_or_default() {
@@ -57,5 +67,5 @@ pub fn check_reply(_: &ChannelSetup, parcel: &OutboundMessage, reply: &Reply) ->
         }
         state => ["accepted", "queued", "sending", "sent", "delivered", "read"].contains(&state),
     };
-    outcome::check_confirmed(parcel, reply, is_taken && (is_sid(sid, "SM") || is_sid(sid, "MM")))
+    outcome::check_confirmed(outbound, reply, is_taken && (is_sid(sid, "SM") || is_sid(sid, "MM")))
 }

@@ -1,3 +1,5 @@
+//! Sends notifications as text messages through Twilio, each cut to one billed segment.
+
 use agentnotify_model::outbox::{DeliveryResult, OutboundMessage, Payload};
 use agentnotify_model::text::one_line;
 use agentnotify_model::{Priority, ValidationError};
@@ -13,6 +15,7 @@ use crate::field::{
 use crate::text::{self, PLAIN};
 use crate::{ChannelSetup, Kind, outcome};
 
+/// The `twilio_sms` kind of channel.
 pub static KIND: Kind = Kind {
     is_billed: true,
     ..Kind::http(
@@ -40,12 +43,12 @@ const FIELDS: &[Field] = &[
 
 /// GSM 03.38's alphabet, beside the letters and digits of ASCII.
 const GSM: &str = " !\"#$%&'()*+,-./:;<=>?@_¡£¤¥§¿ÄÅÆÇÉÑÖØÜßàäåæèéìñòöøùüΓΔΘΛΞΠΣΦΨΩ";
-/// These take two places each.
+/// The characters of GSM 03.38's extension table, which take two places each.
 const GSM_EXTENSION: &str = "[\\]^{|}~€";
 
 fn build_request(
     setup: &ChannelSetup,
-    parcel: &OutboundMessage,
+    outbound: &OutboundMessage,
 ) -> Result<Request, ValidationError> {
     let sender = setup.secret("sender")?;
     let (key, is_valid, wanted) = match setup.text("senderType") {
@@ -64,42 +67,45 @@ fn build_request(
         &[
             ("To", Some(setup.secret(RECIPIENT.name)?)),
             (key, Some(sender)),
-            ("Body", Some(&fit_one_segment(&format_text(&parcel.payload)))),
+            ("Body", Some(&fit_one_segment(&format_text(&outbound.payload)))),
             ("SmartEncoded", Some("true")),
         ],
     )
 }
 
-fn check_reply(setup: &ChannelSetup, parcel: &OutboundMessage, reply: &Reply) -> DeliveryResult {
-    twilio::check_reply(setup, parcel, reply)?;
-    // It is 0 until a messaging service has chosen a sender.
+/// Accepts what Twilio accepted, unless the message took more than one segment.
+fn check_reply(setup: &ChannelSetup, outbound: &OutboundMessage, reply: &Reply) -> DeliveryResult {
+    twilio::check_reply(setup, outbound, reply)?;
+    // The count is 0 until a messaging service has chosen a sender.
     let segments = reply.json()["num_segments"].as_str().and_then(|count| count.parse().ok());
-    outcome::check_confirmed(parcel, reply, segments.unwrap_or(0) <= 1)
+    outcome::check_confirmed(outbound, reply, segments.unwrap_or(0) <= 1)
 }
 
+/// Formats the title and the message as one line, with a tag for high and critical priority.
 fn format_text(payload: &Payload) -> String {
-    let tag = (payload.priority >= Priority::High).then(|| text::priority_tag(payload));
+    let tag = if payload.priority >= Priority::High {
+        text::priority_tag(payload)
+    } else {
+        String::new()
+    };
     let message = payload.message.as_ref().map(|message| format!(": {message}"));
-    one_line(&format!(
-        "{} {}{}",
-        tag.unwrap_or_default(),
-        payload.title,
-        message.unwrap_or_default()
-    ))
+    one_line(&format!("{} {}{}", tag, payload.title, message.unwrap_or_default()))
 }
 
-/// Each segment is billed. One holds 160 places of the GSM alphabet, or 70 of UCS-2.
+/// Cuts the text to one SMS segment, since each segment is billed. A segment holds 160 places of
+/// the GSM alphabet, or 70 of UCS-2.
 fn fit_one_segment(text: &str) -> String {
     let places = |c: char| match c {
         _ if c.is_ascii_alphanumeric() || GSM.contains(c) => Some(1),
         _ => GSM_EXTENSION.contains(c).then_some(2),
     };
-    // The longest start that takes at most this many places, unless a foreign character is in it.
-    let start = |most: usize| {
+    // Returns the longest start of the text that fits, or `None` if a character outside the GSM
+    // alphabet comes first.
+    let start = |max_places: usize| {
         let mut taken = 0;
         for (at, c) in text.char_indices() {
             taken += places(c)?;
-            if taken > most {
+            if taken > max_places {
                 return Some(&text[..at]);
             }
         }

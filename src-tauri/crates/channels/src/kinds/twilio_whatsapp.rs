@@ -1,3 +1,5 @@
+//! Sends notifications as WhatsApp template messages, through Twilio.
+
 use agentnotify_model::ValidationError;
 use agentnotify_model::outbox::OutboundMessage;
 use agentnotify_net::Request;
@@ -11,6 +13,7 @@ use super::whatsapp;
 use crate::field::{Field, GATEWAY, MINIMUM_PRIORITY, PAID_SEND_CONSENT, PRIVATE_GATEWAY};
 use crate::{ChannelSetup, Kind};
 
+/// The `twilio_whatsapp` kind of channel.
 pub static KIND: Kind = Kind {
     is_billed: true,
     ..Kind::http(
@@ -41,11 +44,16 @@ const FIELDS: &[Field] = &[
 
 fn build_request(
     setup: &ChannelSetup,
-    parcel: &OutboundMessage,
+    outbound: &OutboundMessage,
 ) -> Result<Request, ValidationError> {
-    let values = whatsapp::variables(setup, "contentVariables", &parcel.payload);
-    let numbered = (!values.is_empty())
-        .then(|| Value::from_iter((1..).map(|n: u8| n.to_string()).zip(values)).to_string());
+    let values = whatsapp::variables(setup, "contentVariables", &outbound.payload);
+    // Twilio takes the variables as a JSON object with the keys "1", "2" and so on.
+    let numbered = if values.is_empty() {
+        None
+    } else {
+        let keys = (1..).map(|number: u8| number.to_string());
+        Some(Value::from_iter(keys.zip(values)).to_string())
+    };
     twilio::build_request(
         setup,
         &[

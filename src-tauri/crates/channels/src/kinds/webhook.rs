@@ -1,3 +1,6 @@
+//! Posts notifications as JSON to any address, with optional headers, a body template and an HMAC
+//! signature.
+
 use agentnotify_model::ValidationError;
 use agentnotify_model::outbox::OutboundMessage;
 use agentnotify_model::text::shorten;
@@ -8,6 +11,7 @@ use serde_json::{Value, json};
 use crate::field::{Field, PRIVATE_NETWORK};
 use crate::{ChannelSetup, Kind, outcome};
 
+/// The `webhook` kind of channel.
 pub static KIND: Kind = Kind::http(
     ["webhook", "Webhook", "JSON to any address"],
     FIELDS,
@@ -30,7 +34,8 @@ const FIELDS: &[Field] = &[
     Field::json("bodyTemplate", "Body template").help("In place of the payload.").advanced(),
 ];
 
-/// They frame or steer the request, or are ours to set. So is any that starts with `proxy-`.
+/// The headers that the user cannot set, because they frame or route the request or are set by us.
+/// Any header that starts with `proxy-` is reserved too.
 const RESERVED_HEADERS: [&str; 11] = [
     "connection",
     "content-length",
@@ -47,15 +52,16 @@ const RESERVED_HEADERS: [&str; 11] = [
 
 fn build_request(
     setup: &ChannelSetup,
-    parcel: &OutboundMessage,
+    outbound: &OutboundMessage,
 ) -> Result<Request, ValidationError> {
     let body = match setup.value("bodyTemplate") {
-        Some(template) => expand_template(template, parcel)?,
-        None => json!(parcel.payload),
+        Some(template) => expand_template(template, outbound)?,
+        None => json!(outbound.payload),
     };
     let mut request =
         Request::post(setup.secret_url("endpoint_url")?, "application/json", body.to_string())
-            .header("Idempotency-Key", &parcel.id.to_string())?;
+            .header("Idempotency-Key", &outbound.id.to_string())?;
+
     let text = |field, value| {
         Value::as_str(value)
             .ok_or_else(|| ValidationError::new(format!("{field} must hold only strings")))
@@ -75,24 +81,27 @@ fn build_request(
     if let Ok(value) = setup.secret("authorization") {
         request = request.header("Authorization", value)?;
     }
+
+    // Naming the signature's headers makes the signing secret required.
     match setup.secret("hmac_secret") {
         Err(_) if setup.value("signature").is_none() => Ok(request),
-        secret => sign(request, setup, secret?, parcel),
+        secret => sign(request, setup, secret?, outbound),
     }
 }
 
+/// Adds the headers with the time in Unix seconds and the HMAC-SHA256 of `TIME.BODY`.
 fn sign(
     request: Request,
     setup: &ChannelSetup,
     secret: &str,
-    parcel: &OutboundMessage,
+    outbound: &OutboundMessage,
 ) -> Result<Request, ValidationError> {
     let name = |key: &str, default| {
         check_header_name(
             setup.value("signature").and_then(|names| names[key].as_str()).unwrap_or(default),
         )
     };
-    let time = (parcel.sent_at.as_micros() / 1_000_000).to_string();
+    let time = (outbound.sent_at.as_micros() / 1_000_000).to_string();
     let key = hmac::Key::new(hmac::HMAC_SHA256, secret.as_bytes());
     let tag = hmac::sign(&key, &[time.as_bytes(), b".", &request.body].concat());
     let digits: String = tag.as_ref().iter().map(|byte| format!("{byte:02x}")).collect();
@@ -101,6 +110,7 @@ fn sign(
         .header(name("timestampHeaderName", "X-AgentNotify-Timestamp")?, &time)
 }
 
+/// Returns the name unchanged, or an error if the header is reserved.
 fn check_header_name(name: &str) -> Result<&str, ValidationError> {
     let lower = name.to_ascii_lowercase();
     if RESERVED_HEADERS.contains(&&*lower) || lower.starts_with("proxy-") {
@@ -112,21 +122,22 @@ fn check_header_name(name: &str) -> Result<&str, ValidationError> {
     Ok(name)
 }
 
-/// Only the template's own strings are searched, never what is put into them.
-fn expand_template(template: &Value, parcel: &OutboundMessage) -> Result<Value, ValidationError> {
+/// Fills in the placeholders of a body template. Only the template's own strings are searched,
+/// never the text that is inserted.
+fn expand_template(template: &Value, outbound: &OutboundMessage) -> Result<Value, ValidationError> {
     match template {
-        Value::String(text) if text == "{{payload}}" => Ok(json!(parcel.payload)),
+        Value::String(text) if text == "{{payload}}" => Ok(json!(outbound.payload)),
         Value::String(text) if text.contains("{{payload}}") => {
             Err(ValidationError::new("in bodyTemplate, {{payload}} must be a whole value"))
         }
         Value::String(text) => Ok(text
-            .replace("{{outbox_id}}", &parcel.id.to_string())
-            .replace("{{notification_id}}", &parcel.payload.notification_id.to_string())
+            .replace("{{outbox_id}}", &outbound.id.to_string())
+            .replace("{{notification_id}}", &outbound.payload.notification_id.to_string())
             .into()),
-        Value::Array(items) => items.iter().map(|item| expand_template(item, parcel)).collect(),
+        Value::Array(items) => items.iter().map(|item| expand_template(item, outbound)).collect(),
         Value::Object(members) => members
             .iter()
-            .map(|(key, value)| Ok((key.clone(), expand_template(value, parcel)?)))
+            .map(|(key, value)| Ok((key.clone(), expand_template(value, outbound)?)))
             .collect(),
         other => Ok(other.clone()),
     }

@@ -1,4 +1,5 @@
-//! What both ways to WhatsApp share: a message is an approved template with variables.
+//! The template variables that both WhatsApp channels share. A WhatsApp message is a template that
+//! was approved beforehand, with its variables filled in.
 
 use agentnotify_model::outbox::Payload;
 
@@ -6,12 +7,16 @@ use crate::ChannelSetup;
 use crate::field::Field;
 use crate::text::PLAIN;
 
+/// Declares the setting that lists which parts of a notification fill the template's variables.
 pub const fn variables_field(name: &'static str) -> Field {
     Field::list(name, "Variables", 5, &["title", "message", "priority", "type", "agent", "project"])
         .help("What fills the template's {{1}}, {{2}} and so on, in order.")
 }
 
-/// WhatsApp refuses a variable that is empty, or has a line break or a run of spaces.
+/// Returns the values of the variables that the setting `field` lists.
+///
+/// WhatsApp refuses a variable that is empty, or has a line break or a run of spaces. So each value
+/// is one line, and an empty one becomes a dash.
 pub fn variables(setup: &ChannelSetup, field: &str, payload: &Payload) -> Vec<String> {
     let value = |name| match name {
         "title" => PLAIN.fit_line(&payload.title, 250),

@@ -1,3 +1,5 @@
+//! Sends notifications as WhatsApp template messages, through Meta's Cloud API.
+
 use agentnotify_model::ValidationError;
 use agentnotify_model::outbox::{DeliveryResult, OutboundMessage};
 use agentnotify_net::{Reply, Request};
@@ -10,6 +12,7 @@ use crate::field::{
 };
 use crate::{ChannelSetup, Kind, outcome};
 
+/// The `whatsapp_cloud` kind of channel.
 pub static KIND: Kind = Kind {
     is_billed: true,
     ..Kind::http(
@@ -22,9 +25,10 @@ pub static KIND: Kind = Kind {
 
 const FIELDS: &[Field] = &[
     Field::secret("phone_number_id", "Phone number id")
-        .help("The sender's, not a number.")
+        .help("The id that Meta gives the sender's number, not the number itself.")
         .pattern(DIGITS),
-    Field::secret("access_token", "Access token").help("A system user's, which does not expire."),
+    Field::secret("access_token", "Access token")
+        .help("Use a system user's token, which does not expire."),
     // Without the plus sign, Meta may put the sender's country code in front.
     Field::secret("recipient", "Your number").pattern(PHONE),
     Field::text("templateName", "Template", 512)
@@ -48,13 +52,13 @@ fn is_version(text: &str) -> bool {
 
 fn build_request(
     setup: &ChannelSetup,
-    parcel: &OutboundMessage,
+    outbound: &OutboundMessage,
 ) -> Result<Request, ValidationError> {
     let mut template = json!({
         "name": setup.required_text("templateName")?,
         "language": {"code": setup.text("languageCode")},
     });
-    let values = whatsapp::variables(setup, "bodyParameters", &parcel.payload);
+    let values = whatsapp::variables(setup, "bodyParameters", &outbound.payload);
     if !values.is_empty() {
         let parameters: Vec<_> =
             values.iter().map(|text| json!({"type": "text", "text": text})).collect();
@@ -72,10 +76,11 @@ fn build_request(
         .bearer_auth(setup.secret("access_token")?)
 }
 
-fn check_reply(_: &ChannelSetup, parcel: &OutboundMessage, reply: &Reply) -> DeliveryResult {
+/// Accepts a reply that gives the id of exactly one message.
+fn check_reply(_: &ChannelSetup, outbound: &OutboundMessage, reply: &Reply) -> DeliveryResult {
     let is_taken = match reply.json()["messages"].as_array().map(Vec::as_slice) {
         Some([only]) => only["id"].as_str().is_some_and(|id| id.starts_with("wamid.")),
         _ => false,
     };
-    outcome::check_confirmed(parcel, reply, is_taken)
+    outcome::check_confirmed(outbound, reply, is_taken)
 }

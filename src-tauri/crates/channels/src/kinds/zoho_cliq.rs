@@ -1,3 +1,5 @@
+//! Posts notifications to a Zoho Cliq channel or bot, through its message endpoint.
+
 use agentnotify_model::ValidationError;
 use agentnotify_model::outbox::OutboundMessage;
 use agentnotify_net::Request;
@@ -7,6 +9,7 @@ use crate::field::{Field, GATEWAY, PRIVATE_GATEWAY};
 use crate::text::PLAIN;
 use crate::{ChannelSetup, Kind, outcome};
 
+/// The `zoho_cliq` kind of channel.
 pub static KIND: Kind = Kind::http(
     ["zoho_cliq", "Zoho Cliq", "A channel's or a bot's endpoint"],
     FIELDS,
@@ -21,11 +24,12 @@ const FIELDS: &[Field] = &[
     PRIVATE_GATEWAY,
 ];
 
+/// The endings of `cliq.zoho.…` for Zoho's data centres. Canada's has a domain of its own.
 const REGIONS: [&str; 8] = ["com", "eu", "in", "com.au", "com.cn", "jp", "sa", "uk"];
 
 fn build_request(
     setup: &ChannelSetup,
-    parcel: &OutboundMessage,
+    outbound: &OutboundMessage,
 ) -> Result<Request, ValidationError> {
     let example = "https://cliq.zoho.com/api/v2/channelsbyname/NAME/message?zapikey=…";
     let url = setup.provider_webhook_url(example, &["zapikey"], |host, path| {
@@ -36,6 +40,6 @@ fn build_request(
             && matches!(path, ["api", "v2", "channelsbyname" | "channels" | "bots", _, "message"])
     })?;
     // Cliq documents no escape, and reads `{@all}` as a mention.
-    let text = PLAIN.format_fenced_chat(&parcel.payload, 5000).replace("{@", "{＠");
+    let text = PLAIN.format_fenced_chat(&outbound.payload, 5000).replace("{@", "{＠");
     Ok(Request::json(url, json!({"text": text})))
 }

@@ -1,4 +1,5 @@
-//! Our requests beside those of Apprise, which many people use with the real providers.
+//! Compares our requests with those of Apprise, a library that is widely used with the real
+//! providers.
 
 use std::collections::BTreeMap;
 use std::process::Command;
@@ -7,7 +8,7 @@ use url::Url;
 
 use super::*;
 
-/// Without the parts in which a provider leaves a choice.
+/// Returns a URL's address and query, without the parts in which a provider allows a choice.
 fn target(url: &Url) -> (String, BTreeMap<String, String>) {
     let path = url.path().replace("%21", "!").replace("%3A", ":");
     // Apprise leaves the version of Discord's API to Discord.
@@ -22,6 +23,8 @@ fn target(url: &Url) -> (String, BTreeMap<String, String>) {
 fn requests_agree_with_those_of_apprise() {
     let tools = std::env::var("AGENTNOTIFY_TEST_CHANNELS");
     let tools = tools.expect("Apprise is needed; scripts/test installs it, and sets this variable");
+
+    // Have Apprise build its request for each kind whose sample has an Apprise URL.
     let known: Vec<_> = KINDS.iter().map(|kind| (kind.id, sample(kind.id))).collect();
     let known: Vec<_> = known.into_iter().filter(|(_, it)| it["apprise"].is_string()).collect();
     let output = Command::new(format!("{tools}/bin/python"))
@@ -35,6 +38,7 @@ fn requests_agree_with_those_of_apprise() {
     assert_eq!(lines.lines().count(), known.len());
 
     for ((kind, sample), line) in known.iter().zip(lines.lines()) {
+        // The method, the address and the headers must agree.
         let theirs: Value = serde_json::from_str(line).unwrap();
         let ours = request(kind, json!({}), &sample_message());
         assert_eq!(ours.method.as_str(), theirs["method"], "{kind}");
@@ -49,6 +53,7 @@ fn requests_agree_with_those_of_apprise() {
             assert_eq!(value, their_value.trim_end_matches("; charset=utf-8"), "{kind} {name}");
         }
 
+        // So must the fields that the sample lists, and both bodies must hold the message.
         let bodies =
             [parse_body(&ours.body), parse_body(theirs["body"].as_str().unwrap().as_bytes())];
         let at = |side: usize, pointer: &Value| {

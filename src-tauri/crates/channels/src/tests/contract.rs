@@ -1,4 +1,5 @@
-//! What every kind must do.
+//! The contract that every kind of channel must meet. Each test runs all kinds against a mock
+//! provider.
 
 use agentnotify_model::channel::InputType;
 use agentnotify_model::outbox::Retry;
@@ -7,14 +8,16 @@ use super::mock_provider::{Script, send};
 use super::*;
 use crate::text::LengthUnit;
 
+/// A message with the mentions and markup of every provider.
 const MARKUP: &str =
     "@everyone <!channel> <at>all</at> <users/all> *b* _i_ `c` [x](y) ||s|| #h & \"q\"";
 
-/// How each kind retries after this, by `expected`, and that it tried only once.
+/// Asserts that each kind tries only once against a provider that follows `script`, and asks for
+/// the retry that `expected` gives.
 async fn check_retries(script: Script, expected: fn(&Kind) -> Retry) {
     for kind in KINDS {
         let (sent, bodies) = send(kind, script, &sample_message()).await;
-        assert_eq!(sent.map_err(|setback| setback.retry), Err(expected(kind)), "{}", kind.id);
+        assert_eq!(sent.map_err(|failure| failure.retry), Err(expected(kind)), "{}", kind.id);
         assert!(bodies.len() <= 1, "{}", kind.id);
     }
 }
@@ -23,15 +26,17 @@ fn later_unless_billed(kind: &Kind) -> Retry {
     if kind.is_billed { Retry::Never } else { Retry::Later }
 }
 
-/// All that a provider got, and the part that people read.
-async fn delivered(kind: &'static Kind, parcel: &OutboundMessage) -> (String, String) {
-    let (sent, mut bodies) = send(kind, Script::Accept, parcel).await;
+/// Delivers a message, and returns the whole body that the provider got and the text that the user
+/// reads.
+async fn delivered(kind: &'static Kind, outbound: &OutboundMessage) -> (String, String) {
+    let (sent, mut bodies) = send(kind, Script::Accept, outbound).await;
     assert_eq!((sent.map(drop), bodies.len()), (Ok(()), 1), "{}", kind.id);
     let body = String::from_utf8(bodies.remove(0)).unwrap();
     let text = part(&body, sample(kind.id)["text"].as_str().unwrap());
     (body, text)
 }
 
+/// Returns the string at a JSON pointer in the body, or the whole body for an empty pointer.
 fn part(body: &str, pointer: &str) -> String {
     match pointer {
         "" => body.to_owned(),
@@ -61,7 +66,7 @@ async fn a_message_arrives_unless_the_route_withholds_it() {
 }
 
 #[tokio::test]
-async fn a_failure_inside_a_success_is_a_failure() {
+async fn a_successful_status_with_a_failing_body_is_a_failure() {
     for kind in KINDS {
         let (sent, _) = send(kind, Script::FailInside, &sample_message()).await;
         let expected = match kind.transport {
@@ -70,7 +75,7 @@ async fn a_failure_inside_a_success_is_a_failure() {
             _ if sample(kind.id).get("nack").is_none() => Ok(()),
             _ => Err(later_unless_billed(kind)),
         };
-        assert_eq!(sent.map(drop).map_err(|setback| setback.retry), expected, "{}", kind.id);
+        assert_eq!(sent.map(drop).map_err(|failure| failure.retry), expected, "{}", kind.id);
     }
 }
 
@@ -92,9 +97,9 @@ async fn a_providers_error_is_retried_unless_that_could_bill_twice() {
 #[tokio::test]
 async fn a_hang_times_out() {
     for kind in KINDS {
-        let setback = send(kind, Script::Hang, &sample_message()).await.0.unwrap_err();
+        let failure = send(kind, Script::Hang, &sample_message()).await.0.unwrap_err();
         assert_eq!(
-            (setback.code, setback.retry),
+            (failure.code, failure.retry),
             (DeliveryErrorCode::Timeout, later_unless_billed(kind)),
             "{}",
             kind.id
@@ -108,7 +113,7 @@ async fn a_redirect_is_not_followed() {
 }
 
 #[tokio::test]
-async fn what_never_left_is_retried_even_if_billed() {
+async fn a_request_that_was_never_sent_is_retried_even_if_billed() {
     check_retries(Script::Absent, |_| Retry::Later).await;
 }
 
@@ -119,13 +124,18 @@ async fn long_text_is_cut_to_the_limit_between_emoji() {
         // Each offset puts the cut at another place in the emoji.
         for offset in 0..4 {
             let long = |count| "a".repeat(offset) + &EMOJI.repeat(count);
-            let mut parcel = sample_message();
-            (parcel.payload.title, parcel.payload.project) = (long(300), Some(long(300)));
-            parcel.payload.message = Some(long(7000));
-            let (body, text) = delivered(kind, &parcel).await;
+            let mut outbound = sample_message();
+            outbound.payload.title = long(300);
+            outbound.payload.project = Some(long(300));
+            outbound.payload.message = Some(long(7000));
+            let (body, text) = delivered(kind, &outbound).await;
+
+            // The text is cut exactly if the provider has limits, and never inside an emoji.
             let limits = sample(kind.id)["limits"].as_object().unwrap().clone();
             assert_eq!(text.contains('…'), !limits.is_empty(), "{}", kind.id);
             assert!(!text.replace(EMOJI, "").contains(['👩', '\u{200d}', '💻']), "{}", kind.id);
+
+            // Each limited field uses at least half of its room. A limit in bytes ends in " B".
             for (pointer, limit) in limits {
                 let (most, unit) = match limit.as_str().unwrap().split_once(" B") {
                     Some((bytes, _)) => (bytes.parse().unwrap(), LengthUnit::Bytes),
@@ -143,17 +153,29 @@ async fn mentions_and_markup_stay_text() {
     for kind in KINDS {
         let expected = match kind.id {
             "slack" => {
-                r#"@everyone &lt;!channel&gt; &lt;at&gt;all&lt;/at&gt; &lt;users/all&gt; *b* _i_ `c` [x](y) ||s|| #h &amp; "q""#
+                concat!(
+                    "@everyone &lt;!channel&gt; &lt;at&gt;all&lt;/at&gt; &lt;users/all&gt; ",
+                    r#"*b* _i_ `c` [x](y) ||s|| #h &amp; "q""#
+                )
             }
             "discord" => {
-                r#"@everyone <!channel\> <at\>all</at\> <users/all\> \*b\* \_i\_ \`c\` \[x\](y) \|\|s\|\| \#h & "q""#
+                concat!(
+                    r"@everyone <!channel\> <at\>all</at\> <users/all\> ",
+                    r#"\*b\* \_i\_ \`c\` \[x\](y) \|\|s\|\| \#h & "q""#
+                )
             }
             "teams" => {
-                r#"@everyone &lt;!channel&gt; &lt;at&gt;all&lt;/at&gt; &lt;users/all&gt; \*b\* \_i\_ \`c\` \[x\](y) ||s|| #h & "q""#
+                concat!(
+                    "@everyone &lt;!channel&gt; &lt;at&gt;all&lt;/at&gt; &lt;users/all&gt; ",
+                    r#"\*b\* \_i\_ \`c\` \[x\](y) ||s|| #h & "q""#
+                )
             }
             "google_chat" => &MARKUP.replace('<', "‹"),
             "mattermost" => {
-                r#"＠everyone ‹!channel› ‹at›all‹/at› ‹users/all› \*b\* \_i\_ \`c\` \[x\]\(y\) \|\|s\|\| \#h & "q""#
+                concat!(
+                    "＠everyone ‹!channel› ‹at›all‹/at› ‹users/all› ",
+                    r#"\*b\* \_i\_ \`c\` \[x\]\(y\) \|\|s\|\| \#h & "q""#
+                )
             }
             "matrix" => &MARKUP.replace('@', "＠"),
             "twilio_whatsapp" => &MARKUP.replace('"', "\\\""),
@@ -161,10 +183,10 @@ async fn mentions_and_markup_stay_text() {
             "twilio_sms" => &MARKUP[..45],
             _ => MARKUP,
         };
-        let mut parcel = sample_message();
-        parcel.payload.message = Some(MARKUP.to_owned());
-        parcel.payload.title = "a\r\nBcc: b\u{202e}".to_owned();
-        let (body, text) = delivered(kind, &parcel).await;
+        let mut outbound = sample_message();
+        outbound.payload.message = Some(MARKUP.to_owned());
+        outbound.payload.title = "a\r\nBcc: b\u{202e}".to_owned();
+        let (body, text) = delivered(kind, &outbound).await;
         // Mail folds long lines.
         assert!(text.replace("=\r\n", "").contains(expected), "{}: {text}", kind.id);
         assert!(!body.contains("\nBcc:"), "{}: {body}", kind.id);
@@ -191,7 +213,7 @@ fn a_refusal_of_a_secret_names_it_and_never_quotes_it() {
 }
 
 #[test]
-fn a_private_address_needs_leave() {
+fn a_private_address_needs_allow_private_network() {
     for kind in KINDS {
         let mut changes = mock_provider::on_loopback(kind, 1);
         changes["allowPrivateNetwork"] = json!(false);

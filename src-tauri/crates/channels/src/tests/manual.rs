@@ -1,4 +1,5 @@
-//! Generates each kind's section of the manual, and fails when the committed one is stale.
+//! Checks `docs/channel-kinds.md` against the kinds: each section's example must be valid, and its
+//! table must match the declared fields. `UPDATE=1` rewrites the tables.
 
 use std::fs;
 
@@ -8,6 +9,7 @@ use super::*;
 
 const PATH: &str = "../../../docs/channel-kinds.md";
 
+/// Formats a field as a row of the manual's table.
 fn row(field: &FormField) -> String {
     let flag = if field.secret { "--secret" } else { "--set" };
     let default = match (&field.default, field.need) {
@@ -22,7 +24,8 @@ fn row(field: &FormField) -> String {
     format!("| `{flag} {}` | {default} | {} |\n", field.name, meaning.trim())
 }
 
-/// The kind's sample, with only what this example gives.
+/// Validates the `--set` and `--secret` flags of a command in the manual. The secrets' values come
+/// from the kind's sample.
 fn try_example(kind: &Kind, example: &str) -> Result<ChannelSetup, ValidationError> {
     let mut changes: Value = kind.fields.iter().map(|field| (field.name, Value::Null)).collect();
     let words: Vec<_> = example.split_whitespace().collect();

@@ -1,4 +1,4 @@
-//! A provider on loopback that takes one message and replies as it is told, in HTTP, SMTP or MQTT.
+//! A mock provider on loopback, which speaks HTTP, SMTP or MQTT and replies as a [`Script`] says.
 
 use std::sync::Arc;
 
@@ -13,38 +13,47 @@ use tokio_util::codec::Framed;
 
 use super::*;
 
+/// How the mock provider responds to a message.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Script {
+    /// It accepts the message.
     Accept,
     /// The transport reports success, and the content says otherwise.
     FailInside,
+    /// It reports a rate limit.
     Throttle,
+    /// It reports a temporary error of its own.
     Fail,
+    /// It reads the message and never replies.
     Hang,
+    /// It points the sender to another address.
     Redirect,
+    /// Nothing listens on its port.
     Absent,
     /// A mail server that takes no password, or a broker that speaks only MQTT 3.1.1.
     Incompatible,
 }
 
-/// Sends through a stand-in. Returns the outcome and the body of each message that it got.
+/// Sends a message to a mock provider. Returns the result, and each body that the provider got.
 pub async fn send(
     kind: &'static Kind,
     script: Script,
-    parcel: &OutboundMessage,
+    outbound: &OutboundMessage,
 ) -> (DeliveryResult, Vec<Vec<u8>>) {
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let setup =
         try_setup(kind.id, &on_loopback(kind, listener.local_addr().unwrap().port())).unwrap();
-    let own = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
-    let network = Network::with_roots(vec![own.cert.der().clone()]);
+    let certified = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
+    let network = Network::with_roots(vec![certified.cert.der().clone()]);
     #[allow(deprecated, reason = "the one provider that is linked will do")]
     let tls = ServerConfig::builder().with_no_client_auth();
-    let tls = tls.with_single_cert(vec![own.cert.der().clone()], own.signing_key.into());
+    let tls =
+        tls.with_single_cert(vec![certified.cert.der().clone()], certified.signing_key.into());
     let tls = TlsAcceptor::from(Arc::new(tls.unwrap()));
 
-    let (heard, mut bodies) = mpsc::unbounded_channel();
-    let provider = MockProvider { script, sample: sample(kind.id), heard };
+    let (body_sender, mut bodies) = mpsc::unbounded_channel();
+    let provider = MockProvider { script, sample: sample(kind.id), body_sender };
+    // Dropping the listener closes the port.
     let listener = (script != Script::Absent).then_some(listener);
     let server = tokio::spawn(async move {
         while let Some(listener) = &listener {
@@ -56,7 +65,8 @@ pub async fn send(
             }
         }
     });
-    let sent = setup.send(&network, parcel).await;
+
+    let sent = setup.send(&network, outbound).await;
     server.abort();
     if script == Script::Hang {
         tokio::time::resume();
@@ -64,6 +74,7 @@ pub async fn send(
     (sent, std::iter::from_fn(|| bodies.try_recv().ok()).collect())
 }
 
+/// Returns the changes to a kind's sample settings that point it at a port on loopback.
 pub fn on_loopback(kind: &Kind, port: u16) -> Value {
     let origin = format!("http://127.0.0.1:{port}");
     let places = [
@@ -87,19 +98,21 @@ pub fn on_loopback(kind: &Kind, port: u16) -> Value {
 struct MockProvider {
     script: Script,
     sample: Value,
-    heard: mpsc::UnboundedSender<Vec<u8>>,
+    body_sender: mpsc::UnboundedSender<Vec<u8>>,
 }
 
 impl MockProvider {
-    /// A hang stops the clock, which then leaps to the sender's time limit.
+    /// Records a message's body. For [`Script::Hang`] it then pauses tokio's clock, which jumps to
+    /// the sender's timeout.
     async fn record_message(&self, body: &[u8]) {
-        self.heard.send(body.to_vec()).unwrap();
+        self.body_sender.send(body.to_vec()).unwrap();
         if self.script == Script::Hang {
             tokio::time::pause();
             std::future::pending::<()>().await;
         }
     }
 
+    /// Reads one HTTP request and replies to it.
     async fn http(&self, mut stream: TcpStream) {
         let mut received = Vec::new();
         let start = loop {
@@ -127,8 +140,11 @@ impl MockProvider {
         stream.write_all(reply.as_bytes()).await.unwrap();
     }
 
+    /// Serves one SMTP session.
     async fn smtp(&self, stream: impl agentnotify_net::Stream) {
-        let (mut stream, mut reply) = (BufReader::new(stream), "220 Ready");
+        let mut stream = BufReader::new(stream);
+        let mut reply = "220 Ready";
+        // The mail so far, while the client is sending its DATA.
         let mut data: Option<String> = None;
         loop {
             let mut line = String::new();
@@ -168,6 +184,7 @@ impl MockProvider {
         }
     }
 
+    /// Serves one MQTT session.
     async fn mqtt(&self, stream: impl agentnotify_net::Stream) {
         let mut link =
             Framed::new(stream, Codec { max_incoming_size: None, max_outgoing_size: None });

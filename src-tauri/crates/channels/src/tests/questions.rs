@@ -1,11 +1,11 @@
-//! What stands beside Allow on a phone.
+//! Tests that a phone offers Allow only when it also shows the whole command.
 
 use agentnotify_model::Priority;
 use agentnotify_model::channel::{Button, OutboundQuestion};
 
 use super::*;
 
-/// A parcel that asks permission for `command`, with buttons of these labels.
+/// Returns a message that asks permission for `command`, with buttons of these labels.
 fn permission(command: &str, labels: &[&str]) -> OutboundMessage {
     let button = |label: &&str| Button {
         label: (*label).to_owned(),
@@ -13,18 +13,18 @@ fn permission(command: &str, labels: &[&str]) -> OutboundMessage {
         is_refusal: *label == "Deny",
     };
     let buttons = labels.iter().map(button).collect();
-    let ask = OutboundQuestion {
+    let question = OutboundQuestion {
         text: command.to_owned(),
         is_permission: true,
         accepts_text: false,
         buttons,
     };
-    OutboundMessage { question: Some(ask), ..sample_message() }
+    OutboundMessage { question: Some(question), ..sample_message() }
 }
 
-/// The text that the kind sends for the parcel, and the labels of its buttons.
-fn shown(kind: &str, parcel: &OutboundMessage) -> (String, Vec<String>) {
-    let sent = parse_body(&request(kind, json!({}), parcel).body);
+/// Returns the text that the kind would send for the message, and the labels of its buttons.
+fn shown(kind: &str, outbound: &OutboundMessage) -> (String, Vec<String>) {
+    let sent = parse_body(&request(kind, json!({}), outbound).body);
     let string = |value: &Value| value.as_str().unwrap().to_owned();
     let items = |value: &Value| value.as_array().unwrap().clone();
     if kind == "ntfy" {
@@ -36,7 +36,7 @@ fn shown(kind: &str, parcel: &OutboundMessage) -> (String, Vec<String>) {
     (string(&sent["text"]), keys.map(|key| string(&key["text"])).collect())
 }
 
-/// The size of the message that ntfy's server hands to Firebase for this publication.
+/// Returns the size of the message that ntfy's server hands to Firebase for this publication.
 fn firebase_bytes(sent: &Value) -> usize {
     // Go's encoder escapes these three.
     let encode = |value: &Value| {
@@ -90,12 +90,12 @@ fn nothing_that_goes_to_ntfy_sh_is_cut_again_on_its_way_to_android() {
     for piece in ["x", "&", "\"", "語"] {
         for length in [30, 140, 280, 800, 1500, 3000] {
             let text = piece.repeat(length);
-            let mut parcel = permission(&text, &["Allow", "Always", "Deny"]);
-            parcel.payload.priority = Priority::Critical;
-            parcel.payload.title = piece.repeat(length.min(200));
-            parcel.payload.message = Some(text);
-            for parcel in [OutboundMessage { question: None, ..parcel.clone() }, parcel] {
-                let sent = parse_body(&request("ntfy", hosted.clone(), &parcel).body);
+            let mut outbound = permission(&text, &["Allow", "Always", "Deny"]);
+            outbound.payload.priority = Priority::Critical;
+            outbound.payload.title = piece.repeat(length.min(200));
+            outbound.payload.message = Some(text);
+            for outbound in [OutboundMessage { question: None, ..outbound.clone() }, outbound] {
+                let sent = parse_body(&request("ntfy", hosted.clone(), &outbound).body);
                 assert!(firebase_bytes(&sent) <= 4000, "{length} of {piece}: {sent}");
             }
         }

@@ -1,4 +1,4 @@
-//! What is particular to one kind.
+//! Tests the settings and requests that are particular to single kinds of channel.
 
 use agentnotify_model::Priority;
 use agentnotify_model::outbox::Retry;
@@ -6,22 +6,25 @@ use agentnotify_model::outbox::Retry;
 use super::mock_provider::{Script, send};
 use super::*;
 
+/// The id of the sample message, and of its notification.
 const ID: &str = "07070707070707070707070707070707";
 
-fn body(kind: &str, changes: Value, parcel: &OutboundMessage) -> Value {
-    parse_body(&request(kind, changes, parcel).body)
+/// Returns the parsed body of the request that the kind would send.
+fn body(kind: &str, changes: Value, outbound: &OutboundMessage) -> Value {
+    parse_body(&request(kind, changes, outbound).body)
 }
 
-/// The sample parcel with this message.
+/// Returns the sample message with this text.
 fn sample_with_text(message: &str) -> OutboundMessage {
-    let mut parcel = sample_message();
-    parcel.payload.message = Some(message.to_owned());
-    parcel
+    let mut outbound = sample_message();
+    outbound.payload.message = Some(message.to_owned());
+    outbound
 }
 
 #[test]
 fn settings_that_cannot_work_are_refused_with_the_reason() {
-    let old_teams = "https://prod-1.westus.logic.azure.com/workflows/a/triggers/manual/paths/invoke?api-version=1&sp=a&sv=1&sig=a";
+    let old_teams = "https://prod-1.westus.logic.azure.com/workflows/a/triggers/manual/paths/\
+        invoke?api-version=1&sp=a&sv=1&sig=a";
     for (kind, changes, reason) in [
         (
             "slack",
@@ -96,12 +99,17 @@ fn null_and_mistyped_options_read_as_unset() {
 #[test]
 fn a_webhook_fills_its_template_and_signs_it() {
     let changes = json!({
-        "bodyTemplate": {"ref": ["n-{{notification_id}}", "{{outbox_id}}", 1], "event": "{{payload}}"},
+        "bodyTemplate": {
+            "ref": ["n-{{notification_id}}", "{{outbox_id}}", 1],
+            "event": "{{payload}}",
+        },
         "secretHeaders": {"X-Key": "key"},
         "key": "k1",
     });
     let mut tricky = sample_message();
-    (tricky.payload.title, tricky.payload.message) = ("{{outbox_id}}".to_owned(), None);
+    // A placeholder inside the notification must not be expanded.
+    tricky.payload.title = "{{outbox_id}}".to_owned();
+    tricky.payload.message = None;
     let sent = request("webhook", changes, &tricky);
     let event = json!({
         "notificationId": ID, "type": "info", "priority": "normal", "title": "{{outbox_id}}",
@@ -123,9 +131,10 @@ fn a_webhook_fills_its_template_and_signs_it() {
 }
 
 #[test]
-fn chats_are_told_to_obey_no_mention() {
+fn chat_requests_turn_off_mentions_and_markup() {
     let slack = body("slack", json!({}), &sample_message());
-    let text = "[NORMAL] AgentNotify test\n\nThis channel works.\n\nType: info\nAgent: agentnotify\nSent by AgentNotify";
+    let text = "[NORMAL] AgentNotify test\n\nThis channel works.\n\nType: info\nAgent: \
+        agentnotify\nSent by AgentNotify";
     assert_eq!(slack["text"], text);
     assert_eq!((&slack["mrkdwn"], &slack["link_names"]), (&json!(false), &json!(0)));
     assert_eq!(
@@ -140,9 +149,9 @@ fn chats_are_told_to_obey_no_mention() {
 #[test]
 fn only_what_is_critical_becomes_an_emergency() {
     let sent = |priority| {
-        let mut parcel = sample_message();
-        parcel.payload.priority = priority;
-        let form = body("pushover", json!({"criticalAsEmergency": true}), &parcel);
+        let mut outbound = sample_message();
+        outbound.payload.priority = priority;
+        let form = body("pushover", json!({"criticalAsEmergency": true}), &outbound);
         json!([form["priority"], form["retry"], form["expire"]])
     };
     assert_eq!(sent(Priority::High), json!(["1", null, null]));
@@ -150,7 +159,7 @@ fn only_what_is_critical_becomes_an_emergency() {
 }
 
 #[test]
-fn chats_are_told_to_visit_no_address() {
+fn chat_requests_turn_off_link_previews() {
     assert_eq!(body("discord", json!({}), &sample_message())["flags"], 4);
     let slack = body("slack", json!({}), &sample_message());
     assert_eq!([&slack["unfurl_links"], &slack["unfurl_media"]], [false, false]);
@@ -177,12 +186,13 @@ fn discord_is_called_in_the_version_that_counts_waits_in_seconds() {
 }
 
 #[test]
-fn an_address_gets_no_backslash() {
-    let parcel = sample_with_text("a_b https://example.org/~me/a_b#c *d* http://a.example/[x](y)");
+fn a_url_in_the_text_is_not_escaped() {
+    let outbound =
+        sample_with_text("a_b https://example.org/~me/a_b#c *d* http://a.example/[x](y)");
     for (kind, field, link) in
         [("discord", "content", r"\[x\](y)"), ("mattermost", "text", r"\[x\]\(y\)")]
     {
-        let sent = body(kind, json!({}), &parcel);
+        let sent = body(kind, json!({}), &outbound);
         let expected = format!(r"a\_b https://example.org/~me/a_b#c \*d\* http://a.example/{link}");
         assert!(sent[field].as_str().unwrap().contains(&expected), "{sent}");
     }
@@ -224,8 +234,8 @@ async fn a_server_that_can_never_take_the_message_is_not_retried_and_says_why() 
     for (kind, reason) in [("mqtt", "MQTT 5"), ("smtp", "takes no password")] {
         let (sent, _) =
             send(Kind::find(kind).unwrap(), Script::Incompatible, &sample_message()).await;
-        let setback = sent.unwrap_err();
-        assert!(setback.to_string().contains(reason), "{kind}: {setback}");
-        assert_eq!(setback.retry, Retry::Never, "{kind}");
+        let failure = sent.unwrap_err();
+        assert!(failure.to_string().contains(reason), "{kind}: {failure}");
+        assert_eq!(failure.retry, Retry::Never, "{kind}");
     }
 }

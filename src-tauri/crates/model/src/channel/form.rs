@@ -1,67 +1,96 @@
-//! What a kind of channel asks for, as the CLI and the page learn it from the broker.
+//! Describes the form for setting up each kind of channel. The CLI and the web page get these
+//! descriptions from the broker, and so need no code for any one kind.
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::ValidationError;
 
+/// A kind of channel, such as Slack or email, with the fields that set it up.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct ChannelKind {
+    /// The id to give as `kind` when adding a channel, such as `google_chat`.
     pub id: String,
+    /// The name to display, such as "Google Chat".
     pub name: String,
+    /// A few words that describe the kind.
     pub summary: String,
+    /// Whether the provider charges for each message.
     pub billed: bool,
-    /// It can be paired with a phone, and carry answers.
+    /// Whether a channel of this kind can be paired with a phone and carry answers.
     pub pairs: bool,
+    /// The settings and secrets, in the order in which a form shows them.
     pub fields: Vec<FormField>,
 }
 
+/// One setting or secret of a kind of channel.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct FormField {
+    /// The field's key in `config` or `secrets`.
     pub name: String,
+    /// The label to show beside the input.
     pub label: String,
+    /// An explanation to show with the input. It may be empty.
     pub help: String,
+    /// The type of value that the field takes.
     pub input: InputType,
-    /// It belongs in `secrets`, not in `config`.
+    /// Whether the value belongs in `secrets` rather than in `config`.
     pub secret: bool,
+    /// Whether the field must be filled in.
     pub need: FieldRequirement,
-    /// What a choice or a list is limited to.
+    /// The values that a choice or a list allows. Empty if any value is allowed.
     pub choices: Vec<String>,
-    /// As it would be typed.
+    /// The default value, written as the user would type it.
     pub default: Option<String>,
 }
 
-word_enum!(InputType as "input" {
-    #[default]
-    Text = "text",
-    Lines = "lines",
-    Flag = "flag",
-    Number = "number",
-    Choice = "choice",
-    List = "list",
-    Json = "json",
-    /// A JSON object whose values name further secrets.
-    SecretNames = "secret_names",
-});
+word_enum!(
+    /// The type of value that a field takes.
+    InputType as "input" {
+        /// One line of text.
+        #[default]
+        Text = "text",
+        /// Several lines of text, such as a PEM certificate.
+        Lines = "lines",
+        /// True or false.
+        Flag = "flag",
+        /// A whole number.
+        Number = "number",
+        /// One of the field's choices.
+        Choice = "choice",
+        /// An array of strings.
+        List = "list",
+        /// A JSON object.
+        Json = "json",
+        /// A JSON object whose values name further secrets.
+        SecretNames = "secret_names",
+    }
+);
 
-word_enum!(FieldRequirement as "need" {
-    Required = "required",
-    /// Pairing sets it, unless it is given.
-    Paired = "paired",
-    #[default]
-    Optional = "optional",
-    /// Optional, and seldom wanted.
-    Advanced = "advanced",
-});
+word_enum!(
+    /// Whether a field must be filled in.
+    FieldRequirement as "need" {
+        /// The channel cannot be saved without the field.
+        Required = "required",
+        /// Pairing a phone sets the field, unless the user gives it.
+        Paired = "paired",
+        /// The field may be left out.
+        #[default]
+        Optional = "optional",
+        /// The field may be left out, and is seldom needed.
+        Advanced = "advanced",
+    }
+);
 
 impl InputType {
-    /// The value that typed text stands for. The field's `name` is for the error.
+    /// Parses text that the user typed into a JSON value of this type. An error starts with the
+    /// field's `name`.
     pub fn parse_value(self, name: &str, typed: &str) -> Result<Value, ValidationError> {
         let wrong = |wanted: &str| ValidationError::new(format!("{name} must be {wanted}"));
         let text = typed.trim();
@@ -95,7 +124,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn typed_text_becomes_what_the_field_holds() {
+    fn typed_text_is_parsed_as_the_fields_type() {
         for (input, typed, value) in [
             (InputType::Text, "0123", json!("0123")),
             (InputType::Flag, " True", json!(true)),

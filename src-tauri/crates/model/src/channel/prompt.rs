@@ -1,4 +1,8 @@
-//! A question on a phone: what it shows, and what a tap must prove.
+//! Questions that are sent to a phone: their text, their buttons, and the check of an answer.
+//!
+//! Each button carries a ticket, which the phone sends back when the button is tapped. A ticket is
+//! the id of the [`Prompt`] followed by a digest of the prompt's secret seed and the choice. Only
+//! someone who saw a button can therefore answer with it.
 
 use serde::{Deserialize, Serialize};
 
@@ -11,97 +15,136 @@ use crate::{Question, QuestionId, Timestamp};
 
 hex_id!(PromptId);
 
-/// The record of a question that went out on a channel. It lasts until its buttons are gone.
+/// The stored record of a question that was sent on a channel. It is kept until the buttons have
+/// been removed from the phone.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Prompt {
+    /// The prompt's id, which is the first half of each of its tickets.
     pub id: PromptId,
+    /// The channel that the question was sent on. Answers from other channels are refused.
     pub channel_id: ChannelId,
+    /// The delivery that carried the question.
     pub delivery_id: DeliveryId,
+    /// The question that a tap answers.
     pub question_id: QuestionId,
-    /// Each button's proof derives from it. It never leaves the broker.
+    /// The random value from which the tickets are derived. It never leaves the broker.
     pub seed: String,
+    /// The notification's title, which the retraction repeats.
     pub title: String,
-    /// The provider's name for the message, once it has taken it.
+    /// The provider's id for the message, once the provider has accepted it.
     pub message: Option<String>,
 }
 
-/// What a channel needs to put a question.
+/// A question in the form in which a channel sends it, with its secrets masked.
 #[derive(Debug, Clone, PartialEq)]
 pub struct OutboundQuestion {
-    /// All that the person must see before they approve.
+    /// Everything that the user must see before they approve.
     pub text: String,
+    /// Whether the question asks for permission, so that it must be shown whole to be approved.
     pub is_permission: bool,
+    /// Whether the user may answer with free text.
     pub accepts_text: bool,
+    /// A button for each choice that can be made from the phone.
     pub buttons: Vec<Button>,
 }
 
+/// A button on the phone that answers a question with one choice.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Button {
+    /// The choice's label, masked and on one line.
     pub label: String,
-    /// What a tap sends back: 64 hex digits, as many as Telegram carries.
+    /// The value that a tap sends back: 64 hex digits, the most that Telegram carries.
     pub ticket: String,
+    /// Whether the button denies a permission. That is safe to offer even if the text is cut.
     pub is_refusal: bool,
 }
 
-/// What the person did on the phone.
+/// What the user did on the phone to answer.
 #[derive(Debug, Clone, PartialEq)]
 pub enum PhoneInput {
-    Tap { ticket: String },
-    Text { reply_to: String, text: String },
+    /// The user tapped a button.
+    Tap {
+        /// The button's ticket, as received and not yet verified.
+        ticket: String,
+    },
+    /// The user replied to a message in words.
+    Text {
+        /// The provider's id for the message that was replied to.
+        reply_to: String,
+        /// The text of the reply.
+        text: String,
+    },
 }
 
-/// What takes a settled question's place.
+/// The content that replaces a question on the phone once the question is no longer pending.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Retraction {
+    /// The prompt to delete once the message has been replaced.
     pub prompt_id: PromptId,
+    /// The provider's id for the message to replace.
     pub message_id: String,
+    /// The title of the original message.
     pub title: String,
+    /// How the question ended, such as "Answered through cli: Allow".
     pub resolution: String,
+    /// The question's text, masked.
     pub text: String,
+    /// When the question ended.
     pub settled_at: Timestamp,
 }
 
 impl Prompt {
+    /// The number of hex digits in each half of a ticket: the prompt's id, and the proof.
     const TICKET_HALF_LEN: usize = 32;
 
-    /// Words a question for a channel, with its secrets masked. Where a mask could hide code, the
-    /// question can only be refused there.
+    /// Builds the question for a channel, with its secrets masked. If a mask could hide code, only
+    /// the button that refuses is offered.
     pub fn outbound_question(&self, question: &Question) -> OutboundQuestion {
         let QuestionContent { kind, choices, multiple, accepts_text, .. } = &question.content;
         let is_permission = *kind == QuestionKind::Permission;
-        // One tap cannot say which others were meant too.
-        let tappable = choices.iter().filter(|_| !multiple);
-        // Always can quote the command in a rule, which says nothing against Allow.
-        let buttons =
-            tappable.filter(|it| it.id != ALWAYS || !choice_could_hide_code(it)).map(|choice| {
-                Button {
+
+        let mut buttons = Vec::new();
+        // A single tap cannot select several choices, so such a question gets no buttons.
+        if !multiple {
+            for choice in choices {
+                // The rule behind Always can quote the command. If a mask there could hide code,
+                // only that button is dropped, and Allow stays.
+                if choice.id == ALWAYS && choice_could_hide_code(choice) {
+                    continue;
+                }
+                buttons.push(Button {
                     label: one_line(&mask(&choice.label)),
                     ticket: self.ticket(&choice.id),
                     is_refusal: is_permission && choice.id == DENY,
-                }
-            });
-        let mut ask = OutboundQuestion {
+                });
+            }
+        }
+
+        let mut outbound = OutboundQuestion {
             text: format_question_text(&question.content.clone().masked()),
             is_permission,
             accepts_text: *kind == QuestionKind::Text || *accepts_text,
-            buttons: buttons.collect(),
+            buttons,
         };
         if masks_could_hide_code(&question.content) {
-            ask.buttons.retain(|button| button.is_refusal);
-            ask.accepts_text = false;
-            ask.text.push_str("\n\nWhat is masked here could be code. Review it at the computer.");
+            outbound.buttons.retain(|button| button.is_refusal);
+            outbound.accepts_text = false;
+            outbound
+                .text
+                .push_str("\n\nWhat is masked here could be code. Review it at the computer.");
         }
-        ask
+        outbound
     }
 
-    /// The prompt that a ticket claims to be from.
+    /// Returns the id of the prompt that a ticket claims to come from, without verifying it.
     pub fn id_from_ticket(ticket: &str) -> Option<PromptId> {
         ticket.get(..Self::TICKET_HALF_LEN)?.parse().ok()
     }
 
-    /// `None` for a ticket that was on none of its buttons.
-    pub fn verify_reply(&self, question: &Question, utterance: PhoneInput) -> Option<Reply> {
-        match utterance {
+    /// Turns the phone's input into a reply. Returns `None` for a ticket that matches none of the
+    /// question's choices.
+    pub fn verify_reply(&self, question: &Question, input: PhoneInput) -> Option<Reply> {
+        match input {
             PhoneInput::Text { text, .. } => Some(Reply { text: Some(text), ..Reply::default() }),
             PhoneInput::Tap { ticket } => {
                 // Digests are compared, so that the time taken says nothing of the ticket.
@@ -114,10 +157,11 @@ impl Prompt {
         }
     }
 
-    /// `None` if no message is known to have arrived.
+    /// Builds the replacement for a question that has ended. Returns `None` if no message is known
+    /// to have arrived.
     pub fn retraction(&self, question: &Question) -> Option<Retraction> {
         let question = question.clone().masked();
-        let ending = match (&question.response, question.status) {
+        let resolution = match (&question.response, question.status) {
             (Some(response), _) if response.choice_id.is_some() => {
                 let words = question.answer_labels().unwrap_or_default().join(", ");
                 format!("Answered through {}: {}", response.source, one_line(&words))
@@ -131,12 +175,13 @@ impl Prompt {
             prompt_id: self.id,
             message_id: self.message.clone()?,
             title: self.title.clone(),
-            resolution: ending,
+            resolution,
             text: reveal_hidden(&question.content.prompt),
             settled_at: question.updated_at,
         })
     }
 
+    /// Returns the ticket of the button for the choice with this id.
     fn ticket(&self, choice: &str) -> String {
         let proof = sha256_hex(format!("{} {choice}", self.seed));
         format!("{}{}", self.id, &proof[..Self::TICKET_HALF_LEN])
@@ -144,14 +189,17 @@ impl Prompt {
 }
 
 impl OutboundQuestion {
-    /// The buttons for a message that has room for `most`. Nobody is offered the approval of
-    /// something that they cannot see whole.
-    pub fn offered_buttons(&self, is_whole: bool, most: usize) -> Vec<&Button> {
-        let offers_all = self.buttons.len() <= most && (is_whole || !self.is_permission);
+    /// Returns the buttons to offer in a message that has room for `max_buttons`.
+    ///
+    /// Only the refusal is offered if the buttons do not all fit, or if a permission's text is not
+    /// shown whole: nobody should approve what they cannot see.
+    pub fn offered_buttons(&self, is_whole: bool, max_buttons: usize) -> Vec<&Button> {
+        let offers_all = self.buttons.len() <= max_buttons && (is_whole || !self.is_permission);
         self.buttons.iter().filter(|button| offers_all || button.is_refusal).collect()
     }
 }
 
+/// Returns whether masking any part of the question, other than the Always choice, could hide code.
 fn masks_could_hide_code(content: &QuestionContent) -> bool {
     let mut choices = content.choices.iter().filter(|choice| choice.id != ALWAYS);
     could_hide_code(&content.prompt)
@@ -163,6 +211,8 @@ fn choice_could_hide_code(choice: &Choice) -> bool {
     could_hide_code(&choice.label) || choice.detail.as_deref().is_some_and(could_hide_code)
 }
 
+/// Joins the prompt, its detail and a legend of the choices into one text. The prompt is left out
+/// if the detail starts with it.
 fn format_question_text(
     QuestionContent { prompt, detail, choices, multiple, .. }: &QuestionContent,
 ) -> String {

@@ -1,3 +1,5 @@
+//! Routes, the rules that select which notifications go to a channel.
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -8,32 +10,42 @@ use crate::{DAY, Notification, NotificationType, Priority, ValidationError, limi
 
 hex_id!(RouteId);
 
-/// Which notifications go to a channel, when, and with how much of their text.
+/// A rule that says which notifications go to a channel, when, and with how much of their text.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Route {
+    /// The route's id, which stays the same when it is renamed.
     pub id: RouteId,
+    /// The route's name. By default it is the channel's.
     pub name: String,
+    /// The channel that the route leads to.
     #[serde(rename = "providerId")]
     pub channel_id: ChannelId,
+    /// Whether the route is turned on.
     pub enabled: bool,
+    /// The lowest priority that takes the route.
     pub minimum_priority: Priority,
+    /// If set, only notifications of this type take the route.
     pub type_id: Option<NotificationType>,
+    /// If set, only notifications of this project take the route. Letter case is ignored.
     pub project: Option<String>,
+    /// If set, only notifications from this agent take the route. Letter case is ignored.
     pub agent: Option<String>,
-    /// Without it the message stays on this machine, and so does any question.
+    /// Whether the message is sent as well as the title. Questions are sent only if this is true.
     pub include_message: bool,
-    /// A delivery waits while the person is at the desk.
+    /// Whether deliveries wait until the user is away from the computer.
     pub only_when_away: bool,
-    /// A delivery goes out only if its notification is still open after this long.
+    /// How long a delivery waits. It is sent only if its notification is still open by then.
     pub delay_seconds: u32,
 }
 
 impl Route {
+    /// The most routes that can exist, over all channels.
     pub const MAX_COUNT: usize = 200;
 
+    /// Creates a route to the channel with the default settings. It starts turned off.
     pub fn new(id: RouteId, channel: &Channel) -> Self {
         Self {
             id,
@@ -50,7 +62,10 @@ impl Route {
         }
     }
 
-    /// What is absent stays. Null or a blank takes a filter out. The channel never changes.
+    /// Returns the route with the settings of a request body applied.
+    ///
+    /// An absent setting keeps its value, and null or a blank removes a filter. The channel never
+    /// changes.
     pub fn with_settings(self, body: &Value) -> Result<Self, ValidationError> {
         const NAMES: [&str; 10] = [
             "name",
@@ -65,17 +80,16 @@ impl Route {
             "delaySeconds",
         ];
         let fields = Fields::from_value(body, "a route")?.deny_unknown_fields("a route", &NAMES)?;
-        let stays = |name| !fields.entries().any(|(key, _)| key.eq_ignore_ascii_case(name));
-        let filter = |name, max_chars, old| match stays(name) {
-            true => Ok(old),
-            false => fields.string(name, max_chars),
+        let is_absent = |name| !fields.entries().any(|(key, _)| key.eq_ignore_ascii_case(name));
+        let filter = |name, max_chars, old| {
+            if is_absent(name) { Ok(old) } else { fields.string(name, max_chars) }
         };
         let delay = fields.whole_number("delaySeconds", 0, DAY.as_secs() as i64)?;
         Ok(Self {
             name: fields.text("name", MAX_NAME_CHARS)?.map_or(self.name, one_line),
             enabled: fields.flag("enabled")?.unwrap_or(self.enabled),
             minimum_priority: fields.parsed("minimumPriority")?.unwrap_or(self.minimum_priority),
-            type_id: if stays("typeId") { self.type_id } else { fields.parsed("typeId")? },
+            type_id: if is_absent("typeId") { self.type_id } else { fields.parsed("typeId")? },
             project: filter("project", limits::PROJECT, self.project)?,
             agent: filter("agent", limits::AGENT, self.agent)?,
             include_message: fields.flag("includeMessage")?.unwrap_or(self.include_message),
@@ -85,38 +99,52 @@ impl Route {
         })
     }
 
-    /// Whether a question that takes this route can be answered at its end.
+    /// Returns whether this route sends questions that can be answered on the channel.
     pub fn carries_questions(&self, channel: &Channel) -> bool {
         self.include_message && channel.traits.answers
     }
 
-    /// Why the notification does not take this route, if it does not.
+    /// Returns why the notification does not take this route, in words for the user, or `None` if
+    /// it does.
     pub fn skip_reason(&self, channel: &Channel, notification: &Notification) -> Option<String> {
         let Notification { priority, kind, agent, .. } = notification;
-        let differs = |wanted: &Option<String>, found: Option<&str>| {
+        // Returns the filter's value if the filter is set and does not match.
+        let mismatch = |wanted: &Option<String>, found: Option<&str>| {
             let found = found.map(|found| found.to_lowercase());
             wanted.clone().filter(|wanted| Some(wanted.to_lowercase()) != found)
         };
-        Some(if !channel.enabled {
-            "its channel is turned off".to_owned()
-        } else if !self.enabled {
-            "the route is turned off".to_owned()
-        } else if channel.traits.needs_pairing {
-            "its channel has not been paired with a phone".to_owned()
-        } else if *priority < self.minimum_priority {
-            format!(
-                "the route starts at {} priority, and this is {priority}",
-                self.minimum_priority
-            )
-        } else if let Some(floor) = channel.traits.minimum_priority.filter(|floor| priority < floor)
+
+        if !channel.enabled {
+            return Some("its channel is turned off".to_owned());
+        }
+        if !self.enabled {
+            return Some("the route is turned off".to_owned());
+        }
+        if channel.traits.needs_pairing {
+            return Some("its channel has not been paired with a phone".to_owned());
+        }
+        if *priority < self.minimum_priority {
+            let floor = self.minimum_priority;
+            return Some(format!("the route starts at {floor} priority, and this is {priority}"));
+        }
+        if let Some(floor) = channel.traits.minimum_priority
+            && *priority < floor
         {
-            format!("its channel is billed and starts at {floor} priority, and this is {priority}")
-        } else if let Some(wanted) = self.type_id.as_ref().filter(|wanted| *wanted != kind) {
-            format!("the route is only for the type {wanted}")
-        } else if let Some(wanted) = differs(&self.project, notification.project_or_folder()) {
-            format!("the route is only for the project {wanted}")
-        } else {
-            format!("the route is only for the agent {}", differs(&self.agent, Some(agent))?)
-        })
+            return Some(format!(
+                "its channel is billed and starts at {floor} priority, and this is {priority}"
+            ));
+        }
+        if let Some(wanted) = &self.type_id
+            && wanted != kind
+        {
+            return Some(format!("the route is only for the type {wanted}"));
+        }
+        if let Some(wanted) = mismatch(&self.project, notification.project_or_folder()) {
+            return Some(format!("the route is only for the project {wanted}"));
+        }
+        if let Some(wanted) = mismatch(&self.agent, Some(agent)) {
+            return Some(format!("the route is only for the agent {wanted}"));
+        }
+        None
     }
 }

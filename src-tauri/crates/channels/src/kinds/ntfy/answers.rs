@@ -1,4 +1,6 @@
-//! A button posts its ticket to a second topic, which the broker subscribes to.
+//! Pairs a phone with an ntfy channel, and receives its answers.
+//!
+//! A button posts its ticket to a second topic, the reply topic, which the broker subscribes to.
 
 use std::time::Duration;
 
@@ -20,21 +22,28 @@ use crate::{
     outcome,
 };
 
-/// The server sends a sign of life every 45 s.
+/// How long the subscription may be silent before it counts as broken. The server sends a
+/// keep-alive every 45 s.
 const IDLE_TIMEOUT: Duration = Duration::from_secs(100);
-/// Enough to recognise the question by.
+/// The size limit of a retraction, which needs only enough text to recognise the question by.
 const MAX_RETRACTION_BYTES: usize = 1000;
 
+/// The [`AnswerSupport`] of ntfy channels.
 pub struct Ntfy;
 
+/// A subscription to the reply topic.
 #[derive(Default)]
 struct ReplyTopicReceiver {
+    /// The open subscription. It is `None` at first and after a failure.
     lines: Option<LineStream>,
+    /// The id of the last message received, from which a new subscription resumes.
     last_id: Option<String>,
 }
 
-/// As unguessable as the channel's id, and new with each topic. A server's access rules can name
-/// its start.
+/// Returns the topic that the buttons post to.
+///
+/// It is as hard to guess as the channel's id, and changes with the main topic. Its prefix is
+/// fixed, so that a server's access rules can name it.
 pub fn reply_topic(setup: &ChannelSetup) -> Result<String, ValidationError> {
     let digest = sha256_hex(format!("{} {}", setup.channel_id, setup.secret("topic")?));
     Ok(format!("an-reply-{}", &digest[..32]))
@@ -49,14 +58,14 @@ impl AnswerSupport for Ntfy {
         Box::pin(async move {
             let topic = topic::generate();
             let server = url(setup, &[]).map_err(config_error)?;
-            let place = server[Position::BeforeHost..].trim_end_matches('/');
-            let plain = if server.scheme() == "http" { "?secure=false" } else { "" };
+            let address = server[Position::BeforeHost..].trim_end_matches('/');
+            let insecure_query = if server.scheme() == "http" { "?secure=false" } else { "" };
             Ok(PairingInvitation {
-                link: format!("ntfy://{place}/{topic}{plain}"),
+                link: format!("ntfy://{address}/{topic}{insecure_query}"),
                 steps: vec![
                     "Install the ntfy app on your phone.".to_owned(),
                     "On Android, scan the code.".to_owned(),
-                    format!("On an iPhone, subscribe to the topic {topic} on {place}."),
+                    format!("On an iPhone, subscribe to the topic {topic} on {address}."),
                     "Keep the topic to yourself: whoever has it can read and answer.".to_owned(),
                 ],
                 secrets: [("topic".to_owned(), Secret::new(topic))].into(),
@@ -95,16 +104,18 @@ impl AnswerSupport for Ntfy {
     }
 }
 
-/// Clearing takes it off the lock screen, but would leave its buttons in the app.
+/// Builds the requests that update the message and then clear it. Clearing alone would take it off
+/// the lock screen, but leave its buttons in the app.
 fn retraction_requests(
     setup: &ChannelSetup,
     retraction: &Retraction,
 ) -> Result<[Request; 2], ValidationError> {
-    let Retraction { message_id: message, title, resolution: ending, text, .. } = retraction;
+    let Retraction { message_id: message, title, resolution, text, .. } = retraction;
+    let resolution = DIALECT.fit(resolution, 500);
     let update = json!({
         "sequence_id": message,
         "title": PLAIN_BYTES.fit_line(title, 256),
-        "message": DIALECT.fit_between(&DIALECT.fit(ending, 500), text, "", MAX_RETRACTION_BYTES),
+        "message": DIALECT.fit_between(&resolution, text, "", MAX_RETRACTION_BYTES),
         "priority": 1,
     });
     let clear = Request::new(Method::PUT, url(setup, &[setup.secret("topic")?, message, "clear"])?);
@@ -112,6 +123,7 @@ fn retraction_requests(
 }
 
 impl ReplyTopicReceiver {
+    /// Subscribes to the reply topic, including the messages that were missed.
     async fn open(
         &self,
         network: &Network,
@@ -119,7 +131,8 @@ impl ReplyTopicReceiver {
     ) -> Result<LineStream, DeliveryError> {
         let request = reply_topic(setup).and_then(|topic| {
             let mut url = url(setup, &[&topic, "json"])?;
-            // No question lives longer. Old taps decide nothing, so hearing them again is harmless.
+            // No question lives longer than two hours. An old tap decides nothing, so receiving it
+            // again is harmless.
             url.query_pairs_mut().append_pair("since", self.last_id.as_deref().unwrap_or("2h"));
             with_access_token(setup, Request::new(Method::GET, url))
         });
@@ -147,10 +160,10 @@ impl InboundReceiver for ReplyTopicReceiver {
                 .map_err(|error| outcome::network_error(error, false))?;
             self.lines = Some(lines);
             let event: Value = serde_json::from_slice(&line).unwrap_or_default();
-            let Some(ticket) = event["message"].as_str().filter(|_| event["event"] == "message")
-            else {
+            if event["event"] != "message" {
                 return Ok(Vec::new());
-            };
+            }
+            let Some(ticket) = event["message"].as_str() else { return Ok(Vec::new()) };
             self.last_id = event["id"].as_str().map(str::to_owned);
             let input = PhoneInput::Tap { ticket: ticket.to_owned() };
             Ok(vec![InboundMessage::Answer { input, callback_id: String::new() }])

@@ -1,20 +1,23 @@
-//! How much of a message reaches a phone, and how much of that its notification shows.
+//! Estimates how much of an ntfy message reaches a phone, and how much of that its notification
+//! shows.
 
 use agentnotify_model::text::estimated_width;
 use serde_json::Value;
 
 /// The server cuts a message's text until its JSON for Firebase is no larger than this.
 const MAX_PUSH_BYTES: usize = 4000;
-/// What that JSON holds beside the publication: more fields, and the options for both systems.
+/// The bytes that this JSON holds beside the publication: more fields, and the options for Android
+/// and iOS.
 const PUSH_OVERHEAD: usize = 620;
-/// An iPhone's alert repeats the start of the text.
+/// How many bytes from the start of the text an iPhone's alert repeats.
 const ALERT_BYTES: usize = 100;
-/// The server gives each button an id.
+/// The size of the id that the server adds to each button.
 const BUTTON_ID_BYTES: usize = 22;
 
-/// What an expanded notification shows above its buttons on a small Android phone. It does not
-/// scroll.
+/// The rows of text that an expanded notification shows above its buttons on a small Android phone.
+/// It does not scroll.
 const ROWS: usize = 8;
+/// The width of each of those rows, in characters.
 const COLUMNS: usize = 36;
 
 /// Returns by how many bytes, at most, this publication is too large for a push.
@@ -34,7 +37,7 @@ pub fn excess_push_bytes(publication: &Value, topic: &str) -> usize {
     (copies + once + topic.len() + PUSH_OVERHEAD).saturating_sub(MAX_PUSH_BYTES)
 }
 
-/// Tells whether an expanded notification has room for all of the text, wrapped at its spaces.
+/// Returns whether an expanded notification has room for all of the text, wrapped at its spaces.
 pub fn fits_notification(text: &str) -> bool {
     let mut rows = 0;
     for line in text.split('\n') {

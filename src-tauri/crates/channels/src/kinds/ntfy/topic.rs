@@ -1,4 +1,5 @@
-//! Whether a stranger could read a topic, and so answer the questions on it.
+//! Generates ntfy topics, and judges whether a stranger could read a topic and so answer the
+//! questions on it.
 
 use std::collections::HashSet;
 use std::time::Duration;
@@ -11,6 +12,7 @@ use super::url;
 use crate::answer_support::random_token;
 use crate::{ChannelSetup, config_error, outcome};
 
+/// The start of every topic that pairing generates.
 const PREFIX: &str = "an-";
 
 /// Makes a topic that cannot be guessed.
@@ -18,14 +20,14 @@ pub fn generate() -> String {
     format!("{PREFIX}{}", random_token())
 }
 
-/// Tells whether the channel's topic could be guessed, and is not proven closed to strangers.
+/// Returns whether the channel's topic could be guessed, and is not proven closed to strangers.
 pub async fn is_exposed(network: &Network, setup: &ChannelSetup) -> Result<bool, DeliveryError> {
     const RECHECK_DELAY: Duration = Duration::from_millis(250);
     let Ok(topic) = setup.secret("topic") else { return Ok(false) };
     if looks_random(topic) {
         return Ok(false);
     }
-    // We use it as a stranger would, so it is not closed.
+    // Without a token we reach the topic as a stranger would, so it cannot be closed.
     if setup.secret("access_token").is_err() {
         return Ok(true);
     }
@@ -38,7 +40,8 @@ pub async fn is_exposed(network: &Network, setup: &ChannelSetup) -> Result<bool,
     Ok(!denies_anonymous_read(network, setup, topic).await?)
 }
 
-/// Asks the server, without signing in, whether the topic may be read.
+/// Asks the server, without signing in, whether the topic may be read. Returns true if ntfy
+/// refuses.
 async fn denies_anonymous_read(
     network: &Network,
     setup: &ChannelSetup,
@@ -48,9 +51,9 @@ async fn denies_anonymous_read(
     const FORBIDDEN: u32 = 40301;
     let url = url(setup, &[topic, "auth"]).map_err(config_error)?;
     let reply = setup.call_provider(network, Request::new(Method::GET, url)).await?;
-    let setback = outcome::status_error(reply.status);
-    if !reply.is_success() && setback.retry != Retry::Never {
-        return Err(setback);
+    let failure = outcome::status_error(reply.status);
+    if !reply.is_success() && failure.retry != Retry::Never {
+        return Err(failure);
     }
     // Only ntfy's own codes count. A proxy that refuses this one request says nothing of the topic.
     let code = reply.json()["code"].take();
@@ -69,7 +72,8 @@ fn looks_random(topic: &str) -> bool {
         return distinct >= 8;
     }
     let is_change = |pair: &&[u8]| {
-        let (first, second) = (pair[0], pair[1]);
+        let first = pair[0];
+        let second = pair[1];
         (first.is_ascii_digit() && second.is_ascii_alphabetic())
             || (first.is_ascii_alphabetic() && second.is_ascii_digit())
             || (first.is_ascii_lowercase() && second.is_ascii_uppercase())

@@ -1,4 +1,6 @@
-//! Taps, replies and pairing all arrive through `getUpdates`.
+//! Pairs a phone with a Telegram channel, and receives its answers.
+//!
+//! Taps, replies and pairing codes all arrive by long-polling the Bot API's `getUpdates`.
 
 use std::time::Duration;
 
@@ -18,15 +20,19 @@ use crate::{
     AnswerSupport, ChannelSetup, InboundMessage, InboundReceiver, PairingInvitation, config_error,
 };
 
+/// How long Telegram holds a `getUpdates` call open while there is no update.
 const LONG_POLL_TIMEOUT: Duration = Duration::from_secs(50);
-/// A gateway that cuts long polls short must not be asked without pause.
+/// The least time between empty polls, in case a gateway cuts long polls short.
 const MIN_POLL_INTERVAL: Duration = Duration::from_millis(500);
 
+/// The [`AnswerSupport`] of Telegram channels.
 pub struct Telegram;
 
+/// The long poll for a bot's updates.
 #[derive(Default)]
 struct UpdatePoller {
-    /// Asking from here on tells Telegram that the earlier ones have arrived.
+    /// The id of the next update to ask for. Asking confirms the earlier updates, which Telegram
+    /// then drops.
     offset: Option<i64>,
 }
 
@@ -39,8 +45,8 @@ impl AnswerSupport for Telegram {
         Box::pin(async move {
             let bot = call_method(network, setup, "getMe", json!({})).await?;
             let name = bot["username"].as_str().filter(|name| is_word(name, 1..=64));
-            let (name, code) =
-                (name.ok_or(DeliveryErrorCode::BadAcknowledgement.transient())?, random_token());
+            let name = name.ok_or(DeliveryErrorCode::BadAcknowledgement.transient())?;
+            let code = random_token();
             Ok(PairingInvitation {
                 link: format!("https://t.me/{name}?start={code}"),
                 steps: vec![
@@ -61,14 +67,14 @@ impl AnswerSupport for Telegram {
         &self,
         network: &'a Network,
         setup: &'a ChannelSetup,
-        heard: &'a InboundMessage,
-        words: &'a str,
+        inbound: &'a InboundMessage,
+        text: &'a str,
     ) -> BoxFuture<'a, ()> {
-        let say = |chat: Option<&str>| ("sendMessage", json!({"chat_id": chat, "text": words}));
-        let (name, body) = match heard {
-            InboundMessage::Answer { input: PhoneInput::Tap { .. }, callback_id: handle } => (
+        let say = |chat: Option<&str>| ("sendMessage", json!({"chat_id": chat, "text": text}));
+        let (name, body) = match inbound {
+            InboundMessage::Answer { input: PhoneInput::Tap { .. }, callback_id } => (
                 "answerCallbackQuery",
-                json!({"callback_query_id": handle, "text": PLAIN.fit(words, 200)}),
+                json!({"callback_query_id": callback_id, "text": PLAIN.fit(text, 200)}),
             ),
             InboundMessage::Answer { .. } => say(setup.secret("chat_id").ok()),
             InboundMessage::PairingRequest { secrets, .. } => {
@@ -78,7 +84,7 @@ impl AnswerSupport for Telegram {
         Box::pin(async move { drop(call_method(network, setup, name, body).await) })
     }
 
-    /// An edit that names no buttons removes them.
+    /// Edits the message. An edit that lists no buttons removes them.
     fn retract<'a>(
         &self,
         network: &'a Network,
@@ -86,12 +92,13 @@ impl AnswerSupport for Telegram {
         retraction: &'a Retraction,
     ) -> ProviderFuture<'a, ()> {
         Box::pin(async move {
-            let Retraction { message_id: message, title, resolution: ending, text, .. } =
-                retraction;
+            let Retraction { message_id: message, title, resolution, text, .. } = retraction;
+            let title = PLAIN.fit_line(title, 500);
+            let resolution = PLAIN.fit(resolution, 500);
             let body = json!({
                 "chat_id": setup.secret("chat_id").map_err(config_error)?,
                 "message_id": message.parse::<i64>().ok(),
-                "text": PLAIN.fit_between(&PLAIN.fit_line(title, 500), text, &PLAIN.fit(ending, 500), MAX_CHARS),
+                "text": PLAIN.fit_between(&title, text, &resolution, MAX_CHARS),
                 "link_preview_options": {"is_disabled": true},
             });
             call_method(network, setup, "editMessageText", body).await.map(drop)
@@ -134,50 +141,52 @@ impl InboundReceiver for UpdatePoller {
     }
 }
 
+/// Parses an update as a tap, a pairing request or a reply. Returns `None` for anything else, and
+/// for a tap or a reply that is not from the paired user in the paired chat.
 fn parse_update(setup: &ChannelSetup, update: &Value) -> Option<InboundMessage> {
     let id = |of: &Value| of["id"].as_i64().map(|id| id.to_string());
     let is_paired = |chat: &Value, from: &Value| {
-        // A private chat has its person's id.
-        let (own_chat, person) = (setup.secret("chat_id").ok(), setup.secret("user_id").ok());
-        let is_own_chat = match own_chat.and_then(|own| own.strip_prefix('@')) {
+        let paired_chat = setup.secret("chat_id").ok();
+        // A private chat has the same id as its user, so `user_id` is needed only in a group.
+        let user = setup.secret("user_id").ok();
+        let is_paired_chat = match paired_chat.and_then(|own| own.strip_prefix('@')) {
             Some(name) => chat["username"].as_str().is_some_and(|it| it.eq_ignore_ascii_case(name)),
-            None => own_chat.is_some() && id(chat).as_deref() == own_chat,
+            None => paired_chat.is_some() && id(chat).as_deref() == paired_chat,
         };
-        is_own_chat && id(from).as_deref() == person.or(own_chat)
+        is_paired_chat && id(from).as_deref() == user.or(paired_chat)
     };
+
     if let Some(tap) = update.get("callback_query") {
-        let utterance = PhoneInput::Tap { ticket: tap["data"].as_str()?.to_owned() };
-        let heard = InboundMessage::Answer {
-            input: utterance,
-            callback_id: tap["id"].as_str()?.to_owned(),
-        };
-        return is_paired(&tap["message"]["chat"], &tap["from"]).then_some(heard);
+        let input = PhoneInput::Tap { ticket: tap["data"].as_str()?.to_owned() };
+        let inbound = InboundMessage::Answer { input, callback_id: tap["id"].as_str()?.to_owned() };
+        return is_paired(&tap["message"]["chat"], &tap["from"]).then_some(inbound);
     }
+
     let message = &update["message"];
-    let (chat, from, text) = (&message["chat"], &message["from"], message["text"].as_str()?);
+    let chat = &message["chat"];
+    let from = &message["from"];
+    let text = message["text"].as_str()?;
     // In a group the command carries the bot's name, as `/start@name`.
-    if let Some((_, code)) =
-        text.split_once(' ').filter(|(command, _)| command.split('@').next() == Some("/start"))
+    if let Some((command, code)) = text.split_once(' ')
+        && command.split('@').next() == Some("/start")
     {
         let secrets = [("chat_id", id(chat)?), ("user_id", id(from)?)];
         let secrets = secrets.map(|(name, id)| (name.to_owned(), Secret::new(id))).into();
         return Some(InboundMessage::PairingRequest { code: code.trim().to_owned(), secrets });
     }
+
     let quoted = message["reply_to_message"]["message_id"].as_i64()?.to_string();
-    let utterance = PhoneInput::Text { reply_to: quoted, text: text.trim().to_owned() };
-    is_paired(chat, from)
-        .then_some(InboundMessage::Answer { input: utterance, callback_id: String::new() })
+    let input = PhoneInput::Text { reply_to: quoted, text: text.trim().to_owned() };
+    is_paired(chat, from).then_some(InboundMessage::Answer { input, callback_id: String::new() })
 }
 
+/// Calls a Bot API method and returns its result.
 async fn call_method(
     network: &Network,
     setup: &ChannelSetup,
     name: &str,
     body: Value,
 ) -> Result<Value, DeliveryError> {
-    parse_result(
-        &setup
-            .call_provider(network, method_request(setup, name, body).map_err(config_error)?)
-            .await?,
-    )
+    let request = method_request(setup, name, body).map_err(config_error)?;
+    parse_result(&setup.call_provider(network, request).await?)
 }
