@@ -1,4 +1,7 @@
-//! Which addresses may be dialled.
+//! Decides which addresses AgentNotify may connect to.
+//!
+//! A public address needs TLS, a private one needs the user's consent, and a reserved one is always
+//! refused. URLs are checked when settings are saved, and resolved addresses on each connection.
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 
@@ -7,10 +10,12 @@ use url::{Host, Url};
 
 use crate::NetError;
 
+/// Which addresses a connection may go to. Reserved addresses are refused under either policy.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum AddressPolicy {
+    /// Only addresses on the public internet.
     PublicOnly,
-    /// Loopback, private, CGNAT and unique-local addresses too.
+    /// Public addresses, and also loopback, private, CGNAT and unique-local ones.
     AllowPrivate,
 }
 
@@ -18,12 +23,13 @@ pub enum AddressPolicy {
 enum AddressClass {
     Public,
     Private,
-    /// Never dialled. Clouds hand out their credentials at such addresses.
+    /// An address that is never connected to. Cloud providers serve credentials at such addresses.
     Reserved,
 }
 
-/// An `http` or `https` address without credentials or a fragment. Errors start with `name`.
-pub fn parse_url(name: &str, text: &str, reach: AddressPolicy) -> Result<Url, ValidationError> {
+/// Parses an `http` or `https` URL that has no credentials or fragment, and whose host the policy
+/// allows. An error starts with `name`, the field's name, and never quotes the URL.
+pub fn parse_url(name: &str, text: &str, policy: AddressPolicy) -> Result<Url, ValidationError> {
     let wrong = |problem: &str| ValidationError::new(format!("{name} {problem}"));
     let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
     let url = url.ok_or_else(|| wrong("must be an address that starts with https://"))?;
@@ -31,60 +37,64 @@ pub fn parse_url(name: &str, text: &str, reach: AddressPolicy) -> Result<Url, Va
         return Err(wrong("must hold no user name, password or #fragment"));
     }
     let host = url.host().ok_or_else(|| wrong("must name a host"))?.to_owned();
-    check_host(name, &host, reach, url.scheme() == "https").map(|()| url)
+    check_host(name, &host, policy, url.scheme() == "https").map(|()| url)
 }
 
-/// A host's name or its IP address, without a port. Errors start with `name`.
-pub fn parse_host(name: &str, text: &str, reach: AddressPolicy) -> Result<Host, ValidationError> {
+/// Parses a host name or an IP address, without a port, that the policy allows. An error starts
+/// with `name`, the field's name.
+pub fn parse_host(name: &str, text: &str, policy: AddressPolicy) -> Result<Host, ValidationError> {
     let host = text.parse().map(Host::Ipv6).or_else(|_| Host::parse(text)).map_err(|_| {
         ValidationError::new(format!(
             "{name} must be a host's name or address, without a scheme or a port"
         ))
     })?;
-    check_host(name, &host, reach, true).map(|()| host)
+    check_host(name, &host, policy, true).map(|()| host)
 }
 
-/// As far as can be told without a look-up. The real check comes with each connection.
+/// Checks a host as far as is possible without a DNS look-up. The full check comes with each
+/// connection.
 fn check_host(
     name: &str,
     host: &Host,
-    reach: AddressPolicy,
+    policy: AddressPolicy,
     is_encrypted: bool,
 ) -> Result<(), ValidationError> {
     let ip: IpAddr = match host {
         Host::Ipv4(ip) => (*ip).into(),
         Host::Ipv6(ip) => (*ip).into(),
         Host::Domain(name) if name == "localhost" => Ipv4Addr::LOCALHOST.into(),
-        Host::Domain(_) if is_encrypted || reach == AddressPolicy::AllowPrivate => return Ok(()),
+        Host::Domain(_) if is_encrypted || policy == AddressPolicy::AllowPrivate => return Ok(()),
         Host::Domain(_) => {
             return Err(ValidationError::new(format!("{name}: {}", NetError::Unencrypted)));
         }
     };
-    filter_allowed(vec![(ip, 0).into()], reach, is_encrypted).map(drop).map_err(|error| {
+    filter_allowed(vec![(ip, 0).into()], policy, is_encrypted).map(drop).map_err(|error| {
         let remedy =
             if error == NetError::PrivateAddress { "; set allowPrivateNetwork" } else { "" };
         ValidationError::new(format!("{name}: {error}{remedy}"))
     })
 }
 
-/// Those that may be dialled, or why none may.
+/// Returns the addresses that may be connected to or, if there are none, why the first was refused.
 pub(crate) fn filter_allowed(
     mut addresses: Vec<SocketAddr>,
-    reach: AddressPolicy,
+    policy: AddressPolicy,
     is_encrypted: bool,
 ) -> Result<Vec<SocketAddr>, NetError> {
     let refusal = |address: &SocketAddr| match classify(address.ip()) {
         AddressClass::Reserved => Some(NetError::ReservedAddress),
-        AddressClass::Private => {
-            (reach == AddressPolicy::PublicOnly).then_some(NetError::PrivateAddress)
+        AddressClass::Private if policy == AddressPolicy::PublicOnly => {
+            Some(NetError::PrivateAddress)
         }
-        AddressClass::Public => (!is_encrypted).then_some(NetError::Unencrypted),
+        AddressClass::Public if !is_encrypted => Some(NetError::Unencrypted),
+        AddressClass::Private | AddressClass::Public => None,
     };
     let reason = addresses.iter().find_map(refusal).unwrap_or(NetError::Unreachable);
     addresses.retain(|address| refusal(address).is_none());
     if addresses.is_empty() { Err(reason) } else { Ok(addresses) }
 }
 
+/// Returns whether the address is on this machine or a private network.
 pub(crate) fn is_private(address: &SocketAddr) -> bool {
     classify(address.ip()) == AddressClass::Private
 }
@@ -102,6 +112,7 @@ fn classify_v4(ip: Ipv4Addr) -> AddressClass {
         [100, 100, 100, 200] => AddressClass::Reserved,
         [100, 64..=127, ..] => AddressClass::Private,
         _ if ip.is_loopback() || ip.is_private() => AddressClass::Private,
+        // "This network", multicast and above, protocol assignments, and benchmarks.
         [0 | 224..=255, ..] | [192, 0, 0, _] | [198, 18 | 19, ..] => AddressClass::Reserved,
         _ if ip.is_link_local() || ip.is_documentation() => AddressClass::Reserved,
         _ => AddressClass::Public,
@@ -130,9 +141,14 @@ mod tests {
 
     use super::*;
 
-    fn vetted(ips: &str, reach: AddressPolicy, is_encrypted: bool) -> Result<usize, NetError> {
+    /// Filters a comma-separated list of addresses, and returns how many are allowed.
+    fn count_allowed(
+        ips: &str,
+        policy: AddressPolicy,
+        is_encrypted: bool,
+    ) -> Result<usize, NetError> {
         let addresses = ips.split(',').map(|ip| SocketAddr::new(ip.parse().unwrap(), 443));
-        filter_allowed(addresses.collect(), reach, is_encrypted).map(|passed| passed.len())
+        filter_allowed(addresses.collect(), policy, is_encrypted).map(|passed| passed.len())
     }
 
     #[test]
@@ -143,7 +159,7 @@ mod tests {
             ::ffff:169.254.0.1 ::169.254.0.1 64:ff9b::169.254.0.1 2002:a9fe:1::";
         for ip in all.split_whitespace() {
             assert_eq!(
-                vetted(ip, AddressPolicy::AllowPrivate, true),
+                count_allowed(ip, AddressPolicy::AllowPrivate, true),
                 Err(NetError::ReservedAddress),
                 "{ip}"
             );
@@ -151,21 +167,21 @@ mod tests {
     }
 
     #[test]
-    fn private_ranges_need_leave_and_alone_may_go_without_tls() {
+    fn private_ranges_need_consent_and_only_they_may_go_without_tls() {
         let all = "127.0.0.1 127.9.9.9 10.0.0.1 172.16.0.1 172.31.255.255 192.168.1.1 100.64.0.1
             100.127.255.255 ::1 fc00::1 fd12::1 ::ffff:10.0.0.1 64:ff9b::10.0.0.1";
         for ip in all.split_whitespace() {
             assert_eq!(
-                vetted(ip, AddressPolicy::PublicOnly, true),
+                count_allowed(ip, AddressPolicy::PublicOnly, true),
                 Err(NetError::PrivateAddress),
                 "{ip}"
             );
-            assert_eq!(vetted(ip, AddressPolicy::AllowPrivate, false), Ok(1), "{ip}");
+            assert_eq!(count_allowed(ip, AddressPolicy::AllowPrivate, false), Ok(1), "{ip}");
         }
         for ip in ["8.8.8.8", "172.32.0.1", "100.128.0.1", "2606:4700::1", "64:ff9b::8.8.8.8"] {
-            assert_eq!(vetted(ip, AddressPolicy::PublicOnly, true), Ok(1), "{ip}");
+            assert_eq!(count_allowed(ip, AddressPolicy::PublicOnly, true), Ok(1), "{ip}");
             assert_eq!(
-                vetted(ip, AddressPolicy::AllowPrivate, false),
+                count_allowed(ip, AddressPolicy::AllowPrivate, false),
                 Err(NetError::Unencrypted),
                 "{ip}"
             );
@@ -173,8 +189,11 @@ mod tests {
     }
 
     #[test]
-    fn of_mixed_answers_only_those_that_pass_are_left() {
-        assert_eq!(vetted("127.0.0.1,8.8.8.8,169.254.0.1", AddressPolicy::PublicOnly, true), Ok(1));
+    fn only_the_allowed_addresses_of_a_look_up_are_kept() {
+        assert_eq!(
+            count_allowed("127.0.0.1,8.8.8.8,169.254.0.1", AddressPolicy::PublicOnly, true),
+            Ok(1)
+        );
     }
 
     #[test]

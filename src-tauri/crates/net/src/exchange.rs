@@ -1,4 +1,5 @@
-//! One HTTP/1.1 request, on a connection of its own.
+//! Sends one HTTP/1.1 request on a connection of its own, and reads the reply whole or line by
+//! line.
 
 use std::time::{Duration, UNIX_EPOCH};
 
@@ -6,26 +7,30 @@ use agentnotify_model::{Timestamp, VERSION};
 use http::header::{HOST, RETRY_AFTER, USER_AGENT};
 use http::{HeaderMap, Response};
 use http_body_util::{BodyExt, Full};
-use hyper::body::{Bytes, Incoming};
-use hyper_util::rt::TokioIo;
+use hyper::body::Incoming;
 use serde_json::Value;
 use tokio::time::{Instant, timeout, timeout_at};
-use tokio_util::task::AbortOnDropHandle;
 use url::{Position, Url};
 
+use crate::http1::{Connection, send_on_stream};
 use crate::{
     AddressPolicy, NetError, Network, Request, Stream, address, dial, look_up, proxy,
     with_connect_timeout,
 };
 
+/// An HTTP reply that has been read.
 pub struct Reply {
+    /// The HTTP status code.
     pub status: u16,
+    /// The reply's headers.
     pub headers: HeaderMap,
+    /// The body, cut at the request's `max_reply_bytes`.
     pub body: Vec<u8>,
 }
 
-/// A reply that is read as it comes.
+/// An HTTP reply whose body is read line by line as it arrives.
 pub struct LineStream {
+    /// The HTTP status code.
     pub status: u16,
     body: Incoming,
     buffer: Vec<u8>,
@@ -33,13 +38,14 @@ pub struct LineStream {
     _connection: Connection,
 }
 
-/// Dropping it closes the connection.
-pub(crate) type Connection = AbortOnDropHandle<hyper::Result<()>>;
-
 impl Network {
-    pub async fn send(&self, request: Request, reach: AddressPolicy) -> Result<Reply, NetError> {
-        let (deadline, max_bytes) = (Instant::now() + request.timeout, request.max_reply_bytes);
-        let (response, _connection) = self.start_request(request, reach).await?;
+    /// Sends the request and reads its reply. A reply of any status is `Ok`, and no redirect is
+    /// followed.
+    pub async fn send(&self, request: Request, policy: AddressPolicy) -> Result<Reply, NetError> {
+        let deadline = Instant::now() + request.timeout;
+        let max_bytes = request.max_reply_bytes;
+        let (response, _connection) = self.start_request(request, policy).await?;
+
         let (head, mut incoming) = response.into_parts();
         let mut body = Vec::new();
         while body.len() < max_bytes {
@@ -52,22 +58,25 @@ impl Network {
         Ok(Reply { status: head.status.as_u16(), headers: head.headers, body })
     }
 
-    /// The request's time limit is for the head of the reply, and its size limit for each line.
+    /// Sends the request and returns its reply as a stream of lines. The request's timeout applies
+    /// to the head of the reply, and its size limit to each line.
     pub async fn stream_lines(
         &self,
         request: Request,
-        reach: AddressPolicy,
+        policy: AddressPolicy,
     ) -> Result<LineStream, NetError> {
         let max_bytes = request.max_reply_bytes;
-        let (response, _connection) = self.start_request(request, reach).await?;
-        let (status, body) = (response.status().as_u16(), response.into_body());
+        let (response, _connection) = self.start_request(request, policy).await?;
+        let status = response.status().as_u16();
+        let body = response.into_body();
         Ok(LineStream { status, body, buffer: Vec::new(), max_line_bytes: max_bytes, _connection })
     }
 
+    /// Connects, sends the request, and waits for the head of the reply.
     async fn start_request(
         &self,
         request: Request,
-        reach: AddressPolicy,
+        policy: AddressPolicy,
     ) -> Result<(Response<Incoming>, Connection), NetError> {
         let Request { method, url, headers, body, timeout, .. } = request;
         let deadline = Instant::now() + timeout;
@@ -79,44 +88,38 @@ impl Network {
             .body(Full::from(body))
             .map_err(|_| NetError::Unreachable)?;
         message.headers_mut().extend(headers);
-        let stream = with_connect_timeout(self.connect(&url, reach)).await?;
+        let stream = with_connect_timeout(self.connect(&url, policy)).await?;
         timeout_at(deadline, send_on_stream(stream, message))
             .await
             .unwrap_or(Err(NetError::Timeout))
     }
 
-    async fn connect(&self, url: &Url, reach: AddressPolicy) -> Result<Box<dyn Stream>, NetError> {
-        let (host, port) =
-            url.host().zip(url.port_or_known_default()).ok_or(NetError::ReservedAddress)?;
-        let (host, is_encrypted) = (host.to_owned(), url.scheme() == "https");
+    /// Connects to the URL's host, directly or through the system's proxy, with TLS for `https`.
+    async fn connect(&self, url: &Url, policy: AddressPolicy) -> Result<Box<dyn Stream>, NetError> {
+        let (Some(host), Some(port)) = (url.host(), url.port_or_known_default()) else {
+            return Err(NetError::ReservedAddress);
+        };
+        let host = host.to_owned();
+        let is_encrypted = url.scheme() == "https";
         let found = look_up(&host, port).await;
-        let vetted = found.and_then(|found| address::filter_allowed(found, reach, is_encrypted));
+        let allowed = found.and_then(|found| address::filter_allowed(found, policy, is_encrypted));
+
         // Behind a proxy, outside names often do not resolve. Private hosts never go through it.
-        let is_outside = match &vetted {
+        let is_outside = match &allowed {
             Ok(addresses) => !addresses.iter().any(address::is_private),
             Err(error) => *error == NetError::Unreachable,
         };
-        let stream =
-            match (is_encrypted && is_outside).then(|| proxy::find_for_host(&host, port)).flatten()
-            {
-                Some(proxy) => proxy::tunnel(&proxy, &host, port).await?,
-                None => dial(&vetted?).await?,
-            };
+        let proxy =
+            if is_encrypted && is_outside { proxy::find_for_host(&host, port) } else { None };
+        let stream = match proxy {
+            Some(proxy) => proxy::tunnel(&proxy, &host, port).await?,
+            None => dial(&allowed?).await?,
+        };
         if is_encrypted { self.start_tls(stream, &host, None).await } else { Ok(stream) }
     }
 }
 
-pub(crate) async fn send_on_stream(
-    stream: Box<dyn Stream>,
-    request: http::Request<Full<Bytes>>,
-) -> Result<(Response<Incoming>, Connection), NetError> {
-    let handshake = hyper::client::conn::http1::handshake(TokioIo::new(stream)).await;
-    let (mut sender, connection) = handshake.map_err(|_| NetError::Unreachable)?;
-    let connection = AbortOnDropHandle::new(tokio::spawn(connection.with_upgrades()));
-    Ok((sender.send_request(request).await.map_err(|_| NetError::ConnectionLost)?, connection))
-}
-
-/// False at the end.
+/// Appends the next piece of a body to `into`. Returns false at the end of the body.
 async fn read_more(body: &mut Incoming, into: &mut Vec<u8>) -> Result<bool, NetError> {
     let Some(frame) = body.frame().await else { return Ok(false) };
     into.extend(frame.map_err(|_| NetError::ConnectionLost)?.into_data().unwrap_or_default());
@@ -124,16 +127,17 @@ async fn read_more(body: &mut Incoming, into: &mut Vec<u8>) -> Result<bool, NetE
 }
 
 impl Reply {
+    /// Returns whether the status is 2xx.
     pub fn is_success(&self) -> bool {
         (200..300).contains(&self.status)
     }
 
-    /// Null if the body is not JSON.
+    /// Parses the body as JSON. Returns `Null` if it is not JSON.
     pub fn json(&self) -> Value {
         serde_json::from_slice(&self.body).unwrap_or_default()
     }
 
-    /// `Retry-After`, whether in seconds or as a date.
+    /// Returns the wait that the `Retry-After` header asks for, whether in seconds or as a date.
     pub fn retry_after(&self, now: Timestamp) -> Option<Duration> {
         let text = self.headers.get(RETRY_AFTER)?.to_str().ok()?.trim();
         if let Ok(seconds) = text.parse() {
@@ -145,14 +149,17 @@ impl Reply {
 }
 
 impl LineStream {
-    /// The end of the reply is [`NetError::Broken`]. Cancelling the wait loses nothing.
-    pub async fn next_line(&mut self, patience: Duration) -> Result<Vec<u8>, NetError> {
+    /// Returns the next line, with its line break. Cancelling the future loses no data.
+    ///
+    /// It fails with [`NetError::Timeout`] if nothing arrives for `idle_timeout`, and with
+    /// [`NetError::ConnectionLost`] at the end of the reply or for a line that is too long.
+    pub async fn next_line(&mut self, idle_timeout: Duration) -> Result<Vec<u8>, NetError> {
         loop {
             if let Some(end) = self.buffer.iter().position(|byte| *byte == b'\n') {
                 return Ok(self.buffer.drain(..=end).collect());
             }
             let has_room = self.buffer.len() <= self.max_line_bytes;
-            let reading = timeout(patience, read_more(&mut self.body, &mut self.buffer));
+            let reading = timeout(idle_timeout, read_more(&mut self.body, &mut self.buffer));
             if !has_room || !reading.await.map_err(|_| NetError::Timeout)?? {
                 return Err(NetError::ConnectionLost);
             }

@@ -1,18 +1,20 @@
-//! The system's HTTP proxy.
+//! Finds the system's HTTP proxy, and opens tunnels through it.
 
 use http::header::{HOST, PROXY_AUTHORIZATION};
 use hyper_util::client::proxy::matcher::{Intercept, Matcher};
 use hyper_util::rt::TokioIo;
 use url::{Host, Url};
 
-use crate::{NetError, Stream, dial, exchange, look_up};
+use crate::{NetError, Stream, dial, http1, look_up};
 
-/// Read each time, since a laptop's proxy changes with its network.
+/// Returns the proxy for HTTPS to this host, if any. The settings are read each time, since a
+/// laptop's proxy changes with its network.
 pub fn find_for_host(host: &Host, port: u16) -> Option<Intercept> {
     Matcher::from_system().intercept(&format!("https://{host}:{port}").parse().ok()?)
 }
 
-/// The proxy's own address is the person's choice, and is not vetted.
+/// Opens a `CONNECT` tunnel to the host. The proxy's own address is not checked, because the user
+/// chose it.
 pub async fn tunnel(
     proxy: &Intercept,
     host: &Host,
@@ -28,8 +30,9 @@ async fn try_tunnel(proxy: &Intercept, target: &str) -> Option<Box<dyn Stream>> 
     if let Some(credentials) = proxy.basic_auth() {
         request = request.header(PROXY_AUTHORIZATION, credentials);
     }
-    let (stream, request) = (dial(&addresses).await.ok()?, request.body(Default::default()).ok()?);
-    let (response, _connection) = exchange::send_on_stream(stream, request).await.ok()?;
+    let stream = dial(&addresses).await.ok()?;
+    let request = request.body(Default::default()).ok()?;
+    let (response, _connection) = http1::send_on_stream(stream, request).await.ok()?;
     Some(Box::new(TokioIo::new(hyper::upgrade::on(response).await.ok()?)))
 }
 
@@ -40,14 +43,16 @@ mod tests {
 
     use super::*;
 
-    /// What the stand-in was asked, and what came through it.
+    /// Opens a tunnel through a mock proxy that sends `reply`. Returns the request that the proxy
+    /// got, and the text that came through the tunnel.
     async fn through_a_proxy(reply: &str) -> (String, Result<String, NetError>) {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let address = format!("http://me:word@{}", listener.local_addr().unwrap());
         let matcher = Matcher::builder().https(address).build();
         let proxy = matcher.intercept(&"https://example.org".parse().unwrap()).unwrap();
         let serve = async {
-            let (mut stream, mut head) = (listener.accept().await.unwrap().0, String::new());
+            let mut stream = listener.accept().await.unwrap().0;
+            let mut head = String::new();
             while !head.ends_with("\r\n\r\n") {
                 head.push(stream.read_u8().await.unwrap().into());
             }
@@ -55,7 +60,8 @@ mod tests {
             head
         };
         let read = async {
-            let (host, mut text) = (Host::parse("example.org").unwrap(), String::new());
+            let host = Host::parse("example.org").unwrap();
+            let mut text = String::new();
             tunnel(&proxy, &host, 443).await?.read_to_string(&mut text).await.unwrap();
             Ok(text)
         };

@@ -1,3 +1,5 @@
+//! Wraps connections in TLS, verified with the system's own certificate verifier.
+
 use std::error::Error;
 use std::io;
 use std::sync::Arc;
@@ -15,10 +17,11 @@ use url::Host;
 
 use crate::{NetError, Network, Stream};
 
-/// With its key.
+/// A client's certificate chain and private key, for a server that signs clients in by TLS.
 pub struct ClientCertificate(CertifiedKey);
 
 impl ClientCertificate {
+    /// Parses a certificate chain and its unencrypted key, and checks that they belong together.
     pub fn from_pem(certificates: &str, key: &str) -> Result<Self, ValidationError> {
         let chain = CertificateDer::pem_slice_iter(certificates.as_bytes());
         let chain = chain.collect::<Result<Vec<_>, _>>().ok().filter(|chain| !chain.is_empty());
@@ -33,6 +36,7 @@ impl ClientCertificate {
 }
 
 impl Network {
+    /// Performs the TLS handshake with `host` on an open stream.
     pub(crate) async fn start_tls(
         &self,
         stream: Box<dyn Stream>,
@@ -63,12 +67,18 @@ impl Network {
         }
     }
 
+    /// Returns the certificate verifier. The first call loads it on a blocking thread, since that
+    /// reads from the disk.
     async fn verifier(&self) -> Result<Arc<Verifier>, NetError> {
         let load = async || {
-            let (roots, provider) = (self.extra_roots.clone(), crypto_provider());
-            let loading = tokio::task::spawn_blocking(move || match roots.is_empty() {
-                true => Verifier::new(provider),
-                false => Verifier::new_with_extra_roots(roots, provider),
+            let roots = self.extra_roots.clone();
+            let provider = crypto_provider();
+            let loading = tokio::task::spawn_blocking(move || {
+                if roots.is_empty() {
+                    Verifier::new(provider)
+                } else {
+                    Verifier::new_with_extra_roots(roots, provider)
+                }
             });
             loading.await.ok().and_then(Result::ok).map(Arc::new).ok_or(NetError::Tls)
         };
@@ -81,7 +91,7 @@ fn crypto_provider() -> Arc<CryptoProvider> {
     ring::default_provider().into()
 }
 
-/// Whether TLS itself refused, rather than the connection under it breaking.
+/// Returns whether the error comes from TLS itself, rather than from the connection under it.
 pub fn is_tls_failure(error: &(dyn Error + 'static)) -> bool {
     std::iter::successors(Some(error), |&error| error.source()).any(|error| {
         let inner = error.downcast_ref::<io::Error>().and_then(io::Error::get_ref);
