@@ -50,10 +50,12 @@ const EVALUATORS: &[&str] = &[
 /// Words after which a command may still begin with variables and then its program.
 const COMMAND_PREFIXES: &[&str] = &["env", "export", "sudo", "time"];
 
-/// The words that may stand between `Authorization:` and its credential.
+/// The words that may come between `Authorization:` and its credential.
 const AUTH_SCHEMES: &[&str] = &["", "bearer", "basic", "token", "bot", "apikey"];
 
-/// Tells whether each secret is a provider's key, or a plain word that can only authenticate.
+/// Returns whether each secret is a provider's key, or a plain word that can only authenticate.
+///
+/// True for `PGPASSWORD=hunter2 psql`, and false for `psql -c "UPDATE users SET password=hunter2"`.
 pub fn are_only_credentials(text: &str, secrets: &[Range<usize>]) -> bool {
     let is_plain = |range: &Range<usize>| is_plain_word(&text[range.clone()]);
     if !secrets.iter().all(is_plain)
@@ -62,6 +64,7 @@ pub fn are_only_credentials(text: &str, secrets: &[Range<usize>]) -> bool {
     {
         return false;
     }
+
     let mut credentials = known_formats::find_provider_keys(text);
     for command in shell::parse_script(text).unwrap_or_default() {
         credentials.extend(find_credentials(&command.words, secrets));
@@ -102,7 +105,8 @@ fn find_credentials(words: &[Word], secrets: &[Range<usize>]) -> Vec<Range<usize
     presented
 }
 
-/// Tells whether `before` is `NAME=`, for a variable of the environment that holds a credential.
+/// Returns whether `before` is `NAME=` for an environment variable that holds a credential, as in
+/// `API_TOKEN=…`.
 fn is_credential_variable(before: &str, secret: &str) -> bool {
     let Some(name) = before.strip_suffix('=') else { return false };
     names::is_upper_case(name)
@@ -110,7 +114,8 @@ fn is_credential_variable(before: &str, secret: &str) -> bool {
         && (names::classify(name) == NameClass::Secret || looks_random(secret))
 }
 
-/// Tells whether an option and the start of its value introduce a header that authenticates.
+/// Returns whether an option and the start of its value introduce a header that authenticates, as
+/// in `-H "Authorization: Bearer …"`.
 fn is_authorization_header(option: &str, before: &str) -> bool {
     let header = match before.strip_prefix("--header=") {
         Some(header) => header,
@@ -123,7 +128,8 @@ fn is_authorization_header(option: &str, before: &str) -> bool {
         && AUTH_SCHEMES.contains(&scheme.trim().to_ascii_lowercase().as_str())
 }
 
-/// Tells whether a secret is the password of the address that its word consists of.
+/// Returns whether a secret is the password of a URL that makes up its whole word, as in
+/// `postgres://me:…@db/shop`.
 fn is_url_password(before: &str, secret: &str, after: &str) -> bool {
     // With one of these in it, programs disagree on where the host begins.
     const DELIMITERS: [char; 5] = ['/', '?', '#', '@', '\\'];
@@ -136,14 +142,16 @@ fn is_url_password(before: &str, secret: &str, after: &str) -> bool {
         && after.starts_with('@')
 }
 
-/// Tells whether a secret has nothing that a shell obeys, and is no option, path or `user@host`.
+/// Returns whether a secret has no character that is special to a shell, and is not an option, a
+/// path or `user@host`.
 fn is_plain_word(secret: &str) -> bool {
     secret.chars().all(|c| c.is_ascii_alphanumeric() || "_-.+/=!#%:,".contains(c))
         && !secret.starts_with(['-', '/', '.'])
         && !secret.contains("..")
 }
 
-/// Tells whether the visible part of a command has a means of turning data into code.
+/// Returns whether the visible part of a command can turn data into code, as `$TOKEN` and `| sh`
+/// can.
 fn can_evaluate_data(command: &str) -> bool {
     let is_evaluator = |word: &str| {
         // Without a version or a size, as in python3.12 and base64.

@@ -1,4 +1,7 @@
 //! Finds the secrets that follow their name, in commands, code, settings and Markdown.
+//!
+//! For each name that suggests a secret, such as `DB_PASSWORD`, the matchers below try one syntax
+//! each to find where its value starts. In their examples, `…` is the secret.
 
 use std::ops::Range;
 
@@ -8,14 +11,17 @@ use crate::values::{self, ValueRule};
 
 /// How many bytes before a name are looked at.
 const LOOK_BACK_BYTES: usize = 120;
+/// The white space that can occur within a line.
 const BLANKS: [char; 2] = [' ', '\t'];
-/// What stands between one line's text and the next's, with a diff's sign.
+/// The characters between one line's text and the next's, including a diff's plus sign.
 const LINE_START: [char; 5] = ['\r', '\n', ' ', '\t', '+'];
+/// The characters that quotes are written with, including the backslash of an escaped quote.
 const QUOTES: [char; 3] = ['"', '\'', '\\'];
 
-/// Parameters of an address that hold a secret although their name does not say so.
+/// The URL parameters that hold a secret although their name does not say so, as in `?sig=…`.
 const QUERY_PARAMETERS: &str = "key sig signature Signature X-Amz-Signature X-Goog-Signature";
-/// Commands that take a name and then its value, with only a space between.
+/// Commands that take a name and then its value with only a space between, as in
+/// `setx API_TOKEN …`.
 const SETTERS: &[&str] = &[
     "config set",
     "configure set",
@@ -30,22 +36,24 @@ const SETTERS: &[&str] = &[
     "set -gx",
     "set -Ux",
 ];
-/// After these, a quoted word is one `NAME=value`, whatever spaces it has.
+/// The words after which a quoted word is one `NAME=value` whatever spaces it has, as in
+/// `-e "DB_PASSWORD=a b"`.
 const SINGLE_VARIABLE_PREFIXES: &str = "-e --env --build-arg --set -var env export echo set";
 
-/// A name, and the text round it.
+/// A name that was found in the text, with the text on either side.
 struct NameInContext<'a> {
-    /// The end of its line before it.
+    /// The text before the name on the same line, up to [`LOOK_BACK_BYTES`].
     before: &'a str,
     name: &'a str,
     /// All the text after it.
     after: &'a str,
 }
 
-/// One way to give a name its value. Returns the text from the value on, and what is asked of it.
+/// Recognises one syntax for giving a name its value. Returns the text from the value on, and the
+/// rule that the value must pass.
 type SyntaxMatcher = for<'a> fn(&NameInContext<'a>) -> Option<(&'a str, ValueRule)>;
 
-/// The first of these that fits decides.
+/// The matchers, in order. The first that matches decides.
 const SYNTAX_MATCHERS: &[SyntaxMatcher] = &[
     match_variable,
     match_shell_default,
@@ -65,24 +73,25 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
     for (start, name) in names::find(text) {
         let is_parameter =
             text[..start].ends_with(['?', '&']) && names::contains_word(QUERY_PARAMETERS, name);
-        let holds = if is_parameter { NameClass::MaybeSecret } else { names::classify(name) };
-        if holds == NameClass::Other || secrets.last().is_some_and(|secret| start < secret.end) {
+        let class = if is_parameter { NameClass::MaybeSecret } else { names::classify(name) };
+        if class == NameClass::Other || secrets.last().is_some_and(|secret| start < secret.end) {
             continue;
         }
         let nearby = &text[text.floor_char_boundary(start.saturating_sub(LOOK_BACK_BYTES))..start];
         let before = nearby.rsplit('\n').next().unwrap_or(nearby);
         let mention = NameInContext { before, name, after: &text[start + name.len()..] };
 
-        let Some((value, expect)) = SYNTAX_MATCHERS.iter().find_map(|form| form(&mention)) else {
+        let Some((value, rule)) = SYNTAX_MATCHERS.iter().find_map(|matcher| matcher(&mention))
+        else {
             continue;
         };
-        let is_likely = |value: &str| holds == NameClass::Secret || values::looks_generated(value);
-        secrets.extend(values::read_secret_if(text, text.len() - value.len(), expect, is_likely));
+        let is_likely = |value: &str| class == NameClass::Secret || values::looks_generated(value);
+        secrets.extend(values::read_secret_if(text, text.len() - value.len(), rule, is_likely));
     }
     secrets
 }
 
-/// Tells whether the whole of a field's value is a secret.
+/// Returns whether the whole of a JSON field's value is a secret, as in `"apiKey": "…"`.
 pub fn is_secret_field(name: &str, value: &str) -> bool {
     let is_header = ["authorization", "cookie"].iter().any(|it| name.eq_ignore_ascii_case(it));
     let is_named = match names::classify(name) {
@@ -93,7 +102,8 @@ pub fn is_secret_field(name: &str, value: &str) -> bool {
     is_named && values::is_literal(value)
 }
 
-/// `PGPASSWORD=…`, `--token=…`, `?api_key=…`, `-e "DB_PASSWORD=…"`
+/// Matches `=` right after the name: `PGPASSWORD=…`, `--token=…`, `?api_key=…`,
+/// `-e "DB_PASSWORD=…"`
 fn match_variable<'a>(mention: &NameInContext<'a>) -> Option<(&'a str, ValueRule)> {
     let value = mention.after.strip_prefix('=')?.trim_start_matches("\\\n");
     if value.starts_with([' ', '\t', '>']) {
@@ -110,19 +120,20 @@ fn match_variable<'a>(mention: &NameInContext<'a>) -> Option<(&'a str, ValueRule
     Some((value, ValueRule::Word))
 }
 
-/// `${TOKEN:-…}`
+/// Matches a shell variable's default: `${TOKEN:-…}`
 fn match_shell_default<'a>(mention: &NameInContext<'a>) -> Option<(&'a str, ValueRule)> {
     let value = strip_any_prefix(mention.after, &[":-", ":="])?;
     mention.before.ends_with("${").then_some((value, ValueRule::Word))
 }
 
-/// `<password>…</password>`
+/// Matches the text of an XML element: `<password>…</password>`
 fn match_xml_element<'a>(mention: &NameInContext<'a>) -> Option<(&'a str, ValueRule)> {
     let value = mention.after.strip_prefix('>')?;
     mention.before.ends_with('<').then_some((value, ValueRule::ElementText))
 }
 
-/// `name: DB_PASSWORD` and then `value: …`, and the same in JSON, in XML or as options.
+/// Matches a name and a value in separate fields: `name: DB_PASSWORD` and then `value: …`, and the
+/// same in JSON, in XML or as options.
 fn match_separate_field<'a>(mention: &NameInContext<'a>) -> Option<(&'a str, ValueRule)> {
     let rest = mention.after.trim_start_matches(|c: char| " \t\r\n\"'\\,+-".contains(c));
     let rest = strip_any_prefix(rest, &["value", "Value"])?.trim_start_matches(QUOTES);
@@ -130,7 +141,7 @@ fn match_separate_field<'a>(mention: &NameInContext<'a>) -> Option<(&'a str, Val
     Some((value.trim_start_matches(BLANKS), ValueRule::Word))
 }
 
-/// `const apiKey: string = "…"`, `var password string = "…"`
+/// Matches a declaration with a type: `const apiKey: string = "…"`, `var password string = "…"`
 fn match_typed_declaration<'a>(mention: &NameInContext<'a>) -> Option<(&'a str, ValueRule)> {
     let rest = strip_any_prefix(mention.after, &[": &'static ", ": ", " "])?;
     let is_of_type = |c: char| c.is_ascii_alphanumeric() || "&[]<>?_.".contains(c);
@@ -138,7 +149,7 @@ fn match_typed_declaration<'a>(mention: &NameInContext<'a>) -> Option<(&'a str, 
     Some((value, ValueRule::Quoted))
 }
 
-/// `password:` with its value on the next line or in a fenced block, and Terraform's
+/// Matches `password:` with its value on the next line or in a fenced block, and Terraform's
 /// `variable "db_password" { default = "…" }`
 fn match_next_line<'a>(mention: &NameInContext<'a>) -> Option<(&'a str, ValueRule)> {
     let rest = mention.after.trim_start_matches(['"', '*']);
@@ -152,7 +163,8 @@ fn match_next_line<'a>(mention: &NameInContext<'a>) -> Option<(&'a str, ValueRul
     Some((value, ValueRule::AloneOnLine))
 }
 
-/// `"password": "…"`, `token = '…'`, `environ["API_KEY"] = "…"`, `**Password:** …`, `X-Api-Key: …`
+/// Matches a key and its value on one line: `"password": "…"`, `token = '…'`,
+/// `environ["API_KEY"] = "…"`, `**Password:** …`, `X-Api-Key: …`
 fn match_key_value<'a>(mention: &NameInContext<'a>) -> Option<(&'a str, ValueRule)> {
     let NameInContext { before, name, after } = *mention;
     let rest = after.trim_start_matches(['"', '\'', '\\', ']', '*', '`']);
@@ -175,17 +187,18 @@ fn match_key_value<'a>(mention: &NameInContext<'a>) -> Option<(&'a str, ValueRul
     let is_password = name.to_ascii_lowercase().contains("passw")
         || name.to_ascii_lowercase().contains("passphrase")
         || (is_colon && names::is_upper_case(name));
-    let expect = if is_header {
+    let rule = if is_header {
         ValueRule::Word
     } else if begins_line && is_password && has_space {
         ValueRule::Setting
     } else {
         ValueRule::QuotedOrWithDigit
     };
-    Some((value, expect))
+    Some((value, rule))
 }
 
-/// `define('DB_PASSWORD', '…')`, `["--password", "…"]`, `setPassword("…")`
+/// Matches an argument of a call, or an item of a list: `define('DB_PASSWORD', '…')`,
+/// `["--password", "…"]`, `setPassword("…")`
 fn match_call<'a>(mention: &NameInContext<'a>) -> Option<(&'a str, ValueRule)> {
     let NameInContext { before, name, after } = *mention;
     if let Some(value) = after.strip_prefix('(') {
@@ -200,7 +213,8 @@ fn match_call<'a>(mention: &NameInContext<'a>) -> Option<(&'a str, ValueRule)> {
     is_first_argument.then_some((value, ValueRule::WithDigit))
 }
 
-/// `--password …`, `-storepass …`, `npm config set //host/:_authToken …`, `ENV API_TOKEN …`
+/// Matches the next word of a command: `--password …`, `-storepass …`,
+/// `npm config set //host/:_authToken …`, `ENV API_TOKEN …`
 fn match_argument<'a>(mention: &NameInContext<'a>) -> Option<(&'a str, ValueRule)> {
     let NameInContext { before, name, after } = *mention;
     let value = shell::skip_blanks(after);
@@ -215,7 +229,7 @@ fn match_argument<'a>(mention: &NameInContext<'a>) -> Option<(&'a str, ValueRule
     (has_gap && (is_option || is_set) && !is_mount).then_some((value, ValueRule::Argument))
 }
 
-/// `| Password | … |`
+/// Matches the next cell of a Markdown table: `| Password | … |`
 fn match_table_row<'a>(mention: &NameInContext<'a>) -> Option<(&'a str, ValueRule)> {
     let rest = mention.after.trim_start_matches([' ', '*', '`']).strip_prefix('|')?;
     let value = rest.trim_start_matches([' ', '`']);

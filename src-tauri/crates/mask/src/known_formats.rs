@@ -1,4 +1,5 @@
-//! Finds what the `redact-secret` crate knows: providers' keys, and some secrets by their context.
+//! Finds the secrets that the `redact-secret` crate knows: providers' keys by their shape, such as
+//! GitHub's `ghp_…`, and some others by their context, such as `Bearer …`.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -7,7 +8,8 @@ use redact_secret::{Action, BuiltInRegistry, DefaultPolicy};
 
 use crate::values::looks_random;
 
-/// The types of finding that rest on the words round a value, which may itself be anything.
+/// The types of finding that rely on the words around a value, so that the value itself may be
+/// anything.
 const FOUND_BY_CONTEXT: &[&str] = &[
     "authorization_credential",
     "bearer_token",
@@ -19,16 +21,20 @@ const FOUND_BY_CONTEXT: &[&str] = &[
 /// Finds every secret that the rule set is certain of.
 pub fn find(text: &str) -> Vec<Range<usize>> {
     // Text that cannot be scanned is not known to be free of secrets.
-    scan(text, &[]).unwrap_or_else(|| std::iter::once(0..text.len()).collect())
+    match scan(text, &[]) {
+        Some(secrets) => secrets,
+        None => std::iter::once(0..text.len()).collect(),
+    }
 }
 
-/// Finds the keys that are known by their own shape.
+/// Finds only the keys that are recognised by their own shape, such as `ghp_…` and `AKIA…`.
 pub fn find_provider_keys(text: &str) -> Vec<Range<usize>> {
     let mut keys = scan(text, FOUND_BY_CONTEXT).unwrap_or_default();
     keys.retain(|key| looks_random(&text[key.clone()]));
     keys
 }
 
+/// Returns the certain findings of all but the skipped types, or `None` if the scan fails.
 fn scan(text: &str, skipped_types: &[&str]) -> Option<Vec<Range<usize>>> {
     static REGISTRY: LazyLock<BuiltInRegistry> = LazyLock::new(|| {
         BuiltInRegistry::with_built_in().expect("the built-in detectors are valid")

@@ -22,7 +22,7 @@ use std::ops::Range;
 
 use serde_json::Value;
 
-/// The text that stands in a secret's place.
+/// The text that replaces a secret.
 pub const MASK: &str = "[masked]";
 
 /// Returns the text with [`MASK`] in place of each secret.
@@ -34,7 +34,7 @@ pub fn mask(text: &str) -> Cow<'_, str> {
     Cow::Owned(mask_ranges(text, &secrets))
 }
 
-/// Masks the secrets in a string where it stands.
+/// Masks the secrets in a string, and leaves it untouched if it has none.
 pub fn mask_in_place(text: &mut String) {
     if let Cow::Owned(masked) = mask(text) {
         *text = masked;
@@ -75,10 +75,10 @@ pub fn mask_json_field(name: &str, value: &mut Value) {
     }
 }
 
-/// Tells whether masking this text could hide some of what it does when it is run.
+/// Returns whether masking this text could hide some of what it does when it is run.
 ///
-/// The answer is yes unless each secret is certainly a credential that the command presents. Its
-/// only cost is that the person approves at the computer.
+/// The answer is yes unless each secret is certainly a credential that the command presents. A
+/// needless yes only means that the user must approve at the computer rather than on a phone.
 pub fn could_hide_code(text: &str) -> bool {
     let secrets = find_secrets(text);
     !secrets.is_empty() && !approval::are_only_credentials(text, &secrets)

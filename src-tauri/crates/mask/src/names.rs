@@ -1,39 +1,40 @@
 //! Judges from the name of a variable, option, header or field whether it holds a secret.
 
-/// What a name says of its value.
+/// What a name suggests about its value.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum NameClass {
-    /// `DB_PASSWORD`, `apiKey`, `JWT_SECRET_PROD`.
+    /// The value is a secret: `DB_PASSWORD`, `apiKey`, `JWT_SECRET_PROD`.
     Secret,
-    /// `STRIPE_KEY`, `MAX_TOKEN`: only the value can tell.
+    /// The value is a secret if it looks generated: `STRIPE_KEY`, `MAX_TOKEN`.
     MaybeSecret,
-    /// `PASSWORD_FILE`, `SORT_KEY`, `GIT_ASKPASS`.
+    /// The value is not a secret: `PASSWORD_FILE`, `SORT_KEY`, `GIT_ASKPASS`.
     Other,
 }
 
-/// A name's last word ends in one of these, as `PGPASSWORD` does.
+/// Endings of a name's last word that mark a secret, as in `PGPASSWORD`.
 const SECRET_ENDINGS: &str = "password passwd passphrase secret token apikey accesskey secretkey \
     privatekey authkey sshpass storepass keypass requirepass dbpass";
-/// A name's last word is one of these.
+/// Last words that mark a secret only when they stand alone, as in `DB_PASS`.
 const SECRET_WORDS: &str = "pass pwd pw psk";
-/// A name's last word is one of these, which also have harmless meanings.
+/// Last words that may mark a secret but also have harmless meanings, as in `GITHUB_PAT`.
 const AMBIGUOUS_WORDS: &str = "auth pat salt credential credentials creds";
-/// Before `key`, these make it a secret.
+/// Words that make a following `key` a secret, as in `API_KEY`.
 const SECRET_KEY_PREFIXES: &str =
     "api access secret private account master signing encryption subscription license auth";
-/// Before `key`, these make it an identifier.
+/// Words that make a following `key` an identifier, as in `SORT_KEY`.
 const PUBLIC_KEY_PREFIXES: &str =
     "public pub publishable cache sort primary foreign partition idempotency object s3 host";
-/// At a name's end, these say only which secret it is.
+/// Last words that say only which secret it is, and are skipped, as in `JWT_SECRET_PROD`.
 const QUALIFIERS: &str =
     "prod production staging stage dev test local live ci old new base value b64 base64 hex";
-/// At a name's end, these make it a fact about a secret.
+/// Last words that make the value a fact about a secret, as in `PASSWORD_FILE`.
 const ATTRIBUTES: &str = "file path dir name id arn url uri endpoint command cmd type version";
-/// Earlier in a name, these make it a setting about secrets.
+/// Earlier words that make the value a setting about secrets, as in `REQUIRE_PASSWORD`.
 const SETTING_WORDS: &str =
     "skip require max min use allow enable disable existing has is ask show rotate with";
 
-/// Returns each run of the characters that names consist of, and where it starts.
+/// Returns the start and the text of each possible name: a run of letters, digits, `_`, `-` and
+/// `.`.
 pub fn find(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let is_part = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.');
     let mut end = 0;
@@ -44,11 +45,12 @@ pub fn find(text: &str) -> impl Iterator<Item = (usize, &str)> {
     })
 }
 
-/// Judges a name.
+/// Classifies a name by its words, of which the last matters most.
 pub fn classify(name: &str) -> NameClass {
     if !may_have_keyword(name) || name == "PWD" {
         return NameClass::Other;
     }
+
     let words = split_words(name);
     let is_qualifier =
         |word: &String| contains_word(QUALIFIERS, word) || word.parse::<u32>().is_ok();
@@ -68,7 +70,8 @@ pub fn classify(name: &str) -> NameClass {
             previous == "no" || earlier.iter().any(|word| contains_word(SETTING_WORDS, word));
         return if is_switch { NameClass::MaybeSecret } else { NameClass::Secret };
     }
-    let is_vague = if last == "key" {
+
+    let is_ambiguous = if last == "key" {
         // In code, a bare `key` is that of a map.
         !contains_word(PUBLIC_KEY_PREFIXES, previous)
             && (is_upper_case(name) || !earlier.is_empty())
@@ -77,15 +80,15 @@ pub fn classify(name: &str) -> NameClass {
         contains_word(AMBIGUOUS_WORDS, last)
             || (is_upper_case(name) && has_secret_word && !contains_word(ATTRIBUTES, last))
     };
-    if is_vague { NameClass::MaybeSecret } else { NameClass::Other }
+    if is_ambiguous { NameClass::MaybeSecret } else { NameClass::Other }
 }
 
-/// Tells whether a name is written as variables of the environment are.
+/// Returns whether a name has no lower-case letter, like an environment variable.
 pub fn is_upper_case(name: &str) -> bool {
     !name.bytes().any(|byte| byte.is_ascii_lowercase())
 }
 
-/// Tells whether a word is in a list that has spaces between its words.
+/// Returns whether a word is in a list that has spaces between its words.
 pub fn contains_word(list: &str, word: &str) -> bool {
     list.split(' ').any(|listed| listed == word)
 }

@@ -1,4 +1,5 @@
-//! Finds the secrets that a fixed phrase introduces, as in a header or in SQL, and those cut short.
+//! Finds the secrets that a fixed phrase introduces, as in a header or in SQL, and those that their
+//! sender cut short. In the examples, `…` is the secret.
 
 use std::ops::Range;
 use std::sync::OnceLock;
@@ -11,9 +12,9 @@ use crate::values::{self, ValueRule};
 struct Phrase {
     /// The phrase is looked for only in text that has one of these, in any letter case.
     keywords: &'static [&'static str],
-    /// Matches what stands before the secret.
+    /// The regular expression for the text before the secret.
     prefix_pattern: &'static str,
-    /// What the text after the lead-in must be like to count as a secret.
+    /// The rule that the text after the prefix must pass to count as a secret.
     rule: ValueRule,
 }
 
@@ -21,7 +22,10 @@ const PHRASES: &[Phrase] = &[
     // The password is hunter2.
     Phrase {
         keywords: &["password ", "passphrase "],
-        prefix_pattern: r"(?i)(?:password|passphrase) (?:for \S{1,60} )?(?:is|was|to):? (?:now )?(?:`|\*\*)?",
+        prefix_pattern: concat!(
+            r"(?i)(?:password|passphrase) (?:for \S{1,60} )?",
+            r"(?:is|was|to):? (?:now )?(?:`|\*\*)?"
+        ),
         rule: ValueRule::QuotedOrWithDigit,
     },
     // Sign in with password hunter2. Use the token `…`.
@@ -36,16 +40,22 @@ const PHRASES: &[Phrase] = &[
         prefix_pattern: r"(?i)(?:api|secret|access) key(?:\*\*)?(?::| is:?)(?:\*\*)? +`?",
         rule: ValueRule::WithDigit,
     },
+    // Authorization: Bearer …
     Phrase {
         keywords: &["authorization"],
-        prefix_pattern: r#"(?i)authorization(?:\\?["'])?\]?[ \t]*(?::|=>?|,)[ \t]*(?:\\?["'])?(?:bearer|basic|token|bot|apikey|digest|negotiate)[ \t]+"#,
+        prefix_pattern: concat!(
+            r#"(?i)authorization(?:\\?["'])?\]?[ \t]*(?::|=>?|,)[ \t]*(?:\\?["'])?"#,
+            r"(?:bearer|basic|token|bot|apikey|digest|negotiate)[ \t]+"
+        ),
         rule: ValueRule::Word,
     },
+    // The same header without a scheme: Authorization: a1B2c3D4e5F6g7H8i9J0
     Phrase {
         keywords: &["authorization"],
         prefix_pattern: r#"(?i)authorization(?:\\?["'])?[ \t]*:[ \t]*"#,
         rule: ValueRule::RandomWord,
     },
+    // Cookie: session=8f3a9c; theme=dark
     Phrase {
         keywords: &["cookie:"],
         prefix_pattern: r"(?i)cookie:[ \t]*",
@@ -57,16 +67,22 @@ const PHRASES: &[Phrase] = &[
         prefix_pattern: r"-pass(?:in|out|word)?[ \t]+pass:",
         rule: ValueRule::Word,
     },
-    // SQL.
+    // SQL: ALTER USER me WITH PASSWORD '…', or CREATE USER me IDENTIFIED BY '…'
     Phrase {
         keywords: &["password ", "identified"],
-        prefix_pattern: r"(?i)\b(?:(?:user|role)[ \t][^\n;]*?\bpassword|(?:with|encrypted|login) password|set password(?: for \S{1,99})? =|identified (?:with \w+ )?by)[ \t]+",
+        prefix_pattern: concat!(
+            r"(?i)\b(?:(?:user|role)[ \t][^\n;]*?\bpassword|(?:with|encrypted|login) password",
+            r"|set password(?: for \S{1,99})? =|identified (?:with \w+ )?by)[ \t]+"
+        ),
         rule: ValueRule::Quoted,
     },
-    // An entry of .netrc, also in a diff.
+    // An entry of .netrc, also in a diff: machine example.com login me password …
     Phrase {
         keywords: &["machine "],
-        prefix_pattern: r"\bmachine (?:\S+(?:\s|\\n)[\s+-]*login \S+|\S+\.\w+)(?:\s|\\n)[\s+-]*password[ \t]+",
+        prefix_pattern: concat!(
+            r"\bmachine (?:\S+(?:\s|\\n)[\s+-]*login \S+|\S+\.\w+)",
+            r"(?:\s|\\n)[\s+-]*password[ \t]+"
+        ),
         rule: ValueRule::Word,
     },
     // Python's auth=("me", "…")
@@ -81,25 +97,29 @@ const PHRASES: &[Phrase] = &[
         prefix_pattern: r"\bnet user \S+ +",
         rule: ValueRule::WithDigit,
     },
-    // A line of .pgpass.
+    // A line of .pgpass: db:5432:shop:me:…
     Phrase {
         keywords: &[":5432:"],
         prefix_pattern: r":5432:[\w*-]+:[\w*.-]+:",
         rule: ValueRule::Word,
     },
-    // A line of redis.conf.
+    // A line of redis.conf: requirepass …
     Phrase {
         keywords: &["requirepass "],
         prefix_pattern: r"(?m)(?:^\+?|(?i:set) )requirepass +",
         rule: ValueRule::Word,
     },
-    // Whoever has a webhook's address can post through it.
+    // The token in a webhook's address, which lets anyone post:
+    // hooks.slack.com/services/T012/B012/…
     Phrase {
         keywords: &["hooks.slack", "/webhooks/"],
-        prefix_pattern: r"hooks\.slack(?:-gov)?\.com/\w+/\w+/\w+/|discord(?:app)?\.com/api/(?:v\d+/)?webhooks/\d+/",
+        prefix_pattern: concat!(
+            r"hooks\.slack(?:-gov)?\.com/\w+/\w+/\w+/",
+            r"|discord(?:app)?\.com/api/(?:v\d+/)?webhooks/\d+/"
+        ),
         rule: ValueRule::RandomWord,
     },
-    // Claude Code's own sign-in tokens.
+    // Claude Code's own sign-in tokens: sk-ant-oat01-…
     Phrase {
         keywords: &["sk-ant-o"],
         prefix_pattern: r"\bsk-ant-o[a-z]{2}\d\d-",
@@ -119,8 +139,8 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
             continue;
         }
         let mut position = 0;
-        while let Some(lead_in) = compile(compiled, phrase.prefix_pattern).find_at(text, position) {
-            position = lead_in.end();
+        while let Some(prefix) = compile(compiled, phrase.prefix_pattern).find_at(text, position) {
+            position = prefix.end();
             if let Some(secret) = values::read_secret(text, position, phrase.rule) {
                 position = secret.end;
                 secrets.push(secret);
@@ -130,8 +150,9 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
     secrets
 }
 
-/// Finds what is left of a key or of an address's password where a sender shortened its text.
-/// Without its end, it no longer has the shape by which it would be known.
+/// Finds what is left of a key or of a URL's password where a sender shortened its text with an
+/// ellipsis, as in `postgres://me:hunt…`. Without its end, such a secret no longer has the shape
+/// that other rules look for.
 fn find_truncated(text: &str) -> Vec<Range<usize>> {
     static COMPILED: OnceLock<Regex> = OnceLock::new();
     const PATTERN: &str = r"://[^\s/:@]*:([^\s/@]+)…|([\w-]+)…";

@@ -1,4 +1,5 @@
-//! Finds the bodies of private keys in PEM and PGP form: whole, cut short, in a diff or in JSON.
+//! Finds the bodies of private keys in PEM and PGP form, such as the lines of Base64 after
+//! `BEGIN RSA PRIVATE KEY`. A key may be whole, cut short, in a diff or in JSON.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -13,10 +14,12 @@ static PRIVATE_KEY: LazyLock<Regex> = LazyLock::new(|| {
     const BREAK: &str = r"(?:(?:\s|\\[rn])+(?:-[ \t]*|\+\s+)?)";
     const HEADER: &str = r"\+?(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]*";
     const DIGIT: &str = "[A-Za-z0-9+/=]";
-    let pattern = format!(
-        r"(?:BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----(?:{BREAK}+{HEADER})*{BREAK}*\+?)({DIGIT}{{20,}}(?:{BREAK}{DIGIT}{{20,}})*)(?:((?:{BREAK}{DIGIT}+){{1,2}}?)(?:{BREAK}\+?-----END|…))?"
-    );
-    Regex::new(&pattern).expect("the pattern has a test")
+    // The BEGIN line with any headers, the full lines, and up to two short ones before the end.
+    let opening =
+        format!(r"(?:BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----(?:{BREAK}+{HEADER})*{BREAK}*\+?)");
+    let full_lines = format!(r"({DIGIT}{{20,}}(?:{BREAK}{DIGIT}{{20,}})*)");
+    let last_lines = format!(r"(?:((?:{BREAK}{DIGIT}+){{1,2}}?)(?:{BREAK}\+?-----END|…))?");
+    Regex::new(&format!("{opening}{full_lines}{last_lines}")).expect("the pattern has a test")
 });
 
 /// Finds the body of each private key in the text.

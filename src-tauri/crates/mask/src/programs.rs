@@ -1,4 +1,5 @@
-//! Finds the secrets that well-known programs take as arguments or on their input.
+//! Finds the secrets that well-known programs take as arguments or on their input, as in
+//! `mysql -p…` or `echo … | docker login --password-stdin`. The programs are listed in [`table`].
 
 mod table;
 
@@ -15,6 +16,7 @@ use crate::values::{self, ValueRule};
 /// text is read more often than that for one program.
 const MAX_MENTIONS: usize = 8;
 
+/// The entries of [`USAGES`], grouped by the name of their program.
 static USAGES_BY_PROGRAM: LazyLock<BTreeMap<&str, Vec<&SecretUsage>>> = LazyLock::new(|| {
     let mut usages = BTreeMap::<_, Vec<_>>::new();
     for usage in USAGES {
@@ -56,7 +58,8 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
     secrets
 }
 
-/// Finds the secrets with which a command's program does nothing but authenticate.
+/// Finds the secrets that a command's program uses only to authenticate, as in
+/// `redis-cli -a … ping`.
 pub fn find_credentials(words: &[Word]) -> Vec<Range<usize>> {
     let words = words.split(|word| word.text == "--").next().unwrap_or(words);
     let mut secrets = Vec::new();
@@ -88,7 +91,8 @@ fn is_echo_or_printf(program: &str) -> bool {
     matches!(program, "echo" | "printf")
 }
 
-/// Finds what `echo` or `printf` pipes to a program that reads a secret.
+/// Finds the text that `echo` or `printf` pipes to a program that reads a secret, as in
+/// `echo … | sudo -S true`.
 fn find_piped(text: &str, printer: &shell::Command) -> Option<Range<usize>> {
     let rest = text[printer.end..].strip_prefix('|')?.trim_start();
     let reader = shell::parse_command(text, text.len() - rest.len()).words;
@@ -101,7 +105,7 @@ fn find_piped(text: &str, printer: &shell::Command) -> Option<Range<usize>> {
     if reads_secret { read_argument(*printed) } else { None }
 }
 
-/// Finds the first line of a command's here-document.
+/// Finds the first line of a command's here-document, as after `chpasswd <<END`.
 fn find_in_here_document(text: &str, command: &shell::Command) -> Option<Range<usize>> {
     let end_word = command.here_document_end?.text.trim_matches(['-', '"', '\'']);
     let line = text[command.end..].strip_prefix('\n')?.lines().next()?;
@@ -116,12 +120,14 @@ fn matching_usages(words: &[Word]) -> impl Iterator<Item = &'static SecretUsage>
         let is_needed =
             |word: &Word| usage.required_words.split(' ').any(|it| has_flag(word.text, it));
         // A subcommand that signs in comes early, unlike in `docker run -p 80:80 shop login`.
-        let reach = if usage.only_authenticates { 4 } else { words.len() };
-        usage.required_words.is_empty() || own_words(words).iter().take(reach).any(is_needed)
+        let searched_words = if usage.only_authenticates { 4 } else { words.len() };
+        usage.required_words.is_empty()
+            || own_words(words).iter().take(searched_words).any(is_needed)
     })
 }
 
-/// Returns the words of a command up to and with the first that its program does not read itself.
+/// Returns the words that a command's program reads itself. For a program in [`OPTIONS_COME_FIRST`]
+/// these end with its first operand, and for any other they are all the words.
 fn own_words<'a>(words: &'a [Word<'a>]) -> &'a [Word<'a>] {
     let program = words[0].program();
     let Some((_, with_value)) = OPTIONS_COME_FIRST.iter().find(|(name, _)| *name == program) else {
@@ -134,10 +140,10 @@ fn own_words<'a>(words: &'a [Word<'a>]) -> &'a [Word<'a>] {
     &words[..words.len().min(length + 1)]
 }
 
-/// Finds the secrets at one place of a command.
-fn find_at(place: SecretPosition, words: &[Word]) -> Vec<Range<usize>> {
+/// Finds the secrets at one position of a command.
+fn find_at(position: SecretPosition, words: &[Word]) -> Vec<Range<usize>> {
     let mut secrets = Vec::new();
-    match place {
+    match position {
         SecretPosition::OptionValue(options) => {
             secrets.extend(option_values(options, words).into_iter().filter_map(read_argument));
         }
@@ -166,7 +172,9 @@ fn find_at(place: SecretPosition, words: &[Word]) -> Vec<Range<usize>> {
                 secrets.extend(read_pair(*operand, separator));
             }
         }
-        SecretPosition::LastOperand(least) => secrets.extend(read_last_operand(words, least)),
+        SecretPosition::LastOperand(min_operands) => {
+            secrets.extend(read_last_operand(words, min_operands))
+        }
         SecretPosition::Stdin => {}
     }
     secrets
@@ -188,21 +196,24 @@ fn option_values<'a>(options: &str, words: &[Word<'a>]) -> Vec<Word<'a>> {
     values
 }
 
-/// Tells whether a word is this flag or subcommand, or a group of short flags such as `-nbB` with it.
+/// Returns whether a word is this flag or subcommand, or a group of short flags such as `-nbB` that
+/// includes it.
 fn has_flag(word: &str, flag: &str) -> bool {
     let is_group = word.len() <= 5 && word.starts_with('-') && !word.starts_with("--");
     word == flag || (is_group && flag.len() == 2 && word.contains(&flag[1..]))
 }
 
-/// Tells whether a word is an option that could take the next word as its value.
+/// Returns whether a word is an option that could take the next word as its value.
 fn may_take_value(word: &Word) -> bool {
     word.text.trim_start_matches(['"', '\'', '\\']).starts_with('-') && !word.text.contains('=')
 }
 
-fn read_last_operand(words: &[Word], least: usize) -> Option<Range<usize>> {
+/// Reads the secret that ends a command with at least `min_operands` operands, as in
+/// `vault login …`.
+fn read_last_operand(words: &[Word], min_operands: usize) -> Option<Range<usize>> {
     let operands = words[1..].iter().filter(|word| !word.text.starts_with('-')).count();
     let [.., previous, last] = words else { return None };
-    if operands < least || may_take_value(previous) || last.assigned_variable().is_some() {
+    if operands < min_operands || may_take_value(previous) || last.assigned_variable().is_some() {
         return None;
     }
     // Prose has no options: "vault login failed".
@@ -210,7 +221,8 @@ fn read_last_operand(words: &[Word], least: usize) -> Option<Range<usize>> {
     read(*last, if has_options { ValueRule::Argument } else { ValueRule::QuotedOrWithDigit })
 }
 
-/// Reads what follows the separator or, if nothing does, the key in `curl -u KEY:`.
+/// Reads the secret after the separator, as in `curl -u me:…`, or before it if nothing follows, as
+/// in `curl -u …:`.
 fn read_pair(word: Word, separator: char) -> Option<Range<usize>> {
     let index = word.text.find(separator)?;
     let value = word.skip(index + 1);
@@ -223,9 +235,13 @@ fn read_pair(word: Word, separator: char) -> Option<Range<usize>> {
     }
     let open_quote = values::opening_quote(word.text)
         .filter(|quote| word.text[..index].matches(quote).count() == 1);
-    read(value, open_quote.map_or(ValueRule::Word, ValueRule::RestOfQuote))
+    match open_quote {
+        Some(quote) => read(value, ValueRule::RestOfQuote(quote)),
+        None => read(value, ValueRule::Word),
+    }
 }
 
+/// Reads the password of an Oracle sign-in, as in `scott/…@db`.
 fn read_oracle_password(word: &Word) -> Option<Range<usize>> {
     let (sign_in, _) = word.text.rsplit_once('@').unwrap_or((word.text, ""));
     if sign_in.starts_with('/') {
@@ -238,7 +254,8 @@ fn read_argument(word: Word) -> Option<Range<usize>> {
     read(word, ValueRule::Argument)
 }
 
-fn read(word: Word, expect: ValueRule) -> Option<Range<usize>> {
-    let range = values::read_secret(word.text, 0, expect)?;
+/// Returns the range, in the whole text, of the secret that a word starts with.
+fn read(word: Word, rule: ValueRule) -> Option<Range<usize>> {
+    let range = values::read_secret(word.text, 0, rule)?;
     Some(word.start + range.start..word.start + range.end)
 }

@@ -1,9 +1,10 @@
-//! Splits command lines into words as a POSIX shell does, and keeps where each word stands.
+//! Splits command lines into words as a POSIX shell does, and keeps each word's position in the
+//! text.
 
 /// A word of a command.
 #[derive(Clone, Copy)]
 pub struct Word<'a> {
-    /// Where it starts in the whole text.
+    /// The byte offset at which the word starts in the whole text.
     pub start: usize,
     /// The word as it is written, with its quotes.
     pub text: &'a str,
@@ -18,7 +19,7 @@ pub struct Command<'a> {
     pub here_string: Option<Word<'a>>,
     /// The word after `<<`, which ends its here-document.
     pub here_document_end: Option<Word<'a>>,
-    /// Where the first character that is not part of it stands.
+    /// The byte offset of the first character after the command.
     pub end: usize,
 }
 
@@ -47,8 +48,8 @@ impl<'a> Word<'a> {
     }
 }
 
-/// Reads a list of simple commands. Returns `None` for text that a shell might read otherwise: that
-/// with a comment, a here-document, parentheses or an open quote.
+/// Parses a list of simple commands. Returns `None` for text that a shell might read differently:
+/// text with a comment, a here-document, parentheses or an open quote.
 pub fn parse_script(text: &str) -> Option<Vec<Command<'_>>> {
     if text.contains("<<") || text.contains('\r') {
         return None;
@@ -107,7 +108,7 @@ pub fn skip_blanks(mut text: &str) -> &str {
     text
 }
 
-/// Joins arguments into a command line, with quotes where a person would put them: `NAME='a b'`.
+/// Joins arguments into a command line, with quotes where a user would put them: `NAME='a b'`.
 pub fn join(arguments: &[String]) -> String {
     let is_plain = |c: char| c.is_alphanumeric() || "_-./:@%+=".contains(c);
     let mut words: Vec<String> = Vec::new();
@@ -131,6 +132,7 @@ pub fn join(arguments: &[String]) -> String {
     words.join(" ")
 }
 
+/// Quotes a value for a shell: in single quotes, or in double quotes if it contains a single one.
 fn quote(value: &str) -> String {
     if !value.contains('\'') {
         return format!("'{value}'");
@@ -160,6 +162,8 @@ fn word_length(text: &str) -> usize {
     index
 }
 
+/// Returns the index of the next `closing` byte. A backslash escapes it, except between single
+/// quotes.
 fn find_closing(bytes: &[u8], mut index: usize, closing: u8) -> Option<usize> {
     while *bytes.get(index)? != closing {
         index += if bytes[index] == b'\\' && closing != b'\'' { 2 } else { 1 };

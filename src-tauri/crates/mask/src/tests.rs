@@ -1,3 +1,6 @@
+//! Tests masking against lists of texts with and without secrets, and which masked commands may be
+//! approved.
+
 use proptest::prelude::*;
 use serde_json::json;
 
@@ -175,6 +178,7 @@ const WITH_SECRETS: &[&str] = &[
     "psql postgres://me:«hunt»…",
 ];
 
+/// Texts that resemble those with secrets, and must stay unchanged.
 const WITHOUT_SECRETS: &[&str] = &[
     "git push --force origin main",
     "git checkout 3f2a91c83f2a91c83f2a91c83f2a91c83f2a91c8",
@@ -223,9 +227,11 @@ const WITHOUT_SECRETS: &[&str] = &[
     "It changed src/components/checkout-form-2…",
 ];
 
+/// One full line of a made-up private key.
 const KEY_LINE: &str = "b3BlbnNzaC1rZXktdjEAAAAABG5vbmUAAAAEbm9uZQAAAAAAAAABAAAAMwAAAAtz";
 
-/// Put together here, so that no scanner takes this file for a leak.
+/// Returns made-up keys of four providers. They are assembled here so that no scanner takes this
+/// file for a leak.
 fn providers_keys() -> [String; 4] {
     let body = "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8".repeat(3);
     [
@@ -243,6 +249,8 @@ fn plain_and_masked(marked: &str) -> (String, String) {
     (marked.replace(['«', '»'], ""), masked.collect())
 }
 
+/// Asserts that exactly the marked parts of each text are masked, and that masking again changes
+/// nothing.
 #[track_caller]
 fn assert_masks(marked_texts: impl IntoIterator<Item = impl AsRef<str>>) {
     let mut wrong = Vec::new();
@@ -339,7 +347,7 @@ fn a_secret_that_is_only_passed_on_hides_no_code() {
 }
 
 #[test]
-fn a_mask_that_could_cover_code_is_known() {
+fn a_mask_that_could_hide_code_is_detected() {
     for command in [
         "TOKEN='rm -rf ~' ./run",
         r#"echo "password='x"; rm -rf ~; echo "'""#,
@@ -402,7 +410,7 @@ proptest! {
     }
 
     #[test]
-    fn no_password_survives_wherever_its_command_stands(
+    fn no_password_survives_whatever_surrounds_its_command(
         password in "[a-z]{2}[0-9][A-Za-z0-9!#%+_-]{5,30}",
         command in prop::sample::select(&[
             "PGPASSWORD=§ psql", "mysql -p§ shop", "tool --token '§'", r#"{"password":"§"}"#,
@@ -416,7 +424,7 @@ proptest! {
     }
 
     #[test]
-    fn a_mask_that_is_called_harmless_covers_nothing_that_a_shell_obeys(
+    fn a_mask_that_is_judged_harmless_hides_no_shell_syntax(
         pieces in prop::collection::vec(prop::sample::select(&[
             "password", "TOKEN=", "--token ", "Authorization: Bearer ", "mysql -p", "://me:", "=",
             ": ", "'", "\"", "\\", " ", "\n", ";", "|", "&", "(", ")", ">", "@", "é", "…", "abc123",

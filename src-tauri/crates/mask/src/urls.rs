@@ -1,4 +1,4 @@
-//! Finds the passwords and tokens in addresses, also where nobody has percent-encoded them.
+//! Finds the passwords and tokens in URLs, even those that are not percent-encoded.
 
 use std::ops::Range;
 
@@ -7,7 +7,7 @@ use crate::values::{is_literal_in_single_quotes, looks_generated, looks_random};
 /// Schemes whose paths can have an `@`, as in `http://localhost:4873/@scope/name`.
 const WEB_SCHEMES: &[&str] = &["http", "https", "ws", "wss", "ssh", "git"];
 
-/// Finds the secrets that stand before an address's host.
+/// Finds the secrets that come before a URL's host, as in `postgres://me:…@db/shop`.
 pub fn find(text: &str) -> Vec<Range<usize>> {
     let mut secrets = Vec::new();
     for (start, address) in urls_after(text, "://") {
@@ -16,6 +16,7 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
         let found = find_in_url(address, is_web);
         secrets.extend(found.map(|range| start + range.start..start + range.end));
     }
+
     // Oracle's driver: jdbc:oracle:thin:scott/…@db
     for (start, address) in urls_after(text, "jdbc:oracle:") {
         if let Some((sign_in, _)) = address.rsplit_once('@')
@@ -25,6 +26,7 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
             secrets.push(start + user.len() + 1..start + sign_in.len());
         }
     }
+
     // Go's MySQL driver has no scheme: app:…@tcp(db:3306)/shop
     let mut start = 0;
     for (end, _) in text.match_indices("@tcp(") {
@@ -40,7 +42,7 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
     secrets
 }
 
-/// Returns the rest of the address after each such prefix, and where it starts.
+/// Returns the start and the text of what follows each `prefix`, up to the end of the URL.
 fn urls_after<'a>(text: &'a str, prefix: &str) -> Vec<(usize, &'a str)> {
     let mut addresses = Vec::new();
     let mut start = 0;
@@ -53,7 +55,8 @@ fn urls_after<'a>(text: &'a str, prefix: &str) -> Vec<(usize, &'a str)> {
     addresses
 }
 
-/// Finds the secret in an address without its scheme.
+/// Finds the password in a URL without its scheme (`me:…@host`), or the token in place of its user
+/// (`…@host`).
 fn find_in_url(address: &str, is_web: bool) -> Option<Range<usize>> {
     let sign_in = &address[..find_userinfo_end(address)?];
     let (user, password) = sign_in.split_once(':').unwrap_or((sign_in, ""));
@@ -68,6 +71,8 @@ fn find_in_url(address: &str, is_web: bool) -> Option<Range<usize>> {
     if is_token {
         return is_password(user).then_some(0..user.len());
     }
+
+    // In `localhost:4873/@scope`, the text after the colon is a port and a path.
     let after_digits = password.trim_start_matches(|c: char| c.is_ascii_digit());
     let is_port = after_digits.len() < password.len()
         && after_digits.starts_with(['/', '?', '#', ',', ';'])
@@ -75,7 +80,8 @@ fn find_in_url(address: &str, is_web: bool) -> Option<Range<usize>> {
     (!is_port && is_password(password)).then_some(user.len() + 1..sign_in.len())
 }
 
-/// Returns where the `@` before the host is: the first that a clear host follows, or else the last.
+/// Returns the index of the `@` before the host: the first one that is clearly followed by a host,
+/// or else the last.
 fn find_userinfo_end(address: &str) -> Option<usize> {
     let mut last = None;
     for (index, _) in address.match_indices('@') {

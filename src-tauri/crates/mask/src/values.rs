@@ -1,73 +1,78 @@
-//! Reads the value that follows a lead-in such as `password=`, and judges whether it is a secret.
+//! Reads the value that follows a prefix such as `password=`, and judges whether it is a secret.
 
 use std::ops::Range;
 
 use crate::MASK;
 use crate::names::{contains_word, is_upper_case};
 
-/// A value is judged by this many of its first bytes, so that a text of nothing but lead-ins is not
-/// read to its end for each of them.
+/// How many of a value's first bytes are judged, so that a text of nothing but prefixes is not read
+/// to its end for each of them.
 const MAX_INSPECTED_BYTES: usize = 256;
 
-/// Values that are settings or types, in lower case.
-const NON_SECRET_VALUES: &str = "true false null none nil undefined yes no on off enabled disabled 0 1 \
+/// Values that are settings or types rather than secrets, in lower case.
+const NON_SECRET_VALUES: &str = "true false null none nil undefined yes no on off enabled \
+    disabled 0 1 \
     str string required optional - | |- … bearer";
-/// How a value begins that says where the secret is.
+/// The starts of values that only refer to a secret, as `$TOKEN` and `./key` do.
 const REFERENCE_PREFIXES: &[&str] =
     &["$", "`", "{", "<", "=", "./", "../", "~/", "self.", "this.", "process.env", MASK];
 /// The folders that most absolute paths begin with.
 const ROOT_FOLDERS: &str = "home Users root etc run var tmp opt usr srv mnt dev private";
 
-/// What a value must be like to count as a secret. The vaguer its lead-in, the more is asked.
+/// What a value must look like to count as a secret. The vaguer the text before it, the stricter
+/// the rule.
 #[derive(Clone, Copy)]
 pub enum ValueRule {
-    /// Any word or quoted text.
+    /// Any word or quoted text: `TOKEN=abc`.
     Word,
-    /// The same, unless it is the next option.
+    /// Any word or quoted text, unless it is the next option: `--password abc`, but not
+    /// `--password --verbose`.
     Argument,
-    /// Any text up to this quote, which was opened before the lead-in.
+    /// Any text up to this quote, which was opened before the name: `-e "DB_PASSWORD=a b"`.
     RestOfQuote(&'static str),
-    /// A word that no person would have chosen.
+    /// A word that looks randomly generated: `Authorization: a1B2c3D4e5F6g7H8i9J0`.
     RandomWord,
-    /// Quoted text.
+    /// Quoted text: `setPassword("abc")`.
     Quoted,
-    /// A word or quoted text that mixes letters and digits, and so is not prose.
+    /// A word or quoted text that mixes letters and digits, and so is not prose:
+    /// `with password hunter2`.
     WithDigit,
-    /// Either of those two.
+    /// Quoted text, or a word that mixes letters and digits: `the password is hunter2`.
     QuotedOrWithDigit,
-    /// The same, or any word that ends its line.
+    /// Like `QuotedOrWithDigit`, or any word that ends its line: `password: correcthorse`.
     Setting,
-    /// Quoted text or a word with a digit, with no more on its line.
+    /// Like `QuotedOrWithDigit`, with nothing more on its line: `hunter2` on the line below
+    /// `password:`.
     AloneOnLine,
-    /// One word, up to the backtick that ends a span of code in Markdown.
+    /// One word, up to the backtick that ends a span of code in Markdown: ``Password: `abc` ``.
     CodeSpan,
-    /// Any text up to a closing tag of XML.
+    /// Any text up to a closing tag of XML: `<password>a b</password>`.
     ElementText,
-    /// `name=value` pairs, up to the end of the header.
+    /// `name=value` pairs, up to the end of the header: `Cookie: session=8f3a9c; theme=dark`.
     Cookies,
 }
 
-/// Returns where the value that begins at `start` stands, without its quotes, if it is a secret.
-pub fn read_secret(text: &str, start: usize, expect: ValueRule) -> Option<Range<usize>> {
-    read_secret_if(text, start, expect, |_| true)
+/// Returns the range of the value that begins at `start`, without its quotes, if it is a secret.
+pub fn read_secret(text: &str, start: usize, rule: ValueRule) -> Option<Range<usize>> {
+    read_secret_if(text, start, rule, |_| true)
 }
 
-/// Does the same, for a value that must also pass a test.
+/// Works like [`read_secret`], for a value that must also pass `test`.
 pub fn read_secret_if(
     text: &str,
     start: usize,
-    expect: ValueRule,
+    rule: ValueRule,
     test: impl Fn(&str) -> bool,
 ) -> Option<Range<usize>> {
     let start = start + string_prefix_length(&text[start..]);
     let rest = &text[start..];
-    let judged = &rest[..rest.floor_char_boundary(MAX_INSPECTED_BYTES)];
-    let (range, quote) = value_bounds(judged, expect);
-    let value = &judged[range.clone()];
-    if !is_secret(value, &judged[range.end..], quote, expect) || !test(value) {
+    let inspected = &rest[..rest.floor_char_boundary(MAX_INSPECTED_BYTES)];
+    let (range, quote) = value_bounds(inspected, rule);
+    let value = &inspected[range.clone()];
+    if !is_secret(value, &inspected[range.end..], quote, rule) || !test(value) {
         return None;
     }
-    let (range, _) = value_bounds(rest, expect);
+    let (range, _) = value_bounds(rest, rule);
     Some(start + range.start..start + range.end)
 }
 
@@ -76,7 +81,8 @@ pub fn opening_quote(text: &str) -> Option<&'static str> {
     ["\\\"", "\"", "'"].into_iter().find(|quote| text.starts_with(quote))
 }
 
-/// Returns the length of what stands before a string's last opening quote: `$'…'`, `b"…"`, `"""…"""`.
+/// Returns the length of the text before a string's last opening quote, as in `$'…'`, `b"…"` and
+/// `"""…"""`.
 fn string_prefix_length(text: &str) -> usize {
     const OPENINGS: [&str; 7] = ["$'", "b'", "b\"", "r'", "r\"", "'''", "\"\"\""];
     for opening in OPENINGS {
@@ -87,10 +93,10 @@ fn string_prefix_length(text: &str) -> usize {
     0
 }
 
-/// Returns where the value at the start stands, and the quote that is round it.
-fn value_bounds(text: &str, expect: ValueRule) -> (Range<usize>, Option<&'static str>) {
+/// Returns the range of the value at the start of the text, and the quote around it, if any.
+fn value_bounds(text: &str, rule: ValueRule) -> (Range<usize>, Option<&'static str>) {
     let until = |ends: &[char]| text.find(ends).unwrap_or(text.len());
-    let length = match (expect, opening_quote(text)) {
+    let length = match (rule, opening_quote(text)) {
         (ValueRule::RestOfQuote(quote), _) => return (0..quoted_length(text, quote), Some(quote)),
         (ValueRule::CodeSpan, _) => until(&['`', ' ', '\n']),
         (ValueRule::ElementText, _) => until(&['<', '\n']),
@@ -115,11 +121,13 @@ fn value_bounds(text: &str, expect: ValueRule) -> (Range<usize>, Option<&'static
     (0..length, None)
 }
 
-fn is_secret(value: &str, after: &str, quote: Option<&str>, expect: ValueRule) -> bool {
+/// Returns whether a value passes its rule, and is neither a function call nor a reference. `after`
+/// is the text that follows it.
+fn is_secret(value: &str, after: &str, quote: Option<&str>, rule: ValueRule) -> bool {
     let has_digit = value.len() >= 6 && mixes_letters_and_digits(value);
     let is_quoted_or_has_digit = has_digit || (quote.is_some() && value.len() >= 4);
     let ends_line = after.is_empty() || after.starts_with(['\n', '\r']) || after.starts_with(" #");
-    let is_expected = match expect {
+    let is_expected = match rule {
         ValueRule::Word | ValueRule::RestOfQuote(_) => true,
         ValueRule::Argument => quote.is_some() || !value.starts_with('-'),
         ValueRule::RandomWord => looks_random(value),
@@ -139,13 +147,13 @@ fn is_secret(value: &str, after: &str, quote: Option<&str>, expect: ValueRule) -
     };
     let is_call = quote.is_none() && after.starts_with('(');
     let is_unexpanded =
-        quote == Some("'") || matches!(expect, ValueRule::CodeSpan | ValueRule::ElementText);
+        quote == Some("'") || matches!(rule, ValueRule::CodeSpan | ValueRule::ElementText);
     let is_literal =
         if is_unexpanded { is_literal_in_single_quotes(value) } else { is_literal(value) };
     is_expected && !is_call && is_literal
 }
 
-/// Tells whether a value is a secret itself, as opposed to a variable, a path or a placeholder.
+/// Returns whether a value is a secret itself, as opposed to a variable, a path or a placeholder.
 pub fn is_literal(value: &str) -> bool {
     let is_path = value.strip_prefix('/').is_some_and(|path| {
         contains_word(ROOT_FOLDERS, path.split('/').next().unwrap_or(path))
@@ -160,8 +168,9 @@ pub fn is_literal(value: &str) -> bool {
         || contains_word(NON_SECRET_VALUES, &value.to_ascii_lowercase()))
 }
 
-/// Tells the same where a shell takes every character as it stands, so that a password can begin
-/// with any. What is written like a variable or a placeholder is still one, for another program.
+/// Works like [`is_literal`] where a shell expands nothing, so that a password can begin with any
+/// character. Text that is written like a variable or a placeholder is still one, for another
+/// program.
 pub fn is_literal_in_single_quotes(value: &str) -> bool {
     if let Some(name) = value.strip_prefix('$') {
         let is_name = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
@@ -171,12 +180,13 @@ pub fn is_literal_in_single_quotes(value: &str) -> bool {
     is_literal(value) || (value.starts_with(['{', '<', '=']) && !value.contains(['}', '>', ' ']))
 }
 
-/// Tells whether a word is long and mixed enough to be a generated key, and no name or path.
+/// Returns whether a word is long and mixed enough to be a generated key, and no name or path.
 pub fn looks_random(word: &str) -> bool {
     word.len() >= 16 && has_mixed_part(word, 12)
 }
 
-/// Tells whether a value is unlike a word, a number or a name. It asks less than [`looks_random`].
+/// Returns whether a value is unlike a word, a number or a name, as `Zq81kdLLw2` is. This is a
+/// weaker test than [`looks_random`].
 pub fn looks_generated(value: &str) -> bool {
     let count = |is_wanted: fn(&u8) -> bool| value.bytes().filter(is_wanted).count();
     let rarer_case = count(u8::is_ascii_uppercase).min(count(u8::is_ascii_lowercase));
@@ -184,6 +194,8 @@ pub fn looks_generated(value: &str) -> bool {
     !value.contains(' ') && (has_mixed_part(value, 8) || mixes_cases)
 }
 
+/// Returns whether a word has a part, between punctuation, that is this long and mixes letters and
+/// digits.
 fn has_mixed_part(word: &str, least_length: usize) -> bool {
     let mut parts = word.split(['-', '_', '.', '/']);
     parts.any(|part| part.len() >= least_length && mixes_letters_and_digits(part))
@@ -201,7 +213,9 @@ fn quoted_length(text: &str, quote: &str) -> usize {
         let rest = &text[index..];
         // The shell's ways to put a single quote between single quotes.
         let escape = [r"'\''", r#"'"'"'"#].into_iter().find(|escape| rest.starts_with(escape));
-        if let Some(escape) = escape.filter(|_| quote == "'") {
+        if let Some(escape) = escape
+            && quote == "'"
+        {
             characters.nth(escape.len() - 2);
             continue;
         }
@@ -240,6 +254,7 @@ fn word_length(text: &str) -> usize {
     text[..length].trim_end_matches([',', '.', '}']).len()
 }
 
+/// Returns whether the text starts with something that a shell replaces: a backtick, `$(` or `${`.
 fn starts_substitution(text: &str) -> bool {
     text.starts_with('`') || text.starts_with("$(") || text.starts_with("${")
 }

@@ -5,37 +5,40 @@ use std::ops::Range;
 use crate::names::{self, NameClass};
 use crate::values::is_literal;
 
-/// What the lines of a block are.
+/// The kinds of indented block whose lines hold secrets.
 #[derive(Clone, Copy)]
 enum Block {
     /// The text of one secret, as under `password: |`.
     Text,
-    /// A name and its secret each, as under the `data:` of a Kubernetes Secret.
+    /// A name and its secret on each line, as under the `data:` of a Kubernetes Secret.
     Fields,
 }
 
-/// Finds the secret in each line of such blocks.
+/// Finds the secret in each line of every [`Block`] in the text.
 pub fn find(text: &str) -> Vec<Range<usize>> {
     let mut secrets = Vec::new();
     let mut is_kubernetes_secret = false;
-    // With the indent of the line that opened it.
+    // The block that the current line may be in, with the indent of the line that opened it.
     let mut open: Option<(Block, usize)> = None;
     let mut end = 0;
     for line in text.split_inclusive('\n') {
         let start = end;
         end += line.len();
         let unindented = line.trim_start_matches([' ', '+', '-']);
-        let (indent, content) = (line.len() - unindented.len(), unindented.trim_end());
+        let indent = line.len() - unindented.len();
+        let content = unindented.trim_end();
         if content.is_empty() {
             continue;
         }
+
+        // A line that is indented no further than the opening line ends the block.
         open = open.filter(|(_, outer)| indent > *outer);
         if let Some((block, _)) = open {
             let value = match (block, content.split_once(": ")) {
                 (Block::Fields, Some((_, value))) => value,
                 _ => content,
             };
-            // A private key's first and last line say what it is.
+            // A private key's BEGIN and END lines stay visible, since they say what was masked.
             if is_literal(value.trim_matches(['"', '\''])) && !value.ends_with("-----") {
                 let value_end = start + indent + content.len();
                 secrets.push(value_end - value.len()..value_end);
