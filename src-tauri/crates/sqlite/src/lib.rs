@@ -1,7 +1,7 @@
-//! What the broker's database and the index of usage share: creating the file, noticing that it
-//! was cut short, and rescuing the rows of a damaged one.
+//! File handling that the broker's database and the usage database share: creating the file,
+//! noticing that it was cut short, and rescuing the rows of a damaged one.
 //!
-//! This crate knows neither database's tables.
+//! This crate knows neither database's tables, and never writes to a damaged file.
 
 mod rescue;
 
@@ -16,16 +16,17 @@ use rusqlite::Connection;
 /// rest is for the names of backups and journals.
 const MAX_FOLDER_BYTES: usize = 470;
 
-/// Creates a database for its owner alone, unless the file exists.
+/// Creates a database that only its owner can read, unless the file exists.
 ///
-/// It gets its name only once it has a first page, so that an empty file always means damage.
+/// The file gets its name only once it has a first page, so that an empty file always means damage.
 pub fn create_if_missing(path: &Path) -> Result<(), FileError> {
     check_folder_length(path).file_context("open", path)?;
     if path.exists() {
         return Ok(());
     }
     if fs::metadata(damage::sidecar_path(path, "-wal")).is_ok_and(|log| log.len() > 0) {
-        // The log has lost its database. An empty one stands for that, to be set aside with it.
+        // The write-ahead log exists without its database. An empty file marks that as damage, so
+        // that the two are set aside together.
         return private::open_options()
             .write(true)
             .open(path)
@@ -45,21 +46,25 @@ pub fn create_if_missing(path: &Path) -> Result<(), FileError> {
     create().file_context("create", path)
 }
 
-/// Tells whether the file ends inside a page. SQLite itself notices only whole missing pages.
+/// Returns whether the file ends inside a page. SQLite itself notices only whole missing pages.
 pub fn has_partial_last_page(db: &Connection, path: &Path) -> rusqlite::Result<bool> {
     let page_bytes: u32 = db.pragma_query_value(None, "page_size", |row| row.get(0))?;
     Ok(fs::metadata(path).is_ok_and(|file| !file.len().is_multiple_of(page_bytes.into())))
 }
 
-/// Reads the whole database, and returns the first fault in it.
+/// Checks the whole database, and returns SQLite's description of the first fault, if any.
 pub fn first_integrity_error(db: &Connection) -> rusqlite::Result<Option<String>> {
     let verdict: String = db.query_one("PRAGMA integrity_check(1)", [], |row| row.get(0))?;
     Ok((verdict != "ok").then_some(verdict))
 }
 
-/// Names the cause for which SQLite would say only that it is unable to open the file.
+/// Refuses a folder whose path is too long. SQLite itself would say only that it is unable to open
+/// the file.
 fn check_folder_length(database: &Path) -> io::Result<()> {
-    let Some(folder) = database.parent().filter(|_| cfg!(unix)) else { return Ok(()) };
+    if !cfg!(unix) {
+        return Ok(());
+    }
+    let Some(folder) = database.parent() else { return Ok(()) };
     // SQLite counts the path with its links resolved.
     let length = fs::canonicalize(folder)?.as_os_str().len();
     if length <= MAX_FOLDER_BYTES {

@@ -1,7 +1,8 @@
-//! Copying the rows that can still be read out of a damaged database.
+//! Copies the rows that can still be read out of a damaged database.
 //!
-//! A scan fails at the first bad page, but a seek passes only the pages above its row. So after a
-//! failure the copy seeks to ever later rowids until one can be read, and goes on from there.
+//! A scan fails at the first bad page, but a seek reads only the pages above its row in the B-tree.
+//! So after a failure the copy seeks to ever later rowids until one can be read, and continues from
+//! there.
 
 use std::path::Path;
 
@@ -27,8 +28,8 @@ pub fn open_damaged(path: &Path) -> Option<(Connection, u32)> {
     Some((db, version))
 }
 
-/// Copies a table's readable rows into the same table of a new database, and tells whether those
-/// were all of its rows.
+/// Copies a table's readable rows into the same table of a new database. Returns whether every row
+/// was copied.
 pub fn copy_readable_rows(old: &Connection, new: &mut Connection, table: &str) -> bool {
     try_copy(old, new, table).unwrap_or(false)
 }
@@ -36,11 +37,12 @@ pub fn copy_readable_rows(old: &Connection, new: &mut Connection, table: &str) -
 fn try_copy(old: &Connection, new: &mut Connection, table: &str) -> Result<bool> {
     let transaction = new.transaction()?;
     let columns = transaction.prepare(&format!("SELECT * FROM {table}"))?.column_count();
-    let places = vec!["?"; columns].join(", ");
+    let placeholders = vec!["?"; columns].join(", ");
     // One scan can overlap another, and a row that is there already is ignored.
-    let sql = format!("INSERT INTO {table} VALUES ({places}) ON CONFLICT DO NOTHING");
+    let sql = format!("INSERT INTO {table} VALUES ({placeholders}) ON CONFLICT DO NOTHING");
     let insert = transaction.prepare(&sql)?;
     let mut copier = Copier { insert, is_complete: true };
+
     let sql = "SELECT wr FROM pragma_table_list(?)";
     let lacks_rowid: bool = transaction.query_one(sql, [table], |row| row.get(0))?;
     if lacks_rowid {
@@ -54,6 +56,7 @@ fn try_copy(old: &Connection, new: &mut Connection, table: &str) -> Result<bool>
     Ok(is_whole)
 }
 
+/// Returns the names of the columns in a table's primary key, in order.
 fn primary_key(db: &Connection, table: &str) -> Result<Vec<String>> {
     let mut select = db.prepare("SELECT name FROM pragma_table_info(?) WHERE pk ORDER BY pk")?;
     select.query_map([table], |row| row.get(0))?.collect()
@@ -62,6 +65,7 @@ fn primary_key(db: &Connection, table: &str) -> Result<Vec<String>> {
 /// Copies one table. Its queries select a rowid, and then the table's columns.
 struct Copier<'a> {
     insert: Statement<'a>,
+    /// Whether no row is known to be lost so far.
     is_complete: bool,
 }
 
@@ -72,6 +76,7 @@ struct ScanResult {
 }
 
 impl Copier<'_> {
+    /// Copies a table in the order of its rowids, and seeks past each stretch of damage.
     fn copy_by_rowid(&mut self, old: &Connection, table: &str) -> Result<()> {
         let select =
             format!("SELECT rowid, * FROM {table} NOT INDEXED WHERE rowid BETWEEN ? AND ?");
@@ -92,6 +97,8 @@ impl Copier<'_> {
                 if scan.reached_end {
                     break;
                 }
+
+                // The scan failed. Seek further ahead the longer the damage has lasted.
                 from = from.max(scan.last_rowid.unwrap_or(from));
                 if from >= last {
                     break;
@@ -134,6 +141,7 @@ impl Copier<'_> {
         ScanResult { last_rowid, reached_end }
     }
 
+    /// Inserts a row into the new table, without the rowid in its first column.
     fn copy_row(&mut self, row: &Row<'_>) -> Result<()> {
         let mut values = Vec::new();
         for column in 1..=self.insert.parameter_count() {
@@ -160,8 +168,9 @@ mod tests {
     const TEXT_BYTES: usize = 400;
     const ROWS_PER_PAGE: i64 = 10;
 
-    /// Fills a table, zeroes the page of each row in `spoiled`, and returns how many are rescued.
-    fn count_rescued_rows(schema: &str, key_of: fn(i64) -> i64, spoiled: &[i64]) -> i64 {
+    /// Fills a table, zeroes the page of each of the `damaged_rows`, and returns how many rows are
+    /// rescued.
+    fn count_rescued_rows(schema: &str, key_of: fn(i64) -> i64, damaged_rows: &[i64]) -> i64 {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("old.db");
         let text_of = |row: i64| format!("<row {row}>{:TEXT_BYTES$}", "");
@@ -175,7 +184,7 @@ mod tests {
         drop(db);
 
         let mut bytes = fs::read(&path).unwrap();
-        for row in spoiled {
+        for row in damaged_rows {
             let text = text_of(*row);
             let start = bytes.windows(text.len()).position(|it| it == text.as_bytes()).unwrap();
             bytes[start / PAGE_BYTES * PAGE_BYTES..][..PAGE_BYTES].fill(0);
@@ -185,7 +194,7 @@ mod tests {
         let mut new = Connection::open_in_memory().unwrap();
         new.execute_batch(schema).unwrap();
         let is_whole = copy_readable_rows(&open_damaged(&path).unwrap().0, &mut new, "t");
-        assert_eq!(is_whole, spoiled.is_empty());
+        assert_eq!(is_whole, damaged_rows.is_empty());
         new.query_one("SELECT count(*) FROM t", [], |row| row.get(0)).unwrap()
     }
 
@@ -195,9 +204,12 @@ mod tests {
         let counted: fn(i64) -> i64 = |row| row + 1;
         let spread: fn(i64) -> i64 = |row| (row - ROWS / 2) * (i64::MAX / ROWS);
         for key_of in [counted, spread] {
-            for spoiled in [&[][..], &[0], &[ROWS - 1], &[0, 100, 130, ROWS - 1]] {
-                let lost = ROWS - count_rescued_rows(schema, key_of, spoiled);
-                assert!(lost <= ROWS_PER_PAGE * spoiled.len() as i64, "{spoiled:?}: {lost}");
+            for damaged_rows in [&[][..], &[0], &[ROWS - 1], &[0, 100, 130, ROWS - 1]] {
+                let lost = ROWS - count_rescued_rows(schema, key_of, damaged_rows);
+                assert!(
+                    lost <= ROWS_PER_PAGE * damaged_rows.len() as i64,
+                    "{damaged_rows:?}: {lost}"
+                );
             }
         }
     }

@@ -1,3 +1,8 @@
+//! Queries for agents, the sessions of coding agents that the broker knows.
+//!
+//! The table `agent_keys` indexes each live agent by the keys of its identity, so that a report can
+//! be matched to its agent.
+
 use std::collections::HashMap;
 
 use agentnotify_model::Timestamp;
@@ -8,6 +13,7 @@ use crate::queries::{Db, Result};
 use crate::rows;
 
 impl Db<'_> {
+    /// Inserts or updates an agent, and brings its identity keys up to date.
     pub fn save_agent(self, agent: &Agent) -> Result<()> {
         let id = agent.id.as_str();
         self.execute(
@@ -17,8 +23,13 @@ impl Db<'_> {
         )?;
         let keys =
             rows::to_json(&agent.live_identity().map(Identity::match_keys).unwrap_or_default())?;
-        // Written so that an unchanged key dirties no page.
-        self.execute("DELETE FROM agent_keys WHERE agent_id = ?1 AND key NOT IN (SELECT value FROM json_each(?2))", [id, &keys])?;
+        // Only stale keys are deleted and only new ones inserted, so that an unchanged key dirties
+        // no page.
+        self.execute(
+            "DELETE FROM agent_keys WHERE agent_id = ?1 AND key NOT IN (SELECT value \
+            FROM json_each(?2))",
+            [id, &keys],
+        )?;
         self.execute(
             "INSERT OR IGNORE INTO agent_keys SELECT value, ?1 FROM json_each(?2)",
             [id, &keys],
@@ -26,11 +37,12 @@ impl Db<'_> {
         .map(drop)
     }
 
+    /// Returns the agent with this id, whether live or offline.
     pub fn agent(self, id: &AgentId) -> Result<Option<Agent>> {
         Ok(self.query_documents("SELECT body FROM agents WHERE id = ?", [id.as_str()])?.pop())
     }
 
-    /// The live sessions that share a key with this identity, oldest first.
+    /// Returns the live agents that share a key with this identity, oldest first.
     pub fn agents_matching(self, identity: &Identity) -> Result<Vec<Agent>> {
         self.query_documents(
             "SELECT body FROM agents WHERE id IN (
@@ -40,7 +52,7 @@ impl Db<'_> {
         )
     }
 
-    /// Oldest first.
+    /// Returns the live agents, and the offline ones too if `with_offline`, oldest first.
     pub fn agents(self, with_offline: bool) -> Result<Vec<Agent>> {
         self.query_documents(
             "SELECT body FROM agents WHERE ? OR offline_since IS NULL ORDER BY sequence",
@@ -48,25 +60,30 @@ impl Db<'_> {
         )
     }
 
+    /// Counts the agents that are not offline.
     pub fn count_live_agents(self) -> Result<u32> {
         let sql = "SELECT count(*) FROM agents WHERE offline_since IS NULL";
         Ok(self.0.prepare_cached(sql)?.query_one([], |row| row.get(0))?)
     }
 
+    /// Deletes an agent and its identity keys.
     pub fn delete_agent(self, id: &AgentId) -> Result<()> {
         self.execute("DELETE FROM agent_keys WHERE agent_id = ?", [id.as_str()])?;
         self.execute("DELETE FROM agents WHERE id = ?", [id.as_str()]).map(drop)
     }
 
+    /// Deletes the agents that went offline before this time, and returns how many.
     pub fn prune_agents(self, offline_before: Timestamp) -> Result<usize> {
         self.execute("DELETE FROM agents WHERE offline_since < ?", [offline_before.as_micros()])
     }
 
-    /// For each agent that has an open wait which it sent through the API, when the oldest began.
+    /// Returns when each agent's oldest open wait began. A wait here is an active notification that
+    /// was sent through the API, needs attention and is not an error.
     pub fn oldest_api_wait_by_agent(self) -> Result<HashMap<AgentId, Timestamp>> {
         let mut statement = self.0.prepare_cached(
             "SELECT agent_id, min(created_at) FROM notifications INDEXED BY active_by_agent
-             WHERE status = 'active' AND agent_id IS NOT NULL AND scope = 'api' AND needs_attention AND type <> 'error'
+             WHERE status = 'active' AND agent_id IS NOT NULL AND scope = 'api' \
+             AND needs_attention AND type <> 'error'
              GROUP BY agent_id",
         )?;
         let found = statement.query_map([], |row| {

@@ -19,9 +19,10 @@ use crate::queries::Result;
 /// The first format whose history is stored with its secrets masked.
 pub const FIRST_MASKED_FORMAT: usize = 8;
 
-/// Empties the write-ahead log after a question has given up its secrets.
+/// Empties the write-ahead log after a question's unmasked text has been replaced or deleted.
 ///
-/// `secure_delete` overwrites them in the page, but the log keeps the page's earlier versions.
+/// `secure_delete` overwrites the secrets in the page, but the log keeps the page's earlier
+/// versions.
 pub struct WalEraser {
     is_due: Arc<AtomicBool>,
 }
@@ -47,7 +48,7 @@ impl WalEraser {
         Ok(Self { is_due })
     }
 
-    /// Empties the log if that is due. If a reader is in the way, it stays due.
+    /// Empties the log if that is due. If a reader blocks the checkpoint, it stays due.
     pub fn erase_if_due(&self, connection: &Connection) {
         if self.is_due.load(Ordering::Relaxed) {
             let was_blocked =
@@ -80,7 +81,8 @@ fn mask_tables(db: &Connection, question_condition: &str) -> Result<()> {
         // The index holds pieces of the text. It is filled again after the next start.
         (
             "search",
-            "INSERT INTO search (search) VALUES ('delete-all'); UPDATE search_progress SET through = 0",
+            "INSERT INTO search (search) \
+             VALUES ('delete-all'); UPDATE search_progress SET through = 0",
         ),
         (
             "notifications",
@@ -110,6 +112,7 @@ fn mask_tables(db: &Connection, question_condition: &str) -> Result<()> {
     Ok(db.execute_batch("VACUUM")?)
 }
 
+/// Defines the SQL functions that [`mask_tables`] calls. Each passes NULL through.
 fn register_mask_functions(db: &Connection) -> rusqlite::Result<()> {
     type Masker = fn(&str) -> String;
 

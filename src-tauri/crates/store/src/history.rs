@@ -20,7 +20,7 @@ impl Db<'_> {
         Ok(count.unsigned_abs())
     }
 
-    /// Lists the places and the agents that notifications came from.
+    /// Lists the projects (or folders) and the agents that notifications came from.
     pub fn history_names(self) -> Result<HistoryNames> {
         Ok(HistoryNames {
             places: self.recent_names("place_of(project, cwd)")?,
@@ -28,7 +28,8 @@ impl Db<'_> {
         })
     }
 
-    /// Returns the most recent values of an SQL expression in order, each in one letter case.
+    /// Returns the most recent values of an SQL expression, sorted. Of values that differ only in
+    /// letter case, the newest is kept.
     fn recent_names(self, expression: &str) -> Result<Vec<String>> {
         let mut statement = self.0.prepare_cached(&format!(
             "SELECT {expression} AS name FROM notifications WHERE name IS NOT NULL

@@ -1,7 +1,10 @@
-//! The SQLite database: its schema, its queries and the one thread that writes to it.
+//! The broker's SQLite database: its schema, its queries and the one thread that writes to it.
 //!
-//! This crate holds no rules about notifications. A write is on the disk before its caller
-//! hears of it.
+//! [`Store::read`] and [`Store::write`] run a closure with a [`Db`], whose methods are the queries.
+//! Most tables keep a value as JSON in a `body` column, beside the few columns that are searched.
+//!
+//! This crate holds no rules about notifications. A write is on the disk before its caller gets the
+//! result.
 
 mod agents;
 mod channels;
@@ -36,6 +39,7 @@ use writer::Writer;
 /// The most reads that run at once, each on a connection of its own.
 const MAX_READERS: usize = 4;
 
+/// The open database, with its writer thread and its pool of read connections.
 pub struct Store {
     path: PathBuf,
     salvage: Option<SalvageReport>,
@@ -45,23 +49,43 @@ pub struct Store {
     writer: Writer,
 }
 
+/// Why the database could not be opened, read or written.
 #[derive(Debug, thiserror::Error)]
 pub enum StoreError {
+    /// A file operation failed, such as creating the database or its backup.
     #[error(transparent)]
     File(#[from] FileError),
+    /// A statement failed for a reason other than damage.
     #[error("the database failed: {0}")]
     Sqlite(rusqlite::Error),
+    /// The file is corrupt. The text describes the fault.
     #[error("the database is damaged: {0}. Restart AgentNotify, which then keeps what can be read")]
     Damaged(String),
+    /// SQLite failed while the database was being opened or migrated.
     #[error("could not open {}: {cause}", path.display())]
-    Open { path: PathBuf, cause: rusqlite::Error },
+    Open {
+        /// The database's file.
+        path: PathBuf,
+        /// SQLite's error.
+        cause: rusqlite::Error,
+    },
+    /// The database has a format that this version does not know.
     #[error(
         "{} was written by a newer AgentNotify (format {found}; this one knows {known}). \
          It was left as it is: upgrade AgentNotify", path.display()
     )]
-    TooNew { path: PathBuf, found: usize, known: usize },
+    TooNew {
+        /// The database's file.
+        path: PathBuf,
+        /// The format of the file.
+        found: usize,
+        /// The newest format that this version knows.
+        known: usize,
+    },
+    /// A change was rolled back because its commit failed or it panicked, or a migration failed.
     #[error("the change was not saved: {0}")]
     NotSaved(String),
+    /// The store has been closed.
     #[error("the database is closed")]
     Closed,
 }
@@ -77,8 +101,9 @@ impl From<rusqlite::Error> for StoreError {
     }
 }
 
-/// A caller's error, which may be one of the store's.
+/// The error type of a caller's transaction, which can wrap a [`StoreError`].
 pub trait TransactionError: From<StoreError> + Send + 'static {
+    /// Returns the store's error, if this is one, so that the store can notice damage.
     fn as_store_error(&self) -> Option<&StoreError>;
 }
 
@@ -89,11 +114,12 @@ impl TransactionError for StoreError {
 }
 
 impl Store {
-    /// Creates or migrates the database. A damaged one is set aside, and replaced.
+    /// Opens the database, and creates or migrates it as needed. A damaged one is set aside and
+    /// replaced by a new one with the rows that can still be read.
     pub fn open(path: &Path) -> Result<Self, StoreError> {
         let opened = match schema::open_and_migrate(path) {
             Err(StoreError::Damaged(_)) => {
-                salvage::replace_damaged(path).map(|(db, how)| (db, Some(how)))
+                salvage::replace_damaged(path).map(|(db, report)| (db, Some(report)))
             }
             opened => opened.map(|db| (db, None)),
         };
@@ -110,7 +136,7 @@ impl Store {
         })
     }
 
-    /// What opening did with a damaged file, if it found one.
+    /// Returns what opening did with a damaged file, if it found one.
     pub fn salvage(&self) -> Option<&SalvageReport> {
         self.salvage.as_ref()
     }
@@ -144,7 +170,10 @@ impl Store {
         let idle = self.idle_readers().pop();
         let path = self.path.clone();
         let read = tokio::task::spawn_blocking(move || {
-            let mut connection = idle.map_or_else(|| schema::open_pooled_reader(&path), Ok)?;
+            let mut connection = match idle {
+                Some(connection) => connection,
+                None => schema::open_pooled_reader(&path)?,
+            };
             let value = query(Db(&*connection.transaction()?))?;
             Ok::<_, StoreError>((value, connection))
         });
@@ -161,6 +190,7 @@ impl Store {
         self.writer.stop().await;
     }
 
+    /// Marks the file for an integrity check at the next start, if the error shows damage.
     fn flag_if_damaged(&self, error: Option<&StoreError>) {
         if matches!(error, Some(StoreError::Damaged(_))) {
             damage::mark_suspect(&self.path);

@@ -1,3 +1,5 @@
+//! Queries for the outbox, the queue of deliveries to channels.
+
 use agentnotify_model::channel::ChannelId;
 use agentnotify_model::outbox::{Delivery, DeliveryFilter, DeliveryId, DeliveryState};
 use agentnotify_model::{NotificationId, Timestamp};
@@ -7,6 +9,7 @@ use crate::queries::{Db, Result};
 use crate::rows;
 
 impl Db<'_> {
+    /// Inserts or updates a delivery. An update keeps its place in the queue.
     pub fn save_delivery(self, delivery: &Delivery) -> Result<()> {
         self.execute(
             "INSERT INTO outbox VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)
@@ -27,10 +30,12 @@ impl Db<'_> {
         .map(drop)
     }
 
+    /// Returns the delivery with this id, if it exists.
     pub fn delivery(self, id: DeliveryId) -> Result<Option<Delivery>> {
         Ok(self.query_documents("SELECT body FROM outbox WHERE id = ?", [id.to_string()])?.pop())
     }
 
+    /// Returns a notification's deliveries on all routes, in any state.
     pub fn deliveries_for_notification(
         self,
         notification: NotificationId,
@@ -39,9 +44,9 @@ impl Db<'_> {
         self.query_documents(sql, [notification.to_string()])
     }
 
-    /// Newest first.
+    /// Returns the deliveries that match the filter, newest first.
     pub fn deliveries(self, filter: &DeliveryFilter) -> Result<Vec<Delivery>> {
-        // Two texts, since SQLite uses no index for a condition that may be void.
+        // The condition has two forms, since SQLite uses no index for one that a NULL may turn off.
         let state = if filter.state.is_some() { "state = :state" } else { ":state IS NULL" };
         let sql = format!(
             "SELECT body FROM outbox WHERE {state} AND (:channel IS NULL OR channel_id = :channel)
@@ -56,7 +61,8 @@ impl Db<'_> {
         self.query_documents(&sql, values)
     }
 
-    /// The one that holds the channel's line, due or not, or else the oldest that is due.
+    /// Returns the delivery that blocks the channel's queue, due or not, or else the oldest that is
+    /// due. Deliveries that wait for the user to leave count only if `is_away`.
     pub fn next_delivery(
         self,
         channel: ChannelId,
@@ -70,7 +76,8 @@ impl Db<'_> {
         Ok(self.query_documents(sql, params![channel.to_string(), now.as_micros(), is_away])?.pop())
     }
 
-    /// When time alone next makes one of the channel's deliveries due.
+    /// Returns the next time after `now` at which one of the channel's waiting deliveries falls
+    /// due.
     pub fn next_delivery_due_at(
         self,
         channel: ChannelId,
@@ -83,7 +90,8 @@ impl Db<'_> {
         )
     }
 
-    /// The channel's deliveries whose wait began after `time`.
+    /// Returns the channel's waiting deliveries whose wait began after `time`. With the current
+    /// time, this finds any only if the clock was set back.
     pub fn deliveries_waiting_since_after(
         self,
         channel: ChannelId,
@@ -95,7 +103,8 @@ impl Db<'_> {
         self.query_documents(sql, params![channel.to_string(), time.as_micros(), time.to_string()])
     }
 
-    /// From when on one of the channel's deliveries waits only for the person to leave.
+    /// Returns the earliest due time among the channel's deliveries that wait for the user to
+    /// leave.
     pub fn earliest_away_only_due_at(self, channel: ChannelId) -> Result<Option<Timestamp>> {
         self.query_timestamp(
             "SELECT min(due_at) FROM outbox INDEXED BY deliveries_for_absence
@@ -104,6 +113,7 @@ impl Db<'_> {
         )
     }
 
+    /// Runs a query that selects one time in microseconds, or NULL.
     fn query_timestamp(self, sql: &str, values: impl Params) -> Result<Option<Timestamp>> {
         let mut statement = self.0.prepare_cached(sql)?;
         let micros = statement.query_one(values, |row| row.get::<_, Option<i64>>(0))?;

@@ -1,4 +1,5 @@
-//! Agents' permissions for private streams, and the entries that wait for one.
+//! Queries for agents' permissions to read private streams, and for the inbox entries that are held
+//! until the user grants one.
 
 use agentnotify_model::agent::AgentId;
 use agentnotify_model::follow::Permission;
@@ -27,7 +28,7 @@ impl Db<'_> {
         Ok(self.query_documents(sql, [question.to_string()])?.pop())
     }
 
-    /// Returns the permissions that the person is being asked about.
+    /// Returns the permissions that the user is being asked about.
     pub fn waiting_permissions(self) -> Result<Vec<Permission>> {
         self.query_documents("SELECT body FROM permissions WHERE question_id IS NOT NULL", [])
     }

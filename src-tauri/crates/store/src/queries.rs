@@ -1,3 +1,7 @@
+//! The [`Db`] handle, its helpers, and the queries for notifications and submissions.
+//!
+//! A submission is one request to notify. Its id is remembered, so that a repeat has no effect.
+
 use std::collections::BTreeMap;
 
 use agentnotify_model::agent::AgentId;
@@ -13,47 +17,63 @@ use serde::de::DeserializeOwned;
 use crate::StoreError;
 use crate::rows::{self, NOTIFICATION_COLUMNS, NOTIFICATION_PLACEHOLDERS};
 
+/// The result of a query.
 pub type Result<T> = std::result::Result<T, StoreError>;
 
-/// The queries, inside a transaction that [`Store`](crate::Store) began.
+/// A handle to the database inside a transaction that [`Store`](crate::Store) began. Each module of
+/// this crate adds the queries for its tables.
 #[derive(Clone, Copy)]
 pub struct Db<'a>(pub(crate) &'a Connection);
 
 impl Db<'_> {
+    /// Inserts a notification. It fails if the id is taken.
     pub fn insert_notification(self, notification: &Notification) -> Result<()> {
         let sql = format!(
-            "INSERT INTO notifications ({NOTIFICATION_COLUMNS}) VALUES ({NOTIFICATION_PLACEHOLDERS})"
+            "INSERT INTO notifications ({NOTIFICATION_COLUMNS}) \
+             VALUES ({NOTIFICATION_PLACEHOLDERS})"
         );
         Ok(rows::execute_with_notification(self.0.prepare_cached(&sql)?, notification)?)
     }
 
+    /// Overwrites every field of the stored notification with the same id.
     pub fn update_notification(self, notification: &Notification) -> Result<()> {
         let sql = format!(
-            "UPDATE notifications SET ({NOTIFICATION_COLUMNS}) = ({NOTIFICATION_PLACEHOLDERS}) WHERE id = ?1"
+            "UPDATE notifications SET ({NOTIFICATION_COLUMNS}) = ({NOTIFICATION_PLACEHOLDERS}) \
+             WHERE id = ?1"
         );
         Ok(rows::execute_with_notification(self.0.prepare_cached(&sql)?, notification)?)
     }
 
+    /// Returns the notification with this id, whatever its status.
     pub fn notification(self, id: NotificationId) -> Result<Option<Notification>> {
         Ok(self.select_notifications("WHERE id = ?", [id.to_string()])?.pop())
     }
 
-    pub fn active_with_key(self, realm: &KeyNamespace, key: &str) -> Result<Option<Notification>> {
-        self.select_with_key(realm, key, "AND status = 'active'")
+    /// Returns the active notification that has this key in the namespace, if any.
+    pub fn active_with_key(
+        self,
+        namespace: &KeyNamespace,
+        key: &str,
+    ) -> Result<Option<Notification>> {
+        self.select_with_key(namespace, key, "AND status = 'active'")
     }
 
-    /// The one with this key that changed last, whatever its status.
-    pub fn latest_with_key(self, realm: &KeyNamespace, key: &str) -> Result<Option<Notification>> {
-        self.select_with_key(realm, key, "ORDER BY updated_at DESC, sequence DESC LIMIT 1")
+    /// Returns the notification with this key that changed last, whatever its status.
+    pub fn latest_with_key(
+        self,
+        namespace: &KeyNamespace,
+        key: &str,
+    ) -> Result<Option<Notification>> {
+        self.select_with_key(namespace, key, "ORDER BY updated_at DESC, sequence DESC LIMIT 1")
     }
 
     fn select_with_key(
         self,
-        realm: &KeyNamespace,
+        namespace: &KeyNamespace,
         key: &str,
         clauses: &str,
     ) -> Result<Option<Notification>> {
-        let values = [key, realm.scope.as_str(), &rows::remote_text(realm.remote.as_ref())];
+        let values = [key, namespace.scope.as_str(), &rows::remote_text(namespace.remote.as_ref())];
         Ok(self
             .select_notifications(
                 &format!("WHERE key = ? AND scope = ? AND remote = ? {clauses}"),
@@ -62,19 +82,25 @@ impl Db<'_> {
             .pop())
     }
 
+    /// Returns an agent's active notifications.
     pub fn active_for_agent(self, agent: &AgentId) -> Result<Vec<Notification>> {
         self.select_notifications("WHERE agent_id = ? AND status = 'active'", [agent.as_str()])
     }
 
+    /// Returns the notifications that match the filter, in the order that it asks for.
     pub fn notifications(self, filter: &NotificationFilter) -> Result<Vec<Notification>> {
-        // The active ones are few, and have an index of their own.
-        let words = filter.search.as_deref().filter(|_| filter.status != Some(Status::Active));
-        let candidates = words.map(|words| self.search_candidates(words)).transpose()?.flatten();
+        let candidates = match &filter.search {
+            // Active notifications are few and have their own index, so they skip the search index.
+            Some(words) if filter.status != Some(Status::Active) => {
+                self.search_candidates(words)?
+            }
+            _ => None,
+        };
         let (clauses, values) = list_clauses(filter, candidates);
         self.select_notifications(&clauses, params_from_iter(values))
     }
 
-    /// The active notifications of the wanted types, oldest first.
+    /// Returns the ids of the active notifications of the wanted types, oldest first.
     pub fn active_ids(
         self,
         is_wanted: &dyn Fn(&NotificationType) -> bool,
@@ -94,6 +120,7 @@ impl Db<'_> {
         Ok(wanted.into_values().collect())
     }
 
+    /// Counts the active notifications that need attention, or those that do not.
     pub fn count_active(self, needs_attention: bool) -> Result<u64> {
         let sql =
             "SELECT count(*) FROM notifications WHERE status = 'active' AND needs_attention = ?";
@@ -102,6 +129,7 @@ impl Db<'_> {
         Ok(count.unsigned_abs())
     }
 
+    /// Returns whether any notification is stored, other than those with this key.
     pub fn has_any_except_key(self, key: &str) -> Result<bool> {
         Ok(self
             .0
@@ -109,7 +137,8 @@ impl Db<'_> {
             .exists([key])?)
     }
 
-    /// Active notifications that need no attention and last changed before `cutoff`.
+    /// Returns up to `limit` active notifications that need no attention and have not changed since
+    /// `cutoff`.
     pub fn stale_updates(self, cutoff: Timestamp, limit: u32) -> Result<Vec<Notification>> {
         self.select_notifications(
             "WHERE status = 'active' AND needs_attention = 0
@@ -118,6 +147,7 @@ impl Db<'_> {
         )
     }
 
+    /// Deletes a notification and its questions.
     pub fn delete_notification(self, id: NotificationId) -> Result<()> {
         self.execute("DELETE FROM questions WHERE notification_id = ?", [id.to_string()])?;
         self.execute("DELETE FROM notifications WHERE id = ?", [id.to_string()]).map(drop)
@@ -127,12 +157,14 @@ impl Db<'_> {
     pub fn prune_closed(self, cutoff: Timestamp, limit: u32) -> Result<usize> {
         self.execute(
             "DELETE FROM notifications WHERE sequence IN (
-                SELECT sequence FROM notifications WHERE status <> 'active' AND updated_at < ? LIMIT ?)",
+                SELECT sequence FROM notifications WHERE status <> 'active' \
+                AND updated_at < ? LIMIT ?)",
             params![cutoff.as_micros(), limit],
         )
     }
 
-    /// `None` if the submission is new; else the notification that it made or changed, if any.
+    /// Looks up an earlier submission. Returns `None` if the id is new, and otherwise the
+    /// notification that the submission made or changed, if any.
     pub fn submission_result(self, id: &SubmissionId) -> Result<Option<Option<NotificationId>>> {
         let mut statement =
             self.0.prepare_cached("SELECT notification_id FROM submissions WHERE id = ?")?;
@@ -140,15 +172,19 @@ impl Db<'_> {
         Ok(found.optional()?.map(|id| id.and_then(|id| id.parse().ok())))
     }
 
-    /// What up to two submissions made whose ids start like this.
+    /// Returns the notifications with a provenance whose submission ids start with `prefix`. It
+    /// returns at most two, which is enough to show that the prefix is ambiguous.
     pub fn notifications_by_submission_prefix(self, prefix: &str) -> Result<Vec<Notification>> {
+        // 1114111 is the highest code point, so the range covers every id with this prefix.
         self.select_notifications(
-            "WHERE id IN (SELECT notification_id FROM submissions WHERE id >= ?1 AND id < ?1 || char(1114111))
+            "WHERE id IN (SELECT notification_id FROM submissions WHERE id >= ?1 \
+             AND id < ?1 || char(1114111))
              AND provenance IS NOT NULL LIMIT 2",
             [prefix],
         )
     }
 
+    /// Records that a submission arrived, and the notification that it made or changed, if any.
     pub fn save_submission(
         self,
         id: &SubmissionId,
@@ -175,6 +211,7 @@ impl Db<'_> {
         Ok(found.collect::<rusqlite::Result<_>>()?)
     }
 
+    /// Runs a query whose first column is JSON, and parses each row as a `T`.
     pub(crate) fn query_documents<T: DeserializeOwned>(
         self,
         sql: &str,
@@ -185,11 +222,14 @@ impl Db<'_> {
         Ok(found.collect::<rusqlite::Result<_>>()?)
     }
 
+    /// Runs a statement, and returns the number of rows that it changed.
     pub(crate) fn execute(self, sql: &str, values: impl Params) -> Result<usize> {
         Ok(self.0.prepare_cached(sql)?.execute(values)?)
     }
 }
 
+/// Builds the SQL that follows `FROM notifications` for a filter, and the values of its parameters.
+/// `candidates` is a JSON array of the only sequence numbers that can match a search.
 pub(crate) fn list_clauses(
     filter: &NotificationFilter,
     candidates: Option<String>,
@@ -206,31 +246,37 @@ pub(crate) fn list_clauses(
         Some(Status::Resolved) => "status = 'resolved'",
     }];
     let mut values = Vec::new();
-    let mut require = |condition, value: Option<Value>| {
-        conditions.extend(value.is_some().then_some(condition));
-        values.extend(value);
+    let mut add_condition = |condition, value: Option<Value>| {
+        if let Some(value) = value {
+            conditions.push(condition);
+            values.push(value);
+        }
     };
     let text = |value: &dyn ToString| Value::Text(value.to_string());
 
     let source = if candidates.is_some() { "NOT INDEXED " } else { "" };
-    require("sequence IN (SELECT value FROM json_each(?))", candidates.map(Value::from));
-    require("type = ?", filter.kind.as_ref().map(|kind| text(kind)));
-    require("needs_attention = ?", filter.needs_attention.map(Value::from));
-    require("coalesce(project, place_of(NULL, cwd)) = ?", filter.project.clone().map(Value::from));
-    require("agent = ?", filter.agent.clone().map(Value::from));
-    let (place, agent_name) = (filter.place.clone(), filter.agent_name.clone());
-    require("fold_case(place_of(project, cwd)) = fold_case(?)", place.map(Value::from));
-    require("fold_case(agent) = fold_case(?)", agent_name.map(Value::from));
-    require("key = ? AND scope = 'api' AND remote = ''", filter.key.clone().map(Value::from));
-    require("id >= ?", filter.ids.as_ref().map(|ids| text(ids.start())));
-    require("id <= ?", filter.ids.as_ref().map(|ids| text(ids.end())));
-    require(
+    add_condition("sequence IN (SELECT value FROM json_each(?))", candidates.map(Value::from));
+    add_condition("type = ?", filter.kind.as_ref().map(|kind| text(kind)));
+    add_condition("needs_attention = ?", filter.needs_attention.map(Value::from));
+    add_condition(
+        "coalesce(project, place_of(NULL, cwd)) = ?",
+        filter.project.clone().map(Value::from),
+    );
+    add_condition("agent = ?", filter.agent.clone().map(Value::from));
+    let place = filter.place.clone();
+    let agent_name = filter.agent_name.clone();
+    add_condition("fold_case(place_of(project, cwd)) = fold_case(?)", place.map(Value::from));
+    add_condition("fold_case(agent) = fold_case(?)", agent_name.map(Value::from));
+    add_condition("key = ? AND scope = 'api' AND remote = ''", filter.key.clone().map(Value::from));
+    add_condition("id >= ?", filter.ids.as_ref().map(|ids| text(ids.start())));
+    add_condition("id <= ?", filter.ids.as_ref().map(|ids| text(ids.end())));
+    add_condition(
         "has_words(concat_ws(' ', title, message, project, agent, cwd, (
             SELECT group_concat(text, ' ') FROM question_texts
             WHERE notification_id = notifications.id)), ?)",
         filter.search.clone().map(Value::from),
     );
-    require(
+    add_condition(
         "(created_at, sequence) < (SELECT created_at, sequence FROM notifications WHERE id = ?)",
         filter.before.as_ref().map(|id| text(id)),
     );

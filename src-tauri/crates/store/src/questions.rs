@@ -1,3 +1,8 @@
+//! Queries for questions.
+//!
+//! A question's `body` is always masked. The column `unmasked` holds its true text while it is
+//! pending, and then the true answer for a limited time.
+
 use std::time::Duration;
 
 use agentnotify_model::question::{QuestionFilter, QuestionStatus};
@@ -7,10 +12,11 @@ use rusqlite::{named_params, params};
 use crate::queries::{Db, Result};
 use crate::rows;
 
-/// How long an answer's secrets stay readable, for an asker that does not wait for it but returns.
+/// How long an answer's secrets stay readable, for a requester that comes back for the answer
+/// later.
 const ANSWER_SECRETS_LIFETIME: Duration = HOUR;
 
-/// Selects a question as the person sees it: with its secrets only while it is pending.
+/// The SQL for a question as the user sees it: with its secrets only while it is pending.
 const DISPLAYED_BODY_SQL: &str = "iif(status = 'pending', coalesce(unmasked, body), body)";
 
 impl Db<'_> {
@@ -41,25 +47,28 @@ impl Db<'_> {
         .map(drop)
     }
 
-    /// Reads one question. Only here does a recent answer have its secrets, for its asker.
+    /// Returns one question. Only this query gives a recent answer with its secrets, for the
+    /// requester.
     pub fn question(self, id: QuestionId) -> Result<Option<Question>> {
         let sql = "SELECT coalesce(unmasked, body) FROM questions WHERE id = ?";
         Ok(self.query_documents(sql, [id.to_string()])?.pop())
     }
 
-    /// The last one that this notification showed. Only that can be pending.
+    /// Returns a notification's latest question, which is the only one that can be pending.
     pub fn latest_question_for(self, notification: NotificationId) -> Result<Option<Question>> {
         let sql = format!(
-            "SELECT {DISPLAYED_BODY_SQL} FROM questions WHERE notification_id = ? ORDER BY sequence DESC LIMIT 1"
+            "SELECT {DISPLAYED_BODY_SQL} FROM questions WHERE notification_id = ? \
+             ORDER BY sequence DESC LIMIT 1"
         );
         Ok(self.query_documents(&sql, [notification.to_string()])?.pop())
     }
 
+    /// Returns a notification's pending question, if it has one.
     pub fn pending_question_for(self, notification: NotificationId) -> Result<Option<Question>> {
         Ok(self.latest_question_for(notification)?.filter(Question::is_pending))
     }
 
-    /// Newest first.
+    /// Returns the questions that match the filter, newest first.
     pub fn questions(self, filter: &QuestionFilter) -> Result<Vec<Question>> {
         // Spelled out, since SQLite picks a partial index by the text of the condition.
         let source = match filter.status {
@@ -69,7 +78,8 @@ impl Db<'_> {
             _ => "WHERE",
         };
         let sql = format!(
-            "SELECT {DISPLAYED_BODY_SQL} FROM questions {source} (:status IS NULL OR status = :status)
+            "SELECT {DISPLAYED_BODY_SQL} \
+             FROM questions {source} (:status IS NULL OR status = :status)
              AND (:agent IS NULL OR body ->> 'agent' = :agent)
              AND (:project IS NULL OR body ->> 'project' = :project)
              AND (:session IS NULL OR body ->> 'session_id' = :session)
@@ -87,11 +97,13 @@ impl Db<'_> {
         self.query_documents(&sql, values)
     }
 
+    /// Counts the questions that wait for an answer.
     pub fn count_pending_questions(self) -> Result<u32> {
         let sql = "SELECT count(*) FROM questions WHERE status = 'pending'";
         Ok(self.0.prepare_cached(sql)?.query_one([], |row| row.get(0))?)
     }
 
+    /// Returns the pending questions whose time to expire has come, with their secrets masked.
     pub fn overdue_questions(self, now: Timestamp) -> Result<Vec<Question>> {
         self.query_documents(
             "SELECT body FROM questions WHERE status = 'pending' AND expires_at <= ?",
@@ -123,7 +135,8 @@ impl Db<'_> {
     pub fn prune_questions(self, cutoff: Timestamp, limit: u32) -> Result<usize> {
         self.execute(
             "DELETE FROM questions WHERE sequence IN (
-                SELECT sequence FROM questions WHERE status <> 'pending' AND updated_at < ? LIMIT ?)",
+                SELECT sequence FROM questions WHERE status <> 'pending' \
+                AND updated_at < ? LIMIT ?)",
             params![cutoff.as_micros(), limit],
         )
     }

@@ -1,4 +1,5 @@
-//! The idempotency keys of the requests that make something other than a notification.
+//! Queries for the idempotency keys of the requests that create something other than a
+//! notification.
 
 use agentnotify_model::remote::RemoteId;
 use agentnotify_model::{SubmissionId, Timestamp};

@@ -1,4 +1,4 @@
-//! Values as rows, and back.
+//! Converts values to columns and back: notifications field by field, and everything else as JSON.
 
 use std::str::FromStr;
 
@@ -9,50 +9,53 @@ use rusqlite::{CachedStatement, Error, Row, params};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-pub const NOTIFICATION_COLUMNS: &str = "id, key, agent, agent_instance, project, type, priority, title, message, \
-    cwd, pid, status, created_at, updated_at, resolved_at, metadata, source, needs_attention, scope, agent_id, branch, \
-    host, seat, provenance, remote";
-pub const NOTIFICATION_PLACEHOLDERS: &str = "?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21, \
-    ?22, ?23, ?24, ?25";
+/// The columns of a notification, in the order that the functions below rely on.
+pub const NOTIFICATION_COLUMNS: &str = "id, key, agent, agent_instance, project, type, priority, \
+    title, message, cwd, pid, status, created_at, updated_at, resolved_at, metadata, source, \
+    needs_attention, scope, agent_id, branch, host, seat, provenance, remote";
+/// One SQL parameter for each of the [`NOTIFICATION_COLUMNS`].
+pub const NOTIFICATION_PLACEHOLDERS: &str = "?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, \
+    ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21, ?22, ?23, ?24, ?25";
 
-/// Executes a statement whose parameters are [`VALUES`].
+/// Executes a statement whose parameters are the [`NOTIFICATION_PLACEHOLDERS`].
 pub fn execute_with_notification(
     mut statement: CachedStatement<'_>,
-    n: &Notification,
+    notification: &Notification,
 ) -> rusqlite::Result<()> {
     statement.execute(params![
-        n.id.to_string(),
-        n.key,
-        n.agent,
-        n.agent_instance,
-        n.project,
-        n.kind.as_str(),
-        n.priority.as_str(),
-        n.title,
-        n.message,
-        n.cwd,
-        n.pid,
-        n.status.as_str(),
-        n.created_at.as_micros(),
-        n.updated_at.as_micros(),
-        n.resolved_at.map(Timestamp::as_micros),
-        n.metadata.as_ref().map(to_json).transpose()?,
-        n.source.as_str(),
-        n.kind.needs_attention(),
-        n.scope.as_str(),
-        n.agent_id.as_ref().map(|id| id.as_str()),
-        n.branch,
-        n.host,
-        n.location.as_ref().map(to_json).transpose()?,
-        n.provenance.as_ref().map(to_json).transpose()?,
-        remote_text(n.remote.as_ref()),
+        notification.id.to_string(),
+        notification.key,
+        notification.agent,
+        notification.agent_instance,
+        notification.project,
+        notification.kind.as_str(),
+        notification.priority.as_str(),
+        notification.title,
+        notification.message,
+        notification.cwd,
+        notification.pid,
+        notification.status.as_str(),
+        notification.created_at.as_micros(),
+        notification.updated_at.as_micros(),
+        notification.resolved_at.map(Timestamp::as_micros),
+        notification.metadata.as_ref().map(to_json).transpose()?,
+        notification.source.as_str(),
+        notification.kind.needs_attention(),
+        notification.scope.as_str(),
+        notification.agent_id.as_ref().map(|id| id.as_str()),
+        notification.branch,
+        notification.host,
+        notification.location.as_ref().map(to_json).transpose()?,
+        notification.provenance.as_ref().map(to_json).transpose()?,
+        remote_text(notification.remote.as_ref()),
     ])?;
     Ok(())
 }
 
-/// Reads a row that starts with [`COLUMNS`].
+/// Reads a row that starts with the [`NOTIFICATION_COLUMNS`].
 pub fn read_notification(row: &Row<'_>) -> rusqlite::Result<Notification> {
-    let seat = read_optional_document(row, 22)?;
+    // The column `seat` holds the terminal's location.
+    let location = read_optional_document(row, 22)?;
     Ok(Notification {
         id: parse_column(row, 0)?,
         key: row.get(1)?,
@@ -72,23 +75,29 @@ pub fn read_notification(row: &Row<'_>) -> rusqlite::Result<Notification> {
         metadata: read_optional_document(row, 15)?,
         source: parse_column(row, 16)?,
         scope: parse_column(row, 18)?,
-        agent_id: row.get::<_, Option<String>>(19)?.map(|_| parse_column(row, 19)).transpose()?,
+        agent_id: match row.get::<_, Option<String>>(19)? {
+            Some(_) => Some(parse_column(row, 19)?),
+            None => None,
+        },
         branch: row.get(20)?,
         host: row.get(21)?,
-        can_jump: seat.is_some(),
-        location: seat,
+        can_jump: location.is_some(),
+        location,
         provenance: read_optional_document(row, 23)?,
-        remote: (!row.get_ref(24)?.as_str()?.is_empty())
-            .then(|| parse_column(row, 24))
-            .transpose()?,
+        remote: match row.get_ref(24)?.as_str()? {
+            "" => None,
+            _ => Some(parse_column(row, 24)?),
+        },
     })
 }
 
-/// Not NULL for this machine's own, which a unique index would take as all different.
+/// Returns the value of a `remote` column. For this machine it is empty rather than NULL, because a
+/// unique index treats all NULLs as different.
 pub fn remote_text(remote: Option<&RemoteId>) -> String {
     remote.map(RemoteId::to_string).unwrap_or_default()
 }
 
+/// Serialises a value as JSON for a column.
 pub fn to_json(value: &impl Serialize) -> rusqlite::Result<String> {
     serde_json::to_string(value).map_err(|error| Error::ToSqlConversionFailure(error.into()))
 }
@@ -107,6 +116,7 @@ fn read_optional_document<T: DeserializeOwned>(
     parsed.map_err(|error| conversion_error(column, error.into()))
 }
 
+/// Reads a text column and parses it, as for an id or an enum's word.
 pub fn parse_column<T: FromStr<Err = ValidationError>>(
     row: &Row<'_>,
     column: usize,

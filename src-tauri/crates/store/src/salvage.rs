@@ -1,4 +1,4 @@
-//! Setting a damaged database aside, and filling a new one with the rows that can still be read.
+//! Sets a damaged database aside, and fills a new one with the rows that can still be read.
 
 use std::path::{Path, PathBuf};
 
@@ -9,7 +9,8 @@ use rusqlite::Connection;
 use crate::queries::Result;
 use crate::{rows, schema};
 
-/// The tables, under the names by which the person knows them. The search index is made anew.
+/// Every table, grouped under the names by which losses are reported to the user. The search index
+/// is left out, since it is rebuilt.
 pub(crate) const TABLE_GROUPS: &[TableGroup] = &[
     TableGroup { name: "links", tables: &["links"] },
     TableGroup { name: "channels", tables: &["vault", "secrets", "channels", "routes"] },
@@ -28,8 +29,8 @@ pub(crate) const TABLE_GROUPS: &[TableGroup] = &[
     },
 ];
 
-/// Each row of these tables belongs to a row of another, and goes if that is lost. Owners come
-/// before what they own. The columns are a table, its reference, the owner and the owner's key.
+/// The references between tables, as `[table, column, owner table, owner's key]`. A row is deleted
+/// if its owner was lost, so owners must come before the tables that they own.
 const REFERENCES: &[[&str; 4]] = &[
     ["questions", "notification_id", "notifications", "id"],
     ["decisions", "sequence", "notifications", "sequence"],
@@ -51,16 +52,19 @@ const REFERENCES: &[[&str; 4]] = &[
     ["held_entries", "agent_id", "agents", "id"],
 ];
 
+/// Tables whose loss is reported to the user under one name.
 pub(crate) struct TableGroup {
     name: &'static str,
+    /// The names of the tables in SQL.
     pub tables: &'static [&'static str],
 }
 
-/// What became of a damaged database.
+/// What was done with a damaged database.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct SalvageReport {
+    /// The path that the damaged file was moved to.
     pub set_aside_as: PathBuf,
-    /// The parts of which the new database lacks some rows or all, in words.
+    /// The names of the groups of tables, such as "channels", that lost some or all of their rows.
     pub lost: Vec<&'static str>,
 }
 
@@ -77,20 +81,21 @@ pub fn replace_damaged(path: &Path) -> Result<(Connection, SalvageReport)> {
     };
     schema::migrate(&mut new, schema::CURRENT_FORMAT)?;
     let mut lost = Vec::new();
-    for part in TABLE_GROUPS {
-        if part.tables.iter().any(|table| incomplete.contains(table)) {
-            lost.push(part.name);
+    for group in TABLE_GROUPS {
+        if group.tables.iter().any(|table| incomplete.contains(table)) {
+            lost.push(group.name);
         }
     }
     Ok((new, SalvageReport { set_aside_as, lost }))
 }
 
 fn tables() -> impl Iterator<Item = &'static str> {
-    TABLE_GROUPS.iter().flat_map(|part| part.tables).copied()
+    TABLE_GROUPS.iter().flat_map(|group| group.tables).copied()
 }
 
 /// Fills the new database from the old, and returns the tables that lost rows.
 fn rescue(old: &Connection, format: usize, new: &mut Connection) -> Result<Vec<&'static str>> {
+    // Copy the rows in the old database's own format, and then migrate them.
     let mut incomplete = Vec::new();
     schema::migrate(new, format)?;
     for table in tables() {
@@ -103,6 +108,7 @@ fn rescue(old: &Connection, format: usize, new: &mut Connection) -> Result<Vec<&
     }
     schema::migrate(new, schema::CURRENT_FORMAT)?;
 
+    // Delete the rows that cannot be parsed, and those whose owner was lost.
     let transaction = new.transaction()?;
     preserve_entry_sequence(old, &transaction)?;
     if delete_garbled_notifications(&transaction)? > 0 {
@@ -142,7 +148,8 @@ fn delete_garbled_documents(db: &Connection, table: &str) -> Result<usize> {
     Ok(db.execute(&format!("DELETE FROM {table} WHERE NOT json_valid(body)"), [])?)
 }
 
-/// Does the same for notifications, which have a column for each field.
+/// Deletes the notifications that cannot be parsed, and returns their number. They have a column
+/// for each field, and no `body`.
 fn delete_garbled_notifications(db: &Connection) -> Result<usize> {
     let mut garbled: Vec<i64> = Vec::new();
     let sql = format!("SELECT {}, sequence FROM notifications", rows::NOTIFICATION_COLUMNS);

@@ -1,4 +1,4 @@
-//! Opening the database, and bringing its format up to date.
+//! Opens connections to the database, checks it, and brings its format up to date.
 
 use std::fs;
 use std::path::Path;
@@ -14,7 +14,7 @@ use rusqlite_migration::{M, Migrations};
 use crate::queries::Result;
 use crate::{StoreError, erasure, search};
 
-/// Format N is the result of the first N. A released migration never changes.
+/// The migrations. Format N is the result of the first N, and a released migration never changes.
 const MIGRATIONS: &[M<'_>] = &[
     M::up(include_str!("migrations/001-notifications.sql")),
     M::up(include_str!("migrations/002-questions-and-agents.sql")),
@@ -25,9 +25,11 @@ const MIGRATIONS: &[M<'_>] = &[
     M::up(include_str!("migrations/007-following.sql")),
     M::up(include_str!("migrations/008-masked-secrets.sql")),
 ];
+/// The format that this version writes, which is stored as SQLite's `user_version`.
 pub const CURRENT_FORMAT: usize = MIGRATIONS.len();
 
-/// A file that is damaged, or of a newer format, is left as it is.
+/// Opens the database for writing, creating or upgrading it as needed. A file that is damaged, or
+/// of a newer format, is left as it is.
 pub fn open_and_migrate(path: &Path) -> Result<Connection> {
     agentnotify_sqlite::create_if_missing(path)?;
     create_private(path)?;
@@ -37,7 +39,7 @@ pub fn open_and_migrate(path: &Path) -> Result<Connection> {
     Ok(connection)
 }
 
-/// One that is kept open. Every write empties its page cache, so a large one would be wasted.
+/// Opens a read connection for the pool. Its page cache is small, because every write empties it.
 pub fn open_pooled_reader(path: &Path) -> Result<Connection> {
     const CACHE_KIB: i32 = 256;
     let connection = open_read_only(path)?;
@@ -45,7 +47,8 @@ pub fn open_pooled_reader(path: &Path) -> Result<Connection> {
     Ok(connection)
 }
 
-/// It reads nothing yet, and so also opens a damaged file.
+/// Opens a read connection, with the SQL functions that searches use. It reads nothing yet, and so
+/// also succeeds for a damaged file.
 pub fn open_read_only(path: &Path) -> Result<Connection> {
     let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX;
     let connection = Connection::open_with_flags(path, flags)?;
@@ -58,20 +61,23 @@ pub fn open_read_only(path: &Path) -> Result<Connection> {
     connection.create_scalar_function("fold_case", 1, pure, |call| {
         Ok(call.get::<Option<String>>(0)?.as_deref().map(search::fold_case))
     })?;
-    // It gives the name that `Notification::place` shows.
+    // The project, or else the folder's name, as `Notification::project_or_folder` gives it.
     connection.create_scalar_function("place_of", 2, pure, |call| {
-        let (project, cwd) = (call.get::<Option<String>>(0)?, call.get::<Option<String>>(1)?);
+        let project = call.get::<Option<String>>(0)?;
+        let cwd = call.get::<Option<String>>(1)?;
         Ok(project.or_else(|| base_name(cwd.as_deref()?).map(str::to_owned)))
     })?;
     Ok(connection)
 }
 
-/// SQLite gives its side files the mode of this one.
+/// Creates the file if needed, and restricts it to its owner. SQLite gives its side files the same
+/// mode.
 fn create_private(path: &Path) -> Result<()> {
     private::open_options().write(true).open(path).file_context("open", path)?;
     Ok(private::restrict(path).file_context("protect", path)?)
 }
 
+/// Opens a connection for writing, which syncs each commit and overwrites deleted content.
 pub fn open_read_write(path: &Path) -> Result<Connection> {
     let connection = Connection::open(path)?;
     connection.execute_batch(
@@ -79,17 +85,19 @@ pub fn open_read_write(path: &Path) -> Result<Connection> {
          PRAGMA secure_delete = ON",
     )?;
     enable_stable_query_plans(&connection)?;
-    // More than the writer has, so that none is ever prepared twice.
+    // This is more than the writer's statements, so that none is ever prepared twice.
     connection.set_prepared_statement_cache_capacity(128);
     Ok(connection)
 }
 
+/// Returns the database's format, which is 0 for a new file.
 pub fn read_format(db: &Connection) -> Result<usize> {
     Ok(db.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0))? as usize)
 }
 
+/// Migrates the database to `format`, and first masks a history from before masking existed.
 pub fn migrate(connection: &mut Connection, format: usize) -> Result<()> {
-    // Before the format's number changes, so that a crash leaves it to be done again.
+    // Masking comes before the format's number changes, so that it is repeated after a crash.
     if (1..erasure::FIRST_MASKED_FORMAT).contains(&read_format(connection)?) {
         erasure::mask_history(connection)?;
     }
@@ -99,12 +107,14 @@ pub fn migrate(connection: &mut Connection, format: usize) -> Result<()> {
     })
 }
 
-/// SQLite otherwise compiles a statement again for each value, in case that allows a better plan.
+/// Makes query plans independent of bound values. SQLite otherwise compiles a statement again for
+/// each value, in case that allows a better plan.
 fn enable_stable_query_plans(connection: &Connection) -> rusqlite::Result<bool> {
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)
 }
 
-/// On a connection that cannot write. An older format is backed up, since it is about to change.
+/// Checks the file through a read-only connection, and refuses one that is damaged or too new. An
+/// older format is backed up, since it is about to change.
 fn verify_and_back_up(path: &Path) -> Result<()> {
     if damage::is_truncated(path) {
         // SQLite would take it for a new one, and delete its log.
@@ -116,7 +126,7 @@ fn verify_and_back_up(path: &Path) -> Result<()> {
         return Err(StoreError::TooNew { path: path.to_owned(), found, known: CURRENT_FORMAT });
     }
     let is_older = (1..CURRENT_FORMAT).contains(&found);
-    // Reads the schema.
+    // Preparing a statement reads the schema, and so fails if that is damaged.
     db.prepare("SELECT 1 FROM sqlite_schema")?;
     if is_older || damage::is_suspect(path) || has_partial_last_page(&db, path)? {
         if let Some(fault) = first_integrity_error(&db)? {
@@ -124,6 +134,7 @@ fn verify_and_back_up(path: &Path) -> Result<()> {
         }
         damage::clear_suspect_mark(path);
     }
+
     if is_older {
         let backup_of = |format| path.with_extension(format!("format-{format}.db"));
         back_up(&db, &backup_of(found))?;
@@ -137,7 +148,8 @@ fn verify_and_back_up(path: &Path) -> Result<()> {
     Ok(())
 }
 
-/// The backup gets its name only once it is whole, and its secrets are masked.
+/// Writes a copy of the database with its secrets masked. The copy gets its name only once it is
+/// complete.
 fn back_up(db: &Connection, backup: &Path) -> Result<()> {
     let partial = backup.with_extension("partial");
     let _ = fs::remove_file(&partial);
@@ -148,7 +160,10 @@ fn back_up(db: &Connection, backup: &Path) -> Result<()> {
         erasure::mask_backup(&partial).map_err(std::io::Error::other)?;
         fs::File::options().write(true).open(&partial)?.sync_all()?;
         fs::rename(&partial, backup)?;
-        backup.parent().map_or(Ok(()), private::sync_dir)
+        match backup.parent() {
+            Some(folder) => private::sync_dir(folder),
+            None => Ok(()),
+        }
     };
     let outcome = copy().file_context("back up the database, before upgrading it, to", backup);
     let _ = fs::remove_file(&partial);

@@ -1,52 +1,69 @@
-//! The index that makes a search for a rare word fast. It only narrows down the rows that are
-//! read: `has_words` decides what matches.
+//! Searches the text of notifications.
+//!
+//! A full-text index of trigrams (runs of three characters) makes a search for a rare word fast.
+//! The index only narrows down the rows that are read; [`has_words`] decides what matches.
 
 use crate::queries::{Db, Result};
 use crate::rows;
 
-/// With more candidates than this, matches are dense enough to be found by reading from the newest.
+/// The most candidates that the index may return. With more, matches are dense enough to be found
+/// by reading from the newest.
 const MAX_CANDIDATES: usize = 2000;
+/// The most trigrams of a search that are looked up in the index.
 const MAX_TRIGRAMS: usize = 32;
 
 impl Db<'_> {
-    /// Indexes up to `limit` more rows, and tells how many that were.
+    /// Indexes up to `limit` more notifications, and returns how many it indexed.
     pub fn index_next_batch(self, limit: u32) -> Result<usize> {
-        const NEXT_BATCH_SQL: &str = "FROM search_texts WHERE sequence > (SELECT through FROM search_progress) ORDER BY sequence LIMIT ?";
+        const NEXT_BATCH_SQL: &str = "FROM search_texts WHERE sequence > (SELECT through \
+            FROM search_progress) ORDER BY sequence LIMIT ?";
         let count = self.execute(
             &format!("INSERT INTO search (rowid, text) SELECT * {NEXT_BATCH_SQL}"),
             [limit],
         )?;
         if count > 0 {
-            self.execute(&format!("UPDATE search_progress SET through = (SELECT max(sequence) FROM (SELECT sequence {NEXT_BATCH_SQL}))"), [limit])?;
+            let sql = format!(
+                "UPDATE search_progress SET through = (SELECT max(sequence) FROM \
+                (SELECT sequence {NEXT_BATCH_SQL}))"
+            );
+            self.execute(&sql, [limit])?;
         }
         Ok(count)
     }
 
-    /// The sequence numbers of the only rows that can have these words, as a JSON array.
-    /// `None` if the index does not narrow them down enough.
+    /// Returns, as a JSON array, the sequence numbers of the only rows that can have these words.
+    /// Returns `None` if the index does not narrow them down enough.
     pub(crate) fn search_candidates(self, words: &str) -> Result<Option<String>> {
         let query = trigram_query(words);
         if query.is_empty() {
             return Ok(None);
         }
+
+        // Rows that are not indexed yet are all candidates.
         let mut statement = self.0.prepare_cached(
             "SELECT rowid FROM search WHERE search MATCH ?1
-             UNION ALL SELECT sequence FROM notifications WHERE sequence > (SELECT through FROM search_progress)
+             UNION ALL SELECT sequence FROM notifications WHERE sequence > (SELECT through \
+             FROM search_progress)
              LIMIT ?2",
         )?;
         let found =
             statement.query_map((query, MAX_CANDIDATES as u32), |row| row.get::<_, i64>(0))?;
         let found = found.collect::<rusqlite::Result<Vec<_>>>()?;
-        Ok((found.len() < MAX_CANDIDATES).then(|| rows::to_json(&found)).transpose()?)
+        if found.len() >= MAX_CANDIDATES {
+            return Ok(None);
+        }
+        Ok(Some(rows::to_json(&found)?))
     }
 }
 
+/// Returns whether the text contains each of the space-separated words, in any letter case.
 pub fn has_words(text: &str, words: &str) -> bool {
     let text = fold_case(text);
     fold_case(words).split_whitespace().all(|word| text.contains(word))
 }
 
-/// One letter for each, wherever it stands, as in the index. Lower case is not that for these two.
+/// Folds letter case as the index does: each letter becomes one letter, wherever it is in a word.
+/// Plain lower-casing does not do that for `İ` and the final `ς`.
 pub fn fold_case(text: &str) -> String {
     if text.is_ascii() {
         return text.to_ascii_lowercase();
@@ -59,7 +76,8 @@ pub fn fold_case(text: &str) -> String {
     text.chars().map(fold).collect()
 }
 
-/// Each in quotes, so that nothing in it is read as the query language.
+/// Builds the index's query from the words' trigrams. Each is quoted, so that nothing in it is read
+/// as query syntax.
 fn trigram_query(words: &str) -> String {
     let trigrams = words.split_whitespace().flat_map(|word| {
         let chars: Vec<_> = word.chars().collect();

@@ -1,3 +1,5 @@
+//! Tests the store's transactions, searches and query plans on a database in a temporary folder.
+
 mod opening;
 
 use std::fs;
@@ -14,6 +16,7 @@ fn store() -> (tempfile::TempDir, Store) {
     (dir, store)
 }
 
+/// Returns a notification whose id is made from `number`.
 fn notification(number: u8, title: &str) -> Notification {
     let draft = Draft { title: title.into(), ..Draft::default() };
     let id = NotificationId::from_bytes([number; 16]);
@@ -24,6 +27,7 @@ async fn insert(store: &Store, notification: Notification) -> Result<(), StoreEr
     store.write(move |db| db.insert_notification(&notification), drop).await
 }
 
+/// Returns the titles of the first ten notifications that match the filter.
 async fn titles(store: &Store, filter: NotificationFilter) -> Vec<String> {
     let found = store
         .read(move |db| db.notifications(&NotificationFilter { limit: 10, ..filter }))
@@ -37,8 +41,9 @@ async fn every_field_survives_a_reopening() {
     let (dir, store) = store();
     let full: Notification = serde_json::from_value(json!({
         "id": "0123456789abcdef0123456789abcdef", "key": "k", "agent": "a", "agentInstance": "i",
-        "project": "p", "type": "deploy", "priority": "critical", "title": "'); --", "message": "a\0b 🔍",
-        "cwd": "/c", "pid": 7, "status": "resolved", "createdAt": "2026-01-01T00:00:00.000001Z",
+        "project": "p", "type": "deploy", "priority": "critical", "title": "'); --",
+        "message": "a\0b 🔍", "cwd": "/c", "pid": 7, "status": "resolved",
+        "createdAt": "2026-01-01T00:00:00.000001Z",
         "updatedAt": "2026-01-02T00:00Z", "resolvedAt": "2026-01-03T00:00Z",
         "metadata": {"z": [1], "a": null}, "source": "fallback",
     }))
@@ -121,7 +126,8 @@ async fn the_index_follows_a_questions_stored_text() {
     insert(&store, asking).await.unwrap();
     store.write(|db| db.index_next_batch(9), drop).await.unwrap();
     let save = async |status: &'static str, command: &str| {
-        let (id, body) = (id.clone(), json!({"detail": {"text": command}}).to_string());
+        let id = id.clone();
+        let body = json!({"detail": {"text": command}}).to_string();
         let sql =
             "INSERT INTO questions (id, notification_id, status, updated_at, expires_at, body)
                    VALUES ('q', ?1, ?2, 0, 0, ?3)
@@ -211,11 +217,22 @@ proptest::proptest! {
                     (_, None) => db.insert_notification(&row),
                 };
                 store.write(step, |()| ()).await.unwrap();
-                let all = titles(&store, NotificationFilter { limit: 9, ..NotificationFilter::default() }).await;
-                for words in [words.clone()].into_iter().chain(all.iter().flat_map(|title| [title.to_uppercase(), title.to_lowercase()])) {
+                let all = titles(&store, NotificationFilter::default()).await;
+
+                // After each step, search for the random words and for each title in either case.
+                let mut searches = vec![words.clone()];
+                for title in &all {
+                    searches.extend([title.to_uppercase(), title.to_lowercase()]);
+                }
+                for words in searches {
                     let has_words = |title: &&String| search::has_words(title, &words);
-                    let found = titles(&store, NotificationFilter { search: Some(words.clone()), limit: 9, ..NotificationFilter::default() }).await;
-                    assert!(all.iter().filter(has_words).all(|title| found.contains(title)), "{words:?} in {all:?}");
+                    let filter =
+                        NotificationFilter { search: Some(words.clone()), ..Default::default() };
+                    let found = titles(&store, filter).await;
+                    assert!(
+                        all.iter().filter(has_words).all(|title| found.contains(title)),
+                        "{words:?} in {all:?}"
+                    );
                 }
             }
         });

@@ -1,5 +1,8 @@
-//! The thread that owns all writes. Whatever arrives while the disk syncs shares the next
-//! commit, so a sync for each reply still allows thousands of replies a second.
+//! The thread that performs all writes, and commits them in groups.
+//!
+//! Whatever arrives while the disk syncs shares the next commit, so waiting for a sync before each
+//! reply still allows thousands of replies a second. Each change runs in a savepoint, so that one
+//! that fails is undone alone.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc;
@@ -11,9 +14,10 @@ use tokio::sync::oneshot;
 use crate::erasure::WalEraser;
 use crate::{Db, StoreError};
 
-/// Bounds how long the first change of a group waits for the last.
+/// The most changes that join a group, which bounds how long the first waits for the last.
 const MAX_GROUP_SIZE: usize = 256;
 
+/// The handle to the writer thread.
 pub struct Writer {
     sender: mpsc::Sender<Message>,
 }
@@ -24,13 +28,15 @@ enum Message {
 }
 
 impl Writer {
+    /// Starts the thread, which takes over the connection.
     pub fn start(connection: Connection) -> Result<Self, StoreError> {
         let eraser = WalEraser::watch(&connection)?;
-        let (inbox, messages) = mpsc::channel();
+        let (sender, messages) = mpsc::channel();
         thread::spawn(move || write_loop(connection, &messages, &eraser));
-        Ok(Self { sender: inbox })
+        Ok(Self { sender })
     }
 
+    /// Queues a change and waits for its commit; see [`Store::write`](crate::Store::write).
     pub async fn write<T, R, E>(
         &self,
         change: impl FnOnce(Db<'_>) -> Result<T, E> + Send + 'static,
@@ -48,6 +54,7 @@ impl Writer {
         replied.await.map_err(|_| StoreError::Closed)?
     }
 
+    /// Finishes the queued writes, and waits until the connection is closed.
     pub async fn stop(&self) {
         let (done, stopped) = oneshot::channel();
         if self.sender.send(Message::Stop(done)).is_ok() {
@@ -56,16 +63,21 @@ impl Writer {
     }
 }
 
-/// A [`Write`], without its types.
+/// A [`WriteJob`] with its types erased, so that different changes can share a queue.
 trait Job: Send {
-    /// Tells whether the change is to be kept.
+    /// Applies the change, and returns whether it should be kept.
     fn run(&mut self, db: Db<'_>) -> bool;
+    /// Sends the caller its result, given how the group's commit went.
     fn finish(self: Box<Self>, commit: Result<(), &rusqlite::Error>);
 }
 
+/// One caller's change on its way through the writer.
 struct WriteJob<C, T, E, F> {
+    /// The change, until it is run.
     change: Option<C>,
+    /// The change's result. It is `None` if the change has not run, or panicked.
     result: Option<Result<T, E>>,
+    /// The function that hands the final result to the caller.
     finish: F,
 }
 
@@ -92,10 +104,13 @@ where
     }
 }
 
+/// Commits groups of jobs until it is told to stop, or the [`Writer`] is dropped.
 fn write_loop(connection: Connection, messages: &mpsc::Receiver<Message>, eraser: &WalEraser) {
     while let Ok(first) = messages.recv() {
         let mut group = Vec::new();
         let mut stop = None;
+
+        // The jobs that are queued now, up to any request to stop.
         let mut jobs = std::iter::once(first).chain(messages.try_iter()).map_while(|message| {
             match message {
                 Message::Job(job) => return Some(job),
@@ -109,6 +124,7 @@ fn write_loop(connection: Connection, messages: &mpsc::Receiver<Message>, eraser
         if !connection.is_autocommit() {
             let _ = connection.execute_batch("ROLLBACK");
         }
+
         for job in group {
             job.finish(commit.as_ref().copied());
         }

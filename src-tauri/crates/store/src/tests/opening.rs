@@ -1,4 +1,4 @@
-//! Files of other formats, and damaged ones.
+//! Tests opening databases of older and newer formats, and damaged ones.
 
 use std::collections::BTreeSet;
 
@@ -8,7 +8,8 @@ use super::*;
 
 const PAGE_BYTES: usize = 4096;
 
-/// A closed database with a link and 200 notifications.
+/// Creates a database with a link and 200 notifications, closes it, and returns its folder and
+/// path.
 async fn filled_database() -> (tempfile::TempDir, PathBuf) {
     let (dir, store) = store();
     let fill = |db: Db<'_>| {
@@ -28,6 +29,7 @@ fn count(path: &Path, table: &str) -> u32 {
     schema::open_read_only(path).unwrap().query_one(&sql, [], |row| row.get(0)).unwrap()
 }
 
+/// Overwrites the first page of the table or index with this name.
 fn corrupt_root_page(path: &Path, name: &str) {
     let sql = "SELECT rootpage FROM sqlite_schema WHERE name = ?";
     let page: u32 =
@@ -37,9 +39,11 @@ fn corrupt_root_page(path: &Path, name: &str) {
     fs::write(path, bytes).unwrap();
 }
 
+/// Creates a database of the first format, with one notification titled "old".
 fn create_format_1_database(path: &Path) {
     let row = format!(
-        "1, '{:032}', 'k', 'a', NULL, NULL, 'blocked', 'high', 'old', 'm', NULL, NULL, 'active', 1, 1, NULL, NULL, 'local', 1",
+        "1, '{:032}', 'k', 'a', NULL, NULL, 'blocked', 'high', 'old', 'm', NULL, NULL, \
+         'active', 1, 1, NULL, NULL, 'local', 1",
         1
     );
     let schema = include_str!("../migrations/001-notifications.sql");
@@ -61,7 +65,8 @@ async fn a_newer_format_is_refused_untouched() {
 #[tokio::test]
 async fn the_first_format_is_backed_up_and_opens_whole() {
     let dir = tempfile::tempdir().unwrap();
-    let (path, backup) = (dir.path().join("broker.db"), dir.path().join("broker.format-1.db"));
+    let path = dir.path().join("broker.db");
+    let backup = dir.path().join("broker.format-1.db");
     create_format_1_database(&path);
 
     let filter = NotificationFilter { key: Some("k".into()), ..NotificationFilter::default() };
@@ -101,7 +106,7 @@ async fn a_file_that_is_no_database_is_set_aside_and_so_is_the_next() {
 }
 
 #[tokio::test]
-async fn of_a_file_cut_short_the_remaining_rows_are_kept() {
+async fn a_truncated_file_keeps_its_remaining_rows() {
     let (_dir, path) = filled_database().await;
     let whole = fs::read(&path).unwrap();
     let cut = &whole[..whole.len() - 3 * PAGE_BYTES];
@@ -128,7 +133,7 @@ async fn a_file_cut_inside_its_last_or_first_page_is_noticed() {
 }
 
 #[tokio::test]
-async fn garbled_rows_go_and_so_does_what_belongs_to_a_lost_row() {
+async fn garbled_rows_and_rows_whose_owner_was_lost_are_deleted() {
     let (_dir, path) = filled_database().await;
     let rows = "INSERT INTO agents VALUES (1, 'a', NULL, '{}');
                 INSERT INTO timers VALUES (1, 't', 'a', NULL, '{}');
@@ -171,7 +176,7 @@ async fn damage_that_a_query_meets_is_mended_at_the_next_start() {
 }
 
 #[tokio::test]
-async fn a_sound_database_under_suspicion_stays() {
+async fn a_suspect_database_that_passes_its_check_is_kept() {
     let (_dir, path) = filled_database().await;
     damage::mark_suspect(&path);
     assert_eq!(Store::open(&path).unwrap().salvage(), None);
@@ -199,7 +204,7 @@ fn the_log_of_an_emptied_file_is_kept() {
 }
 
 #[tokio::test]
-async fn every_table_belongs_to_a_part() {
+async fn every_table_belongs_to_a_salvage_group() {
     let (_dir, path) = filled_database().await;
     let db = Connection::open(path).unwrap();
     let sql = "SELECT name FROM sqlite_schema WHERE type = 'table'
@@ -207,7 +212,7 @@ async fn every_table_belongs_to_a_part() {
     let mut select = db.prepare(sql).unwrap();
     let tables: BTreeSet<String> =
         select.query_map([], |row| row.get(0)).unwrap().flatten().collect();
-    let in_parts =
-        salvage::TABLE_GROUPS.iter().flat_map(|part| part.tables).map(ToString::to_string);
-    assert_eq!(tables, in_parts.collect());
+    let in_groups =
+        salvage::TABLE_GROUPS.iter().flat_map(|group| group.tables).map(ToString::to_string);
+    assert_eq!(tables, in_groups.collect());
 }
