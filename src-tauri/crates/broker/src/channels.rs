@@ -1,7 +1,12 @@
-//! Keeping channels and routes. What a kind of channel accepts is judged before it comes here.
+//! Stores channels and their routes.
+//!
+//! A channel is an outside service that gets copies of notifications, and a route selects which.
+//! The `workers` crate validates a channel's settings before they come here.
 
+/// The queue of deliveries to channels.
 pub(crate) mod outbox;
 mod prompts;
+/// The encryption of stored secrets.
 pub(crate) mod vault;
 
 use agentnotify_model::api::{Change, NotificationFilter};
@@ -13,18 +18,20 @@ use serde_json::Value;
 use crate::{Broker, BrokerError, Result, SealedSecrets, Transaction};
 
 impl Broker {
+    /// Returns all channels, oldest first.
     pub async fn channels(&self) -> Result<Vec<Channel>> {
         Ok(self.0.store.read(|db| db.channels()).await?)
     }
 
-    /// By its name, its id or the start of that.
+    /// Finds a channel by its name, its id or the start of its id.
     pub async fn channel(&self, name: &str) -> Result<Channel> {
         find_by_name_or_id("channel", self.channels().await?, name, |it| {
             (it.id.to_string(), &it.name)
         })
     }
 
-    /// Without `secrets`, those that it has stay. `route` holds the settings of one to add.
+    /// Adds or updates a channel, and refuses a name that is taken. If `secrets` is `None`, the
+    /// stored ones stay. `route` holds the settings of a route to add with it.
     pub async fn save_channel(
         &self,
         channel: Channel,
@@ -40,13 +47,19 @@ impl Broker {
                 return Err(BrokerError::Conflict(taken));
             }
             tx.db.save_channel(&channel)?;
-            secrets.map(|secrets| tx.store_secrets(&secrets)).transpose()?;
-            route.map(|settings| tx.add_route(&channel, &settings)).transpose().map(drop)
+            if let Some(secrets) = secrets {
+                tx.store_secrets(&secrets)?;
+            }
+            if let Some(settings) = route {
+                tx.add_route(&channel, &settings)?;
+            }
+            Ok(())
         })
         .await
     }
 
-    /// With its secrets, routes and deliveries. It needs no key.
+    /// Removes a channel with its secrets, routes and deliveries. This works without the vault's
+    /// key.
     pub async fn remove_channel(&self, channel: Channel) -> Result<()> {
         self.transact_channel_change(move |tx| {
             tx.store_secrets(&SealedSecrets::empty(channel.vault_owner()))?;
@@ -55,10 +68,12 @@ impl Broker {
         .await
     }
 
+    /// Returns the routes of all channels, oldest first.
     pub async fn routes(&self) -> Result<Vec<Route>> {
         Ok(self.0.store.read(|db| db.routes()).await?)
     }
 
+    /// Adds a route with these settings, to the channel that their `providerId` names.
     pub async fn add_route(&self, settings: Value) -> Result<Route> {
         let named = settings["providerId"].as_str();
         let id =
@@ -69,7 +84,8 @@ impl Broker {
         .await
     }
 
-    /// What is queued on it keeps its time.
+    /// Changes the settings of the route with this name or id. Deliveries that are already queued
+    /// keep their due time.
     pub async fn change_route(&self, name: String, settings: Value) -> Result<Route> {
         self.transact_channel_change(move |tx| {
             let earlier = tx.find_route(&name)?;
@@ -83,6 +99,7 @@ impl Broker {
         .await
     }
 
+    /// Removes the route with this name or id, along with its deliveries, and returns it.
     pub async fn remove_route(&self, name: String) -> Result<Route> {
         self.transact_channel_change(move |tx| {
             let route = tx.find_route(&name)?;
@@ -92,15 +109,17 @@ impl Broker {
         .await
     }
 
-    /// For a change that is not stored, such as the start of a pairing.
+    /// Announces a change to the channels that is not stored, such as the start of a pairing.
     pub fn publish_channels_change(&self) {
         self.0.feed.publish(vec![Change::Channels]);
     }
 
+    /// Announces that a channel's health has changed, so that its status is read again.
     pub fn publish_health_change(&self, channel_id: ChannelId) {
         self.0.feed.publish(vec![Change::Outbox { channel_id }]);
     }
 
+    /// Runs a transaction that changes channels or routes, and announces the change.
     async fn transact_channel_change<T: Send + 'static>(
         &self,
         work: impl FnOnce(&Transaction<'_>) -> Result<T> + Send + 'static,
@@ -116,7 +135,8 @@ impl Broker {
 }
 
 impl Transaction<'_> {
-    /// Notes whether any question could reach a phone.
+    /// Works out again whether any question could reach a phone, and records that with the
+    /// surfaces.
     pub(crate) fn refresh_has_phone(&self) -> Result<()> {
         let routes = self.db.routes()?;
         let has_phone = self.db.channels()?.iter().any(|channel| {
@@ -143,9 +163,9 @@ impl Transaction<'_> {
     fn check_route_type_exists(&self, route: &Route) -> Result<()> {
         let Some(wanted) = &route.type_id else { return Ok(()) };
         let defined = self.config.defined_types();
-        let sent =
+        let history_filter =
             NotificationFilter { kind: Some(wanted.clone()), limit: 1, ..Default::default() };
-        if defined.contains(wanted) || !self.db.notifications(&sent)?.is_empty() {
+        if defined.contains(wanted) || !self.db.notifications(&history_filter)?.is_empty() {
             return Ok(());
         }
         let guess = match closest_type(wanted, &defined) {
@@ -170,19 +190,21 @@ fn closest_type<'a>(
     types: &'a [NotificationType],
 ) -> Option<&'a NotificationType> {
     const MIN_SIMILARITY: f64 = 0.75;
-    let likeness = |kind: &NotificationType| strsim::jaro_winkler(wrong.as_str(), kind.as_str());
-    let best = types.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))?;
-    (likeness(best) >= MIN_SIMILARITY).then_some(best)
+    let similarity = |kind: &NotificationType| strsim::jaro_winkler(wrong.as_str(), kind.as_str());
+    let best = types.iter().max_by(|a, b| similarity(a).total_cmp(&similarity(b)))?;
+    (similarity(best) >= MIN_SIMILARITY).then_some(best)
 }
 
-/// A name wins over the start of an id.
+/// Finds the one item with this name or, if none has it, whose id starts with `wanted`. `what`
+/// names the kind of item in errors.
 fn find_by_name_or_id<T>(
     what: &'static str,
     all: Vec<T>,
     wanted: &str,
     id_and_name: fn(&T) -> (String, &str),
 ) -> Result<T> {
-    /// Fewer, and a mistyped name such as `a` could remove something else.
+    /// The shortest start of an id that counts. With less, a mistyped name such as `a` could remove
+    /// something else.
     const MIN_ID_PREFIX_LEN: usize = 4;
     let wanted = wanted.trim();
     let (mut found, others): (Vec<_>, Vec<_>) =
@@ -200,9 +222,9 @@ fn is_same_name(name: &str, other: &str) -> bool {
     name.to_lowercase() == other.to_lowercase()
 }
 
-fn check_count_limit(what: &str, count: usize, most: usize) -> Result<()> {
-    if count >= most {
-        return Err(ValidationError::new(format!("there can be at most {most} {what}")).into());
+fn check_count_limit(what: &str, count: usize, max_count: usize) -> Result<()> {
+    if count >= max_count {
+        return Err(ValidationError::new(format!("there can be at most {max_count} {what}")).into());
     }
     Ok(())
 }

@@ -1,4 +1,7 @@
-//! Setting channels up, and serving each: its deliveries out, and its answers back.
+//! Sets channels up, and runs the tasks that serve them.
+//!
+//! Each channel has a [`Deliverer`], which sends what the outbox holds for it. A channel whose kind
+//! can carry answers also has an [`AnswerListener`].
 
 mod deliverer;
 mod editing;
@@ -28,43 +31,50 @@ use crate::desktop::Desktop;
 use crate::supervisor::{supervise, supervise_until};
 use crate::wait;
 
-/// Clones are cheap.
+/// The service that edits, pairs, tests and serves channels. Clones are cheap and share their
+/// state.
 #[derive(Clone)]
 pub struct Channels {
     broker: Broker,
     vault: Arc<Vault>,
     network: Arc<Network>,
-    /// Held from reading a channel to saving it.
+    /// The lock that is held from reading a channel to saving it, so that no edit is lost.
     edit_lock: Arc<tokio::sync::Mutex<()>>,
     listener_state: Arc<Mutex<ListenerState>>,
 }
 
-/// What is known of listening, and lasts no longer than the process.
+/// The listeners' state, which is kept only in memory.
 #[derive(Default)]
 struct ListenerState {
+    /// The pairings that wait for a code from the phone.
     pairings: HashMap<ChannelId, PendingPairing>,
+    /// The current error of each channel that cannot receive answers.
     errors: HashMap<ChannelId, DeliveryError>,
 }
 
 impl Channels {
-    /// Settles what the last run left in mid-attempt.
+    /// Creates the service, and records the attempts that the last run left unfinished as
+    /// interrupted.
     pub async fn open(broker: &Broker, vault: Arc<Vault>, network: Arc<Network>) -> Result<Self> {
         broker.recover_outbox().await?;
-        let (editing, reception) = Default::default();
         Ok(Self {
             broker: broker.clone(),
             vault,
             network,
-            edit_lock: editing,
-            listener_state: reception,
+            edit_lock: Arc::default(),
+            listener_state: Arc::default(),
         })
     }
 
-    /// Gives each channel tasks of its own, so that a stalled one delays no other. After
-    /// `stopping` it ends once no delivery is left claimed.
-    pub async fn run(self, desk: Desktop, stopping: CancellationToken) {
-        let (mut feed, tasks, mut served) =
-            (self.broker.subscribe(), TaskTracker::new(), HashMap::new());
+    /// Serves the channels as they are added and removed. Each has tasks of its own, so that a
+    /// stalled one delays no other.
+    ///
+    /// After `stopping` is cancelled, this returns once no delivery is left claimed.
+    pub async fn run(self, desktop: Desktop, stopping: CancellationToken) {
+        let mut feed = self.broker.subscribe();
+        let tasks = TaskTracker::new();
+        // A guard for each channel, which stops the channel's tasks when it is dropped.
+        let mut served = HashMap::new();
         loop {
             match self.broker.channels().await {
                 Ok(all) => {
@@ -72,15 +82,15 @@ impl Channels {
                     for channel in all {
                         served.entry(channel.id).or_insert_with(|| {
                             let stopping = stopping.child_token();
-                            self.spawn_channel_tasks(channel, &desk, &tasks, &stopping);
+                            self.spawn_channel_tasks(channel, &desktop, &tasks, &stopping);
                             stopping.drop_guard()
                         });
                     }
                 }
                 Err(error) => tracing::warn!("could not read the channels: {error}"),
             }
-            let rewired = wait_for_change(&mut feed, |_| false);
-            if stopping.run_until_cancelled(rewired).await.is_none() {
+            let channels_changed = wait_for_change(&mut feed, |_| false);
+            if stopping.run_until_cancelled(channels_changed).await.is_none() {
                 break;
             }
         }
@@ -88,43 +98,50 @@ impl Channels {
         tasks.wait().await;
     }
 
-    /// Sends a fixed message past the outbox, even if the channel is turned off.
+    /// Sends a fixed test message, bypassing the outbox, even if the channel is turned off.
     pub async fn send_test(&self, name: &str) -> Result<TestResult> {
         let channel = self.broker.channel(name).await?;
         if channel.traits.needs_pairing {
             return Err(BrokerError::Conflict(format!("{} has not been paired yet", channel.name)));
         }
-        let parcel = OutboundMessage::sample(random::bytes(), self.broker.now());
+        let outbound = OutboundMessage::sample(random::bytes(), self.broker.now());
         let setup = self.load_setup(&channel).await?;
         let sent = match self.refresh_exposure(&channel, &setup).await {
-            Ok(_) => setup.send(&self.network, &parcel).await,
-            Err(setback) => Err(setback),
+            Ok(_) => setup.send(&self.network, &outbound).await,
+            Err(failure) => Err(failure),
         };
         Ok((&sent).into())
     }
 
+    /// Starts a channel's deliverer and listener, and fetches its secrets early.
     fn spawn_channel_tasks(
         &self,
         channel: Channel,
-        desk: &Desktop,
+        desktop: &Desktop,
         tasks: &TaskTracker,
         stopping: &CancellationToken,
     ) {
         let Ok(kind) = Kind::find(&channel.kind) else {
             return tracing::warn!("this version has no channels of the kind {}", channel.kind);
         };
-        let (id, broker) = (channel.id, self.broker.clone());
-        let (channels, desk, stop) = (self.clone(), desk.clone(), stopping.clone());
-        let deliverer = move || Deliverer::new(&channels, &desk, id, kind, &stop).run();
+        let id = channel.id;
+        let broker = self.broker.clone();
+        let channels = self.clone();
+        let desktop = desktop.clone();
+        let stop = stopping.clone();
+        let deliverer = move || Deliverer::new(&channels, &desktop, id, kind, &stop).run();
         tasks.spawn(supervise_until(broker, "serving a channel", stopping.clone(), deliverer));
-        if let Some(answering) = kind.answer_support {
+
+        if let Some(answer_support) = kind.answer_support {
             let channels = self.clone();
-            let listener = move || AnswerListener::new(&channels, id, answering).run();
+            let listener = move || AnswerListener::new(&channels, id, answer_support).run();
             let listening = supervise(self.broker.clone(), "listening to a channel", listener);
             tasks.spawn(stopping.clone().run_until_cancelled_owned(listening));
         }
+
         if channel.enabled {
-            // An unlock dialog must come while the person is here, not when a message is due.
+            // Any unlock dialog must appear now, while the user is here, and not when a message is
+            // due.
             let channels = self.clone();
             let unlocking = async move {
                 if let Ok(setup) = channels.load_setup(&channel).await {
@@ -136,11 +153,13 @@ impl Channels {
         }
     }
 
+    /// Decrypts the channel's secrets, and combines them with its settings.
     async fn load_setup(&self, channel: &Channel) -> Result<ChannelSetup> {
         Ok(ChannelSetup::new(channel, self.vault.unseal(channel.vault_owner()).await?)?)
     }
 
-    /// For work that nobody waits for, where a locked keychain is one more thing to try again.
+    /// Works like [`load_setup`](Self::load_setup) for background work, where a failure such as a
+    /// locked keychain is retried.
     async fn load_setup_retryable(
         &self,
         channel: &Channel,
@@ -155,8 +174,10 @@ impl Channels {
     }
 }
 
-/// Waits for a change that matters, or to channels or routes, and tells whether it was to those.
-async fn wait_for_change(feed: &mut FeedReader, matters: impl Fn(&Change) -> bool) -> bool {
-    let change = wait::for_change(feed, |it| matches!(it, Change::Channels) || matters(it)).await;
+/// Waits for a relevant change, or one to channels or routes. Returns whether channels or routes
+/// may have changed.
+async fn wait_for_change(feed: &mut FeedReader, is_relevant: impl Fn(&Change) -> bool) -> bool {
+    let change =
+        wait::for_change(feed, |it| matches!(it, Change::Channels) || is_relevant(it)).await;
     matches!(change, Change::Channels | Change::Reset)
 }

@@ -1,5 +1,7 @@
-//! The outbox. A delivery is claimed on the disk before it is tried, and concluded after, so a
-//! crash leaves a trace of what was under way.
+//! The outbox: hands each channel its next delivery, and records how the attempt went.
+//!
+//! A delivery is claimed on the disk before it is tried and finished afterwards, so that a crash
+//! leaves a record of what was under way.
 
 mod routing;
 
@@ -17,26 +19,29 @@ use crate::{Broker, BrokerError, Result, Transaction};
 
 const NOT_FOUND: BrokerError = BrokerError::NotFound("delivery");
 
-/// What a channel is to do next.
+/// What a channel's worker should do next.
 #[derive(Debug)]
 pub enum DeliveryClaim {
-    /// The caller owes [`Broker::conclude_delivery`].
+    /// Send this message on this channel, and then call [`Broker::finish_delivery_attempt`].
     Send(Box<(Channel, OutboundMessage)>),
-    /// Until then, or until something changes.
+    /// Ask again at this time, if there is one, or when the outbox changes.
     Wait(Option<Timestamp>),
 }
 
 impl Broker {
+    /// Returns the deliveries that match the filter, newest first.
     pub async fn deliveries(&self, filter: DeliveryFilter) -> Result<Vec<Delivery>> {
         Ok(self.0.store.read(move |db| db.deliveries(&filter)).await?)
     }
 
-    /// Whether a delivery is due but for the person's being at the desk.
+    /// Returns whether the channel has a delivery that is due as soon as the user is away.
     pub async fn has_delivery_due_when_away(&self, channel: ChannelId) -> Result<bool> {
         let from = self.0.store.read(move |db| db.earliest_away_only_due_at(channel)).await?;
         Ok(from.is_some_and(|from| from <= self.now()))
     }
 
+    /// Claims the channel's next delivery if one is due, or says how long to wait. `is_away` is
+    /// whether the user is away from the computer.
     pub async fn claim_delivery(&self, channel: ChannelId, is_away: bool) -> Result<DeliveryClaim> {
         self.transact(move |tx| match tx.db.next_delivery(channel, tx.now, is_away)? {
             Some(first) if first.due_at <= tx.now => tx.claim_delivery(first),
@@ -49,19 +54,22 @@ impl Broker {
         .await
     }
 
-    /// Does nothing if the delivery was deleted meanwhile.
+    /// Records the result of a claimed delivery's attempt. Does nothing if the delivery was deleted
+    /// meanwhile.
     pub async fn finish_delivery_attempt(
         &self,
         id: DeliveryId,
-        sent: DeliveryResult,
+        result: DeliveryResult,
     ) -> Result<()> {
-        self.transact(move |tx| {
-            tx.db.delivery(id)?.map_or(Ok(()), |it| tx.finish_delivery_attempt(it, &sent))
+        self.transact(move |tx| match tx.db.delivery(id)? {
+            Some(delivery) => tx.finish_delivery_attempt(delivery, &result),
+            None => Ok(()),
         })
         .await
     }
 
-    /// Concludes what the last run left claimed.
+    /// Records the attempts that the last run left unfinished as interrupted. It is called once, at
+    /// start-up.
     pub async fn recover_outbox(&self) -> Result<()> {
         self.transact(|tx| {
             let state = Some(DeliveryState::Processing);
@@ -76,13 +84,17 @@ impl Broker {
         .await
     }
 
-    /// Sends a dead letter again, or one that is waiting now. The start of its id will do.
+    /// Makes a dead letter or a waiting delivery due at once. `id` may be the start of the
+    /// delivery's id.
     pub async fn retry_delivery(&self, id: String) -> Result<Delivery> {
         self.transact(move |tx| {
             let id_prefix = Some(id.clone());
             let filter = DeliveryFilter { id_prefix, limit: 2, ..DeliveryFilter::default() };
             let mut found = tx.db.deliveries(&filter)?;
-            let mut delivery = found.pop().filter(|_| !id.is_empty()).ok_or(NOT_FOUND)?;
+            let mut delivery = match found.pop() {
+                Some(delivery) if !id.is_empty() => delivery,
+                _ => return Err(NOT_FOUND),
+            };
             if !found.is_empty() {
                 return Err(BrokerError::ambiguous_id(&id));
             }
@@ -92,88 +104,98 @@ impl Broker {
                 return Err(BrokerError::Conflict(refusal));
             }
             delivery.requeue(tx.now);
-            tx.save_delivery(&delivery).map(|()| delivery)
+            tx.save_delivery(&delivery)?;
+            Ok(delivery)
         })
         .await
     }
 }
 
 impl Transaction<'_> {
-    /// One that may no longer go out is settled instead, and the channel asks again at once.
+    /// Marks a delivery as being processed, and builds its message. A delivery that may no longer
+    /// be sent is ended instead, and the worker is told to ask again at once.
     fn claim_delivery(&mut self, mut delivery: Delivery) -> Result<DeliveryClaim> {
-        let again = DeliveryClaim::Wait(Some(self.now));
+        let ask_again = DeliveryClaim::Wait(Some(self.now));
         let channel = self.db.channel(delivery.channel_id)?.ok_or(NOT_FOUND)?;
         let route = self.db.route(delivery.route_id)?.ok_or(NOT_FOUND)?;
         let notification = self.db.notification(delivery.notification_id)?.ok_or(NOT_FOUND)?;
+
         delivery.set_state(DeliveryState::Processing, self.now);
         if !(channel.enabled && route.enabled) {
-            return self
-                .finish_delivery_attempt(
-                    delivery,
-                    &Err(DeliveryErrorCode::ProviderDisabled.permanent()),
-                )
-                .map(|()| again);
+            let failure = DeliveryErrorCode::ProviderDisabled.permanent();
+            self.finish_delivery_attempt(delivery, &Err(failure))?;
+            return Ok(ask_again);
         }
-        // The route or the notification may have changed since.
-        if let Some(objection) = route.skip_reason(&channel, &notification) {
-            return self.cancel_delivery(delivery, &objection).map(|()| again);
+        // The route or the notification may have changed since the delivery was queued.
+        if let Some(reason) = route.skip_reason(&channel, &notification) {
+            self.cancel_delivery(delivery, &reason)?;
+            return Ok(ask_again);
         }
+
         let question = self.db.pending_question_for(notification.id)?;
-        let question = question.filter(|_| route.carries_questions(&channel));
+        let question = if route.carries_questions(&channel) { question } else { None };
         let payload = Payload::from_notification(&notification, route.include_message);
         delivery.title.clone_from(&payload.title);
         delivery.question_id = question.as_ref().map(|question| question.id);
-        let ask = question.map(|question| self.prepare_prompt(&delivery, &question)).transpose()?;
+        let question = match question {
+            Some(question) => Some(self.prepare_prompt(&delivery, &question)?),
+            None => None,
+        };
         self.save_delivery(&delivery)?;
-        let parcel = OutboundMessage { id: delivery.id, payload, question: ask, sent_at: self.now };
-        Ok(DeliveryClaim::Send(Box::new((channel, parcel))))
+        let outbound = OutboundMessage { id: delivery.id, payload, question, sent_at: self.now };
+        Ok(DeliveryClaim::Send(Box::new((channel, outbound))))
     }
 
-    /// Tells whether any waited for a time that setting the clock back has put far away.
+    /// Restarts the waits that setting the clock back has lengthened. Returns whether there were
+    /// any.
     fn reschedule_after_clock_rewind(&mut self, channel: ChannelId) -> Result<bool> {
-        let mut stranded = self.db.deliveries_waiting_since_after(channel, self.now)?;
-        for delivery in &mut stranded {
+        let mut affected = self.db.deliveries_waiting_since_after(channel, self.now)?;
+        for delivery in &mut affected {
             delivery.restart_wait(self.now);
             self.save_delivery(delivery)?;
         }
-        Ok(!stranded.is_empty())
+        Ok(!affected.is_empty())
     }
 
+    /// Stores an attempt's result, and records it for `agentnotify why`. A delivery whose
+    /// notification has closed is cancelled rather than retried.
     fn finish_delivery_attempt(
         &mut self,
         mut delivery: Delivery,
-        sent: &DeliveryResult,
+        result: &DeliveryResult,
     ) -> Result<()> {
         let [jitter] = random::bytes();
-        delivery.finish_attempt(sent, self.now, jitter);
+        delivery.finish_attempt(result, self.now, jitter);
         let is_open =
             self.db.notification(delivery.notification_id)?.is_some_and(|it| it.is_active());
-        let (outcome, reason) = match sent {
-            Ok(acceptance) => {
-                self.record_prompt_message_id(&delivery, acceptance)?;
+        let (outcome, reason) = match result {
+            Ok(receipt) => {
+                self.record_prompt_message_id(&delivery, receipt)?;
                 let with = if delivery.question_id.is_some() { ", with its question" } else { "" };
                 (Outcome::Shown, format!("it was delivered{with}"))
             }
-            Err(setback) if !delivery.is_waiting() => {
-                (Outcome::Failed, format!("{setback}; it is a dead letter"))
+            Err(failure) if !delivery.is_waiting() => {
+                (Outcome::Failed, format!("{failure}; it is a dead letter"))
             }
-            Err(setback) if is_open => {
-                (Outcome::Held, format!("{setback}; it will be tried again"))
+            Err(failure) if is_open => {
+                (Outcome::Held, format!("{failure}; it will be tried again"))
             }
-            Err(setback) => {
-                return self.cancel_delivery(delivery, &format!("{setback}, and it is closed"));
+            Err(failure) => {
+                return self.cancel_delivery(delivery, &format!("{failure}, and it is closed"));
             }
         };
         self.save_delivery(&delivery)?;
         self.record_delivery_decision(&delivery, outcome, &reason)
     }
 
+    /// Stores a delivery, and announces the change to its channel's worker.
     fn save_delivery(&mut self, delivery: &Delivery) -> Result<()> {
         self.db.save_delivery(delivery)?;
         self.changes.push(Change::Outbox { channel_id: delivery.channel_id });
         Ok(())
     }
 
+    /// Records what happened to a delivery, for `agentnotify why`.
     fn record_delivery_decision(
         &self,
         delivery: &Delivery,

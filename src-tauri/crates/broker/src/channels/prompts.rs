@@ -1,4 +1,6 @@
-//! Questions that are out on a phone, and the answers that come back.
+//! Keeps track of the questions that were sent to a phone, and accepts the answers that come back.
+//!
+//! A [`Prompt`] records one question on one channel. An answer counts only if it matches a prompt.
 
 use agentnotify_model::channel::{
     Channel, ChannelId, OutboundQuestion, PhoneInput, Prompt, PromptId, Retraction,
@@ -11,11 +13,12 @@ use agentnotify_store::Db;
 
 use crate::{Broker, BrokerError, Result, Transaction};
 
-/// Also for a ticket that was never ours, whose sender learns nothing from it.
+/// The error for every answer that is refused as unknown or late, so that the sender of a forged
+/// ticket learns nothing from it.
 const QUESTION_CLOSED: BrokerError = BrokerError::Forbidden("this question is no longer open");
 
 impl Broker {
-    /// Whether an answer could come from this channel now.
+    /// Returns whether a question that was sent on this channel is still pending.
     pub async fn expects_answers(&self, channel: ChannelId) -> Result<bool> {
         let read = move |db: Db<'_>| {
             for prompt in db.prompts(channel)? {
@@ -28,13 +31,16 @@ impl Broker {
         Ok(self.0.store.read(read).await?)
     }
 
-    /// Whether this notification's question is on a phone, or may yet be.
+    /// Returns whether this notification's question has been sent to a phone, or may still be.
     pub(crate) async fn is_routed_to_phone(&self, id: NotificationId) -> Result<bool> {
         let read = move |db: Db<'_>| {
             for delivery in db.deliveries_for_notification(id)? {
-                let ends = db.route(delivery.route_id)?.zip(db.channel(delivery.channel_id)?);
+                let route = db.route(delivery.route_id)?;
+                let channel = db.channel(delivery.channel_id)?;
                 if !matches!(delivery.state, DeliveryState::Cancelled | DeliveryState::DeadLetter)
-                    && ends.is_some_and(|(route, to)| to.enabled && route.carries_questions(&to))
+                    && let (Some(route), Some(channel)) = (route, channel)
+                    && channel.enabled
+                    && route.carries_questions(&channel)
                 {
                     return Ok(true);
                 }
@@ -44,32 +50,38 @@ impl Broker {
         Ok(self.0.store.read(read).await?)
     }
 
-    /// Takes what the channel's paired person did as their answer, if it is one to an open question
-    /// that went out on this very channel.
+    /// Answers a question with the paired user's tap or reply, and returns the question. The
+    /// question must be pending, and must have been sent on this same channel.
     pub async fn answer_from_phone(
         &self,
         channel: ChannelId,
-        utterance: PhoneInput,
+        input: PhoneInput,
     ) -> Result<Question> {
         self.transact(move |tx| {
-            let listens = |channel: &Channel| channel.enabled && channel.traits.answers;
-            let channel = tx.db.channel(channel)?.filter(listens).ok_or(QUESTION_CLOSED)?;
-            let is_meant = |prompt: &Prompt| match &utterance {
+            let takes_answers = |channel: &Channel| channel.enabled && channel.traits.answers;
+            let channel = tx.db.channel(channel)?.filter(takes_answers).ok_or(QUESTION_CLOSED)?;
+            let is_answered_prompt = |prompt: &Prompt| match &input {
                 PhoneInput::Tap { ticket } => Prompt::id_from_ticket(ticket) == Some(prompt.id),
                 PhoneInput::Text { reply_to: message, .. } => {
                     prompt.message.as_ref() == Some(message)
                 }
             };
-            let prompt =
-                tx.db.prompts(channel.id)?.into_iter().find(is_meant).ok_or(QUESTION_CLOSED)?;
+            let prompt = tx
+                .db
+                .prompts(channel.id)?
+                .into_iter()
+                .find(is_answered_prompt)
+                .ok_or(QUESTION_CLOSED)?;
+
             let is_open =
                 |question: &Question| question.is_pending() && !question.is_overdue(tx.now);
             let question =
                 tx.db.question(prompt.question_id)?.filter(is_open).ok_or(QUESTION_CLOSED)?;
-            let reply = prompt.verify_reply(&question, utterance).ok_or(QUESTION_CLOSED)?;
+            let reply = prompt.verify_reply(&question, input).ok_or(QUESTION_CLOSED)?;
             if reply.text.is_some() && !prompt.outbound_question(&question).accepts_text {
                 return Err(BrokerError::Forbidden("this question takes a button, not text"));
             }
+
             let answer = Answer::for_question(
                 &question,
                 random::notification_id().to_string(),
@@ -81,7 +93,8 @@ impl Broker {
         .await
     }
 
-    /// The channel's messages whose questions are settled. No attempt may be under way on it.
+    /// Returns the retractions for the channel's questions that are no longer pending, and deletes
+    /// the prompts that have no message to retract. No delivery may be under way on the channel.
     pub async fn due_retractions(&self, channel: ChannelId) -> Result<Vec<Retraction>> {
         self.transact(move |tx| {
             let mut due = Vec::new();
@@ -100,24 +113,27 @@ impl Broker {
         .await
     }
 
+    /// Deletes a prompt, once its retraction has been sent or given up.
     pub async fn delete_prompt(&self, id: PromptId) -> Result<()> {
         self.transact(move |tx| Ok(tx.db.delete_prompt(id)?)).await
     }
 
-    /// Voids the buttons that are out, since the channel has another recipient now.
+    /// Deletes all of a channel's prompts, so that the buttons already sent stop working. This is
+    /// for when the channel's recipient changes.
     pub async fn delete_channel_prompts(&self, channel: ChannelId) -> Result<()> {
         self.transact(move |tx| {
-            tx.db
-                .prompts(channel)?
-                .iter()
-                .try_for_each(|prompt| Ok(tx.db.delete_prompt(prompt.id)?))
+            for prompt in tx.db.prompts(channel)? {
+                tx.db.delete_prompt(prompt.id)?;
+            }
+            Ok(())
         })
         .await
     }
 }
 
 impl Transaction<'_> {
-    /// Another attempt gets the same buttons, since the first may have arrived after all.
+    /// Stores the prompt for a delivery's question, and returns the question to send. A retry gets
+    /// the same buttons, since the first attempt may have arrived after all.
     pub(crate) fn prepare_prompt(
         &self,
         delivery: &Delivery,
@@ -136,19 +152,21 @@ impl Transaction<'_> {
         Ok(prompt.outbound_question(question))
     }
 
+    /// Stores the provider's id for a delivered question's message, which replies and the
+    /// retraction refer to.
     pub(crate) fn record_prompt_message_id(
         &self,
         delivery: &Delivery,
-        acceptance: &DeliveryReceipt,
+        receipt: &DeliveryReceipt,
     ) -> Result<()> {
         let Some(prompt) = self.prompt_for_delivery(delivery)? else { return Ok(()) };
-        Ok(self.db.save_prompt(&Prompt { message: acceptance.message_id.clone(), ..prompt })?)
+        Ok(self.db.save_prompt(&Prompt { message: receipt.message_id.clone(), ..prompt })?)
     }
 
     fn prompt_for_delivery(&self, delivery: &Delivery) -> Result<Option<Prompt>> {
-        let is_its = |prompt: &Prompt| {
+        let belongs_to_delivery = |prompt: &Prompt| {
             prompt.delivery_id == delivery.id && Some(prompt.question_id) == delivery.question_id
         };
-        Ok(self.db.prompts(delivery.channel_id)?.into_iter().find(is_its))
+        Ok(self.db.prompts(delivery.channel_id)?.into_iter().find(belongs_to_delivery))
     }
 }

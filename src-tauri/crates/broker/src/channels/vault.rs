@@ -1,4 +1,7 @@
-//! Secrets, encrypted under one key that lies outside the database.
+//! The vault, which encrypts stored secrets under one key that is kept outside the database.
+//!
+//! The key is in the system's keychain, or in a private file where there is none. To "seal" a
+//! secret is to encrypt it.
 
 mod key;
 
@@ -14,23 +17,26 @@ use tokio::sync::{Mutex, oneshot, watch};
 
 use crate::{Broker, Result, Transaction};
 
-/// Time enough to type a password into the system's unlock dialog.
+/// How long to wait for the key: enough to type a password into the system's unlock dialog.
 const KEYCHAIN_TIMEOUT: Duration = Duration::from_secs(20);
 
-/// Fetches the key when a secret is first needed, and then keeps it, so that a keychain which
-/// locks with the screen stops nothing.
+/// Encrypts and decrypts secrets.
+///
+/// It fetches the key when a secret is first needed and then keeps it, so that deliveries continue
+/// when the keychain locks with the screen.
 pub struct Vault {
     broker: Broker,
     keychain: Arc<dyn Keychain>,
     key_cache: Mutex<KeyCache>,
-    /// Why the key could last not be had.
+    /// Why the last attempt to get the key failed, if it did.
     last_error: watch::Sender<Option<VaultError>>,
 }
 
 #[derive(Default)]
 struct KeyCache {
     key: Option<Arc<Key>>,
-    /// A fetch that outlasts its caller is joined by the next, so that dialogs do not pile up.
+    /// The fetch that is under way. If it outlasts its caller, the next caller waits for the same
+    /// one, so that unlock dialogs do not pile up.
     pending_fetch: Option<oneshot::Receiver<std::result::Result<Key, VaultError>>>,
 }
 
@@ -42,17 +48,24 @@ pub struct SealedSecrets {
 }
 
 impl SealedSecrets {
+    /// Returns an empty set, which removes the owner's secrets when it is stored. It needs no key.
     pub fn empty(owner: String) -> Self {
         Self { owner, key_record: None, values: Vec::new() }
     }
 }
 
 impl Vault {
+    /// Creates the vault, without touching the keychain yet.
     pub fn new(broker: &Broker, keychain: Arc<dyn Keychain>) -> Self {
-        let (custody, problem) = Default::default();
-        Self { broker: broker.clone(), keychain, key_cache: custody, last_error: problem }
+        Self {
+            broker: broker.clone(),
+            keychain,
+            key_cache: Mutex::default(),
+            last_error: watch::Sender::default(),
+        }
     }
 
+    /// Encrypts an owner's secrets, without storing them. The first use creates the key.
     pub async fn seal(&self, owner: String, secrets: &Secrets) -> Result<SealedSecrets> {
         if secrets.is_empty() {
             return Ok(SealedSecrets::empty(owner));
@@ -63,9 +76,10 @@ impl Vault {
         Ok(SealedSecrets { owner, key_record: Some(key.record.clone()), values })
     }
 
+    /// Reads and decrypts an owner's stored secrets. An owner without any needs no key.
     pub async fn unseal(&self, owner: String) -> Result<Secrets> {
-        let whose = owner.clone();
-        let stored = self.broker.0.store.read(move |db| db.secrets(&whose)).await?;
+        let queried_owner = owner.clone();
+        let stored = self.broker.0.store.read(move |db| db.secrets(&queried_owner)).await?;
         if stored.is_empty() {
             return Ok(Secrets::new());
         }
@@ -75,7 +89,7 @@ impl Vault {
         stored.into_iter().map(open).collect()
     }
 
-    /// Says how well the secrets are kept, without asking the keychain.
+    /// Reports how well the secrets are protected, without asking the keychain.
     pub async fn health_check(&self) -> Result<Check> {
         const NAME: &str = "secrets";
         let problem = self.last_error.borrow().clone();
@@ -87,8 +101,10 @@ impl Vault {
             }
             (Some(KeyProtection::File), None) => Check::warning(
                 NAME,
-                "they are encrypted, but the key lies in secret.key, which any program that runs as you can read",
-                "No keychain was in reach when the first was saved. To use one, remove what has secrets, restart AgentNotify and add it again.",
+                "they are encrypted, but the key lies in secret.key, which any program that \
+                 runs as you can read",
+                "No keychain was available when the first secret was saved. To use one, remove \
+                 the channels and hosts that have secrets, restart AgentNotify and add them again.",
             ),
         })
     }
@@ -97,6 +113,8 @@ impl Vault {
         Ok(self.broker.0.store.read(|db| db.key_record()).await?)
     }
 
+    /// Returns the key, waiting at most [`KEYCHAIN_TIMEOUT`], and records any failure for the
+    /// health check.
     async fn key(&self) -> Result<Arc<Key>> {
         let known = self.key_record().await?;
         let fetched = tokio::time::timeout(KEYCHAIN_TIMEOUT, self.fetch_key(known)).await;
@@ -105,17 +123,19 @@ impl Vault {
         Ok(key?)
     }
 
+    /// Returns the cached key, or loads it. `known` is the record of the stored secrets' key, if
+    /// any are stored.
     async fn fetch_key(
         &self,
         known: Option<KeyRecord>,
     ) -> std::result::Result<Arc<Key>, VaultError> {
-        let mut custody = self.key_cache.lock().await;
-        if let Some(key) = &custody.key {
+        let mut cache = self.key_cache.lock().await;
+        if let Some(key) = &cache.key {
             return Ok(Arc::clone(key));
         }
-        let fetch = custody.pending_fetch.get_or_insert_with(|| {
-            let (keychain, file) =
-                (Arc::clone(&self.keychain), self.broker.dir().secret_key_path());
+        let fetch = cache.pending_fetch.get_or_insert_with(|| {
+            let keychain = Arc::clone(&self.keychain);
+            let file = self.broker.dir().secret_key_path();
             let (sender, receiver) = oneshot::channel();
             // A plain thread, since a runtime would wait for an open dialog before it let us exit.
             std::thread::spawn(move || {
@@ -124,14 +144,17 @@ impl Vault {
             receiver
         });
         let fetched = fetch.await.unwrap_or(Err(VaultError::KeychainTimeout));
-        custody.pending_fetch = None;
-        Ok(Arc::clone(custody.key.insert(Arc::new(fetched?))))
+        cache.pending_fetch = None;
+        Ok(Arc::clone(cache.key.insert(Arc::new(fetched?))))
     }
 }
 
 impl Transaction<'_> {
+    /// Replaces an owner's stored secrets, and records which key they are encrypted with.
     pub(crate) fn store_secrets(&self, sealed: &SealedSecrets) -> Result<()> {
-        sealed.key_record.as_ref().map(|record| self.db.save_key_record(record)).transpose()?;
+        if let Some(record) = &sealed.key_record {
+            self.db.save_key_record(record)?;
+        }
         Ok(self.db.replace_secrets(&sealed.owner, &sealed.values)?)
     }
 }

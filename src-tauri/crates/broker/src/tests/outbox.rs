@@ -1,3 +1,5 @@
+//! Tests the outbox on a fake clock: routing, delays, retries, order, and recovery from crashes.
+
 use agentnotify_model::channel::{Channel, ChannelId, ChannelTraits};
 use agentnotify_model::outbox::{
     DeliveryError, DeliveryErrorCode, DeliveryFilter, DeliveryReceipt, DeliveryResult,
@@ -19,7 +21,7 @@ fn accepted() -> DeliveryResult {
 }
 
 impl Fixture {
-    /// With one route that is on.
+    /// Adds a channel with one route, which is turned on and has these settings.
     pub(super) async fn channel(
         &self,
         name: &str,
@@ -41,6 +43,7 @@ impl Fixture {
         channel
     }
 
+    /// Claims the channel's next delivery, and returns its message if one is due.
     pub(super) async fn claim(&self, channel: &Channel, is_away: bool) -> Option<OutboundMessage> {
         match self.broker.claim_delivery(channel.id, is_away).await.unwrap() {
             DeliveryClaim::Send(job) => Some(job.1),
@@ -48,22 +51,23 @@ impl Fixture {
         }
     }
 
-    /// Serves the channel for this long, leaping over its rests. Returns the titles that were tried.
+    /// Acts as the channel's worker for `duration`, advancing the clock over its waits. `send`
+    /// gives the result for each title. Returns the titles that were tried.
     async fn run_deliveries(
         &self,
         channel: &Channel,
-        time: Duration,
-        mut sent: impl FnMut(&str) -> DeliveryResult,
+        duration: Duration,
+        mut send: impl FnMut(&str) -> DeliveryResult,
     ) -> Vec<String> {
-        let (end, mut tried) = (self.broker.now() + time, Vec::new());
+        let end = self.broker.now() + duration;
+        let mut tried = Vec::new();
         loop {
             match self.broker.claim_delivery(channel.id, false).await.unwrap() {
                 DeliveryClaim::Send(job) => {
-                    self.broker
-                        .finish_delivery_attempt(job.1.id, sent(&job.1.payload.title))
-                        .await
-                        .unwrap();
-                    tried.push(job.1.payload.title);
+                    let (_, outbound) = *job;
+                    let result = send(&outbound.payload.title);
+                    self.broker.finish_delivery_attempt(outbound.id, result).await.unwrap();
+                    tried.push(outbound.payload.title);
                 }
                 DeliveryClaim::Wait(Some(due)) if due <= end => {
                     self.advance(due.since(self.broker.now()))
@@ -74,12 +78,14 @@ impl Fixture {
         tried
     }
 
-    /// Every delivery's title and state, oldest first.
+    /// Returns every delivery's title and state, oldest first.
     async fn outbox(&self) -> Vec<String> {
         let all = self.broker.deliveries(DeliveryFilter { limit: 500, ..Default::default() }).await;
         all.unwrap().iter().rev().map(|it| format!("{} {}", it.title, it.state)).collect()
     }
 
+    /// Returns the latest decision about a notification, other than for the list, as
+    /// `agentnotify why` would word it.
     async fn last_decision(&self, notification: &Notification) -> String {
         let why = self.broker.explain(notification.id.to_string()).await.unwrap();
         let last = why.decisions.iter().rfind(|it| it.surface != "list").unwrap();
@@ -88,7 +94,7 @@ impl Fixture {
 }
 
 #[tokio::test]
-async fn why_names_what_kept_it_off_a_route() {
+async fn why_names_the_reason_that_a_route_skipped_a_notification() {
     let fixture = Fixture::new();
     let billed = ChannelTraits {
         minimum_priority: Some(agentnotify_model::Priority::High),
@@ -109,6 +115,8 @@ async fn why_names_what_kept_it_off_a_route() {
             format!("route sms skipped: {reason}")
         );
     }
+
+    // The project matches in any letter case, and so does a folder of that name.
     fixture
         .send(json!({"title": "a", "priority": "high", "type": "error", "project": "CAFÉ"}))
         .await;
@@ -118,6 +126,7 @@ async fn why_names_what_kept_it_off_a_route() {
     fixture.send(by_folder).await;
     assert_eq!(fixture.outbox().await.len(), 2);
 
+    // Removing the route removes its deliveries.
     fixture.broker.remove_route("sms".into()).await.unwrap();
     assert_eq!(fixture.outbox().await, [""; 0]);
     let unrouted = fixture.send(json!({"title": "b"})).await;
@@ -145,6 +154,8 @@ async fn setting_the_clock_back_lengthens_no_wait() {
     fixture.send(json!({"title": "failed"})).await;
     fixture.run_deliveries(&channel, SECOND, |_| network_failure()).await;
     fixture.send(json!({"title": "behind it"})).await;
+
+    // After the clock goes back a day, the back-off and the delay each take their normal time.
     fixture.rewind(DAY);
     assert_eq!(fixture.run_deliveries(&late, Duration::ZERO, |_| accepted()).await, [""; 0]);
     assert_eq!(
@@ -176,7 +187,7 @@ async fn a_delayed_route_sends_only_what_is_still_open() {
 }
 
 #[tokio::test]
-async fn a_route_for_absence_waits_at_the_desk_and_holds_up_no_other() {
+async fn an_only_when_away_route_waits_for_the_user_to_leave_and_blocks_no_other() {
     let fixture = Fixture::new();
     let channel =
         fixture.channel("phone", ChannelTraits::default(), json!({"onlyWhenAway": true})).await;
@@ -200,7 +211,7 @@ async fn an_hour_offline_loses_nothing_and_keeps_the_order() {
             fixture.run_deliveries(&channel, MINUTE * 20, |_| network_failure()).await.len();
     }
     assert!((8..=14).contains(&attempts), "{attempts}");
-    // What is new does not sit out the quarter of an hour that the first has reached.
+    // A new delivery does not wait out the 15 minutes of back-off that the first has reached.
     fixture.send(json!({"title": "d"})).await;
     assert_eq!(
         fixture.run_deliveries(&channel, SECOND * 10, |_| accepted()).await,
@@ -224,7 +235,7 @@ async fn a_providers_wait_holds_the_whole_channel() {
 }
 
 #[tokio::test]
-async fn a_message_that_always_fails_is_passed_and_dies_after_a_day() {
+async fn a_message_that_always_fails_is_overtaken_and_is_a_dead_letter_after_a_day() {
     let fixture = Fixture::new();
     let channel = fixture.channel("chat", ChannelTraits::default(), json!({})).await;
     fixture.send(json!({"title": "bad"})).await;
@@ -243,6 +254,7 @@ async fn a_message_that_always_fails_is_passed_and_dies_after_a_day() {
     fixture.run_deliveries(&channel, HOUR, provider).await;
     assert_eq!(fixture.outbox().await[0], "bad dead_letter");
 
+    // Only the dead letter can be retried.
     let filter = DeliveryFilter { limit: 2, ..Default::default() };
     let [good, bad] = &*fixture.broker.deliveries(filter).await.unwrap() else { panic!() };
     assert!(fixture.broker.retry_delivery(good.id.to_string()).await.is_err());
@@ -251,7 +263,7 @@ async fn a_message_that_always_fails_is_passed_and_dies_after_a_day() {
 }
 
 #[tokio::test]
-async fn settled_deliveries_go_with_the_history() {
+async fn finished_deliveries_are_pruned_with_the_history() {
     let fixture = Fixture::new();
     let channel = fixture.channel("chat", ChannelTraits::default(), json!({})).await;
     let sent = fixture.send(json!({"title": "a"})).await;
@@ -273,28 +285,38 @@ proptest! {
         let runtime = tokio::runtime::Builder::new_current_thread().build().unwrap();
         runtime.block_on(async {
             let fixture = Fixture::new();
-            let channel = fixture.channel("c", ChannelTraits { billed, ..ChannelTraits::default() }, json!({})).await;
-            let (mut sent, mut left) = (Vec::new(), Vec::new());
+            let traits = ChannelTraits { billed, ..ChannelTraits::default() };
+            let channel = fixture.channel("c", traits, json!({})).await;
+            let mut sent = Vec::new();
+            // The titles that reached the provider, or may have before a crash.
+            let mut transmitted = Vec::new();
             for (number, step) in steps.into_iter().enumerate() {
                 if step == 0 {
-                    sent.push(fixture.send(json!({"title": format!("{number:02}")})).await.title.clone());
+                    let title = format!("{number:02}");
+                    sent.push(fixture.send(json!({"title": title})).await.title.clone());
                 } else if step == 1 {
                     fixture.advance(MINUTE);
-                } else if let Some(parcel) = fixture.claim(&channel, false).await {
+                } else if let Some(outbound) = fixture.claim(&channel, false).await {
+                    let broker = &fixture.broker;
                     match step {
-                        2 => fixture.broker.finish_delivery_attempt(parcel.id, network_failure()).await.unwrap(),
-                        3 => fixture.broker.finish_delivery_attempt(parcel.id, accepted()).await.unwrap(),
-                        _ => fixture.broker.recover_outbox().await.unwrap(),
+                        2 => broker.finish_delivery_attempt(outbound.id, network_failure()).await,
+                        3 => broker.finish_delivery_attempt(outbound.id, accepted()).await,
+                        _ => broker.recover_outbox().await,
                     }
-                    left.extend((step > 2).then_some(parcel.payload.title));
+                    .unwrap();
+                    if step > 2 {
+                        transmitted.push(outbound.payload.title);
+                    }
                 }
             }
-            left.extend(fixture.run_deliveries(&channel, HOUR, |_| accepted()).await);
+            transmitted.extend(fixture.run_deliveries(&channel, HOUR, |_| accepted()).await);
             if !billed {
-                left.dedup();
+                transmitted.dedup();
             }
-            assert_eq!(left, sent);
-            let is_settled = |row: &String| row.ends_with("delivered") || (billed && row.ends_with("dead_letter"));
+            assert_eq!(transmitted, sent);
+            let is_settled = |row: &String| {
+                row.ends_with("delivered") || (billed && row.ends_with("dead_letter"))
+            };
             assert!(fixture.outbox().await.iter().all(is_settled));
         });
     }

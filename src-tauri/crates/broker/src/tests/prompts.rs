@@ -1,3 +1,5 @@
+//! Tests questions on a phone: what is masked, and which taps count as answers.
+
 use agentnotify_model::channel::{Channel, ChannelTraits, PhoneInput};
 use agentnotify_model::outbox::{DeliveryErrorCode, DeliveryReceipt};
 use agentnotify_model::question::{Answer, QuestionDraft, Reply};
@@ -6,11 +8,14 @@ use agentnotify_model::{HOUR, MINUTE, Question};
 use super::*;
 
 impl Fixture {
+    /// Adds a channel that takes answers, with one route.
     async fn phone(&self, name: &str, include_message: bool) -> Channel {
         let traits = ChannelTraits { answers: true, ..ChannelTraits::default() };
         self.channel(name, traits, json!({"includeMessage": include_message})).await
     }
 
+    /// Asks permission for a command. Each call uses the same key, and so replaces a different
+    /// earlier question.
     async fn ask_to_run(&self, command: &str) -> Question {
         let choices =
             [json!({"id": "allow", "label": "Allow"}), json!({"id": "deny", "label": "Deny"})];
@@ -19,21 +24,23 @@ impl Fixture {
         self.broker.ask(draft, None, Origin::default()).await.unwrap().0
     }
 
-    /// Delivers the next question as `message`, and returns its buttons' tickets.
+    /// Delivers the next question, with `message` as the provider's id for it, and returns its
+    /// buttons' tickets.
     async fn deliver(&self, phone: &Channel, message: &str) -> Vec<String> {
-        let parcel = self.claim(phone, true).await.unwrap();
-        let acceptance = DeliveryReceipt { status: None, message_id: Some(message.to_owned()) };
-        self.broker.finish_delivery_attempt(parcel.id, Ok(acceptance)).await.unwrap();
-        parcel.question.unwrap().buttons.into_iter().map(|button| button.ticket).collect()
+        let outbound = self.claim(phone, true).await.unwrap();
+        let receipt = DeliveryReceipt { status: None, message_id: Some(message.to_owned()) };
+        self.broker.finish_delivery_attempt(outbound.id, Ok(receipt)).await.unwrap();
+        outbound.question.unwrap().buttons.into_iter().map(|button| button.ticket).collect()
     }
 
-    /// The choice that it decided, if any.
+    /// Taps a button, and returns the choice that this answered with, or `None` if the tap was
+    /// refused.
     async fn tap(&self, phone: &Channel, ticket: &str) -> Option<String> {
-        let heard = self
+        let result = self
             .broker
             .answer_from_phone(phone.id, PhoneInput::Tap { ticket: ticket.to_owned() })
             .await;
-        heard.ok()?.response?.choice_id
+        result.ok()?.response?.choice_id
     }
 }
 
@@ -48,9 +55,9 @@ async fn a_phone_gets_no_secret_and_no_allow_for_a_mask_that_could_hide_code() {
         let fixture = Fixture::new();
         let phone = fixture.phone("phone", true).await;
         fixture.ask_to_run(command).await;
-        let parcel = fixture.claim(&phone, true).await.unwrap();
-        assert!(!format!("{parcel:?}").contains("hunter2"), "{parcel:?}");
-        let ask = parcel.question.unwrap();
+        let outbound = fixture.claim(&phone, true).await.unwrap();
+        assert!(!format!("{outbound:?}").contains("hunter2"), "{outbound:?}");
+        let ask = outbound.question.unwrap();
         assert!(ask.text.starts_with(shown), "{}", ask.text);
         assert_eq!(Vec::from_iter(ask.buttons.iter().map(|button| &button.label)), labels);
     }
@@ -78,12 +85,12 @@ async fn a_question_that_differs_only_in_its_secret_is_another_question() {
     assert_eq!(fixture.ask_to_run("TOKEN=one ./run").await.id, first.id);
     let second = fixture.ask_to_run("TOKEN=two ./run").await;
     assert_ne!(second.id, first.id);
-    // No guess at the secret can be checked against it.
+    // The digest does not depend on the secret, so no guess can be checked against it.
     assert_eq!(second.request_digest, first.request_digest);
 }
 
 #[tokio::test]
-async fn an_answers_secret_waits_an_hour_for_its_asker() {
+async fn an_answers_secret_stays_readable_for_an_hour() {
     let fixture = Fixture::new();
     let draft = QuestionDraft::from_json(&json!({"kind": "text", "prompt": "Which?"})).unwrap();
     let (question, _) = fixture.broker.ask(draft, None, Origin::default()).await.unwrap();
@@ -104,10 +111,13 @@ async fn an_answers_secret_waits_an_hour_for_its_asker() {
 #[tokio::test]
 async fn a_tap_works_once_and_only_on_its_own_channel() {
     let fixture = Fixture::new();
-    let (phone, other) = (fixture.phone("phone", true).await, fixture.phone("other", true).await);
+    let phone = fixture.phone("phone", true).await;
+    let other = fixture.phone("other", true).await;
     fixture.ask_to_run("ls").await;
-    let (tickets, others) =
-        (fixture.deliver(&phone, "1").await, fixture.deliver(&other, "1").await);
+    let tickets = fixture.deliver(&phone, "1").await;
+    let others = fixture.deliver(&other, "1").await;
+
+    // Another channel's ticket, a forged or partial one, and plain words are all refused.
     let forged = format!("{}{}", &tickets[0][..32], &others[0][32..]);
     for ticket in [&others[0], &forged, &tickets[0][..32], "allow", "", "é"] {
         assert_eq!(fixture.tap(&phone, ticket).await, None, "{ticket}");
@@ -115,6 +125,7 @@ async fn a_tap_works_once_and_only_on_its_own_channel() {
     let words = PhoneInput::Text { reply_to: "1".into(), text: "allow".into() };
     assert!(fixture.broker.answer_from_phone(phone.id, words).await.is_err());
 
+    // The first real tap answers, and no later one does on either channel.
     assert_eq!(fixture.tap(&phone, &tickets[1]).await.unwrap(), "deny");
     for (channel, ticket) in [(&phone, &tickets[1]), (&phone, &tickets[0]), (&other, &others[0])] {
         assert_eq!(fixture.tap(channel, ticket).await, None);
@@ -166,8 +177,8 @@ async fn a_phone_counts_as_a_surface_only_for_questions_that_reach_it() {
             && !fixture.broker.can_answer_notification(card).await.unwrap()
     );
 
-    let parcel = fixture.claim(&phone, true).await.unwrap();
-    assert_eq!((parcel.question, parcel.payload.message), (None, None));
+    let outbound = fixture.claim(&phone, true).await.unwrap();
+    assert_eq!((outbound.question, outbound.payload.message), (None, None));
     fixture.broker.change_route("phone".into(), json!({"includeMessage": true})).await.unwrap();
     assert!(
         fixture.broker.surfaces().can_answer_anywhere()
@@ -175,7 +186,7 @@ async fn a_phone_counts_as_a_surface_only_for_questions_that_reach_it() {
     );
     fixture
         .broker
-        .finish_delivery_attempt(parcel.id, Err(DeliveryErrorCode::Unauthorized.permanent()))
+        .finish_delivery_attempt(outbound.id, Err(DeliveryErrorCode::Unauthorized.permanent()))
         .await
         .unwrap();
     assert!(!fixture.broker.can_answer_notification(card).await.unwrap());

@@ -1,8 +1,12 @@
+//! Tests that the vault keeps its key through failures of the keychain, and binds each secret to
+//! its owner.
+
 use agentnotify_model::secret::{Secret, Secrets};
 use agentnotify_platform::keychain::{Keychain, KeychainError};
 
 use super::*;
 
+/// What reading the keychain gives: the key, no key, or an error.
 type Entry = std::result::Result<Option<String>, KeychainError>;
 
 struct FakeKeychain(Mutex<Entry>);
@@ -22,7 +26,7 @@ fn secrets() -> Secrets {
 }
 
 impl Fixture {
-    /// As after a restart.
+    /// Creates a new vault, as after a restart, over a fake keychain with this entry.
     fn vault(&self, entry: Entry) -> (Vault, Arc<FakeKeychain>) {
         let keychain = Arc::new(FakeKeychain(Mutex::new(entry)));
         (Vault::new(&self.broker, keychain.clone()), keychain)
@@ -36,12 +40,14 @@ impl Fixture {
 
 #[tokio::test]
 async fn no_failure_of_the_keychain_leads_to_a_new_key() {
-    let (fixture, locked) = (Fixture::new(), Err(KeychainError::Refused("locked".into())));
+    let fixture = Fixture::new();
+    let locked = Err(KeychainError::Refused("locked".into()));
     assert!(fixture.save_secrets(&fixture.vault(locked.clone()).0, "a").await.is_err());
     let (vault, keychain) = fixture.vault(Ok(None));
     fixture.save_secrets(&vault, "a").await.unwrap();
     let key = keychain.read();
 
+    // Each failure leaves the keychain as it is, and the secret opens once the key is back.
     for entry in [locked, Err(KeychainError::Unavailable), Ok(None), Ok(Some("garbled".into()))] {
         let (vault, keychain) = fixture.vault(entry.clone());
         assert!(

@@ -1,4 +1,4 @@
-//! One channel's deliveries, one at a time.
+//! Sends one channel's deliveries, one at a time, and retracts its questions once they have ended.
 
 use std::pin::pin;
 use std::time::Duration;
@@ -17,12 +17,15 @@ use super::{Channels, wait_for_change};
 use crate::desktop::Desktop;
 use crate::{supervisor, wait};
 
-/// How often presence is sensed while a delivery waits for the person to leave.
+/// How often presence is checked while a delivery waits for the user to leave.
 const PRESENCE_POLL_INTERVAL: Duration = Duration::from_secs(2);
-/// What an attempt gets to finish once the broker stops. The host waits a little longer.
+/// How long an attempt may continue once the broker is stopping. The broker's host waits a little
+/// longer.
 const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(2);
+/// How long to wait after an error of the broker's, such as a failed write.
 const ERROR_RETRY_DELAY: Duration = Duration::from_secs(10);
 
+/// The task that sends one channel's deliveries.
 pub struct Deliverer {
     channels: Channels,
     broker: Broker,
@@ -30,14 +33,15 @@ pub struct Deliverer {
     channel_id: ChannelId,
     kind: &'static Kind,
     stopping: CancellationToken,
-    /// After a failure, settled questions are left as they are until then.
+    /// When to try retractions again after one failed.
     retry_retractions_at: Option<Timestamp>,
 }
 
 impl Deliverer {
+    /// Creates the deliverer for the channel with this id.
     pub fn new(
         channels: &Channels,
-        desk: &Desktop,
+        desktop: &Desktop,
         id: ChannelId,
         kind: &'static Kind,
         stopping: &CancellationToken,
@@ -45,7 +49,7 @@ impl Deliverer {
         Self {
             channels: channels.clone(),
             broker: channels.broker.clone(),
-            desktop: desk.clone(),
+            desktop: desktop.clone(),
             channel_id: id,
             kind,
             stopping: stopping.clone(),
@@ -53,12 +57,14 @@ impl Deliverer {
         }
     }
 
+    /// Sends deliveries as they fall due, until the broker stops or the channel is removed.
     pub async fn run(mut self) {
-        let (mut feed, id, asks) =
-            (self.broker.subscribe(), self.channel_id, self.kind.answer_support.is_some());
-        let matters = move |change: &Change| match change {
+        let mut feed = self.broker.subscribe();
+        let id = self.channel_id;
+        let carries_answers = self.kind.answer_support.is_some();
+        let is_relevant = move |change: &Change| match change {
             Change::Outbox { channel_id } => *channel_id == id,
-            Change::Question { interaction } => asks && !interaction.is_pending(),
+            Change::Question { interaction } => carries_answers && !interaction.is_pending(),
             _ => false,
         };
         while !self.stopping.is_cancelled() {
@@ -70,17 +76,19 @@ impl Deliverer {
             tokio::select! {
                 () = self.stopping.cancelled() => {}
                 () = wait::until_time(&self.broker, next) => {}
-                _ = wait_for_change(&mut feed, matters) => {}
+                _ = wait_for_change(&mut feed, is_relevant) => {}
             }
         }
     }
 
-    /// Does one thing if there is one to do, and tells when to look again.
+    /// Sends one delivery if one is due, or else any retractions. Returns when to run again, or
+    /// `None` to wait for a change.
     async fn step(&mut self) -> Result<Option<Timestamp>> {
-        let awaits_absence = self.broker.has_delivery_due_when_away(self.channel_id).await?;
-        // Where nothing tells, a message too many is better than one that never comes.
-        let is_away =
-            awaits_absence && self.desktop.presence_with_ui_input().await != Presence::AtDesk;
+        let waits_for_user_to_leave =
+            self.broker.has_delivery_due_when_away(self.channel_id).await?;
+        // Unknown presence counts as away: a needless message is better than a missed one.
+        let is_away = waits_for_user_to_leave
+            && self.desktop.presence_with_ui_input().await != Presence::AtDesk;
         let due = match self.broker.claim_delivery(self.channel_id, is_away).await? {
             DeliveryClaim::Wait(due) => due,
             DeliveryClaim::Send(job) => {
@@ -88,28 +96,35 @@ impl Deliverer {
                 return Ok(Some(self.broker.now()));
             }
         };
-        if let Some(answering) = self.kind.answer_support {
+        if let Some(answer_support) = self.kind.answer_support {
             let stopping = self.stopping.clone();
-            stopping
-                .run_until_cancelled(self.retract_settled_questions(answering))
-                .await
-                .transpose()?;
+            if let Some(result) =
+                stopping.run_until_cancelled(self.retract_settled_questions(answer_support)).await
+            {
+                result?;
+            }
         }
-        let look_up = awaits_absence.then(|| self.broker.now() + PRESENCE_POLL_INTERVAL);
-        Ok([due, look_up, self.retry_retractions_at].into_iter().flatten().min())
+        let next_presence_check = if waits_for_user_to_leave {
+            Some(self.broker.now() + PRESENCE_POLL_INTERVAL)
+        } else {
+            None
+        };
+        Ok([due, next_presence_check, self.retry_retractions_at].into_iter().flatten().min())
     }
 
-    async fn deliver(&self, channel: &Channel, parcel: &OutboundMessage) {
+    /// Makes one attempt, records its result, and then waits out the provider's minimum interval.
+    async fn deliver(&self, channel: &Channel, outbound: &OutboundMessage) {
         // A panic must not leave the delivery claimed.
         let sent =
-            supervisor::run_once(&self.broker, "a delivery", self.attempt_send(channel, parcel))
+            supervisor::run_once(&self.broker, "a delivery", self.attempt_send(channel, outbound))
                 .await
                 .unwrap_or(Err(DeliveryError::interrupted(channel.traits.billed)));
-        if let Err(setback) = &sent {
-            tracing::warn!("a delivery to {} failed: {}", self.kind.id, setback.code);
+        if let Err(failure) = &sent {
+            tracing::warn!("a delivery to {} failed: {}", self.kind.id, failure.code);
         }
         // Until this is on the disk the delivery stays claimed.
-        while let Err(error) = self.broker.finish_delivery_attempt(parcel.id, sent.clone()).await {
+        while let Err(error) = self.broker.finish_delivery_attempt(outbound.id, sent.clone()).await
+        {
             tracing::warn!("could not record a delivery: {error}");
             if !self.sleep_unless_stopping(ERROR_RETRY_DELAY).await {
                 return;
@@ -118,11 +133,13 @@ impl Deliverer {
         self.sleep_unless_stopping(self.kind.min_send_interval).await;
     }
 
-    async fn attempt_send(&self, channel: &Channel, parcel: &OutboundMessage) -> DeliveryResult {
-        let prepared = self.stopping.run_until_cancelled(self.prepare(channel, parcel)).await;
+    /// Sends the message. If the broker stops meanwhile, the send gets [`SHUTDOWN_TIMEOUT`] to
+    /// finish.
+    async fn attempt_send(&self, channel: &Channel, outbound: &OutboundMessage) -> DeliveryResult {
+        let prepared = self.stopping.run_until_cancelled(self.prepare(channel, outbound)).await;
         // Nothing has left yet, so even a billed message may go again.
-        let (setup, parcel) = prepared.unwrap_or(Err(DeliveryError::interrupted(false)))?;
-        let mut sending = pin!(setup.send(&self.channels.network, &parcel));
+        let (setup, outbound) = prepared.unwrap_or(Err(DeliveryError::interrupted(false)))?;
+        let mut sending = pin!(setup.send(&self.channels.network, &outbound));
         match self.stopping.run_until_cancelled(&mut sending).await {
             Some(sent) => sent,
             None => timeout(SHUTDOWN_TIMEOUT, sending)
@@ -131,22 +148,26 @@ impl Deliverer {
         }
     }
 
-    /// Opens the channel's secrets, and drops the parcel's buttons if strangers could use them.
+    /// Decrypts the channel's secrets, and drops the message's question if strangers could answer
+    /// it.
     async fn prepare(
         &self,
         channel: &Channel,
-        parcel: &OutboundMessage,
+        outbound: &OutboundMessage,
     ) -> std::result::Result<(ChannelSetup, OutboundMessage), DeliveryError> {
         let setup = self.channels.load_setup_retryable(channel).await?;
-        let mut parcel = parcel.clone();
-        if parcel.question.is_some() && self.channels.refresh_exposure(channel, &setup).await? {
-            parcel.question = None;
+        let mut outbound = outbound.clone();
+        if outbound.question.is_some() && self.channels.refresh_exposure(channel, &setup).await? {
+            outbound.question = None;
         }
-        Ok((setup, parcel))
+        Ok((setup, outbound))
     }
 
     /// Takes the buttons off questions that have been settled.
-    async fn retract_settled_questions(&mut self, answering: &dyn AnswerSupport) -> Result<()> {
+    async fn retract_settled_questions(
+        &mut self,
+        answer_support: &dyn AnswerSupport,
+    ) -> Result<()> {
         if self.retry_retractions_at.is_some_and(|time| time > self.broker.now()) {
             return Ok(());
         }
@@ -157,7 +178,7 @@ impl Deliverer {
                 self.broker.now().since(retraction.settled_at) < Delivery::MAX_RETRY_DURATION;
             let attempt = async {
                 let setup = self.channels.load_setup_retryable(&channel).await?;
-                answering.retract(&self.channels.network, &setup, &retraction).await
+                answer_support.retract(&self.channels.network, &setup, &retraction).await
             };
             if channel.enabled
                 && is_recent
@@ -171,7 +192,7 @@ impl Deliverer {
         Ok(())
     }
 
-    /// False if the broker is stopping.
+    /// Sleeps for `duration`. Returns false, early, if the deliverer is stopping.
     async fn sleep_unless_stopping(&self, duration: Duration) -> bool {
         self.stopping.run_until_cancelled(sleep(duration)).await.is_some()
     }

@@ -1,4 +1,5 @@
-//! Adding, changing and removing channels. Nothing is saved that could not be sent with.
+//! Adds, changes and removes channels. Settings and secrets are saved only if a message could be
+//! built from them.
 
 use agentnotify_broker::{BrokerError, Result};
 use agentnotify_channels::{ChannelSetup, Kind};
@@ -11,6 +12,7 @@ use serde_json::Value;
 use super::Channels;
 
 impl Channels {
+    /// Validates and stores a new channel. It is turned off unless the edit turns it on.
     pub async fn add(&self, edit: ChannelEdit) -> Result<Channel> {
         let kind = Kind::find(edit.kind.as_deref().unwrap_or_default())?;
         let channel = Channel {
@@ -27,6 +29,7 @@ impl Channels {
         self.validate_and_save(channel, edit).await
     }
 
+    /// Applies an edit to the channel with this name or id, and returns the changed channel.
     pub async fn change(&self, name: &str, edit: ChannelEdit) -> Result<Channel> {
         let _editing = self.edit_lock.lock().await;
         let channel = self.broker.channel(name).await?;
@@ -42,6 +45,7 @@ impl Channels {
         Ok(channel)
     }
 
+    /// Removes the channel with this name or id, and returns it.
     pub async fn remove(&self, name: &str) -> Result<Channel> {
         let _editing = self.edit_lock.lock().await;
         let channel = self.broker.channel(name).await?;
@@ -49,7 +53,7 @@ impl Channels {
         Ok(channel)
     }
 
-    /// Stores what pairing found out.
+    /// Stores the secrets that a pairing produced, and the time of the pairing.
     pub(super) async fn complete_pairing(
         &self,
         id: ChannelId,
@@ -63,6 +67,7 @@ impl Channels {
             .await
     }
 
+    /// Applies an edit, checks the result, and stores it. The caller holds the edit lock.
     async fn validate_and_save(&self, channel: Channel, edit: ChannelEdit) -> Result<Channel> {
         let mut channel = with_name_and_enabled(channel, &edit);
         let earlier = self.vault.unseal(channel.vault_owner()).await?;
@@ -73,6 +78,7 @@ impl Channels {
                 None => secrets.remove(&name),
             };
         }
+
         let had_answers_on = channel.traits.answers || channel.traits.exposed;
         let setup = ChannelSetup::apply_changes(&mut channel, edit.config, secrets)?;
         if channel.traits.answers {
@@ -82,8 +88,11 @@ impl Channels {
             self.check_sole_receiver(&channel, &setup).await?;
             self.check_not_exposed(&setup).await?;
         }
+
         let sealed = self.vault.seal(channel.vault_owner(), setup.secrets()).await?;
         self.broker.save_channel(channel.clone(), Some(sealed), edit.route).await?;
+
+        // Other secrets may mean another recipient, so the buttons already sent must stop working.
         if *setup.secrets() != earlier {
             self.broker.delete_channel_prompts(channel.id).await?;
         }
@@ -111,14 +120,16 @@ impl Channels {
         .into())
     }
 
+    /// Refuses answers on a channel that would compete with another for them, such as two with one
+    /// Telegram bot.
     async fn check_sole_receiver(&self, channel: &Channel, setup: &ChannelSetup) -> Result<()> {
         let Some(name) = setup.kind.answer_support.and_then(|it| it.exclusive_secret()) else {
             return Ok(());
         };
         for other in self.broker.channels().await? {
-            let is_rival =
+            let could_conflict =
                 other.id != channel.id && other.kind == channel.kind && other.traits.answers;
-            if is_rival
+            if could_conflict
                 && self.vault.unseal(other.vault_owner()).await?.get(name)
                     == setup.secrets().get(name)
             {

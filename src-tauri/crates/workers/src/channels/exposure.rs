@@ -1,4 +1,5 @@
-//! Keeping answers off a channel that strangers could read.
+//! Keeps answers off a channel that is exposed, meaning that strangers could read its questions and
+//! answer them. An ntfy topic that is open and can be guessed is exposed.
 
 use agentnotify_broker::{BrokerError, Result};
 use agentnotify_channels::ChannelSetup;
@@ -18,15 +19,15 @@ impl Channels {
                  close this one to others on the server, and give an access token",
             )
             .into()),
-            Err(setback) => Err(BrokerError::Conflict(format!(
-                "could not check that the topic is closed to others: {setback}"
+            Err(failure) => Err(BrokerError::Conflict(format!(
+                "could not check that the topic is closed to others: {failure}"
             ))),
         }
     }
 
-    /// Tells whether strangers could answer on a stored channel now, and suspends or resumes its
-    /// answers to match. A server's rules can change at any time, so this comes before each
-    /// question and each answer.
+    /// Returns whether strangers could answer on a stored channel now, and suspends or resumes its
+    /// answers to match. A server's rules can change at any time, so this runs before each question
+    /// and each answer.
     pub(super) async fn refresh_exposure(
         &self,
         channel: &Channel,
@@ -41,17 +42,18 @@ impl Channels {
         Ok(is_exposed)
     }
 
+    /// Stores whether the channel is exposed, unless it has been edited since it was checked.
     async fn record_exposure(
         &self,
-        reviewed: &Channel,
+        checked: &Channel,
         setup: &ChannelSetup,
         is_exposed: bool,
     ) -> Result<()> {
         let _editing = self.edit_lock.lock().await;
-        let mut channel = self.broker.channel(&reviewed.id.to_string()).await?;
+        let mut channel = self.broker.channel(&checked.id.to_string()).await?;
         let secrets = self.vault.unseal(channel.vault_owner()).await?;
         // An edit since then has had a check of its own.
-        if channel.config != reviewed.config || secrets != *setup.secrets() {
+        if channel.config != checked.config || secrets != *setup.secrets() {
             return Ok(());
         }
         if is_exposed {

@@ -1,4 +1,5 @@
-//! Why nothing arrives, for the page and for `agentnotify doctor`.
+//! Reports each channel's health, and why nothing arrives through it, for the web page and
+//! `agentnotify doctor`.
 
 use agentnotify_broker::Result;
 use agentnotify_model::api::Check;
@@ -10,6 +11,7 @@ use super::Channels;
 const CHECK_NAME: &str = "channel";
 
 impl Channels {
+    /// Returns every channel with its routes and its health.
     pub async fn views(&self) -> Result<Vec<ChannelView>> {
         let mut views = Vec::new();
         for channel in self.broker.channels().await? {
@@ -18,6 +20,7 @@ impl Channels {
         Ok(views)
     }
 
+    /// Returns the channel with its routes and its health.
     pub async fn view(&self, channel: Channel) -> Result<ChannelView> {
         let mut routes = self.broker.routes().await?;
         routes.retain(|route| route.channel_id == channel.id);
@@ -31,16 +34,18 @@ impl Channels {
         Ok(ChannelView { channel, routes, health })
     }
 
-    /// That of the secrets, and one for each channel.
+    /// Returns the health check of the stored secrets, followed by one for each channel.
     pub async fn health_checks(&self) -> Result<Vec<Check>> {
         let channels = self.views().await?.into_iter().map(|view| view.health);
         Ok([self.vault.health_check().await?].into_iter().chain(channels).collect())
     }
 
+    /// Returns the first problem with the channel's listener, pairing or routes, if there is one.
     fn setup_problem(&self, channel: &Channel, routes: &[Route]) -> Option<Check> {
-        let (name, mut open) = (&channel.name, routes.iter().filter(|route| route.enabled));
-        if let Some(setback) = self.listener_state().errors.get(&channel.id) {
-            let detail = format!("{name} cannot receive answers: {setback}");
+        let name = &channel.name;
+        let mut enabled_routes = routes.iter().filter(|route| route.enabled);
+        if let Some(failure) = self.listener_state().errors.get(&channel.id) {
+            let detail = format!("{name} cannot receive answers: {failure}");
             return Some(Check::failed(CHECK_NAME, detail, "It keeps trying. Check its settings."));
         }
         let (problem, remedy) = if channel.traits.needs_pairing {
@@ -51,9 +56,9 @@ impl Channels {
                 "Pair the phone again, which makes a new topic. Or close the topic to others on \
                  the server, give the channel an access token, and send a test.",
             )
-        } else if open.clone().next().is_none() {
+        } else if enabled_routes.clone().next().is_none() {
             ("has no route that is on, so nothing goes to it", "Add a route, or turn one on.")
-        } else if channel.traits.answers && !open.any(|route| route.include_message) {
+        } else if channel.traits.answers && !enabled_routes.any(|route| route.include_message) {
             ("takes answers, but gets no questions", "Give it a route that includes the message.")
         } else {
             return None;
@@ -61,6 +66,7 @@ impl Channels {
         Some(Check::warning(CHECK_NAME, format!("{name} {problem}"), remedy))
     }
 
+    /// Warns if a delivery is being retried, or if a dead letter is newer than the last success.
     async fn delivery_health(&self, Channel { id, name, .. }: &Channel) -> Result<Check> {
         let latest = async |state| {
             let filter = DeliveryFilter {
@@ -71,7 +77,7 @@ impl Channels {
             };
             self.broker.deliveries(filter).await.map(|mut found| found.pop())
         };
-        let reason = |delivery: Delivery| delivery.trouble.map(|trouble| trouble.reason);
+        let reason = |delivery: Delivery| delivery.trouble.map(|streak| streak.reason);
         if let Some(reason) = latest(DeliveryState::Retry).await?.and_then(reason) {
             let detail = format!("{name} is failing: {reason}");
             return Ok(Check::warning(CHECK_NAME, detail, "It keeps trying for a day."));

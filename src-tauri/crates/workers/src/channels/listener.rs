@@ -1,4 +1,5 @@
-//! Listening to a phone, only while a question is out on it or it is being paired.
+//! Receives a phone's messages for one channel. It is connected only while a question is pending
+//! there, or the channel is being paired.
 
 use std::pin::pin;
 use std::time::Duration;
@@ -15,11 +16,14 @@ use agentnotify_platform::random;
 use super::{Channels, wait_for_change};
 use crate::wait;
 
+/// The delays between attempts to receive, after failures.
 const BACKOFF: Backoff =
     Backoff { initial_delay: Duration::from_secs(1), max_delay: Duration::from_secs(30) };
-/// So that a second tap is still told that it came too late.
+/// How long to keep listening after the last question has ended, so that a second tap is told that
+/// it came too late.
 const LINGER_TIMEOUT: Duration = Duration::from_secs(30);
 
+/// The task that receives one channel's answers and pairing codes.
 pub struct AnswerListener {
     channels: Channels,
     broker: Broker,
@@ -28,15 +32,21 @@ pub struct AnswerListener {
 }
 
 impl AnswerListener {
-    pub fn new(channels: &Channels, id: ChannelId, answering: &'static dyn AnswerSupport) -> Self {
+    /// Creates the listener for the channel with this id.
+    pub fn new(
+        channels: &Channels,
+        id: ChannelId,
+        answer_support: &'static dyn AnswerSupport,
+    ) -> Self {
         Self {
             channels: channels.clone(),
             broker: channels.broker.clone(),
             channel_id: id,
-            answer_support: answering,
+            answer_support,
         }
     }
 
+    /// Listens whenever a message could come. It runs until its future is dropped.
     pub async fn run(self) {
         let mut feed = self.broker.subscribe();
         loop {
@@ -51,62 +61,68 @@ impl AnswerListener {
         }
     }
 
-    /// Until it is no longer wanted, or its settings may have changed.
+    /// Receives and handles messages until none is expected, or the channel's settings may have
+    /// changed.
     async fn listen(&self, channel: &Channel, feed: &mut FeedReader) {
-        let (mut over, mut receiver) =
-            (pin!(self.wait_until_done(feed)), self.answer_support.new_receiver());
-        let (mut failures, mut pause) = (0, Duration::ZERO);
+        let mut done = pin!(self.wait_until_done(feed));
+        let mut receiver = self.answer_support.new_receiver();
+        let mut failures = 0;
+        let mut pause = Duration::ZERO;
         loop {
             let receiving = async {
                 tokio::time::sleep(pause).await;
                 let setup = self.channels.load_setup_retryable(channel).await?;
-                let mut all = receiver.receive(&self.channels.network, &setup).await?;
-                if !all.is_empty() {
+                let mut messages = receiver.receive(&self.channels.network, &setup).await?;
+                if !messages.is_empty() {
                     match self.channels.refresh_exposure(channel, &setup).await {
                         Ok(false) => {}
-                        Ok(true) => all.clear(),
-                        Err(setback) => {
-                            // A new receiver hears the same again.
+                        Ok(true) => messages.clear(),
+                        Err(failure) => {
+                            // A new receiver gets the same messages again, so none is lost.
                             receiver = self.answer_support.new_receiver();
-                            return Err(setback);
+                            return Err(failure);
                         }
                     }
                 }
-                Ok((all, setup))
+                Ok((messages, setup))
             };
-            // Only the waiting is cut short: what has been heard is always dealt with.
+            // Only the waiting is cancelled: a message that has been received is always handled.
             let received: Result<_, DeliveryError> = tokio::select! {
-                () = &mut over => return,
+                () = &mut done => return,
                 received = receiving => received,
             };
             match received {
-                Ok((all, setup)) => {
-                    (failures, pause) = (0, Duration::ZERO);
+                Ok((messages, setup)) => {
+                    failures = 0;
+                    pause = Duration::ZERO;
                     self.set_error(None);
-                    for heard in all {
-                        self.handle_inbound(heard, &setup).await;
+                    for inbound in messages {
+                        self.handle_inbound(inbound, &setup).await;
                     }
                 }
-                Err(setback) => {
+                Err(failure) => {
                     failures += 1;
-                    pause = match setback.retry {
+                    pause = match failure.retry {
                         Retry::After(wait) => wait,
                         _ => BACKOFF.delay_with_jitter(failures, random::bytes::<1>()[0]),
                     };
-                    // A long connection breaks now and then, and that alone is no news.
+                    // A long-lived connection breaks now and then, so a single failure is not
+                    // reported.
                     if failures > 1 {
-                        self.set_error(Some(setback));
+                        self.set_error(Some(failure));
                     }
                 }
             }
         }
     }
 
-    async fn handle_inbound(&self, heard: InboundMessage, setup: &ChannelSetup) {
-        let outcome = match &heard {
-            InboundMessage::Answer { input: utterance, .. } => self
+    /// Applies an answer or a pairing request, and tells the sender the result. A wrong pairing
+    /// code gets no reply.
+    async fn handle_inbound(&self, inbound: InboundMessage, setup: &ChannelSetup) {
+        let outcome = match &inbound {
+            InboundMessage::Answer { input, .. } => self
                 .broker
-                .answer_from_phone(self.channel_id, utterance.clone())
+                .answer_from_phone(self.channel_id, input.clone())
                 .await
                 .map(|_| "Answered."),
             InboundMessage::PairingRequest { code, secrets }
@@ -119,10 +135,15 @@ impl AnswerListener {
             }
             InboundMessage::PairingRequest { .. } => return,
         };
-        let words = outcome.map_or_else(|error| to_sentence(&error.to_string()), str::to_owned);
-        self.answer_support.acknowledge(&self.channels.network, setup, &heard, &words).await;
+        let text = match outcome {
+            Ok(confirmation) => confirmation.to_owned(),
+            Err(error) => to_sentence(&error.to_string()),
+        };
+        self.answer_support.acknowledge(&self.channels.network, setup, &inbound, &text).await;
     }
 
+    /// Returns when the channels have changed, or no message has been expected for
+    /// [`LINGER_TIMEOUT`].
     async fn wait_until_done(&self, feed: &mut FeedReader) {
         loop {
             let is_wanted = self.channel_to_listen_on().await.is_some();
@@ -130,9 +151,10 @@ impl AnswerListener {
                 .channels
                 .pairing_expires_at(self.channel_id)
                 .map(|end| end.since(self.broker.now()));
+            let time_limit = if is_wanted { pairing_left } else { Some(LINGER_TIMEOUT) };
             let is_over = tokio::select! {
-                is_rewired = wait_for_change(feed, |change| self.is_relevant(change)) => is_rewired,
-                () = wait::for_duration(if is_wanted { pairing_left } else { Some(LINGER_TIMEOUT) }) => !is_wanted,
+                changed = wait_for_change(feed, |change| self.is_relevant(change)) => changed,
+                () = wait::for_duration(time_limit) => !is_wanted,
             };
             if is_over {
                 return;
@@ -140,14 +162,17 @@ impl AnswerListener {
         }
     }
 
+    /// Returns the channel if it is being paired or an answer could come from it.
     async fn channel_to_listen_on(&self) -> Option<Channel> {
         let channel = self.broker.channel(&self.channel_id.to_string()).await.ok()?;
-        let listens = channel.enabled && channel.traits.answers;
+        let takes_answers = channel.enabled && channel.traits.answers;
         let is_wanted = self.channels.pairing_expires_at(self.channel_id).is_some()
-            || (listens && self.broker.expects_answers(self.channel_id).await.unwrap_or(true));
+            || (takes_answers
+                && self.broker.expects_answers(self.channel_id).await.unwrap_or(true));
         is_wanted.then_some(channel)
     }
 
+    /// Returns whether a change could start or end the need to listen.
     fn is_relevant(&self, change: &Change) -> bool {
         match change {
             Change::Outbox { channel_id } => *channel_id == self.channel_id,
@@ -156,12 +181,13 @@ impl AnswerListener {
         }
     }
 
-    fn set_error(&self, setback: Option<DeliveryError>) {
-        let earlier = match setback {
-            Some(setback) => self.channels.listener_state().errors.insert(self.channel_id, setback),
+    /// Records or clears the listener's error, and announces a change in the channel's health.
+    fn set_error(&self, failure: Option<DeliveryError>) {
+        let earlier = match failure {
+            Some(failure) => self.channels.listener_state().errors.insert(self.channel_id, failure),
             None => self.channels.listener_state().errors.remove(&self.channel_id),
         };
-        if earlier.map(|it| it.code) != setback.map(|it| it.code) {
+        if earlier.map(|it| it.code) != failure.map(|it| it.code) {
             self.broker.publish_health_change(self.channel_id);
         }
     }

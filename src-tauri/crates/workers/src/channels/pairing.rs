@@ -1,4 +1,4 @@
-//! Joining a phone to a channel.
+//! Pairs a phone with a channel, through a link that is also shown as a QR code.
 
 use agentnotify_broker::{BrokerError, Result};
 use agentnotify_channels::PairingInvitation;
@@ -9,55 +9,59 @@ use qrcodegen::{QrCode, QrCodeEcc};
 
 use super::Channels;
 
-/// A greeting that a channel waits for.
+/// A pairing that waits for the phone to send its code.
 pub(super) struct PendingPairing {
     code_digest: String,
     expires_at: Timestamp,
 }
 
 impl Channels {
-    /// The phone that was paired before loses the channel: at once, or when the new one is heard.
+    /// Starts to pair a phone with the channel of this name or id, and returns the instructions.
+    ///
+    /// The phone that was paired before loses the channel: at once if the kind needs no code, and
+    /// otherwise when the new phone's code arrives.
     pub async fn pair(&self, name: &str) -> Result<Pairing> {
         let channel = self.broker.channel(name).await?;
         let setup = self.load_setup(&channel).await?;
-        let unpairable =
-            || ValidationError::new(format!("a {} channel has no pairing", channel.kind));
-        let invitation = setup
-            .kind
-            .answer_support
-            .ok_or_else(unpairable)?
-            .begin_pairing(&self.network, &setup)
-            .await;
+        let Some(answer_support) = setup.kind.answer_support else {
+            let reason = format!("a {} channel has no pairing", channel.kind);
+            return Err(ValidationError::new(reason).into());
+        };
+        let invitation = answer_support.begin_pairing(&self.network, &setup).await;
         let PairingInvitation { link, steps, secrets, code } = invitation
             .map_err(|why| BrokerError::Conflict(format!("could not begin pairing: {why}")))?;
         let qr = qr_rows(&link)?;
-        let until = self.broker.now() + PairingInvitation::LIFETIME;
+
+        let expires_at = self.broker.now() + PairingInvitation::LIFETIME;
         match &code {
             Some(code) => {
-                let awaited = PendingPairing { code_digest: sha256_hex(code), expires_at: until };
-                self.listener_state().pairings.insert(channel.id, awaited);
+                let pending = PendingPairing { code_digest: sha256_hex(code), expires_at };
+                self.listener_state().pairings.insert(channel.id, pending);
                 self.broker.publish_channels_change();
             }
             None => drop(self.complete_pairing(channel.id, secrets).await?),
         }
-        Ok(Pairing { link, qr, steps, expires_at: code.map(|_| until) })
+        Ok(Pairing { link, qr, steps, expires_at: code.map(|_| expires_at) })
     }
 
+    /// Returns when the channel's pairing code expires, or `None` if it has no valid one.
     pub(super) fn pairing_expires_at(&self, id: ChannelId) -> Option<Timestamp> {
-        let until = self.listener_state().pairings.get(&id)?.expires_at;
-        (until > self.broker.now()).then_some(until)
+        let expires_at = self.listener_state().pairings.get(&id)?.expires_at;
+        (expires_at > self.broker.now()).then_some(expires_at)
     }
 
-    /// A code works once.
+    /// Returns whether the code is the channel's valid pairing code, and if so uses it up.
     pub(super) fn redeem_pairing_code(&self, id: ChannelId, code: &str) -> bool {
-        let (pairings, now) = (&mut self.listener_state().pairings, self.broker.now());
-        let is_right = |awaited: &PendingPairing| {
-            awaited.code_digest == sha256_hex(code) && now < awaited.expires_at
+        let pairings = &mut self.listener_state().pairings;
+        let now = self.broker.now();
+        let is_right = |pending: &PendingPairing| {
+            pending.code_digest == sha256_hex(code) && now < pending.expires_at
         };
         pairings.get(&id).is_some_and(is_right) && pairings.remove(&id).is_some()
     }
 }
 
+/// Encodes the link as a QR code, in rows of `0` for light and `1` for dark.
 fn qr_rows(link: &str) -> Result<Vec<String>> {
     let code = QrCode::encode_text(link, QrCodeEcc::Low);
     let code =

@@ -1,4 +1,4 @@
-//! Queueing and cancelling deliveries, in the transaction that changed their notification.
+//! Queues and cancels deliveries, in the same transaction that changed their notification.
 
 use std::sync::Arc;
 
@@ -14,16 +14,17 @@ use crate::{Result, Transaction};
 /// Why a notification might need sending.
 #[derive(Clone, Copy)]
 enum SendTrigger {
-    /// It is new, or it escalated.
+    /// The notification is new, or it escalated.
     Alert,
-    /// It shows this question, which a phone may not have had.
+    /// The notification shows this question, which may not have been sent to a phone yet.
     Question(QuestionId),
-    /// It comes from the offline queue, perhaps not for the first time.
+    /// The notification comes from the offline queue, perhaps not for the first time.
     Replay,
 }
 
 impl Transaction<'_> {
-    /// Brings the outbox into line with all that this transaction did to notifications.
+    /// Queues deliveries for the notifications that this transaction created or changed, and
+    /// cancels those of the notifications that it closed.
     pub(crate) fn sync_outbox(&mut self) -> Result<()> {
         let changed: Vec<_> = self.changes.iter().filter_map(notification_and_trigger).collect();
         let channels = if changed.is_empty() { Vec::new() } else { self.db.channels()? };
@@ -31,35 +32,40 @@ impl Transaction<'_> {
             return Ok(());
         }
         let routes = self.db.routes()?;
-        for (notification, occasion) in changed {
+        for (notification, trigger) in changed {
             let is_fresh = self.now.since(notification.updated_at) < Delivery::MAX_RETRY_DURATION;
             if !notification.is_active() {
                 self.cancel_deliveries(&notification)?;
-            } else if let Some(occasion) = occasion.filter(|_| is_fresh) {
+            } else if let Some(trigger) = trigger
+                && is_fresh
+            {
                 for channel in &channels {
-                    self.route_to_channel(&notification, occasion, channel, &routes)?;
+                    self.route_to_channel(&notification, trigger, channel, &routes)?;
                 }
             }
         }
         Ok(())
     }
 
+    /// Queues a delivery on each of the channel's routes that takes the notification, and records
+    /// why the others do not.
     fn route_to_channel(
         &mut self,
         notification: &Notification,
-        occasion: SendTrigger,
+        trigger: SendTrigger,
         channel: &Channel,
         routes: &[Route],
     ) -> Result<()> {
-        let mut own = routes.iter().filter(|route| route.channel_id == channel.id).peekable();
-        if own.peek().is_none() {
+        let mut own_routes =
+            routes.iter().filter(|route| route.channel_id == channel.id).peekable();
+        if own_routes.peek().is_none() {
             let surface = format!("channel {}", channel.name);
             self.record_decision(notification.id, &surface, Outcome::Skipped, "it has no route")?;
         }
-        for route in own {
+        for route in own_routes {
             let mut earlier = self.db.deliveries_for_notification(notification.id)?;
             earlier.retain(|delivery| delivery.route_id == route.id);
-            let is_news = match occasion {
+            let should_send = match trigger {
                 SendTrigger::Alert => true,
                 SendTrigger::Replay => earlier.is_empty(),
                 SendTrigger::Question(id) => {
@@ -67,8 +73,8 @@ impl Transaction<'_> {
                         && earlier.iter().all(|delivery| delivery.question_id != Some(id))
                 }
             };
-            // One that still waits will carry whatever the notification says by then.
-            if !is_news || earlier.iter().any(Delivery::is_waiting) {
+            // A delivery that still waits will carry whatever the notification says by then.
+            if !should_send || earlier.iter().any(Delivery::is_waiting) {
                 continue;
             }
             match route.skip_reason(channel, notification) {
@@ -81,6 +87,7 @@ impl Transaction<'_> {
         Ok(())
     }
 
+    /// Adds a delivery to the queue, and shortens the back-off of any delivery that blocks it.
     fn enqueue_delivery(&mut self, notification: &Notification, route: &Route) -> Result<()> {
         let ahead = self.db.next_delivery(route.channel_id, self.now, true)?;
         if let Some(mut ahead) = ahead.filter(Delivery::is_blocking_queue) {
@@ -98,6 +105,7 @@ impl Transaction<'_> {
         self.record_route_decision(notification.id, route, Outcome::Held, &reason)
     }
 
+    /// Cancels the waiting deliveries of a notification that has been closed.
     fn cancel_deliveries(&mut self, notification: &Notification) -> Result<()> {
         let waiting = self
             .db
@@ -113,6 +121,7 @@ impl Transaction<'_> {
         Ok(())
     }
 
+    /// Cancels a delivery, and records the reason for `agentnotify why`.
     pub(super) fn cancel_delivery(&mut self, mut delivery: Delivery, reason: &str) -> Result<()> {
         delivery.set_state(DeliveryState::Cancelled, self.now);
         self.save_delivery(&delivery)?;
@@ -120,12 +129,17 @@ impl Transaction<'_> {
     }
 }
 
+/// Returns the notification that a change concerns, if any, and the reason to send it, if there is
+/// one.
 fn notification_and_trigger(change: &Change) -> Option<(Arc<Notification>, Option<SendTrigger>)> {
     match change {
         Change::Created(card) | Change::Updated(card) => {
-            let asks = card.question.as_ref().map(|question| SendTrigger::Question(question.id));
-            let occasion = card.is_alert.then_some(SendTrigger::Alert).or(asks);
-            Some((Arc::clone(&card.notification), occasion))
+            let trigger = if card.is_alert {
+                Some(SendTrigger::Alert)
+            } else {
+                card.question.as_ref().map(|question| SendTrigger::Question(question.id))
+            };
+            Some((Arc::clone(&card.notification), trigger))
         }
         Change::Replayed { notification } => {
             Some((Arc::clone(notification), Some(SendTrigger::Replay)))

@@ -1,4 +1,4 @@
-//! The key: where it comes from, and AES-256-GCM under it.
+//! Loads or creates the vault's key, and encrypts secrets under it with AES-256-GCM.
 
 use std::path::Path;
 
@@ -10,24 +10,32 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use ring::aead::{AES_256_GCM, Aad, LessSafeKey, NONCE_LEN, Nonce, UnboundKey};
 
+/// The key that all stored secrets are encrypted with.
 pub struct Key {
     cipher: LessSafeKey,
+    /// Where the key is kept and its digest, for the database.
     pub record: KeyRecord,
 }
 
+/// Why secrets could not be encrypted or decrypted.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum VaultError {
+    /// The keychain that holds the key is unavailable or refused.
     #[error(transparent)]
     Keychain(#[from] KeychainError),
-    /// Nothing is stored yet, so the person may still choose the file.
+    /// The keychain refused before any secret was stored, so the user may still choose a key file.
     #[error(transparent)]
     KeychainOnFirstUse(KeychainError),
+    /// The keychain did not respond in time.
     #[error("the keychain did not answer; it may be waiting to be unlocked")]
     KeychainTimeout,
+    /// Secrets are stored, but their key is gone from where it was kept.
     #[error("the key of the stored secrets is no longer in its {0}")]
     KeyMissing(KeyProtection),
+    /// The key does not match its record, or a secret does not decrypt under it.
     #[error("the key is not the one that the stored secrets were encrypted with")]
     WrongKey,
+    /// The key file could not be read or written.
     #[error("{0}")]
     File(String),
 }
@@ -39,6 +47,7 @@ impl From<FileError> for VaultError {
 }
 
 impl VaultError {
+    /// Returns a sentence that tells the user what to do about the error.
     pub fn remedy(&self) -> &'static str {
         match self {
             Self::Keychain(KeychainError::Unavailable) => {
@@ -46,18 +55,22 @@ impl VaultError {
             }
             Self::Keychain(_) | Self::KeychainTimeout => "Unlock the keychain, and try again.",
             Self::KeychainOnFirstUse(_) => {
-                "Unlock it and try again, or start AgentNotify with AGENTNOTIFY_KEYCHAIN=off to keep the key in a file."
+                "Unlock it and try again, or start AgentNotify with \
+                 AGENTNOTIFY_KEYCHAIN=off to keep the key in a file."
             }
             Self::KeyMissing(_) | Self::WrongKey | Self::File(_) => {
-                "Restore the key, or remove all that has secrets and add it again."
+                "Restore the key, or remove the channels and hosts that have secrets and add them \
+                 again."
             }
         }
     }
 }
 
 impl Key {
-    /// `known` describes the key of the stored secrets. While there are any, no failure leads
-    /// to a new key, which would make them unreadable for good.
+    /// Loads the key, or creates one if there is none and no secret is stored.
+    ///
+    /// `known` describes the key of the stored secrets. While there are any, no failure leads to a
+    /// new key, which would make them unreadable for good.
     pub fn load_or_create(
         keychain: &dyn Keychain,
         file: &Path,
@@ -73,6 +86,7 @@ impl Key {
                 }
             },
         };
+
         match (stored.and_then(|text| Self::parse(&text, protection)), known) {
             (Some(key), Some(known)) if key.record != *known => Err(VaultError::WrongKey),
             (Some(key), _) => Ok(key),
@@ -95,6 +109,8 @@ impl Key {
         }
     }
 
+    /// Encrypts a secret for this owner and name. The result is the random nonce, then the
+    /// ciphertext and its tag.
     pub fn seal(&self, owner: &str, name: &str, secret: &Secret) -> Vec<u8> {
         let nonce = random::bytes::<NONCE_LEN>();
         let mut text = secret.expose().as_bytes().to_vec();
@@ -108,6 +124,7 @@ impl Key {
         [&nonce, &*text].concat()
     }
 
+    /// Decrypts the result of [`seal`](Self::seal). It fails under another key, owner or name.
     pub fn unseal(
         &self,
         owner: &str,
@@ -121,6 +138,7 @@ impl Key {
         Ok(Secret::new(String::from_utf8_lossy(plain)))
     }
 
+    /// Parses a key of 32 bytes in Base64. Returns `None` for any other text.
     fn parse(text: &str, protection: KeyProtection) -> Option<Self> {
         let key = UnboundKey::new(&AES_256_GCM, &STANDARD.decode(text.trim()).ok()?).ok()?;
         let record = KeyRecord { protection, digest: sha256_hex(text.trim()) };
@@ -128,7 +146,8 @@ impl Key {
     }
 }
 
-/// Binds a value to its row, so that it cannot be moved to another owner.
+/// Returns the data that binds a ciphertext to its row, so that it cannot be moved to another
+/// owner.
 fn associated_data(owner: &str, name: &str) -> Aad<String> {
     Aad::from(format!("{owner}\0{name}"))
 }
