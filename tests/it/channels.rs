@@ -1,4 +1,4 @@
-//! Channels, from the command line to what a provider gets.
+//! Tests channels end to end, from the command line to the request that a provider receives.
 
 #[cfg(target_os = "linux")]
 mod keychain;
@@ -26,12 +26,13 @@ fn try_add(home: &Home, words: &str, secrets: &[(&str, &str)]) -> ProcessOutput 
     command.run_with_input(values.join("\r\n").as_bytes())
 }
 
+/// Adds a channel as [`try_add`] does, asserts success, and returns the output.
 #[track_caller]
 fn add(home: &Home, words: &str, secrets: &[(&str, &str)]) -> String {
     try_add(home, words, secrets).text().to_owned()
 }
 
-/// One that posts to `/NAME`.
+/// Adds a webhook channel that posts to `/NAME` on the provider.
 #[track_caller]
 fn add_webhook(home: &Home, provider: &MockServer, name: &str, flags: &str) {
     let url = format!("{}/{name}", provider.url);
@@ -42,7 +43,7 @@ fn accepting_server() -> MockServer {
     MockServer::start(|_| Some((200, Value::Null)))
 }
 
-/// Waits until the channel's newest delivery is in this state.
+/// Waits until the channel's newest delivery is in this state, and returns the delivery.
 #[track_caller]
 fn delivery(home: &Home, channel: &str, state: &str) -> Value {
     let api = home.operator_api();
@@ -52,6 +53,7 @@ fn delivery(home: &Home, channel: &str, state: &str) -> Value {
     })
 }
 
+/// Returns the path of a program that `scripts/test` installed for these tests.
 #[cfg(target_os = "linux")]
 fn tool(name: &str) -> std::path::PathBuf {
     let folder = std::env::var_os("AGENTNOTIFY_TEST_CHANNELS");
@@ -65,18 +67,22 @@ fn wait_for_port(port: u16) {
 }
 
 #[test]
-fn only_the_payload_leaves_and_its_message_only_where_asked() {
-    let (home, provider) = (Home::default(), accepting_server());
+fn a_webhook_gets_only_the_payload_and_the_message_only_if_its_route_includes_it() {
+    let home = Home::default();
+    let provider = accepting_server();
     let _daemon = home.start_daemon();
     add_webhook(&home, &provider, "terse", "");
     add_webhook(&home, &provider, "whole", "--include-message");
     add_webhook(&home, &provider, "idle", "--no-route");
-    let fields = json!({"title": "T", "message": "M\0", "key": "k", "cwd": "/c", "pid": 7, "metadata": {"a": 1}});
+    let fields = json!({
+        "title": "T", "message": "M\0", "key": "k", "cwd": "/c", "pid": 7, "metadata": {"a": 1},
+    });
     let sent = home.api().notify(fields);
 
     let mut expected = json!({
-        "notificationId": sent["id"], "type": "info", "priority": "normal", "title": "T", "message": null,
-        "agent": "unknown", "agentInstance": null, "project": null, "createdAt": sent["createdAt"],
+        "notificationId": sent["id"], "type": "info", "priority": "normal", "title": "T",
+        "message": null, "agent": "unknown", "agentInstance": null, "project": null,
+        "createdAt": sent["createdAt"],
     });
     assert_eq!(provider.wait_for_call("/terse", 0).json(), expected);
     expected["message"] = json!("M ");
@@ -91,9 +97,12 @@ fn only_the_payload_leaves_and_its_message_only_where_asked() {
 
 #[test]
 fn a_channel_is_edited_switched_tested_and_removed() {
-    let (home, provider) = (Home::default(), accepting_server());
+    let home = Home::default();
+    let provider = accepting_server();
     let _daemon = home.start_daemon();
     add_webhook(&home, &provider, "hook", "--no-route");
+
+    // A test message uses the edited headers, even while the channel is off.
     let edit = [
         "channel",
         "edit",
@@ -112,6 +121,7 @@ fn a_channel_is_edited_switched_tested_and_removed() {
         [Some("Bearer hunter2"), Some("b")]
     );
 
+    // Remove a secret, and add a route.
     let edited =
         home.cli(&["channel", "edit", "hook", "--unset", "authorization", "--json"]).json();
     assert_eq!((&edited["secrets"], &edited["enabled"]), (&json!(["endpoint_url"]), &json!(false)));
@@ -122,6 +132,7 @@ fn a_channel_is_edited_switched_tested_and_removed() {
         "normal and above, type error, after 60 s, title only",
     );
 
+    // Removing the channel removes its route and its secrets.
     home.cli(&["channel", "remove", "hook"]).text();
     assert_eq!(home.cli(&["route", "list", "--json"]).json(), json!([]));
     assert_eq!(home.doctor_check("secrets"), "ok: none are stored");
@@ -155,7 +166,8 @@ fn bad_input_is_refused_with_its_cause_and_saves_nothing() {
 #[test]
 fn a_route_takes_only_a_type_that_exists() {
     let home = Home::with_config(json!({"customNotificationTypes": [{"id": "review"}]}));
-    let (_daemon, provider) = (home.start_daemon(), accepting_server());
+    let _daemon = home.start_daemon();
+    let provider = accepting_server();
     add_webhook(&home, &provider, "hook", "--no-route");
     let add_route = |kind| home.cli(&["route", "add", "hook", "--type", kind]);
     add_route("permission").assert_failed(1, "Did you mean permission_required?");
@@ -168,8 +180,8 @@ fn a_route_takes_only_a_type_that_exists() {
     let route = home.cli(&["route", "add", "hook", "--type", "deploy", "--json"]).json();
 
     // A route outlives the last notification of its type.
-    let (api, path) =
-        (home.operator_api(), format!("/v1/routes/{}", route["id"].as_str().unwrap()));
+    let api = home.operator_api();
+    let path = format!("/v1/routes/{}", route["id"].as_str().unwrap());
     assert_eq!(api.send("DELETE", &format!("/v1/notifications/{sent}"), &[], "").status, 204);
     let change = |body: Value| {
         api.send("PATCH", &path, &[("Content-Type", "application/json")], &body.to_string()).status
@@ -181,7 +193,8 @@ fn a_route_takes_only_a_type_that_exists() {
 #[test]
 fn an_agent_can_neither_see_nor_change_channels() {
     let home = Home::default();
-    let (_daemon, api) = (home.start_daemon(), home.api());
+    let _daemon = home.start_daemon();
+    let api = home.api();
     let document = api.get("/v1/openapi.json");
     let is_ours =
         |path: &str| ["channel", "routes", "outbox", "secrets"].iter().any(|it| path.contains(it));
@@ -202,8 +215,9 @@ fn an_agent_can_neither_see_nor_change_channels() {
 
 #[cfg(target_os = "linux")]
 #[test]
-fn the_phone_stays_quiet_until_the_person_leaves_the_desk() {
-    let (desktop, provider) = (Desktop::bare(Home::default()), accepting_server());
+fn an_only_when_away_route_sends_once_the_user_is_away() {
+    let desktop = Desktop::bare(Home::default());
+    let provider = accepting_server();
     let _daemon = desktop.start_daemon();
     add_webhook(&desktop, &provider, "phone", "--only-when-away");
     desktop.cli(&["route", "add", "phone", "--name", "always", "--type", "error"]).text();

@@ -1,3 +1,6 @@
+//! Tests that the daemon starts with damaged databases, keeps what can be read, and reports the
+//! loss.
+
 use std::fs;
 
 use agentnotify_tests::{Home, assert_contains, logs, wait_until};
@@ -14,7 +17,8 @@ fn damaged_databases_are_set_aside_and_reported_and_the_broker_runs_on() {
         home.write(home.data_path(name), format!("What a failing disk left of {name}"));
     }
 
-    let (_daemon, api) = (home.start_daemon(), home.api());
+    let _daemon = home.start_daemon();
+    let api = home.api();
     assert_eq!(
         logs::parse_totals(&home.cli(&["usage", "--json", "--timezone", "UTC"]).json()),
         known
@@ -44,19 +48,23 @@ fn emptied_databases_are_reported() {
     }
     assert_contains(&home.doctor_check("database"), "failed: ");
 
-    let (_daemon, api) = (home.start_daemon(), home.api());
+    let _daemon = home.start_daemon();
+    let api = home.api();
     wait_until("both reports", || api.titles("type=error").len() == 2);
 }
 
 #[test]
 fn a_bad_page_costs_only_the_notifications_on_it() {
     let home = Home::default();
-    let (daemon, api) = (home.start_daemon(), home.api());
+    let daemon = home.start_daemon();
+    let api = home.api();
     for number in 0..60 {
         let title = format!("<{number}>");
         api.notify(json!({"type": "blocked", "title": title, "message": "m".repeat(800)}));
     }
     daemon.terminate();
+
+    // Zero the page that holds one notification in the middle.
     let mut bytes = fs::read(home.data_path("broker.db")).unwrap();
     for page in bytes.chunks_mut(PAGE_BYTES) {
         if page.windows(7).any(|text| text == b"<30>mmm") {
@@ -65,10 +73,12 @@ fn a_bad_page_costs_only_the_notifications_on_it() {
     }
     home.write(home.data_path("broker.db"), bytes);
 
+    // The first run meets the damage, and the next one salvages the database.
     let daemon = home.start_daemon();
     home.cli(&["list", "--limit", "500"]).assert_failed(1, "Restart AgentNotify");
     daemon.terminate();
-    let (_daemon, api) = (home.start_daemon(), home.api());
+    let _daemon = home.start_daemon();
+    let api = home.api();
     assert!((55..60).contains(&api.titles("type=blocked").len()));
     assert_contains(&api.get("/v1/notifications?type=error").to_string(), "lost: notifications.");
 }

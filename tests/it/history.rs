@@ -1,4 +1,4 @@
-//! Keeping, searching and filtering the history.
+//! Tests how long the history is kept, and how it is searched and filtered.
 
 use agentnotify_tests::{Api, Home, hook_fixture, wait_until};
 use serde_json::json;
@@ -19,7 +19,8 @@ fn a_shorter_retention_says_what_would_go_and_needs_a_yes() {
     let set =
         |words: &[&str]| home.cli(&[&["config", "set", "historyRetentionDays"], words].concat());
     assert_eq!(set(&["0"]).json(), 0);
-    let (daemon, api) = (home.start_daemon(), home.api());
+    let daemon = home.start_daemon();
+    let api = home.api();
     seed_closed(&api, "old", 100);
     seed_closed(&api, "new", 5);
 
@@ -35,7 +36,7 @@ fn a_shorter_retention_says_what_would_go_and_needs_a_yes() {
 }
 
 #[test]
-fn an_edit_of_the_file_deletes_nothing_until_the_person_agrees() {
+fn an_edit_of_config_json_deletes_no_history_until_the_user_agrees() {
     const WARNING: &str = "config.json would delete history";
     let home = Home::with_config(json!({"historyRetentionDays": 0}));
     let edit = |settings: &str| {
@@ -44,9 +45,12 @@ fn an_edit_of_the_file_deletes_nothing_until_the_person_agrees() {
             format!(r#"{{"port": {} {settings}}}"#, home.port),
         );
     };
-    let (daemon, api) = (home.start_daemon(), home.api());
+    let daemon = home.start_daemon();
+    let api = home.api();
     wait_until("the first tidying", || home.data_path("safeguards.json").exists());
     seed_closed(&api, "old", 100);
+
+    // Removing or shortening the retention in the file brings a warning, until it is undone.
     let is_warned = || api.titles("status=active") == [WARNING];
     for slip in ["", r#", "historyRetentionDays": 3"#] {
         edit(slip);
@@ -55,9 +59,11 @@ fn an_edit_of_the_file_deletes_nothing_until_the_person_agrees() {
         wait_until("the warning to go", || !is_warned());
     }
 
+    // The same holds for an edit while the daemon is stopped. Only `--yes` deletes.
     daemon.terminate();
     edit(r#", "historyRetentionDays": 3"#);
-    let (_daemon, api) = (home.start_daemon(), home.api());
+    let _daemon = home.start_daemon();
+    let api = home.api();
     wait_until("the warning", || api.titles("status=active") == [WARNING]);
     assert!(api.titles("").contains(&"old".to_owned()));
     home.cli(&["config", "set", "historyRetentionDays", "3", "--yes"]).text();
@@ -68,7 +74,8 @@ fn an_edit_of_the_file_deletes_nothing_until_the_person_agrees() {
 #[test]
 fn a_search_finds_a_questions_change_and_its_answer() {
     let home = Home::default();
-    let (_daemon, api) = (home.start_daemon(), home.api());
+    let _daemon = home.start_daemon();
+    let api = home.api();
     let _watching = api.hold_stream_open();
     let mut payload = hook_fixture("claude/Stop");
     payload["hook_event_name"] = json!("PermissionRequest");
@@ -87,7 +94,8 @@ fn a_search_finds_a_questions_change_and_its_answer() {
 #[test]
 fn the_history_is_filtered_by_the_names_that_it_shows_in_any_case() {
     let home = Home::default();
-    let (_daemon, api) = (home.start_daemon(), home.api());
+    let _daemon = home.start_daemon();
+    let api = home.api();
     api.notify(json!({"title": "a", "message": "m", "project": "Café", "agent": "Bot"}));
     api.notify(json!({"title": "b", "message": "m", "cwd": "C:\\code\\café\\"}));
     api.notify(json!({"title": "c", "message": "m", "project": "api", "cwd": "/café"}));

@@ -1,7 +1,7 @@
-//! What each release stored opens, whole, in this one.
+//! Tests that this version opens, without loss, the data that each release stored.
 //!
-//! `fixtures/releases/VERSION` has the files that a release wrote, and in `replies.json` what it
-//! said of them. A folder never changes once its version is released.
+//! `fixtures/releases/VERSION` has the files that a release wrote, and in `replies.json` what its
+//! API and CLI replied about them. A folder never changes once its version is released.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -13,6 +13,7 @@ use serde_json::{Value, json};
 
 const DATA_FILES: [&str; 4] = ["broker.db", "usage.db", "config.json", "secret.key"];
 const QUEUE: &str = "inbox.jsonl";
+/// The API paths whose replies are recorded and compared.
 const ROUTES: &[&str] = &[
     "/v1/notifications",
     "/v1/notifications?q=migration",
@@ -29,12 +30,13 @@ const ROUTES: &[&str] = &[
     "/v1/settings",
     "/v1/usage?timezone=UTC&since=2000-01-01",
 ];
+/// The CLI commands whose output is recorded and compared.
 const COMMANDS: [&str; 2] = ["inbox read --agent worker", "token"];
 /// Fields that come from the program, or from the moment, and not from what was stored.
 const NOT_STORED: [&str; 6] = ["costUsd", "pricesDate", "health", "problem", "remedy", "traits"];
 
 #[test]
-fn every_releases_data_opens_whole() {
+fn every_releases_data_opens_without_loss() {
     let this_release = releases_dir().join(env!("CARGO_PKG_VERSION"));
     if !this_release.exists() && std::env::var_os("UPDATE").is_some() {
         record_fixture(&this_release);
@@ -42,10 +44,10 @@ fn every_releases_data_opens_whole() {
     assert!(this_release.exists(), "this version has no fixture; UPDATE=1 makes it");
 
     for release in fs::read_dir(releases_dir()).unwrap().map(|entry| entry.unwrap().path()) {
-        let then: Value =
+        let recorded: Value =
             serde_json::from_slice(&fs::read(release.join("replies.json")).unwrap()).unwrap();
         let (home, _daemon) = start_from_fixture(&release);
-        assert_includes(&collect_replies(&home), &then, &release.display().to_string());
+        assert_includes(&collect_replies(&home), &recorded, &release.display().to_string());
         assert_eq!(home.api().titles("q=queued"), ["Queued by a script"]);
         // Its secrets still open: nothing listens at the address that was stored.
         let test = home.operator_api().post("/v1/channels/team/test", json!({})).expect_status(200);
@@ -53,20 +55,25 @@ fn every_releases_data_opens_whole() {
     }
 }
 
-/// Later releases may add fields.
+/// Asserts that the current reply holds everything in the recorded one. Later releases may add
+/// fields.
 #[track_caller]
-fn assert_includes(now: &Value, then: &Value, place: &str) {
-    match (now, then) {
-        (Value::Object(now), Value::Object(then)) => {
-            for (key, then) in then.iter().filter(|(key, _)| !NOT_STORED.contains(&key.as_str())) {
+fn assert_includes(now: &Value, recorded: &Value, place: &str) {
+    match (now, recorded) {
+        (Value::Object(now), Value::Object(recorded)) => {
+            for (key, recorded) in
+                recorded.iter().filter(|(key, _)| !NOT_STORED.contains(&key.as_str()))
+            {
                 let now = now.get(key).unwrap_or_else(|| panic!("{place} lacks {key}"));
-                assert_includes(now, then, &format!("{place} {key}"));
+                assert_includes(now, recorded, &format!("{place} {key}"));
             }
         }
-        (Value::Array(now), Value::Array(then)) if now.len() == then.len() => {
-            now.iter().zip(then).for_each(|(now, then)| assert_includes(now, then, place));
+        (Value::Array(now), Value::Array(recorded)) if now.len() == recorded.len() => {
+            for (now, recorded) in now.iter().zip(recorded) {
+                assert_includes(now, recorded, place);
+            }
         }
-        _ => assert_eq!(now, then, "{place}"),
+        _ => assert_eq!(now, recorded, "{place}"),
     }
 }
 
@@ -74,6 +81,7 @@ fn releases_dir() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/releases")
 }
 
+/// Starts a daemon on a copy of a release's files.
 fn start_from_fixture(release: &Path) -> (Home, Process) {
     let home = home_with_fixed_clock("12:05:00");
     for name in DATA_FILES {
@@ -85,7 +93,8 @@ fn start_from_fixture(release: &Path) -> (Home, Process) {
     (home, daemon)
 }
 
-/// The programs' clock is pinned, or age alone would change what they say.
+/// Returns a home whose programs see a fixed time of day, since age alone would change their
+/// replies.
 fn home_with_fixed_clock(time: &str) -> Home {
     let mut home = Home::default();
     let library = home.command("faketime").args(["-m", "now", "printenv", "LD_PRELOAD"]).run();
@@ -96,6 +105,7 @@ fn home_with_fixed_clock(time: &str) -> Home {
     home
 }
 
+/// Returns the reply to each of the [`ROUTES`] and [`COMMANDS`], as one JSON object.
 fn collect_replies(home: &Home) -> Value {
     let api = home.operator_api();
     wait_until("the link to fail", || !api.get("/v1/links")[0]["problem"].is_null());
@@ -112,11 +122,12 @@ fn cli(home: &Home, words: &str) -> String {
     home.cli(&Vec::from_iter(words.split_whitespace())).text().to_owned()
 }
 
-/// Uses every part of this build that stores something.
+/// Records this version's fixture, by using every feature that stores something.
 fn record_fixture(release: &Path) {
     let home = home_with_fixed_clock("12:00:00");
     logs::generate(home.path(), 20_000);
-    let (daemon, api) = (home.start_daemon(), home.api());
+    let daemon = home.start_daemon();
+    let api = home.api();
     let provider = MockServer::start(|_| Some((200, Value::Null)));
     let channel =
         "channel add webhook --name team --set allowPrivateNetwork=true --secret endpoint_url";
@@ -125,6 +136,7 @@ fn record_fixture(release: &Path) {
     cli(&home, "route add team --name later");
     cli(&home, "config set hotkey Ctrl+Alt+N");
 
+    // Notifications, a question and hooks.
     api.notify(json!({
         "type": "blocked", "title": "The migration needs a look 🔍", "message": "<b>'); --\nÄrger",
         "key": "deploy", "project": "shop", "agent": "script", "metadata": {"attempt": 2},
@@ -138,6 +150,7 @@ fn record_fixture(release: &Path) {
     home.run_hook("claude", &hook_fixture("claude/Stop"));
     home.run_hook("claude", &hook_fixture("claude/SessionEnd"));
 
+    // An agent's inbox, a timer, a subscription and usage.
     cli(&home, "agent register --detached --agent worker");
     cli(&home, "inbox send --agent worker --message Rebase");
     cli(&home, "timer add --agent worker --every 1d --message Look");
@@ -151,6 +164,8 @@ fn record_fixture(release: &Path) {
         let outbox = home.operator_api().get("/v1/outbox").to_string();
         !["pending", "processing"].iter().any(|state| outbox.contains(state))
     });
+
+    // Point the channel at a closed port, add a link, and leave one entry in the offline queue.
     let operator = home.operator_api();
     let nowhere = json!({"secrets": {"endpoint_url": "http://127.0.0.1:1/"}}).to_string();
     operator.send("PATCH", "/v1/channels/team", &[], &nowhere).expect_status(200);

@@ -1,4 +1,4 @@
-//! Too little memory, too little disk, and too long a path.
+//! Tests the programs with too little memory, too little disk space, and too long a path.
 
 use std::process::Command;
 
@@ -18,7 +18,8 @@ fn limited_cli(home: &Home, limits: &str, arguments: &[&str]) -> Command {
 #[test]
 fn a_hook_that_is_short_of_memory_skips_a_large_result_or_ends_quietly() {
     let (_agent, home) = quiet_home();
-    let (_daemon, api) = (home.start_daemon(), home.api());
+    let _daemon = home.start_daemon();
+    let api = home.api();
     let hook = |name, field: &str| {
         let mut payload = claude_payload(name);
         payload[field] = json!("LARGE");

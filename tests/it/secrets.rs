@@ -1,4 +1,5 @@
-//! A secret in a command or a message is seen at the desk, and then nowhere.
+//! Tests that a secret in a command or a message is shown only at the computer while its question
+//! is pending, and is kept nowhere afterwards.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -45,8 +46,9 @@ fn permission_request() -> Value {
 }
 
 #[test]
-fn the_desk_sees_the_true_command_and_a_channel_and_history_do_not() {
-    let (home, provider) = (Home::default(), MockServer::start(|_| Some((200, Value::Null))));
+fn the_user_sees_the_true_command_and_a_channel_and_history_do_not() {
+    let home = Home::default();
+    let provider = MockServer::start(|_| Some((200, Value::Null)));
     let daemon = home.start_daemon();
     let add = "channel add webhook --name team --include-message --set allowPrivateNetwork=true \
                --secret endpoint_url";
@@ -56,15 +58,16 @@ fn the_desk_sees_the_true_command_and_a_channel_and_history_do_not() {
     let hook = home.start_hook("claude", &permission_request());
     assert_eq!(provider.wait_for_call("/team", 0).json()["message"], MASKED);
     drop(daemon);
-    let (_daemon, desk) = (home.start_daemon(), home.operator_api());
-    let [question] = desk.wait_for_pending();
-    assert_eq!(desk.get("/v1/overview")["questions"][0]["detail"]["text"], COMMAND);
+    let _daemon = home.start_daemon();
+    let operator = home.operator_api();
+    let [question] = operator.wait_for_pending();
+    assert_eq!(operator.get("/v1/overview")["questions"][0]["detail"]["text"], COMMAND);
 
     home.cli(&["answer", question["id"].as_str().unwrap(), "always"]).text();
     // The agent's own rule goes back to it as it was.
     assert_contains(&hook.finish(), COMMAND);
-    assert_eq!(desk.get("/v1/interactions")[0]["prompt"], MASKED);
-    assert_eq!(desk.get("/v1/notifications")[0]["message"], MASKED);
+    assert_eq!(operator.get("/v1/interactions")[0]["prompt"], MASKED);
+    assert_eq!(operator.get("/v1/notifications")[0]["message"], MASKED);
     assert_no_file_holds_secret(&home);
 }
 
@@ -97,11 +100,13 @@ fn no_message_is_stored_queued_or_printed_with_its_secret() {
         home.run_hook("claude", &unfinished);
     };
 
+    // First without a daemon, so that everything goes to the offline queue.
     send_everything();
     home.run_hook("claude", &permission_request());
     assert_contains(&home.read(home.queue_path()), MASKED);
     assert!(!home.read(home.queue_path()).contains(SECRET));
 
+    // Then with a daemon, which stores and prints it.
     let daemon = home.start_daemon();
     send_everything();
     // With nobody to answer it, this one leaves its command in the agent's state.
@@ -119,9 +124,10 @@ fn no_message_is_stored_queued_or_printed_with_its_secret() {
 }
 
 #[test]
-fn an_answer_reaches_its_asker_whole_and_history_masked() {
+fn an_answer_is_unmasked_for_its_requester_and_masked_in_history() {
     let home = Home::default();
-    let (_daemon, api) = (home.start_daemon(), home.api());
+    let _daemon = home.start_daemon();
+    let api = home.api();
     let mut events = api.stream(&[]).map(|(_, event)| event);
     let ask = home.start(&mut home.agentnotify(&["ask", "How do I connect?"]));
     let [question] = api.wait_for_pending();
@@ -150,7 +156,8 @@ fn an_upgrade_masks_the_history_and_its_backup() {
     database.execute_batch(&plant).unwrap();
     drop(database);
 
-    let (_daemon, api) = (home.start_daemon(), home.api());
+    let _daemon = home.start_daemon();
+    let api = home.api();
     assert_eq!(api.get("/v1/interactions")[0]["prompt"], MASKED);
     assert_eq!(api.get("/v1/notifications?q=psql")[0]["message"], MASKED);
     assert!(home.data_path("broker.format-7.db").exists());

@@ -1,4 +1,4 @@
-//! An HTTP server on loopback, in the place of a service that tests cannot reach.
+//! A mock HTTP server on loopback, which replaces a service that tests cannot reach.
 
 use std::io::{Read, Write};
 use std::net::{TcpListener, TcpStream};
@@ -9,27 +9,33 @@ use serde_json::Value;
 
 use crate::wait_for;
 
+/// A request that a [`MockServer`] received.
 #[derive(Debug, Clone)]
 pub struct RecordedCall {
+    /// The request's path, with any query.
     pub path: String,
-    /// As it was sent, with the request line.
+    /// The request line and the headers, as they were sent.
     pub head: String,
+    /// The body, decoded as UTF-8.
     pub body: String,
 }
 
-/// It keeps each call that it gets.
+/// An HTTP server that replies as a closure says, and records each request.
 #[derive(Clone)]
 pub struct MockServer {
+    /// The server's origin, such as `http://127.0.0.1:4321`.
     pub url: String,
     calls: Arc<Mutex<Vec<RecordedCall>>>,
 }
 
 impl RecordedCall {
+    /// Parses the body as JSON, and panics if it is not.
     #[track_caller]
     pub fn json(&self) -> Value {
         serde_json::from_str(&self.body).unwrap()
     }
 
+    /// Returns the value of the header with this name, in any letter case.
     pub fn header(&self, name: &str) -> Option<&str> {
         let mut headers = self.head.lines().filter_map(|line| line.split_once(": "));
         headers.find(|(found, _)| found.eq_ignore_ascii_case(name)).map(|(_, value)| value)
@@ -37,21 +43,25 @@ impl RecordedCall {
 }
 
 impl MockServer {
-    /// `reply` gives a status and a body, or `None` to keep the caller waiting.
+    /// Starts a server on a free port. `reply` gives a status and a body, or `None` to keep the
+    /// caller waiting.
     pub fn start(
         reply: impl Fn(&RecordedCall) -> Option<(u16, Value)> + Send + Sync + 'static,
     ) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let url = format!("http://{}", listener.local_addr().unwrap());
-        let (this, reply) = (Self { url, calls: Arc::default() }, Arc::new(reply));
-        let calls = Arc::clone(&this.calls);
+        let server = Self { url, calls: Arc::default() };
+        let reply = Arc::new(reply);
+        let calls = Arc::clone(&server.calls);
         thread::spawn(move || {
             for mut stream in listener.incoming().flatten() {
-                let (calls, reply) = (Arc::clone(&calls), Arc::clone(&reply));
+                let calls = Arc::clone(&calls);
+                let reply = Arc::clone(&reply);
                 thread::spawn(move || {
                     let call = read_call(&mut stream)?;
                     calls.lock().unwrap().push(call.clone());
                     let Some((status, body)) = reply(&call) else {
+                        // Hold the connection open until the caller closes it.
                         return stream.read(&mut [0]).ok().map(drop);
                     };
                     let body = body.to_string();
@@ -63,10 +73,10 @@ impl MockServer {
                 });
             }
         });
-        this
+        server
     }
 
-    /// Those so far whose paths end like this.
+    /// Returns the requests so far whose paths have this ending, oldest first.
     pub fn calls(&self, ending: &str) -> Vec<RecordedCall> {
         self.calls
             .lock()
@@ -77,15 +87,17 @@ impl MockServer {
             .collect()
     }
 
-    /// Waits for the one of those at this index.
+    /// Waits for the request at this index among those whose paths have this ending.
     #[track_caller]
     pub fn wait_for_call(&self, ending: &str, index: usize) -> RecordedCall {
         wait_for(&format!("call {index} of {ending}"), || self.calls(ending).into_iter().nth(index))
     }
 }
 
+/// Reads one whole request. Returns `None` if it is malformed or the connection ends first.
 fn read_call(stream: &mut TcpStream) -> Option<RecordedCall> {
-    let (mut received, mut chunk) = (Vec::new(), [0; 4096]);
+    let mut received = Vec::new();
+    let mut chunk = [0; 4096];
     loop {
         let count = stream.read(&mut chunk).ok().filter(|count| *count > 0)?;
         received.extend(&chunk[..count]);

@@ -1,4 +1,4 @@
-//! With a real gnome-keyring, and with none.
+//! Tests where the key of the secrets is kept, with a real gnome-keyring and without any keychain.
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
@@ -10,7 +10,8 @@ use super::*;
 const SECRET: &str = "correct-horse-battery";
 const SERVICE: &str = "org.freedesktop.secrets";
 
-/// The first start makes the login keyring. Without its password, a later one finds it locked.
+/// Starts gnome-keyring. The first start creates the login keyring, and a later one without the
+/// password finds it locked.
 fn keyring(desktop: &Desktop, is_unlocked: bool) -> Process {
     let bus = zbus::blocking::fdo::DBusProxy::new(&desktop.bus).unwrap();
     let is_there = || bus.name_has_owner(SERVICE.try_into().unwrap()).unwrap();
@@ -23,11 +24,13 @@ fn keyring(desktop: &Desktop, is_unlocked: bool) -> Process {
     daemon
 }
 
+/// Returns the vault's key as the keychain holds it, or nothing if it has none.
 fn stored_key(home: &Home) -> String {
     let entry = ["lookup", "service", "AgentNotify", "username", "master-key"];
     home.command("secret-tool").args(entry).run().stdout
 }
 
+/// Tries to add a webhook channel that has [`SECRET`] in its address and in a header.
 fn try_add_secret(home: &Home, provider: &MockServer, name: &str) -> ProcessOutput {
     let url = format!("{}/{SECRET}", provider.url);
     try_add(
@@ -37,7 +40,8 @@ fn try_add_secret(home: &Home, provider: &MockServer, name: &str) -> ProcessOutp
     )
 }
 
-/// The home holds the database, its log, and all that the programs printed in the background.
+/// Asserts that no file in the home holds the text. That covers the database, its log, and all that
+/// the programs printed in the background.
 #[track_caller]
 fn assert_in_no_file(home: &Home, text: &str) {
     let found = home.command("grep").args(["-rlF", "-D", "skip", "-e", text, "."]).run();
@@ -48,13 +52,15 @@ fn assert_in_no_file(home: &Home, text: &str) {
 fn the_key_is_in_the_keychain_and_the_secret_is_nowhere() {
     let desktop = Desktop::bare(Home::default());
     let provider = MockServer::start(|_| Some((400, json!({"echo": SECRET}))));
-    let (_keyring, daemon) = (keyring(&desktop, true), desktop.start_daemon());
+    let _keyring = keyring(&desktop, true);
+    let daemon = desktop.start_daemon();
     let id = desktop.send("info", "Before");
     assert_eq!(
         (desktop.doctor_check("secrets"), stored_key(&desktop)),
         ("ok: none are stored".into(), String::new())
     );
 
+    // The provider gets the secret, and echoes it in its refusal.
     let mut replies = vec![try_add_secret(&desktop, &provider, "hook")];
     desktop.send("info", "After");
     delivery(&desktop, "hook", "dead_letter");
@@ -64,6 +70,7 @@ fn the_key_is_in_the_keychain_and_the_secret_is_nowhere() {
         "ok: they are encrypted under a key in the system's keychain"
     );
 
+    // No output, command line, environment or file holds the secret.
     for words in [
         "channel list --json",
         "channel test hook",
@@ -109,12 +116,14 @@ fn the_key_is_in_the_keychain_and_the_secret_is_nowhere() {
 
 #[test]
 fn a_locked_or_vanished_keychain_is_waited_for_and_never_replaced() {
-    let (desktop, provider) = (Desktop::bare(Home::default()), accepting_server());
+    let desktop = Desktop::bare(Home::default());
+    let provider = accepting_server();
     let first = (keyring(&desktop, true), desktop.start_daemon());
     try_add_secret(&desktop, &provider, "hook").text();
     let key = stored_key(&desktop);
     drop(first);
 
+    // Without the keychain, the delivery waits and no secret can be added.
     let _daemon = desktop.start_daemon();
     desktop.send("info", "Waits");
     let waiting = delivery(&desktop, "hook", "retry");
@@ -122,11 +131,13 @@ fn a_locked_or_vanished_keychain_is_waited_for_and_never_replaced() {
     assert_eq!(desktop.doctor_check("secrets"), "failed: there is no keychain in reach");
     try_add_secret(&desktop, &provider, "other").assert_failed(1, "no keychain in reach");
 
+    // A locked keychain is reported as such.
     let locked = keyring(&desktop, false);
     try_add_secret(&desktop, &provider, "other").assert_failed(1, "Unlock the keychain");
     assert_contains(&desktop.doctor_check("secrets"), "failed: the keychain is locked");
     drop(locked);
 
+    // Once it is unlocked, the delivery goes out under the original key.
     let _keyring = keyring(&desktop, true);
     desktop.cli(&["outbox", "retry", waiting["id"].as_str().unwrap()]);
     assert_eq!(provider.wait_for_call(SECRET, 0).json()["title"], "Waits");
@@ -135,8 +146,9 @@ fn a_locked_or_vanished_keychain_is_waited_for_and_never_replaced() {
 }
 
 #[test]
-fn without_a_keychain_the_key_is_in_a_private_file_and_that_is_said() {
-    let (home, provider) = (Home::default(), accepting_server());
+fn without_a_keychain_the_key_is_in_a_private_file_and_the_user_is_warned() {
+    let home = Home::default();
+    let provider = accepting_server();
     let daemon = home.start_daemon();
     assert!(!home.data_path("secret.key").exists());
     assert_contains(&try_add_secret(&home, &provider, "hook").stderr, "the key lies in secret.key");
@@ -150,11 +162,13 @@ fn without_a_keychain_the_key_is_in_a_private_file_and_that_is_said() {
     );
     drop(daemon);
 
+    // The key survives a restart.
     let daemon = home.start_daemon();
     home.cli(&["channel", "test", "hook"]).text();
     assert_in_no_file(&home, SECRET);
     drop(daemon);
 
+    // Without the file, the channel must be removed and added again.
     fs::remove_file(home.data_path("secret.key")).unwrap();
     let _daemon = home.start_daemon();
     home.cli(&["channel", "test", "hook"]).assert_failed(1, "no longer in its file");

@@ -1,4 +1,4 @@
-//! Against a real ntfy server. The test plays the app.
+//! Tests pairing and answering against a real ntfy server, with the test acting as the phone's app.
 
 mod topics;
 
@@ -8,9 +8,11 @@ use agentnotify_tests::{Api, Process, free_port, hook_fixture};
 
 use super::*;
 
-/// The test polls faster than a server allows by default.
+/// The server setting that lifts its rate limit, since the test polls faster than the default
+/// allows.
 const UNLIMITED: &str = "visitor-request-limit-burst: 100000";
 
+/// An ntfy server, and a subscriber to the paired topic on it.
 struct Phone {
     api: Api,
     topic: String,
@@ -36,6 +38,7 @@ impl Phone {
         Self { api: Api::new(port, ""), topic: topic.replace("?secure=false", ""), _server }
     }
 
+    /// Waits for the event at this index of the topic, and returns it.
     #[track_caller]
     fn event(&self, index: usize) -> Value {
         wait_for("an event on the phone", || {
@@ -45,6 +48,7 @@ impl Phone {
         })
     }
 
+    /// Sends the request of a button's action, as the app does on a tap.
     fn tap(&self, button: &Value) {
         let text = |name: &str| button[name].as_str().unwrap();
         let path =
@@ -60,13 +64,16 @@ fn scan(home: &Home, shown: &str) -> String {
         .lines()
         .filter(|line| line.len() > 20 && line.chars().all(|c| " █▀▄".contains(c)))
         .collect();
+
+    // Each line of text is two rows of modules. They are written as a PBM image.
     let half = |line: &str, dark: [char; 2]| {
         let dots = line.chars().map(|c| if dark.contains(&c) { "1" } else { "0" }.repeat(SCALE));
         (dots.collect::<String>() + "\n").repeat(SCALE)
     };
     let dots: String =
         lines.iter().map(|line| half(line, ['█', '▀']) + &half(line, ['█', '▄'])).collect();
-    let (width, height) = (lines[0].chars().count() * SCALE, lines.len() * 2 * SCALE);
+    let width = lines[0].chars().count() * SCALE;
+    let height = lines.len() * 2 * SCALE;
     home.write("code.pbm", format!("P1\n{width} {height}\n{dots}"));
     home.command("zbarimg")
         .args(["--quiet", "--raw", "--nodbus", "code.pbm"])
@@ -76,6 +83,7 @@ fn scan(home: &Home, shown: &str) -> String {
         .to_owned()
 }
 
+/// Returns the labels of a message's buttons.
 fn labels(message: &Value) -> Vec<&str> {
     message["actions"]
         .as_array()
@@ -85,6 +93,7 @@ fn labels(message: &Value) -> Vec<&str> {
         .collect()
 }
 
+/// Returns the payload of a Codex hook that asks permission for a command.
 fn permission(command: &str) -> Value {
     let mut payload = hook_fixture("codex/PermissionRequest");
     payload["tool_input"] = json!({"command": command});
@@ -92,7 +101,7 @@ fn permission(command: &str) -> Value {
 }
 
 #[test]
-fn a_tap_answers_a_waiting_hook_and_a_second_one_nothing() {
+fn a_tap_answers_a_waiting_hook_and_an_old_or_forged_tap_does_not() {
     let home = Home::default();
     let _daemon = home.start_daemon();
     let phone = Phone::pair(&home);
@@ -105,7 +114,9 @@ fn a_tap_answers_a_waiting_hook_and_a_second_one_nothing() {
     phone.tap(&asked["actions"][0]);
     assert_contains(&hook.finish(), r#""behavior":"allow""#);
 
-    let (update, clear) = (phone.event(1), phone.event(2));
+    // The message is then replaced by one without buttons, and cleared.
+    let update = phone.event(1);
+    let clear = phone.event(2);
     assert_eq!((&update["sequence_id"], labels(&update)), (&asked["sequence_id"], vec![]));
     assert_eq!(update["message"], "Answered through ntfy: Allow\n\ncargo publish");
     assert_eq!(
@@ -113,12 +124,14 @@ fn a_tap_answers_a_waiting_hook_and_a_second_one_nothing() {
         (&json!("message_clear"), &asked["sequence_id"])
     );
 
-    // Taps are heard in order, so the old Allow and the made-up one come before the Deny.
+    // Taps arrive in order, so the old Allow and the made-up one come before the Deny.
     let hook = home.start_hook("codex", &permission("rm -r build"));
     let deny = phone.event(3)["actions"][1].take();
     let mut made_up = deny.clone();
     made_up["body"] = json!(format!("{}{:032}", &deny["body"].as_str().unwrap()[..32], 0));
-    [&asked["actions"][0], &made_up, &deny].into_iter().for_each(|button| phone.tap(button));
+    for button in [&asked["actions"][0], &made_up, &deny] {
+        phone.tap(button);
+    }
     assert_contains(&hook.finish(), r#""behavior":"deny""#);
 }
 
@@ -162,7 +175,8 @@ fn long_text_arrives_as_a_message_and_a_long_command_cannot_be_allowed() {
 
 #[test]
 fn a_token_that_is_refused_once_is_tried_once_more() {
-    let (home, statuses) = (Home::default(), Mutex::new([403, 200, 403, 403].into_iter()));
+    let home = Home::default();
+    let statuses = Mutex::new([403, 200, 403, 403].into_iter());
     let server =
         MockServer::start(move |_| Some((statuses.lock().unwrap().next()?, json!({"id": "a"}))));
     let _daemon = home.start_daemon();

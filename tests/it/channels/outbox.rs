@@ -1,3 +1,5 @@
+//! Tests the outbox end to end: crashes during a delivery, stalled channels and dead letters.
+
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -5,17 +7,21 @@ use agentnotify_tests::Process;
 
 use super::*;
 
-/// It replies as `broken` says until it is mended.
+/// Starts a provider that replies with the status `broken`, or hangs for `None`, until the returned
+/// function is called.
 fn failing_until_fixed(broken: Option<u16>) -> (MockServer, impl Fn()) {
-    let is_mended = Arc::new(AtomicBool::new(false));
-    let mend = Arc::clone(&is_mended);
-    let status = move || if is_mended.load(Ordering::SeqCst) { Some(200) } else { broken };
+    let is_fixed = Arc::new(AtomicBool::new(false));
+    let fix = Arc::clone(&is_fixed);
+    let status = move || if is_fixed.load(Ordering::SeqCst) { Some(200) } else { broken };
     let provider = MockServer::start(move |_| Some((status()?, Value::Null)));
-    (provider, move || mend.store(true, Ordering::SeqCst))
+    (provider, move || fix.store(true, Ordering::SeqCst))
 }
 
-fn interrupt(stop: fn(Process)) {
-    let (home, (provider, mend)) = (Home::default(), failing_until_fixed(None));
+/// Stops the daemon with `stop` while a free and a billed delivery hang, and checks that after a
+/// restart only the free one is sent again.
+fn check_interrupted_deliveries(stop: fn(Process)) {
+    let home = Home::default();
+    let (provider, fix) = failing_until_fixed(None);
     let daemon = home.start_daemon();
     add_webhook(&home, &provider, "free", "");
     let sms = "twilio_sms --name sms --set credentialMode=auth_token --set senderType=phone";
@@ -30,10 +36,11 @@ fn interrupt(stop: fn(Process)) {
             ("sender", "+14155550199"),
         ],
     );
+
     home.api().notify(json!({"title": "T", "message": "M", "priority": "critical"}));
     let first = provider.wait_for_call("/free", 0);
     provider.wait_for_call("Messages.json", 0);
-    mend();
+    fix();
     stop(daemon);
 
     let _daemon = home.start_daemon();
@@ -48,18 +55,19 @@ fn interrupt(stop: fn(Process)) {
 
 #[test]
 fn a_kill_in_mid_delivery_loses_nothing_and_bills_nothing_twice() {
-    interrupt(drop);
+    check_interrupted_deliveries(drop);
 }
 
 #[test]
-fn nor_does_a_termination() {
-    interrupt(|daemon| assert!(daemon.terminate().success()));
+fn a_termination_in_mid_delivery_loses_nothing_and_bills_nothing_twice() {
+    check_interrupted_deliveries(|daemon| assert!(daemon.terminate().success()));
 }
 
 #[test]
 fn a_stalled_channel_delays_neither_the_others_nor_a_sender() {
-    let (home, (stalled, _), healthy) =
-        (Home::default(), failing_until_fixed(None), accepting_server());
+    let home = Home::default();
+    let (stalled, _) = failing_until_fixed(None);
+    let healthy = accepting_server();
     let _daemon = home.start_daemon();
     add_webhook(&home, &stalled, "stalled", "");
     add_webhook(&home, &healthy, "healthy", "");
@@ -76,7 +84,8 @@ fn a_stalled_channel_delays_neither_the_others_nor_a_sender() {
 
 #[test]
 fn a_dead_letter_is_seen_and_can_be_retried() {
-    let (home, (provider, mend)) = (Home::default(), failing_until_fixed(Some(401)));
+    let home = Home::default();
+    let (provider, fix) = failing_until_fixed(Some(401));
     let _daemon = home.start_daemon();
     add_webhook(&home, &provider, "hook", "");
     home.send("info", "Lost");
@@ -89,7 +98,7 @@ fn a_dead_letter_is_seen_and_can_be_retried() {
     );
     home.cli(&["channel", "test", "hook"]).assert_failed(1, reason);
 
-    mend();
+    fix();
     home.cli(&["outbox", "retry", &dead["id"].as_str().unwrap()[..8]]).text();
     assert_eq!(delivery(&home, "hook", "delivered")["attempts"][1]["number"], 2);
     assert_eq!(home.doctor_check("channel"), "ok: hook is on");
@@ -97,7 +106,8 @@ fn a_dead_letter_is_seen_and_can_be_retried() {
 
 #[test]
 fn what_was_sent_while_no_broker_ran_goes_out_too() {
-    let (home, provider) = (Home::default(), accepting_server());
+    let home = Home::default();
+    let provider = accepting_server();
     let daemon = home.start_daemon();
     add_webhook(&home, &provider, "hook", "");
     drop(daemon);

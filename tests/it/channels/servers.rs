@@ -1,13 +1,16 @@
-//! Against real servers with TLS, under an authority that is made for the test.
+//! Tests email, MQTT and HTTPS against real servers on loopback, with certificates from an
+//! authority that is made for the test.
 
 use agentnotify_tests::{Process, free_port};
 
 use super::*;
 
-/// With `ca.pem`, and `server` and `client` as `.pem` and `.key`. The server is `localhost`.
+/// Returns a home that trusts its own `ca.pem`, and has `server` and `client` certificates as
+/// `.pem` and `.key` files. The server's name is `localhost`.
 fn home_with_certificates() -> Home {
     let mut home = Home::default();
-    let leaf = "-CA ca.pem -CAkey ca.key -addext basicConstraints=CA:FALSE -addext subjectAltName=DNS:localhost";
+    let leaf = "-CA ca.pem -CAkey ca.key -addext basicConstraints=CA:FALSE -addext \
+        subjectAltName=DNS:localhost";
     for (name, extra) in [("ca", ""), ("server", leaf), ("client", leaf)] {
         let key = "-newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes";
         let words =
@@ -18,27 +21,32 @@ fn home_with_certificates() -> Home {
     home
 }
 
-/// The error code of a test message, or `ok`.
+/// Sends a test message, and returns its error code or `ok`.
 fn test(home: &Home, channel: &str) -> String {
     let result: Value =
         serde_json::from_str(&home.cli(&["channel", "test", channel, "--json"]).stdout).unwrap();
     result["errorCode"].as_str().unwrap_or("ok").to_owned()
 }
 
+/// Runs `channel edit` with these words. They can take secrets from the variables `RIGHT` and
+/// `WRONG` (passwords), `PEM` and `KEY`.
 fn edit(home: &Home, channel: &str, words: &str) {
     let mut command = home.agentnotify(&["channel", "edit", channel]);
-    let (certificate, key) = (home.read("client.pem"), home.read("client.key"));
+    let certificate = home.read("client.pem");
+    let key = home.read("client.key");
     command.envs([("RIGHT", "word"), ("WRONG", "other"), ("PEM", &certificate), ("KEY", &key)]);
     command.args(words.split(' ')).run().text();
 }
 
 #[test]
 fn mail_goes_through_starttls_and_never_without() {
-    let (home, port, plain_port) = (home_with_certificates(), free_port(), free_port());
+    let home = home_with_certificates();
+    let port = free_port();
+    let plain_port = free_port();
     let script =
         ["-u", "-c", include_str!("mail_server.py"), &port.to_string(), &plain_port.to_string()];
-    let (server, _daemon) =
-        (home.start(home.command(tool("python")).args(script)), home.start_daemon());
+    let server = home.start(home.command(tool("python")).args(script));
+    let _daemon = home.start_daemon();
     wait_until("the mail server", || server.output().contains("ready"));
     let addresses =
         "--set fromAddress=agents@example.org --set recipients=a@example.org,b@example.org";
@@ -46,6 +54,7 @@ fn mail_goes_through_starttls_and_never_without() {
         format!("smtp --include-message --set host=localhost --set port={port} {addresses}");
     add(&home, &words, &[("username", "me"), ("password", "word")]);
 
+    // Neither the line break in the title nor the lone dot in the message acts as SMTP syntax.
     home.api().notify(json!({"title": "Café\r\nBcc: c@example.org", "message": "one\n.\ntwo 😀"}));
     let id = delivery(&home, "smtp", "delivered")["id"].take();
     let mail: Value = serde_json::from_str(server.output().lines().last().unwrap()).unwrap();
@@ -54,6 +63,7 @@ fn mail_goes_through_starttls_and_never_without() {
     assert_eq!(mail["id"], format!("<{}@agentnotify.local>", id.as_str().unwrap()));
     assert_contains(mail["text"].as_str().unwrap(), "one\r\n.\r\ntwo 😀");
 
+    // A wrong password, a name that is not on the certificate, and a port without TLS all fail.
     for (words, outcome) in [
         ("--secret-env password=WRONG", "unauthorized"),
         ("--secret-env password=RIGHT --set host=127.0.0.1", "tls_error"),
@@ -65,7 +75,8 @@ fn mail_goes_through_starttls_and_never_without() {
     assert_eq!(server.output().matches("\"subject\"").count(), 1);
 }
 
-/// The first port takes passwords, the second wants a certificate, and the third has no TLS.
+/// Starts Mosquitto. The first port takes passwords, the second requires a certificate, and the
+/// third has no TLS.
 fn mosquitto(home: &Home, ports: [u16; 3]) -> Process {
     home.command("mosquitto_passwd").args(["-b", "-c", "passwords", "me", "word"]).run().text();
     home.write("rules", "user me\ntopic alerts/#\nuser client\ntopic alerts/#\n");
@@ -73,7 +84,8 @@ fn mosquitto(home: &Home, ports: [u16; 3]) -> Process {
     let [passwords, certificates, plain] = ports;
     // Started as root, it would otherwise become a user who cannot read the home folder.
     let config = format!(
-        "user root\npassword_file passwords\nacl_file rules\nlog_type all\nlistener {passwords} {tls}\n\
+        "user root\npassword_file passwords\nacl_file rules\nlog_type all\n\
+         listener {passwords} {tls}\n\
          listener {certificates} {tls}\nrequire_certificate true\nuse_identity_as_username true\n\
          listener {plain} 127.0.0.1\n"
     );
@@ -86,7 +98,8 @@ fn mosquitto(home: &Home, ports: [u16; 3]) -> Process {
 #[test]
 fn mqtt_publishes_over_tls_at_each_quality_and_with_a_certificate() {
     let (home, ports) = (home_with_certificates(), [(); 3].map(|()| free_port()));
-    let (server, _daemon) = (mosquitto(&home, ports), home.start_daemon());
+    let server = mosquitto(&home, ports);
+    let _daemon = home.start_daemon();
     let words = format!(
         "-h 127.0.0.1 -p {} -u me -P word -V 5 -q 2 -t alerts/# -F %q|%r|%C|%P|%p",
         ports[2]
@@ -98,6 +111,7 @@ fn mqtt_publishes_over_tls_at_each_quality_and_with_a_certificate() {
     let words = format!("mqtt --set brokerHost=localhost --set port={}", ports[0]);
     add(&home, &words, &[("topic", "alerts/desk"), ("username", "me"), ("password", "word")]);
 
+    // The subscriber prints the quality, retain flag, content type, properties and payload.
     let notification = home.send("error", "Failed");
     let id = delivery(&home, "mqtt", "delivered")["id"].take();
     let ids = format!(
@@ -109,7 +123,9 @@ fn mqtt_publishes_over_tls_at_each_quality_and_with_a_certificate() {
         &format!("1|0|application/json|{ids}|{{\"notificationId\":\"{notification}\""),
     );
 
-    let certificate = "--set authenticationMode=client_certificate --secret-env client_certificate=PEM --secret-env client_key=KEY";
+    // Each edit adds to those before it.
+    let certificate = "--set authenticationMode=client_certificate --secret-env \
+        client_certificate=PEM --secret-env client_key=KEY";
     for (words, outcome) in [
         ("--set qos=0", "ok"),
         ("--set qos=2", "ok"),
@@ -126,9 +142,11 @@ fn mqtt_publishes_over_tls_at_each_quality_and_with_a_certificate() {
 
 #[test]
 fn https_needs_a_certificate_that_the_system_trusts_for_that_name() {
-    let (mut home, port) = (home_with_certificates(), free_port());
+    let mut home = home_with_certificates();
+    let port = free_port();
     let config = format!(
-        "listen-http: ''\nlisten-https: 127.0.0.1:{port}\ncert-file: server.pem\nkey-file: server.key"
+        "listen-http: ''\nlisten-https: 127.0.0.1:{port}\n\
+         cert-file: server.pem\nkey-file: server.key"
     );
     home.write("ntfy.yml", config);
     let _server = home.start(home.command(tool("ntfy")).args(["serve", "--config", "ntfy.yml"]));

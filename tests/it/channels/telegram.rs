@@ -1,4 +1,4 @@
-//! Against a stand-in for Telegram's Bot API.
+//! Tests pairing and answering against a mock of Telegram's Bot API.
 
 use std::sync::{Arc, Mutex};
 
@@ -10,6 +10,7 @@ const ME: i64 = 4242;
 const STRANGER: i64 = 666;
 const TOKEN: [(&str, &str); 1] = [("bot_token", "123:word")];
 
+/// A mock Bot API, with the updates that the test has queued for `getUpdates`.
 struct Bot {
     server: MockServer,
     updates: Arc<Mutex<Vec<Value>>>,
@@ -18,7 +19,8 @@ struct Bot {
 impl Bot {
     fn start() -> Self {
         let updates = Arc::<Mutex<Vec<Value>>>::default();
-        let (queued, sent) = (Arc::clone(&updates), Mutex::new(0..));
+        let queued = Arc::clone(&updates);
+        let sent = Mutex::new(0..);
         let server = MockServer::start(move |call| {
             let result = match call.path.strip_prefix("/bot123:word/")? {
                 "getMe" => json!({"username": "sample_bot"}),
@@ -37,25 +39,35 @@ impl Bot {
         Self { server, updates }
     }
 
+    /// Returns the words for `channel add` that make a channel with answers on this bot.
     fn add_arguments(&self, name: &str) -> String {
         let flags = "--set answers=true --include-message";
         format!("telegram --name {name} {flags} --set apiBaseUrl={}", self.server.url)
     }
 
+    /// Queues an update of this kind.
     fn push(&self, kind: &str, content: Value) {
         let mut updates = self.updates.lock().unwrap();
         let id = updates.len();
         updates.push(json!({"update_id": id, kind: content}));
     }
 
+    /// Queues a message from a user in their private chat, optionally as a reply to the message
+    /// with that id.
     fn say(&self, from: i64, text: &str, replying_to: Option<usize>) {
         let quoted = replying_to.map(|id| json!({"message_id": id}));
-        self.push("message", json!({"chat": {"id": from}, "from": {"id": from}, "text": text, "reply_to_message": quoted}));
+        let message = json!({
+            "chat": {"id": from}, "from": {"id": from}, "text": text, "reply_to_message": quoted,
+        });
+        self.push("message", message);
     }
 
+    /// Queues a user's tap on a button in a chat.
     fn tap(&self, chat: i64, from: i64, button: &Value) {
         let message = json!({"chat": {"id": chat}});
-        self.push("callback_query", json!({"id": "q", "from": {"id": from}, "message": message, "data": button["callback_data"]}));
+        let data = &button["callback_data"];
+        let tap = json!({"id": "q", "from": {"id": from}, "message": message, "data": data});
+        self.push("callback_query", tap);
     }
 
     #[track_caller]
@@ -65,12 +77,15 @@ impl Bot {
 }
 
 #[test]
-fn only_the_paired_person_answers_and_only_once() {
-    let (home, bot) = (Home::default(), Bot::start());
+fn only_the_paired_user_answers_and_only_once() {
+    let home = Home::default();
+    let bot = Bot::start();
     let _daemon = home.start_daemon();
     let shown = add(&home, &bot.add_arguments("phone"), &TOKEN);
     let code = &shown.split_once("https://t.me/sample_bot?start=").expect(&shown).1[..32];
     assert_eq!(home.doctor_check("channel"), "warning: phone has no phone to send to");
+
+    // Only the first sender of the right code is paired.
     bot.say(STRANGER, "/start 1234", None);
     bot.say(ME, &format!("/start {code}"), None);
     bot.say(STRANGER, &format!("/start {code}"), None);
@@ -79,6 +94,7 @@ fn only_the_paired_person_answers_and_only_once() {
         json!({"chat_id": "4242", "text": "Paired with AgentNotify."})
     );
 
+    // A hook's question arrives with its buttons.
     let hook = home.start_hook("claude", &hook_fixture("claude/PermissionRequest"));
     let asked = bot.wait_for_call("sendMessage", 1);
     let [allow, always, deny] =
@@ -89,6 +105,8 @@ fn only_the_paired_person_answers_and_only_once() {
     assert_eq!([&asked["chat_id"], &always["text"]], ["4242", "Always"]);
     assert!(asked["text"].as_str().unwrap().contains("Always: Allow this command"), "{asked}");
     assert!(allow["callback_data"].as_str().unwrap().len() <= 64);
+
+    // Only the paired user's first tap in the paired chat counts.
     for (chat, from, button) in [
         (STRANGER, STRANGER, allow),
         (ME, STRANGER, allow),
@@ -105,19 +123,22 @@ fn only_the_paired_person_answers_and_only_once() {
     assert_eq!((&edit["message_id"], edit.get("reply_markup")), (&json!(1), None));
     assert_contains(edit["text"].as_str().unwrap(), "Answered through telegram: Deny");
 
+    // A second channel cannot take answers through the same bot.
     try_add(&home, &bot.add_arguments("second"), &TOKEN)
         .assert_failed(1, "phone takes answers with this bot_token");
 }
 
 #[test]
 fn a_reply_answers_in_words_and_an_answer_elsewhere_takes_the_buttons_away() {
-    let (home, bot) = (Home::default(), Bot::start());
+    let home = Home::default();
+    let bot = Bot::start();
     let _daemon = home.start_daemon();
     add(&home, &bot.add_arguments("phone"), &[TOKEN[0], ("chat_id", "4242")]);
     home.send("info", "No question");
     delivery(&home, "phone", "delivered");
     assert!(bot.server.calls("getUpdates").is_empty(), "nothing is asked while no answer can come");
 
+    // Only the paired user's reply to the question answers it.
     let asking = home.start(&mut home.agentnotify(&["ask", "Which name?"]));
     assert_contains(
         bot.wait_for_call("sendMessage", 1)["text"].as_str().unwrap(),
@@ -131,6 +152,7 @@ fn a_reply_answers_in_words_and_an_answer_elsewhere_takes_the_buttons_away() {
     bot.wait_for_call("editMessageText", 0);
     assert_eq!(bot.wait_for_call("sendMessage", 2)["text"], "Answered.");
 
+    // An answer from the CLI wins over a later tap.
     let asking =
         home.start(&mut home.agentnotify(&["ask", "Go?", "--choice", "yes", "--choice", "no"]));
     let yes = bot.wait_for_call("sendMessage", 3)["reply_markup"]["inline_keyboard"][0][0].take();
@@ -145,8 +167,9 @@ fn a_reply_answers_in_words_and_an_answer_elsewhere_takes_the_buttons_away() {
 }
 
 #[test]
-fn a_hook_is_let_go_when_no_route_takes_its_question_to_the_phone() {
-    let (home, bot) = (Home::default(), Bot::start());
+fn a_hook_is_released_when_no_route_takes_its_question_to_the_phone() {
+    let home = Home::default();
+    let bot = Bot::start();
     let _daemon = home.start_daemon();
     add(
         &home,
@@ -173,7 +196,8 @@ fn another_receiver_of_the_bot_is_reported() {
 
 #[test]
 fn buttons_work_in_a_chat_that_is_given_by_its_name() {
-    let (home, bot) = (Home::default(), Bot::start());
+    let home = Home::default();
+    let bot = Bot::start();
     let _daemon = home.start_daemon();
     add(
         &home,
@@ -193,9 +217,11 @@ fn buttons_work_in_a_chat_that_is_given_by_its_name() {
 
 #[test]
 fn answers_are_refused_where_no_question_would_go() {
-    let (home, bot) = (Home::default(), Bot::start());
+    let home = Home::default();
+    let bot = Bot::start();
     let _daemon = home.start_daemon();
-    let (refusal, secrets) = ("answers need a route that includes", [TOKEN[0], ("chat_id", "1")]);
+    let refusal = "answers need a route that includes";
+    let secrets = [TOKEN[0], ("chat_id", "1")];
     let words = format!("telegram --set apiBaseUrl={}", bot.server.url);
     try_add(&home, &format!("{words} --set answers=true"), &secrets).assert_failed(1, refusal);
 

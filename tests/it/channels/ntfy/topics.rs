@@ -1,4 +1,4 @@
-//! Answers on a topic of the person's own choosing, which others may be able to read.
+//! Tests answers on an ntfy topic that the user chose, which others may be able to read.
 
 use super::*;
 
@@ -15,7 +15,7 @@ struct Server<'home> {
 }
 
 impl<'home> Server<'home> {
-    /// `default_access` is what a stranger may do with a topic.
+    /// Starts the server. `default_access` is what a stranger may do with a topic.
     fn start(home: &'home Home, default_access: &str) -> Self {
         let port = free_port();
         let access = format!("auth-file: users.db\nauth-default-access: {default_access}");
@@ -31,6 +31,7 @@ impl<'home> Server<'home> {
         server
     }
 
+    /// Runs an `ntfy` administration command, and returns all of its output.
     fn administer(&self, words: &str) -> String {
         let mut command = self.home.command(tool("ntfy"));
         command.env("NTFY_CONFIG_FILE", "ntfy.yml").env("NTFY_PASSWORD", "word");
@@ -60,6 +61,7 @@ impl<'home> Server<'home> {
     }
 }
 
+/// Starts an `agentnotify ask` with the choices `a` and `b`.
 fn ask(home: &Home) -> Process {
     home.start(&mut home.agentnotify(&["ask", "Which?", "--choice", "a", "--choice", "b"]))
 }
@@ -67,7 +69,8 @@ fn ask(home: &Home) -> Process {
 #[test]
 fn a_closed_topic_carries_answers_and_its_token_is_on_no_button() {
     let home = Home::default();
-    let (server, _daemon) = (Server::start(&home, "deny-all"), home.start_daemon());
+    let server = Server::start(&home, "deny-all");
+    let _daemon = home.start_daemon();
     let secrets = [("topic", TOPIC), ("access_token", &server.token)];
     server.add_channel("--set answers=true", &secrets).text();
 
@@ -82,7 +85,8 @@ fn a_closed_topic_carries_answers_and_its_token_is_on_no_button() {
 #[test]
 fn answers_are_refused_on_an_open_topic_that_could_be_guessed() {
     let home = Home::default();
-    let (server, _daemon) = (Server::start(&home, "read-write"), home.start_daemon());
+    let server = Server::start(&home, "read-write");
+    let _daemon = home.start_daemon();
     let refusal = "others could guess this topic";
     let signed_in = [("topic", TOPIC), ("access_token", &server.token)];
     for secrets in [&signed_in[..], &signed_in[..1], &[("topic", "agentnotify-alerts-of-sam-2026")]]
@@ -102,9 +106,10 @@ fn answers_are_refused_on_an_open_topic_that_could_be_guessed() {
 }
 
 #[test]
-fn a_stored_channel_with_such_a_topic_delivers_without_buttons_until_it_is_paired() {
+fn a_stored_channel_with_an_exposed_topic_delivers_without_buttons_until_it_is_paired() {
     let home = Home::default();
-    let (server, daemon) = (Server::start(&home, "read-write"), home.start_daemon());
+    let server = Server::start(&home, "read-write");
+    let daemon = home.start_daemon();
     server.add_channel("", &[("topic", TOPIC)]).text();
     drop(daemon);
     // Version 0.1.0 stored such a channel.
@@ -127,7 +132,8 @@ fn a_stored_channel_with_such_a_topic_delivers_without_buttons_until_it_is_paire
 #[test]
 fn a_topic_that_is_opened_later_takes_no_tap_until_it_is_closed_again() {
     let home = Home::default();
-    let (server, _daemon) = (Server::start(&home, "deny-all"), home.start_daemon());
+    let server = Server::start(&home, "deny-all");
+    let _daemon = home.start_daemon();
     let secrets = [("topic", TOPIC), ("access_token", &server.token)];
     server.add_channel("--set answers=true", &secrets).text();
     let _asking = ask(&home);
