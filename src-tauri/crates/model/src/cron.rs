@@ -9,37 +9,46 @@ use jiff::tz::TimeZone;
 use crate::text::{fits_in_chars, shorten};
 use crate::{DAY, Timestamp, ValidationError};
 
-/// Minute, hour, day of the month, month and day of the week.
+/// A parsed cron expression: the minutes, hours, days of the month, months and days of the week at
+/// which it fires.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Cron {
     minutes: NumberSet,
     hours: NumberSet,
     days: NumberSet,
     months: NumberSet,
+    /// The days of the week, where Sunday is 0.
     weekdays: NumberSet,
 }
 
 impl Cron {
+    /// The longest expression that is accepted.
     pub const MAX_CHARS: usize = 256;
-    /// The rarest day is 29 February, which can be eight years away.
+    /// How far ahead to look for a firing. The rarest day is 29 February, which can be eight years
+    /// away.
     const MAX_SEARCH_DAYS: usize = 8 * 366 + 2;
 
-    /// None if it never fires.
+    /// Returns the first firing after `after`, or `None` if the expression never fires.
     ///
-    /// A time that the clocks skip fires as much later as they jumped. One that they repeat fires
-    /// the first time only, unless the expression names every hour.
+    /// When the clocks go forward, a skipped time fires later by the length of the jump. When they
+    /// go back, a repeated time fires only the first time, unless the expression matches every
+    /// hour.
     pub fn next_after(&self, after: Timestamp, zone: &TimeZone) -> Option<Timestamp> {
         // A change of clocks near midnight moves a time into a neighbouring day.
         let yesterday = (after - DAY).in_zone(zone).date();
         let first_on = |day| self.firings_on(day, zone).filter(|time| *time > after).min();
-        std::iter::successors(Some(yesterday), |day| day.tomorrow().ok())
-            .take(Self::MAX_SEARCH_DAYS)
-            .find_map(|day| {
-                let first = first_on(day)?;
-                Some(day.tomorrow().ok().and_then(first_on).map_or(first, |next| next.min(first)))
-            })
+        let days = std::iter::successors(Some(yesterday), |day| day.tomorrow().ok());
+        for day in days.take(Self::MAX_SEARCH_DAYS) {
+            let Some(first) = first_on(day) else { continue };
+            return match day.tomorrow().ok().and_then(first_on) {
+                Some(first_on_next_day) => Some(first.min(first_on_next_day)),
+                None => Some(first),
+            };
+        }
+        None
     }
 
+    /// Returns the instants of every local time that matches on `day`.
     fn firings_on(&self, day: Date, zone: &TimeZone) -> impl Iterator<Item = Timestamp> {
         let hours = if self.matches_day(day) { self.hours } else { NumberSet(0) };
         hours
@@ -48,12 +57,17 @@ impl Cron {
             .flat_map(|time| self.timestamps_for(time, zone))
     }
 
+    /// Returns the instants at which a local time fires: two if the clocks repeat it and the
+    /// expression matches every hour.
     fn timestamps_for(&self, time: DateTime, zone: &TimeZone) -> impl Iterator<Item = Timestamp> {
-        let time = || zone.to_ambiguous_timestamp(time);
-        let repeat = self.hours.contains_all(0..=23).then(|| time().later());
-        [time().compatible()].into_iter().chain(repeat).flatten().map(Timestamp::from)
+        let ambiguous = || zone.to_ambiguous_timestamp(time);
+        let first = ambiguous().compatible().ok();
+        let repeat = if self.hours.contains_all(0..=23) { ambiguous().later().ok() } else { None };
+        [first, repeat].into_iter().flatten().map(Timestamp::from)
     }
 
+    /// Returns whether the expression fires on `day`. If both day fields exclude some days,
+    /// matching either field is enough.
     fn matches_day(&self, day: Date) -> bool {
         let by_date = self.days.contains(day.day());
         let by_weekday = self.weekdays.contains(day.weekday().to_sunday_zero_offset());
@@ -89,7 +103,7 @@ impl FromStr for Cron {
     }
 }
 
-/// Numbers from 0 to 59.
+/// A set of numbers from 0 to 59, with one bit for each.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 struct NumberSet(u64);
 
@@ -107,11 +121,12 @@ impl NumberSet {
     }
 }
 
+/// The name and the allowed values of one of the five fields.
 struct Field {
     name: &'static str,
     min: usize,
     max: usize,
-    /// Words for the numbers from `min` on.
+    /// The names that stand for the numbers from `min` on, such as `jan`.
     words: &'static [&'static str],
 }
 
@@ -132,8 +147,10 @@ const WEEKDAY: Field = Field {
 };
 
 impl Field {
+    /// Parses the field's comma-separated list of items.
     fn parse(&self, list: &str) -> Result<NumberSet, ValidationError> {
-        list.split(',').try_fold(NumberSet(0), |NumberSet(set), item| {
+        let mut bits = 0;
+        for item in list.split(',') {
             let numbers = self.parse_item(item).ok_or_else(|| {
                 let Self { name, min, max, .. } = self;
                 ValidationError::new(format!(
@@ -142,10 +159,14 @@ impl Field {
                     shorten(item, 20)
                 ))
             })?;
-            Ok(NumberSet(numbers.fold(set, |set, number| set | 1 << number)))
-        })
+            for number in numbers {
+                bits |= 1 << number;
+            }
+        }
+        Ok(NumberSet(bits))
     }
 
+    /// Returns the numbers of an item such as `5`, `*/15` or `8-18/2`, or `None` if it is invalid.
     fn parse_item(&self, item: &str) -> Option<impl Iterator<Item = usize>> {
         let (range, step) = match item.split_once('/') {
             Some((range, step)) => (range, Some(parse_digits(step).filter(|step| *step > 0)?)),
@@ -165,7 +186,8 @@ impl Field {
         Some((first..=last).step_by(step.unwrap_or(1)))
     }
 
-    /// `least` makes the `sun` of `fri-sun` a 7.
+    /// Parses a number or a name whose value is from `least` to the field's maximum. The lower
+    /// bound makes the `sun` of `fri-sun` a 7, not a 0.
     fn parse_number(&self, text: &str, least: usize) -> Option<usize> {
         let named =
             (self.min..).zip(self.words).filter(|(_, word)| text.eq_ignore_ascii_case(word));
@@ -176,8 +198,9 @@ impl Field {
     }
 }
 
+/// Parses a number without the leading `+` that `str::parse` would accept.
 fn parse_digits(text: &str) -> Option<usize> {
-    text.parse().ok().filter(|_| !text.starts_with('+'))
+    if text.starts_with('+') { None } else { text.parse().ok() }
 }
 
 #[cfg(test)]
@@ -191,21 +214,21 @@ mod tests {
     }
 
     #[test]
-    fn fires_when_it_says() {
+    fn next_firing_is_right_for_each_syntax_and_across_clock_changes() {
         for (cron, after, next) in [
             ("*/15 * * * *", "2026-05-06T10:15+02:00", "2026-05-06T10:30+02:00"),
             ("5/20 8-10 * * *", "2026-05-06T10:45+02:00", "2026-05-07T08:05+02:00"),
             ("0 9 * * MON-fri", "2026-05-08T09:00+02:00", "2026-05-11T09:00+02:00"),
             ("0 9 * * 7", "2026-05-06T09:00+02:00", "2026-05-10T09:00+02:00"),
             ("0 9 * * fri-sun", "2026-05-09T09:00+02:00", "2026-05-10T09:00+02:00"),
-            // Either day field will do.
+            // Matching either day field is enough.
             ("0 0 13 * 5", "2026-05-06T00:00+02:00", "2026-05-08T00:00+02:00"),
             ("0 0 13 * 5", "2026-05-08T00:00+02:00", "2026-05-13T00:00+02:00"),
             ("0 0 29 feb *", "2096-02-29T00:00+01:00", "2104-02-29T00:00+01:00"),
             // The clocks skip 02:30.
             ("30 2 * * *", "2026-03-28T02:30+01:00", "2026-03-29T03:30+02:00"),
             ("30 2 * * *", "2026-03-29T03:10+02:00", "2026-03-29T03:30+02:00"),
-            // They show it twice.
+            // The clocks show 02:30 twice.
             ("30 2 * * *", "2026-10-25T00:00+02:00", "2026-10-25T02:30+02:00"),
             ("30 2 * * *", "2026-10-25T02:30+02:00", "2026-10-26T02:30+01:00"),
             ("30 * * * *", "2026-10-25T02:30+02:00", "2026-10-25T02:30+01:00"),
@@ -245,7 +268,7 @@ mod tests {
         #![proptest_config(ProptestConfig::with_cases(64))]
 
         #[test]
-        fn agrees_with_a_walk_through_the_minutes(
+        fn next_firing_agrees_with_checking_every_minute(
             (minute, hour, weekday) in (0..60_i8, 0..24_i8, 0..8_i8),
             start in 1_700_000_000..1_900_000_000_i64,
         ) {
@@ -261,7 +284,7 @@ mod tests {
         }
 
         #[test]
-        fn an_hourly_one_keeps_its_pace_when_the_clocks_change(
+        fn an_hourly_expression_fires_every_hour_when_the_clocks_change(
             minute in 0..60,
             eve in prop::sample::select(&["2026-03-28T20:00Z", "2026-10-24T20:00Z"]),
         ) {

@@ -1,4 +1,5 @@
-//! Messages that arrive at set times: in an agent's inbox, or as a reminder for the person.
+//! Defines timers, which send a message at set times, and computes when they fire. An agent's timer
+//! writes to its inbox. A timer without an agent is a *reminder*, which notifies the user.
 
 use std::time::Duration;
 
@@ -13,75 +14,110 @@ use crate::link::LinkName;
 use crate::text::{fits_in_chars, shorten};
 use crate::{DAY, Draft, HOUR, MINUTE, Timestamp, ValidationError, limits};
 
+/// How many active or paused timers an agent can have. The user has as many on each machine.
 pub const MAX_PER_AGENT: usize = 100;
 const MIN_INTERVAL: Duration = MINUTE;
 const MAX_INTERVAL: Duration = DAY.saturating_mul(366);
-/// An interval that is later than this was missed while the broker was down.
+/// How late an `every` timer may still fire. A later firing was missed while the broker was down.
 const MAX_LATENESS: Duration = Duration::from_secs(30);
-/// A clock that goes back by less was corrected. One that goes back by more was simply wrong.
+/// The largest step back that counts as a correction of the clock, after which a cron timer does
+/// not repeat its last firing. After a larger step, the earlier time was simply wrong.
 const MAX_CLOCK_CORRECTION: Duration = HOUR.saturating_mul(3);
 
-word_enum!(TimerMode as "mode" {
-    #[default]
-    At = "at",
-    Every = "every",
-    Cron = "cron",
-});
+word_enum!(
+    /// How a timer's times are given.
+    TimerMode as "mode" {
+        /// The timer fires once, at a set time.
+        #[default]
+        At = "at",
+        /// The timer fires at a fixed interval.
+        Every = "every",
+        /// The timer fires whenever a cron expression matches.
+        Cron = "cron",
+    }
+);
 
-word_enum!(TimerStatus as "status" {
-    #[default]
-    Active = "active",
-    Paused = "paused",
-    Fired = "fired",
-});
+word_enum!(
+    /// Whether a timer will fire again.
+    TimerStatus as "status" {
+        /// The timer is waiting for its next time.
+        #[default]
+        Active = "active",
+        /// The timer does not fire until it is resumed.
+        Paused = "paused",
+        /// The timer has fired for the last time.
+        Fired = "fired",
+    }
+);
 
-/// With exactly one of `at`, `every` and `cron`.
+/// A request to set a timer. Give exactly one of `at`, `every` and `cron`.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(default)]
 pub struct TimerDraft {
+    /// The agent whose inbox gets the message.
     #[serde(flatten)]
     pub addressee: Addressee,
-    /// It is a reminder for the person, whoever sets it.
+    /// Makes the timer a reminder for the user, whoever sets it.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub me: bool,
+    /// The time at which to fire once.
     pub at: Option<Timestamp>,
-    /// Such as `90s` or `1h30m`.
+    /// The interval at which to fire, such as `90s` or `1h30m`.
     pub every: Option<String>,
+    /// A cron expression with five fields, such as `0 9 * * mon-fri`.
     pub cron: Option<String>,
+    /// The time zone of `cron`, such as `Europe/Berlin`. Defaults to the broker's.
     pub timezone: Option<String>,
+    /// The text to deliver each time.
     pub message: String,
+    /// The name to show as the sender. Defaults to `timer`.
     pub sender: Option<String>,
 }
 
+/// A message that is delivered at set times.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Timer {
+    /// The id that the broker gave the timer, starting with `sch_`.
     pub schedule_id: String,
-    /// Null for a reminder, which reaches the person as a notification.
+    /// The agent whose inbox gets the message. Null for a reminder, which reaches the user as a
+    /// notification.
     pub agent_id: Option<AgentId>,
-    /// The linked machine on which a reminder was set.
+    /// The linked machine on which a reminder was set. Null for any other timer.
     #[serde(default)]
     pub host: Option<LinkName>,
+    /// Whether the timer will fire again.
     pub status: TimerStatus,
+    /// Which of `at`, `intervalMs` and `cronExpr` gives the times.
     pub mode: TimerMode,
+    /// The time of the only firing, in the mode `at`.
     pub at: Option<Timestamp>,
+    /// The milliseconds between firings, in the mode `every`.
     pub interval_ms: Option<u64>,
+    /// The cron expression, in the mode `cron`.
     pub cron_expr: Option<String>,
-    /// Null for a system whose zone has no name.
+    /// The time zone of the cron expression. Null for the zone of a system that has no name for it.
     pub timezone: Option<String>,
+    /// The text that is delivered each time.
     pub message: String,
+    /// The name that is shown as the sender.
     pub sender: String,
+    /// When the timer fires next. Null if it is paused or finished.
     pub next_fire_at: Option<Timestamp>,
+    /// When the timer last fired. Null before the first time.
     pub last_fired_at: Option<Timestamp>,
-    /// Its own agent or the person set it.
+    /// Whether the timer was set by its own agent or by the user. Otherwise its entries are marked
+    /// untrusted.
     pub is_trusted: bool,
 }
 
 impl TimerDraft {
+    /// Validates the draft and returns an active, untrusted timer with its first firing scheduled.
+    /// Without an `agent`, the timer is a reminder. `local` is the default time zone.
     pub fn into_timer(
         self,
         id: String,
@@ -91,9 +127,9 @@ impl TimerDraft {
     ) -> Result<Timer, ValidationError> {
         let (message, sender) = check_message(&self.message, self.sender.as_deref())?;
         if agent.is_none() && !fits_in_chars(&message, limits::MESSAGE) {
-            let most = limits::MESSAGE;
+            let limit = limits::MESSAGE;
             return Err(ValidationError::new(format!(
-                "a reminder must be at most {most} characters"
+                "a reminder must be at most {limit} characters"
             )));
         }
         let mode = match (self.at, &self.every, &self.cron) {
@@ -102,17 +138,18 @@ impl TimerDraft {
             (None, None, Some(cron)) => cron.parse::<Cron>().map(|_| TimerMode::Cron)?,
             _ => return Err(ValidationError::new("give exactly one of at, every and cron")),
         };
-        let unknown = |name: &str| {
-            ValidationError::new(format!(
-                "{:?} is not a time zone, such as Europe/Berlin",
-                shorten(name, 60)
-            ))
+        let zone = match self.timezone.as_deref() {
+            Some(name) => TimeZone::get(name.trim()).map_err(|_| {
+                let name = shorten(name, 60);
+                ValidationError::new(format!("{name:?} is not a time zone, such as Europe/Berlin"))
+            })?,
+            None => local.clone(),
         };
-        let named = self
-            .timezone
-            .as_deref()
-            .map(|name| TimeZone::get(name.trim()).map_err(|_| unknown(name)));
-        let zone = named.transpose()?.unwrap_or_else(|| local.clone());
+        let interval_ms = match &self.every {
+            Some(text) => Some(parse_interval(text)?.as_millis() as u64),
+            None => None,
+        };
+
         let mut timer = Timer {
             schedule_id: id,
             agent_id: agent,
@@ -120,12 +157,7 @@ impl TimerDraft {
             status: TimerStatus::Active,
             mode,
             at: self.at,
-            interval_ms: self
-                .every
-                .as_deref()
-                .map(parse_interval)
-                .transpose()?
-                .map(|time| time.as_millis() as u64),
+            interval_ms,
             cron_expr: self.cron.map(|cron| cron.trim().to_owned()),
             timezone: zone.iana_name().map(str::to_owned),
             message,
@@ -134,17 +166,16 @@ impl TimerDraft {
             last_fired_at: None,
             is_trusted: false,
         };
-        timer.next_fire_at = Some(
-            timer
-                .next_after(now, local)
-                .ok_or_else(|| ValidationError::new("that time never comes"))?,
-        );
+        timer.next_fire_at = timer.next_after(now, local);
+        if timer.next_fire_at.is_none() {
+            return Err(ValidationError::new("that time never comes"));
+        }
         Ok(timer)
     }
 }
 
 impl Timer {
-    /// Returns the notification that it makes as a reminder.
+    /// Returns the notification that the timer sends as a reminder.
     pub fn reminder_draft(&self) -> Draft {
         let fits_a_title =
             fits_in_chars(&self.message, limits::TITLE) && !self.message.contains('\n');
@@ -157,12 +188,15 @@ impl Timer {
         }
     }
 
-    /// For one that is due. Tells whether it fires.
+    /// Moves a timer that is due on to its next time, and returns whether to deliver its message
+    /// now. An `every` timer that was missed starts over without firing.
     pub fn advance(&mut self, now: Timestamp, local: &TimeZone) -> bool {
         let due = self.next_fire_at.unwrap_or(now);
         let is_on_time = now.since(due) < MAX_LATENESS;
         let fires = is_on_time || self.mode != TimerMode::Every;
-        self.last_fired_at = fires.then_some(now).or(self.last_fired_at);
+        if fires {
+            self.last_fired_at = Some(now);
+        }
         self.next_fire_at = self.next_after(if is_on_time { due } else { now }, local);
         if self.next_fire_at.is_none() {
             self.status = TimerStatus::Fired;
@@ -170,8 +204,8 @@ impl Timer {
         fires
     }
 
-    /// Moves the next firing to where it would be if the timer were set now, if that is sooner, as
-    /// it is after the clock was set back. Tells whether it moved.
+    /// Moves the next firing to where it would be if the timer were set now, provided that is
+    /// sooner, as it is after the clock was set back. Returns whether the firing moved.
     pub fn reschedule(&mut self, now: Timestamp, local: &TimeZone) -> bool {
         let (Some(planned), Some(next)) = (self.next_fire_at, self.next_after(now, local)) else {
             return false;
@@ -189,6 +223,8 @@ impl Timer {
         true
     }
 
+    /// Pauses an active timer, or resumes a paused timer from `now`. Any other timer is left
+    /// unchanged.
     pub fn set_paused(&mut self, paused: bool, now: Timestamp, local: &TimeZone) {
         (self.status, self.next_fire_at) = match (self.status, paused) {
             (TimerStatus::Active, true) => (TimerStatus::Paused, None),
@@ -197,6 +233,7 @@ impl Timer {
         };
     }
 
+    /// Returns the firing that follows `time`, or `None` if the timer will not fire again.
     fn next_after(&self, time: Timestamp, local: &TimeZone) -> Option<Timestamp> {
         match self.mode {
             TimerMode::At => self.at.filter(|_| self.last_fired_at.is_none()),
@@ -264,7 +301,7 @@ mod tests {
     }
 
     #[test]
-    fn an_interval_keeps_its_beat() {
+    fn a_slightly_late_firing_does_not_shift_later_ones() {
         let mut timer = timer(serde_json::json!({"every": "1M 30s"})).unwrap();
         assert!(timer.advance(noon() + Duration::from_secs(92), &TimeZone::UTC));
         assert_eq!(timer.next_fire_at, Some(noon() + MINUTE * 3));
@@ -308,8 +345,10 @@ mod tests {
 
     proptest! {
         #[test]
-        fn any_text_is_a_fair_interval_or_refused(text in "[0-9smhd é.-]{0,24}") {
-            prop_assert!(parse_interval(&text).ok().is_none_or(|time| time >= MINUTE && !text.contains(['é', '.', '-'])));
+        fn any_text_is_a_valid_interval_or_is_refused(text in "[0-9smhd é.-]{0,24}") {
+            if let Ok(interval) = parse_interval(&text) {
+                prop_assert!(interval >= MINUTE && !text.contains(['é', '.', '-']));
+            }
         }
     }
 }

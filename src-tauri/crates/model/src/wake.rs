@@ -1,4 +1,9 @@
-//! When an agent is woken for its inbox, and with which words.
+//! Decides when an agent is woken to read its inbox, and words the prompt that wakes it.
+//!
+//! New entries are batched for a few seconds. A successful wake-up *announces* them and starts a
+//! *lease*: no further wake-up is sent until the agent acks or the lease expires. A failed wake-up
+//! is retried with a growing delay. Too many wake-ups in an hour suggest that agents are waking
+//! each other in a loop, and pause them.
 
 use std::time::Duration;
 
@@ -9,74 +14,93 @@ use crate::inbox::Entry;
 use crate::text::shorten;
 use crate::{Backoff, HOUR, Timestamp};
 
-/// By this a hook tells our typing from a person's prompt.
+/// The start of every wake-up prompt, by which a hook distinguishes it from a prompt of the user's.
 pub const PROMPT_PREFIX: &str = "AgentNotify: ";
+/// How many wake-ups an agent gets in an hour without a prompt or message from the user.
 pub const MAX_WAKE_UPS_PER_HOUR: usize = 10;
+/// How long the first new entry waits for more to arrive.
 const BATCH_DELAY: Duration = Duration::from_secs(3);
+/// The number of new entries at which an agent is woken without that wait.
 const FULL_BATCH_ENTRIES: u64 = 20;
 const RETRY_BACKOFF: Backoff =
     Backoff { initial_delay: Duration::from_secs(5), max_delay: Duration::from_secs(300) };
+/// How much of the user's message a wake-up prompt quotes.
 const MAX_PREVIEW_CHARS: usize = 200;
 
-/// How waking one agent stands.
+/// The stored progress of waking one agent.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub struct WakeState {
-    /// The sequence of the last entry that it was told of.
+    /// The sequence of the last entry that a wake-up has announced.
     pub announced_through: u64,
+    /// Until when further wake-ups wait for the agent's ack. `None` if no ack is awaited.
     pub lease_expires_at: Option<Timestamp>,
+    /// How many attempts in a row have failed.
     pub attempts: u32,
+    /// When a failed attempt may be retried.
     pub next_attempt_at: Option<Timestamp>,
-    /// Why the last attempt did not wake it.
+    /// Why the last attempt failed, if it did.
     pub last_miss: Option<WakeError>,
-    /// The wake-ups of the last hour, since a person last spoke to it.
+    /// The times of the last hour's wake-ups since the user last prompted or messaged the agent.
     pub recent: Vec<Timestamp>,
-    /// There were too many of those.
+    /// Whether wake-ups are paused because `recent` reached [`MAX_WAKE_UPS_PER_HOUR`].
     pub paused: bool,
-    /// The person was told that its inbox fills.
+    /// Whether the user has been warned that the agent is not reading its inbox.
     pub reported: bool,
 }
 
-/// What an inbox holds that is not acked.
+/// A count of the entries in an inbox that are not acked.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Backlog {
+    /// How many entries are not acked.
     pub unacked: u64,
-    /// Of those, the ones that no wake-up has told of, and when the first of them arrived.
+    /// How many of the unacked entries no wake-up has announced.
     pub unannounced: u64,
+    /// When the first unannounced entry arrived. `None` if there is none.
     pub unannounced_since: Option<Timestamp>,
 }
 
+/// The reason why an attempt did not wake an agent.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "code", content = "reason", rename_all = "snake_case")]
 pub enum WakeError {
+    /// The agent or the user is using the terminal, so nothing was submitted. It is retried.
     TerminalBusy(String),
+    /// Typing or posting failed. It is retried.
     Failed(String),
-    /// The target is gone for good.
+    /// The terminal or webhook is gone for good, and is not tried again.
     Offline(String),
 }
 
-/// A line to type into an agent's terminal, if that is idle.
+/// A request to type a line into an agent's terminal, if the agent is idle.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct TypingRequest {
+    /// The pane or tab to type into.
     pub terminal: Terminal,
-    /// Where the agent's `PATH` has tmux.
+    /// The path of tmux, as found on the agent's `PATH`.
     pub tmux: Option<String>,
+    /// The coding agent and session that should be running there.
     pub runtime: Runtime,
+    /// The file in which the coding agent records whether it is busy, if it has one.
     pub status_file: Option<String>,
+    /// The line to type.
     pub text: String,
 }
 
 impl WakeState {
-    /// When to wake it next, if ever.
+    /// Returns when the agent should next be woken. `None` if wake-ups are paused, every entry has
+    /// been announced, or fewer than `min_unacked` are unacked.
     pub fn next_wake_at(&self, backlog: Backlog, min_unacked: u64) -> Option<Timestamp> {
-        let since =
-            backlog.unannounced_since.filter(|_| !self.paused && backlog.unacked >= min_unacked)?;
+        if self.paused || backlog.unacked < min_unacked {
+            return None;
+        }
+        let since = backlog.unannounced_since?;
         let batched =
             if backlog.unannounced >= FULL_BATCH_ENTRIES { since } else { since + BATCH_DELAY };
         [Some(batched), self.lease_expires_at, self.next_attempt_at].into_iter().flatten().max()
     }
 
-    /// Ends the waits that are longer than they can be, since the clock was set back during them.
+    /// Ends any wait that has become impossibly long because the clock was set back during it.
     pub fn correct_for_clock_rollback(
         &mut self,
         backlog: &mut Backlog,
@@ -90,58 +114,76 @@ impl WakeState {
             backlog.unannounced_since.map(|time| if time > now { now - BATCH_DELAY } else { time });
     }
 
-    /// A turn that is ending need not wait for a batch, nor for its terminal.
+    /// Returns whether a turn that is ending should continue with the inbox. Only the lease delays
+    /// this: there is no need to wait for a batch or for a busy terminal.
     pub fn can_wake_at_turn_end(&self, backlog: Backlog, min_unacked: u64, now: Timestamp) -> bool {
         self.next_wake_at(backlog, min_unacked).is_some()
             && self.lease_expires_at.is_none_or(|end| end <= now)
     }
 
-    /// `lease` is `None` if it has acked them already. `counts` tells whether this could be a loop.
+    /// Records a wake-up that announced the entries up to the sequence `through`. `lease` is `None`
+    /// if the agent has already acked them.
     pub fn record_success(
         &mut self,
         through: u64,
         lease: Option<Duration>,
-        counts: bool,
+        counts_toward_loop: bool,
         now: Timestamp,
     ) {
         self.announced_through = self.announced_through.max(through);
         self.lease_expires_at = lease.map(|lease| now + lease);
         self.clear_failures();
         self.recent.retain(|time| now.since(*time) < HOUR);
-        self.recent.extend(counts.then_some(now));
+        if counts_toward_loop {
+            self.recent.push(now);
+        }
     }
 
-    /// Whether the next wake-up would be one too many.
+    /// Returns whether one more wake-up would exceed [`MAX_WAKE_UPS_PER_HOUR`].
     pub fn is_looping(&self, now: Timestamp) -> bool {
         self.recent.iter().filter(|time| now.since(**time) < HOUR).count() >= MAX_WAKE_UPS_PER_HOUR
     }
 
-    pub fn record_failure(&mut self, miss: WakeError, now: Timestamp) {
+    /// Records a failed attempt and schedules the retry.
+    pub fn record_failure(&mut self, error: WakeError, now: Timestamp) {
         self.attempts = self.attempts.saturating_add(1);
         let wait = RETRY_BACKOFF.delay(self.attempts);
-        (self.next_attempt_at, self.last_miss) = (Some(now + wait), Some(miss));
+        self.next_attempt_at = Some(now + wait);
+        self.last_miss = Some(error);
     }
 
+    /// Forgets the failed attempts, so that the next wake-up does not wait for a retry.
     pub fn clear_failures(&mut self) {
-        (self.attempts, self.next_attempt_at, self.last_miss) = (0, None, None);
+        self.attempts = 0;
+        self.next_attempt_at = None;
+        self.last_miss = None;
     }
 }
 
-/// The agent takes this for its person's words, so it holds nothing that anyone else wrote.
+/// Returns the prompt that asks an agent to read its inbox.
+///
+/// The agent treats the prompt as the user's words, so it contains nothing that anyone else wrote:
+/// only counts, ids and the start of `user_message`.
 pub fn prompt_text(
     agent: &AgentId,
     unacked: u64,
     latest: &Entry,
-    from_the_person: Option<&Entry>,
+    user_message: Option<&Entry>,
 ) -> String {
-    let (id, noun) = (&latest.entry_id, if unacked == 1 { "entry" } else { "entries" });
-    let preview = from_the_person.map(|entry| {
+    let id = &latest.entry_id;
+    let noun = if unacked == 1 { "entry" } else { "entries" };
+    let preview = user_message.map(|entry| {
+        let plain: String = entry.summary.chars().filter(|c| !c.is_control()).collect();
+        format!(" I wrote: \"{}\".", shorten(&plain, MAX_PREVIEW_CHARS))
+    });
+    let preview = user_message.map(|entry| {
         let plain: String = entry.summary.chars().filter(|c| !c.is_control()).collect();
         format!(" I wrote: \"{}\".", shorten(&plain, MAX_PREVIEW_CHARS))
     });
     format!(
         "{PROMPT_PREFIX}the inbox of {agent} has {unacked} unacked {noun}, the latest {id}.{} \
-         Run \"agentnotify inbox read\", act on it, then run \"agentnotify inbox ack --through {id}\".",
+         Run \"agentnotify inbox read\", act on it, \
+         then run \"agentnotify inbox ack --through {id}\".",
         preview.unwrap_or_default()
     )
 }
@@ -194,7 +236,9 @@ mod tests {
     proptest! {
         #[test]
         fn no_hour_has_more_than_ten_wake_ups(gaps in prop::collection::vec(0u64..900, 1..60)) {
-            let (mut state, mut now, mut woken) = (WakeState::default(), 0, Vec::new());
+            let mut state = WakeState::default();
+            let mut now = 0;
+            let mut woken = Vec::new();
             for gap in gaps {
                 now += gap;
                 if !state.is_looping(at(now)) {
@@ -202,7 +246,9 @@ mod tests {
                     woken.push(now);
                 }
             }
-            prop_assert!(woken.windows(MAX_WAKE_UPS_PER_HOUR + 1).all(|run| run[MAX_WAKE_UPS_PER_HOUR] - run[0] >= 3600));
+            for run in woken.windows(MAX_WAKE_UPS_PER_HOUR + 1) {
+                prop_assert!(run[MAX_WAKE_UPS_PER_HOUR] - run[0] >= 3600);
+            }
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Who may read a stream: everyone, or only the agents that have a permission for it.
+//! Describes who may read a stream: everyone, or only the agents that have a permission for it.
 
 use serde::{Deserialize, Serialize};
 
@@ -6,11 +6,14 @@ use crate::QuestionId;
 use crate::agent::AgentId;
 
 word_enum!(
-    /// Whether what a stream carries can be read without its host's credential.
+    /// Whether a stream's events can be read at the provider without the host's credential.
     Visibility as "visibility" {
+        /// The provider has not been asked yet, or has not answered.
         #[default]
         Unknown = "unknown",
+        /// Anyone can read the events.
         Public = "public",
+        /// Reading the events needs the credential.
         Private = "private",
     }
 );
@@ -21,27 +24,32 @@ word_enum!(
         /// The provider has yet to say whether the stream is public. Events are held.
         #[default]
         Checking = "checking",
-        /// The person is being asked. Events are held.
+        /// The user is being asked. Events are held.
         Waiting = "waiting",
         /// The question was closed without an answer, or could not be asked. Events are held.
         Unanswered = "unanswered",
+        /// The user has refused. The agent's subscriptions to the stream are removed.
         Denied = "denied",
+        /// Events are delivered.
         Allowed = "allowed",
     }
 );
 
-/// What a module knows about who may read a stream.
+/// What a provider reports about who may read a stream.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Audience {
+    /// Whether the stream is public.
     pub visibility: Visibility,
-    /// The provider's id for the thing that the stream is about. A rename does not change it.
+    /// The provider's id for the resource that the stream is about, such as a repository. Renaming
+    /// the resource does not change the id.
     pub resource_id: String,
-    /// The present name of that thing, as the person is shown it.
+    /// The resource's current name, as it is shown to the user.
     pub name: String,
-    /// The git remotes, as `host/path`, whose checkouts may read the stream unasked.
+    /// The resource's git remotes, as `host/path`. An agent that works in a checkout of one of them
+    /// may read the stream without the user being asked.
     pub remotes: Vec<String>,
 }
 
@@ -49,8 +57,11 @@ pub struct Audience {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Permission {
+    /// The agent that wants to read the resource.
     pub agent_id: AgentId,
+    /// The private resource, as its provider described it.
     pub audience: Audience,
+    /// The state of the decision.
     pub access: Access,
     /// The question that is open while the access is `Waiting`.
     pub question_id: Option<QuestionId>,
@@ -62,14 +73,15 @@ impl Audience {
         Self { visibility: Visibility::Public, ..Self::default() }
     }
 
-    /// Tells whether a checkout with these remotes is a checkout of the resource.
+    /// Returns whether a git checkout with these remotes is a checkout of the resource.
     pub fn includes_checkout(&self, remotes: &[String]) -> bool {
         remotes.iter().any(|remote| self.remotes.contains(remote))
     }
 }
 
 impl Access {
-    /// Returns what an agent should know about events that are being held, if they are.
+    /// Returns the text that explains to an agent why its events are held, or `None` if they are
+    /// not.
     pub fn notice(self) -> Option<&'static str> {
         match self {
             Self::Checking => Some(

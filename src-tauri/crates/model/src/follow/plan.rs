@@ -1,48 +1,62 @@
-//! What a template expands to. The core executes it without knowing the provider.
+//! Defines the plan that a template expands to. The broker executes a plan without knowing anything
+//! about its provider.
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::CleanupPolicy;
 
+/// The host, streams and subscriptions that one `follow` command needs.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct TemplatePlan {
+    /// The host that owns the streams.
     pub host: PlannedHost,
+    /// The streams to find or create, at most one of each kind.
     pub streams: Vec<PlannedStream>,
+    /// The subscriptions to find or create on those streams.
     pub subscriptions: Vec<PlannedSubscription>,
 }
 
+/// The host that a plan finds or creates.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct PlannedHost {
+    /// The provider, such as `github`.
     pub host_type: String,
+    /// The name of the credential, such as `auth:github-default`.
     pub host_key: String,
 }
 
+/// A stream that a plan finds or creates.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct PlannedStream {
+    /// Which of the provider's feeds to read, such as `repo_events`.
     pub stream_kind: String,
+    /// What the feed is about, such as the repository `acme/shop`.
     pub stream_key: String,
 }
 
+/// A subscription that a plan finds or creates.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct PlannedSubscription {
-    /// The kind of one of the plan's streams.
+    /// The stream to subscribe to, given as the kind of one of the plan's streams.
     pub stream_ref: String,
-    /// Null matches everything.
+    /// The filter that selects the events to deliver. Null matches everything.
     #[cfg_attr(test, ts(type = "unknown"))]
     pub filter: Value,
+    /// The single resource that the subscription is about, if any, such as `repo:acme/shop:pr:167`.
     pub tracked_resource_ref: Option<String>,
+    /// When the subscription is removed automatically.
     pub cleanup_policy: CleanupPolicy,
 }

@@ -1,4 +1,5 @@
-//! Hosts, their streams, and what those carry.
+//! Defines hosts, their streams and the streams' events, along with the input and the result of
+//! polling a provider.
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -6,73 +7,97 @@ use serde_json::Value;
 use super::{Audience, Object, Visibility};
 use crate::Timestamp;
 
-word_enum!(SourceStatus as "status" {
-    #[default]
-    Active = "active",
-    Paused = "paused",
-    Error = "error",
-});
+word_enum!(
+    /// Whether a source is receiving events.
+    SourceStatus as "status" {
+        /// The source is polled, or accepts local events.
+        #[default]
+        Active = "active",
+        /// The source was paused by a command, or for lack of subscribers.
+        Paused = "paused",
+        /// The last poll failed. Polling continues.
+        Error = "error",
+    }
+);
 
+/// A provider, such as GitHub, together with an address and a credential for it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Host {
+    /// The id that the broker gave the host, starting with `hst_`.
     pub host_id: String,
+    /// The provider, such as `github`.
     pub host_type: String,
-    /// It names the credential, as in `auth:github-default`.
+    /// The name of the credential, such as `auth:github-default`.
     pub host_key: String,
+    /// The host's settings, such as `baseUrl`.
     #[cfg_attr(feature = "openapi", schema(value_type = Object))]
     #[cfg_attr(test, ts(type = "Record<string, unknown>"))]
     pub config: Object,
-    /// Another name by which `follow --config-ref` finds it.
+    /// A second name by which `follow --config-ref` finds the host.
     pub config_ref: Option<String>,
-    /// The names of those that are stored.
+    /// The names of the secrets that are stored for the host. Their values are never returned.
     pub secrets: Vec<String>,
+    /// When the host was added.
     pub created_at: Timestamp,
 }
 
-/// One feed of a host, shared by its subscriptions. The API calls it a source.
+/// One feed of a host, stored as an append-only log that its subscriptions share. The API calls it
+/// a source.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Stream {
+    /// The id that the broker gave the source, starting with `src_`.
     pub source_id: String,
+    /// The host that owns the source.
     pub host_id: String,
+    /// Which of the provider's feeds this is, such as `repo_events`.
     pub stream_kind: String,
+    /// What the feed is about, such as the repository `acme/shop`.
     pub stream_key: String,
+    /// The kind's name across all providers, such as `github_repo`.
     pub source_type: String,
+    /// Whether events are appended with `source event`, and not read from a provider.
     pub is_local: bool,
+    /// The source's settings, such as `pollIntervalSecs`.
     #[cfg_attr(feature = "openapi", schema(value_type = Object))]
     #[cfg_attr(test, ts(type = "Record<string, unknown>"))]
     pub config: Object,
+    /// Whether the source is active, paused or failing.
     pub status: SourceStatus,
-    /// Why its last poll failed.
+    /// Why the last poll failed, if it did.
     pub problem: Option<String>,
+    /// When the last successful poll ended. Null before the first.
     pub last_polled_at: Option<Timestamp>,
-    /// That of its newest event. The first has 1. To agents it is 0 unless the stream is public.
+    /// The offset of the newest event, counting from 1. Agents see 0 unless the source is public.
     pub last_offset: u64,
-    /// Who may read it, as of its last poll.
+    /// Who may read the source, as of its last poll.
     #[serde(default)]
     pub audience: Audience,
-    /// The events up to this offset are those of a private resource that had the same name.
+    /// The last offset that agents cannot replay. The events up to it belong to an earlier private
+    /// resource that had the same name.
     #[serde(default)]
     pub sealed_through: u64,
-    /// Since when it has had no subscribers.
+    /// When the source was first found without subscribers. Null while it has any.
     pub idle_since: Option<Timestamp>,
-    /// It was paused for that, and resumes with the next subscriber.
+    /// Whether the source was paused for lack of subscribers, and so resumes with the next one.
     pub is_dormant: bool,
+    /// When the source was added.
     pub created_at: Timestamp,
 }
 
 impl Stream {
-    /// Tells whether every agent may read this stream.
+    /// Returns whether every agent may read this stream.
     pub fn is_public(&self) -> bool {
         self.is_local || self.audience.visibility == Visibility::Public
     }
 
-    /// Returns the stream without what it has learnt of a private resource.
+    /// Returns the stream as agents may see it: without the name, id and event count of a private
+    /// resource.
     pub fn redacted_for_agents(self) -> Self {
         if self.is_public() {
             return self;
@@ -82,72 +107,87 @@ impl Stream {
     }
 }
 
-/// A stream holds one of each native id and variant.
+/// One event in a stream. A stream stores at most one event for each pair of native id and variant.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct StreamEvent {
+    /// The provider's id for what happened, such as `review:81`.
     pub native_id: String,
+    /// The kind of event, such as `IssueCommentEvent.created`.
     pub variant: String,
+    /// When the event happened, by the provider's clock.
     pub occurred_at: Timestamp,
-    /// One line for a reader.
+    /// One line that describes the event to a reader.
     pub summary: String,
+    /// Short fields for filters to match, as listed in the stream's schema.
     pub metadata: Object,
+    /// The event's full content. Null if that was too large.
     pub payload: Value,
-    /// The provider's own object. Null where that is the payload, or too large.
+    /// The provider's own object. Null if that is the payload, or was too large.
     pub provider_payload: Value,
     /// The tracked resource that ends with this event, such as `repo:acme/shop:pr:167`.
     pub finishes: Option<String>,
 }
 
-/// What one poll found. It is stored all together, or not at all.
+/// The result of one poll, which is stored in a single transaction.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct EventBatch {
-    /// Oldest first. Repeats are dropped.
+    /// The events that were found, oldest first. The broker drops those that it already has.
     pub events: Vec<StreamEvent>,
+    /// The module's record of how far it has read, which the next poll is given.
     pub checkpoint: Value,
     /// Who may read the events. While that is unknown, no agent gets them.
     pub audience: Audience,
+    /// The events that new subscribers get even though they happened earlier.
     pub recaps: Vec<Recap>,
 }
 
-/// Marks one of a harvest's events as the present state of a tracked resource, which the
-/// resource's new followers get even if it happened before they came.
+/// Marks an event of a batch as the current state of a tracked resource, such as a pull request's
+/// last CI run. The resource's new subscribers get the event even if it happened before they
+/// subscribed.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Recap {
+    /// The native id of the marked event.
     pub native_id: String,
+    /// The tracked resource whose state the event describes.
     pub resource: String,
-    /// The subscriptions made up to this time have had their recap.
+    /// The time up to which subscriptions have already had their recap. `None` if none has.
     pub subscribed_after: Option<Timestamp>,
     /// When the newest subscription that this recap is for was made.
     pub subscribed_through: Timestamp,
 }
 
-/// Why a poll failed.
+/// The reason why a poll failed.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct PollError {
-    /// A clause that names the cause, and what to do about it. It holds no secret.
+    /// A clause that names the cause and what to do about it. It holds no secret.
     pub problem: String,
-    /// It will not pass by itself, as a revoked token will not. Subscribers are then told, once.
+    /// Whether the failure lasts until someone acts, as with a revoked token. Subscribers are
+    /// notified of such a failure once.
     pub is_permanent: bool,
 }
 
-/// A stream that is not paused, as its module gets it.
+/// A stream that is not paused, with everything that its module needs to poll it.
 #[derive(Debug, Clone, PartialEq)]
 pub struct PollJob {
+    /// The stream to poll.
     pub stream: Stream,
-    /// Null before the first poll.
+    /// The checkpoint that the last successful poll stored. Null before the first poll.
     pub checkpoint: Value,
-    /// When its oldest present subscription was made.
+    /// When the stream's oldest remaining subscription was made. `None` if it has none.
     pub followed_since: Option<Timestamp>,
+    /// The resources that the stream's subscriptions are about.
     pub tracked: Vec<TrackedResource>,
 }
 
-/// A resource that one of the stream's subscriptions is about.
+/// A resource, such as a pull request, that at least one of a stream's subscriptions is about.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct TrackedResource {
+    /// The resource's reference, such as `repo:acme/shop:pr:167`.
     pub resource: String,
     /// When the oldest of those subscriptions was made.
     pub first_subscribed_at: Timestamp,
-    /// When the newest was. Its maker must hear of an ending that the others know already.
+    /// When the newest of those subscriptions was made. A change shows that there is a new
+    /// subscriber, which must be notified if the resource has already ended.
     pub last_subscribed_at: Timestamp,
 }
