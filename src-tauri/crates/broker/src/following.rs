@@ -1,4 +1,8 @@
-//! Executing plans. Nothing here knows a provider.
+//! Creates and removes the hosts, streams and subscriptions that a `follow` command asks for.
+//!
+//! The terms are defined in [`agentnotify_model::follow`]. Nothing here knows a provider: a worker
+//! has the provider's module expand the command into a [`FollowPlan`], which the broker applies in
+//! one transaction. The submodules store the polled events and deliver them to subscribers.
 
 mod access;
 mod consent;
@@ -20,137 +24,163 @@ pub use filter::{Filter, FilterInput};
 
 use crate::{Broker, BrokerError, Requester, Result, Transaction};
 
-/// A host, as its module has checked it.
+/// A host to find or create, after its provider's module has validated it.
 #[derive(Debug, Clone, Default)]
 pub struct HostSpec {
+    /// The provider, such as `github`.
     pub host_type: String,
+    /// The name of the credential, which is unique within the provider.
     pub host_key: String,
+    /// A second name for the host. `None` keeps the name that it has.
     pub config_ref: Option<String>,
-    /// Changes to its settings.
+    /// Changes to the host's settings, where null removes a setting.
     pub config: Object,
 }
 
+/// A stream to find or create, after its provider's module has validated it.
 #[derive(Debug, Clone)]
 pub struct StreamSpec {
+    /// Which of the provider's feeds to read, such as `repo_events`.
     pub kind: String,
+    /// What the feed is about, in canonical form, such as `acme/shop`.
     pub key: String,
+    /// The kind's name across all providers, such as `github_repo`.
     pub source_type: String,
+    /// Whether events are appended with `source event`, and not read from a provider.
     pub is_local: bool,
+    /// Whether the provider charges for use, so that only the operator may create the stream.
     pub is_billed: bool,
-    /// Only for one that is new: others may depend on an existing one's.
+    /// The settings for a new stream. An existing stream keeps its own, since other subscribers may
+    /// depend on them.
     pub config: Object,
 }
 
-/// A plan that has been checked, and whom it is for.
+/// A validated `follow` command: what to create, and for whom.
 #[derive(Debug, Clone)]
 pub struct FollowPlan {
+    /// The template that was expanded, such as `github.pr`.
     pub template_id: String,
+    /// The host that owns the streams.
     pub host: HostSpec,
+    /// The streams, at most one of each kind.
     pub streams: Vec<StreamSpec>,
+    /// The subscriptions, each of which names its stream by kind.
     pub subscriptions: Vec<PlannedSubscription>,
+    /// Which of the events that are already stored are delivered.
     pub start: StartPosition,
-    /// `None` for the person.
+    /// The agent that gets the events, or `None` for the user.
     pub addressee: Option<Addressee>,
-    /// The person lets the agent read it even if it is private.
+    /// Whether the user gave `--allow`, which lets the agent read a private stream.
     pub is_approved: bool,
 }
 
 impl Broker {
-    /// All of it happens, or none.
-    pub async fn follow(&self, asker: Requester, order: FollowPlan) -> Result<FollowResponse> {
+    /// Creates whichever of the plan's host, streams and subscriptions are missing. After an error,
+    /// nothing has been created.
+    pub async fn follow(&self, requester: Requester, plan: FollowPlan) -> Result<FollowResponse> {
         self.transact(move |tx| {
-            if order.is_approved {
-                asker.require_operator("--allow is for the person, not for agents")?;
+            if plan.is_approved {
+                requester.require_operator("--allow is for the person, not for agents")?;
             }
-            let chosen = tx.resolve_follower(&asker, &order, true)?;
-            let mut result = tx.find_existing_parts(&order, chosen)?;
-            let host = tx.ensure_host(&asker, &order.host)?;
-            for (spec, ensured) in order.streams.iter().zip(&mut result.streams) {
-                ensured.source_id = Some(tx.ensure_stream(&asker, &host, spec)?.source_id);
+            let chosen = tx.resolve_follower(&requester, &plan, true)?;
+            let mut response = tx.find_existing_parts(&plan, chosen)?;
+            let host = tx.ensure_host(&requester, &plan.host)?;
+            for (spec, ensured) in plan.streams.iter().zip(&mut response.streams) {
+                ensured.source_id = Some(tx.ensure_stream(&requester, &host, spec)?.source_id);
             }
-            result.host.host_id = Some(host.host_id);
-            for (index, planned) in order.subscriptions.iter().enumerate() {
-                let wanted = subscription_for_plan(planned, &result, order.start, tx.now)
+            response.host.host_id = Some(host.host_id);
+            for (index, planned) in plan.subscriptions.iter().enumerate() {
+                let wanted = subscription_for_plan(planned, &response, plan.start, tx.now)
                     .ok_or_else(missing_stream_error)?;
-                let made =
-                    tx.ensure_subscription(Subscription { approved: order.is_approved, ..wanted })?;
-                result.subscriptions[index].subscription_id = Some(made.subscription_id);
-                // The first one that is held back speaks for all.
-                if result.access.is_none_or(|access| access == Access::Allowed) {
-                    result.access = Some(made.access);
+                let subscription =
+                    tx.ensure_subscription(Subscription { approved: plan.is_approved, ..wanted })?;
+                response.subscriptions[index].subscription_id = Some(subscription.subscription_id);
+                // The response reports the first access that is not `Allowed`, if there is one.
+                if response.access.is_none_or(|access| access == Access::Allowed) {
+                    response.access = Some(subscription.access);
                 }
             }
-            result.notice = result.access.and_then(Access::notice).map(str::to_owned);
-            Ok(result)
+            response.notice = response.access.and_then(Access::notice).map(str::to_owned);
+            Ok(response)
         })
         .await
     }
 
-    /// What [`Self::follow`] would find and create.
+    /// Returns what [`Self::follow`] would find and create, without creating anything.
     pub async fn preview_follow(
         &self,
-        asker: Requester,
-        order: FollowPlan,
+        requester: Requester,
+        plan: FollowPlan,
     ) -> Result<FollowResponse> {
         self.transact(move |tx| {
-            let chosen = tx.resolve_follower(&asker, &order, false)?;
-            let is_unregistered = chosen.agent_id.is_none() && !tx.is_for_user(&asker, &order)?;
-            let mut result = tx.find_existing_parts(&order, chosen)?;
+            let chosen = tx.resolve_follower(&requester, &plan, false)?;
+            let is_unregistered =
+                chosen.agent_id.is_none() && !tx.is_for_user(&requester, &plan)?;
+            let mut response = tx.find_existing_parts(&plan, chosen)?;
+
+            // A session that is not an agent yet has no subscriptions. Those that were found
+            // without an agent id are the user's.
             if is_unregistered {
-                result
+                response
                     .subscriptions
                     .fill(EnsuredSubscription { subscription_id: None, created: true });
             }
-            Ok(result)
+            Ok(response)
         })
         .await
     }
 
-    /// Tells how many subscriptions it removed.
+    /// Removes the plan's subscriptions. Returns how many there were, and whose they were.
     pub async fn unfollow(
         &self,
-        asker: Requester,
-        order: FollowPlan,
+        requester: Requester,
+        plan: FollowPlan,
     ) -> Result<(u64, ResolvedAddressee)> {
         let FollowResponse { subscriptions, chosen, .. } =
-            self.preview_follow(asker, order).await?;
+            self.preview_follow(requester, plan).await?;
         let ids =
             Vec::from_iter(subscriptions.into_iter().filter_map(|found| found.subscription_id));
         Ok((self.transact(move |tx| tx.delete_subscriptions(&ids)).await?, chosen))
     }
 
-    /// Does what time has made due, and tells when to call it next.
+    /// Fires the timers that are due, removes expired subscriptions and pauses idle streams.
+    /// Returns when any of these is next due, if ever.
     pub async fn fire_due_timers(&self) -> Result<Option<Timestamp>> {
         self.transact(|tx| {
             tx.fire_timers()?;
             tx.retire_subscriptions()?;
             let next_dormancy = tx.pause_idle_streams()?;
-            Ok(tx.db.next_timer_or_retirement()?.into_iter().chain(next_dormancy).min())
+            let next_deadline = tx.db.next_timer_or_retirement()?;
+            Ok([next_deadline, next_dormancy].into_iter().flatten().min())
         })
         .await
     }
 }
 
 impl Transaction<'_> {
+    /// Decides whom a plan is for, and checks that the requester may follow on their behalf. With
+    /// `may_register`, a calling session that is not an agent yet becomes one.
     fn resolve_follower(
         &mut self,
-        asker: &Requester,
-        order: &FollowPlan,
+        requester: &Requester,
+        plan: &FollowPlan,
         may_register: bool,
     ) -> Result<ResolvedAddressee> {
-        if let Some(name) = asker.remote.as_ref().and_then(|remote| remote.link())
+        if let Some(name) = requester.remote.as_ref().and_then(|remote| remote.link())
             && !self.db.link(name)?.is_some_and(|stored| stored.link.allow_follow)
         {
             return Err(BrokerError::Forbidden(
-                "following uses the other machine's credentials, so this link must be added with --allow-follow",
+                "following uses the other machine's credentials, so this link must \
+                 be added with --allow-follow",
             ));
         }
-        match order.addressee.clone() {
-            None => asker
-                .require_operator("--me is for the person, not for agents")
-                .map(|()| ResolvedAddressee::default()),
-            Some(_) if self.is_for_user(asker, order)? => {
-                asker.require_operator(
+        match plan.addressee.clone() {
+            None => {
+                requester.require_operator("--me is for the person, not for agents")?;
+                Ok(ResolvedAddressee::default())
+            }
+            Some(_) if self.is_for_user(requester, plan)? => {
+                requester.require_operator(
                     "no coding agent runs here, and you can follow for yourself only on the \
                      machine with your desktop; name an agent with --agent ID",
                 )?;
@@ -159,28 +189,32 @@ impl Transaction<'_> {
                     ..ResolvedAddressee::default()
                 })
             }
-            Some(addressee) if may_register => Ok(self.addressee_to_wake(asker, addressee)?.1),
-            Some(addressee) => Ok(self.find_addressee(asker, addressee)?.1),
+            Some(addressee) if may_register => Ok(self.addressee_to_wake(requester, addressee)?.1),
+            Some(addressee) => Ok(self.find_addressee(requester, addressee)?.1),
         }
     }
 
-    /// Tells whether the person said `--me`, or typed the command in a plain shell.
-    fn is_for_user(&mut self, asker: &Requester, order: &FollowPlan) -> Result<bool> {
-        match &order.addressee {
-            Some(addressee) => Ok(addressee.interactive && self.is_plain_shell(asker, addressee)?),
+    /// Returns whether the user gave `--me`, or typed the command in a terminal with no coding
+    /// agent.
+    fn is_for_user(&mut self, requester: &Requester, plan: &FollowPlan) -> Result<bool> {
+        match &plan.addressee {
+            Some(addressee) => {
+                Ok(addressee.interactive && self.is_plain_shell(requester, addressee)?)
+            }
             None => Ok(true),
         }
     }
 
-    /// Which of an order's parts exist.
+    /// Returns a response that has the ids of the plan's parts that exist, and marks the other
+    /// parts as created.
     fn find_existing_parts(
         &self,
-        order: &FollowPlan,
+        plan: &FollowPlan,
         chosen: ResolvedAddressee,
     ) -> Result<FollowResponse> {
-        let host_id = self.find_host(&order.host)?.map(|host| host.host_id);
-        let mut result = FollowResponse {
-            template_id: order.template_id.clone(),
+        let host_id = self.find_host(&plan.host)?.map(|host| host.host_id);
+        let mut response = FollowResponse {
+            template_id: plan.template_id.clone(),
             chosen,
             host: EnsuredHost { created: host_id.is_none(), host_id: host_id.clone() },
             streams: Vec::new(),
@@ -189,33 +223,35 @@ impl Transaction<'_> {
             notice: None,
             plan: None,
         };
-        for StreamSpec { kind, key, .. } in &order.streams {
-            let found = host_id
-                .as_ref()
-                .map(|host| self.db.stream_with_key(host, kind, key))
-                .transpose()?;
-            let source_id = found.flatten().map(|stream| stream.source_id);
-            result.streams.push(EnsuredStream {
+        for StreamSpec { kind, key, .. } in &plan.streams {
+            let source_id = match &host_id {
+                Some(host) => {
+                    self.db.stream_with_key(host, kind, key)?.map(|found| found.source_id)
+                }
+                None => None,
+            };
+            response.streams.push(EnsuredStream {
                 created: source_id.is_none(),
                 source_id,
                 stream_kind: kind.clone(),
             });
         }
-        for planned in &order.subscriptions {
-            let fingerprint = subscription_for_plan(planned, &result, order.start, self.now)
-                .map(|it| it.fingerprint());
-            let found =
-                fingerprint.map(|fingerprint| self.db.subscription(&fingerprint)).transpose()?;
-            let subscription_id = found.flatten().map(|found| found.subscription_id);
-            result
+        for planned in &plan.subscriptions {
+            let existing = match subscription_for_plan(planned, &response, plan.start, self.now) {
+                Some(wanted) => self.db.subscription(&wanted.fingerprint())?,
+                None => None,
+            };
+            let subscription_id = existing.map(|found| found.subscription_id);
+            response
                 .subscriptions
                 .push(EnsuredSubscription { created: subscription_id.is_none(), subscription_id });
         }
-        Ok(result)
+        Ok(response)
     }
 }
 
-/// `None` while its stream does not exist.
+/// Builds a planned subscription with the ids in `known`. Returns `None` if its stream does not
+/// exist yet.
 fn subscription_for_plan(
     planned: &PlannedSubscription,
     known: &FollowResponse,
@@ -232,7 +268,7 @@ fn subscription_for_plan(
     ))
 }
 
-/// It gets its id when it is stored.
+/// Builds a subscription with an empty id, which is filled in when it is stored.
 fn new_subscription(
     PlannedSubscription { filter, tracked_resource_ref, cleanup_policy, .. }: PlannedSubscription,
     agent_id: Option<AgentId>,
@@ -240,16 +276,15 @@ fn new_subscription(
     start: StartPosition,
     created_at: Timestamp,
 ) -> Subscription {
-    let (subscription_id, retires_at) = (String::new(), cleanup_policy.at);
     Subscription {
-        subscription_id,
+        subscription_id: String::new(),
         agent_id,
         source_id,
         filter,
         tracked_resource_ref,
         cleanup_policy,
         start,
-        retires_at,
+        retires_at: cleanup_policy.at,
         access: Access::default(),
         approved: false,
         created_at,
@@ -260,7 +295,7 @@ fn missing_stream_error() -> ValidationError {
     ValidationError::new("the plan subscribes to a stream that it does not have")
 }
 
-/// A null removes a setting.
+/// Applies changes to settings. A null removes a setting.
 fn merge_config(config: &mut Object, changes: &Object) {
     config.extend(changes.clone());
     config.retain(|_, value| !value.is_null());

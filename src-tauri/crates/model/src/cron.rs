@@ -1,4 +1,16 @@
-//! Five-field cron expressions, and when they fire.
+//! Parses five-field cron expressions, and computes when they fire.
+//!
+//! The `croner` crate (5.1) is not used, since with any of its options it would move timers that
+//! are already stored. It differs in three ways:
+//!
+//! When the clocks skip 02:30, `30 2 * * *` fires at 03:30 here. croner fires it at 03:00, and
+//! drops the skipped times of expressions that it counts as intervals.
+//!
+//! When the clocks repeat an hour, only an expression that matches every hour fires in both passes
+//! here. With croner, either `*/30 2 * * *` fires in both too, or `30 * * * *` does not.
+//!
+//! A day field that covers every day, such as `1-31`, `*/1` or `0-6`, means the same as `*` here.
+//! croner counts it as a restriction, and so fires `0 0 1-31 * fri` daily, not on Fridays.
 
 use std::ops::RangeInclusive;
 use std::str::FromStr;

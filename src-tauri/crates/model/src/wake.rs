@@ -176,10 +176,6 @@ pub fn prompt_text(
         let plain: String = entry.summary.chars().filter(|c| !c.is_control()).collect();
         format!(" I wrote: \"{}\".", shorten(&plain, MAX_PREVIEW_CHARS))
     });
-    let preview = user_message.map(|entry| {
-        let plain: String = entry.summary.chars().filter(|c| !c.is_control()).collect();
-        format!(" I wrote: \"{}\".", shorten(&plain, MAX_PREVIEW_CHARS))
-    });
     format!(
         "{PROMPT_PREFIX}the inbox of {agent} has {unacked} unacked {noun}, the latest {id}.{} \
          Run \"agentnotify inbox read\", act on it, \

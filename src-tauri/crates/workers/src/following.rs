@@ -1,5 +1,8 @@
-//! Between the providers' modules and the broker: has the first check what is asked for, and runs
-//! them for each host.
+//! Connects the providers' modules to the broker, which knows no provider.
+//!
+//! [`FollowService`] has a module validate each request about hosts, sources and subscriptions
+//! before the broker applies it (see [`catalog`]). It also runs one task for each host, in which
+//! the module polls its provider (see [`context`]).
 
 mod catalog;
 mod context;
@@ -25,11 +28,14 @@ pub use agentnotify_sources::MODULES;
 pub use catalog::Catalog;
 use context::PollRequests;
 
+/// How long `source poll` waits for the poll's result.
 const POLL_TIMEOUT: Duration = Duration::from_secs(60);
 
-/// Clones are cheap.
+/// The entry point for requests about following, and the worker that polls providers. Clones are
+/// cheap.
 #[derive(Clone)]
 pub struct FollowService {
+    /// The providers that can be followed.
     pub catalog: Catalog,
     broker: Broker,
     vault: Arc<Vault>,
@@ -38,6 +44,7 @@ pub struct FollowService {
 }
 
 impl FollowService {
+    /// Creates the service. Nothing is polled until [`Self::run`] is called.
     pub fn new(
         catalog: Catalog,
         broker: &Broker,
@@ -53,28 +60,41 @@ impl FollowService {
         }
     }
 
-    pub async fn follow(&self, asker: Requester, request: FollowRequest) -> Result<FollowResponse> {
-        self.broker.follow(asker, self.build_plan(request).await?.0).await
-    }
-
-    pub async fn preview(
+    /// Expands the request's template, and creates whichever of its host, streams and subscriptions
+    /// are missing.
+    pub async fn follow(
         &self,
-        asker: Requester,
+        requester: Requester,
         request: FollowRequest,
     ) -> Result<FollowResponse> {
-        let (order, plan) = self.build_plan(request).await?;
-        Ok(FollowResponse { plan: Some(plan), ..self.broker.preview_follow(asker, order).await? })
+        self.broker.follow(requester, self.build_plan(request).await?.0).await
     }
 
+    /// Returns what [`Self::follow`] would find and create, along with the plan.
+    pub async fn preview(
+        &self,
+        requester: Requester,
+        request: FollowRequest,
+    ) -> Result<FollowResponse> {
+        let (follow_plan, plan) = self.build_plan(request).await?;
+        Ok(FollowResponse {
+            plan: Some(plan),
+            ..self.broker.preview_follow(requester, follow_plan).await?
+        })
+    }
+
+    /// Removes the subscriptions that [`Self::follow`] makes for this request. Returns how many
+    /// there were, and whose they were.
     pub async fn unfollow(
         &self,
-        asker: Requester,
+        requester: Requester,
         request: FollowRequest,
     ) -> Result<(u64, ResolvedAddressee)> {
-        self.broker.unfollow(asker, self.build_plan(request).await?.0).await
+        self.broker.unfollow(requester, self.build_plan(request).await?.0).await
     }
 
-    /// Reads the remotes of the folder in which a local session began, unless that has been done.
+    /// Records the git remotes of the folder in which a local session began, unless they are
+    /// already recorded.
     pub async fn record_checkout(&self, agent: AgentId, cwd: Option<String>) -> Result<()> {
         if !self.broker.is_checkout_unrecorded(agent.clone()).await? {
             return Ok(());
@@ -84,30 +104,36 @@ impl FollowService {
         self.broker.record_checkout(agent, remotes).await
     }
 
-    pub async fn add_host(&self, asker: Requester, draft: HostDraft) -> Result<Host> {
+    /// Creates or changes a host, and stores its token if the draft has one. A token needs the
+    /// operator.
+    pub async fn add_host(&self, requester: Requester, draft: HostDraft) -> Result<Host> {
         let spec = HostSpec {
             config: self.catalog.check_host_config(&draft.host_type, draft.config)?,
             host_type: self.catalog.module(&draft.host_type)?.schema().host_type,
             host_key: check_key("hostKey", &draft.host_key)?,
-            config_ref: draft.config_ref.map(|name| check_key("configRef", &name)).transpose()?,
+            config_ref: match &draft.config_ref {
+                Some(name) => Some(check_key("configRef", name)?),
+                None => None,
+            },
         };
         let secrets = parse_host_secrets(draft.secrets)?;
         if secrets.is_empty() {
-            return self.broker.add_host(asker, spec).await;
+            return self.broker.add_host(requester, spec).await;
         }
-        if !asker.is_operator() {
+        if !requester.is_operator() {
             return Err(BrokerError::Forbidden(
                 "a host's secrets need the operator, not the agents' token",
             ));
         }
-        // So that a locked keychain leaves no host without its token.
+        // Try the vault first, so that a locked keychain does not leave a host without its token.
         self.vault.seal(String::new(), &secrets).await?;
-        let id = self.broker.add_host(asker, spec).await?.host_id;
+        let id = self.broker.add_host(requester, spec).await?.host_id;
         let sealed = self.vault.seal(id.clone(), &secrets).await?;
         self.broker.set_host_secrets(id, secrets.into_keys().collect(), sealed).await
     }
 
-    pub async fn add_stream(&self, asker: Requester, draft: StreamDraft) -> Result<Stream> {
+    /// Validates a stream with its provider's module, and adds it to its host.
+    pub async fn add_stream(&self, requester: Requester, draft: StreamDraft) -> Result<Stream> {
         let host = self.broker.host(draft.host).await?;
         let spec = self.catalog.stream_spec(
             &host.host_type,
@@ -115,16 +141,17 @@ impl FollowService {
             &draft.stream_key,
             draft.config,
         )?;
-        self.broker.add_stream(asker, host, spec).await
+        self.broker.add_stream(requester, host, spec).await
     }
 
+    /// Validates and applies changes to a stream's settings. A billed stream needs the operator.
     pub async fn configure_stream(
         &self,
-        asker: &Requester,
+        requester: &Requester,
         id: String,
         changes: Object,
     ) -> Result<Stream> {
-        let (stream, schema) = self.authorize_billed_stream(asker, id).await?;
+        let (stream, schema) = self.authorize_billed_stream(requester, id).await?;
         let spec = self.catalog.stream_spec(
             &schema.host_type,
             &stream.stream_kind,
@@ -134,15 +161,15 @@ impl FollowService {
         self.broker.configure_stream(stream.source_id, spec.config).await
     }
 
-    pub async fn resume_stream(&self, asker: &Requester, id: String) -> Result<Stream> {
-        self.broker
-            .set_stream_paused(self.authorize_billed_stream(asker, id).await?.0.source_id, false)
-            .await
+    /// Resumes a paused stream. A billed stream needs the operator.
+    pub async fn resume_stream(&self, requester: &Requester, id: String) -> Result<Stream> {
+        let (stream, _) = self.authorize_billed_stream(requester, id).await?;
+        self.broker.set_stream_paused(stream.source_id, false).await
     }
 
-    /// Has it polled now, and waits for that.
-    pub async fn poll(&self, asker: &Requester, id: String) -> Result<AppendSummary> {
-        let (stream, _) = self.authorize_billed_stream(asker, id).await?;
+    /// Polls a stream now and waits for the result. A billed or private stream needs the operator.
+    pub async fn poll(&self, requester: &Requester, id: String) -> Result<AppendSummary> {
+        let (stream, _) = self.authorize_billed_stream(requester, id).await?;
         if stream.is_local {
             return Ok(AppendSummary {
                 last_offset: stream.last_offset,
@@ -152,19 +179,21 @@ impl FollowService {
         if stream.status == SourceStatus::Paused {
             return Err(BrokerError::Conflict("this source is paused; resume it first".to_owned()));
         }
-        check_can_see_poll_result(asker, &stream)?;
+        check_can_see_poll_result(requester, &stream)?;
         let outcome =
             tokio::time::timeout(POLL_TIMEOUT, self.poll_requests.poll_and_wait(&stream)).await;
-        // This poll may be the one that finds it private.
-        check_can_see_poll_result(asker, &self.broker.stream(stream.source_id).await?)?;
+        // This poll may have discovered that the stream is private.
+        check_can_see_poll_result(requester, &self.broker.stream(stream.source_id).await?)?;
         outcome
             .unwrap_or_else(|_| Err("its poll has not ended within a minute".to_owned()))
             .map_err(BrokerError::Conflict)
     }
 
+    /// Subscribes an agent to an existing stream, with the draft's own filter or with a template as
+    /// a shortcut. Returns the subscriptions and the agent.
     pub async fn subscribe(
         &self,
-        asker: Requester,
+        requester: Requester,
         draft: SubscriptionDraft,
     ) -> Result<(Vec<Subscription>, ResolvedAddressee)> {
         let SubscriptionDraft {
@@ -176,12 +205,10 @@ impl FollowService {
             start,
             ..
         } = draft;
+        let has_own_rules =
+            !filter.is_null() || tracked_resource_ref.is_some() || cleanup_policy.is_some();
         let wanted = match draft.shortcut {
-            Some(_)
-                if !filter.is_null()
-                    || tracked_resource_ref.is_some()
-                    || cleanup_policy.is_some() =>
-            {
+            Some(_) if has_own_rules => {
                 return Err(ValidationError::new(
                     "a shortcut brings its own filter, ref and cleanup policy",
                 )
@@ -198,17 +225,17 @@ impl FollowService {
                 }]
             }
         };
-        self.broker.add_subscriptions(asker, addressee, wanted, start).await
+        self.broker.add_subscriptions(requester, addressee, wanted, start).await
     }
 
+    /// Returns the description of the provider that a stream belongs to.
     pub async fn host_schema_for(&self, stream: &Stream) -> Result<HostSchema> {
-        Ok(self
-            .catalog
-            .module(&self.broker.host(stream.host_id.clone()).await?.host_type)?
-            .schema())
+        let host = self.broker.host(stream.host_id.clone()).await?;
+        Ok(self.catalog.module(&host.host_type)?.schema())
     }
 
-    /// A template's subscriptions on streams that exist. The stream's key is its first word.
+    /// Expands a template with the stream's key as its first word. Returns the template's
+    /// subscriptions, each pointed at the source id of an existing stream.
     async fn expand_shortcut(
         &self,
         source: String,
@@ -222,12 +249,13 @@ impl FollowService {
             self.catalog.expand_template(&words, arguments)?;
         let existing = self.broker.streams().await?;
         for subscription in &mut subscriptions {
-            let is_it = |it: &&Stream| {
+            let is_match = |candidate: &&Stream| {
                 let is_planned = streams.iter().any(|planned| {
-                    planned.stream_kind == it.stream_kind && planned.stream_key == it.stream_key
+                    planned.stream_kind == candidate.stream_kind
+                        && planned.stream_key == candidate.stream_key
                 });
-                it.host_id == stream.host_id
-                    && it.stream_kind == subscription.stream_ref
+                candidate.host_id == stream.host_id
+                    && candidate.stream_kind == subscription.stream_ref
                     && is_planned
             };
             let missing = || {
@@ -237,20 +265,21 @@ impl FollowService {
                 ))
             };
             subscription.stream_ref =
-                existing.iter().find(is_it).ok_or_else(missing)?.source_id.clone();
+                existing.iter().find(is_match).ok_or_else(missing)?.source_id.clone();
         }
         Ok(subscriptions)
     }
 
-    /// For whatever could add to a provider's bill.
+    /// Returns a stream and its provider's description, for an action that could add to the
+    /// provider's bill. Fails if the provider bills and the requester is not the operator.
     async fn authorize_billed_stream(
         &self,
-        asker: &Requester,
+        requester: &Requester,
         id: String,
     ) -> Result<(Stream, HostSchema)> {
         let stream = self.broker.stream(id).await?;
         let schema = self.host_schema_for(&stream).await?;
-        if schema.is_billed && !asker.is_operator() {
+        if schema.is_billed && !requester.is_operator() {
             return Err(BrokerError::Forbidden(
                 "this provider charges for use, so that needs the operator",
             ));
@@ -258,62 +287,62 @@ impl FollowService {
         Ok((stream, schema))
     }
 
+    /// Validates a request and expands its template. Returns the plan for the broker, and the plan
+    /// as a preview shows it.
     async fn build_plan(&self, request: FollowRequest) -> Result<(FollowPlan, TemplatePlan)> {
         request.start.check()?;
         if request.me && request.addressee.agent_id.is_some() {
             return Err(ValidationError::new("--me takes the place of --agent").into());
         }
         let (template_id, mut plan) = self.catalog.expand_template(&request.words, request.args)?;
-        if let Some(name) =
-            request.config_ref.map(|name| check_key("configRef", &name)).transpose()?
-        {
+        if let Some(name) = &request.config_ref {
+            let name = check_key("configRef", name)?;
             let hosts = self.broker.hosts().await?;
-            let is_it = |host: &Host| {
+            let is_match = |host: &Host| {
                 host.host_type == plan.host.host_type
                     && [Some(&host.host_key), host.config_ref.as_ref()].contains(&Some(&name))
             };
             plan.host.host_key =
-                hosts.into_iter().find(is_it).ok_or(BrokerError::NotFound("host"))?.host_key;
+                hosts.into_iter().find(is_match).ok_or(BrokerError::NotFound("host"))?.host_key;
         }
         let (host, streams) = self.catalog.plan_specs(&plan, request.config)?;
-        let addressee = (!request.me).then_some(request.addressee);
-        Ok((
-            FollowPlan {
-                template_id,
-                host,
-                streams,
-                subscriptions: plan.subscriptions.clone(),
-                start: request.start,
-                addressee,
-                is_approved: request.allow,
-            },
-            plan,
-        ))
+        let follow_plan = FollowPlan {
+            template_id,
+            host,
+            streams,
+            subscriptions: plan.subscriptions.clone(),
+            start: request.start,
+            addressee: if request.me { None } else { Some(request.addressee) },
+            is_approved: request.allow,
+        };
+        Ok((follow_plan, plan))
     }
 }
 
-/// Keeps agents from the result of a poll, which tells how much happens in a private stream.
-fn check_can_see_poll_result(asker: &Requester, stream: &Stream) -> Result<()> {
-    if stream.audience.visibility == Visibility::Private && !asker.is_operator() {
+/// Refuses agents the result of polling a private stream, since it reveals how much happens there.
+fn check_can_see_poll_result(requester: &Requester, stream: &Stream) -> Result<()> {
+    if stream.audience.visibility == Visibility::Private && !requester.is_operator() {
         return Err(BrokerError::Forbidden("this source is private, so that needs the operator"));
     }
     Ok(())
 }
 
+/// Validates a host's secrets. The only secret is `token`, which must be one word of printable
+/// ASCII.
 fn parse_host_secrets(given: std::collections::BTreeMap<String, String>) -> Result<Secrets> {
-    let checked = |(name, value): (String, String)| match value.trim() {
-        _ if name != "token" => {
-            Err(ValidationError::new("a host's only secret is named token").into())
+    let mut secrets = Secrets::new();
+    for (name, value) in given {
+        if name != "token" {
+            return Err(ValidationError::new("a host's only secret is named token").into());
         }
-        value
-            if (1..=Secret::MAX_CHARS).contains(&value.len())
-                && value.bytes().all(|byte| byte.is_ascii_graphic()) =>
-        {
-            Ok((name, Secret::new(value)))
+        let token = value.trim();
+        let is_valid = (1..=Secret::MAX_CHARS).contains(&token.len())
+            && token.bytes().all(|byte| byte.is_ascii_graphic());
+        if !is_valid {
+            let problem = "a token is one word of up to 16,384 ASCII characters";
+            return Err(ValidationError::new(problem).into());
         }
-        _ => {
-            Err(ValidationError::new("a token is one word of up to 16,384 ASCII characters").into())
-        }
-    };
-    given.into_iter().map(checked).collect()
+        secrets.insert(name, Secret::new(token));
+    }
+    Ok(secrets)
 }

@@ -1,4 +1,5 @@
-//! Wakes agents whose inboxes have news: in their terminals, or through their webhooks.
+//! Wakes the agents whose inboxes have new entries, by typing into their terminals or by posting to
+//! their webhooks. The broker decides which wake-ups are due.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -17,19 +18,22 @@ use tokio::task::JoinSet;
 use crate::links::Links;
 use crate::{supervisor, wait};
 
-/// A burst of entries costs one look at the inboxes.
+/// How long to wait after a change, so that a burst of entries causes one check of the inboxes.
 const DEBOUNCE_DELAY: Duration = Duration::from_millis(100);
 
+/// Performs each wake-up as it becomes due, at most one at a time for each agent. Never returns.
 pub async fn run(broker: Broker, links: Links, network: Arc<Network>) {
-    let (mut feed, mut tasks, mut under_way) = (broker.subscribe(), JoinSet::new(), Vec::new());
+    let mut feed = broker.subscribe();
+    let mut tasks = JoinSet::new();
+    let mut in_progress = Vec::new();
     loop {
         feed.skip_to_now();
-        let (due, next) = broker.due_wake_ups(under_way.clone()).await.unwrap_or_else(|error| {
+        let (due, next) = broker.due_wake_ups(in_progress.clone()).await.unwrap_or_else(|error| {
             tracing::warn!("could not look at the inboxes: {error}");
             (Vec::new(), Some(broker.now() + MINUTE))
         });
         for wake_up in due {
-            under_way.push(wake_up.agent.clone());
+            in_progress.push(wake_up.agent.clone());
             let (broker, links, network) = (broker.clone(), links.clone(), Arc::clone(&network));
             tasks.spawn(async move {
                 let agent = wake_up.agent.clone();
@@ -39,12 +43,14 @@ pub async fn run(broker: Broker, links: Links, network: Arc<Network>) {
                     .unwrap_or_else(|| Err(WakeError::Failed("it crashed".to_owned())));
                 if let Err(error) = broker.record_wake_up(wake_up, outcome).await {
                     tracing::warn!("could not record a wake-up: {error}");
-                    // Or it would be woken again at once.
+                    // The wake-up is still due, so without a delay it would repeat at once.
                     tokio::time::sleep(MINUTE).await;
                 }
                 agent
             });
         }
+
+        // Wait for the next due time, the end of a wake-up, or a change to an inbox or an agent.
         let change = async {
             wait::for_change(&mut feed, |it| {
                 matches!(it, Change::Inbox { .. } | Change::Agent { .. })
@@ -54,19 +60,22 @@ pub async fn run(broker: Broker, links: Links, network: Arc<Network>) {
         };
         tokio::select! {
             () = wait::until_time(&broker, next) => {}
-            Some(Ok(done)) = tasks.join_next() => under_way.retain(|agent| *agent != done),
+            Some(Ok(done)) = tasks.join_next() => in_progress.retain(|agent| *agent != done),
             () = change => {}
         }
     }
 }
 
-/// The operator chose it, and a worker often runs on this machine or its network.
+/// Validates a webhook's address. Private addresses are allowed: only the operator can set a
+/// webhook, and the program behind it often runs on this machine or its network.
 pub fn parse_webhook_url(text: &str) -> Result<Url, ValidationError> {
     parse_url("the webhook", text, AddressPolicy::AllowPrivate)
 }
 
-async fn wake(way: WakeMethod, links: &Links, network: &Network) -> Result<(), WakeError> {
-    match way {
+/// Performs one wake-up. A local session in Codex's shared server is prompted through that server,
+/// and not by typing.
+async fn wake(method: WakeMethod, links: &Links, network: &Network) -> Result<(), WakeError> {
+    match method {
         WakeMethod::Terminal { link: Some(link), typing } => {
             links.type_if_idle(&link, typing).await
         }

@@ -1,4 +1,4 @@
-//! Reading, acking and filling agents' inboxes.
+//! Reads, acknowledges and adds the entries of agents' inboxes.
 
 use agentnotify_model::agent::{Agent, AgentId, AgentState, RuntimeKind};
 use agentnotify_model::api::Change;
@@ -14,26 +14,41 @@ use crate::attention::request_keys::RequestKey;
 use crate::{Broker, BrokerError, Requester, Result, Transaction};
 
 const NOT_FOUND: BrokerError = BrokerError::NotFound("entry");
+/// How many entries a read returns when the request gives no limit.
+const DEFAULT_PAGE_SIZE: i64 = 100;
+/// The most entries that one read returns.
+const MAX_PAGE_SIZE: i64 = 500;
 
 impl Broker {
-    pub async fn read_inbox(&self, asker: Requester, reading: ReadRequest) -> Result<ReadResponse> {
+    /// Returns a page of an agent's entries, oldest first, without acking them. Fails if the page
+    /// has a private entry that the caller may not read.
+    pub async fn read_inbox(
+        &self,
+        requester: Requester,
+        request: ReadRequest,
+    ) -> Result<ReadResponse> {
         self.transact(move |tx| {
-            let caller = reading.addressee.caller.clone();
-            let (agent, chosen) = tx.find_or_register_addressee(&asker, reading.addressee)?;
-            let named =
-                reading.after_entry.map(|id| tx.entry_sequence(&agent.id, &id)).transpose()?;
-            let after = named.max(reading.after_sequence).unwrap_or(0);
-            let limit = reading.limit.map_or(100, |limit| limit.clamp(1, 500)) as u32;
+            let caller = request.addressee.caller.clone();
+            let (agent, chosen) = tx.find_or_register_addressee(&requester, request.addressee)?;
+            let named_sequence = match &request.after_entry {
+                Some(id) => tx.entry_sequence(&agent.id, id)?,
+                None => 0,
+            };
+            let after = named_sequence.max(request.after_sequence.unwrap_or(0));
+            let limit = request.limit.unwrap_or(DEFAULT_PAGE_SIZE).clamp(1, MAX_PAGE_SIZE) as u32;
+
+            // One extra entry shows whether there are more.
             let mut entries =
-                tx.db.entries_after(&agent.id, after, reading.include_acked, limit + 1)?;
+                tx.db.entries_after(&agent.id, after, request.include_acked, limit + 1)?;
             let has_more = entries.len() > limit as usize;
             entries.truncate(limit as usize);
+
             if entries.iter().any(|entry| entry.private) {
-                let own = Addressee { caller, ..Addressee::default() };
-                let (reader, _) = tx.find_addressee(&asker, own)?;
-                tx.check_private_reader(&asker, &agent, reader.as_ref())?;
+                let calling_session = Addressee { caller, ..Addressee::default() };
+                let (reader, _) = tx.find_addressee(&requester, calling_session)?;
+                tx.check_private_reader(&requester, &agent, reader.as_ref())?;
             }
-            let shown = |entry: Entry| if reading.full { entry } else { entry.into_brief() };
+            let shown = |entry: Entry| if request.full { entry } else { entry.into_brief() };
             Ok(ReadResponse {
                 has_more,
                 ..ReadResponse::new(chosen, entries.into_iter().map(shown).collect())
@@ -42,9 +57,11 @@ impl Broker {
         .await
     }
 
-    pub async fn ack_entries(&self, asker: Requester, ack: AckRequest) -> Result<AckResponse> {
+    /// Acknowledges entries. If any were unacked, the next wake-up no longer waits for the lease to
+    /// expire.
+    pub async fn ack_entries(&self, requester: Requester, ack: AckRequest) -> Result<AckResponse> {
         self.transact(move |tx| {
-            let (agent, chosen) = tx.find_or_register_addressee(&asker, ack.addressee)?;
+            let (agent, chosen) = tx.find_or_register_addressee(&requester, ack.addressee)?;
             let sequences = match (ack.through, ack.entry, ack.all) {
                 (Some(id), None, false) => 0..=tx.entry_sequence(&agent.id, &id)?,
                 (None, Some(id), false) => tx.entry_sequence(&agent.id, &id).map(|it| it..=it)?,
@@ -68,7 +85,7 @@ impl Broker {
     /// Puts a message in an agent's inbox. A repeat with the same `key` adds nothing.
     pub async fn send_message(
         &self,
-        asker: Requester,
+        requester: Requester,
         to: AgentId,
         message: MessageRequest,
         key: Option<SubmissionId>,
@@ -76,30 +93,30 @@ impl Broker {
         let (text, sender) = inbox::check_message(&message.message, message.sender.as_deref())?;
         let key = key.map(|key| RequestKey::new(key, &json!(["message", to, text, sender])));
         self.transact(move |tx| {
-            let agent = tx.visible_agent(&asker, &to)?;
-            let delivered = |item_id| MessageResponse {
+            let agent = tx.visible_agent(&requester, &to)?;
+            let response_for = |item_id| MessageResponse {
                 item_id,
                 inbox_id: agent.inbox().inbox_id,
                 activated: agent.active_target().is_some(),
                 at_turn_end: is_woken_at_turn_end(&agent),
             };
-            if let Some(item_id) = tx.find_request_result(&asker, key.as_ref())? {
-                return Ok(delivered(item_id));
+            if let Some(item_id) = tx.find_request_result(&requester, key.as_ref())? {
+                return Ok(response_for(item_id));
             }
             if tx.db.backlog(&to, 0)?.unacked >= MAX_UNACKED {
                 return Err(BrokerError::Conflict(format!(
                     "{to} has {MAX_UNACKED} unacked entries already"
                 )));
             }
-            let current = asker
-                .validate_session(message.caller)?
-                .map(|session| tx.refresh_session_agent(&session))
-                .transpose()?
-                .flatten();
-            let nameless = if asker.is_operator() { "operator" } else { "unknown" };
+
+            let calling_agent = match requester.validate_session(message.caller)? {
+                Some(session) => tx.refresh_session_agent(&session)?,
+                None => None,
+            };
+            let default_sender = if requester.is_operator() { "operator" } else { "unknown" };
             let sender = sender
-                .or(current.map(|agent| agent.id.to_string()))
-                .unwrap_or_else(|| nameless.to_owned());
+                .or(calling_agent.map(|agent| agent.id.to_string()))
+                .unwrap_or_else(|| default_sender.to_owned());
             let entry = Entry::from_text(
                 random::tagged_id("itm"),
                 inbox::MESSAGE_VARIANT,
@@ -108,19 +125,19 @@ impl Broker {
                 tx.now,
             );
             let item_id = entry.item_id.clone();
-            tx.deliver_entry(&to, Entry { untrusted: !asker.is_operator(), ..entry })?;
-            if asker.is_operator() {
+            tx.deliver_entry(&to, Entry { untrusted: !requester.is_operator(), ..entry })?;
+            if requester.is_operator() {
                 tx.reset_loop_guard(&to)?;
                 tx.end_wake_lease(&agent)?;
             }
-            tx.record_request_result(&asker, key.as_ref(), &item_id)?;
-            Ok(delivered(item_id))
+            tx.record_request_result(&requester, key.as_ref(), &item_id)?;
+            Ok(response_for(item_id))
         })
         .await
     }
 }
 
-/// Tells whether the agent is in a turn that its Stop hook will continue with the inbox's news.
+/// Returns whether the agent is in a turn that its Stop hook will continue with the new entries.
 fn is_woken_at_turn_end(agent: &Agent) -> bool {
     let kind = agent.live_identity().map(|identity| identity.runtime.kind);
     let state = agent.row(None).map(|row| row.state);
@@ -130,18 +147,18 @@ fn is_woken_at_turn_end(agent: &Agent) -> bool {
 }
 
 impl Transaction<'_> {
-    /// An item lands in an inbox once.
+    /// Gives an entry an id and stores it in an agent's inbox, unless the inbox already has the
+    /// same item.
     pub(crate) fn deliver_entry(&mut self, agent: &AgentId, entry: Entry) -> Result<()> {
-        if self.db.insert_entry(
-            agent,
-            &Entry { entry_id: random::tagged_id("ent"), ..entry },
-            self.now,
-        )? {
+        let entry = Entry { entry_id: random::tagged_id("ent"), ..entry };
+        if self.db.insert_entry(agent, &entry, self.now)? {
             self.announce_inbox_change(agent);
         }
         Ok(())
     }
 
+    /// Announces on the feed, once for each transaction, that an agent's inbox or wake state has
+    /// changed.
     pub(crate) fn announce_inbox_change(&mut self, agent: &AgentId) {
         self.push_change_once(Change::Inbox { agent_id: agent.clone() });
     }

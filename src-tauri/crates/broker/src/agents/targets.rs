@@ -1,4 +1,4 @@
-//! Changing the ways in which an agent is woken.
+//! Changes an agent's targets. A target is a way to wake the agent: its terminal, or a webhook.
 
 use agentnotify_model::agent::{Agent, AgentId, Registration, TerminalTargetState, Webhook};
 use agentnotify_model::follow::Subscription;
@@ -10,38 +10,38 @@ use crate::{Broker, BrokerError, Requester, Result};
 const NOT_FOUND: BrokerError = BrokerError::NotFound("target");
 
 impl Broker {
-    /// It takes the place of the agent's earlier one.
+    /// Sets an agent's webhook, replacing any earlier one. Needs the operator.
     pub async fn add_webhook(
         &self,
-        asker: Requester,
+        requester: Requester,
         id: AgentId,
         url: String,
         mode: Option<String>,
     ) -> Result<Agent> {
-        asker.require_operator("a webhook needs the operator's key, not the agents' token")?;
-        let (webhook_url, webhook_activation_mode) = (Some(url.clone()), mode.clone());
-        Registration {
+        requester.require_operator("a webhook needs the operator's key, not the agents' token")?;
+        // A webhook follows the same rules here as in a registration.
+        let registration = Registration {
             agent_id: Some(id.clone()),
-            webhook_url,
-            webhook_activation_mode,
+            webhook_url: Some(url.clone()),
+            webhook_activation_mode: mode.clone(),
             ..Registration::default()
-        }
-        .check()?;
-        self.update_targets(asker, id, move |agent| {
+        };
+        registration.check()?;
+        self.update_targets(requester, id, move |agent| {
             agent.webhook = Some(Webhook { url, mode, is_offline: false });
             Ok(())
         })
         .await
     }
 
-    /// Without a target, all of them.
+    /// Removes the target with this id, or all of the agent's targets if `target` is `None`.
     pub async fn remove_target(
         &self,
-        asker: Requester,
+        requester: Requester,
         id: AgentId,
         target: Option<String>,
     ) -> Result<Agent> {
-        self.update_targets(asker, id, move |agent| {
+        self.update_targets(requester, id, move |agent| {
             for kind in target_kinds(agent, target.as_deref())? {
                 match &*kind {
                     "webhook" => agent.webhook = None,
@@ -53,14 +53,15 @@ impl Broker {
         .await
     }
 
-    /// Has the next wake-up try it again, at once. Without a target, all of them.
+    /// Puts the target with this id back online, or all of the agent's targets if `target` is
+    /// `None`. A pending wake-up is then tried at once.
     pub async fn resume_target(
         &self,
-        asker: Requester,
+        requester: Requester,
         id: AgentId,
         target: Option<String>,
     ) -> Result<Agent> {
-        self.update_targets(asker, id, move |agent| {
+        self.update_targets(requester, id, move |agent| {
             for kind in target_kinds(agent, target.as_deref())? {
                 match &mut agent.webhook {
                     Some(webhook) if kind == "webhook" => webhook.is_offline = false,
@@ -72,10 +73,13 @@ impl Broker {
         .await
     }
 
-    pub async fn known_agent(&self, asker: Requester, id: AgentId) -> Result<Agent> {
-        self.transact(move |tx| tx.visible_agent(&asker, &id)).await
+    /// Returns an agent, or a not-found error if the requester may not see it.
+    pub async fn known_agent(&self, requester: Requester, id: AgentId) -> Result<Agent> {
+        self.transact(move |tx| tx.visible_agent(&requester, &id)).await
     }
 
+    /// Returns an agent's subscriptions, with their current access, and the progress of waking the
+    /// agent.
     pub async fn subscriptions_and_wake_state(
         &self,
         id: AgentId,
@@ -90,19 +94,21 @@ impl Broker {
         Ok(read.await?)
     }
 
+    /// Applies a change to an agent's targets, and forgets its failed wake-ups. A change by the
+    /// operator also resumes wake-ups that were paused as a loop.
     async fn update_targets(
         &self,
-        asker: Requester,
+        requester: Requester,
         id: AgentId,
         change: impl FnOnce(&mut Agent) -> Result<()> + Send + 'static,
     ) -> Result<Agent> {
         self.transact(move |tx| {
-            tx.probe_agent(tx.visible_agent(&asker, &id)?)?;
-            let mut agent = tx.visible_agent(&asker, &id)?;
+            tx.probe_agent(tx.visible_agent(&requester, &id)?)?;
+            let mut agent = tx.visible_agent(&requester, &id)?;
             change(&mut agent)?;
             tx.save_agent(&mut agent)?;
             tx.update_wake_state(&id, WakeState::clear_failures)?;
-            if asker.is_operator() {
+            if requester.is_operator() {
                 tx.reset_loop_guard(&id)?;
             }
             Ok(agent)
@@ -111,6 +117,7 @@ impl Broker {
     }
 }
 
+/// Returns the kind of the target with this id, or the kinds of all targets if `target` is `None`.
 fn target_kinds(agent: &Agent, target: Option<&str>) -> Result<Vec<String>> {
     let mut targets = agent.targets(false);
     targets.retain(|it| target.is_none_or(|id| it.target_id == id));

@@ -1,4 +1,4 @@
-//! Setting and firing timers: the agents', and the person's reminders.
+//! Sets and fires timers. An agent's timer writes to its inbox, and a reminder notifies the user.
 
 use agentnotify_model::agent::AgentId;
 use agentnotify_model::api::Change;
@@ -18,47 +18,53 @@ use crate::{Broker, BrokerError, Requester, Result, Transaction};
 const NOT_FOUND: BrokerError = BrokerError::NotFound("timer");
 
 impl Broker {
-    /// Sets a timer. A repeat with the same `key` returns the one that it set.
+    /// Sets a timer, and returns it with the agent that it is for. A repeat with the same `key`
+    /// returns the timer that the first request set.
     pub async fn add_timer(
         &self,
-        asker: Requester,
+        requester: Requester,
         draft: TimerDraft,
         key: Option<SubmissionId>,
     ) -> Result<(Timer, ResolvedAddressee)> {
         self.transact(move |tx| {
-            let own = tx
-                .find_addressee(&asker, Addressee { agent_id: None, ..draft.addressee.clone() })?
-                .0;
-            let chosen = tx.resolve_timer_recipient(&asker, &draft)?;
+            let calling_session = Addressee { agent_id: None, ..draft.addressee.clone() };
+            let (calling_agent, _) = tx.find_addressee(&requester, calling_session)?;
+            let chosen = tx.resolve_timer_recipient(&requester, &draft)?;
             let agent = chosen.agent_id.clone();
-            let host = asker.remote.as_ref().and_then(RemoteId::link).filter(|_| agent.is_none());
+            // A reminder belongs to the machine on which it was set.
+            let host = match (&agent, &requester.remote) {
+                (None, Some(remote)) => remote.link(),
+                _ => None,
+            };
+
             let schedule = TimerDraft { addressee: Addressee::default(), ..draft.clone() };
             let key = key.map(|key| RequestKey::new(key, &json!(["timer", agent, schedule])));
-            if let Some(id) = tx.find_request_result(&asker, key.as_ref())? {
+            if let Some(id) = tx.find_request_result(&requester, key.as_ref())? {
                 let gone = "this Idempotency-Key was used, and its timer has been removed since";
                 let timer = tx.db.timer(&id)?.ok_or_else(|| BrokerError::Conflict(gone.into()))?;
                 return Ok((timer, chosen));
             }
-            let (spent, set): (Vec<_>, Vec<_>) = tx
+
+            // Limit the pending timers, and keep only the newest of the finished ones.
+            let (finished, pending): (Vec<_>, Vec<_>) = tx
                 .db
                 .timers(agent.as_ref())?
                 .into_iter()
                 .filter(|timer| timer.agent_id == agent && timer.host.as_ref() == host)
                 .partition(|timer| timer.status == TimerStatus::Fired);
-            if set.len() >= MAX_PER_AGENT {
+            if pending.len() >= MAX_PER_AGENT {
                 let who = if agent.is_some() { "an agent" } else { "you" };
                 return Err(BrokerError::Conflict(format!(
                     "{who} can have at most {MAX_PER_AGENT} timers"
                 )));
             }
-            spent
-                .iter()
-                .rev()
-                .skip(MAX_PER_AGENT)
-                .try_for_each(|old| tx.db.delete_timer(&old.schedule_id))?;
-            let is_trusted = asker.is_operator()
+            for old in finished.iter().rev().skip(MAX_PER_AGENT) {
+                tx.db.delete_timer(&old.schedule_id)?;
+            }
+
+            let is_trusted = requester.is_operator()
                 || chosen.auto_registered
-                || own.is_some_and(|own| Some(own.id) == agent);
+                || calling_agent.is_some_and(|caller| Some(caller.id) == agent);
             let timer = draft.into_timer(
                 random::tagged_id("sch"),
                 agent,
@@ -66,30 +72,34 @@ impl Broker {
                 &tx.state.clock.zone(),
             )?;
             let timer = Timer { is_trusted, host: host.cloned(), ..timer };
-            tx.record_request_result(&asker, key.as_ref(), &timer.schedule_id)?;
+            tx.record_request_result(&requester, key.as_ref(), &timer.schedule_id)?;
             tx.save_timer(&timer).map(|()| (timer, chosen))
         })
         .await
     }
 
-    pub async fn timers(&self, asker: Requester, agent: Option<AgentId>) -> Result<Vec<Timer>> {
+    /// Returns the timers that the requester may see, optionally only those of one agent.
+    pub async fn timers(&self, requester: Requester, agent: Option<AgentId>) -> Result<Vec<Timer>> {
         self.transact(move |tx| {
-            agent.as_ref().map(|id| tx.visible_agent(&asker, id)).transpose()?;
+            if let Some(id) = &agent {
+                tx.visible_agent(&requester, id)?;
+            }
             let mut timers = tx.db.timers(agent.as_ref())?;
-            timers.retain(|timer| tx.can_see_timer(&asker, timer));
+            timers.retain(|timer| tx.can_see_timer(&requester, timer));
             Ok(timers)
         })
         .await
     }
 
+    /// Pauses a timer, or resumes it from now, and returns it.
     pub async fn set_timer_paused(
         &self,
-        asker: Requester,
+        requester: Requester,
         id: String,
         paused: bool,
     ) -> Result<Timer> {
         self.transact(move |tx| {
-            let mut timer = tx.known_timer(&asker, &id)?;
+            let mut timer = tx.known_timer(&requester, &id)?;
             timer.set_paused(paused, tx.now, &tx.state.clock.zone());
             tx.save_timer(&timer).map(|()| timer)
         })
@@ -109,9 +119,10 @@ impl Broker {
         .await
     }
 
-    pub async fn remove_timer(&self, asker: Requester, id: String) -> Result<()> {
+    /// Deletes a timer. The messages that it has already delivered stay.
+    pub async fn remove_timer(&self, requester: Requester, id: String) -> Result<()> {
         self.transact(move |tx| {
-            tx.db.delete_timer(&tx.known_timer(&asker, &id)?.schedule_id)?;
+            tx.db.delete_timer(&tx.known_timer(&requester, &id)?.schedule_id)?;
             tx.push_change_once(Change::Following);
             Ok(())
         })
@@ -120,6 +131,7 @@ impl Broker {
 }
 
 impl Transaction<'_> {
+    /// Delivers the message of each timer that is due, and schedules its next firing.
     pub(crate) fn fire_timers(&mut self) -> Result<()> {
         for mut timer in self.db.due_timers(self.now)? {
             if timer.advance(self.now, &self.state.clock.zone()) {
@@ -143,48 +155,49 @@ impl Transaction<'_> {
         Entry { untrusted: !timer.is_trusted, ..entry }
     }
 
-    /// Notifies the person. The last firing is closed, since overwriting it would make no toast.
+    /// Notifies the user of a reminder. The previous firing's notification is resolved first, since
+    /// overwriting it would show no new toast.
     fn send_reminder(&mut self, timer: &Timer) -> Result<()> {
         let draft = timer.reminder_draft();
-        let realm =
+        let namespace =
             KeyNamespace { scope: Scope::Api, remote: timer.host.clone().map(RemoteId::Link) };
-        if let Some(earlier) = self.active_with_key(&realm, draft.key.as_deref())? {
+        if let Some(earlier) = self.active_with_key(&namespace, draft.key.as_deref())? {
             self.resolve_notification(earlier.id)?;
         }
-        self.notify(draft, &Sender { namespace: realm, ..Sender::default() }).map(drop)
+        self.notify(draft, &Sender { namespace, ..Sender::default() }).map(drop)
     }
 
-    /// Chooses whom a new timer is for. Without an agent, it is for the person.
+    /// Decides whom a new timer is for. A result without an agent means the user.
     fn resolve_timer_recipient(
         &mut self,
-        asker: &Requester,
+        requester: &Requester,
         draft: &TimerDraft,
     ) -> Result<ResolvedAddressee> {
         if draft.me && draft.addressee.agent_id.is_some() {
             Err(ValidationError::new("--me takes the place of --agent").into())
         } else if draft.me {
             Ok(ResolvedAddressee::default())
-        } else if self.is_plain_shell(asker, &draft.addressee)? {
+        } else if self.is_plain_shell(requester, &draft.addressee)? {
             Ok(ResolvedAddressee {
                 warnings: vec![AddresseeWarning::plain_shell()],
                 ..ResolvedAddressee::default()
             })
         } else {
-            Ok(self.addressee_to_wake(asker, draft.addressee.clone())?.1)
+            Ok(self.addressee_to_wake(requester, draft.addressee.clone())?.1)
         }
     }
 
-    /// Tells whether a timer is the asker's to see. A linked machine sees only its own.
-    fn can_see_timer(&self, asker: &Requester, timer: &Timer) -> bool {
-        match (&timer.agent_id, &asker.remote) {
-            (Some(agent), _) => self.visible_agent(asker, agent).is_ok(),
+    /// Returns whether the requester may see a timer. A linked machine sees only its own.
+    fn can_see_timer(&self, requester: &Requester, timer: &Timer) -> bool {
+        match (&timer.agent_id, &requester.remote) {
+            (Some(agent), _) => self.visible_agent(requester, agent).is_ok(),
             (None, Some(remote)) => remote.link().is_some_and(|it| Some(it) == timer.host.as_ref()),
             (None, None) => true,
         }
     }
 
-    fn known_timer(&self, asker: &Requester, id: &str) -> Result<Timer> {
-        self.db.timer(id)?.filter(|timer| self.can_see_timer(asker, timer)).ok_or(NOT_FOUND)
+    fn known_timer(&self, requester: &Requester, id: &str) -> Result<Timer> {
+        self.db.timer(id)?.filter(|timer| self.can_see_timer(requester, timer)).ok_or(NOT_FOUND)
     }
 
     fn save_timer(&mut self, timer: &Timer) -> Result<()> {

@@ -1,4 +1,10 @@
-//! Deciding whom to wake, and recording how that went. The workers do the typing and the posting.
+//! Decides which agents to wake for their inboxes, and records the outcomes. A worker does the
+//! typing and the posting.
+//!
+//! [`agentnotify_model::wake`] has the timing rules and defines *lease*. This module also warns the
+//! user when wake-ups are paused as a loop, and when an inbox fills while nothing wakes its agent.
+
+use std::collections::BTreeSet;
 
 use agentnotify_model::agent::{Agent, AgentId, AgentState, TerminalTargetState, WEBHOOK_MODES};
 use agentnotify_model::inbox::Entry;
@@ -15,48 +21,74 @@ use serde_json::{Value, json};
 use crate::attention::notifications::Sender;
 use crate::{Broker, Result, Transaction};
 
-/// With so many unacked entries and no way to wake their agent, the person is told.
+/// The number of unacked entries at which the user is warned, if nothing wakes their agent.
 const STUCK_MIN_UNACKED: u64 = 20;
-/// So many misses take over two minutes.
+/// The number of failed wake-ups after which an agent counts as unreachable. They take over two
+/// minutes.
 const STUCK_MIN_ATTEMPTS: u32 = 5;
-/// A wake-up describes at most so many of its entries: the newest.
+/// How many of the newest entries a wake-up describes.
 const MAX_DESCRIBED_ENTRIES: u32 = 100;
-/// Keys of the broker's own notifications. No hook's key looks like these.
+/// The namespace of the warnings' notification keys. Hooks share it, but no hook's key has the same
+/// form.
 const WARNING_NAMESPACE: KeyNamespace = KeyNamespace { scope: Scope::Hook, remote: None };
 
+/// A wake-up that is due. A worker performs it, and passes it back to [`Broker::record_wake_up`].
 #[derive(Debug, Clone)]
 pub struct WakeUp {
+    /// The agent to wake.
     pub agent: AgentId,
+    /// How to wake the agent.
     pub method: WakeMethod,
+    /// The sequence of the newest entry that the wake-up announces.
     through_sequence: u64,
+    /// Whether the wake-up counts against the hourly limit.
     counts_toward_loop: bool,
 }
 
+/// The way in which a worker wakes an agent.
 #[derive(Debug, Clone)]
 pub enum WakeMethod {
-    Webhook { url: String, body: Value },
-    Terminal { link: Option<LinkName>, typing: TypingRequest },
+    /// Post to the agent's webhook.
+    Webhook {
+        /// The webhook's address, as the operator set it.
+        url: String,
+        /// The `agentnotify.activation` message to post.
+        body: Value,
+    },
+    /// Type a prompt into the agent's terminal.
+    Terminal {
+        /// The linked machine that the terminal is on, or `None` for this machine.
+        link: Option<LinkName>,
+        /// The terminal, and the line to type.
+        typing: TypingRequest,
+    },
 }
 
 impl Broker {
-    /// The wake-ups that are due, but for agents that are `under_way`, and when to ask again.
+    /// Returns the wake-ups that are due now, and the time at which the next one will be. Agents
+    /// whose wake-ups are `in_progress` are skipped.
     pub async fn due_wake_ups(
         &self,
-        under_way: Vec<AgentId>,
+        in_progress: Vec<AgentId>,
     ) -> Result<(Vec<WakeUp>, Option<Timestamp>)> {
         self.transact(move |tx| {
-            let (mut due, mut later) = (Vec::new(), Vec::new());
-            for id in tx.db.agents_with_unacked()?.into_iter().filter(|id| !under_way.contains(id))
+            let mut due = Vec::new();
+            let mut later = Vec::new();
+            for id in
+                tx.db.agents_with_unacked()?.into_iter().filter(|id| !in_progress.contains(id))
             {
                 let Some(agent) = tx.db.agent(&id)? else { continue };
                 let (state, backlog) = tx.wake_state_and_backlog(&agent)?;
                 tx.report_if_stuck(&agent, &state, backlog)?;
-                let time = state.next_wake_at(backlog, agent.min_unacked_items.unwrap_or(1));
-                match time.filter(|_| agent.active_target().is_some()) {
+                if agent.active_target().is_none() {
+                    continue;
+                }
+                match state.next_wake_at(backlog, agent.min_unacked_items.unwrap_or(1)) {
                     Some(time) if time <= tx.now => {
                         due.extend(tx.prepare_wake_up(agent, &state, backlog)?)
                     }
-                    time => later.extend(time),
+                    Some(time) => later.push(time),
+                    None => {}
                 }
             }
             Ok((due, later.into_iter().min()))
@@ -64,6 +96,8 @@ impl Broker {
         .await
     }
 
+    /// Records the outcome of a wake-up. A success starts the lease. A failure schedules a retry,
+    /// and marks a target that is gone as offline.
     pub async fn record_wake_up(
         &self,
         wake_up: WakeUp,
@@ -71,15 +105,16 @@ impl Broker {
     ) -> Result<()> {
         self.transact(move |tx| {
             let Some(mut agent) = tx.db.agent(&wake_up.agent)? else { return Ok(()) };
-            let Err(miss) = outcome else {
+            let Err(error) = outcome else {
                 return tx.record_wake_success(
                     &agent,
                     wake_up.through_sequence,
                     wake_up.counts_toward_loop,
                 );
             };
-            match (&miss, &wake_up.method, &mut agent.webhook) {
+            match (&error, &wake_up.method, &mut agent.webhook) {
                 (WakeError::Offline(_), WakeMethod::Webhook { url, .. }, Some(webhook)) => {
+                    // The webhook may have been replaced during the attempt.
                     webhook.is_offline = webhook.url == *url
                 }
                 (WakeError::Offline(_), WakeMethod::Terminal { .. }, _) => {
@@ -88,14 +123,16 @@ impl Broker {
                 _ => {}
             }
             tx.save_agent(&mut agent)?;
-            tx.record_wake_failure(&agent.id, miss)
+            tx.record_wake_failure(&agent.id, error)
         })
         .await
     }
 }
 
 impl Transaction<'_> {
-    /// The words with which a turn that is ending goes on, if its inbox has news.
+    /// Returns the prompt with which an agent's Stop hook continues the turn, if its inbox has new
+    /// entries, and records that as a wake-up. An agent with a working webhook is woken only
+    /// through the webhook.
     pub(crate) fn wake_at_turn_end(&mut self, agent: &Agent) -> Result<Option<String>> {
         let (state, backlog) = self.wake_state_and_backlog(agent)?;
         let has_webhook = agent.webhook.as_ref().is_some_and(|webhook| !webhook.is_offline);
@@ -104,19 +141,20 @@ impl Transaction<'_> {
         {
             return Ok(None);
         }
-        let news = self.db.newest_unacked_entries(
+        let new_entries = self.db.newest_unacked_entries(
             &agent.id,
             state.announced_through,
             MAX_DESCRIBED_ENTRIES,
         )?;
-        if news.is_empty() || self.pause_if_looping(agent, &state)? {
+        if new_entries.is_empty() || self.pause_if_looping(agent, &state)? {
             return Ok(None);
         }
-        self.record_wake_success(agent, news[0].sequence, true)?;
-        Ok(Some(prompt_for_entries(agent, backlog, &news)))
+        self.record_wake_success(agent, new_entries[0].sequence, true)?;
+        Ok(Some(prompt_for_entries(agent, backlog, &new_entries)))
     }
 
-    /// A prompt or a message of theirs shows that it is no loop.
+    /// Restarts the hourly count of wake-ups, and resumes them if they were paused. A prompt or a
+    /// message from the user shows that the agent is not in a loop.
     pub(crate) fn reset_loop_guard(&mut self, id: &AgentId) -> Result<()> {
         let was_paused = self.update_wake_state(id, |state| {
             state.recent.clear();
@@ -125,16 +163,19 @@ impl Transaction<'_> {
         if was_paused { self.withdraw_wake_warning("loop", id) } else { Ok(()) }
     }
 
+    /// Lets the next wake-up come without waiting for the lease. Also withdraws the warning about
+    /// an unread inbox, once few entries are left.
     pub(crate) fn end_wake_lease(&mut self, agent: &Agent) -> Result<()> {
-        let is_emptied = self.db.backlog(&agent.id, 0)?.unacked < STUCK_MIN_UNACKED;
+        let is_below_warning = self.db.backlog(&agent.id, 0)?.unacked < STUCK_MIN_UNACKED;
         let was_reported = self.update_wake_state(&agent.id, |state| {
             state.lease_expires_at = None;
-            is_emptied && std::mem::take(&mut state.reported)
+            is_below_warning && std::mem::take(&mut state.reported)
         })?;
         if was_reported { self.withdraw_wake_warning("inbox", &agent.id) } else { Ok(()) }
     }
 
-    /// Writes and announces it only if it changed.
+    /// Applies `change` to an agent's wake state, and returns its result. The state is stored and
+    /// announced only if it changed.
     pub(crate) fn update_wake_state<T>(
         &mut self,
         id: &AgentId,
@@ -157,6 +198,8 @@ impl Transaction<'_> {
         Ok((state, backlog))
     }
 
+    /// Builds the wake-up for an agent that is due. Returns `None` if the agent has no target or no
+    /// new entries, is busy, or has just been paused as a loop.
     fn prepare_wake_up(
         &mut self,
         agent: Agent,
@@ -167,38 +210,42 @@ impl Transaction<'_> {
             Some(agent) => agent,
             None => self.db.agent(&agent.id)?.unwrap_or(agent),
         };
-        let news = self.db.newest_unacked_entries(
+        let new_entries = self.db.newest_unacked_entries(
             &agent.id,
             state.announced_through,
             MAX_DESCRIBED_ENTRIES,
         )?;
-        let Some((target, latest)) = agent.active_target().zip(news.first()) else {
+        let (Some(target), Some(latest)) = (agent.active_target(), new_entries.first()) else {
             return Ok(None);
         };
-        // A worker never gets a person's prompt, so only other agents' messages count against it.
-        let may_be_a_loop =
-            target.url.is_none() || news.iter().any(|entry| entry.is_message() && entry.untrusted);
+
+        // An agent behind a webhook never gets a prompt from the user to reset the count, so only
+        // wake-ups for other agents' messages count against it.
+        let may_be_a_loop = target.url.is_none()
+            || new_entries.iter().any(|entry| entry.is_message() && entry.untrusted);
         if may_be_a_loop && self.pause_if_looping(&agent, state)? {
             return Ok(None);
         }
-        let way = match (target.url, agent.wakeable_terminal().zip(agent.identity.as_ref())) {
-            (Some(url), _) => {
-                let mut body = webhook_body(&agent, &target.target_id, backlog, &news, self.now);
+
+        let method = match (target.url, agent.wakeable_terminal(), &agent.identity) {
+            (Some(url), ..) => {
+                let mut body =
+                    webhook_body(&agent, &target.target_id, backlog, &new_entries, self.now);
+
+                // The second mode, `activation_with_items`, includes the entries, oldest first.
                 if target.mode.as_deref() == Some(WEBHOOK_MODES[1]) {
-                    body["entries"] =
-                        json!(Vec::from_iter(news.iter().rev().cloned().map(Entry::into_brief)));
+                    body["entries"] = json!(Vec::from_iter(
+                        new_entries.iter().rev().cloned().map(Entry::into_brief)
+                    ));
                 }
                 WakeMethod::Webhook { url, body }
             }
-            (None, Some((terminal, identity))) => {
+            (None, Some(terminal), Some(identity)) => {
                 let busy = agent.row(None).map(|row| row.state);
                 if let Some(busy @ (AgentState::Working | AgentState::Waiting)) = busy {
-                    return self
-                        .record_wake_failure(
-                            &agent.id,
-                            WakeError::TerminalBusy(format!("it is {busy}")),
-                        )
-                        .map(|()| None);
+                    let error = WakeError::TerminalBusy(format!("it is {busy}"));
+                    self.record_wake_failure(&agent.id, error)?;
+                    return Ok(None);
                 }
                 let activity = agent.activity.as_ref();
                 let typing = TypingRequest {
@@ -208,23 +255,25 @@ impl Transaction<'_> {
                     }),
                     runtime: identity.runtime.clone(),
                     status_file: activity.and_then(|activity| activity.status_file.clone()),
-                    text: prompt_for_entries(&agent, backlog, &news),
+                    text: prompt_for_entries(&agent, backlog, &new_entries),
                 };
                 WakeMethod::Terminal {
                     link: agent.remote.as_ref().and_then(|remote| remote.link().cloned()),
                     typing,
                 }
             }
-            (None, None) => return Ok(None),
+            (None, ..) => return Ok(None),
         };
         Ok(Some(WakeUp {
             through_sequence: latest.sequence,
             agent: agent.id,
-            method: way,
+            method,
             counts_toward_loop: may_be_a_loop,
         }))
     }
 
+    /// Records that the entries up to the sequence `through` were announced, and starts the lease
+    /// if any of them is unacked.
     fn record_wake_success(
         &mut self,
         agent: &Agent,
@@ -232,33 +281,37 @@ impl Transaction<'_> {
         may_be_a_loop: bool,
     ) -> Result<()> {
         // A webhook may ack before it replies.
-        let left = self.db.backlog(&agent.id, through)?;
-        let (lease, now) =
-            ((left.unacked > left.unannounced).then(|| agent.notify_lease()), self.now);
+        let remaining = self.db.backlog(&agent.id, through)?;
+        let awaits_ack = remaining.unacked > remaining.unannounced;
+        let lease = if awaits_ack { Some(agent.notify_lease()) } else { None };
+        let now = self.now;
         self.update_wake_state(&agent.id, |state| {
             state.record_success(through, lease, may_be_a_loop, now)
         })
     }
 
-    fn record_wake_failure(&mut self, id: &AgentId, miss: WakeError) -> Result<()> {
+    fn record_wake_failure(&mut self, id: &AgentId, error: WakeError) -> Result<()> {
         let now = self.now;
-        self.update_wake_state(id, |state| state.record_failure(miss, now))
+        self.update_wake_state(id, |state| state.record_failure(error, now))
     }
 
+    /// Pauses an agent's wake-ups and warns the user, if the agent has reached the hourly limit.
+    /// Returns whether it has.
     fn pause_if_looping(&mut self, agent: &Agent, state: &WakeState) -> Result<bool> {
         if !state.is_looping(self.now) {
             return Ok(false);
         }
         self.update_wake_state(&agent.id, |state| state.paused = true)?;
         let message = format!(
-            "It was woken {MAX_WAKE_UPS_PER_HOUR} times in an hour without a word from you. Its inbox still fills. \
-             A prompt or a message from you resumes them."
+            "It was woken {MAX_WAKE_UPS_PER_HOUR} times in an hour without a word from you. \
+             Its inbox still fills. A prompt or a message from you resumes them."
         );
         let title = format!("Wake-ups are paused for {}", agent.describe());
         self.raise_wake_warning("loop", agent, NotificationType::BLOCKED, title, message)
             .map(|()| true)
     }
 
+    /// Warns the user, once, about an idle agent whose inbox fills while nothing can wake it.
     fn report_if_stuck(
         &mut self,
         agent: &Agent,
@@ -281,52 +334,61 @@ impl Transaction<'_> {
         self.raise_wake_warning("inbox", agent, NotificationType::WARNING, title, message)
     }
 
+    /// Sends the user a warning about an agent. `topic` is `loop` or `inbox`, and is part of the
+    /// key by which the warning is later withdrawn.
     fn raise_wake_warning(
         &mut self,
-        matter: &str,
+        topic: &str,
         agent: &Agent,
         kind: NotificationType,
         title: String,
         message: String,
     ) -> Result<()> {
         let title = agentnotify_model::inbox::summarize(&title);
-        let (key, name) = (Some(warning_key(matter, &agent.id)), Some("agentnotify".to_owned()));
-        let seat =
+        let draft = Draft {
+            title,
+            message,
+            kind: Some(kind),
+            agent: Some("agentnotify".to_owned()),
+            key: Some(warning_key(topic, &agent.id)),
+            ..Draft::default()
+        };
+        let location =
             agent.activity.as_ref().and_then(|activity| activity.location.clone()).map(Into::into);
-        let draft =
-            Draft { title, message, kind: Some(kind), agent: name, key, ..Draft::default() };
-        self.notify(
-            draft,
-            &Sender { namespace: WARNING_NAMESPACE, location: seat, ..Sender::default() },
-        )
-        .map(drop)
+        let sender = Sender { namespace: WARNING_NAMESPACE, location, ..Sender::default() };
+        self.notify(draft, &sender).map(drop)
     }
 
-    fn withdraw_wake_warning(&mut self, matter: &str, id: &AgentId) -> Result<()> {
-        let told = self.active_with_key(&WARNING_NAMESPACE, Some(&warning_key(matter, id)))?;
-        told.map_or(Ok(()), |notification| self.resolve_notification(notification.id))
+    fn withdraw_wake_warning(&mut self, topic: &str, id: &AgentId) -> Result<()> {
+        let key = warning_key(topic, id);
+        match self.active_with_key(&WARNING_NAMESPACE, Some(&key))? {
+            Some(warning) => self.resolve_notification(warning.id),
+            None => Ok(()),
+        }
     }
 }
 
-fn warning_key(matter: &str, id: &AgentId) -> String {
-    format!("{matter}:{}", &sha256_hex(id.as_str())[..16])
+fn warning_key(topic: &str, id: &AgentId) -> String {
+    format!("{topic}:{}", &sha256_hex(id.as_str())[..16])
 }
 
-/// `news` is newest first, and not empty.
-fn prompt_for_entries(agent: &Agent, backlog: Backlog, news: &[Entry]) -> String {
-    let from_the_person = news.iter().find(|entry| entry.is_message() && !entry.untrusted);
-    wake::prompt_text(&agent.id, backlog.unacked, &news[0], from_the_person)
+/// Returns the prompt that announces `new_entries`, which must be newest first and not empty.
+fn prompt_for_entries(agent: &Agent, backlog: Backlog, new_entries: &[Entry]) -> String {
+    let user_message = new_entries.iter().find(|entry| entry.is_message() && !entry.untrusted);
+    wake::prompt_text(&agent.id, backlog.unacked, &new_entries[0], user_message)
 }
 
+/// Returns the message for a webhook. `new_entries` must be newest first and not empty.
 fn webhook_body(
     agent: &Agent,
     target: &str,
     backlog: Backlog,
-    news: &[Entry],
+    new_entries: &[Entry],
     now: Timestamp,
 ) -> Value {
-    use std::collections::BTreeSet;
-
+    let subscription_ids: BTreeSet<_> =
+        new_entries.iter().flat_map(|entry| &entry.subscription_ids).collect();
+    let source_ids: BTreeSet<_> = new_entries.iter().flat_map(|entry| &entry.source_id).collect();
     json!({
         "kind": "agentnotify.activation",
         "activationId": random::tagged_id("act"),
@@ -334,12 +396,12 @@ fn webhook_body(
         "inboxId": agent.inbox().inbox_id,
         "targetId": target,
         "targetKind": "webhook",
-        "subscriptionIds": BTreeSet::from_iter(news.iter().flat_map(|entry| &entry.subscription_ids)),
-        "sourceIds": BTreeSet::from_iter(news.iter().flat_map(|entry| &entry.source_id)),
-        "latestEntryId": news[0].entry_id,
+        "subscriptionIds": subscription_ids,
+        "sourceIds": source_ids,
+        "latestEntryId": new_entries[0].entry_id,
         "newEntryCount": backlog.unannounced,
         "newItemCount": backlog.unannounced,
-        "summary": wake::prompt_text(&agent.id, backlog.unacked, &news[0], None),
+        "summary": wake::prompt_text(&agent.id, backlog.unacked, &new_entries[0], None),
         "createdAt": now,
     })
 }

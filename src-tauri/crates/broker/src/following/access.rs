@@ -1,7 +1,9 @@
-//! Deciding which agents may read a private stream, and holding its events until that is known.
+//! Decides which agents may read a private stream, and holds the stream's events until that is
+//! known.
 //!
-//! Every event passes [`Transaction::deliver_or_hold`] on its way to an agent, whichever command
-//! made the subscription.
+//! An agent may read a private resource if its own git checkout is a clone of it, or if the user
+//! allows it (see [`super::consent`]). Every event passes [`Transaction::deliver_or_hold`] on its
+//! way to an agent, whichever command made the subscription.
 
 use agentnotify_model::agent::{Agent, AgentId};
 use agentnotify_model::api::Change;
@@ -12,7 +14,8 @@ use agentnotify_store::{Db, StoreError};
 use crate::{Broker, BrokerError, Requester, Result, Transaction};
 
 impl Broker {
-    /// Tells whether an agent has hooks on this machine, but its checkout is not recorded yet.
+    /// Returns whether an agent has hooks on this machine, but its checkout's remotes are not
+    /// recorded yet.
     pub async fn is_checkout_unrecorded(&self, id: AgentId) -> Result<bool> {
         let agent = self.0.store.read(move |db| db.agent(&id)).await?;
         Ok(agent.is_some_and(|it| it.activity.is_some() && it.checkout_remotes().is_none()))
@@ -27,7 +30,7 @@ impl Broker {
                 activity.checkout_remotes.get_or_insert(remotes);
             }
             tx.save_agent(&mut agent)?;
-            // It may have followed its own repository before this was known.
+            // The agent may have followed its own repository before the remotes were known.
             for permission in tx.db.permissions_of(&id)? {
                 tx.refresh_resource_access(&id, &permission.audience)?;
             }
@@ -52,13 +55,15 @@ impl Transaction<'_> {
         }
     }
 
-    /// Takes in what a module says of a stream's audience, before the events that came with it.
+    /// Records who may read a stream, and updates its subscribers' access. Call this before
+    /// delivering the events of the same poll.
     pub(super) fn set_audience(&mut self, stream: &mut Stream, audience: Audience) -> Result<()> {
         if stream.audience == audience {
             return Ok(());
         }
         let earlier = std::mem::replace(&mut stream.audience, audience);
-        // Another resource has taken the name, and a right to read that one covers no other.
+        // Another resource has taken the stream's name. Permission to read the new resource must
+        // not expose the old resource's events.
         if earlier.visibility == Visibility::Private
             && earlier.resource_id != stream.audience.resource_id
         {
@@ -74,8 +79,8 @@ impl Transaction<'_> {
         self.withdraw_unused_permission_questions()
     }
 
-    /// Decides on a subscription that is being made or repeated. It asks the person if need be,
-    /// and fails if they have refused.
+    /// Decides on access for a subscription that is being made or repeated. Asks the user if
+    /// necessary, and fails if the user has refused.
     pub(super) fn authorize_subscription(
         &mut self,
         stream: &Stream,
@@ -122,7 +127,7 @@ impl Transaction<'_> {
         Ok(followed)
     }
 
-    /// Takes a permission back once the person has removed the last subscription that used it.
+    /// Revokes a permission once the user has removed the last subscription that used it.
     pub(super) fn revoke_permission_if_unused(&mut self, removed: &Subscription) -> Result<()> {
         let Some(agent) = &removed.agent_id else { return Ok(()) };
         let audience = self.known_stream(&removed.source_id)?.audience;
@@ -134,7 +139,7 @@ impl Transaction<'_> {
         Ok(())
     }
 
-    /// Stores a decision, and withdraws the question that it makes needless.
+    /// Stores a decision, and withdraws the open question about it, if there is one.
     pub(super) fn set_permission(
         &mut self,
         agent: &AgentId,
@@ -142,8 +147,12 @@ impl Transaction<'_> {
         access: Access,
     ) -> Result<()> {
         let earlier = self.db.permission(agent, &audience.resource_id)?;
-        let (agent_id, audience) = (agent.clone(), audience.clone());
-        self.db.save_permission(&Permission { agent_id, audience, access, question_id: None })?;
+        self.db.save_permission(&Permission {
+            agent_id: agent.clone(),
+            audience: audience.clone(),
+            access,
+            question_id: None,
+        })?;
         self.push_change_once(Change::Following);
         if let Some(id) = earlier.and_then(|earlier| earlier.question_id)
             && let Some(question) = self.db.question(id)?
@@ -153,39 +162,49 @@ impl Transaction<'_> {
         Ok(())
     }
 
-    /// Refuses to show private entries to anyone but the inbox's own session and the person.
+    /// Refuses to show private entries to anyone but the inbox's own session and the user.
     ///
-    /// A detached agent is known only by its name, as the person was told when they were asked.
+    /// A detached agent has no session, so anyone who names it can read its inbox. The question
+    /// that asked for the user's permission said so.
     pub(crate) fn check_private_reader(
         &self,
-        asker: &Requester,
+        requester: &Requester,
         owner: &Agent,
         reader: Option<&Agent>,
     ) -> Result<()> {
-        // With the token alone, a caller could claim to be a session that has its own way in.
-        let is_claim_credible = asker.is_on_private_socket || owner.checkout_remotes().is_none();
+        // Any holder of the token can claim to be any session. A session with a recorded checkout
+        // is local and can use the private socket, so its claim counts only there.
+        let is_claim_credible =
+            requester.is_on_private_socket || owner.checkout_remotes().is_none();
         let is_owner = is_claim_credible && reader.is_some_and(|reader| reader.id == owner.id);
         if is_owner || owner.is_detached() {
             return Ok(());
         }
-        asker.require_operator(
+        requester.require_operator(
             "this inbox has entries of a private source, which only its own session can read",
         )
     }
 
-    /// Tells whether `heir`, in taking over an agent's name, would gain what it may not read.
-    pub(crate) fn would_inherit_access(&self, named: &Agent, heir: Option<&Agent>) -> Result<bool> {
-        if named.is_detached() || heir.is_some_and(|heir| heir.id == named.id) {
+    /// Returns whether `successor`, by taking over an agent's name, would gain access to a private
+    /// resource that is not its own checkout.
+    pub(crate) fn would_inherit_access(
+        &self,
+        named: &Agent,
+        successor: Option<&Agent>,
+    ) -> Result<bool> {
+        if named.is_detached() || successor.is_some_and(|successor| successor.id == named.id) {
             return Ok(false);
         }
-        let remotes = heir.and_then(Agent::checkout_remotes).unwrap_or_default();
+        let remotes = successor.and_then(Agent::checkout_remotes).unwrap_or_default();
         let permissions = self.db.permissions_of(&named.id)?;
         Ok(permissions.iter().any(|permission| {
             permission.access != Access::Denied && !permission.audience.includes_checkout(remotes)
         }))
     }
 
-    /// Brings an agent's access to a stream up to date, and releases or drops what was held.
+    /// Brings an agent's access to a stream up to date, and returns it. Held entries are delivered
+    /// if access is allowed, and dropped if it is denied. `ask_again` repeats a question that went
+    /// unanswered.
     fn refresh_stream_access(
         &mut self,
         stream: &Stream,
@@ -195,7 +214,8 @@ impl Transaction<'_> {
         if stream.audience.visibility == Visibility::Private {
             self.grant_or_ask_permission(stream, agent, ask_again)?;
         }
-        let (access, source) = (current_access(self.db, stream, agent)?, &stream.source_id);
+        let access = current_access(self.db, stream, agent)?;
+        let source = &stream.source_id;
         if access == Access::Allowed {
             for entry in self.db.held_entries(source, agent)? {
                 self.deliver_or_hold(stream, agent, entry)?;
@@ -213,8 +233,8 @@ impl Transaction<'_> {
         Ok(access)
     }
 
-    /// Grants an agent a private stream that the person approved or that is its own checkout's,
-    /// and otherwise asks the person, unless they have been asked.
+    /// Grants access to a private stream that the user approved or that belongs to the agent's own
+    /// checkout. Otherwise asks the user, unless the user has already been asked.
     fn grant_or_ask_permission(
         &mut self,
         stream: &Stream,
@@ -231,8 +251,9 @@ impl Transaction<'_> {
         let subscriptions = self.db.subscriptions_of(Some(id))?;
         let is_approved =
             subscriptions.iter().any(|it| it.approved && it.source_id == stream.source_id);
-        let is_own = audience.includes_checkout(agent.checkout_remotes().unwrap_or_default());
-        if is_approved || (is_own && access != Some(Access::Denied)) {
+        let is_own_checkout =
+            audience.includes_checkout(agent.checkout_remotes().unwrap_or_default());
+        if is_approved || (is_own_checkout && access != Some(Access::Denied)) {
             self.set_permission(id, audience, Access::Allowed)?;
             if access == Some(Access::Waiting) {
                 self.deliver_access_notice(id, &stream.stream_key, Access::Allowed, None)?;
@@ -248,7 +269,7 @@ impl Transaction<'_> {
     }
 }
 
-/// Returns the subscription with its `access` as that is now.
+/// Returns the subscription with its `access` field brought up to date.
 pub(crate) fn with_current_access(
     db: Db<'_>,
     subscription: Subscription,

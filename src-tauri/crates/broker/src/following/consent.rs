@@ -1,4 +1,5 @@
-//! Asking the person whether an agent may follow a private stream, and telling the agent.
+//! Asks the user whether an agent may follow a private stream, applies the answer, and keeps the
+//! agent informed through its inbox.
 
 use agentnotify_model::agent::{Agent, AgentId};
 use agentnotify_model::api::{Change, Check};
@@ -14,13 +15,13 @@ use agentnotify_platform::random;
 use crate::attention::notifications::Sender;
 use crate::{Broker, Result, Transaction};
 
-/// How many of these questions can be open at once.
+/// How many questions about following can be open at once.
 const MAX_OPEN_QUESTIONS: usize = 100;
 /// How long a question stays open. No process waits for it, so it can outlast a weekend.
 const QUESTION_LIFETIME_SECS: u64 = 7 * DAY.as_secs();
 
 impl Broker {
-    /// Returns a warning for each agent that waits for the person's permission to follow.
+    /// Returns a `doctor` warning for each agent that waits for the user's permission to follow.
     pub(super) async fn permission_checks(&self) -> Vec<Check> {
         let waiting = self.0.store.read(|db| db.waiting_permissions()).await.unwrap_or_default();
         let mut checks = Vec::new();
@@ -39,7 +40,8 @@ impl Broker {
 impl Transaction<'_> {
     /// Opens the question for an agent and a private stream, and tells the agent that it waits.
     pub(super) fn ask_permission(&mut self, agent: &Agent, stream: &Stream) -> Result<()> {
-        let (id, audience) = (&agent.id, &stream.audience);
+        let id = &agent.id;
+        let audience = &stream.audience;
         if agent.offline_since.is_some()
             || self.db.waiting_permissions()?.len() >= MAX_OPEN_QUESTIONS
         {
@@ -47,9 +49,9 @@ impl Transaction<'_> {
             return self.deliver_access_notice(id, &stream.stream_key, Access::Unanswered, None);
         }
         let (draft, card) = permission_question(agent, stream);
-        // Only the person answers in this scope. Without a key, no sender can overwrite the card.
-        let realm = KeyNamespace { scope: Scope::Hook, remote: None };
-        let sender = Sender { namespace: realm, agent: Some(id.clone()), ..Sender::default() };
+        // Only the user answers in this scope. Without a key, no sender can overwrite the card.
+        let namespace = KeyNamespace { scope: Scope::Hook, remote: None };
+        let sender = Sender { namespace, agent: Some(id.clone()), ..Sender::default() };
         let (question, _) = self.ask(draft, Some(card), &sender)?;
         self.db.save_permission(&Permission {
             agent_id: id.clone(),
@@ -61,13 +63,14 @@ impl Transaction<'_> {
         self.deliver_access_notice(id, &stream.stream_key, Access::Waiting, None)
     }
 
-    /// Tells whether a permission's question is still open.
+    /// Returns whether a permission's question is still open.
     pub(super) fn has_open_question(&self, permission: &Permission) -> Result<bool> {
         let Some(id) = permission.question_id else { return Ok(false) };
         Ok(self.db.question(id)?.is_some_and(|question| question.is_pending()))
     }
 
-    /// Carries out each of these questions that this transaction has ended, in whatever way.
+    /// Applies the outcome of each question about following that ended in this transaction, whether
+    /// it was answered, withdrawn or expired.
     pub(crate) fn apply_permission_answers(&mut self) -> Result<()> {
         let mut ended = Vec::new();
         for change in &self.changes {
@@ -86,7 +89,7 @@ impl Transaction<'_> {
         Ok(())
     }
 
-    /// Withdraws each question whose agent no longer follows what it is about.
+    /// Withdraws each question whose agent no longer follows the resource that it asks about.
     pub(super) fn withdraw_unused_permission_questions(&mut self) -> Result<()> {
         for Permission { agent_id, audience, .. } in self.db.waiting_permissions()? {
             if self.followed_private_streams(&agent_id, &audience)?.is_empty() {
@@ -96,7 +99,8 @@ impl Transaction<'_> {
         Ok(())
     }
 
-    /// Puts the state of an agent's request in its inbox. `key` is the name that the agent gave.
+    /// Puts the state of an agent's request in its inbox. `key` is the stream's name as the agent
+    /// gave it, and `reason` is the user's note on the answer.
     pub(super) fn deliver_access_notice(
         &mut self,
         agent: &AgentId,
@@ -128,7 +132,7 @@ impl Transaction<'_> {
         self.deliver_entry(agent, Entry { untrusted: false, ..entry })
     }
 
-    /// Turns an ended question into a decision. Only the choice Allow allows.
+    /// Turns an ended question into a decision. Only the choice Allow grants access.
     fn apply_permission_answer(
         &mut self,
         permission: &Permission,
@@ -150,9 +154,10 @@ impl Transaction<'_> {
     }
 }
 
-/// Words the question, and the card that shows it.
+/// Returns the question for the user, and the notification that shows it.
 fn permission_question(agent: &Agent, stream: &Stream) -> (QuestionDraft, Draft) {
-    let (id, name) = (&agent.id, &stream.audience.name);
+    let id = &agent.id;
+    let name = &stream.audience.name;
     let host = agent.remote.as_ref().map(|remote| format!(" on {}", remote.host()));
     let mut prompt = format!("Let {id}{} follow {name}? It is private.", host.unwrap_or_default());
     if agent.is_detached() {

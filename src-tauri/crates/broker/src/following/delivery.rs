@@ -1,5 +1,8 @@
-//! From a stream to its subscribers. An event is delivered in the transaction that stores it, so no
-//! subscription ever lags.
+//! Delivers a stream's events to its subscribers: as inbox entries for agents, and as notifications
+//! for the user.
+//!
+//! An event is delivered in the transaction that stores it, so no subscription ever lags behind its
+//! stream.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -17,10 +20,12 @@ use super::filter::{Filter, FilterInput};
 use crate::attention::notifications::Sender;
 use crate::{Result, Transaction};
 
+/// A subscription together with its parsed filter.
 type Subscriber = (Subscription, Filter);
 
 impl Transaction<'_> {
-    /// The caller saves the stream.
+    /// Stores the events that are new, delivers them, and retires the subscriptions whose tracked
+    /// resource they end. The caller must save the stream, whose `last_offset` changes.
     pub(super) fn append_and_deliver(
         &mut self,
         stream: &mut Stream,
@@ -28,41 +33,49 @@ impl Transaction<'_> {
         recaps: &[Recap],
     ) -> Result<AppendSummary> {
         self.retire_subscriptions()?;
-        let (subscribers, mut result) =
-            (self.load_subscribers(stream, events.len())?, AppendSummary::default());
-        let mut endings = Vec::new();
+        let subscribers =
+            if events.is_empty() { Vec::new() } else { self.load_subscribers(stream)? };
+        let mut summary = AppendSummary::default();
+        let mut finished_resources = Vec::new();
         for event in events {
             let offset = stream.last_offset + 1;
             let is_new = self.db.append_event(&stream.source_id, offset, &event, self.now)?;
             if is_new {
-                (stream.last_offset, result.appended) = (offset, result.appended + 1);
+                stream.last_offset = offset;
+                summary.appended += 1;
             } else {
-                result.deduped += 1;
+                summary.deduped += 1;
             }
-            let recaps = Vec::from_iter(recaps.iter().filter(|it| it.native_id == event.native_id));
-            let recipients = subscribers.iter().filter(|(it, _)| {
-                let is_news = is_new
-                    && it.start.includes(offset, event.occurred_at)
-                    && !predates_subscription(it, stream, &event, !recaps.is_empty());
-                is_news || recaps.iter().any(|recap| needs_recap(it, recap))
+
+            let recaps =
+                Vec::from_iter(recaps.iter().filter(|recap| recap.native_id == event.native_id));
+            let recipients = subscribers.iter().filter(|(subscription, _)| {
+                let is_wanted = is_new
+                    && subscription.start.includes(offset, event.occurred_at)
+                    && !predates_subscription(subscription, stream, &event, !recaps.is_empty());
+                is_wanted || recaps.iter().any(|recap| needs_recap(subscription, recap))
             });
             self.deliver_event(stream, &event, recipients)?;
+
             let Some(resource) = event.finishes.clone() else { continue };
-            // Whoever has followed it since it ended is told too. An inbox takes an item only once.
-            let is_late = |(it, _): &&Subscriber| {
+            // A repeated ending goes to those who subscribed after the resource ended. An inbox
+            // stores each item only once, so nobody gets it twice.
+            let is_late = |(subscription, _): &&Subscriber| {
                 !is_new
-                    && it.tracked_resource_ref.as_ref() == Some(&resource)
-                    && may_have_subscribed_after(it, stream, &event)
+                    && subscription.tracked_resource_ref.as_ref() == Some(&resource)
+                    && may_have_subscribed_after(subscription, stream, &event)
             };
             self.deliver_event(stream, &event, subscribers.iter().filter(is_late))?;
-            endings.push(resource);
+            finished_resources.push(resource);
         }
-        endings
-            .iter()
-            .try_for_each(|resource| self.finish_tracked_resource(&stream.host_id, resource))?;
-        Ok(AppendSummary { last_offset: stream.last_offset, ..result })
+        for resource in &finished_resources {
+            self.finish_tracked_resource(&stream.host_id, resource)?;
+        }
+        Ok(AppendSummary { last_offset: stream.last_offset, ..summary })
     }
 
+    /// Delivers the stored events that a subscription's start position includes. Agents do not get
+    /// the events of an earlier private resource that had the stream's name.
     pub(super) fn replay_stored_events(
         &mut self,
         stream: &Stream,
@@ -81,16 +94,16 @@ impl Transaction<'_> {
             let page = self.db.events_after(&stream.source_id, after, PAGE_SIZE)?;
             let Some((last, _)) = page.last() else { return Ok(()) };
             after = *last;
-            for (_, event) in page
-                .iter()
-                .filter(|(offset, event)| subscription.start.includes(*offset, event.occurred_at))
-            {
-                self.deliver_event(stream, event, [&subscriber].into_iter())?;
+            for (offset, event) in &page {
+                if subscription.start.includes(*offset, event.occurred_at) {
+                    self.deliver_event(stream, event, [&subscriber].into_iter())?;
+                }
             }
         }
     }
 
-    /// Each hears of one problem once, for as long as its inbox holds that entry.
+    /// Notifies a stream's subscribers of a permanent error. The entry's id is a hash of its text,
+    /// so an agent gets each problem once for as long as its inbox keeps that entry.
     pub(super) fn notify_subscribers_of_error(
         &mut self,
         stream: &Stream,
@@ -113,7 +126,7 @@ impl Transaction<'_> {
             self.deliver_entry(agent, entry.clone())?;
         }
         if stream.problem.as_deref() != Some(problem)
-            && subscriptions.iter().any(|it| it.agent_id.is_none())
+            && subscriptions.iter().any(|subscription| subscription.agent_id.is_none())
         {
             let title = inbox::summarize(&format!("Cannot follow {stream_key}"));
             self.notify_user_about_stream(
@@ -129,31 +142,34 @@ impl Transaction<'_> {
         Ok(())
     }
 
-    fn load_subscribers(&self, stream: &Stream, events: usize) -> Result<Vec<Subscriber>> {
-        let subscriptions =
-            if events == 0 { Vec::new() } else { self.db.subscriptions_to(&stream.source_id)? };
-        let with_filter = |subscription: Subscription| {
+    fn load_subscribers(&self, stream: &Stream) -> Result<Vec<Subscriber>> {
+        let mut subscribers = Vec::new();
+        for subscription in self.db.subscriptions_to(&stream.source_id)? {
             let filter = Filter::parse(&subscription.filter)?;
-            Ok((subscription, filter))
-        };
-        subscriptions.into_iter().map(with_filter).collect()
+            subscribers.push((subscription, filter));
+        }
+        Ok(subscribers)
     }
 
+    /// Delivers an event to the subscribers whose filters match, once for each agent and once for
+    /// the user.
     fn deliver_event<'a>(
         &mut self,
         stream: &Stream,
         event: &StreamEvent,
         subscribers: impl Iterator<Item = &'a Subscriber>,
     ) -> Result<()> {
-        let subject = FilterInput {
+        let input = FilterInput {
             metadata: &event.metadata,
             payload: &event.payload,
             event_variant: &event.variant,
             source_type: &stream.source_type,
             source_key: &stream.stream_key,
         };
+
+        // The ids of the matching subscriptions, by recipient. `None` is the user.
         let mut inboxes = BTreeMap::<Option<&AgentId>, Vec<String>>::new();
-        for (subscription, _) in subscribers.filter(|(_, filter)| filter.matches(&subject)) {
+        for (subscription, _) in subscribers.filter(|(_, filter)| filter.matches(&input)) {
             inboxes
                 .entry(subscription.agent_id.as_ref())
                 .or_default()
@@ -183,7 +199,8 @@ impl Transaction<'_> {
         self.notify(Draft { project, agent, ..draft }, &Sender::default()).map(drop)
     }
 
-    /// Retires what was waiting for this, on all of the host's streams.
+    /// Retires the subscriptions that end with this resource, on all of the host's streams. Those
+    /// with a grace period are scheduled to retire later.
     fn finish_tracked_resource(&mut self, host: &str, resource: &str) -> Result<()> {
         for stream in self.db.streams(Some(host))? {
             for mut subscription in self.db.subscriptions_to(&stream.source_id)? {
@@ -192,8 +209,7 @@ impl Transaction<'_> {
                     && subscription.tracked_resource_ref.as_deref() == Some(resource)
                 {
                     let end = self.now + Duration::from_secs(policy.grace_period_secs.unwrap_or(0));
-                    subscription.retires_at =
-                        subscription.retires_at.into_iter().chain([end]).min();
+                    subscription.retires_at = Some(subscription.retires_at.unwrap_or(end).min(end));
                     self.db.save_subscription(&subscription)?;
                     self.push_change_once(Change::Following);
                 }
@@ -203,7 +219,8 @@ impl Transaction<'_> {
     }
 }
 
-/// Tells whether a recap is for this subscription. The other start policies replay by themselves.
+/// Returns whether a recap is meant for this subscription. Start policies other than `latest` need
+/// none, since they replay stored events.
 fn needs_recap(subscription: &Subscription, recap: &Recap) -> bool {
     subscription.start.start_policy == StartPolicy::Latest
         && subscription.tracked_resource_ref.as_ref() == Some(&recap.resource)
@@ -211,22 +228,24 @@ fn needs_recap(subscription: &Subscription, recap: &Recap) -> bool {
         && subscription.created_at <= recap.subscribed_through
 }
 
-/// A provider's feed can be hours late, and its times are in whole seconds.
+/// Returns whether an event that has just arrived happened before the subscription was made, and so
+/// should be skipped. A provider's feed can be hours late, and its times are in whole seconds.
 fn predates_subscription(
     subscription: &Subscription,
     stream: &Stream,
     event: &StreamEvent,
     is_recap: bool,
 ) -> bool {
-    let wants_only_news = subscription.start.start_policy == StartPolicy::Latest
+    let wants_only_new_events = subscription.start.start_policy == StartPolicy::Latest
         && (subscription.tracked_resource_ref.is_some() || is_recap);
-    wants_only_news
+    wants_only_new_events
         && !stream.is_local
         && event.finishes.is_none()
         && event.occurred_at + Duration::from_secs(1) <= subscription.created_at
 }
 
-/// A provider's clock may be ahead of ours, and a producer's repeat need not bear the first time.
+/// Returns whether the subscription could have been made after the event. This errs towards true: a
+/// provider's clock may be ahead of ours, and a local program may repeat an event with a new time.
 fn may_have_subscribed_after(
     subscription: &Subscription,
     stream: &Stream,
@@ -235,6 +254,8 @@ fn may_have_subscribed_after(
     stream.is_local || event.occurred_at < subscription.created_at + MINUTE
 }
 
+/// Returns the notification that shows an event to the user: its summary as the title, and its text
+/// and link as the message.
 fn notification_for_event(event: &StreamEvent) -> Draft {
     let field = |names: &[&str]| {
         names
@@ -242,7 +263,8 @@ fn notification_for_event(event: &StreamEvent) -> Draft {
             .find_map(|name| event.metadata.get(*name)?.as_str().filter(|text| !text.is_empty()))
     };
     let text = field(&["body", "text"]).map(|text| shorten(text, limits::MESSAGE / 2));
-    let parts = Vec::from_iter(text.as_deref().into_iter().chain(field(&["url", "htmlUrl"])));
+    let url = field(&["url", "htmlUrl"]);
+    let parts: Vec<_> = [text.as_deref(), url].into_iter().flatten().collect();
     let message = if parts.is_empty() { event.summary.clone() } else { parts.join("\n") };
     Draft {
         title: event.summary.clone(),

@@ -1,4 +1,9 @@
-//! Which of a stream's events a subscription wants.
+//! Parses and evaluates the filters that select which of a stream's events a subscription receives.
+//!
+//! A filter is a JSON object with up to three parts. `metadata` and `payload` list members that the
+//! event must have (see [`subset`]). `expr` is an expression in a small language that resembles
+//! JavaScript, such as `metadata.number == 167 && !metadata.draft`. The expression goes through
+//! [`lexer`] and [`parser`] once, and [`expr`] evaluates it for each event.
 
 mod expr;
 mod function;
@@ -18,7 +23,8 @@ use agentnotify_model::ValidationError;
 use agentnotify_model::follow::Object;
 use agentnotify_model::text::shorten;
 
-/// Every part must hold. The default has none, and matches everything.
+/// A parsed filter, which matches an event when all its parts do. The default has no parts, and
+/// matches everything.
 #[derive(Debug, Clone, Default)]
 pub struct Filter {
     metadata: Option<Subset>,
@@ -26,24 +32,31 @@ pub struct Filter {
     expr: Option<Expr>,
 }
 
-/// What a filter sees of an event.
+/// The parts of an event, and of its stream, that a filter can read.
 #[derive(Debug, Clone, Copy)]
 pub struct FilterInput<'a> {
+    /// The event's short fields, such as its author.
     pub metadata: &'a Object,
+    /// The event's full content.
     pub payload: &'a Value,
+    /// The kind of event, which expressions call `eventVariant`.
     pub event_variant: &'a str,
+    /// The kind of stream, such as `github_repo`, which expressions call `sourceType`.
     pub source_type: &'a str,
+    /// What the stream is about, such as `acme/shop`, which expressions call `sourceKey`.
     pub source_key: &'a str,
 }
 
 impl Filter {
-    /// Of the whole filter, as JSON.
+    /// The largest filter that is accepted, measured as JSON.
     pub const MAX_BYTES: usize = 16 << 10;
+    /// The longest expression that is accepted.
     pub const MAX_EXPR_CHARS: usize = 4096;
-    /// Of objects and lists in a subset, and of brackets, calls and `!` in an expression.
+    /// The deepest nesting of objects and lists in a subset, and of brackets, calls and `!` in an
+    /// expression.
     pub const MAX_DEPTH: usize = 16;
 
-    /// Null matches everything.
+    /// Validates and parses a filter. Null gives the filter that matches everything.
     pub fn parse(json: &Value) -> Result<Self, ValidationError> {
         let parts = match json {
             Value::Null => return Ok(Self::default()),
@@ -77,16 +90,18 @@ impl Filter {
         Ok(filter)
     }
 
-    pub fn matches(&self, subject: &FilterInput<'_>) -> bool {
-        self.metadata.as_ref().is_none_or(|subset| subset.matches(subject.metadata))
+    /// Returns whether an event passes the filter. An expression that fails to evaluate does not
+    /// match.
+    pub fn matches(&self, input: &FilterInput<'_>) -> bool {
+        self.metadata.as_ref().is_none_or(|subset| subset.matches(input.metadata))
             && self.payload.as_ref().is_none_or(|subset| {
-                subject.payload.as_object().is_some_and(|payload| subset.matches(payload))
+                input.payload.as_object().is_some_and(|payload| subset.matches(payload))
             })
-            && self.expr.as_ref().is_none_or(|expr| expr.matches(subject))
+            && self.expr.as_ref().is_none_or(|expr| expr.matches(input))
     }
 }
 
-/// As `==`, except that 5 is 5.0.
+/// Compares two values as `==` does, except that 5 equals 5.0.
 fn values_equal(left: &Value, right: &Value) -> bool {
     match (left, right) {
         (Value::Number(left), Value::Number(right)) => {
@@ -99,15 +114,15 @@ fn values_equal(left: &Value, right: &Value) -> bool {
     }
 }
 
-/// Whole numbers are compared exactly, since ids outgrow a float.
+/// Orders two numbers. Whole numbers are compared exactly, since ids can be too large for a float.
 fn compare_numbers(left: &Number, right: &Number) -> Option<Ordering> {
-    match left.as_i128().zip(right.as_i128()) {
-        Some((left, right)) => Some(left.cmp(&right)),
-        None => left.as_f64()?.partial_cmp(&right.as_f64()?),
+    match (left.as_i128(), right.as_i128()) {
+        (Some(left), Some(right)) => Some(left.cmp(&right)),
+        _ => left.as_f64()?.partial_cmp(&right.as_f64()?),
     }
 }
 
-/// An object's member, or a list's item by its position.
+/// Returns an object's member by its name, or a list's item by its position.
 fn child<'a>(parent: &'a Value, name: &str) -> Option<&'a Value> {
     match parent {
         Value::Array(items) => items.get(name.parse::<usize>().ok()?),

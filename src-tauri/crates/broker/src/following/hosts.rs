@@ -1,4 +1,5 @@
-//! Hosts: a provider, and a credential for it.
+//! Stores hosts. A host is a provider, such as GitHub, together with an address and a credential
+//! for it.
 
 use agentnotify_model::api::Change;
 use agentnotify_model::follow::Host;
@@ -13,12 +14,12 @@ const OPERATOR_ONLY_MESSAGE: &str =
     "a host's address and secrets need the operator, not the agents' token";
 
 impl Broker {
-    /// Finds or makes it, and applies its settings.
-    pub async fn add_host(&self, asker: Requester, spec: HostSpec) -> Result<Host> {
-        self.transact(move |tx| tx.ensure_host(&asker, &spec)).await
+    /// Finds or creates a host, and applies the changes to its settings.
+    pub async fn add_host(&self, requester: Requester, spec: HostSpec) -> Result<Host> {
+        self.transact(move |tx| tx.ensure_host(&requester, &spec)).await
     }
 
-    /// These take the place of all that it had.
+    /// Replaces all of a host's secrets. `names` lists the secrets in `sealed`.
     pub async fn set_host_secrets(
         &self,
         id: String,
@@ -33,22 +34,24 @@ impl Broker {
         .await
     }
 
+    /// Returns every host, without the values of its secrets.
     pub async fn hosts(&self) -> Result<Vec<Host>> {
         Ok(self.0.store.read(|db| db.hosts()).await?)
     }
 
-    /// By its id, or by a key that only one has.
+    /// Returns the host that has this id or key. Fails if several hosts have the key.
     pub async fn host(&self, name: String) -> Result<Host> {
         self.transact(move |tx| tx.known_host(&name)).await
     }
 
-    pub async fn remove_host(&self, asker: Requester, name: String) -> Result<()> {
-        asker.require_operator(OPERATOR_ONLY_MESSAGE)?;
+    /// Removes a host and its secrets. Needs the operator, and fails while the host has streams.
+    pub async fn remove_host(&self, requester: Requester, name: String) -> Result<()> {
+        requester.require_operator(OPERATOR_ONLY_MESSAGE)?;
         self.transact(move |tx| {
             let Host { host_id, .. } = tx.known_host(&name)?;
             if !tx.db.streams(Some(&host_id))?.is_empty() {
                 return Err(BrokerError::Conflict(
-                    "it still has sources; remove those first".to_owned(),
+                    "this host still has sources; remove those first".to_owned(),
                 ));
             }
             tx.store_secrets(&SealedSecrets::empty(host_id.clone()))?;
@@ -61,28 +64,33 @@ impl Broker {
 }
 
 impl Transaction<'_> {
+    /// Returns the host that has this id or key, or an error if there is not exactly one.
     pub(super) fn known_host(&self, name: &str) -> Result<Host> {
         let mut hosts = self.db.hosts()?;
         hosts.retain(|host| host.host_id == name || host.host_key == name);
-        match (hosts.pop(), hosts.is_empty()) {
-            (Some(_), false) => {
-                Err(BrokerError::Conflict("several hosts have that key; give the id".to_owned()))
-            }
-            (host, _) => host.ok_or(NOT_FOUND),
+        if hosts.len() > 1 {
+            return Err(BrokerError::Conflict(
+                "several hosts have that key; give the id".to_owned(),
+            ));
         }
+        hosts.pop().ok_or(NOT_FOUND)
     }
 
+    /// Returns the host that has the spec's type and key, if there is one.
     pub(super) fn find_host(&self, spec: &HostSpec) -> Result<Option<Host>> {
-        let is_it =
+        let is_match =
             |host: &Host| host.host_type == spec.host_type && host.host_key == spec.host_key;
-        Ok(self.db.hosts()?.into_iter().find(is_it))
+        Ok(self.db.hosts()?.into_iter().find(is_match))
     }
 
-    pub(super) fn ensure_host(&mut self, asker: &Requester, spec: &HostSpec) -> Result<Host> {
+    /// Finds or creates a host, and applies the spec's changes. An agent may create a host with
+    /// default settings, but any change needs the operator.
+    pub(super) fn ensure_host(&mut self, requester: &Requester, spec: &HostSpec) -> Result<Host> {
         let existing = self.find_host(spec)?;
         if existing.is_none() && self.db.hosts()?.len() >= MAX_HOSTS {
             return Err(BrokerError::Conflict(format!("there can be at most {MAX_HOSTS} hosts")));
         }
+
         let before = existing.clone().unwrap_or_else(|| Host {
             host_id: random::tagged_id("hst"),
             host_type: spec.host_type.clone(),
@@ -97,8 +105,9 @@ impl Transaction<'_> {
             ..before.clone()
         };
         merge_config(&mut host.config, &spec.config);
+
         if host != before {
-            asker.require_operator(OPERATOR_ONLY_MESSAGE)?;
+            requester.require_operator(OPERATOR_ONLY_MESSAGE)?;
         }
         if existing.as_ref() != Some(&host) {
             self.save_host(&host)?;

@@ -1,4 +1,4 @@
-//! Streams: making them, resting them, and taking in what their modules find.
+//! Creates, pauses and removes streams, and stores the results of polling them.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -18,51 +18,62 @@ use crate::{Broker, BrokerError, Requester, Result, Transaction};
 
 const NOT_FOUND: BrokerError = BrokerError::NotFound("source");
 const MAX_STREAMS: usize = 1000;
-/// A provider's stream is polled for this long after its last subscriber has gone.
+/// How long a provider's stream is still polled after its last subscriber has gone.
 const IDLE_TIMEOUT: Duration = Duration::from_secs(30 * 60);
 const BILLED_PROVIDER_MESSAGE: &str =
     "this provider charges for use, so that needs the operator, not the agents' token";
 
 impl Broker {
+    /// Creates a stream on a host, or returns the existing stream of that kind and key.
     pub async fn add_stream(
         &self,
-        asker: Requester,
+        requester: Requester,
         host: Host,
         spec: StreamSpec,
     ) -> Result<Stream> {
         self.transact(move |tx| {
             let host = tx.known_host(&host.host_id)?;
-            tx.ensure_stream(&asker, &host, &spec)
+            tx.ensure_stream(&requester, &host, &spec)
         })
         .await
     }
 
+    /// Returns the streams of all hosts, including what agents may not see of private ones.
     pub async fn streams(&self) -> Result<Vec<Stream>> {
         Ok(self.0.store.read(|db| db.streams(None)).await?)
     }
 
+    /// Returns the stream with this source id, or a not-found error.
     pub async fn stream(&self, id: String) -> Result<Stream> {
         self.0.store.read(move |db| db.stream(&id)).await?.ok_or(NOT_FOUND)
     }
 
+    /// Applies changes to a stream's settings, where null removes a setting.
     pub async fn configure_stream(&self, id: String, changes: Object) -> Result<Stream> {
         self.update_stream(id, move |stream, _| merge_config(&mut stream.config, &changes)).await
     }
 
+    /// Pauses or resumes a stream, which also clears its error and restarts its idle timeout.
+    /// Resuming a stream that is not paused changes nothing.
     pub async fn set_stream_paused(&self, id: String, paused: bool) -> Result<Stream> {
         self.update_stream(id, move |stream, now| {
             if paused || stream.status == SourceStatus::Paused {
                 stream.status = if paused { SourceStatus::Paused } else { SourceStatus::Active };
-                (stream.is_dormant, stream.problem) = (false, None);
-                stream.idle_since = stream.idle_since.map(|_| now);
+                stream.is_dormant = false;
+                stream.problem = None;
+                if stream.idle_since.is_some() {
+                    stream.idle_since = Some(now);
+                }
             }
         })
         .await
     }
 
+    /// Removes a stream and its events. A stream with subscriptions needs `with_subscriptions`, and
+    /// a stream that the user follows also needs the operator.
     pub async fn remove_stream(
         &self,
-        asker: Requester,
+        requester: Requester,
         id: String,
         with_subscriptions: bool,
     ) -> Result<()> {
@@ -77,7 +88,7 @@ impl Broker {
                 )));
             }
             if subscriptions.iter().any(|subscription| subscription.agent_id.is_none()) {
-                asker.require_operator("the person follows this source too")?;
+                requester.require_operator("the person follows this source too")?;
             }
             tx.push_change_once(Change::Following);
             tx.db.delete_stream(&id)?;
@@ -86,7 +97,7 @@ impl Broker {
         .await
     }
 
-    /// A producer's event, for a local stream.
+    /// Appends a program's event to a local stream, and delivers it.
     pub async fn append_event(&self, id: String, event: StreamEvent) -> Result<AppendSummary> {
         self.transact(move |tx| {
             let mut stream = tx.known_stream(&id)?;
@@ -105,7 +116,8 @@ impl Broker {
         .await
     }
 
-    /// The events, their entries and the checkpoint are stored together.
+    /// Stores the result of a successful poll and clears the stream's error. The events, their
+    /// inbox entries and the checkpoint are committed together.
     pub async fn commit_batch(
         &self,
         id: String,
@@ -123,17 +135,19 @@ impl Broker {
         .await
     }
 
-    pub async fn record_poll_error(&self, id: String, trouble: PollError) -> Result<()> {
+    /// Marks a stream as failing, and notifies its subscribers if the error is permanent.
+    pub async fn record_poll_error(&self, id: String, error: PollError) -> Result<()> {
         self.transact(move |tx| {
             let stream = tx.known_stream(&id)?;
-            if trouble.is_permanent {
-                tx.notify_subscribers_of_error(&stream, &trouble.problem)?;
+            if error.is_permanent {
+                tx.notify_subscribers_of_error(&stream, &error.problem)?;
             }
-            tx.set_stream_health(stream, Some(trouble.problem))
+            tx.set_stream_health(stream, Some(error.problem))
         })
         .await
     }
 
+    /// Returns a job for each of a host's streams that is neither local nor paused.
     pub async fn poll_jobs(&self, host: String) -> Result<Vec<PollJob>> {
         let read = self.0.store.read(move |db| {
             let streams = db.streams(Some(&host))?.into_iter();
@@ -144,36 +158,27 @@ impl Broker {
         Ok(read.await?)
     }
 
-    /// None while nothing is followed.
+    /// Returns the checks that `doctor` shows: a warning for each failing stream and each open
+    /// permission, or else one passing check. Returns none while nothing is followed.
     pub async fn stream_checks(&self) -> Vec<Check> {
         const CHECK_NAME: &str = "follow";
         let streams = self.streams().await.unwrap_or_default();
         let waiting = self.permission_checks().await;
-        let failing = streams.iter().filter_map(|stream| {
-            let detail = format!(
-                "{} of {}: {}",
-                stream.stream_kind,
-                stream.stream_key,
-                stream.problem.as_ref()?
-            );
-            Some(Check::warning(
-                CHECK_NAME,
-                detail,
-                format!(
-                    "It keeps trying. To try now: agentnotify source poll {}",
-                    stream.source_id
-                ),
-            ))
-        });
-        match Vec::from_iter(failing.chain(waiting)) {
-            none if none.is_empty() && !streams.is_empty() => {
-                vec![Check::ok(
-                    CHECK_NAME,
-                    format!("{}, none in error", pluralize(streams.len() as u64, "source")),
-                )]
-            }
-            failing => failing,
+
+        let mut checks = Vec::new();
+        for Stream { source_id, stream_kind, stream_key, problem, .. } in &streams {
+            let Some(problem) = problem else { continue };
+            let detail = format!("{stream_kind} of {stream_key}: {problem}");
+            let remedy =
+                format!("It keeps trying. To try now: agentnotify source poll {source_id}");
+            checks.push(Check::warning(CHECK_NAME, detail, remedy));
         }
+        checks.extend(waiting);
+        if checks.is_empty() && !streams.is_empty() {
+            let count = pluralize(streams.len() as u64, "source");
+            checks.push(Check::ok(CHECK_NAME, format!("{count}, none in error")));
+        }
+        checks
     }
 
     async fn update_stream(
@@ -191,13 +196,15 @@ impl Broker {
 }
 
 impl Transaction<'_> {
+    /// Returns the stream with this source id, or a not-found error.
     pub(super) fn known_stream(&self, id: &str) -> Result<Stream> {
         self.db.stream(id)?.ok_or(NOT_FOUND)
     }
 
+    /// Finds or creates a stream. Creating a stream that its provider bills for needs the operator.
     pub(super) fn ensure_stream(
         &mut self,
-        asker: &Requester,
+        requester: &Requester,
         host: &Host,
         spec: &StreamSpec,
     ) -> Result<Stream> {
@@ -205,7 +212,7 @@ impl Transaction<'_> {
             return Ok(stream);
         }
         if spec.is_billed {
-            asker.require_operator(BILLED_PROVIDER_MESSAGE)?;
+            requester.require_operator(BILLED_PROVIDER_MESSAGE)?;
         }
         if self.db.streams(None)?.len() >= MAX_STREAMS {
             return Err(BrokerError::Conflict(format!(
@@ -234,7 +241,8 @@ impl Transaction<'_> {
         self.save_stream(&stream).map(|()| stream)
     }
 
-    /// Tells when the next one will have been idle for long enough.
+    /// Pauses the streams that have had no subscribers for [`IDLE_TIMEOUT`]. Returns when the next
+    /// idle stream reaches that timeout, if there is one.
     pub(super) fn pause_idle_streams(&mut self) -> Result<Option<Timestamp>> {
         let mut deadlines = Vec::new();
         for mut stream in self.db.streams(None)? {
@@ -245,12 +253,13 @@ impl Transaction<'_> {
                 continue;
             }
             let before = stream.clone();
-            match *stream.idle_since.get_or_insert(self.now) + IDLE_TIMEOUT {
-                later if later > self.now => deadlines.push(later),
-                _ => {
-                    (stream.status, stream.is_dormant, stream.problem) =
-                        (SourceStatus::Paused, true, None)
-                }
+            let deadline = *stream.idle_since.get_or_insert(self.now) + IDLE_TIMEOUT;
+            if deadline > self.now {
+                deadlines.push(deadline);
+            } else {
+                stream.status = SourceStatus::Paused;
+                stream.is_dormant = true;
+                stream.problem = None;
             }
             if stream != before {
                 self.save_stream(&stream)?;
@@ -259,12 +268,14 @@ impl Transaction<'_> {
         Ok(deadlines.into_iter().min())
     }
 
+    /// Stores a stream and announces the change on the feed.
     pub(super) fn save_stream(&mut self, stream: &Stream) -> Result<()> {
         self.push_change_once(Change::Following);
         Ok(self.db.save_stream(stream)?)
     }
 
-    /// It may have been paused while its poll was under way.
+    /// Stores a stream with the outcome of its poll, and announces it only if the outcome changed.
+    /// A stream that was paused during the poll stays paused.
     fn set_stream_health(&mut self, mut stream: Stream, problem: Option<String>) -> Result<()> {
         if stream.status == SourceStatus::Paused || stream.problem == problem {
             return Ok(self.db.save_stream(&stream)?);
@@ -275,8 +286,11 @@ impl Transaction<'_> {
     }
 }
 
+/// Reads a stream's checkpoint and the resources that its subscriptions track.
 fn load_poll_job(db: Db<'_>, stream: Stream) -> std::result::Result<PollJob, StoreError> {
-    let (subscriptions, mut tracked) = (db.subscriptions_to(&stream.source_id)?, BTreeMap::new());
+    // These are ordered oldest first.
+    let subscriptions = db.subscriptions_to(&stream.source_id)?;
+    let mut tracked = BTreeMap::new();
     for subscription in &subscriptions {
         if let Some(resource) = subscription.tracked_resource_ref.clone() {
             let at = subscription.created_at;

@@ -1,4 +1,4 @@
-//! Making, finding and ending subscriptions.
+//! Creates, lists, restarts and removes subscriptions.
 
 use agentnotify_model::agent::AgentId;
 use agentnotify_model::api::Change;
@@ -16,21 +16,22 @@ const NOT_FOUND: BrokerError = BrokerError::NotFound("subscription");
 const MAX_PER_AGENT: usize = 1000;
 
 impl Broker {
-    /// `wanted` has the id of each one's stream as its `stream_ref`.
+    /// Subscribes an agent to existing streams, and returns the subscriptions and the agent. Unlike
+    /// in a plan, each `stream_ref` in `wanted` is a source id.
     pub async fn add_subscriptions(
         &self,
-        asker: Requester,
+        requester: Requester,
         addressee: Addressee,
         wanted: Vec<PlannedSubscription>,
         start: StartPosition,
     ) -> Result<(Vec<Subscription>, ResolvedAddressee)> {
         self.transact(move |tx| {
-            if addressee.interactive && tx.is_plain_shell(&asker, &addressee)? {
+            if addressee.interactive && tx.is_plain_shell(&requester, &addressee)? {
                 let problem = "no coding agent runs here, so nobody would read its events; \
                                name an agent with --agent ID, or follow it yourself with follow";
                 return Err(agentnotify_model::ValidationError::new(problem).into());
             }
-            let (agent, chosen) = tx.addressee_to_wake(&asker, addressee)?;
+            let (agent, chosen) = tx.addressee_to_wake(&requester, addressee)?;
             let subscribe = |planned: PlannedSubscription| {
                 let source = planned.stream_ref.clone();
                 tx.ensure_subscription(super::new_subscription(
@@ -46,53 +47,69 @@ impl Broker {
         .await
     }
 
+    /// Returns the subscriptions that the requester may see, optionally only those of one agent or
+    /// one source.
     pub async fn subscriptions(
         &self,
-        asker: Requester,
+        requester: Requester,
         agent: Option<AgentId>,
         source: Option<String>,
     ) -> Result<Vec<Subscription>> {
         self.transact(move |tx| {
-            agent.as_ref().map(|id| tx.visible_agent(&asker, id)).transpose()?;
-            source.as_ref().map(|id| tx.known_stream(id)).transpose()?;
+            // An unknown agent or source is an error, not an empty list.
+            if let Some(id) = &agent {
+                tx.visible_agent(&requester, id)?;
+            }
+            if let Some(id) = &source {
+                tx.known_stream(id)?;
+            }
             let mut all = tx.db.subscriptions()?;
-            all.retain(|it| {
-                (agent.is_none() || it.agent_id == agent)
-                    && source.as_ref().is_none_or(|id| it.source_id == *id)
-                    && tx.can_see_subscription(&asker, it)
+            all.retain(|subscription| {
+                (agent.is_none() || subscription.agent_id == agent)
+                    && source.as_ref().is_none_or(|id| subscription.source_id == *id)
+                    && tx.can_see_subscription(&requester, subscription)
             });
-            all.into_iter().map(|it| Ok(with_current_access(tx.db, it)?)).collect()
+            all.into_iter()
+                .map(|subscription| Ok(with_current_access(tx.db, subscription)?))
+                .collect()
         })
         .await
     }
 
-    pub async fn subscription(&self, asker: Requester, id: String) -> Result<Subscription> {
+    /// Returns a subscription, or a not-found error if the requester may not see it.
+    pub async fn subscription(&self, requester: Requester, id: String) -> Result<Subscription> {
         self.transact(move |tx| {
-            Ok(with_current_access(tx.db, tx.known_subscription(&asker, &id)?)?)
+            Ok(with_current_access(tx.db, tx.known_subscription(&requester, &id)?)?)
         })
         .await
     }
 
-    /// What it has delivered stays.
-    pub async fn remove_subscription(&self, asker: Requester, id: String) -> Result<()> {
+    /// Removes a subscription, but not the entries that it has delivered. When the operator removes
+    /// an agent's last subscription to a private resource, the agent's permission is revoked too.
+    pub async fn remove_subscription(&self, requester: Requester, id: String) -> Result<()> {
         self.transact(move |tx| {
-            let subscription = tx.editable_subscription(&asker, &id)?;
+            let subscription = tx.editable_subscription(&requester, &id)?;
             tx.delete_subscriptions(std::slice::from_ref(&subscription.subscription_id))?;
-            if asker.is_operator() { tx.revoke_permission_if_unused(&subscription) } else { Ok(()) }
+            if requester.is_operator() {
+                tx.revoke_permission_if_unused(&subscription)
+            } else {
+                Ok(())
+            }
         })
         .await
     }
 
-    /// Delivers again from that start, but for what the inbox still holds.
+    /// Delivers a subscription's events again from `start`, except those that the inbox still
+    /// holds.
     pub async fn reset_subscription(
         &self,
-        asker: Requester,
+        requester: Requester,
         id: String,
         start: StartPosition,
     ) -> Result<Subscription> {
         start.check()?;
         self.transact(move |tx| {
-            let subscription = Subscription { start, ..tx.editable_subscription(&asker, &id)? };
+            let subscription = Subscription { start, ..tx.editable_subscription(&requester, &id)? };
             tx.start_subscription(subscription)
         })
         .await
@@ -100,36 +117,38 @@ impl Broker {
 }
 
 impl Transaction<'_> {
-    /// The same one, if there is one.
+    /// Validates and starts a subscription, or returns the existing one that has the same
+    /// fingerprint.
     pub(super) fn ensure_subscription(&mut self, wanted: Subscription) -> Result<Subscription> {
         Filter::parse(&wanted.filter)?;
         wanted.start.check()?;
-        let tracked = wanted
-            .tracked_resource_ref
-            .as_deref()
-            .map(|resource| check_key("trackedResourceRef", resource));
-        let (tracked_resource_ref, cleanup_policy) =
-            (tracked.transpose()?, wanted.cleanup_policy.normalize()?);
+        let tracked_resource_ref = match &wanted.tracked_resource_ref {
+            Some(resource) => Some(check_key("trackedResourceRef", resource)?),
+            None => None,
+        };
+        let cleanup_policy = wanted.cleanup_policy.normalize()?;
         if cleanup_policy.ends_with_resource() && tracked_resource_ref.is_none() {
             return Err(agentnotify_model::ValidationError::new(
                 "an on_terminal cleanup needs a tracked resource ref",
             )
             .into());
         }
+
         let new = Subscription {
             subscription_id: random::tagged_id("sub"),
             tracked_resource_ref,
             cleanup_policy,
             ..wanted
         };
-        if let Some(mut same) = self.db.subscription(&new.fingerprint())? {
+        if let Some(mut existing) = self.db.subscription(&new.fingerprint())? {
             if new.approved {
-                same.approved = true;
-                self.db.save_subscription(&same)?;
+                existing.approved = true;
+                self.db.save_subscription(&existing)?;
             }
-            self.authorize_subscription(&self.known_stream(&same.source_id)?, &same)?;
-            return Ok(with_current_access(self.db, same)?);
+            self.authorize_subscription(&self.known_stream(&existing.source_id)?, &existing)?;
+            return Ok(with_current_access(self.db, existing)?);
         }
+
         if self.db.subscriptions_of(new.agent_id.as_ref())?.len() >= MAX_PER_AGENT {
             return Err(BrokerError::Conflict(format!(
                 "an agent can have at most {MAX_PER_AGENT} subscriptions"
@@ -138,6 +157,8 @@ impl Transaction<'_> {
         self.start_subscription(new)
     }
 
+    /// Deletes subscriptions, with any held entries and open questions that only they needed.
+    /// Returns how many existed.
     pub(super) fn delete_subscriptions(&mut self, ids: &[String]) -> Result<u64> {
         let mut removed = 0;
         for id in ids {
@@ -146,8 +167,8 @@ impl Transaction<'_> {
             };
             removed += self.db.delete_subscription(id)?;
             let Some(agent) = agent_id else { continue };
-            let left = self.db.subscriptions_of(Some(&agent))?;
-            if left.iter().all(|other| other.source_id != source_id) {
+            let remaining = self.db.subscriptions_of(Some(&agent))?;
+            if remaining.iter().all(|other| other.source_id != source_id) {
                 self.db.delete_held_entries(&source_id, Some(&agent))?;
             }
         }
@@ -158,6 +179,7 @@ impl Transaction<'_> {
         Ok(removed as u64)
     }
 
+    /// Deletes the subscriptions whose `retires_at` has passed, and returns how many there were.
     pub(crate) fn retire_subscriptions(&mut self) -> Result<usize> {
         let retired = self.db.retire_subscriptions(self.now)?;
         if retired > 0 {
@@ -166,6 +188,8 @@ impl Transaction<'_> {
         Ok(retired)
     }
 
+    /// Stores a subscription, resumes its stream if that was paused for lack of subscribers, and
+    /// delivers the stored events from its start position.
     fn start_subscription(&mut self, subscription: Subscription) -> Result<Subscription> {
         let mut stream = self.known_stream(&subscription.source_id)?;
         stream.idle_since = None;
@@ -179,26 +203,30 @@ impl Transaction<'_> {
         Ok(with_current_access(self.db, subscription)?)
     }
 
-    fn known_subscription(&self, asker: &Requester, id: &str) -> Result<Subscription> {
+    fn known_subscription(&self, requester: &Requester, id: &str) -> Result<Subscription> {
         self.db
             .subscription(id)?
-            .filter(|subscription| self.can_see_subscription(asker, subscription))
+            .filter(|subscription| self.can_see_subscription(requester, subscription))
             .ok_or(NOT_FOUND)
     }
 
-    fn editable_subscription(&self, asker: &Requester, id: &str) -> Result<Subscription> {
-        let subscription = self.known_subscription(asker, id)?;
+    /// Returns a subscription that the requester may change. The user's own subscriptions need the
+    /// operator.
+    fn editable_subscription(&self, requester: &Requester, id: &str) -> Result<Subscription> {
+        let subscription = self.known_subscription(requester, id)?;
         if subscription.agent_id.is_none() {
-            asker.require_operator("this subscription is the person's own")?;
+            requester.require_operator("this subscription is the person's own")?;
         }
         Ok(subscription)
     }
 
-    fn can_see_subscription(&self, asker: &Requester, subscription: &Subscription) -> bool {
-        asker.remote.is_none()
+    /// Returns whether the requester may see a subscription. A remote machine sees only those of
+    /// its own agents.
+    fn can_see_subscription(&self, requester: &Requester, subscription: &Subscription) -> bool {
+        requester.remote.is_none()
             || subscription
                 .agent_id
                 .as_ref()
-                .is_some_and(|id| self.visible_agent(asker, id).is_ok())
+                .is_some_and(|id| self.visible_agent(requester, id).is_ok())
     }
 }

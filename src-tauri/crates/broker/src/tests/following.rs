@@ -1,3 +1,6 @@
+//! Tests the parts of following that depend on the clock: grace periods, idle streams and the
+//! deletion of old entries.
+
 use agentnotify_model::agent::Registration;
 use agentnotify_model::follow::{Audience, EventBatch, PlannedSubscription, SourceStatus};
 use agentnotify_model::inbox::{AckRequest, Addressee};
@@ -11,20 +14,26 @@ fn addressee() -> Addressee {
     Addressee { agent_id: "a".parse().ok(), ..Addressee::default() }
 }
 
+/// Subscribes the agent `a` to a stream, tracking the resource `it` with this cleanup policy.
 /// Returns the stream's id.
-async fn follow(f: &Fixture, cleanup: Value) -> String {
+async fn follow(fixture: &Fixture, cleanup: Value) -> String {
     let registration =
         Registration { agent_id: addressee().agent_id, detached: true, ..Registration::default() };
-    f.broker.register(registration, CallerRole::Agent).await.unwrap();
-    let text = || "x".to_owned();
-    let planned = json!({"streamRef": "x", "filter": null, "trackedResourceRef": "it", "cleanupPolicy": cleanup});
-    let order = FollowPlan {
-        template_id: text(),
+    fixture.broker.register(registration, CallerRole::Agent).await.unwrap();
+    let name = || "x".to_owned();
+    let planned = json!({
+        "streamRef": "x",
+        "filter": null,
+        "trackedResourceRef": "it",
+        "cleanupPolicy": cleanup,
+    });
+    let plan = FollowPlan {
+        template_id: name(),
         host: HostSpec::default(),
         streams: vec![StreamSpec {
-            kind: text(),
-            key: text(),
-            source_type: text(),
+            kind: name(),
+            key: name(),
+            source_type: name(),
             is_local: false,
             is_billed: false,
             config: Default::default(),
@@ -34,63 +43,82 @@ async fn follow(f: &Fixture, cleanup: Value) -> String {
         addressee: Some(addressee()),
         is_approved: false,
     };
-    f.broker.follow(AGENT, order).await.unwrap().streams.remove(0).source_id.unwrap()
+    fixture.broker.follow(AGENT, plan).await.unwrap().streams.remove(0).source_id.unwrap()
 }
 
-async fn commit_event(f: &Fixture, source: &str, id: &str, finishes: Option<&str>) {
-    let event = json!({"nativeId": id, "variant": "v", "occurredAt": f.clock.now(), "summary": id, "metadata": {}, "payload": null, "providerPayload": null, "finishes": finishes});
-    let harvest = EventBatch {
+/// Stores a poll's result with one event, whose `id` is also the checkpoint.
+async fn commit_event(fixture: &Fixture, source: &str, id: &str, finishes: Option<&str>) {
+    let event = json!({
+        "nativeId": id,
+        "variant": "v",
+        "occurredAt": fixture.clock.now(),
+        "summary": id,
+        "metadata": {},
+        "payload": null,
+        "providerPayload": null,
+        "finishes": finishes,
+    });
+    let batch = EventBatch {
         events: vec![serde_json::from_value(event).unwrap()],
         checkpoint: json!(id),
         audience: Audience::public(),
         recaps: Vec::new(),
     };
-    f.broker.commit_batch(source.to_owned(), harvest).await.unwrap();
+    fixture.broker.commit_batch(source.to_owned(), batch).await.unwrap();
 }
 
-async fn entry_count(f: &Fixture) -> u64 {
-    f.broker.agent("a".parse().unwrap()).await.unwrap().1.item_counts.total
+async fn entry_count(fixture: &Fixture) -> u64 {
+    fixture.broker.agent("a".parse().unwrap()).await.unwrap().1.item_counts.total
 }
 
 #[tokio::test]
-async fn after_its_grace_a_subscription_goes_and_then_its_stream_rests_until_the_next() {
-    let f = Fixture::new();
-    let source = follow(&f, json!({"mode": "on_terminal", "gracePeriodSecs": 60})).await;
-    commit_event(&f, &source, "closed", Some("it")).await;
-    commit_event(&f, &source, "in the grace", None).await;
-    assert_eq!(f.broker.fire_due_timers().await.unwrap(), Some(f.clock.now() + MINUTE));
-    f.advance(MINUTE);
-    commit_event(&f, &source, "too late", None).await;
-    assert_eq!(entry_count(&f).await, 2);
+async fn a_subscription_retires_after_its_grace_period_and_its_idle_stream_pauses() {
+    let fixture = Fixture::new();
+    let source = follow(&fixture, json!({"mode": "on_terminal", "gracePeriodSecs": 60})).await;
 
-    assert_eq!(f.broker.fire_due_timers().await.unwrap(), Some(f.clock.now() + MINUTE * 30));
-    f.advance(MINUTE * 30);
-    assert_eq!(f.broker.fire_due_timers().await.unwrap(), None);
-    let stream = f.broker.stream(source).await.unwrap();
+    // Events still arrive for a minute after the resource has ended, and not later.
+    commit_event(&fixture, &source, "closed", Some("it")).await;
+    commit_event(&fixture, &source, "in the grace", None).await;
+    assert_eq!(fixture.broker.fire_due_timers().await.unwrap(), Some(fixture.clock.now() + MINUTE));
+    fixture.advance(MINUTE);
+    commit_event(&fixture, &source, "too late", None).await;
+    assert_eq!(entry_count(&fixture).await, 2);
+
+    // Without subscribers, the stream pauses after half an hour.
+    assert_eq!(
+        fixture.broker.fire_due_timers().await.unwrap(),
+        Some(fixture.clock.now() + MINUTE * 30)
+    );
+    fixture.advance(MINUTE * 30);
+    assert_eq!(fixture.broker.fire_due_timers().await.unwrap(), None);
+    let stream = fixture.broker.stream(source).await.unwrap();
     assert!(
         stream.status == SourceStatus::Paused
-            && f.broker.poll_jobs(stream.host_id.clone()).await.unwrap().is_empty()
+            && fixture.broker.poll_jobs(stream.host_id.clone()).await.unwrap().is_empty()
     );
-    follow(&f, json!({})).await;
-    assert_eq!(f.broker.poll_jobs(stream.host_id).await.unwrap()[0].checkpoint, "too late");
+
+    // A new subscriber resumes the stream from its last checkpoint.
+    follow(&fixture, json!({})).await;
+    assert_eq!(fixture.broker.poll_jobs(stream.host_id).await.unwrap()[0].checkpoint, "too late");
 }
 
 #[tokio::test]
-async fn only_acked_entries_are_forgotten_after_a_day() {
-    let f = Fixture::new();
-    let source = follow(&f, json!({})).await;
-    commit_event(&f, &source, "acked", None).await;
-    f.broker
+async fn only_acked_entries_are_deleted_after_a_day() {
+    let fixture = Fixture::new();
+    let source = follow(&fixture, json!({})).await;
+    commit_event(&fixture, &source, "acked", None).await;
+    fixture
+        .broker
         .ack_entries(
             AGENT,
             AckRequest { addressee: addressee(), all: true, ..AckRequest::default() },
         )
         .await
         .unwrap();
-    commit_event(&f, &source, "unacked", None).await;
+    commit_event(&fixture, &source, "unacked", None).await;
     for (time, left) in [(DAY - MINUTE, 2), (DAY * 100, 1)] {
-        f.advance(time);
-        f.broker.run_housekeeping().await.unwrap();
-        assert_eq!(entry_count(&f).await, left);
+        fixture.advance(time);
+        fixture.broker.run_housekeeping().await.unwrap();
+        assert_eq!(entry_count(&fixture).await, left);
     }
 }

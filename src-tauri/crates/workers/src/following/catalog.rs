@@ -1,4 +1,4 @@
-//! Checking words, arguments and plans against what the modules declare.
+//! Validates templates' arguments, hosts and streams against what the providers' modules declare.
 
 use agentnotify_broker::{HostSpec, StreamSpec};
 use agentnotify_model::ValidationError;
@@ -9,16 +9,20 @@ use agentnotify_model::text::shorten;
 use agentnotify_sources::SourceModule;
 use serde_json::Value;
 
+/// The most words that may follow a template's name.
 const MAX_WORDS: usize = 50;
 
+/// The modules of the providers that can be followed. Tests supply their own.
 #[derive(Clone, Copy)]
 pub struct Catalog(pub &'static [&'static dyn SourceModule]);
 
 impl Catalog {
+    /// Returns each provider's description of its settings, streams and templates.
     pub fn schemas(self) -> impl Iterator<Item = HostSchema> {
         self.0.iter().map(|module| module.schema())
     }
 
+    /// Returns a provider's module by name, or an error that lists the known providers.
     pub fn module(self, host_type: &str) -> Result<&'static dyn SourceModule, ValidationError> {
         let found = self
             .0
@@ -30,7 +34,8 @@ impl Catalog {
         })
     }
 
-    /// From `PROVIDER TEMPLATE WORDS…`, to the template's id and its plan.
+    /// Expands the words `PROVIDER TEMPLATE WORDS…`, and returns the template's id and its plan.
+    /// The arguments in `given` override those in the words.
     pub(super) fn expand_template(
         self,
         words: &[String],
@@ -46,15 +51,23 @@ impl Catalog {
                 "a template takes at most {MAX_WORDS} words"
             )));
         }
+
+        // Find the template. The id `x.recent_search` is typed as `x recent-search`.
         let module = self.module(provider)?;
         let templates = module.schema().templates;
-        let short = |id: &str| id.split_once('.').map_or(id, |(_, name)| name).replace('_', "-");
+        let short_name =
+            |id: &str| id.split_once('.').map_or(id, |(_, name)| name).replace('_', "-");
         let template =
-            templates.iter().find(|template| names_match(&short(&template.template_id), name));
+            templates.iter().find(|template| names_match(&short_name(&template.template_id), name));
         let template = template.ok_or_else(|| {
-            unknown_name_error("template", name, templates.iter().map(|it| short(&it.template_id)))
+            unknown_name_error(
+                "template",
+                name,
+                templates.iter().map(|it| short_name(&it.template_id)),
+            )
         })?;
 
+        // Collect its arguments.
         let mut arguments = module.parse_arguments(&template.template_id, words)?;
         arguments.extend(coerce_fields("argument", given, &template.arguments)?);
         arguments.retain(|_, value| !value.is_null());
@@ -66,16 +79,14 @@ impl Catalog {
                 missing.name, template.usage
             )));
         }
+
+        // Expand it, and check that each subscription names exactly one stream.
         let mut plan = module.expand_template(&template.template_id, &arguments)?;
         for subscription in &mut plan.subscriptions {
             subscription.cleanup_policy = subscription.cleanup_policy.normalize()?;
-            if plan
-                .streams
-                .iter()
-                .filter(|stream| stream.stream_kind == subscription.stream_ref)
-                .count()
-                != 1
-            {
+            let named_streams =
+                plan.streams.iter().filter(|stream| stream.stream_kind == subscription.stream_ref);
+            if named_streams.count() != 1 {
                 return Err(ValidationError::new(format!(
                     "the plan must have one stream of the kind {}",
                     subscription.stream_ref
@@ -85,7 +96,8 @@ impl Catalog {
         Ok((template.template_id.clone(), plan))
     }
 
-    /// Each setting goes to the host or to the streams that declare it.
+    /// Validates a plan's host and streams. Each setting in `config` goes to the host and to the
+    /// streams that declare it.
     pub(super) fn plan_specs(
         self,
         plan: &TemplatePlan,
@@ -96,32 +108,41 @@ impl Catalog {
             let streams = schema.streams.iter().filter(|stream| stream.stream_kind == kind);
             Vec::from_iter(streams.flat_map(|stream| stream.config_fields.clone()))
         };
-        let of_streams = plan.streams.iter().flat_map(|stream| fields_of(&stream.stream_kind));
+        let stream_fields = plan.streams.iter().flat_map(|stream| fields_of(&stream.stream_kind));
         let config = coerce_fields(
             "setting",
             config,
-            &Vec::from_iter(schema.config_fields.iter().cloned().chain(of_streams)),
+            &Vec::from_iter(schema.config_fields.iter().cloned().chain(stream_fields)),
         )?;
-        let share = |fields: &[FieldSchema]| {
+        let settings_for = |fields: &[FieldSchema]| {
             config
                 .clone()
                 .into_iter()
                 .filter(|(name, _)| fields.iter().any(|field| field.name == *name))
                 .collect()
         };
+
         let host = HostSpec {
             host_type: schema.host_type.clone(),
             host_key: check_key("hostKey", &plan.host.host_key)?,
             config_ref: None,
-            config: self.check_host_config(&schema.host_type, share(&schema.config_fields))?,
+            config: self
+                .check_host_config(&schema.host_type, settings_for(&schema.config_fields))?,
         };
         let streams = plan.streams.iter().map(|planned| {
             let kind = &planned.stream_kind;
-            self.stream_spec(&schema.host_type, kind, &planned.stream_key, share(&fields_of(kind)))
+            self.stream_spec(
+                &schema.host_type,
+                kind,
+                &planned.stream_key,
+                settings_for(&fields_of(kind)),
+            )
         });
         Ok((host, streams.collect::<Result<_, _>>()?))
     }
 
+    /// Validates changes to a host's settings, and returns them with their declared names and
+    /// types.
     pub(super) fn check_host_config(
         self,
         host_type: &str,
@@ -132,6 +153,7 @@ impl Catalog {
         module.check_host(&without_nulls(&config)).map(|()| config)
     }
 
+    /// Validates a stream's kind, key and settings, and returns them in canonical form.
     pub(super) fn stream_spec(
         self,
         host_type: &str,
@@ -161,7 +183,8 @@ impl Catalog {
     }
 }
 
-/// Under their declared names. `--arg K=V` gives only text, which is read as the declared type.
+/// Returns the given values under their declared names and with their declared types. `--arg K=V`
+/// can give only text, which is converted here. `noun` is what errors call a field.
 fn coerce_fields(
     noun: &str,
     given: Object,
@@ -195,11 +218,13 @@ fn without_nulls(config: &Object) -> Object {
     config.clone().into_iter().filter(|(_, value)| !value.is_null()).collect()
 }
 
+/// Compares two names, ignoring case, hyphens and underscores.
 fn names_match(name: &str, given: &str) -> bool {
-    let plain = |text: &str| text.trim().replace(['-', '_'], "").to_lowercase();
-    plain(name) == plain(given)
+    let normalize = |text: &str| text.trim().replace(['-', '_'], "").to_lowercase();
+    normalize(name) == normalize(given)
 }
 
+/// Returns the error for a name that is not among the `known` names, which it lists.
 fn unknown_name_error(
     noun: &str,
     given: &str,

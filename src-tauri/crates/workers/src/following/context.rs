@@ -1,4 +1,5 @@
-//! Running each host's module, and what that is given.
+//! Runs one task for each host, in which the provider's module polls the host's streams. The module
+//! reaches the broker, the vault and the network only through a [`HostContext`].
 
 use std::collections::HashMap;
 
@@ -17,39 +18,44 @@ use super::FollowService;
 use crate::supervisor::supervise;
 use crate::wait;
 
+/// The outcome of a poll: what it appended, or the problem.
 type PollResult = Result<AppendSummary, String>;
 
-/// Polls that someone waits for.
+/// The channels through which `source poll` asks a host's task to poll now, and gets the result.
 #[derive(Clone)]
 pub struct PollRequests {
-    /// The host, and its stream.
+    /// Carries the host id and source id of a stream to poll.
     requests: broadcast::Sender<(String, String)>,
+    /// Carries the source id and the outcome of every poll, requested or not.
     results: broadcast::Sender<(String, PollResult)>,
 }
 
+/// The [`SourceContext`] of one host's task.
 struct HostContext {
     following: FollowService,
     host: Host,
+    /// The broker's change feed, and the requests to poll now.
     signal_receivers: Mutex<(FeedReader, broadcast::Receiver<(String, String)>)>,
 }
 
 impl FollowService {
-    /// One task for each host, begun anew when that changes.
+    /// Runs one task for each host, and restarts a task when its host changes. Never returns.
     pub async fn run(self) {
         let mut feed = self.broker.subscribe();
-        let mut served = HashMap::<String, (Host, AbortOnDropHandle<()>)>::new();
+        let mut running = HashMap::<String, (Host, AbortOnDropHandle<()>)>::new();
         loop {
             match self.broker.hosts().await {
                 Ok(hosts) => {
-                    // A reset may stand for a host's change or its removal.
-                    served.retain(|_, (host, _)| hosts.contains(host));
+                    // A feed that overflowed reports only a reset, which can hide a host's change
+                    // or removal.
+                    running.retain(|_, (host, _)| hosts.contains(host));
                     for host in hosts {
                         let Ok(module) = self.catalog.module(&host.host_type) else { continue };
-                        served.entry(host.host_id.clone()).or_insert_with(|| {
-                            let station = HostContext::new(self.clone(), host.clone());
+                        running.entry(host.host_id.clone()).or_insert_with(|| {
+                            let context = HostContext::new(self.clone(), host.clone());
                             let broker = self.broker.clone();
                             let task = tokio::spawn(async move {
-                                supervise(broker, "following a host", || module.run(&station))
+                                supervise(broker, "following a host", || module.run(&context))
                                     .await;
                             });
                             (host, AbortOnDropHandle::new(task))
@@ -60,7 +66,7 @@ impl FollowService {
             }
             let change = wait::for_change(&mut feed, |it| matches!(it, Change::Host { .. })).await;
             if let Change::Host { host_id } = change {
-                served.remove(&host_id);
+                running.remove(&host_id);
             }
         }
     }
@@ -73,12 +79,13 @@ impl Default for PollRequests {
 }
 
 impl PollRequests {
+    /// Asks the host's task to poll a stream now, and waits for the stream's next result.
     pub async fn poll_and_wait(&self, stream: &Stream) -> PollResult {
-        let mut ended = self.results.subscribe();
-        // A host's task that has yet to start polls at once anyway.
+        let mut results = self.results.subscribe();
+        // Sending fails if no task has started yet. A task polls as it starts, so that is harmless.
         let _ = self.requests.send((stream.host_id.clone(), stream.source_id.clone()));
         loop {
-            match ended.recv().await {
+            match results.recv().await {
                 Ok((source, outcome)) if source == stream.source_id => return outcome,
                 Err(RecvError::Closed) => return Err("the broker is stopping".to_owned()),
                 _ => {}
@@ -89,14 +96,14 @@ impl PollRequests {
 
 impl HostContext {
     fn new(following: FollowService, host: Host) -> Self {
-        let calls = Mutex::new((
+        let signal_receivers = Mutex::new((
             following.broker.subscribe(),
             following.poll_requests.requests.subscribe(),
         ));
-        Self { following, host, signal_receivers: calls }
+        Self { following, host, signal_receivers }
     }
 
-    /// As a rule, nobody waits for it.
+    /// Passes a poll's outcome to whoever waits for it. Usually nobody does.
     fn publish_poll_result(&self, source: &str, outcome: PollResult) {
         let _ = self.following.poll_requests.results.send((source.to_owned(), outcome));
     }
@@ -124,10 +131,11 @@ impl SourceContext for HostContext {
 
     fn poll_jobs(&self) -> BoxFuture<'_, Vec<PollJob>> {
         Box::pin(async {
-            // "None" would have a module give up its place at its provider.
+            // Retry after an error. An empty list would make the module undo its setup at the
+            // provider, such as X's stream rules.
             loop {
                 match self.following.broker.poll_jobs(self.host.host_id.clone()).await {
-                    Ok(duties) => return duties,
+                    Ok(jobs) => return jobs,
                     Err(error) => tracing::warn!("could not read a host's streams: {error}"),
                 }
                 tokio::time::sleep(agentnotify_model::MINUTE).await;
@@ -137,16 +145,22 @@ impl SourceContext for HostContext {
 
     fn next_signal(&self) -> BoxFuture<'_, SourceSignal> {
         Box::pin(async {
-            let (feed, asked) = &mut *self.signal_receivers.lock().await;
+            let (feed, poll_requests) = &mut *self.signal_receivers.lock().await;
             loop {
                 tokio::select! {
-                    event = feed.next() => if matches!(event.change, Change::Following | Change::Reset) {
-                        feed.skip_to_now();
-                        return SourceSignal::JobsChanged;
-                    },
-                    asked = asked.recv() => if let Ok((host, source)) = asked && host == self.host.host_id {
-                        return SourceSignal::PollNow(source);
-                    },
+                    event = feed.next() => {
+                        if matches!(event.change, Change::Following | Change::Reset) {
+                            feed.skip_to_now();
+                            return SourceSignal::JobsChanged;
+                        }
+                    }
+                    request = poll_requests.recv() => {
+                        if let Ok((host, source)) = request
+                            && host == self.host.host_id
+                        {
+                            return SourceSignal::PollNow(source);
+                        }
+                    }
                 }
             }
         })
@@ -155,27 +169,27 @@ impl SourceContext for HostContext {
     fn commit<'a>(
         &'a self,
         source_id: &'a str,
-        harvest: EventBatch,
+        batch: EventBatch,
     ) -> BoxFuture<'a, Result<(), PollError>> {
         Box::pin(async move {
             let outcome = self
                 .following
                 .broker
-                .commit_batch(source_id.to_owned(), harvest)
+                .commit_batch(source_id.to_owned(), batch)
                 .await
                 .map_err(transient_error);
-            self.publish_poll_result(source_id, outcome.clone().map_err(|trouble| trouble.problem));
+            self.publish_poll_result(source_id, outcome.clone().map_err(|error| error.problem));
             outcome.map(drop)
         })
     }
 
-    fn report_error<'a>(&'a self, source_id: &'a str, trouble: PollError) -> BoxFuture<'a, ()> {
+    fn report_error<'a>(&'a self, source_id: &'a str, error: PollError) -> BoxFuture<'a, ()> {
         Box::pin(async move {
-            let problem = trouble.problem.clone();
+            let problem = error.problem.clone();
             if let Err(error) =
-                self.following.broker.record_poll_error(source_id.to_owned(), trouble).await
+                self.following.broker.record_poll_error(source_id.to_owned(), error).await
             {
-                tracing::warn!("could not record a stream's trouble: {error}");
+                tracing::warn!("could not record a stream's poll error: {error}");
             }
             self.publish_poll_result(source_id, Err(problem));
         })

@@ -1,4 +1,4 @@
-//! A parsed expression, and its value for an event.
+//! Defines the syntax tree of a filter's expression, and evaluates it for an event.
 
 use std::borrow::Cow;
 use std::cmp::Ordering;
@@ -8,10 +8,14 @@ use serde_json::Value;
 use super::function::{Function, contains};
 use super::{FilterInput, child, compare_numbers, values_equal};
 
+/// A node of a parsed expression.
 #[derive(Debug, Clone)]
 pub enum Expr {
+    /// A value that is known when parsing, such as `5` or `['a', 'b']`.
     Literal(Value),
+    /// A list with at least one item that has to be evaluated.
     List(Vec<Expr>),
+    /// A part of the event: a root, and the names or positions that lead down from it.
     Path(PathRoot, Vec<String>),
     Not(Box<Expr>),
     And(Vec<Expr>),
@@ -21,37 +25,44 @@ pub enum Expr {
 }
 
 impl Expr {
-    /// A list of literals is built once, not for each event.
+    /// Returns the expression for a list. A list of literals becomes one literal, so that it is not
+    /// rebuilt for each event.
     pub fn from_items(items: Vec<Self>) -> Self {
         let literals: Option<Value> = items.iter().map(|item| item.as_literal().cloned()).collect();
-        literals.map_or(Self::List(items), Self::Literal)
+        match literals {
+            Some(list) => Self::Literal(list),
+            None => Self::List(items),
+        }
     }
 
+    /// Returns the expression's value if that does not depend on the event.
     pub fn as_literal(&self) -> Option<&Value> {
         if let Self::Literal(value) = self { Some(value) } else { None }
     }
 
-    pub fn matches(&self, subject: &FilterInput<'_>) -> bool {
-        self.evaluate(subject).is_some_and(|value| is_truthy(&value))
+    /// Returns whether the expression evaluates without an error to a truthy value.
+    pub fn matches(&self, input: &FilterInput<'_>) -> bool {
+        self.evaluate(input).is_some_and(|value| is_truthy(&value))
     }
 
-    /// None is an error, such as a comparison of text with a number. What is missing is null.
-    fn evaluate<'a>(&'a self, subject: &FilterInput<'a>) -> Option<Cow<'a, Value>> {
-        let values = |items: &'a [Self]| items.iter().map(|item| item.evaluate(subject));
+    /// Returns the expression's value, or `None` after an error such as comparing text with a
+    /// number. A path that leads nowhere is null, not an error.
+    fn evaluate<'a>(&'a self, input: &FilterInput<'a>) -> Option<Cow<'a, Value>> {
+        let values = |items: &'a [Self]| items.iter().map(|item| item.evaluate(input));
         let computed = match self {
             Self::Literal(value) => return Some(Cow::Borrowed(value)),
             Self::Path(root, steps) => {
-                return Some(root.resolve(steps, subject).unwrap_or_default());
+                return Some(root.resolve(steps, input).unwrap_or_default());
             }
             Self::And(operands) => return short_circuit(false, values(operands)),
             Self::Or(operands) => return short_circuit(true, values(operands)),
             Self::List(items) => {
                 values(items).map(|item| item.map(Cow::into_owned)).collect::<Option<_>>()?
             }
-            Self::Not(operand) => (!is_truthy(&*operand.evaluate(subject)?)).into(),
+            Self::Not(operand) => (!is_truthy(&*operand.evaluate(input)?)).into(),
             Self::Compare(comparison, operands) => {
                 let [left, right] = &**operands;
-                comparison.evaluate(&*left.evaluate(subject)?, &*right.evaluate(subject)?)?.into()
+                comparison.evaluate(&*left.evaluate(input)?, &*right.evaluate(input)?)?.into()
             }
             Self::Call(function, arguments) => {
                 function.apply(&values(arguments).collect::<Option<Vec<_>>>()?)?
@@ -61,20 +72,22 @@ impl Expr {
     }
 }
 
-/// Or else the last, as with JavaScript's `&&` and `||`.
+/// Returns the first value whose truthiness is `stop_at`, or else the last value, as JavaScript's
+/// `&&` and `||` do. Later values are not evaluated.
 fn short_circuit<'a>(
-    truth: bool,
+    stop_at: bool,
     values: impl Iterator<Item = Option<Cow<'a, Value>>>,
 ) -> Option<Cow<'a, Value>> {
     let mut last = None;
     for value in values {
-        if is_truthy(last.insert(value?)) == truth {
+        if is_truthy(last.insert(value?)) == stop_at {
             break;
         }
     }
     last
 }
 
+/// Returns whether a value counts as true, by JavaScript's rules.
 fn is_truthy(value: &Value) -> bool {
     match value {
         Value::Null => false,
@@ -85,6 +98,7 @@ fn is_truthy(value: &Value) -> bool {
     }
 }
 
+/// The first word of a path, which selects a field of [`FilterInput`].
 #[derive(Debug, Clone, Copy)]
 pub enum PathRoot {
     Metadata,
@@ -95,8 +109,10 @@ pub enum PathRoot {
 }
 
 impl PathRoot {
+    /// The valid roots, worded for an error message.
     pub const NAMES: &str = "metadata, payload, eventVariant, sourceType or sourceKey";
 
+    /// Returns the root that an expression spells this way, if there is one.
     pub fn from_name(name: &str) -> Option<Self> {
         Some(match name {
             "metadata" => Self::Metadata,
@@ -108,22 +124,24 @@ impl PathRoot {
         })
     }
 
-    fn resolve<'a>(self, steps: &[String], subject: &FilterInput<'a>) -> Option<Cow<'a, Value>> {
+    /// Follows `steps` down from this root. Returns `None` if the event has no value there.
+    fn resolve<'a>(self, steps: &[String], input: &FilterInput<'a>) -> Option<Cow<'a, Value>> {
         let descend = |from: &'a Value, steps: &[String]| {
             steps.iter().map(String::as_str).try_fold(from, child).map(Cow::Borrowed)
         };
         match (self, steps) {
-            (Self::Metadata, [first, rest @ ..]) => descend(subject.metadata.get(first)?, rest),
-            (Self::Metadata, []) => Some(Cow::Owned(subject.metadata.clone().into())),
-            (Self::Payload, _) => descend(subject.payload, steps),
-            (Self::EventVariant, []) => Some(Cow::Owned(subject.event_variant.into())),
-            (Self::SourceType, []) => Some(Cow::Owned(subject.source_type.into())),
-            (Self::SourceKey, []) => Some(Cow::Owned(subject.source_key.into())),
+            (Self::Metadata, [first, rest @ ..]) => descend(input.metadata.get(first)?, rest),
+            (Self::Metadata, []) => Some(Cow::Owned(input.metadata.clone().into())),
+            (Self::Payload, _) => descend(input.payload, steps),
+            (Self::EventVariant, []) => Some(Cow::Owned(input.event_variant.into())),
+            (Self::SourceType, []) => Some(Cow::Owned(input.source_type.into())),
+            (Self::SourceKey, []) => Some(Cow::Owned(input.source_key.into())),
             _ => None,
         }
     }
 }
 
+/// A binary operator that gives true or false.
 #[derive(Debug, Clone, Copy)]
 pub enum Comparison {
     Equal,
@@ -136,6 +154,8 @@ pub enum Comparison {
 }
 
 impl Comparison {
+    /// Applies the operator. Ordering anything against null is false. `None` means that the types
+    /// cannot be compared.
     fn evaluate(self, left: &Value, right: &Value) -> Option<bool> {
         let accepts = match self {
             Self::Equal => return Some(values_equal(left, right)),

@@ -1,4 +1,4 @@
-//! What an expression can call.
+//! Implements the functions that a filter's expression can call.
 
 use std::borrow::Cow;
 
@@ -10,12 +10,15 @@ use super::values_equal;
 use agentnotify_model::text::{fits_in_chars, shorten};
 
 const MAX_PATTERN_CHARS: usize = 256;
-/// A short pattern can still repeat itself into a large program.
+/// The size limit of a compiled pattern. A short pattern can still repeat itself into a large
+/// program.
 const MAX_COMPILED_REGEX_BYTES: usize = 64 << 10;
+/// The longest text that `glob` and `matches` search. A longer text is an error.
 const MAX_SEARCHED_CHARS: usize = 4096;
-/// Of what `join` and `format` make, which nested calls would otherwise multiply.
+/// The largest result of `join` and `format`, which nested calls could otherwise multiply.
 const MAX_OUTPUT_BYTES: usize = 64 << 10;
 
+/// A function that an expression calls.
 #[derive(Debug, Clone)]
 pub enum Function {
     Contains,
@@ -29,13 +32,16 @@ pub enum Function {
 }
 
 impl Function {
+    /// Looks up a function by name and checks its arguments. The error is a clause for the user.
     pub fn new(name: &str, arguments: &[Expr]) -> Result<Self, String> {
         let search = |syntax: PatternSyntax| {
-            let pattern = arguments.get(1).and_then(Expr::as_literal);
-            let regex = pattern.map(|pattern| syntax.compile(pattern)).transpose();
-            regex.map(|regex| Self::Search(syntax, regex))
+            let regex = match arguments.get(1).and_then(Expr::as_literal) {
+                Some(pattern) => Some(syntax.compile(pattern)?),
+                None => None,
+            };
+            Ok::<_, String>(Self::Search(syntax, regex))
         };
-        let (function, counts, usage) = match name {
+        let (function, argument_counts, usage) = match name {
             "contains" => (Self::Contains, 2..=2, "text or list, part"),
             "startsWith" => (Self::StartsWith, 2..=2, "text, start"),
             "endsWith" => (Self::EndsWith, 2..=2, "text, end"),
@@ -52,14 +58,14 @@ impl Function {
                 ));
             }
         };
-        if counts.contains(&arguments.len()) {
+        if argument_counts.contains(&arguments.len()) {
             Ok(function)
         } else {
             Err(format!("expected {name}({usage})"))
         }
     }
 
-    /// None is an error.
+    /// Calls the function. Returns `None` if an argument has the wrong type or a limit is exceeded.
     pub fn apply(&self, arguments: &[Cow<'_, Value>]) -> Option<Value> {
         let (first, rest) = arguments.split_first()?;
         let second = || rest.first().map(|value| &**value);
@@ -83,6 +89,8 @@ impl Function {
     }
 }
 
+/// Returns whether a list has an item or a text has a substring. Otherwise null on either side
+/// gives false, and any other types give `None`.
 pub fn contains(whole: &Value, part: &Value) -> Option<bool> {
     match (whole, part) {
         (Value::Array(items), _) => Some(items.iter().any(|item| values_equal(item, part))),
@@ -92,12 +100,14 @@ pub fn contains(whole: &Value, part: &Value) -> Option<bool> {
     }
 }
 
+/// Joins a list's items as text. Null counts as an empty list.
 fn join(list: &Value, separator: &str) -> Option<String> {
     let items = if list.is_null() { &[][..] } else { list.as_array()? };
     concatenate(items.iter().flat_map(|item| [separator.into(), as_text(item)]).skip(1))
 }
 
-/// Braces that hold no value's position stay as they are.
+/// Replaces `{0}`, `{1}` and so on with the values. Braces that do not hold a value's position stay
+/// as they are.
 fn format(template: &str, values: &[Cow<'_, Value>]) -> Option<String> {
     let mut pieces = template.split('{');
     let start = pieces.next().map(Cow::from);
@@ -110,10 +120,16 @@ fn format(template: &str, values: &[Cow<'_, Value>]) -> Option<String> {
     concatenate(start.into_iter().chain(filled))
 }
 
-fn concatenate<'a>(mut parts: impl Iterator<Item = Cow<'a, str>>) -> Option<String> {
-    parts.try_fold(String::new(), |text, part| {
-        (text.len() + part.len() <= MAX_OUTPUT_BYTES).then(|| text + &part)
-    })
+/// Concatenates the parts, or returns `None` once they exceed [`MAX_OUTPUT_BYTES`].
+fn concatenate<'a>(parts: impl Iterator<Item = Cow<'a, str>>) -> Option<String> {
+    let mut text = String::new();
+    for part in parts {
+        if text.len() + part.len() > MAX_OUTPUT_BYTES {
+            return None;
+        }
+        text.push_str(&part);
+    }
+    Some(text)
 }
 
 fn as_text(value: &Value) -> Cow<'_, str> {
@@ -124,6 +140,7 @@ fn as_text(value: &Value) -> Cow<'_, str> {
     }
 }
 
+/// The language of a search pattern.
 #[derive(Debug, Clone, Copy)]
 pub enum PatternSyntax {
     Glob,
@@ -131,7 +148,8 @@ pub enum PatternSyntax {
 }
 
 impl PatternSyntax {
-    /// A glob becomes a regular expression too, since that takes linear time whatever it is.
+    /// Compiles a pattern. A glob becomes a regular expression too, since those match in linear
+    /// time whatever the pattern is.
     fn compile(self, pattern: &Value) -> Result<Regex, String> {
         let pattern = pattern.as_str().ok_or("the pattern must be a string")?;
         if !fits_in_chars(pattern, MAX_PATTERN_CHARS) {
@@ -146,6 +164,7 @@ impl PatternSyntax {
     }
 }
 
+/// Translates a glob in which `**` matches anything, while `*` and `?` do not match `/`.
 fn glob_as_regex(glob: &str) -> String {
     let mut regex = String::from("(?s)^");
     let mut chars = glob.chars().peekable();

@@ -1,22 +1,27 @@
-//! An expression's text, as tokens.
+//! Splits the text of a filter's expression into tokens.
 
 use serde_json::{Number, Value};
 
 use agentnotify_model::ValidationError;
 
+/// The smallest meaningful piece of an expression.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Token<'a> {
+    /// A number or a quoted string.
     Literal(Value),
+    /// A name or a keyword, such as `metadata`, `in` or `true`.
     Word(&'a str),
+    /// One of [`SYMBOLS`].
     Symbol(&'static str),
+    /// The end of the text.
     End,
 }
 
-/// Each comes before those that it starts with.
+/// The operators and punctuation. The first match wins, so `<=` must come before `<`.
 const SYMBOLS: [&str; 15] =
     ["==", "!=", "<=", ">=", "&&", "||", "<", ">", "!", "(", ")", "[", "]", ",", "."];
 
-/// Each token with its offset in bytes. The last is [`Token::End`].
+/// Returns each token with its offset in bytes. The last token is [`Token::End`].
 pub fn tokenize(text: &str) -> Result<Vec<(usize, Token<'_>)>, ValidationError> {
     let mut tokens = Vec::new();
     let mut rest = text.trim_start();
@@ -31,26 +36,28 @@ pub fn tokenize(text: &str) -> Result<Vec<(usize, Token<'_>)>, ValidationError> 
     Ok(tokens)
 }
 
+/// Returns the error for a problem at a byte offset, which it reports as a position in characters.
 pub fn syntax_error(text: &str, offset: usize, problem: &str) -> ValidationError {
     let position = text[..offset].chars().count() + 1;
     ValidationError::new(format!("filter.expr, at character {position}: {problem}"))
 }
 
-/// The first token, and its length.
+/// Returns the first token of `text`, and its length in bytes.
 fn lex_token(text: &str) -> Result<(Token<'_>, usize), String> {
-    if let Some(sign) = SYMBOLS.into_iter().find(|sign| text.starts_with(sign)) {
-        return Ok((Token::Symbol(sign), sign.len()));
+    if let Some(symbol) = SYMBOLS.into_iter().find(|symbol| text.starts_with(symbol)) {
+        return Ok((Token::Symbol(symbol), symbol.len()));
     }
-    let run = |is_part: fn(char) -> bool| &text[..text.find(|c| !is_part(c)).unwrap_or(text.len())];
+    let take_while =
+        |is_part: fn(char) -> bool| &text[..text.find(|c| !is_part(c)).unwrap_or(text.len())];
     match text.chars().next().unwrap_or_default() {
         quote @ ('"' | '\'') => lex_string(text, quote),
         '-' | '0'..='9' => {
-            let digits = run(|c| c.is_ascii_digit() || c == '-' || c == '.');
+            let digits = take_while(|c| c.is_ascii_digit() || c == '-' || c == '.');
             let number: Number = digits.parse().map_err(|_| "this is not a number")?;
             Ok((Token::Literal(number.into()), digits.len()))
         }
         c if is_word_char(c) => {
-            let word = run(is_word_char);
+            let word = take_while(is_word_char);
             Ok((Token::Word(word), word.len()))
         }
         c @ ('=' | '&' | '|') => Err(format!("{c} is not an operator; write {c}{c}")),
@@ -62,7 +69,8 @@ fn is_word_char(c: char) -> bool {
     c.is_alphanumeric() || c == '_' || c == '$'
 }
 
-/// A backslash escapes only the quote and itself, so that a pattern's `\d` needs no second one.
+/// Reads the string literal at the start of `text`. A backslash escapes only the quote and itself,
+/// so that a pattern's `\d` needs no second one.
 fn lex_string(text: &str, quote: char) -> Result<(Token<'_>, usize), String> {
     let mut content = String::new();
     let mut chars = text.char_indices().skip(1).peekable();

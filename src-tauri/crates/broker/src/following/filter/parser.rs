@@ -1,4 +1,7 @@
-//! An expression's tokens, as a tree. From the loosest: `||`, `&&`, comparisons, `!`.
+//! Parses a filter's expression into a syntax tree, by recursive descent.
+//!
+//! From the lowest precedence to the highest, the operators are `||`, `&&`, the comparisons and
+//! `!`.
 
 use serde_json::Value;
 
@@ -11,6 +14,7 @@ use agentnotify_model::text::{fits_in_chars, shorten};
 
 type ParseResult<T = Expr> = Result<T, ValidationError>;
 
+/// Parses a whole expression. A syntax error names the position at which it was found.
 pub fn parse(text: &str) -> ParseResult {
     if !fits_in_chars(text, Filter::MAX_EXPR_CHARS) {
         let limit = Filter::MAX_EXPR_CHARS;
@@ -26,10 +30,14 @@ pub fn parse(text: &str) -> ParseResult {
     }
 }
 
+/// A cursor over an expression's tokens.
 struct Parser<'a> {
     text: &'a str,
+    /// Each token with its byte offset in `text`.
     tokens: Vec<(usize, Token<'a>)>,
+    /// The index of the next token.
     position: usize,
+    /// How many levels of nesting surround the next token.
     depth: usize,
 }
 
@@ -79,6 +87,8 @@ impl<'a> Parser<'a> {
         }
     }
 
+    /// Parses a call's arguments, after its opening bracket. `start` is the index of its name's
+    /// token.
     fn parse_call(&mut self, name: &str, start: usize) -> ParseResult {
         let arguments = self.parse_items(")")?;
         let function =
@@ -86,6 +96,8 @@ impl<'a> Parser<'a> {
         Ok(Expr::Call(function, arguments))
     }
 
+    /// Parses the `.name` and `[position]` steps after a path's first word, whose token has the
+    /// index `start`.
     fn parse_path(&mut self, name: &str, start: usize) -> ParseResult {
         let root = PathRoot::from_name(name).ok_or_else(|| {
             let problem = format!("{} is unknown; use {}", shorten(name, 60), PathRoot::NAMES);
@@ -113,6 +125,7 @@ impl<'a> Parser<'a> {
         }
     }
 
+    /// Parses expressions separated by commas, up to and including `closer`.
     fn parse_items(&mut self, closer: &'static str) -> ParseResult<Vec<Expr>> {
         if self.eat(closer) {
             return Ok(Vec::new());
@@ -121,19 +134,21 @@ impl<'a> Parser<'a> {
         self.expect_symbol(closer).map(|()| items)
     }
 
+    /// Parses one or more items with `symbol` between them.
     fn parse_separated(
         &mut self,
-        sign: &'static str,
+        symbol: &'static str,
         item: fn(&mut Self) -> ParseResult,
     ) -> ParseResult<Vec<Expr>> {
         let mut items = vec![item(self)?];
-        while self.eat(sign) {
+        while self.eat(symbol) {
             items.push(item(self)?);
         }
         Ok(items)
     }
 
-    /// All recursion passes through here, which bounds the stack for evaluating too.
+    /// Runs `inner` one level deeper. All recursion passes through here, so the depth limit also
+    /// bounds the stack during evaluation.
     fn parse_nested(&mut self, inner: fn(&mut Self) -> ParseResult) -> ParseResult {
         if self.depth == Filter::MAX_DEPTH {
             return Err(self.error(&format!("this is over {} levels deep", Filter::MAX_DEPTH)));
@@ -148,14 +163,17 @@ impl<'a> Parser<'a> {
         &self.tokens[self.position].1
     }
 
-    fn eat(&mut self, sign: &'static str) -> bool {
-        let is_next = *self.peek() == Token::Symbol(sign);
-        self.position += usize::from(is_next);
+    /// Consumes the next token if it is `symbol`, and returns whether it was.
+    fn eat(&mut self, symbol: &'static str) -> bool {
+        let is_next = *self.peek() == Token::Symbol(symbol);
+        if is_next {
+            self.position += 1;
+        }
         is_next
     }
 
-    fn expect_symbol(&mut self, sign: &'static str) -> ParseResult<()> {
-        if self.eat(sign) { Ok(()) } else { Err(self.error(&format!("expected {sign}"))) }
+    fn expect_symbol(&mut self, symbol: &'static str) -> ParseResult<()> {
+        if self.eat(symbol) { Ok(()) } else { Err(self.error(&format!("expected {symbol}"))) }
     }
 
     fn error(&self, problem: &str) -> ValidationError {
@@ -167,6 +185,10 @@ impl<'a> Parser<'a> {
     }
 }
 
+/// Wraps several operands with `join`, and returns a single operand as it is.
 fn combine_operands(operands: Vec<Expr>, join: fn(Vec<Expr>) -> Expr) -> Expr {
-    <[Expr; 1]>::try_from(operands).map_or_else(join, |[only]| only)
+    match <[Expr; 1]>::try_from(operands) {
+        Ok([only]) => only,
+        Err(several) => join(several),
+    }
 }

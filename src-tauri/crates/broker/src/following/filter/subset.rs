@@ -1,4 +1,5 @@
-//! The `metadata` and `payload` parts of a filter.
+//! Matches the `metadata` and `payload` parts of a filter, each of which lists members that the
+//! event must have.
 
 use serde_json::Value;
 
@@ -7,11 +8,13 @@ use agentnotify_model::ValidationError;
 use agentnotify_model::follow::Object;
 use agentnotify_model::json_depth;
 
-/// Members that an object must have. Their names may be dotted paths.
+/// The members that an object must have. A member's name may be a dotted path, and a missing member
+/// counts as null.
 #[derive(Debug, Clone)]
 pub struct Subset(Object);
 
 impl Subset {
+    /// Validates the filter's part that is called `name`.
     pub fn parse(name: &str, json: &Value) -> Result<Self, ValidationError> {
         let problem = match json.as_object() {
             None => "must be a JSON object".into(),
@@ -24,6 +27,7 @@ impl Subset {
         Err(ValidationError::new(format!("filter.{name} {problem}")))
     }
 
+    /// Returns whether `actual` has all the expected members.
     pub fn matches(&self, actual: &Object) -> bool {
         object_matches(&self.0, actual)
     }
@@ -35,7 +39,7 @@ fn object_matches(expected: &Object, actual: &Object) -> bool {
     })
 }
 
-/// A member whose own name has dots comes before a path.
+/// Returns the value at a dotted path. A member whose own name contains the dots takes precedence.
 fn lookup_path<'a>(object: &'a Object, path: &str) -> Option<&'a Value> {
     object.get(path).or_else(|| {
         let (first, rest) = path.split_once('.')?;
@@ -43,6 +47,8 @@ fn lookup_path<'a>(object: &'a Object, path: &str) -> Option<&'a Value> {
     })
 }
 
+/// Compares one member. If both sides are lists, every expected item must be present. If only one
+/// side is a list, any of its items may match.
 fn value_matches(expected: &Value, actual: &Value) -> bool {
     match (expected, actual) {
         (Value::Array(all), Value::Array(_)) => all.iter().all(|one| value_matches(one, actual)),

@@ -1,8 +1,11 @@
+//! Tests the filter language: subsets, expressions, evaluation errors and syntax errors.
+
 use proptest::prelude::*;
 use serde_json::json;
 
 use super::*;
 
+/// Returns whether the filter matches a sample event that has this metadata.
 fn matches_metadata(filter: &Value, metadata: &Value) -> bool {
     Filter::parse(filter).unwrap().matches(&FilterInput {
         metadata: metadata.as_object().unwrap(),
@@ -13,6 +16,7 @@ fn matches_metadata(filter: &Value, metadata: &Value) -> bool {
     })
 }
 
+/// Returns whether the filter matches the sample event, with metadata for all the cases below.
 fn matches(filter: &Value) -> bool {
     let metadata = json!({
         "number": 167, "draft": false, "title": "Fix the cart's total", "labels": ["bug", "ui"],
@@ -22,7 +26,7 @@ fn matches(filter: &Value) -> bool {
 }
 
 #[test]
-fn subsets_match() {
+fn a_subset_matches_by_value_list_and_path() {
     for (filter, expected) in [
         (json!(null), true),
         (json!({"metadata": {"number": 167.0, "draft": false}}), true),
@@ -46,7 +50,7 @@ fn subsets_match() {
 }
 
 #[test]
-fn expressions_hold() {
+fn each_operator_and_function_evaluates_as_documented() {
     for expr in [
         "metadata.number == 167 && metadata.number != '167' && -1.5 < 0",
         "metadata.number >= 167 && metadata.number <= 167.0 && 'b' > 'a'",
@@ -86,7 +90,7 @@ fn an_error_matches_nothing_even_when_negated() {
 }
 
 #[test]
-fn refusals_name_the_cause_and_the_place() {
+fn a_parse_error_names_its_cause_and_position() {
     let expr = |text: &str| json!({"expr": text});
     let deep = (0..17).fold(json!(1), |inner, _| json!({"a": inner}));
     for (filter, part) in [
@@ -134,7 +138,7 @@ fn any_json() -> impl Strategy<Value = Value> {
     })
 }
 
-/// An expression, and whether it is true.
+/// Generates a boolean expression, together with the value that Rust computes for it.
 fn any_logic() -> impl Strategy<Value = (String, bool)> {
     let comparison = (-3..3, -3..3).prop_map(|(a, b)| (format!("{a} <= {b}"), a <= b));
     comparison.prop_recursive(4, 16, 3, |inner| {
@@ -170,7 +174,7 @@ proptest! {
     }
 
     #[test]
-    fn any_text_parses_or_is_refused_with_a_place(
+    fn any_text_parses_or_is_refused_with_a_position(
         expr in r#"(metadata|glob|join|in|==|&&|[-!.,()\[\]'"\\ 01é]|\PC){0,12}"#,
     ) {
         if let Err(error) = Filter::parse(&json!({"expr": expr})) {
