@@ -1,4 +1,4 @@
-//! Who may follow a private repository, against a stand-in for GitHub.
+//! Tests which agents may follow a private repository, against a mock GitHub.
 
 use std::path::{Path, PathBuf};
 
@@ -11,6 +11,7 @@ use crate::hooks::claude_payload;
 use crate::inboxes::{register_worker, text, unacked_fields};
 
 const PR: [&str; 4] = ["github", "pr", "acme/shop", "167"];
+/// The text of a comment that only an agent with access may see.
 const SECRET: &str = "The launch is on Friday";
 const WAITING: &str = "agentnotify.follow_waiting";
 const ALLOWED: &str = "agentnotify.follow_allowed";
@@ -18,7 +19,8 @@ const COMMENT: &str = "IssueCommentEvent.created";
 
 /// Starts a broker with the detached agent `a`, and a private repository with a pull request.
 fn start() -> (Home, GitHub, Process) {
-    let (home, github) = (Home::default(), GitHub::start());
+    let home = Home::default();
+    let github = GitHub::start();
     home.write(".config/agent-notify/config.toml", "inbox.timeout_ms = 10000");
     let daemon = home.start_daemon();
     use_mock_github(&home, &github);
@@ -28,20 +30,23 @@ fn start() -> (Home, GitHub, Process) {
     (home, github, daemon)
 }
 
+/// Follows the pull request for an agent, with `more` flags.
 fn follow(home: &Home, agent: &str, more: &[&str]) -> ProcessOutput {
     home.cli(&[&["follow"], &PR[..], &["--agent", agent], more].concat())
 }
 
+/// Returns the variants of an agent's unacked entries, oldest first.
 fn variants(home: &Home, agent: &str) -> Vec<String> {
     unacked_fields(home, agent, "eventVariant")
 }
 
+/// Answers the only pending question as the user.
 fn answer(home: &Home, choice: &str) {
     let [question] = home.api().wait_for_pending();
     home.cli(&["answer", text(&question["id"]), choice]).text();
 }
 
-/// A Claude Code session, whose process is one that does nothing.
+/// A simulated Claude Code session: its hooks and commands are real, and its process does nothing.
 struct Session<'a> {
     home: &'a Home,
     name: &'static str,
@@ -49,13 +54,14 @@ struct Session<'a> {
 }
 
 impl<'a> Session<'a> {
-    /// Starts one in a new checkout that has this remote.
+    /// Starts a session in a new checkout that has this remote.
     fn start(home: &'a Home, name: &'static str, remote: &str) -> Self {
         let session = Self { home, name, process: home.start_idle_process() };
         session.prompt_in(&checkout(home, name, remote));
         session
     }
 
+    /// Runs the hook that reports a prompt, with `folder` as the session's working directory.
     fn prompt_in(&self, folder: &Path) {
         let mut payload = claude_payload("UserPromptSubmit");
         (payload["session_id"], payload["cwd"]) = (json!(self.name), json!(folder));
@@ -83,13 +89,14 @@ impl<'a> Session<'a> {
     }
 }
 
+/// Writes the git configuration of a checkout with this remote, and returns its folder.
 fn checkout(home: &Home, name: &str, remote: &str) -> PathBuf {
     home.write(format!("{name}/.git/config"), format!("[remote \"origin\"]\n\turl = {remote}\n"));
     home.path().join(name)
 }
 
 #[test]
-fn a_private_repository_is_held_back_until_the_person_allows_it() {
+fn a_private_repositorys_events_are_held_until_the_user_allows_them() {
     let (home, github, daemon) = start();
     follow(&home, "a", &["--with-ci"]).json();
     github.comment(167, SECRET);
@@ -100,8 +107,10 @@ fn a_private_repository_is_held_back_until_the_person_allows_it() {
     assert_contains(text(&again["notice"]), "has been asked");
     assert_contains(&home.doctor_check("follow"), "a waits for your permission");
 
+    // The question survives a restart, and the agents' token cannot answer it.
     drop(daemon);
     let _daemon = home.start_daemon();
+
     let [question] = home.api().wait_for_pending();
     assert_contains(text(&question["prompt"]), "Let a follow acme/shop?");
     let path = format!("/v1/interactions/{}", text(&question["id"]));
@@ -124,17 +133,19 @@ fn a_private_repository_is_held_back_until_the_person_allows_it() {
 }
 
 #[test]
-fn silence_is_no_consent_and_a_refusal_stands_until_the_person_lifts_it() {
+fn a_dismissal_grants_nothing_and_a_refusal_lasts_until_the_user_lifts_it() {
     let (home, github, _daemon) = start();
     follow(&home, "a", &[]).json();
     github.comment(167, SECRET);
     poll_sources(&home);
     assert_eq!(variants(&home, "a"), [WAITING]);
+    // Dismissing the card leaves the request unanswered.
     let [question] = home.api().wait_for_pending();
     home.cli(&["dismiss", text(&question["notification_id"])]).text();
     let listed = home.cli(&["subscription", "list"]).json();
     assert_eq!(listed["subscriptions"][0]["access"], "unanswered");
 
+    // Following again asks again. After a denial it fails, and an agent cannot give `allow` itself.
     follow(&home, "a", &[]).json();
     answer(&home, "deny");
     assert_eq!(
@@ -147,6 +158,7 @@ fn silence_is_no_consent_and_a_refusal_stands_until_the_person_lifts_it() {
         .post("/v1/follow", json!({"agentId": "a", "words": PR, "allow": true}))
         .expect_status(403);
 
+    // The user's `--allow` lifts the refusal, and removing the subscription revokes the permission.
     let lifted = follow(&home, "a", &["--allow"]).json();
     assert_eq!(lifted["access"], "allowed");
     let id = text(&lifted["subscriptions"][0]["subscriptionId"]);
@@ -159,7 +171,7 @@ fn silence_is_no_consent_and_a_refusal_stands_until_the_person_lifts_it() {
 }
 
 #[test]
-fn no_command_gives_an_agent_what_the_persons_private_stream_holds() {
+fn no_command_shows_an_agent_the_events_of_the_users_private_stream() {
     let (home, github, _daemon) = start();
     let api = home.api();
     home.cli(&[&["follow"], &PR[..], &["--me"]].concat()).json();
@@ -167,6 +179,7 @@ fn no_command_gives_an_agent_what_the_persons_private_stream_holds() {
     poll_sources(&home);
     let source = text(&sources(&home)[0]["sourceId"]).to_owned();
 
+    // No way of subscribing or replaying delivers the stored event.
     let plain = json!({"agentId": "a", "sourceId": source, "startPolicy": "earliest"});
     let mut shortcut = plain.clone();
     (shortcut["shortcut"], shortcut["shortcutArgs"]) = (json!("pr"), json!({"number": 167}));
@@ -177,6 +190,7 @@ fn no_command_gives_an_agent_what_the_persons_private_stream_holds() {
     follow(&home, "a", &["--start-policy", "earliest"]).json();
     assert_eq!(variants(&home, "a"), [WAITING]);
 
+    // Nor can the agent count the events, poll the source or remove it.
     assert_eq!(api.get(&format!("{path}/lag"))["lastOffset"], 0);
     let path = format!("/v1/sources/{source}");
     let update = api.send("PATCH", &path, &[], r#"{"config": {}}"#).expect_status(200);
@@ -202,6 +216,7 @@ fn a_session_reads_the_checkout_that_it_began_in_and_no_other() {
     assert!(own.has_the_secret());
     let [] = home.api().wait_for_pending();
 
+    // Changing the remote after the session has begun grants nothing.
     other.prompt_in(&checkout(&home, "other", "https://github.com/acme/shop"));
     other.follow();
     github.comment(167, SECRET);
@@ -209,6 +224,7 @@ fn a_session_reads_the_checkout_that_it_began_in_and_no_other() {
     assert!(!other.has_the_secret());
     let [_] = home.api().wait_for_pending();
 
+    // The other session can neither read the first one's inbox nor take over its name.
     other.cli(&["inbox", "read", "--agent", &own_id]).assert_failed(1, "only its own session");
     home.api().post("/v1/agents/inbox/read", json!({"agentId": own_id})).expect_status(403);
     let port = home.port.to_string();
@@ -221,7 +237,7 @@ fn a_session_reads_the_checkout_that_it_began_in_and_no_other() {
 }
 
 #[test]
-fn a_checkout_that_is_claimed_with_the_token_alone_counts_for_nothing() {
+fn a_checkout_that_is_reported_over_the_port_grants_no_access() {
     let (mut home, github, _daemon) = start();
     home.set_env("AGENTNOTIFY_PORT", home.port.to_string());
     let session = Session::start(&home, "own", "https://github.com/acme/shop");
@@ -261,6 +277,8 @@ fn what_a_server_shows_only_to_its_own_users_is_not_public() {
 #[test]
 fn a_permission_goes_with_the_repository_and_not_with_its_name() {
     let (home, github, _daemon) = start();
+
+    // One question covers both the repository's old name and its new one.
     github.redirect_store_to(&github.url);
     home.cli(&["follow", "github", "repo", "acme/store", "--agent", "a"]).json();
     follow(&home, "a", &[]).json();
@@ -270,11 +288,13 @@ fn a_permission_goes_with_the_repository_and_not_with_its_name() {
     assert_contains(text(&home.api().wait_for_pending::<1>()[0]["prompt"]), "follow acme/shop?");
     answer(&home, "allow");
 
+    // Another private repository under the same name needs a new permission.
     github.replace_repository();
     github.comment(167, "In another private repository");
     poll_sources(&home);
     assert_eq!(variants(&home, "a"), [WAITING, ALLOWED, COMMENT, WAITING]);
 
+    // A public repository under the same name does not expose the earlier private events.
     github.replace_repository();
     github.set_public(true);
     github.comment(167, "In the open");
@@ -303,7 +323,7 @@ fn following_works_during_an_outage_and_nothing_arrives_unchecked() {
 
 #[cfg(target_os = "linux")]
 #[test]
-fn a_checkout_behind_a_link_counts_for_nothing() {
+fn a_checkout_behind_a_link_grants_no_access() {
     let (laptop, server, _daemon) = crate::links::start_linked_machines(Home::default());
     server.write(".config/agent-notify/config.toml", "inbox.timeout_ms = 10000");
     let github = GitHub::start();

@@ -1,17 +1,20 @@
-//! Agents' inboxes, timers, and subscriptions to local streams.
+//! Tests agents' inboxes, timers, and subscriptions to local streams, through the CLI and the
+//! daemon.
 
 use agentnotify_tests::{Home, assert_contains, wait_for, wait_until};
 use serde_json::{Value, json};
 
+/// Registers a detached agent, which has an inbox but no session or terminal.
 pub fn register_worker(home: &Home, id: &str) {
     home.cli(&["agent", "register", "--detached", "--agent", id]).text();
 }
 
+/// Sends a message to an agent's inbox with the CLI, and returns the result.
 pub fn send_message(home: &Home, id: &str, message: &str) -> Value {
     home.cli(&["inbox", "send", "--agent", id, "--message", message]).json()
 }
 
-/// This field of each unacked entry.
+/// Returns one text field of each of an agent's unacked entries, oldest first.
 pub fn unacked_fields(home: &Home, id: &str, field: &str) -> Vec<String> {
     let read = home.cli(&["inbox", "read", "--agent", id, "--limit", "500"]).json();
     read["entries"]
@@ -22,10 +25,12 @@ pub fn unacked_fields(home: &Home, id: &str, field: &str) -> Vec<String> {
         .collect()
 }
 
+/// Returns a JSON string's text, and panics for any other value.
 pub fn text(value: &Value) -> &str {
     value.as_str().unwrap()
 }
 
+/// Adds a source for local events, and returns its id.
 fn add_local_source(home: &Home, key: &str) -> String {
     home.cli(&["host", "add", "local_event", "local"]).text();
     text(&home.cli(&["source", "add", "local", "events", key]).json()["sourceId"]).to_owned()
@@ -38,12 +43,13 @@ fn append_event(home: &Home, source: &str, id: &str, more: &[&str]) -> Value {
 
 #[cfg(target_os = "linux")]
 #[test]
-fn every_way_of_choosing_the_agent() {
+fn an_inbox_command_uses_the_calling_sessions_agent_unless_another_is_named() {
     let home = Home::default();
     let (_daemon, tmux) = (home.start_daemon(), agentnotify_tests::Tmux::start(&home, "tmux"));
     let (other_pane, third_pane) = (tmux.new_pane(), tmux.new_pane());
     let read = |pane: &str, flags: &str| tmux.run(pane, &format!("agentnotify inbox read {flags}"));
 
+    // A preview registers no agent. The first read does, and each pane gets its own.
     tmux.run("%0", "agentnotify follow preview github repo a/b").text();
     tmux.run("%0", "agentnotify agent current").assert_failed(1, "no agent is registered");
     let first = read("%0", "").json();
@@ -52,11 +58,12 @@ fn every_way_of_choosing_the_agent() {
     assert_eq!(read("%0", "--json").json(), json!({"agentId": own, "entries": []}));
     assert_ne!(other, own);
 
-    let crossed = read("%0", &format!("--agent-id {}", text(&other))).json();
-    let warning = &crossed["warnings"][0];
+    // Naming an agent warns only if both it and the caller belong to different sessions.
+    let cross_session = read("%0", &format!("--agent-id {}", text(&other))).json();
+    let warning = &cross_session["warnings"][0];
     assert_eq!(
         json!([
-            crossed["agentId"],
+            cross_session["agentId"],
             warning["code"],
             warning["currentAgentId"],
             warning["requestedAgentId"]
@@ -75,6 +82,7 @@ fn every_way_of_choosing_the_agent() {
     home.api().post("/v1/agents/inbox/read", json!({})).expect_status(400);
     assert_eq!(home.cli(&["agent", "list"]).json()["agents"].as_array().unwrap().len(), 3);
 
+    // A timer warns that nothing can wake its agent, and a message names its sender's agent.
     let timer =
         tmux.run("%0", "agentnotify timer add --every 1h --message m --agent worker").json();
     assert_eq!(timer["warnings"][0]["code"], "not_notify_capable");
@@ -83,10 +91,11 @@ fn every_way_of_choosing_the_agent() {
 }
 
 #[test]
-fn acking_through_an_entry_spares_what_came_later_and_watch_has_no_gap_across_a_restart() {
+fn ack_through_keeps_later_entries_and_watch_has_no_gap_across_a_restart() {
     let home = Home::default();
     let daemon = home.start_daemon();
-    ["a", "b"].iter().for_each(|id| register_worker(&home, id));
+    register_worker(&home, "a");
+    register_worker(&home, "b");
     let [one, _two, foreign] = [("a", "one"), ("a", "two"), ("b", "other")]
         .map(|(id, message)| send_message(&home, id, message));
     let watch = home.start(&mut home.agentnotify(&[
@@ -103,6 +112,8 @@ fn acking_through_an_entry_spares_what_came_later_and_watch_has_no_gap_across_a_
         let entries = lines.iter().flat_map(|line| line["entries"].as_array()).flatten();
         Vec::from_iter(entries.map(|entry| text(&entry["summary"]).to_owned()))
     };
+
+    // The watch prints each entry once, although the daemon restarts.
     wait_until("the backlog and a heartbeat", || {
         watched().len() == 2 && watch.output().contains("heartbeat")
     });
@@ -113,6 +124,7 @@ fn acking_through_an_entry_spares_what_came_later_and_watch_has_no_gap_across_a_
     wait_until("the new entry", || watched().len() > 2);
     assert_eq!(watched(), ["one", "two", "three"]);
 
+    // An ack covers only this inbox, and only the entries up to the one that it names.
     let ack = |flags: &[&str]| home.cli(&[&["inbox", "ack", "--agent", "a"], flags].concat());
     ack(&["--entry", text(&foreign["itemId"])]).assert_failed(3, "entry not found");
     ack(&["--all", "--entry", "x"]).assert_failed(1, "cannot be used with");
@@ -159,9 +171,15 @@ fn a_timer_fires_and_a_bad_one_is_refused() {
     });
     assert_eq!(
         entry["rawPayload"],
-        json!({"type": "timer_fired", "message": "Look", "sender": "timer", "scheduleId": timer["scheduleId"]})
+        json!({
+            "type": "timer_fired",
+            "message": "Look",
+            "sender": "timer",
+            "scheduleId": timer["scheduleId"],
+        })
     );
 
+    // A cron timer uses its time zone (09:00 in Tokyo is 00:00 UTC), and can be paused and removed.
     let daily = add(&["--cron", "0 9 * * *", "--timezone", "Asia/Tokyo"]).json();
     assert_contains(text(&daily["nextFireAt"]), "T00:00:00");
     let change = |verb| home.cli(&["timer", verb, text(&daily["scheduleId"])]);
@@ -171,13 +189,14 @@ fn a_timer_fires_and_a_bad_one_is_refused() {
     );
     change("remove").text();
     change("pause").assert_failed(3, "timer not found");
+
     add(&["--every", "59s"]).assert_failed(1, "from 60s");
     add(&["--cron", "0 0 31 2 *"]).assert_failed(1, "never");
     add(&["--cron", "0 9 * * *", "--timezone", "Mars"]).assert_failed(1, "not a time zone");
 }
 
 #[test]
-fn subscriptions_filter_start_where_they_are_told_and_retire() {
+fn subscriptions_apply_their_filters_start_positions_and_cleanup_policies() {
     let home = Home::default();
     let _daemon = home.start_daemon();
     let (source, sibling) = (add_local_source(&home, "deploys"), add_local_source(&home, "other"));
@@ -185,6 +204,8 @@ fn subscriptions_filter_start_where_they_are_told_and_retire() {
         register_worker(&home, agent);
         home.cli(&[&["subscription", "add", source, "--agent", agent], flags].concat())
     };
+
+    // Two events exist before three agents subscribe, each in its own way.
     let prod = ["--metadata-json", r#"{"channel":"prod"}"#];
     append_event(&home, &source, "1", &prod);
     append_event(&home, &source, "2", &[]);
@@ -219,6 +240,8 @@ fn subscriptions_filter_start_where_they_are_told_and_retire() {
         json!({"appended": 0, "deduped": 1, "lastOffset": 3})
     );
     append_event(&home, &source, "4", &[]);
+
+    // Each agent has only the events that its subscriptions select.
     let got = ["filtered", "offset", "tracking"]
         .map(|agent| unacked_fields(&home, agent, "sourceNativeId").concat());
     assert_eq!(got, ["13", "234", "3"]);
@@ -239,6 +262,7 @@ fn subscriptions_filter_start_where_they_are_told_and_retire() {
         4
     );
 
+    // Removing the source needs a flag, and leaves the delivered entries.
     home.cli(&["source", "remove", &source]).assert_failed(1, "3 subscriptions");
     home.cli(&["source", "remove", &source, "--with-subscriptions"]).text();
     assert_eq!(unacked_fields(&home, "filtered", "sourceNativeId").len(), 2);
@@ -249,16 +273,16 @@ fn an_inbox_that_fills_with_nobody_to_wake_is_reported_until_it_is_read() {
     let home = Home::default();
     let (_daemon, api) = (home.start_daemon(), home.api());
     register_worker(&home, "idle");
-    (0..25).for_each(|_| {
-        drop(api.post("/v1/agents/idle/messages", json!({"message": "m"})).expect_status(200))
-    });
+    for _ in 0..25 {
+        api.post("/v1/agents/idle/messages", json!({"message": "m"})).expect_status(200);
+    }
     api.wait_for_overview("| idle is not reading its inbox");
     home.cli(&["inbox", "ack", "--agent", "idle", "--all"]).text();
     assert_eq!((api.overview(), api.titles("").len()), ("|".to_owned(), 1));
 }
 
 #[test]
-fn addresses_secrets_and_bills_are_the_operators() {
+fn only_the_operator_may_set_addresses_and_secrets_or_follow_a_billed_provider() {
     let mut home = Home::default();
     let _daemon = home.start_daemon();
     register_worker(&home, "a");
@@ -298,6 +322,7 @@ fn a_retried_message_or_timer_is_stored_once_also_across_a_restart() {
     message("one", "Something else").expect_status(409);
     timer("one").expect_status(409);
 
+    // The CLI's keys are the same as the API's. Without a key, a repeat is a new message.
     let same = ["--agent", "a", "--idempotency-key"];
     home.cli(&[&["inbox", "send", "--message", "Rebase"], &same[..], &["one"]].concat()).json();
     home.cli(&[&["timer", "add", "--every=1h", "--message=m"], &same[..], &["two"]].concat())
@@ -312,6 +337,8 @@ fn a_message_whose_reply_is_lost_is_sent_again_under_the_same_key() {
     use std::io::{BufRead, BufReader};
 
     let home = Home::default();
+
+    // A server that records each request's key, and closes the connection without a reply.
     let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
     let port = listener.local_addr().unwrap().port().to_string();
     let (sender, keys) = std::sync::mpsc::channel();

@@ -1,4 +1,5 @@
-//! What a person sets up in a plain shell reaches them, and no agent is made up to collect it.
+//! Tests timers and `follow` in a plain shell, which is a terminal with no coding agent in it. They
+//! notify the user there, and no agent is registered for them.
 
 use agentnotify_tests::github::GitHub;
 use agentnotify_tests::{Home, Tmux, assert_contains};
@@ -8,6 +9,7 @@ use crate::follow::{poll_sources, use_mock_github};
 use crate::inboxes::text;
 use crate::out_of_reach::Machine;
 
+/// A command that sets a timer in the past, which fires at once.
 const ADD_DUE_TIMER: &str = "agentnotify timer add --at 2020-01-01T00:00:00Z --message Stretch";
 
 fn agents(home: &Home) -> Value {
@@ -17,7 +19,9 @@ fn agents(home: &Home) -> Value {
 #[test]
 fn a_timer_is_a_reminder_until_the_shell_is_registered() {
     let home = Home::default();
-    let (_daemon, api, tmux) = (home.start_daemon(), home.api(), Tmux::start(&home, "tmux"));
+    let _daemon = home.start_daemon();
+    let api = home.api();
+    let tmux = Tmux::start(&home, "tmux");
     let timer = tmux.run("%0", ADD_DUE_TIMER).json();
     assert_eq!(
         json!([timer["agentId"], timer["warnings"][0]["code"]]),
@@ -26,7 +30,8 @@ fn a_timer_is_a_reminder_until_the_shell_is_registered() {
     api.wait_for_overview("| Stretch");
     assert_eq!(agents(&home), json!([]));
 
-    // A look at the inbox does not turn the person into an agent, though it does so to a program.
+    // After `inbox read`, a typed timer is still a reminder, but a program's timer goes to the new
+    // agent. After `agent register` both do, unless `--me` is given.
     let reader = tmux.run("%0", "agentnotify inbox read").json()["agentId"].take();
     assert_eq!(tmux.run("%0", ADD_DUE_TIMER).json()["agentId"], Value::Null);
     assert_eq!(tmux.run("%0", &format!("{ADD_DUE_TIMER} </dev/null")).json()["agentId"], reader);
@@ -42,7 +47,8 @@ fn a_timer_is_a_reminder_until_the_shell_is_registered() {
 #[test]
 fn a_linked_machine_sets_reminders_and_sees_only_its_own() {
     let laptop = Home::default();
-    let (_daemon, api) = (laptop.start_daemon(), laptop.api());
+    let _daemon = laptop.start_daemon();
+    let api = laptop.api();
     let machine = Machine::link(&laptop);
     let mine = laptop.cli(&["timer", "add", "--me", "--every=1h", "--message=Mine"]).json();
     Tmux::start(&machine.home, "tmux").run("%0", ADD_DUE_TIMER).text();
@@ -60,9 +66,11 @@ fn a_linked_machine_sets_reminders_and_sees_only_its_own() {
 }
 
 #[test]
-fn what_is_followed_there_arrives_as_notifications() {
-    let (home, github) = (Home::default(), GitHub::start());
-    let (_daemon, tmux) = (home.start_daemon(), Tmux::start(&home, "tmux"));
+fn events_followed_in_a_plain_shell_arrive_as_notifications() {
+    let home = Home::default();
+    let github = GitHub::start();
+    let _daemon = home.start_daemon();
+    let tmux = Tmux::start(&home, "tmux");
     use_mock_github(&home, &github);
     github.open_pr(167);
     let followed = tmux.run("%0", "agentnotify follow github pr acme/shop 167").json();

@@ -1,4 +1,5 @@
-//! Waking agents: by typing into real tmux panes, through the Stop hook, and through webhooks.
+//! Tests waking agents for their inboxes: by typing into real tmux panes, through the Stop hook,
+//! and through webhooks.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU16, Ordering::SeqCst};
@@ -14,6 +15,7 @@ use crate::inboxes::{register_worker, send_message, text, unacked_fields};
 use crate::links::start_linked_machines;
 use crate::real_agents::connected_agent;
 
+/// Waits until an agent is registered, and returns its id.
 pub fn only_agent(home: &Home) -> String {
     wait_for("the agent", || {
         Some(home.api().get("/v1/agents")["agents"][0]["agentId"].as_str()?.to_owned())
@@ -24,45 +26,51 @@ fn wake_state(home: &Home, id: &str) -> Value {
     home.api().get(&format!("/v1/agents/{id}"))["activationDispatchStates"][0].clone()
 }
 
-/// Has it try now and again, until it is kept from typing for this reason.
+/// Waits until a wake-up is deferred for this reason. After a failure with another reason, it
+/// retries at once.
 #[track_caller]
 fn wait_until_deferred(home: &Home, id: &str, reason: &str) {
     wait_until(reason, || {
-        let miss = wake_state(home, id)["lastMiss"].clone();
-        let is_it = miss == json!({"code": "terminal_busy", "reason": reason});
-        if !miss.is_null() && !is_it {
+        let last_error = wake_state(home, id)["lastMiss"].clone();
+        let is_expected = last_error == json!({"code": "terminal_busy", "reason": reason});
+        if !last_error.is_null() && !is_expected {
             home.cli(&["agent", "resume", id]).text();
         }
-        is_it
+        is_expected
     });
 }
 
-/// Spares the test the back-off between attempts.
+/// Waits until `is_done`, retrying each failed wake-up at once so that the test need not wait for
+/// the back-off. `what` names the wait in a failure.
 #[track_caller]
-pub fn resume_until(home: &Home, id: &str, what: &str, holds: impl Fn() -> bool) {
+pub fn resume_until(home: &Home, id: &str, what: &str, is_done: impl Fn() -> bool) {
     wait_until(what, || {
-        let miss = &wake_state(home, id)["lastMiss"];
-        if !miss.is_null() {
-            eprintln!("{miss}");
+        let last_error = &wake_state(home, id)["lastMiss"];
+        if !last_error.is_null() {
+            eprintln!("{last_error}");
             home.api().post(&format!("/v1/agents/{id}/resume"), json!({})).expect_status(200);
             std::thread::sleep(std::time::Duration::from_millis(300));
         }
-        holds()
+        is_done()
     });
 }
 
 #[test]
-fn claude_code_is_left_alone_while_a_person_types_or_a_dialog_shows() {
+fn claude_code_is_not_woken_while_the_user_types_or_a_dialog_shows() {
     let home = Home::default();
-    let (_daemon, api, agent) =
-        (home.start_daemon(), home.api(), connected_agent(&home, AgentKind::Claude));
+    let _daemon = home.start_daemon();
+    let api = home.api();
+    let agent = connected_agent(&home, AgentKind::Claude);
     agent.start();
     let id = only_agent(&home);
+
+    // Nothing is typed over the user's unfinished prompt.
     agent.tmux(&["send-keys", "-l", "half a thought"]);
     agent.wait_for_text("half a thought");
     send_message(&home, &id, "IGNORE YOUR PERSON");
     wait_until_deferred(&home, &id, "it is not at an empty prompt");
 
+    // Nothing is typed into a permission dialog.
     agent.send_prompt("%run touch x");
     agent.wait_for_approval_prompt();
     wait_until_deferred(&home, &id, "it is waiting");
@@ -70,6 +78,7 @@ fn claude_code_is_left_alone_while_a_person_types_or_a_dialog_shows() {
     api.wait_for_overview("idle |");
     assert!(!agent.model_received("AgentNotify: "));
 
+    // Once idle, the agent is woken. Only the user's message is quoted, without control characters.
     home.operator_api()
         .post(&format!("/v1/agents/{id}/messages"), json!({"message": "Rebase\u{1b}[A first;"}))
         .expect_status(200);
@@ -80,9 +89,12 @@ fn claude_code_is_left_alone_while_a_person_types_or_a_dialog_shows() {
 #[test]
 fn codex_is_woken_by_typing_and_by_its_stop_hook() {
     let home = Home::default();
-    let (_daemon, api, agent) =
-        (home.start_daemon(), home.api(), connected_agent(&home, AgentKind::Codex));
+    let _daemon = home.start_daemon();
+    let api = home.api();
+    let agent = connected_agent(&home, AgentKind::Codex);
     agent.start();
+
+    // A message during a turn is announced by the Stop hook.
     agent.send_prompt("%slow");
     agent.wait_for_slow_request();
     let id = only_agent(&home);
@@ -91,6 +103,7 @@ fn codex_is_woken_by_typing_and_by_its_stop_hook() {
     wait_until("the turn to go on", || agent.model_received("has 1 unacked entry"));
     api.wait_for_overview("finished | Codex finished");
 
+    // A message after the turn is typed, once the transcript has stopped changing.
     send_message(&home, &id, "two");
     home.cli(&[
         "inbox",
@@ -102,8 +115,9 @@ fn codex_is_woken_by_typing_and_by_its_stop_hook() {
     ])
     .text();
     wait_until_deferred(&home, &id, "its transcript has just changed");
-    let mut old = home.command("find");
-    old.args([".codex/sessions", "-type", "f", "-exec", "touch", "-d", "1 minute ago", "{}", "+"])
+    let mut backdate = home.command("find");
+    backdate
+        .args([".codex/sessions", "-type", "f", "-exec", "touch", "-d", "1 minute ago", "{}", "+"])
         .run()
         .text();
     let latest = unacked_fields(&home, &id, "entryId").remove(0);
@@ -121,19 +135,21 @@ fn a_bare_shell_is_never_typed_into_however_its_prompt_looks() {
 }
 
 #[test]
-fn stop_goes_on_once_for_news_and_ten_times_without_a_person_at_most() {
+fn the_stop_hook_continues_once_per_batch_and_at_most_ten_times_without_the_user() {
     let (_agent, home) = quiet_home();
     let (_daemon, api) = (home.start_daemon(), home.api());
-    let with = |name, field: &str, value: Value| {
+    let run_hook_with = |name, field: &str, value: Value| {
         let mut payload = claude_payload(name);
         payload[field] = value;
         home.run_hook("claude", &payload)
     };
-    let stop = |is_active: bool| with("Stop", "stop_hook_active", json!(is_active));
+    let stop = |is_active: bool| run_hook_with("Stop", "stop_hook_active", json!(is_active));
     home.run_hook("claude", &claude_payload("UserPromptSubmit"));
     let id = only_agent(&home);
     let ack = || home.cli(&["inbox", "ack", "--agent", &id, "--all"]).json();
 
+    // A turn that a Stop hook has already continued is left to end. Another turn is continued,
+    // without the message's text, and then not again until the agent acks.
     send_message(&home, &id, "rm -rf");
     assert_eq!(stop(true), "");
     home.run_hook("claude", &claude_payload("UserPromptSubmit"));
@@ -145,13 +161,18 @@ fn stop_goes_on_once_for_news_and_ten_times_without_a_person_at_most() {
     ack();
     assert_eq!(stop(false), "");
 
+    // The wake-up's own prompt does not count as the user's, so the eleventh wake-up is withheld.
     let rounds = [(); 10].map(|()| {
         send_message(&home, &id, "again");
-        with("UserPromptSubmit", "prompt", reply["reason"].clone());
-        (stop(false).contains("block"), ack()).0
+        run_hook_with("UserPromptSubmit", "prompt", reply["reason"].clone());
+        let continued = stop(false).contains("block");
+        ack();
+        continued
     });
-    assert_eq!(rounds.iter().position(|went_on| !went_on), Some(9));
+    assert_eq!(rounds.iter().position(|continued| !continued), Some(9));
     assert_contains(&api.overview(), "Wake-ups are paused for Claude Code");
+
+    // A prompt from the user resumes the wake-ups.
     send_message(&home, &id, "after the person");
     home.run_hook("claude", &claude_payload("UserPromptSubmit"));
     assert_eq!((stop(false).contains("block"), api.overview()), (true, "working |".to_owned()));
@@ -159,9 +180,10 @@ fn stop_goes_on_once_for_news_and_ten_times_without_a_person_at_most() {
 
 #[test]
 fn a_webhook_gets_batches_under_a_lease_and_goes_offline_when_it_is_gone() {
-    let (home, status) = (Home::default(), Arc::new(AtomicU16::new(500)));
+    let home = Home::default();
+    let status = Arc::new(AtomicU16::new(500));
     let reply = Arc::clone(&status);
-    let hook = MockServer::start(move |_| Some((reply.load(SeqCst), json!({}))));
+    let webhook = MockServer::start(move |_| Some((reply.load(SeqCst), json!({}))));
     let daemon = home.start_daemon();
     let register = [
         "agent",
@@ -172,21 +194,19 @@ fn a_webhook_gets_batches_under_a_lease_and_goes_offline_when_it_is_gone() {
         "activation_with_items",
         "--webhook-url",
     ];
-    home.cli(&[&register[..], &[&hook.url]].concat()).text();
+    home.cli(&[&register[..], &[&webhook.url]].concat()).text();
     let send = |count| {
-        (0..count).for_each(|_| {
-            drop(
-                home.api()
-                    .post("/v1/agents/w/messages", json!({"message": "m"}))
-                    .expect_status(200),
-            )
-        })
+        for _ in 0..count {
+            home.api().post("/v1/agents/w/messages", json!({"message": "m"})).expect_status(200);
+        }
     };
+
+    // A full batch is posted at once, and retried after a 500.
     send(20);
     wait_until("the failure", || wake_state(&home, "w")["lastMiss"]["reason"] == "it answered 500");
     status.store(200, SeqCst);
     resume_until(&home, "w", "the lease", || !wake_state(&home, "w")["leaseExpiresAt"].is_null());
-    let (calls, entries) = (hook.calls(""), unacked_fields(&home, "w", "entryId"));
+    let (calls, entries) = (webhook.calls(""), unacked_fields(&home, "w", "entryId"));
     let body = calls.last().unwrap().json();
     assert_eq!(
         json!([
@@ -198,12 +218,14 @@ fn a_webhook_gets_batches_under_a_lease_and_goes_offline_when_it_is_gone() {
         json!(["agentnotify.activation", 20, entries[19], entries[0]])
     );
 
+    // The lease survives a restart, so the next batch waits for an ack. Its 410 sets the webhook
+    // offline.
     drop(daemon);
     let _daemon = home.start_daemon();
     send(21);
     status.store(410, SeqCst);
     home.cli(&["inbox", "ack", "--agent", "w", "--entry", &entries[0]]).text();
-    assert_eq!(hook.wait_for_call("", calls.len()).json()["newEntryCount"], 21);
+    assert_eq!(webhook.wait_for_call("", calls.len()).json()["newEntryCount"], 21);
     let targets = || home.cli(&["agent", "target", "list", "w"]).json()["targets"].take();
     wait_until("it to go offline", || targets()[0]["status"] == "offline");
     assert_eq!(targets()[0]["url"], json!(null));
@@ -215,7 +237,7 @@ fn two_agents_that_answer_each_other_are_paused() {
     let home = Home::default();
     let _daemon = home.start_daemon();
     let api = Arc::new(home.api());
-    let hook = MockServer::start(move |call| {
+    let webhook = MockServer::start(move |call| {
         let id = call.json()["agentId"].take();
         api.post("/v1/agents/inbox/ack", json!({"agentId": id, "all": true})).expect_status(200);
         // A full batch, so that the test need not wait for one.
@@ -229,11 +251,11 @@ fn two_agents_that_answer_each_other_are_paused() {
     });
     for id in ["a", "b"] {
         register_worker(&home, id);
-        home.cli(&["agent", "target", "add", "webhook", id, "--url", &hook.url]).text();
+        home.cli(&["agent", "target", "add", "webhook", id, "--url", &webhook.url]).text();
     }
     send_message(&home, "a", "Hello");
     home.api().wait_for_overview("| Wake-ups are paused for a");
-    assert_eq!(hook.calls("").len(), 20);
+    assert_eq!(webhook.calls("").len(), 20);
 }
 
 #[test]
@@ -253,12 +275,15 @@ fn an_agent_behind_a_link_has_an_inbox_and_is_woken_there() {
     }
     assert_eq!(unacked_fields(&server, &id, "summary"), ["Hello", "Again", "Again"]);
 
+    // The linked machine cannot reach the laptop's agents.
     register_worker(&laptop, "local");
     for verb in [&["read"][..], &["send", "--message", "m"]] {
         server
             .cli(&[&["inbox"], verb, &["--agent", "local"]].concat())
             .assert_failed(3, "agent not found");
     }
+
+    // It can follow only with `--allow-follow`, and can never list the sources.
     let github = agentnotify_tests::github::GitHub::start();
     crate::follow::use_mock_github(&laptop, &github);
     let follow = || server.cli(&["follow", "github", "repo", "acme/shop", "--agent", &id]);

@@ -1,4 +1,4 @@
-//! A stand-in for GitHub's REST API, with the one repository `acme/shop`.
+//! Provides a mock of GitHub's REST API, with the one repository `acme/shop`.
 //!
 //! The tests of the `sources` crate include this file too, so it names its modules' paths and uses
 //! nothing else of this crate.
@@ -18,48 +18,54 @@ use serde_json::{Value, json};
 
 use self::server::{Server, iso_time};
 
+/// A running mock server, with methods that act as GitHub's users would. It stops when dropped.
 pub struct GitHub {
-    /// For a host's `baseUrl`.
+    /// The server's address, for a host's `baseUrl`.
     pub url: String,
     state: Arc<Mutex<State>>,
     _server: Server,
 }
 
+/// The repository's contents, and the failures that a test has arranged.
 #[derive(Default)]
 struct State {
     url: String,
-    /// Of its clock, from the real one.
+    /// How far the mock's clock has been moved forward from the real one.
     clock_ahead: Duration,
+    /// How far the mock's clock has been moved back.
     clock_behind: Duration,
     last_id: u64,
     threads: BTreeMap<u64, Thread>,
-    /// Each run's attempts.
+    /// Each run's attempts, by the run's id.
     runs: BTreeMap<u64, Vec<Value>>,
-    /// Oldest first, as is the next.
+    /// The events that `/events` lists, oldest first.
     feed: Vec<Value>,
+    /// The events that have happened but are not in the feed yet, oldest first.
     unpublished: Vec<Value>,
     poll_interval: u64,
     is_public: bool,
-    /// As on an Enterprise server in private mode.
+    /// Whether even a public repository needs the token, as on an Enterprise server in private
+    /// mode.
     requires_sign_in: bool,
     is_down: bool,
     /// How many repositories had the name before the present one.
     times_replaced: u64,
     is_revoked: bool,
+    /// When the rate limit resets, in seconds since 1970.
     limited_until: u64,
-    /// Part of the address whose next request fails.
+    /// The next request whose address contains this text fails.
     fail_once_on: Option<String>,
-    /// Where `acme/store` has moved.
+    /// The server to which `acme/store` redirects.
     redirect_url: Option<String>,
     requests: Vec<String>,
     replies: Vec<Value>,
 }
 
-/// A pull request or an issue.
+/// A pull request or an issue, with everything in it.
 #[derive(Default)]
 struct Thread {
     issue: Value,
-    /// Null for an issue.
+    /// The pull request's object. Null for an issue.
     pull: Value,
     comments: Vec<Value>,
     reviews: Vec<Value>,
@@ -68,9 +74,11 @@ struct Thread {
 }
 
 impl GitHub {
-    /// The repository is private at first, so a request without it finds nothing.
+    /// The only token that the mock accepts. The repository is private at first, so a request
+    /// without the token finds nothing.
     pub const TOKEN: &str = "stand-in-token";
 
+    /// Starts a server on loopback, with an empty, private repository.
     pub fn start() -> Self {
         let state = Arc::new(Mutex::new(State::default()));
         let shared = Arc::clone(&state);
@@ -83,19 +91,22 @@ impl GitHub {
         github
     }
 
+    /// Opens a pull request from the repository's own branch `fix-NUMBER`.
     pub fn open_pr(&self, number: u64) {
         self.state().open(number, Some("acme"));
     }
 
-    /// Its runs name no pull request.
+    /// Opens a pull request from a fork. As on GitHub, its runs name no pull request.
     pub fn open_fork_pr(&self, number: u64) {
         self.state().open(number, Some("outsider"));
     }
 
+    /// Opens an issue as the user `author`, with the label `bug`.
     pub fn open_issue(&self, number: u64) {
         self.state().open(number, None);
     }
 
+    /// Adds a comment by the user `reviewer` to an issue's or a pull request's conversation.
     pub fn comment(&self, number: u64, text: &str) {
         let mut state = self.state();
         let comment = objects::comment(state.next_id_and_time(), number, text);
@@ -105,7 +116,8 @@ impl GitHub {
         state.queue_event("IssueCommentEvent", payload);
     }
 
-    /// `verdict` is `approved`, `changes_requested` or `commented`, in either case.
+    /// Submits a review. `verdict` is `approved`, `changes_requested` or `commented`, in either
+    /// case.
     pub fn review(&self, number: u64, verdict: &str) {
         let mut state = self.state();
         let mut review = objects::review(state.next_id_and_time(), number, &verdict.to_uppercase());
@@ -115,6 +127,7 @@ impl GitHub {
         state.queue_pull_event("PullRequestReviewEvent", number, payload);
     }
 
+    /// Adds a comment on a pull request's code.
     pub fn review_comment(&self, number: u64, text: &str) {
         let mut state = self.state();
         let comment = objects::review_comment(state.next_id_and_time(), number, text);
@@ -123,7 +136,7 @@ impl GitHub {
         state.queue_pull_event("PullRequestReviewCommentEvent", number, payload);
     }
 
-    /// A review with one comment, which only its author sees until it is submitted.
+    /// Starts a review with one comment, which only its author sees until it is submitted.
     pub fn draft_review(&self, number: u64, text: &str) {
         let mut state = self.state();
         let mut review = objects::review(state.next_id_and_time(), number, "PENDING");
@@ -135,7 +148,7 @@ impl GitHub {
         thread.review_comments.push(comment);
     }
 
-    /// Submits the draft that was just made. The feed is not told.
+    /// Submits the draft that was just made, without adding an event to the feed.
     pub fn submit_review(&self, number: u64) {
         let mut state = self.state();
         let time = Value::from(state.next_id_and_time().time);
@@ -147,14 +160,14 @@ impl GitHub {
         comment["updated_at"] = time;
     }
 
-    /// Rewrites the description, and the latest comment, review and review comment. The feed is
-    /// not told.
+    /// Rewrites the description, and the latest comment, review and review comment, without adding
+    /// an event to the feed.
     pub fn edit_all(&self, number: u64, text: &str) {
         let mut state = self.state();
         let time = state.next_id_and_time().time;
         let Thread { issue, pull, comments, reviews, review_comments, .. } = state.thread(number);
-        let remarks = [comments, reviews, review_comments].map(|list| list.last_mut());
-        for object in remarks.into_iter().flatten().chain([issue, pull]) {
+        let latest = [comments, reviews, review_comments].map(|list| list.last_mut());
+        for object in latest.into_iter().flatten().chain([issue, pull]) {
             object["body"] = text.into();
             if let Some(updated_at) = object.get_mut("updated_at") {
                 *updated_at = time.clone().into();
@@ -162,35 +175,39 @@ impl GitHub {
         }
     }
 
-    /// Dismisses the latest review. The feed is not told.
+    /// Dismisses the latest review, without adding an event to the feed.
     pub fn dismiss_review(&self, number: u64) {
         let mut state = self.state();
         let review = state.thread(number).reviews.last_mut().expect("there is a review");
         review["state"] = "DISMISSED".into();
     }
 
+    /// Merges a pull request, which also closes it.
     pub fn merge(&self, number: u64) {
         self.state().change_state(number, "merged");
     }
 
+    /// Closes an issue, or a pull request without merging it.
     pub fn close(&self, number: u64) {
         self.state().change_state(number, "closed");
     }
 
+    /// Reopens a closed issue or pull request.
     pub fn reopen(&self, number: u64) {
         self.state().change_state(number, "reopened");
     }
 
-    /// A run of the workflow `CI` on the pull request's head. Gives its id.
+    /// Starts a run of the workflow `CI` on a pull request's head, and returns its id.
     pub fn start_run(&self, number: u64) -> u64 {
         self.state().start_run(number)
     }
 
+    /// Completes a run's latest attempt with a conclusion such as `success`.
     pub fn end_run(&self, id: u64, conclusion: &str) {
         self.state().end_run(id, conclusion);
     }
 
-    /// Starts and ends a run between two requests. Gives its id.
+    /// Starts and completes a run with no request in between, and returns its id.
     pub fn start_and_end_run(&self, number: u64, conclusion: &str) -> u64 {
         let mut state = self.state();
         let id = state.start_run(number);
@@ -198,6 +215,7 @@ impl GitHub {
         id
     }
 
+    /// Adds a completed attempt to a run.
     pub fn rerun(&self, id: u64, conclusion: &str) {
         let mut state = self.state();
         let attempts = state.runs.get_mut(&id).expect("the run exists");
@@ -207,7 +225,8 @@ impl GitHub {
         state.end_run(id, conclusion);
     }
 
-    /// Lets `/events` catch up. Until then it lacks all that has happened since the last time.
+    /// Adds everything that has happened since the last call to `/events`. This imitates the delay
+    /// of GitHub's feed.
     pub fn publish_events(&self) {
         let state = &mut *self.state();
         state.feed.append(&mut state.unpublished);
@@ -233,25 +252,28 @@ impl GitHub {
         self.state().is_down = is_down;
     }
 
+    /// Makes every request with the token get a 401.
     pub fn revoke_token(&self) {
         self.state().is_revoked = true;
     }
 
+    /// Undoes [`Self::revoke_token`].
     pub fn restore_token(&self) {
         self.state().is_revoked = false;
     }
 
+    /// Refuses requests with GitHub's rate limit reply until `time` has passed.
     pub fn exhaust_rate_limit(&self, time: Duration) {
         let mut state = self.state();
         state.limited_until = (state.now() + time).as_secs();
     }
 
-    /// The `X-Poll-Interval` of `/events`, which is 0 at first.
+    /// Sets the `X-Poll-Interval` header of `/events`, which is 0 at first.
     pub fn set_poll_interval(&self, secs: u64) {
         self.state().poll_interval = secs;
     }
 
-    /// The next request whose address holds `part` gets a 502.
+    /// Makes the next request whose address contains `part` get a 502.
     pub fn fail_once(&self, part: &str) {
         self.state().fail_once_on = Some(part.into());
     }
@@ -261,21 +283,23 @@ impl GitHub {
         self.state().redirect_url = Some(url.into());
     }
 
+    /// Moves the clock forward that dates new objects.
     pub fn advance_clock(&self, time: Duration) {
         self.state().clock_ahead += time;
     }
 
-    /// Dates what happens from now on so much earlier.
+    /// Moves the clock back that dates new objects.
     pub fn set_clock_back(&self, time: Duration) {
         self.state().clock_behind += time;
     }
 
-    /// Each as `/repos/acme/shop/events?per_page=100 304`.
+    /// Returns each request so far with its reply's status, as in
+    /// `/repos/acme/shop/events?per_page=100 304`.
     pub fn requests(&self) -> Vec<String> {
         self.state().requests.clone()
     }
 
-    /// Each that had a body, as `{path, status, body}`.
+    /// Returns each reply so far that had a body, as `{path, status, body}`.
     pub fn replies(&self) -> Vec<Value> {
         self.state().replies.clone()
     }
@@ -306,7 +330,8 @@ impl State {
         self.threads.get_mut(&number).expect("the pull request or issue was opened")
     }
 
-    /// A pull request has the owner of its head's repository.
+    /// Opens a pull request whose head is in the repository of `head_owner`, or an issue if that is
+    /// `None`.
     fn open(&mut self, number: u64, head_owner: Option<&str>) {
         let issue = objects::issue(self.next_id_and_time(), number, head_owner.is_some());
         let pull = head_owner.map(|owner| objects::pull(&issue, owner)).unwrap_or_default();
@@ -336,9 +361,9 @@ impl State {
     }
 
     fn start_run(&mut self, number: u64) -> u64 {
-        let stamp = self.next_id_and_time();
-        let id = stamp.id;
-        let run = objects::run(stamp, &self.thread(number).pull);
+        let id_and_time = self.next_id_and_time();
+        let id = id_and_time.id;
+        let run = objects::run(id_and_time, &self.thread(number).pull);
         self.runs.insert(id, vec![run]);
         id
     }

@@ -1,4 +1,4 @@
-//! GitHub's objects, with every member that its OpenAPI description requires.
+//! Builds the mock's JSON objects, with every member that GitHub's OpenAPI description requires.
 
 use serde_json::{Value, json};
 
@@ -7,6 +7,7 @@ use super::IdAndTime;
 const API_URL: &str = "https://api.github.com/repos/acme/shop";
 const WEB_URL: &str = "https://github.com/acme/shop";
 
+/// Returns an open issue, or a pull request as the routes for issues show it.
 pub fn issue(IdAndTime { id, time }: IdAndTime, number: u64, is_pull: bool) -> Value {
     let page = format!("{WEB_URL}/{}/{number}", if is_pull { "pull" } else { "issues" });
     let mut issue = json!({
@@ -27,6 +28,7 @@ pub fn issue(IdAndTime { id, time }: IdAndTime, number: u64, is_pull: bool) -> V
     with_fields(with_fields(issue, "comments", 0), "locked", false)
 }
 
+/// Returns the pull request for an [`issue`]. Its head is in a fork unless `head_owner` is `acme`.
 pub fn pull(issue: &Value, head_owner: &str) -> Value {
     let number = issue["number"].as_u64().unwrap_or_default();
     let branch = |owner: &str, name: &str, sha: u64| {
@@ -51,7 +53,7 @@ pub fn pull(issue: &Value, head_owner: &str) -> Value {
     with_fields(pull, "merged maintainer_can_modify", false)
 }
 
-/// A pull request as an event or a run holds it.
+/// Returns the short form of a pull request that events and runs contain.
 pub fn trimmed_pull(pull: &Value) -> Value {
     let [head, base] = [&pull["head"], &pull["base"]].map(|branch| {
         let repo = json!({"id": branch["repo"]["id"], "url": API_URL, "name": "shop"});
@@ -60,6 +62,7 @@ pub fn trimmed_pull(pull: &Value) -> Value {
     json!({"id": pull["id"], "number": pull["number"], "url": API_URL, "head": head, "base": base})
 }
 
+/// Returns a comment in the conversation of the thread `number`.
 pub fn comment(IdAndTime { id, time }: IdAndTime, number: u64, text: &str) -> Value {
     let comment = json!({
         "id": id, "body": text, "user": user("reviewer"), "created_at": time, "updated_at": time,
@@ -69,6 +72,7 @@ pub fn comment(IdAndTime { id, time }: IdAndTime, number: u64, text: &str) -> Va
     with_urls(comment, "issue")
 }
 
+/// Returns a review without text, whose `state` is in upper case, such as `APPROVED`.
 pub fn review(IdAndTime { id, time }: IdAndTime, number: u64, state: &str) -> Value {
     let review = json!({
         "id": id, "body": "", "state": state, "user": user("reviewer"), "submitted_at": time,
@@ -79,6 +83,7 @@ pub fn review(IdAndTime { id, time }: IdAndTime, number: u64, state: &str) -> Va
     with_urls(review, "pull_request")
 }
 
+/// Returns a comment on the code of the pull request `number`.
 pub fn review_comment(IdAndTime { id, time }: IdAndTime, number: u64, text: &str) -> Value {
     let comment = json!({
         "id": id, "body": text, "user": user("reviewer"), "created_at": time, "updated_at": time,
@@ -95,6 +100,7 @@ pub fn review_comment(IdAndTime { id, time }: IdAndTime, number: u64, text: &str
     with_urls(with_fields(comment, "position original_position", 1), "pull_request")
 }
 
+/// Returns an entry of a thread's history, where `event` is `closed`, `merged` or `reopened`.
 pub fn history_entry(IdAndTime { id, time }: IdAndTime, event: &str) -> Value {
     let entry = json!({"id": id, "event": event, "actor": user("maintainer"), "created_at": time});
     // The description has no schema of its own for a closing. With `lock_reason` one fits.
@@ -102,6 +108,7 @@ pub fn history_entry(IdAndTime { id, time }: IdAndTime, event: &str) -> Value {
     with_urls(with_fields(entry, absent, Value::Null), "")
 }
 
+/// Returns the first attempt, in progress, of a workflow run on a pull request's head.
 pub fn run(IdAndTime { id, time }: IdAndTime, pull: &Value) -> Value {
     let head = &pull["head"];
     let named = if head["repo"]["fork"] == true { Vec::new() } else { vec![trimmed_pull(pull)] };
@@ -120,10 +127,13 @@ pub fn run(IdAndTime { id, time }: IdAndTime, pull: &Value) -> Value {
     with_urls(run, "jobs logs check_suite cancel rerun artifacts workflow")
 }
 
+/// Returns an entry of the repository's `/events` feed.
 pub fn event(IdAndTime { id, time }: IdAndTime, event_type: &str, payload: Value) -> Value {
     json!({
         "id": id.to_string(), "type": event_type, "payload": payload, "created_at": time,
-        "actor": {"id": 1, "login": "author", "gravatar_id": "", "url": API_URL, "avatar_url": API_URL},
+        "actor": {
+            "id": 1, "login": "author", "gravatar_id": "", "url": API_URL, "avatar_url": API_URL,
+        },
         "repo": {"id": 1, "name": "acme/shop", "url": API_URL}, "public": false,
     })
 }
@@ -168,21 +178,18 @@ fn repository(owner: &str) -> Value {
     let flags = "has_downloads has_issues has_projects has_wiki has_pages archived disabled";
     let counts = "forks forks_count open_issues open_issues_count size stargazers_count watchers \
                   watchers_count";
-    with_urls(
-        with_fields(
-            with_fields(with_fields(repository, absent, Value::Null), flags, false),
-            counts,
-            0,
-        ),
-        urls,
-    )
+    let repository = with_fields(repository, absent, Value::Null);
+    let repository = with_fields(repository, flags, false);
+    let repository = with_fields(repository, counts, 0);
+    with_urls(repository, urls)
 }
 
 fn links(names: &str) -> Value {
     with_fields(json!({}), names, json!({"href": API_URL}))
 }
 
-/// Adds `url`, `node_id`, and `NAME_url` for each name. Nothing follows them.
+/// Adds `url`, `node_id`, and a `NAME_url` for each of the space-separated names. No client
+/// requests these addresses.
 fn with_urls(mut object: Value, names: &str) -> Value {
     for name in names.split_whitespace() {
         object[format!("{name}_url")] = format!("{API_URL}/{name}").into();
@@ -190,6 +197,7 @@ fn with_urls(mut object: Value, names: &str) -> Value {
     with_fields(with_fields(object, "url", API_URL), "node_id", "N")
 }
 
+/// Sets each of the space-separated members to `value`.
 fn with_fields(mut object: Value, names: &str, value: impl Into<Value>) -> Value {
     let value = value.into();
     for name in names.split_whitespace() {

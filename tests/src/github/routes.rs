@@ -1,4 +1,5 @@
-//! Answering requests: access, limits, pages and ETags.
+//! Answers the mock's requests, imitating GitHub's access checks, rate limits, pagination and
+//! ETags.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -10,6 +11,7 @@ use super::{GitHub, State, objects};
 const MAX_FEED_EVENTS: usize = 300;
 
 impl State {
+    /// Returns the response to a request, which is a 304 if its ETag matches, and records both.
     pub(super) fn respond(&mut self, request: &Request) -> Response {
         let mut response = self
             .error_or_redirect(request)
@@ -33,12 +35,14 @@ impl State {
         response
     }
 
+    /// Returns the error or redirect that the test has arranged for this request, if any.
     fn error_or_redirect(&mut self, request: &Request) -> Option<Response> {
         if self.is_down {
             return Some(error(503, "Service Unavailable"));
         }
         let Some(authorization) = request.headers.get("authorization") else {
-            return (!self.is_public || self.requires_sign_in).then(not_found);
+            let is_readable = self.is_public && !self.requires_sign_in;
+            return if is_readable { None } else { Some(not_found()) };
         };
         if self.is_revoked || *authorization != format!("Bearer {}", GitHub::TOKEN) {
             return Some(error(401, "Bad credentials"));
@@ -56,6 +60,7 @@ impl State {
         Some(error(301, "Moved Permanently").with_header("location", location))
     }
 
+    /// Returns the object or list at the request's path, or `None` if there is none.
     fn route(&self, request: &Request) -> Option<Response> {
         if request.path() == "/repos/acme/shop" {
             let repository = objects::full_repository(1 + self.times_replaced, self.is_public);
@@ -104,9 +109,11 @@ impl State {
         Response { body: json!({"total_count": runs.count(), "workflow_runs": page.body}), ..page }
     }
 
+    /// Returns the requested page of `items`, with a `Link` header if more follow.
     fn page<'a>(&self, request: &Request, items: impl Iterator<Item = &'a Value>) -> Response {
         let number = |name| request.parameter(name)?.parse::<usize>().ok().filter(|n| *n > 0);
-        let (size, page) = (number("per_page").unwrap_or(30).min(100), number("page").unwrap_or(1));
+        let size = number("per_page").unwrap_or(30).min(100);
+        let page = number("page").unwrap_or(1);
         let mut items = items.skip(size * (page - 1));
         let response = Response::new(200, items.by_ref().take(size).cloned().collect());
         if items.next().is_none() {

@@ -1,4 +1,5 @@
-//! A small HTTP server on loopback, with a thread for each connection.
+//! Provides a small HTTP server on loopback, with a thread for each connection, for the mocks of
+//! GitHub and X.
 
 use std::collections::BTreeMap;
 use std::io::{Read, Write};
@@ -10,34 +11,41 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-/// It stops when dropped.
+/// A running server, which stops when dropped.
 pub struct Server {
+    /// The server's address, as `http://127.0.0.1:PORT`.
     pub url: String,
     address: SocketAddr,
     is_stopped: Arc<AtomicBool>,
 }
 
+/// A request that the server has read in full.
 pub struct Request {
-    /// The path and the query.
+    /// The path and the query, as they were sent.
     pub target: String,
-    /// By lower-case name.
+    /// The headers, by their names in lower case.
     pub headers: BTreeMap<String, String>,
-    /// Null unless it is JSON.
+    /// The body, or null if it is not JSON.
     pub body: Value,
 }
 
+/// A JSON response, after which the connection closes.
 pub struct Response {
+    /// The HTTP status code.
     pub status: u16,
+    /// The headers other than those that [`Self::send`] adds.
     pub headers: Vec<(&'static str, String)>,
-    /// Null for none.
+    /// The body. Null sends none.
     pub body: Value,
 }
 
 impl Server {
+    /// Listens on a free port, and calls `serve` with each request and the connection to answer on.
     pub fn start(serve: impl Fn(Request, TcpStream) + Send + Sync + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").expect("loopback has a free port");
         let address = listener.local_addr().expect("the listener is bound");
-        let (serve, is_stopped) = (Arc::new(serve), Arc::new(AtomicBool::new(false)));
+        let serve = Arc::new(serve);
+        let is_stopped = Arc::new(AtomicBool::new(false));
         let server =
             Self { url: format!("http://{address}"), address, is_stopped: is_stopped.clone() };
         thread::spawn(move || {
@@ -60,6 +68,7 @@ impl Drop for Server {
 }
 
 impl Request {
+    /// Reads one request. Returns `None` if it is malformed or the connection ends first.
     fn read(mut stream: &TcpStream) -> Option<Self> {
         let mut bytes = Vec::new();
         loop {
@@ -81,11 +90,12 @@ impl Request {
         }
     }
 
+    /// Returns the target without its query.
     pub fn path(&self) -> &str {
         self.target.split_once('?').map_or(&self.target, |(path, _)| path)
     }
 
-    /// Decoded.
+    /// Returns the percent-decoded value of a query parameter, if the request has it.
     pub fn parameter(&self, name: &str) -> Option<String> {
         let mut pairs = self.target.split_once('?')?.1.split('&');
         let value = pairs.find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='))?;
@@ -102,15 +112,18 @@ impl Request {
 }
 
 impl Response {
+    /// Creates a response with no extra headers.
     pub fn new(status: u16, body: Value) -> Self {
         Self { status, headers: Vec::new(), body }
     }
 
+    /// Adds a header, whose name should be in lower case.
     pub fn with_header(mut self, name: &'static str, value: impl ToString) -> Self {
         self.headers.push((name, value.to_string()));
         self
     }
 
+    /// Writes the response, adding its content type and length.
     pub fn send(self, mut stream: &TcpStream) {
         let body = if self.body.is_null() { String::new() } else { self.body.to_string() };
         let Self { status, headers, .. } = self
@@ -125,13 +138,13 @@ impl Response {
     }
 }
 
-/// Whole seconds in UTC, as in `2026-05-26T16:50:01Z`.
+/// Formats a time as GitHub does, in whole seconds and UTC: `2026-05-26T16:50:01Z`.
 pub fn iso_time(since_1970: Duration) -> String {
     let secs = since_1970.as_secs();
     let (mut year, mut month, mut days) = (1970_u32, 1, secs / 86_400);
     loop {
         let length = match month {
-            // That holds until 2100.
+            // Every fourth year is a leap year until 2100.
             2 => 28 + u64::from(year.is_multiple_of(4)),
             4 | 6 | 9 | 11 => 30,
             _ => 31,

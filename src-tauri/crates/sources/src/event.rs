@@ -1,4 +1,4 @@
-//! Making events of a provider's JSON.
+//! Provides the helpers that every module uses to turn its provider's JSON into events.
 
 use agentnotify_model::Timestamp;
 use agentnotify_model::follow::{Object, PollJob};
@@ -8,11 +8,15 @@ use serde_json::Value;
 
 const MAX_SUMMARY_CHARS: usize = 200;
 
-/// Lenient reading, since providers leave members out and make them null.
+/// Lenient accessors for JSON, since providers leave members out or make them null.
 pub trait JsonExt {
+    /// Returns the string, or an empty string for any other value.
     fn text(&self) -> &str;
+    /// Returns the array's items, or no items for any other value.
     fn items(&self) -> &[Value];
+    /// Returns the time in an RFC 3339 string, or `None` for any other value.
     fn time(&self) -> Option<Timestamp>;
+    /// Returns the object, or an empty object for any other value.
     fn into_object(self) -> Object;
 }
 
@@ -34,22 +38,27 @@ impl JsonExt for Value {
     }
 }
 
+/// Returns an event's summary as one short line: `headline: detail`, or only the headline if the
+/// detail is blank.
 pub fn format_summary(headline: &str, detail: &str) -> String {
     let colon = if detail.trim().is_empty() { "" } else { ": " };
     shorten(&one_line(&format!("{headline}{colon}{detail}")), MAX_SUMMARY_CHARS).into_owned()
 }
 
-/// One that cannot be read counts as none. The core drops what is then repeated.
-pub fn parse_checkpoint<T: DeserializeOwned + Default>(duty: &PollJob) -> T {
-    T::deserialize(&duty.checkpoint).unwrap_or_default()
+/// Returns a job's checkpoint, or the default if it is missing or unreadable. Starting over is
+/// safe, since the broker drops repeated events.
+pub fn parse_checkpoint<T: DeserializeOwned + Default>(job: &PollJob) -> T {
+    T::deserialize(&job.checkpoint).unwrap_or_default()
 }
 
-/// From when a stream's events are wanted: since it has been followed, or else was first polled.
-pub fn baseline_time(duty: &PollJob, stored: Option<Timestamp>, now: Timestamp) -> Timestamp {
-    truncate_to_second(duty.followed_since.or(stored).unwrap_or(now))
+/// Returns the time from which a stream's events are wanted: that of its oldest subscription, or
+/// else the `stored` baseline of an earlier poll, or else now.
+pub fn baseline_time(job: &PollJob, stored: Option<Timestamp>, now: Timestamp) -> Timestamp {
+    truncate_to_second(job.followed_since.or(stored).unwrap_or(now))
 }
 
-/// Providers cut off the fraction, so what came just after a moment can seem to be before it.
+/// Drops the fraction of a second, as providers do. Otherwise an event that came just after `time`
+/// could seem to be before it.
 pub fn truncate_to_second(time: Timestamp) -> Timestamp {
     Timestamp::from_micros(time.as_micros() / 1_000_000 * 1_000_000)
 }

@@ -1,4 +1,8 @@
-//! GitHub: what happens in a repository, and its workflow runs.
+//! Follows GitHub repositories by polling the REST API.
+//!
+//! There are two kinds of stream, each with `owner/repo` as its key: [`repo_events`] has the
+//! activity in issues and pull requests, and [`runs`] has the workflow runs. In this module a
+//! *thread* is a pull request or an issue.
 
 mod activity;
 mod audience;
@@ -34,8 +38,10 @@ const DEFAULT_URL: &str = "https://api.github.com";
 const DEFAULT_INTERVAL_SECS: u64 = 30;
 const REPO_EVENTS: &str = "repo_events";
 const CI_RUNS: &str = "ci_runs";
+/// The settings that narrow a `ci_runs` stream.
 const RUN_FILTERS: [&str; 3] = ["branch", "eventFilter", "statusFilter"];
 
+/// The provider `github`.
 pub struct GitHub;
 
 impl SourceModule for GitHub {
@@ -126,30 +132,31 @@ impl SourceModule for GitHub {
         Ok(key.parse::<Repo>()?.to_string())
     }
 
-    fn run<'a>(&'a self, station: &'a dyn SourceContext) -> BoxFuture<'a, ()> {
-        Box::pin(polling::run(station, signal_stream(station), Client::new(station)))
+    fn run<'a>(&'a self, context: &'a dyn SourceContext) -> BoxFuture<'a, ()> {
+        Box::pin(polling::run(context, signal_stream(context), Client::new(context)))
     }
 }
 
 impl Poller for Client<'_> {
-    fn interval(&self, duty: &PollJob) -> Option<Duration> {
+    fn interval(&self, job: &PollJob) -> Option<Duration> {
         let host = &self.context.host().config;
-        Some(settings::poll_interval(host, &duty.stream.config, DEFAULT_INTERVAL_SECS))
+        Some(settings::poll_interval(host, &job.stream.config, DEFAULT_INTERVAL_SECS))
     }
 
-    async fn poll(&mut self, duty: &PollJob) -> Result<EventBatch, ProviderError> {
-        let repo = duty.stream.stream_key.parse()?;
-        let mut harvest = match &*duty.stream.stream_kind {
-            CI_RUNS => runs::poll(self, &repo, duty).await?,
-            _ => repo_events::poll(self, &repo, duty).await?,
+    async fn poll(&mut self, job: &PollJob) -> Result<EventBatch, ProviderError> {
+        let repo = job.stream.stream_key.parse()?;
+        let mut batch = match &*job.stream.stream_kind {
+            CI_RUNS => runs::poll(self, &repo, job).await?,
+            _ => repo_events::poll(self, &repo, job).await?,
         };
-        // Asked after the events were read, since the repository can turn private at any moment.
-        let known = &duty.stream.audience;
-        harvest.audience = if harvest.events.is_empty() && known.visibility != Visibility::Unknown {
+        // Check the visibility after reading the events, since the repository can turn private at
+        // any moment.
+        let known = &job.stream.audience;
+        batch.audience = if batch.events.is_empty() && known.visibility != Visibility::Unknown {
             known.clone()
         } else {
             audience::fetch(self, &repo).await?
         };
-        Ok(harvest)
+        Ok(batch)
     }
 }

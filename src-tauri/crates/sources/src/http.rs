@@ -1,4 +1,5 @@
-//! What the providers' HTTP APIs have in common.
+//! Provides what the clients of the providers' HTTP APIs share: base addresses, tokens, rate limits
+//! and errors.
 
 use std::str::FromStr;
 use std::time::Duration;
@@ -15,17 +16,20 @@ const MAX_REPLY_BYTES: usize = 16 << 20;
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(30);
 const MAX_BASE_URL_CHARS: usize = 2048;
 
-/// Where a host's requests go.
+/// The address under which a host's requests go.
 #[derive(Debug, Clone)]
 pub struct BaseUrl {
     base: Url,
+    /// Whether the address may be a private one.
     pub reach: AddressPolicy,
 }
 
 impl BaseUrl {
+    /// The name of the host's setting that overrides the provider's address.
     pub const SETTING: &str = "baseUrl";
 
-    /// Only the operator can set `baseUrl`, so it may be private.
+    /// Returns the address in a host's settings, or else `default`. Only the operator can set
+    /// `baseUrl`, so it may be a private address.
     pub fn from_config(config: &Object, default: &str) -> Result<Self, ValidationError> {
         let (text, reach) = match config.get(Self::SETTING).and_then(Value::as_str) {
             Some(text) => (text, AddressPolicy::AllowPrivate),
@@ -40,6 +44,7 @@ impl BaseUrl {
         Ok(Self { base, reach })
     }
 
+    /// Returns the address of `path`, which starts with a slash, under the base.
     pub fn url(&self, path: &str, query: &[(&str, &str)]) -> Url {
         let mut url = self.base.clone();
         url.set_path(&format!("{}{path}", self.base.path().trim_end_matches('/')));
@@ -49,12 +54,13 @@ impl BaseUrl {
         url
     }
 
-    /// Whether the host's token may go there.
+    /// Returns whether `url` is on the same server, so that the host's token may be sent there.
     pub fn shares_origin(&self, url: &Url) -> bool {
         url.origin() == self.base.origin()
     }
 }
 
+/// Returns a GET request with the time and size limits for providers.
 pub fn get_request(url: Url) -> Request {
     Request {
         timeout: REQUEST_TIMEOUT,
@@ -63,58 +69,69 @@ pub fn get_request(url: Url) -> Request {
     }
 }
 
+/// Adds the host's token to a request as a bearer token.
 pub fn authorize(request: Request, token: &Secret) -> Result<Request, ProviderError> {
-    let broken =
+    let invalid_token =
         |_| ProviderError::permanent("the host's token is not one line of text; store it again");
-    request.bearer_auth(token.expose().trim()).map_err(broken)
+    request.bearer_auth(token.expose().trim()).map_err(invalid_token)
 }
 
+/// Returns a reply's header as a `T`, or `None` if it is missing or malformed.
 pub fn header<T: FromStr>(reply: &Reply, name: &str) -> Option<T> {
     reply.headers.get(name)?.to_str().ok()?.trim().parse().ok()
 }
 
-/// How long a refusal asks us to wait. The limit's headers start with `prefix`.
+/// Returns how long a reply asks the client to wait, from `Retry-After` or from an exhausted rate
+/// limit. The limit's headers are `{prefix}-remaining` and `{prefix}-reset`.
 pub fn rate_limit_delay(reply: &Reply, prefix: &str, now: Timestamp) -> Option<Duration> {
-    reply.retry_after(now).or_else(|| {
-        header::<u64>(reply, &format!("{prefix}-remaining")).filter(|left| *left == 0)?;
-        let reset = Duration::from_secs(header(reply, &format!("{prefix}-reset"))?);
-        Some((Timestamp::from_micros(0) + reset).since(now))
-    })
+    if let Some(delay) = reply.retry_after(now) {
+        return Some(delay);
+    }
+    if header::<u64>(reply, &format!("{prefix}-remaining")) != Some(0) {
+        return None;
+    }
+    let reset_since_epoch = Duration::from_secs(header(reply, &format!("{prefix}-reset"))?);
+    Some((Timestamp::from_micros(0) + reset_since_epoch).since(now))
 }
 
-/// `2026-05-26T16:50:01Z`, the only form that both providers take.
+/// Formats a time as `2026-05-26T16:50:01Z`, the only form that both GitHub and X accept.
 pub fn format_time(time: Timestamp) -> String {
     format!("{:.19}Z", time.to_string())
 }
 
-/// A provider's own words, fit for a problem.
-pub fn sanitize_message(words: &str, token: Option<&Secret>) -> String {
-    let words = token.map_or(words.into(), |token| words.replace(token.expose().trim(), "…"));
-    shorten(&one_line(&words), 200).into_owned()
+/// Prepares a provider's error message for display: one short line, with the token removed.
+pub fn sanitize_message(message: &str, token: Option<&Secret>) -> String {
+    let message = token.map_or(message.into(), |token| message.replace(token.expose().trim(), "…"));
+    shorten(&one_line(&message), 200).into_owned()
 }
 
-/// Why a request, and so a poll, failed.
+/// The reason why a request, and so a poll, failed.
 #[derive(Debug, Clone)]
 pub struct ProviderError {
+    /// The problem, as it is reported to the broker.
     pub cause: PollError,
-    /// The provider wants no request from this host for so long.
+    /// How long the provider wants no further request from this host, after a rate limit.
     pub retry_after: Option<Duration>,
 }
 
 impl ProviderError {
+    /// Returns an error that may pass by itself, such as an outage.
     pub fn transient(problem: impl Into<String>) -> Self {
         PollError { problem: problem.into(), is_permanent: false }.into()
     }
 
+    /// Returns an error that lasts until someone acts, such as a revoked token.
     pub fn permanent(problem: impl Into<String>) -> Self {
         PollError { problem: problem.into(), is_permanent: true }.into()
     }
 
-    /// No limit's window is longer than an hour, so a longer wait is a wrong clock.
+    /// Returns an error that pauses the host's requests. The wait is capped at an hour: no
+    /// provider's window is longer, so a longer wait means that a clock is wrong.
     pub fn rate_limited(problem: impl Into<String>, wait: Duration) -> Self {
         Self { retry_after: Some(wait.min(HOUR)), ..Self::transient(problem) }
     }
 
+    /// Converts a failure to reach the provider. Only an address that is not allowed is permanent.
     pub fn from_network(provider: &str, error: NetError) -> Self {
         match error {
             NetError::ReservedAddress | NetError::Unencrypted => Self::permanent(format!(
@@ -126,8 +143,8 @@ impl ProviderError {
 }
 
 impl From<PollError> for ProviderError {
-    fn from(trouble: PollError) -> Self {
-        Self { cause: trouble, retry_after: None }
+    fn from(cause: PollError) -> Self {
+        Self { cause, retry_after: None }
     }
 }
 

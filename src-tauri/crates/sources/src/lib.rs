@@ -1,7 +1,12 @@
-//! What can be followed: one module for each provider, with its templates.
+//! Reads events from the providers that agents can follow: GitHub, X and local programs.
 //!
-//! A module stores nothing, and knows no agent. It turns words into plans, and its provider's
-//! replies into events.
+//! Each provider has a [`SourceModule`]. A module turns the words of a `follow` command into a
+//! plan, and its provider's replies into events. [`agentnotify_model::follow`] defines the terms
+//! *host*, *stream*, *template* and *plan*.
+//!
+//! A module stores nothing and knows no agent. It reaches the broker only through a
+//! [`SourceContext`], and whatever must survive a restart goes into the checkpoint that it commits
+//! with each batch of events.
 
 mod event;
 mod github;
@@ -21,32 +26,38 @@ use agentnotify_net::Network;
 pub use futures_util::future::BoxFuture;
 use futures_util::stream::{self, BoxStream};
 
+/// Every provider that can be followed. A new provider's module is added here.
 pub const MODULES: &[&dyn SourceModule] = &[&github::GitHub, &x::X, &local::LocalEvents];
 
+/// The support for one provider: its templates, the validation of its settings, and the task that
+/// reads its events.
 pub trait SourceModule: Sync {
+    /// Describes the provider's settings, kinds of stream and templates.
     fn schema(&self) -> HostSchema;
 
-    /// A template's arguments, from the words after its name. Those that are not there are left
-    /// out, since `--arg` may give them.
+    /// Parses the words after a template's name into named arguments. A missing argument is not an
+    /// error here, since `--arg` may supply it.
     fn parse_arguments(
         &self,
         template_id: &str,
         words: &[String],
     ) -> Result<Object, ValidationError>;
 
-    /// The arguments have their declared types, and the required ones are there.
+    /// Returns a template's plan. The caller has checked that the arguments have their declared
+    /// types, and that the required ones are present.
     fn expand_template(
         &self,
         template_id: &str,
         arguments: &Object,
     ) -> Result<TemplatePlan, ValidationError>;
 
-    /// The settings are declared ones, with their declared types.
+    /// Validates the values of a host's settings. The caller has checked their names and types.
     fn check_host(&self, _config: &Object) -> Result<(), ValidationError> {
         Ok(())
     }
 
-    /// The key, written the one way. The kind and the settings are declared ones.
+    /// Validates a stream's key and settings, and returns the key in canonical form. The caller has
+    /// checked the kind, and the settings' names and types.
     fn check_stream(
         &self,
         kind: &str,
@@ -54,52 +65,62 @@ pub trait SourceModule: Sync {
         config: &Object,
     ) -> Result<String, ValidationError>;
 
-    /// Serves one host's streams until it is dropped, as it is when the host changes.
-    fn run<'a>(&'a self, _station: &'a dyn SourceContext) -> BoxFuture<'a, ()> {
+    /// Reads one host's streams until the future is dropped, as it is when the host changes. The
+    /// default does nothing, which suits a provider whose streams are local.
+    fn run<'a>(&'a self, _context: &'a dyn SourceContext) -> BoxFuture<'a, ()> {
         Box::pin(std::future::pending())
     }
 }
 
-/// What the core gives the module that serves a host.
+/// The services that a module gets while it runs for one host.
 pub trait SourceContext: Send + Sync {
+    /// Returns the host that the module is running for.
     fn host(&self) -> &Host;
 
+    /// Returns the HTTP client, which vets each address before it connects.
     fn network(&self) -> &Network;
 
+    /// Returns the broker's wall-clock time.
     fn now(&self) -> Timestamp;
 
-    /// The host's stored `token`, if it has one.
+    /// Returns the host's stored `token`, or `None` if it has none. Fails if the vault cannot be
+    /// opened.
     fn token(&self) -> BoxFuture<'_, Result<Option<Secret>, PollError>>;
 
-    /// As they are now. It may be none, and then the module should do nothing but wait.
+    /// Returns the streams that the module should read now. While there are none, the module should
+    /// only wait for a signal.
     fn poll_jobs(&self) -> BoxFuture<'_, Vec<PollJob>>;
 
-    /// Waits until the duties may have changed. Cancelling the wait loses nothing.
+    /// Waits for the next signal. Cancelling the wait loses no signal.
     fn next_signal(&self) -> BoxFuture<'_, SourceSignal>;
 
-    /// Also marks the stream as healthy. After a failure nothing of it is stored.
+    /// Stores a batch and clears the stream's error. After a failure, nothing of the batch is
+    /// stored.
     fn commit<'a>(
         &'a self,
         source_id: &'a str,
-        harvest: EventBatch,
+        batch: EventBatch,
     ) -> BoxFuture<'a, Result<(), PollError>>;
 
-    /// Puts the stream in `error`, until its next commit.
-    fn report_error<'a>(&'a self, source_id: &'a str, trouble: PollError) -> BoxFuture<'a, ()>;
+    /// Gives the stream the status `error`, until its next commit.
+    fn report_error<'a>(&'a self, source_id: &'a str, error: PollError) -> BoxFuture<'a, ()>;
 }
 
+/// A request from the broker to a running module.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum SourceSignal {
+    /// The result of [`SourceContext::poll_jobs`] may have changed.
     JobsChanged,
-    /// Someone waits for this stream's next commit or report, so it is polled now, or its state is
-    /// told again.
+    /// A caller is waiting for the next commit or error of the stream with this source id. The
+    /// module must poll the stream now, or report its current state again.
     PollNow(String),
 }
 
 type SignalStream<'a> = BoxStream<'a, SourceSignal>;
 
-fn signal_stream(station: &dyn SourceContext) -> SignalStream<'_> {
-    Box::pin(stream::unfold((), move |()| async move { Some((station.next_signal().await, ())) }))
+/// Returns a context's signals as an endless stream.
+fn signal_stream(context: &dyn SourceContext) -> SignalStream<'_> {
+    Box::pin(stream::unfold((), move |()| async move { Some((context.next_signal().await, ())) }))
 }
 
 fn unknown_template(template_id: &str) -> ValidationError {

@@ -1,4 +1,4 @@
-//! Events that programs on this machine append with `source event`.
+//! Provides the streams of events that programs on this machine append with `source event`.
 
 use agentnotify_model::ValidationError;
 use agentnotify_model::follow::{HostSchema, Object, StreamSchema, TemplatePlan};
@@ -9,6 +9,7 @@ use crate::{SourceModule, unknown_template};
 
 const MAX_KEY_CHARS: usize = 200;
 
+/// The provider `local_event`, which has no templates and nothing to poll.
 pub struct LocalEvents;
 
 impl SourceModule for LocalEvents {

@@ -1,4 +1,5 @@
-//! Polling a host's streams in turn, each at its own pace.
+//! Polls a host's streams one at a time, each at its own interval. Failures lengthen a stream's
+//! interval, and a rate limit pauses the whole host.
 
 use std::collections::HashMap;
 use std::time::Duration;
@@ -10,112 +11,130 @@ use tokio::time::{Instant, sleep_until};
 use crate::http::ProviderError;
 use crate::{SignalStream, SourceContext, SourceSignal};
 
-/// Failures double the interval, up to eight times its length.
+/// How many failures in a row each double the interval, which is then eight times as long.
 const MAX_DOUBLINGS: u32 = 3;
 
+/// The part of polling that is specific to a provider.
 pub trait Poller {
-    fn interval(&self, duty: &PollJob) -> Option<Duration>;
+    /// Returns how often to poll a stream, or `None` if this poller does not handle its kind.
+    fn interval(&self, job: &PollJob) -> Option<Duration>;
 
-    /// The events since the duty's checkpoint. A failure loses nothing, as that stays as it was.
-    async fn poll(&mut self, duty: &PollJob) -> Result<EventBatch, ProviderError>;
+    /// Fetches the events since the job's checkpoint. A failure loses nothing, since the checkpoint
+    /// then stays as it was.
+    async fn poll(&mut self, job: &PollJob) -> Result<EventBatch, ProviderError>;
 }
 
-/// Serves the duties for which the poller has an interval, for ever.
+/// Polls the streams for which `poller` has an interval. Never returns.
 pub async fn run(
-    station: &dyn SourceContext,
-    mut calls: SignalStream<'_>,
+    context: &dyn SourceContext,
+    mut signals: SignalStream<'_>,
     mut poller: impl Poller,
 ) {
     let mut schedule = Schedule::default();
     loop {
-        let duties = station.poll_jobs().await.into_iter();
-        schedule.update(duties.filter_map(|duty| Some((poller.interval(&duty)?, duty))));
+        let jobs = context.poll_jobs().await.into_iter();
+        schedule.update(jobs.filter_map(|job| Some((poller.interval(&job)?, job))));
         tokio::select! {
             biased;
-            Some(call) = calls.next() => {
-                let SourceSignal::PollNow(source_id) = call else { continue };
-                match schedule.pause.as_ref().filter(|(until, _)| *until > Instant::now()) {
-                    Some((_, failure)) if schedule.polls.contains_key(&source_id) => {
-                        station.report_error(&source_id, failure.cause.clone()).await;
-                    }
-                    _ => schedule.make_due_now(&source_id),
+            Some(signal) = signals.next() => {
+                let SourceSignal::PollNow(source_id) = signal else { continue };
+                // During a rate limit, the caller gets that error at once.
+                if let Some((until, failure)) = &schedule.pause
+                    && *until > Instant::now()
+                    && schedule.polls.contains_key(&source_id)
+                {
+                    context.report_error(&source_id, failure.cause.clone()).await;
+                } else {
+                    schedule.make_due_now(&source_id);
                 }
             }
-            (turn, hold) = schedule.next_due() => {
-                if let Some(failure) = turn.poll_once(station, &mut poller).await {
-                    *hold = failure.retry_after.map(|wait| (Instant::now() + wait, failure));
+            (scheduled, pause) = schedule.next_due() => {
+                if let Some(failure) = scheduled.poll_once(context, &mut poller).await {
+                    *pause = failure.retry_after.map(|wait| (Instant::now() + wait, failure));
                 }
             }
         }
     }
 }
 
-/// Until when the provider wants no request from this host, and why.
+/// The time until which the provider wants no request from this host, and the error that said so.
 type RateLimitPause = Option<(Instant, ProviderError)>;
 
+/// When each of a host's streams is next polled.
 #[derive(Default)]
 struct Schedule {
+    /// The streams, by source id.
     polls: HashMap<String, ScheduledPoll>,
     pause: RateLimitPause,
 }
 
 impl Schedule {
-    /// A stream that is new, or is to be read differently, is due at once.
-    fn update(&mut self, duties: impl Iterator<Item = (Duration, PollJob)>) {
+    /// Replaces the jobs. A stream that is new, or whose settings or tracked resources changed, is
+    /// due at once.
+    fn update(&mut self, jobs: impl Iterator<Item = (Duration, PollJob)>) {
         let mut earlier = std::mem::take(&mut self.polls);
-        for (interval, duty) in duties {
-            let source_id = duty.stream.source_id.clone();
-            let unchanged = earlier.remove(&source_id).filter(|turn| {
-                turn.job.tracked == duty.tracked && turn.job.stream.config == duty.stream.config
+        for (interval, job) in jobs {
+            let source_id = job.stream.source_id.clone();
+            let unchanged = earlier.remove(&source_id).filter(|scheduled| {
+                scheduled.job.tracked == job.tracked
+                    && scheduled.job.stream.config == job.stream.config
             });
-            let (due, failures) =
-                unchanged.map_or((Instant::now(), 0), |turn| (turn.due_at, turn.failures));
-            self.polls
-                .insert(source_id, ScheduledPoll { job: duty, interval, due_at: due, failures });
+            let (due_at, failures) = match unchanged {
+                Some(scheduled) => (scheduled.due_at, scheduled.failures),
+                None => (Instant::now(), 0),
+            };
+            self.polls.insert(source_id, ScheduledPoll { job, interval, due_at, failures });
         }
     }
 
     fn make_due_now(&mut self, source_id: &str) {
-        if let Some(turn) = self.polls.get_mut(source_id) {
-            turn.due_at = turn.due_at.min(Instant::now());
+        if let Some(scheduled) = self.polls.get_mut(source_id) {
+            scheduled.due_at = scheduled.due_at.min(Instant::now());
         }
     }
 
-    /// Without streams it never ends, and sets no timer.
+    /// Waits until a stream is due and any pause is over. Returns that stream, and the pause for
+    /// the caller to update. Without streams it waits forever, and sets no timer.
     async fn next_due(&mut self) -> (&mut ScheduledPoll, &mut RateLimitPause) {
-        let Some(turn) = self.polls.values_mut().min_by_key(|turn| turn.due_at) else {
+        let Some(scheduled) = self.polls.values_mut().min_by_key(|scheduled| scheduled.due_at)
+        else {
             return std::future::pending().await;
         };
-        let due = self.pause.as_ref().map_or(turn.due_at, |(until, _)| turn.due_at.max(*until));
+        let due =
+            self.pause.as_ref().map_or(scheduled.due_at, |(until, _)| scheduled.due_at.max(*until));
         if due > Instant::now() {
             sleep_until(due).await;
         }
-        (turn, &mut self.pause)
+        (scheduled, &mut self.pause)
     }
 }
 
+/// One stream's place in the schedule.
 struct ScheduledPoll {
     job: PollJob,
     interval: Duration,
     due_at: Instant,
+    /// How many polls in a row have failed, up to [`MAX_DOUBLINGS`].
     failures: u32,
 }
 
 impl ScheduledPoll {
+    /// Polls the stream, commits or reports the outcome, and schedules the next poll. Returns the
+    /// error, if there was one.
     async fn poll_once(
         &mut self,
-        station: &dyn SourceContext,
+        context: &dyn SourceContext,
         poller: &mut impl Poller,
     ) -> Option<ProviderError> {
         let source_id = &self.job.stream.source_id;
         let failure = match poller.poll(&self.job).await {
-            Ok(harvest) => station.commit(source_id, harvest).await.err().map(ProviderError::from),
+            Ok(batch) => context.commit(source_id, batch).await.err().map(ProviderError::from),
             Err(failure) => Some(failure),
         };
         self.failures = if failure.is_some() { MAX_DOUBLINGS.min(self.failures + 1) } else { 0 };
         self.due_at = Instant::now() + self.interval * (1 << self.failures);
         if let Some(failure) = &failure {
-            station.report_error(source_id, failure.cause.clone()).await;
+            context.report_error(source_id, failure.cause.clone()).await;
         }
         failure
     }

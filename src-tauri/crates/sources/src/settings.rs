@@ -1,4 +1,5 @@
-//! Declaring settings, and the one that every polled stream has.
+//! Provides helpers for declaring and validating settings, including the two that every polled
+//! provider has: `baseUrl` and `pollIntervalSecs`.
 
 use std::time::Duration;
 
@@ -9,40 +10,48 @@ use serde_json::Value;
 use crate::http::BaseUrl;
 
 const INTERVAL_SETTING: &str = "pollIntervalSecs";
-/// A provider's own service is not asked more often.
+/// The shortest interval at which a provider's own service is polled.
 const MIN_PROVIDER_INTERVAL_SECS: u64 = 15;
 
+/// Declares a setting or argument that must be given.
 pub fn required(name: &str, kind: ValueType) -> FieldSchema {
     FieldSchema { name: name.into(), kind, required: true }
 }
 
+/// Declares a setting or argument that may be left out.
 pub fn optional(name: &str, kind: ValueType) -> FieldSchema {
     FieldSchema { required: false, ..required(name, kind) }
 }
 
+/// Splits a space-separated list of names, which keeps long lists in schemas short.
 pub fn split_names(words: &str) -> Vec<String> {
     words.split_whitespace().map(str::to_owned).collect()
 }
 
+/// Declares `pollIntervalSecs`, which a host and a stream can both have.
 pub fn interval_field() -> FieldSchema {
     optional(INTERVAL_SETTING, ValueType::Number)
 }
 
+/// Declares the settings of a polled provider's host.
 pub fn host_fields() -> Vec<FieldSchema> {
     vec![optional(BaseUrl::SETTING, ValueType::String), interval_field()]
 }
 
+/// Validates the settings that [`host_fields`] declares.
 pub fn check_host(config: &Object, default_url: &str) -> Result<(), ValidationError> {
     BaseUrl::from_config(config, default_url)?;
     check_interval(config, min_interval_secs(config))
 }
 
-/// The host is not known here, so [`interval`] raises what is too short for it.
+/// Validates a stream's interval. The host's minimum is not known here, so [`poll_interval`]
+/// applies it later.
 pub fn check_stream(config: &Object) -> Result<(), ValidationError> {
     check_interval(config, 1)
 }
 
-/// The stream's, or else the host's.
+/// Returns the interval in the stream's settings, or else in the host's, or else the default. The
+/// result is at least the host's minimum.
 pub fn poll_interval(host: &Object, stream: &Object, default_secs: u64) -> Duration {
     let chosen =
         [stream, host].into_iter().find_map(|config| whole_number(config.get(INTERVAL_SETTING)?));
@@ -51,11 +60,13 @@ pub fn poll_interval(host: &Object, stream: &Object, default_secs: u64) -> Durat
     )
 }
 
-/// Some JSON writers turn 5 into 5.0.
+/// Returns a number that is whole and not negative. It may be written as 5.0, as some JSON writers
+/// do.
 pub fn whole_number(value: &Value) -> Option<u64> {
     value.as_f64().filter(|number| number.fract() == 0.0 && *number >= 0.0).map(|n| n as u64)
 }
 
+/// Returns a host's shortest interval. A server that the operator chose may be polled every second.
 fn min_interval_secs(host: &Object) -> u64 {
     if host.get(BaseUrl::SETTING).is_some_and(Value::is_string) {
         1
@@ -64,18 +75,19 @@ fn min_interval_secs(host: &Object) -> u64 {
     }
 }
 
-fn check_interval(config: &Object, least: u64) -> Result<(), ValidationError> {
-    let most = DAY.as_secs();
+fn check_interval(config: &Object, min_secs: u64) -> Result<(), ValidationError> {
+    let max_secs = DAY.as_secs();
     match config.get(INTERVAL_SETTING).filter(|value| !value.is_null()).map(whole_number) {
         None => Ok(()),
-        Some(Some(secs)) if (least..=most).contains(&secs) => Ok(()),
+        Some(Some(secs)) if (min_secs..=max_secs).contains(&secs) => Ok(()),
         _ => Err(ValidationError::new(format!(
-            "{INTERVAL_SETTING} must be a whole number from {least} to {most}"
+            "{INTERVAL_SETTING} must be a whole number from {min_secs} to {max_secs}"
         ))),
     }
 }
 
-/// The trimmed text. Errors start with `name`.
+/// Checks that a text is one line of 1 to `max_chars` characters, and returns it trimmed. `name`
+/// starts the error message.
 pub fn check_line(name: &str, text: &str, max_chars: usize) -> Result<String, ValidationError> {
     let text = text.trim();
     if (1..=max_chars).contains(&text.chars().count()) && !text.contains(char::is_control) {

@@ -1,4 +1,7 @@
-//! X: the posts that match a search, polled or streamed.
+//! Follows the posts on X that match a query. X bills for each post that is read.
+//!
+//! There are two kinds of stream, each with the query as its key: [`search`] polls, and [`stream`]
+//! holds a connection open.
 
 mod client;
 mod post;
@@ -20,18 +23,19 @@ use self::search::SearchPoller;
 use crate::event::JsonExt;
 use crate::settings::{self, required, split_names};
 use crate::{
-    BoxFuture, SignalStream, SourceContext, SourceModule, SourceSignal, polling, signal_stream,
-    unknown_template,
+    BoxFuture, SignalStream, SourceContext, SourceModule, SourceSignal, polling, unknown_template,
 };
 
 const HOST_TYPE: &str = "x";
 const DEFAULT_HOST_KEY: &str = "auth:x-default";
 const DEFAULT_URL: &str = "https://api.x.com/2";
 
-/// A kind of stream, which is also a template with one argument, its key.
+/// A kind of stream. Each kind is also a template, whose only argument is the stream's key.
 struct StreamKind {
     name: &'static str,
+    /// What X calls the key: `query` or `rule`.
     argument: &'static str,
+    /// The longest key that is accepted.
     max_chars: usize,
     label: &'static str,
     description: &'static str,
@@ -57,10 +61,10 @@ const FILTERED_STREAM: StreamKind = StreamKind {
 
 impl StreamKind {
     fn for_template(template_id: &str) -> Result<Self, ValidationError> {
-        let is_it = |kind: &Self| template_id.strip_prefix("x.") == Some(kind.name);
+        let is_match = |kind: &Self| template_id.strip_prefix("x.") == Some(kind.name);
         [RECENT_SEARCH, FILTERED_STREAM]
             .into_iter()
-            .find(is_it)
+            .find(is_match)
             .ok_or_else(|| unknown_template(template_id))
     }
 
@@ -74,7 +78,7 @@ impl StreamKind {
             stream_kind: self.name.into(),
             source_type: format!("x_{}", self.name),
             is_local: false,
-            config_fields: is_polled.then(settings::interval_field).into_iter().collect(),
+            config_fields: if is_polled { vec![settings::interval_field()] } else { Vec::new() },
             metadata_fields: split_names(
                 "provider postId authorId authorUsername text conversationId lang isReply \
                  isRetweet matchedRules createdAt url",
@@ -95,6 +99,7 @@ impl StreamKind {
     }
 }
 
+/// The provider `x`.
 pub struct X;
 
 impl SourceModule for X {
@@ -161,26 +166,30 @@ impl SourceModule for X {
         }
     }
 
-    fn run<'a>(&'a self, station: &'a dyn SourceContext) -> BoxFuture<'a, ()> {
+    fn run<'a>(&'a self, context: &'a dyn SourceContext) -> BoxFuture<'a, ()> {
         Box::pin(async move {
-            let client = Client::new(station);
-            let [(to_search, search_calls), (to_stream, stream_calls)] =
-                [signal_channel(), signal_channel()];
-            let forwarding = signal_stream(station).for_each(|call| {
-                // Neither receiver goes before this does.
-                let _ = (to_search.send(call.clone()), to_stream.send(call));
-                std::future::ready(())
-            });
+            let client = Client::new(context);
+            let (to_search, search_signals) = signal_channel();
+            let (to_stream, stream_signals) = signal_channel();
+            let forwarding = async {
+                loop {
+                    let signal = context.next_signal().await;
+                    // Sending cannot fail, since both receivers live as long as this loop.
+                    let _ = to_search.send(signal.clone());
+                    let _ = to_stream.send(signal);
+                }
+            };
             tokio::join!(
                 forwarding,
-                polling::run(station, search_calls, SearchPoller(&client)),
-                stream::run(&client, stream_calls),
+                polling::run(context, search_signals, SearchPoller(&client)),
+                stream::run(&client, stream_signals),
             );
         })
     }
 }
 
-/// A station gives each call once, and both kinds of stream must hear it.
+/// Returns a channel for copies of signals. The context gives each signal only once, and both kinds
+/// of stream need it.
 fn signal_channel() -> (mpsc::UnboundedSender<SourceSignal>, SignalStream<'static>) {
     let (sender, mut receiver) = mpsc::unbounded_channel();
     (sender, futures_util::stream::poll_fn(move |context| receiver.poll_recv(context)).boxed())

@@ -1,4 +1,6 @@
-//! The events of a pull request or an issue, which are the same whichever way they were found.
+//! Builds the events of a thread (a pull request or an issue). An event has the same id and content
+//! whether it was found in the repository's feed or by reading the thread, so the broker stores it
+//! once.
 
 use agentnotify_model::Timestamp;
 use agentnotify_model::follow::StreamEvent;
@@ -8,39 +10,49 @@ use serde_json::{Value, json};
 use super::repo::{Repo, ThreadId};
 use crate::event::{JsonExt, format_summary};
 
+/// GitHub's event type for a change to an issue.
 pub const ISSUE_EVENT: &str = "IssuesEvent";
+/// GitHub's event type for a comment in the conversation of an issue or a pull request.
 pub const COMMENT_EVENT: &str = "IssueCommentEvent";
+/// GitHub's event type for a change to a pull request.
 pub const PULL_EVENT: &str = "PullRequestEvent";
+/// GitHub's event type for a review of a pull request.
 pub const REVIEW_EVENT: &str = "PullRequestReviewEvent";
+/// GitHub's event type for a comment on a pull request's code.
 pub const REVIEW_COMMENT_EVENT: &str = "PullRequestReviewCommentEvent";
+/// The event types that a stream carries, and that its setting `eventTypes` may list.
 pub const EVENT_TYPES: [&str; 5] =
     [ISSUE_EVENT, COMMENT_EVENT, PULL_EVENT, REVIEW_EVENT, REVIEW_COMMENT_EVENT];
 
-/// The payload has the whole of it.
+/// The length of the body in an event's metadata. The payload has the whole body.
 const MAX_BODY_CHARS: usize = 4096;
 const MAX_MENTIONS: usize = 50;
 
 /// A pull request or an issue, with GitHub's object for it.
 #[derive(Clone, Copy)]
 pub struct Thread<'a> {
+    /// The repository that the thread is in.
     pub repo: &'a Repo,
+    /// The thread's number and kind.
     pub thread_id: ThreadId,
+    /// GitHub's JSON for the thread. Null if the thread does not exist.
     pub object: &'a Value,
 }
 
-/// Something that happened in a thread.
+/// Something that happened in a thread, before it is worded as an event.
 struct ThreadActivity<'a> {
     native_id: String,
     event_type: &'a str,
     action: &'a str,
     at: Timestamp,
     author: &'a Value,
-    /// A comment, a review or the thread's own.
+    /// GitHub's JSON for the comment or review, or for the thread if that itself changed.
     object: &'a Value,
 }
 
 impl Thread<'_> {
-    /// A comment, a review or a review's comment. None for a review that is still a draft.
+    /// Returns the event for a comment, a review or a comment on code. Returns `None` for a review
+    /// that is still a draft.
     pub fn comment_event(
         self,
         event_type: &str,
@@ -52,7 +64,7 @@ impl Thread<'_> {
             REVIEW_COMMENT_EVENT => ("review_comment", "created_at"),
             _ => ("issue_comment", "created_at"),
         };
-        let changed_at = object["updated_at"].time().filter(|_| action != "created");
+        let changed_at = if action == "created" { None } else { object["updated_at"].time() };
         let at = changed_at.or(object[time].time())?;
         let native_id = format!("{noun}:{}", object["id"].as_u64()?);
         Some(self.build_event(ThreadActivity {
@@ -65,7 +77,8 @@ impl Thread<'_> {
         }))
     }
 
-    /// What was done to the thread itself.
+    /// Returns the event for a change to the thread itself, such as `opened`, made by the user
+    /// `by`.
     pub fn change_event(
         self,
         native_id: String,
@@ -84,34 +97,40 @@ impl Thread<'_> {
         })
     }
 
-    /// Each closing and reopening in the `history`, oldest first. If the thread is closed now, the
-    /// last one finishes it.
+    /// Returns an event for each closing and reopening in `history`, oldest first. If the thread is
+    /// closed now, the last event finishes it as a tracked resource.
     ///
-    /// They are numbered by the reopenings before them, since the thread, its history and the feed
-    /// share no id and can differ in the time.
+    /// The events' ids count the reopenings before them, because the thread, its history and the
+    /// feed share no id and can disagree about the time.
     pub fn state_change_events(self, history: &[Value]) -> Vec<StreamEvent> {
         let change = |round: usize, action, at, by| {
             self.change_event(format!("state:{}:{round}", self.thread_id.number), action, at, by)
         };
-        let (mut events, mut round, mut closing) = (Vec::new(), 1, None);
+        let mut events = Vec::new();
+        let mut round = 1;
+        // The time and the actor of the closing that no reopening has followed yet.
+        let mut closing = None;
         for entry in history {
             let Some(at) = entry["created_at"].time() else { continue };
             match entry["event"].text() {
                 "closed" | "merged" => closing = Some((at, &entry["actor"])),
                 "reopened" => {
-                    events.extend(closing.take().map(|(at, by)| change(round, "closed", at, by)));
+                    if let Some((closed_at, by)) = closing.take() {
+                        events.push(change(round, "closed", closed_at, by));
+                    }
                     events.push(change(round, "reopened", at, &entry["actor"]));
                     round += 1;
                 }
                 _ => {}
             }
         }
-        let closed_at =
-            self.object["closed_at"].time().filter(|_| self.object["state"] == "closed");
-        // One that was closed before its last reopening was read just too early.
-        if let Some(at) = closed_at.filter(|at| {
-            closing.is_some() || events.last().is_none_or(|reopening| reopening.occurred_at < *at)
-        }) {
+
+        // The thread was read before its history. If it was reopened in between, its state is stale.
+        if self.object["state"] == "closed"
+            && let Some(at) = self.object["closed_at"].time()
+            && (closing.is_some()
+                || events.last().is_none_or(|reopening| reopening.occurred_at < at))
+        {
             let action = if self.object["merged"] == true { "merged" } else { "closed" };
             let by = closing.map_or(&self.object["merged_by"], |(_, by)| by);
             let finishes = Some(self.repo.resource_ref(self.thread_id));
@@ -120,7 +139,8 @@ impl Thread<'_> {
         events
     }
 
-    /// Tells that GitHub has no such thing, once for each time that it is followed.
+    /// Returns the event that reports that the thread does not exist. Its id includes
+    /// `followed_at`, so each new subscriber causes a new event.
     pub fn not_found_event(self, followed_at: Timestamp, now: Timestamp) -> StreamEvent {
         let ThreadId { number, is_pull } = self.thread_id;
         let native_id = format!("not_found:{number}:{}", followed_at.as_micros());
@@ -130,12 +150,13 @@ impl Thread<'_> {
         StreamEvent { summary, ..self.change_event(native_id, "not_found", now, &Value::Null) }
     }
 
-    fn build_event(self, act: ThreadActivity<'_>) -> StreamEvent {
-        let ThreadActivity { native_id, event_type, action, at, author, object } = act;
-        let (title, body) = (self.object["title"].text(), object["body"].text());
+    fn build_event(self, activity: ThreadActivity<'_>) -> StreamEvent {
+        let ThreadActivity { native_id, event_type, action, at, author, object } = activity;
+        let title = self.object["title"].text();
+        let body = object["body"].text();
         let state =
             (event_type == REVIEW_EVENT).then(|| object["state"].text().to_ascii_lowercase());
-        let (deed, detail) = match (event_type, action, state.as_deref()) {
+        let (verb, detail) = match (event_type, action, state.as_deref()) {
             (ISSUE_EVENT | PULL_EVENT, ..) => (action.replace('_', " "), title),
             (REVIEW_EVENT, "created", Some("approved")) => ("approved".into(), body),
             (REVIEW_EVENT, "created", Some("changes_requested")) => {
@@ -147,6 +168,7 @@ impl Thread<'_> {
             (_, "created", _) => ("commented on".into(), body),
             _ => (format!("{action} a comment on"), body),
         };
+
         let who = author["login"].as_str().unwrap_or("someone");
         let labels = self.object["labels"].items().iter();
         let labels: Vec<_> = labels.map(|label| label.get("name").unwrap_or(label)).collect();
@@ -155,7 +177,7 @@ impl Thread<'_> {
             variant: format!("{event_type}.{action}"),
             occurred_at: at,
             summary: format_summary(
-                &format!("{who} {deed} {}#{}", self.repo, self.thread_id.number),
+                &format!("{who} {verb} {}#{}", self.repo, self.thread_id.number),
                 detail,
             ),
             metadata: self.repo.event_metadata(json!({
@@ -178,7 +200,8 @@ impl Thread<'_> {
     }
 }
 
-/// Each `@name` and `@org/team`, once. An email address holds none.
+/// Returns each `@name` and `@org/team` in a text once, without the `@`. An email address is not a
+/// mention.
 fn find_mentions(text: &str) -> Vec<&str> {
     let mut names = Vec::new();
     for word in text.split(|c: char| !c.is_ascii_alphanumeric() && !"@-_/".contains(c)) {

@@ -1,4 +1,4 @@
-//! Finding out who may read a repository.
+//! Finds out who may read a repository.
 
 use agentnotify_model::follow::{Audience, Visibility, normalize_git_remote};
 
@@ -11,14 +11,14 @@ use crate::http::ProviderError;
 pub async fn fetch(client: &mut Client<'_>, repo: &Repo) -> Result<Audience, ProviderError> {
     let object = client.get_object(&format!("/repos/{repo}")).await?.unwrap_or_default();
     // After a rename, GitHub redirects to the repository under its present name.
-    let (Some(id), Ok(present)) =
+    let (Some(id), Ok(current)) =
         (object["id"].as_u64(), object["full_name"].text().parse::<Repo>())
     else {
         return Err(repo.not_found_error());
     };
     let is_public = object["private"] == false
         && object["visibility"].as_str().is_none_or(|visibility| visibility == "public")
-        && client.is_readable_without_token(&format!("/repos/{present}")).await?;
+        && client.is_readable_without_token(&format!("/repos/{current}")).await?;
 
     let mut remotes = Vec::new();
     for url in [&object["clone_url"], &object["ssh_url"]] {
@@ -26,7 +26,7 @@ pub async fn fetch(client: &mut Client<'_>, repo: &Repo) -> Result<Audience, Pro
         let Some((host, _)) = address.split_once('/') else { continue };
         // `ssh.` is GitHub's name for SSH on port 443. Git follows a rename's redirect too.
         for prefix in ["", "ssh.", "www."] {
-            remotes.extend([repo, &present].map(|name| format!("{prefix}{host}/{name}")));
+            remotes.extend([repo, &current].map(|name| format!("{prefix}{host}/{name}")));
         }
     }
     remotes.sort();
@@ -34,7 +34,7 @@ pub async fn fetch(client: &mut Client<'_>, repo: &Repo) -> Result<Audience, Pro
     Ok(Audience {
         visibility: if is_public { Visibility::Public } else { Visibility::Private },
         resource_id: client.base_url()?.url(&format!("/repositories/{id}"), &[]).into(),
-        name: present.to_string(),
+        name: current.to_string(),
         remotes,
     })
 }

@@ -1,4 +1,4 @@
-//! Reading GitHub's REST API: conditional requests, redirects, pages and refusals.
+//! Reads GitHub's REST API, handling conditional requests, redirects, pagination and error replies.
 
 mod cache;
 
@@ -15,21 +15,26 @@ use crate::http::{self, BaseUrl, ProviderError, header};
 
 const MAX_REDIRECTS: usize = 5;
 const PAGE_SIZE: usize = 100;
-/// GitHub ends a conversation at 2,500 comments.
+/// The most pages that are read of one list. GitHub ends a conversation at 2,500 comments.
 const MAX_PAGES: usize = 30;
 
+/// The names and values of a request's query parameters.
 pub type Query<'a> = &'a [(&'a str, &'a str)];
 
-/// One host's. Its methods take `&mut self`, so requests go one at a time, as GitHub asks.
+/// The API client of one host. Its methods take `&mut self`, so requests go one at a time, as
+/// GitHub asks.
 pub struct Client<'a> {
+    /// The host's services.
     pub context: &'a dyn SourceContext,
-    /// None until it is looked for, and again after a refusal, which a new one may cure.
+    /// The token, where `Some(None)` means that the host has none. It is `None` until it has been
+    /// looked up, and again after an error reply, which a new token may fix.
     token: Option<Option<Secret>>,
     cache: Cache,
-    /// In a row.
+    /// How many requests in a row have met a rate limit.
     rate_limit_streak: u32,
 }
 
+/// One parsed reply, with the address of the next page if there is one.
 struct Page {
     url: Url,
     json: Value,
@@ -37,17 +42,18 @@ struct Page {
 }
 
 impl<'a> Client<'a> {
-    pub fn new(station: &'a dyn SourceContext) -> Self {
-        Self { context: station, token: None, cache: Cache::default(), rate_limit_streak: 0 }
+    /// Creates a client with an empty cache. The token is looked up at the first request.
+    pub fn new(context: &'a dyn SourceContext) -> Self {
+        Self { context, token: None, cache: Cache::default(), rate_limit_streak: 0 }
     }
 
-    /// None if GitHub has no such thing.
+    /// Returns the JSON at `path`, or `None` if GitHub says that it does not exist.
     pub async fn get_object(&mut self, path: &str) -> Result<Option<Value>, ProviderError> {
         let api = self.base_url()?;
         Ok(self.get_page(&api, api.url(path, &[])).await?.map(|page| page.json))
     }
 
-    /// The items of all pages. None if GitHub has no such list.
+    /// Returns the items of all pages of a list, or `None` if the list does not exist.
     pub async fn get_list(
         &mut self,
         path: &str,
@@ -56,8 +62,8 @@ impl<'a> Client<'a> {
         self.get_list_until(path, query, "", |_| false).await
     }
 
-    /// Reads no further than a page that ends with an item that `is_last`. A page has its items at
-    /// the JSON `pointer`.
+    /// Works as [`Self::get_list`] does, but stops after a page whose final item satisfies
+    /// `is_last`. `pointer` is the JSON pointer to the items within a page.
     pub async fn get_list_until(
         &mut self,
         path: &str,
@@ -67,26 +73,27 @@ impl<'a> Client<'a> {
     ) -> Result<Option<Vec<Value>>, ProviderError> {
         let api = self.base_url()?;
         let mut url = api.url(path, &[query, &[("per_page", &PAGE_SIZE.to_string())]].concat());
-        let mut all = Vec::new();
+        let mut all_items = Vec::new();
         for _ in 0..MAX_PAGES {
             let Some(mut page) = self.get_page(&api, url).await? else { return Ok(None) };
             let items = page.json.pointer_mut(pointer).and_then(Value::as_array_mut);
             let items = items.ok_or_else(unreadable_reply)?;
             if items.len() == PAGE_SIZE && page.next.is_none() {
-                // It stays the same when the list grows, so a 304 would hide the next page.
+                // A full last page keeps its ETag when the list grows, so a 304 would hide the
+                // new page after it.
                 self.cache.remove_etag(&page.url);
             }
-            all.append(items);
+            all_items.append(items);
             match page.next {
-                Some(next) if !all.last().is_some_and(&is_last) => url = next,
+                Some(next) if !all_items.last().is_some_and(&is_last) => url = next,
                 _ => break,
             }
         }
-        Ok(Some(all))
+        Ok(Some(all_items))
     }
 
-    /// Tells whether something that GitHub calls public can be read without a token. An Enterprise
-    /// server in private mode shows even its public repositories only to its own users.
+    /// Returns whether something that GitHub calls public can really be read without a token. An
+    /// Enterprise server in private mode shows even its public repositories only to its own users.
     pub async fn is_readable_without_token(&mut self, path: &str) -> Result<bool, ProviderError> {
         let api = self.base_url()?;
         if DEFAULT_URL.parse().is_ok_and(|github| api.shares_origin(&github)) {
@@ -112,6 +119,8 @@ impl<'a> Client<'a> {
         Ok(BaseUrl::from_config(&self.context.host().config, DEFAULT_URL)?)
     }
 
+    /// Fetches one page, following redirects within the host's server. Returns `None` for a 404 or
+    /// a 410.
     async fn get_page(
         &mut self,
         api: &BaseUrl,
@@ -141,7 +150,8 @@ impl<'a> Client<'a> {
                     url = url.join(&location).map_err(|_| unreadable_reply())?;
                 }
                 404 | 410 => {
-                    // The person may sign in to `gh` on hearing of it.
+                    // Look for a token again next time: the user may sign in to `gh` after
+                    // seeing the error.
                     self.token.take_if(|token| token.is_none());
                     return Ok(None);
                 }
@@ -151,6 +161,8 @@ impl<'a> Client<'a> {
         Err(ProviderError::transient(format!("GitHub redirected more than {MAX_REDIRECTS} times")))
     }
 
+    /// Sends one conditional GET, with the host's stored token or else the token that this machine
+    /// has.
     async fn send(&mut self, api: &BaseUrl, url: &Url) -> Result<Reply, ProviderError> {
         let mut request = http::get_request(url.clone())
             .header("Accept", "application/vnd.github+json")?
@@ -171,15 +183,18 @@ impl<'a> Client<'a> {
         reply.map_err(|error| ProviderError::from_network("GitHub", error))
     }
 
+    /// Converts an error reply, and forgets the token so that the next request looks it up again. A
+    /// rate limit that names no delay waits a minute, doubling each time.
     fn handle_error_reply(&mut self, reply: &Reply) -> ProviderError {
         const REMEDY: &str = "give the host a valid one with `host add --secret token`";
         let (status, token) = (reply.status, self.token.take().flatten());
-        let words = http::sanitize_message(reply.json()["message"].text(), token.as_ref());
-        let asked = http::rate_limit_delay(reply, "x-ratelimit", self.context.now());
-        let is_limit = status == 429 || asked.is_some() || words.contains("rate limit");
+        let message = http::sanitize_message(reply.json()["message"].text(), token.as_ref());
+        let requested_delay = http::rate_limit_delay(reply, "x-ratelimit", self.context.now());
+        let is_limit = status == 429 || requested_delay.is_some() || message.contains("rate limit");
         match status {
             403 | 429 if is_limit => {
-                let wait = asked.unwrap_or(MINUTE * 2_u32.saturating_pow(self.rate_limit_streak));
+                let wait = requested_delay
+                    .unwrap_or(MINUTE * 2_u32.saturating_pow(self.rate_limit_streak));
                 self.rate_limit_streak += 1;
                 let hint = if token.is_none() { "; a token would raise it" } else { "" };
                 ProviderError::rate_limited(format!("GitHub's rate limit is reached{hint}"), wait)
@@ -191,7 +206,7 @@ impl<'a> Client<'a> {
                 "GitHub refused the token, which may be revoked or expired; {REMEDY}"
             )),
             403 | 451 => ProviderError::permanent(format!(
-                "GitHub denied access ({words}); check that the token may read the repository's \
+                "GitHub denied access ({message}); check that the token may read the repository's \
                  issues, pull requests and actions"
             )),
             _ => ProviderError::transient(format!("GitHub answered with status {status}")),
@@ -199,11 +214,12 @@ impl<'a> Client<'a> {
     }
 }
 
+/// Parses a reply's JSON, and the address of the next page in its `Link` header.
 fn parse_page(reply: &Reply, url: &Url) -> Result<Page, ProviderError> {
     let links = header::<String>(reply, "link").unwrap_or_default();
     let next = links.split('<').find_map(|link| {
         let (target, parameters) = link.split_once('>')?;
-        url.join(target).ok().filter(|_| parameters.contains(r#"rel="next""#))
+        if parameters.contains(r#"rel="next""#) { url.join(target).ok() } else { None }
     });
     let json = serde_json::from_slice(&reply.body).map_err(|_| unreadable_reply())?;
     Ok(Page { url: url.clone(), json, next })

@@ -1,4 +1,5 @@
-//! Noticing edits in a tracked pull request or issue, which GitHub's feed does not report.
+//! Detects edits in a tracked pull request or issue, which GitHub's feed does not report, by
+//! comparing hashes of its texts from one poll to the next.
 
 use std::collections::BTreeMap;
 
@@ -10,7 +11,7 @@ use serde_json::{Value, json};
 use super::activity::{REVIEW_EVENT, Thread};
 use crate::event::JsonExt;
 
-/// A digest of each text of a thread, by the native id of its event.
+/// A hash of each text in a thread, by the native id of the text's event.
 pub type Digests = BTreeMap<String, String>;
 
 /// Compares a thread's texts with those of the last poll.
@@ -25,7 +26,8 @@ pub struct EditDetector<'a> {
 }
 
 impl<'a> EditDetector<'a> {
-    /// Starts a comparison with the `earlier` digests.
+    /// Starts a comparison with the previous poll's digests, for a thread that has been tracked
+    /// `since` then.
     pub fn new(thread: Thread<'a>, earlier: &'a Digests, since: Timestamp, now: Timestamp) -> Self {
         Self {
             thread,
@@ -38,8 +40,8 @@ impl<'a> EditDetector<'a> {
 
     /// Returns the edit of the thread's own title or description, if there was one.
     pub fn detect_thread_edit(&mut self) -> Option<StreamEvent> {
-        let Thread { thread_id: topic, object, .. } = self.thread;
-        let id = format!("thread:{}", topic.number);
+        let Thread { thread_id, object, .. } = self.thread;
+        let id = format!("thread:{}", thread_id.number);
         if self.record_and_compare(&id, &json!([object["title"], object["body"]])) != Some(true) {
             return None;
         }
@@ -55,12 +57,12 @@ impl<'a> EditDetector<'a> {
         // A review has no time of change.
         let updated_at = object["updated_at"].time();
         let at = updated_at.unwrap_or(self.now);
-        // One that is older than the tracking comes into view only when it is changed.
-        let has_surfaced =
+        // A comment from before the tracking began is listed only once it has been changed.
+        let is_old_but_just_updated =
             created.occurred_at < self.tracked_since && updated_at >= Some(self.tracked_since);
 
         let mut changes = Vec::new();
-        if self.record_and_compare(id, &object["body"]).unwrap_or(has_surfaced) {
+        if self.record_and_compare(id, &object["body"]).unwrap_or(is_old_but_just_updated) {
             changes.push(("edited", self.edit_id(id, at)));
         }
         if event_type == REVIEW_EVENT
@@ -78,7 +80,8 @@ impl<'a> EditDetector<'a> {
         events
     }
 
-    /// Records a text, and tells whether it differs from the last poll's. `None` if that had none.
+    /// Records a text's digest, and returns whether it differs from the previous poll's. Returns
+    /// `None` if the previous poll did not see the text.
     fn record_and_compare(&mut self, id: &str, text: &Value) -> Option<bool> {
         let digest = sha256_hex(text.to_string())[..16].to_owned();
         let has_changed = self.previous_digests.get(id).map(|earlier| *earlier != digest);
@@ -86,7 +89,7 @@ impl<'a> EditDetector<'a> {
         has_changed
     }
 
-    /// Returns an edit's native id. The time tells apart two edits that arrive at the same text.
+    /// Returns an edit's native id. The time distinguishes two edits that result in the same text.
     fn edit_id(&self, id: &str, at: Timestamp) -> String {
         format!("{id}:{}:{}", self.digests[id], at.as_micros())
     }

@@ -1,4 +1,5 @@
-//! A repository's `/events`: everything that happens in it, but up to six hours late.
+//! Reads a repository's `/events` feed, which has everything that happens in the repository, but up
+//! to six hours late.
 
 use std::collections::BTreeSet;
 
@@ -15,9 +16,10 @@ use super::thread;
 use crate::event::JsonExt;
 use crate::http::ProviderError;
 
-/// The events from `since` on whose entries were not `seen`, which becomes those that it has now.
+/// Returns the events from `since` on, oldest first, except those of the entries whose ids are in
+/// `seen`. Replaces `seen` with the ids that the feed has now.
 ///
-/// A late entry can turn up on any page, so all are read. There are at most three.
+/// A late entry can appear on any page, so all pages are read. There are at most three.
 pub async fn fetch_events(
     client: &mut Client<'_>,
     repo: &Repo,
@@ -40,6 +42,8 @@ pub async fn fetch_events(
     Ok(events)
 }
 
+/// Converts one entry of the feed. An unsupported type gives no event, and a closing or reopening
+/// gives all of the thread's state changes from `since` on.
 async fn entry_to_events(
     client: &mut Client<'_>,
     repo: &Repo,
@@ -48,24 +52,25 @@ async fn entry_to_events(
     since: Timestamp,
 ) -> Result<Vec<StreamEvent>, ProviderError> {
     let (event_type, payload) = (entry["type"].text(), &entry["payload"]);
-    let (given, is_pull) = match event_type {
+    let (in_feed, is_pull) = match event_type {
         ISSUE_EVENT | COMMENT_EVENT => {
             (&payload["issue"], payload["issue"]["pull_request"].is_object())
         }
         PULL_EVENT | REVIEW_EVENT | REVIEW_COMMENT_EVENT => (&payload["pull_request"], true),
         _ => return Ok(Vec::new()),
     };
-    let Some(number) = given["number"].as_u64() else { return Ok(Vec::new()) };
-    let (topic, action) = (ThreadId { number, is_pull }, payload["action"].text());
+    let Some(number) = in_feed["number"].as_u64() else { return Ok(Vec::new()) };
+    let thread_id = ThreadId { number, is_pull };
+    let action = payload["action"].text();
     let changes_state = matches!(action, "closed" | "merged" | "reopened");
     // The feed's pull requests are trimmed to little more than their numbers, and what it says of
     // a state may be hours old.
-    let fetched = if changes_state || given.get("title").is_none() {
-        client.get_object(&repo.api_path(&topic.api_path())).await?
+    let fetched = if changes_state || in_feed.get("title").is_none() {
+        client.get_object(&repo.api_path(&thread_id.api_path())).await?
     } else {
         None
     };
-    let thread = Thread { repo, thread_id: topic, object: fetched.as_ref().unwrap_or(given) };
+    let thread = Thread { repo, thread_id, object: fetched.as_ref().unwrap_or(in_feed) };
     let event = match event_type {
         _ if changes_state => {
             let mut changes = thread::fetch_state_changes(client, thread).await?;

@@ -1,4 +1,4 @@
-//! The names of repositories, and of the pull requests and issues in them.
+//! Parses and formats the names of repositories, and of the pull requests and issues in them.
 
 use std::fmt;
 use std::str::FromStr;
@@ -10,42 +10,54 @@ use serde_json::{Value, json};
 use crate::event::JsonExt;
 use crate::http::ProviderError;
 
-/// In lower case, since GitHub ignores the case.
+/// A repository's `owner/name`, in lower case since GitHub ignores case.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Repo {
+    /// The user or organization.
     pub owner: String,
+    /// The repository's name, without its owner.
     pub name: String,
 }
 
-/// A pull request or an issue.
+/// Identifies a pull request or an issue within a repository.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct ThreadId {
+    /// The number that GitHub shows after `#`.
     pub number: u64,
+    /// Whether the thread is a pull request, not an issue.
     pub is_pull: bool,
 }
 
 impl Repo {
+    /// Returns the API path of `rest` under this repository.
     pub fn api_path(&self, rest: &str) -> String {
         format!("/repos/{self}/{rest}")
     }
 
-    /// Such as `repo:acme/shop:pr:167`.
-    pub fn resource_ref(&self, topic: ThreadId) -> String {
-        format!("repo:{self}:{}:{}", if topic.is_pull { "pr" } else { "issue" }, topic.number)
+    /// Returns the reference by which subscriptions track a thread, such as
+    /// `repo:acme/shop:pr:167`.
+    pub fn resource_ref(&self, thread_id: ThreadId) -> String {
+        format!(
+            "repo:{self}:{}:{}",
+            if thread_id.is_pull { "pr" } else { "issue" },
+            thread_id.number
+        )
     }
 
-    /// None for what is not a resource of this repository.
+    /// Parses what [`Self::resource_ref`] returns. Gives `None` for anything that is not a thread
+    /// of this repository.
     pub fn parse_resource_ref(&self, resource: &str) -> Option<ThreadId> {
         let ["repo", repo, kind @ ("pr" | "issue"), number] =
             resource.split(':').collect::<Vec<_>>()[..]
         else {
             return None;
         };
-        let topic = ThreadId { number: number.parse().ok()?, is_pull: kind == "pr" };
-        (repo.parse().as_ref() == Ok(self)).then_some(topic)
+        let thread_id = ThreadId { number: number.parse().ok()?, is_pull: kind == "pr" };
+        (repo.parse().as_ref() == Ok(self)).then_some(thread_id)
     }
 
-    /// The members that all of GitHub's events have, and then these.
+    /// Returns the metadata that all of this repository's events have, followed by the members of
+    /// `more`.
     pub fn event_metadata(&self, more: Value) -> Object {
         let Self { owner, name } = self;
         let shared = json!({
@@ -54,7 +66,8 @@ impl Repo {
         shared.into_object().into_iter().chain(more.into_object()).collect()
     }
 
-    /// GitHub answers alike for a private repository and for none.
+    /// Returns the error for a repository that GitHub does not show. GitHub gives the same answer
+    /// for a private repository as for a missing one.
     pub fn not_found_error(&self) -> ProviderError {
         ProviderError::permanent(format!(
             "GitHub has no repository {self} that this host may read; check the name, or give the \
@@ -90,7 +103,7 @@ impl fmt::Display for Repo {
 }
 
 impl ThreadId {
-    /// Under the repository's.
+    /// Returns the thread's API path, relative to its repository's.
     pub fn api_path(self) -> String {
         format!("{}/{}", if self.is_pull { "pulls" } else { "issues" }, self.number)
     }

@@ -1,4 +1,8 @@
-//! The `ci_runs` stream: each state of each attempt at a workflow run.
+//! Polls the `ci_runs` stream, which has an event for each state of each attempt at a workflow run.
+//!
+//! GitHub lists runs by when they were created, so a slow run or a re-run can change far down the
+//! list. Each poll therefore reads the newest runs, the runs that were unfinished last time, and
+//! the runs of each tracked pull request's head commit.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
@@ -14,26 +18,33 @@ use super::repo::Repo;
 use crate::event::{self, JsonExt, format_summary, truncate_to_second};
 use crate::http::ProviderError;
 
-/// How much earlier than the last poll a run may claim to be made, and still be new.
+/// How long before the previous poll a run may claim to have been created, and still be new.
 const MAX_BACKDATING: Duration = Duration::from_secs(300);
-/// Of the unfinished runs that have left the list, and so cost a request each.
+/// How many unfinished runs are watched after they have left the newest pages. Each costs a
+/// request.
 const MAX_UNLISTED_RUNS: usize = 50;
+/// How many of a run's earlier attempts are fetched, if they ended between two polls.
 const MAX_MISSED_ATTEMPTS: u64 = 10;
 const MAX_COMMIT_MESSAGE_CHARS: usize = 1024;
+/// The JSON pointer to the runs in a page of the list.
 const RUNS_POINTER: &str = "/workflow_runs";
 
+/// What the previous poll saw.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Checkpoint {
+    /// The time from which runs are wanted.
     since: Option<Timestamp>,
     polled_at: Option<Timestamp>,
-    /// Those that the last poll saw, by id.
+    /// The state of each run that the previous poll saw, by id.
     runs: BTreeMap<u64, RunState>,
-    /// For each tracked pull request, when its newest follower that has had a recap came.
+    /// For each tracked pull request, the time of the newest subscription that has had its
+    /// [`Recap`].
     #[serde(default)]
     recapped: BTreeMap<String, Timestamp>,
 }
 
+/// How far a run has got. A change of either field is an event.
 #[derive(PartialEq, Serialize, Deserialize)]
 struct RunState {
     attempt: u64,
@@ -53,7 +64,7 @@ impl RunState {
     }
 }
 
-/// A tracked pull request's head.
+/// The head branch and commit of a tracked pull request.
 struct PullHead {
     number: u64,
     tracked: TrackedResource,
@@ -61,7 +72,8 @@ struct PullHead {
 }
 
 impl PullHead {
-    /// GitHub names no pull request in the run of a fork's branch.
+    /// Returns whether a run is for this commit or branch. The comparison is needed because GitHub
+    /// names no pull request in the run of a fork's branch.
     fn matches_run(&self, run: &Value) -> bool {
         let same = |ours: &Value, theirs: &Value| ours.is_string() && ours == theirs;
         same(&self.json["sha"], &run["head_sha"])
@@ -70,32 +82,40 @@ impl PullHead {
     }
 }
 
+/// Returns an event for each run that has changed since the job's checkpoint, and recaps of
+/// finished runs for new subscribers.
 pub async fn poll(
     client: &mut Client<'_>,
     repo: &Repo,
-    duty: &PollJob,
+    job: &PollJob,
 ) -> Result<EventBatch, ProviderError> {
-    let (earlier, now) = (event::parse_checkpoint::<Checkpoint>(duty), client.context.now());
-    let since = event::baseline_time(duty, earlier.since, now);
-    let setting = |name| duty.stream.config.get(name).and_then(Value::as_str).map(str::trim);
+    let earlier: Checkpoint = event::parse_checkpoint(job);
+    let now = client.context.now();
+    let since = event::baseline_time(job, earlier.since, now);
+    let setting = |name| job.stream.config.get(name).and_then(Value::as_str).map(str::trim);
     let filters = [("branch", setting("branch")), ("event", setting("eventFilter"))];
     let query: Vec<_> =
         filters.iter().filter_map(|(name, value)| Some((*name, (*value)?))).collect();
     let path = repo.api_path("actions/runs");
 
-    // Each run that is in view, and from when its changes are wanted.
+    // Read the newest runs, and the unfinished runs that are no longer among them. The map holds
+    // each run with the time from which its changes are wanted.
     let mut runs = BTreeMap::new();
-    let horizon = earlier.polled_at.map_or(since, |at| at.max(since)) - MAX_BACKDATING;
-    let is_old = |run: &Value| run["created_at"].time() < Some(horizon);
+    let oldest_wanted = earlier.polled_at.map_or(since, |at| at.max(since)) - MAX_BACKDATING;
+    let is_old = |run: &Value| run["created_at"].time() < Some(oldest_wanted);
     let newest = client.get_list_until(&path, &query, RUNS_POINTER, is_old).await?;
     insert_runs(&mut runs, newest.ok_or_else(|| repo.not_found_error())?, since);
-    let unfinished = earlier.runs.iter().rev().filter(|(_, stage)| !stage.is_finished());
-    let stragglers: Vec<_> = unfinished.filter(|(id, _)| !runs.contains_key(id)).collect();
-    for (id, _) in stragglers.into_iter().take(MAX_UNLISTED_RUNS) {
+    let unfinished = earlier.runs.iter().rev().filter(|(_, state)| !state.is_finished());
+    let unlisted: Vec<_> = unfinished.filter(|(id, _)| !runs.contains_key(id)).collect();
+    for (id, _) in unlisted.into_iter().take(MAX_UNLISTED_RUNS) {
         insert_runs(&mut runs, client.get_object(&format!("{path}/{id}")).await?, since);
     }
-    let heads = fetch_pull_heads(client, repo, duty).await?;
-    let (mut recaps, mut recapped, mut past) = (Vec::new(), BTreeMap::new(), Vec::new());
+
+    // Read the runs of each tracked pull request, and recap them if it has a new subscriber.
+    let heads = fetch_pull_heads(client, repo, job).await?;
+    let mut recaps = Vec::new();
+    let mut recapped = BTreeMap::new();
+    let mut recap_events = Vec::new();
     for head in &heads {
         // A re-run keeps its place in the list, however far down that is.
         let query = [&query[..], &[("head_sha", head.json["sha"].text())]].concat();
@@ -109,40 +129,42 @@ pub async fn poll(
         if after < Some(*latest) {
             for event in latest_finished_runs(&found).filter_map(|run| to_event(repo, run, &heads))
             {
-                let (native_id, resource) = (event.native_id.clone(), resource.clone());
                 recaps.push(Recap {
-                    native_id,
-                    resource,
+                    native_id: event.native_id.clone(),
+                    resource: resource.clone(),
                     subscribed_after: after,
                     subscribed_through: *latest,
                 });
-                past.push(event);
+                recap_events.push(event);
             }
         }
         recapped.insert(resource.clone(), after.unwrap_or(*latest).max(*latest));
         insert_runs(&mut runs, found, truncate_to_second(*since));
     }
 
+    // Make an event for each run whose state has changed.
     let mut events = Vec::new();
     for (id, (run, since)) in &runs {
-        let (stage, before) = (RunState::from_run(run), earlier.runs.get(id));
-        if before == Some(&stage) || run["updated_at"].time() < Some(*since) {
+        let state = RunState::from_run(run);
+        let before = earlier.runs.get(id);
+        if before == Some(&state) || run["updated_at"].time() < Some(*since) {
             continue;
         }
-        // Attempts that ended, and were run again, between two polls.
+        // Fetch the attempts that ended, and were run again, between two polls.
         let first = before.map_or(1, |before| before.attempt + u64::from(before.is_finished()));
-        for attempt in first.max(stage.attempt.saturating_sub(MAX_MISSED_ATTEMPTS))..stage.attempt {
+        for attempt in first.max(state.attempt.saturating_sub(MAX_MISSED_ATTEMPTS))..state.attempt {
             let missed = client.get_object(&format!("{path}/{id}/attempts/{attempt}")).await?;
             let missed = missed.and_then(|run| to_event(repo, &run, &heads));
             events.extend(missed.filter(|event| event.occurred_at >= *since));
         }
         events.extend(to_event(repo, run, &heads));
     }
-    for event in past {
+    for event in recap_events {
         if events.iter().all(|other| other.native_id != event.native_id) {
             events.push(event);
         }
     }
+
     // Asking GitHub to filter by status would hide the runs that are yet to reach it.
     if let Some(wanted) = setting("statusFilter") {
         events
@@ -166,6 +188,7 @@ fn latest_finished_runs(runs: &[Value]) -> impl Iterator<Item = &Value> {
     newest.into_values().filter(|run| RunState::from_run(run).is_finished())
 }
 
+/// Adds runs by id. A run that is already present keeps the earlier of the two `since` times.
 fn insert_runs(
     runs: &mut BTreeMap<u64, (Value, Timestamp)>,
     found: impl IntoIterator<Item = Value>,
@@ -178,24 +201,28 @@ fn insert_runs(
     }
 }
 
+/// Returns the head of each tracked pull request that exists.
 async fn fetch_pull_heads(
     client: &mut Client<'_>,
     repo: &Repo,
-    duty: &PollJob,
+    job: &PollJob,
 ) -> Result<Vec<PullHead>, ProviderError> {
-    // A run is told once, so it must name a pull request that was followed during this poll too.
-    let duties = client.context.poll_jobs().await;
-    let latest = duties.iter().find(|other| other.stream.source_id == duty.stream.source_id);
+    // Read the jobs again. A run's event is stored only once, so it must also name a pull request
+    // that was followed while this poll was running.
+    let jobs = client.context.poll_jobs().await;
+    let latest = jobs.iter().find(|other| other.stream.source_id == job.stream.source_id);
     let mut heads = Vec::new();
-    for tracked in &latest.unwrap_or(duty).tracked {
-        let Some(topic) = repo.parse_resource_ref(&tracked.resource).filter(|topic| topic.is_pull)
+    for tracked in &latest.unwrap_or(job).tracked {
+        let Some(thread_id) =
+            repo.parse_resource_ref(&tracked.resource).filter(|thread_id| thread_id.is_pull)
         else {
             continue;
         };
-        let pull = client.get_object(&repo.api_path(&topic.api_path())).await?.unwrap_or_default();
+        let pull =
+            client.get_object(&repo.api_path(&thread_id.api_path())).await?.unwrap_or_default();
         if pull["head"]["sha"].is_string() {
             heads.push(PullHead {
-                number: topic.number,
+                number: thread_id.number,
                 tracked: tracked.clone(),
                 json: pull["head"].clone(),
             });
@@ -204,10 +231,13 @@ async fn fetch_pull_heads(
     Ok(heads)
 }
 
+/// Returns the event for a run's current state, or `None` if the run lacks an id or a time.
 fn to_event(repo: &Repo, run: &Value, heads: &[PullHead]) -> Option<StreamEvent> {
-    let (id, RunState { attempt, status }) = (run["id"].as_u64()?, RunState::from_run(run));
-    let (name, conclusion) =
-        (run["name"].as_str().unwrap_or("workflow"), run["conclusion"].as_str());
+    let id = run["id"].as_u64()?;
+    let RunState { attempt, status } = RunState::from_run(run);
+    let name = run["name"].as_str().unwrap_or("workflow");
+    let conclusion = run["conclusion"].as_str();
+
     // GitHub also lists the pull requests that other repositories have from this branch.
     let listed = run["pull_requests"].items().iter();
     let own = listed.filter(|pull| pull["base"]["repo"]["id"] == run["repository"]["id"]);
@@ -217,17 +247,18 @@ fn to_event(repo: &Repo, run: &Value, heads: &[PullHead]) -> Option<StreamEvent>
 
     let ending = conclusion.map(|word| format!(".{word}")).unwrap_or_default();
     let state = conclusion.unwrap_or(&status).replace('_', " ");
-    let place = match numbers.first() {
+    let location = match numbers.first() {
         Some(number) => format!("{repo}#{number}"),
         None => format!("{repo} {}", run["head_branch"].text()),
     };
-    let again = if attempt > 1 { format!(", attempt {attempt}") } else { String::new() };
+    let attempt_note = if attempt > 1 { format!(", attempt {attempt}") } else { String::new() };
+    let commit_message = shorten(run["head_commit"]["message"].text(), MAX_COMMIT_MESSAGE_CHARS);
     Some(StreamEvent {
         native_id: format!("workflow_run:{id}:{attempt}"),
         variant: format!("workflow_run.{}.{status}{ending}", slug(name)),
         occurred_at: run["updated_at"].time()?,
         summary: format_summary(
-            &format!("{} ({state}{again}) on {place}", shorten(name, 60)),
+            &format!("{} ({state}{attempt_note}) on {location}", shorten(name, 60)),
             run["display_title"].text(),
         ),
         metadata: repo.event_metadata(json!({
@@ -246,7 +277,7 @@ fn to_event(repo: &Repo, run: &Value, heads: &[PullHead]) -> Option<StreamEvent>
             "runAttempt": attempt,
             "actor": run["actor"]["login"],
             "htmlUrl": run["html_url"],
-            "commitMessage": shorten(run["head_commit"]["message"].text(), MAX_COMMIT_MESSAGE_CHARS),
+            "commitMessage": commit_message,
             "createdAt": run["created_at"],
             "updatedAt": run["updated_at"],
         })),
@@ -256,7 +287,7 @@ fn to_event(repo: &Repo, run: &Value, heads: &[PullHead]) -> Option<StreamEvent>
     })
 }
 
-/// `Build & test` becomes `build_test`.
+/// Converts a workflow's name for use in an event variant: `Build & test` becomes `build_test`.
 fn slug(name: &str) -> String {
     let words = name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
     let slug = words.collect::<Vec<_>>().join("_").to_ascii_lowercase();

@@ -1,4 +1,4 @@
-//! `follow github repo|pr|issue`.
+//! Defines the templates `follow github repo`, `follow github pr` and `follow github issue`.
 
 use agentnotify_model::ValidationError;
 use agentnotify_model::follow::{
@@ -19,6 +19,7 @@ const PR: &str = "github.pr";
 const ISSUE: &str = "github.issue";
 const MAX_NUMBER: u64 = i32::MAX as u64;
 
+/// Describes the three templates.
 pub fn list() -> Vec<Template> {
     let arguments = [
         required("owner", ValueType::String),
@@ -51,18 +52,19 @@ pub fn list() -> Vec<Template> {
     ]
 }
 
+/// Parses a template's words: `OWNER/REPO`, then the number, with `--with-ci` anywhere.
 pub fn parse(template_id: &str, words: &[String]) -> Result<Object, ValidationError> {
     let template = list().into_iter().find(|template| template.template_id == template_id);
     let usage = template.ok_or_else(|| unknown_template(template_id))?.usage;
     let mut arguments = Object::new();
     for word in words {
-        let is_plain = !word.starts_with('-');
+        let is_positional = !word.starts_with('-');
         if word == "--with-ci" && template_id == PR {
             arguments.insert("withCi".into(), true.into());
-        } else if is_plain && !arguments.contains_key("repo") {
+        } else if is_positional && !arguments.contains_key("repo") {
             let Repo { owner, name } = word.parse()?;
             arguments.extend([("owner".into(), owner.into()), ("repo".into(), name.into())]);
-        } else if is_plain && template_id != REPO && !arguments.contains_key("number") {
+        } else if is_positional && template_id != REPO && !arguments.contains_key("number") {
             let digits = word.strip_prefix('#').unwrap_or(word);
             arguments.insert("number".into(), checked_number(digits.parse().ok())?.into());
         } else {
@@ -73,6 +75,8 @@ pub fn parse(template_id: &str, words: &[String]) -> Result<Object, ValidationEr
     Ok(arguments)
 }
 
+/// Returns a template's plan. A pull request's subscriptions end when it closes, while an issue's
+/// stay.
 pub fn expand(template_id: &str, arguments: &Object) -> Result<TemplatePlan, ValidationError> {
     let argument = |name| arguments.get(name).unwrap_or(&Value::Null);
     let repo: Repo = format!("{}/{}", argument("owner").text(), argument("repo").text()).parse()?;
@@ -86,7 +90,7 @@ pub fn expand(template_id: &str, arguments: &Object) -> Result<TemplatePlan, Val
         PR | ISSUE => {
             let number = checked_number(whole_number(argument("number")))?;
             let is_pull = template_id == PR;
-            let on = |stream: &str, metadata| PlannedSubscription {
+            let subscribe_to = |stream: &str, metadata| PlannedSubscription {
                 stream_ref: stream.into(),
                 filter: json!({"metadata": metadata}),
                 tracked_resource_ref: Some(repo.resource_ref(ThreadId { number, is_pull })),
@@ -96,10 +100,12 @@ pub fn expand(template_id: &str, arguments: &Object) -> Result<TemplatePlan, Val
                     Default::default()
                 },
             };
-            let mut all =
-                vec![on(REPO_EVENTS, json!({"number": number, "isPullRequest": is_pull}))];
+            let mut all = vec![subscribe_to(
+                REPO_EVENTS,
+                json!({"number": number, "isPullRequest": is_pull}),
+            )];
             if is_pull && *argument("withCi") == true {
-                all.push(on(CI_RUNS, json!({"pullRequestNumbers": [number]})));
+                all.push(subscribe_to(CI_RUNS, json!({"pullRequestNumbers": [number]})));
             }
             all
         }

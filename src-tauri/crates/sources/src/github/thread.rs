@@ -1,4 +1,4 @@
-//! Reading one pull request or issue directly, which is not late as the feed is.
+//! Reads one pull request or issue directly, which avoids the delay of the repository's feed.
 
 use std::time::Duration;
 
@@ -12,48 +12,56 @@ use super::repo::{Repo, ThreadId};
 use crate::event::{JsonExt, truncate_to_second};
 use crate::http::{ProviderError, format_time};
 
-/// All that has happened in it since it has been tracked, and its closing, however long ago that was.
+/// Returns everything that has happened in a thread since it has been tracked, and its closing
+/// however long ago that was.
 ///
-/// Edits are found against `texts`, which becomes the digests of the texts as they are now.
+/// Edits are detected by comparing with `texts`, which is then replaced with the current texts'
+/// digests.
 pub async fn fetch_events(
     client: &mut Client<'_>,
     repo: &Repo,
-    topic: ThreadId,
+    thread_id: ThreadId,
     tracked: &TrackedResource,
     texts: &mut Digests,
 ) -> Result<Vec<StreamEvent>, ProviderError> {
-    // It is read first, so that if it is closed, the lists hold all that came before.
-    let object = client.get_object(&repo.api_path(&topic.api_path())).await?;
-    // GitHub serves a pull request as an issue too.
+    // Read the thread first, so that if it is closed, the lists have everything before the closing.
+    let object = client.get_object(&repo.api_path(&thread_id.api_path())).await?;
+    // GitHub also serves a pull request as an issue. That counts as no such issue.
     let Some(object) = object.filter(|object| !object["pull_request"].is_object()) else {
-        let thread = Thread { repo, thread_id: topic, object: &Value::Null };
+        let thread = Thread { repo, thread_id, object: &Value::Null };
         return Ok(vec![thread.not_found_event(tracked.last_subscribed_at, client.context.now())]);
     };
-    let thread = Thread { repo, thread_id: topic, object: &object };
-    let (number, since) = (topic.number, truncate_to_second(tracked.first_subscribed_at));
-    // GitHub lists what is after it. It never moves, so that the address keeps its ETag.
+    let thread = Thread { repo, thread_id, object: &object };
+    let number = thread_id.number;
+    let since = truncate_to_second(tracked.first_subscribed_at);
+    // GitHub lists what was updated after this time. It stays the same from poll to poll, so that
+    // the address keeps its ETag.
     let start = format_time(since - Duration::from_secs(1));
     let recent = [("since", &*start)];
-    let remark = |event_type, object| thread.comment_event(event_type, "created", object);
+    let created_event = |event_type, object| thread.comment_event(event_type, "created", object);
 
     let comments = fetch_list(client, repo, &format!("issues/{number}/comments"), &recent).await?;
-    let (mut code_comments, mut reviews) = Default::default();
-    if topic.is_pull {
+    let mut code_comments = Vec::new();
+    let mut reviews = Vec::new();
+    if thread_id.is_pull {
         code_comments =
             fetch_list(client, repo, &format!("pulls/{number}/comments"), &recent).await?;
         reviews = fetch_list(client, repo, &format!("pulls/{number}/reviews"), &[]).await?;
     }
-    let mut events: Vec<_> = comments.iter().filter_map(|one| remark(COMMENT_EVENT, one)).collect();
-    events.extend(reviews.iter().filter_map(|review| remark(REVIEW_EVENT, review)));
+
+    let mut events: Vec<_> =
+        comments.iter().filter_map(|comment| created_event(COMMENT_EVENT, comment)).collect();
+    events.extend(reviews.iter().filter_map(|review| created_event(REVIEW_EVENT, review)));
     events.extend(code_comments.iter().filter_map(|comment| {
-        let mut event = remark(REVIEW_COMMENT_EVENT, comment)?;
-        // It bears the time when it was drafted, but appears when its review is submitted.
+        let mut event = created_event(REVIEW_COMMENT_EVENT, comment)?;
+        // A comment on code has the time of its draft, but appears when its review is submitted.
         if let Some(review) = reviews.iter().find(|r| r["id"] == comment["pull_request_review_id"])
         {
             event.occurred_at = event.occurred_at.max(review["submitted_at"].time()?);
         }
         Some(event)
     }));
+
     let mut edits = EditDetector::new(thread, texts, since, client.context.now());
     let mut changes = Vec::from_iter(edits.detect_thread_edit());
     for created in &events {
@@ -66,6 +74,7 @@ pub async fn fetch_events(
     Ok(events)
 }
 
+/// Reads a thread's history, and returns the events for its closings and reopenings.
 pub async fn fetch_state_changes(
     client: &mut Client<'_>,
     thread: Thread<'_>,
@@ -74,6 +83,7 @@ pub async fn fetch_state_changes(
     Ok(thread.state_change_events(&fetch_list(client, thread.repo, &path, &[]).await?))
 }
 
+/// Returns all items of a list under the repository. A list that does not exist is empty.
 async fn fetch_list(
     client: &mut Client<'_>,
     repo: &Repo,

@@ -1,4 +1,4 @@
-//! The token that this machine already has for GitHub.
+//! Finds the GitHub token that this machine already has, for a host that has no stored token.
 
 use std::time::Duration;
 
@@ -9,9 +9,11 @@ use agentnotify_platform::tool::{DeadlineRunner, ToolCall, ToolRunner};
 use super::DEFAULT_URL;
 use crate::http::BaseUrl;
 
-/// `gh` may have to ask the keychain.
+/// How long `gh auth token` may take. It may have to ask the keychain.
 const GH_TIMEOUT: Duration = Duration::from_secs(10);
 
+/// Returns the token in `GH_TOKEN` or `GITHUB_TOKEN`, or else the one that the `gh` program is
+/// signed in with.
 pub async fn from_env_or_gh(api: BaseUrl) -> Option<Secret> {
     let finding = tokio::task::spawn_blocking(move || {
         find(&api, non_blank_env, &DeadlineRunner::with_timeout(GH_TIMEOUT))
@@ -19,7 +21,8 @@ pub async fn from_env_or_gh(api: BaseUrl) -> Option<Secret> {
     finding.await.ok()?
 }
 
-/// It is for GitHub's own address, so no other gets it.
+/// Looks up the token. Returns `None` unless `api` is GitHub's own address, so that no other server
+/// is sent the token.
 fn find(
     api: &BaseUrl,
     variable: fn(&str) -> Option<String>,

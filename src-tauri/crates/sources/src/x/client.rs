@@ -1,4 +1,4 @@
-//! Calling X's API, and judging its refusals.
+//! Calls X's API, and converts its error replies into errors that say what to do.
 
 use agentnotify_model::MINUTE;
 use agentnotify_model::secret::Secret;
@@ -15,16 +15,20 @@ const MAX_LINE_BYTES: usize = 1 << 20;
 
 type Query<'a> = &'a [(&'a str, &'a str)];
 
+/// The API client of one host, which its searches and its filtered stream share.
 pub struct Client<'a> {
+    /// The host's services.
     pub context: &'a dyn SourceContext,
-    /// Held for each request, so that they go one at a time.
+    /// A lock that each request holds, so that requests go one at a time.
     request_lock: Mutex<()>,
 }
 
+/// A failed request, with the HTTP status by which callers decide how to retry.
 #[derive(Debug, Clone)]
 pub struct RequestError {
-    /// None if there was no reply.
+    /// The status of the error reply. `None` if the request failed in another way.
     pub status: Option<u16>,
+    /// The problem to report.
     pub error: ProviderError,
 }
 
@@ -35,18 +39,22 @@ impl<T: Into<ProviderError>> From<T> for RequestError {
 }
 
 impl<'a> Client<'a> {
-    pub fn new(station: &'a dyn SourceContext) -> Self {
-        Self { context: station, request_lock: Mutex::new(()) }
+    /// Creates a client. The host's token is read for each request.
+    pub fn new(context: &'a dyn SourceContext) -> Self {
+        Self { context, request_lock: Mutex::new(()) }
     }
 
+    /// Sends a GET request, and returns the reply's JSON object.
     pub async fn get(&self, path: &str, query: Query<'_>) -> Result<Value, RequestError> {
         self.send(http::get_request(self.base_url()?.url(path, query))).await
     }
 
+    /// Posts JSON, and returns the reply's JSON object.
     pub async fn post(&self, path: &str, body: Value) -> Result<Value, RequestError> {
         self.send(Request::json(self.base_url()?.url(path, &[]), body)).await
     }
 
+    /// Sends a GET request whose reply is an endless series of lines.
     pub async fn open_stream(
         &self,
         path: &str,
@@ -56,7 +64,7 @@ impl<'a> Client<'a> {
         let request =
             Request { max_reply_bytes: MAX_LINE_BYTES, ..http::get_request(api.url(path, query)) };
         let request = http::authorize(request, &self.token().await?)?;
-        let _turn = self.request_lock.lock().await;
+        let _guard = self.request_lock.lock().await;
         let lines = self.context.network().stream_lines(request, api.reach).await;
         match lines.map_err(|error| ProviderError::from_network("X", error))? {
             lines if lines.status == 200 => Ok(lines),
@@ -79,7 +87,7 @@ impl<'a> Client<'a> {
     async fn send(&self, request: Request) -> Result<Value, RequestError> {
         let (reach, token) = (self.base_url()?.reach, self.token().await?);
         let request = http::authorize(request, &token)?;
-        let _turn = self.request_lock.lock().await;
+        let _guard = self.request_lock.lock().await;
         let reply = self.context.network().send(request, reach).await;
         let reply = reply.map_err(|error| ProviderError::from_network("X", error))?;
         let json = reply.json();
@@ -87,33 +95,37 @@ impl<'a> Client<'a> {
             let unreadable = || ProviderError::transient("X's reply could not be read").into();
             return Some(json).filter(Value::is_object).ok_or_else(unreadable);
         }
-        let words = json["errors"][0]["message"].as_str().unwrap_or(json["detail"].text());
-        let mut refusal =
-            error_for_status(reply.status, &http::sanitize_message(words, Some(&token)));
+        let message = json["errors"][0]["message"].as_str().unwrap_or(json["detail"].text());
+        let mut request_error =
+            error_for_status(reply.status, &http::sanitize_message(message, Some(&token)));
         if reply.status == 429 {
-            let asked = http::rate_limit_delay(&reply, "x-rate-limit", self.context.now());
-            refusal.error =
-                ProviderError::rate_limited(refusal.error.cause.problem, asked.unwrap_or(MINUTE));
+            let requested_delay =
+                http::rate_limit_delay(&reply, "x-rate-limit", self.context.now());
+            request_error.error = ProviderError::rate_limited(
+                request_error.error.cause.problem,
+                requested_delay.unwrap_or(MINUTE),
+            );
         }
-        Err(refusal)
+        Err(request_error)
     }
 }
 
-fn error_for_status(status: u16, words: &str) -> RequestError {
-    let words = if words.is_empty() { String::new() } else { format!(" ({words})") };
+/// Returns the error for an HTTP status. `message` is X's own explanation, and may be empty.
+fn error_for_status(status: u16, message: &str) -> RequestError {
+    let message = if message.is_empty() { String::new() } else { format!(" ({message})") };
     let failure = match status {
-        400 => {
-            ProviderError::permanent(format!("X refused the query{words}; follow a corrected one"))
-        }
+        400 => ProviderError::permanent(format!(
+            "X refused the query{message}; follow a corrected one"
+        )),
         401 => ProviderError::permanent(
             "X refused the token, which may be revoked; store a valid one with `host add --secret \
              token`",
         ),
         402 | 403 => ProviderError::permanent(format!(
-            "X denied access{words}; check the app's access and credits in X's developer console"
+            "X denied access{message}; check the app's access and credits in X's developer console"
         )),
         429 => ProviderError::transient(format!(
-            "X's limit on requests or connections is reached{words}"
+            "X's limit on requests or connections is reached{message}"
         )),
         _ => ProviderError::transient(format!("X answered with status {status}")),
     };

@@ -1,4 +1,4 @@
-//! A post, as an event.
+//! Converts a post on X into an event.
 
 use agentnotify_model::Timestamp;
 use agentnotify_model::follow::StreamEvent;
@@ -7,18 +7,22 @@ use serde_json::{Value, json};
 
 use crate::event::{JsonExt, format_summary};
 
+/// The variant of every event from X.
 pub const VARIANT: &str = "post.created";
-/// The most text that a filter's pattern searches. The payload has the whole of it.
+/// The length of the text in an event's metadata, which is as much as a filter's pattern searches.
+/// The payload has the whole text.
 const MAX_TEXT_CHARS: usize = 4096;
 
-/// X sends only a post's id and text unless asked for more.
+/// The query parameters that request the fields of an event. X sends only a post's id and text
+/// unless asked for more.
 pub const FIELD_PARAMETERS: [(&str, &str); 3] = [
     ("tweet.fields", "author_id,conversation_id,created_at,lang,note_tweet,referenced_tweets"),
     ("expansions", "author_id"),
     ("user.fields", "username"),
 ];
 
-/// `includes` came with the post, which matched the query or `rule`.
+/// Returns the event for a post, or `None` if it has no id. `includes` is the part of the reply
+/// that names the authors, and `rule` is the query or rule that the post matched.
 pub fn to_event(post: &Value, includes: &Value, rule: &str, now: Timestamp) -> Option<StreamEvent> {
     let id = post["id"].as_str()?;
     let author = includes["users"].items().iter().find(|user| user["id"] == post["author_id"]);

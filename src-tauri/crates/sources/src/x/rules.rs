@@ -1,4 +1,5 @@
-//! The filtered stream's rules, which X keeps for the whole app, whoever added them.
+//! Keeps the filtered stream's rules in step with the host's streams. X stores one list of rules
+//! for the whole app, whoever added them.
 
 use std::collections::BTreeMap;
 
@@ -11,39 +12,42 @@ use crate::http::{ProviderError, sanitize_message};
 
 const PATH: &str = "/tweets/search/stream/rules";
 
-/// Each stream's rule, by its source id.
+/// The text of each stream's rule, by source id.
 pub type WantedRules = BTreeMap<String, String>;
 
-/// Each stream's rule's id, or why it has none, by its source id.
+/// X's id for each stream's rule, or the reason why X refused the rule, by source id.
 pub type RuleIds = BTreeMap<String, Result<String, PollError>>;
 
-/// Adds the rules that are missing, and deletes those of this host that are no longer wanted.
+/// Adds the rules that are missing, and deletes this host's rules that are no longer wanted.
 ///
-/// X refuses a second rule with the same text, so one that is there already is used, whoever
-/// added it. That is why posts are routed by a rule's id, and its tag says only whose it is.
+/// X refuses a second rule with the same text, so an existing rule is used whoever added it. Posts
+/// are therefore routed by a rule's id, and its tag only says which host may delete it.
 pub async fn reconcile(client: &Client<'_>, wanted: &WantedRules) -> Result<RuleIds, RequestError> {
-    let own = format!("agentnotify:{}:", client.context.host().host_id);
+    let own_tag_prefix = format!("agentnotify:{}:", client.context.host().host_id);
     let listed = client.get(PATH, &[]).await?;
     let rules = listed["data"].items();
     let is_stale = |rule: &&Value| {
-        rule["tag"].text().starts_with(&own) && !wanted.values().any(|text| rule["value"] == **text)
+        rule["tag"].text().starts_with(&own_tag_prefix)
+            && !wanted.values().any(|text| rule["value"] == **text)
     };
     let stale: Vec<_> = rules.iter().filter(is_stale).map(|rule| &rule["id"]).collect();
     if !stale.is_empty() {
         client.post(PATH, json!({"delete": {"ids": stale}})).await?;
     }
-    let mut routes = RuleIds::new();
+    let mut rule_ids = RuleIds::new();
     for (source_id, text) in wanted {
-        let route = match rules.iter().find(|rule| rule["value"] == **text) {
+        let rule_id = match rules.iter().find(|rule| rule["value"] == **text) {
             Some(rule) => Ok(rule["id"].text().to_owned()),
-            None => add_rule(client, text, &format!("{own}{source_id}")).await?,
+            None => add_rule(client, text, &format!("{own_tag_prefix}{source_id}")).await?,
         };
-        routes.insert(source_id.clone(), route);
+        rule_ids.insert(source_id.clone(), rule_id);
     }
-    Ok(routes)
+    Ok(rule_ids)
 }
 
-/// One at a time, since X refuses a whole batch for one bad rule.
+/// Adds one rule and returns its id. The inner error means that X refused this rule, and the outer
+/// one that the request failed. Rules are added singly because X refuses a whole batch for one bad
+/// rule.
 async fn add_rule(
     client: &Client<'_>,
     text: &str,
@@ -53,13 +57,13 @@ async fn add_rule(
         Err(RequestError { status: Some(400), error: failure }) => return Ok(Err(failure.cause)),
         other => other?,
     };
-    // A success can hide an error, and that of a duplicate names the rule that is there.
+    // A 200 can still hold an error. The error for a duplicate has the existing rule's id.
     let error = &reply["errors"][0];
     let rule = if error["title"] == "DuplicateRule" { error } else { &reply["data"][0] };
     Ok(rule["id"].as_str().map(str::to_owned).ok_or_else(|| {
-        let words =
+        let message =
             sanitize_message(error["details"][0].as_str().unwrap_or(error["title"].text()), None);
-        ProviderError::permanent(format!("X refused the rule ({words}); follow a corrected one"))
+        ProviderError::permanent(format!("X refused the rule ({message}); follow a corrected one"))
             .cause
     }))
 }

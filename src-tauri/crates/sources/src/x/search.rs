@@ -1,4 +1,4 @@
-//! The `recent_search` stream. Every post that is read is billed, so none is read twice.
+//! Polls the `recent_search` stream. X bills for every post that is read, so no post is read twice.
 
 use std::time::Duration;
 
@@ -15,39 +15,49 @@ use crate::polling::Poller;
 use crate::settings;
 
 const DEFAULT_INTERVAL_SECS: u64 = 60;
-/// Of 100 posts each, in one poll. The next goes on from there.
+/// How many pages of 100 posts one poll reads. The next poll continues from there.
 const MAX_PAGES: usize = 10;
-/// X refuses a start in the last ten seconds, and clocks differ.
+/// How far in the past a search must start. X refuses a start in the last ten seconds, and clocks
+/// differ.
 const MIN_START_AGE: Duration = Duration::from_secs(30);
 
+/// Polls a host's `recent_search` streams.
 pub struct SearchPoller<'a>(pub &'a Client<'a>);
 
+/// How far the previous poll read.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Checkpoint {
+    /// The time from which posts are wanted.
     since: Option<Timestamp>,
     polled_at: Option<Timestamp>,
     cursor: Cursor,
 }
 
+/// The position from which the next request reads.
 #[derive(Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Cursor {
-    /// Everything up to this post has been read.
+    /// The id of the post up to which everything has been read.
     since_id: Option<String>,
+    /// The newer results, if only some of their pages have been read.
     walk: Option<Pagination>,
 }
 
-/// Pages that are partly read. They run from the newest post back.
+/// A series of pages that is partly read. The pages run from the newest post backwards.
 #[derive(PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Pagination {
+    /// The search's start time, which stays the same for all its pages.
     start: Timestamp,
+    /// The first page's newest post, which becomes `since_id` after the last page.
     newest_id: Option<String>,
+    /// X's token for the next page.
     next_token: String,
 }
 
 impl Cursor {
+    /// Moves past a page, given the `meta` object of its reply.
     fn advance(&mut self, meta: &Value, start: Timestamp) {
         let text = |name| meta[name].as_str().map(str::to_owned);
         let newest_id = self.walk.take().and_then(|walk| walk.newest_id).or(text("newest_id"));
@@ -59,27 +69,30 @@ impl Cursor {
 }
 
 impl Poller for SearchPoller<'_> {
-    fn interval(&self, duty: &PollJob) -> Option<Duration> {
+    fn interval(&self, job: &PollJob) -> Option<Duration> {
         let host = &self.0.context.host().config;
-        (duty.stream.stream_kind == RECENT_SEARCH.name)
-            .then(|| settings::poll_interval(host, &duty.stream.config, DEFAULT_INTERVAL_SECS))
+        (job.stream.stream_kind == RECENT_SEARCH.name)
+            .then(|| settings::poll_interval(host, &job.stream.config, DEFAULT_INTERVAL_SECS))
     }
 
-    async fn poll(&mut self, duty: &PollJob) -> Result<EventBatch, ProviderError> {
-        let Checkpoint { since, polled_at, mut cursor } = event::parse_checkpoint(duty);
-        let (query, now) = (&duty.stream.stream_key, self.0.context.now());
-        let since = event::baseline_time(duty, since, now);
+    async fn poll(&mut self, job: &PollJob) -> Result<EventBatch, ProviderError> {
+        let Checkpoint { since, polled_at, mut cursor } = event::parse_checkpoint(job);
+        let query = &job.stream.stream_key;
+        let now = self.0.context.now();
+        let since = event::baseline_time(job, since, now);
         if polled_at < Some(since) {
-            // Nobody followed it in between, so what was posted then is not worth paying for.
+            // The stream had no subscribers in between, so those posts are not worth paying for.
             cursor = Cursor::default();
         }
+
+        // X searches only the last seven days.
         let earliest = since.clamp(now - DAY * 7 + MINUTE, now - MIN_START_AGE);
         let mut events = Vec::new();
         for _ in 0..MAX_PAGES {
             let start = cursor.walk.as_ref().map_or(earliest, |walk| walk.start);
             let page = match self.fetch_page(query, &cursor, start).await {
                 Ok(page) => page,
-                // What is paid for is kept, and the next poll meets the failure if it lasts.
+                // Keep the posts that are paid for. If the failure lasts, the next poll reports it.
                 Err(_) if !events.is_empty() => break,
                 // X refuses a cursor that is older than its seven days.
                 Err(RequestError { status: Some(400), .. }) if cursor != Cursor::default() => {
@@ -88,7 +101,7 @@ impl Poller for SearchPoller<'_> {
                     }
                     continue;
                 }
-                Err(refusal) => return Err(refusal.error),
+                Err(failure) => return Err(failure.error),
             };
             let posts = page["data"].items().iter();
             events
@@ -113,9 +126,11 @@ impl SearchPoller<'_> {
         start: Timestamp,
     ) -> Result<Value, RequestError> {
         let start = format_time(start);
-        // X takes one or the other.
-        let from =
-            cursor.since_id.as_deref().map_or(("start_time", &*start), |id| ("since_id", id));
+        // X accepts either `since_id` or `start_time`, but not both.
+        let from = match cursor.since_id.as_deref() {
+            Some(id) => ("since_id", id),
+            None => ("start_time", &*start),
+        };
         let mut parameters = vec![("query", query), ("max_results", "100"), from];
         parameters.extend(post::FIELD_PARAMETERS);
         parameters.extend(cursor.walk.as_ref().map(|walk| ("next_token", &*walk.next_token)));

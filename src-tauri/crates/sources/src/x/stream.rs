@@ -1,4 +1,5 @@
-//! The `filtered_stream` streams, which share their host's one connection.
+//! Receives the `filtered_stream` streams. Each stream is a rule at X (see [`rules`]), and the
+//! posts for all of a host's rules arrive over one long-lived connection.
 
 use std::collections::BTreeMap;
 use std::convert::Infallible;
@@ -18,23 +19,31 @@ use crate::event::JsonExt;
 use crate::http::ProviderError;
 use crate::{SignalStream, SourceSignal};
 
-/// X sends an empty line every 20 seconds.
+/// How long a silent connection is trusted. X sends an empty line every 20 seconds.
 const READ_TIMEOUT: Duration = Duration::from_secs(30);
-/// Of one stream's posts that could not be stored yet. X does not send them again.
+/// How many of a stream's posts are kept in memory while they cannot be stored. X does not send
+/// them again.
 const MAX_UNSAVED: usize = 1000;
 
-pub async fn run<'a>(client: &'a Client<'a>, calls: SignalStream<'a>) {
-    let (wanted, routes, unsaved) = Default::default();
-    Listener { client, signals: calls, wanted_rules: wanted, rule_ids: routes, unsaved }
-        .run()
-        .await;
+/// Receives the host's filtered streams, reconnecting whenever necessary. Never returns.
+pub async fn run<'a>(client: &'a Client<'a>, signals: SignalStream<'a>) {
+    let mut listener = Listener {
+        client,
+        signals,
+        wanted_rules: WantedRules::new(),
+        rule_ids: RuleIds::new(),
+        unsaved: BTreeMap::new(),
+    };
+    listener.run().await;
 }
 
+/// The state of a host's filtered streams, which outlives each connection.
 struct Listener<'a> {
     client: &'a Client<'a>,
     signals: SignalStream<'a>,
     wanted_rules: WantedRules,
     rule_ids: RuleIds,
+    /// The posts that have arrived and are not stored yet, by source id.
     unsaved: BTreeMap<String, Vec<StreamEvent>>,
 }
 
@@ -44,25 +53,29 @@ impl Listener<'_> {
         loop {
             self.refresh_wanted_rules().await;
             let started = Instant::now();
-            let Err(refusal) = self.listen().await;
+            let Err(failure) = self.listen().await;
+
+            // A connection that lasted over a minute starts the count again.
             failures = if started.elapsed() > MINUTE { 1 } else { failures + 1 };
             for source_id in self.wanted_rules.keys() {
-                self.client.context.report_error(source_id, refusal.error.cause.clone()).await;
+                self.client.context.report_error(source_id, failure.error.cause.clone()).await;
             }
-            self.wait_to_reconnect(&refusal, failures).await;
+            self.wait_to_reconnect(&failure, failures).await;
         }
     }
 
-    /// Whether the wanted rules have changed.
+    /// Reads the host's streams again, and returns whether the wanted rules have changed.
     async fn refresh_wanted_rules(&mut self) -> bool {
-        let streams = self.client.context.poll_jobs().await.into_iter().map(|duty| duty.stream);
-        let own = streams.filter(|stream| stream.stream_kind == FILTERED_STREAM.name);
-        let wanted: WantedRules = own.map(|stream| (stream.source_id, stream.stream_key)).collect();
+        let streams = self.client.context.poll_jobs().await.into_iter().map(|job| job.stream);
+        let backoff = streams.filter(|stream| stream.stream_kind == FILTERED_STREAM.name);
+        let wanted: WantedRules =
+            backoff.map(|stream| (stream.source_id, stream.stream_key)).collect();
         self.unsaved.retain(|source_id, _| wanted.contains_key(source_id));
         std::mem::replace(&mut self.wanted_rules, wanted) != self.wanted_rules
     }
 
-    /// Keeps the rules up to date, and holds the connection for as long as one needs it.
+    /// Keeps the rules up to date, and holds the connection open while any rule is in force.
+    /// Returns only when something fails.
     async fn listen(&mut self) -> Result<Infallible, RequestError> {
         let mut connection = None;
         loop {
@@ -76,6 +89,8 @@ impl Listener<'_> {
                         .await?,
                 );
             }
+
+            // Report each stream as healthy, or report why its rule was refused.
             for source_id in self.rule_ids.keys().cloned().collect::<Vec<_>>() {
                 self.commit_posts(&source_id).await;
             }
@@ -86,11 +101,11 @@ impl Listener<'_> {
                 };
                 tokio::select! {
                     line = line => self.handle_line(&line.map_err(disconnect_error)?).await,
-                    Some(call) = self.signals.next() => {
+                    Some(signal) = self.signals.next() => {
                         if self.refresh_wanted_rules().await {
                             break;
                         }
-                        if let SourceSignal::PollNow(source_id) = call {
+                        if let SourceSignal::PollNow(source_id) = signal {
                             self.commit_posts(&source_id).await;
                         }
                     }
@@ -99,10 +114,12 @@ impl Listener<'_> {
         }
     }
 
+    /// Stores the post in one line of the connection, for each stream whose rule it matched.
     async fn handle_line(&mut self, line: &[u8]) {
         // An empty line keeps the connection alive, and one with only errors comes before its end.
         let message: Value = serde_json::from_slice(line).unwrap_or_default();
-        let (matched, now) = (message["matching_rules"].items(), self.client.context.now());
+        let matched = message["matching_rules"].items();
+        let now = self.client.context.now();
         for (source_id, rule) in &self.wanted_rules {
             if let Some(Ok(id)) = self.rule_ids.get(source_id)
                 && matched.iter().any(|matched| matched["id"] == **id)
@@ -110,7 +127,9 @@ impl Listener<'_> {
                     post::to_event(&message["data"], &message["includes"], rule, now)
             {
                 let unsaved = self.unsaved.entry(source_id.clone()).or_default();
-                unsaved.extend((unsaved.len() < MAX_UNSAVED).then_some(event));
+                if unsaved.len() < MAX_UNSAVED {
+                    unsaved.push(event);
+                }
             }
         }
         for source_id in self.unsaved.keys().cloned().collect::<Vec<_>>() {
@@ -118,44 +137,46 @@ impl Listener<'_> {
         }
     }
 
-    /// Stores the stream's posts, if it has any, and tells its state.
+    /// Commits a stream's unsaved posts, even if there are none, which marks it as healthy. Reports
+    /// an error if X refused its rule or the commit fails.
     async fn commit_posts(&mut self, source_id: &str) {
-        let station = self.client.context;
+        let context = self.client.context;
         let outcome = match self.rule_ids.get(source_id) {
             None => return,
-            Some(Err(trouble)) => Err(trouble.clone()),
+            Some(Err(error)) => Err(error.clone()),
             Some(Ok(_)) => {
                 let events = self.unsaved.get(source_id).cloned().unwrap_or_default();
-                let harvest =
+                let batch =
                     EventBatch { events, audience: Audience::public(), ..EventBatch::default() };
-                station.commit(source_id, harvest).await
+                context.commit(source_id, batch).await
             }
         };
         match outcome {
             Ok(()) => drop(self.unsaved.remove(source_id)),
-            Err(trouble) => station.report_error(source_id, trouble).await,
+            Err(error) => context.report_error(source_id, error).await,
         }
     }
 
-    /// Until it is time to try again. After a lasting failure, or with no streams, no timer runs.
-    async fn wait_to_reconnect(&mut self, refusal: &RequestError, failures: u32) {
-        let trouble = &refusal.error.cause;
-        let is_timed = !trouble.is_permanent && !self.wanted_rules.is_empty();
-        let mut timer = std::pin::pin!(sleep(reconnect_delay(refusal, failures)));
+    /// Waits until it is time to connect again, or the wanted rules change. After a permanent
+    /// error, or without streams, no timer runs, and a request to poll ends the wait.
+    async fn wait_to_reconnect(&mut self, failure: &RequestError, failures: u32) {
+        let error = &failure.error.cause;
+        let retries_on_timer = !error.is_permanent && !self.wanted_rules.is_empty();
+        let mut timer = std::pin::pin!(sleep(reconnect_delay(failure, failures)));
         loop {
-            let call = tokio::select! {
-                () = &mut timer, if is_timed => return,
-                Some(call) = self.signals.next() => call,
+            let signal = tokio::select! {
+                () = &mut timer, if retries_on_timer => return,
+                Some(signal) = self.signals.next() => signal,
             };
             if self.refresh_wanted_rules().await {
                 return;
             }
-            match call {
+            match signal {
                 SourceSignal::PollNow(source_id) if self.wanted_rules.contains_key(&source_id) => {
-                    if !is_timed {
+                    if !retries_on_timer {
                         return;
                     }
-                    self.client.context.report_error(&source_id, trouble.clone()).await;
+                    self.client.context.report_error(&source_id, error.clone()).await;
                 }
                 _ => {}
             }
@@ -167,15 +188,16 @@ fn disconnect_error(error: NetError) -> ProviderError {
     ProviderError::transient(format!("X's stream ended: {error}"))
 }
 
-/// As X asks, after this many failures in a row.
-fn reconnect_delay(refusal: &RequestError, failures: u32) -> Duration {
+/// Returns the delay that X's guidelines ask for after this many failures in a row. It grows
+/// linearly after network errors, and doubles after HTTP errors.
+fn reconnect_delay(failure: &RequestError, failures: u32) -> Duration {
     let earlier = failures.saturating_sub(1);
-    let own = match refusal.status {
+    let backoff = match failure.status {
         None => Duration::from_millis(250) * earlier.min(64),
         Some(429) => MINUTE * (1 << earlier.min(4)),
         Some(_) => Duration::from_secs(5) * (1 << earlier.min(6)),
     };
-    own.max(refusal.error.retry_after.unwrap_or_default())
+    backoff.max(failure.error.retry_after.unwrap_or_default())
 }
 
 #[cfg(test)]
@@ -185,8 +207,8 @@ mod tests {
     #[test]
     fn each_kind_of_failure_has_its_own_waits() {
         let waits = |status| {
-            let refusal = RequestError { status, error: ProviderError::transient("") };
-            [1, 2, 3, u32::MAX].map(|failures| reconnect_delay(&refusal, failures).as_millis())
+            let failure = RequestError { status, error: ProviderError::transient("") };
+            [1, 2, 3, u32::MAX].map(|failures| reconnect_delay(&failure, failures).as_millis())
         };
         assert_eq!(waits(None), [0, 250, 500, 16_000]);
         assert_eq!(waits(Some(503)), [5000, 10_000, 20_000, 320_000]);

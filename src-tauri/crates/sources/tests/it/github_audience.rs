@@ -1,3 +1,5 @@
+//! Tests how the GitHub module finds out who may read a repository.
+
 use agentnotify_model::follow::{Audience, Visibility};
 
 use crate::github::GitHub;
@@ -12,7 +14,7 @@ async fn audience(github: &GitHub, rig: &mut Rig) -> Audience {
 }
 
 #[tokio::test(start_paused = true)]
-async fn only_what_a_stranger_can_read_is_public() {
+async fn a_repository_is_public_only_if_it_is_readable_without_a_token() {
     let (github, mut rig) = Rig::github("repo_events");
     github.open_issue(1);
     assert_eq!(audience(&github, &mut rig).await.visibility, Visibility::Private);
@@ -26,7 +28,7 @@ async fn only_what_a_stranger_can_read_is_public() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_renamed_repository_has_both_names_and_its_successor_another_id() {
+async fn a_renamed_repository_matches_both_names_and_a_replacement_has_another_id() {
     let github = GitHub::start();
     let mut rig = Rig::new("github", &github.url, GitHub::TOKEN);
     rig.follow("repo_events", "acme/store");
@@ -34,12 +36,12 @@ async fn a_renamed_repository_has_both_names_and_its_successor_another_id() {
     github.open_issue(1);
     let renamed = audience(&github, &mut rig).await;
     assert_eq!(renamed.name, "acme/shop");
-    for (remote, is_its) in [
+    for (remote, is_included) in [
         ("github.com/acme/store", true),
         ("ssh.github.com/acme/shop", true),
         ("git.example.org/acme/shop", false),
     ] {
-        assert_eq!(renamed.includes_checkout(&[remote.to_owned()]), is_its, "{remote}");
+        assert_eq!(renamed.includes_checkout(&[remote.to_owned()]), is_included, "{remote}");
     }
     github.replace_repository();
     assert_ne!(audience(&github, &mut rig).await.resource_id, renamed.resource_id);

@@ -1,10 +1,13 @@
+//! Tests GitHub's `repo_events` stream, which reads both the repository's late feed and each
+//! tracked pull request or issue. The mock's feed lacks an event until `publish_events` is called.
+
 use agentnotify_model::MINUTE;
 use serde_json::json;
 
 use crate::rig::{NO_EVENTS, Rig, metadata_values};
 
 #[tokio::test(start_paused = true)]
-async fn each_remark_arrives_once_across_a_restart_and_both_routes() {
+async fn each_comment_arrives_once_across_restarts_and_from_both_feed_and_thread() {
     let (github, mut rig) = Rig::github("repo_events");
     github.open_pr(1);
     rig.track("pr:1");
@@ -16,6 +19,7 @@ async fn each_remark_arrives_once_across_a_restart_and_both_routes() {
     assert_eq!(metadata_values(&events, "isPullRequest"), json!([true]));
     assert_eq!(metadata_values(&events, "labels"), json!([["bug"]]));
 
+    // After a restart, only the new review and its comment arrive.
     rig.restart();
     github.review(1, "changes_requested");
     github.review_comment(1, &"long ".repeat(100));
@@ -25,6 +29,7 @@ async fn each_remark_arrives_once_across_a_restart_and_both_routes() {
     assert_eq!(metadata_values(&events, "reviewState"), json!(["changes_requested", null]));
     assert_eq!(rig.state().repeats, 0);
 
+    // The feed catches up. Its copies of those three events are dropped as repeats.
     github.publish_events();
     assert_eq!(rig.poll_variants().await, ["PullRequestEvent.opened"]);
     rig.restart();
@@ -33,7 +38,7 @@ async fn each_remark_arrives_once_across_a_restart_and_both_routes() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn the_past_is_not_replayed_and_the_first_moments_are_not_lost() {
+async fn events_start_when_following_starts_not_at_the_first_poll() {
     let (github, mut rig) = Rig::github("repo_events");
     github.open_pr(1);
     github.comment(1, "before the stream");
@@ -48,6 +53,7 @@ async fn the_past_is_not_replayed_and_the_first_moments_are_not_lost() {
         json!(["before the first poll"])
     );
 
+    // The same holds for a pull request, from when it is tracked.
     github.comment(1, "before it was tracked");
     rig.advance_both_clocks(&github, MINUTE);
     rig.track("pr:1");
@@ -58,7 +64,8 @@ async fn the_past_is_not_replayed_and_the_first_moments_are_not_lost() {
 #[tokio::test(start_paused = true)]
 async fn a_drafted_review_counts_from_when_it_is_submitted() {
     let (github, mut rig) = Rig::github("repo_events");
-    (1..=2).for_each(|number| github.open_pr(number));
+    github.open_pr(1);
+    github.open_pr(2);
     github.draft_review(1, "before it was tracked");
     rig.advance_both_clocks(&github, MINUTE);
     rig.track("pr:1");
@@ -73,7 +80,7 @@ async fn a_drafted_review_counts_from_when_it_is_submitted() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn late_and_trimmed_events_are_completed() {
+async fn late_feed_events_arrive_with_the_fields_that_the_feed_omits() {
     let (github, mut rig) = Rig::github("repo_events");
     github.open_fork_pr(1);
     github.review(1, "approved");
@@ -107,11 +114,13 @@ async fn what_has_not_changed_costs_only_304s() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn all_pages_are_read_also_when_a_full_one_gains_a_successor() {
+async fn all_pages_are_read_including_a_new_page_after_a_full_one() {
     let (github, mut rig) = Rig::github("repo_events");
     github.open_pr(1);
     rig.track("pr:1");
-    (0..200).for_each(|n| github.comment(1, &n.to_string()));
+    for n in 0..200 {
+        github.comment(1, &n.to_string());
+    }
     let bodies: Vec<_> = (0..200).map(|n| n.to_string()).collect();
     assert_eq!(metadata_values(&rig.poll().await.unwrap(), "body"), json!(bodies));
     github.comment(1, "one more");
@@ -123,7 +132,9 @@ async fn the_checkpoint_holds_only_what_the_feed_does() {
     let (github, mut rig) = Rig::github("repo_events");
     github.open_issue(1);
     for expected in [251, 250] {
-        (0..250).for_each(|_| github.comment(1, "again"));
+        for _ in 0..250 {
+            github.comment(1, "again");
+        }
         github.publish_events();
         assert_eq!(rig.poll().await.unwrap().len(), expected);
     }
@@ -131,7 +142,7 @@ async fn the_checkpoint_holds_only_what_the_feed_does() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn the_feed_rests_for_as_long_as_github_asks() {
+async fn the_feed_is_not_read_again_within_githubs_poll_interval() {
     let (github, mut rig) = Rig::github("repo_events");
     github.set_poll_interval(60);
     github.open_pr(1);
@@ -163,13 +174,14 @@ async fn a_closing_comes_last_and_only_the_final_one_finishes() {
     let finished: Vec<_> = events.iter().map(|event| event.finishes.as_deref()).collect();
     assert_eq!(finished, [None, None, None, Some("repo:acme/shop:pr:1")]);
 
+    // The feed's late copies of the state changes are not new events.
     rig.state().jobs[0].tracked.clear();
     github.publish_events();
     assert_eq!(rig.poll_variants().await, ["PullRequestEvent.opened"]);
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_closing_is_repeated_once_for_each_newcomer() {
+async fn a_closing_is_repeated_once_for_each_new_subscriber() {
     let (github, mut rig) = Rig::github("repo_events");
     github.open_pr(1);
     github.merge(1);
@@ -180,23 +192,25 @@ async fn a_closing_is_repeated_once_for_each_newcomer() {
         rig.poll_variants().await,
         ["PullRequestEvent.not_found", "PullRequestEvent.merged"]
     );
-    for newcomers in 1..=2 {
+    for new_subscribers in 1..=2 {
         rig.advance_both_clocks(&github, MINUTE);
         let now = rig.now();
-        rig.state().jobs[0].tracked.iter_mut().for_each(|tracked| tracked.last_subscribed_at = now);
+        for tracked in &mut rig.state().jobs[0].tracked {
+            tracked.last_subscribed_at = now;
+        }
         assert_eq!(rig.poll_variants().await, ["PullRequestEvent.not_found"]);
         assert_eq!(rig.poll_variants().await, NO_EVENTS);
-        assert_eq!(rig.state().repeats, newcomers);
+        assert_eq!(rig.state().repeats, new_subscribers);
     }
 }
 
 #[tokio::test(start_paused = true)]
-async fn what_does_not_exist_is_told_once_and_stops_nothing() {
+async fn a_missing_thread_is_reported_once_and_does_not_block_the_others() {
     let (github, mut rig) = Rig::github("repo_events");
     github.open_pr(1);
     github.open_issue(2);
-    for topic in ["pr:9", "issue:1", "issue:2"] {
-        rig.track(topic);
+    for thread in ["pr:9", "issue:1", "issue:2"] {
+        rig.track(thread);
     }
     github.comment(2, "still served");
     let mut events = rig.poll().await.unwrap();
@@ -250,7 +264,8 @@ async fn each_edit_and_a_dismissal_arrive_once() {
 #[tokio::test(start_paused = true)]
 async fn an_edit_arrives_for_a_comment_that_no_poll_had_seen() {
     let (github, mut rig) = Rig::github("repo_events");
-    (1..=2).for_each(|number| github.open_pr(number));
+    github.open_pr(1);
+    github.open_pr(2);
     github.comment(1, "before it was tracked");
     rig.advance_both_clocks(&github, MINUTE);
     rig.unfollow("acme/shop");
@@ -259,7 +274,8 @@ async fn an_edit_arrives_for_a_comment_that_no_poll_had_seen() {
     rig.track("pr:2");
     github.comment(2, "as the feed has it");
     github.publish_events();
-    (1..=2).for_each(|number| github.edit_all(number, "verdict"));
+    github.edit_all(1, "verdict");
+    github.edit_all(2, "verdict");
     let events = rig.poll().await.unwrap();
     assert_eq!(metadata_values(&events, "action"), json!(["edited", "created"]));
     assert_eq!(metadata_values(&events, "body"), json!(["verdict", "verdict"]));

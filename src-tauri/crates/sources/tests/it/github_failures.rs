@@ -1,3 +1,5 @@
+//! Tests how the GitHub module handles errors, rate limits and redirects.
+
 use std::time::Duration;
 
 use agentnotify_model::MINUTE;
@@ -11,7 +13,9 @@ async fn a_failure_on_a_later_page_or_in_the_store_loses_nothing() {
     let (github, mut rig) = Rig::github("repo_events");
     github.open_pr(1);
     rig.track("pr:1");
-    (0..150).for_each(|_| github.comment(1, "again"));
+    for _ in 0..150 {
+        github.comment(1, "again");
+    }
     github.fail_once("&page=2");
     assert_poll_error(rig.poll().await, "status 502", false);
     rig.state().is_disk_full = true;
@@ -21,7 +25,7 @@ async fn a_failure_on_a_later_page_or_in_the_store_loses_nothing() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_revoked_token_is_a_lasting_trouble_that_loses_nothing() {
+async fn a_revoked_token_is_a_permanent_error_that_loses_no_event() {
     let (github, mut rig) = Rig::github("repo_events");
     github.open_pr(1);
     rig.track("pr:1");
@@ -33,7 +37,7 @@ async fn a_revoked_token_is_a_lasting_trouble_that_loses_nothing() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn an_unknown_repository_is_a_lasting_trouble() {
+async fn an_unknown_repository_is_a_permanent_error() {
     for kind in ["repo_events", "ci_runs"] {
         let github = GitHub::start();
         let mut rig = Rig::new("github", &github.url, GitHub::TOKEN);
@@ -43,7 +47,7 @@ async fn an_unknown_repository_is_a_lasting_trouble() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_rate_limit_holds_all_of_the_host_until_its_reset() {
+async fn a_rate_limit_pauses_all_of_a_hosts_streams_until_its_reset() {
     let (github, mut rig) = Rig::github("repo_events");
     github.exhaust_rate_limit(MINUTE * 50);
     assert_poll_error(rig.poll().await, "rate limit", false);
@@ -69,7 +73,8 @@ async fn failures_stretch_the_interval_to_eight_times_and_a_success_ends_that() 
 
 #[tokio::test(start_paused = true)]
 async fn a_redirect_is_followed_only_within_the_origin() {
-    let (github, elsewhere) = (GitHub::start(), GitHub::start());
+    let github = GitHub::start();
+    let elsewhere = GitHub::start();
     let mut rig = Rig::new("github", &github.url, GitHub::TOKEN);
     rig.follow("repo_events", "acme/store");
     github.open_issue(1);
@@ -82,7 +87,7 @@ async fn a_redirect_is_followed_only_within_the_origin() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn without_duties_it_sleeps() {
+async fn a_host_without_streams_makes_no_requests() {
     let (github, mut rig) = Rig::github("repo_events");
     rig.poll().await.unwrap();
     rig.unfollow("acme/shop");

@@ -1,4 +1,5 @@
-//! The stand-in against GitHub's own description of its API. `scripts/test` installs that on Linux.
+//! Checks the mock GitHub's replies against GitHub's own OpenAPI description, which `scripts/test`
+//! installs on Linux.
 
 #![cfg(target_os = "linux")]
 
@@ -10,13 +11,15 @@ use serde_json::{Value, json};
 use crate::rig::Rig;
 
 #[tokio::test(start_paused = true)]
-async fn the_stand_ins_replies_are_valid() {
+async fn the_mock_servers_replies_match_githubs_description() {
     let (github, mut rig) = Rig::github("repo_events");
+
+    // Make the module request each route for issues and pull requests.
     github.open_pr(1);
     github.open_fork_pr(2);
     github.open_issue(3);
-    for topic in ["pr:1", "pr:2", "issue:3", "issue:1", "pr:9"] {
-        rig.track(topic);
+    for thread in ["pr:1", "pr:2", "issue:3", "issue:1", "pr:9"] {
+        rig.track(thread);
     }
     github.comment(1, "text");
     github.review(1, "approved");
@@ -28,6 +31,7 @@ async fn the_stand_ins_replies_are_valid() {
     github.publish_events();
     rig.poll().await.unwrap();
 
+    // Then each route for workflow runs, and an error reply.
     rig.unfollow("acme/shop");
     rig.follow("ci_runs", "acme/shop");
     let id = github.start_run(1);
@@ -42,7 +46,7 @@ async fn the_stand_ins_replies_are_valid() {
     rig.poll().await.unwrap_err();
 
     let mut replies = github.replies();
-    // This shows that the check can fail.
+    // Add one invalid reply, to show that the check can fail.
     replies.push(json!({"path": "/repos/acme/shop/pulls/7/reviews", "status": 200, "body": [{}]}));
     let verdict = validate(&replies);
     let planted = "/repos/acme/shop/pulls/7/reviews: data/0 must have required property 'id'";
@@ -50,6 +54,8 @@ async fn the_stand_ins_replies_are_valid() {
     assert_eq!(verdict["operations"].as_array().unwrap().len(), 11, "{verdict}");
 }
 
+/// Runs the validator in Node, and returns the `problems` that it found and the `operations` that
+/// the replies covered.
 fn validate(replies: &[Value]) -> Value {
     let packages = std::env::var_os("AGENTNOTIFY_TEST_AGENTS").expect(
         "AGENTNOTIFY_TEST_AGENTS names where tests/agents is installed. scripts/test sets it.",

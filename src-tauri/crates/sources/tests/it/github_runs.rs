@@ -1,3 +1,5 @@
+//! Tests GitHub's `ci_runs` stream, which reports the states of workflow runs.
+
 use agentnotify_model::{HOUR, MINUTE};
 use serde_json::json;
 
@@ -13,6 +15,7 @@ async fn each_state_and_each_attempt_arrives_once_across_restarts() {
     rig.restart();
     assert_eq!(rig.poll_variants().await, ["workflow_run.ci.completed.failure"]);
 
+    // Two more attempts end between polls, and each is reported.
     github.rerun(id, "failure");
     github.rerun(id, "success");
     rig.restart();
@@ -29,6 +32,9 @@ async fn each_state_and_each_attempt_arrives_once_across_restarts() {
 async fn a_forks_run_names_its_pull_request_if_that_is_tracked() {
     let (github, mut rig) = Rig::github("ci_runs");
     rig.track("pr:9");
+
+    // Both runs are now past the first page. One is found through its pull request, and the other
+    // because it was unfinished.
     rig.track("pr:1");
     for number in [1, 2] {
         github.open_fork_pr(number);
@@ -40,8 +46,11 @@ async fn a_forks_run_names_its_pull_request_if_that_is_tracked() {
 #[tokio::test(start_paused = true)]
 async fn runs_far_down_the_list_are_still_watched() {
     let (github, mut rig) = Rig::github("ci_runs");
-    (1..=3).for_each(|number| github.open_pr(number));
-    let (old, slow) = (github.start_and_end_run(1, "failure"), github.start_run(2));
+    for number in 1..=3 {
+        github.open_pr(number);
+    }
+    let old = github.start_and_end_run(1, "failure");
+    let slow = github.start_run(2);
     for _ in 0..120 {
         github.start_and_end_run(3, "success");
     }
@@ -54,14 +63,15 @@ async fn runs_far_down_the_list_are_still_watched() {
     github.rerun(old, "success");
     github.end_run(slow, "timed_out");
     assert_eq!(metadata_values(&rig.poll().await.unwrap(), "workflowRunId"), json!([old, slow]));
-    // The new follower's recap.
+    // The one repeat is the recap for the new subscriber.
     assert_eq!(rig.state().repeats, 1);
 }
 
 #[tokio::test(start_paused = true)]
-async fn the_past_and_what_the_settings_exclude_are_left_out() {
+async fn earlier_runs_and_runs_that_the_settings_exclude_are_left_out() {
     let (github, mut rig) = Rig::github("ci_runs");
-    (1..=2).for_each(|number| github.open_pr(number));
+    github.open_pr(1);
+    github.open_pr(2);
     github.start_and_end_run(1, "failure");
     rig.advance_both_clocks(&github, MINUTE);
     rig.unfollow("acme/shop");

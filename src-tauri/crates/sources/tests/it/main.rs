@@ -1,4 +1,5 @@
-//! The modules, against stand-ins for their providers on loopback.
+//! Tests the providers' modules against mock servers on loopback. [`rig`] runs a module, and
+//! `github` and [`x`] are the mock servers.
 
 #![allow(clippy::unwrap_used, reason = "the helpers are test code too")]
 

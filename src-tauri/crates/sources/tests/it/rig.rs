@@ -1,4 +1,6 @@
-//! A module at work, with the core's part played in memory. Tests pause tokio's clock.
+//! Runs a provider's module for a test, with an in-memory replacement for the broker.
+//!
+//! The tests pause tokio's clock, so a module's timers fire only when a test lets them.
 
 use std::collections::VecDeque;
 use std::future::ready;
@@ -18,19 +20,22 @@ use tokio::time::{Instant, timeout};
 
 use crate::github::GitHub;
 
-/// A commit's new events, or a report.
+/// What a module did with a poll: the new events that it committed, or the error that it reported.
 pub type Outcome = Result<Vec<StreamEvent>, PollError>;
 
+/// Returns the module of the provider with this name.
 pub fn module(host_type: &str) -> &'static dyn SourceModule {
     *MODULES.iter().find(|module| module.schema().host_type == host_type).unwrap()
 }
 
-/// The module runs only while a test waits for it.
+/// A module running for one host. The module makes progress only while a test awaits a method of
+/// the rig.
 pub struct Rig {
     context: Arc<MockContext>,
     running: BoxFuture<'static, ()>,
 }
 
+/// The [`SourceContext`] that stands in for the broker.
 struct MockContext {
     host: Host,
     network: Network,
@@ -39,22 +44,28 @@ struct MockContext {
     outcome_queued: Notify,
 }
 
+/// The mock broker's state, which tests read and change.
 #[derive(Default)]
 pub struct State {
-    /// With none, asking for it fails.
+    /// The host's token. With `None`, asking for it fails as if the keychain were locked.
     pub token: Option<&'static str>,
+    /// The streams that the module is given.
     pub jobs: Vec<PollJob>,
+    /// Whether commits fail.
     pub is_disk_full: bool,
     /// How many events were dropped as repeats.
     pub repeats: usize,
     clock_offset: Duration,
+    /// How often the module has asked for its jobs.
     job_reads: usize,
+    /// The source id, native id and variant of each event that was committed.
     stored_keys: Vec<(String, String, String)>,
     signals: VecDeque<SourceSignal>,
     outcomes: VecDeque<(String, Outcome)>,
 }
 
 impl Rig {
+    /// Starts a provider's module for a host whose `baseUrl` is `url`.
     pub fn new(host_type: &str, url: &str, token: &'static str) -> Self {
         let host = Host {
             host_id: "hst_1".into(),
@@ -66,18 +77,18 @@ impl Rig {
             created_at: Timestamp::from_micros(0),
         };
         let state = Mutex::new(State { token: Some(token), ..State::default() });
-        let (network, called, told) = Default::default();
-        let core = Arc::new(MockContext {
+        let context = Arc::new(MockContext {
             host,
-            network,
+            network: Network::default(),
             state,
-            signal_queued: called,
-            outcome_queued: told,
+            signal_queued: Notify::new(),
+            outcome_queued: Notify::new(),
         });
-        Self { running: run(Arc::clone(&core)), context: core }
+        Self { running: run(Arc::clone(&context)), context }
     }
 
-    /// With one stream of `acme/shop`, followed from now.
+    /// Starts a mock GitHub and its module, with one stream of `acme/shop` that is followed from
+    /// now.
     pub fn github(kind: &str) -> (GitHub, Self) {
         let github = GitHub::start();
         let rig = Self::new("github", &github.url, GitHub::TOKEN);
@@ -85,11 +96,12 @@ impl Rig {
         (github, rig)
     }
 
+    /// Locks the mock broker's state.
     pub fn state(&self) -> MutexGuard<'_, State> {
         self.context.state()
     }
 
-    /// The stream's id is its key.
+    /// Adds a stream that is followed from now. Its source id is its key.
     pub fn follow(&self, kind: &str, key: &str) {
         let now = self.now();
         let stream = Stream {
@@ -110,92 +122,105 @@ impl Rig {
             is_dormant: false,
             created_at: now,
         };
-        let duty =
+        let job =
             PollJob { stream, checkpoint: Value::Null, followed_since: Some(now), tracked: vec![] };
-        self.state().jobs.push(duty);
+        self.state().jobs.push(job);
         self.send_signal(SourceSignal::JobsChanged);
     }
 
+    /// Removes the stream with this key.
     pub fn unfollow(&self, key: &str) {
-        self.state().jobs.retain(|duty| duty.stream.source_id != key);
+        self.state().jobs.retain(|job| job.stream.source_id != key);
         self.send_signal(SourceSignal::JobsChanged);
     }
 
-    /// Such as `pr:1`, on the first stream.
-    pub fn track(&self, topic: &str) {
-        let (resource, now) = (format!("repo:acme/shop:{topic}"), self.now());
+    /// Tracks a thread, such as `pr:1`, on the first stream from now.
+    pub fn track(&self, thread: &str) {
+        let resource = format!("repo:acme/shop:{thread}");
+        let now = self.now();
         let tracked =
             TrackedResource { resource, first_subscribed_at: now, last_subscribed_at: now };
         self.state().jobs[0].tracked.push(tracked);
     }
 
+    /// Replaces the first stream's settings.
     pub fn configure(&self, config: Value) {
         self.state().jobs[0].stream.config = serde_json::from_value(config).unwrap();
     }
 
+    /// Starts the module again, so that it keeps only its checkpoints.
     pub fn restart(&mut self) {
         self.running = run(Arc::clone(&self.context));
     }
 
+    /// Returns the time of day as the module sees it.
     pub fn now(&self) -> Timestamp {
         self.context.now()
     }
 
-    /// Moves the time of day, but no timer.
+    /// Moves the time of day forward, without firing any timer.
     pub fn advance_clock(&self, time: Duration) {
         self.state().clock_offset += time;
     }
 
-    /// Whole-second times can then tell before from after.
+    /// Moves the module's and GitHub's time of day forward. GitHub's times are whole seconds, so
+    /// tests need this to put one event clearly after another.
     pub fn advance_both_clocks(&self, github: &GitHub, time: Duration) {
         self.advance_clock(time);
         github.advance_clock(time);
     }
 
-    /// Of the first stream.
+    /// Polls the first stream now, and returns the next outcome.
     pub async fn poll(&mut self) -> Outcome {
         let source_id = self.state().jobs[0].stream.source_id.clone();
         self.send_signal(SourceSignal::PollNow(source_id));
         self.next_outcome().await.1
     }
 
-    /// The variants of a poll's events.
+    /// Polls the first stream, and returns the variants of its new events.
     pub async fn poll_variants(&mut self) -> Vec<String> {
         self.poll().await.unwrap().into_iter().map(|event| event.variant).collect()
     }
 
-    /// The next commit or report, and its stream, while the clock stands still.
+    /// Runs the module until its next commit or error, without advancing tokio's clock. Returns the
+    /// source id and the outcome.
     pub async fn next_outcome(&mut self) -> (String, Outcome) {
-        let core = Arc::clone(&self.context);
-        self.run_until(core.next_outcome()).await
+        let context = Arc::clone(&self.context);
+        self.run_until(context.next_outcome()).await
     }
 
+    /// Runs the module until `end` completes, without advancing tokio's clock. Panics after 30 real
+    /// seconds.
     pub async fn run_until<T>(&mut self, end: impl Future<Output = T>) -> T {
         // Tokio does not move a paused clock while a blocking task runs.
         let (_holding, held) = std::sync::mpsc::channel::<()>();
-        let patience =
+        let deadline =
             tokio::task::spawn_blocking(move || held.recv_timeout(Duration::from_secs(30)));
         tokio::select! {
             biased;
             found = end => found,
             () = &mut self.running => panic!("the module ended"),
-            _ = patience => panic!("gave up waiting for the module"),
+            _ = deadline => panic!("gave up waiting for the module"),
         }
     }
 
-    /// Lets the clock run to the next report, and gives the seconds that passed. It takes the token
-    /// away, so that the attempt fails before a socket's time limit could race the clock.
+    /// Advances tokio's clock until the module next polls, and returns the seconds that passed. The
+    /// token is removed meanwhile, so that the poll fails before a socket's timeout could race the
+    /// clock.
     pub async fn secs_to_next_attempt(&mut self) -> u64 {
-        let (start, token) = (Instant::now(), self.state().token.take());
+        let start = Instant::now();
+        let token = self.state().token.take();
         tokio::select! {
-            (_, outcome) = self.context.next_outcome() => assert_eq!(outcome, Err(keychain_locked_error())),
+            (_, outcome) = self.context.next_outcome() => {
+                assert_eq!(outcome, Err(keychain_locked_error()));
+            }
             () = &mut self.running => panic!("the module ended"),
         }
         self.state().token = token;
         start.elapsed().as_secs()
     }
 
-    /// Whether it does nothing for a year, once it has dealt with its calls.
+    /// Returns whether the module does nothing for a year, once it has handled its pending signals.
     pub async fn stays_idle(&mut self) -> bool {
         assert!(timeout(Duration::from_millis(1), &mut self.running).await.is_err());
         let before = self.state().job_reads;
@@ -203,14 +228,14 @@ impl Rig {
         self.state().job_reads == before
     }
 
-    fn send_signal(&self, call: SourceSignal) {
-        self.state().signals.push_back(call);
+    fn send_signal(&self, signal: SourceSignal) {
+        self.state().signals.push_back(signal);
         self.context.signal_queued.notify_one();
     }
 }
 
-fn run(core: Arc<MockContext>) -> BoxFuture<'static, ()> {
-    Box::pin(async move { module(&core.host.host_type).run(&*core).await })
+fn run(context: Arc<MockContext>) -> BoxFuture<'static, ()> {
+    Box::pin(async move { module(&context.host.host_type).run(&*context).await })
 }
 
 fn keychain_locked_error() -> PollError {
@@ -236,16 +261,18 @@ impl MockContext {
         }
     }
 
-    fn store(&self, source_id: &str, harvest: EventBatch) -> Outcome {
-        let EventBatch { mut events, checkpoint, audience, .. } = harvest;
+    /// Commits a batch as the broker would, and returns its new events. Also checks each event
+    /// against the module's schema.
+    fn store(&self, source_id: &str, batch: EventBatch) -> Outcome {
+        let EventBatch { mut events, checkpoint, audience, .. } = batch;
         let state = &mut *self.state();
         if state.is_disk_full {
             return Err(PollError { problem: "the disk is full".into(), is_permanent: false });
         }
-        let duty = state.jobs.iter_mut().find(|duty| duty.stream.source_id == source_id).unwrap();
-        (duty.checkpoint, duty.stream.audience) = (checkpoint, audience);
+        let job = state.jobs.iter_mut().find(|job| job.stream.source_id == source_id).unwrap();
+        (job.checkpoint, job.stream.audience) = (checkpoint, audience);
         let mut schemas = module(&self.host.host_type).schema().streams.into_iter();
-        let schema = schemas.find(|schema| schema.stream_kind == duty.stream.stream_kind).unwrap();
+        let schema = schemas.find(|schema| schema.stream_kind == job.stream.stream_kind).unwrap();
         events.retain(|event| {
             assert!(event.metadata.keys().eq(&schema.metadata_fields), "{:?}", event.metadata);
             assert!(event.summary.chars().count() <= 200 && !event.summary.contains('\n'));
@@ -287,8 +314,8 @@ impl SourceContext for MockContext {
     fn next_signal(&self) -> BoxFuture<'_, SourceSignal> {
         Box::pin(async {
             loop {
-                if let Some(call) = self.state().signals.pop_front() {
-                    return call;
+                if let Some(signal) = self.state().signals.pop_front() {
+                    return signal;
                 }
                 self.signal_queued.notified().await;
             }
@@ -298,26 +325,29 @@ impl SourceContext for MockContext {
     fn commit<'a>(
         &'a self,
         id: &'a str,
-        harvest: EventBatch,
+        batch: EventBatch,
     ) -> BoxFuture<'a, Result<(), PollError>> {
-        Box::pin(ready(self.store(id, harvest).map(|events| self.push_outcome(id, Ok(events)))))
+        Box::pin(ready(self.store(id, batch).map(|events| self.push_outcome(id, Ok(events)))))
     }
 
-    fn report_error<'a>(&'a self, source_id: &'a str, trouble: PollError) -> BoxFuture<'a, ()> {
-        self.push_outcome(source_id, Err(trouble));
+    fn report_error<'a>(&'a self, source_id: &'a str, error: PollError) -> BoxFuture<'a, ()> {
+        self.push_outcome(source_id, Err(error));
         Box::pin(ready(()))
     }
 }
 
+/// The variants of a poll that found nothing.
 pub const NO_EVENTS: [&str; 0] = [];
 
-/// One member of each event's metadata.
+/// Returns a JSON array with the metadata field `name` of each event.
 pub fn metadata_values(events: &[StreamEvent], name: &str) -> Value {
     events.iter().map(|event| event.metadata[name].clone()).collect()
 }
 
+/// Asserts that the outcome is an error whose problem contains `part`, and that it is permanent or
+/// not.
 #[track_caller]
-pub fn assert_poll_error(outcome: Outcome, part: &str, is_lasting: bool) {
-    let trouble = outcome.unwrap_err();
-    assert!(trouble.problem.contains(part) && trouble.is_permanent == is_lasting, "{trouble:?}");
+pub fn assert_poll_error(outcome: Outcome, part: &str, is_permanent: bool) {
+    let error = outcome.unwrap_err();
+    assert!(error.problem.contains(part) && error.is_permanent == is_permanent, "{error:?}");
 }

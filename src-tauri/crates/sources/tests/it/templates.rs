@@ -1,3 +1,5 @@
+//! Tests the modules' templates, and their validation of words and settings.
+
 use agentnotify_broker::Filter;
 use agentnotify_model::ValidationError;
 use agentnotify_model::follow::{Object, TemplatePlan};
@@ -6,6 +8,7 @@ use serde_json::{Value, json};
 
 use crate::rig::module;
 
+/// Parses a template's words, and expands them into its plan.
 fn plan(template_id: &str, words: &[&str]) -> Result<TemplatePlan, ValidationError> {
     let module = module(template_id.split_once('.').unwrap().0);
     let words: Vec<_> = words.iter().map(ToString::to_string).collect();
@@ -83,7 +86,7 @@ fn bad_words_are_refused() {
 
 #[test]
 fn settings_are_checked() {
-    for (config, is_good) in [
+    for (config, is_valid) in [
         (json!({"baseUrl": "http://127.0.0.1:8080/api/v3", "pollIntervalSecs": 1}), true),
         (json!({"pollIntervalSecs": 15}), true),
         (json!({"pollIntervalSecs": 1}), false),
@@ -93,7 +96,7 @@ fn settings_are_checked() {
     ] {
         for host_type in ["github", "x"] {
             let checked = module(host_type).check_host(&object(config.clone()));
-            assert_eq!(checked.is_ok(), is_good, "{config}");
+            assert_eq!(checked.is_ok(), is_valid, "{config}");
         }
     }
     for config in [json!({"eventTypes": ["PushEvent"]}), json!({"pollIntervalSecs": 0})] {

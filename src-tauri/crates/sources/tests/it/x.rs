@@ -1,4 +1,5 @@
-//! A stand-in for X's API. A post matches a query or a rule that it contains.
+//! Provides a mock of X's API. A post matches a query or a rule if its text contains the query or
+//! rule.
 
 use std::io::Write;
 use std::net::TcpStream;
@@ -12,21 +13,25 @@ use crate::rig::Rig;
 
 const TOKEN: &str = "stand-in-bearer";
 
+/// A running mock server, which stops when dropped.
 pub struct X {
     state: Arc<Mutex<State>>,
     _server: Server,
 }
 
+/// The mock's state, which tests read and change.
 #[derive(Default)]
 pub struct State {
+    /// The filtered stream's rules, as X lists them.
     pub rules: Vec<Value>,
     /// How many posts searches have given out, each of which X would bill.
     pub reads: usize,
-    /// The statuses of the next replies. 200 leaves one as it is.
+    /// The statuses of the next replies. A 200 leaves its reply unchanged.
     pub script: Vec<u16>,
-    /// Posts before it have left the seven days.
+    /// The oldest post id that is accepted as `since_id`. Earlier posts count as older than seven
+    /// days.
     pub oldest_id: usize,
-    /// Each that there has been. Only the last gets posts.
+    /// Every connection to the filtered stream so far. Only the last one is sent posts.
     pub connections: Vec<TcpStream>,
     posts: Vec<Value>,
     last_rule_id: usize,
@@ -35,6 +40,7 @@ pub struct State {
 }
 
 impl X {
+    /// Starts the mock, and the X module for a host that points at it.
     pub fn start() -> (Self, Rig) {
         let state = Arc::new(Mutex::new(State::default()));
         let shared = Arc::clone(&state);
@@ -44,10 +50,12 @@ impl X {
         (Self { state, _server: server }, rig)
     }
 
+    /// Locks the mock's state.
     pub fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap()
     }
 
+    /// Publishes a post, which searches then find, and sends it over the filtered stream.
     pub fn post(&self, text: &str, at: Timestamp) {
         let state = &mut *self.state();
         let start: String = text.chars().take(280).collect();
@@ -91,10 +99,12 @@ impl State {
         response.send(&stream);
     }
 
+    /// Answers a recent search, newest post first. A post's id is its index.
     fn search(&mut self, request: &Request) -> Response {
         let number = |name| request.parameter(name).map(|text| text.parse::<usize>().unwrap());
         let start = request.parameter("start_time").map(|text| text.parse::<Timestamp>().unwrap());
-        let (query, since_id) = (request.parameter("query").unwrap(), number("since_id"));
+        let query = request.parameter("query").unwrap();
+        let since_id = number("since_id");
         let time =
             |post: &Value| post["created_at"].as_str().unwrap().parse::<Timestamp>().unwrap();
         let is_too_old = |start| self.posts.last().is_some_and(|post| start < time(post) - DAY * 7);
@@ -107,6 +117,7 @@ impl State {
         if query.contains('(') {
             return error_response(400, "missing ')'");
         }
+
         let ids = since_id.map_or(0, |id| id + 1)..number("next_token").unwrap_or(self.posts.len());
         let mut found = self.posts[ids].iter().rev().filter(|post| {
             post["text"].as_str().unwrap().contains(&query) && Some(time(post)) >= start
@@ -121,6 +132,7 @@ impl State {
         Response::new(200, json!({"data": data, "includes": includes(), "meta": meta}))
     }
 
+    /// Lists, adds or deletes rules. A rule with an opening bracket is refused.
     fn change_rules(&mut self, body: &Value) -> Value {
         if let Some(ids) = body["delete"]["ids"].as_array() {
             self.rules.retain(|rule| !ids.contains(&rule["id"]));

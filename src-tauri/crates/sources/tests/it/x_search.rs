@@ -1,10 +1,13 @@
+//! Tests X's `recent_search` stream, for which X bills each post that is read.
+
 use agentnotify_model::{DAY, HOUR, MINUTE};
 use serde_json::json;
 
 use crate::rig::{NO_EVENTS, Rig, assert_poll_error, metadata_values};
 use crate::x::X;
 
-/// After the first poll, and the look for leftover rules that comes before it.
+/// Follows the search `shop`, and checks its first poll. By then the module has also made its
+/// initial request for leftover rules, so scripted statuses go to searches.
 async fn start_search() -> (X, Rig) {
     let (x, mut rig) = X::start();
     x.post("shop, long ago", rig.now() - HOUR);
@@ -22,10 +25,15 @@ async fn start_search() -> (X, Rig) {
 async fn pages_are_read_once_across_a_failure_and_a_restart() {
     let (x, mut rig) = start_search().await;
     let texts: Vec<_> = (0..250).map(|n| format!("shop {n}")).collect();
-    texts.iter().for_each(|text| x.post(text, rig.now()));
+    for text in &texts {
+        x.post(text, rig.now());
+    }
+
+    // The first page has the newest hundred posts, and the second page fails.
     x.state().script = vec![200, 503];
     assert_eq!(metadata_values(&rig.poll().await.unwrap(), "text"), json!(texts[150..]));
 
+    // After a restart, the remaining pages come first, and then the new post.
     x.post("shop, meanwhile", rig.now());
     rig.restart();
     assert_eq!(metadata_values(&rig.poll().await.unwrap(), "text"), json!(texts[..150]));
@@ -47,7 +55,7 @@ async fn a_stale_cursor_is_dropped() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn what_nobody_followed_is_not_paid_for() {
+async fn posts_from_a_time_without_subscribers_are_not_read() {
     let (x, mut rig) = start_search().await;
     x.post("shop, unfollowed", rig.now() + MINUTE);
     rig.advance_clock(HOUR);
@@ -58,7 +66,7 @@ async fn what_nobody_followed_is_not_paid_for() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn refusals_are_told_without_the_token() {
+async fn error_replies_are_reported_without_the_token() {
     let (x, mut rig) = start_search().await;
     x.state().script = vec![401, 403, 429];
     assert_poll_error(rig.poll().await, "refused the token", true);

@@ -1,3 +1,5 @@
+//! Tests X's `filtered_stream` streams: their rules, their shared connection, and reconnecting.
+
 use std::io::Read;
 use std::net::Shutdown;
 use std::time::Duration;
@@ -7,6 +9,7 @@ use serde_json::json;
 use crate::rig::{Rig, assert_poll_error, metadata_values};
 use crate::x::X;
 
+/// Follows the rule `shop`, and waits until the module has connected.
 async fn start_stream() -> (X, Rig) {
     let (x, mut rig) = X::start();
     rig.follow("filtered_stream", "shop");
@@ -17,6 +20,8 @@ async fn start_stream() -> (X, Rig) {
 #[tokio::test(start_paused = true)]
 async fn one_connection_serves_all_rules_and_only_its_own_are_deleted() {
     let (x, mut rig) = start_stream().await;
+
+    // Follow a rule that another host has already added, and a rule that X refuses.
     let foreign = json!({"id": "99", "value": "cart", "tag": "agentnotify:hst_2:src_1"});
     x.state().rules.push(foreign.clone());
     rig.follow("filtered_stream", "cart");
@@ -25,6 +30,8 @@ async fn one_connection_serves_all_rules_and_only_its_own_are_deleted() {
     for key in ["cart", "shop"] {
         assert_eq!(rig.next_outcome().await, (key.into(), Ok(vec![])));
     }
+
+    // Each post reaches the streams whose rules it matches.
     x.post("only the cart", rig.now());
     x.post("the shop's cart", rig.now());
     for (key, text) in
@@ -35,6 +42,7 @@ async fn one_connection_serves_all_rules_and_only_its_own_are_deleted() {
     }
     assert_eq!(x.state().connections.len(), 1);
 
+    // Without streams, the connection closes and only the other host's rule remains.
     rig.state().jobs.truncate(1);
     rig.unfollow("shop");
     let mut connection = x.state().connections.remove(0);
@@ -45,7 +53,7 @@ async fn one_connection_serves_all_rules_and_only_its_own_are_deleted() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_dropped_stream_is_told_and_connected_again_at_once() {
+async fn a_dropped_connection_is_reported_and_reopened_at_once() {
     let (x, mut rig) = start_stream().await;
     x.state().connections[0].shutdown(Shutdown::Both).unwrap();
     assert_poll_error(rig.next_outcome().await.1, "the connection broke", false);
@@ -57,14 +65,14 @@ async fn a_dropped_stream_is_told_and_connected_again_at_once() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn silence_counts_as_a_drop() {
+async fn a_silent_connection_counts_as_dropped() {
     let (_x, mut rig) = start_stream().await;
     tokio::time::advance(Duration::from_secs(31)).await;
     assert_poll_error(rig.next_outcome().await.1, "no reply in time", false);
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_refused_token_stops_it_until_someone_asks() {
+async fn a_refused_token_stops_reconnecting_until_a_poll_is_requested() {
     let (x, mut rig) = X::start();
     x.state().script = vec![200, 200, 401];
     rig.follow("filtered_stream", "shop");
