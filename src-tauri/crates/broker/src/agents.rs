@@ -1,4 +1,11 @@
-//! The registry: which agent a caller is, and whether that still lives.
+//! Keeps the registry of agents: finds which agent a caller is, and notices when an agent has
+//! ended.
+//!
+//! A caller presents an [`Identity`]: its terminals, its session id and its process. The registry
+//! picks the live agent that matches best, after checking that the agent's processes still run. An
+//! agent whose session is over goes offline, and keeps its row until housekeeping deletes it.
+//!
+//! `activity` applies hooks' reports to an agent, and `registration` gives an agent a chosen name.
 
 mod activity;
 mod inbox;
@@ -23,10 +30,13 @@ pub(crate) use listing::agent_rows;
 use crate::attention::notifications::{Origin, Sender};
 use crate::{Broker, BrokerError, Result, Transaction};
 
+/// The error for an agent that does not exist, or that the caller may not see.
 pub(crate) const NOT_FOUND: BrokerError = BrokerError::NotFound("agent");
+/// The most agents that may be live. Those that this machine's hooks report are exempt.
 pub(crate) const MAX_LIVE: u32 = 10_000;
 
-/// When each agent was last heard of. In memory, so that a tool call costs no disk sync.
+/// The time of each agent's last call. It is kept in memory until the agent is next saved, so that
+/// a tool call costs no disk sync.
 #[derive(Default)]
 pub struct LastSeen(Mutex<HashMap<AgentId, Timestamp>>);
 
@@ -37,26 +47,24 @@ impl LastSeen {
 }
 
 impl Broker {
-    /// Those that are not offline, or only the one with this id.
+    /// Lists the agents that have a live session: all of them, or `only` the one with this id.
     pub async fn live_agents(&self, only: Option<AgentId>) -> Result<Vec<Agent>> {
-        let read = move |db: Db<'_>| {
-            only.map_or_else(|| db.agents(false), |id| Ok(Vec::from_iter(db.agent(&id)?)))
+        let read = move |db: Db<'_>| match only {
+            Some(id) => Ok(Vec::from_iter(db.agent(&id)?)),
+            None => db.agents(false),
         };
-        Ok(self
-            .0
-            .store
-            .read(read)
-            .await?
-            .into_iter()
-            .filter(|agent| agent.live_identity().is_some())
-            .collect())
+        let mut agents = self.0.store.read(read).await?;
+        agents.retain(|agent| agent.live_identity().is_some());
+        Ok(agents)
     }
 
+    /// Takes an agent offline, and deletes it from the registry.
     pub async fn remove_agent(&self, id: AgentId) -> Result<()> {
         self.transact(move |tx| tx.remove_agent(tx.db.agent(&id)?.ok_or(NOT_FOUND)?)).await
     }
 
-    /// What there is to follow of a live agent, on its own machine.
+    /// Returns what to watch on an agent's machine for the changes that no hook reports. Returns
+    /// `None` if the agent has no live session.
     pub async fn watch_spec(&self, agent: &Agent) -> Result<Option<WatchSpec>> {
         let Some(identity) = agent.live_identity() else { return Ok(None) };
         let mut commands = Vec::new();
@@ -69,43 +77,54 @@ impl Broker {
             }
         }
         let path = agent.activity.as_ref().and_then(|activity| activity.status_file.clone());
-        let prompting = identity.runtime.process.filter(|_| !commands.is_empty());
+        let prompts = match identity.runtime.process {
+            Some(agent) if !commands.is_empty() => Some(WatchedPrompts { agent, commands }),
+            _ => None,
+        };
         Ok(Some(WatchSpec {
             processes: identity.processes().collect(),
             status_file: path.map(|path| (identity.runtime.kind, path)),
-            prompts: prompting.map(|agent| WatchedPrompts { agent, commands }),
+            prompts,
         }))
     }
 
-    /// Looks whether one of the agent's processes has exited, which as a rule takes it offline.
+    /// Checks whether one of the agent's processes has exited, which usually takes it offline.
     pub async fn probe_agent(&self, id: AgentId) -> Result<()> {
         self.transact(move |tx| {
-            tx.db.agent(&id)?.map(|agent| tx.probe_agent(agent)).transpose().map(drop)
+            if let Some(agent) = tx.db.agent(&id)? {
+                tx.probe_agent(agent)?;
+            }
+            Ok(())
         })
         .await
     }
 }
 
 impl Transaction<'_> {
-    /// The live agent that this session belongs to, brought up to date.
+    /// Returns the live agent that best matches this session, updated with what the session knows.
+    /// Candidates whose processes have exited are taken offline first.
     pub(crate) fn refresh_session_agent(&mut self, session: &Identity) -> Result<Option<Agent>> {
         let session = without_unseen_processes(session);
         let mut ranked = Vec::new();
         for agent in self.db.agents_matching(&session)? {
-            ranked.extend(
-                self.probe_agent(agent)?
-                    .and_then(|agent| Some((agent.live_identity()?.match_rank(&session)?, agent))),
-            );
+            if let Some(agent) = self.probe_agent(agent)?
+                && let Some(rank) = agent.live_identity().and_then(|it| it.match_rank(&session))
+            {
+                ranked.push((rank, agent));
+            }
         }
         let Some((_, mut agent)) = ranked.into_iter().min_by_key(|(rank, _)| *rank) else {
             return Ok(None);
         };
-        agent.identity.iter_mut().for_each(|identity| identity.merge_from(&session));
+        if let Some(identity) = &mut agent.identity {
+            identity.merge_from(&session);
+        }
         self.state.last_seen.lock().insert(agent.id.clone(), self.now);
         self.save_agent(&mut agent)?;
         Ok(Some(agent))
     }
 
+    /// Returns this session's agent, or else a new agent that the caller must save.
     pub(crate) fn refresh_or_new_agent(&mut self, session: &Identity) -> Result<Agent> {
         match self.refresh_session_agent(session)? {
             Some(agent) => Ok(agent),
@@ -113,7 +132,7 @@ impl Transaction<'_> {
         }
     }
 
-    /// Returns the agent that this session was last known as, without a look at its processes.
+    /// Returns the agent that this session was last known as, without checking its processes.
     pub(crate) fn find_session_agent(&self, session: &Identity) -> Result<Option<Agent>> {
         let ranked = |agent: Agent| Some((agent.live_identity()?.match_rank(session)?, agent));
         let candidates = self.db.agents_matching(session)?.into_iter().filter_map(ranked);
@@ -130,26 +149,25 @@ impl Transaction<'_> {
         Err(NOT_FOUND)
     }
 
-    /// For a caller of the API. It registers nothing.
+    /// Describes a caller of the API as a sender, using its session's agent if there is one.
+    /// Registers no agent.
     pub(crate) fn identify_sender(
         &mut self,
-        Origin { session, location: seat, remote }: Origin,
+        Origin { session, location, remote }: Origin,
     ) -> Result<Sender> {
-        let agent =
-            session.map(|session| self.refresh_session_agent(&session)).transpose()?.flatten();
+        let agent = match session {
+            Some(session) => self.refresh_session_agent(&session)?,
+            None => None,
+        };
         let sender = agent.map(|agent| sender_for_agent(&agent, Scope::Api)).unwrap_or_default();
-        let seat = sender.location.clone().or(reachable_location(seat).map(Arc::new));
-        Ok(Sender {
-            namespace: KeyNamespace { scope: Scope::Api, remote },
-            location: seat,
-            ..sender
-        })
+        let location = sender.location.clone().or(reachable_location(location).map(Arc::new));
+        Ok(Sender { namespace: KeyNamespace { scope: Scope::Api, remote }, location, ..sender })
     }
 
-    /// Writes and announces it only if it changed.
+    /// Writes and announces an agent, with its secrets masked, if it has changed.
     pub(crate) fn save_agent(&mut self, agent: &mut Agent) -> Result<()> {
         let earlier = self.db.agent(&agent.id)?;
-        // So that no other sender's flood can silence this machine's coding agents.
+        // This machine's hooks are exempt, so that no other sender's flood can silence them.
         let is_own_hook = agent.remote.is_none() && agent.activity.is_some();
         if earlier.is_none() && !is_own_hook && self.db.count_live_agents()? >= MAX_LIVE {
             return Err(BrokerError::Conflict(format!(
@@ -160,15 +178,16 @@ impl Transaction<'_> {
             if let Some(activity) = &mut agent.activity {
                 activity.mask_secrets();
             }
-            let sighting = self.state.last_seen.lock().remove(&agent.id);
-            agent.last_seen_at = sighting.unwrap_or(agent.last_seen_at);
+            let last_seen = self.state.last_seen.lock().remove(&agent.id);
+            agent.last_seen_at = last_seen.unwrap_or(agent.last_seen_at);
             self.db.save_agent(agent)?;
             self.changes.push(Change::Agent { agent_id: agent.id.clone() });
         }
         Ok(())
     }
 
-    /// Its session is over: its waits and its questions end, and what it reported stays.
+    /// Marks an agent's session as over, and resolves its waits and its questions. Its other
+    /// notifications stay. The caller saves the agent.
     pub(crate) fn take_agent_offline(&mut self, agent: &mut Agent) -> Result<()> {
         for notification in self.db.active_for_agent(&agent.id)? {
             let is_wait = notification.scope == Scope::Hook
@@ -188,6 +207,7 @@ impl Transaction<'_> {
         Ok(())
     }
 
+    /// Takes an agent offline, and deletes it.
     pub(crate) fn remove_agent(&mut self, mut agent: Agent) -> Result<()> {
         self.take_agent_offline(&mut agent)?;
         self.db.delete_agent(&agent.id)?;
@@ -197,7 +217,8 @@ impl Transaction<'_> {
         Ok(())
     }
 
-    /// Of a linked machine's agent, only the far end can tell.
+    /// Checks an agent's processes, and returns `None` if that takes it offline. Another machine's
+    /// agent is returned unchecked, since only a link's far end can see its processes.
     pub(crate) fn probe_agent(&mut self, mut agent: Agent) -> Result<Option<Agent>> {
         let local = agent.live_identity().filter(|identity| identity.remote().is_none());
         let Some(ending) = local.and_then(|identity| identity.detect_end(process::is_running))
@@ -205,10 +226,11 @@ impl Transaction<'_> {
             return Ok(Some(agent));
         };
         self.note_exit(&mut agent, ending)?;
-        Ok(agent.live_identity().is_some().then_some(agent))
+        Ok(Some(agent).filter(|agent| agent.live_identity().is_some()))
     }
 
-    /// Ends an agent one of whose processes has exited, unless its server goes on with its turn.
+    /// Ends an agent after one of its processes has exited. If only its terminal is gone, and its
+    /// server continues the turn, the agent stays live without a terminal.
     pub(crate) fn note_exit(&mut self, agent: &mut Agent, ending: SessionEnd) -> Result<()> {
         match (&mut agent.identity, &mut agent.activity) {
             (Some(identity), Some(activity))
@@ -216,7 +238,7 @@ impl Transaction<'_> {
             {
                 identity.leave_terminal();
                 activity.location = None;
-                self.reseat_cards(agent)?;
+                self.update_card_locations(agent)?;
                 self.save_agent(agent)
             }
             _ => self.end_agent(agent, ending),
@@ -224,27 +246,26 @@ impl Transaction<'_> {
     }
 
     /// Makes the agent's active cards lead to the terminal that it has now.
-    pub(crate) fn reseat_cards(&mut self, agent: &Agent) -> Result<()> {
-        let seat = sender_for_agent(agent, Scope::Hook).location;
+    pub(crate) fn update_card_locations(&mut self, agent: &Agent) -> Result<()> {
+        let location = sender_for_agent(agent, Scope::Hook).location;
         for mut card in self.db.active_for_agent(&agent.id)? {
-            if card.location != seat {
-                card.set_location(seat.clone());
+            if card.location != location {
+                card.set_location(location.clone());
                 self.save_notification(card, false)?;
             }
         }
         Ok(())
     }
 
-    /// Retires the hooked agents that have no known process, and of which nothing has been heard
-    /// for a day. Nothing else would ever tell that they are gone.
+    /// Ends the agents that report through hooks, have no known process, and have been silent for a
+    /// day. Nothing else would ever show that they are gone.
     pub(crate) fn retire_silent_agents(&mut self) -> Result<()> {
         for mut agent in self.db.agents(false)? {
-            let Some((identity, activity)) = agent.live_identity().zip(agent.activity.as_ref())
-            else {
+            let (Some(identity), Some(activity)) = (agent.live_identity(), &agent.activity) else {
                 continue;
             };
-            let sighting = self.state.last_seen.lock().get(&agent.id).copied();
-            let silence = self.now.since(sighting.unwrap_or(agent.last_seen_at));
+            let last_seen = self.state.last_seen.lock().get(&agent.id).copied();
+            let silence = self.now.since(last_seen.unwrap_or(agent.last_seen_at));
             if identity.processes().next().is_some() || silence < DAY {
                 continue;
             }
@@ -260,20 +281,23 @@ impl Transaction<'_> {
     }
 }
 
+/// Describes an agent as the sender of notifications in `scope`.
 pub(crate) fn sender_for_agent(agent: &Agent, scope: Scope) -> Sender {
     let branch = agent.activity.as_ref().and_then(|activity| activity.project_info.branch.clone());
-    let seat = agent.activity.as_ref().and_then(|activity| activity.location.clone()).map(Arc::new);
-    let realm = KeyNamespace { scope, remote: agent.remote.clone() };
-    Sender { namespace: realm, agent: Some(agent.id.clone()), branch, location: seat }
+    let location =
+        agent.activity.as_ref().and_then(|activity| activity.location.clone()).map(Arc::new);
+    let namespace = KeyNamespace { scope, remote: agent.remote.clone() };
+    Sender { namespace, agent: Some(agent.id.clone()), branch, location }
 }
 
-/// Another machine's processes and paths would mean something else here, unless the seat is marked.
-pub(crate) fn reachable_location(seat: Option<TerminalLocation>) -> Option<TerminalLocation> {
-    seat.filter(|seat| seat.machine == host_name() || seat.remote().is_some())
+/// Keeps a location only if it is on this machine, or is marked as a remote sender's. Another
+/// machine's pids and paths would otherwise be mistaken for local ones.
+pub(crate) fn reachable_location(location: Option<TerminalLocation>) -> Option<TerminalLocation> {
+    location.filter(|location| location.machine == host_name() || location.remote().is_some())
 }
 
-/// Without the processes that cannot be seen from here, as those of a container cannot. Nothing
-/// can be concluded about them, and so their absence must not end the agent.
+/// Returns the identity without the processes that cannot be seen from here, such as a container's.
+/// Their absence proves nothing, and so must not end the agent.
 fn without_unseen_processes(session: &Identity) -> Identity {
     let is_local = session.machine == host_name();
     let is_linked = matches!(session.remote(), Some(RemoteId::Link(_)));

@@ -1,4 +1,4 @@
-//! Telling the person that a damaged database was set aside.
+//! Notifies the user that a damaged database was set aside and replaced.
 
 use std::path::Path;
 
@@ -8,7 +8,7 @@ use agentnotify_store::SalvageReport;
 use crate::{Broker, Origin};
 
 impl Broker {
-    /// Does nothing unless opening this broker replaced its database.
+    /// Notifies the user if the main database had to be replaced when this broker opened it.
     pub async fn notify_if_salvaged(&self) {
         if let Some(SalvageReport { set_aside_as, lost }) = self.0.store.salvage() {
             let outcome = if lost.is_empty() {
@@ -21,6 +21,8 @@ impl Broker {
         }
     }
 
+    /// Raises an error notification about a damaged database, which is now kept at `set_aside_as`.
+    /// `outcome` is a sentence that says what was recovered.
     pub async fn notify_database_damage(&self, set_aside_as: &Path, outcome: &str) {
         let message = format!("It is kept as {}. {outcome}", set_aside_as.display());
         tracing::error!("a database was damaged. {message}");

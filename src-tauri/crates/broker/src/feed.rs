@@ -1,4 +1,7 @@
-//! The change feed: a short log in memory, which each subscriber reads at its own pace.
+//! The change feed is a short log in memory, which each subscriber reads at its own pace.
+//!
+//! A writer never waits for a reader. A reader that falls behind the log gets one
+//! [`Change::Reset`], and must then read the whole state again.
 
 use std::collections::VecDeque;
 
@@ -6,27 +9,33 @@ use agentnotify_model::Timestamp;
 use agentnotify_model::api::Change;
 use tokio::sync::watch;
 
-/// A subscriber that falls further behind gets [`Change::Reset`].
+/// The number of changes that the log keeps.
 const CAPACITY: usize = 1024;
 
+/// The changes that one transaction made, in order.
 pub type Changes = Vec<Change>;
 
+/// One change, with its position in the feed.
 #[derive(Debug, Clone, PartialEq)]
 pub struct FeedEvent {
+    /// The event's number, one more than the previous event's. A client resumes from it.
     pub id: u64,
+    /// What happened.
     pub change: Change,
 }
 
+/// The writing end of the change feed.
 pub struct Feed(watch::Sender<Log>);
 
+/// The most recent changes, of which the last has the id `last_id`.
 struct Log {
     last_id: u64,
     recent: VecDeque<Change>,
 }
 
 impl Feed {
-    /// Ids count from the time of starting, so an id from an earlier run is never taken for one
-    /// of this run.
+    /// Creates an empty feed. Ids count up from the start time in microseconds, so an id from an
+    /// earlier run is never mistaken for one of this run.
     pub fn new(started: Timestamp) -> Self {
         let last_id = started.as_micros().unsigned_abs();
         Self(watch::Sender::new(Log { last_id, recent: VecDeque::new() }))
@@ -52,14 +61,15 @@ impl Feed {
         Some(WakeGuard(self.0.clone()))
     }
 
+    /// Returns a reader of the events that follow the id `after`, or that follow now.
     pub fn subscribe(&self, after: Option<u64>) -> FeedReader {
         let log = self.0.subscribe();
-        let seen = after.unwrap_or_else(|| log.borrow().last_id);
-        FeedReader { log, position: seen }
+        let position = after.unwrap_or_else(|| log.borrow().last_id);
+        FeedReader { log, position }
     }
 }
 
-/// A wake guard wakes the feed's subscribers when it is dropped.
+/// Wakes the feed's subscribers when it is dropped.
 pub struct WakeGuard(watch::Sender<Log>);
 
 impl Drop for WakeGuard {
@@ -68,13 +78,14 @@ impl Drop for WakeGuard {
     }
 }
 
+/// One subscriber's position in the change feed.
 pub struct FeedReader {
     log: watch::Receiver<Log>,
     position: u64,
 }
 
 impl FeedReader {
-    /// The id of the last event that was read, or that came before subscribing.
+    /// Returns the id of the last event that was read, or that came before the subscription.
     pub fn position(&self) -> u64 {
         self.position
     }
@@ -86,12 +97,13 @@ impl FeedReader {
                 return event;
             }
             if self.log.changed().await.is_err() {
-                // The broker is gone, and whoever waits here is about to be stopped.
+                // The broker is gone, and the task that waits here is about to be stopped.
                 std::future::pending::<()>().await;
             }
         }
     }
 
+    /// Returns the next event, or `None` if this reader has read them all.
     pub fn try_next(&mut self) -> Option<FeedEvent> {
         let log = self.log.borrow_and_update();
         if self.position == log.last_id {
@@ -107,7 +119,7 @@ impl FeedReader {
         Some(event)
     }
 
-    /// Passes over the events so far, for a subscriber that is about to read the whole state.
+    /// Skips the unread events, for a subscriber that is about to read the whole state.
     pub fn skip_to_now(&mut self) {
         self.position = self.log.borrow_and_update().last_id;
     }
@@ -119,7 +131,7 @@ mod tests {
 
     use super::*;
 
-    fn feed_of(count: u64) -> Feed {
+    fn feed_with_events(count: u64) -> Feed {
         let feed = Feed::new(Timestamp::from_micros(5000));
         feed.publish((1..=count).map(|count| Change::Pruned { count }).collect());
         feed
@@ -127,7 +139,7 @@ mod tests {
 
     #[test]
     fn appended_changes_are_readable_at_once_and_wake_subscribers_with_the_guard() {
-        let feed = feed_of(0);
+        let feed = feed_with_events(0);
         let (mut reader, sleeper) = (feed.subscribe(None), feed.subscribe(None));
 
         let guard = feed.append(vec![Change::Pruned { count: 1 }]);
@@ -140,9 +152,12 @@ mod tests {
 
     proptest! {
         #[test]
-        fn a_subscriber_gets_every_later_event_or_one_reset(count in 0u64..1500, after in 4990u64..6600) {
-            let mut subscription = feed_of(count).subscribe(Some(after));
-            let events: Vec<_> = std::iter::from_fn(|| subscription.try_next()).collect();
+        fn a_subscriber_gets_every_later_event_or_one_reset(
+            count in 0u64..1500,
+            after in 4990u64..6600,
+        ) {
+            let mut reader = feed_with_events(count).subscribe(Some(after));
+            let events: Vec<_> = std::iter::from_fn(|| reader.try_next()).collect();
 
             let last = 5000 + count;
             let resumable = last - count.min(CAPACITY as u64)..=last;

@@ -1,7 +1,21 @@
-//! The services behind every route and surface.
+//! The broker keeps the list of what needs the user, and holds the services behind every route and
+//! surface.
 //!
-//! Every change goes through a method of [`Broker`], commits, and only then appears on the
-//! change feed. This crate knows neither HTTP nor the desktop, and starts no task of its own.
+//! A change takes one path. A method of [`Broker`] passes a closure to `Broker::transact`, which
+//! runs it on the store's writer thread with a `Transaction`. The closure writes rows and collects
+//! a [`Change`] for each. After the commit those changes appear on the change feed, which the
+//! toasts, the tray and `/v1/stream` read through [`Broker::subscribe`].
+//!
+//! Each module adds its own methods to `Broker` and to `Transaction`, because one event can touch
+//! notifications, questions, agents and the outbox, and must commit as a whole. State that shares
+//! no transaction has its own handle: [`Broker::settings`], [`Broker::surfaces`] and
+//! [`Broker::checks`].
+//!
+//! Invariants:
+//!
+//! - A stored change appears on the feed only after its commit.
+//! - A notification's secrets are masked before it is stored.
+//! - This crate knows neither HTTP nor the desktop, and starts no task of its own.
 
 mod agents;
 mod attention;
@@ -49,6 +63,7 @@ pub use surfaces::{SurfaceGuard, Surfaces};
 #[derive(Clone)]
 pub struct Broker(Arc<BrokerState>);
 
+/// The state that all clones of a [`Broker`] share.
 struct BrokerState {
     dir: DataDir,
     clock: Arc<dyn Clock>,
@@ -65,32 +80,45 @@ struct BrokerState {
     quota: quota::QuotaState,
 }
 
+/// The reason why a service refused a request or failed.
 #[derive(Debug, thiserror::Error)]
 pub enum BrokerError {
+    /// The request breaks a rule or a limit.
     #[error(transparent)]
     Invalid(#[from] ValidationError),
+    /// The request names something that does not exist, or that the caller may not see. The text is
+    /// its kind, such as `agent`.
     #[error("{0} not found")]
     NotFound(&'static str),
+    /// The request is valid, but the current state does not allow it.
     #[error("{0}")]
     Conflict(String),
+    /// The caller's role does not allow the request.
     #[error("{0}")]
     Forbidden(&'static str),
+    /// `config.json` could not be read or edited.
     #[error(transparent)]
     Config(#[from] ConfigError),
+    /// The database failed.
     #[error(transparent)]
     Store(#[from] StoreError),
+    /// A file in the data folder could not be read or written.
     #[error(transparent)]
     File(#[from] FileError),
+    /// Stored secrets could not be sealed or opened.
     #[error("{0}. {remedy}", remedy = .0.remedy())]
     Vault(#[from] VaultError),
 }
 
+/// The result of a call to the broker.
 pub type Result<T> = std::result::Result<T, BrokerError>;
 
-/// On whose behalf a service is called, where that matters.
+/// The authority with which a service is called.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum CallerRole {
+    /// A coding agent or a script, which has at most the agents' token.
     Agent,
+    /// The user, who may also answer permission prompts and change settings.
     Operator,
 }
 
@@ -114,6 +142,7 @@ impl BrokerError {
         Self::Conflict(format!("several ids start with {id}; give more of it"))
     }
 
+    /// Returns the code by which the API reports this error.
     pub fn code(&self) -> ErrorCode {
         match self {
             Self::Invalid(_) => ErrorCode::Invalid,
@@ -132,25 +161,25 @@ impl Broker {
         let settings = SettingsState::open(dir, &*clock);
         let store = Store::open(&dir.database_path())?;
         let feed = Feed::new(clock.now());
-        let (checks, surfaces, waiters, sightings, journal) = Default::default();
+
         Ok(Self(Arc::new(BrokerState {
             dir: dir.clone(),
             clock,
             store,
             feed,
             settings,
-            checks,
-            surfaces,
-            waiters,
-            last_seen: sightings,
-            journal,
+            checks: Checks::default(),
+            surfaces: Surfaces::default(),
+            waiters: Waiters::default(),
+            last_seen: LastSeen::default(),
+            journal: DecisionBuffer::default(),
             links: remote::links::LinkStatuses::default(),
             contacts: remote::reach::Contacts::default(),
             quota: quota::QuotaState::load(dir),
         })))
     }
 
-    /// Finishes the writes under way and closes the database.
+    /// Finishes the writes that are under way, and closes the database.
     pub async fn close(&self) {
         if let Err(error) = self.flush_decisions().await {
             tracing::warn!("could not record the last decisions: {error}");
@@ -168,40 +197,46 @@ impl Broker {
         &self.0.checks
     }
 
+    /// Returns the data folder that this broker serves.
     pub fn dir(&self) -> &DataDir {
         &self.0.dir
     }
 
+    /// Returns the time by the broker's clock, which tests can move.
     pub fn now(&self) -> Timestamp {
         self.0.clock.now()
     }
 
-    /// The changes from now on.
+    /// Returns a reader of the changes that happen from now on.
     pub fn subscribe(&self) -> FeedReader {
         self.0.feed.subscribe(None)
     }
 
-    /// The changes after the event with this id.
+    /// Returns a reader of the changes that follow the event with this id.
     pub fn subscribe_after(&self, event: u64) -> FeedReader {
         self.0.feed.subscribe(Some(event))
     }
 
-    /// Runs `work` atomically. Once it is on the disk, its changes go to the feed.
+    /// Runs `work` in one transaction. After the commit, wakes the waiters of the questions that it
+    /// settled, and appends its changes to the feed.
     async fn transact<T: Send + 'static>(
         &self,
         work: impl FnOnce(&mut Transaction<'_>) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let (broker, state) = (self.clone(), Arc::clone(&self.0));
+        let broker = self.clone();
         let change = move |db: Db<'_>| -> Result<_> {
             // Read on the writer's thread, so that times follow the order of commits.
             let now = broker.now();
-            let (config, state) = (broker.config(), &*broker.0);
+            let config = broker.config();
+            let state = &*broker.0;
             let mut transaction = Transaction { db, state, now, config, changes: Changes::new() };
             let value = work(&mut transaction)?;
             transaction.apply_permission_answers()?;
             transaction.sync_outbox()?;
             Ok((value, transaction.changes))
         };
+
+        let state = Arc::clone(&self.0);
         let publish = move |(value, changes): (T, Changes)| {
             state.waiters.wake(&changes);
             (value, state.feed.append(changes))
@@ -213,16 +248,19 @@ impl Broker {
     }
 }
 
-/// What a service works with while it changes the store.
+/// One write to the store, with everything that a service needs while it makes that write.
 struct Transaction<'a> {
     db: Db<'a>,
     state: &'a BrokerState,
+    /// The time of the transaction, which is the same for all of its rows.
     now: Timestamp,
     config: Arc<agentnotify_model::Config>,
+    /// The changes to append to the feed after the commit.
     changes: Changes,
 }
 
 impl Transaction<'_> {
+    /// Adds a change for the feed, unless this transaction already has an equal one.
     fn push_change_once(&mut self, change: Change) {
         if !self.changes.contains(&change) {
             self.changes.push(change);

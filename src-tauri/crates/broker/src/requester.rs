@@ -1,4 +1,7 @@
-//! Which agent a request is about, and which agents its maker may know of.
+//! Decides which agent a request is about, and which agents the requester may see.
+//!
+//! A command such as `inbox read` acts on an addressee: the agent named by `--agent`, or else the
+//! agent of the session in which the command runs.
 
 use agentnotify_model::ValidationError;
 use agentnotify_model::agent::{Agent, AgentId, Identity, RuntimeKind};
@@ -8,112 +11,126 @@ use agentnotify_model::remote::RemoteId;
 use crate::agents::NOT_FOUND;
 use crate::{BrokerError, CallerRole, Result, Transaction};
 
+/// The maker of a request, as far as the server has verified it.
 #[derive(Debug, Clone)]
 pub struct Requester {
+    /// The authority with which the request is made.
     pub role: CallerRole,
-    /// A linked machine knows only its own agents.
+    /// The machine that the request came from, unless that is this one. Another machine sees only
+    /// its own agents.
     pub remote: Option<RemoteId>,
-    /// It runs as the person on this machine, which a token alone does not show.
+    /// Whether the requester runs as the user on this machine, which a token alone does not show.
     pub is_on_private_socket: bool,
 }
 
 impl Requester {
-    /// Returns an asker on this machine's private socket.
-    pub const fn local(caller: CallerRole) -> Self {
-        Self { role: caller, remote: None, is_on_private_socket: true }
+    /// Returns a requester on this machine's private socket.
+    pub const fn local(role: CallerRole) -> Self {
+        Self { role, remote: None, is_on_private_socket: true }
     }
 
+    /// Returns whether the request is made with the user's authority.
     pub fn is_operator(&self) -> bool {
         self.role == CallerRole::Operator
     }
 
+    /// Fails with the text `refusal` unless the requester is the operator.
     pub(crate) fn require_operator(&self, refusal: &'static str) -> Result<()> {
         if self.is_operator() { Ok(()) } else { Err(BrokerError::Forbidden(refusal)) }
     }
 
+    /// Returns whether the requester may know of this agent.
     pub(crate) fn can_see(&self, agent: &Agent) -> bool {
         self.remote.is_none() || self.remote == agent.remote
     }
 
+    /// Checks the session that the requester claims to run in, and marks it with the requester's
+    /// machine. Returns `None` if it has neither a terminal nor a session id.
     pub(crate) fn validate_session(&self, claimed: Option<Identity>) -> Result<Option<Identity>> {
-        claimed.as_ref().map(Identity::check).transpose()?;
-        let placed = |identity: Identity| match &self.remote {
-            Some(remote) => Identity { machine: remote.to_string(), ..identity },
-            None => identity,
-        };
-        Ok(claimed.filter(Identity::is_registrable).map(placed))
+        let Some(mut identity) = claimed else { return Ok(None) };
+        identity.check()?;
+        if !identity.is_registrable() {
+            return Ok(None);
+        }
+        if let Some(remote) = &self.remote {
+            identity.machine = remote.to_string();
+        }
+        Ok(Some(identity))
     }
 }
 
 impl Transaction<'_> {
-    pub(crate) fn visible_agent(&self, asker: &Requester, id: &AgentId) -> Result<Agent> {
-        self.db.agent(id)?.filter(|agent| asker.can_see(agent)).ok_or(NOT_FOUND)
+    /// Returns the agent with this id. An agent that the requester may not see is not found.
+    pub(crate) fn visible_agent(&self, requester: &Requester, id: &AgentId) -> Result<Agent> {
+        self.db.agent(id)?.filter(|agent| requester.can_see(agent)).ok_or(NOT_FOUND)
     }
 
-    /// The named agent, or the session's, which is registered if need be.
+    /// Returns the named agent, or else the session's agent, which is registered if it is new.
     pub(crate) fn find_or_register_addressee(
         &mut self,
-        asker: &Requester,
+        requester: &Requester,
         addressee: Addressee,
     ) -> Result<(Agent, ResolvedAddressee)> {
-        let session = asker.validate_session(addressee.caller.clone())?;
-        if let (Some(agent), chosen) = self.find_addressee(asker, addressee)? {
-            return Ok((agent, chosen));
+        let session = requester.validate_session(addressee.caller.clone())?;
+        if let (Some(agent), resolved) = self.find_addressee(requester, addressee)? {
+            return Ok((agent, resolved));
         }
-        let nobody = "this is neither a terminal nor a coding agent's session; name the agent with --agent ID";
-        let mut agent =
-            self.refresh_or_new_agent(&session.ok_or_else(|| ValidationError::new(nobody))?)?;
+        let Some(session) = session else {
+            let reason = "this is neither a terminal nor a coding agent's session; \
+                          name the agent with --agent ID";
+            return Err(ValidationError::new(reason).into());
+        };
+        let mut agent = self.refresh_or_new_agent(&session)?;
         agent.is_auto_registered = true;
         self.save_agent(&mut agent)?;
-        let chosen = ResolvedAddressee {
+        let resolved = ResolvedAddressee {
             agent_id: Some(agent.id.clone()),
             auto_registered: true,
             warnings: Vec::new(),
         };
-        Ok((agent, chosen))
+        Ok((agent, resolved))
     }
 
-    /// It registers nothing.
+    /// Returns the named agent, or else the session's agent, without registering one. Naming the
+    /// agent of another live session adds a warning.
     pub(crate) fn find_addressee(
         &mut self,
-        asker: &Requester,
+        requester: &Requester,
         addressee: Addressee,
     ) -> Result<(Option<Agent>, ResolvedAddressee)> {
-        let current = asker
-            .validate_session(addressee.caller)?
-            .map(|session| self.refresh_session_agent(&session))
-            .transpose()?
-            .flatten();
-        let named = addressee.agent_id.map(|id| self.visible_agent(asker, &id)).transpose()?;
-        let crossing =
-            current.as_ref().zip(named.as_ref().filter(|named| named.live_identity().is_some()));
-        let warning =
-            crossing.filter(|(current, named)| current.id != named.id).map(|(current, named)| {
-                AddresseeWarning::cross_session(current.id.clone(), named.id.clone())
-            });
+        let current = match requester.validate_session(addressee.caller)? {
+            Some(session) => self.refresh_session_agent(&session)?,
+            None => None,
+        };
+        let named = match addressee.agent_id {
+            Some(id) => Some(self.visible_agent(requester, &id)?),
+            None => None,
+        };
+
+        let mut warnings = Vec::new();
+        if let (Some(current), Some(named)) = (&current, &named)
+            && named.live_identity().is_some()
+            && current.id != named.id
+        {
+            warnings.push(AddresseeWarning::cross_session(current.id.clone(), named.id.clone()));
+        }
+
         let agent = named.or(current);
         let agent_id = agent.as_ref().map(|agent| agent.id.clone());
-        Ok((
-            agent,
-            ResolvedAddressee {
-                agent_id,
-                auto_registered: false,
-                warnings: Vec::from_iter(warning),
-            },
-        ))
+        Ok((agent, ResolvedAddressee { agent_id, auto_registered: false, warnings }))
     }
 
-    /// Tells whether a request is about a terminal in which no known coding agent runs, and which
-    /// is no agent's. Nothing would wake an agent that was registered for it.
+    /// Returns whether a request comes from a terminal that runs no known coding agent and belongs
+    /// to no registered agent. Nothing would wake an agent that was registered for it.
     ///
-    /// A program that has read an inbox there counts as an agent. A person who has does not.
+    /// A program that has read an inbox there counts as an agent. A user who has done so does not.
     pub(crate) fn is_plain_shell(
         &mut self,
-        asker: &Requester,
+        requester: &Requester,
         addressee: &Addressee,
     ) -> Result<bool> {
         let is_plain = |identity: &Identity| identity.runtime.kind == RuntimeKind::Unknown;
-        let Some(session) = asker.validate_session(addressee.caller.clone())? else {
+        let Some(session) = requester.validate_session(addressee.caller.clone())? else {
             return Ok(false);
         };
         if addressee.agent_id.is_some() || !is_plain(&session) {
@@ -126,19 +143,17 @@ impl Transaction<'_> {
         }))
     }
 
-    /// For what would later want to wake it.
+    /// Finds or registers the addressee of something that will later wake it, such as a timer. Adds
+    /// a warning if the agent cannot be woken.
     pub(crate) fn addressee_to_wake(
         &mut self,
-        asker: &Requester,
+        requester: &Requester,
         addressee: Addressee,
     ) -> Result<(Agent, ResolvedAddressee)> {
-        let (agent, mut chosen) = self.find_or_register_addressee(asker, addressee)?;
-        chosen.warnings.extend(
-            agent
-                .active_target()
-                .is_none()
-                .then(|| AddresseeWarning::not_notify_capable(&agent.id)),
-        );
-        Ok((agent, chosen))
+        let (agent, mut resolved) = self.find_or_register_addressee(requester, addressee)?;
+        if agent.active_target().is_none() {
+            resolved.warnings.push(AddresseeWarning::not_notify_capable(&agent.id));
+        }
+        Ok((agent, resolved))
     }
 }

@@ -1,4 +1,16 @@
-//! What hooks' reports, and what is observed between them, do to an agent and its cards.
+//! Applies hooks' reports, and the changes observed between them, to an agent and its cards.
+//!
+//! A report goes through these steps, in one transaction:
+//!
+//! - The agent is found by the report's identity, or created.
+//! - If the report starts from a revision that the broker does not have, nothing is applied, and
+//!   the receipt asks the hook to send it again with a snapshot (see `catch_up`).
+//! - The state machine, [`Activity`], applies the event and returns its [`Effects`].
+//! - [`ActivityUpdate`] carries those out: it resolves cards, raises new ones and asks questions.
+//! - The [`Receipt`] tells the hook which question to wait for, if any.
+//!
+//! An observation is an event for which no hook runs, such as an interruption that shows only in
+//! the agent's status file. It skips the revision check and has no receipt.
 
 mod catch_up;
 
@@ -15,24 +27,26 @@ use agentnotify_model::{
 };
 
 use crate::agents::{reachable_location, sender_for_agent};
+use crate::attention::masked_draft::MaskedDraft;
 use crate::attention::notifications::Sender;
 use crate::{Broker, Result, Transaction};
 
 impl Broker {
-    /// Takes in the report of a hook on this machine.
+    /// Checks and applies the report of a hook on this machine.
     pub async fn handle_report(&self, report: Report) -> Result<Receipt> {
         report.check()?;
         self.apply_report(report).await
     }
 
+    /// Applies a report that has been checked, from this machine or another.
     pub(crate) async fn apply_report(&self, report: Report) -> Result<Receipt> {
-        let (has_desktop, can_be_answered) =
-            (self.surfaces().has_desktop(), self.surfaces().can_answer_anywhere());
+        let has_desktop = self.surfaces().has_desktop();
+        let can_be_answered = self.surfaces().can_answer_anywhere();
         let receipt = self.transact(move |tx| tx.apply_report(report, can_be_answered)).await?;
         Ok(Receipt { has_desktop, ..receipt })
     }
 
-    /// Takes in a change that had no hook, and that happened at `at`.
+    /// Applies a change that had no hook, and that happened at `at`.
     pub async fn apply_observation(&self, id: AgentId, event: Event, at: Timestamp) -> Result<()> {
         self.transact(move |tx| {
             let Some(mut agent) = tx.db.agent(&id)? else { return Ok(()) };
@@ -60,24 +74,32 @@ impl Broker {
 }
 
 impl Transaction<'_> {
+    /// Applies a report. `can_be_answered` is whether a question could reach the user anywhere.
     fn apply_report(&mut self, mut report: Report, can_be_answered: bool) -> Result<Receipt> {
         if report.event == Event::Ended {
             let agent_id = self.end_session(&report.caller)?;
             return Ok(Receipt { agent_id, ..Receipt::default() });
         }
-        // A server's session may have changed terminals since a report that is sent again was made.
-        if let Some(catch_up) = report.catch_up.as_ref().filter(|_| report.caller.runtime.shared) {
+        // A shared server's session may have moved to another terminal since this report was first
+        // sent, so the snapshot's identity and location take precedence.
+        if let Some(catch_up) = &report.catch_up
+            && report.caller.runtime.shared
+        {
             let state = &catch_up.snapshot.state;
-            (report.caller, report.location) =
-                (state.caller.clone(), state.activity.location.clone());
+            report.caller = state.caller.clone();
+            report.location = state.activity.location.clone();
         }
         let mut agent = self.refresh_or_new_agent(&report.caller)?;
+
+        // A broker that has missed reports asks for a snapshot before it applies anything.
         let known = agent.activity.as_ref().and_then(|activity| activity.revision);
         let catch_up = report.catch_up.take();
         if catch_up.is_none() && report.revisions.is_some_and(|it| !it.before.matches(known)) {
             return Ok(Receipt { wants_catch_up: true, ..Receipt::default() });
         }
-        let unasked = match &mut report.event {
+
+        // A hook that hides the agent's own prompt must not wait where nobody could answer.
+        let dropped_question = match &mut report.event {
             Event::Waiting(wait) if wait.withholds_prompt && !can_be_answered => {
                 wait.question.take()
             }
@@ -89,6 +111,8 @@ impl Transaction<'_> {
         {
             report.event = Event::Unblocked { call: wait.call.clone() };
         }
+
+        // The end of a turn may need confirmation, or may be the moment to wake the agent.
         let is_unconfirmed = report.will_confirm_end
             && matches!(report.event, Event::TurnEnded { .. })
             && is_status_file_watched(&agent);
@@ -103,10 +127,12 @@ impl Transaction<'_> {
             }
             _ => {}
         }
+
+        // Record where the agent runs before any card is raised, so that the card leads there.
         report.location = reachable_location(report.location);
         report.copy_location_to(agent.activity.get_or_insert_with(|| Activity::new(self.now)));
         if report.caller.runtime.shared && report.location.is_some() {
-            self.reseat_cards(&agent)?;
+            self.update_card_locations(&agent)?;
         }
 
         let Some(mut update) = ActivityUpdate::new(self, &mut agent) else {
@@ -132,7 +158,7 @@ impl Transaction<'_> {
             is_unconfirmed && update.activity.unconfirmed_end.is_some_and(|it| it.notify);
         let ActivityUpdate { last_notification: made, question, .. } = update;
         if let Some(made) = made {
-            if unasked.is_some() {
+            if dropped_question.is_some() {
                 let reason = "it did not wait, since no tray app, browser or terminal inbox was \
                               there to answer";
                 self.record_decision(made, "hook", Outcome::Skipped, reason)?;
@@ -152,19 +178,21 @@ impl Transaction<'_> {
         })
     }
 
-    /// Ends the dialogs of the sessions that a server showed in this agent's terminal before it.
-    /// A dialog can be answered by starting a new session, of which the old one tells nothing.
+    /// Ends the dialogs of the sessions that a shared server showed earlier in this agent's
+    /// terminal. The user can answer a dialog by starting a new session, and the old session does
+    /// not report that.
     fn end_dialogs_in_its_terminal(&mut self, agent: &Agent) -> Result<()> {
         let Some(identity) = agent.live_identity().filter(|it| it.runtime.shared) else {
             return Ok(());
         };
         for other in self.db.agents_matching(identity)? {
-            let is_in_it = other
+            let shares_terminal = other
                 .live_identity()
                 .is_some_and(|it| !it.terminals.is_empty() && it.terminals == identity.terminals);
-            let Some(activity) = other.activity.filter(|_| is_in_it && other.id != agent.id) else {
+            if !shares_terminal || other.id == agent.id {
                 continue;
-            };
+            }
+            let Some(activity) = other.activity else { continue };
             // A call's prompt stays open on the server, whichever session the terminal shows.
             for wait in activity.waits.iter().filter(|wait| wait.call.is_none()) {
                 self.end_wait(wait.notification, AgentState::Idle)?;
@@ -173,7 +201,7 @@ impl Transaction<'_> {
         Ok(())
     }
 
-    /// Resolves a card, and lets the agent that waited on it go on in `state`.
+    /// Resolves a card, and moves the agent that waited on it to `state`.
     pub(crate) fn end_wait(&mut self, card: NotificationId, state: AgentState) -> Result<()> {
         self.resolve_notification(card)?;
         let Some(mut agent) = self.agent_for_card(card)? else { return Ok(()) };
@@ -191,10 +219,10 @@ impl Transaction<'_> {
         }
     }
 
-    /// Retires an agent whose session is over. If it died in mid-turn, that is a failure.
+    /// Takes an agent offline and saves it. If it died in mid-turn, notifies the user of a failure.
     pub(crate) fn end_agent(&mut self, agent: &mut Agent, ending: SessionEnd) -> Result<()> {
         if let Some(mut update) = ActivityUpdate::new(self, agent) {
-            // In print mode it exits before the pause is over.
+            // In print mode the agent exits before the pause that would confirm its turn's end.
             if update.identity.runtime.kind.pause_between_turns().is_some() {
                 update.confirm_end()?;
             }
@@ -207,34 +235,37 @@ impl Transaction<'_> {
         self.save_agent(agent)
     }
 
+    /// Ends the agent whose session has reported its own end, and returns its id if it is known.
     fn end_session(&mut self, session: &Identity) -> Result<Option<AgentId>> {
-        // Its process may have exited by now, which must not pass for a crash.
+        // Its processes are not checked: they may have exited by now, which is not a crash.
         let Some(mut agent) = self.find_session_agent(session)? else { return Ok(None) };
         self.end_agent(&mut agent, SessionEnd::Quit)?;
         Ok(Some(agent.id))
     }
 }
 
-/// An update changes one agent's activity, and keeps its cards in line with that.
+/// Changes one agent's activity, and keeps the agent's cards in line with it.
 struct ActivityUpdate<'a, 'db> {
     tx: &'a mut Transaction<'db>,
     identity: &'a Identity,
     activity: &'a mut Activity,
     sender: Sender,
-    /// The notification that it made or changed last.
+    /// The notification that this update made or changed last.
     last_notification: Option<NotificationId>,
     /// The question that the reporting hook is to wait for.
     question: Option<Question>,
 }
 
 impl<'a, 'db> ActivityUpdate<'a, 'db> {
-    /// Returns `None` for an agent that no hook has reported on.
+    /// Starts an update. Returns `None` for an agent that no hook has reported on.
     fn new(tx: &'a mut Transaction<'db>, agent: &'a mut Agent) -> Option<Self> {
         let sender = sender_for_agent(agent, Scope::Hook);
-        let (identity, activity) = agent.identity.as_ref().zip(agent.activity.as_mut())?;
+        let identity = agent.identity.as_ref()?;
+        let activity = agent.activity.as_mut()?;
         Some(Self { tx, identity, activity, sender, last_notification: None, question: None })
     }
 
+    /// Applies a hook's event. `notify` is false if the user has turned its notification off.
     fn apply(&mut self, event: &Event, report: &SubmissionId, notify: bool) -> Result<()> {
         let held = self.held_cards()?;
         let effects = self
@@ -249,17 +280,19 @@ impl<'a, 'db> ActivityUpdate<'a, 'db> {
         }
     }
 
+    /// Applies the end of a turn after which the agent may continue by itself.
     fn apply_unconfirmed(&mut self, end: &Event, notify: bool) -> Result<()> {
         let context = EventContext { now: self.tx.now, notify, held_cards: &[] };
         let effects = self.activity.apply_unconfirmed(end, context);
         self.apply_effects(&effects)
     }
 
+    /// Finishes the turn whose end awaits confirmation, if there is one.
     fn confirm_end(&mut self) -> Result<()> {
         if self.activity.unconfirmed_end.is_none() {
             return Ok(());
         }
-        // That is how a status file tells of an agent at its prompt.
+        // A status file reports an agent that is back at its prompt as an interruption.
         self.apply_observation(&Event::Interrupted, self.tx.now)
     }
 
@@ -274,6 +307,7 @@ impl<'a, 'db> ActivityUpdate<'a, 'db> {
         }
     }
 
+    /// Resolves and raises the cards that the state machine asks for, except a new wait's card.
     fn apply_effects(&mut self, effects: &Effects) -> Result<()> {
         for wait in &effects.ended_waits {
             self.tx.resolve_notification(wait.notification)?;
@@ -309,20 +343,21 @@ impl<'a, 'db> ActivityUpdate<'a, 'db> {
         Ok(())
     }
 
+    /// Drafts the notification that shows a wait.
     fn draft_card(&self, wait: &Wait) -> Option<Draft> {
         let wait = Wait { question: None, ..wait.clone() };
         Event::Waiting(Box::new(wait)).draft(self.identity, &self.activity.project_info)
     }
 
-    /// Makes the event's notification, unless an active one says just that.
+    /// Raises the event's notification, unless an active one has the same key, title and message.
     fn notify_event(&mut self, event: &Event) -> Result<()> {
         let Some(draft) = event.draft(self.identity, &self.activity.project_info) else {
             return Ok(());
         };
-        let draft = draft.masked();
+        let draft = MaskedDraft::new(draft);
         let earlier = self.tx.active_with_key(&self.sender.namespace, draft.key.as_deref())?;
         if earlier.is_none_or(|it| it.title != draft.title || it.message != draft.message) {
-            self.last_notification = Some(self.tx.notify(draft, &self.sender)?.id);
+            self.last_notification = Some(self.tx.notify_masked(draft, &self.sender)?.id);
         }
         Ok(())
     }
@@ -338,13 +373,14 @@ impl<'a, 'db> ActivityUpdate<'a, 'db> {
         Ok(held)
     }
 
-    /// Resolves the agent's outdated notifications, but for what it still waits on.
+    /// Resolves the agent's outdated notifications, except those of open waits and pending
+    /// questions.
     fn resolve_outdated(&mut self, is_outdated: impl Fn(&Notification) -> bool) -> Result<()> {
         let mut earlier = match &self.sender.agent {
             Some(id) => self.tx.db.active_for_agent(id)?,
             None => Vec::new(),
         };
-        // A hook's from the offline queue has no agent.
+        // A hook's notification that came through the offline queue has no agent, only a key.
         earlier.extend(
             self.tx.active_with_key(&self.sender.namespace, Some(&outcome_key(self.identity)))?,
         );
@@ -359,8 +395,8 @@ impl<'a, 'db> ActivityUpdate<'a, 'db> {
     }
 }
 
-/// Tells whether an agent's status file is watched. Where its process cannot be seen, as in a
-/// container, its files cannot either.
+/// Returns whether an agent's status file is watched. If its process cannot be seen, as in a
+/// container, then its files cannot be seen either.
 fn is_status_file_watched(agent: &Agent) -> bool {
     !matches!(agent.remote, Some(RemoteId::Unlinked { .. }))
         && agent.live_identity().is_some_and(|identity| identity.runtime.process.is_some())

@@ -1,4 +1,5 @@
-//! Registering under a name: binding it to a session, or detaching it.
+//! Implements `agent register`, which binds a name to the caller's session, or registers a detached
+//! agent: one that has a name and an inbox, but no session.
 
 use agentnotify_model::agent::{
     Agent, AgentId, Identity, Registration, RegistrationResult, TerminalTargetState, Webhook,
@@ -9,6 +10,7 @@ use super::{NOT_FOUND, without_unseen_processes};
 use crate::{Broker, BrokerError, CallerRole, Result, Transaction};
 
 impl Broker {
+    /// Checks and applies a registration from this machine.
     pub async fn register(
         &self,
         registration: Registration,
@@ -18,6 +20,8 @@ impl Broker {
         self.apply_registration(registration, caller, None).await
     }
 
+    /// Applies a registration that has been checked. `remote` is the caller's machine, unless that
+    /// is this one.
     pub(crate) async fn apply_registration(
         &self,
         registration: Registration,
@@ -30,25 +34,33 @@ impl Broker {
             ));
         }
         self.transact(move |tx| {
-            let named =
-                registration.agent_id.as_ref().map(|id| tx.db.agent(id)).transpose()?.flatten();
-            if let Some(other) = named.as_ref().filter(|it| remote.is_some() && it.remote != remote)
+            let named = match &registration.agent_id {
+                Some(id) => tx.db.agent(id)?,
+                None => None,
+            };
+            if let Some(other) = &named
+                && remote.is_some()
+                && other.remote != remote
             {
                 return Err(BrokerError::Conflict(format!("{} is on another machine", other.id)));
             }
-            let session = registration
-                .caller
-                .clone()
-                .filter(|_| !registration.detached && registration.webhook_url.is_none());
-            if let Some(named) = named.as_ref().filter(|_| caller != CallerRole::Operator) {
-                let heir =
-                    session.as_ref().map(|it| tx.refresh_session_agent(it)).transpose()?.flatten();
-                if tx.would_inherit_access(named, heir.as_ref())? {
+
+            let is_unbound = registration.detached || registration.webhook_url.is_some();
+            let session = if is_unbound { None } else { registration.caller.clone() };
+            if let Some(named) = &named
+                && caller != CallerRole::Operator
+            {
+                let session_agent = match &session {
+                    Some(session) => tx.refresh_session_agent(session)?,
+                    None => None,
+                };
+                if tx.would_inherit_access(named, session_agent.as_ref())? {
                     return Err(BrokerError::Forbidden(
                         "that agent follows something private, so only the person can move it",
                     ));
                 }
             }
+
             let mut agent = match (&session, &registration.agent_id) {
                 (Some(session), Some(id)) => {
                     tx.bind_session(id, session, registration.force_rebind)?
@@ -56,7 +68,8 @@ impl Broker {
                 (Some(session), None) => tx.refresh_or_new_agent(session)?,
                 (None, id) => tx.register_detached(id.as_ref().ok_or(NOT_FOUND)?, &registration)?,
             };
-            (agent.remote, agent.terminal) = (remote, TerminalTargetState::Target);
+            agent.remote = remote;
+            agent.terminal = TerminalTargetState::Target;
             agent.is_auto_registered = false;
             agent.notify_lease_ms = registration.notify_lease_ms.or(agent.notify_lease_ms);
             agent.min_unacked_items = registration.min_unacked_items.or(agent.min_unacked_items);
@@ -68,29 +81,30 @@ impl Broker {
 }
 
 impl Transaction<'_> {
+    /// Returns the agent `id`, bound to `session`, for the caller to save. With `force`, the
+    /// session's present agent hands over its activity and cards, and goes offline.
     fn bind_session(&mut self, id: &AgentId, session: &Identity, force: bool) -> Result<Agent> {
-        let holder = match self.refresh_session_agent(session)? {
+        let session_agent = match self.refresh_session_agent(session)? {
             Some(current) if current.id == *id => return Ok(current),
-            holder => holder,
+            session_agent => session_agent,
         };
-        let named = self
-            .db
-            .agent(id)?
-            .map(|agent| self.probe_agent(agent))
-            .transpose()
-            .and_then(|_| Ok(self.db.agent(id)?))?;
+        // Probing takes the named agent offline if its session has ended, which frees the name.
+        if let Some(named) = self.db.agent(id)? {
+            self.probe_agent(named)?;
+        }
+        let named = self.db.agent(id)?;
         let mut agent = named.unwrap_or_else(|| Agent::new(id.clone(), None, self.now));
         let conflict = |problem: String| Err(BrokerError::Conflict(problem));
-        match &holder {
+        match &session_agent {
             _ if agent.webhook.as_ref().is_some_and(|webhook| !webhook.is_offline) => {
                 return conflict(format!(
                     "{id} has a webhook, so it cannot be bound to a terminal"
                 ));
             }
-            Some(holder) if !force => {
+            Some(session_agent) if !force => {
                 return conflict(format!(
                     "this session is {} already; --force-rebind moves it",
-                    holder.id
+                    session_agent.id
                 ));
             }
             _ if agent.live_identity().is_some() && !force => {
@@ -100,13 +114,16 @@ impl Transaction<'_> {
             }
             _ => {}
         }
-        (agent.identity, agent.activity, agent.offline_since) =
-            (Some(without_unseen_processes(session)), None, None);
-        if let Some(mut holder) = holder {
-            (agent.identity, agent.activity) = (holder.identity.take(), holder.activity.take());
-            holder.offline_since = Some(self.now);
-            self.save_agent(&mut holder)?;
-            for notification in self.db.active_for_agent(&holder.id)? {
+
+        agent.identity = Some(without_unseen_processes(session));
+        agent.activity = None;
+        agent.offline_since = None;
+        if let Some(mut session_agent) = session_agent {
+            agent.identity = session_agent.identity.take();
+            agent.activity = session_agent.activity.take();
+            session_agent.offline_since = Some(self.now);
+            self.save_agent(&mut session_agent)?;
+            for notification in self.db.active_for_agent(&session_agent.id)? {
                 self.db.update_notification(&agentnotify_model::Notification {
                     agent_id: Some(id.clone()),
                     ..notification
@@ -116,6 +133,8 @@ impl Transaction<'_> {
         Ok(agent)
     }
 
+    /// Returns the agent `id` without a session, and with the registration's webhook if it has one.
+    /// The caller saves the agent.
     fn register_detached(&mut self, id: &AgentId, registration: &Registration) -> Result<Agent> {
         let mut agent =
             self.db.agent(id)?.unwrap_or_else(|| Agent::new(id.clone(), None, self.now));

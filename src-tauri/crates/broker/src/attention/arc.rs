@@ -1,4 +1,7 @@
-//! What each ARC event does.
+//! Applies ARC events, by which a sender creates, updates, answers and resolves a request.
+//!
+//! A request is stored as a notification, with a question if it takes an answer, and is found again
+//! by its key. [`agentnotify_model::arc`] describes the format.
 
 use std::sync::Arc;
 
@@ -15,7 +18,8 @@ use crate::{Broker, BrokerError, Result, Transaction};
 const REQUEST_NOT_FOUND: BrokerError = BrokerError::NotFound("request");
 
 impl Broker {
-    /// Also tells whether the event made a new notification.
+    /// Applies an event. Returns the request as it now stands, and whether the event made a new
+    /// notification.
     pub async fn apply_arc_event(&self, event: ArcEvent) -> Result<(ArcEventResult, bool)> {
         self.transact(move |tx| {
             tx.expire_overdue_questions()?;
@@ -31,11 +35,12 @@ impl Broker {
 }
 
 impl Transaction<'_> {
+    /// Returns the id of the event's notification, and whether that notification is new.
     fn apply_arc_event(&mut self, event: ArcEvent) -> Result<(NotificationId, bool)> {
         match event {
-            ArcEvent::Created { request, has_sender_key: keyed } => {
+            ArcEvent::Created { request, has_sender_key } => {
                 match self.find_arc_request(request.draft.key.as_deref())? {
-                    Some(original) if !keyed => Ok((original.id, false)),
+                    Some(original) if !has_sender_key => Ok((original.id, false)),
                     earlier => Ok((
                         self.save_arc_request(*request)?,
                         !earlier.is_some_and(|earlier| earlier.is_active()),
@@ -50,15 +55,19 @@ impl Transaction<'_> {
             ArcEvent::Responded { key, answer } => {
                 let id = self.find_arc_request(Some(&key))?.ok_or(REQUEST_NOT_FOUND)?.id;
                 let question = self.db.latest_question_for(id)?.ok_or(questions::NOT_FOUND)?;
-                self.answer(question, *answer).map(|_| (id, false))
+                self.answer(question, *answer)?;
+                Ok((id, false))
             }
             ArcEvent::Resolved { key, outcome } => {
                 let request = self.find_arc_request(Some(&key))?.ok_or(REQUEST_NOT_FOUND)?;
-                if let Some(outcome) = outcome.filter(|_| request.is_active()) {
+                if let Some(outcome) = outcome
+                    && request.is_active()
+                {
                     let reason = format!("it ended the request as {outcome}");
                     self.record_decision(request.id, "sender", Outcome::Done, &reason)?;
                 }
-                self.resolve_notification(request.id).map(|()| (request.id, false))
+                self.resolve_notification(request.id)?;
+                Ok((request.id, false))
             }
         }
     }
@@ -75,15 +84,12 @@ impl Transaction<'_> {
         }
     }
 
-    /// The active one, or else the last.
+    /// Returns the active notification with this key, or else the most recent closed one.
     fn find_arc_request(&self, key: Option<&str>) -> Result<Option<Notification>> {
-        let latest = || {
-            Ok(key
-                .map(|key| self.db.latest_with_key(&KeyNamespace::API, key))
-                .transpose()?
-                .flatten())
-        };
-        self.active_with_key(&KeyNamespace::API, key)?
-            .map_or_else(latest, |active| Ok(Some(active)))
+        let Some(key) = key else { return Ok(None) };
+        match self.db.active_with_key(&KeyNamespace::API, key)? {
+            Some(active) => Ok(Some(active)),
+            None => Ok(self.db.latest_with_key(&KeyNamespace::API, key)?),
+        }
     }
 }

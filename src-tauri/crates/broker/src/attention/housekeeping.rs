@@ -1,4 +1,4 @@
-//! What age alone does: old updates are dismissed, and old history is forgotten.
+//! Cleans up by age: dismisses day-old updates, and deletes old history and bookkeeping rows.
 
 use std::time::Duration;
 
@@ -7,17 +7,24 @@ use agentnotify_model::{DAY, Status, SubmissionId};
 
 use crate::{Broker, Result, Transaction};
 
-/// Rows in one transaction, so that a large backlog never holds up a sender.
+/// The most rows of each kind that one transaction handles, so that a large backlog never delays a
+/// sender.
 const BATCH_SIZE: u32 = 500;
+/// How long an offline agent stays in the registry.
+const OFFLINE_AGENT_RETENTION_DAYS: u32 = 7;
+/// How long followed sources' events are remembered: longer than any provider repeats one.
+const EVENT_RETENTION_DAYS: u32 = 45;
 
 impl Broker {
+    /// Dismisses and deletes everything that has become too old, in as many batches as it takes.
     pub async fn run_housekeeping(&self) -> Result<()> {
         let retention = self.effective_retention().await?;
         while self.transact(move |tx| tx.run_housekeeping_batch(retention)).await? {}
         Ok(())
     }
 
-    /// Counts the notifications that [`Self::tidy`] would delete if history were kept for `period`.
+    /// Counts the notifications that [`Self::run_housekeeping`] would delete if history were kept
+    /// for `period`.
     pub async fn count_history_older_than(&self, period: Duration) -> Result<u64> {
         let cutoff = self.now() - period;
         Ok(self.0.store.read(move |db| db.count_closed_before(cutoff)).await?)
@@ -31,14 +38,17 @@ impl Broker {
 }
 
 impl Transaction<'_> {
-    /// Tells whether there may be more to do.
+    /// Cleans up one batch, and returns whether there may be more to do. A `retention` of `None`
+    /// keeps history for ever.
     fn run_housekeeping_batch(&mut self, retention: Option<Duration>) -> Result<bool> {
         let stale = self.db.stale_updates(self.now - DAY, BATCH_SIZE)?;
         let dismissed = stale.len();
         for notification in stale {
             self.set_status(notification, Status::Dismissed)?;
         }
-        let (mut pruned, mut questions) = (0, 0);
+
+        let mut pruned = 0;
+        let mut questions = 0;
         if let Some(retention) = retention {
             pruned = self.db.prune_closed(self.now - retention, BATCH_SIZE)?;
             questions = self.db.prune_questions(self.now - retention, BATCH_SIZE)?;
@@ -46,15 +56,15 @@ impl Transaction<'_> {
         if pruned > 0 {
             self.changes.push(Change::Pruned { count: pruned as u64 });
         }
+
         self.retire_silent_agents()?;
-        if self.db.prune_agents(self.now - DAY * 7)? > 0 {
+        if self.db.prune_agents(self.now - DAY * OFFLINE_AGENT_RETENTION_DAYS)? > 0 {
             self.push_change_once(Change::Following);
         }
         self.retire_subscriptions()?;
         let entries = self.db.prune_acked_entries(self.now - DAY, BATCH_SIZE)?;
-        // Longer than any provider repeats an event for.
-        let events = self.db.prune_events(self.now - DAY * 45, BATCH_SIZE)?;
-        let held = self.db.prune_held_entries(self.now - DAY * 45, BATCH_SIZE)?;
+        let events = self.db.prune_events(self.now - DAY * EVENT_RETENTION_DAYS, BATCH_SIZE)?;
+        let held = self.db.prune_held_entries(self.now - DAY * EVENT_RETENTION_DAYS, BATCH_SIZE)?;
         let keys =
             self.db.prune_request_keys(self.now - SubmissionId::RETENTION_PERIOD, BATCH_SIZE)?;
         let forgotten =

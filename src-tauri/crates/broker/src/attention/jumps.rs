@@ -9,7 +9,7 @@ use agentnotify_model::location::{Jump, JumpReach, TerminalLocation};
 use agentnotify_model::{NotificationId, Status};
 
 use crate::attention::notifications::find_notification_by_prefix;
-use crate::remote::reach::Unheard;
+use crate::remote::reach::Reachability;
 use crate::{Broker, BrokerError, Result};
 
 pub struct JumpTarget {
@@ -38,10 +38,16 @@ impl Broker {
                     })?;
                     match waits.iter().find(|wait| wait.can_jump).or(waits.first()) {
                         Some(longest) => Some(longest.clone()),
-                        None if Unheard::of(tx.state, tx.db, tx.now)?.bypassed_since.is_some() => {
+                        None if Reachability::read(tx.state, tx.db, tx.now)?
+                            .bypassed_since
+                            .is_some() =>
+                        {
                             return Ok(Err(Summary::REPORTS_ELSEWHERE));
                         }
-                        None if Unheard::of(tx.state, tx.db, tx.now)?.machines.is_empty() => {
+                        None if Reachability::read(tx.state, tx.db, tx.now)?
+                            .machines
+                            .is_empty() =>
+                        {
                             return Ok(Err("nobody is waiting"));
                         }
                         None => return Ok(Err("no wait is known, but a machine is out of reach")),

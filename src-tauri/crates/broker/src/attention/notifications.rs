@@ -1,4 +1,12 @@
-//! Sending, finding and settling notifications.
+//! Stores, finds and closes notifications.
+//!
+//! A sender's [`Draft`] is masked, composed into a [`Notification`] with what the broker knows of
+//! the sender, saved, and announced on the feed as a [`Card`]: the notification together with its
+//! pending question.
+//!
+//! Two kinds of id prevent duplicates. A draft's key names a topic, and a new draft overwrites the
+//! active notification with the same key. A [`SubmissionId`] names one request, and repeating that
+//! request changes nothing.
 
 use std::sync::Arc;
 
@@ -14,34 +22,43 @@ use agentnotify_model::{
 use agentnotify_platform::random;
 use agentnotify_store::{Db, StoreError};
 
-use crate::remote::reach::Unheard;
+use crate::attention::masked_draft::MaskedDraft;
+use crate::remote::reach::Reachability;
 use crate::{Broker, BrokerError, Result, Transaction, agents};
 
-/// That of the notification which greets a newcomer, and which is no sign that they have begun.
+/// The key of the notification that greets a new user. It does not count as a first notification.
 const WELCOME_KEY: &str = "welcome";
+/// The error for a notification that does not exist, or that the caller may not see.
 pub(crate) const NOT_FOUND: BrokerError = BrokerError::NotFound("notification");
 
-/// Where a caller of the API says that it runs.
+/// Where a caller of the API runs.
 #[derive(Debug, Clone, Default)]
 pub struct Origin {
+    /// The session that the caller claims to run in, which links the notification to an agent.
     pub session: Option<Identity>,
+    /// The terminal that the caller claims to run in, for a later jump.
     pub location: Option<TerminalLocation>,
-    /// Not what it says: only a [`Visitor`](crate::Visitor) sets this.
+    /// The caller's machine, unless that is this one. Only a [`RemoteSender`](crate::RemoteSender)
+    /// sets this; the caller cannot.
     pub remote: Option<RemoteId>,
 }
 
-/// What the broker knows of a sender, beyond what that says.
+/// What the broker knows about a notification's sender, beyond the draft.
 #[derive(Default)]
 pub(crate) struct Sender {
+    /// The namespace in which the sender's keys are looked up.
     pub namespace: KeyNamespace,
+    /// The sender's registered agent, if it has one.
     pub agent: Option<AgentId>,
+    /// The git branch on which that agent works.
     pub branch: Option<String>,
+    /// The terminal to which a jump leads.
     pub location: Option<Arc<TerminalLocation>>,
 }
 
 impl Broker {
-    /// Stores a notification, or overwrites the active one that has its key.
-    /// Repeating a submission changes nothing, and returns what it made.
+    /// Stores a notification, or overwrites the active one that has its key. Repeating a submission
+    /// changes nothing, and returns the notification that it made the first time.
     pub async fn notify(
         &self,
         draft: Draft,
@@ -60,7 +77,8 @@ impl Broker {
         .await
     }
 
-    /// `id` is a notification's, or that of a submission which made one.
+    /// Dismisses, resolves or reopens a notification. `id` is the notification's id, or that of the
+    /// submission which made it.
     pub async fn set_status(&self, id: String, status: Status) -> Result<Arc<Notification>> {
         self.transact(move |tx| {
             let notification = find_notification(tx.db, &id)?.ok_or(NOT_FOUND)?;
@@ -69,11 +87,12 @@ impl Broker {
         .await
     }
 
-    /// `id` is a notification's, or that of a submission which made one.
+    /// Returns a notification by its id, or by the id of the submission which made it.
     pub async fn notification(&self, id: String) -> Result<Notification> {
         self.0.store.read(move |db| find_notification(db, &id)).await?.ok_or(NOT_FOUND)
     }
 
+    /// Deletes a notification from the list and from the history.
     pub async fn delete_notification(&self, id: String) -> Result<()> {
         self.transact(move |tx| {
             let notification = find_notification(tx.db, &id)?.ok_or(NOT_FOUND)?;
@@ -84,10 +103,11 @@ impl Broker {
         .await
     }
 
-    /// Deletes all notifications, or all closed ones, and tells how many.
+    /// Deletes all notifications, or only the closed ones, and returns how many were deleted.
     pub async fn clear_notifications(&self, only_closed: bool) -> Result<u64> {
         const BATCH_SIZE: usize = 500;
-        let (mut total, began) = (0, self.now());
+        let began = self.now();
+        let mut total = 0;
         loop {
             let count = self.transact(move |tx| {
                 let filter = NotificationFilter {
@@ -97,12 +117,12 @@ impl Broker {
                     ..NotificationFilter::default()
                 };
                 let mut batch = tx.db.notifications(&filter)?;
-                // What arrives meanwhile has not been seen.
+                // The user has not seen the notifications that arrived after the request.
                 batch.retain(|notification| !tx.is_later(notification.created_at, began));
                 let count = batch.len();
-                batch
-                    .into_iter()
-                    .try_for_each(|notification| tx.delete_notification(notification))?;
+                for notification in batch {
+                    tx.delete_notification(notification)?;
+                }
                 tx.changes.push(Change::Pruned { count: count as u64 });
                 Ok(count)
             });
@@ -114,11 +134,12 @@ impl Broker {
         }
     }
 
-    /// `id` may be only the start of a notification's id, or of a record's.
+    /// Returns the one notification whose id, or whose record's id, starts with `id`.
     pub async fn notification_by_prefix(&self, id: String) -> Result<Notification> {
         self.0.store.read(move |db| Ok(find_notification_by_prefix(db, &id))).await?
     }
 
+    /// Returns a notification together with its pending question.
     pub async fn card(&self, id: NotificationId) -> Result<Card> {
         let read = move |db: Db<'_>| Ok((db.notification(id)?, db.pending_question_for(id)?));
         let (notification, question) = self.0.store.read(read).await?;
@@ -129,6 +150,7 @@ impl Broker {
         })
     }
 
+    /// Lists the notifications that match a filter.
     pub async fn notifications(&self, filter: NotificationFilter) -> Result<Vec<Notification>> {
         Ok(self.0.store.read(move |db| db.notifications(&filter)).await?)
     }
@@ -138,36 +160,44 @@ impl Broker {
         Ok(self.0.store.read(|db| db.history_names()).await?)
     }
 
-    /// The active notifications whose toasts stay until they are dealt with, oldest first.
+    /// Lists the active notifications whose toasts stay until they are dealt with, oldest first.
     pub async fn sticky_notification_ids(&self) -> Result<Vec<NotificationId>> {
         let config = self.config();
         let is_sticky = move |kind: &NotificationType| config.toast_duration(kind).is_none();
         Ok(self.0.store.read(move |db| db.active_ids(&is_sticky)).await?)
     }
 
+    /// Returns the counts and warnings that the tray icon shows.
     pub async fn summary(&self) -> Result<Summary> {
         let broker = self.clone();
-        Ok(self
-            .0
-            .store
-            .read(move |db| broker.summarise(db, &Unheard::of(&broker.0, db, broker.now())?))
-            .await?)
+        let read = self.0.store.read(move |db| {
+            let reach = Reachability::read(&broker.0, db, broker.now())?;
+            broker.summarise(db, &reach)
+        });
+        Ok(read.await?)
     }
 
-    fn summarise(&self, db: Db<'_>, unheard: &Unheard) -> std::result::Result<Summary, StoreError> {
+    fn summarise(
+        &self,
+        db: Db<'_>,
+        reach: &Reachability,
+    ) -> std::result::Result<Summary, StoreError> {
         let waiting = db.count_active(true)?;
         Ok(Summary {
             waiting,
             active: waiting + db.count_active(false)?,
             pause: self.settings().current_pause(),
-            out_of_reach: unheard.machines.clone(),
-            reports_elsewhere: unheard.bypassed_since.is_some(),
+            out_of_reach: reach.machines.clone(),
+            reports_elsewhere: reach.bypassed_since.is_some(),
         })
     }
 
-    /// The active notifications that match `search`, up to `limit` in each section.
+    /// Returns the user's list: the agents, and the active notifications that match `search`, with
+    /// up to `limit` in each of the sections "waiting" and "recent".
     pub async fn overview(&self, search: Option<String>, limit: usize) -> Result<Overview> {
-        let (broker, config, now) = (self.clone(), self.config(), self.now());
+        let broker = self.clone();
+        let config = self.config();
+        let now = self.now();
         let read = self.0.store.read(move |db| {
             let section = |needs_attention| {
                 db.notifications(&NotificationFilter {
@@ -179,21 +209,25 @@ impl Broker {
                     ..NotificationFilter::default()
                 })
             };
-            let (waiting, recent) = (section(true)?, section(false)?);
-            let styles =
-                waiting.iter().chain(&recent).map(|n| (n.kind.clone(), config.type_style(&n.kind)));
+            let waiting = section(true)?;
+            let recent = section(false)?;
+
+            let styles = waiting.iter().chain(&recent).map(|notification| {
+                (notification.kind.clone(), config.type_style(&notification.kind))
+            });
             let questions = waiting
                 .iter()
                 .chain(&recent)
-                .filter_map(|n| db.pending_question_for(n.id).transpose());
-            let unheard = Unheard::of(&broker.0, db, now)?;
-            let summary = broker.summarise(db, &unheard)?;
-            let is_out_of_reach = |n: &&Notification| unheard.has_lost(n.remote.as_ref());
+                .filter_map(|notification| db.pending_question_for(notification.id).transpose());
+            let reach = Reachability::read(&broker.0, db, now)?;
+            let summary = broker.summarise(db, &reach)?;
+            let is_out_of_reach =
+                |notification: &&Notification| reach.is_out_of_reach(notification.remote.as_ref());
             let out_of_reach = waiting.iter().chain(&recent).filter(is_out_of_reach);
             Ok(Overview {
                 questions: questions.collect::<std::result::Result<_, _>>()?,
-                agents: agents::agent_rows(db, now, search.as_deref(), &unheard)?,
-                out_of_reach_ids: out_of_reach.map(|n| n.id).collect(),
+                agents: agents::agent_rows(db, now, search.as_deref(), &reach)?,
+                out_of_reach_ids: out_of_reach.map(|notification| notification.id).collect(),
                 summary,
                 styles: styles.collect(),
                 first_run: !db.has_any_except_key(WELCOME_KEY)?,
@@ -206,7 +240,17 @@ impl Broker {
 }
 
 impl Transaction<'_> {
+    /// Masks a draft and stores it, overwriting the sender's active notification with the same key.
     pub(crate) fn notify(&mut self, draft: Draft, sender: &Sender) -> Result<Arc<Notification>> {
+        self.notify_masked(MaskedDraft::new(draft), sender)
+    }
+
+    /// Stores a masked draft, overwriting the sender's active notification with the same key.
+    pub(crate) fn notify_masked(
+        &mut self,
+        draft: MaskedDraft,
+        sender: &Sender,
+    ) -> Result<Arc<Notification>> {
         let earlier = self.active_with_key(&sender.namespace, draft.key.as_deref())?;
         let notification = self.compose_notification(
             random::notification_id(),
@@ -221,12 +265,12 @@ impl Transaction<'_> {
         )
     }
 
-    /// The notification that a draft becomes, with its secrets masked. It takes over the identity
-    /// of one that it overwrites.
+    /// Builds the notification for a draft, without saving it. If it overwrites another, it keeps
+    /// that notification's id, creation time and provenance.
     pub(crate) fn compose_notification(
         &self,
         id: NotificationId,
-        draft: Draft,
+        draft: MaskedDraft,
         sender: &Sender,
         overwritten: Option<&Notification>,
         at: Timestamp,
@@ -237,7 +281,7 @@ impl Transaction<'_> {
         Notification {
             created_at,
             scope: sender.namespace.scope,
-            source: remote.as_ref().map_or(Source::Local, |_| Source::Remote),
+            source: if remote.is_some() { Source::Remote } else { Source::Local },
             host: remote.as_ref().map(|remote| remote.host().to_owned()),
             remote,
             agent_id: sender.agent.clone(),
@@ -245,25 +289,28 @@ impl Transaction<'_> {
             can_jump: sender.location.is_some(),
             location: sender.location.clone(),
             provenance: overwritten.and_then(|old| old.provenance.clone()),
-            ..Notification::new(id, draft.masked(), priority, at)
+            ..Notification::new(id, draft.into_inner(), priority, at)
         }
     }
 
-    /// Whatever overwrites it, a notification that shows a pending question needs attention.
+    /// Keeps the overwritten notification's type if that shows a pending question and the new type
+    /// needs no attention. A pending question must stay among the waiting notifications.
     pub(crate) fn keep_attention_type(
         &self,
         new: Notification,
         overwritten: Option<&Notification>,
     ) -> Result<Notification> {
-        match overwritten.filter(|_| !new.kind.needs_attention()) {
-            Some(old) if self.db.pending_question_for(old.id)?.is_some() => {
-                Ok(Notification { kind: old.kind.clone(), ..new })
-            }
-            _ => Ok(new),
+        if let Some(old) = overwritten
+            && !new.kind.needs_attention()
+            && self.db.pending_question_for(old.id)?.is_some()
+        {
+            return Ok(Notification { kind: old.kind.clone(), ..new });
         }
+        Ok(new)
     }
 
-    /// Stores it and announces it, with the question that it shows.
+    /// Writes a notification and announces it with its pending question. The announcement alerts
+    /// the user if the notification is new or has become more urgent.
     pub(crate) fn save_notification(
         &mut self,
         notification: Notification,
@@ -287,7 +334,7 @@ impl Transaction<'_> {
         Ok(notification)
     }
 
-    /// Closing a notification cancels its question.
+    /// Changes a notification's status. Closing a notification cancels its pending question.
     pub(crate) fn set_status(
         &mut self,
         mut notification: Notification,
@@ -310,7 +357,7 @@ impl Transaction<'_> {
         self.save_notification(notification, false)
     }
 
-    /// An active one is dismissed first, so that it leaves every surface.
+    /// Deletes a notification. An active one is dismissed first, so that it leaves every surface.
     fn delete_notification(&mut self, notification: Notification) -> Result<()> {
         let id = notification.id;
         if notification.is_active() {
@@ -319,41 +366,46 @@ impl Transaction<'_> {
         Ok(self.db.delete_notification(id)?)
     }
 
-    /// Does nothing if it is closed or gone.
+    /// Resolves a notification, unless it is already closed or deleted.
     pub(crate) fn resolve_notification(&mut self, id: NotificationId) -> Result<()> {
-        let active = self.db.notification(id)?.filter(Notification::is_active);
-        active
-            .map(|notification| self.set_status(notification, Status::Resolved))
-            .transpose()
-            .map(drop)
+        if let Some(notification) = self.db.notification(id)?
+            && notification.is_active()
+        {
+            self.set_status(notification, Status::Resolved)?;
+        }
+        Ok(())
     }
 
+    /// Returns the active notification that has this key. Returns `None` if there is no key.
     pub(crate) fn active_with_key(
         &self,
-        realm: &KeyNamespace,
+        namespace: &KeyNamespace,
         key: Option<&str>,
     ) -> Result<Option<Notification>> {
-        Ok(key.map(|key| self.db.active_with_key(realm, key)).transpose()?.flatten())
+        let Some(key) = key else { return Ok(None) };
+        Ok(self.db.active_with_key(namespace, key)?)
     }
 
-    /// What this submission made, if it has been here before.
+    /// Returns the notification that this submission made, if it has been received before.
     pub(crate) fn find_submission_result(
         &self,
         submission: Option<&SubmissionId>,
         origin: &Origin,
     ) -> Result<Option<Notification>> {
-        let Some(made) = submission.map(|id| self.db.submission_result(id)).transpose()?.flatten()
-        else {
-            return Ok(None);
+        let Some(submission) = submission else { return Ok(None) };
+        let Some(made_id) = self.db.submission_result(submission)? else { return Ok(None) };
+        let made = match made_id {
+            Some(id) => self.db.notification(id)?,
+            None => None,
         };
-        let gone = || {
-            BrokerError::Conflict(
+        let Some(made) = made else {
+            return Err(BrokerError::Conflict(
                 "this Idempotency-Key was used, and what it made is no longer kept".to_owned(),
-            )
+            ));
         };
-        match made.map(|id| self.db.notification(id)).transpose()?.flatten().ok_or_else(gone)? {
+        match made {
             own if own.remote == origin.remote => Ok(Some(own)),
-            // A remote sender cannot use up the keys of this machine's.
+            // A remote sender cannot use up the idempotency keys of this machine's senders.
             _ if origin.remote.is_none() => Ok(None),
             _ => Err(BrokerError::Conflict(
                 "another sender has used this Idempotency-Key".to_owned(),
@@ -361,28 +413,37 @@ impl Transaction<'_> {
         }
     }
 
+    /// Remembers which notification a submission made, so that a retry finds it.
     pub(crate) fn record_submission_result(
         &self,
         submission: Option<&SubmissionId>,
         made: NotificationId,
     ) -> Result<()> {
-        Ok(submission.map_or(Ok(()), |id| self.db.save_submission(id, Some(made), self.now))?)
+        if let Some(id) = submission {
+            self.db.save_submission(id, Some(made), self.now)?;
+        }
+        Ok(())
     }
 }
 
+/// Finds a notification by its whole id, or by the id of the submission which made it.
 pub(crate) fn find_notification(
     db: Db<'_>,
     id: &str,
 ) -> std::result::Result<Option<Notification>, StoreError> {
-    if let Some(notification) = id.parse().ok().map(|id| db.notification(id)).transpose()?.flatten()
+    if let Ok(id) = id.parse()
+        && let Some(notification) = db.notification(id)?
     {
         return Ok(Some(notification));
     }
-    let made = id.parse().ok().map(|id| db.submission_result(&id)).transpose()?.flatten().flatten();
-    Ok(made.map(|id| db.notification(id)).transpose()?.flatten())
+    let Ok(submission) = id.parse() else { return Ok(None) };
+    match db.submission_result(&submission)?.flatten() {
+        Some(made) => db.notification(made),
+        None => Ok(None),
+    }
 }
 
-/// As a person names one: the start of an id will do.
+/// Finds a notification as a user names it, by the start of an id. Fails if several match.
 pub(crate) fn find_notification_by_prefix(db: Db<'_>, id: &str) -> Result<Notification> {
     // A sender chooses its records' ids, and must not take over another's short id with one.
     let may_be_short = id.len() >= 8 && id.parse::<NotificationId>().is_err();

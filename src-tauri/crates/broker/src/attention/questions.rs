@@ -1,4 +1,13 @@
-//! Asking, answering and withdrawing questions. Each is shown through one notification.
+//! Asks, answers and closes questions. Each question is shown through one notification, its card.
+//!
+//! A question is pending until it is answered, is cancelled (its card closes), is superseded by
+//! another on the same card, or expires.
+//!
+//! A question's holder is the process that the answer is for, such as a hook or `agentnotify ask`.
+//! The question is held while that process has a request waiting for it (see `waiters`). When the
+//! holder goes away, the scope decides what happens. A question from the API is withdrawn with its
+//! card. A hook's question is usually released to the terminal: it expires, the agent shows its own
+//! prompt, and the card stays without its answer buttons.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -16,14 +25,18 @@ use agentnotify_model::{
 };
 use agentnotify_platform::random;
 
+use crate::attention::masked_draft::MaskedDraft;
 use crate::attention::notifications::{Origin, Sender};
 use crate::{Broker, BrokerError, CallerRole, Result, Transaction};
 
+/// The error for a question that does not exist, or that the caller may not see.
 pub(crate) const NOT_FOUND: BrokerError = BrokerError::NotFound("interaction");
+/// The most questions that may be pending. This machine's hooks are exempt.
 pub(crate) const MAX_PENDING: u32 = 10_000;
 
 impl Broker {
-    /// Also tells whether the question is new, rather than a pending one with the same key and text.
+    /// Asks a question. Returns it, with `true` if it is new, or `false` if the request repeats an
+    /// earlier submission or a pending question with the same key and text.
     pub async fn ask(
         &self,
         draft: QuestionDraft,
@@ -43,6 +56,7 @@ impl Broker {
         .await
     }
 
+    /// Returns a question, after expiring it if its deadline has passed.
     pub async fn question(&self, id: QuestionId) -> Result<Question> {
         let read = async || self.0.store.read(move |db| db.question(id)).await?.ok_or(NOT_FOUND);
         match read().await? {
@@ -54,11 +68,13 @@ impl Broker {
         }
     }
 
+    /// Lists the questions that match a filter, after expiring the overdue ones.
     pub async fn questions(&self, filter: QuestionFilter) -> Result<Vec<Question>> {
         self.expire_questions().await?;
         Ok(self.0.store.read(move |db| db.questions(&filter)).await?)
     }
 
+    /// Answers a question. Only the operator may answer a hook's question.
     pub async fn respond(
         &self,
         id: QuestionId,
@@ -75,7 +91,8 @@ impl Broker {
         .await
     }
 
-    /// The person's choice on a toast or in a menu.
+    /// Answers a question with the choice that the user picked on a toast or in a menu. `source`
+    /// names that surface.
     pub async fn answer_with_choice(
         &self,
         id: QuestionId,
@@ -95,7 +112,8 @@ impl Broker {
         .await
     }
 
-    /// Cancelling a settled one changes nothing.
+    /// Cancels a pending question by resolving its card, and returns the question. Changes nothing
+    /// if the question is settled, or if it is held and `unless_held` is set.
     pub async fn cancel_question(&self, id: QuestionId, unless_held: bool) -> Result<Question> {
         self.transact(move |tx| {
             tx.expire_overdue_questions()?;
@@ -108,7 +126,8 @@ impl Broker {
         .await
     }
 
-    /// Its holder has come for an answer that was given while it was away.
+    /// Ends an agent's wait when its hook collects an answer that was given while the hook was
+    /// disconnected.
     pub async fn mark_answer_collected(&self, question: &Question) -> Result<()> {
         let card = question.notification_id;
         if question.scope != Scope::Hook || question.status != QuestionStatus::Answered {
@@ -117,19 +136,21 @@ impl Broker {
         self.transact(move |tx| tx.end_wait(card, AgentState::Working)).await
     }
 
-    /// Its holder is gone. An agent kills a waiting hook when the person refuses in the terminal.
+    /// Ends the wait of a question whose holder has exited, unless another process holds it. An
+    /// agent kills a waiting hook when the user refuses in the terminal.
     pub async fn handle_holder_exit(&self, id: QuestionId) -> Result<()> {
         self.transact(move |tx| {
-            let pending = tx.db.question(id)?.filter(Question::is_pending);
-            let Some(question) = pending.filter(|_| !tx.state.waiters.is_held(id)) else {
+            let Some(question) = tx.pending_question(id)? else { return Ok(()) };
+            if tx.state.waiters.is_held(id) {
                 return Ok(());
-            };
+            }
+
             let card = question.notification_id;
             let activity = tx.agent_for_card(card)?.and_then(|agent| agent.activity);
             let mut waits = activity.iter().flat_map(|activity| &activity.waits);
             let wait = waits.find(|wait| wait.notification == card);
             if wait.is_some_and(|wait| tx.now.since(wait.since).as_secs() >= MAX_HOLD_SECONDS) {
-                // The agent may have run out of patience with the hook, and still show its prompt.
+                // The agent may have timed the hook out, and may still show its own prompt.
                 tx.release_to_terminal(&question, "its hook had ended")
             } else {
                 tx.end_wait(card, AgentState::Idle)
@@ -138,16 +159,18 @@ impl Broker {
         .await
     }
 
-    /// Its holder was cut off with its link or SSH session, and has not come back. The agent may well still wait.
+    /// Closes a question whose holder was cut off with its link or SSH session, and has not
+    /// reconnected. The agent may still be waiting.
     pub async fn handle_holder_link_loss(&self, id: QuestionId) -> Result<()> {
         self.transact(move |tx| {
-            let pending = tx.db.question(id)?.filter(Question::is_pending);
-            pending.map_or(Ok(()), |question| tx.close_if_unheld(&question, "its link was cut"))
+            let Some(question) = tx.pending_question(id)? else { return Ok(()) };
+            tx.close_if_unheld(&question, "its link was cut")
         })
         .await
     }
 
-    /// Gives up the questions of this scope that are older than `grace`, and lack the holder they need.
+    /// Closes the questions of this scope that need a holder, have none, and are older than
+    /// `grace`.
     pub async fn close_unheld_questions(&self, scope: Scope, grace: Duration) -> Result<()> {
         self.transact(move |tx| {
             let pending = QuestionFilter {
@@ -168,7 +191,7 @@ impl Broker {
         .await
     }
 
-    /// Notes when a question's hook will be released, for the surfaces to count down to.
+    /// Records when a question will be released to the terminal, so that surfaces can count down.
     pub async fn set_release_time(&self, id: QuestionId, at: Option<Timestamp>) -> Result<()> {
         self.transact(move |tx| match tx.db.question(id)? {
             Some(question) if question.is_pending() && question.releases_at != at => {
@@ -179,26 +202,31 @@ impl Broker {
         .await
     }
 
-    /// Ends a hook's wait with no opinion, so that the agent shows its own prompt.
+    /// Ends a hook's wait without an answer, so that the agent shows its own prompt. `reason` is
+    /// recorded in the notification's decisions.
     pub async fn release_to_terminal(&self, id: QuestionId, reason: &'static str) -> Result<()> {
         self.transact(move |tx| {
-            let pending = tx.db.question(id)?.filter(Question::is_pending);
-            pending.map_or(Ok(()), |question| tx.release_to_terminal(&question, reason))
+            let Some(question) = tx.pending_question(id)? else { return Ok(()) };
+            tx.release_to_terminal(&question, reason)
         })
         .await
     }
 
-    /// Tells when to call it next.
+    /// Expires the overdue questions, and returns the next deadline, if there is one.
     pub async fn expire_questions(&self) -> Result<Option<Timestamp>> {
         self.transact(|tx| {
-            tx.expire_overdue_questions().and_then(|()| Ok(tx.db.next_question_deadline()?))
+            tx.expire_overdue_questions()?;
+            Ok(tx.db.next_question_deadline()?)
         })
         .await
     }
 }
 
 impl Transaction<'_> {
-    /// `content` is for the notification. Without it, one that has the question's key is adopted.
+    /// Opens a question and its card, and returns the question with whether it is new.
+    ///
+    /// `content` is the card's draft. Without it, an active notification that has the question's
+    /// key and no pending question becomes the card; otherwise a card is drafted from the question.
     pub(crate) fn ask(
         &mut self,
         draft: QuestionDraft,
@@ -206,16 +234,17 @@ impl Transaction<'_> {
         sender: &Sender,
     ) -> Result<(Question, bool)> {
         let earlier = self.active_with_key(&sender.namespace, draft.key.as_deref())?;
-        let pending = earlier
-            .as_ref()
-            .map(|card| self.db.pending_question_for(card.id))
-            .transpose()?
-            .flatten();
+        let pending = match &earlier {
+            Some(card) => self.db.pending_question_for(card.id)?,
+            None => None,
+        };
         if let Some(same) = pending.clone().filter(|pending| draft.is_repeat_of(pending)) {
-            content.map(|content| self.notify(content, sender)).transpose()?;
+            if let Some(content) = content {
+                self.notify(content, sender)?;
+            }
             return Ok((same, false));
         }
-        // So that no other sender's flood can silence this machine's coding agents.
+        // This machine's hooks are exempt, so that no other sender's flood can silence them.
         let is_own_hook =
             sender.namespace.scope == Scope::Hook && sender.namespace.remote.is_none();
         if pending.is_none() && !is_own_hook && self.db.count_pending_questions()? >= MAX_PENDING {
@@ -234,7 +263,7 @@ impl Transaction<'_> {
             }
             (content, _) => self.compose_notification(
                 random::notification_id(),
-                content.unwrap_or_else(|| draft_card(&draft)),
+                MaskedDraft::new(content.unwrap_or_else(|| draft_card(&draft))),
                 sender,
                 earlier.as_ref(),
                 self.now,
@@ -243,7 +272,7 @@ impl Transaction<'_> {
         Ok((self.ask_on_card(card, draft, earlier.is_none())?, true))
     }
 
-    /// Opens a question on this card, in place of any that it shows.
+    /// Opens a question on this card, superseding any question that the card shows.
     pub(crate) fn ask_on_card(
         &mut self,
         card: Notification,
@@ -263,6 +292,7 @@ impl Transaction<'_> {
         Ok(question)
     }
 
+    /// Records an answer, and ends the agent's wait if the answer can reach the agent now.
     pub(crate) fn answer(&mut self, mut question: Question, answer: Answer) -> Result<Question> {
         if question.answer(answer, self.now)? {
             self.save_question(&question)?;
@@ -272,7 +302,7 @@ impl Transaction<'_> {
                     if question.scope == Scope::Hook
                         && !self.state.waiters.is_held(question.id) =>
                 {
-                    drop(self.save_notification(card, false)?)
+                    self.save_notification(card, false)?;
                 }
                 _ => self.end_wait(question.notification_id, AgentState::Working)?,
             }
@@ -280,35 +310,37 @@ impl Transaction<'_> {
         Ok(question)
     }
 
-    /// Leaves the notification as it is.
+    /// Closes a notification's pending question with `status`, or as expired if it is overdue. The
+    /// notification does not change.
     pub(crate) fn close_question_of(
         &mut self,
         notification: NotificationId,
         status: QuestionStatus,
     ) -> Result<()> {
         let Some(mut question) = self.db.pending_question_for(notification)? else { return Ok(()) };
-        question.close(
-            if question.is_overdue(self.now) { QuestionStatus::Expired } else { status },
-            self.now,
-        );
+        let status = if question.is_overdue(self.now) { QuestionStatus::Expired } else { status };
+        question.close(status, self.now);
         self.save_question(&question)
     }
 
+    /// Expires the questions whose deadlines have passed, and erases answers' unmasked text that is
+    /// no longer needed.
     pub(crate) fn expire_overdue_questions(&mut self) -> Result<()> {
         self.db.erase_expired_answer_secrets(self.now)?;
-        self.db
-            .overdue_questions(self.now)?
-            .iter()
-            .try_for_each(|question| self.expire_question(question))
+        for question in self.db.overdue_questions(self.now)? {
+            self.expire_question(&question)?;
+        }
+        Ok(())
     }
 
+    /// Expires a hook's question, and records why it was left to the agent's own prompt.
     pub(crate) fn release_to_terminal(&mut self, question: &Question, reason: &str) -> Result<()> {
         let reason = format!("it left the question to the terminal, since {reason}");
         self.record_decision(question.notification_id, "hook", Outcome::Done, &reason)?;
         self.expire_question(question)
     }
 
-    /// Unless it is held. A hook's card stays, without its answers.
+    /// Closes a question unless it is held. A hook's card stays, without its answer buttons.
     fn close_if_unheld(&mut self, question: &Question, reason: &str) -> Result<()> {
         match question.scope {
             _ if self.state.waiters.is_held(question.id) => Ok(()),
@@ -320,10 +352,14 @@ impl Transaction<'_> {
     fn expire_question(&mut self, question: &Question) -> Result<()> {
         self.close_question_of(question.notification_id, QuestionStatus::Expired)?;
         match (question.scope, self.db.notification(question.notification_id)?) {
-            // The agent still waits, now at its own prompt, so the card stays without its answers.
+            // The agent now waits at its own prompt, so the card stays, without its buttons.
             (Scope::Hook, Some(card)) => self.save_notification(card, false).map(drop),
             _ => self.resolve_notification(question.notification_id),
         }
+    }
+
+    fn pending_question(&self, id: QuestionId) -> Result<Option<Question>> {
+        Ok(self.db.question(id)?.filter(Question::is_pending))
     }
 
     fn save_question(&mut self, question: &Question) -> Result<()> {
@@ -335,6 +371,7 @@ impl Transaction<'_> {
     }
 }
 
+/// Drafts the card for a question that was asked without a notification.
 fn draft_card(question: &QuestionDraft) -> Draft {
     let need = if question.content.kind == QuestionKind::Permission {
         "needs permission"

@@ -1,5 +1,8 @@
-//! Taking in records, which senders queued or posted to the inbox: once each, with the original
-//! times, and without overwriting anything newer.
+//! Applies records: submissions that a sender queued while no broker was reachable, or posted to
+//! the inbox socket.
+//!
+//! A record may arrive late, and more than once. Each is applied once, keeps its original time, and
+//! never overwrites or resolves a notification that changed after the record was written.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -15,23 +18,29 @@ use agentnotify_model::{
 use agentnotify_platform::random;
 
 use crate::agents::{reachable_location, sender_for_agent};
+use crate::attention::masked_draft::MaskedDraft;
 use crate::attention::notifications::{Sender, find_notification_by_prefix};
 use crate::{Broker, BrokerError, Result, Transaction};
 
+/// Who sent one record, by which path, and when.
 struct ReplayContext {
     namespace: KeyNamespace,
     source: Source,
+    /// The record's time by the sender's clock, but never in the future. This time is stored.
     sent_at: Timestamp,
-    /// The same by our clock, which the sender's may be behind. It tells what is newer.
+    /// The record's time by the broker's clock, which the sender's may lag. This time decides what
+    /// is newer.
     adjusted_time: Timestamp,
 }
 
 impl Broker {
-    /// Applies the records in order, in one transaction.
+    /// Applies the records of this machine's offline queue in order, in one transaction.
     pub async fn replay(&self, records: Vec<Record>) -> Result<ReplayReport> {
         self.apply_records(records, None, Source::Fallback, Duration::ZERO).await
     }
 
+    /// Applies one sender's records in order, in one transaction. `lag` is how far the sender's
+    /// clock is behind the broker's.
     pub(crate) async fn apply_records(
         &self,
         records: Vec<Record>,
@@ -40,12 +49,14 @@ impl Broker {
         lag: Duration,
     ) -> Result<ReplayReport> {
         self.transact(move |tx| {
-            let (mut report, mut is_ahead) = (ReplayReport::default(), false);
+            let mut report = ReplayReport::default();
+            let mut is_ahead = false;
             for (index, record) in records.into_iter().enumerate() {
                 if let Some(made) = tx.db.submission_result(&record.id)? {
-                    let made = made.map(|id| tx.db.notification(id)).transpose()?.flatten();
-                    if let Some(made) =
-                        made.filter(|made| made.remote == remote && source == Source::Fallback)
+                    if let Some(id) = made
+                        && let Some(made) = tx.db.notification(id)?
+                        && made.remote == remote
+                        && source == Source::Fallback
                     {
                         tx.amend_late_arrival(made, &record)?;
                     }
@@ -55,25 +66,29 @@ impl Broker {
                     report.refused.push(index);
                     continue;
                 }
-                let realm = KeyNamespace { scope: record.scope, remote: remote.clone() };
+
+                let namespace = KeyNamespace { scope: record.scope, remote: remote.clone() };
                 // The sender's clock may be ahead.
-                let at = record.time.min(tx.now);
-                // What follows such a record is no older, even if its clock was set back between.
-                let our_time = (record.time + lag).max(if is_ahead { tx.now } else { at });
+                let sent_at = record.time.min(tx.now);
+                // A record that follows one from the future is no older than it, even if the
+                // sender's clock was set back in between.
+                let adjusted_time =
+                    (record.time + lag).max(if is_ahead { tx.now } else { sent_at });
                 is_ahead |= record.time > tx.now;
-                let arrival = ReplayContext {
-                    namespace: realm,
-                    source,
-                    sent_at: at,
-                    adjusted_time: our_time,
-                };
+                let context = ReplayContext { namespace, source, sent_at, adjusted_time };
                 let made = match &record.submission {
-                    Submission::Notify { draft, is_done: done } => {
+                    Submission::Notify { draft, is_done } => {
                         report.delivered += 1;
-                        Some(tx.replay_notification(&record, (**draft).clone(), *done, arrival)?)
+                        Some(tx.replay_notification(
+                            &record,
+                            (**draft).clone(),
+                            *is_done,
+                            context,
+                        )?)
                     }
                     Submission::Resolve(target) => {
-                        tx.replay_resolve(target, arrival).map(|()| None)?
+                        tx.replay_resolve(target, context)?;
+                        None
                     }
                 };
                 tx.db.save_submission(&record.id, made, tx.now)?;
@@ -85,6 +100,7 @@ impl Broker {
 }
 
 impl Transaction<'_> {
+    /// Returns whether a record is too old, or its metadata too large, to be applied.
     fn should_refuse_record(&self, record: &Record) -> bool {
         let metadata_bytes = match &record.submission {
             Submission::Notify { draft, .. } => draft.metadata_bytes(),
@@ -94,27 +110,30 @@ impl Transaction<'_> {
             || metadata_bytes > self.config.max_metadata_bytes
     }
 
-    /// Its request was still on the way when the sender gave up and queued it, and so arrived as
-    /// if it had just happened.
+    /// Corrects a notification that arrived both directly and as a queued record.
+    ///
+    /// The request was still on its way when the sender gave up and queued it. It was therefore
+    /// stored with its time of arrival, and as active even if the record says that it is done.
     fn amend_late_arrival(&mut self, mut made: Notification, record: &Record) -> Result<()> {
-        let Submission::Notify { draft, is_done: done } = &record.submission else { return Ok(()) };
+        let Submission::Notify { draft, is_done } = &record.submission else { return Ok(()) };
         let draft = draft.clone().masked();
-        // A record that was passed over is remembered with the newer notification.
+        // A skipped record is remembered with the newer notification, which must not change.
         let is_its_own = made.provenance.is_none()
             && (&made.title, &made.message) == (&draft.title, &draft.message);
         if !is_its_own || made.created_at <= record.time {
             return Ok(());
         }
         made.created_at = record.time;
-        if *done {
-            // Announcing it as active first would alert of it once more.
+        if *is_done {
+            // Announcing it as active first would alert the user a second time.
             self.db.update_notification(&made)?;
             return self.end_wait(made.id, AgentState::Working);
         }
         self.save_notification(made, false).map(drop)
     }
 
-    /// `send` has printed the record's id as the notification's, so that is kept where it can be.
+    /// Returns the record's id as the notification's id if it is valid and free, because `send` has
+    /// already printed it as such. Otherwise returns a random id.
     fn wanted_or_random_id(&self, wanted: &str) -> Result<NotificationId> {
         match wanted.parse() {
             Ok(id) if self.db.notification(id)?.is_none() => Ok(id),
@@ -122,44 +141,52 @@ impl Transaction<'_> {
         }
     }
 
+    /// Stores a record's notification, and returns its id. If a newer active notification has the
+    /// same key, stores nothing and returns that notification's id.
     fn replay_notification(
         &mut self,
         record: &Record,
         draft: Draft,
-        done: bool,
-        ReplayContext { namespace: realm, source, sent_at: at, adjusted_time: our_time }: ReplayContext,
+        is_done: bool,
+        ReplayContext { namespace, source, sent_at, adjusted_time }: ReplayContext,
     ) -> Result<NotificationId> {
         let id = self.wanted_or_random_id(record.id.as_str())?;
-        let active = self.active_with_key(&realm, draft.key.as_deref())?;
+        let active = self.active_with_key(&namespace, draft.key.as_deref())?;
         if let Some(newer) =
-            active.as_ref().filter(|active| self.is_later(active.updated_at, our_time))
+            active.as_ref().filter(|active| self.is_later(active.updated_at, adjusted_time))
         {
             return Ok(newer.id);
         }
-        let latest = draft
-            .key
-            .as_deref()
-            .map(|key| self.db.latest_with_key(&realm, key))
-            .transpose()?
-            .flatten();
+        let latest = match &draft.key {
+            Some(key) => self.db.latest_with_key(&namespace, key)?,
+            None => None,
+        };
         let settled_since = active.is_none()
-            && latest.is_some_and(|closed| self.is_later(closed.updated_at, our_time));
-        let settled_since = settled_since || self.has_newer_turn(&realm, &draft, our_time)?;
+            && latest.is_some_and(|closed| self.is_later(closed.updated_at, adjusted_time));
+        let settled_since =
+            settled_since || self.has_newer_turn(&namespace, &draft, adjusted_time)?;
 
-        let seat = reachable_location(record.location.clone()).map(Arc::new);
+        let location = reachable_location(record.location.clone()).map(Arc::new);
         // A record may be old, so it changes nothing about the agent that sent it.
-        let author =
-            record.caller.as_ref().map(|caller| self.find_session_agent(caller)).transpose()?;
-        let known = author.flatten().map(|agent| sender_for_agent(&agent, realm.scope));
-        let sender = Sender { namespace: realm, location: seat, ..known.unwrap_or_default() };
-        let mut notification = self.compose_notification(id, draft, &sender, active.as_ref(), at);
+        let author = match &record.caller {
+            Some(caller) => self.find_session_agent(caller)?,
+            None => None,
+        };
+        let known = author.map(|agent| sender_for_agent(&agent, namespace.scope));
+        let sender = Sender { namespace, location, ..known.unwrap_or_default() };
+
+        let draft = MaskedDraft::new(draft);
+        let mut notification =
+            self.compose_notification(id, draft, &sender, active.as_ref(), sent_at);
         notification.provenance.get_or_insert_with(|| record.provenance().into());
         notification = self.keep_attention_type(notification, active.as_ref())?;
         notification.source = source;
-        if done || settled_since {
-            notification.set_status(Status::Resolved, at)?;
+        if is_done || settled_since {
+            notification.set_status(Status::Resolved, sent_at)?;
             self.close_question_of(notification.id, QuestionStatus::Cancelled)?;
         }
+
+        // A queued record is announced as replayed, so that it does not alert like a new one.
         if source != Source::Fallback {
             return Ok(self.save_notification(notification, active.is_none())?.id);
         }
@@ -172,14 +199,19 @@ impl Transaction<'_> {
         Ok(id)
     }
 
-    /// Whether this is a hook's, whose session has since begun another turn.
-    fn has_newer_turn(&self, realm: &KeyNamespace, draft: &Draft, time: Timestamp) -> Result<bool> {
-        let Some(session) = draft.agent_instance.as_ref().filter(|_| realm.scope == Scope::Hook)
-        else {
+    /// Returns whether a draft comes from a hook whose session began another turn after `time`.
+    fn has_newer_turn(
+        &self,
+        namespace: &KeyNamespace,
+        draft: &Draft,
+        time: Timestamp,
+    ) -> Result<bool> {
+        if namespace.scope != Scope::Hook {
             return Ok(false);
-        };
+        }
+        let Some(session) = &draft.agent_instance else { return Ok(false) };
         let has_moved_on = |agent: &Agent| {
-            agent.remote == realm.remote
+            agent.remote == namespace.remote
                 && agent
                     .live_identity()
                     .is_some_and(|identity| identity.runtime.session.as_ref() == Some(session))
@@ -188,22 +220,28 @@ impl Transaction<'_> {
         Ok(self.db.agents(false)?.iter().any(has_moved_on))
     }
 
+    /// Resolves the notification that a record names, unless that has changed since the record, or
+    /// belongs to a machine that the sender may not act for.
     fn replay_resolve(
         &mut self,
         target: &NotificationRef,
-        ReplayContext { namespace: realm, sent_at: at, adjusted_time: our_time, .. }: ReplayContext,
+        ReplayContext { namespace, sent_at, adjusted_time, .. }: ReplayContext,
     ) -> Result<()> {
         let found = match target {
-            NotificationRef::Key(key) => self.db.active_with_key(&realm, key)?,
+            NotificationRef::Key(key) => self.db.active_with_key(&namespace, key)?,
             NotificationRef::Id(id) => match find_notification_by_prefix(self.db, id) {
                 Err(BrokerError::NotFound(_) | BrokerError::Conflict(_)) => None,
                 found => Some(found?),
             },
         };
-        let found = found.filter(|n| realm.remote.is_none() || n.remote == realm.remote);
-        let found = found.filter(|n| n.is_active() && !self.is_later(n.updated_at, our_time));
+        let found = found.filter(|notification| {
+            namespace.remote.is_none() || notification.remote == namespace.remote
+        });
+        let found = found.filter(|notification| {
+            notification.is_active() && !self.is_later(notification.updated_at, adjusted_time)
+        });
         if let Some(mut notification) = found {
-            notification.set_status(Status::Resolved, at)?;
+            notification.set_status(Status::Resolved, sent_at)?;
             self.close_question_of(notification.id, QuestionStatus::Cancelled)?;
             self.db.update_notification(&notification)?;
             self.changes.push(Change::Replayed { notification: Arc::new(notification) });

@@ -1,4 +1,4 @@
-//! Making a retried message or timer harmless, through its `Idempotency-Key`.
+//! Remembers the `Idempotency-Key` of a message or a timer, so that a retry makes no duplicate.
 
 use agentnotify_model::SubmissionId;
 use agentnotify_model::text::sha256_hex;
@@ -20,16 +20,16 @@ impl RequestKey {
 }
 
 impl Transaction<'_> {
-    /// Returns the id of what this request made, if it has been here before.
+    /// Returns the id of the entry or timer that this request made, if it was received before.
     ///
     /// Each machine has keys of its own. A key that was used for another request is refused.
     pub(crate) fn find_request_result(
         &self,
-        asker: &Requester,
+        requester: &Requester,
         key: Option<&RequestKey>,
     ) -> Result<Option<String>> {
         let Some(RequestKey { key, digest }) = key else { return Ok(None) };
-        match self.db.request_key(asker.remote.as_ref(), key)? {
+        match self.db.request_key(requester.remote.as_ref(), key)? {
             Some((earlier, _)) if earlier != *digest => Err(BrokerError::Conflict(
                 "this Idempotency-Key was used for a different request".to_owned(),
             )),
@@ -40,12 +40,12 @@ impl Transaction<'_> {
     /// Records what a request made, so that a retry finds it.
     pub(crate) fn record_request_result(
         &self,
-        asker: &Requester,
+        requester: &Requester,
         key: Option<&RequestKey>,
         made_id: &str,
     ) -> Result<()> {
         if let Some(RequestKey { key, digest }) = key {
-            self.db.save_request_key(asker.remote.as_ref(), key, digest, made_id, self.now)?;
+            self.db.save_request_key(requester.remote.as_ref(), key, digest, made_id, self.now)?;
         }
         Ok(())
     }

@@ -1,5 +1,7 @@
-//! Those who wait for a question to be settled. Each costs a map entry, and is woken only by its
-//! own question.
+//! Tracks the requests that wait for a question to be settled, and wakes them.
+//!
+//! A waiter is either the question's holder, the process that the answer is for, or only an
+//! observer. Each costs one map entry, and is woken only by its own question.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -11,16 +13,21 @@ use tokio::sync::watch;
 
 use crate::Broker;
 
+/// The waiters of every question that has any.
 #[derive(Default)]
 pub struct Waiters(Mutex<HashMap<QuestionId, QuestionWaiters>>);
 
+/// The waiters of one question.
 #[derive(Default)]
 struct QuestionWaiters {
+    /// The question as the feed announced it, once it is no longer pending.
     settled: watch::Sender<Option<Arc<Question>>>,
     waiters: usize,
+    /// How many of the waiters are holders.
     holders: usize,
 }
 
+/// One request's registration as a waiter. Dropping it unregisters the request.
 pub struct Waiter {
     broker: Broker,
     id: QuestionId,
@@ -29,6 +36,7 @@ pub struct Waiter {
 }
 
 impl Waiters {
+    /// Wakes the waiters of the questions that these changes settle.
     pub fn wake(&self, changes: &[Change]) {
         for change in changes {
             if let Change::Question { interaction } = change
@@ -40,6 +48,7 @@ impl Waiters {
         }
     }
 
+    /// Returns whether a holder is waiting for this question now.
     pub fn is_held(&self, id: QuestionId) -> bool {
         self.entries().get(&id).is_some_and(|entry| entry.holders > 0)
     }
@@ -56,32 +65,33 @@ impl Broker {
         entries.iter().filter(|(_, entry)| entry.holders > 0).map(|(id, _)| *id).collect()
     }
 
-    /// Tells a question's waiters that it has expired, without the store. This lets a hook go when
-    /// its release cannot be saved, and can never pass for an answer.
+    /// Wakes a question's waiters as if it had expired, without writing to the store. This lets a
+    /// hook go when its release cannot be saved, and can never be mistaken for an answer.
     pub fn wake_waiters_as_expired(&self, question: &Question) {
         let mut expired = question.clone().for_agents();
         expired.close(QuestionStatus::Expired, self.now());
         self.0.waiters.wake(&[Change::Question { interaction: Arc::new(expired) }]);
     }
 
-    /// Call this before reading the question, so that nothing between the two is missed.
-    /// One who `holds` it is who the answer is for.
-    pub fn register_waiter(&self, id: QuestionId, holds: bool) -> Waiter {
+    /// Registers a waiter for a question. Call this before reading the question, so that an answer
+    /// which arrives between the two calls is not missed.
+    pub fn register_waiter(&self, id: QuestionId, is_holder: bool) -> Waiter {
         let mut entries = self.0.waiters.entries();
         let entry = entries.entry(id).or_default();
         entry.waiters += 1;
-        entry.holders += usize::from(holds);
-        Waiter { broker: self.clone(), id, is_holder: holds, settled: entry.settled.subscribe() }
+        entry.holders += usize::from(is_holder);
+        Waiter { broker: self.clone(), id, is_holder, settled: entry.settled.subscribe() }
     }
 }
 
 impl Waiter {
-    /// A hook's question comes without its nonce.
+    /// Waits until the question is settled, and returns it, without its nonce if it is a hook's.
+    /// Returns `None` if it can no longer be read.
     pub async fn wait_until_settled(&mut self) -> Option<Arc<Question>> {
         let announced = self.settled.wait_for(Option::is_some).await.ok()?.clone()?;
         let response = announced.response.as_ref();
         if response.is_some_and(|response| response.text.is_some() || response.reason.is_some()) {
-            // On the feed the person's words are masked, and the asker needs them as they are.
+            // On the feed the user's words are masked, and the asker needs them as they are.
             let stored = self.broker.question(self.id).await.ok()?;
             return Some(Arc::new(stored.for_agents()));
         }

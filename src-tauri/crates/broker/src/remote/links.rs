@@ -1,4 +1,7 @@
-//! The links that the person has set up, and how each of them stands.
+//! Stores the links that the user has set up, and tracks the status of each.
+//!
+//! A link is a connection that this broker keeps open to another machine, usually over SSH. A
+//! worker runs it, and reports its status through [`Broker::set_link_status`].
 
 use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -17,28 +20,30 @@ use crate::{Broker, BrokerError, Result};
 
 const NOT_FOUND: BrokerError = BrokerError::NotFound("link");
 
-/// By each link's id, so that one which is removed and added again starts afresh.
+/// The status of each link, in memory. It is keyed by the link's id and not its name, so that a
+/// link which is removed and added again starts afresh.
 #[derive(Default)]
 pub struct LinkStatuses(Mutex<HashMap<String, TrackedStatus>>);
 
 struct TrackedStatus {
     status: LinkStatus,
-    /// When it last stopped being up, which further attempts do not change.
+    /// When the link last stopped being up. Further attempts to connect do not change this.
     lost_at: Timestamp,
 }
 
 impl LinkStatuses {
-    /// Lists the machines whose links are not up. A link that has not been tried yet is one.
+    /// Lists the machines whose links are not up, including links that have not been tried yet.
     pub(crate) fn out_of_reach_machines(
         &self,
         db: Db<'_>,
         now: Timestamp,
     ) -> std::result::Result<Vec<OutOfReachMachine>, StoreError> {
-        let (links, mut machines) = (db.links()?, Vec::new());
-        let standings = self.lock();
+        let links = db.links()?;
+        let mut machines = Vec::new();
+        let statuses = self.lock();
         for StoredLink { link, id } in links {
-            let (state, since) = match standings.get(&id) {
-                Some(standing) => (standing.status.state, standing.lost_at),
+            let (state, since) = match statuses.get(&id) {
+                Some(tracked) => (tracked.status.state, tracked.lost_at),
                 None => (LinkState::Connecting, now),
             };
             if state != LinkState::Up {
@@ -59,21 +64,22 @@ impl LinkStatuses {
 }
 
 impl Broker {
-    /// Adding the same link again changes only what it is allowed.
+    /// Adds a link. Adding the same link again changes only whether it may follow sources.
     pub async fn add_link(&self, link: Link) -> Result<LinkView> {
         link.validate()?;
         let name = link.name.clone();
         self.transact(move |tx| {
             let conflict = |problem: String| Err(BrokerError::Conflict(problem));
-            let existing = tx.db.link(&link.name)?;
-            match existing.as_ref().map(|stored| &stored.link) {
-                Some(same) if same.name == link.name && same.describe() == link.describe() => {
-                    let link = Link { allow_follow: link.allow_follow, ..same.clone() };
+            match tx.db.link(&link.name)? {
+                Some(mut stored)
+                    if stored.link.name == link.name
+                        && stored.link.describe() == link.describe() =>
+                {
+                    stored.link.allow_follow = link.allow_follow;
                     tx.changes.push(Change::Link { name: link.name.clone() });
-                    Ok(existing
-                        .map_or(Ok(()), |stored| tx.db.save_link(&StoredLink { link, ..stored }))?)
+                    Ok(tx.db.save_link(&stored)?)
                 }
-                Some(other) => {
+                Some(StoredLink { link: other, .. }) => {
                     conflict(format!("{} is a link already; remove it first", other.name))
                 }
                 None if tx.db.links()?.len() >= MAX_LINKS => {
@@ -89,13 +95,15 @@ impl Broker {
         self.link(name).await
     }
 
-    /// Its agents, and the reminders that were set there, go with it. What they reported stays.
+    /// Removes a link, with its agents and the reminders that were set on its machine. Their
+    /// notifications stay in the history.
     pub async fn remove_link(&self, name: LinkName) -> Result<()> {
         self.transact(move |tx| {
             let StoredLink { link: Link { name, .. }, id } = tx.db.link(&name)?.ok_or(NOT_FOUND)?;
             let remote = Some(RemoteId::Link(name.clone()));
             for agent in tx.db.agents(true)?.into_iter().filter(|agent| agent.remote == remote) {
-                // Unlike a withdrawal, an expiry has a hook ask again once there is a link.
+                // A hook asks an expired question again once there is a link, but not a cancelled
+                // one.
                 for wait in agent.activity.iter().flat_map(|activity| &activity.waits) {
                     tx.close_question_of(wait.notification, QuestionStatus::Expired)?;
                 }
@@ -114,15 +122,19 @@ impl Broker {
         .await
     }
 
+    /// Lists the links as they are stored, for the worker that runs them.
     pub async fn stored_links(&self) -> Result<Vec<StoredLink>> {
         Ok(self.0.store.read(|db| db.links()).await?)
     }
 
+    /// Returns the link with this name, in any letter case, and its status.
     pub async fn link(&self, name: LinkName) -> Result<LinkView> {
-        let is_it = |view: &LinkView| view.link.name.as_str().eq_ignore_ascii_case(name.as_str());
-        self.links().await?.into_iter().find(is_it).ok_or(NOT_FOUND)
+        let has_name =
+            |view: &LinkView| view.link.name.as_str().eq_ignore_ascii_case(name.as_str());
+        self.links().await?.into_iter().find(has_name).ok_or(NOT_FOUND)
     }
 
+    /// Lists the links, each with its status and its number of live agents.
     pub async fn links(&self) -> Result<Vec<LinkView>> {
         let (links, agents) = self.0.store.read(|db| Ok((db.links()?, db.agents(false)?))).await?;
         let statuses = self.0.links.lock();
@@ -138,13 +150,14 @@ impl Broker {
         Ok(links.into_iter().map(view).collect())
     }
 
-    /// A state that lasts keeps its time, and is announced once.
+    /// Records a link's status, and announces it if it has changed. While the state stays the same,
+    /// it keeps the time at which it began.
     pub fn set_link_status(&self, stored: &StoredLink, mut status: LinkStatus) {
         let mut statuses = self.0.links.lock();
-        let standing = statuses.get(&stored.id);
-        let outage = standing.filter(|standing| standing.status.state != LinkState::Up);
+        let tracked = statuses.get(&stored.id);
+        let outage = tracked.filter(|tracked| tracked.status.state != LinkState::Up);
         let lost_at = outage.map_or(status.since, |outage| outage.lost_at);
-        let earlier = standing.map(|it| &it.status).filter(|earlier| earlier.state == status.state);
+        let earlier = tracked.map(|it| &it.status).filter(|earlier| earlier.state == status.state);
         status.since = earlier.map_or(status.since, |earlier| earlier.since);
         if earlier != Some(&status) {
             let name = stored.link.name.clone();
@@ -154,19 +167,22 @@ impl Broker {
         }
     }
 
+    /// Returns one check for each link, for `agentnotify doctor`.
     pub async fn link_checks(&self) -> Vec<Check> {
         self.links().await.unwrap_or_default().into_iter().map(link_check).collect()
     }
 }
 
-/// A machine that is switched off is no failure of the setup.
+/// Describes a link's health. A link that is down is only a warning, since its machine may be
+/// switched off.
 fn link_check(LinkView { link, status, .. }: LinkView) -> Check {
     let name = format!("link {}", link.name);
-    let (problem, remedy) = (status.problem.unwrap_or_default(), status.remedy.unwrap_or_default());
+    let problem = status.problem.unwrap_or_default();
+    let remedy = status.remedy.unwrap_or_default();
     match (status.state, status.far_end) {
-        (LinkState::Up, Some(far)) if far.version != VERSION => Check::warning(
+        (LinkState::Up, Some(far_end)) if far_end.version != VERSION => Check::warning(
             &name,
-            format!("connected to version {}, and this is {VERSION}", far.version),
+            format!("connected to version {}, and this is {VERSION}", far_end.version),
             "Install the same version on both machines.",
         ),
         (LinkState::Up, _) => Check::ok(&name, "connected"),

@@ -1,7 +1,10 @@
-//! Which machines' agents the broker can hear.
+//! Tracks which machines are in reach, meaning that their agents' reports can arrive. The list
+//! shows the state of an agent that is out of reach as unknown.
 //!
-//! A link has a state of its own. Of a sender at the inbox socket only its reports tell, and the
-//! processes that carried them.
+//! There are three cases. A linked machine is in reach while its link is up. A machine that reports
+//! through a forwarded inbox socket is in reach from its first report until the last ssh process
+//! that carried one (a carrier) exits. This machine's own agents are out of reach while they bypass
+//! this broker and report to another.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -15,12 +18,12 @@ use agentnotify_store::{Db, StoreError};
 
 use crate::{Broker, BrokerState, Result};
 
-/// The contacts are what is known of the ways to this broker, other than its links.
+/// What is known about the paths to this broker other than its links.
 #[derive(Default)]
-pub struct Contacts(Mutex<Known>);
+pub struct Contacts(Mutex<ContactState>);
 
 #[derive(Default)]
-struct Known {
+struct ContactState {
     /// The running ssh processes through which each sender has reported.
     carriers: HashMap<RemoteId, HashSet<ProcessId>>,
     /// The senders whose reports may no longer arrive, and since when.
@@ -30,21 +33,24 @@ struct Known {
 }
 
 impl Contacts {
-    fn known(&self) -> MutexGuard<'_, Known> {
+    fn known(&self) -> MutexGuard<'_, ContactState> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-/// The unheard are those whose reports cannot arrive at one moment.
-pub(crate) struct Unheard {
-    /// The machines to warn of.
+/// The machines whose reports cannot arrive, at one moment.
+pub(crate) struct Reachability {
+    /// The machines to warn the user about.
     pub machines: Vec<OutOfReachMachine>,
+    /// Since when this machine's agents have reported to another broker, if they do.
     pub bypassed_since: Option<Timestamp>,
+    /// Every sender that is out of reach, and since when.
     lost: HashMap<RemoteId, Timestamp>,
 }
 
-impl Unheard {
-    pub fn of(
+impl Reachability {
+    /// Reads the present state of all links and forwarded senders.
+    pub fn read(
         state: &BrokerState,
         db: Db<'_>,
         now: Timestamp,
@@ -56,7 +62,7 @@ impl Unheard {
         };
         let agents = if lost.is_empty() { Vec::new() } else { db.agents(false)? };
         let mut listed = HashSet::new();
-        // Logging out of a machine whose agents are at rest is an everyday thing.
+        // Only a machine with a busy agent gets a warning: logging out of an idle one is routine.
         for sender in agents.iter().filter(|it| it.is_busy()).filter_map(|it| it.remote.as_ref()) {
             if let Some(&since) = lost.get(sender)
                 && listed.insert(sender)
@@ -76,13 +82,13 @@ impl Unheard {
         Ok(Self { machines, bypassed_since, lost })
     }
 
-    /// Tells whether this sender's machine is out of reach.
-    pub fn has_lost(&self, sender: Option<&RemoteId>) -> bool {
+    /// Returns whether this sender's machine is out of reach. `None` is this machine.
+    pub fn is_out_of_reach(&self, sender: Option<&RemoteId>) -> bool {
         sender.is_some_and(|sender| self.lost.contains_key(sender))
     }
 
-    /// Returns since when an agent's reports have not been able to arrive.
-    pub fn since(&self, agent: &Agent) -> Option<Timestamp> {
+    /// Returns since when an agent's reports have been unable to arrive, or `None` if they can.
+    pub fn out_of_reach_since(&self, agent: &Agent) -> Option<Timestamp> {
         match &agent.remote {
             Some(sender) => self.lost.get(sender).copied(),
             None => self.bypassed_since,
@@ -91,8 +97,8 @@ impl Unheard {
 }
 
 impl Broker {
-    /// Takes each sender without a link for out of reach, as a broker that starts must: only its
-    /// next report can tell what has happened meanwhile.
+    /// Marks every sender without a link as out of reach. A broker does this at its start, since
+    /// only a sender's next report can show what has happened meanwhile.
     pub async fn lose_track_of_senders(&self) -> Result<()> {
         let agents = self.0.store.read(|db| db.agents(false)).await?;
         let senders = agents.into_iter().filter_map(|agent| agent.remote);
@@ -101,17 +107,20 @@ impl Broker {
         Ok(())
     }
 
-    /// Notes that a sender has reported, through this ssh process if through any. Tells whether
-    /// that process is new, so that the caller is to call [`Self::lose_carrier`] when it exits.
+    /// Records that a sender has reported, through the ssh process `carrier` if there is one.
+    /// Returns `true` if that process is new: the caller must then call [`Self::lose_carrier`] when
+    /// it exits.
     pub fn hear_from(&self, sender: &RemoteId, carrier: Option<ProcessId>) -> bool {
         let mut known = self.0.contacts.known();
         if known.lost.remove(sender).is_some() {
             self.0.feed.publish(vec![Change::Reach]);
         }
-        carrier.is_some_and(|it| known.carriers.entry(sender.clone()).or_default().insert(it))
+        let Some(carrier) = carrier else { return false };
+        known.carriers.entry(sender.clone()).or_default().insert(carrier)
     }
 
-    /// Notes that one of a sender's ssh processes has exited. After the last, it is out of reach.
+    /// Records that one of a sender's ssh processes has exited. After the last one, the sender is
+    /// out of reach.
     pub async fn lose_carrier(&self, sender: RemoteId, carrier: ProcessId) -> Result<()> {
         let agents = self.0.store.read(|db| db.agents(false)).await?;
         let with_agents: HashSet<_> = agents.into_iter().filter_map(|it| it.remote).collect();
@@ -127,15 +136,16 @@ impl Broker {
         Ok(())
     }
 
-    /// Tells whether this machine's agents were last seen to report to another broker.
+    /// Returns whether this machine's agents were last seen to report to another broker.
     pub fn is_bypassed(&self) -> bool {
         self.0.contacts.known().bypassed_since.is_some()
     }
 
+    /// Records whether this machine's agents report to another broker, and announces a change.
     pub fn set_bypassed(&self, is_bypassed: bool) {
         let mut known = self.0.contacts.known();
         if known.bypassed_since.is_some() != is_bypassed {
-            known.bypassed_since = is_bypassed.then(|| self.now());
+            known.bypassed_since = if is_bypassed { Some(self.now()) } else { None };
             self.0.feed.publish(vec![Change::Reach]);
         }
     }

@@ -1,7 +1,9 @@
-//! All that a remote sender may do: submit things of its own, and wait for or withdraw those.
+//! Defines everything that another machine may do: submit its own notifications, questions and
+//! reports, and read or withdraw those.
 //!
-//! What is another's reads as not found. Its identities and seats are marked as its own here, so
-//! nothing further in takes their processes or paths for this machine's.
+//! Anything that belongs to another sender is reported as not found. The sender's identities and
+//! terminal locations are tagged here with its [`RemoteId`], so that the rest of the broker never
+//! mistakes their pids or paths for this machine's.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -24,6 +26,7 @@ use crate::attention::notifications::{NOT_FOUND, find_notification_by_prefix};
 use crate::attention::questions;
 use crate::{Broker, BrokerError, CallerRole, Origin, Result, agents};
 
+/// The broker as one other machine may use it. Remote routes get this in place of a [`Broker`].
 #[derive(Clone)]
 pub struct RemoteSender {
     broker: Broker,
@@ -31,16 +34,19 @@ pub struct RemoteSender {
 }
 
 impl Broker {
+    /// Returns the restricted interface for the machine `remote`.
     pub fn remote_sender(&self, remote: RemoteId) -> RemoteSender {
         RemoteSender { broker: self.clone(), remote }
     }
 }
 
 impl RemoteSender {
+    /// Returns which machine this sender is.
     pub fn remote(&self) -> &RemoteId {
         &self.remote
     }
 
+    /// Stores a notification as this sender's. See [`Broker::notify`].
     pub async fn notify(
         &self,
         draft: Draft,
@@ -50,6 +56,8 @@ impl RemoteSender {
         self.broker.notify(draft, submission, self.tag_origin(origin)).await
     }
 
+    /// Asks a question as this sender's, and returns it with whether it is new. See
+    /// [`Broker::ask`].
     pub async fn ask(
         &self,
         draft: QuestionDraft,
@@ -59,6 +67,7 @@ impl RemoteSender {
         self.broker.ask(draft, submission, self.tag_origin(origin)).await
     }
 
+    /// Checks and applies the report of a hook on the sender's machine.
     pub async fn handle_report(&self, mut report: Report) -> Result<Receipt> {
         report.check()?;
         if let Some(catch_up) = &mut report.catch_up {
@@ -67,14 +76,14 @@ impl RemoteSender {
         let report = Report {
             caller: self.tag_identity(report.caller),
             location: self.tag_location(report.location),
-            // Only a link's far end can follow it.
-            status_file: report.status_file.filter(|_| self.remote.link().is_some()),
+            // Only a link has a far end that can watch the file.
+            status_file: if self.remote.link().is_some() { report.status_file } else { None },
             ..report
         };
         self.broker.apply_report(report).await
     }
 
-    /// Takes in the state of its sessions. Those that have ended must come first.
+    /// Checks and applies snapshots of the sender's sessions. Ended sessions must come first.
     pub async fn handle_snapshots(&self, mut snapshots: Vec<Snapshot>) -> Result<()> {
         for snapshot in &mut snapshots {
             snapshot.check()?;
@@ -83,27 +92,28 @@ impl RemoteSender {
         self.broker.apply_snapshots(snapshots).await
     }
 
-    /// One record, as it happens.
+    /// Applies one record that was sent as it happened, and fails if the record is refused.
     pub async fn submit_record(&self, record: Record, source: Source) -> Result<()> {
         let report = self.apply_records(vec![record], source, None).await?;
         let refusal = "the record is over a year old, or its metadata is too large";
         if report.refused.is_empty() { Ok(()) } else { Err(ValidationError::new(refusal).into()) }
     }
 
-    /// `its_now` is the time by the sender's clock.
+    /// Applies the records that the sender had queued. `sender_now` is the present time by the
+    /// sender's clock, from which its lag is computed.
     pub async fn replay(
         &self,
         records: Vec<Record>,
-        its_now: Option<Timestamp>,
+        sender_now: Option<Timestamp>,
     ) -> Result<ReplayReport> {
-        self.apply_records(records, Source::Fallback, its_now).await
+        self.apply_records(records, Source::Fallback, sender_now).await
     }
 
     async fn apply_records(
         &self,
         mut records: Vec<Record>,
         source: Source,
-        its_now: Option<Timestamp>,
+        sender_now: Option<Timestamp>,
     ) -> Result<ReplayReport> {
         for record in &mut records {
             record.location = self.tag_location(record.location.take());
@@ -115,13 +125,17 @@ impl RemoteSender {
                         "a sender without a token can resolve nothing",
                     ));
                 };
-                (draft.key, record.scope, record.caller) = (None, Scope::Api, None);
+                draft.key = None;
+                record.scope = Scope::Api;
+                record.caller = None;
             }
         }
-        let lag = its_now.map(|its_now| self.broker.now().since(its_now)).unwrap_or_default();
+        let lag =
+            sender_now.map(|sender_now| self.broker.now().since(sender_now)).unwrap_or_default();
         self.broker.apply_records(records, Some(self.remote.clone()), source, lag).await
     }
 
+    /// Returns one of the sender's notifications, by its id or the start of its id.
     pub async fn notification(&self, id: String) -> Result<Notification> {
         let found = self
             .broker
@@ -132,32 +146,37 @@ impl RemoteSender {
         found.filter(|notification| self.owns(notification.remote.as_ref())).ok_or(NOT_FOUND)
     }
 
-    /// The active one, or else the last.
+    /// Returns the sender's active notification with this key, or else its most recent one.
     pub async fn notification_with_key(&self, key: String) -> Result<Option<Notification>> {
-        let realm = KeyNamespace { scope: Scope::Api, remote: Some(self.remote.clone()) };
-        let read = self.broker.0.store.read(move |db| match db.active_with_key(&realm, &key)? {
-            None => db.latest_with_key(&realm, &key),
-            active => Ok(active),
-        });
+        let namespace = KeyNamespace { scope: Scope::Api, remote: Some(self.remote.clone()) };
+        let read =
+            self.broker.0.store.read(move |db| match db.active_with_key(&namespace, &key)? {
+                None => db.latest_with_key(&namespace, &key),
+                active => Ok(active),
+            });
         Ok(read.await?)
     }
 
+    /// Dismisses, resolves or reopens one of the sender's notifications.
     pub async fn set_status(&self, id: String, status: Status) -> Result<Arc<Notification>> {
         let id = self.notification(id).await?.id;
         self.broker.set_status(id.to_string(), status).await
     }
 
+    /// Returns one of the sender's questions, as agents may see it.
     pub async fn question(&self, id: QuestionId) -> Result<Question> {
         let question = self.broker.question(id).await?;
         let card = self.notification(question.notification_id.to_string()).await;
         card.map(|_| question.for_agents()).map_err(|_| questions::NOT_FOUND)
     }
 
+    /// Cancels one of the sender's questions. See [`Broker::cancel_question`].
     pub async fn cancel_question(&self, id: QuestionId, unless_held: bool) -> Result<Question> {
         self.question(id).await?;
         Ok(self.broker.cancel_question(id, unless_held).await?.for_agents())
     }
 
+    /// Registers an agent on the sender's machine, with an agent's authority.
     pub async fn register(&self, registration: Registration) -> Result<RegistrationResult> {
         registration.check()?;
         let caller = registration.caller.map(|caller| self.tag_identity(caller));
@@ -167,22 +186,28 @@ impl RemoteSender {
             .await
     }
 
+    /// Lists the sender's agents. See [`Broker::agents`].
     pub async fn agents(&self, session: Option<Identity>, limit: usize) -> Result<AgentList> {
         let session = session.map(|session| self.tag_identity(session));
         self.broker.agents_for_remote(Some(self.remote.clone()), session, limit).await
     }
 
+    /// Returns one of the sender's agents, both as it is stored and as the API shows it.
     pub async fn agent(&self, id: AgentId) -> Result<(Agent, AgentView)> {
-        let found = Some(self.broker.agent(id).await?);
-        found.filter(|(agent, _)| self.owns(agent.remote.as_ref())).ok_or(agents::NOT_FOUND)
+        let (agent, view) = self.broker.agent(id).await?;
+        if !self.owns(agent.remote.as_ref()) {
+            return Err(agents::NOT_FOUND);
+        }
+        Ok((agent, view))
     }
 
+    /// Removes one of the sender's agents from the registry.
     pub async fn remove_agent(&self, id: AgentId) -> Result<()> {
         self.agent(id.clone()).await?;
         self.broker.remove_agent(id).await
     }
 
-    /// What the far end saw of one of its agents, `age` ago.
+    /// Applies a change that a link's far end observed in one of its agents, `age` ago.
     pub async fn apply_observation(&self, id: AgentId, event: Event, age: Duration) -> Result<()> {
         if matches!(&event, Event::Waiting(wait) if wait.question.is_some()) {
             return Err(BrokerError::Forbidden("only a hook can ask a question"));
@@ -191,18 +216,20 @@ impl RemoteSender {
         self.broker.apply_observation(id, event, self.broker.now() - age).await
     }
 
-    /// Takes in the exit of an agent's process, unless the agent has moved on to others.
+    /// Handles the exit of an agent's process, unless the agent no longer depends on that process.
     pub async fn handle_process_exit(&self, id: AgentId, process: ProcessId) -> Result<()> {
-        let visitor = self.clone();
+        let sender = self.clone();
         self.broker
             .transact(move |tx| {
-                let lived_by_it = |agent: &Agent| {
-                    visitor.owns(agent.remote.as_ref())
+                let depends_on_process = |agent: &Agent| {
+                    sender.owns(agent.remote.as_ref())
                         && agent
                             .live_identity()
                             .is_some_and(|identity| identity.processes().any(|id| id == process))
                 };
-                let Some(mut agent) = tx.db.agent(&id)?.filter(lived_by_it) else { return Ok(()) };
+                let Some(mut agent) = tx.db.agent(&id)?.filter(depends_on_process) else {
+                    return Ok(());
+                };
                 let ending = agent.live_identity().and_then(|it| it.detect_end(|id| id != process));
                 tx.note_exit(&mut agent, ending.unwrap_or(SessionEnd::Died))
             })
@@ -213,10 +240,10 @@ impl RemoteSender {
         owner == Some(&self.remote)
     }
 
-    fn tag_origin(&self, Origin { session, location: seat, .. }: Origin) -> Origin {
+    fn tag_origin(&self, Origin { session, location, .. }: Origin) -> Origin {
         Origin {
             session: session.map(|session| self.tag_identity(session)),
-            location: self.tag_location(seat),
+            location: self.tag_location(location),
             remote: Some(self.remote.clone()),
         }
     }
@@ -224,14 +251,16 @@ impl RemoteSender {
     fn tag_snapshot(&self, Snapshot { state, .. }: &mut Snapshot) {
         state.caller.machine = self.remote.to_string();
         state.activity.location = self.tag_location(state.activity.location.take());
-        state.activity.status_file.take_if(|_| self.remote.link().is_none());
+        if self.remote.link().is_none() {
+            state.activity.status_file = None;
+        }
     }
 
     fn tag_identity(&self, identity: Identity) -> Identity {
         Identity { machine: self.remote.to_string(), ..identity }
     }
 
-    fn tag_location(&self, seat: Option<TerminalLocation>) -> Option<TerminalLocation> {
-        seat.map(|seat| TerminalLocation { machine: self.remote.to_string(), ..seat })
+    fn tag_location(&self, location: Option<TerminalLocation>) -> Option<TerminalLocation> {
+        location.map(|location| TerminalLocation { machine: self.remote.to_string(), ..location })
     }
 }

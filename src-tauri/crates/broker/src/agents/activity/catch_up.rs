@@ -1,4 +1,9 @@
-//! Bringing the list into line with the state that an agent's own machine has kept.
+//! Brings the broker up to date with a session whose reports it has missed.
+//!
+//! Hooks keep each session's state in a file on the agent's machine. The broker gets a [`Snapshot`]
+//! of that state when it starts, when a link returns, and with a report whose revision it did not
+//! know. It then resolves the waits that have ended, adopts the turn's state, and opens the waits
+//! that it lacks. Here `ours` is the broker's activity, and `theirs` is the snapshot's.
 
 use agentnotify_model::agent::{
     Activity, Agent, AgentState, HookState, OpenPrompt, OpenWait, Revision, SessionEnd, Snapshot,
@@ -12,7 +17,7 @@ use crate::agents::reachable_location;
 use crate::{Broker, Result, Transaction};
 
 impl Broker {
-    /// Takes in the state of this machine's sessions. Those that have ended must come first.
+    /// Checks and applies snapshots of this machine's sessions. Ended sessions must come first.
     pub async fn handle_snapshots(&self, snapshots: Vec<Snapshot>) -> Result<()> {
         for snapshot in &snapshots {
             snapshot.check()?;
@@ -20,6 +25,7 @@ impl Broker {
         self.apply_snapshots(snapshots).await
     }
 
+    /// Applies snapshots that have been checked, in one transaction.
     pub(crate) async fn apply_snapshots(&self, snapshots: Vec<Snapshot>) -> Result<()> {
         self.transact(move |tx| {
             for snapshot in &snapshots {
@@ -39,11 +45,13 @@ impl Broker {
 }
 
 impl Transaction<'_> {
-    /// Notes that a session's end has been dealt with, so that its last snapshot adds nothing.
+    /// Records that a session's end has been handled, so that its last snapshot adds nothing. The
+    /// origin of the session's revisions is stored as if it were a submission's id.
     pub(crate) fn record_session_end(&self, revision: Revision) -> Result<()> {
         Ok(self.db.save_submission(&revision.origin.into(), None, self.now)?)
     }
 
+    /// Updates an agent from a snapshot. The caller saves the agent.
     fn apply_snapshot(&mut self, agent: &mut Agent, snapshot: &Snapshot) -> Result<()> {
         let known = agent.activity.get_or_insert_with(|| Activity::new(self.now));
         let theirs = &snapshot.state.activity;
@@ -54,7 +62,7 @@ impl Transaction<'_> {
             known.status_file = theirs.status_file.clone().or(known.status_file.take());
             known.location = reachable_location(theirs.location.clone()).or(known.location.take());
             if snapshot.state.caller.runtime.shared {
-                self.reseat_cards(agent)?;
+                self.update_card_locations(agent)?;
             }
         }
         match ActivityUpdate::new(self, agent) {
@@ -63,16 +71,18 @@ impl Transaction<'_> {
         }
     }
 
+    /// Applies the snapshot of a session that has ended, and ends its agent. An unknown session is
+    /// registered only in order to report that it failed.
     fn apply_final_snapshot(&mut self, snapshot: &Snapshot, ending: SessionEnd) -> Result<()> {
         let state = &snapshot.state;
         let process = state.caller.runtime.process;
         // The session may have been resumed since, by another process and as another state.
-        let is_this_one = |agent: &Agent| {
+        let is_same_run = |agent: &Agent| {
             let revision = agent.activity.as_ref().and_then(|activity| activity.revision);
             state.revision.comparable_number(revision) > 0
                 || agent.live_identity().is_some_and(|it| it.runtime.process == process)
         };
-        let mut agent = match self.find_session_agent(&state.caller)?.filter(is_this_one) {
+        let mut agent = match self.find_session_agent(&state.caller)?.filter(is_same_run) {
             // A process that was never visible from here, as a sandbox's, cannot be seen to die.
             Some(agent)
                 if ending == SessionEnd::Died
@@ -94,7 +104,8 @@ impl Transaction<'_> {
 }
 
 impl ActivityUpdate<'_, '_> {
-    /// Deals with a report whose event is part of its snapshot already.
+    /// Applies a report whose event is already part of its snapshot. `is_continued` is true if the
+    /// reply will make the agent continue its turn.
     pub(super) fn catch_up(
         &mut self,
         report: &Report,
@@ -115,10 +126,11 @@ impl ActivityUpdate<'_, '_> {
         Ok(())
     }
 
+    /// Makes the agent's waits and turn match a snapshot, unless the broker has a later revision.
     fn reconcile(&mut self, snapshot: &Snapshot) -> Result<()> {
         let state = &snapshot.state;
         let known = state.revision.comparable_number(self.activity.revision);
-        // A report has overtaken it.
+        // A later report has overtaken this snapshot.
         if state.revision.number < known {
             return Ok(());
         }
@@ -150,12 +162,15 @@ impl ActivityUpdate<'_, '_> {
         }
     }
 
-    /// Takes over all of the snapshot's activity but its waits and its place.
+    /// Copies the turn's state and times from a snapshot, and resolves the cards that this makes
+    /// outdated. The waits and the location are not copied.
     fn adopt_turn(&mut self, snapshot: &Snapshot) -> Result<()> {
-        let (theirs, now) = (&snapshot.state.activity, self.tx.now);
+        let theirs = &snapshot.state.activity;
+        let now = self.tx.now;
         let our_time = |time| snapshot.to_receiver_time(time, now);
         let ours = &mut *self.activity;
-        (ours.state, ours.since) = (theirs.state, our_time(theirs.since));
+        ours.state = theirs.state;
+        ours.since = our_time(theirs.since);
         ours.turn_began = our_time(theirs.turn_began);
         ours.prompted_at = theirs.prompted_at.map(our_time);
         ours.answered_at = theirs.answered_at.map(our_time);
@@ -164,8 +179,8 @@ impl ActivityUpdate<'_, '_> {
         ours.deferred_message.clone_from(&theirs.deferred_message);
         ours.unconfirmed_end = None;
 
-        let (state, prompted_at, outcome) =
-            (ours.state, ours.prompted_at, outcome_key(self.identity));
+        let Activity { state, prompted_at, .. } = *ours;
+        let outcome = outcome_key(self.identity);
         self.resolve_outdated(|card: &Notification| {
             let is_outcome = card.scope == Scope::Hook && card.key.as_ref() == Some(&outcome);
             match state {
@@ -176,18 +191,20 @@ impl ActivityUpdate<'_, '_> {
         })
     }
 
-    /// Tells whether the list lacks a wait that the agent's machine has.
+    /// Returns whether a prompt that is open on the agent's machine needs a card. A hook that is
+    /// still reporting will raise the card itself.
     fn is_wait_missing(&self, prompt: &OpenPrompt, knows_session: bool) -> Result<bool> {
         if self.activity.find_wait(&prompt.report).is_some()
             || matches!(prompt.hook, HookState::Reporting(_))
         {
             return Ok(false);
         }
-        let Some(card) = self.tx.db.submission_result(&prompt.report)?.filter(|_| knows_session)
-        else {
-            return Ok(true);
+        let card = match self.tx.db.submission_result(&prompt.report)? {
+            Some(card) if knows_session => card,
+            _ => return Ok(true),
         };
-        // It was seen to end. But an answer that no hook passed on has ended nothing.
+        // The broker has seen this wait end. But if that was through an answer that no hook passed
+        // on, the agent still waits.
         Ok(prompt.hook == HookState::Gone && self.answered_question(card)?.is_some())
     }
 
