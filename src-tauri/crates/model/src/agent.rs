@@ -1,5 +1,8 @@
-//! The registry of agents. A session that reports through hooks, and the same session calling the
-//! CLI, are one agent.
+//! Defines agents. An agent is one session of a coding agent, or a name registered without a
+//! session.
+//!
+//! A session that reports through hooks, and the same session calling the CLI, are one [`Agent`].
+//! Its [`Identity`] is how it is recognised, and its [`Activity`] is what it is doing.
 
 mod activity;
 mod id;
@@ -24,82 +27,110 @@ use crate::Timestamp;
 use crate::remote::RemoteId;
 
 /// How long after an exit the agent's last hook may still report, and its terminal's other
-/// processes may still end. Only then does it show whether the agent was quit or has died.
+/// processes may still end. Only after this is it clear whether the agent was quit or has died.
 pub const EXIT_GRACE_PERIOD: Duration = Duration::from_millis(500);
 
-/// An agent as it is stored.
+/// An agent as the broker stores it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Agent {
+    /// The agent's generated or chosen name.
     pub id: AgentId,
-    /// `None` for one that was registered as detached, or whose session was moved to another.
+    /// The session that it is bound to. `None` if it was registered as detached, or if its session
+    /// was moved to another agent.
     pub identity: Option<Identity>,
+    /// When the broker first knew of it.
     pub registered_at: Timestamp,
+    /// The time of its last call, as of the last time that it was saved.
     pub last_seen_at: Timestamp,
+    /// When its session ended, or `None` if it has not.
     pub offline_since: Option<Timestamp>,
+    /// The URL through which it is woken, if it has one.
     pub webhook: Option<Webhook>,
+    /// Overrides the default of [`Self::notify_lease`].
     pub notify_lease_ms: Option<u64>,
+    /// How many unacknowledged entries its inbox must hold before it is woken. The default is 1.
     pub min_unacked_items: Option<u64>,
-    /// `None` until a hook reports.
+    /// What it is doing. `None` until a hook reports, and after its session ends.
     pub activity: Option<Activity>,
-    /// The project that it worked in when it ended.
+    /// The project that it worked in when its session ended.
     pub last_project: Option<String>,
-    /// `None` for this machine's.
+    /// The machine that it runs on, or `None` for this machine.
     pub remote: Option<RemoteId>,
+    /// Whether it may be woken through its terminal.
     #[serde(default)]
     pub terminal: TerminalTargetState,
-    /// It was registered only because a command needed an agent, and not by `agent register`.
+    /// Whether it was registered only because a command needed an agent, and not by `agent
+    /// register`.
     #[serde(default)]
     pub is_auto_registered: bool,
 }
 
-/// What shows the changes of an agent for which no hook runs. It all is on the agent's machine.
+/// What to watch on an agent's own machine, to notice the changes for which no hook runs.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct WatchSpec {
-    /// The agent is gone once any of these has exited.
+    /// The processes that the session depends on. The exit of any one usually ends it.
     pub processes: Vec<ProcessId>,
+    /// The coding agent's kind, and the path of the file in which it shows its status.
     pub status_file: Option<(RuntimeKind, String)>,
+    /// The permission prompts whose approval has to be detected.
     pub prompts: Option<WatchedPrompts>,
 }
 
-/// Those that an agent shows in its terminal, and whose approval only a new process tells of.
+/// The prompts that an agent shows in its terminal, whose approval shows only as a new process.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct WatchedPrompts {
+    /// The agent's process, under which an approved command will start.
     pub agent: ProcessId,
-    /// Each one's call, and the start of its command.
+    /// For each prompt, the id of its call and the start of its command.
     pub commands: Vec<(Option<String>, String)>,
 }
 
+/// A URL that the broker calls to wake an agent.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Webhook {
+    /// The URL to call. It may contain a secret.
     pub url: String,
+    /// One of [`WEBHOOK_MODES`]. `None` means the first.
     pub mode: Option<String>,
-    /// It has answered that it is gone.
+    /// Whether the endpoint has answered that it is gone.
     #[serde(default)]
     pub is_offline: bool,
 }
 
-/// Whether its terminal may be typed into.
+/// Whether an agent's terminal may be typed into, to wake the agent.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum TerminalTargetState {
+    /// It may be typed into.
     #[default]
     Target,
+    /// It is listed as a target, but is not used until it is resumed.
     Offline,
+    /// It has been removed from the agent's targets.
     Removed,
 }
 
-word_enum!(AgentState as "state" {
-    Waiting = "waiting",
-    Failed = "failed",
-    /// Its machine is out of reach. Only a row has this state, and it is never stored.
-    Unknown = "unknown",
-    Working = "working",
-    Finished = "finished",
-    #[default]
-    Idle = "idle",
-});
+word_enum!(
+    /// What an agent is doing. The user's list sorts agents in this order.
+    AgentState as "state" {
+        /// It needs the user.
+        Waiting = "waiting",
+        /// Its last turn ended in an error.
+        Failed = "failed",
+        /// Its machine is out of reach. This state is only shown, and never stored.
+        Unknown = "unknown",
+        /// It is in the middle of a turn.
+        Working = "working",
+        /// It has completed its turn.
+        Finished = "finished",
+        /// It is at its prompt, before any turn or after an interruption.
+        #[default]
+        Idle = "idle",
+    }
+);
 
 impl Agent {
+    /// Makes an agent that is registered at `at`, and has no activity yet.
     pub fn new(id: AgentId, identity: Option<Identity>, at: Timestamp) -> Self {
         Self {
             id,
@@ -118,17 +149,18 @@ impl Agent {
         }
     }
 
-    /// Tells whether it was registered without a session, and so is known only by its name.
+    /// Returns whether the agent was registered without a session, and so is known only by its
+    /// name.
     pub fn is_detached(&self) -> bool {
         self.identity.is_none() && self.offline_since.is_none()
     }
 
-    /// Returns the remotes of its session's checkout, if those were recorded.
+    /// Returns the git remotes of the session's checkout, if they were recorded.
     pub fn checkout_remotes(&self) -> Option<&[String]> {
         self.activity.as_ref()?.checkout_remotes.as_deref()
     }
 
-    /// Its identity, while that is a live session's.
+    /// Returns the agent's identity, or `None` if it is detached or offline.
     pub fn live_identity(&self) -> Option<&Identity> {
         self.identity.as_ref().filter(|_| self.offline_since.is_none())
     }

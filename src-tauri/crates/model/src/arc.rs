@@ -1,4 +1,9 @@
-//! ARC 0.2, the Attention Request Contract: events in a form that is not tied to AgentNotify.
+//! Parses ARC 0.2, the Attention Request Contract: a format for events that is not tied to
+//! AgentNotify.
+//!
+//! A sender creates a request, may update it, and finally resolves it; someone may submit a
+//! response in between. Every event has the same envelope, and names its request by a key. Unlike
+//! the rest of the API, ARC refuses unknown fields.
 
 use serde_json::{Value, json};
 
@@ -7,32 +12,45 @@ use crate::question::{Answer, QuestionContent, QuestionDraft};
 use crate::text::{base_name, sha256_hex, shorten};
 use crate::{Draft, NotificationType, Priority, Timestamp, ValidationError, limits};
 
+/// An ARC event, reduced to AgentNotify's own types.
 #[derive(Debug, Clone, PartialEq)]
 pub enum ArcEvent {
-    /// Its draft always has a key. If the sender gave none, repeating the event changes nothing.
+    /// `request.created`: opens a request.
     Created {
+        /// The request. Its draft always has a key, which is derived from the event's id if the
+        /// sender gave none.
         request: Box<ArcRequest>,
+        /// Whether the sender gave the key. If not, repeating the event changes nothing.
         has_sender_key: bool,
     },
+    /// `request.updated`: overwrites the active request that has the same key.
     Updated(Box<ArcRequest>),
+    /// `response.submitted`: answers a request's question.
     Responded {
+        /// The key of the request that is answered.
         key: String,
+        /// The answer, with the question's digest and nonce.
         answer: Box<Answer>,
     },
+    /// `request.resolved`: closes a request.
     Resolved {
+        /// The key of the request to close.
         key: String,
-        /// What became of it, in the sender's word.
+        /// How the request ended according to the sender, such as `not_needed`.
         outcome: Option<String>,
     },
 }
 
+/// An ARC request, as a notification and an optional question.
 #[derive(Debug, Clone, PartialEq)]
 pub struct ArcRequest {
+    /// The notification that shows the request.
     pub draft: Draft,
+    /// The question to ask, if the request wants a response.
     pub question: Option<QuestionDraft>,
 }
 
-/// What every event has.
+/// The fields that every event has.
 struct Envelope {
     event_id: String,
     event_type: String,
@@ -44,6 +62,7 @@ struct Envelope {
     notification_type: Option<NotificationType>,
 }
 
+/// The optional `context` object, which says where in the sender's work the event arose.
 #[derive(Default)]
 struct Context {
     session_id: Option<String>,
@@ -56,6 +75,7 @@ struct Context {
 }
 
 impl ArcEvent {
+    /// Parses and checks an event. `now` turns a question's `expires_at` into a time to live.
     pub fn from_json(body: &Value, now: Timestamp) -> Result<Self, ValidationError> {
         const NAMES: &[&str] = &[
             "arc_version",
@@ -68,12 +88,13 @@ impl ArcEvent {
             "response",
             "extensions",
         ];
-        let top = Fields::from_value(body, "the body")?.deny_unknown_fields("the event", NAMES)?;
-        let envelope = Envelope::parse(top)?;
-        let request = required("request", top.object("request")?)?;
+        let body_fields =
+            Fields::from_value(body, "the body")?.deny_unknown_fields("the event", NAMES)?;
+        let envelope = Envelope::parse(body_fields)?;
+        let request = required("request", body_fields.object("request")?)?;
         let key = request.string("key", limits::KEY)?;
         let needed_key = || required("request.key", key.clone());
-        let response = top.object("response")?;
+        let response = body_fields.object("response")?;
         match (&*envelope.event_type, response) {
             ("request.created", None) => {
                 let derived = || {
@@ -117,36 +138,39 @@ impl ArcEvent {
                 Err(ValidationError::new("response belongs only to response.submitted"))
             }
             _ => Err(ValidationError::new(
-                "event_type must be one of request.created, request.updated, response.submitted, request.resolved",
+                "event_type must be one of request.created, request.updated, \
+                 response.submitted, request.resolved",
             )),
         }
     }
 }
 
 impl Envelope {
-    fn parse(top: Fields<'_>) -> Result<Self, ValidationError> {
-        if top.get("arc_version").is_none_or(|version| version != "0.2") {
+    fn parse(body_fields: Fields<'_>) -> Result<Self, ValidationError> {
+        if body_fields.get("arc_version").is_none_or(|version| version != "0.2") {
             return Err(ValidationError::new("arc_version must be \"0.2\""));
         }
-        let sender = required("sender", top.object("sender")?)?
+        let sender = required("sender", body_fields.object("sender")?)?
             .deny_unknown_fields("sender", &["id", "name", "version", "instance_id"])?;
         sender.text("version", usize::MAX)?;
-        let occurred_at = top
+        let occurred_at = body_fields
             .parsed("occurred_at")
             .map_err(|why| ValidationError::new(format!("occurred_at: {why}")))?;
         Ok(Self {
-            event_id: required("event_id", top.string("event_id", 512)?)?,
-            event_type: required("event_type", top.string("event_type", usize::MAX)?)?,
+            event_id: required("event_id", body_fields.string("event_id", 512)?)?,
+            event_type: required("event_type", body_fields.string("event_type", usize::MAX)?)?,
             occurred_at: required("occurred_at", occurred_at)?,
             sender_id: required("sender.id", sender.string("id", limits::AGENT)?)?,
             sender_name: sender.string("name", 160)?,
             instance_id: sender.string("instance_id", limits::AGENT)?,
-            context: top.object("context")?.map(Context::parse).transpose()?.unwrap_or_default(),
-            notification_type: top
-                .object("extensions")?
-                .map(parse_type_extension)
-                .transpose()?
-                .flatten(),
+            context: match body_fields.object("context")? {
+                Some(context) => Context::parse(context)?,
+                None => Context::default(),
+            },
+            notification_type: match body_fields.object("extensions")? {
+                Some(extensions) => parse_type_extension(extensions)?,
+                None => None,
+            },
         })
     }
 
@@ -160,7 +184,8 @@ impl Envelope {
             "request",
             &["key", "kind", "title", "message", "priority", "response"],
         )?;
-        let (name, context) = (self.sender_name.as_ref().unwrap_or(&self.sender_id), &self.context);
+        let name = self.sender_name.as_ref().unwrap_or(&self.sender_id);
+        let context = &self.context;
         let kind =
             required("request.kind", request.text("kind", usize::MAX)?)?.to_ascii_lowercase();
         let (notification_type, title) = match &*kind {
@@ -174,18 +199,24 @@ impl Envelope {
             "failure" => (NotificationType::ERROR, format!("{name} reported a failure")),
             _ => {
                 return Err(ValidationError::new(
-                    "request.kind must be one of information, completion, question, permission, blocked, failure",
+                    "request.kind must be one of information, completion, question, \
+                     permission, blocked, failure",
                 ));
             }
         };
+
         let priority =
             if notification_type.needs_attention() { Priority::High } else { Priority::Normal };
         let folder =
             || Some(shorten(base_name(context.cwd.as_deref()?)?, limits::PROJECT).into_owned());
         let metadata = json!({
-            "arcVersion": "0.2", "arcEventId": self.event_id, "arcEventType": self.event_type,
-            "arcOccurredAt": self.occurred_at, "arcRequestKind": kind,
-            "arcSessionId": context.session_id, "arcCorrelationId": context.correlation_id,
+            "arcVersion": "0.2",
+            "arcEventId": self.event_id,
+            "arcEventType": self.event_type,
+            "arcOccurredAt": self.occurred_at,
+            "arcRequestKind": kind,
+            "arcSessionId": context.session_id,
+            "arcCorrelationId": context.correlation_id,
         });
         let draft = Draft {
             title: request.string("title", limits::TITLE)?.unwrap_or(title),
@@ -200,34 +231,34 @@ impl Envelope {
             pid: context.pid,
             metadata: metadata.as_object().cloned(),
         };
-        let question = request
-            .object("response")?
-            .map(|wanted| self.parse_question(wanted, &draft, now))
-            .transpose()?;
+        let question = match request.object("response")? {
+            Some(response) => Some(self.parse_question(response, &draft, now)?),
+            None => None,
+        };
         Ok(Box::new(ArcRequest { draft, question }))
     }
 
     fn parse_question(
         &self,
-        wanted: Fields<'_>,
+        response: Fields<'_>,
         draft: &Draft,
         now: Timestamp,
     ) -> Result<QuestionDraft, ValidationError> {
-        let wanted = wanted.deny_unknown_fields(
+        let response = response.deny_unknown_fields(
             "request.response",
             &["kind", "choices", "text_max_length", "expires_at"],
         )?;
-        required("request.response.kind", wanted.get("kind"))?;
-        for choice in wanted.get("choices").and_then(Value::as_array).into_iter().flatten() {
+        required("request.response.kind", response.get("kind"))?;
+        for choice in response.get("choices").and_then(Value::as_array).into_iter().flatten() {
             Fields::from_value(choice, "a choice")?
                 .deny_unknown_fields("a choice", &["id", "label", "detail"])?;
         }
         let expires_at: Timestamp =
-            required("request.response.expires_at", wanted.parsed("expires_at")?)?;
+            required("request.response.expires_at", response.parsed("expires_at")?)?;
         let (shortest, longest) = QuestionDraft::TTL_SECONDS.into_inner();
         Ok(QuestionDraft {
             needs_holder: None,
-            content: QuestionContent::from_fields(wanted, draft.message.clone())?,
+            content: QuestionContent::from_fields(response, draft.message.clone())?,
             key: draft.key.clone(),
             agent: draft.agent.clone(),
             agent_instance: draft.agent_instance.clone(),
@@ -265,6 +296,7 @@ impl Context {
     }
 }
 
+/// Checks the extensions' names, and returns the notification type that `x-agentnotify` sets.
 fn parse_type_extension(
     extensions: Fields<'_>,
 ) -> Result<Option<NotificationType>, ValidationError> {
@@ -274,5 +306,8 @@ fn parse_type_extension(
     {
         return Err(ValidationError::new("an extension's name must be x- and a vendor's"));
     }
-    extensions.object("x-agentnotify")?.map_or(Ok(None), |own| own.parsed("notification_type"))
+    match extensions.object("x-agentnotify")? {
+        Some(ours) => ours.parsed("notification_type"),
+        None => Ok(None),
+    }
 }

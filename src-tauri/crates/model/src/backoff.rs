@@ -1,21 +1,25 @@
+//! Computes the delays between attempts to reach a service that keeps failing.
+
 use std::time::Duration;
 
-/// Waits that double, so that a service that is down is left alone.
+/// A schedule of delays that double after each failure, up to a limit.
 #[derive(Debug, Clone, Copy)]
 pub struct Backoff {
+    /// The delay after the first failure.
     pub initial_delay: Duration,
+    /// The longest delay, before jitter is applied.
     pub max_delay: Duration,
 }
 
 impl Backoff {
-    /// The wait after this many failures in a row.
+    /// Returns the delay after this many failures in a row.
     pub fn delay(self, failures: u32) -> Duration {
         let factor = 2_u32.saturating_pow(failures.saturating_sub(1));
         self.initial_delay.saturating_mul(factor).min(self.max_delay)
     }
 
-    /// The same, moved by up to a fifth by a random `jitter`, so that clients that failed together
-    /// do not come back together.
+    /// Returns the delay, moved by up to a fifth either way, so that clients that failed together
+    /// do not retry together. `jitter` is a random byte.
     pub fn delay_with_jitter(self, failures: u32, jitter: u8) -> Duration {
         let wait = self.delay(failures);
         wait * 4 / 5 + wait * 2 / 5 * u32::from(jitter) / u32::from(u8::MAX)

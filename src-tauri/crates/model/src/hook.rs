@@ -1,4 +1,9 @@
-//! What a hook tells the broker, in terms that are the same for every coding agent.
+//! Defines what a hook reports to the broker, in terms that are the same for every coding agent.
+//!
+//! A hook is the `agentnotify hook` process that a coding agent runs at each of its events. It
+//! reduces the agent's payload to an [`Event`], sends that in a [`Report`], and gets a [`Receipt`].
+//! If the receipt carries a question, the hook holds it: it stays running until the user answers,
+//! and passes the answer to the agent.
 
 use serde::{Deserialize, Serialize};
 
@@ -8,177 +13,226 @@ use crate::question::QuestionContent;
 use crate::text::{fits_in_chars, shorten};
 use crate::{Draft, NotificationType, Priority, Question, SubmissionId, ValidationError, limits};
 
-/// Of an agent's last message, a notification keeps this much.
+/// The most characters of an agent's last message that a notification keeps.
 pub const MAX_LAST_MESSAGE_CHARS: usize = 1000;
-/// One event can end a subagent and, with it, the turn.
-const MAX_ANNOUNCEMENTS: usize = 2;
-/// What an agent is told to allow a hook that waits for an answer.
+/// The most notifications that one event can cause: it can end a subagent, and with it the turn.
+const MAX_EVENTS_TO_NOTIFY: usize = 2;
+/// The timeout that is installed in an agent's settings for a hook that waits for an answer.
 pub const TIMEOUT_SECONDS: u32 = 3600;
-/// For all of a hook's questions together, so that it ends before the agent would end it.
+/// The longest that a hook waits, for all of its questions together. It ends before the agent would
+/// kill it.
 pub const MAX_HOLD_SECONDS: u64 = TIMEOUT_SECONDS as u64 - 10;
-/// What an agent is told to allow a hook that [outlasts outages](Wait::outlasts_outages): a week.
+/// The installed timeout of a hook that [outlasts outages](Wait::outlasts_outages): a week.
 pub const LONG_TIMEOUT_SECONDS: u32 = 7 * 24 * 3600;
-/// How long such a hook waits for an answer.
+/// The longest that a hook with [`LONG_TIMEOUT_SECONDS`] waits for an answer.
 pub const MAX_LONG_HOLD_SECONDS: u64 = LONG_TIMEOUT_SECONDS as u64 - 10;
 
+/// One event of one session, as its hook sends it to the broker.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Report {
+    /// The id that the hook chose. It makes a retry harmless, and names the wait that this report
+    /// opens.
     pub id: SubmissionId,
+    /// The session in which the event happened.
     pub caller: Identity,
+    /// The folder, project and branch in which the agent works.
     #[serde(rename = "place")]
     pub project_info: ProjectInfo,
+    /// The path of a file in which the agent shows changes that it has no hook for.
     pub status_file: Option<String>,
+    /// The agent's terminal, or `None` if this hook did not look it up.
     #[serde(rename = "seat")]
     pub location: Option<TerminalLocation>,
+    /// What happened.
     pub event: Event,
-    /// False when the person has turned this event's notification off. It still changes the state.
+    /// False if the user has turned this event's notification off. The state still changes.
     pub notify: bool,
-    /// The hook's reply could keep this turn from ending.
+    /// Whether the hook's reply could make the agent continue instead of ending its turn.
     #[serde(default)]
     pub may_continue: bool,
-    /// The agent may go on after this end of a turn. Its status file will show when it stops, or
-    /// else [a pause](crate::agent::RuntimeKind::pause_between_turns) will.
+    /// Whether the agent may continue by itself after this end of a turn. Its status file, or else
+    /// [a pause](crate::agent::RuntimeKind::pause_between_turns), will confirm that it has stopped.
     #[serde(default)]
     pub will_confirm_end: bool,
-    /// `None` if the hook could not keep the session's state.
+    /// The session's revisions before and after this event, or `None` if the hook could not keep
+    /// the session's state.
     pub revisions: Option<Revisions>,
+    /// The session's whole state, for a broker that has missed earlier reports.
     pub catch_up: Option<Box<CatchUp>>,
 }
 
-/// A catch-up stands in for a report's event, for a broker that has missed earlier reports.
+/// What the broker applies in place of a report's event, when it has missed earlier reports.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct CatchUp {
-    /// The event has been applied to it.
+    /// The session's state, to which the event has already been applied.
     pub snapshot: Snapshot,
-    /// What the event gave the person to hear of, as far as that still holds.
+    /// The notifications that the event caused, as far as they are still true.
     #[serde(rename = "announcements")]
     pub events_to_notify: Vec<Event>,
 }
 
+/// Something that happened in a coding agent's session.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "camelCase")]
 pub enum Event {
     /// A session began, or its conversation was cleared.
     Started,
-    /// The person sent a prompt.
+    /// The user sent a prompt.
     Prompted,
-    /// The agent is at work, though nobody prompted it.
+    /// The agent began to work without a prompt.
     Resumed,
-    /// `call` is the same as that of the wait for its permission, if there was one.
+    /// A tool call ended.
     ToolEnded {
+        /// The tool's name.
         tool: String,
+        /// Identifies the call. It equals the `call` of the wait for its permission, if there was
+        /// one.
         call: Option<String>,
+        /// The subagent that made the call, or `None` for the main agent.
         subagent: Option<String>,
     },
+    /// The agent needs the user: for a permission, an answer or a dialog.
     Waiting(Box<Wait>),
-    /// The person dealt with this call's prompt in the terminal; without a call, with all of them.
+    /// The user dealt with a prompt in the terminal.
     Unblocked {
+        /// The call whose prompt it was, or `None` for every prompt that was showing.
         call: Option<String>,
     },
-    /// A message that may turn out to be the turn's last.
+    /// The agent wrote a message, which may turn out to be the last of its turn.
     Said {
+        /// The message's text.
         message: String,
     },
-    /// `subagents` lists those still at work, where the agent says so itself.
+    /// The main agent ended its turn.
     TurnEnded {
+        /// The turn's last message, if the agent reports it.
         message: Option<String>,
+        /// The subagents that are still working, if the agent lists them itself.
         subagents: Option<Vec<String>>,
     },
+    /// A subagent began to work.
     SubagentStarted {
+        /// The agent's id for the subagent.
         id: String,
     },
-    /// `resumes` tells whether the agent takes another turn because of it.
+    /// A subagent finished.
     SubagentEnded {
+        /// The agent's id for the subagent.
         id: String,
+        /// The subagent's last message.
         message: Option<String>,
+        /// Whether the main agent takes another turn as a result.
         resumes: bool,
     },
+    /// The turn ended in an error.
     Failed {
+        /// The error, as it is shown to the user.
         reason: String,
     },
-    /// The failure that was last reported is over, and the agent works on.
+    /// The failure that was last reported is over, and the agent is working again.
     Recovered,
+    /// The user stopped the turn, or the agent was seen to be back at its prompt.
     Interrupted,
-    /// The person stopped the turn, and a failure that was reported for it was only that.
+    /// The user stopped the turn, and the failure that was reported for it was only that stop.
     Cancelled,
-    /// It has been at its prompt for a while.
+    /// The agent has been at its prompt for a while.
     Idle,
+    /// The session ended.
     Ended,
 }
 
+/// Something for which an agent needs the user, as its hook describes it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Wait {
+    /// The type of the wait's notification.
     pub kind: NotificationType,
-    /// What follows the agent's name, such as `wants to run a command`.
+    /// The words that follow the agent's name in the title, such as `wants to run a command`.
     pub headline: String,
+    /// The body of the wait's notification.
     pub message: String,
+    /// Identifies the tool call that needs permission. `None` for any other dialog.
     pub call: Option<String>,
+    /// The subagent that waits, or `None` for the main agent.
     pub subagent: Option<String>,
-    /// The start of the command to be approved, where only its process shows that it was.
+    /// The start of the command to be approved, if only a new process will show its approval.
     pub command: Option<String>,
-    /// It may be a second word of a wait that is known already.
+    /// Whether this may be a second report of a wait that is already known.
     pub may_repeat: bool,
-    /// Only where an answer can take effect.
+    /// What to ask the user. It is present only if an answer can take effect.
     pub question: Option<QuestionContent>,
-    /// The longest that the hook can wait for that.
+    /// The longest that the hook can wait for the answer.
     pub hold_seconds: u64,
-    /// The agent shows no prompt of its own until the hook ends.
+    /// Whether the agent shows no prompt of its own until the hook ends.
     #[serde(default)]
     pub withholds_prompt: bool,
-    /// The agent certainly shows its own prompt meanwhile, so the hook may wait for a broker.
+    /// Whether the hook may wait for an unreachable broker to return, because the agent certainly
+    /// shows its own prompt meanwhile.
     #[serde(default)]
     pub outlasts_outages: bool,
-    /// The agent has no prompt of its own, and goes on as soon as the hook ends.
+    /// Whether the agent has no prompt of its own, and continues as soon as the hook ends.
     #[serde(default)]
     pub ends_with_hook: bool,
-    /// Only a long silence suggests it, so it holds only for an agent in the middle of a turn.
+    /// Whether the wait is only inferred from a long silence. It then counts only if the agent is
+    /// in the middle of a turn.
     #[serde(default)]
     pub is_a_guess: bool,
-    /// Other sessions share the agent's row, so a turn that begins or ends says nothing of it.
+    /// Whether the wait stays open when a turn begins or ends, because other sessions share the
+    /// agent's row and the turn may be theirs.
     #[serde(default)]
     pub outlasts_turns: bool,
 }
 
+/// The broker's reply to a hook's report.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Receipt {
+    /// The agent that the report was applied to.
     pub agent_id: Option<AgentId>,
+    /// The question whose answer the hook is to wait for.
     pub interaction: Option<Question>,
-    /// The event made or changed a notification.
+    /// Whether the event made or changed a notification.
     pub alerted: bool,
-    /// The broker can show that on a desktop.
+    /// Whether the broker can show notifications on a desktop.
     pub has_desktop: bool,
-    /// The turn is to go on, with these words.
+    /// The text with which the agent is to continue, instead of ending its turn.
     pub wake_up: Option<String>,
-    /// The broker has missed reports, and did nothing. It wants this one again with a catch-up.
+    /// True if the broker has missed reports and did nothing. The hook must send this report again,
+    /// with a catch-up.
     #[serde(default)]
     pub wants_catch_up: bool,
 }
 
 word_enum!(
-    /// Which escape sequence a hook notifies the terminal with.
+    /// The escape sequence with which a hook makes the terminal show a notification.
     OscProtocol as "protocol" {
+        /// Choose by the terminal program.
         #[default]
         Auto = "auto",
+        /// OSC 777, which carries a title and a body.
         Osc777 = "osc777",
+        /// OSC 9, iTerm2's sequence, which carries one text.
         Osc9 = "osc9",
+        /// OSC 99, kitty's sequence.
         Osc99 = "osc99",
+        /// Send no sequence.
         Off = "off",
     }
 );
 
 impl Report {
+    /// The largest report that the broker accepts, as JSON.
     pub const MAX_BYTES: usize = 1 << 20;
 
+    /// Checks that the report names a session and is within the limits on size.
     pub fn check(&self) -> Result<(), ValidationError> {
         self.caller.check()?;
         check_location_fields(&self.project_info, &self.status_file, &self.location)?;
         if let Some(catch_up) = &self.catch_up {
             catch_up.snapshot.check()?;
-            if catch_up.events_to_notify.len() > MAX_ANNOUNCEMENTS {
+            if catch_up.events_to_notify.len() > MAX_EVENTS_TO_NOTIFY {
                 return Err(ValidationError::new("the report announces too much"));
             }
         }
@@ -191,12 +245,17 @@ impl Report {
         }
     }
 
-    /// The notification that this calls for, as far as the event alone tells.
+    /// Drafts the notification that the event calls for, judging by the event alone. Returns `None`
+    /// if there is none, or if it is turned off.
     pub fn draft(&self) -> Option<Draft> {
-        self.event.draft(&self.caller, &self.project_info).filter(|_| self.notify)
+        if !self.notify {
+            return None;
+        }
+        self.event.draft(&self.caller, &self.project_info)
     }
 
-    /// Notes in an activity where the agent is, and keeps what this report does not tell.
+    /// Copies the agent's project, status file and terminal to an activity. The activity keeps the
+    /// values that this report lacks.
     pub fn copy_location_to(&self, activity: &mut Activity) {
         // A `cd` in a tool call moves the folder, and must not cost a write each time.
         if activity.project_info.cwd.is_none() || !matches!(self.event, Event::ToolEnded { .. }) {
@@ -211,13 +270,15 @@ impl Report {
     }
 }
 
-/// Checks the sizes of what tells where an agent is.
+/// Checks the sizes of the fields that say where an agent runs.
 pub(crate) fn check_location_fields(
     ProjectInfo { cwd, project, branch }: &ProjectInfo,
     status_file: &Option<String>,
-    seat: &Option<TerminalLocation>,
+    location: &Option<TerminalLocation>,
 ) -> Result<(), ValidationError> {
-    seat.as_ref().map(TerminalLocation::check).transpose()?;
+    if let Some(location) = location {
+        location.check()?;
+    }
     if [cwd, project, branch, status_file].into_iter().flatten().any(|text| text.len() > 4096) {
         return Err(ValidationError::new("a path or a name must be at most 4096 bytes"));
     }
@@ -225,7 +286,8 @@ pub(crate) fn check_location_fields(
 }
 
 impl Event {
-    pub fn draft(&self, caller: &Identity, place: &ProjectInfo) -> Option<Draft> {
+    /// Drafts this event's notification, or returns `None` for an event that has none.
+    pub fn draft(&self, caller: &Identity, project_info: &ProjectInfo) -> Option<Draft> {
         let outcome = Some(outcome_key(caller));
         let (kind, headline, message, key) = match self {
             Self::Waiting(wait) => (wait.kind.clone(), &*wait.headline, Some(&wait.message), None),
@@ -248,6 +310,7 @@ impl Event {
             }
             _ => return None,
         };
+
         let runtime = &caller.runtime;
         let fit = |text: &str, max_chars| shorten(text.trim(), max_chars).into_owned();
         let title = fit(&format!("{} {headline}", runtime.kind.display_name()), limits::TITLE);
@@ -261,16 +324,17 @@ impl Event {
             priority: Some(Priority::Normal),
             agent: Some(runtime.kind.short_name().to_owned()),
             agent_instance: runtime.session.as_deref().map(|session| fit(session, limits::AGENT)),
-            project: place.project.as_deref().map(|project| fit(project, limits::PROJECT)),
+            project: project_info.project.as_deref().map(|project| fit(project, limits::PROJECT)),
             key,
-            cwd: place.cwd.clone().filter(|cwd| fits_in_chars(cwd, limits::CWD)),
+            cwd: project_info.cwd.clone().filter(|cwd| fits_in_chars(cwd, limits::CWD)),
             pid: runtime.process.map(|process| process.pid.into()),
             metadata: None,
         })
     }
 }
 
-/// The key of the one notification that tells how a session's last turn ended.
+/// Returns the key of the one notification that says how a session's last turn ended, so that each
+/// outcome overwrites the previous one.
 pub fn outcome_key(caller: &Identity) -> String {
     let session = caller.runtime.session.clone().or_else(|| caller.match_keys().into_iter().next());
     format!(

@@ -1,6 +1,14 @@
-//! The types that every part of AgentNotify shares, and the rules that need nothing else.
+//! Defines the types that every part of AgentNotify shares, and the rules that need nothing else.
 //!
-//! This crate does no I/O and reads no clock: callers pass the time in.
+//! Start with [`Notification`], an item in the user's list, and [`Question`], which lets the user
+//! answer one. [`hook`] defines what coding agents report, and [`agent`] the state that follows
+//! from those reports.
+//!
+//! Invariants:
+//!
+//! - This crate does no I/O and reads no clock: callers pass in the time and any random bytes.
+//! - Serialized names are part of the API or of a stored format, and do not change when a Rust
+//!   field is renamed.
 
 #[macro_use]
 mod macros;
@@ -48,5 +56,5 @@ pub use question::Question;
 pub use record::{NotificationRef, Record, Submission, SubmissionId};
 pub use time::{DAY, HOUR, MINUTE, Timestamp};
 
-/// The version of all three programs.
+/// The version of all three programs: the CLI, the daemon and the tray app.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -1,4 +1,8 @@
-//! Links: child processes that reach `agentnotify link serve` on other machines.
+//! Defines links, and builds the commands that start them.
+//!
+//! A link is a child process of the broker, such as `ssh` or `docker exec`, that runs `agentnotify
+//! link serve` on another machine. That program is the link's far end: the agents on its machine
+//! report to it, and it relays them over its standard input and output.
 
 use std::fmt;
 use std::str::FromStr;
@@ -8,17 +12,19 @@ use serde::{Deserialize, Serialize};
 use crate::text::base_name;
 use crate::{Timestamp, ValidationError};
 
+/// The most links that one broker may have.
 pub const MAX_LINKS: usize = 100;
 const MAX_COMMAND_WORDS: usize = 100;
 const MAX_WORD_BYTES: usize = 4096;
-/// What the script that starts the far end says when it finds no `agentnotify`.
+/// What the script that starts the far end prints when it finds no `agentnotify`.
 pub const NOT_INSTALLED_MESSAGE: &str = "agentnotify is not installed";
-/// A command run by ssh or docker seldom has the login shell's `PATH`.
+/// Starts the far end, looking in `~/.local/bin` too. A command run by ssh or docker seldom has the
+/// login shell's `PATH`.
 const SERVE_SCRIPT: &str = "PATH=\"$PATH:$HOME/.local/bin\"; export PATH; \
     command -v agentnotify >/dev/null && exec agentnotify link serve; \
     echo agentnotify is not installed >&2; exit 127";
-/// The options that keep a link's ssh from doing what the person's configuration means for their
-/// own sessions. A link is up all day and unwatched, so it lends the other machine nothing.
+/// The options that override what the user's ssh configuration sets up for their own sessions. A
+/// link is up all day and unattended, so it must give the other machine no access to this one.
 const SSH_SAFEGUARDS: [&str; 8] = [
     // No ssh agent, X11 display or Kerberos ticket.
     "-a",
@@ -33,46 +39,66 @@ const SSH_SAFEGUARDS: [&str; 8] = [
     "none",
 ];
 
-/// What the person calls a machine.
+/// The user's name for a linked machine, such as `devbox`.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct LinkName(String);
 
-word_enum!(LinkKind as "kind" {
-    #[default]
-    Ssh = "ssh",
-    Docker = "docker",
-    Wsl = "wsl",
-    Command = "command",
-});
+word_enum!(
+    /// How a link reaches the other machine.
+    LinkKind as "kind" {
+        /// Through `ssh`.
+        #[default]
+        Ssh = "ssh",
+        /// Through `docker exec`.
+        Docker = "docker",
+        /// Through `wsl`, into a Linux distribution on Windows.
+        Wsl = "wsl",
+        /// Through any command that ends up running `agentnotify link serve`.
+        Command = "command",
+    }
+);
 
-word_enum!(LinkState as "state" {
-    #[default]
-    Connecting = "connecting",
-    Up = "up",
-    Silent = "silent",
-    Down = "down",
-    Missing = "missing",
-});
+word_enum!(
+    /// The state of a link's connection.
+    LinkState as "state" {
+        /// It is being started, or is catching up with the machine's agents.
+        #[default]
+        Connecting = "connecting",
+        /// It is connected and up to date.
+        Up = "up",
+        /// It is connected, but the last ping has not been answered.
+        Silent = "silent",
+        /// It has failed, and will be tried again.
+        Down = "down",
+        /// The machine answers, but has no `agentnotify`.
+        Missing = "missing",
+    }
+);
 
+/// The settings of a link to another machine.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Link {
+    /// The name under which the machine's agents and notifications are shown.
     pub name: LinkName,
+    /// How the machine is reached.
     pub kind: LinkKind,
     /// The ssh host, the container or the distribution.
     pub target: Option<String>,
-    /// For the kind `command`, all of it. For the others, at most the path of their program.
+    /// For the kind `command`, the program and its arguments. For the other kinds, either empty or
+    /// the path of the program to run, such as `/usr/bin/ssh`.
     #[serde(default)]
     pub command: Vec<String>,
-    /// Its agents may `follow`, which uses this machine's credentials.
+    /// Whether the machine's agents may use `follow`, which uses this machine's credentials.
     #[serde(default)]
     pub allow_follow: bool,
 }
 
+/// The present state of a link, with the reason for any failure.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
@@ -81,62 +107,77 @@ pub struct LinkStatus {
     /// `silent`: it is connected, but has not answered the last ping. `missing`: the machine
     /// answers, but has no `agentnotify`.
     pub state: LinkState,
+    /// When the state began.
     pub since: Timestamp,
-    /// Why it is not up.
+    /// Why the link is not up.
     pub problem: Option<String>,
+    /// What the user can do about the problem.
     pub remedy: Option<String>,
+    /// The other machine's description of itself. Null while there is no connection.
     pub far_end: Option<FarEnd>,
 }
 
-/// What the other machine says of itself.
+/// How the `agentnotify` on the other machine describes itself.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct FarEnd {
+    /// The version of the link protocol that it speaks. Both ends must have the same.
     pub protocol: u32,
+    /// Its version of AgentNotify.
     pub version: String,
+    /// The machine's host name.
     pub host: String,
+    /// The machine's operating system.
     pub system: String,
 }
 
-/// A machine of whose agents nothing is known: its link is not up, or the SSH session through
-/// which they reported has ended.
+/// A machine whose agents cannot report: its link is not up, or the SSH session through which they
+/// reported has ended.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct OutOfReachMachine {
+    /// The link's name, or else the host name that the machine gave.
     pub name: LinkName,
+    /// The link's state. It is `down` for a machine without a link.
     pub state: LinkState,
     /// When the link was last up, or first tried.
     pub since: Timestamp,
-    /// It has a forwarded socket and no link, so only the person can reconnect it.
+    /// Whether it has a forwarded socket and no link, so that only the user can reconnect it.
     #[serde(default)]
     pub is_forwarded: bool,
 }
 
+/// A link's settings together with its status.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct LinkView {
+    /// The link's settings.
     #[serde(flatten)]
     pub link: Link,
+    /// The link's present state.
     #[serde(flatten)]
     pub status: LinkStatus,
-    /// Its live agents.
+    /// The number of live agents on the machine.
     pub agents: u64,
 }
 
+/// A link as the database holds it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct StoredLink {
+    /// The link's settings.
     pub link: Link,
-    /// By this the far end tells a reconnection from a second link.
+    /// A random id, by which the far end distinguishes a reconnection from a second link.
     pub id: String,
 }
 
 impl Link {
+    /// Checks that the target and the command suit the kind, and are within the limits.
     pub fn validate(&self) -> Result<(), ValidationError> {
         let mut words = self.command.iter().chain(&self.target);
         let problem = match (self.kind, self.target.as_deref()) {
@@ -155,11 +196,13 @@ impl Link {
         Err(ValidationError::new(problem))
     }
 
+    /// Returns the local program that the link runs, such as `ssh`.
     pub fn program(&self) -> &str {
         self.command.first().map_or(self.kind.as_str(), String::as_str)
     }
 
-    /// The ways to start the far end. The next is tried when one finds no such program.
+    /// Returns the commands that can start the far end, in order. The next is tried when one fails
+    /// because a program was not found.
     pub fn serve_commands(&self) -> Vec<Vec<String>> {
         let direct = self.remote_command(&["agentnotify", "link", "serve"]);
         match self.kind {
@@ -167,7 +210,7 @@ impl Link {
                 let arguments = self.command.iter().skip(1).map(String::as_str);
                 vec![self.remote_command(&Vec::from_iter(arguments))]
             }
-            // Its exit code does not tell that a program is missing.
+            // The exit code of `wsl` does not show that a program is missing, so the script checks.
             LinkKind::Wsl => vec![self.remote_shell_command(SERVE_SCRIPT)],
             LinkKind::Ssh | LinkKind::Docker => {
                 vec![direct, self.remote_shell_command(SERVE_SCRIPT)]
@@ -175,18 +218,20 @@ impl Link {
         }
     }
 
-    /// The command that runs a fixed script there. The script holds no `'`.
+    /// Returns the command that runs a fixed shell script on the other machine. The script must not
+    /// contain `'`.
     pub fn remote_shell_command(&self, script: &'static str) -> Vec<String> {
         match self.kind {
-            // It joins its words into a line for the login shell, which may be fish or csh.
+            // ssh joins its words into one line for the login shell, which may be fish or csh.
             LinkKind::Ssh => self.remote_command(&["sh", "-c", &format!("'{script}'")]),
             _ => self.remote_command(&["sh", "-c", script]),
         }
     }
 
+    /// Returns the local command that runs `words` on the other machine.
     fn remote_command(&self, words: &[&str]) -> Vec<String> {
         let target = self.target.as_deref().unwrap_or_default();
-        let way: &[&str] = match self.kind {
+        let transport_words: &[&str] = match self.kind {
             LinkKind::Ssh => &[
                 "-T",
                 "-oBatchMode=yes",
@@ -201,7 +246,7 @@ impl Link {
         };
         // They come first, so that a command's own `-A`, `-X`, `-K` or `-S` overrides them.
         let safeguards: &[&str] = if self.runs_ssh() { &SSH_SAFEGUARDS } else { &[] };
-        let command = [&[self.program()], safeguards, way, words].concat();
+        let command = [&[self.program()], safeguards, transport_words, words].concat();
         command.into_iter().map(str::to_owned).collect()
     }
 
@@ -210,7 +255,7 @@ impl Link {
         self.kind == LinkKind::Ssh || name == "ssh" || name == "ssh.exe"
     }
 
-    /// `ssh devbox`, or the command.
+    /// Describes the link for the user: `ssh devbox`, or its whole command.
     pub fn describe(&self) -> String {
         match &self.target {
             Some(target) => format!("{} {target}", self.kind),
@@ -219,7 +264,7 @@ impl Link {
     }
 }
 
-/// Checks a host, container or distribution, and names it as that in the error.
+/// Checks a host, a container or a distribution. The error uses the right one of those nouns.
 fn validate_target(kind: LinkKind, target: &str) -> Result<(), ValidationError> {
     let noun = match kind {
         LinkKind::Docker => "container",
@@ -248,17 +293,20 @@ fn validate_target(kind: LinkKind, target: &str) -> Result<(), ValidationError> 
 }
 
 impl LinkStatus {
+    /// Returns a status that has no problem and no far end.
     pub fn new(state: LinkState, since: Timestamp) -> Self {
         Self { state, since, problem: None, remedy: None, far_end: None }
     }
 }
 
 impl LinkName {
-    /// Names a machine that has no link by the host that it claims, if that is fit to be a name.
+    /// Names a machine that has no link after the host name that it claims, or `remote` if that is
+    /// not a valid name.
     pub fn of_host(host: &str) -> Self {
         host.parse().unwrap_or_else(|_| Self("remote".to_owned()))
     }
 
+    /// Returns the name in the letter case that the user gave it.
     pub fn as_str(&self) -> &str {
         &self.0
     }
@@ -277,7 +325,8 @@ impl FromStr for LinkName {
             return Ok(Self(text.to_owned()));
         }
         Err(ValidationError::new(
-            "a link's name is up to 64 letters, digits, dots, dashes and underscores, and starts with a letter or a digit",
+            "a link's name is up to 64 letters, digits, dots, dashes and underscores, \
+             and starts with a letter or a digit",
         ))
     }
 }

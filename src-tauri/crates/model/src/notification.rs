@@ -1,3 +1,6 @@
+//! Defines a [`Notification`], one item in the user's list, and the [`Draft`] from which the broker
+//! makes it.
+
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -10,62 +13,92 @@ use crate::record::Provenance;
 use crate::remote::{KeyNamespace, RemoteId};
 use crate::{NotificationId, NotificationType, Timestamp, ValidationError};
 
-/// The most characters that each field may have.
+/// The most characters that each field of a notification may have.
 pub mod limits {
+    /// The longest title.
     pub const TITLE: usize = 200;
+    /// The longest message.
     pub const MESSAGE: usize = 4000;
+    /// The longest name of an agent or of its instance.
     pub const AGENT: usize = 100;
+    /// The longest name of a project.
     pub const PROJECT: usize = 200;
+    /// The longest key.
     pub const KEY: usize = 100;
+    /// The longest path of a working folder.
     pub const CWD: usize = 1024;
 }
 
-/// One thing that an agent told the person.
+/// A message to the user from an agent or a script.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Notification {
+    /// The id that the broker assigned. It stays the same when the notification is overwritten.
     pub id: NotificationId,
+    /// The sender's name for the topic. A later notification with the same key overwrites this one
+    /// while it is active.
     pub key: Option<String>,
+    /// The sender's name, such as `claude`, or `unknown`.
     pub agent: String,
+    /// Which run or session of the sender it came from.
     pub agent_instance: Option<String>,
+    /// The name of the project that the sender works on.
     pub project: Option<String>,
+    /// What it is about, which decides whether it counts as waiting and how long its toast stays.
     #[serde(rename = "type")]
     pub kind: NotificationType,
+    /// How urgent it is.
     pub priority: Priority,
+    /// The headline, with secrets masked.
     pub title: String,
+    /// The body, with secrets masked.
     pub message: String,
+    /// The sender's working folder.
     pub cwd: Option<String>,
+    /// The id of the sender's process, on the sender's machine.
     pub pid: Option<i64>,
+    /// Whether it is still in the list, or has been dismissed or resolved.
     pub status: Status,
+    /// When it was first sent.
     pub created_at: Timestamp,
+    /// When it was last overwritten, or its status last changed.
     pub updated_at: Timestamp,
+    /// When it was dismissed or resolved. Null while it is active.
     pub resolved_at: Option<Timestamp>,
+    /// Any JSON that the sender attached, with secrets masked.
     #[cfg_attr(feature = "openapi", schema(value_type = Option<Object>))]
     #[cfg_attr(test, ts(type = "Record<string, unknown> | null"))]
     pub metadata: Option<Map<String, Value>>,
+    /// How it arrived.
     #[serde(default)]
     pub source: Source,
+    /// Whether it was sent through the API or raised by a hook.
     #[serde(default)]
     pub scope: Scope,
-    /// The registered agent that it came from, where that is known.
+    /// The registered agent that it came from, if that is known.
     pub agent_id: Option<AgentId>,
+    /// The git branch that the agent was on.
     pub branch: Option<String>,
-    /// The machine that it came from, unless that is this one.
+    /// The machine that it came from. Null for this machine.
     pub host: Option<String>,
-    /// Its sender's terminal is on record.
+    /// Whether the sender's terminal is known, so that a jump can be tried.
     #[serde(default)]
     pub can_jump: bool,
+    /// The terminal to which a jump leads. Change it with [`Self::set_location`].
     #[serde(skip)]
     pub location: Option<Arc<TerminalLocation>>,
+    /// The extra fields of the [`Record`](crate::Record) that it was made from, if any.
     #[serde(skip)]
     pub provenance: Option<Arc<Provenance>>,
+    /// The remote sender that owns it, or `None` if it came from this machine.
     #[serde(skip)]
     pub remote: Option<RemoteId>,
 }
 
 impl Notification {
+    /// Makes an active, local notification from a draft. The draft is not masked here.
     pub fn new(
         id: NotificationId,
         draft: Draft,
@@ -101,19 +134,23 @@ impl Notification {
         }
     }
 
+    /// Sets the terminal to which a jump leads, and `can_jump` to match.
     pub fn set_location(&mut self, location: Option<Arc<TerminalLocation>>) {
-        (self.can_jump, self.location) = (location.is_some(), location);
+        self.can_jump = location.is_some();
+        self.location = location;
     }
 
+    /// Returns the namespace in which this notification's key is unique.
     pub fn namespace(&self) -> KeyNamespace {
         KeyNamespace { scope: self.scope, remote: self.remote.clone() }
     }
 
+    /// Returns whether the notification is neither dismissed nor resolved.
     pub fn is_active(&self) -> bool {
         self.status == Status::Active
     }
 
-    /// Applies a status, and tells whether that changed anything.
+    /// Sets the status, and returns whether it changed. A closed notification can only be reopened.
     pub fn set_status(&mut self, status: Status, at: Timestamp) -> Result<bool, ValidationError> {
         if status == self.status {
             return Ok(false);
@@ -126,16 +163,17 @@ impl Notification {
         }
         self.status = status;
         self.updated_at = at;
-        self.resolved_at = (status != Status::Active).then_some(at);
+        self.resolved_at = if status == Status::Active { None } else { Some(at) };
         Ok(true)
     }
 
-    /// The project, or else the folder that the agent works in.
+    /// Returns the project, or else the name of the sender's working folder.
     pub fn project_or_folder(&self) -> Option<&str> {
         self.project.as_deref().or_else(|| crate::text::base_name(self.cwd.as_deref()?))
     }
 
-    /// `shop · main · claude`, then any host, safe to show.
+    /// Returns one line that says where the notification came from, such as `shop · main · claude`,
+    /// followed by any host. The text is safe to show.
     pub fn origin_label(&self) -> String {
         let parts: Vec<_> = [
             self.project_or_folder(),
@@ -150,40 +188,48 @@ impl Notification {
     }
 }
 
-/// What a sender says; the broker adds the id, the status and the times.
+/// A notification as its sender writes it. The broker adds the id, the status and the times.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Draft {
+    /// The headline.
     #[cfg_attr(feature = "openapi", schema(min_length = 1, max_length = 200))]
     pub title: String,
+    /// The body.
     #[cfg_attr(feature = "openapi", schema(min_length = 1, max_length = 4000))]
     pub message: String,
-    /// `info` when absent.
+    /// What the notification is about. The default is `info`.
     #[serde(rename = "type")]
     pub kind: Option<NotificationType>,
-    /// When absent, a custom type's default, or else `normal`.
+    /// How urgent it is. The default is the one set for a custom type, or else `normal`.
     pub priority: Option<Priority>,
-    /// `unknown` when absent.
+    /// The sender's name. The default is `unknown`.
     #[cfg_attr(feature = "openapi", schema(max_length = 100))]
     pub agent: Option<String>,
+    /// Which run or session of the sender this is.
     #[cfg_attr(feature = "openapi", schema(max_length = 100))]
     pub agent_instance: Option<String>,
+    /// The name of the project that the sender works on.
     #[cfg_attr(feature = "openapi", schema(max_length = 200))]
     pub project: Option<String>,
-    /// An active notification with this key is overwritten instead of a new one being made.
+    /// A name for the topic. An active notification with this key is overwritten, instead of a new
+    /// one being made.
     #[cfg_attr(feature = "openapi", schema(max_length = 100))]
     pub key: Option<String>,
+    /// The sender's working folder.
     #[cfg_attr(feature = "openapi", schema(max_length = 1024))]
     pub cwd: Option<String>,
+    /// The id of the sender's process.
     #[cfg_attr(feature = "openapi", schema(minimum = 0))]
     pub pid: Option<i64>,
+    /// Any JSON object, which is stored and returned with the notification.
     #[cfg_attr(feature = "openapi", schema(value_type = Option<Object>))]
     pub metadata: Option<Map<String, Value>>,
 }
 
 impl Draft {
-    /// Checks, trims and normalises a request's body.
+    /// Reads a draft from a request's body, trimming its strings and checking its limits.
     pub fn from_json(body: &Value, max_metadata_bytes: usize) -> Result<Self, ValidationError> {
         let fields = Fields::from_value(body, "the body")?;
         Ok(Self {
@@ -197,13 +243,14 @@ impl Draft {
             key: fields.string("key", limits::KEY)?,
             cwd: fields.string("cwd", limits::CWD)?,
             pid: fields.whole_number("pid", 0, i64::MAX)?,
-            metadata: fields
-                .get("metadata")
-                .map(|m| parse_metadata(m, max_metadata_bytes))
-                .transpose()?,
+            metadata: match fields.get("metadata") {
+                Some(metadata) => Some(parse_metadata(metadata, max_metadata_bytes)?),
+                None => None,
+            },
         })
     }
 
+    /// Returns the size of the metadata as JSON, or 0 if there is none.
     pub fn metadata_bytes(&self) -> usize {
         self.metadata
             .as_ref()
@@ -226,36 +273,54 @@ fn parse_metadata(value: &Value, max_bytes: usize) -> Result<Map<String, Value>,
     Ok(object.clone())
 }
 
-word_enum!(Priority as "priority" {
-    Low = "low",
-    #[default]
-    Normal = "normal",
-    High = "high",
-    Critical = "critical",
-});
-
-word_enum!(Status as "status" {
-    #[default]
-    Active = "active",
-    Dismissed = "dismissed",
-    Resolved = "resolved",
-});
+word_enum!(
+    /// How urgent a notification is, from least to most.
+    Priority as "priority" {
+        /// Less urgent than usual.
+        Low = "low",
+        /// The default.
+        #[default]
+        Normal = "normal",
+        /// More urgent than usual.
+        High = "high",
+        /// The most urgent.
+        Critical = "critical",
+    }
+);
 
 word_enum!(
-    /// How a notification arrived: directly, from another machine, or (`fallback`) through the offline queue.
+    /// Whether a notification is still in the user's list.
+    Status as "status" {
+        /// It is in the list.
+        #[default]
+        Active = "active",
+        /// It was put away without being dealt with.
+        Dismissed = "dismissed",
+        /// Its cause was dealt with, or no longer applies.
+        Resolved = "resolved",
+    }
+);
+
+word_enum!(
+    /// How a notification reached the broker.
     Source as "source" {
+        /// Directly, from this machine.
         #[default]
         Local = "local",
+        /// Directly, from another machine.
         Remote = "remote",
+        /// Late, through a sender's offline queue.
         Fallback = "fallback",
     }
 );
 
 word_enum!(
-    /// Who made a notification or a question. A key means nothing outside its scope.
+    /// Who made a notification or a question. A key matches only within its own scope.
     Scope as "scope" {
+        /// A caller of the API or the CLI.
         #[default]
         Api = "api",
+        /// A coding agent's hook.
         Hook = "hook",
     }
 );
@@ -320,12 +385,13 @@ mod tests {
     }
 
     #[test]
-    fn the_place_falls_back_to_the_folder() {
-        for (cwd, place) in [("/a/shop/", Some("shop")), (r"C:\a\shop", Some("shop")), ("/", None)]
+    fn the_folder_is_shown_when_there_is_no_project() {
+        for (cwd, expected) in
+            [("/a/shop/", Some("shop")), (r"C:\a\shop", Some("shop")), ("/", None)]
         {
             assert_eq!(
                 Notification { cwd: Some(cwd.into()), ..notification() }.project_or_folder(),
-                place
+                expected
             );
         }
     }
@@ -333,14 +399,18 @@ mod tests {
     proptest! {
         #[test]
         fn a_closed_notification_only_reopens(
-            steps in prop::collection::vec(prop::sample::select(&[Status::Active, Status::Dismissed, Status::Resolved][..]), 1..12)
+            steps in prop::collection::vec(
+                prop::sample::select(&[Status::Active, Status::Dismissed, Status::Resolved][..]),
+                1..12,
+            )
         ) {
             let mut notification = notification();
             for (time, status) in (2..).zip(steps) {
                 let before = notification.clone();
                 let result = notification.set_status(status, Timestamp::from_micros(time));
-                let crosses = !before.is_active() && status != Status::Active && status != before.status;
-                prop_assert_eq!(result.is_err(), crosses);
+                let is_refused =
+                    !before.is_active() && status != Status::Active && status != before.status;
+                prop_assert_eq!(result.is_err(), is_refused);
                 prop_assert_eq!(result == Ok(true), notification != before);
                 prop_assert_eq!(notification.resolved_at.is_none(), notification.is_active());
             }

@@ -1,3 +1,5 @@
+//! Defines the types of notification: eight built-in ones, and any other name that a sender uses.
+
 use std::borrow::Cow;
 use std::fmt;
 use std::str::FromStr;
@@ -12,38 +14,53 @@ use crate::ValidationError;
 pub struct NotificationType(Cow<'static, str>);
 
 impl NotificationType {
+    /// A neutral update. This is the default.
     pub const INFO: Self = Self(Cow::Borrowed("info"));
+    /// A turn or a task has finished.
     pub const COMPLETED: Self = Self(Cow::Borrowed("completed"));
+    /// The agent waits for an answer or a prompt.
     pub const INPUT_REQUIRED: Self = Self(Cow::Borrowed("input_required"));
+    /// The agent waits for an action to be allowed or denied.
     pub const PERMISSION_REQUIRED: Self = Self(Cow::Borrowed("permission_required"));
+    /// Something may be wrong, but the work continues.
     pub const WARNING: Self = Self(Cow::Borrowed("warning"));
+    /// The agent cannot continue until something outside its control changes.
     pub const BLOCKED: Self = Self(Cow::Borrowed("blocked"));
+    /// Something has succeeded.
     pub const SUCCESS: Self = Self(Cow::Borrowed("success"));
+    /// Something has failed.
     pub const ERROR: Self = Self(Cow::Borrowed("error"));
 
+    /// Returns the type's id, in lower case with underscores.
     pub fn as_str(&self) -> &str {
         &self.0
     }
 
-    /// Whether an agent cannot go on until a person acts. These count on the tray.
+    /// Returns whether this type means that the agent cannot continue until the user acts. The tray
+    /// counts these notifications. A custom type never needs attention.
     pub fn needs_attention(&self) -> bool {
         self.built_in().is_some_and(|built_in| built_in.needs_attention)
     }
 
+    /// Lists the built-in types, each with the seconds for which its toast stays by default.
     pub(crate) fn default_toast_seconds() -> impl Iterator<Item = (Self, u32)> {
         BUILT_IN_TYPES
             .iter()
             .map(|built_in| (Self(Cow::Borrowed(built_in.id)), built_in.toast_seconds))
     }
 
+    /// Returns the properties of a built-in type, or `None` for a custom type.
     pub(crate) fn built_in(&self) -> Option<&'static BuiltInType> {
         BUILT_IN_TYPES.iter().find(|built_in| built_in.id == self.0)
     }
 }
 
+/// The properties of one built-in type.
 pub(crate) struct BuiltInType {
     id: &'static str,
+    /// The type's name on screen.
     pub label: &'static str,
+    /// How long its toast stays by default. Zero means until the user deals with it.
     pub toast_seconds: u32,
     needs_attention: bool,
 }
@@ -137,8 +154,11 @@ mod tests {
 
     #[test]
     fn four_types_need_attention() {
-        let ids: Vec<_> =
-            BUILT_IN_TYPES.iter().filter(|t| t.needs_attention).map(|t| t.id).collect();
+        let ids: Vec<_> = BUILT_IN_TYPES
+            .iter()
+            .filter(|built_in| built_in.needs_attention)
+            .map(|built_in| built_in.id)
+            .collect();
         assert_eq!(ids, ["error", "input_required", "permission_required", "blocked"]);
     }
 

@@ -1,3 +1,10 @@
+//! Defines records: submissions in the form of one line of JSON.
+//!
+//! A sender that cannot reach a broker appends a record to its offline queue, and the broker
+//! replays it later. Other programs may also post records to `/inbox`. Those plain records have
+//! only the common fields (`agent`, `event`, `title`, `body` and so on), whereas AgentNotify's own
+//! carry the whole draft as well.
+
 mod view;
 
 use std::fmt;
@@ -20,60 +27,97 @@ use crate::{
     ValidationError, limits,
 };
 
-/// Something that a sender could not deliver at the time: one line of the offline queue.
+/// One submission, with when and where it was made.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Record {
+    /// The sender's id for the submission, by which the broker applies it only once.
     pub id: SubmissionId,
+    /// When the submission was made, by the sender's clock.
     pub time: Timestamp,
+    /// The name that the sender gives its machine.
     pub host: Option<String>,
+    /// Whether a hook or a caller of the API made it.
     pub scope: Scope,
+    /// What the sender wants done.
     pub submission: Submission,
-    /// The sender's own word for it, where that is not the notification's type.
+    /// The sender's own word for the event, if that differs from the one that the notification's
+    /// type implies.
     pub event: Option<String>,
+    /// The tmux pane that the sender names. It is only shown.
     pub tmux: TmuxLocation,
+    /// The sender's terminal, for a jump. In the JSON this field is `seat`.
     pub location: Option<TerminalLocation>,
     /// The session that sent it.
     pub caller: Option<Identity>,
 }
 
+/// What a record asks the broker to do.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Submission {
-    Notify { draft: Box<Draft>, is_done: bool },
+    /// Store a notification.
+    Notify {
+        /// The notification's content.
+        draft: Box<Draft>,
+        /// Whether the notification has already been dealt with, and so goes straight to the
+        /// history.
+        is_done: bool,
+    },
+    /// Resolve an earlier notification.
     Resolve(NotificationRef),
 }
 
 /// The notification that a command is about.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum NotificationRef {
-    /// Its id, a unique prefix of that, or the id of a submission that made it.
+    /// Names it by its id, a unique prefix of its id, or the id of the submission that made it.
     Id(String),
+    /// Names the active notification that has this key.
     Key(String),
 }
 
 impl Record {
-    /// An older record is refused, since the broker may have forgotten seeing it.
+    /// The age beyond which a record is refused, since the broker may have forgotten seeing it.
     pub const MAX_AGE: Duration = DAY.saturating_mul(365);
 
+    /// Makes a record that says nothing about its sender.
     pub fn new(id: SubmissionId, time: Timestamp, scope: Scope, submission: Submission) -> Self {
-        let (host, event, tmux, seat, caller) = Default::default();
-        Self { id, time, host, scope, submission, event, tmux, location: seat, caller }
+        Self {
+            id,
+            time,
+            host: None,
+            scope,
+            submission,
+            event: None,
+            tmux: TmuxLocation::default(),
+            location: None,
+            caller: None,
+        }
     }
 
+    /// Returns the record as one line of the offline queue.
     pub fn to_json(&self) -> Value {
-        let mut line = json!({"id": self.id, "time": self.time, "host": self.host, "source": Source::Fallback, "scope": self.scope});
+        let mut line = json!({
+            "id": self.id,
+            "time": self.time,
+            "host": self.host,
+            "source": Source::Fallback,
+            "scope": self.scope,
+        });
         match &self.submission {
-            Submission::Notify { draft, is_done: done } => {
+            Submission::Notify { draft, is_done } => {
                 line["agent"] = json!(draft.agent);
                 line["event"] =
                     json!(self.event.as_deref().unwrap_or(event_name(draft.kind.as_ref())));
                 line["cwd"] = json!(draft.cwd);
                 line["title"] = json!(draft.title);
                 line["body"] = json!(draft.message);
-                line["status"] = json!(if *done { "done" } else { "pending" });
-                let seen = self.location.as_ref().map(TmuxLocation::from_terminal_location);
-                line["tmux"] = json!(
-                    seen.filter(|_| self.tmux.pane.is_empty()).as_ref().unwrap_or(&self.tmux)
-                );
+                line["status"] = json!(if *is_done { "done" } else { "pending" });
+                line["tmux"] = match &self.location {
+                    Some(location) if self.tmux.pane.is_empty() => {
+                        json!(TmuxLocation::from_terminal_location(location))
+                    }
+                    _ => json!(self.tmux),
+                };
                 line["seat"] = json!(self.location);
                 line["notification"] = json!(draft);
                 if let Some(caller) = &self.caller {
@@ -86,15 +130,16 @@ impl Record {
         line
     }
 
-    /// The body of `POST /inbox`, and the source that it names. A missing id and time are made up.
+    /// Reads the body of `POST /inbox`, and returns the record with the source that it names. A
+    /// missing time becomes `now`, and a missing id is made from `now` and `random_bytes`.
     pub fn from_post_body(
         mut body: Value,
         now: Timestamp,
-        noise: [u8; 3],
+        random_bytes: [u8; 3],
     ) -> Result<(Self, Option<Source>), ValidationError> {
         let fields = Fields::from_value(&body, "a record")?;
         let source = fields.parsed("source")?;
-        let [a, b, c] = noise;
+        let [a, b, c] = random_bytes;
         let id = format!(
             "{}-{a:02x}{b:02x}{c:02x}",
             now.in_zone(&TimeZone::UTC).strftime("%Y%m%d-%H%M%S")
@@ -104,11 +149,13 @@ impl Record {
         if let Some(body) = body.as_object_mut() {
             body.retain(|name, _| !["id", "time"].contains(&&*name.to_ascii_lowercase()));
         }
-        (body["id"], body["time"]) = (json!(id), json!(time));
+        body["id"] = json!(id);
+        body["time"] = json!(time);
         Ok((Self::from_json(&body)?, source))
     }
 
-    /// Unknown fields are ignored, so that a newer sender's records still arrive.
+    /// Reads one line of a queue. Unknown fields are ignored, so that a newer sender's records
+    /// still arrive.
     pub fn from_json(line: &Value) -> Result<Self, ValidationError> {
         let fields = Fields::from_value(line, "a record")?;
         let submission = match fields.get("resolve") {
@@ -124,12 +171,13 @@ impl Record {
             Submission::Notify { draft, .. } => event_name(draft.kind.as_ref()),
             Submission::Resolve(_) => "",
         };
-        let seat = fields.get("seat").and_then(|seat| TerminalLocation::deserialize(seat).ok());
+        let location =
+            fields.get("seat").and_then(|location| TerminalLocation::deserialize(location).ok());
         let caller = fields.get("caller").and_then(|caller| Identity::deserialize(caller).ok());
         Ok(Self {
             event: fields.string("event", 100)?.filter(|event| event != implied),
             tmux: fields.get("tmux").map(parse_tmux).unwrap_or_default(),
-            location: seat.filter(|seat| seat.check().is_ok()),
+            location: location.filter(|location| location.check().is_ok()),
             caller: caller.filter(|caller| caller.check().is_ok()),
             id: required("id", fields.parsed("id")?)?,
             time: required("time", fields.parsed("time")?)?,
@@ -144,9 +192,9 @@ fn is_done(status: &str) -> bool {
     status.eq_ignore_ascii_case("done") || status.parse().is_ok_and(|s: Status| s != Status::Active)
 }
 
-/// It is only ever shown, so what cannot be read is left out.
-fn parse_tmux(place: &Value) -> TmuxLocation {
-    let [session, window, pane] = ["session", "window", "pane"].map(|name| match &place[name] {
+/// Reads the `tmux` object. It is only ever shown, so a part that cannot be read is left empty.
+fn parse_tmux(tmux: &Value) -> TmuxLocation {
+    let [session, window, pane] = ["session", "window", "pane"].map(|name| match &tmux[name] {
         Value::String(text) => shorten(text, 200).into_owned(),
         Value::Number(number) => number.to_string(),
         _ => String::new(),
@@ -160,7 +208,8 @@ fn parse_notification_ref(fields: Fields<'_>) -> Result<NotificationRef, Validat
     required("an id or a key", id.or(key))
 }
 
-/// `notification` holds all that `send` knew. A plain record has only the common fields.
+/// Reads the whole draft from the `notification` field, or else builds one from a plain record's
+/// common fields.
 fn parse_draft(fields: Fields<'_>) -> Result<Draft, ValidationError> {
     if let Some(notification) = fields.get("notification") {
         return Draft::from_json(notification, crate::config::MAX_METADATA_BYTES);
@@ -184,6 +233,7 @@ fn parse_draft(fields: Fields<'_>) -> Result<Draft, ValidationError> {
     })
 }
 
+/// Returns the word that a record's `event` field uses for a type of notification.
 fn event_name(kind: Option<&NotificationType>) -> &str {
     match kind {
         Some(kind) if *kind == NotificationType::COMPLETED => "stop",
@@ -197,10 +247,12 @@ fn event_name(kind: Option<&NotificationType>) -> &str {
 pub struct SubmissionId(String);
 
 impl SubmissionId {
+    /// The longest id that a sender may choose.
     pub const MAX_CHARS: usize = 255;
-    /// How long the broker remembers one: longer than [`Record::MAX_AGE`].
+    /// How long the broker remembers an id. This is longer than [`Record::MAX_AGE`].
     pub const RETENTION_PERIOD: Duration = DAY.saturating_mul(400);
 
+    /// Returns the id as the sender wrote it.
     pub fn as_str(&self) -> &str {
         &self.0
     }
@@ -270,7 +322,12 @@ mod tests {
         fn a_record_survives_the_queue(
             title in "\\S{1,20}", key in "\\S{1,20}", micros: i64, is_done: bool, shape in 0..3
         ) {
-            let draft = Draft { message: title.clone(), title, key: Some(key.clone()), ..Draft::default() };
+            let draft = Draft {
+                message: title.clone(),
+                title,
+                key: Some(key.clone()),
+                ..Draft::default()
+            };
             let submission = match shape {
                 0 => Submission::Notify { draft: draft.into(), is_done },
                 1 => Submission::Resolve(NotificationRef::Key(key)),

@@ -1,4 +1,4 @@
-//! Senders on other machines, and what keeps their things apart.
+//! Identifies senders on other machines, and keeps their keys apart from each other's.
 
 use std::fmt;
 use std::str::FromStr;
@@ -9,47 +9,56 @@ use crate::{Scope, ValidationError};
 
 const MAX_HOST_CHARS: usize = 100;
 
-/// Who a remote sender is, as far as the broker can tell.
+/// Identifies a remote sender, as far as the broker can verify it.
 ///
-/// As text it holds a `/`, which no machine's own name may. So it can stand as the machine of an
-/// identity or a seat, and no sender can claim it.
+/// Its text form contains a `/`, which no machine's own name may. It can therefore be stored as the
+/// machine of an identity or a terminal location, and no sender can claim it.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum RemoteId {
+    /// The machine at the far end of a link.
     Link(LinkName),
-    /// One that reached the inbox socket or port. Its host is only what it claims.
+    /// A sender that reached the inbox socket or the inbox port.
     Unlinked {
-        /// Of the secret that it showed. Empty if it showed none, and so owns nothing.
+        /// A hash of the secret that it presented. Empty if it presented none, and so owns nothing.
         digest: String,
+        /// The name that it claims for its machine, which is not verified.
         host: String,
     },
 }
 
-/// Where a key means something. Nothing is overwritten, reused or adopted from another.
+/// The group of notifications within which a key is unique. Nothing is overwritten, reused or
+/// adopted across namespaces.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct KeyNamespace {
+    /// Whether the keys are those of hooks or of the API.
     pub scope: Scope,
+    /// The sender that owns the keys, or `None` for this machine.
     pub remote: Option<RemoteId>,
 }
 
 impl KeyNamespace {
+    /// The namespace of this machine's callers of the API.
     pub const API: Self = Self { scope: Scope::Api, remote: None };
 }
 
 impl RemoteId {
-    /// From a bearer token of the form `SECRET HOST`.
+    /// Identifies a sender by its bearer token, which has the form `SECRET HOST`.
     pub fn from_bearer_token(token: &str) -> Self {
         let (secret, host) = token.split_once(' ').unwrap_or((token, ""));
         Self::Unlinked { digest: sha256_hex(secret)[..32].to_owned(), host: display_host(host) }
     }
 
+    /// Identifies a sender that presented no token.
     pub fn anonymous(host: Option<&str>) -> Self {
         Self::Unlinked { digest: String::new(), host: display_host(host.unwrap_or_default()) }
     }
 
+    /// Returns whether the sender presented no token, and so cannot be told from others.
     pub fn is_anonymous(&self) -> bool {
         matches!(self, Self::Unlinked { digest, .. } if digest.is_empty())
     }
 
+    /// Returns the name of the sender's link, if it has one.
     pub fn link(&self) -> Option<&LinkName> {
         match self {
             Self::Link(name) => Some(name),
@@ -57,7 +66,7 @@ impl RemoteId {
         }
     }
 
-    /// The name that the person sees.
+    /// Returns the machine's name as the user sees it.
     pub fn host(&self) -> &str {
         match self {
             Self::Link(name) => name.as_str(),
@@ -73,7 +82,7 @@ fn display_host(host: &str) -> String {
     }
 }
 
-/// Refuses a name that could pass for a [`Remote`].
+/// Refuses a machine's name that could be mistaken for a [`RemoteId`].
 pub(crate) fn check_machine_name(name: &str) -> Result<(), ValidationError> {
     if name.contains('/') {
         Err(ValidationError::new("a machine's name cannot hold a /"))
@@ -115,7 +124,7 @@ mod tests {
 
     proptest! {
         #[test]
-        fn whatever_host_is_claimed_a_sender_stays_itself(host: String) {
+        fn no_claimed_host_makes_one_sender_equal_another(host: String) {
             let remote = RemoteId::from_bearer_token(&format!("secret {host}"));
             prop_assert_eq!(&remote.to_string().parse::<RemoteId>().unwrap(), &remote);
             prop_assert_ne!(&remote, &RemoteId::from_bearer_token(&format!("other {host}")));

@@ -1,3 +1,5 @@
+//! Defines [`Timestamp`], the one type for points in time, and a few common durations.
+
 use std::fmt;
 use std::ops::{Add, Sub};
 use std::str::FromStr;
@@ -8,8 +10,11 @@ use jiff::tz::{Offset, TimeZone};
 
 use crate::ValidationError;
 
+/// Sixty seconds.
 pub const MINUTE: Duration = Duration::from_secs(60);
+/// Sixty minutes.
 pub const HOUR: Duration = Duration::from_secs(60 * 60);
+/// Twenty-four hours, regardless of daylight saving time.
 pub const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 
 /// An instant with microsecond precision, written as ISO 8601 with the offset `+00:00`.
@@ -20,38 +25,44 @@ pub const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 pub struct Timestamp(i64);
 
 impl Timestamp {
-    /// 9999-12-30, the last day that every time zone can show.
+    /// The latest time that can be represented: 9999-12-30, the last day that every time zone can
+    /// show.
     const LATEST_MICROS: i64 = 253_402_128_000_000_000;
 
-    /// Microseconds since 1970, clamped to the range that can be written.
+    /// Converts microseconds since 1970, clamped to the range that can be written.
     pub fn from_micros(micros: i64) -> Self {
         Self(micros.clamp(0, Self::LATEST_MICROS))
     }
 
+    /// Converts seconds since 1970, clamped to the range that can be written.
     pub fn from_seconds(seconds: i64) -> Self {
         Self::from_micros(seconds.saturating_mul(1_000_000))
     }
 
+    /// Returns the microseconds since 1970.
     pub fn as_micros(self) -> i64 {
         self.0
     }
 
-    /// The time from `earlier` to this, or zero if it is not earlier.
+    /// Returns the time from `earlier` to `self`, or zero if `earlier` is not earlier.
     pub fn since(self, earlier: Self) -> Duration {
         Duration::from_micros(u64::try_from(self.0 - earlier.0).unwrap_or(0))
     }
 
-    /// Tells whether what was stored at this time happened after `other`. A time that has not come
-    /// yet is from before the clock was set back, and so is earlier than any that has.
+    /// Returns whether something that was stored at this time happened after `other`.
+    ///
+    /// A time that is still in the future must have been stored before the clock was set back, and
+    /// so counts as earlier than any time that has passed.
     pub fn is_later(self, other: Self, now: Self) -> bool {
         self > other && (self <= now || other > now)
     }
 
+    /// Returns the date and the time of day in a time zone.
     pub fn in_zone(self, zone: &TimeZone) -> ZonedDateTime {
         self.to_jiff().to_zoned_datetime(zone.clone())
     }
 
-    /// The local time of day, with the date unless that is today's.
+    /// Formats the local time of day, preceded by the date unless that is today.
     pub fn format_local(self, now: Self, zone: &TimeZone) -> String {
         let local = self.in_zone(zone);
         let today = local.date() == now.in_zone(zone).date();
@@ -121,7 +132,7 @@ mod tests {
     }
 
     #[test]
-    fn the_wall_clock_names_another_day() {
+    fn a_local_time_includes_the_date_unless_it_is_today() {
         let time: Timestamp = "2026-05-06T16:50:01Z".parse().unwrap();
         assert_eq!(time.format_local(time + HOUR, &TimeZone::UTC), "16:50");
         assert_eq!(time.format_local(time + DAY, &TimeZone::UTC), "May 6, 16:50");
@@ -129,7 +140,7 @@ mod tests {
 
     proptest! {
         #[test]
-        fn any_number_survives_being_written(micros: i64) {
+        fn any_timestamp_round_trips_through_text(micros: i64) {
             let time = Timestamp::from_micros(micros);
             prop_assert_eq!(time.to_string().parse::<Timestamp>().unwrap(), time);
         }

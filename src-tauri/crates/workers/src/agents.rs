@@ -1,5 +1,9 @@
-//! Keeps the list of agents true where no hook runs: when a process dies, when the person answers
-//! in the terminal, and when a turn is interrupted or fails.
+//! Watches live agents for the changes that no hook reports: a process dies, the user answers in
+//! the terminal, or a turn is interrupted or fails.
+//!
+//! Whenever an agent changes on the feed, the worker asks the broker for its [`WatchSpec`]. For a
+//! local agent it runs up to three tasks, on the processes, the status file and the pending
+//! approvals. For a linked machine's agent it passes the spec to the far end, which does the same.
 
 pub(crate) mod exit;
 
@@ -26,23 +30,26 @@ use crate::links::Links;
 use crate::retry::retry_until_saved;
 use crate::supervisor::supervise;
 
-/// A task, and what it was started for.
+/// A running task, if any, with the input that it was started for. Dropping it aborts the task.
 struct WatchTask<T>(Option<(T, AbortOnDropHandle<()>)>);
 
+/// The tasks that watch one local agent.
 struct AgentTasks {
     processes: WatchTask<Vec<ProcessId>>,
-    /// With the time of the last prompt, where the file has a use for that.
+    /// The input is the agent's kind, the file's path, and the time of the last prompt if that
+    /// affects how the file is read.
     file: WatchTask<(RuntimeKind, String, Option<Timestamp>)>,
     approvals: WatchTask<WatchedPrompts>,
 }
 
-/// A pause follows the end of a turn, and confirms that end unless the agent goes on.
+/// The delay after a turn's end which confirms that end, unless the agent continues meanwhile.
 #[derive(Clone, PartialEq)]
 struct Pause {
     turn_began: Timestamp,
     length: Duration,
 }
 
+/// Keeps the watching tasks in line with the registry of agents, for ever.
 pub async fn run(broker: Broker, links: Links) {
     let mut feed = broker.subscribe();
     let files = FileWatcher::for_writes();
@@ -55,7 +62,8 @@ pub async fn run(broker: Broker, links: Links) {
         }
         outcome = match feed.next().await.change {
             Change::Agent { agent_id } => watcher.sync_tasks(Some(agent_id)).await,
-            // A card that has lost its answers.
+            // The card's question may have been released to the terminal, whose prompt must now be
+            // watched.
             Change::Updated(card)
                 if card.notification.is_active() && card.notification.agent_id.is_some() =>
             {
@@ -72,12 +80,12 @@ struct AgentWatcher {
     links: Links,
     files: FileWatcher,
     tasks: HashMap<AgentId, AgentTasks>,
-    /// These need only a clock, so they also run here for the agents of linked machines.
+    /// Pauses need only a clock, so they also run here for the agents of linked machines.
     pauses: HashMap<AgentId, WatchTask<Pause>>,
 }
 
 impl AgentWatcher {
-    /// Starts and stops tasks to match one agent, or all.
+    /// Starts and stops tasks to match the agent `only`, or every agent.
     async fn sync_tasks(&mut self, only: Option<AgentId>) -> Result<()> {
         let live = self.broker.live_agents(only.clone()).await?;
         let is_gone = |id: &AgentId| {
@@ -85,20 +93,26 @@ impl AgentWatcher {
         };
         self.tasks.retain(|id, _| !is_gone(id));
         self.pauses.retain(|id, _| !is_gone(id));
-        self.links
-            .watched_agent_ids()
-            .iter()
-            .filter(|id| is_gone(id))
-            .for_each(|id| self.links.stop_watching(id));
+        for id in self.links.watched_agent_ids() {
+            if is_gone(&id) {
+                self.links.stop_watching(&id);
+            }
+        }
+
         for agent in &live {
             let pause = self.pauses.entry(agent.id.clone()).or_insert(WatchTask(None));
-            pause.restart_if_changed(&self.broker, &agent.id, pause_of(agent), follow_pause);
-            let Some(watched) = self.broker.watch_spec(agent).await? else { continue };
+            pause.restart_if_changed(
+                &self.broker,
+                &agent.id,
+                pending_pause(agent),
+                confirm_end_after_pause,
+            );
+            let Some(spec) = self.broker.watch_spec(agent).await? else { continue };
             // Another machine's pids and paths are never used here.
             match agent.live_identity().and_then(|identity| identity.remote()) {
-                None => self.watch_locally(agent, watched),
+                None => self.watch_locally(agent, spec),
                 Some(RemoteId::Link(name)) => {
-                    self.links.set_agent_watch(&agent.id, name, watched, agent.is_busy())
+                    self.links.set_agent_watch(&agent.id, name, spec, agent.is_busy())
                 }
                 Some(RemoteId::Unlinked { .. }) => {}
             }
@@ -118,7 +132,8 @@ impl AgentWatcher {
             approvals: WatchTask(None),
         };
         let tasks = self.tasks.entry(id.clone()).or_insert_with(empty);
-        let (broker, files) = (&self.broker, self.files.clone());
+        let broker = &self.broker;
+        let files = self.files.clone();
 
         let processes = Some(processes).filter(|processes| !processes.is_empty());
         tasks.processes.restart_if_changed(broker, id, processes, watch_processes);
@@ -134,7 +149,8 @@ impl AgentWatcher {
 }
 
 impl<T: Clone + PartialEq + Send + 'static> WatchTask<T> {
-    /// Replaces the task with one for `wanted`, unless that is what it was started for.
+    /// Replaces the task with one for the input `wanted`, unless it already has that input. `None`
+    /// stops the task.
     fn restart_if_changed<F: Future<Output = Result<()>> + Send + 'static>(
         &mut self,
         broker: &Broker,
@@ -146,7 +162,8 @@ impl<T: Clone + PartialEq + Send + 'static> WatchTask<T> {
             return;
         }
         self.0 = wanted.map(|wanted| {
-            let (agent, subject) = ((broker.clone(), id.clone()), wanted.clone());
+            let agent = (broker.clone(), id.clone());
+            let subject = wanted.clone();
             let start = move || task(agent.clone(), subject.clone());
             let supervised = supervise(broker.clone(), "watching an agent", start);
             let logged = async {
@@ -159,25 +176,27 @@ impl<T: Clone + PartialEq + Send + 'static> WatchTask<T> {
     }
 }
 
-fn pause_of(agent: &Agent) -> Option<Pause> {
+fn pending_pause(agent: &Agent) -> Option<Pause> {
     let activity = agent.activity.as_ref().filter(|it| it.unconfirmed_end.is_some())?;
     let length = agent.live_identity()?.runtime.kind.pause_between_turns()?;
     Some(Pause { turn_began: activity.turn_began, length })
 }
 
-async fn follow_pause((broker, id): (Broker, AgentId), pause: Pause) -> Result<()> {
+async fn confirm_end_after_pause((broker, id): (Broker, AgentId), pause: Pause) -> Result<()> {
     tokio::time::sleep(pause.length).await;
     retry_until_saved(|| broker.confirm_end(id.clone(), pause.turn_began)).await
 }
 
+/// Waits for one of an agent's processes to exit, and then has the broker check the agent.
 async fn watch_processes((broker, id): (Broker, AgentId), processes: Vec<ProcessId>) -> Result<()> {
     exit::wait_for_any(&processes).await;
     tokio::time::sleep(EXIT_GRACE_PERIOD).await;
     retry_until_saved(|| broker.probe_agent(id.clone())).await
 }
 
+/// Polls for a process that shows that the user approved a command in the terminal.
 async fn watch_prompts((broker, id): (Broker, AgentId), prompts: WatchedPrompts) -> Result<()> {
-    // On macOS and Windows each look lists every process.
+    // On macOS and Windows each poll lists every process.
     let approvals = Arc::new(blocking::run(|| ApprovalDetector::new(prompts)).await);
     loop {
         tokio::time::sleep(approval::POLL_INTERVAL).await;
@@ -190,6 +209,7 @@ async fn watch_prompts((broker, id): (Broker, AgentId), prompts: WatchedPrompts)
     }
 }
 
+/// Reads an agent's status file after each write, and reports each change once it has settled.
 async fn watch_status_file(
     (broker, id): (Broker, AgentId),
     files: FileWatcher,
@@ -214,7 +234,8 @@ async fn watch_status_file(
             () = sleep_until(due.unwrap_or_else(Instant::now)), if due.is_some() => {
                 due = None;
                 while let Some(Observation { event, at }) = file.pop_settled() {
-                    retry_until_saved(|| broker.apply_observation(id.clone(), event.clone(), at)).await?;
+                    let apply = || broker.apply_observation(id.clone(), event.clone(), at);
+                    retry_until_saved(apply).await?;
                 }
             }
         }

@@ -1,4 +1,4 @@
-//! Keeping blocking work off the runtime's only thread.
+//! Keeps blocking work off the runtime's only thread.
 
 /// Runs `work` on a thread that may block, and passes its panic on to the caller.
 pub async fn run<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {

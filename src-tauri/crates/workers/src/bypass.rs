@@ -1,7 +1,8 @@
-//! Noticing that this machine's agents report past this broker.
+//! Detects that this machine's agents bypass this broker, and report to another.
 //!
-//! Senders prefer a link or a forwarded socket to a broker without a desktop. Nothing announces
-//! either, so the broker looks for them, but only while someone reads its list.
+//! Senders prefer a relay (a link or a forwarded socket) to a local broker that has no desktop.
+//! This broker's list is then stale, and must say so. Nothing announces a relay, so the worker
+//! polls for one, but only while someone has the list open.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -14,55 +15,56 @@ use tokio::sync::Mutex;
 
 use crate::{blocking, session_states};
 
-const INTERVAL: Duration = Duration::from_millis(1500);
+const POLL_INTERVAL: Duration = Duration::from_millis(1500);
 
-/// The bypass keeps one broker's knowledge of where senders turn up to date. Clones are cheap.
+/// Keeps the broker informed of whether it is bypassed. Clones are cheap.
 #[derive(Clone)]
 pub struct Bypass {
     broker: Broker,
-    looked_at: Arc<Mutex<Instant>>,
+    last_check: Arc<Mutex<Instant>>,
 }
 
 impl Bypass {
+    /// Creates the detector. It checks nothing until [`Self::run`] or [`Self::look`] is called.
     pub fn new(broker: &Broker) -> Self {
-        Self { broker: broker.clone(), looked_at: Arc::new(Mutex::new(Instant::now())) }
+        Self { broker: broker.clone(), last_check: Arc::new(Mutex::new(Instant::now())) }
     }
 
-    /// Looks again and again while a page or a terminal inbox shows a broker without a desktop.
+    /// Polls while a page or a terminal inbox shows a broker that has no desktop.
     pub async fn run(self) {
         let mut surfaces = self.broker.surfaces().watch_connected();
         loop {
             if *surfaces.borrow_and_update() > 0 && !self.broker.surfaces().has_desktop() {
                 self.look().await;
-                tokio::time::sleep(INTERVAL).await;
+                tokio::time::sleep(POLL_INTERVAL).await;
             } else if surfaces.changed().await.is_err() {
                 return;
             }
         }
     }
 
-    /// Finds out where senders turn now, and catches up if they have come back to this broker.
+    /// Checks where senders report now, and catches up if they have returned to this broker.
     pub async fn look(&self) {
         let broker = &self.broker;
         if broker.surfaces().has_desktop() && !broker.is_bypassed() {
             return;
         }
-        let mut looked_at = self.looked_at.lock().await;
+        let mut last_check = self.last_check.lock().await;
         let dir = broker.dir().clone();
-        let (was_ever_relayed, is_relayed) = blocking::run(move || relays(&dir)).await;
+        let (was_ever_relayed, is_relayed) = blocking::run(move || find_relays(&dir)).await;
         let is_bypassed = is_relayed && !broker.surfaces().has_desktop();
-        // A relay may have come and gone while nobody looked.
-        let may_be_behind = was_ever_relayed && looked_at.elapsed() > INTERVAL * 2;
+        // A relay may have started and ended while nothing polled.
+        let may_be_behind = was_ever_relayed && last_check.elapsed() > POLL_INTERVAL * 2;
         if !is_bypassed && (broker.is_bypassed() || may_be_behind) {
             session_states::catch_up(broker).await;
         }
         broker.set_bypassed(is_bypassed);
-        *looked_at = Instant::now();
+        *last_check = Instant::now();
     }
 }
 
-/// Tells whether a link or a forwarded socket has left a trace here, and whether one is live.
-fn relays(dir: &DataDir) -> (bool, bool) {
+/// Returns whether a relay has ever left a file here, and whether a relay is live now.
+fn find_relays(dir: &DataDir) -> (bool, bool) {
     let config = SenderConfig::load();
     let forwarded = config.remote_socket(dir).map(|base| forwarded_socket::list(&base));
     let has_trace =

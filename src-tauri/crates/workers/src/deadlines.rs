@@ -1,4 +1,7 @@
-//! Wakes the broker when time alone changes something.
+//! Calls the broker whenever the passing of time changes something: a question expires, a timer
+//! fires, a pause ends, or history becomes old.
+//!
+//! Each loop does its work, and then sleeps until its next deadline or a change that may move it.
 
 use std::time::Duration;
 
@@ -11,9 +14,11 @@ use crate::wait;
 
 /// How long a hook may take to start waiting for its answer, or to come back after a restart.
 const HOOK_GRACE_PERIOD: Duration = Duration::from_secs(3);
-/// An `ask` has no prompt to fall back on, so it gets time for its link to connect too.
+/// How long an `ask` may take to start waiting. It has no prompt to fall back on, so it also gets
+/// time for its link to connect.
 const ASK_GRACE_PERIOD: Duration = Duration::from_secs(10);
 
+/// Runs all of this module's loops, for ever.
 pub async fn run(broker: Broker) {
     tokio::join!(
         run_hourly_housekeeping(&broker),
@@ -35,11 +40,12 @@ async fn run_hourly_housekeeping(broker: &Broker) {
         }
         tokio::select! {
             () = wait::until_time(broker, Some(broker.now() + HOUR)) => {}
-            _ = wait::for_change(&mut feed, |change| matches!(change, Change::Settings { .. })) => {}
+            _ = wait::for_change(&mut feed, is_settings_change) => {}
         }
     }
 }
 
+/// Saves buffered decisions (the log of why a notification did or did not alert) in batches.
 async fn flush_decisions(broker: &Broker) {
     const BATCH_DELAY: Duration = Duration::from_secs(1);
     loop {
@@ -51,39 +57,43 @@ async fn flush_decisions(broker: &Broker) {
     }
 }
 
+/// Has the broker announce the start and the end of each pause, including quiet hours.
 async fn track_pause_changes(broker: &Broker) {
     let mut feed = broker.subscribe();
     loop {
         if let Err(error) = broker.settings().refresh_pause().await {
             tracing::warn!("could not record the end of a pause: {error}");
         }
-        // Quiet hours move with the time zone, of whose changes nothing tells.
-        let zone_check = match broker.settings().current_pause() {
+        // Quiet hours move with the time zone, and no event announces a change of zone.
+        let zone_check_interval = match broker.settings().current_pause() {
             Some(pause) if pause.reason == PauseReason::QuietHours => MINUTE,
             _ => HOUR,
         };
-        let next =
-            broker.settings().next_pause_change().map(|time| time.min(broker.now() + zone_check));
+        let next = broker
+            .settings()
+            .next_pause_change()
+            .map(|time| time.min(broker.now() + zone_check_interval));
         tokio::select! {
             () = wait::until_time(broker, next) => {}
-            _ = wait::for_change(&mut feed, |change| matches!(change, Change::Settings { .. })) => {}
+            _ = wait::for_change(&mut feed, is_settings_change) => {}
         }
     }
 }
 
-/// Agents' timers, and the ends of subscriptions and of idle streams.
+/// Fires agents' timers, and ends the subscriptions and idle streams whose time is up.
 async fn fire_due_timers(broker: &Broker) {
     let mut feed = broker.subscribe();
-    let mut last_look = None;
+    let mut last_check = None;
     loop {
         feed.skip_to_now();
         let now = broker.now();
-        // The clock may also have been set back while no broker ran.
-        if last_look.replace(now).is_none_or(|last| now < last)
+        // Timers are rescheduled when the clock is set back, and at the start, since it may have
+        // been set back while no broker ran.
+        if last_check.replace(now).is_none_or(|last| now < last)
             && let Err(error) = broker.reschedule_timers().await
         {
             tracing::warn!("could not reschedule the timers: {error}");
-            last_look = None;
+            last_check = None;
         }
         let next = broker.fire_due_timers().await.unwrap_or_else(|error| {
             tracing::warn!("could not fire the timers: {error}");
@@ -96,6 +106,7 @@ async fn fire_due_timers(broker: &Broker) {
     }
 }
 
+/// Expires each question at its deadline.
 async fn expire_questions(broker: &Broker) {
     let mut feed = broker.subscribe();
     loop {
@@ -118,10 +129,11 @@ async fn expire_questions(broker: &Broker) {
     }
 }
 
-/// An answer that nobody would hear must not be offered.
+/// Closes the questions whose asker has not started to wait within `grace`, so that the user is not
+/// offered an answer that would reach nobody.
 async fn close_unheld_questions(broker: &Broker, scope: Scope, grace: Duration) {
     let mut feed = broker.subscribe();
-    let calls_for_a_look = |change: &Change| {
+    let needs_a_holder = |change: &Change| {
         matches!(change, Change::Question { interaction }
             if interaction.is_pending() && interaction.needs_holder && interaction.scope == scope)
     };
@@ -131,10 +143,14 @@ async fn close_unheld_questions(broker: &Broker, scope: Scope, grace: Duration) 
         {
             tracing::warn!("could not release questions: {error}");
         }
-        wait::for_change(&mut feed, calls_for_a_look).await;
-        // The next look covers all that has been asked by now.
+        wait::for_change(&mut feed, needs_a_holder).await;
+        // The next check covers every question that has been asked by now.
         feed.skip_to_now();
     }
+}
+
+fn is_settings_change(change: &Change) -> bool {
+    matches!(change, Change::Settings { .. })
 }
 
 #[cfg(test)]
@@ -171,11 +187,11 @@ mod tests {
         let registration =
             Registration { agent_id: agent_id.clone(), detached: true, ..Registration::default() };
         broker.register(registration, CallerRole::Operator).await.unwrap();
-        let asker = Requester::local(CallerRole::Operator);
+        let requester = Requester::local(CallerRole::Operator);
         let mut draft =
             TimerDraft { every: Some("1h".into()), message: "m".into(), ..TimerDraft::default() };
         draft.addressee.agent_id = agent_id;
-        broker.add_timer(asker.clone(), draft, None).await.unwrap();
+        broker.add_timer(requester.clone(), draft, None).await.unwrap();
 
         let now = clock.now() - DAY;
         *clock.0.lock().unwrap() = now;
@@ -185,6 +201,6 @@ mod tests {
             () = tokio::time::sleep(MINUTE) => {}
             _ = wait::for_change(&mut feed, |change| matches!(change, Change::Following)) => {}
         }
-        assert_eq!(broker.timers(asker, None).await.unwrap()[0].next_fire_at, Some(now + HOUR));
+        assert_eq!(broker.timers(requester, None).await.unwrap()[0].next_fire_at, Some(now + HOUR));
     }
 }

@@ -1,4 +1,6 @@
-//! Waiting for files to change. A watcher has one thread, started with its first file.
+//! Waits for files to change. A watcher has one thread, which starts when its first file is added.
+//!
+//! It watches each file's folder, since the file may not exist yet, or may be replaced.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -8,11 +10,13 @@ use std::time::Duration;
 use notify::{EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 use tokio::sync::Notify;
 
+/// Each watched file, with the signal of its [`Watch`].
 type Listeners = Arc<Mutex<Vec<(PathBuf, Weak<Notify>)>>>;
 
-/// With the folders that it watches. A file itself may not exist yet.
+/// The system's watcher, with the folders that it watches.
 type FolderWatcher = (RecommendedWatcher, HashSet<PathBuf>);
 
+/// Watches any number of files for one kind of change. Clones share a thread.
 #[derive(Clone)]
 pub struct FileWatcher {
     kinds: EventKindMask,
@@ -20,26 +24,29 @@ pub struct FileWatcher {
     watcher: Arc<Mutex<Option<FolderWatcher>>>,
 }
 
+/// A subscription to the changes of one file, which ends when it is dropped.
 pub struct Watch(Arc<Notify>);
 
 impl Watch {
+    /// Waits until the file changes. Returns at once if it has changed since the last call.
     pub async fn changed(&self) {
         self.0.notified().await;
     }
 }
 
 impl FileWatcher {
-    /// For files that their writer keeps open.
+    /// Creates a watcher that reports every write, for files that their writer keeps open.
     pub fn for_writes() -> Self {
         Self::new(EventKindMask::CORE)
     }
 
-    /// For files that are saved whole. Linux tells of a file's closing, and so can leave the thread
-    /// asleep through the writes to a database in the same folder.
+    /// Creates a watcher for files that are saved whole. Linux can report just the closing of a
+    /// file, so the thread sleeps through the writes to a database in the same folder.
     pub fn for_saves() -> Self {
-        match cfg!(target_os = "linux") {
-            true => Self::new(EventKindMask::ACCESS_CLOSE | EventKindMask::MODIFY_NAME),
-            false => Self::for_writes(),
+        if cfg!(target_os = "linux") {
+            Self::new(EventKindMask::ACCESS_CLOSE | EventKindMask::MODIFY_NAME)
+        } else {
+            Self::for_writes()
         }
     }
 
@@ -47,7 +54,8 @@ impl FileWatcher {
         Self { kinds, listeners: Arc::default(), watcher: Arc::default() }
     }
 
-    /// If the file cannot be watched, that is logged and no change is ever told.
+    /// Starts to watch a file. If that keeps failing, the error is logged and the watch never
+    /// fires.
     pub async fn watch(&self, file: &Path) -> Watch {
         let signal = Arc::new(Notify::new());
         let mut outcome = Ok(());
@@ -66,15 +74,18 @@ impl FileWatcher {
         Watch(signal)
     }
 
+    /// Adds a listener, and stops watching the folders whose listeners have all been dropped.
     fn add(&self, file: &Path, signal: &Arc<Notify>) -> notify::Result<()> {
-        let (folder, name) =
-            file.parent().zip(file.file_name()).ok_or_else(notify::Error::path_not_found)?;
-        // macOS reports a change under the path without links.
+        let (Some(folder), Some(name)) = (file.parent(), file.file_name()) else {
+            return Err(notify::Error::path_not_found());
+        };
+        // macOS reports a change under the path with its symbolic links resolved.
         let folder = folder.canonicalize()?;
         let mut slot = lock(&self.watcher);
-        let started = slot
-            .take()
-            .map_or_else(|| self.start().map(|watcher| (watcher, HashSet::new())), Ok)?;
+        let started = match slot.take() {
+            Some(started) => started,
+            None => (self.start()?, HashSet::new()),
+        };
         let (watcher, folders) = slot.insert(started);
 
         let wanted: HashSet<_> = {
@@ -94,17 +105,20 @@ impl FileWatcher {
 
     fn start(&self) -> notify::Result<RecommendedWatcher> {
         let listeners = Arc::clone(&self.listeners);
-        let tell = move |event: notify::Result<notify::Event>| {
+        let wake_listeners = move |event: notify::Result<notify::Event>| {
             let Ok(event) = event else { return };
-            let listeners = lock(&listeners);
-            let concerned = listeners
-                .iter()
-                .filter(|(file, _)| event.need_rescan() || event.paths.contains(file));
-            concerned
-                .filter_map(|(_, listener)| listener.upgrade())
-                .for_each(|listener| listener.notify_one());
+            for (file, listener) in lock(&listeners).iter() {
+                if (event.need_rescan() || event.paths.contains(file))
+                    && let Some(listener) = listener.upgrade()
+                {
+                    listener.notify_one();
+                }
+            }
         };
-        RecommendedWatcher::new(tell, notify::Config::default().with_event_kinds(self.kinds))
+        RecommendedWatcher::new(
+            wake_listeners,
+            notify::Config::default().with_event_kinds(self.kinds),
+        )
     }
 }
 

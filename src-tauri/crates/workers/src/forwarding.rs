@@ -1,7 +1,7 @@
-//! Noticing the end of an SSH session that forwards the inbox socket.
+//! Detects the end of an SSH session that forwards the inbox socket.
 //!
-//! The process at the near end of each forwarded connection is the person's own `ssh`, which lives
-//! as long as the session does.
+//! The local process behind each forwarded connection, called its carrier, is the user's own `ssh`.
+//! It lives as long as the session does.
 
 use std::time::Duration;
 
@@ -15,10 +15,10 @@ use crate::blocking;
 use crate::retry::retry_until_saved;
 
 /// How long after closing its connections an ssh may take to exit.
-const EXITING: Duration = Duration::from_millis(500);
+const EXIT_DELAY: Duration = Duration::from_millis(500);
 
-/// Returns the process with this id if it is an ssh. Any other may be the sender itself, as from a
-/// container that has the socket mounted, whose exit means nothing.
+/// Returns the process with this pid if it is an ssh. Any other process may be the sender itself,
+/// as in a container that has the socket mounted, and its exit would mean nothing.
 pub async fn carrier(pid: u32) -> Option<ProcessId> {
     let peer = blocking::run(move || process::get(pid)).await?;
     (peer.name == "ssh").then_some(peer.id)
@@ -32,8 +32,8 @@ pub async fn follow(broker: Broker, sender: RemoteId, carrier: ProcessId) {
     }
 }
 
-/// Tells whether a connection that has just closed went with its whole session.
+/// Returns whether a connection that has just closed did so because its whole SSH session ended.
 pub async fn has_ended(carrier: ProcessId) -> bool {
-    tokio::time::sleep(EXITING).await;
+    tokio::time::sleep(EXIT_DELAY).await;
     !blocking::run(move || process::is_running(carrier)).await
 }

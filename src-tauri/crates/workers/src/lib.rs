@@ -1,7 +1,15 @@
-//! What follows the change feed or a clock.
+//! Holds the background tasks, called workers, that react to the broker's change feed or to a
+//! clock.
 //!
-//! A worker holds no state that matters after a restart, and changes things only through the
-//! broker. Each sleeps until an event or a deadline.
+//! The server starts each worker under [`supervisor`], which restarts it after a panic.
+//!
+//! Invariants:
+//!
+//! - A worker holds no state that matters after a restart, and changes things only through the
+//!   broker.
+//! - A worker sleeps until an event or a deadline.
+//! - All workers share one thread, so reading files and listing processes go through
+//!   `blocking::run`.
 
 pub mod agents;
 pub mod alerts;

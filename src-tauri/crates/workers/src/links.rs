@@ -1,4 +1,9 @@
-//! Keeps each link's child process running, and lets the other workers talk to its far end.
+//! Keeps each link's child process running, and lets the other workers call its far end.
+//!
+//! A link is a child process, such as `ssh`, that runs `agentnotify link serve` (the far end) on
+//! another machine. One task for each link loops through three steps: `launch` starts the child and
+//! completes the handshake, `session` relays frames until the connection fails, and the task
+//! reports the failure and waits before it tries again.
 
 mod heartbeat;
 mod launch;
@@ -31,35 +36,43 @@ use crate::wait;
 
 const MIN_RETRY_DELAY: Duration = Duration::from_millis(250);
 const MAX_RETRY_DELAY: Duration = Duration::from_secs(60);
-/// A link that ends sooner is not given a fresh start, so that one which keeps falling slows down.
+/// How long a link must stay up for its retry delay to be reset, so that a link which keeps
+/// dropping is retried ever more slowly.
 const MIN_STABLE_UPTIME: Duration = Duration::from_secs(10);
 
-/// A sender's connection to a far end.
+/// A connection that a sender on a linked machine has made, relayed by the far end. It carries
+/// HTTP.
 pub struct IncomingConnection {
+    /// The link through which the connection came.
     pub link: LinkName,
+    /// The bytes to and from the sender.
     pub stream: DuplexStream,
-    /// Cancelled when the link ends, before the stream does.
+    /// Cancelled when the link ends, before the stream does. This distinguishes a lost link from a
+    /// sender that has exited.
     pub link_closed: CancellationToken,
 }
 
-/// Serves one in the background.
+/// Serves an incoming connection in the background. The server supplies it.
 pub type ConnectionHandler = Arc<dyn Fn(IncomingConnection) + Send + Sync>;
 
+/// The agents that far ends are to watch, each with its link.
 type WatchedAgents = BTreeMap<AgentId, (LinkName, WatchSpec)>;
 /// The agents that work or wait, each with its link.
 type BusyAgents = BTreeMap<AgentId, LinkName>;
 
-/// The contact is how much is known through a link whose connection is open.
+/// How up to date the broker is with a link whose connection is open.
 enum Contact {
-    /// The far end has yet to tell the state of its sessions.
+    /// The far end has not yet sent the state of its sessions.
     CatchingUp,
+    /// The broker has that state, and the far end answers.
     CaughtUp,
-    /// The far end keeps failing to tell that state, for this reason.
+    /// The far end keeps failing to send that state, for this reason.
     Behind(String),
+    /// The far end has not answered the last ping.
     Silent,
 }
 
-/// Clones are cheap.
+/// A handle to all running links. Clones are cheap.
 #[derive(Clone, Default)]
 pub struct Links {
     handles: Arc<Mutex<HashMap<LinkName, LinkHandle>>>,
@@ -67,33 +80,38 @@ pub struct Links {
     busy: watch::Sender<BusyAgents>,
 }
 
+/// The means to reach one link's task.
 #[derive(Clone)]
 struct LinkHandle {
     stored: StoredLink,
-    /// Closed while the link is down.
+    /// Carries calls to the far end. It is closed while the link is down.
     requests: mpsc::Sender<FarEndRequest>,
+    /// Makes the task start a new attempt at once.
     retry: Arc<Notify>,
 }
 
 impl Links {
-    pub async fn run(self, broker: Broker, reception: ConnectionHandler) {
-        let (mut feed, mut keepers) = (broker.subscribe(), HashMap::new());
+    /// Keeps one task running for each stored link, for ever.
+    pub async fn run(self, broker: Broker, on_connection: ConnectionHandler) {
+        let mut feed = broker.subscribe();
+        let mut tasks = HashMap::new();
         loop {
             match broker.stored_links().await {
                 Ok(wanted) => {
-                    keepers.retain(|id, _| wanted.iter().any(|stored| stored.id == *id));
+                    tasks.retain(|id, _| wanted.iter().any(|stored| stored.id == *id));
                     self.lock_handles()
                         .retain(|name, _| wanted.iter().any(|stored| stored.link.name == *name));
                     for stored in wanted {
-                        keepers.entry(stored.id.clone()).or_insert_with(|| {
-                            let (links, owner) = (self.clone(), broker.clone());
-                            let reception = Arc::clone(&reception);
+                        tasks.entry(stored.id.clone()).or_insert_with(|| {
+                            let links = self.clone();
+                            let owner = broker.clone();
+                            let on_connection = Arc::clone(&on_connection);
                             let keep = supervise(broker.clone(), "keeping a link", move || {
-                                let reception = Arc::clone(&reception);
+                                let on_connection = Arc::clone(&on_connection);
                                 links.clone().keep_connected(
                                     owner.clone(),
                                     stored.clone(),
-                                    reception,
+                                    on_connection,
                                 )
                             });
                             AbortOnDropHandle::new(tokio::spawn(keep))
@@ -106,24 +124,25 @@ impl Links {
         }
     }
 
-    /// Has a link that is not up start a new attempt, in place of its wait or of one under way.
+    /// Makes a link that is not up start a new attempt, abandoning its delay or its present
+    /// attempt.
     pub fn retry(&self, broker: &Broker, name: &LinkName) {
-        if let Some(line) = self.lock_handles().get(name) {
+        if let Some(handle) = self.lock_handles().get(name) {
             broker.set_link_status(
-                &line.stored,
+                &handle.stored,
                 LinkStatus::new(LinkState::Connecting, broker.now()),
             );
-            line.retry.notify_one();
+            handle.retry.notify_one();
         }
     }
 
-    /// Has a far end follow one of its agents. A busy one, which works or waits, also quickens
-    /// its link's heartbeat.
+    /// Makes a far end watch one of its agents. While an agent is busy, meaning that it works or
+    /// waits, its link is also pinged more often.
     pub(crate) fn set_agent_watch(
         &self,
         agent: &AgentId,
         link: LinkName,
-        watched: WatchSpec,
+        spec: WatchSpec,
         is_busy: bool,
     ) {
         self.busy.send_if_modified(|busy| {
@@ -133,28 +152,31 @@ impl Links {
                 busy.remove(agent).is_some()
             }
         });
-        let entry = (link, watched);
+        let entry = (link, spec);
         self.watched_agents
             .send_if_modified(|all| all.insert(agent.clone(), entry.clone()) != Some(entry));
     }
 
+    /// Makes the far end stop watching an agent.
     pub(crate) fn stop_watching(&self, agent: &AgentId) {
         self.busy.send_if_modified(|busy| busy.remove(agent).is_some());
         self.watched_agents.send_if_modified(|all| all.remove(agent).is_some());
     }
 
+    /// Lists the agents that any far end watches.
     pub(crate) fn watched_agent_ids(&self) -> Vec<AgentId> {
         self.watched_agents.borrow().keys().cloned().collect()
     }
 
-    /// Asks a far end for the panes that show a seat. With `select`, it selects the best one.
+    /// Asks a far end for the panes that show a terminal location, and returns them with the link's
+    /// settings. With `select`, the far end also selects the best pane.
     pub(crate) async fn find_panes(
         &self,
         name: &LinkName,
-        seat: &TerminalLocation,
+        location: &TerminalLocation,
         select: bool,
     ) -> Result<(Link, Vec<FarPane>), ToolError> {
-        let seat = seat.clone().into();
+        let seat = location.clone().into();
         let (link, FromFarEnd::Found { panes, .. }) =
             self.call_far_end(name, move |call| ToFarEnd::Find { call, seat, select }).await?
         else {
@@ -163,63 +185,66 @@ impl Links {
         let panes = panes.map_err(|reason| {
             ToolError::new(format!("on {name}, {}", sanitize_remote_text(&reason)))
         })?;
-        let tidied = |FarPane { name, gap, connection }| {
+        let sanitize = |FarPane { name, gap, connection }| {
             let [name, gap, connection] =
                 [name, gap, connection].map(|text| text.as_deref().map(sanitize_remote_text));
             FarPane { name, gap, connection }
         };
-        Ok((link, panes.into_iter().take(FarPane::MAX_PER_LOCATION).map(tidied).collect()))
+        Ok((link, panes.into_iter().take(FarPane::MAX_PER_LOCATION).map(sanitize).collect()))
     }
 
-    /// Has a far end type for one of its agents.
+    /// Makes a far end type a wake-up into an agent's terminal, if the agent is idle.
     pub(crate) async fn type_if_idle(
         &self,
         name: &LinkName,
         typing: TypingRequest,
     ) -> Result<(), WakeError> {
-        let asking =
+        let call_result =
             self.call_far_end(name, move |call| ToFarEnd::Type { call, typing: typing.into() });
-        match tokio::time::timeout(agentnotify_terminal::TYPING_TIMEOUT * 2, asking).await {
+        match tokio::time::timeout(agentnotify_terminal::TYPING_TIMEOUT * 2, call_result).await {
             Ok(Ok((_, FromFarEnd::Typed { outcome, .. }))) => outcome,
-            Ok(Err(obstacle)) => Err(WakeError::Failed(obstacle.to_string())),
+            Ok(Err(error)) => Err(WakeError::Failed(error.to_string())),
             _ => Err(WakeError::Failed(format!(
                 "{name} did not answer; its agentnotify may be too old"
             ))),
         }
     }
 
+    /// Sends a far end the message that `message` builds from a call's number, and awaits the
+    /// reply.
     async fn call_far_end(
         &self,
         name: &LinkName,
         message: impl FnOnce(u32) -> ToFarEnd + Send + 'static,
     ) -> Result<(Link, FromFarEnd), ToolError> {
         let down = || ToolError::new(format!("the link to {name} is down"));
-        let line = self.lock_handles().get(name).cloned().ok_or_else(down)?;
+        let handle = self.lock_handles().get(name).cloned().ok_or_else(down)?;
         let (reply, replied) = oneshot::channel();
-        line.requests
+        handle
+            .requests
             .send(FarEndRequest { build_message: Box::new(message), reply })
             .await
             .map_err(|_| down())?;
-        Ok((line.stored.link, replied.await.map_err(|_| down())?))
+        Ok((handle.stored.link, replied.await.map_err(|_| down())?))
     }
 
+    /// Connects one link, serves it until it fails, and connects it again, for ever.
     async fn keep_connected(
         self,
         broker: Broker,
         stored: StoredLink,
-        reception: ConnectionHandler,
+        on_connection: ConnectionHandler,
     ) {
-        let (retry, mut delay) = (Arc::new(Notify::new()), MIN_RETRY_DELAY);
+        let retry = Arc::new(Notify::new());
+        let mut delay = MIN_RETRY_DELAY;
         let report = |status| broker.set_link_status(&stored, status);
-        let set_line = |inquiries| {
-            let line = LinkHandle {
-                stored: stored.clone(),
-                requests: inquiries,
-                retry: Arc::clone(&retry),
-            };
-            self.lock_handles().insert(stored.link.name.clone(), line);
+        let set_handle = |requests| {
+            let handle = LinkHandle { stored: stored.clone(), requests, retry: Arc::clone(&retry) };
+            self.lock_handles().insert(stored.link.name.clone(), handle);
         };
-        set_line(mpsc::channel(1).0);
+
+        // The receiver is dropped at once, so calls fail until the link is up.
+        set_handle(mpsc::channel(1).0);
         report(LinkStatus::new(LinkState::Connecting, broker.now()));
         loop {
             let attempt = tokio::select! {
@@ -229,18 +254,23 @@ impl Links {
             };
             let failure = match attempt {
                 Ok(connection) => {
-                    let (began, (sender, inquiries)) = (Instant::now(), mpsc::channel(64));
-                    set_line(sender);
+                    let began = Instant::now();
+                    let (sender, requests) = mpsc::channel(64);
+                    set_handle(sender);
                     let far_end = connection.far_end.clone();
                     let report_contact =
                         |contact| report(connected_status(far_end.clone(), contact, broker.now()));
-                    let session =
-                        LinkSession::new(&broker, &stored.link.name, &reception, &report_contact);
+                    let session = LinkSession::new(
+                        &broker,
+                        &stored.link.name,
+                        &on_connection,
+                        &report_contact,
+                    );
                     let failure = tokio::select! {
                         biased;
-                        // The person need not wait for a silent link to be given up.
+                        // The user need not wait for a silent link to be given up.
                         () = retry.notified() => continue,
-                        failure = session.run(connection, inquiries, &self) => failure,
+                        failure = session.run(connection, requests, &self) => failure,
                     };
                     if began.elapsed() > MIN_STABLE_UPTIME {
                         delay = MIN_RETRY_DELAY;
@@ -249,6 +279,7 @@ impl Links {
                 }
                 Err(failure) => failure,
             };
+
             let LinkError { state, problem, remedy, .. } = failure;
             let (problem, remedy) = (Some(problem), Some(remedy));
             report(LinkStatus { problem, remedy, ..LinkStatus::new(state, broker.now()) });
@@ -266,7 +297,7 @@ impl Links {
 
 /// Returns the status of a link whose connection is open.
 fn connected_status(far_end: FarEnd, contact: Contact, now: Timestamp) -> LinkStatus {
-    let (state, trouble) = match contact {
+    let (state, problem_and_remedy) = match contact {
         Contact::CatchingUp => (LinkState::Connecting, None),
         Contact::CaughtUp => (LinkState::Up, None),
         Contact::Silent => {
@@ -278,6 +309,6 @@ fn connected_status(far_end: FarEnd, contact: Contact, now: Timestamp) -> LinkSt
             (LinkState::Down, Some((format!("it could not catch up: {reason}"), remedy.to_owned())))
         }
     };
-    let (problem, remedy) = trouble.unzip();
+    let (problem, remedy) = problem_and_remedy.unzip();
     LinkStatus { state, since: now, problem, remedy, far_end: Some(far_end) }
 }

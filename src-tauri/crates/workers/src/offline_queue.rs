@@ -1,4 +1,5 @@
-//! Taking in the offline queue: when the broker starts, and after a sender has given up on it.
+//! Replays the offline queue, where senders leave the records that they could not deliver. This
+//! happens when the broker starts, and after a sender has given up waiting for it.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -7,19 +8,20 @@ use agentnotify_broker::Broker;
 use agentnotify_client::Queue;
 use tokio::sync::Notify;
 
-/// How long a sender that has hung up gets to write its record to the queue.
+/// How long a sender that has disconnected gets to write its record to the queue.
 const REPLAY_DELAY: Duration = Duration::from_secs(1);
 
-/// Replays the queue after each hang-up, which is how a broker that was frozen learns that
-/// senders have queued meanwhile.
-pub async fn replay_after_disconnects(broker: Broker, hang_ups: Arc<Notify>) {
+/// Replays the queue each time that a sender disconnects before its reply. This is how a broker
+/// that was frozen learns that senders have queued records meanwhile.
+pub async fn replay_after_disconnects(broker: Broker, disconnects: Arc<Notify>) {
     loop {
-        hang_ups.notified().await;
+        disconnects.notified().await;
         tokio::time::sleep(REPLAY_DELAY).await;
         replay(&broker).await;
     }
 }
 
+/// Applies and removes every record in the queue, and logs the outcome.
 pub async fn replay(broker: &Broker) {
     let (broker, runtime) = (broker.clone(), tokio::runtime::Handle::current());
     let drain = tokio::task::spawn_blocking(move || {

@@ -1,4 +1,4 @@
-//! For a change that nothing would ask for a second time, which a full disk must only delay.
+//! Retries a change that nothing would request a second time, so that a full disk only delays it.
 
 use std::time::Duration;
 
@@ -37,7 +37,7 @@ mod tests {
     use super::*;
 
     #[tokio::test(start_paused = true)]
-    async fn a_full_disk_is_waited_out_and_a_refusal_is_not() {
+    async fn a_full_disk_is_retried_and_a_refusal_is_not() {
         let tries = Cell::new(0);
         let outcome = retry_until_saved(|| async {
             if tries.replace(tries.get() + 1) < 3 {

@@ -7,8 +7,10 @@ use agentnotify_model::api::Change;
 
 use crate::wait;
 
+/// How long no notification must arrive before the index is updated.
 const DEBOUNCE_DELAY: Duration = Duration::from_secs(1);
 
+/// Updates the index after the start, and after each burst of notifications, for ever.
 pub async fn run(broker: Broker) {
     let mut feed = broker.subscribe();
     loop {
@@ -17,7 +19,7 @@ pub async fn run(broker: Broker) {
         if let Err(error) = broker.index_history().await {
             tracing::warn!("could not index the history: {error}");
         }
-        // Starting up, or a burst of notifications, is over.
+        // The start or the burst is over, so its memory can be returned to the system.
         agentnotify_platform::memory::trim_heap();
         wait_for_notification(&mut feed).await;
     }

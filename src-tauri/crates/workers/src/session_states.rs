@@ -1,5 +1,7 @@
-//! Telling the broker the state of this machine's sessions: when it starts, and whenever a hook
-//! could not reach it.
+//! Brings the broker up to date with the state files that hooks keep for this machine's sessions.
+//!
+//! This happens when the broker starts, and whenever a hook that could not reach it leaves a flag
+//! file.
 
 use agentnotify_broker::Broker;
 use agentnotify_client::live_remote_endpoints;
@@ -11,7 +13,7 @@ use agentnotify_platform::sender_config::SenderConfig;
 use crate::file_watch::FileWatcher;
 use crate::{blocking, offline_queue, wait};
 
-/// Catches up each time that a hook raises the flag. Each hour it also does so unasked, which
+/// Catches up each time that a hook writes the flag file. It also catches up each hour, which
 /// removes the files of the agents that have died.
 pub async fn run(broker: Broker) {
     let files = SessionFiles::for_data_dir(broker.dir());
@@ -38,7 +40,7 @@ pub async fn run(broker: Broker) {
     }
 }
 
-/// Waits a moment for the hooks that have outlasted an outage to report their waits.
+/// Waits briefly for the hooks that kept running through an outage to report their waits.
 pub async fn wait_for_reporting_hooks(broker: &Broker) {
     let files = SessionFiles::for_data_dir(broker.dir());
     blocking::run(move || files.wait_for_reporting_hooks()).await;
@@ -47,7 +49,7 @@ pub async fn wait_for_reporting_hooks(broker: &Broker) {
 /// Replays the offline queue, and then brings the list into line with the sessions' files.
 pub async fn catch_up(broker: &Broker) {
     let dir = broker.dir().clone();
-    // A server's hooks report to the desktop that is linked to it, and that link's far end does this.
+    // On a linked machine the hooks report to the desktop's broker, and the far end does this.
     let is_relayed = move || !live_remote_endpoints(&dir, &SenderConfig::load()).is_empty();
     if !broker.surfaces().has_desktop() && blocking::run(is_relayed).await {
         return;
@@ -61,7 +63,7 @@ pub async fn catch_up(broker: &Broker) {
     }
     match broker.handle_snapshots(snapshots.clone()).await {
         Ok(()) => blocking::run(move || files.remove_ended(&snapshots)).await,
-        // Each session's next hook finds the broker behind, and brings its snapshot along.
+        // Nothing is lost: each session's next hook finds the broker behind, and sends a snapshot.
         Err(error) => tracing::warn!("could not catch up with the agents: {error}"),
     }
 }

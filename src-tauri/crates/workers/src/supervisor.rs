@@ -1,4 +1,4 @@
-//! Restarting a worker that a bug has made panic, and saying so in `doctor`.
+//! Restarts a worker that has panicked, and reports the crash to `agentnotify doctor`.
 
 use std::panic::AssertUnwindSafe;
 use std::time::Duration;
@@ -16,8 +16,8 @@ const REMEDY: &str = "This is a bug. Please report it, with the output of agentn
 const MIN_RESTART_DELAY: Duration = Duration::from_millis(250);
 const MAX_RESTART_DELAY: Duration = MINUTE;
 
-/// Runs the worker that `start` makes until it returns, and starts a new one after each panic.
-/// `job` says what it does, such as `showing alerts`.
+/// Runs the worker that `start` makes until it returns, and starts a new one after each panic, with
+/// a growing delay. `job` says what the worker does, such as `showing alerts`.
 pub async fn supervise<F: Future>(
     broker: Broker,
     job: &'static str,
@@ -26,7 +26,8 @@ pub async fn supervise<F: Future>(
     supervise_until(broker, job, CancellationToken::new(), start).await
 }
 
-/// Does the same for a worker that stops by itself on `stopping`, and starts no new one after that.
+/// Like [`supervise`], for a worker that stops by itself when `stopping` is cancelled. After that
+/// no new worker is started, and a panic returns `None`.
 pub async fn supervise_until<F: Future>(
     broker: Broker,
     job: &'static str,
@@ -60,8 +61,7 @@ pub async fn supervise_until<F: Future>(
     }
 }
 
-/// Runs a piece of work that must not simply be repeated. After a panic it reports that, and
-/// returns `None`.
+/// Runs work that is not safe to repeat. After a panic, reports the crash and returns `None`.
 pub async fn run_once<F: Future>(broker: &Broker, job: &'static str, work: F) -> Option<F::Output> {
     let output = catch_panic(work).await;
     if output.is_none() {
@@ -70,7 +70,8 @@ pub async fn run_once<F: Future>(broker: &Broker, job: &'static str, work: F) ->
     output
 }
 
-/// Unwinding is safe here, since a worker changes things only through the broker's transactions.
+/// Returns `None` if `work` panics. Unwinding is safe here, since a worker changes things only
+/// through the broker's transactions.
 async fn catch_panic<F: Future>(work: F) -> Option<F::Output> {
     AssertUnwindSafe(work).catch_unwind().await.ok()
 }
@@ -95,7 +96,8 @@ mod tests {
     #[tokio::test(start_paused = true)]
     async fn a_worker_that_panics_is_restarted_ever_more_slowly_and_reported() {
         let (_folder, broker) = broker();
-        let (start, mut runs) = (Instant::now(), 0);
+        let start = Instant::now();
+        let mut runs = 0;
         let worker = || {
             runs += 1;
             async move { assert!(runs > 3) }

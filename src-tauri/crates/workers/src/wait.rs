@@ -1,4 +1,6 @@
-//! What a worker sleeps on: a change, or a time.
+//! Lets a worker sleep until a change on the feed, or until a time on the wall clock.
+//!
+//! Tokio's timers stop while the computer sleeps, so a deadline also sets the system's own alarm.
 
 #[cfg_attr(target_os = "linux", path = "wait/linux.rs")]
 #[cfg_attr(target_os = "macos", path = "wait/macos.rs")]
@@ -13,14 +15,14 @@ use agentnotify_broker::{Broker, FeedReader};
 use agentnotify_model::Timestamp;
 use agentnotify_model::api::Change;
 
-/// A shorter wait cannot be late by enough to be worth an alarm.
+/// The shortest wait that sets an alarm. A shorter one cannot be late by enough to matter.
 const MIN_ALARM_DELAY: Duration = Duration::from_secs(1);
 
-/// The next change that matters, or a reset, which may stand for one.
-pub async fn for_change(feed: &mut FeedReader, matters: impl Fn(&Change) -> bool) -> Change {
+/// Waits for the next relevant change, or for a reset, which may have replaced a relevant change.
+pub async fn for_change(feed: &mut FeedReader, is_relevant: impl Fn(&Change) -> bool) -> Change {
     loop {
         let change = feed.next().await.change;
-        if matches!(change, Change::Reset) || matters(&change) {
+        if matches!(change, Change::Reset) || is_relevant(&change) {
             return change;
         }
     }
@@ -61,7 +63,7 @@ async fn race_alarm_and_timer<A: Future<Output = io::Result<()>>>(
     }
 }
 
-/// For ever if there is none.
+/// Sleeps for `duration`, or for ever if it is `None`.
 pub async fn for_duration(duration: Option<Duration>) {
     match duration {
         Some(duration) => tokio::time::sleep(duration).await,

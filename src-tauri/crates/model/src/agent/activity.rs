@@ -1,6 +1,12 @@
-//! The state machine of one agent: what each event does to its state and to its waits.
+//! The state machine of one agent: it defines what each event does to the agent's state and waits.
 //!
-//! The agent's own machine and the broker both run it, so either can stand in for the other.
+//! A turn runs from a prompt until the agent stops. A wait is a prompt or a dialog that needs the
+//! user; several can be open at once, for parallel calls and subagents. A turn counts as finished
+//! only when its subagents have finished too.
+//!
+//! [`Activity::apply`] changes the state and returns [`Effects`]: the cards to resolve and the
+//! notifications to raise, which the caller carries out. The hooks on the agent's machine and the
+//! broker both run this machine, so the hooks' copy can replace the broker's after lost reports.
 
 use std::time::Duration;
 
@@ -11,37 +17,43 @@ use crate::hook::{Event, Wait};
 use crate::location::TerminalLocation;
 use crate::{NotificationId, SubmissionId, Timestamp};
 
-/// How long after an answer a reminder of its prompt can still arrive.
+/// How long after an answer the agent's reminder of that prompt can still arrive.
 const REMINDER_DELAY: Duration = Duration::from_secs(2);
-/// How long after an interruption the call that it cut short can still be reported.
+/// How long after an interruption the end of the interrupted call can still be reported.
 const CANCELLED_CALL_DELAY: Duration = Duration::from_secs(10);
 
-/// An activity is what an agent's hooks have told of it.
+/// What an agent is doing, according to its hooks and to what was observed between them.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Activity {
-    /// Never `waiting`, which follows from `waits`.
+    /// The state of the turn. It is never `Waiting`: an agent waits if `waits` is not empty.
     pub state: AgentState,
+    /// When `state` began.
     pub since: Timestamp,
-    /// What was observed before this is about an earlier turn.
+    /// When the latest turn began. An observation from before this is about an earlier turn.
     pub turn_began: Timestamp,
-    /// When the person last sent a prompt.
+    /// When the user last sent a prompt.
     pub prompted_at: Option<Timestamp>,
+    /// The folder, project and branch in which the agent works.
     #[serde(rename = "place")]
     pub project_info: ProjectInfo,
+    /// The prompts and dialogs that need the user.
     pub waits: Vec<OpenWait>,
     /// When a wait last ended through its hook.
     pub answered_at: Option<Timestamp>,
-    /// When the person stopped this turn.
+    /// When the user stopped this turn.
     pub interrupted_at: Option<Timestamp>,
-    /// The subagents at work, whose ids may be unknown.
+    /// The ids of the subagents that are working, as far as the agent reveals them.
     pub subagents: Vec<String>,
-    /// The last message of a turn that ended while subagents worked on.
+    /// The turn's last message, kept until the turn counts as finished. It is empty if the turn has
+    /// ended without one.
     #[serde(rename = "heldBack")]
     pub deferred_message: Option<String>,
+    /// Present if the turn has ended, but the agent may still continue by itself.
     pub unconfirmed_end: Option<UnconfirmedEnd>,
-    /// A file in which the agent shows changes that it has no hook for.
+    /// The path of a file in which the agent shows changes that it has no hook for.
     pub status_file: Option<String>,
+    /// The agent's terminal, to which a jump leads.
     #[serde(rename = "seat")]
     pub location: Option<TerminalLocation>,
     /// The git remotes of the folder in which the session began, as `host/path`. The broker reads
@@ -52,75 +64,87 @@ pub struct Activity {
     pub revision: Option<Revision>,
 }
 
-/// An unconfirmed end is that of a turn after which the agent has not yet been seen to stop.
+/// The end of a turn after which the agent has not yet been seen to stop.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct UnconfirmedEnd {
-    /// False when the person has turned the notification of a finished turn off.
+    /// False when the user has turned the notification of a finished turn off.
     pub notify: bool,
 }
 
-/// A place is where an agent works.
+/// Where an agent works.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ProjectInfo {
+    /// The agent's working folder.
     pub cwd: Option<String>,
+    /// The name of the project that contains that folder.
     pub project: Option<String>,
+    /// The git branch that is checked out there.
     pub branch: Option<String>,
 }
 
-/// An open wait is something that the agent cannot get past without the person. Closing its card
-/// does not end it.
+/// A prompt or a dialog that the agent cannot pass without the user. Closing its card does not end
+/// it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct OpenWait {
-    /// Its card. The agent's own machine has no cards, and repeats the report's id here.
+    /// The wait's card. The agent's own machine has no cards, and repeats the report's id here.
     pub notification: NotificationId,
     /// The report that opened it, by which the broker and the agent's machine both know it. A wait
     /// that only the agent's status file showed has none.
     pub report: Option<SubmissionId>,
+    /// See [`Wait::call`].
     pub call: Option<String>,
+    /// The subagent that waits, or `None` for the main agent.
     pub subagent: Option<String>,
+    /// See [`Wait::command`].
     pub command: Option<String>,
     /// See [`Wait::outlasts_turns`].
     #[serde(default)]
     pub outlasts_turns: bool,
+    /// When the wait began.
     pub since: Timestamp,
 }
 
-/// The context is what the state machine needs to know besides the event.
+/// What the state machine needs to know besides the event.
 #[derive(Clone, Copy)]
 pub struct EventContext<'a> {
+    /// The time at which the event is applied.
     pub now: Timestamp,
-    /// False when the person has turned the event's notification off.
+    /// False when the user has turned the event's notification off.
     pub notify: bool,
     /// The cards of the waits whose hooks are waiting for an answer.
     pub held_cards: &'a [NotificationId],
 }
 
-/// The effects are what an event calls for beyond the change of state, in this order.
+/// What the caller must do after an event has changed the state, in the order of the fields.
 #[derive(Debug, Default, PartialEq)]
 pub struct Effects {
+    /// The waits that the event ended, whose cards are to be resolved.
     pub ended_waits: Vec<OpenWait>,
+    /// Which of the agent's earlier notifications are to be resolved.
     pub outdated: OutdatedCards,
-    /// The events that the person is to be notified of.
+    /// The events that the user is to be notified of.
     pub events_to_notify: Vec<Event>,
-    /// The event's wait is a new one, which the caller opens with [`Activity::open_wait`].
+    /// Whether the event's wait is a new one, which the caller opens with [`Activity::open_wait`].
     pub opens_wait: bool,
 }
 
 /// The agent's earlier notifications that an event makes obsolete.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum OutdatedCards {
+    /// All of them stay.
     #[default]
     None,
-    /// Those that its hooks raised.
+    /// The notifications that the agent's hooks raised.
     FromHooks,
-    /// Also those that it sent itself.
+    /// Those, and also the notifications that the agent sent itself.
     All,
 }
 
 impl Activity {
-    /// An agent cannot have more prompts open, nor subagents at work, than this.
+    /// The most open waits, and the most subagents, that are tracked for one agent.
     pub const MAX_TRACKED: usize = 1000;
 
+    /// Returns the activity of an agent that has been idle since `at`.
     pub fn new(at: Timestamp) -> Self {
         Self {
             state: AgentState::Idle,
@@ -141,25 +165,27 @@ impl Activity {
         }
     }
 
-    /// Changes the state. One that lasts keeps its time.
+    /// Changes the state. If the state is the same, `since` does not change either.
     pub fn set_state(&mut self, state: AgentState, at: Timestamp) {
         if self.state != state {
-            (self.state, self.since) = (state, at);
+            self.state = state;
+            self.since = at;
         }
     }
 
-    /// Tells whether the agent has begun something that it has not finished.
+    /// Returns whether the agent has begun something that it has not finished.
     pub fn is_in_mid_turn(&self) -> bool {
-        // A waiting hook is killed by a refusal, but also with its agent. Only the interruption
-        // that follows a refusal tells the two apart.
+        // A waiting hook is killed when the user refuses, but also when its agent dies. Only the
+        // interruption that follows a refusal distinguishes the two.
         let has_lost_its_hook = self.state == AgentState::Idle
             && self.answered_at == Some(self.since)
             && self.interrupted_at.is_none_or(|interrupted_at| interrupted_at < self.since);
         self.state == AgentState::Working || !self.waits.is_empty() || has_lost_its_hook
     }
 
-    /// Tells whether a server has a turn to go on with when the session's terminal is gone. It
-    /// keeps a call's prompt open too, whereas any other dialog is the terminal's own.
+    /// Returns whether a shared server has a turn to continue after the session's terminal is gone.
+    /// The server also keeps a call's prompt open, whereas any other dialog belongs to the
+    /// terminal.
     pub fn outlasts_its_terminal(&self) -> bool {
         if self.waits.is_empty() {
             return self.state == AgentState::Working;
@@ -179,7 +205,7 @@ impl Activity {
         transition.effects
     }
 
-    /// Applies the end of a turn, which finishes the agent only once that is seen at its prompt.
+    /// Applies the end of a turn, but leaves the agent working until it is seen at its prompt.
     pub fn apply_unconfirmed(&mut self, end: &Event, context: EventContext<'_>) -> Effects {
         let mut transition =
             Transition { needs_confirmation: true, ..Transition::new(self, context) };
@@ -187,7 +213,8 @@ impl Activity {
         transition.effects
     }
 
-    /// Applies an event that had no hook, and that happened at `at`.
+    /// Applies an event that had no hook, and that happened at `at`. Ignores the event if it is
+    /// already known, or if something newer has been reported.
     pub fn apply_observation(
         &mut self,
         event: &Event,
@@ -208,7 +235,8 @@ impl Activity {
         if is_known || self.turn_began.is_later(at, context.now) {
             return Effects::default();
         }
-        // As a rule a hook has told of the end of a turn, or of a prompt that follows it.
+        // An observed end or guess counts only if the agent is thought to be working. Usually a
+        // hook has already reported the end of the turn, or a prompt that follows it.
         let is_at_work =
             self.state == AgentState::Working && self.waits.iter().all(|it| it.subagent.is_some());
         if matches!(event, Event::TurnEnded { .. }) && !is_at_work {
@@ -217,10 +245,10 @@ impl Activity {
         if matches!(event, Event::Waiting(wait) if wait.is_a_guess) && !is_at_work {
             return Effects::default();
         }
-        // A subagent that ends without a hook has not finished, which is all that could be said.
+        // A subagent that ends without a hook did not finish, so its notification would be false.
         let notify = context.notify && !matches!(event, Event::SubagentEnded { .. });
         let context = EventContext { notify, ..context };
-        // It says nothing of a wait that began later.
+        // The observation must not end the waits that began after it.
         let later: Vec<_> =
             self.waits.extract_if(.., |wait| wait.since.is_later(at, context.now)).collect();
         let effects = self.apply(event, context);
@@ -231,7 +259,7 @@ impl Activity {
         effects
     }
 
-    /// Adds the wait that a report has raised, and that this card shows.
+    /// Adds a wait, which the card `notification` shows.
     pub fn open_wait(
         &mut self,
         wait: &Wait,
@@ -250,7 +278,8 @@ impl Activity {
         });
     }
 
-    /// Ends the wait that this card shows, through its hook. The agent goes on in `state`.
+    /// Ends the wait that this card shows, because its hook was answered or killed. Unless it was a
+    /// subagent's wait, the agent moves to `state`.
     pub fn end_wait(&mut self, card: NotificationId, state: AgentState, now: Timestamp) {
         let Some(index) = self.waits.iter().position(|wait| wait.notification == card) else {
             return;
@@ -266,11 +295,12 @@ impl Activity {
     }
 }
 
-/// A transition is one event's work on one activity.
+/// The application of one event to one activity.
 struct Transition<'a> {
     activity: &'a mut Activity,
     context: EventContext<'a>,
     effects: Effects,
+    /// Whether the end of a turn must be confirmed before the agent counts as finished.
     needs_confirmation: bool,
 }
 
@@ -280,29 +310,30 @@ impl<'a> Transition<'a> {
     }
 
     fn apply(&mut self, event: &Event) {
-        let is_own = |wait: &OpenWait| wait.subagent.is_none() && !wait.outlasts_turns;
+        let ends_with_turn = |wait: &OpenWait| wait.subagent.is_none() && !wait.outlasts_turns;
         let now = self.context.now;
         self.settle_unconfirmed_end(event);
         match event {
             // Some agents announce the session only after its first prompt.
             Event::Started | Event::Ended => {}
             Event::Prompted => {
-                self.end_waits(is_own);
+                self.end_waits(ends_with_turn);
                 self.effects.outdated = OutdatedCards::All;
-                // One whose end was missed must not hold back every later turn.
+                // A subagent whose end was missed must not keep every later turn from finishing.
                 let Activity { subagents, waits, .. } = &mut *self.activity;
                 subagents.retain(|id| waits.iter().any(|wait| wait.subagent.as_ref() == Some(id)));
                 self.activity.prompted_at = Some(now);
                 self.begin_turn();
             }
-            // Its last outcome stays, so that the next one replaces it instead of alerting anew.
+            // The last outcome's card stays, so that the next one replaces it without a new alert.
             Event::Resumed => self.begin_turn(),
             Event::ToolEnded { call, subagent, .. } => {
                 // Of several identical calls, one has ended.
-                let is_its = |wait: &&OpenWait| {
+                let is_for_this_call = |wait: &&OpenWait| {
                     wait.subagent == *subagent && (wait.call.is_none() || wait.call == *call)
                 };
-                let ended = self.activity.waits.iter().find(is_its).map(|wait| wait.notification);
+                let ended =
+                    self.activity.waits.iter().find(is_for_this_call).map(|wait| wait.notification);
                 self.end_waits(|wait| Some(wait.notification) == ended);
                 if subagent.is_none() && !self.was_just_interrupted() {
                     self.set_state(AgentState::Working);
@@ -326,16 +357,17 @@ impl<'a> Transition<'a> {
             Event::Unblocked { call: None } => {
                 // A subagent's prompt does not show while its hook waits, so it was not this one.
                 let held = self.context.held_cards;
-                self.end_waits(|wait| is_own(wait) || !held.contains(&wait.notification));
+                self.end_waits(|wait| ends_with_turn(wait) || !held.contains(&wait.notification));
             }
             Event::Unblocked { call } => self.end_waits(|wait| wait.call == *call),
             Event::Said { message } => self.activity.deferred_message = Some(message.clone()),
-            // A bare second word of an end: Gemini's after a failure, or Cursor's through Claude Code's settings.
+            // This repeats an end that is known: Gemini CLI reports one after a failure, and Cursor
+            // reports a second through Claude Code's settings.
             Event::TurnEnded { message: None, .. }
                 if matches!(self.activity.state, AgentState::Failed | AgentState::Finished)
                     && self.activity.deferred_message.is_none() => {}
             Event::TurnEnded { message, subagents } => {
-                self.end_waits(is_own);
+                self.end_waits(ends_with_turn);
                 if let Some(running) = subagents {
                     self.activity.subagents =
                         running.iter().take(Activity::MAX_TRACKED).cloned().collect();
@@ -357,13 +389,13 @@ impl<'a> Transition<'a> {
                 self.activity.subagents.retain(|other| other != id);
                 self.queue_notification(event);
                 if !resumes && self.activity.deferred_message.is_some() {
-                    // What is turned off is the subagent's notification, not the turn's.
+                    // Only the subagent's notification is turned off, not the turn's.
                     self.context.notify = true;
                     self.finish_if_done();
                 }
             }
             Event::Failed { .. } => {
-                self.end_waits(is_own);
+                self.end_waits(ends_with_turn);
                 self.set_state(AgentState::Failed);
                 self.queue_notification(event);
             }
@@ -380,7 +412,7 @@ impl<'a> Transition<'a> {
                 if !self.activity.subagents.is_empty()
                     || self.activity.state == AgentState::Failed => {}
             Event::Interrupted | Event::Idle => {
-                self.end_waits(is_own);
+                self.end_waits(ends_with_turn);
                 self.activity.subagents.clear();
                 if self.activity.state == AgentState::Working {
                     self.set_state(AgentState::Idle);
@@ -400,9 +432,9 @@ impl<'a> Transition<'a> {
         let Some(UnconfirmedEnd { notify }) = self.activity.unconfirmed_end else { return };
         match event {
             Event::Interrupted | Event::Idle => {
-                let own = std::mem::replace(&mut self.context.notify, notify);
+                let event_notify = std::mem::replace(&mut self.context.notify, notify);
                 self.finish_if_done();
-                self.context.notify = own;
+                self.context.notify = event_notify;
             }
             Event::Prompted
             | Event::Resumed
@@ -448,6 +480,8 @@ impl<'a> Transition<'a> {
         self.activity.deferred_message = None;
     }
 
+    /// Finishes the turn and queues its notification, unless subagents are still working or the end
+    /// needs confirmation.
     fn finish_if_done(&mut self) {
         if !self.activity.subagents.is_empty() {
             self.set_state(AgentState::Working);

@@ -1,24 +1,29 @@
+//! Defines the names of agents, and generates memorable ones such as `agt_copper-fox`.
+
 use std::fmt;
 use std::str::FromStr;
 
 use crate::ValidationError;
 use crate::text::sha256_hex;
 
-const ADJECTIVES: &str = "amber bold brisk calm clever copper coral crisp dapper eager fleet frosty gentle golden \
-    hardy hazel indigo ivory jade jolly keen lively lunar mellow merry misty nimble noble olive plucky polar proud \
-    quick quiet rapid rosy rusty sage sandy silver sleek solar steady sunny swift tawny velvet witty";
-const ANIMALS: &str = "badger beaver bison crane dingo dolphin eagle egret falcon ferret finch fox gecko heron ibis \
-    jackal koala lemur llama lynx marten mink moose newt ocelot orca osprey otter owl panda pika puffin quail \
-    rabbit raven robin seal sparrow stoat swan tapir tiger toucan turtle walrus wombat wren yak";
+const ADJECTIVES: &str = "amber bold brisk calm clever copper coral crisp dapper eager \
+    fleet frosty gentle golden hardy hazel indigo ivory jade jolly keen lively lunar mellow \
+    merry misty nimble noble olive plucky polar proud quick quiet rapid rosy rusty sage sandy \
+    silver sleek solar steady sunny swift tawny velvet witty";
+const ANIMALS: &str = "badger beaver bison crane dingo dolphin eagle egret falcon \
+    ferret finch fox gecko heron ibis jackal koala lemur llama lynx marten mink moose newt ocelot \
+    orca osprey otter owl panda pika puffin quail rabbit raven robin seal sparrow stoat \
+    swan tapir tiger toucan turtle walrus wombat wren yak";
 
-/// `agt_copper-fox`, or a name that was chosen.
+/// An agent's name: a generated one such as `agt_copper-fox`, or one chosen at registration.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(value_type = String))]
 #[cfg_attr(test, derive(ts_rs::TS), ts(type = "string"))]
 pub struct AgentId(String);
 
 impl AgentId {
-    /// The ids that `seed` hashes to, to be tried in turn. They never run out.
+    /// Returns an endless sequence of ids derived from `seed`. The caller takes the first that is
+    /// free.
     pub fn candidates(seed: &str) -> impl Iterator<Item = Self> {
         (0_u32..).map(move |attempt| {
             let hash = sha256_hex(format!("{seed}\n{attempt}"));
@@ -35,6 +40,7 @@ impl AgentId {
         })
     }
 
+    /// Returns the id as it appears in URLs and commands.
     pub fn as_str(&self) -> &str {
         &self.0
     }
@@ -46,7 +52,7 @@ impl FromStr for AgentId {
     fn from_str(text: &str) -> Result<Self, ValidationError> {
         let id = text.trim();
         let is_allowed = |b: u8| b.is_ascii_alphanumeric() || b"_-.:@".contains(&b);
-        // `current` is a route.
+        // `current` is reserved, since the API has a route of that name beside the agents' ids.
         if id.len() > 100
             || !id.starts_with(char::is_alphanumeric)
             || !id.bytes().all(is_allowed)

@@ -1,4 +1,7 @@
-//! What tells one session from another.
+//! Identifies sessions, so that a hook and a CLI command from the same session find the same agent.
+//!
+//! No single fact is always available, so an [`Identity`] holds several: the terminals, the coding
+//! agent's session id and its process. [`Identity::match_rank`] compares them in that order.
 
 use serde::{Deserialize, Serialize};
 
@@ -6,71 +9,97 @@ use super::SessionEnd;
 use crate::ValidationError;
 use crate::remote::{self, RemoteId};
 
-/// A session, as a process inside it sees it.
+/// A session, as a process inside it can describe it.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Identity {
+    /// The host's name. For another machine's session, the broker replaces it with a [`RemoteId`].
     pub machine: String,
-    /// In the order of [`TerminalKind`].
+    /// The terminals that the session runs in, in the order of [`TerminalKind`].
     pub terminals: Vec<Terminal>,
+    /// The coding agent that runs the session.
     pub runtime: Runtime,
 }
 
-/// Pids are recycled; a pid with its time of starting is not.
+/// Identifies a process. Pids are reused, but a pid together with its start time is unique.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct ProcessId {
+    /// The operating system's number for the process.
     pub pid: u32,
-    /// In the system's own unit.
+    /// When the process started, in the operating system's own unit.
     pub started: u64,
 }
 
+/// A tmux pane, an iTerm2 session or a tty.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Terminal {
+    /// Which of those it is.
     pub kind: TerminalKind,
-    /// `%3`, a UUID or `/dev/pts/4`.
+    /// The terminal's name within its kind: `%3`, a UUID or `/dev/pts/4`.
     pub name: String,
-    /// Names repeat, so this tells the tmux server or the tty's session leader.
+    /// Identifies the tmux server or the tty's session leader, since names repeat.
     pub owner: String,
-    /// The terminal is gone once any of these has exited.
+    /// The processes that the terminal depends on. It is gone once any of them has exited.
     pub processes: Vec<ProcessId>,
 }
 
-word_enum!(TerminalKind as "terminal" {
-    Tmux = "tmux",
-    Iterm2 = "iterm2",
-    #[default]
-    Tty = "tty",
-});
+word_enum!(
+    /// The kinds of terminal that identify a session, from the most specific to the least.
+    TerminalKind as "terminal" {
+        /// A tmux pane.
+        Tmux = "tmux",
+        /// An iTerm2 session.
+        Iterm2 = "iterm2",
+        /// A terminal device.
+        #[default]
+        Tty = "tty",
+    }
+);
 
+/// The coding agent that runs a session.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Runtime {
+    /// Which product it is.
     pub kind: RuntimeKind,
+    /// The coding agent's own id for the session.
     pub session: Option<String>,
+    /// The coding agent's process, if it can be seen.
     pub process: Option<ProcessId>,
-    /// That process serves many sessions.
+    /// Whether that process is a server for many sessions, as Codex's can be.
     pub shared: bool,
-    /// The interactive shell from which it was started. That outlives a crash, and ends when the
-    /// person closes the terminal.
+    /// The interactive shell from which the agent was started. The shell outlives a crash, and ends
+    /// when the user closes the terminal.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shell: Option<ProcessId>,
 }
 
-word_enum!(RuntimeKind as "runtime" {
-    ClaudeCode = "claude_code",
-    Codex = "codex",
-    Gemini = "gemini",
-    Cursor = "cursor",
-    Copilot = "copilot",
-    Opencode = "opencode",
-    #[default]
-    Unknown = "unknown",
-});
+word_enum!(
+    /// The coding agents that AgentNotify recognises.
+    RuntimeKind as "runtime" {
+        /// Anthropic's Claude Code.
+        ClaudeCode = "claude_code",
+        /// OpenAI's Codex.
+        Codex = "codex",
+        /// Google's Gemini CLI.
+        Gemini = "gemini",
+        /// Cursor's agent.
+        Cursor = "cursor",
+        /// GitHub's Copilot CLI.
+        Copilot = "copilot",
+        /// The OpenCode agent.
+        Opencode = "opencode",
+        /// Any other program, or a plain shell.
+        #[default]
+        Unknown = "unknown",
+    }
+);
 
 impl RuntimeKind {
-    /// As `agentnotify hook` and a notification's `agent` have it.
+    /// Returns the name that `agentnotify hook` takes, and that a notification's `agent` holds.
     pub fn short_name(self) -> &'static str {
         if self == Self::ClaudeCode { "claude" } else { self.as_str() }
     }
 
+    /// Returns the product's name as it is shown to the user.
     pub fn display_name(self) -> &'static str {
         match self {
             Self::ClaudeCode => "Claude Code",
@@ -86,19 +115,22 @@ impl RuntimeKind {
     /// Returns the longest pause before the agent goes on by itself after a turn, if only the
     /// passing of that time can confirm that it has stopped.
     pub fn pause_between_turns(self) -> Option<std::time::Duration> {
-        (self == Self::Gemini).then_some(std::time::Duration::from_millis(1500))
+        match self {
+            Self::Gemini => Some(std::time::Duration::from_millis(1500)),
+            _ => None,
+        }
     }
 }
 
 impl Runtime {
-    /// Tells whether a wake-up goes through the session's server, and so needs no typing.
+    /// Returns whether a wake-up goes through the session's server, and so needs no typing.
     pub fn is_woken_by_its_server(&self) -> bool {
         self.shared && self.kind == RuntimeKind::Codex
     }
 }
 
 impl Terminal {
-    /// `tmux:%3`.
+    /// Returns the terminal's kind and name, such as `tmux:%3`.
     pub fn label(&self) -> String {
         format!("{}:{}", self.kind, self.name)
     }
@@ -109,6 +141,7 @@ impl Terminal {
 }
 
 impl Identity {
+    /// Checks the identity's size, and that its machine's name does not imitate a [`RemoteId`].
     pub fn check(&self) -> Result<(), ValidationError> {
         remote::check_machine_name(&self.machine)?;
         let terminals =
@@ -123,16 +156,18 @@ impl Identity {
         }
     }
 
-    /// Whose it is, unless it is on this machine.
+    /// Returns the remote sender whose session this is, or `None` if it is on this machine.
     pub fn remote(&self) -> Option<RemoteId> {
         self.machine.parse().ok()
     }
 
+    /// Returns whether the session could be recognised again: it has a terminal or a session id.
     pub fn is_registrable(&self) -> bool {
         !self.terminals.is_empty() || self.runtime.session.is_some()
     }
 
-    /// Texts, of which two identities must share one to match.
+    /// Returns the keys by which the store finds candidates. Two identities can match only if they
+    /// share a key.
     pub fn match_keys(&self) -> Vec<String> {
         let Runtime { kind, session, process, shared, .. } = &self.runtime;
         let terminals = self
@@ -150,7 +185,8 @@ impl Identity {
             .collect()
     }
 
-    /// How well a caller matches this recorded identity. Lower is better.
+    /// Ranks how well a caller matches this recorded identity: by terminal, then by session id,
+    /// then by process. Lower is better, and `None` means that the caller is another session.
     pub fn match_rank(&self, caller: &Self) -> Option<u8> {
         const BY_SESSION: u8 = 3;
         const BY_PROCESS: u8 = 4;
@@ -158,16 +194,21 @@ impl Identity {
             return None;
         }
         let (ours, theirs) = (&self.runtime, &caller.runtime);
-        let same_process = ours.process.zip(theirs.process).map(|(a, b)| a == b);
-        // The best terminal that both know decides: two panes are two, whatever tty they report.
+        let same_process = match (ours.process, theirs.process) {
+            (Some(ours), Some(theirs)) => Some(ours == theirs),
+            _ => None,
+        };
+        // The most specific kind of terminal that both have decides: two panes are different
+        // terminals, whatever tty they report.
         let pair = self
             .terminals
             .iter()
             .find_map(|a| Some((a, caller.terminals.iter().find(|b| b.kind == a.kind)?)));
         // A server's sessions take turns in one terminal, and each stays an agent of its own.
-        match pair.filter(|_| !ours.shared && !theirs.shared) {
+        let is_unshared = !ours.shared && !theirs.shared;
+        match pair {
             // One agent can run another in its own terminal.
-            Some((a, b)) if a.is_same_terminal(b) && same_process != Some(false) => {
+            Some((a, b)) if is_unshared && a.is_same_terminal(b) && same_process != Some(false) => {
                 Some(a.kind as u8)
             }
             _ if ours.kind == theirs.kind
@@ -176,14 +217,12 @@ impl Identity {
             {
                 Some(BY_SESSION)
             }
-            _ if same_process == Some(true) && !ours.shared && !theirs.shared && pair.is_none() => {
-                Some(BY_PROCESS)
-            }
+            _ if same_process == Some(true) && is_unshared && pair.is_none() => Some(BY_PROCESS),
             _ => None,
         }
     }
 
-    /// Takes in what a matching caller knows, and keeps what it does not.
+    /// Updates this identity from a matching caller, and keeps the facts that the caller lacks.
     pub fn merge_from(&mut self, caller: &Self) {
         let is_elsewhere = |new: &Terminal| {
             self.terminals.iter().any(|old| old.kind == new.kind && !old.is_same_terminal(new))
@@ -210,14 +249,14 @@ impl Identity {
         }
     }
 
-    /// Lists the processes that the session lives by. The shell comes first, so that the first one
-    /// to have exited tells how the session ended.
+    /// Lists the processes that the session depends on. The shell comes first, so that the first
+    /// exited process in the list shows how the session ended.
     pub fn processes(&self) -> impl Iterator<Item = ProcessId> {
         let terminal = self.terminals.first().into_iter().flat_map(|terminal| &terminal.processes);
         self.runtime.shell.into_iter().chain(terminal.copied()).chain(self.runtime.process)
     }
 
-    /// Tells how the session ended, if one of its processes has exited.
+    /// Returns how the session ended, or `None` if all of its processes still run.
     pub fn detect_end(&self, is_running: impl Fn(ProcessId) -> bool) -> Option<SessionEnd> {
         let exited = self.processes().find(|process| !is_running(*process))?;
         Some(if self.runtime.shared && self.runtime.process.is_some_and(is_running) {
@@ -229,18 +268,19 @@ impl Identity {
         })
     }
 
-    /// Forgets the terminal, so that the session lives by its server alone.
+    /// Forgets the terminal and the shell, so that the session depends on its server alone.
     pub fn leave_terminal(&mut self) {
         self.terminals.clear();
         self.runtime.shell = None;
     }
 
+    /// Forgets every process for which `keep` returns false.
     pub fn retain_processes(&mut self, keep: &dyn Fn(ProcessId) -> bool) {
         self.runtime.process.take_if(|process| !keep(*process));
         self.runtime.shell.take_if(|process| !keep(*process));
-        self.terminals
-            .iter_mut()
-            .for_each(|terminal| terminal.processes.retain(|process| keep(*process)));
+        for terminal in &mut self.terminals {
+            terminal.processes.retain(|process| keep(*process));
+        }
     }
 }
 
@@ -250,7 +290,7 @@ mod tests {
 
     use super::*;
 
-    /// From words such as `tmux:%3@server tty:4@leader session:s pid:7 shared`.
+    /// Builds an identity from words such as `tmux:%3@server tty:4@leader session:s pid:7 shared`.
     fn identity(words: &str) -> Identity {
         let mut identity = Identity::default();
         identity.runtime.kind = RuntimeKind::Codex;
@@ -302,12 +342,15 @@ mod tests {
 
     proptest! {
         #[test]
-        fn a_match_shares_a_key_and_survives_being_absorbed(
-            words in prop::array::uniform2("(tmux:[12]@[ab] )?(tty:[12]@a )?(session:[12] )?(pid:[12] )?(shared)?")
+        fn matching_identities_share_a_key_and_still_match_after_a_merge(
+            words in prop::array::uniform2(
+                "(tmux:[12]@[ab] )?(tty:[12]@a )?(session:[12] )?(pid:[12] )?(shared)?"
+            )
         ) {
             let [mut recorded, caller] = words.map(|words| identity(&words));
             if recorded.match_rank(&caller).is_some() {
-                prop_assert!(recorded.match_keys().iter().any(|key| caller.match_keys().contains(key)));
+                let caller_keys = caller.match_keys();
+                prop_assert!(recorded.match_keys().iter().any(|key| caller_keys.contains(key)));
                 recorded.merge_from(&caller);
                 prop_assert!(recorded.match_rank(&caller).is_some());
             }

@@ -1,6 +1,6 @@
-//! The state of a session as the agent's own machine keeps it.
+//! Defines the state of a session as the hooks keep it, in a file on the agent's own machine.
 //!
-//! Reports get lost, so each hook first applies its event to this state, and tells the broker
+//! Reports can be lost, so each hook first applies its event to this state, and tells the broker
 //! which revision it started from. A broker that has another revision is sent a [`Snapshot`].
 
 use serde::{Deserialize, Serialize};
@@ -10,60 +10,75 @@ use crate::hook::{Event, Report, Wait, check_location_fields};
 use crate::masking::mask;
 use crate::{Id128, NotificationId, SubmissionId, Timestamp, ValidationError};
 
-/// A session's state is what its hooks have reported, whether or not a broker heard them.
+/// Everything that a session's hooks have reported, whether or not a broker received it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct SessionState {
+    /// The version of this state, which advances when a report changes it.
     pub revision: Revision,
-    /// The number of the revision in which more than the waits last changed. The broker also
-    /// observes changes that have no hook, and keeps those unless it has missed this revision.
+    /// The number of the last revision that changed more than the waits. The broker also observes
+    /// changes that have no hook, and keeps those unless it has missed this revision.
     pub turn_revision: u64,
+    /// The session's identity, merged from all of its reports.
     pub caller: Identity,
+    /// The session's copy of the state machine.
     pub activity: Activity,
-    /// One for each of the activity's waits.
+    /// The details of each wait in `activity`.
     pub prompts: Vec<OpenPrompt>,
+    /// How the session ended, or `None` while it runs.
     pub ending: Option<SessionEnd>,
 }
 
-/// A revision names one version of one session's state.
+/// Identifies one version of one session's state.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Revision {
-    /// Chosen at random when the state is first written.
+    /// Identifies the state. It is chosen at random when the state is first written, so a resumed
+    /// session's numbers are not confused with the earlier ones.
     pub origin: Id128,
+    /// Counts the changes. It is 0 before the first report.
     pub number: u64,
 }
 
 /// The revisions of a session's state before and after one report.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Revisions {
+    /// The revision that the broker must have in order to apply the report alone.
     pub before: Revision,
+    /// The revision that the broker has once it has applied the report.
     pub after: Revision,
 }
 
-/// A step is what one report did to a session's state.
+/// What one report did to a session's state.
 #[derive(Debug, Clone, PartialEq)]
 pub struct ReportEffects {
+    /// The state's revisions before and after the report.
     pub revisions: Revisions,
+    /// The prompts that the report's event ended.
     pub ended_prompts: Vec<OpenPrompt>,
-    /// The events that the person is to be notified of.
+    /// The events that the user is to be notified of.
     pub events_to_notify: Vec<Event>,
+    /// Whether the report opened a new wait.
     pub opened_wait: bool,
 }
 
-/// An open prompt is what it takes to show a wait to a broker that has not heard of it.
+/// What is needed to raise a wait's card on a broker that missed the wait's report.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct OpenPrompt {
+    /// The id of the report that opened the wait.
     pub report: SubmissionId,
-    /// Masked, and without its question, whose true text only the hook holds.
+    /// The wait, masked and without its question, whose true text only the hook has.
     pub wait: Wait,
+    /// When the wait began.
     pub since: Timestamp,
+    /// What the wait's hook is doing.
     pub hook: HookState,
-    /// The agent's child processes when it began, among which its command is not.
+    /// The pids of the agent's children when the wait began. None of them can be the command that
+    /// awaits approval.
     pub earlier_children: Vec<u32>,
 }
 
-/// The hook state tells what the hook that raised a wait is doing.
+/// What the hook that opened a wait is doing.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum HookState {
@@ -71,16 +86,17 @@ pub enum HookState {
     Reporting(ProcessId),
     /// It is waiting for the answer.
     Holding(ProcessId),
+    /// It has exited, so only the terminal can take an answer.
     Gone,
 }
 
-/// An ending is how a session came to be over.
+/// How a session ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum SessionEnd {
-    /// The agent said so, or the person closed its terminal.
+    /// The agent reported its end, or the user closed its terminal.
     Quit,
-    /// Its process is gone without a word.
+    /// Its process exited without reporting an end.
     Died,
     /// The program that showed it has exited, and its server runs on. This ends no session that
     /// [outlasts its terminal](Activity::outlasts_its_terminal).
@@ -88,36 +104,39 @@ pub enum SessionEnd {
 }
 
 impl SessionEnd {
-    /// Tells whether this end has cut the agent's work short.
+    /// Returns whether this end cut the agent's work short.
     pub fn is_failure(self, activity: &Activity) -> bool {
         self == Self::Died && activity.is_in_mid_turn()
     }
 }
 
-/// A snapshot is a session's state, checked against its processes and files at one moment.
+/// A session's state, checked against its processes and files at one moment.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Snapshot {
+    /// The state that the session's hooks have kept.
     pub state: SessionState,
-    /// By the clock of the agent's machine, like every other time in it.
+    /// When the snapshot was taken. Like every time in it, this is by the clock of the agent's
+    /// machine.
     pub taken_at: Timestamp,
     /// The last change that had no hook, and its time. The waits that it ended are left out.
     pub observation: Option<(Event, Timestamp)>,
 }
 
 impl Revision {
-    /// Tells whether a broker that is up to date with `known` has all that led to this revision.
+    /// Returns whether a broker whose latest revision is `known` is exactly at this revision.
     pub fn matches(self, known: Option<Self>) -> bool {
         self.number == self.comparable_number(known)
     }
 
-    /// Returns the number of `other`, or 0 if that is no revision of the same state.
+    /// Returns the number of `other`, or 0 if `other` is not a revision of the same state.
     pub fn comparable_number(self, other: Option<Self>) -> u64 {
         other.filter(|other| other.origin == self.origin).map_or(0, |other| other.number)
     }
 }
 
 impl HookState {
+    /// Returns the hook's process, unless the hook has exited.
     pub fn process(self) -> Option<ProcessId> {
         match self {
             Self::Reporting(process) | Self::Holding(process) => Some(process),
@@ -127,6 +146,7 @@ impl HookState {
 }
 
 impl SessionState {
+    /// Returns the state of a session before its first report. `origin` must be random.
     pub fn new(origin: Id128, caller: Identity, now: Timestamp) -> Self {
         Self {
             revision: Revision { origin, number: 0 },
@@ -177,7 +197,7 @@ impl SessionState {
         }
     }
 
-    /// Takes in the exits of the session's processes, which end it or leave it without a terminal.
+    /// Checks the session's processes. An exit ends the session, or leaves it without a terminal.
     pub fn note_exits(&mut self, is_running: impl Fn(ProcessId) -> bool) {
         if self.ending.is_some() {
             return;
@@ -210,7 +230,7 @@ impl SessionState {
         }
     }
 
-    /// Notes what the hook of this report's wait is doing.
+    /// Records what the hook of this report's wait is doing.
     pub fn set_hook_state(&mut self, report: &SubmissionId, hook: HookState) {
         if let Some(prompt) = self.prompts.iter_mut().find(|prompt| prompt.report == *report) {
             prompt.hook = hook;
@@ -218,12 +238,13 @@ impl SessionState {
     }
 
     /// Makes this state win over the broker's, after a report whose reply was lost. The broker may
-    /// have taken that report, and acted as if the hook had heard its reply.
+    /// have applied that report, and acted as if the hook had received the reply.
     pub fn overrule_broker(&mut self) {
         self.revision.number += 1;
         self.turn_revision = self.revision.number;
     }
 
+    /// Lists the waits whose hooks are still running.
     fn held_cards(&self) -> Vec<NotificationId> {
         let is_held = |wait: &&OpenWait| {
             self.prompts.iter().any(|prompt| {
@@ -233,17 +254,18 @@ impl SessionState {
         self.activity.waits.iter().filter(is_held).map(|wait| wait.notification).collect()
     }
 
+    /// Removes and returns the prompts whose waits have ended.
     fn drop_ended_prompts(&mut self) -> Vec<OpenPrompt> {
         self.prompts.extract_if(.., |it| self.activity.find_wait(&it.report).is_none()).collect()
     }
 }
 
 impl Snapshot {
-    /// The most that one request may carry.
+    /// The most bytes of snapshots that one request may carry.
     pub const MAX_BYTES: usize = 4 << 20;
 
-    /// Takes a snapshot. Of an observation it applies only the ends of waits, since the broker
-    /// has to see the rest happen in order to notify of it.
+    /// Takes a snapshot. It applies only the part of `observation` that ends waits, since the
+    /// broker must apply the rest itself in order to notify the user.
     pub fn new(
         mut state: SessionState,
         observation: Option<(Event, Timestamp)>,
@@ -258,6 +280,7 @@ impl Snapshot {
         Self { state, taken_at, observation }
     }
 
+    /// Checks that the snapshot names a session, is within the limits, and has not observed a wait.
     pub fn check(&self) -> Result<(), ValidationError> {
         let SessionState { caller, activity, prompts, .. } = &self.state;
         caller.check()?;
@@ -274,7 +297,7 @@ impl Snapshot {
         }
     }
 
-    /// Converts one of its times to a clock that reads `now`.
+    /// Converts one of the snapshot's times to the receiver's clock, which reads `now`.
     pub fn to_receiver_time(&self, time: Timestamp, now: Timestamp) -> Timestamp {
         now - self.taken_at.since(time)
     }

@@ -1,4 +1,6 @@
-//! Agents as the API shows them.
+//! Defines agents as the API shows them, and the request that registers one.
+//!
+//! A target is a way to wake an agent when entries arrive in its inbox: its terminal or a webhook.
 
 use serde::{Deserialize, Serialize};
 
@@ -7,144 +9,205 @@ use super::{
 };
 use crate::{Timestamp, ValidationError, tagged_id};
 
+/// What a webhook's call may carry: only the fact that entries wait (the default), or the entries
+/// too.
 pub const WEBHOOK_MODES: [&str; 2] = ["activation_only", "activation_with_items"];
 
-word_enum!(BindingKind as "bindingKind" {
-    SessionBound = "session_bound",
-    #[default]
-    Detached = "detached",
-});
+word_enum!(
+    /// Whether an agent belongs to a live session.
+    BindingKind as "bindingKind" {
+        /// It is bound to a session that is running.
+        SessionBound = "session_bound",
+        /// It has no live session, and is known only by its id.
+        #[default]
+        Detached = "detached",
+    }
+);
 
-word_enum!(Liveness as "status" {
-    #[default]
-    Active = "active",
-    Offline = "offline",
-});
+word_enum!(
+    /// Whether an agent, or one of its targets, is in use.
+    Liveness as "status" {
+        /// It is in use.
+        #[default]
+        Active = "active",
+        /// The agent's session has ended, or the target can no longer be reached.
+        Offline = "offline",
+    }
+);
 
-/// One line of the person's list of agents.
+/// One line of the user's list of agents.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct AgentRow {
+    /// The agent that the line is about.
     pub agent_id: AgentId,
-    /// Such as `Claude Code`.
+    /// The coding agent's name, such as `Claude Code`.
     pub name: String,
+    /// What the agent is doing.
     pub state: AgentState,
-    /// Null unless `state` is `unknown`.
+    /// The state before its machine went out of reach. Null unless `state` is `unknown`.
     #[serde(default)]
     pub last_known_state: Option<AgentState>,
+    /// When the state began. For a waiting agent, when its oldest wait began.
     pub since: Timestamp,
+    /// The project that it works in.
     pub project: Option<String>,
+    /// The git branch that it works on.
     pub branch: Option<String>,
+    /// Its working folder.
     pub cwd: Option<String>,
-    /// The machine that it runs on, unless that is this one.
+    /// The machine that it runs on. Null for this machine.
     pub host: Option<String>,
+    /// Whether its terminal is known, so that a jump can be tried.
     #[serde(default)]
     pub can_jump: bool,
 }
 
+/// A registered agent in full.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct AgentView {
+    /// The agent's generated or chosen name.
     pub agent_id: AgentId,
+    /// Whether it belongs to a live session.
     pub binding_kind: BindingKind,
+    /// Whether it is the agent of the session that made this request.
     pub is_current: bool,
+    /// Whether it is current, and has the same terminal as the request.
     pub matches_current_terminal: bool,
+    /// Whether it is current, and has the same session id as the request.
     pub matches_current_runtime: bool,
+    /// Its terminal, such as `tmux:%3`.
     pub terminal_identity: Option<String>,
-    /// It has a target through which it could be woken.
+    /// Whether it has an active target, through which it can be woken.
     pub notify_capable: bool,
+    /// How many of its targets are active.
     pub active_target_count: usize,
+    /// How many of its targets are offline.
     pub offline_target_count: usize,
+    /// `offline` once its session has ended.
     pub status: Liveness,
+    /// When its session ended.
     pub offline_since: Option<Timestamp>,
+    /// The coding agent that runs its session.
     pub runtime_kind: RuntimeKind,
+    /// The coding agent's own id for the session.
     pub runtime_session_id: Option<String>,
+    /// The id of the coding agent's process, on the agent's machine.
     pub runtime_pid: Option<u32>,
+    /// When it last reported, or ran a command.
     pub last_seen_at: Timestamp,
+    /// How many entries its inbox holds.
     pub item_counts: ItemCounts,
-    /// It was woken too often without a word from a person.
+    /// Whether wake-ups have stopped, because it was woken too often without a prompt from the
+    /// user.
     #[serde(default)]
     pub wake_ups_paused: bool,
-    /// The machine that it runs on, unless that is this one.
+    /// The machine that it runs on. Null for this machine.
     pub host: Option<String>,
-    /// Null unless it is live and reports through hooks, like the next two.
+    /// What it is doing. Null unless it is live and reports through hooks.
     pub state: Option<AgentState>,
+    /// The project that it works in. Null whenever `state` is null.
     pub project: Option<String>,
+    /// The git branch that it works on. Null whenever `state` is null.
     pub branch: Option<String>,
-    /// Null unless `state` is `unknown`.
+    /// The state before its machine went out of reach. Null unless `state` is `unknown`.
     #[serde(default)]
     pub last_known_state: Option<AgentState>,
     /// The project that it worked in when it ended.
     pub last_project: Option<String>,
 }
 
+/// The registered agents.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct AgentList {
+    /// The agent of the session that made this request, if it has one.
     pub current_agent_id: Option<AgentId>,
+    /// The agents, oldest first.
     pub agents: Vec<AgentView>,
-    /// Present, and true, when the limit left some out.
+    /// Present, and true, if the limit left some agents out.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub has_more: bool,
 }
 
+/// The numbers of entries in an agent's inbox.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct ItemCounts {
+    /// All entries that are still kept.
     pub total: u64,
+    /// The entries that the agent has not acknowledged.
     pub unacked: u64,
+    /// The entries that the agent has acknowledged.
     pub acked: u64,
 }
 
+/// Names an agent's inbox. Each agent has exactly one.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Inbox {
+    /// The inbox's id, which starts with `inb_`.
     pub inbox_id: String,
+    /// The agent that owns the inbox.
     pub agent_id: AgentId,
 }
 
-/// A terminal that can be typed into, or a webhook.
+/// A way to wake an agent: a terminal that can be typed into, or a webhook.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct ActivationTarget {
+    /// The target's id, which starts with `tgt_`.
     pub target_id: String,
+    /// The agent that it wakes.
     pub agent_id: AgentId,
     /// `terminal` or `webhook`.
     pub kind: String,
+    /// Only an active target is used.
     pub status: Liveness,
+    /// The terminal, such as `tmux:%3`. Null for a webhook.
     pub terminal_identity: Option<String>,
-    /// Only the operator sees it, since it may hold a secret.
+    /// The webhook's URL. Only the operator sees it, since it may hold a secret.
     pub url: Option<String>,
+    /// For a webhook, `activation_only` or `activation_with_items`.
     pub mode: Option<String>,
+    /// How long after a wake-up the agent is left to read its inbox, in milliseconds.
     pub notify_lease_ms: u64,
+    /// How many unacknowledged entries it takes to wake the agent.
     pub min_unacked_items: u64,
 }
 
+/// An agent after its registration, with the ways to wake it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct RegistrationResult {
+    /// The agent that was registered.
     pub agent: AgentView,
+    /// Its terminal, if it can be woken there.
     pub terminal_target: Option<ActivationTarget>,
+    /// Its webhook, if it has one.
     pub webhook_target: Option<ActivationTarget>,
-    /// `terminal`, `webhook` or `none`.
+    /// How it will be woken: `terminal`, `webhook` or `none`.
     pub activation_channel: String,
+    /// The inbox in which its messages and events arrive.
     pub inbox: Inbox,
 }
 
+/// A request to register an agent, or to change one that exists.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
@@ -152,17 +215,25 @@ pub struct Registration {
     /// The session to bind, as the CLI reads it from its environment.
     #[cfg_attr(feature = "openapi", schema(value_type = Option<Object>))]
     pub caller: Option<Identity>,
+    /// The name to register. Without it, the session keeps its agent or gets a generated name.
     pub agent_id: Option<AgentId>,
+    /// Whether to go ahead if the name or the session is already bound to another.
     pub force_rebind: bool,
+    /// Whether to register the name without a session.
     pub detached: bool,
-    /// Needs the operator.
+    /// A URL to call in order to wake the agent. Only the operator may set it.
     pub webhook_url: Option<String>,
+    /// `activation_only`, the default, or `activation_with_items`.
     pub webhook_activation_mode: Option<String>,
+    /// How long after a wake-up the agent is left to read its inbox, in milliseconds. The default
+    /// is ten minutes.
     pub notify_lease_ms: Option<u64>,
+    /// How many unacknowledged entries it takes to wake the agent. The default is 1.
     pub min_unacked_items: Option<u64>,
 }
 
 impl Registration {
+    /// Checks that the registration has a session or a name, and that its values are in range.
     pub fn check(&self) -> Result<(), ValidationError> {
         let is_url = |url: &str| {
             let rest = url.strip_prefix("https://").or(url.strip_prefix("http://"));
@@ -174,7 +245,8 @@ impl Registration {
         let problem = if is_unbound && self.agent_id.is_none() {
             "a detached agent needs an id: add --agent ID"
         } else if !is_unbound && !self.caller.as_ref().is_some_and(Identity::is_registrable) {
-            "this is neither a terminal nor a coding agent's session; register with --agent ID --detached"
+            "this is neither a terminal nor a coding agent's session; \
+             register with --agent ID --detached"
         } else if self.webhook_url.as_deref().is_some_and(|url| !is_url(url)) {
             "webhookUrl must be an http or https URL of at most 2048 characters"
         } else if self
@@ -197,15 +269,16 @@ impl Registration {
 }
 
 impl AgentRow {
-    /// Makes its state unknown, for an agent whose machine went out of reach at this time.
+    /// Marks the state as unknown, for an agent whose machine went out of reach at `at`.
     pub fn mark_state_unknown(&mut self, at: Timestamp) {
         self.last_known_state = Some(self.state);
-        (self.state, self.since) = (AgentState::Unknown, at.max(self.since));
+        self.state = AgentState::Unknown;
+        self.since = at.max(self.since);
     }
 }
 
 impl AgentView {
-    /// Makes its state unknown, if it has one.
+    /// Marks the state as unknown, if the agent has a state.
     pub fn mark_state_unknown(&mut self) {
         self.last_known_state = self.state;
         self.state = self.state.map(|_| AgentState::Unknown);
@@ -213,14 +286,15 @@ impl AgentView {
 }
 
 impl Agent {
-    /// `asking_since` is when the oldest wait began that it sent through the API.
+    /// Returns the agent's line in the user's list, or `None` unless it is live and reports through
+    /// hooks. `asking_since` is the start of the oldest wait that it sent through the API.
     pub fn row(&self, asking_since: Option<Timestamp>) -> Option<AgentRow> {
         let (identity, activity) = (self.live_identity()?, self.activity.as_ref()?);
         let waiting_since = activity.waits.iter().map(|wait| wait.since).chain(asking_since).min();
         Some(AgentRow {
             agent_id: self.id.clone(),
             name: identity.runtime.kind.display_name().to_owned(),
-            state: waiting_since.map_or(activity.state, |_| AgentState::Waiting),
+            state: if waiting_since.is_some() { AgentState::Waiting } else { activity.state },
             last_known_state: None,
             since: waiting_since.unwrap_or(activity.since),
             project: activity.project_info.project.clone(),
@@ -231,12 +305,13 @@ impl Agent {
         })
     }
 
-    /// Tells whether its hooks last said that it works or waits.
+    /// Returns whether the agent's hooks last reported that it works or waits.
     pub fn is_busy(&self) -> bool {
         self.row(None)
             .is_some_and(|row| matches!(row.state, AgentState::Working | AgentState::Waiting))
     }
 
+    /// Describes the agent for the API, leaving the figures of its inbox for the broker to fill in.
     /// `current` is the caller's identity, if this is the caller's agent.
     pub fn view(&self, current: Option<&Identity>, asking_since: Option<Timestamp>) -> AgentView {
         let runtime =
@@ -253,9 +328,10 @@ impl Agent {
         let row = self.row(asking_since);
         AgentView {
             agent_id: self.id.clone(),
-            binding_kind: self
-                .live_identity()
-                .map_or(BindingKind::Detached, |_| BindingKind::SessionBound),
+            binding_kind: match self.live_identity() {
+                Some(_) => BindingKind::SessionBound,
+                None => BindingKind::Detached,
+            },
             is_current: current.is_some(),
             matches_current_terminal: current.is_some_and(shares_terminal),
             matches_current_runtime: current.is_some_and(shares_session),
@@ -280,6 +356,7 @@ impl Agent {
         }
     }
 
+    /// Builds the reply to the agent's registration.
     pub fn registration_result(
         &self,
         current: Option<&Identity>,
@@ -298,11 +375,13 @@ impl Agent {
         }
     }
 
+    /// Returns the ids that name the agent's inbox.
     pub fn inbox(&self) -> Inbox {
         Inbox { inbox_id: self.part_id("inb", "inbox"), agent_id: self.id.clone() }
     }
 
-    /// The webhook first, which displaces the terminal while it is active.
+    /// Lists the ways to wake the agent. The webhook comes first, and is preferred while it is
+    /// active. Its URL is included only for the operator.
     pub fn targets(&self, is_operator: bool) -> Vec<ActivationTarget> {
         let target = |kind: &str, is_offline| ActivationTarget {
             target_id: self.part_id("tgt", kind),
@@ -316,7 +395,7 @@ impl Agent {
             min_unacked_items: self.min_unacked_items.unwrap_or(1),
         };
         let webhook = self.webhook.iter().map(|webhook| ActivationTarget {
-            url: is_operator.then(|| webhook.url.clone()),
+            url: if is_operator { Some(webhook.url.clone()) } else { None },
             mode: Some(webhook.mode.clone().unwrap_or_else(|| WEBHOOK_MODES[0].to_owned())),
             ..target("webhook", webhook.is_offline)
         });
@@ -329,19 +408,19 @@ impl Agent {
         webhook.chain(terminal).collect()
     }
 
-    /// The one through which it is woken.
+    /// Returns the target through which the agent is woken, if any is active.
     pub fn active_target(&self) -> Option<ActivationTarget> {
         self.targets(true).into_iter().find(|target| target.status == Liveness::Active)
     }
 
-    /// Returns the terminal in which it can be woken. Typing takes tmux or iTerm2, an agent whose
-    /// prompt we can recognise, and for another machine a link.
+    /// Returns the terminal in which the agent can be woken. Typing needs tmux or iTerm2, an agent
+    /// whose prompt can be recognised, and for another machine a link.
     pub fn wakeable_terminal(&self) -> Option<&Terminal> {
         let is_reachable = self.remote.as_ref().is_none_or(|remote| remote.link().is_some());
-        let identity = self
-            .identity
-            .as_ref()
-            .filter(|_| is_reachable && self.terminal != TerminalTargetState::Removed)?;
+        if !is_reachable || self.terminal == TerminalTargetState::Removed {
+            return None;
+        }
+        let identity = self.identity.as_ref()?;
         match identity.runtime.kind {
             _ if identity.runtime.is_woken_by_its_server() => identity.terminals.first(),
             RuntimeKind::ClaudeCode | RuntimeKind::Codex | RuntimeKind::Unknown => {
@@ -351,11 +430,13 @@ impl Agent {
         }
     }
 
+    /// Returns how long after a wake-up the agent is left to read its inbox: ten minutes by
+    /// default.
     pub fn notify_lease(&self) -> std::time::Duration {
         std::time::Duration::from_millis(self.notify_lease_ms.unwrap_or(600_000))
     }
 
-    /// `Claude Code in shop`, or else its id.
+    /// Names the agent for the user, such as `Claude Code in shop`, or else by its id.
     pub fn describe(&self) -> String {
         match self.row(None) {
             Some(AgentRow { project: Some(project), name, .. }) => format!("{name} in {project}"),
@@ -364,10 +445,10 @@ impl Agent {
     }
 
     fn liveness(&self) -> Liveness {
-        self.offline_since.map_or(Liveness::Active, |_| Liveness::Offline)
+        if self.offline_since.is_some() { Liveness::Offline } else { Liveness::Active }
     }
 
-    /// The id of a part that an agent has at most one of, and keeps for life.
+    /// Derives the id of a part, such as the inbox, of which an agent has at most one for its life.
     fn part_id(&self, prefix: &str, part: &str) -> String {
         tagged_id(prefix, &format!("{} {} {part}", self.id, self.registered_at))
     }

@@ -1,3 +1,5 @@
+//! Defines answers, and checks an answer against its question.
+
 use serde::Serialize;
 use serde_json::Value;
 
@@ -6,55 +8,71 @@ use super::{DENY, Question, QuestionContent, QuestionKind, QuestionStatus, Respo
 use crate::fields::{Fields, required};
 use crate::{Timestamp, ValidationError};
 
-/// An answer, with the proof that its sender saw this very question.
+/// An answer, with the proof that its sender saw this particular question.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Answer {
-    /// Sending the same one again is harmless.
+    /// An id that the sender chooses. Sending an answer with the same id again is harmless.
     pub response_id: String,
+    /// The question's `request_digest`.
     pub request_digest: String,
+    /// The question's `nonce`.
     pub nonce: String,
+    /// The choice or the text.
     #[serde(flatten)]
     pub reply: Reply,
-    /// `unknown` when absent.
+    /// Where the answer was given, such as `cli`. The default is `unknown`.
     #[cfg_attr(feature = "openapi", schema(required = false))]
     pub source: String,
+    /// The device on which the answer was given.
     pub device_id: Option<String>,
 }
 
-/// Exactly one of `choice_id` and `text`.
+/// The content of an answer. Exactly one of `choice_id` and `text` must be set.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Reply {
+    /// The id of the choice. If the question takes several, their ids are joined by commas.
     pub choice_id: Option<String>,
+    /// The answer to a question that accepts text.
     pub text: Option<String>,
-    /// The person's own words beside the choice `deny`, or beside several choices that accept text.
+    /// The user's own words beside the choice `deny`, or beside several choices that accept text.
     pub reason: Option<String>,
 }
 
+/// The reason why an answer was refused.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum AnswerError {
+    /// The answer does not fit the question, or the question is closed without an answer.
     #[error(transparent)]
     Invalid(#[from] ValidationError),
+    /// Another answer came first.
     #[error("interaction already answered")]
     AlreadyAnswered,
 }
 
 impl Reply {
+    /// Returns a reply that picks the choice with this id.
     pub fn choice(id: &str) -> Self {
         Self { choice_id: Some(id.to_owned()), ..Self::default() }
     }
 }
 
 impl Answer {
+    /// Reads and checks an answer from a request's body.
     pub fn from_json(body: &Value) -> Result<Self, ValidationError> {
         Self::from_fields(Fields::from_value(body, "the body")?, "request_digest")
     }
 
-    pub(crate) fn from_fields(fields: Fields<'_>, digest: &str) -> Result<Self, ValidationError> {
+    /// Reads and checks an answer. `digest_field` names the digest's field, which ARC spells
+    /// differently.
+    pub(crate) fn from_fields(
+        fields: Fields<'_>,
+        digest_field: &str,
+    ) -> Result<Self, ValidationError> {
         let answer = Self {
             response_id: required("response_id", fields.string("response_id", 128)?)?,
-            request_digest: required(digest, fields.string(digest, usize::MAX)?)?,
+            request_digest: required(digest_field, fields.string(digest_field, usize::MAX)?)?,
             nonce: required("nonce", fields.string("nonce", usize::MAX)?)?,
             reply: Reply {
                 choice_id: fields.string("choice_id", usize::MAX)?,
@@ -73,7 +91,7 @@ impl Answer {
         Ok(answer)
     }
 
-    /// From a surface that holds the question itself.
+    /// Builds an answer on a surface that has the question itself, and so its digest and nonce.
     pub fn for_question(
         question: &Question,
         response_id: String,
@@ -92,7 +110,8 @@ impl Answer {
 }
 
 impl Question {
-    /// The first valid answer wins. Tells whether this one changed anything.
+    /// Applies an answer; the first valid one wins. Returns `false` if the answer repeats the
+    /// winner.
     pub fn answer(&mut self, answer: Answer, at: Timestamp) -> Result<bool, AnswerError> {
         if answer.request_digest != self.request_digest {
             return Err(
@@ -132,6 +151,7 @@ impl Question {
 }
 
 impl QuestionContent {
+    /// Checks that a reply is one that this question offers.
     fn check_reply(&self, reply: &Reply) -> Result<(), ValidationError> {
         let is_offered = |id: &str| self.choices.iter().any(|choice| choice.id == id);
         let are_offered = |ids: &str| {

@@ -1,3 +1,5 @@
+//! Defines a question as its asker writes it, and checks its limits.
+
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -8,81 +10,106 @@ use crate::fields::{Fields, required};
 use crate::text::{fits_in_chars, sha256_hex, shorten};
 use crate::{NotificationId, QuestionId, Scope, Timestamp, ValidationError, limits};
 
+/// The longest label of a choice.
 pub(super) const MAX_CHOICE_LABEL_CHARS: usize = 200;
+/// The longest explanation of a choice.
 pub(super) const MAX_CHOICE_DETAIL_CHARS: usize = 500;
+/// The longest text answer, unless the asker sets a limit.
 const DEFAULT_TEXT_CHARS: usize = 500;
 
-/// What is asked.
+/// What a question asks, and which answers it takes.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(as = QuestionContent))]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(default)]
 pub struct QuestionContent {
+    /// The kind of answer that is wanted. The default is `permission`.
     pub kind: QuestionKind,
+    /// The question's text.
     #[cfg_attr(feature = "openapi", schema(required = true, min_length = 1, max_length = 2000))]
     pub prompt: String,
+    /// From 2 to 12 choices, or none for a question of the kind `text`.
     pub choices: Vec<Choice>,
+    /// The most characters that a text answer may have.
     pub text_max_length: usize,
-    /// Only hooks set this and the next two.
+    /// The whole of what is to be approved. Only hooks set this.
     pub detail: Option<Detail>,
-    /// Several choices may be given together.
+    /// Whether several choices may be given together. Only hooks set this.
     pub multiple: bool,
-    /// Text may be given in place of a choice.
+    /// Whether text may be given in place of a choice. Only hooks set this.
     pub accepts_text: bool,
 }
 
+/// A request to ask the user a question.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct QuestionDraft {
+    /// What is asked.
     #[serde(flatten)]
     pub content: QuestionContent,
+    /// A name for the topic. Asking the same question with the same key again returns the pending
+    /// one, and asking a different question supersedes it.
     pub key: Option<String>,
+    /// The asker's name. The default is `unknown`.
     pub agent: Option<String>,
+    /// Which run of the asker this is.
     pub agent_instance: Option<String>,
+    /// The project that the asker works on.
     pub project: Option<String>,
+    /// The asker's own id for its session.
     pub session_id: Option<String>,
+    /// The asker's own id for its turn.
     pub turn_id: Option<String>,
+    /// The asker's own id for this request.
     pub native_request_id: Option<String>,
-    /// Clamped to 30–3600; 600 when absent.
+    /// The seconds until the question expires, clamped to 30–3600. The default is 600.
     pub ttl_seconds: Option<u64>,
-    /// Its asker will wait with `hold`. If nobody does for ten seconds, it is withdrawn.
+    /// Whether the asker will wait for the answer with `hold`. If so, and nobody does for ten
+    /// seconds, the question is withdrawn.
     pub needs_holder: Option<bool>,
+    /// See [`Question::withholds_prompt`]. Only a hook's question can set it.
     #[serde(skip)]
     pub withholds_prompt: bool,
 }
 
 impl QuestionContent {
+    /// The longest prompt, and the longest text answer.
     pub const MAX_PROMPT_CHARS: usize = 2000;
+    /// The longest text of a [`Detail`].
     pub const MAX_DETAIL_CHARS: usize = 100_000;
 
-    /// For a hook, which shortens where an API caller would be refused.
+    /// Makes the content of a hook's question. A long prompt is shortened, where the API would
+    /// refuse it.
     pub fn new(kind: QuestionKind, prompt: &str, choices: Vec<Choice>) -> Self {
         let prompt = shorten(prompt.trim(), Self::MAX_PROMPT_CHARS).into_owned();
         Self { kind, prompt, choices, text_max_length: Self::MAX_PROMPT_CHARS, ..Self::default() }
     }
 
+    /// Reads and checks the kind, the choices and the text limit that go with `prompt`.
     pub(crate) fn from_fields(fields: Fields<'_>, prompt: String) -> Result<Self, ValidationError> {
-        let not_a_list = || ValidationError::new("choices must be a list");
-        let list = fields
-            .get("choices")
-            .map(|value| value.as_array().ok_or_else(not_a_list))
-            .transpose()?;
+        let list: &[Value] = match fields.get("choices") {
+            Some(Value::Array(list)) => list,
+            Some(_) => return Err(ValidationError::new("choices must be a list")),
+            None => &[],
+        };
         let text_max_length =
             fields.clamped_number("text_max_length", 1, Self::MAX_PROMPT_CHARS as i64)?;
         let content = Self {
             kind: fields.parsed("kind")?.unwrap_or_default(),
             prompt,
-            choices: list.into_iter().flatten().map(parse_choice).collect::<Result<_, _>>()?,
+            choices: list.iter().map(parse_choice).collect::<Result<_, _>>()?,
             text_max_length: text_max_length.map_or(DEFAULT_TEXT_CHARS, |length| length as usize),
             ..Self::default()
         };
-        content.check().map(|()| content)
+        content.check()?;
+        Ok(content)
     }
 
+    /// Checks the prompt, the detail and the choices against their limits.
     pub fn check(&self) -> Result<(), ValidationError> {
         let is_repeated =
             |choice: &Choice| self.choices.iter().filter(|other| other.id == choice.id).count() > 1;
-        let is_sound = |choice: &Choice| {
+        let is_within_limits = |choice: &Choice| {
             !choice.label.is_empty()
                 && fits_in_chars(&choice.label, MAX_CHOICE_LABEL_CHARS)
                 && fits_in_chars(
@@ -109,7 +136,7 @@ impl QuestionContent {
                 "a choice's id must be 1 to 64 letters, digits, _ or -"
             }
             _ if self.choices.iter().any(is_repeated) => "choices must have unique ids",
-            _ if !self.choices.iter().all(is_sound) => {
+            _ if !self.choices.iter().all(is_within_limits) => {
                 "a choice's label or detail is empty or too long"
             }
             _ => return Ok(()),
@@ -127,14 +154,17 @@ fn parse_choice(value: &Value) -> Result<Choice, ValidationError> {
     })
 }
 
+/// Returns whether `text` is 1 to 64 ASCII letters, digits, underscores or dashes.
 pub(super) fn is_token(text: &str) -> bool {
     (1..=64).contains(&text.len())
         && text.bytes().all(|b| b.is_ascii_alphanumeric() || matches!(b, b'_' | b'-'))
 }
 
 impl QuestionDraft {
+    /// The times to live that a caller of the API may ask for.
     pub const TTL_SECONDS: std::ops::RangeInclusive<u64> = 30..=3600;
 
+    /// Reads and checks a draft from a request's body.
     pub fn from_json(body: &Value) -> Result<Self, ValidationError> {
         let fields = Fields::from_value(body, "the body")?;
         let prompt =
@@ -157,25 +187,27 @@ impl QuestionDraft {
         })
     }
 
+    /// Returns the asker's name, or `unknown`.
     pub fn agent(&self) -> &str {
         self.agent.as_deref().unwrap_or("unknown")
     }
 
-    /// Covers who asks, and all that the person is shown but its secrets: the digest outlives the
-    /// question, and guesses at a password could be checked against it.
+    /// Hashes who asks, and everything that the user is shown. Secrets are masked first: the digest
+    /// outlives the question, and guesses at a password could be checked against it.
     pub fn digest(&self) -> String {
         sha256_hex(
             json!([self.agent(), self.session_id, self.content.clone().masked()]).to_string(),
         )
     }
 
-    /// Tells whether this asks just what an earlier question does, secrets included.
+    /// Returns whether this draft asks exactly what an earlier question does, secrets included.
     pub fn is_repeat_of(&self, earlier: &Question) -> bool {
         self.agent() == earlier.agent
             && self.session_id == earlier.session_id
             && self.content == earlier.content
     }
 
+    /// Makes the pending question that is asked at `at`, and that `notification_id` shows.
     pub fn into_question(
         self,
         id: QuestionId,

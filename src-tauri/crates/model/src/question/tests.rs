@@ -1,19 +1,28 @@
+//! Tests how questions are checked, hashed, offered on small surfaces, and answered.
+
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use super::*;
 use crate::{HOUR, ValidationError};
 
+/// When the tests' questions are asked, in microseconds.
 const START: i64 = 1_000_000;
 
+/// Parses a request for a permission to run `ls`, with the fields of `changes` replaced.
 fn draft(changes: Value) -> Result<QuestionDraft, ValidationError> {
-    let mut body = json!({"prompt": "ls", "choices": [{"id": "allow", "label": "Allow"}, {"id": "deny", "label": "Deny"}]});
+    let mut body = json!({
+        "prompt": "ls",
+        "choices": [{"id": "allow", "label": "Allow"}, {"id": "deny", "label": "Deny"}],
+    });
     body.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
     QuestionDraft::from_json(&body)
 }
 
+/// Returns the pending question for [`draft`].
 fn question(changes: Value) -> Question {
-    let (id, card) = (QuestionId::from_bytes([1; 16]), NotificationId::from_bytes([2; 16]));
+    let id = QuestionId::from_bytes([1; 16]);
+    let card = NotificationId::from_bytes([2; 16]);
     draft(changes).unwrap().into_question(
         id,
         "nonce".into(),
@@ -57,7 +66,7 @@ fn the_digest_covers_what_is_shown_and_nothing_else() {
 }
 
 #[test]
-fn what_cannot_be_seen_whole_can_only_be_reviewed_or_denied() {
+fn a_request_that_does_not_fit_a_toast_can_only_be_reviewed_or_denied() {
     let offered = |question: &Question| {
         let offer = question.quick_choices(10, 3, 0);
         (
@@ -86,13 +95,19 @@ fn what_cannot_be_seen_whole_can_only_be_reviewed_or_denied() {
 
 proptest! {
     #[test]
-    fn the_first_valid_answer_wins_and_stands(
-        attempts in prop::collection::vec((0..3, prop::sample::select(&["allow", "deny", "maybe", "allow,deny"][..]), 0..6), 1..10)
+    fn the_first_valid_answer_wins_and_is_never_replaced(
+        // Each attempt has an id, a choice and a flaw: 0 is a wrong nonce, 1 a wrong digest,
+        // 2 a late answer, and anything more is no flaw.
+        attempts in prop::collection::vec(
+            (0..3, prop::sample::select(&["allow", "deny", "maybe", "allow,deny"][..]), 0..6),
+            1..10,
+        )
     ) {
         let mut question = question(json!({}));
         let mut winner = None;
         for (number, choice, flaw) in attempts {
-            let mut answer = Answer::for_question(&question, format!("r{number}"), Reply::choice(choice), "test");
+            let mut answer =
+                Answer::for_question(&question, format!("r{number}"), Reply::choice(choice), "test");
             let mut at = Timestamp::from_micros(START);
             match flaw {
                 0 => answer.nonce.push('x'),
@@ -105,10 +120,13 @@ proptest! {
                 _ if flaw < 2 => prop_assert!(matches!(result, Err(AnswerError::Invalid(_)))),
                 Some((won, _)) if won == number => prop_assert_eq!(result, Ok(false)),
                 Some(_) => prop_assert_eq!(result, Err(AnswerError::AlreadyAnswered)),
-                None if flaw > 2 && ["allow", "deny"].contains(&choice) => winner = Some((number, choice)),
+                None if flaw > 2 && ["allow", "deny"].contains(&choice) => {
+                    winner = Some((number, choice));
+                }
                 None => prop_assert!(result.is_err()),
             }
-            let chosen = question.response.as_ref().and_then(|response| response.choice_id.as_deref());
+            let chosen =
+                question.response.as_ref().and_then(|response| response.choice_id.as_deref());
             prop_assert_eq!(chosen, winner.map(|(_, choice)| choice));
         }
     }

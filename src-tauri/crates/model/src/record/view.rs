@@ -1,4 +1,4 @@
-//! A notification as the person's `inbox` commands show it.
+//! Shows notifications in the shape of records, as the `inbox` commands list them.
 
 use std::collections::{HashMap, HashSet};
 
@@ -8,83 +8,113 @@ use super::{NotificationRef, Record, Submission, event_name};
 use crate::location::TerminalLocation;
 use crate::{Notification, NotificationId, Priority, Scope, Source, Status, Timestamp};
 
+/// A notification in the shape of a record.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct RecordView {
-    /// The sender's, or else the notification's.
+    /// The id that the sender gave the record, or else the notification's id.
     pub id: String,
+    /// When the notification was first sent.
     pub time: Timestamp,
+    /// The machine that it came from.
     pub host: String,
+    /// The sender's name.
     pub agent: String,
+    /// The sender's word for what happened: `stop`, `idle`, or a type of notification.
     pub event: String,
+    /// The sender's working folder, or empty.
     pub cwd: String,
+    /// The notification's headline.
     pub title: String,
+    /// The notification's message.
     pub body: String,
+    /// Whether the notification is still active.
     pub status: RecordStatus,
+    /// How it reached the broker.
     pub source: Source,
+    /// The tmux pane that it was sent from.
     pub tmux: TmuxLocation,
+    /// The id under which the rest of the API knows it.
     pub notification_id: NotificationId,
 }
 
-/// Empty outside tmux.
+/// A pane of tmux. Every field is empty for a sender outside tmux.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(default)]
 pub struct TmuxLocation {
+    /// The session's name or id.
     pub session: String,
+    /// The window's name or number.
     pub window: String,
+    /// The pane's id, such as `%3`.
     pub pane: String,
 }
 
+/// The result of a request that changes several things at once.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct ChangedCount {
+    /// How many were changed.
     pub count: u64,
 }
 
-word_enum!(RecordStatus as "status" {
-    #[default]
-    Pending = "pending",
-    Done = "done",
-});
+word_enum!(
+    /// Whether a record's notification still needs the user.
+    RecordStatus as "status" {
+        /// The notification is active.
+        #[default]
+        Pending = "pending",
+        /// The notification is dismissed or resolved.
+        Done = "done",
+    }
+);
 
-/// What a record said of itself, beyond the notification that it became.
+/// The fields of a record that its notification has no place for. They are stored with the
+/// notification, so that a [`RecordView`] can show them.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Provenance {
+    /// See [`Record::id`].
     pub id: String,
+    /// See [`Record::host`].
     pub host: Option<String>,
+    /// See [`Record::event`].
     pub event: Option<String>,
+    /// See [`Record::tmux`].
     pub tmux: TmuxLocation,
 }
 
 impl TmuxLocation {
-    /// As much as the variables tell: names take a call to tmux.
-    pub fn from_terminal_location(seat: &TerminalLocation) -> Self {
-        let session = seat.variable("TMUX").and_then(|tmux| tmux.rsplit_once(','));
+    /// Reads the session's id and the pane from a terminal's environment variables. The window
+    /// stays empty, since names would need a call to tmux.
+    pub fn from_terminal_location(location: &TerminalLocation) -> Self {
+        let session = location.variable("TMUX").and_then(|tmux| tmux.rsplit_once(','));
         Self {
             session: session.map(|(_, number)| format!("${number}")).unwrap_or_default(),
             window: String::new(),
-            pane: seat.variable("TMUX_PANE").unwrap_or_default().to_owned(),
+            pane: location.variable("TMUX_PANE").unwrap_or_default().to_owned(),
         }
     }
 }
 
 impl RecordView {
+    /// Shows a notification as a record. `this_host` is used if it names no other host.
     pub fn from_notification(notification: &Notification, this_host: &str) -> Self {
         let Provenance { id, host, event, tmux } =
             notification.provenance.as_deref().cloned().unwrap_or_default();
-        let seen = notification
-            .location
-            .as_deref()
-            .filter(|_| tmux.pane.is_empty())
-            .map(TmuxLocation::from_terminal_location);
+        let tmux = match notification.location.as_deref() {
+            Some(location) if tmux.pane.is_empty() => {
+                TmuxLocation::from_terminal_location(location)
+            }
+            _ => tmux,
+        };
         Self {
             id: if id.is_empty() { notification.id.to_string() } else { id },
             time: notification.created_at,
@@ -100,18 +130,19 @@ impl RecordView {
                 RecordStatus::Done
             },
             source: notification.source,
-            tmux: seen.unwrap_or(tmux),
+            tmux,
             notification_id: notification.id,
         }
     }
 
-    /// Enough of the id's start to tell it from others.
+    /// Returns the first eight digits of a generated id, or the whole of an id that a sender chose.
     pub fn short_id(&self) -> &str {
         if self.id.parse::<NotificationId>().is_ok() { &self.id[..8] } else { &self.id }
     }
 }
 
 impl Record {
+    /// Returns the fields to store with the record's notification.
     pub fn provenance(&self) -> Provenance {
         Provenance {
             id: self.id.to_string(),
@@ -122,7 +153,7 @@ impl Record {
     }
 
     fn to_notification(&self) -> Option<Notification> {
-        let Submission::Notify { draft, is_done: done } = &self.submission else { return None };
+        let Submission::Notify { draft, is_done } = &self.submission else { return None };
         let id = self.id.as_str();
         let id = id.parse().or_else(|_| crate::text::sha256_hex(id)[..32].parse()).ok()?;
         let mut notification = Notification {
@@ -132,37 +163,42 @@ impl Record {
             ..Notification::new(id, (**draft).clone(), Priority::Normal, self.time)
         };
         notification.set_location(self.location.clone().map(Into::into));
-        let status = if *done { Status::Resolved } else { Status::Active };
-        notification.set_status(status, self.time).ok().map(|_| notification)
+        let status = if *is_done { Status::Resolved } else { Status::Active };
+        notification.set_status(status, self.time).ok()?;
+        Some(notification)
     }
 }
 
-/// What a queue would be to a broker, for where there is none. One that a later record resolves or
-/// overwrites is done.
+/// Turns a queue into the notifications that a broker would make of it, oldest first, for use when
+/// no broker runs. A notification that a later record resolves or overwrites is marked resolved.
 pub fn records_to_notifications(records: &[Record]) -> Vec<Notification> {
-    let (mut all, mut by_key, mut seen) =
-        (Vec::<Notification>::new(), HashMap::new(), HashSet::new());
+    let mut notifications = Vec::<Notification>::new();
+    let mut by_key = HashMap::new();
+    let mut seen = HashSet::new();
     for record in records.iter().filter(|record| seen.insert(record.id.as_str())) {
         let ended = match &record.submission {
             Submission::Notify { draft, .. } => draft
                 .key
                 .as_deref()
-                .and_then(|key| by_key.insert((record.scope.as_str(), key), all.len())),
+                .and_then(|key| by_key.insert((record.scope.as_str(), key), notifications.len())),
             Submission::Resolve(NotificationRef::Key(key)) => {
                 by_key.remove(&(Scope::Api.as_str(), &**key))
             }
-            Submission::Resolve(NotificationRef::Id(id)) => all.iter().position(|notification| {
-                notification
-                    .provenance
-                    .as_ref()
-                    .is_some_and(|provenance| provenance.id.starts_with(id))
-            }),
+            Submission::Resolve(NotificationRef::Id(id)) => {
+                notifications.iter().position(|notification| {
+                    notification
+                        .provenance
+                        .as_ref()
+                        .is_some_and(|provenance| provenance.id.starts_with(id))
+                })
+            }
         };
-        if let Some(ended) = ended.and_then(|index| all.get_mut(index)) {
-            (ended.status, ended.resolved_at) = (Status::Resolved, Some(record.time));
+        if let Some(ended) = ended.and_then(|index| notifications.get_mut(index)) {
+            ended.status = Status::Resolved;
+            ended.resolved_at = Some(record.time);
         }
-        all.extend(record.to_notification());
+        notifications.extend(record.to_notification());
     }
-    all.sort_by_key(|notification| notification.created_at);
-    all
+    notifications.sort_by_key(|notification| notification.created_at);
+    notifications
 }

@@ -1,4 +1,4 @@
-//! Noticing that a far end has stopped answering, although its connection is still open.
+//! Pings a link's far end, to detect that it has stopped answering while its connection is open.
 
 use std::pin::pin;
 use std::time::Duration;
@@ -11,27 +11,33 @@ use tokio::sync::{mpsc, watch};
 use super::{BusyAgents, Contact};
 use crate::wait;
 
+/// The time between pings while no agent behind the link is busy.
 const IDLE_INTERVAL: Duration = Duration::from_secs(10);
 /// The time between pings while an agent behind the link works or waits.
 const BUSY_INTERVAL: Duration = Duration::from_secs(1);
 /// How long a ping may go unanswered before the link counts as silent.
 const PING_TIMEOUT: Duration = Duration::from_secs(2);
 
-/// The heartbeat pings one link's far end.
+/// Pings one link's far end.
 pub struct Heartbeat<'a> {
+    /// Supplies the clock, and says when the user opens the list, which prompts a ping.
     pub broker: &'a Broker,
+    /// The link to ping.
     pub name: &'a LinkName,
+    /// The queue of frames to the far end.
     pub outbound: &'a mpsc::Sender<Frame<ToFarEnd>>,
-    /// Changes with each frame that arrives, since any frame shows that the far end lives.
-    pub heard: watch::Receiver<()>,
+    /// Changes with each frame that arrives, since any frame shows that the far end is alive.
+    pub frame_arrived: watch::Receiver<()>,
+    /// The busy agents of all links.
     pub busy: watch::Receiver<BusyAgents>,
     /// Whether the far end can be asked for what was missed during a silence.
     pub catches_up: bool,
+    /// Reports a change in the link's status.
     pub report: &'a (dyn Fn(Contact) + Sync),
 }
 
 impl Heartbeat<'_> {
-    /// Beats until this computer wakes from a sleep during which the far end will have given up.
+    /// Pings until this computer wakes from a sleep so long that the far end will have given up.
     pub async fn ping_until_system_resume(mut self) {
         let mut openings = self.broker.surfaces().watch_openings();
         loop {
@@ -54,11 +60,12 @@ impl Heartbeat<'_> {
         }
     }
 
+    /// Pings once. If the answer is late, reports the link as silent until the answer comes.
     async fn ping(&mut self) {
-        self.heard.mark_unchanged();
+        self.frame_arrived.mark_unchanged();
         let mut answer = pin!(async {
             let _ = self.outbound.send(Frame::Message(ToFarEnd::Ping)).await;
-            let _ = self.heard.changed().await;
+            let _ = self.frame_arrived.changed().await;
         });
         if tokio::time::timeout(PING_TIMEOUT, &mut answer).await.is_ok() {
             return;

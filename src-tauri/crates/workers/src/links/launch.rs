@@ -1,4 +1,7 @@
-//! Starting a link's child process, up to the far end's word that it is ready.
+//! Starts a link's child process and completes the handshake, or explains why that failed.
+//!
+//! The far end prints a greeting, perhaps after a login banner. This end replies `Hello` with the
+//! link's id, and the far end answers `Ready` or `Refused`.
 
 use std::io;
 use std::process::{ExitStatus, Stdio};
@@ -19,36 +22,47 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::missing;
 
+/// The most output that is skipped in search of the far end's greeting.
 const MAX_BANNER_BYTES: u64 = 64 << 10;
-/// For a child that has closed its output to exit, and to finish saying why.
+/// How long a child that has closed its output gets to exit, and then to finish its error message.
 const EXIT_TIMEOUT: Duration = Duration::from_millis(500);
 
+/// A link whose handshake is complete.
 pub struct Connection {
+    /// The far end's description of itself.
     pub far_end: FarEnd,
-    /// Whether the far end has its sessions' states to tell.
+    /// Whether the far end will send the state of its sessions.
     pub catches_up: bool,
+    /// The frames from the far end.
     pub input: BufReader<ChildStdout>,
+    /// The frames to the far end.
     pub output: ChildStdin,
+    /// The child process that carries both.
     pub process: LinkProcess,
 }
 
-/// The child process. Dropping it kills it.
+/// A link's child process. Dropping this kills the child.
 pub struct LinkProcess {
     link: Link,
     child: Child,
-    /// The end of its standard error.
+    /// The last one or two kilobytes of the child's standard error.
     stderr_tail: watch::Receiver<Vec<u8>>,
     stderr_reader: AbortOnDropHandle<()>,
 }
 
+/// Why a link is not up, in words for the user.
 pub struct LinkError {
+    /// `Missing` if the machine has no `agentnotify`, and otherwise `Down`.
     pub state: LinkState,
+    /// What went wrong.
     pub problem: String,
+    /// What the user can do about it.
     pub remedy: String,
-    /// Some program could not be run, so another way to start the far end may work.
+    /// Whether some program could not be run, so that another command may start the far end.
     could_not_run: bool,
 }
 
+/// Connects a link, trying each of its commands until one finds the program to run.
 pub async fn connect(stored: &StoredLink) -> Result<Connection, LinkError> {
     let mut failure = LinkError::down(&stored.link, "it has no command".to_owned());
     for words in stored.link.serve_commands() {
@@ -56,7 +70,8 @@ pub async fn connect(stored: &StoredLink) -> Result<Connection, LinkError> {
             || LinkError::down(&stored.link, format!("it did not answer in {IDLE_TIMEOUT:?}"));
         match timeout(IDLE_TIMEOUT, try_connect(stored, &words)).await.map_err(|_| silent())? {
             Err(next) if next.could_not_run => {
-                // The second way needs a shell, and a machine without one tells nothing new.
+                // The second command needs a shell. If it fails for lack of one, the first
+                // command's error is the more useful.
                 if failure.state != LinkState::Missing || next.problem.contains("agentnotify") {
                     failure = next;
                 }
@@ -69,7 +84,7 @@ pub async fn connect(stored: &StoredLink) -> Result<Connection, LinkError> {
 
 async fn try_connect(stored: &StoredLink, words: &[String]) -> Result<Connection, LinkError> {
     let link = &stored.link;
-    let (carrier, mut input, mut output) =
+    let (process, mut input, mut output) =
         LinkProcess::start(link, words).map_err(|error| LinkError {
             remedy: "Install it, or add the link again from a shell that finds it.".to_owned(),
             ..LinkError::down(link, format!("could not run {}: {error}", link.program()))
@@ -77,7 +92,7 @@ async fn try_connect(stored: &StoredLink, words: &[String]) -> Result<Connection
     let mut last_line = Vec::new();
     let far_end = match read_greeting(&mut input, &mut last_line).await {
         Ok(far_end) => far_end,
-        Err(error) => return Err(carrier.diagnose_failed_start(&error, words, &last_line).await),
+        Err(error) => return Err(process.diagnose_failed_start(&error, words, &last_line).await),
     };
     if far_end.protocol != PROTOCOL_VERSION {
         let problem =
@@ -85,6 +100,7 @@ async fn try_connect(stored: &StoredLink, words: &[String]) -> Result<Connection
         let remedy = "Install the same version on both machines.".to_owned();
         return Err(LinkError { remedy, ..LinkError::down(link, problem) });
     }
+
     let hello = Frame::Message(ToFarEnd::Hello { link: stored.id.clone() }).encode();
     let reply = async {
         output.write_all(&hello).await?;
@@ -93,14 +109,14 @@ async fn try_connect(stored: &StoredLink, words: &[String]) -> Result<Connection
     };
     match reply.await {
         Ok(Frame::Message(FromFarEnd::Ready { catches_up })) => {
-            Ok(Connection { far_end, catches_up, input, output, process: carrier })
+            Ok(Connection { far_end, catches_up, input, output, process })
         }
         Ok(Frame::Message(FromFarEnd::Refused { reason })) => Err(LinkError {
             remedy: "A machine takes one link at a time for each user and data folder.".to_owned(),
             ..LinkError::down(link, reason)
         }),
         Ok(_) => Err(LinkError::down(link, "its answer was not understood".to_owned())),
-        Err(error) => Err(carrier.diagnose_disconnect(&error).await),
+        Err(error) => Err(process.diagnose_disconnect(&error).await),
     }
 }
 
@@ -109,7 +125,8 @@ async fn read_greeting(
     input: &mut BufReader<ChildStdout>,
     last_line: &mut Vec<u8>,
 ) -> io::Result<FarEnd> {
-    let (mut input, mut line) = (input.take(MAX_BANNER_BYTES), Vec::new());
+    let mut input = input.take(MAX_BANNER_BYTES);
+    let mut line = Vec::new();
     while input.read_until(b'\n', &mut line).await? > 0 {
         if let Some(FarEnd { protocol, version, host, system }) = link::parse_greeting(&line) {
             let [version, host, system] =
@@ -127,6 +144,7 @@ async fn read_greeting(
     })
 }
 
+/// Reads one whole frame from the far end.
 pub async fn read_frame(input: &mut BufReader<ChildStdout>) -> io::Result<Frame<FromFarEnd>> {
     let mut header = [0; HEADER_BYTES];
     input.read_exact(&mut header).await?;
@@ -142,32 +160,36 @@ impl LinkProcess {
     ) -> io::Result<(Self, BufReader<ChildStdout>, ChildStdin)> {
         let mut command = Command::from(tool::command(link.program())?);
         command.args(&words[1..]).env("SSH_ASKPASS_REQUIRE", "never").kill_on_drop(true);
-        // Out of the foreground, nothing can prompt on the terminal that started the broker.
+        // In its own process group, the child cannot prompt on the broker's terminal.
         #[cfg(unix)]
         command.process_group(0);
         let mut child =
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
-        let pipes = child.stdout.take().zip(child.stdin.take()).zip(child.stderr.take());
-        let ((input, output), errors) = pipes.ok_or(io::ErrorKind::BrokenPipe)?;
-        let (sender, said) = watch::channel(Vec::new());
-        let listener = AbortOnDropHandle::new(tokio::spawn(capture_stderr_tail(errors, sender)));
+        let (Some(input), Some(output), Some(errors)) =
+            (child.stdout.take(), child.stdin.take(), child.stderr.take())
+        else {
+            return Err(io::ErrorKind::BrokenPipe.into());
+        };
+        let (sender, stderr) = watch::channel(Vec::new());
+        let stderr_reader =
+            AbortOnDropHandle::new(tokio::spawn(capture_stderr_tail(errors, sender)));
         Ok((
-            Self { link: link.clone(), child, stderr_tail: said, stderr_reader: listener },
+            Self { link: link.clone(), child, stderr_tail: stderr, stderr_reader },
             BufReader::new(input),
             output,
         ))
     }
 
-    /// Why the link ended, in the child's own words where it has any.
+    /// Explains why the link ended, quoting the child's error message if it printed one.
     pub async fn diagnose_disconnect(mut self, error: &io::Error) -> LinkError {
         if matches!(error.kind(), io::ErrorKind::InvalidData | io::ErrorKind::TimedOut) {
             return LinkError::down(&self.link, error.to_string());
         }
-        let (status, said) = self.wait_for_exit().await;
-        self.exit_error(status, &said)
+        let (status, stderr) = self.wait_for_exit().await;
+        self.exit_error(status, &stderr)
     }
 
-    /// Tells why the far end did not start. `last_line` is the last one on the child's output.
+    /// Explains why the far end did not start. `last_line` is the last line of the child's output.
     async fn diagnose_failed_start(
         mut self,
         error: &io::Error,
@@ -177,15 +199,15 @@ impl LinkProcess {
         if error.kind() != io::ErrorKind::UnexpectedEof {
             return self.diagnose_disconnect(error).await;
         }
-        let (status, mut said) = self.wait_for_exit().await;
-        if !missing::could_not_run(status.and_then(|status| status.code()), &said) {
-            return self.exit_error(status, &said);
+        let (status, mut stderr) = self.wait_for_exit().await;
+        if !missing::could_not_run(status.and_then(|status| status.code()), &stderr) {
+            return self.exit_error(status, &stderr);
         }
-        // docker puts its complaint on the output.
-        if said.trim().is_empty() {
-            said = decode_lossy(last_line).into_owned();
+        // docker prints this error on standard output.
+        if stderr.trim().is_empty() {
+            stderr = decode_lossy(last_line).into_owned();
         }
-        if missing::is_agentnotify_missing(command, &said) {
+        if missing::is_agentnotify_missing(command, &stderr) {
             return LinkError::missing(&self.link);
         }
         let remedy = "It keeps trying. A program or library that it needs is missing, \
@@ -193,20 +215,20 @@ impl LinkProcess {
         LinkError {
             remedy: remedy.to_owned(),
             could_not_run: true,
-            ..self.exit_error(status, &said)
+            ..self.exit_error(status, &stderr)
         }
     }
 
-    /// Waits a moment for the child to exit, and returns how it did and its standard error.
+    /// Waits briefly for the child to exit, and returns its exit status and its standard error.
     async fn wait_for_exit(&mut self) -> (Option<ExitStatus>, String) {
         let status = timeout(EXIT_TIMEOUT, self.child.wait()).await.ok().and_then(Result::ok);
         let _ = timeout(EXIT_TIMEOUT, &mut self.stderr_reader).await;
         (status, decode_lossy(&self.stderr_tail.borrow()).into_owned())
     }
 
-    fn exit_error(&self, status: Option<ExitStatus>, said: &str) -> LinkError {
+    fn exit_error(&self, status: Option<ExitStatus>, stderr: &str) -> LinkError {
         let name = base_name(self.link.program()).unwrap_or_default();
-        let problem = match (said.lines().rfind(|line| !line.trim().is_empty()), status) {
+        let problem = match (stderr.lines().rfind(|line| !line.trim().is_empty()), status) {
             (Some(line), _) => line.to_owned(),
             (None, Some(status)) => format!("{name} ended with {status}"),
             (None, None) => format!("{name} closed the connection"),
@@ -215,12 +237,12 @@ impl LinkProcess {
     }
 }
 
-async fn capture_stderr_tail(mut errors: ChildStderr, said: watch::Sender<Vec<u8>>) {
+async fn capture_stderr_tail(mut errors: ChildStderr, stderr: watch::Sender<Vec<u8>>) {
     let mut chunk = [0; 1024];
     while let Ok(count @ 1..) = errors.read(&mut chunk).await {
-        said.send_modify(|said| {
-            said.drain(..said.len().saturating_sub(chunk.len()));
-            said.extend_from_slice(&chunk[..count]);
+        stderr.send_modify(|stderr| {
+            stderr.drain(..stderr.len().saturating_sub(chunk.len()));
+            stderr.extend_from_slice(&chunk[..count]);
         });
     }
 }
@@ -257,7 +279,7 @@ impl LinkError {
     }
 }
 
-/// For what the other machine says.
+/// Makes a text from the other machine safe to show: one line of at most 300 characters.
 pub fn sanitize_remote_text(text: &str) -> String {
     shorten(&one_line(text), 300).into_owned()
 }

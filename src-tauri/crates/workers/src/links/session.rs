@@ -1,4 +1,8 @@
-//! A link while it is up.
+//! Serves a link while it is up.
+//!
+//! One pipe carries two kinds of frame. Data frames belong to numbered streams, each of which is
+//! one sender's connection on the other machine, and is passed to the server unread. Message frames
+//! open and close streams, report what the far end observed, and carry calls and their replies.
 
 use std::collections::HashMap;
 use std::io;
@@ -20,18 +24,21 @@ use super::launch::{Connection, LinkError, read_frame, sanitize_remote_text};
 use super::{ConnectionHandler, Contact, IncomingConnection, Links, WatchedAgents};
 
 const BUFFER_BYTES: usize = 64 << 10;
-/// A stream that the broker does not read holds up the link's others for no longer than this.
+/// The longest that a stream which the broker does not read may block the link's other streams.
 const STALL_TIMEOUT: Duration = Duration::from_secs(1);
 
 type Outbound = mpsc::Sender<Frame<ToFarEnd>>;
 type ReplySender = oneshot::Sender<FromFarEnd>;
 
+/// A call that another worker wants to make to the far end.
 pub struct FarEndRequest {
-    /// From the number of the call.
+    /// Builds the call's message from the number that the session assigns to it.
     pub build_message: Box<dyn FnOnce(u32) -> ToFarEnd + Send>,
+    /// Receives the far end's reply.
     pub reply: ReplySender,
 }
 
+/// The state of one connection to a far end.
 pub struct LinkSession<'a> {
     broker: &'a Broker,
     remote_sender: RemoteSender,
@@ -39,70 +46,80 @@ pub struct LinkSession<'a> {
     on_connection: &'a ConnectionHandler,
     report: &'a (dyn Fn(Contact) + Sync),
     link_closed: CancellationToken,
-    /// Dropping an entry closes the broker's side.
+    /// Each open stream's writer, and the task that relays its replies. Dropping an entry closes
+    /// the broker's side.
     streams: HashMap<u32, (WriteHalf<DuplexStream>, AbortOnDropHandle<()>)>,
     pending_calls: HashMap<u32, ReplySender>,
     last_call_id: u32,
 }
 
 impl<'a> LinkSession<'a> {
+    /// Prepares a session. `report` is called whenever the link's status changes.
     pub fn new(
         broker: &'a Broker,
         name: &'a LinkName,
-        reception: &'a ConnectionHandler,
+        on_connection: &'a ConnectionHandler,
         report: &'a (dyn Fn(Contact) + Sync),
     ) -> Self {
-        let (cut, streams, calls) = Default::default();
-        let visitor = broker.remote_sender(RemoteId::Link(name.clone()));
+        let remote_sender = broker.remote_sender(RemoteId::Link(name.clone()));
         Self {
             broker,
-            remote_sender: visitor,
+            remote_sender,
             name,
-            on_connection: reception,
+            on_connection,
             report,
-            link_closed: cut,
-            streams,
-            pending_calls: calls,
+            link_closed: CancellationToken::new(),
+            streams: HashMap::new(),
+            pending_calls: HashMap::new(),
             last_call_id: 0,
         }
     }
 
-    /// Serves the link until it ends, and tells why it did.
+    /// Serves the link until it ends, and returns the reason.
     pub async fn run(
         mut self,
-        Connection { catches_up, input, output, process: carrier, .. }: Connection,
-        inquiries: mpsc::Receiver<FarEndRequest>,
+        Connection { catches_up, input, output, process, .. }: Connection,
+        requests: mpsc::Receiver<FarEndRequest>,
         links: &Links,
     ) -> LinkError {
-        let ((outbound, to_write), (heard, inbound)) = (mpsc::channel(64), mpsc::channel(16));
+        let (outbound, to_write) = mpsc::channel(64);
+        let (inbound_sender, inbound) = mpsc::channel(16);
         let Self { broker, name, report, .. } = self;
-        let (alive, signs_of_life) = watch::channel(());
+        let (frame_arrived, arrivals) = watch::channel(());
         let busy = links.busy.subscribe();
         let heartbeat = Heartbeat {
             broker,
             name,
             outbound: &outbound,
-            heard: signs_of_life,
+            frame_arrived: arrivals,
             busy,
             catches_up,
             report,
         };
         report(if catches_up { Contact::CatchingUp } else { Contact::CaughtUp });
+
+        // The frames that were read are handled before the end of the input is reported.
+        let read_and_serve = async {
+            let reading = read_frames(input, inbound_sender, &frame_arrived);
+            let (error, ()) = tokio::join!(reading, self.serve(inbound, requests, &outbound));
+            error
+        };
+        let watched_agents = links.watched_agents.subscribe();
         let error = tokio::select! {
-            // What was read is dealt with before the end of the input is.
-            error = async { tokio::join!(read_frames(input, heard, &alive), self.serve(inbound, inquiries, &outbound)).0 } => error,
+            error = read_and_serve => error,
             error = write_frames(output, to_write) => error,
             () = heartbeat.ping_until_system_resume() => timed_out("this computer was asleep"),
-            error = send_watched_agents(name, links.watched_agents.subscribe(), &outbound) => error,
+            error = send_watched_agents(name, watched_agents, &outbound) => error,
         };
         drop(self);
-        carrier.diagnose_disconnect(&error).await
+        process.diagnose_disconnect(&error).await
     }
 
+    /// Handles the far end's frames and the workers' calls, until the frames end.
     async fn serve(
         &mut self,
         mut inbound: mpsc::Receiver<Frame<FromFarEnd>>,
-        mut inquiries: mpsc::Receiver<FarEndRequest>,
+        mut requests: mpsc::Receiver<FarEndRequest>,
         outbound: &Outbound,
     ) {
         loop {
@@ -111,7 +128,7 @@ impl<'a> LinkSession<'a> {
                     Some(frame) => self.handle_frame(frame, outbound).await,
                     None => return,
                 },
-                Some(FarEndRequest { build_message, reply }) = inquiries.recv() => {
+                Some(FarEndRequest { build_message, reply }) = requests.recv() => {
                     self.last_call_id = self.last_call_id.wrapping_add(1);
                     self.pending_calls.retain(|_, reply| !reply.is_closed());
                     self.pending_calls.insert(self.last_call_id, reply);
@@ -124,6 +141,7 @@ impl<'a> LinkSession<'a> {
         }
     }
 
+    /// Handles one frame, and returns the message to send back, if any.
     async fn handle_frame(
         &mut self,
         frame: Frame<FromFarEnd>,
@@ -132,8 +150,11 @@ impl<'a> LinkSession<'a> {
         let outcome = match frame {
             Frame::Data(stream, bytes) => {
                 let (writer, _) = self.streams.get_mut(&stream)?;
-                // If the broker has closed it, its reply and the news of that are on their way.
-                timeout(STALL_TIMEOUT, writer.write_all(&bytes)).await.err()?;
+                // Only a stall closes the stream here. If the write fails because the broker has
+                // closed it, the reply and a `Close` are already on their way.
+                if timeout(STALL_TIMEOUT, writer.write_all(&bytes)).await.is_ok() {
+                    return None;
+                }
                 self.streams.remove(&stream);
                 return Some(ToFarEnd::Close { stream });
             }
@@ -147,7 +168,7 @@ impl<'a> LinkSession<'a> {
             Frame::Message(
                 reply @ (FromFarEnd::Found { call, .. } | FromFarEnd::Typed { call, .. }),
             ) => {
-                // Whoever asked may have given up.
+                // The caller may have given up.
                 let _ = self.pending_calls.remove(&call)?.send(reply);
                 Ok(())
             }
@@ -170,9 +191,9 @@ impl<'a> LinkSession<'a> {
             )
             | Frame::Unknown => Ok(()),
         };
-        outcome.unwrap_or_else(|error| {
-            tracing::warn!("could not follow an agent on {}: {error}", self.name)
-        });
+        if let Err(error) = outcome {
+            tracing::warn!("could not follow an agent on {}: {error}", self.name);
+        }
         None
     }
 
@@ -199,6 +220,7 @@ impl Drop for LinkSession<'_> {
     }
 }
 
+/// Relays what the broker writes on a stream, and then tells the far end that it has closed.
 async fn forward_to_far_end(stream: u32, mut reader: ReadHalf<DuplexStream>, outbound: Outbound) {
     let mut bytes = Vec::with_capacity(1024);
     while let Ok(1..) = reader.read_buf(&mut bytes).await {
@@ -209,14 +231,14 @@ async fn forward_to_far_end(stream: u32, mut reader: ReadHalf<DuplexStream>, out
 
 async fn read_frames(
     mut input: BufReader<ChildStdout>,
-    heard: mpsc::Sender<Frame<FromFarEnd>>,
-    alive: &watch::Sender<()>,
+    inbound_sender: mpsc::Sender<Frame<FromFarEnd>>,
+    frame_arrived: &watch::Sender<()>,
 ) -> io::Error {
     loop {
         match timeout(IDLE_TIMEOUT, read_frame(&mut input)).await {
             Ok(Ok(frame)) => {
-                alive.send_replace(());
-                drop(heard.send(frame).await);
+                frame_arrived.send_replace(());
+                drop(inbound_sender.send(frame).await);
             }
             Ok(Err(error)) => return error,
             Err(_) => return timed_out("it stopped answering"),
@@ -239,6 +261,7 @@ async fn write_frames(
     io::ErrorKind::BrokenPipe.into()
 }
 
+/// Sends the far end the agents that it is to watch, now and after each change.
 async fn send_watched_agents(
     name: &LinkName,
     mut all: watch::Receiver<WatchedAgents>,
@@ -247,7 +270,7 @@ async fn send_watched_agents(
     loop {
         let agents = (all.borrow_and_update().iter())
             .filter(|(_, (link, _))| link == name)
-            .map(|(id, (_, watched))| (id.clone(), watched.clone()))
+            .map(|(id, (_, spec))| (id.clone(), spec.clone()))
             .collect();
         let _ = outbound.send(Frame::Message(ToFarEnd::Watch { agents })).await;
         if let Err(error) = all.changed().await {

@@ -1,4 +1,4 @@
-//! An alarm on Linux's wall clock: a timerfd.
+//! Sets an alarm on Linux's wall clock, with a timerfd.
 
 use std::io;
 use std::time::Duration;

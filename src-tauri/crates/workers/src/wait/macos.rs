@@ -1,5 +1,5 @@
-//! An alarm on macOS's wall clock: a dispatch timer that starts at a wall time. Only that kind
-//! counts the time that the computer sleeps.
+//! Sets an alarm on macOS's wall clock, with a dispatch timer that starts at a wall time. Only that
+//! kind of timer counts the time that the computer sleeps.
 
 #![expect(unsafe_code, reason = "dispatch sources have no safe wrapper")]
 

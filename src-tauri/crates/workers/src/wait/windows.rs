@@ -1,5 +1,5 @@
-//! An alarm on Windows' wall clock: a thread-pool timer with an absolute due time. Only that kind
-//! counts the time that the computer sleeps.
+//! Sets an alarm on Windows' wall clock, with a thread-pool timer that has an absolute due time.
+//! Only that kind of timer counts the time that the computer sleeps.
 
 #![expect(unsafe_code, reason = "thread-pool timers have no safe wrapper")]
 
@@ -15,7 +15,7 @@ use windows_sys::Win32::System::Threading::{
     SetThreadpoolTimer, WaitForThreadpoolTimerCallbacks,
 };
 
-/// From 1601, where Windows counts from, to 1970.
+/// The time from 1601, where Windows' clock starts, to 1970.
 const TO_UNIX_EPOCH: Duration = Duration::from_secs(11_644_473_600);
 const NANOS_PER_TICK: u128 = 100;
 
