@@ -1,4 +1,4 @@
-//! Tests signing a browser in, and what access is lost when browsers are signed out or the agent_stream'
+//! Tests signing a browser in, and what access is lost when browsers are signed out or the agents'
 //! token is rotated.
 
 use std::thread;

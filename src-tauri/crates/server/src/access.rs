@@ -74,7 +74,8 @@ impl ListenerKind {
             self == Self::PrivateSocket
                 && Path::new(path).file_stem().is_some_and(|stem| stem == &**name)
         });
-        location.check().is_ok().then_some(location)
+        location.check().ok()?;
+        Some(location)
     }
 }
 
@@ -177,7 +178,7 @@ fn authorize(app: &App, request: &mut Request) -> Result<()> {
 /// Returns the token in the `Authorization` header, if that header uses the bearer scheme.
 pub fn bearer_token(headers: &HeaderMap) -> Option<&str> {
     let (scheme, token) = headers.get(header::AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
-    scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
+    if scheme.eq_ignore_ascii_case("bearer") { Some(token.trim()) } else { None }
 }
 
 /// Refuses a request whose `Host` or `Origin` header is not a loopback name.

@@ -10,7 +10,7 @@
 //! - Routes translate between HTTP and the broker's services, and hold no rules of their own.
 //!
 //! - Every local request to `/v1` needs a token. Agents use the agents' token. The user, whom the
-//! API calls the operator, uses the operator's key, a window's token or a browser's session.
+//!   API calls the operator, uses the operator's key, a window's token or a browser's session.
 //!
 //! - This crate does not depend on Tauri.
 

@@ -28,7 +28,7 @@ impl<T: Serialize> Page<T> {
 
 impl<T: Serialize> IntoResponse for Page<T> {
     fn into_response(self) -> Response {
-        let header = self.has_more.then_some([(HAS_MORE_HEADER, "true")]);
+        let header = if self.has_more { Some([(HAS_MORE_HEADER, "true")]) } else { None };
         (header, Json(self.items)).into_response()
     }
 }

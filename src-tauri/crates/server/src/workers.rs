@@ -83,6 +83,7 @@ fn spawn_graceful_worker<F: Future<Output = ()> + Send + 'static>(
     job: &'static str,
     mut start: impl FnMut(&App) -> F + Send + 'static,
 ) {
-    let (app, stopping) = (Arc::clone(app), server.stopping.clone());
+    let app = Arc::clone(app);
+    let stopping = server.stopping.clone();
     server.tasks.spawn(supervise_until(app.broker.clone(), job, stopping, move || start(&app)));
 }

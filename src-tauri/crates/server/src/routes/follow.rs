@@ -1,8 +1,8 @@
 //! Serves `follow`, and the subscriptions that it creates.
 //!
-//! A stream (a "source" in the API) is subscription feed of events from a provider such as GitHub. A
+//! A stream (a "source" in the API) is one feed of events from a provider such as GitHub. A
 //! subscription delivers a stream's events to an agent or to the user. A template, such as
-//! `github.pr`, expands into the host, streams and subscriptions that following subscription thing needs.
+//! `github.pr`, expands into the host, streams and subscriptions that following one thing needs.
 
 use agentnotify_model::follow::{
     FollowRequest, FollowResponse, StartPosition, Subscription, SubscriptionDraft,

@@ -192,7 +192,10 @@ pub async fn wait_until_settled(
         params.get::<i128>("timeout").unwrap_or(DEFAULT_WAIT_SECONDS).clamp(1, max_seconds);
 
     // Declared before the waiter, so that it is dropped after the waiter is unregistered.
-    let mut withdrawal = WithdrawOnDrop(holds.then(|| (Arc::clone(app), id, carrier)));
+    let mut withdrawal = WithdrawOnDrop(None);
+    if holds {
+        withdrawal.0 = Some((Arc::clone(app), id, carrier));
+    }
     let mut waiter = app.broker.register_waiter(id, holds);
     let outcome = async {
         let question = app.broker.question(id).await?;

@@ -43,7 +43,7 @@ pub fn routes() -> OpenApiRouter<App> {
 async fn list(State(app): State<App>, params: QueryParams) -> Result<Page<RecordView>> {
     let status = params.get("status");
     let filter = NotificationFilter {
-        status: (status == Some(RecordStatus::Pending)).then_some(Status::Active),
+        status: if status == Some(RecordStatus::Pending) { Some(Status::Active) } else { None },
         closed_only: status == Some(RecordStatus::Done),
         before: params.get("before"),
         limit: params.limit() + 1,
