@@ -1,3 +1,5 @@
+/** Runs the tests in `e2e/` in Chromium, against the built daemon and CLI. */
+
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { defineConfig } from "@playwright/test";

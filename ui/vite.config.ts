@@ -1,3 +1,5 @@
+/** Builds the two pages, `index.html` for the main window and `popover.html` for the popover. */
+
 import { svelte } from "@sveltejs/vite-plugin-svelte";
 import { defineConfig } from "vite";
 

@@ -1,4 +1,8 @@
-/** A real daemon in a scratch home, and a browser page that must stay on loopback and raise no error. */
+/**
+ * Provides the `test` fixture: a real daemon in a scratch home, and a browser page. A test fails if
+ * its page calls anything but loopback, throws, or breaks the content security policy.
+ */
+
 import { execFileSync, spawn, type ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
@@ -9,6 +13,7 @@ import { test as base, expect, type Locator, type Page } from "@playwright/test"
 
 const PROGRAMS = resolve(process.env.CARGO_TARGET_DIR ?? "../target", "debug");
 
+/** One test's daemon and CLI, with the page that shows its UI. */
 export class App {
   readonly home = mkdtempSync(join(tmpdir(), "home-"));
   private readonly env = {
@@ -24,11 +29,13 @@ export class App {
     readonly port: number,
   ) {}
 
+  /** Starts the daemon, and waits until it answers. */
   async start(): Promise<void> {
     this.daemon = this.spawn("agentnotifyd", ["--no-desktop", "--port", `${this.port}`]);
     await expect(() => this.cli("status")).toPass({ intervals: [20] });
   }
 
+  /** Kills the daemon without letting it shut down. */
   async crash(): Promise<void> {
     this.daemon.kill("SIGKILL");
     await once(this.daemon, "exit");
@@ -39,6 +46,7 @@ export class App {
     this.daemon.kill(isFrozen ? "SIGSTOP" : "SIGCONT");
   }
 
+  /** Kills every process that the test started, and deletes the scratch home. */
   async dispose(): Promise<void> {
     const running = this.children.filter(
       (child) => child.exitCode === null && child.signalCode === null,
@@ -47,6 +55,7 @@ export class App {
     rmSync(this.home, { recursive: true });
   }
 
+  /** Runs `agentnotify`, and returns what it printed. It throws if the command fails. */
   cli(...words: string[]): string {
     return execFileSync("agentnotify", words, {
       env: this.env,
@@ -56,7 +65,7 @@ export class App {
     }).trim();
   }
 
-  /** Resolves to what the command printed. */
+  /** Runs `agentnotify` in the background, and resolves to what it printed. */
   async run(words: string[], input = "", env = {}): Promise<string> {
     const child = this.spawn("agentnotify", words, env);
     let output = "";
@@ -66,7 +75,10 @@ export class App {
     return output.trim();
   }
 
-  /** An event of a session of its own, in a repository of that name. */
+  /**
+   * Sends a coding agent's hook event, and resolves to the hook's reply. Each `project` is a
+   * session of its own, in a repository of that name.
+   */
   hook(
     agent: string,
     project: string,
@@ -87,6 +99,7 @@ export class App {
     });
   }
 
+  /** Sends a POST request as the operator, and returns the reply's JSON. */
   async post(path: string, body: unknown) {
     const key = this.read(".local/share/AgentNotify/operator.key");
     const headers = { Authorization: `Bearer ${key}` };
@@ -112,25 +125,30 @@ export class App {
     await this.post("/v1/replay", rows.map(record));
   }
 
+  /** Returns the titles of the notifications that have a status. */
   titles(status: string): string[] {
     return JSON.parse(this.cli("list", "--json", "--status", status, "--limit", "500")).map(
       ({ title }) => title,
     );
   }
 
+  /** Returns a setting's value, as the CLI reads it. */
   setting(key: string) {
     return JSON.parse(this.cli("config", "get", key, "--json"));
   }
 
+  /** Writes a file in the scratch home. */
   write(path: string, content: string): void {
     mkdirSync(dirname(join(this.home, path)), { recursive: true });
     writeFileSync(join(this.home, path), content);
   }
 
+  /** Reads a file in the scratch home. */
   read(path: string): string {
     return readFileSync(join(this.home, path), "utf8");
   }
 
+  /** Opens the UI through a new sign-in link. */
   async signIn(): Promise<void> {
     await this.page.goto(this.cli("ui", "--print"));
     await expect(this.page.getByRole("heading", { name: /^(Inbox|Welcome)/ })).toBeVisible();
@@ -148,6 +166,7 @@ export class App {
   }
 }
 
+/** Returns a loopback port that nothing listens on. */
 export async function freePort(): Promise<number> {
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");
@@ -156,36 +175,39 @@ export async function freePort(): Promise<number> {
   return port;
 }
 
+/** Playwright's `test`, with a running `app`. */
 export const test = base.extend<{ app: App }>({
   app: async ({ page }, use) => {
     const app = new App(page, await freePort());
-    const faults: string[] = [];
+    const violations: string[] = [];
     page.on(
       "request",
       (request) =>
-        /^(blob:)?http:\/\/127\.0\.0\.1:|^data:/.test(request.url()) || faults.push(request.url()),
+        /^(blob:)?http:\/\/127\.0\.0\.1:|^data:/.test(request.url()) ||
+        violations.push(request.url()),
     );
-    page.on("pageerror", (error) => faults.push(error.message));
+    page.on("pageerror", (error) => violations.push(error.message));
     page.on(
       "console",
       (message) =>
-        message.text().includes("Content Security Policy") && faults.push(message.text()),
+        message.text().includes("Content Security Policy") && violations.push(message.text()),
     );
     await app.start();
     await use(app);
     await app.dispose();
-    expect(faults).toEqual([]);
+    expect(violations).toEqual([]);
   },
 });
 
-/** The same task is done once with each of these. */
-export interface Hands {
+/** A way to operate controls, so that one test can run with the mouse and with the keyboard. */
+export interface InputMethod {
   name: string;
   press(target: Locator): Promise<void>;
   type(target: Locator, text: string): Promise<void>;
   choose(target: Locator, option: string): Promise<void>;
 }
 
+/** Moves the focus to a control with Tab or Shift+Tab alone. */
 async function tabTo(target: Locator): Promise<void> {
   await expect(target).toBeVisible();
   await expect(target).toBeEnabled();
@@ -202,7 +224,8 @@ async function tabTo(target: Locator): Promise<void> {
   throw new Error(`Tab never reaches ${target}`);
 }
 
-export const HANDS: Hands[] = [
+/** The mouse and the keyboard. */
+export const INPUT_METHODS: InputMethod[] = [
   {
     name: "mouse",
     press: (target) => target.click(),

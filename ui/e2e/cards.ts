@@ -1,7 +1,9 @@
-/** Putting questions before the page, and finding their cards. */
+/** Provides the steps that ask questions and find their cards. */
+
 import { expect, type Locator } from "@playwright/test";
 import type { App } from "./app";
 
+/** The choices of a permission question. */
 export const ALLOW_OR_DENY = [
   { id: "allow", label: "Allow" },
   { id: "deny", label: "Deny" },
@@ -27,22 +29,26 @@ export function pending(app: App): { id: string; project: string; prompt: string
   return JSON.parse(app.cli("interactions", "list", "--pending", "--json"));
 }
 
+/** Finds the card that contains a text. */
 export function card(app: App, text: string): Locator {
   return app.page.getByRole("article").filter({ hasText: text });
 }
 
-/** Waits until no card is still settling. */
+/** Waits until every card accepts answers. A card ignores them just after it appears or moves. */
 export async function settled(app: App): Promise<void> {
   await expect(app.page.getByRole("article").first()).toBeVisible();
   await expect(app.page.locator("[aria-busy=true]")).toHaveCount(0);
 }
 
-/** Returns a function that lists the paths of the changes which the page has asked for. */
+/**
+ * Starts to record the page's requests that change something. The returned function lists their
+ * paths.
+ */
 export function watchChanges(app: App): () => Promise<string[]> {
   const paths: string[] = [];
   app.page.on("request", (sent) => {
     const path = new URL(sent.url()).pathname;
-    // Any input tells the broker that the person is at the desk.
+    // Any input tells the broker that the user is present.
     if (sent.method() !== "GET" && path !== "/v1/presence") paths.push(path);
   });
   // Requests are reported in order, so all earlier ones are known once this one is answered.

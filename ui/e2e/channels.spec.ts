@@ -1,6 +1,8 @@
+/** Tests the Channels page: adding, pairing, testing and editing channels and their routes. */
+
 import AxeBuilder from "@axe-core/playwright";
 import { expect } from "@playwright/test";
-import { freePort, HANDS, test as base, type App } from "./app";
+import { freePort, INPUT_METHODS, test as base, type App } from "./app";
 import { button, enter, failSaves, go } from "./pages";
 import { Provider } from "./provider";
 
@@ -19,41 +21,41 @@ async function open(app: App): Promise<void> {
   await expect(app.page.getByText("nothing leaves it")).toBeVisible();
 }
 
-for (const hands of HANDS) {
-  test(`a channel is added, tested, mended and removed by ${hands.name}`, async ({
+for (const inputMethod of INPUT_METHODS) {
+  test(`a channel is added, tested, corrected and removed by ${inputMethod.name}`, async ({
     app,
     page,
     provider,
   }) => {
-    await hands.press(button(page, /^Webhook/));
-    await hands.type(page.getByLabel("Address", { exact: true }), `${provider.url}/refusing`);
+    await inputMethod.press(button(page, /^Webhook/));
+    await inputMethod.type(page.getByLabel("Address", { exact: true }), `${provider.url}/refusing`);
     await expect(page.getByRole("alert")).toContainText("turn on “Allow private addresses”");
     await expect(page.getByLabel("Address", { exact: true })).toBeFocused();
-    await hands.press(page.getByLabel("Allow private addresses"));
-    await hands.press(button(page, "Add channel"));
+    await inputMethod.press(page.getByLabel("Allow private addresses"));
+    await inputMethod.press(button(page, "Add channel"));
     await expect(page.getByText("the key lies in secret.key")).toBeVisible();
 
-    await hands.press(button(page, "Send a test"));
+    await inputMethod.press(button(page, "Send a test"));
     await expect(page.getByRole("status")).toContainText("refused the credentials (status 401)");
     app.cli("send", "--title", "<b>Lost</b>", "--message", "Private");
     const deliveries = page.getByRole("list", { name: "Deliveries" });
     await expect(deliveries).toContainText(/<b>Lost<\/b>.*Given up/s);
 
     // The secret is not shown again, and saving without it keeps it.
-    await hands.press(button(page, "Settings"));
+    await inputMethod.press(button(page, "Settings"));
     await expect(page.getByLabel("Address", { exact: true })).toHaveValue("");
-    await hands.type(page.getByLabel("Name"), "Pager");
-    await hands.press(button(page, "Change"));
-    await hands.press(page.getByLabel("Include the message"));
-    await hands.press(button(page, "Save route"));
+    await inputMethod.type(page.getByLabel("Name"), "Pager");
+    await inputMethod.press(button(page, "Change"));
+    await inputMethod.press(page.getByLabel("Include the message"));
+    await inputMethod.press(button(page, "Save route"));
     await expect(page.getByRole("region", { name: "Pager" })).toContainText("with the message");
     provider.isMended = true;
-    await hands.press(button(page, "Retry"));
+    await inputMethod.press(button(page, "Retry"));
     await expect(deliveries).toContainText("Pager · Delivered");
     expect(provider.bodies.map((body) => body.includes("Private"))).toEqual([false, false, true]);
 
-    await hands.press(button(page, "Remove…"));
-    await hands.press(button(page, "Remove"));
+    await inputMethod.press(button(page, "Remove…"));
+    await inputMethod.press(button(page, "Remove"));
     await expect(page.getByText("nothing leaves it")).toBeVisible();
   });
 }
@@ -277,7 +279,7 @@ test("a test's result leaves when the channel changes, and with time", async ({
   expect(await page.getByText("The test was sent").count()).toBe(0);
 });
 
-test("a failed attempt is told in words", async ({ app, page }) => {
+test("a failed attempt is described in words", async ({ app, page }) => {
   await open(app);
   await addWebhook(app, `http://127.0.0.1:${await freePort()}`);
   app.cli("send", "Lost");

@@ -1,3 +1,5 @@
+/** Tests that a double click or a repeated Enter does not act twice, or on the wrong control. */
+
 import { expect, type Locator } from "@playwright/test";
 import { test } from "./app";
 import { watchChanges } from "./cards";

@@ -1,7 +1,14 @@
+/**
+ * Tests the page's connection to the broker: the stream that tabs share, and unreadable replies.
+ */
+
 import { expect, type Page } from "@playwright/test";
 import { test } from "./app";
 
-test("eight tabs share one stream, which passes on when its tab closes", async ({ app, page }) => {
+test("eight tabs share one stream, and another tab takes over when the reading tab closes", async ({
+  app,
+  page,
+}) => {
   app.cli("send", "First");
   await app.signIn();
   const tabs: Page[] = [];

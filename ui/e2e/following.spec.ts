@@ -1,3 +1,5 @@
+/** Tests the Agents page: messages to agents, timers, and following. */
+
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
@@ -6,7 +8,7 @@ import { expect } from "@playwright/test";
 import { freePort, test } from "./app";
 import { button, go, openPage } from "./pages";
 
-test("the person writes to an agent, and follows something whose trouble shows", async ({
+test("the user messages an agent, follows a source, and sees that polling it fails", async ({
   app,
   page,
 }) => {
@@ -90,7 +92,7 @@ test("the forms for a follow and a link keep their text through Back", async ({ 
   await expect(page.getByLabel("Host")).toHaveValue("me@lab");
 });
 
-test("an agent that follows a private repository waits until the person allows it", async ({
+test("an agent that follows a private repository waits until the user allows it", async ({
   app,
   page,
 }) => {

@@ -1,3 +1,5 @@
+/** Tests the History page: searching, filtering, paging, and opened rows. */
+
 import { expect, type Page } from "@playwright/test";
 import { test, type App } from "./app";
 import { button, go, openPage } from "./pages";

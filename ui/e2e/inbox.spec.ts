@@ -1,3 +1,5 @@
+/** Tests the Inbox page: answers, messages, unsent text, and long or narrow lists. */
+
 import { expect } from "@playwright/test";
 import { test } from "./app";
 import { card, request, settled } from "./cards";
@@ -133,7 +135,7 @@ test("a custom type may be named constructor", async ({ app, page }) => {
   await expect(page.getByRole("main")).not.toContainText("native code");
 });
 
-test("at 320 px the answers are fit for fingers, and no label covers another", async ({
+test("at 320 px the answers are large enough to tap, and no label covers another", async ({
   app,
   page,
 }) => {

@@ -1,4 +1,8 @@
-/** A person works through the inbox while questions come and go. `SEED=7` tries another run. */
+/**
+ * Simulates a user who works through the list while questions arrive and are withdrawn at random,
+ * and checks that only the intended card is ever answered. `SEED=7` tries another sequence.
+ */
+
 import { expect, type Page } from "@playwright/test";
 import { test, type App } from "./app";
 import { ALLOW_OR_DENY, card } from "./cards";
@@ -32,9 +36,10 @@ function recordChanges(): void {
   Object.assign(window, { sent });
 }
 
-class Run {
+/** One random sequence of the user's actions and of changes to the list. */
+class Simulation {
   answers = 0;
-  /** The card that the person last selected, or that their own answer led on to. */
+  /** The card that the user last selected, or that their own answer led on to. */
   private chosen: string | null = null;
   /** The id of each open question, by its prompt. */
   private readonly open = new Map<string, string>();
@@ -47,7 +52,7 @@ class Run {
     this.page = app.page;
   }
 
-  /** Picks by the Park-Miller generator. */
+  /** Picks an option with the Park-Miller generator, so that a seed repeats its sequence. */
   pick<T>(options: T[]): T {
     this.state = (this.state * 48_271) % 2_147_483_647;
     return options[this.state % options.length];
@@ -88,7 +93,7 @@ class Run {
 
   private async press(): Promise<void> {
     await this.page.keyboard.press(this.pick(["1", "2", "1", "d"]));
-    if (await this.judge(this.chosen)) await this.noteSelection();
+    if (await this.checkSentRequests(this.chosen)) await this.noteSelection();
   }
 
   /** Aims at a button, and clicks there even if the list has changed meanwhile. */
@@ -101,7 +106,7 @@ class Run {
     await this.page.mouse.move(x + 9, y + 9);
     if (this.pick([true, false])) await this.change();
     await this.page.mouse.click(x + 9, y + 9);
-    await this.judge(target);
+    await this.checkSentRequests(target);
     await this.noteSelection();
     await this.leaveField();
   }
@@ -112,7 +117,7 @@ class Run {
     await this.change();
     await this.wait();
     await this.page.keyboard.type(this.pick(["line 2\n", "just 1\n"]));
-    await this.judge(this.chosen);
+    await this.checkSentRequests(this.chosen);
     await this.leaveField();
   }
 
@@ -121,7 +126,7 @@ class Run {
     await this.page.getByRole("main").evaluate((main, top) => main.scrollTo(0, top), top);
   }
 
-  /** A question arrives, or one is withdrawn: often the very one that the person is on. */
+  /** A question arrives, or one is withdrawn: often the very one that the user is on. */
   private async change(): Promise<void> {
     const prompt = this.pick([null, this.chosen, this.pick([...this.open.keys()])]);
     if (this.open.has(prompt)) {
@@ -152,14 +157,17 @@ class Run {
     await advanceUntil(this.page, async () => expect(await cards.count()).toBe(this.open.size));
   }
 
-  /** Fails on any change but an answer to `meant` while it was in view. Tells if there was one. */
-  private async judge(meant: string | null): Promise<boolean> {
+  /**
+   * Fails if the page sent any change but an answer to `intended` while that was in view. Returns
+   * whether it sent one.
+   */
+  private async checkSentRequests(intended: string | null): Promise<boolean> {
     const sent: Sent[] = await this.page.evaluate("sent.splice(0)");
-    const story = `Seed ${SEED}, meant for ${meant}, after ${this.story.join(", ")}`;
+    const story = `Seed ${SEED}, meant for ${intended}, after ${this.story.join(", ")}`;
     for (const { path, visible } of sent) {
-      expect(path, story).toBe(`/v1/interactions/${this.open.get(meant)}/respond`);
-      expect(visible, story).toContain(meant);
-      this.open.delete(meant);
+      expect(path, story).toBe(`/v1/interactions/${this.open.get(intended)}/respond`);
+      expect(visible, story).toContain(intended);
+      this.open.delete(intended);
       this.answers += 1;
       await this.catchUp();
     }
@@ -167,11 +175,11 @@ class Run {
   }
 }
 
-test("whatever comes and goes, only a selected and visible card is answered", async ({
+test("only a selected and visible card is answered while questions come and go", async ({
   app,
   page,
 }) => {
-  const run = new Run(app);
+  const run = new Simulation(app);
   for (let count = 0; count < 6; count += 1) await run.ask();
   await page.setViewportSize({ width: 800, height: 480 });
   await page.addInitScript(recordChanges);

@@ -1,4 +1,5 @@
-/** Faults of layout and wording that a person would notice at once. */
+/** Tests details of layout and wording that a user would notice at once. */
+
 import { expect, type Locator } from "@playwright/test";
 import { test } from "./app";
 import { request, settled } from "./cards";

@@ -1,3 +1,5 @@
+/** Tests the Machines page: how a new link is named, and how its errors are reported. */
+
 import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "@playwright/test";
@@ -11,7 +13,7 @@ test.beforeEach(async ({ app, page }) => {
   await page.getByRole("navigation").getByRole("link", { name: "Machines" }).click();
 });
 
-test("a host in any form that ssh takes gets a name, and its link the true reason", async ({
+test("a host in any form that ssh takes gets a name, and its link shows why it is down", async ({
   page,
 }) => {
   for (const [host, name] of [
@@ -28,7 +30,7 @@ test("a host in any form that ssh takes gets a name, and its link the true reaso
   }
 });
 
-test("a bad host is blamed on the host, and a bad name on the name", async ({ page }) => {
+test("an error says whether the host or the name is invalid", async ({ page }) => {
   for (const [host, name, reason] of [
     ["local host", "", /host must be one word/],
     ["-", "", /host must be one word/],

@@ -1,3 +1,5 @@
+/** Tests that no page says "Nobody is waiting" while some agents cannot reach the broker. */
+
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import AxeBuilder from "@axe-core/playwright";
@@ -6,7 +8,7 @@ import { App, freePort, test } from "./app";
 import { card } from "./cards";
 import { controlTime } from "./time";
 
-const CALM = "Nobody is waiting";
+const NOBODY_WAITING = "Nobody is waiting";
 
 /** Links a folder as the machine `box`, by a command that fails while the link is cut. */
 function linkBox(app: App) {
@@ -39,18 +41,18 @@ async function open(app: App, page: Page, surface: string): Promise<void> {
     );
     await page.goto(`http://127.0.0.1:${app.port}/ui/popover.html`);
   }
-  await expect(page.getByText(CALM)).toBeVisible();
+  await expect(page.getByText(NOBODY_WAITING)).toBeVisible();
 }
 
 for (const surface of ["inbox", "popover"]) {
-  test(`the ${surface} is not calm while a machine is out of reach`, async ({ app, page }) => {
+  test(`the ${surface} warns while a machine is out of reach`, async ({ app, page }) => {
     const box = linkBox(app);
     await open(app, page, surface);
     box.cut();
     await expect(page.getByRole("heading", { name: "box is out of reach" })).toBeVisible();
-    await expect(page.getByText(CALM)).toBeHidden();
+    await expect(page.getByText(NOBODY_WAITING)).toBeHidden();
     box.mend();
-    await expect(page.getByText(CALM)).toBeVisible();
+    await expect(page.getByText(NOBODY_WAITING)).toBeVisible();
 
     await box.work();
     await app.hook("claude", "shop", "UserPromptSubmit");
@@ -59,12 +61,12 @@ for (const surface of ["inbox", "popover"]) {
     await expect(row("api")).toContainText(/was working\s+unknown/);
     await expect(row("shop")).not.toContainText("unknown");
     await expect(page.getByText("box is out of reach")).toBeVisible();
-    await expect(page.getByText(CALM)).toBeHidden();
+    await expect(page.getByText(NOBODY_WAITING)).toBeHidden();
     const retried = page.waitForResponse("**/v1/links/box/retry");
     await page.getByRole("button", { name: "Try now" }).click();
     expect((await retried).ok()).toBe(true);
     box.mend();
-    await expect(page.getByText(CALM)).toBeVisible();
+    await expect(page.getByText(NOBODY_WAITING)).toBeVisible();
 
     await box.block();
     app.cli("send", "Local", "--type", "blocked");
@@ -80,20 +82,20 @@ for (const surface of ["inbox", "popover"]) {
     await expect(page.getByText("out of reach")).toHaveCount(0);
   });
 
-  test(`the ${surface} is not calm once it has lost its broker`, async ({ app, page }) => {
+  test(`the ${surface} warns once it has lost its broker`, async ({ app, page }) => {
     await open(app, page, surface);
     await app.crash();
     await expect(page.getByRole("heading", { name: "Reconnecting…" })).toBeVisible();
-    await expect(page.getByText(CALM)).toBeHidden();
+    await expect(page.getByText(NOBODY_WAITING)).toBeHidden();
     await app.start();
     await app.hook("claude", "shop", "UserPromptSubmit");
     await expect(page.getByRole("listitem")).toContainText("working");
 
     await app.crash();
     await expect(page.getByRole("listitem")).toContainText(/was working\s+unknown/);
-    await expect(page.getByText(CALM)).toBeHidden();
+    await expect(page.getByText(NOBODY_WAITING)).toBeHidden();
     await app.start();
-    await expect(page.getByText(CALM)).toBeVisible();
+    await expect(page.getByText(NOBODY_WAITING)).toBeVisible();
     await expect(page.getByRole("listitem")).not.toContainText("unknown");
   });
 }
@@ -108,7 +110,7 @@ test("the pages of a broker that hooks bypass say so, and then catch up", async 
     laptop.cli("link", "add", "server", "--", "/bin/sh", "-c", script, app.home);
     await app.hook("claude", "shop", "UserPromptSubmit");
     await expect(page.getByRole("heading", { name: ELSEWHERE })).toBeVisible();
-    await expect(page.getByText(CALM)).toBeHidden();
+    await expect(page.getByText(NOBODY_WAITING)).toBeHidden();
     await expect(page).toHaveTitle(/^\(\?\)/);
     await page.getByRole("link", { name: "Agents" }).click();
     await expect(page.getByText("None that can be seen from here.")).toBeVisible();

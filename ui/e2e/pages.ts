@@ -2,24 +2,31 @@
 import { expect, type Locator, type Page } from "@playwright/test";
 import type { App } from "./app";
 
+/** The path of `config.json` within the scratch home. */
 export const CONFIG = ".local/share/AgentNotify/config.json";
+/** A day, in the unit that `App.seed` takes. */
 export const MINUTES_IN_A_DAY = 24 * 60;
 
+/** Finds a button by its exact name. */
 export const button = (scope: Page | Locator, name: string | RegExp) =>
   scope.getByRole("button", { name, exact: true });
 
+/** Finds a row of a settings form by its label. */
 export const field = (page: Page, name: string) => page.getByRole("group", { name, exact: true });
 
+/** Opens a page through the navigation. */
 export async function go(page: Page, name: string): Promise<void> {
   await page.getByRole("navigation").getByRole("link", { name }).click();
   await expect(page.getByRole("heading", { name, level: 1 })).toBeVisible();
 }
 
+/** Signs in, and opens a page. */
 export async function openPage(app: App, name: string): Promise<void> {
   await app.signIn();
   await go(app.page, name);
 }
 
+/** Replaces a field's text, and presses Enter. */
 export async function enter(target: Locator, text: string): Promise<void> {
   await target.fill(text);
   await target.press("Enter");

@@ -1,8 +1,13 @@
+/** Tests that input on a page counts as the user being present. */
+
 import { expect } from "@playwright/test";
 import { test } from "./app";
 import { Provider } from "./provider";
 
-test("using the page holds what is sent only when away", async ({ app, page }) => {
+test("using the page delays a delivery that is sent only when the user is away", async ({
+  app,
+  page,
+}) => {
   const provider = await Provider.start();
   const titles = () => provider.bodies.map((body) => /"title":"(.*?)"/.exec(body)[1]);
   const send = (type: string, title: string) =>

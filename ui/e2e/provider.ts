@@ -1,11 +1,19 @@
+/** Provides a fake of the outside services that channels send to. */
+
 import { once } from "node:events";
 import { createServer } from "node:http";
 
-/** A provider on loopback. It refuses `/refusing`, and is a Telegram bot under `/bot`. */
+/**
+ * An HTTP server on loopback. It answers 401 at `/refusing`, and acts as a Telegram bot under
+ * `/bot`.
+ */
 export class Provider {
   url = "";
+  /** Whether `/refusing` now accepts requests. */
   isMended = false;
+  /** The path and body of each request that was posted. */
   readonly bodies: string[] = [];
+  /** What Telegram's next `getUpdates` returns. */
   readonly updates: unknown[] = [];
   readonly server = createServer(async (request, response) => {
     // An ntfy subscription stays open.

@@ -1,9 +1,16 @@
+/** Provides sample quota readings and usage logs. */
+
 import type { App } from "./app";
 
 const inHours = (hours: number) => new Date(Date.now() + hours * 3_600_000).toISOString();
 
-/** A status line's reading: percentages used. */
-export async function tap(app: App, fiveHour: number, weekly: number, folder?: string) {
+/** Sends a reading as Claude Code's status line does. The figures are percentages used. */
+export async function sendStatusLineReading(
+  app: App,
+  fiveHour: number,
+  weekly: number,
+  folder?: string,
+) {
   await app.post("/v1/quota/readings", {
     folder,
     signIn: folder && { email: "dev@example.com" },
@@ -15,7 +22,7 @@ export async function tap(app: App, fiveHour: number, weekly: number, folder?: s
   });
 }
 
-/** Three accounts, and a month of logs. */
+/** Adds three accounts, and a month of logs. */
 export async function populateQuota(app: App): Promise<void> {
   app.cli("config", "set", "quotaPolling", "false");
   const models = ["claude-opus-5", "claude-sonnet-5", "claude-sonnet-5", "claude-haiku-4-5"];
@@ -53,7 +60,7 @@ export async function populateQuota(app: App): Promise<void> {
     const limits = { timestamp, type: "event_msg", payload: { type: "token_count", rate_limits } };
     app.write(`.codex/sessions/rollout-${rollout}.jsonl`, lines([meta, ...records, limits]));
   }
-  await tap(app, 42, 17);
-  await tap(app, 78, 61, "/home/dev/.claude-work");
+  await sendStatusLineReading(app, 42, 17);
+  await sendStatusLineReading(app, 78, 61, "/home/dev/.claude-work");
   app.cli("quota");
 }

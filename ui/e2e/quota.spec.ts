@@ -1,37 +1,45 @@
+/** Tests the Quota and Usage pages. */
+
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "@playwright/test";
-import { HANDS, test, type App } from "./app";
+import { INPUT_METHODS, test, type App } from "./app";
 import { button, CONFIG, enter, failSaves, field, go, openPage } from "./pages";
-import { populateQuota, tap } from "./quota-sample";
+import { populateQuota, sendStatusLineReading } from "./quota-sample";
 
-for (const hands of HANDS) {
-  test(`by ${hands.name}, quota follows readings and its settings apply`, async ({ app, page }) => {
+for (const inputMethod of INPUT_METHODS) {
+  test(`by ${inputMethod.name}, quota follows readings and its settings apply`, async ({
+    app,
+    page,
+  }) => {
     await app.signIn();
-    await hands.press(page.getByRole("link", { name: "Quota" }));
+    await inputMethod.press(page.getByRole("link", { name: "Quota" }));
     await expect(page.getByRole("region", { name: "Codex" })).toHaveText(
       /^\s*Codex\s+Not installed\s*$/,
     );
-    await tap(app, 42, 17);
+    await sendStatusLineReading(app, 42, 17);
     await expect(page.getByRole("region", { name: "Claude" }).getByRole("listitem")).toHaveText([
       /5-hour 58% left\s+Resets in 2h 1\dm .* Far under pace/,
       /Weekly 83% left\s+Resets in 3d 5h/,
     ]);
 
-    await hands.type(page.getByRole("textbox", { name: "Warn at" }), "half");
+    await inputMethod.type(page.getByRole("textbox", { name: "Warn at" }), "half");
     await expect(page.getByRole("alert")).toContainText("whole number from 0 to 99");
-    await hands.type(page.getByRole("textbox", { name: "Warn at" }), "10%, 60");
+    await inputMethod.type(page.getByRole("textbox", { name: "Warn at" }), "10%, 60");
     await expect.poll(() => app.titles("active")).toEqual(["Claude: 5-hour quota at 58% left"]);
 
     app.write("second/settings.json", "{}");
-    await hands.type(page.getByRole("textbox", { name: "Add a folder" }), join(app.home, "second"));
+    await inputMethod.type(
+      page.getByRole("textbox", { name: "Add a folder" }),
+      join(app.home, "second"),
+    );
     await expect(page.getByRole("region", { name: "Claude second" })).toContainText("Signed out");
-    await hands.press(page.getByRole("group", { name: "Codex" }).getByLabel("Tray icon"));
+    await inputMethod.press(page.getByRole("group", { name: "Codex" }).getByLabel("Tray icon"));
     await expect
       .poll(() => app.setting("quotaAccounts")[1])
       .toMatchObject({ id: "codex", inTray: true });
 
-    await hands.press(page.getByRole("switch", { name: "Show quota" }));
+    await inputMethod.press(page.getByRole("switch", { name: "Show quota" }));
     await expect(page.getByRole("heading", { name: "Quota is off" })).toBeVisible();
   });
 }
@@ -57,7 +65,10 @@ test("usage is empty, then shows each range and grouping, and exports it", async
   expect(csv.trim()).toBe(app.cli("usage", "--by", "project", "--since", "7d", "--csv"));
 });
 
-test("a tick keeps the accounts' entries that could not be read", async ({ app, page }) => {
+test("ticking an account's checkbox keeps the entries that could not be read", async ({
+  app,
+  page,
+}) => {
   const quotaAccounts = [
     { id: "claude", lable: "Mine" },
     { id: "codex", label: "Work" },
@@ -96,7 +107,7 @@ test("an account's controls go back when their save fails", async ({ app, page }
   await expect(codex.getByPlaceholder("Label")).toHaveValue("");
 });
 
-test("the full path of the usual folder is known for it", async ({ app, page }) => {
+test("the default folder is recognised by its full path", async ({ app, page }) => {
   app.write(".claude/settings.json", "{}");
   await openPage(app, "Quota");
   await enter(page.getByPlaceholder("Full path"), join(app.home, ".claude"));

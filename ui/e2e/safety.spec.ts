@@ -1,3 +1,5 @@
+/** Tests signing in, recovery from a crash, the escaping of markup, and accessibility. */
+
 import { once } from "node:events";
 import { connect, createServer } from "node:net";
 import AxeBuilder from "@axe-core/playwright";

@@ -1,3 +1,5 @@
+/** Provides sample data that fills every page, for screenshots and accessibility checks. */
+
 import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "@playwright/test";
@@ -5,6 +7,7 @@ import type { App } from "./app";
 import type { Provider } from "./provider";
 import { populateQuota } from "./quota-sample";
 
+/** The address of each page, after `#/`. */
 export const PAGES = [
   "inbox",
   "history",
@@ -18,7 +21,7 @@ export const PAGES = [
   "welcome",
 ];
 
-/** A phone that takes answers, and a chat for what is urgent. */
+/** Adds a phone that takes answers, and a chat for urgent notifications. */
 export async function addChannels(app: App, { url }: Provider): Promise<void> {
   const add = (words: string, secret: string) =>
     app.run(["channel", "add", "--set", "allowPrivateNetwork=true", ...words.split(" ")], secret);
@@ -29,7 +32,7 @@ export async function addChannels(app: App, { url }: Provider): Promise<void> {
   await add("webhook --name Pager --min-priority high --delay 600 --secret endpoint_url", url);
 }
 
-/** A day's work of a few agents. */
+/** Adds a day's work of a few agents. */
 export async function populate(app: App): Promise<void> {
   app.write(".claude/settings.json", "{}");
   app.write(".codex/config.toml", "");

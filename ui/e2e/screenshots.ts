@@ -1,4 +1,7 @@
-/** Every page, in light and dark, narrow and wide. `scripts/screenshots` runs this. */
+/**
+ * Takes a screenshot of every page: light and dark, narrow and wide. `scripts/screenshots` runs it.
+ */
+
 import { expect } from "@playwright/test";
 import { test } from "./app";
 import { Provider } from "./provider";

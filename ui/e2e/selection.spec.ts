@@ -1,3 +1,5 @@
+/** Tests that a key acts only on the card that the user selected and can see. */
+
 import { expect } from "@playwright/test";
 import { test } from "./app";
 import { ALLOW_OR_DENY, card, request, settled, watchChanges } from "./cards";
@@ -28,7 +30,7 @@ test("the rest of a reason answers no other card when its own is answered elsewh
   await expect(page.getByRole("article")).toHaveCount(1);
 });
 
-test("when the selected card vanishes, keys do nothing until the person selects again", async ({
+test("when the selected card vanishes, keys do nothing until the user selects again", async ({
   app,
   page,
 }) => {

@@ -1,3 +1,5 @@
+/** Tests the Settings page, and the messages of the Diagnostics and Machines pages. */
+
 import { join } from "node:path";
 import { expect } from "@playwright/test";
 import { test } from "./app";
@@ -154,10 +156,7 @@ test("an error that begins with a path spells it as it is", async ({ app, page }
   expect(await error.evaluate(firstLetter)).toBe("none");
 });
 
-test("diagnostics tell of a pause and of quiet hours as they come and go", async ({
-  app,
-  page,
-}) => {
+test("diagnostics report a pause and quiet hours as they begin and end", async ({ app, page }) => {
   await openPage(app, "Diagnostics");
   await expect(page.getByText("All is well")).toBeVisible();
   app.cli("pause");

@@ -1,14 +1,16 @@
+/** Tests the main tasks from start to end, most of them once by mouse and once by keyboard. */
+
 import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "@playwright/test";
-import { HANDS, test } from "./app";
+import { INPUT_METHODS, test } from "./app";
 
-for (const hands of HANDS) {
-  test.describe(`by ${hands.name}`, () => {
+for (const inputMethod of INPUT_METHODS) {
+  test.describe(`by ${inputMethod.name}`, () => {
     const button = (scope, name: string | RegExp) =>
       scope.getByRole("button", { name, exact: true });
     const go = (page, name: string) =>
-      hands.press(page.getByRole("navigation").getByRole("link", { name }));
+      inputMethod.press(page.getByRole("navigation").getByRole("link", { name }));
 
     test("the first run connects an agent after showing the change, and ends with a test", async ({
       app,
@@ -17,24 +19,24 @@ for (const hands of HANDS) {
       const before = '{ "theme": "dark" }\n';
       app.write(".claude/settings.json", before);
       await app.signIn();
-      await hands.press(button(page, "Connect…"));
-      await hands.press(page.locator("summary", { hasText: "settings.json" }));
+      await inputMethod.press(button(page, "Connect…"));
+      await inputMethod.press(page.locator("summary", { hasText: "settings.json" }));
       await expect(page.getByRole("group", { name: /settings\.json/ })).toContainText(
         "hook claude",
       );
       expect(app.read(".claude/settings.json")).toBe(before);
 
-      await hands.press(button(page, "Connect Claude Code"));
+      await inputMethod.press(button(page, "Connect Claude Code"));
       await expect(page.getByText("Connected", { exact: true })).toBeVisible();
       expect(app.read(".claude/settings.json")).toContain("agentnotify hook claude");
-      await hands.press(button(page, "Send a test"));
+      await inputMethod.press(button(page, "Send a test"));
       await expect(page.getByRole("article")).toContainText("AgentNotify works");
 
       await app.hook("claude", "shop", "UserPromptSubmit");
       await go(page, "Agents");
       await expect(page.getByRole("listitem").filter({ hasText: "shop" })).toContainText("working");
-      await hands.press(button(page, "Disconnect…"));
-      await hands.press(button(page, "Disconnect Claude Code"));
+      await inputMethod.press(button(page, "Disconnect…"));
+      await inputMethod.press(button(page, "Disconnect Claude Code"));
       await expect(page.getByText("Not connected")).toBeVisible();
       expect(app.read(".claude/settings.json")).toBe(before);
     });
@@ -47,26 +49,26 @@ for (const hands of HANDS) {
       await expect.poll(() => app.titles("active")).toHaveLength(1);
       await app.signIn();
       const answers = page.locator(".answers[aria-busy=false]");
-      await hands.press(button(answers, "Allow"));
+      await inputMethod.press(button(answers, "Allow"));
       expect(await hook).toContain('"behavior":"allow"');
 
       const asked = app.run(["ask", "Which version?"]);
-      await hands.press(button(answers, "Reply…"));
-      await hands.type(page.getByLabel("Your answer"), "2.4 done");
+      await inputMethod.press(button(answers, "Reply…"));
+      await inputMethod.type(page.getByLabel("Your answer"), "2.4 done");
       expect(await asked).toBe("2.4 done");
 
       app.cli("send", "Stuck", "--type", "blocked");
       await expect(page).toHaveTitle(/^\(1\) Inbox/);
-      await hands.press(button(page, "Done"));
+      await inputMethod.press(button(page, "Done"));
       await expect(page.getByText("Nobody is waiting")).toBeVisible();
-      await hands.press(button(page, "Undo"));
+      await inputMethod.press(button(page, "Undo"));
       await expect.poll(() => app.titles("active")).toEqual(["Stuck"]);
     });
 
     test("a jump says how far it got, and the details say why", async ({ app, page }) => {
       await app.hook("claude", "shop", "Stop");
       await app.signIn();
-      await hands.press(button(page, "Jump"));
+      await inputMethod.press(button(page, "Jump"));
       await expect(
         page.getByRole("status").filter({ hasText: /no desktop|no window/ }),
       ).toBeVisible();
@@ -85,14 +87,14 @@ for (const hands of HANDS) {
       await app.signIn();
       await go(page, "Machines");
       await expect(page.getByText("Only this machine")).toBeVisible();
-      await hands.choose(page.getByLabel("Through"), "Docker");
-      await hands.type(page.getByLabel("Container"), "-web");
+      await inputMethod.choose(page.getByLabel("Through"), "Docker");
+      await inputMethod.type(page.getByLabel("Container"), "-web");
       await expect(page.getByRole("alert")).toContainText("container must be one word");
-      await hands.type(page.getByLabel("Container"), "web.1");
+      await inputMethod.type(page.getByLabel("Container"), "web.1");
       const row = page.getByRole("listitem", { name: "web" });
       await expect(row).toContainText("No such container: web.1");
-      await hands.press(button(row, "Remove…"));
-      await hands.press(button(row, "Remove"));
+      await inputMethod.press(button(row, "Remove…"));
+      await inputMethod.press(button(row, "Remove"));
       await expect(page.getByText("Only this machine")).toBeVisible();
     });
 
@@ -111,23 +113,23 @@ for (const hands of HANDS) {
       await go(page, "History");
       const rows = page.getByRole("list", { name: "Notifications" }).getByRole("listitem");
       await expect(rows).toHaveCount(50);
-      await hands.press(button(page, "Older"));
+      await inputMethod.press(button(page, "Older"));
       await expect(rows).toHaveCount(11);
 
-      await hands.type(page.getByRole("searchbox"), "zebra");
+      await inputMethod.type(page.getByRole("searchbox"), "zebra");
       await expect(rows).toHaveText([/Old/]);
-      await hands.press(page.getByLabel("Select Old"));
-      await hands.press(button(page, "Delete…"));
-      await hands.press(button(page, "Delete"));
+      await inputMethod.press(page.getByLabel("Select Old"));
+      await inputMethod.press(button(page, "Delete…"));
+      await inputMethod.press(button(page, "Delete"));
       await expect(page.getByText("No match")).toBeVisible();
 
-      await hands.type(page.getByRole("searchbox"), "build");
-      await hands.choose(page.getByLabel("Status"), "Still open");
+      await inputMethod.type(page.getByRole("searchbox"), "build");
+      await inputMethod.choose(page.getByLabel("Status"), "Still open");
       await expect(rows).toHaveCount(2);
-      await hands.type(page.getByLabel("Project"), "shop");
+      await inputMethod.type(page.getByLabel("Project"), "shop");
       await expect(rows).toHaveCount(1);
-      await hands.press(page.getByLabel("Select all on this page"));
-      await hands.press(button(page, "Dismiss"));
+      await inputMethod.press(page.getByLabel("Select all on this page"));
+      await inputMethod.press(button(page, "Dismiss"));
       await expect
         .poll(() => [app.titles("dismissed"), app.titles("active")])
         .toEqual([["Build 1"], ["Build 0"]]);
@@ -142,33 +144,33 @@ for (const hands of HANDS) {
       const field = (name: string) => page.getByRole("group", { name, exact: true });
       const becomes = (key: string, value) => expect.poll(() => app.setting(key)).toEqual(value);
 
-      await hands.press(button(page, /^Hotkey:/));
+      await inputMethod.press(button(page, /^Hotkey:/));
       await page.keyboard.press("Control+Alt+n");
       await becomes("hotkey", "Ctrl+Alt+N");
-      await hands.press(field("Quiet hours").getByRole("switch"));
+      await inputMethod.press(field("Quiet hours").getByRole("switch"));
       await becomes("quietHours", { start: "22:00", end: "07:00", enabled: true });
 
       const toasts = field("Toasts at once");
-      await hands.type(toasts.getByRole("spinbutton"), "99");
+      await inputMethod.type(toasts.getByRole("spinbutton"), "99");
       await expect(toasts.getByRole("alert")).toHaveText("It must be a whole number from 1 to 20");
       await expect(toasts.getByRole("spinbutton")).toHaveValue("5");
       expect(app.setting("maxVisibleToasts")).toBe(5);
-      await hands.type(toasts.getByRole("spinbutton"), "3");
+      await inputMethod.type(toasts.getByRole("spinbutton"), "3");
       await becomes("maxVisibleToasts", 3);
       await expect(page.getByRole("alert")).toHaveCount(0);
 
-      await hands.type(field("New type").getByRole("textbox"), "error");
+      await inputMethod.type(field("New type").getByRole("textbox"), "error");
       await expect(field("New type").getByRole("alert")).toContainText("exists already");
-      await hands.type(field("New type").getByRole("textbox"), "release");
-      await hands.choose(page.getByLabel("Sound for release", { exact: true }), "Knock");
+      await inputMethod.type(field("New type").getByRole("textbox"), "release");
+      await inputMethod.choose(page.getByLabel("Sound for release", { exact: true }), "Knock");
       await becomes("typeSoundFiles", { release: "knock.wav" });
       const preview = page.waitForResponse(/\/v1\/sounds\/knock\.wav$/);
-      await hands.press(button(page, "Play: Sound for release"));
+      await inputMethod.press(button(page, "Play: Sound for release"));
       expect((await preview).ok()).toBe(true);
 
       const token = app.cli("token");
-      await hands.press(button(page, "Replace…"));
-      await hands.press(button(page, "Replace"));
+      await inputMethod.press(button(page, "Replace…"));
+      await inputMethod.press(button(page, "Replace"));
       await expect.poll(() => app.cli("token")).not.toBe(token);
       app.cli("config", "set", "doNotDisturb", "true");
       await expect(field("Do not disturb").getByRole("switch")).toBeChecked();
@@ -182,7 +184,7 @@ for (const hands of HANDS) {
         "listening on",
       );
       app.write(".config/agent-notify/config.toml", "events.stop = 3");
-      await hands.press(button(page, "Check again"));
+      await inputMethod.press(button(page, "Check again"));
       await expect(page.getByRole("listitem").first()).toContainText(
         "events.stop must be true or false",
       );

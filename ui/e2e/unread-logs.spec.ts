@@ -1,3 +1,5 @@
+/** Tests the Usage page's note about logs that cannot be read. */
+
 import { expect } from "@playwright/test";
 import { test } from "./app";
 

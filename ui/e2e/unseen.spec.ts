@@ -1,4 +1,5 @@
-/** What has to be on the screen before an approval. */
+/** Tests that a key approves a command or a change only after all of it has been on the screen. */
+
 import { expect, type Page } from "@playwright/test";
 import { test } from "./app";
 import { card, request, settled, watchChanges } from "./cards";
@@ -61,7 +62,7 @@ test("a long command is denied with one key", async ({ app, page }) => {
   expect(await changes()).toHaveLength(1);
 });
 
-test("Allow says how many lines are unseen, and a click takes it at its word", async ({
+test("Allow says how many lines are unseen, and a click on it approves anyway", async ({
   app,
   page,
 }) => {

@@ -1,3 +1,5 @@
+/** Tests what a card says about the agent's own prompt in the terminal. */
+
 import { expect } from "@playwright/test";
 import { test } from "./app";
 import { card, request } from "./cards";

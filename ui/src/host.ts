@@ -1,4 +1,8 @@
-/** What surrounds the page. No other module knows of Tauri. */
+/**
+ * Connects a page to the tray app, if the page runs in one of its windows. In a browser these calls
+ * do nothing. No other module imports Tauri.
+ */
+
 import { invoke } from "@tauri-apps/api/core";
 
 declare global {
@@ -8,14 +12,19 @@ declare global {
 
 const shell = globalThis.agentnotifyShell;
 
+/** What the page can learn from the tray app, and ask of it. */
 export const host = {
+  /** The window's API token, or null in a browser. */
   token: shell?.token ?? null,
+  /** Whether the page runs in a window of the tray app. */
   isShell: shell !== undefined,
 
+  /** Opens the main window on a page. */
   openMainWindow(page: "start" | "quota" | "settings"): void {
     if (shell) void invoke("open_main_window", { page });
   },
 
+  /** Hides the popover. In the main window it does nothing. */
   hide(): void {
     if (shell && location.pathname.endsWith("popover.html")) void invoke("hide_popover");
   },

@@ -1,20 +1,25 @@
+/** Merges a burst of requests for the same work into at most two runs. */
+
 /**
- * Wraps `work` so that runs never overlap. Calls made during a run cause one more, after `restMs`.
+ * Returns a function that starts `work`, unless it is running. Any calls during a run cause one
+ * more run, `delayMs` after that one ends.
  */
-export function coalesce(work: () => Promise<void>, restMs: number): () => void {
-  let asked = 0;
+export function coalesce(work: () => Promise<void>, delayMs: number): () => void {
+  let requestCount = 0;
   let running = false;
   async function run(): Promise<void> {
     running = true;
-    for (let served = -1; served !== asked;) {
-      served = asked;
+    let servedCount = -1;
+    while (servedCount !== requestCount) {
+      servedCount = requestCount;
       await work();
-      if (served !== asked) await new Promise((resolve) => setTimeout(resolve, restMs));
+      if (servedCount !== requestCount)
+        await new Promise((resolve) => setTimeout(resolve, delayMs));
     }
     running = false;
   }
   return () => {
-    asked += 1;
+    requestCount += 1;
     if (!running) void run();
   };
 }

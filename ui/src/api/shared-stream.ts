@@ -1,82 +1,89 @@
 /**
- * One event stream for all of a browser's tabs.
+ * Shares one event stream among all of a browser's tabs.
  *
- * A browser opens six HTTP/1 connections to a host at most, so a stream for each tab would leave
- * none for requests. The tab that holds a lock reads the stream, and tells the others.
+ * A browser opens at most six HTTP/1 connections to a host, so a stream for each tab would leave
+ * none for requests. The tab that holds a Web Lock reads the stream, and broadcasts to the others.
  */
 
 /** How long the reading tab may take to reply. A phone suspends the tabs that are out of sight. */
-const PATIENCE_MS = 2000;
+const REPLY_TIMEOUT_MS = 2000;
 
-/** The reason for which a tab stops waiting for the lock, and takes it. */
+/** The abort reason with which a tab stops waiting for the lock, and steals it. */
 const NO_REPLY = new DOMException("The reading tab does not reply.", "AbortError");
 
-type Message<T> = { news: T } | "hello";
+type Message<T> = { report: T } | "hello";
 
-/**
- * Calls `listen` with all that `read` reports, in whichever tab that runs, until `signal` is
- * aborted. A tab that joins, or comes back into sight, gets the last report again.
- */
-export async function shareStream<T>(
-  name: string,
-  read: (report: (news: T) => void, signal: AbortSignal) => Promise<void>,
-  listen: (news: T) => void,
-  signal: AbortSignal,
-): Promise<void> {
+/** A stream whose reports have the type `T`, which must survive being sent to another tab. */
+interface SharedStream<T> {
+  /** The name of the lock and of the broadcast channel. */
+  name: string;
+  /** Reads the stream until its signal is aborted. It runs in one tab at a time. */
+  read: (report: (report: T) => void, signal: AbortSignal) => Promise<void>;
+  /** Receives every report in this tab, whichever tab read it. */
+  listen: (report: T) => void;
+  /** Returns the report for a tab that is new or visible again, and so may have missed some. */
+  catchUp: (latest: T) => T;
+  /** Ends this tab's part in the sharing. */
+  signal: AbortSignal;
+}
+
+/** Takes part in sharing a stream, and reads it whenever this tab holds the lock. */
+export async function shareStream<T>(stream: SharedStream<T>): Promise<void> {
+  const { name, read, listen, catchUp, signal } = stream;
   const channel = new BroadcastChannel(name);
   /** The last report, while this tab is the one that reads. */
-  let latest: { news: T } | null = null;
+  let latest: { report: T } | null = null;
   /** Ends this tab's wait for the lock, or its reading. */
-  let turn = new AbortController();
+  let lockRequest = new AbortController();
   let isReading = false;
-  let patience: number | undefined;
+  let replyTimer: number | undefined;
 
-  function greet(): void {
-    window.clearTimeout(patience);
+  function askForLatestReport(): void {
+    window.clearTimeout(replyTimer);
     if (isReading) return;
     channel.postMessage("hello");
     if (document.hidden) return;
-    patience = window.setTimeout(() => turn.abort(NO_REPLY), PATIENCE_MS);
+    replyTimer = window.setTimeout(() => lockRequest.abort(NO_REPLY), REPLY_TIMEOUT_MS);
   }
 
-  async function lead(): Promise<void> {
-    const { signal: leading } = turn;
-    window.clearTimeout(patience);
+  async function readAsLockHolder(): Promise<void> {
+    const { signal: readSignal } = lockRequest;
+    window.clearTimeout(replyTimer);
     isReading = true;
-    await read((news) => {
-      if (leading.aborted) return;
-      latest = { news };
+    await read((report) => {
+      if (readSignal.aborted) return;
+      latest = { report };
       channel.postMessage(latest);
-      listen(news);
-    }, leading);
+      listen(report);
+    }, readSignal);
   }
 
   channel.onmessage = ({ data }: MessageEvent<Message<T>>) => {
     if (data !== "hello") {
-      window.clearTimeout(patience);
-      listen(data.news);
+      window.clearTimeout(replyTimer);
+      listen(data.report);
     } else if (latest) {
-      channel.postMessage(latest);
+      channel.postMessage({ report: catchUp(latest.report) });
     }
   };
-  document.addEventListener("visibilitychange", greet, { signal });
-  signal.addEventListener("abort", () => turn.abort());
-  greet();
+  document.addEventListener("visibilitychange", askForLatestReport, { signal });
+  signal.addEventListener("abort", () => lockRequest.abort());
+  askForLatestReport();
 
   while (!signal.aborted) {
-    const steal = turn.signal.reason === NO_REPLY;
-    turn = new AbortController();
-    const options = steal ? { steal } : { signal: turn.signal };
+    const steal = lockRequest.signal.reason === NO_REPLY;
+    lockRequest = new AbortController();
+    const options = steal ? { steal } : { signal: lockRequest.signal };
     try {
-      await navigator.locks.request(name, options, lead);
+      await navigator.locks.request(name, options, readAsLockHolder);
     } catch (error) {
       // Either this tab gave up its wait, or another took the lock from it.
       if (!(error instanceof DOMException && error.name === "AbortError")) throw error;
     }
-    turn.abort();
+    lockRequest.abort();
     isReading = false;
     latest = null;
   }
-  window.clearTimeout(patience);
+  window.clearTimeout(replyTimer);
   channel.close();
 }

@@ -1,3 +1,6 @@
+<!--
+  The root of the main window. It connects to the broker, and shows the sign-in page or the app.
+-->
 <script lang="ts">
   import { onMount, untrack } from "svelte";
   import { Api } from "../api/client";

@@ -1,3 +1,6 @@
+<!--
+  The Diagnostics page: the checks of `agentnotify doctor`, worst first, and the end of the log.
+-->
 <script lang="ts">
   import { untrack } from "svelte";
   import type { Check, Health } from "../api/types";
@@ -5,8 +8,8 @@
   import Icon from "../controls/Icon.svelte";
   import Prose from "../controls/Prose.svelte";
   import TextBox from "../controls/TextBox.svelte";
-  import { counted } from "../text/text";
-  import { fetched, followed } from "./live.svelte";
+  import { pluralize } from "../text/text";
+  import { onDemandResource, liveResource } from "./live.svelte";
   import Loaded from "./Loaded.svelte";
   import Page from "./Page.svelte";
 
@@ -20,14 +23,14 @@
   const ICONS = { failed: "failed", warning: "warning", ok: "done" } as const;
   const ORDER = Object.keys(ICONS);
 
-  const report = fetched(async (api): Promise<Report> => {
+  const report = onDemandResource(async (api): Promise<Report> => {
     const [health, checks, log] = await Promise.all([api.health(), api.doctor(), api.logs()]);
     checks.sort((a, b) => ORDER.indexOf(a.verdict) - ORDER.indexOf(b.verdict));
     return { health, checks, log, at: new Date() };
   });
 
   // A full report runs programs, so it is made again only when a verdict has changed.
-  const diagnostics = followed((api) => api.diagnostics());
+  const diagnostics = liveResource("diagnostics", (api) => api.diagnostics());
   const verdicts = $derived(diagnostics.value?.map((it) => `${it.name} ${it.verdict}`).join());
   let lastVerdicts: string | undefined;
   $effect(() => {
@@ -35,7 +38,7 @@
     lastVerdicts = verdicts;
   });
 
-  /** The newest lines are at the end. */
+  /** Scrolls the log to its newest lines, whenever a report arrives. */
   function scrollToEnd(panel: HTMLElement): void {
     if (report.value) panel.firstElementChild?.scrollTo(0, Number.MAX_SAFE_INTEGER >>> 2);
   }
@@ -47,7 +50,7 @@
     {#snippet children({ health, checks, log, at }: Report)}
       {const flagged = $derived(checks.filter(({ verdict }) => verdict !== "ok").length)}
       <h2 class="section-title" aria-live="polite">
-        {flagged > 0 ? `${counted(flagged, "thing")} to look at` : "All is well"}
+        {flagged > 0 ? `${pluralize(flagged, "thing")} to look at` : "All is well"}
       </h2>
       <ul class="panel">
         {#each checks as { name, verdict, detail, remedy }, index (index)}

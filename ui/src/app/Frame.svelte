@@ -1,22 +1,24 @@
-<!-- The navigation, and the page that the address names. -->
+<!-- The main window's layout: the navigation, and the page that the address names after `#/`. -->
 <script lang="ts">
   import logo from "../../../icons/app.svg";
   import Icon from "../controls/Icon.svelte";
-  import { followed, getLive } from "./live.svelte";
+  import { liveResource, getLive } from "./live.svelte";
   import { PAGES } from "./pages";
   import WelcomePage from "./WelcomePage.svelte";
 
   const live = getLive();
-  const overview = followed((api) => api.overview(""));
+  const overview = liveResource("overview", (api) => api.overview(""));
   const summary = $derived(overview.value?.summary);
   const waiting = $derived(summary?.waiting ?? 0);
   const isInDoubt = $derived(Boolean(summary?.outOfReach.length || summary?.reportsElsewhere));
-  /** How many wait, with a question mark while there may be more. */
+  /** The number of waiting notifications, with a question mark if there may be more. */
   const count = $derived(`${waiting || ""}${isInDoubt || live.failure ? "?" : ""}`);
 
   let path = $state(location.hash.slice(2));
-  /** A click on the open page's link leads back to its start, out of any form. */
-  let returns = $state(0);
+  /**
+   * Counts clicks on the current page's link. Each recreates the page, which leaves any open form.
+   */
+  let resetCount = $state(0);
   const page = $derived(PAGES.find((entry) => entry.path === path.split("/")[0]));
 
   $effect(() => {
@@ -37,7 +39,7 @@
       <a
         href="#/{entry.path}"
         title={entry.title}
-        onclick={() => entry === page && (returns += 1)}
+        onclick={() => entry === page && (resetCount += 1)}
         aria-current={entry === page ? "page" : undefined}
       >
         <Icon name={entry.icon} />
@@ -53,7 +55,7 @@
         <Icon name="warning" /> AgentNotify is not answering. Reconnecting…
       </p>
     {/if}
-    {#key `${path} ${returns}`}
+    {#key `${path} ${resetCount}`}
       {#if page}<page.view />{:else if path === "welcome"}<WelcomePage />{/if}
     {/key}
   </div>

@@ -1,17 +1,20 @@
+<!-- The Inbox page: the same list as in the popover, with a search field and a pause button. -->
 <script lang="ts">
   import { onMount } from "svelte";
   import Button from "../controls/Button.svelte";
   import { getInbox } from "../inbox/inbox.svelte";
   import KeyboardList from "../inbox/KeyboardList.svelte";
   import PauseBar from "../inbox/PauseBar.svelte";
-  import { visible } from "../text/text";
+  import { revealHidden } from "../text/text";
   import { getLive } from "./live.svelte";
   import Page from "./Page.svelte";
 
   const live = getLive();
   const inbox = getInbox();
   onMount(() => inbox.startOver());
-  live.onChange(inbox.refresh);
+  live.onChange("overview", inbox.refresh);
+  live.onChange("explanations", () => inbox.refreshExplanation());
+  let searchField = $state<HTMLInputElement>();
   let choosingPause = $state(false);
   let list = $state<{ focusSelection: () => void }>();
 
@@ -32,6 +35,7 @@
       onclick={() => (choosingPause = !choosingPause)}
     />
     <input
+      bind:this={searchField}
       aria-label="Search"
       placeholder="Search  /"
       maxlength="200"
@@ -42,14 +46,14 @@
   {/snippet}
   <div class="inbox">
     <div class="pause"><PauseBar {inbox} bind:choosing={choosingPause} /></div>
-    <KeyboardList bind:this={list} {inbox} />
+    <KeyboardList bind:this={list} {inbox} focusSearch={() => searchField?.focus()} />
   </div>
 </Page>
-<!-- It lies below the list and not over it, where it could cover a command or its answers. -->
+<!-- The notice lies below the list, so that it cannot cover a command or its answers. -->
 <div role="status">
   {#if inbox.notice}
     <p class="notice line">
-      <span class="grow">{visible(inbox.notice.text)}</span>
+      <span class="grow">{revealHidden(inbox.notice.text)}</span>
       {#if inbox.notice.undo.length > 0}<Button shortcut="u" onclick={() => inbox.undo()}>
           Undo
         </Button>{/if}

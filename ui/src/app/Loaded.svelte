@@ -1,4 +1,4 @@
-<!-- A resource's value, or else that it is loading or why it failed. -->
+<!-- Renders its children with a resource's value, or else a loading or an error placeholder. -->
 <script lang="ts" generics="T">
   import type { Snippet } from "svelte";
   import Button from "../controls/Button.svelte";
@@ -7,7 +7,7 @@
   import type { Resource } from "./live.svelte";
 
   const { resource, children }: { resource: Resource<T>; children: Snippet<[T]> } = $props();
-  // While the broker is away, the frame says so, and what was read stays.
+  // While the broker is unreachable, `Frame` says so, and the last value stays on the screen.
   const failure = $derived(
     resource.value !== null && resource.failure?.code === "unreachable" ? null : resource.failure,
   );

@@ -1,3 +1,4 @@
+<!-- The scrolling area of one page, with its title and any actions beside the title. -->
 <script lang="ts">
   import type { Snippet } from "svelte";
 
@@ -5,7 +6,7 @@
     $props();
 </script>
 
-<!-- It takes the keyboard when it appears, so that Tab goes on from its top and arrows scroll it. -->
+<!-- The page takes the focus, so that Tab starts at its top and the arrow keys scroll it. -->
 <main tabindex="-1" {@attach (main: HTMLElement) => main.focus()}>
   <div>
     <header class="line">

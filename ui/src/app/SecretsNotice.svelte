@@ -1,9 +1,9 @@
-<!-- How well the secrets are kept. -->
+<!-- A line that says how the secrets of channels and hosts are protected. -->
 <script lang="ts">
-  import { followed } from "./live.svelte";
+  import { liveResource } from "./live.svelte";
   import Notice from "../controls/Notice.svelte";
 
-  const check = followed((api) => api.protection());
+  const check = liveResource("secrets", (api) => api.protection());
 </script>
 
 {#if check.value}

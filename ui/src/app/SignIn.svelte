@@ -1,3 +1,4 @@
+<!-- The page for a browser without a session. It says how to get a sign-in link. -->
 <script lang="ts">
   import logo from "../../../icons/app.svg";
   import Command from "../controls/Command.svelte";

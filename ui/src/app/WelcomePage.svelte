@@ -1,8 +1,10 @@
+<!-- The page of the first run: connect the coding agents, then send a test notification. -->
 <script lang="ts">
   import Button from "../controls/Button.svelte";
   import Problem from "../controls/Problem.svelte";
   import Connections from "./agents/Connections.svelte";
-  import { Attempt, getLive } from "./live.svelte";
+  import { Attempt } from "../api/attempt.svelte";
+  import { getLive } from "./live.svelte";
   import Page from "./Page.svelte";
 
   const { api } = getLive();
@@ -32,7 +34,7 @@
   <h2 class="section-title">2. See it work</h2>
   <div class="panel">
     <div class="line">
-      <span class="grow">A test notification goes the way that an agent's would.</span>
+      <span class="grow">Send yourself a notification, just as an agent would.</span>
       <Button look="solid" onclick={finish}>Send a test</Button>
     </div>
     <Problem text={test.problem} />

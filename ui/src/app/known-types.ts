@@ -1,5 +1,7 @@
+/** Lists the types of notification that forms and filters offer. */
+
 import type { Settings } from "../api/types";
-import { lookOf, type Look } from "../inbox/looks";
+import { appearanceOf, type Appearance } from "../inbox/appearance";
 
 const BUILT_IN = {
   input_required: "Needs input",
@@ -12,22 +14,23 @@ const BUILT_IN = {
   info: "Info",
 };
 
+/** A type of notification, and how it is shown. */
 export interface KnownType {
   id: string;
-  look: Look;
+  look: Appearance;
 }
 
-/** The built-in types, and then the person's own that are turned on. */
+/** Returns the built-in types, followed by the user's own types that are enabled. */
 export function knownTypes(settings: Settings | null): KnownType[] {
   const custom = settings?.customNotificationTypes.filter(({ enabled }) => enabled) ?? [];
   return [
     ...Object.entries(BUILT_IN).map(([id, label]) => ({
       id,
-      look: lookOf(id, { label, accentColor: null }),
+      look: appearanceOf(id, { label, accentColor: null }),
     })),
     ...custom.map(({ id, displayName, accentColor }) => ({
       id,
-      look: lookOf(id, { label: displayName, accentColor }),
+      look: appearanceOf(id, { label: displayName, accentColor }),
     })),
   ];
 }

@@ -1,40 +1,60 @@
-import { createContext, untrack } from "svelte";
-import { asApiError, type Api, type ApiError } from "../api/client";
-import { coalesce } from "../api/coalesce";
+/** Keeps the main window's data current, by reading it again after each event that affects it. */
 
-/** The one event stream that all pages share. */
+import { createContext, untrack } from "svelte";
+import { SvelteMap } from "svelte/reactivity";
+import { recordBrokerContact } from "../api/attempt.svelte";
+import type { Topic } from "../api/changes";
+import type { Api } from "../api/client";
+import { coalesce } from "../api/coalesce";
+import { asApiError, type ApiError } from "../api/error";
+
+/** The shortest time between two reads of one resource, during a burst of changes. */
+const RELOAD_INTERVAL_MS = 150;
+
+/** The main window's connection to the broker: the client, and the event stream for all pages. */
 export class Live {
-  /** Rises with each change, and on each new connection. */
+  /** Rises with each change and each new connection. It is 0 until the stream first connects. */
   changes = $state(0);
+  /** Why the stream is broken, or null while it works. */
   failure = $state.raw<ApiError | null>(null);
+  /** The value that `changes` had when each topic last became stale. */
+  private readonly staleAt = new SvelteMap<Topic, number>();
 
   constructor(readonly api: Api) {}
 
-  /** Returns a function that stops following. */
+  /** Starts to follow the event stream, and returns a function that stops it. */
   follow(): () => void {
     const following = new AbortController();
-    const changed = (): void => {
+    const onChange = (stale: Topic[]): void => {
       this.failure = null;
       this.changes += 1;
+      for (const topic of stale) this.staleAt.set(topic, this.changes);
+      recordBrokerContact();
     };
-    void this.api.follow(changed, (error) => (this.failure = error), following.signal);
+    void this.api.follow(onChange, (error) => (this.failure = error), following.signal);
     return () => following.abort();
   }
 
-  /** Runs `listener` now and after each change, for as long as the calling component lives. */
-  onChange(listener: () => void): void {
+  /** Runs `listener` now and whenever the topic becomes stale, while the caller is mounted. */
+  onChange(topic: Topic, listener: () => void): void {
     $effect(() => {
-      if (this.changes >= 0) untrack(listener);
+      // Reading the entry subscribes this effect to it.
+      this.staleAt.get(topic);
+      untrack(listener);
     });
   }
 }
 
+/** Gets or sets the `Live` of the main window, through Svelte's context. */
 export const [getLive, setLive] = createContext<Live>();
 
-/** Something that is read from the broker. The last value stays while the next is on its way. */
+/** Data that is read from the broker. The last value stays while the next is being read. */
 export class Resource<T> {
+  /** Null until the first read succeeds. */
   value = $state.raw<T | null>(null);
+  /** Why the last read failed, if it did. */
   failure = $state.raw<ApiError | null>(null);
+  /** Reads the data again. Calls in quick succession are merged. */
   readonly reload: () => void;
 
   constructor(read: () => Promise<T>) {
@@ -45,66 +65,30 @@ export class Resource<T> {
       } catch (error) {
         this.failure = asApiError(error);
       }
-    }, 150);
+    }, RELOAD_INTERVAL_MS);
   }
 }
 
-/** One that is read again after each change. */
-export function followed<T>(read: (api: Api) => Promise<T>): Resource<T> {
-  const live = getLive();
-  const resource = new Resource(() => read(live.api));
-  live.onChange(resource.reload);
+/** Creates a resource that is read now, and again whenever its topic becomes stale. */
+export function liveResource<T>(topic: Topic, read: (api: Api) => Promise<T>): Resource<T> {
+  const resource = createRetryingResource(read);
+  getLive().onChange(topic, resource.reload);
   return resource;
 }
 
-/** One that is costly to read, and so is read only when asked to, or after a failure. */
-export function fetched<T>(read: (api: Api) => Promise<T>): Resource<T> {
+/** Creates a resource that is costly or rarely changes. It is read now, and again on `reload`. */
+export function onDemandResource<T>(read: (api: Api) => Promise<T>): Resource<T> {
+  const resource = createRetryingResource(read);
+  resource.reload();
+  return resource;
+}
+
+/** Creates a resource that, after a failed read, is read again at the next event of any kind. */
+function createRetryingResource<T>(read: (api: Api) => Promise<T>): Resource<T> {
   const live = getLive();
   const resource = new Resource(() => read(live.api));
-  resource.reload();
-  live.onChange(() => {
-    if (resource.failure) resource.reload();
+  $effect(() => {
+    if (live.changes > 0 && untrack(() => resource.failure)) untrack(resource.reload);
   });
   return resource;
-}
-
-/** A failure is why a request failed, for as long as that is true. */
-export class Failure {
-  private readonly error: ApiError;
-  private readonly changesThen: number;
-
-  constructor(
-    error: unknown,
-    private readonly live: Live,
-  ) {
-    this.error = asApiError(error);
-    this.changesThen = live.changes;
-  }
-
-  /** Null once a broker that did not answer has been heard from again. */
-  get message(): string | null {
-    const isOver = this.error.code === "unreachable" && this.live.changes > this.changesThen;
-    return isOver ? null : this.error.message;
-  }
-}
-
-/** Something that the person set off, and how it went. */
-export class Attempt {
-  busy = $state(false);
-  private failure = $state.raw<Failure | null>(null);
-  private readonly live = getLive();
-
-  get problem(): string | null {
-    return this.failure?.message ?? null;
-  }
-
-  async run(work: () => Promise<unknown>): Promise<boolean> {
-    this.busy = true;
-    this.failure = await work().then(
-      () => null,
-      (error: unknown) => new Failure(error, this.live),
-    );
-    this.busy = false;
-    return this.failure === null;
-  }
 }

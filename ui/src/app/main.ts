@@ -1,3 +1,5 @@
+/** Starts the main window. This is the entry point of `index.html`. */
+
 import { mount } from "svelte";
 import "../styles/base.css";
 import "../styles/forms.css";
@@ -5,7 +7,7 @@ import { guardClicks } from "../controls/click-guard";
 import App from "./App.svelte";
 import { findSession } from "./session";
 
-// A link may be pasted into a tab that is already open.
+// A sign-in link may be pasted into a tab that is already open.
 window.addEventListener("hashchange", () => {
   if (location.hash.startsWith("#signin=")) location.reload();
 });

@@ -1,3 +1,5 @@
+/** Lists the main window's pages. A new page needs a component and an entry here. */
+
 import type { Component } from "svelte";
 import type { IconName } from "../controls/icons";
 import AgentsPage from "./agents/AgentsPage.svelte";
@@ -10,14 +12,16 @@ import QuotaPage from "./quota/QuotaPage.svelte";
 import SettingsPage from "./settings/SettingsPage.svelte";
 import UsagePage from "./usage/UsagePage.svelte";
 
+/** A page, and its link in the navigation. */
 export interface PageEntry {
-  /** What follows `#/`. */
+  /** The part of the address after `#/`. */
   path: string;
   title: string;
   icon: IconName;
   view: Component;
 }
 
+/** The pages, in the order of the navigation. */
 export const PAGES: PageEntry[] = [
   { path: "inbox", title: "Inbox", icon: "inbox", view: InboxPage },
   { path: "history", title: "History", icon: "clock", view: HistoryPage },

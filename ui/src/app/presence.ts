@@ -1,18 +1,20 @@
+/** Reports the user's input to the broker, which uses it to decide whether the user is away. */
+
 import type { Api } from "../api/client";
 
 const INPUT_EVENTS = ["keydown", "pointerdown", "pointermove", "wheel"];
-/** The broker hears of input no more often than this. */
-const INTERVAL_MS = 1000;
+/** The shortest time between two reports. */
+const MIN_REPORT_INTERVAL_MS = 1000;
 
 /**
- * Tells the broker when the person uses this page, so that what is sent only when they are away
- * waits. Returns the function that stops it.
+ * Reports each use of this page, so that deliveries for when the user is away keep waiting. Returns
+ * a function that stops the reports.
  */
 export function reportInput(api: Api): () => void {
   const stop = new AbortController();
   let lastReport = -Infinity;
   const report = (event: Event) => {
-    if (!event.isTrusted || event.timeStamp - lastReport < INTERVAL_MS) return;
+    if (!event.isTrusted || event.timeStamp - lastReport < MIN_REPORT_INTERVAL_MS) return;
     lastReport = event.timeStamp;
     // The page shows a broken connection by itself.
     api.reportInput().catch(() => undefined);

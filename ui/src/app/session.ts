@@ -1,15 +1,23 @@
-import { Api, asApiError } from "../api/client";
+/** Finds the token with which the main window calls the API. */
+
+import { Api } from "../api/client";
+import { asApiError } from "../api/error";
 import { host } from "../host";
 
-/** Unlike a cookie, this is not shared with other ports. */
+/** Where local storage keeps the token. Unlike a cookie, it is not shared with other ports. */
 const STORAGE_KEY = "agentnotify.session";
 
+/** The result of signing in. */
 export interface Session {
+  /** The API token, or null if this browser is not signed in. */
   token: string | null;
-  /** Why the link in the address did not work. */
+  /** Why the sign-in link in the address did not work, if there was one. */
   refusal: string | null;
 }
 
+/**
+ * Returns the tray app's token, or else redeems the link in the address or uses the stored token.
+ */
 export async function findSession(): Promise<Session> {
   if (host.token) return { token: host.token, refusal: null };
   let refusal = null;

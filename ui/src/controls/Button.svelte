@@ -1,3 +1,4 @@
+<!-- The app's button. It ignores clicks while it is not ready, or while its action is running. -->
 <script lang="ts">
   import type { Snippet } from "svelte";
   import type { HTMLButtonAttributes } from "svelte/elements";
@@ -9,7 +10,7 @@
   interface Props extends Omit<HTMLButtonAttributes, "onclick" | "aria-disabled"> {
     look?: "solid" | "outline" | "plain";
     icon?: IconName;
-    /** The key that does the same. */
+    /** The key that does the same, which is shown on the button. */
     shortcut?: string;
     /** While this is false, the button is dimmed and ignores clicks, but keeps the focus. */
     ready?: boolean;

@@ -1,16 +1,17 @@
-<!-- A command to paste into a terminal. -->
+<!-- A command to paste into a terminal, with a button that copies it. -->
 <script lang="ts">
   import Button from "./Button.svelte";
 
   const { text }: { text: string } = $props();
-  // A flag stays on one line with its value.
+  const COPIED_MARK_LIFETIME_MS = 1500;
+  // Lines break only before a flag, so that a flag stays with its value.
   const parts = $derived(text.split(/ (?=--)/));
   let copied = $state(false);
 
   async function copy(): Promise<void> {
     await navigator.clipboard.writeText(text);
     copied = true;
-    setTimeout(() => (copied = false), 1500);
+    setTimeout(() => (copied = false), COPIED_MARK_LIFETIME_MS);
   }
 </script>
 

@@ -1,4 +1,6 @@
-<!-- A button for what cannot be undone. It asks once more, in place. -->
+<!--
+  A button for an action that cannot be undone. A click replaces it with a question and Cancel.
+-->
 <script lang="ts">
   import { tick } from "svelte";
   import Button from "./Button.svelte";
@@ -12,6 +14,7 @@
   let running = $state(false);
   let group = $state<HTMLElement>();
 
+  /** Shows or hides the question, and focuses the harmless button: Cancel, or the original one. */
   async function setAsking(value: boolean): Promise<void> {
     asking = value;
     await tick();

@@ -1,9 +1,10 @@
-<!-- A label, its help and its refusal, beside the control that they belong to. -->
+<!-- One row of a form: a label, help text and any error, beside the control that they describe. -->
 <script lang="ts">
   import type { Snippet } from "svelte";
   import Problem from "./Problem.svelte";
   import Prose from "./Prose.svelte";
 
+  /** The attributes that tie the row's control to its label, help and error. */
   interface Control {
     id: string;
     "aria-describedby": string;
@@ -11,14 +12,14 @@
   }
   interface Props {
     label: string;
-    /** That of its control. */
+    /** The id of the row's control. */
     id?: string;
     help?: string;
     problem?: string;
     isOptional?: boolean;
-    /** Its controls keep their own width, where others fill a column. */
+    /** Whether the controls keep their own width instead of filling the column. */
     isCompact?: boolean;
-    /** It may hold several controls, which the label names together. */
+    /** Whether the row may hold several controls, which the label names together. */
     isGroup?: boolean;
     children: Snippet<[Control]>;
   }

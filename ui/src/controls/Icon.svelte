@@ -1,3 +1,4 @@
+<!-- A decorative icon from `icons.ts`, drawn in the colour of the text. -->
 <script lang="ts">
   import { icons, type IconName } from "./icons";
 

@@ -1,3 +1,4 @@
+<!-- A key of the keyboard, shown as a hint for a shortcut. -->
 <script lang="ts">
   const { name }: { name: string } = $props();
 </script>

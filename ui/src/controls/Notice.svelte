@@ -1,3 +1,4 @@
+<!-- A one-line status message, with an icon for its tone. -->
 <script lang="ts">
   import Icon from "./Icon.svelte";
   import Prose from "./Prose.svelte";

@@ -1,4 +1,4 @@
-<!-- What stands where a list would be: empty, failed or disconnected. -->
+<!-- A centred message in place of a list that is empty or could not be read. -->
 <script lang="ts">
   import type { Snippet } from "svelte";
   import Icon from "./Icon.svelte";
@@ -9,7 +9,9 @@
     icon: IconName;
     title: string;
     text: string;
-    /** It stands for something that is not known, and so must not look calm. */
+    /**
+     * Whether the content is unknown rather than empty, so the message must look like a warning.
+     */
     isCaution?: boolean;
     children?: Snippet;
   }

@@ -1,4 +1,4 @@
-<!-- Why something that the person asked for was not done. Without a text it shows nothing. -->
+<!-- An error message for an action that failed. Without a text it shows nothing. -->
 <script lang="ts">
   import Prose from "./Prose.svelte";
 

@@ -1,17 +1,19 @@
-<!-- A message from the broker, set as a sentence, with its `commands` as code. -->
+<!-- A message from the broker, capitalised as a sentence, with text in backticks set as code. -->
 <script lang="ts">
-  import { sentence } from "../text/sentence";
-  import { visible } from "../text/text";
+  import { capitalizeMessage } from "../text/sentence";
+  import { revealHidden } from "../text/text";
 
   interface Props {
     text: string;
-    /** It goes on from a label, and so gets no capital. */
+    /** Whether the text continues a label, and so is not capitalised. */
     isClause?: boolean;
   }
 
   const { text, isClause = false }: Props = $props();
-  /** Every second part stood between backticks. */
-  const parts = $derived(visible(isClause ? text : sentence(text)).split(/`([^`]+)`/));
+  /** The text split at backticks. The parts at odd indexes are code. */
+  const parts = $derived(
+    revealHidden(isClause ? text : capitalizeMessage(text)).split(/`([^`]+)`/),
+  );
 </script>
 
 {#each parts as part, index (index)}

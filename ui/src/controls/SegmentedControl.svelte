@@ -1,4 +1,4 @@
-<!-- A few options side by side, one of them chosen. -->
+<!-- A row of radio buttons that look like one control. Each option is a value and its label. -->
 <script lang="ts" generics="T">
   interface Props {
     label: string;

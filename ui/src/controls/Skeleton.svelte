@@ -1,3 +1,4 @@
+<!-- Grey bars that stand in for a list while it loads. -->
 <script lang="ts">
   const { count = 3 }: { count?: number } = $props();
 </script>

@@ -1,6 +1,6 @@
-<!-- Text in a box that scrolls: a diff with its lines coloured, or else prose or a log. -->
+<!-- Text in a scrolling box: a diff with coloured lines, prose, or code such as a log. -->
 <script lang="ts">
-  import { visible } from "../text/text";
+  import { revealHidden } from "../text/text";
 
   const {
     text,
@@ -16,7 +16,7 @@
 
 <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
 <div class={["box", format]} tabindex="0" role="group" aria-label={label}>
-  {#each visible(text).split("\n") as line, index (index)}
+  {#each revealHidden(text).split("\n") as line, index (index)}
     {#if format === "diff" && line.startsWith("@@")}
       <div class="gap">⋯{line.slice(2).replace(" @@", "")}</div>
     {:else}

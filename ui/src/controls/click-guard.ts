@@ -1,18 +1,23 @@
 /**
- * Keeps a click from doing what the person did not mean, on every page.
+ * Stops clicks that the user did not mean, on every page: a double click, or a click on a control
+ * that has just moved under the pointer.
  *
- * A control that is not ready has `aria-disabled`, which dims it and tells a screen reader, and
- * its clicks go nowhere. Unlike `disabled`, that leaves the focus where it is.
+ * A control that must ignore clicks is "held". It gets `aria-disabled`, which dims it and informs a
+ * screen reader. Unlike `disabled`, that attribute leaves the focus where it is.
  */
 
 /** How long a person needs to notice that something has appeared, moved or been pressed. */
-export const SETTLING_MS = 500;
+export const REACTION_DELAY_MS = 500;
 
 const CONTROLS = "button, input[type=checkbox], input[type=radio]";
 
-/** Which clicks a hold stops. What slides under the pointer does not concern the keyboard. */
+/**
+ * Which clicks a hold stops: only the pointer's, or also those that Enter and Space cause. A
+ * control that slides under the pointer is no risk for the keyboard.
+ */
 type Scope = "pointer" | "all";
 
+/** The holds on each control. A control is released when its last hold ends. */
 const holds = new WeakMap<Element, Set<{ scope: Scope }>>();
 
 /** Makes `control` ignore clicks until the returned function is called. */
@@ -27,20 +32,20 @@ export function hold(control: Element, scope: Scope = "all"): () => void {
   };
 }
 
-/** Starts guarding the page against double clicks, and against what slides under the pointer. */
+/** Starts to guard the whole page. Call it once, before the page is mounted. */
 export function guardClicks(): void {
   let pointer: { x: number; y: number } | null = null;
-  /** The control that the person knows to be under the pointer. */
+  /** The control that the user knows to be under the pointer. */
   let pointedAt: Element | null = null;
   let pressedTooEarly = false;
 
   function controlUnderPointer(): Element | null {
-    return pointer && controlOf(document.elementFromPoint(pointer.x, pointer.y));
+    return pointer && closestControl(document.elementFromPoint(pointer.x, pointer.y));
   }
 
   function onPointerMove(event: PointerEvent): void {
     pointer = { x: event.clientX, y: event.clientY };
-    pointedAt = controlOf(event.target);
+    pointedAt = closestControl(event.target);
   }
 
   function onPointerDown(event: PointerEvent): void {
@@ -55,7 +60,7 @@ export function guardClicks(): void {
   }
 
   function onClick(event: MouseEvent): void {
-    const control = controlOf(event.target);
+    const control = closestControl(event.target);
     if (!control) return;
     const byPointer = event.detail > 0;
     const isRefused = isHeld(control, byPointer) || (byPointer && pressedTooEarly);
@@ -64,16 +69,17 @@ export function guardClicks(): void {
       event.preventDefault();
       event.stopImmediatePropagation();
     } else if (control.matches("[type=submit]")) {
-      // Enter in one of its form's fields clicks it too, and may do so again for other text.
+      // Enter in a field also clicks the submit button, and must keep working for the next text.
       if (byPointer) holdBriefly(control, "pointer");
     } else if (control.matches("button:not([aria-pressed])")) {
       holdBriefly(control, "all");
     }
   }
 
-  // A held Enter would press each button that the focus goes on to.
+  // A repeating Enter would press every button to which the focus moves next.
   function onKeyDown(event: KeyboardEvent): void {
-    if (event.repeat && event.key === "Enter" && controlOf(event.target)) event.preventDefault();
+    if (event.repeat && event.key === "Enter" && closestControl(event.target))
+      event.preventDefault();
   }
 
   window.addEventListener("pointermove", onPointerMove, true);
@@ -89,7 +95,7 @@ export function guardClicks(): void {
   });
 }
 
-/** Wraps a form's handler, so that the form cannot be sent again while that is under way. */
+/** Wraps a form's submit handler, so that the form cannot be sent again while the handler runs. */
 export function submitOnce(
   handler: (event: SubmitEvent) => Promise<unknown>,
 ): (event: SubmitEvent) => Promise<void> {
@@ -106,13 +112,13 @@ export function submitOnce(
 }
 
 function holdBriefly(control: Element, scope: Scope): void {
-  window.setTimeout(hold(control, scope), SETTLING_MS);
+  window.setTimeout(hold(control, scope), REACTION_DELAY_MS);
 }
 
 function isHeld(control: Element, byPointer: boolean): boolean {
   return [...(holds.get(control) ?? [])].some(({ scope }) => byPointer || scope === "all");
 }
 
-function controlOf(target: EventTarget | null): Element | null {
+function closestControl(target: EventTarget | null): Element | null {
   return target instanceof Element ? target.closest(CONTROLS) : null;
 }

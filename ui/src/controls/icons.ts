@@ -1,4 +1,6 @@
-/** Outlines on a grid of 16. */
+/** Holds the app's icons. */
+
+/** The SVG path of each icon, as an outline on a grid of 16 by 16. */
 export const icons = {
   search: "M7 2.5a4.5 4.5 0 1 0 0 9 4.5 4.5 0 0 0 0-9zM10.5 10.5l3 3",
   pause: "M5.5 3.5v9M10.5 3.5v9",
@@ -30,4 +32,5 @@ export const icons = {
   window: "M2 3h12v10H2zM2 6h12",
 } as const;
 
+/** The name of an icon. */
 export type IconName = keyof typeof icons;

@@ -1,9 +1,13 @@
-/** Attachments for native controls that save themselves, and so must show what is saved. */
+/**
+ * Provides Svelte attachments for native controls that save each change at once. Such a control
+ * shows the saved value, and returns to it if a save fails.
+ */
+
 import type { Attachment } from "svelte/attachments";
 
 type TextControl = HTMLInputElement | HTMLSelectElement;
 
-/** Makes a checkbox or a switch show `current()`, and call `save` when the person changes it. */
+/** Makes a checkbox or a switch show `current()`, and call `save` when the user changes it. */
 export function savedCheck(
   current: () => boolean,
   save: (checked: boolean) => Promise<boolean>,
@@ -11,7 +15,7 @@ export function savedCheck(
   return (box) => keepSaved(box, "checked", current, save);
 }
 
-/** Makes a field or a list show `current()`, and call `save` when the person changes it. */
+/** Makes a field or a list show `current()`, and call `save` when the user changes it. */
 export function savedText(
   current: () => string,
   save: (text: string) => Promise<boolean>,
@@ -20,8 +24,8 @@ export function savedText(
 }
 
 /**
- * Keeps a control's property equal to `current()`, except while the person edits it or a save is
- * on its way. `save` tells whether it succeeded; if not, the control goes back to `current()`.
+ * Keeps a control's property equal to `current()`, except while the user edits it or a save is
+ * running. `save` returns whether it succeeded. If it did not, the control returns to `current()`.
  */
 function keepSaved<Control extends TextControl, Property extends keyof Control>(
   control: Control,
@@ -31,12 +35,13 @@ function keepSaved<Control extends TextControl, Property extends keyof Control>(
 ): () => void {
   let isEdited = false;
   let savesUnderWay = 0;
-  let isBehind = false;
+  /** Whether an update of the control was skipped because of an edit or a save. */
+  let isOutOfDate = false;
 
   function show(): void {
     const value = current();
-    isBehind = isEdited || savesUnderWay > 0;
-    if (!isBehind && control[property] !== value) control[property] = value;
+    isOutOfDate = isEdited || savesUnderWay > 0;
+    if (!isOutOfDate && control[property] !== value) control[property] = value;
   }
 
   async function commit(): Promise<void> {
@@ -45,7 +50,7 @@ function keepSaved<Control extends TextControl, Property extends keyof Control>(
     const isSaved = await save(control[property]);
     savesUnderWay -= 1;
     // After a success, `current()` may still have the old value until the change is announced.
-    if (!isSaved || isBehind) show();
+    if (!isSaved || isOutOfDate) show();
   }
 
   function finishEditing(): void {

@@ -1,19 +1,20 @@
+<!-- The running agents and their states. Each row can jump to the agent or open a message box. -->
 <script lang="ts">
   import type { Api } from "../api/client";
   import type { AgentRow, AgentState } from "../api/types";
   import Button from "../controls/Button.svelte";
   import Icon from "../controls/Icon.svelte";
   import { clock } from "../text/clock.svelte";
-  import { age, visible } from "../text/text";
-  import type { Writing } from "./inbox.svelte";
+  import { formatAge, revealHidden } from "../text/text";
+  import type { OpenMessageBox } from "./inbox.svelte";
   import MessageBox from "./MessageBox.svelte";
 
   interface Props {
     api: Api;
     agents: AgentRow[];
-    /** The broker is not answering, so the states are only the last that were known. */
+    /** Whether the broker is not answering, so that the states are only the last known ones. */
     isStale: boolean;
-    writing?: Writing | null;
+    writing?: OpenMessageBox | null;
     onjump: (agentId: string) => void;
     onsent: (outcome: string) => void;
   }
@@ -21,7 +22,10 @@
   let { api, agents, isStale, writing = $bindable(null), onjump, onsent }: Props = $props();
   const writingTo = $derived(writing?.agentId);
 
-  /** While a message is being written no row changes places, and that agent's row stays. */
+  /**
+   * The rows to show. While a message box is open, rows keep their order, and the box's agent stays
+   * listed even if it ends.
+   */
   const listed = $derived.by(() => {
     const earlier = writing?.agents ?? [];
     const rows: AgentRow[] = [];
@@ -41,7 +45,9 @@
   }
 
   function close(outcome: string | null): void {
-    document.activeElement?.closest("li")?.querySelector<HTMLElement>("[aria-expanded]")?.focus();
+    // The box is about to go, so the focus returns to the button that opened it.
+    const item = document.activeElement?.closest("li");
+    item?.querySelector<HTMLElement>("[data-message-button]")?.focus();
     writing = null;
     if (outcome) onsent(outcome);
   }
@@ -50,10 +56,10 @@
 {#snippet row(agent: AgentRow)}
   <i></i>
   <span class="who ellipsis">
-    {#if agent.project}<bdi class="project">{visible(agent.project)}</bdi> ·{/if}
-    {#if agent.branch}<bdi>{visible(agent.branch)}</bdi> ·{/if}
+    {#if agent.project}<bdi class="project">{revealHidden(agent.project)}</bdi> ·{/if}
+    {#if agent.branch}<bdi>{revealHidden(agent.branch)}</bdi> ·{/if}
     {agent.name}
-    {#if agent.host}· <bdi>{visible(agent.host)}</bdi>{/if}
+    {#if agent.host}· <bdi>{revealHidden(agent.host)}</bdi>{/if}
   </span>
   {#if agent.canJump}<span class="jump" role="img" aria-label="Jump">
       <Icon name="jump" />
@@ -62,7 +68,7 @@
     <span class="before">was {agent.lastKnownState ?? agent.state}</span>
   {/if}
   <span class="state">{agents.includes(agent) ? stateOf(agent) : "gone"}</span>
-  <time datetime={agent.since}>{age(agent.since, clock.now)}</time>
+  <time datetime={agent.since}>{formatAge(agent.since, clock.now)}</time>
 {/snippet}
 
 <ul>
@@ -78,7 +84,8 @@
       <Button
         look="plain"
         icon="message"
-        aria-label="Message {agent.name}{agent.project ? ` in ${visible(agent.project)}` : ''}"
+        data-message-button
+        aria-label="Message {agent.name}{agent.project ? ` in ${revealHidden(agent.project)}` : ''}"
         aria-expanded={writingTo === agent.agentId}
         onclick={() => toggle(agent.agentId)}
       />

@@ -1,15 +1,15 @@
-<!-- A question, and the ways to answer it. -->
+<!-- A card's question, with the buttons and the text field that answer it. -->
 <script lang="ts">
   import type { Choice, Question } from "../api/types";
   import Button from "../controls/Button.svelte";
   import { hold } from "../controls/click-guard";
   import Key from "../controls/Key.svelte";
   import Notice from "../controls/Notice.svelte";
-  import { counted, visible } from "../text/text";
+  import { pluralize, revealHidden } from "../text/text";
   import { chooseOnceSeen, isRefusal } from "./choosing";
   import { takesReason, takesText } from "./draft.svelte";
   import type { Inbox } from "./inbox.svelte";
-  import { Reading } from "./reading.svelte";
+  import { SeenLines } from "./seen-lines.svelte";
   import type { Row } from "./rows";
   import Subject from "./Subject.svelte";
 
@@ -20,22 +20,27 @@
   const selected = $derived(row.key === inbox.selection.key && !row.isGone);
   const ready = $derived(inbox.isReady(row));
   const draft = $derived(inbox.draftOf(row));
-  const sending = $derived(inbox.wordsBeingSent(row));
+  const sending = $derived(inbox.answerBeingSent(row));
+  /** The choices that grant more than this one request, such as Always, and say what. */
   const scopes = $derived(isPermission ? question.choices.filter(({ detail }) => detail) : []);
-  const reading = new Reading();
+  const seenLines = new SeenLines();
 
   /** Returns what a choice's button adds to its label while part of a long text is unseen. */
-  function warningOf(choice: Choice): string {
+  function unseenWarning(choice: Choice): string {
     if (!isPermission || isRefusal(question, choice)) return "";
-    return reading.isLong && reading.unseen > 0
-      ? `, ${counted(reading.unseen, "line")} unseen`
+    return seenLines.isLong && seenLines.unseen > 0
+      ? `, ${pluralize(seenLines.unseen, "line")} unseen`
       : "";
   }
 
-  /** A pointer takes a button's warning at its word. Enter and Space are keys like any other. */
+  /**
+   * Answers with a choice. A pointer's click on a button that warns of unseen lines answers at
+   * once, because the user has seen the warning. Enter and Space page through the text first, as
+   * the shortcuts do.
+   */
   async function choose(event: MouseEvent, choice: Choice): Promise<void> {
     const card = (event.currentTarget as Element).closest("article");
-    if (event.detail > 0 && warningOf(choice)) await inbox.choose(row, choice);
+    if (event.detail > 0 && unseenWarning(choice)) await inbox.choose(row, choice);
     else if (card) await chooseOnceSeen(inbox, row, choice, card);
   }
 
@@ -50,18 +55,19 @@
     inbox.closeField(row);
   }
 
-  const keyOf = (index: number): string | undefined =>
+  /** Returns the digit key of the choice at `index`. Only the selected card has shortcuts. */
+  const shortcutFor = (index: number): string | undefined =>
     selected && index < 9 ? `${index + 1}` : undefined;
 </script>
 
-<div data-subject class={{ paging: reading.isPaging }} {@attach reading.watch}>
+<div data-subject class={{ paging: seenLines.isPaging }} {@attach seenLines.watch}>
   <Subject {question} />
 </div>
 
 <div class="answers" aria-busy={!ready && !row.isGone}>
   {#if !isPermission}
     {#each question.choices as choice, index (choice.id)}
-      {const key = $derived(keyOf(index))}
+      {const key = $derived(shortcutFor(index))}
       <button
         type="button"
         class="option"
@@ -71,8 +77,8 @@
         {@attach !ready && hold}
       >
         <span>
-          <bdi>{visible(choice.label)}</bdi>
-          {#if choice.detail}<small dir="auto">{visible(choice.detail)}</small>{/if}
+          <bdi>{revealHidden(choice.label)}</bdi>
+          {#if choice.detail}<small dir="auto">{revealHidden(choice.detail)}</small>{/if}
         </span>
         {#if key}<Key name={key} />{/if}
       </button>
@@ -107,20 +113,20 @@
     {#if scopes.length > 0}
       <div data-scopes>
         {#each scopes as { id, label, detail } (id)}
-          <small>{visible(`${label}: ${detail ?? ""}`)}</small>
+          <small>{revealHidden(`${label}: ${detail ?? ""}`)}</small>
         {/each}
       </div>
     {/if}
-    <div class={["row", question.choices.some(warningOf) && "warns"]}>
+    <div class={["row", question.choices.some(unseenWarning) && "warns"]}>
       {#if isPermission}
         {#each question.choices as choice, index (choice.id)}
           <Button
             look={index === 0 ? "solid" : "outline"}
-            shortcut={keyOf(index)}
+            shortcut={shortcutFor(index)}
             {ready}
             onclick={(event: MouseEvent) => choose(event, choice)}
           >
-            {visible(choice.label)}{warningOf(choice)}
+            {revealHidden(choice.label)}{unseenWarning(choice)}
           </Button>
         {/each}
       {:else if question.multiple}
@@ -154,7 +160,7 @@
       />
     </div>
   {:else if sending !== undefined}
-    <small class="ellipsis" aria-live="polite">Sending “{visible(sending)}”…</small>
+    <small class="ellipsis" aria-live="polite">Sending “{revealHidden(sending)}”…</small>
   {/if}
 </div>
 

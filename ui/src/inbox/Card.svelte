@@ -1,35 +1,47 @@
-<!-- One notification: a card while it waits for the person, and otherwise a quiet row. -->
+<!-- One notification in the list: a card if it needs the user, and otherwise a compact row. -->
 <script lang="ts">
   import Button from "../controls/Button.svelte";
   import Icon from "../controls/Icon.svelte";
   import { clock } from "../text/clock.svelte";
-  import { own } from "../text/own";
-  import { age, place, visible, wallClock } from "../text/text";
+  import { getOwn } from "../text/get-own";
+  import { formatAge, projectLabel, revealHidden, formatTime } from "../text/text";
   import Answers from "./Answers.svelte";
   import Hint from "./Hint.svelte";
   import type { Inbox } from "./inbox.svelte";
-  import { lookOf } from "./looks";
+  import { appearanceOf } from "./appearance";
   import type { Row } from "./rows";
-  import Why from "./Why.svelte";
+  import Decisions from "./Decisions.svelte";
 
   const { inbox, row }: { inbox: Inbox; row: Row } = $props();
 
   const { notification, question, isWaiting: waiting } = $derived(row);
   const look = $derived(
-    lookOf(notification.type, own(inbox.overview?.styles ?? {}, notification.type)),
+    appearanceOf(notification.type, getOwn(inbox.overview?.styles ?? {}, notification.type)),
   );
   const selected = $derived(row.key === inbox.selection.key);
   const isTabStop = $derived(row === (inbox.selection.row ?? inbox.selection.rows[0]));
-  const title = $derived(visible(notification.title));
+  const title = $derived(revealHidden(notification.title));
   const message = $derived(
-    notification.message === notification.title ? "" : visible(notification.message),
+    notification.message === notification.title ? "" : revealHidden(notification.message),
   );
   const isCommand = $derived(
     notification.scope === "hook" && notification.type === "permission_required",
   );
-  const where = $derived(place(notification));
+  const where = $derived(projectLabel(notification));
   const since = $derived(waiting ? notification.createdAt : notification.updatedAt);
   const urgent = $derived(notification.priority === "critical" || notification.priority === "high");
+
+  const key = $derived(row.key);
+
+  /** Lets the keyboard's actions find this card, to check that it is in view. */
+  function register(card: HTMLElement): () => void {
+    const ownKey = key;
+    inbox.cardElements.set(ownKey, card);
+    return () => {
+      // A row that moves to the other section has a new card by now.
+      if (inbox.cardElements.get(ownKey) === card) inbox.cardElements.delete(ownKey);
+    };
+  }
 
   // Selecting a card changes its layout. A button therefore selects only once it has been
   // clicked, or it would move away between the press and the release.
@@ -54,10 +66,11 @@
   onfocusin={() => inbox.select(row)}
   {onmousedown}
   {onclickcapture}
+  {@attach register}
 >
   <span class="mark" title={look.label}><Icon name={look.icon} /></span>
   <h3 dir="auto">{title}</h3>
-  <time datetime={since} title={wallClock(since, clock.now)}>{age(since, clock.now)}</time>
+  <time datetime={since} title={formatTime(since, clock.now)}>{formatAge(since, clock.now)}</time>
   {#if message && !question}<p dir="auto" class={{ code: isCommand }}>{message}</p>{/if}
   {#if !question}<Hint {row} />{/if}
   <div class="foot">
@@ -66,10 +79,10 @@
           {look.label}
         </strong> ·{/if}
       {#if urgent && !question}<strong class="priority">{notification.priority}</strong> ·{/if}
-      {#if where}<bdi class="place">{visible(where)}</bdi> ·{/if}
-      {#if notification.branch}<bdi>{visible(notification.branch)}</bdi> ·{/if}
-      <bdi>{visible(notification.agent)}</bdi>
-      {#if notification.host}· <bdi class="place">{visible(notification.host)}</bdi>{/if}
+      {#if where}<bdi class="place">{revealHidden(where)}</bdi> ·{/if}
+      {#if notification.branch}<bdi>{revealHidden(notification.branch)}</bdi> ·{/if}
+      <bdi>{revealHidden(notification.agent)}</bdi>
+      {#if notification.host}· <bdi class="place">{revealHidden(notification.host)}</bdi>{/if}
     </span>
     <span class="action">
       {#if notification.canJump}
@@ -101,7 +114,7 @@
     <span class="reach"><Icon name="unplugged" size={12} /> Its machine is out of reach</span>
   {/if}
   {#if inbox.explainedKey === row.key}
-    <div class="details"><Why explanation={inbox.api.why(notification.id)} /></div>
+    <div class="details"><Decisions explanation={inbox.api.why(notification.id)} /></div>
   {/if}
 </article>
 

@@ -1,4 +1,4 @@
-<!-- Why someone may be waiting whom the list below does not show. -->
+<!-- A warning above a list that agents may be waiting whom the list does not show. -->
 <script lang="ts">
   import type { Snippet } from "svelte";
   import Icon from "../controls/Icon.svelte";

@@ -1,7 +1,9 @@
-<!-- What each surface did with a notification. -->
+<!--
+  The log of what each output, such as a toast or a channel, did with a notification, and why.
+-->
 <script lang="ts">
   import type { Explanation } from "../api/types";
-  import { visible } from "../text/text";
+  import { revealHidden } from "../text/text";
 
   const { explanation }: { explanation: Promise<Explanation> } = $props();
 
@@ -15,8 +17,8 @@
       <li>
         <time datetime={at}>{time(at)}</time>
         <span>
-          <strong class={outcome}>{visible(surface)} {outcome}:</strong>
-          {visible(reason)}
+          <strong class={outcome}>{revealHidden(surface)} {outcome}:</strong>
+          {revealHidden(reason)}
         </span>
       </li>
     {/each}

@@ -1,4 +1,7 @@
-<!-- Where a wait without answers is answered, or how long its answers stay. -->
+<!--
+  A card's note about the agent's own prompt: a countdown until the question moves to the terminal,
+  or that the prompt can be answered only there.
+-->
 <script lang="ts">
   import Icon from "../controls/Icon.svelte";
   import type { Row } from "./rows";

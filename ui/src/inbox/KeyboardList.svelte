@@ -1,21 +1,21 @@
-<!-- The list, with the keyboard on its selection. -->
+<!-- The list with its keyboard handling: shortcuts, and a focus that follows the selection. -->
 <script lang="ts">
   import { tick } from "svelte";
   import type { Inbox } from "./inbox.svelte";
   import { handleKey } from "./keyboard";
   import List from "./List.svelte";
-  import { isPartlyInView, reveal } from "./viewport";
+  import { isPartlyInView, scrollCardIntoView } from "./viewport";
 
-  const { inbox }: { inbox: Inbox } = $props();
+  /** `focusSearch` moves the keyboard's focus to the search field, which the parent owns. */
+  const { inbox, focusSearch }: { inbox: Inbox; focusSearch: () => void } = $props();
   let list = $state<HTMLElement>();
 
-  function selectedCard(): HTMLElement | null {
-    return list?.querySelector("[aria-current=true]") ?? null;
-  }
-
-  /** Puts the keyboard on the selected card, unless it is in the search field. */
+  /**
+   * Focuses the selected card or its text field, and scrolls to the card. The search field keeps
+   * the focus if it has it.
+   */
   export function focusSelection(on: "card" | "field" = "card"): void {
-    const card = selectedCard();
+    const card = inbox.selectedCard;
     if (!card) return;
     if (on === "field") return card.querySelector("input")?.focus();
     const active = document.activeElement;
@@ -25,16 +25,16 @@
     else card.scrollIntoView({ block: "nearest" });
   }
 
-  // Nothing else moves the keyboard or scrolls, so whatever arrives leaves the person in place.
+  // Only a request moves the focus or scrolls, so a new notification never disturbs the user.
   $effect(() => {
     const request = inbox.selection.focusRequest;
     if (request) void tick().then(() => focusSelection(request.on));
   });
 
   function onkeydown(event: KeyboardEvent): void {
-    if (!handleKey(event, inbox, selectedCard())) return;
+    if (!handleKey(event, inbox)) return;
     event.preventDefault();
-    if (event.key === "/") void tick().then(() => document.querySelector("input")?.focus());
+    if (event.key === "/") void tick().then(focusSearch);
   }
 
   /** Stops Enter and Space on a focused button that has been scrolled away. */
@@ -43,7 +43,7 @@
     if (!card || isPartlyInView(card)) return;
     event.preventDefault();
     event.stopPropagation();
-    reveal(card);
+    scrollCardIntoView(card);
   }
 </script>
 

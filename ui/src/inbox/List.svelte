@@ -1,16 +1,21 @@
+<!--
+  The list of what needs the user, then updates, then agents. When there is nothing to list, it says
+  why.
+-->
 <script lang="ts">
+  import { MAX_LIMIT } from "../api/client";
   import Button from "../controls/Button.svelte";
   import Command from "../controls/Command.svelte";
   import Icon from "../controls/Icon.svelte";
   import Placeholder from "../controls/Placeholder.svelte";
   import Skeleton from "../controls/Skeleton.svelte";
   import { clock } from "../text/clock.svelte";
-  import { counted } from "../text/text";
+  import { pluralize } from "../text/text";
   import AgentRows from "./AgentRows.svelte";
   import Card from "./Card.svelte";
   import Caveat from "./Caveat.svelte";
-  import { MAX_LIMIT, type Inbox, type Writing } from "./inbox.svelte";
-  import { doubtOf } from "./reach";
+  import type { Inbox, OpenMessageBox } from "./inbox.svelte";
+  import { findUncertainty } from "./uncertainty";
 
   const { inbox }: { inbox: Inbox } = $props();
 
@@ -19,11 +24,16 @@
 
   const waits = $derived(inbox.selection.rows.filter((row) => row.isWaiting));
   const updates = $derived(inbox.selection.rows.filter((row) => !row.isWaiting));
-  const hasAgents = $derived(Boolean(inbox.overview?.agents.length) || inbox.writing !== null);
+  const hasAgents = $derived(Boolean(inbox.overview?.agents.length) || inbox.messageBox !== null);
   const isEmpty = $derived(inbox.selection.rows.length === 0 && !hasAgents);
-  const doubt = $derived(inbox.overview && doubtOf(inbox.overview.summary, clock.now));
+  const uncertainty = $derived(
+    inbox.overview && findUncertainty(inbox.overview.summary, clock.now),
+  );
 
-  /** How many match a search is not known, beyond those that are listed. */
+  /**
+   * Returns whether a section may be cut short. `total` ignores the search, so this can be true
+   * when no more match.
+   */
   function mayHaveMore(listed: number, total: number): boolean {
     return listed >= inbox.limit && total > listed;
   }
@@ -43,7 +53,7 @@
 {/snippet}
 
 {#snippet retry()}
-  {#if doubt?.canRetry}<Button onclick={() => inbox.retryLinks()}>Try now</Button>{/if}
+  {#if uncertainty?.canRetry}<Button onclick={() => inbox.retryLinks()}>Try now</Button>{/if}
 {/snippet}
 
 {#if inbox.failure?.code === "unauthorized"}
@@ -74,9 +84,9 @@
     <div class="stale">
       <Caveat title="Reconnecting… This list may be out of date." text={inbox.failure.message} />
     </div>
-  {:else if doubt}
+  {:else if uncertainty}
     <div class="reach">
-      <Caveat title={doubt.title} text={doubt.text}>
+      <Caveat title={uncertainty.title} text={uncertainty.text}>
         {@render retry()}
       </Caveat>
     </div>
@@ -92,10 +102,10 @@
   {:else if waitingAgents > 0 && !inbox.failure}
     <p class="calm waiting">
       <Icon name="terminal" />
-      {counted(waitingAgents, "agent")}
+      {pluralize(waitingAgents, "agent")}
       {waitingAgents === 1 ? "is waiting in its terminal" : "are waiting in their terminals"}
     </p>
-  {:else if !inbox.search && !inbox.failure && !doubt}
+  {:else if !inbox.search && !inbox.failure && !uncertainty}
     <p class="calm"><Icon name="check" /> Nobody is waiting</p>
   {/if}
   {#if updates.length > 0}
@@ -116,15 +126,17 @@
       api={inbox.api}
       {agents}
       isStale={inbox.failure !== null}
-      bind:writing={() => inbox.writing, (writing: Writing | null) => inbox.setWriting(writing)}
+      bind:writing={
+        () => inbox.messageBox, (writing: OpenMessageBox | null) => inbox.setMessageBox(writing)
+      }
       onjump={(agentId: string) => inbox.jump({ agentId })}
-      onsent={(text: string) => inbox.tell(text)}
+      onsent={(text: string) => inbox.showMessage(text)}
     />
   {/if}
 {:else if inbox.search}
   <Placeholder icon="search" title="No match" text="Nothing that is open has all of these words." />
-{:else if doubt}
-  <Placeholder icon="unplugged" title={doubt.title} text={doubt.text} isCaution>
+{:else if uncertainty}
+  <Placeholder icon="unplugged" title={uncertainty.title} text={uncertainty.text} isCaution>
     {@render retry()}
   </Placeholder>
 {:else if inbox.overview.firstRun}

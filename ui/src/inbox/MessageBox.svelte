@@ -1,4 +1,4 @@
-<!-- A line for an agent's inbox. What was typed stays until it has been sent. -->
+<!-- A field that sends a message to an agent's inbox. Its text is kept until it has been sent. -->
 <script lang="ts" module>
   import { SvelteMap } from "svelte/reactivity";
 
@@ -7,35 +7,34 @@
 </script>
 
 <script lang="ts">
-  import { asApiError, type Api, type Delivered } from "../api/client";
+  import { Attempt } from "../api/attempt.svelte";
+  import type { Api } from "../api/client";
+  import type { MessageResponse } from "../api/types";
   import Button from "../controls/Button.svelte";
 
   interface Props {
     api: Api;
     agentId: string;
-    /** With what became of the message, or `null` if none was sent. */
+    /**
+     * Called with a sentence on how the message will reach the agent, or `null` if none was sent.
+     */
     onclose: (outcome: string | null) => void;
   }
 
   const { api, agentId, onclose }: Props = $props();
-  let problem = $state("");
-  let busy = $state(false);
+  const attempt = new Attempt();
 
   async function send(event: Event): Promise<void> {
     event.preventDefault();
-    if (busy) return;
-    busy = true;
-    try {
+    if (attempt.busy) return;
+    await attempt.run(async () => {
       const delivered = await api.message(agentId, drafts.get(agentId) ?? "");
       drafts.delete(agentId);
-      onclose(outcomeOf(delivered));
-    } catch (error) {
-      problem = asApiError(error).message;
-    }
-    busy = false;
+      onclose(describeDelivery(delivered));
+    });
   }
 
-  function outcomeOf({ activated, atTurnEnd }: Delivered): string {
+  function describeDelivery({ activated, atTurnEnd }: MessageResponse): string {
     if (atTurnEnd) return "Sent. It gets this when its turn ends.";
     return activated ? "Sent. It is woken once it is idle." : "Sent, but nothing can wake it.";
   }
@@ -58,8 +57,8 @@
     {onkeydown}
     {@attach (input: HTMLElement) => input.focus()}
   />
-  <Button type="submit" look="solid" ready={!busy}>Send</Button>
-  {#if problem}<p role="alert">{problem}</p>{/if}
+  <Button type="submit" look="solid" ready={!attempt.busy}>Send</Button>
+  {#if attempt.problem}<p role="alert">{attempt.problem}</p>{/if}
 </form>
 
 <style>

@@ -1,9 +1,9 @@
-<!-- The lengths of a pause while one is being chosen, and otherwise the pause that is on. -->
+<!-- A bar that offers the lengths of a pause of toasts, or else shows the current pause. -->
 <script lang="ts">
   import Button from "../controls/Button.svelte";
   import Icon from "../controls/Icon.svelte";
   import { clock } from "../text/clock.svelte";
-  import { wallClock } from "../text/text";
+  import { formatTime } from "../text/text";
   import type { Inbox } from "./inbox.svelte";
 
   let { inbox, choosing = $bindable() }: { inbox: Inbox; choosing: boolean } = $props();
@@ -34,7 +34,7 @@
     <Icon name="pause" />
     <span>
       {pause.reason === "quietHours" ? "Quiet hours" : "Toasts are paused"}
-      {#if pause.until}until {wallClock(pause.until, clock.now)}{/if}
+      {#if pause.until}until {formatTime(pause.until, clock.now)}{/if}
     </span>
     {#if pause.reason === "requested"}<Button onclick={() => inbox.resume()}>Resume</Button>{/if}
   </div>

@@ -1,8 +1,10 @@
-<!-- What a question asks, whole: its prompt, or the command, diff or plan behind that. -->
+<!--
+  The full text of a question: the command, diff or plan that it asks about, or else its prompt.
+-->
 <script lang="ts">
   import type { Question } from "../api/types";
   import TextBox from "../controls/TextBox.svelte";
-  import { visible, visibleCode } from "../text/text";
+  import { revealHidden, revealHiddenInCode } from "../text/text";
 
   const { question }: { question: Question } = $props();
   const text = $derived(question.detail?.text ?? question.prompt);
@@ -11,10 +13,10 @@
 </script>
 
 {#if !format}
-  <p dir="auto">{visible(text)}</p>
+  <p dir="auto">{revealHidden(text)}</p>
 {:else if format === "code"}
-  <!-- Never clipped: what is out of sight would still run. -->
-  <pre>{visibleCode(text)}</pre>
+  <!-- A command is never clipped, because its hidden part would run too. -->
+  <pre>{revealHiddenInCode(text)}</pre>
 {:else}
   <TextBox {text} {format} label={format === "diff" ? "The change" : "The plan"} />
   {#if lines > 11}<small>{lines} lines in all</small>{/if}

@@ -1,3 +1,5 @@
+/** Chooses the label, icon and colour for each type of notification. */
+
 import type { TypeStyle } from "../api/types";
 import type { IconName } from "../controls/icons";
 
@@ -13,13 +15,15 @@ const BUILT_IN = new Map<string, [IconName, Tone]>([
   ["blocked", ["blocked", "danger"]],
 ]);
 
-export interface Look {
+/** How a type of notification is shown. `color` is a CSS value. */
+export interface Appearance {
   label: string;
   icon: IconName;
   color: string;
 }
 
-export function lookOf(type: string, style: TypeStyle | undefined): Look {
+/** Returns a type's appearance. The label and colour in `style` replace the built-in ones. */
+export function appearanceOf(type: string, style: TypeStyle | undefined): Appearance {
   const [icon, tone] = BUILT_IN.get(type) ?? ["info", "neutral"];
   return { label: style?.label ?? type, icon, color: style?.accentColor ?? `var(--tone-${tone})` };
 }

@@ -1,25 +1,29 @@
+/** Holds the answers that the user has begun to enter on a card. */
+
 import { SvelteSet } from "svelte/reactivity";
 import type { Reply } from "../api/client";
 import type { Question } from "../api/types";
 import type { Row } from "./rows";
 
-/** A reply, and the same as the person would say it. */
+/** A finished answer. */
 export interface Answer {
+  /** The answer as the API takes it. */
   reply: Reply;
+  /** The answer as it is shown to the user, such as `Allow`. */
   words: string;
 }
 
-/** An answer in the making. It outlives its card, so that nothing that was entered is lost. */
+/** An unsent answer. It outlives its card, so that nothing that the user entered is lost. */
 export class Draft {
   text = $state("");
-  /** Its text field is shown. */
+  /** Whether the card shows its text field. */
   isOpen = $state(false);
   /** The ids of the ticked choices, where several can be given. */
   readonly chosen = new SvelteSet<string>();
 
   constructor(readonly row: Row) {}
 
-  /** Returns all that is ticked and typed as one answer, or `null` while that is nothing. */
+  /** Returns the ticked choices and the typed text as one answer, or `null` if there are none. */
   answer(question: Question): Answer | null {
     if (takesReason(question))
       return { reply: { choice_id: "deny", reason: this.text }, words: "Deny" };
@@ -35,12 +39,12 @@ export class Draft {
   }
 }
 
-/** Tells whether typed words are the reason for a denial. */
+/** Returns whether text that is typed for this question is the reason for a denial. */
 export function takesReason({ kind, scope }: Question): boolean {
   return kind === "permission" && scope === "hook";
 }
 
-/** Tells whether anything can be typed for the question. */
+/** Returns whether the question has a text field. */
 export function takesText(question: Question): boolean {
   return takesReason(question) || question.kind === "text" || question.accepts_text;
 }

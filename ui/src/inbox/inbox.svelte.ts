@@ -1,81 +1,115 @@
+/**
+ * Holds the state of the user's list, which the popover and the Inbox page both show.
+ *
+ * The list is the broker's overview, arranged as rows. A row that the user closes stays until the
+ * broker confirms that, and a row that closes elsewhere stays while it holds unsent text.
+ * `Selection` decides which row the keys act on.
+ */
+
 import { createContext } from "svelte";
 import { SvelteMap } from "svelte/reactivity";
-import { asApiError, type Api, type ApiError } from "../api/client";
+import { Attempt } from "../api/attempt.svelte";
+import type { Topic } from "../api/changes";
+import { MAX_LIMIT, type Api } from "../api/client";
+import { asApiError, type ApiError } from "../api/error";
 import { coalesce } from "../api/coalesce";
-import type { AgentRow, Choice, JumpRequest, Overview, Status } from "../api/types";
+import type { RequestBody } from "../api/operations";
+import type { AgentRow, Choice, Overview, Status } from "../api/types";
 import { host } from "../host";
-import { counted } from "../text/text";
+import { pluralize } from "../text/text";
 import { Draft, type Answer } from "./draft.svelte";
-import { describe, putBack, rowsOf, type Row } from "./rows";
-import { Selection, type Afterwards } from "./selection.svelte";
+import { describeRow, reinsertRow, rowsFromOverview, type Row } from "./rows";
+import { Selection, type SelectionAfterClose } from "./selection.svelte";
 
-const NOTICE_MS = 6000;
+const NOTICE_LIFETIME_MS = 6000;
 /** An answer that takes longer than this says that it is being sent. */
-const SLOW_MS = 400;
-const RETRY_MS = 1000;
+const SLOW_ANSWER_DELAY_MS = 400;
+const RETRY_DELAY_MS = 1000;
+const REFRESH_INTERVAL_MS = 50;
 const PAGE_SIZE = 100;
-/** The most that the broker gives of each section. */
-export const MAX_LIMIT = 500;
 
-/** A line that tells what has just happened. */
+/** A line below the list that says what has just happened. */
 export interface Notice {
   text: string;
-  /** The notifications that undoing reopens. */
+  /** The ids of the notifications that Undo reopens. Empty if there is nothing to undo. */
   undo: string[];
   /** The notice that this one replaced, which can be undone next. */
   earlier?: Notice;
 }
 
-/** The agent whose message box is open, and all the agents as they were listed at that time. */
-export interface Writing {
+/** The agent whose message box is open, and the agents as they were listed when it opened. */
+export interface OpenMessageBox {
   agentId: string;
   agents: AgentRow[];
 }
 
-/** The person's own closing of a row, from the request until the list has caught up. */
+/** A row that the user is closing, from the request until a fresh list has been read. */
 interface Closing {
   row: Row;
-  afterwards: Afterwards;
+  afterwards: SelectionAfterClose;
+  /** Whether the broker has accepted the request. */
   isConfirmed: boolean;
 }
 
-/** What the popover and the Inbox page show, and all that clicks and keys can do there. */
+/** The user's list, and every action that a click or a key can take on it. */
 export class Inbox {
+  /** The last overview that was read, or null before the first. */
   overview = $state.raw<Overview | null>(null);
+  /** Why the list may be out of date: a failed read, or a broken event stream. */
   failure = $state.raw<ApiError | null>(null);
   notice = $state.raw<Notice | null>(null);
-  /** The row that shows what was done with it, and why. */
+  /** The key of the row whose explanation is open. */
   explainedKey = $state<string | null>(null);
-  /** `null` while the search field is closed. */
+  /** The search text, or `null` while the search field is closed. */
   search = $state<string | null>(null);
   /** How many notifications of each section are asked for. */
   limit = $state(PAGE_SIZE);
-  writing = $state.raw<Writing | null>(null);
+  messageBox = $state.raw<OpenMessageBox | null>(null);
   readonly selection = new Selection();
 
+  /** The element of each card on the screen, by its row's key. Cards add themselves. */
+  // eslint-disable-next-line svelte/prefer-svelte-reactivity -- Nothing is drawn from it.
+  readonly cardElements = new Map<string, HTMLElement>();
+
+  private readonly attempt = new Attempt((message) =>
+    this.showMessage(`That did not work: ${message}`),
+  );
   private readonly drafts = new SvelteMap<string, Draft>();
   private readonly closings = new SvelteMap<string, Closing>();
   /** The answers that the broker is slow to take, in words, by their rows' keys. */
   private readonly slowAnswers = new SvelteMap<string, string>();
   /** The search that `overview` is the result of. */
   private searched = "";
-  /** Set until a fresh list has been read, whose first row or given notification is selected. */
+  /**
+   * A pending reset of the selection. After the next read, the notification `id` is selected, or
+   * else the first row.
+   */
   private restart: { id?: string } | null = {};
-  /** Set while changes go unheard, so that even a list which was just read may be out of date. */
+  /** Why the event stream is broken. While it is, even a list that was just read may be stale. */
   private streamFailure: ApiError | null = null;
   private noticeTimer: number | undefined;
   private retryTimer: number | undefined;
 
   constructor(readonly api: Api) {}
 
-  /** Returns a function that stops following. */
-  follow(): () => void {
+  /** The element of the selected card, or null if nothing is selected. */
+  get selectedCard(): HTMLElement | null {
+    return this.cardElements.get(this.selection.key ?? "") ?? null;
+  }
+
+  /**
+   * Keeps the list current through an event stream of its own, and returns a function that stops
+   * it. `onStale` gets the stale topics too, for whatever else the window shows.
+   */
+  follow(onStale: (stale: Topic[]) => void): () => void {
     const following = new AbortController();
-    const changed = (): void => {
+    const onChange = (stale: Topic[]): void => {
       this.setStreamFailure(null);
-      this.refresh();
+      if (stale.includes("overview")) this.refresh();
+      else if (stale.includes("explanations")) this.refreshExplanation();
+      onStale(stale);
     };
-    void this.api.follow(changed, (error) => this.setStreamFailure(error), following.signal);
+    void this.api.follow(onChange, (error) => this.setStreamFailure(error), following.signal);
     return () => following.abort();
   }
 
@@ -85,17 +119,26 @@ export class Inbox {
     if (error) this.failure = error;
   }
 
-  readonly refresh = coalesce(() => this.read(), 50);
+  /** Reads the list again. Calls in quick succession are merged. */
+  readonly refresh = coalesce(() => this.read(), REFRESH_INTERVAL_MS);
 
-  /** Starts on the given notification, else where the person was typing, else on the first row. */
+  /** Reads the open explanation again, if there is one. Its card does so with each new list. */
+  refreshExplanation(): void {
+    if (this.explainedKey !== null) this.refresh();
+  }
+
+  /**
+   * Prepares the list for being shown again. It selects the notification `id` if that is given,
+   * else returns to where the user was typing, else selects the first row.
+   */
   startOver(id?: string): void {
     const { selection } = this;
     this.explainedKey = null;
     this.notice = null;
-    selection.unsettle(selection.rows);
+    selection.holdAnswersBriefly(selection.rows);
     if (id === undefined && selection.row && this.draftOf(selection.row)?.isOpen) {
       selection.select(selection.key, "field");
-    } else if (id !== undefined || this.writing === null || selection.row) {
+    } else if (id !== undefined || this.messageBox === null || selection.row) {
       this.limit = PAGE_SIZE;
       this.search = null;
       this.restart = { id };
@@ -105,6 +148,7 @@ export class Inbox {
     }
   }
 
+  /** Changes the search text, or closes the search with `null`. */
   setSearch(search: string | null): void {
     this.search = search;
     this.selection.release();
@@ -112,52 +156,58 @@ export class Inbox {
     this.refresh();
   }
 
+  /** Lists another page of each section. */
   showMore(): void {
     this.limit = Math.min(this.limit + PAGE_SIZE, MAX_LIMIT);
     this.refresh();
   }
 
-  /** Selects the row that the person clicked or tabbed into. */
+  /** Selects the row that the user clicked or tabbed into. */
   select({ key }: Row): void {
     if (key === this.selection.key) return;
     this.restart = null;
     this.selection.select(key);
   }
 
+  /** Moves the selection by `step` rows. */
   move(step: number): void {
     this.restart = null;
     this.selection.move(step);
   }
 
-  /** Takes the keys off the cards, since the person's attention is elsewhere. */
+  /** Selects nothing, so that no key acts on a card. */
   deselect(): void {
     this.restart = null;
     this.selection.release();
   }
 
-  /** Opens or closes a message box. Words that spill out of it must find no card selected. */
-  setWriting(writing: Writing | null): void {
-    this.writing = writing;
+  /**
+   * Opens or closes a message box. It deselects, so that text typed after the box closes reaches no
+   * card.
+   */
+  setMessageBox(messageBox: OpenMessageBox | null): void {
+    this.messageBox = messageBox;
     this.deselect();
   }
 
+  /** Returns the row's unsent answer, if it has one. */
   draftOf({ key }: Row): Draft | undefined {
     return this.drafts.get(key);
   }
 
   /** Returns the row's answer while the broker is slow to take it. */
-  wordsBeingSent({ key }: Row): string | undefined {
+  answerBeingSent({ key }: Row): string | undefined {
     return this.slowAnswers.get(key);
   }
 
-  /** Tells whether the row is still open, and not being closed. */
+  /** Returns whether the row is still open, and not being closed. */
   isOpen(row: Row): boolean {
     return !row.isGone && !this.closings.has(row.key);
   }
 
-  /** Tells whether the row takes an answer now. */
+  /** Returns whether the row accepts an answer now. */
   isReady(row: Row): boolean {
-    return this.isOpen(row) && this.selection.isSettled(row);
+    return this.isOpen(row) && this.selection.acceptsAnswers(row);
   }
 
   /** Answers with a choice, or ticks it where several can be given. */
@@ -167,10 +217,11 @@ export class Inbox {
       const { chosen } = this.startDraft(row);
       if (!chosen.delete(id)) chosen.add(id);
     } else {
-      await this.answer(row, { reply: { choice_id: id }, words: label }, "moveOn");
+      await this.answer(row, { reply: { choice_id: id }, words: label }, "selectNext");
     }
   }
 
+  /** Shows the row's text field, and focuses it. */
   openField(row: Row): void {
     this.startDraft(row).isOpen = true;
     this.restart = null;
@@ -189,8 +240,8 @@ export class Inbox {
   async send(row: Row): Promise<void> {
     const draft = this.draftOf(row);
     const answer = row.question && draft?.answer(row.question);
-    // More words may follow an Enter, and must find no other card selected.
-    if (answer) await this.answer(row, answer, draft?.isOpen ? "letGo" : "moveOn");
+    // The user may type on after Enter, and those keys must not act on another card.
+    if (answer) await this.answer(row, answer, draft?.isOpen ? "selectNothing" : "selectNext");
   }
 
   /** Drops a row that is no longer open, with its text. */
@@ -200,56 +251,69 @@ export class Inbox {
     this.arrange();
   }
 
-  async jump(destination: Partial<JumpRequest>): Promise<void> {
-    await this.attempt(async () => {
+  /** Brings a terminal to the front, and hides the popover if that worked. */
+  async jump(destination: RequestBody<"JumpRequest">): Promise<void> {
+    await this.attempt.run(async () => {
       const { raised, detail } = await this.api.jump(destination);
-      this.tell(detail);
+      this.showMessage(detail);
       if (raised) host.hide();
     });
   }
 
+  /** Opens or closes the log of what was done with the row's notification. */
   toggleExplanation({ key }: Row): void {
     this.explainedKey = this.explainedKey === key ? null : key;
   }
 
-  /** Marks a notification done. That would withdraw a question for good, so one is left alone. */
+  /**
+   * Marks a notification as done. A question is left open, because this would withdraw it for good.
+   */
   async done(row: Row): Promise<void> {
     if (!this.isOpen(row)) return;
-    if (row.question) this.tell("A question is closed by its answer. Its keys are on the card.");
+    if (row.question)
+      this.showMessage("A question is closed by its answer. Its keys are on the card.");
     else await this.setStatus([row], "resolved", `Done: ${row.notification.title}`);
   }
 
+  /** Dismisses every listed notification that does not need the user. */
   async clearUpdates(): Promise<void> {
     const rows = this.selection.rows.filter((row) => !row.isWaiting && !row.question);
-    await this.setStatus(rows, "dismissed", `Cleared ${counted(rows.length, "update")}`);
+    await this.setStatus(rows, "dismissed", `Cleared ${pluralize(rows.length, "update")}`);
   }
 
+  /** Reopens the notifications that the current notice closed. */
   async undo(): Promise<void> {
     const { undo = [], earlier = null } = this.notice ?? {};
     this.showNotice(earlier);
-    await this.attempt(() => Promise.all(undo.map((id) => this.api.setStatus(id, "active"))));
+    await this.attempt.run(() => Promise.all(undo.map((id) => this.api.setStatus(id, "active"))));
   }
 
+  /** Pauses toasts. With `null`, the pause lasts until it is ended. */
   async pause(seconds: number | null): Promise<void> {
-    await this.attempt(() => this.api.pause(seconds));
+    await this.attempt.run(() => this.api.pause(seconds));
   }
 
+  /** Ends a pause of toasts. */
   async resume(): Promise<void> {
-    await this.attempt(() => this.api.resume());
+    await this.attempt.run(() => this.api.resume());
   }
 
-  /** Has every link that is not up try again now. */
+  /** Makes every link that is down try to connect now. */
   async retryLinks(): Promise<void> {
     const machines = this.overview?.summary.outOfReach ?? [];
     const links = machines.filter(({ isForwarded }) => !isForwarded);
-    this.tell("Trying again…");
-    await this.attempt(() => Promise.all(links.map(({ name }) => this.api.retryLink(name))));
+    this.showMessage("Trying again…");
+    await this.attempt.run(() => Promise.all(links.map(({ name }) => this.api.retryLink(name))));
   }
 
-  tell(text: string): void {
+  /** Shows a notice that has nothing to undo. */
+  showMessage(text: string): void {
     this.showNotice({ text, undo: [] });
   }
 
+  /**
+   * Reads the overview, and shows it. After a failure it tries again, unless the token was refused.
+   */
   private async read(): Promise<void> {
     window.clearTimeout(this.retryTimer);
     const search = this.search ?? "";
@@ -263,12 +327,12 @@ export class Inbox {
     } catch (error) {
       this.failure = asApiError(error);
       if (this.failure.code !== "unauthorized")
-        this.retryTimer = window.setTimeout(this.refresh, RETRY_MS);
+        this.retryTimer = window.setTimeout(this.refresh, RETRY_DELAY_MS);
       return;
     }
     this.searched = search;
     this.arrange();
-    // This reading began after these were closed, so any that it lists has been reopened.
+    // This read began after these rows were closed, so any that it lists has been reopened.
     for (const { row } of confirmed) this.closings.delete(row.key);
     if (restart && restart === this.restart) {
       this.restart = null;
@@ -279,20 +343,20 @@ export class Inbox {
   /** Lists the overview's rows, and those that must stay although it no longer has them. */
   private arrange(): void {
     const { selection } = this;
-    let rows = this.overview ? rowsOf(this.overview) : [];
+    let rows = this.overview ? rowsFromOverview(this.overview) : [];
     const isMissing = (row: Row): boolean => !rows.some(({ key }) => key === row.key);
-    // Until the broker replies, it is not known whose act closed it.
+    // Until the broker replies, it is unknown whether the user's request is what closed the row.
     for (const { row, isConfirmed } of this.closings.values())
-      if (!isConfirmed && isMissing(row)) rows = putBack(rows, row, selection.rows);
+      if (!isConfirmed && isMissing(row)) rows = reinsertRow(rows, row, selection.rows);
 
     for (const [key, draft] of this.drafts) {
       if (!isMissing(draft.row)) continue;
       const isBeingTyped = draft.isOpen && key === selection.key;
-      // A search may merely hide it.
+      // The row may only be hidden by the search.
       if (this.searched !== "" && !isBeingTyped) continue;
       if (isBeingTyped || draft.text.trim()) {
         draft.isOpen = true;
-        rows = putBack(rows, { ...draft.row, isGone: true }, selection.rows);
+        rows = reinsertRow(rows, { ...draft.row, isGone: true }, selection.rows);
       } else {
         this.drafts.delete(key);
       }
@@ -300,13 +364,13 @@ export class Inbox {
 
     const lost = selection.show(rows, this.closings.get(selection.key ?? "")?.afterwards);
     if (lost && !this.restart && !this.notice?.undo.length)
-      this.tell(`No longer open: ${describe(lost)}. Nothing is selected.`);
+      this.showMessage(`No longer open: ${describeRow(lost)}. Nothing is selected.`);
   }
 
   private selectStart(id: string | undefined): void {
     const { selection } = this;
     const row = selection.rows.find((row) => id === undefined || row.notification.id === id);
-    if (row && row.key !== selection.key) selection.unsettle([row]);
+    if (row && row.key !== selection.key) selection.holdAnswersBriefly([row]);
     if (row || id === undefined) selection.select(row?.key ?? null, "card");
     else selection.release();
   }
@@ -317,14 +381,21 @@ export class Inbox {
     return draft;
   }
 
-  private async answer(row: Row, { reply, words }: Answer, afterwards: Afterwards): Promise<void> {
+  private async answer(
+    row: Row,
+    { reply, words }: Answer,
+    afterwards: SelectionAfterClose,
+  ): Promise<void> {
     const { question } = row;
     if (!question || !this.isOpen(row)) return;
-    const timer = window.setTimeout(() => this.slowAnswers.set(row.key, words), SLOW_MS);
+    const timer = window.setTimeout(
+      () => this.slowAnswers.set(row.key, words),
+      SLOW_ANSWER_DELAY_MS,
+    );
     await this.close([row], afterwards, async () => {
       await this.api.respond(question, reply);
       this.drafts.delete(row.key);
-      this.tell(`Answered “${words}” to ${describe(row)}`);
+      this.showMessage(`Answered “${words}” to ${describeRow(row)}`);
     });
     window.clearTimeout(timer);
     this.slowAnswers.delete(row.key);
@@ -332,21 +403,21 @@ export class Inbox {
 
   private async setStatus(rows: Row[], status: Status, text: string): Promise<void> {
     const ids = rows.map(({ notification }) => notification.id);
-    await this.close(rows, "moveOn", async () => {
+    await this.close(rows, "selectNext", async () => {
       await Promise.all(ids.map((id) => this.api.setStatus(id, status)));
       const earlier = this.notice?.undo.length ? this.notice : undefined;
       this.showNotice({ text, undo: ids, earlier });
     });
   }
 
-  /** Runs a request that closes `rows`, which take nothing else meanwhile. */
+  /** Runs a request that closes `rows`. Meanwhile they accept no other action. */
   private async close(
     rows: Row[],
-    afterwards: Afterwards,
+    afterwards: SelectionAfterClose,
     request: () => Promise<void>,
   ): Promise<void> {
     for (const row of rows) this.closings.set(row.key, { row, afterwards, isConfirmed: false });
-    const isConfirmed = await this.attempt(request);
+    const isConfirmed = await this.attempt.run(request);
     for (const row of rows) {
       if (isConfirmed) this.closings.set(row.key, { row, afterwards, isConfirmed });
       else this.closings.delete(row.key);
@@ -355,22 +426,12 @@ export class Inbox {
     this.refresh();
   }
 
-  private async attempt(change: () => Promise<unknown>): Promise<boolean> {
-    try {
-      await change();
-      return true;
-    } catch (error) {
-      this.tell(`That did not work: ${asApiError(error).message}`);
-      return false;
-    }
-  }
-
   private showNotice(notice: Notice | null): void {
     this.notice = notice;
     window.clearTimeout(this.noticeTimer);
-    this.noticeTimer = window.setTimeout(() => (this.notice = null), NOTICE_MS);
+    this.noticeTimer = window.setTimeout(() => (this.notice = null), NOTICE_LIFETIME_MS);
   }
 }
 
-/** The main window's inbox, which keeps what was entered while other pages are visited. */
+/** Gets or sets the main window's `Inbox`, which keeps unsent text while other pages are shown. */
 export const [getInbox, setInbox] = createContext<Inbox>();

@@ -1,10 +1,19 @@
+/**
+ * Maps the list's keyboard shortcuts to the actions of `Inbox`.
+ *
+ * One key can approve a command, so a key acts on a card only if the card is selected, is in view
+ * and has not just arrived, and only if the key is not repeating. A letter that is no shortcut
+ * looks like typing meant for a field, and turns the shortcuts off.
+ */
+
 import { host } from "../host";
 import { chooseOnceSeen } from "./choosing";
 import { takesText } from "./draft.svelte";
 import type { Inbox } from "./inbox.svelte";
 import type { Row } from "./rows";
-import { isInView, reveal } from "./viewport";
+import { isSubjectInView, scrollCardIntoView } from "./viewport";
 
+/** How many rows each navigation key moves the selection. */
 const ARROWS = new Map([
   ["ArrowDown", 1],
   ["ArrowUp", -1],
@@ -12,8 +21,8 @@ const ARROWS = new Map([
   ["End", Infinity],
 ]);
 
-/** Acts on a key, and tells whether it meant anything. `card` shows the selected row. */
-export function handleKey(event: KeyboardEvent, inbox: Inbox, card: Element | null): boolean {
+/** Acts on a key, and returns whether it was handled, so that its default must be prevented. */
+export function handleKey(event: KeyboardEvent, inbox: Inbox): boolean {
   if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return false;
   const key = latinKey(event);
   if (key === "Escape") {
@@ -29,42 +38,44 @@ export function handleKey(event: KeyboardEvent, inbox: Inbox, card: Element | nu
     inbox.move(step);
   } else if (key === "/") {
     inbox.setSearch(inbox.search ?? "");
-  } else if (key === "Enter" ? isControl(event.target) : !/^[\p{L}1-9]$/u.test(key)) {
+  } else if (!mayBeShortcut(key, event.target)) {
     return false;
   } else if (inbox.selection.isSuspended) {
-    suspend(inbox);
+    suspendShortcuts(inbox);
   } else if (key === "j" || key === "k") {
     inbox.move(key === "j" ? 1 : -1);
   } else if (!event.repeat) {
     // Holding a key must not work through the whole list.
-    press(key, inbox, card);
+    runShortcut(key, inbox);
   }
   return true;
 }
 
-function press(key: string, inbox: Inbox, card: Element | null): void {
+/** Runs a key's action if the guards allow it, and otherwise says why nothing was done. */
+function runShortcut(key: string, inbox: Inbox): void {
+  const card = inbox.selectedCard;
   const { row } = inbox.selection;
-  const action = row && actionOf(key, row, inbox, card);
+  const action = row && findCardAction(key, row, inbox, card);
   if (key === "u") {
     void inbox.undo();
   } else if (key === "r" && row?.question && takesText(row.question)) {
-    // Whatever else holds, since the words that follow would otherwise be taken for keys.
+    // No guard applies, because the text that follows would otherwise be taken for shortcuts.
     inbox.openField(row);
   } else if (!action && !/^([1-9dw]|Enter)$/.test(key)) {
-    suspend(inbox);
+    suspendShortcuts(inbox);
   } else if (!row || !card) {
-    if (!inbox.notice) inbox.tell("Nothing is selected. Press ↓ to select.");
-  } else if (action && !isInView(card)) {
-    reveal(card);
-    inbox.selection.unsettle([row]);
-    inbox.tell("That card was out of view, so nothing was done. Press the key again.");
+    if (!inbox.notice) inbox.showMessage("Nothing is selected. Press ↓ to select.");
+  } else if (action && !isSubjectInView(card)) {
+    scrollCardIntoView(card);
+    inbox.selection.holdAnswersBriefly([row]);
+    inbox.showMessage("That card was out of view, so nothing was done. Press the key again.");
   } else if (!inbox.selection.isNew()) {
     void action?.();
   }
 }
 
 /** Returns what `key` does to `row`, if anything. */
-function actionOf(
+function findCardAction(
   key: string,
   row: Row,
   inbox: Inbox,
@@ -81,20 +92,24 @@ function actionOf(
   return choice && card ? () => chooseOnceSeen(inbox, row, choice, card) : undefined;
 }
 
-/** Turns the keys off. A letter that means nothing here belongs to words meant for some field. */
-function suspend(inbox: Inbox): void {
+/** Turns the shortcuts off until the user selects a row again. */
+function suspendShortcuts(inbox: Inbox): void {
   inbox.deselect();
   inbox.selection.isSuspended = true;
-  inbox.tell("That looked like typing, so the keys are off. Press ↓ to select.");
+  inbox.showMessage("That looked like typing, so the keys are off. Press ↓ to select.");
   if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
 }
 
-/** Enter presses it. */
-function isControl(target: EventTarget | null): boolean {
-  return target instanceof Element && target.closest("button, a, summary") !== null;
+/** Returns whether the key is a letter, a digit from 1 to 9, or an Enter that presses no control. */
+function mayBeShortcut(key: string, target: EventTarget | null): boolean {
+  if (key !== "Enter") return /^[\p{L}1-9]$/u.test(key);
+  const isOnControl = target instanceof Element && target.closest("button, a, summary") !== null;
+  return !isOnControl;
 }
 
-/** Tells whether this is a diff or a plan with more text than room, which the arrows scroll. */
+/**
+ * Returns whether the target is a diff or a plan that overflows its box. The arrows scroll those.
+ */
 function isScrollingBox(target: EventTarget | null): boolean {
   return (
     target instanceof Element &&
@@ -103,7 +118,10 @@ function isScrollingBox(target: EventTarget | null): boolean {
   );
 }
 
-/** With Caps Lock on, or a Cyrillic or Greek layout, a letter's key still does its job. */
+/**
+ * Returns the key as on a Latin layout in lower case, so that shortcuts also work with Caps Lock
+ * on, or with a Cyrillic or Greek layout.
+ */
 function latinKey({ key, code }: KeyboardEvent): string {
   if (key.length > 1) return key;
   // On a French keyboard, digits take Shift.

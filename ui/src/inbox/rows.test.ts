@@ -1,7 +1,9 @@
-import { expect, test } from "vitest";
-import { neighbour, putBack, type Row } from "./rows";
+/** Tests how a position in one list is found again in the next. */
 
-/** A row for each letter. Capitals wait for the person. */
+import { expect, test } from "vitest";
+import { findNeighbour, reinsertRow, type Row } from "./rows";
+
+/** A row for each letter. A capital is a row that needs the user. */
 const rows = (keys: string): Row[] =>
   [...keys].map((key) => ({ key, isWaiting: key < "a" }) as Row);
 
@@ -10,8 +12,8 @@ test.each([
   ["b", "abc", "xac", "c"],
   ["c", "abc", "abx", "b"],
   ["a", "a", "xy", null],
-])("where %s stood in %s, %s has %s", (key, before, after, expected) => {
-  expect(neighbour(key, rows(before), rows(after))).toBe(expected);
+])("the neighbour of %s from the list %s in the list %s is %s", (key, before, after, expected) => {
+  expect(findNeighbour(key, rows(before), rows(after))).toBe(expected);
 });
 
 test.each([
@@ -19,7 +21,7 @@ test.each([
   ["B", "ABc", "xc", "Bxc"],
   ["B", "", "Ac", "BAc"],
   ["b", "Abc", "ADc", "ADbc"],
-])("%s of %s goes back into %s as %s", (key, before, after, expected) => {
-  const merged = putBack(rows(after), rows(key)[0], rows(before));
+])("reinserting %s from the list %s into %s gives %s", (key, before, after, expected) => {
+  const merged = reinsertRow(rows(after), rows(key)[0], rows(before));
   expect(merged.map((row) => row.key).join("")).toBe(expected);
 });

@@ -1,22 +1,26 @@
+/** Turns the broker's overview into the rows of the list, and compares one list with the next. */
+
 import type { Notification, Overview, Question } from "../api/types";
-import { place } from "../text/text";
+import { projectLabel } from "../text/text";
 
 const EXCERPT_CHARS = 80;
 
-/** One card of the inbox. A notification's next question is another row, with another key. */
+/** One entry of the list. When a notification shows its next question, that is a new row. */
 export interface Row {
+  /** The id of the question, or of the notification if it has none. */
   key: string;
   notification: Notification;
   question: Question | undefined;
+  /** Whether the row is in the section of what needs the user. */
   isWaiting: boolean;
-  /** It came through a link that is not up now. */
+  /** Whether the notification came from a machine that is now out of reach. */
   isOutOfReach: boolean;
-  /** It is no longer open, and is listed only for the words that were typed into it. */
+  /** Whether the row has closed, and is listed only because it holds unsent text. */
   isGone: boolean;
 }
 
 /** Returns the overview's cards in the order of the screen. */
-export function rowsOf({ waiting, recent, questions, outOfReachIds }: Overview): Row[] {
+export function rowsFromOverview({ waiting, recent, questions, outOfReachIds }: Overview): Row[] {
   const asked = new Map(questions.map((question) => [question.notification_id, question]));
   return [...waiting, ...recent].map((notification, index) => {
     const question = asked.get(notification.id);
@@ -34,7 +38,7 @@ export function rowsOf({ waiting, recent, questions, outOfReachIds }: Overview):
 }
 
 /** Returns `rows` with `kept` put back where it was in `before`, or else first in its section. */
-export function putBack(rows: Row[], kept: Row, before: Row[]): Row[] {
+export function reinsertRow(rows: Row[], kept: Row, before: Row[]): Row[] {
   const index = before.findIndex(({ key }) => key === kept.key);
   const above = new Set(before.slice(0, Math.max(index, 0)).map(({ key }) => key));
   const goesAbove = ({ key, isWaiting }: Row): boolean =>
@@ -43,8 +47,11 @@ export function putBack(rows: Row[], kept: Row, before: Row[]): Row[] {
   return [...rows.slice(0, at), kept, ...rows.slice(at)];
 }
 
-/** Finds the row of `after` that stands where `key` stood in `before`. It is never a new one. */
-export function neighbour(key: string, before: Row[], after: Row[]): string | null {
+/**
+ * Returns the key of the row of `after` that takes the position which `key` had in `before`: the
+ * same row, else the next that remains, else the last that remains. A new row is never chosen.
+ */
+export function findNeighbour(key: string, before: Row[], after: Row[]): string | null {
   const listed = new Set(after.map((row) => row.key));
   const keys = before.map((row) => row.key);
   const below = keys.slice(keys.indexOf(key)).find((other) => listed.has(other));
@@ -52,10 +59,10 @@ export function neighbour(key: string, before: Row[], after: Row[]): string | nu
 }
 
 /** Names a row by its project and what it asks, as in `shop: git push`. */
-export function describe({ notification, question }: Row): string {
+export function describeRow({ notification, question }: Row): string {
   const text = (question?.prompt ?? notification.title).replace(/\s+/g, " ");
   const chars = Array.from(text);
   const excerpt =
     chars.length > EXCERPT_CHARS ? `${chars.slice(0, EXCERPT_CHARS).join("")}…` : text;
-  return `${place(notification) ?? notification.agent}: ${excerpt}`;
+  return `${projectLabel(notification) ?? notification.agent}: ${excerpt}`;
 }

@@ -1,16 +1,21 @@
-import type { OutOfReach, Summary } from "../api/types";
-import { wallClock } from "../text/text";
+/** Words the warning that more agents may be waiting than the list shows. */
 
-/** A doubt is a reason why more may be waiting than the list shows. */
-export interface Doubt {
+import type { OutOfReachMachine, Summary } from "../api/types";
+import { formatTime } from "../text/text";
+
+/** A reason why the list may be incomplete. */
+export interface Uncertainty {
   title: string;
   text: string;
   /** Whether a link could be tried again. */
   canRetry: boolean;
 }
 
-/** Returns the doubt about a list, or null if the broker hears every agent. */
-export function doubtOf({ outOfReach, reportsElsewhere }: Summary, now: number): Doubt | null {
+/** Returns why the list may be incomplete, or null if every agent can reach this broker. */
+export function findUncertainty(
+  { outOfReach, reportsElsewhere }: Summary,
+  now: number,
+): Uncertainty | null {
   if (reportsElsewhere) {
     return {
       title: "This machine’s agents report elsewhere",
@@ -29,17 +34,17 @@ export function doubtOf({ outOfReach, reportsElsewhere }: Summary, now: number):
 }
 
 /** Names the machines that are out of reach, as the tray does: `devbox is out of reach`. */
-function describeReach(machines: OutOfReach[]): string {
+function describeReach(machines: OutOfReachMachine[]): string {
   const names = machines.map(({ name }) => name);
   const who = names.length > 2 ? `${names.length} machines` : names.join(" and ");
   return `${who} ${names.length === 1 ? "is" : "are"} out of reach`;
 }
 
-/** Says since when they have all been, and what that means. */
-function explainReach(machines: OutOfReach[], now: number): string {
+/** Says since when all of the machines have been out of reach, and what that means. */
+function explainReach(machines: OutOfReachMachine[], now: number): string {
   const latest = machines
     .map(({ since }) => since)
     .toSorted((a, b) => Date.parse(b) - Date.parse(a))[0];
-  const since = latest ? `Since ${wallClock(latest, now)}. ` : "";
+  const since = latest ? `Since ${formatTime(latest, now)}. ` : "";
   return `${since}Agents may be waiting.`;
 }

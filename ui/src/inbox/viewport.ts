@@ -1,34 +1,34 @@
-/** What of a card the person can see, within the page's scrolling part. */
+/** Measures how much of a card is visible within the page's scrolling area. */
 
-/** Layout is fractional, and scrolling is not. */
+/** The tolerance of a measurement. Layout uses fractions of a pixel, and scrolling does not. */
 const SLACK_PX = 2;
 
-/** Tells whether any of the card is on the screen. */
+/** Returns whether any of the card is on the screen. */
 export function isPartlyInView(card: Element): boolean {
   const { top, bottom } = card.getBoundingClientRect();
-  const view = viewOf(card);
+  const view = viewportOf(card);
   return bottom > view.top && top < view.bottom;
 }
 
 /**
- * Tells whether what the card is about is on the screen: its command, diff or prompt, or else its
+ * Returns whether what the card is about is on the screen: its command, diff or prompt, or else its
  * title. A long one must fill a quarter of the screen.
  */
-export function isInView(card: Element): boolean {
+export function isSubjectInView(card: Element): boolean {
   const { top, bottom, height } = subjectOf(card).getBoundingClientRect();
-  const view = viewOf(card);
+  const view = viewportOf(card);
   const shown = Math.min(bottom, view.bottom) - Math.max(top, view.top);
   return shown + SLACK_PX >= Math.min(height, view.height / 4);
 }
 
-/** Scrolls until `isInView` holds. */
-export function reveal(card: Element): void {
+/** Scrolls until `isSubjectInView` is true. */
+export function scrollCardIntoView(card: Element): void {
   card.scrollIntoView({ block: "nearest" });
-  if (!isInView(card)) subjectOf(card).scrollIntoView({ block: "nearest" });
+  if (!isSubjectInView(card)) subjectOf(card).scrollIntoView({ block: "nearest" });
 }
 
-/** Tells whether a strip across `element` is on the screen, neither clipped nor covered. */
-export function isInSight(element: Element, top: number, height: number): boolean {
+/** Returns whether a strip across `element` is on the screen, neither clipped nor covered. */
+export function isStripVisible(element: Element, top: number, height: number): boolean {
   const { left, width } = element.getBoundingClientRect();
   return [top + SLACK_PX, top + height - SLACK_PX].every((y) =>
     element.contains(document.elementFromPoint(left + width / 2, y)),
@@ -40,6 +40,6 @@ function subjectOf(card: Element): Element {
 }
 
 /** Returns the bounds of the scrolling part that holds the card. */
-export function viewOf(card: Element): DOMRect {
+export function viewportOf(card: Element): DOMRect {
   return (card.closest("main") ?? document.documentElement).getBoundingClientRect();
 }

@@ -1,7 +1,10 @@
+<!--
+  The popover's last line: the latest notice with its Undo button, or else hints for the keys.
+-->
 <script lang="ts">
   import Button from "../controls/Button.svelte";
   import Key from "../controls/Key.svelte";
-  import { visible } from "../text/text";
+  import { revealHidden } from "../text/text";
   import type { Inbox } from "../inbox/inbox.svelte";
 
   const { inbox }: { inbox: Inbox } = $props();
@@ -9,7 +12,7 @@
 </script>
 
 <footer>
-  <span class="notice" role="status">{visible(inbox.notice?.text ?? "")}</span>
+  <span class="notice" role="status">{revealHidden(inbox.notice?.text ?? "")}</span>
   {#if !inbox.notice}
     {#if hasItems}
       <span class="hint"><Key name="↑" /><Key name="↓" /> Select</span>

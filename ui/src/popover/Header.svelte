@@ -1,3 +1,4 @@
+<!-- The popover's title bar with its buttons, which the search field replaces while it is open. -->
 <script lang="ts">
   import logo from "../../../icons/app.svg";
   import Button from "../controls/Button.svelte";
@@ -10,6 +11,12 @@
   const { inbox, onleave }: { inbox: Inbox; onleave: () => void } = $props();
 
   let choosingPause = $state(false);
+  let searchField = $state<HTMLInputElement>();
+
+  /** Moves the keyboard's focus to the search field, if that is open. */
+  export function focusSearch(): void {
+    searchField?.focus();
+  }
 
   function onkeydown(event: KeyboardEvent): void {
     if (event.isComposing || (event.key !== "Enter" && event.key !== "ArrowDown")) return;
@@ -56,6 +63,7 @@
     {:else}
       <Icon name="search" />
       <input
+        bind:this={searchField}
         aria-label="Search"
         placeholder="Search titles, messages and projects"
         spellcheck="false"

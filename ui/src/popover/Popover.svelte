@@ -1,3 +1,6 @@
+<!--
+  The small window that opens from the tray icon: the list, with the quota that is left below it.
+-->
 <script lang="ts">
   import { onMount } from "svelte";
   import { Api } from "../api/client";
@@ -16,16 +19,24 @@
   let list = $state<{ focusSelection: () => void }>();
   const focusSelection = (): void => list?.focusSelection();
 
-  // The overview is read again after every change, so the popover needs no second stream.
+  let header = $state<{ focusSearch: () => void }>();
+
   const readQuota = coalesce(async () => {
     quota = await api.quota().catch(() => null);
   }, 150);
-  $effect(() => {
-    if (inbox.overview) readQuota();
-  });
 
-  onMount(() => inbox.follow());
-  onMount(() => host.onShown((id) => inbox.startOver(id)));
+  onMount(() =>
+    inbox.follow((stale) => {
+      if (stale.includes("quota")) readQuota();
+    }),
+  );
+  onMount(() =>
+    host.onShown((id) => {
+      inbox.startOver(id);
+      // A reading can grow stale without an event.
+      readQuota();
+    }),
+  );
 </script>
 
 <svelte:window
@@ -33,8 +44,8 @@
 />
 
 <div class="popover">
-  <Header {inbox} onleave={focusSelection} />
-  <main><KeyboardList bind:this={list} {inbox} /></main>
+  <Header bind:this={header} {inbox} onleave={focusSelection} />
+  <main><KeyboardList bind:this={list} {inbox} focusSearch={() => header?.focusSearch()} /></main>
   <QuotaBars {quota} />
   <Footer {inbox} />
 </div>

@@ -1,15 +1,16 @@
+<!-- A line of quota meters for each visible account. A click opens the Quota page. -->
 <script lang="ts">
   import type { Quota, QuotaAccount, QuotaWindow } from "../api/types";
   import { host } from "../host";
   import ProviderMark from "../quota/ProviderMark.svelte";
   import Meter from "../quota/Meter.svelte";
-  import { reset } from "../quota/wording";
+  import { describeReset } from "../quota/wording";
   import { clock } from "../text/clock.svelte";
-  import { visible } from "../text/text";
+  import { revealHidden } from "../text/text";
 
   const { quota }: { quota: Quota | null } = $props();
 
-  /** The two shortest of those that bind the whole account. */
+  /** Returns the two shortest quota windows that limit the whole account, and not one model. */
   const mainWindows = ({ windows }: QuotaAccount): QuotaWindow[] =>
     windows.filter(({ scope }) => scope === null).slice(0, 2);
   const accounts = $derived(
@@ -23,10 +24,10 @@
       <button type="button" onclick={() => host.openMainWindow("quota")}>
         <span class="name">
           <ProviderMark provider={account.provider} size={12} />
-          <span class="ellipsis">{visible(account.name)}</span>
+          <span class="ellipsis">{revealHidden(account.name)}</span>
         </span>
         {#each mainWindows(account) as window (window.name)}
-          <span class="window" title={reset(window, clock.now)}>
+          <span class="window" title={describeReset(window, clock.now)}>
             <span class="length">{window.name}</span>
             <Meter {window} />
             <span class={["figure", window.stale && "length"]}>

@@ -1,3 +1,5 @@
+/** Starts the popover. This is the entry point of `popover.html`. */
+
 import { mount } from "svelte";
 import "../styles/base.css";
 import { guardClicks } from "../controls/click-guard";

@@ -1,4 +1,7 @@
-<!-- What is left of a window. The notch is where even use would have got to. -->
+<!--
+  A bar that shows how much is left of a quota window, such as five hours or a week. The notch marks
+  what would be left if use were even.
+-->
 <script lang="ts">
   import type { QuotaWindow } from "../api/types";
 

@@ -1,4 +1,4 @@
-<!-- The shape that stands for a provider, here as in the tray. -->
+<!-- The coloured shape that identifies a provider, the same as in the tray. -->
 <script lang="ts">
   import type { Provider } from "../api/types";
 

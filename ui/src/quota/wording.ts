@@ -1,7 +1,10 @@
-import type { PaceBand, QuotaWindow, Standing } from "../api/types";
-import { wallClock } from "../text/text";
+/** Words an account's status and its quota windows, for the popover and the Quota page. */
 
-export const STANDINGS: Record<Standing, string | null> = {
+import type { PaceBand, QuotaWindow, AccountStatus } from "../api/types";
+import { formatTime } from "../text/text";
+
+/** The label for each status of an account. An account with a reading needs none. */
+export const STATUS_LABELS: Record<AccountStatus, string | null> = {
   known: null,
   unknown: "No reading yet",
   notInstalled: "Not installed",
@@ -11,7 +14,7 @@ export const STANDINGS: Record<Standing, string | null> = {
   blocked: "Blocked",
 };
 
-const BANDS: Record<PaceBand, string> = {
+const PACE_LABELS: Record<PaceBand, string> = {
   farBehind: "Far under pace",
   behind: "Under pace",
   slightlyBehind: "Slightly under pace",
@@ -21,21 +24,28 @@ const BANDS: Record<PaceBand, string> = {
   farAhead: "Far over pace",
 };
 
-/** `40m`, `2h 5m`, `3d 4h`. */
-export function until(time: string, now: number): string {
+/** Formats the time that remains until `time`, such as `40m`, `2h 5m` or `3d 4h`. */
+export function formatTimeUntil(time: string, now: number): string {
   const minutes = Math.max(1, Math.round((Date.parse(time) - now) / 60_000));
   const [days, hours] = [Math.floor(minutes / 1440), Math.floor(minutes / 60) % 24];
   if (days > 0) return `${days}d ${hours}h`;
   return hours > 0 ? `${hours}h ${minutes % 60}m` : `${minutes}m`;
 }
 
-export function reset({ leftPercent, resetsAt }: QuotaWindow, now: number): string {
+/** Says when a quota window resets. The text is empty if that is unknown. */
+export function describeReset({ leftPercent, resetsAt }: QuotaWindow, now: number): string {
   if (leftPercent === null) return "Renewed, no new reading yet";
-  return resetsAt ? `Resets in ${until(resetsAt, now)} · ${wallClock(resetsAt, now)}` : "";
+  return resetsAt
+    ? `Resets in ${formatTimeUntil(resetsAt, now)} · ${formatTime(resetsAt, now)}`
+    : "";
 }
 
-export function outlook({ pace, stale, readAt }: QuotaWindow, now: number): string {
-  if (stale) return `As of ${wallClock(readAt, now)}`;
+/** Says how use compares with an even pace, or how old the reading is if it is stale. */
+export function describePace({ pace, stale, readAt }: QuotaWindow, now: number): string {
+  if (stale) return `As of ${formatTime(readAt, now)}`;
   if (!pace) return "";
-  return BANDS[pace.band] + (pace.emptyAt ? ` · empty in ${until(pace.emptyAt, now)}` : "");
+  return (
+    PACE_LABELS[pace.band] +
+    (pace.emptyAt ? ` · empty in ${formatTimeUntil(pace.emptyAt, now)}` : "")
+  );
 }

@@ -1,16 +1,25 @@
+/** Formats text for the screen: untrusted text, projects, times and counts. */
+
 import type { Notification } from "../api/types";
 
-/** What a text engine obeys or leaves out instead of drawing it. */
+/** The characters that a text engine obeys or omits instead of drawing. */
 const HIDDEN = String.raw`\p{Cc}\p{Default_Ignorable_Code_Point}\u2028\u2029\ufff9-\ufffb`;
 /** A letter of another script or an emoji, with the selector and the joiner that shape it. */
 const SHAPED = String.raw`[^\p{ASCII}\s${HIDDEN}]\p{Variation_Selector}?\p{Join_Control}?`;
+/** The variation selector inside a keycap emoji, whose base is an ASCII character. */
 const KEYCAP = String.raw`\ufe0f(?=\u20e3)`;
-/** After a backslash a carriage return stays, since to a shell that is no continued line. */
+/**
+ * The carriage return of a Windows line end. One after a backslash is kept visible, because a shell
+ * does not treat that as a continued line.
+ */
 const LINE_END = /(^|[^\\])\r(?=\n)/g;
 const SHAPED_OR_HIDDEN = new RegExp(`${SHAPED}|${KEYCAP}|([${HIDDEN}])`, "gu");
 
-/** Shows the characters that a text engine would obey or not draw. Line breaks and tabs stay. */
-export function visible(text: string): string {
+/**
+ * Replaces control and invisible characters with visible symbols, so that untrusted text cannot
+ * hide or reorder anything. Line breaks and tabs are kept.
+ */
+export function revealHidden(text: string): string {
   return text.replace(LINE_END, "$1").replace(SHAPED_OR_HIDDEN, (match, hidden?: string) => {
     if (!hidden || hidden === "\n" || hidden === "\t") return match;
     const code = hidden.charCodeAt(0);
@@ -19,36 +28,42 @@ export function visible(text: string): string {
   });
 }
 
-/** Makes a command `visible`, and spells out what looks like a space but is none to a shell. */
-export function visibleCode(text: string): string {
-  return visible(text).replace(/[^\S \t\n]|\u2800/gu, codePoint);
+/**
+ * Does what `revealHidden` does, and also spells out blanks that a shell does not treat as spaces.
+ */
+export function revealHiddenInCode(text: string): string {
+  return revealHidden(text).replace(/[^\S \t\n]|\u2800/gu, codePoint);
 }
 
 function codePoint(char: string): string {
   return `⟨U+${(char.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, "0")}⟩`;
 }
 
-/** The project, or else the folder that the agent works in. */
-export function place({ project, cwd }: Pick<Notification, "project" | "cwd">): string | null {
+/** Returns the project's name, or else the name of the folder that the agent works in. */
+export function projectLabel({
+  project,
+  cwd,
+}: Pick<Notification, "project" | "cwd">): string | null {
   return project ?? cwd?.split(/[/\\]/).findLast((part) => part !== "") ?? null;
 }
 
-/** `now`, `5m`, `3h`, `2d`. */
-export function age(time: string, now: number): string {
+/** Formats the time since `time`, such as `now`, `5m`, `3h` or `2d`. */
+export function formatAge(time: string, now: number): string {
   const minutes = Math.floor((now - Date.parse(time)) / 60_000);
   if (minutes < 1) return "now";
   if (minutes < 60) return `${minutes}m`;
   return minutes < 24 * 60 ? `${Math.floor(minutes / 60)}h` : `${Math.floor(minutes / (24 * 60))}d`;
 }
 
-/** The local time of day, with the date unless that is today's. */
-export function wallClock(time: string, now: number): string {
+/** Formats the local time of day, with the date unless it is today. */
+export function formatTime(time: string, now: number): string {
   const date = new Date(time);
   const today = date.toDateString() === new Date(now).toDateString();
   const day = today ? {} : ({ month: "short", day: "numeric" } as const);
   return date.toLocaleString(undefined, { ...day, hour: "numeric", minute: "2-digit" });
 }
 
-export function counted(count: number, noun: string): string {
+/** Formats a count with its noun, such as `1 line` or `2 lines`. */
+export function pluralize(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }

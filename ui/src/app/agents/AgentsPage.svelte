@@ -1,25 +1,29 @@
+<!--
+  The Agents page: the running agents, what they follow, and which coding agents are connected.
+-->
 <script lang="ts">
   import type { Overview } from "../../api/types";
   import Prose from "../../controls/Prose.svelte";
   import AgentRows from "../../inbox/AgentRows.svelte";
   import Caveat from "../../inbox/Caveat.svelte";
-  import { doubtOf } from "../../inbox/reach";
+  import { findUncertainty } from "../../inbox/uncertainty";
   import { clock } from "../../text/clock.svelte";
-  import { Outcome } from "../outcome.svelte";
+  import { TemporaryMessage } from "../temporary-message.svelte";
   import Connections from "./Connections.svelte";
   import Followers from "./Followers.svelte";
   import FollowForm from "./FollowForm.svelte";
-  import { Attempt, followed, getLive } from "../live.svelte";
+  import { Attempt } from "../../api/attempt.svelte";
+  import { liveResource, getLive } from "../live.svelte";
   import Loaded from "../Loaded.svelte";
   import Page from "../Page.svelte";
 
-  const overview = followed((api) => api.overview(""));
+  const overview = liveResource("overview", (api) => api.overview(""));
   const live = getLive();
   const { api } = live;
   const isStale = $derived(live.failure !== null || overview.failure !== null);
   const jumping = new Attempt();
-  const outcome = new Outcome();
-  const said = $derived(jumping.problem ?? outcome.value ?? "");
+  const outcome = new TemporaryMessage();
+  const statusText = $derived(jumping.problem ?? outcome.value ?? "");
 
   const jump = (agentId: string): Promise<boolean> =>
     jumping.run(async () => outcome.show((await api.jump({ agentId })).detail));
@@ -29,10 +33,10 @@
   <h2 class="section-title">Running now</h2>
   <Loaded resource={overview}>
     {#snippet children({ agents, summary }: Overview)}
-      {const doubt = $derived(doubtOf(summary, clock.now))}
-      {#if doubt && !isStale}
+      {const uncertainty = $derived(findUncertainty(summary, clock.now))}
+      {#if uncertainty && !isStale}
         <div class="reach">
-          <Caveat title={doubt.title} text={doubt.text} />
+          <Caveat title={uncertainty.title} text={uncertainty.text} />
         </div>
       {/if}
       <div class="panel">
@@ -46,7 +50,7 @@
               onjump={jump}
             />
           </div>
-        {:else if isStale || doubt}
+        {:else if isStale || uncertainty}
           <p class="note">None that can be seen from here.</p>
         {:else}
           <p class="note">None. A connected agent shows up here as soon as it starts a session.</p>
@@ -55,7 +59,7 @@
     {/snippet}
   </Loaded>
 
-  <p class={["note", said && "outcome"]} role="status"><Prose text={said} /></p>
+  <p class={["note", statusText && "outcome"]} role="status"><Prose text={statusText} /></p>
   <h2 class="section-title">Inboxes, timers, and what is followed</h2>
   <Followers />
 

@@ -1,23 +1,30 @@
-<!-- One coding agent. Nothing of its settings changes before the person has seen what would. -->
+<!--
+  One coding agent, with a button that connects or disconnects it. The changes to its settings are
+  previewed before they are applied.
+-->
 <script lang="ts">
   import { tick } from "svelte";
-  import type { Connection, ConnectionPlan } from "../../api/types";
+  import type { AgentConnection, AgentConnectionPlan } from "../../api/types";
   import Button from "../../controls/Button.svelte";
   import Problem from "../../controls/Problem.svelte";
   import Prose from "../../controls/Prose.svelte";
   import TextBox from "../../controls/TextBox.svelte";
-  import { counted } from "../../text/text";
-  import { Attempt, getLive } from "../live.svelte";
+  import { pluralize } from "../../text/text";
+  import { Attempt } from "../../api/attempt.svelte";
+  import { getLive } from "../live.svelte";
 
-  const { connection, onchange }: { connection: Connection; onchange: () => void } = $props();
+  const { connection, onchange }: { connection: AgentConnection; onchange: () => void } = $props();
   const { api } = getLive();
   const attempt = new Attempt();
 
-  let preview = $state.raw<{ connects: boolean; plan: ConnectionPlan } | null>(null);
+  let preview = $state.raw<{ connects: boolean; plan: AgentConnectionPlan } | null>(null);
   let notes = $state.raw<string[]>([]);
   let row = $state<HTMLElement>();
 
-  /** The button that was pressed is gone, so the keyboard goes to the first one that is there now. */
+  /**
+   * Shows or closes the preview. That removes the pressed button, so the row's first button is
+   * focused.
+   */
   async function show(next: typeof preview): Promise<void> {
     preview = next;
     await tick();
@@ -63,7 +70,7 @@
     {const { connects, plan } = $derived(preview)}
     <p>
       {plan.changes.length > 0
-        ? `This changes ${counted(plan.changes.length, "file")}, and keeps a backup.`
+        ? `This changes ${pluralize(plan.changes.length, "file")}, and keeps a backup.`
         : "There is nothing to change."}
     </p>
     {#each plan.changes as change (change.path)}

@@ -1,16 +1,19 @@
+<!--
+  The coding agents that are installed on the broker's machine, and whether each is connected.
+-->
 <script lang="ts">
-  import type { Connection } from "../../api/types";
+  import type { AgentConnection } from "../../api/types";
   import ConnectionRow from "./ConnectionRow.svelte";
-  import { fetched } from "../live.svelte";
+  import { onDemandResource } from "../live.svelte";
   import Loaded from "../Loaded.svelte";
 
-  const connections = fetched((api) => api.connections());
+  const connections = onDemandResource((api) => api.connections());
 </script>
 
 <svelte:window onfocus={connections.reload} />
 
 <Loaded resource={connections}>
-  {#snippet children(all: Connection[])}
+  {#snippet children(all: AgentConnection[])}
     {const absent = $derived(all.filter(({ present }) => !present))}
     <ul class="panel">
       {#each all.filter(({ present }) => present) as connection (connection.id)}

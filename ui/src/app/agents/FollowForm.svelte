@@ -1,18 +1,22 @@
-<!-- Its fields are the arguments that the chosen template declares. -->
+<!--
+  The form with which the user follows something, such as a pull request. Its fields are the
+  arguments that the chosen template declares.
+-->
 <script lang="ts">
   import type { Template } from "../../api/types";
   import Button from "../../controls/Button.svelte";
   import { submitOnce } from "../../controls/click-guard";
   import Problem from "../../controls/Problem.svelte";
   import Prose from "../../controls/Prose.svelte";
-  import { Attempt, fetched, getLive } from "../live.svelte";
+  import { Attempt } from "../../api/attempt.svelte";
+  import { onDemandResource, getLive } from "../live.svelte";
   import Loaded from "../Loaded.svelte";
-  import { unfinished } from "../memory.svelte";
+  import { rememberForm } from "../memory.svelte";
 
   const { api } = getLive();
-  const templates = fetched((api) => api.templates());
+  const templates = onDemandResource((api) => api.templates());
   const attempt = new Attempt();
-  const typed = unfinished<{ index: number; args: Record<string, string> }>("follow", {
+  const typed = rememberForm<{ index: number; args: Record<string, string> }>("follow", {
     index: 0,
     args: {},
   });
@@ -24,7 +28,7 @@
     if (await attempt.run(() => api.followForMe(templateId, args))) typed.args = {};
   }
 
-  /** `With CI` from `withCi`. */
+  /** Turns an argument's name into a label, such as `With CI` from `withCi`. */
   const label = (name: string): string =>
     name
       .replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`)

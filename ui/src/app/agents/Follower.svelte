@@ -1,24 +1,28 @@
+<!--
+  One agent, or the user, with its subscriptions and timers. An agent also gets a message box.
+-->
 <script lang="ts">
   import type { AgentView, Stream, Subscription, Timer } from "../../api/types";
   import Button from "../../controls/Button.svelte";
   import Problem from "../../controls/Problem.svelte";
   import Prose from "../../controls/Prose.svelte";
   import MessageBox from "../../inbox/MessageBox.svelte";
-  import { visible } from "../../text/text";
-  import { Attempt, getLive } from "../live.svelte";
-  import { Outcome } from "../outcome.svelte";
-  import { namesOf } from "./names";
+  import { revealHidden } from "../../text/text";
+  import { Attempt } from "../../api/attempt.svelte";
+  import { getLive } from "../live.svelte";
+  import { TemporaryMessage } from "../temporary-message.svelte";
+  import { agentNames } from "./names";
   import TimerRow from "./TimerRow.svelte";
 
   interface Props {
-    /** `null` for the person. */
+    /** `null` for the user. */
     agent: AgentView | null;
     follows: { subscription: Subscription; stream: Stream }[];
     timers: Timer[];
   }
 
   const HEALTH = { active: "Healthy", paused: "Paused", error: "Failing" } as const;
-  /** What stands in place of the health while the person has not allowed a private source. */
+  /** The text that replaces a stream's health while the user has not allowed a private source. */
   const HELD: Partial<Record<Subscription["access"], string>> = {
     waiting: "Private: waiting for your answer",
     unanswered: "Private: not allowed",
@@ -28,10 +32,10 @@
   const { api } = getLive();
   const attempt = new Attempt();
   let writing = $state(false);
-  const outcome = new Outcome();
+  const outcome = new TemporaryMessage();
 
-  const names = $derived(agent ? namesOf(agent) : ["You"]);
-  const name = $derived(visible(names[0] ?? ""));
+  const names = $derived(agent ? agentNames(agent) : ["You"]);
+  const name = $derived(revealHidden(names[0] ?? ""));
   const facts = $derived(
     agent
       ? [
@@ -49,7 +53,10 @@
     return !notifyCapable && state !== "working" && state !== "waiting" && state !== "unknown";
   }
 
-  /** `pr 167` from `repo:acme/shop:pr:167`: what the stream's own key does not say. */
+  /**
+   * Returns the part of a subscription's subject that its stream's key lacks, such as `pr 167` from
+   * `repo:acme/shop:pr:167`.
+   */
   function subject(
     { trackedResourceRef: ref, filter }: Subscription,
     { streamKey }: Stream,
@@ -63,7 +70,7 @@
   <div class="line">
     <p class="grow">
       <strong title={agent?.agentId}>{name}</strong>
-      <span class="note">{visible(facts.filter(Boolean).join(" · "))}</span>
+      <span class="note">{revealHidden(facts.filter(Boolean).join(" · "))}</span>
     </p>
     {#if agent}
       <Button icon="message" aria-expanded={writing} onclick={() => (writing = !writing)}>
@@ -91,7 +98,9 @@
     </div>
   {/if}
   {#each follows as { subscription, stream } (subscription.subscriptionId)}
-    {const what = $derived(visible(`${stream.streamKey} ${subject(subscription, stream)}`.trim()))}
+    {const what = $derived(
+      revealHidden(`${stream.streamKey} ${subject(subscription, stream)}`.trim()),
+    )}
     {const kind = $derived(stream.streamKind.replaceAll("_", " ").replace(/^ci /, "CI "))}
     {const held = $derived(HELD[subscription.access])}
     <div class="follow">

@@ -1,7 +1,10 @@
-<!-- The person, and each agent that has something to show here. -->
+<!--
+  The list of subscriptions, timers and unread inboxes, grouped by their owner: the user or an
+  agent.
+-->
 <script lang="ts">
   import type { AgentView, Stream, Subscription, Timer } from "../../api/types";
-  import { followed } from "../live.svelte";
+  import { liveResource } from "../live.svelte";
   import Loaded from "../Loaded.svelte";
   import Follower from "./Follower.svelte";
 
@@ -11,7 +14,7 @@
     timers: Timer[];
   }
 
-  const groups = followed(async (api): Promise<Group[]> => {
+  const groups = liveResource("followers", async (api): Promise<Group[]> => {
     const [agents, subscriptions, streams, timers] = await Promise.all([
       api.agents(),
       api.subscriptions(),
@@ -31,13 +34,13 @@
             .map((stream) => ({ subscription, stream })),
         ),
     });
-    // An agent without hooks has no row above, so this is where it can be written to.
-    const matters = ({ agent, follows, timers }: Group): boolean =>
+    // An agent without hooks is not under "Running now", so it can be messaged only from here.
+    const hasContent = ({ agent, follows, timers }: Group): boolean =>
       follows.length > 0 ||
       timers.length > 0 ||
       (agent !== null &&
         (agent.itemCounts.unacked > 0 || (agent.status === "active" && agent.state === null)));
-    return [null, ...agents].map(groupOf).filter(matters);
+    return [null, ...agents].map(groupOf).filter(hasContent);
   });
 </script>
 

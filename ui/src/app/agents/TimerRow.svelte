@@ -1,12 +1,13 @@
-<!-- One of an agent's timers, or of the person's reminders. -->
+<!-- An agent's timer or the user's reminder, with buttons that pause and remove it. -->
 <script lang="ts">
   import type { Timer } from "../../api/types";
   import Button from "../../controls/Button.svelte";
   import ConfirmButton from "../../controls/ConfirmButton.svelte";
   import Problem from "../../controls/Problem.svelte";
   import { clock } from "../../text/clock.svelte";
-  import { counted, visible, wallClock } from "../../text/text";
-  import { Attempt, getLive } from "../live.svelte";
+  import { pluralize, revealHidden, formatTime } from "../../text/text";
+  import { Attempt } from "../../api/attempt.svelte";
+  import { getLive } from "../live.svelte";
 
   const UNITS = [
     ["day", 86_400_000],
@@ -19,21 +20,21 @@
   const attempt = new Attempt();
   const isPaused = $derived(timer.status === "paused");
 
-  /** Words how often it fires, such as `Every 90 minutes`. */
-  function rhythm({ intervalMs, cronExpr, timezone }: Timer): string {
+  /** Says how often the timer fires, such as `Every 90 minutes`. */
+  function describeSchedule({ intervalMs, cronExpr, timezone }: Timer): string {
     if (cronExpr !== null) return `On the schedule ${cronExpr}${timezone ? ` (${timezone})` : ""}`;
     if (intervalMs === null) return "Once";
     const [unit, size] = UNITS.find(([, size]) => intervalMs % size === 0) ?? ["second", 1000];
-    return `Every ${intervalMs === size ? unit : counted(intervalMs / size, unit)}`;
+    return `Every ${intervalMs === size ? unit : pluralize(intervalMs / size, unit)}`;
   }
 </script>
 
 <div class="line timer" role="group" aria-label="Timer">
   <div class="grow">
-    <p dir="auto">{visible(timer.message)}</p>
+    <p dir="auto">{revealHidden(timer.message)}</p>
     <p class="note">
-      {rhythm(timer)} ·
-      {isPaused || !timer.nextFireAt ? "paused" : `due ${wallClock(timer.nextFireAt, clock.now)}`}
+      {describeSchedule(timer)} ·
+      {isPaused || !timer.nextFireAt ? "paused" : `due ${formatTime(timer.nextFireAt, clock.now)}`}
     </p>
     <Problem text={attempt.problem} />
   </div>

@@ -1,3 +1,5 @@
+/** Chooses the names under which an agent is shown. */
+
 import type { AgentView, RuntimeKind } from "../../api/types";
 
 const PRODUCTS: Record<RuntimeKind, string | null> = {
@@ -10,7 +12,7 @@ const PRODUCTS: Record<RuntimeKind, string | null> = {
   unknown: null,
 };
 
-/** Returns what an agent is known by, best first: its project, then its product or else its id. */
-export function namesOf({ project, lastProject, runtimeKind, agentId }: AgentView): string[] {
+/** Returns an agent's names, best first: its project if it has one, then its product or its id. */
+export function agentNames({ project, lastProject, runtimeKind, agentId }: AgentView): string[] {
   return [project ?? lastProject, PRODUCTS[runtimeKind] ?? agentId].filter((name) => name !== null);
 }

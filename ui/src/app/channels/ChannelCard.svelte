@@ -1,3 +1,4 @@
+<!-- One channel, with its routes, its health, and buttons that test, pair, edit and remove it. -->
 <script lang="ts">
   import { onMount, untrack } from "svelte";
   import type { ChannelKind, ChannelView, TestResult } from "../../api/types";
@@ -5,18 +6,19 @@
   import ConfirmButton from "../../controls/ConfirmButton.svelte";
   import Problem from "../../controls/Problem.svelte";
   import { savedCheck } from "../../controls/saved.svelte";
-  import { Attempt, getLive } from "../live.svelte";
+  import { Attempt } from "../../api/attempt.svelte";
+  import { getLive } from "../live.svelte";
   import Notice from "../../controls/Notice.svelte";
   import { Draft } from "../memory.svelte";
-  import { Outcome } from "../outcome.svelte";
-  import { Invitation } from "./invitation.svelte";
+  import { TemporaryMessage } from "../temporary-message.svelte";
+  import { PhonePairing } from "./phone-pairing.svelte";
   import PairingSteps from "./PairingSteps.svelte";
   import RouteRow from "./RouteRow.svelte";
 
   interface Props {
     channel: ChannelView;
     kind: ChannelKind | undefined;
-    /** It was added just now, so pairing begins unasked. */
+    /** Whether the channel was just added, in which case pairing begins by itself. */
     isNew: boolean;
     onedit: () => void;
   }
@@ -26,22 +28,25 @@
   const attempt = new Attempt();
   const { id, name, traits, health } = $derived(channel);
 
-  const tested = new Outcome<TestResult>();
-  const invitation = new Invitation(() => channel);
-  const { pairing, wasHeard, wasLost } = $derived(invitation);
+  const testResult = new TemporaryMessage<TestResult>();
+  const phonePairing = new PhonePairing(() => channel);
+  const { pairing, wasConfirmed, wasLost } = $derived(phonePairing);
   let isTesting = $state(false);
   let addsRoute = $state(untrack(() => !Draft.named(`route ${channel.id}`).isEmpty));
 
-  /** A test's result speaks of the channel as it was then. */
+  /** The channel's state as text. A test's result is cleared when this changes. */
   const condition = $derived(
     JSON.stringify([channel.enabled, channel.config, channel.secrets, channel.pairedAt, health]),
   );
   $effect(() => {
-    if (condition) tested.clear();
+    if (condition) testResult.clear();
   });
 
-  /** While the steps are shown, that it has no phone is no news. That it cannot hear one is. */
-  const isWarned = $derived(
+  /**
+   * Whether to show the health check. The warning that no phone is paired is left out while the
+   * pairing steps are shown, but a failure never is.
+   */
+  const showsHealthNotice = $derived(
     health.verdict === "failed" ||
       (health.verdict === "warning" && !(pairing && traits.needsPairing)),
   );
@@ -57,19 +62,19 @@
 
   async function test(): Promise<void> {
     if (attempt.busy) return;
-    tested.clear();
+    testResult.clear();
     isTesting = true;
-    await attempt.run(async () => tested.show(await api.testChannel(id)));
+    await attempt.run(async () => testResult.show(await api.testChannel(id)));
     isTesting = false;
   }
 
-  const pair = (): Promise<boolean> => attempt.run(() => invitation.begin(api));
+  const pair = (): Promise<boolean> => attempt.run(() => phonePairing.begin(api));
 
   onMount(() => {
     if (isNew && traits.needsPairing) void pair();
-    // That the phone was heard is news only once.
+    // "The phone is paired" is shown only until the user leaves the page.
     return () => {
-      if (invitation.wasHeard) invitation.end();
+      if (phonePairing.wasConfirmed) phonePairing.end();
     };
   });
 </script>
@@ -92,13 +97,13 @@
   </div>
 
   {#if pairing}
-    <PairingSteps {pairing} onclose={() => invitation.end()} />
+    <PairingSteps {pairing} onclose={() => phonePairing.end()} />
   {/if}
   {#each channel.routes as route (route.id)}<RouteRow channelId={id} {route} />{/each}
   {#if addsRoute}<RouteRow channelId={id} onclose={() => (addsRoute = false)} />{/if}
 
   <div class="foot">
-    {#if isWarned}<Notice
+    {#if showsHealthNotice}<Notice
         tone={health.verdict}
         text="{health.detail}. {health.remedy ?? ''}"
       />{/if}
@@ -109,11 +114,11 @@
     <div role="status">
       {#if isTesting}
         <Notice tone="plain" text="Sending a test…" />
-      {:else if tested.value?.success}
+      {:else if testResult.value?.success}
         <Notice tone="ok" text="The test was sent." />
-      {:else if tested.value}
-        <Notice tone="failed" text="The test failed: {tested.value.detail}." />
-      {:else if wasHeard}
+      {:else if testResult.value}
+        <Notice tone="failed" text="The test failed: {testResult.value.detail}." />
+      {:else if wasConfirmed}
         <Notice tone="ok" text="The phone is paired." />
       {/if}
     </div>
@@ -122,7 +127,7 @@
         <Button look={pairing ? "outline" : "solid"} onclick={pair}>
           {pairing ? "New code" : "Pair a phone"}
         </Button>
-        {#if wasLost}<Button onclick={() => invitation.end()}>My phone has it</Button>{/if}
+        {#if wasLost}<Button onclick={() => phonePairing.end()}>My phone has it</Button>{/if}
       {:else if traits.billed}
         <ConfirmButton label="Send a test" question="It is billed." onconfirm={test} />
       {:else}

@@ -1,22 +1,32 @@
-<!-- A new channel or a change to one, laid out from what its kind declares. -->
+<!--
+  The form that adds or edits a channel. Its fields are those that the channel's kind declares.
+-->
 <script lang="ts">
   import { tick, untrack } from "svelte";
   import type { RouteSettings } from "../../api/client";
   import type { ChannelKind, ChannelView, FormField } from "../../api/types";
   import Button from "../../controls/Button.svelte";
   import Problem from "../../controls/Problem.svelte";
-  import { Attempt, getLive } from "../live.svelte";
+  import { Attempt } from "../../api/attempt.svelte";
+  import { getLive } from "../live.svelte";
   import { Draft } from "../memory.svelte";
-  import { own } from "../../text/own";
+  import { getOwn } from "../../text/get-own";
   import FieldRow from "./FieldRow.svelte";
   import RouteFields from "./RouteFields.svelte";
   import FormRow from "../../controls/FormRow.svelte";
-  import { blame, editOf, fieldsOf, typedOf, usualRoute, type Typed } from "./values";
+  import {
+    findFieldOfError,
+    buildEdit,
+    fieldsOf,
+    initialValues,
+    defaultRoute,
+    type FormValues,
+  } from "./values";
 
   interface Props {
     kind: ChannelKind;
     channel?: ChannelView;
-    /** With the channel, if it was saved. */
+    /** Called when the form closes, with the channel if it was saved. */
     onclose: (saved?: ChannelView) => void;
   }
 
@@ -25,40 +35,42 @@
   const attempt = new Attempt();
 
   const draftName = untrack(() => `channel ${channel?.id ?? kind.id}`);
-  const naming = Draft.named<{ name: string }>(`${draftName} name`);
-  const setup = Draft.named<Typed>(`${draftName} setup`);
-  const routing = Draft.named<RouteSettings>(`${draftName} route`);
+  const nameDraft = Draft.named<{ name: string }>(`${draftName} name`);
+  const fieldsDraft = Draft.named<FormValues>(`${draftName} fieldsDraft`);
+  const routeDraft = Draft.named<RouteSettings>(`${draftName} route`);
 
-  // A phone is chosen to be asked on, and to keep quiet at the desk.
+  // A new phone channel takes answers by default, and is used only while the user is away.
   const isNewPhone = $derived(kind.pairs && !channel);
-  const name = $derived(naming.changes.name ?? channel?.name ?? kind.name);
+  const name = $derived(nameDraft.changes.name ?? channel?.name ?? kind.name);
   const typed = $derived(
-    setup.over({ ...typedOf(kind, channel), ...(isNewPhone && { answers: "true" }) }),
+    fieldsDraft.over({ ...initialValues(kind, channel), ...(isNewPhone && { answers: "true" }) }),
   );
   const takesAnswers = $derived(typed.answers === "true");
   const route = $derived(
-    routing.over({ ...usualRoute(), onlyWhenAway: isNewPhone, includeMessage: takesAnswers }),
+    routeDraft.over({ ...defaultRoute(), onlyWhenAway: isNewPhone, includeMessage: takesAnswers }),
   );
   let showsMore = $state(false);
   let form = $state<HTMLElement>();
 
   const fields = $derived(fieldsOf(kind, typed));
-  const problem = $derived(attempt.problem === null ? null : blame(attempt.problem, fields));
+  const problem = $derived(
+    attempt.problem === null ? null : findFieldOfError(attempt.problem, fields),
+  );
   const advanced = $derived(fields.filter(({ need }) => need === "advanced" || need === "paired"));
-  const asksInVain = $derived(!channel && takesAnswers && !route.includeMessage);
+  const lacksMessageForAnswers = $derived(!channel && takesAnswers && !route.includeMessage);
 
-  /** Adds the channel, or sends only what the person has changed in it. */
+  /** Adds the channel, or sends only what the user has changed in it. */
   function send(): Promise<ChannelView> {
     if (channel) {
-      const edit = editOf(fields, setup.over({}), channel);
-      return api.changeChannel(channel.id, { ...naming.changes, ...edit });
+      const edit = buildEdit(fields, fieldsDraft.over({}), channel);
+      return api.changeChannel(channel.id, { ...nameDraft.changes, ...edit });
     }
     const fresh = { name, kind: kind.id, enabled: true, route: { ...route, enabled: true } };
-    return api.addChannel({ ...fresh, ...editOf(fields, typed) });
+    return api.addChannel({ ...fresh, ...buildEdit(fields, typed) });
   }
 
   function close(saved?: ChannelView): void {
-    for (const draft of [naming, setup, routing]) draft.discard();
+    for (const draft of [nameDraft, fieldsDraft, routeDraft]) draft.discard();
     onclose(saved);
   }
 
@@ -76,7 +88,9 @@
   {#each shown as field (field.name)}
     <FieldRow
       {field}
-      bind:value={() => own(typed, field.name), (text) => setup.change({ [field.name]: text })}
+      bind:value={
+        () => getOwn(typed, field.name), (text) => fieldsDraft.change({ [field.name]: text })
+      }
       isStored={field.secret && (channel?.secrets.includes(field.name) ?? false)}
       problem={problem?.name === field.name ? problem.text : undefined}
     />
@@ -92,7 +106,7 @@
           type="text"
           required
           maxlength="100"
-          bind:value={() => name, (name) => naming.change({ name })}
+          bind:value={() => name, (name) => nameDraft.change({ name })}
           {...control}
         />
       {/snippet}
@@ -113,7 +127,7 @@
     <div class="panel">
       <RouteFields
         {route}
-        onchange={(changes: Partial<RouteSettings>) => routing.change(changes)}
+        onchange={(changes: Partial<RouteSettings>) => routeDraft.change(changes)}
       />
     </div>
   {/if}
@@ -122,7 +136,7 @@
     <div class="grow">
       {#if problem && !problem.name}
         <Problem text={problem.text} />
-      {:else if asksInVain}
+      {:else if lacksMessageForAnswers}
         <p class="note caution">To answer from the phone, include the message too.</p>
       {/if}
     </div>

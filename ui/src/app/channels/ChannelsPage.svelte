@@ -1,4 +1,7 @@
-<!-- The channels, and under addresses of their own `new`, `new/KIND` and each channel's id. -->
+<!--
+  The Channels page. `#/channels` lists the channels and deliveries, `#/channels/new` picks a kind,
+  `#/channels/new/KIND` adds a channel, and `#/channels/ID` edits one.
+-->
 <script lang="ts" module>
   /** The channel that was added just now, for the list that follows its form. */
   const justAdded: { id?: string } = {};
@@ -9,7 +12,7 @@
   import type { ChannelKind, ChannelView } from "../../api/types";
   import Button from "../../controls/Button.svelte";
   import Skeleton from "../../controls/Skeleton.svelte";
-  import { fetched, followed } from "../live.svelte";
+  import { onDemandResource, liveResource } from "../live.svelte";
   import Loaded from "../Loaded.svelte";
   import Page from "../Page.svelte";
   import ChannelCard from "./ChannelCard.svelte";
@@ -18,8 +21,8 @@
   import KindPicker from "./KindPicker.svelte";
   import SecretsNotice from "../SecretsNotice.svelte";
 
-  const kinds = fetched((api) => api.channelKinds());
-  const channels = followed((api) => api.channels());
+  const kinds = onDemandResource((api) => api.channelKinds());
+  const channels = liveResource("channels", (api) => api.channels());
 
   const LIST = "#/channels";
   const [, , subpage, kindId] = location.hash.split("/");

@@ -1,8 +1,9 @@
+<!-- The latest deliveries to channels, with a filter by state. -->
 <script lang="ts">
-  import type { ChannelView, Delivery } from "../../api/types";
-  import { followed } from "../live.svelte";
+  import type { ChannelView, Delivery, DeliveryState } from "../../api/types";
+  import { liveResource } from "../live.svelte";
   import Loaded from "../Loaded.svelte";
-  import { remembered } from "../memory.svelte";
+  import { rememberInTab } from "../memory.svelte";
   import DeliveryRow from "./DeliveryRow.svelte";
 
   const { channels }: { channels: ChannelView[] } = $props();
@@ -15,8 +16,10 @@
     pending: "Waiting",
     delivered: "Delivered",
   };
-  const filter = remembered("deliveries", { state: "" });
-  const deliveries = followed((api) => api.deliveries(filter.state, LIMIT));
+  const filter = rememberInTab<{ state: DeliveryState | "" }>("deliveries", { state: "" });
+  const deliveries = liveResource("deliveries", (api) =>
+    api.deliveries(filter.state || undefined, LIMIT),
+  );
 </script>
 
 <div class="line head">

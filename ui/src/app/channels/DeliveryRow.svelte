@@ -1,13 +1,15 @@
+<!-- One delivery and its state. It opens to show each attempt, and a failed one can be retried. -->
 <script lang="ts">
   import type { ChannelView, Delivery } from "../../api/types";
   import Button from "../../controls/Button.svelte";
   import Icon from "../../controls/Icon.svelte";
   import Problem from "../../controls/Problem.svelte";
   import { clock } from "../../text/clock.svelte";
-  import { visible, wallClock } from "../../text/text";
+  import { revealHidden, formatTime } from "../../text/text";
   import ConfirmButton from "../../controls/ConfirmButton.svelte";
-  import { Attempt, getLive } from "../live.svelte";
-  import { FAULTS } from "./faults";
+  import { Attempt } from "../../api/attempt.svelte";
+  import { getLive } from "../live.svelte";
+  import { DELIVERY_ERROR_LABELS } from "./delivery-errors";
 
   const { delivery, channel }: { delivery: Delivery; channel: ChannelView | undefined } = $props();
   const { api } = getLive();
@@ -22,7 +24,7 @@
     cancelled: "blocked",
     dead_letter: "failed",
   } as const;
-  const time = (at: string): string => wallClock(at, clock.now);
+  const time = (at: string): string => formatTime(at, clock.now);
   const words = $derived.by(() => {
     const due = time(delivery.dueAt);
     const isEarly =
@@ -44,7 +46,7 @@
   <details>
     <summary class="two-lines">
       <span class={["mark", stage]}><Icon name={ICONS[stage]} /></span>
-      <strong class="ellipsis"><bdi>{visible(delivery.title)}</bdi></strong>
+      <strong class="ellipsis"><bdi>{revealHidden(delivery.title)}</bdi></strong>
       <span class="note second">
         <time datetime={delivery.createdAt}>{time(delivery.createdAt)}</time> ·
         <bdi>{channel?.name}</bdi>
@@ -55,7 +57,7 @@
       {#each attempts as { number, startedAt, errorCode, statusCode } (number)}
         <li>
           Attempt {number} at {time(startedAt)}: {errorCode
-            ? FAULTS[errorCode]
+            ? DELIVERY_ERROR_LABELS[errorCode]
             : "accepted"}{statusCode ? `, status ${statusCode}` : ""}
         </li>
       {:else}

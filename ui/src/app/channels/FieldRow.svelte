@@ -1,3 +1,4 @@
+<!-- One field of a channel's form, with the control that suits its type of input. -->
 <script lang="ts">
   import type { FormField } from "../../api/types";
   import Button from "../../controls/Button.svelte";
@@ -6,7 +7,7 @@
   interface Props {
     field: FormField;
     value: string | null | undefined;
-    /** A secret that has a value already. */
+    /** Whether the field is a secret that already has a value. */
     isStored: boolean;
     problem?: string;
   }

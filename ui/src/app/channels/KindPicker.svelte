@@ -1,3 +1,6 @@
+<!--
+  A button for each kind of channel, grouped by whether it takes answers and whether it is billed.
+-->
 <script lang="ts">
   import type { ChannelKind } from "../../api/types";
 

@@ -1,3 +1,4 @@
+<!-- The QR code, link and instructions that pair a phone with a channel. -->
 <script lang="ts">
   import type { Pairing } from "../../api/types";
   import Button from "../../controls/Button.svelte";

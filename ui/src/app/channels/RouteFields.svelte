@@ -1,8 +1,9 @@
+<!-- The fields of a route, which decide what is sent to a channel and when. -->
 <script lang="ts">
   import type { RouteSettings } from "../../api/client";
   import FormRow from "../../controls/FormRow.svelte";
   import { knownTypes } from "../known-types";
-  import { followed } from "../live.svelte";
+  import { liveResource } from "../live.svelte";
   import { PRIORITIES } from "./values";
 
   interface Props {
@@ -17,7 +18,7 @@
   ] as const;
 
   const { route, hasFilters = false, onchange }: Props = $props();
-  const settings = followed((api) => api.settings());
+  const settings = liveResource("settings", (api) => api.settings());
   const types = $derived(knownTypes(settings.value));
 </script>
 

@@ -1,4 +1,4 @@
-<!-- One route, or the form for it. Without a route, it is the form for a new one. -->
+<!-- One route of a channel, as a summary or as its form. Without `route`, it adds a new one. -->
 <script lang="ts">
   import { tick, untrack } from "svelte";
   import type { RouteSettings } from "../../api/client";
@@ -6,12 +6,13 @@
   import Button from "../../controls/Button.svelte";
   import Problem from "../../controls/Problem.svelte";
   import { savedCheck } from "../../controls/saved.svelte";
-  import { visible } from "../../text/text";
+  import { revealHidden } from "../../text/text";
   import ConfirmButton from "../../controls/ConfirmButton.svelte";
-  import { Attempt, getLive } from "../live.svelte";
+  import { Attempt } from "../../api/attempt.svelte";
+  import { getLive } from "../live.svelte";
   import { Draft } from "../memory.svelte";
   import RouteFields from "./RouteFields.svelte";
-  import { conditions, usualRoute } from "./values";
+  import { describeRoute, defaultRoute } from "./values";
 
   const { channelId, route, onclose }: { channelId: string; route?: Route; onclose?: () => void } =
     $props();
@@ -19,7 +20,7 @@
   const attempt = new Attempt();
 
   const draft = Draft.named<RouteSettings>(untrack(() => `route ${route?.id ?? channelId}`));
-  const shown = $derived(draft.over(route ?? usualRoute()));
+  const shown = $derived(draft.over(route ?? defaultRoute()));
   let isOpen = $state(untrack(() => !route || !draft.isEmpty));
   let row = $state<HTMLElement>();
 
@@ -66,7 +67,7 @@
       </div>
     </form>
   {:else if route}
-    {const words = $derived(visible(conditions(route)))}
+    {const words = $derived(revealHidden(describeRoute(route)))}
     <div class="line">
       <span class={["grow", "words", !route.enabled && "off"]}>
         <strong>Route:</strong>

@@ -1,7 +1,9 @@
-import type { Fault } from "../../api/types";
+/** Words the errors of deliveries for the user. */
+
+import type { DeliveryErrorCode } from "../../api/types";
 
 /** Each way in which an attempt at a delivery can fail, in a few words. */
-export const FAULTS: Record<Fault, string> = {
+export const DELIVERY_ERROR_LABELS: Record<DeliveryErrorCode, string> = {
   network_error: "no connection",
   timeout: "no answer in time",
   tls_error: "no trusted TLS connection",

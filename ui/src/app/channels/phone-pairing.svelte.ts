@@ -1,58 +1,65 @@
+/** Tracks the pairing of a channel with a phone. */
+
 import { SvelteMap } from "svelte/reactivity";
 import type { Api } from "../../api/client";
 import type { Channel, Pairing } from "../../api/types";
 
 /**
  * The code of each pairing that is under way, by channel, and the channel's `pairedAt` when it was
- * made. The broker gives a code only once, so it is kept while the person looks at other pages.
+ * made. The broker gives a code only once, so it is kept while the user looks at other pages.
  */
 const codes = new SvelteMap<string, { pairing: Pairing; pairedAt: string | null }>();
 
-/** A code is a secret and goes with a reload. Under this key stays the mark that there was one. */
+/**
+ * Returns the storage key that records that a channel had a code. The code itself is a secret, so
+ * it is not stored, and a reload loses it.
+ */
 const markKey = (id: string): string => `agentnotify.pairing.${id}`;
 
-/** An invitation is the pairing of one channel with a phone, from its code to its end. */
-export class Invitation {
+/** The pairing of one channel with a phone, from showing its code until it ends. */
+export class PhonePairing {
   private markedAt = $state<string | null>(null);
 
   constructor(private readonly channel: () => Channel) {
     this.markedAt = localStorage.getItem(markKey(channel().id));
   }
 
-  /** The code to show, until the channel is paired anew or the person is done with it. */
+  /** The code to show, until the channel is paired anew or the user is done with it. */
   get pairing(): Pairing | null {
-    return this.isOvertaken ? null : (codes.get(this.channel().id)?.pairing ?? null);
+    return this.wasPairedSinceCode ? null : (codes.get(this.channel().id)?.pairing ?? null);
   }
 
-  /** Whether the phone answered the code. */
-  get wasHeard(): boolean {
-    return this.isOvertaken && !!codes.get(this.channel().id)?.pairing.expiresAt;
+  /** Whether the phone has used the code. */
+  get wasConfirmed(): boolean {
+    return this.wasPairedSinceCode && !!codes.get(this.channel().id)?.pairing.expiresAt;
   }
 
-  /** Whether the channel sends to a code that was lost before the person was done with it. */
+  /** Whether the channel sends to a code that was lost before the user was done with it. */
   get wasLost(): boolean {
     return !this.pairing && this.markedAt !== null && this.markedAt === this.channel().pairedAt;
   }
 
-  private get isOvertaken(): boolean {
+  private get wasPairedSinceCode(): boolean {
     const { id, pairedAt } = this.channel();
     const code = codes.get(id);
     if (!code || pairedAt === null) return false;
     return code.pairedAt === null || Date.parse(pairedAt) > Date.parse(code.pairedAt);
   }
 
+  /** Asks the broker for a new code. */
   async begin(api: Api): Promise<void> {
     const { id } = this.channel();
     const pairing = await api.pair(id);
     const { pairedAt } = await api.channel(id);
     codes.set(id, { pairing, pairedAt });
-    // Where the broker does not wait to hear from the phone, it counts as paired from now on.
+    // Without an expiry the broker expects no confirmation, so the channel is paired already.
     if (pairing.expiresAt === null && pairedAt !== null) {
       localStorage.setItem(markKey(id), pairedAt);
       this.markedAt = pairedAt;
     }
   }
 
+  /** Forgets the code. */
   end(): void {
     const { id } = this.channel();
     codes.delete(id);

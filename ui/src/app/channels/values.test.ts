@@ -1,6 +1,8 @@
+/** Tests the conversion between a channel's form and the API. */
+
 import { expect, test } from "vitest";
 import type { Channel, ChannelKind, FormField } from "../../api/types";
-import { blame, editOf, fieldsOf, typedOf } from "./values";
+import { findFieldOfError, buildEdit, fieldsOf, initialValues } from "./values";
 
 const field = (name: string, input: FormField["input"], secret = false) =>
   ({ name, input, secret, default: null }) as FormField;
@@ -16,23 +18,25 @@ const config = { port: 25, to: ["a", "b"], extra: { "X-Key": "key" } };
 const channel = { config, secrets: ["token", "key"] } as unknown as Channel;
 
 test("an untouched form changes nothing", () => {
-  const typed = typedOf(kind, channel);
-  expect(editOf(fieldsOf(kind, typed), {}, channel)).toEqual({ config: {}, secrets: {} });
+  const typed = initialValues(kind, channel);
+  expect(buildEdit(fieldsOf(kind, typed), {}, channel)).toEqual({ config: {}, secrets: {} });
 });
 
-test("a secret goes with the setting that named it", () => {
-  const typed = { ...typedOf(kind, channel), extra: "" };
-  expect(editOf(fieldsOf(kind, typed), { extra: "" }, channel)).toEqual({
+test("clearing the setting that names a secret removes the secret", () => {
+  const typed = { ...initialValues(kind, channel), extra: "" };
+  expect(buildEdit(fieldsOf(kind, typed), { extra: "" }, channel)).toEqual({
     config: { extra: null },
     secrets: { key: null },
   });
 });
 
-test("a refusal finds its field", () => {
-  expect(() => editOf(kind.fields, { port: "2.5" })).toThrow("port must be a whole number");
-  expect(blame("the secret token is required", kind.fields)).toEqual({
+test("an error is matched to the field that it names", () => {
+  expect(() => buildEdit(kind.fields, { port: "2.5" })).toThrow("port must be a whole number");
+  expect(findFieldOfError("the secret token is required", kind.fields)).toEqual({
     name: "token",
     text: "It is required",
   });
-  expect(blame("the keychain is locked", kind.fields)).toEqual({ text: "the keychain is locked" });
+  expect(findFieldOfError("the keychain is locked", kind.fields)).toEqual({
+    text: "the keychain is locked",
+  });
 });

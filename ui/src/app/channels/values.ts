@@ -1,29 +1,36 @@
-/** Between what a form holds and what the broker takes. */
-import { ApiError, type ChannelEdit, type RouteSettings } from "../../api/client";
+/** Converts between the text in a channel's form and the values that the API takes. */
+
+import type { ChannelEdit, RouteSettings } from "../../api/client";
+import { ApiError } from "../../api/error";
 import type { Channel, ChannelKind, FormField } from "../../api/types";
-import { counted } from "../../text/text";
-import { own } from "../../text/own";
+import { pluralize } from "../../text/text";
+import { getOwn } from "../../text/get-own";
 
-/** By field. A flag is `"true"` or `"false"`, and a secret that is to be removed is null. */
-export type Typed = Record<string, string | null>;
+/**
+ * The text of each field, by name. A flag is `"true"` or `"false"`, and a secret that is to be
+ * removed is null.
+ */
+export type FormValues = Record<string, string | null>;
 
-/** Secrets start blank, since they cannot be read back. */
-export function typedOf(kind: ChannelKind, channel?: Channel): Typed {
-  const text = ({ name, input, secret, default: usual }: FormField): string => {
+/**
+ * Returns the values with which a form opens. Secrets are blank, because they cannot be read back.
+ */
+export function initialValues(kind: ChannelKind, channel?: Channel): FormValues {
+  const text = ({ name, input, secret, default: defaultValue }: FormField): string => {
     const value = secret ? undefined : channel?.config[name];
     if (value === undefined)
-      return input === "flag" || input === "choice" ? (usual ?? "false") : "";
+      return input === "flag" || input === "choice" ? (defaultValue ?? "false") : "";
     if (Array.isArray(value)) return value.join(", ");
     return typeof value === "string" ? value : JSON.stringify(value, null, 2);
   };
   return Object.fromEntries(kind.fields.map((field) => [field.name, text(field)]));
 }
 
-/** The kind's own, and one for each secret that a setting names. */
-export function fieldsOf(kind: ChannelKind, typed: Typed): FormField[] {
+/** Returns the kind's fields, plus one for each secret that a `secret_names` field mentions. */
+export function fieldsOf(kind: ChannelKind, typed: FormValues): FormField[] {
   return kind.fields.flatMap((field) => {
     if (field.input !== "secret_names") return [field];
-    const names = new Set(Object.values(objectIn(typed[field.name] ?? "") ?? {}).map(String));
+    const names = new Set(Object.values(parseObject(typed[field.name] ?? "") ?? {}).map(String));
     const named = [...names].filter((name) => kind.fields.every((other) => other.name !== name));
     const secret = { ...field, input: "text", secret: true, help: "" } as const;
     return [field, ...named.map((name) => ({ ...secret, name, label: `The secret ${name}` }))];
@@ -31,23 +38,27 @@ export function fieldsOf(kind: ChannelKind, typed: Typed): FormField[] {
 }
 
 /** Returns the edit that sets the fields in `changed`, and leaves every other as it is. */
-export function editOf(fields: FormField[], changed: Typed, channel?: Channel): ChannelEdit {
+export function buildEdit(
+  fields: FormField[],
+  changed: FormValues,
+  channel?: Channel,
+): ChannelEdit {
   const config: Record<string, unknown> = {};
-  const secrets: Typed = {};
+  const secrets: FormValues = {};
   for (const field of fields) {
-    const text = own(changed, field.name);
+    const text = getOwn(changed, field.name);
     if (text === undefined) continue;
     if (field.secret) secrets[field.name] = text;
-    else config[field.name] = text?.trim() ? valueOf(field, text) : null;
+    else config[field.name] = text?.trim() ? parseValue(field, text) : null;
   }
   for (const name of channel?.secrets ?? []) {
-    // A secret goes with the setting that named it.
+    // A secret is removed when no setting names it any more.
     if (fields.every((field) => field.name !== name)) secrets[name] = null;
   }
   return { config, secrets };
 }
 
-function valueOf({ name, input }: FormField, text: string): unknown {
+function parseValue({ name, input }: FormField, text: string): unknown {
   const refuse = (wanted: string): never => {
     throw new ApiError(`${name} must be ${wanted}`, "invalid");
   };
@@ -63,13 +74,13 @@ function valueOf({ name, input }: FormField, text: string): unknown {
         .filter(Boolean);
     case "json":
     case "secret_names":
-      return objectIn(text) ?? refuse("a JSON object");
+      return parseObject(text) ?? refuse("a JSON object");
     default:
       return text;
   }
 }
 
-function objectIn(text: string): object | undefined {
+function parseObject(text: string): object | undefined {
   try {
     const value: unknown = JSON.parse(text);
     return typeof value === "object" && value !== null && !Array.isArray(value) ? value : undefined;
@@ -78,8 +89,14 @@ function objectIn(text: string): object | undefined {
   }
 }
 
-/** The broker names a field by its key, and a form by its label. */
-export function blame(problem: string, fields: FormField[]): { name?: string; text: string } {
+/**
+ * Finds the field that an error from the broker is about. The broker begins such a message with the
+ * field's key, which is removed because the form shows the text beside the field's label.
+ */
+export function findFieldOfError(
+  problem: string,
+  fields: FormField[],
+): { name?: string; text: string } {
   const [start = "", key] = /^(?:the secret )?(\w+):? /.exec(problem) ?? [];
   const field = fields.find(({ name }) => name === key);
   if (!field) return { text: problem };
@@ -90,6 +107,7 @@ export function blame(problem: string, fields: FormField[]): { name?: string; te
   return { name: field.name, text: start.endsWith(": ") ? rest : `It ${rest}` };
 }
 
+/** The label for each minimum priority of a route. */
 export const PRIORITIES = {
   low: "Everything",
   normal: "Normal and above",
@@ -97,7 +115,8 @@ export const PRIORITIES = {
   critical: "Critical only",
 };
 
-export function usualRoute(): RouteSettings {
+/** Returns the settings with which a new route's form opens. */
+export function defaultRoute(): RouteSettings {
   const filters = { typeId: null, project: null, agent: null };
   return {
     minimumPriority: "normal",
@@ -108,15 +127,15 @@ export function usualRoute(): RouteSettings {
   };
 }
 
-/** `High and above · only when away · title only`. */
-export function conditions(route: RouteSettings): string {
-  const { minimumPriority: floor, delaySeconds: delay } = route;
+/** Summarises a route, such as `High and above · only when away · title only`. */
+export function describeRoute(route: RouteSettings): string {
+  const { minimumPriority: minimum, delaySeconds: delay } = route;
   return [
-    PRIORITIES[floor],
+    PRIORITIES[minimum],
     route.typeId && `type ${route.typeId}`,
     route.project && `project ${route.project}`,
     route.agent && `agent ${route.agent}`,
-    delay > 0 && `after ${delay % 60 === 0 ? counted(delay / 60, "minute") : `${delay} s`}`,
+    delay > 0 && `after ${delay % 60 === 0 ? pluralize(delay / 60, "minute") : `${delay} s`}`,
     route.onlyWhenAway && "only when away",
     route.includeMessage ? "with the message" : "title only",
   ]

@@ -1,12 +1,15 @@
-<!-- What an opened row adds: the whole message or each question, and what became of it. -->
+<!--
+  The content of an opened history row: the message, or each question with its answer, and then what
+  each output did with the notification.
+-->
 <script lang="ts">
   import { untrack } from "svelte";
   import type { Notification, Question, QuestionStatus } from "../../api/types";
   import Problem from "../../controls/Problem.svelte";
   import Subject from "../../inbox/Subject.svelte";
-  import Why from "../../inbox/Why.svelte";
-  import { visible } from "../../text/text";
-  import { followed, getLive } from "../live.svelte";
+  import Decisions from "../../inbox/Decisions.svelte";
+  import { revealHidden } from "../../text/text";
+  import { liveResource, getLive } from "../live.svelte";
 
   const OUTCOMES: Record<QuestionStatus, string> = {
     pending: "Waiting for an answer in the inbox.",
@@ -25,7 +28,7 @@
   const { api } = getLive();
   const id = untrack(() => notification.id);
   // A resource keeps its value while it is read again, so a scrolled diff stays where it is.
-  const questions = followed((api) => api.questionsOf(id));
+  const questions = liveResource("history", (api) => api.questionsOf(id));
   const updatedAt = $derived(notification.updatedAt);
 
   function outcome({ response, choices, status }: Question): string {
@@ -40,14 +43,14 @@
 {#if questions.value}
   {#each questions.value as question (question.id)}
     <Subject {question} />
-    <p>{visible(outcome(question))}</p>
+    <p>{revealHidden(outcome(question))}</p>
   {:else}
-    <p dir="auto">{visible(notification.message)}</p>
+    <p dir="auto">{revealHidden(notification.message)}</p>
   {/each}
 {:else}
   <Problem text={questions.failure?.message} />
 {/if}
-{#key updatedAt}<Why explanation={api.why(id)} />{/key}
+{#key updatedAt}<Decisions explanation={api.why(id)} />{/key}
 
 <style>
   p {

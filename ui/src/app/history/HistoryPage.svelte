@@ -1,21 +1,22 @@
+<!-- The History page: every stored notification, with filters, paging and bulk actions. -->
 <script lang="ts">
   import type { Notification, Status } from "../../api/types";
   import Button from "../../controls/Button.svelte";
   import Placeholder from "../../controls/Placeholder.svelte";
   import Problem from "../../controls/Problem.svelte";
-  import { counted } from "../../text/text";
+  import { pluralize } from "../../text/text";
   import ConfirmButton from "../../controls/ConfirmButton.svelte";
   import { History, type HistoryPage } from "./history.svelte";
   import HistoryRow from "./HistoryRow.svelte";
-  import { fetched, getLive } from "../live.svelte";
+  import { onDemandResource, getLive } from "../live.svelte";
   import Loaded from "../Loaded.svelte";
   import Page from "../Page.svelte";
   import { knownTypes } from "../known-types";
 
   const { api } = getLive();
   const history = new History();
-  const settings = fetched((api) => api.settings());
-  const names = fetched((api) => api.historyNames());
+  const settings = onDemandResource((api) => api.settings());
+  const names = onDemandResource((api) => api.historyNames());
   const types = $derived(knownTypes(settings.value));
   const open = $derived(history.selection.filter(({ status }) => status === "active"));
   const closed = $derived(history.selection.filter(({ status }) => status !== "active"));
@@ -23,10 +24,10 @@
   const setStatus = (rows: Notification[], status: Status): Promise<void> =>
     history.actOn(rows, (id) => api.setStatus(id, status));
 
-  /** Turns to another page, which is then read from its top. */
-  function turn(event: Event, cursors: string[]): void {
+  /** Shows another page of the history, from its top. */
+  function goToPage(event: Event, cursors: string[]): void {
     const main = (event.target as HTMLElement).closest("main");
-    history.turn(cursors);
+    history.goToPage(cursors);
     main?.scrollTo(0, 0);
     main?.focus();
   }
@@ -41,7 +42,7 @@
   <form
     class="line filters"
     role="search"
-    oninput={() => history.turn([])}
+    oninput={() => history.goToPage([])}
     onsubmit={(event: Event) => event.preventDefault()}
   >
     <input
@@ -55,14 +56,18 @@
     <select
       aria-label="Status"
       bind:value={history.filters.status}
-      onchange={() => history.turn([])}
+      onchange={() => history.goToPage([])}
     >
       <option value="">Any status</option>
       <option value="active">Still open</option>
       <option value="resolved">Done</option>
       <option value="dismissed">Dismissed</option>
     </select>
-    <select aria-label="Type" bind:value={history.filters.type} onchange={() => history.turn([])}>
+    <select
+      aria-label="Type"
+      bind:value={history.filters.type}
+      onchange={() => history.goToPage([])}
+    >
       <option value="">Any type</option>
       {#each types as { id, look } (id)}<option value={id}>{look.label}</option>{/each}
     </select>
@@ -125,7 +130,7 @@
           {#if count > 0}
             <ConfirmButton
               label="Delete"
-              question="Delete {counted(count, 'notification')} for good?"
+              question="Delete {pluralize(count, 'notification')} for good?"
               onconfirm={() => history.actOn(history.selection, (id) => api.remove(id))}
             />
           {/if}
@@ -145,14 +150,15 @@
           <div class="line pager">
             <Button
               disabled={history.cursors.length === 0}
-              onclick={(event: Event) => turn(event, history.cursors.slice(0, -1))}
+              onclick={(event: Event) => goToPage(event, history.cursors.slice(0, -1))}
             >
               Newer
             </Button>
             <span class="note">Page {history.cursors.length + 1}</span>
             <Button
               disabled={!hasOlder}
-              onclick={(event: Event) => turn(event, [...history.cursors, rows.at(-1)?.id ?? ""])}
+              onclick={(event: Event) =>
+                goToPage(event, [...history.cursors, rows.at(-1)?.id ?? ""])}
             >
               Older
             </Button>

@@ -1,14 +1,15 @@
+<!-- One notification in the history, with a checkbox. It opens to show its details. -->
 <script lang="ts">
   import type { Notification } from "../../api/types";
   import Icon from "../../controls/Icon.svelte";
-  import { lookOf, type Look } from "../../inbox/looks";
+  import { appearanceOf, type Appearance } from "../../inbox/appearance";
   import { clock } from "../../text/clock.svelte";
-  import { place, visible, wallClock } from "../../text/text";
+  import { projectLabel, revealHidden, formatTime } from "../../text/text";
   import HistoryDetails from "./HistoryDetails.svelte";
 
   interface Props {
     notification: Notification;
-    look: Look | undefined;
+    look: Appearance | undefined;
     ticked: boolean;
     ontick: (ticked: boolean) => void;
   }
@@ -16,10 +17,10 @@
   const { notification, look: known, ticked, ontick }: Props = $props();
 
   const STATUSES = { active: "Still open", resolved: "Done", dismissed: "Dismissed" };
-  const look = $derived(known ?? lookOf(notification.type, undefined));
-  const title = $derived(visible(notification.title));
+  const look = $derived(known ?? appearanceOf(notification.type, undefined));
+  const title = $derived(revealHidden(notification.title));
   const origin = $derived(
-    [place(notification), notification.branch, notification.agent, notification.host]
+    [projectLabel(notification), notification.branch, notification.agent, notification.host]
       .filter(Boolean)
       .join(" · "),
   );
@@ -40,13 +41,13 @@
       </span>
       <strong class={{ brief: !open }}><bdi>{title}</bdi></strong>
       <time class="note" datetime={notification.createdAt}>
-        {wallClock(notification.createdAt, clock.now)}
+        {formatTime(notification.createdAt, clock.now)}
       </time>
       <span class={["note second", !open && "brief"]}>
-        <bdi>{visible(origin)}</bdi>{#if !open}<span class="dash">&ensp;—&ensp;</span><bdi
+        <bdi>{revealHidden(origin)}</bdi>{#if !open}<span class="dash">&ensp;—&ensp;</span><bdi
             class="message"
           >
-            {visible(notification.message.slice(0, 200))}
+            {revealHidden(notification.message.slice(0, 200))}
           </bdi>{/if}
       </span>
       <span class={["note", notification.status]}>{STATUSES[notification.status]}</span>
@@ -55,7 +56,7 @@
       <div class="whole">
         <HistoryDetails {notification} />
         <p class="note">
-          {visible(
+          {revealHidden(
             [look.label, `${notification.priority} priority`, notification.cwd, notification.id]
               .filter(Boolean)
               .join(" · "),

@@ -1,9 +1,11 @@
+<!-- The form that adds a link to another machine, through SSH, Docker or WSL. -->
 <script lang="ts">
   import Button from "../../controls/Button.svelte";
   import { submitOnce } from "../../controls/click-guard";
   import Problem from "../../controls/Problem.svelte";
-  import { Attempt, getLive } from "../live.svelte";
-  import { unfinished } from "../memory.svelte";
+  import { Attempt } from "../../api/attempt.svelte";
+  import { getLive } from "../live.svelte";
+  import { rememberForm } from "../memory.svelte";
   import { suggestName } from "./suggest-name";
 
   const KINDS = {
@@ -12,7 +14,7 @@
     wsl: { label: "WSL", target: "Distribution", example: "Ubuntu" },
   } as const;
 
-  interface Typed {
+  interface FormValues {
     kind: keyof typeof KINDS;
     target: string;
     name: string;
@@ -20,7 +22,7 @@
 
   const { api } = getLive();
   const attempt = new Attempt();
-  const typed = unfinished<Typed>("link", { kind: "ssh", target: "", name: "" });
+  const typed = rememberForm<FormValues>("link", { kind: "ssh", target: "", name: "" });
   const { kind, target, name } = $derived(typed);
   const suggestion = $derived(suggestName(target));
 

@@ -1,3 +1,6 @@
+<!--
+  One link to another machine, with its state, any problem, and buttons that retry and remove it.
+-->
 <script lang="ts">
   import type { LinkState, LinkView } from "../../api/types";
   import Button from "../../controls/Button.svelte";
@@ -5,9 +8,10 @@
   import Problem from "../../controls/Problem.svelte";
   import Prose from "../../controls/Prose.svelte";
   import { clock } from "../../text/clock.svelte";
-  import { counted, visible, wallClock } from "../../text/text";
+  import { pluralize, revealHidden, formatTime } from "../../text/text";
   import ConfirmButton from "../../controls/ConfirmButton.svelte";
-  import { Attempt, getLive } from "../live.svelte";
+  import { Attempt } from "../../api/attempt.svelte";
+  import { getLive } from "../live.svelte";
 
   const STATES: Record<LinkState, string> = {
     connecting: "Connecting…",
@@ -24,12 +28,15 @@
   const facts = $derived([
     link.target === null ? link.command.join(" ") : `${link.kind} ${link.target}`,
     ...(link.farEnd
-      ? [counted(link.agents, "agent"), link.farEnd.system, `version ${link.farEnd.version}`]
+      ? [pluralize(link.agents, "agent"), link.farEnd.system, `version ${link.farEnd.version}`]
       : []),
     ...(link.allowFollow ? ["may follow"] : []),
   ]);
-  /** The command line copies the program over. A target that a shell would read is left out. */
-  const installing = $derived(
+  /**
+   * The command that copies `agentnotify` to a machine that lacks it. It is not offered if the
+   * target has characters that a shell would interpret.
+   */
+  const installCommand = $derived(
     link.state === "missing" && /^[\w@.:-]+$/.test(link.target ?? "")
       ? `agentnotify link add ${link.name} --${link.kind} ${link.target ?? ""}`
       : null,
@@ -43,10 +50,10 @@
         <strong>{link.name}</strong>
         <span class={["state", link.state]} role="status">{STATES[link.state]}</span>
         {#if link.state === "down" || link.state === "silent"}
-          <span class="note">since {wallClock(link.since, clock.now)}</span>
+          <span class="note">since {formatTime(link.since, clock.now)}</span>
         {/if}
       </p>
-      <p class="note">{visible(facts.join(" · "))}</p>
+      <p class="note">{revealHidden(facts.join(" · "))}</p>
     </div>
     {#if link.problem}
       <Button onclick={() => attempt.run(() => api.retryLink(link.name))}>Try now</Button>
@@ -62,11 +69,11 @@
       <Prose text="{link.problem}." />
       <span class="note">
         <Prose text={link.remedy ?? ""} />
-        {#if installing}Where the systems match, this does it:{/if}
+        {#if installCommand}Where the systems match, this does it:{/if}
       </span>
     </p>
   {/if}
-  {#if installing}<Command text={installing} />{/if}
+  {#if installCommand}<Command text={installCommand} />{/if}
   <Problem text={attempt.problem} />
 </li>
 

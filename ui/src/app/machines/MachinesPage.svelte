@@ -1,15 +1,18 @@
+<!--
+  The Machines page: the links to other machines, and how to forward the inbox socket instead.
+-->
 <script lang="ts">
   import type { LinkView } from "../../api/types";
   import Command from "../../controls/Command.svelte";
   import Placeholder from "../../controls/Placeholder.svelte";
-  import { fetched, followed } from "../live.svelte";
+  import { onDemandResource, liveResource } from "../live.svelte";
   import Loaded from "../Loaded.svelte";
   import Page from "../Page.svelte";
   import LinkForm from "./LinkForm.svelte";
   import LinkRow from "./LinkRow.svelte";
 
-  const links = followed((api) => api.links());
-  const gates = fetched(async (api) =>
+  const links = liveResource("links", (api) => api.links());
+  const inboxChecks = onDemandResource(async (api) =>
     (await api.diagnostics()).filter(({ name }) => name.startsWith("inbox ")),
   );
 </script>
@@ -37,7 +40,7 @@
   <h2 class="section-title">Add a link</h2>
   <LinkForm />
 
-  {#if gates.value?.length}
+  {#if inboxChecks.value?.length}
     <h2 class="section-title">Without a link</h2>
     <div class="panel">
       <div class="stack">
@@ -45,7 +48,7 @@
           ssh can forward the inbox to the machines that you name, for as long as you are logged in.
         </p>
         <Command text="agentnotify inbox ssh-config install --host HOST" />
-        {#each gates.value as { name, verdict, detail, remedy } (name)}
+        {#each inboxChecks.value as { name, verdict, detail, remedy } (name)}
           <p class={verdict === "ok" ? "note" : "problem"}>The {name}: {detail}. {remedy ?? ""}</p>
         {/each}
       </div>

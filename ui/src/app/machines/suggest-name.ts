@@ -1,3 +1,5 @@
+/** Suggests a name for a new link. */
+
 const MAX_LENGTH = 64;
 
 /**

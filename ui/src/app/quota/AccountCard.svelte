@@ -1,22 +1,23 @@
+<!-- One account, with a meter, a reset time and a pace for each of its quota windows. -->
 <script lang="ts">
   import type { QuotaAccount } from "../../api/types";
   import ProviderMark from "../../quota/ProviderMark.svelte";
   import Meter from "../../quota/Meter.svelte";
-  import { outlook, reset, STANDINGS } from "../../quota/wording";
+  import { describePace, describeReset, STATUS_LABELS } from "../../quota/wording";
   import { clock } from "../../text/clock.svelte";
-  import { visible } from "../../text/text";
+  import { revealHidden } from "../../text/text";
 
   const { account }: { account: QuotaAccount } = $props();
   const facts = $derived([account.email, account.plan].filter(Boolean).join(" · "));
   const remarks = $derived([...account.notes, account.advice].filter(Boolean).join(" · "));
-  const standing = $derived(STANDINGS[account.standing]);
+  const standing = $derived(STATUS_LABELS[account.standing]);
 </script>
 
-<section class="panel" aria-label={visible(account.name)}>
+<section class="panel" aria-label={revealHidden(account.name)}>
   <header>
     <ProviderMark provider={account.provider} size={16} />
-    <h2 class="ellipsis">{visible(account.name)}</h2>
-    <span class="note ellipsis grow">{visible(facts)}</span>
+    <h2 class="ellipsis">{revealHidden(account.name)}</h2>
+    <span class="note ellipsis grow">{revealHidden(facts)}</span>
     {#if standing}<span class={["standing", account.standing]}>{standing}</span>{/if}
   </header>
   {#if account.windows.length > 0}
@@ -24,7 +25,7 @@
       {#each account.windows as window (window.name)}
         <li>
           <p>
-            <span class="ellipsis grow">{visible(window.name)}</span>
+            <span class="ellipsis grow">{revealHidden(window.name)}</span>
             {#if window.leftPercent !== null}
               <span class={["figure", window.stale ? "stale" : window.level]}>
                 {window.leftPercent}% <span class="note">left</span>
@@ -33,16 +34,16 @@
           </p>
           <Meter {window} showsPace />
           <div class="note">
-            <p>{reset(window, clock.now)}</p>
+            <p>{describeReset(window, clock.now)}</p>
             <p class={[window.pace?.emptyAt && window.pace.band !== "onPace" && "low"]}>
-              {outlook(window, clock.now)}
+              {describePace(window, clock.now)}
             </p>
           </div>
         </li>
       {/each}
     </ul>
   {/if}
-  {#if remarks}<p class="note">{visible(remarks)}</p>{/if}
+  {#if remarks}<p class="note">{revealHidden(remarks)}</p>{/if}
 </section>
 
 <style>

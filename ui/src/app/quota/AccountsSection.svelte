@@ -1,30 +1,36 @@
+<!--
+  The settings of each account (label, visibility and tray icon), and a form that adds a folder.
+-->
 <script lang="ts">
-  import type { AccountChoice, QuotaAccount } from "../../api/types";
+  import type { AccountSettings, QuotaAccount } from "../../api/types";
   import Button from "../../controls/Button.svelte";
   import { submitOnce } from "../../controls/click-guard";
   import ConfirmButton from "../../controls/ConfirmButton.svelte";
   import { savedCheck, savedText } from "../../controls/saved.svelte";
-  import { visible } from "../../text/text";
-  import { Outcome } from "../outcome.svelte";
+  import { revealHidden } from "../../text/text";
+  import { TemporaryMessage } from "../temporary-message.svelte";
   import Field from "../settings/Field.svelte";
-  import { controlOf, getForm } from "../settings/form.svelte";
+  import { controlAttributes, getForm } from "../settings/form.svelte";
 
   const KEY = "quotaAccounts";
 
-  const { accounts, choices }: { accounts: QuotaAccount[]; choices: AccountChoice[] } = $props();
+  const { accounts, choices }: { accounts: QuotaAccount[]; choices: AccountSettings[] } = $props();
   const form = getForm();
-  const remark = new Outcome();
+  const remark = new TemporaryMessage();
   let provider = $state("claude");
   let folder = $state("");
 
-  const choiceFor = (id: string): AccountChoice | undefined => choices.find((it) => it.id === id);
-  const lost = $derived(choices.filter(({ id }) => accounts.every((it) => it.id !== id)));
+  const choiceFor = (id: string): AccountSettings | undefined => choices.find((it) => it.id === id);
+  /** The entries of the settings for which no account was found. */
+  const missingAccounts = $derived(
+    choices.filter(({ id }) => accounts.every((it) => it.id !== id)),
+  );
   const place = ({ folder, machine, provider }: QuotaAccount): string =>
     (folder ?? `~/.${provider}`) + (machine ? ` on ${machine}` : "");
   const fieldOf = (id: string): string => `account-${encodeURIComponent(id)}`;
 
-  /** Null removes the account's entry. */
-  const change = (id: string, changes: Partial<AccountChoice> | null): Promise<boolean> =>
+  /** Saves changes to an account's entry. Null removes the entry. */
+  const change = (id: string, changes: Partial<AccountSettings> | null): Promise<boolean> =>
     form.save(`${KEY}.${id}`, changes, fieldOf(id));
 
   async function add(): Promise<void> {
@@ -41,7 +47,11 @@
 <div class="panel">
   {#each accounts as account (account.id)}
     {const { id } = $derived(account)}
-    <Field name={fieldOf(id)} label={visible(account.name)} help={visible(place(account))}>
+    <Field
+      name={fieldOf(id)}
+      label={revealHidden(account.name)}
+      help={revealHidden(place(account))}
+    >
       {#if account.folder !== null && account.machine === null && choiceFor(id)}
         <ConfirmButton
           label="Remove"
@@ -58,7 +68,7 @@
           () => choiceFor(id)?.label ?? "",
           (label) => change(id, { label: label || null }),
         )}
-        {...controlOf(form, fieldOf(id))}
+        {...controlAttributes(form, fieldOf(id))}
       />
       <label class="line">
         <input
@@ -83,8 +93,8 @@
       </label>
     </Field>
   {/each}
-  {#each lost as { id } (id)}
-    <Field name={fieldOf(id)} label={visible(id)} help="It was not found.">
+  {#each missingAccounts as { id } (id)}
+    <Field name={fieldOf(id)} label={revealHidden(id)} help="It was not found.">
       <Button onclick={() => change(id, null)}>Remove</Button>
     </Field>
   {/each}
@@ -98,7 +108,12 @@
         <option value="claude">Claude</option>
         <option value="codex">Codex</option>
       </select>
-      <input required placeholder="Full path" bind:value={folder} {...controlOf(form, KEY)} />
+      <input
+        required
+        placeholder="Full path"
+        bind:value={folder}
+        {...controlAttributes(form, KEY)}
+      />
       <Button type="submit">Add</Button>
     </form>
   </Field>

@@ -1,10 +1,12 @@
+<!-- The Quota page: what is left of each account's allowance, and the settings for quota. -->
 <script lang="ts">
   import { onMount } from "svelte";
   import type { Quota, Settings } from "../../api/types";
   import Button from "../../controls/Button.svelte";
   import Placeholder from "../../controls/Placeholder.svelte";
   import Problem from "../../controls/Problem.svelte";
-  import { Attempt, followed, getLive } from "../live.svelte";
+  import { Attempt } from "../../api/attempt.svelte";
+  import { liveResource, getLive } from "../live.svelte";
   import Loaded from "../Loaded.svelte";
   import Page from "../Page.svelte";
   import { Form, setForm } from "../settings/form.svelte";
@@ -13,8 +15,8 @@
   import QuotaSettings from "./QuotaSettings.svelte";
 
   const { api } = getLive();
-  const quota = followed((api) => api.quota());
-  const settings = followed((api) => api.settings());
+  const quota = liveResource("quota", (api) => api.quota());
+  const settings = liveResource("settings", (api) => api.settings());
   const refreshing = new Attempt();
   setForm(new Form(api, settings));
 

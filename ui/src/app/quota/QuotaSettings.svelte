@@ -1,8 +1,9 @@
+<!-- The settings that turn quota on, and decide how often it is read and when it warns. -->
 <script lang="ts">
   import type { Settings } from "../../api/types";
   import { savedText } from "../../controls/saved.svelte";
   import Field from "../settings/Field.svelte";
-  import { controlOf, getForm } from "../settings/form.svelte";
+  import { controlAttributes, getForm } from "../settings/form.svelte";
   import NumberInput from "../settings/NumberInput.svelte";
   import Switch from "../settings/Switch.svelte";
 
@@ -10,8 +11,8 @@
   const form = getForm();
   const THRESHOLDS = "quotaAlertPercents";
 
-  // What is no number goes as text, for the broker to refuse.
-  const percentsIn = (text: string): (number | string)[] =>
+  // A word that is not a number is sent as text, so that the broker explains the error.
+  const parsePercents = (text: string): (number | string)[] =>
     (text.match(/[^\s,;%]+/g) ?? []).map((word) => (/^\d+$/.test(word) ? Number(word) : word));
 </script>
 
@@ -45,9 +46,9 @@
       <input
         {@attach savedText(
           () => settings.quotaAlertPercents.join(", "),
-          (text) => form.save(THRESHOLDS, percentsIn(text)),
+          (text) => form.save(THRESHOLDS, parsePercents(text)),
         )}
-        {...controlOf(form, THRESHOLDS)}
+        {...controlAttributes(form, THRESHOLDS)}
       />
       <span class="note">% left</span>
     </Field>

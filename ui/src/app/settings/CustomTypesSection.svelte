@@ -1,24 +1,25 @@
+<!-- The user's own types of notification, and a form that adds one. -->
 <script lang="ts">
   import type { CustomType } from "../../api/types";
   import Button from "../../controls/Button.svelte";
   import { submitOnce } from "../../controls/click-guard";
   import ConfirmButton from "../../controls/ConfirmButton.svelte";
   import { savedCheck, savedText } from "../../controls/saved.svelte";
-  import { Outcome } from "../outcome.svelte";
+  import { TemporaryMessage } from "../temporary-message.svelte";
   import Field from "./Field.svelte";
-  import { controlOf, getForm } from "./form.svelte";
+  import { controlAttributes, getForm } from "./form.svelte";
 
   const KEY = "customNotificationTypes";
   const PRIORITIES = ["low", "normal", "high", "critical"];
 
   const { types }: { types: CustomType[] } = $props();
   const form = getForm();
-  const remark = new Outcome();
+  const remark = new TemporaryMessage();
   let newId = $state("");
 
   const fieldOf = ({ id }: CustomType): string => `custom-${id}`;
 
-  /** Null removes the type. */
+  /** Saves changes to a type. Null removes the type. */
   const change = (type: CustomType, changes: object | null): Promise<boolean> =>
     form.save(`${KEY}.${type.id}`, changes, fieldOf(type));
 
@@ -70,7 +71,7 @@
           () => type.enabled,
           (enabled) => change(type, { enabled }),
         )}
-        {...controlOf(form, fieldOf(type))}
+        {...controlAttributes(form, fieldOf(type))}
       />
       <ConfirmButton
         label="Remove"
@@ -87,7 +88,7 @@
         maxlength="64"
         required
         bind:value={newId}
-        {...controlOf(form, KEY)}
+        {...controlAttributes(form, KEY)}
       />
       <Button type="submit">Add</Button>
     </form>

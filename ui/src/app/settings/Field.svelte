@@ -1,22 +1,22 @@
-<!-- A row of a form that saves itself. -->
+<!-- A row of the settings form, which shows the error from its field's last save. -->
 <script lang="ts">
   import type { Snippet } from "svelte";
   import FormRow from "../../controls/FormRow.svelte";
   import { getForm } from "./form.svelte";
 
   interface Props {
-    /** The id of its control, and the name under which its refusals are kept. */
+    /** The id of the row's control, and the name under which the form keeps its error. */
     name: string;
     label: string;
     help?: string;
-    /** Something that is wrong though the value was taken. */
+    /** A problem to show although the value was saved. */
     warning?: string;
     children: Snippet;
   }
 
   const { name, label, help, warning, children }: Props = $props();
   const form = getForm();
-  // The broker names the key, which here the label does.
+  // The broker's message begins with the setting's key, which the label makes redundant.
   const problem = $derived(
     form
       .problem(name)

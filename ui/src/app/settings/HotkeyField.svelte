@@ -1,24 +1,27 @@
+<!--
+  The setting for the popover's hotkey. After a click, it records the next combination of keys.
+-->
 <script lang="ts">
   import Button from "../../controls/Button.svelte";
-  import { followed } from "../live.svelte";
+  import { liveResource } from "../live.svelte";
   import Field from "./Field.svelte";
   import { getForm } from "./form.svelte";
-  import { hotkeyOf } from "./hotkey";
+  import { formatHotkey } from "./hotkey";
 
   const { value }: { value: string | null } = $props();
   const form = getForm();
-  const checks = followed((api) => api.diagnostics());
+  const checks = liveResource("diagnostics", (api) => api.diagnostics());
   const check = $derived(checks.value?.find(({ name }) => name === "hotkey"));
   let recording = $state(false);
 
   async function onkeydown(event: KeyboardEvent): Promise<void> {
-    const hotkey = recording ? hotkeyOf(event) : null;
+    const hotkey = recording ? formatHotkey(event) : null;
     if (hotkey === null || hotkey === "Tab") return;
     event.preventDefault();
     recording = false;
     if (hotkey === "Escape") return;
     await form.save("hotkey", hotkey);
-    // The tray app takes a moment to ask the system for it.
+    // The tray app takes a moment to register the hotkey, and no event reports the result.
     setTimeout(checks.reload, 500);
   }
 </script>

@@ -1,6 +1,7 @@
+<!-- A field that saves the numeric setting `name`, followed by its unit. -->
 <script lang="ts">
   import { savedText } from "../../controls/saved.svelte";
-  import { controlOf, getForm, numberIn } from "./form.svelte";
+  import { controlAttributes, getForm, parseNumber } from "./form.svelte";
 
   const { name, value, unit }: { name: string; value: number; unit?: string } = $props();
   const form = getForm();
@@ -10,8 +11,8 @@
   type="number"
   {@attach savedText(
     () => String(value),
-    (text) => form.save(name, numberIn(text)),
+    (text) => form.save(name, parseNumber(text)),
   )}
-  {...controlOf(form, name)}
+  {...controlAttributes(form, name)}
 />
 {#if unit}<span class="note">{unit}</span>{/if}

@@ -1,16 +1,17 @@
+<!-- The setting for quiet hours: a switch, and the times at which they start and end. -->
 <script lang="ts">
-  import type { Hours } from "../../api/types";
+  import type { QuietHoursSettings } from "../../api/types";
   import { savedCheck, savedText } from "../../controls/saved.svelte";
   import Field from "./Field.svelte";
-  import { controlOf, getForm } from "./form.svelte";
+  import { controlAttributes, getForm } from "./form.svelte";
 
   const KEY = "quietHours";
   const NIGHT = { start: "22:00", end: "07:00" };
 
-  const { value }: { value: Hours | null } = $props();
+  const { value }: { value: QuietHoursSettings | null } = $props();
   const form = getForm();
 
-  const turn = (on: boolean): Promise<boolean> =>
+  const setEnabled = (on: boolean): Promise<boolean> =>
     value ? form.save(`${KEY}.enabled`, on, KEY) : form.save(KEY, on ? NIGHT : null);
 </script>
 
@@ -38,7 +39,7 @@
   <input
     type="checkbox"
     role="switch"
-    {@attach savedCheck(() => value?.enabled ?? false, turn)}
-    {...controlOf(form, KEY)}
+    {@attach savedCheck(() => value?.enabled ?? false, setEnabled)}
+    {...controlAttributes(form, KEY)}
   />
 </Field>

@@ -1,10 +1,13 @@
-<!-- How long history is kept. A period that would delete some says how much, and asks first. -->
+<!--
+  The setting for how long history is kept. If a new period would delete notifications, it says how
+  many and asks before saving.
+-->
 <script lang="ts">
   import Button from "../../controls/Button.svelte";
   import { savedText } from "../../controls/saved.svelte";
-  import { counted } from "../../text/text";
+  import { pluralize } from "../../text/text";
   import Field from "./Field.svelte";
-  import { controlOf, getForm, numberIn } from "./form.svelte";
+  import { controlAttributes, getForm, parseNumber } from "./form.svelte";
 
   const KEY = "historyRetentionDays";
   const MAX_DAYS = 3650;
@@ -14,17 +17,18 @@
   let question = $state.raw<{ days: number; count: number } | null>(null);
   let input = $state<HTMLInputElement>();
 
+  /** Saves a period, or asks first if it would delete anything. Returns whether it was saved. */
   async function propose(text: string): Promise<boolean> {
     question = null;
-    const days = numberIn(text);
+    const days = parseNumber(text);
     const isPeriod =
       typeof days === "number" && Number.isInteger(days) && days >= 1 && days <= MAX_DAYS;
     if (!isPeriod || (value !== 0 && days >= value)) return form.save(KEY, days);
 
     const counting = form.api.countOldHistory(days);
-    if (!(await form.attempt(KEY, () => counting))) return false;
+    if (!(await form.attemptFor(KEY).run(() => counting))) return false;
     const count = await counting;
-    // A later edit has a question of its own.
+    // The user has edited the field again, and that edit is handled by another call.
     if (input?.value !== text) return false;
     if (count === 0) return form.save(KEY, days);
     question = { days, count };
@@ -49,7 +53,7 @@
     type="number"
     bind:this={input}
     {@attach savedText(() => String(question?.days ?? value), propose)}
-    {...controlOf(form, KEY)}
+    {...controlAttributes(form, KEY)}
   />
   <span class="note">days</span>
 </Field>
@@ -57,8 +61,8 @@
   {const { days, count } = $derived(question)}
   <div class="line question">
     <p class="grow" role="alert">
-      This deletes {counted(count, "closed notification")} older than {counted(days, "day")}, for
-      good.
+      This deletes {pluralize(count, "closed notification")} older than {pluralize(days, "day")},
+      for good.
     </p>
     <Button look="solid" onclick={() => close(days)}>Delete and save</Button>
     <Button onclick={() => close()}>Cancel</Button>

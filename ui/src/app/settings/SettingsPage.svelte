@@ -1,9 +1,10 @@
+<!-- The Settings page. Each control saves its own setting as soon as it changes. -->
 <script lang="ts">
   import type { Settings } from "../../api/types";
-  import { Outcome } from "../outcome.svelte";
+  import { TemporaryMessage } from "../temporary-message.svelte";
   import SecretsNotice from "../SecretsNotice.svelte";
   import ConfirmButton from "../../controls/ConfirmButton.svelte";
-  import { fetched, followed, getLive } from "../live.svelte";
+  import { onDemandResource, liveResource, getLive } from "../live.svelte";
   import Loaded from "../Loaded.svelte";
   import Page from "../Page.svelte";
   import CustomTypesSection from "./CustomTypesSection.svelte";
@@ -18,14 +19,14 @@
   import TypesSection from "./TypesSection.svelte";
 
   const { api } = getLive();
-  const resource = followed((api) => api.settings());
-  const sounds = fetched((api) => api.sounds());
+  const resource = liveResource("settings", (api) => api.settings());
+  const sounds = onDemandResource((api) => api.sounds());
   const form = setForm(new Form(api, resource));
-  const rotated = new Outcome();
+  const rotated = new TemporaryMessage();
 
   async function rotateToken(): Promise<void> {
     rotated.clear();
-    if (await form.attempt("token", () => api.rotateToken()))
+    if (await form.attemptFor("token").run(() => api.rotateToken()))
       rotated.show("Replaced. `agentnotify token` prints the new one.");
   }
 </script>
@@ -113,7 +114,7 @@
           <ConfirmButton
             label="Sign all out"
             question="Each then needs a new link."
-            onconfirm={() => form.attempt("browsers", () => api.signOutBrowsers())}
+            onconfirm={() => form.attemptFor("browsers").run(() => api.signOutBrowsers())}
           />
         </Field>
         <div><SecretsNotice /></div>

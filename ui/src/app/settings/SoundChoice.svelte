@@ -1,3 +1,4 @@
+<!-- A list that chooses the sound for one setting, with a button that plays it. -->
 <script lang="ts">
   import Button from "../../controls/Button.svelte";
   import { savedText } from "../../controls/saved.svelte";
@@ -5,13 +6,13 @@
   import { getForm } from "./form.svelte";
 
   interface Props {
-    /** The setting. */
+    /** The key of the setting. */
     name: string;
-    /** The field that shows its refusals. */
+    /** The field that shows this control's errors. */
     field: string;
     label: string;
     value: string | null | undefined;
-    /** What plays when nothing is chosen. */
+    /** The sound that plays when none is chosen. */
     fallback: string;
     sounds: string[];
   }
@@ -50,7 +51,7 @@
   look="plain"
   icon="play"
   aria-label="Play: {label}"
-  onclick={() => form.attempt(field, () => preview(value ?? fallback))}
+  onclick={() => form.attemptFor(field).run(() => preview(value ?? fallback))}
 />
 
 <style>

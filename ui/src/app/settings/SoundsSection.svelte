@@ -1,18 +1,21 @@
+<!--
+  The settings for sounds: the volume, the default sound, importing a file, and do not disturb.
+-->
 <script lang="ts">
   import type { Settings } from "../../api/types";
   import Button from "../../controls/Button.svelte";
   import { savedText } from "../../controls/saved.svelte";
   import type { Resource } from "../live.svelte";
-  import { Outcome } from "../outcome.svelte";
+  import { TemporaryMessage } from "../temporary-message.svelte";
   import Field from "./Field.svelte";
-  import { controlOf, getForm } from "./form.svelte";
+  import { controlAttributes, getForm } from "./form.svelte";
   import SoundChoice from "./SoundChoice.svelte";
   import Switch from "./Switch.svelte";
 
   const { settings, sounds }: { settings: Settings; sounds: Resource<string[]> } = $props();
   const form = getForm();
   let picker = $state<HTMLInputElement>();
-  const imported = new Outcome();
+  const imported = new TemporaryMessage();
 
   async function importSound({
     currentTarget: input,
@@ -22,7 +25,8 @@
     const file = input.files?.[0];
     if (!file) return;
     imported.clear();
-    if (await form.attempt("import", () => form.api.importSound(file))) imported.show(file.name);
+    if (await form.attemptFor("import").run(() => form.api.importSound(file)))
+      imported.show(file.name);
     input.value = "";
     sounds.reload();
   }
@@ -41,7 +45,7 @@
         () => String(settings.soundVolume),
         (volume) => form.save("soundVolume", Number(volume)),
       )}
-      {...controlOf(form, "soundVolume")}
+      {...controlAttributes(form, "soundVolume")}
     />
   </Field>
   <Field name="defaultSoundFile" label="Sound" help="For each type that has none of its own.">

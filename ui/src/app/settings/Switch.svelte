@@ -1,7 +1,8 @@
+<!-- A row with a switch that saves the boolean setting `name`. -->
 <script lang="ts">
   import { savedCheck } from "../../controls/saved.svelte";
   import Field from "./Field.svelte";
-  import { controlOf, getForm } from "./form.svelte";
+  import { controlAttributes, getForm } from "./form.svelte";
 
   const {
     name,
@@ -20,6 +21,6 @@
       () => value,
       (on) => form.save(name, on),
     )}
-    {...controlOf(form, name)}
+    {...controlAttributes(form, name)}
   />
 </Field>

@@ -1,7 +1,8 @@
+<!-- The toast's duration and the sound for each type of notification. -->
 <script lang="ts">
   import type { Settings } from "../../api/types";
   import { knownTypes } from "../known-types";
-  import { own } from "../../text/own";
+  import { getOwn } from "../../text/get-own";
   import Field from "./Field.svelte";
   import NumberInput from "./NumberInput.svelte";
   import SoundChoice from "./SoundChoice.svelte";
@@ -10,7 +11,7 @@
 
   function secondsOf(id: string): number {
     return (
-      own(settings.toastDurations, id) ??
+      getOwn(settings.toastDurations, id) ??
       settings.customNotificationTypes.find((custom) => custom.id === id)?.durationSeconds ??
       0
     );
@@ -31,7 +32,7 @@
         name="typeSoundFiles.{id}"
         field={name}
         label="Sound for {look.label}"
-        value={own(settings.typeSoundFiles, id)}
+        value={getOwn(settings.typeSoundFiles, id)}
         fallback={settings.defaultSoundFile ?? "chime.wav"}
         {sounds}
       />

@@ -1,13 +1,15 @@
+/** Saves settings one field at a time, and keeps each field's error. */
+
 import { createContext } from "svelte";
 import { SvelteMap } from "svelte/reactivity";
 import type { Api } from "../../api/client";
 import type { Settings } from "../../api/types";
-import { Failure, getLive, type Resource } from "../live.svelte";
+import { Attempt } from "../../api/attempt.svelte";
+import type { Resource } from "../live.svelte";
 
-/** Saves each field as it is changed. The broker judges the value; a refusal stays beside its field. */
+/** A form that saves each field as it changes. The broker validates the values. */
 export class Form {
-  private readonly live = getLive();
-  private readonly failures = new SvelteMap<string, Failure>();
+  private readonly attempts = new SvelteMap<string, Attempt>();
   private lastSave = Promise.resolve(true);
 
   constructor(
@@ -17,7 +19,7 @@ export class Form {
 
   /** Returns why the field's last change failed, if it did. */
   problem(field: string): string | null {
-    return this.failures.get(field)?.message ?? null;
+    return this.attempts.get(field)?.problem ?? null;
   }
 
   /**
@@ -26,26 +28,23 @@ export class Form {
    */
   save(key: string, value: unknown, field = key): Promise<boolean> {
     const send = async () => (this.settings.value = await this.api.changeSetting(key, value));
-    this.lastSave = this.lastSave.then(() => this.attempt(field, send));
+    this.lastSave = this.lastSave.then(() => this.attemptFor(field).run(send));
     return this.lastSave;
   }
 
-  async attempt(field: string, work: () => Promise<unknown>): Promise<boolean> {
-    try {
-      await work();
-      this.failures.delete(field);
-      return true;
-    } catch (error) {
-      this.failures.set(field, new Failure(error, this.live));
-      return false;
-    }
+  /** Returns the attempt whose errors are shown beside a field. */
+  attemptFor(field: string): Attempt {
+    const attempt = this.attempts.get(field) ?? new Attempt();
+    this.attempts.set(field, attempt);
+    return attempt;
   }
 }
 
+/** Gets or sets the page's `Form`, through Svelte's context. */
 export const [getForm, setForm] = createContext<Form>();
 
-/** What ties a control to its field's label and messages. */
-export function controlOf(
+/** Returns the attributes that tie a control to its field's label, help and error. */
+export function controlAttributes(
   form: Form,
   field: string,
 ): { id: string; "aria-invalid": boolean; "aria-describedby": string } {
@@ -56,7 +55,7 @@ export function controlOf(
   };
 }
 
-/** Returns the number that was typed. What is no number stays text, for the broker to refuse. */
-export function numberIn(text: string): number | string {
+/** Returns the number that was typed. Other text is returned as it is, for the broker to refuse. */
+export function parseNumber(text: string): number | string {
   return text.trim() !== "" && Number.isFinite(Number(text)) ? Number(text) : text;
 }

@@ -1,5 +1,7 @@
+/** Tests the notation of hotkeys, on several keyboard layouts. */
+
 import { expect, test } from "vitest";
-import { hotkeyOf } from "./hotkey";
+import { formatHotkey } from "./hotkey";
 
 test.each([
   [{ code: "KeyA", key: "a", ctrlKey: true, metaKey: true }, "Ctrl+Super+A"],
@@ -8,5 +10,5 @@ test.each([
   [{ code: "Digit7", key: "&", ctrlKey: true, shiftKey: true }, "Ctrl+Shift+7"],
   [{ code: "ControlLeft", key: "Control", ctrlKey: true }, null],
 ])("%o is %s", (press, hotkey) => {
-  expect(hotkeyOf(press)).toBe(hotkey);
+  expect(formatHotkey(press)).toBe(hotkey);
 });

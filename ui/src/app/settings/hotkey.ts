@@ -1,7 +1,12 @@
+/** Converts a key press to the notation of the `hotkey` setting. */
+
 type Press = Pick<KeyboardEvent, "code" | "key" | "ctrlKey" | "altKey" | "shiftKey" | "metaKey">;
 
-/** A press as `config.json` writes it; `null` while only modifiers are down. */
-export function hotkeyOf(press: Press): string | null {
+/**
+ * Returns a press as `config.json` writes it, such as `Ctrl+Alt+N`, or `null` if only modifiers are
+ * down.
+ */
+export function formatHotkey(press: Press): string | null {
   if (/^(Control|Alt|Shift|Meta|OS)/.test(press.code)) return null;
   const held = {
     Ctrl: press.ctrlKey,
@@ -10,7 +15,7 @@ export function hotkeyOf(press: Press): string | null {
     Super: press.metaKey,
   };
   const modifiers = Object.entries(held).flatMap(([name, isHeld]) => (isHeld ? [name] : []));
-  // A letter goes by what the key says, which on many layouts is not what its place is called.
+  // A letter is named by its character, because on many layouts `code` names a different letter.
   const key = /^[a-z]$/i.test(press.key)
     ? press.key.toUpperCase()
     : press.code.replace(/^(Key|Digit)/, "");

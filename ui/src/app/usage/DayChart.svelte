@@ -1,17 +1,18 @@
+<!-- A bar chart of tokens a day, stacked by coding agent. Pointing at a day shows its figures. -->
 <script lang="ts">
   import ProviderMark from "../../quota/ProviderMark.svelte";
-  import { AGENTS, ceiling, cost, dayName, tokens, type Day } from "./figures";
+  import { AGENTS, axisMaximum, formatCost, formatDay, formatTokens, type Day } from "./figures";
 
   const { days }: { days: Day[] } = $props();
   let pointed = $state<string | null>(null);
 
-  const top = $derived(ceiling(Math.max(...days.map(({ row }) => row?.totalTokens ?? 0))));
+  const top = $derived(axisMaximum(Math.max(...days.map(({ row }) => row?.totalTokens ?? 0))));
   const agents = $derived(AGENTS.filter(([id]) => days.some(({ row }) => row?.agents[id])));
   const ticks = $derived([0, days.length >> 1, days.length - 1].flatMap((at) => days[at] ?? []));
   const caption = $derived.by(() => {
     if (pointed === null) return "Tokens a day";
     const row = days.find(({ key }) => key === pointed)?.row;
-    return `${dayName(pointed)}: ${row ? `${tokens(row.totalTokens)} · ${cost(row)}` : "none"}`;
+    return `${formatDay(pointed)}: ${row ? `${formatTokens(row.totalTokens)} · ${formatCost(row)}` : "none"}`;
   });
 </script>
 
@@ -23,7 +24,9 @@
     {/each}
   </figcaption>
   <div class="chart note" role="img" aria-label="Tokens a day. The table by day has the figures.">
-    <div class="scale"><span>{tokens(top)}</span><span>{tokens(top / 2)}</span><span>0</span></div>
+    <div class="scale">
+      <span>{formatTokens(top)}</span><span>{formatTokens(top / 2)}</span><span>0</span>
+    </div>
     <div class="plot" role="presentation" onpointerleave={() => (pointed = null)}>
       {#each days as { key, row } (key)}
         <div class="day" role="presentation" onpointerenter={() => (pointed = key)}>
@@ -37,7 +40,7 @@
       {/each}
     </div>
     <div class="ticks">
-      {#each ticks as { key } (key)}<span>{dayName(key)}</span>{/each}
+      {#each ticks as { key } (key)}<span>{formatDay(key)}</span>{/each}
     </div>
   </div>
 </figure>

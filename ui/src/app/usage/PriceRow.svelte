@@ -1,19 +1,19 @@
-<!-- The form for one model's own price. -->
+<!-- The form in which the user sets the price of one model's tokens. -->
 <script lang="ts">
   import { untrack } from "svelte";
-  import type { Rates } from "../../api/types";
+  import type { TokenRates } from "../../api/types";
   import Button from "../../controls/Button.svelte";
   import { submitOnce } from "../../controls/click-guard";
   import ConfirmButton from "../../controls/ConfirmButton.svelte";
   import Problem from "../../controls/Problem.svelte";
-  import { visible } from "../../text/text";
+  import { revealHidden } from "../../text/text";
   import { Draft } from "../memory.svelte";
   import { getForm } from "../settings/form.svelte";
 
   interface Props {
     model: string;
-    /** The person's own, if they have given any. */
-    rates: Rates | undefined;
+    /** The price that the user has saved, if any. */
+    rates: TokenRates | undefined;
     onchange: () => void;
   }
 
@@ -28,10 +28,10 @@
   const { model, rates, onchange }: Props = $props();
   const form = getForm();
   const key = untrack(() => `usagePrices.${model}`);
-  const draft = Draft.named<Partial<Record<keyof Rates, number | null>>>(key);
+  const draft = Draft.named<Partial<Record<keyof TokenRates, number | null>>>(key);
   const shown = $derived(draft.over(rates ?? {}));
 
-  /** Null removes the price. */
+  /** Saves the price. Null removes it. */
   async function save(price: object | null): Promise<void> {
     if (!(await form.save(key, price))) return;
     draft.discard();
@@ -43,9 +43,9 @@
   }
 </script>
 
-<form class="stack" aria-label="Price of {visible(model)}" onsubmit={submitOnce(submit)}>
+<form class="stack" aria-label="Price of {revealHidden(model)}" onsubmit={submitOnce(submit)}>
   <p>
-    <strong><bdi>{visible(model)}</bdi></strong>
+    <strong><bdi>{revealHidden(model)}</bdi></strong>
     {#if !rates}<span class="note">Unpriced</span>{/if}
   </p>
   <div class="fields">

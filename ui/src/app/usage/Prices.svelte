@@ -1,12 +1,12 @@
-<!-- The person's own prices, and a form for each model that has no price at all. -->
+<!-- A price form for each model that has the user's own price, or no price at all. -->
 <script lang="ts">
-  import { followed, getLive } from "../live.svelte";
-  import { own } from "../../text/own";
+  import { liveResource, getLive } from "../live.svelte";
+  import { getOwn } from "../../text/get-own";
   import { Form, setForm } from "../settings/form.svelte";
   import PriceRow from "./PriceRow.svelte";
 
   const { unpriced, onchange }: { unpriced: string[]; onchange: () => void } = $props();
-  const settings = followed((api) => api.settings());
+  const settings = liveResource("settings", (api) => api.settings());
   setForm(new Form(getLive().api, settings));
 
   const prices = $derived(settings.value?.usagePrices ?? {});
@@ -17,7 +17,7 @@
   <h2 class="section-title">Your own prices, in dollars for a million tokens</h2>
   <div class="panel">
     {#each models as model (model)}
-      <PriceRow {model} rates={own(prices, model)} {onchange} />
+      <PriceRow {model} rates={getOwn(prices, model)} {onchange} />
     {/each}
   </div>
 {/if}

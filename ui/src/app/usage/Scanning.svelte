@@ -1,4 +1,4 @@
-<!-- How far the broker has got with the logs, once that takes more than a moment. -->
+<!-- A progress bar for the broker's scan of the agents' logs. A quick scan shows nothing. -->
 <script lang="ts">
   import { onMount } from "svelte";
   import type { ScanProgress } from "../../api/types";

@@ -1,22 +1,26 @@
+<!--
+  The Usage page: the tokens that coding agents have used, and their cost, as a chart and a table.
+-->
 <script lang="ts">
   import { untrack } from "svelte";
   import type { Grouping, UsageReport } from "../../api/types";
   import Button from "../../controls/Button.svelte";
   import Placeholder from "../../controls/Placeholder.svelte";
   import { host } from "../../host";
-  import { visible } from "../../text/text";
-  import { Attempt, getLive, Resource } from "../live.svelte";
+  import { revealHidden } from "../../text/text";
+  import { Attempt } from "../../api/attempt.svelte";
+  import { getLive, Resource } from "../live.svelte";
   import Loaded from "../Loaded.svelte";
-  import { remembered } from "../memory.svelte";
-  import { Outcome } from "../outcome.svelte";
+  import { rememberInTab } from "../memory.svelte";
+  import { TemporaryMessage } from "../temporary-message.svelte";
   import Page from "../Page.svelte";
   import SegmentedControl from "../../controls/SegmentedControl.svelte";
   import DayChart from "./DayChart.svelte";
-  import { cost, everyDay, tokens, type Day } from "./figures";
+  import { formatCost, fillDays, formatTokens, type Day } from "./figures";
   import type { Order } from "./order";
   import Prices from "./Prices.svelte";
   import Scanning from "./Scanning.svelte";
-  import Unread from "./Unread.svelte";
+  import UnreadableLogs from "./UnreadableLogs.svelte";
   import UsageTable from "./UsageTable.svelte";
 
   interface View {
@@ -47,8 +51,8 @@
   const live = getLive();
   const exporting = new Attempt();
   const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
-  const saved = new Outcome();
-  const choices = remembered<Choices>("usage", { range: 30, by: "model", order: null });
+  const saved = new TemporaryMessage();
+  const choices = rememberInTab<Choices>("usage", { range: 30, by: "model", order: null });
   const { range, by } = $derived(choices);
   const query = $derived({ by, since: range ? `${range}d` : "", timezone: timeZone });
 
@@ -59,9 +63,9 @@
       live.api.usage(query),
     ]);
     // Swedish writes dates as ISO 8601 does.
-    return { days: everyDay(daily.rows, new Date().toLocaleDateString("sv"), count), table };
+    return { days: fillDays(daily.rows, new Date().toLocaleDateString("sv"), count), table };
   });
-  // Not after every change, since each report looks through the logs.
+  // Each report scans the logs, so it is read on each connection and not after each change.
   $effect(() => {
     if (!live.failure) untrack(usage.reload);
   });
@@ -95,18 +99,18 @@
           title={range ? "Nothing in these days" : "No usage yet"}
           text="Tokens are counted from the logs that Claude Code, Codex and Gemini CLI keep on this machine."
         >
-          <Unread report={table} />
+          <UnreadableLogs report={table} />
         </Placeholder>
       {:else}
         <div class="panel summary">
           <dl>
             <div>
               <dt class="note">Tokens</dt>
-              <dd>{tokens(totals.totalTokens)}</dd>
+              <dd>{formatTokens(totals.totalTokens)}</dd>
             </div>
             <div>
               <dt class="note">At API prices</dt>
-              <dd>{cost(totals)}</dd>
+              <dd>{formatCost(totals)}</dd>
             </div>
             <div>
               <dt class="note">From the cache</dt>
@@ -133,13 +137,13 @@
           Costs are estimates at the API list prices of {table.pricesDate}, not what a subscription
           bills.
           {#if table.unpricedModels.length > 0}
-            There is no price for {visible(table.unpricedModels.join(", "))}; you can enter one
+            There is no price for {revealHidden(table.unpricedModels.join(", "))}; you can enter one
             below.
           {/if}
           {#if table.rows.some(({ uncertain }) => uncertain)}
             * A fork's parent is missing, so its tokens may count twice.
           {/if}
-          <Unread report={table} />
+          <UnreadableLogs report={table} />
         </p>
       {/if}
       <Prices unpriced={table.unpricedModels} onchange={usage.reload} />

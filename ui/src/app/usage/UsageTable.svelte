@@ -1,10 +1,11 @@
+<!-- The table of tokens and costs, which can be sorted by any column. -->
 <script lang="ts">
   import type { UsageReport, UsageRow } from "../../api/types";
   import Button from "../../controls/Button.svelte";
   import ProviderMark from "../../quota/ProviderMark.svelte";
-  import { place, visible } from "../../text/text";
-  import { AGENTS, cost, tokens } from "./figures";
-  import { orderOf, sorted, type Column, type Order } from "./order";
+  import { projectLabel, revealHidden } from "../../text/text";
+  import { AGENTS, formatCost, formatTokens } from "./figures";
+  import { effectiveOrder, sortRows, type Column, type Order } from "./order";
 
   let { report, order: chosen = $bindable() }: { report: UsageReport; order: Order | null } =
     $props();
@@ -16,18 +17,18 @@
     ["cacheCreationTokens", "Cache write"],
   ] as const;
   let shown = $state(PAGE);
-  const order = $derived(orderOf(report, chosen));
-  const rows = $derived(sorted(report.rows, order, (row) => names(row)[0]));
+  const order = $derived(effectiveOrder(report, chosen));
+  const rows = $derived(sortRows(report.rows, order, (row) => names(row)[0]));
 
-  /** A second click on a heading turns its order round. */
+  /** Sorts by a column. A second click on the same heading reverses the order. */
   function sortBy(column: Column): void {
     const isDescending = column === order.column ? !order.isDescending : column !== "key";
     chosen = { column, isDescending };
   }
 
-  /** A name, and what tells it from others of that name. */
+  /** Returns a row's short name, and the detail that distinguishes it from others of that name. */
   function names({ key, project }: UsageRow): [string, string] {
-    const folder = (cwd: string): string => place({ project: null, cwd }) ?? cwd;
+    const folder = (cwd: string): string => projectLabel({ project: null, cwd }) ?? cwd;
     if (report.by === "project") return [folder(key), key];
     return project === null ? [key, ""] : [folder(project), key];
   }
@@ -55,22 +56,22 @@
         {#each rows.slice(0, shown) as row (row.key)}
           {const [name, detail] = $derived(names(row))}
           <tr>
-            <th scope="row" class="name" title={visible(row.key)}>
+            <th scope="row" class="name" title={revealHidden(row.key)}>
               <div>
                 {#if report.by === "model" || report.by === "session"}
                   {#each AGENTS.filter(([id]) => row.agents[id]) as [id] (id)}
                     <ProviderMark provider={id} size={10} />
                   {/each}
                 {/if}
-                <bdi class="ellipsis">{visible(name)}{row.uncertain ? " *" : ""}</bdi>
-                <bdi class="note ellipsis grow">{visible(detail)}</bdi>
+                <bdi class="ellipsis">{revealHidden(name)}{row.uncertain ? " *" : ""}</bdi>
+                <bdi class="note ellipsis grow">{revealHidden(detail)}</bdi>
               </div>
             </th>
             {#each PARTS as [field] (field)}
-              <td class="part" title={row[field].toLocaleString()}>{tokens(row[field])}</td>
+              <td class="part" title={row[field].toLocaleString()}>{formatTokens(row[field])}</td>
             {/each}
-            <td title={row.totalTokens.toLocaleString()}>{tokens(row.totalTokens)}</td>
-            <td class={[row.costUsd === null && "note"]}>{cost(row)}</td>
+            <td title={row.totalTokens.toLocaleString()}>{formatTokens(row.totalTokens)}</td>
+            <td class={[row.costUsd === null && "note"]}>{formatCost(row)}</td>
           </tr>
         {/each}
       </tbody>

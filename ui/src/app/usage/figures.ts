@@ -1,5 +1,8 @@
-import type { Provider, Tally, UsageRow } from "../../api/types";
+/** Formats the figures of the Usage page, and prepares the chart's days and axis. */
 
+import type { Provider, UsageTotals, UsageRow } from "../../api/types";
+
+/** The coding agents whose logs are counted, each with its display name. */
 export const AGENTS: [Provider, string][] = [
   ["claude", "Claude Code"],
   ["codex", "Codex"],
@@ -7,29 +10,33 @@ export const AGENTS: [Provider, string][] = [
 ];
 
 const DAY_MS = 86_400_000;
-/** A stray date in a log must not make a chart of decades. */
+/** The most days in a chart, so that a stray date in a log cannot stretch it over decades. */
 const MAX_DAYS = 366;
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
 const dollars = new Intl.NumberFormat("en", { style: "currency", currency: "USD" });
 
-/** `1.25M`. */
-export const tokens = (count: number): string => compact.format(count);
+/** Formats a number of tokens compactly, such as `1.25M`. */
+export const formatTokens = (count: number): string => compact.format(count);
 
-export function cost({
+/** Formats a cost in dollars. It begins with `>` if some of the tokens have no price. */
+export function formatCost({
   costUsd,
   unpricedTokens,
-}: Pick<Tally, "costUsd" | "unpricedTokens">): string {
+}: Pick<UsageTotals, "costUsd" | "unpricedTokens">): string {
   if (costUsd === null) return "Unpriced";
   return (unpricedTokens > 0 ? "> " : "") + dollars.format(costUsd);
 }
 
+/** One day of the chart: its date as `YYYY-MM-DD`, and its usage if it had any. */
 export interface Day {
   key: string;
   row: UsageRow | undefined;
 }
 
-/** The `count` days up to `today`, or without a count those since the first row. */
-export function everyDay(rows: UsageRow[], today: string, count: number | null): Day[] {
+/**
+ * Returns each of the `count` days up to `today`, or without a count each day since the first row.
+ */
+export function fillDays(rows: UsageRow[], today: string, count: number | null): Day[] {
   const byKey = new Map(rows.map((row) => [row.key, row]));
   const last = Date.parse(today);
   const sinceFirst = (last - Date.parse(rows[0]?.key ?? today)) / DAY_MS + 1;
@@ -40,13 +47,14 @@ export function everyDay(rows: UsageRow[], today: string, count: number | null):
   });
 }
 
-/** The lowest round number that is at least `highest`, for the top of an axis. */
-export function ceiling(highest: number): number {
+/** Returns the lowest round number that is at least `highest`. */
+export function axisMaximum(highest: number): number {
   const unit = 10 ** Math.floor(Math.log10(Math.max(highest, 10)));
   return unit * ([1, 1.2, 1.6, 2, 3, 4, 6, 8].find((step) => step * unit >= highest) ?? 10);
 }
 
-export function dayName(key: string): string {
+/** Formats a date such as `2026-05-26` as its month and day, in the user's language. */
+export function formatDay(key: string): string {
   const format = { month: "short", day: "numeric", timeZone: "UTC" } as const;
   return new Date(key).toLocaleDateString(undefined, format);
 }

@@ -1,19 +1,23 @@
-import type { Tally, UsageReport, UsageRow } from "../../api/types";
+/** Sorts the table of the Usage page. */
 
-export type Column = Exclude<keyof Tally, "unpricedTokens"> | "key";
+import type { UsageTotals, UsageReport, UsageRow } from "../../api/types";
 
+/** A column by which the table can be sorted. `key` is the row's name. */
+export type Column = Exclude<keyof UsageTotals, "unpricedTokens"> | "key";
+
+/** The column and direction by which the table is sorted. */
 export interface Order {
   column: Column;
   isDescending: boolean;
 }
 
-/** Returns the order that the person chose, or else the latest day or the most tokens first. */
-export function orderOf({ by }: UsageReport, chosen: Order | null): Order {
+/** Returns the order that the user chose, or else the latest day or the most tokens first. */
+export function effectiveOrder({ by }: UsageReport, chosen: Order | null): Order {
   return chosen ?? { column: by === "day" ? "key" : "totalTokens", isDescending: true };
 }
 
 /** Returns the rows in this order. An unpriced row counts as less than one that cost nothing. */
-export function sorted(
+export function sortRows(
   rows: UsageRow[],
   { column, isDescending }: Order,
   nameOf: (row: UsageRow) => string,

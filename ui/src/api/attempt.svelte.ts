@@ -1,0 +1,46 @@
+/** Runs the actions that the user starts, and turns their errors into messages. */
+
+import { asApiError, type ApiError } from "./error";
+
+/** How often the event stream has shown that the broker is there. */
+let brokerContacts = $state(0);
+
+/** Records that the broker answers. This clears every problem which says that it does not. */
+export function recordBrokerContact(): void {
+  brokerContacts += 1;
+}
+
+/** The state of one action, such as saving a form: whether it is running, and why it failed. */
+export class Attempt {
+  /** Whether the action is running. */
+  busy = $state(false);
+  private failure = $state.raw<{ error: ApiError; brokerContacts: number } | null>(null);
+
+  /** `onFailure` is for a caller that shows errors somewhere else than through `problem`. */
+  constructor(private readonly onFailure?: (message: string) => void) {}
+
+  /** Why the last run failed. Null if it succeeded, or if an unreachable broker is back. */
+  get problem(): string | null {
+    if (!this.failure) return null;
+    const { error } = this.failure;
+    const isOver = error.code === "unreachable" && brokerContacts > this.failure.brokerContacts;
+    return isOver ? null : error.message;
+  }
+
+  /** Runs the action, and returns whether it succeeded. It never throws. */
+  async run(action: () => Promise<unknown>): Promise<boolean> {
+    this.busy = true;
+    try {
+      await action();
+      this.failure = null;
+      return true;
+    } catch (thrown) {
+      const error = asApiError(thrown);
+      this.failure = { error, brokerContacts };
+      this.onFailure?.(error.message);
+      return false;
+    } finally {
+      this.busy = false;
+    }
+  }
+}

@@ -1,0 +1,21 @@
+/** Defines the error that every failed request becomes. */
+
+import type { ErrorCode } from "./types";
+
+/** A failure with a message for the user. The code `unreachable` means that no reply came. */
+export class ApiError extends Error {
+  constructor(
+    message: string,
+    readonly code: ErrorCode | "unreachable",
+  ) {
+    super(message);
+  }
+}
+
+/** Converts any exception to an `ApiError`. An exception from the page's own code is logged. */
+export function asApiError(error: unknown): ApiError {
+  if (error instanceof ApiError) return error;
+  console.error(error);
+  const cause = error instanceof Error ? error.message : String(error);
+  return new ApiError(`Something went wrong in this page: ${cause}`, "internal");
+}
