@@ -165,7 +165,8 @@ fn fifty_agents_share_one_host_and_make_no_more_requests_than_one() {
     // Fifty more agents follow at the same time.
     std::thread::scope(|scope| {
         for thread in 0..10 {
-            let (home, follow) = (&home, &follow);
+            let home = &home;
+            let follow = &follow;
             scope.spawn(move || {
                 for id in (0..5).map(|number| format!("agent-{thread}-{number}")) {
                     register_worker(home, &id);

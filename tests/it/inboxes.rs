@@ -45,15 +45,18 @@ fn append_event(home: &Home, source: &str, id: &str, more: &[&str]) -> Value {
 #[test]
 fn an_inbox_command_uses_the_calling_sessions_agent_unless_another_is_named() {
     let home = Home::default();
-    let (_daemon, tmux) = (home.start_daemon(), agentnotify_tests::Tmux::start(&home, "tmux"));
-    let (other_pane, third_pane) = (tmux.new_pane(), tmux.new_pane());
+    let _daemon = home.start_daemon();
+    let tmux = agentnotify_tests::Tmux::start(&home, "tmux");
+    let other_pane = tmux.new_pane();
+    let third_pane = tmux.new_pane();
     let read = |pane: &str, flags: &str| tmux.run(pane, &format!("agentnotify inbox read {flags}"));
 
     // A preview registers no agent. The first read does, and each pane gets its own.
     tmux.run("%0", "agentnotify follow preview github repo a/b").text();
     tmux.run("%0", "agentnotify agent current").assert_failed(1, "no agent is registered");
     let first = read("%0", "").json();
-    let (own, other) = (text(&first["agentId"]), read(&other_pane, "").json()["agentId"].take());
+    let own = text(&first["agentId"]);
+    let other = read(&other_pane, "").json()["agentId"].take();
     assert_eq!(first, json!({"agentId": own, "autoRegistered": true, "entries": []}));
     assert_eq!(read("%0", "--json").json(), json!({"agentId": own, "entries": []}));
     assert_ne!(other, own);
@@ -199,7 +202,8 @@ fn a_timer_fires_and_a_bad_one_is_refused() {
 fn subscriptions_apply_their_filters_start_positions_and_cleanup_policies() {
     let home = Home::default();
     let _daemon = home.start_daemon();
-    let (source, sibling) = (add_local_source(&home, "deploys"), add_local_source(&home, "other"));
+    let source = add_local_source(&home, "deploys");
+    let sibling = add_local_source(&home, "other");
     let subscribe = |agent: &str, source: &str, flags: &[&str]| {
         register_worker(&home, agent);
         home.cli(&[&["subscription", "add", source, "--agent", agent], flags].concat())
@@ -271,7 +275,8 @@ fn subscriptions_apply_their_filters_start_positions_and_cleanup_policies() {
 #[test]
 fn an_inbox_that_fills_with_nobody_to_wake_is_reported_until_it_is_read() {
     let home = Home::default();
-    let (_daemon, api) = (home.start_daemon(), home.api());
+    let _daemon = home.start_daemon();
+    let api = home.api();
     register_worker(&home, "idle");
     for _ in 0..25 {
         api.post("/v1/agents/idle/messages", json!({"message": "m"})).expect_status(200);

@@ -127,7 +127,8 @@ fn codex_is_woken_by_typing_and_by_its_stop_hook() {
 #[test]
 fn a_bare_shell_is_never_typed_into_however_its_prompt_looks() {
     let home = Home::default();
-    let (_daemon, tmux) = (home.start_daemon(), Tmux::start(&home, "tmux"));
+    let _daemon = home.start_daemon();
+    let tmux = Tmux::start(&home, "tmux");
     let id = tmux.run("%0", "PS1='❯ '; agentnotify inbox read").json()["agentId"].take();
     send_message(&home, text(&id), "Hello");
     wait_until_deferred(&home, text(&id), "a bare shell has the foreground");
@@ -137,7 +138,8 @@ fn a_bare_shell_is_never_typed_into_however_its_prompt_looks() {
 #[test]
 fn the_stop_hook_continues_once_per_batch_and_at_most_ten_times_without_the_user() {
     let (_agent, home) = quiet_home();
-    let (_daemon, api) = (home.start_daemon(), home.api());
+    let _daemon = home.start_daemon();
+    let api = home.api();
     let run_hook_with = |name, field: &str, value: Value| {
         let mut payload = claude_payload(name);
         payload[field] = value;
@@ -206,7 +208,8 @@ fn a_webhook_gets_batches_under_a_lease_and_goes_offline_when_it_is_gone() {
     wait_until("the failure", || wake_state(&home, "w")["lastMiss"]["reason"] == "it answered 500");
     status.store(200, SeqCst);
     resume_until(&home, "w", "the lease", || !wake_state(&home, "w")["leaseExpiresAt"].is_null());
-    let (calls, entries) = (webhook.calls(""), unacked_fields(&home, "w", "entryId"));
+    let calls = webhook.calls("");
+    let entries = unacked_fields(&home, "w", "entryId");
     let body = calls.last().unwrap().json();
     assert_eq!(
         json!([

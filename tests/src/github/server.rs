@@ -141,7 +141,9 @@ impl Response {
 /// Formats a time as GitHub does, in whole seconds and UTC: `2026-05-26T16:50:01Z`.
 pub fn iso_time(since_1970: Duration) -> String {
     let secs = since_1970.as_secs();
-    let (mut year, mut month, mut days) = (1970_u32, 1, secs / 86_400);
+    let mut year = 1970_u32;
+    let mut month = 1;
+    let mut days = secs / 86_400;
     loop {
         let length = match month {
             // Every fourth year is a leap year until 2100.
@@ -150,8 +152,10 @@ pub fn iso_time(since_1970: Duration) -> String {
             _ => 31,
         };
         if days < length {
-            let (day, hour, minute, second) =
-                (days + 1, secs / 3600 % 24, secs / 60 % 60, secs % 60);
+            let day = days + 1;
+            let hour = secs / 3600 % 24;
+            let minute = secs / 60 % 60;
+            let second = secs % 60;
             return format!("{year}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}Z");
         }
         (year, month, days) = (year + month / 12, month % 12 + 1, days - length);

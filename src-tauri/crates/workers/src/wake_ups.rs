@@ -34,7 +34,9 @@ pub async fn run(broker: Broker, links: Links, network: Arc<Network>) {
         });
         for wake_up in due {
             in_progress.push(wake_up.agent.clone());
-            let (broker, links, network) = (broker.clone(), links.clone(), Arc::clone(&network));
+            let broker = broker.clone();
+            let links = links.clone();
+            let network = Arc::clone(&network);
             tasks.spawn(async move {
                 let agent = wake_up.agent.clone();
                 let waking = wake(wake_up.method.clone(), &links, &network);

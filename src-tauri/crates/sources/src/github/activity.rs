@@ -125,7 +125,7 @@ impl Thread<'_> {
             }
         }
 
-        // The thread was read before its history. If it was reopened in between, its state is stale.
+        // The thread was read before its history, so a reopening in between makes its state stale.
         if self.object["state"] == "closed"
             && let Some(at) = self.object["closed_at"].time()
             && (closing.is_some()

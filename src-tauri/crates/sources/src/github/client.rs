@@ -187,7 +187,8 @@ impl<'a> Client<'a> {
     /// rate limit that names no delay waits a minute, doubling each time.
     fn handle_error_reply(&mut self, reply: &Reply) -> ProviderError {
         const REMEDY: &str = "give the host a valid one with `host add --secret token`";
-        let (status, token) = (reply.status, self.token.take().flatten());
+        let status = reply.status;
+        let token = self.token.take().flatten();
         let message = http::sanitize_message(reply.json()["message"].text(), token.as_ref());
         let requested_delay = http::rate_limit_delay(reply, "x-ratelimit", self.context.now());
         let is_limit = status == 429 || requested_delay.is_some() || message.contains("rate limit");

@@ -52,7 +52,8 @@ impl<'a> EditDetector<'a> {
 
     /// Returns the edit and the dismissal of the comment or review whose creation is `created`.
     pub fn detect_comment_edits(&mut self, created: &StreamEvent) -> Vec<StreamEvent> {
-        let (id, object) = (&created.native_id, &created.payload);
+        let id = &created.native_id;
+        let object = &created.payload;
         let event_type = created.metadata["eventType"].text();
         // A review has no time of change.
         let updated_at = object["updated_at"].time();

@@ -51,7 +51,8 @@ async fn entry_to_events(
     at: Timestamp,
     since: Timestamp,
 ) -> Result<Vec<StreamEvent>, ProviderError> {
-    let (event_type, payload) = (entry["type"].text(), &entry["payload"]);
+    let event_type = entry["type"].text();
+    let payload = &entry["payload"];
     let (in_feed, is_pull) = match event_type {
         ISSUE_EVENT | COMMENT_EVENT => {
             (&payload["issue"], payload["issue"]["pull_request"].is_object())

@@ -85,7 +85,8 @@ impl<'a> Client<'a> {
     }
 
     async fn send(&self, request: Request) -> Result<Value, RequestError> {
-        let (reach, token) = (self.base_url()?.reach, self.token().await?);
+        let reach = self.base_url()?.reach;
+        let token = self.token().await?;
         let request = http::authorize(request, &token)?;
         let _guard = self.request_lock.lock().await;
         let reply = self.context.network().send(request, reach).await;

@@ -67,9 +67,9 @@ impl Listener<'_> {
     /// Reads the host's streams again, and returns whether the wanted rules have changed.
     async fn refresh_wanted_rules(&mut self) -> bool {
         let streams = self.client.context.poll_jobs().await.into_iter().map(|job| job.stream);
-        let backoff = streams.filter(|stream| stream.stream_kind == FILTERED_STREAM.name);
+        let filtered = streams.filter(|stream| stream.stream_kind == FILTERED_STREAM.name);
         let wanted: WantedRules =
-            backoff.map(|stream| (stream.source_id, stream.stream_key)).collect();
+            filtered.map(|stream| (stream.source_id, stream.stream_key)).collect();
         self.unsaved.retain(|source_id, _| wanted.contains_key(source_id));
         std::mem::replace(&mut self.wanted_rules, wanted) != self.wanted_rules
     }

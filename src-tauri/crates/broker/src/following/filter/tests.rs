@@ -169,7 +169,8 @@ proptest! {
     fn any_text_survives_quoting_and_is_its_own_glob(text in "[^*]{0,20}") {
         let quoted = text.replace('\\', r"\\").replace('\'', r"\'");
         let expr = format!("metadata.text == '{quoted}' && glob(metadata.text, '{quoted}')");
-        let (filter, metadata) = (json!({"expr": expr}), json!({"text": text}));
+        let filter = json!({"expr": expr});
+        let metadata = json!({"text": text});
         prop_assert!(matches_metadata(&filter, &metadata));
     }
 
