@@ -1,4 +1,4 @@
-//! Who runs this command: its session, its terminal, its name and its folder.
+//! Finds out who runs this command: the agent's session, its terminal, its name and its folder.
 
 use std::time::Duration;
 
@@ -14,12 +14,16 @@ use agentnotify_platform::{host_name, non_blank_env};
 use agentnotify_terminal::location;
 use agentnotify_terminal::programs::tmux;
 
+/// Returns the identity of the calling session, found from the environment and parent processes.
 pub fn identity() -> Identity {
-    let lineage = process::own_ancestry();
-    identity_for_runtime(runtime::for_command(&lineage), &lineage)
+    let ancestry = process::own_ancestry();
+    identity_for_runtime(runtime::for_command(&ancestry), &ancestry)
 }
 
-/// A caller that does not descend from its pane must ask tmux by which process the pane lives.
+/// Like [`identity`], for a call that may register the caller as an agent.
+///
+/// If the caller is not a descendant of its tmux pane, this asks tmux for the pane's process, whose
+/// exit ends the pane.
 pub fn identity_to_register() -> Identity {
     let mut identity = identity();
     let mut panes =
@@ -31,41 +35,52 @@ pub fn identity_to_register() -> Identity {
     identity
 }
 
-/// The session costs nothing unless a coding agent runs this command.
+/// Returns the caller's identity and the location of its terminal.
+///
+/// The identity is `None` unless a coding agent runs this command, which spares other callers the
+/// cost of finding it. The location is `None` if there is no terminal.
 pub fn identity_and_location() -> (Option<Identity>, Option<TerminalLocation>) {
     if runtime::find_marker_variable().is_none() {
-        let seat = location::current(&mut process::ancestry(std::process::id()), current_folder());
+        let location =
+            location::current(&mut process::ancestry(std::process::id()), current_folder());
         // A cron job has no terminal. On Windows, only a window would tell.
-        let has_terminal = seat.tty.is_some() || !seat.variables.is_empty() || cfg!(windows);
-        return (None, has_terminal.then_some(seat));
+        let has_terminal =
+            location.tty.is_some() || !location.variables.is_empty() || cfg!(windows);
+        return (None, has_terminal.then_some(location));
     }
-    let lineage = process::own_ancestry();
-    let identity = identity_for_runtime(runtime::for_command(&lineage), &lineage);
-    let seat = location_for_runtime(&identity.runtime, &lineage, current_folder());
-    (Some(identity), seat)
+    let ancestry = process::own_ancestry();
+    let identity = identity_for_runtime(runtime::for_command(&ancestry), &ancestry);
+    let location = location_for_runtime(&identity.runtime, &ancestry, current_folder());
+    (Some(identity), location)
 }
 
-pub fn identity_for_runtime(runtime: Runtime, lineage: &[Process]) -> Identity {
-    let terminals = match runtime.shared {
-        true => Vec::new(),
-        false => agentnotify_terminal::identify(lineage_from_agent(&runtime, lineage)),
+/// Returns the identity of a session of `runtime`. `ancestry` is this process and its parents.
+pub fn identity_for_runtime(runtime: Runtime, ancestry: &[Process]) -> Identity {
+    let terminals = if runtime.shared {
+        Vec::new()
+    } else {
+        agentnotify_terminal::identify(ancestry_from_agent(&runtime, ancestry))
     };
     Identity { machine: host_name(), terminals, runtime }
 }
 
+/// Returns the location of a session's terminal.
+///
+/// A shared runtime is a server with no terminal of its own, so its front end is found by `folder`.
 pub fn location_for_runtime(
     runtime: &Runtime,
-    lineage: &[Process],
+    ancestry: &[Process],
     folder: Option<String>,
 ) -> Option<TerminalLocation> {
     if runtime.shared {
         return runtime::find_front_end(runtime, &folder?).map(location::for_process);
     }
-    Some(location::current(&mut lineage_from_agent(runtime, lineage).iter().cloned(), folder))
+    Some(location::current(&mut ancestry_from_agent(runtime, ancestry).iter().cloned(), folder))
 }
 
-/// Finds the identity and the seat of a session on Codex's shared server, which knows its terminal.
-/// Asking takes up to `time`, and is done only when a wait begins, or a turn begins or ends.
+/// Finds the identity and the terminal of a session on Codex's shared server, by asking the server.
+///
+/// Asking takes up to `time`, so it is done only when a wait begins, or a turn begins or ends.
 pub fn identify_on_codex_server(
     runtime: Runtime,
     event: &Event,
@@ -85,43 +100,44 @@ pub fn identify_on_codex_server(
         // The folder is a guess, which is good enough for a jump.
         Err(_) => return (identity.clone(), location_for_runtime(&identity.runtime, &[], folder)),
     };
-    let lineage: Vec<_> = front_end.into_iter().flat_map(process::ancestry).collect();
-    let Some(front_end) = lineage.first() else { return (identity, None) };
-    identity.terminals = agentnotify_terminal::identify_process(&lineage);
+    let ancestry: Vec<_> = front_end.into_iter().flat_map(process::ancestry).collect();
+    let Some(front_end) = ancestry.first() else { return (identity, None) };
+    identity.terminals = agentnotify_terminal::identify_process(&ancestry);
     for terminal in &mut identity.terminals {
         terminal.processes = vec![front_end.id];
     }
     let alone = Runtime { process: Some(front_end.id), shared: false, ..identity.runtime.clone() };
-    identity.runtime.shell = runtime::find_shell(&alone, &lineage);
+    identity.runtime.shell = runtime::find_shell(&alone, &ancestry);
     (identity, Some(location::for_process(front_end.id.pid)))
 }
 
-/// An agent may give each command a pty of its own, so the terminal is looked for from the agent up.
-fn lineage_from_agent<'a>(runtime: &Runtime, lineage: &'a [Process]) -> &'a [Process] {
-    &lineage[lineage.iter().position(|process| Some(process.id) == runtime.process).unwrap_or(0)..]
+/// Returns the agent's process and its parents, leaving out the processes below the agent.
+///
+/// An agent may give each command a pty of its own, so the terminal is looked for from the agent
+/// up.
+fn ancestry_from_agent<'a>(runtime: &Runtime, ancestry: &'a [Process]) -> &'a [Process] {
+    &ancestry
+        [ancestry.iter().position(|process| Some(process.id) == runtime.process).unwrap_or(0)..]
 }
 
-/// The name that its notifications and questions go under.
+/// Returns the agent name for notifications and questions: `given`, `AGENTNOTIFY_AGENT` or `cli`.
 pub fn agent_name(given: Option<String>) -> String {
     given.or_else(|| non_blank_env("AGENTNOTIFY_AGENT")).unwrap_or_else(|| "cli".to_owned())
 }
 
+/// Returns the working folder, or `None` if it is unknown or too long for the API.
 pub fn current_folder() -> Option<String> {
     let folder = std::env::current_dir().ok()?.to_string_lossy().into_owned();
     Some(folder).filter(|folder| fits_in_chars(folder, limits::CWD))
 }
 
-/// Of what is submitted now, on this machine.
+/// Returns a record of a submission, stamped with the current time and this machine's name.
 pub fn new_record(
     id: SubmissionId,
     scope: Scope,
     submission: Submission,
-    seat: Option<TerminalLocation>,
+    location: Option<TerminalLocation>,
 ) -> Record {
     let host = Some(host_name());
-    Record {
-        host,
-        location: seat,
-        ..Record::new(id, agentnotify_platform::now(), scope, submission)
-    }
+    Record { host, location, ..Record::new(id, agentnotify_platform::now(), scope, submission) }
 }

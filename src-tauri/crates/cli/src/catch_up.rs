@@ -1,4 +1,4 @@
-//! Telling a broker on another machine what it has missed of this one.
+//! Sends a broker on another machine what it has missed while it was out of reach.
 
 use agentnotify_client::{Client, Queue};
 use agentnotify_hooks::session_files::SessionFiles;
@@ -15,7 +15,7 @@ pub fn send_all(dir: &DataDir, client: &Client) -> Result {
     let files = SessionFiles::for_data_dir(dir);
     for batch in files.collect_snapshots().chunks(BATCH_SIZE) {
         if let Err(error) = client.send_snapshots(batch) {
-            // A refusal would only be repeated.
+            // The flag asks for another attempt, which is pointless after a refusal.
             if client.should_queue(&error) {
                 files.set_missed_flag()?;
             }

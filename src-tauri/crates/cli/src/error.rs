@@ -1,4 +1,4 @@
-//! Why a command failed, what to try, and the exit code that says so.
+//! The CLI's error type: why a command failed, what to try, and the exit code.
 
 use std::fmt::Display;
 use std::process::ExitCode;
@@ -17,31 +17,41 @@ use serde_json::{Value, json};
 use crate::output;
 use crate::remote_broker::no_broker_advice;
 
+/// The result of a command or of one of its steps.
 pub type Result<T = ()> = std::result::Result<T, CliError>;
 
+/// A failure of a command, as it is shown to the user.
 #[derive(Debug)]
 pub struct CliError {
+    /// The kind of failure, which decides the exit code.
     pub exit: ExitKind,
+    /// The text for standard error. If it is empty, nothing is printed.
     pub message: String,
+    /// A suggestion of what to try, printed below the message.
     pub hint: Option<String>,
-    /// The broker's own reason and code, or that there is no broker.
+    /// The reason and the error code for JSON output, if the failure came from calling the broker.
     reason_and_code: Option<Box<(String, Value)>>,
-    /// The message is a page of help, which makes no sense as JSON.
+    /// Whether the message is a page of help, which is never wrapped in JSON.
     is_help: bool,
 }
 
+/// The kinds of failure that have exit codes of their own.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum ExitKind {
+    /// Any other failure: exit code 1.
     Other,
-    /// Only `send` uses this.
+    /// The token was refused: exit code 2. Only `send` uses this.
     Unauthorized,
+    /// The id or key names nothing: exit code 3.
     NotFound,
+    /// Nobody answered in time: exit code 4.
     Unanswered,
-    /// That of a command which `run` ran.
+    /// This exact exit code, such as that of the command which `run` ran.
     Passthrough(i32),
 }
 
 impl CliError {
+    /// Creates an error that prints `message` unchanged, and exits with 1.
     pub fn new(message: impl ToString) -> Self {
         Self {
             exit: ExitKind::Other,
@@ -52,34 +62,38 @@ impl CliError {
         }
     }
 
-    /// `reason` is a clause, as every error of the libraries is.
+    /// Creates an error that prints `Error: ` and then `reason`, which is a lower-case clause.
     pub fn from_reason(reason: impl Display) -> Self {
         Self::new(format!("Error: {reason}"))
     }
 
+    /// Creates the error for an id prefix that matches several ids.
     pub fn ambiguous_id(id: &str) -> Self {
-        Self::from_reason(format!("several ids start with {id}")).with_hint("Give more of it.")
+        Self::from_reason(format!("several ids start with {id}")).with_hint("Type more of the id.")
     }
 
-    /// Says nothing, and ends as another program or a signal did.
+    /// Creates an error that prints nothing, and only sets the exit code.
     pub fn silent_exit(code: i32) -> Self {
         Self::new("").with_exit(ExitKind::Passthrough(code))
     }
 
+    /// Sets the suggestion that is printed below the message.
     pub fn with_hint(self, hint: impl ToString) -> Self {
         Self { hint: Some(hint.to_string()), ..self }
     }
 
+    /// Sets the kind of failure, and so the exit code.
     pub fn with_exit(self, exit: ExitKind) -> Self {
         Self { exit, ..self }
     }
 
+    /// Creates the error for when the `agentnotifyd` program cannot be found.
     pub fn no_daemon() -> Self {
         Self::from_reason("agentnotifyd is neither beside this program nor on PATH")
             .with_hint("It is the broker. A machine whose agents report to another needs none.")
     }
 
-    /// For a request that named an id.
+    /// Converts the failure of a request that named an id, so that a 404 exits with 3.
     pub fn from_id_request(error: ClientError) -> Self {
         let exit = if error.status() == Some(StatusCode::NOT_FOUND) {
             ExitKind::NotFound
@@ -89,21 +103,27 @@ impl CliError {
         Self::from(error).with_exit(exit)
     }
 
-    /// Adds why nothing else could be tried.
+    /// Appends another error's message, such as the reason why a fallback could not be tried.
     pub fn append_reason(mut self, other: &Self) -> Self {
         let addition = format!("; {}", other.message.trim_start_matches("Error: "));
-        self.reason_and_code.iter_mut().for_each(|refusal| refusal.0.push_str(&addition));
+        if let Some((reason, _)) = self.reason_and_code.as_deref_mut() {
+            reason.push_str(&addition);
+        }
         Self { message: self.message + &addition, ..self }
     }
 
+    /// Prints the message and the hint to standard error, and returns the exit code.
     pub fn report(self) -> ExitCode {
         if !self.message.is_empty() {
             output::error(&self.message);
         }
-        self.hint.iter().for_each(|hint| output::hint(hint));
+        if let Some(hint) = &self.hint {
+            output::hint(hint);
+        }
         self.exit.code()
     }
 
+    /// Prints `{"error": …, "code": …}` to standard error, and returns the exit code.
     pub fn report_as_json(self) -> ExitCode {
         if self.is_help {
             return self.report();
@@ -126,7 +146,7 @@ impl ExitKind {
             Self::Unauthorized => 2,
             Self::NotFound => 3,
             Self::Unanswered => 4,
-            // On Windows it may not fit a byte.
+            // `ExitCode` holds one byte, and a code on Windows may be larger.
             Self::Passthrough(code) => std::process::exit(code),
         })
     }
@@ -158,6 +178,7 @@ impl From<clap::Error> for CliError {
     }
 }
 
+/// The hint for when no broker is running on this machine.
 pub const START_HINT: &str =
     "Start the tray app (agentnotify-desktop), or agentnotifyd on a server.";
 

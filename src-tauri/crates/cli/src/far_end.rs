@@ -1,7 +1,9 @@
-//! `agentnotify link serve`: the other machine's half of a link.
+//! `agentnotify link serve`: the far end of a link, which runs on the other machine.
 //!
-//! It carries each connection to its socket over standard output, unread, and does for the broker
-//! what can only be done here: following agents, selecting panes and telling what it has missed.
+//! The broker starts this process, for example through ssh, and exchanges frames with it over
+//! standard input and output. The process listens on a socket for this machine's senders, and
+//! relays their connections unread. It also does for the broker what can only be done on this
+//! machine: watching agents' processes, selecting panes, typing, and catching up after an outage.
 
 mod claim;
 mod informer;
@@ -25,10 +27,12 @@ use streams::Streams;
 
 use crate::error::{CliError, Result};
 
+/// How often the far end checks for things that nothing signals, such as a takeover request.
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
-/// What is left of a jump's second goes to the network.
+/// How long finding a pane may take. A jump has one second, and the network needs the rest.
 const FIND_PANES_TIMEOUT: Duration = Duration::from_millis(600);
 
+/// Serves one link until its input ends, it goes idle, or a newer far end of the link takes over.
 pub fn serve() -> Result {
     if io::stdin().is_terminal() {
         return Err(CliError::from_reason("link serve is what a link starts, without a terminal")
@@ -38,13 +42,13 @@ pub fn serve() -> Result {
     }
     let dir = DataDir::locate(None)?;
     let system = format!("{} {}", std::env::consts::OS, std::env::consts::ARCH);
-    let this = FarEnd {
+    let far_end = FarEnd {
         protocol: PROTOCOL_VERSION,
         version: VERSION.to_owned(),
         host: host_name(),
         system,
     };
-    write_stdout(link::format_greeting(&this).as_bytes());
+    write_stdout(link::format_greeting(&far_end).as_bytes());
     let Ok(Frame::Message(ToFarEnd::Hello { link })) = Frame::read(&mut io::stdin()) else {
         return Err(CliError::from_reason("no broker is at the other end"));
     };
@@ -54,7 +58,8 @@ pub fn serve() -> Result {
     })?;
     send_message(FromFarEnd::Ready { catches_up: true });
 
-    let (streams, (alive, signs_of_life)) = (Arc::<Streams>::default(), mpsc::channel());
+    let streams = Arc::<Streams>::default();
+    let (alive, frames_received) = mpsc::channel();
     let accepting = Arc::clone(&streams);
     thread::spawn(move || accepting.accept_loop(&listener));
     let caught_up = Arc::new(OnceLock::new());
@@ -64,10 +69,10 @@ pub fn serve() -> Result {
     thread::spawn(move || informer::run(&dir, &requests, &catching_up));
 
     // This thread never writes, so it can end the process however the others are stuck.
-    let mut heard_at = Instant::now();
-    while heard_at.elapsed() < IDLE_TIMEOUT && !claim.is_takeover_requested() {
-        match signs_of_life.recv_timeout(POLL_INTERVAL) {
-            Ok(()) => heard_at = Instant::now(),
+    let mut last_frame_at = Instant::now();
+    while last_frame_at.elapsed() < IDLE_TIMEOUT && !claim.is_takeover_requested() {
+        match frames_received.recv_timeout(POLL_INTERVAL) {
+            Ok(()) => last_frame_at = Instant::now(),
             Err(RecvTimeoutError::Timeout) => {}
             Err(RecvTimeoutError::Disconnected) => break,
         }
@@ -75,6 +80,9 @@ pub fn serve() -> Result {
     Ok(())
 }
 
+/// Acts on the broker's frames until standard input ends, and signals `alive` for each.
+///
+/// `caught_up` is set once the first attempt to catch up has finished.
 fn handle_frames(
     streams: &Streams,
     alive: &mpsc::Sender<()>,
@@ -83,7 +91,8 @@ fn handle_frames(
 ) {
     let (agents, to_watch) = mpsc::channel();
     thread::spawn(move || {
-        // An exit would pass for a crash if the broker still took the agent for working.
+        // Until the broker has caught up, it may think that an agent is still working, and would
+        // report that agent's exit as a crash.
         caught_up.wait();
         watch::run(&to_watch);
     });
@@ -106,7 +115,7 @@ fn handle_frames(
                     );
                     send_message(FromFarEnd::Found {
                         call,
-                        panes: panes.map_err(|obstacle| obstacle.to_string()),
+                        panes: panes.map_err(|error| error.to_string()),
                     });
                 }))
             }
@@ -128,7 +137,8 @@ fn send_message(message: FromFarEnd) {
     write_stdout(&Frame::Message(message).encode());
 }
 
-/// A failure means that the link is gone, which its input shows too.
+/// Writes to the broker. A failure is ignored: it means that the link is gone, which ends the input
+/// too.
 fn write_stdout(bytes: &[u8]) {
     let mut output = io::stdout().lock();
     let _ = output.write_all(bytes).and_then(|()| output.flush());

@@ -1,9 +1,11 @@
-//! `agentnotify "Build done"` means `send`, unless it looks like a mistyped command.
+//! Treats `agentnotify "Build done"` as `send`, unless the first word looks like a mistyped
+//! command.
 
 use crate::error::{CliError, Result};
 use crate::flags;
 
-/// Every command, present or planned, so that no title turns into one in a later release.
+/// The first words that are never a title. Planned commands belong here too, so that no title turns
+/// into a command in a later release.
 pub const RESERVED_COMMANDS: &[&str] = &[
     "send",
     "list",
@@ -53,6 +55,7 @@ pub const RESERVED_COMMANDS: &[&str] = &[
     "outbox",
 ];
 
+/// Returns the arguments with a command first, inserting `send` if they name none.
 pub fn expand(mut words: Vec<String>) -> Result<Vec<String>> {
     // `--port N list` is a command with its flag in front, not a notification titled "list".
     let leading = count_connection_flags(&words);
@@ -75,7 +78,7 @@ pub fn expand(mut words: Vec<String>) -> Result<Vec<String>> {
     Ok(words)
 }
 
-/// How many of the first words are `--port`, `--token` and their values.
+/// Counts the leading arguments that are `--port`, `--token` or their values.
 pub fn count_connection_flags(words: &[String]) -> usize {
     match words {
         [flag, _, rest @ ..] if flag == "--port" || flag == "--token" => {
@@ -88,11 +91,15 @@ pub fn count_connection_flags(words: &[String]) -> usize {
     }
 }
 
+/// Returns the command that `word` is probably a typo of. Only a lower-case word can be a typo.
 fn mistyped_command(word: &str) -> Option<&'static str> {
     let is_lower_case_word = word.starts_with(|c: char| c.is_ascii_lowercase())
         && word.len() <= 20
         && word.bytes().all(|b| b.is_ascii_lowercase() || b == b'-');
-    flags::closest_name(word, RESERVED_COMMANDS.iter().copied().filter(|_| is_lower_case_word))
+    if !is_lower_case_word {
+        return None;
+    }
+    flags::closest_name(word, RESERVED_COMMANDS.iter().copied())
 }
 
 #[cfg(test)]

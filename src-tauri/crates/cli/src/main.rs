@@ -1,7 +1,10 @@
-//! `agentnotify`: the command that agents and people use.
+//! `agentnotify`, the command-line program that coding agents and users run.
 //!
-//! It links no GTK, TLS or SQLite and starts no async runtime, so that it starts in about a
-//! millisecond and works when copied alone to another machine.
+//! The arguments pass through [`implicit_send`] and [`args`] to a module of [`commands`], which
+//! calls the broker through `agentnotify_client`. Hooks skip all that and go straight to [`hook`].
+//!
+//! Invariant: this program links no GTK, TLS or SQLite and starts no async runtime, so that it
+//! starts in about a millisecond and works when copied alone to another machine.
 
 mod args;
 mod caller;
@@ -27,11 +30,11 @@ use args::Cli;
 use error::Result;
 
 fn main() -> ExitCode {
-    // A byte that is not UTF-8 must not cost a notification.
+    // Bytes that are not UTF-8 are replaced, so that the notification is still sent.
     let words = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
     let words: Vec<String> = words.collect();
-    let is = |index: usize, word: &str| words.get(index).is_some_and(|given| given == word);
-    if is(0, "hook") && !is(1, "--help") && !is(1, "-h") {
+    let word_is = |index: usize, word: &str| words.get(index).is_some_and(|given| given == word);
+    if word_is(0, "hook") && !word_is(1, "--help") && !word_is(1, "-h") {
         hook::run(&words[1..]);
         return ExitCode::SUCCESS;
     }
@@ -50,7 +53,9 @@ fn run(words: Vec<String>) -> Result {
     }
 }
 
-/// Told from the words alone, since a usage error is such a failure too.
+/// Returns whether the command prints its errors as JSON.
+///
+/// This reads the raw arguments, because a failure to parse them has to be printed as JSON too.
 fn should_report_errors_as_json(words: &[String]) -> bool {
     fn next_word(words: &[String]) -> Option<(&str, &[String])> {
         let (word, rest) = words[implicit_send::count_connection_flags(words)..].split_first()?;

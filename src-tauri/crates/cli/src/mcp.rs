@@ -15,19 +15,22 @@ use serde_json::{Value, json};
 use crate::error::Result;
 use crate::output;
 
-/// Newest first.
+/// The versions of MCP that this server speaks, newest first.
 const PROTOCOL_VERSIONS: &[&str] = &["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
 const MAX_LINE_BYTES: u64 = 1 << 20;
+/// The most `ask` calls that may wait at once. Each takes a thread.
 const MAX_WAITING_CALLS: usize = 64;
 
+// The error codes of JSON-RPC.
 const PARSE_ERROR: i32 = -32700;
 const INVALID_REQUEST: i32 = -32600;
 const METHOD_NOT_FOUND: i32 = -32601;
 const INVALID_PARAMS: i32 = -32602;
 
+/// The result of a request, or a JSON-RPC error's code and message.
 type RpcResult = std::result::Result<Value, (i32, String)>;
 
-/// The question that each call waits on, by the call's id.
+/// The question that each `ask` call is waiting on, by the call's JSON-RPC id.
 #[derive(Clone, Default)]
 struct WaitingCalls(Arc<Mutex<HashMap<String, QuestionId>>>);
 
@@ -37,9 +40,10 @@ impl WaitingCalls {
     }
 }
 
-/// Ends with its input.
+/// Serves requests, one JSON message a line. When the input ends, it withdraws the open questions.
 pub fn run() -> Result {
-    let (mut input, waiting) = (std::io::stdin().lock(), WaitingCalls::default());
+    let mut input = std::io::stdin().lock();
+    let waiting = WaitingCalls::default();
     let mut line = Vec::new();
     while input
         .by_ref()
@@ -61,7 +65,9 @@ pub fn run() -> Result {
         }
         line.clear();
     }
-    waiting.lock().drain().for_each(|(_, question)| tools::withdraw(question));
+    for (_, question) in waiting.lock().drain() {
+        tools::withdraw(question);
+    }
     Ok(())
 }
 
@@ -69,15 +75,18 @@ fn handle_message(message: &Value, waiting: &WaitingCalls) {
     let (id, params) = (&message["id"], &message["params"]);
     let outcome = match message["method"].as_str() {
         Some("notifications/cancelled") => {
-            return waiting
-                .lock()
-                .remove(&params["requestId"].to_string())
-                .into_iter()
-                .for_each(tools::withdraw);
+            if let Some(question) = waiting.lock().remove(&params["requestId"].to_string()) {
+                tools::withdraw(question);
+            }
+            return;
         }
+        // A message without an id is a JSON-RPC notification, which gets no reply.
         Some(_) if id.is_null() => return,
         Some("initialize") => Ok(json!({
-            "protocolVersion": PROTOCOL_VERSIONS.iter().find(|known| params["protocolVersion"] == **known).unwrap_or(&PROTOCOL_VERSIONS[0]),
+            "protocolVersion": PROTOCOL_VERSIONS
+                .iter()
+                .find(|known| params["protocolVersion"] == **known)
+                .unwrap_or(&PROTOCOL_VERSIONS[0]),
             "capabilities": {"tools": {}},
             "serverInfo": {"name": "agentnotify", "version": VERSION},
         })),
@@ -98,7 +107,7 @@ fn handle_message(message: &Value, waiting: &WaitingCalls) {
     send_response(id, outcome);
 }
 
-/// Waits on a thread, so that other calls go on meanwhile.
+/// Opens a question, and waits for its answer on a thread so that other calls are served meanwhile.
 fn start_ask(id: &Value, arguments: &Value, waiting: &WaitingCalls) {
     match tools::PendingAsk::open(arguments) {
         Err(failure) => send_response(id, Ok(tool_result(Err(failure)))),
@@ -116,12 +125,14 @@ fn start_ask(id: &Value, arguments: &Value, waiting: &WaitingCalls) {
     }
 }
 
-/// A tool's failure is a result, so that the model reads it.
+/// Formats a tool's outcome for MCP. A failure is a result and not a JSON-RPC error, so that the
+/// model gets to read it.
 fn tool_result(result: Result<Value>) -> Value {
     match result {
-        Ok(value) => {
-            json!({"content": [{"type": "text", "text": value.to_string()}], "structuredContent": value})
-        }
+        Ok(value) => json!({
+            "content": [{"type": "text", "text": value.to_string()}],
+            "structuredContent": value,
+        }),
         Err(failure) => {
             json!({"content": [{"type": "text", "text": failure.message}], "isError": true})
         }

@@ -1,4 +1,7 @@
-//! Commands that are the person's alone. A coding agent must not approve or silence itself.
+//! Access to the broker as the operator, which is the user and never a coding agent.
+//!
+//! An agent must not approve its own requests or silence its own notifications, so the commands
+//! that could do so go through this module.
 
 use std::io::IsTerminal;
 
@@ -10,7 +13,7 @@ use crate::connection::ConnectionArgs;
 use crate::error::{CliError, Result};
 use crate::remote_broker::no_broker_advice;
 
-/// A client that holds the operator's key.
+/// Returns a client that holds the operator's key. Fails if a coding agent runs this command.
 pub fn client(connection_args: ConnectionArgs) -> Result<Client> {
     refuse_agents()?;
     let dir = DataDir::locate(None)?;
@@ -26,11 +29,16 @@ pub fn client(connection_args: ConnectionArgs) -> Result<Client> {
     Ok(Client::new(endpoint, Some(key.ok_or_else(never_ran)?)))
 }
 
+/// Fails if a coding agent seems to be running this command.
+///
+/// The evidence is an agent's environment variable, together with either no terminal or an agent
+/// among the parent processes.
 pub fn refuse_agents() -> Result {
     let Some(variable) = runtime::find_marker_variable() else {
         return Ok(());
     };
-    // A tmux server that an agent once started hands the variable on to the person's own shells.
+    // The variable alone proves nothing: a tmux server that an agent once started passes it on to
+    // the user's own shells.
     let evidence = if !std::io::stdin().is_terminal() {
         "there is no terminal".to_owned()
     } else if let Some(agent) = process::own_ancestry().into_iter().find(runtime::is_coding_agent) {

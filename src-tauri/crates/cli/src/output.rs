@@ -1,4 +1,5 @@
-//! Everything that the CLI prints. Colour reaches only a terminal, and `NO_COLOR` turns it off.
+//! Prints everything that the CLI shows. Colour is used only on a terminal, and `NO_COLOR` turns it
+//! off.
 
 use std::fmt::Display;
 use std::io::{ErrorKind, Write};
@@ -11,21 +12,28 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::error::{CliError, Result};
 
+/// The style for success.
 pub const GOOD: Style = AnsiColor::Green.on_default();
+/// The style for warnings, and for anything that needs attention.
 pub const NOTABLE: Style = AnsiColor::Yellow.on_default();
+/// The style for failure.
 pub const BAD: Style = AnsiColor::Red.on_default();
+/// The style for secondary text, such as ids and hints.
 pub const DIM: Style = Style::new().dimmed();
 
-/// A line that may hold styles.
+/// Prints a line, which may contain styles, to standard output.
 pub fn line(text: impl Display) -> Result {
     ignore_broken_pipe(writeln!(anstream::stdout(), "{text}"))
 }
 
-/// Aligned columns. A cell is shown on one line, and its controls are not obeyed.
+/// Prints rows in aligned columns. Each cell is put on one line, with control characters made
+/// visible.
 pub fn table(mut rows: Vec<Vec<(Style, String)>>) -> Result {
-    /// One long cell must not push every other row off the screen.
+    /// A wider cell does not widen its column, or it would push every other row off the screen.
     const MAX_COLUMN_WIDTH: usize = 40;
-    rows.iter_mut().flatten().for_each(|(_, text)| *text = one_line(text));
+    for (_, text) in rows.iter_mut().flatten() {
+        *text = one_line(text);
+    }
     let width = |column: usize| {
         rows.iter()
             .filter_map(|row| Some(row.get(column)?.1.width()))
@@ -43,13 +51,13 @@ pub fn table(mut rows: Vec<Vec<(Style, String)>>) -> Result {
     Ok(())
 }
 
-/// Bytes exactly as they are.
+/// Writes bytes to standard output unchanged.
 pub fn raw(bytes: &[u8]) -> Result {
     let mut out = std::io::stdout().lock();
     ignore_broken_pipe(out.write_all(bytes).and_then(|()| out.flush()))
 }
 
-/// Prints one of an endless run of JSON lines. With its reader gone, the command is over.
+/// Prints one line of an endless JSON stream. If the reader has gone, the command exits with 0.
 pub fn json_line_or_exit(json: impl Display) -> Result {
     let text = escape_controls(&json.to_string());
     match writeln!(std::io::stdout(), "{text}") {
@@ -58,8 +66,10 @@ pub fn json_line_or_exit(json: impl Display) -> Result {
     }
 }
 
-/// A shell waits for all of a pipeline, so `| head -n 1` would else last until a second line.
-/// Where `poll` cannot tell, [`next_line`] ends it then.
+/// Starts a thread that ends the process as soon as the reader of standard output has gone.
+///
+/// A shell waits for a whole pipeline, so `| head -n 1` would otherwise last until a second line.
+/// Where `poll` cannot detect this, [`json_line_or_exit`] ends the command at that second line.
 pub fn exit_when_stdout_closes() {
     #[cfg(unix)]
     std::thread::spawn(|| {
@@ -73,6 +83,7 @@ pub fn exit_when_stdout_closes() {
     });
 }
 
+/// Prints a value as indented JSON, with control characters escaped.
 pub fn json(value: &impl Serialize) -> Result {
     let text = serde_json::to_string_pretty(value).map_err(CliError::new)?;
     raw(format!("{}\n", escape_controls(&text)).as_bytes())
@@ -83,18 +94,19 @@ pub fn json_line(value: &serde_json::Value) -> Result {
     raw(format!("{}\n", escape_controls(&value.to_string())).as_bytes())
 }
 
-/// Says on standard error that a list was cut, if the broker's reply says so.
+/// Says on standard error that a list was cut off at its limit, if it was.
 pub fn hint_if_truncated(has_more: bool) {
     if has_more {
         hint("There are more than these. Raise --limit (up to 500), or narrow the list.");
     }
 }
 
+/// Prints `Warning: ` and the text to standard error.
 pub fn warning(text: impl Display) {
     stderr_line(format_args!("{NOTABLE}Warning:{NOTABLE:#} {text}"));
 }
 
-/// A question, on whose line the answer is typed.
+/// Prints text to standard error without ending the line, so that an answer can be typed after it.
 pub fn prompt(text: impl Display) {
     let _ = write!(anstream::stderr(), "{text}");
 }
@@ -107,10 +119,12 @@ pub fn confirm(question: impl Display) -> bool {
         && matches!(answer.trim().to_ascii_lowercase().as_str(), "y" | "yes")
 }
 
+/// Prints an error's text to standard error.
 pub fn error(text: &str) {
     stderr_line(text.trim_end());
 }
 
+/// Prints a suggestion to standard error, dimmed.
 pub fn hint(text: &str) {
     stderr_line(format_args!("{DIM}{text}{DIM:#}"));
 }
@@ -120,7 +134,7 @@ fn stderr_line(text: impl Display) {
     let _ = writeln!(anstream::stderr(), "{text}");
 }
 
-/// A reader such as `head` may stop early, and that is no failure.
+/// Converts the result of a write. A reader such as `head` may stop early, which is not a failure.
 fn ignore_broken_pipe(result: std::io::Result<()>) -> Result {
     match result {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {

@@ -1,4 +1,5 @@
-//! Telling the person where this machine's agents show, when that is on another machine.
+//! Detects that this machine's agents report to another machine's broker, so that messages can send
+//! the user there.
 
 use agentnotify_client::{Client, Endpoint};
 use agentnotify_platform::sender_config::SenderConfig;
@@ -6,17 +7,19 @@ use agentnotify_platform::{DataDir, credentials, last_good};
 
 use crate::error::START_HINT;
 
-/// The way by which this machine's agents report to another machine's broker.
+/// How this machine's agents reach another machine's broker.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum RemoteBroker {
+    /// Through a link that is connected.
     Link,
-    /// A link has served here and no broker ever has, but the link is not up now.
+    /// Through a link that is down now. No broker has ever run on this machine.
     LinkDown,
+    /// Through an inbox socket that ssh has forwarded.
     ForwardedSocket,
 }
 
 impl RemoteBroker {
-    /// Finds out where senders turn. `None` means that they turn to a broker on this machine.
+    /// Returns how senders reach a remote broker, or `None` if they use a broker on this machine.
     pub fn detect() -> Option<Self> {
         let dir = DataDir::locate(None).ok()?;
         match Client::for_sender(&dir, &SenderConfig::load(), last_good::agent_token(&dir)).endpoint
@@ -38,6 +41,7 @@ impl RemoteBroker {
         }
     }
 
+    /// Returns a sentence or two that tell the user where to look.
     pub fn advice(self) -> &'static str {
         match self {
             Self::Link => "This machine's agents show on the linked desktop. Look there.",
@@ -52,11 +56,12 @@ impl RemoteBroker {
     }
 }
 
-/// Says what to do on finding no broker here. A linked machine needs none.
+/// Returns the hint for when no broker is running here. A linked machine needs no broker.
 pub fn no_broker_advice() -> &'static str {
     RemoteBroker::detect().map_or(START_HINT, RemoteBroker::advice)
 }
 
+/// Returns whether a broker has run with this data folder, which leaves an operator's key there.
 pub fn has_broker_ever_run(dir: &DataDir) -> bool {
     credentials::read_operator_key(dir).is_ok_and(|key| key.is_some())
 }

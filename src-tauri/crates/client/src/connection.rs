@@ -1,4 +1,4 @@
-//! One request and its reply, over whichever socket or port leads to a broker.
+//! The [`Client`], which sends one request per connection over a socket, a pipe or a port.
 
 use std::fmt;
 use std::io::{self, Read, Write};
@@ -14,47 +14,76 @@ use serde::de::DeserializeOwned;
 
 use crate::{Request, Response};
 
-/// Well above 500 notifications of the largest size.
+/// The largest reply that is read. It is well above 500 notifications of the largest size.
 const MAX_REPLY_BYTES: usize = 64 << 20;
 
+/// A blocking client for one broker. It keeps no connection open, so it is cheap to clone.
 #[derive(Debug, Clone)]
 pub struct Client {
+    /// Where the broker listens.
     pub endpoint: Endpoint,
+    /// The bearer token that is sent with each request, if any.
     pub token: Option<Token>,
+    /// How long one request may take.
     pub timeout: Duration,
 }
 
+/// An address at which a broker can be reached.
 #[derive(Debug, Clone)]
 pub enum Endpoint {
-    /// The socket or pipe of the broker that owns this folder.
+    /// The private socket or pipe of the broker that owns this data folder.
     Private(DataDir),
+    /// A broker's HTTP port on the loopback address.
     Port(u16),
-    /// The far end of a link.
+    /// The socket of a link's far end, which relays to a broker on another machine.
     Link(PathBuf),
-    /// A broker's inbox socket, as a rule forwarded by ssh.
+    /// A broker's inbox socket, which ssh has usually forwarded from another machine.
     Inbox(PathBuf),
-    /// It carries only records.
+    /// A broker's inbox port, which accepts only records.
     InboxPort(SocketAddr),
 }
 
+/// An open connection to any kind of endpoint.
 pub(crate) trait Stream: Read + Write {}
 
 impl<T: Read + Write> Stream for T {}
 
+/// The reason why a call to the broker failed.
 #[derive(Debug, thiserror::Error)]
 pub enum ClientError {
     /// No broker is there, or it went away before it replied.
     #[error("Could not reach AgentNotify at {endpoint}: {}", why_unreachable(cause))]
-    Unreachable { endpoint: String, cause: io::Error },
+    Unreachable {
+        /// The address that was tried, as text.
+        endpoint: String,
+        /// The error from connecting, writing or reading.
+        cause: io::Error,
+    },
+    /// The broker did not reply in time. It may still have received the request.
     #[error("Could not reach AgentNotify at {endpoint}: it did not reply within {timeout:?}")]
-    Timeout { endpoint: String, timeout: Duration },
+    Timeout {
+        /// The address that was tried, as text.
+        endpoint: String,
+        /// How long the client waited.
+        timeout: Duration,
+    },
+    /// The broker replied with a status other than 2xx.
     #[error("Error {} {}: {reason}", status.as_u16(), status_name(*status))]
-    Refused { status: StatusCode, reason: String, code: Option<ErrorCode> },
+    Refused {
+        /// The reply's HTTP status.
+        status: StatusCode,
+        /// The broker's explanation, shortened to one line.
+        reason: String,
+        /// The API's error code, if the reply's body has one.
+        code: Option<ErrorCode>,
+    },
+    /// The reply is not HTTP, is too long, or does not hold the expected JSON.
     #[error("The reply is not one that AgentNotify gives: {0}")]
     InvalidResponse(String),
 }
 
 impl ClientError {
+    /// Returns the HTTP status, if the broker refused the request.
     pub fn status(&self) -> Option<StatusCode> {
         match self {
             Self::Refused { status, .. } => Some(*status),
@@ -83,18 +112,21 @@ fn why_unreachable(cause: &io::Error) -> String {
     }
 }
 
-/// `TooManyRequests`.
+/// Returns a status's name as one word, such as `TooManyRequests`.
 fn status_name(status: StatusCode) -> String {
     status.canonical_reason().unwrap_or("Unknown").replace([' ', '-'], "")
 }
 
 impl Client {
+    /// How long a request may take, unless the caller sets another timeout.
     pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 
+    /// Creates a client with the default timeout. Nothing is connected until the first call.
     pub fn new(endpoint: Endpoint, token: Option<Token>) -> Self {
         Self { endpoint, token, timeout: Self::DEFAULT_TIMEOUT }
     }
 
+    /// Returns a copy of this client that has another timeout.
     pub fn with_timeout(&self, timeout: Duration) -> Self {
         Self { timeout, ..self.clone() }
     }
@@ -114,17 +146,22 @@ impl Client {
         if reply.is_success() { Ok(reply) } else { Err(reply.to_error()) }
     }
 
-    /// It is a remote sender there, with no more than those rights.
+    /// Returns whether the endpoint is a link or an inbox, where the client has only the rights of
+    /// a remote sender.
     pub fn is_remote(&self) -> bool {
         !matches!(self.endpoint, Endpoint::Private(_) | Endpoint::Port(_))
     }
 
+    /// Returns whether the endpoint lacks the rest of the API, and takes only [`Self::submit`]'s
+    /// records.
     pub fn accepts_only_records(&self) -> bool {
         matches!(self.endpoint, Endpoint::InboxPort(_))
     }
 
-    /// Whether what failed so belongs in the queue. A request that timed out may still arrive, and
-    /// the broker then knows its queued copy by the id.
+    /// Returns whether a submission that failed with `error` belongs in the offline queue.
+    ///
+    /// A request that timed out may still arrive. The broker then recognises the queued copy by its
+    /// id.
     pub fn should_queue(&self, error: &ClientError) -> bool {
         match error {
             ClientError::Unreachable { .. } | ClientError::Timeout { .. } => true,
@@ -135,6 +172,7 @@ impl Client {
         }
     }
 
+    /// Opens a connection to the endpoint.
     pub(crate) fn connect(&self) -> io::Result<Box<dyn Stream>> {
         Ok(match &self.endpoint {
             Endpoint::Private(dir) => Box::new(ipc::connect(dir, self.timeout)?),
@@ -155,6 +193,7 @@ impl Client {
         Ok(stream)
     }
 
+    /// Classifies an I/O error as a timeout, an invalid reply or an unreachable broker.
     pub(crate) fn error_from_io(&self, cause: io::Error) -> ClientError {
         let endpoint = self.endpoint.to_string();
         match cause.kind() {
@@ -180,6 +219,7 @@ impl fmt::Display for Endpoint {
     }
 }
 
+/// Writes a request, and reads until the reply is complete or `deadline` has passed.
 fn round_trip(
     stream: &mut (impl Read + Write),
     request: &[u8],

@@ -1,5 +1,7 @@
-//! Which broker a sender turns to: a desktop here, a link, a forwarded socket, a headless broker
-//! here, the inbox socket, and last the inbox port.
+//! Chooses the broker to which a hook or `agentnotify send` reports.
+//!
+//! The order of preference is: a broker with a desktop on this machine, a link, a socket that ssh
+//! has forwarded, a headless broker on this machine, the inbox socket, and last the inbox port.
 
 use std::time::Duration;
 
@@ -8,24 +10,26 @@ use agentnotify_model::text::sha256_hex;
 use agentnotify_platform::sender_config::SenderConfig;
 use agentnotify_platform::{DataDir, credentials, forwarded_socket, host_name, ipc, socket};
 
-use crate::{Client, Endpoint, Request};
+use crate::{Client, Endpoint};
 
 impl Client {
-    /// Takes at most two thirds of `config.timeout`, and as a rule no round trip. With nothing in
-    /// reach it is the local broker's, whose failure says that it is not running.
+    /// Returns a client for the most preferred broker that is in reach.
     ///
-    /// The choice is made before anything is sent, since a request that broke off may have arrived.
+    /// If none is, the client is for the local broker, so that its error says that AgentNotify is
+    /// not running. Choosing takes at most two thirds of `config.timeout`, and usually no round
+    /// trip. The choice is made before anything is sent, since a request that broke off may have
+    /// arrived.
     pub fn for_sender(dir: &DataDir, config: &SenderConfig, token: Option<Token>) -> Self {
         let local = Self::new(Endpoint::Private(dir.clone()), token);
-        let patience = config.timeout / 6;
+        let probe_timeout = config.timeout / 6;
         let mut relays = live_remote_endpoints(dir, config);
         let inbox = config.inbox_socket(dir).filter(|path| socket::is_owned_by_user(path));
         if relays.is_empty() && inbox.is_none() && config.addr.is_none() {
             return local;
         }
 
-        let runs_here = ipc::connect(dir, patience).is_ok();
-        if runs_here && (relays.is_empty() || local.has_desktop(patience)) {
+        let runs_here = ipc::connect(dir, probe_timeout).is_ok();
+        if runs_here && (relays.is_empty() || local.has_desktop(probe_timeout)) {
             return local;
         }
         if !runs_here {
@@ -36,11 +40,14 @@ impl Client {
             relays.into_iter().map(|relay| Self::for_remote(relay, dir)).collect();
         let last = if runs_here { local } else { relays.pop().unwrap_or(local) };
         // A tunnel takes connections long after its other end has gone to sleep.
-        let share = config.timeout / 2 / relays.len().max(1) as u32;
-        relays.into_iter().find(|relay| relay.responds_within(share)).unwrap_or(last)
+        let timeout_each = config.timeout / 2 / relays.len().max(1) as u32;
+        relays.into_iter().find(|relay| relay.responds_within(timeout_each)).unwrap_or(last)
     }
 
-    /// A link knows its own machine. Elsewhere a secret tells this one's things from another's.
+    /// Returns a client for a remote endpoint, with a token that identifies this machine.
+    ///
+    /// A link needs none, since the broker knows its machine. For an inbox, the token is a secret
+    /// and the host name, by which the broker keeps different machines' notifications apart.
     fn for_remote(endpoint: Endpoint, dir: &DataDir) -> Self {
         let secret = match endpoint {
             Endpoint::Inbox(_) => Some(credentials::ensure_sender_key(dir).expose().to_owned()),
@@ -54,8 +61,9 @@ impl Client {
         Self::new(endpoint, secret.and_then(|secret| format!("{secret} {host}").parse().ok()))
     }
 
+    /// Returns whether a broker replies at the endpoint within `timeout`.
     pub fn responds_within(&self, timeout: Duration) -> bool {
-        self.with_timeout(timeout).call(&Request::get("/health")).is_ok()
+        self.with_timeout(timeout).check_liveness().is_ok()
     }
 
     fn has_desktop(&self, timeout: Duration) -> bool {

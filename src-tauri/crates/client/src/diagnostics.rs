@@ -10,6 +10,8 @@ use agentnotify_platform::{DataDir, damage, forwarded_socket, private, socket};
 
 use crate::{Client, Endpoint, Queue};
 
+/// Checks the settings files, the files' permissions, the disk, the database, the offline queue,
+/// and any forwarded socket.
 pub fn check_files(dir: &DataDir) -> Vec<Check> {
     let checks = [
         check_settings(dir),
@@ -32,7 +34,8 @@ fn check_forwarded_socket(dir: &DataDir) -> Option<Check> {
         return Some(Check::warning(
             NAME,
             format!("{} is not a socket of yours, so it is not used", base.display()),
-            "Choose another with inbox.remote_socket here, and --remote-socket there; or use a link.",
+            "Choose another with inbox.remote_socket here, \
+             and --remote-socket there; or use a link.",
         ));
     }
     let Some(path) = sockets.into_iter().find(|path| !socket::is_dead(path)) else {
@@ -49,7 +52,8 @@ fn check_forwarded_socket(dir: &DataDir) -> Option<Check> {
         Check::warning(
             NAME,
             format!("no broker answers behind {shown}"),
-            "Start AgentNotify on the machine that you connected from. What is sent meanwhile is queued.",
+            "Start AgentNotify on the machine that you connected from. \
+             What is sent meanwhile is queued.",
         )
     })
 }
@@ -57,17 +61,17 @@ fn check_forwarded_socket(dir: &DataDir) -> Option<Check> {
 fn check_settings(dir: &DataDir) -> Check {
     const NAME: &str = "settings";
     let path = dir.config_path();
-    let EffectiveSettings { read_error: unreadable, problems: mut mistakes, unknown_keys, .. } =
+    let EffectiveSettings { read_error, mut problems, unknown_keys, .. } =
         last_good::load_effective(dir);
     let remedy = format!("Correct {}. Until then the last good settings apply.", path.display());
-    if let Some(reason) = unreadable {
+    if let Some(reason) = read_error {
         return Check::failed(NAME, reason, remedy);
     }
-    mistakes.extend(unknown_key_messages(&unknown_keys));
-    if mistakes.is_empty() {
+    problems.extend(unknown_key_messages(&unknown_keys));
+    if problems.is_empty() {
         Check::ok(NAME, path.display().to_string())
     } else {
-        Check::warning(NAME, mistakes.join("; "), remedy)
+        Check::warning(NAME, problems.join("; "), remedy)
     }
 }
 
@@ -153,7 +157,8 @@ fn check_database(dir: &DataDir) -> Check {
         Some(path) => Check::warning(
             NAME,
             format!("a damaged one was set aside as {}", path.display()),
-            "Delete it once you miss nothing. The sqlite3 shell's .recover can read what is left in it.",
+            "Delete it once you miss nothing. \
+             The sqlite3 shell's .recover can read what is left in it.",
         ),
     }
 }
@@ -179,7 +184,8 @@ fn check_queue(dir: &DataDir) -> Check {
             Check::warning(
                 NAME,
                 detail,
-                "They are delivered when AgentNotify starts, when a link comes up, or with the next send.",
+                "They are delivered when AgentNotify starts, when a link comes up, \
+                 or with the next send.",
             )
         }
     }

@@ -1,4 +1,5 @@
-//! What the two ends of a link say to each other over a child's standard streams.
+//! The protocol between a broker and the far end of a link, which is the `agentnotify link serve`
+//! process on another machine. They talk over that process's standard input and output.
 //!
 //! The far end prints a line of greeting, which may follow a login banner. Frames come after it.
 //! A frame is a stream's number, a length and that many bytes. Stream 0 holds messages, as JSON.
@@ -16,106 +17,146 @@ use agentnotify_model::wake::{TypingRequest, WakeError};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-/// It rises only when the two ends could no longer work together. A new message does not raise it.
+/// The protocol's version. It rises only when the two ends could no longer work together, which a
+/// new kind of message does not cause.
 pub const PROTOCOL_VERSION: u32 = 1;
-/// After this long without a frame, each end takes the other for gone.
+/// How long each end waits without a frame before it considers the other end gone.
 pub const IDLE_TIMEOUT: Duration = Duration::from_secs(30);
+/// The most connections that one link carries at once.
 pub const MAX_STREAMS: usize = 1024;
+/// The size of a frame's header: the stream's number and the length, each a big-endian `u32`.
 pub const HEADER_BYTES: usize = 8;
 const MAX_FRAME_BYTES: usize = 1 << 20;
 const GREETING_PREFIX: &str = "AgentNotify link ";
 
+/// One unit of a link's traffic. `M` is the type of the messages in that direction.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Frame<M> {
+    /// A control message, on stream 0.
     Message(M),
+    /// Bytes of the connection that has this stream number.
     Data(u32, Vec<u8>),
-    /// A message that a later release has added.
+    /// A message that this release does not know, and ignores.
     Unknown,
 }
 
+/// A message from the broker to the far end.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "camelCase")]
 pub enum ToFarEnd {
+    /// The first message, in reply to the greeting.
     Hello {
+        /// The link's id, by which a new far end can take over from an old one of the same link.
         link: String,
     },
+    /// Asks for a [`FromFarEnd::Pong`], so that an idle link does not time out.
     Ping,
-    /// Tell the state of the sessions again, and then say [`FromFarEnd::CaughtUp`].
+    /// Asks the far end to send its sessions' states again, and then [`FromFarEnd::CaughtUp`].
     CatchUp,
+    /// Closes a sender's connection.
     Close {
+        /// The connection's stream number.
         stream: u32,
     },
-    /// All of that machine's agents, in place of those named before.
-    Watch {
-        agents: BTreeMap<AgentId, WatchSpec>,
-    },
-    /// Find the seat's pane, and select it if `select` is set.
+    /// Sets the agents that the far end watches, replacing the earlier set.
+    Watch { agents: BTreeMap<AgentId, WatchSpec> },
+    /// Asks the far end to find a terminal's pane. The reply is [`FromFarEnd::Found`].
     Find {
+        /// A number that the reply repeats.
         call: u32,
+        /// The location of the terminal to find.
         seat: Box<TerminalLocation>,
+        /// Whether to select the pane too.
         select: bool,
     },
-    /// Type a line for an agent, if it is idle.
+    /// Asks the far end to type a line for an agent, if the agent is idle. The reply is
+    /// [`FromFarEnd::Typed`].
     Type {
+        /// A number that the reply repeats.
         call: u32,
+        /// The text, and the agent's terminal.
         typing: Box<TypingRequest>,
     },
 }
 
+/// A message from the far end to the broker.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "camelCase")]
 pub enum FromFarEnd {
+    /// The far end is listening for senders.
     Ready {
-        /// Whether it keeps its sessions' states, and so will say [`Self::CaughtUp`].
+        /// Whether the far end keeps its sessions' states, and so will send [`Self::CaughtUp`].
         #[serde(default)]
         catches_up: bool,
     },
-    /// The broker has taken in the queue and the state of each session.
+    /// The broker has received the offline queue and the state of each session.
     CaughtUp,
     /// Catching up keeps failing. The far end goes on trying.
     Behind {
+        /// The error of the last attempt.
         reason: String,
     },
+    /// The far end cannot serve the link, and exits.
     Refused {
+        /// Why it cannot, for example because another link to the machine is live.
         reason: String,
     },
+    /// The reply to [`ToFarEnd::Ping`].
     Pong,
+    /// A sender has connected, and its bytes follow.
     Open {
+        /// The new connection's stream number.
         stream: u32,
     },
+    /// A sender's connection has closed.
     Close {
+        /// The connection's stream number.
         stream: u32,
     },
+    /// A watched agent's process has exited.
     Exited {
+        /// The agent, which is no longer watched.
         agent: AgentId,
+        /// The process that exited.
         process: ProcessId,
     },
-    /// With an age instead of a time, since the two clocks may differ.
+    /// The far end has noticed an event that no hook reports.
     Observed {
+        /// The agent that the event is about.
         agent: AgentId,
+        /// The event, as a hook would have reported it.
         event: Event,
+        /// How long ago the event happened. It is not a time, because the two clocks may differ.
         age: Duration,
     },
+    /// The reply to [`ToFarEnd::Type`].
     Typed {
+        /// The request's number.
         call: u32,
+        /// Success, or why the line was not typed.
         outcome: Result<(), WakeError>,
     },
+    /// The reply to [`ToFarEnd::Find`].
     Found {
+        /// The request's number.
         call: u32,
+        /// The panes that were found, or why the search failed.
         panes: Result<Vec<FarPane>, String>,
     },
 }
 
-/// On a line of its own, even after a banner that ends without one.
+/// Returns the greeting. It starts with a newline, in case a login banner ends without one.
 pub fn format_greeting(far_end: &FarEnd) -> String {
     format!("\n{GREETING_PREFIX}{}\n", serde_json::json!(far_end))
 }
 
+/// Parses a line as the greeting, or returns `None` for any other line, such as a banner's.
 pub fn parse_greeting(line: &[u8]) -> Option<FarEnd> {
     serde_json::from_slice(line.strip_prefix(GREETING_PREFIX.as_bytes())?).ok()
 }
 
 impl<M: Serialize + DeserializeOwned> Frame<M> {
+    /// Returns the frame's bytes, header included.
     pub fn encode(&self) -> Vec<u8> {
         let frame = |stream: u32, bytes: &[u8]| {
             [&stream.to_be_bytes(), &(bytes.len() as u32).to_be_bytes(), bytes].concat()
@@ -127,6 +168,7 @@ impl<M: Serialize + DeserializeOwned> Frame<M> {
         }
     }
 
+    /// Builds a frame from its stream's number and the bytes after its header.
     pub fn decode(stream: u32, bytes: Vec<u8>) -> Self {
         match stream {
             0 => serde_json::from_slice(&bytes).map_or(Self::Unknown, Self::Message),
@@ -134,6 +176,7 @@ impl<M: Serialize + DeserializeOwned> Frame<M> {
         }
     }
 
+    /// Reads one whole frame, blocking until it has arrived.
     pub fn read(input: &mut dyn io::Read) -> io::Result<Self> {
         let mut header = [0; HEADER_BYTES];
         input.read_exact(&mut header)?;
@@ -143,7 +186,7 @@ impl<M: Serialize + DeserializeOwned> Frame<M> {
     }
 }
 
-/// The stream that a header names, and room for the bytes that follow it.
+/// Returns the stream that a header names, and a zeroed buffer for the bytes that follow it.
 pub fn parse_header([a, b, c, d, length @ ..]: [u8; HEADER_BYTES]) -> io::Result<(u32, Vec<u8>)> {
     let length = u32::from_be_bytes(length) as usize;
     if length > MAX_FRAME_BYTES {
@@ -161,7 +204,7 @@ mod tests {
     type Inbound = Frame<FromFarEnd>;
 
     #[test]
-    fn a_later_releases_message_is_passed_over_and_stray_text_is_not() {
+    fn an_unknown_message_is_ignored_but_stray_text_is_an_error() {
         assert_eq!(Inbound::decode(0, br#"{"type":"new"}"#.into()), Frame::Unknown);
         let stray = Inbound::read(&mut &b"You have new mail.\n"[..]);
         assert_eq!(stray.unwrap_err().kind(), io::ErrorKind::InvalidData);
@@ -179,7 +222,9 @@ mod tests {
             };
             let frames: Vec<Inbound> = parts.into_iter().map(frame).collect();
             let bytes: Vec<_> = frames.iter().flat_map(Frame::encode).collect();
-            let read = |mut input: &[u8]| Vec::from_iter(std::iter::from_fn(|| Inbound::read(&mut input).ok()));
+            let read = |mut input: &[u8]| {
+                Vec::from_iter(std::iter::from_fn(|| Inbound::read(&mut input).ok()))
+            };
             prop_assert_eq!(&read(&bytes), &frames);
             let start = read(&bytes[..cut.index(bytes.len())]);
             prop_assert!(start.len() < frames.len() && frames.starts_with(&start));

@@ -1,3 +1,5 @@
+//! The offline queue, a file that keeps submissions until a broker can be reached.
+
 use std::collections::HashSet;
 use std::fs;
 use std::io::{Read, Seek, SeekFrom, Write};
@@ -12,50 +14,61 @@ use serde_json::Value;
 
 use crate::{Client, ClientError, Request};
 
-/// The offline queue: one JSON record a line, in the order they were sent.
+/// The offline queue: one JSON record a line, in the order in which they were sent.
 ///
-/// The lock is never held while a broker is asked, so a sender never waits for a replay. Two
-/// replays may overlap; the broker knows each record by its id and takes it once.
+/// The lock is never held during a call to a broker, so a sender never waits for a replay. Two
+/// replays may overlap, because the broker recognises each record by its id and accepts it once.
 #[derive(Debug, Clone)]
 pub struct Queue {
     path: PathBuf,
 }
 
+/// The reason why a record could not be queued.
 #[derive(Debug, thiserror::Error)]
 pub enum QueueError {
+    /// The queue's file could not be locked or written.
     #[error(transparent)]
     File(#[from] FileError),
+    /// The queue at this path has reached [`Queue::MAX_BYTES`].
     #[error("the offline queue {} is full ({} MiB)", .0.display(), Queue::MAX_BYTES >> 20)]
     Full(PathBuf),
 }
 
-/// What the queue held at one moment.
+/// The contents of the queue at one moment.
 #[derive(Debug, Default)]
 pub struct Backlog {
+    /// The valid records, oldest first.
     pub records: Vec<Record>,
     /// Each record's line, by the same index.
     lines: Vec<Vec<u8>>,
     invalid_lines: Vec<Vec<u8>>,
 }
 
+/// The change that [`Queue::edit`] makes to one record.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum RecordEdit {
+    /// Leave the record unchanged.
     Keep,
+    /// Set the record's status to pending.
     MarkPending,
+    /// Set the record's status to done.
     MarkDone,
+    /// Delete the record.
     Remove,
 }
 
-/// What [`Queue::drain`] did.
+/// The outcome of [`Queue::drain`].
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct DrainReport {
+    /// How many records the broker accepted.
     pub delivered: u64,
-    /// Lines that can never be delivered, now in [`Queue::rejects_path`].
+    /// How many lines can never be delivered, and were moved to [`Queue::rejects_path`].
     pub rejected: u64,
 }
 
 impl Backlog {
-    /// The end of the batch that begins at `start`: small enough for one request.
+    /// Returns the end of the batch that begins at `start`. A batch fits in one request, and has at
+    /// least one record.
     fn batch_end(&self, start: usize) -> usize {
         let mut bytes = 0;
         let fits = |line: &&Vec<u8>| {
@@ -71,42 +84,47 @@ impl Backlog {
                 .max(1)
     }
 
+    /// Returns how many lines could not be parsed as records.
     pub fn invalid_line_count(&self) -> usize {
         self.invalid_lines.len()
     }
 }
 
 impl Queue {
-    /// About 14,000 typical notifications.
+    /// The size at which the queue is full. It holds about 14,000 typical notifications.
     pub const MAX_BYTES: u64 = 8 << 20;
 
-    /// No request of a replay is larger.
+    /// The largest request that a replay sends.
     pub const MAX_BATCH_BYTES: usize = 4 << 20;
+    /// The most records that a replay sends in one request.
     pub const MAX_BATCH_RECORDS: usize = 500;
 
+    /// Returns the queue of a data folder. Its file need not exist.
     pub fn new(dir: &DataDir) -> Self {
         Self { path: dir.queue_path().to_owned() }
     }
 
+    /// Returns the path of the queue's file.
     pub fn path(&self) -> &Path {
         &self.path
     }
 
-    /// Where the lines that could not be delivered are kept.
+    /// Returns the path of the file that keeps the lines which could not be delivered.
     pub fn rejects_path(&self) -> PathBuf {
         self.path.with_extension("rejected.jsonl")
     }
 
-    /// Costs one `stat`, so every send can ask.
+    /// Returns whether nothing is queued. It costs one `stat`, so every send can check.
     pub fn is_empty(&self) -> bool {
         self.size() == 0
     }
 
+    /// Returns the file's size in bytes, or 0 if it does not exist.
     pub fn size(&self) -> u64 {
         fs::metadata(&self.path).map_or(0, |file| file.len())
     }
 
-    /// When this returns, the record is on the disk, with its secrets masked.
+    /// Appends a record, with its secrets masked. When this returns, the record is on disk.
     pub fn append(&self, record: &Record) -> Result<(), QueueError> {
         let line = record.clone().masked().to_json().to_string();
         let _lock = self.lock()?;
@@ -116,6 +134,7 @@ impl Queue {
         Ok(append_line(&self.path, line.as_bytes())?)
     }
 
+    /// Reads the whole queue, and leaves it unchanged.
     pub fn read(&self) -> Result<Backlog, FileError> {
         let mut backlog = Backlog::default();
         if self.is_empty() {
@@ -134,8 +153,8 @@ impl Queue {
         Ok(backlog)
     }
 
-    /// Hands the records to a broker in order, a batch at a time, and removes those that it has
-    /// dealt with. After a failure the rest stay queued.
+    /// Passes the records to `deliver` in order, a batch at a time, and removes those that the
+    /// broker has accepted or refused. After a failure the rest stay queued.
     pub fn drain<E: From<FileError>>(
         &self,
         deliver: &mut dyn FnMut(&[Record]) -> Result<ReplayReport, E>,
@@ -144,15 +163,20 @@ impl Queue {
             return Ok(DrainReport::default());
         }
         let backlog = self.read()?;
-        let (mut settled, mut delivered, mut refused) = (0, 0, Vec::new());
+        let mut settled = 0;
+        let mut delivered = 0;
+        let mut refused = Vec::new();
         let mut outcome = Ok(());
         while settled < backlog.records.len() && outcome.is_ok() {
             let end = backlog.batch_end(settled);
-            outcome = deliver(&backlog.records[settled..end]).map(|report| {
-                delivered += report.delivered;
-                refused.extend(report.refused.iter().map(|index| settled + index));
-                settled = end;
-            });
+            match deliver(&backlog.records[settled..end]) {
+                Ok(report) => {
+                    delivered += report.delivered;
+                    refused.extend(report.refused.iter().map(|index| settled + index));
+                    settled = end;
+                }
+                Err(error) => outcome = Err(error),
+            }
         }
         self.remove_processed(&backlog, settled, &refused)?;
         outcome.map(|()| DrainReport {
@@ -161,39 +185,43 @@ impl Queue {
         })
     }
 
-    /// The same, for a broker that a client reaches.
+    /// Like [`Self::drain`], but sends each batch through a client.
     pub fn drain_to<E: From<FileError> + From<ClientError>>(
         &self,
         client: &Client,
     ) -> Result<DrainReport, E> {
         // A batch takes longer than one event does.
-        let patient = client.with_timeout(Client::DEFAULT_TIMEOUT);
+        let client = client.with_timeout(Client::DEFAULT_TIMEOUT);
         self.drain(&mut |records| {
             let lines: Vec<_> = records.iter().map(Record::to_json).collect();
             let request =
                 Request::post("/v1/replay").query("now", Some(agentnotify_platform::now()));
-            Ok(patient.fetch(&request.json(&lines))?)
+            Ok(client.fetch(&request.json(&lines))?)
         })
     }
 
-    /// Rewrites the file. Lines that are no records, and fields that are unknown, stay as they are.
-    pub fn edit(&self, fate_of: &mut dyn FnMut(&Record) -> RecordEdit) -> Result<(), FileError> {
+    /// Rewrites the file, changing each record as `choose_edit` says. Invalid lines and unknown
+    /// fields are kept.
+    pub fn edit(
+        &self,
+        choose_edit: &mut dyn FnMut(&Record) -> RecordEdit,
+    ) -> Result<(), FileError> {
         let _lock = self.lock()?;
         let mut kept = Vec::new();
         for line in lines(&self.read_bytes()?) {
             let json = serde_json::from_slice::<Value>(line).ok();
             let record = json.as_ref().and_then(|json| Record::from_json(json).ok());
-            match (record.map(|record| fate_of(&record)), json) {
+            match (record.map(|record| choose_edit(&record)), json) {
                 (Some(RecordEdit::Remove), _) => continue,
                 (
-                    Some(fate @ (RecordEdit::MarkPending | RecordEdit::MarkDone)),
+                    Some(edit @ (RecordEdit::MarkPending | RecordEdit::MarkDone)),
                     Some(Value::Object(mut fields)),
                 ) => {
                     fields
                         .retain(|name, _| name == "status" || !name.eq_ignore_ascii_case("status"));
                     fields.insert(
                         "status".to_owned(),
-                        if fate == RecordEdit::MarkDone { "done" } else { "pending" }.into(),
+                        if edit == RecordEdit::MarkDone { "done" } else { "pending" }.into(),
                     );
                     kept.extend(Value::Object(fields).to_string().bytes());
                 }
@@ -240,13 +268,15 @@ impl Queue {
     }
 
     fn read_bytes(&self) -> Result<Vec<u8>, FileError> {
-        // A person may have joined several queues into one.
+        // The limit is generous, because a user may have joined several queues into one.
         Ok(private::read(&self.path, Self::MAX_BYTES * 8)?.unwrap_or_default())
     }
 
-    /// A file of its own, since a rewrite replaces the queue's.
+    /// Locks the queue. The lock is a separate file, because a rewrite replaces the queue's file.
     fn lock(&self) -> Result<Lock, FileError> {
-        self.path.parent().map(private::create_dir).transpose()?;
+        if let Some(folder) = self.path.parent() {
+            private::create_dir(folder)?;
+        }
         Lock::acquire(&self.path.with_extension("lock"))
     }
 }
@@ -258,6 +288,7 @@ fn lines(content: &[u8]) -> impl Iterator<Item = &[u8]> {
         .filter(|line| !line.is_empty())
 }
 
+/// Appends a line to a file, and syncs it to disk.
 fn append_line(path: &Path, line: &[u8]) -> Result<(), FileError> {
     let append = || {
         let mut file = private::open_options().read(true).append(true).open(path)?;
@@ -267,11 +298,14 @@ fn append_line(path: &Path, line: &[u8]) -> Result<(), FileError> {
             file.seek(SeekFrom::End(-1))?;
             file.read_exact(&mut last)?;
         }
-        // A line that a crash tore must not swallow this one.
+        // If a crash left the last line unfinished, end it so that this line stays intact.
         let start: &[u8] = if last == [b'\n'] { b"" } else { b"\n" };
         file.write_all(&[start, line, b"\n"].concat())?;
         file.sync_data()?;
-        path.parent().filter(|_| is_new).map_or(Ok(()), private::sync_dir)
+        if is_new && let Some(folder) = path.parent() {
+            private::sync_dir(folder)?;
+        }
+        Ok::<(), std::io::Error>(())
     };
     append().file_context("write", path)
 }
@@ -311,9 +345,11 @@ mod tests {
     }
 
     #[test]
-    fn what_was_not_settled_or_came_later_stays() {
+    fn unprocessed_and_later_records_stay_queued() {
         let (_dir, queue) = queue();
-        ["a", "b", "c"].iter().for_each(|id| queue.append(&record(id)).unwrap());
+        for id in ["a", "b", "c"] {
+            queue.append(&record(id)).unwrap();
+        }
         let backlog = queue.read().unwrap();
         queue.append(&record("d")).unwrap();
         queue.remove_processed(&backlog, 2, &[1]).unwrap();

@@ -1,4 +1,4 @@
-//! Watching `/v1/stream`.
+//! Watches the broker's stream of server-sent events, to learn when anything changes.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 
@@ -6,23 +6,30 @@ use agentnotify_model::DAY;
 
 use crate::{Client, ClientError, Request};
 
-/// Well above the largest event, which is a question with all of its detail.
+/// The longest line that is read. It is well above the largest event, a question with all its
+/// detail.
 const MAX_LINE_BYTES: u64 = 4 << 20;
 
 impl Client {
-    /// Calls `changed` once it is subscribed and after each change, until the broker goes away.
-    /// What is read after the first call misses nothing.
+    /// Calls `changed` once it has subscribed, and after each change, until the broker stops.
+    ///
+    /// A caller that reads the state after the first call therefore misses no change.
     pub fn watch(&self, changed: &mut dyn FnMut()) -> Result<(), ClientError> {
-        // The broker says nothing while nothing happens.
-        let patient = self.with_timeout(DAY * 365);
+        // The stream is silent while nothing happens, so it needs a practically endless timeout.
+        let client = self.with_timeout(DAY * 365);
         let request = Request::get("/v1/stream");
         let message = request.encode(self.token.as_ref());
-        let refusal = patient.connect().and_then(|stream| read_events(stream, &message, changed));
-        refusal.map_err(|cause| self.error_from_io(cause))?.map_or(Ok(()), Err)
+        let refusal = client.connect().and_then(|stream| read_events(stream, &message, changed));
+        match refusal {
+            Ok(None) => Ok(()),
+            Ok(Some(refusal)) => Err(refusal),
+            Err(cause) => Err(self.error_from_io(cause)),
+        }
     }
 }
 
-/// Returns the broker's refusal, if that is how it ended.
+/// Sends the request, and calls `changed` for each event until the stream ends. Returns the
+/// broker's refusal, if it refused.
 fn read_events(
     mut stream: impl Read + Write,
     request: &[u8],
@@ -45,6 +52,7 @@ fn read_events(
     Ok(None)
 }
 
+/// Reads the next line into `line`. Returns `false` at the end of the stream.
 fn next_line(reader: &mut impl BufRead, line: &mut Vec<u8>) -> io::Result<bool> {
     line.clear();
     Ok(reader.take(MAX_LINE_BYTES).read_until(b'\n', line)? > 0)
@@ -71,7 +79,7 @@ mod tests {
     }
 
     #[test]
-    fn the_greeting_and_each_event_are_told() {
+    fn the_callback_runs_for_the_greeting_and_for_each_event() {
         let reply = "HTTP/1.0 200 OK\r\n\r\n: connected\n\nid: 1\nevent: reset\ndata: {}\n\n:\n\n";
         assert_eq!(watch(reply), (2, Ok(())));
     }

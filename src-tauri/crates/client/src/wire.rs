@@ -1,4 +1,4 @@
-//! Requests and replies, as the bytes of HTTP.
+//! Encodes requests and parses replies, as HTTP/1.0.
 
 use std::io;
 
@@ -14,9 +14,11 @@ use serde_json::Value;
 
 use crate::ClientError;
 
-/// A dot is among them, so that no id can be `..`.
+/// The characters that are percent-encoded in a path or a query. They include the dot, so that no
+/// id can become `..`.
 const ESCAPED_CHARS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_');
 
+/// An HTTP request to the broker, built one part at a time.
 #[derive(Debug, Clone)]
 pub struct Request {
     method: Method,
@@ -26,19 +28,23 @@ pub struct Request {
 }
 
 impl Request {
+    /// Starts a request with no body. `path` is not escaped, so variable parts go through
+    /// [`Self::segment`].
     pub fn new(method: Method, path: &'static str) -> Self {
         Self { method, target: path.to_owned(), idempotency_key: None, body: Vec::new() }
     }
 
+    /// Starts a GET request.
     pub fn get(path: &'static str) -> Self {
         Self::new(Method::GET, path)
     }
 
+    /// Starts a POST request.
     pub fn post(path: &'static str) -> Self {
         Self::new(Method::POST, path)
     }
 
-    /// Appends a part to the path.
+    /// Appends a segment to the path, escaped.
     pub fn segment(mut self, segment: &str) -> Self {
         self.target.push('/');
         self.target.extend(utf8_percent_encode(segment, ESCAPED_CHARS));
@@ -56,34 +62,45 @@ impl Request {
         self
     }
 
+    /// Sets the body to a value's JSON.
     pub fn json(mut self, body: &impl Serialize) -> Self {
         self.body = serde_json::to_vec(body).expect("the API's bodies have only string keys");
         self
     }
 
+    /// Sets the body to these bytes.
     pub fn bytes(self, body: Vec<u8>) -> Self {
         Self { body, ..self }
     }
 
+    /// Sets the `Idempotency-Key` header, with which the broker acts only once on repeated
+    /// requests.
     pub fn idempotent(mut self, id: SubmissionId) -> Self {
         self.idempotency_key = Some(id);
         self
     }
 
+    /// Returns the bytes to send, with `token` as the bearer token.
     pub(crate) fn encode(&self, token: Option<&Token>) -> Vec<u8> {
         // HTTP/1.0 rules out a chunked reply.
         let mut head = format!(
-            "{} {} HTTP/1.0\r\nHost: 127.0.0.1\r\nContent-Type: application/json\r\nContent-Length: {}\r\n",
+            "{} {} HTTP/1.0\r\nHost: 127.0.0.1\r\n\
+             Content-Type: application/json\r\nContent-Length: {}\r\n",
             self.method,
             self.target,
             self.body.len()
         );
-        head.extend(token.map(|token| format!("Authorization: Bearer {}\r\n", token.expose())));
-        head.extend(self.idempotency_key.as_ref().map(|id| format!("Idempotency-Key: {id}\r\n")));
+        if let Some(token) = token {
+            head += &format!("Authorization: Bearer {}\r\n", token.expose());
+        }
+        if let Some(key) = &self.idempotency_key {
+            head += &format!("Idempotency-Key: {key}\r\n");
+        }
         [head.as_bytes(), b"\r\n", &self.body].concat()
     }
 }
 
+/// A complete HTTP reply from the broker.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Response {
     status: StatusCode,
@@ -92,6 +109,7 @@ pub struct Response {
 }
 
 impl Response {
+    /// Parses the body as JSON.
     pub fn json<T: DeserializeOwned>(&self) -> Result<T, ClientError> {
         serde_json::from_slice(&self.body)
             .map_err(|error| ClientError::InvalidResponse(error.to_string()))
@@ -102,15 +120,18 @@ impl Response {
         self.has_more
     }
 
+    /// Returns whether the status is 2xx.
     pub(crate) fn is_success(&self) -> bool {
         self.status.is_success()
     }
 
+    /// Converts a reply that is not a success into [`ClientError::Refused`].
     pub(crate) fn to_error(&self) -> ClientError {
         let code = self.json().ok().map(|body: ErrorBody| body.code);
         ClientError::Refused { status: self.status, reason: self.error_text(), code }
     }
 
+    /// Returns the body's `error` field, or else the whole body, shortened to one line.
     fn error_text(&self) -> String {
         let from_json =
             self.json::<Value>().ok().and_then(|b| Some(b["error"].as_str()?.to_owned()));
@@ -121,7 +142,10 @@ impl Response {
         }
     }
 
-    /// `None` while more is to come.
+    /// Parses the bytes received so far, or returns `None` if the reply is not complete yet.
+    ///
+    /// `at_end` says that the connection has closed, which ends a body that has no
+    /// `Content-Length`.
     pub(crate) fn parse(received: &[u8], at_end: bool) -> io::Result<Option<Self>> {
         let not_http = || io::Error::new(io::ErrorKind::InvalidData, "it is not HTTP");
         let mut headers = [httparse::EMPTY_HEADER; 64];
@@ -151,7 +175,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_value_cannot_leave_its_place_in_the_target() {
+    fn path_segments_and_query_values_are_escaped() {
         let request =
             Request::get("/v1/x").segment("../a b").query("q", Some("é&\r\n")).query("n", Some(1));
         assert_eq!(request.target, "/v1/x/%2E%2E%2Fa%20b?q=%C3%A9%26%0D%0A&n=1");
@@ -177,7 +201,7 @@ mod tests {
 
     proptest! {
         #[test]
-        fn a_reply_that_was_cut_off_is_never_taken_for_whole(body: Vec<u8>, cut: prop::sample::Index) {
+        fn a_truncated_reply_is_never_complete(body: Vec<u8>, cut: prop::sample::Index) {
             let head = format!("HTTP/1.0 201 Created\r\ncontent-length: {}\r\n\r\n", body.len());
             let whole = [head.as_bytes(), &body].concat();
             prop_assert_eq!(Response::parse(&whole[..cut.index(whole.len())], true).unwrap(), None);

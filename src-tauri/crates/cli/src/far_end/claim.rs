@@ -1,4 +1,4 @@
-//! A machine has one link at a time.
+//! Makes sure that only one far end runs on a machine at a time.
 
 use std::fs;
 use std::path::PathBuf;
@@ -8,26 +8,32 @@ use agentnotify_model::ValidationError;
 use agentnotify_platform::socket::{self, Socket};
 use agentnotify_platform::{DataDir, Lock, private};
 
-/// Enough for the holder to notice that it is wanted back.
+/// How long to wait for the lock. It is enough for an older far end to see the takeover request.
 const ACQUIRE_TIMEOUT: Duration = super::POLL_INTERVAL.saturating_mul(4);
 
-/// Dropping it removes the socket.
+/// The exclusive right to listen on this machine's link socket. Dropping it removes the socket.
 pub struct LinkClaim {
     link_id: String,
     socket: PathBuf,
-    /// Holds the id of the link that last asked for the place.
+    /// The file in which a waiting far end writes its link's id, to ask for the lock.
     takeover_file: PathBuf,
     _lock: Lock,
 }
 
 impl LinkClaim {
-    /// A far end can outlive its connection, as when a laptop changes networks. It makes way for
-    /// its own link, and for no other.
+    /// Takes the lock for the link that has the id `link`, and listens on the link socket.
+    ///
+    /// A far end can outlive its connection, as when a laptop changes networks. It gives up the
+    /// lock to a newer far end of the same link, but not to one of another link.
     pub fn acquire(dir: &DataDir, link: String) -> Result<(Self, Socket), ValidationError> {
         let failed =
             |error: agentnotify_platform::FileError| ValidationError::new(error.to_string());
-        let (request, socket) = (dir.state_file("link.wanted"), dir.link_socket_path());
-        request.parent().map(private::create_dir).transpose().map_err(failed)?;
+        let takeover_file = dir.state_file("link.wanted");
+        let socket = dir.link_socket_path();
+        if let Some(folder) = takeover_file.parent() {
+            private::create_dir(folder).map_err(failed)?;
+        }
+
         let began = Instant::now();
         let lock = loop {
             match Lock::try_acquire(&dir.link_lock_path()).map_err(failed)? {
@@ -35,17 +41,18 @@ impl LinkClaim {
                 None if began.elapsed() > ACQUIRE_TIMEOUT => {
                     return Err(ValidationError::new("another link to that machine is live"));
                 }
-                None => private::replace(&request, link.as_bytes()).map_err(failed)?,
+                None => private::replace(&takeover_file, link.as_bytes()).map_err(failed)?,
             }
             std::thread::sleep(Duration::from_millis(100));
         };
-        let _ = fs::remove_file(&request);
+        let _ = fs::remove_file(&takeover_file);
         let listener = socket::listen(&socket).map_err(|error| {
             ValidationError::new(format!("could not listen on {}: {error}", socket.display()))
         })?;
-        Ok((Self { link_id: link, socket, takeover_file: request, _lock: lock }, listener))
+        Ok((Self { link_id: link, socket, takeover_file, _lock: lock }, listener))
     }
 
+    /// Returns whether a newer far end of the same link is waiting for the lock.
     pub fn is_takeover_requested(&self) -> bool {
         fs::read(&self.takeover_file).is_ok_and(|link| link == self.link_id.as_bytes())
     }
@@ -53,7 +60,7 @@ impl LinkClaim {
 
 impl Drop for LinkClaim {
     fn drop(&mut self) {
-        // One that stays is dead, which senders and the next far end can tell.
+        // If this fails, senders and the next far end can still tell that the socket is dead.
         let _ = fs::remove_file(&self.socket);
     }
 }

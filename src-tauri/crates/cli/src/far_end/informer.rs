@@ -1,4 +1,5 @@
-//! Telling the broker the state of this machine's sessions, and from then on whatever it misses.
+//! Sends the broker the state of this machine's sessions when a link comes up, and afterwards
+//! whatever senders could not deliver.
 
 use std::sync::OnceLock;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
@@ -17,17 +18,23 @@ use crate::error::CliError;
 /// How many attempts in a row may fail before the broker is told why.
 const TOLERATED_FAILURES: u32 = 2;
 
-/// Catches up at once, on each of the broker's `requests`, and whenever a sender has failed: when
-/// it found no link a moment ago, or when this one was slow. `tried` is set after the first attempt.
+/// Catches the broker up until `requests` is closed.
+///
+/// It does so at once, on each of the broker's `requests`, and whenever a sender has failed because
+/// the link was down or slow. `tried` is set after the first attempt.
 pub fn run(dir: &DataDir, requests: &Receiver<()>, tried: &OnceLock<()>) {
-    let (queue, files) = (Queue::new(dir), SessionFiles::for_data_dir(dir));
+    let queue = Queue::new(dir);
+    let files = SessionFiles::for_data_dir(dir);
     let client = Client::new(Endpoint::Link(dir.link_socket_path()), None);
-    let (mut is_awaited, mut failures, mut caught_up_at) = (true, 0_u32, Instant::now());
+    // Whether the broker is waiting for a `CaughtUp` message.
+    let mut is_awaited = true;
+    let mut failures = 0_u32;
+    let mut caught_up_at = Instant::now();
     loop {
-        // Doing so each hour removes the files of the agents that have died.
+        // Catching up each hour also removes the files of the agents that have died.
         let is_due = is_awaited || files.has_missed_flag() || caught_up_at.elapsed() > HOUR;
-        let tells_states = is_due && !has_own_desktop(dir);
-        let outcome = if tells_states {
+        let should_send_states = is_due && !has_own_desktop(dir);
+        let outcome = if should_send_states {
             catch_up::send_all(dir, &client)
         } else {
             queue.drain_to::<CliError>(&client).map(drop)
@@ -39,7 +46,7 @@ pub fn run(dir: &DataDir, requests: &Receiver<()>, tried: &OnceLock<()>) {
         }
         match outcome {
             Ok(()) if is_awaited => {
-                if tells_states {
+                if should_send_states {
                     files.wait_for_reporting_hooks();
                 }
                 send_message(FromFarEnd::CaughtUp);
@@ -48,7 +55,7 @@ pub fn run(dir: &DataDir, requests: &Receiver<()>, tried: &OnceLock<()>) {
             Err(failure) if is_awaited && failures > TOLERATED_FAILURES => {
                 send_message(FromFarEnd::Behind { reason: failure.message });
             }
-            // What is not taken stays queued.
+            // Records that the broker did not accept stay queued.
             _ => {}
         }
         match requests.recv_timeout(if failures == 0 { POLL_INTERVAL } else { POLL_INTERVAL * 2 }) {

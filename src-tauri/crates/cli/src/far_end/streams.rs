@@ -1,4 +1,4 @@
-//! The senders' connections, each a stream of the link.
+//! Relays each sender's connection to the broker, as one numbered stream of the link.
 
 use std::collections::HashMap;
 use std::io::{Read, Write};
@@ -13,28 +13,31 @@ use agentnotify_platform::socket::Socket;
 
 use super::send_message;
 
-/// A sender that does not read its reply holds up the others for no longer than this.
+/// The longest that a sender which does not read its reply can hold up the others.
 const STALL_TIMEOUT: Duration = Duration::from_secs(1);
 
+/// The senders' open connections, by stream number.
 #[derive(Default)]
 pub struct Streams(Mutex<HashMap<u32, Arc<Socket>>>);
 
 impl Streams {
+    /// Accepts connections forever, and relays each on a thread of its own.
     pub fn accept_loop(self: Arc<Self>, listener: &Socket) {
         for stream in (1..=u32::MAX).cycle() {
             let streams = Arc::clone(&self);
-            let carried = interrupts::retry(|| listener.accept()).and_then(|(socket, _)| {
+            let spawned = interrupts::retry(|| listener.accept()).and_then(|(socket, _)| {
                 socket.set_write_timeout(Some(STALL_TIMEOUT))?;
                 thread::Builder::new()
                     .spawn(move || streams.forward_to_broker(stream, &Arc::new(socket)))
             });
-            if carried.is_err() {
-                // Out of descriptors or threads, until a connection closes.
+            if spawned.is_err() {
+                // The process is out of descriptors or threads, so wait for a connection to close.
                 thread::sleep(super::POLL_INTERVAL);
             }
         }
     }
 
+    /// Passes the broker's bytes to a sender, and closes the connection if that fails.
     pub fn write(&self, stream: u32, bytes: &[u8]) {
         let socket = self.lock().get(&stream).cloned();
         if socket.is_some_and(|socket| (&*socket).write_all(bytes).is_err()) {
@@ -42,12 +45,15 @@ impl Streams {
         }
     }
 
-    /// Its thread then ends, and tells the broker.
+    /// Shuts a connection down. Its thread then ends, and tells the broker.
     pub fn close(&self, stream: u32) {
         let _ = self.lock().get(&stream).map(|socket| socket.shutdown(Shutdown::Both));
     }
 
-    /// One that only looks whether the link is there sends nothing, and the broker never hears of it.
+    /// Passes a sender's bytes to the broker until the connection closes.
+    ///
+    /// The stream is opened with the first bytes, so the broker never sees a connection that only
+    /// checks whether the link is up.
     fn forward_to_broker(&self, stream: u32, socket: &Arc<Socket>) {
         let mut chunk = [0; 16 << 10];
         while let Ok(count @ 1..) = interrupts::retry(|| (&**socket).read(&mut chunk)) {

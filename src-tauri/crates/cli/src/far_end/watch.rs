@@ -1,4 +1,6 @@
-//! Following this machine's agents where no hook runs. Without a runtime, that takes polling.
+//! Watches this machine's agents for changes that no hook reports, such as an exit.
+//!
+//! The CLI has no async runtime, so this polls.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -13,35 +15,38 @@ use agentnotify_platform::process;
 
 use super::send_message;
 
+/// The state of watching one agent.
 #[derive(Default)]
 struct AgentWatch {
     spec: Option<WatchSpec>,
     status_file: Option<StatusFile>,
     approvals: Option<ApprovalDetector>,
-    /// The file's news has had its time to settle.
+    /// Whether the status file's pending changes were already there at the last poll.
     has_settled: bool,
     /// When one of its processes was first seen to have exited.
     exit_seen_at: Option<Instant>,
 }
 
+/// Polls the agents that the broker last sent on `wanted`, until that channel is closed.
 pub fn run(wanted: &Receiver<BTreeMap<AgentId, WatchSpec>>) {
-    let (mut posts, mut looked_at) = (BTreeMap::<AgentId, AgentWatch>::new(), Instant::now());
+    let mut watches = BTreeMap::<AgentId, AgentWatch>::new();
+    let mut polled_at = Instant::now();
     loop {
-        let wait = if posts.is_empty() {
+        let wait = if watches.is_empty() {
             Duration::MAX
         } else {
-            SETTLE_DELAY.saturating_sub(looked_at.elapsed())
+            SETTLE_DELAY.saturating_sub(polled_at.elapsed())
         };
         match wanted.recv_timeout(wait) {
             Ok(agents) => {
-                posts.retain(|id, _| agents.contains_key(id));
-                agents
-                    .into_iter()
-                    .for_each(|(id, watched)| posts.entry(id).or_default().set_spec(watched));
+                watches.retain(|id, _| agents.contains_key(id));
+                for (id, spec) in agents {
+                    watches.entry(id).or_default().set_spec(spec);
+                }
             }
             Err(RecvTimeoutError::Timeout) => {
-                posts.retain(|id, post| post.poll(id));
-                looked_at = Instant::now();
+                watches.retain(|id, watch| watch.poll(id));
+                polled_at = Instant::now();
             }
             Err(RecvTimeoutError::Disconnected) => return,
         }
@@ -49,6 +54,7 @@ pub fn run(wanted: &Receiver<BTreeMap<AgentId, WatchSpec>>) {
 }
 
 impl AgentWatch {
+    /// Replaces what is watched, and keeps the state of each part that has not changed.
     fn set_spec(&mut self, new: WatchSpec) {
         let old = self.spec.as_ref();
         if old.is_none_or(|old| old.status_file != new.status_file) {
@@ -66,7 +72,7 @@ impl AgentWatch {
         self.spec = Some(new);
     }
 
-    /// Tells whether the agent lives.
+    /// Reports what has changed to the broker. Returns `false` once the agent has exited.
     fn poll(&mut self, agent: &AgentId) -> bool {
         let mut processes = self.spec.iter().flat_map(|watched| &watched.processes);
         if let Some(&process) = processes.find(|id| !process::is_running(**id))

@@ -1,4 +1,4 @@
-//! The offline queue as the inbox, where no broker runs.
+//! Lets the `inbox` commands work on the offline queue, on a machine where no broker is running.
 
 use agentnotify_client::{Queue, RecordEdit};
 use agentnotify_model::record::{RecordStatus, RecordView, records_to_notifications};
@@ -10,7 +10,8 @@ use crate::error::{CliError, ExitKind, Result};
 
 impl RecordStore for Queue {
     fn list(&self, status: Option<RecordStatus>) -> Result<Vec<RecordView>> {
-        let (notifications, host) = (records_to_notifications(&self.read()?.records), host_name());
+        let notifications = records_to_notifications(&self.read()?.records);
+        let host = host_name();
         let views = notifications
             .iter()
             .map(|notification| RecordView::from_notification(notification, &host));
@@ -19,8 +20,8 @@ impl RecordStore for Queue {
 
     fn get(&self, id: &str) -> Result<RecordView> {
         let mut found = self.list(None)?;
-        let is_whole = found.iter().any(|view| view.id == id);
-        found.retain(|view| match is_whole {
+        let is_full_id = found.iter().any(|view| view.id == id);
+        found.retain(|view| match is_full_id {
             true => view.id == id,
             false => {
                 !id.is_empty()
@@ -53,18 +54,20 @@ impl RecordStore for Queue {
     }
 }
 
-/// A queued `resolve` stays, since it may be about something that the broker has.
-fn edit_records(queue: &Queue, records: &[RecordView], fate: RecordEdit) -> Result {
+/// Applies `edit` to the queued notifications among `records`.
+///
+/// A queued `resolve` is never touched, since it may be about a notification that the broker has.
+fn edit_records(queue: &Queue, records: &[RecordView], edit: RecordEdit) -> Result {
     let ids: std::collections::HashSet<_> = records.iter().map(|view| &*view.id).collect();
     let is_named = |record: &Record| {
         matches!(record.submission, Submission::Notify { .. }) && ids.contains(record.id.as_str())
     };
-    // One that a removed record had overwritten must not come back.
+    // A record that a removed one had overwritten is marked done, so that it does not reappear.
     let done = queue.list(Some(RecordStatus::Done))?;
     let done: std::collections::HashSet<_> = done.iter().map(|view| &*view.id).collect();
     Ok(queue.edit(&mut |record| match is_named(record) {
-        true => fate,
-        false if fate == RecordEdit::Remove && done.contains(record.id.as_str()) => {
+        true => edit,
+        false if edit == RecordEdit::Remove && done.contains(record.id.as_str()) => {
             RecordEdit::MarkDone
         }
         false => RecordEdit::Keep,

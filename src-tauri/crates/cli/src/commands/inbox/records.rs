@@ -1,4 +1,5 @@
-//! Where the `inbox` commands find records.
+//! Gives the `inbox` commands their records: from the broker, or from the offline queue if no
+//! broker is running.
 
 use agentnotify_client::{Client, Queue};
 use agentnotify_model::Status;
@@ -9,21 +10,25 @@ use crate::connection::{Connection, ConnectionArgs};
 use crate::error::{CliError, Result};
 use crate::{operator, output};
 
+/// A place that holds records, which are notifications as the `inbox` commands show them.
 pub trait RecordStore {
-    /// Oldest first.
+    /// Lists the records that have `status`, or all records, oldest first.
     fn list(&self, status: Option<RecordStatus>) -> Result<Vec<RecordView>>;
-    /// The start of an id will do.
+    /// Returns the record that has this id, or this unique prefix of an id.
     fn get(&self, id: &str) -> Result<RecordView>;
+    /// Marks records as done.
     fn mark_done(&self, records: &[RecordView]) -> Result;
+    /// Deletes records.
     fn remove(&self, records: &[RecordView]) -> Result;
-    /// Tells how many it removed.
+    /// Deletes all records, or only those that are done, and returns how many it deleted.
     fn clear(&self, only_done: bool) -> Result<u64>;
-    /// Tells whether these are only the records that wait for a broker.
+    /// Returns whether this is the offline queue, which has only what no broker has received.
     fn is_queue(&self) -> bool {
         false
     }
 }
 
+/// Opens the broker's records with an agent's rights, or else the offline queue, with a warning.
 pub fn open(connection_args: ConnectionArgs) -> Result<Box<dyn RecordStore>> {
     if let Some(queue) = queue_if_no_broker(&connection_args)? {
         output::warning(format_args!("no broker runs here, so this is {}", queue.path().display()));
@@ -34,6 +39,7 @@ pub fn open(connection_args: ConnectionArgs) -> Result<Box<dyn RecordStore>> {
     Ok(Box::new(connection.client))
 }
 
+/// Opens the broker's records with the operator's rights, or else the offline queue.
 pub fn open_as_operator(connection_args: ConnectionArgs) -> Result<Box<dyn RecordStore>> {
     operator::refuse_agents()?;
     Ok(match queue_if_no_broker(&connection_args)? {
@@ -42,7 +48,9 @@ pub fn open_as_operator(connection_args: ConnectionArgs) -> Result<Box<dyn Recor
     })
 }
 
-/// Another machine's broker does not count, since it lets nothing be listed.
+/// Returns the offline queue if no port was named and no broker is running on this machine.
+///
+/// A broker on another machine does not count, because it does not let senders list anything.
 pub fn queue_if_no_broker(connection_args: &ConnectionArgs) -> Result<Option<Queue>> {
     if connection_args.port.is_some() || credentials::port_from_env()?.is_some() {
         return Ok(None);
@@ -51,7 +59,9 @@ pub fn queue_if_no_broker(connection_args: &ConnectionArgs) -> Result<Option<Que
     Ok(ipc::connect(&dir, Client::DEFAULT_TIMEOUT).is_err().then(|| Queue::new(&dir)))
 }
 
-/// All are looked up before any is changed, so that a mistyped id changes nothing.
+/// Returns the records that `ids` name, without duplicates.
+///
+/// Callers look all of them up before they change any, so that a mistyped id changes nothing.
 pub fn find_by_ids(records: &dyn RecordStore, ids: &[String]) -> Result<Vec<RecordView>> {
     let mut named = ids.iter().map(|id| records.get(id.trim())).collect::<Result<Vec<_>>>()?;
     named.sort_by_key(|record| record.notification_id);

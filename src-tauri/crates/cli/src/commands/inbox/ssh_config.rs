@@ -96,7 +96,8 @@ fn install(file: &ConfigFile, args: InstallArgs) -> Result {
     dropped.retain(|host| !host.starts_with('!') && !hosts.contains(host));
     if !dropped.is_empty() && !args.all_hosts {
         output::warning(format_args!(
-            "the block no longer names {}. It has only the hosts of this command; give --host for each",
+            "the block no longer names {}. It has only the hosts of this command; \
+             give --host for each",
             dropped.join(", ")
         ));
     }

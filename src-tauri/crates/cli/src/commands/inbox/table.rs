@@ -1,4 +1,4 @@
-//! Records, for people to read.
+//! Prints records as text, for `inbox list` and `inbox show`.
 
 use agentnotify_model::record::{RecordStatus, RecordView, TmuxLocation};
 use agentnotify_model::text::{one_line, reveal_hidden};
@@ -8,13 +8,15 @@ use jiff::tz::TimeZone;
 use crate::error::Result;
 use crate::output::{self, DIM, NOTABLE};
 
+/// Prints a row for each record. `status` is the filter, for the message when there are none.
 pub fn print_list(records: &[RecordView], status: Option<RecordStatus>) -> Result {
     if records.is_empty() {
         return output::line(
             status.map_or("(no records)".to_owned(), |status| format!("(no {status} records)")),
         );
     }
-    let (zone, plain) = (TimeZone::system(), Style::new());
+    let zone = TimeZone::system();
+    let plain = Style::new();
     let row = |record: &RecordView| {
         let is_pending = record.status == RecordStatus::Pending;
         vec![
@@ -30,6 +32,7 @@ pub fn print_list(records: &[RecordView], status: Option<RecordStatus>) -> Resul
     output::table(records.iter().map(row).collect())
 }
 
+/// Prints each field of a record on a line of its own.
 pub fn print_record(record: &RecordView) -> Result {
     let TmuxLocation { session, window, pane } = &record.tmux;
     let parts = [("session", session), ("window", window), ("pane", pane)];

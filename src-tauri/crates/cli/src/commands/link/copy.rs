@@ -1,4 +1,5 @@
-//! Putting this very program on a machine of the same kind.
+//! Copies the running `agentnotify` program to a linked machine that has the same system and
+//! processor.
 
 use std::fs::File;
 use std::process::Stdio;
@@ -7,12 +8,14 @@ use agentnotify_model::link::Link;
 use agentnotify_model::text::{one_line, shorten};
 use agentnotify_platform::tool::{self, ToolError};
 
-/// The copy takes its name only once it has been seen to run. It is one line, for csh.
+/// The script that saves standard input as the program. The copy gets its final name only after it
+/// has run successfully. The script is one line, because csh allows no more.
 const INSTALL_SCRIPT: &str = "\
     mkdir -p \"$HOME/.local/bin\" && cd \"$HOME/.local/bin\" && \
     cat >.agentnotify.new && chmod 755 .agentnotify.new && ./.agentnotify.new --version && \
     mv .agentnotify.new agentnotify || { rm -f .agentnotify.new; exit 1; }";
 
+/// Copies this program to `~/.local/bin` on the link's machine, unless it could not run there.
 pub fn install_current_exe(link: &Link) -> Result<(), ToolError> {
     let output = run_remote(link, "uname -sm", Stdio::null())?;
     // A banner may come first.
@@ -27,11 +30,13 @@ pub fn install_current_exe(link: &Link) -> Result<(), ToolError> {
     run_remote(link, INSTALL_SCRIPT, own.into()).map(drop)
 }
 
+/// Returns whether the output of `uname -sm` names this Rust target's `os` and `arch`.
 fn is_same_platform(uname: &str, os: &str, arch: &str) -> bool {
     let uname = uname.trim().to_lowercase().replace("darwin", "macos").replace("arm64", "aarch64");
     uname == format!("{os} {arch}")
 }
 
+/// Runs a shell script on the link's machine, and returns its standard output.
 fn run_remote(link: &Link, script: &'static str, input: Stdio) -> Result<String, ToolError> {
     let output = tool::command(link.program())
         .and_then(|mut command| {
@@ -41,8 +46,8 @@ fn run_remote(link: &Link, script: &'static str, input: Stdio) -> Result<String,
     if output.status.success() {
         return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
     }
-    let said = String::from_utf8_lossy(&output.stderr);
-    let reason = said.lines().next_back().map_or_else(|| output.status.to_string(), one_line);
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    let reason = stderr.lines().next_back().map_or_else(|| output.status.to_string(), one_line);
     Err(ToolError::new(shorten(&reason, 300)))
 }
 
@@ -51,7 +56,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_the_same_system_and_processor_will_do() {
+    fn a_platform_matches_only_with_the_same_system_and_processor() {
         assert!(
             is_same_platform("Darwin arm64", "macos", "aarch64")
                 && is_same_platform("Linux x86_64\r", "linux", "x86_64")

@@ -1,4 +1,4 @@
-//! A launchd agent.
+//! Installs the service on macOS, as a launchd agent.
 
 use std::path::{Path, PathBuf};
 
@@ -9,9 +9,13 @@ use agentnotify_platform::tool::{ToolCall, ToolRunner};
 use super::{Service, ServiceManager, path_to_str, wait_until, write_definition};
 use crate::error::{CliError, Result};
 
+/// The launchd agent that runs one data folder's daemon.
 pub struct LaunchAgent<'a> {
+    /// The daemon to run.
     pub service: &'a Service,
+    /// The folder for the property list, normally `~/Library/LaunchAgents`.
     pub folder: PathBuf,
+    /// The runner for `launchctl`, which tests replace.
     pub tools: Box<dyn ToolRunner>,
 }
 
@@ -45,6 +49,7 @@ impl LaunchAgent<'_> {
         self.service.name("dev.agentnotify.daemon")
     }
 
+    /// Returns the name by which `launchctl` addresses the agent.
     fn target(&self) -> String {
         format!("{}/{}", domain(), self.label())
     }
@@ -60,11 +65,12 @@ impl LaunchAgent<'_> {
             .map_err(CliError::from_reason)
     }
 
+    /// Stops the agent if it is loaded, and waits until launchd has dropped it.
     fn unload(&self) -> Result {
         let is_loaded = || self.launchctl(&["print", &self.target()]).is_ok();
         if is_loaded() {
             self.launchctl(&["bootout", &self.target()])?;
-            // That returns before the job is gone, and until then it cannot be loaded again.
+            // `bootout` returns before the job is gone, and until then it cannot be loaded again.
             wait_until(|| !is_loaded());
         }
         Ok(())
@@ -97,6 +103,7 @@ impl LaunchAgent<'_> {
     }
 }
 
+/// Returns the launchd domain of the user's graphical session.
 fn domain() -> String {
     format!("gui/{}", rustix::process::getuid().as_raw())
 }

@@ -1,4 +1,7 @@
-//! A systemd user unit. auto-launch's can be given neither variables nor a quoted path.
+//! Installs the service on Linux, as a systemd user unit.
+//!
+//! The auto-launch crate is not used, because its units can have neither variables nor a quoted
+//! path.
 
 use std::path::{Path, PathBuf};
 
@@ -8,12 +11,17 @@ use agentnotify_platform::tool::{ToolCall, ToolRunner};
 use super::{Service, ServiceManager, path_to_str, write_definition};
 use crate::error::{CliError, Result};
 
-const NO_SYSTEMD_HINT: &str = "It needs a systemd user session, which su, sudo and most containers lack. \
+const NO_SYSTEMD_HINT: &str = "It needs a systemd user session, \
+    which su, sudo and most containers lack. \
     Without one, start agentnotifyd --service from your own init system.";
 
+/// The systemd unit that runs one data folder's daemon.
 pub struct Unit<'a> {
+    /// The daemon to run.
     pub service: &'a Service,
+    /// The folder for the unit file, normally `~/.config/systemd/user`.
     pub folder: PathBuf,
+    /// The runner for `systemctl`.
     pub tools: Box<dyn ToolRunner>,
 }
 
@@ -28,10 +36,10 @@ impl ServiceManager for Unit<'_> {
 
     fn install(&self, daemon: &Path) -> Result {
         let (path, text) = (self.path(), self.render_unit(daemon)?);
-        // First, so that nothing is left behind where there is no systemd.
+        // This comes first, so that nothing is left behind where there is no systemd.
         self.systemctl(&["daemon-reload"]).map_err(|failure| failure.with_hint(NO_SYSTEMD_HINT))?;
         write_definition(&path, &text)?;
-        // By its path, since systemd may not share this shell's XDG_CONFIG_HOME.
+        // The unit is enabled by its path, since systemd may not share this shell's XDG_CONFIG_HOME.
         self.systemctl(&["enable", path_to_str(&path)?])?;
         self.systemctl(&["restart", &self.name()])
     }
@@ -59,7 +67,7 @@ impl Unit<'_> {
 
     fn render_unit(&self, daemon: &Path) -> Result<String> {
         let daemon = path_to_str(daemon)?;
-        // systemd takes these in an argument, but not in the program's own path.
+        // systemd accepts these characters in an argument, but not in the program's own path.
         let launcher = daemon.contains(['\'', '"', '\\', '$']).then_some("/usr/bin/env");
         let words = launcher.into_iter().chain([daemon]).chain(self.service.arguments()?);
         let command: Vec<_> = words.map(|word| quote(&word.replace('$', "$$"))).collect();
@@ -89,6 +97,7 @@ WantedBy=default.target
     }
 }
 
+/// Quotes a word for a unit file, in which `%` starts a specifier.
 fn quote(word: &str) -> String {
     let word = word.replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n");
     format!("\"{}\"", word.replace('%', "%%"))

@@ -1,4 +1,5 @@
-//! An entry in the user's Run key, since a Windows service or a logon task needs an administrator.
+//! Installs the service on Windows, as an entry in the user's Run key. A Windows service or a logon
+//! task would need an administrator.
 //!
 //! The entry runs the CLI, whose console closes as soon as it has started the daemon without one.
 
@@ -7,16 +8,18 @@ pub use system::{RunEntry, start};
 
 use crate::error::{CliError, Result};
 
-/// Windows skips a longer entry, and says nothing.
+/// The longest command that the Run key may hold. Windows silently skips a longer one.
 const MAX_COMMAND_CHARS: usize = 260;
 
+/// Returns the command for the Run key, which starts the daemon for the data folder `folder`.
 fn command_line(cli: &str, folder: &str) -> Result<String> {
     // Backslashes before the closing quote would escape it.
     let trailing = &folder[folder.trim_end_matches('\\').len()..];
     let line = format!(r#""{cli}" service start "{folder}{trailing}""#);
     if line.encode_utf16().count() > MAX_COMMAND_CHARS {
         return Err(CliError::from_reason(format!(
-            "Windows runs at most {MAX_COMMAND_CHARS} characters at login, and this has more: {line}"
+            "Windows runs at most {MAX_COMMAND_CHARS} characters at login, \
+             and this has more: {line}"
         ))
         .with_hint("Move the programs or the data folder to a shorter path."));
     }
@@ -37,6 +40,7 @@ mod system {
 
     const RUN_KEY: &str = r"Software\Microsoft\Windows\CurrentVersion\Run";
 
+    /// The entry in the Run key that starts one data folder's daemon.
     pub struct RunEntry<'a>(pub &'a Service);
 
     impl ServiceManager for RunEntry<'_> {
@@ -79,10 +83,11 @@ mod system {
         }
     }
 
+    /// Starts the daemon now, detached and without a console.
     pub fn start(service: &Service, daemon: &Path) -> Result {
         service.dir.create()?;
         let mut command = Command::new(daemon);
-        // Its working folder cannot be deleted while it runs, so that is not the caller's.
+        // A process's working folder cannot be deleted, so the daemon must not keep the caller's.
         command.args(service.arguments()?).current_dir(service.dir.path());
         command.env_remove("AGENTNOTIFY_PORT").env_remove("AGENTNOTIFY_TOKEN");
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
@@ -90,7 +95,8 @@ mod system {
         Ok(command.spawn().map(drop).file_context("run", daemon)?)
     }
 
-    /// By force, as it shares no console with us. What it has acknowledged is on the disk.
+    /// Kills the daemon, which shares no console through which it could be asked to stop.
+    /// Everything that it has acknowledged is already on disk.
     fn stop(service: &Service) -> Result {
         let Some(pid) = service.pid() else { return Ok(()) };
         let call = ToolCall::new("taskkill", &["/F", "/PID", &pid.to_string()]);

@@ -50,7 +50,7 @@ fn delete_old_pages(folder: &Path) {
         let modified = file.metadata().and_then(|metadata| metadata.modified());
         let is_old = modified.is_ok_and(|time| time.elapsed().unwrap_or_default() > LINK_LIFETIME);
         if is_old && file.file_name().to_string_lossy().starts_with(FILE_PREFIX) {
-            // One that stays is harmless.
+            // An expired page that cannot be deleted is harmless.
             let _ = fs::remove_file(file.path());
         }
     }

@@ -1,4 +1,5 @@
-//! The block's text, and its place among the file's bytes. Nothing outside it changes.
+//! Renders AgentNotify's block for an ssh configuration, and adds it to or removes it from the
+//! file's bytes. No byte outside the block changes.
 
 use std::ops::Range;
 
@@ -11,14 +12,17 @@ const BEGIN_MARKER: &str = "# BEGIN agent-notify inbox";
 const END_MARKER: &str = "# END agent-notify inbox";
 /// The command that the block has ssh run.
 const PREPARE_COMMAND: &str = "inbox ssh-config prepare";
-/// In the block, so that taking it out restores every byte.
+/// A line in the block which records that a newline was added before it, so that removing the block
+/// restores every byte.
 const NO_FINAL_NEWLINE_MARKER: &str = "# The file had no final newline.";
 
 /// What a new block forwards, and to which hosts.
 pub struct BlockSpec<'a> {
+    /// The patterns of the hosts that get the forward.
     pub hosts: &'a [String],
-    /// How the sockets' names start on those hosts. Only this may hold ssh's tokens.
+    /// The start of the socket's path on those hosts. Only this field may hold ssh's `%` tokens.
     pub remote_socket: &'a str,
+    /// The path of the inbox socket on this machine.
     pub socket: &'a str,
     /// The path of this program, which ssh runs before each session.
     pub program: &'a str,
@@ -26,8 +30,9 @@ pub struct BlockSpec<'a> {
     pub included_file: &'a str,
 }
 
-/// What the block in a file says.
+/// The contents of a block that was found in a file.
 pub struct InstalledBlock {
+    /// The patterns of the hosts that get the forward.
     pub hosts: Vec<String>,
     /// The program that it runs. A block of version 0.1.0 runs none.
     pub program: Option<String>,
@@ -101,7 +106,8 @@ fn check_socket(path: &str, max_bytes: usize) -> Result<(), ValidationError> {
     let is_unwritable = |c: char| c.is_control() || "\"\\:$".contains(c);
     if !path.starts_with('/') || path.len() > max_bytes || path.contains(is_unwritable) {
         return Err(ValidationError::new(format!(
-            "ssh cannot forward {path:?}: it must be absolute, at most {max_bytes} bytes, and without \" \\ : or $"
+            "ssh cannot forward {path:?}: it must be absolute, at most {max_bytes} bytes, \
+             and without \" \\ : or $"
         )));
     }
     Ok(())
@@ -117,7 +123,9 @@ fn shell_quote(path: &str) -> Result<String, ValidationError> {
     Ok(format!("'{}'", path.replace('%', "%%")))
 }
 
-/// The block always ends its last line, or a line that is appended would join the marker.
+/// Returns the file with the block's `lines` appended, or put in place of an earlier block.
+///
+/// The block always ends with a newline, or a line that is appended later would join its marker.
 pub fn install(file: &[u8], lines: &[String]) -> Result<Vec<u8>, ValidationError> {
     let newline = detect_newline(file);
     let (before, gap, was_unended, after) = match find_block(file)? {
@@ -131,7 +139,7 @@ pub fn install(file: &[u8], lines: &[String]) -> Result<Vec<u8>, ValidationError
     Ok([before, gap.as_bytes(), lines.join(newline).as_bytes(), after].concat())
 }
 
-/// `None` if there is no block.
+/// Returns the file without the block, or `None` if it has no block.
 pub fn uninstall(file: &[u8]) -> Result<Option<Vec<u8>>, ValidationError> {
     let Some(block) = find_block(file)? else { return Ok(None) };
     let (before, after) = (&file[..block.start], &file[block.end..]);
@@ -139,7 +147,8 @@ pub fn uninstall(file: &[u8]) -> Result<Option<Vec<u8>>, ValidationError> {
         && keywords(after).next().is_some_and(|next| !starts_section(next))
     {
         return Err(ValidationError::new(
-            "the lines after our block would become part of the Host above it; put a Host line before them",
+            "the lines after our block would become part of the Host above it; \
+             put a Host line before them",
         ));
     }
     let rest = after.splitn(2, |byte| *byte == b'\n').nth(1).unwrap_or_default();
@@ -151,13 +160,15 @@ pub fn uninstall(file: &[u8]) -> Result<Option<Vec<u8>>, ValidationError> {
     Ok(Some([before.strip_suffix(added.as_bytes()).unwrap_or(before), rest].concat()))
 }
 
-/// Whether the line end before the block is ours. Version 0.1.0 left the block unended to say so.
+/// Returns whether the newline before the block was added with it. Version 0.1.0 recorded that by
+/// leaving the block's last line without a newline.
 fn lacked_final_newline(file: &[u8], block: &Range<usize>) -> bool {
     String::from_utf8_lossy(&file[block.clone()]).contains(NO_FINAL_NEWLINE_MARKER)
         || !file[block.end..].contains(&b'\n')
 }
 
-/// From the start of the first marker's line to the end of the second marker.
+/// Returns the block's bytes, from the start of the first marker's line to the end of the second
+/// marker. Fails if the markers are damaged, or if another section lies between them.
 fn find_block(file: &[u8]) -> Result<Option<Range<usize>>, ValidationError> {
     if file.contains(&0) {
         return Err(ValidationError::new("it is UTF-16 or no text at all; save it as UTF-8"));
@@ -181,13 +192,15 @@ fn find_block(file: &[u8]) -> Result<Option<Range<usize>>, ValidationError> {
             let has_our_match = String::from_utf8_lossy(inside).contains(PREPARE_COMMAND);
             if sections > 1 + usize::from(has_our_match) {
                 return Err(ValidationError::new(format!(
-                    "another Host or Match lies inside our block, which ends on line {number}; move it out"
+                    "another Host or Match lies inside our block, which ends on line {number}; \
+                     move it out"
                 )));
             }
             Ok(Some(begin.start..end.end))
         }
         [(marker, number, _)] => Err(ValidationError::new(format!(
-            "line {number} has \"{marker}\" without its other half; delete what is left of the block"
+            "line {number} has \"{marker}\" without its other half; \
+             delete what is left of the block"
         ))),
         [_, .., (_, number, _)] => Err(ValidationError::new(format!(
             "our markers are doubled or out of order, up to line {number}; delete the blocks"
@@ -195,6 +208,7 @@ fn find_block(file: &[u8]) -> Result<Option<Range<usize>>, ValidationError> {
     }
 }
 
+/// Returns the first word of each line that is neither blank nor a comment.
 fn keywords(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     let lines = without_bom(text).split(|byte| *byte == b'\n');
     let words =
@@ -237,7 +251,7 @@ mod tests {
     }
 
     #[test]
-    fn what_could_change_another_section_is_refused() {
+    fn an_edit_that_could_change_another_section_is_refused() {
         let ours = block("*").join("\n");
         for (file, reason) in [
             (format!("Host a\n{BEGIN_MARKER}\nHost *\nHost b\n"), "line 2"),
@@ -254,7 +268,7 @@ mod tests {
     }
 
     #[test]
-    fn no_value_becomes_a_line_or_a_word_of_its_own() {
+    fn no_value_can_inject_a_line_or_a_word() {
         assert_eq!(
             forward_line("/%r", "/a b/100%.sock").unwrap(),
             "RemoteForward \"/%r\" \"/a b/100%%.sock\"\n"
@@ -283,14 +297,17 @@ mod tests {
     proptest! {
         #[test]
         fn installing_twice_and_uninstalling_restores_every_byte(
-            lines in prop::collection::vec(prop::sample::select(&["Host a", " User \u{e9}", "Match all", "Include x", "# BEGIN", "", "\r"][..]), 0..6),
+            lines in prop::collection::vec(prop::sample::select(&[
+                "Host a", " User \u{e9}", "Match all", "Include x", "# BEGIN", "", "\r",
+            ][..]), 0..6),
             newline in prop::sample::select(&["\n", "\r\n"][..]),
             start in prop::sample::select(&["", "\u{feff}"][..]),
         ) {
             let file = [start, &lines.join(newline)].concat().into_bytes();
             let once = install(&file, &block("b")).unwrap();
             prop_assert!(once.starts_with(&file));
-            prop_assert_eq!(&install(&install(&file, &block("a")).unwrap(), &block("b")).unwrap(), &once);
+            let twice = install(&install(&file, &block("a")).unwrap(), &block("b")).unwrap();
+            prop_assert_eq!(&twice, &once);
             prop_assert_eq!(uninstall(&once).unwrap(), Some(file));
         }
     }

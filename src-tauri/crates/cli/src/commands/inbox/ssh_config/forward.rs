@@ -1,4 +1,4 @@
-//! The forward of one ssh session.
+//! Gives each ssh session a forwarded socket with a name of its own.
 //!
 //! ssh has no token that differs between sessions. So the block has ssh run this program, which
 //! writes a `RemoteForward` line with a new name into a file, and then has ssh include that file.
@@ -14,7 +14,8 @@ use crate::error::{CliError, Result};
 
 /// The folder of the included files, under the home folder. ssh knows nothing of `XDG_STATE_HOME`.
 const INCLUDE_FOLDER: &str = ".local/state/agent-notify/ssh";
-/// The variable that marks an ssh which [`has_master`] started, and which reads the block too.
+/// The variable that marks the ssh which [`has_control_master`] starts. That ssh reads the block
+/// too, and must not start another.
 const PROBE_VARIABLE: &str = "AGENTNOTIFY_SSH_PROBE";
 
 /// Returns the included file for these sockets, relative to the home folder.
@@ -24,12 +25,12 @@ pub fn included_file(remote_socket: &str, socket: &str) -> String {
 
 /// Writes the forward for the ssh that is starting. If this fails, that ssh forwards nothing.
 pub fn prepare(remote_socket: &str, socket: &str) -> Result {
-    let home = sender_config::home_dir().filter(|home| is_owned_by_user(home));
-    let Some(home) =
-        home.filter(|_| std::env::var_os(PROBE_VARIABLE).is_none() && !has_control_master())
-    else {
+    let Some(home) = sender_config::home_dir().filter(|home| is_owned_by_user(home)) else {
         return Err(CliError::silent_exit(1));
     };
+    if std::env::var_os(PROBE_VARIABLE).is_some() || has_control_master() {
+        return Err(CliError::silent_exit(1));
+    }
     let line = block::forward_line(&forwarded_socket::new_name(remote_socket), socket)?;
     private::create_dir(&home.join(INCLUDE_FOLDER))?;
     Ok(private::replace(&home.join(included_file(remote_socket, socket)), line.as_bytes())?)
@@ -45,7 +46,7 @@ pub fn remove_files() {
 /// Tells whether the starting ssh will share a connection (`ControlMaster`). That has its forward
 /// already, and would otherwise gather one more socket for each session, until it ends.
 fn has_control_master() -> bool {
-    // This process, perhaps a shell, and then ssh.
+    // The ancestry is this process, perhaps a shell, and then ssh.
     let Some(ssh) = process::ancestry(std::process::id()).take(3).find(|it| it.name == "ssh")
     else {
         return false;
