@@ -1,8 +1,11 @@
+//! Tests of the basic commands, such as `send`, `list`, `status` and `doctor`: their arguments,
+//! their output and their exit codes.
+
 use agentnotify_tests::{Home, RunCommand, assert_contains};
 use serde_json::json;
 
 #[test]
-fn send_reads_its_words_as_people_type_them() {
+fn send_accepts_the_title_and_message_in_each_form() {
     let home = Home::default();
     let _daemon = home.start_daemon();
     for (words, title, message) in [
@@ -21,6 +24,7 @@ fn send_reads_its_words_as_people_type_them() {
         );
     }
 
+    // A message from standard input loses its byte order mark and its CRLF line ends.
     let words = ["send", "t", "--message", "-", "--priority", "HIGH", "--metadata", "{\"a\":1}"];
     let sent = home
         .agentnotify(&words)
@@ -30,6 +34,7 @@ fn send_reads_its_words_as_people_type_them() {
     let fields = ["message", "priority", "agent", "metadata"].map(|name| &sent[name]);
     assert_eq!(json!(fields), json!(["a\nb", "high", "bot", {"a": 1}]));
 
+    // A title that is too long is shortened, with a warning.
     let long = home.cli(&["send", &"é".repeat(201), "m"]);
     assert_eq!(long.json()["title"], format!("{}…", "é".repeat(199)));
     assert_contains(&long.stderr, "the title was shortened to 200 characters");
@@ -66,13 +71,14 @@ fn failures_name_their_cause_and_have_their_exit_codes() {
 }
 
 #[test]
-fn list_prints_aligned_rows_and_obeys_no_control_character() {
+fn list_prints_aligned_rows_and_makes_control_characters_visible() {
     let home = Home::default();
     let _daemon = home.start_daemon();
     let (first, second) = (home.send("completed", "Done"), home.send("blocked", "a\x1b[2J\nb"));
     home.cli(&["resolve", &first[..12]]).text();
     let rows = format!(
-        "{second}  [blocked/Normal] Active     a␛[2J b  (cli)\n{first}  [completed/Normal] Resolved   Done  (cli)\n"
+        "{second}  [blocked/Normal] Active     a␛[2J b  (cli)\n\
+         {first}  [completed/Normal] Resolved   Done  (cli)\n"
     );
     assert_eq!(home.cli(&["list"]).text(), rows);
     assert_eq!(home.cli(&["list", "--unresolved", "--json"]).json().as_array().unwrap().len(), 1);
@@ -109,7 +115,7 @@ fn health_falls_back_when_the_token_is_refused() {
 }
 
 #[test]
-fn status_and_pausing() {
+fn status_shows_what_waits_and_a_pause_survives_a_restart() {
     let home = Home::default();
     assert_eq!(home.cli(&["status", "--format", "waybar"]).json()["class"], "stopped");
     let daemon = home.start_daemon();

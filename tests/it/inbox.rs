@@ -1,4 +1,4 @@
-//! The person's `inbox` commands.
+//! Tests of the `inbox` commands with which the user lists, closes and deletes notifications.
 
 use agentnotify_tests::{Home, assert_contains};
 use serde_json::{Value, json};
@@ -9,16 +9,20 @@ fn titles(home: &Home, flag: &str) -> Vec<Value> {
 }
 
 #[test]
-fn records_are_listed_shown_settled_and_removed() {
+fn records_are_listed_shown_marked_done_and_removed() {
     let home = Home::default();
+    // One record waits in the offline queue, and two are sent to the running broker.
     let record = json!({
-        "id": "20261226-165001-a1b2c3", "time": "2099-01-01T00:00:00Z", "host": "box", "agent": "codex", "event": "tool",
-        "cwd": "/srv/店", "title": "First\u{1b}[2J", "body": "a\nb", "tmux": {"session": "work", "window": 2, "pane": "%7"},
+        "id": "20261226-165001-a1b2c3", "time": "2099-01-01T00:00:00Z", "host": "box",
+        "agent": "codex", "event": "tool",
+        "cwd": "/srv/店", "title": "First\u{1b}[2J", "body": "a\nb",
+        "tmux": {"session": "work", "window": 2, "pane": "%7"},
     });
     home.write(home.queue_path(), format!("{record}\n"));
     let _daemon = home.start_daemon();
     let [second, third] = ["Second", "Third"].map(|title| home.send("completed", title));
 
+    // `list` and `show` print them, with control characters made visible.
     let list = home.cli(&["inbox", "list"]);
     let lines: Vec<_> = list.text().lines().collect();
     assert!(lines[0].starts_with("20261226-165001-a1b2c3  ") && lines[1].starts_with(&second[..8]));
@@ -31,6 +35,7 @@ fn records_are_listed_shown_settled_and_removed() {
         "tmux    session work, window 2, pane %7\ntitle   First␛[2J\nbody    a\n        b\n",
     );
 
+    // `done` changes nothing if an id is unknown, and counts each record once.
     home.cli(&["inbox", "done", &second, "nope"]).assert_failed(3, "nope");
     assert_eq!(
         home.cli(&["inbox", "done", &second[..8], &second, "20261226-16"]).text(),
@@ -43,6 +48,7 @@ fn records_are_listed_shown_settled_and_removed() {
         (vec![json!("Third")], 2)
     );
 
+    // The user can delete records, but the agents' token cannot.
     assert_eq!(home.cli(&["inbox", "rm", &second]).text(), "1 record removed\n");
     assert_eq!(home.cli(&["inbox", "clear", "--done"]).text(), "1 record removed\n");
     assert_eq!(home.api().send("DELETE", "/v1/records?which=all", &[], "").status, 403);

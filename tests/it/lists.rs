@@ -1,10 +1,11 @@
-//! A list that is cut at its limit says so.
+//! Tests of lists: one that is cut off at its limit says so, and the project filter matches what
+//! cards show.
 
 use agentnotify_tests::{Home, assert_contains};
 use serde_json::Value;
 
 #[test]
-fn an_array_that_is_cut_has_a_header_and_its_command_a_note() {
+fn a_truncated_array_has_a_header_and_the_cli_prints_a_note() {
     let home = Home::default();
     let (_daemon, api) = (home.start_daemon(), home.api());
     for prompt in ["a", "b"] {
@@ -24,7 +25,7 @@ fn an_array_that_is_cut_has_a_header_and_its_command_a_note() {
 }
 
 #[test]
-fn an_object_whose_list_is_cut_has_a_field() {
+fn an_object_with_a_truncated_list_sets_has_more() {
     let home = Home::default();
     let _daemon = home.start_daemon();
     for agent in ["a", "b"] {
@@ -40,7 +41,7 @@ fn an_object_whose_list_is_cut_has_a_field() {
 }
 
 #[test]
-fn a_project_is_what_its_cards_are_labelled_with() {
+fn the_project_filter_falls_back_to_the_folders_name() {
     let home = Home::default();
     let _daemon = home.start_daemon();
     home.cli(&["send", "By folder", "--cwd=/srv/shop"]).text();

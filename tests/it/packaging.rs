@@ -1,4 +1,5 @@
-//! The scripts that make and install a release, on archives of stand-in programs.
+//! Tests of the scripts that package and install a release. Shell scripts stand in for the
+//! programs.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -16,7 +17,8 @@ fn run_script(home: &Home, path: &str, arguments: &[&str]) -> ProcessOutput {
     home.command(path).args(arguments).run()
 }
 
-/// Fills `release` with archives of two shell scripts, and returns those.
+/// Builds a release in the folder `release`, with these scripts as the two programs. Returns the
+/// archives' paths.
 fn build_release(home: &Home, cli: &str, daemon: &str) -> [PathBuf; 4] {
     fs::create_dir_all(home.path().join("release")).unwrap();
     let archives = ["linux-x64", "linux-arm64", "osx-x64", "osx-arm64"].map(|platform| {
@@ -36,6 +38,7 @@ fn install(home: &Home, address: &str) -> ProcessOutput {
     home.command("sh").args(["release/install.sh", address]).run()
 }
 
+/// Returns the names of the files in `~/.local/bin`, sorted.
 fn installed(home: &Home) -> Vec<String> {
     let files = fs::read_dir(home.path().join(".local/bin")).into_iter().flatten().flatten();
     let mut names: Vec<_> = files.map(|file| file.file_name().into_string().unwrap()).collect();
@@ -44,7 +47,7 @@ fn installed(home: &Home) -> Vec<String> {
 }
 
 #[test]
-fn an_upgrade_leaves_a_running_program_its_file() {
+fn an_upgrade_does_not_overwrite_the_file_of_a_running_program() {
     let home = Home::default();
     let waits = "[ \"$1\" = --version ] && exit; : >started; until [ -e go ]; do sleep 0.1; done";
     build_release(&home, WORKING_SCRIPT, &format!("{waits}\necho old"));
@@ -64,13 +67,15 @@ fn an_upgrade_leaves_a_running_program_its_file() {
 }
 
 #[test]
-fn what_cannot_be_verified_or_run_is_not_installed() {
+fn a_release_that_cannot_be_verified_or_run_is_not_installed() {
     let home = Home::default();
     let archives = build_release(&home, WORKING_SCRIPT, WORKING_SCRIPT);
     install(&home, "http://releases.example").assert_failed(1, "must start with https://");
     run_script(&home, "packaging/install.sh", &[]).assert_failed(1, "no release was named");
 
-    archives.iter().for_each(|archive| home.write(archive, "changed"));
+    for archive in &archives {
+        home.write(archive, "changed");
+    }
     install(&home, "release").assert_failed(1, "does not match its checksum");
     for sums in ["", "<html>Not found</html>"] {
         home.write("release/SHA256SUMS", sums);

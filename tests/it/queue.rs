@@ -1,9 +1,11 @@
+//! Tests of the offline queue, which keeps what is sent while no broker is running.
+
 use std::thread;
 
 use agentnotify_tests::{Home, RunCommand, assert_contains, free_port};
 
 #[test]
-fn what_is_sent_with_no_broker_arrives_in_order_with_its_id_and_time() {
+fn queued_notifications_arrive_in_order_with_their_ids_and_times() {
     let home = Home::default();
     let outcome = home.cli(&["send", "first", "--type", "blocked"]);
     assert_contains(&outcome.stderr, "This is queued");
@@ -28,7 +30,7 @@ fn the_next_send_delivers_the_queue_once_and_keeps_what_it_cannot_read() {
     home.cli(&["send", "missed", "--port", &free_port().to_string()]).text();
     let line = home.read(home.queue_path());
     for title in ["a", "b"] {
-        // As after a crash between delivering and rewriting.
+        // Put the line back, as after a crash between delivering it and rewriting the queue.
         home.write(home.queue_path(), format!("not json\n{line}"));
         assert_contains(
             &home.cli(&["send", title]).stderr,
@@ -40,7 +42,7 @@ fn the_next_send_delivers_the_queue_once_and_keeps_what_it_cannot_read() {
 }
 
 #[test]
-fn senders_lose_and_double_nothing_while_brokers_come_and_die() {
+fn nothing_is_lost_or_duplicated_while_brokers_start_and_die() {
     let home = Home::default();
     drop(home.start_daemon());
     let mut sent: Vec<String> = thread::scope(|scope| {

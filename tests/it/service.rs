@@ -1,4 +1,5 @@
-//! `service` against a stand-in for `systemctl`. What it writes is read by the real systemd.
+//! Tests of `agentnotify service`. A script stands in for `systemctl`, and the real
+//! `systemd-analyze` parses the unit.
 
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
@@ -9,6 +10,7 @@ use agentnotify_tests::{Home, Process, RunCommand, assert_contains, program_path
 const UNITS_DIR: &str = ".config/systemd/user";
 const RECORD_CALLS_SCRIPT: &str = r#"echo "$*" >>"$HOME/calls""#;
 
+/// Returns a home in which `systemctl` is this shell script.
 fn home_with_systemctl(script: &str) -> Home {
     let mut home = Home::default();
     let systemctl = home.path().join("bin/systemctl");
@@ -34,7 +36,7 @@ fn install(home: &Home, cli: &Path) -> Process {
     let dump = verify.env("SYSTEMD_LOG_LEVEL", "debug").run();
     assert_contains(dump.text(), &format!("Environment: PATH={}/bin:", home.path().display()));
     let line = dump.text().lines().find_map(|line| line.trim().strip_prefix("Command Line: "));
-    // A doubled dollar is left for when the command runs.
+    // systemd turns `$$` into `$` only when it runs the command, so do that here.
     let line = format!("exec {}", line.unwrap().replace(r"\$\$", r"\$"));
     let daemon = home.start(home.command("sh").args(["-c", &line]));
     assert_contains(&installing.finish(), "runs now, and starts at login");
@@ -53,7 +55,7 @@ fn installing_again_keeps_the_units_mode() {
 }
 
 #[test]
-fn it_is_installed_checked_and_removed() {
+fn the_service_is_installed_checked_and_removed() {
     let home = home_with_systemctl(RECORD_CALLS_SCRIPT);
     assert_eq!(home.doctor_check("service"), "");
     let daemon = install(&home, &program_path("agentnotify"));
@@ -91,7 +93,7 @@ fn another_data_folder_has_its_own_unit_and_any_path_stays_whole() {
 }
 
 #[test]
-fn it_waits_for_a_broker_that_runs_already() {
+fn the_service_waits_for_a_broker_that_runs_already() {
     let home = home_with_systemctl(RECORD_CALLS_SCRIPT);
     let first = home.start_daemon();
     let service = install(&home, &program_path("agentnotify"));

@@ -1,4 +1,5 @@
-//! `inbox ssh-config`, judged by the real ssh.
+//! Tests of `agentnotify inbox ssh-config` and of the socket that it forwards, with the real ssh
+//! and sshd.
 
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
@@ -49,6 +50,7 @@ fn mode(path: &Path) -> u32 {
     path.metadata().unwrap().permissions().mode() & 0o777
 }
 
+/// Runs `ssh -G`, which prints the settings that ssh would use for `host`.
 fn effective_config(home: &Home, host: &str) -> ProcessOutput {
     home.command("ssh").args(["-GF", ".ssh/config", host]).run()
 }
@@ -105,7 +107,7 @@ fn the_very_next_session_delivers_after_one_was_dropped_or_hangs() {
 }
 
 #[test]
-fn rows_are_unknown_from_the_end_of_their_session_until_the_next_report() {
+fn remote_agents_are_unknown_from_the_end_of_their_session_until_the_next_report() {
     const CARD: &str = "Claude Code wants to run a command";
     let (mut laptop, (_agent, mut far)) = (Home::default(), quiet_home());
     far.set_env("CLAUDE_CODE_ENTRYPOINT", "cli");
@@ -152,7 +154,7 @@ fn sessions_that_share_a_connection_share_its_socket() {
 }
 
 #[test]
-fn only_the_hosts_that_the_person_names_get_the_inbox() {
+fn only_the_hosts_that_the_user_names_get_the_inbox() {
     let home = Home::default();
     install(&home, &[]).assert_failed(1, "--all-hosts");
     assert!(!home.path().join(".ssh").exists());
@@ -230,7 +232,7 @@ fn the_modes_of_the_file_and_its_folder_stay_also_behind_a_link() {
 }
 
 #[test]
-fn a_config_as_people_save_it_keeps_its_meaning_and_its_bytes() {
+fn a_hand_written_config_keeps_its_meaning_and_its_bytes() {
     let home = Home::default();
     let path = home.path().join(".ssh/config");
     let effective = |host| effective_config(&home, host).text().to_owned();
@@ -263,11 +265,11 @@ fn a_config_as_people_save_it_keeps_its_meaning_and_its_bytes() {
         assert_eq!(home.read(&path), config);
     }
 
+    // A block without its end marker is refused, and the file stays unchanged.
     let half = "# BEGIN agent-notify inbox\nHost *\nHost a\n  User me\n";
     home.write(&path, half);
-    ["install", "uninstall"]
-        .map(change)
-        .iter()
-        .for_each(|outcome| outcome.assert_failed(1, "line 1"));
+    for outcome in ["install", "uninstall"].map(change) {
+        outcome.assert_failed(1, "line 1");
+    }
     assert_eq!(home.read(&path), half);
 }

@@ -1,4 +1,5 @@
-//! Waiters and brokers that are stopped and continued, and a computer that sleeps.
+//! Tests of waiting commands and brokers that are stopped and continued, and of deadlines on a
+//! computer that sleeps.
 
 use std::fs;
 
@@ -49,7 +50,7 @@ fn a_waiter_that_is_suspended_and_resumed_still_gets_its_answer() {
 }
 
 #[test]
-fn what_is_sent_to_a_frozen_broker_is_queued_and_stored_once_when_it_thaws() {
+fn a_send_to_a_stopped_broker_is_queued_and_later_stored_once() {
     let home = Home::default();
     let (daemon, api) = (home.start_daemon(), home.api());
     home.cli(&["send", "earlier", "--key", "k"]).text();

@@ -1,4 +1,5 @@
-//! What agents and scripts run besides hooks: `run`, `mcp`, and the commands of the skill.
+//! Tests of what agents and scripts run besides hooks: `run`, the MCP server, and the commands that
+//! the skill teaches.
 
 use agentnotify_tests::{Home, Process, RunCommand, wait_for, wait_until};
 use serde_json::{Value, json};
@@ -101,7 +102,7 @@ fn the_official_mcp_client_lists_and_calls_the_tools() {
 }
 
 #[test]
-fn the_mcp_server_outlives_bad_messages() {
+fn the_mcp_server_keeps_serving_after_bad_messages() {
     let home = Home::default();
     let input = format!(
         "nonsense\n{}\n{{\"id\":1,\"method\":\"nope\"}}\n{{\"id\":2,\"method\":\"ping\"}}\n",
@@ -134,6 +135,7 @@ fn every_command_in_the_skill_works() {
         .collect();
     assert_contains(&commands.join("\n"), "agentnotify ask");
 
+    // Set up what the commands need: a registered agent, a mock GitHub and an inbox entry.
     let tmux = Tmux::start(&home, "tmux");
     home.write("payload", hook_fixture("claude/UserPromptSubmit").to_string());
     tmux.run("%0", "export CLAUDECODE=1; agentnotify hook claude <payload").text();
@@ -142,6 +144,8 @@ fn every_command_in_the_skill_works() {
     let agent = crate::wake_ups::only_agent(&home);
     crate::inboxes::send_message(&home, &agent, "Hello");
     let entry = crate::inboxes::unacked_fields(&home, &agent, "entryId").remove(0);
+
+    // Run each command in the agent's pane, and answer those that ask.
     for command in commands {
         let command = &command.replace("ent_7kq2m9xw4hpa", &entry);
         std::thread::scope(|scope| {

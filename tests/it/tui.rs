@@ -1,4 +1,4 @@
-//! `agentnotify inbox tui`, in a real tmux. `UPDATE=1` writes the expected screens anew.
+//! Tests of `agentnotify inbox tui` in a real tmux. `UPDATE=1` rewrites the expected screens.
 
 use std::path::Path;
 
@@ -9,9 +9,10 @@ use agentnotify_tests::{
 use serde_json::{Value, json};
 
 const PANE: &str = "%0";
+/// The text that the TUI shows when its list is empty.
 pub const EMPTY_LIST_TEXT: &str = "Nobody is waiting for you";
 
-/// A shell in a pane of 80×24.
+/// A tmux pane of 80×24 with a shell, in which the TUI can be started.
 pub struct Pane<'home> {
     home: &'home Home,
     tmux: Tmux<'home>,
@@ -24,13 +25,14 @@ impl<'home> Pane<'home> {
         Self { home, tmux }
     }
 
+    /// Opens a pane, and starts the TUI in it.
     pub fn with_tui(home: &'home Home) -> Self {
         let pane = Self::new(home);
         pane.start("", "");
         pane
     }
 
-    /// Leaves its process id in the file `pid`.
+    /// Starts the TUI and waits for its first frame. Its process id is written to the file `pid`.
     fn start(&self, variables: &str, flags: &str) {
         let cli = program_path("agentnotify");
         let script =
@@ -48,12 +50,14 @@ impl<'home> Pane<'home> {
         self.tmux.tmux(&["display-message", "-p", "-t", PANE, format])
     }
 
+    /// Returns the text that the pane shows now.
     pub fn screen(&self) -> String {
         let mut capture = self.home.command("tmux");
         capture.arg("-S").arg(&self.tmux.socket).args(["capture-pane", "-p", "-t", PANE]);
         capture.run().text().to_owned()
     }
 
+    /// Waits until the pane shows `words`.
     #[track_caller]
     pub fn wait_for_text(&self, words: &str) {
         wait_until(words, || self.screen().contains(words));
@@ -92,7 +96,8 @@ impl<'home> Pane<'home> {
         wait_for("the exit code", || self.home.read("code").strip_suffix('\n').map(str::to_owned))
     }
 
-    /// Returns what reads all that has been written to the terminal since.
+    /// Starts recording the pane's raw output, and returns a function that reads the recording so
+    /// far.
     fn record_output(&self) -> impl Fn() -> String {
         let file = self.home.path().join("raw");
         self.tmux.tmux(&["pipe-pane", "-t", PANE, &format!("cat >'{}'", file.display())]);
@@ -108,7 +113,7 @@ impl Drop for Pane<'_> {
     }
 }
 
-/// With every age as `now`.
+/// Replaces each age with `now`, so that a slow run matches the snapshot.
 fn mask_ages(screen: &str) -> String {
     let is_age = |end: &str| end.strip_suffix('m').is_some_and(|n| n.trim().parse::<u8>().is_ok());
     let mask = |line: &str| match line.split_at_checked(line.len().saturating_sub(3)) {
@@ -118,7 +123,7 @@ fn mask_ages(screen: &str) -> String {
     screen.lines().map(mask).collect()
 }
 
-/// A home with a daemon, and a process that stands for Claude Code's.
+/// Returns a process that stands in for Claude Code and a daemon, with their home.
 fn home_with_daemon() -> ([Process; 2], Home) {
     let mut home = Home::default();
     home.write(
@@ -131,7 +136,9 @@ fn home_with_daemon() -> ([Process; 2], Home) {
 }
 
 fn notify(home: &Home, kind: &str, project: &str, title: &str, message: &str) -> String {
-    let body = json!({"type": kind, "agent": "codex", "project": project, "title": title, "message": message});
+    let body = json!({
+        "type": kind, "agent": "codex", "project": project, "title": title, "message": message,
+    });
     home.api().notify(body)["id"].as_str().unwrap().to_owned()
 }
 
@@ -146,7 +153,7 @@ fn decision(hook: Process) -> Value {
 }
 
 #[test]
-fn the_screens_are_as_designed() {
+fn the_screens_match_their_snapshots() {
     let (_processes, home) = home_with_daemon();
     let pane = Pane::with_tui(&home);
     pane.assert_snapshot("empty");
@@ -234,7 +241,7 @@ fn done_can_be_undone_and_is_not_lost_by_leaving() {
 }
 
 #[test]
-fn o_selects_the_senders_pane_and_closes_a_popup() {
+fn the_jump_key_selects_the_senders_pane_and_closes_a_popup() {
     let (_processes, home) = home_with_daemon();
     let pane = Pane::new(&home);
     let mut attach = home.command("script");
@@ -307,7 +314,7 @@ fn the_terminal_is_restored_however_it_ends() {
 }
 
 #[test]
-fn it_refuses_a_pipe_and_a_coding_agent() {
+fn the_tui_refuses_a_pipe_and_a_coding_agent() {
     let home = Home::default();
     home.cli(&["inbox", "tui"]).assert_failed(1, "needs a terminal");
     let as_agent = home.agentnotify(&["inbox", "tui"]).env("CLAUDECODE", "1").run();

@@ -1,7 +1,8 @@
-//! `inbox tui`: the pending list, live, in a terminal.
+//! `agentnotify inbox tui`: the user's list, kept up to date in a terminal.
 //!
-//! Threads feed one channel of events. [`State`] turns each into tasks for the [`Worker`] and does
-//! no I/O. A frame follows every event, so a key acts only on what was last drawn.
+//! Threads for input, signals and the broker feed one channel of events. [`State`] handles each
+//! event without any I/O, and leaves tasks for the [`Worker`]. A frame is drawn after every event,
+//! so a key acts only on what was last drawn.
 
 mod backend;
 mod broker;
@@ -60,21 +61,26 @@ pub struct Args {
     close_on_jump: bool,
 }
 
+/// Anything that wakes the event loop.
 enum Event {
     Key(KeyEvent),
     Paste(String),
     Worker(WorkerEvent),
-    /// The size or the time has changed.
+    /// The terminal was resized, or something on the screen is due to change with time.
     Redraw,
+    /// The process was asked to stop, as by Ctrl+Z.
     #[cfg(unix)]
     Suspend,
+    /// The process was continued after a stop.
     #[cfg(unix)]
     Continued,
+    /// A signal with this number asked the process to end.
     #[cfg(unix)]
     Killed(i32),
     InputFailed(io::Error),
 }
 
+/// Runs the TUI until the user quits. Coding agents are refused.
 pub fn run(args: Args, connection_args: ConnectionArgs) -> Result {
     operator::refuse_agents()?;
     let is_dumb = std::env::var_os("TERM").is_some_and(|name| name == "dumb");
@@ -82,28 +88,29 @@ pub fn run(args: Args, connection_args: ConnectionArgs) -> Result {
         return Err(CliError::from_reason("inbox tui needs a terminal")
             .with_hint("`agentnotify inbox list` prints the same list."));
     }
-    // Where a broker has run it is waited for, since it takes over the queue when it comes back.
+    // If a broker has ever run here, wait for it, since it takes over the queue when it comes back.
     let dir = DataDir::locate(None)?;
-    let inbox: Arc<dyn ListBackend> = match queue_if_no_broker(&connection_args)? {
+    let backend: Arc<dyn ListBackend> = match queue_if_no_broker(&connection_args)? {
         Some(queue) if !has_broker_ever_run(&dir) => {
             Arc::new(QueueThenBroker { queue, dir, connection_args })
         }
         _ => Arc::new(operator::client(connection_args)?),
     };
-    match run_event_loop(inbox, args.close_on_jump) {
+    match run_event_loop(backend, args.close_on_jump) {
         Ok(None) => Ok(()),
         Ok(Some(signal)) => Err(CliError::silent_exit(128 + signal)),
         Err(error) => Err(CliError::from_reason(format!("could not use the terminal: {error}"))),
     }
 }
 
-/// Returns the signal that ended it, if one did.
-fn run_event_loop(inbox: Arc<dyn ListBackend>, close_on_jump: bool) -> io::Result<Option<i32>> {
+/// Draws and handles events until the TUI ends. Returns the signal that ended it, if one did.
+fn run_event_loop(backend: Arc<dyn ListBackend>, close_on_jump: bool) -> io::Result<Option<i32>> {
     let (sender, events) = mpsc::channel();
     let signals = Signals::watch(sender.clone())?;
-    let input = InputReporter::start(Arc::clone(&inbox));
-    // Made first and so dropped last: the terminal is back while its last changes are finished.
-    let worker = Worker::start(inbox, sender.clone());
+    let input = InputReporter::start(Arc::clone(&backend));
+    // The worker is dropped after the screen, so the terminal is restored before it waits for
+    // the last changes.
+    let worker = Worker::start(backend, sender.clone());
     let mut screen = Screen::open()?;
     std::thread::spawn(move || read_input(&sender));
     let mut state = State::new(close_on_jump, TimeZone::system(), Instant::now());
@@ -117,7 +124,7 @@ fn run_event_loop(inbox: Arc<dyn ListBackend>, close_on_jump: bool) -> io::Resul
         match event {
             Event::Key(key) => state.handle_key(key),
             Event::Paste(text) => state.handle_paste(&text),
-            Event::Worker(news) => state.handle_worker_event(news),
+            Event::Worker(event) => state.handle_worker_event(event),
             Event::Redraw => {}
             #[cfg(unix)]
             Event::Suspend => screen.suspend_during(|| signals.stop_until_continued())?,
@@ -127,7 +134,9 @@ fn run_event_loop(inbox: Arc<dyn ListBackend>, close_on_jump: bool) -> io::Resul
             Event::Killed(signal) => return Ok(Some(signal)),
             Event::InputFailed(error) => return Err(error),
         }
-        state.tasks.drain(..).for_each(|task| worker.submit(task));
+        for task in state.tasks.drain(..) {
+            worker.submit(task);
+        }
         match state.screen_request.take() {
             Some(ScreenRequest::Quit) => return Ok(None),
             Some(ScreenRequest::Suspend) => signals.suspend_job(),

@@ -1,4 +1,4 @@
-//! All that the TUI asks of whatever holds the list.
+//! The interface through which the TUI reads and changes the list.
 
 use agentnotify_model::api::{JumpRequest, Overview};
 use agentnotify_model::decision::Explanation;
@@ -9,27 +9,35 @@ use agentnotify_model::{NotificationId, Question, Status};
 use super::caveat::Caveat;
 use crate::error::Result;
 
-/// Every call may block: none is made on the thread that draws.
+/// The holder of the list: a broker, or the offline queue.
+///
+/// Every method may block, so none is called on the thread that draws.
 pub trait ListBackend: Send + Sync {
+    /// Returns the whole list.
     fn overview(&self) -> Result<Overview>;
 
-    /// Tells why this list cannot have all of this machine's agents, if its summary does not.
+    /// Returns why the list may lack some of this machine's agents, if the overview does not say
+    /// so.
     fn caveat(&self) -> Option<Caveat> {
         None
     }
 
-    /// Fails unless what holds the list answers now. A watch cannot tell that it has frozen.
+    /// Checks that the backend replies now. [`Self::watch`] cannot detect a frozen broker.
     fn ping(&self) -> Result;
 
+    /// Marks a notification as done, or reopens it.
     fn set_status(&self, id: NotificationId, status: Status) -> Result;
 
+    /// Sends the user's reply to a question.
     fn answer(&self, question: &Question, reply: Reply) -> Result;
 
+    /// Brings a notification's or an agent's terminal to the front.
     fn jump(&self, target: &JumpRequest) -> Result<Jump>;
 
+    /// Explains where a notification was shown or held back.
     fn why(&self, id: NotificationId) -> Result<Explanation>;
 
-    /// Says that the person is here, where anything listens. A failure is of no consequence.
+    /// Reports that the user is at the keyboard. A failure is ignored.
     fn report_input(&self);
 
     /// Calls `changed` once the list can be read, and then after each change. It returns when it

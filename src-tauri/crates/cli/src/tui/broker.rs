@@ -1,4 +1,4 @@
-//! The list of a running broker.
+//! Lets the TUI use a running broker as its backend.
 
 use std::time::Duration;
 
@@ -12,7 +12,7 @@ use agentnotify_model::{NotificationId, Question, Status};
 use super::backend::ListBackend;
 use crate::error::Result;
 
-/// The most that the broker gives of each section.
+/// The most items that the broker returns for each section.
 const MAX_SECTION_ITEMS: usize = 500;
 const PING_TIMEOUT: Duration = Duration::from_secs(3);
 

@@ -1,20 +1,23 @@
-//! Why someone may be waiting although the list does not show it.
+//! The warnings that an agent may be waiting although the list does not show it.
 
 use agentnotify_model::api::Summary;
 
 use crate::remote_broker::no_broker_advice;
 
-/// A reason not to take the list for complete.
+/// A reason why the list may be incomplete.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Caveat {
+    /// A few words, for the header or as the heading of an empty list.
     pub title: String,
+    /// A sentence on what may be missing.
     pub explanation: &'static str,
+    /// A sentence on what the user can do.
     pub advice: &'static str,
 }
 
 impl Caveat {
     /// Returns the caveat for the machines that are out of reach, if any are.
-    pub fn of_reach(summary: &Summary) -> Option<Self> {
+    pub fn for_unreachable_machines(summary: &Summary) -> Option<Self> {
         let advice = if summary.out_of_reach.iter().all(|machine| machine.is_forwarded) {
             "Log in there again with ssh. Its agents' next reports bring it back."
         } else {
@@ -36,6 +39,7 @@ impl Caveat {
         })
     }
 
+    /// Returns the caveat for a list that is only the offline queue.
     pub fn for_queue() -> Self {
         Self {
             title: "Not connected".to_owned(),

@@ -1,9 +1,10 @@
-//! A line of text that is being typed, with the shell's editing keys.
+//! A one-line text field, with the editing keys of a shell.
 
 use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
 use super::text;
 
+/// The text that is being typed, and the cursor's position in it.
 #[derive(Debug, Clone)]
 pub struct TextField {
     chars: Vec<char>,
@@ -12,18 +13,23 @@ pub struct TextField {
 }
 
 impl TextField {
+    /// Creates an empty field that holds at most `max_chars` characters.
     pub fn new(max_chars: usize) -> Self {
         Self { chars: Vec::new(), cursor: 0, max_chars }
     }
 
+    /// Returns everything that has been typed.
     pub fn text(&self) -> String {
         self.chars.iter().collect()
     }
 
+    /// Empties the field.
     pub fn clear(&mut self) {
         *self = Self::new(self.max_chars);
     }
 
+    /// Inserts as much of `text` as fits at the cursor. Line breaks and tabs become spaces, and
+    /// other control characters are dropped.
     pub fn insert(&mut self, text: &str) {
         let spaced = text.replace("\r\n", " ").replace(['\r', '\n', '\t'], " ");
         let room = self.max_chars.saturating_sub(self.chars.len());
@@ -33,9 +39,10 @@ impl TextField {
         self.chars.splice(at..at, new);
     }
 
+    /// Types a character, or applies an editing key such as Ctrl+W.
     pub fn handle_key(&mut self, key: KeyEvent) {
         let (at, end) = (self.cursor, self.chars.len());
-        // Windows reports AltGr as both.
+        // Windows reports AltGr as Ctrl and Alt together, and AltGr types characters.
         let is_command = key.modifiers.contains(KeyModifiers::CONTROL)
             != key.modifiers.contains(KeyModifiers::ALT);
         match (key.code, is_command) {
@@ -53,7 +60,8 @@ impl TextField {
         }
     }
 
-    /// The part around the cursor that fits, and the cursor's column in it.
+    /// Returns the text to draw in `columns`, scrolled so that the cursor is visible, and the
+    /// cursor's column.
     pub fn visible_text(&self, columns: usize) -> (String, usize) {
         let safe =
             |chars: &[char]| text::sanitize_lines(&chars.iter().collect::<String>()).concat();

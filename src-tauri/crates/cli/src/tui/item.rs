@@ -1,4 +1,4 @@
-//! One entry of the list: a notification with its question, or an agent.
+//! The entries of the TUI's list. Each is an agent, or a card: a notification with its question.
 
 use agentnotify_model::agent::{AgentId, AgentRow};
 use agentnotify_model::api::{JumpRequest, Overview};
@@ -11,35 +11,45 @@ use agentnotify_model::{
 /// The keys of a question's choices, of which there are at most twelve.
 pub const CHOICE_KEYS: &str = "123456789abc";
 
+/// The identity of an item, which stays the same when the list is read again.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum ItemId {
     Notification(NotificationId),
     Agent(AgentId),
 }
 
+/// The headings under which items are listed, in their order on the screen.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Section {
+    /// Notifications that need the user.
     Waiting,
+    /// Notifications that only inform.
     Updates,
+    /// The agents and their states.
     Agents,
 }
 
+/// One entry of the list.
 pub enum Item {
     Card(Box<Card>),
     Agent(AgentRow),
 }
 
+/// A notification, with what the list needs in order to show it.
 pub struct Card {
+    /// The notification that the card shows.
     pub notification: Notification,
+    /// The notification's pending question, if it has one.
     pub question: Option<Question>,
+    /// The display name of the notification's type.
     pub type_label: String,
-    /// Its machine is out of reach.
+    /// Whether the machine that sent the notification cannot be reached now.
     pub is_out_of_reach: bool,
     is_waiting: bool,
 }
 
 impl Item {
-    /// In the order of the screen.
+    /// Converts the broker's overview into items, in their order on the screen.
     pub fn from_overview(overview: Overview) -> Vec<Self> {
         let Overview { waiting, recent, styles, mut questions, agents, out_of_reach_ids, .. } =
             overview;
@@ -59,6 +69,7 @@ impl Item {
         cards.chain(agents.into_iter().map(Self::Agent)).collect()
     }
 
+    /// Returns the id by which the selection follows this item across refreshes.
     pub fn id(&self) -> ItemId {
         match self {
             Self::Card(card) => ItemId::Notification(card.notification.id),
@@ -66,6 +77,7 @@ impl Item {
         }
     }
 
+    /// Returns the heading under which the item is listed.
     pub fn section(&self) -> Section {
         match self {
             Self::Card(card) if card.is_waiting => Section::Waiting,
@@ -74,6 +86,7 @@ impl Item {
         }
     }
 
+    /// Returns a card's notification, or `None` for an agent.
     pub fn notification(&self) -> Option<&Notification> {
         match self {
             Self::Card(card) => Some(&card.notification),
@@ -81,6 +94,7 @@ impl Item {
         }
     }
 
+    /// Returns a card's pending question, if it has one.
     pub fn question(&self) -> Option<&Question> {
         match self {
             Self::Card(card) => card.question.as_ref(),
@@ -88,10 +102,12 @@ impl Item {
         }
     }
 
+    /// Returns the id of [`Self::question`].
     pub fn question_id(&self) -> Option<QuestionId> {
         self.question().map(|question| question.id)
     }
 
+    /// Returns the time from which the item's age is counted.
     pub fn since(&self) -> Timestamp {
         match self {
             Self::Card(card) if card.is_waiting => card.notification.created_at,
@@ -100,6 +116,7 @@ impl Item {
         }
     }
 
+    /// Returns the project, branch, agent and machine that the item comes from.
     pub fn origin(&self) -> Origin<'_> {
         match self {
             Self::Card(card) => Origin {
@@ -117,17 +134,18 @@ impl Item {
         }
     }
 
-    /// Names it by its project and what it asks, as in `shop: git push`.
+    /// Returns a short description by project and subject, as in `shop: git push`.
     pub fn describe(&self) -> String {
-        let Origin { project: place, agent, .. } = self.origin();
+        let Origin { project, agent, .. } = self.origin();
         let about = match (self.question(), self.notification()) {
             (Some(question), _) => &question.content.prompt,
             (None, Some(notification)) => &notification.title,
             (None, None) => agent,
         };
-        format!("{}: {about}", place.unwrap_or(agent))
+        format!("{}: {about}", project.unwrap_or(agent))
     }
 
+    /// Returns whether the item's terminal is known.
     pub fn can_jump(&self) -> bool {
         match self {
             Self::Card(card) => card.notification.can_jump,
@@ -135,6 +153,7 @@ impl Item {
         }
     }
 
+    /// Returns the request that jumps to the item's terminal.
     pub fn jump_request(&self) -> JumpRequest {
         match self.id() {
             ItemId::Notification(id) => JumpRequest { id: Some(id.to_string()), agent_id: None },
@@ -142,29 +161,37 @@ impl Item {
         }
     }
 
-    /// Whether every word of a filter in lower case occurs in it.
+    /// Returns whether every word of `filter`, which must be lower case, occurs in the item's
+    /// texts.
     pub fn matches(&self, filter: &str) -> bool {
-        let Origin { project: place, branch, agent, host } = self.origin();
+        let Origin { project, branch, agent, host } = self.origin();
         let own = match self {
             Self::Card(card) => {
                 vec![&*card.notification.title, &card.type_label, card.body().0]
             }
             Self::Agent(agent) => vec![agent.state.as_str()],
         };
-        let texts = || [place, branch, Some(agent), host].into_iter().flatten().chain(own.clone());
+        let texts =
+            || [project, branch, Some(agent), host].into_iter().flatten().chain(own.clone());
         filter.split_whitespace().all(|word| texts().any(|text| text.to_lowercase().contains(word)))
     }
 }
 
+/// Where an item comes from.
 pub struct Origin<'a> {
+    /// The project's name, or else the name of the working folder.
     pub project: Option<&'a str>,
+    /// The Git branch, if known.
     pub branch: Option<&'a str>,
+    /// The agent's display name.
     pub agent: &'a str,
+    /// The name of the agent's machine, if the broker gave one.
     pub host: Option<&'a str>,
 }
 
 impl Card {
-    /// Says where a wait without answers is answered, or how long its answers stay.
+    /// Returns a note that a prompt has to be answered in its terminal, or a countdown until it
+    /// moves there.
     pub fn hint(&self, now: Timestamp) -> Option<String> {
         let Notification { scope, kind, .. } = &self.notification;
         let Some(question) = &self.question else {
@@ -176,7 +203,9 @@ impl Card {
         Some(format!("Moves to its terminal in {}:{:02}", seconds / 60, seconds % 60))
     }
 
-    /// What it says, whole. With a question, that is the question's own, unchangeable text.
+    /// Returns the card's full text, and how to format it.
+    ///
+    /// If there is a question, this is the question's own text, which a sender cannot change later.
     pub fn body(&self) -> (&str, DetailFormat) {
         let Notification { title, message, scope, kind, .. } = &self.notification;
         match self.question.as_ref().map(|question| &question.content) {
@@ -193,14 +222,17 @@ impl Card {
     }
 }
 
-/// What typed text becomes.
+/// What the text that the user types for a question is sent as.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum TextPurpose {
+    /// The answer itself.
     Answer,
+    /// The reason for denying a permission.
     Reason,
 }
 
 impl TextPurpose {
+    /// Returns what typed text means for a question, or `None` if the question takes no text.
     pub fn for_question(question: &Question) -> Option<Self> {
         let content = &question.content;
         let can_deny = content.choices.iter().any(|choice| choice.id == DENY);

@@ -1,4 +1,8 @@
-//! What each key does.
+//! Handles the TUI's keys and pasted text.
+//!
+//! A stray key must never approve anything. So an answer is sent only if the last frame showed the
+//! question, its card has stopped moving, the key is not being held, and the user does not seem to
+//! be typing words. A denial is the only choice that works before the whole question has been seen.
 
 use agentnotify_model::question::{DENY, QuestionContent, QuestionKind, Reply};
 use agentnotify_model::{Question, QuestionId, Status};
@@ -11,6 +15,7 @@ use super::state::{AllowedAnswers, Details, InputFocus, NoticeKind, ScreenReques
 use super::worker::Task;
 
 impl State {
+    /// Handles a key according to what has the focus.
     pub fn handle_key(&mut self, key: KeyEvent) {
         self.last_key = Some(LastKey::from_press(self.last_key, key.code, self.now));
         let is_control = key.modifiers == KeyModifiers::CONTROL;
@@ -27,9 +32,9 @@ impl State {
             (_, InputFocus::Items) => self.handle_list_key(key),
             (_, InputFocus::Filter) => self.handle_filter_key(key),
             (KeyCode::Esc, InputFocus::Reply(..)) => self.close_reply(),
-            (KeyCode::Enter, InputFocus::Reply(id, typed, field)) => {
-                let (id, typed, text) = (*id, *typed, field.text());
-                self.send_text(id, typed, text.trim());
+            (KeyCode::Enter, InputFocus::Reply(id, purpose, field)) => {
+                let (id, purpose, text) = (*id, *purpose, field.text());
+                self.send_text(id, purpose, text.trim());
             }
             (_, InputFocus::Reply(_, _, field)) => field.handle_key(key),
             (_, InputFocus::Help { scroll }) => {
@@ -41,7 +46,7 @@ impl State {
         }
     }
 
-    /// Outside a field, pasted text does nothing.
+    /// Inserts pasted text into the field that has the focus. Outside a field, it does nothing.
     pub fn handle_paste(&mut self, text: &str) {
         match &mut self.focus {
             InputFocus::Reply(_, _, field) => field.insert(text),
@@ -67,17 +72,21 @@ impl State {
         let is_expanded = self.details.is_some();
         match key.code {
             KeyCode::Enter | KeyCode::Esc | KeyCode::Left | KeyCode::Char('h') if is_expanded => {
-                (self.details, self.notice) = (None, None);
+                self.details = None;
+                self.notice = None;
             }
             KeyCode::Enter | KeyCode::Right | KeyCode::Char('l') if !is_expanded => {
-                (self.details, self.notice) =
-                    (self.selected_item().map(|_| Details::default()), None);
+                self.details = self.selected_item().map(|_| Details::default());
+                self.notice = None;
                 self.request_why();
             }
             KeyCode::Esc => self.clear_filter(),
             KeyCode::Char('q') => self.screen_request = Some(ScreenRequest::Quit),
             KeyCode::Char('?') => self.focus = InputFocus::Help { scroll: 0 },
-            KeyCode::Char('/') => (self.focus, self.details) = (InputFocus::Filter, None),
+            KeyCode::Char('/') => {
+                self.focus = InputFocus::Filter;
+                self.details = None;
+            }
             KeyCode::Char('r') => {
                 self.tasks.push(Task::Refresh);
                 self.screen_request = Some(ScreenRequest::Repaint);
@@ -103,7 +112,9 @@ impl State {
         }
     }
 
-    /// Turns the keys off. A letter that means nothing here belongs to words meant for a field.
+    /// Ignores letters and digits until the user selects again.
+    ///
+    /// A letter that is no shortcut suggests that the user is typing words meant for a field.
     fn suspend_keys(&mut self) {
         self.deselect(self.selected_position().unwrap_or(self.resume_position));
         self.are_keys_suspended = true;
@@ -128,11 +139,13 @@ impl State {
     }
 
     fn clear_filter(&mut self) {
-        (self.focus, self.notice) = (InputFocus::Items, None);
+        self.focus = InputFocus::Items;
+        self.notice = None;
         self.filter.clear();
         self.relist_and_reselect(None);
     }
 
+    /// Moves the selection by `step` items, or scrolls the expanded item by `step` rows.
     fn move_by(&mut self, step: isize) {
         self.notice = None;
         if let Some(details) = &mut self.details {
@@ -145,11 +158,13 @@ impl State {
             };
             self.selected = self.item_near(position);
             self.should_auto_select = !matches!(self.selected, Some(ItemId::Agent(_)));
-            (self.are_keys_suspended, self.selection_settled_at) = (false, self.now);
+            self.are_keys_suspended = false;
+            self.selection_settled_at = self.now;
         }
     }
 
-    /// Tells whether the key may only be held down, and then says why it does nothing.
+    /// Returns whether the last key may just be held down, and if so shows a notice that it is
+    /// ignored.
     fn reject_if_repeat(&mut self) -> bool {
         let is_repeat = self.last_key.is_some_and(|key| key.is_repeat);
         if is_repeat {
@@ -164,7 +179,7 @@ impl State {
     fn mark_done(&mut self) {
         let Some(item) = self.selected_item() else { return };
         let Some(notification) = item.notification() else { return };
-        // It would be withdrawn, and undoing does not bring a question back.
+        // The question would be withdrawn, and undoing does not bring a question back.
         if item.question().is_some() {
             return self.show_notice(NoticeKind::Info, "A question is closed by its answer");
         }
@@ -194,19 +209,23 @@ impl State {
         self.reopened = Some(ItemId::Notification(id));
     }
 
-    /// The selected question, if the last frame showed it and it takes answers now.
+    /// Returns the selected question, if the last frame showed it and it accepts answers now.
     fn answerable_question(&self) -> Option<(Question, AllowedAnswers)> {
         let question = self.selected_item()?.question()?;
-        let (id, offer) = self.last_frame.answerable?;
-        (id == question.id && self.can_answer(question)).then(|| (question.clone(), offer))
+        let (id, allowed) = self.last_frame.answerable?;
+        (id == question.id && self.can_answer(question)).then(|| (question.clone(), allowed))
     }
 
+    /// Sends the choice at `index`, or toggles it if several can be chosen.
+    ///
+    /// If part of the question has not been on the screen, any choice but Deny shows that part
+    /// instead.
     fn choose(&mut self, index: usize) {
-        let Some((question, offer)) = self.answerable_question() else { return };
+        let Some((question, allowed)) = self.answerable_question() else { return };
         let QuestionContent { kind, choices, multiple, .. } = &question.content;
         let Some(choice) = choices.get(index) else { return };
         let is_refusal = *kind == QuestionKind::Permission && choice.id == DENY;
-        if offer == AllowedAnswers::OnlyDeny && !is_refusal {
+        if allowed == AllowedAnswers::OnlyDeny && !is_refusal {
             self.show_unseen(question.id);
         } else if !multiple {
             if !self.reject_if_repeat() {
@@ -223,7 +242,7 @@ impl State {
     fn show_unseen(&mut self, id: QuestionId) {
         let scroll = self.drafts.get(&id).and_then(|draft| draft.seen_rows.first_unseen());
         let is_expanded = self.details.is_some();
-        // A key that is still down from the last card must not leaf through this one.
+        // A key that is still down from the last card must not page through this one.
         if !is_expanded && self.reject_if_repeat() {
             return;
         }
@@ -234,12 +253,13 @@ impl State {
         }
     }
 
+    /// Sends the ticked choices of a question that allows several.
     fn send_chosen(&mut self) {
         let Some((question, AllowedAnswers::All)) = self.answerable_question() else { return };
-        if let Some((reply, words)) = self.chosen_reply(&question)
+        if let Some((reply, answer_text)) = self.chosen_reply(&question)
             && !self.reject_if_repeat()
         {
-            self.send_answer(&question, reply, words, false);
+            self.send_answer(&question, reply, answer_text, false);
         }
     }
 
@@ -252,17 +272,22 @@ impl State {
         (!ids.is_empty()).then(|| (Reply::choice(&ids.join(",")), labels.join(", ")))
     }
 
-    /// Also while the card settles: otherwise the words that follow would be taken for keys.
+    /// Opens the text field for the selected question.
+    ///
+    /// This works even before the card accepts answers, or the words that follow would act as
+    /// shortcuts.
     fn open_reply(&mut self) {
         let Some(question) = self.selected_item().and_then(Item::question) else {
             return self.suspend_keys();
         };
-        let Some(typed) = TextPurpose::for_question(question) else { return self.suspend_keys() };
+        let Some(purpose) = TextPurpose::for_question(question) else { return self.suspend_keys() };
         let kept = self.drafts.get(&question.id).and_then(|draft| draft.saved_text.clone());
         let field = kept.unwrap_or_else(|| TextField::new(question.content.text_max_length));
-        (self.focus, self.notice) = (InputFocus::Reply(question.id, typed, field), None);
+        self.focus = InputFocus::Reply(question.id, purpose, field);
+        self.notice = None;
     }
 
+    /// Closes the text field, and keeps its text for the next time it is opened.
     fn close_reply(&mut self) {
         if let InputFocus::Reply(id, _, field) =
             std::mem::replace(&mut self.focus, InputFocus::Items)
@@ -271,14 +296,16 @@ impl State {
         }
     }
 
-    fn send_text(&mut self, id: QuestionId, typed: TextPurpose, text: &str) {
+    /// Sends typed text as the answer, as a note on the ticked choices, or as the reason for a
+    /// denial.
+    fn send_text(&mut self, id: QuestionId, purpose: TextPurpose, text: &str) {
         let Some((question, _)) =
             self.answerable_question().filter(|(question, _)| question.id == id)
         else {
             return;
         };
         let given = (!text.is_empty()).then(|| text.to_owned());
-        let (reply, words) = match (typed, self.chosen_reply(&question)) {
+        let (reply, answer_text) = match (purpose, self.chosen_reply(&question)) {
             (TextPurpose::Reason, _) => {
                 (Reply { reason: given, ..Reply::choice(DENY) }, "Deny".into())
             }
@@ -292,22 +319,25 @@ impl State {
             }
         };
         self.close_reply();
-        self.send_answer(&question, reply, words, true);
+        self.send_answer(&question, reply, answer_text, true);
     }
 
-    fn send_answer(&mut self, question: &Question, reply: Reply, words: String, was_typed: bool) {
+    fn send_answer(
+        &mut self,
+        question: &Question,
+        reply: Reply,
+        answer_text: String,
+        was_typed: bool,
+    ) {
         if let Some(draft) = self.drafts.get_mut(&question.id) {
-            (draft.is_sent, draft.was_typed) = (true, was_typed);
+            draft.is_sent = true;
+            draft.was_typed = was_typed;
         }
-        self.tasks.push(Task::Answer {
-            question: Box::new(question.clone()),
-            reply,
-            answer_text: words,
-        });
+        self.tasks.push(Task::Answer { question: Box::new(question.clone()), reply, answer_text });
     }
 }
 
-/// How far down a key moves, if it is one that moves.
+/// Returns how far down a key moves (negative for up), or `None` if it is not a movement key.
 fn movement_for_key(key: KeyEvent, page: usize) -> Option<isize> {
     let page = page.max(1).cast_signed();
     Some(match (key.code, key.modifiers == KeyModifiers::CONTROL) {

@@ -1,4 +1,5 @@
-//! Telling the broker that the person is using the inbox, so that it leaves their phone alone.
+//! Reports to the broker that the user is using the TUI, so that routes for when the user is away
+//! send nothing.
 
 use std::sync::Arc;
 use std::sync::mpsc::{self, SyncSender};
@@ -7,24 +8,26 @@ use std::time::Duration;
 
 use super::backend::ListBackend;
 
-/// The broker hears of input no more often than this.
+/// The shortest time between two reports.
 const MIN_REPORT_INTERVAL: Duration = Duration::from_secs(1);
 
 /// Reports input on a thread of its own, so that a slow broker holds up no key.
 pub struct InputReporter(SyncSender<()>);
 
 impl InputReporter {
-    pub fn start(inbox: Arc<dyn ListBackend>) -> Self {
+    /// Starts the thread, which ends when the reporter is dropped.
+    pub fn start(backend: Arc<dyn ListBackend>) -> Self {
         let (sender, inputs) = mpsc::sync_channel(1);
         thread::spawn(move || {
             for () in inputs {
-                inbox.report_input();
+                backend.report_input();
                 thread::sleep(MIN_REPORT_INTERVAL);
             }
         });
         Self(sender)
     }
 
+    /// Notes that the user has pressed a key. It never blocks.
     pub fn report(&self) {
         // If the channel is full, a report is due anyway.
         let _ = self.0.try_send(());

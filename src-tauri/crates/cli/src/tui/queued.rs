@@ -1,4 +1,4 @@
-//! The offline queue, on a machine where no broker has ever run.
+//! Lets the TUI show the offline queue, on a machine where no broker has ever run.
 
 use std::time::Duration;
 
@@ -22,18 +22,21 @@ use crate::remote_broker::has_broker_ever_run;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
 
-/// The list of a machine where no broker has run: its queue, and a broker's list once one starts.
+/// A backend that uses the offline queue until a broker first starts, and the broker from then on.
 pub struct QueueThenBroker {
+    /// The offline queue.
     pub queue: Queue,
+    /// The data folder, which shows whether a broker has started.
     pub dir: DataDir,
     pub connection_args: ConnectionArgs,
 }
 
 impl QueueThenBroker {
     fn broker(&self) -> Option<Client> {
-        has_broker_ever_run(&self.dir)
-            .then(|| operator::client(self.connection_args.clone()).ok())
-            .flatten()
+        if !has_broker_ever_run(&self.dir) {
+            return None;
+        }
+        operator::client(self.connection_args.clone()).ok()
     }
 
     fn find_queued(&self, id: &str) -> Result<Notification> {
@@ -84,10 +87,10 @@ impl ListBackend for QueueThenBroker {
             return ListBackend::set_status(&broker, id, status);
         }
         let record = self.find_queued(&id.to_string())?.provenance.unwrap_or_default();
-        let fate =
+        let edit =
             if status == Status::Active { RecordEdit::MarkPending } else { RecordEdit::MarkDone };
         let mut decide =
-            |other: &Record| if other.id.as_str() == record.id { fate } else { RecordEdit::Keep };
+            |other: &Record| if other.id.as_str() == record.id { edit } else { RecordEdit::Keep };
         Ok(self.queue.edit(&mut decide)?)
     }
 
@@ -102,13 +105,11 @@ impl ListBackend for QueueThenBroker {
         if let Some(broker) = self.broker() {
             return ListBackend::jump(&broker, target);
         }
-        let seat = self.find_queued(target.id.as_deref().unwrap_or_default())?.location;
-        let (manager, tools) = (
-            NoWindowManager("no broker runs here"),
-            DeadlineRunner::with_timeout(Duration::from_secs(1)),
-        );
-        Ok(match seat.filter(|seat| seat.machine == agentnotify_platform::host_name()) {
-            Some(seat) => agentnotify_terminal::jump(&seat, &manager, &tools),
+        let location = self.find_queued(target.id.as_deref().unwrap_or_default())?.location;
+        let manager = NoWindowManager("no broker runs here");
+        let tools = DeadlineRunner::with_timeout(Duration::from_secs(1));
+        Ok(match location.filter(|it| it.machine == agentnotify_platform::host_name()) {
+            Some(location) => agentnotify_terminal::jump(&location, &manager, &tools),
             None => Jump::failed("its sender's terminal is not known"),
         })
     }

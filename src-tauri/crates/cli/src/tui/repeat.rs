@@ -1,4 +1,4 @@
-//! Telling a held key from a fresh press. Terminals report no release, so only time can.
+//! Tells a held key from a fresh press. Terminals do not report releases, so this goes by timing.
 
 use std::time::{Duration, Instant};
 
@@ -9,17 +9,19 @@ const MAX_REPEAT_DELAY: Duration = Duration::from_millis(1000);
 /// The longest gap between repeats, with room for a slow connection.
 const MAX_REPEAT_INTERVAL: Duration = Duration::from_millis(500);
 
-/// The last key that came, which may still be down.
+/// The last key that was pressed, which may still be down.
 #[derive(Clone, Copy)]
 pub struct LastKey {
     code: KeyCode,
-    /// Until then, the same key counts as a repeat.
+    /// The time until which the same key counts as a repeat.
     pub held_until: Instant,
+    /// Whether this press was itself counted as a repeat.
     pub is_repeat: bool,
 }
 
 impl LastKey {
-    /// Returns what is known once `code` has come after `last`.
+    /// Records a press of `code`, which is a repeat if `last` was the same key and may still be
+    /// down.
     pub fn from_press(last: Option<Self>, code: KeyCode, now: Instant) -> Self {
         match last.filter(|last| last.may_be_held(code, now)) {
             Some(last) => Self {

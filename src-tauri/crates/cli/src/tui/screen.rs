@@ -1,4 +1,4 @@
-//! Taking the terminal over, and giving it back however the program ends.
+//! Puts the terminal into full-screen mode, and restores it however the program ends.
 
 use std::io::{self, BufWriter, Stdout};
 use std::mem::ManuallyDrop;
@@ -11,6 +11,7 @@ use ratatui::{Frame, Terminal};
 
 use super::theme;
 
+/// The terminal in raw mode on its alternate screen. Dropping it restores the terminal.
 pub struct Screen {
     /// Its own `drop` panics once the terminal has hung up.
     terminal: ManuallyDrop<Terminal<CrosstermBackend<BufWriter<Stdout>>>>,
@@ -19,12 +20,13 @@ pub struct Screen {
 }
 
 impl Screen {
+    /// Enters full-screen mode, and installs a panic hook that restores the terminal and exits.
     pub fn open() -> io::Result<Self> {
         let report = std::panic::take_hook();
         std::panic::set_hook(Box::new(move |panic| {
             restore_terminal();
             report(panic);
-            // Without any one of its threads, it would show a list that is no longer true.
+            // If any thread has died, the TUI would go on showing an outdated list.
             std::process::exit(101);
         }));
         let backend = CrosstermBackend::new(BufWriter::with_capacity(64 << 10, io::stdout()));
@@ -37,6 +39,7 @@ impl Screen {
         Ok(screen)
     }
 
+    /// Draws a frame, unless the screen is suspended.
     pub fn draw(&mut self, draw: impl FnOnce(&mut Frame<'_>)) -> io::Result<()> {
         if self.is_active {
             self.terminal.draw(|frame| {
@@ -49,7 +52,7 @@ impl Screen {
         Ok(())
     }
 
-    /// Makes the next frame a whole one, whatever else has written to the terminal.
+    /// Makes the next frame redraw every cell, in case something else has written to the terminal.
     pub fn repaint(&mut self) -> io::Result<()> {
         if self.is_active {
             // Each swap empties one of the two frames that are compared.
@@ -60,7 +63,8 @@ impl Screen {
         Ok(())
     }
 
-    /// `pause` tells whether to come back.
+    /// Restores the terminal while `pause` runs, and enters full-screen mode again if it returns
+    /// `true`.
     #[cfg(unix)]
     pub fn suspend_during(&mut self, pause: impl FnOnce() -> bool) -> io::Result<()> {
         restore_terminal();
@@ -86,7 +90,8 @@ impl Drop for Screen {
     }
 }
 
-/// Each step is tried whatever became of the last: the terminal may be gone.
+/// Leaves full-screen mode. Every step is tried and errors are ignored, since the terminal may be
+/// gone.
 fn restore_terminal() {
     let _ = execute!(io::stdout(), DisableBracketedPaste);
     let _ = execute!(io::stdout(), LeaveAlternateScreen, cursor::Show);

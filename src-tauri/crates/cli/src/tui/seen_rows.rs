@@ -1,4 +1,4 @@
-//! Which rows of a question have been on the screen.
+//! Tracks which rows of a question have been on the screen, so that nothing is approved unread.
 
 use std::ops::Range;
 
@@ -28,10 +28,12 @@ impl SeenRows {
         *self = Self { seen: Vec::new(), is_complete: true };
     }
 
+    /// Returns how many rows have never been drawn.
     pub fn unseen_count(&self) -> usize {
         self.seen.iter().filter(|is_seen| !**is_seen).count()
     }
 
+    /// Returns the index of the first row that has never been drawn, if any.
     pub fn first_unseen(&self) -> Option<usize> {
         self.seen.iter().position(|is_seen| !is_seen)
     }

@@ -1,4 +1,4 @@
-//! Signals and job control, turned into events so that the terminal is restored first.
+//! Turns signals into events, so that the terminal is restored before the process stops or ends.
 
 #[cfg(unix)]
 pub use unix::Signals;
@@ -19,11 +19,13 @@ mod unix {
 
     const FATAL_SIGNALS: [i32; 4] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM];
 
+    /// The TUI's handling of signals and job control.
     pub struct Signals {
         is_killed: Arc<AtomicBool>,
     }
 
     impl Signals {
+        /// Starts a thread that sends an event for each signal.
         pub fn watch(events: Sender<Event>) -> io::Result<Self> {
             let is_killed = Arc::<AtomicBool>::default();
             for signal in FATAL_SIGNALS {
@@ -44,7 +46,7 @@ mod unix {
             Ok(Self { is_killed })
         }
 
-        /// What Ctrl-Z does outside raw mode.
+        /// Stops the whole job, as Ctrl+Z does outside raw mode.
         pub fn suspend_job(&self) {
             // The session leader's own group, as in a popup, has no shell to continue it.
             if process::getsid(None) != Ok(process::getpgrp()) {
@@ -52,7 +54,8 @@ mod unix {
             }
         }
 
-        /// False if it was woken only to end, as by `kill %1`.
+        /// Stops this process until it is continued. Returns `false` if it was continued only to be
+        /// ended, as by `kill %1`.
         pub fn stop_until_continued(&self) -> bool {
             let _ = signal_hook::low_level::raise(SIGSTOP);
             !self.is_killed.load(Ordering::SeqCst)
@@ -60,7 +63,8 @@ mod unix {
     }
 }
 
-/// In raw mode Ctrl-C is a key, and a console that closes needs no restoring.
+/// Windows needs no handling: Ctrl+C is a key in raw mode, and a closing console needs no
+/// restoring.
 #[cfg(windows)]
 mod windows {
     use std::io;
@@ -68,13 +72,16 @@ mod windows {
 
     use crate::tui::Event;
 
+    /// A placeholder with the interface of the Unix type.
     pub struct Signals;
 
     impl Signals {
+        /// Does nothing, since there are no signals to watch.
         pub fn watch(_events: Sender<Event>) -> io::Result<Self> {
             Ok(Self)
         }
 
+        /// Does nothing, since Windows has no job control.
         pub fn suspend_job(&self) {}
     }
 }

@@ -1,4 +1,7 @@
-//! What the TUI knows, and how news changes it. It does no I/O and reads no clock.
+//! The TUI's state, and how the worker's events change it. It does no I/O and reads no clock.
+//!
+//! The list changes while the user is pressing keys. Most of the logic here keeps a key that was
+//! meant for one card from acting on another.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::time::{Duration, Instant};
@@ -17,130 +20,168 @@ use super::seen_rows::SeenRows;
 use super::worker::{Task, WorkerEvent};
 use crate::error::{CliError, Result};
 
-/// A key that was meant for what was here before must not answer this.
+/// How long a card ignores keys after it has appeared or moved, since those keys were probably
+/// meant for the card that was there before.
 pub const SETTLE_DELAY: Duration = Duration::from_millis(500);
 const NOTICE_LIFETIME: Duration = Duration::from_secs(6);
 const AGE_REDRAW_INTERVAL: Duration = Duration::from_secs(20);
 const COUNTDOWN_REDRAW_INTERVAL: Duration = Duration::from_secs(1);
 const MAX_FILTER_CHARS: usize = 200;
 
+/// Everything that the TUI shows, and the tasks that it wants done.
 pub struct State {
+    /// Whether the list is up to date.
     pub feed: FeedStatus,
+    /// The broker's counts, pause and unreachable machines.
     pub summary: Summary,
-    /// What the inbox says of itself. Machines that are out of reach are in `summary`.
+    /// The backend's own caveat. Those about unreachable machines come from `summary`.
     caveat: Option<Caveat>,
+    /// Whether the broker reports a first run, in which case the empty list suggests `install`.
     pub is_first_run: bool,
     items: Vec<Item>,
     /// The positions in `items` of those that pass the filter.
     listed: Vec<usize>,
-    /// Only the person's own act moves it from one card to another.
+    /// The selected item. Only the user's own action moves the selection from one card to another.
     pub selected: Option<ItemId>,
     /// The position at which the next move starts while nothing is selected.
     pub resume_position: usize,
-    /// The first card of a list that had none may be selected, unless a selection was lost.
+    /// Whether the first card may be selected when cards arrive. It is `false` after the selected
+    /// card vanished.
     pub should_auto_select: bool,
-    /// The person seems to be typing words, so no letter or digit does anything.
+    /// Whether letters and digits are ignored, because the user seems to be typing words.
     pub are_keys_suspended: bool,
-    /// When a selection that changed by itself may be acted on.
+    /// The time from which a selection that changed by itself may be acted on.
     pub selection_settled_at: Instant,
+    /// The last key that was pressed, for detecting a held key.
     pub last_key: Option<LastKey>,
+    /// The answer in progress for each pending question.
     pub drafts: HashMap<QuestionId, AnswerDraft>,
+    /// The words that an item must contain to be listed.
     pub filter: TextField,
+    /// The part of the screen that gets the keys.
     pub focus: InputFocus,
+    /// The state of the expanded view, or `None` while the list is shown.
     pub details: Option<Details>,
+    /// How many rows of the list are scrolled off the top.
     pub list_scroll: usize,
+    /// What the last frame showed, which decides what keys may do.
     pub last_frame: FrameInfo,
+    /// The message in the footer, until it expires.
     pub notice: Option<Notice>,
-    /// Marked done here, and kept out of the list until the inbox has caught up.
+    /// The notifications that the user has marked done, hidden until the backend confirms that.
     pub closing: HashSet<NotificationId>,
-    /// What `u` reopens, with the titles, latest last.
+    /// The notifications that `u` reopens, with their titles, latest last.
     pub undo_stack: Vec<(NotificationId, String)>,
-    /// To be selected when it is back.
+    /// The item that `u` has reopened, to be selected when it is listed again.
     pub reopened: Option<ItemId>,
+    /// The tasks that the event loop has yet to pass to the worker.
     pub tasks: Vec<Task>,
+    /// A request that the event loop has yet to carry out.
     pub screen_request: Option<ScreenRequest>,
+    /// The time of the event that is being handled.
     pub now: Instant,
+    /// The time zone in which times are shown.
     pub zone: TimeZone,
     close_on_jump: bool,
 }
 
-/// Whether what is listed can be believed.
+/// Whether the list is up to date.
 pub enum FeedStatus {
+    /// The list has not been read yet.
     Loading,
+    /// The list is current, and changes arrive.
     Live,
+    /// The backend cannot be reached, and the worker keeps trying.
     Disconnected(CliError),
     /// The list could not be read.
     Failed(CliError),
 }
 
-/// Where keys go.
+/// The part of the screen that gets the keys.
 pub enum InputFocus {
+    /// The list, or the expanded item.
     Items,
+    /// The filter's text field.
     Filter,
-    /// It outlives its question, so that the rest of a sentence is never taken for keys.
+    /// The text field for a question. It stays open if the question closes, so that the rest of a
+    /// sentence does not act as shortcuts.
     Reply(QuestionId, TextPurpose, TextField),
-    Help {
-        scroll: usize,
-    },
+    /// The list of keys.
+    Help { scroll: usize },
 }
 
-/// An answer in the making.
+/// The state of an answer that the user has not finished giving.
 #[derive(Clone)]
 pub struct AnswerDraft {
-    /// Its card's position in the whole list.
+    /// The position of the question's card in the unfiltered list.
     position: usize,
+    /// The time from which the question accepts answers; see [`SETTLE_DELAY`].
     pub settled_at: Instant,
+    /// The indices of the ticked choices, if several can be chosen.
     pub chosen: BTreeSet<usize>,
+    /// The rows of the question that have been on the screen.
     pub seen_rows: SeenRows,
-    /// Kept after Esc, or a failure to send it.
+    /// The typed text, kept after Esc or after a failure to send it.
     pub saved_text: Option<TextField>,
+    /// Whether an answer has been sent, and has not failed.
     pub is_sent: bool,
-    /// What was sent was typed. More words may follow, and must find no other card selected.
+    /// Whether that answer was typed. More words may follow, so no other card is selected after it.
     pub was_typed: bool,
-    /// The broker has accepted it, so the question leaves by the person's own act.
+    /// Whether the broker has accepted the answer, so that the card's removal is expected.
     is_accepted: bool,
 }
 
-/// The selected item, expanded.
+/// The state of the view that shows the selected item in full.
 #[derive(Default)]
 pub struct Details {
+    /// How many rows are scrolled off the top.
     pub scroll: usize,
+    /// The broker's explanation of the notification, or `None` until it has arrived.
     pub why: Option<Result<Explanation>>,
 }
 
-/// What the last frame held.
+/// What the last frame showed.
 #[derive(Default)]
 pub struct FrameInfo {
+    /// The question whose answers were on the screen, and which of those may be given.
     pub answerable: Option<(QuestionId, AllowedAnswers)>,
     /// How many rows of the expanded question have not been on the screen.
     pub unseen_rows: usize,
+    /// Whether the selected item could be seen. The help and a tiny terminal hide it.
     pub shows_selection: bool,
     /// How far a page key goes, in items or in rows.
     pub page_size: usize,
 }
 
+/// The answers that a question accepts, given how much of it the user has seen.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum AllowedAnswers {
+    /// Any answer, because the whole question has been on the screen.
     All,
-    /// Some of what is asked has not been on the screen.
+    /// Only a denial, because part of the question has not been on the screen.
     OnlyDeny,
 }
 
+/// A short-lived message in the footer.
 pub struct Notice {
+    /// The message, which may hold a sender's text and is sanitized when drawn.
     pub text: String,
-    pub tone: NoticeKind,
+    /// The kind of message, which decides its symbol.
+    pub kind: NoticeKind,
     expires_at: Instant,
 }
 
+/// The kinds of footer message.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum NoticeKind {
     Success,
+    /// A success that `u` can undo.
     Undoable,
     Info,
     Error,
 }
 
-/// What only the owner of the terminal can do.
+/// An action on the terminal, which the state cannot take itself.
 #[derive(Debug, PartialEq, Eq)]
 pub enum ScreenRequest {
     Quit,
@@ -149,6 +190,7 @@ pub enum ScreenRequest {
 }
 
 impl State {
+    /// Returns the state before the list has been read. With `close_on_jump`, a jump ends the TUI.
     pub fn new(close_on_jump: bool, zone: TimeZone, now: Instant) -> Self {
         Self {
             feed: FeedStatus::Loading,
@@ -181,17 +223,19 @@ impl State {
         }
     }
 
+    /// Returns whether the list is known to be current.
     pub fn is_live(&self) -> bool {
         matches!(self.feed, FeedStatus::Live)
     }
 
-    /// Tells why someone may be waiting whom the list does not show.
+    /// Returns why an agent may be waiting that the list does not show, if there is a reason.
     pub fn caveat(&self) -> Option<Caveat> {
         Caveat::for_bypassed_broker(&self.summary)
-            .or_else(|| Caveat::of_reach(&self.summary))
+            .or_else(|| Caveat::for_unreachable_machines(&self.summary))
             .or_else(|| self.caveat.clone())
     }
 
+    /// Returns the items that pass the filter, in their order on the screen.
     pub fn listed(&self) -> impl ExactSizeIterator<Item = &Item> {
         self.listed.iter().map(|index| &self.items[*index])
     }
@@ -201,30 +245,35 @@ impl State {
         self.is_live() && !self.listed.is_empty()
     }
 
+    /// Returns the selected item's position among the listed items.
     pub fn selected_position(&self) -> Option<usize> {
         self.listed().position(|item| Some(item.id()) == self.selected)
     }
 
-    /// Nothing while the list is not known to be true.
+    /// Returns the selected item. It is `None` while the list is not live, so that no key acts on
+    /// stale data.
     pub fn selected_item(&self) -> Option<&Item> {
         self.listed().nth(self.selected_position()?).filter(|_| self.is_live())
     }
 
+    /// Returns whether the filter has any words.
     pub fn is_filtered(&self) -> bool {
         !self.filter.text().trim().is_empty()
     }
 
+    /// Returns whether a question's card has settled, and no answer to it has been sent.
     pub fn can_answer(&self, question: &Question) -> bool {
         let is_ready = |draft: &AnswerDraft| !draft.is_sent && draft.settled_at <= self.now;
         self.drafts.get(&question.id).is_some_and(is_ready)
     }
 
+    /// Sets the current time, and drops an expired notice.
     pub fn advance_to(&mut self, now: Instant) {
         self.now = now;
         self.notice.take_if(|notice| notice.expires_at <= now);
     }
 
-    /// How long the screen stays right if nothing happens.
+    /// Returns how long the screen stays correct if no event arrives.
     pub fn time_until_redraw(&self) -> Duration {
         let moments = self.drafts.values().map(|draft| draft.settled_at);
         let moments = moments.chain(self.notice.as_ref().map(|notice| notice.expires_at));
@@ -235,13 +284,15 @@ impl State {
         moments.filter(|at| *at > self.now).map(|at| at - self.now).fold(tick, Duration::min)
     }
 
-    pub fn show_notice(&mut self, tone: NoticeKind, text: impl Into<String>) {
+    /// Shows a message in the footer for a few seconds.
+    pub fn show_notice(&mut self, kind: NoticeKind, text: impl Into<String>) {
         self.notice =
-            Some(Notice { text: text.into(), tone, expires_at: self.now + NOTICE_LIFETIME });
+            Some(Notice { text: text.into(), kind, expires_at: self.now + NOTICE_LIFETIME });
     }
 
-    pub fn handle_worker_event(&mut self, news: WorkerEvent) {
-        match news {
+    /// Updates the state with the outcome of a task, or with a change of the connection.
+    pub fn handle_worker_event(&mut self, event: WorkerEvent) {
+        match event {
             WorkerEvent::Overview(Ok(overview)) => self.apply_overview(*overview),
             WorkerEvent::Overview(Err(failure)) => self.feed = FeedStatus::Failed(failure),
             WorkerEvent::Caveat(caveat) => self.caveat = caveat,
@@ -255,11 +306,14 @@ impl State {
                     self.tasks.push(Task::Refresh);
                 }
             }
-            WorkerEvent::Answered { question, agent, answer_text: words, result: Ok(()) } => {
+            WorkerEvent::Answered { question, agent, answer_text, result: Ok(()) } => {
                 self.drafts.entry(question).and_modify(|draft| draft.is_accepted = true);
                 let item = self.items.iter().find(|item| item.question_id() == Some(question));
-                let asked = item.map_or(agent, Item::describe);
-                self.show_notice(NoticeKind::Success, format!("Answered “{words}” to {asked}"));
+                let question_id = item.map_or(agent, Item::describe);
+                self.show_notice(
+                    NoticeKind::Success,
+                    format!("Answered “{answer_text}” to {question_id}"),
+                );
             }
             WorkerEvent::Answered { question, result: Err(failure), .. } => {
                 self.drafts.entry(question).and_modify(|draft| draft.is_sent = false);
@@ -284,22 +338,28 @@ impl State {
         }
     }
 
+    /// Replaces the items with a fresh list, and decides what is selected afterwards.
     fn apply_overview(&mut self, overview: Overview) {
-        let before = self.selected.clone();
-        (self.summary, self.is_first_run) = (overview.summary.clone(), overview.first_run);
+        let selected_before = self.selected.clone();
+        self.summary = overview.summary.clone();
+        self.is_first_run = overview.first_run;
         let was_live = self.is_live();
         self.feed = FeedStatus::Live;
-        let (position, earlier) =
-            (self.selected_position(), Vec::from_iter(self.listed().map(Item::id)));
+        // Remember the selection, before the items are replaced.
+        let position = self.selected_position();
+        let earlier = Vec::from_iter(self.listed().map(Item::id));
         let card =
             self.selected_item().filter(|item| item.notification().is_some()).map(Item::describe);
-        let asked = self.selected_item().and_then(Item::question_id);
-        let answer = asked.and_then(|id| self.drafts.get(&id)).filter(|it| it.is_accepted).cloned();
+        let question_id = self.selected_item().and_then(Item::question_id);
+        let answer =
+            question_id.and_then(|id| self.drafts.get(&id)).filter(|it| it.is_accepted).cloned();
         self.items = Item::from_overview(overview);
         self.relist();
 
-        let is_replaced =
-            asked.is_some() && self.selected_item().and_then(Item::question_id) != asked;
+        // If the selected card is gone or asks something else, the selection moves on only if the
+        // user's own answer caused that.
+        let is_replaced = question_id.is_some()
+            && self.selected_item().and_then(Item::question_id) != question_id;
         if let Some(position) = position
             && (self.selected_position().is_none() || (is_replaced && answer.is_none()))
         {
@@ -316,6 +376,8 @@ impl State {
                 (None, None) => self.should_auto_select = true,
             }
         }
+
+        // Select a card that `u` has brought back, or else the first of a new set of cards.
         let reopened = self.reopened.take_if(|id| self.items.iter().any(|it| it.id() == *id));
         if let Some(id) = reopened.clone() {
             if self.is_browsing() && self.listed().any(|item| item.id() == id) {
@@ -324,15 +386,20 @@ impl State {
         } else if self.should_auto_select && self.is_browsing() {
             self.auto_select(&earlier);
         }
-        if !was_live || self.selected != before {
+
+        // A newly selected card ignores keys for a moment.
+        if !was_live || self.selected != selected_before {
             self.restart_settle_delay();
         }
-        if was_live && self.selected != before && self.selected != reopened {
+        if was_live && self.selected != selected_before && self.selected != reopened {
             self.selection_settled_at = self.now + SETTLE_DELAY;
         }
         // The next of several questions is read from its start.
-        if was_live && self.selected_item().and_then(Item::question_id) != asked {
-            self.details.iter_mut().for_each(|details| details.scroll = 0);
+        if was_live
+            && self.selected_item().and_then(Item::question_id) != question_id
+            && let Some(details) = &mut self.details
+        {
+            details.scroll = 0;
         }
         self.request_why();
     }
@@ -346,10 +413,12 @@ impl State {
         }
     }
 
-    /// Selects nothing until the person selects again, which they then do from `position`.
+    /// Clears the selection until the user selects again, starting from `position`.
     pub fn deselect(&mut self, position: usize) {
-        (self.selected, self.details) = (None, None);
-        (self.resume_position, self.should_auto_select) = (position, false);
+        self.selected = None;
+        self.details = None;
+        self.resume_position = position;
+        self.should_auto_select = false;
     }
 
     /// Returns the item at `position`, or else the last one.
@@ -357,13 +426,15 @@ impl State {
         self.listed().nth(position.min(self.listed.len().saturating_sub(1))).map(Item::id)
     }
 
-    /// Lists the items anew after an act of the person's. If the selected item has left the list,
-    /// the one that is now at `fallback` takes over.
+    /// Rebuilds the list after an action of the user's. If the selected item has left the list, the
+    /// item that is now at `fallback` is selected.
     pub fn relist_and_reselect(&mut self, fallback: Option<usize>) {
         self.relist();
         if self.selected_position().is_none() {
-            (self.selected, self.details) = (self.item_near(fallback.unwrap_or(0)), None);
-            (self.should_auto_select, self.are_keys_suspended) = (true, false);
+            self.selected = self.item_near(fallback.unwrap_or(0));
+            self.details = None;
+            self.should_auto_select = true;
+            self.are_keys_suspended = false;
             self.restart_settle_delay();
         }
     }
@@ -398,12 +469,18 @@ impl State {
         }
     }
 
+    /// Asks the worker for the explanation of the expanded notification, if one is expanded.
     pub fn request_why(&mut self) {
         let id =
             self.selected_item().and_then(Item::notification).map(|notification| notification.id);
-        self.tasks.extend(id.filter(|_| self.details.is_some()).map(Task::Why));
+        if self.details.is_some()
+            && let Some(id) = id
+        {
+            self.tasks.push(Task::Why(id));
+        }
     }
 
+    /// Returns whether the user is neither reading an expanded item nor typing a reply.
     fn is_browsing(&self) -> bool {
         self.details.is_none() && !matches!(self.focus, InputFocus::Reply(..))
     }

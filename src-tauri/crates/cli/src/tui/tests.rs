@@ -1,3 +1,6 @@
+//! Tests of the TUI's keys and frames. They drive the state and the view directly, with a fake
+//! clock and no threads.
+
 use std::time::{Duration, Instant};
 
 use agentnotify_model::api::{Overview, Summary};
@@ -22,6 +25,7 @@ use super::worker::{Task, WorkerEvent};
 use super::{text, view};
 use crate::error::CliError;
 
+/// A notification, and its pending question if it has one.
 type Card = (Notification, Option<Question>);
 
 fn id(number: u8) -> NotificationId {
@@ -96,33 +100,40 @@ impl Tui {
         self
     }
 
-    fn handle_worker_event(&mut self, news: WorkerEvent) -> &mut Self {
-        self.state.handle_worker_event(news);
+    fn handle_worker_event(&mut self, event: WorkerEvent) -> &mut Self {
+        self.state.handle_worker_event(event);
         self.draw()
     }
 
     /// Reports that the answer which was last sent has been accepted.
     fn confirm(&mut self) -> &mut Self {
-        let Some(Task::Answer { question, answer_text: words, .. }) = self.tasks().pop() else {
+        let Some(Task::Answer { question, answer_text, .. }) = self.tasks().pop() else {
             panic!("nothing was answered");
         };
         let (question, agent) = (question.id, question.agent);
         self.handle_worker_event(WorkerEvent::Answered {
             question,
             agent,
-            answer_text: words,
+            answer_text,
             result: Ok(()),
         })
     }
 
+    /// Delivers a fresh list in which these cards are waiting.
     fn load(&mut self, cards: &[Card]) -> &mut Self {
         self.load_sections(cards, Vec::new())
     }
 
     fn load_sections(&mut self, cards: &[Card], recent: Vec<Notification>) -> &mut Self {
         let (waiting, questions): (Vec<_>, Vec<_>) = cards.iter().cloned().unzip();
-        let agent = json!({"agentId": "a", "name": "Codex", "state": "working", "since": now(), "canJump": true,
-            "host": waiting.first().map(|first| &first.title)});
+        let agent = json!({
+            "agentId": "a",
+            "name": "Codex",
+            "state": "working",
+            "since": now(),
+            "canJump": true,
+            "host": waiting.first().map(|first| &first.title),
+        });
         let count = waiting.len() as u64;
         self.handle_worker_event(WorkerEvent::Overview(Ok(Box::new(Overview {
             summary: Summary { waiting: count, active: count, ..Summary::default() },
@@ -136,6 +147,7 @@ impl Tui {
         }))))
     }
 
+    /// Advances the clock until new and moved cards accept keys.
     fn settle(&mut self) -> &mut Self {
         self.state.advance_to(self.state.now + SETTLE_DELAY);
         self.draw()
@@ -151,6 +163,8 @@ impl Tui {
         self.wait(1100)
     }
 
+    /// Presses each character as a key, with `\n` for Enter and `\x1b` for Esc, and draws after
+    /// each.
     fn press(&mut self, keys: &str) -> &mut Self {
         for key in keys.chars() {
             self.state.handle_key(KeyEvent::from(match key {
@@ -163,10 +177,12 @@ impl Tui {
         self
     }
 
+    /// Takes the tasks that the state has queued since the last call.
     fn tasks(&mut self) -> Vec<Task> {
         std::mem::take(&mut self.state.tasks)
     }
 
+    /// Takes the queued tasks, and returns the replies among them.
     fn replies(&mut self) -> Vec<Reply> {
         let reply = |task| if let Task::Answer { reply, .. } = task { Some(reply) } else { None };
         self.tasks().into_iter().filter_map(reply).collect()
@@ -209,7 +225,7 @@ fn a_card_that_appeared_or_moved_ignores_keys_for_a_moment() {
 }
 
 #[test]
-fn when_its_card_vanishes_nothing_is_selected_until_the_person_selects() {
+fn when_its_card_vanishes_nothing_is_selected_until_the_user_selects() {
     let cards = [permission(1, "a"), permission(2, "b"), permission(3, "c")];
     let mut tui = Tui::with_cards(&cards[..2]);
     tui.load(&cards[1..2]).settle();
@@ -220,7 +236,7 @@ fn when_its_card_vanishes_nothing_is_selected_until_the_person_selects() {
 }
 
 #[test]
-fn a_cards_next_question_is_selected_only_after_ones_own_answer() {
+fn a_cards_next_question_is_selected_only_after_the_user_answered() {
     let first = [permission(1, "a")];
     let mut next = first.clone();
     next[0].1.as_mut().unwrap().id = QuestionId::from_bytes([9; 16]);
@@ -232,7 +248,7 @@ fn a_cards_next_question_is_selected_only_after_ones_own_answer() {
 }
 
 #[test]
-fn the_selection_moves_on_after_ones_own_choice_but_not_after_typed_words() {
+fn the_selection_moves_on_after_a_choice_but_not_after_typed_words() {
     let cards = [permission(1, "a"), permission(2, "b")];
     for (keys, answers) in [("2", 1), ("tno\n", 0)] {
         let mut tui = Tui::with_cards(&cards);
@@ -251,7 +267,7 @@ fn a_question_that_arrives_does_not_take_the_selection_from_an_update() {
 }
 
 #[test]
-fn d_leaves_a_question_and_what_is_not_drawn_alone() {
+fn the_done_key_ignores_questions_and_cards_that_are_not_drawn() {
     let mut tui = Tui::with_cards(&[permission(1, "ls")]);
     assert_eq!(tui.press("d").tasks(), []);
     tui.assert_shows("closed by its answer");
@@ -262,7 +278,7 @@ fn d_leaves_a_question_and_what_is_not_drawn_alone() {
 }
 
 #[test]
-fn words_that_found_no_field_are_not_taken_for_keys() {
+fn words_typed_outside_a_field_do_not_act_as_shortcuts() {
     let cards = [permission(1, "a"), permission(2, "b")];
     for (listed, words) in [(&cards[1..], "tkeep line 1, quick"), (&cards[..], "no, just 1")] {
         let mut tui = Tui::with_cards(&cards);
@@ -280,7 +296,7 @@ fn text_for_a_withdrawn_question_stays_after_enter() {
 }
 
 #[test]
-fn ticked_choices_are_sent_with_ones_own_words() {
+fn ticked_choices_are_sent_with_the_typed_text() {
     let both = Reply { reason: Some("tea".to_owned()), ..Reply::choice("c1,c2") };
     assert_eq!(Tui::with_cards(&[multiple_choice(1, "x")]).press("12ttea\n").replies(), [both]);
 }
@@ -295,7 +311,7 @@ fn a_refresh_that_moves_nothing_delays_nothing() {
 }
 
 #[test]
-fn what_is_out_of_sight_can_be_denied_but_approved_only_when_expanded() {
+fn a_question_that_does_not_fit_can_be_denied_but_approved_only_when_expanded() {
     let long = [permission(1, &format!("ls{}rm -r .", "\n".repeat(40)))];
     assert_eq!(
         Tui::with_cards(&long).assert_shows("Review").press("12").replies(),
@@ -348,7 +364,7 @@ fn a_held_key_pages_to_the_end_and_approves_nothing() {
 }
 
 #[test]
-fn a_held_key_settles_only_the_first_card() {
+fn a_held_key_acts_on_only_the_first_card() {
     let commands = [1, 2, 3].map(|number| permission(number, "ls"));
     let notes = [1, 2, 3].map(|number| notification_card(number, "Built"));
     for (cards, key) in [(&commands, "1"), (&commands, "2"), (&notes, "d")] {
@@ -466,7 +482,8 @@ fn text_takes_the_same_columns_in_every_terminal() {
 }
 
 fn any_text() -> impl Strategy<Value = String> {
-    let odd = "[ -~ \n\r\t\x1b\x07\u{9b}\u{202e}\u{2066}\u{200d}\u{200f}\u{fe0f}\u{301}\u{ff9e}漢👩]{0,90}";
+    let odd = "[ -~ \n\r\t\x1b\x07\u{9b}\u{202e}\u{2066}\
+               \u{200d}\u{200f}\u{fe0f}\u{301}\u{ff9e}漢👩]{0,90}";
     prop_oneof![odd, any::<String>()]
 }
 
@@ -487,7 +504,8 @@ fn any_step() -> impl Strategy<Value = Step> {
         .chain([Enter, Enter, Enter, Esc, Esc, Left, Home, End, Backspace, Delete, PageUp])
         .collect();
     prop_oneof![
-        16 => (prop::sample::select(keys), prop::bool::weighted(0.1)).prop_map(|(key, control)| Step::Key(key, control)),
+        16 => (prop::sample::select(keys), prop::bool::weighted(0.1))
+            .prop_map(|(key, control)| Step::Key(key, control)),
         1 => Just(Step::Paste),
         3 => (prop_oneof![0..130_u16, 22..28_u16], 0..26_u16).prop_map(|(x, y)| Step::Resize(x, y)),
         2 => (0..4_usize).prop_map(Step::Load),
@@ -497,23 +515,38 @@ fn any_step() -> impl Strategy<Value = Step> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig {
+        cases: 64,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
 
     #[test]
-    fn nothing_panics_and_no_control_character_is_drawn(words in any_text(), steps in prop::collection::vec(any_step(), 0..50)) {
-        let cards = [notification_card(1, &words), permission(2, &words), multiple_choice(3, &words)];
+    fn nothing_panics_and_no_control_character_is_drawn(
+        words in any_text(),
+        steps in prop::collection::vec(any_step(), 0..50),
+    ) {
+        let cards =
+            [notification_card(1, &words), permission(2, &words), multiple_choice(3, &words)];
         let mut tui = Tui::with_cards(&cards);
         for step in steps {
             match step {
                 Step::Key(code, false) => tui.state.handle_key(code.into()),
-                Step::Key(code, true) => tui.state.handle_key(KeyEvent::new(code, KeyModifiers::CONTROL)),
+                Step::Key(code, true) => {
+                    tui.state.handle_key(KeyEvent::new(code, KeyModifiers::CONTROL))
+                }
                 Step::Paste => tui.state.handle_paste(&words),
                 Step::Resize(columns, rows) => tui.size = (columns, rows),
                 Step::Load(first) => _ = tui.load(&cards[first..]),
-                Step::Disconnect => tui.state.handle_worker_event(WorkerEvent::Disconnected(CliError::new(&words).with_hint(&words))),
+                Step::Disconnect => {
+                    let failure = CliError::new(&words).with_hint(&words);
+                    tui.state.handle_worker_event(WorkerEvent::Disconnected(failure))
+                }
                 Step::Settle => _ = tui.settle(),
             }
-            let is_obeyed = |c: char| c.is_control() || matches!(c, '\u{200f}' | '\u{202e}' | '\u{2066}');
+            let is_obeyed =
+                |c: char| c.is_control() || matches!(c, '\u{200f}' | '\u{202e}' | '\u{2066}');
             prop_assert!(!tui.draw().screen.contains(is_obeyed), "{:?}", tui.screen);
         }
     }

@@ -1,4 +1,4 @@
-//! Fitting a sender's text into columns.
+//! Makes senders' text safe to draw, and measures, wraps and truncates it by terminal columns.
 
 use std::time::Duration;
 
@@ -7,18 +7,20 @@ use ratatui::buffer::CellWidth;
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
-/// Safe to show on one line.
+/// Returns text on one line, with control and invisible characters made visible.
 pub fn sanitize_line(text: &str) -> String {
     normalize_for_width(&one_line(text))
 }
 
-/// Safe to show, on as many lines as it has.
+/// Splits text into lines, with control and invisible characters made visible.
 pub fn sanitize_lines(text: &str) -> Vec<String> {
     reveal_hidden(text).replace('\t', "    ").lines().map(normalize_for_width).collect()
 }
 
-/// Leaves only what every terminal gives the same width. They disagree about composed emoji, so
-/// those come apart; and what would take no room at all, such as a direction mark, is spelt out.
+/// Rewrites text so that every terminal gives it the same width.
+///
+/// Terminals disagree about composed emoji, so those are split into their parts. A character with
+/// no width, such as a direction mark, is written as its code point.
 fn normalize_for_width(text: &str) -> String {
     if text.is_ascii() {
         return text.to_owned();
@@ -51,7 +53,7 @@ fn graphemes<'a>(span: &'a Span<'_>) -> impl Iterator<Item = &'a str> {
     span.styled_graphemes(Style::new()).map(|grapheme| grapheme.symbol)
 }
 
-/// In columns, as the screen counts them.
+/// Returns how many columns text takes on the screen.
 pub fn width(text: &str) -> usize {
     if text.is_ascii() {
         return text.len();
@@ -59,14 +61,17 @@ pub fn width(text: &str) -> usize {
     graphemes(&Span::raw(text)).map(|symbol| usize::from(symbol.cell_width())).sum()
 }
 
+/// Returns how many columns the spans take together.
 pub fn spans_width(spans: &[Span<'_>]) -> usize {
     spans.iter().map(|span| width(&span.content)).sum()
 }
 
-/// Breaks a safe line after a space where it can. Nothing is left out.
+/// Breaks a sanitized line into rows, after a space where possible. No character is dropped.
 pub fn wrap(text: &str, columns: usize) -> Vec<String> {
     let mut rows = Vec::new();
-    let (mut row, mut used) = (String::new(), 0);
+    let mut row = String::new();
+    let mut used = 0;
+    // The row's length after its last space, in bytes and in columns.
     let mut last_break = None;
     for symbol in graphemes(&Span::raw(text)) {
         let needed = usize::from(symbol.cell_width());
@@ -86,13 +91,13 @@ pub fn wrap(text: &str, columns: usize) -> Vec<String> {
     rows
 }
 
-/// A sender's text as rows of one style.
+/// Sanitizes and wraps text, and returns it as rows of one style.
 pub fn paragraph(text: &str, style: Style, columns: usize) -> Vec<Line<'static>> {
     let rows = sanitize_lines(text).into_iter().flat_map(|line| wrap(&line, columns));
     rows.map(|row| Span::styled(row, style).into()).collect()
 }
 
-/// At most `columns` wide, ending in `…` if any was cut.
+/// Shortens spans to at most `columns`, ending in `…` if anything was cut.
 pub fn truncate(spans: Vec<Span<'static>>, columns: usize) -> Vec<Span<'static>> {
     if spans_width(&spans) <= columns {
         return spans;
@@ -115,7 +120,7 @@ pub fn truncate(spans: Vec<Span<'static>>, columns: usize) -> Vec<Span<'static>>
     kept
 }
 
-/// One part at each end of a row. The left one gives way.
+/// Returns a row with one part at each end. If both do not fit, the left part is truncated.
 pub fn justify(
     left: Vec<Span<'static>>,
     right: Vec<Span<'static>>,
@@ -130,11 +135,13 @@ pub fn justify(
     spans.into()
 }
 
+/// Returns `row` with `start` put in front of it.
 pub fn indented(start: Span<'static>, mut row: Line<'static>) -> Line<'static> {
     row.spans.insert(0, start);
     row
 }
 
+/// Formats an age in its largest whole unit: `now`, `5m`, `3h` or `2d`.
 pub fn format_age(time: Duration) -> String {
     match time.as_secs() / 60 {
         0 => "now".to_owned(),

@@ -1,4 +1,5 @@
-//! Styles by role. The colours are the terminal's own, and never the only sign of anything.
+//! The TUI's styles, named by role. They use the terminal's own palette, and colour is never the
+//! only sign of anything.
 
 use agentnotify_model::NotificationType;
 use agentnotify_model::agent::AgentState;
@@ -6,18 +7,28 @@ use ratatui::buffer::Buffer;
 use ratatui::style::{Color, Style};
 use ratatui::text::Span;
 
+/// The style of ordinary text.
 pub const PLAIN: Style = Style::new();
+/// The style of titles and key names.
 pub const STRONG: Style = Style::new().bold();
+/// The style of secondary text.
 pub const DIM: Style = Style::new().dim();
+/// The style of the selection bar, and of other things that are active.
 pub const FOCUS: Style = Style::new().fg(Color::Cyan);
+/// The style of success, and of a diff's added lines.
 pub const GOOD: Style = Style::new().fg(Color::Green);
+/// The style of failure, and of a diff's removed lines.
 pub const BAD: Style = Style::new().fg(Color::Red);
-/// For marks only: many light palettes have a yellow that is too pale for words.
+/// The style of marks that need attention. It is not for words, as many light palettes have a pale
+/// yellow.
 pub const NOTABLE: Style = Style::new().fg(Color::Yellow);
+/// The style of the header's count of waiting notifications.
 pub const BADGE: Style = Style::new().fg(Color::Black).bg(Color::Yellow);
+/// The style of a key that would answer the question now.
 pub const BUTTON: Style = Style::new().reversed().bold();
 const PERMISSION: Style = Style::new().fg(Color::Magenta);
 
+/// Returns the symbol for a type of notification.
 pub fn type_mark(kind: &NotificationType) -> Span<'static> {
     let (mark, style) = match kind.as_str() {
         "permission_required" => ("◆", PERMISSION),
@@ -31,6 +42,7 @@ pub fn type_mark(kind: &NotificationType) -> Span<'static> {
     Span::styled(mark, style)
 }
 
+/// Returns the symbol for an agent's state.
 pub fn state_mark(state: AgentState) -> Span<'static> {
     let (mark, style) = match state {
         AgentState::Waiting => ("●", NOTABLE),
@@ -43,10 +55,12 @@ pub fn state_mark(state: AgentState) -> Span<'static> {
     Span::styled(mark, style)
 }
 
+/// Returns the symbol for anything whose state is unknown, such as a machine that is out of reach.
 pub fn unknown_mark() -> Span<'static> {
     Span::styled("◌", BAD.bold())
 }
 
+/// Removes the colours from a drawn frame, for `NO_COLOR`. Bold and reverse video stay.
 pub fn remove_colour(buffer: &mut Buffer) {
     for cell in &mut buffer.content {
         cell.set_fg(Color::Reset).set_bg(Color::Reset);

@@ -1,4 +1,6 @@
-//! Drawing a frame: a header, one of the bodies, and a footer.
+//! Draws a frame of the TUI: a header, a body and a footer.
+//!
+//! The body is the list, the expanded item, the help, or a placeholder when there is no list.
 
 mod answers;
 mod bars;
@@ -18,19 +20,19 @@ use super::{text, theme};
 
 const MIN_COLUMNS: u16 = 24;
 const MIN_ROWS: u16 = 5;
-/// Beyond this, an age is too far from its title to be read with it.
+/// The widest that the page gets. On a wider one, an age would be too far from its title.
 const MAX_COLUMNS: u16 = 120;
-/// With fewer rows, none is spent on space.
+/// The height from which the header and the footer are set off by horizontal rules.
 const MIN_ROWS_FOR_RULES: u16 = 14;
 
-/// The room that a body has.
+/// The space that is available to the body.
 #[derive(Clone, Copy)]
 struct Size {
     columns: usize,
     rows: usize,
 }
 
-/// Also notes in `state` what was drawn, and keeps its scrolling within bounds.
+/// Draws the state. It also records in `state` what was drawn, and clamps the scroll positions.
 pub fn draw(frame: &mut Frame<'_>, state: &mut State, now: Timestamp) {
     state.last_frame = FrameInfo::default();
     let screen = frame.area();
@@ -79,7 +81,7 @@ pub fn draw(frame: &mut Frame<'_>, state: &mut State, now: Timestamp) {
     }
 }
 
-/// A body, with a few words about what is scrolled out of sight.
+/// The visible rows of a body, with labels such as "↓ 3 more" for what is scrolled out of sight.
 #[derive(Default)]
 struct BodyRows {
     shown: Vec<Line<'static>>,
@@ -88,7 +90,7 @@ struct BodyRows {
 }
 
 impl BodyRows {
-    /// The part of `all` from `scroll` on, which is first brought within bounds.
+    /// Returns `room` rows of `all`, starting at `scroll`, which is first clamped.
     fn scrolled(all: Vec<Line<'static>>, scroll: &mut usize, room: usize) -> Self {
         let hidden = all.len().saturating_sub(room);
         *scroll = hidden.min(*scroll);
@@ -105,7 +107,10 @@ impl BodyRows {
 }
 
 fn draw_lines(frame: &mut Frame<'_>, area: Rect, rows: &[Line<'_>]) {
-    for (y, row) in (area.top()..area.bottom()).zip(rows).filter(|_| area.width > 0) {
+    if area.width == 0 {
+        return;
+    }
+    for (y, row) in (area.top()..area.bottom()).zip(rows) {
         frame.buffer_mut().set_line(area.x, y, row, area.width);
     }
 }

@@ -1,4 +1,6 @@
-//! The threads that talk to the [`Inbox`], so that a slow one never holds up a key.
+//! The threads that call the [`ListBackend`], so that a slow backend never delays a key.
+//!
+//! One thread runs tasks in order, one watches for changes, and one pings the backend.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -22,33 +24,50 @@ const RETRY_BACKOFF: Backoff =
 const PING_INTERVAL: Duration = Duration::from_secs(10);
 const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(2);
 
+/// A call that the state wants made to the backend.
 #[derive(Debug, PartialEq)]
 pub enum Task {
+    /// Read the list again.
     Refresh,
+    /// Mark a notification as done, or reopen it.
     SetStatus(NotificationId, Status),
+    /// Answer a question. `answer_text` is the reply in words, for the footer's notice.
     Answer { question: Box<Question>, reply: Reply, answer_text: String },
+    /// Bring a terminal to the front.
     Jump(JumpRequest),
+    /// Fetch the explanation of a notification.
     Why(NotificationId),
 }
 
+/// The outcome of a [`Task`], or a change in the connection to the backend.
 pub enum WorkerEvent {
     Overview(Result<Box<Overview>>),
+    /// The backend's current caveat, or `None` if it has none.
     Caveat(Option<Caveat>),
+    /// The watch has ended, or a ping has failed.
     Disconnected(CliError),
     StatusSet(NotificationId, Result),
-    Answered { question: QuestionId, agent: String, answer_text: String, result: Result },
+    Answered {
+        question: QuestionId,
+        agent: String,
+        answer_text: String,
+        result: Result,
+    },
     Jumped(Result<Jump>),
     Why(NotificationId, Result<Explanation>),
 }
 
+/// An entry in the task thread's queue.
 enum Job {
     Task(Task),
+    /// An event to pass on, in order with the tasks' outcomes.
     Report(WorkerEvent),
-    /// Its sender is dropped once all that came before is done.
+    /// Ends the thread. Dropping the sender signals that all earlier jobs are done.
     Finish(Sender<()>),
 }
 
-/// Tasks run in order, so an overview that is reported after a change includes it.
+/// The handle to the threads. Tasks run in order, so an overview that is reported after a change
+/// includes that change.
 pub struct Worker {
     queue: JobQueue,
     retry_now: SyncSender<()>,
@@ -61,32 +80,34 @@ struct JobQueue {
 }
 
 impl Worker {
-    pub fn start(inbox: Arc<dyn ListBackend>, events: Sender<Event>) -> Self {
+    /// Starts the threads, which report to the event loop through `events`.
+    pub fn start(backend: Arc<dyn ListBackend>, events: Sender<Event>) -> Self {
         let (jobs, waiting) = mpsc::channel();
         let (retry_now, retries) = mpsc::sync_channel(0);
-        let agenda = JobQueue { jobs, is_refresh_queued: Arc::default() };
-        let (watched, feed) = (inbox.clone(), agenda.clone());
-        thread::spawn(move || watch_loop(&*watched, &feed, &retries));
-        let (checked, feed, reports) = (inbox.clone(), agenda.clone(), events.clone());
-        thread::spawn(move || ping_loop(&*checked, &feed, &reports));
-        let has_refresh = agenda.is_refresh_queued.clone();
+        let queue = JobQueue { jobs, is_refresh_queued: Arc::default() };
+        let (watched, thread_queue) = (backend.clone(), queue.clone());
+        thread::spawn(move || watch_loop(&*watched, &thread_queue, &retries));
+        let (checked, thread_queue, reports) = (backend.clone(), queue.clone(), events.clone());
+        thread::spawn(move || ping_loop(&*checked, &thread_queue, &reports));
+        let is_refresh_queued = queue.is_refresh_queued.clone();
         thread::spawn(move || {
             for job in waiting {
-                // First, so that no frame shows the list without it.
+                // The caveat goes first, so that no frame shows the list without it.
                 if matches!(job, Job::Task(Task::Refresh)) {
-                    let _ = events.send(Event::Worker(WorkerEvent::Caveat(inbox.caveat())));
+                    let _ = events.send(Event::Worker(WorkerEvent::Caveat(backend.caveat())));
                 }
-                let news = match job {
-                    Job::Task(task) => run_task(&*inbox, task, &has_refresh),
-                    Job::Report(news) => news,
+                let event = match job {
+                    Job::Task(task) => run_task(&*backend, task, &is_refresh_queued),
+                    Job::Report(event) => event,
                     Job::Finish(done) => return drop(done),
                 };
-                let _ = events.send(Event::Worker(news));
+                let _ = events.send(Event::Worker(event));
             }
         });
-        Self { queue: agenda, retry_now }
+        Self { queue, retry_now }
     }
 
+    /// Queues a task. While disconnected, a refresh makes the watcher reconnect at once instead.
     pub fn submit(&self, task: Task) {
         // Only a watcher that is waiting to reconnect takes this, and it then refreshes.
         if task != Task::Refresh || self.retry_now.try_send(()).is_err() {
@@ -96,7 +117,8 @@ impl Worker {
 }
 
 impl Drop for Worker {
-    /// A `q` right after a `d` must not lose the `d`.
+    /// Waits briefly for the queued tasks, so that quitting right after marking a card done does
+    /// not lose that change.
     fn drop(&mut self) {
         let (done, finished) = mpsc::channel();
         let _ = self.queue.jobs.send(Job::Finish(done));
@@ -106,43 +128,44 @@ impl Drop for Worker {
 
 impl JobQueue {
     fn push(&self, task: Task) {
-        // A burst of changes costs one reading.
+        // At most one refresh is queued, so that a burst of changes reads the list once.
         if task != Task::Refresh || !self.is_refresh_queued.swap(true, Ordering::SeqCst) {
             let _ = self.jobs.send(Job::Task(task));
         }
     }
 }
 
-fn run_task(inbox: &dyn ListBackend, task: Task, has_refresh: &AtomicBool) -> WorkerEvent {
+fn run_task(backend: &dyn ListBackend, task: Task, is_refresh_queued: &AtomicBool) -> WorkerEvent {
     match task {
         Task::Refresh => {
-            has_refresh.store(false, Ordering::SeqCst);
-            WorkerEvent::Overview(inbox.overview().map(Box::new))
+            is_refresh_queued.store(false, Ordering::SeqCst);
+            WorkerEvent::Overview(backend.overview().map(Box::new))
         }
-        Task::SetStatus(id, status) => WorkerEvent::StatusSet(id, inbox.set_status(id, status)),
-        Task::Answer { question, reply, answer_text: words } => {
-            let result = inbox.answer(&question, reply);
+        Task::SetStatus(id, status) => WorkerEvent::StatusSet(id, backend.set_status(id, status)),
+        Task::Answer { question, reply, answer_text } => {
+            let result = backend.answer(&question, reply);
             WorkerEvent::Answered {
                 question: question.id,
                 agent: question.agent,
-                answer_text: words,
+                answer_text,
                 result,
             }
         }
-        Task::Jump(target) => WorkerEvent::Jumped(inbox.jump(&target)),
-        Task::Why(id) => WorkerEvent::Why(id, inbox.why(id)),
+        Task::Jump(target) => WorkerEvent::Jumped(backend.jump(&target)),
+        Task::Why(id) => WorkerEvent::Why(id, backend.why(id)),
     }
 }
 
-fn watch_loop(inbox: &dyn ListBackend, agenda: &JobQueue, retries: &Receiver<()>) {
+/// Queues a refresh for each change, and reconnects with a growing delay when the watch ends.
+fn watch_loop(backend: &dyn ListBackend, queue: &JobQueue, retries: &Receiver<()>) {
     let mut failures = 0_u32;
     loop {
-        let end = inbox.watch(&mut || {
+        let end = backend.watch(&mut || {
             failures = 0;
-            agenda.push(Task::Refresh);
+            queue.push(Task::Refresh);
         });
         let failure = end.err().unwrap_or_else(|| CliError::new("AgentNotify has stopped"));
-        if agenda.jobs.send(Job::Report(WorkerEvent::Disconnected(failure))).is_err() {
+        if queue.jobs.send(Job::Report(WorkerEvent::Disconnected(failure))).is_err() {
             return;
         }
         failures = failures.saturating_add(1);
@@ -150,20 +173,23 @@ fn watch_loop(inbox: &dyn ListBackend, agenda: &JobQueue, retries: &Receiver<()>
     }
 }
 
-/// Notices what no change announces: a frozen broker, a dead tunnel, or a link to this machine.
+/// Pings the backend to notice what the watch cannot: a frozen broker, a dead tunnel, or a new link
+/// to this machine.
 ///
-/// It reports past the agenda, whose current task may be stuck on that very broker.
-fn ping_loop(inbox: &dyn ListBackend, agenda: &JobQueue, events: &Sender<Event>) {
+/// Its events bypass the job queue, whose current task may be stuck on that same broker.
+fn ping_loop(backend: &dyn ListBackend, queue: &JobQueue, events: &Sender<Event>) {
     let mut was_lost = false;
     loop {
         thread::sleep(if was_lost { RETRY_BACKOFF.max_delay } else { PING_INTERVAL });
-        let pulse = inbox.ping();
-        if std::mem::replace(&mut was_lost, pulse.is_err()) && pulse.is_ok() {
-            agenda.push(Task::Refresh);
+        let ping = backend.ping();
+        if std::mem::replace(&mut was_lost, ping.is_err()) && ping.is_ok() {
+            queue.push(Task::Refresh);
         }
-        let news =
-            pulse.map_or_else(WorkerEvent::Disconnected, |()| WorkerEvent::Caveat(inbox.caveat()));
-        if events.send(Event::Worker(news)).is_err() {
+        let event = match ping {
+            Ok(()) => WorkerEvent::Caveat(backend.caveat()),
+            Err(failure) => WorkerEvent::Disconnected(failure),
+        };
+        if events.send(Event::Worker(event)).is_err() {
             return;
         }
     }

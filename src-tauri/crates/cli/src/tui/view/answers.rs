@@ -1,4 +1,4 @@
-//! The ways to answer a question.
+//! Draws a question's choices, and the buttons that show which keys answer it.
 
 use agentnotify_model::Question;
 use agentnotify_model::question::{DENY, QuestionContent, QuestionKind};
@@ -11,7 +11,8 @@ use crate::tui::state::{AllowedAnswers, InputFocus, State};
 use crate::tui::text;
 use crate::tui::theme::{BUTTON, DIM, GOOD, PLAIN};
 
-/// A row or more for each choice. A permission's choices are buttons instead.
+/// Returns the rows that list a question's choices. A permission has none, since its choices are
+/// buttons.
 pub fn choice_rows(state: &State, question: &Question, columns: usize) -> Vec<Line<'static>> {
     let QuestionContent { kind, choices, multiple, .. } = &question.content;
     if *kind == QuestionKind::Permission {
@@ -51,37 +52,42 @@ pub fn choice_rows(state: &State, question: &Question, columns: usize) -> Vec<Li
     rows
 }
 
-/// What a permission's choices would do, such as how far Always goes.
+/// Returns the rows that explain a permission's choices, such as what Always would allow.
 pub fn permission_notes(question: &Question, columns: usize) -> Vec<Line<'static>> {
     let QuestionContent { kind, choices, .. } = &question.content;
-    (choices.iter().filter(|_| *kind == QuestionKind::Permission))
+    if *kind != QuestionKind::Permission {
+        return Vec::new();
+    }
+    choices
+        .iter()
         .filter_map(|choice| Some(format!("{}: {}", choice.label, choice.detail.as_ref()?)))
         .flat_map(|note| text::paragraph(&note, DIM, columns))
         .collect()
 }
 
+/// Returns the rows of buttons, each a key and its label, for the answers that are `allowed`.
 pub fn buttons(
     state: &State,
     question: &Question,
-    offer: AllowedAnswers,
+    allowed: AllowedAnswers,
     columns: usize,
 ) -> Vec<Line<'static>> {
     let QuestionContent { kind, choices, multiple, .. } = &question.content;
-    let is_whole = offer == AllowedAnswers::All;
+    let allows_all = allowed == AllowedAnswers::All;
     let mut buttons = Vec::new();
-    if !is_whole {
+    if !allows_all {
         buttons.push(("enter".to_owned(), "Review"));
     }
     if *kind == QuestionKind::Permission {
         let keyed = CHOICE_KEYS.chars().zip(choices);
-        let offered = keyed.filter(|(_, choice)| is_whole || choice.id == DENY);
+        let offered = keyed.filter(|(_, choice)| allows_all || choice.id == DENY);
         buttons.extend(offered.map(|(key, choice)| (key.to_string(), &*choice.label)));
     }
-    if *multiple && is_whole {
+    if *multiple && allows_all {
         buttons.push(("s".to_owned(), "Send"));
     }
-    buttons.extend(TextPurpose::for_question(question).map(|typed| {
-        let label = match typed {
+    buttons.extend(TextPurpose::for_question(question).map(|purpose| {
+        let label = match purpose {
             TextPurpose::Reason => "Deny with a reason…",
             TextPurpose::Answer if *kind == QuestionKind::Text => "Reply…",
             TextPurpose::Answer => "Something else…",
@@ -106,7 +112,7 @@ pub fn buttons(
     rows
 }
 
-/// Lit only while the key would work.
+/// Returns a key's label, which is highlighted only while pressing the key would work.
 fn key_cap(state: &State, question: &Question, key: &str) -> Span<'static> {
     // A repeat may still tick a choice, or turn a page.
     let is_held = !question.content.multiple

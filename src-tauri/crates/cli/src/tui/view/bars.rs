@@ -1,4 +1,4 @@
-//! The first and last rows, and the rules that set them off.
+//! Draws the header, the footer, and the horizontal rules that set them off.
 
 use agentnotify_model::Timestamp;
 use agentnotify_model::text::pluralize;
@@ -10,8 +10,11 @@ use crate::tui::state::{FeedStatus, InputFocus, Notice, NoticeKind, State};
 use crate::tui::text;
 use crate::tui::theme::{self, BAD, BADGE, DIM, FOCUS, GOOD, PLAIN, STRONG};
 
+/// A key's name, and a word for what it does.
 type KeyHint = (&'static str, &'static str);
 
+/// Returns the top row: the counts and any caveat on the left, the filter or the pause on the
+/// right.
 pub fn header(state: &State, columns: usize, now: Timestamp) -> Line<'static> {
     let mut left = vec![Span::styled("AgentNotify  ", STRONG)];
     let mut right = Vec::new();
@@ -22,7 +25,7 @@ pub fn header(state: &State, columns: usize, now: Timestamp) -> Line<'static> {
                 left.push(Span::styled(format!(" {} waiting ", summary.waiting), BADGE));
                 left.push(Span::raw("  "));
             }
-            // Without items, the body says it.
+            // When the list is empty, the placeholder shows the caveat instead.
             if let Some(caveat) =
                 state.caveat().filter(|_| state.has_items() || state.is_filtered())
             {
@@ -43,13 +46,14 @@ pub fn header(state: &State, columns: usize, now: Timestamp) -> Line<'static> {
     text::justify(left, text::truncate(right, columns / 2), columns)
 }
 
+/// Returns a horizontal rule, with `words` near its right end.
 pub fn rule(words: Option<String>, columns: usize) -> Line<'static> {
     let words = words.map(|words| format!(" {words} ")).unwrap_or_default();
     let before = "─".repeat(columns.saturating_sub(text::width(&words) + 2));
     vec![Span::styled(before, DIM), Span::raw(words), Span::styled("──", DIM)].into()
 }
 
-/// With the cursor's column, while something is being typed.
+/// Returns the bottom row, and the cursor's column if the row is a text field.
 pub fn footer(state: &State, columns: usize) -> (Line<'static>, Option<usize>) {
     match (&state.focus, &state.notice) {
         (InputFocus::Filter, _) => {
@@ -62,8 +66,8 @@ pub fn footer(state: &State, columns: usize) -> (Line<'static>, Option<usize>) {
             &[("esc", "close")],
             columns,
         ),
-        (InputFocus::Reply(_, typed, field), _) => {
-            let (label, action) = match typed {
+        (InputFocus::Reply(_, purpose, field), _) => {
+            let (label, action) = match purpose {
                 TextPurpose::Reason => ("Reason › ", "deny"),
                 TextPurpose::Answer => ("Answer › ", "send"),
             };
@@ -90,6 +94,7 @@ pub fn footer(state: &State, columns: usize) -> (Line<'static>, Option<usize>) {
     }
 }
 
+/// Returns hints for the keys that would do something now.
 fn useful_keys(state: &State) -> Vec<KeyHint> {
     let (item, is_expanded) = (state.selected_item(), state.details.is_some());
     let can_be_done = |item: &Item| item.notification().is_some() && item.question().is_none();
@@ -106,7 +111,7 @@ fn useful_keys(state: &State) -> Vec<KeyHint> {
     keys.into_iter().filter_map(|(hint, is_useful)| is_useful.then_some(hint)).collect()
 }
 
-/// As many as fit.
+/// Formats as many of the key hints as fit in `columns`.
 fn hints(keys: &[KeyHint], columns: usize) -> Vec<Span<'static>> {
     let mut spans = Vec::new();
     for (key, action) in keys {
@@ -121,7 +126,7 @@ fn hints(keys: &[KeyHint], columns: usize) -> Vec<Span<'static>> {
 }
 
 fn notice_line(notice: &Notice, columns: usize) -> Line<'static> {
-    let (mark, keys): (_, &[KeyHint]) = match notice.tone {
+    let (mark, keys): (_, &[KeyHint]) = match notice.kind {
         NoticeKind::Success => (Span::styled("✓ ", GOOD), &[]),
         NoticeKind::Undoable => (Span::styled("✓ ", GOOD), &[("u", "undo")]),
         NoticeKind::Info => (Span::styled("• ", DIM), &[]),
@@ -131,6 +136,7 @@ fn notice_line(notice: &Notice, columns: usize) -> Line<'static> {
     text::justify(vec![mark, words], hints(keys, columns), columns)
 }
 
+/// Returns a row with a label, a text field and key hints, and the cursor's column.
 fn input_line(
     label: Span<'static>,
     field: &TextField,
@@ -139,7 +145,7 @@ fn input_line(
 ) -> (Line<'static>, Option<usize>) {
     let start = text::width(&label.content);
     let keys = hints(keys, columns.saturating_sub(start + 30));
-    let (typed, cursor) =
+    let (visible, cursor) =
         field.visible_text(columns.saturating_sub(start + text::spans_width(&keys) + 2));
-    (text::justify(vec![label, Span::raw(typed)], keys, columns), Some(start + cursor))
+    (text::justify(vec![label, Span::raw(visible)], keys, columns), Some(start + cursor))
 }

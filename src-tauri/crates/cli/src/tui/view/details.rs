@@ -1,4 +1,4 @@
-//! The expanded item: all that it says, its fields, and what was done about it.
+//! Draws the expanded item: its full text, its fields, and the broker's decisions about it.
 
 use agentnotify_model::Timestamp;
 use ratatui::text::{Line, Span};
@@ -11,6 +11,8 @@ use crate::tui::theme::{DIM, PLAIN, STRONG};
 
 const LABEL_COLUMNS: usize = 10;
 
+/// Returns the visible rows, with the buttons fixed below them, and records which rows of the
+/// question were seen.
 pub(super) fn rows(state: &mut State, size: Size, now: Timestamp) -> BodyRows {
     let Some(item) = state.selected_item() else {
         return BodyRows::default();
@@ -19,7 +21,7 @@ pub(super) fn rows(state: &mut State, size: Size, now: Timestamp) -> BodyRows {
     let buttons =
         item.question().map(|it| answers::buttons(state, it, AllowedAnswers::All, columns));
     let mut buttons = buttons.unwrap_or_default();
-    // They stay in sight, but must leave some room for what they answer.
+    // The buttons do not scroll, so they are left out if they leave no room for the question.
     let is_answerable = buttons.len() + 2 <= size.rows;
     if !is_answerable {
         buttons.clear();
@@ -28,7 +30,7 @@ pub(super) fn rows(state: &mut State, size: Size, now: Timestamp) -> BodyRows {
         buttons.insert(0, Line::default());
     }
     let asked = item.question_id().filter(|_| is_answerable);
-    let (body, asking_rows) = body(state, item, columns, now);
+    let (body, question_rows) = body(state, item, columns, now);
     let all = parts::labelled(vec![parts::mark(item), Span::raw(" ")], body);
 
     let room = size.rows - buttons.len();
@@ -38,10 +40,10 @@ pub(super) fn rows(state: &mut State, size: Size, now: Timestamp) -> BodyRows {
     if let Some(id) = asked
         && let Some(draft) = state.drafts.get_mut(&id)
     {
-        draft.seen_rows.mark_seen(asking_rows, shown);
+        draft.seen_rows.mark_seen(question_rows, shown);
         let unseen = draft.seen_rows.unseen_count();
-        let offer = if unseen == 0 { AllowedAnswers::All } else { AllowedAnswers::OnlyDeny };
-        state.last_frame.answerable = Some((id, offer));
+        let allowed = if unseen == 0 { AllowedAnswers::All } else { AllowedAnswers::OnlyDeny };
+        state.last_frame.answerable = Some((id, allowed));
         state.last_frame.unseen_rows = unseen;
     }
     state.last_frame.page_size = room - 1;
@@ -56,7 +58,7 @@ pub(super) fn rows(state: &mut State, size: Size, now: Timestamp) -> BodyRows {
     rows
 }
 
-/// Returns the rows, and how many of them, from the first, say what is asked.
+/// Returns all the rows, and how many of the first rows the user must see before approving.
 fn body(state: &State, item: &Item, columns: usize, now: Timestamp) -> (Vec<Line<'static>>, usize) {
     let title = item.notification().map_or(item.origin().agent, |it| &it.title);
     let mut head = text::paragraph(&text::sanitize_line(title), STRONG, columns - 5);
@@ -75,16 +77,17 @@ fn body(state: &State, item: &Item, columns: usize, now: Timestamp) -> (Vec<Line
         ]);
     }
     groups.retain(|group| !group.is_empty());
-    let asking_rows = groups.iter().map(Vec::len).sum::<usize>() + groups.len() - 1;
+    let question_rows = groups.iter().map(Vec::len).sum::<usize>() + groups.len() - 1;
     if let Item::Card(card) = item {
         groups.push(parts::hint(card, columns, now));
     }
     groups.push(table(fields(state, item, now), columns));
     groups.push(table(why_fields(state, now), columns));
     groups.retain(|group| !group.is_empty());
-    (groups.join(&Line::default()), asking_rows)
+    (groups.join(&Line::default()), question_rows)
 }
 
+/// Returns the label and the value of each field that the item has.
 fn fields(state: &State, item: &Item, now: Timestamp) -> Vec<(&'static str, String)> {
     let time = |at: Timestamp| at.format_local(now, &state.zone);
     let origin = item.origin();
@@ -100,32 +103,34 @@ fn fields(state: &State, item: &Item, now: Timestamp) -> Vec<(&'static str, Stri
             ("Id", Some(agent.agent_id.to_string())),
         ],
         Item::Card(card) => {
-            let it = &card.notification;
-            let mut times = time(it.created_at);
-            if time(it.updated_at) != times {
-                times += &format!(", changed {}", time(it.updated_at));
+            let notification = &card.notification;
+            let mut times = time(notification.created_at);
+            if time(notification.updated_at) != times {
+                times += &format!(", changed {}", time(notification.updated_at));
             }
             times.extend(item.question().map(|q| format!(", expires {}", time(q.expires_at))));
-            let instance = it.agent_instance.as_ref().map(|name| format!(" ({name})"));
-            let is_news = |message: &&String| {
-                **message != it.title && !card.body().0.contains(message.trim_end_matches('…'))
+            let instance = notification.agent_instance.as_ref().map(|name| format!(" ({name})"));
+            let adds_information = |message: &&String| {
+                **message != notification.title
+                    && !card.body().0.contains(message.trim_end_matches('…'))
             };
-            let metadata = it.metadata.iter().flatten().map(|(name, value)| match value.as_str() {
-                Some(text) => format!("{name}: {text}\n"),
-                None => format!("{name}: {value}\n"),
-            });
+            let metadata =
+                notification.metadata.iter().flatten().map(|(name, value)| match value.as_str() {
+                    Some(text) => format!("{name}: {text}\n"),
+                    None => format!("{name}: {value}\n"),
+                });
             vec![
-                ("Message", Some(&it.message).filter(is_news).cloned()),
-                ("Type", Some(format!("{}, {} priority", card.type_label, it.priority))),
+                ("Message", Some(&notification.message).filter(adds_information).cloned()),
+                ("Type", Some(format!("{}, {} priority", card.type_label, notification.priority))),
                 ("Sent", Some(times)),
-                ("Agent", Some(it.agent.clone() + &instance.unwrap_or_default())),
-                ("Project", it.project.clone()),
-                ("Branch", it.branch.clone()),
+                ("Agent", Some(notification.agent.clone() + &instance.unwrap_or_default())),
+                ("Project", notification.project.clone()),
+                ("Branch", notification.branch.clone()),
                 ("Host", owned(origin.host)),
-                ("Folder", it.cwd.clone()),
-                ("Process", it.pid.map(|pid| pid.to_string())),
-                ("Key", it.key.clone()),
-                ("Id", Some(it.id.to_string())),
+                ("Folder", notification.cwd.clone()),
+                ("Process", notification.pid.map(|pid| pid.to_string())),
+                ("Key", notification.key.clone()),
+                ("Id", Some(notification.id.to_string())),
                 ("Metadata", Some(metadata.collect())),
             ]
         }
@@ -133,6 +138,7 @@ fn fields(state: &State, item: &Item, now: Timestamp) -> Vec<(&'static str, Stri
     fields.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
 }
 
+/// Returns the "Why" field, or nothing until the broker's explanation has arrived.
 fn why_fields(state: &State, now: Timestamp) -> Vec<(&'static str, String)> {
     let explanation = match state.details.as_ref().and_then(|details| details.why.as_ref()) {
         None => return Vec::new(),
@@ -141,9 +147,9 @@ fn why_fields(state: &State, now: Timestamp) -> Vec<(&'static str, String)> {
             "Nothing is recorded.".to_owned()
         }
         Some(Ok(explanation)) => {
-            let lines = explanation.decisions.iter().map(|it| {
-                let at = it.at.format_local(now, &state.zone);
-                format!("{at} {} {}: {}", it.surface, it.outcome, it.reason)
+            let lines = explanation.decisions.iter().map(|decision| {
+                let at = decision.at.format_local(now, &state.zone);
+                format!("{at} {} {}: {}", decision.surface, decision.outcome, decision.reason)
             });
             lines.collect::<Vec<_>>().join("\n")
         }

@@ -1,4 +1,4 @@
-//! The list of keys.
+//! Draws the help, which lists the keys.
 
 use ratatui::text::{Line, Span};
 
@@ -39,6 +39,7 @@ const KEY_GROUPS: [(&str, &[(&str, &str)]); 3] = [
     ),
 ];
 
+/// Returns the visible rows of the help.
 pub(super) fn rows(state: &mut State, size: Size) -> BodyRows {
     let groups = KEY_GROUPS.map(|(name, keys)| {
         let rows = keys.iter().flat_map(|(key, action)| {

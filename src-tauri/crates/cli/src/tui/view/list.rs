@@ -1,4 +1,4 @@
-//! The list: waits, updates and agents, with the selected card opened.
+//! Draws the list in its three sections. The selected card shows its text and its answers.
 
 use agentnotify_model::{Priority, Timestamp};
 use ratatui::text::{Line, Span};
@@ -9,12 +9,12 @@ use crate::tui::state::{AllowedAnswers, State};
 use crate::tui::text;
 use crate::tui::theme::{BAD, DIM, FOCUS, PLAIN, STRONG};
 
-/// The selection's bar and the item's mark, each with a space.
+/// The width of the left margin: the selection bar and the item's symbol, each with a space.
 const MARGIN_COLUMNS: usize = 4;
 /// The most of a message, or of a question that does not fit, that a card shows.
 const MAX_EXCERPT_ROWS: usize = 6;
 
-/// What takes a row or more of the list.
+/// A piece of the list that takes one or more rows.
 enum Block<'a> {
     Gap,
     Heading(Section),
@@ -22,20 +22,21 @@ enum Block<'a> {
     Selected(&'a Item),
 }
 
+/// Returns the visible rows, scrolled so that the selected item is in view.
 pub(super) fn rows(state: &mut State, size: Size, now: Timestamp) -> BodyRows {
     let columns = size.columns - MARGIN_COLUMNS;
     let selected = state.selected_item();
-    let (mut opened, offer) = match selected {
+    let (mut selected_rows, allowed) = match selected {
         Some(item @ Item::Card(card)) => {
             selected_card_rows(state, item, card, Size { columns, ..size }, now)
         }
         Some(item @ Item::Agent(_)) => (compact_rows(item, true, columns, now), None),
         None => (Vec::new(), None),
     };
-    let offer = selected.and_then(Item::question_id).zip(offer);
-    opened.truncate(size.rows);
+    let allowed = selected.and_then(Item::question_id).zip(allowed);
+    selected_rows.truncate(size.rows);
     let height = |block: &Block<'_>| match block {
-        Block::Selected(_) => opened.len(),
+        Block::Selected(_) => selected_rows.len(),
         Block::Item(Item::Card(_)) => 2,
         _ => 1,
     };
@@ -47,10 +48,12 @@ pub(super) fn rows(state: &mut State, size: Size, now: Timestamp) -> BodyRows {
         let top: usize = blocks[..at].iter().map(height).sum();
         // The row above is its heading, or a gap.
         scroll = scroll.min(top.saturating_sub(1));
-        scroll = scroll.max((top + opened.len()).saturating_sub(size.rows));
+        scroll = scroll.max((top + selected_rows.len()).saturating_sub(size.rows));
     }
 
-    let (mut shown, mut y) = (Vec::new(), 0);
+    // Draw the blocks that are in view, and count the items above, within and below the view.
+    let mut shown = Vec::new();
+    let mut y = 0;
     let (mut above, mut within, mut below) = (0, 0, 0);
     for block in &blocks {
         let start = y;
@@ -68,14 +71,15 @@ pub(super) fn rows(state: &mut State, size: Size, now: Timestamp) -> BodyRows {
                 Block::Item(item) => {
                     with_margin(item, compact_rows(item, false, columns, now), "  ")
                 }
-                Block::Selected(item) => with_margin(item, opened.clone(), "▌ "),
+                Block::Selected(item) => with_margin(item, selected_rows.clone(), "▌ "),
             };
             shown.extend(rows.into_iter().skip(scroll.saturating_sub(start)));
         }
     }
-    (state.list_scroll, state.last_frame.answerable, state.last_frame.page_size) =
-        (scroll, offer, within);
-    if let Some((id, AllowedAnswers::All)) = offer {
+    state.list_scroll = scroll;
+    state.last_frame.answerable = allowed;
+    state.last_frame.page_size = within;
+    if let Some((id, AllowedAnswers::All)) = allowed {
         state.drafts.entry(id).and_modify(|draft| draft.seen_rows.mark_all_seen());
     }
     let more = |arrow, count| (count > 0).then(|| format!("{arrow} {count} more"));
@@ -138,6 +142,7 @@ fn title(
     )
 }
 
+/// Returns an item's short form: one row for an agent, and two for a card.
 fn compact_rows(
     item: &Item,
     is_selected: bool,
@@ -170,7 +175,9 @@ fn compact_rows(
     }
 }
 
-/// The selected card, and what it offers if it has a question.
+/// Returns the selected card's rows, and the answers that it allows if it has a question.
+///
+/// A question that does not fit is shown as an excerpt, and can only be denied.
 fn selected_card_rows(
     state: &State,
     item: &Item,
@@ -208,6 +215,7 @@ fn selected_card_rows(
     ([head, gap(spare), subject, gap(spare), buttons].concat(), Some(AllowedAnswers::OnlyDeny))
 }
 
+/// Shortens `rows` to fit in `room`, with a last row that counts what was left out.
 fn excerpt(mut rows: Vec<Line<'static>>, room: usize) -> Vec<Line<'static>> {
     let room = room.min(MAX_EXCERPT_ROWS);
     if rows.len() > room {

@@ -1,4 +1,4 @@
-//! What the list and the details both show of an item.
+//! Draws the parts of an item that both the list and the expanded view show.
 
 use agentnotify_model::Timestamp;
 use agentnotify_model::question::DetailFormat;
@@ -9,6 +9,7 @@ use crate::tui::item::{Card, Item, Origin};
 use crate::tui::text;
 use crate::tui::theme::{self, BAD, DIM, FOCUS, GOOD, PLAIN};
 
+/// Returns the symbol for a card's type, or for an agent's state.
 pub fn mark(item: &Item) -> Span<'static> {
     match item {
         Item::Card(card) => theme::type_mark(&card.notification.kind),
@@ -16,12 +17,15 @@ pub fn mark(item: &Item) -> Span<'static> {
     }
 }
 
+/// Returns the item's age, right-aligned in three columns.
 pub fn age(item: &Item, now: Timestamp) -> Span<'static> {
     Span::styled(format!("{:>3}", text::format_age(now.since(item.since()))), DIM)
 }
 
-/// `shop · main · claude @ devbox`. The longest names are cut first, so that each keeps its start.
-/// A card whose machine is out of reach says so after it.
+/// Returns where an item comes from, as in `shop · main · claude @ devbox`.
+///
+/// The longest names are cut first, so that each keeps its start. If the card's machine is out of
+/// reach, a note follows.
 pub fn origin(item: &Item, columns: usize) -> Vec<Span<'static>> {
     if !matches!(item, Item::Card(card) if card.is_out_of_reach) {
         return origin_names(item, columns);
@@ -32,29 +36,34 @@ pub fn origin(item: &Item, columns: usize) -> Vec<Span<'static>> {
 }
 
 fn origin_names(item: &Item, columns: usize) -> Vec<Span<'static>> {
-    let Origin { project: place, branch, agent, host } = item.origin();
-    let parts =
-        [("", place, PLAIN), (" · ", branch, DIM), (" · ", Some(agent), DIM), (" @ ", host, PLAIN)];
+    let Origin { project, branch, agent, host } = item.origin();
+    let parts = [
+        ("", project, PLAIN),
+        (" · ", branch, DIM),
+        (" · ", Some(agent), DIM),
+        (" @ ", host, PLAIN),
+    ];
     let parts: Vec<_> = (parts.into_iter())
-        .filter_map(|(joint, name, style)| {
-            Some((joint, Span::styled(text::sanitize_line(name?), style)))
+        .filter_map(|(separator, name, style)| {
+            Some((separator, Span::styled(text::sanitize_line(name?), style)))
         })
         .collect();
     let widths: Vec<_> = parts.iter().map(|(_, name)| text::width(&name.content)).collect();
     let room = columns.saturating_sub(3 * (parts.len() - 1));
-    let fits = |most: &usize| widths.iter().map(|width| width.min(most)).sum::<usize>() <= room;
-    let most = (2..=room).rev().find(fits).unwrap_or(2);
+    let fits =
+        |max_width: &usize| widths.iter().map(|width| width.min(max_width)).sum::<usize>() <= room;
+    let max_width = (2..=room).rev().find(fits).unwrap_or(2);
     let mut spans = Vec::new();
-    for (joint, name) in parts {
+    for (separator, name) in parts {
         if !spans.is_empty() {
-            spans.push(Span::styled(joint, DIM));
+            spans.push(Span::styled(separator, DIM));
         }
-        spans.extend(text::truncate(vec![name], most));
+        spans.extend(text::truncate(vec![name], max_width));
     }
     text::truncate(spans, columns)
 }
 
-/// The whole message, command or diff.
+/// Returns the rows of a card's whole message, command or diff.
 pub fn card_body(card: &Card, columns: usize) -> Vec<Line<'static>> {
     let (subject, format) = card.body();
     if format == DetailFormat::Prose {
@@ -70,7 +79,7 @@ pub fn card_body(card: &Card, columns: usize) -> Vec<Line<'static>> {
         };
         let line = if format == DetailFormat::Diff && line == "@@" { "⋯".into() } else { line };
         for (index, row) in text::wrap(&line, columns - 2).into_iter().enumerate() {
-            // In a command, it matters which breaks are its own.
+            // The margin tells a command's own line breaks from those that wrapping adds.
             let margin = Span::styled(if index == 0 { "│ " } else { "↳ " }, DIM);
             rows.push(vec![margin, Span::styled(row, style)].into());
         }
@@ -78,7 +87,7 @@ pub fn card_body(card: &Card, columns: usize) -> Vec<Line<'static>> {
     rows
 }
 
-/// `rows` in a column to the right of `label`.
+/// Returns `rows` as a column to the right of `label`, which is shown on the first row.
 pub fn labelled(label: Vec<Span<'static>>, rows: Vec<Line<'static>>) -> Vec<Line<'static>> {
     let margin = Span::raw(" ".repeat(text::spans_width(&label)));
     let mut label = Some(label);

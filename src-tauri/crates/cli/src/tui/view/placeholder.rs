@@ -1,4 +1,4 @@
-//! What stands in for the list when it is empty, or not known.
+//! Draws the message that replaces the list when it is empty or cannot be read.
 
 use ratatui::text::{Line, Span};
 
@@ -7,6 +7,7 @@ use crate::tui::state::{FeedStatus, State};
 use crate::tui::text;
 use crate::tui::theme::{self, BAD, DIM, GOOD, PLAIN, STRONG};
 
+/// Returns a centred symbol, title, explanation and hint for the current state.
 pub(super) fn rows(state: &State, size: Size) -> BodyRows {
     let caveat = state.caveat();
     let (mark, title, words, hint) = match &state.feed {
