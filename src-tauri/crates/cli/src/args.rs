@@ -1,10 +1,11 @@
-//! The list of commands, and the parsing of the command line.
+//! Lists the commands, parses the command line, and passes it to the chosen command.
 //!
 //! Each command's flags and examples are in its own module under `commands`. Doc comments on clap
 //! types are the text of `--help`, from which a test generates docs/commands.md.
 
 mod topics;
 
+use agentnotify_client::Client;
 use clap::{ArgAction, Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::commands::{
@@ -12,7 +13,7 @@ use crate::commands::{
     interactions, jump, link, list, logs, notification, outbox, pause, quota, route, run, send,
     service, source, status, subscription, test, timer, ui, usage, why,
 };
-use crate::connection::ConnectionArgs;
+use crate::connection::{Connection, ConnectionArgs};
 use crate::error::Result;
 use crate::flags::CommonArgs;
 use crate::json_command::JsonCommand;
@@ -203,6 +204,61 @@ fn make_lenient(command: clap::Command) -> clap::Command {
         if needs_value && !arg.is_positional() { arg.allow_hyphen_values(true) } else { arg }
     });
     command.mut_subcommands(make_lenient)
+}
+
+/// Runs a parsed command.
+pub fn run(command: Command) -> Result {
+    match command {
+        Command::Send(args) => send::run(*args),
+        Command::List(args) => list::run(args),
+        Command::Get(args) => notification::get(args),
+        Command::Resolve(args) => notification::resolve(args),
+        Command::Dismiss(args) => notification::dismiss(args),
+        Command::Ask(args) => ask::run(args),
+        Command::Answer(args) => answer::run(args),
+        Command::Interactions(args) => interactions::run(args),
+        Command::Run(args) => run::run(args),
+        Command::Agent(args) => agent::run(args),
+        Command::Follow(args) => follow::follow(args),
+        Command::Unfollow(args) => follow::unfollow(args),
+        Command::Timer(args) => timer::run(args),
+        Command::Host(args) => host::run(args),
+        Command::Source(args) => source::run(args),
+        Command::Subscription(args) => subscription::run(args),
+        Command::Gc(json_command) => json_command.print_response(Client::collect_garbage),
+        Command::Mcp => crate::mcp::run(),
+        Command::Hook(_) => unreachable!("main runs a hook before any parsing"),
+        Command::Test(args) => test::run(&args),
+        Command::Status(args) => status::run(args),
+        Command::Quota(args) => quota::run(args),
+        Command::Usage(args) => usage::run(args),
+        Command::Inbox(args) => inbox::run(args),
+        Command::Jump(args) => jump::run(args),
+        Command::Link(args) => link::run(args),
+        Command::Why(args) => why::run(args),
+        Command::Open(connection_args) => open_popover(connection_args),
+        Command::Pause(args) => pause::pause(args),
+        Command::Resume(args) => pause::resume(args),
+        Command::Install(args) => install::install(args),
+        Command::Uninstall(args) => install::uninstall(args),
+        Command::InstallHarness(args) => install::install_harness(args),
+        Command::InstallSkill(args) => install::install_skill(args),
+        Command::Service(args) => service::run(args),
+        Command::Ui(args) => ui::run(args),
+        Command::Config(args) => config::run(args),
+        Command::Channel(args) => channel::run(args),
+        Command::Route(args) => route::run(args),
+        Command::Outbox(args) => outbox::run(args),
+        Command::Doctor(args) => doctor::run(args),
+        Command::Health(args) => health::run(args),
+        Command::Token => health::print_token(),
+        Command::Logs(args) => logs::run(&args),
+        Command::Completions(args) => completions::run(&args, Cli::build_command()),
+    }
+}
+
+fn open_popover(connection_args: ConnectionArgs) -> Result {
+    Ok(Connection::open(connection_args)?.client.open_popover()?)
 }
 
 #[cfg(test)]

@@ -11,10 +11,10 @@ use agentnotify_model::config::Token;
 use agentnotify_model::text::pluralize;
 use agentnotify_model::{Config, Record};
 use agentnotify_platform::sender_config::SenderConfig;
-use agentnotify_platform::{DataDir, credentials, last_good};
+use agentnotify_platform::{DataDir, credentials, ipc, last_good};
 
-use crate::error::{CliError, Result, START_HINT};
-use crate::remote_broker::RemoteBroker;
+use crate::error::{CliError, Result};
+use crate::remote_broker::{RemoteBroker, START_HINT};
 use crate::{catch_up, output};
 
 /// How long a sender waits for a reply before it queues. A frozen broker never replies, and neither
@@ -188,4 +188,15 @@ impl Connection {
         let _ = self.flush_queue();
         Ok(())
     }
+}
+
+/// Returns the offline queue if no port was named and no broker is running on this machine.
+///
+/// A broker on another machine does not count, because it does not let senders list anything.
+pub fn queue_if_no_broker(connection_args: &ConnectionArgs) -> Result<Option<Queue>> {
+    if connection_args.port.is_some() || credentials::port_from_env()?.is_some() {
+        return Ok(None);
+    }
+    let dir = DataDir::locate(None)?;
+    Ok(ipc::connect(&dir, Client::DEFAULT_TIMEOUT).is_err().then(|| Queue::new(&dir)))
 }

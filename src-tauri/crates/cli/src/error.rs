@@ -7,14 +7,12 @@ use agentnotify_client::{ClientError, QueueError};
 use agentnotify_hooks::install::InstallError;
 use agentnotify_model::ValidationError;
 use agentnotify_model::api::ErrorCode;
-use agentnotify_model::json::escape_controls;
 use agentnotify_platform::config_file::ConfigError;
 use agentnotify_platform::{DataDirError, FileError};
 use clap::error::ErrorKind;
 use http::StatusCode;
 use serde_json::{Value, json};
 
-use crate::output;
 use crate::remote_broker::no_broker_advice;
 
 /// The result of a command or of one of its steps.
@@ -112,35 +110,24 @@ impl CliError {
         Self { message: self.message + &addition, ..self }
     }
 
-    /// Prints the message and the hint to standard error, and returns the exit code.
-    pub fn report(self) -> ExitCode {
-        if !self.message.is_empty() {
-            output::error(&self.message);
-        }
-        if let Some(hint) = &self.hint {
-            output::hint(hint);
-        }
-        self.exit.code()
-    }
-
-    /// Prints `{"error": …, "code": …}` to standard error, and returns the exit code.
-    pub fn report_as_json(self) -> ExitCode {
+    /// Returns `{"error": …, "code": …}`, or `None` if the message is a page of help.
+    pub fn to_json(&self) -> Option<Value> {
         if self.is_help {
-            return self.report();
+            return None;
+        }
+        if let Some((reason, code)) = self.reason_and_code.as_deref() {
+            return Some(json!({"error": reason, "code": code}));
         }
         let plain = anstream::adapter::strip_str(&self.message).to_string();
         let first_paragraph = plain.split("\n\n").next().unwrap_or_default();
-        let reason =
-            first_paragraph.trim_start_matches("Error: ").trim_start_matches("error: ").to_owned();
-        let (error, code) =
-            self.reason_and_code.map_or((reason, json!(ErrorCode::Invalid)), |refusal| *refusal);
-        output::error(&escape_controls(&json!({"error": error, "code": code}).to_string()));
-        self.exit.code()
+        let reason = first_paragraph.trim_start_matches("Error: ").trim_start_matches("error: ");
+        Some(json!({"error": reason, "code": ErrorCode::Invalid}))
     }
 }
 
 impl ExitKind {
-    fn code(self) -> ExitCode {
+    /// Returns the exit code. For [`Self::Passthrough`], it exits the process at once instead.
+    pub fn code(self) -> ExitCode {
         ExitCode::from(match self {
             Self::Other => 1,
             Self::Unauthorized => 2,
@@ -177,10 +164,6 @@ impl From<clap::Error> for CliError {
         Self { is_help, ..Self::new(error.render().ansi()) }
     }
 }
-
-/// The hint for when no broker is running on this machine.
-pub const START_HINT: &str =
-    "Start the tray app (agentnotify-desktop), or agentnotifyd on a server.";
 
 macro_rules! from_plain_errors {
     ($($error:ty),+) => {$(

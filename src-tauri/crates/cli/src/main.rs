@@ -41,14 +41,14 @@ fn main() -> ExitCode {
     let fails_in_json = should_report_errors_as_json(&words);
     match run(words) {
         Ok(()) => ExitCode::SUCCESS,
-        Err(failure) if fails_in_json => failure.report_as_json(),
-        Err(failure) => failure.report(),
+        Err(failure) if fails_in_json => output::report_failure_as_json(failure),
+        Err(failure) => output::report_failure(failure),
     }
 }
 
 fn run(words: Vec<String>) -> Result {
     match Cli::parse_args(implicit_send::expand(words)?)? {
-        Some(cli) => commands::run(cli.command),
+        Some(cli) => args::run(cli.command),
         None => Ok(()),
     }
 }

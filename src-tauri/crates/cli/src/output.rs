@@ -3,6 +3,7 @@
 
 use std::fmt::Display;
 use std::io::{ErrorKind, Write};
+use std::process::ExitCode;
 
 use agentnotify_model::json::escape_controls;
 use agentnotify_model::text::one_line;
@@ -127,6 +128,24 @@ pub fn error(text: &str) {
 /// Prints a suggestion to standard error, dimmed.
 pub fn hint(text: &str) {
     stderr_line(format_args!("{DIM}{text}{DIM:#}"));
+}
+
+/// Prints a failure's message and hint to standard error, and returns its exit code.
+pub fn report_failure(failure: CliError) -> ExitCode {
+    if !failure.message.is_empty() {
+        error(&failure.message);
+    }
+    if let Some(text) = &failure.hint {
+        hint(text);
+    }
+    failure.exit.code()
+}
+
+/// Like [`report_failure`], but prints one line of JSON, unless the failure is a page of help.
+pub fn report_failure_as_json(failure: CliError) -> ExitCode {
+    let Some(json) = failure.to_json() else { return report_failure(failure) };
+    error(&escape_controls(&json.to_string()));
+    failure.exit.code()
 }
 
 fn stderr_line(text: impl Display) {

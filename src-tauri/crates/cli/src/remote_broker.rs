@@ -5,7 +5,9 @@ use agentnotify_client::{Client, Endpoint};
 use agentnotify_platform::sender_config::SenderConfig;
 use agentnotify_platform::{DataDir, credentials, last_good};
 
-use crate::error::START_HINT;
+/// The hint for when no broker is running on this machine.
+pub const START_HINT: &str =
+    "Start the tray app (agentnotify-desktop), or agentnotifyd on a server.";
 
 /// How this machine's agents reach another machine's broker.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

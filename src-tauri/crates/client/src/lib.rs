@@ -13,6 +13,7 @@ mod calls;
 mod connection;
 mod destination;
 pub mod diagnostics;
+mod error;
 mod hold;
 pub mod link;
 mod queue;
@@ -20,7 +21,8 @@ mod stream;
 mod wire;
 
 pub use calls::{DeliveryQuery, FollowAction, NotificationQuery, Page, QuestionQuery, UsageQuery};
-pub use connection::{Client, ClientError, Endpoint};
+pub use connection::{Client, Endpoint};
 pub use destination::live_remote_endpoints;
+pub use error::ClientError;
 pub use queue::{Backlog, DrainReport, Queue, QueueError, RecordEdit};
 pub use wire::{Request, Response};

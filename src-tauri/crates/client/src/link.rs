@@ -59,7 +59,10 @@ pub enum ToFarEnd {
         stream: u32,
     },
     /// Sets the agents that the far end watches, replacing the earlier set.
-    Watch { agents: BTreeMap<AgentId, WatchSpec> },
+    Watch {
+        /// The processes and files to watch for each of that machine's agents.
+        agents: BTreeMap<AgentId, WatchSpec>,
+    },
     /// Asks the far end to find a terminal's pane. The reply is [`FromFarEnd::Found`].
     Find {
         /// A number that the reply repeats.

@@ -2,7 +2,6 @@
 
 use clap_complete::Shell;
 
-use crate::args::Cli;
 use crate::error::Result;
 use crate::output;
 
@@ -21,9 +20,9 @@ pub struct Args {
     shell: Shell,
 }
 
-/// Generates the script from the clap definition, and prints it.
-pub fn run(args: &Args) -> Result {
+/// Generates the script from the whole program's clap definition, and prints it.
+pub fn run(args: &Args, mut program: clap::Command) -> Result {
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::build_command(), "agentnotify", &mut script);
+    clap_complete::generate(args.shell, &mut program, "agentnotify", &mut script);
     output::raw(&script)
 }

@@ -25,7 +25,8 @@ const MAX_STDIN_BYTES: u64 = 1 << 20;
 const EXAMPLES: &str = "\
 Examples:
   agentnotify send \"Build finished\"
-  agentnotify send --type input_required --key schema --title \"Need a decision\" --message \"A or B?\"
+  agentnotify send --type input_required --key schema --title \"Need a decision\" \
+  --message \"A or B?\"
   make test 2>&1 | tail -n 20 | agentnotify send --type error --title \"Tests failed\" --message -";
 
 /// The arguments of `agentnotify send`.

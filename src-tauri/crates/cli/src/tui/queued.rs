@@ -28,6 +28,7 @@ pub struct QueueThenBroker {
     pub queue: Queue,
     /// The data folder, which shows whether a broker has started.
     pub dir: DataDir,
+    /// The flags for reaching that broker.
     pub connection_args: ConnectionArgs,
 }
 

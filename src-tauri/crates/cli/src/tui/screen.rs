@@ -13,7 +13,7 @@ use super::theme;
 
 /// The terminal in raw mode on its alternate screen. Dropping it restores the terminal.
 pub struct Screen {
-    /// Its own `drop` panics once the terminal has hung up.
+    /// The ratatui terminal. It is never dropped, because its `drop` panics after a hang-up.
     terminal: ManuallyDrop<Terminal<CrosstermBackend<BufWriter<Stdout>>>>,
     has_colour: bool,
     is_active: bool,

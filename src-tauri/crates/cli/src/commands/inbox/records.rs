@@ -1,12 +1,11 @@
 //! Gives the `inbox` commands their records: from the broker, or from the offline queue if no
 //! broker is running.
 
-use agentnotify_client::{Client, Queue};
+use agentnotify_client::Client;
 use agentnotify_model::Status;
 use agentnotify_model::record::{RecordStatus, RecordView};
-use agentnotify_platform::{DataDir, credentials, ipc};
 
-use crate::connection::{Connection, ConnectionArgs};
+use crate::connection::{Connection, ConnectionArgs, queue_if_no_broker};
 use crate::error::{CliError, Result};
 use crate::{operator, output};
 
@@ -46,17 +45,6 @@ pub fn open_as_operator(connection_args: ConnectionArgs) -> Result<Box<dyn Recor
         Some(queue) => Box::new(queue),
         None => Box::new(operator::client(connection_args)?),
     })
-}
-
-/// Returns the offline queue if no port was named and no broker is running on this machine.
-///
-/// A broker on another machine does not count, because it does not let senders list anything.
-pub fn queue_if_no_broker(connection_args: &ConnectionArgs) -> Result<Option<Queue>> {
-    if connection_args.port.is_some() || credentials::port_from_env()?.is_some() {
-        return Ok(None);
-    }
-    let dir = DataDir::locate(None)?;
-    Ok(ipc::connect(&dir, Client::DEFAULT_TIMEOUT).is_err().then(|| Queue::new(&dir)))
 }
 
 /// Returns the records that `ids` name, without duplicates.

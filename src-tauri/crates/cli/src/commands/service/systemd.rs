@@ -39,7 +39,7 @@ impl ServiceManager for Unit<'_> {
         // This comes first, so that nothing is left behind where there is no systemd.
         self.systemctl(&["daemon-reload"]).map_err(|failure| failure.with_hint(NO_SYSTEMD_HINT))?;
         write_definition(&path, &text)?;
-        // The unit is enabled by its path, since systemd may not share this shell's XDG_CONFIG_HOME.
+        // Enable it by its path, since systemd may not share this shell's XDG_CONFIG_HOME.
         self.systemctl(&["enable", path_to_str(&path)?])?;
         self.systemctl(&["restart", &self.name()])
     }

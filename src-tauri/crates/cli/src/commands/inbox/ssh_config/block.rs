@@ -113,7 +113,8 @@ fn check_socket(path: &str, max_bytes: usize) -> Result<(), ValidationError> {
     Ok(())
 }
 
-/// Quotes a path for the command of a `Match exec`. Versions of ssh differ in how they read escapes.
+/// Quotes a path for the command of a `Match exec`. A path that would need escapes is refused,
+/// because versions of ssh read those differently.
 fn shell_quote(path: &str) -> Result<String, ValidationError> {
     if path.contains(|c: char| c.is_control() || "'\"\\".contains(c)) {
         return Err(ValidationError::new(format!(
