@@ -6,7 +6,7 @@ use std::io::IsTerminal;
 use agentnotify_model::agent::AgentId;
 use agentnotify_model::follow::{Object, StartPolicy, StartPosition};
 use agentnotify_model::inbox::Addressee;
-use agentnotify_model::text::one_line;
+use agentnotify_model::text::{one_line, without_bom};
 use agentnotify_model::{SubmissionId, Timestamp, ValidationError};
 use clap::builder::TypedValueParser;
 use clap::error::ErrorKind;
@@ -100,7 +100,7 @@ impl StartArgs {
 
 /// Parses a flag's value as a JSON object.
 pub fn parse_object(text: &str) -> Result<Object, ValidationError> {
-    agentnotify_model::json::from_slice(text.trim_start_matches('\u{feff}').as_bytes())
+    agentnotify_model::json::from_slice(without_bom(text.as_bytes()))
         .map_err(|error| ValidationError::new(format!("it must be a JSON object: {error}")))
 }
 
