@@ -1,9 +1,12 @@
+//! Tests the rules about the code's structure: which crate may use which, and what stays out of the
+//! CLI.
+
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use agentnotify_tests::RunCommand;
 
-/// Each layer may use only those before it.
+/// The workspace's crates in layers. A crate may use only those in earlier layers.
 const LAYERS: &[&[&str]] = &[
     &["agentnotify-mask"],
     &["agentnotify-model"],
@@ -24,6 +27,7 @@ const LAYERS: &[&[&str]] = &[
     &["agentnotify-desktop"],
 ];
 
+/// Lists the names of all the packages that `package` depends on, directly or not.
 fn dependencies(package: &str) -> Vec<String> {
     let arguments = ["tree", "--locked", "--edges=normal", "--prefix=none", "--package", package];
     let tree = Command::new(env!("CARGO")).args(arguments).run();

@@ -1,3 +1,5 @@
+//! Tests the daemon as a process: starting, stopping, crashing, and the files that it keeps.
+
 use std::collections::HashSet;
 use std::net::TcpListener;
 use std::sync::Mutex;
@@ -10,8 +12,11 @@ use serde_json::json;
 fn kill_9_under_load_loses_nothing_that_was_acknowledged() {
     let home = Home::with_config(json!({"rateLimitPerSecond": 0}));
     let acknowledged = Mutex::new(HashSet::new());
+
+    // Three times, kill the daemon while eight threads send, and record each id that it returned.
     for round in 1..=3 {
-        let (daemon, api) = (home.start_daemon(), home.api());
+        let daemon = home.start_daemon();
+        let api = home.api();
         thread::scope(|scope| {
             for _ in 0..8 {
                 scope.spawn(|| {
@@ -29,14 +34,17 @@ fn kill_9_under_load_loses_nothing_that_was_acknowledged() {
             drop(daemon);
         });
     }
-    let (_daemon, api) = (home.start_daemon(), home.api());
+
+    // Every one of those notifications must have survived.
+    let _daemon = home.start_daemon();
+    let api = home.api();
     for id in acknowledged.into_inner().unwrap() {
         assert_eq!(api.notification_status(id.as_str().unwrap()), "active");
     }
 }
 
 #[test]
-fn there_is_one_instance_and_it_stops_cleanly() {
+fn only_one_daemon_runs_and_it_stops_cleanly() {
     let home = Home::default();
     let interrupt = |mut daemon: Process| {
         daemon.interrupt();
@@ -55,7 +63,7 @@ fn there_is_one_instance_and_it_stops_cleanly() {
 }
 
 #[test]
-fn it_starts_again_while_a_hung_client_holds_its_old_connection() {
+fn the_daemon_restarts_while_a_hung_client_holds_its_old_connection() {
     let home = Home::default();
     let daemon = home.start_daemon();
     crate::inboxes::register_worker(&home, "a");
@@ -69,7 +77,7 @@ fn it_starts_again_while_a_hung_client_holds_its_old_connection() {
 }
 
 #[test]
-fn without_a_desktop_it_prints_and_its_log_holds_no_text_or_token() {
+fn without_a_desktop_notifications_are_printed_and_the_log_holds_no_text_or_token() {
     let home = Home::default();
     let daemon = home.start_daemon();
     home.cli(&["send", "Secret\x07 title", "Secret message", "--project", "shop"]).text();
@@ -89,7 +97,7 @@ fn without_a_desktop_it_prints_and_its_log_holds_no_text_or_token() {
 
 #[cfg(unix)]
 #[test]
-fn its_files_are_private() {
+fn the_daemons_files_are_private() {
     use std::fs;
     use std::os::unix::fs::PermissionsExt;
 
@@ -112,7 +120,7 @@ fn its_files_are_private() {
 
 #[cfg(windows)]
 #[test]
-fn its_files_are_private_in_a_folder_that_was_not() {
+fn the_daemon_makes_a_shared_data_folder_private() {
     let mut home = Home::default();
     let grant_everyone = |home: &Home, path: &str, rights: &str| {
         home.command("icacls").args([path, "/grant", &format!("*S-1-1-0:{rights}")]).run().text();
@@ -130,9 +138,9 @@ fn its_files_are_private_in_a_folder_that_was_not() {
 }
 
 #[test]
-fn with_its_port_taken_it_runs_on_and_says_so() {
+fn the_daemon_runs_without_its_port_and_reports_that_it_is_taken() {
     let home = Home::default();
-    let _squatter = TcpListener::bind(("127.0.0.1", home.port)).unwrap();
+    let _other_listener = TcpListener::bind(("127.0.0.1", home.port)).unwrap();
     let daemon = home.start_daemon();
     let id = home.send("info", "a");
     assert_eq!(home.cli(&["get", &id]).json()["source"], "local");
@@ -141,7 +149,7 @@ fn with_its_port_taken_it_runs_on_and_says_so() {
 }
 
 #[test]
-fn saving_keeps_the_persons_comments_and_unknown_keys() {
+fn saving_settings_keeps_the_users_comments_and_unknown_keys() {
     let home = Home::default();
     home.write(
         home.data_path("config.json"),
@@ -160,10 +168,11 @@ fn saving_keeps_the_persons_comments_and_unknown_keys() {
 }
 
 #[test]
-fn the_environment_overrides_and_is_never_saved() {
+fn environment_variables_override_settings_and_are_never_saved() {
     let mut home = Home::default();
-    // Longer than a socket's path may be.
-    let (port, folder) = (free_port(), home.path().join("deep/".repeat(30)));
+    // The folder's path is longer than a socket's path may be.
+    let port = free_port();
+    let folder = home.path().join("deep/".repeat(30));
     home.set_env("AGENTNOTIFY_HOME", &folder);
     home.set_env("AGENTNOTIFY_TOKEN", "from-env");
     let _daemon = home.start_broker(home.agentnotifyd().env("AGENTNOTIFY_PORT", port.to_string()));

@@ -1,4 +1,8 @@
-//! What is particular to the real Gemini CLI.
+//! Tests the behaviour that is particular to Gemini CLI, by running the real program against a
+//! scripted model.
+//!
+//! Gemini CLI reports the end of a turn even when it is about to continue, and has no hook for its
+//! dialog about quota. A prompt that starts with `%` tells the model what to do.
 
 use std::fs::{self, File};
 use std::io::Write;
@@ -15,10 +19,13 @@ use crate::real_agents::connected_agent;
 const FINISHED: &str = "Gemini CLI finished";
 
 #[test]
-fn it_finishes_once_at_the_true_end() {
+fn a_turn_that_continues_by_itself_finishes_only_once() {
     let home = Home::default();
-    let (_daemon, api, agent) =
-        (home.start_daemon(), home.api(), connected_agent(&home, AgentKind::Gemini));
+    let _daemon = home.start_daemon();
+    let api = home.api();
+    let agent = connected_agent(&home, AgentKind::Gemini);
+
+    // Add a user's own hook, which makes the agent continue once if the file `block` exists.
     let command =
         r#"if rm ~/block 2>/dev/null; then echo '{"decision":"deny","reason":"%slow"}'; fi"#;
     let mut settings: Value = serde_json::from_str(&home.read(".gemini/settings.json")).unwrap();
@@ -27,25 +34,30 @@ fn it_finishes_once_at_the_true_end() {
     home.write(".gemini/settings.json", settings.to_string());
     agent.start();
 
+    // A queued prompt continues the work.
     agent.send_prompt("%slow");
     agent.wait_for_slow_request();
     agent.send_prompt("%slow and queued");
     agent.wait_for_text("Queued");
     agent.release_slow_replies();
     wait_until("the queued prompt", || agent.model_received("%slow and queued"));
-    finishes_after_the_slow_request(&agent, &api, 0);
+    assert_finishes_after_slow_request(&agent, &api, 0);
 
+    // So does the other hook.
     home.write("block", "");
     agent.send_prompt("%say Another hook disagrees.");
-    finishes_after_the_slow_request(&agent, &api, 1);
+    assert_finishes_after_slow_request(&agent, &api, 1);
 
+    // A failure is not followed by a "finished".
     agent.send_prompt("%fail 400");
     api.wait_for_overview("failed | Gemini CLI failed");
     assert_eq!(api.titles(""), ["Gemini CLI failed", FINISHED, FINISHED]);
 }
 
+/// Asserts that no notification is added to the `earlier` ones until the model's slow reply is
+/// released, and that exactly one is added then.
 #[track_caller]
-fn finishes_after_the_slow_request(agent: &CodingAgent<'_>, api: &Api, earlier: usize) {
+fn assert_finishes_after_slow_request(agent: &CodingAgent<'_>, api: &Api, earlier: usize) {
     agent.wait_for_slow_request();
     assert_eq!(api.titles("").len(), earlier, "it has finished too soon");
     wait_until("the true end", || {
@@ -56,16 +68,17 @@ fn finishes_after_the_slow_request(agent: &CodingAgent<'_>, api: &Api, earlier: 
 }
 
 #[test]
-fn its_dialog_about_a_used_up_quota_is_not_calm() {
-    const DOUBT: &str = "waiting | Gemini CLI may be waiting";
+fn the_dialog_about_an_exhausted_quota_shows_as_a_possible_wait() {
+    const MAYBE_WAITING: &str = "waiting | Gemini CLI may be waiting";
     let home = Home::default();
-    let (_daemon, api, agent) =
-        (home.start_daemon(), home.api(), connected_agent(&home, AgentKind::Gemini));
+    let _daemon = home.start_daemon();
+    let api = home.api();
+    let agent = connected_agent(&home, AgentKind::Gemini);
     agent.start();
     agent.send_prompt("%fail 429");
     agent.wait_for_text("Usage limit reached");
-    age_the_request(&home);
-    api.wait_for_overview(DOUBT);
+    backdate_last_request(&home);
+    api.wait_for_overview(MAYBE_WAITING);
     agent.press("Down");
     agent.press("Enter");
     api.wait_for_overview("failed | Gemini CLI failed");
@@ -73,16 +86,16 @@ fn its_dialog_about_a_used_up_quota_is_not_calm() {
     // A model that is only slow looks the same, until it replies.
     agent.send_prompt("%slow");
     agent.wait_for_slow_request();
-    age_the_request(&home);
-    api.wait_for_overview(DOUBT);
+    backdate_last_request(&home);
+    api.wait_for_overview(MAYBE_WAITING);
     agent.release_slow_replies();
     agent.wait_for_reply(DONE);
     api.wait_for_overview(&format!("finished | {FINISHED}"));
 }
 
 /// Repeats the chat's last request as if it had been made two minutes ago.
-fn age_the_request(home: &Home) {
-    let path = chat(home);
+fn backdate_last_request(home: &Home) {
+    let path = chat_path(home);
     let text = home.read(&path);
     let mut lines = text.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
     let mut request = lines.rfind(|line| line.get("$set").is_none()).unwrap();
@@ -93,7 +106,8 @@ fn age_the_request(home: &Home) {
     file.write_all(format!("{request}\n").as_bytes()).unwrap();
 }
 
-fn chat(home: &Home) -> PathBuf {
+/// Returns the file in which Gemini CLI records the test's only chat.
+fn chat_path(home: &Home) -> PathBuf {
     let mut chats = fs::read_dir(home.path().join(".gemini/tmp/webshop/chats")).unwrap();
     chats.next().unwrap().unwrap().path()
 }

@@ -1,4 +1,5 @@
-//! Links, through the real ssh to a real sshd.
+//! Tests links to other machines, mostly through the real ssh and a real sshd. The `laptop` runs
+//! the broker, and the `server` is the linked machine, named `box`.
 
 use std::collections::BTreeMap;
 use std::os::unix::fs::PermissionsExt;
@@ -17,6 +18,8 @@ use crate::desktop::click_toast_button;
 use crate::hooks::{claude_payload, quiet_home};
 use crate::looking;
 
+/// Starts a laptop with its daemon, linked to a server whose home is `far`. Returns the laptop, the
+/// server and the daemon.
 pub fn start_linked_machines(far: Home) -> (Home, SshServer, Process) {
     let mut laptop = Home::default();
     let server = SshServer::start(&mut laptop, far);
@@ -39,12 +42,14 @@ fn kill_ssh_and_wait_for_reconnect(laptop: &Home) {
 }
 
 #[test]
-fn adding_copies_the_program_and_then_the_queue_arrives() {
+fn adding_a_link_copies_the_program_and_delivers_the_offline_queue() {
     let mut laptop = Home::default();
     let server = SshServer::start(&mut laptop, Home::default());
-    let (_daemon, api) = (laptop.start_daemon(), laptop.api());
+    let _daemon = laptop.start_daemon();
+    let api = laptop.api();
     let queued = server.cli(&["send", "While shut"]).json();
 
+    // Without the program the link fails. Adding it again without `--no-copy` installs it.
     let add = ["link", "add", "box", "--ssh", "box", "--no-copy"];
     laptop.cli(&add).assert_failed(1, "agentnotify is not installed on box");
     assert_eq!(laptop.doctor_check("link box"), "failed: agentnotify is not installed on box");
@@ -60,6 +65,7 @@ fn adding_copies_the_program_and_then_the_queue_arrives() {
     assert_eq!(server.doctor_check("destination"), "ok: another machine's broker, through a link");
     assert_eq!(server.cli(&["send", "Now"]).json()["source"], "remote");
 
+    // A machine takes only one link, and its far end exits when that link is removed.
     laptop
         .cli(&["link", "add", "again", "--ssh", "box"])
         .assert_failed(1, "another link to that machine is live");
@@ -70,14 +76,14 @@ fn adding_copies_the_program_and_then_the_queue_arrives() {
 }
 
 #[test]
-fn a_link_lends_the_machine_nothing_that_the_persons_own_sessions_do() {
+fn a_link_forwards_nothing_that_the_users_ssh_config_forwards() {
     let mut laptop = Home::default();
     let server = SshServer::start(&mut laptop, Home::default());
     let agent = laptop.path().join("agent.sock");
     let _agent = laptop.start(laptop.command("ssh-agent").arg("-Da").arg(&agent));
     wait_until("the ssh agent", || agent.exists());
     laptop.set_env("SSH_AUTH_SOCK", &agent);
-    let generous = "
+    let permissive = "
         ForwardAgent yes
         ForwardX11 yes
         GSSAPIDelegateCredentials yes
@@ -87,9 +93,10 @@ fn a_link_lends_the_machine_nothing_that_the_persons_own_sessions_do() {
         LocalCommand touch \"$HOME/ran\"
         ControlMaster auto
         ControlPath ~/master";
-    let generous = generous.replace("~/master", &format!("\"{}/master\"", laptop.path().display()));
-    laptop.write(".ssh/config", laptop.read(".ssh/config") + &generous);
-    // It stands where the far end would, and tells what that would have been given.
+    let permissive =
+        permissive.replace("~/master", &format!("\"{}/master\"", laptop.path().display()));
+    laptop.write(".ssh/config", laptop.read(".ssh/config") + &permissive);
+    // This script replaces the far end, and prints whether an ssh agent was forwarded to it.
     server.write(
         ".local/bin/agentnotify",
         "#!/bin/sh\necho \"agent=${SSH_AUTH_SOCK:-none}\" >&2\nexit 1\n",
@@ -99,8 +106,8 @@ fn a_link_lends_the_machine_nothing_that_the_persons_own_sessions_do() {
     let _daemon = laptop.start_daemon();
 
     let own_command = ["command", "--", "ssh", "box", ".local/bin/agentnotify", "link", "serve"];
-    for way in [&["box", "--ssh", "box"][..], &own_command] {
-        laptop.cli(&[&["link", "add"], way].concat()).assert_failed(1, "agent=none");
+    for link_arguments in [&["box", "--ssh", "box"][..], &own_command] {
+        laptop.cli(&[&["link", "add"], link_arguments].concat()).assert_failed(1, "agent=none");
         assert!(!laptop.path().join("ran").exists());
 
         let arguments = laptop.read("ssh.arguments");
@@ -113,7 +120,7 @@ fn a_link_lends_the_machine_nothing_that_the_persons_own_sessions_do() {
             assert_contains(effective.text(), setting);
         }
         assert!(!effective.text().contains("controlpath"));
-        laptop.cli(&["link", "remove", way[0]]).text();
+        laptop.cli(&["link", "remove", link_arguments[0]]).text();
     }
     assert_contains(&laptop.command("ssh-add").arg("-l").run().stdout, "no identities");
 }
@@ -122,7 +129,8 @@ fn a_link_lends_the_machine_nothing_that_the_persons_own_sessions_do() {
 fn a_program_that_is_there_but_cannot_run_is_not_called_missing_or_replaced() {
     let mut laptop = Home::default();
     let server = SshServer::start(&mut laptop, Home::default());
-    let (path, text) = (server.path().join(".local/bin/agentnotify"), "#!/no/such/loader\n");
+    let path = server.path().join(".local/bin/agentnotify");
+    let text = "#!/no/such/loader\n";
     server.write(&path, text);
     std::fs::set_permissions(&path, PermissionsExt::from_mode(0o700)).unwrap();
     let _daemon = laptop.start_daemon();
@@ -168,9 +176,12 @@ fn a_remote_permission_is_answered_on_a_toast_and_a_jump_selects_the_remote_pane
     let (_agent, far) = quiet_home();
     let server = SshServer::start(&mut laptop, far);
     let desktop = Desktop::full(laptop);
-    let (toasts, _daemon, api) = (desktop.watch_toasts(), desktop.start_daemon(), desktop.api());
+    let toasts = desktop.watch_toasts();
+    let _daemon = desktop.start_daemon();
+    let api = desktop.api();
     server.link_from(&desktop);
 
+    // Allow the remote agent's command from the toast.
     let hook = server.start_hook("claude", &claude_payload("PermissionRequest"));
     assert_contains(
         &toasts.wait_for_toast("Claude Code wants to run a command").body,
@@ -179,6 +190,7 @@ fn a_remote_permission_is_answered_on_a_toast_and_a_jump_selects_the_remote_pane
     click_toast_button(&desktop, 2);
     assert_contains(&hook.finish(), r#""behavior":"allow""#);
 
+    // A jump fails until a local terminal is attached to the remote tmux, and then finds it.
     let tmux = Tmux::start(&server, "tmux");
     tmux.tmux(&["new-session", "-d", "-s", "deep", "sh"]);
     let id = tmux.send("%1", "blocked", "Over there");
@@ -194,14 +206,16 @@ fn a_remote_permission_is_answered_on_a_toast_and_a_jump_selects_the_remote_pane
     });
     assert_eq!([desktop.screen.focused_title(), tmux.visible_panes()], ["attached", "%1"]);
 
-    let (_, fate) = looking::send(&api, &tmux, "%1", "info", "Seen");
-    assert_eq!(fate, "toast skipped: you were looking at its terminal");
+    // The broker also knows that the user is now looking at that pane.
+    let (_, decision) = looking::send(&api, &tmux, "%1", "info", "Seen");
+    assert_eq!(decision, "toast skipped: you were looking at its terminal");
 }
 
 #[test]
-fn the_real_claude_code_is_answered_and_followed_to_its_death() {
+fn the_real_claude_code_is_answered_and_watched_through_a_link_until_it_is_killed() {
     let (laptop, server, _daemon) = start_linked_machines(Home::default());
-    let (api, agent) = (laptop.api(), CodingAgent::prepare(&server, AgentKind::Claude));
+    let api = laptop.api();
+    let agent = CodingAgent::prepare(&server, AgentKind::Claude);
     agent.cli(&["install", "claude"]).text();
     agent.start();
     agent.send_prompt("%run touch allowed");
@@ -212,7 +226,7 @@ fn the_real_claude_code_is_answered_and_followed_to_its_death() {
     assert!(agent.project().join("allowed").exists());
     assert_eq!(api.get("/v1/overview")["agents"][0]["host"], "box");
 
-    // No hook tells of these two.
+    // No hook reports an approval in the terminal or a crash, so the far end must observe them.
     agent.send_prompt("%run touch started && sleep 600");
     api.wait_for_pending::<1>();
     agent.approve_in_terminal();
@@ -225,7 +239,10 @@ fn the_real_claude_code_is_answered_and_followed_to_its_death() {
 #[test]
 fn a_thousand_sends_through_four_cuts_arrive_once_each_with_their_own_times() {
     let (laptop, server, _daemon) = start_linked_machines(Home::default());
-    let (next, cuts) = (AtomicUsize::new(0), AtomicUsize::new(0));
+    let next = AtomicUsize::new(0);
+    let cuts = AtomicUsize::new(0);
+
+    // Eight threads send, and the link is cut once in each of the first four batches of 200.
     let send_all = || {
         let mut sent = Vec::new();
         while let number @ ..1000 = next.fetch_add(1, SeqCst) {
@@ -247,10 +264,12 @@ fn a_thousand_sends_through_four_cuts_arrive_once_each_with_their_own_times() {
     });
     wait_until("the queue to empty", || server.read(server.queue_path()).is_empty());
 
+    // Each title must arrive once, with a time from within its own `send`.
     let records = laptop.cli(&["inbox", "list", "--json"]).json();
     let mut titles = Vec::new();
     for record in records.as_array().unwrap() {
-        let (title, time) = (record["title"].as_str().unwrap(), record["time"].as_str().unwrap());
+        let title = record["title"].as_str().unwrap();
+        let time = record["time"].as_str().unwrap();
         assert!(sent[title].0.contains(&time.parse().unwrap()), "{record}");
         titles.push(title);
     }
@@ -263,13 +282,14 @@ fn a_thousand_sends_through_four_cuts_arrive_once_each_with_their_own_times() {
 #[test]
 fn a_question_whose_sender_vanished_is_withdrawn() {
     let (laptop, server, _daemon) = start_linked_machines(Home::default());
-    let (api, ask) = (laptop.api(), || server.start(&mut server.agentnotify(&["ask", "Ship?"])));
+    let api = laptop.api();
+    let ask = || server.start(&mut server.agentnotify(&["ask", "Ship?"]));
     let asking = ask();
     api.wait_for_pending::<1>();
     drop(asking);
     api.wait_for_overview("|");
 
-    // With the whole machine.
+    // The same happens when the sender is frozen, and its link is cut.
     let asking = ask();
     let [question] = api.wait_for_pending();
     asking.signal(Signal::STOP);
@@ -286,9 +306,11 @@ fn behind_a_hung_link_a_hook_queues_and_nothing_arrives_twice() {
     let (_agent, far) = quiet_home();
     far.write(".config/agent-notify/config.toml", "notify.protocol = 'off'");
     let laptop = Home::default();
-    let (daemon, api) = (laptop.start_daemon(), laptop.api());
+    let daemon = laptop.start_daemon();
+    let api = laptop.api();
     let script = r#"HOME=$1 XDG_RUNTIME_DIR=$1 exec "$0" link serve"#;
-    let (cli, far_home) = (program_path("agentnotify"), far.path().to_str().unwrap());
+    let cli = program_path("agentnotify");
+    let far_home = far.path().to_str().unwrap();
     laptop
         .cli(&["link", "add", "box", "--", "sh", "-c", script, cli.to_str().unwrap(), far_home])
         .text();
@@ -303,7 +325,7 @@ fn behind_a_hung_link_a_hook_queues_and_nothing_arrives_twice() {
 }
 
 #[test]
-fn a_far_end_that_outlived_its_connection_makes_way_for_the_same_link() {
+fn a_stale_far_end_exits_when_the_same_link_reconnects() {
     let far = Home::default();
     let serve = || {
         let hello = br#"{"type":"hello","link":"same"}"#;
@@ -313,7 +335,8 @@ fn a_far_end_that_outlived_its_connection_makes_way_for_the_same_link() {
         wait_until("it to be ready", || end.output().contains("ready"));
         end
     };
-    let (old, mut new) = (serve(), serve());
+    let old = serve();
+    let mut new = serve();
     old.finish();
     assert!(!new.has_exited());
 }

@@ -1,4 +1,5 @@
-//! End-to-end tests of the built programs. `scripts/test` builds them first.
+//! End-to-end tests of the built programs, with one module for each topic. `scripts/test` builds
+//! the programs first. The harness is this package's library, in `tests/src`.
 
 #[cfg(target_os = "linux")]
 mod agent_modes;

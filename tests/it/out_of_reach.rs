@@ -1,4 +1,5 @@
-//! Where it cannot be known who waits, every surface says so, and none looks calm.
+//! Tests that when the broker cannot know who is waiting, every surface says so, and none claims
+//! that nobody is.
 
 use agentnotify_tests::desktop::Desktop;
 use agentnotify_tests::{Home, Process, assert_contains, program_path, wait_until};
@@ -10,14 +11,16 @@ use crate::tui::{EMPTY_LIST_TEXT, Pane};
 
 const ELSEWHERE: &str = "this machine's agents report elsewhere";
 
-/// A second home, linked as `box` by a command that fails while the link is cut.
+/// A second home, linked as `box` by a shell command that fails while the link is cut.
 pub struct Machine<'laptop> {
     laptop: &'laptop Home,
+    /// The linked machine's home, which has a stand-in for Claude Code.
     pub home: Home,
     _agent: Process,
 }
 
 impl<'laptop> Machine<'laptop> {
+    /// Creates the machine, and links it to `laptop`, whose broker must be running.
     pub fn link(laptop: &'laptop Home) -> Self {
         let (_agent, home) = quiet_home();
         let machine = Self { laptop, home, _agent };
@@ -25,6 +28,7 @@ impl<'laptop> Machine<'laptop> {
         machine
     }
 
+    /// Adds the link `box` on the laptop.
     pub fn add_link(&self) {
         let Self { laptop, home, .. } = self;
         let script = r#"test -e "$1/cut" && exit 1
@@ -34,23 +38,27 @@ impl<'laptop> Machine<'laptop> {
         laptop.cli(&["link", "add", "box", "--", "sh", "-c", script, cli, folder]).text();
     }
 
+    /// Sends a signal to the link's far end.
     pub fn signal(&self, signal: Signal) {
         let pid = Pid::from_raw(self.home.read("link.pid").trim().parse().unwrap()).unwrap();
         kill_process(pid, signal).unwrap();
     }
 
+    /// Kills the far end, keeps it from restarting, and waits until the link is down.
     pub fn cut(&self) {
         self.home.write("cut", "");
         self.signal(Signal::KILL);
         self.wait_for("down");
     }
 
+    /// Ends the outage that [`Self::cut`] began, and waits until the link is up.
     pub fn restore(&self) {
         std::fs::remove_file(self.home.path().join("cut")).unwrap();
         self.laptop.operator_api().post("/v1/links/box/retry", json!({})).expect_status(200);
         self.wait_for("up");
     }
 
+    /// Waits until the link has this state.
     #[track_caller]
     pub fn wait_for(&self, state: &str) {
         wait_until(state, || self.laptop.operator_api().get("/v1/links")[0]["state"] == state);
@@ -61,6 +69,7 @@ fn status(home: &Home, format: &str) -> String {
     home.cli(&["status", "--format", format]).text().trim_end().to_owned()
 }
 
+/// Returns the text and the class that `status` gives Waybar.
 fn waybar(home: &Home) -> Value {
     let bar = home.cli(&["status", "--format", "waybar"]).json();
     json!([bar["text"], bar["class"]])
@@ -69,7 +78,8 @@ fn waybar(home: &Home) -> Value {
 #[test]
 fn a_dead_link_shows_in_every_command_until_it_returns() {
     let laptop = Home::default();
-    let (_daemon, api) = (laptop.start_daemon(), laptop.api());
+    let _daemon = laptop.start_daemon();
+    let api = laptop.api();
     let machine = Machine::link(&laptop);
     machine.home.run_hook("claude", &claude_payload("UserPromptSubmit"));
     let states = || {
@@ -88,7 +98,7 @@ fn a_dead_link_shows_in_every_command_until_it_returns() {
     }
     laptop.cli(&["jump"]).assert_failed(1, "a machine is out of reach");
 
-    // A further attempt does not make the outage any younger.
+    // Another failed attempt does not change the time at which the outage began.
     let lost = || laptop.cli(&["status", "--json"]).json()["outOfReach"][0].take();
     let first = lost();
     laptop.operator_api().post("/v1/links/box/retry", json!({})).expect_status(200);
@@ -119,14 +129,18 @@ fn a_broker_that_starts_knows_nothing_of_a_machine_until_its_link_is_up() {
     assert_eq!(status(&laptop, "text"), "nothing waiting");
 }
 
-/// Both in one test, since each must wait for a heartbeat.
+/// The two cases share a test, since each must wait for a heartbeat.
 #[test]
 fn a_link_or_a_broker_that_falls_silent_is_noticed_while_its_connection_stays_open() {
-    let (laptop, other) = (Home::default(), Home::default());
-    let (_daemon, frozen, api) = (laptop.start_daemon(), other.start_daemon(), laptop.api());
+    let laptop = Home::default();
+    let other = Home::default();
+    let _daemon = laptop.start_daemon();
+    let frozen = other.start_daemon();
+    let api = laptop.api();
     let machine = Machine::link(&laptop);
     machine.home.run_hook("claude", &claude_payload("UserPromptSubmit"));
-    let (pane, far_end) = (Pane::with_tui(&other), machine.home.read("link.pid"));
+    let pane = Pane::with_tui(&other);
+    let far_end = machine.home.read("link.pid");
     pane.wait_for_text(EMPTY_LIST_TEXT);
 
     machine.signal(Signal::STOP);
@@ -148,7 +162,8 @@ fn a_link_or_a_broker_that_falls_silent_is_noticed_while_its_connection_stays_op
 fn the_terminal_inbox_marks_the_machine_its_rows_and_its_cards() {
     let laptop = Home::default();
     let _daemon = laptop.start_daemon();
-    let (machine, pane) = (Machine::link(&laptop), Pane::with_tui(&laptop));
+    let machine = Machine::link(&laptop);
+    let pane = Pane::with_tui(&laptop);
     pane.wait_for_text(EMPTY_LIST_TEXT);
     machine.cut();
     pane.wait_for_text("box is out of reach");
@@ -168,23 +183,24 @@ fn the_terminal_inbox_marks_the_machine_its_rows_and_its_cards() {
 }
 
 #[test]
-fn the_tray_is_not_calm_while_a_machine_is_out_of_reach() {
+fn the_tray_shows_a_warning_while_a_machine_is_out_of_reach() {
     let desktop = Desktop::full(Home::default());
-    let (_shell, tray) = (desktop.start_tray_app(), desktop.tray());
+    let _shell = desktop.start_tray_app();
+    let tray = desktop.tray();
     let machine = Machine::link(&desktop);
     // The menu is the last part to be drawn.
     let drawn = |heading: &str| {
         wait_until(heading, || tray.menu()[0] == heading);
         (tray.tooltip(), tray.icon_pixels())
     };
-    let calm = drawn("Nobody is waiting");
+    let all_clear = drawn("Nobody is waiting");
 
     machine.cut();
     let unknown = drawn("box is out of reach…");
     assert_eq!(unknown.0, "box is out of reach");
-    assert!(unknown.1 != calm.1 && !tray.menu().contains(&"Nobody is waiting".to_owned()));
+    assert!(unknown.1 != all_clear.1 && !tray.menu().contains(&"Nobody is waiting".to_owned()));
     machine.restore();
-    assert!(drawn("Nobody is waiting") == calm);
+    assert!(drawn("Nobody is waiting") == all_clear);
 
     machine.home.send("blocked", "Stuck");
     let waiting = drawn("Needs you");
@@ -204,21 +220,21 @@ fn a_linked_machine_points_to_the_desktop_and_never_asks_for_a_broker() {
     let _daemon = laptop.start_daemon();
     let machine = Machine::link(&laptop);
     let server = &machine.home;
-    let advises = |words: &str| {
+    let assert_advice = |words: &str| {
         for command in [&["status"][..], &["list"], &["inbox", "list"], &["pause"]] {
-            let said = server.cli(command).stderr;
-            assert!(said.contains(words) && !said.contains("start"), "{command:?}: {said}");
+            let stderr = server.cli(command).stderr;
+            assert!(stderr.contains(words) && !stderr.contains("start"), "{command:?}: {stderr}");
         }
         assert_eq!(waybar(server), json!(["?", "unknown"]));
     };
-    advises(ADVICE);
+    assert_advice(ADVICE);
     assert_contains(&status(server, "tmux"), "agents show on your desktop");
     let pane = Pane::with_tui(server);
     pane.wait_for_text("Not connected");
     pane.wait_for_text(ADVICE);
 
     machine.cut();
-    advises("but its link is down");
+    assert_advice("but its link is down");
     machine.restore();
 
     // Senders prefer the link to a broker without a desktop, whose empty list proves nothing.
@@ -229,7 +245,7 @@ fn a_linked_machine_points_to_the_desktop_and_never_asks_for_a_broker() {
 }
 
 #[test]
-fn where_no_broker_has_run_nothing_is_calm_until_one_does() {
+fn before_any_broker_has_run_no_command_claims_that_nobody_waits() {
     let home = Home::default();
     assert_eq!(waybar(&home), json!(["?", "stopped"]));
     let list = home.cli(&["inbox", "list"]);
@@ -255,7 +271,9 @@ fn a_broker_that_hooks_bypass_says_so_and_catches_up_when_they_no_longer_do() {
     let machine = Machine::link(&laptop);
     let server = &machine.home;
     machine.cut();
-    let (_own, api, port) = (server.start_daemon(), server.api(), server.port.to_string());
+    let _own = server.start_daemon();
+    let api = server.api();
+    let port = server.port.to_string();
     server.run_hook("claude", &claude_payload("UserPromptSubmit"));
     assert_eq!(api.overview(), "working |");
 

@@ -1,4 +1,7 @@
-//! The list after an outage of the broker or of a link, and after an agent's death.
+//! Tests that the user's list is right after an outage of the broker or of a link, and after an
+//! agent's death.
+//!
+//! Hooks keep each session's state in a file, from which a broker catches up when it returns.
 
 mod links;
 mod model;
@@ -13,9 +16,10 @@ use serde_json::{Value, json};
 use crate::desktop::click_toast_button;
 use crate::hooks::{claude_payload, quiet_home};
 
+/// The overview while Claude Code waits for permission to run a command.
 const COMMAND_CARD: &str = "waiting | Claude Code wants to run a command";
 
-/// A home with a stand-in for an interactive Claude Code, whose hooks outlast an outage.
+/// Returns a stand-in for an interactive Claude Code, whose hooks outlast an outage, and its home.
 fn interactive_home() -> (Process, Home) {
     let (agent, mut home) = quiet_home();
     home.set_env("CLAUDE_CODE_ENTRYPOINT", "cli");
@@ -28,12 +32,13 @@ pub fn session_states(home: &Home) -> String {
     files.filter_map(|file| std::fs::read_to_string(file.ok()?.path()).ok()).collect()
 }
 
-/// Starts a hook that asks to run this command, and waits until its machine knows of the wait.
-fn ask_to_run(home: &Home, command: &str, as_kept: &str) -> Process {
+/// Starts a hook that asks to run `command`, and waits until the session's file contains
+/// `stored_as`, which is the command after masking.
+fn ask_to_run(home: &Home, command: &str, stored_as: &str) -> Process {
     let mut payload = claude_payload("PermissionRequest");
     payload["tool_input"]["command"] = json!(command);
     let hook = home.start_hook("claude", &payload);
-    wait_until("the wait to be kept", || session_states(home).contains(as_kept));
+    wait_until("the wait to be kept", || session_states(home).contains(stored_as));
     hook
 }
 
@@ -51,7 +56,8 @@ fn a_wait_that_began_without_a_broker_arrives_with_its_buttons_and_no_secret_was
     let hook = ask_to_run(&home, "PGPASSWORD=hunter2 psql", "PGPASSWORD=[masked] psql");
     assert!(!session_states(&home).contains("hunter2"));
 
-    let (_daemon, api) = (home.start_daemon(), home.operator_api());
+    let _daemon = home.start_daemon();
+    let api = home.operator_api();
     assert_eq!(api.overview(), COMMAND_CARD, "the very first answer has the wait");
     let [question] = api.wait_for_pending();
     assert_eq!(
@@ -80,10 +86,11 @@ fn a_hook_that_waits_for_a_broker_ends_with_its_prompt_or_its_agent() {
 fn a_wait_that_no_hook_holds_arrives_as_a_card_for_the_terminal() {
     let (_agent, home) = quiet_home();
     assert_eq!(home.run_hook("gemini", &hook_fixture("gemini/Notification")), "");
-    // Its prompt is withheld while its hook runs, so that must not wait.
+    // Codex hides its prompt while its hook runs, so that hook must not wait for a broker.
     assert_eq!(home.run_hook("codex", &hook_fixture("codex/PermissionRequest")), "");
 
-    let (_daemon, api) = (home.start_daemon(), home.api());
+    let _daemon = home.start_daemon();
+    let api = home.api();
     assert_eq!(
         api.overview(),
         "waiting, waiting | Gemini CLI wants to run a command, \
@@ -93,14 +100,15 @@ fn a_wait_that_no_hook_holds_arrives_as_a_card_for_the_terminal() {
 }
 
 #[test]
-fn what_was_settled_without_a_broker_does_not_come_back() {
+fn a_wait_that_ended_without_a_broker_goes_only_to_the_history() {
     let (_agent, home) = quiet_home();
     for name in
         ["StopFailure", "UserPromptSubmit", "PermissionRequest", "PostToolUse", "SessionEnd"]
     {
         home.run_hook("claude", &claude_payload(name));
     }
-    let (_daemon, api) = (home.start_daemon(), home.api());
+    let _daemon = home.start_daemon();
+    let api = home.api();
     assert_eq!(api.overview(), "|");
     assert_eq!(api.titles("").len(), 2, "the failure and the wait are in the history");
     assert_eq!(session_states(&home), "");
@@ -133,7 +141,8 @@ fn a_broker_that_has_lost_its_database_learns_who_is_waiting() {
         let _ = std::fs::remove_file(home.data_path(&format!("broker.db{suffix}")));
     }
 
-    let (_daemon, api) = (home.start_daemon(), home.api());
+    let _daemon = home.start_daemon();
+    let api = home.api();
     let [question] = api.wait_for_pending();
     assert_eq!(api.overview(), COMMAND_CARD);
     home.cli(&["answer", question["id"].as_str().unwrap(), "deny"]).text();
@@ -141,10 +150,11 @@ fn a_broker_that_has_lost_its_database_learns_who_is_waiting() {
 }
 
 #[test]
-fn a_broker_that_was_frozen_catches_up_when_it_thaws() {
+fn a_suspended_broker_catches_up_when_it_resumes() {
     let (_agent, home) = quiet_home();
     home.write(".config/agent-notify/config.toml", "notify.protocol = 'off'");
-    let (daemon, api) = (home.start_daemon(), home.api());
+    let daemon = home.start_daemon();
+    let api = home.api();
     daemon.freeze();
     for name in ["UserPromptSubmit", "Stop", "UserPromptSubmit", "PermissionRequest"] {
         assert_eq!(home.run_hook("claude", &claude_payload(name)), "");
@@ -162,7 +172,8 @@ fn a_death_in_mid_turn_is_one_failure_whether_or_not_a_broker_sees_it() {
         let daemon = is_watched.then(|| home.start_daemon());
         home.run_hook("claude", &claude_payload("UserPromptSubmit"));
         drop(agent);
-        let (daemon, api) = (daemon.unwrap_or_else(|| home.start_daemon()), home.api());
+        let daemon = daemon.unwrap_or_else(|| home.start_daemon());
+        let api = home.api();
         api.wait_for_overview("| Claude Code failed");
         let failure = api.get("/v1/notifications")[0].take();
         assert_eq!(failure["message"], "Its process ended in the middle of a turn.");
@@ -177,7 +188,8 @@ fn a_death_in_mid_turn_is_one_failure_whether_or_not_a_broker_sees_it() {
 #[test]
 fn a_death_is_a_failure_although_several_waiting_hooks_died_first() {
     let (agent, home) = interactive_home();
-    let (_daemon, api) = (home.start_daemon(), home.api());
+    let _daemon = home.start_daemon();
+    let api = home.api();
     home.run_hook("claude", &claude_payload("UserPromptSubmit"));
     let [first, second] = ["first", "second"].map(|command| ask_to_run(&home, command, command));
     api.wait_for_pending::<2>();
@@ -211,7 +223,8 @@ fn an_agent_that_is_quit_or_dies_at_its_prompt_leaves_quietly() {
 #[test]
 fn closing_an_agents_terminal_is_no_failure_and_killing_the_agent_in_it_is() {
     let home = Home::default();
-    let (_daemon, api) = (home.start_daemon(), home.api());
+    let _daemon = home.start_daemon();
+    let api = home.api();
     let tmux = agentnotify_tests::Tmux::start(&home, "tmux");
     home.write("prompt.json", claude_payload("UserPromptSubmit").to_string());
     let cli = agentnotify_tests::program_path("agentnotify");
@@ -240,6 +253,8 @@ fn the_real_claude_code_asks_behind_a_cut_link_and_is_allowed_by_a_click_ten_min
     let mut laptop = Home::default();
     let server = SshServer::start(&mut laptop, Home::default());
     let desktop = Desktop::full(laptop);
+
+    // libfaketime lets the test move the clocks, by rewriting one file.
     let library = desktop.command("faketime").args(["-m", "now", "printenv", "LD_PRELOAD"]).run();
     let clock = desktop.path().join("clock");
     let set_clocks = |offset: &str| {
@@ -262,7 +277,7 @@ fn the_real_claude_code_asks_behind_a_cut_link_and_is_allowed_by_a_click_ten_min
 
     let agent = CodingAgent::prepare(&server, AgentKind::Claude);
     agent.cli(&["install", "claude"]).text();
-    // The waiting hook gets the false clock too, its monotonic one included.
+    // The waiting hook gets the fake clock too, including its monotonic clock.
     let mut settings: Value = serde_json::from_str(&server.read(".claude/settings.json")).unwrap();
     let command = &mut settings["hooks"]["PermissionRequest"][0]["hooks"][0]["command"];
     let variables = fake_time.map(|(name, value)| format!("{name}='{value}'")).join(" ");
@@ -271,6 +286,7 @@ fn the_real_claude_code_asks_behind_a_cut_link_and_is_allowed_by_a_click_ten_min
     agent.start();
     api.wait_for_overview("idle |");
 
+    // The agent asks while the link is cut, and the link returns ten minutes later.
     SshServer::cut_link(&desktop);
     agent.send_prompt("%run touch allowed");
     agent.wait_for_approval_prompt();
@@ -280,6 +296,7 @@ fn the_real_claude_code_asks_behind_a_cut_link_and_is_allowed_by_a_click_ten_min
     set_clocks("+600\n");
     SshServer::restore_link(&desktop);
 
+    // The wait arrives with its true age, and its toast can still allow the command.
     assert_contains(
         &toasts.wait_for_toast("Claude Code wants to run a command").body,
         "touch allowed",

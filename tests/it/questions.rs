@@ -1,3 +1,5 @@
+//! Tests asking and answering questions through the HTTP API, the CLI and ARC events.
+
 use std::thread;
 
 use agentnotify_tests::{Home, assert_contains};
@@ -5,18 +7,31 @@ use serde_json::{Value, json};
 
 const REQUEST_ROUTE: &str = "/v1/interactions/request";
 
+/// Returns a request for a question with the key `k`, and the choices `yes` and `no`.
 fn yes_or_no(prompt: &str) -> Value {
-    json!({"prompt": prompt, "key": "k", "choices": [{"id": "yes", "label": "Yes"}, {"id": "no", "label": "No"}]})
+    json!({
+        "prompt": prompt,
+        "key": "k",
+        "choices": [{"id": "yes", "label": "Yes"}, {"id": "no", "label": "No"}],
+    })
 }
 
+/// Returns a question's path in the API, followed by `ending`.
 pub fn route(question: &Value, ending: &str) -> String {
     format!("/v1/interactions/{}{ending}", question["id"].as_str().unwrap())
 }
 
+/// Returns the body of a valid answer to `question`.
 pub fn answer(question: &Value, response_id: &str, choice: &str) -> Value {
-    json!({"response_id": response_id, "request_digest": question["request_digest"], "nonce": question["nonce"], "choice_id": choice})
+    json!({
+        "response_id": response_id,
+        "request_digest": question["request_digest"],
+        "nonce": question["nonce"],
+        "choice_id": choice,
+    })
 }
 
+/// Sets the field at a JSON pointer, whose parent must exist.
 fn with_field(mut value: Value, pointer: &str, new: Value) -> Value {
     let (parent, name) = pointer.rsplit_once('/').unwrap();
     value.pointer_mut(parent).unwrap()[name] = new;
@@ -24,15 +39,19 @@ fn with_field(mut value: Value, pointer: &str, new: Value) -> Value {
 }
 
 #[test]
-fn an_answer_is_checked_in_the_contracts_order() {
+fn an_answers_shape_is_checked_first_and_then_its_question_digest_nonce_and_choice() {
     let home = Home::default();
-    let (daemon, api) = (home.start_daemon(), home.api());
+    let daemon = home.start_daemon();
+    let api = home.api();
     let question = api.post(REQUEST_ROUTE, yes_or_no("Ship?")).expect_status(201);
     drop(daemon);
-    let (_daemon, api) = (home.start_daemon(), home.api());
+    let _daemon = home.start_daemon();
+    let api = home.api();
     assert_eq!(api.post(REQUEST_ROUTE, yes_or_no("Ship?")).expect_status(200), question);
 
-    let (path, good) = (route(&question, "/respond"), answer(&question, "r1", "yes"));
+    // Each faulty answer is refused, and leaves the question pending.
+    let path = route(&question, "/respond");
+    let good = answer(&question, "r1", "yes");
     for (path, body, status, reason) in [
         (
             "/v1/interactions/nope/respond",
@@ -52,6 +71,7 @@ fn an_answer_is_checked_in_the_contracts_order() {
     }
     assert_eq!(api.get(&route(&question, "/wait?timeout=1"))["status"], "pending");
 
+    // The first valid answer wins. Repeating it is harmless, and another is refused.
     let answered = api.post(&path, good.clone()).expect_status(200);
     assert_eq!(
         (&answered["status"], &answered["response"]["source"]),
@@ -69,10 +89,12 @@ fn an_answer_is_checked_in_the_contracts_order() {
 #[test]
 fn of_twenty_answers_at_once_one_wins() {
     let home = Home::default();
-    let (_daemon, api) = (home.start_daemon(), home.api());
+    let _daemon = home.start_daemon();
+    let api = home.api();
     let question = api.post(REQUEST_ROUTE, yes_or_no("Ship?")).expect_status(201);
     let mut statuses: Vec<u16> = thread::scope(|scope| {
-        let (api, question) = (&api, &question);
+        let api = &api;
+        let question = &question;
         let reply = |n: u32| {
             scope.spawn(move || {
                 api.post(&route(question, "/respond"), answer(question, &n.to_string(), "yes"))
@@ -91,7 +113,7 @@ fn of_twenty_answers_at_once_one_wins() {
 }
 
 #[test]
-fn the_interactions_commands_follow_a_question_through() {
+fn the_interactions_commands_ask_list_await_and_answer_a_question() {
     let home = Home::default();
     let _daemon = home.start_daemon();
     let cli = |words: &[&str]| home.cli(&[&["interactions"], words].concat());
@@ -113,7 +135,10 @@ fn the_interactions_commands_follow_a_question_through() {
     let question = cli(&words).json();
     assert_eq!(
         question["choices"],
-        json!([{"id": "a", "label": "A: one", "detail": null}, {"id": "b", "label": "B", "detail": "x:y"}])
+        json!([
+            {"id": "a", "label": "A: one", "detail": null},
+            {"id": "b", "label": "B", "detail": "x:y"},
+        ])
     );
     let [id, digest, nonce] =
         ["id", "request_digest", "nonce"].map(|name| question[name].as_str().unwrap());
@@ -173,12 +198,12 @@ fn an_ask_whose_reply_is_lost_is_sent_again_under_the_same_key() {
     use std::io::{BufRead, BufReader};
 
     let home = Home::default();
-    let dying = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
-    let port = dying.local_addr().unwrap().port().to_string();
+    let silent_server = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let port = silent_server.local_addr().unwrap().port().to_string();
     let _asking = home.start(&mut home.agentnotify(&["ask", "Anyone?", "--port", &port]));
     let (sender, keys) = std::sync::mpsc::channel();
     std::thread::spawn(move || {
-        for stream in dying.incoming().take(2) {
+        for stream in silent_server.incoming().take(2) {
             let lines = BufReader::new(stream.unwrap()).lines().map_while(Result::ok);
             let mut head = lines.take_while(|line| !line.is_empty());
             sender.send(head.find(|line| line.starts_with("Idempotency-Key: "))).unwrap();
@@ -193,7 +218,8 @@ fn an_ask_that_is_unanswered_or_interrupted_leaves_nothing_behind() {
     let home = Home::default();
     home.cli(&["ask", "Anyone?"]).assert_failed(1, "Could not reach AgentNotify");
     assert_eq!(home.read(home.queue_path()), "");
-    let (_daemon, api) = (home.start_daemon(), home.api());
+    let _daemon = home.start_daemon();
+    let api = home.api();
     let unanswered = home.cli(&["ask", "Anyone?", "--timeout", "1"]);
     unanswered.assert_failed(4, "Nobody answered");
     assert_eq!((&*unanswered.stdout, &*api.overview()), ("", "|"));
@@ -207,15 +233,22 @@ fn an_ask_that_is_unanswered_or_interrupted_leaves_nothing_behind() {
 #[test]
 fn arc_events_open_update_answer_and_resolve() {
     let home = Home::default();
-    let (_daemon, api) = (home.start_daemon(), home.api());
+    let _daemon = home.start_daemon();
+    let api = home.api();
     let event = |kind: &str, request: Value| {
         json!({
-            "arc_version": "0.2", "event_id": "e1", "event_type": kind, "occurred_at": "2026-05-26T12:00:00Z",
-            "sender": {"id": "bot", "name": "Bot"}, "context": {"session_id": "s", "cwd": "/a/shop"}, "request": request,
+            "arc_version": "0.2",
+            "event_id": "e1",
+            "event_type": kind,
+            "occurred_at": "2026-05-26T12:00:00Z",
+            "sender": {"id": "bot", "name": "Bot"},
+            "context": {"session_id": "s", "cwd": "/a/shop"},
+            "request": request,
         })
     };
     let post = |body| api.post("/v1/events", body);
 
+    // An event without a key is recognised by its id, even after its notification is dismissed.
     let unkeyed = event("request.created", json!({"kind": "failure", "message": "m"}));
     let made = post(unkeyed.clone()).expect_status(201)["notification"].take();
     let fields = ["type", "title", "priority", "project", "agentInstance"].map(|name| &made[name]);
@@ -223,7 +256,12 @@ fn arc_events_open_update_answer_and_resolve() {
     home.cli(&["dismiss", made["id"].as_str().unwrap()]).text();
     assert_eq!(post(unkeyed.clone()).expect_status(200)["notification"]["id"], made["id"]);
 
-    let wanted = json!({"kind": "single_choice", "choices": yes_or_no("")["choices"], "expires_at": "2099-01-01T00:00:00Z"});
+    // Another version, an unknown field or an invalid question is refused.
+    let wanted = json!({
+        "kind": "single_choice",
+        "choices": yes_or_no("")["choices"],
+        "expires_at": "2099-01-01T00:00:00Z",
+    });
     let asking = event(
         "request.created",
         json!({"key": "k", "kind": "question", "message": "Ship?", "response": wanted}),
@@ -238,14 +276,22 @@ fn arc_events_open_update_answer_and_resolve() {
     ] {
         post(with_field(asking.clone(), pointer, value)).expect_status(400);
     }
+
+    // An update needs an open request, and keeps its question.
     let update =
         event("request.updated", json!({"key": "k", "kind": "blocked", "message": "Still"}));
     post(update.clone()).expect_status(404);
     let question = post(asking).expect_status(201)["interaction"].take();
     assert_eq!(post(update).expect_status(200)["interaction"]["prompt"], "Ship?");
 
+    // The first response resolves the request.
     let submit = |id| {
-        let response = json!({"response_id": id, "digest": question["request_digest"], "nonce": question["nonce"], "choice_id": "no"});
+        let response = json!({
+            "response_id": id,
+            "digest": question["request_digest"],
+            "nonce": question["nonce"],
+            "choice_id": "no",
+        });
         post(with_field(event("response.submitted", json!({"key": "k"})), "/response", response))
     };
     assert_eq!(submit("a").expect_status(200)["notification"]["status"], "resolved");
@@ -254,6 +300,7 @@ fn arc_events_open_update_answer_and_resolve() {
         .expect_status(200);
     post(event("request.resolved", json!({"key": "other"}))).expect_status(404);
 
+    // Only the outcome that closes a request is recorded.
     let open = json!({"key": "other", "kind": "blocked", "message": "Stuck"});
     let id = post(event("request.created", open)).expect_status(201)["notification"]["id"].take();
     for outcome in ["superseded", "expired"] {

@@ -1,4 +1,5 @@
-//! The inbox socket and port, what a sender may do there, and where senders turn.
+//! Tests senders on other machines that have no link: what they may do at the inbox socket and the
+//! inbox port, and which broker they choose.
 
 use std::io::{Read, Write};
 use std::os::unix::fs::PermissionsExt;
@@ -12,20 +13,22 @@ use serde_json::{Value, json};
 
 use crate::hooks::{claude_payload, quiet_home};
 
+/// The sender's configuration file, relative to its home.
 const SETTINGS: &str = ".config/agent-notify/config.toml";
 
 fn inbox_socket(home: &Home) -> PathBuf {
     home.path().join("agent-notify.sock")
 }
 
-/// A machine to which that socket is forwarded.
+/// Returns the home of a machine to which `socket` is forwarded, as ssh would forward it.
 fn home_forwarding_to(socket: &Path) -> Home {
     let home = Home::default();
     home.write(SETTINGS, format!("notify.protocol = 'off'\ninbox.remote_socket = {socket:?}"));
     home
 }
 
-/// `line` is a method and a path. An empty token is none.
+/// Sends one request to a home's inbox socket, and returns the reply's status and body. `line` is a
+/// method and a path. An empty `token` sends no `Authorization` header.
 fn call_inbox_socket(home: &Home, token: &str, line: &str, body: &str) -> (u16, Value) {
     let mut stream = UnixStream::connect(inbox_socket(home)).unwrap();
     let token =
@@ -44,16 +47,28 @@ fn call_inbox_socket(home: &Home, token: &str, line: &str, body: &str) -> (u16, 
 }
 
 #[test]
-fn a_posted_record_is_filled_in_and_taken_once() {
+fn a_posted_record_gets_defaults_and_is_stored_only_once() {
     let port = free_port();
     let home = Home::with_config(json!({"inboxAddr": format!("localhost:{port}")}));
+
+    // A stale socket file is replaced by a private socket.
     drop(UnixListener::bind(inbox_socket(&home)).unwrap());
     let _daemon = home.start_daemon();
     assert_eq!(inbox_socket(&home).metadata().unwrap().permissions().mode() & 0o777, 0o600);
+
+    // A full record is stored once, and is shown as it was posted.
     let record = json!({
-        "id": "20260526-165001-a1b2c3", "time": jiff::Timestamp::now().strftime("%FT%T.000000+00:00").to_string(), "host": "gpu",
-        "agent": "codex", "event": "idle", "cwd": "/src", "title": "Waiting", "body": "For you", "status": "pending",
-        "source": "remote", "tmux": {"session": "work", "window": "1", "pane": "%3"},
+        "id": "20260526-165001-a1b2c3",
+        "time": jiff::Timestamp::now().strftime("%FT%T.000000+00:00").to_string(),
+        "host": "gpu",
+        "agent": "codex",
+        "event": "idle",
+        "cwd": "/src",
+        "title": "Waiting",
+        "body": "For you",
+        "status": "pending",
+        "source": "remote",
+        "tmux": {"session": "work", "window": "1", "pane": "%3"},
     });
     for _ in 0..2 {
         assert_eq!(
@@ -69,6 +84,7 @@ fn a_posted_record_is_filled_in_and_taken_once() {
     shown["time"] = record["time"].clone();
     assert_eq!(shown, record);
 
+    // A bare record gets an id and a time. Malformed requests are refused.
     let (_, made) = call_inbox_socket(
         &home,
         "",
@@ -85,9 +101,11 @@ fn a_posted_record_is_filled_in_and_taken_once() {
             .map(|(line, body)| call_inbox_socket(&home, "", line, body).0);
     assert_eq!(statuses, [405, 400, 400, 400]);
 
+    // The port takes the same records, and knows the same ids.
     let by_port = Api::new(port, "").post("/inbox", record.clone()).expect_status(200);
     assert_eq!((&by_port["id"], home.api().titles("").len()), (&record["id"], 2));
 
+    // A second broker cannot take over a live socket.
     let second = Home::default();
     second.write(SETTINGS, format!("inbox.socket = {:?}", inbox_socket(&home)));
     let _second = second.start_daemon();
@@ -97,6 +115,7 @@ fn a_posted_record_is_filled_in_and_taken_once() {
         .cli(&["inbox", "serve", "--socket", taken.to_str().unwrap()])
         .assert_failed(1, "it is in use");
 
+    // A sender cannot capture another notification's short id by choosing it as its own.
     let short = &home.send("info", "Mine")[..8];
     call_inbox_socket(
         &home,
@@ -108,9 +127,10 @@ fn a_posted_record_is_filled_in_and_taken_once() {
 }
 
 #[test]
-fn a_sender_touches_only_its_own() {
+fn a_sender_can_reach_only_its_own_notifications_and_questions() {
     let home = Home::default();
-    let (_daemon, api) = (home.start_daemon(), home.api());
+    let _daemon = home.start_daemon();
+    let api = home.api();
     let [one, two] = [(); 2].map(|()| home_forwarding_to(&inbox_socket(&home)));
     let send = |home: &Home, title| {
         home.cli(&["send", title, "--key", "build"]).json()["id"].as_str().unwrap().to_owned()
@@ -135,7 +155,7 @@ fn a_sender_touches_only_its_own() {
         call_inbox_socket(&home, "other", "POST /v1/replay", &json!([resolve]).to_string()).0,
         200
     );
-    // Not even the operator's key is more than a sender's secret there.
+    // On this socket even the operator's key is only a sender's secret, and grants nothing.
     for token in ["", "other", &home.read(home.data_path("operator.key"))] {
         let respond = format!("POST /v1/interactions/{question}/respond");
         for line in [
@@ -159,12 +179,14 @@ fn a_sender_touches_only_its_own() {
 
 #[test]
 fn a_senders_pids_and_paths_mean_nothing_here() {
-    let (home, (agent, far)) = (Home::default(), quiet_home());
+    let home = Home::default();
+    let (agent, far) = quiet_home();
     far.write(
         SETTINGS,
         format!("notify.protocol = 'off'\ninbox.remote_socket = {:?}", inbox_socket(&home)),
     );
-    let (_daemon, api) = (home.start_daemon(), home.api());
+    let _daemon = home.start_daemon();
+    let api = home.api();
     far.run_hook("claude", &claude_payload("UserPromptSubmit"));
     drop(agent);
     let agents = api.get("/v1/agents")["agents"].take();
@@ -174,15 +196,17 @@ fn a_senders_pids_and_paths_mean_nothing_here() {
 }
 
 #[test]
-fn a_hook_sets_off_the_replay_and_what_its_agent_has_left_behind_arrives_done() {
-    let (home, (_agent, far)) = (Home::default(), quiet_home());
+fn a_hook_triggers_the_replay_and_cards_of_earlier_turns_arrive_resolved() {
+    let home = Home::default();
+    let (_agent, far) = quiet_home();
     far.write(
         SETTINGS,
         format!("{}\ninbox.remote_socket = {:?}", far.read(SETTINGS), inbox_socket(&home)),
     );
     far.run_hook("claude", &claude_payload("Stop"));
     far.cli(&["send", "While shut"]).text();
-    let (_daemon, api) = (home.start_daemon(), home.api());
+    let _daemon = home.start_daemon();
+    let api = home.api();
     far.run_hook("claude", &claude_payload("UserPromptSubmit"));
     api.wait_for_overview("working | While shut");
     assert_eq!(api.titles("").len(), 2);
@@ -191,7 +215,8 @@ fn a_hook_sets_off_the_replay_and_what_its_agent_has_left_behind_arrives_done() 
 #[test]
 fn a_clock_that_is_behind_loses_nothing_and_an_old_record_changes_nothing_however_often() {
     let home = Home::default();
-    let (_daemon, api) = (home.start_daemon(), home.api());
+    let _daemon = home.start_daemon();
+    let api = home.api();
     let ago =
         |seconds| (jiff::Timestamp::now() - std::time::Duration::from_secs(seconds)).to_string();
     for key in ["resolved", "kept"] {
@@ -221,8 +246,10 @@ fn a_clock_that_is_behind_loses_nothing_and_an_old_record_changes_nothing_howeve
 #[test]
 fn a_flood_from_one_sender_starves_no_other() {
     let home = Home::with_config(json!({"rateLimitPerSecond": 20}));
-    let (_daemon, other) = (home.start_daemon(), home_forwarding_to(&inbox_socket(&home)));
-    let (is_refused, is_over) = (AtomicBool::new(false), AtomicBool::new(false));
+    let _daemon = home.start_daemon();
+    let other = home_forwarding_to(&inbox_socket(&home));
+    let is_refused = AtomicBool::new(false);
+    let is_over = AtomicBool::new(false);
     std::thread::scope(|scope| {
         for _ in 0..4 {
             scope.spawn(|| {
@@ -245,16 +272,18 @@ fn a_flood_from_one_sender_starves_no_other() {
 
 #[test]
 fn serve_takes_records_on_a_port_but_no_questions_and_no_browsers() {
-    let (home, port, (_agent, far)) = (Home::default(), free_port(), quiet_home());
-    let (address, socket) = (format!("127.0.0.1:{port}"), home.path().join("other.sock"));
+    let home = Home::default();
+    let port = free_port();
+    let (_agent, far) = quiet_home();
+    let address = format!("127.0.0.1:{port}");
+    let socket = home.path().join("other.sock");
     home.cli(&["inbox", "serve", "--addr", "0.0.0.0:1"]).assert_failed(1, "loopback");
     let mut serving = home.start_broker(
         home.agentnotify(&["inbox", "serve", "--addr", &address, "--socket"]).arg(&socket),
     );
-    for said in [serving.output(), home.cli(&["inbox", "serve"]).stderr] {
-        [address.clone(), socket.display().to_string()]
-            .iter()
-            .for_each(|place| assert_contains(&said, place));
+    for output in [serving.output(), home.cli(&["inbox", "serve"]).stderr] {
+        assert_contains(&output, &address);
+        assert_contains(&output, &socket.display().to_string());
     }
 
     far.cli(&["send", "Queued"]).text();
@@ -282,8 +311,8 @@ fn serve_takes_records_on_a_port_but_no_questions_and_no_browsers() {
 #[test]
 fn a_forward_comes_before_a_headless_broker_unless_it_hangs() {
     let laptop = Home::default();
-    let (laptop_daemon, server) =
-        (laptop.start_daemon(), home_forwarding_to(&inbox_socket(&laptop)));
+    let laptop_daemon = laptop.start_daemon();
+    let server = home_forwarding_to(&inbox_socket(&laptop));
     let _headless = server.start_daemon();
     // A probe that a busy machine answers late sends it to the broker here.
     wait_until("the forward", || server.cli(&["send", "Forwarded"]).json()["source"] == "remote");
@@ -313,7 +342,11 @@ fn behind_a_hung_socket_a_hook_queues_and_the_inbox_commands_work_on_the_queue()
     assert_contains(far.cli(&["logs"]).text(), "did not reply within");
     std::fs::remove_file(far.path().join(SETTINGS)).unwrap();
 
-    let line = |id: &str| json!({"id": id, "time": jiff::Timestamp::now().to_string(), "title": id, "later": [1]});
+    // Add records to the queue, with a byte-order mark, a torn line and an unknown field.
+    let line = |id: &str| {
+        let time = jiff::Timestamp::now().to_string();
+        json!({"id": id, "time": time, "title": id, "later": [1]})
+    };
     let queued = far.read(far.queue_path());
     far.write(
         far.queue_path(),
@@ -341,6 +374,7 @@ fn behind_a_hung_socket_a_hook_queues_and_the_inbox_commands_work_on_the_queue()
     assert_eq!(both(&far), expected);
     assert_eq!(far.read(far.queue_path()).matches("later").count(), 2);
 
+    // A broker that later gets the queue shows the same lists.
     let laptop = Home::default();
     let _daemon = laptop.start_daemon();
     far.write(SETTINGS, format!("inbox.remote_socket = {:?}", inbox_socket(&laptop)));

@@ -1,3 +1,5 @@
+//! Calls the daemon's HTTP API on loopback, as a script would.
+
 use std::io::{BufRead, BufReader};
 
 use serde_json::Value;
@@ -7,24 +9,31 @@ use ureq::http::{HeaderMap, Request};
 #[derive(Clone)]
 pub struct Api {
     agent: ureq::Agent,
+    /// The port on 127.0.0.1 that requests go to.
     pub port: u16,
+    /// The bearer token that every request carries.
     pub token: String,
 }
 
+/// A complete HTTP reply, whatever its status.
 #[derive(Debug)]
 pub struct Response {
+    /// The status code, such as 200.
     pub status: u16,
+    /// The reply's headers.
     pub headers: HeaderMap,
+    /// The whole body, as text.
     pub body: String,
 }
 
 impl Response {
+    /// Parses the body, which must be JSON.
     #[track_caller]
     pub fn json(&self) -> Value {
         serde_json::from_str(&self.body).unwrap_or_else(|error| panic!("{error}: {self:?}"))
     }
 
-    /// The body of a reply that must have this status.
+    /// Asserts the reply's status, and returns its body as JSON.
     #[track_caller]
     pub fn expect_status(&self, status: u16) -> Value {
         assert_eq!(self.status, status, "{}", self.body);
@@ -33,6 +42,7 @@ impl Response {
 }
 
 impl Api {
+    /// Creates a client that uses no proxy, and treats no status as an error.
     pub fn new(port: u16, token: &str) -> Self {
         let config = ureq::Agent::config_builder()
             .http_status_as_error(false)
@@ -41,6 +51,7 @@ impl Api {
         Self { agent: config.build().into(), port, token: token.to_owned() }
     }
 
+    /// Sends a request. Fails only if no complete reply arrives, as when the daemon is killed.
     pub fn try_send(
         &self,
         method: &str,
@@ -56,33 +67,37 @@ impl Api {
         })
     }
 
+    /// Sends a request, which must get a reply.
     #[track_caller]
     pub fn send(&self, method: &str, path: &str, headers: &[(&str, &str)], body: &str) -> Response {
         self.try_send(method, path, headers, body).unwrap()
     }
 
-    /// The body of a reply that must be 200.
+    /// Gets a path, asserts the status 200, and returns the body.
     #[track_caller]
     pub fn get(&self, path: &str) -> Value {
         self.send("GET", path, &[], "").expect_status(200)
     }
 
+    /// Posts a JSON body, and returns the reply whatever its status.
     #[track_caller]
     pub fn post(&self, path: &str, body: Value) -> Response {
         self.send("POST", path, &[], &body.to_string())
     }
 
+    /// Creates a notification, asserts the status 201, and returns the notification.
     #[track_caller]
     pub fn notify(&self, body: Value) -> Value {
         self.post("/v1/notifications", body).expect_status(201)
     }
 
+    /// Returns a notification's status, such as `active`.
     #[track_caller]
     pub fn notification_status(&self, id: &str) -> String {
         self.get(&format!("/v1/notifications/{id}"))["status"].as_str().unwrap().to_owned()
     }
 
-    /// The titles of the notifications that match a query, newest first.
+    /// Returns the titles of the notifications that match a query string, newest first.
     #[track_caller]
     pub fn titles(&self, query: &str) -> Vec<String> {
         let list = self.get(&format!("/v1/notifications?{query}"));
@@ -93,7 +108,7 @@ impl Api {
             .collect()
     }
 
-    /// Waits until this many questions are pending, and returns them, oldest first.
+    /// Waits until exactly `N` questions are pending, and returns them, oldest first.
     #[track_caller]
     pub fn wait_for_pending<const N: usize>(&self) -> [Value; N] {
         crate::wait_for(&format!("{N} pending questions"), || {
@@ -104,7 +119,8 @@ impl Api {
         })
     }
 
-    /// What the popover lists, as `state, state | title, title`.
+    /// Summarises the user's list as `state, state | title, title`: the agents' states, and then
+    /// the active notifications. An empty list is `|`.
     pub fn overview(&self) -> String {
         let overview = self.get("/v1/overview");
         let join = |lists: &[&str], field: &str| {
@@ -116,6 +132,7 @@ impl Api {
             .to_owned()
     }
 
+    /// Waits until [`Self::overview`] returns `expected`.
     #[track_caller]
     pub fn wait_for_overview(&self, expected: &str) {
         let deadline = std::time::Instant::now() + crate::WAIT_TIMEOUT;
@@ -125,12 +142,12 @@ impl Api {
         assert_eq!(self.overview(), expected);
     }
 
-    /// Stays connected as a browser does, until this is dropped.
+    /// Stays connected to the event stream as a browser does, until the result is dropped.
     pub fn hold_stream_open(&self) -> impl Sized + use<> {
         self.open("GET", "/v1/stream", &[], "").unwrap()
     }
 
-    /// `surface outcome: reason`, for each of a notification's decisions.
+    /// Returns each of a notification's decisions as `surface outcome: reason`.
     #[track_caller]
     pub fn decisions(&self, id: &str) -> Vec<String> {
         let account = self.get(&format!("/v1/notifications/{id}/why"));
@@ -142,7 +159,7 @@ impl Api {
         account["decisions"].as_array().unwrap().iter().map(line).collect()
     }
 
-    /// The id and the data of each server-sent event.
+    /// Opens the event stream, and yields the id and the data of each event.
     pub fn stream(
         &self,
         headers: &[(&str, &str)],
@@ -165,9 +182,10 @@ impl Api {
     ) -> Result<ureq::http::Response<ureq::Body>, ureq::Error> {
         let request =
             Request::builder().method(method).uri(format!("http://127.0.0.1:{}{path}", self.port));
-        let request = request.header("Authorization", format!("Bearer {}", self.token));
-        let request =
-            headers.iter().fold(request, |request, (name, value)| request.header(*name, *value));
+        let mut request = request.header("Authorization", format!("Bearer {}", self.token));
+        for (name, value) in headers {
+            request = request.header(*name, *value);
+        }
         if body.is_empty() {
             self.agent.run(request.body(())?)
         } else {

@@ -1,3 +1,5 @@
+//! Provides [`Home`], a scratch user account in which a test runs the built programs.
+
 use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::net::TcpListener;
@@ -9,24 +11,26 @@ use serde_json::{Value, json};
 
 use crate::{Api, Process, ProcessOutput, RunCommand, wait_until};
 
-/// All but the first are what Windows needs to run programs.
+/// The only variables that a test's programs inherit. Windows needs all but `PATH` to run programs.
 const INHERITED_VARIABLES: [&str; 4] = ["PATH", "PATHEXT", "SYSTEMROOT", "COMSPEC"];
-/// Elsewhere a cleared environment still reaches the person's own toasts and keychain.
+/// Whether a cleared environment hides the real desktop. On other systems the programs would still
+/// reach the user's own toasts and keychain, so those are turned off.
 const ENVIRONMENT_ISOLATES: bool = cfg!(target_os = "linux");
 
-/// One of our programs, from the build that this one belongs to.
+/// Returns the path of one of our programs, from the same build as the running test.
 pub fn program_path(name: &str) -> PathBuf {
     let this = std::env::current_exe().unwrap();
     this.ancestors().nth(2).unwrap().join(name).with_extension(std::env::consts::EXE_EXTENSION)
 }
 
-/// A payload that a real agent wrote, such as `claude/Stop`.
+/// Loads a hook's payload that a real agent wrote, such as `claude/Stop`.
 pub fn hook_fixture(name: &str) -> Value {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("fixtures/hooks/{name}.json"));
     serde_json::from_slice(&fs::read(path).unwrap()).unwrap()
 }
 
-/// Below the range that the system hands out, so that nothing takes it before it is used.
+/// Returns an unused port. It is below the range that the system assigns, so that nothing takes it
+/// before the test does.
 pub fn free_port() -> u16 {
     static TAKEN: AtomicU16 = AtomicU16::new(0);
     let start = (std::process::id() % 100) as u16 * 200;
@@ -36,10 +40,11 @@ pub fn free_port() -> u16 {
     candidates.take(1000).find(|port| TcpListener::bind(("127.0.0.1", *port)).is_ok()).unwrap()
 }
 
-/// A new user's home folder, with a port of its own in `config.json`.
+/// A new user's home folder, with its own port in `config.json`. Dropping it deletes the folder.
 pub struct Home {
     folder: tempfile::TempDir,
     environment: Vec<(OsString, OsString)>,
+    /// The port on which this home's daemon serves the API.
     pub port: u16,
 }
 
@@ -50,6 +55,8 @@ impl Default for Home {
 }
 
 impl Home {
+    /// Creates a home whose `config.json` holds `config` and a free port. Its path contains a
+    /// space, to catch mistakes in quoting.
     pub fn with_config(mut config: Value) -> Self {
         let folder = tempfile::Builder::new().prefix("home ").tempdir().unwrap();
         let mut home = Self { folder, environment: Vec::new(), port: free_port() };
@@ -70,11 +77,12 @@ impl Home {
         home
     }
 
+    /// Returns the home folder, which is also the working folder of its programs.
     pub fn path(&self) -> &Path {
         self.folder.path()
     }
 
-    /// A file in the data folder.
+    /// Returns the path of a file in AgentNotify's data folder.
     pub fn data_path(&self, name: &str) -> PathBuf {
         let parent = match std::env::consts::OS {
             "windows" => "",
@@ -84,6 +92,7 @@ impl Home {
         self.path().join(parent).join("AgentNotify").join(name)
     }
 
+    /// Returns the path of the offline queue.
     pub fn queue_path(&self) -> PathBuf {
         if cfg!(windows) {
             self.data_path("inbox.jsonl")
@@ -92,41 +101,48 @@ impl Home {
         }
     }
 
+    /// Writes a file and creates its folders. A relative path starts at the home folder.
     pub fn write(&self, path: impl AsRef<Path>, content: impl AsRef<[u8]>) {
         let path = self.path().join(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, content).unwrap();
     }
 
-    /// Empty if there is no such file.
+    /// Reads a file, or returns an empty string if it cannot be read.
     pub fn read(&self, path: impl AsRef<Path>) -> String {
         fs::read_to_string(self.path().join(path)).unwrap_or_default()
     }
 
-    /// Sets a variable for the programs that start from now on.
+    /// Sets an environment variable for the programs that start from now on.
     pub fn set_env(&mut self, name: &str, value: impl AsRef<OsStr>) {
         self.environment.push((name.into(), value.as_ref().to_owned()));
     }
 
+    /// Prepares a command that has only this home's environment.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
         command.env_clear().envs(self.environment.iter().cloned()).current_dir(self.path());
         command
     }
 
+    /// Prepares a command that runs the CLI.
     pub fn agentnotify(&self, arguments: &[&str]) -> Command {
         let mut command = self.command(program_path("agentnotify"));
         command.args(arguments);
         command
     }
 
+    /// Prepares a command that runs the daemon.
     pub fn agentnotifyd(&self) -> Command {
         let mut command = self.command(program_path("agentnotifyd"));
-        command.args((!ENVIRONMENT_ISOLATES).then_some("--no-desktop"));
+        if !ENVIRONMENT_ISOLATES {
+            command.arg("--no-desktop");
+        }
         command
     }
 
-    /// Puts the CLI at this path too, and returns that with the system's ending for programs.
+    /// Puts the CLI at another path in this home, and returns that path with the system's suffix
+    /// for programs.
     pub fn install_cli_at(&self, path: &str) -> PathBuf {
         let path = self.path().join(format!("{path}{}", std::env::consts::EXE_SUFFIX));
         fs::create_dir_all(path.parent().unwrap()).unwrap();
@@ -138,16 +154,18 @@ impl Home {
         path
     }
 
-    /// A process that does nothing until it is dropped.
+    /// Starts a process that does nothing until it is dropped, to stand in for a coding agent.
     pub fn start_idle_process(&self) -> Process {
         Process::start_with_input(&mut self.agentnotify(&["mcp"]), self.path(), b"")
     }
 
+    /// Runs the CLI to its end.
     pub fn cli(&self, arguments: &[&str]) -> ProcessOutput {
         self.agentnotify(arguments).run()
     }
 
-    /// Runs a hook to its end, which must be a quiet success. Returns what it printed.
+    /// Runs a hook to its end, asserts that it succeeds without an error message, and returns its
+    /// output.
     #[track_caller]
     pub fn run_hook(&self, agent: &str, payload: &Value) -> String {
         let outcome =
@@ -174,17 +192,19 @@ impl Home {
             .to_owned()
     }
 
+    /// Starts a command in the background.
     #[track_caller]
     pub fn start(&self, command: &mut Command) -> Process {
         Process::start(command, self.path())
     }
 
+    /// Starts the daemon, and waits until it answers.
     #[track_caller]
     pub fn start_daemon(&self) -> Process {
         self.start_broker(&mut self.agentnotifyd())
     }
 
-    /// Starts a program that runs the broker, and waits until that one answers.
+    /// Starts a program that runs the broker, and waits until that same process answers.
     #[track_caller]
     pub fn start_broker(&self, command: &mut Command) -> Process {
         let mut broker = self.start(command);
@@ -195,12 +215,14 @@ impl Home {
         broker
     }
 
+    /// Returns the pid of the broker that the CLI reaches, or `None` if none answers.
     pub fn broker_pid(&self) -> Option<u32> {
         let health: Value = serde_json::from_str(&self.cli(&["health"]).stdout).ok()?;
         health["pid"].as_u64()?.try_into().ok()
     }
 
-    /// One line of `doctor`, as `verdict: detail`.
+    /// Returns one check of `doctor` as `verdict: detail`, or an empty string if there is no such
+    /// check.
     pub fn doctor_check(&self, name: &str) -> String {
         let checks: Vec<Value> =
             serde_json::from_str(&self.cli(&["doctor", "--json"]).stdout).unwrap();
@@ -210,11 +232,12 @@ impl Home {
         checks.iter().find(|check| check["name"] == name).map(text).unwrap_or_default()
     }
 
-    /// The HTTP API, with the agents' token.
+    /// Returns a client for the HTTP API, with the agents' token.
     pub fn api(&self) -> Api {
         Api::new(self.port, self.cli(&["token"]).text().trim())
     }
 
+    /// Returns a client for the HTTP API, with the operator's key.
     pub fn operator_api(&self) -> Api {
         Api::new(self.port, &self.read(self.data_path("operator.key")))
     }

@@ -1,7 +1,10 @@
-//! A scratch home, the built programs, and a real desktop to run them on. The end-to-end tests,
-//! the benchmark and the screenshots all use it.
+//! The harness for the end-to-end tests, the benchmark and the screenshots. It runs the built
+//! programs in a scratch home, and on Linux also on a real desktop.
 //!
-//! Every process gets a cleared environment, and is stopped by its own id.
+//! A test starts with a [`Home`], starts a daemon in it, drives it through the CLI or an [`Api`],
+//! and waits for results with [`wait_until`]. Helpers panic on failure instead of returning errors.
+//!
+//! Invariants: every process gets a cleared environment, and is stopped by its own id.
 
 #[cfg(target_os = "linux")]
 pub mod agents;
@@ -31,10 +34,11 @@ pub use ssh::SshServer;
 #[cfg(target_os = "linux")]
 pub use tmux::Tmux;
 
-/// Generous, so that a busy machine fails nothing. No test measures speed.
+/// How long any wait may take. It is generous, so that a busy machine fails no test. No test
+/// measures speed.
 pub const WAIT_TIMEOUT: Duration = Duration::from_secs(30);
 
-/// Waits until `probe` gives something.
+/// Polls `probe` until it returns a value. After [`WAIT_TIMEOUT`], panics with `what`.
 #[track_caller]
 pub fn wait_for<T>(what: &str, mut probe: impl FnMut() -> Option<T>) -> T {
     let deadline = Instant::now() + WAIT_TIMEOUT;
@@ -47,11 +51,13 @@ pub fn wait_for<T>(what: &str, mut probe: impl FnMut() -> Option<T>) -> T {
     }
 }
 
+/// Polls until `condition` is true. After [`WAIT_TIMEOUT`], panics with `what`.
 #[track_caller]
-pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
-    wait_for(what, || holds().then_some(()));
+pub fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
+    wait_for(what, || condition().then_some(()));
 }
 
+/// Asserts that `text` contains `part`, and prints the whole text if it does not.
 #[track_caller]
 pub fn assert_contains(text: &str, part: &str) {
     assert!(text.contains(part), "{part:?} is not in:\n{text}");

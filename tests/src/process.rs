@@ -1,3 +1,6 @@
+//! Runs programs for tests: in the background as a [`Process`], or to their end with
+//! [`RunCommand`].
+
 #[cfg_attr(unix, path = "process/unix.rs")]
 #[cfg_attr(windows, path = "process/windows.rs")]
 mod system;
@@ -11,20 +14,21 @@ use serde_json::Value;
 
 use crate::wait_for;
 
-/// A program in the background. Dropping it kills it, and on Unix whatever it started.
+/// A program that runs in the background. Dropping this kills it, and on Unix also its children. If
+/// the test is failing, the end of its output is printed.
 pub struct Process {
     child: Child,
     output_path: PathBuf,
 }
 
 impl Process {
-    /// Both of its output streams go to a new file in `folder`.
+    /// Starts a command without input. Both of its output streams go to a new file in `folder`.
     #[track_caller]
     pub fn start(command: &mut Command, folder: &Path) -> Self {
         Self::spawn(command.stdin(Stdio::null()), folder)
     }
 
-    /// Its input stays open.
+    /// Starts a command like [`Self::start`], and writes `input` to it. Its input stays open.
     #[track_caller]
     pub fn start_with_input(command: &mut Command, folder: &Path, input: &[u8]) -> Self {
         let mut process = Self::spawn(command.stdin(Stdio::piped()), folder);
@@ -33,7 +37,7 @@ impl Process {
         process
     }
 
-    /// Waits for it to succeed, and returns its output.
+    /// Waits for the program to exit, asserts that it succeeded, and returns its output.
     #[track_caller]
     pub fn finish(mut self) -> String {
         assert_eq!(self.wait().code(), Some(0));
@@ -52,49 +56,55 @@ impl Process {
         }
     }
 
+    /// Returns the program's pid.
     pub fn id(&self) -> u32 {
         self.child.id()
     }
 
+    /// Lists the program's direct children that are still running.
     #[cfg(target_os = "linux")]
     pub fn children(&self) -> Vec<rustix::process::Pid> {
         system::children(self.id())
     }
 
+    /// Returns all that the program has written so far, to both output streams.
     pub fn output(&self) -> String {
         String::from_utf8_lossy(&fs::read(&self.output_path).unwrap_or_default()).into_owned()
     }
 
+    /// Returns whether the program has exited, without waiting.
     pub fn has_exited(&mut self) -> bool {
         self.child.try_wait().unwrap().is_some()
     }
 
+    /// Waits for the program to exit.
     #[track_caller]
     pub fn wait(&mut self) -> ExitStatus {
         wait_for("a process to exit", || self.child.try_wait().unwrap())
     }
 
+    /// Sends a signal to the program alone, not to its children.
     #[cfg(unix)]
     pub fn signal(&self, signal: rustix::process::Signal) {
         system::signal(&self.child, signal);
     }
 
-    /// What a person's Ctrl+C does.
+    /// Interrupts the program, as Ctrl+C does.
     pub fn interrupt(&self) {
         system::interrupt(&self.child);
     }
 
-    /// Makes it hang.
+    /// Suspends the program, so that it appears to hang.
     pub fn freeze(&self) {
         system::freeze(&self.child);
     }
 
-    /// Gives it more input.
+    /// Writes more input to a program that was started with [`Self::start_with_input`].
     pub fn write_stdin(&mut self, input: &[u8]) {
         self.child.stdin.as_mut().unwrap().write_all(input).unwrap();
     }
 
-    /// Asks it to stop, as a service manager does.
+    /// Asks the program to stop, as a service manager does, and waits until it has.
     #[track_caller]
     pub fn terminate(mut self) -> ExitStatus {
         system::terminate(&self.child);
@@ -114,32 +124,39 @@ impl Drop for Process {
         if std::thread::panicking() {
             let output = self.output();
             let tail: Vec<_> = output.lines().rev().take(15).collect();
-            tail.iter().rev().for_each(|line| eprintln!("[{}] {line}", self.id()));
+            for line in tail.iter().rev() {
+                eprintln!("[{}] {line}", self.id());
+            }
         }
     }
 }
 
-/// How a program ended.
+/// The result of a program that has run to its end.
 #[derive(Debug)]
 pub struct ProcessOutput {
+    /// The exit code, or -1 if a signal killed the program.
     pub code: i32,
+    /// What the program wrote to its standard output.
     pub stdout: String,
+    /// What the program wrote to its standard error.
     pub stderr: String,
 }
 
 impl ProcessOutput {
-    /// The output of a program that must have succeeded.
+    /// Asserts that the program succeeded, and returns its standard output.
     #[track_caller]
     pub fn text(&self) -> &str {
         assert_eq!(self.code, 0, "{self:#?}");
         &self.stdout
     }
 
+    /// Asserts that the program succeeded, and parses its standard output.
     #[track_caller]
     pub fn json(&self) -> Value {
         serde_json::from_str(self.text()).unwrap_or_else(|error| panic!("{error}: {self:#?}"))
     }
 
+    /// Asserts that the program exited with `code`, and that its error message contains `reason`.
     #[track_caller]
     pub fn assert_failed(&self, code: i32, reason: &str) {
         assert!(
@@ -149,9 +166,12 @@ impl ProcessOutput {
     }
 }
 
+/// Runs a command to its end, and captures its output.
 pub trait RunCommand {
+    /// Runs the command with `input` as all of its standard input.
     fn run_with_input(&mut self, input: &[u8]) -> ProcessOutput;
 
+    /// Runs the command with an empty standard input.
     fn run(&mut self) -> ProcessOutput {
         self.run_with_input(b"")
     }

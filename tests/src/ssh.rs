@@ -1,3 +1,6 @@
+//! Simulates a second machine, which a test reaches through the real ssh and a real sshd on
+//! loopback.
+
 use std::ops::Deref;
 use std::os::unix::fs::{PermissionsExt, symlink};
 
@@ -5,7 +8,8 @@ use rustix::process::{Pid, Signal, kill_process};
 
 use crate::{Home, Process, RunCommand, free_port, program_path, wait_until};
 
-/// Another machine: a second home, behind a real sshd on loopback.
+/// Another machine: a second [`Home`], behind a real sshd on loopback. It dereferences to that
+/// home.
 pub struct SshServer {
     _sshd: Process,
     home: Home,
@@ -20,9 +24,12 @@ impl Deref for SshServer {
 }
 
 impl SshServer {
-    /// From `laptop`, `ssh box` then reaches it. It prints a banner, and has no `agentnotify` yet.
+    /// Starts sshd for `home`, and sets up `laptop` so that `ssh box` reaches it. The server prints
+    /// a banner, and has no `agentnotify` yet.
     pub fn start(laptop: &mut Home, home: Home) -> Self {
-        let (port, near, far) = (free_port(), laptop.path().to_owned(), home.path().display());
+        let port = free_port();
+        let near = laptop.path().to_owned();
+        let far = home.path().display();
         for (owner, key) in [(&*laptop, "key"), (&home, "host-key")] {
             owner
                 .command("ssh-keygen")
@@ -51,13 +58,15 @@ impl SshServer {
             .start(home.command("/usr/sbin/sshd").arg("-Def").arg(home.path().join("sshd.conf")));
         wait_until("sshd", || sshd.output().contains("Server listening"));
 
-        // ssh takes its home from the password file, so it is pointed at the scratch one.
+        // ssh takes its home from the password file, so a wrapper points it at the scratch home.
+        // The wrapper also records its pid and arguments, and fails while `ssh.refuses` exists.
         let near = near.display();
         laptop.write(
             "bin/ssh",
             format!(
                 "#!/bin/sh\n[ ! -e '{near}/ssh.refuses' ] || exit 255\n\
-             echo $$ >'{near}/ssh.pid'\nprintf '%s\\n' \"$@\" >'{near}/ssh.arguments'\n\
+             echo $$ >'{near}/ssh.pid'\n\
+             printf '%s\\n' \"$@\" >'{near}/ssh.arguments'\n\
              exec /usr/bin/ssh -F '{near}/.ssh/config' \"$@\"\n"
             ),
         );
@@ -81,7 +90,7 @@ impl SshServer {
         Self { _sshd: sshd, home }
     }
 
-    /// Installs the CLI there, and links it as `box`.
+    /// Installs the CLI on the server, and links it to `laptop` under the name `box`.
     #[track_caller]
     pub fn link_from(&self, laptop: &Home) {
         self.write(".local/bin/.keep", "");
@@ -106,7 +115,7 @@ impl SshServer {
         wait_for_link(laptop, |state| state == "up");
     }
 
-    /// Signals the ssh that was started last.
+    /// Sends a signal to the ssh that `laptop` started last.
     pub fn signal_ssh(laptop: &Home, signal: Signal) {
         kill_process(
             Pid::from_raw(laptop.read("ssh.pid").trim().parse().unwrap()).unwrap(),

@@ -1,4 +1,5 @@
-//! The list, the toasts and the console at the moment when a link or a broker returns.
+//! Tests what the list, the toasts and the console show at the moment when a link or a broker
+//! returns.
 
 use agentnotify_tests::desktop::Desktop;
 use agentnotify_tests::{Home, Process, assert_contains, program_path, wait_until};
@@ -16,9 +17,10 @@ fn interactive_machine(laptop: &Home) -> Machine<'_> {
 }
 
 #[test]
-fn a_link_is_up_only_once_its_machines_state_is_in() {
+fn a_link_is_up_only_after_its_machines_state_has_arrived() {
     let laptop = Home::default();
-    let (_daemon, api) = (laptop.start_daemon(), laptop.api());
+    let _daemon = laptop.start_daemon();
+    let api = laptop.api();
     let machine = interactive_machine(&laptop);
     machine.home.run_hook("claude", &claude_payload("UserPromptSubmit"));
     machine.cut();
@@ -38,9 +40,10 @@ fn a_link_is_up_only_once_its_machines_state_is_in() {
 }
 
 #[test]
-fn a_silent_link_is_up_again_only_once_it_has_told_what_was_missed() {
+fn a_silent_link_is_up_again_only_after_it_has_caught_up() {
     let laptop = Home::default();
-    let (_daemon, api) = (laptop.start_daemon(), laptop.api());
+    let _daemon = laptop.start_daemon();
+    let api = laptop.api();
     let machine = Machine::link(&laptop);
     machine.home.run_hook("claude", &claude_payload("UserPromptSubmit"));
     let impatient = "notify.protocol = 'off'\ninbox.timeout_ms = 50";
@@ -56,7 +59,7 @@ fn a_silent_link_is_up_again_only_once_it_has_told_what_was_missed() {
 }
 
 #[test]
-fn a_link_whose_machine_cannot_tell_its_state_says_why_and_is_up_once_it_can() {
+fn a_link_that_cannot_catch_up_says_why_and_is_up_once_it_can() {
     let laptop = Home::default();
     let _daemon = laptop.start_daemon();
     let machine = Machine::link(&laptop);
@@ -73,7 +76,8 @@ fn a_link_whose_machine_cannot_tell_its_state_says_why_and_is_up_once_it_can() {
 fn a_broker_that_starts_shows_no_toast_for_a_wait_that_is_over() {
     let (_agent, home) = quiet_home();
     let desktop = Desktop::full(home);
-    let (toasts, daemon) = (desktop.watch_toasts(), desktop.start_daemon());
+    let toasts = desktop.watch_toasts();
+    let daemon = desktop.start_daemon();
     let machine = Machine::link(&desktop);
     let homes = [&*desktop, &machine.home];
     let hooks = homes.map(|home| home.start_hook("claude", &claude_payload("PermissionRequest")));
@@ -97,7 +101,8 @@ fn a_broker_that_starts_shows_no_toast_for_a_wait_that_is_over() {
 #[test]
 fn a_wait_has_its_buttons_again_when_its_link_is_removed_and_added() {
     let laptop = Home::default();
-    let (_daemon, api) = (laptop.start_daemon(), laptop.api());
+    let _daemon = laptop.start_daemon();
+    let api = laptop.api();
     let machine = interactive_machine(&laptop);
     let hook = ask_to_run(&machine.home, "make", "make");
     for _ in 0..3 {
@@ -113,9 +118,10 @@ fn a_wait_has_its_buttons_again_when_its_link_is_removed_and_added() {
 }
 
 #[test]
-fn the_console_tells_of_a_wait_once_through_cuts_and_its_command_still_answers() {
+fn the_console_prints_a_wait_once_across_cuts_and_the_printed_command_still_answers() {
     let laptop = Home::default();
-    let (daemon, api) = (laptop.start_daemon(), laptop.api());
+    let daemon = laptop.start_daemon();
+    let api = laptop.api();
     let machine = interactive_machine(&laptop);
     let hook = ask_to_run(&machine.home, "make", "make");
     api.wait_for_pending::<1>();
@@ -136,27 +142,31 @@ fn the_console_tells_of_a_wait_once_through_cuts_and_its_command_still_answers()
     assert_contains(&hook.finish(), r#""behavior":"allow""#);
 }
 
-/// Links a machine by a command that keeps what the broker sends to it.
-fn tapped_machine(laptop: &Home, name: &str) -> (Process, Home) {
+/// Links a machine by a command that records what the broker sends to it. Returns the machine's
+/// stand-in for an agent, and its home.
+fn link_with_recording(laptop: &Home, name: &str) -> (Process, Home) {
     let (agent, home) = quiet_home();
-    let script = r#"tee "$1/heard" | HOME=$1 XDG_RUNTIME_DIR=$1 "$0" link serve"#;
+    let script = r#"tee "$1/received" | HOME=$1 XDG_RUNTIME_DIR=$1 "$0" link serve"#;
     let cli = program_path("agentnotify");
     let [cli, folder] = [&cli, home.path()].map(|path| path.to_str().unwrap());
     laptop.cli(&["link", "add", name, "--", "sh", "-c", script, cli, folder]).text();
     (agent, home)
 }
 
+/// Counts the pings that a machine linked by [`link_with_recording`] has received.
 fn pings(machine: &Home) -> u64 {
-    let heard = std::fs::read(machine.path().join("heard")).unwrap();
-    String::from_utf8_lossy(&heard).matches(r#""ping""#).count() as u64
+    let received = std::fs::read(machine.path().join("heard")).unwrap();
+    String::from_utf8_lossy(&received).matches(r#""ping""#).count() as u64
 }
 
-/// At the idle pace, either wait for four pings would run out of patience.
+/// At the idle rate of one ping in ten seconds, either wait for four pings would time out.
 #[test]
 fn a_link_is_pinged_more_often_only_while_an_agent_is_busy_or_when_a_surface_opens() {
     let laptop = Home::default();
-    let (_daemon, began) = (laptop.start_daemon(), std::time::Instant::now());
-    let [(_one, busy), (_other, idle)] = ["busy", "idle"].map(|it| tapped_machine(&laptop, it));
+    let _daemon = laptop.start_daemon();
+    let began = std::time::Instant::now();
+    let [(_one, busy), (_other, idle)] =
+        ["busy", "idle"].map(|it| link_with_recording(&laptop, it));
     idle.run_hook("claude", &claude_payload("SessionStart"));
     busy.run_hook("claude", &claude_payload("UserPromptSubmit"));
     wait_until("the busy machine's pings", || pings(&busy) >= 4);

@@ -1,5 +1,8 @@
-//! Random events of agents here and behind a link, outages and restarts, against a plain model of
-//! who is waiting. Set `AGENTNOTIFY_TEST_SEED` to explore other stories.
+//! A randomised test of recovery from outages.
+//!
+//! Four stand-ins for Claude Code, two of them behind a link, take random steps, while the broker
+//! is killed and the link is cut at random. Whenever both are up, the broker's list must match a
+//! simple model of who is waiting. Set `AGENTNOTIFY_TEST_SEED` to try another sequence.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -22,7 +25,7 @@ enum TurnState {
     Failed,
 }
 
-/// A stand-in for one Claude Code, and the model of it.
+/// A stand-in for one Claude Code process, with the state that the model expects it to have.
 struct Session {
     project: String,
     is_remote: bool,
@@ -31,6 +34,7 @@ struct Session {
     waits: Vec<Wait>,
 }
 
+/// An open request for permission, with its hook.
 struct Wait {
     command: String,
     hook: Process,
@@ -38,6 +42,7 @@ struct Wait {
     outlasts_outages: bool,
 }
 
+/// The two machines, their sessions, and what the model expects of them.
 struct World {
     laptop: Home,
     server: SshServer,
@@ -51,6 +56,7 @@ struct World {
     /// The projects of the agents that died in mid-turn.
     crashes: BTreeSet<String>,
     random: fastrand::Rng,
+    /// A description of each step so far, for the message of a failure.
     history: Vec<String>,
 }
 
@@ -60,14 +66,14 @@ fn after_each_recovery_the_list_agrees_with_the_model_and_each_wait_has_alerted_
     let mut world = World::new(seed);
     let mut recoveries = 0;
     for _ in 0..STEPS {
-        let was_whole = world.is_connected();
+        let was_connected = world.is_connected();
         if world.random.u8(..5) == 0 {
             world.random_outage_step();
         } else {
             world.random_agent_step();
         }
         if world.is_connected() {
-            recoveries += usize::from(!was_whole);
+            recoveries += usize::from(!was_connected);
             world.assert_matches_model();
         }
     }
@@ -119,7 +125,7 @@ impl World {
 
     /// Begins or ends an outage, or restarts the broker.
     fn random_outage_step(&mut self) {
-        let what = match self.random.u8(..3) {
+        let description = match self.random.u8(..3) {
             _ if self.daemon.is_none() => {
                 self.daemon = Some(self.laptop.start_daemon());
                 "the broker starts"
@@ -144,14 +150,15 @@ impl World {
                 "the broker restarts"
             }
         };
-        self.history.push(what.to_owned());
+        self.history.push(description.to_owned());
     }
 
-    /// Has one agent, or the person at it, do something that is possible in its state.
+    /// Makes one agent, or its user, do something that is possible in its state.
     fn random_agent_step(&mut self) {
         let mut session = self.sessions.swap_remove(self.random.usize(..SESSIONS));
-        let (project, is_waiting) = (session.project.clone(), !session.waits.is_empty());
-        let what = match (session.turn, self.random.u8(..12)) {
+        let project = session.project.clone();
+        let is_waiting = !session.waits.is_empty();
+        let description = match (session.turn, self.random.u8(..12)) {
             (_, 0) => {
                 let is_quit = self.random.bool();
                 session = self.replace_session(session, is_quit);
@@ -162,7 +169,7 @@ impl World {
                 "is prompted"
             }
             (_, 1) => {
-                // It kills the waiting hooks, and runs none.
+                // On an interruption Claude Code kills the waiting hooks, and runs no hook.
                 session.waits.clear();
                 session.turn = TurnState::Idle;
                 write_status(self.home(session.is_remote), &session.process, "idle");
@@ -185,7 +192,7 @@ impl World {
                 "finishes"
             }
         };
-        self.history.push(format!("{project} {what}"));
+        self.history.push(format!("{project} {description}"));
         self.sessions.push(session);
     }
 
@@ -198,6 +205,7 @@ impl World {
         session
     }
 
+    /// Quits or kills a session, and starts a new one on the same machine.
     fn replace_session(&mut self, mut session: Session, is_quit: bool) -> Session {
         if is_quit {
             self.report(&mut session, "SessionEnd", TurnState::Idle);
@@ -210,6 +218,7 @@ impl World {
         self.start_session(is_remote)
     }
 
+    /// Returns the command and the payload for one of a session's hooks.
     fn hook(
         &self,
         session: &Session,
@@ -225,6 +234,7 @@ impl World {
         (hook, payload.to_string())
     }
 
+    /// Runs the hook for the event `name`, and moves the model and the status file to `turn`.
     fn report(&self, session: &mut Session, name: &str, turn: TurnState) {
         let (mut hook, payload) = self.hook(session, name, "");
         hook.run_with_input(payload.as_bytes()).text();
@@ -233,20 +243,23 @@ impl World {
         write_status(self.home(session.is_remote), &session.process, status);
     }
 
+    /// Opens a wait for a new command. Like the other steps, it returns its description.
     fn ask(&mut self, session: &mut Session) -> &'static str {
-        let (command, is_lasting) = (self.unique_name("command"), self.random.u8(..4) > 0);
+        let command = self.unique_name("command");
+        let outlasts_outages = self.random.u8(..4) > 0;
         let (mut hook, payload) = self.hook(session, "PermissionRequest", &command);
-        if is_lasting {
+        if outlasts_outages {
             hook.env("CLAUDE_CODE_ENTRYPOINT", "cli");
         }
         let home = self.home(session.is_remote);
         write_status(home, &session.process, "waiting");
         let hook = Process::start_with_input(&mut hook, home.path(), payload.as_bytes());
         wait_until("the wait to be kept", || session_states(home).contains(&command));
-        session.waits.push(Wait { command, hook, outlasts_outages: is_lasting });
+        session.waits.push(Wait { command, hook, outlasts_outages });
         "asks"
     }
 
+    /// Answers the session's oldest wait through the broker.
     fn allow(&self, session: &mut Session) -> &'static str {
         let Wait { command, hook, .. } = session.waits.remove(0);
         let id = self.pending_questions().remove(&command).unwrap();
@@ -257,10 +270,11 @@ impl World {
     }
 
     fn approve_in_terminal(&self, session: &mut Session) -> &'static str {
-        let Wait { command, hook, outlasts_outages: is_lasting } = session.waits.remove(0);
+        let Wait { command, hook, outlasts_outages } = session.waits.remove(0);
         self.run_tool(session, &command);
-        // The hook gets no signal. One that is not lasting may wait for a lost broker for a while.
-        if is_lasting {
+        // The hook gets no signal. One that does not outlast outages may keep waiting for a lost
+        // broker for a while.
+        if outlasts_outages {
             assert_eq!(hook.finish(), "");
         }
         "is approved in its terminal"
@@ -281,7 +295,8 @@ impl World {
         questions.as_array().unwrap().iter().map(entry).collect()
     }
 
-    /// Describes the rows, the waits' cards and their buttons, and the crashes, as the model has them.
+    /// Describes the agents' states, the waits' cards and buttons, and the crashes, according to
+    /// the model.
     fn expected_facts(&self) -> BTreeSet<String> {
         let mut facts = BTreeSet::new();
         for Session { project, turn, waits, .. } in &self.sessions {
@@ -301,7 +316,8 @@ impl World {
         facts
     }
 
-    /// Describes the same as the broker has it.
+    /// Describes the same facts according to the broker. The buttons of a hook that does not
+    /// outlast outages are ignored, since they may or may not have survived.
     fn actual_facts(&self) -> BTreeSet<String> {
         let overview = self.laptop.api().get("/v1/overview");
         let mut facts = BTreeSet::new();
@@ -309,7 +325,8 @@ impl World {
             facts.insert(format!("{} is {}", text(row, "project"), text(row, "state")));
         }
         for card in overview["waiting"].as_array().unwrap() {
-            let (project, message) = (text(card, "project"), text(card, "message"));
+            let project = text(card, "project");
+            let message = text(card, "message");
             if card["type"] == "permission_required" {
                 facts.insert(format!("{project} has a card for {message}"));
             } else if message == CRASH_MESSAGE {
@@ -317,14 +334,15 @@ impl World {
             }
         }
         let waits = self.sessions.iter().flat_map(|session| &session.waits);
-        let brief: Vec<_> =
+        let short_lived: Vec<_> =
             waits.filter(|wait| !wait.outlasts_outages).map(|it| &it.command).collect();
-        for command in self.pending_questions().keys().filter(|it| !brief.contains(it)) {
+        for command in self.pending_questions().keys().filter(|it| !short_lived.contains(it)) {
             facts.insert(format!("{command} has buttons"));
         }
         facts
     }
 
+    /// Waits until the broker agrees with the model, and checks that no wait has had two cards.
     fn assert_matches_model(&mut self) {
         let deadline = std::time::Instant::now() + agentnotify_tests::WAIT_TIMEOUT;
         while self.actual_facts() != self.expected_facts() && std::time::Instant::now() < deadline {

@@ -1,3 +1,7 @@
+//! Tests what hooks' reports and observations do to an agent's state and its cards.
+//!
+//! A story is a list of steps, such as `prompt,wait a,tool a,stop`. [`event`] defines the steps.
+
 use agentnotify_model::agent::{
     Activity, AgentState, EventContext, Identity, ProjectInfo, Runtime, RuntimeKind,
 };
@@ -9,16 +13,25 @@ use proptest::prelude::*;
 
 use super::*;
 
+/// Returns the identity of the Codex session that all the reports come from.
 pub fn session() -> Identity {
     let runtime =
         Runtime { kind: RuntimeKind::Codex, session: Some("s".into()), ..Runtime::default() };
     Identity { runtime, ..Identity::default() }
 }
 
-/// From a word and its argument, such as `wait a` or `stop`.
+/// Builds the event for one step. A step is a word and perhaps a name, which is that of the call or
+/// the subagent.
+///
+/// - `prompt`, `resume`, `stop`, `fail`, `idle`, `esc` (an interruption) and `end` (of the session)
+///   concern the turn.
+/// - `tool` ends a call. `spawn` starts a subagent, and `join` ends it.
+/// - `wait` opens a wait. Its variants are `nag` (may repeat a known wait), `subwait` (a
+///   subagent's), `lastingwait` (held for a week), `sidewait` (outlasts turns) and `guess`.
 fn event(step: &str) -> Event {
     let (word, name) = step.split_once(' ').unwrap_or((step, ""));
-    let (call, message) = (Some(name.to_owned()), Some("done".to_owned()));
+    let call = Some(name.to_owned());
+    let message = Some("done".to_owned());
     match word {
         "prompt" => Event::Prompted,
         "resume" => Event::Resumed,
@@ -52,6 +65,7 @@ fn event(step: &str) -> Event {
     }
 }
 
+/// Builds a hook's report for a step. The ends of tools and subagents do not notify, as by default.
 pub fn report_for_step(step: &str) -> Report {
     let event = event(step);
     let notify = !matches!(event, Event::ToolEnded { .. } | Event::SubagentEnded { .. });
@@ -70,18 +84,19 @@ pub fn report_for_step(step: &str) -> Report {
     }
 }
 
-pub async fn report(f: &Fixture, step: &str) -> Receipt {
-    f.broker.handle_report(report_for_step(step)).await.unwrap()
+/// Sends the report for a step to the broker.
+pub async fn report(fixture: &Fixture, step: &str) -> Receipt {
+    fixture.broker.handle_report(report_for_step(step)).await.unwrap()
 }
 
-/// The agent's state, and the titles of the open cards without the agent's name.
-pub async fn state_and_titles(f: &Fixture) -> (Option<AgentState>, String) {
-    let overview = f.broker.overview(None, 99).await.unwrap();
+/// Returns the agent's state, and the titles of the active cards without the agent's name.
+pub async fn state_and_titles(fixture: &Fixture) -> (Option<AgentState>, String) {
+    let overview = fixture.broker.overview(None, 99).await.unwrap();
     let titles: Vec<_> = overview
         .waiting
         .iter()
         .chain(&overview.recent)
-        .map(|n| n.title.replace("Codex ", ""))
+        .map(|notification| notification.title.replace("Codex ", ""))
         .collect();
     (overview.agents.first().map(|row| row.state), titles.join(", "))
 }
@@ -108,13 +123,13 @@ async fn each_story_ends_in_the_right_state_with_the_right_cards() {
         ("wait a,end,end", None, "", 1),
         ("stop,end", None, "finished", 1),
     ] {
-        let f = Fixture::new();
+        let fixture = Fixture::new();
         let mut alerted = 0;
         for step in story.split(',') {
-            alerted += u32::from(report(&f, step).await.alerted);
+            alerted += u32::from(report(&fixture, step).await.alerted);
         }
         assert_eq!(
-            (state_and_titles(&f).await, alerted),
+            (state_and_titles(&fixture).await, alerted),
             ((state, cards.to_owned()), alerts),
             "{story}"
         );
@@ -135,7 +150,8 @@ fn an_unconfirmed_end_is_announced_once_the_agent_is_seen_to_stop() {
         ("stop,fail,esc", Failed, 0),
         ("spawn x,stop,esc", Idle, 0),
     ] {
-        let (mut activity, mut finishes) = (Activity::new(now), 0);
+        let mut activity = Activity::new(now);
+        let mut finishes = 0;
         for event in story.split(',').map(event) {
             let ends_turn = matches!(event, Event::TurnEnded { .. });
             let context = EventContext { now, notify: ends_turn, held_cards: &[] };
@@ -151,101 +167,117 @@ fn an_unconfirmed_end_is_announced_once_the_agent_is_seen_to_stop() {
 }
 
 #[tokio::test]
-async fn a_guess_at_a_wait_holds_only_in_the_middle_of_a_turn() {
+async fn a_guessed_wait_counts_only_in_the_middle_of_a_turn() {
     for (step, state) in [("prompt", AgentState::Waiting), ("stop", AgentState::Finished)] {
-        let f = Fixture::new();
-        let id = report(&f, step).await.agent_id.unwrap();
-        f.broker.apply_observation(id, event("guess a"), f.broker.now()).await.unwrap();
-        assert_eq!(state_and_titles(&f).await.0, Some(state));
+        let fixture = Fixture::new();
+        let id = report(&fixture, step).await.agent_id.unwrap();
+        fixture.broker.apply_observation(id, event("guess a"), fixture.broker.now()).await.unwrap();
+        assert_eq!(state_and_titles(&fixture).await.0, Some(state));
     }
 }
 
 #[tokio::test]
-async fn a_prompt_has_one_card_whether_its_hook_or_its_status_file_tells_first() {
-    let f = Fixture::new();
-    let id = report(&f, "prompt").await.agent_id.unwrap();
+async fn a_prompt_has_one_card_whether_its_hook_or_its_status_file_reports_it_first() {
+    let fixture = Fixture::new();
+    let id = report(&fixture, "prompt").await.agent_id.unwrap();
     let Event::Waiting(wait) = event("nag file") else { unreachable!() };
     let shown = Event::Waiting(Box::new(Wait { question: None, ..*wait }));
-    f.broker.apply_observation(id.clone(), shown.clone(), f.broker.now()).await.unwrap();
-    assert_eq!(state_and_titles(&f).await, (Some(AgentState::Waiting), "wants file".into()));
-    report(&f, "wait hook").await;
-    f.broker.apply_observation(id, shown, f.broker.now()).await.unwrap();
-    assert_eq!(state_and_titles(&f).await, (Some(AgentState::Waiting), "wants hook".into()));
+    fixture
+        .broker
+        .apply_observation(id.clone(), shown.clone(), fixture.broker.now())
+        .await
+        .unwrap();
+    assert_eq!(state_and_titles(&fixture).await, (Some(AgentState::Waiting), "wants file".into()));
+    report(&fixture, "wait hook").await;
+    fixture.broker.apply_observation(id, shown, fixture.broker.now()).await.unwrap();
+    assert_eq!(state_and_titles(&fixture).await, (Some(AgentState::Waiting), "wants hook".into()));
 }
 
 #[tokio::test]
 async fn a_tool_call_long_after_an_interruption_is_new_work() {
-    let f = Fixture::new();
-    report(&f, "esc").await;
-    f.advance(MINUTE);
-    report(&f, "tool a").await;
-    assert_eq!(state_and_titles(&f).await.0, Some(AgentState::Working));
+    let fixture = Fixture::new();
+    report(&fixture, "esc").await;
+    fixture.advance(MINUTE);
+    report(&fixture, "tool a").await;
+    assert_eq!(state_and_titles(&fixture).await.0, Some(AgentState::Working));
 }
 
 #[tokio::test]
 async fn a_tool_call_changes_nothing_that_is_stored() {
-    let mut f = Fixture::new();
-    report(&f, "prompt").await;
+    let mut fixture = Fixture::new();
+    report(&fixture, "prompt").await;
     // The store empties its log after replying to its first write, and before it takes a second.
-    report(&f, "tool a").await;
-    f.changes();
-    let log = f.broker.dir().database_path().with_extension("db-wal");
+    report(&fixture, "tool a").await;
+    fixture.changes();
+    let log = fixture.broker.dir().database_path().with_extension("db-wal");
     let before = std::fs::read(&log).unwrap();
-    f.advance(MINUTE);
-    report(&f, "tool a").await;
-    assert!(f.changes().is_empty() && std::fs::read(&log).unwrap() == before);
-    assert_eq!(f.broker.agents(None, 1).await.unwrap().agents[0].last_seen_at, f.clock.now());
+    fixture.advance(MINUTE);
+    report(&fixture, "tool a").await;
+    assert!(fixture.changes().is_empty() && std::fs::read(&log).unwrap() == before);
+    assert_eq!(
+        fixture.broker.agents(None, 1).await.unwrap().agents[0].last_seen_at,
+        fixture.clock.now()
+    );
 }
 
 #[tokio::test]
-async fn when_the_hook_lets_go_the_card_stays_and_closing_it_ends_no_wait() {
-    let f = Fixture::new();
-    let question = report(&f, "wait a").await.interaction.unwrap();
-    f.advance(MINUTE);
-    f.broker.expire_questions().await.unwrap();
-    assert_eq!(f.broker.card(question.notification_id).await.unwrap().question, None);
-    assert_eq!(state_and_titles(&f).await, (Some(AgentState::Waiting), "wants a".into()));
-    f.broker.set_status(question.notification_id.to_string(), Status::Resolved).await.unwrap();
-    assert_eq!(state_and_titles(&f).await, (Some(AgentState::Waiting), String::new()));
+async fn a_card_outlives_its_expired_question_and_closing_it_does_not_end_the_wait() {
+    let fixture = Fixture::new();
+    let question = report(&fixture, "wait a").await.interaction.unwrap();
+    fixture.advance(MINUTE);
+    fixture.broker.expire_questions().await.unwrap();
+    assert_eq!(fixture.broker.card(question.notification_id).await.unwrap().question, None);
+    assert_eq!(state_and_titles(&fixture).await, (Some(AgentState::Waiting), "wants a".into()));
+    fixture
+        .broker
+        .set_status(question.notification_id.to_string(), Status::Resolved)
+        .await
+        .unwrap();
+    assert_eq!(state_and_titles(&fixture).await, (Some(AgentState::Waiting), String::new()));
 }
 
 #[tokio::test]
 async fn an_answer_ends_the_wait_only_once_a_hook_has_it_and_a_late_reminder_adds_nothing() {
-    let f = Fixture::new();
-    let id = report(&f, "wait a").await.interaction.unwrap().id;
-    let question = f.broker.question(id).await.unwrap();
+    let fixture = Fixture::new();
+    let id = report(&fixture, "wait a").await.interaction.unwrap().id;
+    let question = fixture.broker.question(id).await.unwrap();
     let answer = Answer::for_question(
         &question,
         "r".into(),
         Reply { text: Some("a".into()), ..Reply::default() },
         "test",
     );
-    let answered = f.broker.respond(id, answer, CallerRole::Operator).await.unwrap();
-    assert_eq!(state_and_titles(&f).await, (Some(AgentState::Waiting), "wants a".into()));
-    f.broker.mark_answer_collected(&answered).await.unwrap();
-    report(&f, "nag a").await;
-    assert_eq!(state_and_titles(&f).await, (Some(AgentState::Working), String::new()));
+    let answered = fixture.broker.respond(id, answer, CallerRole::Operator).await.unwrap();
+    assert_eq!(state_and_titles(&fixture).await, (Some(AgentState::Waiting), "wants a".into()));
+    fixture.broker.mark_answer_collected(&answered).await.unwrap();
+    report(&fixture, "nag a").await;
+    assert_eq!(state_and_titles(&fixture).await, (Some(AgentState::Working), String::new()));
 }
 
 #[tokio::test]
 async fn an_observation_touches_nothing_that_came_after_it() {
-    let f = Fixture::new();
-    let before = f.clock.now();
-    let id = report(&f, "wait a").await.agent_id.unwrap();
-    f.advance(MINUTE);
-    report(&f, "wait b").await;
-    f.broker.apply_observation(id.clone(), Event::Unblocked { call: None }, before).await.unwrap();
-    assert_eq!(state_and_titles(&f).await, (Some(AgentState::Waiting), "wants b".into()));
-    report(&f, "prompt").await;
-    f.broker.apply_observation(id, Event::Interrupted, before).await.unwrap();
-    assert_eq!(state_and_titles(&f).await.0, Some(AgentState::Working));
+    let fixture = Fixture::new();
+    let before = fixture.clock.now();
+    let id = report(&fixture, "wait a").await.agent_id.unwrap();
+    fixture.advance(MINUTE);
+    report(&fixture, "wait b").await;
+    fixture
+        .broker
+        .apply_observation(id.clone(), Event::Unblocked { call: None }, before)
+        .await
+        .unwrap();
+    assert_eq!(state_and_titles(&fixture).await, (Some(AgentState::Waiting), "wants b".into()));
+    report(&fixture, "prompt").await;
+    fixture.broker.apply_observation(id, Event::Interrupted, before).await.unwrap();
+    assert_eq!(state_and_titles(&fixture).await.0, Some(AgentState::Working));
 }
 
 #[tokio::test]
-async fn what_it_sends_itself_counts_as_waiting_until_the_person_prompts_it() {
-    let f = Fixture::new();
-    report(&f, "prompt").await;
-    f.broker
+async fn an_agent_that_sent_blocked_counts_as_waiting_until_the_user_prompts_it() {
+    let fixture = Fixture::new();
+    report(&fixture, "prompt").await;
+    fixture
+        .broker
         .notify(
             draft(json!({"title": "stuck", "type": "blocked"})),
             None,
@@ -253,26 +285,31 @@ async fn what_it_sends_itself_counts_as_waiting_until_the_person_prompts_it() {
         )
         .await
         .unwrap();
-    report(&f, "tool a").await;
-    assert_eq!(state_and_titles(&f).await, (Some(AgentState::Waiting), "stuck".into()));
-    report(&f, "prompt").await;
-    assert_eq!(state_and_titles(&f).await, (Some(AgentState::Working), String::new()));
+    report(&fixture, "tool a").await;
+    assert_eq!(state_and_titles(&fixture).await, (Some(AgentState::Waiting), "stuck".into()));
+    report(&fixture, "prompt").await;
+    assert_eq!(state_and_titles(&fixture).await, (Some(AgentState::Working), String::new()));
 }
 
 proptest! {
     #![proptest_config(ProptestConfig::with_cases(40))]
 
     #[test]
-    fn it_waits_exactly_while_a_card_says_so_and_has_one_outcome_at_most(
-        story in prop::collection::vec("prompt|resume|stop|fail|esc|end|(tool|wait|nag|subwait|spawn|join) [ab]", 1..16)
+    fn an_agent_waits_exactly_while_it_has_a_wait_card_and_has_at_most_one_outcome_card(
+        story in prop::collection::vec(
+            "prompt|resume|stop|fail|esc|end|(tool|wait|nag|subwait|spawn|join) [ab]",
+            1..16,
+        )
     ) {
         tokio::runtime::Builder::new_current_thread().build().unwrap().block_on(async {
-            let f = Fixture::new();
+            let fixture = Fixture::new();
             for step in &story {
-                report(&f, step).await;
-                let (state, cards) = state_and_titles(&f).await;
-                assert_eq!(state == Some(AgentState::Waiting), cards.contains("wants"), "{story:?}");
-                assert!(cards.matches("finished").count() + cards.matches("failed").count() <= 1, "{story:?}");
+                report(&fixture, step).await;
+                let (state, cards) = state_and_titles(&fixture).await;
+                let is_waiting = state == Some(AgentState::Waiting);
+                assert_eq!(is_waiting, cards.contains("wants"), "{story:?}");
+                let outcomes = cards.matches("finished").count() + cards.matches("failed").count();
+                assert!(outcomes <= 1, "{story:?}");
             }
         });
     }
@@ -283,28 +320,28 @@ async fn a_hook_that_its_agent_has_timed_out_leaves_the_wait_open() {
     for (age, state, cards) in
         [(MINUTE, AgentState::Idle, ""), (HOUR, AgentState::Waiting, "wants a")]
     {
-        let f = Fixture::new();
-        let question = report(&f, "lastingwait a").await.interaction.unwrap();
-        f.advance(age);
-        f.broker.handle_holder_exit(question.id).await.unwrap();
-        assert_eq!(state_and_titles(&f).await, (Some(state), cards.to_owned()));
+        let fixture = Fixture::new();
+        let question = report(&fixture, "lastingwait a").await.interaction.unwrap();
+        fixture.advance(age);
+        fixture.broker.handle_holder_exit(question.id).await.unwrap();
+        assert_eq!(state_and_titles(&fixture).await, (Some(state), cards.to_owned()));
     }
 }
 
 #[tokio::test]
 async fn an_agent_with_no_known_process_is_retired_after_a_day_unless_its_hook_still_waits() {
     for (step, remains) in [("prompt", false), ("wait a", false), ("lastingwait a", true)] {
-        let f = Fixture::new();
-        let id = report(&f, step).await.agent_id.unwrap();
+        let fixture = Fixture::new();
+        let id = report(&fixture, step).await.agent_id.unwrap();
         let is_live = async || {
-            f.broker.expire_questions().await.unwrap();
-            f.broker.run_housekeeping().await.unwrap();
-            f.broker.agent(id.clone()).await.unwrap().0.offline_since.is_none()
+            fixture.broker.expire_questions().await.unwrap();
+            fixture.broker.run_housekeeping().await.unwrap();
+            fixture.broker.agent(id.clone()).await.unwrap().0.offline_since.is_none()
         };
-        f.advance(DAY - MINUTE);
+        fixture.advance(DAY - MINUTE);
         assert!(is_live().await, "{step}");
-        f.advance(MINUTE);
+        fixture.advance(MINUTE);
         assert_eq!(is_live().await, remains, "{step}");
-        assert_eq!(state_and_titles(&f).await.1.is_empty(), !remains, "{step}");
+        assert_eq!(state_and_titles(&fixture).await.1.is_empty(), !remains, "{step}");
     }
 }

@@ -1,4 +1,4 @@
-//! What still works once the clock has been set back.
+//! Tests that the broker keeps working after the clock has been set back.
 
 use agentnotify_model::agent::Registration;
 use agentnotify_model::inbox::MessageRequest;
@@ -8,41 +8,44 @@ use agentnotify_model::{DAY, Scope};
 use super::*;
 
 #[tokio::test]
-async fn clearing_takes_what_seems_to_lie_ahead() {
-    let f = Fixture::new();
-    f.send(json!({"title": "a"})).await;
-    f.rewind(DAY);
-    assert_eq!(f.broker.clear_notifications(false).await.unwrap(), 1);
+async fn clearing_deletes_notifications_that_are_dated_in_the_future() {
+    let fixture = Fixture::new();
+    fixture.send(json!({"title": "a"})).await;
+    fixture.rewind(DAY);
+    assert_eq!(fixture.broker.clear_notifications(false).await.unwrap(), 1);
 }
 
 #[tokio::test]
 async fn a_question_that_nobody_holds_is_withdrawn() {
-    let f = Fixture::new();
+    let fixture = Fixture::new();
     let draft = json!({"kind": "text", "prompt": "a", "needs_holder": true});
     let draft = QuestionDraft::from_json(&draft).unwrap();
-    let (question, _) = f.broker.ask(draft, None, Origin::default()).await.unwrap();
-    f.rewind(DAY);
-    f.broker.close_unheld_questions(Scope::Api, Duration::from_secs(10)).await.unwrap();
-    assert_eq!(f.broker.question(question.id).await.unwrap().status, QuestionStatus::Cancelled);
+    let (question, _) = fixture.broker.ask(draft, None, Origin::default()).await.unwrap();
+    fixture.rewind(DAY);
+    fixture.broker.close_unheld_questions(Scope::Api, Duration::from_secs(10)).await.unwrap();
+    assert_eq!(
+        fixture.broker.question(question.id).await.unwrap().status,
+        QuestionStatus::Cancelled
+    );
 }
 
 #[tokio::test]
 async fn an_agent_is_woken_without_waiting_for_the_clock_to_catch_up() {
-    let f = Fixture::new();
+    let fixture = Fixture::new();
     let registration = Registration {
         agent_id: "a".parse().ok(),
         webhook_url: Some("http://127.0.0.1:9".to_owned()),
         ..Registration::default()
     };
-    f.broker.register(registration, CallerRole::Operator).await.unwrap();
-    // The second is held back by the lease of the first, too.
+    fixture.broker.register(registration, CallerRole::Operator).await.unwrap();
+    // The second wake-up is also delayed by the lease of the first.
     for _ in 0..2 {
         let message = MessageRequest { message: "m".to_owned(), sender: None, caller: None };
-        let asker = Requester::local(CallerRole::Agent);
-        f.broker.send_message(asker, "a".parse().unwrap(), message, None).await.unwrap();
-        assert!(f.broker.due_wake_ups(Vec::new()).await.unwrap().0.is_empty());
-        f.rewind(DAY);
-        let (mut due, _) = f.broker.due_wake_ups(Vec::new()).await.unwrap();
-        f.broker.record_wake_up(due.pop().unwrap(), Ok(())).await.unwrap();
+        let requester = Requester::local(CallerRole::Agent);
+        fixture.broker.send_message(requester, "a".parse().unwrap(), message, None).await.unwrap();
+        assert!(fixture.broker.due_wake_ups(Vec::new()).await.unwrap().0.is_empty());
+        fixture.rewind(DAY);
+        let (mut due, _) = fixture.broker.due_wake_ups(Vec::new()).await.unwrap();
+        fixture.broker.record_wake_up(due.pop().unwrap(), Ok(())).await.unwrap();
     }
 }

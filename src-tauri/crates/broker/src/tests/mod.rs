@@ -1,3 +1,6 @@
+//! Tests the broker's services directly, with a real database in a temporary folder and a fake
+//! clock. This file holds the fixture that all of them share.
+
 mod activity;
 mod catch_up;
 mod clock;
@@ -22,6 +25,7 @@ use serde_json::{Value, json};
 
 use super::*;
 
+/// A clock in UTC that moves only when a test moves it.
 struct FakeClock(Mutex<Timestamp>);
 
 impl Clock for FakeClock {
@@ -34,6 +38,7 @@ impl Clock for FakeClock {
     }
 }
 
+/// A broker in a new data folder, with its clock and a subscription to its feed.
 struct Fixture {
     broker: Broker,
     clock: Arc<FakeClock>,
@@ -46,6 +51,7 @@ impl Fixture {
         Self::with_config(json!({}))
     }
 
+    /// Opens a broker whose `config.json` holds `config`.
     fn with_config(config: Value) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let dir = DataDir::from_root(folder.path());
@@ -59,10 +65,12 @@ impl Fixture {
         *self.clock.0.lock().unwrap() = self.clock.now() + duration;
     }
 
+    /// Sets the clock back.
     fn rewind(&self, duration: Duration) {
         *self.clock.0.lock().unwrap() = self.clock.now() - duration;
     }
 
+    /// Sends the notification that [`draft`] makes of `fields`.
     async fn send(&self, fields: Value) -> Arc<Notification> {
         self.broker.notify(draft(fields), None, Origin::default()).await.unwrap()
     }
@@ -75,7 +83,7 @@ impl Fixture {
         self.broker.set_status(notification.id.to_string(), status).await
     }
 
-    /// Every notification's title and status, oldest first.
+    /// Returns `title status` for every notification, oldest first.
     async fn rows(&self) -> Vec<String> {
         let filter = NotificationFilter {
             oldest_first: true,
@@ -83,14 +91,18 @@ impl Fixture {
             ..NotificationFilter::default()
         };
         let rows = self.broker.notifications(filter).await.unwrap();
-        rows.iter().map(|n| format!("{} {}", n.title, n.status)).collect()
+        rows.iter()
+            .map(|notification| format!("{} {}", notification.title, notification.status))
+            .collect()
     }
 
+    /// Returns the changes that have appeared on the feed since the last call.
     fn changes(&mut self) -> Vec<Change> {
         std::iter::from_fn(|| self.feed.try_next()).map(|event| event.change).collect()
     }
 }
 
+/// Parses a draft from these fields, and gives it the message `m`.
 fn draft(mut fields: Value) -> Draft {
     fields["message"] = json!("m");
     Draft::from_json(&fields, usize::MAX).unwrap()

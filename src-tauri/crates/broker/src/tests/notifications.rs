@@ -1,117 +1,127 @@
+//! Tests how notifications are overwritten by key, listed, deduplicated and cleaned up by age.
+
 use agentnotify_model::{DAY, HOUR, MINUTE, Priority};
 
 use super::*;
 
 #[tokio::test]
-async fn a_key_overwrites_everything_but_the_identity() {
-    let mut f = Fixture::new();
-    let first = f.send(json!({"title": "a", "key": "k", "project": "p", "priority": "high"})).await;
-    f.advance(MINUTE);
-    let second = f.send(json!({"title": "b", "key": "k"})).await;
+async fn a_key_overwrites_everything_but_the_id_and_the_creation_time() {
+    let mut fixture = Fixture::new();
+    let first =
+        fixture.send(json!({"title": "a", "key": "k", "project": "p", "priority": "high"})).await;
+    fixture.advance(MINUTE);
+    let second = fixture.send(json!({"title": "b", "key": "k"})).await;
 
     assert_eq!((second.id, second.created_at), (first.id, first.created_at));
     assert_eq!((&second.project, second.priority), (&None, Priority::Normal));
     assert_eq!(second.updated_at, first.updated_at + MINUTE);
     let card = |notification, is_alert| Card { notification, question: None, is_alert };
     assert_eq!(
-        f.changes(),
+        fixture.changes(),
         [Change::Created(card(first, true)), Change::Updated(card(second, false))]
     );
 }
 
 #[tokio::test]
-async fn a_closed_key_starts_anew_and_cannot_reopen_beside_it() {
-    let f = Fixture::new();
-    let first = f.send(json!({"title": "a", "key": "k"})).await;
-    f.set_status(&first, Status::Resolved).await.unwrap();
-    f.send(json!({"title": "b", "key": "k"})).await;
-    f.send(json!({"title": "c", "key": "K"})).await;
+async fn a_closed_notification_frees_its_key_and_cannot_reopen_once_the_key_is_reused() {
+    let fixture = Fixture::new();
+    let first = fixture.send(json!({"title": "a", "key": "k"})).await;
+    fixture.set_status(&first, Status::Resolved).await.unwrap();
+    fixture.send(json!({"title": "b", "key": "k"})).await;
+    fixture.send(json!({"title": "c", "key": "K"})).await;
 
-    let refusal = f.set_status(&first, Status::Active).await.unwrap_err();
+    let refusal = fixture.set_status(&first, Status::Active).await.unwrap_err();
     assert_eq!(refusal.code(), ErrorCode::Invalid);
-    assert_eq!(f.rows().await, ["a resolved", "b active", "c active"]);
+    assert_eq!(fixture.rows().await, ["a resolved", "b active", "c active"]);
 }
 
 #[tokio::test]
-async fn the_sticky_ones_follow_the_settings_and_come_oldest_first() {
-    let f = Fixture::with_config(json!({"toastDurations": {"success": 0}}));
+async fn sticky_notifications_follow_the_settings_and_are_listed_oldest_first() {
+    let fixture = Fixture::with_config(json!({"toastDurations": {"success": 0}}));
     let mut sent = Vec::new();
     for kind in ["blocked", "info", "success", "blocked", "input_required"] {
-        sent.push(f.send(json!({"title": "a", "type": kind})).await);
+        sent.push(fixture.send(json!({"title": "a", "type": kind})).await);
     }
-    f.set_status(&sent[3], Status::Resolved).await.unwrap();
+    fixture.set_status(&sent[3], Status::Resolved).await.unwrap();
     assert_eq!(
-        f.broker.sticky_notification_ids().await.unwrap(),
+        fixture.broker.sticky_notification_ids().await.unwrap(),
         [0, 2, 4].map(|index| sent[index].id)
     );
 }
 
 #[tokio::test]
 async fn repeating_a_submission_or_a_status_announces_nothing() {
-    let mut f = Fixture::new();
-    let submit = async |f: &Fixture| {
-        f.broker.notify(draft(json!({"title": "a"})), "once".parse().ok(), Origin::default()).await
+    let mut fixture = Fixture::new();
+    let submit = async |fixture: &Fixture| {
+        fixture
+            .broker
+            .notify(draft(json!({"title": "a"})), "once".parse().ok(), Origin::default())
+            .await
     };
-    let first = submit(&f).await.unwrap();
-    let closed = f.set_status(&first, Status::Dismissed).await.unwrap();
-    assert_eq!(f.changes().len(), 2);
+    let first = submit(&fixture).await.unwrap();
+    let closed = fixture.set_status(&first, Status::Dismissed).await.unwrap();
+    assert_eq!(fixture.changes().len(), 2);
 
-    assert_eq!(submit(&f).await.unwrap(), closed);
-    assert_eq!(f.broker.set_status("once".into(), Status::Dismissed).await.unwrap(), closed);
-    assert_eq!(f.changes(), []);
+    assert_eq!(submit(&fixture).await.unwrap(), closed);
+    assert_eq!(fixture.broker.set_status("once".into(), Status::Dismissed).await.unwrap(), closed);
+    assert_eq!(fixture.changes(), []);
 
-    f.advance(DAY * 31);
-    f.broker.run_housekeeping().await.unwrap();
-    assert_eq!(submit(&f).await.unwrap_err().code(), ErrorCode::Conflict);
+    fixture.advance(DAY * 31);
+    fixture.broker.run_housekeeping().await.unwrap();
+    assert_eq!(submit(&fixture).await.unwrap_err().code(), ErrorCode::Conflict);
 }
 
 #[tokio::test]
 async fn a_custom_type_brings_its_priority_and_style() {
     let custom = json!([{"id": "deploy", "displayName": "Deploy", "defaultPriority": "high"}]);
-    let f = Fixture::with_config(json!({"customNotificationTypes": custom}));
-    let sent = f.send(json!({"title": "a", "type": "deploy"})).await;
+    let fixture = Fixture::with_config(json!({"customNotificationTypes": custom}));
+    let sent = fixture.send(json!({"title": "a", "type": "deploy"})).await;
     assert_eq!(sent.priority, Priority::High);
-    assert_eq!(f.broker.overview(None, 9).await.unwrap().styles[&sent.kind].label, "Deploy");
+    assert_eq!(fixture.broker.overview(None, 9).await.unwrap().styles[&sent.kind].label, "Deploy");
 }
 
 #[tokio::test]
 async fn the_overview_has_the_longest_wait_and_the_latest_update_first() {
-    let f = Fixture::new();
-    assert!(f.broker.overview(None, 9).await.unwrap().first_run);
+    let fixture = Fixture::new();
+    assert!(fixture.broker.overview(None, 9).await.unwrap().first_run);
     for (title, kind) in [("a", "blocked"), ("b", "info"), ("c", "error"), ("d", "completed")] {
-        f.send(json!({"title": title, "type": kind})).await;
+        fixture.send(json!({"title": title, "type": kind})).await;
     }
-    let overview = f.broker.overview(None, 9).await.unwrap();
-    let titles: String =
-        overview.waiting.iter().chain(&overview.recent).map(|n| &*n.title).collect();
+    let overview = fixture.broker.overview(None, 9).await.unwrap();
+    let titles: String = overview
+        .waiting
+        .iter()
+        .chain(&overview.recent)
+        .map(|notification| &*notification.title)
+        .collect();
     assert_eq!((&*titles, overview.summary.waiting, overview.summary.active), ("acdb", 2, 4));
 }
 
 #[tokio::test]
 async fn age_dismisses_updates_and_prunes_history_but_never_ends_a_wait() {
-    let f = Fixture::with_config(json!({"historyRetentionDays": 2}));
-    f.send(json!({"title": "wait", "type": "input_required"})).await;
-    f.send(json!({"title": "news"})).await;
+    let fixture = Fixture::with_config(json!({"historyRetentionDays": 2}));
+    fixture.send(json!({"title": "wait", "type": "input_required"})).await;
+    fixture.send(json!({"title": "news"})).await;
     for (time, rows) in [
         (HOUR * 23, &["wait active", "news active"][..]),
         (HOUR, &["wait active", "news dismissed"]),
         (DAY * 2, &["wait active", "news dismissed"]),
         (MINUTE, &["wait active"]),
     ] {
-        f.advance(time);
-        f.broker.run_housekeeping().await.unwrap();
-        assert_eq!(f.rows().await, rows);
+        fixture.advance(time);
+        fixture.broker.run_housekeeping().await.unwrap();
+        assert_eq!(fixture.rows().await, rows);
     }
 }
 
 #[tokio::test]
 async fn a_retention_of_zero_or_out_of_range_deletes_nothing() {
     for days in [0, 36_500] {
-        let f = Fixture::with_config(json!({"historyRetentionDays": days}));
-        let news = f.send(json!({"title": "news"})).await;
-        f.set_status(&news, Status::Resolved).await.unwrap();
-        f.advance(DAY * 4000);
-        f.broker.run_housekeeping().await.unwrap();
-        assert_eq!(f.rows().await, ["news resolved"]);
+        let fixture = Fixture::with_config(json!({"historyRetentionDays": days}));
+        let update = fixture.send(json!({"title": "news"})).await;
+        fixture.set_status(&update, Status::Resolved).await.unwrap();
+        fixture.advance(DAY * 4000);
+        fixture.broker.run_housekeeping().await.unwrap();
+        assert_eq!(fixture.rows().await, ["news resolved"]);
     }
 }

@@ -106,8 +106,8 @@ proptest! {
         let mut question = question(json!({}));
         let mut winner = None;
         for (number, choice, flaw) in attempts {
-            let mut answer =
-                Answer::for_question(&question, format!("r{number}"), Reply::choice(choice), "test");
+            let id = format!("r{number}");
+            let mut answer = Answer::for_question(&question, id, Reply::choice(choice), "test");
             let mut at = Timestamp::from_micros(START);
             match flaw {
                 0 => answer.nonce.push('x'),
