@@ -143,7 +143,7 @@
   <Placeholder
     icon="question"
     title="Connect your coding agents"
-    text="Whichever needs you then shows up here."
+    text="An agent then shows up here whenever it needs you."
   >
     <Command text="agentnotify install --all" />
     <p class="aside">Or send a notification yourself:</p>

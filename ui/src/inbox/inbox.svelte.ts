@@ -271,7 +271,7 @@ export class Inbox {
   async done(row: Row): Promise<void> {
     if (!this.isOpen(row)) return;
     if (row.question)
-      this.showMessage("A question is closed by its answer. Its keys are on the card.");
+      this.showMessage("A question is closed by its answer. Use the keys shown on its card.");
     else await this.setStatus([row], "resolved", `Done: ${row.notification.title}`);
   }
 

@@ -92,7 +92,7 @@
   {#if agent?.wakeUpsPaused}
     <div class="line">
       <p class="grow paused">
-        Its wake-ups are paused: it had ten in an hour without a word from you.
+        Its wake-ups are paused: it was woken ten times in an hour without any input from you.
       </p>
       <Button onclick={() => attempt.run(() => api.resumeAgent(agent.agentId))}>Resume</Button>
     </div>

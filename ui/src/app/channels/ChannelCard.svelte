@@ -138,14 +138,14 @@
       {#if kind?.pairs && !traits.needsPairing && !wasLost}
         <ConfirmButton
           label="Pair again"
-          question="The present phone is dropped."
+          question="The current phone is unpaired."
           onconfirm={pair}
         />
       {/if}
       <span class="last">
         <ConfirmButton
           label="Remove"
-          question="Its secrets and deliveries go too."
+          question="Its secrets and deliveries are deleted too."
           onconfirm={() => attempt.run(() => api.removeChannel(id))}
         />
       </span>

@@ -7,9 +7,9 @@
   const { kinds, onpick }: { kinds: ChannelKind[]; onpick: (kind: ChannelKind) => void } = $props();
 
   const groups = $derived({
-    "Get asked, and answer from your phone": kinds.filter(({ pairs }) => pairs),
-    "Get told": kinds.filter(({ pairs, billed }) => !pairs && !billed),
-    "Get told, at a price for each message": kinds.filter(({ billed }) => billed),
+    "Receive questions, and answer from your phone": kinds.filter(({ pairs }) => pairs),
+    "Receive notifications": kinds.filter(({ pairs, billed }) => !pairs && !billed),
+    "Receive notifications, billed for each message": kinds.filter(({ billed }) => billed),
   });
 </script>
 

@@ -36,7 +36,7 @@
 </FormRow>
 <FormRow
   label="Include the message"
-  help="Otherwise only the title, type, agent and project go. Questions need this."
+  help="Otherwise only the title, type, agent and project are sent. Questions need this."
   isCompact
 >
   {#snippet children(control)}
@@ -50,7 +50,7 @@
 </FormRow>
 <FormRow
   label="Only when you are away"
-  help="At the desk it waits, and what you settle is never sent."
+  help="Nothing is sent while you are at the computer, nor once you have dealt with it."
   isCompact
 >
   {#snippet children(control)}

@@ -57,7 +57,7 @@
           {#if route}
             <ConfirmButton
               label="Remove route"
-              question="Its deliveries go too."
+              question="Its deliveries are deleted too."
               onconfirm={() => attempt.run(() => api.removeRoute(route.id))}
             />
           {/if}

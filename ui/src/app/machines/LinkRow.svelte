@@ -69,7 +69,7 @@
       <Prose text="{link.problem}." />
       <span class="note">
         <Prose text={link.remedy ?? ""} />
-        {#if installCommand}Where the systems match, this does it:{/if}
+        {#if installCommand}If both machines run the same system, this command installs it:{/if}
       </span>
     </p>
   {/if}

@@ -55,7 +55,7 @@
       {#if account.folder !== null && account.machine === null && choiceFor(id)}
         <ConfirmButton
           label="Remove"
-          question="Only its settings here go."
+          question="The folder itself is not deleted."
           onconfirm={() => change(id, null)}
         />
       {/if}
@@ -101,7 +101,7 @@
   <Field
     name={KEY}
     label="Add a folder"
-    help={remark.value ?? "One that CLAUDE_CONFIG_DIR or CODEX_HOME names."}
+    help={remark.value ?? "The folder of another account, as in CLAUDE_CONFIG_DIR or CODEX_HOME."}
   >
     <form class="line" onsubmit={submitOnce(add)}>
       <select aria-label="Agent" bind:value={provider}>

@@ -80,7 +80,7 @@
       />
     </Field>
   {/each}
-  <Field name={KEY} label="New type" help={remark.value ?? "Agents name it when they send."}>
+  <Field name={KEY} label="New type" help={remark.value ?? "Agents use this name with --type."}>
     <form class="line" onsubmit={submitOnce(add)}>
       <input
         class="name"

@@ -48,7 +48,7 @@
         <Field
           name="withholdPromptSeconds"
           label="Time to answer here"
-          help="Some agents hide their own prompt while a card has buttons. At the desk, it shows after this long."
+          help="Some agents hide their own prompt while a card has buttons. While you are at the computer, their prompt shows after this long."
         >
           <NumberInput
             name="withholdPromptSeconds"
@@ -70,13 +70,13 @@
         <Switch
           name="quietWhileLooking"
           label="Quiet while you look"
-          help="No toast for the terminal in front of you. A wait gets one when you look away."
+          help="No toast for the terminal in front of you. If its agent still waits when you look away, you get one then."
           value={settings.quietWhileLooking}
         />
         <Field
           name="awayAfterSeconds"
           label="Away after"
-          help="This long without input, or with the screen locked, you are away."
+          help="You count as away after this long without input, or when the screen is locked."
         >
           <NumberInput name="awayAfterSeconds" value={settings.awayAfterSeconds} unit="seconds" />
         </Field>
