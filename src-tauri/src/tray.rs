@@ -21,7 +21,7 @@ use agentnotify_model::Status;
 use agentnotify_model::api::Check;
 use agentnotify_model::text::{escape_markup, shorten};
 use agentnotify_native::APP_NAME;
-use agentnotifyd::{BrokerHost, Desktop};
+use agentnotifyd::{BrokerHost, Desktop, QuotaTracker};
 use icon::IconState;
 use jiff::tz::TimeZone;
 use menu::{MenuAction, MenuEntry};
@@ -55,8 +55,15 @@ pub fn start(app: &AppHandle, host: &BrokerHost, popover: &Popover) {
         Ok(icon) => {
             let (app, drawn) = (app.clone(), icon.clone());
             let (owner, opener) = (broker.clone(), popover.clone());
+            let quota = host.quota().clone();
             let redraw = move || {
-                redraw_on_changes(app.clone(), drawn.clone(), owner.clone(), opener.clone())
+                redraw_on_changes(
+                    app.clone(),
+                    drawn.clone(),
+                    owner.clone(),
+                    quota.clone(),
+                    opener.clone(),
+                )
             };
             let job = "drawing the tray";
             tauri::async_runtime::spawn(agentnotifyd::supervise(broker.clone(), job, redraw));
@@ -117,12 +124,18 @@ struct TrayView {
     badges: Vec<quota::Badge>,
 }
 
-async fn redraw_on_changes(app: AppHandle, icon: Icon, broker: Broker, popover: Popover) {
+async fn redraw_on_changes(
+    app: AppHandle,
+    icon: Icon,
+    broker: Broker,
+    quota: QuotaTracker,
+    popover: Popover,
+) {
     let mut feed = broker.subscribe();
     let mut shown = None;
     loop {
         feed.skip_to_now();
-        match load_view(&broker).await {
+        match load_view(&broker, &quota).await {
             Ok(view) if shown.as_ref() == Some(&view) => {}
             Ok(view) => {
                 popover.send(PopoverRequest::SetAnyoneWaiting(view.icon_state.shows_count()));
@@ -142,10 +155,10 @@ async fn redraw_on_changes(app: AppHandle, icon: Icon, broker: Broker, popover: 
     }
 }
 
-async fn load_view(broker: &Broker) -> agentnotify_broker::Result<TrayView> {
+async fn load_view(broker: &Broker, quota: &QuotaTracker) -> agentnotify_broker::Result<TrayView> {
     let overview = broker.overview(None, menu::MAX_NOTIFICATIONS).await?;
     let (now, zone) = (broker.now(), TimeZone::system());
-    let (quota, starts_at_login) = (broker.quota(), broker.config().launch_at_startup);
+    let (quota, starts_at_login) = (quota.view(), broker.config().launch_at_startup);
     let allowances = quota::entries(&quota, now, &zone);
     Ok(TrayView {
         icon_state: IconState::from_summary(&overview.summary),

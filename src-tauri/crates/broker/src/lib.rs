@@ -25,7 +25,7 @@ mod clock;
 mod damage;
 mod feed;
 mod following;
-mod quota;
+mod quota_updates;
 mod remote;
 mod requester;
 mod settings;
@@ -77,7 +77,6 @@ struct BrokerState {
     journal: DecisionBuffer,
     links: remote::links::LinkStatuses,
     contacts: remote::reach::Contacts,
-    quota: quota::QuotaState,
 }
 
 /// The reason why a service refused a request or failed.
@@ -175,7 +174,6 @@ impl Broker {
             journal: DecisionBuffer::default(),
             links: remote::links::LinkStatuses::default(),
             contacts: remote::reach::Contacts::default(),
-            quota: quota::QuotaState::load(dir),
         })))
     }
 
@@ -205,6 +203,11 @@ impl Broker {
     /// Returns the time by the broker's clock, which tests can move.
     pub fn now(&self) -> Timestamp {
         self.0.clock.now()
+    }
+
+    /// Returns the time zone in which times are shown to the user.
+    pub fn zone(&self) -> jiff::tz::TimeZone {
+        self.0.clock.zone()
     }
 
     /// Returns a reader of the changes that happen from now on.

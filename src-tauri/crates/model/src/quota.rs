@@ -1,25 +1,20 @@
-//! How much of each account's allowance is left.
+//! Describes quota: how much of its provider's usage limits each account has left.
 //!
-//! Every figure is the provider's own. A window that it did not report is unknown, never 0%.
+//! A provider limits use within *windows* of time, such as five hours or a week. Every figure is
+//! the provider's own, and a window that it did not report is unknown, never 0%.
+//!
+//! This module holds the types that cross the API. The logic that tracks accounts and decides when
+//! to poll and to alert is in the `usage` crate.
 
-mod account;
-mod account_set;
-mod alert;
+mod identity;
 mod pace;
-mod schedule;
 mod status_line;
-#[cfg(test)]
-mod tests;
 mod view;
-mod window_tracker;
 
 use std::time::Duration;
 
-pub use account::{AgentFolder, FolderSnapshot, PollOutcome, PolledQuota, SignIn};
-pub use account_set::AccountSet;
-pub use alert::{QuotaAlert, QuotaAlertKind};
+pub use identity::{AgentFolder, SignIn};
 pub use pace::{Pace, PaceBand};
-pub use schedule::PollPolicy;
 use serde::{Deserialize, Serialize};
 pub use status_line::StatusLineReading;
 pub use view::{AccountStatus, Quota, QuotaAccount, QuotaLevel, QuotaWindow, StatusResponse};
@@ -27,28 +22,38 @@ pub use view::{AccountStatus, Quota, QuotaAccount, QuotaLevel, QuotaWindow, Stat
 use crate::agent::RuntimeKind;
 use crate::{MINUTE, Timestamp};
 
+/// The length of the short window that most plans have.
 pub const FIVE_HOURS_IN_MINUTES: u32 = 5 * 60;
+/// The length of a weekly window.
 pub const WEEK_IN_MINUTES: u32 = 7 * 24 * 60;
+/// The length of a monthly window, which providers count as 30 days.
 pub const MONTH_IN_MINUTES: u32 = 30 * 24 * 60;
 
 word_enum!(
-    /// A coding agent whose logs are read. The first two also tell their quota.
+    /// A coding agent whose logs are read. Claude and Codex also report their quota.
     Provider as "provider" {
+        /// Anthropic's Claude Code.
         #[default]
         Claude = "claude",
+        /// OpenAI's Codex.
         Codex = "codex",
+        /// Google's Gemini CLI.
         Gemini = "gemini",
     }
 );
 
 impl Provider {
+    /// The providers whose token usage is indexed.
     pub const ALL: [Self; 3] = [Self::Claude, Self::Codex, Self::Gemini];
+    /// The providers that report quota.
     pub const WITH_QUOTA: [Self; 2] = [Self::Claude, Self::Codex];
 
+    /// Returns the provider of a kind of coding agent, or `None` if its logs are not read.
     pub fn from_runtime(runtime: RuntimeKind) -> Option<Self> {
         runtime.short_name().parse().ok()
     }
 
+    /// Returns the capitalised name that menus and alerts show.
     pub fn display_name(self) -> &'static str {
         match self {
             Self::Claude => "Claude",
@@ -58,38 +63,35 @@ impl Provider {
     }
 }
 
-/// One allowance, as its provider reported it.
+/// One usage limit over a period of time, as its provider reported it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct LimitWindow {
-    /// The model or product that it is limited to, unless it binds the whole account.
+    /// The model or product that the limit applies to, or `None` for the whole account.
     pub scope: Option<String>,
-    /// Its length, which alone names it: providers move windows between their slots.
+    /// The window's length. Within a scope only the length identifies a window, since providers
+    /// move windows between the slots of their replies.
     pub minutes: u32,
+    /// How much of the limit has been used, from 0 to 100.
     pub used_percent: f64,
+    /// When the window ends and its use returns to zero, if the provider says.
     pub resets_at: Option<Timestamp>,
-}
-
-/// The windows of one response.
-#[derive(Debug, Clone, PartialEq)]
-pub struct QuotaReading {
-    pub windows: Vec<LimitWindow>,
-    /// When the provider gave it, which may be long before we saw it.
-    pub at: Timestamp,
 }
 
 impl LimitWindow {
     const MAX_SCOPE_BYTES: usize = 100;
 
+    /// Returns whether the window's values are within their possible ranges.
+    ///
     /// Claude Code has been seen to put a time where the percentage belongs. Such a window is
-    /// discarded, since clamping it would show an allowance as used up.
+    /// discarded, since clamping the value would show the limit as used up.
     pub fn is_plausible(&self) -> bool {
         (0.0..=100.0).contains(&self.used_percent)
             && (1..=12 * MONTH_IN_MINUTES).contains(&self.minutes)
             && self.scope.as_ref().is_none_or(|scope| scope.len() <= Self::MAX_SCOPE_BYTES)
     }
 
-    /// `5-hour`, `Weekly`, `Weekly Opus`.
+    /// Returns the window's name for display, such as `5-hour`, `Weekly` or `Weekly Opus`.
     pub fn name(&self) -> String {
         let length = match self.minutes {
             WEEK_IN_MINUTES => "Weekly".to_owned(),
@@ -98,10 +100,13 @@ impl LimitWindow {
             minutes if minutes % 60 == 0 => format!("{}-hour", minutes / 60),
             minutes => format!("{minutes}-minute"),
         };
-        self.scope.as_ref().map_or(length.clone(), |scope| format!("{length} {scope}"))
+        match &self.scope {
+            Some(scope) => format!("{length} {scope}"),
+            None => length,
+        }
     }
 
-    /// Zero only when nothing at all is left.
+    /// Returns the rounded percentage that is left, which is zero only when nothing at all is left.
     pub fn left_percent(&self) -> u8 {
         ((100.0 - self.used_percent).round() as u8).max(u8::from(self.used_percent < 100.0))
     }
@@ -110,11 +115,13 @@ impl LimitWindow {
         MINUTE * self.minutes
     }
 
-    fn is_same_limit(&self, other: &Self) -> bool {
+    /// Returns whether both are readings of one limit: they have the same scope and length.
+    pub fn is_same_limit(&self, other: &Self) -> bool {
         (&self.scope, self.minutes) == (&other.scope, other.minutes)
     }
 
-    fn has_reset(&self, now: Timestamp) -> bool {
+    /// Returns whether the window has ended by `now`.
+    pub fn has_reset(&self, now: Timestamp) -> bool {
         self.resets_at.is_some_and(|reset| reset <= now)
     }
 }

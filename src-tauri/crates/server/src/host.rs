@@ -84,6 +84,7 @@ impl BrokerHost {
         let channels = Channels::open(&broker, Arc::clone(&vault), Arc::clone(&network)).await?;
         let following =
             FollowService::new(Catalog(MODULES), &broker, Arc::clone(&vault), Arc::clone(&network));
+        let quota = QuotaTracker::new(&broker);
         let stopping = CancellationToken::new();
         let app = Arc::new(AppState {
             broker: broker.clone(),
@@ -104,8 +105,8 @@ impl BrokerHost {
             following,
             vault,
             channels,
-            quota: QuotaTracker::new(&broker),
-            usage: UsageTracker::new(&broker),
+            usage: UsageTracker::new(&broker, &quota),
+            quota,
             opener: alert_output.opener(),
             handover: CancellationToken::new(),
             stopping: stopping.clone(),
@@ -145,6 +146,11 @@ impl BrokerHost {
     /// Returns the service that jumps to terminals and tracks the user's presence.
     pub fn desktop(&self) -> &Desktop {
         &self.app.desktop
+    }
+
+    /// Returns the worker that holds the accounts' quota.
+    pub fn quota(&self) -> &QuotaTracker {
+        &self.app.quota
     }
 
     /// Waits until the tray app asks to run the broker in place of this process.

@@ -38,6 +38,7 @@ mod workers;
 
 pub use agentnotify_workers::alerts::AlertOutput;
 pub use agentnotify_workers::desktop::Desktop;
+pub use agentnotify_workers::quota::QuotaTracker;
 pub use agentnotify_workers::supervisor::supervise;
 pub use host::{BrokerHost, WindowAccess};
 pub use host_error::BrokerHostError;

@@ -69,7 +69,7 @@ impl AppState {
         });
         let links = self.broker.link_checks().await;
         let streams = self.broker.stream_checks().await;
-        let quota = self.broker.quota().doctor_checks();
+        let quota = self.quota.view().doctor_checks();
         let desktop = self.desktop.checks().await.into();
         let pause = Vec::from_iter(self.broker.settings().pause_check());
         [self.broker.checks().all(), pause, links, desktop, channels, quota, streams].concat()

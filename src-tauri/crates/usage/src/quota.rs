@@ -1,39 +1,55 @@
-//! Quota, from the agents' files and from their CLIs, which ask their providers themselves.
+//! Reads and tracks the quota of coding agents' accounts.
+//!
+//! [`FolderInspector`] reads an agent's files, and [`poll`] runs its CLI, which asks the provider
+//! itself. [`AccountSet`] merges what they find, and decides when to poll and to alert.
 
+mod account;
+mod account_set;
+mod alert;
 mod child;
 mod claude;
 mod codex;
+mod observations;
+mod schedule;
 #[cfg(test)]
 mod tests;
+mod view;
+mod window_tracker;
 
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
+pub use account_set::AccountSet;
 use agentnotify_model::Timestamp;
-use agentnotify_model::quota::{AgentFolder, FolderSnapshot, PollOutcome, Provider, SignIn};
+use agentnotify_model::quota::{AgentFolder, Provider, SignIn};
 use agentnotify_model::text::{one_line, shorten};
 use agentnotify_platform::private;
+pub use alert::{QuotaAlert, QuotaAlertKind};
 use child::AgentCli;
+pub use observations::{FolderSnapshot, PollOutcome, PolledQuota, QuotaReading};
+pub use schedule::PollPolicy;
 
 use crate::HomeDir;
 
 const POLL_TIMEOUT: Duration = Duration::from_secs(20);
 
-/// Looks at the agents' folders. It runs nothing.
+/// Reads sign-ins and quota readings from the agents' folders, without running any program.
 #[derive(Default)]
 pub struct FolderInspector {
-    /// Claude Code's state files are large, and are read again only when they change.
+    /// Each Claude folder's sign-in, with the modification time of the state file that it came
+    /// from. The files are large, so they are read again only when they change.
     sign_in_cache: BTreeMap<AgentFolder, (SystemTime, Option<SignIn>)>,
 }
 
 impl FolderInspector {
+    /// Returns a snapshot of each agent's folder that is found in `home` or listed in `known`.
     pub fn inspect_folders(
         &mut self,
         home: &HomeDir,
         known: &[AgentFolder],
     ) -> Vec<FolderSnapshot> {
-        let survey = |folder: AgentFolder| {
+        let inspect = |folder: AgentFolder| {
             let (sign_in, readings) = match folder.provider {
                 Provider::Claude => (self.claude_sign_in(home, &folder), Vec::new()),
                 Provider::Codex => {
@@ -45,14 +61,14 @@ impl FolderInspector {
                 home.folder_path(&folder).is_dir() || home.find_program(folder.provider).is_some();
             Some(FolderSnapshot { folder, is_installed, sign_in, readings })
         };
-        home.agent_folders(known).into_iter().filter_map(survey).collect()
+        home.agent_folders(known).into_iter().filter_map(inspect).collect()
     }
 
     fn claude_sign_in(&mut self, home: &HomeDir, folder: &AgentFolder) -> Option<SignIn> {
         let path = folder.path.as_deref().map_or(home.path(), Path::new).join(".claude.json");
         let modified = path.metadata().ok().filter(|file| file.is_file())?.modified().ok()?;
         if self.sign_in_cache.get(folder).is_none_or(|(read_at, _)| *read_at != modified) {
-            // A file that is half written is no sign-out: what was last known stands.
+            // A file that is half written is not a sign-out, so the cached sign-in stays.
             let json = private::read(&path, SignIn::MAX_CLAUDE_STATE_BYTES).ok().flatten();
             if let Some(Ok(sign_in)) = json.as_deref().map(SignIn::from_claude_state) {
                 self.sign_in_cache.insert(folder.clone(), (modified, sign_in));
@@ -62,20 +78,20 @@ impl FolderInspector {
     }
 }
 
-/// Runs the account's CLI in `workplace`, without a model turn.
-pub async fn poll(home: &HomeDir, folder: &AgentFolder, workplace: &Path) -> PollOutcome {
-    poll_with_timeout(POLL_TIMEOUT, home, folder, workplace).await
+/// Asks the CLI of the account in `folder` for its quota, without starting a model turn.
+pub async fn poll(home: &HomeDir, folder: &AgentFolder, working_dir: &Path) -> PollOutcome {
+    poll_with_timeout(POLL_TIMEOUT, home, folder, working_dir).await
 }
 
 async fn poll_with_timeout(
-    time: Duration,
+    timeout: Duration,
     home: &HomeDir,
     folder: &AgentFolder,
-    workplace: &Path,
+    working_dir: &Path,
 ) -> PollOutcome {
     let program = folder.provider;
     let arguments = if program == Provider::Codex { codex::ARGUMENTS } else { claude::ARGUMENTS };
-    let mut child = match AgentCli::spawn(home, folder, arguments, workplace) {
+    let mut child = match AgentCli::spawn(home, folder, arguments, working_dir) {
         Ok(child) => child,
         Err(error) => return PollOutcome::Failed(format!("could not run {program}: {error}")),
     };
@@ -85,18 +101,19 @@ async fn poll_with_timeout(
             _ => claude::poll(&mut child).await,
         }
     };
-    let answer = match tokio::time::timeout(time, exchange).await {
-        Ok(Some(answer)) => answer,
+    let outcome = match tokio::time::timeout(timeout, exchange).await {
+        Ok(Some(outcome)) => outcome,
         Ok(None) => {
             PollOutcome::Failed(format!("{program} ended without an answer; it may be too old"))
         }
         Err(_) => PollOutcome::Failed(format!("{program} did not answer in time")),
     };
     child.shut_down().await;
-    answer
+    outcome
 }
 
-/// Neither CLI gives its provider's status a field, so the error's text must tell.
+/// Turns a CLI's error message into an outcome. Neither CLI has a field for its provider's HTTP
+/// status, so the status is looked for in the text.
 fn classify_error(message: &str, now: Timestamp) -> PollOutcome {
     let lower = message.to_ascii_lowercase();
     let has_status = |code| lower.split([' ', ':', ';', '(', ')']).any(|word| word == code);
@@ -114,9 +131,12 @@ fn classify_error(message: &str, now: Timestamp) -> PollOutcome {
     PollOutcome::Failed(shorten(reason.trim_end_matches('.'), 160).into_owned())
 }
 
+/// Parses the text after `Retry-After`, which is a number of seconds or an HTTP date.
 fn parse_retry_after(text: &str, now: Timestamp) -> Option<Duration> {
     let value = text.trim_start_matches([':', '=', ' ']).split([';', '\n']).next()?.trim();
-    let date = || jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(value).ok();
-    let seconds = value.parse().ok().map(Duration::from_secs);
-    seconds.or_else(|| Some(Timestamp::from(date()?).since(now)))
+    if let Ok(seconds) = value.parse() {
+        return Some(Duration::from_secs(seconds));
+    }
+    let date = jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(value).ok()?;
+    Some(Timestamp::from(date).since(now))
 }

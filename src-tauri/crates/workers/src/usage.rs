@@ -1,4 +1,7 @@
-//! Keeps the index of usage ahead of the agents' deleting their logs, and reports from it.
+//! Keeps the index of token usage up to date, and builds reports from it.
+//!
+//! Coding agents delete their old logs, so the logs are scanned regularly even if nobody asks for a
+//! report.
 
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
@@ -12,18 +15,22 @@ pub use agentnotify_usage::IndexError;
 use agentnotify_usage::{HomeDir, ScanControl, UsageIndex};
 use tokio::sync::oneshot;
 
+use crate::quota::QuotaTracker;
 use crate::wait;
 
 const CHECK_NAME: &str = "usage";
-/// A report scans for itself, so nothing waits for this.
+/// How long after an agent's activity the logs are scanned. It can be long, since a report runs a
+/// scan of its own.
 const RESCAN_DELAY: Duration = MINUTE.saturating_mul(10);
 
-/// Clones are cheap.
+/// The worker that owns the usage index. Clones are cheap, and share their state.
 #[derive(Clone)]
 pub struct UsageTracker(Arc<Inner>);
 
 struct Inner {
     broker: Broker,
+    /// Knows which folders the agents use.
+    quota: QuotaTracker,
     home: Option<HomeDir>,
     scan_control: ScanControl,
     /// Held while the index is open. It is closed in between, to free its memory.
@@ -31,13 +38,14 @@ struct Inner {
 }
 
 impl UsageTracker {
-    pub fn new(broker: &Broker) -> Self {
-        let (progress, turn) = Default::default();
+    /// Creates the tracker. Nothing is scanned until [`Self::run`] or a report.
+    pub fn new(broker: &Broker, quota: &QuotaTracker) -> Self {
         Self(Arc::new(Inner {
             broker: broker.clone(),
+            quota: quota.clone(),
             home: HomeDir::current(),
-            scan_control: progress,
-            index_lock: turn,
+            scan_control: ScanControl::default(),
+            index_lock: Mutex::default(),
         }))
     }
 
@@ -57,29 +65,37 @@ impl UsageTracker {
         }
     }
 
-    /// It waits for a scan under way, and then reads what is newer still.
+    /// Returns a report that includes the newest logs. It waits for a scan under way, and then
+    /// scans what was written since.
     pub async fn report(&self, query: UsageQuery) -> Result<UsageReport, IndexError> {
-        let (config, _hurry) = (self.0.broker.config(), self.0.scan_control.request_full_speed());
+        let config = self.0.broker.config();
+        let _full_speed = self.0.scan_control.request_full_speed();
         self.with_scanned_index(move |index| index.report(&query, &config.quota.usage_prices)).await
     }
 
+    /// Returns how far the current scan has got.
     pub fn progress(&self) -> ScanProgress {
         self.0.scan_control.progress()
     }
 
+    /// Interrupts the current scan and prevents later ones, for shutdown.
     pub fn stop(&self) {
         self.0.scan_control.stop();
     }
 
-    /// On a thread of its own, since a long scan lowers its priority for good.
+    /// Scans the logs, and then calls `work` with the index. A corrupt index is set aside and
+    /// salvaged, and the attempt is repeated once.
+    ///
+    /// Each call gets a thread of its own, since a long scan lowers its thread's priority for good.
     async fn with_scanned_index<T: Send + 'static>(
         &self,
         work: impl Fn(&UsageIndex) -> Result<T, IndexError> + Send + 'static,
     ) -> Result<T, IndexError> {
-        let (state, (reply, outcome)) = (Arc::clone(&self.0), oneshot::channel());
+        let state = Arc::clone(&self.0);
+        let (reply, outcome) = oneshot::channel();
         let runtime = tokio::runtime::Handle::current();
         std::thread::spawn(move || {
-            let _turn = state.index_lock.lock().unwrap_or_else(PoisonError::into_inner);
+            let _index_guard = state.index_lock.lock().unwrap_or_else(PoisonError::into_inner);
             let attempt = || {
                 let scanned = state.scan();
                 state.broker.checks().report(doctor_check(scanned.as_ref().err()));
@@ -115,7 +131,7 @@ impl Inner {
         if let Some(home) = &self.home {
             index.scan(
                 home,
-                home.agent_folders(&self.broker.known_agent_folders()),
+                home.agent_folders(&self.quota.known_agent_folders()),
                 &self.scan_control,
             )?;
         }
@@ -129,7 +145,8 @@ fn doctor_check(failure: Option<&IndexError>) -> Check {
         Some(error) => Check::failed(
             CHECK_NAME,
             error.to_string(),
-            "If that cannot be mended, move usage.db away. The logs that remain are then read again.",
+            "If that cannot be mended, move usage.db away. The logs that remain are then read \
+             again.",
         ),
     }
 }

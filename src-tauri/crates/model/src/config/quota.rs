@@ -93,11 +93,11 @@ impl QuotaSettings {
         self.quota_accounts.iter().filter_map(|choice| choice.id.parse().ok())
     }
 
-    pub(crate) fn account_settings(&self, id: &str) -> Option<&AccountSettings> {
+    pub fn account_settings(&self, id: &str) -> Option<&AccountSettings> {
         self.quota_accounts.iter().rfind(|choice| choice.id == id)
     }
 
-    pub(crate) fn is_account_visible(&self, id: &str) -> bool {
+    pub fn is_account_visible(&self, id: &str) -> bool {
         self.account_settings(id).is_none_or(|choice| !choice.hidden)
     }
 }

@@ -1,43 +1,55 @@
-//! Whether an allowance is being used faster than its window passes.
+//! Works out whether a limit is being used up faster than its window passes.
 
 use serde::{Deserialize, Serialize};
 
 use super::LimitWindow;
 use crate::Timestamp;
 
-/// Earlier in a window than this, one request would swing the forecast.
+/// How much of a window must have passed for a forecast. Any earlier, one request would swing it.
 const MIN_ELAPSED_PERCENT: f64 = 3.0;
 
+/// How the use of a limit compares with using it evenly over its window.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Pace {
+    /// How far the use is from even use.
     pub band: PaceBand,
-    /// What even use would have taken by the time of the reading.
+    /// The percentage that even use would have taken by the time of the reading.
     pub expected_percent: f64,
     /// When nothing will be left at this rate, if that is before the reset.
     pub empty_at: Option<Timestamp>,
 }
 
-/// Ahead is using it faster than evenly.
+/// How far use is from even use. "Ahead" means that the limit is being used up faster.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub enum PaceBand {
+    /// More than 12 percentage points below even use.
     FarBehind,
+    /// Between 6 and 12 points below even use.
     Behind,
+    /// Between 2 and 6 points below even use.
     SlightlyBehind,
+    /// Within 2 points of even use.
     OnPace,
+    /// Between 2 and 6 points above even use.
     SlightlyAhead,
+    /// Between 6 and 12 points above even use.
     Ahead,
+    /// More than 12 points above even use.
     FarAhead,
 }
 
 impl Pace {
-    pub(super) fn for_window(window: &LimitWindow, at: Timestamp) -> Option<Self> {
-        let (reset, used) = (window.resets_at?, window.used_percent);
+    /// Returns the pace of a window that was read at `at`. Returns `None` if the window has no
+    /// known end, has barely begun, or is used up.
+    pub fn for_window(window: &LimitWindow, at: Timestamp) -> Option<Self> {
+        let reset = window.resets_at?;
+        let used = window.used_percent;
         let elapsed = window.duration().checked_sub(reset.since(at))?;
         let expected_percent = 100.0 * elapsed.div_duration_f64(window.duration());
         if expected_percent < MIN_ELAPSED_PERCENT || used >= 100.0 {
@@ -59,6 +71,7 @@ impl Pace {
 }
 
 impl PaceBand {
+    /// Returns the band in words, such as `over pace`.
     pub fn describe(self) -> &'static str {
         match self {
             Self::FarBehind => "far under pace",

@@ -1,28 +1,39 @@
-//! What `agentnotify hook claude statusline` tells the broker.
+//! Defines the quota reading that `agentnotify hook claude statusline` sends to the broker.
+//!
+//! Claude Code passes its current limits to the command that draws its status line, so these
+//! readings cost no request to the provider.
 
 use serde::{Deserialize, Serialize};
 
 use super::{LimitWindow, SignIn};
 use crate::ValidationError;
 
-/// It stands alone, so that it can come from another machine.
+/// The limits that one Claude Code session passed to its status line. The reading refers to no
+/// local file, so it can come from another machine.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub struct StatusLineReading {
-    /// `CLAUDE_CONFIG_DIR`, if that is set. It only tells accounts apart, and is never opened.
+    /// The value of `CLAUDE_CONFIG_DIR`, if set. It only distinguishes accounts, and is never
+    /// opened.
     pub folder: Option<String>,
+    /// Who is signed in, if the hook could find out.
     pub sign_in: Option<SignIn>,
+    /// Claude Code's id for the session.
     pub session: String,
-    /// It changes with each response that the session gets.
+    /// A number that changes with each response that the session gets.
     pub response: u64,
-    /// Since the session last wrote to its transcript. Not a time, since clocks differ.
+    /// How long ago the session last wrote to its transcript. It is not a timestamp, since
+    /// machines' clocks differ.
     pub idle_seconds: u64,
+    /// The limits that the session reported.
     pub windows: Vec<LimitWindow>,
 }
 
 impl StatusLineReading {
+    /// The largest request body that is accepted as a reading.
     pub const MAX_BYTES: usize = 16 << 10;
 
+    /// Refuses a reading that has no session, or that has an oversized field.
     pub fn validate(&self) -> Result<(), ValidationError> {
         let sign_in = self.sign_in.iter().flat_map(|it| [&it.identity, &it.email]).flatten();
         let problem = if self.session.is_empty() {

@@ -1,107 +1,128 @@
-//! Accounts as the API shows them, and their wording for menus and terminals.
-
-use std::time::Duration;
+//! Defines accounts and their quota as the API shows them, and words them for menus and terminals.
 
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
-use super::account::Account;
-use super::window_tracker::WindowTracker;
 use super::{FIVE_HOURS_IN_MINUTES, Pace, Provider};
+use crate::Timestamp;
 use crate::api::{Check, Summary};
-use crate::config::QuotaSettings;
-use crate::{MINUTE, Timestamp};
 
-pub(super) const FRESH_READING_LIFETIME: Duration = MINUTE.saturating_mul(30);
-const ACTIVITY_TIMEOUT: Duration = MINUTE.saturating_mul(FIVE_HOURS_IN_MINUTES);
-
+/// The quota of every known account, as last read.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Quota {
+    /// Whether quota is tracked at all, which the `quotaEnabled` setting decides.
     pub enabled: bool,
+    /// The accounts, including hidden ones. Empty while tracking is turned off.
     pub accounts: Vec<QuotaAccount>,
 }
 
+/// One sign-in to a coding agent, with what is left of its limits.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct QuotaAccount {
-    /// `claude`, `claude:FOLDER`, or either after `MACHINE/`.
+    /// The account's id: `claude` or `claude:FOLDER`, with `MACHINE/` in front for another machine.
     pub id: String,
+    /// The coding agent that the account belongs to.
     pub provider: Provider,
-    /// The person's label, or else one such as `Claude work`.
+    /// The label that the user gave the account, or else a name such as `Claude work`.
     pub name: String,
+    /// The address of the user who is signed in, if known.
     pub email: Option<String>,
+    /// The provider's name for the subscription, such as `max`, if known.
     pub plan: Option<String>,
-    /// Null for the usual one.
+    /// The folder that holds the sign-in. Null for the agent's default folder.
     pub folder: Option<String>,
-    /// Null for this one.
+    /// The machine that the account is used on. Null for this machine.
     pub machine: Option<String>,
+    /// The account's status, which says why it has no figures if it has none.
     pub standing: AccountStatus,
-    /// What is amiss and what to do about it, as sentences.
+    /// What is wrong and what to do about it, as sentences. Null if nothing is wrong.
     pub advice: Option<String>,
-    /// Such as credits and spending caps.
+    /// Further facts from the provider, such as credits and spending caps.
     pub notes: Vec<String>,
+    /// The account's limits. Those of the whole account come first, shortest first.
     pub windows: Vec<QuotaWindow>,
+    /// Whether the user has hidden the account, which also stops its polls and alerts.
     pub hidden: bool,
+    /// Whether the account has a tray icon of its own.
     pub in_tray: bool,
 }
 
+/// One usage limit over a period of time, and how much of it is left.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct QuotaWindow {
-    /// Such as `5-hour` or `Weekly Opus`.
+    /// The window's name, such as `5-hour` or `Weekly Opus`.
     pub name: String,
+    /// The window's length.
     pub minutes: u32,
-    /// The model that it is limited to.
+    /// The model that the limit applies to. Null if it applies to the whole account.
     pub scope: Option<String>,
-    /// Null once it has reset, until the next reading.
+    /// The percentage that is left. Null once the window has reset, until the next reading.
     pub left_percent: Option<u8>,
+    /// How the percentage compares with the thresholds for alerts.
     pub level: QuotaLevel,
+    /// When the window ends, if the provider says.
     pub resets_at: Option<Timestamp>,
     /// When the provider gave the figure.
     pub read_at: Timestamp,
+    /// Whether the figure is at least 30 minutes old.
     pub stale: bool,
+    /// How fast the limit is being used. Null if the figure is stale or allows no forecast.
     pub pace: Option<Pace>,
 }
 
+/// Whether an account has quota figures, and if not, why.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub enum AccountStatus {
+    /// The provider has reported figures.
     Known,
+    /// The user is signed in, but no reading has arrived yet.
     #[default]
     Unknown,
+    /// The coding agent was not found on this machine.
     NotInstalled,
+    /// Nobody is signed in with a subscription.
     SignedOut,
+    /// The provider refused the sign-in. Running the coding agent renews it.
     Expired,
+    /// The account uses an API key, or a plan without such limits.
     NoLimits,
+    /// The provider refuses work, whatever the percentages say.
     Blocked,
 }
 
-/// By the thresholds for alerts: past the first, and past the last.
+/// How much of a limit is left, measured against the `quotaAlertPercents` setting.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub enum QuotaLevel {
+    /// More is left than any threshold.
     Ample,
+    /// The highest threshold has been reached.
     Low,
+    /// The lowest threshold has been reached.
     Critical,
 }
 
-/// The body of `/v1/status`.
+/// The body of `/v1/status`: what is waiting, and how much quota is left.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct StatusResponse {
+    /// The counts of what is waiting for the user.
     #[serde(flatten)]
     pub summary: Summary,
     /// The accounts that have windows. Absent when none has.
@@ -109,113 +130,20 @@ pub struct StatusResponse {
     pub quota: Vec<QuotaAccount>,
 }
 
-impl Account {
-    pub(super) fn view(&self, settings: &QuotaSettings, now: Timestamp) -> QuotaAccount {
-        let id = self.id();
-        let choice = settings.account_settings(&id);
-        let read_at = self.tracks.iter().map(|track| track.read_at).max();
-        let has_come_since = read_at > self.schedule.asked_at;
-        // A sign-in through a variable shows in no file, yet its sessions bring readings.
-        let is_at_work =
-            has_come_since && read_at.is_some_and(|at| now.since(at) < ACTIVITY_TIMEOUT);
-        let standing = match self.standing {
-            AccountStatus::Expired | AccountStatus::Blocked => self.standing,
-            AccountStatus::Unknown if read_at.is_some() => AccountStatus::Known,
-            _ if is_at_work => AccountStatus::Known,
-            standing => standing,
-        };
-        let tracks = self.tracks.iter();
-        let tracks = tracks
-            .filter(|_| !matches!(standing, AccountStatus::SignedOut | AccountStatus::NoLimits));
-        QuotaAccount {
-            provider: self.folder.provider,
-            name: choice.and_then(|it| it.label.clone()).unwrap_or_else(|| self.name()),
-            email: self.sign_in.as_ref().and_then(|sign_in| sign_in.email.clone()),
-            plan: self.plan.clone(),
-            folder: self.folder.path.clone(),
-            machine: self.machine.clone(),
-            standing,
-            advice: self.advice(standing, self.problem.as_deref().filter(|_| !has_come_since)),
-            notes: self.notes.clone(),
-            windows: tracks.map(|it| it.view(&settings.quota_alert_percents, now)).collect(),
-            hidden: choice.is_some_and(|choice| choice.hidden),
-            in_tray: choice.is_some_and(|choice| choice.in_tray),
-            id,
-        }
-    }
-
-    fn name(&self) -> String {
-        let mut words = vec![self.folder.provider.display_name()];
-        words.extend(self.folder.nickname());
-        words.extend(self.machine.iter().flat_map(|machine| ["on", machine]));
-        words.join(" ")
-    }
-
-    fn advice(&self, standing: AccountStatus, problem: Option<&str>) -> Option<String> {
-        let program = self.folder.provider;
-        Some(match (standing, problem) {
-            (AccountStatus::SignedOut, _) => {
-                format!("Run {program} and sign in with a subscription.")
-            }
-            (AccountStatus::Expired, _) => format!("Run {program}, which renews its own sign-in."),
-            (AccountStatus::Blocked, _) => {
-                "The provider refuses work, whatever is left.".to_owned()
-            }
-            (AccountStatus::NoLimits, _) => {
-                "API keys and some plans have no such allowance.".to_owned()
-            }
-            (_, Some(problem)) => format!("The last refresh failed: {problem}."),
-            (AccountStatus::Unknown, None) => {
-                format!("It shows after the next reply in {program}.")
-            }
-            (AccountStatus::Known | AccountStatus::NotInstalled, None) => return None,
-        })
-    }
-}
-
-impl WindowTracker {
-    fn view(&self, thresholds: &[u8], now: Timestamp) -> QuotaWindow {
-        let current = Some(&self.window).filter(|window| !window.has_reset(now));
-        let left_percent = current.map(|window| window.left_percent());
-        let is_within = |threshold: Option<&u8>| {
-            left_percent.is_some_and(|left| left <= threshold.copied().unwrap_or(0))
-        };
-        let level = match [thresholds.iter().min(), thresholds.iter().max()].map(is_within) {
-            [true, _] => QuotaLevel::Critical,
-            [_, true] => QuotaLevel::Low,
-            _ => QuotaLevel::Ample,
-        };
-        let stale = now.since(self.read_at) >= FRESH_READING_LIFETIME;
-        QuotaWindow {
-            name: self.window.name(),
-            minutes: self.window.minutes,
-            scope: self.window.scope.clone(),
-            left_percent,
-            level,
-            resets_at: self.window.resets_at,
-            read_at: self.read_at,
-            stale,
-            pace: current
-                .filter(|_| !stale)
-                .and_then(|window| Pace::for_window(window, self.read_at)),
-        }
-    }
-}
-
 impl Quota {
-    /// The accounts that the person has not hidden.
+    /// Returns the accounts that the user has not hidden.
     pub fn visible_accounts(&self) -> impl Iterator<Item = &QuotaAccount> {
         self.accounts.iter().filter(|account| !account.hidden)
     }
 
-    /// Returns `doctor`'s checks: a warning for each account that is amiss, then one for the rest.
-    /// An agent that is unused or signed out is no fault.
+    /// Returns `doctor`'s checks: a warning for each account with a problem, then one line for the
+    /// rest. An agent that is unused or signed out is not a problem.
     pub fn doctor_checks(&self) -> Vec<Check> {
         const NAME: &str = "quota";
         if !self.enabled {
             return vec![Check::ok(NAME, "turned off")];
         }
-        let is_amiss = |account: &QuotaAccount| match account.standing {
+        let has_problem = |account: &QuotaAccount| match account.standing {
             AccountStatus::Expired | AccountStatus::Blocked => true,
             AccountStatus::Known | AccountStatus::Unknown => {
                 account.windows.iter().all(|it| it.stale)
@@ -224,12 +152,14 @@ impl Quota {
                 false
             }
         };
-        let (mut checks, mut others) = (Vec::new(), Vec::new());
+
+        let mut checks = Vec::new();
+        let mut others = Vec::new();
         for account in &self.accounts {
             let state = if account.hidden { "hidden".to_owned() } else { account.short_summary() };
             let detail = format!("{}: {state}", account.name);
             match &account.advice {
-                Some(advice) if !account.hidden && is_amiss(account) => {
+                Some(advice) if !account.hidden && has_problem(account) => {
                     checks.push(Check::warning(NAME, detail, advice));
                 }
                 _ => others.push(detail),
@@ -243,38 +173,44 @@ impl Quota {
 }
 
 impl QuotaAccount {
-    /// The shortest window of the whole account: the five-hour one, on plans that have it.
+    /// Returns the shortest window of the whole account: the five-hour one, on plans that have it.
     pub fn main_window(&self) -> Option<&QuotaWindow> {
         self.windows.iter().find(|window| window.scope.is_none())
     }
 
-    /// `5h 58%, week 83%`, or why there are no figures.
+    /// Returns the figures in brief, such as `5h 58%, week 83%`, or the reason why there are none.
     pub fn short_summary(&self) -> String {
-        let caveat = self.standing.describe().map(str::to_owned);
-        let parts = self.windows.iter().map(QuotaWindow::short_summary).chain(caveat);
-        parts.collect::<Vec<_>>().join(", ")
+        let mut parts: Vec<_> = self.windows.iter().map(QuotaWindow::short_summary).collect();
+        if let Some(status) = self.standing.describe() {
+            parts.push(status.to_owned());
+        }
+        parts.join(", ")
     }
 }
 
 impl QuotaWindow {
-    /// `58% left`.
+    /// Returns what is left in words, such as `58% left`.
     pub fn describe_remaining(&self) -> String {
         self.left_percent
             .map_or("renewed, no new reading yet".to_owned(), |left| format!("{left}% left"))
     }
 
-    /// `5-hour: 58% left, resets 14:30`.
+    /// Returns a line about the window, such as `5-hour: 58% left, resets 14:30`.
     pub fn describe(&self, now: Timestamp, zone: &TimeZone) -> String {
         let mut text = format!("{}: {}", self.name, self.describe_remaining());
         if self.left_percent.is_some() {
             let clock = |time: Timestamp| time.format_local(now, zone);
-            text.extend(self.resets_at.map(|reset| format!(", resets {}", clock(reset))));
-            text.extend(self.stale.then(|| format!(" (as of {})", clock(self.read_at))));
+            if let Some(reset) = self.resets_at {
+                text += &format!(", resets {}", clock(reset));
+            }
+            if self.stale {
+                text += &format!(" (as of {})", clock(self.read_at));
+            }
         }
         text
     }
 
-    /// `5h 58%`, with a `~` if the figure is old.
+    /// Returns the window in brief, such as `5h 58%`, with a `~` if the figure is stale.
     fn short_summary(&self) -> String {
         let name = match self.minutes {
             FIVE_HOURS_IN_MINUTES => self.name.replacen("5-hour", "5h", 1),
@@ -288,7 +224,7 @@ impl QuotaWindow {
 }
 
 impl AccountStatus {
-    /// `None` when the figures say it all.
+    /// Returns the status in a few words, or `None` if the figures need no explanation.
     pub fn describe(self) -> Option<&'static str> {
         Some(match self {
             Self::Known => return None,

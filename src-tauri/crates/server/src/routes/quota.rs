@@ -29,7 +29,7 @@ pub fn routes() -> OpenApiRouter<App> {
     responses((status = OK, description = "The accounts", body = Quota))
 )]
 async fn read(State(app): State<App>) -> Json<Quota> {
-    Json(app.broker.quota())
+    Json(app.quota.view())
 }
 
 /// Refresh quota: read the agents' folders, and ask each agent's CLI whose reading is due. Each CLI
@@ -52,7 +52,7 @@ async fn refresh(State(app): State<App>, params: QueryParams) -> Result<Json<Quo
     let is_forced = params.is_true("now");
     // A task of its own, so that a poll is still counted if the caller disconnects.
     tokio::spawn(async move { quota.refresh(is_forced).await }).await.unwrap_or(Ok(None))?;
-    Ok(Json(app.broker.quota()))
+    Ok(Json(app.quota.view()))
 }
 
 /// Receive a quota reading from `agentnotify hook claude statusline`, of up to 16 KiB. Only that
@@ -72,6 +72,6 @@ pub async fn record_reading(
     let reading =
         deserialize_body(parse_json(&read_body(body, StatusLineReading::MAX_BYTES).await?)?)?;
     let machine = link.map(|Extension(link)| link.host().to_owned());
-    app.broker.record_status_line_reading(reading, machine).await?;
+    app.quota.record_status_line_reading(reading, machine).await?;
     Ok(StatusCode::NO_CONTENT)
 }

@@ -72,7 +72,7 @@ async fn health(State(app): State<App>) -> Result<Json<Health>> {
     responses((status = OK, description = "The counts", body = StatusResponse))
 )]
 async fn summary(State(app): State<App>) -> Result<Json<StatusResponse>> {
-    let mut quota = app.broker.quota().accounts;
+    let mut quota = app.quota.view().accounts;
     quota.retain(|account| !account.hidden && !account.windows.is_empty());
     Ok(Json(StatusResponse { summary: app.broker.summary().await?, quota }))
 }

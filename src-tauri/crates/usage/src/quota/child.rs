@@ -1,4 +1,4 @@
-//! An agent's CLI, spoken to in lines of JSON.
+//! Runs a coding agent's CLI, and exchanges lines of JSON with it.
 
 use std::io;
 use std::path::Path;
@@ -14,9 +14,10 @@ use crate::HomeDir;
 use crate::home::folder_env_var;
 
 const MAX_OUTPUT_BYTES: u64 = 8 << 20;
-/// To leave by itself. One that is killed while it renews its sign-in could lose it.
+/// How long the CLI gets to exit by itself. One that is killed while it renews its sign-in could
+/// lose that sign-in.
 const EXIT_TIMEOUT: Duration = Duration::from_secs(3);
-/// With one of these, the CLI would answer for another sign-in than its folder's.
+/// The variables that would make the CLI answer for another sign-in than its folder's.
 const CREDENTIAL_ENV_VARS: &[&str] = &[
     "ANTHROPIC_API_KEY",
     "ANTHROPIC_AUTH_TOKEN",
@@ -26,30 +27,35 @@ const CREDENTIAL_ENV_VARS: &[&str] = &[
     "CODEX_API_KEY",
 ];
 
-/// Dropping it closes its input, on which it ends.
+/// A running CLI of a coding agent. Dropping it closes the CLI's input, which makes the CLI exit.
 pub struct AgentCli {
     process: tokio::process::Child,
     output: BufReader<Take<ChildStdout>>,
 }
 
 impl AgentCli {
+    /// Starts the CLI for the account in `folder`. `arguments` are separated by single spaces.
     pub fn spawn(
         home: &HomeDir,
         folder: &AgentFolder,
-        words: &str,
-        workplace: &Path,
+        arguments: &str,
+        working_dir: &Path,
     ) -> io::Result<Self> {
         let missing = || io::Error::other("it is not on AgentNotify's PATH or in a usual place");
         let program = home.find_program(folder.provider).ok_or_else(missing)?;
         let mut command = agentnotify_platform::tool::command_at(&program);
-        command.args(words.split(' ')).current_dir(workplace);
-        command.envs(home.search_path_for(&program).map(|path| ("PATH", path)));
+        command.args(arguments.split(' ')).current_dir(working_dir);
+        if let Some(path) = home.search_path_for(&program) {
+            command.env("PATH", path);
+        }
         for name in
             CREDENTIAL_ENV_VARS.iter().chain(&["CLAUDECODE", folder_env_var(folder.provider)])
         {
             command.env_remove(name);
         }
-        command.envs(folder.path.iter().map(|path| (folder_env_var(folder.provider), path)));
+        if let Some(path) = &folder.path {
+            command.env(folder_env_var(folder.provider), path);
+        }
         command.env("AGENTNOTIFY_DISABLE", "1");
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         agentnotify_platform::background::detach(&mut command);
@@ -58,12 +64,12 @@ impl AgentCli {
         Ok(Self { process, output: BufReader::new(output.take(MAX_OUTPUT_BYTES)) })
     }
 
-    /// `None` if it has ended.
+    /// Writes one message to the CLI. Returns `None` if the CLI has ended.
     pub async fn send(&mut self, message: Value) -> Option<()> {
         self.process.stdin.as_mut()?.write_all(format!("{message}\n").as_bytes()).await.ok()
     }
 
-    /// The next message that is wanted, or `None` if it ends first.
+    /// Returns the next message that `is_wanted` accepts, or `None` if the CLI ends first.
     pub async fn receive(&mut self, is_wanted: impl Fn(&Value) -> bool) -> Option<Value> {
         let mut line = Vec::new();
         while self.output.read_until(b'\n', &mut line).await.ok()? > 0 {
@@ -75,6 +81,7 @@ impl AgentCli {
         None
     }
 
+    /// Lets the CLI exit, and kills it and its children if it takes too long.
     pub async fn shut_down(mut self) {
         // Waiting closes its input first.
         if tokio::time::timeout(EXIT_TIMEOUT, self.process.wait()).await.is_ok() {
@@ -84,7 +91,7 @@ impl AgentCli {
         if let Some(id) = self.process.id() {
             agentnotify_platform::background::kill_with_descendants(id);
         }
-        // It fails only if it has just ended.
+        // Killing fails only if the process has just ended.
         let _ = self.process.kill().await;
     }
 }

@@ -1,16 +1,18 @@
-//! Claude Code's `get_usage` request. It is experimental, so anything in its reply may be absent.
+//! Polls Claude Code for its quota with the `get_usage` control request.
+//!
+//! The request is experimental, so any part of its reply may be absent.
 
-use agentnotify_model::quota::{
-    FIVE_HOURS_IN_MINUTES, LimitWindow, PollOutcome, PolledQuota, WEEK_IN_MINUTES,
-};
+use agentnotify_model::quota::{FIVE_HOURS_IN_MINUTES, LimitWindow, WEEK_IN_MINUTES};
 use serde_json::{Value, json};
 
-use super::{AgentCli, classify_error};
+use super::{AgentCli, PollOutcome, PolledQuota, classify_error};
 
-/// Safe mode leaves out the person's hooks and MCP servers.
+/// The arguments that make `claude` take requests on its input. Safe mode leaves out the user's
+/// hooks and MCP servers.
 pub const ARGUMENTS: &str = "-p --input-format stream-json --output-format stream-json --verbose \
     --no-session-persistence --safe-mode";
 
+/// The windows that have a key of their own in the reply: the key, the minutes and the scope.
 const WINDOWS: [(&str, u32, Option<&str>); 5] = [
     ("five_hour", FIVE_HOURS_IN_MINUTES, None),
     ("seven_day", WEEK_IN_MINUTES, None),
@@ -19,6 +21,7 @@ const WINDOWS: [(&str, u32, Option<&str>); 5] = [
     ("seven_day_oauth_apps", WEEK_IN_MINUTES, Some("apps")),
 ];
 
+/// Sends the request and reads its reply. Returns `None` if the CLI ends first.
 pub async fn poll(child: &mut AgentCli) -> Option<PollOutcome> {
     let request = json!({"subtype": "get_usage", "skip_behaviors": true});
     child.send(json!({"type": "control_request", "request_id": "1", "request": request})).await?;
@@ -27,16 +30,18 @@ pub async fn poll(child: &mut AgentCli) -> Option<PollOutcome> {
     ))
 }
 
+/// Interprets the `response` member of the CLI's reply.
 pub fn parse_response(response: &Value) -> PollOutcome {
     if let Some(error) = response["error"].as_str() {
         return classify_error(error, agentnotify_platform::now());
     }
     let usage = &response["response"];
-    let (limits, plan) = (&usage["rate_limits"], usage["subscription_type"].as_str());
+    let limits = &usage["rate_limits"];
+    let plan = usage["subscription_type"].as_str();
     if usage["rate_limits_available"] == false {
         return if plan.is_some() { PollOutcome::NoLimits } else { PollOutcome::SignedOut };
     }
-    // This is all that it says of being offline, throttled or refused.
+    // Missing limits are the only sign that the CLI was offline, throttled or refused.
     if !limits.is_object() {
         return PollOutcome::Failed("claude got no figures from its provider".to_owned());
     }
@@ -48,7 +53,8 @@ pub fn parse_response(response: &Value) -> PollOutcome {
     })
 }
 
-/// A window may be listed in several places. The ledger keeps the first.
+/// Collects the windows from the three places where the reply can list them. A window may be listed
+/// more than once, and its tracker then keeps the first.
 fn parse_windows(limits: &Value) -> Vec<LimitWindow> {
     let window = |entry: &Value, minutes, scope: Option<&str>| {
         Some(LimitWindow {
@@ -73,9 +79,13 @@ fn parse_windows(limits: &Value) -> Vec<LimitWindow> {
     named.chain(by_model).chain(listed).flatten().collect()
 }
 
+/// Describes the paid use beyond the plan, if that is turned on. The reply counts in cents.
 fn extra_usage_note(extra: &Value) -> Option<String> {
     let amount = |name: &str| Some(extra[name].as_f64()? / 100.0);
-    let used = amount("used_credits").filter(|_| extra["is_enabled"] == true)?;
+    if extra["is_enabled"] != true {
+        return None;
+    }
+    let used = amount("used_credits")?;
     let limit = amount("monthly_limit").map(|limit| format!(" of {limit:.2}")).unwrap_or_default();
     Some(format!("Extra usage: {used:.2}{limit} {}", extra["currency"].as_str().unwrap_or("USD")))
 }

@@ -1,28 +1,31 @@
-//! Codex's app server, and the limits that it writes into its rollouts.
+//! Reads Codex's quota, by polling its app server and from its session logs ("rollouts").
 
 use std::cmp::Reverse;
 use std::io::Read;
 
 use agentnotify_model::Timestamp;
-use agentnotify_model::quota::{
-    AgentFolder, LimitWindow, PollOutcome, PolledQuota, QuotaReading, SignIn,
-};
+use agentnotify_model::quota::{AgentFolder, LimitWindow, SignIn};
 use agentnotify_platform::private;
 use memchr::memmem;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{AgentCli, classify_error};
+use super::{AgentCli, PollOutcome, PolledQuota, QuotaReading, classify_error};
 use crate::{HomeDir, logs};
 
-/// With plugins on, each start would fetch their catalogue.
+/// The arguments that start the app server. With plugins on, each start would fetch their
+/// catalogue.
 pub const ARGUMENTS: &str = "-s read-only -a never -c features.plugins=false app-server";
+/// The id of the bucket that limits the whole account. Other buckets limit one model each.
 const MAIN_BUCKET: &str = "codex";
+/// How many of the newest rollouts are searched for readings.
 const MAX_ROLLOUTS: usize = 8;
+/// How much of the end of each rollout is searched.
 const TAIL_BYTES: u64 = 256 << 10;
 const MAX_CONFIG_BYTES: u64 = 1 << 20;
 
-/// The server writes it in camel case, and rollouts in snake case.
+/// Up to two windows that share a scope. The app server writes the fields in camel case, and
+/// rollouts have them in snake case.
 #[derive(Deserialize)]
 struct RateLimitBucket {
     #[serde(alias = "limitId")]
@@ -43,7 +46,8 @@ struct RateLimitWindow {
     resets_at: Option<i64>,
 }
 
-/// Whether there seems to be one. Whose it is, only Codex may find out: that is in the tokens.
+/// Returns an anonymous sign-in if the folder seems to have one. The user's identity is inside the
+/// tokens, which only Codex may read.
 pub fn detect_sign_in(home: &HomeDir, folder: &AgentFolder) -> Option<SignIn> {
     let folder = home.folder_path(folder);
     let may_be_in_keychain = || {
@@ -53,14 +57,15 @@ pub fn detect_sign_in(home: &HomeDir, folder: &AgentFolder) -> Option<SignIn> {
     (folder.join("auth.json").exists() || may_be_in_keychain()).then(SignIn::default)
 }
 
-/// From the ends of the rollouts that were written last. Oldest first.
+/// Returns the readings at the ends of the newest rollouts, oldest first.
 pub fn readings_from_logs(home: &HomeDir, folder: &AgentFolder) -> Vec<QuotaReading> {
     let mut rollouts = logs::find(home, [folder.clone()]);
     rollouts.retain(|log| !log.is_compressed());
     rollouts.sort_by_key(|log| Reverse(log.stamp.modified));
     let mut readings = Vec::new();
     for log in rollouts.iter().take(MAX_ROLLOUTS) {
-        let (start, mut tail) = (log.stamp.length.saturating_sub(TAIL_BYTES), Vec::new());
+        let start = log.stamp.length.saturating_sub(TAIL_BYTES);
+        let mut tail = Vec::new();
         if log.open(start).and_then(|file| file.take(TAIL_BYTES).read_to_end(&mut tail)).is_ok() {
             readings.extend(tail.split(|byte| *byte == b'\n').filter_map(parse_reading));
         }
@@ -73,16 +78,19 @@ fn parse_reading(line: &[u8]) -> Option<QuotaReading> {
     memmem::find(line, b"\"rate_limits\"")?;
     let line: Value = agentnotify_model::json::from_slice(line).ok()?;
     let windows = parse_windows(&line["payload"]["rate_limits"], None);
-    (!windows.is_empty())
-        .then_some(QuotaReading { windows, at: line["timestamp"].as_str()?.parse().ok()? })
+    if windows.is_empty() {
+        return None;
+    }
+    Some(QuotaReading { windows, at: line["timestamp"].as_str()?.parse().ok()? })
 }
 
+/// Asks the app server for the account and its limits. Returns `None` if the server ends first.
 pub async fn poll(child: &mut AgentCli) -> Option<PollOutcome> {
     let client = json!({"name": "agentnotify", "version": agentnotify_model::VERSION});
     call(child, 1, "initialize", json!({"clientInfo": client})).await?;
     child.send(json!({"method": "initialized"})).await?;
     let account = call(child, 2, "account/read", json!({"refreshToken": false})).await?;
-    // It fails when the provider cannot be reached, and the next reply then says more.
+    // That call fails when the provider cannot be reached, and the next reply then says more.
     let account = account.get("result");
     Some(match account.map(|result| &result["account"]) {
         Some(Value::Null) => PollOutcome::SignedOut,
@@ -94,31 +102,35 @@ pub async fn poll(child: &mut AgentCli) -> Option<PollOutcome> {
     })
 }
 
+/// Sends a JSON-RPC request, and returns the whole reply.
 async fn call(child: &mut AgentCli, id: u32, method: &str, params: Value) -> Option<Value> {
     child.send(json!({"id": id, "method": method, "params": params})).await?;
     // The server's own requests have ids too.
     child.receive(|line| line["id"] == id && line["method"].is_null()).await
 }
 
+/// Interprets the result of `account/read` and the reply to `account/rateLimits/read`.
 pub fn parse_response(account: &Value, reply: &Value) -> PollOutcome {
     if let Some(error) = reply["error"]["message"].as_str() {
         return classify_error(error, agentnotify_platform::now());
     }
-    let (limits, person) = (&reply["result"], &account["account"]);
+    let limits = &reply["result"];
+    let user = &account["account"];
     let by_id = limits["rateLimitsByLimitId"].as_object().into_iter().flatten();
     let by_id = by_id.flat_map(|(id, bucket)| parse_windows(bucket, Some(id)));
     let main = limits["rateLimitsByLimitId"].get(MAIN_BUCKET).unwrap_or(&limits["rateLimits"]);
     let routed_to = account["workspaceRouting"]["chatgptAccountId"].as_str();
     let ids = [account["userId"].as_str(), limits["accountId"].as_str().or(routed_to)];
     PollOutcome::Success(PolledQuota {
-        sign_in: SignIn::new(ids, person["email"].as_str()),
-        plan: person["planType"].as_str().or(main["planType"].as_str()).map(str::to_owned),
+        sign_in: SignIn::new(ids, user["email"].as_str()),
+        plan: user["planType"].as_str().or(main["planType"].as_str()).map(str::to_owned),
         windows: by_id.chain(parse_windows(&limits["rateLimits"], None)).collect(),
         notes: credit_notes(main, &limits["rateLimitResetCredits"]),
         is_blocked: limits["ordinaryUsageAllowed"] == false,
     })
 }
 
+/// Returns a bucket's windows. `id` is used if the bucket does not name itself.
 fn parse_windows(bucket: &Value, id: Option<&str>) -> Vec<LimitWindow> {
     let Ok(bucket) = RateLimitBucket::deserialize(bucket) else { return Vec::new() };
     let id = bucket.limit_id.as_deref().or(id).filter(|id| *id != MAIN_BUCKET);
@@ -134,6 +146,7 @@ fn parse_windows(bucket: &Value, id: Option<&str>) -> Vec<LimitWindow> {
     [bucket.primary, bucket.secondary].into_iter().flatten().filter_map(window).collect()
 }
 
+/// Describes the account's credits, spending cap and unused resets, where it has them.
 fn credit_notes(bucket: &Value, resets: &Value) -> Vec<String> {
     let credits = &bucket["credits"];
     let balance = match (credits["unlimited"] == true, credits["hasCredits"] == true) {

@@ -1,23 +1,27 @@
+//! Tests reading quota from the agents' replies, logs and folders.
+
 use std::fs;
 
 use agentnotify_model::Config;
-use agentnotify_model::quota::{AccountSet, QuotaAccount};
+use agentnotify_model::quota::QuotaAccount;
 use serde_json::{Value, json};
 
 use super::*;
 
+/// Applies `change` to a new set of accounts, and returns the provider's default account.
 fn account_after_change(
     change: impl FnOnce(&mut AccountSet, Timestamp),
     provider: Provider,
 ) -> QuotaAccount {
-    let (mut ledger, now) = (AccountSet::default(), agentnotify_platform::now());
-    change(&mut ledger, now);
-    ledger.view(&Config::default().quota, now).accounts.remove(provider as usize)
+    let mut accounts = AccountSet::default();
+    let now = agentnotify_platform::now();
+    change(&mut accounts, now);
+    accounts.view(&Config::default().quota, now).accounts.remove(provider as usize)
 }
 
-fn account_after_poll(answer: PollOutcome) -> QuotaAccount {
+fn account_after_poll(outcome: PollOutcome) -> QuotaAccount {
     account_after_change(
-        |ledger, now| ledger.record_poll(&AgentFolder::default(), answer, now),
+        |accounts, now| accounts.record_poll(&AgentFolder::default(), outcome, now),
         Provider::Claude,
     )
 }
@@ -35,9 +39,16 @@ fn claudes_utilization_is_a_percentage_and_a_null_window_is_unknown() {
         "five_hour": {"utilization": 1.0, "resets_at": "2999-05-26T14:00:00.123456+00:00"},
         "seven_day": {"utilization": null, "resets_at": null},
         "seven_day_opus": null,
-        "model_scoped": [{"display_name": "Fable", "utilization": 30, "resets_at": "2999-05-26T14:00:00Z"}],
-        "limits": [{"kind": "weekly_scoped", "percent": 30, "is_active": false, "scope": fable}, {"kind": "new"}],
-        "extra_usage": {"is_enabled": true, "used_credits": 1250, "monthly_limit": 5000, "currency": "EUR"},
+        "model_scoped": [
+            {"display_name": "Fable", "utilization": 30, "resets_at": "2999-05-26T14:00:00Z"},
+        ],
+        "limits": [
+            {"kind": "weekly_scoped", "percent": 30, "is_active": false, "scope": fable},
+            {"kind": "new"},
+        ],
+        "extra_usage": {
+            "is_enabled": true, "used_credits": 1250, "monthly_limit": 5000, "currency": "EUR",
+        },
     })));
     assert_eq!(account.short_summary(), "5h 99%, week Fable 70%");
     assert_eq!(account.notes, ["Extra usage: 12.50 of 50.00 EUR"]);
@@ -46,13 +57,14 @@ fn claudes_utilization_is_a_percentage_and_a_null_window_is_unknown() {
 }
 
 #[test]
-fn a_windows_length_names_it_and_its_slot_does_not() {
-    for (minutes, brief) in [(10_080, "week 58%, blocked"), (43_200, "month 58%, blocked")] {
-        let bucket = json!({"primary": {"usedPercent": 42, "windowDurationMins": minutes}, "secondary": null});
+fn a_codex_window_is_named_by_its_length_and_not_by_its_slot() {
+    for (minutes, summary) in [(10_080, "week 58%, blocked"), (43_200, "month 58%, blocked")] {
+        let primary = json!({"usedPercent": 42, "windowDurationMins": minutes});
+        let bucket = json!({"primary": primary, "secondary": null});
         let reply = json!({"result": {"rateLimits": bucket, "ordinaryUsageAllowed": false}});
         assert_eq!(
             account_after_poll(codex::parse_response(&Value::Null, &reply)).short_summary(),
-            brief
+            summary
         );
     }
 }
@@ -73,14 +85,17 @@ fn a_models_bucket_has_its_own_row_and_leaves_the_main_one_alone() {
     let rollout =
         line(3, "codex", 40.0) + &line(2, "codex", 42.0) + &line(1, "codex_bengalfox", 0.0);
     fs::write(root.path().join(".codex/sessions/rollout-a.jsonl"), rollout).unwrap();
-    let surveys = FolderInspector::default().inspect_folders(&HomeDir::from_path(root.path()), &[]);
-    let account =
-        account_after_change(|ledger, now| ledger.record_snapshots(surveys, now), Provider::Codex);
+    let snapshots =
+        FolderInspector::default().inspect_folders(&HomeDir::from_path(root.path()), &[]);
+    let account = account_after_change(
+        |accounts, now| accounts.record_snapshots(snapshots, now),
+        Provider::Codex,
+    );
     assert_eq!(account.short_summary(), "5h 58%, 5h codex_bengalfox 100%");
 }
 
 #[test]
-fn a_refusal_is_told_by_its_status() {
+fn an_error_is_classified_by_the_http_status_in_its_text() {
     let refusal = |text| classify_error(text, "2026-05-26T12:00:00Z".parse().unwrap());
     let throttled = |seconds: Option<u64>| PollOutcome::Throttled {
         retry_after: seconds.map(Duration::from_secs),
@@ -101,6 +116,7 @@ mod with_programs {
 
     use super::*;
 
+    /// Creates a home folder whose `claude` program is this shell script.
     fn home_with_claude(script: &str) -> (tempfile::TempDir, HomeDir) {
         let root = tempfile::tempdir().unwrap();
         let program = root.path().join(".local/bin/claude");
@@ -111,7 +127,7 @@ mod with_programs {
         (root, home)
     }
 
-    /// A pipe in the place of each file of tokens would hold up whoever opened it.
+    /// Each token file is a named pipe here, so the test would hang if one were opened.
     #[test]
     fn a_second_folder_has_its_own_sign_in_and_no_token_is_opened() {
         let (root, home) = home_with_claude("");
@@ -121,12 +137,12 @@ mod with_programs {
         let tokens =
             [".claude/.credentials.json", ".codex/auth.json"].map(|it| root.path().join(it));
         assert!(std::process::Command::new("mkfifo").args(tokens).status().unwrap().success());
-        let mut surveyor = FolderInspector::default();
+        let mut inspector = FolderInspector::default();
         for state in [r#"{"oauthAccount": {"accountUuid": "1"}}"#, r#"{"oauthAcc"#] {
             fs::write(root.path().join(".claude.json"), state).unwrap();
-            let surveys = surveyor.inspect_folders(&home, &[]);
+            let snapshots = inspector.inspect_folders(&home, &[]);
             assert_eq!(
-                Vec::from_iter(surveys.iter().map(|it| it.sign_in.is_some())),
+                Vec::from_iter(snapshots.iter().map(|it| it.sign_in.is_some())),
                 [true, false, true]
             );
         }
@@ -134,17 +150,20 @@ mod with_programs {
 
     #[tokio::test]
     async fn each_child_gets_its_own_folder_and_a_hung_one_is_ended() {
-        let reply = r#"{\"type\":\"control_response\",\"response\":{\"error\":\"${CLAUDE_CONFIG_DIR-unset}\"}}"#;
+        let reply = concat!(
+            r#"{\"type\":\"control_response\","#,
+            r#"\"response\":{\"error\":\"${CLAUDE_CONFIG_DIR-unset}\"}}"#
+        );
         let hang = r#"[ "$CLAUDE_CONFIG_DIR" != /hung ] || { echo $$ >pid; exec sleep 600; }"#;
         let (root, home) =
             home_with_claude(&format!("{hang}\nread -r _\necho noise\necho \"{reply}\""));
-        for (id, time, said) in [
+        for (id, time, reason) in [
             ("claude", POLL_TIMEOUT, "unset"),
             ("claude:/second", POLL_TIMEOUT, "/second"),
             ("claude:/hung", Duration::from_millis(50), "claude did not answer in time"),
         ] {
-            let answer = poll_with_timeout(time, &home, &id.parse().unwrap(), root.path()).await;
-            assert_eq!(answer, PollOutcome::Failed(said.into()));
+            let outcome = poll_with_timeout(time, &home, &id.parse().unwrap(), root.path()).await;
+            assert_eq!(outcome, PollOutcome::Failed(reason.into()));
         }
         let pid = fs::read_to_string(root.path().join("pid")).unwrap().trim().parse().unwrap();
         assert!(agentnotify_platform::process::get(pid).is_none());

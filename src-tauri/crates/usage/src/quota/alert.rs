@@ -1,36 +1,44 @@
-//! What the person is told about an allowance.
+//! Defines the alerts about a quota window, and words them as notifications.
 
+use agentnotify_model::quota::{LimitWindow, Pace, Provider};
+use agentnotify_model::text::{sha256_hex, shorten};
+use agentnotify_model::{Draft, NotificationType, Priority, Timestamp, limits};
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
-use super::{LimitWindow, Pace, Provider};
-use crate::text::{sha256_hex, shorten};
-use crate::{Draft, NotificationType, Priority, Timestamp, limits};
-
+/// What happened to a window.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum QuotaAlertKind {
-    /// It passed a threshold.
+    /// What is left has fallen to one of the user's thresholds.
     Low,
-    /// It was used up, and is back.
+    /// The window was used up, and has reset.
     Reset,
-    /// It was low, and that no longer holds. The warning goes without a word.
+    /// An earlier warning no longer holds. It is withdrawn, and no new notification is shown.
     Lapsed,
 }
 
+/// A change in one window of one account, which the user's list should reflect.
 #[derive(Debug, Clone, PartialEq)]
 pub struct QuotaAlert {
+    /// What happened to the window.
     pub kind: QuotaAlertKind,
+    /// The coding agent that the account belongs to.
     pub provider: Provider,
+    /// The account's id, as the API shows it.
     pub account_id: String,
+    /// The account's label or name, which starts the notification's title.
     pub account_name: String,
+    /// The window's newest reading.
     pub window: LimitWindow,
+    /// When the provider gave that reading.
     pub read_at: Timestamp,
-    /// Another window of the account that is used up, and so still stops its agents.
+    /// The name of a window of the whole account that is used up, and so still stops its agents.
     pub still_exhausted: Option<String>,
 }
 
 impl QuotaAlert {
-    /// The same for every alert about one window, so that each replaces the last.
+    /// Returns the notification's key. All alerts about a window share it, so each replaces the
+    /// last.
     pub fn key(&self) -> String {
         format!(
             "quota:{}",
@@ -38,7 +46,8 @@ impl QuotaAlert {
         )
     }
 
-    /// `stopped` names the agents that had run into the limit.
+    /// Returns the notification to show, or `None` if the alert only withdraws a warning. `stopped`
+    /// names the agents that had run into the limit.
     pub fn to_draft(&self, stopped: &[String], now: Timestamp, zone: &TimeZone) -> Option<Draft> {
         let (headline, message, kind) = match self.kind {
             QuotaAlertKind::Lapsed => return None,
