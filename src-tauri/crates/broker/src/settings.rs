@@ -137,7 +137,7 @@ impl SettingsHandle<'_> {
             let config = file.read().config;
             // The Settings page and `config set` have asked the person.
             if sets_retention {
-                let days = config.settings().history_retention_days;
+                let days = config.history_retention_days;
                 Safeguards::agree_to_retention(settings.broker.dir(), days)?;
             }
             settings.apply_config(config);

@@ -1,27 +1,39 @@
-//! The meaning of `config.json`. Reading and saving the file is the platform crate's job.
+//! Defines the settings in `config.json`, with their defaults and their valid values.
+//!
+//! [`Config`] is the only declaration of a setting. Its fields serialise under the file's own keys,
+//! and that JSON is also what the API returns and what defines the known keys. To add a setting,
+//! add a field and the line in [`Config::from_json`] that validates it.
+//!
+//! Keys are read in any letter case. An invalid value gives a warning and spoils no other setting.
+//! Reading and saving the file itself is the job of the `platform` crate.
 
 mod edits;
 mod hotkey;
+mod quiet_hours;
 mod quota;
-mod settings;
 mod sounds;
+mod token;
+mod types;
 
 use std::collections::BTreeMap;
-use std::fmt;
 use std::net::SocketAddr;
+use std::path::Path;
 use std::time::Duration;
 
+use edits::SettingPath;
 pub use edits::{COLLECTION_KEYS, Edit, plan_edits};
-use jiff::civil::Time;
 use jiff::tz::TimeZone;
+pub use quiet_hours::QuietHoursSettings;
 pub use quota::{AccountSettings, QuotaSettings};
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
-pub use settings::{QuietHoursSettings, Settings};
+use serde::Serialize;
+use serde_json::{Value, json};
 pub use sounds::SoundSettings;
+pub use token::Token;
+pub use types::CustomType;
+use types::{DEFAULT_TOAST_SECONDS, parse_custom_types, parse_toast_durations};
 
 use crate::api::TypeStyle;
-use crate::fields::{Fields, required, whole_number};
+use crate::fields::Fields;
 use crate::text::shorten;
 use crate::{
     DAY, NotificationType, Pause, PauseReason, Priority, QuietHours, Timestamp, ValidationError,
@@ -29,11 +41,17 @@ use crate::{
 
 /// The keys that the programs write as well as read.
 pub mod keys {
+    /// The key of the API's port, which is written to a new file so that scripts can read it.
     pub const PORT: &str = "port";
+    /// The key of the agents' token, which the broker writes when it makes or rotates one.
     pub const AUTH_TOKEN: &str = "authToken";
+    /// The key of the number of days for which closed notifications are kept.
     pub const HISTORY_RETENTION_DAYS: &str = "historyRetentionDays";
+    /// The key that the tray menu's item for starting at login changes.
     pub const LAUNCH_AT_STARTUP: &str = "launchAtStartup";
+    /// The key that is true while the user has paused toasts.
     pub const PAUSE_NOTIFICATIONS: &str = "pauseNotifications";
+    /// The key of the time at which a timed pause ends.
     pub const PAUSED_UNTIL: &str = "pausedUntil";
 }
 
@@ -41,53 +59,64 @@ pub mod keys {
 pub const MAX_METADATA_BYTES: usize = 1 << 20;
 /// The most that `historyRetentionDays` can be set to.
 pub const MAX_RETENTION_DAYS: u32 = 3650;
-const MAX_TOAST_SECONDS: i64 = 86_400;
-const DEFAULT_TOAST_SECONDS: u32 = 7;
-const MAX_CUSTOM_TYPES: usize = 500;
+const DEFAULT_RETENTION_DAYS: u64 = 30;
+const DEFAULT_HOTKEY: &str = "Ctrl+Super+A";
 
-#[derive(Debug, Clone, PartialEq)]
-pub struct Config {
-    pub port: u16,
-    pub auth_token: Option<Token>,
-    pub max_visible_toasts: usize,
-    pub hotkey: Option<String>,
-    pub away_timeout: Duration,
-    /// How long a hook may withhold its agent's own prompt while the person is at the desk.
-    pub withhold_prompt_timeout: Duration,
-    /// Where to serve `/inbox`, besides the inbox socket.
-    pub inbox_addr: Option<SocketAddr>,
-    pub quiet_while_looking: bool,
-    /// How long closed notifications are kept. `None` keeps them for ever.
-    pub history_retention: Option<Duration>,
-    pub launch_at_startup: bool,
-    pub max_request_body_bytes: usize,
-    /// Zero for no limit.
-    pub rate_limit_per_second: u32,
-    pub max_metadata_bytes: usize,
-    pub sounds: SoundSettings,
-    pub quota: QuotaSettings,
-    pause_notifications: bool,
-    paused_until: Option<Timestamp>,
-    /// The hours, and whether they are turned on.
-    quiet_hours: Option<(QuietHours, bool)>,
-    toast_seconds: BTreeMap<NotificationType, u32>,
-    custom_types: Vec<CustomType>,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+/// The settings in force, each under its key in `config.json`. The token is never included.
+#[derive(Debug, Clone, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
-pub struct CustomType {
-    pub id: NotificationType,
-    pub display_name: String,
-    pub accent_color: String,
-    pub default_priority: Priority,
-    pub duration_seconds: u32,
-    pub enabled: bool,
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(as = Settings))]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "Settings"))]
+pub struct Config {
+    /// The loopback port on which the API and the web pages are served.
+    pub port: u16,
+    /// The global shortcut that opens the list, such as `Ctrl+Super+A`. Null for none.
+    pub hotkey: Option<String>,
+    /// Whether the tray app starts at login.
+    pub launch_at_startup: bool,
+    /// The most toasts that are on screen at once.
+    pub max_visible_toasts: usize,
+    /// How many seconds a toast of each type stays. Zero keeps it until it is dealt with.
+    pub toast_durations: BTreeMap<NotificationType, u32>,
+    /// The notification types that the user has defined.
+    pub custom_notification_types: Vec<CustomType>,
+    /// Whether the user has paused toasts.
+    pub pause_notifications: bool,
+    /// The daily period without toasts, if one is set.
+    pub quiet_hours: Option<QuietHoursSettings>,
+    /// Whether an agent's toasts are left out while the user is looking at its terminal.
+    pub quiet_while_looking: bool,
+    /// How long without input it takes for the user to count as away.
+    pub away_after_seconds: u64,
+    /// How long a hook may withhold its agent's own prompt while the user is at the computer.
+    pub withhold_prompt_seconds: u64,
+    /// A loopback address on which to serve `/inbox`, in addition to the inbox socket.
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<String>))]
+    pub inbox_addr: Option<SocketAddr>,
+    /// How long closed notifications are kept. Zero keeps them for ever.
+    pub history_retention_days: u64,
+    /// The settings for sounds.
+    #[serde(flatten)]
+    pub sounds: SoundSettings,
+    /// The settings for quota and token prices.
+    #[serde(flatten)]
+    pub quota: QuotaSettings,
+    /// The largest request body that the API accepts.
+    pub max_request_body_bytes: usize,
+    /// How many requests agents may make in a second. Zero for no limit.
+    pub rate_limit_per_second: u32,
+    /// The most metadata that a notification may carry.
+    pub max_metadata_bytes: usize,
+    /// The token with which agents call the API. It is a secret, and is never serialised.
+    #[serde(skip)]
+    pub auth_token: Option<Token>,
+    /// When a timed pause ends. The broker writes this key, and the API does not list it.
+    #[serde(skip)]
+    paused_until: Option<Timestamp>,
 }
 
-/// An address such as `127.0.0.1:17777`. The inbox is never open to a network.
+/// Parses an address such as `127.0.0.1:17777`. Only loopback addresses are accepted, since the
+/// inbox is never open to a network.
 pub fn parse_loopback(text: &str) -> Result<SocketAddr, ValidationError> {
     let address = text.trim().to_ascii_lowercase().replace("localhost:", "127.0.0.1:").parse().ok();
     let address = address.filter(|address: &SocketAddr| address.ip().is_loopback());
@@ -97,11 +126,13 @@ pub fn parse_loopback(text: &str) -> Result<SocketAddr, ValidationError> {
 }
 
 fn parse_inbox_address(file: Fields<'_>) -> Result<Option<SocketAddr>, ValidationError> {
-    file.text("inboxAddr", 100)?.map(parse_loopback).transpose()
+    let Some(text) = file.text("inboxAddr", 100)? else { return Ok(None) };
+    Ok(Some(parse_loopback(text)?))
 }
 
 impl Config {
-    /// Reads the settings. An invalid value is ignored, and is named in the warnings.
+    /// Reads the settings from the file's JSON, and returns them with a warning for each invalid
+    /// value, which takes its default. Fails only if `json` is not an object.
     pub fn from_json(json: &Value) -> Result<(Self, Vec<ValidationError>), ValidationError> {
         let file = Fields::from_value(json, "the file")?;
         let mut warnings = Warnings::default();
@@ -111,18 +142,15 @@ impl Config {
         let config = Self {
             port: number(keys::PORT, 1, 65_535, 47_821) as u16,
             max_visible_toasts: number("maxVisibleToasts", 1, 20, 5) as usize,
-            away_timeout: Duration::from_secs(number("awayAfterSeconds", 1, 86_400, 180) as u64),
-            withhold_prompt_timeout: Duration::from_secs(number(
-                "withholdPromptSeconds",
-                0,
-                3000,
-                20,
-            ) as u64),
+            away_after_seconds: number("awayAfterSeconds", 1, 86_400, 180) as u64,
+            withhold_prompt_seconds: number("withholdPromptSeconds", 0, 3000, 20) as u64,
             max_request_body_bytes: number("maxRequestBodyBytes", 1, 16 << 20, 65_536) as usize,
             rate_limit_per_second: number("rateLimitPerSecond", 0, 1_000_000, 1000) as u32,
             max_metadata_bytes: number("maxMetadataBytes", 1, MAX_METADATA_BYTES as i64, 8192)
                 as usize,
-            history_retention: warnings.ok_or_warn(parse_history_retention(file)),
+            history_retention_days: warnings
+                .ok_or_warn(parse_retention_days(file).map(Some))
+                .unwrap_or(0),
             auth_token: warnings.ok_or_warn(file.parsed(keys::AUTH_TOKEN)),
             inbox_addr: warnings.ok_or_warn(prefix_error("inboxAddr", parse_inbox_address(file))),
             quiet_while_looking: warnings
@@ -136,30 +164,64 @@ impl Config {
                 .unwrap_or(false),
             paused_until: warnings
                 .ok_or_warn(prefix_error(keys::PAUSED_UNTIL, file.parsed(keys::PAUSED_UNTIL))),
-            quiet_hours: warnings.ok_or_warn(prefix_error("quietHours", parse_quiet_hours(file))),
+            quiet_hours: warnings
+                .ok_or_warn(prefix_error("quietHours", QuietHoursSettings::parse(file))),
             sounds: SoundSettings::parse(file, &mut warnings),
             quota: QuotaSettings::parse(file, &mut warnings),
             hotkey: parse_hotkey(file, &mut warnings),
-            toast_seconds: parse_toast_seconds(file, &mut warnings),
-            custom_types: parse_custom_types(file, &mut warnings),
+            toast_durations: parse_toast_durations(file, &mut warnings),
+            custom_notification_types: parse_custom_types(file, &mut warnings),
         };
         Ok((config, warnings.0))
     }
 
-    /// How long a toast of this type stays; `None` when it stays until it is dealt with.
+    /// Returns the value at a path such as `port` or `toastDurations.info`, in any letter case.
+    /// `home` is the user's home folder, which an account's id may abbreviate as `~`.
+    pub fn setting(&self, path: &str, home: Option<&Path>) -> Result<Value, ValidationError> {
+        Ok(SettingPath::parse(path, home)?.value_in(&json!(self)))
+    }
+
+    /// Returns the file's top-level keys that have no effect: misspelled, or a later release's.
+    pub fn unknown_keys(&self, file: &Value) -> Vec<String> {
+        let settings = json!(self);
+        let others = [keys::AUTH_TOKEN, keys::PAUSED_UNTIL, "apiVersion", "$schema"];
+        let known: Vec<_> = object_keys(&settings).chain(others).collect();
+        let is_known = |name: &str| known.iter().any(|key| key.eq_ignore_ascii_case(name));
+        object_keys(file).filter(|name| !is_known(name)).map(str::to_owned).collect()
+    }
+
+    /// Returns `awayAfterSeconds` as a duration.
+    pub fn away_timeout(&self) -> Duration {
+        Duration::from_secs(self.away_after_seconds)
+    }
+
+    /// Returns `withholdPromptSeconds` as a duration.
+    pub fn withhold_prompt_timeout(&self) -> Duration {
+        Duration::from_secs(self.withhold_prompt_seconds)
+    }
+
+    /// Returns how long closed notifications are kept, or `None` if they are kept for ever.
+    pub fn history_retention(&self) -> Option<Duration> {
+        match self.history_retention_days {
+            0 => None,
+            days => Some(DAY * days as u32),
+        }
+    }
+
+    /// Returns how long a toast of this type stays, or `None` if it stays until it is dealt with.
     pub fn toast_duration(&self, kind: &NotificationType) -> Option<Duration> {
-        let seconds = (self.toast_seconds.get(kind).copied())
-            .or_else(|| Some(kind.built_in()?.toast_seconds))
+        let seconds = (self.toast_durations.get(kind).copied())
             .or_else(|| Some(self.custom_type(kind)?.duration_seconds))
             .unwrap_or(DEFAULT_TOAST_SECONDS);
         (seconds > 0).then(|| Duration::from_secs(seconds.into()))
     }
 
+    /// Returns the priority of a notification of this type that names none itself.
     pub fn default_priority(&self, kind: &NotificationType) -> Priority {
         self.custom_type(kind).map(|custom| custom.default_priority).unwrap_or_default()
     }
 
-    /// Undefined and disabled types look like `info`.
+    /// Returns the label and colour of a type. Undefined and disabled types look like `info`.
     pub fn type_style(&self, kind: &NotificationType) -> TypeStyle {
         match (kind.built_in(), self.custom_type(kind)) {
             (Some(built_in), _) => {
@@ -173,7 +235,7 @@ impl Config {
         }
     }
 
-    /// The pause in force at `now`.
+    /// Returns the pause in force at `now`, if any. A requested pause outranks quiet hours.
     pub fn pause_at(&self, now: Timestamp, zone: &TimeZone) -> Option<Pause> {
         if self.pause_notifications && self.paused_until.is_none_or(|until| now < until) {
             return Some(Pause { reason: PauseReason::Requested, until: self.paused_until });
@@ -182,7 +244,7 @@ impl Config {
         Some(Pause { reason: PauseReason::QuietHours, until: hours.next_change(now, zone) })
     }
 
-    /// When time alone next changes [`Self::pause`].
+    /// Returns when the passing of time next changes the result of [`Self::pause_at`], if it will.
     pub fn next_pause_change(&self, now: Timestamp, zone: &TimeZone) -> Option<Timestamp> {
         match self.pause_at(now, zone) {
             Some(pause) => pause.until,
@@ -190,38 +252,42 @@ impl Config {
         }
     }
 
-    /// Whether the file still holds the end of a pause that is over.
+    /// Returns whether the file still holds the end of a timed pause that is over.
     pub fn has_expired_pause(&self, now: Timestamp) -> bool {
         self.paused_until.is_some_and(|until| until <= now)
     }
 
     /// Returns the quiet hours, unless they are turned off.
     fn enabled_quiet_hours(&self) -> Option<QuietHours> {
-        let (hours, enabled) = self.quiet_hours?;
-        enabled.then_some(hours)
+        let QuietHoursSettings { start, end, enabled } = self.quiet_hours?;
+        enabled.then_some(QuietHours { start, end })
     }
 
     /// Lists the built-in types and the custom ones that the settings define.
     pub fn defined_types(&self) -> Vec<NotificationType> {
         let built_in = NotificationType::default_toast_seconds().map(|(kind, _)| kind);
-        built_in.chain(self.custom_types.iter().map(|custom| custom.id.clone())).collect()
+        built_in
+            .chain(self.custom_notification_types.iter().map(|custom| custom.id.clone()))
+            .collect()
     }
 
     fn custom_type(&self, kind: &NotificationType) -> Option<&CustomType> {
-        self.custom_types.iter().find(|custom| custom.id == *kind && custom.enabled)
+        self.custom_notification_types.iter().find(|custom| custom.id == *kind && custom.enabled)
     }
 }
 
 impl Default for Config {
     fn default() -> Self {
-        Self::from_json(&serde_json::json!({})).expect("an empty object is a valid config").0
+        Self::from_json(&json!({})).expect("an empty object is a valid config").0
     }
 }
 
+/// The invalid values that were found while the file was read.
 #[derive(Default)]
 struct Warnings(Vec<ValidationError>);
 
 impl Warnings {
+    /// Returns the value that was read. An error is recorded, and the value then counts as absent.
     fn ok_or_warn<T>(&mut self, result: Result<Option<T>, ValidationError>) -> Option<T> {
         result.unwrap_or_else(|reason| {
             self.0.push(reason);
@@ -230,16 +296,17 @@ impl Warnings {
     }
 }
 
+/// Puts a setting's name in front of an error's text.
 fn prefix_error<T>(name: &str, result: Result<T, ValidationError>) -> Result<T, ValidationError> {
     result.map_err(|reason| ValidationError::new(format!("{name}: {reason}")))
 }
 
-/// Reads how long history is kept. `None` is for ever, and so is a value that cannot be read:
-/// the default could delete what the person meant to keep.
-fn parse_history_retention(file: Fields<'_>) -> Result<Option<Duration>, ValidationError> {
+/// Reads `historyRetentionDays`. After an error the caller keeps history for ever, since the
+/// default could delete what the user meant to keep. So a key that seems misspelled is an error.
+fn parse_retention_days(file: Fields<'_>) -> Result<u64, ValidationError> {
     const NAME: &str = keys::HISTORY_RETENTION_DAYS;
     if let Some(days) = file.whole_number(NAME, 0, MAX_RETENTION_DAYS.into())? {
-        return Ok((days > 0).then_some(DAY * days as u32));
+        return Ok(days as u64);
     }
     for (key, _) in file.entries() {
         let lower = key.to_ascii_lowercase();
@@ -248,142 +315,26 @@ fn parse_history_retention(file: Fields<'_>) -> Result<Option<Duration>, Validat
             return Err(ValidationError::new(format!("{NAME} seems to be misspelled as {key:?}")));
         }
     }
-    Ok(Some(DAY * 30))
+    Ok(DEFAULT_RETENTION_DAYS)
 }
 
+/// Reads `hotkey`. Only for this setting does null mean "none" instead of "the default".
 fn parse_hotkey(file: Fields<'_>, warnings: &mut Warnings) -> Option<String> {
-    // Only here does null mean "none" instead of "the default".
-    let present = file.entries().any(|(name, _)| name.eq_ignore_ascii_case("hotkey"));
-    let checked =
-        |name: Option<String>| name.as_deref().map(hotkey::validate).transpose().map(|_| name);
-    match file.string("hotkey", 100).and_then(checked) {
-        Ok(hotkey) if present => hotkey,
-        unusable => warnings.ok_or_warn(unusable).or_else(|| Some("Ctrl+Super+A".to_owned())),
-    }
-}
-
-fn parse_quiet_hours(file: Fields<'_>) -> Result<Option<(QuietHours, bool)>, ValidationError> {
-    let Some(value) = file.get("quietHours") else { return Ok(None) };
-    let hours = Fields::from_value(value, "the value")?;
-    let time = |name| {
-        Time::strptime("%H:%M", required(name, hours.text(name, 100)?)?)
-            .map_err(|_| ValidationError::new(format!("{name} must be a time such as 22:30")))
-    };
-    let (start, end) = (time("start")?, time("end")?);
-    if start == end {
-        return Err(ValidationError::new("the start and the end must be different times"));
-    }
-    Ok(Some((QuietHours { start, end }, hours.flag("enabled")?.unwrap_or(true))))
-}
-
-fn parse_toast_seconds(
-    file: Fields<'_>,
-    warnings: &mut Warnings,
-) -> BTreeMap<NotificationType, u32> {
-    const NAME: &str = "toastDurations";
-    let durations = warnings
-        .ok_or_warn(file.get(NAME).map(|value| Fields::from_value(value, NAME)).transpose());
-    let entry = |kind: &str, seconds| {
-        let seconds = whole_number(seconds, kind, 0, MAX_TOAST_SECONDS)?;
-        Ok(Some((prefix_error(kind, kind.parse())?, seconds as u32)))
-    };
-    (durations.into_iter().flat_map(Fields::entries))
-        .filter(|(_, seconds)| !seconds.is_null())
-        .filter_map(|(kind, seconds)| warnings.ok_or_warn(prefix_error(NAME, entry(kind, seconds))))
-        .collect()
-}
-
-fn parse_custom_types(file: Fields<'_>, warnings: &mut Warnings) -> Vec<CustomType> {
-    const NAME: &str = "customNotificationTypes";
-    let not_a_list = || ValidationError::new(format!("{NAME} must be a list"));
-    let list = file.get(NAME).map(|value| value.as_array().ok_or_else(not_a_list)).transpose();
-
-    let mut types = Vec::new();
-    for (index, value) in warnings.ok_or_warn(list).into_iter().flatten().enumerate() {
-        if index == MAX_CUSTOM_TYPES {
-            warnings
-                .0
-                .push(ValidationError::new(format!("{NAME} must be a list of up to {index}")));
-            break;
+    let is_present = file.entries().any(|(name, _)| name.eq_ignore_ascii_case("hotkey"));
+    let validated = file.string("hotkey", 100).and_then(|written| {
+        if let Some(keys) = &written {
+            hotkey::validate(keys)?;
         }
-        let mut problems = Warnings::default();
-        let entry = parse_custom_type(value, &types, &mut problems).map(Some);
-        types.extend(problems.ok_or_warn(entry));
-        let located = |reason| ValidationError::new(format!("{NAME}[{index}]: {reason}"));
-        warnings.0.extend(problems.0.into_iter().map(located));
-    }
-    types
-}
-
-fn parse_custom_type(
-    value: &Value,
-    earlier: &[CustomType],
-    warnings: &mut Warnings,
-) -> Result<CustomType, ValidationError> {
-    let fields = Fields::from_value(value, "an entry")?;
-    let id: NotificationType = required("id", fields.parsed("id")?)?;
-    if id.built_in().is_some() || earlier.iter().any(|custom| custom.id == id) {
-        return Err(ValidationError::new(format!("the type {id} exists already")));
-    }
-    let names =
-        ["id", "displayName", "accentColor", "defaultPriority", "durationSeconds", "enabled"];
-    warnings.ok_or_warn(fields.deny_unknown_fields("an entry", &names).map(Some));
-    let seconds = fields.whole_number("durationSeconds", 0, MAX_TOAST_SECONDS);
-    let custom = CustomType {
-        display_name: warnings
-            .ok_or_warn(fields.string("displayName", 100))
-            .unwrap_or(id.to_string()),
-        accent_color: warnings
-            .ok_or_warn(parse_accent_color(fields))
-            .unwrap_or("#4A90D9")
-            .to_owned(),
-        default_priority: warnings.ok_or_warn(fields.parsed("defaultPriority")).unwrap_or_default(),
-        duration_seconds: warnings.ok_or_warn(seconds).map_or(DEFAULT_TOAST_SECONDS, |s| s as u32),
-        enabled: warnings.ok_or_warn(fields.flag("enabled")).unwrap_or(true),
-        id,
-    };
-    Ok(custom)
-}
-
-fn parse_accent_color(fields: Fields<'_>) -> Result<Option<&str>, ValidationError> {
-    let is_hex = |digits: &str| digits.len() == 6 && digits.bytes().all(|b| b.is_ascii_hexdigit());
-    match fields.text("accentColor", 100)? {
-        Some(color) if !color.strip_prefix('#').is_some_and(is_hex) => {
-            Err(ValidationError::new("accentColor must be a colour such as #4A90D9"))
-        }
-        color => Ok(color),
+        Ok(written)
+    });
+    match validated {
+        Ok(hotkey) if is_present => hotkey,
+        unusable => warnings.ok_or_warn(unusable).or_else(|| Some(DEFAULT_HOTKEY.to_owned())),
     }
 }
 
-/// A bearer credential. It does not show in debug output.
-#[derive(Clone, PartialEq, Eq)]
-pub struct Token(String);
-
-impl Token {
-    pub fn expose(&self) -> &str {
-        &self.0
-    }
-}
-
-impl std::str::FromStr for Token {
-    type Err = ValidationError;
-
-    fn from_str(text: &str) -> Result<Self, ValidationError> {
-        let text = text.trim();
-        // It travels in an HTTP header.
-        if !(1..=512).contains(&text.len()) || !text.bytes().all(|b| (b' '..=b'~').contains(&b)) {
-            return Err(ValidationError::new(
-                "authToken must be 1 to 512 printable ASCII characters",
-            ));
-        }
-        Ok(Self(text.to_owned()))
-    }
-}
-
-impl fmt::Debug for Token {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("Token(..)")
-    }
+fn object_keys(object: &Value) -> impl Iterator<Item = &str> {
+    object.as_object().into_iter().flat_map(|members| members.keys().map(String::as_str))
 }
 
 #[cfg(test)]

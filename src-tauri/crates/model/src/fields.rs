@@ -1,3 +1,8 @@
+//! Reads and validates the fields of JSON objects that come from outside.
+//!
+//! Senders and `config.json` may write a field's name in any letter case, which serde's derives
+//! cannot accept. Each error names the field and says what it must be.
+
 use std::str::FromStr;
 
 use serde_json::{Map, Value};
@@ -10,16 +15,20 @@ use crate::text::{fits_in_chars, shorten};
 pub struct ValidationError(String);
 
 impl ValidationError {
+    /// Creates an error from a clause, such as `title is required`.
     pub fn new(reason: impl Into<String>) -> Self {
         Self(reason.into())
     }
 }
 
 /// A JSON object from outside. Names ignore case, and null counts as absent.
+///
+/// Each reader returns `Ok(None)` for an absent field, and an error for an invalid one.
 #[derive(Clone, Copy)]
 pub(crate) struct Fields<'a>(&'a Map<String, Value>);
 
 impl<'a> Fields<'a> {
+    /// Wraps `value` if it is an object. `what` names the value in the error, such as `the body`.
     pub fn from_value(value: &'a Value, what: &str) -> Result<Self, ValidationError> {
         value
             .as_object()
@@ -27,13 +36,14 @@ impl<'a> Fields<'a> {
             .ok_or_else(|| ValidationError(format!("{what} must be a JSON object")))
     }
 
-    /// Of two spellings the later wins, as it does when JSON repeats a name exactly.
+    /// Returns a field's value. Of two spellings the later wins, as it does when JSON repeats a
+    /// name exactly.
     pub fn get(self, name: &str) -> Option<&'a Value> {
         let (_, value) = self.0.iter().rfind(|(key, _)| key.eq_ignore_ascii_case(name))?;
         Some(value).filter(|value| !value.is_null())
     }
 
-    /// The trimmed text; a blank one is absent.
+    /// Reads a string, and trims it. A blank string counts as absent.
     pub fn text(self, name: &str, max_chars: usize) -> Result<Option<&'a str>, ValidationError> {
         let Some(value) = self.get(name) else { return Ok(None) };
         let text = value
@@ -46,32 +56,39 @@ impl<'a> Fields<'a> {
         Ok(Some(text).filter(|text| !text.is_empty()))
     }
 
+    /// Reads a string as [`Self::text`] does, and copies it.
     pub fn string(self, name: &str, max_chars: usize) -> Result<Option<String>, ValidationError> {
         Ok(self.text(name, max_chars)?.map(str::to_owned))
     }
 
+    /// Reads a string, and parses it as a `T`.
     pub fn parsed<T: FromStr<Err = ValidationError>>(
         self,
         name: &str,
     ) -> Result<Option<T>, ValidationError> {
-        self.text(name, usize::MAX)?.map(str::parse).transpose()
+        let Some(text) = self.text(name, usize::MAX)? else { return Ok(None) };
+        Ok(Some(text.parse()?))
     }
 
+    /// Reads a whole number from `min` to `max` inclusive.
     pub fn whole_number(
         self,
         name: &str,
         min: i64,
         max: i64,
     ) -> Result<Option<i64>, ValidationError> {
-        self.get(name).map(|value| whole_number(value, name, min, max)).transpose()
+        let Some(value) = self.get(name) else { return Ok(None) };
+        Ok(Some(whole_number(value, name, min, max)?))
     }
 
+    /// Reads a boolean.
     pub fn flag(self, name: &str) -> Result<Option<bool>, ValidationError> {
         let wrong = || ValidationError(format!("{name} must be true or false"));
-        self.get(name).map(|value| value.as_bool().ok_or_else(wrong)).transpose()
+        let Some(value) = self.get(name) else { return Ok(None) };
+        Ok(Some(value.as_bool().ok_or_else(wrong)?))
     }
 
-    /// A number outside the range becomes the nearer end.
+    /// Reads a number, drops its fraction, and moves it into the range if it is outside.
     pub fn clamped_number(
         self,
         name: &str,
@@ -79,15 +96,18 @@ impl<'a> Fields<'a> {
         max: i64,
     ) -> Result<Option<i64>, ValidationError> {
         let wrong = || ValidationError(format!("{name} must be a number"));
-        let number = self.get(name).map(|value| value.as_f64().ok_or_else(wrong)).transpose()?;
-        Ok(number.map(|number| (number as i64).clamp(min, max)))
+        let Some(value) = self.get(name) else { return Ok(None) };
+        let number = value.as_f64().ok_or_else(wrong)?;
+        Ok(Some((number as i64).clamp(min, max)))
     }
 
+    /// Reads a nested object.
     pub fn object(self, name: &str) -> Result<Option<Self>, ValidationError> {
-        self.get(name).map(|value| Self::from_value(value, name)).transpose()
+        let Some(value) = self.get(name) else { return Ok(None) };
+        Ok(Some(Self::from_value(value, name)?))
     }
 
-    /// Refuses any field but these.
+    /// Refuses any field that is not in `names`. `what` names the object in the error.
     pub fn deny_unknown_fields(self, what: &str, names: &[&str]) -> Result<Self, ValidationError> {
         match self.0.keys().find(|key| !names.iter().any(|name| key.eq_ignore_ascii_case(name))) {
             Some(key) => {
@@ -97,11 +117,13 @@ impl<'a> Fields<'a> {
         }
     }
 
+    /// Returns all fields as they are written, including null ones.
     pub fn entries(self) -> impl Iterator<Item = (&'a String, &'a Value)> {
         self.0.iter()
     }
 }
 
+/// Reads `value` as a whole number from `min` to `max` inclusive. `name` is for the error.
 pub(crate) fn whole_number(
     value: &Value,
     name: &str,
@@ -111,18 +133,22 @@ pub(crate) fn whole_number(
     // Some JSON writers turn 5 into 5.0. From 2^53 on, a float has lost digits.
     let is_exact = |n: &f64| n.fract() == 0.0 && n.abs() < 2f64.powi(53);
     let from_float = || value.as_f64().filter(is_exact).map(|n| n as i64);
-    value.as_i64().or_else(from_float).filter(|number| (min..=max).contains(number)).ok_or_else(
-        || ValidationError(format!("{name} must be a whole number from {min} to {max}")),
-    )
+    match value.as_i64().or_else(from_float) {
+        Some(number) if (min..=max).contains(&number) => Ok(number),
+        _ => Err(ValidationError(format!("{name} must be a whole number from {min} to {max}"))),
+    }
 }
 
+/// Turns the absence of the field `name` into an error.
 pub(crate) fn required<T>(name: &str, value: Option<T>) -> Result<T, ValidationError> {
     value.ok_or_else(|| ValidationError(format!("{name} is required")))
 }
 
-/// Of JSON that is kept. Replies nest it further, and readers give up at 64 or 128 levels.
+/// The deepest nesting of JSON that is stored. Replies nest it further, and common parsers give up
+/// at 64 or 128 levels.
 pub(crate) const MAX_JSON_DEPTH: usize = 32;
 
+/// Returns how deeply arrays and objects are nested in `value`. A scalar has depth 0.
 pub fn json_depth(value: &Value) -> usize {
     match value {
         Value::Array(items) => 1 + items.iter().map(json_depth).max().unwrap_or(0),

@@ -1,4 +1,4 @@
-//! Reading the JSON that agents write, and printing JSON that a terminal only shows.
+//! Parses the JSON that agents write, and escapes JSON so that it is safe to print to a terminal.
 
 use std::borrow::Cow;
 

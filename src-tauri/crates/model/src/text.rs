@@ -1,15 +1,18 @@
-//! Text from outside: decoding it, measuring it, and making it safe to show anywhere.
+//! Decodes and measures text from outside, and makes it safe to show anywhere.
+//!
+//! Files and pipes are decoded by [`decode`] and its two variants, which leave the detection of
+//! byte order marks to `encoding_rs`.
 
 use std::borrow::Cow;
 
-use encoding_rs::{DecoderResult, UTF_8};
+use encoding_rs::{DecoderResult, Encoding, UTF_8};
 
-/// Counts no further than it must, however long the text.
+/// Returns whether `text` has at most `max_chars` characters. It stops counting at the limit.
 pub fn fits_in_chars(text: &str, max_chars: usize) -> bool {
     text.chars().nth(max_chars).is_none()
 }
 
-/// At most `max_chars` characters, ending in `…` if any were cut.
+/// Cuts `text` to at most `max_chars` characters, the last of which is `…` if any were cut.
 pub fn shorten(text: &str, max_chars: usize) -> Cow<'_, str> {
     if fits_in_chars(text, max_chars) {
         return Cow::Borrowed(text);
@@ -23,14 +26,17 @@ pub fn shorten(text: &str, max_chars: usize) -> Cow<'_, str> {
 pub fn reveal_hidden(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     let mut chars = text.chars().peekable();
-    let (mut takes_selector, mut takes_joiner) = (false, false);
+    // Whether the previous character can be followed by a variation selector, or by a joiner.
+    let mut takes_selector = false;
+    let mut takes_joiner = false;
     while let Some(c) = chars.next() {
         let next = chars.peek().copied();
         let is_keycap = c == '\u{fe0f}' && next == Some('\u{20e3}');
         let is_kept_selector = is_variation_selector(c) && (takes_selector || is_keycap);
         let is_kept_joiner = matches!(c, '\u{200c}' | '\u{200d}') && takes_joiner;
         match c {
-            // After a backslash it stays, since to a shell that is no continued line.
+            // A CR before LF is dropped. After a backslash it is shown, since a shell would not
+            // continue the line there.
             '\r' if next == Some('\n') && !shown.ends_with('\\') => {}
             '\n' | '\t' => shown.push(c),
             // Unicode's Control Pictures block mirrors the C0 controls.
@@ -47,7 +53,8 @@ pub fn reveal_hidden(text: &str) -> String {
     shown
 }
 
-/// Makes a command [`visible`], and also spells out what looks like a space but is none to a shell.
+/// Applies [`reveal_hidden`] to a command, and also spells out each character that looks like a
+/// space but that a shell does not treat as one.
 pub fn reveal_hidden_in_code(text: &str) -> String {
     const BLANK_BRAILLE: char = '\u{2800}';
     let mut shown = String::with_capacity(text.len());
@@ -61,8 +68,7 @@ pub fn reveal_hidden_in_code(text: &str) -> String {
     shown
 }
 
-/// Estimates how many Latin letters one line of text is as wide as, in a font that we do not know.
-/// It errs towards more.
+/// Estimates the width of one line in Latin letters, for an unknown font. It errs towards more.
 pub fn estimated_width(line: &str) -> usize {
     let width = |c| match c {
         '\t' => 8,
@@ -79,7 +85,7 @@ fn format_code_point(c: char) -> String {
     format!("⟨U+{:04X}⟩", u32::from(c))
 }
 
-/// Tells whether a character is obeyed or left out instead of being drawn: a control, a line or
+/// Returns whether a character is obeyed or left out instead of being drawn: a control, a line or
 /// paragraph separator, one that XML forbids, or one of Unicode's default ignorable code points.
 pub(crate) fn is_hidden(c: char) -> bool {
     c.is_control()
@@ -95,12 +101,13 @@ fn is_variation_selector(c: char) -> bool {
     matches!(c, '\u{180b}'..='\u{180d}' | '\u{fe00}'..='\u{fe0f}' | '\u{e0100}'..='\u{e01ef}')
 }
 
-/// [`visible`], on one line.
+/// Applies [`reveal_hidden`], and joins the text into one line with single spaces.
 pub fn one_line(text: &str) -> String {
     reveal_hidden(text).split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-/// A clause as a sentence. A program's name at its start keeps its lower case.
+/// Turns a clause into a sentence, with a full stop. Only a common first word is capitalised, so
+/// that a program's name keeps its lower case.
 pub fn to_sentence(clause: &str) -> String {
     const OPENERS: [&str; 13] = [
         "on", "the", "this", "that", "it", "its", "no", "nothing", "nobody", "there", "you", "a",
@@ -118,18 +125,18 @@ pub fn escape_markup(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }
 
-/// The last name in a path of any system.
+/// Returns the last component of a Unix or Windows path, or `None` if it has none.
 pub fn base_name(path: &str) -> Option<&str> {
     path.rsplit(['/', '\\']).find(|part| !part.is_empty())
 }
 
-/// SHA-256, as 64 hex digits.
+/// Returns the SHA-256 digest of `content`, as 64 hex digits.
 pub fn sha256_hex(content: impl AsRef<[u8]>) -> String {
     use sha2::Digest;
     sha2::Sha256::digest(content).iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
-/// `1 notification`, `2 notifications`.
+/// Writes a count with its regular noun: `1 notification`, `2 notifications`.
 pub fn pluralize(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
@@ -147,16 +154,24 @@ pub fn format_byte_size(bytes: u64) -> String {
 /// UTF-8's byte order mark, with which some editors on Windows start a file.
 pub const BOM: &[u8] = b"\xef\xbb\xbf";
 
+/// Skips a UTF-8 byte order mark, for input that is parsed as bytes and never decoded, such as a
+/// line of a JSON log.
 pub fn without_bom(bytes: &[u8]) -> &[u8] {
-    bytes.strip_prefix(BOM).unwrap_or(bytes)
+    match Encoding::for_bom(bytes) {
+        Some((encoding, length)) if encoding == UTF_8 => &bytes[length..],
+        _ => bytes,
+    }
 }
 
 /// The place in a file or a pipe at which its bytes stop being text.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{reason} (line {line}, column {column})")]
 pub struct DecodeError {
+    /// What is wrong with the bytes, as a clause.
     pub reason: &'static str,
+    /// The line of the first bad byte, counted from 1.
     pub line: usize,
+    /// The column of the first bad byte, in characters, counted from 1.
     pub column: usize,
 }
 
@@ -184,6 +199,7 @@ pub fn decode_lossy(bytes: &[u8]) -> Cow<'_, str> {
     UTF_8.decode(bytes).0
 }
 
+/// Decodes `bytes` without replacing anything. Unless `is_whole`, they may end inside a character.
 fn decode_strictly(bytes: &[u8], is_whole: bool) -> Result<String, DecodeError> {
     let mut decoder = UTF_8.new_decoder();
     let capacity = decoder.max_utf8_buffer_length_without_replacement(bytes.len());

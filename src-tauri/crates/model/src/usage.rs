@@ -1,4 +1,6 @@
-//! Where the tokens went: the question, and the report that answers it.
+//! Defines the query for a report of token usage, and the report.
+//!
+//! The `usage` crate builds reports from the coding agents' logs.
 
 use std::collections::BTreeMap;
 
@@ -11,44 +13,61 @@ use crate::quota::Provider;
 use crate::text::{one_line, shorten};
 use crate::{Timestamp, ValidationError};
 
-word_enum!(Grouping as "by" {
-    #[default]
-    Day = "day",
-    Model = "model",
-    Project = "project",
-    Session = "session",
-    Account = "account",
-});
+word_enum!(
+    /// What each row of a usage report stands for.
+    Grouping as "by" {
+        /// A calendar day in the query's time zone.
+        #[default]
+        Day = "day",
+        /// A model, under the name that the logs give it.
+        Model = "model",
+        /// The folder in which an agent worked.
+        Project = "project",
+        /// One session of a coding agent.
+        Session = "session",
+        /// An account, which is one folder of a coding agent.
+        Account = "account",
+    }
+);
 
+/// The period that a usage report covers, and how its rows are grouped.
 #[derive(Debug, Clone)]
 pub struct UsageQuery {
+    /// What each row stands for.
     pub by: Grouping,
-    /// The first and the last day, in `zone`.
+    /// The first day to include, or `None` to start at the oldest record.
     pub since: Option<Date>,
+    /// The last day to include, or `None` to end at the newest record.
     pub until: Option<Date>,
+    /// The time zone in which days begin and end.
     pub zone: TimeZone,
 }
 
+/// The tokens that the coding agents on this machine have used, and their cost.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct UsageReport {
+    /// What each row stands for.
     pub by: Grouping,
+    /// The IANA name of the zone in which days were counted, or `local`.
     pub timezone: String,
-    /// Days in order; anything else by its tokens, most first.
+    /// The rows. Days are in order, and other groups are sorted by their tokens, most first.
     pub rows: Vec<UsageRow>,
+    /// The sum of all rows.
     pub totals: UsageTotals,
-    /// The models whose tokens are in no cost.
+    /// The models that have no known price, so that their tokens are missing from the costs.
     pub unpriced_models: Vec<String>,
     /// The day on which the built-in prices were taken.
     pub prices_date: String,
-    /// Lines of the logs that could not be read.
+    /// How many lines of the logs could not be read.
     pub skipped_lines: u64,
-    /// Logs that could not be opened, or not be read to their end.
+    /// How many logs could not be opened, or not be read to their end.
     pub unreadable_logs: u64,
 }
 
+/// The usage of one day, model, project, session or account.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
@@ -56,76 +75,100 @@ pub struct UsageReport {
 pub struct UsageRow {
     /// The day, model, project folder, session id or account id.
     pub key: String,
-    /// A session's.
+    /// The session's project folder. Null unless the rows are sessions.
     pub project: Option<String>,
+    /// The row's token counts and cost.
     #[serde(flatten)]
     pub tally: UsageTotals,
-    /// `totalTokens`, by agent.
+    /// The row's `totalTokens`, split by coding agent.
     pub agents: BTreeMap<Provider, u64>,
-    /// It includes a fork whose parent's log is missing, so may count the parent's tokens too.
+    /// Whether the row may count too much: it includes a forked session whose parent's log is
+    /// missing, so the parent's tokens could not be left out.
     pub uncertain: bool,
 }
 
+/// Token counts by kind, which do not overlap, and their cost.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct UsageTotals {
-    /// Those that were neither read from the cache nor written to it.
+    /// The input tokens that were neither read from the prompt cache nor written to it.
     pub input_tokens: u64,
+    /// The tokens that the model wrote, including its reasoning.
     pub output_tokens: u64,
+    /// The input tokens that were read from the prompt cache.
     pub cache_read_tokens: u64,
+    /// The input tokens that were written to the prompt cache.
     pub cache_creation_tokens: u64,
+    /// The sum of the four counts.
     pub total_tokens: u64,
-    /// At API list prices. Null if none of the tokens has a price.
+    /// The cost in US dollars at API list prices. Null if none of the tokens has a price.
     pub cost_usd: Option<f64>,
+    /// How many of the tokens are missing from the cost, since their model has no known price.
     pub unpriced_tokens: u64,
 }
 
-/// Dollars for a million tokens.
+/// A model's prices, in US dollars for a million tokens.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct TokenRates {
+    /// The price of input that does not involve the prompt cache.
     pub input: f64,
+    /// The price of output, including reasoning.
     pub output: f64,
+    /// The price of input read from the cache. Null derives it from `input`.
     pub cache_read: Option<f64>,
+    /// The price of input written to the cache. Null derives it from `input`.
     pub cache_write: Option<f64>,
+    /// The price of input written to the one-hour cache. Null derives it from `input`.
     pub cache_write_1h: Option<f64>,
 }
 
-/// Both are zero unless a scan is under way.
+/// How far a scan of the logs has got. Both counts are zero unless a scan is under way.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct ScanProgress {
+    /// The bytes that the scan has read so far.
     pub read_bytes: u64,
+    /// The bytes that the scan has to read in all.
     pub total_bytes: u64,
 }
 
 impl UsageQuery {
-    /// Without a zone's name, it is the system's.
+    /// Builds a query from a request's parameters. `days` holds the first and the last day. Without
+    /// a zone's name, the system's zone is used.
     pub fn parse(
         by: Option<String>,
         days: [Option<String>; 2],
         zone: Option<String>,
         now: Timestamp,
     ) -> Result<Self, ValidationError> {
-        let zone = zone.map_or_else(|| Ok(TimeZone::system()), |name| Self::parse_zone(&name))?;
-        let [since, until] =
-            days.map(|text| text.map(|it| Self::parse_day(&it, now, &zone)).transpose());
-        let (since, until) = (since?, until?);
-        if since.zip(until).is_some_and(|(since, until)| since > until) {
+        let zone = match zone {
+            Some(name) => Self::parse_zone(&name)?,
+            None => TimeZone::system(),
+        };
+        let parse_optional_day = |text: Option<String>| match text {
+            Some(text) => Self::parse_day(&text, now, &zone).map(Some),
+            None => Ok(None),
+        };
+        let [since, until] = days;
+        let since = parse_optional_day(since)?;
+        let until = parse_optional_day(until)?;
+        if let (Some(since), Some(until)) = (since, until)
+            && since > until
+        {
             return Err(ValidationError::new("since must not be after until"));
         }
-        Ok(Self {
-            by: by.map(|by| by.parse()).transpose()?.unwrap_or_default(),
-            since,
-            until,
-            zone,
-        })
+        let by = match by {
+            Some(word) => word.parse()?,
+            None => Grouping::default(),
+        };
+        Ok(Self { by, since, until, zone })
     }
 
     fn parse_zone(name: &str) -> Result<TimeZone, ValidationError> {
@@ -158,12 +201,16 @@ impl std::ops::AddAssign for UsageTotals {
         self.cache_creation_tokens += other.cache_creation_tokens;
         self.total_tokens += other.total_tokens;
         self.unpriced_tokens += other.unpriced_tokens;
-        self.cost_usd = self.cost_usd.into_iter().chain(other.cost_usd).reduce(|a, b| a + b);
+        self.cost_usd = match (self.cost_usd, other.cost_usd) {
+            (Some(own), Some(added)) => Some(own + added),
+            (own, added) => own.or(added),
+        };
     }
 }
 
 impl UsageReport {
-    /// With a BOM, without which Excel takes it for another encoding. An unknown cost is empty.
+    /// Writes the rows as CSV, in which an unknown cost is an empty cell. It starts with a byte
+    /// order mark, without which Excel assumes another encoding.
     pub fn to_csv(&self) -> String {
         const FIGURES: &str = "inputTokens,outputTokens,cacheReadTokens,cacheCreationTokens,\
             totalTokens,unpricedTokens,costUsd";
@@ -172,9 +219,9 @@ impl UsageReport {
         let mut csv = format!("\u{feff}{},{project}{FIGURES}\r\n", self.by);
         for UsageRow { key, project, tally, .. } in &self.rows {
             let mut cells = vec![escape_csv_cell(key)];
-            cells.extend(
-                has_project.then(|| escape_csv_cell(project.as_deref().unwrap_or_default())),
-            );
+            if has_project {
+                cells.push(escape_csv_cell(project.as_deref().unwrap_or_default()));
+            }
             let counts = [
                 tally.input_tokens,
                 tally.output_tokens,
@@ -191,8 +238,10 @@ impl UsageReport {
     }
 }
 
-/// A spreadsheet runs a cell that starts like a formula, quoted or not. Where it splits at
-/// semicolons, what follows one starts a cell too.
+/// Quotes a cell, and keeps a spreadsheet from running it as a formula.
+///
+/// A spreadsheet runs a cell that starts like a formula, quoted or not. In locales that split at
+/// semicolons, the text after a semicolon starts a cell too.
 fn escape_csv_cell(text: &str) -> String {
     let defuse = |part: &str| {
         let is_formula = part.trim_start_matches([' ', '"']).starts_with(['=', '+', '-', '@']);

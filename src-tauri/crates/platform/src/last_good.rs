@@ -185,7 +185,7 @@ mod tests {
         let shorter = Some(json!({"historyRetentionDays": 1}));
         for (text, last_good) in [("{oops", None), (r#"{"historyRetentionDays": "90d"}"#, shorter)]
         {
-            assert_eq!(resolve_text(text, last_good).config.history_retention, None);
+            assert_eq!(resolve_text(text, last_good).config.history_retention(), None);
         }
     }
 }

@@ -40,7 +40,7 @@ impl Desktop {
     pub async fn new(broker: &Broker, links: &Links, may_use_desktop: bool) -> Self {
         let sensor = Arc::new(PresenceSensor::default());
         let has_screen = may_use_desktop
-            && sensor.sense(broker.config().away_timeout).await != Presence::Headless;
+            && sensor.sense(broker.config().away_timeout()).await != Presence::Headless;
         Self {
             broker: broker.clone(),
             links: links.clone(),
@@ -52,7 +52,7 @@ impl Desktop {
 
     /// Some desktops count idle time only from when they are told how much of it matters.
     pub async fn follow_settings(self) {
-        let mut away_after = self.broker.settings().watch(|config| config.away_timeout);
+        let mut away_after = self.broker.settings().watch(|config| config.away_timeout());
         loop {
             away_after.next().await;
             self.presence().await;
@@ -65,7 +65,7 @@ impl Desktop {
 
     pub async fn presence(&self) -> Presence {
         match &self.sensor {
-            Some(sensor) => sensor.sense(self.broker.config().away_timeout).await,
+            Some(sensor) => sensor.sense(self.broker.config().away_timeout()).await,
             None => Presence::Headless,
         }
     }
@@ -80,7 +80,7 @@ impl Desktop {
     pub async fn presence_with_ui_input(&self) -> Presence {
         let (sensed, now) = (self.presence().await, self.broker.now());
         let last_input = *self.last_input.lock().unwrap_or_else(PoisonError::into_inner);
-        let is_recent = |time| time <= now && now.since(time) < self.broker.config().away_timeout;
+        let is_recent = |time| time <= now && now.since(time) < self.broker.config().away_timeout();
         if sensed != Presence::Locked && last_input.is_some_and(is_recent) {
             Presence::AtDesk
         } else {

@@ -115,7 +115,7 @@ async fn wait_for_release_reason(
         };
         let presence = desk.presence().await;
         let is_answerable = broker.can_answer_notification(question.notification_id).await?;
-        hold.at_desk_timeout = broker.config().withhold_prompt_timeout;
+        hold.at_desk_timeout = broker.config().withhold_prompt_timeout();
         if let Some(reason) = hold.reason_to_end(&gaze, presence, is_answerable, broker.now()) {
             return Ok(reason);
         }

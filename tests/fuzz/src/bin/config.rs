@@ -34,18 +34,18 @@ fn broker_settings(path: &Path, file: &[u8]) {
         return assert_eq!(fs::read(path).unwrap(), file, "a broken file was overwritten");
     };
     let (config, zone) = (loaded.config, TimeZone::get("Europe/Berlin").unwrap());
-    let mut settings = config.settings();
+    let mut settings = config.clone();
     assert!(config.inbox_addr.is_none_or(|address| address.ip().is_loopback()));
     assert!(config.next_pause_change(now(), &zone).is_none_or(|change| change > now()));
 
     // The settings page sends back what it was shown.
     let (again, warnings) = Config::from_json(&json!(settings)).unwrap();
-    assert_eq!((&again.settings(), warnings), (&settings, vec![]));
+    assert_eq!((json!(again), warnings), (json!(settings), vec![]));
 
     // A save changes what it names, and nothing else.
     let changes = json!({"port": 4000, "hotkey": null, "quietHours": null});
     update(path, &edits(&written(path).unwrap(), &changes, None).unwrap()).unwrap();
     (settings.port, settings.hotkey, settings.quiet_hours) = (4000, None, None);
     let saved = load(path).unwrap().config;
-    assert_eq!((saved.settings(), saved.auth_token), (settings, config.auth_token));
+    assert_eq!((json!(saved), saved.auth_token), (json!(settings), config.auth_token));
 }

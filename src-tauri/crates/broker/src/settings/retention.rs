@@ -19,7 +19,7 @@ impl Broker {
     /// earlier period then stays until the person sets the new one in a way that asks first.
     pub(crate) async fn effective_retention(&self) -> Result<Option<Duration>> {
         let read = self.settings().with_settings_file(|settings, _| {
-            let days = settings.broker.config().settings().history_retention_days;
+            let days = settings.broker.config().history_retention_days;
             Ok((
                 days,
                 Safeguards::load(settings.broker.dir()).agreed_retention_days.unwrap_or(days),
@@ -49,7 +49,7 @@ impl Broker {
         self.settings()
             .with_settings_file(move |settings, _| {
                 // The setting may have changed again meanwhile, and is then judged anew.
-                if settings.broker.config().settings().history_retention_days == wanted {
+                if settings.broker.config().history_retention_days == wanted {
                     Safeguards::agree_to_retention(settings.broker.dir(), wanted)?;
                 }
                 Ok(retention_period(wanted))

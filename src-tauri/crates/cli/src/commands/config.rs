@@ -90,7 +90,7 @@ pub fn run(Args { command, json, connection_args }: Args) -> Result {
             let config = read_settings(connection_args)?;
             match key {
                 Some(key) => show(config.setting(&key, home)?),
-                None => show(json!(config.settings())),
+                None => show(json!(config)),
             }
         }
         Command::Set { key, value, yes } => {
@@ -132,9 +132,9 @@ pub fn run(Args { command, json, connection_args }: Args) -> Result {
 
 /// Asks before `changes` shorten the time for which history is kept.
 fn confirm_if_retention_shortens(connection_args: ConnectionArgs, changes: &Value) -> Result {
-    let Some(wanted) = Config::from_json(changes)?.0.history_retention else { return Ok(()) };
+    let Some(wanted) = Config::from_json(changes)?.0.history_retention() else { return Ok(()) };
     let config = read_settings(connection_args.clone())?;
-    if config.history_retention.is_none_or(|current| wanted < current) {
+    if config.history_retention().is_none_or(|current| wanted < current) {
         retention::confirm_deletion(connection_args, wanted)?;
     }
     Ok(())
@@ -202,7 +202,7 @@ fn edit_file(plan_edits: impl FnOnce(&Value) -> EditsResult) -> Result<Config> {
     let in_force = last_good::load_effective(&dir);
     let is_edited = |key: &str| edits.iter().any(|(name, _)| name.eq_ignore_ascii_case(key));
     if is_edited(keys::HISTORY_RETENTION_DAYS) {
-        Safeguards::agree_to_retention(&dir, in_force.config.settings().history_retention_days)?;
+        Safeguards::agree_to_retention(&dir, in_force.config.history_retention_days)?;
     }
     if let Some(old_token) = old_token.filter(|_| is_edited(keys::AUTH_TOKEN)) {
         Safeguards::revoke_token(&dir, &old_token)?;

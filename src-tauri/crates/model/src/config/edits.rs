@@ -1,19 +1,20 @@
-//! Turning a request to change settings into what is written to `config.json`.
+//! Turns a request to change settings into the edits that are written to `config.json`.
 //!
-//! A change is made to the file's own JSON, not to the settings that were read from it, so an
-//! entry that could not be read stays as the person wrote it.
+//! A change is made to the file's own JSON, not to the settings that were read from it, so an entry
+//! that could not be read stays as the user wrote it.
 
 use std::path::Path;
 
 use serde_json::{Map, Value, json};
 
 use super::quota::{MAX_ACCOUNT_SETTINGS, MAX_PRICES, normalize_account_id};
-use super::{Config, MAX_CUSTOM_TYPES, keys};
+use super::types::MAX_CUSTOM_TYPES;
+use super::{Config, keys};
 use crate::fields::Fields;
 use crate::text::shorten;
 use crate::{NotificationType, ValidationError};
 
-/// An edit is a key of `config.json` and its new value, or `None` to take the key out.
+/// A key of `config.json` and its new value, or `None` to remove the key.
 pub type Edit = (String, Option<Value>);
 
 /// The settings that hold entries which are independent of each other.
@@ -23,7 +24,7 @@ pub const COLLECTION_KEYS: [&str; 5] =
 /// Returns the edits to `file` that give each path in `changes` its value.
 ///
 /// Null restores a default, removes an entry, or turns the hotkey off. A value that reading the
-/// file would warn of is refused, and with it all the others. `home` is the person's home folder.
+/// file would warn of is refused, and with it all the others. `home` is the user's home folder.
 pub fn plan_edits(
     file: &Value,
     changes: &Value,
@@ -40,7 +41,7 @@ pub fn plan_edits(
 
     let mut edits = Vec::new();
     for (key, value) in values {
-        // Its two ends can only be judged together.
+        // The start and the end can only be validated together.
         if key == "quietHours" {
             validate_value(&key, &value)?;
         }
@@ -53,11 +54,13 @@ pub fn plan_edits(
     Ok(edits)
 }
 
-/// A setting path names a setting, as `port` does, or an entry of one, as `toastDurations.info`.
+/// The name of a setting, such as `port`, or of one of its entries, such as `toastDurations.info`.
 pub(super) struct SettingPath<'a> {
-    /// The key, as [`super::Settings`] spells it.
+    /// The key, as the JSON of [`Config`] spells it.
     key: String,
+    /// The normalised name of the entry, or `None` for the whole setting.
     entry: Option<String>,
+    /// The user's home folder, which an account's id may abbreviate as `~`.
     home: Option<&'a Path>,
 }
 
@@ -79,15 +82,16 @@ impl<'a> SettingPath<'a> {
                 "there is no setting {path:?}; agentnotify config get lists them"
             ))
         };
-        let settings = json!(Config::default().settings());
+        let settings = json!(Config::default());
         let mut known = Fields::from_value(&settings, "the settings")?.entries();
         let (key, _) = known.find(|(key, _)| key.eq_ignore_ascii_case(name)).ok_or_else(unknown)?;
 
         let mut path = Self { key: key.clone(), entry: None, home };
         if let Some(entry) = entry {
             let entry = path.normalize_entry_name(entry)?;
-            let is_of_hours = key == "quietHours" && ["start", "end", "enabled"].contains(&&*entry);
-            if !is_of_hours && !COLLECTION_KEYS.contains(&key.as_str()) {
+            let is_quiet_hours_field =
+                key == "quietHours" && ["start", "end", "enabled"].contains(&&*entry);
+            if !is_quiet_hours_field && !COLLECTION_KEYS.contains(&key.as_str()) {
                 return Err(unknown());
             }
             path.entry = Some(entry);
@@ -208,12 +212,12 @@ impl<'a> SettingPath<'a> {
         })
     }
 
-    /// Tells whether `written` is a spelling of this path's entry.
+    /// Returns whether `written` is a spelling of this path's entry.
     fn matches_entry(&self, written: &str) -> bool {
         self.normalize_entry_name(written).ok() == self.entry
     }
 
-    /// Tells whether the id of a list's item is this path's entry.
+    /// Returns whether the id of a list's item is this path's entry.
     fn matches_item(&self, item: &Value) -> bool {
         let id = Fields::from_value(item, "an entry").ok().and_then(|fields| fields.get("id"));
         id.and_then(Value::as_str).is_some_and(|id| self.matches_entry(id))
@@ -226,7 +230,7 @@ fn validate_value(key: &str, value: &Value) -> Result<(), ValidationError> {
     warnings.pop().map_or(Ok(()), Err)
 }
 
-/// Words the refusal of a change that would replace something unreadable.
+/// Returns the error for a change that would replace something unreadable.
 fn overwrite_error(reason: &ValidationError) -> ValidationError {
     ValidationError::new(format!(
         "this would overwrite a part of config.json that cannot be read; correct it first: {reason}"
@@ -352,7 +356,8 @@ mod tests {
                 json!({"a": {"inptu": 1}, "b-1.5": price}),
             ),
         ] {
-            let (file, path) = (json!({key: written}), format!("{key}.{entry}"));
+            let file = json!({key: written});
+            let path = format!("{key}.{entry}");
             assert_eq!(edited(&file, &json!({&path: value})), json!([[key, expected]]));
             assert!(refusal(&file, &json!({key: null})).contains("would overwrite"), "{key}");
             let misshapen = json!({key: "text"});

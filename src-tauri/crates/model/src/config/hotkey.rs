@@ -1,16 +1,21 @@
-//! How a hotkey is written. Whether the system grants it, only the tray app can tell.
+//! Validates the text of a hotkey, such as `Ctrl+Super+A`.
+//!
+//! Only the tray app can find out whether the system will grant the hotkey.
 
 use crate::ValidationError;
 
+/// The spellings of the modifiers other than Shift, which is not enough by itself.
 const MODIFIERS: &str =
     "ctrl control alt option super cmd command meta win cmdorctrl commandorcontrol";
-const NAMED_KEYS: &str = "space enter tab escape esc backspace delete insert home end pageup pagedown up down left right \
-    arrowup arrowdown arrowleft arrowright comma period slash backslash semicolon quote backquote minus equal \
-    bracketleft bracketright printscreen pause";
+/// The keys that are written as a word, apart from the function keys.
+const NAMED_KEYS: &str = "space enter tab escape esc backspace delete insert home end pageup \
+    pagedown up down left right arrowup arrowdown arrowleft arrowright comma period slash \
+    backslash semicolon quote backquote minus equal bracketleft bracketright printscreen pause";
 /// The keys that move through text or edit it, with Ctrl or with Ctrl and Shift.
-const EDITING_KEYS: &str = "enter tab backspace delete insert home end pageup pagedown up down left \
-    right arrowup arrowdown arrowleft arrowright";
+const EDITING_KEYS: &str = "enter tab backspace delete insert home end pageup pagedown up down \
+    left right arrowup arrowdown arrowleft arrowright";
 
+/// Refuses a hotkey that is malformed, or that would take keys away from typing or other programs.
 pub fn validate(hotkey: &str) -> Result<(), ValidationError> {
     let hotkey = hotkey.to_ascii_lowercase();
     let mut parts: Vec<_> = hotkey.split('+').map(str::trim).collect();
@@ -26,6 +31,7 @@ pub fn validate(hotkey: &str) -> Result<(), ValidationError> {
     let is_key = is_function_key
         || contains_word(NAMED_KEYS, key)
         || (character.len() == 1 && character.is_ascii());
+
     if !is_key || !parts.iter().all(|part| *part == "shift" || contains_word(MODIFIERS, part)) {
         return Err(ValidationError::new(
             "hotkey must be modifiers and one key, such as Ctrl+Super+A",
@@ -45,11 +51,12 @@ pub fn validate(hotkey: &str) -> Result<(), ValidationError> {
     Ok(())
 }
 
-/// Tells whether programs everywhere rely on these keys, which a global hotkey would take away.
+/// Returns whether programs everywhere rely on these keys, which a global hotkey would take away.
 fn is_common_shortcut(modifiers: &[&str], key: &str) -> bool {
     let holds = |names: &str| modifiers.iter().any(|modifier| contains_word(names, modifier));
     let ctrl = holds("ctrl control cmdorctrl commandorcontrol");
-    let (alt, command) = (holds("alt option"), holds("super cmd command meta win"));
+    let alt = holds("alt option");
+    let command = holds("super cmd command meta win");
     let is_letter = matches!(key.as_bytes(), [b'a'..=b'z']);
     match (ctrl, alt, command, holds("shift")) {
         // Terminals give a meaning to Ctrl with every letter, and copy and paste with Shift.
@@ -66,7 +73,7 @@ fn is_common_shortcut(modifiers: &[&str], key: &str) -> bool {
     }
 }
 
-/// Tells whether `word` is one of the `words`, which spaces separate.
+/// Returns whether `word` is one of the `words`, which spaces separate.
 fn contains_word(words: &str, word: &str) -> bool {
     words.split_whitespace().any(|known| known == word)
 }

@@ -1,3 +1,5 @@
+//! Reads the settings for quota and for token prices.
+
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -12,38 +14,50 @@ use crate::usage::TokenRates;
 use crate::{MINUTE, ValidationError};
 
 const MAX_THRESHOLDS: usize = 5;
+/// The most entries that `quotaAccounts` may have.
 pub(super) const MAX_ACCOUNT_SETTINGS: usize = 64;
+/// The most models that `usagePrices` may list.
 pub(super) const MAX_PRICES: usize = 500;
 
+/// The settings for tracking quota and for pricing tokens.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct QuotaSettings {
+    /// Whether quota is tracked at all.
     pub quota_enabled: bool,
-    /// Whether the agents' CLIs are run to ask for it.
+    /// Whether the coding agents' CLIs are run to ask for their quota.
     pub quota_polling: bool,
+    /// The time between polls while an account's agents are working.
     pub quota_refresh_minutes: u32,
-    /// Percentages left, highest first.
+    /// The percentages left at which to alert, highest first. Empty for no alerts.
     pub quota_alert_percents: Vec<u8>,
+    /// The user's settings for individual accounts.
     pub quota_accounts: Vec<AccountSettings>,
-    /// By model, in place of the prices that come with the program.
+    /// Prices by model, which replace those that come with the program.
     pub usage_prices: BTreeMap<String, TokenRates>,
 }
 
-/// Naming a folder here also adds it, if it is not found by itself.
+/// The user's settings for one account. Naming a folder here also adds its account, if the folder
+/// is not found automatically.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct AccountSettings {
+    /// The account's id, such as `codex` or `claude:/home/me/.claude-work`.
     pub id: String,
+    /// The name to show for the account. Null for the automatic name.
     pub label: Option<String>,
+    /// Whether the account is hidden, which also stops its polls and alerts.
     pub hidden: bool,
+    /// Whether the account has a tray icon of its own.
     pub in_tray: bool,
 }
 
 impl QuotaSettings {
+    /// Reads the quota settings from the file's top-level keys.
     pub(super) fn parse(file: Fields<'_>, warnings: &mut Warnings) -> Self {
         let minutes = warnings.ok_or_warn(file.whole_number("quotaRefreshMinutes", 2, 240));
         let mut percents = warnings.ok_or_warn(parse_list(
@@ -66,39 +80,42 @@ impl QuotaSettings {
         }
     }
 
-    /// Gives each choice the id under which its account is listed, and joins those that then
-    /// share one. `home` is the person's home folder.
+    /// Rewrites each entry's id to the one under which its account is listed, and merges the
+    /// entries that then share an id. `home` is the user's home folder.
     pub fn normalize_account_ids(&mut self, home: Option<&Path>) {
         let mut resolved = Vec::<AccountSettings>::new();
-        for mut choice in std::mem::take(&mut self.quota_accounts) {
-            choice.id = normalize_account_id(&choice.id, home);
-            match resolved.iter_mut().find(|earlier| earlier.id == choice.id) {
+        for mut account in std::mem::take(&mut self.quota_accounts) {
+            account.id = normalize_account_id(&account.id, home);
+            match resolved.iter_mut().find(|earlier| earlier.id == account.id) {
                 Some(earlier) => {
-                    earlier.label = choice.label.or(earlier.label.take());
-                    earlier.hidden |= choice.hidden;
-                    earlier.in_tray |= choice.in_tray;
+                    earlier.label = account.label.or(earlier.label.take());
+                    earlier.hidden |= account.hidden;
+                    earlier.in_tray |= account.in_tray;
                 }
-                None => resolved.push(choice),
+                None => resolved.push(account),
             }
         }
         self.quota_accounts = resolved;
     }
 
+    /// Returns `quotaRefreshMinutes` as a duration.
     pub fn refresh_interval(&self) -> Duration {
         MINUTE * self.quota_refresh_minutes
     }
 
-    /// Those of this machine that the person named.
+    /// Returns the folders on this machine that `quotaAccounts` names.
     pub fn configured_folders(&self) -> impl Iterator<Item = AgentFolder> {
-        self.quota_accounts.iter().filter_map(|choice| choice.id.parse().ok())
+        self.quota_accounts.iter().filter_map(|account| account.id.parse().ok())
     }
 
+    /// Returns the user's settings for the account with this id, if there are any.
     pub fn account_settings(&self, id: &str) -> Option<&AccountSettings> {
-        self.quota_accounts.iter().rfind(|choice| choice.id == id)
+        self.quota_accounts.iter().rfind(|account| account.id == id)
     }
 
+    /// Returns true unless the user has hidden the account.
     pub fn is_account_visible(&self, id: &str) -> bool {
-        self.account_settings(id).is_none_or(|choice| !choice.hidden)
+        self.account_settings(id).is_none_or(|account| !account.hidden)
     }
 }
 
@@ -124,6 +141,7 @@ pub(super) fn normalize_account_id(written: &str, home: Option<&Path>) -> String
     AgentFolder { provider, path: Some(path.to_string_lossy().into_owned()) }.to_string()
 }
 
+/// Reads a list of up to `max` items. One invalid item fails the whole list.
 fn parse_list<T>(
     file: Fields<'_>,
     name: &str,
@@ -141,21 +159,21 @@ fn parse_percent(value: &Value) -> Result<u8, ValidationError> {
     Ok(whole_number(value, "each", 0, 99)? as u8)
 }
 
-/// Reads `quotaAccounts`. A mistake in one entry costs no other.
+/// Reads `quotaAccounts`. A mistake in one entry spoils no other.
 fn parse_accounts(file: Fields<'_>, warnings: &mut Warnings) -> Vec<AccountSettings> {
     const NAME: &str = "quotaAccounts";
     let entries = warnings
         .ok_or_warn(parse_list(file, NAME, MAX_ACCOUNT_SETTINGS, |entry| Ok(entry.clone())));
-    let mut choices = Vec::new();
+    let mut accounts = Vec::new();
     for (index, entry) in entries.iter().flatten().enumerate() {
         let mut problems = Warnings::default();
-        let choice = parse_account(entry, &mut problems).map(Some);
-        choices.extend(problems.ok_or_warn(choice));
+        let account = parse_account(entry, &mut problems).map(Some);
+        accounts.extend(problems.ok_or_warn(account));
         for reason in problems.0 {
             warnings.0.push(ValidationError::new(format!("{NAME}[{index}]: {reason}")));
         }
     }
-    choices
+    accounts
 }
 
 fn parse_account(
@@ -183,7 +201,7 @@ fn parse_account(
     })
 }
 
-/// Reads `usagePrices`. A mistake in one model's price costs no other.
+/// Reads `usagePrices`. A mistake in one model's price spoils no other.
 fn parse_prices(file: Fields<'_>, warnings: &mut Warnings) -> BTreeMap<String, TokenRates> {
     const NAME: &str = "usagePrices";
     let mut prices = BTreeMap::new();

@@ -1,3 +1,5 @@
+//! Reads the settings for sounds, and chooses the sound for a notification.
+
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
@@ -7,31 +9,36 @@ use super::{Warnings, prefix_error};
 use crate::fields::Fields;
 use crate::{NotificationType, Priority, ValidationError};
 
+/// The settings that decide whether a notification makes a sound, and which.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct SoundSettings {
+    /// Whether sounds are played at all.
     pub sounds_enabled: bool,
+    /// The volume, from 0 to 1.
     pub sound_volume: f64,
-    /// It stops only sounds.
+    /// Whether sounds are silenced for now. Toasts still show.
     pub do_not_disturb: bool,
+    /// Whether a critical notification sounds despite `doNotDisturb`.
     pub play_critical_sounds_during_do_not_disturb: bool,
+    /// The sound for the types that have none of their own. Null for `chime.wav`.
     pub default_sound_file: Option<String>,
+    /// The name of a sound file for each notification type that has its own.
     pub type_sound_files: BTreeMap<NotificationType, String>,
 }
 
 impl SoundSettings {
+    /// Reads the sound settings from the file's top-level keys.
     pub(super) fn parse(file: Fields<'_>, warnings: &mut Warnings) -> Self {
         const BY_TYPE: &str = "typeSoundFiles";
         const DEFAULT: &str = "defaultSoundFile";
-        let volume = |value: &Value| {
-            value
-                .as_f64()
-                .filter(|v| (0.0..=1.0).contains(v))
-                .ok_or_else(|| ValidationError::new("soundVolume must be from 0 to 1"))
+        let parse_volume = |value: &Value| match value.as_f64() {
+            Some(volume) if (0.0..=1.0).contains(&volume) => Ok(volume),
+            _ => Err(ValidationError::new("soundVolume must be from 0 to 1")),
         };
-        let name = |value: &Value| {
+        let parse_name = |value: &Value| {
             Self::validate_file_name(value.as_str().unwrap_or_default()).map(str::to_owned)
         };
         let by_type = warnings
@@ -39,28 +46,30 @@ impl SoundSettings {
             .into_iter()
             .flat_map(Fields::entries)
             .filter(|(_, value)| !value.is_null());
-        let entry = |(kind, value): (&String, &Value)| Ok(Some((kind.parse()?, name(value)?)));
+        let entry =
+            |(kind, value): (&String, &Value)| Ok(Some((kind.parse()?, parse_name(value)?)));
         Self {
             type_sound_files: by_type
                 .filter_map(|pair| warnings.ok_or_warn(prefix_error(BY_TYPE, entry(pair))))
                 .collect(),
             sounds_enabled: warnings.ok_or_warn(file.flag("soundsEnabled")).unwrap_or(false),
             sound_volume: warnings
-                .ok_or_warn(file.get("soundVolume").map(volume).transpose())
+                .ok_or_warn(file.get("soundVolume").map(parse_volume).transpose())
                 .unwrap_or(0.8),
             do_not_disturb: warnings.ok_or_warn(file.flag("doNotDisturb")).unwrap_or(false),
             play_critical_sounds_during_do_not_disturb: warnings
                 .ok_or_warn(file.flag("playCriticalSoundsDuringDoNotDisturb"))
                 .unwrap_or(false),
             default_sound_file: warnings
-                .ok_or_warn(prefix_error(DEFAULT, file.get(DEFAULT).map(name).transpose())),
+                .ok_or_warn(prefix_error(DEFAULT, file.get(DEFAULT).map(parse_name).transpose())),
         }
     }
 
+    /// Returns `name` if it is the name of a WAV or MP3 file, without a folder.
     pub fn validate_file_name(name: &str) -> Result<&str, ValidationError> {
-        let has_type =
+        let has_sound_extension =
             [".wav", ".mp3"].iter().any(|ending| name.to_ascii_lowercase().ends_with(ending));
-        if has_type
+        if has_sound_extension
             && name.len() <= 255
             && !name.contains(|c: char| c.is_control() || "/\\:".contains(c))
         {
@@ -69,12 +78,14 @@ impl SoundSettings {
         Err(ValidationError::new("a sound must be a .wav or .mp3 file's name, without a folder"))
     }
 
-    /// The file to play for a new alert, if any.
+    /// Returns the file to play for a new notification, or `None` for silence.
     pub fn file_for(&self, kind: &NotificationType, priority: Priority) -> Option<&str> {
-        let gets_through =
+        let overrides_silence =
             priority == Priority::Critical && self.play_critical_sounds_during_do_not_disturb;
         let chosen = self.type_sound_files.get(kind).or(self.default_sound_file.as_ref());
-        (self.sounds_enabled && (!self.do_not_disturb || gets_through))
-            .then(|| chosen.map_or("chime.wav", String::as_str))
+        if !self.sounds_enabled || (self.do_not_disturb && !overrides_silence) {
+            return None;
+        }
+        Some(chosen.map_or("chime.wav", String::as_str))
     }
 }

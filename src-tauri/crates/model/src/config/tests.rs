@@ -1,7 +1,10 @@
+//! Tests how the JSON of `config.json` is read into settings.
+
 use serde_json::json;
 
 use super::*;
 
+/// Returns the settings in `json`, and the text of each warning.
 fn read(json: Value) -> (Config, Vec<String>) {
     let (config, warnings) = Config::from_json(&json).unwrap();
     (config, warnings.iter().map(ValidationError::to_string).collect())
@@ -15,13 +18,32 @@ fn kind(id: &str) -> NotificationType {
 fn defaults_are_the_documented_ones() {
     let config = Config::default();
     assert_eq!((config.port, config.max_visible_toasts), (47_821, 5));
-    assert_eq!(config.history_retention, Some(DAY * 30));
+    assert_eq!(config.history_retention(), Some(DAY * 30));
     assert_eq!(config.hotkey.as_deref(), Some("Ctrl+Super+A"));
     let seconds = |id| config.toast_duration(&kind(id)).map(|d| d.as_secs());
     assert_eq!(
         ["completed", "warning", "error", "blocked", "other"].map(seconds),
         [Some(5), Some(12), Some(15), None, Some(7)]
     );
+}
+
+#[test]
+fn the_settings_read_back_as_themselves() {
+    let (config, _) = read(json!({
+        "hotkey": null,
+        "quietHours": {"start": "22:00", "end": "7:05"},
+        "soundVolume": 0.25,
+        "typeSoundFiles": {"Error": "alert.wav"},
+        "customNotificationTypes": [{"id": "z"}, {"id": "a"}],
+    }));
+    assert_eq!(read(json!(config)), (config, vec![]));
+}
+
+#[test]
+fn the_token_and_the_end_of_a_pause_are_not_serialised() {
+    let (config, warnings) =
+        read(json!({"authToken": "secret", "pausedUntil": "2026-01-01T22:30Z"}));
+    assert_eq!((json!(config), warnings), (json!(Config::default()), vec![]));
 }
 
 #[test]
@@ -70,7 +92,7 @@ fn a_retention_of_zero_or_one_that_cannot_be_read_keeps_everything() {
         (json!({"historyRetensionDays": 365}), 1),
     ] {
         let (config, found) = read(file.clone());
-        assert_eq!((config.history_retention, found.len()), (None, warnings), "{file}");
+        assert_eq!((config.history_retention(), found.len()), (None, warnings), "{file}");
     }
 }
 
@@ -88,9 +110,13 @@ fn a_hotkey_leaves_common_shortcuts_alone() {
 }
 
 #[test]
-fn a_mistake_in_one_account_or_price_costs_no_other() {
+fn a_mistake_in_one_account_or_price_spoils_no_other() {
     let (config, warnings) = read(json!({
-        "quotaAccounts": [{"id": "claude", "lable": "a"}, {"di": "x"}, {"id": "codex", "hidden": true}],
+        "quotaAccounts": [
+            {"id": "claude", "lable": "a"},
+            {"di": "x"},
+            {"id": "codex", "hidden": true},
+        ],
         "usagePrices": {"bad": {"input": 1}, "good": {"input": 1, "output": 2}},
     }));
     assert!(
@@ -108,13 +134,16 @@ fn quiet_hours_that_are_turned_off_keep_their_times_and_pause_nothing() {
     let night = "2026-01-01T23:00Z".parse().unwrap();
     assert_eq!(config.pause_at(night, &TimeZone::UTC), None);
     assert_eq!(config.next_pause_change(night, &TimeZone::UTC), None);
-    assert_eq!(config.settings().quiet_hours.unwrap().start, "22:00");
+    assert_eq!(json!(config)["quietHours"]["start"], "22:00");
 }
 
 #[test]
-fn custom_types_drop_bad_ids_and_mend_bad_fields() {
+fn a_custom_type_with_a_bad_id_is_dropped_and_a_bad_field_takes_its_default() {
     let (config, warnings) = read(json!({"customNotificationTypes": [
-        {"id": "Deploy", "displayName": "Deployed", "defaultPriority": "High", "durationSeconds": 0, "accentColor": "red"},
+        {
+            "id": "Deploy", "displayName": "Deployed", "defaultPriority": "High",
+            "durationSeconds": 0, "accentColor": "red",
+        },
         {"id": "deploy", "displayName": "Repeated"},
         {"id": "error", "durationSeconds": 1},
         {"id": "9"},
@@ -148,6 +177,6 @@ fn a_timed_pause_gives_way_to_quiet_hours() {
 fn custom_types_past_the_limit_are_left_out() {
     let types: Vec<_> = (0..600).map(|n| json!({"id": format!("t{n}")})).collect();
     let (config, warnings) = read(json!({"customNotificationTypes": types}));
-    assert_eq!(config.custom_types.len(), 500);
+    assert_eq!(config.custom_notification_types.len(), 500);
     assert_eq!(warnings, ["customNotificationTypes must be a list of up to 500"]);
 }

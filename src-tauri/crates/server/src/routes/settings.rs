@@ -1,7 +1,7 @@
 //! Serves the settings, the rotation of the agents' token, and the library of sounds.
 
+use agentnotify_model::Config;
 use agentnotify_model::api::{ErrorBody, ErrorCode};
-use agentnotify_model::config::Settings;
 use agentnotify_native::sound::{MAX_FILE_BYTES, SoundLibrary};
 use axum::Json;
 use axum::body::Body;
@@ -31,10 +31,10 @@ pub fn routes() -> OpenApiRouter<App> {
 #[utoipa::path(
     get,
     path = "/v1/settings",
-    responses((status = OK, description = "The settings", body = Settings))
+    responses((status = OK, description = "The settings", body = Config))
 )]
-async fn read(State(app): State<App>, _: RequireOperator) -> Json<Settings> {
-    Json(app.broker.config().settings())
+async fn read(State(app): State<App>, _: RequireOperator) -> Json<Config> {
+    Json(Config::clone(&app.broker.config()))
 }
 
 /// Change settings. If any value is invalid, nothing changes. Null restores a default. Needs the
@@ -46,15 +46,15 @@ async fn read(State(app): State<App>, _: RequireOperator) -> Json<Settings> {
         content = SettingsRequest,
         example = json!({"maxVisibleToasts": 3, "toastDurations.info": null})
     ),
-    responses((status = OK, description = "The settings", body = Settings))
+    responses((status = OK, description = "The settings", body = Config))
 )]
 async fn change(
     State(app): State<App>,
     _: RequireOperator,
     JsonBody(body): JsonBody,
-) -> Result<Json<Settings>> {
+) -> Result<Json<Config>> {
     app.broker.settings().change(body).await?;
-    Ok(Json(app.broker.config().settings()))
+    Ok(Json(Config::clone(&app.broker.config())))
 }
 
 /// Replace the agents' token. Needs the operator.
