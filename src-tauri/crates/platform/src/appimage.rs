@@ -1,33 +1,39 @@
-//! The AppImage that this program runs from, if it does.
+//! Detects the AppImage that this program runs from, and keeps its libraries out of child
+//! processes.
 
 use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+/// The AppImage that this program runs from.
 pub struct AppImage {
-    /// Where the person keeps it.
+    /// The image's file, wherever the user keeps it.
     pub file: PathBuf,
-    /// Its contents, which are somewhere new at each start.
+    /// The folder at which the image's contents are mounted. It is different at each start.
     mount: PathBuf,
 }
 
 impl AppImage {
+    /// Returns the image that this program runs from, or `None` if it was installed another way.
     pub fn current() -> Option<Self> {
-        let (file, mount) = (env::var_os("APPIMAGE")?, env::var_os("APPDIR")?);
+        let file = env::var_os("APPIMAGE")?;
+        let mount = env::var_os("APPDIR")?;
         Self::for_program(&env::current_exe().ok()?, file.into(), mount.into())
     }
 
-    /// The variables may be inherited from another AppImage, such as an editor with a terminal.
+    /// Returns the image if `program` is inside it. The variables alone prove nothing, since they
+    /// may be inherited from another AppImage, such as an editor with a terminal.
     fn for_program(program: &Path, file: PathBuf, mount: PathBuf) -> Option<Self> {
         program.starts_with(mount.canonicalize().ok()?).then_some(Self { file, mount })
     }
 
-    /// The environment for other programs. The launcher puts the image's folders into such lists
-    /// as `LD_LIBRARY_PATH`, where they break the system's `ssh` or Python.
+    /// Returns the environment to give to other programs. The image's launcher puts its folders
+    /// into lists such as `LD_LIBRARY_PATH`, where they break the system's `ssh` or Python.
     pub fn child_environment(&self) -> impl Iterator<Item = (OsString, OsString)> {
         env::vars_os().filter_map(|(name, value)| Some((name, self.without_own_folders(value)?)))
     }
 
+    /// Removes the image's folders from a variable's value. Returns `None` if nothing else is left.
     fn without_own_folders(&self, value: OsString) -> Option<OsString> {
         let is_own = |folder: &PathBuf| folder.starts_with(&self.mount);
         if !env::split_paths(&value).any(|folder| is_own(&folder)) {
@@ -48,16 +54,16 @@ mod tests {
     fn another_programs_image_is_not_ours() {
         let mount = tempfile::tempdir().unwrap();
         let inside = mount.path().canonicalize().unwrap().join("usr/bin/app");
-        let around =
+        let image_of =
             |program| AppImage::for_program(program, "a.AppImage".into(), mount.path().into());
-        assert!(around(&inside).is_some());
-        assert!(around(Path::new("/usr/bin/app")).is_none());
+        assert!(image_of(&inside).is_some());
+        assert!(image_of(Path::new("/usr/bin/app")).is_none());
     }
 
     #[test]
     fn only_the_images_own_folders_are_taken_out() {
         let image = AppImage { file: "a.AppImage".into(), mount: "/tmp/.mount_a".into() };
-        for (value, outside) in [
+        for (value, expected) in [
             ("/tmp/.mount_a/usr/lib/:/tmp/.mount_a/lib/:", None),
             ("/tmp/.mount_a", None),
             ("/tmp/.mount_a/usr/bin/:/usr/bin:/bin", Some("/usr/bin:/bin")),
@@ -65,7 +71,7 @@ mod tests {
             (":0", Some(":0")),
             ("", Some("")),
         ] {
-            assert_eq!(image.without_own_folders(value.into()), outside.map(OsString::from));
+            assert_eq!(image.without_own_folders(value.into()), expected.map(OsString::from));
         }
     }
 }

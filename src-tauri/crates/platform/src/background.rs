@@ -1,23 +1,26 @@
-//! Work that must stay out of the person's way.
+//! Keeps background threads and child processes from disturbing the user's own work.
 
 use std::process::Command;
 
-/// Lets every other thread go first. Where the system refuses, it merely competes.
+/// Gives the calling thread the lowest priority. If the system refuses, the priority stays as it
+/// is.
 pub fn lower_thread_priority() {
     system::lower_thread_priority();
 }
 
-/// Keeps a child from our terminal's signals, and on Windows from opening a console.
+/// Shields a command's process from this terminal's signals, and on Windows keeps it from opening a
+/// console.
 pub fn detach(command: &mut Command) {
     system::detach(command);
 }
 
-/// Kills a child that was set apart and not yet waited for, with all that it started.
+/// Kills a child and all the processes that it started. The child must have been started with
+/// [`detach`], and not yet been waited for.
 pub fn kill_with_descendants(child: u32) {
     system::kill_with_descendants(child);
 }
 
-/// Whether the computer runs on its battery or was told to save power. It may run a program.
+/// Returns whether the computer runs on its battery or is set to save power. It may run a program.
 pub fn is_low_on_power() -> bool {
     system::is_low_on_power()
 }
@@ -45,6 +48,8 @@ mod system {
         unsafe { libc::sched_setscheduler(0, libc::SCHED_IDLE, &unused) };
     }
 
+    /// Uses `SCHED_IDLE`. Unlike a thread that is only niced, an idle thread gives up its core as
+    /// soon as another thread wakes.
     #[cfg(target_os = "macos")]
     #[expect(unsafe_code, reason = "a thread's class of service has no safe wrapper")]
     pub fn lower_thread_priority() {
@@ -57,13 +62,15 @@ mod system {
         use std::fs;
         use std::path::Path;
 
-        let says = |path: &Path, word| fs::read_to_string(path).is_ok_and(|it| it.trim() == word);
+        let file_holds =
+            |path: &Path, word| fs::read_to_string(path).is_ok_and(|it| it.trim() == word);
         let supplies = fs::read_dir("/sys/class/power_supply").into_iter().flatten().flatten();
         // A mouse's battery is listed too, with the scope `Device`.
         let is_draining = |supply: std::path::PathBuf| {
-            says(&supply.join("status"), "Discharging") && !says(&supply.join("scope"), "Device")
+            file_holds(&supply.join("status"), "Discharging")
+                && !file_holds(&supply.join("scope"), "Device")
         };
-        says(Path::new("/sys/firmware/acpi/platform_profile"), "low-power")
+        file_holds(Path::new("/sys/firmware/acpi/platform_profile"), "low-power")
             || supplies.map(|supply| supply.path()).any(is_draining)
     }
 
@@ -110,7 +117,9 @@ mod system {
         let children = crate::process::children(child);
         // SAFETY: the handle is open.
         unsafe { TerminateProcess(process.as_raw_handle(), 1) };
-        children.into_iter().for_each(kill_with_descendants);
+        for descendant in children {
+            kill_with_descendants(descendant);
+        }
     }
 
     pub fn lower_thread_priority() {
@@ -134,7 +143,8 @@ mod tests {
     use super::*;
     use crate::process;
 
-    fn soon<T>(probe: impl Fn() -> Option<T>) -> Option<T> {
+    /// Calls `probe` until it returns a value, for up to 30 seconds.
+    fn wait_for<T>(probe: impl Fn() -> Option<T>) -> Option<T> {
         (0..3000).find_map(|_| {
             std::thread::sleep(Duration::from_millis(10));
             probe()
@@ -142,18 +152,18 @@ mod tests {
     }
 
     #[test]
-    fn what_a_launcher_started_is_killed_with_it() {
-        let (shell, words) =
+    fn killing_a_launcher_also_kills_the_program_that_it_started() {
+        let (shell, arguments) =
             if cfg!(windows) { ("cmd", ["/c", "cmd"]) } else { ("sh", ["-c", "cat; true"]) };
         let mut command = Command::new(shell);
-        detach(command.args(words).stdin(Stdio::piped()).stdout(Stdio::null()));
+        detach(command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::null()));
         let mut launcher = command.spawn().unwrap();
         let _open_input = launcher.stdin.take();
         let started = || process::children(launcher.id()).into_iter().filter_map(process::get);
-        let program = soon(|| started().find(|it| it.name != "conhost.exe")).unwrap().id;
+        let program = wait_for(|| started().find(|it| it.name != "conhost.exe")).unwrap().id;
 
         kill_with_descendants(launcher.id());
         launcher.wait().unwrap();
-        assert!(soon(|| (!process::is_running(program)).then_some(())).is_some());
+        assert!(wait_for(|| (!process::is_running(program)).then_some(())).is_some());
     }
 }

@@ -1,4 +1,5 @@
-//! Reading and saving `config.json` as people keep it: with comments, a BOM or any letter case.
+//! Reads and saves `config.json` as people keep it: with comments, a byte order mark, or keys in
+//! any letter case.
 
 use std::path::{Path, PathBuf};
 
@@ -10,9 +11,10 @@ use serde_json::{Map, Value, json};
 
 use crate::{FileError, json_edit, private};
 
+/// The largest settings file that is read.
 pub(crate) const MAX_BYTES: u64 = 1 << 20;
 
-/// The JSON that people write by hand, and no looser.
+/// Parser options that accept the JSON which people write by hand, and nothing looser.
 pub const COMMENTS_AND_TRAILING_COMMAS: ParseOptions = ParseOptions {
     allow_comments: true,
     allow_trailing_commas: true,
@@ -26,35 +28,51 @@ pub const COMMENTS_AND_TRAILING_COMMAS: ParseOptions = ParseOptions {
     allow_extended_string_escapes: false,
 };
 
+/// Why `config.json` could not be read or saved.
 #[derive(Debug, thiserror::Error)]
 pub enum ConfigError {
+    /// The file could not be opened, read or written.
     #[error(transparent)]
     File(#[from] FileError),
+    /// The file is not text, not JSON, or not a JSON object.
     #[error("{} is broken at line {line}, column {column}: {reason}", path.display())]
-    Broken { path: PathBuf, line: usize, column: usize, reason: String },
+    Broken {
+        /// The settings file.
+        path: PathBuf,
+        /// The line of the mistake, counted from 1.
+        line: usize,
+        /// The column of the mistake, counted from 1.
+        column: usize,
+        /// What is wrong there.
+        reason: String,
+    },
 }
 
+/// The settings in a file, with whatever in it was ignored.
 #[derive(Debug, Clone, Default)]
 pub struct LoadedConfig {
+    /// The settings, with a default for each one that is absent or invalid.
     pub config: Config,
     /// The values that were invalid, and so took their defaults.
     pub warnings: Vec<ValidationError>,
+    /// The top-level keys that have no effect.
     pub unknown_keys: Vec<String>,
 }
 
-/// A missing or empty file gives the defaults.
+/// Reads the settings in a file. A missing or empty file gives the defaults.
 pub fn load(path: &Path) -> Result<LoadedConfig, ConfigError> {
     load_document(path, &parse(path)?)
 }
 
-/// Returns the file's JSON as it is written, with the values that are no valid settings.
+/// Returns the file's JSON as it is written, including any invalid values.
 pub fn read_json(path: &Path) -> Result<Value, ConfigError> {
     let document = parse(path)?;
     load_document(path, &document)?;
     Ok(document.to_serde_value().unwrap_or_else(|| json!({})))
 }
 
-/// Sets top-level keys, and leaves the rest of the file as it is now.
+/// Sets or removes top-level keys, and leaves the rest of the file as it is. Returns the new
+/// settings. A broken file is never overwritten.
 pub fn update(path: &Path, changes: &[Edit]) -> Result<LoadedConfig, ConfigError> {
     let document = parse(path)?;
     load_document(path, &document)?;
@@ -82,7 +100,7 @@ fn load_document(path: &Path, document: &CstRootNode) -> Result<LoadedConfig, Co
     }
 }
 
-/// Returns what the keys and values of a settings file mean.
+/// Parses the top-level keys of a settings file into settings.
 pub(crate) fn load_settings(settings: &Map<String, Value>) -> LoadedConfig {
     let json = Value::Object(settings.clone());
     // Only JSON that is no object is refused as a whole.

@@ -1,11 +1,11 @@
-//! The Windows console.
+//! Controls how this process reacts to Ctrl+C in a Windows console.
 #![expect(unsafe_code, reason = "its handlers have no safe wrapper")]
 
 use std::io;
 
 use windows_sys::Win32::System::Console::{CTRL_BREAK_EVENT, CTRL_C_EVENT, SetConsoleCtrlHandler};
 
-/// From now on Ctrl+C and Ctrl+Break do nothing to this process. Its children still get them.
+/// Makes this process ignore Ctrl+C and Ctrl+Break from now on. Its children still get them.
 pub fn ignore_ctrl_c() -> io::Result<()> {
     extern "system" fn is_handled(event: u32) -> i32 {
         matches!(event, CTRL_C_EVENT | CTRL_BREAK_EVENT).into()

@@ -1,4 +1,7 @@
-//! The operator's key, the sender's, and what the environment overrides.
+//! Reads and creates the key files, and reads the token and the port that the environment can set.
+//!
+//! The *operator key* proves that a caller is the user and not an agent. The *sender key*
+//! identifies this machine's sender to a broker on another machine.
 
 use std::path::Path;
 
@@ -7,7 +10,7 @@ use agentnotify_model::config::Token;
 
 use crate::{DataDir, FileContext, FileError, Lock, non_blank_env, private, random};
 
-/// `None` until a broker has run, or if the file holds no key.
+/// Reads the operator key. Returns `None` until a broker has run, or if the file holds no key.
 pub fn read_operator_key(dir: &DataDir) -> Result<Option<Token>, FileError> {
     read_key(&dir.operator_key_path())
 }
@@ -17,6 +20,7 @@ fn read_key(path: &Path) -> Result<Option<Token>, FileError> {
     Ok(content.and_then(|bytes| String::from_utf8(bytes).ok()?.parse().ok()))
 }
 
+/// Returns the operator key, which is created if there is none yet.
 pub fn ensure_operator_key(dir: &DataDir) -> Result<Token, FileError> {
     ensure_key(&dir.operator_key_path())
 }
@@ -31,26 +35,36 @@ fn ensure_key(path: &Path) -> Result<Token, FileError> {
     Ok(key)
 }
 
-/// What shows another machine's broker that two requests come from the same sender. Where it cannot
-/// be kept, it lasts for this process.
+/// Returns the sender key, which is created if there is none yet. It shows another machine's broker
+/// that two requests come from the same sender. If it cannot be stored, a temporary key is
+/// returned.
 pub fn ensure_sender_key(dir: &DataDir) -> Token {
     let path = dir.state_file("sender.key");
-    let make = || {
-        path.parent().map(private::create_dir).transpose()?;
+    let create = || {
+        if let Some(folder) = path.parent() {
+            private::create_dir(folder)?;
+        }
         let _lock = Lock::acquire(&path.with_extension("lock"))?;
         ensure_key(&path)
     };
-    read_key(&path).transpose().unwrap_or_else(make).unwrap_or_else(|_| random::token())
+    match read_key(&path) {
+        Ok(Some(key)) => key,
+        Ok(None) => create().unwrap_or_else(|_| random::token()),
+        Err(_) => random::token(),
+    }
 }
 
+/// Returns the agents' token from `AGENTNOTIFY_TOKEN`, if that is set.
 pub fn token_from_env() -> Result<Option<Token>, ValidationError> {
     from_env("AGENTNOTIFY_TOKEN", |text| text.parse())
 }
 
+/// Returns the port from `AGENTNOTIFY_PORT`, if that is set.
 pub fn port_from_env() -> Result<Option<u16>, ValidationError> {
     from_env("AGENTNOTIFY_PORT", parse_port)
 }
 
+/// Parses a TCP port. Zero is refused.
 pub fn parse_port(text: &str) -> Result<u16, ValidationError> {
     let port = text.trim().parse().ok().filter(|port| *port > 0);
     port.ok_or_else(|| ValidationError::new("a port is a number from 1 to 65535"))
@@ -60,6 +74,9 @@ fn from_env<T>(
     name: &str,
     parse: fn(&str) -> Result<T, ValidationError>,
 ) -> Result<Option<T>, ValidationError> {
-    let value = non_blank_env(name).map(|text| parse(&text)).transpose();
-    value.map_err(|reason| ValidationError::new(format!("{name} is invalid: {reason}")))
+    let Some(text) = non_blank_env(name) else { return Ok(None) };
+    match parse(&text) {
+        Ok(value) => Ok(Some(value)),
+        Err(reason) => Err(ValidationError::new(format!("{name} is invalid: {reason}"))),
+    }
 }

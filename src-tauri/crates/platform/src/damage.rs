@@ -1,4 +1,7 @@
-//! The files that tell of a damaged database: the mark on a suspect one, and those set aside.
+//! Manages the files around a damaged SQLite database.
+//!
+//! A database that may be damaged gets a marker file beside it. One that is damaged is renamed
+//! ("set aside"), so that its rows can be rescued into a new one.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -7,12 +10,13 @@ use crate::{FileContext, FileError, private};
 
 const DAMAGED_INFIX: &str = "damaged-";
 
-/// Renames `broker.db` to the first free `broker.damaged-N.db`, and returns that.
+/// Renames a database such as `broker.db` to the first free `broker.damaged-N.db`, and returns the
+/// new path.
 pub fn set_aside(database: &Path) -> Result<PathBuf, FileError> {
     let numbered = |number: u32| database.with_extension(format!("{DAMAGED_INFIX}{number}.db"));
     let number = (1..u32::MAX).find(|number| !numbered(*number).exists());
     let aside = numbered(number.unwrap_or_default());
-    // Its logs go first: SQLite deletes one that it finds beside a new database.
+    // The journals move first, since SQLite deletes any that it finds beside a new database.
     for suffix in ["-wal", "-shm", "-journal", ""] {
         let file = sidecar_path(database, suffix);
         if file.exists() {
@@ -23,7 +27,7 @@ pub fn set_aside(database: &Path) -> Result<PathBuf, FileError> {
     Ok(aside)
 }
 
-/// The databases in this folder that were set aside.
+/// Lists the databases in `folder` that were set aside, sorted by name.
 pub fn list_set_aside(folder: &Path) -> Vec<PathBuf> {
     let files = fs::read_dir(folder).into_iter().flatten().flatten();
     let is_set_aside = |name: &str| name.contains(DAMAGED_INFIX) && name.ends_with(".db");
@@ -35,27 +39,30 @@ pub fn list_set_aside(folder: &Path) -> Vec<PathBuf> {
     found
 }
 
-/// Asks whoever opens the database next to check all of it, which takes too long for every start.
+/// Marks a database so that the next open checks all of it, which takes too long for every start.
 pub fn mark_suspect(database: &Path) {
     // If this fails, the next query that meets the damage tries again.
     let _ = private::open_options().write(true).open(suspect_mark_path(database));
 }
 
-/// Tells whether a database was cut to less than one page. SQLite takes an empty one for new.
+/// Returns whether a database was cut to less than one page. SQLite would take an empty file for a
+/// new database.
 pub fn is_truncated(database: &Path) -> bool {
     const SMALLEST_PAGE_BYTES: u64 = 512;
     fs::metadata(database).is_ok_and(|file| file.is_file() && file.len() < SMALLEST_PAGE_BYTES)
 }
 
+/// Returns whether [`mark_suspect`] has marked the database.
 pub fn is_suspect(database: &Path) -> bool {
     suspect_mark_path(database).exists()
 }
 
+/// Removes the mark of [`mark_suspect`], if there is one.
 pub fn clear_suspect_mark(database: &Path) {
     let _ = fs::remove_file(suspect_mark_path(database));
 }
 
-/// One of the files that SQLite keeps beside a database, such as `-wal`.
+/// Returns the path of a file that is kept beside a database, such as its `-wal`.
 pub fn sidecar_path(database: &Path, suffix: &str) -> PathBuf {
     let mut name = database.as_os_str().to_owned();
     name.push(suffix);

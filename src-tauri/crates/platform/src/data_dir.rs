@@ -1,3 +1,9 @@
+//! Locates the data folder, and names the files in it.
+//!
+//! The files that senders write without a broker, such as the offline queue, are in a *state
+//! folder*. On Unix the default data folder has a separate one under `XDG_STATE_HOME`. In all other
+//! cases it is the data folder itself.
+
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
@@ -13,12 +19,16 @@ pub struct DataDir {
     is_default: bool,
 }
 
+/// Why no data folder could be located.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum DataDirError {
     #[error(
-        "{0} is not set to an absolute path, so there is no data folder. Set it, or AGENTNOTIFY_HOME"
+        "{0} is not set to an absolute path, so there is no data folder. Set it, or \
+         AGENTNOTIFY_HOME"
     )]
+    /// The named environment variable, from which the default folder is derived, is unusable.
     NoHome(&'static str),
+    /// The chosen folder is not an absolute path.
     #[error("the data folder must be an absolute path, not {0:?}")]
     Relative(PathBuf),
 }
@@ -33,7 +43,8 @@ enum OperatingSystem {
 const QUEUE_FILE: &str = "inbox.jsonl";
 
 impl DataDir {
-    /// The chosen folder, else `AGENTNOTIFY_HOME`, else the system's usual one.
+    /// Returns the `chosen` folder, or else `AGENTNOTIFY_HOME`, or else the system's default.
+    /// Nothing is created.
     pub fn locate(chosen: Option<&Path>) -> Result<Self, DataDirError> {
         let system = match std::env::consts::OS {
             "windows" => OperatingSystem::Windows,
@@ -44,12 +55,13 @@ impl DataDir {
         Self::locate_on(system, chosen, &|name| std::env::var_os(name))
     }
 
-    /// A folder other than the usual one. It has a socket and a queue of its own.
+    /// Returns a folder other than the default one. It has a socket and a queue of its own.
     pub fn from_root(root: &Path) -> Self {
         let root: PathBuf = root.components().collect();
         Self { queue: root.join(QUEUE_FILE), root, is_default: false }
     }
 
+    /// Does the work of [`Self::locate`], with the system and the environment passed in for tests.
     fn locate_on(
         system: OperatingSystem,
         chosen: Option<PathBuf>,
@@ -58,9 +70,9 @@ impl DataDir {
         let from_env = || env("AGENTNOTIFY_HOME").filter(|v| !v.is_empty()).map(PathBuf::from);
         match (chosen.or_else(from_env), Self::default_for(system, env)) {
             (Some(root), _) if !root.is_absolute() => Err(DataDirError::Relative(root)),
-            (Some(root), Ok(usual)) if root == usual.root => Ok(usual),
+            (Some(root), Ok(default)) if root == default.root => Ok(default),
             (Some(root), _) => Ok(Self::from_root(&root)),
-            (None, usual) => usual,
+            (None, default) => default,
         }
     }
 
@@ -88,19 +100,22 @@ impl DataDir {
         Ok(Self { root, queue: queue_folder.join(QUEUE_FILE), is_default: true })
     }
 
+    /// Creates the folder if need be, and closes it to other users.
     pub fn create(&self) -> Result<(), FileError> {
         private::create_dir(&self.root)
     }
 
+    /// Returns the folder's absolute path.
     pub fn path(&self) -> &Path {
         &self.root
     }
 
+    /// Returns whether this is the system's default data folder.
     pub fn is_default(&self) -> bool {
         self.is_default
     }
 
-    /// 16 hex digits that tell this folder from others, for names kept outside it.
+    /// Returns 16 hex digits that identify this folder, for names that are kept outside it.
     pub fn fingerprint(&self) -> String {
         let mut path = self.root.to_string_lossy().into_owned();
         if cfg!(windows) {
@@ -109,80 +124,90 @@ impl DataDir {
         Sha256::digest(path)[..8].iter().map(|byte| format!("{byte:02x}")).collect()
     }
 
+    /// Returns the path of the settings file, which the user may edit.
     pub fn config_path(&self) -> PathBuf {
         self.root.join("config.json")
     }
 
-    /// The broker's copy of the settings in force, which outlasts a mistake in `config.json`.
+    /// Returns the path of the broker's copy of the settings in force, which outlasts a mistake in
+    /// `config.json`.
     pub fn last_good_config_path(&self) -> PathBuf {
         self.root.join("config.last-good.json")
     }
 
-    /// What an edit of `config.json` alone cannot undo.
+    /// Returns the path of the file that stores the [`Safeguards`](crate::safeguards::Safeguards).
     pub fn safeguards_path(&self) -> PathBuf {
         self.root.join("safeguards.json")
     }
 
+    /// Returns the path of the broker's main database.
     pub fn database_path(&self) -> PathBuf {
         self.root.join("broker.db")
     }
 
+    /// Returns the path of the database of token usage.
     pub fn usage_index_path(&self) -> PathBuf {
         self.root.join("usage.db")
     }
 
+    /// Returns the path of the file that keeps quota readings across restarts.
     pub fn quota_path(&self) -> PathBuf {
         self.root.join("quota.json")
     }
 
+    /// Returns the path of the key that proves a caller to be the user and not an agent.
     pub fn operator_key_path(&self) -> PathBuf {
         self.root.join("operator.key")
     }
 
-    /// The key of the secrets, where there is no keychain.
+    /// Returns the path of the key that encrypts stored secrets where there is no keychain.
     pub fn secret_key_path(&self) -> PathBuf {
         self.root.join("secret.key")
     }
 
+    /// Returns the folder of the daily log files.
     pub fn logs_dir(&self) -> PathBuf {
         self.root.join("logs")
     }
 
-    /// Held by whichever program runs the broker.
+    /// Returns the path of the lock that is held by whichever program runs the broker.
     pub fn broker_lock_path(&self) -> PathBuf {
         self.root.join("agentnotifyd.lock")
     }
 
-    /// Held by the tray app for as long as it runs.
+    /// Returns the path of the lock that the tray app holds for as long as it runs.
     pub fn desktop_lock_path(&self) -> PathBuf {
         self.root.join("desktop.lock")
     }
 
-    /// Files that the programs can make again, such as toasts' icons.
+    /// Returns the folder for files that can be made again, such as toasts' icons.
     pub fn cache_dir(&self) -> PathBuf {
         self.root.join("cache")
     }
 
+    /// Returns the path of the offline queue, which senders append to while no broker runs.
     pub fn queue_path(&self) -> &Path {
         &self.queue
     }
 
-    /// A sender's file. It lies beside the queue, since `XDG_RUNTIME_DIR` differs between logins.
+    /// Returns the path of a sender's file in the state folder. `XDG_RUNTIME_DIR` would not do,
+    /// since it differs between logins.
     pub fn state_file(&self, name: &str) -> PathBuf {
         self.queue.with_file_name(name)
     }
 
-    /// The folder in which hooks keep the state of each session of a coding agent.
+    /// Returns the folder in which hooks keep the state of each session of a coding agent.
     pub fn agent_sessions_dir(&self) -> PathBuf {
         self.state_file("agents")
     }
 
-    /// The file that the far end of a link locks. It stays when the link ends.
+    /// Returns the path of the file that the far end of a link locks. The file stays when the link
+    /// ends.
     pub fn link_lock_path(&self) -> PathBuf {
         self.state_file("link.lock")
     }
 
-    /// Where the far end of a link listens.
+    /// Returns the path of the socket on which the far end of a link listens.
     pub fn link_socket_path(&self) -> PathBuf {
         socket::fit_path(self.state_file("link.sock"))
     }

@@ -1,4 +1,4 @@
-//! Changing files that belong to the person or to another program, such as `~/.ssh/config`.
+//! Changes files that belong to the user or to another program, such as `~/.ssh/config`.
 //!
 //! Only the content changes. Links stay links, and the mode, the owner and the access list stay as
 //! they were. A new file is for its owner alone.
@@ -11,6 +11,7 @@ use tempfile::NamedTempFile;
 
 use crate::{FileContext, FileError, private};
 
+/// The longest chain of symbolic links that is followed, which is also Linux's limit.
 const MAX_LINKS: usize = 40;
 
 /// Gives the file at `path` new content. Its folder must exist.
@@ -51,11 +52,15 @@ impl Replacement {
         Ok(Self { target: target.to_owned(), content: file, can_rename })
     }
 
-    /// Puts the new content in place: by a rename, which no crash can tear, wherever that will do.
+    /// Puts the new content in place. It uses an atomic rename where it can, and otherwise
+    /// overwrites the file.
     pub fn commit(mut self) -> io::Result<()> {
         if self.can_rename {
             private::rename_over(self.content, &self.target)?;
-            return self.target.parent().map_or(Ok(()), private::sync_dir);
+            if let Some(folder) = self.target.parent() {
+                private::sync_dir(folder)?;
+            }
+            return Ok(());
         }
         let mut file = File::options().write(true).open(&self.target)?;
         self.content.rewind()?;

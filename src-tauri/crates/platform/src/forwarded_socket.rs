@@ -1,4 +1,4 @@
-//! The sockets to which ssh sessions forward another machine's inbox.
+//! Names and finds the sockets to which ssh sessions forward another machine's inbox.
 //!
 //! sshd leaves a socket behind when its session ends, and forwards nothing to a name that exists.
 //! So each session takes a name of its own: the usual one, a dot, and a random suffix.
@@ -35,13 +35,14 @@ pub fn list(base: &Path) -> Vec<PathBuf> {
 
 /// Removes the sockets of sessions that have ended, and returns the newest of the others.
 ///
-/// An older one may still take connections although its laptop has slept or changed networks.
+/// An older socket may still accept connections although its laptop has slept or changed networks.
 pub fn newest_live(base: &Path) -> Option<PathBuf> {
     let mut paths = list(base);
     paths.retain(|path| !socket::remove_if_dead(path));
     paths.into_iter().next()
 }
 
+/// Returns whether [`new_name`] could have made `name` from `base_name`.
 fn is_session_name(name: &OsStr, base_name: &OsStr) -> bool {
     match name.as_encoded_bytes().strip_prefix(base_name.as_encoded_bytes()) {
         Some(suffix @ [b'.', digits @ ..]) => {
@@ -56,7 +57,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_a_sessions_name_is_taken_for_one() {
+    fn only_names_with_a_session_suffix_are_recognised() {
         let is_ours = |name: &str| is_session_name(name.as_ref(), "a.sock".as_ref());
         assert!(is_ours(&new_name("a.sock")));
         for name in

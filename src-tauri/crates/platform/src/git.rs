@@ -1,4 +1,4 @@
-//! The project, branch and remotes of a folder, read from `.git` without running git.
+//! Finds the project, branch and remotes of a folder, by reading `.git` without running git.
 
 use std::path::Path;
 
@@ -11,7 +11,8 @@ use crate::private;
 const MAX_CONFIG_BYTES: u64 = 1 << 20;
 const MAX_REMOTES: usize = 100;
 
-/// The project is the repository's folder, or outside one the folder itself.
+/// Returns the project and branch of a working folder. The project is named after the repository's
+/// root folder, or outside a repository after the folder itself.
 pub fn project_info(cwd: &str) -> ProjectInfo {
     let root = find_repo_root(cwd);
     let project = base_name(root.and_then(Path::to_str).unwrap_or(cwd));
@@ -24,7 +25,8 @@ pub fn project_info(cwd: &str) -> ProjectInfo {
 /// Only the repository's own `config` is read, without the files that it includes.
 pub fn remotes(cwd: &str) -> Vec<String> {
     let config = find_repo_root(cwd).and_then(read_config).unwrap_or_default();
-    let (mut remotes, mut is_in_remote) = (Vec::new(), false);
+    let mut remotes = Vec::new();
+    let mut is_in_remote = false;
     for line in config.lines().map(str::trim) {
         if let Some(section) = line.strip_prefix('[') {
             is_in_remote = section.to_ascii_lowercase().starts_with("remote ");
@@ -58,6 +60,7 @@ fn read_config(root: &Path) -> Option<String> {
     text(&git.join("config"))
 }
 
+/// Returns the branch that is checked out, or the short hash of a detached `HEAD`.
 fn read_branch(root: &Path) -> Option<String> {
     let text = |path: &Path| String::from_utf8(private::read(path, 4096).ok()??).ok();
     let git = root.join(".git");
@@ -65,7 +68,7 @@ fn read_branch(root: &Path) -> Option<String> {
     let head = text(&git.join("HEAD"))
         .or_else(|| text(&root.join(text(&git)?.strip_prefix("gitdir:")?.trim()).join("HEAD")))?;
     match head.trim().strip_prefix("ref: refs/heads/") {
-        // What a repository in the reftable format has there.
+        // A repository in the reftable format has this placeholder in its `HEAD` file.
         Some(".invalid") => None,
         Some(name) => Some(name.to_owned()),
         None => head
@@ -117,9 +120,9 @@ mod tests {
         for (folder, project, branch) in
             [("shop/src", "shop", "fix/cart"), ("tree", "tree", "0123456")]
         {
-            let place = project_info(dir.path().join(folder).to_str().unwrap());
+            let info = project_info(dir.path().join(folder).to_str().unwrap());
             assert_eq!(
-                (place.project.as_deref(), place.branch.as_deref()),
+                (info.project.as_deref(), info.branch.as_deref()),
                 (Some(project), Some(branch))
             );
         }

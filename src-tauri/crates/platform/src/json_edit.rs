@@ -1,4 +1,4 @@
-//! Changing a value in a JSON document so that what stays keeps its comments and its layout.
+//! Changes a value in a JSON document so that the rest keeps its comments and its layout.
 
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstObjectProp};
 use serde_json::{Map, Value};
@@ -8,9 +8,17 @@ pub fn set(object: &CstObject, key: &str, value: Option<&Value>) {
     let mut spellings = object.properties();
     spellings.retain(|property| property_name(property).eq_ignore_ascii_case(key));
     match value {
-        None => spellings.into_iter().for_each(CstObjectProp::remove),
+        None => {
+            for property in spellings {
+                property.remove();
+            }
+        }
         Some(value) if spellings.is_empty() => drop(object.append(key, to_input(value))),
-        Some(value) => spellings.iter().for_each(|property| set_property(property, value)),
+        Some(value) => {
+            for property in &spellings {
+                set_property(property, value);
+            }
+        }
     }
 }
 
@@ -74,7 +82,7 @@ fn update_array(array: &CstArray, items: &[Value]) {
     }
 }
 
-/// Tells whether `node` reads as `value`.
+/// Returns whether `node` reads as `value`.
 fn has_value(node: &CstNode, value: &Value) -> bool {
     node.to_serde_value().as_ref() == Some(value)
 }

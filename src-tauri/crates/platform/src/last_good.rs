@@ -1,7 +1,7 @@
 //! Keeps the last good settings, so that a typo in `config.json` stops nothing and changes nothing.
 //!
-//! The broker copies the settings in force to a file of their own. They stand in for whatever cannot
-//! be read from `config.json`, also after a restart, and senders take the token from them.
+//! The broker copies the settings in force to a file of their own. That copy replaces whatever
+//! cannot be read from `config.json`, also after a restart, and senders take the token from it.
 
 use std::path::Path;
 
@@ -17,15 +17,15 @@ pub type SettingsJson = Map<String, Value>;
 
 /// The settings that apply, given `config.json` and the last good ones.
 pub struct EffectiveSettings {
-    /// What they mean.
+    /// The parsed settings.
     pub config: Config,
-    /// The same as JSON, to be kept as the last good settings.
+    /// The same settings as JSON, to be kept as the last good ones.
     pub document: SettingsJson,
     /// Why `config.json` cannot be read at all, with the line and column.
     pub read_error: Option<String>,
-    /// The values in it that are invalid, and the keys that seem to be misspelled.
+    /// A description of each invalid value in the file, and of each key that seems misspelled.
     pub problems: Vec<String>,
-    /// Its other keys that have no effect, such as a later release's.
+    /// The file's other keys that have no effect, such as a later release's.
     pub unknown_keys: Vec<String>,
 }
 
@@ -36,7 +36,7 @@ pub fn load_effective(dir: &DataDir) -> EffectiveSettings {
 
 /// Reads `config.json`, and takes from `last_good` whatever cannot be read there.
 pub fn resolve(path: &Path, last_good: Option<&SettingsJson>) -> EffectiveSettings {
-    let (mut document, unreadable) = match (config_file::read_json(path), last_good) {
+    let (mut document, read_error) = match (config_file::read_json(path), last_good) {
         (Ok(_), Some(last_good)) if is_blank(path) => (last_good.clone(), None),
         (Ok(written), _) => (written.as_object().cloned().unwrap_or_default(), None),
         (Err(error), Some(last_good)) => (last_good.clone(), Some(error.to_string())),
@@ -47,7 +47,7 @@ pub fn resolve(path: &Path, last_good: Option<&SettingsJson>) -> EffectiveSettin
         }
     };
     let written = config_file::load_settings(&document);
-    let mut mistakes: Vec<String> = written.warnings.iter().map(ToString::to_string).collect();
+    let mut problems: Vec<String> = written.warnings.iter().map(ToString::to_string).collect();
     let mut unknown_keys = written.unknown_keys;
 
     for (key, good_value) in last_good.into_iter().flatten() {
@@ -60,7 +60,7 @@ pub fn resolve(path: &Path, last_good: Option<&SettingsJson>) -> EffectiveSettin
             (Some(value), _) => is_invalid(key, value),
             (None, Some(index)) => {
                 let unknown = unknown_keys.remove(index);
-                mistakes.push(format!("{key} seems to be misspelled as {unknown:?}"));
+                problems.push(format!("{key} seems to be misspelled as {unknown:?}"));
                 true
             }
             // A token that was deleted from the file must not lock every caller out.
@@ -71,7 +71,7 @@ pub fn resolve(path: &Path, last_good: Option<&SettingsJson>) -> EffectiveSettin
         }
     }
     let config = config_file::load_settings(&document).config;
-    EffectiveSettings { config, document, read_error: unreadable, problems: mistakes, unknown_keys }
+    EffectiveSettings { config, document, read_error, problems, unknown_keys }
 }
 
 /// Returns the token that the broker takes from agents, whatever state `config.json` is in.
@@ -122,12 +122,13 @@ pub fn get_field<'a>(document: &'a SettingsJson, key: &str) -> Option<&'a Value>
     Some(value)
 }
 
+/// Returns whether the file is missing, or holds only white space.
 fn is_blank(path: &Path) -> bool {
     let content = private::read(path, MAX_BYTES);
     content.is_ok_and(|content| content.unwrap_or_default().trim_ascii().is_empty())
 }
 
-/// Tells whether a value is refused as a whole. In a collection, only the bad entries are.
+/// Returns whether a value is refused as a whole. In a collection, only the bad entries are.
 fn is_invalid(key: &str, value: &Value) -> bool {
     let is_collection = COLLECTION_KEYS.iter().any(|name| name.eq_ignore_ascii_case(key));
     if is_collection && (value.is_array() || value.is_object()) {
@@ -137,9 +138,10 @@ fn is_invalid(key: &str, value: &Value) -> bool {
     !config_file::load_settings(&alone).warnings.is_empty()
 }
 
-/// Tells whether an unknown key is within two keystrokes of a setting's key.
+/// Returns whether an unknown key is within two keystrokes of a setting's key.
 fn is_misspelling(unknown: &str, key: &str) -> bool {
-    let (unknown, key) = (unknown.to_ascii_lowercase(), key.to_ascii_lowercase());
+    let unknown = unknown.to_ascii_lowercase();
+    let key = key.to_ascii_lowercase();
     let alone = SettingsJson::from_iter([(key.clone(), Value::Null)]);
     unknown.len().abs_diff(key.len()) <= 2
         && strsim::damerau_levenshtein(&unknown, &key) <= 2
@@ -171,17 +173,20 @@ mod tests {
             (" \r\n", 5, 2, ""),
             (r#"{"futures": 1}"#, 47_821, 5, ""),
         ] {
-            let EffectiveSettings { config, read_error: unreadable, problems: mistakes, .. } =
+            let EffectiveSettings { config, read_error, problems, .. } =
                 resolve_text(text, Some(last_good.clone()));
             assert_eq!((config.port, config.max_visible_toasts), (port, toasts), "{text}");
             assert_eq!(config.auth_token.unwrap().expose(), "t");
-            let said = unreadable.unwrap_or(mistakes.concat());
-            assert!(said.contains(problem) && said.is_empty() == problem.is_empty(), "{said}");
+            let reported = read_error.unwrap_or(problems.concat());
+            assert!(
+                reported.contains(problem) && reported.is_empty() == problem.is_empty(),
+                "{reported}"
+            );
         }
     }
 
     #[test]
-    fn no_history_is_deleted_on_a_guess() {
+    fn history_is_kept_for_ever_while_its_period_cannot_be_read() {
         let shorter = Some(json!({"historyRetentionDays": 1}));
         for (text, last_good) in [("{oops", None), (r#"{"historyRetentionDays": "90d"}"#, shorter)]
         {

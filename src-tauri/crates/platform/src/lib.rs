@@ -1,6 +1,8 @@
-//! What the operating system provides: folders, private files, locks, sockets and processes.
+//! Wraps what the operating system provides: folders, private files, locks, sockets and processes.
+//! It also reads and saves the two settings files, `config.json` and `config.toml`.
 //!
-//! The CLI links this crate, so nothing here starts a runtime or needs a desktop.
+//! The CLI links this crate and every hook starts the CLI, so nothing here starts an async runtime
+//! or needs a desktop. All calls block.
 
 pub mod appimage;
 pub mod background;
@@ -41,15 +43,17 @@ use agentnotify_model::Timestamp;
 pub use data_dir::{DataDir, DataDirError};
 pub use lock::Lock;
 
+/// Returns the current time by the system's clock.
 pub fn now() -> Timestamp {
     jiff::Timestamp::now().into()
 }
 
+/// Returns this machine's name on the network.
 pub fn host_name() -> String {
     gethostname::gethostname().to_string_lossy().into_owned()
 }
 
-/// An environment variable that is set to more than blanks.
+/// Returns an environment variable's value, unless it is unset, blank or not Unicode.
 pub fn non_blank_env(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.trim().is_empty())
 }
@@ -65,6 +69,7 @@ pub struct FileError {
 
 /// Adds the file and what was done with it to an I/O error.
 pub trait FileContext<T> {
+    /// Turns an error into a [`FileError`] that reads "could not `verb` `path`: cause".
     fn file_context(self, verb: &'static str, path: &Path) -> Result<T, FileError>;
 }
 

@@ -1,3 +1,5 @@
+//! Locks a file, so that only one process at a time does something.
+
 use std::fs::{File, TryLockError};
 use std::path::Path;
 
@@ -10,7 +12,7 @@ pub struct Lock {
 }
 
 impl Lock {
-    /// `None` if another holds it.
+    /// Takes the lock without waiting. Returns `None` if it is held already.
     pub fn try_acquire(path: &Path) -> Result<Option<Self>, FileError> {
         let file = open(path)?;
         match file.try_lock() {
@@ -20,7 +22,7 @@ impl Lock {
         }
     }
 
-    /// Blocks until it is free.
+    /// Takes the lock, and blocks until it is free.
     pub fn acquire(path: &Path) -> Result<Self, FileError> {
         let file = open(path)?;
         crate::interrupts::retry(|| file.lock()).file_context("lock", path)?;

@@ -1,4 +1,5 @@
-//! The log: a file a day, `agentnotify-YYYYMMDD.log`, bounded in size and in number.
+//! Writes and reads the log: one file a day, `agentnotify-YYYYMMDD.log`, bounded in size and
+//! number.
 
 use std::fs;
 use std::io::{self, Write};
@@ -10,12 +11,14 @@ use jiff::tz::TimeZone;
 
 use crate::{FileContext, FileError, private};
 
-/// Beyond this a day's file is set aside, in place of the one set aside before.
+/// The size at which a day's file is renamed to `.1.log`, replacing any earlier file of that name.
 const MAX_BYTES: u64 = 5 << 20;
 const MAX_FILES: usize = 14;
 
-/// Appends to today's file. It is opened for each write, so processes can share it.
+/// A writer that appends to today's log file. It opens the file for each write, so that processes
+/// can share the log.
 pub struct LogWriter {
+    /// The folder of the log files, which is created on the first write.
     pub folder: PathBuf,
 }
 
@@ -29,7 +32,7 @@ impl Write for LogWriter {
     }
 }
 
-/// The log files, oldest first.
+/// Lists the log files, oldest first.
 pub fn list(folder: &Path) -> Vec<PathBuf> {
     let is_log = |name: &str| name.starts_with("agentnotify-") && name.ends_with(".log");
     let mut files: Vec<_> = (fs::read_dir(folder).into_iter().flatten().flatten())
@@ -40,7 +43,7 @@ pub fn list(folder: &Path) -> Vec<PathBuf> {
     files
 }
 
-/// The last lines, oldest first and safe to show.
+/// Returns the last `count` lines of the log, oldest first, with control characters made visible.
 pub fn tail(folder: &Path, count: usize) -> Result<Vec<String>, FileError> {
     let mut lines = Vec::new();
     for file in list(folder).iter().rev() {
@@ -60,6 +63,7 @@ pub fn tail(folder: &Path, count: usize) -> Result<Vec<String>, FileError> {
     Ok(lines)
 }
 
+/// Appends a line to the file for `now`. Starting a new day's file removes the oldest files.
 fn append(folder: &Path, now: Timestamp, line: &[u8]) -> io::Result<()> {
     let day = now.in_zone(&TimeZone::UTC);
     let path = folder.join(format!("agentnotify-{}.log", day.strftime("%Y%m%d")));

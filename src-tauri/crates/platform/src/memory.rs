@@ -1,4 +1,4 @@
-//! Staying small between bursts of work.
+//! Keeps the process small between bursts of work.
 
 /// Returns freed memory to the system. glibc keeps it for the next burst, which in a program that
 /// mostly sleeps may be days away. Other systems' allocators return it by themselves.

@@ -1,4 +1,4 @@
-//! The local ports on which processes listen, or have TCP connections.
+//! Finds the local TCP ports on which a process listens or has connections.
 
 use std::collections::HashMap;
 use std::fs;
@@ -6,16 +6,16 @@ use std::path::PathBuf;
 
 use crate::tool::{ToolCall, ToolRunner};
 
-/// It reads each of the system's tables once, since that is slow: on Linux some 6 ms, however few
-/// connections there are.
+/// A lookup of processes' ports that reads each of the system's tables only once. Reading one is
+/// slow: on Linux it takes some 6 ms, however few connections there are.
 #[derive(Default)]
 pub struct PortLookup {
-    /// By network namespace, on Linux.
+    /// The text of the tables read so far. On Linux each network namespace has its own.
     tables: HashMap<Option<PathBuf>, String>,
 }
 
 impl PortLookup {
-    /// Empty where they cannot be seen.
+    /// Returns the local ports of a process, or nothing if they cannot be seen.
     pub fn for_process(&mut self, pid: u32, tools: &dyn ToolRunner) -> Vec<u16> {
         let run =
             |program, arguments| tools.run(&ToolCall::new(program, arguments)).unwrap_or_default();
@@ -28,12 +28,11 @@ impl PortLookup {
                 let read = |name| {
                     fs::read_to_string(format!("/proc/{pid}/net/{name}")).unwrap_or_default()
                 };
-                from_proc(
-                    self.tables
-                        .entry(Some(namespace))
-                        .or_insert_with(|| read("tcp") + &read("tcp6")),
-                    &pid,
-                )
+                let table = self
+                    .tables
+                    .entry(Some(namespace))
+                    .or_insert_with(|| read("tcp") + &read("tcp6"));
+                from_proc(table, &pid)
             }
             "windows" => from_netstat(
                 self.tables.entry(None).or_insert_with(|| run("netstat", &["-ano"])),
@@ -44,19 +43,23 @@ impl PortLookup {
     }
 }
 
+/// Picks the process's ports from the text of `/proc/net/tcp`, by the inodes of its open sockets.
 fn from_proc(table: &str, pid: &str) -> Vec<u16> {
     let files = fs::read_dir(format!("/proc/{pid}/fd")).into_iter().flatten().flatten();
     let targets: Vec<_> = files.filter_map(|file| fs::read_link(file.path()).ok()).collect();
     let port = |row: &str| {
         let mut fields = row.split_whitespace();
-        let (address, socket) = (fields.nth(1)?, format!("socket:[{}]", fields.nth(7)?));
+        let address = fields.nth(1)?;
+        let inode = fields.nth(7)?;
+        let socket = format!("socket:[{inode}]");
         targets.iter().find(|target| target.as_os_str() == &*socket)?;
         u16::from_str_radix(address.rsplit_once(':')?.1, 16).ok()
     };
     table.lines().filter_map(port).collect()
 }
 
-/// A row is the protocol, both addresses, a state in the system's language, and the pid.
+/// Picks the process's ports from `netstat -ano`. A row holds the protocol, both addresses, a state
+/// in the system's language, and the pid.
 fn from_netstat(listing: &str, pid: &str) -> Vec<u16> {
     let port = |row: &str| match row.split_whitespace().collect::<Vec<_>>()[..] {
         ["TCP", local, .., owner] if owner == pid => parse_port(local),
@@ -65,6 +68,7 @@ fn from_netstat(listing: &str, pid: &str) -> Vec<u16> {
     listing.lines().filter_map(port).collect()
 }
 
+/// Reads the ports from `lsof -Fn`, which prints `nLOCAL` or `nLOCAL->REMOTE` for each socket.
 fn from_lsof(listing: &str) -> Vec<u16> {
     listing
         .lines()

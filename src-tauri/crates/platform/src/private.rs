@@ -1,4 +1,4 @@
-//! Files and folders that only their owner can read.
+//! Creates, reads and replaces files and folders that only their owner can access.
 
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Read, Write};
@@ -39,7 +39,7 @@ pub fn restrict(path: &Path) -> io::Result<()> {
     crate::windows_security::SecurityDescriptor::owner_only()?.apply_to(path)
 }
 
-/// Whether other users have any access to it. False if there is no such file.
+/// Returns whether other users have any access to a file or folder. A missing file gives false.
 pub fn is_open_to_others(path: &Path) -> bool {
     #[cfg(unix)]
     return fs::metadata(path)
@@ -48,7 +48,8 @@ pub fn is_open_to_others(path: &Path) -> bool {
     return crate::windows_security::grants_group_access(path).unwrap_or(false);
 }
 
-/// Options that create a file for its owner alone. On Windows it inherits that from its folder.
+/// Returns options that create a file for its owner alone. On Windows the file inherits that from
+/// its folder.
 pub fn open_options() -> OpenOptions {
     let mut options = OpenOptions::new();
     #[cfg(unix)]
@@ -84,7 +85,8 @@ pub fn rename_over(file: NamedTempFile, target: &Path) -> io::Result<()> {
         error.kind() == io::ErrorKind::PermissionDenied
             || error.raw_os_error() == Some(SHARING_VIOLATION)
     };
-    let (mut path, deadline) = (file.into_temp_path(), Instant::now() + Duration::from_secs(2));
+    let mut path = file.into_temp_path();
+    let deadline = Instant::now() + Duration::from_secs(2);
     while let Err(refusal) = path.persist(target) {
         if !(cfg!(windows) && is_in_use(&refusal.error) && Instant::now() < deadline) {
             return Err(refusal.error);
@@ -100,7 +102,8 @@ pub fn sync_dir(folder: &Path) -> io::Result<()> {
     if cfg!(unix) { File::open(folder)?.sync_all() } else { Ok(()) }
 }
 
-/// The file's content, or `None` if there is no such file.
+/// Returns a file's content, or `None` if there is no such file. A file over `max_bytes` is an
+/// error.
 pub fn read(path: &Path, max_bytes: u64) -> Result<Option<Vec<u8>>, FileError> {
     let read = || {
         let mut content = Vec::new();

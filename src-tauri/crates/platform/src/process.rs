@@ -1,4 +1,4 @@
-//! Other processes: who started this one, and whether they still run.
+//! Inspects other processes: their ancestors, their terminals, and whether they still run.
 
 #[cfg_attr(target_os = "linux", path = "process/linux.rs")]
 #[cfg_attr(not(target_os = "linux"), path = "process/portable.rs")]
@@ -7,7 +7,7 @@ mod system;
 use agentnotify_model::agent::ProcessId;
 pub use system::{all, children, command_line, environment, get, working_dir};
 
-/// A cycle of reused pids must not loop for ever.
+/// The most ancestors that are followed, so that a cycle of reused pids cannot loop for ever.
 const MAX_DEPTH: usize = 64;
 const SHELLS: [&str; 14] = [
     "sh",
@@ -26,36 +26,43 @@ const SHELLS: [&str; 14] = [
     "cmd",
 ];
 
+/// A running process.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Process {
+    /// The pid with the start time, which together survive the reuse of pids.
     pub id: ProcessId,
+    /// The parent's pid.
     pub parent: u32,
+    /// The program's name, without its folder.
     pub name: String,
+    /// The controlling terminal, if the process has one. Always `None` on Windows.
     pub tty: Option<Tty>,
 }
 
 /// A controlling terminal.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Tty {
+    /// The terminal's device, such as `/dev/pts/3`.
     pub path: String,
+    /// The pid of the process that leads the terminal's session, usually its shell.
     pub session_leader: u32,
 }
 
 impl Process {
-    /// Tells whether it is a shell that reads a person's commands, not a script or a `-c` line.
+    /// Returns whether this is a shell that reads the user's commands, not a script or a `-c` line.
     pub fn is_interactive_shell(&self) -> bool {
         is_shell(&self.name)
             && command_line(self.id.pid).iter().skip(1).all(|word| word.starts_with('-'))
     }
 }
 
-/// Tells whether a program of this name is a shell. A login shell's name starts with `-`.
+/// Returns whether a program of this name is a shell. A login shell's name starts with `-`.
 pub fn is_shell(name: &str) -> bool {
     let name = name.trim_start_matches('-').to_ascii_lowercase();
     SHELLS.contains(&name.trim_end_matches(".exe"))
 }
 
-/// This process, its parent, its parent's parent, and so on.
+/// Returns this process, its parent, its parent's parent, and so on.
 pub fn own_ancestry() -> Vec<Process> {
     ancestry(std::process::id()).collect()
 }
@@ -66,19 +73,25 @@ pub fn find_env_var(environment: &[String], name: &str) -> Option<String> {
     value.filter(|value| !value.is_empty()).map(str::to_owned)
 }
 
-/// That process and its ancestors, each read when it is asked for.
+/// Yields a process and then its ancestors, reading each only when it is asked for.
 pub fn ancestry(pid: u32) -> impl Iterator<Item = Process> {
-    // On Windows a parent's pid stays on record after it has gone to a newer process.
-    let mut next = (pid, u64::MAX);
+    let mut next_pid = pid;
+    // A parent cannot have started after its child. On Windows a parent's pid stays on record
+    // after it has gone to a newer process.
+    let mut latest_start = u64::MAX;
     let read = move || {
-        let process = get(next.0).filter(|process| process.id.started <= next.1)?;
+        let process = get(next_pid).filter(|process| process.id.started <= latest_start)?;
+        next_pid = process.parent;
         // macOS hides when another user's process started, which then reads as zero.
-        next = (process.parent, if process.id.started == 0 { next.1 } else { process.id.started });
+        if process.id.started != 0 {
+            latest_start = process.id.started;
+        }
         Some(process)
     };
     std::iter::from_fn(read).take(MAX_DEPTH)
 }
 
+/// Returns whether the process still runs. A newer process with the same pid does not count.
 pub fn is_running(id: ProcessId) -> bool {
     get(id.pid).is_some_and(|process| process.id == id)
 }
@@ -91,7 +104,7 @@ mod tests {
 
     #[test]
     fn a_child_is_seen_until_it_exits() {
-        // Each waits for its input.
+        // Both programs wait for their input.
         let mut waiter = Command::new(if cfg!(windows) { "cmd" } else { "cat" });
         let mut child = waiter.stdin(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap();
         let id = get(child.id()).unwrap().id;

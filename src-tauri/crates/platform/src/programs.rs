@@ -1,4 +1,6 @@
-//! Where our own programs are, by paths that outlive an upgrade, since hooks and services keep them.
+//! Finds AgentNotify's own programs, and installs those that a bundle carries.
+//!
+//! Hooks and services store the programs' paths, so those paths must outlive an upgrade.
 
 use std::fs;
 use std::io::{self, Write};
@@ -6,10 +8,12 @@ use std::path::{Path, PathBuf};
 
 use crate::{FileContext, FileError, non_blank_env, tool};
 
+/// The name of the command-line program, without `.exe`.
 pub const CLI: &str = "agentnotify";
+/// The name of the broker's program for machines without a desktop, without `.exe`.
 pub const DAEMON: &str = "agentnotifyd";
 
-/// The CLI or the daemon that goes with this program, or else one on `PATH`.
+/// Returns the CLI or the daemon that was installed with this program, or else one on `PATH`.
 pub fn find(name: &str) -> Option<PathBuf> {
     let beside = std::env::current_exe().ok().and_then(|own| Some(own.parent()?.to_owned()));
     let folder = Bundle::current().map(|bundle| bundle.install_dir).or(beside);
@@ -18,7 +22,8 @@ pub fn find(name: &str) -> Option<PathBuf> {
     own.or_else(|| find_on_path(name))
 }
 
-/// A package manager's link to `program`, which outlives the versioned folder that it points into.
+/// Returns a package manager's link to `program`, which outlives the versioned folder that it
+/// points into. Without such a link, it returns `program` itself.
 pub fn stable_path(program: &Path) -> PathBuf {
     let Ok(real) = program.canonicalize() else { return program.to_owned() };
     let by_name = program.file_stem().and_then(|name| find_on_path(name.to_str()?));
@@ -30,7 +35,7 @@ fn find_on_path(name: &str) -> Option<PathBuf> {
     tool::find(name, &non_blank_env("PATH")?)
 }
 
-/// `PREFIX/opt/FORMULA` for what is in `PREFIX/Cellar/FORMULA/VERSION`.
+/// Returns the path under `PREFIX/opt/FORMULA` of a file in `PREFIX/Cellar/FORMULA/VERSION`.
 fn homebrew_link(program: &Path) -> Option<PathBuf> {
     let (prefix, inside) = program.to_str()?.rsplit_once("/Cellar/")?;
     let [formula, _version, file] = inside.splitn(3, '/').collect::<Vec<_>>().try_into().ok()?;
@@ -40,28 +45,34 @@ fn homebrew_link(program: &Path) -> Option<PathBuf> {
 /// An AppImage or a macOS app. It carries the CLI and the daemon, but has no installer, and may run
 /// from a mount that is gone when it quits.
 pub struct Bundle {
+    /// The folder inside the bundle that holds the programs.
     bundled_dir: PathBuf,
+    /// The folder outside the bundle that gets their copies.
     install_dir: PathBuf,
+    /// The folder, usually on `PATH`, that gets links to the copies.
     link_dir: PathBuf,
 }
 
 impl Bundle {
-    /// `None` but in the tray app of such a bundle.
+    /// Returns the bundle that this program runs from. Only a bundled tray app has one.
     pub fn current() -> Option<Self> {
         Self::for_program(&std::env::current_exe().ok()?, Path::new(&non_blank_env("HOME")?))
     }
 
     fn for_program(program: &Path, home: &Path) -> Option<Self> {
         let folder = program.parent()?;
-        let carried = if program.ends_with("Contents/MacOS/agentnotify-desktop") {
+        let bundled = if program.ends_with("Contents/MacOS/agentnotify-desktop") {
             folder.to_owned()
         } else if program.ends_with("usr/bin/agentnotify-desktop") {
             folder.with_file_name("libexec/agentnotify")
         } else {
             return None;
         };
-        (home.is_absolute() && carried.join(CLI).is_file()).then(|| Self {
-            bundled_dir: carried,
+        if !home.is_absolute() || !bundled.join(CLI).is_file() {
+            return None;
+        }
+        Some(Self {
+            bundled_dir: bundled,
             install_dir: home.join(".local/lib/agentnotify"),
             link_dir: home.join(".local/bin"),
         })
@@ -74,9 +85,9 @@ impl Bundle {
             fs::create_dir_all(folder).file_context("create", folder)?;
         }
         for name in [CLI, DAEMON] {
-            let [carried, copy, link] = [&self.bundled_dir, &self.install_dir, &self.link_dir]
+            let [bundled, copy, link] = [&self.bundled_dir, &self.install_dir, &self.link_dir]
                 .map(|folder| folder.join(name));
-            let program = fs::read(&carried).file_context("read", &carried)?;
+            let program = fs::read(&bundled).file_context("read", &bundled)?;
             if !fs::read(&copy).is_ok_and(|earlier| earlier == program) {
                 self.replace_program(&copy, &program).file_context("write", &copy)?;
             }
@@ -87,7 +98,8 @@ impl Bundle {
         Ok(&self.link_dir)
     }
 
-    /// A hook may be running the old file. Copying would also pass macOS's quarantine on.
+    /// Writes a program's copy as a new file, and renames it into place. A hook may be running the
+    /// old file, and `fs::copy` would also pass macOS's quarantine on.
     fn replace_program(&self, copy: &Path, program: &[u8]) -> io::Result<()> {
         let mut file = tempfile::NamedTempFile::new_in(&self.install_dir)?;
         file.write_all(program)?;
@@ -120,7 +132,8 @@ mod tests {
         let prefix = prefix.path().canonicalize().unwrap();
         let [old, new] =
             ["1", "2"].map(|version| prefix.join("Cellar/a").join(version).join("bin/a"));
-        [&old, &new].iter().for_each(|program| write(program, ""));
+        write(&old, "");
+        write(&new, "");
         fs::create_dir(prefix.join("opt")).unwrap();
         symlink("../Cellar/a/2", prefix.join("opt/a")).unwrap();
         assert_eq!(stable_path(&new), prefix.join("opt/a/bin/a"));
@@ -129,7 +142,7 @@ mod tests {
 
     #[test]
     fn a_bundle_keeps_its_copies_current_and_leaves_another_installation_alone() {
-        for (app, carried) in [
+        for (app, bundled) in [
             ("usr/bin/agentnotify-desktop", "usr/libexec/agentnotify"),
             ("A.app/Contents/MacOS/agentnotify-desktop", "A.app/Contents/MacOS"),
         ] {
@@ -141,7 +154,7 @@ mod tests {
                 let bundle = || Bundle::for_program(&mount.path().join(app), home.path());
                 assert!(bundle().is_none());
                 for name in [CLI, DAEMON] {
-                    write(&mount.path().join(carried).join(name), version);
+                    write(&mount.path().join(bundled).join(name), version);
                 }
                 bundle().unwrap().install_programs().unwrap();
                 drop(mount);

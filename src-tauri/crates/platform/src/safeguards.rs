@@ -1,5 +1,5 @@
-//! What an edit of `config.json` alone cannot undo: the period of history that the person has
-//! agreed to, and the tokens that they have revoked.
+//! Stores the decisions that an edit of `config.json` alone must not undo: how long the user has
+//! agreed to keep history, and which tokens they have revoked.
 
 use agentnotify_model::config::Token;
 use agentnotify_model::text::sha256_hex;
@@ -14,14 +14,15 @@ const MAX_REVOKED_TOKENS: usize = 1000;
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Safeguards {
-    /// As `historyRetentionDays` has it. `None` until a broker has run.
+    /// The value of `historyRetentionDays` that the user last agreed to. `None` until a broker has
+    /// run.
     pub agreed_retention_days: Option<u64>,
-    /// Their digests, oldest first.
+    /// The SHA-256 digests of the revoked tokens, oldest first.
     revoked_tokens: Vec<String>,
 }
 
 impl Safeguards {
-    /// Reads them. A file that is missing or damaged holds none.
+    /// Reads the folder's safeguards. A file that is missing or damaged holds none.
     pub fn load(dir: &DataDir) -> Self {
         let content = private::read(&dir.safeguards_path(), MAX_BYTES).ok().flatten();
         serde_json::from_slice(&content.unwrap_or_default()).unwrap_or_default()
@@ -32,7 +33,7 @@ impl Safeguards {
         Self::update(dir, |safeguards| safeguards.agreed_retention_days = Some(days))
     }
 
-    /// Notes that a token is never to be taken again.
+    /// Records that a token must never be accepted again.
     pub fn revoke_token(dir: &DataDir, token: &Token) -> Result<(), FileError> {
         Self::update(dir, |Self { revoked_tokens, .. }| {
             revoked_tokens.push(sha256_hex(token.expose()));
@@ -40,7 +41,7 @@ impl Safeguards {
         })
     }
 
-    /// Tells whether a token has been revoked.
+    /// Returns whether a token has been revoked.
     pub fn is_revoked(&self, token: &Token) -> bool {
         self.revoked_tokens.contains(&sha256_hex(token.expose()))
     }

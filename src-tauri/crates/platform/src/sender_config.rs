@@ -1,4 +1,7 @@
-//! `config.toml`: what a sender needs, with or without a broker. It is optional, and hand-edited.
+//! Reads `config.toml`, the optional file in which the user configures hooks and other senders.
+//!
+//! Unlike `config.json`, it also applies on a machine that runs no broker, and no program writes
+//! it.
 
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
@@ -15,64 +18,79 @@ const MAX_BYTES: u64 = 64 << 10;
 const EXPECTED_SOCKET: &str = "an absolute path of at most 103 bytes";
 const EXPECTED_ADDRESS: &str = "a loopback address with a port, such as 127.0.0.1:17777";
 
+/// The settings in `config.toml`, with a default for each one that is absent or invalid.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct SenderConfig {
-    /// Hooks report to the broker.
+    /// Whether hooks report to the broker (`inbox.enabled`).
     pub enabled: bool,
-    /// Hooks queue what they cannot deliver.
+    /// Whether hooks queue what they cannot deliver (`inbox.fallback_local`).
     pub fallback_local: bool,
+    /// How long a hook waits for the broker (`inbox.timeout_ms`).
     pub timeout: Duration,
     socket: Option<PathBuf>,
     remote_socket: Option<PathBuf>,
-    /// Only if it is written in the file, since another user could hold the port.
+    /// A loopback address to send to (`inbox.addr`). It has no default, since another user could
+    /// hold the port.
     pub addr: Option<SocketAddr>,
+    /// Whether the end of an agent's turn is notified (`events.stop`).
     pub notify_stop: bool,
+    /// Whether an agent's reminder that it is idle is notified (`events.idle`).
     pub notify_idle: bool,
+    /// Whether tool calls are notified (`events.tool`).
     pub notify_tool: bool,
+    /// The escape sequence with which a hook notifies through its terminal (`notify.protocol`).
     pub protocol: OscProtocol,
-    /// Each names a value that could not be used, and so took its default.
+    /// A description of each value that could not be used, and so took its default.
     pub problems: Vec<String>,
-    /// Misspelled, under the wrong heading, or a later release's.
+    /// The keys that have no effect: misspelled, under the wrong heading, or a later release's.
     pub unknown_keys: Vec<String>,
 }
 
 impl SenderConfig {
+    /// Returns where the file would be, or `None` if the user has no home folder.
     pub fn path() -> Option<PathBuf> {
-        Some(
-            dir_from_env("XDG_CONFIG_HOME")
-                .or(home_dir().map(|home| home.join(".config")))?
-                .join("agent-notify")
-                .join("config.toml"),
-        )
+        let folder =
+            dir_from_env("XDG_CONFIG_HOME").or(home_dir().map(|home| home.join(".config")))?;
+        Some(folder.join("agent-notify").join("config.toml"))
     }
 
-    /// Never fails: a hook must work whatever the file holds.
+    /// Reads the file. It never fails, since a hook must work whatever the file holds.
     pub fn load() -> Self {
-        let parsed = Self::path().map_or(Ok(DocumentMut::new()), |path| read_document(&path));
-        parsed.map_or_else(
-            |problem| Self { problems: vec![problem], ..Self::from_document(&DocumentMut::new()) },
-            |file| Self::from_document(&file),
-        )
+        let defaults = || Self::from_document(&DocumentMut::new());
+        let Some(path) = Self::path() else { return defaults() };
+        match read_document(&path) {
+            Ok(file) => Self::from_document(&file),
+            Err(problem) => Self { problems: vec![problem], ..defaults() },
+        }
     }
 
-    /// Where a broker takes remote senders' records. On Windows there is no such socket.
+    /// Returns the socket on which a broker takes remote senders' records, or `None` on Windows.
     pub fn inbox_socket(&self, dir: &DataDir) -> Option<PathBuf> {
         const NAME: &str = "agent-notify.sock";
-        let runtime = dir_from_env("XDG_RUNTIME_DIR").filter(|_| dir.is_default());
-        let usual = || {
-            socket::fit_path(
-                runtime.map_or_else(|| dir.state_file(NAME), |folder| folder.join(NAME)),
-            )
+        if !cfg!(unix) {
+            return None;
+        }
+        if self.socket.is_some() {
+            return self.socket.clone();
+        }
+        let path = match dir_from_env("XDG_RUNTIME_DIR") {
+            Some(folder) if dir.is_default() => folder.join(NAME),
+            _ => dir.state_file(NAME),
         };
-        cfg!(unix).then(|| self.socket.clone().unwrap_or_else(usual))
+        Some(socket::fit_path(path))
     }
 
-    /// How the names start of the sockets to which sshd forwards another machine's inbox.
+    /// Returns the base name of the sockets to which sshd forwards another machine's inbox. Only
+    /// the default data folder has a default for it, and Windows has no such sockets.
     pub fn remote_socket(&self, dir: &DataDir) -> Option<PathBuf> {
-        let user =
-            non_blank_env("USER").or_else(|| non_blank_env("LOGNAME")).filter(|_| dir.is_default());
-        let usual = user.map(|user| format!("/tmp/agent-notify-{user}.sock").into());
-        self.remote_socket.clone().or(usual).filter(|_| cfg!(unix))
+        if !cfg!(unix) {
+            return None;
+        }
+        if self.remote_socket.is_some() || !dir.is_default() {
+            return self.remote_socket.clone();
+        }
+        let user = non_blank_env("USER").or_else(|| non_blank_env("LOGNAME"))?;
+        Some(format!("/tmp/agent-notify-{user}.sock").into())
     }
 
     fn from_document(file: &DocumentMut) -> Self {
@@ -109,6 +127,7 @@ impl SenderConfig {
     }
 }
 
+/// Returns the user's home folder, if the environment gives an absolute one.
 pub fn home_dir() -> Option<PathBuf> {
     dir_from_env(if cfg!(windows) { "USERPROFILE" } else { "HOME" })
 }
@@ -119,12 +138,12 @@ fn dir_from_env(variable: &str) -> Option<PathBuf> {
 
 fn parse_socket_path(item: &Item) -> Option<PathBuf> {
     let text = item.as_str()?;
-    let path = text
-        .strip_prefix("~/")
-        .map_or_else(|| Some(text.into()), |rest| Some(home_dir()?.join(rest)));
-    path.filter(|path: &PathBuf| {
-        path.is_absolute() && path.as_os_str().len() <= socket::MAX_PATH_BYTES
-    })
+    let path = match text.strip_prefix("~/") {
+        Some(rest) => home_dir()?.join(rest),
+        None => PathBuf::from(text),
+    };
+    let is_usable = path.is_absolute() && path.as_os_str().len() <= socket::MAX_PATH_BYTES;
+    is_usable.then_some(path)
 }
 
 fn read_document(path: &Path) -> Result<DocumentMut, String> {
@@ -137,6 +156,7 @@ fn read_document(path: &Path) -> Result<DocumentMut, String> {
     })
 }
 
+/// A reader of the file's values that records which keys were asked for, and which were invalid.
 struct TomlReader<'a> {
     file: &'a DocumentMut,
     known_keys: Vec<String>,
@@ -144,6 +164,8 @@ struct TomlReader<'a> {
 }
 
 impl TomlReader<'_> {
+    /// Reads `table.key`, in any letter case. A value that `read` rejects is recorded as a problem,
+    /// which says that it must be `expected`.
     fn get<T>(
         &mut self,
         table: &str,
@@ -156,11 +178,13 @@ impl TomlReader<'_> {
         }
         self.known_keys.push(format!("{table}.{key}"));
         let value = read(find(find(self.file.as_table(), table)?.as_table_like()?, key)?);
-        self.problems.extend(value.is_none().then(|| format!("{table}.{key} must be {expected}")));
+        if value.is_none() {
+            self.problems.push(format!("{table}.{key} must be {expected}"));
+        }
         value
     }
 
-    /// Those that [`Self::get`] was not asked for.
+    /// Returns the file's keys that [`Self::get`] was not asked for.
     fn unknown_keys(&self) -> Vec<String> {
         let keys = self.file.iter().flat_map(|(name, item)| match item.as_table_like() {
             Some(table) => table.iter().map(|(key, _)| format!("{name}.{key}")).collect(),

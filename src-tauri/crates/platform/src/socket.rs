@@ -1,4 +1,6 @@
-//! Unix sockets at paths of our choosing. Windows has them too, since Windows 10.
+//! Listens on and connects to Unix sockets that only this user can reach.
+//!
+//! Windows has such sockets too, since Windows 10.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -7,21 +9,22 @@ use std::{fs, io};
 pub use socket2::Socket;
 use socket2::{Domain, SockAddr, Type};
 
-/// `sockaddr_un` holds 104 bytes on macOS, and 108 on Linux.
+/// The longest path that a socket may have. `sockaddr_un` holds 104 bytes on macOS, and 108 on
+/// Linux.
 pub const MAX_PATH_BYTES: usize = 103;
 
-/// The path itself, or one in a private folder under `/tmp` when it is too long.
+/// Returns `path` if it is short enough for a socket, or else a substitute in a private folder
+/// under `/tmp`.
 pub fn fit_path(path: PathBuf) -> PathBuf {
-    match system::fallback_folder().filter(|_| path.as_os_str().len() > MAX_PATH_BYTES) {
-        Some(folder) => {
-            let digest = agentnotify_model::text::sha256_hex(path.as_os_str().as_encoded_bytes());
-            folder.join(format!("{}.sock", &digest[..16]))
-        }
-        None => path,
+    if path.as_os_str().len() <= MAX_PATH_BYTES {
+        return path;
     }
+    let Some(folder) = system::fallback_folder() else { return path };
+    let digest = agentnotify_model::text::sha256_hex(path.as_os_str().as_encoded_bytes());
+    folder.join(format!("{}.sock", &digest[..16]))
 }
 
-/// Connecting, and each read and write, gives up after `timeout`.
+/// Connects to a socket. Connecting, and each later read and write, gives up after `timeout`.
 pub fn connect(path: &Path, timeout: Duration) -> io::Result<Socket> {
     system::check_folder(path)?;
     // Zero would mean no limit. Linux applies it to a connect that finds the backlog full.
@@ -35,10 +38,13 @@ pub fn connect(path: &Path, timeout: Duration) -> io::Result<Socket> {
     })
 }
 
-/// For its owner alone. A socket that nobody listens on is replaced; anything else is not.
+/// Listens on a socket that only its owner can reach. A dead socket at `path` is replaced, and
+/// anything else there is an error.
 pub fn listen(path: &Path) -> io::Result<Socket> {
     let address = SockAddr::unix(path)?;
-    path.parent().map(system::create_folder).transpose()?;
+    if let Some(folder) = path.parent() {
+        system::create_folder(folder)?;
+    }
     system::check_folder(path)?;
     remove_if_dead(path);
     let socket = Socket::new(Domain::UNIX, Type::STREAM, None)?;
@@ -49,18 +55,19 @@ pub fn listen(path: &Path) -> io::Result<Socket> {
     Ok(socket)
 }
 
-/// Whether there is a socket, and it is this user's.
+/// Returns whether there is a socket at `path`, and it is this user's.
 pub fn is_owned_by_user(path: &Path) -> bool {
     fs::symlink_metadata(path).is_ok_and(|file| system::is_own_socket(&file))
 }
 
-/// Whether it is this user's, and was left behind by a listener that is gone.
+/// Returns whether `path` is a socket of this user's that was left behind by a listener that is
+/// gone.
 pub fn is_dead(path: &Path) -> bool {
     let is_refusal = |error: io::Error| error.kind() == io::ErrorKind::ConnectionRefused;
     is_owned_by_user(path) && connect(path, Duration::from_millis(20)).is_err_and(is_refusal)
 }
 
-/// Tells whether it did.
+/// Removes a dead socket, and returns whether it did.
 pub fn remove_if_dead(path: &Path) -> bool {
     is_dead(path) && fs::remove_file(path).is_ok()
 }
@@ -79,7 +86,8 @@ mod system {
         fs::DirBuilder::new().recursive(true).mode(0o700).create(folder)
     }
 
-    /// Under `/tmp`, another user could have made the folder first.
+    /// Refuses a socket in the fallback folder unless that folder is private. Under `/tmp`, another
+    /// user could have made it first.
     pub fn check_folder(socket: &Path) -> io::Result<()> {
         let Some(folder) = fallback_folder().filter(|spare| socket.starts_with(spare)) else {
             return Ok(());
@@ -105,7 +113,7 @@ mod system {
     }
 }
 
-/// Only a link's far end has one, in the data folder, whose access list it inherits.
+/// On Windows only a link's far end has a socket. It inherits the data folder's access list.
 #[cfg(windows)]
 mod system {
     use std::os::windows::fs::MetadataExt;

@@ -1,4 +1,4 @@
-//! Running other programs: with a list of arguments, never a shell line, and by a deadline.
+//! Runs other programs ("tools") with a deadline, and with a list of arguments, never a shell line.
 
 use std::fs::File;
 use std::io::{self, Read, Seek};
@@ -11,59 +11,71 @@ use agentnotify_model::text::{base_name, one_line, shorten};
 use crate::appimage::AppImage;
 
 const MAX_OUTPUT_BYTES: u64 = 8 << 20;
-/// Long enough for a person to answer macOS's question about controlling another app.
+/// How long a call may run past its deadline. It is long enough for the user to answer macOS's
+/// question about controlling another app.
 const LINGER_TIMEOUT: Duration = Duration::from_secs(60);
-/// A tray app lacks the login shell's `PATH`.
+/// The folders that are searched after `PATH`, since a tray app lacks the login shell's `PATH`.
 const FALLBACK_PATH_FOLDERS: &[&str] = &["/opt/homebrew/bin", "/usr/local/bin", "/usr/bin"];
 
-/// What kept something from being done, as a clause for the person.
+/// Why a tool or a desktop could not do something, as a clause to show to the user.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
 pub struct ToolError(String);
 
 impl ToolError {
+    /// Creates an error from a clause, such as `tmux was not found`.
     pub fn new(reason: impl ToString) -> Self {
         Self(reason.to_string())
     }
 }
 
+/// One run of a program, described as data so that tests can compare it.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct ToolCall {
+    /// The program's name, or its absolute path.
     pub program: String,
+    /// The arguments, which are passed as they are.
     pub arguments: Vec<String>,
+    /// The variables to set, in addition to those that are inherited.
     pub environment: Vec<(String, String)>,
-    /// It is known to be slow, so at the deadline it is left to finish instead of being ended.
+    /// Whether the program is left to finish at the deadline instead of being killed, because it is
+    /// known to be slow.
     pub can_outlive_deadline: bool,
 }
 
 impl ToolCall {
+    /// Describes a call with the inherited environment.
     pub fn new(program: &str, arguments: &[&str]) -> Self {
         let arguments = arguments.iter().map(ToString::to_string).collect();
         Self { program: program.to_owned(), arguments, ..Self::default() }
     }
 
+    /// Adds an environment variable to the call.
     pub fn env(mut self, name: &str, value: &str) -> Self {
         self.environment.push((name.to_owned(), value.to_owned()));
         self
     }
 
+    /// Lets the program run on past the deadline. The call still fails at the deadline.
     pub fn outlive_deadline(self) -> Self {
         Self { can_outlive_deadline: true, ..self }
     }
 }
 
-/// Runs calls. Tests put a [`Script`] in the place of [`Until`].
+/// A way to run tools. [`DeadlineRunner`] runs real programs, and tests use a `ScriptedRunner`.
 pub trait ToolRunner {
-    /// The output of a call that succeeded.
+    /// Runs a call, and returns its standard output if it succeeds.
     fn run(&self, call: &ToolCall) -> Result<String, ToolError>;
+    /// Returns how long further calls may take in all.
     fn time_left(&self) -> Duration;
 }
 
-/// Real programs, which all share one deadline.
+/// A runner of real programs, all of whose calls share one deadline.
 #[derive(Debug, Clone, Copy)]
 pub struct DeadlineRunner(pub Instant);
 
 impl DeadlineRunner {
+    /// Creates a runner whose deadline is `time` from now.
     pub fn with_timeout(time: Duration) -> Self {
         Self(Instant::now() + time)
     }
@@ -83,9 +95,11 @@ impl ToolRunner for DeadlineRunner {
         match wait_until(&mut child, self.0).map_err(failed)? {
             Some(status) if status.success() => read_output(&mut output).map_err(failed),
             Some(status) => {
-                let said = Some(one_line(&read_output(&mut errors).map_err(failed)?));
-                let said = said.filter(|said| !said.is_empty()).unwrap_or(status.to_string());
-                Err(ToolError::new(format!("{name} failed: {}", shorten(&said, 200))))
+                let mut reason = one_line(&read_output(&mut errors).map_err(failed)?);
+                if reason.is_empty() {
+                    reason = status.to_string();
+                }
+                Err(ToolError::new(format!("{name} failed: {}", shorten(&reason, 200))))
             }
             None if call.can_outlive_deadline => {
                 std::thread::spawn(move || kill_after(child, LINGER_TIMEOUT));
@@ -103,7 +117,8 @@ impl ToolRunner for DeadlineRunner {
     }
 }
 
-/// The first program of this name in a list of folders like `PATH`. Relative ones do not count.
+/// Returns the first program of this name in a list of folders such as `PATH`. Relative folders are
+/// skipped.
 pub fn find(name: &str, path: &str) -> Option<PathBuf> {
     let endings: &[&str] =
         if cfg!(windows) && !name.ends_with(".exe") { &[".exe", ".cmd"] } else { &[""] };
@@ -113,18 +128,22 @@ pub fn find(name: &str, path: &str) -> Option<PathBuf> {
         .find(|file| file.is_file())
 }
 
-/// Like [`command_at`], for a program that is also looked for where a tray app's `PATH` does not reach.
+/// Finds a program and prepares it as [`command_at`] does. It also searches the usual folders that
+/// a tray app's `PATH` lacks.
 pub fn command(program: &str) -> io::Result<Command> {
-    let path = Some(Path::new(program)).filter(|path| path.is_absolute());
-    let path = path.map(Path::to_owned).or_else(|| {
-        let own = crate::non_blank_env("PATH").unwrap_or_default();
-        [&*own].iter().chain(FALLBACK_PATH_FOLDERS).find_map(|path| find(program, path))
-    });
+    if Path::new(program).is_absolute() {
+        return Ok(command_at(Path::new(program)));
+    }
+    let inherited = crate::non_blank_env("PATH").unwrap_or_default();
+    let path = [&*inherited]
+        .iter()
+        .chain(FALLBACK_PATH_FOLDERS)
+        .find_map(|folders| find(program, folders));
     let missing = || io::Error::new(io::ErrorKind::NotFound, "it is not on the PATH");
     Ok(command_at(&path.ok_or_else(missing)?))
 }
 
-/// One that opens no console, and loads none of an AppImage's libraries.
+/// Prepares a command that opens no console, and loads none of an AppImage's libraries.
 pub fn command_at(program: &Path) -> Command {
     let mut command = Command::new(program);
     if let Some(image) = AppImage::current() {
@@ -138,8 +157,10 @@ pub fn command_at(program: &Path) -> Command {
     command
 }
 
-/// Its output goes to files: a pipe could be kept open by whatever the program hands it to, as
-/// tmux does to a server that hangs.
+/// Starts a call, and returns the files that take its standard output and its standard error.
+///
+/// A pipe would not do: it stays open in whatever the program hands it to, as tmux does to a server
+/// that hangs.
 fn spawn(call: &ToolCall) -> io::Result<(Child, [File; 2])> {
     let files = [tempfile::tempfile()?, tempfile::tempfile()?];
     let mut command = command(&call.program)?;
@@ -148,6 +169,7 @@ fn spawn(call: &ToolCall) -> io::Result<(Child, [File; 2])> {
     Ok((child, files))
 }
 
+/// Waits for a child to exit, polling ever less often. Returns `None` at the deadline.
 fn wait_until(child: &mut Child, deadline: Instant) -> io::Result<Option<ExitStatus>> {
     let start = Instant::now();
     loop {
@@ -175,16 +197,18 @@ fn read_output(file: &mut File) -> io::Result<String> {
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
-/// Gives prepared replies in turn, and records the calls.
+/// A runner for tests, which gives prepared replies in turn and records the calls.
 #[cfg(feature = "script")]
 #[derive(Debug, Default)]
 pub struct ScriptedRunner {
     replies: std::cell::RefCell<std::collections::VecDeque<String>>,
+    /// The calls that were made, in order.
     pub calls: std::cell::RefCell<Vec<ToolCall>>,
 }
 
 #[cfg(feature = "script")]
 impl ScriptedRunner {
+    /// Creates a runner that gives these outputs, and fails any call after the last.
     pub fn new(replies: &[&str]) -> Self {
         let replies = replies.iter().map(ToString::to_string).collect();
         Self { replies: std::cell::RefCell::new(replies), ..Self::default() }
@@ -208,7 +232,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn each_way_of_failing_has_plain_words() {
+    fn each_kind_of_failure_has_a_plain_message() {
         let run = |time, program, arguments| {
             DeadlineRunner::with_timeout(time)
                 .run(&ToolCall::new(program, arguments))

@@ -1,31 +1,38 @@
-//! What finding a terminal needs of a desktop. The desktop crate has one for each kind.
+//! Declares what finding and raising a terminal's window needs of a desktop.
+//!
+//! The `native` crate implements [`WindowManager`] for each kind of desktop.
 
 use crate::tool::{ToolError, ToolRunner};
 
 /// An ordinary window: no panel, menu or desktop background. On macOS, a whole application.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Window {
-    /// What its manager calls it.
+    /// The window manager's id for the window.
     pub id: String,
-    /// Its number in X11 or XWayland, which is what `WINDOWID` holds.
+    /// The window's number in X11 or XWayland, which is what `WINDOWID` holds.
     pub x11_id: Option<u32>,
+    /// The process that owns the window, if the window manager says.
     pub pid: Option<u32>,
+    /// The text of the window's title bar.
     pub title: String,
+    /// Whether the window has the keyboard.
     pub has_focus: bool,
 }
 
+/// A desktop's means of listing windows and bringing one to the front.
 pub trait WindowManager: Send + Sync {
-    /// For `doctor`, such as `sway`.
+    /// Returns the name that `doctor` shows, such as `sway`.
     fn name(&self) -> &'static str;
 
-    /// The windows on all workspaces: at least those of these processes, and those of unknown ones.
+    /// Lists windows on all workspaces: at least those of the `owners`, and those whose owner is
+    /// unknown.
     fn windows(&self, owners: &[u32], tools: &dyn ToolRunner) -> Result<Vec<Window>, ToolError>;
 
-    /// Shows it and gives it the keyboard. It is an error if the manager is seen to refuse.
+    /// Shows a window and gives it the keyboard. Fails if the window manager is seen to refuse.
     fn raise(&self, window: &Window, tools: &dyn ToolRunner) -> Result<(), ToolError>;
 }
 
-/// Where there is no way to reach windows, and why.
+/// A stand-in for desktops whose windows cannot be reached. Each call fails with the given reason.
 pub struct NoWindowManager(pub &'static str);
 
 impl WindowManager for NoWindowManager {

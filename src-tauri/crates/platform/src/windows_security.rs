@@ -1,4 +1,5 @@
-//! Access lists that admit only the current user: what mode 0700 is on Unix.
+//! Builds and checks Windows access lists that admit only the current user, as mode 0700 does on
+//! Unix.
 #![expect(unsafe_code, reason = "the security API has no safe wrapper")]
 
 use std::ffi::{OsStr, c_void};
@@ -20,10 +21,12 @@ use windows_sys::Win32::Security::{
 };
 use windows_sys::Win32::System::Threading::{GetCurrentProcess, OpenProcessToken};
 
+/// The owner and the access list for a file, a folder or a pipe.
 pub struct SecurityDescriptor(LocalMemory);
 
 impl SecurityDescriptor {
-    /// Owned by the current user, and open to that user and the system alone.
+    /// Returns a descriptor that is owned by the current user, and open to that user and the system
+    /// alone.
     pub fn owner_only() -> io::Result<Self> {
         let user = current_user_sid()?;
         Self::parse(&format!("O:{user}D:P(A;OICI;FA;;;{user})(A;OICI;FA;;;SY)"))
@@ -31,15 +34,16 @@ impl SecurityDescriptor {
 
     /// Reads the access list of a file.
     pub(crate) fn from_file(path: &Path) -> io::Result<Self> {
-        let (path, mut descriptor, none) = (to_wide(path.as_os_str()), null_mut(), null_mut());
+        let path = to_wide(path.as_os_str());
+        let mut descriptor = null_mut();
         // SAFETY: `path` ends in NUL, and the parts that are not asked for may be null.
         let status = unsafe {
             GetNamedSecurityInfoW(
                 path.as_ptr(),
                 SE_FILE_OBJECT,
                 DACL_SECURITY_INFORMATION,
-                none,
-                none,
+                null_mut(),
+                null_mut(),
                 null_mut(),
                 null_mut(),
                 &mut descriptor,
@@ -51,6 +55,7 @@ impl SecurityDescriptor {
         Ok(Self(LocalMemory(descriptor)))
     }
 
+    /// Parses a descriptor from Windows's text form, SDDL.
     fn parse(sddl: &str) -> io::Result<Self> {
         let text = to_wide(sddl.as_ref());
         let mut descriptor = null_mut();
@@ -66,13 +71,14 @@ impl SecurityDescriptor {
         Ok(Self(LocalMemory(descriptor)))
     }
 
+    /// Gives a file or folder this descriptor's access list.
     pub(crate) fn apply_to(&self, path: &Path) -> io::Result<()> {
         let path = to_wide(path.as_os_str());
         // SAFETY: `path` ends in NUL, and the descriptor lives as long as `self`.
         check_win32(unsafe { SetFileSecurityW(path.as_ptr(), DACL_SECURITY_INFORMATION, self.0.0) })
     }
 
-    /// For creating an object. The result points into `self`.
+    /// Returns the attributes with which to create an object. The result points into `self`.
     pub fn attributes(&self) -> SECURITY_ATTRIBUTES {
         SECURITY_ATTRIBUTES {
             nLength: size_of::<SECURITY_ATTRIBUTES>() as u32,
@@ -82,8 +88,10 @@ impl SecurityDescriptor {
     }
 }
 
+/// Returns whether the current user owns the object behind a handle.
 pub fn is_owned_by_current_user(file: &impl AsRawHandle) -> io::Result<bool> {
-    let (mut owner, mut descriptor) = (null_mut(), null_mut());
+    let mut owner = null_mut();
+    let mut descriptor = null_mut();
     // SAFETY: the handle is open, and the parts that are not asked for may be null.
     let status = unsafe {
         GetSecurityInfo(
@@ -105,9 +113,10 @@ pub fn is_owned_by_current_user(file: &impl AsRawHandle) -> io::Result<bool> {
     Ok(unsafe { sid_text(owner) }? == current_user_sid()?)
 }
 
-/// Whether the file's access list names everyone, all users or all signed-in users.
+/// Returns whether a file's access list admits everyone, all users or all signed-in users.
 pub(crate) fn grants_group_access(path: &Path) -> io::Result<bool> {
-    let (descriptor, mut text) = (SecurityDescriptor::from_file(path)?, null_mut());
+    let descriptor = SecurityDescriptor::from_file(path)?;
+    let mut text = null_mut();
     // SAFETY: the descriptor is valid, and on success the text is ours to free.
     let list = unsafe {
         check_win32(ConvertSecurityDescriptorToStringSecurityDescriptorW(
@@ -123,6 +132,7 @@ pub(crate) fn grants_group_access(path: &Path) -> io::Result<bool> {
     Ok(grants.any(|grant| [";WD", ";BU", ";AU"].iter().any(|group| grant.ends_with(group))))
 }
 
+/// Returns the current user's security identifier (SID), as text.
 fn current_user_sid() -> io::Result<String> {
     let mut token = null_mut();
     // SAFETY: the process's pseudo-handle is always valid, and on success the token is ours.
@@ -132,7 +142,8 @@ fn current_user_sid() -> io::Result<String> {
     };
     // Aligned for `TOKEN_USER`, with room for the longest SID (68 bytes) after it.
     let mut buffer = [0_usize; 32];
-    let (size, mut used) = (size_of_val(&buffer) as u32, 0);
+    let size = size_of_val(&buffer) as u32;
+    let mut used = 0;
     let user = buffer.as_mut_ptr().cast::<TOKEN_USER>();
     // SAFETY: `size` is the buffer's, and on success it holds a `TOKEN_USER` and its SID.
     unsafe {
@@ -147,7 +158,10 @@ fn current_user_sid() -> io::Result<String> {
     }
 }
 
+/// Returns a SID as text, such as `S-1-5-18`.
+///
 /// # Safety
+///
 /// `sid` must point to a valid SID.
 unsafe fn sid_text(sid: PSID) -> io::Result<String> {
     let mut text = null_mut();
@@ -158,7 +172,10 @@ unsafe fn sid_text(sid: PSID) -> io::Result<String> {
     }
 }
 
+/// Copies a string that Windows allocated, and frees it.
+///
 /// # Safety
+///
 /// `text` must end in NUL, come from `LocalAlloc`, and not be used again.
 unsafe fn take_text(text: *mut u16) -> String {
     let _memory = LocalMemory(text.cast());
@@ -167,6 +184,7 @@ unsafe fn take_text(text: *mut u16) -> String {
     String::from_utf16_lossy(&units.collect::<Vec<_>>())
 }
 
+/// Memory that Windows allocated with `LocalAlloc`, and that is freed on drop.
 struct LocalMemory(*mut c_void);
 
 impl Drop for LocalMemory {

@@ -1,3 +1,5 @@
+//! Reaches the broker through a named pipe, whose name is derived from its data folder.
+
 use std::fs::{File, OpenOptions};
 use std::io::{self, Read, Write};
 use std::os::windows::fs::OpenOptionsExt;
@@ -11,11 +13,13 @@ use windows_sys::Win32::Storage::FileSystem::SECURITY_IDENTIFICATION;
 
 use crate::{DataDir, windows_security};
 
+/// Returns the name of the pipe on which the folder's broker listens.
 pub fn address(dir: &DataDir) -> PathBuf {
     format!(r"\\.\pipe\agentnotify-{}", dir.fingerprint()).into()
 }
 
-/// Each read and write on the stream gives up after `timeout`.
+/// Connects to the folder's broker, unless another user owns the pipe. Each read and write on the
+/// stream gives up after `timeout`.
 pub fn connect(dir: &DataDir, timeout: Duration) -> io::Result<Stream> {
     let deadline = Instant::now() + timeout;
     let mut options = OpenOptions::new();
@@ -40,13 +44,14 @@ fn is_busy(error: &io::Error) -> bool {
     error.raw_os_error() == Some(ERROR_PIPE_BUSY.cast_signed())
 }
 
+/// A blocking connection to the broker.
 pub struct Stream {
     pipe: Arc<File>,
     timeout: Duration,
 }
 
 impl Stream {
-    /// A pipe has no timeouts, so the call blocks a thread that can be abandoned.
+    /// Runs `call` on a thread that is abandoned after the timeout, since a pipe has no timeouts.
     fn within_timeout<T: Send + 'static>(
         &self,
         call: impl FnOnce(&File) -> io::Result<T> + Send + 'static,

@@ -1,4 +1,4 @@
-//! Read straight from `/proc`, since every hook pays for it.
+//! Inspects processes on Linux. It reads `/proc` directly, since every hook waits for these calls.
 
 use std::fs::{self, File};
 use std::io::Read;
@@ -8,27 +8,30 @@ use agentnotify_model::agent::ProcessId;
 
 use super::{Process, Tty};
 
-/// `None` also for one that has exited and is not yet reaped.
+/// Returns the process with this pid, or `None` if it has exited, even if it is not yet reaped.
 pub fn get(pid: u32) -> Option<Process> {
     let mut stat = [0; 1024];
     let length = File::open(format!("/proc/{pid}/stat")).ok()?.read(&mut stat).ok()?;
     parse_stat(pid, &String::from_utf8_lossy(&stat[..length]))
 }
 
+/// Lists the running processes.
 pub fn all() -> Vec<Process> {
     let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
     entries.filter_map(|entry| get(entry.file_name().to_str()?.parse().ok()?)).collect()
 }
 
+/// Returns a process's program and arguments, or nothing if they cannot be read.
 pub fn command_line(pid: u32) -> Vec<String> {
     read_nul_separated(pid, "cmdline")
 }
 
-/// The `NAME=value` entries that it started with.
+/// Returns the `NAME=value` entries that a process started with, or nothing if they cannot be read.
 pub fn environment(pid: u32) -> Vec<String> {
     read_nul_separated(pid, "environ")
 }
 
+/// Returns a process's current folder, if it can be read.
 pub fn working_dir(pid: u32) -> Option<PathBuf> {
     fs::read_link(format!("/proc/{pid}/cwd")).ok()
 }
@@ -38,6 +41,7 @@ fn read_nul_separated(pid: u32, file: &str) -> Vec<String> {
     String::from_utf8_lossy(&bytes).split_terminator('\0').map(str::to_owned).collect()
 }
 
+/// Returns the pids of a process's direct children.
 pub fn children(pid: u32) -> Vec<u32> {
     let threads = fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten();
     let lists: Vec<_> =
@@ -58,27 +62,34 @@ pub fn children(pid: u32) -> Vec<u32> {
         .collect()
 }
 
+/// Parses `/proc/PID/stat`. Returns `None` for a zombie or a dead process.
 fn parse_stat(pid: u32, stat: &str) -> Option<Process> {
     // The name may itself hold spaces and brackets.
     let (name, rest) = stat.split_once('(')?.1.rsplit_once(") ")?;
     let fields: Vec<_> = rest.split(' ').collect();
     let [state, parent, _group, session, device, ..] = fields[..] else { return None };
     let device: u32 = device.parse().unwrap_or(0);
-    let (major, minor) = (device >> 8 & 0xfff, device & 0xff | device >> 12 & 0xfff00);
+    let major = device >> 8 & 0xfff;
+    let minor = device & 0xff | device >> 12 & 0xfff00;
+    // Major number 4 is a virtual console, and 136 to 143 are pseudo-terminals.
     let path = match major {
         4 => Some(format!("/dev/tty{minor}")),
         136..=143 => Some(format!("/dev/pts/{}", minor + (major - 136) * 256)),
         _ => None,
     };
-    let process = Process {
+    if matches!(state, "Z" | "X") {
+        return None;
+    }
+    let tty = match (path, session.parse()) {
+        (Some(path), Ok(session_leader)) => Some(Tty { path, session_leader }),
+        _ => None,
+    };
+    Some(Process {
         id: ProcessId { pid, started: fields.get(19)?.parse().ok()? },
         parent: parent.parse().ok()?,
         name: name.to_owned(),
-        tty: path
-            .zip(session.parse().ok())
-            .map(|(path, session_leader)| Tty { path, session_leader }),
-    };
-    (!matches!(state, "Z" | "X")).then_some(process)
+        tty,
+    })
 }
 
 #[cfg(test)]

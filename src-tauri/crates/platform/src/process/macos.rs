@@ -1,14 +1,17 @@
+//! Inspects processes on macOS, through sysinfo and, for what that lacks, libproc.
+
 use agentnotify_model::agent::ProcessId;
 use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate};
 
 use super::{load_processes, read_process};
 use crate::process::{Process, Tty};
 
-/// `None` also for one that has exited and is not yet reaped.
+/// Returns the process with this pid, or `None` if it has exited, even if it is not yet reaped.
 pub fn get(pid: u32) -> Option<Process> {
     read_process(pid, ProcessRefreshKind::nothing(), to_process)?
 }
 
+/// Lists the running processes.
 pub fn all() -> Vec<Process> {
     let system = load_processes(ProcessesToUpdate::All, ProcessRefreshKind::nothing());
     system.iter().flat_map(|system| system.processes().values()).filter_map(to_process).collect()
@@ -16,7 +19,10 @@ pub fn all() -> Vec<Process> {
 
 fn to_process(process: &sysinfo::Process) -> Option<Process> {
     let pid = process.pid().as_u32();
-    (process.status() != ProcessStatus::Zombie).then(|| Process {
+    if process.status() == ProcessStatus::Zombie {
+        return None;
+    }
+    Some(Process {
         id: ProcessId { pid, started: process.start_time() },
         parent: process.parent().map(Pid::as_u32).or_else(|| parent_from_libproc(pid)).unwrap_or(0),
         name: process.name().to_string_lossy().into_owned(),
@@ -24,9 +30,11 @@ fn to_process(process: &sysinfo::Process) -> Option<Process> {
     })
 }
 
+/// Returns a process's controlling terminal, if it has one.
 #[expect(unsafe_code, reason = "only libproc tells another process's terminal")]
 fn tty(pid: u32) -> Option<Tty> {
-    let (pid, size) = (pid.try_into().ok()?, size_of::<libc::proc_bsdinfo>() as i32);
+    let pid = pid.try_into().ok()?;
+    let size = size_of::<libc::proc_bsdinfo>() as i32;
     // SAFETY: the struct is plain numbers, for which zero is valid, and `size` is its size.
     let (info, written) = unsafe {
         let mut info: libc::proc_bsdinfo = std::mem::zeroed();
@@ -35,17 +43,21 @@ fn tty(pid: u32) -> Option<Tty> {
         (info, written)
     };
     let leader = rustix::process::getsid(rustix::process::Pid::from_raw(pid)).ok()?;
-    (written == size && info.e_tdev != u32::MAX).then(|| Tty {
+    if written != size || info.e_tdev == u32::MAX {
+        return None;
+    }
+    Some(Tty {
         path: format!("/dev/ttys{:03}", info.e_tdev & 0xff_ffff),
         session_leader: leader.as_raw_nonzero().get().unsigned_abs(),
     })
 }
 
-/// sysinfo gives no parent or start for another user's process, and root's `login` stands between
-/// most terminals and their shells.
+/// Returns the parent of another user's process, for which sysinfo gives no parent or start time.
+/// This matters because root's `login` runs between most terminals and their shells.
 #[expect(unsafe_code, reason = "only libproc tells the parent of another user's process")]
 fn parent_from_libproc(pid: u32) -> Option<u32> {
-    let (pid, size) = (pid.try_into().ok()?, size_of::<libc::proc_bsdshortinfo>() as i32);
+    let pid = pid.try_into().ok()?;
+    let size = size_of::<libc::proc_bsdshortinfo>() as i32;
     // SAFETY: the struct is plain numbers, for which zero is valid, and `size` is its size.
     let (info, written) = unsafe {
         let mut info: libc::proc_bsdshortinfo = std::mem::zeroed();

@@ -1,31 +1,34 @@
-//! macOS and Windows.
+//! Inspects processes on macOS and Windows, with the calls that sysinfo offers on both.
 
 #[cfg_attr(target_os = "macos", path = "macos.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
-mod own;
+mod native;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-pub use own::{all, get};
+pub use native::{all, get};
 use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
 
+/// Returns a process's program and arguments, or nothing if they cannot be read.
 pub fn command_line(pid: u32) -> Vec<String> {
     let wanted = ProcessRefreshKind::nothing().with_cmd(UpdateKind::Always);
     read_process(pid, wanted, |process| to_strings(process.cmd())).unwrap_or_default()
 }
 
-/// The `NAME=value` entries that it started with.
+/// Returns the `NAME=value` entries that a process started with, or nothing if they cannot be read.
 pub fn environment(pid: u32) -> Vec<String> {
     let wanted = ProcessRefreshKind::nothing().with_environ(UpdateKind::Always);
     read_process(pid, wanted, |process| to_strings(process.environ())).unwrap_or_default()
 }
 
+/// Returns a process's current folder, if it can be read.
 pub fn working_dir(pid: u32) -> Option<PathBuf> {
     let wanted = ProcessRefreshKind::nothing().with_cwd(UpdateKind::Always);
     read_process(pid, wanted, |process| process.cwd().map(PathBuf::from))?
 }
 
+/// Returns the pids of a process's direct children.
 pub fn children(pid: u32) -> Vec<u32> {
     let Some(parent) = get(pid) else { return Vec::new() };
     // On Windows, an older process that names this pid had another parent.
@@ -39,6 +42,7 @@ fn to_strings(words: &[OsString]) -> Vec<String> {
     words.iter().map(|word| word.to_string_lossy().into_owned()).collect()
 }
 
+/// Loads the `wanted` details of one process, and returns what `part` picks from them.
 fn read_process<T>(
     pid: u32,
     wanted: ProcessRefreshKind,

@@ -1,5 +1,7 @@
-//! One process is asked directly. sysinfo would list all of them for each of a hook's ancestors, and
-//! takes one that has exited for running while anything holds its handle.
+//! Inspects processes on Windows, by asking about each one directly.
+//!
+//! sysinfo would list all processes for each of a hook's ancestors. It also reports a process that
+//! has exited as running, for as long as anything holds its handle.
 #![expect(unsafe_code, reason = "these calls have no safe wrappers")]
 
 use std::os::windows::io::{AsRawHandle, FromRawHandle, OwnedHandle};
@@ -22,7 +24,7 @@ const TICKS_PER_SECOND: u64 = 10_000_000;
 const SECONDS_FROM_1601_TO_1970: u64 = 11_644_473_600;
 const MAX_PATH_UNITS: u32 = 32_768;
 
-/// `None` also for one that has exited, and for one that we may not look at.
+/// Returns the process with this pid, or `None` if it has exited or may not be inspected.
 pub fn get(pid: u32) -> Option<Process> {
     let handle = open(pid).filter(is_running)?;
     Some(Process {
@@ -34,6 +36,7 @@ pub fn get(pid: u32) -> Option<Process> {
     })
 }
 
+/// Lists the running processes that may be inspected.
 pub fn all() -> Vec<Process> {
     let system = super::load_processes(ProcessesToUpdate::All, ProcessRefreshKind::nothing());
     let pids = system.iter().flat_map(|system| system.processes().keys());
@@ -53,31 +56,40 @@ fn is_running(process: &OwnedHandle) -> bool {
     unsafe { WaitForSingleObject(process.as_raw_handle(), 0) == WAIT_TIMEOUT }
 }
 
-/// In seconds since 1970.
+/// Returns when a process started, in seconds since 1970.
 fn start_time(process: &OwnedHandle) -> Option<u64> {
     let [start, exit, kernel, user] = &mut [FILETIME::default(); 4];
     // SAFETY: the handle is open, and each time has a place.
     let is_known = unsafe { GetProcessTimes(process.as_raw_handle(), start, exit, kernel, user) };
+    if is_known == 0 {
+        return None;
+    }
     let ticks = u64::from(start.dwHighDateTime) << 32 | u64::from(start.dwLowDateTime);
-    (ticks / TICKS_PER_SECOND).checked_sub(SECONDS_FROM_1601_TO_1970).filter(|_| is_known != 0)
+    (ticks / TICKS_PER_SECOND).checked_sub(SECONDS_FROM_1601_TO_1970)
 }
 
 fn parent(process: &OwnedHandle) -> Option<u32> {
     let mut basics = PROCESS_BASIC_INFORMATION::default();
-    let (class, size) = (ProcessBasicInformation, size_of_val(&basics) as u32);
-    let place = (&raw mut basics).cast();
+    let class = ProcessBasicInformation;
+    let size = size_of_val(&basics) as u32;
+    let buffer = (&raw mut basics).cast();
     // SAFETY: the handle is open, and `size` is that of the structure which the class names.
     let status = unsafe {
-        NtQueryInformationProcess(process.as_raw_handle(), class, place, size, null_mut())
+        NtQueryInformationProcess(process.as_raw_handle(), class, buffer, size, null_mut())
     };
-    basics.InheritedFromUniqueProcessId.try_into().ok().filter(|_| status >= 0)
+    if status < 0 {
+        return None;
+    }
+    basics.InheritedFromUniqueProcessId.try_into().ok()
 }
 
 fn name(process: &OwnedHandle) -> Option<String> {
-    let (mut path, mut length) = (vec![0; MAX_PATH_UNITS as usize], MAX_PATH_UNITS);
-    let (handle, place) = (process.as_raw_handle(), path.as_mut_ptr());
+    let mut path = vec![0; MAX_PATH_UNITS as usize];
+    let mut length = MAX_PATH_UNITS;
+    let handle = process.as_raw_handle();
+    let buffer = path.as_mut_ptr();
     // SAFETY: the handle is open, and `length` is that of `path`.
-    if unsafe { QueryFullProcessImageNameW(handle, PROCESS_NAME_WIN32, place, &mut length) } == 0 {
+    if unsafe { QueryFullProcessImageNameW(handle, PROCESS_NAME_WIN32, buffer, &mut length) } == 0 {
         return None;
     }
     base_name(&String::from_utf16_lossy(&path[..length as usize])).map(str::to_owned)
