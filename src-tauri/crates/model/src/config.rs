@@ -66,7 +66,6 @@ const DEFAULT_HOTKEY: &str = "Ctrl+Super+A";
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(as = Settings))]
-#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "Settings"))]
 pub struct Config {
     /// The loopback port on which the API and the web pages are served.
     pub port: u16,

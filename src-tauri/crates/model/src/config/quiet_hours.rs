@@ -12,17 +12,14 @@ const TIME_FORMAT: &str = "%H:%M";
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct QuietHoursSettings {
     /// When the period begins, as `HH:MM`.
     #[serde(with = "clock_time")]
     #[cfg_attr(feature = "openapi", schema(value_type = String))]
-    #[cfg_attr(test, ts(type = "string"))]
     pub start: Time,
     /// When the period ends, as `HH:MM`.
     #[serde(with = "clock_time")]
     #[cfg_attr(feature = "openapi", schema(value_type = String))]
-    #[cfg_attr(test, ts(type = "string"))]
     pub end: Time,
     /// Whether the period applies. False turns it off and keeps the times.
     pub enabled: bool,

@@ -23,7 +23,6 @@ pub(super) const MAX_PRICES: usize = 500;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct QuotaSettings {
     /// Whether quota is tracked at all.
     pub quota_enabled: bool,
@@ -44,7 +43,6 @@ pub struct QuotaSettings {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct AccountSettings {
     /// The account's id, such as `codex` or `claude:/home/me/.claude-work`.
     pub id: String,

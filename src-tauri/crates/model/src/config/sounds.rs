@@ -13,7 +13,6 @@ use crate::{NotificationType, Priority, ValidationError};
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct SoundSettings {
     /// Whether sounds are played at all.
     pub sounds_enabled: bool,

@@ -20,7 +20,6 @@ pub(super) const MAX_CUSTOM_TYPES: usize = 500;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct CustomType {
     /// The name that senders give as a notification's `type`.
     pub id: NotificationType,
