@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use agentnotify_hooks::protocol::codex::server::ThreadConnection;
+use agentnotify_hooks::agents::codex::server::ThreadConnection;
 use agentnotify_hooks::runtime;
 use agentnotify_model::agent::{Identity, Runtime, TerminalKind};
 use agentnotify_model::hook::Event;

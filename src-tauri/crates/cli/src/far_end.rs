@@ -17,7 +17,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use agentnotify_client::link::{self, Frame, FromFarEnd, IDLE_TIMEOUT, PROTOCOL_VERSION, ToFarEnd};
-use agentnotify_hooks::protocol::codex;
+use agentnotify_hooks::agents::codex;
 use agentnotify_model::VERSION;
 use agentnotify_model::link::FarEnd;
 use agentnotify_platform::tool::DeadlineRunner;

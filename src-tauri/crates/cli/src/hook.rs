@@ -15,7 +15,7 @@ mod watchdog;
 use std::io::Write;
 use std::time::Duration;
 
-use agentnotify_hooks::{payload, protocol};
+use agentnotify_hooks::{agents, payload, protocol};
 use agentnotify_model::ValidationError;
 use agentnotify_model::text::{one_line, shorten};
 use agentnotify_platform::log_file::LogWriter;
@@ -38,7 +38,7 @@ Example:
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP)]
 pub struct Args {
-    /// claude, codex, gemini, cursor, copilot or opencode
+    #[arg(help = agents::names_in_prose())]
     agent: String,
     /// The event's name, if the payload has none. For claude, statusline reads the quota
     event: Option<String>,
@@ -70,9 +70,9 @@ fn handle_event(words: &[String]) -> Result<(), ValidationError> {
         .problems
         .iter()
         .for_each(|problem| log(&format!("config.toml: {problem}; using the default")));
-    let called_as = words.first().and_then(|name| protocol::from_name(name));
+    let called_as = words.first().and_then(|name| agents::protocol_named(name));
     let called_as = called_as.ok_or_else(|| {
-        ValidationError::new("the agent must be claude, codex, gemini, cursor, copilot or opencode")
+        ValidationError::new(format!("the agent must be {}", agents::names_in_prose()))
     })?;
     let is_relay = words.get(1).is_some_and(|word| word == relay::FLAG);
     let (event, payload) = match &words[1..] {
@@ -85,7 +85,7 @@ fn handle_event(words: &[String]) -> Result<(), ValidationError> {
         _ => return Err(ValidationError::new("it takes an agent and at most one event")),
     };
     watchdog.reset(protocol::PARSE_TIMEOUT);
-    let Some((protocol, heard)) = protocol::parse(called_as, event, &payload)? else {
+    let Some((protocol, heard)) = agents::parse_hook(called_as, event, &payload)? else {
         return Ok(());
     };
     let conversation = Reporter { protocol, config, watchdog: &watchdog };

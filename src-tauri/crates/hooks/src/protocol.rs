@@ -1,122 +1,129 @@
-//! Each coding agent's hook protocol, reduced to [`Event`]s and back from answers to replies.
+//! Defines what a coding agent's hook protocol must provide, and the helpers that protocols share.
+//!
+//! An agent runs `agentnotify hook` at certain points of its work and passes it a JSON payload. A
+//! [`Protocol`] reduces that payload to an [`Event`], and turns the user's answers into the reply
+//! that the agent expects. The protocols themselves are in [`crate::agents`].
 
-mod claude;
-pub mod codex;
-mod copilot;
-mod cursor;
-mod gemini;
-mod opencode;
-mod prompts;
+pub(crate) mod program;
+pub(crate) mod prompts;
+
+use std::time::Duration;
 
 use agentnotify_model::agent::RuntimeKind;
 use agentnotify_model::hook::{Event, MAX_LAST_MESSAGE_CHARS};
 use agentnotify_model::question::QuestionContent;
 use agentnotify_model::text::shorten;
-use agentnotify_model::{Question, ValidationError, wake};
+use agentnotify_model::{Question, ValidationError};
 use agentnotify_platform::process::Process;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use crate::status_file::StatusFormat;
+/// How long parsing a payload may wait for lines that the agent has yet to write to a file.
+pub const PARSE_TIMEOUT: Duration = Duration::from_secs(2);
 
-pub const PROTOCOLS: &[Protocol] = &[
-    claude::PROTOCOL,
-    codex::PROTOCOL,
-    gemini::PROTOCOL,
-    cursor::PROTOCOL,
-    copilot::PROTOCOL,
-    opencode::PROTOCOL,
-];
+/// The last message of the turn that `agentnotify test` simulates.
+pub(crate) const TEST_MESSAGE: &str = "This is a test. A finished turn looks like this.";
 
-/// How long hearing an event may wait for what its agent has yet to write to a file.
-pub const PARSE_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(2);
-
+/// How one coding agent is recognised, what its hooks send, and what it accepts in reply.
 pub struct Protocol {
+    /// The agent that speaks this protocol.
     pub kind: RuntimeKind,
-    /// The name of its executable.
+    /// The name of the agent's executable, without an extension.
     pub program: &'static str,
-    /// What it sets for the commands that it runs.
+    /// The environment variables that the agent sets for the commands that it runs.
     pub marker_variables: &'static [&'static str],
+    /// The environment variable in which the agent passes its session's id, if it has one.
     pub session_variable: Option<&'static str>,
+    /// The environment variable in which the agent passes its own pid, if it has one.
     pub pid_variable: Option<&'static str>,
-    /// Whether this process of its serves many sessions, so that its terminal means nothing.
+    /// Returns whether the agent's process serves many sessions, so that its terminal says nothing
+    /// about any one of them. The argument is `None` if the process was not found.
     pub is_shared: fn(Option<&Process>) -> bool,
-    /// From an event's name and its payload. `None` for an event that means nothing to us.
+    /// Returns whether a payload is this agent's even if the hook was called with another's name.
+    pub claims_payload: fn(&Value) -> bool,
+    /// Parses an event's name and payload. Returns `None` for an event that we do not use.
     pub parse: fn(&str, &Value) -> Result<Option<ParsedHook>, ValidationError>,
-    /// From the payload and the answer to each of its questions.
+    /// Builds the hook's reply from its payload and its answered questions. Returns `None` if the
+    /// answers decide nothing.
     pub reply: fn(&Value, &[Question]) -> Option<Value>,
-    /// It writes a reply's `terminalSequence` to its terminal.
+    /// Whether the agent writes the `terminalSequence` of a reply to its terminal.
     pub writes_terminal_sequences: bool,
-    /// It takes `{"decision": "block"}` at the end of a turn, and goes on with the reason.
+    /// Whether the agent accepts `{"decision": "block"}` at the end of a turn, and then continues
+    /// with the reply's reason as its prompt.
     pub can_continue: bool,
-    pub status_format: Option<StatusFormat>,
-    /// Whether its status file or a pause will show that the turn this payload ends is really over.
+    /// Returns whether the agent's status file, or a pause, will confirm that the turn which this
+    /// payload ends is really over.
     pub will_confirm_end: fn(&Value) -> bool,
-    /// Whether the session that runs this hook works for another, which takes its results.
+    /// Returns whether the session that runs this hook works for another, which takes its results.
     pub is_teammate: fn() -> bool,
-    /// Whether the session that runs this hook is known to have a terminal for a person.
+    /// Returns whether the session that runs this hook is known to have a terminal for the user.
     pub is_interactive: fn() -> bool,
-    /// The names and payloads of the events that end a turn, and then the session, for `agentnotify test`.
+    /// Returns the names and payloads of two events for `agentnotify test`: the end of a turn, and
+    /// then the end of the session.
     pub test_events: fn(session: &str) -> [(&'static str, Value); 2],
 }
 
 impl Protocol {
-    /// For an agent that takes no answers and has no peculiarities.
-    const DEFAULT: Self = Self {
+    /// The values for an agent that takes no answers and needs no special handling.
+    pub(crate) const DEFAULT: Self = Self {
         kind: RuntimeKind::Unknown,
         program: "",
         marker_variables: &[],
         session_variable: None,
         pid_variable: None,
         is_shared: |_| false,
+        claims_payload: |_| false,
         parse: |_, _| Ok(None),
         reply: |_, _| None,
         writes_terminal_sequences: false,
         can_continue: false,
-        status_format: None,
         will_confirm_end: |_| false,
         is_teammate: || false,
         is_interactive: || false,
         test_events: |session| {
-            ["Stop", "SessionEnd"].map(|name| {
-                (
-                    name,
-                    serde_json::json!({"session_id": session, "last_assistant_message": TEST_MESSAGE}),
-                )
-            })
+            let payload = json!({"session_id": session, "last_assistant_message": TEST_MESSAGE});
+            [("Stop", payload.clone()), ("SessionEnd", payload)]
         },
     };
 
-    /// Never twice in a row, nor where no reply is read, as for Codex's `notify`.
+    /// Returns whether the reply to this payload may make the agent continue its turn.
+    ///
+    /// That is never done twice in a row, nor where the agent reads no reply, as with Codex's
+    /// `notify` setting, whose payload lacks the field.
     pub fn may_continue(&self, payload: &Value) -> bool {
         self.can_continue && payload["stop_hook_active"] == false
     }
 }
 
-const TEST_MESSAGE: &str = "This is a test. A finished turn looks like this.";
-
+/// A hook's payload, reduced to the terms that all agents share.
 #[derive(Debug, Clone, PartialEq)]
 pub struct ParsedHook {
+    /// The agent's own id for the session, if the payload has one.
     pub session: Option<String>,
+    /// The session's working folder, if the payload names it.
     pub cwd: Option<String>,
+    /// The path of the agent's own file that shows the changes for which no hook runs.
     pub status_file: Option<String>,
+    /// What has happened in the session.
     pub event: Event,
-    /// Asked one by one, once the event's own question is answered.
+    /// The questions to ask one by one after the event's own question has been answered.
     pub further_questions: Vec<QuestionContent>,
 }
 
-/// What most agents call these.
+/// The fields that Claude Code, Codex and Gemini CLI all put into every payload.
 #[derive(serde::Deserialize)]
-struct CommonFields {
-    session_id: Option<String>,
-    cwd: Option<String>,
-    transcript_path: Option<String>,
+pub(crate) struct CommonFields {
+    pub session_id: Option<String>,
+    pub cwd: Option<String>,
+    pub transcript_path: Option<String>,
 }
 
 impl CommonFields {
-    fn into_parsed_hook(
+    /// Combines these fields with an event. The transcript becomes the status file.
+    pub fn into_parsed_hook(
         self,
-        (event, further_questions): (Event, Vec<QuestionContent>),
+        event: Event,
+        further_questions: Vec<QuestionContent>,
     ) -> ParsedHook {
         ParsedHook {
             session: self.session_id,
@@ -128,54 +135,27 @@ impl CommonFields {
     }
 }
 
-pub fn for_kind(kind: RuntimeKind) -> Option<&'static Protocol> {
-    PROTOCOLS.iter().find(|protocol| protocol.kind == kind)
-}
-
-pub fn from_name(name: &str) -> Option<&'static Protocol> {
-    let name = name.to_ascii_lowercase().replace('-', "_");
-    PROTOCOLS
-        .iter()
-        .find(|protocol| [protocol.kind.short_name(), protocol.kind.as_str()].contains(&&*name))
-}
-
-/// Whose payload it really is, and what it says. Cursor also runs the hooks in Claude Code's settings.
-pub fn parse(
-    called_as: &'static Protocol,
-    event: Option<&str>,
+/// Deserializes a payload. serde's own error is dropped, because it would quote the payload, and
+/// the log must hold none of the user's text.
+pub(crate) fn deserialize_payload<T: DeserializeOwned>(
     payload: &Value,
-) -> Result<Option<(&'static Protocol, ParsedHook)>, ValidationError> {
-    let protocol =
-        if payload.get("cursor_version").is_some() { &cursor::PROTOCOL } else { called_as };
-    let event = event.or(payload["hook_event_name"].as_str()).or(payload["type"].as_str());
-    let event = event.ok_or_else(|| ValidationError::new("the payload names no event"))?;
-    let mut heard = (protocol.parse)(event, payload)?;
-    // A wake-up comes as a prompt, though no person typed it.
-    let is_ours =
-        payload["prompt"].as_str().is_some_and(|prompt| prompt.starts_with(wake::PROMPT_PREFIX));
-    if let Some(heard) = heard.as_mut().filter(|heard| is_ours && heard.event == Event::Prompted) {
-        heard.event = Event::Resumed;
-    }
-    Ok(heard.map(|heard| (protocol, heard)))
-}
-
-/// serde's own error would quote the payload, and the log holds no text of the person's.
-fn deserialize_payload<T: DeserializeOwned>(payload: &Value) -> Result<T, ValidationError> {
+) -> Result<T, ValidationError> {
     T::deserialize(payload)
         .map_err(|_| ValidationError::new("a field of the payload has an unexpected type"))
 }
 
-fn shorten_message(text: Option<&str>) -> Option<String> {
-    text.map(str::trim)
-        .filter(|text| !text.is_empty())
-        .map(|text| shorten(text, MAX_LAST_MESSAGE_CHARS).into_owned())
+/// Trims and shortens an agent's message. Returns `None` if it is missing or blank.
+pub(crate) fn shorten_message(text: Option<&str>) -> Option<String> {
+    let text = text?.trim();
+    if text.is_empty() {
+        return None;
+    }
+    Some(shorten(text, MAX_LAST_MESSAGE_CHARS).into_owned())
 }
 
-fn failed_event(text: Option<&str>) -> Event {
+/// Returns the event for a failed turn, with a general reason if the agent gave none.
+pub(crate) fn failed_event(text: Option<&str>) -> Event {
     Event::Failed {
         reason: shorten_message(text).unwrap_or_else(|| "The turn ended with an error.".to_owned()),
     }
 }
-
-#[cfg(test)]
-mod tests;

@@ -1,28 +1,29 @@
 //! Telling which coding agent, if any, a process runs under.
 
 use agentnotify_model::agent::{ProcessId, Runtime, RuntimeKind};
-use agentnotify_model::text::base_name;
 use agentnotify_platform::non_blank_env;
 use agentnotify_platform::process::{self, Process};
 
-use crate::protocol::{self, PROTOCOLS, Protocol};
+use crate::agents;
+use crate::protocol::Protocol;
+pub use crate::protocol::program::for_session;
+use crate::protocol::program::{is_program, is_program_name};
 
 /// The first variable that shows this process to run under a coding agent.
 pub fn find_marker_variable() -> Option<&'static str> {
-    PROTOCOLS
-        .iter()
+    agents::protocols()
         .flat_map(|protocol| protocol.marker_variables)
         .copied()
         .find(|name| non_blank_env(name).is_some())
 }
 
 pub fn is_coding_agent(process: &Process) -> bool {
-    PROTOCOLS.iter().any(|protocol| is_program(process, protocol.program))
+    agents::protocols().any(|protocol| is_program(process, protocol.program))
 }
 
 /// For a command that an agent runs. Of several agents that run one another, the nearest counts.
 pub fn for_command(lineage: &[Process]) -> Runtime {
-    let named = PROTOCOLS.iter().filter(|protocol| {
+    let named = agents::protocols().filter(|protocol| {
         protocol.marker_variables.iter().any(|name| non_blank_env(name).is_some())
     });
     let runtimes = named.map(|protocol| {
@@ -36,21 +37,6 @@ pub fn for_command(lineage: &[Process]) -> Runtime {
         .unwrap_or_default()
 }
 
-/// For a hook, whose payload names the session.
-pub fn for_session(protocol: &Protocol, session: Option<String>, lineage: &[Process]) -> Runtime {
-    let told = || process::get(non_blank_env(protocol.pid_variable?)?.trim().parse().ok()?);
-    let found = told().or_else(|| {
-        lineage.iter().skip(1).find(|process| is_program(process, protocol.program)).cloned()
-    });
-    Runtime {
-        kind: protocol.kind,
-        session,
-        shared: (protocol.is_shared)(found.as_ref()),
-        process: found.map(|process| process.id),
-        shell: None,
-    }
-}
-
 /// Tells whether another coding agent runs this one as a command, and so takes its result.
 ///
 /// An ancestor's name is not enough: an agent's launcher and its maker's desktop app have such a
@@ -62,7 +48,7 @@ pub fn is_run_by_an_agent(runtime: &Runtime, lineage: &[Process]) -> bool {
     let (agent, ancestors) = (&lineage[position], &lineage[position + 1..]);
     // A front end may pass a mark on to its own server, unless the mark is a session's id.
     let is_own = |ancestor: &&Process| {
-        protocol::for_kind(runtime.kind).is_some_and(|own| {
+        agents::for_kind(runtime.kind).map(|agent| agent.protocol).is_some_and(|own| {
             let marks_with_id =
                 own.session_variable.is_some_and(|it| own.marker_variables.contains(&it));
             !marks_with_id && is_program(ancestor, own.program)
@@ -70,7 +56,7 @@ pub fn is_run_by_an_agent(runtime: &Runtime, lineage: &[Process]) -> bool {
     };
     let own = ancestors.iter().take_while(is_own).count();
     for (index, ancestor) in ancestors.iter().enumerate().skip(own) {
-        let Some(outer) = PROTOCOLS.iter().find(|it| is_program(ancestor, it.program)) else {
+        let Some(outer) = agents::protocols().find(|it| is_program(ancestor, it.program)) else {
             continue;
         };
         let marks = marker_entries(agent, outer);
@@ -107,7 +93,7 @@ pub fn find_shell(runtime: &Runtime, lineage: &[Process]) -> Option<ProcessId> {
 /// The program in whose terminal a session shows, where one server runs the hooks of all sessions.
 /// Only the folder links the two, so with several of them in one folder there is no telling.
 pub fn find_front_end(runtime: &Runtime, folder: &str) -> Option<u32> {
-    let protocol = protocol::for_kind(runtime.kind)?;
+    let protocol = agents::for_kind(runtime.kind)?.protocol;
     let folder = std::fs::canonicalize(folder).ok()?;
     let mut found = process::all();
     found.retain(|process| {
@@ -118,36 +104,4 @@ pub fn find_front_end(runtime: &Runtime, folder: &str) -> Option<u32> {
     });
     let first = found.first()?;
     found.iter().all(|other| other.tty == first.tty).then_some(first.id.pid)
-}
-
-fn is_program(process: &Process, program: &str) -> bool {
-    let stem = |path: &str| {
-        base_name(path)
-            .and_then(|file| file.split('.').next())
-            .unwrap_or_default()
-            .to_ascii_lowercase()
-    };
-    let name = stem(&process.name);
-    // Some agents are scripts. Newer versions of Node call their main thread by another name.
-    // Cursor's CLI can go by `agent`, as other programs do, so that name alone proves nothing.
-    if !["node", "bun", "mainthread", "node-mainthread", "agent"].contains(&&*name) {
-        return is_program_name(&name, program);
-    }
-    let words = process::command_line(process.id.pid);
-    let is_package = |script: &str| {
-        let path = script.replace('\\', "/");
-        path.contains(&format!("/{program}-cli/"))
-            || path.contains(&format!("/{program}/versions/"))
-    };
-    words
-        .iter()
-        .filter(|word| !word.starts_with('-'))
-        .take(2)
-        .any(|word| stem(word) == program || is_package(word))
-}
-
-/// Tells whether a name is a program's own. OpenCode 2 is also installed as `opencode2`.
-pub(crate) fn is_program_name(name: &str, program: &str) -> bool {
-    let name = name.strip_suffix(".exe").unwrap_or(name);
-    name == program || (name, program) == ("opencode2", "opencode")
 }

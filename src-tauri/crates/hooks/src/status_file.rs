@@ -1,24 +1,23 @@
 //! What agents' own files show of changes for which no hook runs. These files are the agents'
 //! internals, so whatever is missing or unknown in them means nothing.
 
-use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use agentnotify_model::agent::RuntimeKind;
-use agentnotify_model::hook::{Event, Wait};
+use agentnotify_model::hook::Event;
 use agentnotify_model::{Timestamp, json};
 use serde_json::Value;
 
-use crate::protocol;
+use crate::agents;
+use crate::status_format::{
+    AgentStatus, MAX_READ_BYTES, Silence, StatusFormat, TimestampedStatus, read_tail,
+};
 
 /// How long news is held: an agent's file can lag behind its hooks, and flickers between two prompts.
 pub const SETTLE_DELAY: Duration = Duration::from_millis(300);
 /// How long news of a prompt is held, so that a hook can tell of it first, and with its answers.
 const PROMPT_DELAY: Duration = Duration::from_millis(1200);
-/// Of a log that grew by more, only this much of the end is read.
-const MAX_READ_BYTES: u64 = 256 << 10;
 /// Of more changes than this that nobody has taken, the oldest are dropped.
 const MAX_PENDING: usize = 64;
 
@@ -27,44 +26,6 @@ pub struct Observation {
     pub event: Event,
     pub at: Timestamp,
 }
-
-#[derive(Clone, Copy)]
-pub enum StatusFormat {
-    /// One object with the present state, rewritten in place.
-    State(fn(&Value) -> Option<TimestampedStatus>),
-    /// JSON lines, each with a `timestamp`.
-    Log(fn(&Value) -> Option<Event>),
-    /// Such a log, from which the agent removes a turn that is stopped before any reply.
-    RewindingLog { event_of: fn(&Value) -> Option<Event>, is_at_rest: fn(&Path) -> bool },
-    /// Such a log, in which it also means something when nothing follows a line.
-    Chat {
-        event_of: fn(&Value) -> Option<Event>,
-        silence_after: fn(&Value) -> Option<Silence>,
-        silence_after_prompt: fn() -> Silence,
-    },
-}
-
-/// A silence is what it would mean if nothing followed one line of a chat.
-#[derive(Debug, Clone, PartialEq)]
-pub enum Silence {
-    /// This has happened, once the silence has lasted so long.
-    Means(Event, Duration),
-    /// Nothing, and the silence before the line is over.
-    Harmless,
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub enum AgentStatus {
-    Busy,
-    /// It shows a prompt that holds up its work.
-    Waiting(Box<Wait>),
-    /// It shows a dialog, which the person may have opened themselves.
-    Dialog,
-    Idle,
-}
-
-/// With the time of the change, where the file has it.
-pub type TimestampedStatus = (AgentStatus, Option<Timestamp>);
 
 pub struct StatusFile {
     path: PathBuf,
@@ -83,7 +44,7 @@ pub struct StatusFile {
 
 impl StatusFile {
     pub fn new(kind: RuntimeKind, path: &Path) -> Option<Self> {
-        let format = protocol::for_kind(kind)?.status_format?;
+        let format = agents::for_kind(kind)?.status_format?;
         Some(Self {
             path: path.to_owned(),
             format,
@@ -100,7 +61,7 @@ impl StatusFile {
     /// Tells whether this agent's file has a use for [`Self::note_prompt`].
     pub fn heeds_prompts(kind: RuntimeKind) -> bool {
         matches!(
-            protocol::for_kind(kind).and_then(|it| it.status_format),
+            agents::for_kind(kind).and_then(|it| it.status_format),
             Some(StatusFormat::Chat { .. })
         )
     }
@@ -259,39 +220,6 @@ impl StatusFile {
             self.pending.insert(0, Observation { event: Event::Interrupted, at });
         }
     }
-}
-
-/// Reads a small JSON file.
-pub(crate) fn read_json(path: &Path) -> Option<Value> {
-    json::from_slice(&read_tail(path, 0, MAX_READ_BYTES)?.1).ok()
-}
-
-/// Reads the JSON lines at the end of a log, the last one first.
-pub(crate) fn last_lines(path: &Path) -> impl Iterator<Item = Value> + use<> {
-    let mut bytes = read_tail(path, 0, MAX_READ_BYTES).map(|(_, bytes)| bytes).unwrap_or_default();
-    std::iter::from_fn(move || {
-        while !bytes.is_empty() {
-            let newline = memchr::memrchr(b'\n', &bytes);
-            let line = json::from_slice(&bytes[newline.map_or(0, |it| it + 1)..]);
-            bytes.truncate(newline.unwrap_or(0));
-            if let Ok(line) = line {
-                return Some(line);
-            }
-        }
-        None
-    })
-}
-
-/// Reads a file from `offset` on, or from its start if it has become shorter, but at most its last
-/// `max_bytes`. Returns where the bytes start, too.
-pub(crate) fn read_tail(path: &Path, offset: u64, max_bytes: u64) -> Option<(u64, Vec<u8>)> {
-    // Opening anything else, such as a pipe, could block.
-    let length = path.metadata().ok().filter(|file| file.is_file())?.len();
-    let start = if offset <= length { offset } else { 0 }.max(length.saturating_sub(max_bytes));
-    let (mut file, mut bytes) = (File::open(path).ok()?, Vec::new());
-    file.seek(SeekFrom::Start(start)).ok()?;
-    file.take(max_bytes).read_to_end(&mut bytes).ok()?;
-    Some((start, bytes))
 }
 
 #[cfg(test)]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use agentnotify_broker::{Broker, WakeMethod};
-use agentnotify_hooks::protocol::codex;
+use agentnotify_hooks::agents::codex;
 use agentnotify_model::api::Change;
 use agentnotify_model::wake::WakeError;
 use agentnotify_model::{MINUTE, ValidationError};

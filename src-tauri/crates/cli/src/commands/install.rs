@@ -4,9 +4,9 @@ mod report;
 
 use std::path::PathBuf;
 
+use agentnotify_hooks::agents::{installer_named, installers, names_in_prose};
 use agentnotify_hooks::install::{
-    AGENTS, CodingAgent, InstallError, InstallOptions, InstallPlan, InstallTarget, Machine,
-    PartSelection,
+    InstallError, InstallOptions, InstallPlan, InstallTarget, Installer, Machine, PartSelection,
 };
 use agentnotify_model::text::pluralize;
 use agentnotify_platform::FileContext;
@@ -81,9 +81,9 @@ pub struct SkillArgs {
 
 #[derive(clap::Args)]
 struct AgentSelectionArgs {
-    /// claude, codex, gemini, cursor, copilot or opencode
+    #[arg(help = names_in_prose())]
     #[arg(value_name = "AGENT", value_parser = parse_agent, required_unless_present = "all")]
-    agents: Vec<&'static CodingAgent>,
+    agents: Vec<&'static Installer>,
     /// Every coding agent on this machine
     #[arg(long, conflicts_with = "agents")]
     all: bool,
@@ -93,9 +93,9 @@ struct AgentSelectionArgs {
 
 #[derive(clap::Args)]
 struct PartArgs {
-    /// claude, codex, gemini, cursor, copilot or opencode
+    #[arg(help = names_in_prose())]
     #[arg(value_parser = parse_agent)]
-    agent: &'static CodingAgent,
+    agent: &'static Installer,
     /// For you, or for the project in the current folder
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     scope: InstallScope,
@@ -135,7 +135,7 @@ pub fn install(args: InstallArgs) -> Result {
     operator::refuse_agents()?;
     let machine = Machine::current()?;
     if all {
-        agents.extend(AGENTS.iter().filter(|agent| agent.is_present(&machine)));
+        agents.extend(installers().filter(|agent| agent.is_present(&machine)));
     }
     if agents.is_empty() {
         return Err(CliError::from_reason("no coding agent was found on this machine")
@@ -156,8 +156,8 @@ pub fn uninstall(args: UninstallArgs) -> Result {
     operator::refuse_agents()?;
     let (machine, AgentSelectionArgs { agents, all, mode }) = (Machine::current()?, args.which);
     // Not only those present: an agent that is gone may have left our files behind.
-    let agents = if all { AGENTS } else { &agents };
-    apply_plans(&machine, agents, mode, &|agent| agent.plan_uninstall(&machine))
+    let agents = if all { installers().collect() } else { agents };
+    apply_plans(&machine, &agents, mode, &|agent| agent.plan_uninstall(&machine))
 }
 
 pub fn install_harness(args: HarnessArgs) -> Result {
@@ -185,11 +185,11 @@ fn install_part(target: PartArgs, select: fn(InstallTarget) -> PartSelection) ->
 /// One agent's broken file does not stop the others.
 fn apply_plans(
     machine: &Machine,
-    agents: &[&'static CodingAgent],
+    agents: &[&'static Installer],
     mode: RunModeArgs,
-    plan: &dyn Fn(&CodingAgent) -> std::result::Result<InstallPlan, InstallError>,
+    plan: &dyn Fn(&Installer) -> std::result::Result<InstallPlan, InstallError>,
 ) -> Result {
-    let report = |agent: &&'static CodingAgent| {
+    let report = |agent: &&'static Installer| {
         let outcome = plan(agent).and_then(|plan| {
             let backup = if mode.dry_run { None } else { plan.apply(machine)? };
             Ok((plan, backup))
@@ -211,9 +211,9 @@ fn apply_plans(
         .with_hint(format!("{count} failed. Mend that, and run this again.")))
 }
 
-fn parse_agent(name: &str) -> std::result::Result<&'static CodingAgent, String> {
-    CodingAgent::from_name(name).ok_or_else(|| {
-        let ids: Vec<_> = AGENTS.iter().map(|agent| agent.id).collect();
+fn parse_agent(name: &str) -> std::result::Result<&'static Installer, String> {
+    installer_named(name).ok_or_else(|| {
+        let ids: Vec<_> = installers().map(Installer::id).collect();
         format!("it must be one of {}", ids.join(", "))
     })
 }

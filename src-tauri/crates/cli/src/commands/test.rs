@@ -2,7 +2,8 @@ use std::io::Write;
 use std::process::{Command, Stdio};
 
 use agentnotify_client::{Client, NotificationQuery};
-use agentnotify_hooks::protocol::{self, Protocol};
+use agentnotify_hooks::agents;
+use agentnotify_hooks::protocol::Protocol;
 use agentnotify_model::api::{Summary, Verdict};
 use agentnotify_model::{Notification, ValidationError};
 use agentnotify_platform::random;
@@ -17,7 +18,7 @@ use crate::{hook, output};
 #[command(after_help = "Examples:\n  agentnotify test\n  agentnotify test claude")]
 pub struct Args {
     /// Go through this coding agent's hook, and check its settings
-    #[arg(value_parser = |name: &str| protocol::from_name(name).ok_or("it must be claude, codex, gemini, cursor, copilot or opencode"))]
+    #[arg(value_parser = parse_agent)]
     agent: Option<&'static Protocol>,
     /// Print the notification as JSON
     #[arg(long)]
@@ -104,4 +105,8 @@ fn send_test_events(connection: &Connection, protocol: &Protocol) -> Result<Valu
         CliError::from_reason("the hook ran, but no notification arrived.")
             .with_hint("See agentnotify logs, AGENTNOTIFY_DISABLE, and inbox.enabled and events.stop in config.toml.")
     })
+}
+
+fn parse_agent(name: &str) -> std::result::Result<&'static Protocol, String> {
+    agents::protocol_named(name).ok_or_else(|| format!("it must be {}", agents::names_in_prose()))
 }

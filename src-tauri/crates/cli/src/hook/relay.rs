@@ -11,10 +11,10 @@ use std::sync::mpsc;
 use std::time::Duration;
 use std::{env, fs, thread};
 
-use agentnotify_hooks::protocol::codex::requests::{
+use agentnotify_hooks::agents::codex::requests::{
     AnswerSender, ExpectedRequest, News, PromptRequest, RequestSubscription,
 };
-use agentnotify_hooks::protocol::codex::server::{self, ServerError};
+use agentnotify_hooks::agents::codex::server::{self, ServerError};
 use agentnotify_hooks::protocol::{ParsedHook, Protocol};
 use agentnotify_hooks::runtime;
 use agentnotify_model::agent::{EXIT_GRACE_PERIOD, Identity, Runtime, RuntimeKind, SessionEnd};

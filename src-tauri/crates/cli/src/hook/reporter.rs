@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use agentnotify_client::{Client, ClientError};
-use agentnotify_hooks::protocol::codex::server;
+use agentnotify_hooks::agents::codex::server;
 use agentnotify_hooks::protocol::{ParsedHook, Protocol};
 use agentnotify_hooks::runtime;
 use agentnotify_model::agent::{Identity, Runtime, TerminalKind};

@@ -22,7 +22,7 @@ use super::error::EditError;
 use super::formats::json::JsonDocument;
 
 /// Something of ours in a file. A missing file is an empty text.
-pub(super) trait SettingsEntry: Sync {
+pub(crate) trait SettingsEntry: Sync {
     /// The text with the entry in it once, and up to date.
     fn add(&self, text: &str, context: &EditContext) -> Result<String, EditError>;
 
@@ -31,7 +31,7 @@ pub(super) trait SettingsEntry: Sync {
 }
 
 /// The entry through which an agent calls us.
-pub(super) trait HooksEntry: SettingsEntry {
+pub(crate) trait HooksEntry: SettingsEntry {
     /// The program that each of our hooks runs.
     fn programs(&self, text: &str, machine: &Machine) -> Result<Vec<String>, EditError>;
 
@@ -40,7 +40,7 @@ pub(super) trait HooksEntry: SettingsEntry {
     -> Result<Vec<&'static str>, EditError>;
 }
 
-pub(super) struct EditContext<'a> {
+pub(crate) struct EditContext<'a> {
     pub machine: &'a Machine,
     /// The file without us when we last wrote to it, if that is on record.
     pub original: Option<&'a str>,
@@ -57,7 +57,7 @@ impl EditContext<'_> {
 }
 
 /// An entry and the file that it belongs in.
-pub(super) struct InstallPart {
+pub(crate) struct InstallPart {
     pub role: PartRole,
     pub path: PathBuf,
     pub entry: &'static dyn SettingsEntry,
@@ -74,7 +74,7 @@ pub enum PartRole {
 }
 
 impl PartRole {
-    pub(super) fn part_at(self, path: PathBuf, entry: &'static dyn SettingsEntry) -> InstallPart {
+    pub(crate) fn part_at(self, path: PathBuf, entry: &'static dyn SettingsEntry) -> InstallPart {
         InstallPart { role: self, path, entry }
     }
 }
@@ -93,7 +93,7 @@ impl fmt::Display for PartRole {
 
 impl Machine {
     /// Whether `program` is an `agentnotify`, or this one under another name.
-    pub(super) fn is_our_program(&self, program: &str) -> bool {
+    pub(crate) fn is_our_program(&self, program: &str) -> bool {
         command::is_our_program(program)
             || program.replace('\\', "/") == self.program.replace('\\', "/")
     }

@@ -25,7 +25,7 @@ pub enum InstallError {
 
 /// Why a text cannot be edited. [`Flaw::in_file`] adds whose text it is.
 #[derive(Debug)]
-pub(super) enum EditError {
+pub(crate) enum EditError {
     Malformed {
         line: usize,
         column: usize,

@@ -8,7 +8,7 @@ use agentnotify_model::api::Check;
 
 use super::command::is_blanket_prefix;
 use super::formats::{json::JsonDocument, parse_file};
-use super::{CodingAgent, InstallError, InstallOptions, InstallTarget, Machine};
+use super::{InstallError, InstallOptions, InstallTarget, Installer, Machine};
 
 /// In one folder of rules.
 const MAX_RULE_FILES: usize = 256;
@@ -51,13 +51,14 @@ impl SetupProblem {
         }
     }
 
-    pub fn to_check(&self, agent: &CodingAgent) -> Check {
+    pub fn to_check(&self, agent: &Installer) -> Check {
         let check = if self.is_failure() { Check::failed } else { Check::warning };
-        check(agent.id, self.to_string(), self.remedy(agent))
+        check(agent.id(), self.to_string(), self.remedy(agent))
     }
 
-    pub fn remedy(&self, agent: &CodingAgent) -> String {
-        let CodingAgent { id, name, .. } = agent;
+    pub fn remedy(&self, agent: &Installer) -> String {
+        let id = agent.id();
+        let name = agent.name();
         match self {
             Self::NotConnected
             | Self::MissingProgram(_)
@@ -74,11 +75,11 @@ impl SetupProblem {
     }
 }
 
-impl CodingAgent {
+impl Installer {
     /// That it is connected, or what is wrong.
     pub fn checks(&self, machine: &Machine) -> Vec<Check> {
         match &self.inspect(machine)[..] {
-            [] => vec![Check::ok(self.id, "connected")],
+            [] => vec![Check::ok(self.id(), "connected")],
             problems => problems.iter().map(|problem| problem.to_check(self)).collect(),
         }
     }
@@ -89,7 +90,7 @@ impl CodingAgent {
     }
 
     /// Why it would not read a file of hooks that has this text.
-    pub(super) fn syntax_problem(&self, path: &Path, text: &str) -> Option<SetupProblem> {
+    pub(crate) fn syntax_problem(&self, path: &Path, text: &str) -> Option<SetupProblem> {
         let liberty = self.unsupported_syntax.iter().find(|liberty| liberty.is_used_in(text))?;
         Some(SetupProblem::HooksFileIgnored { path: path.into(), what: liberty.name() })
     }
@@ -119,7 +120,7 @@ impl CodingAgent {
 }
 
 /// The allow rules that cover all of `agentnotify`. Each is a prefix, or `TOOL(prefix)`.
-pub(super) fn blanket_rule_problems<'a>(
+pub(crate) fn blanket_rule_problems<'a>(
     path: &Path,
     rules: impl Iterator<Item = &'a str>,
     tools: &[&str],
@@ -133,7 +134,7 @@ pub(super) fn blanket_rule_problems<'a>(
 }
 
 /// A problem if the setting has the value that turns hooks off.
-pub(super) fn hooks_disabled_problem(
+pub(crate) fn hooks_disabled_problem(
     path: &Path,
     json: &JsonDocument,
     pointer: &str,
@@ -143,7 +144,7 @@ pub(super) fn hooks_disabled_problem(
     (*json.get(pointer) == off).then(|| SetupProblem::Disabled { path: path.into(), setting })
 }
 
-pub(super) fn files_with_extension(folder: &Path, extension: &str) -> BTreeSet<PathBuf> {
+pub(crate) fn files_with_extension(folder: &Path, extension: &str) -> BTreeSet<PathBuf> {
     let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
     paths
         .filter(|path| path.extension().is_some_and(|it| it == extension))

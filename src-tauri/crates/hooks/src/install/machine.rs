@@ -17,17 +17,17 @@ const VERSION_TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_VERSION_BYTES: u64 = 4096;
 
 /// Major, minor and patch.
-pub(super) type Version = [u32; 3];
+pub(crate) type Version = [u32; 3];
 
 /// Everything that the installer knows of its surroundings.
 pub struct Machine {
     /// The absolute path of the `agentnotify` that agents are to run.
-    pub(super) program: String,
-    pub(super) home: PathBuf,
-    pub(super) data_dir: DataDir,
-    pub(super) is_windows: bool,
-    pub(super) variables: HashMap<OsString, OsString>,
-    pub(super) claude_version: OnceLock<Option<Version>>,
+    pub(crate) program: String,
+    pub(crate) home: PathBuf,
+    pub(crate) data_dir: DataDir,
+    pub(crate) is_windows: bool,
+    pub(crate) variables: HashMap<OsString, OsString>,
+    pub(crate) claude_version: OnceLock<Option<Version>>,
 }
 
 impl Machine {
@@ -61,22 +61,22 @@ impl Machine {
     }
 
     /// The folder that a variable names, if it is set.
-    pub(super) fn env_folder(&self, variable: &str) -> Option<PathBuf> {
+    pub(crate) fn env_folder(&self, variable: &str) -> Option<PathBuf> {
         // An empty path is refused here, and so counts as unset.
         std::path::absolute(self.variables.get(&OsString::from(variable))?).ok()
     }
 
     /// The folder that a variable names, or else the `usual` one in the home folder.
-    pub(super) fn env_folder_or(&self, variable: &str, usual: &str) -> PathBuf {
+    pub(crate) fn env_folder_or(&self, variable: &str, usual: &str) -> PathBuf {
         self.env_folder(variable).unwrap_or_else(|| self.home.join(usual))
     }
 
-    pub(super) fn find_program(&self, program: &str) -> Option<PathBuf> {
+    pub(crate) fn find_program(&self, program: &str) -> Option<PathBuf> {
         which::which_in(program, self.variables.get(&OsString::from("PATH")), &self.home).ok()
     }
 
     /// What `program --version` says, if it does so in time.
-    pub(super) fn query_version(&self, program: &Path) -> Option<Version> {
+    pub(crate) fn query_version(&self, program: &Path) -> Option<Version> {
         let mut command = tool::command_at(program);
         command.arg("--version").stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
         let mut child = command.spawn().ok()?;

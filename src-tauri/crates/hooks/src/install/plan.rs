@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::entries::{EditContext, InstallPart, PartRole, SkillFile};
 use super::error::EditError;
 use super::manifest::{InstallManifest, InstalledFile};
-use super::{CodingAgent, InstallError, Machine, formats};
+use super::{InstallError, InstallTarget, Installer, Machine, formats};
 
 /// After this long a diff is still right, but may not be the shortest.
 const DIFF_TIMEOUT: Duration = Duration::from_secs(1);
@@ -25,16 +25,6 @@ pub enum PartSelection {
     Everything,
     Hooks(InstallTarget),
     Skill(InstallTarget),
-}
-
-/// Paths are absolute.
-#[derive(Debug, Clone)]
-pub enum InstallTarget {
-    User,
-    /// The root of a project.
-    Project(PathBuf),
-    /// The agent's folder of settings, or for a skill its folder of skills.
-    Folder(PathBuf),
 }
 
 /// The changes to one agent's files.
@@ -73,7 +63,7 @@ impl PlannedChange {
     }
 }
 
-impl CodingAgent {
+impl Installer {
     pub fn plan_install(
         &self,
         machine: &Machine,
@@ -111,7 +101,7 @@ impl CodingAgent {
             let (original, _) = file.without_parts(if is_usual { &usual_parts } else { &parts })?;
             if original.as_ref() != Some(&text) {
                 let mut agents = file.agents();
-                agents.insert(self.id.to_owned());
+                agents.insert(self.id().to_owned());
                 let written = (role == PartRole::Skill).then(|| text.clone());
                 let footprint = InstalledFile { agents, role, original, written };
                 plan.manifest_updates.push((path.to_owned(), Some(footprint)));
@@ -129,7 +119,7 @@ impl CodingAgent {
         let ledger = InstallManifest::load(machine)?;
         let mut parts = self.parts(machine);
         for (path, footprint) in &ledger.files {
-            if footprint.agents.contains(self.id) && parts.iter().all(|part| part.path != *path) {
+            if footprint.agents.contains(self.id()) && parts.iter().all(|part| part.path != *path) {
                 parts.extend(self.parts_for_recorded_file(machine, path, footprint.role));
             }
         }
@@ -137,7 +127,7 @@ impl CodingAgent {
         for path in unique_paths(&parts) {
             let file = SettingsFile::read(path, machine, &ledger, false)?;
             let mut agents = file.agents();
-            agents.remove(self.id);
+            agents.remove(self.id());
             if agents.is_empty() {
                 let (text, roles) = file.without_parts(&parts)?;
                 plan.manifest_updates.push((path.to_owned(), None));
@@ -169,11 +159,11 @@ impl CodingAgent {
 }
 
 impl InstallPlan {
-    fn new(agent: &CodingAgent) -> Self {
+    fn new(agent: &Installer) -> Self {
         Self {
             changes: Vec::new(),
             notes: Vec::new(),
-            agent: agent.id,
+            agent: agent.id(),
             manifest_updates: Vec::new(),
         }
     }

@@ -12,6 +12,7 @@ use serde_json::Value;
 
 use super::formats::json::JsonDocument;
 use super::*;
+use crate::agents::{installer_named, installers};
 
 const CLAUDE: &str = ".claude/settings.json";
 const CODEX: &str = ".codex/config.toml";
@@ -94,6 +95,6 @@ impl ScratchHome {
     }
 }
 
-fn agent(id: &str) -> &'static CodingAgent {
-    CodingAgent::from_name(id).unwrap()
+fn agent(id: &str) -> &'static Installer {
+    installer_named(id).unwrap()
 }

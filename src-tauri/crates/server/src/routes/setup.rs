@@ -4,8 +4,9 @@
 
 use agentnotify_broker::BrokerError;
 use agentnotify_client::diagnostics;
+use agentnotify_hooks::agents;
 use agentnotify_hooks::install::{
-    AGENTS, CodingAgent, InstallError, InstallOptions, InstallPlan, Machine, SetupProblem,
+    InstallError, InstallOptions, InstallPlan, Installer, Machine, SetupProblem,
 };
 use agentnotify_model::api::{AgentConnection, AgentConnectionPlan, Check, ErrorCode, FileChange};
 use agentnotify_platform::{log_file, programs};
@@ -43,15 +44,15 @@ pub fn routes() -> OpenApiRouter<App> {
     responses((status = OK, description = "The coding agents", body = Vec<AgentConnection>))
 )]
 async fn list_connections(_: RequireOperator) -> Result<Json<Vec<AgentConnection>>> {
-    let describe = |agent: &CodingAgent, machine: &Machine| {
+    let describe = |agent: &Installer, machine: &Machine| {
         let present = agent.is_present(machine);
         let problems =
             if present { agent.inspect(machine) } else { vec![SetupProblem::NotConnected] };
         let (unconnected, others): (Vec<_>, Vec<_>) =
             problems.iter().partition(|problem| matches!(problem, SetupProblem::NotConnected));
         AgentConnection {
-            id: agent.id.to_owned(),
-            name: agent.name.to_owned(),
+            id: agent.id().to_owned(),
+            name: agent.name().to_owned(),
             present,
             connected: unconnected.is_empty()
                 && !others.iter().any(|problem| matches!(problem, SetupProblem::Unreadable(_))),
@@ -67,8 +68,9 @@ async fn list_connections(_: RequireOperator) -> Result<Json<Vec<AgentConnection
         }
     };
     run_blocking(move || {
-        current_machine()
-            .map(|machine| Json(AGENTS.iter().map(|agent| describe(agent, &machine)).collect()))
+        current_machine().map(|machine| {
+            Json(agents::installers().map(|agent| describe(agent, &machine)).collect())
+        })
     })
     .await?
 }
@@ -109,7 +111,7 @@ async fn disconnect(
     id: PathId,
     params: QueryParams,
 ) -> Result<Json<AgentConnectionPlan>> {
-    apply_plan(id, &params, CodingAgent::plan_uninstall).await
+    apply_plan(id, &params, Installer::plan_uninstall).await
 }
 
 /// Plans the changes to one coding agent's files, applies them unless `dryRun` is set, and returns
@@ -117,9 +119,9 @@ async fn disconnect(
 async fn apply_plan(
     PathId(id): PathId,
     params: &QueryParams,
-    plan: fn(&CodingAgent, &Machine) -> std::result::Result<InstallPlan, InstallError>,
+    plan: fn(&Installer, &Machine) -> std::result::Result<InstallPlan, InstallError>,
 ) -> Result<Json<AgentConnectionPlan>> {
-    let agent = CodingAgent::from_name(&id).ok_or(BrokerError::NotFound("coding agent"))?;
+    let agent = agents::installer_named(&id).ok_or(BrokerError::NotFound("coding agent"))?;
     let is_dry_run = params.is_true("dryRun");
     run_blocking(move || {
         let machine = current_machine()?;
@@ -160,8 +162,7 @@ async fn doctor(State(app): State<App>, _: RequireOperator) -> Result<Json<Vec<C
     let broker_checks = app.health_checks().await;
     run_blocking(move || {
         let agents = match current_machine() {
-            Ok(machine) => AGENTS
-                .iter()
+            Ok(machine) => agents::installers()
                 .filter(|agent| agent.is_present(&machine))
                 .flat_map(|agent| agent.checks(&machine))
                 .collect(),

@@ -1,19 +1,20 @@
 use std::path::Path;
 
-use agentnotify_hooks::install::{AGENTS, CodingAgent, Machine, SetupProblem};
-use agentnotify_hooks::protocol::codex::server::{self, ServerError};
+use agentnotify_hooks::agents;
+use agentnotify_hooks::agents::codex::server::{self, ServerError};
+use agentnotify_hooks::install::{Installer, Machine, SetupProblem};
 use agentnotify_model::api::Check;
 
 /// For each coding agent on this machine: that it is connected, or what is wrong.
 pub fn checks() -> Vec<Check> {
-    checks_where(CodingAgent::is_present)
+    checks_where(Installer::is_present)
 }
 
 pub fn checks_for_agent(id: &str) -> Vec<Check> {
-    checks_where(|agent, _| agent.id == id)
+    checks_where(|agent, _| agent.id() == id)
 }
 
-fn checks_where(wanted: impl Fn(&CodingAgent, &Machine) -> bool) -> Vec<Check> {
+fn checks_where(wanted: impl Fn(&Installer, &Machine) -> bool) -> Vec<Check> {
     let machine = match Machine::current() {
         Ok(machine) => machine,
         Err(error) => {
@@ -21,13 +22,13 @@ fn checks_where(wanted: impl Fn(&CodingAgent, &Machine) -> bool) -> Vec<Check> {
             return vec![Check::warning("agents", error.to_string(), remedy)];
         }
     };
-    let present = AGENTS.iter().filter(|agent| wanted(agent, &machine));
+    let present = agents::installers().filter(|agent| wanted(agent, &machine));
     let mut checks = Vec::new();
     for agent in present {
         checks.extend(agent.checks(&machine));
         // On Windows, no relay is started.
         if cfg!(unix)
-            && agent.id == "codex"
+            && agent.id() == "codex"
             && !agent.inspect(&machine).iter().any(|it| matches!(it, SetupProblem::NotConnected))
         {
             checks.extend(codex_server(&agent.user_folder(&machine)));

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use agentnotify_hooks::install::{CodingAgent, InstallError, InstallPlan, PlannedChange};
+use agentnotify_hooks::install::{InstallError, InstallPlan, Installer, PlannedChange};
 use agentnotify_model::text::{one_line, reveal_hidden};
 use anstyle::Style;
 use serde::Serialize;
@@ -31,10 +31,10 @@ struct ChangeReport {
 impl InstallReport {
     /// From a plan and the folder of its backup, or from why there is none.
     pub fn new(
-        agent: &CodingAgent,
+        agent: &Installer,
         outcome: std::result::Result<(InstallPlan, Option<PathBuf>), InstallError>,
     ) -> Self {
-        let report = Self { agent: agent.id, name: agent.name, ..Self::default() };
+        let report = Self { agent: agent.id(), name: agent.name(), ..Self::default() };
         match outcome {
             Ok((plan, backup)) => Self {
                 changes: plan.changes.iter().map(ChangeReport::new).collect(),

@@ -44,14 +44,14 @@ fn our_entries_are_known_by_their_command_and_replaced_in_place() {
     let mut scratch = ScratchHome::with_file(CLAUDE, &json!({"hooks": {"Stop": stop}}).to_string());
     for program in ["/one/agentnotify", "/two/agentnotify"] {
         scratch.machine.program = program.into();
-        AGENTS.iter().for_each(|agent| drop(scratch.install(agent.id)));
+        installers().for_each(|agent| drop(scratch.install(agent.id())));
     }
     let expected = json!([{"hooks": [handler("/two/agentnotify hook claude"), handler("say")]}]);
     assert_eq!(scratch.json(CLAUDE, "/hooks/Stop"), expected);
     assert_eq!(scratch.tree().into_values().flatten().find(|text| text.contains("/one/")), None);
 
     fs::remove_dir_all(scratch.machine.data_dir.path()).unwrap();
-    AGENTS.iter().for_each(|agent| scratch.uninstall(agent.id));
+    installers().for_each(|agent| scratch.uninstall(agent.id()));
     assert_eq!(scratch.json(CLAUDE, ""), json!({"hooks": {"Stop": [{"hooks": [handler("say")]}]}}));
     assert_eq!(scratch.tree().into_values().flatten().count(), 1);
 }
@@ -70,7 +70,7 @@ fn a_windows_home_with_a_space_is_quoted_for_each_agents_shell() {
     let mut scratch = ScratchHome::new();
     let program = r"C:\Users\Ann Lee\agentnotify.exe";
     (scratch.machine.program, scratch.machine.is_windows) = (program.into(), true);
-    AGENTS.iter().for_each(|agent| drop(scratch.install(agent.id)));
+    installers().for_each(|agent| drop(scratch.install(agent.id())));
     for (file, pointer, arguments) in [
         (".codex/hooks.json", "/hooks/Stop/0/hooks/0/command", "codex"),
         (".gemini/settings.json", "/hooks/AfterAgent/0/hooks/0/command", "gemini"),
@@ -90,7 +90,7 @@ fn a_windows_home_with_a_space_is_quoted_for_each_agents_shell() {
         stop(&scratch),
         [json!("'C:/Users/Ann Lee/agentnotify.exe' hook claude"), json!(null)]
     );
-    AGENTS.iter().for_each(|agent| scratch.uninstall(agent.id));
+    installers().for_each(|agent| scratch.uninstall(agent.id()));
     assert_eq!(scratch.tree(), BTreeMap::new());
 }
 

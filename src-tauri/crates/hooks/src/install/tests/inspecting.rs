@@ -6,18 +6,18 @@ fn problems(scratch: &ScratchHome, id: &str) -> Vec<String> {
 
 #[test]
 fn every_agent_is_seen_to_be_connected_or_to_have_lost_its_program() {
-    for agent in AGENTS {
+    for agent in installers() {
         let mut scratch = ScratchHome::new();
         assert!(!agent.is_present(&scratch.machine));
-        assert_eq!(problems(&scratch, agent.id), ["not connected"]);
-        scratch.install(agent.id);
+        assert_eq!(problems(&scratch, agent.id()), ["not connected"]);
+        scratch.install(agent.id());
         let found = agent.inspect(&scratch.machine);
         assert!(found.iter().all(|it| matches!(it, SetupProblem::Untrusted)), "{found:?}");
 
         scratch.machine.program = "/gone away/agentnotify".into();
-        scratch.install(agent.id);
+        scratch.install(agent.id());
         let expected = "its hooks run /gone away/agentnotify, which does not exist";
-        assert_eq!(problems(&scratch, agent.id)[0], expected);
+        assert_eq!(problems(&scratch, agent.id())[0], expected);
     }
 }
 

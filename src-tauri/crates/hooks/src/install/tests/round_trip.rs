@@ -28,15 +28,14 @@ fn round_trip(id: &str, file: &str, text: &str) {
 #[test]
 fn an_empty_home_is_empty_again_in_any_order() {
     let scratch = ScratchHome::new();
-    for first in 0..AGENTS.len() {
-        AGENTS.iter().for_each(|agent| drop(scratch.install(agent.id)));
-        assert!(AGENTS.iter().all(|agent| scratch.plan(agent.id).unwrap().changes.is_empty()));
-        AGENTS
-            .iter()
+    for first in 0..installers().count() {
+        installers().for_each(|agent| drop(scratch.install(agent.id())));
+        assert!(installers().all(|agent| scratch.plan(agent.id()).unwrap().changes.is_empty()));
+        installers()
             .cycle()
             .skip(first)
-            .take(AGENTS.len())
-            .for_each(|it| scratch.uninstall(it.id));
+            .take(installers().count())
+            .for_each(|it| scratch.uninstall(it.id()));
         assert_eq!(scratch.tree(), BTreeMap::new());
     }
 }
@@ -133,5 +132,23 @@ proptest! {
     #[test]
     fn any_layout(text in settings(), bom in "\u{feff}?", end in "\n?", newline in "\r?\n") {
         round_trip("claude", CLAUDE, &format!("{bom}{text}{end}").replace('\n', &newline));
+    }
+}
+
+/// Records why `formats::json` edits the text itself. If this fails, try the parser's editor again.
+#[test]
+fn jsonc_parsers_own_editor_does_not_restore_these_layouts() {
+    use agentnotify_platform::config_file::COMMENTS_AND_TRAILING_COMMAS;
+    use jsonc_parser::cst::{CstInputValue, CstRootNode};
+
+    for text in [
+        r#"{"hooks":{"stop":[{"command":"x"}]}}"#,
+        r#"{"permissions":{"allow":["Bash(agentnotify send:*)"]}}"#,
+        "{\n\n    \"env\": []\n\n}",
+    ] {
+        let root = CstRootNode::parse(text, &COMMENTS_AND_TRAILING_COMMAS).unwrap();
+        let added = root.object_value().unwrap().append("version", CstInputValue::Null);
+        added.remove();
+        assert_ne!(root.to_string(), text);
     }
 }

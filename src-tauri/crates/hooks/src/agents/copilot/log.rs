@@ -10,7 +10,7 @@ use agentnotify_platform::non_blank_env;
 use serde_json::Value;
 
 use crate::protocol::{PARSE_TIMEOUT, failed_event};
-use crate::status_file::read_tail;
+use crate::status_format::read_tail;
 
 /// Of a longer log, only this much of the end is read.
 const MAX_BYTES: u64 = 4 << 20;

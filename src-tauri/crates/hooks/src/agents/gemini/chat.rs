@@ -13,7 +13,7 @@ use serde_json::Value;
 
 use crate::protocol::failed_event;
 use crate::protocol::prompts::terminal_only_wait;
-use crate::status_file::{Silence, last_lines};
+use crate::status_format::{Silence, last_lines};
 
 /// The starts of the notices that end a turn for which `AfterAgent` may never run: Esc, a refusal
 /// in the terminal, and the decisions of other hooks.

@@ -1,3 +1,4 @@
+mod installer;
 pub(super) mod session;
 pub(super) mod team;
 
@@ -11,13 +12,21 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use self::session::SessionMode;
-use super::prompts::{self, AgentPrompt, ApprovalSubject, PermissionAnswer, diff_lines};
-use super::{
+use super::CodingAgent;
+use crate::protocol::prompts::{self, AgentPrompt, ApprovalSubject, PermissionAnswer, diff_lines};
+use crate::protocol::{
     CommonFields, ParsedHook, Protocol, deserialize_payload, failed_event, shorten_message,
 };
-use crate::status_file::StatusFormat;
+use crate::status_format::StatusFormat;
 
-pub const PROTOCOL: Protocol = Protocol {
+/// The registry's entry for Claude Code.
+pub(super) static AGENT: CodingAgent = CodingAgent {
+    protocol: &PROTOCOL,
+    installer: &installer::INSTALLER,
+    status_format: Some(StatusFormat::State(session::parse_state)),
+};
+
+const PROTOCOL: Protocol = Protocol {
     kind: RuntimeKind::ClaudeCode,
     program: "claude",
     marker_variables: &["CLAUDECODE", "CLAUDE_CODE_SESSION_ID"],
@@ -27,7 +36,6 @@ pub const PROTOCOL: Protocol = Protocol {
     reply,
     writes_terminal_sequences: true,
     can_continue: true,
-    status_format: Some(StatusFormat::State(session::parse_state)),
     will_confirm_end,
     is_teammate: team::is_teammate,
     is_interactive: || SessionMode::current() == SessionMode::Interactive,
@@ -133,7 +141,7 @@ fn parse(name: &str, json: &Value) -> Result<Option<ParsedHook>, ValidationError
     };
     Ok(Some(ParsedHook {
         status_file: session::status_path().and_then(|path| Some(path.to_str()?.to_owned())),
-        ..deserialize_payload::<CommonFields>(json)?.into_parsed_hook((event, further))
+        ..deserialize_payload::<CommonFields>(json)?.into_parsed_hook(event, further)
     }))
 }
 

@@ -1,6 +1,7 @@
 //! Codex's hooks. Its rollout and its shared server tell what those leave out.
 
 mod front_end;
+mod installer;
 pub mod requests;
 mod rollout;
 pub mod server;
@@ -17,12 +18,20 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use self::rollout::AfterTurn;
-use super::prompts::{self, AgentPrompt, ApprovalSubject, PermissionAnswer};
-use super::{CommonFields, ParsedHook, Protocol, deserialize_payload, shorten_message};
-use crate::runtime;
-use crate::status_file::StatusFormat;
+use super::CodingAgent;
+use crate::protocol::program;
+use crate::protocol::prompts::{self, AgentPrompt, ApprovalSubject, PermissionAnswer};
+use crate::protocol::{CommonFields, ParsedHook, Protocol, deserialize_payload, shorten_message};
+use crate::status_format::StatusFormat;
 
-pub const PROTOCOL: Protocol = Protocol {
+/// The registry's entry for Codex.
+pub(super) static AGENT: CodingAgent = CodingAgent {
+    protocol: &PROTOCOL,
+    installer: &installer::INSTALLER,
+    status_format: Some(StatusFormat::Log(rollout::parse_event)),
+};
+
+const PROTOCOL: Protocol = Protocol {
     kind: RuntimeKind::Codex,
     program: "codex",
     marker_variables: &["CODEX_THREAD_ID", "CODEX_SANDBOX"],
@@ -36,7 +45,6 @@ pub const PROTOCOL: Protocol = Protocol {
     parse,
     reply,
     can_continue: true,
-    status_format: Some(StatusFormat::Log(rollout::parse_event)),
     ..Protocol::DEFAULT
 };
 
@@ -126,7 +134,7 @@ fn parse(name: &str, json: &Value) -> Result<Option<ParsedHook>, ValidationError
         }
         _ => return Ok(None),
     };
-    Ok(Some(common.into_parsed_hook((event, further))))
+    Ok(Some(common.into_parsed_hook(event, further)))
 }
 
 fn permission_wait(tool: &str, input: &Value) -> Wait {
@@ -186,7 +194,7 @@ fn is_memory_job(common: &CommonFields) -> bool {
 
 /// Tells whether this hook's Codex runs without a screen, and so refuses what needs approval.
 fn is_headless() -> bool {
-    let codex = runtime::for_session(&PROTOCOL, None, &process::own_ancestry()).process;
+    let codex = program::for_session(&PROTOCOL, None, &process::own_ancestry()).process;
     codex.is_some_and(|codex| is_headless_command(&process::command_line(codex.pid)))
 }
 

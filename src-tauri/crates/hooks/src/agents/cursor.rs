@@ -1,19 +1,30 @@
 //! Cursor tells of no prompt that waits, and its gates run for every call, so it only reports.
 
+mod installer;
+
 use agentnotify_model::ValidationError;
 use agentnotify_model::agent::RuntimeKind;
 use agentnotify_model::hook::Event;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{ParsedHook, Protocol, deserialize_payload, failed_event, prompts, shorten_message};
+use super::CodingAgent;
+use crate::protocol::{
+    ParsedHook, Protocol, deserialize_payload, failed_event, prompts, shorten_message,
+};
 
-pub const PROTOCOL: Protocol = Protocol {
+/// The registry's entry for Cursor.
+pub(super) static AGENT: CodingAgent =
+    CodingAgent { protocol: &PROTOCOL, installer: &installer::INSTALLER, status_format: None };
+
+const PROTOCOL: Protocol = Protocol {
     kind: RuntimeKind::Cursor,
     program: "cursor-agent",
     marker_variables: &["CURSOR_AGENT"],
     // Without its CLI it is the editor, which has many conversations and no terminal.
     is_shared: |cli| cli.is_none(),
+    // Cursor also runs the hooks in Claude Code's settings, which call `hook claude`.
+    claims_payload: |payload| payload.get("cursor_version").is_some(),
     parse,
     test_events: |session| {
         ["stop", "sessionEnd"].map(|name| (name, json!({"conversation_id": session})))

@@ -1,6 +1,8 @@
 //! OpenCode has no command hooks. Our plugin passes on the events of both its versions in the shape
 //! of the first, adds a few of its own, and takes the replies back.
 
+mod installer;
+
 use std::path::PathBuf;
 
 use agentnotify_model::agent::RuntimeKind;
@@ -10,11 +12,18 @@ use agentnotify_model::{NotificationType, Question, ValidationError};
 use agentnotify_platform::process::{self, Process};
 use serde_json::{Value, json};
 
-use super::prompts::{self, AgentPrompt, ApprovalSubject, PermissionAnswer, terminal_only_wait};
-use super::{ParsedHook, Protocol, TEST_MESSAGE, failed_event, shorten_message};
-use crate::runtime;
+use super::CodingAgent;
+use crate::protocol::program;
+use crate::protocol::prompts::{
+    self, AgentPrompt, ApprovalSubject, PermissionAnswer, terminal_only_wait,
+};
+use crate::protocol::{ParsedHook, Protocol, TEST_MESSAGE, failed_event, shorten_message};
 
-pub const PROTOCOL: Protocol = Protocol {
+/// The registry's entry for OpenCode.
+pub(super) static AGENT: CodingAgent =
+    CodingAgent { protocol: &PROTOCOL, installer: &installer::INSTALLER, status_format: None };
+
+const PROTOCOL: Protocol = Protocol {
     kind: RuntimeKind::Opencode,
     program: "opencode",
     marker_variables: &["OPENCODE"],
@@ -43,7 +52,7 @@ fn has_no_front_end(folder: &str) -> bool {
     let resolved = |path: PathBuf| path.canonicalize().unwrap_or(path);
     let folder = resolved(folder.into());
     !process::all().iter().any(|process| {
-        runtime::is_program_name(&process.name, PROTOCOL.program)
+        program::is_program_name(&process.name, PROTOCOL.program)
             && !is_server(process)
             && process::working_dir(process.id.pid)
                 .is_none_or(|own| folder.starts_with(resolved(own)))

@@ -16,7 +16,7 @@ use tungstenite::protocol::Role;
 use tungstenite::{HandshakeError, Message, WebSocket};
 
 use super::PROTOCOL;
-use crate::runtime::is_program_name;
+use crate::protocol::program::is_program_name;
 
 /// The oldest Codex, as its major and minor version, whose server is known to behave as we expect.
 const MIN_VERSION: (u32, u32) = (0, 177);

@@ -3,11 +3,12 @@ mod modes;
 use std::fmt::Write;
 use std::fs;
 
-use agentnotify_model::question::{Answer, QuestionDraft, Reply};
+use agentnotify_model::question::{Answer, QuestionContent, QuestionDraft, Reply};
 use agentnotify_model::{NotificationId, QuestionId, Scope, Timestamp};
 use serde_json::json;
 
 use super::*;
+use crate::protocol::prompts;
 
 const FIXTURES: &str = "../../../tests/fixtures/hooks";
 
@@ -16,7 +17,9 @@ fn fixture(name: &str) -> Value {
 }
 
 fn parse_hook(agent: &str, event: Option<&str>, payload: &Value) -> Option<ParsedHook> {
-    parse(from_name(agent).unwrap(), event, payload).unwrap().map(|(_, heard)| heard)
+    super::parse_hook(protocol_named(agent).unwrap(), event, payload)
+        .unwrap()
+        .map(|(_, heard)| heard)
 }
 
 fn questions(agent: &str, payload: &Value) -> Vec<QuestionContent> {
@@ -54,7 +57,7 @@ fn reply(agent: &str, payload: &Value, answers: &[&str]) -> Value {
         question
     };
     let answered: Vec<_> = questions(agent, payload).into_iter().zip(answers).map(answer).collect();
-    (from_name(agent).unwrap().reply)(payload, &answered).unwrap()
+    (protocol_named(agent).unwrap().reply)(payload, &answered).unwrap()
 }
 
 fn describe(event: &Event) -> String {
@@ -67,6 +70,26 @@ fn describe(event: &Event) -> String {
         "{} {:?} {:?} {choices:?} own prompt {hold}, call {:?}",
         wait.kind, wait.headline, wait.message, wait.call
     )
+}
+
+#[test]
+fn the_registry_has_one_entry_for_each_runtime_kind() {
+    // The enum has no list of its variants, but its parser's error names them all.
+    let error = "".parse::<RuntimeKind>().unwrap_err().to_string();
+    let (_, words) = error.split_once("one of ").unwrap();
+    let kinds: Vec<RuntimeKind> = words.split(", ").map(|word| word.parse().unwrap()).collect();
+
+    let mut registered: Vec<_> = protocols().map(|protocol| protocol.kind).collect();
+    registered.push(RuntimeKind::Unknown);
+    registered.sort();
+    assert_eq!(registered, kinds);
+
+    for agent in AGENTS {
+        let kind = agent.protocol.kind;
+        assert_eq!(agent.installer.kind, kind);
+        assert_eq!(protocol_named(kind.short_name()).unwrap().kind, kind);
+        assert_eq!(installer_named(kind.short_name()).unwrap().kind, kind);
+    }
 }
 
 #[test]

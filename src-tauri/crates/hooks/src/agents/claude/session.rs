@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use crate::protocol::failed_event;
 use crate::protocol::prompts::terminal_only_wait;
-use crate::status_file::{self, AgentStatus, TimestampedStatus};
+use crate::status_format::{self, AgentStatus, TimestampedStatus};
 
 /// A mode is the way in which a session puts a request for permission to the person.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -87,7 +87,7 @@ pub fn own_dialog_event(message: &str) -> Option<Event> {
 }
 
 fn current_state() -> Option<AgentStatus> {
-    Some(parse_state(&status_file::read_json(&status_path()?)?)?.0)
+    Some(parse_state(&status_format::read_json(&status_path()?)?)?.0)
 }
 
 /// Interprets the session's file.
@@ -122,7 +122,7 @@ pub fn last_api_error(transcript: &Path, last_message: Option<&str>) -> Option<E
     let is_message = |line: &Value| {
         (line["type"] == "assistant" || line["type"] == "user") && line["isSidechain"] != true
     };
-    let line = status_file::last_lines(transcript).find(is_message)?;
+    let line = status_format::last_lines(transcript).find(is_message)?;
     let text = line["message"]["content"][0]["text"].as_str();
     let is_stale = text.zip(last_message).is_some_and(|(text, last)| text.trim() != last.trim());
     (line["isApiErrorMessage"] == true && !is_stale).then(|| failed_event(text.or(last_message)))

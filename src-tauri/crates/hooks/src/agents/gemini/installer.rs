@@ -1,9 +1,9 @@
 use std::path::PathBuf;
 
+use agentnotify_model::agent::RuntimeKind;
 use serde_json::json;
 use toml_edit::{Item, Table, Value};
 
-use super::{CodingAgent, FolderPaths, hook_command, join_native, restart_advice};
 use crate::install::command::{ALLOWED_COMMANDS, parse_hook_program};
 use crate::install::entries::{
     EventSpec, GeneratedFile, HookTable, Layout, McpServerEntry, PartRole,
@@ -13,11 +13,14 @@ use crate::install::formats::{parse_file, toml::TomlDocument};
 use crate::install::inspect::{
     blanket_rule_problems, files_with_extension, hooks_disabled_problem,
 };
-use crate::install::{InstallError, Machine, SetupProblem};
+use crate::install::{
+    FolderPaths, InstallError, Installer, Machine, SetupProblem, hook_command, join_native,
+    restart_advice,
+};
 
-pub static AGENT: CodingAgent = CodingAgent {
-    id: "gemini",
-    name: "Gemini CLI",
+/// Where Gemini CLI keeps its settings, and what we add to them.
+pub static INSTALLER: Installer = Installer {
+    kind: RuntimeKind::Gemini,
     programs: &["gemini"],
     settings_folder: FolderPaths { user: settings_folder, project: ".gemini" },
     // Shared with Codex: Gemini reads this folder too, and warns of a skill that it finds twice.
@@ -37,7 +40,7 @@ pub static AGENT: CodingAgent = CodingAgent {
             ),
         ]
     },
-    next_steps: |_| vec![restart_advice(AGENT.name)],
+    next_steps: |_| vec![restart_advice(INSTALLER.name())],
     problems,
 };
 
@@ -94,7 +97,7 @@ fn problems(machine: &Machine) -> Result<Vec<SetupProblem>, InstallError> {
     problems.extend(hooks_disabled_problem(&path, &settings, "/hooksConfig/enabled", false));
     let disabled = settings.strings("/hooksConfig/disabled");
     if disabled
-        .filter_map(|line| parse_hook_program(line, AGENT.id))
+        .filter_map(|line| parse_hook_program(line, INSTALLER.id()))
         .any(|it| machine.is_our_program(&it))
     {
         problems.push(SetupProblem::Disabled { path, setting: "hooksConfig.disabled".into() });

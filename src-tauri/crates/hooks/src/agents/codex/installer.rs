@@ -1,9 +1,9 @@
 use std::path::PathBuf;
 
+use agentnotify_model::agent::RuntimeKind;
 use serde_json::json;
 use toml_edit::{Array, Item, Table, value};
 
-use super::{CodingAgent, FolderPaths, hook_command, join_native};
 use crate::install::command::{ALLOWED_COMMANDS, PROGRAM_NAME};
 use crate::install::entries::{
     EditContext, EventSpec, GeneratedFile, HookTable, Layout, PartRole, SettingsEntry,
@@ -12,11 +12,13 @@ use crate::install::error::EditError;
 use crate::install::formats::json::{JsonDocument, JsonExtension};
 use crate::install::formats::{parse_file, toml::TomlDocument};
 use crate::install::inspect::{blanket_rule_problems, files_with_extension};
-use crate::install::{InstallError, Machine, SetupProblem};
+use crate::install::{
+    FolderPaths, InstallError, Installer, Machine, SetupProblem, hook_command, join_native,
+};
 
-pub static AGENT: CodingAgent = CodingAgent {
-    id: "codex",
-    name: "Codex",
+/// Where Codex keeps its settings, and what we add to them.
+pub static INSTALLER: Installer = Installer {
+    kind: RuntimeKind::Codex,
     programs: &["codex"],
     settings_folder: FolderPaths { user: settings_folder, project: ".codex" },
     skills_folder: FolderPaths {

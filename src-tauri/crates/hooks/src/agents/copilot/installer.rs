@@ -2,17 +2,19 @@
 
 use std::path::PathBuf;
 
+use agentnotify_model::agent::RuntimeKind;
 use serde_json::json;
 
-use super::{CodingAgent, FolderPaths, hook_command, restart_advice};
 use crate::install::entries::{EventSpec, HookTable, Layout, McpServerEntry, PartRole};
 use crate::install::formats::{json::JsonDocument, parse_file};
 use crate::install::inspect::hooks_disabled_problem;
-use crate::install::{InstallError, Machine, SetupProblem};
+use crate::install::{
+    FolderPaths, InstallError, Installer, Machine, SetupProblem, hook_command, restart_advice,
+};
 
-pub static AGENT: CodingAgent = CodingAgent {
-    id: "copilot",
-    name: "Copilot CLI",
+/// Where Copilot CLI keeps its settings, and what we add to them.
+pub static INSTALLER: Installer = Installer {
+    kind: RuntimeKind::Copilot,
     programs: &["copilot"],
     settings_folder: FolderPaths { user: settings_folder, project: ".github" },
     skills_folder: FolderPaths {
@@ -25,7 +27,7 @@ pub static AGENT: CodingAgent = CodingAgent {
     extra_parts: |machine| {
         vec![PartRole::McpServer.part_at(settings_folder(machine).join("mcp-config.json"), &SERVER)]
     },
-    next_steps: |_| vec![restart_advice(AGENT.name)],
+    next_steps: |_| vec![restart_advice(INSTALLER.name())],
     problems,
 };
 

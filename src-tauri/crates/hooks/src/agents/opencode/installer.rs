@@ -2,18 +2,18 @@
 
 use std::path::PathBuf;
 
+use agentnotify_model::agent::RuntimeKind;
 use serde_json::json;
 
-use super::{CodingAgent, FolderPaths, restart_advice};
 use crate::install::entries::{AllowRules, GeneratedFile, HooksEntry, McpServerEntry, PartRole};
 use crate::install::error::EditError;
 use crate::install::formats::{json::JsonDocument, parse_file};
 use crate::install::inspect::blanket_rule_problems;
-use crate::install::{InstallError, Machine, SetupProblem};
+use crate::install::{FolderPaths, InstallError, Installer, Machine, SetupProblem, restart_advice};
 
-pub static AGENT: CodingAgent = CodingAgent {
-    id: "opencode",
-    name: "OpenCode",
+/// Where OpenCode keeps its settings, and what we add to them.
+pub static INSTALLER: Installer = Installer {
+    kind: RuntimeKind::Opencode,
     programs: &["opencode"],
     settings_folder: FolderPaths { user: settings_folder, project: ".opencode" },
     skills_folder: FolderPaths {
@@ -29,7 +29,7 @@ pub static AGENT: CodingAgent = CodingAgent {
             PartRole::AllowRules.part_at(config_path(machine), &RULES),
         ]
     },
-    next_steps: |_| vec![restart_advice(AGENT.name)],
+    next_steps: |_| vec![restart_advice(INSTALLER.name())],
     problems,
 };
 
@@ -39,11 +39,7 @@ const SHELL_RULES_POINTER: &str = "/permission/bash";
 static PLUGIN: GeneratedFile = GeneratedFile {
     comment_prefix: "//",
     body: |machine| {
-        format!(
-            "{PROGRAM_DECLARATION}{};\n\n{}",
-            json!(machine.program),
-            include_str!("opencode.js")
-        )
+        format!("{PROGRAM_DECLARATION}{};\n\n{}", json!(machine.program), include_str!("plugin.js"))
     },
 };
 

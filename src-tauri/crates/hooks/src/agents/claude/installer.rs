@@ -1,8 +1,8 @@
 use std::path::PathBuf;
 
+use agentnotify_model::agent::RuntimeKind;
 use serde_json::{Value, json};
 
-use super::{CodingAgent, FolderPaths, restart_advice};
 use crate::install::command::Quoting;
 use crate::install::entries::{
     AllowRules, EventSpec, HookTable, InstallRule, Layout, McpServerEntry, PartRole,
@@ -12,11 +12,11 @@ use crate::install::formats::json::{JsonDocument, JsonExtension};
 use crate::install::formats::parse_file;
 use crate::install::inspect::{blanket_rule_problems, hooks_disabled_problem};
 use crate::install::machine::Version;
-use crate::install::{InstallError, Machine, SetupProblem};
+use crate::install::{FolderPaths, InstallError, Installer, Machine, SetupProblem, restart_advice};
 
-pub static AGENT: CodingAgent = CodingAgent {
-    id: "claude",
-    name: "Claude Code",
+/// Where Claude Code keeps its settings, and what we add to them.
+pub static INSTALLER: Installer = Installer {
+    kind: RuntimeKind::ClaudeCode,
     programs: &["claude", "claude-code"],
     settings_folder: FolderPaths { user: settings_folder, project: ".claude" },
     skills_folder: FolderPaths {
@@ -115,7 +115,7 @@ fn next_steps(machine: &Machine) -> Vec<String> {
         }
         Some(_) => None,
     };
-    [restart_advice(AGENT.name)].into_iter().chain(advice.map(str::to_owned)).collect()
+    [restart_advice(INSTALLER.name())].into_iter().chain(advice.map(str::to_owned)).collect()
 }
 
 fn problems(machine: &Machine) -> Result<Vec<SetupProblem>, InstallError> {

@@ -1,4 +1,5 @@
 pub(super) mod chat;
+mod installer;
 
 use std::path::PathBuf;
 
@@ -8,24 +9,31 @@ use agentnotify_model::{NotificationType, Question, ValidationError};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::prompts::{self, AgentPrompt, terminal_only_wait};
-use super::{
+use super::CodingAgent;
+use crate::protocol::prompts::{self, AgentPrompt, terminal_only_wait};
+use crate::protocol::{
     CommonFields, ParsedHook, Protocol, TEST_MESSAGE, deserialize_payload, shorten_message,
 };
-use crate::status_file::StatusFormat;
+use crate::status_format::StatusFormat;
 
-pub const PROTOCOL: Protocol = Protocol {
-    kind: RuntimeKind::Gemini,
-    program: "gemini",
-    marker_variables: &["GEMINI_CLI"],
-    parse,
-    reply,
+/// The registry's entry for Gemini CLI.
+pub(super) static AGENT: CodingAgent = CodingAgent {
+    protocol: &PROTOCOL,
+    installer: &installer::INSTALLER,
     status_format: Some(StatusFormat::Chat {
         event_of: chat::parse_event,
         silence_after: chat::silence_after,
         // The request that chooses a model for `auto` comes before the prompt is in the chat.
         silence_after_prompt: chat::silence_after_request,
     }),
+};
+
+const PROTOCOL: Protocol = Protocol {
+    kind: RuntimeKind::Gemini,
+    program: "gemini",
+    marker_variables: &["GEMINI_CLI"],
+    parse,
+    reply,
     // `AfterAgent` also runs before a queued prompt, and before another hook's decision to go on.
     will_confirm_end: |_| true,
     test_events: |session| {
@@ -83,7 +91,7 @@ fn parse(name: &str, json: &Value) -> Result<Option<ParsedHook>, ValidationError
         }
         _ => return Ok(None),
     };
-    Ok(Some(deserialize_payload::<CommonFields>(json)?.into_parsed_hook((event, further))))
+    Ok(Some(deserialize_payload::<CommonFields>(json)?.into_parsed_hook(event, further)))
 }
 
 /// No hook can answer this prompt.

@@ -10,7 +10,7 @@ use agentnotify_platform::process;
 use serde_json::Value;
 
 use super::session;
-use crate::status_file::read_json;
+use crate::status_format::read_json;
 
 /// A teammate is a member of a team that has a pane of its own.
 #[derive(Debug, PartialEq, Eq)]

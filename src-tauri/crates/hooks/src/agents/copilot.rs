@@ -2,6 +2,7 @@
 //! its notification tells of a real prompt, and that takes no answer. What its hooks leave out is
 //! in the session's log.
 
+mod installer;
 mod log;
 
 use agentnotify_model::agent::RuntimeKind;
@@ -12,21 +13,28 @@ use agentnotify_platform::process;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::prompts::{self, terminal_only_wait};
-use super::{ParsedHook, Protocol, deserialize_payload, failed_event, shorten_message};
-use crate::runtime;
-use crate::status_file::StatusFormat;
+use super::CodingAgent;
+use crate::protocol::program;
+use crate::protocol::prompts::{self, terminal_only_wait};
+use crate::protocol::{ParsedHook, Protocol, deserialize_payload, failed_event, shorten_message};
+use crate::status_format::StatusFormat;
 use log::{PermissionRequest, SessionLog};
 
-pub const PROTOCOL: Protocol = Protocol {
-    kind: RuntimeKind::Copilot,
-    program: "copilot",
-    marker_variables: &["COPILOT_CLI"],
-    parse,
+/// The registry's entry for Copilot CLI.
+pub(super) static AGENT: CodingAgent = CodingAgent {
+    protocol: &PROTOCOL,
+    installer: &installer::INSTALLER,
     status_format: Some(StatusFormat::RewindingLog {
         event_of: log::parse_event,
         is_at_rest: log::is_at_rest,
     }),
+};
+
+const PROTOCOL: Protocol = Protocol {
+    kind: RuntimeKind::Copilot,
+    program: "copilot",
+    marker_variables: &["COPILOT_CLI"],
+    parse,
     ..Protocol::DEFAULT
 };
 
@@ -176,6 +184,6 @@ fn nudge_limit(arguments: &[String]) -> usize {
 
 /// Returns the command line of the Copilot that runs this hook.
 fn agent_arguments() -> Vec<String> {
-    let copilot = runtime::for_session(&PROTOCOL, None, &process::own_ancestry()).process;
+    let copilot = program::for_session(&PROTOCOL, None, &process::own_ancestry()).process;
     copilot.map(|copilot| process::command_line(copilot.pid)).unwrap_or_default()
 }

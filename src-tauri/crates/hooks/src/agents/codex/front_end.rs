@@ -14,7 +14,7 @@ use serde_json::json;
 
 use super::PROTOCOL;
 use super::server::{ServerError, ThreadConnection};
-use crate::runtime::is_program_name;
+use crate::protocol::program::is_program_name;
 
 /// The name under which a front end offers its tools.
 const TOOLS: &str = "codex_tui";
