@@ -1,4 +1,6 @@
-//! The real Claude Code and Gemini CLI in their other modes: background work, teams, print mode.
+//! Tests the real Claude Code and Gemini CLI with background work, teams and print mode.
+//!
+//! Prompts such as `%slow` are directives for the scripted model; see `agentnotify_tests::agents`.
 
 use agentnotify_tests::agents::{AgentKind, CodingAgent, DONE};
 use agentnotify_tests::{Api, Home, RunCommand, assert_contains, wait_until};
@@ -15,6 +17,7 @@ fn configure(home: &Home, change: impl FnOnce(&mut Value)) {
     home.write(".claude/settings.json", settings.to_string());
 }
 
+/// Makes the model call a tool with this input.
 fn use_tool(agent: &CodingAgent<'_>, name: &str, input: Value) {
     agent.send_prompt(&format!("%tool {name} {input}"));
 }
@@ -59,6 +62,7 @@ fn run_until_stop_hooks_end(home: &Home, agent: &CodingAgent<'_>, begin: impl Fn
     });
 }
 
+/// Returns the input of the `Agent` tool that starts a teammate whose reply is held back.
 fn teammate_input() -> Value {
     json!({"name": "ann", "description": "Tests", "prompt": "%slow"})
 }
@@ -70,15 +74,18 @@ fn claude_code_finishes_once_at_the_true_end() {
         (home.start_daemon(), home.api(), connected_agent(&home, AgentKind::Claude));
     start_counting_stops(&home, &agent, &["--teammate-mode", "in-process"]);
 
+    // A background workflow.
     let script = "export const meta = {name: 'w', description: 'd'}; await agent('%slow')";
     finishes_only_after_the_slow_request(&agent, &api, || {
         use_tool(&agent, "Workflow", json!({"script": script}));
         agent.wait_for_text("workflow to finish");
     });
+    // Another hook that keeps the turn going.
     finishes_only_after_the_slow_request(&agent, &api, || {
         home.write("block", "");
         agent.send_prompt("%say Another hook disagrees.");
     });
+    // A queued prompt.
     finishes_only_after_the_slow_request(&agent, &api, || {
         agent.send_prompt("%slow");
         agent.wait_for_slow_request();
@@ -87,6 +94,7 @@ fn claude_code_finishes_once_at_the_true_end() {
         agent.release_slow_replies();
         wait_until("the queued prompt", || agent.model_received("%slow and queued"));
     });
+    // A teammate in the same process.
     finishes_only_after_the_slow_request(&agent, &api, || {
         run_until_stop_hooks_end(&home, &agent, || use_tool(&agent, "Agent", teammate_input()));
     });
@@ -99,7 +107,7 @@ fn claude_code_finishes_once_at_the_true_end() {
     agent.interrupt();
     api.wait_for_overview("idle |");
 
-    // No hook tells of a command of the person's own, nor of the turn that follows it.
+    // No hook reports a shell command that the user types, nor the turn that follows it.
     agent.tmux(&["send-keys", "C-u"]);
     agent.press("!");
     agent.tmux(&["send-keys", "-l", "sleep 1000"]);
@@ -136,7 +144,7 @@ fn a_prompt_that_has_no_hook_is_a_wait() {
     let (_daemon, api, agent) =
         (home.start_daemon(), home.api(), connected_agent(&home, AgentKind::Claude));
     // Auto mode's check runs on Anthropic's servers. Without them it says so in a dialog, and then
-    // asks the person, with no `PermissionRequest`.
+    // asks the user, with no `PermissionRequest`.
     agent.start_with(&["--permission-mode", "auto"]);
     agent.send_prompt("%run python3 -c pass");
     api.wait_for_overview("waiting | Claude Code needs input");
@@ -179,13 +187,15 @@ fn print_mode_waits_only_while_someone_can_answer() {
         let mut command = agent.command("claude");
         home.start(command.args(["--permission-mode", "default", "-p", prompt]))
     };
+    // With no broker, and then with nobody watching, the request is denied at once.
     assert_contains(&print("%run touch no-broker").finish(), DONE);
     let (_daemon, api) = (home.start_daemon(), home.api());
     api.wait_for_overview(&format!("| {FINISHED}"));
     let earlier = api.titles("").len();
     print("%run touch nobody").finish();
-    assert_eq!(api.titles("").len(), earlier + 1, "only its end is news");
+    assert_eq!(api.titles("").len(), earlier + 1, "only its end is notified");
 
+    // With a browser open, the hook waits for the answer.
     let _browser = home.operator_api().hold_stream_open();
     let run = print("%run touch allowed");
     let [question] = api.wait_for_pending();
@@ -208,7 +218,8 @@ fn an_agent_that_another_runs_as_a_command_is_silent() {
     let (claude, codex) =
         (connected_agent(&home, AgentKind::Claude), connected_agent(&home, AgentKind::Codex));
     let inner = "%run claude -p '%say Inner.' && \
-                 SCRIPTED_MODEL_KEY=key codex exec --dangerously-bypass-hook-trust hello </dev/null";
+                 SCRIPTED_MODEL_KEY=key codex exec --dangerously-bypass-hook-trust hello \
+                 </dev/null";
     let run = |command: &mut std::process::Command| {
         command
             .args(["-p", inner, "--permission-mode", "default", "--allowedTools", "Bash"])
@@ -224,7 +235,7 @@ fn an_agent_that_another_runs_as_a_command_is_silent() {
 }
 
 #[test]
-fn gemini_cli_in_print_mode_fails_aloud_and_runs_another_silently() {
+fn gemini_cli_in_print_mode_reports_its_failure_but_not_an_agent_that_it_runs() {
     let home = Home::default();
     let (_daemon, api, agent) =
         (home.start_daemon(), home.api(), connected_agent(&home, AgentKind::Gemini));

@@ -1,7 +1,8 @@
-//! Every real coding agent goes through the same story, and what is seen of it is the table in
-//! `docs/agents.md`. `UPDATE=1` writes that anew.
+//! Takes every real coding agent through the same steps, and checks the results against the table
+//! in `docs/agents.md`. `UPDATE=1` rewrites that table.
 //!
-//! A new agent is a column and a test. A new step is a function in `steps` and a line in `STORY`.
+//! A new agent needs an entry in `COLUMNS` and a test. A new step needs a function in `steps` and
+//! an entry in `STEPS`.
 
 mod steps;
 mod table;
@@ -13,11 +14,14 @@ use agentnotify_tests::{Api, Home, Process};
 
 use crate::real_agents::connected_agent;
 
-/// A step checks one part of the story, and returns what the table says of it.
+/// A function that checks one behaviour, and returns the text of its cell in the table.
 type Step = fn(&Session<'_>) -> &'static str;
 
-/// Each step starts with the agent at its prompt, until it quits. Those in the terminal come first:
-/// once a browser has watched, an agent's own prompt may be withheld.
+/// The steps in order, each with the name of its row.
+///
+/// Until the agent quits, each step starts with the agent at its prompt. The steps that answer in
+/// the terminal come first, because once a browser has watched, an agent's own prompt may be
+/// withheld.
 const STEPS: &[(&str, Step)] = &[
     ("Finishes", steps::finishes),
     ("Works, and is interrupted", steps::works_and_is_interrupted),
@@ -33,6 +37,7 @@ const STEPS: &[(&str, Step)] = &[
     ("Is killed in mid-turn", steps::is_killed),
 ];
 
+/// The agents in the order of the table's columns, each with its heading.
 const COLUMNS: [(AgentKind, &str); 6] = [
     (AgentKind::Claude, "Claude Code"),
     (AgentKind::Codex, "Codex"),
@@ -42,15 +47,16 @@ const COLUMNS: [(AgentKind, &str); 6] = [
     (AgentKind::Copilot, "Copilot CLI"),
 ];
 
-/// A session is one running agent, connected to a broker of its own.
+/// One running agent, connected to a broker of its own.
 struct Session<'home> {
     home: &'home Home,
     api: Api,
     agent: CodingAgent<'home>,
-    /// `None` during an outage.
+    /// The broker's process, which is `None` during an outage.
     daemon: Cell<Option<Process>>,
 }
 
+/// Runs every step with one agent, and checks its column of the table.
 fn run_steps(kind: AgentKind) {
     let home = Home::default();
     let daemon = Cell::new(Some(home.start_daemon()));

@@ -1,4 +1,4 @@
-//! What is particular to the real Copilot CLI.
+//! Tests what is particular to the real Copilot CLI: subagents, autopilot and print mode.
 
 use agentnotify_tests::agents::{AgentKind, CodingAgent, DONE};
 use agentnotify_tests::{Api, Home, RunCommand, assert_contains, wait_until};
@@ -8,14 +8,14 @@ use crate::real_agents::connected_agent;
 const FINISHED: &str = "finished | Copilot CLI finished";
 
 #[test]
-fn it_reads_truly_in_its_other_modes() {
+fn its_state_is_right_with_subagents_autopilot_and_print_mode() {
     let home = Home::default();
     let (_daemon, api, agent) =
         (home.start_daemon(), home.api(), connected_agent(&home, AgentKind::Copilot));
     agent.start();
     a_subagents_prompt_outlasts_the_turn_that_started_it(&agent, &api);
     a_subagent_that_fails_is_no_failure_of_the_turn(&agent, &api);
-    a_tool_that_fails_is_heard_of(&home, &agent);
+    a_tool_that_fails_is_reported(&home, &agent);
     agent.quit();
     autopilot_finishes_once_in_a_resumed_session(&agent.new_session(), &api);
     print_mode_raises_no_card_for_what_it_denies_itself_and_can_fail(&agent, &api);
@@ -58,7 +58,7 @@ fn a_subagent_that_fails_is_no_failure_of_the_turn(agent: &CodingAgent<'_>, api:
     assert_eq!(api.titles("type=error"), [""; 0]);
 }
 
-fn a_tool_that_fails_is_heard_of(home: &Home, agent: &CodingAgent<'_>) {
+fn a_tool_that_fails_is_reported(home: &Home, agent: &CodingAgent<'_>) {
     const SETTINGS: &str = ".config/agent-notify/config.toml";
     let (api, usual) = (home.api(), home.read(SETTINGS));
     home.write(SETTINGS, format!("{usual}\nevents.tool = true\nevents.stop = false"));
@@ -70,11 +70,13 @@ fn a_tool_that_fails_is_heard_of(home: &Home, agent: &CodingAgent<'_>) {
 
 fn autopilot_finishes_once_in_a_resumed_session(agent: &CodingAgent<'_>, api: &Api) {
     let newest = || api.get("/v1/notifications")[0].take();
-    let told = api.titles("").len();
+    let earlier = api.titles("").len();
     agent.start_with(&["--continue", "--allow-all", "--autopilot"]);
     // The model never calls this task complete, so autopilot nudges it for as long as it may.
     agent.send_prompt("%run touch unasked");
-    wait_until("its end", || api.titles("").len() > told && api.overview().starts_with("finished"));
+    wait_until("its end", || {
+        api.titles("").len() > earlier && api.overview().starts_with("finished")
+    });
     assert!(agent.project().join("unasked").exists());
     let log = format!(
         ".copilot/session-state/{}/events.jsonl",
@@ -85,19 +87,19 @@ fn autopilot_finishes_once_in_a_resumed_session(agent: &CodingAgent<'_>, api: &A
 
     agent.send_prompt(r#"%tool task_complete {"summary": "Did it."}"#);
     wait_until("its summary", || newest()["message"] == "Did it.");
-    assert_eq!(api.titles("").len(), told + 2);
+    assert_eq!(api.titles("").len(), earlier + 2);
 }
 
 fn print_mode_raises_no_card_for_what_it_denies_itself_and_can_fail(
     agent: &CodingAgent<'_>,
     api: &Api,
 ) {
-    let told = api.titles("");
+    let earlier = api.titles("");
     for prompt in ["%run touch printed", "%fail 400"] {
         agent.command("copilot").args(["-p", prompt]).run();
     }
     wait_until("both rows to leave", || api.overview().starts_with('|'));
     let all = api.titles("");
-    assert_eq!(all[..all.len() - told.len()], ["Copilot CLI failed", "Copilot CLI finished"]);
+    assert_eq!(all[..all.len() - earlier.len()], ["Copilot CLI failed", "Copilot CLI finished"]);
     assert_contains(api.get("/v1/notifications")[0]["message"].as_str().unwrap(), "says to fail");
 }

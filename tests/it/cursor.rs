@@ -1,11 +1,17 @@
-//! Cursor cannot be run without an account, so these stand in for what its users report.
+//! Tests Cursor's hooks with simulated payloads. Cursor cannot be run without an account, so the
+//! payloads follow what its users report.
 
 use serde_json::{Value, json};
 
 use crate::hooks::quiet_home;
 
 fn cursor_payload(name: &str, status: &str) -> Value {
-    json!({"hook_event_name": name, "conversation_id": "c", "cursor_version": "3", "status": status})
+    json!({
+        "hook_event_name": name,
+        "conversation_id": "c",
+        "cursor_version": "3",
+        "status": status,
+    })
 }
 
 #[cfg(target_os = "linux")]
@@ -18,7 +24,7 @@ fn its_cli_is_known_by_its_folder_whatever_it_is_called() {
         require('child_process').spawnSync(program, ['hook', 'cursor'], { input });
         setInterval(() => {}, 1000);";
     home.write(SCRIPT, source);
-    // Its installer links `agent` to it, and a process is named after the link.
+    // Cursor's installer makes a link called `agent`, and a process is named after its link.
     let find = ["-p", "process.execPath"];
     let real = agentnotify_tests::RunCommand::run(home.command("node").args(find));
     std::os::unix::fs::symlink(real.text().trim(), home.path().join("agent")).unwrap();

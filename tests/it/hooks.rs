@@ -1,4 +1,7 @@
-//! `agentnotify hook`, with payloads that the real agents wrote.
+//! Tests `agentnotify hook` against a running broker, with payloads that the real agents wrote.
+//!
+//! An overview such as `waiting | TITLE` gives the agents' states, and then the titles of the open
+//! cards.
 
 use agentnotify_tests::{Home, Process, RunCommand, assert_contains, hook_fixture, wait_until};
 use serde_json::{Value, json};
@@ -7,7 +10,7 @@ use crate::questions::{answer, route};
 
 const COMMAND_CARD: &str = "waiting | Claude Code wants to run a command";
 
-/// A Claude Code payload of the one session that these tests have.
+/// Returns a recorded Claude Code payload, with the one session id that these tests use.
 pub fn claude_payload(name: &str) -> Value {
     let mut payload = hook_fixture(&format!("claude/{name}"));
     payload["session_id"] = json!("session");
@@ -19,7 +22,8 @@ fn with_command(mut payload: Value, command: &str) -> Value {
     payload
 }
 
-/// A home whose hooks write to no terminal, and a process that stands for Claude Code's.
+/// Returns an idle process that plays the part of Claude Code, and a home whose hooks write to no
+/// terminal.
 pub fn quiet_home() -> (Process, Home) {
     let mut home = Home::default();
     home.write(
@@ -63,7 +67,7 @@ fn a_session_is_followed_from_its_prompt_to_its_death() {
 }
 
 #[test]
-fn three_requests_at_once_get_a_card_each_and_their_own_fate() {
+fn three_requests_at_once_get_a_card_each_and_end_independently() {
     let (_agent, home) = quiet_home();
     let (_daemon, api) = (home.start_daemon(), home.api());
     let [allowed, approved_in_terminal, refused_in_terminal] = ["a", "b", "c"].map(|command| {
@@ -150,7 +154,11 @@ fn several_questions_are_asked_in_turn() {
     let (_agent, home) = quiet_home();
     let (_daemon, api) = (home.start_daemon(), home.api());
     let mut payload = claude_payload("PermissionRequest.AskUserQuestion");
-    let second = json!({"question": "Extras?", "multiSelect": true, "options": [{"label": "Auth"}, {"label": "Search"}]});
+    let second = json!({
+        "question": "Extras?",
+        "multiSelect": true,
+        "options": [{"label": "Auth"}, {"label": "Search"}],
+    });
     payload["tool_input"]["questions"].as_array_mut().unwrap().push(second);
     let hook = home.start_hook("claude", &payload);
     for (title, choice) in
@@ -188,6 +196,8 @@ fn bad_input_ends_quietly_with_its_cause_in_the_log() {
         let log = home.cli(&["logs", "-n", "1"]).stdout;
         assert!(log.contains(cause) && !log.contains("secret"), "{cause}: {log}");
     }
+
+    // Input that never ends times out.
     let never_closed = Process::start_with_input(
         &mut home.agentnotify(&["hook", "claude"]),
         home.path(),
@@ -196,6 +206,7 @@ fn bad_input_ends_quietly_with_its_cause_in_the_log() {
     assert_eq!(never_closed.finish(), "");
     assert_contains(home.cli(&["logs"]).text(), "did not arrive in time");
 
+    // An unknown event, and a hook that is turned off, report nothing.
     assert_eq!(
         home.run_hook("claude", &json!({"hook_event_name": "FromTheFuture", "session_id": "s"})),
         ""
@@ -225,7 +236,7 @@ fn a_huge_result_or_message_and_an_open_pipe_lose_nothing() {
 }
 
 #[test]
-fn with_the_broker_hung_or_stopped_a_hook_gives_no_opinion_and_queues() {
+fn with_the_broker_hung_or_stopped_a_hook_decides_nothing_and_queues() {
     let (_agent, home) = quiet_home();
     home.write(".config/agent-notify/config.toml", "notify.protocol = 'off'");
     let daemon = home.start_daemon();
@@ -237,7 +248,7 @@ fn with_the_broker_hung_or_stopped_a_hook_gives_no_opinion_and_queues() {
         assert_eq!(home.run_hook("claude", &claude_payload(name)), "");
     }
 
-    // The wait, which the prompt has ended, is only history.
+    // The later prompt has ended the wait, so the wait is only in the history.
     let (_daemon, api) = (home.start_daemon(), home.api());
     assert_eq!(api.titles(""), ["Claude Code finished", "Claude Code wants to run a command"]);
     assert_eq!(api.overview(), "finished | Claude Code finished");
@@ -246,10 +257,19 @@ fn with_the_broker_hung_or_stopped_a_hook_gives_no_opinion_and_queues() {
 }
 
 #[test]
-fn cursor_is_heard_once_though_it_also_runs_claudes_hooks() {
+fn cursor_is_reported_once_though_it_also_runs_claudes_hooks() {
     let (_agent, home) = quiet_home();
     let (_daemon, api) = (home.start_daemon(), home.api());
-    let event = |name| json!({"hook_event_name": name, "conversation_id": "c", "cursor_version": "3", "workspace_roots": ["/a/shop"], "text": "Done it", "status": "completed"});
+    let event = |name| {
+        json!({
+            "hook_event_name": name,
+            "conversation_id": "c",
+            "cursor_version": "3",
+            "workspace_roots": ["/a/shop"],
+            "text": "Done it",
+            "status": "completed",
+        })
+    };
     home.run_hook("cursor", &event("afterAgentResponse"));
     for agent in ["claude", "cursor"] {
         home.run_hook(agent, &event("stop"));
@@ -292,7 +312,7 @@ fn the_senders_settings_choose_what_notifies() {
 }
 
 #[test]
-fn test_goes_through_each_agents_hook() {
+fn the_test_command_goes_through_each_agents_hook() {
     let (_agent, home) = quiet_home();
     home.cli(&["test"]).assert_failed(1, "Could not reach AgentNotify");
     let (_daemon, api) = (home.start_daemon(), home.api());

@@ -1,9 +1,11 @@
+//! Tests `agentnotify install`, `uninstall` and their checks in `doctor`, in a scratch home folder.
+
 use agentnotify_tests::{Home, assert_contains};
 use serde_json::json;
 
 const SETTINGS: &str = ".claude/settings.json";
 
-/// A home whose `PATH` holds only its own `bin`, and so none of this machine's agents.
+/// Returns a home whose `PATH` holds only its own `bin`, and so none of this machine's agents.
 fn home_without_agents() -> Home {
     let mut home = Home::default();
     home.set_env("PATH", home.path().join("bin"));
@@ -18,10 +20,12 @@ fn install_connects_the_agents_that_it_finds_and_uninstall_undoes_it() {
     home.write(SETTINGS, settings);
     home.write(".codex/config.toml", "[tui]");
 
+    // A dry run shows the diff and changes nothing.
     assert_contains(home.cli(&["install", "--all", "--dry-run"]).text(), "+\t\"hooks\": {\n");
     assert_eq!(home.read(SETTINGS), settings);
     assert_eq!(home.doctor_check("claude"), "warning: not connected");
 
+    // Installing connects both agents and keeps a backup. A second run changes nothing.
     let report = home.cli(&["install", "--all", "--json"]).json();
     let [claude, codex] = &report["agents"].as_array().unwrap()[..] else { panic!("{report}") };
     let change = &claude["changes"][0];
@@ -39,6 +43,7 @@ fn install_connects_the_agents_that_it_finds_and_uninstall_undoes_it() {
     assert_eq!(home.doctor_check("gemini"), "");
     assert_eq!(home.cli(&["install", "Claude-Code"]).text(), "Claude Code: nothing to change\n");
 
+    // Uninstalling restores the files, and removes those that it created.
     assert_contains(home.cli(&["uninstall", "--all"]).text(), "Codex: changed");
     assert_eq!([home.read(SETTINGS), home.read(".codex/config.toml")], [settings, "[tui]"]);
     for made in [".claude.json", ".claude/skills", ".agents", ".codex/rules", ".codex/hooks.json"] {
@@ -84,7 +89,7 @@ fn a_coding_agent_may_install_only_the_skill() {
 }
 
 #[test]
-fn one_part_goes_where_it_is_told() {
+fn a_single_part_is_installed_at_the_chosen_scope_or_path() {
     let home = home_without_agents();
     home.cli(&["install-harness", "copilot", "--scope", "PROJECT", "--ask"]).text();
     assert_contains(&home.read(".github/hooks/agentnotify.json"), "hook copilot agentStop");

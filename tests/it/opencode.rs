@@ -1,4 +1,4 @@
-//! What is particular to the real OpenCode, in both its versions.
+//! Tests what is particular to the real OpenCode, in both of its versions.
 
 use agentnotify_tests::agents::{AgentKind, CodingAgent, DONE};
 use agentnotify_tests::{Api, Home, RunCommand, assert_contains, wait_until};
@@ -9,12 +9,12 @@ use crate::real_agents::connected_agent;
 const FINISHED: &str = "finished | OpenCode finished";
 
 #[test]
-fn version_1_reads_truly_in_its_other_modes() {
+fn version_1_reports_edits_subagents_retries_and_print_mode() {
     check_other_modes(AgentKind::OpenCode1);
 }
 
 #[test]
-fn version_2_reads_truly_in_its_other_modes() {
+fn version_2_reports_edits_subagents_retries_and_print_mode() {
     check_other_modes(AgentKind::OpenCode2);
 }
 
@@ -26,7 +26,7 @@ fn a_prompt_of_version_1_outlasts_a_turn_of_another_session_in_its_terminal() {
     agent.start();
     agent.send_prompt("%run touch first");
     let [question] = api.wait_for_pending();
-    // The keys for a new session, since the prompt has taken the place of the input.
+    // These keys open a new session. A command cannot be typed while the prompt covers the input.
     agent.press("C-x");
     agent.press("n");
     agent.wait_for_text("Ask anything");
@@ -58,6 +58,7 @@ fn two_sessions_on_version_2s_server_are_two_agents_and_auto_approval_raises_no_
     assert_eq!((&rows[0]["canJump"], &rows[1]["canJump"]), (&false.into(), &true.into()));
 }
 
+/// Runs the checks below in one session, since OpenCode is slow to start.
 fn check_other_modes(kind: AgentKind) {
     let home = Home::default();
     let (_daemon, api, agent) = (home.start_daemon(), home.api(), connected_agent(&home, kind));
@@ -65,7 +66,7 @@ fn check_other_modes(kind: AgentKind) {
     a_change_is_shown_whole_with_how_long_always_lasts(&home, &agent);
     a_subagent_holds_back_the_end_and_its_prompt_is_answered(&home, &agent);
     only_version_1_takes_typed_words_for_an_answer(&home, &agent);
-    a_compaction_is_no_news(&agent, &api);
+    a_compaction_makes_no_notification(&agent, &api);
     a_long_retry_is_a_failure(&agent, &api);
     print_mode_raises_no_card_for_what_it_refuses_itself(&home, &agent);
 }
@@ -86,7 +87,7 @@ fn a_change_is_shown_whole_with_how_long_always_lasts(home: &Home, agent: &Codin
 
 fn a_subagent_holds_back_the_end_and_its_prompt_is_answered(home: &Home, agent: &CodingAgent<'_>) {
     let api = home.api();
-    let told = api.titles("type=completed").len();
+    let earlier = api.titles("type=completed").len();
     let results = agent.tool_results().len();
     agent.send_prompt("%subagents 1 %run touch helped");
     wait_until("its start", || agent.tool_results().len() > results);
@@ -94,10 +95,11 @@ fn a_subagent_holds_back_the_end_and_its_prompt_is_answered(home: &Home, agent: 
     assert_eq!(allow_pending(home)["prompt"], "touch helped");
     api.wait_for_overview(FINISHED);
     assert!(agent.project().join("helped").exists());
-    assert_eq!(api.titles("type=completed").len(), told + 1);
+    assert_eq!(api.titles("type=completed").len(), earlier + 1);
 }
 
-/// Version 2's answers go on a command line, which other users can read.
+/// Checks that only version 1 accepts a typed answer. Version 2's answers go on a command line,
+/// which other users can read.
 fn only_version_1_takes_typed_words_for_an_answer(home: &Home, agent: &CodingAgent<'_>) {
     const WORDS: &str = "Whichever is cheaper";
     agent.send_prompt("%ask");
@@ -116,11 +118,11 @@ fn only_version_1_takes_typed_words_for_an_answer(home: &Home, agent: &CodingAge
     assert_contains(agent.tool_results().last().unwrap(), expected);
 }
 
-fn a_compaction_is_no_news(agent: &CodingAgent<'_>, api: &Api) {
-    let told = api.titles("");
+fn a_compaction_makes_no_notification(agent: &CodingAgent<'_>, api: &Api) {
+    let earlier = api.titles("");
     agent.send_prompt("/compact");
     api.wait_for_overview("idle |");
-    assert_eq!(api.titles(""), told);
+    assert_eq!(api.titles(""), earlier);
 }
 
 fn a_long_retry_is_a_failure(agent: &CodingAgent<'_>, api: &Api) {
@@ -135,7 +137,7 @@ fn print_mode_raises_no_card_for_what_it_refuses_itself(home: &Home, agent: &Cod
     let api = home.api();
     let count = |kind: &str| api.titles(&format!("type={kind}")).len();
     let (asked, finished) = (count("permission_required"), count("completed"));
-    // It quotes an argument that has a space.
+    // The prompt is passed as separate words, because OpenCode quotes an argument with a space.
     agent.command("opencode").args(["run", "%run", "touch", "printed"]).run();
     wait_until("its end", || count("completed") == finished + 1);
     assert_eq!(count("permission_required"), asked);
@@ -145,6 +147,7 @@ fn print_mode_raises_no_card_for_what_it_refuses_itself(home: &Home, agent: &Cod
     }
 }
 
+/// Waits for the only pending question, allows it, and returns it.
 fn allow_pending(home: &Home) -> Value {
     let [question] = home.api().wait_for_pending();
     home.cli(&["answer", question["id"].as_str().unwrap(), "allow"]).text();

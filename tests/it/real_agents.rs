@@ -1,4 +1,5 @@
-//! What is particular to one real coding agent. The story that all share is in `conformance`.
+//! Tests behaviour that is particular to one real coding agent. The steps that all agents share are
+//! in `conformance`.
 
 use agentnotify_tests::agents::{AgentKind, CodingAgent, DONE, PLAN};
 use agentnotify_tests::desktop::Desktop;
@@ -7,9 +8,11 @@ use serde_json::Value;
 
 use crate::desktop::click_toast_button;
 
-/// It outlasts any test's patience, so only a sign of the approval itself can withdraw its card.
+/// A command that outlasts the test's timeout, so that only detecting its approval can withdraw its
+/// card.
 const LONG_COMMAND: &str = "touch started && sleep 100";
 
+/// Prepares a real agent with our hooks installed, without starting it.
 pub fn connected_agent(home: &Home, kind: AgentKind) -> CodingAgent<'_> {
     // A busy machine must not turn a report into a queued one.
     home.write(".config/agent-notify/config.toml", "inbox.timeout_ms = 10000");
@@ -18,12 +21,14 @@ pub fn connected_agent(home: &Home, kind: AgentKind) -> CodingAgent<'_> {
     agent
 }
 
+/// Waits for the only pending question, answers it with these arguments, and returns it.
 pub fn answer_pending(home: &Home, words: &[&str]) -> Value {
     let [question] = home.api().wait_for_pending();
     home.cli(&[&["answer", question["id"].as_str().unwrap()], words].concat()).text();
     question
 }
 
+/// Checks that one turn makes exactly one notification.
 fn finishes_once(agent: &CodingAgent<'_>, api: &Api, name: &str) {
     agent.send_prompt("%say Hello there.");
     api.wait_for_overview(&format!("finished | {name} finished"));
@@ -105,7 +110,7 @@ fn a_click_on_the_toast_lets_claude_code_run_its_command() {
 }
 
 #[test]
-fn codex_gets_its_prompt_back_when_the_person_goes_there() {
+fn codex_gets_its_prompt_back_when_the_user_goes_to_its_terminal() {
     let desktop = Desktop::full(Home::default());
     let (toasts, _daemon) = (desktop.watch_toasts(), desktop.start_daemon());
     let (api, agent) = (desktop.api(), connected_agent(&desktop, AgentKind::Codex));
@@ -123,7 +128,7 @@ fn codex_gets_its_prompt_back_when_the_person_goes_there() {
     agent.approve_in_terminal();
     api.wait_for_overview("finished | Codex finished");
 
-    // Now that the person is looking, it does not wait at all.
+    // Now that the user is looking at the terminal, the hook does not wait at all.
     an_approval_in_the_terminal_withdraws_the_card(&agent, &api);
     let questions = api.get("/v1/interactions");
     let why = |index: usize| {

@@ -1,4 +1,4 @@
-//! The real Codex, on its shared server and in its other modes.
+//! Tests the real Codex, on its shared server and in its other modes.
 
 use std::fs;
 
@@ -13,6 +13,7 @@ use crate::real_agents::{answer_pending, connected_agent};
 const FINISHED: &str = "finished | Codex finished";
 const WAITING: &str = "waiting | Codex wants to run a command outside the sandbox";
 
+/// Prepares a Codex that runs its sessions on a shared server.
 fn shared_server_codex(home: &Home) -> CodingAgent<'_> {
     connected_agent(home, AgentKind::Codex).with_shared_server()
 }
@@ -30,7 +31,7 @@ fn can_jump(api: &Api) -> bool {
     api.get("/v1/overview")["agents"][0]["canJump"] == true
 }
 
-/// Waits until the only agent is known to have lost its terminal, and checks what the list says then.
+/// Waits until the only agent is known to have lost its terminal, and then checks the overview.
 #[track_caller]
 fn wait_for_no_terminal(api: &Api, overview: &str) {
     wait_until("its terminal to be forgotten", || !can_jump(api));
@@ -63,6 +64,7 @@ fn its_prompt_and_its_card_show_together_and_either_answers() {
     let exists = |file: &str| agent.project().join(file).exists();
     agent.start();
 
+    // Deny on the card, with a reason.
     agent.send_prompt("%run touch denied");
     agent.wait_for_approval_prompt();
     let question = answer_pending(&home, &["deny", "--text", "Use the other folder"]);
@@ -71,11 +73,13 @@ fn its_prompt_and_its_card_show_together_and_either_answers() {
     api.wait_for_overview(FINISHED);
     assert!(!exists("denied") && agent.model_received("Use the other folder"));
 
+    // Deny in the terminal.
     agent.send_prompt("%run touch refused");
     api.wait_for_overview(WAITING);
     agent.deny_in_terminal();
     api.wait_for_overview("idle |");
 
+    // Allow in the terminal, after which the card's answer is refused.
     agent.send_prompt("%run touch started && sleep 100");
     let [stale] = api.wait_for_pending();
     agent.approve_in_terminal();
@@ -84,7 +88,7 @@ fn its_prompt_and_its_card_show_together_and_either_answers() {
     agent.interrupt();
     api.wait_for_overview("idle |");
 
-    // The sandbox keeps `.git` from being written.
+    // Allow a patch on the card. It needs approval because the sandbox protects `.git`.
     let patch = "*** Begin Patch\n*** Add File: .git/patched\n+hi\n*** End Patch";
     let command = format!("apply_patch <<'EOF'\n{patch}\nEOF");
     agent.send_prompt(&format!("%tool exec_command {}", json!({"cmd": command})));
@@ -103,6 +107,7 @@ fn its_prompt_and_its_card_show_together_and_either_answers() {
     wait_until("the command", || exists("allowed"));
     api.wait_for_overview(FINISHED);
 
+    // Answer a question on the card.
     agent.enter_plan_mode();
     agent.send_prompt("%ask");
     agent.wait_for_text(QUESTION);
@@ -155,11 +160,13 @@ fn sessions_in_one_folder_each_have_their_own_terminal() {
     home.cli(&["jump"]);
     assert_eq!([window(&first).trim(), window(&second).trim()], ["1", "0"]);
 
+    // An idle session's row leaves when its front end dies.
     second.deny_in_terminal();
     api.wait_for_overview("idle |");
     kill_front_end(&home, &second);
     wait_until("its row to leave", || api.overview().trim() == "|");
 
+    // A message to the other session's inbox wakes it through the server.
     first.tmux(&["select-window", "-t", ":0"]);
     first.send_prompt("%say Hello there.");
     api.wait_for_overview(FINISHED);
@@ -199,7 +206,8 @@ fn a_wait_outlasts_its_terminal_and_moves_to_the_one_that_resumes_it() {
     assert!(first.project().join("allowed").exists());
     assert_eq!(api.titles("").len(), 2);
 
-    // Of the other terminals on the session, the one that names it takes over, in an outage too.
+    // Of two other terminals on the session, the one that was given its id takes over, even during
+    // an outage.
     second.enter_plan_mode();
     second.send_prompt("%ask");
     api.wait_for_pending::<1>();
@@ -230,6 +238,7 @@ fn a_turn_outlasts_its_terminal_and_a_resumed_session_is_followed() {
     kill_front_end(&home, &first);
     wait_for_no_terminal(&api, "working |");
 
+    // A second terminal resumes the running turn.
     second.resume("--last");
     second.wait_for_text("esc to interrupt");
     first.release_slow_replies();
@@ -238,6 +247,7 @@ fn a_turn_outlasts_its_terminal_and_a_resumed_session_is_followed() {
     second.quit();
     api.wait_for_overview("| Codex finished");
 
+    // A prompt in a third terminal can still be answered after that terminal has died.
     third.resume("--last");
     third.wait_for_reply(DONE);
     third.send_prompt("%run touch allowed && sleep 100");
@@ -329,6 +339,7 @@ fn nothing_waits_where_nobody_has_to_answer() {
     let (_daemon, api, agent) =
         (home.start_daemon(), home.api(), connected_agent(&home, AgentKind::Codex));
     let _browser = home.operator_api().hold_stream_open();
+    // A model reviews the request, and the hidden memory job is not reported.
     let settings = home.read(".codex/config.toml");
     home.write(".codex/config.toml", settings.replace("[features]", "[features]\nmemories = true"));
     home.write(".codex/memories/extensions/ad_hoc/notes/note.md", "Prefer tabs.");
@@ -341,6 +352,7 @@ fn nothing_waits_where_nobody_has_to_answer() {
     assert!(agent.project().join("reviewed").exists());
     agent.quit();
 
+    // `codex exec` refuses the request itself.
     let settings = home.read(".codex/config.toml");
     home.write(".codex/config.toml", settings.replace("auto_review", "user"));
     let exec = |prompt| agent.command("codex").args(["exec", prompt]).run();
@@ -377,7 +389,7 @@ fn a_turn_is_finished_once_and_only_when_all_of_it_is() {
     agent.release_slow_replies();
     finishes_with(DONE);
 
-    // Each turn toward a goal runs one.
+    // Each turn toward a goal runs a Stop hook, but only the last is a notification.
     let (earlier, requests) = (api.get("/v1/notifications"), agent.model_request_count());
     agent.send_prompt("/goal Tidy up");
     wait_until("several turns", || agent.model_request_count() > requests + 5);

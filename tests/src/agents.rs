@@ -1,11 +1,11 @@
-//! The real coding agents, offline, each in a tmux server of its own.
+//! Runs the real coding agents offline, each in a tmux server of its own.
 //!
 //! They talk to a scripted model, which does what the directive in the prompt says:
 //!
 //! | Directive | The model |
 //! |-|-|
 //! | `%say TEXT` | ends the turn with that text |
-//! | `%run COMMAND` | runs a shell command, for which the agent wants approval if it writes. Codex takes several at once, between ` ;; ` |
+//! | `%run COMMAND` | runs a shell command, which needs approval if it writes |
 //! | `%ask` | asks [`QUESTION`]: Postgres or SQLite. Codex must be in plan mode |
 //! | `%plan` | proposes [`PLAN`]. Claude Code or Codex, in plan mode |
 //! | `%subagents N PROMPT` | gives the prompt to N background subagents. Not Gemini CLI |
@@ -13,7 +13,8 @@
 //! | `%fail STATUS` | fails with that HTTP status. On 429 Gemini CLI opens a dialog |
 //! | `%slow` | replies only after [`CodingAgent::release_slow_replies`] |
 //!
-//! After a tool's result it ends the turn with [`DONE`].
+//! After a tool's result, the model ends the turn with [`DONE`]. For Codex, `%run` takes several
+//! commands separated by ` ;; `, and runs them at once.
 
 mod kind;
 mod limits;
@@ -39,13 +40,14 @@ use terminal::TmuxTerminal;
 
 use crate::{Home, ProcessOutput, RunCommand, WAIT_TIMEOUT, program_path, wait_until};
 
-/// The agents take keys that follow each other faster than this for a paste, and ignore those
-/// that reach a dialog just as it opens.
+/// The pause before each key. The agents take faster keys for a paste, and ignore a key that
+/// reaches a dialog just as it opens.
 const KEY_DELAY: Duration = Duration::from_millis(400);
 /// How long a prompt may stay in the input after Enter, before that counts as dropped.
 const RESEND_DELAY: Duration = Duration::from_secs(3);
 
-/// One session. Dropping it ends the agent, and whatever that or its hooks started.
+/// One session of a real agent. Dropping it ends the agent, and every process that the agent or its
+/// hooks started.
 pub struct CodingAgent<'home> {
     home: &'home Home,
     kind: AgentKind,
@@ -57,7 +59,8 @@ pub struct CodingAgent<'home> {
 }
 
 impl<'home> CodingAgent<'home> {
-    /// Writes the agent's settings and its project, `webshop`. Once for each home and kind.
+    /// Writes the agent's settings and creates its project, `webshop`, without starting the agent.
+    /// Call it only once for each home and kind.
     #[track_caller]
     pub fn prepare(home: &'home Home, kind: AgentKind) -> Self {
         let executable = kind.program_dir().join(kind.program());
@@ -86,21 +89,25 @@ impl<'home> CodingAgent<'home> {
         self
     }
 
-    /// A second session, not yet started, with the same settings, project and model.
+    /// Returns a second session, not yet started, with the same settings, project and model.
     pub fn new_session(&self) -> Self {
-        let (project, model) = (self.project.clone(), self.model.clone());
+        let project = self.project.clone();
+        let model = self.model.clone();
         Self { project, model, terminal: TmuxTerminal::start(self.home), ..*self }
     }
 
+    /// Returns which agent this is.
     pub fn kind(&self) -> AgentKind {
         self.kind
     }
 
+    /// Returns the folder in which the agent works.
     pub fn project(&self) -> &Path {
         &self.project
     }
 
-    /// A program in the project, with the agent's environment: the agents and ours are on `PATH`.
+    /// Returns a command that runs in the project with the agent's environment, in which the agents
+    /// and our programs are on `PATH`.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = self.home.command(program);
         command.current_dir(&self.project).envs(self.kind.environment(&self.model.url()));
@@ -115,7 +122,7 @@ impl<'home> CodingAgent<'home> {
         command
     }
 
-    /// Our CLI, where it finds the agents.
+    /// Runs our CLI in the agent's environment, where it finds the agents' programs.
     pub fn cli(&self, arguments: &[&str]) -> ProcessOutput {
         self.command(program_path("agentnotify")).args(arguments).run()
     }
@@ -144,6 +151,7 @@ impl<'home> CodingAgent<'home> {
         self.wait_for_start();
     }
 
+    /// Waits until the agent accepts input, and trusts the hooks if it asks.
     #[track_caller]
     fn wait_for_start(&self) {
         // OpenCode 1 draws nothing for most of its start, which is the longest by far.
@@ -172,21 +180,23 @@ impl<'home> CodingAgent<'home> {
         self.terminal.open(&command);
     }
 
-    /// The words of a command that shows its terminal.
+    /// Returns the words of a command that attaches to the agent's tmux session.
     pub fn attach_command(&self) -> [&str; 4] {
         ["tmux", "-S", self.terminal.socket.to_str().unwrap(), "attach"]
     }
 
-    /// The process that the terminal started. For Codex and Gemini CLI that is a launcher.
+    /// Returns the pid of the process that the terminal started. For Codex and Gemini CLI that is a
+    /// launcher.
     pub fn pid(&self) -> u32 {
         self.terminal.variable("pane_pid").parse().unwrap()
     }
 
+    /// Returns the text that the terminal shows.
     pub fn screen(&self) -> String {
         self.terminal.screen()
     }
 
-    /// The terminal's title.
+    /// Returns the terminal's title.
     pub fn title(&self) -> String {
         self.terminal.variable("pane_title")
     }
@@ -227,11 +237,13 @@ impl<'home> CodingAgent<'home> {
         self.tmux(&["send-keys", key]);
     }
 
+    /// Waits until this text is anywhere on the screen.
     #[track_caller]
     pub fn wait_for_text(&self, text: &str) {
         wait_until(&format!("{text:?} on the screen"), || self.screen().contains(text));
     }
 
+    /// Waits until this text is nowhere on the screen.
     #[track_caller]
     pub fn wait_for_no_text(&self, text: &str) {
         wait_until(&format!("{text:?} to leave the screen"), || !self.screen().contains(text));
@@ -244,10 +256,12 @@ impl<'home> CodingAgent<'home> {
         wait_until(&format!("the reply {text:?}"), || self.screen().lines().any(is_reply));
     }
 
+    /// Returns whether the agent's own prompt for approving a command is on the screen.
     pub fn shows_approval_prompt(&self) -> bool {
         self.screen().contains(self.kind.approval_prompt())
     }
 
+    /// Waits until the agent's own prompt for approving a command is on the screen.
     #[track_caller]
     pub fn wait_for_approval_prompt(&self) {
         self.wait_for_text(self.kind.approval_prompt());
@@ -272,30 +286,36 @@ impl<'home> CodingAgent<'home> {
         self.wait_for_no_text(self.kind.approval_prompt());
     }
 
+    /// Stops the current turn by pressing Esc.
     pub fn interrupt(&self) {
         wait_until("the agent to take Esc", || {
             for _ in 0..self.kind.escapes_to_interrupt() {
                 self.press("Escape");
             }
-            // On a busy machine, Copilot can miss that two keys were a pair.
-            !(0..10).all(|_| {
-                let is_busy = self.is_busy_copilot();
-                thread::sleep(if is_busy { KEY_DELAY } else { Duration::ZERO });
-                is_busy
-            })
+            // On a busy machine, Copilot can miss that two keys were a pair, and need them again.
+            for _ in 0..10 {
+                if !self.is_busy_copilot() {
+                    return true;
+                }
+                thread::sleep(KEY_DELAY);
+            }
+            false
         });
     }
 
+    /// Returns whether this is Copilot in the middle of a turn, when it offers `esc esc` to stop.
     fn is_busy_copilot(&self) -> bool {
         self.kind == AgentKind::Copilot && self.screen().contains("esc esc")
     }
 
+    /// Switches Claude Code or Codex to plan mode.
     #[track_caller]
     pub fn enter_plan_mode(&self) {
         self.send_prompt("/plan");
         wait_until("plan mode", || self.screen().to_lowercase().contains("plan mode"));
     }
 
+    /// Quits the agent with its own command, and waits for it to exit.
     #[track_caller]
     pub fn quit(&self) {
         // Copilot would queue the command, and never run it.
@@ -308,12 +328,12 @@ impl<'home> CodingAgent<'home> {
         wait_until("the agent to exit", || self.terminal.has_exited());
     }
 
-    /// Every tool result that has reached the model, oldest first.
+    /// Returns every tool result that has reached the model, oldest first.
     pub fn tool_results(&self) -> Vec<String> {
         self.model.state().tool_results.iter().map(|(_, text)| text.clone()).collect()
     }
 
-    /// Whether any text from the user's side, such as a hook's, has reached the model.
+    /// Returns whether this text has reached the model from the user's side, which includes hooks.
     pub fn model_received(&self, text: &str) -> bool {
         self.model.state().prompts.iter().any(|prompt| prompt.contains(text))
     }
@@ -334,13 +354,13 @@ impl<'home> CodingAgent<'home> {
         self.model.release_slow_replies();
     }
 
-    /// The hosts that the agent tried to reach.
+    /// Returns the hosts on the internet that the agent tried to reach.
     pub fn outside_requests(&self) -> Vec<String> {
         self.model.state().outside_requests.clone()
     }
 }
 
-/// The `node_modules` folder with the packages that `tests/agents` pins.
+/// Returns the `node_modules` folder with the packages that `tests/agents` pins.
 pub fn node_modules_dir() -> PathBuf {
     let variable = |name| env::var_os(name).map(PathBuf::from);
     let folder = variable("AGENTNOTIFY_TEST_AGENTS")
@@ -350,6 +370,7 @@ pub fn node_modules_dir() -> PathBuf {
     folder.expect("AGENTNOTIFY_TEST_AGENTS is not set. scripts/test sets it.").join("node_modules")
 }
 
+/// Returns the `PATH` for an agent: its own folder, the other agents, our programs, and the rest.
 fn search_path(kind: AgentKind) -> OsString {
     let first = [
         kind.program_dir(),
@@ -360,7 +381,7 @@ fn search_path(kind: AgentKind) -> OsString {
     env::join_paths(first.into_iter().chain(env::split_paths(&rest))).unwrap()
 }
 
-/// As much as surely fits on one line of the screen.
+/// Returns the start of a text, short enough to fit on one line of the screen.
 fn visible_prefix(text: &str) -> &str {
     text[..text.floor_char_boundary(60)].trim()
 }

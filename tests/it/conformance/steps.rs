@@ -1,5 +1,6 @@
-//! The steps of the story. Where agents may differ, a step looks at what the card offers, and then
-//! checks that it works.
+//! The steps of the conformance test. Each returns the text of its cell in the table.
+//!
+//! Where agents may differ, a step looks at what the card offers, and then checks that it works.
 
 use agentnotify_tests::agents::{AgentKind, QUESTION};
 use agentnotify_tests::{assert_contains, wait_for, wait_until};
@@ -11,6 +12,7 @@ use super::Session;
 const TERMINAL_ONLY: &str = "Terminal only";
 const NOT_OFFERED: &str = "Not offered";
 
+/// Checks that a finished turn makes one notification, with the last message and the project.
 pub fn finishes(session: &Session<'_>) -> &'static str {
     session.agent.send_prompt("%say Hello there.");
     session.wait_for_outcome("finished");
@@ -24,21 +26,24 @@ pub fn finishes(session: &Session<'_>) -> &'static str {
     "Its last message"
 }
 
+/// Checks that an interrupted turn leaves the agent idle, with no notification.
 pub fn works_and_is_interrupted(session: &Session<'_>) -> &'static str {
     let Session { api, agent, .. } = session;
-    let told = api.titles("");
+    let earlier_titles = api.titles("");
     agent.send_prompt("%slow");
     agent.wait_for_slow_request();
     api.wait_for_overview("working |");
     agent.interrupt();
     api.wait_for_overview("idle |");
-    assert_eq!(api.titles(""), told);
+    assert_eq!(api.titles(""), earlier_titles);
     "Idle"
 }
 
+/// Checks that approving a command in the terminal withdraws its card while the command still runs.
 pub fn is_allowed_in_its_terminal(session: &Session<'_>) -> &'static str {
     let Session { api, agent, .. } = session;
-    // It outlasts any test's patience, so only a sign of the approval itself can withdraw the card.
+    // The command outlasts the test's timeout, so only detecting the approval can withdraw the
+    // card.
     session.ask_to_run("touch started && sleep 100");
     agent.approve_in_terminal();
     api.wait_for_overview("working |");
@@ -48,20 +53,22 @@ pub fn is_allowed_in_its_terminal(session: &Session<'_>) -> &'static str {
     "Card leaves"
 }
 
+/// Checks that denying a command in the terminal withdraws its card, and reports no finished turn.
 pub fn is_denied_in_its_terminal(session: &Session<'_>) -> &'static str {
     let outcomes = || session.api.titles("type=completed");
-    let told = outcomes();
+    let earlier_titles = outcomes();
     session.ask_to_run("touch refused");
     session.agent.deny_in_terminal();
     session.api.wait_for_overview("idle |");
     assert!(!session.has_file("refused"));
-    assert_eq!(outcomes(), told);
+    assert_eq!(outcomes(), earlier_titles);
     "Card leaves"
 }
 
+/// Checks that a card shows the whole command, and that its Allow works if it has one.
 pub fn asks_for_a_permission(session: &Session<'_>) -> &'static str {
     let (_browser, agent) = (session.watch_as_browser(), &session.agent);
-    // Some agents take a command apart to judge it. The person must see all of it.
+    // Some agents split a command into parts to judge it. The user must see all of it.
     let question = session.ask_to_run("mkdir -p made && echo yes | tee allowed; cd .");
     let cell = if question.is_null() {
         agent.approve_in_terminal();
@@ -80,6 +87,7 @@ pub fn asks_for_a_permission(session: &Session<'_>) -> &'static str {
     cell
 }
 
+/// Checks that Deny, where it is offered, stops the command and gives the model the reason.
 pub fn is_denied(session: &Session<'_>) -> &'static str {
     let _browser = session.watch_as_browser();
     let question = session.ask_to_run("touch denied");
@@ -95,9 +103,11 @@ pub fn is_denied(session: &Session<'_>) -> &'static str {
     "With your reason"
 }
 
+/// Checks that after Always, where it is offered, the same command runs without a prompt.
 pub fn is_always_allowed(session: &Session<'_>) -> &'static str {
     const COMMAND: &str = "mktemp -p . XXXX.always";
-    let (_browser, Session { api, agent, .. }) = (session.watch_as_browser(), session);
+    let _browser = session.watch_as_browser();
+    let Session { api, agent, .. } = session;
     let question = session.ask_to_run(COMMAND);
     if !has_choice(&question, "always") {
         if question.is_null() {
@@ -120,6 +130,7 @@ pub fn is_always_allowed(session: &Session<'_>) -> &'static str {
     "Asks no more"
 }
 
+/// Checks that a prompt which opens while no broker runs gets a card from the next broker.
 pub fn asks_during_an_outage(session: &Session<'_>) -> &'static str {
     const COMMAND: &str = "touch outlasted";
     let Session { home, api, agent, daemon } = session;
@@ -145,6 +156,7 @@ pub fn asks_during_an_outage(session: &Session<'_>) -> &'static str {
     cell
 }
 
+/// Checks that an error from the model's API is reported as a failure.
 pub fn fails(session: &Session<'_>) -> &'static str {
     // At a rate limit, the others open a dialog or try again.
     let gives_up =
@@ -154,6 +166,7 @@ pub fn fails(session: &Session<'_>) -> &'static str {
     "An error"
 }
 
+/// Checks that a question gets a card, and that the answer reaches the model.
 pub fn asks_a_question(session: &Session<'_>) -> &'static str {
     let (_browser, agent) = (session.watch_as_browser(), &session.agent);
     if agent.kind() == AgentKind::Codex {
@@ -174,16 +187,19 @@ pub fn asks_a_question(session: &Session<'_>) -> &'static str {
     cell
 }
 
+/// Checks that quitting removes the agent's row, with no notification.
 pub fn quits(session: &Session<'_>) -> &'static str {
-    let told = session.api.titles("");
+    let earlier_titles = session.api.titles("");
     session.agent.quit();
     wait_until("its row to leave", || session.api.overview().starts_with('|'));
-    assert_eq!(session.api.titles(""), told);
+    assert_eq!(session.api.titles(""), earlier_titles);
     "Row leaves"
 }
 
+/// Checks that killing the agent in the middle of a turn makes exactly one error.
 pub fn is_killed(session: &Session<'_>) -> &'static str {
-    let (api, agent) = (&session.api, session.agent.new_session());
+    let api = &session.api;
+    let agent = session.agent.new_session();
     agent.start();
     agent.send_prompt("%say Back again.");
     // The card names the process that does the work, which may not be the one in the terminal.
@@ -203,7 +219,8 @@ fn has_choice(question: &Value, choice: &str) -> bool {
 }
 
 impl Session<'_> {
-    /// Returns a watcher. No hook withholds a prompt unless something could answer it.
+    /// Acts as an open browser until the result is dropped. No hook withholds a prompt unless
+    /// something could answer it.
     fn watch_as_browser(&self) -> impl Sized + use<> {
         self.home.operator_api().hold_stream_open()
     }
@@ -231,6 +248,7 @@ impl Session<'_> {
         question
     }
 
+    /// Answers a question with `agentnotify answer` and these arguments.
     #[track_caller]
     fn answer(&self, question: &Value, words: &[&str]) {
         self.home.cli(&[&["answer", question["id"].as_str().unwrap()], words].concat()).text();

@@ -1,4 +1,5 @@
-//! The table in `docs/agents.md`, which has a row for each step and a column for each agent.
+//! Checks and rewrites the table in `docs/agents.md`, which has a row for each step and a column
+//! for each agent.
 
 use std::fs;
 use std::sync::{Mutex, PoisonError};
@@ -6,10 +7,11 @@ use std::sync::{Mutex, PoisonError};
 const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/agents.md");
 const FIRST_HEADING: &str = "When it";
 
-/// Each agent's test rewrites the same file.
+/// The lock on the page, which each agent's test may rewrite.
 static LOCK: Mutex<()> = Mutex::new(());
 
-/// Checks that one column holds these cells, each beside its row's name. `UPDATE=1` makes it so.
+/// Checks that one column holds these cells, each given with its row's name. With `UPDATE=1`,
+/// writes them instead.
 pub fn check_column(headings: &[&str], column: usize, cells: &[(&str, &str)]) {
     let _lock = LOCK.lock().unwrap_or_else(PoisonError::into_inner);
     let page = fs::read_to_string(PAGE).unwrap();
@@ -32,6 +34,7 @@ pub fn check_column(headings: &[&str], column: usize, cells: &[(&str, &str)]) {
     }
 }
 
+/// Returns the cells of the row with this name, or none if the table lacks that row.
 fn row_cells<'a>(name: &str, table: &'a str) -> Vec<&'a str> {
     let start = format!("| {name} |");
     let row = table.lines().find_map(|line| line.strip_prefix(&start)).unwrap_or_default();

@@ -1,4 +1,5 @@
-//! What differs between the agents: offline settings, and the words on their screens.
+//! Describes what differs between the real agents: their offline settings, and the words on their
+//! screens.
 
 use std::path::{Path, PathBuf};
 
@@ -9,16 +10,23 @@ use crate::{Home, free_port};
 
 const DUMMY_API_KEY: &str = "dummy-key";
 
-/// Codex opens this before its prompt when its hooks are new or changed.
+/// The title of the dialog that Codex opens before its prompt when its hooks are new or changed.
 pub const HOOK_TRUST_DIALOG: &str = "Hooks need review";
 
+/// A real coding agent that the tests can run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum AgentKind {
+    /// Anthropic's Claude Code.
     Claude,
+    /// OpenAI's Codex CLI.
     Codex,
+    /// Google's Gemini CLI.
     Gemini,
+    /// OpenCode 1, which runs its sessions in the terminal's process.
     OpenCode1,
+    /// OpenCode 2, which runs its sessions in a background server.
     OpenCode2,
+    /// GitHub's Copilot CLI.
     Copilot,
 }
 
@@ -34,6 +42,7 @@ impl AgentKind {
         }
     }
 
+    /// Returns the name of the agent's command, which `agentnotify install` accepts too.
     pub fn program(self) -> &'static str {
         match self {
             Self::Claude => "claude",
@@ -44,7 +53,8 @@ impl AgentKind {
         }
     }
 
-    /// Returns the folder of its program. Both versions of OpenCode claim one name in npm's.
+    /// Returns the folder with the agent's program. Both versions of OpenCode claim the same name
+    /// in npm's `.bin`, so their packages' own folders are used.
     pub(super) fn program_dir(self) -> PathBuf {
         let processor = if cfg!(target_arch = "aarch64") { "arm64" } else { "x64" };
         node_modules_dir().join(match self {
@@ -54,15 +64,17 @@ impl AgentKind {
         })
     }
 
+    /// Returns the arguments with which the agent is always started.
     pub(super) fn arguments(self, shared_server: bool) -> &'static [&'static str] {
         match self {
-            // It would otherwise judge permissions itself.
+            // Claude Code would otherwise decide on permissions itself.
             Self::Claude => &["--permission-mode", "default"],
             Self::Codex if !shared_server => &["--no-daemon"],
             _ => &[],
         }
     }
 
+    /// Returns the variables that point the agent at the scripted model and keep it offline.
     pub(super) fn environment(self, model_url: &str) -> Vec<(&'static str, &str)> {
         match self {
             Self::Claude => vec![
@@ -96,6 +108,7 @@ impl AgentKind {
         }
     }
 
+    /// Writes the settings that skip the agent's onboarding and make it trust the project.
     pub(super) fn write_settings(self, home: &Home, project: &Path, model_url: &str) {
         let project = project.to_str().unwrap();
         match self {
@@ -109,6 +122,7 @@ impl AgentKind {
         }
     }
 
+    /// Returns whether the screen shows that the agent accepts input.
     pub(super) fn is_ready(self, screen: &str) -> bool {
         screen.contains(match self {
             Self::Claude => "❯",
@@ -119,7 +133,7 @@ impl AgentKind {
         })
     }
 
-    /// The screen from the last prompt sign on.
+    /// Returns the part of the screen that holds the typed input, from the last prompt sign on.
     pub(super) fn input_area(self, screen: &str) -> &str {
         let sign = match self {
             Self::Claude | Self::Copilot => "\n❯",
@@ -134,6 +148,7 @@ impl AgentKind {
         screen.rfind(sign).map_or("", |start| &screen[start..])
     }
 
+    /// Returns text that appears only in the agent's prompt for approving a command.
     pub(super) fn approval_prompt(self) -> &'static str {
         match self {
             Self::Claude => "Do you want to proceed?",
@@ -227,6 +242,6 @@ fn write_opencode_settings(home: &Home, model_url: &str) {
         "permission": {"bash": {"*": "ask"}, "edit": "ask"},
     });
     home.write(".config/opencode/opencode.json", format!("{settings:#}"));
-    // Version 2's server would otherwise take the fixed port that the person's own may have.
+    // Version 2's server would otherwise take a fixed port, which the developer's own may use.
     home.write(".config/opencode/service.json", json!({"port": free_port()}).to_string());
 }

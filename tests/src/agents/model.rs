@@ -1,4 +1,5 @@
-//! The scripted model's HTTP server, on loopback.
+//! Serves the scripted model over HTTP on loopback. The same server acts as the agents' HTTPS
+//! proxy, and refuses everything that is meant for the internet.
 
 use std::collections::HashSet;
 use std::io::{self, BufRead, BufReader, Read, Write};
@@ -13,55 +14,68 @@ use super::script::{ConversationEntry, PLAN, Reply, plan_file};
 use super::wire::{self, WireFormat};
 use super::{AgentKind, QuotaLimits};
 
+/// The reply to Codex's request for its accounts.
 const CODEX_ACCOUNTS: &str = r#"{"accounts": [{"id": "2",
-    "workspace_backend_origin": "https://backend.invalid", "account_routing_override": "NO_CONSTRAINT"}]}"#;
+    "workspace_backend_origin": "https://backend.invalid",
+    "account_routing_override": "NO_CONSTRAINT"}]}"#;
 
+/// A running server that plays the model for one kind of agent. Dropping it stops the server.
 pub struct ScriptedModel {
     address: SocketAddr,
     state: Arc<Mutex<ModelState>>,
 }
 
-/// What the model has seen.
+/// What the model has received, and the settings that tests give it.
 #[derive(Default)]
 pub struct ModelState {
+    /// Every text that has come from the user's side.
     pub prompts: HashSet<String>,
-    /// Each call's id and result.
+    /// Each tool call's id and result, oldest first.
     pub tool_results: Vec<(String, String)>,
+    /// The hosts that the agent tried to reach through the proxy.
     pub outside_requests: Vec<String>,
+    /// How many replies to `%slow` are being held back now.
     pub held_replies: usize,
     /// How many requests were for a turn.
     pub request_count: usize,
+    /// The usage limits that replies carry, if a test has set any.
     pub limits: Option<QuotaLimits>,
+    /// The HTTP status with which a request for the limits fails, if it is to fail.
     pub limits_error_status: Option<u16>,
+    /// How many times a test has released the held replies.
     releases: usize,
     stopped: bool,
 }
 
 impl ScriptedModel {
+    /// Starts the server on a free port, with this agent's wire format.
     pub fn start(kind: AgentKind) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let model = Self { address: listener.local_addr().unwrap(), state: Arc::default() };
-        let record = model.state.clone();
+        let state = model.state.clone();
         thread::spawn(move || {
             for stream in listener.incoming().flatten() {
-                if record.lock().unwrap().stopped {
+                if state.lock().unwrap().stopped {
                     break;
                 }
-                let record = record.clone();
-                thread::spawn(move || serve(&stream, wire::for_kind(kind), &record));
+                let state = state.clone();
+                thread::spawn(move || serve(&stream, wire::for_kind(kind), &state));
             }
         });
         model
     }
 
+    /// Returns the base URL to put into the agent's settings.
     pub fn url(&self) -> String {
         format!("http://{}", self.address)
     }
 
+    /// Locks the model's state.
     pub fn state(&self) -> MutexGuard<'_, ModelState> {
         self.state.lock().unwrap()
     }
 
+    /// Lets every reply that is being held back go out.
     pub fn release_slow_replies(&self) {
         self.state().releases += 1;
     }
@@ -76,7 +90,7 @@ impl Drop for ScriptedModel {
 }
 
 impl ModelState {
-    /// Every request repeats the conversation so far.
+    /// Records the prompts and tool results of a request, which repeats the conversation so far.
     fn record_request(&mut self, conversation: Vec<ConversationEntry>) {
         self.request_count += 1;
         for entry in conversation {
@@ -93,13 +107,15 @@ impl ModelState {
     }
 }
 
-fn serve(stream: &TcpStream, wire: &dyn WireFormat, record: &Mutex<ModelState>) -> io::Result<()> {
+/// Answers one HTTP request.
+fn serve(stream: &TcpStream, wire: &dyn WireFormat, state: &Mutex<ModelState>) -> io::Result<()> {
     let (line, body) = read_request(stream)?;
-    let limits = record.lock().unwrap().limits;
+    let limits = state.lock().unwrap().limits;
     let headers = limits.map(QuotaLimits::headers).unwrap_or_default() + wire.retry_header();
     let respond = |status, kind, body: &str| respond(stream, status, kind, &headers, body);
+
     if let Some(limits) = limits.filter(|_| line.starts_with("GET /backend-api/wham/usage")) {
-        let status = record.lock().unwrap().limits_error_status.unwrap_or(200);
+        let status = state.lock().unwrap().limits_error_status.unwrap_or(200);
         return respond(status, "application/json", &limits.to_codex_json().to_string());
     }
     // Codex names its account only once it has been told where that is served.
@@ -107,12 +123,14 @@ fn serve(stream: &TcpStream, wire: &dyn WireFormat, record: &Mutex<ModelState>) 
         return respond(200, "application/json", CODEX_ACCOUNTS);
     }
     if let Some(target) = line.strip_prefix("CONNECT ") {
-        record.lock().unwrap().outside_requests.extend(target.split(' ').next().map(String::from));
+        state.lock().unwrap().outside_requests.extend(target.split(' ').next().map(String::from));
         return respond(403, "text/plain", "");
     }
     let Ok(request) = serde_json::from_slice::<Value>(&body) else {
         return respond(404, "text/plain", "");
     };
+
+    // A request that is not for a turn is usually for the session's title.
     let mut reply = Reply::Say(r#"{"title":"Scripted session"}"#.into());
     // Codex has a model review requests for approval, if it is set to.
     if request["text"]["format"]["schema"]["properties"]["outcome"].is_object() {
@@ -125,15 +143,16 @@ fn serve(stream: &TcpStream, wire: &dyn WireFormat, record: &Mutex<ModelState>) 
             fs::create_dir_all(file.parent().unwrap())?;
             fs::write(file, PLAN)?;
         }
-        record.lock().unwrap().record_request(conversation);
+        state.lock().unwrap().record_request(conversation);
     }
     match reply {
         Reply::Fail(status) => {
             return respond(status, "application/json", &wire.error(status).to_string());
         }
-        Reply::Slow => hold_reply(stream, record)?,
+        Reply::Slow => hold_reply(stream, state)?,
         _ => {}
     }
+
     let mut events = wire.events(&reply);
     // Claude Code logs the model that the reply names.
     if let Some(model) = events[0].pointer_mut("/message/model") {
@@ -144,13 +163,13 @@ fn serve(stream: &TcpStream, wire: &dyn WireFormat, record: &Mutex<ModelState>) 
 }
 
 /// Returns once the test releases the reply or the agent hangs up.
-fn hold_reply(mut stream: &TcpStream, record: &Mutex<ModelState>) -> io::Result<()> {
+fn hold_reply(mut stream: &TcpStream, state: &Mutex<ModelState>) -> io::Result<()> {
     stream.set_read_timeout(Some(Duration::from_millis(20)))?;
-    let releases = record.lock().unwrap().releases;
-    record.lock().unwrap().held_replies += 1;
+    let releases = state.lock().unwrap().releases;
+    state.lock().unwrap().held_replies += 1;
     let mut is_open = || stream.read(&mut [0]).is_err_and(|error| is_timeout(&error));
-    while is_open() && record.lock().unwrap().releases == releases {}
-    record.lock().unwrap().held_replies -= 1;
+    while is_open() && state.lock().unwrap().releases == releases {}
+    state.lock().unwrap().held_replies -= 1;
     Ok(())
 }
 
@@ -158,7 +177,7 @@ fn is_timeout(error: &io::Error) -> bool {
     matches!(error.kind(), io::ErrorKind::WouldBlock | io::ErrorKind::Interrupted)
 }
 
-/// The request line and the body.
+/// Reads an HTTP request, and returns its request line and its body.
 fn read_request(stream: &TcpStream) -> io::Result<(String, Vec<u8>)> {
     let mut reader = BufReader::new(stream);
     let lines = reader.by_ref().lines().map_while(Result::ok);

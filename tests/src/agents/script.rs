@@ -1,18 +1,28 @@
-//! What the model replies. Agents make side requests, so only a request's content decides.
+//! Decides what the scripted model replies.
+//!
+//! Agents make side requests at unpredictable times, so a reply depends only on its request's
+//! content, never on the order of requests.
 
 use std::path::PathBuf;
 
+/// The text with which the model ends a turn when no directive says otherwise.
 pub const DONE: &str = "All done.";
+/// The question that `%ask` asks.
 pub const QUESTION: &str = "Which database should I use?";
+/// The plan that `%plan` proposes.
 pub const PLAN: &str = "1. Add the orders table";
 
-/// A piece of a conversation, whatever its wire format.
+/// One entry of a conversation, in any wire format.
 pub enum ConversationEntry {
+    /// Text from the user's side.
     Prompt(String),
+    /// An earlier reply of the model.
     Reply,
+    /// The result of the tool call with this id.
     ToolResult { id: String, text: String },
 }
 
+/// What the model does next. Each variant is one directive of the table in the parent module.
 pub enum Reply {
     Say(String),
     Run(String),
@@ -25,7 +35,8 @@ pub enum Reply {
 }
 
 impl Reply {
-    /// Follows the newest directive that the model has not yet replied to.
+    /// Returns the reply that the newest unanswered directive asks for, or [`DONE`] if there is
+    /// none.
     pub fn for_conversation(conversation: &[ConversationEntry]) -> Self {
         let mut unanswered = conversation.iter().rev().map_while(|entry| match entry {
             ConversationEntry::Prompt(text) => Some(text),
@@ -35,6 +46,7 @@ impl Reply {
         directive.unwrap_or_else(|| Self::Say(DONE.into()))
     }
 
+    /// Parses a line that holds a directive, such as `%say Hello`.
     fn parse(line: &str) -> Option<Self> {
         let directive = line.trim().strip_prefix('%')?;
         let (name, rest) = directive.split_once(' ').unwrap_or((directive, ""));
@@ -58,7 +70,7 @@ impl Reply {
     }
 }
 
-/// The file in which Claude Code, in plan mode, tells the model to write its plan.
+/// Returns the file to which Claude Code, in plan mode, tells the model to write its plan.
 pub fn plan_file(conversation: &[ConversationEntry]) -> Option<PathBuf> {
     conversation.iter().rev().find_map(|entry| {
         let ConversationEntry::Prompt(text) = entry else { return None };

@@ -1,4 +1,4 @@
-//! A tmux server with one pane.
+//! Runs a private tmux server with one pane, as the terminal of an agent under test.
 
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
@@ -10,13 +10,15 @@ use rustix::process::{Signal, getpid, kill_process, set_child_subreaper};
 
 use crate::{Home, Process, RunCommand, wait_until};
 
-/// Dropping it ends every process that descends from it.
+/// A tmux server. Dropping it ends every process that descends from it.
 pub struct TmuxTerminal {
+    /// The path of the server's socket, for `tmux -S`.
     pub socket: PathBuf,
     server: Process,
 }
 
 impl TmuxTerminal {
+    /// Starts a server that has no session yet.
     #[track_caller]
     pub fn start(home: &Home) -> Self {
         static COUNT: AtomicUsize = AtomicUsize::new(0);
@@ -44,23 +46,28 @@ impl TmuxTerminal {
         client.arg(command.get_program()).args(command.get_args()).run().text();
     }
 
+    /// Runs a tmux command on this server, and returns its output.
     #[track_caller]
     pub fn tmux(&self, arguments: &[&str]) -> String {
         self.client().args(arguments).run().text().to_owned()
     }
 
+    /// Returns the text that the pane shows.
     pub fn screen(&self) -> String {
         self.client().args(["capture-pane", "-p"]).run().stdout
     }
 
+    /// Returns the value of a tmux format variable, such as `pane_pid`.
     pub fn variable(&self, name: &str) -> String {
         self.tmux(&["display-message", "-p", &format!("#{{{name}}}")]).trim_end().to_owned()
     }
 
+    /// Returns whether the pane's command has exited. The pane keeps its last screen.
     pub fn has_exited(&self) -> bool {
         self.variable("pane_dead") == "1"
     }
 
+    /// Types text into the pane, without pressing Enter.
     pub fn type_text(&self, text: &str) {
         // tmux takes a final semicolon for the end of its own command.
         let text = text.strip_suffix(';').map_or(text.into(), |rest| format!("{rest}\\;"));
@@ -80,7 +87,7 @@ impl Drop for TmuxTerminal {
         if std::thread::panicking() {
             eprintln!("The terminal showed:\n{}", self.screen().trim_end());
         }
-        // Each round hands the orphans of the last one to the server.
+        // Killing the children makes the server adopt their children, for the next round.
         for _ in 0..500 {
             let children = self.server.children();
             if children.is_empty() {

@@ -1,4 +1,4 @@
-//! The three providers' wire formats, reduced to the script's terms.
+//! Translates between the script's terms and the wire formats of Anthropic, OpenAI and Google.
 
 mod anthropic;
 mod gemini;
@@ -11,12 +11,15 @@ use serde_json::{Value, json};
 use super::AgentKind;
 use super::script::{ConversationEntry, QUESTION, Reply};
 
+/// One provider's format for requests to a model and for its replies.
 pub trait WireFormat: Sync {
-    /// Whether this request is the agent's turn, and not for a title or the like.
+    /// Returns whether a request is for the agent's turn, and not for a title or the like.
     fn is_turn(&self, request: &Value) -> bool;
+    /// Extracts the conversation so far from a request.
     fn conversation(&self, request: &Value) -> Vec<ConversationEntry>;
-    /// The server-sent events of a reply that succeeds.
+    /// Returns the server-sent events of a successful reply.
     fn events(&self, reply: &Reply) -> Vec<Value>;
+    /// Returns the body of an error response with this HTTP status.
     fn error(&self, status: u16) -> Value;
 
     /// Returns the header that tells the agent whether to try again after an error.
@@ -25,6 +28,7 @@ pub trait WireFormat: Sync {
     }
 }
 
+/// Returns the format that an agent speaks in the tests.
 pub fn for_kind(kind: AgentKind) -> &'static dyn WireFormat {
     match kind {
         AgentKind::Claude => &anthropic::Messages(AgentKind::Claude),
@@ -40,7 +44,7 @@ const NO_RETRY: &str = "x-should-retry: false\r\n";
 const ERROR_MESSAGE: &str = "The script says to fail.";
 const UNSUPPORTED: &str = "This agent has no tool for that directive.";
 
-/// The input of a question tool. Each agent's wants one field more.
+/// Returns the input of a question tool. Each agent's tool needs one extra field, given here.
 fn question_input(field: &str, value: Value) -> Value {
     let options = json!([
         {"label": "Postgres", "description": "A server"},
@@ -51,16 +55,18 @@ fn question_input(field: &str, value: Value) -> Value {
     ]})
 }
 
+/// Returns an id that is unique in this test process.
 fn new_id(prefix: &str) -> String {
     static COUNT: AtomicUsize = AtomicUsize::new(1);
     format!("{prefix}_{:04}", COUNT.fetch_add(1, Ordering::Relaxed))
 }
 
+/// Returns the items of a JSON array, or none for any other value.
 fn items(list: &Value) -> &[Value] {
     list.as_array().map_or(&[], Vec::as_slice)
 }
 
-/// The text of a string, a text block or a list of those. Anything else is shown as JSON.
+/// Returns the text of a string, a text block or a list of those. Anything else is given as JSON.
 fn text(content: &Value) -> String {
     match content {
         Value::String(text) => text.clone(),

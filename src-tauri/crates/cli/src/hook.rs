@@ -1,7 +1,10 @@
-//! `agentnotify hook`: what coding agents call.
+//! Implements `agentnotify hook`, the command that coding agents run when something happens.
 //!
-//! Whatever happens, it exits with 0, within its deadline, and writes nothing to standard error.
-//! It prints a decision only when a person made one. Its failures go to the log.
+//! A hook reads the agent's JSON payload, reports the event to the broker and, if the agent asks
+//! something, waits for the user's answer and prints it as the agent's reply.
+//!
+//! Whatever happens, a hook exits with 0, within its deadline, and writes nothing to standard
+//! error. It prints a decision only when the user made one. Its failures go to the log.
 
 mod allocator;
 mod delivery;
@@ -25,7 +28,7 @@ use reporter::Reporter;
 pub use reporter::TEST_SESSION_PREFIX;
 use watchdog::Watchdog;
 
-/// For the input, if the time to deliver is set shorter.
+/// The least time that is allowed for reading the payload, however short the configured timeout is.
 const MIN_READ_TIMEOUT: Duration = Duration::from_millis(500);
 
 const AFTER_HELP: &str = "\
@@ -34,7 +37,8 @@ It reads the event from standard input and always exits with 0. `agentnotify ins
 Example:
   agentnotify hook claude < payload.json";
 
-/// Only for the help: the words themselves are read by hand, since a usage error must not fail.
+// These arguments only produce the help. `run` reads the words itself, because a hook must not
+// fail on a usage error. A doc comment here would replace the command's help.
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP)]
 pub struct Args {
@@ -44,6 +48,7 @@ pub struct Args {
     event: Option<String>,
 }
 
+/// Runs a hook with the words that follow `hook` on the command line, and logs any error.
 pub fn run(words: &[String]) {
     std::panic::set_hook(Box::new(|panic| {
         log(&format!(
@@ -53,6 +58,7 @@ pub fn run(words: &[String]) {
         std::process::exit(0);
     }));
     allocator::exit_quietly_on_failure();
+
     let outcome = match status_line::parse_flags(words) {
         Some(flags) => status_line::run(flags),
         None if is_disabled() => Ok(()),
@@ -63,13 +69,14 @@ pub fn run(words: &[String]) {
     }
 }
 
+/// Reads and parses the payload, reports its event, and prints the reply if there is one.
 fn handle_event(words: &[String]) -> Result<(), ValidationError> {
     let watchdog = Watchdog::start(MIN_READ_TIMEOUT);
     let config = SenderConfig::load();
-    config
-        .problems
-        .iter()
-        .for_each(|problem| log(&format!("config.toml: {problem}; using the default")));
+    for problem in &config.problems {
+        log(&format!("config.toml: {problem}; using the default"));
+    }
+
     let called_as = words.first().and_then(|name| agents::protocol_named(name));
     let called_as = called_as.ok_or_else(|| {
         ValidationError::new(format!("the agent must be {}", agents::names_in_prose()))
@@ -78,23 +85,26 @@ fn handle_event(words: &[String]) -> Result<(), ValidationError> {
     let (event, payload) = match &words[1..] {
         // Codex's `notify` setting passes the payload as an argument.
         [json] if json.starts_with('{') => (None, payload::read(&mut json.as_bytes())?),
-        [] | [_] => (
-            words.get(1).map(String::as_str).filter(|_| !is_relay),
-            payload::read(&mut watchdog.timed_stdin(config.timeout.max(MIN_READ_TIMEOUT)))?,
-        ),
+        [] | [_] => {
+            let event = if is_relay { None } else { words.get(1).map(String::as_str) };
+            let timeout = config.timeout.max(MIN_READ_TIMEOUT);
+            (event, payload::read(&mut watchdog.timed_stdin(timeout))?)
+        }
         _ => return Err(ValidationError::new("it takes an agent and at most one event")),
     };
+
     watchdog.reset(protocol::PARSE_TIMEOUT);
-    let Some((protocol, heard)) = agents::parse_hook(called_as, event, &payload)? else {
+    let Some((protocol, parsed)) = agents::parse_hook(called_as, event, &payload)? else {
         return Ok(());
     };
-    let conversation = Reporter { protocol, config, watchdog: &watchdog };
+
+    let reporter = Reporter { protocol, config, watchdog: &watchdog };
     if is_relay {
-        let outcome = relay::run(&conversation, &heard, &payload);
+        let outcome = relay::run(&reporter, &parsed, &payload);
         return outcome.map_err(|error| ValidationError::new(error.to_string()));
     }
-    if !relay::try_hand_over(&conversation, &heard, &payload)
-        && let Some(reply) = conversation.report_and_wait(heard, &payload)?
+    if !relay::try_hand_over(&reporter, &parsed, &payload)
+        && let Some(reply) = reporter.report_and_wait(parsed, &payload)?
     {
         // The agent may have stopped listening.
         let _ = crate::output::json_line(&reply);
@@ -102,15 +112,18 @@ fn handle_event(words: &[String]) -> Result<(), ValidationError> {
     Ok(())
 }
 
+/// Returns whether the user has turned hooks off for this environment.
 fn is_disabled() -> bool {
     is_env_flag_set("AGENTNOTIFY_DISABLE")
 }
 
+/// Returns whether a variable is set to anything but a blank, `0`, `false` or `no`.
 fn is_env_flag_set(variable: &str) -> bool {
     non_blank_env(variable)
         .is_some_and(|value| !["0", "false", "no"].contains(&&*value.trim().to_ascii_lowercase()))
 }
 
+/// Appends a warning to the log, and ignores any failure. A hook starts no logger.
 fn log(text: &str) {
     if let Some(dir) = DataDir::locate(None).ok().filter(|dir| dir.create().is_ok()) {
         let line = format!("{}  WARN hook {}\n", agentnotify_platform::now(), one_line(text));

@@ -1,6 +1,8 @@
-//! Codex and Gemini say nothing of an approval in their terminal until the command has ended. The
-//! command's process is the only sign, and looking for it takes polling, so that is done only
-//! while such a prompt is open.
+//! Detects that the user has approved a command in the agent's own terminal.
+//!
+//! Codex and Gemini CLI report nothing about such an approval until the command has ended. The only
+//! sign is that the command's process appears. Finding it takes polling, so that is done only while
+//! such a prompt is open.
 
 use std::time::Duration;
 
@@ -9,45 +11,52 @@ use agentnotify_model::hook::Event;
 use agentnotify_model::masking::mask;
 use agentnotify_platform::process;
 
+/// How often to call [`ApprovalDetector::detect`] while a prompt is open.
 pub const POLL_INTERVAL: Duration = Duration::from_millis(750);
 
+/// Looks among an agent's child processes for the commands that its open prompts ask to run.
 pub struct ApprovalDetector {
     prompts: WatchedPrompts,
-    /// The same command may still be running from before.
+    /// The children that existed before the prompt, since the same command may still be running.
     ignored_pids: Vec<u32>,
 }
 
 impl ApprovalDetector {
+    /// Starts watching these prompts, and ignores the children that the agent has now.
     pub fn new(prompts: WatchedPrompts) -> Self {
         Self::with_ignored_pids(process::children(prompts.agent.pid), prompts)
     }
 
-    /// Looks for the prompts' commands among the agent's children, but for the `earlier` ones.
-    pub fn with_ignored_pids(earlier: Vec<u32>, prompts: WatchedPrompts) -> Self {
-        Self { prompts, ignored_pids: earlier }
+    /// Starts watching these prompts, and ignores the children with these pids.
+    pub fn with_ignored_pids(ignored_pids: Vec<u32>, prompts: WatchedPrompts) -> Self {
+        Self { prompts, ignored_pids }
     }
 
+    /// Returns the event that ends a prompt's wait, if that prompt's command is now running.
     pub fn detect(&self) -> Option<Event> {
-        let children = process::children(self.prompts.agent.pid);
-        children.into_iter().filter(|child| !self.ignored_pids.contains(child)).find_map(|child| {
+        for child in process::children(self.prompts.agent.pid) {
+            if self.ignored_pids.contains(&child) {
+                continue;
+            }
             // The broker keeps the command with its secrets masked.
             let line = normalize_command(&mask(&process::command_line(child).join(" ")));
-            let (call, _) = self
-                .prompts
-                .commands
-                .iter()
-                .find(|(_, command)| is_running_command(&line, &normalize_command(command)))?;
-            Some(Event::Unblocked { call: call.clone() })
-        })
+            for (call, command) in &self.prompts.commands {
+                if is_running_command(&line, &normalize_command(command)) {
+                    return Some(Event::Unblocked { call: call.clone() });
+                }
+            }
+        }
+        None
     }
 }
 
-/// A shell has the command among its arguments, until it replaces itself with the last part of it.
+/// Returns whether a process with this command line runs `command`. A shell has the whole command
+/// among its arguments, until it replaces itself with the command's last part.
 fn is_running_command(line: &str, command: &str) -> bool {
     !line.is_empty() && (line.contains(command) || command.ends_with(line))
 }
 
-/// Without what a shell takes out.
+/// Removes the blanks, quotes and backslashes that a shell would take out of a command.
 fn normalize_command(command: &str) -> String {
     command.chars().filter(|c| !c.is_whitespace() && !matches!(c, '"' | '\'' | '\\')).collect()
 }

@@ -1,4 +1,4 @@
-//! Reading what an agent writes to a hook's standard input.
+//! Reads the JSON payload that an agent writes to a hook's standard input.
 
 use std::io::Read;
 
@@ -7,9 +7,10 @@ use agentnotify_model::{ValidationError, json};
 use agentnotify_platform::interrupts;
 use serde_json::{Map, Value};
 
+/// The largest payload that is accepted.
 pub const MAX_BYTES: usize = 64 << 20;
 const CHUNK_BYTES: usize = 64 << 10;
-/// Tools' results, which can be megabytes and which nothing here needs.
+/// The fields that hold tools' results, which can be megabytes long and which we never use.
 const SKIPPED_FIELDS: &[&str] = &["tool_response", "tool_calls", "tool_output", "toolResult"];
 
 /// Reads one JSON object, without its tools' results. It stops at the object's end, since some
@@ -31,7 +32,7 @@ pub fn read(input: &mut dyn Read) -> Result<Value, ValidationError> {
         }
         scanner.feed(&chunk[..count])?;
     }
-    // The parser's own message could quote the input.
+    // The parser's own error is dropped, because it could quote the input into the log.
     let mut fields: Map<String, Value> =
         json::from_slice(&scanner.output).map_err(|_| not_an_object())?;
     fields.retain(|name, _| !SKIPPED_FIELDS.contains(&name.as_str()));
@@ -50,11 +51,13 @@ fn not_an_object() -> ValidationError {
 struct Scanner {
     /// The object so far, with `null` for each skipped value.
     output: Vec<u8>,
-    /// Where in `kept` the outermost object's current member starts.
+    /// The offset in `output` at which the outermost object's current member starts.
     member_start: usize,
+    /// How many objects and arrays are open.
     depth: usize,
     in_string: bool,
     after_backslash: bool,
+    /// Whether the scanner is inside the value of a skipped field.
     is_skipping: bool,
     is_complete: bool,
 }
@@ -76,7 +79,8 @@ impl Scanner {
         Ok(())
     }
 
-    /// Takes a byte up to the object's opening brace.
+    /// Scans a byte before or at the object's opening brace. The input arrives in pieces, so a byte
+    /// order mark is skipped here byte by byte.
     fn scan_opening(&mut self, byte: u8) -> Result<(), ValidationError> {
         if byte == b'{' {
             self.output.push(byte);
@@ -88,7 +92,7 @@ impl Scanner {
         Ok(())
     }
 
-    /// Takes a string's bytes up to the next quote or backslash, and returns how many that were.
+    /// Scans a string up to the next quote or backslash, and returns how many bytes it consumed.
     fn scan_string(&mut self, bytes: &[u8]) -> usize {
         let count = if self.after_backslash {
             self.after_backslash = false;
@@ -106,7 +110,7 @@ impl Scanner {
         count
     }
 
-    /// Takes a byte that is inside the object and outside any string.
+    /// Scans a byte that is inside the object and outside any string.
     fn scan_syntax(&mut self, byte: u8) {
         let is_outermost = self.depth == 1;
         match byte {
@@ -132,7 +136,7 @@ impl Scanner {
         }
     }
 
-    /// Tells whether the current member so far is just the name of a skipped field.
+    /// Returns whether the current member so far is just the name of a skipped field.
     fn is_at_skipped_name(&self) -> bool {
         match self.output[self.member_start..].trim_ascii() {
             [b'"', name @ .., b'"'] => {
@@ -150,7 +154,7 @@ mod tests {
 
     use super::*;
 
-    /// Gives its bytes a few at a time, and then would block.
+    /// A pipe that yields a few bytes at a time and is never closed. Reading past its end panics.
     struct OpenPipe<'a>(std::slice::Chunks<'a, u8>);
 
     impl Read for OpenPipe<'_> {
@@ -175,8 +179,13 @@ mod tests {
 
     proptest! {
         #[test]
-        fn an_object_is_read_however_it_arrives_and_a_part_of_it_is_refused(text in ".{0,20}", size in 1usize..40, cut in 1usize..30) {
-            let json = format!("\u{feff}{:#}", json!({"a": text, "n": -1.5, "tool_response": {"b": text, "c": -1.5e300}}));
+        fn an_object_is_read_however_it_arrives_and_a_part_of_it_is_refused(
+            text in ".{0,20}",
+            size in 1usize..40,
+            cut in 1usize..30,
+        ) {
+            let object = json!({"a": text, "n": -1.5, "tool_response": {"b": text, "c": -1.5e300}});
+            let json = format!("\u{feff}{object:#}");
             let pipe = &mut OpenPipe(json.as_bytes().chunks(size));
             prop_assert_eq!(read(pipe), Ok(json!({"a": text, "n": -1.5})));
             prop_assert!(read(&mut &json.as_bytes()[..json.len() - cut]).is_err());

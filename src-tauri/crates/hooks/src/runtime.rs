@@ -1,4 +1,8 @@
-//! Telling which coding agent, if any, a process runs under.
+//! Works out which coding agent, if any, a process runs under.
+//!
+//! The evidence is the process's environment and its ancestry, which lists the process itself and
+//! then its ancestors, nearest first. Each agent sets marker variables for the commands that it
+//! runs.
 
 use agentnotify_model::agent::{ProcessId, Runtime, RuntimeKind};
 use agentnotify_platform::non_blank_env;
@@ -9,7 +13,7 @@ use crate::protocol::Protocol;
 pub use crate::protocol::program::for_session;
 use crate::protocol::program::{is_program, is_program_name};
 
-/// The first variable that shows this process to run under a coding agent.
+/// Returns the name of the first variable which shows that this process runs under a coding agent.
 pub fn find_marker_variable() -> Option<&'static str> {
     agents::protocols()
         .flat_map(|protocol| protocol.marker_variables)
@@ -17,36 +21,47 @@ pub fn find_marker_variable() -> Option<&'static str> {
         .find(|name| non_blank_env(name).is_some())
 }
 
+/// Returns whether a process is one of the registered coding agents.
 pub fn is_coding_agent(process: &Process) -> bool {
     agents::protocols().any(|protocol| is_program(process, protocol.program))
 }
 
-/// For a command that an agent runs. Of several agents that run one another, the nearest counts.
-pub fn for_command(lineage: &[Process]) -> Runtime {
-    let named = agents::protocols().filter(|protocol| {
+/// Describes the agent that runs this process as a command. If several agents run one another, the
+/// nearest counts, and Codex wins a tie.
+pub fn for_command(ancestry: &[Process]) -> Runtime {
+    let marked = agents::protocols().filter(|protocol| {
         protocol.marker_variables.iter().any(|name| non_blank_env(name).is_some())
     });
-    let runtimes = named.map(|protocol| {
-        for_session(protocol, protocol.session_variable.and_then(non_blank_env), lineage)
+    let runtimes = marked.map(|protocol| {
+        for_session(protocol, protocol.session_variable.and_then(non_blank_env), ancestry)
     });
     let distance = |runtime: &Runtime| {
-        lineage.iter().position(|process| Some(process.id) == runtime.process).unwrap_or(usize::MAX)
+        ancestry
+            .iter()
+            .position(|process| Some(process.id) == runtime.process)
+            .unwrap_or(usize::MAX)
     };
     runtimes
         .min_by_key(|runtime| (distance(runtime), runtime.kind != RuntimeKind::Codex))
         .unwrap_or_default()
 }
 
-/// Tells whether another coding agent runs this one as a command, and so takes its result.
+/// Returns whether another coding agent runs this agent as a command, and so takes its result.
 ///
-/// An ancestor's name is not enough: an agent's launcher and its maker's desktop app have such a
-/// name too. The ancestor must also have set the variable with which it marks its commands.
-pub fn is_run_by_an_agent(runtime: &Runtime, lineage: &[Process]) -> bool {
-    let position = lineage.iter().position(|process| Some(process.id) == runtime.process);
-    // A server outlives the command that started it, and goes on to serve the person.
-    let Some(position) = position.filter(|_| !runtime.shared) else { return false };
-    let (agent, ancestors) = (&lineage[position], &lineage[position + 1..]);
-    // A front end may pass a mark on to its own server, unless the mark is a session's id.
+/// An ancestor's name is not enough, since an agent's launcher and its maker's desktop app have
+/// such a name too. The ancestor must also have set the marker variable for its commands.
+pub fn is_run_by_an_agent(runtime: &Runtime, ancestry: &[Process]) -> bool {
+    let position = ancestry.iter().position(|process| Some(process.id) == runtime.process);
+    let Some(position) = position else { return false };
+    // A server outlives the command that started it, and goes on to serve the user.
+    if runtime.shared {
+        return false;
+    }
+    let agent = &ancestry[position];
+    let ancestors = &ancestry[position + 1..];
+
+    // Skip the agent's own front end, which may pass a marker on to its server. An agent whose
+    // marker is a session's id passes none on, so nothing is skipped for it.
     let is_own = |ancestor: &&Process| {
         agents::for_kind(runtime.kind).map(|agent| agent.protocol).is_some_and(|own| {
             let marks_with_id =
@@ -55,20 +70,22 @@ pub fn is_run_by_an_agent(runtime: &Runtime, lineage: &[Process]) -> bool {
         })
     };
     let own = ancestors.iter().take_while(is_own).count();
+
     for (index, ancestor) in ancestors.iter().enumerate().skip(own) {
         let Some(outer) = agents::protocols().find(|it| is_program(ancestor, it.program)) else {
             continue;
         };
-        let marks = marker_entries(agent, outer);
-        if !marks.is_empty() && marks != marker_entries(ancestor, outer) {
-            // The person may work in a terminal that an agent has opened.
+        let markers = marker_entries(agent, outer);
+        if !markers.is_empty() && markers != marker_entries(ancestor, outer) {
+            // The user may be working in a terminal that an agent has opened.
             return !ancestors[..index].iter().any(Process::is_interactive_shell);
         }
     }
     false
 }
 
-/// Returns the entries of a process's first environment that this coding agent gives its commands.
+/// Returns this agent's marker variables, as sorted `NAME=value` entries, from the environment that
+/// a process started with.
 fn marker_entries(process: &Process, protocol: &Protocol) -> Vec<String> {
     let mut entries = process::environment(process.id.pid);
     entries.retain(|it| {
@@ -79,19 +96,21 @@ fn marker_entries(process: &Process, protocol: &Protocol) -> Vec<String> {
 }
 
 /// Finds the interactive shell from which the agent was started.
-pub fn find_shell(runtime: &Runtime, lineage: &[Process]) -> Option<ProcessId> {
+pub fn find_shell(runtime: &Runtime, ancestry: &[Process]) -> Option<ProcessId> {
     // A server outlives the terminal from which its first session started it.
     if runtime.shared {
         return None;
     }
-    let agent = lineage.iter().position(|process| Some(process.id) == runtime.process)?;
-    let shell = lineage[agent + 1..].iter().find(|process| process.is_interactive_shell())?;
-    // One beyond a multiplexer or a terminal program has nothing to do with this terminal.
-    (shell.tty == lineage[agent].tty).then_some(shell.id)
+    let agent = ancestry.iter().position(|process| Some(process.id) == runtime.process)?;
+    let shell = ancestry[agent + 1..].iter().find(|process| process.is_interactive_shell())?;
+    // A shell beyond a multiplexer or a terminal program belongs to another terminal.
+    (shell.tty == ancestry[agent].tty).then_some(shell.id)
 }
 
-/// The program in whose terminal a session shows, where one server runs the hooks of all sessions.
-/// Only the folder links the two, so with several of them in one folder there is no telling.
+/// Returns the pid of the program that shows a session in a terminal, for an agent whose server
+/// runs the hooks of all sessions.
+///
+/// Only the folder links the two, so the result is `None` if several terminals have that folder.
 pub fn find_front_end(runtime: &Runtime, folder: &str) -> Option<u32> {
     let protocol = agents::for_kind(runtime.kind)?.protocol;
     let folder = std::fs::canonicalize(folder).ok()?;

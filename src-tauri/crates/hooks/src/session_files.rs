@@ -1,7 +1,10 @@
-//! The files in which a machine keeps the state of its agents' sessions.
+//! Keeps the state of each agent session in a file on the machine where the agent runs.
 //!
-//! Each is rewritten in place under a lock, and never synced: a crash of the machine ends its
-//! sessions too. What cannot be read counts as no state at all.
+//! Every hook applies its event to its session's file before it reports, so a broker that has
+//! missed reports can catch up from snapshots of these files.
+//!
+//! Each file is rewritten in place under a lock, and never synced, since a crash of the machine
+//! ends its sessions too. A file that cannot be read counts as no state at all.
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Read, Seek, Write};
@@ -23,24 +26,25 @@ use crate::status_file::{Observation, SETTLE_DELAY, StatusFile};
 
 /// How long another hook of the same session may hold the file.
 const LOCK_TIMEOUT: Duration = Duration::from_millis(250);
-/// How long the file of a session with no known process outlasts its last change.
+/// How long the file of a session with no known process is kept after its last change.
 const LIFETIME_WITHOUT_PROCESS: Duration = DAY;
-/// How long any file outlasts its last change on a machine where no broker collects them.
+/// How long any file is kept after its last change on a machine where no broker collects them.
 const LIFETIME_WITHOUT_BROKER: Duration = DAY.saturating_mul(30);
 
-/// The session files are those of one data folder.
+/// The folder of session files in one data folder.
 #[derive(Debug, Clone)]
 pub struct SessionFiles {
     folder: PathBuf,
 }
 
-/// A session file holds the state of one session.
+/// The file that holds the state of one session. It need not exist.
 #[derive(Debug, Clone)]
 pub struct SessionFile {
     path: PathBuf,
 }
 
 impl SessionFiles {
+    /// Returns the session files of this data folder, without reading or creating anything.
     pub fn for_data_dir(dir: &DataDir) -> Self {
         Self { folder: dir.agent_sessions_dir() }
     }
@@ -50,10 +54,10 @@ impl SessionFiles {
         let runtime = &report.caller.runtime;
         // A hook that outlives its agent no longer finds the process that the file is named after.
         if report.event == Event::Ended && runtime.process.is_none() && runtime.session.is_some() {
-            let is_its = |file: &SessionFile| {
+            let has_same_session = |file: &SessionFile| {
                 file.read().is_some_and(|state| state.caller.runtime.session == runtime.session)
             };
-            if let Some(file) = self.list_files().into_iter().find(is_its) {
+            if let Some(file) = self.list_files().into_iter().find(has_same_session) {
                 return file;
             }
         }
@@ -65,7 +69,7 @@ impl SessionFiles {
         self.folder.with_extension("missed")
     }
 
-    /// Notes that a broker has missed a change.
+    /// Creates the flag file, which records that a broker has missed a change.
     pub fn set_missed_flag(&self) -> Result<(), FileError> {
         let path = self.missed_flag_path();
         private::open_options().write(true).open(&path).map(drop).file_context("write", &path)
@@ -76,9 +80,10 @@ impl SessionFiles {
         self.missed_flag_path().exists()
     }
 
-    /// Lowers the flag and takes a snapshot of each session, those that have ended first.
+    /// Clears the missed flag, and takes a snapshot of each session. Sessions that have ended come
+    /// first.
     pub fn collect_snapshots(&self) -> Vec<Snapshot> {
-        // It is gone already unless a hook has raised it.
+        // The flag exists only if a hook has set it, so a failure here is normal.
         let _ = fs::remove_file(self.missed_flag_path());
         let mut snapshots = Vec::new();
         for file in self.list_files() {
@@ -99,27 +104,31 @@ impl SessionFiles {
         snapshots
     }
 
-    /// Waits a moment for the hooks that are looking for a broker to find it. A snapshot leaves
-    /// their waits to them, so until then the list lacks those.
+    /// Waits briefly until the hooks that are looking for a broker have found it. A snapshot leaves
+    /// out their waits, which they report themselves, so until then the list is incomplete.
     pub fn wait_for_reporting_hooks(&self) {
-        const LONGEST: Duration = Duration::from_millis(1500);
+        const TIMEOUT: Duration = Duration::from_millis(1500);
+        const POLL_INTERVAL: Duration = Duration::from_millis(20);
+
         let is_reporting = |file: &SessionFile| {
             let mut hooks = file.read().into_iter().flat_map(|it| it.prompts).map(|it| it.hook);
             hooks.any(|hook| matches!(hook, HookState::Reporting(id) if process::is_running(id)))
         };
-        let (mut files, began) = (self.list_files(), Instant::now());
+        let mut files = self.list_files();
+        let started_at = Instant::now();
         loop {
             files.retain(is_reporting);
-            if files.is_empty() || began.elapsed() > LONGEST {
+            if files.is_empty() || started_at.elapsed() > TIMEOUT {
                 return;
             }
-            std::thread::sleep(Duration::from_millis(20));
+            std::thread::sleep(POLL_INTERVAL);
         }
     }
 
-    /// Removes the files of the sessions whose end these snapshots have told a broker of.
-    pub fn remove_ended(&self, told: &[Snapshot]) {
-        for Snapshot { state, .. } in told.iter().filter(|it| it.state.ending.is_some()) {
+    /// Removes the files of the sessions that have ended in these snapshots, which a broker has
+    /// accepted. A file that has changed since is kept.
+    pub fn remove_ended(&self, delivered: &[Snapshot]) {
+        for Snapshot { state, .. } in delivered.iter().filter(|it| it.state.ending.is_some()) {
             let file = self.file_for_caller(&state.caller);
             if file.read().is_some_and(|current| current.revision == state.revision) {
                 file.remove();
@@ -136,13 +145,16 @@ impl SessionFiles {
         }
     }
 
-    /// A session's id changes when its conversation is cleared, so its process names it if it can.
+    /// Returns a session's file. The file is named after the session's process where possible,
+    /// because a session's id changes when its conversation is cleared.
     fn file_for_caller(&self, caller: &Identity) -> SessionFile {
         let runtime = &caller.runtime;
-        let name = match (runtime.process.filter(|_| !runtime.shared), &runtime.session) {
-            (Some(process), _) => format!("process {} {}", process.pid, process.started),
-            (None, Some(session)) => format!("session {session}"),
-            (None, None) => caller.match_keys().join("\n"),
+        let name = match (runtime.process, &runtime.session) {
+            (Some(process), _) if !runtime.shared => {
+                format!("process {} {}", process.pid, process.started)
+            }
+            (_, Some(session)) => format!("session {session}"),
+            (_, None) => caller.match_keys().join("\n"),
         };
         let digest = sha256_hex(format!("{} {} {name}", caller.machine, runtime.kind));
         SessionFile { path: self.folder.join(format!("{}.json", &digest[..16])) }
@@ -155,7 +167,7 @@ impl SessionFiles {
 }
 
 impl SessionFile {
-    /// Applies the report of the hook that this process is.
+    /// Applies this hook's report to the session's state, and creates the file if needed.
     pub fn apply(&self, report: &Report) -> Result<ReportEffects, FileError> {
         let mut file = self.open_to_write().file_context("open", &self.path)?;
         let mut stored = read_state(&mut file);
@@ -166,15 +178,17 @@ impl SessionFile {
         let mut state = stored
             .filter(|state| state.ending.is_none() || report.event == Event::Ended)
             .unwrap_or_else(|| SessionState::new(random::id(), report.caller.clone(), now()));
+
         let Event::Waiting(wait) = &report.event else {
-            let step = state.apply(report, HookState::Gone, now());
-            if step.revisions.before != step.revisions.after {
+            let effects = state.apply(report, HookState::Gone, now());
+            if effects.revisions.before != effects.revisions.after {
                 write_state(&mut file, &state).file_context("write", &self.path)?;
             }
-            return Ok(step);
+            return Ok(effects);
         };
-        let step = state.apply(report, current_hook_state(HookState::Reporting), now());
-        if step.opened_wait
+        let effects = state.apply(report, current_hook_state(HookState::Reporting), now());
+        // Remember the agent's present children, so that only a new one counts as an approval.
+        if effects.opened_wait
             && wait.command.is_some()
             && let Some(agent) = report.caller.runtime.process
             && let Some(prompt) = state.prompts.last_mut()
@@ -182,10 +196,10 @@ impl SessionFile {
             prompt.earlier_children = process::children(agent.pid);
         }
         write_state(&mut file, &state).file_context("write", &self.path)?;
-        Ok(step)
+        Ok(effects)
     }
 
-    /// Changes the state, if there is one.
+    /// Changes the stored state. Does nothing if the file is missing or unreadable.
     pub fn update(&self, change: impl FnOnce(&mut SessionState)) -> Result<(), FileError> {
         let mut file = match open_locked(File::options().read(true).write(true), &self.path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(()),
@@ -196,8 +210,8 @@ impl SessionFile {
         write_state(&mut file, &state).file_context("write", &self.path)
     }
 
-    /// Reads the state, and checks it against what no hook reports: the exits of the agent and of
-    /// its hooks, and prompts that the person has dealt with in the terminal.
+    /// Reads the state, and corrects it for what no hook reports: the exits of the agent and of its
+    /// hooks, and prompts that the user has answered in the terminal.
     pub fn snapshot(&self) -> Option<Snapshot> {
         let mut state = self.read()?;
         state.note_exits(process::is_running);
@@ -222,16 +236,18 @@ impl SessionFile {
         read_state(&mut open_locked(File::options().read(true), &self.path).ok()?)
     }
 
+    /// Returns the time since the file last changed, or zero if that is unknown.
     fn age(&self) -> Duration {
         let modified = fs::metadata(&self.path).and_then(|file| file.modified());
         modified.ok().and_then(|time| time.elapsed().ok()).unwrap_or_default()
     }
 
+    /// Opens and locks the file, creating it and its folders if they are missing.
     fn open_to_write(&self) -> io::Result<File> {
         let open = || open_locked(private::open_options().read(true).write(true), &self.path);
         match open() {
             Err(error) if error.kind() == io::ErrorKind::NotFound => {
-                // The folder around it is the queue's, which is private too.
+                // The parent of the sessions' folder is the queue's folder, which is private too.
                 let folders: Vec<_> = self.path.ancestors().skip(1).take(2).collect();
                 for folder in folders.into_iter().rev() {
                     private::create_dir(folder).map_err(io::Error::other)?;
@@ -243,12 +259,13 @@ impl SessionFile {
     }
 }
 
-/// Returns the state of the hook that this process is.
+/// Returns `state` for this hook's process, or [`HookState::Gone`] if the process cannot be
+/// identified.
 pub fn current_hook_state(state: fn(ProcessId) -> HookState) -> HookState {
     process::get(std::process::id()).map_or(HookState::Gone, |this| state(this.id))
 }
 
-/// Finds the prompts whose commands run, and so have been approved in the terminal.
+/// Returns an event for each prompt whose command is running, and so was approved in the terminal.
 fn detect_approvals(state: &SessionState) -> Vec<Event> {
     let Some(agent) = state.caller.runtime.process else { return Vec::new() };
     let mut found = Vec::new();
@@ -265,7 +282,7 @@ fn detect_approvals(state: &SessionState) -> Vec<Event> {
     found
 }
 
-/// Reads the last change that the agent's own file shows, unless that may be only a flicker.
+/// Returns the last change that the agent's status file shows, unless it is too recent to trust.
 fn last_observation(state: &SessionState) -> Option<Observation> {
     let path = Path::new(state.activity.status_file.as_ref()?);
     let mut file = StatusFile::new(state.caller.runtime.kind, path)?;
@@ -275,12 +292,14 @@ fn last_observation(state: &SessionState) -> Option<Observation> {
     file.pop_settled().filter(is_settled)
 }
 
-/// A hook that is suspended with its agent could hold the lock for ever, so this gives up.
+/// Opens and locks a file. It gives up after [`LOCK_TIMEOUT`], because a hook that is suspended
+/// together with its agent could hold the lock for ever.
 fn open_locked(options: &fs::OpenOptions, path: &Path) -> io::Result<File> {
-    let (file, began) = (options.open(path)?, Instant::now());
+    let file = options.open(path)?;
+    let started_at = Instant::now();
     loop {
         match file.try_lock() {
-            Err(TryLockError::WouldBlock) if began.elapsed() < LOCK_TIMEOUT => {
+            Err(TryLockError::WouldBlock) if started_at.elapsed() < LOCK_TIMEOUT => {
                 std::thread::sleep(Duration::from_millis(1));
             }
             locked => return Ok(locked.map(|()| file)?),

@@ -1,5 +1,9 @@
-//! What agents' own files show of changes for which no hook runs. These files are the agents'
-//! internals, so whatever is missing or unknown in them means nothing.
+//! Follows an agent's status file, and turns its changes into events for which no hook runs.
+//!
+//! A status file is one that the agent writes for its own use, such as a transcript. The caller
+//! calls [`StatusFile::refresh`] when the file may have changed, waits for
+//! [`StatusFile::time_until_news`], and then takes the events with [`StatusFile::pop_settled`]. The
+//! wait lets a hook report the same change first, and lets short-lived states pass.
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -14,35 +18,45 @@ use crate::status_format::{
     AgentStatus, MAX_READ_BYTES, Silence, StatusFormat, TimestampedStatus, read_tail,
 };
 
-/// How long news is held: an agent's file can lag behind its hooks, and flickers between two prompts.
+/// How long a change is held back. An agent's file can lag behind its hooks, and briefly shows
+/// other states between two prompts.
 pub const SETTLE_DELAY: Duration = Duration::from_millis(300);
-/// How long news of a prompt is held, so that a hook can tell of it first, and with its answers.
+/// How long a prompt is held back, so that a hook can report it first, together with its answers.
 const PROMPT_DELAY: Duration = Duration::from_millis(1200);
-/// Of more changes than this that nobody has taken, the oldest are dropped.
+/// The most changes that are kept until they are taken. The oldest are dropped first.
 const MAX_PENDING: usize = 64;
 
+/// A change that a status file has shown.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Observation {
+    /// The event that the change amounts to.
     pub event: Event,
+    /// When the change happened according to the file, or else when it was read.
     pub at: Timestamp,
 }
 
+/// The reader of one session's status file, with the changes that have not been taken yet.
 pub struct StatusFile {
     path: PathBuf,
     format: StatusFormat,
+    /// For a log, the offset after the last whole line that has been read.
     offset: u64,
+    /// For a file that holds one status, the status that was last read.
     state: Option<TimestampedStatus>,
+    /// When that status last changed.
     state_seen_at: Instant,
-    /// Oldest first.
+    /// The changes that have not been taken yet, oldest first.
     pending: Vec<Observation>,
-    /// What becomes news at this time, unless a line comes first.
+    /// For a chat, the change that becomes pending at the given time unless a line comes first.
     silence: Option<(Observation, Timestamp)>,
-    /// When the present silence became a wait, or will.
+    /// When the present silence became a wait, or will become one.
     silent_wait: Option<Timestamp>,
+    /// When the present silence began.
     silent_since: Option<Timestamp>,
 }
 
 impl StatusFile {
+    /// Creates a reader, without reading yet. Returns `None` if this agent has no status file.
     pub fn new(kind: RuntimeKind, path: &Path) -> Option<Self> {
         let format = agents::for_kind(kind)?.status_format?;
         Some(Self {
@@ -58,7 +72,7 @@ impl StatusFile {
         })
     }
 
-    /// Tells whether this agent's file has a use for [`Self::note_prompt`].
+    /// Returns whether [`Self::note_prompt`] has any effect for this agent.
     pub fn heeds_prompts(kind: RuntimeKind) -> bool {
         matches!(
             agents::for_kind(kind).and_then(|it| it.status_format),
@@ -66,7 +80,7 @@ impl StatusFile {
         )
     }
 
-    /// Begins a silence at the person's last prompt, unless a line has been read that is newer.
+    /// Starts a silence at the user's last prompt, unless a newer line has been read.
     pub fn note_prompt(&mut self, at: Timestamp) {
         if let StatusFormat::Chat { silence_after_prompt, .. } = self.format
             && self.silent_since.is_none_or(|since| since < at)
@@ -75,7 +89,7 @@ impl StatusFile {
         }
     }
 
-    /// Call this each time the file may have changed.
+    /// Reads what is new in the file. Call this each time the file may have changed.
     pub fn refresh(&mut self) {
         let Some((start, bytes)) = read_tail(&self.path, self.offset, MAX_READ_BYTES) else {
             return;
@@ -90,12 +104,16 @@ impl StatusFile {
             StatusFormat::Log(interpret)
             | StatusFormat::RewindingLog { event_of: interpret, .. }
             | StatusFormat::Chat { event_of: interpret, .. } => {
-                let whole = bytes.iter().rposition(|byte| *byte == b'\n').map_or(0, |end| end + 1);
-                let before = std::mem::replace(&mut self.offset, start + whole as u64);
+                let complete_length =
+                    bytes.iter().rposition(|byte| *byte == b'\n').map_or(0, |end| end + 1);
+                let before = std::mem::replace(&mut self.offset, start + complete_length as u64);
+                // A log that has become shorter has had an interrupted turn removed.
                 if matches!(self.format, StatusFormat::RewindingLog { .. }) && start < before {
                     self.pending = vec![Observation { event: Event::Interrupted, at: now }];
                 } else {
-                    self.apply_lines(&bytes[..whole], interpret, (before > 0).then_some(now));
+                    // On the first read, lines without a timestamp may be of any age.
+                    let read_at = if before > 0 { Some(now) } else { None };
+                    self.apply_lines(&bytes[..complete_length], interpret, read_at);
                 }
                 if before == 0 {
                     self.note_unseen_rewind();
@@ -104,11 +122,13 @@ impl StatusFile {
         }
     }
 
+    /// Returns whether a change is pending, or will be within [`SETTLE_DELAY`].
     pub fn has_pending(&self) -> bool {
         self.time_until_news().is_some_and(|time| time <= SETTLE_DELAY)
     }
 
-    /// Returns how soon to call [`Self::take`], if the file does not change again.
+    /// Returns how soon to call [`Self::pop_settled`] if the file does not change again, or `None`
+    /// if no change is coming.
     pub fn time_until_news(&self) -> Option<Duration> {
         if !self.pending.is_empty() {
             return Some(SETTLE_DELAY);
@@ -117,8 +137,10 @@ impl StatusFile {
         Some(due.since(agentnotify_platform::now()).max(SETTLE_DELAY))
     }
 
-    /// Takes the last change that still holds. The end of a turn stays news until it has settled,
-    /// since the next turn may follow at once, and a prompt until its hook has had its chance.
+    /// Takes the newest pending change, if it is ready.
+    ///
+    /// The end of a turn is held for [`SETTLE_DELAY`], since the next turn may follow at once. A
+    /// prompt is held until its hook has had time to report it.
     pub fn pop_settled(&mut self) -> Option<Observation> {
         if self.pending.is_empty()
             && let Some((meaning, _)) =
@@ -133,9 +155,10 @@ impl StatusFile {
         })
     }
 
+    /// Replaces the pending changes with the one that leads from the last status to this one.
     fn apply_status(&mut self, (state, at): TimestampedStatus, now: Timestamp) {
         let before = self.state.replace((state.clone(), at));
-        // A whole turn can pass between two looks, and then only the time differs.
+        // A whole turn can pass between two reads, and then only the time of `Idle` differs.
         if before
             .as_ref()
             .is_some_and(|it| it.0 == state && (it.1 == at || state != AgentStatus::Idle))
@@ -143,7 +166,8 @@ impl StatusFile {
             return;
         }
         let event = match (before.map(|(state, _)| state), state) {
-            // As when the broker starts. Without a time, it could be from before the prompt.
+            // On the first read, as when the broker starts, a status without a time could be older
+            // than the last prompt.
             (None, _) if at.is_none() => None,
             (Some(AgentStatus::Idle), AgentStatus::Busy) => Some(Event::Resumed),
             (_, AgentStatus::Busy) => Some(Event::Unblocked { call: None }),
@@ -158,7 +182,8 @@ impl StatusFile {
         self.pending = Vec::from_iter(event.map(|event| Observation { event, at }));
     }
 
-    /// Notes what new lines tell. One without a time counts only if `read_at` stands in for it.
+    /// Adds the changes that new lines of a log report. A line without a timestamp takes `read_at`
+    /// as its time, and is skipped if that is `None`.
     fn apply_lines(
         &mut self,
         lines: &[u8],
@@ -170,15 +195,17 @@ impl StatusFile {
             let at = line["timestamp"].as_str().and_then(|time| time.parse().ok()).or(read_at);
             let Some(at) = at else { continue };
             let event = interpret(&line);
-            if let StatusFormat::Chat { silence_after, .. } = self.format
-                && let Some(silence) =
-                    silence_after(&line).or(event.is_some().then_some(Silence::Harmless))
-            {
-                self.begin_silence(silence, at);
+            if let StatusFormat::Chat { silence_after, .. } = self.format {
+                match silence_after(&line) {
+                    Some(silence) => self.begin_silence(silence, at),
+                    None if event.is_some() => self.begin_silence(Silence::Harmless, at),
+                    None => {}
+                }
             }
+
             let Some(event) = event else { continue };
             match event {
-                // The end of one prompt or subagent outdates nothing.
+                // The end of one prompt or subagent leaves the earlier changes valid.
                 Event::Unblocked { call: Some(_) } | Event::SubagentEnded { .. } => {}
                 // Subagents outlive turns, so their ends still hold.
                 Event::TurnEnded { .. } | Event::Resumed => {
@@ -197,17 +224,18 @@ impl StatusFile {
         if self.silent_wait.take().is_some_and(|since| since <= at) {
             self.pending.push(Observation { event: Event::Unblocked { call: None }, at });
         }
-        (self.silence, self.silent_since) = (None, Some(at));
+        self.silence = None;
+        self.silent_since = Some(at);
         if let Silence::Means(event, length) = silence {
             let due = at + length;
-            // A wait is news of the silence's end, and any other event of the line itself.
+            // A wait is dated at the end of the silence, and any other event at the line itself.
             self.silent_wait = matches!(event, Event::Waiting(_)).then_some(due);
             self.silence = Some((Observation { event, at: self.silent_wait.unwrap_or(at) }, due));
         }
     }
 
-    /// Notes a turn that may have been removed before the first look. If the log is at rest, any
-    /// turn that began before its last change is over.
+    /// Allows for a turn that was removed from the log before the first read. If the log ends
+    /// between turns, any turn that began before its last change is over.
     fn note_unseen_rewind(&mut self) {
         let StatusFormat::RewindingLog { is_at_rest, .. } = self.format else { return };
         let modified = self.path.metadata().and_then(|file| file.modified());
@@ -226,7 +254,7 @@ impl StatusFile {
 mod tests {
     use super::*;
 
-    /// The event after the file has held each of the texts in turn.
+    /// Returns the event that is ready after the file has held each of the texts in turn.
     fn observe(kind: RuntimeKind, texts: &[&str]) -> Option<Event> {
         let file = tempfile::NamedTempFile::new().unwrap();
         let mut status = StatusFile::new(kind, file.path()).unwrap();
@@ -283,10 +311,10 @@ mod tests {
     }
 
     #[test]
-    fn a_turn_between_two_looks_is_noticed_and_a_prompt_waits_for_its_hook() {
+    fn a_turn_between_two_reads_is_noticed_and_a_prompt_waits_for_its_hook() {
         let file = tempfile::NamedTempFile::new().unwrap();
         let mut status = StatusFile::new(RuntimeKind::ClaudeCode, file.path()).unwrap();
-        let mut look = |text: &str| {
+        let mut write_and_read = |text: &str| {
             std::fs::write(file.path(), text).unwrap();
             status.refresh();
             status.pop_settled().map(|observation| observation.event)
@@ -294,16 +322,25 @@ mod tests {
         for (time, event) in
             [(1, Some(Event::Interrupted)), (1, None), (2, Some(Event::Interrupted))]
         {
-            assert_eq!(look(&format!(r#"{{"status":"idle","statusUpdatedAt":{time}}}"#)), event);
+            assert_eq!(
+                write_and_read(&format!(r#"{{"status":"idle","statusUpdatedAt":{time}}}"#)),
+                event
+            );
         }
-        assert_eq!(look(r#"{"status":"waiting","waitingFor":"permission prompt"}"#), None);
+        assert_eq!(
+            write_and_read(r#"{"status":"waiting","waitingFor":"permission prompt"}"#),
+            None
+        );
         status.state_seen_at -= PROMPT_DELAY;
         assert!(matches!(status.pop_settled().unwrap().event, Event::Waiting(_)));
     }
 
     #[test]
     fn a_log_line_counts_once_it_is_whole() {
-        let line = r#"{"timestamp":"2026-05-26T12:00:00Z","payload":{"type":"task_complete","error":{"message":"Limit"}}}"#;
+        let line = concat!(
+            r#"{"timestamp":"2026-05-26T12:00:00Z","#,
+            r#""payload":{"type":"task_complete","error":{"message":"Limit"}}}"#,
+        );
         assert_eq!(observe(RuntimeKind::Codex, &[&line[..40], line]), None);
         assert_eq!(
             observe(RuntimeKind::Codex, &[&line[..40], &format!("{line}\n")]),
@@ -320,7 +357,8 @@ mod tests {
                 serde_json::json!({"type": kind, "data": {"requestId": id}, "timestamp": at})
             )
         };
-        let (file, done) = (tempfile::NamedTempFile::new().unwrap(), "permission.completed");
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let done = "permission.completed";
         let log = [line(done, "old"), line("abort", ""), line(done, "a"), line(done, "b")].concat();
         std::fs::write(file.path(), log).unwrap();
         let mut status = StatusFile::new(RuntimeKind::Copilot, file.path()).unwrap();
@@ -345,8 +383,8 @@ mod tests {
             status.state_seen_at -= PROMPT_DELAY;
             Vec::from_iter(std::iter::from_fn(|| status.pop_settled()).map(|it| it.event))
         };
-        let (request, blocked) =
-            (line("user", "", 300), line("warning", "Agent execution blocked", 9));
+        let request = line("user", "", 300);
+        let blocked = line("warning", "Agent execution blocked", 9);
         let switched = line("info", "Switched to fallback model", 9);
         assert!(matches!(events(&[request.clone(), switched])[..], [Event::Waiting(_)]));
         assert_eq!(events(&[line("user", "", 9)]), []);
@@ -376,7 +414,7 @@ mod tests {
     }
 
     #[test]
-    fn only_copilots_log_tells_of_an_interruption_by_shrinking() {
+    fn a_log_that_shrinks_means_an_interruption_only_for_copilot() {
         let texts = ["{}\n{}\n", "{}\n"];
         assert_eq!(observe(RuntimeKind::Copilot, &texts), Some(Event::Interrupted));
         assert_eq!(observe(RuntimeKind::Codex, &texts), None);

@@ -1,4 +1,5 @@
-//! The limits in what Claude Code gives its status line.
+//! Reads the account's usage limits from the payload that Claude Code gives its status line
+//! command.
 
 use std::path::PathBuf;
 
@@ -9,7 +10,10 @@ use agentnotify_model::quota::{
 use agentnotify_platform::{non_blank_env, private};
 use serde_json::Value;
 
-/// `None` before a session's first response, and with an API key. It has no sign-in yet.
+/// Parses the limits in a payload. The reading's sign-in is left empty; see [`read_sign_in`].
+///
+/// Returns `None` if the payload has no limits, as before a session's first response or with an API
+/// key.
 pub fn parse_reading(payload: &Value) -> Option<StatusLineReading> {
     let window = |(name, minutes): (&str, u32)| {
         let limit = &payload["rate_limits"][name];
@@ -23,26 +27,33 @@ pub fn parse_reading(payload: &Value) -> Option<StatusLineReading> {
     let windows = [("five_hour", FIVE_HOURS_IN_MINUTES), ("seven_day", WEEK_IN_MINUTES)]
         .into_iter()
         .filter_map(window);
-    let windows = Some(Vec::from_iter(windows)).filter(|windows| !windows.is_empty())?;
-    let idle = |transcript| std::fs::metadata(transcript).ok()?.modified().ok()?.elapsed().ok();
-    let tidy = |folder| Some(PathBuf::from_iter(&std::path::absolute(folder).ok()?));
+    let windows: Vec<_> = windows.collect();
+    if windows.is_empty() {
+        return None;
+    }
+
+    let time_since_modified =
+        |transcript| std::fs::metadata(transcript).ok()?.modified().ok()?.elapsed().ok();
+    let normalize = |folder| Some(PathBuf::from_iter(&std::path::absolute(folder).ok()?));
     Some(StatusLineReading {
         folder: non_blank_env("CLAUDE_CONFIG_DIR")
-            .and_then(tidy)
+            .and_then(normalize)
             .map(|it| it.display().to_string()),
         sign_in: None,
         session: payload["session_id"].as_str()?.to_owned(),
         response: payload["cost"]["total_api_duration_ms"].as_f64().unwrap_or(0.0) as u64,
         idle_seconds: payload["transcript_path"]
             .as_str()
-            .and_then(idle)
+            .and_then(time_since_modified)
             .map_or(0, |it| it.as_secs()),
         windows,
     })
 }
 
-/// Whose the folder is. This reads a file that can be large.
+/// Reads the account that is signed in to a Claude Code folder, or to the default one for `None`.
+/// This reads `.claude.json`, which can be large.
 pub fn read_sign_in(folder: Option<&str>) -> Option<SignIn> {
     let state = folder.map(PathBuf::from).or_else(std::env::home_dir)?.join(".claude.json");
-    SignIn::from_claude_state(&private::read(&state, SignIn::MAX_CLAUDE_STATE_BYTES).ok()??).ok()?
+    let bytes = private::read(&state, SignIn::MAX_CLAUDE_STATE_BYTES).ok()??;
+    SignIn::from_claude_state(&bytes).ok()?
 }

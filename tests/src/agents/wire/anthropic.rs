@@ -1,10 +1,12 @@
+//! Speaks Anthropic's Messages API, which Claude Code, OpenCode and Copilot CLI use in the tests.
+
 use serde_json::{Value, json};
 
 use super::{ERROR_MESSAGE, NO_RETRY, WireFormat, items, new_id, question_input, text};
 use crate::agents::AgentKind;
 use crate::agents::script::{ConversationEntry, DONE, QUESTION, Reply};
 
-/// Anthropic's format, with the tools of one of the agents that speak it.
+/// Anthropic's format, with the names and inputs of one agent's tools.
 pub struct Messages(pub AgentKind);
 
 impl WireFormat for Messages {
@@ -74,7 +76,7 @@ impl WireFormat for Messages {
     }
 }
 
-/// A block's empty start, and the delta that fills it.
+/// A content block, as its empty start and the delta that fills it.
 type Block = (Value, Value);
 
 fn text_block(text: &str) -> Block {

@@ -1,8 +1,11 @@
+//! Speaks Google's `generateContent` API, which Gemini CLI uses.
+
 use serde_json::{Value, json};
 
 use super::{ERROR_MESSAGE, UNSUPPORTED, WireFormat, items, new_id, question_input, text};
 use crate::agents::script::{ConversationEntry, DONE, Reply};
 
+/// Google's format, with the names and inputs of Gemini CLI's tools.
 pub struct GenerateContent;
 
 impl WireFormat for GenerateContent {
@@ -45,7 +48,7 @@ impl WireFormat for GenerateContent {
     fn error(&self, status: u16) -> Value {
         let mut error = json!({"code": status, "message": ERROR_MESSAGE});
         if status == 429 {
-            // It keeps retrying unless the quota is a daily one.
+            // Gemini CLI keeps retrying unless the quota is a daily one.
             error["details"] = json!([{
                 "@type": "type.googleapis.com/google.rpc.QuotaFailure",
                 "violations": [{"quotaId": "RequestsPerDay"}],

@@ -1,8 +1,11 @@
+//! Speaks OpenAI's Responses API, which Codex uses.
+
 use serde_json::{Value, json};
 
 use super::{ERROR_MESSAGE, WireFormat, items, new_id, question_input, text};
 use crate::agents::script::{ConversationEntry, DONE, PLAN, Reply};
 
+/// OpenAI's format, with the names and inputs of Codex's tools.
 pub struct Responses;
 
 impl WireFormat for Responses {
@@ -63,6 +66,7 @@ fn message(text: &str) -> Value {
     json!({"type": "message", "id": new_id("msg"), "role": "assistant", "content": content})
 }
 
+/// Returns a call that runs a command outside the sandbox, for which Codex asks for approval.
 fn escalated_exec_call(command: &str) -> Value {
     let input = json!({
         "cmd": command, "sandbox_permissions": "require_escalated",
@@ -71,9 +75,12 @@ fn escalated_exec_call(command: &str) -> Value {
     function_call("exec_command", input)
 }
 
-/// A tool in a namespace is named `NAMESPACE.TOOL`.
+/// Returns a call of a tool. A tool in a namespace is given as `NAMESPACE.TOOL`.
 fn function_call(name: &str, input: Value) -> Value {
-    let (namespace, name) = name.split_once('.').map_or((None, name), |(a, b)| (Some(a), b));
+    let (namespace, name) = match name.split_once('.') {
+        Some((namespace, name)) => (Some(namespace), name),
+        None => (None, name),
+    };
     json!({
         "type": "function_call", "call_id": new_id("call"), "namespace": namespace, "name": name,
         "arguments": input.to_string(),

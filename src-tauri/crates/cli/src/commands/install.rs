@@ -1,4 +1,5 @@
-//! `install`, `uninstall`, and the two commands that install one part.
+//! Implements `install` and `uninstall`, and the two commands that install a single part:
+//! `install-harness` (the hooks) and `install-skill`.
 
 mod report;
 
@@ -37,8 +38,10 @@ Examples:
   agentnotify install-skill codex
   agentnotify install-skill claude --path ~/dotfiles/skills --force";
 
+// The arguments of `install`. Doc comments on these structs would replace the commands' help.
 #[derive(clap::Args)]
-#[command(after_help = INSTALL_HELP, arg_required_else_help = true, args_conflicts_with_subcommands = true)]
+#[command(after_help = INSTALL_HELP, arg_required_else_help = true)]
+#[command(args_conflicts_with_subcommands = true)]
 #[command(subcommand_negates_reqs = true, disable_help_subcommand = true)]
 pub struct InstallArgs {
     #[command(subcommand)]
@@ -55,6 +58,7 @@ enum PartCommand {
     Skill(SkillArgs),
 }
 
+// The arguments of `uninstall`.
 #[derive(clap::Args)]
 #[command(after_help = UNINSTALL_HELP, arg_required_else_help = true)]
 pub struct UninstallArgs {
@@ -62,6 +66,7 @@ pub struct UninstallArgs {
     which: AgentSelectionArgs,
 }
 
+// The arguments of `install-harness`.
 #[derive(clap::Args)]
 #[command(after_help = HARNESS_HELP)]
 pub struct HarnessArgs {
@@ -72,6 +77,7 @@ pub struct HarnessArgs {
     ask: bool,
 }
 
+// The arguments of `install-skill`.
 #[derive(clap::Args)]
 #[command(after_help = SKILL_HELP)]
 pub struct SkillArgs {
@@ -79,6 +85,7 @@ pub struct SkillArgs {
     target: PartArgs,
 }
 
+// The agents that `install` or `uninstall` acts on.
 #[derive(clap::Args)]
 struct AgentSelectionArgs {
     #[arg(help = names_in_prose())]
@@ -91,6 +98,7 @@ struct AgentSelectionArgs {
     mode: RunModeArgs,
 }
 
+// The agent and the place for a single part.
 #[derive(clap::Args)]
 struct PartArgs {
     #[arg(help = names_in_prose())]
@@ -116,6 +124,7 @@ enum InstallScope {
     Project,
 }
 
+// The flags that all of these commands share.
 #[derive(Clone, Copy, clap::Args)]
 struct RunModeArgs {
     /// Show the changes line by line, and make none
@@ -126,12 +135,14 @@ struct RunModeArgs {
     json: bool,
 }
 
+/// Runs `install`, which adds every part for the chosen agents.
 pub fn install(args: InstallArgs) -> Result {
     let AgentSelectionArgs { mut agents, all, mode } = match args.part {
         Some(PartCommand::Harness(args)) => return install_harness(args),
         Some(PartCommand::Skill(args)) => return install_skill(args),
         None => args.which,
     };
+
     operator::refuse_agents()?;
     let machine = Machine::current()?;
     if all {
@@ -141,6 +152,7 @@ pub fn install(args: InstallArgs) -> Result {
         return Err(CliError::from_reason("no coding agent was found on this machine")
             .with_hint("To connect one all the same, name it: agentnotify install claude"));
     }
+
     apply_plans(&machine, &agents, mode, &|agent| {
         agent.plan_install(&machine, &InstallOptions::default())
     })?;
@@ -152,37 +164,42 @@ pub fn install(args: InstallArgs) -> Result {
     Ok(())
 }
 
+/// Runs `uninstall`, which removes everything that was installed for the chosen agents.
 pub fn uninstall(args: UninstallArgs) -> Result {
     operator::refuse_agents()?;
-    let (machine, AgentSelectionArgs { agents, all, mode }) = (Machine::current()?, args.which);
-    // Not only those present: an agent that is gone may have left our files behind.
+    let machine = Machine::current()?;
+    let AgentSelectionArgs { agents, all, mode } = args.which;
+    // `--all` includes agents that are no longer present, since our files may have outlived them.
     let agents = if all { installers().collect() } else { agents };
     apply_plans(&machine, &agents, mode, &|agent| agent.plan_uninstall(&machine))
 }
 
+/// Runs `install-harness`, which adds only the hooks.
 pub fn install_harness(args: HarnessArgs) -> Result {
     operator::refuse_agents()?;
     install_part(args.target, PartSelection::Hooks)
 }
 
-/// A skill grants nothing, so an agent may install it.
+/// Runs `install-skill`. A skill grants no permission, so a coding agent may run this too.
 pub fn install_skill(args: SkillArgs) -> Result {
     install_part(args.target, PartSelection::Skill)
 }
 
+/// Installs the one part that `select` chooses, at the place that the arguments name.
 fn install_part(target: PartArgs, select: fn(InstallTarget) -> PartSelection) -> Result {
     let absolute = |path: PathBuf| std::path::absolute(&path).file_context("find", &path);
-    let place = match (target.path, target.scope) {
+    let destination = match (target.path, target.scope) {
         (Some(folder), _) => InstallTarget::Folder(absolute(folder)?),
         (None, InstallScope::Project) => InstallTarget::Project(absolute(".".into())?),
         (None, InstallScope::User) => InstallTarget::User,
     };
     let machine = Machine::current()?;
-    let options = InstallOptions { selection: select(place), force: target.force };
+    let options = InstallOptions { selection: select(destination), force: target.force };
     apply_plans(&machine, &[target.agent], target.mode, &|it| it.plan_install(&machine, &options))
 }
 
-/// One agent's broken file does not stop the others.
+/// Makes and applies a plan for each agent, and prints the results. A failure for one agent does
+/// not stop the others, but makes the command fail at the end.
 fn apply_plans(
     machine: &Machine,
     agents: &[&'static Installer],
@@ -197,20 +214,25 @@ fn apply_plans(
         InstallReport::new(agent, outcome)
     };
     let reports: Vec<_> = agents.iter().map(report).collect();
+
     if mode.json {
         output::json(&serde_json::json!({"dryRun": mode.dry_run, "agents": reports}))?;
     } else {
-        reports.iter().try_for_each(|report| report.print(mode.dry_run))?;
+        for report in &reports {
+            report.print(mode.dry_run)?;
+        }
     }
+
     let errors: Vec<_> = reports.iter().filter_map(InstallReport::error_line).collect();
     if errors.is_empty() {
         return Ok(());
     }
     let count = pluralize(errors.len() as u64, "agent");
     Err(CliError::new(errors.join("\n"))
-        .with_hint(format!("{count} failed. Mend that, and run this again.")))
+        .with_hint(format!("{count} failed. Correct the problem, then run this again.")))
 }
 
+/// Parses an `AGENT` argument. The error lists the names that are accepted.
 fn parse_agent(name: &str) -> std::result::Result<&'static Installer, String> {
     installer_named(name).ok_or_else(|| {
         let ids: Vec<_> = installers().map(Installer::id).collect();

@@ -5,7 +5,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 #[global_allocator]
 static ALLOCATOR: Allocator = Allocator;
+/// Whether this process is a hook. Other commands keep Rust's usual abort.
 static IS_HOOK: AtomicBool = AtomicBool::new(false);
+/// Whether an allocation has already failed, so that a failure is logged only once.
 static HAS_FAILED: AtomicBool = AtomicBool::new(false);
 
 /// Makes a failed allocation end this process quietly, from now on.

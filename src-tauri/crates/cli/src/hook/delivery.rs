@@ -1,4 +1,8 @@
-//! Getting one report to a broker, and keeping what is needed to tell a later one.
+//! Delivers one hook report to a broker, and keeps what a later broker needs if that fails.
+//!
+//! A report is first applied to its session's file, which holds the session's true state. If the
+//! report cannot be sent, its notifications go to the offline queue, and a flag asks the next
+//! broker to read the sessions' files.
 
 use std::error::Error;
 use std::process::Stdio;
@@ -17,27 +21,30 @@ use agentnotify_platform::{
 use super::log;
 use crate::caller;
 
-/// A delivery is one report on its way.
+/// One report that is being delivered, with the session file that it has been applied to.
 pub struct ReportDelivery<'a> {
+    /// The report, with the revisions of the session's state filled in.
     pub report: Report,
     config: &'a SenderConfig,
-    /// `None` if hooks are not to record anything.
+    /// The data folder. `None` if it cannot be found or hooks are not to record anything.
     dir: Option<DataDir>,
-    /// The file that the report was applied to, and what that called for.
+    /// The session's file and the report's effects on it. `None` if the file could not be written.
     applied: Option<(SessionFile, ReportEffects)>,
 }
 
-/// A report is delivered once a broker has taken it.
+/// A report that a broker has accepted.
 pub struct Delivered {
+    /// The client that reached the broker, with which to wait for an answer.
     pub client: Client,
+    /// What the broker did with the report.
     pub receipt: Receipt,
 }
 
 impl<'a> ReportDelivery<'a> {
-    /// Applies the report to its session's file. Without one, it is still sent.
+    /// Applies the report to its session's file. If that fails, the report can still be sent.
     pub fn begin(mut report: Report, config: &'a SenderConfig) -> Self {
         let dir = DataDir::locate(None).ok().filter(|_| config.enabled);
-        let mut kept = None;
+        let mut applied = None;
         report.revisions = None;
         // A relay's later reports are copies of its first, whose terminal may have closed since.
         if report.caller.runtime.shared
@@ -46,23 +53,25 @@ impl<'a> ReportDelivery<'a> {
             report.caller.leave_terminal();
             report.location = None;
         }
+
         if let Some(files) = dir.as_ref().map(SessionFiles::for_data_dir) {
             if report.event == Event::Started {
                 files.remove_abandoned();
             }
             let file = files.file_for(&report);
             match file.apply(&report) {
-                Ok(step) => {
-                    report.revisions = Some(step.revisions);
-                    kept = Some((file, step));
+                Ok(effects) => {
+                    report.revisions = Some(effects.revisions);
+                    applied = Some((file, effects));
                 }
                 Err(error) => log(&format!("the session's state is not kept: {error}")),
             }
         }
-        Self { report, config, dir, applied: kept }
+        Self { report, config, dir, applied }
     }
 
-    /// Makes one attempt. After a failure, the next broker is told what it has missed.
+    /// Tries once to send the report. On failure, returns `None` and leaves a record from which the
+    /// next broker learns what it missed.
     pub fn send(&self) -> Option<Delivered> {
         let dir = self.dir.as_ref()?;
         match self.attempt_send(dir, None) {
@@ -84,43 +93,46 @@ impl<'a> ReportDelivery<'a> {
         }
     }
 
-    /// Makes a further attempt for a wait that is still open in this snapshot.
+    /// Tries again to send a report of a wait that is still open in `snapshot`.
     pub fn resend(&self, snapshot: Snapshot) -> Option<Delivered> {
         self.attempt_send(self.dir.as_ref()?, Some(snapshot)).ok()
     }
 
-    /// Tells whether this is a wait whose hook is to go on looking for a broker.
+    /// Returns whether the report opened a wait whose hook keeps looking for a broker if none
+    /// answers.
     pub fn can_outlast_an_outage(&self) -> bool {
         matches!(&self.report.event, Event::Waiting(wait) if wait.outlasts_outages)
-            && self.applied.as_ref().is_some_and(|(_, step)| step.opened_wait)
+            && self.applied.as_ref().is_some_and(|(_, effects)| effects.opened_wait)
     }
 
-    /// Takes a snapshot of the session, unless the report's wait has ended.
+    /// Takes a snapshot of the session. Returns `None` if the report's wait has ended.
     pub fn snapshot_if_waiting(&self) -> Option<Snapshot> {
         let snapshot = self.applied.as_ref()?.0.snapshot()?;
         let state = &snapshot.state;
         let is_open = state.ending.is_none() && state.activity.find_wait(&self.report.id).is_some();
-        is_open.then_some(snapshot)
+        if is_open { Some(snapshot) } else { None }
     }
 
-    /// Notes that the report's wait has its answer.
+    /// Records in the session's file that the report's wait has been answered.
     pub fn record_answer(&self) {
         self.update_session(|state| state.end_answered_wait(&self.report.id, now()));
     }
 
-    /// Notes that this hook has lost its broker, and will report its wait to the next one.
+    /// Records that this hook has lost its broker, and will report its wait to the next one.
     pub fn record_retrying(&self) {
         self.update_session(|state| {
             state.set_hook_state(&self.report.id, current_hook_state(HookState::Reporting))
         });
     }
 
-    /// Notes that this hook has lost its broker, and leaves its wait to the agent's own prompt.
+    /// Records that this hook has lost its broker, and leaves its wait to the agent's own prompt.
     pub fn record_lost_contact(&self) {
         self.update_session(|state| state.set_hook_state(&self.report.id, HookState::Gone));
         self.set_missed_flag();
     }
 
+    /// Sends the report by whichever route reaches a broker, and starts a replay of the offline
+    /// queue if that broker is behind.
     fn attempt_send(
         &self,
         dir: &DataDir,
@@ -131,18 +143,22 @@ impl<'a> ReportDelivery<'a> {
             if let Some(submission) = to_submission(&self.report) {
                 client.submit(&self.build_record(self.report.id.clone(), submission))?;
             }
-            // No receipt comes back, so nothing says that a desktop has shown it.
+            // This route returns no receipt, so nothing says that a desktop has shown the alert.
             Receipt { alerted: true, ..Receipt::default() }
         } else {
             self.post_report(&client, snapshot)?
         };
         self.record_receipt(&receipt);
-        // A link's far end sees to both by itself, and so does a broker on this machine to the flag.
+        // A link's far end handles both the queue and the missed flag itself. A broker on this
+        // machine handles the flag itself.
         let is_behind = !Queue::new(dir).is_empty()
             || (matches!(client.endpoint, Endpoint::Inbox(_))
                 && SessionFiles::for_data_dir(dir).has_missed_flag());
-        if is_behind && !matches!(client.endpoint, Endpoint::Link(_)) {
-            spawn_queue_replay().unwrap_or_else(|error| log(&format!("the queue stays: {error}")));
+        if is_behind
+            && !matches!(client.endpoint, Endpoint::Link(_))
+            && let Err(error) = spawn_queue_replay()
+        {
+            log(&format!("the queue stays: {error}"));
         }
         Ok(Delivered { client: Client { timeout: self.config.timeout, ..client }, receipt })
     }
@@ -160,6 +176,7 @@ impl<'a> ReportDelivery<'a> {
             }
             snapshot = self.applied.as_ref().and_then(|(file, _)| file.snapshot());
         }
+
         let catch_up = snapshot.map(|snapshot| {
             let after = self.report.revisions.map_or(0, |revisions| revisions.after.number);
             let still_holds = snapshot.state.turn_revision <= after;
@@ -169,14 +186,14 @@ impl<'a> ReportDelivery<'a> {
         client.report_hook(&Report { catch_up, revisions: None, ..self.report.clone() })
     }
 
-    /// Brings the session's file into line with what the broker made of the report.
+    /// Updates the session's file with what the broker did with the report.
     fn record_receipt(&self, receipt: &Receipt) {
-        let Some((file, step)) = &self.applied else { return };
+        let Some((file, effects)) = &self.applied else { return };
         if self.report.event == Event::Ended {
             file.remove();
         } else if receipt.wake_up.is_some() {
             self.update_session(|state| state.apply_observation(&Event::Resumed, now(), now()));
-        } else if step.opened_wait {
+        } else if effects.opened_wait {
             let is_holding = receipt.interaction.is_some();
             let hook =
                 if is_holding { current_hook_state(HookState::Holding) } else { HookState::Gone };
@@ -184,6 +201,8 @@ impl<'a> ReportDelivery<'a> {
         }
     }
 
+    /// Records that no broker has this report. `will_retry` says whether this hook will send it
+    /// again.
     fn record_missed_report(&self, will_retry: bool) {
         self.update_session(|state| {
             state.overrule_broker();
@@ -194,45 +213,55 @@ impl<'a> ReportDelivery<'a> {
         self.set_missed_flag();
     }
 
-    /// Queues what the person should hear of, and what belongs in the history. An open wait is
-    /// not queued, since the session's state holds it.
+    /// Queues the notifications that the user should get or that belong in the history. An open
+    /// wait is not queued, because the session's file holds it.
     fn queue_offline(&self, dir: &DataDir) {
-        let (queue, report) = (Queue::new(dir), &self.report);
-        let notify = |draft, done| Submission::Notify { draft: Box::new(draft), is_done: done };
+        let queue = Queue::new(dir);
+        let report = &self.report;
+        let notify = |draft, is_done| Submission::Notify { draft: Box::new(draft), is_done };
         let mut records = Vec::new();
-        if let Some((_, step)) = &self.applied {
-            for prompt in &step.ended_prompts {
+
+        // Prompts that this report has ended go straight into the history.
+        if let Some((_, effects)) = &self.applied {
+            for prompt in &effects.ended_prompts {
                 let event = Event::Waiting(Box::new(prompt.wait.clone()));
-                let draft = event.draft(&report.caller, &report.project_info);
-                records.extend(draft.map(|draft| Record {
-                    time: prompt.since,
-                    ..self.build_record(prompt.report.clone(), notify(draft, true))
-                }));
+                if let Some(draft) = event.draft(&report.caller, &report.project_info) {
+                    let record = self.build_record(prompt.report.clone(), notify(draft, true));
+                    records.push(Record { time: prompt.since, ..record });
+                }
             }
         }
+
+        // A new prompt resolves the last turn's notification, which may still be in the queue.
         if report.event == Event::Prompted && !queue.is_empty() {
             let outcome = Submission::Resolve(NotificationRef::Key(outcome_key(&report.caller)));
             records.push(self.build_record(report.id.clone(), outcome));
         }
-        // The broker may have taken the report after all, and knows its last notification by its id.
-        let mut announcements = self.events_to_notify().into_iter().peekable();
-        while let Some(event) = announcements.next() {
-            let id = announcements
-                .peek()
-                .map_or(report.id.clone(), |_| random::notification_id().into());
-            let draft = event.draft(&report.caller, &report.project_info);
-            // By the time it arrives, the person has met any wait in the terminal.
-            let done = matches!(event, Event::Waiting(_) | Event::Idle);
-            records.extend(draft.map(|draft| self.build_record(id, notify(draft, done))));
+
+        let mut events = self.events_to_notify().into_iter().peekable();
+        while let Some(event) = events.next() {
+            // The broker may have received the report after all. It then recognises the report's
+            // last notification by the report's id.
+            let is_last = events.peek().is_none();
+            let id = if is_last { report.id.clone() } else { random::id().into() };
+            // By the time the queue is replayed, the user has seen any wait in the terminal.
+            let is_done = matches!(event, Event::Waiting(_) | Event::Idle);
+            if let Some(draft) = event.draft(&report.caller, &report.project_info) {
+                records.push(self.build_record(id, notify(draft, is_done)));
+            }
         }
+
         for record in &records {
-            queue.append(record).unwrap_or_else(|error| log(&format!("not queued: {error}")));
+            if let Err(error) = queue.append(record) {
+                log(&format!("not queued: {error}"));
+            }
         }
     }
 
+    /// Returns the events for which this report raises a notification.
     fn events_to_notify(&self) -> Vec<Event> {
         match &self.applied {
-            Some((_, step)) => step.events_to_notify.clone(),
+            Some((_, effects)) => effects.events_to_notify.clone(),
             None if self.report.notify => vec![self.report.event.clone()],
             None => Vec::new(),
         }
@@ -242,6 +271,7 @@ impl<'a> ReportDelivery<'a> {
         caller::new_record(id, Scope::Hook, submission, self.report.location.clone())
     }
 
+    /// Changes the state in the session's file, if there is one, and logs a failure.
     fn update_session(&self, change: impl FnOnce(&mut SessionState)) {
         if let Some((file, _)) = &self.applied
             && let Err(error) = file.update(change)
@@ -250,8 +280,10 @@ impl<'a> ReportDelivery<'a> {
         }
     }
 
+    /// Sets the flag that makes the next broker read the sessions' files.
     fn set_missed_flag(&self) {
-        if let Some(dir) = self.dir.as_ref().filter(|_| self.applied.is_some())
+        if self.applied.is_some()
+            && let Some(dir) = &self.dir
             && let Err(error) = SessionFiles::for_data_dir(dir).set_missed_flag()
         {
             log(&error.to_string());
@@ -259,7 +291,8 @@ impl<'a> ReportDelivery<'a> {
     }
 }
 
-/// Where only records pass, a session has one card, which its next step replaces or resolves.
+/// Converts a report for a route that carries only queue records. There, a session has one card,
+/// which its next event replaces or resolves. Returns `None` if the event does neither.
 fn to_submission(report: &Report) -> Option<Submission> {
     let key = outcome_key(&report.caller);
     match (report.draft(), &report.event) {
@@ -280,7 +313,8 @@ fn to_submission(report: &Report) -> Option<Submission> {
     }
 }
 
-/// In a process of its own, for which neither the hook nor its agent waits.
+/// Starts `agentnotify inbox replay` as a detached process, for which neither the hook nor its
+/// agent waits.
 fn spawn_queue_replay() -> std::io::Result<()> {
     let mut command = tool::command(&std::env::current_exe()?.to_string_lossy())?;
     background::detach(&mut command);
@@ -292,12 +326,13 @@ fn spawn_queue_replay() -> std::io::Result<()> {
     command.spawn().map(drop)
 }
 
-/// Its timeout is what choosing it has left.
+/// Chooses the client through which a hook reaches a broker. The time spent choosing is taken off
+/// the client's timeout, down to a third of the configured one.
 pub fn choose_client(
     dir: &DataDir,
     config: &SenderConfig,
 ) -> Result<Client, Box<dyn std::error::Error>> {
-    let began = Instant::now();
+    let started_at = Instant::now();
     let token = match credentials::token_from_env()? {
         Some(token) => Some(token),
         None => last_good::agent_token(dir),
@@ -306,8 +341,8 @@ pub fn choose_client(
         Some(port) => Client::new(Endpoint::Port(port), token),
         None => Client::for_sender(dir, config, token),
     };
-    // In tens of milliseconds, so that as a rule a message names the time that was set.
-    let spent = Duration::from_millis(began.elapsed().as_millis() as u64 / 10 * 10);
-    let left = config.timeout.saturating_sub(spent);
-    Ok(Client { timeout: left.max(config.timeout / 3), ..client })
+    // The time is rounded down to 10 ms, so that an error usually names the configured timeout.
+    let elapsed = Duration::from_millis(started_at.elapsed().as_millis() as u64 / 10 * 10);
+    let remaining = config.timeout.saturating_sub(elapsed);
+    Ok(Client { timeout: remaining.max(config.timeout / 3), ..client })
 }

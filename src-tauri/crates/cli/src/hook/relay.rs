@@ -1,7 +1,8 @@
-//! Answering Codex through its shared server, while its own prompt shows.
+//! Answers a Codex prompt through Codex's shared server, while the prompt also shows in Codex.
 //!
-//! Codex shows no prompt until its hook has ended. So the hook starts a relay and ends. The relay
-//! is a second client of the server, and lives for as long as that one prompt is open.
+//! Codex shows no prompt until its hook has ended. So the hook starts a relay, which is a detached
+//! `agentnotify hook codex --relay`, and ends. The relay is a second client of the server, and runs
+//! for as long as that one prompt is open.
 
 use std::error::Error;
 use std::io::{self, Read, Write};
@@ -12,7 +13,7 @@ use std::time::Duration;
 use std::{env, fs, thread};
 
 use agentnotify_hooks::agents::codex::requests::{
-    AnswerSender, ExpectedRequest, News, PromptRequest, RequestSubscription,
+    AnswerSender, ExpectedRequest, PromptRequest, RequestSubscription, RequestUpdate,
 };
 use agentnotify_hooks::agents::codex::server::{self, ServerError};
 use agentnotify_hooks::protocol::{ParsedHook, Protocol};
@@ -31,35 +32,44 @@ use crate::caller;
 pub const FLAG: &str = "--relay";
 /// How long a relay may take to get ready, while the prompt is withheld.
 const START_TIMEOUT: Duration = Duration::from_secs(15);
+/// How long connecting to the server, and each lookup on it, may take.
 const SUBSCRIBE_TIMEOUT: Duration = Duration::from_secs(5);
-/// How often a relay looks whether the Codex that shows its prompt has exited.
-const LOOK_INTERVAL: Duration = Duration::from_secs(1);
+/// How often a relay checks whether the Codex that shows its prompt has exited.
+const EXIT_POLL_INTERVAL: Duration = Duration::from_secs(1);
+/// How long a relay runs at most.
 const MAX_LIFETIME: Duration = Duration::from_secs(MAX_LONG_HOLD_SECONDS);
 
-/// Hands a wait over to a relay if one can answer it, and tells whether one has taken it.
-pub fn try_hand_over(conversation: &Reporter<'_>, heard: &ParsedHook, payload: &Value) -> bool {
-    if !conversation.config.enabled || !can_be_relayed(conversation.protocol, heard, payload) {
+/// Hands a wait over to a relay if a relay can answer it. Returns whether one has taken it.
+pub fn try_hand_over(reporter: &Reporter<'_>, parsed: &ParsedHook, payload: &Value) -> bool {
+    if !reporter.config.enabled || !can_be_relayed(reporter.protocol, parsed, payload) {
         return false;
     }
-    conversation.watchdog.reset(START_TIMEOUT);
-    spawn_relay(payload).inspect_err(|error| log(&format!("codex: no relay: {error}"))).is_ok()
+    reporter.watchdog.reset(START_TIMEOUT);
+    match spawn_relay(payload) {
+        Ok(()) => true,
+        Err(error) => {
+            log(&format!("codex: no relay: {error}"));
+            false
+        }
+    }
 }
 
-/// Is the relay. It says on its standard output that it is ready, and then the hook ends.
+/// Runs this process as the relay. It writes a line to standard output when it is ready, which lets
+/// the hook that started it end.
 pub fn run(
-    conversation: &Reporter<'_>,
-    heard: &ParsedHook,
+    reporter: &Reporter<'_>,
+    parsed: &ParsedHook,
     payload: &Value,
 ) -> Result<(), Box<dyn Error>> {
-    // Once the hook has ended, this process no longer descends from the agent.
-    let Some(report) = conversation.build_report(heard, payload) else { return Ok(()) };
+    // The report is built first: once the hook ends, this process no longer descends from Codex.
+    let Some(report) = reporter.build_report(parsed, payload) else { return Ok(()) };
     let expected = ExpectedRequest::from_payload(payload).ok_or("no request follows this event")?;
-    conversation.watchdog.reset(SUBSCRIBE_TIMEOUT);
+    reporter.watchdog.reset(SUBSCRIBE_TIMEOUT);
     let mut subscription = expected.subscribe(&report.caller.runtime, SUBSCRIBE_TIMEOUT)?;
     io::stdout().write_all(b"\n")?;
 
-    conversation.watchdog.reset(MAX_LIFETIME);
-    let relay = Relay { reporter: conversation, report };
+    reporter.watchdog.reset(MAX_LIFETIME);
+    let relay = Relay { reporter, report };
     match claim_request(&mut subscription) {
         Ok(Some((request, claim))) => relay.relay_request(subscription, &request, claim)?,
         Ok(None) => {}
@@ -68,8 +78,9 @@ pub fn run(
     Ok(())
 }
 
-fn can_be_relayed(protocol: &Protocol, heard: &ParsedHook, payload: &Value) -> bool {
-    let is_withheld = matches!(&heard.event, Event::Waiting(wait) if wait.withholds_prompt);
+/// Returns whether the event is a prompt that Codex withholds and that its server can answer.
+fn can_be_relayed(protocol: &Protocol, parsed: &ParsedHook, payload: &Value) -> bool {
+    let is_withheld = matches!(&parsed.event, Event::Waiting(wait) if wait.withholds_prompt);
     // On Windows, a hook's children may be ended with it.
     cfg!(unix)
         && protocol.kind == RuntimeKind::Codex
@@ -78,7 +89,7 @@ fn can_be_relayed(protocol: &Protocol, heard: &ParsedHook, payload: &Value) -> b
         && ExpectedRequest::from_payload(payload).is_some()
 }
 
-/// Starts a relay, and waits until it is ready. One that fails has logged why.
+/// Starts a relay, and waits until it is ready. A relay that fails logs the reason itself.
 fn spawn_relay(payload: &Value) -> io::Result<()> {
     let mut command = tool::command_at(&env::current_exe()?);
     background::detach(&mut command);
@@ -86,14 +97,16 @@ fn spawn_relay(payload: &Value) -> io::Result<()> {
     command.args(["hook", "codex", FLAG]);
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
     let mut child = command.spawn()?;
-    let (mut input, mut output) =
-        child.stdin.take().zip(child.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
+    let (Some(mut input), Some(mut output)) = (child.stdin.take(), child.stdout.take()) else {
+        return Err(io::ErrorKind::BrokenPipe.into());
+    };
     input.write_all(payload.to_string().as_bytes())?;
     output.read_exact(&mut [0]).map_err(|_| io::Error::other("it ended before it was ready"))
 }
 
-/// Waits for a request that no other relay has taken. Calls that run at once have a relay each,
-/// and each relay sees all of their requests.
+/// Waits for a request that no other relay has claimed. Returns `None` once none can come.
+///
+/// Tool calls that run in parallel have a relay each, and each relay sees all of their requests.
 fn claim_request(
     subscription: &mut RequestSubscription,
 ) -> Result<Option<(PromptRequest, RequestClaim)>, ServerError> {
@@ -105,11 +118,13 @@ fn claim_request(
     Ok(None)
 }
 
-/// A claim is the empty file that marks a request as one relay's.
+/// An empty temporary file that marks a request as taken by one relay. Dropping it removes the
+/// file.
 struct RequestClaim(PathBuf);
 
 impl RequestClaim {
-    /// Returns `None` if another has it. Where no file can be made, two cards are better than none.
+    /// Claims a request. Returns `None` if another relay has it. If the file cannot be created for
+    /// any other reason the claim succeeds, because two cards are better than none.
     fn try_acquire(request: &PromptRequest) -> Option<Self> {
         let path = env::temp_dir().join(format!("agentnotify-request-{}", request.key));
         match private::open_options().write(true).create_new(true).open(&path) {
@@ -125,7 +140,7 @@ impl Drop for RequestClaim {
     }
 }
 
-/// A relay reports for the hook that started it.
+/// A running relay, which reports in place of the hook that started it.
 struct Relay<'a> {
     reporter: &'a Reporter<'a>,
     /// What the hook would have reported.
@@ -140,16 +155,17 @@ impl Relay<'_> {
         request: &PromptRequest,
         claim: RequestClaim,
     ) -> Result<(), ServerError> {
-        let answerer = subscription.answer_sender(request)?;
-        let (asked, was_asked) = mpsc::channel();
+        let answer_sender = subscription.answer_sender(request)?;
+        let (card_sent, wait_for_card) = mpsc::channel();
         thread::scope(|scope| {
             scope.spawn(move || {
-                self.ask_and_answer(request, answerer, asked)
-                    .unwrap_or_else(|it| log(&format!("codex: {it}")));
+                if let Err(error) = self.ask_and_answer(request, answer_sender, card_sent) {
+                    log(&format!("codex: {error}"));
+                }
                 self.reporter.watchdog.reset(MAX_LIFETIME);
             });
-            // The end of a wait must not overtake its beginning.
-            let _ = was_asked.recv();
+            // The report that ends the wait must not be sent before the one that opens it.
+            let _ = wait_for_card.recv();
             match self.await_end(&mut subscription, request) {
                 Ok(()) => self.end_wait(request),
                 Err(error) => self.fall_back_to_terminal(&error, Some(request)),
@@ -160,59 +176,66 @@ impl Relay<'_> {
         })
     }
 
-    /// Raises the card, says so through `asked`, and sends the person's answers to the server.
+    /// Reports the wait, signals that on `card_sent`, and sends the user's answers to the server.
     fn ask_and_answer(
         &self,
         request: &PromptRequest,
-        answerer: AnswerSender<'_>,
-        asked: mpsc::Sender<()>,
+        answer_sender: AnswerSender<'_>,
+        card_sent: mpsc::Sender<()>,
     ) -> Result<(), Box<dyn Error>> {
-        let (mut wait, further) = request.to_wait();
+        let (mut wait, further_questions) = request.to_wait();
         wait.outlasts_outages = wait.question.is_some();
         wait.hold_seconds = MAX_LONG_HOLD_SECONDS;
         let delivery = self.begin_delivery(self.report_with(Event::Waiting(Box::new(wait))));
         let delivered = delivery.send();
-        asked.send(())?;
-        if let Some(answers) = self.reporter.collect_answers(delivery, delivered, further)? {
-            answerer.send(&answers)?;
+        card_sent.send(())?;
+        if let Some(answers) =
+            self.reporter.collect_answers(delivery, delivered, further_questions)?
+        {
+            answer_sender.send(&answers)?;
         }
         Ok(())
     }
 
-    /// Waits until the request has ended. The server keeps it open when its terminal closes, and
-    /// shows it in any that resumes the session, of which no hook tells.
+    /// Waits until the request has ended, and meanwhile follows the session to a new terminal.
+    ///
+    /// The server keeps a request open when its terminal closes, and shows it in any terminal that
+    /// resumes the session. No hook reports that.
     fn await_end(
         &self,
         subscription: &mut RequestSubscription,
         request: &PromptRequest,
     ) -> Result<(), ServerError> {
-        let mut known = self.report.caller.clone();
+        let mut identity = self.report.caller.clone();
         loop {
-            let news = subscription.await_news(request, LOOK_INTERVAL)?;
-            if news == News::Ended {
+            let update = subscription.await_update(request, EXIT_POLL_INTERVAL)?;
+            if update == RequestUpdate::Ended {
                 return Ok(());
             }
             let has_lost_its_terminal =
-                known.detect_end(process::is_running) == Some(SessionEnd::Detached);
-            if has_lost_its_terminal || (known.terminals.is_empty() && news == News::Joined) {
-                known.leave_terminal();
-                known = self.report_terminal(known.runtime);
+                identity.detect_end(process::is_running) == Some(SessionEnd::Detached);
+            if has_lost_its_terminal
+                || (identity.terminals.is_empty() && update == RequestUpdate::Joined)
+            {
+                identity.leave_terminal();
+                identity = self.report_terminal(identity.runtime);
             }
         }
     }
 
-    /// Looks for the session's terminal, and reports it if there is one.
+    /// Looks for the session's terminal and reports it if there is one. Returns the new identity.
     fn report_terminal(&self, runtime: Runtime) -> Identity {
-        let (caller, seat) =
+        let (caller, location) =
             caller::identify_on_codex_server(runtime, &Event::Started, None, SUBSCRIBE_TIMEOUT);
-        if seat.is_some() {
+        if location.is_some() {
             let report = self.report_with(Event::Started);
-            self.begin_delivery(Report { caller: caller.clone(), location: seat, ..report }).send();
+            self.begin_delivery(Report { caller: caller.clone(), location, ..report }).send();
             self.reporter.watchdog.reset(MAX_LIFETIME);
         }
         caller
     }
 
+    /// Reports that the request's wait has ended.
     fn end_wait(&self, request: &PromptRequest) {
         let mut report = self.report_with(Event::Unblocked { call: Some(request.key.clone()) });
         // The session may have moved to another terminal since.
@@ -221,12 +244,17 @@ impl Relay<'_> {
         self.begin_delivery(report).send();
     }
 
-    /// Reports the wait without answers, since the server is out of reach and may still be asking.
+    /// Reports the wait as one that only the terminal can answer, because the connection to the
+    /// server has failed while the server may still be asking.
     fn fall_back_to_terminal(&self, cause: &ServerError, request: Option<&PromptRequest>) {
-        // A server that has died is noticed as such.
+        // If the server has died, its exit is reported instead. Give that time to show.
         thread::sleep(EXIT_GRACE_PERIOD);
         let is_alive = self.report.caller.runtime.process.is_some_and(process::is_running);
-        let (true, Event::Waiting(wait)) = (is_alive, &self.report.event) else { return };
+        if !is_alive {
+            return;
+        }
+        let Event::Waiting(wait) = &self.report.event else { return };
+
         log(&format!("codex: {cause}"));
         if let Some(request) = request {
             self.end_wait(request);
@@ -235,8 +263,9 @@ impl Relay<'_> {
         self.begin_delivery(self.report_with(Event::Waiting(Box::new(wait)))).send();
     }
 
+    /// Returns a copy of the hook's report with this event and a new id.
     fn report_with(&self, event: Event) -> Report {
-        Report { id: random::notification_id().into(), event, ..self.report.clone() }
+        Report { id: random::id().into(), event, ..self.report.clone() }
     }
 
     fn begin_delivery(&self, report: Report) -> ReportDelivery<'_> {

@@ -1,4 +1,4 @@
-//! Telling the broker of one event, and waiting for the person's answers.
+//! Reports one parsed hook event to the broker, and waits for the user's answers if it asks any.
 
 use std::time::{Duration, Instant};
 
@@ -23,33 +23,39 @@ use super::is_env_flag_set;
 use super::watchdog::Watchdog;
 use crate::caller;
 
-/// A session whose id starts with this is `agentnotify test`'s, and owns no terminal.
+/// The start of the session ids that `agentnotify test` makes up. Such a session has no terminal.
 pub const TEST_SESSION_PREFIX: &str = "agentnotify-test-";
 /// The variable that makes the agents that work for another agent notify too.
 const INCLUDE_SUBAGENTS_VARIABLE: &str = "AGENTNOTIFY_INCLUDE_SUBAGENTS";
-/// For queueing and for the terminal, after a delivery has failed.
+/// The time allowed for queueing and for notifying the terminal after a delivery has failed.
 const FALLBACK_TIMEOUT: Duration = Duration::from_millis(500);
-/// For asking a shared server about a session's terminal, if the time to deliver is set shorter.
+/// The least time allowed for asking Codex's shared server about a session's terminal.
 const MIN_LOOKUP_TIMEOUT: Duration = Duration::from_secs(2);
-/// Long enough for the tray app to take over, or for a service manager's restart.
+/// How long a waiting hook tries to reach a broker again. That is long enough for the tray app to
+/// take over, or for a service manager to restart the daemon.
 const RECONNECT_TIMEOUT: Duration = Duration::from_secs(10);
-/// How often a hook that outlasts outages looks for a broker, and at whether its prompt is open.
+/// How often a hook that outlasts outages looks for a broker and checks that its prompt is open.
 const RETRY_INTERVAL: Duration = Duration::from_millis(500);
 
+/// Turns parsed hook events into reports, delivers them, and collects the user's answers.
 pub struct Reporter<'a> {
+    /// The protocol of the agent that sent the event.
     pub protocol: &'static Protocol,
+    /// The sender's settings from `config.toml`.
     pub config: SenderConfig,
+    /// The deadline that ends this process, which each step resets.
     pub watchdog: &'a Watchdog,
 }
 
 impl Reporter<'_> {
-    /// Returns the reply for the agent, if there is one.
+    /// Reports the event and waits for any answers. Returns the reply for the agent, if there is
+    /// one.
     pub fn report_and_wait(
         &self,
-        heard: ParsedHook,
+        parsed: ParsedHook,
         payload: &Value,
     ) -> Result<Option<Value>, ValidationError> {
-        let Some(mut report) = self.build_report(&heard, payload) else { return Ok(None) };
+        let Some(mut report) = self.build_report(&parsed, payload) else { return Ok(None) };
         if let Event::Waiting(wait) = &mut report.event {
             wait.outlasts_outages &= wait.question.is_some() && self.config.enabled;
             if wait.outlasts_outages {
@@ -57,20 +63,22 @@ impl Reporter<'_> {
             }
         }
         report.check()?;
+
         let delivery = ReportDelivery::begin(report, &self.config);
         let delivered = delivery.send();
         let receipt = delivered.as_ref().map(|delivered| &delivered.receipt);
         if let Some(reason) = receipt.and_then(|receipt| receipt.wake_up.as_ref()) {
             return Ok(Some(json!({"decision": "block", "reason": reason})));
         }
+
         let will_wait = match receipt {
             Some(receipt) => receipt.interaction.is_some(),
             None => delivery.can_outlast_an_outage(),
         };
-        // Where the agent has no prompt to fall back on, a wait that gets no answer is over too.
+        // If the agent has no prompt of its own, a wait that gets no answer ends with this hook.
         let unblocked = match &delivery.report.event {
             Event::Waiting(wait) if wait.ends_with_hook => Some(Report {
-                id: random::notification_id().into(),
+                id: random::id().into(),
                 event: Event::Unblocked { call: wait.call.clone() },
                 ..delivery.report.clone()
             }),
@@ -78,14 +86,17 @@ impl Reporter<'_> {
         };
         let answers = if will_wait {
             self.notify_terminal(&delivery.report, receipt, will_wait);
-            self.collect_answers(delivery, delivered, heard.further_questions)
+            self.collect_answers(delivery, delivered, parsed.further_questions)
         } else if unblocked.is_some() {
             Ok(None)
         } else {
             let sequence = self.notify_terminal(&delivery.report, receipt, will_wait);
             return Ok(sequence.map(|sequence| json!({"terminalSequence": sequence})));
         };
-        if let Some(unblocked) = unblocked.filter(|_| !matches!(answers, Ok(Some(_)))) {
+
+        if let Some(unblocked) = unblocked
+            && !matches!(answers, Ok(Some(_)))
+        {
             self.reset_watchdog_for_delivery();
             ReportDelivery::begin(unblocked, &self.config).send();
         }
@@ -95,35 +106,37 @@ impl Reporter<'_> {
         Ok(answers.and_then(|answers| (self.protocol.reply)(payload, &answers)))
     }
 
-    /// Makes the report of what was heard, unless there is nothing to report.
-    pub fn build_report(&self, heard: &ParsedHook, payload: &Value) -> Option<Report> {
+    /// Builds the report of an event. Returns `None` if the session is one that we do not report.
+    pub fn build_report(&self, parsed: &ParsedHook, payload: &Value) -> Option<Report> {
         self.reset_watchdog_for_delivery();
-        let folder = heard.cwd.clone().or_else(caller::current_folder);
-        let (caller, seat) =
-            self.identify_session(heard.session.clone(), folder.clone(), &heard.event)?;
-        let ends_turn = matches!(heard.event, Event::TurnEnded { .. });
+        let folder = parsed.cwd.clone().or_else(caller::current_folder);
+        let (caller, location) =
+            self.identify_session(parsed.session.clone(), folder.clone(), &parsed.event)?;
+        let ends_turn = matches!(parsed.event, Event::TurnEnded { .. });
         Some(Report {
-            id: random::notification_id().into(),
+            id: random::id().into(),
             caller,
-            location: seat,
+            location,
             project_info: folder.map(|folder| git::project_info(&folder)).unwrap_or_default(),
-            status_file: heard.status_file.clone(),
-            notify: self.should_notify(&heard.event),
+            status_file: parsed.status_file.clone(),
+            notify: self.should_notify(&parsed.event),
             will_confirm_end: ends_turn && (self.protocol.will_confirm_end)(payload),
             may_continue: self.protocol.may_continue(payload),
-            event: heard.event.clone(),
+            event: parsed.event.clone(),
             revisions: None,
             catch_up: None,
         })
     }
 
-    /// A report that comes too late is sent a second time, so there is room for two.
+    /// Allows time for one delivery. A report is sent twice if the broker needs a catch-up, so the
+    /// time covers two requests.
     pub fn reset_watchdog_for_delivery(&self) {
         self.watchdog.reset(self.config.timeout * 2 + FALLBACK_TIMEOUT);
     }
 
-    /// Finds the session's identity, and its seat if there is a folder. Returns `None` for an agent
-    /// that another runs as a command, which is part of that one's turn.
+    /// Finds the session's identity and, given its folder, the location of its terminal. Returns
+    /// `None` for an agent that another agent runs as a command, since it is part of that agent's
+    /// turn.
     fn identify_session(
         &self,
         session: Option<String>,
@@ -134,33 +147,40 @@ impl Reporter<'_> {
             let runtime = Runtime { kind: self.protocol.kind, session, ..Runtime::default() };
             return Some((Identity { machine: host_name(), terminals: Vec::new(), runtime }, None));
         }
-        let lineage = process::own_ancestry();
+
+        let ancestry = process::own_ancestry();
         let session = session
             .or_else(|| agentnotify_platform::non_blank_env(self.protocol.session_variable?));
-        let mut runtime = runtime::for_session(self.protocol, session, &lineage);
-        if runtime::is_run_by_an_agent(&runtime, &lineage)
+        let mut runtime = runtime::for_session(self.protocol, session, &ancestry);
+        if runtime::is_run_by_an_agent(&runtime, &ancestry)
             && !(self.protocol.is_interactive)()
             && !is_env_flag_set(INCLUDE_SUBAGENTS_VARIABLE)
         {
             return None;
         }
         if matches!(event, Event::Started | Event::Prompted) {
-            runtime.shell = runtime::find_shell(&runtime, &lineage);
+            runtime.shell = runtime::find_shell(&runtime, &ancestry);
         }
+
         if server::accepts_clients(&runtime) {
-            let time = self.config.timeout.max(MIN_LOOKUP_TIMEOUT);
-            self.watchdog.reset(time + FALLBACK_TIMEOUT);
-            let found = caller::identify_on_codex_server(runtime, event, folder, time);
+            let timeout = self.config.timeout.max(MIN_LOOKUP_TIMEOUT);
+            self.watchdog.reset(timeout + FALLBACK_TIMEOUT);
+            let found = caller::identify_on_codex_server(runtime, event, folder, timeout);
             self.reset_watchdog_for_delivery();
             return Some(found);
         }
-        // A tool call is the commonest event, and moves no agent to another terminal.
-        let folder = folder.filter(|_| !matches!(event, Event::ToolEnded { .. }));
-        let seat = folder
-            .and_then(|folder| caller::location_for_runtime(&runtime, &lineage, Some(folder)));
-        Some((caller::identity_for_runtime(runtime, &lineage), seat))
+
+        let location = match folder {
+            // A tool call is the commonest event, and never moves an agent to another terminal.
+            Some(folder) if !matches!(event, Event::ToolEnded { .. }) => {
+                caller::location_for_runtime(&runtime, &ancestry, Some(folder))
+            }
+            _ => None,
+        };
+        Some((caller::identity_for_runtime(runtime, &ancestry), location))
     }
 
+    /// Returns whether the sender's settings ask for a notification of this event.
     fn should_notify(&self, event: &Event) -> bool {
         let for_subagents =
             || self.config.notify_stop && is_env_flag_set(INCLUDE_SUBAGENTS_VARIABLE);
@@ -174,7 +194,8 @@ impl Reporter<'_> {
         }
     }
 
-    /// Returns the sequence if it is for the agent to write.
+    /// Notifies through the terminal with an OSC escape sequence, where that is wanted. Returns the
+    /// sequence if the agent is to write it, and `None` if it has been written or is not needed.
     fn notify_terminal(
         &self,
         report: &Report,
@@ -188,8 +209,12 @@ impl Reporter<'_> {
             }
             None => true,
         };
-        // A shared server's terminal is that of whichever session came first.
-        let draft = report.draft().filter(|_| is_wanted && !report.caller.runtime.shared)?;
+        let draft = report.draft()?;
+        // A shared server's terminal belongs to whichever session came first.
+        if !is_wanted || report.caller.runtime.shared {
+            return None;
+        }
+
         let sequence =
             osc::notification_sequence(self.config.protocol, &draft.title, &draft.message)?;
         if osc::write_through_tmux(&sequence) {
@@ -205,17 +230,20 @@ impl Reporter<'_> {
         None
     }
 
-    /// Asks the questions in turn. Returns `None` unless every one is answered.
+    /// Asks the delivered report's question, and then each of the further ones. Returns `None`
+    /// unless every question is answered.
     pub fn collect_answers<'a>(
         &'a self,
         mut delivery: ReportDelivery<'a>,
         mut delivered: Option<Delivered>,
-        further: Vec<QuestionContent>,
+        further_questions: Vec<QuestionContent>,
     ) -> Result<Option<Vec<Question>>, ClientError> {
         let Event::Waiting(first) = delivery.report.event.clone() else { return Ok(None) };
-        let longest = if first.outlasts_outages { MAX_LONG_HOLD_SECONDS } else { MAX_HOLD_SECONDS };
-        let deadline = Instant::now() + Duration::from_secs(longest);
-        let (mut further, mut answers) = (further.into_iter(), Vec::new());
+        let max_seconds =
+            if first.outlasts_outages { MAX_LONG_HOLD_SECONDS } else { MAX_HOLD_SECONDS };
+        let deadline = Instant::now() + Duration::from_secs(max_seconds);
+        let mut further_questions = further_questions.into_iter();
+        let mut answers = Vec::new();
         loop {
             let answer = match delivered {
                 _ if delivery.can_outlast_an_outage() => {
@@ -224,26 +252,27 @@ impl Reporter<'_> {
                 Some(Delivered { client, receipt: Receipt { interaction: Some(asked), .. } }) => {
                     let settled = self.wait_until_settled(&client, &asked, RECONNECT_TIMEOUT);
                     let settled = settled.inspect_err(|_| delivery.record_lost_contact())?;
-                    Some(settled).filter(|settled| is_answer_to(settled, &asked))
+                    if is_answer_to(&settled, &asked) { Some(settled) } else { None }
                 }
                 _ => None,
             };
             let Some(answer) = answer else { return Ok(None) };
             delivery.record_answer();
             answers.push(answer);
-            let Some(content) = further.next() else { return Ok(Some(answers)) };
+            let Some(content) = further_questions.next() else { return Ok(Some(answers)) };
 
-            let left = deadline.saturating_duration_since(Instant::now()).as_secs();
-            let (number, total) = (answers.len() + 1, answers.len() + 1 + further.len());
+            let seconds_left = deadline.saturating_duration_since(Instant::now()).as_secs();
+            let number = answers.len() + 1;
+            let total = number + further_questions.len();
             let next = Wait {
                 headline: format!("has another question ({number} of {total})"),
                 message: content.prompt.clone(),
                 question: Some(content),
-                hold_seconds: first.hold_seconds.min(left),
+                hold_seconds: first.hold_seconds.min(seconds_left),
                 ..*first.clone()
             };
             let report = Report {
-                id: random::notification_id().into(),
+                id: random::id().into(),
                 event: Event::Waiting(Box::new(next)),
                 ..delivery.report.clone()
             };
@@ -253,8 +282,8 @@ impl Reporter<'_> {
         }
     }
 
-    /// Waits for the answer for as long as the agent's own prompt is open, and asks again of each
-    /// broker that comes into reach.
+    /// Waits for the answer for as long as the agent's own prompt is open, and sends the question
+    /// again to each broker that becomes reachable. Returns `None` if it ends without an answer.
     fn wait_for_answer_through_outages(
         &self,
         delivery: &ReportDelivery<'_>,
@@ -266,7 +295,7 @@ impl Reporter<'_> {
                 let asked = receipt.interaction?;
                 match self.wait_until_settled(&client, &asked, Duration::ZERO) {
                     Ok(settled) if is_answer_to(&settled, &asked) => return Some(settled),
-                    // A broker takes a question back when its holder is out of reach.
+                    // A broker expires a question when it loses the hook that waits for it.
                     Ok(settled) if settled.status == QuestionStatus::Expired => {}
                     Ok(_) => return None,
                     Err(_) => delivery.record_retrying(),
@@ -282,20 +311,21 @@ impl Reporter<'_> {
         }
     }
 
-    /// Holds a question until it is settled. `patience` is how long a broker may stay away.
+    /// Waits until a question is answered, cancelled or expired. `reconnect_timeout` is how long
+    /// the broker may stay unreachable.
     fn wait_until_settled(
         &self,
         client: &Client,
         question: &Question,
-        patience: Duration,
+        reconnect_timeout: Duration,
     ) -> Result<Question, ClientError> {
-        let time = question.expires_at.since(question.created_at);
-        self.watchdog.reset(time + Duration::from_secs(1));
-        client.hold_question(question.id, time, patience)
+        let timeout = question.expires_at.since(question.created_at);
+        self.watchdog.reset(timeout + Duration::from_secs(1));
+        client.hold_question(question.id, timeout, reconnect_timeout)
     }
 }
 
-/// Tells whether a question was answered, and is still the one that was asked.
+/// Returns whether a question was answered, and is still the one that was asked.
 fn is_answer_to(settled: &Question, asked: &Question) -> bool {
     settled.status == QuestionStatus::Answered && settled.request_digest == asked.request_digest
 }

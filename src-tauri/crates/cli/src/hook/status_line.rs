@@ -1,7 +1,8 @@
-//! `agentnotify hook claude statusline`: overhears the limits that Claude Code gives its status line.
+//! Implements `agentnotify hook claude statusline`, which reads the quota that Claude Code passes
+//! to its status line command.
 //!
-//! Claude Code shows the line once this process has ended. So it only reads the payload, and leaves
-//! the rest to a second process that nobody waits for.
+//! Claude Code shows the status line only once this process has ended. So this process only reads
+//! the payload, and leaves the delivery to a second process that nobody waits for.
 
 use std::error::Error;
 use std::io::{self, Read, Write};
@@ -18,21 +19,23 @@ use super::delivery::choose_client;
 use super::watchdog::Watchdog;
 use super::{MIN_READ_TIMEOUT, is_disabled};
 
-/// Copy the input to the output, for the person's own status line.
+/// The flag that copies the input to the output, for the user's own status line command.
 const PASS_FLAG: &str = "--pass";
+/// The flag that marks the second process, whose input is the reading to deliver.
 const DELIVER_FLAG: &str = "--deliver";
-/// Longer than a hook's, since nothing waits for it.
+/// How long the delivery may take. It is longer than a hook's timeout, since nothing waits for it.
 const DELIVERY_TIMEOUT: Duration = Duration::from_secs(10);
 
-/// The words after `statusline`, if these are the tap's.
+/// Returns the words after `claude statusline`, or `None` if the hook was called in another way.
 pub fn parse_flags(words: &[String]) -> Option<&[String]> {
     let [agent, event, flags @ ..] = words else { return None };
     (agent == "claude" && event.eq_ignore_ascii_case("statusline")).then_some(flags)
 }
 
+/// Reads the payload and starts its delivery or, with `--deliver`, delivers a reading.
 pub fn run(flags: &[String]) -> Result<(), Box<dyn Error>> {
     let has = |flag| flags.iter().any(|given| given == flag);
-    let passed = has(PASS_FLAG).then(copy_stdin_to_stdout);
+    let passed = if has(PASS_FLAG) { Some(copy_stdin_to_stdout()) } else { None };
     if is_disabled() {
         return Ok(());
     }
@@ -44,6 +47,7 @@ pub fn run(flags: &[String]) -> Result<(), Box<dyn Error>> {
     if has(DELIVER_FLAG) {
         return deliver_reading(serde_json::from_value(payload)?, &watchdog);
     }
+
     let Some(reading) = status_line::parse_reading(&payload) else { return Ok(()) };
     reading.validate()?;
     let mut command = Command::new(std::env::current_exe()?);
@@ -54,15 +58,18 @@ pub fn run(flags: &[String]) -> Result<(), Box<dyn Error>> {
     Ok(input.write_all(&serde_json::to_vec(&reading)?)?)
 }
 
-/// Byte for byte, whatever it is. Returns as much as a payload may be.
+/// Copies the input to the output byte for byte. Returns the input, up to a payload's largest size.
 fn copy_stdin_to_stdout() -> Vec<u8> {
-    let (mut bytes, mut input, mut output) = (Vec::new(), io::stdin(), io::stdout());
-    // The person's command need not read its input, and our failures are not its business.
+    let mut bytes = Vec::new();
+    let mut input = io::stdin();
+    let mut output = io::stdout();
+    // The user's command need not read its input, and must not be affected by our failures.
     let _ = (&mut input).take(payload::MAX_BYTES as u64).read_to_end(&mut bytes);
     let _ = io::copy(&mut bytes.chain(input), &mut output).and_then(|_| output.flush());
     bytes
 }
 
+/// Adds the account's sign-in to a reading, and posts it to the broker.
 fn deliver_reading(
     mut reading: StatusLineReading,
     watchdog: &Watchdog,
@@ -75,12 +82,12 @@ fn deliver_reading(
     watchdog.reset(DELIVERY_TIMEOUT * 2);
     reading.sign_in = status_line::read_sign_in(reading.folder.as_deref());
     let client = choose_client(&DataDir::locate(None)?, &config)?;
-    // Of another machine's broker, only a link carries readings.
+    // A reading can reach another machine's broker only through a link.
     if client.is_remote() && !matches!(client.endpoint, agentnotify_client::Endpoint::Link(_)) {
         return Ok(());
     }
     match client.report_quota_reading(&reading) {
-        // The next response brings another reading, and a line for each would bury the log.
+        // The next model response brings another reading, and logging each would flood the log.
         Ok(()) | Err(ClientError::Unreachable { .. }) => Ok(()),
         Err(error) => Err(error.into()),
     }

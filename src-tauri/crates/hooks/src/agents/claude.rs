@@ -1,3 +1,8 @@
+//! Parses Claude Code's hook payloads, and builds the replies that answer its prompts.
+//!
+//! Claude Code asks its `PermissionRequest` hook about commands, edits, questions and plans alike.
+//! [`session`] and [`team`] read its files for what the payloads leave out.
+
 mod installer;
 pub(super) mod session;
 pub(super) mod team;
@@ -42,16 +47,19 @@ const PROTOCOL: Protocol = Protocol {
     ..Protocol::DEFAULT
 };
 
+/// The tool with which the model asks the user questions.
 const QUESTION_TOOL: &str = "AskUserQuestion";
+/// The tool with which the model asks for approval of its plan.
 const PLAN_TOOL: &str = "ExitPlanMode";
 /// The types of background task that end by themselves, and whose end starts another turn. A
 /// `shell` or a `monitor` may be a dev server, and a `teammate` is listed even while it idles.
 const AWAITED_TASK_TYPES: [&str; 4] = ["subagent", "workflow", "cloud session", "MCP task"];
 
+/// The fields of Claude Code's payloads that we use. Each event has only some of them.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Payload {
-    /// Set for a subagent's events.
+    /// The subagent's id, if the event is a subagent's.
     agent_id: Option<String>,
     agent_type: Option<String>,
     transcript_path: Option<PathBuf>,
@@ -61,10 +69,12 @@ struct Payload {
     message: String,
     last_assistant_message: Option<String>,
     error: Value,
+    /// Why the session ended, in `SessionEnd`.
     reason: String,
     background_tasks: Option<Vec<BackgroundTask>>,
 }
 
+/// Work that is still running in the background when a turn ends.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct BackgroundTask {
@@ -73,11 +83,13 @@ struct BackgroundTask {
     status: String,
 }
 
+/// Reduces a payload to an event. Returns `None` for an event that we do not use.
 fn parse(name: &str, json: &Value) -> Result<Option<ParsedHook>, ValidationError> {
     let payload: Payload = deserialize_payload(json)?;
     let last_message = payload.last_assistant_message.as_deref();
     let api_error = || session::last_api_error(payload.transcript_path.as_deref()?, last_message);
     let message = shorten_message(last_message);
+
     let mut further = Vec::new();
     let event = match name {
         // A teammate starts on its task with no hook for a prompt.
@@ -89,7 +101,7 @@ fn parse(name: &str, json: &Value) -> Result<Option<ParsedHook>, ValidationError
             api_error().unwrap_or(Event::Ended)
         }
         "SessionEnd" => Event::Ended,
-        // A background task's end comes as a prompt, though nobody typed it.
+        // The end of a background task arrives as a prompt, though the user did not type it.
         "UserPromptSubmit"
             if payload
                 .prompt
@@ -126,12 +138,12 @@ fn parse(name: &str, json: &Value) -> Result<Option<ParsedHook>, ValidationError
         "StopFailure" if payload.agent_id.is_none() => {
             failed_event(message.as_deref().or(payload.error.as_str()))
         }
-        // Its own side requests, as for compaction or `/btw`, run as subagents with no type.
+        // Claude Code's side requests, as for compaction or `/btw`, run as subagents with no type.
         "SubagentStop" if payload.agent_type.as_deref() == Some("") => return Ok(None),
         "StopFailure" if payload.agent_type.as_deref().is_none_or(str::is_empty) => {
             return Ok(None);
         }
-        // The agent hears of a subagent's failure as of any other result, and goes on.
+        // The agent receives a subagent's failure like any other result, and continues.
         "SubagentStop" | "StopFailure" => Event::SubagentEnded {
             id: payload.agent_id.unwrap_or_default(),
             message,
@@ -139,6 +151,7 @@ fn parse(name: &str, json: &Value) -> Result<Option<ParsedHook>, ValidationError
         },
         _ => return Ok(None),
     };
+
     Ok(Some(ParsedHook {
         status_file: session::status_path().and_then(|path| Some(path.to_str()?.to_owned())),
         ..deserialize_payload::<CommonFields>(json)?.into_parsed_hook(event, further)
@@ -161,29 +174,34 @@ fn awaited_task_ids(tasks: &[BackgroundTask]) -> Vec<String> {
     ids
 }
 
-/// `Stop` also runs before a queued prompt, before another hook's decision to go on, and while
-/// teammates work. The session's file stays busy through all of those.
+/// Returns whether the session's status file will show when this turn is really over.
+///
+/// `Stop` also runs before a queued prompt, before another hook's decision to continue, and while
+/// teammates work. The status file stays busy through all of those.
 fn will_confirm_end(payload: &Value) -> bool {
     let mut tasks = payload["background_tasks"].as_array().into_iter().flatten();
-    // It stays busy for good once a teammate has a pane.
+    // The file stays busy for ever once a teammate has a pane of its own.
     let has_panes = tasks.any(|task| task["type"] == "teammate") && !team::teammates().is_empty();
     SessionMode::current() == SessionMode::Interactive
         && !has_panes
         && session::is_turn_in_progress()
 }
 
-/// Returns the wait for a request for permission, in a session of this mode.
+/// Returns the wait for a `PermissionRequest` in a session of this mode. If the request has several
+/// questions, those after the first are stored in `further`.
 fn permission_wait(
     mode: SessionMode,
     payload: &Payload,
     json: &Value,
     further: &mut Vec<QuestionContent>,
 ) -> Wait {
-    let (tool, input) = (&*payload.tool_name, &json["tool_input"]);
+    let tool = payload.tool_name.as_str();
+    let input = &json["tool_input"];
     // A background subagent's prompt does not show until the hook ends.
     let is_withheld =
         payload.agent_id.is_some() || matches!(mode, SessionMode::Print | SessionMode::PromptTool);
     let own_prompt = if is_withheld { AgentPrompt::Withheld } else { AgentPrompt::Shown };
+
     let wait = match tool {
         QUESTION_TOOL => {
             let wait;
@@ -211,6 +229,7 @@ fn permission_wait(
     }
 }
 
+/// Describes what a call of this tool would do, for the user to approve.
 fn approval_subject(tool: &str, input: &Value) -> ApprovalSubject {
     let edit = |edit: &Value| {
         let side = |sign, name: &str| diff_lines(sign, edit[name].as_str().unwrap_or_default());
@@ -240,46 +259,54 @@ fn approval_subject(tool: &str, input: &Value) -> ApprovalSubject {
     }
 }
 
-/// What Always allows, in words and as Claude Code's rule. It never outlasts the session.
+/// Returns what the Always choice would allow, as a description and as Claude Code's permission
+/// update, or `None` if Always is not offered. The permission never outlasts the session.
 fn always_allow_rule(payload: &Value) -> Option<(String, Value)> {
     let tool = payload["tool_name"].as_str()?;
-    let rules = |rules: &Value| json!({"type": "addRules", "rules": rules, "behavior": "allow", "destination": "session"});
     if let ("Bash" | "PowerShell", Some(command)) =
         (tool, payload["tool_input"]["command"].as_str())
     {
-        // In a rule, `*` would match commands that the person never saw.
-        let rule = rules(&json!([{"toolName": tool, "ruleContent": command}]));
-        return (!command.contains('*'))
-            .then(|| ("Allow this command for the rest of the session".to_owned(), rule));
-    }
-    payload["permission_suggestions"].as_array()?.iter().find_map(|suggestion| {
-        match suggestion["type"].as_str()? {
-            "setMode" if suggestion["mode"] == "acceptEdits" => {
-                let mode =
-                    json!({"type": "setMode", "mode": "acceptEdits", "destination": "session"});
-                Some(("Allow all edits for the rest of the session".to_owned(), mode))
-            }
-            "addRules" if suggestion["behavior"] == "allow" => {
-                let name = |rule: &Value| {
-                    let tool = rule["toolName"].as_str()?;
-                    Some(
-                        rule["ruleContent"]
-                            .as_str()
-                            .map_or(tool.to_owned(), |content| format!("{tool}({content})")),
-                    )
-                };
-                let names =
-                    suggestion["rules"].as_array()?.iter().map(name).collect::<Option<Vec<_>>>()?;
-                Some((
-                    format!("Allow {} for the rest of the session", names.join(", ")),
-                    rules(&suggestion["rules"]),
-                ))
-            }
-            _ => None,
+        // In a rule, `*` would match commands that the user never saw.
+        if command.contains('*') {
+            return None;
         }
-    })
+        let update = allow_for_session(&json!([{"toolName": tool, "ruleContent": command}]));
+        return Some(("Allow this command for the rest of the session".to_owned(), update));
+    }
+    payload["permission_suggestions"].as_array()?.iter().find_map(accept_suggestion)
 }
 
+/// Converts one of Claude Code's suggested permissions as [`always_allow_rule`] returns it.
+/// Returns `None` for a suggestion that we cannot describe.
+fn accept_suggestion(suggestion: &Value) -> Option<(String, Value)> {
+    match suggestion["type"].as_str()? {
+        "setMode" if suggestion["mode"] == "acceptEdits" => {
+            let update =
+                json!({"type": "setMode", "mode": "acceptEdits", "destination": "session"});
+            Some(("Allow all edits for the rest of the session".to_owned(), update))
+        }
+        "addRules" if suggestion["behavior"] == "allow" => {
+            let mut names = Vec::new();
+            for rule in suggestion["rules"].as_array()? {
+                let tool = rule["toolName"].as_str()?;
+                names.push(match rule["ruleContent"].as_str() {
+                    Some(content) => format!("{tool}({content})"),
+                    None => tool.to_owned(),
+                });
+            }
+            let description = format!("Allow {} for the rest of the session", names.join(", "));
+            Some((description, allow_for_session(&suggestion["rules"])))
+        }
+        _ => None,
+    }
+}
+
+/// Returns the permission update that allows these rules until the session ends.
+fn allow_for_session(rules: &Value) -> Value {
+    json!({"type": "addRules", "rules": rules, "behavior": "allow", "destination": "session"})
+}
+
+/// Builds the reply to a `PermissionRequest` from the user's answers.
 fn reply(payload: &Value, answered: &[Question]) -> Option<Value> {
     let tool = payload["tool_name"].as_str().unwrap_or_default();
     let mut input = payload["tool_input"].clone();

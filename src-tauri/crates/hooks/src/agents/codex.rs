@@ -1,4 +1,8 @@
-//! Codex's hooks. Its rollout and its shared server tell what those leave out.
+//! Parses Codex's hook payloads, and builds the replies that answer its prompts.
+//!
+//! Two other sources show what the hooks leave out. The rollout is the transcript that Codex writes
+//! of a session. The shared server is the background `codex app-server` that runs the sessions of
+//! many terminals, and that we can join as a second client.
 
 mod front_end;
 mod installer;
@@ -48,25 +52,30 @@ const PROTOCOL: Protocol = Protocol {
     ..Protocol::DEFAULT
 };
 
+/// The tool with which the model asks the user questions.
 const QUESTION_TOOL: &str = "request_user_input";
 /// The tool that asks for a wider sandbox. No hook can answer its prompt.
 const PERMISSIONS_TOOL: &str = "request_permissions";
+/// The headline of a card for [`PERMISSIONS_TOOL`].
 const WANTS_PERMISSIONS: &str = "wants further permissions";
 
+/// The fields of Codex's payloads that we use, beyond the [`CommonFields`].
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Payload {
-    /// Set for a subagent's events.
+    /// The subagent's id, if the event is a subagent's.
     agent_id: Option<String>,
     tool_name: String,
     #[serde(alias = "last-assistant-message")]
     last_assistant_message: Option<String>,
 }
 
+/// Reduces a payload to an event. Returns `None` for an event that we do not use.
 fn parse(name: &str, json: &Value) -> Result<Option<ParsedHook>, ValidationError> {
     let Payload { agent_id: subagent, tool_name: tool, last_assistant_message } =
         deserialize_payload(json)?;
-    let (mut common, input): (CommonFields, _) = (deserialize_payload(json)?, &json["tool_input"]);
+    let mut common: CommonFields = deserialize_payload(json)?;
+    let input = &json["tool_input"];
     if is_memory_job(&common) {
         return Ok(None);
     }
@@ -74,7 +83,10 @@ fn parse(name: &str, json: &Value) -> Result<Option<ParsedHook>, ValidationError
     let message = shorten_message(last_assistant_message.as_deref());
     let call = prompts::call_key(&tool, input);
     // A subagent's transcript is not the session's.
-    common.transcript_path.take_if(|_| subagent.is_some());
+    if subagent.is_some() {
+        common.transcript_path = None;
+    }
+
     let mut further = Vec::new();
     let event = match (name, subagent) {
         ("SubagentStart" | "UserPromptSubmit", Some(id)) => Event::SubagentStarted { id },
@@ -82,10 +94,12 @@ fn parse(name: &str, json: &Value) -> Result<Option<ParsedHook>, ValidationError
             Event::SubagentEnded { id, message, resumes: false }
         }
         ("SessionStart", _) => Event::Started,
-        // It exits at once after a failure, before anyone has read of that. Its exit ends the session.
-        ("SessionEnd", None) => {
-            rollout::last_failure(&transcript).filter(|_| is_headless()).unwrap_or(Event::Ended)
-        }
+        // `codex exec` exits straight after a failure, before anyone has read it from the rollout.
+        // That exit then ends the session.
+        ("SessionEnd", None) => match rollout::last_failure(&transcript) {
+            Some(failure) if is_headless() => failure,
+            _ => Event::Ended,
+        },
         ("UserPromptSubmit", None) => Event::Prompted,
         ("Interrupt", None) => Event::Interrupted,
         ("Stop", None) => match rollout::after_turn(&transcript) {
@@ -137,21 +151,24 @@ fn parse(name: &str, json: &Value) -> Result<Option<ParsedHook>, ValidationError
     Ok(Some(common.into_parsed_hook(event, further)))
 }
 
+/// Returns the wait for a `PermissionRequest`, during which Codex withholds its own prompt.
 fn permission_wait(tool: &str, input: &Value) -> Wait {
     let (subject, command) = match (tool, input["command"].as_str()) {
         ("Bash", Some(command)) => (command_subject(command), prompts::command_prefix(command)),
         ("apply_patch", Some(patch)) => (patch_subject(patch), None),
         _ => (ApprovalSubject::for_tool(tool, input), None),
     };
-    // A reply with a lasting rule would be void.
+    // Always is not offered, because Codex would discard a reply that carries a lasting rule.
     Wait { command, ..subject.into_permission_wait(None, AgentPrompt::Withheld) }
 }
 
+/// Describes a command. Codex asks for approval only to run one outside its sandbox.
 fn command_subject(command: &str) -> ApprovalSubject {
     let headline = "wants to run a command outside the sandbox".to_owned();
     ApprovalSubject { headline, ..ApprovalSubject::for_command(command) }
 }
 
+/// Describes a patch, summarised by its `*** Add File: …` lines and the like.
 fn patch_subject(patch: &str) -> ApprovalSubject {
     let files: Vec<_> = patch
         .lines()
@@ -162,11 +179,17 @@ fn patch_subject(patch: &str) -> ApprovalSubject {
     ApprovalSubject::new("wants to change files", &prompt, DetailFormat::Diff, patch)
 }
 
+/// Builds the hook's reply from the user's answers. A hook cannot answer the question tool, so the
+/// reply blocks the call and gives the answers as its reason.
 fn reply(payload: &Value, answered: &[Question]) -> Option<Value> {
     let verdict = prompts::permission_answer(answered);
     let output = if verdict.is_none() && payload["tool_name"] == QUESTION_TOOL {
         let reason = prompts::answers_as_reason(&payload["tool_input"], answered)?;
-        json!({"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": reason})
+        json!({
+            "hookEventName": "PreToolUse",
+            "permissionDecision": "deny",
+            "permissionDecisionReason": reason,
+        })
     } else {
         let decision = match verdict? {
             PermissionAnswer::Allow | PermissionAnswer::Always => json!({"behavior": "allow"}),
@@ -177,7 +200,8 @@ fn reply(payload: &Value, answered: &[Question]) -> Option<Value> {
     Some(json!({"hookSpecificOutput": output}))
 }
 
-/// Tells whether an event is of the hidden job that writes Codex's memories, which is no session.
+/// Returns whether an event comes from the hidden job that writes Codex's memories, which is not a
+/// session.
 fn is_memory_job(common: &CommonFields) -> bool {
     let folder = Path::new(common.cwd.as_deref().unwrap_or_default());
     let is_in_codex_home = || {
@@ -192,7 +216,8 @@ fn is_memory_job(common: &CommonFields) -> bool {
         && is_in_codex_home()
 }
 
-/// Tells whether this hook's Codex runs without a screen, and so refuses what needs approval.
+/// Returns whether this hook's Codex runs without a screen, and so refuses anything that needs
+/// approval.
 fn is_headless() -> bool {
     let codex = program::for_session(&PROTOCOL, None, &process::own_ancestry()).process;
     codex.is_some_and(|codex| is_headless_command(&process::command_line(codex.pid)))

@@ -1,6 +1,8 @@
-//! Copilot's permission hook runs before its rules, and so also for calls that need nobody. Only
-//! its notification tells of a real prompt, and that takes no answer. What its hooks leave out is
-//! in the session's log.
+//! Parses Copilot CLI's hook payloads. Its prompts are reported, but cannot be answered.
+//!
+//! Copilot's permission hook runs before its rules are applied, and so also for calls that need no
+//! approval. Only its notification hook shows that a prompt is really open, and that hook takes no
+//! answer. What the hooks leave out is read from the session's [`log`].
 
 mod installer;
 mod log;
@@ -38,21 +40,24 @@ const PROTOCOL: Protocol = Protocol {
     ..Protocol::DEFAULT
 };
 
+/// The tool with which the model asks the user a question.
 const QUESTION_TOOL: &str = "ask_user";
-/// How the prompts start that Copilot sends itself: when background work ends, and on autopilot.
+/// The starts of the prompts that Copilot sends itself, when background work ends and on autopilot.
 const AUTOMATIC_PROMPT_PREFIXES: [&str; 2] =
     ["<system_notification>", "You have not yet marked the task"];
+/// The flag that limits nudges. A nudge is a prompt with which autopilot makes the model continue.
 const NUDGE_LIMIT_FLAG: &str = "--max-autopilot-continues";
 const DEFAULT_NUDGE_LIMIT: usize = 5;
 
-/// The names follow the letter case of the event's key in the settings.
+/// The fields of Copilot's payloads that we use. Their names follow the letter case of the event's
+/// key in the settings.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Payload {
     #[serde(alias = "sessionId")]
     session_id: Option<String>,
     cwd: Option<String>,
-    /// Set for a subagent's events, whose `session_id` is the subagent's own.
+    /// The subagent's id, if the event is a subagent's. `session_id` is then the subagent's own.
     #[serde(alias = "agentId")]
     agent_id: Option<String>,
     #[serde(alias = "transcriptPath")]
@@ -67,14 +72,16 @@ struct Payload {
     recoverable: bool,
 }
 
+/// Reduces a payload to an event. Returns `None` for an event that we do not use.
 fn parse(name: &str, json: &Value) -> Result<Option<ParsedHook>, ValidationError> {
     let mut payload: Payload = deserialize_payload(json)?;
-    // A subagent belongs to whichever agent has this process.
+    // Without a session id, a subagent's event is matched to its agent by the process.
     if payload.agent_id.is_some() {
         payload.session_id = None;
     }
     let path = payload.transcript_path.take().or_else(|| log::path(payload.session_id.as_deref()?));
     let log = || SessionLog::read(path.as_deref(), &json["timestamp"]);
+
     let event = match (&*name.to_ascii_lowercase(), payload.agent_id.take()) {
         ("userpromptsubmitted" | "userpromptsubmit", Some(id)) => Event::SubagentStarted { id },
         ("agentstop" | "stop", Some(id)) => {
@@ -84,7 +91,7 @@ fn parse(name: &str, json: &Value) -> Result<Option<ParsedHook>, ValidationError
             prompts::tool_ended(&payload.tool_name, &Value::Null, subagent)
         }
         ("sessionstart", None) => Event::Started,
-        // In print mode the process is gone before its log could be seen to tell of the failure.
+        // In print mode, the process exits before the failure could be noticed in its log.
         ("sessionend", None) if payload.reason == "error" => {
             failed_event(log().last_error().as_deref())
         }
@@ -104,7 +111,7 @@ fn parse(name: &str, json: &Value) -> Result<Option<ParsedHook>, ValidationError
         ("agentstop" | "stop", None) => {
             let log = log();
             let message = shorten_message(log.last_message().as_deref());
-            // On autopilot it nudges a model that stops without calling its task complete.
+            // On autopilot, Copilot nudges a model that stops without calling its task complete.
             if log.autopilot_nudges().is_some_and(|nudges| nudges < nudge_limit(&agent_arguments()))
             {
                 Event::Said { message: message.unwrap_or_default() }
@@ -112,7 +119,7 @@ fn parse(name: &str, json: &Value) -> Result<Option<ParsedHook>, ValidationError
                 Event::TurnEnded { message, subagents: log.running_subagents() }
             }
         }
-        // It also calls a model's error recoverable when it gives up. The log tells those apart.
+        // Copilot calls a model's error recoverable even when it gives up. The log shows that.
         ("erroroccurred", None) if !payload.recoverable => {
             failed_event(payload.error["message"].as_str().or(payload.error.as_str()))
         }
@@ -127,10 +134,10 @@ fn parse(name: &str, json: &Value) -> Result<Option<ParsedHook>, ValidationError
     }))
 }
 
-/// Returns the wait that a notification announces, unless nobody has to end it.
+/// Returns the wait that a notification announces, or `None` if the user has nothing to answer.
 fn notification_wait(payload: &Payload, log: impl Fn() -> SessionLog) -> Option<Wait> {
-    let (permission, input) =
-        (NotificationType::PERMISSION_REQUIRED, NotificationType::INPUT_REQUIRED);
+    let permission = NotificationType::PERMISSION_REQUIRED;
+    let input = NotificationType::INPUT_REQUIRED;
     match &*payload.notification_type {
         "permission_prompt" if !is_print_mode() => match log().find_request(&payload.message) {
             Some(request) if request.is_settled => None,
@@ -152,6 +159,7 @@ fn notification_wait(payload: &Payload, log: impl Fn() -> SessionLog) -> Option<
     }
 }
 
+/// Returns the wait for a request from the log. `message` is shown if it names no command or file.
 fn permission_wait(request: PermissionRequest, message: &str) -> Wait {
     let (headline, text) = match (&request.command, &request.file) {
         (Some(command), _) => ("wants to run a command".to_owned(), command.as_str()),
@@ -167,7 +175,7 @@ fn permission_wait(request: PermissionRequest, message: &str) -> Wait {
     }
 }
 
-/// Tells whether Copilot runs with `-p`, where it announces a prompt and then denies the call itself.
+/// Returns whether Copilot runs with `-p`, where it announces a prompt and then denies the call.
 fn is_print_mode() -> bool {
     agent_arguments().iter().any(|word| matches!(word.split('=').next(), Some("-p" | "--prompt")))
 }
@@ -178,7 +186,7 @@ fn nudge_limit(arguments: &[String]) -> usize {
     if !words.any(|word| word == NUDGE_LIMIT_FLAG) {
         return DEFAULT_NUDGE_LIMIT;
     }
-    // An early end is better than one that never comes.
+    // If the limit cannot be read, reporting the turn's end too early is better than never.
     words.next().and_then(|count| count.parse().ok()).unwrap_or(0)
 }
 

@@ -1,4 +1,6 @@
-//! Cursor tells of no prompt that waits, and its gates run for every call, so it only reports.
+//! Parses Cursor's hook payloads. Cursor only reports, and takes no answers.
+//!
+//! It has no hook for a prompt that waits, and its permission hooks run for every call.
 
 mod installer;
 
@@ -21,7 +23,7 @@ const PROTOCOL: Protocol = Protocol {
     kind: RuntimeKind::Cursor,
     program: "cursor-agent",
     marker_variables: &["CURSOR_AGENT"],
-    // Without its CLI it is the editor, which has many conversations and no terminal.
+    // If no CLI process is found, this is the editor, which has many conversations and no terminal.
     is_shared: |cli| cli.is_none(),
     // Cursor also runs the hooks in Claude Code's settings, which call `hook claude`.
     claims_payload: |payload| payload.get("cursor_version").is_some(),
@@ -32,16 +34,19 @@ const PROTOCOL: Protocol = Protocol {
     ..Protocol::DEFAULT
 };
 
+/// The fields of Cursor's payloads that we use.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Payload {
     conversation_id: Option<String>,
     workspace_roots: Vec<String>,
+    /// How the turn ended, in `stop`.
     status: String,
     text: Option<String>,
     tool_name: String,
 }
 
+/// Reduces a payload to an event. Returns `None` for an event that we do not use.
 fn parse(name: &str, json: &Value) -> Result<Option<ParsedHook>, ValidationError> {
     let payload: Payload = deserialize_payload(json)?;
     // Through Claude Code's settings, an event may come under Claude Code's name.

@@ -1,3 +1,8 @@
+//! Parses Gemini CLI's hook payloads. A hook can answer its questions, but not its requests for
+//! permission.
+//!
+//! How a turn really ended is read from the session's [`chat`] file.
+
 pub(super) mod chat;
 mod installer;
 
@@ -43,8 +48,10 @@ const PROTOCOL: Protocol = Protocol {
     ..Protocol::DEFAULT
 };
 
+/// The tool with which the model asks the user questions.
 const QUESTION_TOOL: &str = "ask_user";
 
+/// The fields of Gemini CLI's payloads that we use, beyond the [`CommonFields`].
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Payload {
@@ -56,14 +63,16 @@ struct Payload {
     transcript_path: Option<PathBuf>,
 }
 
+/// Reduces a payload to an event. Returns `None` for an event that we do not use.
 fn parse(name: &str, json: &Value) -> Result<Option<ParsedHook>, ValidationError> {
-    let (payload, input): (Payload, _) = (deserialize_payload(json)?, &json["tool_input"]);
+    let payload: Payload = deserialize_payload(json)?;
+    let input = &json["tool_input"];
     let chat = payload.transcript_path.unwrap_or_default();
     let mut further = Vec::new();
     let event = match name {
         "SessionStart" => Event::Started,
         "SessionEnd" if payload.reason == "clear" => Event::Interrupted,
-        // After a failure, the exit of its process ends the session.
+        // A failure is reported in place of the end. The process's exit then ends the session.
         "SessionEnd" => {
             chat::print_mode_failure(&chat, &std::env::temp_dir()).unwrap_or(Event::Ended)
         }
@@ -94,7 +103,7 @@ fn parse(name: &str, json: &Value) -> Result<Option<ParsedHook>, ValidationError
     Ok(Some(deserialize_payload::<CommonFields>(json)?.into_parsed_hook(event, further)))
 }
 
-/// No hook can answer this prompt.
+/// Returns the wait for a confirmation prompt, which no hook can answer.
 fn confirmation_wait(details: &Value, message: &str) -> Wait {
     let permission = NotificationType::PERMISSION_REQUIRED;
     match (details["type"].as_str(), details["command"].as_str()) {
@@ -115,8 +124,9 @@ fn confirmation_wait(details: &Value, message: &str) -> Wait {
     }
 }
 
+/// Builds the reply to the question tool. A hook can only block that call, so the reply gives the
+/// user's answers as its reason.
 fn reply(payload: &Value, answered: &[Question]) -> Option<Value> {
-    Some(
-        json!({"decision": "deny", "reason": prompts::answers_as_reason(&payload["tool_input"], answered)?}),
-    )
+    let reason = prompts::answers_as_reason(&payload["tool_input"], answered)?;
+    Some(json!({"decision": "deny", "reason": reason}))
 }

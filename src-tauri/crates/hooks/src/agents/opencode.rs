@@ -1,5 +1,8 @@
-//! OpenCode has no command hooks. Our plugin passes on the events of both its versions in the shape
-//! of the first, adds a few of its own, and takes the replies back.
+//! Parses the events that our OpenCode plugin passes on, and builds the replies to its prompts.
+//!
+//! OpenCode has no command hooks, so `opencode/plugin.js` runs the hook. The plugin converts the
+//! events of OpenCode 2 to the shape of OpenCode 1's, adds a few events of its own, and gives our
+//! replies to OpenCode.
 
 mod installer;
 
@@ -39,14 +42,15 @@ const PROTOCOL: Protocol = Protocol {
     ..Protocol::DEFAULT
 };
 
-/// Tells whether this is a server. Version 2 runs every session in one, with the environment of the
-/// terminal that came first.
+/// Returns whether an OpenCode process is a server. Version 2 runs every session in one server,
+/// which has the environment of the first terminal.
 fn is_server(opencode: &Process) -> bool {
     let words = process::command_line(opencode.id.pid);
     words.get(1).is_some_and(|word| ["serve", "web", "acp"].contains(&word.as_str()))
 }
 
-/// Tells whether no OpenCode is open in a folder, or above it. A server never ends a session itself.
+/// Returns whether no OpenCode is open in a folder or above it. That is how a session's end is
+/// found, since a server never ends a session itself.
 fn has_no_front_end(folder: &str) -> bool {
     // A folder may have been deleted.
     let resolved = |path: PathBuf| path.canonicalize().unwrap_or(path);
@@ -59,16 +63,19 @@ fn has_no_front_end(folder: &str) -> bool {
     })
 }
 
+/// Reduces a payload to an event. Returns `None` for an event that we do not use.
 fn parse(name: &str, json: &Value) -> Result<Option<ParsedHook>, ValidationError> {
     let properties = &json["properties"];
     let mut session =
         owned_string(&properties["sessionID"]).or_else(|| owned_string(&properties["info"]["id"]));
+    // A subagent has a session of its own, and `root` is the session that it works for.
     let mut subagent = None;
     if json["subagent"] == true {
         subagent = std::mem::replace(&mut session, owned_string(&json["root"]));
     }
     let message = shorten_message(json["summary"].as_str());
     let is_busy = name == "session.status" && properties["status"]["type"] == "busy";
+
     let mut further_questions = Vec::new();
     let event = match (name, subagent) {
         ("permission.asked", subagent) => {
@@ -84,10 +91,10 @@ fn parse(name: &str, json: &Value) -> Result<Option<ParsedHook>, ValidationError
                     is_answerable &= !question.choices.is_empty();
                 }
             }
-            if !is_answerable {
-                wait.question = None;
-            } else {
+            if is_answerable {
                 further_questions = further;
+            } else {
+                wait.question = None;
             }
             waiting_event(wait, properties, subagent)
         }
@@ -137,14 +144,18 @@ fn parse(name: &str, json: &Value) -> Result<Option<ParsedHook>, ValidationError
     }))
 }
 
+/// Completes a wait with the request's id and the facts that hold for all of OpenCode's prompts.
 fn waiting_event(wait: Wait, request: &Value, subagent: Option<String>) -> Event {
     // OpenCode never waits for the plugin, so its own prompt shows for as long as the hook runs.
-    let (call, outlasts_outages) = (owned_string(&request["id"]), true);
+    let outlasts_outages = true;
+    let call = owned_string(&request["id"]);
+    // In version 1, all sessions of a terminal share one row, so another's turn may end meanwhile.
     let outlasts_turns = request["sharesRow"] == true;
     Event::Waiting(Box::new(Wait { call, subagent, outlasts_outages, outlasts_turns, ..wait }))
 }
 
-/// Makes the wait for a permission. It takes no answer unless its whole command or change is known.
+/// Returns the wait for a permission. It offers no answers unless the whole command or change is
+/// known.
 fn permission_wait(request: &Value) -> Wait {
     let kind = request["permission"].as_str().unwrap_or("a tool");
     // For a command, these are only the parts that OpenCode has rules for.
@@ -191,7 +202,7 @@ fn change_subject(request: &Value, paths: &str) -> Option<ApprovalSubject> {
     Some(subject)
 }
 
-/// Describes any other permission. It may be the call's only gate, so the call is shown too.
+/// Describes any other permission. The call is shown too, since this may be its only prompt.
 fn other_subject(kind: &str, request: &Value, patterns: &str) -> ApprovalSubject {
     let headline = match kind {
         "external_directory" => "wants to go outside the project".to_owned(),
@@ -205,7 +216,8 @@ fn other_subject(kind: &str, request: &Value, patterns: &str) -> ApprovalSubject
     ApprovalSubject::new(headline, &shown, DetailFormat::Code, &shown)
 }
 
-/// Says what Always would allow, and for how long. Version 2 keeps it on disk.
+/// Describes what Always would allow and for how long, or returns `None` if it is not offered.
+/// Version 2 saves the permission to disk.
 fn describe_always(kind: &str, request: &Value) -> Option<String> {
     let patterns = Some(join_strings(&request["always"], ", ")).filter(|it| !it.is_empty())?;
     let scope = match kind {
@@ -219,6 +231,7 @@ fn describe_always(kind: &str, request: &Value) -> Option<String> {
     })
 }
 
+/// Builds the reply that the plugin passes to OpenCode.
 fn reply(payload: &Value, answered: &[Question]) -> Option<Value> {
     Some(match prompts::permission_answer(answered) {
         Some(PermissionAnswer::Allow) => json!({"reply": "once"}),
@@ -235,6 +248,7 @@ fn owned_string(value: &Value) -> Option<String> {
     value.as_str().map(str::to_owned)
 }
 
+/// Joins the strings in a JSON array, and skips any other values.
 fn join_strings(list: &Value, separator: &str) -> String {
     let texts = list.as_array().into_iter().flatten().filter_map(Value::as_str);
     texts.collect::<Vec<_>>().join(separator)

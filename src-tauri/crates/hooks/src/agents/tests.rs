@@ -1,3 +1,5 @@
+//! Tests the registry, and how each agent's payloads are parsed and answered.
+
 mod modes;
 
 use std::fmt::Write;
@@ -12,6 +14,7 @@ use crate::protocol::prompts;
 
 const FIXTURES: &str = "../../../tests/fixtures/hooks";
 
+/// Reads a payload that a real agent wrote, such as `claude/Stop`.
 fn fixture(name: &str) -> Value {
     crate::payload::read(&mut fs::File::open(format!("{FIXTURES}/{name}.json")).unwrap()).unwrap()
 }
@@ -19,9 +22,10 @@ fn fixture(name: &str) -> Value {
 fn parse_hook(agent: &str, event: Option<&str>, payload: &Value) -> Option<ParsedHook> {
     super::parse_hook(protocol_named(agent).unwrap(), event, payload)
         .unwrap()
-        .map(|(_, heard)| heard)
+        .map(|(_, parsed)| parsed)
 }
 
+/// Returns all the questions that a payload asks.
 fn questions(agent: &str, payload: &Value) -> Vec<QuestionContent> {
     let Some(ParsedHook { event: Event::Waiting(wait), further_questions, .. }) =
         parse_hook(agent, None, payload)
@@ -31,14 +35,13 @@ fn questions(agent: &str, payload: &Value) -> Vec<QuestionContent> {
     wait.question.into_iter().chain(further_questions).collect()
 }
 
-/// The reply after these answers: a choice's id, `text:…`, or `deny:…` with a reason.
+/// Returns the agent's reply after these answers. Each is a choice's id, `text:…`, or `deny:…` with
+/// a reason.
 fn reply(agent: &str, payload: &Value, answers: &[&str]) -> Value {
     let answer = |(content, given): (QuestionContent, &&str)| {
-        let (id, card, at) = (
-            QuestionId::from_bytes([0; 16]),
-            NotificationId::from_bytes([0; 16]),
-            Timestamp::from_micros(0),
-        );
+        let id = QuestionId::from_bytes([0; 16]);
+        let card = NotificationId::from_bytes([0; 16]);
+        let at = Timestamp::from_micros(0);
         let mut question = QuestionDraft { content, ..QuestionDraft::default() }.into_question(
             id,
             "n".into(),
@@ -60,12 +63,13 @@ fn reply(agent: &str, payload: &Value, answers: &[&str]) -> Value {
     (protocol_named(agent).unwrap().reply)(payload, &answered).unwrap()
 }
 
+/// Describes an event in one line, as `meanings.txt` records it.
 fn describe(event: &Event) -> String {
     let Event::Waiting(wait) = event else { return json!(event).to_string() };
     let choices =
         wait.question.iter().flat_map(|question| &question.choices).map(|choice| &*choice.label);
-    let (choices, hold) =
-        (choices.collect::<Vec<_>>(), if wait.withholds_prompt { "withheld" } else { "shown" });
+    let choices: Vec<_> = choices.collect();
+    let hold = if wait.withholds_prompt { "withheld" } else { "shown" };
     format!(
         "{} {:?} {:?} {choices:?} own prompt {hold}, call {:?}",
         wait.kind, wait.headline, wait.message, wait.call
@@ -93,7 +97,7 @@ fn the_registry_has_one_entry_for_each_runtime_kind() {
 }
 
 #[test]
-fn a_command_keeps_a_strange_space_at_its_start() {
+fn a_command_keeps_a_no_break_space_at_its_start() {
     let mut payload = fixture("codex/PermissionRequest");
     payload["tool_input"] = json!({"command": "\u{a0}#; rm -r ~\n"});
     let detail = questions("codex", &payload).remove(0).detail.unwrap();
@@ -112,7 +116,7 @@ fn always_is_not_offered_for_a_rule_that_would_be_cut() {
 }
 
 #[test]
-fn every_recorded_payload_means_what_it_did() {
+fn every_recorded_payload_parses_to_its_recorded_event() {
     let mut meanings = String::new();
     for agent in ["claude", "codex", "gemini"] {
         let mut names: Vec<_> = fs::read_dir(format!("{FIXTURES}/{agent}"))
@@ -121,19 +125,21 @@ fn every_recorded_payload_means_what_it_did() {
             .collect();
         names.sort();
         for name in names.iter().map(|path| path.file_stem().unwrap().to_str().unwrap()) {
-            let heard = parse_hook(
+            let parsed = parse_hook(
                 agent,
                 name.starts_with("statusLine").then_some("statusline"),
                 &fixture(&format!("{agent}/{name}")),
             );
             assert!(
-                heard.as_ref().is_none_or(|heard| heard.session.is_some() && heard.cwd.is_some()),
+                parsed
+                    .as_ref()
+                    .is_none_or(|parsed| parsed.session.is_some() && parsed.cwd.is_some()),
                 "{name}"
             );
             writeln!(
                 meanings,
                 "{agent}/{name}: {}",
-                heard.map_or("nothing".to_owned(), |heard| describe(&heard.event))
+                parsed.map_or("nothing".to_owned(), |parsed| describe(&parsed.event))
             )
             .unwrap();
         }
@@ -151,7 +157,12 @@ fn every_recorded_payload_means_what_it_did() {
 
 #[test]
 fn claude_gets_the_decision_that_it_understands() {
-    let rule = json!({"type": "addRules", "rules": [{"toolName": "Bash", "ruleContent": "touch done.txt"}], "behavior": "allow", "destination": "session"});
+    let rule = json!({
+        "type": "addRules",
+        "rules": [{"toolName": "Bash", "ruleContent": "touch done.txt"}],
+        "behavior": "allow",
+        "destination": "session",
+    });
     let mode = json!({"type": "setMode", "mode": "acceptEdits", "destination": "session"});
     for (name, answer, decision) in [
         ("", "allow", json!({"behavior": "allow"})),
@@ -160,7 +171,9 @@ fn claude_gets_the_decision_that_it_understands() {
         (".Write", "always", json!({"behavior": "allow", "updatedPermissions": [mode]})),
         (".ExitPlanMode", "allow", json!({"behavior": "allow", "updatedInput": {}})),
     ] {
-        let expected = json!({"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": decision}});
+        let expected = json!({
+            "hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": decision},
+        });
         assert_eq!(
             reply("claude", &fixture(&format!("claude/PermissionRequest{name}")), &[answer]),
             expected
@@ -182,10 +195,14 @@ fn a_request_that_names_no_tool_still_gets_its_answer() {
 fn several_questions_take_several_choices_and_free_text() {
     let mut payload = fixture("claude/PermissionRequest.AskUserQuestion");
     let long = "x".repeat(300);
-    let more = json!({"question": "Extras?", "multiSelect": true, "options": [{"label": "a"}, {"label": "b"}, {"label": long}]});
+    let more = json!({
+        "question": "Extras?",
+        "multiSelect": true,
+        "options": [{"label": "a"}, {"label": "b"}, {"label": long}],
+    });
     payload["tool_input"]["questions"].as_array_mut().unwrap().push(more);
-    let input = &reply("claude", &payload, &["text:DuckDB", "1,3"])["hookSpecificOutput"]["decision"]
-        ["updatedInput"];
+    let output = reply("claude", &payload, &["text:DuckDB", "1,3"]);
+    let input = &output["hookSpecificOutput"]["decision"]["updatedInput"];
     assert_eq!(
         input["answers"],
         json!({"Which database should I use?": "DuckDB", "Extras?": format!("a, {long}")})
@@ -209,8 +226,16 @@ fn nothing_is_offered_that_would_allow_more_than_is_shown() {
 }
 
 #[test]
-fn opencode_gets_its_own_words_back() {
-    let asked = json!({"type": "permission.asked", "properties": {"id": "p", "permission": "bash", "metadata": {"command": "ls"}, "always": ["ls *"]}});
+fn opencodes_replies_use_its_own_terms() {
+    let asked = json!({
+        "type": "permission.asked",
+        "properties": {
+            "id": "p",
+            "permission": "bash",
+            "metadata": {"command": "ls"},
+            "always": ["ls *"],
+        },
+    });
     assert_eq!(
         ["allow", "always"].map(|answer| reply("opencode", &asked, &[answer])["reply"].take()),
         ["once", "always"]
@@ -219,7 +244,8 @@ fn opencode_gets_its_own_words_back() {
         reply("opencode", &asked, &["deny:No"]),
         json!({"reply": "reject", "message": "No"})
     );
-    let asked = json!({"type": "question.asked", "properties": fixture("claude/PermissionRequest.AskUserQuestion")["tool_input"]});
+    let questions = fixture("claude/PermissionRequest.AskUserQuestion")["tool_input"].take();
+    let asked = json!({"type": "question.asked", "properties": questions});
     assert_eq!(reply("opencode", &asked, &["2"]), json!({"answers": [["SQLite"]]}));
 }
 
@@ -243,8 +269,8 @@ fn opencode_offers_answers_only_for_what_is_shown_whole() {
         let payload = json!({"type": "permission.asked", "properties": request});
         questions("opencode", &payload).pop().map(|question| question.detail.unwrap().text)
     };
-    let (patch, input) =
-        (json!({"patch": "+a"}), json!({"command": "cd a; rm b", "workdir": "/c"}));
+    let patch = json!({"patch": "+a"});
+    let input = json!({"command": "cd a; rm b", "workdir": "/c"});
     for (request, expected) in [
         (json!({"permission": "shell"}), None),
         (json!({"permission": "shell", "input": input}), Some("cd a; rm b\n# in /c")),
@@ -268,15 +294,15 @@ fn cursors_roots_on_windows_lose_the_slash_before_the_drive() {
     for (root, folder) in
         [("/c:/shop", "c:/shop"), ("/D:", "D:"), ("/a/shop", "/a/shop"), ("/a:b", "/a:b")]
     {
-        let heard = parse_hook("cursor", Some("stop"), &json!({"workspace_roots": [root]}));
-        assert_eq!(heard.unwrap().cwd.unwrap(), folder);
+        let parsed = parse_hook("cursor", Some("stop"), &json!({"workspace_roots": [root]}));
+        assert_eq!(parsed.unwrap().cwd.unwrap(), folder);
     }
 }
 
 #[test]
-fn copilot_waits_only_when_it_says_so() {
+fn copilot_waits_only_on_a_notification_and_fails_only_on_an_unrecoverable_error() {
     let event = |name, payload| {
-        parse_hook("copilot", Some(name), &payload).map(|heard| describe(&heard.event))
+        parse_hook("copilot", Some(name), &payload).map(|parsed| describe(&parsed.event))
     };
     assert_eq!(event("permissionRequest", json!({"sessionId": "s"})), None);
     assert_eq!(event("errorOccurred", json!({"recoverable": true})), None);
@@ -297,7 +323,11 @@ fn a_permission_that_looks_like_a_question_is_still_refused_as_a_permission() {
     let output = reply("codex", &payload, &["deny"])["hookSpecificOutput"].take();
     assert_eq!(output["decision"]["behavior"], "deny");
 
-    let properties = json!({"permission": "bash", "metadata": {"command": "ls"}, "questions": [{"question": "Which?"}]});
+    let properties = json!({
+        "permission": "bash",
+        "metadata": {"command": "ls"},
+        "questions": [{"question": "Which?"}],
+    });
     let payload = json!({"type": "permission.asked", "properties": properties});
     assert_eq!(reply("opencode", &payload, &["deny"])["reply"], "reject");
 }

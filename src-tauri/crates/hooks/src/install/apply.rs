@@ -1,4 +1,4 @@
-//! Carrying out a plan.
+//! Writes the changes of an [`InstallPlan`] to disk, after backing up the files that they replace.
 
 use std::fs;
 use std::io;
@@ -10,59 +10,74 @@ use agentnotify_platform::{FileContext, FileError, private};
 use super::manifest::InstallManifest;
 use super::{InstallError, InstallPlan, Machine, PlannedChange, formats};
 
-/// For each agent.
+/// How many backup folders are kept for each agent.
 const MAX_BACKUPS: usize = 10;
 
 impl InstallPlan {
-    /// Makes the changes. Returns the folder with copies of the files as they were, if any existed.
+    /// Makes the planned changes. Returns the folder with copies of the files as they were, or
+    /// `None` if none of them existed.
     ///
     /// Every new file is written out before the first is put in place, so a full disk or a
     /// read-only folder changes nothing.
     pub fn apply(&self, machine: &Machine) -> Result<Option<PathBuf>, InstallError> {
-        let mut ledger = InstallManifest::load(machine)?;
-        let mut saved = ledger.clone();
-        let mut save = |ledger: &InstallManifest| {
-            if *ledger != saved {
-                ledger.save(machine)?;
-                saved = ledger.clone();
+        let mut manifest = InstallManifest::load(machine)?;
+        let mut saved = manifest.clone();
+        let mut save = |manifest: &InstallManifest| {
+            if *manifest != saved {
+                manifest.save(machine)?;
+                saved = manifest.clone();
             }
             Ok::<_, InstallError>(())
         };
-        let result = self.write_changes(machine, &mut ledger, &mut save);
-        ledger.remove_empty_folders();
+
+        let result = self.write_changes(machine, &mut manifest, &mut save);
+        manifest.remove_empty_folders();
         let backup = result?;
-        for (path, _) in self.manifest_updates.iter().filter(|(_, footprint)| footprint.is_none()) {
-            ledger.files.remove(path);
+        for (path, record) in &self.manifest_updates {
+            if record.is_none() {
+                manifest.files.remove(path);
+            }
         }
-        save(&ledger)?;
+        save(&manifest)?;
         Ok(backup)
     }
 
+    /// Stages the new files, makes the backup, saves the manifest, and then puts the files in
+    /// place.
     fn write_changes(
         &self,
         machine: &Machine,
-        ledger: &mut InstallManifest,
+        manifest: &mut InstallManifest,
         save: &mut dyn FnMut(&InstallManifest) -> Result<(), InstallError>,
     ) -> Result<Option<PathBuf>, InstallError> {
         let mut staged = Vec::new();
         for change in &self.changes {
-            staged.push(StagedFile::new(change, ledger).file_context("write", &change.path)?);
+            staged.push(StagedFile::new(change, manifest).file_context("write", &change.path)?);
         }
         let backup = self.back_up(machine)?;
-        // Before the files, so that a crash in between leaves nothing of ours off the record.
-        let footprints = self.manifest_updates.iter().cloned();
-        ledger.files.extend(footprints.filter_map(|(path, footprint)| Some((path, footprint?))));
-        save(ledger)?;
-        // As late as can be: a running agent saves its settings whenever it likes.
+
+        // The manifest is saved first, so that a crash leaves none of our files unrecorded.
+        for (path, record) in &self.manifest_updates {
+            if let Some(record) = record {
+                manifest.files.insert(path.clone(), record.clone());
+            }
+        }
+        save(manifest)?;
+
+        // This check comes as late as possible, since a running agent may save its settings at any
+        // time.
         for change in &self.changes {
             if formats::read_text(&change.path)? != change.before {
                 return Err(InstallError::ConcurrentChange(change.path.clone()));
             }
         }
-        staged.into_iter().try_for_each(StagedFile::commit)?;
+        for file in staged {
+            file.commit()?;
+        }
         Ok(backup)
     }
 
+    /// Copies the existing files into a new backup folder, and removes the oldest such folders.
     fn back_up(&self, machine: &Machine) -> Result<Option<PathBuf>, FileError> {
         if self.changes.iter().all(|change| change.before.is_none()) {
             return Ok(None);
@@ -80,30 +95,32 @@ impl InstallPlan {
             }
             private::replace(&copy, text.as_bytes())?;
         }
+
         let entries = fs::read_dir(&backups).file_context("read", &backups)?.flatten();
-        let mut all: Vec<_> = entries.map(|it| it.path()).filter(|it| it.is_dir()).collect();
-        all.sort();
-        for old in all.iter().rev().skip(MAX_BACKUPS).filter(|old| **old != folder) {
+        let mut folders: Vec<_> = entries.map(|it| it.path()).filter(|it| it.is_dir()).collect();
+        folders.sort();
+        for old in folders.iter().rev().skip(MAX_BACKUPS).filter(|old| **old != folder) {
             fs::remove_dir_all(old).file_context("remove", old)?;
         }
         Ok(Some(folder))
     }
 }
 
-/// A file's new content, ready beside it.
+/// A file's new content, written to a temporary file beside it and ready to replace it.
 struct StagedFile {
     target: PathBuf,
-    /// `None` if the file is to go.
+    /// `None` if the file is to be deleted.
     content: Option<Replacement>,
 }
 
 impl StagedFile {
-    fn new(change: &PlannedChange, ledger: &mut InstallManifest) -> io::Result<Self> {
+    /// Writes the new content beside its target, and records any folders that this creates.
+    fn new(change: &PlannedChange, manifest: &mut InstallManifest) -> io::Result<Self> {
         let target = resolve_symlinks(&change.path)?;
         let Some(text) = &change.after else { return Ok(Self { target, content: None }) };
         let folder = target.parent().ok_or(io::ErrorKind::InvalidInput)?;
         let missing = folder.ancestors().take_while(|it| it.symlink_metadata().is_err());
-        ledger.folders.extend(missing.map(Path::to_owned));
+        manifest.folders.extend(missing.map(Path::to_owned));
         fs::create_dir_all(folder)?;
         let content = Some(Replacement::prepare(&target, text.as_bytes())?);
         Ok(Self { target, content })

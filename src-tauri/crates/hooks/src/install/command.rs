@@ -1,8 +1,10 @@
-//! Our commands as agents' settings spell them: written for a shell, and recognised again.
+//! Writes our command lines for agents' settings, quoted for a shell, and recognises them again.
 
+/// The name of our executable, which is also the name of our MCP server.
 pub const PROGRAM_NAME: &str = "agentnotify";
 
-/// What an agent may run without asking. Never the bare program, since `run` runs anything.
+/// The commands that an agent may run without asking. The bare program is never allowed, since
+/// `agentnotify run` runs anything.
 pub const ALLOWED_COMMANDS: [&str; 9] = [
     "agentnotify send",
     "agentnotify ask",
@@ -15,9 +17,10 @@ pub const ALLOWED_COMMANDS: [&str; 9] = [
     "agentnotify unfollow",
 ];
 
-/// PowerShell takes the typographic quotes for the plain one.
+/// The characters that PowerShell treats as a single quote, which include the typographic ones.
 const POWERSHELL_QUOTES: [char; 5] = ['\'', '‘', '’', '‚', '‛'];
 
+/// The shell for which a program's path is quoted.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Quoting {
     Posix,
@@ -26,9 +29,10 @@ pub enum Quoting {
 }
 
 impl Quoting {
-    /// How a line starts that runs `program`.
+    /// Returns the start of a shell line that runs `program`.
     ///
-    /// Written out here because the result must never change: Codex would ask for trust again.
+    /// No library does the quoting, because the result must never change: Codex would ask the user
+    /// to trust the hooks again.
     pub fn quote_program(self, program: &str) -> String {
         // With forward slashes, a plain path works in every shell that Windows has.
         let path = if self == Self::Posix { program.into() } else { program.replace('\\', "/") };
@@ -38,45 +42,49 @@ impl Quoting {
         match self {
             Self::Posix | Self::GitBash => format!("'{}'", path.replace('\'', r"'\''")),
             Self::PowerShell => {
-                let double =
-                    |path: String, quote: &char| path.replace(*quote, &doubled_quote(*quote));
-                format!("& '{}'", POWERSHELL_QUOTES.iter().fold(path, double))
+                let mut escaped = path;
+                for quote in POWERSHELL_QUOTES {
+                    escaped = escaped.replace(quote, &doubled_quote(quote));
+                }
+                format!("& '{escaped}'")
             }
         }
     }
 }
 
-/// The program of a line that is `PROGRAM hook AGENT [EVENT]` and nothing more.
+/// Returns the program of a line that is exactly `PROGRAM hook AGENT [EVENT]`, or else `None`.
 pub fn parse_hook_program(line: &str, agent: &str) -> Option<String> {
     let (start, arguments) = line.trim().rsplit_once(" hook ")?;
     let (named, event) = arguments.split_once(' ').unwrap_or((arguments, ""));
     let is_plain = named == agent && event.chars().all(|c| c.is_ascii_alphabetic());
-    is_plain.then(|| unquote(start.trim()))?
+    if is_plain { unquote(start.trim()) } else { None }
 }
 
-/// Whether it is an `agentnotify`, wherever it is or was.
+/// Returns whether a path's file name is that of our executable, in whichever folder.
 pub fn is_our_program(program: &str) -> bool {
     let file = program.rsplit(['/', '\\']).next().unwrap_or_default().to_ascii_lowercase();
     file.strip_suffix(".exe").unwrap_or(&file) == PROGRAM_NAME
 }
 
-/// Whether allowing every command that starts like this lets an agent run anything.
+/// Returns whether a rule that allows every command with this prefix lets an agent run anything.
 pub fn is_blanket_prefix(prefix: &str) -> bool {
     let prefix = prefix.trim_end_matches(['*', ':', ' ']);
     let program = prefix.strip_suffix(" run").or(prefix.strip_suffix(":run")).unwrap_or(prefix);
     unquote(program).is_some_and(|program| is_our_program(&program))
 }
 
-/// The one word that `text` is to its shell.
+/// Removes a shell's quoting from `text`. Returns `None` unless the text is exactly one word.
 fn unquote(text: &str) -> Option<String> {
     if let Some(quoted) = text.strip_prefix("& '").and_then(|rest| rest.strip_suffix('\'')) {
-        let single =
-            |path: String, quote: &char| path.replace(&doubled_quote(*quote), &quote.to_string());
-        return Some(POWERSHELL_QUOTES.iter().fold(quoted.to_owned(), single));
+        let mut path = quoted.to_owned();
+        for quote in POWERSHELL_QUOTES {
+            path = path.replace(&doubled_quote(quote), &quote.to_string());
+        }
+        return Some(path);
     }
     let text = text.strip_prefix("& ").unwrap_or(text);
     if !text.contains([' ', '\'', '"']) {
-        // Backslashes here are Windows's, and escape nothing.
+        // Any backslashes here are Windows path separators, not escapes.
         return Some(text.to_owned());
     }
     let [word] = shlex::split(text)?.try_into().ok()?;
@@ -122,7 +130,7 @@ mod tests {
     }
 
     #[test]
-    fn the_bare_program_and_run_are_blankets() {
+    fn allowing_the_bare_program_or_run_allows_everything() {
         for prefix in ["agentnotify", "agentnotify:*", "/bin/agentnotify *", "agentnotify run:*"] {
             assert!(is_blanket_prefix(prefix), "{prefix}");
         }

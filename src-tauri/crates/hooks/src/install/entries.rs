@@ -1,4 +1,5 @@
-//! The kinds of thing that we put into agents' files.
+//! Defines the kinds of entry that we put into agents' files, each of which can add and remove
+//! itself.
 
 mod generated_file;
 mod hooks;
@@ -21,28 +22,29 @@ use super::command;
 use super::error::EditError;
 use super::formats::json::JsonDocument;
 
-/// Something of ours in a file. A missing file is an empty text.
+/// Something that we put into a settings file. Both methods take a missing file as an empty text.
 pub(crate) trait SettingsEntry: Sync {
-    /// The text with the entry in it once, and up to date.
+    /// Returns the text with exactly one up-to-date copy of the entry in it.
     fn add(&self, text: &str, context: &EditContext) -> Result<String, EditError>;
 
-    /// The text as it would be had the entry never been added.
+    /// Returns the text as it would be if the entry had never been added.
     fn remove(&self, text: &str, context: &EditContext) -> Result<String, EditError>;
 }
 
-/// The entry through which an agent calls us.
+/// The entry through which an agent calls `agentnotify hook`.
 pub(crate) trait HooksEntry: SettingsEntry {
-    /// The program that each of our hooks runs.
+    /// Returns the program that each of our hooks in the text runs.
     fn programs(&self, text: &str, machine: &Machine) -> Result<Vec<String>, EditError>;
 
-    /// The events that should have a hook and have none.
+    /// Returns the events that should have a hook in the text and have none.
     fn missing_events(&self, text: &str, machine: &Machine)
     -> Result<Vec<&'static str>, EditError>;
 }
 
+/// What an entry needs to know, beyond the file's text, to add or remove itself.
 pub(crate) struct EditContext<'a> {
     pub machine: &'a Machine,
-    /// The file without us when we last wrote to it, if that is on record.
+    /// The file without our entries, as of the last time we wrote to it. `None` if not on record.
     pub original: Option<&'a str>,
     /// The skill as we last wrote it to this file.
     pub written_skill: Option<&'a str>,
@@ -51,6 +53,7 @@ pub(crate) struct EditContext<'a> {
 }
 
 impl EditContext<'_> {
+    /// Parses the original file, which counts as empty if it is not on record.
     fn original_json(&self) -> Result<JsonDocument, EditError> {
         JsonDocument::parse(self.original.unwrap_or_default())
     }
@@ -63,17 +66,24 @@ pub(crate) struct InstallPart {
     pub entry: &'static dyn SettingsEntry,
 }
 
+/// The purpose of one installed part, as the manifest stores it and reports name it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum PartRole {
+    /// The hooks, or the plugin, through which the agent reports to us.
     Hooks,
+    /// The `SKILL.md` that teaches the agent our commands.
     Skill,
+    /// The entry that lets the agent start `agentnotify mcp`.
     McpServer,
+    /// The rules that let the agent run our harmless commands without asking.
     AllowRules,
+    /// The status line command through which Claude Code passes on its quota.
     StatusLine,
 }
 
 impl PartRole {
+    /// Returns the part with this role that puts `entry` into the file at `path`.
     pub(crate) fn part_at(self, path: PathBuf, entry: &'static dyn SettingsEntry) -> InstallPart {
         InstallPart { role: self, path, entry }
     }
@@ -92,7 +102,7 @@ impl fmt::Display for PartRole {
 }
 
 impl Machine {
-    /// Whether `program` is an `agentnotify`, or this one under another name.
+    /// Returns whether `program` is any `agentnotify`, or this program under another name.
     pub(crate) fn is_our_program(&self, program: &str) -> bool {
         command::is_our_program(program)
             || program.replace('\\', "/") == self.program.replace('\\', "/")

@@ -1,4 +1,4 @@
-//! Finding what keeps an agent from reaching us, or lets it do too much.
+//! Inspects an agent's settings for anything that keeps it from reaching us, or allows it too much.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -10,33 +10,59 @@ use super::command::is_blanket_prefix;
 use super::formats::{json::JsonDocument, parse_file};
 use super::{InstallError, InstallOptions, InstallTarget, Installer, Machine};
 
-/// In one folder of rules.
+/// The most files that are read from one folder of rules.
 const MAX_RULE_FILES: usize = 256;
 
+/// Something that is wrong with an agent's connection to AgentNotify.
 #[derive(Debug, thiserror::Error)]
 pub enum SetupProblem {
+    /// None of our hooks is installed.
     #[error("not connected")]
     NotConnected,
+    /// A settings file cannot be read or parsed.
     #[error(transparent)]
     Unreadable(#[from] InstallError),
+    /// The agent ignores the file with our hooks, because the file is not strict JSON.
     #[error("it ignores {}, because that has {what}", path.display())]
-    HooksFileIgnored { path: PathBuf, what: &'static str },
+    HooksFileIgnored {
+        /// The file with our hooks.
+        path: PathBuf,
+        /// The syntax that the agent rejects, such as "a comment".
+        what: &'static str,
+    },
+    /// Our hooks run this program, which has been moved or deleted.
     #[error("its hooks run {0}, which does not exist")]
     MissingProgram(String),
+    /// These events have no hook.
     #[error("it has no hook for {}", .0.join(", "))]
     MissingEvents(Vec<&'static str>),
+    /// Claude Code's status line does not run our command.
     #[error("its status line does not pass the quota on")]
     NoStatusLine,
+    /// Codex has not yet been told to trust our hooks.
     #[error("it skips the hooks until they are trusted")]
     Untrusted,
+    /// A setting turns our hooks off.
     #[error("hooks are turned off by {setting} in {}", path.display())]
-    Disabled { path: PathBuf, setting: String },
+    Disabled {
+        /// The file with the setting.
+        path: PathBuf,
+        /// The setting's keys, joined by dots.
+        setting: String,
+    },
+    /// An allow rule covers all of `agentnotify`, and so lets the agent run any command.
     #[error("the rule {rule} in {} lets it run anything through agentnotify run", path.display())]
-    BlanketRule { path: PathBuf, rule: String },
+    BlanketRule {
+        /// The file with the rule.
+        path: PathBuf,
+        /// The rule's text.
+        rule: String,
+    },
 }
 
 impl SetupProblem {
-    /// Whether something is broken or unsafe, and not merely unfinished or chosen.
+    /// Returns whether something is broken or unsafe, as opposed to unfinished or the user's
+    /// choice.
     pub fn is_failure(&self) -> bool {
         match self {
             Self::Unreadable(_)
@@ -51,11 +77,13 @@ impl SetupProblem {
         }
     }
 
+    /// Converts the problem into a check for `doctor`.
     pub fn to_check(&self, agent: &Installer) -> Check {
         let check = if self.is_failure() { Check::failed } else { Check::warning };
         check(agent.id(), self.to_string(), self.remedy(agent))
     }
 
+    /// Returns the sentence that tells the user how to correct the problem.
     pub fn remedy(&self, agent: &Installer) -> String {
         let id = agent.id();
         let name = agent.name();
@@ -76,7 +104,8 @@ impl SetupProblem {
 }
 
 impl Installer {
-    /// That it is connected, or what is wrong.
+    /// Returns the checks for `doctor`: one for each problem, or one that says the agent is
+    /// connected.
     pub fn checks(&self, machine: &Machine) -> Vec<Check> {
         match &self.inspect(machine)[..] {
             [] => vec![Check::ok(self.id(), "connected")],
@@ -84,15 +113,17 @@ impl Installer {
         }
     }
 
-    /// Empty if the agent is connected and all is well.
+    /// Lists the problems with this agent's setup. The list is empty if it is connected and
+    /// working.
     pub fn inspect(&self, machine: &Machine) -> Vec<SetupProblem> {
         self.try_inspect(machine).unwrap_or_else(|error| vec![error.into()])
     }
 
-    /// Why it would not read a file of hooks that has this text.
+    /// Returns the problem that would make the agent ignore a hooks file with this text, if any.
     pub(crate) fn syntax_problem(&self, path: &Path, text: &str) -> Option<SetupProblem> {
-        let liberty = self.unsupported_syntax.iter().find(|liberty| liberty.is_used_in(text))?;
-        Some(SetupProblem::HooksFileIgnored { path: path.into(), what: liberty.name() })
+        let extension =
+            self.unsupported_syntax.iter().find(|extension| extension.is_used_in(text))?;
+        Some(SetupProblem::HooksFileIgnored { path: path.into(), what: extension.name() })
     }
 
     fn try_inspect(&self, machine: &Machine) -> Result<Vec<SetupProblem>, InstallError> {
@@ -105,21 +136,24 @@ impl Installer {
         if programs.is_empty() {
             problems.push(SetupProblem::NotConnected);
         } else {
-            // What a shell would expand cannot be judged from here.
+            // A path that a shell would expand cannot be checked from here.
             let is_gone = |program: &String| {
                 !program.starts_with(['~', '$', '%']) && machine.find_program(program).is_none()
             };
             let gone: BTreeSet<_> = programs.into_iter().filter(is_gone).collect();
             problems.extend(gone.into_iter().map(SetupProblem::MissingProgram));
             let missing = parse_file(&path, |text| self.hooks.missing_events(text, machine))?;
-            problems.extend((!missing.is_empty()).then_some(SetupProblem::MissingEvents(missing)));
+            if !missing.is_empty() {
+                problems.push(SetupProblem::MissingEvents(missing));
+            }
         }
         problems.extend((self.problems)(machine)?);
         Ok(problems)
     }
 }
 
-/// The allow rules that cover all of `agentnotify`. Each is a prefix, or `TOOL(prefix)`.
+/// Returns a problem for each allow rule that covers all of `agentnotify`. A rule is either a
+/// command prefix, or `TOOL(prefix)` with one of `tools`.
 pub(crate) fn blanket_rule_problems<'a>(
     path: &Path,
     rules: impl Iterator<Item = &'a str>,
@@ -133,17 +167,21 @@ pub(crate) fn blanket_rule_problems<'a>(
     rules.filter(covers_all).map(problem).collect()
 }
 
-/// A problem if the setting has the value that turns hooks off.
+/// Returns a problem if the setting at `pointer` has the value that turns hooks off.
 pub(crate) fn hooks_disabled_problem(
     path: &Path,
     json: &JsonDocument,
     pointer: &str,
-    off: bool,
+    disabling_value: bool,
 ) -> Option<SetupProblem> {
+    if *json.get(pointer) != disabling_value {
+        return None;
+    }
     let setting = pointer.trim_start_matches('/').replace('/', ".");
-    (*json.get(pointer) == off).then(|| SetupProblem::Disabled { path: path.into(), setting })
+    Some(SetupProblem::Disabled { path: path.into(), setting })
 }
 
+/// Lists a folder's files with this extension. A folder that cannot be read counts as empty.
 pub(crate) fn files_with_extension(folder: &Path, extension: &str) -> BTreeSet<PathBuf> {
     let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
     paths

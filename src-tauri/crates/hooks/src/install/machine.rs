@@ -1,4 +1,4 @@
-//! The user's folders and programs.
+//! Gives the installer the user's folders, environment and programs, in a form that tests can set.
 
 use std::collections::HashMap;
 use std::ffi::OsString;
@@ -13,30 +13,36 @@ use agentnotify_platform::{DataDir, programs, tool};
 use super::InstallError;
 use super::command::PROGRAM_NAME;
 
+/// How long a program may take to print its version.
 const VERSION_TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_VERSION_BYTES: u64 = 4096;
 
-/// Major, minor and patch.
+/// A program's major, minor and patch version.
 pub(crate) type Version = [u32; 3];
 
-/// Everything that the installer knows of its surroundings.
+/// Everything that the installer knows about the machine that it runs on.
 pub struct Machine {
     /// The absolute path of the `agentnotify` that agents are to run.
     pub(crate) program: String,
+    /// The user's home folder.
     pub(crate) home: PathBuf,
+    /// Our data folder, which holds the manifest and the backups.
     pub(crate) data_dir: DataDir,
+    /// Whether hook lines are written for Windows. It is a field so that tests can set it anywhere.
     pub(crate) is_windows: bool,
+    /// The environment. On Windows the names are in upper case.
     pub(crate) variables: HashMap<OsString, OsString>,
+    /// Claude Code's version once it has been asked for, or `None` inside if it gave none.
     pub(crate) claude_version: OnceLock<Option<Version>>,
 }
 
 impl Machine {
-    /// This user's machine, with the running program as the one that agents run.
+    /// Describes this machine, with the running program as the one that agents are to run.
     pub fn current() -> Result<Self, InstallError> {
         Self::with_program(&std::env::current_exe().map_err(InstallError::NoProgram)?)
     }
 
-    /// For a caller that is not the CLI itself.
+    /// Describes this machine for a caller that is not the CLI itself. `program` is the CLI's path.
     pub fn with_program(program: &Path) -> Result<Self, InstallError> {
         let name = if cfg!(windows) { "USERPROFILE" } else { "HOME" };
         let home = std::env::var_os(name).map(PathBuf::from).filter(|home| home.is_absolute());
@@ -55,27 +61,28 @@ impl Machine {
         })
     }
 
-    /// Whether an agent that types `agentnotify`, as the skill teaches, finds it.
+    /// Returns whether an agent that types `agentnotify`, as the skill teaches, finds the program.
     pub fn has_program_on_path(&self) -> bool {
         self.find_program(PROGRAM_NAME).is_some()
     }
 
-    /// The folder that a variable names, if it is set.
+    /// Returns the folder that a variable names, if the variable is set.
     pub(crate) fn env_folder(&self, variable: &str) -> Option<PathBuf> {
         // An empty path is refused here, and so counts as unset.
         std::path::absolute(self.variables.get(&OsString::from(variable))?).ok()
     }
 
-    /// The folder that a variable names, or else the `usual` one in the home folder.
+    /// Returns the folder that a variable names, or else the folder `usual` in the home folder.
     pub(crate) fn env_folder_or(&self, variable: &str, usual: &str) -> PathBuf {
         self.env_folder(variable).unwrap_or_else(|| self.home.join(usual))
     }
 
+    /// Finds a program on `PATH`. A relative path with folders is taken from the home folder.
     pub(crate) fn find_program(&self, program: &str) -> Option<PathBuf> {
         which::which_in(program, self.variables.get(&OsString::from("PATH")), &self.home).ok()
     }
 
-    /// What `program --version` says, if it does so in time.
+    /// Returns the version that `program --version` prints, or `None` if it prints none in time.
     pub(crate) fn query_version(&self, program: &Path) -> Option<Version> {
         let mut command = tool::command_at(program);
         command.arg("--version").stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
@@ -86,13 +93,14 @@ impl Machine {
             sender.send(output.lines().map_while(Result::ok).find_map(|line| parse_version(&line)))
         });
         let version = receiver.recv_timeout(VERSION_TIMEOUT);
-        // It has said all that we need, or never will.
+        // The program has either printed its version or run out of time.
         let _ = child.kill().and_then(|()| child.wait());
         version.ok()?
     }
 }
 
-/// Only at the start of a line, since a version manager may first print lines about itself.
+/// Parses a version at the start of a line. One elsewhere does not count, since a version manager
+/// may first print lines about itself.
 fn parse_version(line: &str) -> Option<Version> {
     let numbers = line.split([' ', '-', '+']).next()?.split('.').map(|part| part.parse().ok());
     numbers.collect::<Option<Vec<u32>>>()?.try_into().ok()

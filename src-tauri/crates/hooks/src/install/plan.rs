@@ -1,4 +1,4 @@
-//! Working out what would change, without changing it.
+//! Works out which changes installing or uninstalling would make, without writing anything.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -9,52 +9,64 @@ use super::error::EditError;
 use super::manifest::{InstallManifest, InstalledFile};
 use super::{InstallError, InstallTarget, Installer, Machine, formats};
 
-/// After this long a diff is still right, but may not be the shortest.
+/// How long computing a diff may take. After that the diff is still correct, but may not be
+/// minimal.
 const DIFF_TIMEOUT: Duration = Duration::from_secs(1);
 
+/// The choices that a caller of [`Installer::plan_install`] has.
 #[derive(Debug, Clone, Default)]
 pub struct InstallOptions {
+    /// The parts to install.
     pub selection: PartSelection,
-    /// Replace a skill or plugin that was edited, or is somebody else's.
+    /// Whether to replace a skill or plugin that was edited or is not ours.
     pub force: bool,
 }
 
+/// Which of an agent's parts to install.
 #[derive(Debug, Clone, Default)]
 pub enum PartSelection {
+    /// Every part, in the user's own folders.
     #[default]
     Everything,
+    /// Only the hooks, at this place.
     Hooks(InstallTarget),
+    /// Only the skill, at this place.
     Skill(InstallTarget),
 }
 
 /// The changes to one agent's files.
 #[derive(Debug)]
 pub struct InstallPlan {
+    /// One change for each file whose content differs.
     pub changes: Vec<PlannedChange>,
-    /// What is left for the person to do, and what was left alone.
+    /// What the user must still do, and what was left alone.
     pub notes: Vec<String>,
+    /// The agent's short name, which names its backup folder.
     pub(super) agent: &'static str,
-    /// What the ledger is to say of each file.
+    /// The manifest's new record for each file. `None` removes the record.
     pub(super) manifest_updates: Vec<(PathBuf, Option<InstalledFile>)>,
 }
 
-/// `None` stands for no file.
+/// The change to one file.
 #[derive(Debug)]
 pub struct PlannedChange {
+    /// The file's absolute path.
     pub path: PathBuf,
+    /// The file's text now, or `None` if it does not exist.
     pub before: Option<String>,
+    /// The file's new text, or `None` if it is to be deleted.
     pub after: Option<String>,
-    /// The entries that change.
+    /// The roles of the parts that change.
     pub roles: Vec<PartRole>,
 }
 
 impl PlannedChange {
-    /// Such as `hooks, allow rules`.
+    /// Lists the parts that change, such as `hooks, allow rules`.
     pub fn description(&self) -> String {
         self.roles.iter().map(PartRole::to_string).collect::<Vec<_>>().join(", ")
     }
 
-    /// The hunks of a unified diff.
+    /// Returns the hunks of a unified diff of the change.
     pub fn diff(&self) -> String {
         let [before, after] =
             [&self.before, &self.after].map(|it| it.as_deref().unwrap_or_default());
@@ -64,24 +76,25 @@ impl PlannedChange {
 }
 
 impl Installer {
+    /// Plans the changes that add the selected parts, or bring them up to date.
     pub fn plan_install(
         &self,
         machine: &Machine,
         options: &InstallOptions,
     ) -> Result<InstallPlan, InstallError> {
-        let ledger = InstallManifest::load(machine)?;
+        let manifest = InstallManifest::load(machine)?;
         let parts = match &options.selection {
             PartSelection::Everything => self.parts(machine),
-            PartSelection::Hooks(place) => vec![self.hooks_part(machine, place)],
-            PartSelection::Skill(place) => vec![self.skill_part(machine, place)],
+            PartSelection::Hooks(target) => vec![self.hooks_part(machine, target)],
+            PartSelection::Skill(target) => vec![self.skill_part(machine, target)],
         };
         let usual_parts = self.parts(machine);
         let mut plan = InstallPlan::new(self);
         for path in unique_paths(&parts) {
-            let file = SettingsFile::read(path, machine, &ledger, options.force)?;
+            let file = SettingsFile::read(path, machine, &manifest, options.force)?;
             let (text, roles) = file.edit(&parts, |part, text, context| {
                 match part.entry.add(text, context) {
-                    // An agent is connected without these, so they do not stop the rest.
+                    // The agent works without this part, so the other parts are still installed.
                     Err(EditError::Occupied) if part.role != PartRole::Hooks && parts.len() > 1 => {
                         let occupied = InstallError::Occupied(path.to_owned());
                         plan.notes.push(format!("The {} is left as it is: {occupied}.", part.role));
@@ -90,6 +103,7 @@ impl Installer {
                     result => result,
                 }
             })?;
+
             let role =
                 parts.iter().find(|part| part.path == path).map_or(PartRole::Hooks, |it| it.role);
             if role == PartRole::Hooks
@@ -97,14 +111,16 @@ impl Installer {
             {
                 plan.notes.push(format!("The hooks cannot run yet: {problem}."));
             }
+
+            // Record what the file would be without our entries, for uninstalling.
             let is_usual = usual_parts.iter().any(|part| part.path == path);
             let (original, _) = file.without_parts(if is_usual { &usual_parts } else { &parts })?;
             if original.as_ref() != Some(&text) {
                 let mut agents = file.agents();
                 agents.insert(self.id().to_owned());
-                let written = (role == PartRole::Skill).then(|| text.clone());
-                let footprint = InstalledFile { agents, role, original, written };
-                plan.manifest_updates.push((path.to_owned(), Some(footprint)));
+                let written = if role == PartRole::Skill { Some(text.clone()) } else { None };
+                let record = InstalledFile { agents, role, original, written };
+                plan.manifest_updates.push((path.to_owned(), Some(record)));
             }
             plan.changes.extend(file.into_change(Some(text), roles));
         }
@@ -114,18 +130,19 @@ impl Installer {
         Ok(plan)
     }
 
-    /// Takes out all that was installed for this agent, in projects too.
+    /// Plans the removal of everything that was installed for this agent, in projects too.
     pub fn plan_uninstall(&self, machine: &Machine) -> Result<InstallPlan, InstallError> {
-        let ledger = InstallManifest::load(machine)?;
+        let manifest = InstallManifest::load(machine)?;
         let mut parts = self.parts(machine);
-        for (path, footprint) in &ledger.files {
-            if footprint.agents.contains(self.id()) && parts.iter().all(|part| part.path != *path) {
-                parts.extend(self.parts_for_recorded_file(machine, path, footprint.role));
+        for (path, record) in &manifest.files {
+            if record.agents.contains(self.id()) && parts.iter().all(|part| part.path != *path) {
+                parts.extend(self.parts_for_recorded_file(machine, path, record.role));
             }
         }
+
         let mut plan = InstallPlan::new(self);
         for path in unique_paths(&parts) {
-            let file = SettingsFile::read(path, machine, &ledger, false)?;
+            let file = SettingsFile::read(path, machine, &manifest, false)?;
             let mut agents = file.agents();
             agents.remove(self.id());
             if agents.is_empty() {
@@ -133,15 +150,17 @@ impl Installer {
                 plan.manifest_updates.push((path.to_owned(), None));
                 plan.changes.extend(file.into_change(text, roles));
             } else {
-                let footprint =
-                    file.installed.map(|footprint| InstalledFile { agents, ..footprint.clone() });
-                plan.manifest_updates.push((path.to_owned(), footprint));
+                // Another agent still uses the file, so only its record changes.
+                let record =
+                    file.installed.map(|record| InstalledFile { agents, ..record.clone() });
+                plan.manifest_updates.push((path.to_owned(), record));
             }
         }
         Ok(plan)
     }
 
-    /// What may be in a file that is not where the agent's settings are now.
+    /// Returns the parts that may be in a recorded file which is not at the agent's usual place,
+    /// such as a project's file.
     fn parts_for_recorded_file(
         &self,
         machine: &Machine,
@@ -169,9 +188,10 @@ impl InstallPlan {
     }
 }
 
-/// A file as it is now, and what is on record about it.
+/// A settings file as it is now, with the manifest's record of it.
 struct SettingsFile<'a> {
     path: &'a Path,
+    /// The file's text, or `None` if it does not exist.
     text: Option<String>,
     installed: Option<&'a InstalledFile>,
     context: EditContext<'a>,
@@ -181,35 +201,39 @@ impl<'a> SettingsFile<'a> {
     fn read(
         path: &'a Path,
         machine: &'a Machine,
-        ledger: &'a InstallManifest,
+        manifest: &'a InstallManifest,
         force: bool,
     ) -> Result<Self, InstallError> {
         let text = formats::read_text(path)?;
-        // What was known of a file that has since been deleted no longer holds.
-        let footprint = ledger.files.get(path).filter(|_| text.is_some());
-        let original = footprint.map(|footprint| footprint.original.as_deref().unwrap_or_default());
-        let written = footprint.and_then(|footprint| footprint.written.as_deref());
+        // The record of a file that has since been deleted no longer applies.
+        let record = if text.is_some() { manifest.files.get(path) } else { None };
+        let original = record.map(|record| record.original.as_deref().unwrap_or_default());
+        let written = record.and_then(|record| record.written.as_deref());
         Ok(Self {
             path,
             text,
-            installed: footprint,
+            installed: record,
             context: EditContext { machine, original, written_skill: written, force },
         })
     }
 
+    /// Returns the short names of the agents that the file was written for.
     fn agents(&self) -> BTreeSet<String> {
-        self.installed.map(|footprint| footprint.agents.clone()).unwrap_or_default()
+        self.installed.map(|record| record.agents.clone()).unwrap_or_default()
     }
 
-    /// The text after each of this file's parts has had its turn, and those that changed it.
+    /// Applies `edit_part` for each part that belongs in this file. Returns the resulting text, and
+    /// the roles of the parts that changed it.
     fn edit(
         &self,
         parts: &[InstallPart],
-        mut step: impl FnMut(&InstallPart, &str, &EditContext) -> Result<String, EditError>,
+        mut edit_part: impl FnMut(&InstallPart, &str, &EditContext) -> Result<String, EditError>,
     ) -> Result<(String, Vec<PartRole>), InstallError> {
-        let (mut text, mut roles) = (self.text.clone().unwrap_or_default(), Vec::new());
+        let mut text = self.text.clone().unwrap_or_default();
+        let mut roles = Vec::new();
         for part in parts.iter().filter(|part| part.path == self.path) {
-            let new = step(part, &text, &self.context).map_err(|flaw| flaw.in_file(self.path))?;
+            let new =
+                edit_part(part, &text, &self.context).map_err(|error| error.in_file(self.path))?;
             if new != text {
                 roles.push(part.role);
                 text = new;
@@ -218,25 +242,31 @@ impl<'a> SettingsFile<'a> {
         Ok((text, roles))
     }
 
-    /// The file as it would be without us.
+    /// Returns the file's text without these parts, or `None` if there would be no file, and the
+    /// roles of the parts that were removed.
     fn without_parts(
         &self,
         parts: &[InstallPart],
     ) -> Result<(Option<String>, Vec<PartRole>), InstallError> {
         let (text, roles) =
             self.edit(parts, |part, text, context| part.entry.remove(text, context))?;
-        let was_there = self.installed.is_some_and(|footprint| footprint.original.is_some());
+        let was_there = self.installed.is_some_and(|record| record.original.is_some());
         let is_gone = text.is_empty() && !roles.is_empty() && !was_there;
-        Ok(((self.text.is_some() && !is_gone).then_some(text), roles))
+        let exists = self.text.is_some() && !is_gone;
+        Ok((exists.then_some(text), roles))
     }
 
+    /// Returns the change from the present text to `after`, or `None` if no part changes.
     fn into_change(self, after: Option<String>, roles: Vec<PartRole>) -> Option<PlannedChange> {
         let Self { path, text: before, .. } = self;
-        (!roles.is_empty()).then(|| PlannedChange { path: path.to_owned(), before, after, roles })
+        if roles.is_empty() {
+            return None;
+        }
+        Some(PlannedChange { path: path.to_owned(), before, after, roles })
     }
 }
 
-/// Each file once, in order.
+/// Returns the paths of the parts' files, each once and in the parts' order.
 fn unique_paths(parts: &[InstallPart]) -> Vec<&Path> {
     let mut seen = BTreeSet::new();
     parts.iter().map(|part| part.path.as_path()).filter(|path| seen.insert(*path)).collect()

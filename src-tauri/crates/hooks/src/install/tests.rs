@@ -1,3 +1,5 @@
+//! Tests the installer in a scratch home folder. This file holds the helpers that the tests share.
+
 mod editing;
 mod inspecting;
 mod round_trip;
@@ -17,7 +19,7 @@ use crate::agents::{installer_named, installers};
 const CLAUDE: &str = ".claude/settings.json";
 const CODEX: &str = ".codex/config.toml";
 
-/// A home folder, with the data folder and the program outside it.
+/// A temporary home folder. The data folder and the program are outside it.
 struct ScratchHome {
     _root: tempfile::TempDir,
     machine: Machine,
@@ -53,6 +55,7 @@ impl ScratchHome {
         fs::write(self.path(file), content).unwrap();
     }
 
+    /// Replaces the first `old` in a file, as a user's edit would.
     #[track_caller]
     fn replace(&self, file: &str, old: &str, new: &str) {
         assert!(self.read(file).contains(old), "{old} is not in {}", self.read(file));
@@ -63,6 +66,7 @@ impl ScratchHome {
         fs::read_to_string(self.path(file)).unwrap()
     }
 
+    /// Returns the value at a JSON pointer in a file.
     fn json(&self, file: &str, pointer: &str) -> Value {
         JsonDocument::parse(&self.read(file)).unwrap().get(pointer).clone()
     }
@@ -71,6 +75,8 @@ impl ScratchHome {
         agent(id).plan_install(&self.machine, &InstallOptions::default())
     }
 
+    /// Installs every part for the agent with this short name, and returns the plan that was
+    /// applied.
     fn install(&self, id: &str) -> InstallPlan {
         let plan = self.plan(id).unwrap();
         plan.apply(&self.machine).unwrap();
@@ -81,7 +87,7 @@ impl ScratchHome {
         agent(id).plan_uninstall(&self.machine).unwrap().apply(&self.machine).unwrap();
     }
 
-    /// Every file with its text, and every folder.
+    /// Returns every path in the home folder, with its text if it is a file.
     fn tree(&self) -> BTreeMap<PathBuf, Option<String>> {
         fn walk(folder: &Path, tree: &mut BTreeMap<PathBuf, Option<String>>) {
             for path in fs::read_dir(folder).into_iter().flatten().map(|it| it.unwrap().path()) {

@@ -1,4 +1,7 @@
-//! Agents' prompts as waits and questions, in the parts that agents have in common.
+//! Converts agents' prompts into waits and questions, as far as the agents have that in common.
+//!
+//! A [`Wait`] reports that an agent is blocked on the user. It carries a question only if a card
+//! can answer it; otherwise the user must answer in the agent's terminal.
 
 use agentnotify_model::hook::{Event, MAX_HOLD_SECONDS, Wait};
 use agentnotify_model::question::{
@@ -8,21 +11,33 @@ use agentnotify_model::text::{base_name, sha256_hex, shorten};
 use agentnotify_model::{NotificationType, Question, limits};
 use serde_json::Value;
 
-/// What becomes of the agent's own prompt while a hook waits.
+/// The longest name of a tool that is shown.
+const MAX_TOOL_NAME_CHARS: usize = 100;
+/// How much of a command is kept for recognising its process.
+const MAX_COMMAND_PREFIX_CHARS: usize = 2000;
+
+/// What happens to the agent's own prompt while a hook waits.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum AgentPrompt {
+    /// The agent shows its prompt at the same time as our card.
     Shown,
+    /// The agent shows its prompt only after the hook has ended.
     Withheld,
 }
 
-/// What is to be approved.
+/// The action that the user is asked to approve, as a card shows it.
 pub struct ApprovalSubject {
+    /// The words that follow the agent's name in the title, such as "wants to run a command".
     pub headline: String,
+    /// The short form of the action, such as a file's path.
     pub prompt: String,
+    /// The whole action, such as the full diff.
     pub detail: Detail,
 }
 
 impl ApprovalSubject {
+    /// Builds a subject. Only spaces, tabs and line breaks are trimmed from the detail, because any
+    /// other blank character can change what a command does.
     pub fn new(
         headline: impl Into<String>,
         prompt: &str,
@@ -36,12 +51,14 @@ impl ApprovalSubject {
         }
     }
 
+    /// Describes running a shell command.
     pub fn for_command(command: &str) -> Self {
         Self::new("wants to run a command", command, DetailFormat::Code, command)
     }
 
+    /// Describes a change to one file. `verb` goes into the headline, as in "wants to edit".
     pub fn for_change(verb: &str, path: &str, diff: &str) -> Self {
-        // A bare mark only parts one edit from the next.
+        // A bare `@@` only separates one edit from the next, so the first edit needs none.
         let diff = diff.strip_prefix("@@\n").unwrap_or(diff);
         Self::new(
             format!("wants to {verb} {}", base_name(path).unwrap_or("a file")),
@@ -51,8 +68,9 @@ impl ApprovalSubject {
         )
     }
 
+    /// Describes a call of any other tool by its input: the only string in it, or else all of it.
     pub fn for_tool(name: &str, input: &Value) -> Self {
-        let headline = format!("wants to use {}", shorten(name, 100));
+        let headline = format!("wants to use {}", shorten(name, MAX_TOOL_NAME_CHARS));
         let mut values = input.as_object().into_iter().flat_map(|fields| fields.values());
         let text = match (values.next(), values.next()) {
             (Some(Value::String(only)), None) => only.clone(),
@@ -61,25 +79,27 @@ impl ApprovalSubject {
         Self::new(headline, &text, DetailFormat::Code, &text)
     }
 
-    /// `always` says what that choice would allow, where it is offered.
+    /// Returns the wait that offers Allow and Deny. It also offers Always if `always` describes
+    /// what that choice would allow.
     pub fn into_permission_wait(self, always: Option<&str>, own_prompt: AgentPrompt) -> Wait {
-        // It is left out if that text had to be shortened.
-        let always = always
-            .map(|scope| Choice::new(ALWAYS, "Always", Some(scope)))
-            .filter(|choice| choice.detail.as_deref() == always);
-        let choices = [
-            Some(Choice::new(ALLOW, "Allow", None)),
-            always,
-            Some(Choice::new(DENY, "Deny", None)),
-        ];
-        self.into_wait(choices.into_iter().flatten().collect(), own_prompt)
+        let mut choices = vec![Choice::new(ALLOW, "Allow", None)];
+        if let Some(scope) = always {
+            let choice = Choice::new(ALWAYS, "Always", Some(scope));
+            // Always is left out if its description had to be shortened.
+            if choice.detail.as_deref() == Some(scope) {
+                choices.push(choice);
+            }
+        }
+        choices.push(Choice::new(DENY, "Deny", None));
+        self.into_wait(choices, own_prompt)
     }
 
-    /// What is too long to be shown whole gets no answers.
+    /// Returns the wait that offers these choices. It offers none if the subject is too long to be
+    /// shown whole.
     pub fn into_wait(self, choices: Vec<Choice>, own_prompt: AgentPrompt) -> Wait {
         let content = QuestionContent::new(QuestionKind::Permission, &self.prompt, choices);
-        let question = Some(QuestionContent { detail: Some(self.detail), ..content })
-            .filter(|content| content.check().is_ok());
+        let content = QuestionContent { detail: Some(self.detail), ..content };
+        let question = if content.check().is_ok() { Some(content) } else { None };
         Wait {
             question,
             hold_seconds: MAX_HOLD_SECONDS,
@@ -93,7 +113,7 @@ impl ApprovalSubject {
     }
 }
 
-/// One that only the terminal can end.
+/// Returns a wait without a question, which the user can end only in the agent's terminal.
 pub fn terminal_only_wait(kind: NotificationType, headline: &str, message: &str) -> Wait {
     Wait {
         kind,
@@ -113,7 +133,8 @@ pub fn terminal_only_wait(kind: NotificationType, headline: &str, message: &str)
     }
 }
 
-/// From the `notification_type` that Claude Code and Copilot share.
+/// Returns the wait that a notification hook announces, by the `notification_type` that Claude Code
+/// and Copilot share. Returns `None` if the type is not that of a prompt.
 pub fn notification_event(notification_type: &str, message: &str) -> Option<Event> {
     let wait = match notification_type {
         "permission_prompt" | "worker_permission_prompt" => {
@@ -127,35 +148,39 @@ pub fn notification_event(notification_type: &str, message: &str) -> Option<Even
     Some(Event::Waiting(Box::new(Wait { may_repeat: true, ..wait })))
 }
 
-/// The same for a call's permission request and its result, neither of which has the other's id.
+/// Returns a key that is the same for a tool call's permission request and for its result. The two
+/// payloads share no id.
 pub fn call_key(tool: &str, input: &Value) -> Option<String> {
     // Answers and edits in the terminal change the rest of the input.
-    let essence = match ["command", "file_path"].iter().find_map(|name| input.get(name)) {
-        Some(essence) => essence,
+    let identifying_part = match ["command", "file_path"].iter().find_map(|name| input.get(name)) {
+        Some(identifying_part) => identifying_part,
         None if input.get("questions").is_some() || tool == "ExitPlanMode" => &Value::Null,
         None => input,
     };
-    Some(sha256_hex(format!("{tool} {essence}"))[..16].to_owned())
+    Some(sha256_hex(format!("{tool} {identifying_part}"))[..16].to_owned())
 }
 
+/// Returns the event for the end of a tool call, which also ends any wait for that call.
 pub fn tool_ended(tool: &str, input: &Value, subagent: Option<String>) -> Event {
     Event::ToolEnded {
-        tool: shorten(tool, 100).into_owned(),
+        tool: shorten(tool, MAX_TOOL_NAME_CHARS).into_owned(),
         call: call_key(tool, input),
         subagent,
     }
 }
 
+/// Returns the start of a command, by which its process is recognised once it has been approved.
 pub fn command_prefix(command: &str) -> Option<String> {
-    Some(command.trim().chars().take(2000).collect())
+    Some(command.trim().chars().take(MAX_COMMAND_PREFIX_CHARS).collect())
 }
 
-/// Each line of `text` behind `sign`.
+/// Returns `text` as lines of a diff, each starting with `sign`.
 pub fn diff_lines(sign: char, text: &str) -> String {
     text.lines().map(|line| format!("{sign}{line}\n")).collect()
 }
 
-/// The wait for a question tool's first question, and the questions after that.
+/// Returns the wait for a question tool's first question, and the questions after it. If any
+/// question cannot be shown, or there are too many, the wait offers no answers.
 pub fn question_wait(
     input: &Value,
     call: Option<String>,
@@ -163,8 +188,11 @@ pub fn question_wait(
 ) -> (Wait, Vec<QuestionContent>) {
     const MAX_QUESTIONS: usize = 16;
     let asked = input["questions"].as_array().map_or(&[][..], Vec::as_slice);
-    let all: Option<Vec<_>> = asked.iter().map(parse_question).collect();
-    let mut all = all.filter(|all| all.len() <= MAX_QUESTIONS).unwrap_or_default().into_iter();
+    let questions: Option<Vec<_>> = asked.iter().map(parse_question).collect();
+    let mut questions = questions
+        .filter(|questions| questions.len() <= MAX_QUESTIONS)
+        .unwrap_or_default()
+        .into_iter();
     let headline = if asked.len() > 1 {
         format!("has {} questions", asked.len())
     } else {
@@ -173,14 +201,16 @@ pub fn question_wait(
     let message = input["questions"][0]["question"].as_str().unwrap_or_default();
     let wait = Wait {
         call,
-        question: all.next(),
+        question: questions.next(),
         hold_seconds: MAX_HOLD_SECONDS,
         withholds_prompt: own_prompt == AgentPrompt::Withheld,
         ..terminal_only_wait(NotificationType::INPUT_REQUIRED, &headline, message)
     };
-    (wait, all.collect())
+    (wait, questions.collect())
 }
 
+/// Parses one question of a question tool. The choices' ids are their numbers, from 1. Returns
+/// `None` if the question is malformed or exceeds our limits.
 fn parse_question(asked: &Value) -> Option<QuestionContent> {
     let options = asked["options"].as_array().into_iter().flatten();
     let choice = |(number, option): (u32, &Value)| {
@@ -201,10 +231,11 @@ fn parse_question(asked: &Value) -> Option<QuestionContent> {
         accepts_text: true,
         ..QuestionContent::new(kind, asked["question"].as_str()?, choices)
     };
-    content.check().ok().map(|()| content)
+    if content.check().is_ok() { Some(content) } else { None }
 }
 
-/// Each question's text, with its answer as the agent wrote the options.
+/// Returns each question's text with the labels of its chosen options and any typed text. Returns
+/// `None` unless every question has an answer.
 pub fn answer_labels<'a>(
     input: &'a Value,
     answered: &'a [Question],
@@ -212,7 +243,7 @@ pub fn answer_labels<'a>(
     let asked = input["questions"].as_array().filter(|asked| asked.len() == answered.len())?;
     let pair = |(asked, answered): (&'a Value, &'a Question)| {
         let ids = answered.response.as_ref()?.choice_id.as_deref().unwrap_or_default();
-        // Our own labels may have been shortened.
+        // The labels come from the agent's input, because ours may have been shortened.
         let label = |id: &str| {
             asked["options"][id.parse::<usize>().ok()?.checked_sub(1)?]["label"].as_str()
         };
@@ -227,7 +258,8 @@ pub fn answer_labels<'a>(
     asked.iter().zip(answered).map(pair).collect()
 }
 
-/// For an agent whose question tool can only be blocked, with a reason that the model reads.
+/// Writes the answers as a reason for the model to read. This is for agents whose question tool a
+/// hook can only block.
 pub fn answers_as_reason(input: &Value, answered: &[Question]) -> Option<String> {
     let lines: Vec<_> = answer_labels(input, answered)?
         .iter()
@@ -239,12 +271,17 @@ pub fn answers_as_reason(input: &Value, answered: &[Question]) -> Option<String>
     ))
 }
 
+/// The user's answer to a request for permission.
 pub enum PermissionAnswer<'a> {
+    /// Allow this call.
     Allow,
+    /// Allow this call, and those that the Always choice described.
     Always,
+    /// Refuse the call, and give the model this reason.
     Deny(&'a str),
 }
 
+/// Returns the answer to the first question, or `None` if that was not a request for permission.
 pub fn permission_answer(answered: &[Question]) -> Option<PermissionAnswer<'_>> {
     let response = answered.first()?.response.as_ref()?;
     match response.choice_id.as_deref()? {

@@ -1,3 +1,5 @@
+//! Runs the checks of `agentnotify doctor` that concern the coding agents on this machine.
+
 use std::path::Path;
 
 use agentnotify_hooks::agents;
@@ -5,16 +7,19 @@ use agentnotify_hooks::agents::codex::server::{self, ServerError};
 use agentnotify_hooks::install::{Installer, Machine, SetupProblem};
 use agentnotify_model::api::Check;
 
-/// For each coding agent on this machine: that it is connected, or what is wrong.
+/// Checks each coding agent that is on this machine: either it is connected, or each problem gets a
+/// check.
 pub fn checks() -> Vec<Check> {
     checks_where(Installer::is_present)
 }
 
+/// Checks the one agent with this short name, whether or not it is on this machine.
 pub fn checks_for_agent(id: &str) -> Vec<Check> {
     checks_where(|agent, _| agent.id() == id)
 }
 
-fn checks_where(wanted: impl Fn(&Installer, &Machine) -> bool) -> Vec<Check> {
+/// Checks the agents for which `is_wanted` returns true.
+fn checks_where(is_wanted: impl Fn(&Installer, &Machine) -> bool) -> Vec<Check> {
     let machine = match Machine::current() {
         Ok(machine) => machine,
         Err(error) => {
@@ -22,23 +27,23 @@ fn checks_where(wanted: impl Fn(&Installer, &Machine) -> bool) -> Vec<Check> {
             return vec![Check::warning("agents", error.to_string(), remedy)];
         }
     };
-    let present = agents::installers().filter(|agent| wanted(agent, &machine));
+    let wanted_agents = agents::installers().filter(|agent| is_wanted(agent, &machine));
     let mut checks = Vec::new();
-    for agent in present {
+    for agent in wanted_agents {
         checks.extend(agent.checks(&machine));
         // On Windows, no relay is started.
         if cfg!(unix)
             && agent.id() == "codex"
             && !agent.inspect(&machine).iter().any(|it| matches!(it, SetupProblem::NotConnected))
         {
-            checks.extend(codex_server(&agent.user_folder(&machine)));
+            checks.extend(check_codex_server(&agent.user_folder(&machine)));
         }
     }
     checks
 }
 
-/// Checks that Codex's shared server can be joined, if one runs.
-fn codex_server(codex_home: &Path) -> Option<Check> {
+/// Checks that Codex's shared server can be joined. Returns `None` if no such server runs.
+fn check_codex_server(codex_home: &Path) -> Option<Check> {
     const NAME: &str = "codex server";
     let Err(error) = server::probe(codex_home)? else {
         return Some(Check::ok(NAME, "it can be joined, so a prompt and its card show together"));

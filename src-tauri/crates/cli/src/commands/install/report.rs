@@ -1,4 +1,4 @@
-//! What became of one agent's files, for people and as JSON.
+//! Reports what happened to one agent's files, as text or as JSON.
 
 use std::path::PathBuf;
 
@@ -10,26 +10,36 @@ use serde::Serialize;
 use crate::error::Result;
 use crate::output::{self, BAD, DIM, GOOD, NOTABLE};
 
+/// The result of installing or uninstalling for one agent, in the shape that `--json` prints.
 #[derive(Default, Serialize)]
 pub struct InstallReport {
+    /// The agent's short name, such as `claude`.
     agent: &'static str,
+    /// The agent's product name.
     name: &'static str,
     changes: Vec<ChangeReport>,
+    /// The folder with copies of the files as they were. Absent if no existing file was changed.
     backup: Option<String>,
+    /// What the user must still do, and what was left alone.
     notes: Vec<String>,
+    /// Why planning or writing failed, if it did.
     error: Option<String>,
 }
 
+/// The change to one file.
 #[derive(Serialize)]
 struct ChangeReport {
     path: String,
+    /// `create`, `edit` or `delete`.
     action: &'static str,
+    /// The parts that change, such as `hooks, allow rules`.
     description: String,
     diff: String,
 }
 
 impl InstallReport {
-    /// From a plan and the folder of its backup, or from why there is none.
+    /// Builds the report from a plan and its backup folder, or from the error that stopped the
+    /// plan.
     pub fn new(
         agent: &Installer,
         outcome: std::result::Result<(InstallPlan, Option<PathBuf>), InstallError>,
@@ -50,10 +60,12 @@ impl InstallReport {
         }
     }
 
+    /// Returns the line for standard error, if this agent failed.
     pub fn error_line(&self) -> Option<String> {
         self.error.as_ref().map(|error| format!("Error: {}: {}", self.name, one_line(error)))
     }
 
+    /// Prints the report as text. A dry run also prints each file's diff.
     pub fn print(&self, dry_run: bool) -> Result {
         let state = match (&self.error, self.changes.is_empty(), dry_run) {
             (Some(_), ..) => "failed",
@@ -62,19 +74,23 @@ impl InstallReport {
             (None, false, false) => "changed",
         };
         output::line(format_args!("{}: {state}", self.name))?;
+
         for ChangeReport { path, action, description, diff } in &self.changes {
             let path = one_line(path);
             output::line(format_args!("  {action:<6}  {path}  {DIM}({description}){DIM:#}"))?;
             if dry_run {
-                diff.lines().try_for_each(print_diff_line)?;
+                for line in diff.lines() {
+                    print_diff_line(line)?;
+                }
             }
         }
         if let Some(backup) = &self.backup {
             output::line(format_args!("  {DIM}backup  {}{DIM:#}", one_line(backup)))?;
         }
-        self.notes.iter().try_for_each(|note| {
-            output::line(format_args!("  {NOTABLE}note{NOTABLE:#}    {}", one_line(note)))
-        })
+        for note in &self.notes {
+            output::line(format_args!("  {NOTABLE}note{NOTABLE:#}    {}", one_line(note)))?;
+        }
+        Ok(())
     }
 }
 
@@ -90,6 +106,7 @@ impl ChangeReport {
     }
 }
 
+/// Prints one line of a unified diff, coloured by its first character.
 fn print_diff_line(line: &str) -> Result {
     let style = match line.chars().next() {
         Some('+') => GOOD,

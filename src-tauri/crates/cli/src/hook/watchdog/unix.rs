@@ -1,5 +1,6 @@
-//! Ends the process when a step overruns, whatever it is stuck in. It uses a signal, since starting
-//! a thread would add a tenth to a hook's time.
+//! Ends a hook's process when one of its steps takes too long, whatever the step is stuck in.
+//!
+//! This version uses `SIGALRM`, since starting a thread would add a tenth to a hook's time.
 
 use std::io::{self, Read};
 use std::sync::Arc;
@@ -7,34 +8,38 @@ use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, poll};
 
+/// The deadline of the current step. When it passes, the process exits with 0.
 pub struct Watchdog;
 
 impl Watchdog {
-    pub fn start(time: Duration) -> Self {
+    /// Starts the watchdog, and allows `timeout` for the first step.
+    pub fn start(timeout: Duration) -> Self {
         // Registering this signal cannot fail.
         let _ = signal_hook::flag::register_conditional_shutdown(
             signal_hook::consts::SIGALRM,
             0,
             Arc::new(true.into()),
         );
-        Self.reset(time);
+        Self.reset(timeout);
         Self
     }
 
-    /// Starts the next step. Each has a timeout of its own that logs the cause; this comes after it.
+    /// Allows `timeout` for the next step, rounded up to the next second. Each step has a timeout
+    /// of its own that logs the cause, and the watchdog fires only after that.
     #[expect(unsafe_code, reason = "alarm has no safe wrapper")]
-    pub fn reset(&self, time: Duration) {
+    pub fn reset(&self, timeout: Duration) {
         // SAFETY: it takes a number, and touches no memory.
-        unsafe { libc::alarm(time.as_secs() as u32 + 1) };
+        unsafe { libc::alarm(timeout.as_secs() as u32 + 1) };
     }
 
-    /// Standard input, which must be read within `time`.
-    pub fn timed_stdin(&self, time: Duration) -> impl Read {
-        self.reset(time);
-        TimedStdin { deadline: Instant::now() + time }
+    /// Returns standard input, which must be read within `timeout`.
+    pub fn timed_stdin(&self, timeout: Duration) -> impl Read {
+        self.reset(timeout);
+        TimedStdin { deadline: Instant::now() + timeout }
     }
 }
 
+/// Standard input whose reads fail once a deadline has passed.
 struct TimedStdin {
     deadline: Instant,
 }
@@ -52,7 +57,7 @@ impl Read for TimedStdin {
         {
             return Err(io::Error::new(io::ErrorKind::TimedOut, "it did not arrive in time"));
         }
-        // Past the standard library's buffer, which `poll` cannot see into.
+        // This bypasses the standard library's buffer, whose contents `poll` cannot see.
         Ok(rustix::io::read(&stdin, buffer)?)
     }
 }

@@ -1,12 +1,17 @@
-//! Ends the process when a step overruns, whatever it is stuck in.
+//! Ends a hook's process when one of its steps takes too long, whatever the step is stuck in.
+//!
+//! Windows has no alarm signal, so this version uses a thread.
 
 use std::io::Read;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::Duration;
 
+/// The channel that gives the watchdog's thread each step's time. When that time passes, the
+/// process exits with 0.
 pub struct Watchdog(Sender<Duration>);
 
 impl Watchdog {
+    /// Starts the watchdog, and allows `time` for the first step.
     pub fn start(mut time: Duration) -> Self {
         let (sender, steps) = mpsc::channel();
         std::thread::spawn(move || {
@@ -26,12 +31,12 @@ impl Watchdog {
         Self(sender)
     }
 
-    /// Starts the next step.
+    /// Allows `time` for the next step.
     pub fn reset(&self, time: Duration) {
         let _ = self.0.send(time);
     }
 
-    /// Standard input, which must be read within `time`.
+    /// Returns standard input, which must be read within `time`.
     pub fn timed_stdin(&self, time: Duration) -> impl Read {
         self.reset(time);
         std::io::stdin()

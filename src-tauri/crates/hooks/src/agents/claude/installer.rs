@@ -1,3 +1,6 @@
+//! Installs into Claude Code: hooks, allow rules and the status line go into `settings.json`, and
+//! the MCP server into `.claude.json`.
+
 use std::path::PathBuf;
 
 use agentnotify_model::agent::RuntimeKind;
@@ -43,7 +46,8 @@ const FOLDER_VARIABLE: &str = "CLAUDE_CONFIG_DIR";
 const SETTINGS_FILE: &str = "settings.json";
 const ALLOW_RULES_POINTER: &str = "/permissions/allow";
 
-/// Each event, and a version that knows it. One that does not may ignore the whole file.
+/// The events that we hook, each with a version of Claude Code that knows it. A version that does
+/// not know an event may ignore the whole file.
 const EVENTS: [(EventSpec, Version); 10] = [
     (EventSpec::report("SessionStart"), [1, 0, 62]),
     (EventSpec::report("UserPromptSubmit"), [1, 0, 54]),
@@ -57,8 +61,9 @@ const EVENTS: [(EventSpec, Version); 10] = [
     (EventSpec::report("SessionEnd"), [1, 0, 85]),
 ];
 
-/// Taken for granted when there is no command to ask, as with only an editor's extension.
+/// The version that is assumed if there is no command to ask, as with only an editor's extension.
 const ASSUMED_VERSION: Version = [2, 0, 45];
+/// The first version that can run a hook from a list of arguments, without a shell.
 const MIN_VERSION_FOR_ARGS: Version = [2, 1, 139];
 
 static RULES: AllowRules =
@@ -72,6 +77,7 @@ fn settings_folder(machine: &Machine) -> PathBuf {
     machine.env_folder_or(FOLDER_VARIABLE, ".claude")
 }
 
+/// Returns the version that `claude --version` prints. The command is run only once.
 fn installed_version(machine: &Machine) -> Option<Version> {
     *machine.claude_version.get_or_init(|| {
         // Its installers use these places, and a tray app's PATH has neither.
@@ -80,44 +86,59 @@ fn installed_version(machine: &Machine) -> Option<Version> {
     })
 }
 
+/// Lists the events that the installed version knows. If the version is unknown, newer events are
+/// updated where they already exist, but not added.
 fn events(machine: &Machine) -> Vec<EventSpec> {
     let version = installed_version(machine);
-    let offered = |(event, since): (EventSpec, Version)| match version {
-        Some(version) => (since <= version).then_some(event),
-        None if since <= ASSUMED_VERSION => Some(event),
-        None => Some(EventSpec { install_rule: InstallRule::UpdateOnly, ..event }),
-    };
-    EVENTS.into_iter().filter_map(offered).collect()
+    let mut events = Vec::new();
+    for (event, since) in EVENTS {
+        if since <= version.unwrap_or(ASSUMED_VERSION) {
+            events.push(event);
+        } else if version.is_none() {
+            events.push(EventSpec { install_rule: InstallRule::UpdateOnly, ..event });
+        }
+    }
+    events
 }
 
+/// Returns the JSON object that makes Claude Code run our hook for an event.
 fn handler(machine: &Machine, event: &EventSpec) -> Value {
     let shell = if machine.is_windows { Quoting::GitBash } else { Quoting::Posix };
-    let start = shell.quote_program(&machine.program);
+    let quoted_program = shell.quote_program(&machine.program);
     // Without Git Bash the line goes to PowerShell, and no quoting suits both.
     if machine.is_windows
-        && start.starts_with('\'')
+        && quoted_program.starts_with('\'')
         && installed_version(machine) >= Some(MIN_VERSION_FOR_ARGS)
     {
-        let (program, arguments) = (&machine.program, ["hook", "claude"]);
-        json!({"type": "command", "command": program, "args": arguments, "timeout": event.timeout_seconds})
+        json!({
+            "type": "command",
+            "command": machine.program,
+            "args": ["hook", "claude"],
+            "timeout": event.timeout_seconds,
+        })
     } else {
-        json!({"type": "command", "command": format!("{start} hook claude"), "timeout": event.timeout_seconds})
+        let command = format!("{quoted_program} hook claude");
+        json!({"type": "command", "command": command, "timeout": event.timeout_seconds})
     }
 }
 
 fn next_steps(machine: &Machine) -> Vec<String> {
     let advice = match installed_version(machine) {
         None => Some(
-            "`claude --version` gave no answer, so the newest events are left out. Install again once it does.",
+            "`claude --version` gave no answer, so the newest events are left out. \
+             Install again once it does.",
         ),
         Some(version) if EVENTS.iter().any(|(_, since)| *since > version) => {
             Some("This Claude Code lacks some events. Update it, then install again.")
         }
         Some(_) => None,
     };
-    [restart_advice(INSTALLER.name())].into_iter().chain(advice.map(str::to_owned)).collect()
+    let mut steps = vec![restart_advice(INSTALLER.name())];
+    steps.extend(advice.map(str::to_owned));
+    steps
 }
 
+/// Finds rules that allow too much, hooks that are turned off, and a missing status line.
 fn problems(machine: &Machine) -> Result<Vec<SetupProblem>, InstallError> {
     let path = settings_folder(machine).join(SETTINGS_FILE);
     let settings = parse_file(&path, JsonDocument::parse)?;
@@ -128,9 +149,8 @@ fn problems(machine: &Machine) -> Result<Vec<SetupProblem>, InstallError> {
     );
     problems.extend(hooks_disabled_problem(&path, &settings, "/disableAllHooks", true));
     let is_connected = settings.get("/hooks").to_string().contains(" hook claude");
-    problems.extend(
-        (is_connected && StatusLineEntry::is_missing(&settings, machine))
-            .then_some(SetupProblem::NoStatusLine),
-    );
+    if is_connected && StatusLineEntry::is_missing(&settings, machine) {
+        problems.push(SetupProblem::NoStatusLine);
+    }
     Ok(problems)
 }

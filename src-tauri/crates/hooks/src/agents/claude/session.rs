@@ -1,6 +1,6 @@
-//! What Claude Code's environment and files tell of a session, and its hooks' payloads leave out.
+//! Reads what Claude Code's environment and files show about a session and its payloads leave out.
 //!
-//! The files are its internals, so whatever is missing or unknown in them means nothing.
+//! The files are Claude Code's internals, so anything missing or unknown in them is ignored.
 
 use std::path::{Path, PathBuf};
 
@@ -13,17 +13,18 @@ use crate::protocol::failed_event;
 use crate::protocol::prompts::terminal_only_wait;
 use crate::status_format::{self, AgentStatus, TimestampedStatus};
 
-/// A mode is the way in which a session puts a request for permission to the person.
+/// How a session puts a request for permission to the user.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum SessionMode {
-    /// It shows a prompt in its terminal.
+    /// The session shows a prompt in its terminal.
     Interactive,
-    /// It asks the editor or the SDK program that runs it, at the same time as it asks its hooks.
+    /// The session asks the editor or SDK program that runs it, at the same time as its hooks.
     Hosted,
-    /// It asks an MCP tool, which may put the request to a person.
+    /// The session asks an MCP tool, which may put the request to a person.
     PromptTool,
-    /// It asks only its hooks, and takes their silence for a denial.
+    /// The session asks only its hooks, and takes no reply as a denial.
     Print,
+    /// Neither the environment nor the arguments show the mode.
     Unknown,
 }
 
@@ -38,7 +39,10 @@ impl SessionMode {
         })
     }
 
-    /// Claude Code corrects an inherited entry point only if that is `cli`, so its arguments count.
+    /// Derives the mode from `CLAUDE_CODE_ENTRYPOINT` and Claude Code's command line.
+    ///
+    /// The arguments matter because Claude Code corrects an inherited entry point only if it is
+    /// `cli`.
     pub fn from_entry_point(entry_point: &str, arguments: impl FnOnce() -> Vec<String>) -> Self {
         if entry_point == "cli" {
             return Self::Interactive;
@@ -53,7 +57,7 @@ impl SessionMode {
     }
 }
 
-/// Returns the id of the process that runs this hook.
+/// Returns the pid of the Claude Code that runs this hook.
 pub fn pid() -> Option<u32> {
     non_blank_env("CLAUDE_PID")?.trim().parse().ok()
 }
@@ -66,35 +70,39 @@ pub fn settings_folder() -> Option<PathBuf> {
     }
 }
 
-/// Returns the path of the file with the session's status. No hook runs for a Yes or a No in the
-/// terminal, nor for Esc, but this file changes.
+/// Returns the path of the session's status file. No hook runs when the user answers Yes or No in
+/// the terminal or presses Esc, but this file changes.
 pub fn status_path() -> Option<PathBuf> {
     Some(settings_folder()?.join("sessions").join(format!("{}.json", pid()?)))
 }
 
-/// Tells whether the session's file shows a turn under way, and so will show that turn's end.
-/// Behind a dialog that the person has left open, it would not.
+/// Returns whether the status file shows a turn in progress, and so will show that turn's end. It
+/// would not while the user has left a dialog open.
 pub fn is_turn_in_progress() -> bool {
     matches!(current_state(), Some(AgentStatus::Busy | AgentStatus::Waiting(_)))
 }
 
-/// Returns the wait for a dialog that the session has announced, if it is its own. The same
-/// announcement tells of background sessions, which report their waits themselves.
+/// Returns the wait for a dialog that the session has announced, if the dialog is its own. The same
+/// notification also announces background sessions' dialogs, which those sessions report.
 pub fn own_dialog_event(message: &str) -> Option<Event> {
     let wait = terminal_only_wait(NotificationType::INPUT_REQUIRED, "needs input", message);
-    let is_shown = matches!(current_state()?, AgentStatus::Dialog | AgentStatus::Waiting(_));
-    is_shown.then(|| Event::Waiting(Box::new(Wait { may_repeat: true, ..wait })))
+    match current_state()? {
+        AgentStatus::Dialog | AgentStatus::Waiting(_) => {
+            Some(Event::Waiting(Box::new(Wait { may_repeat: true, ..wait })))
+        }
+        AgentStatus::Busy | AgentStatus::Idle => None,
+    }
 }
 
 fn current_state() -> Option<AgentStatus> {
     Some(parse_state(&status_format::read_json(&status_path()?)?)?.0)
 }
 
-/// Interprets the session's file.
+/// Parses the session's status file. Returns `None` for a status that we do not know.
 pub fn parse_state(file: &Value) -> Option<TimestampedStatus> {
     let state = match (file["status"].as_str()?, file["waitingFor"].as_str()) {
         ("busy", _) => AgentStatus::Busy,
-        // `shell` is the prompt, with a command or a monitor in the background.
+        // `shell` means idle, with a command or a monitor running in the background.
         ("idle" | "shell", _) => AgentStatus::Idle,
         ("waiting", Some("permission prompt" | "sandbox request")) => AgentStatus::Waiting(
             terminal_prompt_wait(NotificationType::PERMISSION_REQUIRED, "needs permission"),
@@ -109,6 +117,7 @@ pub fn parse_state(file: &Value) -> Option<TimestampedStatus> {
     Some((state, milliseconds.map(|it| Timestamp::from_micros(it.saturating_mul(1000)))))
 }
 
+/// Returns the wait for a prompt that only the status file shows, and whose text is unknown.
 fn terminal_prompt_wait(kind: NotificationType, headline: &str) -> Box<Wait> {
     Box::new(Wait {
         may_repeat: true,
@@ -116,14 +125,20 @@ fn terminal_prompt_wait(kind: NotificationType, headline: &str) -> Box<Wait> {
     })
 }
 
-/// Returns the failure that a transcript ends with, if it ends with an API error. A transcript can
-/// lag behind the hooks, so the error must not differ from the turn's `last_message`.
+/// Returns the failure that a transcript ends with, if it ends with an API error.
+///
+/// A transcript can lag behind the hooks, so an error that differs from the turn's `last_message`
+/// is taken to be an earlier turn's.
 pub fn last_api_error(transcript: &Path, last_message: Option<&str>) -> Option<Event> {
     let is_message = |line: &Value| {
         (line["type"] == "assistant" || line["type"] == "user") && line["isSidechain"] != true
     };
     let line = status_format::last_lines(transcript).find(is_message)?;
     let text = line["message"]["content"][0]["text"].as_str();
-    let is_stale = text.zip(last_message).is_some_and(|(text, last)| text.trim() != last.trim());
-    (line["isApiErrorMessage"] == true && !is_stale).then(|| failed_event(text.or(last_message)))
+    let is_stale =
+        matches!((text, last_message), (Some(text), Some(last)) if text.trim() != last.trim());
+    if line["isApiErrorMessage"] != true || is_stale {
+        return None;
+    }
+    Some(failed_event(text.or(last_message)))
 }

@@ -1,7 +1,7 @@
-//! Claude Code's agent teams, where each teammate is a process in a pane of its own.
+//! Reads the state of Claude Code's agent teams, in which a leader session gives work to teammates.
 //!
-//! The leader's hooks and status call such a teammate busy for as long as it exists. Only the
-//! team's own files tell whether it has work.
+//! A teammate can be a process in a pane of its own. The leader's hooks and status file call such a
+//! teammate busy for as long as it exists. Only the team's own files show whether it has work.
 
 use std::fs;
 use std::path::Path;
@@ -12,24 +12,25 @@ use serde_json::Value;
 use super::session;
 use crate::status_format::read_json;
 
-/// A teammate is a member of a team that has a pane of its own.
+/// A member of a team that runs in a pane of its own.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Teammate {
+    /// The teammate's id, which is also its `--agent-id` argument.
     pub id: String,
-    /// It is in a turn, or has a message that will begin one.
+    /// Whether the teammate is in a turn, or has an unread message that will start one.
     pub has_work: bool,
 }
 
 /// Lists the teammates of the session that runs this hook.
 pub fn teammates() -> Vec<Teammate> {
-    match session::settings_folder().zip(session::pid()) {
-        Some((folder, leader)) => teammates_in(&folder.join("teams"), leader),
-        None => Vec::new(),
+    match (session::settings_folder(), session::pid()) {
+        (Some(folder), Some(leader)) => teammates_in(&folder.join("teams"), leader),
+        _ => Vec::new(),
     }
 }
 
-/// Lists the teammates of the process `leader`. A team is named after a session id that `/clear`
-/// replaces, so each one in the folder is looked at.
+/// Lists the teammates of the process `leader`. Every team in the folder is read, because a team is
+/// named after a session id that `/clear` replaces.
 pub fn teammates_in(teams: &Path, leader: u32) -> Vec<Teammate> {
     let mut found = Vec::new();
     for team in fs::read_dir(teams).into_iter().flatten().flatten().map(|entry| entry.path()) {
@@ -49,7 +50,8 @@ pub fn teammates_in(teams: &Path, leader: u32) -> Vec<Teammate> {
     found
 }
 
-/// Returns the ids of the teammates that have work. One that was killed still has, by the files.
+/// Returns the ids of the teammates that have work and are still running. The files alone would go
+/// on showing a killed teammate as busy.
 pub fn busy_teammate_ids() -> Vec<String> {
     let mut ids: Vec<_> =
         teammates().into_iter().filter(|it| it.has_work).map(|it| it.id).collect();
@@ -66,6 +68,7 @@ pub fn is_teammate() -> bool {
     session::pid().and_then(teammate_id).is_some()
 }
 
+/// Returns the `--agent-id` argument of a process, which only a teammate has.
 fn teammate_id(pid: u32) -> Option<String> {
     process::command_line(pid).into_iter().skip_while(|word| word != "--agent-id").nth(1)
 }

@@ -1,8 +1,9 @@
-//! Finding a conversation's front end: the Codex that shows it in a terminal.
+//! Finds a conversation's front end, which is the Codex process that shows it in a terminal.
 //!
-//! A front end offers tools to its conversations on a port of its own, which the server names. But
-//! the server goes on naming the first one's port for as long as it has the conversation open, so a
-//! front end that has resumed it since is known only by its command line or its folder.
+//! A front end offers tools to its conversations on a port of its own, and the shared server
+//! reports that port. But the server keeps reporting the first front end's port for as long as it
+//! has the conversation open. A front end that has resumed the conversation since can be recognised
+//! only by its command line or its folder.
 
 use std::fs;
 use std::path::PathBuf;
@@ -17,32 +18,40 @@ use super::server::{ServerError, ThreadConnection};
 use crate::protocol::program::is_program_name;
 
 /// The name under which a front end offers its tools.
-const TOOLS: &str = "codex_tui";
+const TOOL_SERVER_NAME: &str = "codex_tui";
 
-/// A front end is a running Codex that may be a client of the server.
+/// A running Codex that may be a client of the shared server.
 struct FrontEnd {
     pid: u32,
+    /// The process's command line.
     words: Vec<String>,
+    /// The TCP ports on which the process listens.
     ports: Vec<u16>,
 }
 
 impl ThreadConnection {
-    /// Finds the process that shows this conversation in a terminal.
+    /// Returns the pid of the process that shows this conversation in a terminal, or `None` if
+    /// there is none or it cannot be determined.
     pub fn front_end(&mut self) -> Result<Option<u32>, ServerError> {
         let Some(port) = self.port_of(&self.thread_id.clone())? else { return Ok(None) };
         let mut running = FrontEnd::all(&DeadlineRunner(self.deadline));
-        let first = running.iter().find(|it| it.ports.contains(&port));
+
+        // Look for the front end that opened the conversation, or the newest that resumed it by id.
+        let opener = running.iter().find(|it| it.ports.contains(&port));
         if let Some(found) =
-            first.or_else(|| running.iter().rfind(|it| it.was_given(&self.thread_id)))
+            opener.or_else(|| running.iter().rfind(|it| it.was_given(&self.thread_id)))
         {
             return Ok(Some(found.pid));
         }
+
+        // Otherwise only the front ends in the conversation's folder are candidates.
         let Some(folder) = self.folder_of(&self.thread_id.clone())? else { return Ok(None) };
         running.retain(|it| process::working_dir(it.pid).is_some_and(|own| own == folder));
         if running.is_empty() {
             return Ok(None);
         }
-        // What is left once the other conversations have their front ends must be this one's.
+
+        // Rule out the front ends of the other conversations. If one is left, it is ours.
         let mut taken = Vec::new();
         for other in self.loaded()? {
             let Some(its_port) = self.port_of(&other)?.filter(|it| *it != port) else { continue };
@@ -58,9 +67,10 @@ impl ThreadConnection {
 
     /// Returns the port of the front end that opened a conversation.
     fn port_of(&mut self, id: &str) -> Result<Option<u16>, ServerError> {
-        let wanted = json!({"threadId": id, "serverName": TOOLS, "detail": "toolsAndAuthOnly"});
+        let wanted =
+            json!({"threadId": id, "serverName": TOOL_SERVER_NAME, "detail": "toolsAndAuthOnly"});
         let listing = match self.call("mcpServerStatus/list", wanted) {
-            // It has been closed meanwhile.
+            // That other conversation has been closed in the meantime.
             Err(ServerError::Refused(_)) if id != self.thread_id => return Ok(None),
             listing => listing?,
         };
@@ -68,6 +78,7 @@ impl ThreadConnection {
         Ok(origin.rsplit_once(':').and_then(|(_, port)| port.parse().ok()))
     }
 
+    /// Returns a conversation's working folder, with its symbolic links resolved.
     fn folder_of(&mut self, id: &str) -> Result<Option<PathBuf>, ServerError> {
         let state = self.call("thread/read", json!({"threadId": id}))?;
         Ok(state["thread"]["cwd"].as_str().and_then(|folder| fs::canonicalize(folder).ok()))
@@ -75,16 +86,18 @@ impl ThreadConnection {
 }
 
 impl FrontEnd {
-    /// Lists them, oldest first.
-    fn all(until: &DeadlineRunner) -> Vec<Self> {
+    /// Lists the running front ends, oldest first.
+    fn all(runner: &DeadlineRunner) -> Vec<Self> {
         let mut processes = process::all();
         processes.retain(|it| {
             is_program_name(&it.name, PROTOCOL.program) && !(PROTOCOL.is_shared)(Some(it))
         });
         processes.sort_by_key(|process| process.id.started);
-        let (mut listening, mut found) = (PortLookup::default(), Vec::new());
+        let mut listening = PortLookup::default();
+        let mut found = Vec::new();
         for pid in processes.iter().map(|process| process.id.pid) {
-            let (words, ports) = (process::command_line(pid), listening.for_process(pid, until));
+            let words = process::command_line(pid);
+            let ports = listening.for_process(pid, runner);
             let has_own_server = words.iter().any(|word| word == "--no-daemon");
             if !ports.is_empty() && !has_own_server {
                 found.push(Self { pid, words, ports });
@@ -93,7 +106,7 @@ impl FrontEnd {
         found
     }
 
-    /// Tells whether it was started to resume this conversation.
+    /// Returns whether this front end was started to resume the conversation with this id.
     fn was_given(&self, id: &str) -> bool {
         ["resume", id].iter().all(|wanted| self.words.iter().any(|word| word == wanted))
     }

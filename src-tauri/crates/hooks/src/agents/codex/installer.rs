@@ -1,3 +1,8 @@
+//! Installs into Codex: the hooks go into `hooks.json`, the MCP server into `config.toml`, and the
+//! allow rules into a file of our own.
+//!
+//! Codex runs a hook only after the user has trusted it, and records that trust in `config.toml`.
+
 use std::path::PathBuf;
 
 use agentnotify_model::agent::RuntimeKind;
@@ -46,7 +51,7 @@ const HOOKS_FILE: &str = "hooks.json";
 const CONFIG_FILE: &str = "config.toml";
 const SERVERS_KEY: &str = "mcp_servers";
 
-/// Codex starts a server with few variables, and these say where the broker is.
+/// The variables that locate the broker. Codex passes an MCP server few variables unless told to.
 const SERVER_VARIABLES: [&str; 4] =
     ["AGENTNOTIFY_HOME", "XDG_DATA_HOME", "XDG_RUNTIME_DIR", "XDG_STATE_HOME"];
 
@@ -64,12 +69,15 @@ static HOOKS: HookTable = HookTable {
             EventSpec::report("Stop"),
             EventSpec::report("SubagentStart"),
             EventSpec::report("SubagentStop"),
-            // Codex gives these two no longer.
+            // Codex allows these two events no more than three seconds.
             EventSpec { timeout_seconds: 3, ..EventSpec::report("Interrupt") },
             EventSpec { timeout_seconds: 3, ..EventSpec::report("SessionEnd") },
         ]
     },
-    handler: |machine, event| json!({"type": "command", "command": hook_command(machine, "codex"), "timeout": event.timeout_seconds}),
+    handler: |machine, event| {
+        let command = hook_command(machine, "codex");
+        json!({"type": "command", "command": command, "timeout": event.timeout_seconds})
+    },
 };
 
 static RULES: GeneratedFile = GeneratedFile {
@@ -85,7 +93,7 @@ fn settings_folder(machine: &Machine) -> PathBuf {
     machine.env_folder_or("CODEX_HOME", ".codex")
 }
 
-/// In `config.toml`: our MCP server, and the trust that Codex records for our hooks.
+/// Our entries in `config.toml`: the MCP server, and the trust that Codex records for our hooks.
 struct ConfigEntry;
 
 impl SettingsEntry for ConfigEntry {
@@ -105,7 +113,7 @@ impl SettingsEntry for ConfigEntry {
                     ("command", value(program)),
                     ("args", value(Array::from_iter(["mcp"]))),
                     ("env_vars", value(Array::from_iter(SERVER_VARIABLES))),
-                    // The usual minute is too short for a person to answer `ask`.
+                    // The default of one minute is too short for the user to answer `ask`.
                     ("tool_timeout_sec", value(3600)),
                 ]);
                 toml.add_table(SERVERS_KEY, PROGRAM_NAME, server)?;
@@ -123,13 +131,13 @@ impl SettingsEntry for ConfigEntry {
         if server_program(&toml).is_some_and(|program| context.machine.is_our_program(program)) {
             toml.remove(&[SERVERS_KEY], PROGRAM_NAME)?;
         }
-        // A broken hooks.json is reported when its own turn comes.
-        let ours = trust_keys(&toml, context.machine).unwrap_or_default();
-        for key in ours.iter().flatten() {
+        // An error in hooks.json is ignored here, and reported when that file is edited.
+        let our_keys = trust_keys(&toml, context.machine).unwrap_or_default();
+        for key in our_keys.iter().flatten() {
             toml.remove(&["hooks", "state"], key)?;
         }
         let state = toml.get(&["hooks", "state"]).and_then(Item::as_table);
-        if ours.iter().any(Option::is_some) && state.is_some_and(Table::is_empty) {
+        if our_keys.iter().any(Option::is_some) && state.is_some_and(Table::is_empty) {
             toml.remove(&["hooks"], "state")?;
         }
         Ok(if context.original.is_some() {
@@ -140,27 +148,29 @@ impl SettingsEntry for ConfigEntry {
     }
 }
 
+/// Returns the command of the MCP server that has our name, if there is one.
 fn server_program(toml: &TomlDocument) -> Option<&str> {
     toml.get(&[SERVERS_KEY, PROGRAM_NAME, "command"])?.as_str()
 }
 
-/// For each of our hooks, its key in `[hooks.state]` if it has one: `FILE:session_start:0:0`.
+/// Returns, for each of our hooks, its key in `[hooks.state]`, or `None` if it has no entry there.
+/// A key looks like `FILE:session_start:0:0`.
 fn trust_keys(
     config: &TomlDocument,
     machine: &Machine,
 ) -> Result<Vec<Option<String>>, InstallError> {
     let path = settings_folder(machine).join(HOOKS_FILE);
-    let real = settings_folder(machine).canonicalize().map(|folder| folder.join(HOOKS_FILE));
-    let files: Vec<_> = real.iter().chain([&path]).map(|file| file.display()).collect();
-    let keys = HOOKS
-        .find_handlers(&parse_file(&path, JsonDocument::parse)?, machine)
-        .into_iter()
-        .map(|found| {
-            let (event, (group, handler)) = (snake_case(&found.event), found.position);
-            let mut keys = files.iter().map(|file| format!("{file}:{event}:{group}:{handler}"));
-            keys.find(|key| config.get(&["hooks", "state", key]).is_some())
-        });
-    Ok(keys.collect())
+    let resolved_path =
+        settings_folder(machine).canonicalize().map(|folder| folder.join(HOOKS_FILE));
+    let files: Vec<_> = resolved_path.iter().chain([&path]).map(|file| file.display()).collect();
+    let mut keys = Vec::new();
+    for found in HOOKS.find_handlers(&parse_file(&path, JsonDocument::parse)?, machine) {
+        let event = snake_case(&found.event);
+        let (group, handler) = found.position;
+        let mut candidates = files.iter().map(|file| format!("{file}:{event}:{group}:{handler}"));
+        keys.push(candidates.find(|key| config.get(&["hooks", "state", key]).is_some()));
+    }
+    Ok(keys)
 }
 
 fn snake_case(name: &str) -> String {
@@ -174,6 +184,7 @@ fn snake_case(name: &str) -> String {
     snake
 }
 
+/// Finds hooks that are turned off or not yet trusted, and rules that allow too much.
 fn problems(machine: &Machine) -> Result<Vec<SetupProblem>, InstallError> {
     let path = settings_folder(machine).join(CONFIG_FILE);
     let config = parse_file(&path, TomlDocument::parse)?;
@@ -181,13 +192,13 @@ fn problems(machine: &Machine) -> Result<Vec<SetupProblem>, InstallError> {
     let mut problems = Vec::new();
 
     let features = ["hooks", "codex_hooks"].map(|name| vec!["features", name]);
-    let own_switches = keys.iter().flatten().map(|key| vec!["hooks", "state", key, "enabled"]);
+    let hook_switches = keys.iter().flatten().map(|key| vec!["hooks", "state", key, "enabled"]);
     let is_off = |keys: &Vec<&str>| config.get(keys).and_then(Item::as_bool) == Some(false);
-    if let Some(setting) = features.into_iter().chain(own_switches).find(is_off) {
+    if let Some(setting) = features.into_iter().chain(hook_switches).find(is_off) {
         problems.push(SetupProblem::Disabled { path, setting: setting.join(".") });
     }
 
-    // How the hash is made is Codex's own affair, so one that has gone stale is not noticed.
+    // How the hash is computed is internal to Codex, so a stale hash is not noticed.
     let is_trusted = |key: &str| config.get(&["hooks", "state", key, "trusted_hash"]).is_some();
     if !keys.iter().all(|key| key.as_deref().is_some_and(is_trusted)) {
         problems.push(SetupProblem::Untrusted);
@@ -200,7 +211,8 @@ fn problems(machine: &Machine) -> Result<Vec<SetupProblem>, InstallError> {
     Ok(problems)
 }
 
-/// The commands that a rules file allows. It is Starlark, of which this reads plain calls only.
+/// Returns the command prefixes that a rules file allows. The file is Starlark, of which only plain
+/// `prefix_rule(…)` calls are read.
 fn allowed_prefixes(text: &str) -> Vec<String> {
     let code: String = text.lines().filter(|line| !line.trim_start().starts_with('#')).collect();
     let code = code.replace('\'', "\"");

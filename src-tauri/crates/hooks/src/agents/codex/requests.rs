@@ -1,7 +1,8 @@
-//! The requests in which Codex's shared server asks the person, and the answers to them.
+//! Receives the requests in which Codex's shared server asks the user, and sends their answers.
 //!
-//! The server puts a request to all of a conversation's clients, and takes the first answer. A card
-//! is made from the request itself, never from the hook's payload, and its answer names that request.
+//! The server sends a request to all of a conversation's clients, and takes the first answer. A
+//! card is made from the request itself, never from the hook's payload, and its answer names that
+//! request.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -22,88 +23,97 @@ use crate::protocol::prompts::{self, AgentPrompt, PermissionAnswer};
 
 const COMMAND_METHOD: &str = "item/commandExecution/requestApproval";
 const FILE_CHANGE_METHOD: &str = "item/fileChange/requestApproval";
-const PERMISSIONS: &str = "item/permissions/requestApproval";
+const PERMISSIONS_METHOD: &str = "item/permissions/requestApproval";
 const QUESTIONS_METHOD: &str = "item/tool/requestUserInput";
 
-/// An expected request is the one that Codex makes once a hook has ended with no opinion.
+/// A description of the request that Codex will make once a hook has ended without a decision.
 pub struct ExpectedRequest {
+    /// The JSON-RPC method of the request.
     method: &'static str,
     turn_id: String,
-    /// The id of the model's call, which only a hook that runs before a tool is told.
+    /// The id of the model's tool call. Only a `PreToolUse` hook is given it.
     call_id: Option<String>,
     rollout: Option<PathBuf>,
 }
 
-/// A subscription receives a conversation's requests, and learns when they are answered.
+/// A connection that receives a conversation's requests, and learns when they are answered.
 pub struct RequestSubscription {
     connection: ThreadConnection,
     expected: ExpectedRequest,
+    /// When the subscription began, in milliseconds since 1970.
     began_at_ms: i64,
 }
 
-/// A request is one prompt that Codex shows in its terminal.
+/// One request from the server, which Codex shows as a prompt in its terminal.
 pub struct PromptRequest {
-    /// It tells this request from any other that a server has made.
+    /// A digest that distinguishes this request from any other that a server has made.
     pub key: String,
+    /// The JSON-RPC id, which the answer must carry.
     id: Value,
     method: &'static str,
     params: Value,
+    /// The patch that a file change would apply, if the rollout has it.
     patch: Option<String>,
 }
 
-/// The news is what has happened while a request is open.
+/// What has happened while a request is open.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum News {
+pub enum RequestUpdate {
+    /// Nothing that concerns the request.
     None,
     /// Another client may have joined the conversation.
     Joined,
-    /// The request has been answered by anyone, or withdrawn.
+    /// The request has been answered by some client, or withdrawn.
     Ended,
 }
 
-/// An answerer sends the answer to one request.
+/// A second handle on the connection, which sends the answer to one request.
 pub struct AnswerSender<'a> {
     connection: ThreadConnection,
     request: &'a PromptRequest,
 }
 
 impl ExpectedRequest {
-    /// Reads a hook's payload. Returns `None` for a prompt that only the hook itself can answer.
+    /// Derives the request from a hook's payload. Returns `None` for a prompt that only the hook
+    /// itself can answer.
     pub fn from_payload(payload: &Value) -> Option<Self> {
         // Codex would go on showing a subagent's prompt that another client has answered.
         if payload["agent_id"].is_string() {
             return None;
         }
         let rollout = payload["transcript_path"].as_str().map(PathBuf::from);
-        let is_recorded = |patch: &Value| {
-            let found = rollout.as_deref().zip(patch.as_str());
-            found.is_some_and(|(rollout, patch)| rollout::has_call_with_patch(rollout, patch))
+        let is_recorded = |patch: &Value| match (&rollout, patch.as_str()) {
+            (Some(rollout), Some(patch)) => rollout::has_call_with_patch(rollout, patch),
+            _ => false,
         };
         let method = match payload["tool_name"].as_str()? {
             "Bash" => COMMAND_METHOD,
             // This request names only the call, whose patch is in the rollout.
             "apply_patch" if is_recorded(&payload["tool_input"]["command"]) => FILE_CHANGE_METHOD,
-            PERMISSIONS_TOOL => PERMISSIONS,
+            PERMISSIONS_TOOL => PERMISSIONS_METHOD,
             QUESTION_TOOL => QUESTIONS_METHOD,
             _ => return None,
         };
-        let call = payload["tool_use_id"]
-            .as_str()
-            .filter(|_| matches!(method, PERMISSIONS | QUESTIONS_METHOD));
-        let turn = payload["turn_id"].as_str()?.to_owned();
-        Some(Self { method, turn_id: turn, call_id: call.map(str::to_owned), rollout })
+        let call_id = match method {
+            PERMISSIONS_METHOD | QUESTIONS_METHOD => {
+                payload["tool_use_id"].as_str().map(str::to_owned)
+            }
+            _ => None,
+        };
+        let turn_id = payload["turn_id"].as_str()?.to_owned();
+        Some(Self { method, turn_id, call_id, rollout })
     }
 
-    /// Subscribes to the session's requests within `time`. The hook must not have ended yet.
+    /// Subscribes to the session's requests within `timeout`. The hook must not have ended yet.
     pub fn subscribe(
         self,
         runtime: &Runtime,
-        time: Duration,
+        timeout: Duration,
     ) -> Result<RequestSubscription, ServerError> {
         let began_at_ms = now().as_micros() / 1000;
-        let mut thread = ThreadConnection::connect(runtime, time)?;
-        thread.subscribe()?;
-        Ok(RequestSubscription { connection: thread, expected: self, began_at_ms })
+        let mut connection = ThreadConnection::connect(runtime, timeout)?;
+        connection.subscribe()?;
+        Ok(RequestSubscription { connection, expected: self, began_at_ms })
     }
 }
 
@@ -113,7 +123,8 @@ impl RequestSubscription {
     pub fn next_request(&mut self) -> Result<Option<PromptRequest>, ServerError> {
         loop {
             let mut message = self.connection.receive()?;
-            let (params, expected) = (message["params"].take(), &self.expected);
+            let params = message["params"].take();
+            let expected = &self.expected;
             if is_turn_end(&message["method"], &params) {
                 return Ok(None);
             }
@@ -137,6 +148,8 @@ impl RequestSubscription {
         }
     }
 
+    /// Returns a sender for the request's answer, which another thread can use while this one
+    /// waits.
     pub fn answer_sender<'a>(
         &self,
         request: &'a PromptRequest,
@@ -144,36 +157,42 @@ impl RequestSubscription {
         Ok(AnswerSender { connection: self.connection.clone_for_sending()?, request })
     }
 
-    /// Waits up to `time` for news of the conversation, and tells what it means for the request.
-    pub fn await_news(
+    /// Waits up to `timeout` for a message about the conversation, and returns what it means for
+    /// the request.
+    pub fn await_update(
         &mut self,
         request: &PromptRequest,
-        time: Duration,
-    ) -> Result<News, ServerError> {
-        let Some(message) = self.connection.receive_within(time)? else { return Ok(News::None) };
+        timeout: Duration,
+    ) -> Result<RequestUpdate, ServerError> {
+        let Some(message) = self.connection.receive_within(timeout)? else {
+            return Ok(RequestUpdate::None);
+        };
         let (method, params) = (&message["method"], &message["params"]);
         let is_resolved = method == "serverRequest/resolved" && params["requestId"] == request.id;
         Ok(if is_resolved || is_turn_end(method, params) {
-            News::Ended
+            RequestUpdate::Ended
         } else if method.as_str().is_some_and(|method| method.starts_with("thread/goal/")) {
-            // The only sign of a new client is that the server repeats the goal, or that there is none.
-            News::Joined
+            // The only sign of a new client is that the server repeats the conversation's goal, or
+            // repeats that there is none.
+            RequestUpdate::Joined
         } else {
-            News::None
+            RequestUpdate::None
         })
     }
 }
 
 impl PromptRequest {
     fn new(id: Value, method: &'static str, params: Value, rollout: Option<&Path>) -> Self {
-        let call = params["itemId"].as_str().filter(|_| method == FILE_CHANGE_METHOD);
-        let patch = rollout.zip(call).and_then(|(path, call)| rollout::patch_of_call(path, call));
+        let patch = match (method, rollout, params["itemId"].as_str()) {
+            (FILE_CHANGE_METHOD, Some(path), Some(call)) => rollout::patch_of_call(path, call),
+            _ => None,
+        };
         let key = sha256_hex(format!("{id} {params}"))[..16].to_owned();
         Self { key, id, method, params, patch }
     }
 
-    /// Returns the wait, and the questions after its first. It has no answers unless a card can
-    /// show all that an approval would grant.
+    /// Returns the request's wait, and the questions after its first. The wait offers no answers
+    /// unless a card can show all that an approval would grant.
     pub fn to_wait(&self) -> (Wait, Vec<QuestionContent>) {
         let params = &self.params;
         let without_answers = |headline, about: &Value| {
@@ -190,13 +209,14 @@ impl PromptRequest {
                 patch_subject(patch).into_permission_wait(None, AgentPrompt::Shown)
             }
             (FILE_CHANGE_METHOD, _, None) => without_answers("wants to change files", &Value::Null),
-            (PERMISSIONS, ..) => without_answers(WANTS_PERMISSIONS, &Value::Null),
+            (PERMISSIONS_METHOD, ..) => without_answers(WANTS_PERMISSIONS, &Value::Null),
             _ => {
                 let wait;
                 (wait, further) = prompts::question_wait(params, None, AgentPrompt::Shown);
                 wait
             }
         };
+
         let mut questions = params["questions"].as_array().into_iter().flatten();
         if questions.any(|question| question["isSecret"] == true) {
             wait.question = None;
@@ -205,15 +225,20 @@ impl PromptRequest {
         (wait, further)
     }
 
-    /// Returns the command, unless more is asked for than to run it on this machine.
+    /// Returns the command to show. Returns `None` if the request asks for more than running it on
+    /// this machine.
     fn plain_command(&self) -> Option<String> {
         let params = &self.params;
         let is_plain = params["kind"] == "command"
             && params["networkApprovalContext"].is_null()
             && params["additionalPermissions"].is_null()
-            && params["environmentId"].as_str().is_none_or(|place| place == "local");
-        let line = params["command"].as_str().filter(|_| is_plain)?;
-        // The model can name any program as its shell, so only the system's own goes unmentioned.
+            && params["environmentId"].as_str().is_none_or(|environment| environment == "local");
+        if !is_plain {
+            return None;
+        }
+        let line = params["command"].as_str()?;
+
+        // The model can name any program as its shell, so only a system shell is left out.
         let is_a_system_shell = |path: &str| {
             let name = base_name(path).unwrap_or_default();
             ["sh", "bash", "zsh"].contains(&name)
@@ -230,7 +255,7 @@ impl PromptRequest {
         })
     }
 
-    /// Returns the messages that give these answers, in the order of sending.
+    /// Returns the messages that carry these answers to the server, in the order of sending.
     fn answer_messages(&self, answered: &[Question]) -> Option<Vec<Value>> {
         let mut messages = Vec::new();
         let result = if self.method == QUESTIONS_METHOD {
@@ -243,7 +268,7 @@ impl PromptRequest {
             }
             json!({"answers": answers})
         } else if let PermissionAnswer::Deny(_) = prompts::permission_answer(answered)? {
-            // A refusal has no room for words, so those join the turn as the person's own message.
+            // A refusal cannot carry text, so the reason is added to the turn as a user message.
             if let Some(reason) = &answered.first()?.response.as_ref()?.reason {
                 let params = json!({
                     "threadId": self.params["threadId"],
@@ -262,7 +287,7 @@ impl PromptRequest {
 }
 
 impl AnswerSender<'_> {
-    /// Sends the person's answers. The server ignores them if the request has ended meanwhile.
+    /// Sends the user's answers. The server ignores them if the request has already ended.
     pub fn send(mut self, answered: &[Question]) -> Result<(), ServerError> {
         for message in self.request.answer_messages(answered).unwrap_or_default() {
             self.connection.send(&message)?;
@@ -271,6 +296,7 @@ impl AnswerSender<'_> {
     }
 }
 
+/// Returns whether a message from the server says that the conversation's turn is over.
 fn is_turn_end(method: &Value, params: &Value) -> bool {
     method == "turn/completed"
         || (method == "thread/status/changed" && params["status"]["type"] != "active")

@@ -1,6 +1,6 @@
-//! Codex's rollout: the transcript of a thread, which tells what its hooks' payloads leave out.
+//! Reads Codex's rollout, the JSON-lines transcript of a conversation, for what hooks leave out.
 //!
-//! It is one of Codex's internals, so whatever is missing or unknown in it means nothing.
+//! The file is one of Codex's internals, so anything missing or unknown in it is ignored.
 
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
@@ -13,15 +13,17 @@ use serde_json::Value;
 
 use crate::protocol::{failed_event, shorten_message};
 
-/// A search goes no further back from the end than this.
+/// How far back from the end of the file a search goes.
 const MAX_SEARCH_BYTES: u64 = 64 << 20;
+/// How much a search reads first. Each further read is twice as large.
 const FIRST_READ_BYTES: u64 = 32 << 10;
 const PATCH_START: &str = "*** Begin Patch";
 const PATCH_END: &str = "*** End Patch";
 
-/// A sequel is what follows the end of a turn.
+/// What Codex does after a turn has ended.
 #[derive(Debug, PartialEq, Eq)]
 pub enum AfterTurn {
+    /// Codex waits for the next prompt.
     Idle,
     /// Codex starts another turn by itself, since it pursues a goal.
     NextTurn,
@@ -29,11 +31,11 @@ pub enum AfterTurn {
     PlanApproval(String),
 }
 
-/// Tells whether Codex has a model review this turn's requests for approval, in the person's place.
+/// Returns whether a model, instead of the user, reviews this turn's requests for approval.
 pub fn has_auto_review(path: &Path) -> bool {
     let found = find_last(path, &[r#""turn_context""#], |line| {
         let context = &line["payload"];
-        // Under this policy, the person is asked whoever the reviewer is.
+        // Under this policy, the user is asked whoever the reviewer is.
         let always_asks = context["approval_policy"] == "untrusted";
         let reviewer = context["approvals_reviewer"].as_str();
         let is_automatic = matches!(reviewer, Some("auto_review" | "guardian_subagent"));
@@ -42,21 +44,22 @@ pub fn has_auto_review(path: &Path) -> bool {
     found.unwrap_or(false)
 }
 
-/// Tells what follows the turn that is ending.
+/// Returns what Codex will do after the turn that is ending.
 pub fn after_turn(path: &Path) -> AfterTurn {
-    let marks = [r#""task_started""#, r#""Plan""#, r#"_goal""#, r#""thread_goal_updated""#];
-    let going_on = |is_active| Some(if is_active { AfterTurn::NextTurn } else { AfterTurn::Idle });
-    let found = find_last(path, &marks, |line| {
+    let markers = [r#""task_started""#, r#""Plan""#, r#"_goal""#, r#""thread_goal_updated""#];
+    let continues_if =
+        |is_active| Some(if is_active { AfterTurn::NextTurn } else { AfterTurn::Idle });
+    let found = find_last(path, &markers, |line| {
         let payload = &line["payload"];
         match payload["type"].as_str()? {
             "item_completed" if payload["item"]["type"] == "Plan" => {
                 Some(AfterTurn::PlanApproval(payload["item"]["text"].as_str()?.to_owned()))
             }
-            "function_call" if payload["name"] == "create_goal" => going_on(true),
+            "function_call" if payload["name"] == "create_goal" => continues_if(true),
             // The model can only declare a goal complete or blocked.
-            "function_call" if payload["name"] == "update_goal" => going_on(false),
-            "thread_goal_updated" => going_on(payload["goal"]["status"] == "active"),
-            "task_started" => going_on(is_goal_turn(payload)),
+            "function_call" if payload["name"] == "update_goal" => continues_if(false),
+            "thread_goal_updated" => continues_if(payload["goal"]["status"] == "active"),
+            "task_started" => continues_if(is_goal_turn(payload)),
             _ => None,
         }
     });
@@ -66,11 +69,12 @@ pub fn after_turn(path: &Path) -> AfterTurn {
 /// Returns the patch that the model's call with this id applies.
 pub fn patch_of_call(path: &Path, call: &str) -> Option<String> {
     find_last(path, &[PATCH_START], |line| {
-        extract_patch(&line["payload"]).filter(|_| line["payload"]["call_id"] == call)
+        if line["payload"]["call_id"] == call { extract_patch(&line["payload"]) } else { None }
     })
 }
 
-/// Tells whether [`patch_of_call`] can find this patch, which it cannot if a script applies it.
+/// Returns whether [`patch_of_call`] can find this patch in the current turn. It cannot if a script
+/// applies the patch.
 pub fn has_call_with_patch(path: &Path, patch: &str) -> bool {
     let found = find_last(path, &[PATCH_START, r#""task_started""#], |line| {
         let payload = &line["payload"];
@@ -82,14 +86,15 @@ pub fn has_call_with_patch(path: &Path, patch: &str) -> bool {
     found.unwrap_or(false)
 }
 
-/// Interprets a new line of the rollout, for the changes that have no hook.
+/// Returns the event that a new line of the rollout reports, for changes that have no hook.
 pub fn parse_event(line: &Value) -> Option<Event> {
     let payload = &line["payload"];
     match payload["type"].as_str()? {
         "task_complete" if payload["error"].is_object() => {
             Some(failed_event(payload["error"]["message"].as_str()))
         }
-        // A review has no Stop hook, and a goal can end unannounced. Compaction has no message.
+        // A review has no Stop hook, and a goal can end without one. A compaction has no message,
+        // and so gives no event.
         "task_complete" => {
             let text = payload["last_agent_message"].as_str()?;
             let review = json::from_slice::<Value>(text.as_bytes()).unwrap_or_default();
@@ -107,27 +112,35 @@ pub fn parse_event(line: &Value) -> Option<Event> {
 /// Returns the failure that ended the last turn, if one did.
 pub fn last_failure(path: &Path) -> Option<Event> {
     let outcome = find_last(path, &[r#""task_started""#, r#""task_complete""#], |line| {
-        matches!(line["payload"]["type"].as_str()?, "task_started" | "task_complete")
-            .then(|| parse_event(line))
+        match line["payload"]["type"].as_str()? {
+            "task_started" | "task_complete" => Some(parse_event(line)),
+            _ => None,
+        }
     });
     outcome?.filter(|event| matches!(event, Event::Failed { .. }))
 }
 
+/// Returns whether Codex started this turn by itself, to pursue a goal.
 fn is_goal_turn(task_started: &Value) -> bool {
     task_started["turn_attribution"]["turn_trigger"] == "goal"
 }
 
-/// Reads Codex's note to the model about a subagent that failed or was closed, and so had no hook.
+/// Parses Codex's note to the model about a subagent that failed or was closed. No hook runs for
+/// such a subagent.
 fn parse_unfinished_subagent(message: &Value) -> Option<Event> {
     let text = message["content"][0]["text"].as_str()?.trim();
     let note =
         text.strip_prefix("<subagent_notification>")?.strip_suffix("</subagent_notification>")?;
     let note: Value = json::from_slice(note.as_bytes()).ok()?;
-    let id = note["agent_path"].as_str().filter(|_| note["status"].get("completed").is_none())?;
+    if note["status"].get("completed").is_some() {
+        return None;
+    }
+    let id = note["agent_path"].as_str()?;
     Some(Event::SubagentEnded { id: id.to_owned(), message: None, resumes: false })
 }
 
-/// Returns the one patch in a call of the patch tool, or of the shell, which Codex hands to that tool.
+/// Returns the patch in a call of the patch tool, or in a shell call that Codex redirects to that
+/// tool. Returns `None` unless the call has exactly one patch.
 fn extract_patch(call: &Value) -> Option<String> {
     let arguments = call["arguments"].as_str().unwrap_or_default();
     let arguments = json::from_slice::<Value>(arguments.as_bytes()).unwrap_or_default();
@@ -136,40 +149,51 @@ fn extract_patch(call: &Value) -> Option<String> {
         "exec_command" => arguments["cmd"].as_str()?,
         _ => return None,
     };
-    let (start, end) = (text.find(PATCH_START)?, text.rfind(PATCH_END)?);
+    let start = text.find(PATCH_START)?;
+    let end = text.rfind(PATCH_END)?;
     let patch = text.get(start..end + PATCH_END.len())?;
-    (patch.matches(PATCH_START).count() == 1).then(|| patch.to_owned())
+    if patch.matches(PATCH_START).count() == 1 { Some(patch.to_owned()) } else { None }
 }
 
-/// Returns the verdict on the last line that has one. Only lines with one of the marks are parsed.
-fn find_last<T>(path: &Path, marks: &[&str], judge: impl Fn(&Value) -> Option<T>) -> Option<T> {
+/// Searches the file backwards, and returns the first result that `interpret` gives for a line. For
+/// speed, only lines that contain one of `markers` are parsed.
+fn find_last<T>(
+    path: &Path,
+    markers: &[&str],
+    interpret: impl Fn(&Value) -> Option<T>,
+) -> Option<T> {
     // Opening anything else, such as a pipe, could block.
     let length = path.metadata().ok().filter(|file| file.is_file())?.len();
     let mut file = File::open(path).ok()?;
-    let finders: Vec<_> = marks.iter().map(memmem::Finder::new).collect();
-    let floor = length.saturating_sub(MAX_SEARCH_BYTES);
-    // The lines from `end` on have been judged.
-    let (mut end, mut size) = (length, FIRST_READ_BYTES);
+    let finders: Vec<_> = markers.iter().map(memmem::Finder::new).collect();
+    let search_limit = length.saturating_sub(MAX_SEARCH_BYTES);
+
+    // The lines from `end` on have been searched.
+    let mut end = length;
+    let mut size = FIRST_READ_BYTES;
     loop {
-        let start = end.saturating_sub(size).max(floor);
+        let start = end.saturating_sub(size).max(search_limit);
         let mut bytes = vec![0; (end - start) as usize];
         file.seek(SeekFrom::Start(start)).ok()?;
         file.read_exact(&mut bytes).ok()?;
+
+        // The chunk's first line may be cut off, unless the chunk starts the file.
         let mut line_end = bytes.len();
         let line_starts = memchr::memrchr_iter(b'\n', &bytes).map(|newline| newline + 1);
         for line_start in line_starts.chain((start == 0).then_some(0)) {
             let line = &bytes[line_start..line_end];
             if finders.iter().any(|finder| finder.find(line).is_some())
-                && let Some(verdict) = json::from_slice(line).ok().as_ref().and_then(&judge)
+                && let Some(found) = json::from_slice(line).ok().as_ref().and_then(&interpret)
             {
-                return Some(verdict);
+                return Some(found);
             }
             line_end = line_start;
         }
-        if start == floor {
+        if start == search_limit {
             return None;
         }
-        (end, size) = (start + line_end as u64, size * 2);
+        end = start + line_end as u64;
+        size *= 2;
     }
 }
 

@@ -1,6 +1,7 @@
-//! A second client of Codex's shared server, beside the Codex that runs in a terminal.
+//! Connects to Codex's shared server as a second client, beside the Codex that runs in a terminal.
 //!
-//! The server speaks JSON-RPC over a WebSocket on a Unix socket that only its user can reach.
+//! The server speaks JSON-RPC over a WebSocket, on a Unix socket that only its user can reach. It
+//! calls a conversation a thread.
 
 use std::collections::VecDeque;
 use std::io::ErrorKind;
@@ -22,73 +23,85 @@ use crate::protocol::program::is_program_name;
 const MIN_VERSION: (u32, u32) = (0, 177);
 /// Where the server listens, within Codex's folder.
 const CONTROL_SOCKET: &str = "app-server-control/app-server-control.sock";
-const PROBE_TIME: Duration = Duration::from_secs(3);
+/// How long `doctor` may take to join the server.
+const PROBE_TIMEOUT: Duration = Duration::from_secs(3);
+/// How long starting a turn may take.
 const WAKE_TIMEOUT: Duration = Duration::from_secs(5);
 
-/// A server error is why a session's server cannot be used.
+/// Why a session's server cannot be used.
 #[derive(Debug, thiserror::Error)]
 pub enum ServerError {
+    /// The session has no server, or one that listens on no socket.
     #[error("the session is not on a Codex server that takes other clients")]
     NotShared,
+    /// The socket at this path is missing or belongs to another user.
     #[error("Codex's server has no socket of this user's at {}", .0.display())]
     NoSocket(PathBuf),
+    /// A call or a read timed out.
     #[error("Codex's server did not answer in time")]
     Silent,
+    /// The server's version is unknown, or older than the oldest that we support.
     #[error("Codex's server is older than {}.{}", MIN_VERSION.0, MIN_VERSION.1)]
     TooOld,
+    /// The conversation has been closed.
     #[error("Codex's server does not have the session open")]
     NotLoaded,
+    /// The server answered a call of this method with an error.
     #[error("Codex's server refused {0}")]
     Refused(&'static str),
+    /// The socket or the WebSocket failed, for this reason.
     #[error("the connection to Codex's server failed: {0}")]
     Connection(String),
 }
 
-/// A thread is a connection to the server, about one of the conversations that it has open.
+/// A connection to the server that concerns one of its open conversations.
 pub struct ThreadConnection {
+    /// The conversation's id, which is also the session's.
     pub(super) thread_id: String,
     socket: WebSocket<Socket>,
+    /// When calls stop waiting for their results.
     pub(super) deadline: Instant,
     last_call_id: u64,
-    /// What arrived while a call waited for its result.
+    /// The messages that arrived while a call waited for its result, oldest first.
     unread: VecDeque<Value>,
 }
 
 impl ThreadConnection {
-    /// Connects to the server of a session. Connecting and all calls must be done within `time`.
-    pub fn connect(runtime: &Runtime, time: Duration) -> Result<Self, ServerError> {
-        let found = socket_path(runtime).zip(runtime.session.clone());
-        let (path, id) = found.ok_or(ServerError::NotShared)?;
-        let mut thread = Self::join(&path, id, time)?;
-        // Other calls would open a conversation that the person has closed.
-        let is_loaded = thread.loaded()?.contains(&thread.thread_id);
-        if is_loaded { Ok(thread) } else { Err(ServerError::NotLoaded) }
+    /// Connects to a session's server. Connecting and all later calls must end within `timeout`.
+    pub fn connect(runtime: &Runtime, timeout: Duration) -> Result<Self, ServerError> {
+        let (Some(path), Some(id)) = (socket_path(runtime), runtime.session.clone()) else {
+            return Err(ServerError::NotShared);
+        };
+        let mut connection = Self::join(&path, id, timeout)?;
+        // This is checked first, because other calls would reopen a closed conversation.
+        let is_loaded = connection.loaded()?.contains(&connection.thread_id);
+        if is_loaded { Ok(connection) } else { Err(ServerError::NotLoaded) }
     }
 
     /// Connects to the server at this path, and checks its version.
-    fn join(path: &Path, id: String, time: Duration) -> Result<Self, ServerError> {
-        let deadline = Instant::now() + time;
-        // Codex puts a link there, since the path may be too long for a socket.
+    fn join(path: &Path, id: String, timeout: Duration) -> Result<Self, ServerError> {
+        let deadline = Instant::now() + timeout;
+        // Codex puts a symbolic link there, since the path may be too long for a socket.
         let path = std::fs::read_link(path).unwrap_or(path.to_owned());
         if !socket::is_owned_by_user(&path) {
             return Err(ServerError::NoSocket(path));
         }
-        let stream = socket::connect(&path, time).map_err(connection_error)?;
+        let stream = socket::connect(&path, timeout).map_err(connection_error)?;
         let (socket, _) =
             tungstenite::client("ws://localhost/", stream).map_err(|error| match error {
                 HandshakeError::Interrupted(_) => ServerError::Silent,
                 HandshakeError::Failure(error) => connection_error(error),
             })?;
-        let mut thread =
+        let mut connection =
             Self { thread_id: id, socket, deadline, last_call_id: 0, unread: VecDeque::new() };
 
         let client = json!({"name": "agentnotify", "version": env!("CARGO_PKG_VERSION")});
-        let server = thread.call("initialize", json!({"clientInfo": client}))?;
+        let server = connection.call("initialize", json!({"clientInfo": client}))?;
         if server["userAgent"].as_str().and_then(parse_version) < Some(MIN_VERSION) {
             return Err(ServerError::TooOld);
         }
-        thread.send(&json!({"method": "initialized"}))?;
-        Ok(thread)
+        connection.send(&json!({"method": "initialized"}))?;
+        Ok(connection)
     }
 
     /// Lists the ids of the conversations that the server has open.
@@ -97,8 +110,8 @@ impl ThreadConnection {
         Ok(serde_json::from_value(listing["data"].take()).unwrap_or_default())
     }
 
-    /// Asks for this conversation's events and requests, which from now on are waited for without
-    /// a limit. The Codex in the terminal still gets them too.
+    /// Subscribes to this conversation's events and requests, and removes the limit on waiting for
+    /// them. The Codex in the terminal still receives them too.
     pub(super) fn subscribe(&mut self) -> Result<(), ServerError> {
         self.call("thread/resume", json!({"threadId": self.thread_id, "excludeTurns": true}))?;
         self.socket.get_ref().set_read_timeout(None).map_err(connection_error)
@@ -114,26 +127,35 @@ impl ThreadConnection {
     /// Returns the server's next notification or request about this conversation.
     pub(super) fn receive(&mut self) -> Result<Value, ServerError> {
         loop {
-            let message = self.unread.pop_front().map_or_else(|| self.read(), Ok)?;
+            let message = match self.unread.pop_front() {
+                Some(message) => message,
+                None => self.read()?,
+            };
             if message["params"]["threadId"] == *self.thread_id {
                 return Ok(message);
             }
         }
     }
 
-    /// Returns the next such message, or `None` if the server has been silent for `time`.
-    pub(super) fn receive_within(&mut self, time: Duration) -> Result<Option<Value>, ServerError> {
-        self.socket.get_ref().set_read_timeout(Some(time)).map_err(connection_error)?;
+    /// Returns the next message about this conversation, or `None` if the server sends nothing for
+    /// `timeout`.
+    pub(super) fn receive_within(
+        &mut self,
+        timeout: Duration,
+    ) -> Result<Option<Value>, ServerError> {
+        self.socket.get_ref().set_read_timeout(Some(timeout)).map_err(connection_error)?;
         match self.receive() {
             Err(ServerError::Silent) => Ok(None),
             received => received.map(Some),
         }
     }
 
+    /// Sends one JSON-RPC message.
     pub(super) fn send(&mut self, message: &Value) -> Result<(), ServerError> {
         self.socket.send(Message::text(message.to_string())).map_err(connection_error)
     }
 
+    /// Calls a method and returns its result. Other messages that arrive first are kept for later.
     pub(super) fn call(
         &mut self,
         method: &'static str,
@@ -157,6 +179,7 @@ impl ThreadConnection {
         }
     }
 
+    /// Reads the next JSON message from the socket, and skips any other frames.
     fn read(&mut self) -> Result<Value, ServerError> {
         loop {
             match self.socket.read() {
@@ -182,7 +205,7 @@ pub fn accepts_clients(runtime: &Runtime) -> bool {
     socket_path(runtime).is_some()
 }
 
-/// Tries to join the shared server of this folder of Codex's. Returns `None` if none runs.
+/// Tries to join the shared server that uses this Codex folder. Returns `None` if none runs.
 pub fn probe(codex_home: &Path) -> Option<Result<(), ServerError>> {
     let path = codex_home.join(CONTROL_SOCKET);
     let is_its_server = |process: &Process| {
@@ -190,37 +213,51 @@ pub fn probe(codex_home: &Path) -> Option<Result<(), ServerError>> {
             && (PROTOCOL.is_shared)(Some(process))
             && socket_of(process.id.pid).is_some_and(|own| own == path)
     };
-    let runs = process::all().iter().any(is_its_server);
-    runs.then(|| ThreadConnection::join(&path, String::new(), PROBE_TIME)?.loaded().map(drop))
+    if !process::all().iter().any(is_its_server) {
+        return None;
+    }
+    let joined = ThreadConnection::join(&path, String::new(), PROBE_TIMEOUT);
+    Some(joined.and_then(|mut connection| connection.loaded()).map(drop))
 }
 
-/// Starts a turn with this text, if the session is idle. Returns `None` unless it is on Codex's
-/// shared server. Typing would reach whichever conversation its terminal shows at the moment.
+/// Starts a turn with this text, if the session is idle. Returns `None` unless the session is on
+/// Codex's shared server.
+///
+/// Typing the text instead would reach whichever conversation the terminal shows at the moment.
 pub fn wake(runtime: &Runtime, text: &str) -> Option<Result<(), WakeError>> {
-    runtime.is_woken_by_its_server().then(|| match start_turn_if_idle(runtime, text) {
+    if !runtime.is_woken_by_its_server() {
+        return None;
+    }
+    Some(match start_turn_if_idle(runtime, text) {
         Ok(true) => Ok(()),
         Ok(false) => Err(WakeError::TerminalBusy("it is at work".to_owned())),
         Err(error) => Err(WakeError::Failed(error.to_string())),
     })
 }
 
+/// Starts a turn with this text. Returns `false`, and starts none, if a turn is in progress.
 fn start_turn_if_idle(runtime: &Runtime, text: &str) -> Result<bool, ServerError> {
-    let mut thread = ThreadConnection::connect(runtime, WAKE_TIMEOUT)?;
-    let state = thread.call("thread/read", json!({"threadId": thread.thread_id}))?;
+    let mut connection = ThreadConnection::connect(runtime, WAKE_TIMEOUT)?;
+    let state = connection.call("thread/read", json!({"threadId": connection.thread_id}))?;
     if state["thread"]["status"]["type"] == "active" {
         return Ok(false);
     }
     let input = json!([{"type": "text", "text": text}]);
-    thread.call("turn/start", json!({"threadId": thread.thread_id, "input": input}))?;
+    connection.call("turn/start", json!({"threadId": connection.thread_id, "input": input}))?;
     Ok(true)
 }
 
-/// Returns where a session's server listens. One that an editor runs over a pipe has no such place.
+/// Returns the path of the socket of a session's server. A server that an editor runs over a pipe
+/// has none.
 fn socket_path(runtime: &Runtime) -> Option<PathBuf> {
-    let is_shared = runtime.shared && runtime.kind == RuntimeKind::Codex;
-    socket_of(runtime.process.filter(|_| is_shared)?.pid)
+    if !runtime.shared || runtime.kind != RuntimeKind::Codex {
+        return None;
+    }
+    socket_of(runtime.process?.pid)
 }
 
+/// Returns the socket that a server's `unix://PATH` argument names. An empty path means the default
+/// socket in that process's Codex folder.
 fn socket_of(pid: u32) -> Option<PathBuf> {
     let words = process::command_line(pid);
     let path = words.iter().find_map(|word| Some(word.split_once("unix://")?.1))?;

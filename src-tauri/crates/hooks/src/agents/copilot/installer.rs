@@ -1,4 +1,6 @@
-//! Copilot CLI gets no allow rules: it keeps approvals for each project, and none for the user.
+//! Installs the hooks and the MCP server into Copilot CLI.
+//!
+//! Copilot CLI gets no allow rules, because it keeps approvals only for each project.
 
 use std::path::PathBuf;
 
@@ -48,7 +50,7 @@ static HOOKS: HookTable = HookTable {
     events: |_| EVENTS.map(EventSpec::report).into(),
     handler: |machine, event| {
         let shell = if machine.is_windows { "powershell" } else { "bash" };
-        // Its payloads do not name their event.
+        // Copilot's payloads do not name their event, so the command line does.
         let line = hook_command(machine, &format!("copilot {}", event.name));
         json!({"type": "command", shell: line, "timeoutSec": event.timeout_seconds})
     },
@@ -63,6 +65,7 @@ fn settings_folder(machine: &Machine) -> PathBuf {
     machine.env_folder_or("COPILOT_HOME", ".copilot")
 }
 
+/// Finds the setting that turns all hooks off.
 fn problems(machine: &Machine) -> Result<Vec<SetupProblem>, InstallError> {
     let path = settings_folder(machine).join("settings.json");
     let settings = parse_file(&path, JsonDocument::parse)?;

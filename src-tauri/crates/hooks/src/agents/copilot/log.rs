@@ -1,5 +1,6 @@
-//! The log that Copilot keeps of a session. It is Copilot's own business, so whatever is missing or
-//! unknown in it means nothing.
+//! Reads `events.jsonl`, the log that Copilot CLI keeps of a session.
+//!
+//! The file is one of Copilot's internals, so anything missing or unknown in it is ignored.
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -12,30 +13,37 @@ use serde_json::Value;
 use crate::protocol::{PARSE_TIMEOUT, failed_event};
 use crate::status_format::read_tail;
 
-/// Of a longer log, only this much of the end is read.
+/// How much of the end of a log is read.
 const MAX_BYTES: u64 = 4 << 20;
-/// A line starts with its type, so this much of it tells whether it is worth parsing.
+/// How much of a line is searched for its type before it is parsed. A line starts with its type.
 const HEAD_BYTES: usize = 48;
+/// How often the log is checked while a hook waits for it to catch up.
 const POLL_INTERVAL: Duration = Duration::from_millis(10);
 
-/// A log is the end of the file, as it is once it has caught up with one hook.
+/// The end of a session's log, read after the log has caught up with one hook.
 #[derive(Default)]
 pub struct SessionLog {
     bytes: Vec<u8>,
-    /// When that hook was raised.
+    /// When Copilot raised that hook, if its payload says.
     hook_time: Option<Timestamp>,
 }
 
-/// A request is one call's need for a permission.
+/// One tool call's request for permission.
 pub struct PermissionRequest {
+    /// Copilot's id for the request.
     pub id: String,
+    /// The subagent that made the call, if it was not the agent itself.
     pub subagent: Option<String>,
+    /// The command that the call would run, if it is a shell call.
     pub command: Option<String>,
+    /// The file that the call would change, if it is an edit.
     pub file: Option<String>,
+    /// Whether the request has been answered since the hook was raised.
     pub is_settled: bool,
 }
 
-/// Returns the path of a session's log. Only some hooks are told it.
+/// Returns the path of a session's log, which only some hooks' payloads include. Returns `None` if
+/// the id is not a plain name or the session has no folder.
 pub fn path(session: &str) -> Option<String> {
     if !session.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '-') {
         return None;
@@ -43,10 +51,13 @@ pub fn path(session: &str) -> Option<String> {
     let folder = non_blank_env("COPILOT_HOME").map(PathBuf::from);
     let folder = folder.or_else(|| Some(std::env::home_dir()?.join(".copilot")))?;
     let folder = folder.join("session-state").join(session);
-    folder.is_dir().then(|| folder.join("events.jsonl").to_string_lossy().into_owned())
+    if !folder.is_dir() {
+        return None;
+    }
+    Some(folder.join("events.jsonl").to_string_lossy().into_owned())
 }
 
-/// Returns what a line tells of a change for which no hook runs.
+/// Returns the event that a line reports, for changes that have no hook.
 pub fn parse_event(line: &Value) -> Option<Event> {
     let data = &line["data"];
     match (line["type"].as_str()?, owned_string(&line["agentId"])) {
@@ -70,12 +81,12 @@ pub fn is_at_rest(path: &Path) -> bool {
 }
 
 impl SessionLog {
-    /// Reads the log for the hook with this `timestamp`. Copilot writes it in batches, so this waits
-    /// for a line that is as new as the hook.
+    /// Reads the log for the hook with this `timestamp`. Copilot writes the log in batches, so this
+    /// waits up to [`PARSE_TIMEOUT`] for a line that is as new as the hook.
     pub fn read(path: Option<&str>, timestamp: &Value) -> Self {
         let Some(path) = path.map(Path::new) else { return Self::default() };
-        let (mut log, began) =
-            (Self { bytes: Vec::new(), hook_time: parse_timestamp(timestamp) }, Instant::now());
+        let mut log = Self { bytes: Vec::new(), hook_time: parse_timestamp(timestamp) };
+        let started_at = Instant::now();
         let mut length_read = None;
         loop {
             let length = path.metadata().map(|file| file.len()).ok();
@@ -83,7 +94,7 @@ impl SessionLog {
                 log.bytes = read_tail(path, 0, MAX_BYTES).unwrap_or_default().1;
                 length_read = length;
             }
-            if log.has_caught_up() || began.elapsed() >= PARSE_TIMEOUT {
+            if log.has_caught_up() || started_at.elapsed() >= PARSE_TIMEOUT {
                 return log;
             }
             std::thread::sleep(POLL_INTERVAL);
@@ -94,19 +105,19 @@ impl SessionLog {
     pub fn last_message(&self) -> Option<String> {
         let types = ["assistant.message", "session.task_complete", "user.message"];
         for line in self.lines_of_types(&types).rev().filter(|line| line["agentId"].is_null()) {
-            let said = owned_string(&line["data"]["content"])
+            let message = owned_string(&line["data"]["content"])
                 .or_else(|| owned_string(&line["data"]["summary"]));
             if line["type"] == "user.message" {
                 return None;
-            } else if said.as_ref().is_some_and(|said| !said.is_empty()) {
-                return said;
+            } else if message.as_ref().is_some_and(|message| !message.is_empty()) {
+                return message;
             }
         }
         None
     }
 
-    /// Returns how often autopilot has nudged the model since the person's prompt, if it is on and
-    /// the task is not complete.
+    /// Returns how many times autopilot has nudged the model since the user's prompt. Returns
+    /// `None` if autopilot is off or the task is complete.
     pub fn autopilot_nudges(&self) -> Option<usize> {
         let types = ["user.message", "session.task_complete", "session.mode_changed"];
         let newest_first =
@@ -127,7 +138,8 @@ impl SessionLog {
         owned_string(&self.lines_of_types(&["session.error"]).next_back()?["data"]["message"])
     }
 
-    /// Returns the subagents at work, unless there is no log. No hook tells of one that fails.
+    /// Returns the ids of the running subagents, or `None` if there is no log. No hook reports a
+    /// subagent that fails.
     pub fn running_subagents(&self) -> Option<Vec<String>> {
         const TYPES: &[&str] = &[
             "subagent.started",
@@ -139,7 +151,7 @@ impl SessionLog {
         ];
         let mut running: Vec<String> = Vec::new();
         for line in self.lines_of_types(TYPES) {
-            // The agent is notified when one has come to rest.
+            // A `system.notification` names a subagent that has stopped working.
             let id = owned_string(&line["agentId"])
                 .or_else(|| owned_string(&line["data"]["kind"]["agentId"]));
             running.retain(|other| Some(other) != id.as_ref());
@@ -152,24 +164,29 @@ impl SessionLog {
         (!self.bytes.is_empty()).then_some(running)
     }
 
-    /// Returns the request that the hook's notification, with this message, is about. Parallel calls
-    /// make several at once, and a notification does not name its own.
+    /// Returns the request that the hook's notification, with this message, is about.
+    ///
+    /// Parallel calls make several requests at once, and a notification does not name its own. So
+    /// this replays the log, and removes the requests that earlier notifications announced.
     pub fn find_request(&self, message: &str) -> Option<PermissionRequest> {
         let mut unannounced: Vec<PermissionRequest> = Vec::new();
         for line in
             self.lines_of_types(&["permission.requested", "permission.completed", "hook.start"])
         {
-            let (data, input) = (&line["data"], &line["data"]["input"]);
+            let data = &line["data"];
+            let input = &data["input"];
             let is_earlier = parse_timestamp(&line["timestamp"]) < self.hook_time;
             match line["type"].as_str() {
                 Some("permission.requested") => {
                     unannounced.extend(PermissionRequest::from_line(&line))
                 }
                 Some("permission.completed") => {
-                    let is_its = |request: &PermissionRequest| data["requestId"] == request.id;
+                    let is_completed =
+                        |request: &PermissionRequest| data["requestId"] == request.id;
                     if is_earlier {
-                        unannounced.retain(|request| !is_its(request));
-                    } else if let Some(request) = unannounced.iter_mut().find(|it| is_its(it)) {
+                        unannounced.retain(|request| !is_completed(request));
+                    } else if let Some(request) = unannounced.iter_mut().find(|it| is_completed(it))
+                    {
                         request.is_settled = true;
                     }
                 }
@@ -202,6 +219,7 @@ impl SessionLog {
         None
     }
 
+    /// Returns whether the last line that says anything about turns shows that none is in progress.
     fn ends_between_turns(&self) -> bool {
         for line in self.lines_of_types(&[""]).rev() {
             let kind = line["type"].as_str().unwrap_or_default();
@@ -216,6 +234,7 @@ impl SessionLog {
         false
     }
 
+    /// Returns whether the log has a line that is at least as new as the hook.
     fn has_caught_up(&self) -> bool {
         // The lines of one batch are not quite in the order of their times.
         self.lines_of_types(&[""])
@@ -262,7 +281,7 @@ fn remove_matching_request(
         request.command.iter().chain(&request.file).any(|it| message.ends_with(&format!(": {it}")))
     };
     let index = requests.iter().position(is_named).unwrap_or(0);
-    (index < requests.len()).then(|| requests.remove(index))
+    if index < requests.len() { Some(requests.remove(index)) } else { None }
 }
 
 /// Reads a time, which is either milliseconds since 1970 or a text.
@@ -283,7 +302,8 @@ mod tests {
 
     use super::*;
 
-    /// Makes the log of these types, subagents and data, a millisecond apart, for a hook at `at`.
+    /// Builds a log for a hook at time `at`. Each line is given as its type, subagent and data, and
+    /// the lines are a millisecond apart.
     fn log(at: i64, lines: &[(&str, Option<&str>, Value)]) -> SessionLog {
         let mut text = String::new();
         for (time, (kind, subagent, data)) in lines.iter().enumerate() {
@@ -301,7 +321,11 @@ mod tests {
             ("permission.requested", None, data)
         };
         let notified = |at, message| {
-            let input = json!({"notificationType": "permission_prompt", "timestamp": at, "message": message});
+            let input = json!({
+                "notificationType": "permission_prompt",
+                "timestamp": at,
+                "message": message,
+            });
             ("hook.start", None, json!({"input": input}))
         };
         let lines = [
@@ -338,15 +362,15 @@ mod tests {
     }
 
     #[test]
-    fn subagents_neither_speak_for_the_agent_nor_work_on_after_failing() {
-        let said = |text| json!({"content": text});
+    fn a_subagents_message_is_not_the_agents_and_a_failed_one_is_not_running() {
+        let message = |text| json!({"content": text});
         let lines = [
-            ("assistant.message", None, said("Earlier")),
-            ("user.message", None, said("Go")),
+            ("assistant.message", None, message("Earlier")),
+            ("user.message", None, message("Go")),
             ("subagent.started", Some("a"), json!({})),
             ("subagent.started", Some("b"), json!({})),
             ("subagent.failed", Some("a"), json!({})),
-            ("assistant.message", Some("b"), said("Mine")),
+            ("assistant.message", Some("b"), message("Mine")),
         ];
         assert_eq!(log(0, &lines).last_message(), None);
         assert_eq!(log(0, &lines).running_subagents().unwrap(), ["b"]);

@@ -1,4 +1,7 @@
-//! Cursor gets no allow rules: a list in `permissions.json` would replace the one in its settings.
+//! Installs the hooks and the MCP server into Cursor.
+//!
+//! Cursor gets no allow rules, because a list in `permissions.json` would replace the one in the
+//! user's settings.
 
 use std::path::PathBuf;
 
@@ -56,6 +59,7 @@ fn settings_folder(machine: &Machine) -> PathBuf {
     machine.home.join(".cursor")
 }
 
+/// Finds rules that allow too much, in the settings of Cursor's CLI and of its editor.
 fn problems(machine: &Machine) -> Result<Vec<SetupProblem>, InstallError> {
     let mut problems = Vec::new();
     for (file, rules) in

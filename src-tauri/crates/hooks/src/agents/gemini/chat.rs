@@ -1,6 +1,6 @@
-//! Gemini CLI's chat file, which tells how a turn ended where its hooks do not.
+//! Reads Gemini CLI's chat file, which shows how a turn ended where the hooks do not.
 //!
-//! It is one of Gemini CLI's internals, so whatever is missing or unknown in it means nothing.
+//! The file is one of Gemini CLI's internals, so anything missing or unknown in it is ignored.
 
 use std::fs;
 use std::path::Path;
@@ -20,22 +20,22 @@ use crate::status_format::{Silence, last_lines};
 const INTERRUPTION_PREFIXES: [&str; 3] =
     ["Request cancelled.", "User cancelled the request.", "Agent execution stopped"];
 /// The start of the notice that another hook has refused a prompt, or has kept a turn going.
-const BLOCKED: &str = "Agent execution blocked";
-/// The start of the line that opens a chat, which looks like a request but is none.
-const OPENING: &str = "<session_context>";
+const BLOCKED_PREFIX: &str = "Agent execution blocked";
+/// The start of the line that opens a chat, which looks like a request but is not one.
+const OPENING_PREFIX: &str = "<session_context>";
 /// How long a request may go unanswered before a dialog is the likelier cause.
-const LONGEST_REPLY: Duration = Duration::from_secs(120);
-/// The starts of the notices, other than errors, that stand in for a reply.
+const REPLY_TIMEOUT: Duration = Duration::from_secs(120);
+/// The starts of the notices, other than errors, that take the place of a reply.
 const FAILURE_PREFIXES: [&str; 2] =
     ["Sending this message (", "The session has reached the maximum number of turns"];
-/// The start of what the model is told before a loop halts its turn.
+/// The start of the warning that the model gets before loop detection halts its turn.
 const LOOP_WARNING_PREFIX: &str = "System: Potential loop detected";
 /// The start of the name of the report that Gemini CLI writes when a request fails for good.
 const ERROR_REPORT_PREFIX: &str = "gemini-client-error-Turn.run";
 /// How far apart that report and the chat's last line can be written.
 const MAX_REPORT_DELAY: Duration = Duration::from_secs(2);
 
-/// Interprets a new line, for the changes that have no hook.
+/// Returns the event that a new line reports, for changes that have no hook.
 pub fn parse_event(line: &Value) -> Option<Event> {
     let text = line["content"].as_str()?;
     let starts_with = |starts: &[&str]| starts.iter().any(|start| text.starts_with(start));
@@ -52,30 +52,30 @@ pub fn parse_event(line: &Value) -> Option<Event> {
 pub fn silence_after(line: &Value) -> Option<Silence> {
     let starts_with = |text: &Value, start| text.as_str().is_some_and(|it| it.starts_with(start));
     match line["type"].as_str()? {
-        "user" if starts_with(&line["content"][0]["text"], OPENING) => None,
+        "user" if starts_with(&line["content"][0]["text"], OPENING_PREFIX) => None,
         "user" => Some(silence_after_request()),
         "gemini" => Some(Silence::Harmless),
-        "info" | "warning" if starts_with(&line["content"], BLOCKED) => {
+        "info" | "warning" if starts_with(&line["content"], BLOCKED_PREFIX) => {
             Some(Silence::Means(Event::Interrupted, RuntimeKind::Gemini.pause_between_turns()?))
         }
         _ => None,
     }
 }
 
-/// Returns what it would mean if a request got no reply. No hook, file or title tells of the
-/// dialogs that a refused one opens.
+/// Returns what it would mean if a request got no reply. A request that the provider refuses can
+/// open a dialog, and no hook, file or window title shows that.
 pub fn silence_after_request() -> Silence {
     let message = "Its model has not replied for two minutes. \
                    Its terminal may show a dialog, such as one about a used-up quota.";
     let wait = terminal_only_wait(NotificationType::INPUT_REQUIRED, "may be waiting", message);
-    Silence::Means(Event::Waiting(Box::new(Wait { is_a_guess: true, ..wait })), LONGEST_REPLY)
+    Silence::Means(Event::Waiting(Box::new(Wait { is_a_guess: true, ..wait })), REPLY_TIMEOUT)
 }
 
 /// Returns the failure of the turn that is ending. `AfterAgent` runs for a failed turn too.
 pub fn turn_failure(chat: &Path) -> Option<Event> {
-    let mut was_taken_back = false;
+    let mut was_rewound = false;
     for line in last_lines(chat) {
-        was_taken_back |= line.get("$rewindTo").or(line["$patch"].get("removeIds")).is_some();
+        was_rewound |= line.get("$rewindTo").or(line["$patch"].get("removeIds")).is_some();
         match line["type"].as_str() {
             Some("error") => return Some(failed_event(line["content"].as_str())),
             Some("gemini") => return None,
@@ -84,9 +84,11 @@ pub fn turn_failure(chat: &Path) -> Option<Event> {
                 if text.starts_with(LOOP_WARNING_PREFIX) {
                     return Some(failed_event(Some("It halted, since the model was in a loop.")));
                 }
-                // A failed request is taken back a moment before its error is written.
-                return was_taken_back
-                    .then(|| failed_event(Some("Its request to the model failed.")));
+                // A failed request is removed from the chat a moment before its error is written.
+                if !was_rewound {
+                    return None;
+                }
+                return Some(failed_event(Some("Its request to the model failed.")));
             }
             _ => {}
         }
@@ -97,17 +99,20 @@ pub fn turn_failure(chat: &Path) -> Option<Event> {
     None
 }
 
-/// Returns the failure of a run in print mode that is ending.
+/// Returns the failure of a run in print mode that is ending, if it has failed.
 ///
-/// Such a run takes its last request back out of the chat, and exits with no notice. So does one
-/// that the person cancels, but only a failure leaves a report in the `temporary` folder.
-pub fn print_mode_failure(chat: &Path, temporary: &Path) -> Option<Event> {
+/// A failed run removes its last request from the chat, and exits with no notice. So does a run
+/// that the user cancels, but only a failure leaves a report in `temp_folder`.
+pub fn print_mode_failure(chat: &Path, temp_folder: &Path) -> Option<Event> {
     let last = last_lines(chat).find(|line| line.get("$set").is_none())?;
-    last.get("$rewindTo").or(last.get("$patch"))?;
+    if last.get("$rewindTo").is_none() && last.get("$patch").is_none() {
+        return None;
+    }
+
     let ended = fs::metadata(chat).ok()?.modified().ok()?;
     let is_close =
         |time: SystemTime| (ended - MAX_REPORT_DELAY..ended + MAX_REPORT_DELAY).contains(&time);
-    for entry in fs::read_dir(temporary).ok()?.flatten() {
+    for entry in fs::read_dir(temp_folder).ok()?.flatten() {
         if entry.file_name().to_string_lossy().starts_with(ERROR_REPORT_PREFIX)
             && entry.metadata().and_then(|file| file.modified()).is_ok_and(is_close)
         {

@@ -1,3 +1,6 @@
+//! Installs into Gemini CLI: the hooks and the MCP server go into `settings.json`, and the allow
+//! rules into a policy file of our own.
+
 use std::path::PathBuf;
 
 use agentnotify_model::agent::RuntimeKind;
@@ -63,7 +66,8 @@ static HOOKS: HookTable = HookTable {
     },
     handler: |machine, event| {
         let milliseconds = event.timeout_seconds * 1000;
-        json!({"type": "command", "command": hook_command(machine, "gemini"), "timeout": milliseconds})
+        let command = hook_command(machine, "gemini");
+        json!({"type": "command", "command": command, "timeout": milliseconds})
     },
 };
 
@@ -72,7 +76,8 @@ static SERVER: McpServerEntry = McpServerEntry {
     entry: |program| json!({"command": program, "args": ["mcp"]}),
 };
 
-/// The lowest priority but one, so that the user's own rules win.
+/// The policy that allows our harmless commands. It has the second lowest priority, so that the
+/// user's own rules win.
 static POLICY: GeneratedFile = GeneratedFile {
     comment_prefix: "#",
     body: |_| {
@@ -81,6 +86,7 @@ static POLICY: GeneratedFile = GeneratedFile {
     },
 };
 
+/// Returns the folder that Gemini CLI treats as the user's home.
 fn home(machine: &Machine) -> PathBuf {
     machine.env_folder("GEMINI_CLI_HOME").unwrap_or_else(|| machine.home.clone())
 }
@@ -89,6 +95,7 @@ fn settings_folder(machine: &Machine) -> PathBuf {
     home(machine).join(".gemini")
 }
 
+/// Finds hooks that are turned off, and rules or policies that allow too much.
 fn problems(machine: &Machine) -> Result<Vec<SetupProblem>, InstallError> {
     let path = settings_folder(machine).join(SETTINGS_FILE);
     let settings = parse_file(&path, JsonDocument::parse)?;
@@ -110,9 +117,12 @@ fn problems(machine: &Machine) -> Result<Vec<SetupProblem>, InstallError> {
     Ok(problems)
 }
 
+/// Returns the command prefixes that one rule of a policy file allows.
 fn allowed_prefixes(rule: &Table) -> Vec<&str> {
-    let allows = rule.get("decision").and_then(Item::as_str) == Some("allow");
-    match rule.get("commandPrefix").and_then(Item::as_value).filter(|_| allows) {
+    if rule.get("decision").and_then(Item::as_str) != Some("allow") {
+        return Vec::new();
+    }
+    match rule.get("commandPrefix").and_then(Item::as_value) {
         Some(Value::Array(prefixes)) => prefixes.iter().filter_map(Value::as_str).collect(),
         prefix => prefix.and_then(Value::as_str).into_iter().collect(),
     }

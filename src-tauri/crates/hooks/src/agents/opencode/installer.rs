@@ -1,4 +1,5 @@
-//! OpenCode has no command hooks, so a plugin of ours calls the CLI.
+//! Installs into OpenCode. It has no command hooks, so we install a plugin, `plugin.js`, that runs
+//! `agentnotify hook opencode`.
 
 use std::path::PathBuf;
 
@@ -33,6 +34,7 @@ pub static INSTALLER: Installer = Installer {
     problems,
 };
 
+/// The start of the plugin's line that holds our program's path.
 const PROGRAM_DECLARATION: &str = "const PROGRAM = ";
 const SHELL_RULES_POINTER: &str = "/permission/bash";
 
@@ -48,7 +50,8 @@ static SERVER: McpServerEntry = McpServerEntry {
     entry: |program| json!({"type": "local", "command": [program, "mcp"]}),
 };
 
-/// OpenCode runs any command unasked until the user lists rules.
+/// Our allow rules. They are added only to an existing list, because OpenCode runs any command
+/// without asking until the user lists rules.
 static RULES: AllowRules = AllowRules::Map(SHELL_RULES_POINTER, |command| format!("{command} *"));
 
 impl HooksEntry for GeneratedFile {
@@ -57,24 +60,26 @@ impl HooksEntry for GeneratedFile {
         Ok(literals.filter_map(|it| serde_json::from_str(it.trim_end_matches(';')).ok()).collect())
     }
 
-    /// The plugin hears every event.
+    /// Returns no events, because the plugin receives all of them.
     fn missing_events(&self, _: &str, _: &Machine) -> Result<Vec<&'static str>, EditError> {
         Ok(Vec::new())
     }
 }
 
-/// The same on every system.
+/// Returns OpenCode's settings folder, which follows the XDG layout on every system.
 fn settings_folder(machine: &Machine) -> PathBuf {
     machine.env_folder_or("XDG_CONFIG_HOME", ".config").join("opencode")
 }
 
-/// OpenCode merges the two files. The plain one comes first, so that we stay in the one we made.
+/// Returns the settings file to edit. OpenCode merges its two files. The plain one is preferred, so
+/// that we keep using a file that we created.
 fn config_path(machine: &Machine) -> PathBuf {
     let [plain, commented] =
         ["opencode.json", "opencode.jsonc"].map(|it| settings_folder(machine).join(it));
     if !plain.exists() && commented.exists() { commented } else { plain }
 }
 
+/// Finds shell rules that allow too much.
 fn problems(machine: &Machine) -> Result<Vec<SetupProblem>, InstallError> {
     let path = config_path(machine);
     let config = parse_file(&path, JsonDocument::parse)?;

@@ -1,4 +1,5 @@
-//! Claude Code's and Gemini CLI's other modes, as far as files and arguments tell of them.
+//! Tests what is read from the files and arguments of Claude Code and Gemini CLI: background work,
+//! teams, print mode and failures.
 
 use std::path::Path;
 
@@ -45,7 +46,8 @@ fn a_stop_after_an_api_error_is_a_failure() {
     let error =
         json!({"type": "assistant", "isApiErrorMessage": true, "message": {"content": content}});
     let bare = json!({"type": "assistant", "isApiErrorMessage": true});
-    let (prompt, other) = (json!({"type": "user"}), json!({"type": "cost-state"}));
+    let prompt = json!({"type": "user"});
+    let other = json!({"type": "cost-state"});
     for (lines, last_message, reason) in [
         (&[&prompt, &error, &other][..], Some("API Error: 500"), Some("API Error: 500")),
         (&[&bare], None, Some("The turn ended with an error.")),
@@ -118,7 +120,8 @@ fn a_teammate_has_work_until_it_idles_with_no_unread_message() {
 fn geminis_turn_has_failed_if_its_chat_ends_without_a_reply() {
     let notice = |kind, text| json!({"type": kind, "content": text});
     let user = |text| json!({"type": "user", "content": [{"text": text}]});
-    let (reply, prompt) = (notice("gemini", "Hi"), user("Hello"));
+    let reply = notice("gemini", "Hi");
+    let prompt = user("Hello");
     let error = notice("error", "Model stream ended with malformed function call.");
     let hint = notice("info", "This request failed. Press F12 for diagnostics");
     let too_long =

@@ -1,18 +1,19 @@
-//! Files that are ours from the first line to the last.
+//! Installs files whose whole content is ours: plugins, rule files and the skill.
 
 use super::{EditContext, SettingsEntry};
 use crate::install::Machine;
 use crate::install::error::EditError;
 
-/// Teaches an agent when to notify, ask and resolve.
+/// The text of `SKILL.md`, which teaches an agent when to notify, ask and resolve.
 pub const SKILL_TEXT: &str = include_str!("../SKILL.md");
 
 const HEADER: &str = "Written by `agentnotify install`, which replaces any edit.";
 
-/// A generated file, known by its first line.
+/// A file that we generate, and recognise by the header in its first line.
 pub struct GeneratedFile {
-    /// What starts a comment in its language.
+    /// The characters that start a comment in the file's language.
     pub comment_prefix: &'static str,
+    /// Returns the content that follows the header.
     pub body: fn(&Machine) -> String,
 }
 
@@ -27,7 +28,7 @@ impl SettingsEntry for GeneratedFile {
     }
 }
 
-/// People adapt a skill, so it is ours only while it is as we wrote it.
+/// The skill's file. Users adapt skills, so it counts as ours only while it is as we wrote it.
 pub struct SkillFile;
 
 impl SettingsEntry for SkillFile {
@@ -44,10 +45,12 @@ fn has_header(text: &str) -> bool {
     text.lines().next().is_some_and(|line| line.ends_with(HEADER))
 }
 
+/// Returns whether the text is the current skill or the one that we last wrote, ignoring line ends.
 fn is_unedited(text: &str, context: &EditContext) -> bool {
     context.written_skill.into_iter().chain([SKILL_TEXT]).any(|ours| ours.lines().eq(text.lines()))
 }
 
+/// Returns the file's new text. Fails if the file holds something else and `--force` was not given.
 fn replace_if_ours(
     text: &str,
     content: &str,
@@ -63,6 +66,7 @@ fn replace_if_ours(
     }
 }
 
+/// Returns what the file held before we replaced it, or the unchanged text if it is not ours.
 fn restore_if_ours(text: &str, is_ours: bool, context: &EditContext) -> String {
     if is_ours { context.original.unwrap_or_default() } else { text }.to_owned()
 }

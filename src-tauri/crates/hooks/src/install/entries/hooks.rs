@@ -1,4 +1,7 @@
-//! The `hooks` object of a JSON file: a list of handlers for each event.
+//! Edits the `hooks` object of a JSON settings file, which lists handlers for each event.
+//!
+//! A handler is the JSON object that names one command to run. Ours are recognised by their command
+//! alone, and those of other tools are left as they are.
 
 use agentnotify_model::hook::{LONG_TIMEOUT_SECONDS, TIMEOUT_SECONDS};
 use serde_json::{Value, json};
@@ -9,17 +12,21 @@ use crate::install::command::parse_hook_program;
 use crate::install::error::EditError;
 use crate::install::formats::json::{JsonDocument, split_pointer};
 
-/// Where the agents keep a handler's shell line.
+/// The keys under which the various agents keep a handler's shell line.
 const COMMAND_KEYS: [&str; 3] = ["command", "bash", "powershell"];
 
+/// The hooks that we install for one agent.
 pub struct HookTable {
-    /// The word after `hook`.
+    /// The agent's short name, which follows `hook` in our command lines.
     pub agent: &'static str,
     pub layout: Layout,
+    /// Lists the events that get a hook.
     pub events: fn(&Machine) -> Vec<EventSpec>,
+    /// Builds the handler for one event.
     pub handler: fn(&Machine, &EventSpec) -> Value,
 }
 
+/// How an agent's file arranges the handlers of an event.
 #[derive(PartialEq, Eq)]
 pub enum Layout {
     /// An event lists groups, each with a matcher and `hooks` of its own.
@@ -28,37 +35,45 @@ pub enum Layout {
     Flat,
 }
 
+/// One event for which we install a hook.
 #[derive(Clone, Copy)]
 pub struct EventSpec {
+    /// The event's name in the agent's settings.
     pub name: &'static str,
+    /// How long the agent lets the hook run.
     pub timeout_seconds: u32,
+    /// The pattern of the tools for which the hook runs. `None` means every tool.
     pub matcher: Option<&'static str>,
     pub install_rule: InstallRule,
 }
 
+/// Whether an event's hook is added if the file lacks it.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum InstallRule {
+    /// The hook is added, or updated if it exists.
     Always,
-    /// The agent may not know this event, so it is kept up to date but not added.
+    /// The agent may not know this event, so its hook is updated if it exists but never added.
     UpdateOnly,
 }
 
 impl EventSpec {
-    /// Its hook reports, and exits at once.
+    /// Describes an event whose hook reports and exits at once.
     pub const fn report(name: &'static str) -> Self {
         Self { name, timeout_seconds: 10, matcher: None, install_rule: InstallRule::Always }
     }
 
-    /// Its hook waits for a person's answer.
+    /// Describes an event whose hook waits for the user's answer.
     pub const fn question(name: &'static str) -> Self {
         Self { timeout_seconds: TIMEOUT_SECONDS, ..Self::report(name) }
     }
 
-    /// Its hook waits for an answer while the agent shows its own prompt, also through an outage.
+    /// Describes an event whose hook waits for an answer while the agent shows its own prompt, even
+    /// through an outage of the broker.
     pub const fn long_question(name: &'static str) -> Self {
         Self { timeout_seconds: LONG_TIMEOUT_SECONDS, ..Self::report(name) }
     }
 
+    /// Limits the hook to the tools that match this pattern.
     pub const fn with_matcher(self, tool: &'static str) -> Self {
         Self { matcher: Some(tool), ..self }
     }
@@ -66,15 +81,16 @@ impl EventSpec {
 
 /// One of our handlers in a file.
 pub struct InstalledHandler {
+    /// The name of the event that the handler is listed under.
     pub event: String,
-    /// Its position in the event's list, and in its group.
+    /// The handler's index in the event's list, and its index within its group.
     pub position: (usize, usize),
     pointer: String,
     program: String,
 }
 
 impl HookTable {
-    /// Our handlers in the file's order, known by their command alone.
+    /// Finds our handlers, in the file's order.
     pub fn find_handlers(&self, json: &JsonDocument, machine: &Machine) -> Vec<InstalledHandler> {
         let length = |pointer: &str| json.get(pointer).as_array().map_or(0, Vec::len);
         let mut found = Vec::new();
@@ -87,21 +103,21 @@ impl HookTable {
                         .map(|inner| format!("{item}/hooks/{inner}"))
                         .collect(),
                 };
-                found.extend(handlers.into_iter().enumerate().filter_map(|(inner, pointer)| {
-                    let program = self.handler_program(json.get(&pointer))?;
-                    let (event, position) = (event.clone(), (outer, inner));
-                    machine.is_our_program(&program).then_some(InstalledHandler {
-                        event,
-                        position,
-                        pointer,
-                        program,
-                    })
-                }));
+                for (inner, pointer) in handlers.into_iter().enumerate() {
+                    if let Some(program) = self.handler_program(json.get(&pointer))
+                        && machine.is_our_program(&program)
+                    {
+                        let event = event.clone();
+                        let position = (outer, inner);
+                        found.push(InstalledHandler { event, position, pointer, program });
+                    }
+                }
             }
         }
         found
     }
 
+    /// Returns the program that a handler runs, if its arguments are those of our hook.
     fn handler_program(&self, handler: &Value) -> Option<String> {
         if handler["args"] == json!(["hook", self.agent]) {
             return handler["command"].as_str().map(str::to_owned);
@@ -109,7 +125,7 @@ impl HookTable {
         COMMAND_KEYS.iter().find_map(|key| parse_hook_program(handler[key].as_str()?, self.agent))
     }
 
-    /// The group of a handler that has it to itself.
+    /// Returns the pointer to a handler's group, if the handler is the only one in it.
     fn unshared_group<'a>(
         &self,
         json: &JsonDocument,
@@ -117,9 +133,14 @@ impl HookTable {
     ) -> Option<&'a str> {
         let handlers = split_pointer(&found.pointer).0;
         let is_alone = json.get(handlers).as_array().is_some_and(|all| all.len() == 1);
-        (self.layout == Layout::Grouped && is_alone).then(|| split_pointer(handlers).0)
+        if self.layout == Layout::Grouped && is_alone {
+            Some(split_pointer(handlers).0)
+        } else {
+            None
+        }
     }
 
+    /// Removes a handler, together with its group if it was alone there.
     fn remove_handler(
         &self,
         json: &mut JsonDocument,
@@ -130,7 +151,7 @@ impl HookTable {
         json.remove(pointer, original)
     }
 
-    /// Changes a handler where it stands, since Codex ties its trust to positions.
+    /// Updates a handler in place, because Codex ties its trust in a hook to the hook's position.
     fn update_handler(
         &self,
         json: &mut JsonDocument,
@@ -144,25 +165,32 @@ impl HookTable {
         if handler["args"].is_null() {
             json.remove(&format!("{}/args", found.pointer), &JsonDocument::default())?;
         }
-        match self.unshared_group(json, found).zip(event.matcher) {
-            Some((group, matcher)) => json.set(&format!("{group}/matcher"), &json!(matcher)),
-            None => Ok(()),
+        if let Some(group) = self.unshared_group(json, found)
+            && let Some(matcher) = event.matcher
+        {
+            json.set(&format!("{group}/matcher"), &json!(matcher))?;
         }
+        Ok(())
     }
 }
 
 impl SettingsEntry for HookTable {
     fn add(&self, text: &str, context: &EditContext) -> Result<String, EditError> {
-        let (mut json, original) = (JsonDocument::parse(text)?, context.original_json()?);
+        let mut json = JsonDocument::parse(text)?;
+        let original = context.original_json()?;
         let events = (self.events)(context.machine);
+
         let found = self.find_handlers(&json, context.machine);
-        // Last first, so that the pointers of the others stay true.
-        for (index, one) in found.iter().enumerate().rev() {
-            let is_double = found[..index].iter().any(|earlier| earlier.event == one.event);
-            if is_double || !events.iter().any(|event| event.name == one.event) {
-                self.remove_handler(&mut json, one, &original)?;
+        // Remove duplicates and events that we no longer hook. The last goes first, so that the
+        // pointers to the others stay valid.
+        for (index, installed) in found.iter().enumerate().rev() {
+            let is_duplicate =
+                found[..index].iter().any(|earlier| earlier.event == installed.event);
+            if is_duplicate || !events.iter().any(|event| event.name == installed.event) {
+                self.remove_handler(&mut json, installed, &original)?;
             }
         }
+
         if self.layout == Layout::Flat && json.get("/version").is_null() {
             json.set("/version", &json!(1))?;
         }
@@ -184,12 +212,13 @@ impl SettingsEntry for HookTable {
     }
 
     fn remove(&self, text: &str, context: &EditContext) -> Result<String, EditError> {
-        let (mut json, original) = (JsonDocument::parse(text)?, context.original_json()?);
+        let mut json = JsonDocument::parse(text)?;
+        let original = context.original_json()?;
         let found = self.find_handlers(&json, context.machine);
-        for one in found.iter().rev() {
-            self.remove_handler(&mut json, one, &original)?;
+        for installed in found.iter().rev() {
+            self.remove_handler(&mut json, installed, &original)?;
         }
-        // Hooks that the user has added since then need the version.
+        // Remove the `version` that we added, unless the user has since added hooks that need it.
         let is_unneeded = json.get("/hooks") == original.get("/hooks");
         let is_ours = !found.is_empty() && original.get("/version").is_null();
         if self.layout == Layout::Flat && is_ours && is_unneeded {

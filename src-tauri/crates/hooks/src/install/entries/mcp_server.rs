@@ -1,4 +1,4 @@
-//! Our MCP server among an agent's others, in a JSON file.
+//! Adds our MCP server to the list of servers in an agent's JSON settings.
 
 use serde_json::Value;
 
@@ -7,14 +7,17 @@ use crate::install::Machine;
 use crate::install::error::EditError;
 use crate::install::formats::json::JsonDocument;
 
+/// Our MCP server's entry, in the shape that one agent expects.
 pub struct McpServerEntry {
-    /// A pointer to the entry.
+    /// The JSON pointer to the entry.
     pub pointer: &'static str,
-    /// The entry for a program.
+    /// Builds the entry that runs the given program.
     pub entry: fn(&str) -> Value,
 }
 
 impl McpServerEntry {
+    /// Returns whether the existing entry runs our program. Its command is a string or a list of
+    /// words.
     fn is_ours(&self, json: &JsonDocument, machine: &Machine) -> bool {
         let command = &json.get(self.pointer)["command"];
         command
@@ -31,7 +34,7 @@ impl SettingsEntry for McpServerEntry {
         if json.get(self.pointer).is_null() {
             json.set(self.pointer, &entry)?;
         } else if self.is_ours(&json, context.machine) {
-            // The rest of the entry is the user's to tune.
+            // Only the command is updated, since the user may have changed the other fields.
             json.set(&format!("{}/command", self.pointer), &entry["command"])?;
         } else {
             return Err(EditError::Occupied);

@@ -1,4 +1,4 @@
-//! Rules in a JSON file that let an agent run our harmless commands without asking.
+//! Adds the rules to a JSON file that let an agent run our harmless commands without asking.
 
 use serde_json::json;
 
@@ -7,11 +7,12 @@ use crate::install::command::ALLOWED_COMMANDS;
 use crate::install::error::EditError;
 use crate::install::formats::json::JsonDocument;
 
-/// Each has a pointer to the rules, and what spells the rule for a command.
+/// The form of an agent's allow rules. Each variant holds the JSON pointer to the rules, and a
+/// function that writes the rule for a command.
 pub enum AllowRules {
     /// An array of rules.
     List(&'static str, fn(&str) -> String),
-    /// An object of rules and their verdicts. It is added to, but never made.
+    /// An object that maps rules to verdicts. We add to it if it exists, but never create it.
     Map(&'static str, fn(&str) -> String),
 }
 
@@ -21,13 +22,15 @@ impl AllowRules {
         ALLOWED_COMMANDS.map(spell)
     }
 
+    /// Returns the pointer to a rule, if the file has it and it allows.
     fn find_rule(&self, json: &JsonDocument, rule: &str) -> Option<String> {
         match self {
             Self::List(at, _) => {
                 let index = json.get(at).as_array()?.iter().rposition(|item| item == rule)?;
                 Some(format!("{at}/{index}"))
             }
-            Self::Map(at, _) => (json.get(at)[rule] == "allow").then(|| format!("{at}/{rule}")),
+            Self::Map(at, _) if json.get(at)[rule] == "allow" => Some(format!("{at}/{rule}")),
+            Self::Map(..) => None,
         }
     }
 }
@@ -50,9 +53,11 @@ impl SettingsEntry for AllowRules {
     }
 
     fn remove(&self, text: &str, context: &EditContext) -> Result<String, EditError> {
-        let (mut json, original) = (JsonDocument::parse(text)?, context.original_json()?);
+        let mut json = JsonDocument::parse(text)?;
+        let original = context.original_json()?;
         let rules = self.rules();
-        // People write such rules too. Without a record, only the whole set is taken for ours.
+        // Users write such rules too. Without a record of the original file, the rules count as
+        // ours only if all of them are present.
         if context.original.is_some()
             || rules.iter().all(|rule| self.find_rule(&json, rule).is_some())
         {

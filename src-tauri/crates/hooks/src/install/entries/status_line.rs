@@ -1,7 +1,8 @@
-//! Our tap in Claude Code's one slot for a status line.
+//! Installs our command as Claude Code's status line, which is how we learn its quota.
 //!
-//! A command that is already there stays in the slot, behind a pipe. It thus runs in the same shell
-//! with the same input, gives the exit code, and keeps working if our program is deleted.
+//! Claude Code has only one slot for a status line command. If the user has a command there, it
+//! stays, and ours pipes the input on to it. The user's command thus runs in the same shell with
+//! the same input, gives the exit code, and keeps working if our program is deleted.
 
 use serde_json::json;
 
@@ -14,23 +15,29 @@ use crate::install::formats::json::JsonDocument;
 const SLOT_POINTER: &str = "/statusLine";
 const COMMAND_POINTER: &str = "/statusLine/command";
 const ARGUMENTS: &str = " hook claude statusline";
-/// The line breaks keep a comment or a `&` at the command's end from reaching the brace.
+/// The text between our command and the user's. The line breaks here and in [`PIPE_END`] keep a
+/// comment or a `&` at the end of the user's command from affecting the closing brace.
 const PIPE_START: &str = " --pass 2>/dev/null || cat; } | {\n";
 const PIPE_END: &str = "\n}";
 
+/// Our command in Claude Code's `statusLine` setting.
 pub struct StatusLineEntry;
 
+/// What the `statusLine` setting holds.
 enum SlotContent<'a> {
     Empty,
+    /// Only our command.
     Ours,
-    /// The person's command, behind our tap or not.
+    /// Our command, piped into this command of the user's.
     Piped(&'a str),
+    /// Only this command of the user's.
     Theirs(&'a str),
+    /// Something that we cannot safely change.
     Unknown,
 }
 
 impl StatusLineEntry {
-    /// Whether `install` would add it to this text.
+    /// Returns whether our command is absent from these settings and `install` could add it.
     pub fn is_missing(json: &JsonDocument, machine: &Machine) -> bool {
         match SlotContent::from_settings(json, machine) {
             SlotContent::Empty | SlotContent::Theirs(_) => has_posix_shell(machine),
@@ -41,20 +48,26 @@ impl StatusLineEntry {
 
 impl SettingsEntry for StatusLineEntry {
     fn add(&self, text: &str, context: &EditContext) -> Result<String, EditError> {
-        let (mut json, machine) = (JsonDocument::parse(text)?, context.machine);
+        let mut json = JsonDocument::parse(text)?;
+        let machine = context.machine;
         let shell = match (machine.is_windows, has_posix_shell(machine)) {
             (false, _) => Quoting::Posix,
             (true, true) => Quoting::GitBash,
             (true, false) => Quoting::PowerShell,
         };
-        let tap = shell.quote_program(&machine.program) + ARGUMENTS;
+        let ours = shell.quote_program(&machine.program) + ARGUMENTS;
         match SlotContent::from_settings(&json, machine) {
             SlotContent::Empty => {
-                json.set(SLOT_POINTER, &json!({"type": "command", "command": tap}))?
+                json.set(SLOT_POINTER, &json!({"type": "command", "command": ours}))?
             }
-            SlotContent::Ours => json.set(COMMAND_POINTER, &json!(tap))?,
-            SlotContent::Piped(own) | SlotContent::Theirs(own) if shell != Quoting::PowerShell => {
-                json.set(COMMAND_POINTER, &json!(format!("{{ {tap}{PIPE_START}{own}{PIPE_END}")))?;
+            SlotContent::Ours => json.set(COMMAND_POINTER, &json!(ours))?,
+            SlotContent::Piped(theirs) | SlotContent::Theirs(theirs)
+                if shell != Quoting::PowerShell =>
+            {
+                json.set(
+                    COMMAND_POINTER,
+                    &json!(format!("{{ {ours}{PIPE_START}{theirs}{PIPE_END}")),
+                )?;
             }
             _ => return Err(EditError::Occupied),
         }
@@ -62,13 +75,14 @@ impl SettingsEntry for StatusLineEntry {
     }
 
     fn remove(&self, text: &str, context: &EditContext) -> Result<String, EditError> {
-        let (mut json, original) = (JsonDocument::parse(text)?, context.original_json()?);
+        let mut json = JsonDocument::parse(text)?;
+        let original = context.original_json()?;
         match SlotContent::from_settings(&json, context.machine) {
             SlotContent::Ours => json.remove(SLOT_POINTER, &original)?,
-            SlotContent::Piped(own) if original.get(COMMAND_POINTER) == own => {
+            SlotContent::Piped(theirs) if original.get(COMMAND_POINTER) == theirs => {
                 json.restore(COMMAND_POINTER, &original)?
             }
-            SlotContent::Piped(own) => json.set(COMMAND_POINTER, &json!(own))?,
+            SlotContent::Piped(theirs) => json.set(COMMAND_POINTER, &json!(theirs))?,
             SlotContent::Empty | SlotContent::Theirs(_) | SlotContent::Unknown => {}
         }
         Ok(json.into_text())
@@ -77,7 +91,7 @@ impl SettingsEntry for StatusLineEntry {
 
 impl<'a> SlotContent<'a> {
     fn from_settings(json: &'a JsonDocument, machine: &Machine) -> Self {
-        let is_tap = |line: &str| {
+        let is_our_command = |line: &str| {
             line.ends_with(ARGUMENTS)
                 && parse_hook_program(line, "claude")
                     .is_some_and(|program| machine.is_our_program(&program))
@@ -90,16 +104,17 @@ impl<'a> SlotContent<'a> {
             .strip_prefix("{ ")
             .and_then(|it| it.strip_suffix(PIPE_END)?.split_once(PIPE_START));
         match piped {
-            Some((tap, own)) if is_tap(tap) => Self::Piped(own),
-            _ if is_tap(line) => Self::Ours,
-            // The person has worked the tap into a line of their own.
+            Some((ours, theirs)) if is_our_command(ours) => Self::Piped(theirs),
+            _ if is_our_command(line) => Self::Ours,
+            // The user has built our command into a line of their own.
             _ if line.contains(ARGUMENTS) => Self::Unknown,
             _ => Self::Theirs(line),
         }
     }
 }
 
-/// On Windows, Claude Code uses Git Bash if that is there, and else PowerShell.
+/// Returns whether Claude Code runs commands in a POSIX shell. On Windows it uses Git Bash if that
+/// is installed, and otherwise PowerShell.
 fn has_posix_shell(machine: &Machine) -> bool {
     !machine.is_windows
         || machine.find_program("git").is_some()

@@ -1,4 +1,11 @@
-//! JSON, with or without comments. Places are named by JSON pointers, such as `/hooks/Stop/0`.
+//! Edits JSON, with or without comments, by replacing ranges of its text.
+//!
+//! Places are named by JSON pointers, such as `/hooks/Stop/0`.
+//!
+//! jsonc-parser's own editor (its CST) is not used, because uninstalling must restore a file byte
+//! for byte. That editor puts every added property on a new line, even in a one-line object, and
+//! deletes the blank lines at a container's start and end. Removing the property undoes neither. A
+//! test in `install/tests/round_trip.rs` shows this.
 
 use std::ops::Range;
 
@@ -17,19 +24,24 @@ use crate::install::error::EditError;
 
 const BLANKS: [char; 2] = [' ', '\t'];
 
+/// A range of the text, and the text that replaces it.
 type Splice = (Range<usize>, String);
 
+/// A JSON file's text and its parsed value, which stay in step through every edit.
 #[derive(Default)]
 pub struct JsonDocument {
+    /// The file's byte order mark, or an empty string.
     bom: String,
+    /// The file's text after the byte order mark.
     text: String,
-    /// The text as the parser gets it. See [`parsable`].
+    /// The text as the parser gets it. See [`without_lone_surrogates`].
     parsable: String,
-    /// Null if the text is only blanks and comments.
+    /// The parsed value, which is null if the text has only blanks and comments.
     value: Value,
 }
 
 impl JsonDocument {
+    /// Parses a file, which must hold an object or no value at all.
     pub fn parse(text: &str) -> Result<Self, EditError> {
         let (bom, text) = split_bom(text);
         let parsable = without_lone_surrogates(text);
@@ -41,30 +53,33 @@ impl JsonDocument {
         Ok(Self { bom: bom.into(), text: text.into(), value, parsable })
     }
 
+    /// Returns the file's text, with its byte order mark.
     pub fn into_text(self) -> String {
         self.bom + &self.text
     }
 
-    /// Null if there is nothing there.
+    /// Returns the value at a pointer, or null if there is none.
     pub fn get(&self, pointer: &str) -> &Value {
         self.value.pointer(pointer).unwrap_or(&Value::Null)
     }
 
-    /// Puts a value back as the `original` file spelled it.
+    /// Replaces a value with its exact text from the `original` file, if both files have the value.
     pub fn restore(&mut self, pointer: &str, original: &Self) -> Result<(), EditError> {
-        let place = |text| Ok::<_, EditError>(find_node(&parse_ast(text)?, pointer).map(span));
-        let Some((now, then)) = place(&self.parsable)?.zip(place(&original.parsable)?) else {
-            return Ok(());
-        };
-        self.apply_splices(vec![(now, original.text[then].to_owned())])
+        let find_range = |text| Ok::<_, EditError>(find_node(&parse_ast(text)?, pointer).map(span));
+        match (find_range(&self.parsable)?, find_range(&original.parsable)?) {
+            (Some(range), Some(original_range)) => {
+                self.apply_splices(vec![(range, original.text[original_range].to_owned())])
+            }
+            _ => Ok(()),
+        }
     }
 
-    /// The strings in an array.
+    /// Lists the strings in the array at a pointer, and skips any other values.
     pub fn strings(&self, pointer: &str) -> impl Iterator<Item = &str> {
         self.get(pointer).as_array().into_iter().flatten().filter_map(Value::as_str)
     }
 
-    /// Sets a property, and makes the objects that lead to it.
+    /// Sets a property, and creates any missing objects that lead to it.
     pub fn set(&mut self, pointer: &str, value: &Value) -> Result<(), EditError> {
         if self.get(pointer) == value {
             return Ok(());
@@ -73,7 +88,8 @@ impl JsonDocument {
         let (parent, key) = split_pointer(pointer);
         let splices = match (find_node(&root, pointer), find_node(&root, parent)) {
             (Some(old), _) => {
-                let indent = self.is_multiline().then(|| self.indent_at(old.start()));
+                let indent =
+                    if self.is_multiline() { Some(self.indent_at(old.start())) } else { None };
                 vec![(span(old), self.render(value, indent))]
             }
             (None, Some(object @ Node::Object(_))) => {
@@ -82,6 +98,7 @@ impl JsonDocument {
             (None, Some(other)) if other.as_null_keyword().is_none() => {
                 return Err(self.type_error(other, parent, "an object"));
             }
+            // The file has no value yet, so the root object goes after any comments.
             (None, _) if pointer.is_empty() => {
                 let end = line_ending(&self.text);
                 let gap = if self.text.is_empty() || self.text.ends_with('\n') { "" } else { end };
@@ -93,7 +110,7 @@ impl JsonDocument {
         self.apply_splices(splices)
     }
 
-    /// Adds to the end of an array, which is made if need be.
+    /// Appends a value to an array, which is created if it is missing or null.
     pub fn push(&mut self, pointer: &str, value: &Value) -> Result<(), EditError> {
         let splices = match find_node(&parse_ast(&self.parsable)?, pointer) {
             Some(array @ Node::Array(_)) => self.splices_to_append(array, None, value),
@@ -103,8 +120,8 @@ impl JsonDocument {
         self.apply_splices(splices)
     }
 
-    /// Removes a value. What that leaves empty goes too, unless the `original` file had it, and a
-    /// null that the value replaced comes back.
+    /// Removes a value. A container that this leaves empty is removed too, unless the `original`
+    /// file had it. If the value had replaced a null, the null is restored.
     pub fn remove(&mut self, pointer: &str, original: &Self) -> Result<(), EditError> {
         let root = parse_ast(&self.parsable)?;
         let (parent, key) = split_pointer(pointer);
@@ -118,6 +135,7 @@ impl JsonDocument {
         self.remove_if_emptied(parent, original)
     }
 
+    /// If the container at a pointer is now empty, restores or removes it to match the `original`.
     fn remove_if_emptied(&mut self, pointer: &str, original: &Self) -> Result<(), EditError> {
         let root = parse_ast(&self.parsable)?;
         let emptied =
@@ -126,8 +144,11 @@ impl JsonDocument {
         match find_node(&parse_ast(&original.parsable)?, pointer)
             .map(|node| &original.text[span(node)])
         {
+            // It was null or empty before, so its old spelling is restored.
             Some(old) if is_null_or_empty(old) => self.apply_splices(vec![(range, old.to_owned())]),
+            // It had members before, which have since been removed. Only the brackets stay.
             Some(_) => self.apply_splices(vec![(range.start + 1..range.end - 1, String::new())]),
+            // The original file had no value at all.
             None if pointer.is_empty() => {
                 let rest =
                     [&self.text[..range.start], self.text[range.end..].trim_start()].concat();
@@ -139,26 +160,33 @@ impl JsonDocument {
         }
     }
 
-    /// Adds a last member, laid out like its neighbours.
+    /// Returns the splices that add a last member to a container, laid out like its neighbours.
     fn splices_to_append(&self, container: &Node, key: Option<&str>, value: &Value) -> Vec<Splice> {
         let inside = container.start() + 1..container.end() - 1;
-        let tail = inside.start + self.text[inside.clone()].trim_end().len();
+        let content_end = inside.start + self.text[inside.clone()].trim_end().len();
         let last = member_spans(container).pop();
-        let (end, outer) = (line_ending(&self.text), self.indent_at(container.start()));
+        let newline = line_ending(&self.text);
+        let outer = self.indent_at(container.start());
         let indent = match &last {
             Some(last) => self.indent_at(last.start).to_owned(),
             None => format!("{outer}{}", self.indent_unit()),
         };
+
         let label = key.map_or(String::new(), |key| format!("{}: ", json!(key)));
         let inline = format!("{label}{}", self.render(value, None));
-        let own_line = format!("{end}{indent}{label}{}", self.render(value, Some(&indent)));
-        if tail == inside.start {
-            let text = if self.is_multiline() { format!("{own_line}{end}{outer}") } else { inline };
+        let own_line = format!("{newline}{indent}{label}{}", self.render(value, Some(&indent)));
+
+        // The container has nothing in it, not even a comment.
+        if content_end == inside.start {
+            let text =
+                if self.is_multiline() { format!("{own_line}{newline}{outer}") } else { inline };
             return vec![(inside, text)];
         }
-        let (at, text) = match self.text[tail..inside.end].find(['\r', '\n']) {
-            Some(line_end) => (tail + line_end, own_line),
-            None => (tail, format!(" {inline}")),
+
+        // The member goes after any comment on the last line, and copies a trailing comma.
+        let (at, text) = match self.text[content_end..inside.end].find(['\r', '\n']) {
+            Some(line_end) => (content_end + line_end, own_line),
+            None => (content_end, format!(" {inline}")),
         };
         match last {
             None => vec![(at..at, text)],
@@ -167,7 +195,8 @@ impl JsonDocument {
         }
     }
 
-    /// Takes out a member, one comma and its line: the inverse of [`Self::append`].
+    /// Returns the splices that remove a member with one comma and its line. They undo those of
+    /// [`Self::splices_to_append`].
     fn splices_to_remove(&self, members: &[Range<usize>], index: usize) -> Vec<Splice> {
         let member = &members[index];
         let own_comma = self.comma_after(member.end);
@@ -175,17 +204,28 @@ impl JsonDocument {
         let before = self.text[..member.start].trim_end_matches(BLANKS);
         let after = self.text[end..].trim_start_matches(BLANKS);
         let range = match before.strip_suffix('\n') {
+            // The member has its line to itself, so the line break before it goes too.
             Some(line) if after.starts_with(['\r', '\n']) => {
                 line.strip_suffix('\r').unwrap_or(line).len()..end
             }
+            // The member shares its line. The blanks before it go, or else those after it.
             None if index > 0 || own_comma.is_none() => before.len()..end,
             _ => member.start..self.text.len() - after.len(),
         };
+
+        // A last member without a comma of its own takes the previous member's comma with it.
         let comma = own_comma.or_else(|| self.comma_after(members[..index].last()?.end));
-        let comma = comma.filter(|at| !range.contains(at)).map(|at| at..at + 1);
-        comma.into_iter().chain([range]).map(|range| (range, String::new())).collect()
+        let mut splices = Vec::new();
+        if let Some(at) = comma
+            && !range.contains(&at)
+        {
+            splices.push((at..at + 1, String::new()));
+        }
+        splices.push((range, String::new()));
+        splices
     }
 
+    /// Applies the splices, last first so that the ranges stay valid, and parses the text again.
     fn apply_splices(&mut self, mut splices: Vec<Splice>) -> Result<(), EditError> {
         splices.sort_by_key(|(range, _)| range.start);
         for (range, text) in splices.into_iter().rev() {
@@ -196,7 +236,8 @@ impl JsonDocument {
         Ok(())
     }
 
-    /// On one line, or on several that continue at `indent`.
+    /// Formats a value on several lines that continue at `indent`, or on one line if that is
+    /// `None`.
     fn render(&self, value: &Value, indent: Option<&str>) -> String {
         let Some(indent) = indent else { return value.to_string() };
         let mut bytes = Vec::new();
@@ -207,20 +248,25 @@ impl JsonDocument {
             .replace('\n', &format!("{}{indent}", line_ending(&self.text)))
     }
 
-    /// False for a file that its owner keeps on one line.
+    /// Returns whether new members get lines of their own. False if the user keeps the file on one
+    /// line.
     fn is_multiline(&self) -> bool {
         self.text.trim().contains('\n') || self.value.as_object().is_none_or(|root| root.is_empty())
     }
 
+    /// Returns the indentation of the line that contains `offset`.
     fn indent_at(&self, offset: usize) -> &str {
         indent_of(&self.text[line_start(&self.text, offset)..])
     }
 
+    /// Returns one level of the file's indentation, or two spaces if nothing is indented.
     fn indent_unit(&self) -> &str {
         let properties = self.text.lines().filter(|line| line.trim_start().starts_with('"'));
         properties.map(indent_of).find(|indent| !indent.is_empty()).unwrap_or("  ")
     }
 
+    /// Returns the offset of the comma that follows `offset`, if only blanks and comments come
+    /// between.
     fn comma_after(&self, offset: usize) -> Option<usize> {
         let mut scanner = Scanner::new(&self.text[offset..], &ScannerOptions::default());
         loop {
@@ -238,7 +284,7 @@ impl JsonDocument {
     }
 }
 
-/// What we read and keep, though it is not JSON.
+/// Syntax beyond strict JSON, which we read and keep but some agents reject.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum JsonExtension {
     Bom,
@@ -247,6 +293,7 @@ pub enum JsonExtension {
 }
 
 impl JsonExtension {
+    /// Returns the extension's name as it appears in a message.
     pub fn name(self) -> &'static str {
         match self {
             Self::Bom => "a byte order mark",
@@ -255,7 +302,7 @@ impl JsonExtension {
         }
     }
 
-    /// For a text that [`Json::parse`] accepts.
+    /// Returns whether a text uses this extension. [`JsonDocument::parse`] must accept the text.
     pub fn is_used_in(self, text: &str) -> bool {
         let (bom, text) = split_bom(text);
         let mut options = COMMENTS_AND_TRAILING_COMMAS;
@@ -268,7 +315,7 @@ impl JsonExtension {
     }
 }
 
-/// A pointer's parent and its last step.
+/// Splits a JSON pointer into the pointer to its parent and its last step.
 pub fn split_pointer(pointer: &str) -> (&str, &str) {
     pointer.rsplit_once('/').unwrap_or_default()
 }
@@ -279,6 +326,7 @@ fn without_lone_surrogates(text: &str) -> String {
     String::from_utf8_lossy(&replace_lone_surrogates(text.as_bytes())).into_owned()
 }
 
+/// Parses a text into a tree with positions. Returns `None` if the text holds no value.
 fn parse_ast(text: &str) -> Result<Option<Node<'_>>, EditError> {
     jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &COMMENTS_AND_TRAILING_COMMAS)
         .map(|parsed| parsed.value)
@@ -290,6 +338,7 @@ fn parse_ast(text: &str) -> Result<Option<Node<'_>>, EditError> {
         })
 }
 
+/// Returns the node that a JSON pointer names.
 fn find_node<'a>(root: &'a Option<Node<'a>>, pointer: &str) -> Option<&'a Node<'a>> {
     pointer.split('/').skip(1).try_fold(root.as_ref()?, |node, step| {
         let index = member_index(node, step)?;
@@ -300,7 +349,8 @@ fn find_node<'a>(root: &'a Option<Node<'a>>, pointer: &str) -> Option<&'a Node<'
     })
 }
 
-/// Of a key that occurs twice, the agents read the last.
+/// Returns the index of the member that one step of a pointer names. If a key occurs twice, the
+/// last one counts, as it does for the agents.
 fn member_index(container: &Node, step: &str) -> Option<usize> {
     match container {
         Node::Object(object) => object.properties.iter().rposition(|it| it.name.as_str() == step),
@@ -309,6 +359,7 @@ fn member_index(container: &Node, step: &str) -> Option<usize> {
     }
 }
 
+/// Returns the range of text that each member of a container takes up.
 fn member_spans(container: &Node) -> Vec<Range<usize>> {
     match container {
         Node::Object(object) => object.properties.iter().map(span).collect(),
@@ -321,7 +372,7 @@ fn span(node: &impl Ranged) -> Range<usize> {
     node.start()..node.end()
 }
 
-/// Null, or a container without so much as a comment.
+/// Returns whether a value's text is `null`, or a container without members or comments.
 fn is_null_or_empty(text: &str) -> bool {
     let inside = text.strip_prefix(['{', '[']).and_then(|rest| rest.strip_suffix(['}', ']']));
     inside.map_or(text == "null", |inside| inside.trim().is_empty())

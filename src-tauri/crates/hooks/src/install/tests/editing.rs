@@ -1,3 +1,5 @@
+//! Tests how installing edits the user's files, and what it leaves alone.
+
 use serde_json::json;
 
 use super::*;
@@ -44,14 +46,19 @@ fn our_entries_are_known_by_their_command_and_replaced_in_place() {
     let mut scratch = ScratchHome::with_file(CLAUDE, &json!({"hooks": {"Stop": stop}}).to_string());
     for program in ["/one/agentnotify", "/two/agentnotify"] {
         scratch.machine.program = program.into();
-        installers().for_each(|agent| drop(scratch.install(agent.id())));
+        for agent in installers() {
+            scratch.install(agent.id());
+        }
     }
     let expected = json!([{"hooks": [handler("/two/agentnotify hook claude"), handler("say")]}]);
     assert_eq!(scratch.json(CLAUDE, "/hooks/Stop"), expected);
     assert_eq!(scratch.tree().into_values().flatten().find(|text| text.contains("/one/")), None);
 
+    // Our entries are removed even when the manifest has been lost.
     fs::remove_dir_all(scratch.machine.data_dir.path()).unwrap();
-    installers().for_each(|agent| scratch.uninstall(agent.id()));
+    for agent in installers() {
+        scratch.uninstall(agent.id());
+    }
     assert_eq!(scratch.json(CLAUDE, ""), json!({"hooks": {"Stop": [{"hooks": [handler("say")]}]}}));
     assert_eq!(scratch.tree().into_values().flatten().count(), 1);
 }
@@ -70,7 +77,11 @@ fn a_windows_home_with_a_space_is_quoted_for_each_agents_shell() {
     let mut scratch = ScratchHome::new();
     let program = r"C:\Users\Ann Lee\agentnotify.exe";
     (scratch.machine.program, scratch.machine.is_windows) = (program.into(), true);
-    installers().for_each(|agent| drop(scratch.install(agent.id())));
+    for agent in installers() {
+        scratch.install(agent.id());
+    }
+
+    // Most agents run their hooks in PowerShell.
     for (file, pointer, arguments) in [
         (".codex/hooks.json", "/hooks/Stop/0/hooks/0/command", "codex"),
         (".gemini/settings.json", "/hooks/AfterAgent/0/hooks/0/command", "gemini"),
@@ -80,6 +91,8 @@ fn a_windows_home_with_a_space_is_quoted_for_each_agents_shell() {
         let line = format!("& 'C:/Users/Ann Lee/agentnotify.exe' hook {arguments}");
         assert_eq!(scratch.json(file, pointer), line);
     }
+
+    // Claude Code gets a list of arguments, or a line for Git Bash if it is too old for that.
     let stop = |scratch: &ScratchHome| {
         ["command", "args"].map(|key| scratch.json(CLAUDE, &format!("/hooks/Stop/0/hooks/0/{key}")))
     };
@@ -90,12 +103,16 @@ fn a_windows_home_with_a_space_is_quoted_for_each_agents_shell() {
         stop(&scratch),
         [json!("'C:/Users/Ann Lee/agentnotify.exe' hook claude"), json!(null)]
     );
-    installers().for_each(|agent| scratch.uninstall(agent.id()));
+
+    for agent in installers() {
+        scratch.uninstall(agent.id());
+    }
     assert_eq!(scratch.tree(), BTreeMap::new());
 }
 
 #[test]
-fn later_edits_stay_and_codexs_trust_in_our_hooks_goes() {
+fn uninstalling_keeps_later_edits_and_removes_codexs_trust_in_our_hooks() {
+    // The user changes a setting, and adds a rule to the list that we created.
     let scratch = ScratchHome::with_file(CLAUDE, "{\n  \"model\": \"a\"\n}\n");
     scratch.install("claude");
     scratch.replace(CLAUDE, "\"a\"", "\"b\"");
@@ -105,6 +122,7 @@ fn later_edits_stay_and_codexs_trust_in_our_hooks_goes() {
     let rules = "\"permissions\": {\n    \"allow\": [\n      \"Read\" // mine\n    ]\n  }";
     assert_eq!(scratch.read(CLAUDE), format!("{{\n  \"model\": \"b\",\n  {rules}\n}}\n"));
 
+    // Codex records its trust in a hook, and the user adds to our table and after it.
     scratch.write(CODEX, "model = \"a\"\n");
     scratch.install("codex");
     let hooks = scratch.path(".codex/hooks.json");
@@ -161,7 +179,7 @@ fn the_last_ten_backups_are_kept() {
 
 #[cfg(unix)]
 #[test]
-fn links_and_modes_are_kept() {
+fn symlinks_and_file_permissions_are_kept() {
     use std::os::unix::fs::{PermissionsExt, symlink};
 
     let scratch = ScratchHome::with_file("dotfiles/settings.json", "{}");

@@ -1,11 +1,14 @@
+//! Tests the problems that inspecting an agent's settings finds.
+
 use super::*;
 
+/// Returns the message of each problem that this agent has.
 fn problems(scratch: &ScratchHome, id: &str) -> Vec<String> {
     agent(id).inspect(&scratch.machine).iter().map(SetupProblem::to_string).collect()
 }
 
 #[test]
-fn every_agent_is_seen_to_be_connected_or_to_have_lost_its_program() {
+fn inspecting_finds_whether_each_agent_is_connected_and_its_program_exists() {
     for agent in installers() {
         let mut scratch = ScratchHome::new();
         assert!(!agent.is_present(&scratch.machine));
@@ -62,7 +65,7 @@ fn codex_must_trust_every_hook() {
 }
 
 #[test]
-fn settings_that_silence_or_unleash_an_agent_are_found() {
+fn settings_that_turn_hooks_off_or_allow_any_command_are_found() {
     const BLANKET: &str = "lets it run anything";
     let gemini = ".gemini/settings.json";
     for (id, file, text, expected) in [

@@ -1,4 +1,4 @@
-//! Installing twice is installing once, and uninstalling undoes it byte for byte.
+//! Tests that a second install changes nothing, and that uninstalling restores every byte.
 
 use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
@@ -6,6 +6,7 @@ use proptest::test_runner::RngSeed;
 
 use super::*;
 
+/// Installs twice into a home with this one file, uninstalls, and checks the file at each step.
 #[track_caller]
 fn round_trip(id: &str, file: &str, text: &str) {
     let scratch = ScratchHome::with_file(file, text);
@@ -13,6 +14,8 @@ fn round_trip(id: &str, file: &str, text: &str) {
     scratch.install(id);
     let installed = scratch.read(file);
     assert!(installed.contains("agentnotify"), "{installed}");
+
+    // Installing keeps the file's characters in order, apart from blanks and replaced nulls.
     let mut rest = installed.chars();
     assert!(
         text.replace("null", "")
@@ -29,19 +32,19 @@ fn round_trip(id: &str, file: &str, text: &str) {
 fn an_empty_home_is_empty_again_in_any_order() {
     let scratch = ScratchHome::new();
     for first in 0..installers().count() {
-        installers().for_each(|agent| drop(scratch.install(agent.id())));
+        for agent in installers() {
+            scratch.install(agent.id());
+        }
         assert!(installers().all(|agent| scratch.plan(agent.id()).unwrap().changes.is_empty()));
-        installers()
-            .cycle()
-            .skip(first)
-            .take(installers().count())
-            .for_each(|it| scratch.uninstall(it.id()));
+        for agent in installers().cycle().skip(first).take(installers().count()) {
+            scratch.uninstall(agent.id());
+        }
         assert_eq!(scratch.tree(), BTreeMap::new());
     }
 }
 
 #[test]
-fn files_as_people_keep_them() {
+fn hand_written_files_are_restored_byte_for_byte() {
     for text in [
         "",
         "\u{feff}",
@@ -85,7 +88,7 @@ fn files_as_people_keep_them() {
     round_trip("opencode", ".config/opencode/opencode.jsonc", rules);
 }
 
-/// Members between brackets, with any blanks, comments and last comma.
+/// Generates a container of these members, with varied blanks, comments and a trailing comma.
 fn container(
     brackets: [char; 2],
     members: impl Strategy<Value = Vec<String>>,
@@ -100,10 +103,12 @@ fn container(
     )
 }
 
+/// Generates an array of up to two copies of `item`.
 fn array(item: &'static str) -> BoxedStrategy<String> {
     container(['[', ']'], prop::collection::vec(Just(item.to_owned()), 0..3)).boxed()
 }
 
+/// Generates an object with some of these properties, in any order.
 fn object(properties: Vec<(&'static str, BoxedStrategy<String>)>) -> BoxedStrategy<String> {
     let count = properties.len();
     let named =
@@ -112,6 +117,7 @@ fn object(properties: Vec<(&'static str, BoxedStrategy<String>)>) -> BoxedStrate
     container(['{', '}'], some.prop_shuffle()).boxed()
 }
 
+/// Generates Claude Code settings in many layouts.
 fn settings() -> BoxedStrategy<String> {
     let groups = || array(r#"{"hooks": [{"type": "command", "command": "say done"}]}"#);
     object(vec![
@@ -130,7 +136,12 @@ proptest! {
     })]
 
     #[test]
-    fn any_layout(text in settings(), bom in "\u{feff}?", end in "\n?", newline in "\r?\n") {
+    fn any_layout_is_restored_byte_for_byte(
+        text in settings(),
+        bom in "\u{feff}?",
+        end in "\n?",
+        newline in "\r?\n",
+    ) {
         round_trip("claude", CLAUDE, &format!("{bom}{text}{end}").replace('\n', &newline));
     }
 }

@@ -1,3 +1,5 @@
+//! Tests how our command shares Claude Code's status line with a command of the user's.
+
 use serde_json::json;
 
 use super::*;
@@ -5,7 +7,7 @@ use super::*;
 const COMMAND: &str = "/statusLine/command";
 
 #[test]
-fn the_persons_own_line_is_kept_and_comes_back_byte_for_byte() {
+fn the_users_own_line_is_kept_and_comes_back_byte_for_byte() {
     for slot in [r#"{"type": "command", "command": "\/bin\/line \u00e9", "padding": 2}"#, "null"] {
         let text = format!(r#"{{"statusLine": {slot}}}"#);
         let scratch = ScratchHome::with_file(CLAUDE, &text);
