@@ -47,7 +47,10 @@ static HOOKS: HookTable = HookTable {
     agent: "cursor",
     layout: Layout::Flat,
     events: |_| EVENTS.map(EventSpec::report).into(),
-    handler: |machine, event| json!({"command": hook_command(machine, "cursor"), "timeout": event.timeout_seconds}),
+    handler: |machine, event| {
+        let command = hook_command(machine, "cursor");
+        json!({"command": command, "timeout": event.timeout_seconds})
+    },
 };
 
 static SERVER: McpServerEntry = McpServerEntry {

@@ -1,4 +1,5 @@
-// Hands OpenCode's events to `agentnotify hook opencode`, and a person's answers back.
+// This OpenCode plugin passes OpenCode's events to `agentnotify hook opencode`, and passes the
+// user's answers back. V1 and V2 are OpenCode's two major versions, whose plugin APIs differ.
 // Nothing here throws into OpenCode or holds up a turn. The installer declares PROGRAM above.
 
 import { spawn } from "node:child_process";
@@ -6,13 +7,13 @@ import { spawn } from "node:child_process";
 const REPORT_TIMEOUT_MS = 10_000;
 // With `--auto`, and in `opencode run`, OpenCode raises a prompt and answers it a moment later.
 const AUTO_REPLY_MS = 750;
-// A prompt's process lives on, so later events wait only this long for it to go first.
+// A prompt's hook keeps running, so later events wait only this long for it to report first.
 const HEAD_START_MS = 300;
 // A turn that retries for this long counts as failed, until the model answers.
 const LONG_RETRY_MS = 30_000;
 // A session that takes no new turn this soon after its last subagent has ended is finished.
 const RESUME_MS = 3000;
-// A server is not told when a session's terminal closes. The hook looks, less and less often.
+// A server is not told when a session's terminal closes, so the hook checks, less and less often.
 const FIRST_LOOK_MS = 2000;
 const SLOWEST_LOOK_MS = 300_000;
 const LONGEST_REST_MS = 86_400_000;
@@ -23,8 +24,8 @@ const MAX_REMEMBERED = 1000;
 const MAX_SUMMARY_CHARS = 4000;
 const MAX_REPLY_CHARS = 1 << 20;
 
-// V2 sets the plugin up once for each open folder. Each is a host, with its `directory` and the
-// functions that pass an answer on. They share what follows.
+// V2 sets the plugin up once for each open folder. Each such setup is a `host`, with its
+// `directory` and the functions that pass an answer on. All hosts share the state below.
 const sessions = new Map();
 const prompts = new Map();
 const seenEvents = new Map();
@@ -34,7 +35,7 @@ let queued = 0;
 export default {
   id: "agentnotify",
 
-  // V1. Its client has no method for these two routes, only the transport beneath.
+  // V1's entry point. Its client has no method for the two reply routes, so its transport is used.
   async server({ client, directory }) {
     const post = (kind, { id }, body) =>
       client._client.post({ url: `/${kind}/${encodeURIComponent(id)}/reply`, body });
@@ -55,7 +56,7 @@ export default {
     };
   },
 
-  // V2. Its releases differ on what the reply's field is called.
+  // V2's entry point. Its releases differ on the name of the reply's field, so both are sent.
   setup(context) {
     const stop = new AbortController();
     const host = {
@@ -78,6 +79,7 @@ export default {
   },
 };
 
+/** Handles one of V1's events. */
 function hearV1(host, { type, properties }) {
   const { info, part, status } = properties;
   const isAboutSession = type.startsWith("session.");
@@ -120,13 +122,14 @@ function hearV1(host, { type, properties }) {
     case "question.replied":
     case "question.rejected": {
       const isRefusal = type === "question.rejected" || properties.reply === "reject";
-      // A refusal ends the turn. In `opencode run` that is its natural end, and nobody's doing.
+      // A refusal ends the turn. In `opencode run` that is a normal end, not an interruption.
       if (isRefusal && session.turn && !isPrintMode()) session.turn.wasRefused = true;
       return settle(properties.requestID);
     }
   }
 }
 
+/** Handles an update to a part of a V1 message: a tool call, the model's text or a prompt. */
 function hearPart(session, part) {
   if (part.type === "tool") {
     if (part.state.status === "running") noteCall(session, part.callID, part.tool, part.state.input);
@@ -139,6 +142,7 @@ function hearPart(session, part) {
   }
 }
 
+/** Handles one of V2's events. */
 async function hearV2(host, { id: eventID, type, data, location }, context) {
   const id = data?.sessionID ?? data?.form?.sessionID;
   if (!id) return;
@@ -209,11 +213,12 @@ const ABORTED = { name: "MessageAbortedError" };
 
 const isServer = () => ["serve", "web", "acp"].includes(process.argv[2]);
 
+/** Returns our record of a session, which is created if it is new. */
 function sessionOf(id, host) {
   return remember(sessions, id, Object.assign(sessions.get(id) ?? { id }, { host }));
 }
 
-/** Returns the id of the session that the person sees, for which a subagent's session works. */
+/** Returns the id of the top-level session that a subagent's session works for. */
 function rootOf(session) {
   let { id, parentID } = session;
   for (let depth = 0; parentID && depth < MAX_REMEMBERED; depth++) {
@@ -222,12 +227,13 @@ function rootOf(session) {
   return id;
 }
 
+/** Returns the ids of a session's subagents that are in a turn. */
 function busySubagents(rootID) {
   const busy = [...sessions.values()].filter((it) => it.turn && it.parentID && rootOf(it) === rootID);
   return busy.map((it) => it.id);
 }
 
-/** Notes who asks for the next turn. A person's prompt can have parts that OpenCode adds. */
+/** Notes who asks for the next turn. The user's prompt can have parts that OpenCode adds. */
 function notePrompt(session, isByPerson) {
   if (session.turn) return;
   session.isByPerson ||= isByPerson;
@@ -242,11 +248,12 @@ function beginTurn(session) {
   Object.assign(session, { turn: { calls: new Map() }, isByPerson: undefined, isHeld: false });
 }
 
-/** Notes a request to the model. A turn that only compacts, as `/compact` does, is no news. */
+/** Notes a request to the model. A turn that only compacts, as `/compact` does, never notifies. */
 function noteStep({ turn }, isCompaction) {
   if (turn) turn.onlyCompacts = isCompaction && turn.onlyCompacts !== false;
 }
 
+/** Notes a retry of a model request, and reports a turn that has been retrying for long. */
 function noteRetry(session, message, nextAt) {
   const { turn } = session;
   if (!turn || turn.hasStalled) return;
@@ -276,7 +283,7 @@ function endCall(session, id) {
   report(session, "tool.ended", { tool: call.tool });
 }
 
-/** Reports how a turn ended, once: V1 says idle after an error too, and then says it again. */
+/** Reports a turn's end only once. V1 reports idle after an error too, and then again. */
 function endTurn(session, error = session.turn?.error) {
   const { turn } = session;
   if (!turn) return;
@@ -294,13 +301,13 @@ function endTurn(session, error = session.turn?.error) {
   else restateOthers();
 }
 
-/** Reports that another of V1's sessions works on. All have one row, which a turn has just left. */
+/** Reports that another V1 session is still busy, since all of them share one row in the list. */
 function restateOthers() {
   const busy = [...sessions.values()].find((it) => it.turn && !it.parentID);
   if (busy) report(busy, "session.resumed");
 }
 
-/** Has the hook end a resting session once its terminal is gone, or else at the deadline. */
+/** Makes the hook end an idle session once its terminal is gone, or else at the deadline. */
 function rest(session, delay, deadline) {
   const look = () => {
     const isOver = Date.now() >= deadline;
@@ -310,12 +317,14 @@ function rest(session, delay, deadline) {
   session.restTimer = setTimeout(look, delay).unref();
 }
 
+/** Reports a finished turn. The session is held while any of its subagents still works. */
 function finish(session) {
   const subagents = busySubagents(session.id);
   session.isHeld = subagents.length > 0;
   report(session, "session.idle", {}, { summary: session.summary, subagents });
 }
 
+/** Reports a subagent's end, and finishes its held session unless that starts a new turn. */
 function endSubagent(session, summary) {
   report(session, "session.idle", {}, { summary });
   const root = sessions.get(rootOf(session));
@@ -365,7 +374,7 @@ function raiseForm(session, { id, title, metadata, fields }) {
   const questions = fields.map(({ key, description, type, options }) => {
     return { key, question: description, multiple: type === "multiselect", options };
   });
-  // The answer goes on a command line, where other users could read words that the person typed.
+  // The answer goes on a command line, where other users could read any typed text.
   const limits = { takesNoAnswer: !session.host.answer, takesOnlyChoices: true };
   raise(session, "question.asked", { ...request, questions, ...limits });
 }
@@ -386,6 +395,7 @@ function waitForAnswer(prompt, payload) {
   return within(HEAD_START_MS, output);
 }
 
+/** Ends a prompt that OpenCode has closed, and stops the hook that waits for its answer. */
 function settle(id) {
   const prompt = prompts.get(id);
   if (!prompt) return;
@@ -416,6 +426,7 @@ function payloadOf(session, type, properties, extra) {
   return session.parentID ? { ...payload, subagent: true, root } : payload;
 }
 
+/** Queues a run of the hook for one event. */
 function report(session, type, properties, extra) {
   const payload = payloadOf(session, type, properties, extra);
   enqueue(async () => {
@@ -462,7 +473,7 @@ function within(milliseconds, promise) {
   });
 }
 
-/** Sets a key, and forgets the oldest when there are too many. */
+/** Sets a key in a map, and removes the oldest key when there are too many. */
 function remember(map, key, value) {
   map.delete(key);
   map.set(key, value);

@@ -95,7 +95,14 @@ fn a_teammate_has_work_until_it_idles_with_no_unread_message() {
     let teams = tempfile::tempdir().unwrap();
     let team = teams.path().join("session-332c3ff7");
     fs::create_dir_all(team.join("inboxes")).unwrap();
-    let member = |name, backend, is_active: Option<bool>| json!({"agentId": name, "name": name, "backendType": backend, "isActive": is_active});
+    let member = |name, backend, is_active: Option<bool>| {
+        json!({
+            "agentId": name,
+            "name": name,
+            "backendType": backend,
+            "isActive": is_active,
+        })
+    };
     let members = [
         member("leader", "in-process", None),
         member("new", "tmux", None),
