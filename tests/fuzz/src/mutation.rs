@@ -1,13 +1,16 @@
-//! Changes that keep JSON whole. Most changes of bytes break it, and so test only serde_json.
+//! Mutates fuzz inputs in ways that keep them valid JSON. Most changes to raw bytes break the
+//! syntax, and so test only serde_json.
 
 use fastrand::Rng;
 use libfuzzer_sys::fuzzer_mutate;
 use serde_json::{Value, json};
 
-/// For `fuzz_mutator!`, on one JSON value or on one a line.
+/// Mutates the first `size` bytes of `data`, which hold one JSON value or one on each line, and
+/// returns the new size. It is meant for `fuzz_mutator!`. One call in four, and any that fails,
+/// uses libFuzzer's own mutator.
 pub fn mutate_json(data: &mut [u8], size: usize, max_size: usize, seed: u32) -> usize {
     let mut rng = Rng::with_seed(seed.into());
-    let changed = (rng.u8(..4) > 0).then(|| changed(&data[..size], &mut rng)).flatten();
+    let changed = if rng.u8(..4) > 0 { mutate_one_node(&data[..size], &mut rng) } else { None };
     match changed.filter(|text| text.len() <= max_size) {
         Some(text) => {
             data[..text.len()].copy_from_slice(text.as_bytes());
@@ -17,27 +20,35 @@ pub fn mutate_json(data: &mut [u8], size: usize, max_size: usize, seed: u32) -> 
     }
 }
 
-fn changed(input: &[u8], rng: &mut Rng) -> Option<String> {
+/// Returns the input with one random node changed, or `None` if the input is not JSON.
+fn mutate_one_node(input: &[u8], rng: &mut Rng) -> Option<String> {
     let values = serde_json::Deserializer::from_slice(input).into_iter::<Value>();
     let mut values: Vec<_> = values.collect::<Result<_, _>>().ok()?;
+
+    // A copy of another node, to put in place of this node or to add to it.
     let donor = descend(rng.choice(&mut values)?, rng).clone();
     let node = descend(rng.choice(&mut values)?, rng);
     match (rng.u8(..6), &mut *node) {
         (0, _) => *node = donor,
-        (1..=4, Value::String(text)) => *text = changed_text(text, rng),
+        (1..=4, Value::String(text)) => *text = mutate_text(text, rng),
         (1, Value::Array(items)) => items.push(donor),
         (2, Value::Array(items)) => items.extend(items.clone()),
         (3, Value::Array(items)) => drop(items.pop()),
+
+        // Add a member (1), rename one (2), or remove one (3).
         (kind @ 1..=3, Value::Object(members)) => {
             let name = rng.choice(members.keys())?.clone();
             let value = if kind == 1 { donor } else { members.shift_remove(&name)? };
-            members.extend((kind < 3).then(|| (changed_text(&name, rng), value)));
+            if kind < 3 {
+                members.insert(mutate_text(&name, rng), value);
+            }
         }
-        _ => *node = edge(rng),
+        _ => *node = edge_case(rng),
     }
     Some(values.iter().map(|value| format!("{value}\n")).collect())
 }
 
+/// Returns a random node of `value`, which may be `value` itself.
 fn descend<'a>(value: &'a mut Value, rng: &mut Rng) -> &'a mut Value {
     let count = value.as_array().map(Vec::len).or(value.as_object().map(|it| it.len()));
     let index = rng.choice(0..count.unwrap_or(0)).filter(|_| rng.u8(..6) > 0);
@@ -50,12 +61,14 @@ fn descend<'a>(value: &'a mut Value, rng: &mut Rng) -> &'a mut Value {
     }
 }
 
-fn changed_text(text: &str, rng: &mut Rng) -> String {
+/// Inserts a run of unusual characters into a string, or else has libFuzzer mutate its bytes.
+fn mutate_text(text: &str, rng: &mut Rng) -> String {
     if rng.u8(..8) == 0 {
-        let odd = rng.choice([" ", "\r\n", "\0", "\u{1b}", "é", "İ", "👩‍💻", "\u{202e}", "/", "~"]);
+        let unusual =
+            rng.choice([" ", "\r\n", "\0", "\u{1b}", "é", "İ", "👩‍💻", "\u{202e}", "/", "~"]);
         let (before, after) = text.split_at(text.floor_char_boundary(rng.usize(..=text.len())));
         let count = rng.choice([1, 1, 1, 101, 201, 2001]).unwrap();
-        return [before, &odd.unwrap().repeat(count), after].concat();
+        return [before, &unusual.unwrap().repeat(count), after].concat();
     }
     let room = text.len() + 32;
     let mut bytes = text.as_bytes().to_vec();
@@ -64,7 +77,8 @@ fn changed_text(text: &str, rng: &mut Rng) -> String {
     String::from_utf8_lossy(&bytes[..size]).into_owned()
 }
 
-fn edge(rng: &mut Rng) -> Value {
+/// Returns a random value that parsers often get wrong.
+fn edge_case(rng: &mut Rng) -> Value {
     let mut edges = json!([
         null,
         true,

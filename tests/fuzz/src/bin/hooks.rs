@@ -1,15 +1,16 @@
-//! What coding agents give their hooks, and the replies to each answer.
+//! Fuzzes the payloads that coding agents give their hooks, and the replies that the hooks give for
+//! each answer.
 
 #![no_main]
 
 use std::io::Read;
 
 use agentnotify_fuzz::{mutate_json, now};
-use agentnotify_hooks::protocol::{self, Heard, PROTOCOLS, Protocol};
-use agentnotify_hooks::{payload, status_line};
-use agentnotify_model::agent::{Identity, Place};
+use agentnotify_hooks::protocol::{ParsedHook, Protocol};
+use agentnotify_hooks::{agents, payload, status_line};
+use agentnotify_model::agent::{Identity, ProjectInfo};
 use agentnotify_model::hook::Event;
-use agentnotify_model::question::{Answer, Content, DENY, QuestionDraft, Reply};
+use agentnotify_model::question::{Answer, DENY, QuestionContent, QuestionDraft, Reply};
 use agentnotify_model::{Draft, NotificationId, Question, QuestionId, Scope};
 use libfuzzer_sys::{fuzz_mutator, fuzz_target};
 use serde_json::{Value, json};
@@ -23,28 +24,32 @@ fuzz_target!(|input: &[u8]| {
     let (first, second) = input.split_at(input.len() / 2);
     assert_eq!(payload::read(&mut first.chain(second)).ok(), whole, "a pipe may cut it anywhere");
     let Some(mut payload) = whole else { return };
-    for called_as in PROTOCOLS {
-        if let Ok(Some((protocol, heard))) = protocol::hear(called_as, None, &payload) {
-            is_fit_for_the_broker(&heard);
-            replies(protocol, &payload, heard);
+    for called_as in agents::protocols() {
+        if let Ok(Some((protocol, parsed))) = agents::parse_hook(called_as, None, &payload) {
+            check_event(&parsed);
+            check_replies(protocol, &payload, parsed);
         }
     }
     // The status line would look at this file.
     payload["transcript_path"] = Value::Null;
-    assert!(status_line::reading(&payload).is_none_or(|reading| !reading.windows.is_empty()));
+    assert!(status_line::parse_reading(&payload).is_none_or(|reading| !reading.windows.is_empty()));
 });
 
-fn is_fit_for_the_broker(Heard { event, session, cwd, .. }: &Heard) {
+/// Checks that a parsed event survives being sent to the broker as JSON.
+fn check_event(ParsedHook { event, session, cwd, .. }: &ParsedHook) {
     assert_eq!(&serde_json::from_value::<Event>(json!(event)).unwrap(), event);
-    let (mut caller, place) = (Identity::default(), Place { cwd: cwd.clone(), ..Place::default() });
+    let mut caller = Identity::default();
+    let place = ProjectInfo { cwd: cwd.clone(), ..ProjectInfo::default() };
     caller.runtime.session = session.clone();
     // The offline queue takes it in by the API's rules.
     event.draft(&caller, &place).map(|draft| Draft::from_json(&json!(draft), 0).unwrap());
 }
 
-fn replies(protocol: &Protocol, payload: &Value, heard: Heard) {
-    let Event::Waiting(wait) = heard.event else { return };
-    let questions: Vec<_> = wait.question.into_iter().chain(heard.further_questions).collect();
+/// Checks that the hook replies to every answer, never without one, and never allows what was
+/// denied.
+fn check_replies(protocol: &Protocol, payload: &Value, parsed: ParsedHook) {
+    let Event::Waiting(wait) = parsed.event else { return };
+    let questions: Vec<_> = wait.question.into_iter().chain(parsed.further_questions).collect();
     let Some(first) = questions.first() else { return };
     assert_eq!((protocol.reply)(payload, &[]), None, "it decided without an answer");
     for pick in 0..first.choices.len().max(1) {
@@ -56,15 +61,20 @@ fn replies(protocol: &Protocol, payload: &Value, heard: Heard) {
     }
 }
 
-fn answer(content: &Content, pick: usize) -> Question {
+/// Returns a question with this content, answered with the choice at `pick`, or with text if it has
+/// no choices.
+fn answer(content: &QuestionContent, pick: usize) -> Question {
     content.check().unwrap();
-    let (id, card) = (QuestionId::from_bytes([0; 16]), NotificationId::from_bytes([0; 16]));
+    let id = QuestionId::from_bytes([0; 16]);
+    let card = NotificationId::from_bytes([0; 16]);
     let draft = QuestionDraft { content: content.clone(), ..QuestionDraft::default() };
-    let mut question = draft.open(id, "nonce".into(), card, Scope::Hook, now());
+    let mut question = draft.into_question(id, "nonce".into(), card, Scope::Hook, now());
     let reply = match content.choices.iter().cycle().nth(pick) {
         Some(choice) => Reply::choice(&choice.id),
         None => Reply { text: Some("yes".into()), ..Reply::default() },
     };
-    question.answer(Answer::to(&question, "response".into(), reply, "fuzz"), now()).unwrap();
+    question
+        .answer(Answer::for_question(&question, "response".into(), reply, "fuzz"), now())
+        .unwrap();
     question
 }

@@ -1,4 +1,6 @@
-//! Coding agents' settings. The input's first byte picks a file, and the rest is its content.
+//! Fuzzes the installer's edits to coding agents' settings: installing twice changes nothing, and
+//! uninstalling restores the file. The input's first byte picks a file, and the rest is its
+//! content.
 
 #![no_main]
 
@@ -6,9 +8,11 @@ use std::fs;
 use std::path::Path;
 
 use agentnotify_fuzz::{empty_home, write};
-use agentnotify_hooks::install::{CodingAgent, Machine, Options};
+use agentnotify_hooks::agents::installer_named;
+use agentnotify_hooks::install::{InstallOptions, Machine};
 use libfuzzer_sys::fuzz_target;
 
+/// Each settings file, with the coding agent that reads it.
 const FILES: [(&str, &str); 8] = [
     ("claude", ".claude/settings.json"),
     ("claude", ".claude.json"),
@@ -23,14 +27,15 @@ const FILES: [(&str, &str); 8] = [
 fuzz_target!(|input: &[u8]| {
     let Some((pick, content)) = input.split_first() else { return };
     let (agent, file) = FILES[usize::from(*pick) % FILES.len()];
-    let (agent, path) = (CodingAgent::named(agent).unwrap(), empty_home().join(file));
+    let agent = installer_named(agent).unwrap();
+    let path = empty_home().join(file);
     write(&path, content);
     let machine = Machine::with_program(Path::new("/opt/agentnotify")).unwrap();
-    let install = || agent.plan_install(&machine, &Options::default());
+    let install = || agent.plan_install(&machine, &InstallOptions::default());
     let uninstall = || agent.plan_uninstall(&machine).unwrap();
 
     let Ok(plan) = install() else { return };
-    // Entries of ours that were there before go too.
+    // Uninstalling also removes any AgentNotify entries that the input already had.
     let was_without_us = uninstall().changes.is_empty();
     plan.apply(&machine).unwrap();
     let installed = fs::read_to_string(&path).unwrap();

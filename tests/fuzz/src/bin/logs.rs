@@ -1,4 +1,4 @@
-//! The agents' logs of usage. The input is one log of each of them.
+//! Fuzzes the readers of coding agents' usage logs. The input is written as one log for each agent.
 
 #![no_main]
 
@@ -7,8 +7,8 @@ use std::fs::File;
 use std::io::Write;
 
 use agentnotify_fuzz::{empty_home, mutate_json, now, write};
-use agentnotify_model::usage::Query;
-use agentnotify_usage::{Home, Index, Progress};
+use agentnotify_model::usage::UsageQuery;
+use agentnotify_usage::{HomeDir, ScanControl, UsageIndex};
 use libfuzzer_sys::{fuzz_mutator, fuzz_target};
 
 const LOGS: [&str; 3] = [
@@ -26,19 +26,23 @@ fuzz_target!(|log: &[u8]| {
     assert_eq!(count(&[log]), count(&[first, second]), "a scan in the middle changed the sum");
 });
 
-/// The tokens and the skipped lines, with a scan after each part is written.
+/// Writes a log in parts, with a scan after each, and returns the total tokens and the number of
+/// skipped lines.
 fn count(parts: &[&[u8]]) -> (u64, u64) {
     let folder = empty_home();
-    let (home, mut index) = (Home::at(folder), Index::open(&folder.join("usage.db")).unwrap());
+    let home = HomeDir::from_path(folder);
+    let mut index = UsageIndex::open(&folder.join("usage.db")).unwrap();
     let paths = LOGS.map(|log| folder.join(log));
-    paths.iter().for_each(|path| write(path, b""));
+    for path in &paths {
+        write(path, b"");
+    }
     for part in parts {
         for path in &paths {
             File::options().append(true).open(path).unwrap().write_all(part).unwrap();
         }
-        index.scan(&home, home.folders(&[]), &Progress::default()).unwrap();
+        index.scan(&home, home.agent_folders(&[]), &ScanControl::default()).unwrap();
     }
-    let query = Query::parse(None, [None, None], Some("Asia/Tokyo".into()), now()).unwrap();
+    let query = UsageQuery::parse(None, [None, None], Some("Asia/Tokyo".into()), now()).unwrap();
     let report = index.report(&query, &BTreeMap::new()).unwrap();
     let rows: u64 = report.rows.iter().map(|row| row.tally.total_tokens).sum();
     assert_eq!(rows, report.totals.total_tokens);

@@ -1,11 +1,12 @@
-//! What senders submit: queued records, ARC events, notifications, questions, and phones' taps.
+//! Fuzzes what senders submit: queued records, ARC events, notifications, questions, and taps on a
+//! phone's buttons.
 
 #![no_main]
 
-use agentnotify_client::{Fate, Queue};
+use agentnotify_client::{Queue, RecordEdit};
 use agentnotify_fuzz::{empty_home, mutate_json, now, write};
 use agentnotify_model::arc::ArcEvent;
-use agentnotify_model::channel::{Prompt, Utterance};
+use agentnotify_model::channel::{PhoneInput, Prompt};
 use agentnotify_model::config::MAX_METADATA_BYTES;
 use agentnotify_model::question::{Answer, QuestionDraft};
 use agentnotify_model::{Draft, NotificationId, QuestionId, Record, Scope};
@@ -18,9 +19,9 @@ fuzz_mutator!(|data: &mut [u8], size: usize, max: usize, seed: u32| {
 });
 
 fuzz_target!(|input: &[u8]| {
-    queue(input);
+    check_queue(input);
     let Ok(body) = serde_json::from_slice::<Value>(input) else { return };
-    if let Ok((record, _)) = Record::posted(body.clone(), now(), [0; 3]) {
+    if let Ok((record, _)) = Record::from_post_body(body.clone(), now(), [0; 3]) {
         // What one queue wrote, the next must take, and pass on as it is.
         let queued = Record::from_json(&record.to_json()).unwrap();
         assert_eq!(Record::from_json(&queued.to_json()), Ok(queued));
@@ -33,7 +34,7 @@ fuzz_target!(|input: &[u8]| {
     }
     if let Ok(draft) = QuestionDraft::from_json(&body) {
         assert_eq!(QuestionDraft::from_json(&json!(draft)).as_ref(), Ok(&draft));
-        taps(draft, body["ticket"].as_str().unwrap_or_default());
+        check_taps(draft, body["ticket"].as_str().unwrap_or_default());
     }
     if let Ok(ArcEvent::Created { request, .. } | ArcEvent::Updated(request)) =
         ArcEvent::from_json(&body, now())
@@ -44,29 +45,39 @@ fuzz_target!(|input: &[u8]| {
     }
 });
 
-/// Whatever a crash or an editor left in the file, no record is lost.
-fn queue(content: &[u8]) {
-    let queue = Queue::of(&DataDir::at(empty_home()));
+/// Checks that the offline queue loses no record, whatever a crash or an editor left in its file.
+fn check_queue(content: &[u8]) {
+    let queue = Queue::new(&DataDir::from_root(empty_home()));
     write(queue.path(), content);
     let mut records = queue.read().unwrap().records;
     let line = json!({"id": "last", "time": now(), "resolve": {"key": "build"}});
     records.push(Record::from_json(&line).unwrap());
     queue.append(records.last().unwrap()).unwrap();
-    queue.edit(&mut |_| Fate::Kept).unwrap();
+    queue.edit(&mut |_| RecordEdit::Keep).unwrap();
     assert_eq!(queue.read().unwrap().records, records);
 }
 
-/// Each button gives its own choice, and no other ticket gives any.
-fn taps(draft: QuestionDraft, other: &str) {
-    let (id, card) = (QuestionId::from_bytes([0; 16]), NotificationId::from_bytes([0; 16]));
-    let question = draft.open(id, "nonce".into(), card, Scope::Api, now());
-    let prompt = json!({"id": id, "channel_id": id, "delivery_id": id, "question_id": id, "seed": "", "title": ""});
+/// Checks that each button's ticket gives its own choice, and that the ticket `other` gives none.
+fn check_taps(draft: QuestionDraft, other: &str) {
+    let id = QuestionId::from_bytes([0; 16]);
+    let card = NotificationId::from_bytes([0; 16]);
+    let question = draft.into_question(id, "nonce".into(), card, Scope::Api, now());
+    let prompt = json!({
+        "id": id,
+        "channel_id": id,
+        "delivery_id": id,
+        "question_id": id,
+        "seed": "",
+        "title": "",
+    });
     let prompt: Prompt = serde_json::from_value(prompt).unwrap();
     let tap = |ticket: &str| {
-        Prompt::named_by(ticket)?;
-        prompt.reply(&question, Utterance::Tap { ticket: ticket.into() })?.choice_id
+        Prompt::id_from_ticket(ticket)?;
+        prompt.verify_reply(&question, PhoneInput::Tap { ticket: ticket.into() })?.choice_id
     };
-    for (button, choice) in prompt.ask(&question).buttons.iter().zip(&question.content.choices) {
+    for (button, choice) in
+        prompt.outbound_question(&question).buttons.iter().zip(&question.content.choices)
+    {
         assert_eq!(tap(&button.ticket).as_ref(), Some(&choice.id));
     }
     assert_eq!((tap(other), tap(&format!("{}{other}", prompt.id))), (None, None));

@@ -1,4 +1,4 @@
-//! Cron expressions, intervals, times and days.
+//! Fuzzes the parsers of cron expressions, intervals, timestamps and days.
 
 #![no_main]
 
@@ -7,12 +7,12 @@ use std::time::Duration;
 use agentnotify_fuzz::now;
 use agentnotify_model::cron::Cron;
 use agentnotify_model::timer::TimerDraft;
-use agentnotify_model::usage::Query;
+use agentnotify_model::usage::UsageQuery;
 use agentnotify_model::{DAY, MINUTE, Timestamp};
 use jiff::tz::TimeZone;
 use libfuzzer_sys::fuzz_target;
 
-/// The last two change their clocks at midnight, and by half an hour.
+/// The time zones for cron. Santiago changes its clocks at midnight, and Lord Howe by half an hour.
 const ZONES: [&str; 3] = ["Europe/Berlin", "America/Santiago", "Australia/Lord_Howe"];
 
 fuzz_target!(|text: &str| {
@@ -20,21 +20,23 @@ fuzz_target!(|text: &str| {
     let (text, start) = text.split_once('@').unwrap_or((text, ""));
     let start = start.parse().unwrap_or(now());
     if let Ok(cron) = text.parse() {
-        firings(cron, start, &TimeZone::get(ZONES[text.len() % ZONES.len()]).unwrap());
+        check_firings(cron, start, &TimeZone::get(ZONES[text.len() % ZONES.len()]).unwrap());
     }
     if let Ok(time) = text.parse::<Timestamp>() {
         assert_eq!(time.to_string().parse(), Ok(time));
         assert_eq!(time.to_string().cmp(&start.to_string()), time.cmp(&start));
     }
-    interval(text);
-    if let Ok(query) = Query::parse(None, [Some(text.into()), None], Some("UTC".into()), start) {
+    check_interval(text);
+    if let Ok(query) = UsageQuery::parse(None, [Some(text.into()), None], Some("UTC".into()), start)
+    {
         let day = query.since.map(|day| day.to_string());
-        let again = Query::parse(None, [day.clone(), day], Some("UTC".into()), now()).unwrap();
+        let again = UsageQuery::parse(None, [day.clone(), day], Some("UTC".into()), now()).unwrap();
         assert_eq!(again.until, query.since);
     }
 });
 
-fn firings(cron: Cron, start: Timestamp, zone: &TimeZone) {
+/// Checks that the next firing is later than `start`, and the same from any time in between.
+fn check_firings(cron: Cron, start: Timestamp, zone: &TimeZone) {
     let Some(next) = cron.next_after(start, zone) else { return };
     assert!(next > start);
     for meanwhile in [start + next.since(start) / 2, next - Duration::from_micros(1)] {
@@ -43,11 +45,13 @@ fn firings(cron: Cron, start: Timestamp, zone: &TimeZone) {
     assert!(cron.next_after(next, zone).is_none_or(|later| later > next));
 }
 
-fn interval(text: &str) {
+/// Checks that an accepted interval is within the limits, and the same when written in
+/// milliseconds.
+fn check_interval(text: &str) {
     let millis = |every: &str| {
         let draft =
             TimerDraft { every: Some(every.into()), message: "m".into(), ..Default::default() };
-        let timer = draft.start("t".into(), "agent_a".parse().ok(), now(), &TimeZone::UTC);
+        let timer = draft.into_timer("t".into(), "agent_a".parse().ok(), now(), &TimeZone::UTC);
         timer.ok()?.interval_ms
     };
     let Some(length) = millis(text) else { return };

@@ -1,4 +1,5 @@
-//! Searching the history. The input's first line is the search, and the rest a message.
+//! Fuzzes searching the history. The input's first line is the search, and the rest is a
+//! notification's message.
 
 #![no_main]
 
@@ -18,28 +19,34 @@ static RUNTIME: LazyLock<Runtime> =
 
 fuzz_target!(|input: &str| RUNTIME.block_on(compare(input)));
 
-/// The index must find exactly what reading the row finds.
+/// Checks that the search index finds exactly what scanning the unindexed row finds.
 async fn compare(input: &str) {
     let (words, message) = input.split_once('\n').unwrap_or((input, input));
     let searches = [words.to_owned(), message.to_uppercase(), message.to_lowercase()];
     let id = NotificationId::from_bytes([1; 16]);
     let draft = Draft { message: message.into(), ..Draft::default() };
-    change(move |db| db.insert(&Notification::new(id, draft, Priority::Normal, now()))).await;
-    let by_reading = finds(searches.clone()).await;
-    change(|db| db.index_more(1).map(drop)).await;
-    assert_eq!(finds(searches.clone()).await, by_reading, "for {searches:?}");
-    change(move |db| db.delete(id)).await;
+    change(move |db| {
+        db.insert_notification(&Notification::new(id, draft, Priority::Normal, now()))
+    })
+    .await;
+    let by_reading = count_matches(searches.clone()).await;
+    change(|db| db.index_next_batch(1).map(drop)).await;
+    assert_eq!(count_matches(searches.clone()).await, by_reading, "for {searches:?}");
+    change(move |db| db.delete_notification(id)).await;
 }
 
 async fn change(change: impl FnOnce(Db<'_>) -> Result<(), StoreError> + Send + 'static) {
     STORE.write(change, drop).await.unwrap();
 }
 
-async fn finds(searches: [String; 3]) -> [usize; 3] {
+async fn count_matches(searches: [String; 3]) -> [usize; 3] {
     let filters = searches.map(|words| NotificationFilter {
         search: Some(words),
         limit: 1,
         ..NotificationFilter::default()
     });
-    STORE.read(move |db| Ok(filters.map(|filter| db.list(&filter).unwrap().len()))).await.unwrap()
+    STORE
+        .read(move |db| Ok(filters.map(|filter| db.notifications(&filter).unwrap().len())))
+        .await
+        .unwrap()
 }

@@ -1,4 +1,5 @@
-//! What the client reads from the other side: a link's frames, HTTP replies and the event stream.
+//! Fuzzes what the client reads from the other side: a link's frames, HTTP replies and the event
+//! stream.
 
 #![no_main]
 
@@ -16,16 +17,20 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 fuzz_target!(|input: &[u8]| {
-    frames::<ToFarEnd>(input);
-    frames::<FromFarEnd>(input);
-    if let Some(far_end) = link::greeted_by(input) {
-        assert_eq!(link::greeted_by(link::greeting(&far_end).trim().as_bytes()), Some(far_end));
+    check_frames::<ToFarEnd>(input);
+    check_frames::<FromFarEnd>(input);
+    if let Some(far_end) = link::parse_greeting(input) {
+        assert_eq!(
+            link::parse_greeting(link::format_greeting(&far_end).trim().as_bytes()),
+            Some(far_end)
+        );
     }
-    reply(input);
-    events(input);
+    check_reply(input);
+    check_events(input);
 });
 
-fn frames<M: Serialize + DeserializeOwned + PartialEq + Debug>(mut input: &[u8]) {
+/// Checks that every frame that can be read survives being encoded and read again.
+fn check_frames<M: Serialize + DeserializeOwned + PartialEq + Debug>(mut input: &[u8]) {
     let message = Frame::<M>::decode(0, input.into());
     let framed = std::iter::from_fn(|| Frame::read(&mut input).ok());
     for frame in framed.chain([message]).filter(|frame| *frame != Frame::Unknown) {
@@ -33,8 +38,9 @@ fn frames<M: Serialize + DeserializeOwned + PartialEq + Debug>(mut input: &[u8])
     }
 }
 
-fn reply(input: &[u8]) {
-    match answered_with(input).call(&Request::get("/health")) {
+/// Checks that only a 2xx counts as success, and that a refusal's reason is safe to print.
+fn check_reply(input: &[u8]) {
+    match client_answered_with(input).call(&Request::get("/health")) {
         Ok(_) => assert!(input.trim_ascii_start()[8..].starts_with(b" 2")),
         Err(ClientError::Refused { reason, .. }) => {
             assert!(reason.chars().count() <= 500 && !reason.contains(char::is_control));
@@ -43,17 +49,19 @@ fn reply(input: &[u8]) {
     }
 }
 
-fn events(input: &[u8]) {
+/// Checks that every `data:` line of an event stream is reported as a change.
+fn check_events(input: &[u8]) {
     let mut count = 0;
     let stream = [b"HTTP/1.0 200 OK\r\n\r\n", input, b"\n\n"].concat();
-    answered_with(&stream).watch(&mut || count += 1).unwrap();
+    client_answered_with(&stream).watch(&mut || count += 1).unwrap();
     let events = input.split(|byte| *byte == b'\n').filter(|line| line.starts_with(b"data:"));
     assert!(count >= events.count(), "a change was missed");
-    let _ = answered_with(input).watch(&mut || ());
+    let _ = client_answered_with(input).watch(&mut || ());
 }
 
-/// A client whose next request gets these bytes.
-fn answered_with(bytes: &[u8]) -> Client {
+/// Returns a client whose next request is answered with these bytes, by a server on a scratch
+/// socket.
+fn client_answered_with(bytes: &[u8]) -> Client {
     static STAND_IN: LazyLock<(PathBuf, Sender<Vec<u8>>)> = LazyLock::new(|| {
         let path = agentnotify_fuzz::empty_home().join("link.sock");
         let (listener, (sender, replies)) =
