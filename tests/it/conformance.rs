@@ -1,5 +1,5 @@
 //! Takes every real coding agent through the same steps, and checks the results against the table
-//! in `docs/agents.md`. `UPDATE=1` rewrites that table.
+//! in `docs/reference/agents.md`. `UPDATE=1` rewrites that table.
 //!
 //! A new agent needs an entry in `COLUMNS` and a test. A new step needs a function in `steps` and
 //! an entry in `STEPS`.

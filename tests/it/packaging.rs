@@ -136,7 +136,7 @@ fn the_man_page_has_every_command_and_flag() {
     let cli = program_path("agentnotify");
     let page = run_script(&home, "packaging/man-page", &[cli.to_str().unwrap()]);
     let page = page.text().replace(r"\-", "-");
-    for line in include_str!("../../docs/commands.md").lines() {
+    for line in include_str!("../../docs/reference/commands.md").lines() {
         if let Some(command) = line.strip_prefix("## `agentnotify ") {
             assert_contains(&page, &format!(".SH \"agentnotify {}\"", command.replace('`', "")));
         } else if let Some(flag) = line.strip_prefix("      --") {

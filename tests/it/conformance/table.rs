@@ -1,10 +1,10 @@
-//! Checks and rewrites the table in `docs/agents.md`, which has a row for each step and a column
-//! for each agent.
+//! Checks and rewrites the table in `docs/reference/agents.md`, which has a row for each step and a
+//! column for each agent.
 
 use std::fs;
 use std::sync::{Mutex, PoisonError};
 
-const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/agents.md");
+const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/reference/agents.md");
 const FIRST_HEADING: &str = "When it";
 
 /// The lock on the page, which each agent's test may rewrite.

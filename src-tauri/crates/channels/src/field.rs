@@ -1,7 +1,7 @@
 //! Declares the settings and secrets of a kind of channel.
 //!
 //! Each kind lists its [`Field`]s once. Validation, the CLI, the web form and the tables in
-//! `docs/channel-kinds.md` are all derived from that list.
+//! `docs/reference/channel-kinds.md` are all derived from that list.
 
 use std::ops::RangeInclusive;
 

@@ -1,7 +1,7 @@
 //! Lists the commands, parses the command line, and passes it to the chosen command.
 //!
 //! Each command's flags and examples are in its own module under `commands`. Doc comments on clap
-//! types are the text of `--help`, from which a test generates docs/commands.md.
+//! types are the text of `--help`, from which a test generates docs/reference/commands.md.
 
 mod topics;
 
@@ -296,7 +296,7 @@ mod tests {
         let mut command = Cli::build_command();
         command.build();
         reference(&mut command, &mut text);
-        let path = "../../../docs/commands.md";
+        let path = "../../../docs/reference/commands.md";
         if std::env::var_os("UPDATE").is_some() {
             std::fs::write(path, &text).unwrap();
         }

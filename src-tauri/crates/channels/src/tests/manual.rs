@@ -1,5 +1,5 @@
-//! Checks `docs/channel-kinds.md` against the kinds: each section's example must be valid, and its
-//! table must match the declared fields. `UPDATE=1` rewrites the tables.
+//! Checks `docs/reference/channel-kinds.md` against the kinds: each section's example must be
+//! valid, and its table must match the declared fields. `UPDATE=1` rewrites the tables.
 
 use std::fs;
 
@@ -7,7 +7,7 @@ use agentnotify_model::channel::{FieldRequirement, FormField};
 
 use super::*;
 
-const PATH: &str = "../../../docs/channel-kinds.md";
+const PATH: &str = "../../../docs/reference/channel-kinds.md";
 
 /// Formats a field as a row of the manual's table.
 fn row(field: &FormField) -> String {
