@@ -23,6 +23,7 @@ mod scenes {
     use agentnotify_tests::{Home, Process, RunCommand, wait_for, wait_until};
     use serde_json::{Value, json};
 
+    /// Takes every picture in one theme, and saves each as `NAME-THEME.png` in `folder`.
     pub fn capture_all(folder: &Path, theme: &str, wallpaper: &str) {
         let home = Home::default();
         let settings = format!(
@@ -32,7 +33,8 @@ mod scenes {
         home.write(".config/gtk-3.0/settings.ini", settings);
         let desktop = Desktop::full(home);
         desktop.command("xsetroot").args(["-solid", wallpaper]).run().text();
-        let (_shell, api) = (desktop.start_tray_app(), desktop.api());
+        let _tray_app = desktop.start_tray_app();
+        let api = desktop.api();
         let shoot = |name: &str, width, height| {
             let area = Rect { x: WIDTH - width, y: 0, width, height };
             desktop.xdotool(&["sleep", "0.8"]);
@@ -105,15 +107,30 @@ mod scenes {
         drop((terminal, command));
         api.wait_for_pending::<0>();
 
-        let options = json!([{"label": "Postgres", "description": "What production uses"}, {"label": "SQLite", "description": "No server to run"}]);
+        let options = json!([
+            {"label": "Postgres", "description": "What production uses"},
+            {"label": "SQLite", "description": "No server to run"},
+        ]);
         let _question = checkout(
             "AskUserQuestion",
-            json!({"questions": [{"question": "Which databases should the tests use?", "multiSelect": true, "options": options}]}),
+            json!({
+                "questions": [
+                    {
+                        "question": "Which databases should the tests use?",
+                        "multiSelect": true,
+                        "options": options,
+                    },
+                ],
+            }),
         );
         api.wait_for_pending::<1>();
         let _edit = checkout(
             "Edit",
-            json!({"file_path": "src/cart.ts", "old_string": "const total = sum(items);", "new_string": "const total = sum(items) - discount;\nassert(total >= 0);"}),
+            json!({
+                "file_path": "src/cart.ts",
+                "old_string": "const total = sum(items);",
+                "new_string": "const total = sum(items) - discount;\nassert(total >= 0);",
+            }),
         );
         api.wait_for_pending::<2>();
         desktop.cli(&["resume"]).text();
@@ -122,17 +139,24 @@ mod scenes {
         desktop.xdotool(&["mousemove", "10", "400", "key", "1"]);
         shoot_popover("questions");
 
-        let title = "部署失败 🔥 <b>a very long title that goes on and on, well beyond what one line can hold</b>";
+        let title = "部署失败 🔥 <b>a very long title that goes on and on, \
+            well beyond what one line can hold</b>";
         let message =
             format!("שלום עולם, זה מבחן\n\u{202e}evil\x1b[2J /a/{}", "very-long-path/".repeat(12));
-        api.notify(json!({"type": "error", "priority": "critical", "title": title, "message": message, "project": "p".repeat(90)}));
+        api.notify(json!({
+            "type": "error",
+            "priority": "critical",
+            "title": title,
+            "message": message,
+            "project": "p".repeat(90),
+        }));
         desktop.xdotool(&["sleep", "0.5", "key", "j", "j"]);
         shoot_popover("odd-text");
 
         desktop.press("Escape");
-        api.get("/v1/notifications").as_array().unwrap().iter().for_each(|notification| {
+        for notification in api.get("/v1/notifications").as_array().unwrap() {
             desktop.cli(&["dismiss", notification["id"].as_str().unwrap()]);
-        });
+        }
         desktop.click_tray_icon(3);
         let picked = json!([{"id": "claude", "inTray": true}, {"id": "codex", "inTray": true}]);
         desktop.cli(&["config", "set", "quotaAccounts", &picked.to_string()]).text();
@@ -141,7 +165,7 @@ mod scenes {
         shoot("quota-menu", 360, 356);
     }
 
-    /// Claude Code's through its status line, and Codex's through a rollout.
+    /// Reports Claude Code's quota through its status line, and Codex's through a rollout.
     fn report_quota(home: &Home) {
         let reset = |hours: u64| QuotaLimits::resetting_in(hours * 3600, 0, 0).resets_at;
         let claude = |used, hours| json!({"used_percentage": used, "resets_at": reset(hours)});
@@ -149,7 +173,13 @@ mod scenes {
         let line = json!({"session_id": "checkout", "rate_limits": limits}).to_string();
         home.agentnotify(&["hook", "claude", "statusline"]).run_with_input(line.as_bytes());
 
-        let codex = |used, minutes, hours| json!({"used_percent": used, "window_minutes": minutes, "resets_at": reset(hours)});
+        let codex = |used, minutes, hours| {
+            json!({
+                "used_percent": used,
+                "window_minutes": minutes,
+                "resets_at": reset(hours),
+            })
+        };
         let limits = json!({"primary": codex(8, 300, 4), "secondary": codex(36, 10_080, 110)});
         let now = home.api().get("/v1/health")["serverTimeUtc"].take();
         let line = json!({"timestamp": now, "payload": {"rate_limits": limits}});
@@ -157,7 +187,7 @@ mod scenes {
         home.cli(&["quota"]).text();
     }
 
-    /// An event of a session of its own, in a repository of that name and on that branch.
+    /// Starts a hook for a session of its own, in a repository of that name and on that branch.
     fn start_hook(
         home: &Home,
         agent: &str,

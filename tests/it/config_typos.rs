@@ -1,4 +1,4 @@
-//! A mistake in `config.json` is named, and stops nothing.
+//! Tests that a mistake in `config.json` is reported to the user, and stops nothing.
 
 use std::fs;
 use std::net::TcpStream;
@@ -20,7 +20,8 @@ fn wait_for_config_warning(api: &Api, part: &str) -> String {
 #[test]
 fn no_state_of_the_file_cuts_senders_off() {
     let home = Home::default();
-    let (_daemon, api) = (home.start_daemon(), home.api());
+    let _daemon = home.start_daemon();
+    let api = home.api();
     let path = home.data_path("config.json");
     let good = home.read(&path);
     let without_token = json!({"port": home.port}).to_string();
@@ -41,11 +42,13 @@ fn no_state_of_the_file_cuts_senders_off() {
 #[test]
 fn a_broken_file_keeps_the_last_good_settings_across_a_restart_until_it_is_mended() {
     let home = Home::with_config(json!({"maxVisibleToasts": 2}));
-    let (daemon, api) = (home.start_daemon(), home.api());
+    let daemon = home.start_daemon();
+    let api = home.api();
     let path = home.data_path("config.json");
     let mut settings: Value = serde_json::from_str(&home.read(&path)).unwrap();
     let toasts = || home.cli(&["config", "get", "maxVisibleToasts"]).json();
 
+    // A file that is not JSON keeps the earlier value, also after a restart.
     home.write(&path, "{\n  \"port\": oops\n}");
     wait_for_config_warning(&api, "line 2, column 11");
     daemon.terminate();
@@ -55,11 +58,13 @@ fn a_broken_file_keeps_the_last_good_settings_across_a_restart_until_it_is_mende
     assert_contains(&home.doctor_check("settings"), "line 2, column 11");
     assert_eq!(home.read(&path), "{\n  \"port\": oops\n}");
 
+    // So does a file with an invalid value.
     settings["maxVisibleToasts"] = json!("three");
     home.write(&path, settings.to_string());
     wait_for_config_warning(&api, "maxVisibleToasts must be");
     assert_eq!(toasts(), 2);
 
+    // Correcting the file applies it, and resolves the warning.
     settings["maxVisibleToasts"] = json!(3);
     home.write(&path, settings.to_string());
     wait_until("the complaint to go", || api.titles("unresolved=true").is_empty());
@@ -79,7 +84,8 @@ fn a_first_start_with_a_broken_file_runs_and_leaves_the_file_alone() {
 #[test]
 fn a_lost_file_is_written_anew_with_its_settings() {
     let home = Home::with_config(json!({"maxVisibleToasts": 2}));
-    let (_daemon, api) = (home.start_daemon(), home.api());
+    let _daemon = home.start_daemon();
+    let api = home.api();
     fs::remove_file(home.data_path("config.json")).unwrap();
     home.cli(&["pause"]).text();
     let file: Value = serde_json::from_str(&home.read(home.data_path("config.json"))).unwrap();
@@ -89,9 +95,11 @@ fn a_lost_file_is_written_anew_with_its_settings() {
 #[test]
 fn new_ports_apply_without_a_restart() {
     let home = Home::default();
-    let (_daemon, first) = (home.start_daemon(), home.api());
+    let _daemon = home.start_daemon();
+    let first = home.api();
     let is_open = |port: u16| TcpStream::connect(("127.0.0.1", port)).is_ok();
-    let (port, inbox_port) = (free_port(), free_port());
+    let port = free_port();
+    let inbox_port = free_port();
 
     let settings = json!({"port": port, "inboxAddr": format!("127.0.0.1:{inbox_port}")});
     home.write(home.data_path("config.json"), settings.to_string());

@@ -1,4 +1,4 @@
-//! Quota, from the real Claude Code and Codex to the real tray.
+//! Tests quota from end to end, with the real Claude Code and Codex and the real tray.
 
 use agentnotify_tests::agents::{AgentKind, CodingAgent, EMAIL, QuotaLimits};
 use agentnotify_tests::desktop::Desktop;
@@ -11,8 +11,9 @@ use serde_json::{Value, json};
 const TWO_HOURS: u64 = 7200;
 const READINGS_PATH: &str = "/v1/quota/readings";
 
-/// A broker that finds the agents, and whose children can reach only the scripted model.
-fn broker_beside(home: &Home, agent: &CodingAgent<'_>, name: &str) -> Process {
+/// Starts the program `name` so that it finds the agents, whose CLIs can reach only the scripted
+/// model.
+fn start_broker_with_agent(home: &Home, agent: &CodingAgent<'_>, name: &str) -> Process {
     home.start_broker(&mut agent.command(program_path(name)))
 }
 
@@ -20,6 +21,7 @@ fn wait_for_status(home: &Home, part: &str) {
     wait_until(part, || home.cli(&["status"]).text().contains(part));
 }
 
+/// Installs the hooks over the user's `own` status line, and returns the resulting command.
 fn installed_status_line(home: &Home, own: Option<&str>) -> String {
     let line = own.map(|own| json!({"statusLine": {"type": "command", "command": own}}));
     home.write(".claude/settings.json", line.unwrap_or(json!({})).to_string());
@@ -28,11 +30,14 @@ fn installed_status_line(home: &Home, own: Option<&str>) -> String {
     settings["statusLine"]["command"].as_str().unwrap().to_owned()
 }
 
-fn payload(used: u8) -> Vec<u8> {
-    let (mut payload, reset) =
-        (hook_fixture("claude/statusLine"), QuotaLimits::resetting_in(TWO_HOURS, 0, 0).resets_at);
-    payload["rate_limits"] = json!({"five_hour": {"used_percentage": used, "resets_at": reset}});
-    format!("{payload}\n").into_bytes()
+/// Returns the input of a status line whose five-hour window has `used` percent used.
+fn status_line_payload(used: u8) -> Vec<u8> {
+    let mut status_line_payload = hook_fixture("claude/statusLine");
+    let reset = QuotaLimits::resetting_in(TWO_HOURS, 0, 0).resets_at;
+    status_line_payload["rate_limits"] = json!({
+        "five_hour": {"used_percentage": used, "resets_at": reset},
+    });
+    format!("{status_line_payload}\n").into_bytes()
 }
 
 #[test]
@@ -47,8 +52,8 @@ fn the_real_agents_put_their_percentages_into_the_real_tray() {
         r#"{"statusLine": {"type": "command", "command": "echo my own line"}}"#,
     );
     claude.cli(&["install", "claude", "codex"]).text();
-    let (toasts, _shell) =
-        (desktop.watch_toasts(), broker_beside(&desktop, &claude, "agentnotify-desktop"));
+    let toasts = desktop.watch_toasts();
+    let _tray_app = start_broker_with_agent(&desktop, &claude, "agentnotify-desktop");
     let tray = desktop.tray();
     let shows = |starts: &[&str]| {
         let is_there =
@@ -57,6 +62,7 @@ fn the_real_agents_put_their_percentages_into_the_real_tray() {
     };
     shows(&["Claude · no reading yet", "Codex · signed out", "Open inbox"]);
 
+    // One reply from each agent puts its figures into the menu and the tooltip.
     for (agent, five_hour, weekly) in [(&claude, 42, 17), (&codex, 85, 3)] {
         agent.set_limits(QuotaLimits::resetting_in(TWO_HOURS, five_hour, weekly));
         agent.start();
@@ -108,8 +114,11 @@ fn a_reset_names_the_agent_that_had_stopped_on_the_limit() {
         lines.filter(|line| line.contains("quota")).collect::<String>()
     };
     wait_until("the warning", || about_quota().contains("Claude: 5-hour quota used up"));
-    let news = r#""Claude: 5-hour quota has reset" "Work can go on. Stopped on it: Claude Code in webshop.""#;
-    wait_until("the reset", || about_quota() == news);
+    let expected_alert = concat!(
+        r#""Claude: 5-hour quota has reset" "#,
+        r#""Work can go on. Stopped on it: Claude Code in webshop.""#
+    );
+    wait_until("the reset", || about_quota() == expected_alert);
 }
 
 #[test]
@@ -123,9 +132,11 @@ fn the_real_codex_is_asked_and_its_sign_in_is_left_alone() {
         let mut codex = CodingAgent::prepare(&home, AgentKind::Codex);
         codex.sign_in();
         codex.set_limits(QuotaLimits::resetting_in(TWO_HOURS, 42, 17));
-        refusal.into_iter().for_each(|status| codex.refuse_limits(status));
+        if let Some(status) = refusal {
+            codex.refuse_limits(status);
+        }
         let tokens = home.read(".codex/auth.json");
-        let _daemon = broker_beside(&home, &codex, "agentnotifyd");
+        let _daemon = start_broker_with_agent(&home, &codex, "agentnotifyd");
         assert_contains(home.cli(&["quota"]).text(), &expected);
         assert_eq!(home.read(".codex/auth.json"), tokens);
         assert_eq!(home.doctor_check("quota").starts_with("ok"), refusal.is_none());
@@ -145,13 +156,13 @@ fn signed_out_and_not_installed_read_as_that() {
     let codex = CodingAgent::prepare(&home, AgentKind::Codex);
     home.write(".codex/config.toml", "cli_auth_credentials_store = \"file\"");
     home.write(".claude.json", r#"{"oauthAccount": {}}"#);
-    let _daemon = broker_beside(&home, &codex, "agentnotifyd");
+    let _daemon = start_broker_with_agent(&home, &codex, "agentnotifyd");
     assert_eq!(home.cli(&["quota"]).text().matches(" · signed out\n").count(), 2);
     assert_eq!(home.cli(&["status"]).text(), "nothing waiting\n");
 }
 
 #[test]
-fn the_persons_status_line_works_as_before_whatever_state_we_are_in() {
+fn the_users_own_status_line_works_whatever_state_agentnotify_is_in() {
     const OWN: &str = "printf '\\033[1m%s ' \"$MARK\"; cat; echo trouble >&2; exit 3 # mine";
     let home = Home::default();
     let line = installed_status_line(&home, Some(OWN));
@@ -164,15 +175,19 @@ fn the_persons_status_line_works_as_before_whatever_state_we_are_in() {
         });
         assert_eq!(ours, own);
     };
-    is_as_before(&line, "UNUSED", &payload(1));
+    is_as_before(&line, "UNUSED", &status_line_payload(1));
     let daemon = home.start_daemon();
     is_as_before(&line, "UNUSED", b"not JSON");
-    is_as_before(&line, "AGENTNOTIFY_DISABLE", &payload(2));
-    is_as_before(&line.replacen("/agentnotify hook", "/deleted hook", 1), "UNUSED", &payload(3));
+    is_as_before(&line, "AGENTNOTIFY_DISABLE", &status_line_payload(2));
+    is_as_before(
+        &line.replacen("/agentnotify hook", "/deleted hook", 1),
+        "UNUSED",
+        &status_line_payload(3),
+    );
 
     // The reading arrives after the line has ended, so the line did not wait for it.
     daemon.signal(Signal::STOP);
-    is_as_before(&line, "UNUSED", &payload(42));
+    is_as_before(&line, "UNUSED", &status_line_payload(42));
     daemon.signal(Signal::CONT);
     wait_for_status(&home, "nothing waiting · Claude 5h 58%");
 }
@@ -181,7 +196,7 @@ fn the_persons_status_line_works_as_before_whatever_state_we_are_in() {
 fn a_linked_machines_status_line_counts() {
     let (laptop, server, _daemon) = crate::links::start_linked_machines(Home::default());
     let line = installed_status_line(&server, None);
-    server.command("sh").args(["-c", &line]).run_with_input(&payload(30)).text();
+    server.command("sh").args(["-c", &line]).run_with_input(&status_line_payload(30)).text();
     wait_until("the reading", || laptop.cli(&["status"]).stdout.contains("5h 70%"));
     assert!(laptop.cli(&["quota"]).text().contains("box"));
 }
@@ -190,9 +205,12 @@ fn a_linked_machines_status_line_counts() {
 fn a_warning_is_given_once_across_a_crash_and_shows_in_every_status_format() {
     let home = Home::with_config(json!({"quotaAlertPercents": [50]}));
     let line = installed_status_line(&home, None);
-    let tap = |used| {
+    let send_reading = |used| {
         assert_eq!(
-            home.command("sh").args(["-c", &line]).run_with_input(&payload(used)).text(),
+            home.command("sh")
+                .args(["-c", &line])
+                .run_with_input(&status_line_payload(used))
+                .text(),
             ""
         );
         wait_until("the saved reading", || {
@@ -200,11 +218,11 @@ fn a_warning_is_given_once_across_a_crash_and_shows_in_every_status_format() {
         });
     };
     let mut daemon = home.start_daemon();
-    tap(60);
+    send_reading(60);
     daemon.signal(Signal::KILL);
     daemon.wait();
     let _daemon = home.start_daemon();
-    tap(61);
+    send_reading(61);
     assert_eq!(home.api().titles(""), ["Claude: 5-hour quota at 40% left"]);
     assert_eq!(home.cli(&["status", "--format", "tmux"]).text(), "#[fg=red]Claude 39%#[default]\n");
     assert_eq!(home.cli(&["status", "--json"]).json()["quota"][0]["windows"][0]["leftPercent"], 39);
@@ -212,6 +230,7 @@ fn a_warning_is_given_once_across_a_crash_and_shows_in_every_status_format() {
     home.api().post("/v1/quota/readings", json!({"windows": []})).expect_status(400);
 }
 
+/// Returns a reading with 10% of the five-hour window left.
 fn nearly_used_up() -> Value {
     let window = json!({"minutes": 300, "usedPercent": 90});
     json!({"session": "a", "response": 1, "idleSeconds": 0, "windows": [window]})
@@ -220,7 +239,8 @@ fn nearly_used_up() -> Value {
 #[test]
 fn an_alert_that_could_not_be_stored_is_raised_later_and_once() {
     let home = Home::with_config(json!({"quotaPolling": false}));
-    let (_daemon, api) = (home.start_daemon(), home.api());
+    let _daemon = home.start_daemon();
+    let api = home.api();
     let database = rusqlite::Connection::open(home.data_path("broker.db")).unwrap();
     let refusal = "CREATE TRIGGER refusal BEFORE INSERT ON notifications
         BEGIN SELECT RAISE(FAIL, 'the disk is full'); END";
@@ -236,7 +256,9 @@ fn an_alert_that_could_not_be_stored_is_raised_later_and_once() {
 #[test]
 fn an_alert_is_not_repeated_after_a_restart_although_the_first_save_failed() {
     let home = Home::with_config(json!({"quotaPolling": false}));
-    let (daemon, api, file) = (home.start_daemon(), home.api(), home.data_path("quota.json"));
+    let daemon = home.start_daemon();
+    let api = home.api();
+    let file = home.data_path("quota.json");
     // After this look at the folders, the broker has nothing to save by itself.
     api.post("/v1/quota/refresh", json!({})).expect_status(200);
     let _ = std::fs::remove_file(&file);

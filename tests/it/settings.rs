@@ -1,3 +1,5 @@
+//! Tests reading and changing settings through the CLI, the API and the file, and who may do so.
+
 use agentnotify_tests::{Api, Home, RunCommand, assert_contains, wait_until};
 use serde_json::json;
 
@@ -7,7 +9,8 @@ fn config_set_applies_at_once_or_changes_the_file_and_a_bad_value_changes_nothin
     assert_eq!(home.cli(&["config", "set", "HOTKEY", "Ctrl+Alt+N"]).text(), "Ctrl+Alt+N\n");
     home.cli(&["config", "set", "soundVolume", "loud"]).assert_failed(1, "from 0 to 1");
 
-    let (_daemon, api) = (home.start_daemon(), home.api());
+    let _daemon = home.start_daemon();
+    let api = home.api();
     let set = |key, value| home.cli(&["config", "set", key, value]);
     assert_eq!(home.cli(&["config", "get", "hotkey", "--json"]).json(), "Ctrl+Alt+N");
     set("customNotificationTypes", r#"[{"id": "Deploy", "defaultPriority": "high"}]"#).text();
@@ -41,7 +44,8 @@ fn a_file_that_is_saved_by_hand_applies_without_a_restart() {
     home.write(&kept, home.read(&path));
     #[cfg(unix)]
     std::fs::remove_file(&path).and_then(|()| std::os::unix::fs::symlink(&kept, &path)).unwrap();
-    let (_daemon, api) = (home.start_daemon(), home.api());
+    let _daemon = home.start_daemon();
+    let api = home.api();
     let text = |paused: bool| json!({"port": home.port, "pauseNotifications": paused});
     let becomes = |paused: bool| {
         wait_until("the file to apply", || api.get("/v1/status")["pause"].is_object() == paused)
@@ -61,27 +65,27 @@ fn a_file_that_is_saved_by_hand_applies_without_a_restart() {
 #[test]
 fn a_rotated_token_stops_working_and_the_cli_finds_the_new_one() {
     let home = Home::default();
-    let (_daemon, old) = (home.start_daemon(), home.api());
+    let _daemon = home.start_daemon();
+    let old = home.api();
     home.cli(&["config", "rotate-token"]).text();
     old.send("GET", "/v1/health", &[], "").expect_status(401);
     home.send("info", "a");
 }
 
 #[test]
-fn the_agents_token_reaches_nothing_that_is_the_persons() {
+fn the_agents_token_is_refused_on_the_operators_routes() {
     let home = Home::default();
-    let (_daemon, api) = (home.start_daemon(), home.api());
+    let _daemon = home.start_daemon();
+    let api = home.api();
     let document = api.get("/v1/openapi.json");
     let mut refused = 0;
     for (path, operations) in document["paths"].as_object().unwrap() {
-        let is_persons = ["settings", "sounds", "connections", "sessions", "doctor", "logs"]
+        let needs_operator = ["settings", "sounds", "connections", "sessions", "doctor", "logs"]
             .iter()
             .any(|area| path.starts_with(&format!("/v1/{area}")));
-        for method in
-            operations.as_object().unwrap().keys().filter(|method| {
-                is_persons || (*method == "delete" && path.contains("notifications"))
-            })
-        {
+        for method in operations.as_object().unwrap().keys().filter(|method| {
+            needs_operator || (*method == "delete" && path.contains("notifications"))
+        }) {
             api.send(&method.to_uppercase(), &path.replace("{id}", "claude"), &[], "")
                 .expect_status(403);
             refused += 1;
@@ -93,7 +97,7 @@ fn the_agents_token_reaches_nothing_that_is_the_persons() {
 #[test]
 fn a_link_signs_one_browser_in_also_with_the_port_taken() {
     let home = Home::default();
-    let _squatter = std::net::TcpListener::bind(("127.0.0.1", home.port)).unwrap();
+    let _port_holder = std::net::TcpListener::bind(("127.0.0.1", home.port)).unwrap();
     let _daemon = home.start_daemon();
     let link = home.cli(&["ui", "--print"]).text().trim().to_owned();
     let (port, code) =
@@ -147,7 +151,7 @@ fn a_common_shortcut_and_quiet_hours_of_no_length_are_refused() {
 }
 
 #[test]
-fn doctor_tells_of_a_pause_and_of_hidden_accounts() {
+fn doctor_reports_a_pause_and_hidden_accounts() {
     let hidden = ["claude", "codex"].map(|id| json!({"id": id, "hidden": true}));
     let home = Home::with_config(json!({"quotaAccounts": hidden}));
     let _daemon = home.start_daemon();

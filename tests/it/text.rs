@@ -1,4 +1,4 @@
-//! Text on its way in and out: encodings, halves of emoji, and control characters.
+//! Tests text on its way in and out: encodings, halves of emoji, and control characters.
 
 use agentnotify_tests::{Home, RunCommand, assert_contains};
 use serde_json::json;
@@ -8,7 +8,8 @@ use crate::hooks::{claude_payload, quiet_home};
 #[test]
 fn half_an_emoji_becomes_a_replacement_character_on_every_way_in() {
     let (_agent, home) = quiet_home();
-    let (_daemon, api) = (home.start_daemon(), home.api());
+    let _daemon = home.start_daemon();
+    let api = home.api();
     let with_half = |json: serde_json::Value| json.to_string().replace("HALF", r"\ud83d");
 
     let mut stop = claude_payload("Stop");

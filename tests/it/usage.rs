@@ -1,3 +1,5 @@
+//! Tests `agentnotify usage`, against known totals, ccusage and the real agents' logs.
+
 use agentnotify_tests::{Home, assert_contains};
 use serde_json::json;
 
@@ -28,8 +30,9 @@ fn the_command_prints_tables_and_csv_and_refuses_what_it_cannot_read() {
 
     let usage = json!({"input_tokens": 1200, "output_tokens": 1_000_000});
     let line = json!({
-        "type": "assistant", "timestamp": "2026-01-25T04:08:00Z", "sessionId": "a", "cwd": "=cmd()\u{1b}",
-        "requestId": "1", "message": {"id": "1", "model": "own-1.5", "usage": usage},
+        "type": "assistant", "timestamp": "2026-01-25T04:08:00Z", "sessionId": "a",
+        "cwd": "=cmd()\u{1b}", "requestId": "1",
+        "message": {"id": "1", "model": "own-1.5", "usage": usage},
     });
     home.write(".claude/projects/shop/a.jsonl", format!("{line}\n"));
     let table = home.cli(&["usage", "--timezone", "UTC"]).stdout;
@@ -68,16 +71,17 @@ fn the_command_prints_tables_and_csv_and_refuses_what_it_cannot_read() {
 }
 
 #[test]
-fn what_could_not_be_read_is_told_with_no_usage_and_with_csv() {
+fn unreadable_logs_are_reported_also_without_usage_and_with_csv() {
     let home = Home::default();
     let _daemon = home.start_daemon();
     let line = json!({"type": "assistant", "message": {"usage": {"input_tokens": 120.0}}});
     home.write(".claude/projects/shop/a.jsonl", format!("{line}\n{line}\n"));
     home.write(".codex/sessions/rollout-a.jsonl.zst", "not compressed");
-    let (table, csv) = (home.cli(&["usage"]), home.cli(&["usage", "--csv"]));
-    for told in [&table.stdout, &csv.stderr] {
-        assert_contains(told, "2 lines could not be read.");
-        assert_contains(told, "1 log could not be read.");
+    let table = home.cli(&["usage"]);
+    let csv = home.cli(&["usage", "--csv"]);
+    for output in [&table.stdout, &csv.stderr] {
+        assert_contains(output, "2 lines could not be read.");
+        assert_contains(output, "1 log could not be read.");
     }
     assert_eq!((csv.code, csv.stdout.lines().count()), (0, 1));
 }
@@ -91,17 +95,17 @@ mod default_models {
 
     /// Returns the cost of the one model that was used.
     #[track_caller]
-    fn cost_of_only_model(home: &Home, maker: &str) -> f64 {
+    fn cost_of_only_model(home: &Home, vendor_prefix: &str) -> f64 {
         let _daemon = home.start_daemon();
         let report = home.cli(&["usage", "--by", "model", "--json"]).json();
         assert_eq!(report["unpricedModels"], json!([]));
         let [row] = &report["rows"].as_array().unwrap()[..] else { panic!("{report}") };
-        assert!(row["key"].as_str().unwrap().starts_with(maker), "{row}");
+        assert!(row["key"].as_str().unwrap().starts_with(vendor_prefix), "{row}");
         row["costUsd"].as_f64().unwrap()
     }
 
     #[test]
-    fn claude_codes_cost_what_it_says_itself() {
+    fn claude_codes_models_cost_what_it_reports_itself() {
         for model in ["default", "opus", "sonnet", "haiku"] {
             let home = Home::with_config(json!({"quotaEnabled": false}));
             let agent = CodingAgent::prepare(&home, AgentKind::Claude);
@@ -113,7 +117,7 @@ mod default_models {
     }
 
     #[test]
-    fn codexs_has_a_price_which_fast_mode_raises() {
+    fn the_codex_model_has_a_price_which_fast_mode_raises() {
         let cost = |options: &[&str]| {
             let home = Home::with_config(json!({"quotaEnabled": false}));
             let agent = CodingAgent::prepare(&home, AgentKind::Codex);
@@ -122,12 +126,13 @@ mod default_models {
             assert_eq!(agent.command("codex").arg("exec").args(options).arg("Hello").run().code, 0);
             cost_of_only_model(&home, "gpt-")
         };
-        let (standard, fast) = (cost(&[]), cost(&["-c", "service_tier=\"fast\""]));
+        let standard = cost(&[]);
+        let fast = cost(&["-c", "service_tier=\"fast\""]);
         assert!(0.0 < standard && standard < fast, "{standard} {fast}");
     }
 
     #[test]
-    fn gemini_clis_has_a_price() {
+    fn the_gemini_cli_model_has_a_price() {
         let home = Home::with_config(json!({"quotaEnabled": false}));
         let agent = CodingAgent::prepare(&home, AgentKind::Gemini);
         let mut settings: Value =

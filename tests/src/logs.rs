@@ -1,4 +1,4 @@
-//! Made-up logs of any size with known totals, in the shapes that the real agents write.
+//! Generates agents' logs of any size with known totals, in the shapes that the real agents write.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -11,32 +11,34 @@ const DAYS: u64 = 28;
 
 /// Uncached input, output, cache reads and cache writes.
 pub type TokenCounts = [u64; 4];
-/// By day, in UTC.
+/// The token counts of each day, in UTC.
 pub type DailyTotals = BTreeMap<String, TokenCounts>;
 
-/// Of each ten sessions, seven are Claude Code's, two Codex's and one Gemini CLI's.
+/// Writes at least `bytes` of logs under `home`, and returns their totals. Of each ten sessions,
+/// seven are Claude Code's, two Codex's and one Gemini CLI's.
 pub fn generate(home: &Path, bytes: usize) -> DailyTotals {
-    let mut writer = LogGenerator::default();
+    let mut generator = LogGenerator::default();
     let mut written = 0;
     while written < bytes {
-        writer.session += 1;
-        writer.elapsed_seconds = writer.random(DAYS - 1) * 86_400 + writer.random(86_400);
-        let id = format!("{:08x}-0000-4000-8000-{:012x}", writer.random(1 << 32), writer.session);
-        let project = format!("/home/dev/project-{}", writer.random(12));
-        let (file, lines) = match writer.session % 10 {
-            1 | 6 => writer.codex_session(&id, &project),
-            2 => writer.gemini_session(&id),
-            _ => writer.claude_session(&id, &project),
+        generator.session += 1;
+        generator.elapsed_seconds = generator.random(DAYS - 1) * 86_400 + generator.random(86_400);
+        let id =
+            format!("{:08x}-0000-4000-8000-{:012x}", generator.random(1 << 32), generator.session);
+        let project = format!("/home/dev/project-{}", generator.random(12));
+        let (file, lines) = match generator.session % 10 {
+            1 | 6 => generator.codex_session(&id, &project),
+            2 => generator.gemini_session(&id),
+            _ => generator.claude_session(&id, &project),
         };
         let text: String = lines.iter().map(|line| format!("{line}\n")).collect();
         fs::create_dir_all(home.join(&file).parent().unwrap()).unwrap();
         fs::write(home.join(file), &text).unwrap();
         written += text.len();
     }
-    writer.totals
+    generator.totals
 }
 
-/// The days of `agentnotify usage --json` or of `ccusage daily --json`.
+/// Reads the daily totals from `agentnotify usage --json` or `ccusage daily --json`.
 pub fn parse_totals(report: &Value) -> DailyTotals {
     let rows = report["rows"].as_array().or(report["daily"].as_array()).unwrap();
     let day = |row: &Value| {
@@ -66,19 +68,37 @@ impl LogGenerator {
             let name = format!("{:024x}", self.random(u64::MAX));
             let line = |kind: &str, message: Value| {
                 json!({
-                    "parentUuid": id, "isSidechain": false, "message": message, "requestId": format!("req_{name}"),
-                    "type": kind, "uuid": id, "timestamp": time, "userType": "external", "entrypoint": "cli",
+                    "parentUuid": id,
+                    "isSidechain": false,
+                    "message": message,
+                    "requestId": format!("req_{name}"),
+                    "type": kind,
+                    "uuid": id,
+                    "timestamp": time,
+                    "userType": "external",
+                    "entrypoint": "cli",
                     "cwd": project, "sessionId": id, "version": "2.1.358", "gitBranch": "main",
                 })
             };
             let usage = json!({
-                "input_tokens": input, "cache_creation_input_tokens": write, "cache_read_input_tokens": read,
+                "input_tokens": input,
+                "cache_creation_input_tokens": write,
+                "cache_read_input_tokens": read,
                 "output_tokens": output, "service_tier": "standard", "speed": "standard",
-                "cache_creation": {"ephemeral_1h_input_tokens": write / 2, "ephemeral_5m_input_tokens": write - write / 2},
+                "cache_creation": {
+                    "ephemeral_1h_input_tokens": write / 2,
+                    "ephemeral_5m_input_tokens": write - write / 2,
+                },
             });
             for _ in 0..=self.random(2) {
                 let content = json!([{"type": "text", "text": self.filler_text(600)}]);
-                let message = json!({"id": format!("msg_{name}"), "role": "assistant", "model": model, "content": content, "usage": usage});
+                let message = json!({
+                    "id": format!("msg_{name}"),
+                    "role": "assistant",
+                    "model": model,
+                    "content": content,
+                    "usage": usage,
+                });
                 lines.push(line("assistant", message));
             }
             let content = json!([{"type": "tool_result", "content": self.filler_text(2400)}]);
@@ -88,9 +108,24 @@ impl LogGenerator {
     }
 
     fn codex_session(&mut self, id: &str, project: &str) -> (String, Vec<Value>) {
-        let line = |time: &str, kind: &str, payload| json!({"timestamp": time, "type": kind, "payload": payload});
-        let usage = |[input, output, read, _]: TokenCounts| json!({"input_tokens": input + read, "cached_input_tokens": read, "output_tokens": output, "reasoning_output_tokens": output / 4, "total_tokens": input + read + output});
-        let (start, mut total) = (self.time(), [0; 4]);
+        let line = |time: &str, kind: &str, payload| {
+            json!({
+                "timestamp": time,
+                "type": kind,
+                "payload": payload,
+            })
+        };
+        let usage = |[input, output, read, _]: TokenCounts| {
+            json!({
+                "input_tokens": input + read,
+                "cached_input_tokens": read,
+                "output_tokens": output,
+                "reasoning_output_tokens": output / 4,
+                "total_tokens": input + read + output,
+            })
+        };
+        let start = self.time();
+        let mut total = [0; 4];
         let mut lines = vec![
             line(&start, "session_meta", json!({"id": id, "cwd": project})),
             line(&start, "turn_context", json!({"cwd": project, "model": "gpt-5.3-codex"})),
@@ -120,9 +155,23 @@ impl LogGenerator {
         let mut lines = vec![json!({"sessionId": id, "startTime": self.time(), "kind": "main"})];
         for response in 0..RESPONSES_PER_SESSION {
             let (time, [input, output, read, _]) = self.next_response(false);
-            let tokens = json!({"input": input + read, "output": output, "cached": read, "thoughts": 0, "tool": 0, "total": input + read + output});
+            let tokens = json!({
+                "input": input + read,
+                "output": output,
+                "cached": read,
+                "thoughts": 0,
+                "tool": 0,
+                "total": input + read + output,
+            });
             for _ in 0..2 {
-                lines.push(json!({"id": format!("{id}-{response}"), "timestamp": time, "type": "gemini", "content": self.filler_text(2400), "tokens": tokens, "model": "gemini-2.5-flash"}));
+                lines.push(json!({
+                    "id": format!("{id}-{response}"),
+                    "timestamp": time,
+                    "type": "gemini",
+                    "content": self.filler_text(2400),
+                    "tokens": tokens,
+                    "model": "gemini-2.5-flash",
+                }));
             }
         }
         (format!(".gemini/tmp/project/chats/session-{id}.jsonl"), lines)
@@ -139,7 +188,8 @@ impl LogGenerator {
     }
 
     fn time(&self) -> String {
-        let (day, hour) = (1 + self.elapsed_seconds / 86_400, self.elapsed_seconds / 3600 % 24);
+        let day = 1 + self.elapsed_seconds / 86_400;
+        let hour = self.elapsed_seconds / 3600 % 24;
         format!(
             "2026-02-{day:02}T{hour:02}:{:02}:{:02}.000Z",
             self.elapsed_seconds / 60 % 60,
@@ -147,13 +197,13 @@ impl LogGenerator {
         )
     }
 
-    /// Up to about this long, with the escapes that code has.
+    /// Returns up to about `bytes` of text, with the escapes that code has.
     fn filler_text(&mut self, bytes: u64) -> String {
         const LINE: &str = "    let name = orders.get(\"id\").unwrap_or_default();\n";
         LINE.repeat(1 + self.random(bytes) as usize / LINE.len())
     }
 
-    /// SplitMix64, so that every run has the same logs.
+    /// Returns a number under `below`. It uses SplitMix64, so that every run has the same logs.
     fn random(&mut self, below: u64) -> u64 {
         self.random_counter += 1;
         let mut bits = self.random_counter.wrapping_mul(0x9e37_79b9_7f4a_7c15);

@@ -1,4 +1,4 @@
-//! The daemon beside curl and ntfy.
+//! Measures the daemon's latency, throughput and memory, beside curl and ntfy.
 
 use std::time::Duration;
 
@@ -9,10 +9,12 @@ use crate::measure::{disk_sync_ms, hyperfine, memory_mb, print_row};
 
 const BODY: &str = r#"{"topic":"bench","title":"Build finished","message":"All 318 tests pass"}"#;
 
+/// Returns a scratch home whose broker takes requests as fast as they come.
 pub fn home_without_rate_limit() -> Home {
     Home::with_config(json!({"rateLimitPerSecond": 0}))
 }
 
+/// Times the whole `send` process against curl posting a notification.
 pub fn send() {
     let home = home_without_rate_limit();
     let _daemon = home.start_daemon();
@@ -33,6 +35,7 @@ pub fn send() {
     );
 }
 
+/// Returns the arguments with which curl posts a notification to the home's broker.
 pub fn curl_arguments(home: &Home) -> [String; 4] {
     let url = format!("http://127.0.0.1:{}/v1/notifications", home.port);
     [
@@ -43,6 +46,7 @@ pub fn curl_arguments(home: &Home) -> [String; 4] {
     ]
 }
 
+/// Compares how many notifications the daemon and ntfy store in a second.
 pub fn throughput() {
     let home = home_without_rate_limit();
     let daemon = home.start_daemon();
@@ -64,6 +68,7 @@ pub fn throughput() {
     );
 }
 
+/// Compares the resident memory of the idle daemon and of ntfy.
 pub fn memory() {
     let home = home_without_rate_limit();
     let (daemon, (ntfy, _)) = (home.start_daemon(), start_ntfy(&home));
@@ -79,7 +84,7 @@ pub fn memory() {
     );
 }
 
-/// With its SQLite cache in WAL mode, and no rate limit.
+/// Starts ntfy with its SQLite cache in WAL mode and no rate limit, and returns it with its port.
 fn start_ntfy(home: &Home) -> (Process, u16) {
     let port = free_port();
     let mut command = home.command("ntfy");
@@ -99,7 +104,7 @@ fn start_ntfy(home: &Home) -> (Process, u16) {
     (ntfy, port)
 }
 
-/// The requests made, and their number a second.
+/// Posts with wrk for ten seconds. Returns the number of requests, and their number a second.
 fn run_wrk(home: &Home, port_and_path: &str) -> (f64, f64) {
     let token = home.api().token;
     home.write(

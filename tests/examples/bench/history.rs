@@ -1,4 +1,4 @@
-//! What a long history costs, and the size of the popover's script.
+//! Measures what a long history costs, and the size of the popover's script.
 
 use std::thread::sleep;
 use std::time::{Duration, Instant};
@@ -9,8 +9,9 @@ use serde_json::{Value, json};
 use crate::broker::home_without_rate_limit;
 use crate::measure::{count_wake_ups, median_ms, print_row};
 
-const WORDS: &str = "build test deploy cart payment search index migration schema review branch merge release \
-    failed passed finished waiting staging production cache token route client server fixture";
+const WORDS: &str = "build test deploy cart payment search index migration schema review \
+    branch merge release failed passed finished waiting staging production cache token \
+    route client server fixture";
 const RARE_WORD: &str = "quokka";
 const QUERIES: [(&str, &str, usize); 3] = [
     ("The pending list", "/v1/notifications?unresolved=true", 20),
@@ -18,12 +19,14 @@ const QUERIES: [(&str, &str, usize); 3] = [
     ("A search for a rare word", "/v1/notifications?limit=50&q=quokka", 5),
 ];
 
+/// Compares start-up and three queries with 10,000 and with 1,000,000 notifications in history.
 pub fn run() {
     let homes = [10_000, 1_000_000].map(home_with_history);
     let compare = |work: &str, rounds: usize, time: &dyn Fn(usize) -> Duration| {
         // In turn, so that a busy moment falls on both.
         let (few, many) = (0..rounds).map(|_| (time(0), time(1))).unzip();
-        let (few, many) = (median_ms(few), median_ms(many));
+        let few = median_ms(few);
+        let many = median_ms(many);
         print_row(
             &format!("{work}, with 1,000,000 in history"),
             format!("{many:.2} ms, {:.2}×", many / few),
@@ -46,14 +49,13 @@ pub fn run() {
     }
 }
 
-/// Through the API, with 20 left open and the rare word in 5.
+/// Returns a home with `count` notifications, of which 20 are open and 5 have the rare word.
 fn home_with_history(count: u64) -> Home {
     let home = home_without_rate_limit();
-    let (daemon, api) = (home.start_daemon(), home.api());
-    let (now, words) = (
-        api.get("/v1/health")["serverTimeUtc"].take(),
-        WORDS.split_whitespace().collect::<Vec<_>>(),
-    );
+    let daemon = home.start_daemon();
+    let api = home.api();
+    let now = api.get("/v1/health")["serverTimeUtc"].take();
+    let words = WORDS.split_whitespace().collect::<Vec<_>>();
     let record = |number: u64| {
         let word = |place: u64| {
             words[((number * 13 + place).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40) as usize
@@ -61,8 +63,17 @@ fn home_with_history(count: u64) -> Home {
         };
         let rare = if number % (count / 5) == 7 { RARE_WORD } else { "" };
         let message = format!("{} {rare}", (2..12).map(word).collect::<Vec<_>>().join(" "));
-        let notification = json!({"title": format!("{} {} {number}", word(0), word(1)), "message": message, "type": "blocked"});
-        json!({"id": format!("{number:032x}"), "time": now, "status": if number.is_multiple_of(count / 20) { "pending" } else { "done" }, "notification": notification})
+        let notification = json!({
+            "title": format!("{} {} {number}", word(0), word(1)),
+            "message": message,
+            "type": "blocked",
+        });
+        json!({
+            "id": format!("{number:032x}"),
+            "time": now,
+            "status": if number.is_multiple_of(count / 20) { "pending" } else { "done" },
+            "notification": notification,
+        })
     };
     for first in (0..count).step_by(2000) {
         api.post("/v1/replay", (first..first + 2000).map(record).collect::<Value>())
@@ -74,9 +85,10 @@ fn home_with_history(count: u64) -> Home {
     home
 }
 
-/// Until it answers.
+/// Returns how long the daemon takes from its start to its first reply.
 fn time_start_up(home: &Home) -> Duration {
-    let (api, start) = (home.api(), Instant::now());
+    let api = home.api();
+    let start = Instant::now();
     let daemon = home.start(&mut home.command(program_path("agentnotifyd")));
     while api.try_send("GET", "/v1/health", &[], "").is_err() {
         sleep(Duration::from_micros(200));
@@ -86,6 +98,7 @@ fn time_start_up(home: &Home) -> Duration {
     time
 }
 
+/// Measures the gzipped size of the scripts that the popover loads.
 pub fn popover_script_size() {
     let home = Home::default();
     let _daemon = home.start_daemon();

@@ -1,4 +1,4 @@
-//! What a hook costs the agent that calls it, and the broker that holds it.
+//! Measures what a hook costs the agent that calls it, and the broker that holds it.
 
 use std::fs::File;
 use std::process::{Command, Stdio};
@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 use crate::broker::{curl_arguments, home_without_rate_limit};
 use crate::measure::{count_wake_ups, median_ms, memory_mb, print_row, thread_count};
 
+/// Measures reporting hooks, the answer to a question, and 500 hooks that wait.
 pub fn run() {
     let mut home = home_without_rate_limit();
     let agent = home.start(home.command("sleep").arg("600"));
@@ -26,7 +27,8 @@ pub fn run() {
     measure_waiting_hooks(&home, &daemon);
 }
 
-/// In turn with curl, and timed here, since this version of hyperfine cannot give a command input.
+/// Times a hook in turn with curl. This version of hyperfine cannot give a command input, so the
+/// timing is done here.
 fn measure_report(home: &Home, work: &str, mut payload: Value) {
     let time = |command: &mut Command| {
         let start = Instant::now();
@@ -46,7 +48,8 @@ fn measure_report(home: &Home, work: &str, mut payload: Value) {
         )
     };
     let (ours, theirs) = (0..300).map(round).unzip();
-    let (ours, curl) = (median_ms(ours), median_ms(theirs));
+    let ours = median_ms(ours);
+    let curl = median_ms(theirs);
     assert!(!home.queue_path().exists(), "a report was not delivered");
     print_row(
         work,
@@ -70,7 +73,12 @@ fn measure_answer(home: &Home) {
             .unwrap();
         let [question] = api.wait_for_pending();
         sleep(Duration::from_millis(50));
-        let answer = json!({"response_id": "r", "request_digest": question["request_digest"], "nonce": question["nonce"], "choice_id": "allow"});
+        let answer = json!({
+            "response_id": "r",
+            "request_digest": question["request_digest"],
+            "nonce": question["nonce"],
+            "choice_id": "allow",
+        });
         let start = Instant::now();
         api.post(&format!("/v1/interactions/{}/respond", question["id"].as_str().unwrap()), answer)
             .expect_status(200);
@@ -88,11 +96,11 @@ fn measure_answer(home: &Home) {
 }
 
 fn measure_waiting_hooks(home: &Home, daemon: &Process) {
-    // Until pooled threads have retired, and each connection's one timer for its headers has run out.
+    // Waits until pooled threads have retired, and each connection's header timer has run out.
     let settle = || sleep(Duration::from_secs(35));
     settle();
-    let (threads_before, memory_before) =
-        (thread_count(daemon.id()), memory_mb(daemon.id(), &["Rss"]));
+    let threads_before = thread_count(daemon.id());
+    let memory_before = memory_mb(daemon.id(), &["Rss"]);
     let payload = hook_fixture("claude/PermissionRequest");
     let start = |_| {
         sleep(Duration::from_millis(10));

@@ -1,3 +1,5 @@
+//! Measures the commands with which agents read their inboxes, and the fan-out of events to them.
+
 use std::time::Instant;
 
 use agentnotify_tests::program_path;
@@ -6,6 +8,7 @@ use serde_json::json;
 use crate::broker::{curl_arguments, home_without_rate_limit};
 use crate::measure::{hyperfine, print_row};
 
+/// Times the inbox commands, and checks that fan-out grows in line with the number of events.
 pub fn run() {
     measure_commands();
     let [few, many] = [1000, 10_000].map(fan_out_seconds);
@@ -50,23 +53,35 @@ fn measure_commands() {
     }
 }
 
-/// Each event is posted by itself, and matches one subscription.
+/// Times the delivery of `events` to 100 subscriptions. Each event is posted by itself, and matches
+/// one subscription.
 fn fan_out_seconds(events: usize) -> f64 {
     let home = home_without_rate_limit();
-    let (_daemon, api) = (home.start_daemon(), home.api());
+    let _daemon = home.start_daemon();
+    let api = home.api();
     home.cli(&["host", "add", "local_event", "local"]).text();
     let source = home.cli(&["source", "add", "local", "events", "bench"]).json()["sourceId"].take();
     for number in 0..100 {
         let id = format!("agent-{number}");
         api.post("/v1/agents", json!({"agentId": id, "detached": true})).expect_status(200);
-        let filter = json!({"expr": format!("metadata.lane == {number} && startsWith(eventVariant, 'build')")});
+        let filter = json!({
+            "expr": format!("metadata.lane == {number} && startsWith(eventVariant, 'build')"),
+        });
         api.post("/v1/subscriptions", json!({"agentId": id, "sourceId": source, "filter": filter}))
             .expect_status(200);
     }
-    let (path, start) =
-        (format!("/v1/sources/{}/events", source.as_str().unwrap()), Instant::now());
+    let path = format!("/v1/sources/{}/events", source.as_str().unwrap());
+    let start = Instant::now();
     for number in 0..events {
-        api.post(&path, json!({"nativeId": number.to_string(), "eventVariant": "build.done", "metadata": {"lane": number % 100}})).expect_status(200);
+        api.post(
+            &path,
+            json!({
+                "nativeId": number.to_string(),
+                "eventVariant": "build.done",
+                "metadata": {"lane": number % 100},
+            }),
+        )
+        .expect_status(200);
     }
     let seconds = start.elapsed().as_secs_f64();
     assert_eq!(api.get("/v1/agents/agent-99")["itemCounts"]["unacked"], events / 100);

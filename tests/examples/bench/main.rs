@@ -1,4 +1,6 @@
-//! Our figures beside the peers', in one run. `scripts/bench` builds and starts it.
+//! Benchmarks AgentNotify beside comparable programs, and prints a Markdown table.
+//!
+//! `scripts/bench` builds and starts it. Arguments choose the parts to run, and none runs them all.
 
 #[cfg(target_os = "linux")]
 mod broker;

@@ -1,13 +1,17 @@
+//! Provides the benchmarks' measurements of time, memory and wake-ups, and prints their results.
+
 use std::fs;
 use std::time::{Duration, Instant};
 
 use agentnotify_tests::{Home, RunCommand};
 use serde_json::Value;
 
+/// Prints one row of the table: the work, the figure, its comparison, the target and the verdict.
 pub fn print_row(work: &str, ours: String, beside: String, target: &str, met: bool) {
     println!("| {work} | {ours} | {beside} | {target} | {} |", if met { "yes" } else { "**no**" });
 }
 
+/// Returns the median of `times`, in milliseconds.
 pub fn median_ms(mut times: Vec<Duration>) -> f64 {
     times.sort();
     times[times.len() / 2].as_secs_f64() * 1000.0
@@ -46,7 +50,7 @@ pub fn peak_memory_mb(pid: u32) -> f64 {
     sum_fields(&status, &["VmHWM"]) as f64 * 1024.0 / 1e6
 }
 
-/// How often any of a process's threads ran during `time`.
+/// Counts how often any of a process's threads ran during `time`.
 pub fn count_wake_ups(pid: u32, time: Duration) -> u64 {
     let switches = || -> std::collections::HashMap<_, _> {
         let threads = fs::read_dir(format!("/proc/{pid}/task")).unwrap().flatten();
@@ -67,6 +71,7 @@ pub fn count_wake_ups(pid: u32, time: Duration) -> u64 {
         .sum()
 }
 
+/// Returns how many threads a process has.
 pub fn thread_count(pid: u32) -> usize {
     fs::read_dir(format!("/proc/{pid}/task")).unwrap().count()
 }

@@ -1,4 +1,5 @@
-//! The tray app on a real desktop.
+//! Measures the tray app on a real desktop: its idle cost, and how fast toasts and the popover
+//! show.
 
 use std::thread::sleep;
 use std::time::{Duration, Instant};
@@ -8,24 +9,25 @@ use agentnotify_tests::{Home, Process, wait_until};
 
 use crate::measure::{count_wake_ups, median_ms, memory_mb, print_row};
 
+/// Measures the tray app when idle, in use, and idle again.
 pub fn run() {
     let desktop = Desktop::full(Home::default());
-    let shell = desktop.start_tray_app();
-    measure_idle("Idle tray app", &shell);
+    let tray_app = desktop.start_tray_app();
+    measure_idle("Idle tray app", &tray_app);
     measure_toast(&desktop);
     measure_popover(&desktop);
     // The webview is dropped two minutes after its last use.
     sleep(Duration::from_secs(125));
-    measure_idle("Idle tray app, after the popover was used", &shell);
+    measure_idle("Idle tray app, after the popover was used", &tray_app);
 }
 
-fn measure_idle(work: &str, shell: &Process) {
+fn measure_idle(work: &str, tray_app: &Process) {
     // Until pooled threads have retired.
     sleep(Duration::from_secs(20));
-    let woke = count_wake_ups(shell.id(), Duration::from_secs(20));
+    let woke = count_wake_ups(tray_app.id(), Duration::from_secs(20));
     let [written, files] =
-        ["Private_Dirty", "Private_Clean"].map(|field| memory_mb(shell.id(), &[field]));
-    let webviews = shell.children().len();
+        ["Private_Dirty", "Private_Clean"].map(|field| memory_mb(tray_app.id(), &[field]));
+    let webviews = tray_app.children().len();
     let figure =
         format!("{written:.1} MB private, {webviews} child processes, {woke} wake-ups in 20 s");
     let beside = format!("{files:.1} MB of programs' files that only it maps");
@@ -41,7 +43,8 @@ fn measure_idle(work: &str, shell: &Process) {
 fn measure_toast(desktop: &Desktop) {
     let toasts = desktop.watch_toasts();
     let once = |number| {
-        let (title, start) = (format!("Toast {number}"), Instant::now());
+        let title = format!("Toast {number}");
+        let start = Instant::now();
         let id = desktop.send("blocked", &title);
         let time = toasts.wait_for_toast(&title).seen_at - start;
         sleep(Duration::from_millis(200));
@@ -77,7 +80,8 @@ fn measure_popover(desktop: &Desktop) {
         time
     };
     let times: Vec<_> = (0..21).map(once).collect();
-    let (cold, warm) = (times[0].as_millis(), median_ms(times[1..].to_vec()));
+    let cold = times[0].as_millis();
+    let warm = median_ms(times[1..].to_vec());
     print_row(
         "Starting `open` to a drawn popover, warm",
         format!("{warm:.0} ms (cold: {cold} ms)"),

@@ -1,4 +1,4 @@
-//! Reading usage logs, beside ccusage.
+//! Measures the time and memory that reading usage logs takes, beside ccusage.
 
 use std::fs;
 use std::time::{Duration, Instant};
@@ -15,12 +15,14 @@ const USAGE_ARGUMENTS: [&str; 4] = ["usage", "--json", "--timezone", "UTC"];
 /// Milliseconds, and megabytes resident at the peak.
 type Cost = (f64, f64);
 
+/// Measures first scans of 200 MB and 2 GB, a later report, and `send` during a scan.
 pub fn run() {
     let (small, known) = home_with_logs(200 * MB);
     let rounds =
         (0..ROUNDS).map(|_| (measure_first_scan(&small, &known), measure_ccusage(&small, &known)));
     let (ours, theirs): (Vec<_>, Vec<_>) = rounds.unzip();
-    let (ours, theirs) = (medians(ours), medians(theirs));
+    let ours = medians(ours);
+    let theirs = medians(theirs);
     print_comparison("First scan of 200 MB of logs", (ours.0, theirs.0), "ms", "ccusage", 1.0);
     print_comparison("Its memory, the whole daemon's", (ours.1, theirs.1), "MB", "ccusage", 0.5);
 
@@ -57,7 +59,8 @@ fn home_with_logs(bytes: usize) -> (Home, logs::DailyTotals) {
     (home, known)
 }
 
-/// The daemon scans when it starts, so its start is part of the time.
+/// Measures a scan with no index. The daemon scans when it starts, so its start is part of the
+/// time.
 fn measure_first_scan(home: &Home, known: &logs::DailyTotals) -> Cost {
     let (time, (daemon, report)) =
         timed(|| (daemon_without_index(home), home.cli(&USAGE_ARGUMENTS).json()));
@@ -67,7 +70,7 @@ fn measure_first_scan(home: &Home, known: &logs::DailyTotals) -> Cost {
     (time.as_secs_f64() * 1000.0, memory)
 }
 
-/// Its native program, without the launcher that needs Node.
+/// Measures ccusage's native program, without the launcher that needs Node.
 fn measure_ccusage(home: &Home, known: &logs::DailyTotals) -> Cost {
     home.command(agents::node_modules_dir().join(".bin/ccusage")).arg("--version").run().text();
     let native = fs::read_dir(agents::node_modules_dir().join("@ccusage"))
@@ -84,7 +87,8 @@ fn measure_ccusage(home: &Home, known: &logs::DailyTotals) -> Cost {
 }
 
 fn send_during_a_scan(home: &Home, work: &str, is_awaited: bool) {
-    let (_daemon, api) = (daemon_without_index(home), home.api());
+    let _daemon = daemon_without_index(home);
+    let api = home.api();
     let _report = is_awaited.then(|| home.start(&mut home.agentnotify(&USAGE_ARGUMENTS)));
     let is_scanning = || api.get("/v1/usage/progress")["totalBytes"] != 0;
     let send = || timed(|| home.send("info", "Build finished")).0;

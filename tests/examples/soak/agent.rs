@@ -1,4 +1,4 @@
-//! One agent: a process that stands for Claude Code, and what it does.
+//! Simulates one agent, which does random operations and records what each should leave behind.
 
 use std::io::Write;
 use std::process::{Child, Command, Stdio};
@@ -13,6 +13,7 @@ use crate::world::{Request, World};
 
 pub const AGENT_COUNT: usize = 100;
 
+/// A simulated Claude Code session. An idle process stands in for the agent's own.
 pub struct Agent<'a> {
     world: &'a World<'a>,
     rng: Rng,
@@ -30,12 +31,15 @@ pub fn agent_id(number: usize) -> String {
 
 impl<'a> Agent<'a> {
     pub fn start(world: &'a World<'a>, number: usize, rng: Rng) -> Self {
-        let (id, process) = (agent_id(number), idle_process(world));
+        let id = agent_id(number);
+        let process = idle_process(world);
         let agent = Self { world, rng, session: id.clone(), id, process, active_keyed: None };
         agent.register();
         agent
     }
 
+    /// Does one randomly chosen operation. During an outage, only those that can use the offline
+    /// queue.
     pub fn step(&mut self) {
         let _working = self.world.pause_lock.read().unwrap();
         // A request would only wait for the broker, and leave the queue untried.
@@ -56,8 +60,8 @@ impl<'a> Agent<'a> {
     }
 
     fn send_by_http(&mut self) {
-        let (marker, goes_to_webhook) =
-            (self.world.expectations.new_marker(), self.rng.u8(..6) == 0);
+        let marker = self.world.expectations.new_marker();
+        let goes_to_webhook = self.rng.u8(..6) == 0;
         let priority = if goes_to_webhook { "critical" } else { "normal" };
         let id = self.notify(&marker, json!({"priority": priority}));
         if self.rng.u8(..10) == 0 {
@@ -68,19 +72,20 @@ impl<'a> Agent<'a> {
         if !stays {
             self.resolve_by_http(&id);
         }
-        let claim = Expectation::once(if stays { "active" } else { "resolved" });
-        self.world.expectations.set(&marker, Expectation { goes_to_webhook, ..claim });
+        let expectation = Expectation::once(if stays { "active" } else { "resolved" });
+        self.world.expectations.set(&marker, Expectation { goes_to_webhook, ..expectation });
     }
 
     fn send_by_cli(&mut self) {
-        let (marker, goes_to_webhook) = (self.world.expectations.new_marker(), self.rng.bool());
+        let marker = self.world.expectations.new_marker();
+        let goes_to_webhook = self.rng.bool();
         let priority = if goes_to_webhook { "critical" } else { "normal" };
         let words = ["send", &self.id, &marker, "--priority", priority];
         let sent = self.world.try_command(&mut self.world.home.agentnotify(&words));
         let was_queued = sent.as_ref().is_ok_and(|sent| sent["queued"] == true);
         self.world.count_operation(if was_queued { "queued commands" } else { "commands" });
-        let claim = Expectation::from_attempt(&sent, "active");
-        self.world.expectations.set(&marker, Expectation { goes_to_webhook, ..claim });
+        let expectation = Expectation::from_attempt(&sent, "active");
+        self.world.expectations.set(&marker, Expectation { goes_to_webhook, ..expectation });
     }
 
     fn use_key_by_http(&mut self) {
@@ -129,9 +134,10 @@ impl<'a> Agent<'a> {
         self.world.expectations.set(&marker, Expectation::once("resolved"));
     }
 
-    /// False if the question was over already.
+    /// Allows a question, and returns false if it had already ended.
     fn answer(&self, question: &Value) -> bool {
-        let (id, response) = (text(&question["id"]), self.world.expectations.new_marker());
+        let id = text(&question["id"]);
+        let response = self.world.expectations.new_marker();
         let path = format!("/v1/interactions/{id}/respond");
         let body = json!({"response_id": response, "choice_id": "allow",
             "request_digest": question["request_digest"], "nonce": question["nonce"]});
@@ -173,8 +179,9 @@ impl<'a> Agent<'a> {
                 .expectations
                 .by_marker()
                 .insert(marker.into(), Expectation::once("acked"));
-            let was_due =
-                |claim: Expectation| claim.state != Some("acked") && claim.copies.contains(&1);
+            let was_due = |expectation: Expectation| {
+                expectation.state != Some("acked") && expectation.copies.contains(&1)
+            };
             assert!(earlier.is_none_or(was_due), "{marker} was read after its ack or its refusal");
         }
     }
@@ -186,25 +193,27 @@ impl<'a> Agent<'a> {
     }
 
     fn run_turn(&mut self) {
-        let (marker, was_full) =
-            (self.world.expectations.new_marker(), self.world.full_disk.watch());
+        let marker = self.world.expectations.new_marker();
+        let was_full = self.world.full_disk.watch();
         self.session = format!("{}-{marker}", self.id);
         self.run_hook("UserPromptSubmit", json!({}));
-        (0..self.rng.u8(..3)).for_each(|_| drop(self.run_hook("PostToolUse", json!({}))));
+        for _ in 0..self.rng.u8(..3) {
+            self.run_hook("PostToolUse", json!({}));
+        }
         let stop = |again| json!({"last_assistant_message": marker, "stop_hook_active": again});
         if self.run_hook("Stop", stop(false)).contains(r#""decision":"block""#) {
             self.read_inbox();
             self.run_hook("Stop", stop(true));
         }
         // A hook never fails, so with nowhere to write it can only drop its report.
-        let claim = if was_full() { Expectation::AT_MOST_ONCE } else { Expectation::ONCE };
-        self.world.expectations.set(&marker, claim);
+        let expectation = if was_full() { Expectation::AT_MOST_ONCE } else { Expectation::ONCE };
+        self.world.expectations.set(&marker, expectation);
     }
 
-    /// The hook waits, and the person allows it.
+    /// Runs a permission hook, and allows its question as the user would.
     fn ask_permission(&self) {
         let World { outage, full_disk, clock_jump, .. } = self.world;
-        let faults = [outage, full_disk, clock_jump].map(|spell| spell.watch());
+        let faults = [outage, full_disk, clock_jump].map(|fault| fault.watch());
         let marker = self.world.expectations.new_marker();
         let input = json!({"tool_input": {"command": format!("echo {marker}")}});
         let (mut command, payload) = self.hook_command("PermissionRequest", input);
@@ -224,20 +233,20 @@ impl<'a> Agent<'a> {
         let output = hook.wait_with_output().unwrap();
         let allows = String::from_utf8_lossy(&output.stdout).contains(r#""behavior":"allow""#);
         assert!(output.status.success() && (was_allowed || !allows), "{marker}: {output:?}");
-        assert!(allows || faults.iter().any(|struck| struck()), "{marker} was not allowed");
+        assert!(allows || faults.iter().any(|occurred| occurred()), "{marker} was not allowed");
         let [_, was_full, _] = faults;
-        let claim =
+        let expectation =
             if was_full() && !was_allowed { Expectation::AT_MOST_ONCE } else { Expectation::ONCE };
-        self.world.expectations.set(&marker, claim);
+        self.world.expectations.set(&marker, expectation);
     }
 
-    /// Without a word.
+    /// Kills the agent's process, so that no hook reports its end.
     pub fn kill(&mut self) {
         self.process.kill().unwrap();
         self.process.wait().unwrap();
     }
 
-    /// Another process takes over its id.
+    /// Replaces the agent's process with another that takes over its id.
     fn restart(&mut self) {
         self.kill();
         self.process = idle_process(self.world);
@@ -257,7 +266,8 @@ impl<'a> Agent<'a> {
     }
 
     fn resolve_by_http(&self, id: &str) {
-        let (path, body) = (format!("/v1/notifications/{id}"), json!({"status": "resolved"}));
+        let path = format!("/v1/notifications/{id}");
+        let body = json!({"status": "resolved"});
         let resolve = Request { method: "PATCH", ..Request::post(&path, body) };
         self.request("resolves by HTTP", &resolve);
     }
@@ -269,7 +279,7 @@ impl<'a> Agent<'a> {
         reply.json()
     }
 
-    /// Outside its session, whose next prompt would resolve what it sent.
+    /// Runs the CLI outside the agent's session, whose next prompt would resolve what was sent.
     fn run_cli(&self, words: &[&str]) -> Value {
         let printed = self.world.command(&mut self.world.home.agentnotify(words));
         self.world.count_operation(if printed["queued"] == true {
@@ -286,8 +296,8 @@ impl<'a> Agent<'a> {
     }
 
     fn hook_command(&self, event: &str, fields: Value) -> (Command, String) {
-        let (mut payload, home) =
-            (hook_fixture(&format!("claude/{event}")), self.world.home.path());
+        let mut payload = hook_fixture(&format!("claude/{event}"));
+        let home = self.world.home.path();
         payload.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
         (payload["session_id"], payload["cwd"]) = (json!(self.session), json!(home));
         payload["transcript_path"] = json!(home.join(".claude/projects/soak/transcript.jsonl"));

@@ -1,4 +1,4 @@
-//! Holds the ledger against what the product has in the end.
+//! Compares the recorded expectations with what the product has stored and delivered in the end.
 
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
@@ -14,25 +14,28 @@ use crate::world::World;
 /// Longer than the outbox waits after a failure or two.
 const STALL_TIMEOUT: Duration = Duration::from_secs(45);
 
-/// A kill can cut one attempt short, which is then repeated under the same key.
+/// Checks that the webhook got each message as often as expected. A kill can cut one attempt short,
+/// which is then repeated under the same key.
 pub fn check_deliveries(world: &World, kills: usize) -> CheckResult {
     wait_for_the_outbox(world);
-    let (claims, taken) = (world.expectations.by_marker(), world.webhook.received.lock().unwrap());
+    let expectations = world.expectations.by_marker();
+    let received = world.webhook.received.lock().unwrap();
     let mut problems = Vec::new();
-    for (marker, claim) in claims.iter() {
-        let mut keys = taken.get(marker).cloned().unwrap_or_default();
+    for (marker, expectation) in expectations.iter() {
+        let mut keys = received.get(marker).cloned().unwrap_or_default();
         keys.dedup();
-        let due = if claim.goes_to_webhook { claim.copies.clone() } else { 0..=0 };
+        let due = if expectation.goes_to_webhook { expectation.copies.clone() } else { 0..=0 };
         if !due.contains(&keys.len()) {
             problems.push(format!("{marker} was delivered {} times, not {due:?}", keys.len()));
         }
     }
-    let repeats = taken.values().map(|keys| keys.len() - 1).sum::<usize>();
+    let repeats = received.values().map(|keys| keys.len() - 1).sum::<usize>();
     problems.extend((repeats > kills).then(|| format!("{repeats} repeats for {kills} kills")));
-    let found = format!("{} delivered, {repeats} repeated after {kills} kills", taken.len());
+    let found = format!("{} delivered, {repeats} repeated after {kills} kills", received.len());
     CheckResult { check: "The webhook", found, problems }
 }
 
+/// Checks that each notification and inbox entry is stored as often as expected, in its state.
 pub fn check_messages(world: &World) -> CheckResult {
     let mut stored = HashMap::<String, Vec<String>>::new();
     let mut add = |text: &Value, state: &str| {
@@ -44,7 +47,9 @@ pub fn check_messages(world: &World) -> CheckResult {
         let before = last.map(|last| format!("&before={}", last["id"].as_str().unwrap()));
         world.api.get(&format!("/v1/notifications?limit=500{}", before.unwrap_or_default()))
     });
-    notifications.for_each(|it| add(&it["message"], it["status"].as_str().unwrap()));
+    for notification in notifications {
+        add(&notification["message"], notification["status"].as_str().unwrap());
+    }
     for agent in (0..AGENT_COUNT).map(agent_id) {
         let entries = paginate(|last| {
             let after = last.map(|last| &last["sequence"]);
@@ -56,16 +61,18 @@ pub fn check_messages(world: &World) -> CheckResult {
         }
     }
 
-    let (claims, mut problems) = (world.expectations.by_marker(), Vec::new());
-    for (marker, claim) in claims.iter() {
+    let expectations = world.expectations.by_marker();
+    let mut problems = Vec::new();
+    for (marker, expectation) in expectations.iter() {
         let states = stored.remove(marker).unwrap_or_default();
-        let is_right = |state: &String| claim.state.is_none_or(|due| due == state);
-        if !claim.copies.contains(&states.len()) || !states.iter().all(is_right) {
-            problems.push(format!("{marker} is {states:?}, against {claim:?}"));
+        let is_right = |state: &String| expectation.state.is_none_or(|due| due == state);
+        if !expectation.copies.contains(&states.len()) || !states.iter().all(is_right) {
+            problems.push(format!("{marker} is {states:?}, against {expectation:?}"));
         }
     }
     problems.extend(stored.keys().map(|marker| format!("{marker} was never sent")));
-    let count = |copies| claims.values().filter(|claim| claim.copies == copies).count();
+    let count =
+        |copies| expectations.values().filter(|expectation| expectation.copies == copies).count();
     let found = format!(
         "{} due once, {} refused or overwritten, {} unacknowledged",
         count(1..=1),
@@ -75,6 +82,7 @@ pub fn check_messages(world: &World) -> CheckResult {
     CheckResult { check: "Notifications and messages", found, problems }
 }
 
+/// Checks that each accepted answer is still its question's answer.
 pub fn check_answers(world: &World) -> CheckResult {
     let answers = world.expectations.answers.lock().unwrap();
     let problem = |(id, response): &(String, String)| {
@@ -87,6 +95,7 @@ pub fn check_answers(world: &World) -> CheckResult {
     CheckResult { check: "Answers", found: format!("{} accepted", answers.len()), problems }
 }
 
+/// Checks that every agent is registered exactly once.
 pub fn check_agents(world: &World) -> CheckResult {
     let count = world.api.get("/v1/agents?limit=500")["agents"].as_array().unwrap().len();
     let problems =
@@ -94,7 +103,7 @@ pub fn check_agents(world: &World) -> CheckResult {
     CheckResult { check: "Agents", found: format!("{count} registered"), problems }
 }
 
-/// The tray app has stopped.
+/// Checks the database, the queue and the log, once the tray app has stopped.
 pub fn check_files(home: &Home) -> CheckResult {
     let path = home.data_path("broker.db");
     let database = rusqlite::Connection::open(&path).unwrap();
@@ -112,16 +121,17 @@ pub fn check_files(home: &Home) -> CheckResult {
     CheckResult { check: "Database, queue and log", found, problems }
 }
 
-/// Until it is empty, or has stopped moving.
+/// Waits until the outbox is empty, or has stopped making progress.
 fn wait_for_the_outbox(world: &World) {
     let has = |state| world.operator.get(&format!("/v1/outbox?state={state}&limit=1")) != json!([]);
-    let (mut count, mut moved_at) = (0, Instant::now());
+    let mut count = 0;
+    let mut moved_at = Instant::now();
     while ["pending", "retry", "processing"].into_iter().any(has)
         && moved_at.elapsed() < STALL_TIMEOUT
     {
         std::thread::sleep(Duration::from_millis(200));
-        let taken = world.webhook.received.lock().unwrap().len();
-        if std::mem::replace(&mut count, taken) != taken {
+        let received = world.webhook.received.lock().unwrap().len();
+        if std::mem::replace(&mut count, received) != received {
             moved_at = Instant::now();
         }
     }

@@ -1,5 +1,6 @@
-//! What the product has promised, as its callers heard it. Every text that is sent is a marker
-//! that occurs only once, by which the audit finds it again.
+//! Records what the product's replies have promised, for the audit to check.
+//!
+//! Every text that is sent is a *marker* that occurs only once, by which the audit finds it again.
 
 use std::collections::{BTreeMap, HashMap};
 use std::ops::RangeInclusive;
@@ -10,6 +11,7 @@ use crate::world::AttemptError;
 
 const MARKER_PREFIX: &str = "soak-text-";
 
+/// The expectations of all agents, by marker.
 #[derive(Default)]
 pub struct Expectations {
     marker_count: AtomicU64,
@@ -19,6 +21,7 @@ pub struct Expectations {
     counts: Mutex<BTreeMap<&'static str, u64>>,
 }
 
+/// What the audit should find for one marker.
 #[derive(Debug, Clone)]
 pub struct Expectation {
     /// How many notifications or inbox entries may have this text in the end.
@@ -37,14 +40,14 @@ impl Expectation {
         Self { state: Some(state), ..Self::ONCE }
     }
 
-    /// What follows from a single attempt.
+    /// Returns the expectation that follows from a single attempt's outcome.
     pub fn from_attempt<T>(attempt: &Result<T, AttemptError>, state: &'static str) -> Self {
-        let claim = match attempt {
+        let expectation = match attempt {
             Ok(_) => Self::ONCE,
             Err(AttemptError::Refused) => Self::ABSENT,
             Err(AttemptError::Unanswered) => Self::AT_MOST_ONCE,
         };
-        Self { state: Some(state), ..claim }
+        Self { state: Some(state), ..expectation }
     }
 }
 
@@ -57,9 +60,9 @@ impl Expectations {
         self.by_marker.lock().unwrap()
     }
 
-    /// Takes the place of any earlier claim about this text.
-    pub fn set(&self, marker: &str, claim: Expectation) {
-        self.by_marker().insert(marker.to_owned(), claim);
+    /// Records an expectation, in place of any earlier one for this marker.
+    pub fn set(&self, marker: &str, expectation: Expectation) {
+        self.by_marker().insert(marker.to_owned(), expectation);
     }
 
     pub fn count(&self, kind: &'static str) {
@@ -72,6 +75,7 @@ impl Expectations {
     }
 }
 
+/// Returns the first marker in `text`, if it has one.
 pub fn find_marker(text: &str) -> Option<&str> {
     text.split_whitespace().find(|word| word.starts_with(MARKER_PREFIX))
 }

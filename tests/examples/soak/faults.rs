@@ -1,4 +1,4 @@
-//! The processes that can be struck, each fault, and what must hold once it is over.
+//! Injects each fault, and checks what must hold once it is over.
 
 use std::fs::{self, File};
 use std::io::{ErrorKind, Write};
@@ -24,6 +24,7 @@ const CLOCK_JUMP_SECONDS: i64 = 26 * 60 * 60;
 /// Filling stops here, should it be a real disk.
 const MAX_BALLAST_MIB: usize = 8192;
 
+/// Something that goes wrong around the tray app. `Kill` kills and restarts the app itself.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Fault {
     Kill,
@@ -34,6 +35,7 @@ pub enum Fault {
     RestartPanel,
 }
 
+/// The owner of the processes that faults affect, and of the file that fills the disk.
 pub struct FaultInjector<'a> {
     desktop: &'a Desktop,
     ballast: PathBuf,
@@ -44,12 +46,12 @@ pub struct FaultInjector<'a> {
 
 impl<'a> FaultInjector<'a> {
     pub fn start(desktop: &'a Desktop, disk: &Path) -> Self {
-        let (panel, notification_daemon) =
-            (desktop.start_panel(), desktop.start_notification_daemon());
+        let panel = desktop.start_panel();
+        let notification_daemon = desktop.start_notification_daemon();
         write_clock(desktop, 0);
-        let shell = start_tray_app(desktop);
+        let tray_app = start_tray_app(desktop);
         desktop.send("blocked", "A toast that stays");
-        Self { desktop, ballast: disk.join("ballast"), tray_app: shell, panel, notification_daemon }
+        Self { desktop, ballast: disk.join("ballast"), tray_app, panel, notification_daemon }
     }
 
     pub fn pid(&self) -> u32 {
@@ -60,6 +62,7 @@ impl<'a> FaultInjector<'a> {
         assert!(self.tray_app.terminate().success(), "the tray app did not stop cleanly");
     }
 
+    /// Causes a fault, and returns once the product has recovered from it.
     pub fn inject(&mut self, fault: Fault, world: &World) {
         match fault {
             Fault::Kill => world.outage.during(|| {
@@ -79,7 +82,8 @@ impl<'a> FaultInjector<'a> {
         }
     }
 
-    /// Every way in refuses and says why, reading goes on, and the same process recovers.
+    /// Fills the disk for a while. Writes must be refused with the reason, reads must go on, and
+    /// the same process must recover.
     fn fill_disk(&self, world: &World) {
         let send = || {
             let marker = world.expectations.new_marker();
@@ -89,7 +93,8 @@ impl<'a> FaultInjector<'a> {
             sent.map(|reply| reply.expect_status(201)).is_ok()
         };
         let config = || self.desktop.read(self.desktop.data_path("config.json"));
-        let (config_before, mut ballast) = (config(), File::create(&self.ballast).unwrap());
+        let config_before = config();
+        let mut ballast = File::create(&self.ballast).unwrap();
         let mut extra = Agent::start(world, AGENT_COUNT, fastrand::Rng::with_seed(0));
         world.full_disk.during(|| {
             // The write-ahead log has room of its own for a while.
@@ -122,8 +127,9 @@ impl<'a> FaultInjector<'a> {
             write_clock(self.desktop, seconds_ahead);
             wait_until("the broker's clock to jump", || {
                 let health = world.api.get("/v1/health");
-                let its: Timestamp = health["serverTimeUtc"].as_str().unwrap().parse().unwrap();
-                (its.as_second() - Timestamp::now().as_second() - seconds_ahead).abs() < 60
+                let broker_time: Timestamp =
+                    health["serverTimeUtc"].as_str().unwrap().parse().unwrap();
+                (broker_time.as_second() - Timestamp::now().as_second() - seconds_ahead).abs() < 60
             });
         });
     }
@@ -141,7 +147,8 @@ impl<'a> FaultInjector<'a> {
     fn restart_panel(&mut self, world: &World) {
         kill(&mut self.panel);
         self.panel = self.desktop.start_panel();
-        let (tray, _quiet) = (self.desktop.tray(), world.pause_lock.write().unwrap());
+        let tray = self.desktop.tray();
+        let _quiet = world.pause_lock.write().unwrap();
         wait_until("the tray icon to show the count", || {
             let waiting = world.api.get("/v1/status")["waiting"].take();
             tray.tooltip().starts_with(&format!("{waiting} waiting"))
@@ -149,7 +156,7 @@ impl<'a> FaultInjector<'a> {
     }
 }
 
-/// With what it started.
+/// Kills a process with all that it started, and waits out the outage.
 fn kill(process: &mut Process) {
     assert!(!process.has_exited(), "it had died by itself: {}", process.output());
     let group = rustix::process::Pid::from_raw(process.id().try_into().unwrap()).unwrap();
@@ -158,7 +165,7 @@ fn kill(process: &mut Process) {
     sleep(OUTAGE_DURATION);
 }
 
-/// Only this process gets the false clock, and only its wall clock is false.
+/// Starts the tray app under libfaketime. Only its wall clock is faked, and no other process's.
 fn start_tray_app(desktop: &Desktop) -> Process {
     let mut command = desktop.command(program_path("agentnotify-desktop"));
     command.env("LD_PRELOAD", std::env::var_os("LIBFAKETIME").expect("scripts/soak names it"));

@@ -1,5 +1,7 @@
-//! A hundred agents work against the tray app while things break around it. `scripts/soak` builds
-//! it, and starts it in namespaces of its own.
+//! Runs the soak test: a hundred simulated agents use the tray app while faults are injected, and
+//! an audit then checks that nothing was lost or repeated.
+//!
+//! `scripts/soak` builds it, and starts it in Linux namespaces of its own.
 
 #[cfg(target_os = "linux")]
 mod agent;
@@ -31,7 +33,7 @@ fn main() -> ExitCode {
         eprintln!("Start this with scripts/soak.");
         return ExitCode::FAILURE;
     };
-    // A surprise in any thread ends the run, and the namespace's end takes every process with it.
+    // A panic in any thread ends the run, and the namespace's end takes every process with it.
     let report = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
         report(panic);

@@ -1,4 +1,4 @@
-//! What a process holds, and whether that grows.
+//! Samples a process's memory, threads and descriptors, and checks that they do not grow.
 
 use std::{fmt, fs};
 
@@ -12,6 +12,7 @@ const MAX_MEMORY_GROWTH_KB: u64 = 4096;
 const MAX_THREAD_GROWTH: u64 = 6;
 const MAX_DESCRIPTOR_GROWTH: u64 = 10;
 
+/// One sample of what a process holds.
 #[derive(Clone, Copy)]
 pub struct ResourceUsage {
     /// Heap and stacks, in memory or swapped out. Pages of files come and go as the system likes.

@@ -1,4 +1,4 @@
-//! The course of a run, and its report.
+//! Drives a soak run through its schedule of faults, and prints the report.
 
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -14,7 +14,7 @@ use crate::faults::{Fault, FaultInjector};
 use crate::resource_usage::{self, ResourceUsage};
 use crate::world::{self, World};
 
-/// So many operations are under way at once.
+/// How many operations are under way at once.
 const THREADS: usize = 10;
 
 /// The percentage of the operations after which each fault strikes. From the last kill on it is
@@ -53,21 +53,26 @@ pub struct CheckResult {
     pub problems: Vec<String>,
 }
 
-/// Tells whether every check passed.
+/// Runs about `operations` operations with their data on `disk`, and returns whether every check
+/// passed.
 pub fn run(disk: &Path, operations: u64, seed: u64) -> bool {
-    let (began, mut rng) = (Instant::now(), Rng::with_seed(seed));
+    let began = Instant::now();
+    let mut rng = Rng::with_seed(seed);
     let desktop = Desktop::bare(world::home_on(disk));
-    let mut stage = FaultInjector::start(&desktop, disk);
+    let mut injector = FaultInjector::start(&desktop, disk);
     let world = World::new(&desktop);
     let mut agents: Vec<_> =
         (0..AGENT_COUNT).map(|it| Agent::start(&world, it, rng.fork())).collect();
-    let (is_over, mut samples) = (&AtomicBool::new(false), Vec::new());
+    let is_over = &AtomicBool::new(false);
+    let mut samples = Vec::new();
 
     thread::scope(|scope| {
         for team in agents.chunks_mut(AGENT_COUNT / THREADS) {
             scope.spawn(move || {
                 while !is_over.load(Ordering::SeqCst) {
-                    team.iter_mut().for_each(Agent::step);
+                    for agent in &mut *team {
+                        agent.step();
+                    }
                 }
             });
         }
@@ -77,34 +82,40 @@ pub fn run(disk: &Path, operations: u64, seed: u64) -> bool {
             while world.operations() < goal {
                 thread::sleep(Duration::from_millis(5));
             }
-            let vitals = ResourceUsage::for_process(stage.pid());
-            samples.extend(Some(vitals).filter(|_| percent > WARM_UP_PERCENT));
-            let tell = |news: String| {
-                eprintln!("{:>5} s {:>7}  {news}", began.elapsed().as_secs(), world.operations());
+            let usage = ResourceUsage::for_process(injector.pid());
+            if percent > WARM_UP_PERCENT {
+                samples.push(usage);
+            }
+            let log = |message: String| {
+                eprintln!(
+                    "{:>5} s {:>7}  {message}",
+                    began.elapsed().as_secs(),
+                    world.operations()
+                );
             };
             if percent.is_multiple_of(5) {
-                tell(vitals.to_string());
+                log(usage.to_string());
             }
             for (_, fault) in SCHEDULE.iter().filter(|(due, _)| *due == percent) {
-                tell(format!("{fault:?}"));
-                stage.inject(*fault, &world);
+                log(format!("{fault:?}"));
+                injector.inject(*fault, &world);
             }
         }
         is_over.store(true, Ordering::SeqCst);
     });
 
     let kills = SCHEDULE.iter().filter(|(_, fault)| *fault == Fault::Kill).count();
-    let mut verdicts = vec![audit::check_deliveries(&world, kills)];
+    let mut results = vec![audit::check_deliveries(&world, kills)];
     // So that the rest is read from the disk.
-    stage.inject(Fault::Kill, &world);
-    verdicts.extend([
+    injector.inject(Fault::Kill, &world);
+    results.extend([
         audit::check_messages(&world),
         audit::check_answers(&world),
         audit::check_agents(&world),
     ]);
-    stage.quit();
-    verdicts.push(audit::check_files(&desktop));
-    verdicts.extend(resource_usage::check_growth(&samples, operations));
+    injector.quit();
+    results.push(audit::check_files(&desktop));
+    results.extend(resource_usage::check_growth(&samples, operations));
 
     let seconds = began.elapsed().as_secs();
     println!(
@@ -112,18 +123,19 @@ pub fn run(disk: &Path, operations: u64, seed: u64) -> bool {
         world.operations()
     );
     println!("{}.\n", world.expectations.format_counts());
-    print_report(&verdicts)
+    print_report(&results)
 }
 
-fn print_report(verdicts: &[CheckResult]) -> bool {
+fn print_report(results: &[CheckResult]) -> bool {
     println!("| Check | Found | Passed |\n|---|---|---|");
-    for CheckResult { check, found, problems } in verdicts {
+    for CheckResult { check, found, problems } in results {
         println!("| {check} | {found} | {} |", if problems.is_empty() { "yes" } else { "**no**" });
     }
-    for CheckResult { check, problems, .. } in verdicts.iter().filter(|it| !it.problems.is_empty())
-    {
+    for CheckResult { check, problems, .. } in results.iter().filter(|it| !it.problems.is_empty()) {
         println!("\n{check}, {} in all:", problems.len());
-        problems.iter().take(10).for_each(|problem| println!("- {problem}"));
+        for problem in problems.iter().take(10) {
+            println!("- {problem}");
+        }
     }
-    verdicts.iter().all(|verdict| verdict.problems.is_empty())
+    results.iter().all(|result| result.problems.is_empty())
 }

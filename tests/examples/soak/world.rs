@@ -1,4 +1,6 @@
-//! What the agents share: the ways to the broker, and the knowledge of what is broken just now.
+//! Holds what the simulated agents share: the ways to reach the broker, and which faults are
+//! active.
+//!
 //! A failure that no fault explains ends the run.
 
 use std::collections::HashMap;
@@ -13,10 +15,11 @@ use serde_json::{Value, json};
 
 use crate::expectations::Expectations;
 
-/// SQLite's words for it.
+/// The text of SQLite's error for a full disk.
 pub const DISK_IS_FULL: &str = "disk is full";
 const RETRY_DELAY: Duration = Duration::from_millis(50);
 
+/// The state that all agents and the fault injector share.
 pub struct World<'a> {
     pub home: &'a Home,
     pub api: Api,
@@ -43,7 +46,7 @@ pub struct Webhook {
 #[derive(Default)]
 pub struct FaultTracker(AtomicU64);
 
-/// Data and the queue lie on `disk`. What the harness itself writes does not.
+/// Returns a home whose data and queue are on `disk`. What the harness itself writes is not.
 pub fn home_on(disk: &Path) -> Home {
     let mut home = Home::with_config(json!({"rateLimitPerSecond": 0, "quotaEnabled": false}));
     let config = home.read(home.data_path("config.json"));
@@ -58,7 +61,7 @@ pub fn home_on(disk: &Path) -> Home {
 }
 
 impl<'a> World<'a> {
-    /// The broker runs already.
+    /// Connects to the home's broker, which must be running, and adds the webhook channel.
     pub fn new(home: &'a Home) -> Self {
         Self {
             home,
@@ -86,7 +89,8 @@ impl<'a> World<'a> {
 
     /// Makes a request once. An error tells whether the broker said that it stored nothing.
     pub fn try_request(&self, api: &Api, request: &Request) -> Result<Response, AttemptError> {
-        let (was_down, was_full) = (self.outage.watch(), self.full_disk.watch());
+        let was_down = self.outage.watch();
+        let was_full = self.full_disk.watch();
         let Request { method, path, key, body } = request;
         let headers = Vec::from_iter(key.map(|key| ("Idempotency-Key", key)));
         let body = if body.is_null() { String::new() } else { body.to_string() };
@@ -107,7 +111,8 @@ impl<'a> World<'a> {
 
     /// Runs a command once, and returns what it printed.
     pub fn try_command(&self, command: &mut Command) -> Result<Value, AttemptError> {
-        let (was_down, was_full) = (self.outage.watch(), self.full_disk.watch());
+        let was_down = self.outage.watch();
+        let was_full = self.full_disk.watch();
         match command.run() {
             outcome @ ProcessOutput { code: 0, .. } => Ok(outcome.json()),
             ProcessOutput { stderr, .. } if was_full() && stderr.contains(DISK_IS_FULL) => {
@@ -141,6 +146,7 @@ impl<'a> Request<'a> {
     }
 }
 
+/// How an attempt failed: the broker said that it stored nothing, or did not answer.
 #[derive(Debug, Clone, Copy)]
 pub enum AttemptError {
     Refused,
@@ -158,7 +164,7 @@ impl FaultTracker {
         self.0.load(SeqCst) % 2 == 1
     }
 
-    /// The result tells whether the fault was there at any time since this call.
+    /// Returns a function that says whether the fault has been active at any time since this call.
     pub fn watch(&self) -> impl Fn() -> bool {
         let before = self.0.load(SeqCst);
         move || before % 2 == 1 || self.0.load(SeqCst) != before

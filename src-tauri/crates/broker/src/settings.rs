@@ -1,4 +1,6 @@
-//! The settings in force, and pausing.
+//! Holds the settings in force, changes them through `config.json`, and pauses toasts.
+//!
+//! Every change is written to the file first and then read back, so the file and the broker agree.
 
 mod file;
 mod problems;
@@ -18,17 +20,18 @@ use tokio::sync::watch;
 
 use crate::{Broker, BrokerError, Clock, Result};
 
+/// The settings in force, and the file that they come from.
 pub struct SettingsState {
     current: watch::Sender<CurrentSettings>,
     /// Locked from reading the file to announcing what it says.
     file: Mutex<SettingsFile>,
-    /// The problems with the file that the person was last told of.
+    /// The file's problems that were last reported to the user. `None` before the first reload.
     reported_problems: tokio::sync::Mutex<Option<Vec<String>>>,
 }
 
 struct CurrentSettings {
     config: Arc<Config>,
-    /// The pause that the feed last told of.
+    /// The pause that the feed last announced.
     announced_pause: Option<Pause>,
 }
 
@@ -46,7 +49,7 @@ impl SettingsState {
     }
 }
 
-/// One setting's value, now and after each change.
+/// A watch on one setting, which yields its current value and then each new one.
 pub struct SettingWatch<T> {
     current: watch::Receiver<CurrentSettings>,
     select: fn(&Config) -> T,
@@ -54,7 +57,7 @@ pub struct SettingWatch<T> {
 }
 
 impl<T: Clone + PartialEq> SettingWatch<T> {
-    /// The first call returns at once.
+    /// Waits until the value differs from the last one returned. The first call returns at once.
     pub async fn next(&mut self) -> T {
         let is_new =
             |current: &CurrentSettings| self.last.as_ref() != Some(&(self.select)(&current.config));
@@ -84,6 +87,7 @@ impl Broker {
 }
 
 impl SettingsHandle<'_> {
+    /// Returns a watch on the part of the settings that `read` picks.
     pub fn watch<T>(self, read: fn(&Config) -> T) -> SettingWatch<T> {
         SettingWatch {
             current: self.broker.0.settings.current.subscribe(),
@@ -92,6 +96,7 @@ impl SettingsHandle<'_> {
         }
     }
 
+    /// Returns the pause in force, whether the user asked for it or quiet hours began it.
     pub fn current_pause(self) -> Option<Pause> {
         self.broker.config().pause_at(self.broker.now(), &self.broker.0.clock.zone())
     }
@@ -101,7 +106,7 @@ impl SettingsHandle<'_> {
         Some(self.current_pause()?.doctor_check(self.broker.now(), &self.broker.0.clock.zone()))
     }
 
-    /// When time alone next begins or ends a pause.
+    /// Returns when the passing of time next begins or ends a pause, if it will.
     pub fn next_pause_change(self) -> Option<Timestamp> {
         self.broker.config().next_pause_change(self.broker.now(), &self.broker.0.clock.zone())
     }
@@ -123,11 +128,12 @@ impl SettingsHandle<'_> {
         self.change(json!({keys::PAUSE_NOTIFICATIONS: false})).await
     }
 
+    /// Saves whether the tray app starts at login.
     pub async fn set_launch_at_startup(self, enabled: bool) -> Result<()> {
         self.change(json!({keys::LAUNCH_AT_STARTUP: enabled})).await
     }
 
-    /// All of the changes, or none. See [`config::edits`].
+    /// Applies all of the changes, or none if one is invalid. See [`config::plan_edits`].
     pub async fn change(self, changes: Value) -> Result<()> {
         let home = std::env::home_dir();
         let mut names = changes.as_object().into_iter().flat_map(|changes| changes.keys());
@@ -135,7 +141,7 @@ impl SettingsHandle<'_> {
         self.with_settings_file(move |settings, file| {
             file.edit(|written| Ok(config::plan_edits(written, &changes, home.as_deref())?))?;
             let config = file.read().config;
-            // The Settings page and `config set` have asked the person.
+            // The Settings page and `config set` have asked the user.
             if sets_retention {
                 let days = config.history_retention_days;
                 Safeguards::agree_to_retention(settings.broker.dir(), days)?;
@@ -147,7 +153,7 @@ impl SettingsHandle<'_> {
         .await
     }
 
-    /// Replaces the agents' token, and sees that the old one never works again.
+    /// Replaces the agents' token, and revokes the old one so that it never works again.
     pub async fn rotate_token(self) -> Result<()> {
         let old = self.broker.config().auth_token.clone();
         self.save_settings_edits(|_| {
@@ -172,9 +178,9 @@ impl SettingsHandle<'_> {
         Ok(())
     }
 
-    /// Takes in what the person has written, and tells them of any mistake in it.
+    /// Applies the file as the user has saved it, and notifies them of any mistake in it.
     pub async fn reload(self) -> Result<()> {
-        let mut told = self.broker.0.settings.reported_problems.lock().await;
+        let mut reported = self.broker.0.settings.reported_problems.lock().await;
         let problems = self.with_settings_file(|settings, file| {
             let LoadedSettings { config, problems } = file.read();
             if settings.apply_config(config) {
@@ -183,17 +189,18 @@ impl SettingsHandle<'_> {
             Ok(problems)
         });
         let problems = problems.await?;
-        if told.as_ref() != Some(&problems) {
+        if reported.as_ref() != Some(&problems) {
             for problem in &problems {
                 tracing::warn!("the last good settings apply, since {problem}");
             }
             self.broker.announce_settings_problems(problems.clone()).await?;
-            *told = Some(problems);
+            *reported = Some(problems);
         }
         Ok(())
     }
 
-    /// `edits` sees the file as it is now, which the person may have changed.
+    /// Saves and applies edits. `edits` sees the file as it is now, which the user may have
+    /// changed.
     async fn save_settings_edits(
         self,
         edits: impl FnOnce(&Value) -> Result<Vec<Edit>> + Send + 'static,
@@ -207,6 +214,7 @@ impl SettingsHandle<'_> {
         .await
     }
 
+    /// Runs `work` on a blocking thread, with the file locked.
     async fn with_settings_file<T: Send + 'static>(
         self,
         work: impl FnOnce(SettingsHandle<'_>, &mut SettingsFile) -> Result<T> + Send + 'static,
@@ -219,7 +227,7 @@ impl SettingsHandle<'_> {
         done.await.unwrap_or(Err(BrokerError::Conflict("AgentNotify is stopping".to_owned())))
     }
 
-    /// Tells whether that changed anything.
+    /// Puts `config` in force, and returns whether it differs from the settings before.
     fn apply_config(self, config: Config) -> bool {
         self.broker.0.settings.current.send_if_modified(|current| {
             let earlier = std::mem::replace(&mut current.config, Arc::new(config));
@@ -227,6 +235,7 @@ impl SettingsHandle<'_> {
         })
     }
 
+    /// Publishes a change of settings on the feed, with the pause now in force.
     pub fn announce(self) {
         let pause = self.current_pause();
         self.broker.0.settings.current.send_modify(|current| current.announced_pause = pause);
@@ -234,7 +243,7 @@ impl SettingsHandle<'_> {
     }
 }
 
-/// Null takes the key out.
+/// Returns the edit that sets `key` to `value`, or removes the key if `value` is null.
 fn setting_edit(key: &str, value: Value) -> Edit {
     (key.to_owned(), Some(value).filter(|value| !value.is_null()))
 }

@@ -1,4 +1,6 @@
-//! Finding the agents' folders and programs. A tray app lacks the login shell's variables.
+//! Finds the coding agents' folders and programs, starting from the user's home folder.
+//!
+//! A tray app lacks the login shell's variables, so the usual places are searched as well.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -19,16 +21,18 @@ const PROGRAM_FOLDERS: &[&str] = &[
     "/usr/local/bin",
 ];
 
-/// The person's home folder.
+/// The user's home folder, with the environment variables that say where agents are.
 #[derive(Debug, Clone)]
 pub struct HomeDir {
     path: PathBuf,
-    /// Those that this process's own variables name.
+    /// The agents' folders that this process's environment variables name.
     env_folders: Vec<AgentFolder>,
+    /// The value of `PATH`.
     search_path: String,
 }
 
 impl HomeDir {
+    /// Returns the current user's home, or `None` if the system names no absolute one.
     pub fn current() -> Option<Self> {
         let named = |provider| {
             Some(AgentFolder { provider, path: Some(non_blank_env(folder_env_var(provider))?) })
@@ -40,11 +44,13 @@ impl HomeDir {
         })
     }
 
+    /// Returns a home at `path` that ignores the environment.
     pub fn from_path(path: &Path) -> Self {
         Self { path: path.to_owned(), env_folders: Vec::new(), search_path: String::new() }
     }
 
-    /// The usual folders, whether or not they exist, then those beside them and those `known`.
+    /// Returns the agents' default folders, whether or not they exist, and the existing folders
+    /// that are beside them (such as `~/.claude-work`), in `known` or named by the environment.
     pub fn agent_folders(&self, known: &[AgentFolder]) -> BTreeSet<AgentFolder> {
         let beside = list_dir(&self.path).filter_map(|path| {
             let (name, _) = path.file_name()?.to_str()?.strip_prefix('.')?.split_once('-')?;
@@ -61,21 +67,27 @@ impl HomeDir {
         Provider::ALL.map(AgentFolder::default_for).into_iter().chain(beside).chain(named).collect()
     }
 
-    /// The folder that holds a file which a hook named. Both agents keep those under `sessions`.
+    /// Returns the agent's folder that holds a file which a hook named. Claude Code and Codex both
+    /// keep such files under `sessions`.
     pub fn folder_containing(&self, provider: Provider, file: &str) -> Option<AgentFolder> {
         let sessions = Path::new(file).ancestors().find(|path| path.ends_with("sessions"))?;
         Some(self.folder_at(provider, sessions.parent()?))
     }
 
+    /// Returns the home folder itself.
     pub(crate) fn path(&self) -> &Path {
         &self.path
     }
 
+    /// Returns where an agent's folder is on the disk.
     pub(crate) fn folder_path(&self, folder: &AgentFolder) -> PathBuf {
-        let usual = || self.path.join(format!(".{}", folder.provider));
-        folder.path.as_ref().map_or_else(usual, PathBuf::from)
+        match &folder.path {
+            Some(path) => PathBuf::from(path),
+            None => self.path.join(format!(".{}", folder.provider)),
+        }
     }
 
+    /// Returns the agent's program, from `PATH` or from a folder that installers use.
     pub(crate) fn find_program(&self, provider: Provider) -> Option<PathBuf> {
         let find = |folders: &str| tool::find(provider.as_str(), folders);
         find(&self.search_path).or_else(|| {
@@ -85,7 +97,7 @@ impl HomeDir {
         })
     }
 
-    /// `PATH` for a program. One from npm needs the `node` that is beside it.
+    /// Returns the `PATH` for running `program`. A program from npm needs the `node` beside it.
     pub(crate) fn search_path_for(&self, program: &Path) -> Option<std::ffi::OsString> {
         let folders = std::env::split_paths(&self.search_path).filter(|path| path.is_absolute());
         std::env::join_paths(folders.chain(program.parent().map(Path::to_owned))).ok()
@@ -98,7 +110,7 @@ impl HomeDir {
     }
 }
 
-/// The variable that points an agent to another folder.
+/// Returns the environment variable that points an agent to another folder.
 pub(crate) fn folder_env_var(provider: Provider) -> &'static str {
     match provider {
         Provider::Claude => "CLAUDE_CONFIG_DIR",
@@ -121,13 +133,15 @@ mod tests {
         for folder in [".claude-work/projects", ".claude-code-router", ".codex", "other"] {
             fs::create_dir_all(root.path().join(folder)).unwrap();
         }
-        let (home, root) = (HomeDir::from_path(root.path()), root.path().display());
+        let home = HomeDir::from_path(root.path());
+        let root = root.path().display();
         let seen = ["other", ".codex", "gone"].map(|folder| {
             let rollout = format!("{root}/{folder}/sessions/2026/05/26/rollout.jsonl");
             home.folder_containing(Provider::Codex, &rollout).unwrap()
         });
         let ids = Vec::from_iter(home.agent_folders(&seen).iter().map(AgentFolder::to_string));
-        let (work, other) = (format!("claude:{root}/.claude-work"), format!("codex:{root}/other"));
+        let work = format!("claude:{root}/.claude-work");
+        let other = format!("codex:{root}/other");
         assert_eq!(ids, ["claude", &work, "codex", &other, "gemini"]);
     }
 }

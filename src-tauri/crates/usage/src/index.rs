@@ -1,4 +1,7 @@
-//! The index of usage: a database of its own, which outlives the logs that it was read from.
+//! Keeps the index of token usage: a database of its own, which outlives the logs it was read from.
+//!
+//! The index has a row for each response of a model, and sums by quarter of an hour and *context*
+//! (the account, session, project, model and price options). Reports read only the sums.
 
 mod report;
 mod salvage;
@@ -21,34 +24,49 @@ use crate::logs::TokenCounts;
 const MIGRATIONS: [&str; 2] =
     [include_str!("index/schema.sql"), include_str!("index/format-2.sql")];
 const SCHEMA_VERSION: u32 = MIGRATIONS.len() as u32;
+/// The period of one sum. Every time zone's day begins on a quarter of an hour.
 const QUARTER_HOUR_SECONDS: i64 = 15 * 60;
-/// A broker that has just handed over may still be ending its scan.
+/// How long to wait for the database's lock. A broker that has just handed over may still be ending
+/// its scan.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
 
+/// An open index of token usage. Its methods block.
 pub struct UsageIndex {
     db: Connection,
     /// How many logs the last scan could not read.
     unreadable_logs: u64,
 }
 
+/// Why the index could not be opened, scanned or read.
 #[derive(Debug, thiserror::Error)]
 pub enum IndexError {
+    /// A later version of AgentNotify wrote the index.
     #[error(
         "{} has format {found}, and this version knows only {SCHEMA_VERSION}; update AgentNotify",
         path.display()
     )]
-    TooNew { path: PathBuf, found: u32 },
+    TooNew {
+        /// The index's file.
+        path: PathBuf,
+        /// The format that the file has.
+        found: u32,
+    },
+    /// SQLite reported an error.
     #[error("the index of usage failed: {0}")]
     Database(#[from] rusqlite::Error),
+    /// The file is shorter than its content requires.
     #[error("the index of usage was cut short")]
     Truncated,
+    /// The file could not be created or moved.
     #[error(transparent)]
     File(#[from] FileError),
+    /// The scan was interrupted by [`ScanControl::stop`].
     #[error("AgentNotify is stopping")]
     Stopped,
 }
 
 impl IndexError {
+    /// Returns whether the file is damaged, so that it should be set aside and salvaged.
     pub fn is_corruption(&self) -> bool {
         let Self::Database(error) = self else { return matches!(self, Self::Truncated) };
         matches!(
@@ -61,6 +79,7 @@ impl IndexError {
 type Result<T> = std::result::Result<T, IndexError>;
 
 impl UsageIndex {
+    /// Opens the index, and creates it or upgrades its format if need be.
     pub fn open(path: &Path) -> Result<Self> {
         create_if_missing(path)?;
         if damage::is_truncated(path) {
@@ -92,7 +111,7 @@ fn read_schema_version(db: &Connection, path: &Path) -> Result<u32> {
     }
 }
 
-/// The five counts, from this column on.
+/// Reads the five token counts that start at column `first`.
 fn tokens_from_row(row: &Row<'_>, first: usize) -> rusqlite::Result<TokenCounts> {
     let mut counts = [0; 5];
     for (column, count) in (first..).zip(&mut counts) {

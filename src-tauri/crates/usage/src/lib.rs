@@ -1,7 +1,10 @@
-//! What coding agents' own files and CLIs tell of their quota and their tokens.
+//! Reads coding agents' quota and token usage from their own files and CLIs.
 //!
-//! This crate never reads, refreshes or rewrites a sign-in: refresh tokens are single-use, so
-//! spending one signs the person out. It makes no network request, and never reaches a broker.
+//! [`quota`] tracks how much of each account's limits is left. [`UsageIndex`] counts and prices the
+//! tokens in the agents' logs.
+//!
+//! This crate never reads, refreshes or rewrites a sign-in's tokens: refresh tokens are single-use,
+//! so spending one signs the user out. It makes no network request, and never calls the broker.
 
 mod home;
 mod index;

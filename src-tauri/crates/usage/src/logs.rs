@@ -1,7 +1,9 @@
-//! Reading the agents' logs into requests. A new agent is a file here and an arm of [`State`].
+//! Parses the coding agents' logs into requests to a model.
 //!
 //! Each request has a key that is the same wherever and however often its line occurs. Reading a
 //! log twice therefore does no harm, which is how rewritten, moved and copied logs are handled.
+//!
+//! To support another agent, add a module here and a variant of [`ParserState`].
 
 mod claude;
 mod codex;
@@ -24,12 +26,13 @@ use crate::service_options::ServiceOptions;
 
 /// The version of these readers. A log that an earlier one has read is read again from its start.
 const PARSER_VERSION: u32 = 1;
-/// No request is this large, and sums of such counts cannot overflow.
+/// The largest count that is believed. No request is this large, and sums of such counts cannot
+/// overflow.
 const MAX_TOKENS: u64 = 1 << 36;
 const MAX_NAME_BYTES: usize = 4096;
 const UNKNOWN: &str = "unknown";
 
-/// The counts do not overlap.
+/// The tokens of one request by kind. The counts do not overlap.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct TokenCounts {
     pub input: u64,
@@ -39,23 +42,26 @@ pub struct TokenCounts {
     pub cache_write_1h: u64,
 }
 
+/// One request to a model, as the index stores it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct ModelRequest {
+    /// A hash that identifies the response in whichever log it occurs.
     pub key: i64,
-    /// Tells apart responses to which a gateway gave one id. [`Request::ECHO`] yields to any other.
+    /// A value that distinguishes responses to which a gateway gave one id. A request with
+    /// [`Self::SUBAGENT_VARIANT`] gives way to any other.
     pub variant: i64,
-    /// In seconds since 1970.
+    /// When the response was given, in seconds since 1970.
     pub at: i64,
-    /// When its log was made, in milliseconds. Of two copies, that in the older log owns it.
+    /// When its log was made, in milliseconds. Of two copies, the one in the older log counts.
     pub log_created_at: i64,
-    /// A place in [`Batch::contexts`], or in the index a row of `contexts`.
+    /// The context's number in [`Batch::contexts`], or once stored its row in `contexts`.
     pub context_id: i64,
     pub tokens: TokenCounts,
-    /// It may correct a response that the index has, but adds none.
+    /// Whether the request may only correct a response that the index has, and not add one.
     pub is_update_only: bool,
 }
 
-/// What requests are grouped and priced by.
+/// The properties by which requests are grouped and priced.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub struct RequestContext {
     pub account: String,
@@ -71,15 +77,16 @@ pub struct RequestContext {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct LogCheckpoint {
     offset: u64,
-    /// Of what came before the offset, to notice that the log was rewritten.
+    /// A hash of the log before the offset, which shows whether the log was rewritten.
     fingerprint: u64,
     state: ParserState,
     pub skipped_lines: u64,
-    /// The [`READER`] that made it.
+    /// The [`PARSER_VERSION`] that made this checkpoint.
     #[serde(default)]
     reader: u32,
 }
 
+/// What a parser remembers of a log's earlier lines.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 enum ParserState {
     Claude,
@@ -87,17 +94,17 @@ enum ParserState {
     Gemini(gemini::SessionParser),
 }
 
-/// What has been read, on its way to the index.
+/// The requests that have been parsed and are not yet stored.
 #[derive(Default)]
 pub struct Batch<'a> {
     pub requests: Vec<ModelRequest>,
     pub contexts: HashMap<RequestContext, i64>,
     pub checkpoints: Vec<(&'a LogFile, LogCheckpoint)>,
-    /// Kept so that looking a context up allocates nothing.
+    /// A reused context, so that looking one up allocates nothing.
     scratch: RequestContext,
 }
 
-/// One response, as a line tells it.
+/// One response, as a line of a log describes it.
 #[derive(Clone, Copy, Default)]
 struct ParsedResponse<'a> {
     key: i64,
@@ -117,13 +124,13 @@ struct ParsedResponse<'a> {
 /// A line that should have had usage in it, and cannot be read.
 struct MalformedLineError;
 
-/// Where a line's entry goes.
+/// The destination of the responses that are parsed from one log.
 struct ResponseSink<'a, 'b> {
     log: &'a LogFile,
     /// All the logs, among which a fork's parent may be.
     all_logs: &'a [LogFile],
     batch: &'b mut Batch<'a>,
-    /// An earlier scan has read this line.
+    /// Whether an earlier scan has already read this line.
     is_rereading: bool,
 }
 
@@ -132,30 +139,32 @@ struct ResponseSink<'a, 'b> {
 struct CowStr<'a>(#[serde(borrow)] Cow<'a, str>);
 
 impl<'a> Batch<'a> {
-    /// Reads on from the bookmark. `after_line` gets the line's length, and may empty the batch.
+    /// Parses a log from its checkpoint on. `after_line` gets each line's length, and may empty the
+    /// batch.
     pub fn read_log(
         &mut self,
         log: &'a LogFile,
-        others: &'a [LogFile],
-        bookmark: Option<LogCheckpoint>,
+        all_logs: &'a [LogFile],
+        checkpoint: Option<LogCheckpoint>,
         after_line: &mut dyn FnMut(&mut Self, u64) -> io::Result<()>,
     ) -> io::Result<()> {
         if log.is_single_json() {
             gemini::parse_document(&mut ResponseSink {
                 log,
-                all_logs: others,
+                all_logs,
                 batch: self,
                 is_rereading: false,
             })?;
             self.checkpoints.push((log, LogCheckpoint::at_start(log)));
             return after_line(self, log.stamp.length);
         }
-        let (mut bookmark, reread_until) = LogCheckpoint::resume(log, bookmark);
-        let mut lines = LineReader::new(log.open(bookmark.offset)?);
-        let markers = bookmark.state.markers().iter().map(memmem::Finder::new).collect::<Vec<_>>();
+        let (mut checkpoint, reread_until) = LogCheckpoint::resume(log, checkpoint);
+        let mut lines = LineReader::new(log.open(checkpoint.offset)?);
+        let markers =
+            checkpoint.state.markers().iter().map(memmem::Finder::new).collect::<Vec<_>>();
         while let Some(line) = lines.next()? {
-            let is_rereading = bookmark.offset < reread_until;
-            let mut sink = ResponseSink { log, all_logs: others, batch: self, is_rereading };
+            let is_rereading = checkpoint.offset < reread_until;
+            let mut sink = ResponseSink { log, all_logs, batch: self, is_rereading };
             // Most of a log's bytes are tools' output, which a search passes faster than a parser.
             let mut take = |state: &mut ParserState| match line.text {
                 Some(text) if markers.iter().all(|marker| marker.find(text).is_none()) => Ok(()),
@@ -163,18 +172,18 @@ impl<'a> Batch<'a> {
                 None => Err(MalformedLineError),
             };
             if line.is_terminated {
-                bookmark.skipped_lines += u64::from(take(&mut bookmark.state).is_err());
-                bookmark.offset += line.length;
+                checkpoint.skipped_lines += u64::from(take(&mut checkpoint.state).is_err());
+                checkpoint.offset += line.length;
             } else {
                 // It counts if it lacks only its line end. Either way it is read again next time.
-                let _ = take(&mut bookmark.state.clone());
+                let _ = take(&mut checkpoint.state.clone());
             }
             after_line(self, line.length)?;
         }
         if !log.is_compressed() {
-            bookmark.fingerprint = log.fingerprint(bookmark.offset)?;
+            checkpoint.fingerprint = log.fingerprint(checkpoint.offset)?;
         }
-        self.checkpoints.push((log, bookmark));
+        self.checkpoints.push((log, checkpoint));
         Ok(())
     }
 }
@@ -209,7 +218,7 @@ impl LogCheckpoint {
 }
 
 impl ParserState {
-    /// A line that has none of these is of no interest.
+    /// Returns the strings of which a line must contain one to be worth parsing.
     fn markers(&self) -> &'static [&'static str] {
         match self {
             Self::Claude => claude::MARKERS,
@@ -243,7 +252,8 @@ impl ParserState {
         }
     }
 
-    /// After a crash, an agent appends its next line to the half of one.
+    /// Parses a line. If it is malformed, also looks for a whole line at its end: after a crash, an
+    /// agent appends its next line to half of the last. The line still counts as malformed.
     fn parse_or_salvage(
         &mut self,
         line: &[u8],
@@ -262,8 +272,9 @@ impl ParserState {
 }
 
 impl ResponseSink<'_, '_> {
+    /// Validates a response, and adds it to the batch unless it has no tokens.
     fn add(&mut self, entry: &ParsedResponse<'_>) -> Result<(), MalformedLineError> {
-        let ParsedResponse { key, variant, tokens, is_update_only: only_if_known, .. } = *entry;
+        let ParsedResponse { key, variant, tokens, is_update_only, .. } = *entry;
         let at = entry.time.parse::<jiff::Timestamp>().map_err(|_| MalformedLineError)?.as_second();
         if at < 0 || !tokens.is_plausible() {
             return Err(MalformedLineError);
@@ -281,7 +292,8 @@ impl ResponseSink<'_, '_> {
             let text = &text[..text.floor_char_boundary(MAX_NAME_BYTES)];
             if text.is_empty() { UNKNOWN } else { text }.clone_into(field);
         }
-        (scratch.service, scratch.is_uncertain) = (entry.service, entry.is_uncertain);
+        scratch.service = entry.service;
+        scratch.is_uncertain = entry.is_uncertain;
         scratch.size_tier = crate::prices::size_tier(&entry.largest_call.unwrap_or(tokens));
         let context = contexts.get(scratch).copied().unwrap_or_else(|| {
             let next = contexts.len() as i64;
@@ -295,7 +307,7 @@ impl ResponseSink<'_, '_> {
             log_created_at: log_made,
             context_id: context,
             tokens,
-            is_update_only: only_if_known,
+            is_update_only,
         };
         match requests.last_mut() {
             // A response has a line for each of its blocks.
@@ -310,7 +322,7 @@ impl ModelRequest {
     /// The variant of a subagent's line, which may only repeat its parent's response.
     pub const SUBAGENT_VARIANT: i64 = 0;
 
-    /// Two lines about one response: the larger counts, and the earlier owns it.
+    /// Merges two lines about one response. The larger counts hold, and the earlier line owns them.
     pub fn merge(self, other: Self) -> Self {
         let larger = if other.tokens.total() > self.tokens.total() { other } else { self };
         let earlier = if (other.at, other.log_created_at) < (self.at, self.log_created_at) {
@@ -327,22 +339,24 @@ impl ModelRequest {
         }
     }
 
-    /// For when its key is taken by another response.
+    /// Returns the request under a second key, for when another response has taken its own.
     pub fn with_variant_key(self) -> Self {
         Self { key: hash_key(&[&self.key.to_le_bytes(), &self.variant.to_le_bytes()]), ..self }
     }
 }
 
 impl TokenCounts {
+    /// Returns the five counts in the order of the index's columns.
     pub fn counts(&self) -> [u64; 5] {
         [self.input, self.output, self.cache_read, self.cache_write, self.cache_write_1h]
     }
 
-    /// Tells whether a real request could have these counts.
+    /// Returns whether a real request could have these counts.
     fn is_plausible(&self) -> bool {
         self.counts().iter().all(|count| *count <= MAX_TOKENS)
     }
 
+    /// Returns the sum of all five counts.
     pub fn total(&self) -> u64 {
         self.counts().iter().sum()
     }
@@ -360,12 +374,12 @@ impl From<serde_json::Error> for MalformedLineError {
     }
 }
 
-/// The index keeps these, so the function must never change.
+/// Hashes `parts` into a key. The index stores these keys, so the function must never change.
 fn hash_key(parts: &[&[u8]]) -> i64 {
     parts.iter().fold(0, |seed, part| xxh3_64_with_seed(part, seed)).cast_signed()
 }
 
-/// Empty if it is absent.
+/// Returns a field's text, or an empty string if the field is absent.
 fn str_or_empty<'a>(field: &'a Option<CowStr<'_>>) -> &'a str {
     field.as_ref().map_or("", |text| &text.0)
 }

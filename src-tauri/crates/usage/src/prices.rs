@@ -1,4 +1,4 @@
-//! What tokens would cost at API list prices.
+//! Works out what tokens would cost at API list prices, from a snapshot that is built in.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
@@ -39,6 +39,7 @@ struct PriceSnapshot {
     models: BTreeMap<String, Price>,
 }
 
+/// The price of one model.
 #[derive(Debug, Clone, Copy, Deserialize)]
 pub struct Price {
     rates: TokenRates,
@@ -48,17 +49,19 @@ pub struct Price {
     fast: Option<f64>,
 }
 
+/// Returns the day on which the built-in prices were taken.
 pub fn snapshot_date() -> &'static str {
     &SNAPSHOT.date
 }
 
-/// The highest of the [`TIERS`] that a request has passed, or zero.
+/// Returns the highest of the [`SIZE_TIERS`] that a request's input exceeds, or zero.
 pub fn size_tier(tokens: &TokenCounts) -> u64 {
     SIZE_TIERS.into_iter().rfind(|size| tokens.total() - tokens.output > *size).unwrap_or(0)
 }
 
 impl Price {
-    /// A model is never given the price of one with a similar name.
+    /// Returns a model's price, from `overrides` or else the snapshot. A model is never given the
+    /// price of one with a similar name.
     pub fn for_model(model: &str, overrides: &BTreeMap<String, TokenRates>) -> Option<Self> {
         let plain = normalize_model_name(model);
         let names = [model, &plain, strip_date_suffix(&plain)];
@@ -67,7 +70,7 @@ impl Price {
         own.map(|&rates| Self { rates, long: None, fast: listed.and_then(|it| it.fast) }).or(listed)
     }
 
-    /// For requests that all have this tier and service.
+    /// Returns the cost in dollars of requests that all have this size tier and service.
     pub fn cost(
         &self,
         provider: Provider,
@@ -76,6 +79,8 @@ impl Price {
         service: ServiceOptions,
     ) -> f64 {
         let rates = self.long.filter(|(size, _)| tier >= *size).map_or(self.rates, |long| long.1);
+
+        // Where a cache rate is not listed, it is this multiple of the input rate.
         let [read, write, write_1h] =
             if provider == Provider::Claude { [0.1, 1.25, 2.0] } else { [1.0; 3] };
         let parts = [
@@ -100,14 +105,14 @@ impl Price {
     }
 }
 
-/// Without what gateways, Bedrock and Vertex add.
+/// Strips what gateways, Bedrock and Vertex add to a model's name.
 fn normalize_model_name(model: &str) -> String {
     let name = model.rsplit('/').next().unwrap_or(model).trim_end_matches("[1m]");
     let name = name.rsplit_once("anthropic.").map_or(name, |(_, name)| name);
     name.trim_end_matches("-v1:0").trim_end_matches("-v1").replace('@', "-")
 }
 
-/// Without a closing `-20260526` or `-2026-05-26`.
+/// Strips a closing `-20260526` or `-2026-05-26` from a model's name.
 fn strip_date_suffix(name: &str) -> &str {
     let is_date = |text: &str| text.parse::<jiff::civil::Date>().is_ok();
     name.rfind("-20").filter(|dash| is_date(&name[dash + 1..])).map_or(name, |dash| &name[..dash])

@@ -1,4 +1,4 @@
-//! How a request was served, as far as that changes its price.
+//! Describes how a request was served, as far as that changes its price.
 
 use serde::{Deserialize, Serialize};
 

@@ -1,4 +1,4 @@
-//! Applies `config.json` when the person has saved it.
+//! Applies `config.json` whenever the user saves it.
 
 use std::time::Duration;
 
@@ -6,18 +6,21 @@ use agentnotify_broker::Broker;
 
 use crate::file_watch::FileWatcher;
 
-/// An editor may move the old file away, or empty it, before it writes the new one.
+/// How long after a change the file is read. An editor may move the old file away, or empty it,
+/// before it writes the new one.
 const SETTLE_DELAY: Duration = Duration::from_millis(200);
 
+/// Loads the settings, and reloads them after each save, until the task is dropped.
 pub async fn run(broker: Broker) {
-    let (watcher, path) = (FileWatcher::for_saves(), broker.dir().config_path());
+    let watcher = FileWatcher::for_saves();
+    let path = broker.dir().config_path();
     let file = watcher.watch(&path).await;
     // Dotfile managers leave a link, and the file is then saved in another folder.
     let target = watcher.watch(&path.canonicalize().unwrap_or(path)).await;
     loop {
-        // Also at first, since it may have been saved before it was watched.
+        // The first round catches a save from before the watch began.
         if let Err(error) = broker.settings().reload().await {
-            tracing::warn!("could not take in the settings: {error}");
+            tracing::warn!("could not reload the settings: {error}");
         }
         tokio::select! {
             () = file.changed() => {}

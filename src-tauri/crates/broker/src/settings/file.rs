@@ -16,7 +16,7 @@ pub struct SettingsFile {
     document: SettingsJson,
 }
 
-/// What reading the file gave.
+/// The result of reading the file.
 pub struct LoadedSettings {
     /// The settings that apply.
     pub config: Config,
@@ -30,21 +30,21 @@ impl SettingsFile {
         let path = dir.config_path();
         let mut file =
             Self { dir: dir.clone(), document: last_good::read(dir).unwrap_or_default() };
-        let mut in_force = last_good::load_effective(dir);
-        file.replace_revoked_token(&mut in_force);
-        file.document = in_force.document;
+        let mut effective = last_good::load_effective(dir);
+        file.replace_revoked_token(&mut effective);
+        file.document = effective.document;
         if !path.exists() && file.document.is_empty() {
             // Scripts read the port from the file.
-            file.document.insert(keys::PORT.to_owned(), json!(in_force.config.port));
+            file.document.insert(keys::PORT.to_owned(), json!(effective.config.port));
         }
-        if in_force.config.auth_token.is_none() {
+        if effective.config.auth_token.is_none() {
             last_good::set_field(
                 &mut file.document,
                 keys::AUTH_TOKEN,
                 json!(random::token().expose()),
             );
         }
-        if in_force.read_error.is_none()
+        if effective.read_error.is_none()
             && let Err(error) = file.write_token_if_missing()
         {
             tracing::warn!("could not write the token to config.json: {error}");
@@ -57,20 +57,20 @@ impl SettingsFile {
 
     /// Reads the file as it is now. What cannot be read keeps its last good value.
     pub fn read(&mut self) -> LoadedSettings {
-        let mut in_force = last_good::resolve(&self.dir.config_path(), Some(&self.document));
-        self.replace_revoked_token(&mut in_force);
-        self.document = in_force.document;
+        let mut effective = last_good::resolve(&self.dir.config_path(), Some(&self.document));
+        self.replace_revoked_token(&mut effective);
+        self.document = effective.document;
         if let Err(error) = last_good::save(&self.dir, &self.document) {
             tracing::warn!("could not keep the last good settings: {error}");
         }
-        let problems = match in_force.read_error {
+        let problems = match effective.read_error {
             Some(reason) => vec![reason],
-            None => in_force.problems,
+            None => effective.problems,
         };
-        LoadedSettings { config: in_force.config, problems }
+        LoadedSettings { config: effective.config, problems }
     }
 
-    /// Changes the file. `edits` sees its JSON as it is now, which the person may have changed.
+    /// Changes the file. `edits` sees its JSON as it is now, which the user may have changed.
     pub fn edit(&self, edits: impl FnOnce(&Value) -> Result<Vec<Edit>>) -> Result<()> {
         let path = self.dir.config_path();
         last_good::restore_if_blank(&path, &self.document)?;
@@ -80,9 +80,9 @@ impl SettingsFile {
     }
 
     /// Puts the token in force back if the file names a revoked one, as an old copy of it does.
-    fn replace_revoked_token(&self, in_force: &mut EffectiveSettings) {
+    fn replace_revoked_token(&self, effective: &mut EffectiveSettings) {
         let safeguards = Safeguards::load(&self.dir);
-        if !in_force.config.auth_token.as_ref().is_some_and(|it| safeguards.is_revoked(it)) {
+        if !effective.config.auth_token.as_ref().is_some_and(|it| safeguards.is_revoked(it)) {
             return;
         }
         let current =
@@ -90,8 +90,8 @@ impl SettingsFile {
         let current = current.and_then(|token| token.parse().ok());
         let token = current.filter(|it| !safeguards.is_revoked(it)).unwrap_or_else(random::token);
         let text = json!(token.expose());
-        last_good::set_field(&mut in_force.document, keys::AUTH_TOKEN, text.clone());
-        in_force.config.auth_token = Some(token);
+        last_good::set_field(&mut effective.document, keys::AUTH_TOKEN, text.clone());
+        effective.config.auth_token = Some(token);
         match config_file::update(
             &self.dir.config_path(),
             &[(keys::AUTH_TOKEN.to_owned(), Some(text))],

@@ -1,4 +1,4 @@
-//! Tells the person what is wrong with `config.json`, for as long as it is.
+//! Keeps a notification open for as long as `config.json` has a mistake.
 
 use agentnotify_model::remote::KeyNamespace;
 use agentnotify_model::text::shorten;
@@ -10,7 +10,7 @@ use crate::{Broker, Result};
 /// The key of the one notification about the file's mistakes.
 const NOTIFICATION_KEY: &str = "agentnotify-settings";
 
-/// A warning is the text of a notification about the settings.
+/// The text of a notification about the settings.
 pub struct SettingsWarning {
     pub title: &'static str,
     pub message: String,
@@ -38,8 +38,10 @@ impl Broker {
         self.transact(move |tx| {
             let earlier = tx.active_with_key(&KeyNamespace::default(), Some(key))?;
             let Some(SettingsWarning { title, message }) = warning else {
-                return earlier
-                    .map_or(Ok(()), |notification| tx.resolve_notification(notification.id));
+                if let Some(notification) = earlier {
+                    tx.resolve_notification(notification.id)?;
+                }
+                return Ok(());
             };
             if earlier.is_none_or(|earlier| earlier.message != message) {
                 let draft = Draft {

@@ -1,4 +1,7 @@
-//! Keeps a slip in `config.json` from deleting history.
+//! Keeps a typo in `config.json` from deleting history.
+//!
+//! A shorter `historyRetentionDays` that would delete something applies only once the user has
+//! agreed.
 
 use std::time::Duration;
 
@@ -9,14 +12,14 @@ use agentnotify_platform::safeguards::Safeguards;
 use super::problems::SettingsWarning;
 use crate::{Broker, Result};
 
-/// The key of the notification that asks the person to agree.
+/// The key of the notification that asks the user to agree.
 const NOTIFICATION_KEY: &str = "agentnotify-retention";
 
 impl Broker {
     /// Returns the period after which history is deleted, or `None` to keep it for ever.
     ///
     /// That is the setting, unless the file has shortened it and that would delete something. The
-    /// earlier period then stays until the person sets the new one in a way that asks first.
+    /// earlier period then stays until the user sets the new one in a way that asks first.
     pub(crate) async fn effective_retention(&self) -> Result<Option<Duration>> {
         let read = self.settings().with_settings_file(|settings, _| {
             let days = settings.broker.config().history_retention_days;
@@ -57,6 +60,7 @@ impl Broker {
             .await
     }
 
+    /// Counts the closed notifications that keeping history for `days` would delete.
     async fn count_expired(&self, days: u64) -> Result<u64> {
         match retention_period(days) {
             Some(period) => self.count_history_older_than(period).await,
@@ -65,6 +69,7 @@ impl Broker {
     }
 }
 
+/// Converts `historyRetentionDays` to a period. Zero gives `None`, which means for ever.
 fn retention_period(days: u64) -> Option<Duration> {
     (days > 0).then(|| Duration::from_secs(days.saturating_mul(DAY.as_secs())))
 }

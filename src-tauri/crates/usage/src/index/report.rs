@@ -1,4 +1,4 @@
-//! Cutting the sums into days of one zone, pricing them, and grouping them.
+//! Builds a usage report from the index's sums, by pricing them and grouping them.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -16,19 +16,22 @@ use crate::logs::{RequestContext, TokenCounts};
 use crate::prices::{self, Price};
 use crate::service_options::ServiceOptions;
 
+/// A context from the index, with its model's price if that is known.
 struct PricedContext {
     context: RequestContext,
     provider: Provider,
     price: Option<Price>,
 }
 
-/// Neighbouring sums are mostly of one day, so the last one is remembered.
+/// A converter between quarter hours and the days of one time zone. Neighbouring sums are mostly of
+/// one day, so the last day is cached.
 struct DayLookup<'a> {
     zone: &'a TimeZone,
     cached_day: (Range<i64>, String),
 }
 
 impl UsageIndex {
+    /// Reports the usage that is in the index. `overrides` holds the user's own prices, by model.
     pub fn report(
         &self,
         query: &UsageQuery,
@@ -39,15 +42,17 @@ impl UsageIndex {
         let first = query.since.and_then(|day| calendar.first_quarter_hour(day));
         let end = query.until.and_then(|day| calendar.first_quarter_hour(day.tomorrow().ok()?));
 
-        let (mut groups, mut unpriced) = (BTreeMap::<String, UsageRow>::new(), BTreeSet::new());
+        let mut groups = BTreeMap::<String, UsageRow>::new();
+        let mut unpriced = BTreeSet::new();
         let mut select =
             self.db.prepare("SELECT * FROM sums WHERE quarter >= ? AND quarter < ?")?;
         let mut sums = select.query([first.unwrap_or(0), end.unwrap_or(i64::MAX)])?;
         while let Some(sum) = sums.next()? {
             let tokens = tokens_from_row(sum, 2)?;
-            let Some(priced) = contexts.get(&sum.get(0)?).filter(|_| tokens.total() > 0) else {
+            let Some(priced) = contexts.get(&sum.get(0)?) else { continue };
+            if tokens.total() == 0 {
                 continue;
-            };
+            }
             let context = &priced.context;
             let key = match query.by {
                 Grouping::Day => calendar.day_of(sum.get(1)?),
@@ -60,12 +65,14 @@ impl UsageIndex {
             row.tally += priced.totals(&tokens);
             row.uncertain |= context.is_uncertain;
             *row.agents.entry(priced.provider).or_default() += tokens.total();
-            // A session wanders into its project's folders.
+            // A session also works in its project's subfolders, so the shortest path is kept.
             let is_nearer = |known: &String| context.project.len() < known.len();
             if query.by == Grouping::Session && row.project.as_ref().is_none_or(is_nearer) {
                 row.project = Some(context.project.clone());
             }
-            unpriced.extend(priced.price.is_none().then_some(&context.model));
+            if priced.price.is_none() {
+                unpriced.insert(&context.model);
+            }
         }
 
         let mut rows = Vec::from_iter(groups.into_iter().map(|(key, row)| UsageRow { key, ..row }));
@@ -74,7 +81,9 @@ impl UsageIndex {
         }
         let mut totals =
             UsageTotals { cost_usd: rows.is_empty().then_some(0.0), ..UsageTotals::default() };
-        rows.iter().for_each(|row| totals += row.tally);
+        for row in &rows {
+            totals += row.tally;
+        }
         let skipped = "SELECT coalesce(sum(skipped_lines), 0) FROM logs";
         Ok(UsageReport {
             by: query.by,
@@ -130,11 +139,12 @@ impl PricedContext {
 }
 
 impl DayLookup<'_> {
-    /// The day's first quarter.
+    /// Returns the number of the day's first quarter hour, counted from 1970.
     fn first_quarter_hour(&self, day: Date) -> Option<i64> {
         Some(self.zone.to_timestamp(day.into()).ok()?.as_second() / QUARTER_HOUR_SECONDS)
     }
 
+    /// Returns the date on which a quarter hour falls, as `YYYY-MM-DD`.
     fn day_of(&mut self, quarter: i64) -> &str {
         if !self.cached_day.0.contains(&quarter) {
             let time =

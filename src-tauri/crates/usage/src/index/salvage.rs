@@ -1,4 +1,4 @@
-//! Filling a new index from a damaged one, which may hold usage whose logs are gone.
+//! Fills a new index from a damaged one, which may hold usage whose logs are gone.
 
 use std::path::Path;
 
@@ -7,8 +7,9 @@ use agentnotify_sqlite::{copy_readable_rows, open_damaged};
 use super::{QUARTER_HOUR_SECONDS, Result, SCHEMA_VERSION, UsageIndex};
 
 impl UsageIndex {
-    /// Copies the responses that can still be read into this new index, and tells whether those
-    /// were all. Bookmarks are left behind, so the next scan finds lost responses in the logs.
+    /// Copies the responses that can still be read into this new index, and returns whether none
+    /// was lost. Checkpoints are not copied, so the next scan rereads the logs and finds lost
+    /// responses.
     pub fn salvage_from(&mut self, damaged: &Path) -> Result<bool> {
         // Every format so far has the same columns in these two tables.
         let Some((old, 1..=SCHEMA_VERSION)) = open_damaged(damaged) else { return Ok(false) };

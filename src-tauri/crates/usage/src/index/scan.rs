@@ -1,4 +1,5 @@
-//! Bringing the index up to date: readers parse the logs that changed, and the caller writes.
+//! Brings the index up to date. Reader threads parse the logs that changed into batches, and the
+//! calling thread writes those.
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
@@ -14,16 +15,17 @@ use super::{IndexError, Result, UsageIndex, write};
 use crate::HomeDir;
 use crate::logs::{self, Batch, FileStamp, LogCheckpoint, LogFile};
 
-/// Keys are random, so each batch touches most of the index. Fewer, larger batches are faster,
-/// and this bounds their memory.
+/// The most requests in a batch, which bounds its memory. Keys are random, so each batch touches
+/// most of the index, and fewer, larger batches are faster.
 const MAX_BATCH_REQUESTS: usize = 1 << 16;
-/// More would only wait for the one writer.
+/// How many threads parse logs. More would only wait for the one writer.
 const MAX_READER_THREADS: usize = 2;
 const PROGRESS_STEP_BYTES: u64 = 1 << 20;
-/// Less is read too soon to be in anyone's way, and on a busy machine would wait long for its turn.
+/// The size from which a scan runs at the lowest priority. A smaller scan ends too soon to disturb
+/// anything, and at that priority would wait long on a busy machine.
 const LONG_SCAN_BYTES: u64 = 8 << 20;
 
-/// Shared with whoever waits for a scan.
+/// The handle through which other threads watch, hurry and stop scans.
 #[derive(Debug, Default)]
 pub struct ScanControl {
     read_bytes: AtomicU64,
@@ -32,10 +34,10 @@ pub struct ScanControl {
     waiter_count: AtomicUsize,
 }
 
-/// While one exists, a scan uses every core that it can.
+/// A request for full speed. While one exists, a scan uses every core that it can.
 pub struct FullSpeedGuard<'a>(&'a ScanControl);
 
-/// The logs that changed, which the readers take in turn.
+/// The state that the threads of one scan share. The readers take the changed logs in turn.
 struct ScanJob<'a> {
     changed_logs: Vec<(&'a LogFile, Option<LogCheckpoint>)>,
     next_log: AtomicUsize,
@@ -47,11 +49,13 @@ struct ScanJob<'a> {
 }
 
 impl ScanControl {
+    /// Returns how far the current scan has got.
     pub fn progress(&self) -> ScanProgress {
         let total_bytes = self.total_bytes.load(Relaxed);
         ScanProgress { read_bytes: self.read_bytes.load(Relaxed).min(total_bytes), total_bytes }
     }
 
+    /// Lets scans use all cores until the guard is dropped, because a caller is waiting.
     pub fn request_full_speed(&self) -> FullSpeedGuard<'_> {
         self.waiter_count.fetch_add(1, Relaxed);
         FullSpeedGuard(self)
@@ -70,8 +74,10 @@ impl Drop for FullSpeedGuard<'_> {
 }
 
 impl UsageIndex {
-    /// Reads what is new in the folders' logs, and tells how many bytes that was. It is one
-    /// transaction, so a crash costs only the scan. A long one lowers this thread's priority for good.
+    /// Reads what is new in the folders' logs, and returns how many bytes that was.
+    ///
+    /// The scan is one transaction, so a crash loses only this scan. A long scan lowers the calling
+    /// thread's priority for good.
     pub fn scan(
         &mut self,
         home: &HomeDir,
@@ -80,12 +86,14 @@ impl UsageIndex {
     ) -> Result<u64> {
         let all = logs::find(home, folders);
         let mut known = self.load_stamps()?;
-        let (mut changed, mut total) = (Vec::new(), 0);
+        let mut changed = Vec::new();
+        let mut total = 0;
         for log in &all {
             let earlier = known.remove(&*log.path.to_string_lossy());
             if earlier != Some(log.stamp) {
                 total += log.stamp.length.saturating_sub(earlier.map_or(0, |it| it.length));
-                changed.push((log, earlier.map_or(Ok(None), |_| self.load_checkpoint(log))?));
+                let checkpoint = if earlier.is_some() { self.load_checkpoint(log)? } else { None };
+                changed.push((log, checkpoint));
             }
         }
         self.unreadable_logs = 0;
@@ -93,41 +101,42 @@ impl UsageIndex {
             return Ok(0);
         }
         progress.total_bytes.store(total, Relaxed);
-        let (is_long, (next, core, unreadable)) = (total >= LONG_SCAN_BYTES, Default::default());
-        let work = ScanJob {
+
+        let job = ScanJob {
             changed_logs: changed,
-            next_log: next,
+            next_log: AtomicUsize::new(0),
             all_logs: &all,
             control: progress,
-            is_long,
-            cpu_lock: core,
-            unreadable_logs: unreadable,
+            is_long: total >= LONG_SCAN_BYTES,
+            cpu_lock: Mutex::new(()),
+            unreadable_logs: AtomicU64::new(0),
         };
-        work.lower_priority_if_long();
-        let outcome = self.run_scan_job(&work, known.into_keys());
-        self.unreadable_logs = work.unreadable_logs.load(Relaxed);
+        job.lower_priority_if_long();
+        let outcome = self.run_scan_job(&job, known.into_keys());
+        self.unreadable_logs = job.unreadable_logs.load(Relaxed);
         progress.total_bytes.store(0, Relaxed);
         let read = progress.read_bytes.swap(0, Relaxed);
         outcome.map(|()| read)
     }
 
+    /// Runs the readers, stores their batches, and forgets the logs that are `gone`.
     fn run_scan_job(
         &mut self,
-        work: &ScanJob<'_>,
+        job: &ScanJob<'_>,
         gone: impl Iterator<Item = String>,
     ) -> Result<()> {
         let db = self.db.transaction()?;
         thread::scope(|scope| {
             let (sender, batches) = mpsc::sync_channel(0);
-            for sender in vec![sender; MAX_READER_THREADS.min(work.changed_logs.len())] {
-                scope.spawn(move || work.read_logs(&sender));
+            for sender in vec![sender; MAX_READER_THREADS.min(job.changed_logs.len())] {
+                scope.spawn(move || job.read_logs(&sender));
             }
             batches.into_iter().try_for_each(|batch| {
-                let _turn = work.lock_cpu();
+                let _cpu_guard = job.lock_cpu();
                 write::store_batch(&db, batch)
             })
         })?;
-        if work.control.is_stopped.load(Relaxed) {
+        if job.control.is_stopped.load(Relaxed) {
             return Err(IndexError::Stopped);
         }
         for path in gone {
@@ -145,7 +154,7 @@ impl UsageIndex {
         rows.collect()
     }
 
-    /// One that cannot be read only means reading the log again.
+    /// Returns how far a log was read. An unreadable checkpoint only means reading the log again.
     fn load_checkpoint(&self, log: &LogFile) -> rusqlite::Result<Option<LogCheckpoint>> {
         let mut query = self.db.prepare_cached("SELECT bookmark FROM logs WHERE path = ?")?;
         let json: Option<String> =
@@ -161,42 +170,51 @@ impl<'a> ScanJob<'a> {
         }
     }
 
-    /// Unless somebody waits, the threads share one core. With every core busy, at whatever
-    /// priority, a hook that starts may wait for the scheduler's next tick.
+    /// Makes the scan's threads take turns on one core, unless a caller waits for the scan. With
+    /// every core busy, at whatever priority, a hook that starts may wait for the scheduler's next
+    /// tick.
     fn lock_cpu(&self) -> Option<MutexGuard<'_, ()>> {
         let is_awaited = self.control.waiter_count.load(Relaxed) > 0;
-        (!is_awaited).then(|| self.cpu_lock.lock().unwrap_or_else(PoisonError::into_inner))
+        if is_awaited {
+            return None;
+        }
+        Some(self.cpu_lock.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
+    /// Parses logs until none is left, and sends the batches to the writer. `BrokenPipe` is used
+    /// within this function to mean that the scan has ended.
     fn read_logs(&self, writer: &SyncSender<Batch<'a>>) {
         self.lower_priority_if_long();
-        let send = |batch: &mut Batch<'a>, turn| {
+        let send = |batch: &mut Batch<'a>, cpu_guard| {
             batch.requests.sort_unstable_by_key(|request| request.key);
-            // The writer needs it to get ready for this batch.
-            drop(turn);
+            // The writer needs the CPU lock to get ready for this batch.
+            drop(cpu_guard);
             writer.send(mem::take(batch)).map_err(|_| io::ErrorKind::BrokenPipe)
         };
-        let (mut batch, mut uncounted, mut turn) = (Batch::default(), 0, self.lock_cpu());
+        let mut batch = Batch::default();
+        let mut uncounted = 0;
+        let mut cpu_guard = self.lock_cpu();
         let mut after_line = |batch: &mut Batch<'a>, length| {
             uncounted += length;
             if uncounted >= PROGRESS_STEP_BYTES {
                 self.control.read_bytes.fetch_add(mem::take(&mut uncounted), Relaxed);
-                drop(turn.take());
-                turn = self.lock_cpu();
+                drop(cpu_guard.take());
+                cpu_guard = self.lock_cpu();
             }
             if self.control.is_stopped.load(Relaxed) {
                 return Err(io::ErrorKind::BrokenPipe.into());
             }
             if batch.requests.len() >= MAX_BATCH_REQUESTS {
-                send(batch, turn.take())?;
-                turn = self.lock_cpu();
+                send(batch, cpu_guard.take())?;
+                cpu_guard = self.lock_cpu();
             }
             Ok(())
         };
-        while let Some((log, bookmark)) = self.changed_logs.get(self.next_log.fetch_add(1, Relaxed))
+        while let Some((log, checkpoint)) =
+            self.changed_logs.get(self.next_log.fetch_add(1, Relaxed))
         {
-            // A log that cannot be read gets no bookmark, and so is tried again next time.
-            let outcome = batch.read_log(log, self.all_logs, bookmark.clone(), &mut after_line);
+            // A log that cannot be read gets no checkpoint, and so is tried again next time.
+            let outcome = batch.read_log(log, self.all_logs, checkpoint.clone(), &mut after_line);
             match outcome.map_err(|error| error.kind()) {
                 Err(io::ErrorKind::BrokenPipe) => return,
                 // Its agent may have deleted it just now.
@@ -207,7 +225,7 @@ impl<'a> ScanJob<'a> {
             }
         }
         self.control.read_bytes.fetch_add(uncounted, Relaxed);
-        // If the writer has gone, it has an error of its own to tell.
-        let _ = send(&mut batch, turn);
+        // If the writer has gone, it has an error of its own to report.
+        let _ = send(&mut batch, cpu_guard);
     }
 }

@@ -1,3 +1,5 @@
+//! Tests the index by writing logs into a temporary home, scanning them and reading reports.
+
 mod claude;
 mod codex;
 mod damage;
@@ -18,6 +20,7 @@ use crate::HomeDir;
 const TRANSCRIPT: &str = ".claude/projects/shop/a.jsonl";
 const NOON: &str = "2026-01-25T12:00:00Z";
 
+/// A temporary home folder that holds the logs and the index.
 struct TempHome(tempfile::TempDir);
 
 impl TempHome {
@@ -26,9 +29,9 @@ impl TempHome {
     }
 
     fn with(file: &str, lines: &[Value]) -> Self {
-        let scratch = Self::new();
-        scratch.append(file, text(lines));
-        scratch
+        let temp_home = Self::new();
+        temp_home.append(file, text(lines));
+        temp_home
     }
 
     fn path(&self, file: &str) -> PathBuf {
@@ -45,26 +48,26 @@ impl TempHome {
         UsageIndex::open(&self.path("usage.db")).unwrap()
     }
 
-    /// The bytes that were read.
+    /// Scans the logs, and returns how many bytes were read.
     fn scan(&self) -> u64 {
         let home = HomeDir::from_path(self.0.path());
         self.index().scan(&home, home.agent_folders(&[]), &ScanControl::default()).unwrap()
     }
 
-    fn ask(&self, query: &UsageQuery) -> UsageReport {
+    fn scan_and_report(&self, query: &UsageQuery) -> UsageReport {
         self.scan();
         self.index().report(query, &BTreeMap::new()).unwrap()
     }
 
     fn report(&self, by: Grouping) -> UsageReport {
-        self.ask(&query(by))
+        self.scan_and_report(&query(by))
     }
 
     fn totals(&self) -> UsageTotals {
         self.report(Grouping::Day).totals
     }
 
-    /// Each row as `key tokens`.
+    /// Scans, and returns each row of the report as `key tokens`.
     fn rows(&self, by: Grouping) -> Vec<String> {
         rows(&self.report(by))
     }
@@ -87,7 +90,7 @@ fn text(lines: &[Value]) -> String {
     lines.iter().map(|line| format!("{line}\n")).collect()
 }
 
-/// A line of Claude Code's, with these values under JSON pointers. Null stands for none.
+/// Returns a line of Claude Code's with `output` tokens. `changes` replaces values by JSON pointer.
 fn response(id: &str, output: u64, changes: &[(&str, Value)]) -> Value {
     let usage = json!({"input_tokens": 0, "output_tokens": output, "cache_creation": null});
     let mut line = json!({
@@ -108,10 +111,10 @@ fn the_real_agents_logs_give_what_their_model_was_scripted_to_say() {
         ("codex", ".codex/sessions/2026/12/25/rollout-a.jsonl", 2, [120, 45, 4000, 0]),
         ("gemini", ".gemini/tmp/project/chats/session-a.jsonl", 2, [120, 45, 4000, 0]),
     ] {
-        let scratch = TempHome::new();
-        scratch.append(".gemini/tmp/project/.project_root", "/home/dev/project");
-        scratch.append(file, fixture(&format!("{agent}.jsonl")));
-        let UsageReport { rows, totals, skipped_lines, .. } = scratch.report(Grouping::Project);
+        let temp_home = TempHome::new();
+        temp_home.append(".gemini/tmp/project/.project_root", "/home/dev/project");
+        temp_home.append(file, fixture(&format!("{agent}.jsonl")));
+        let UsageReport { rows, totals, skipped_lines, .. } = temp_home.report(Grouping::Project);
         let UsageTotals {
             input_tokens,
             output_tokens,
@@ -133,11 +136,16 @@ fn days_are_cut_in_the_zone_that_is_asked_for() {
         at("2", "2026-01-25T18:14:59Z"),
         at("3", "2026-01-25T18:15:00Z"),
     ];
-    let scratch = TempHome::with(TRANSCRIPT, &lines);
+    let temp_home = TempHome::with(TRANSCRIPT, &lines);
     let days = |minutes: i32, only: Option<&str>| {
         let zone = TimeZone::fixed(jiff::tz::Offset::from_seconds(minutes * 60).unwrap());
         let day = only.map(|day| day.parse().unwrap());
-        rows(&scratch.ask(&UsageQuery { by: Grouping::Day, since: day, until: day, zone }))
+        rows(&temp_home.scan_and_report(&UsageQuery {
+            by: Grouping::Day,
+            since: day,
+            until: day,
+            zone,
+        }))
     };
     assert_eq!(days(-8 * 60, None), ["2026-01-24 1", "2026-01-25 2"]);
     assert_eq!(days(5 * 60 + 45, None), ["2026-01-25 2", "2026-01-26 1"]);
@@ -147,27 +155,28 @@ fn days_are_cut_in_the_zone_that_is_asked_for() {
 
 #[test]
 fn history_outlives_its_logs() {
-    let scratch = TempHome::with(TRANSCRIPT, &[response("1", 7, &[])]);
-    scratch.scan();
-    fs::remove_dir_all(scratch.path(".claude")).unwrap();
-    assert_eq!(scratch.totals().total_tokens, 7);
+    let temp_home = TempHome::with(TRANSCRIPT, &[response("1", 7, &[])]);
+    temp_home.scan();
+    fs::remove_dir_all(temp_home.path(".claude")).unwrap();
+    assert_eq!(temp_home.totals().total_tokens, 7);
 }
 
 #[test]
 fn only_what_is_new_is_read() {
-    let (first, second) = (text(&[response("1", 7, &[])]), text(&[response("2", 11, &[])]));
-    let scratch = TempHome::new();
-    scratch.append(TRANSCRIPT, &first);
-    assert_eq!([scratch.scan(), scratch.scan()], [first.len() as u64, 0]);
-    scratch.append(TRANSCRIPT, &second);
-    assert_eq!((scratch.scan(), scratch.totals().total_tokens), (second.len() as u64, 18));
+    let first = text(&[response("1", 7, &[])]);
+    let second = text(&[response("2", 11, &[])]);
+    let temp_home = TempHome::new();
+    temp_home.append(TRANSCRIPT, &first);
+    assert_eq!([temp_home.scan(), temp_home.scan()], [first.len() as u64, 0]);
+    temp_home.append(TRANSCRIPT, &second);
+    assert_eq!((temp_home.scan(), temp_home.totals().total_tokens), (second.len() as u64, 18));
 }
 
 #[test]
-fn an_unknown_model_is_unpriced_until_the_person_gives_a_price() {
+fn an_unknown_model_is_unpriced_until_the_user_gives_a_price() {
     let unknown = response("1", 1_000_000, &[("/message/model", json!("own-model"))]);
-    let scratch = TempHome::with(TRANSCRIPT, &[unknown, response("2", 100_000, &[])]);
-    let report = scratch.report(Grouping::Model);
+    let temp_home = TempHome::with(TRANSCRIPT, &[unknown, response("2", 100_000, &[])]);
+    let report = temp_home.report(Grouping::Model);
     let costs =
         |report: &UsageReport| Vec::from_iter(report.rows.iter().map(|it| it.tally.cost_usd));
     assert_eq!(costs(&report), [None, Some(1.5)]);
@@ -178,15 +187,16 @@ fn an_unknown_model_is_unpriced_until_the_person_gives_a_price() {
 
     let rates: TokenRates = serde_json::from_value(json!({"input": 1, "output": 10})).unwrap();
     let own = ["own-model", "claude-sonnet-4-6"].map(|model| (model.to_owned(), rates)).into();
-    let report = scratch.index().report(&query(Grouping::Model), &own).unwrap();
+    let report = temp_home.index().report(&query(Grouping::Model), &own).unwrap();
     assert_eq!(costs(&report), [Some(10.0), Some(1.0)]);
 }
 
 #[test]
 fn a_newer_format_is_refused_and_left_as_it_is() {
-    let scratch = TempHome::new();
-    scratch.index().db.pragma_update(None, "user_version", SCHEMA_VERSION + 1).unwrap();
-    let (path, before) = (scratch.path("usage.db"), fs::read(scratch.path("usage.db")).unwrap());
+    let temp_home = TempHome::new();
+    temp_home.index().db.pragma_update(None, "user_version", SCHEMA_VERSION + 1).unwrap();
+    let path = temp_home.path("usage.db");
+    let before = fs::read(temp_home.path("usage.db")).unwrap();
     assert!(matches!(UsageIndex::open(&path), Err(IndexError::TooNew { .. })));
     assert_eq!(fs::read(path).unwrap(), before);
 }

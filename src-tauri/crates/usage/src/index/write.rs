@@ -1,4 +1,4 @@
-//! Storing a batch, so that each response counts once whatever order its lines come in.
+//! Stores a batch in the index, so that each response counts once whatever order its lines come in.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -7,6 +7,7 @@ use rusqlite::{Connection, OptionalExtension, Result, Statement, params};
 use super::{QUARTER_HOUR_SECONDS, tokens_from_row};
 use crate::logs::{Batch, ModelRequest, RequestContext};
 
+/// A writer of requests that keeps the `sums` table in step with them.
 struct RequestWriter<'db> {
     db: &'db Connection,
     insert: Statement<'db>,
@@ -14,6 +15,7 @@ struct RequestWriter<'db> {
     sum_deltas: BTreeMap<(i64, i64), [i64; 5]>,
 }
 
+/// Stores a batch's requests, and the checkpoints of the logs that it finished.
 pub fn store_batch(db: &Connection, batch: Batch<'_>) -> Result<()> {
     let ids = upsert_contexts(db, &batch.contexts)?;
     let insert =
@@ -25,18 +27,19 @@ pub fn store_batch(db: &Connection, batch: Batch<'_>) -> Result<()> {
     requests.update_sums()?;
 
     let mut save = db.prepare("REPLACE INTO logs VALUES (?, ?, ?, ?, ?)")?;
-    for (log, bookmark) in batch.checkpoints {
+    for (log, checkpoint) in batch.checkpoints {
         save.execute(params![
             log.path.to_string_lossy(),
             log.stamp.length.cast_signed(),
             log.stamp.modified,
-            bookmark.skipped_lines.cast_signed(),
-            serde_json::json!(bookmark).to_string(),
+            checkpoint.skipped_lines.cast_signed(),
+            serde_json::json!(checkpoint).to_string(),
         ])?;
     }
     Ok(())
 }
 
+/// Stores a batch's contexts, and returns their row ids in the order of their numbers in the batch.
 fn upsert_contexts(db: &Connection, contexts: &HashMap<RequestContext, i64>) -> Result<Vec<i64>> {
     // Without an update, a row that exists would not be returned.
     let mut upsert = db.prepare(
@@ -44,7 +47,7 @@ fn upsert_contexts(db: &Connection, contexts: &HashMap<RequestContext, i64>) -> 
          ON CONFLICT DO UPDATE SET tier = tier RETURNING id",
     )?;
     let mut ids = vec![0; contexts.len()];
-    for (context, place) in contexts {
+    for (context, index) in contexts {
         let RequestContext {
             account,
             session,
@@ -57,12 +60,13 @@ fn upsert_contexts(db: &Connection, contexts: &HashMap<RequestContext, i64>) -> 
         let service = service.to_bits();
         let values =
             params![account, session, project, model, service, is_uncertain, tier.cast_signed()];
-        ids[*place as usize] = upsert.query_row(values, |row| row.get(0))?;
+        ids[*index as usize] = upsert.query_row(values, |row| row.get(0))?;
     }
     Ok(ids)
 }
 
 impl RequestWriter<'_> {
+    /// Inserts a request, or merges it with the stored request that has its key.
     fn add(&mut self, new: ModelRequest) -> Result<()> {
         if !new.is_update_only && self.try_insert(new)? {
             return Ok(());
@@ -102,18 +106,12 @@ impl RequestWriter<'_> {
         })
     }
 
+    /// Inserts a request unless its key is taken, and returns whether it did.
     fn try_insert(&mut self, request: ModelRequest) -> Result<bool> {
-        let ModelRequest {
-            key,
-            variant,
-            at,
-            log_created_at: log_made,
-            context_id: context,
-            tokens,
-            ..
-        } = request;
+        let ModelRequest { key, variant, at, log_created_at, context_id: context, tokens, .. } =
+            request;
         let counts = tokens.counts().map(u64::cast_signed);
-        let values = [key, variant, at, log_made, context].into_iter().chain(counts);
+        let values = [key, variant, at, log_created_at, context].into_iter().chain(counts);
         let is_new = self.insert.execute(rusqlite::params_from_iter(values))? > 0;
         if is_new {
             self.adjust_sums(request, 1);
@@ -135,6 +133,7 @@ impl RequestWriter<'_> {
         })
     }
 
+    /// Adds a request's tokens to the pending sums, or subtracts them if `sign` is -1.
     fn adjust_sums(&mut self, request: ModelRequest, sign: i64) {
         let sums = self
             .sum_deltas

@@ -1,4 +1,7 @@
-//! Claude Code's transcripts. Resuming or forking a session copies its lines into another file.
+//! Parses Claude Code's transcripts.
+//!
+//! Resuming or forking a session copies its lines into another file, so one response can occur in
+//! several.
 
 use serde::Deserialize;
 
@@ -8,6 +11,7 @@ use super::{
 };
 use crate::service_options::ServiceOptions;
 
+/// The text that a line must contain to be worth parsing.
 pub const MARKERS: &[&str] = &["\"usage\""];
 /// The model of messages that Claude Code writes itself, such as errors.
 const SYNTHETIC_MODEL: &str = "<synthetic>";
@@ -54,6 +58,7 @@ struct CacheCreation {
     ephemeral_1h_input_tokens: Option<u64>,
 }
 
+/// Parses one line, and adds its response to `sink` if it is an assistant's message with usage.
 pub fn parse_line(line: &[u8], sink: &mut ResponseSink<'_, '_>) -> Result<(), MalformedLineError> {
     let line: Line<'_> = serde_json::from_slice(line)?;
     let Some(Message { id, model, usage: Some(usage) }) = &line.message else { return Ok(()) };
@@ -62,13 +67,15 @@ pub fn parse_line(line: &[u8], sink: &mut ResponseSink<'_, '_>) -> Result<(), Ma
     }
     let log = sink.log;
     let session = line.session_id.as_ref().map_or_else(|| log.stem(), |session| &session.0);
-    let (id, time, tokens) = (str_or_empty(id), str_or_empty(&line.timestamp), usage.tokens());
+    let id = str_or_empty(id);
+    let time = str_or_empty(&line.timestamp);
+    let tokens = usage.tokens();
     let (key, variant) = match str_or_empty(&line.request_id) {
         request if !request.is_empty() && !id.is_empty() => {
-            let is_echo = line.is_sidechain == Some(true);
+            let is_subagent = line.is_sidechain == Some(true);
             (
                 hash_key(&[id.as_bytes()]),
-                if is_echo {
+                if is_subagent {
                     ModelRequest::SUBAGENT_VARIANT
                 } else {
                     hash_key(&[request.as_bytes()])

@@ -1,4 +1,7 @@
-//! Codex's rollouts. Newer ones have a record for each response; older ones only running totals.
+//! Parses Codex's session logs, which it calls rollouts.
+//!
+//! Newer rollouts have a record for each response. Older ones have only running totals, from which
+//! each response's usage is derived.
 
 use std::collections::HashSet;
 use std::io;
@@ -12,10 +15,11 @@ use super::{
 };
 use crate::service_options::ServiceOptions;
 
+/// The texts of which a line must contain one to be worth parsing.
 pub const MARKERS: &[&str] =
     &["\"token_", "\"turn_context\"", "\"session_meta\"", "\"thread_settings_applied\""];
 
-/// What a rollout's earlier lines have said.
+/// A parser of one rollout, with what its earlier lines have said. Checkpoints store it as JSON.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct SessionParser {
     id: String,
@@ -25,14 +29,20 @@ pub struct SessionParser {
     /// The thread's setting, which lasts across turns.
     #[serde(default)]
     service: ServiceOptions,
-    /// What this turn names in its place.
+    /// The service tier that the current turn names in place of the thread's.
     turn_service: Option<ServiceOptions>,
+    /// Whether the rollout has had a record for a response, after which totals are ignored.
     has_records: bool,
+    /// The last running total.
     previous: Usage,
+    /// The highest running total so far.
     highest: Usage,
+    /// Whether a running total has ever been lower than the one before.
     has_fallen: bool,
     /// The session that it was forked from, while its lines may still be copies of that one's.
     parent: Option<String>,
+    /// Whether this is a fork whose parent's log is missing, so its totals may include the
+    /// parent's.
     pub is_uncertain: bool,
     #[serde(skip)]
     parent_totals: Option<HashSet<Usage>>,
@@ -75,7 +85,8 @@ struct TokenUsageInfo {
     last_token_usage: Option<Usage>,
 }
 
-/// The input includes both cached parts, and the output includes reasoning.
+/// Token counts as Codex writes them. The input includes both cached parts, and the output includes
+/// reasoning.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default)]
 struct Usage {
@@ -86,10 +97,12 @@ struct Usage {
 }
 
 impl SessionParser {
+    /// Creates a parser for the start of `log`.
     pub fn for_log(log: &LogFile) -> Self {
         Self { id: log.stem().to_owned(), ..Self::default() }
     }
 
+    /// Parses one line, and adds a response to `sink` if the line has new usage.
     pub(super) fn parse_line(
         &mut self,
         line: &[u8],
@@ -99,7 +112,7 @@ impl SessionParser {
         let Some(payload) = payload else { return Ok(()) };
         let time = str_or_empty(&timestamp);
         let (key, usage) = match (str_or_empty(&r#type), str_or_empty(&payload.r#type)) {
-            // A fork repeats its parent's after its own.
+            // Only the first counts, since a fork repeats its parent's `session_meta`.
             ("session_meta", _) if !self.has_begun => {
                 self.has_begun = true;
                 set_if_present(&mut self.id, &payload.id);
@@ -153,7 +166,7 @@ impl SessionParser {
         })
     }
 
-    /// What a running total adds.
+    /// Returns the usage that a running total adds, or `None` if it is a repeat or the parent's.
     fn usage_delta(&mut self, info: TokenUsageInfo, sink: &ResponseSink<'_, '_>) -> Option<Usage> {
         let Some(total) = info.total_token_usage else { return info.last_token_usage };
         let previous = std::mem::replace(&mut self.previous, total);
@@ -170,7 +183,8 @@ impl SessionParser {
         })
     }
 
-    /// A fork's copies of its parent's lines have new times, so only their totals give them away.
+    /// Returns whether a total was copied from the parent session. A fork's copies of its parent's
+    /// lines have new times, so only their totals identify them.
     fn is_inherited(&mut self, total: Usage, sink: &ResponseSink<'_, '_>) -> bool {
         let Some(parent) = &self.parent else { return false };
         if self.parent_totals.is_none() {
@@ -182,7 +196,9 @@ impl SessionParser {
             }
         }
         let is_inherited = self.parent_totals.as_ref().is_some_and(|it| it.contains(&total));
-        self.parent.take_if(|_| !is_inherited);
+        if !is_inherited {
+            self.parent = None;
+        }
         is_inherited
     }
 }
@@ -198,7 +214,8 @@ impl Usage {
     }
 
     fn zip_with(self, other: Self, combine: fn(u64, u64) -> u64) -> Self {
-        let (own, other) = (self.counts(), other.counts());
+        let own = self.counts();
+        let other = other.counts();
         let [input_tokens, cached_input_tokens, cache_write_input_tokens, output_tokens] =
             std::array::from_fn(|index| combine(own[index], other[index]));
         Self { input_tokens, cached_input_tokens, cache_write_input_tokens, output_tokens }
@@ -219,7 +236,8 @@ impl Usage {
 }
 
 fn read_running_totals(log: &LogFile) -> io::Result<HashSet<Usage>> {
-    let (mut lines, mut totals) = (LineReader::new(log.open(0)?), HashSet::new());
+    let mut lines = LineReader::new(log.open(0)?);
+    let mut totals = HashSet::new();
     let marker = memmem::Finder::new("\"token_count\"");
     while let Some(line) = lines.next()? {
         let text = line.text.filter(|text| marker.find(text).is_some());
@@ -238,6 +256,7 @@ fn set_if_present(field: &mut String, value: &Option<CowStr<'_>>) {
 /// Returns the service that a tier stands for, if the line names one.
 fn parse_service_tier(tier: &Option<CowStr<'_>>) -> Option<ServiceOptions> {
     let tier = &*tier.as_ref()?.0;
-    let (is_fast, is_flex) = (matches!(tier, "priority" | "fast"), tier == "flex");
+    let is_fast = matches!(tier, "priority" | "fast");
+    let is_flex = tier == "flex";
     Some(ServiceOptions { is_fast, is_flex, is_us_only: false })
 }

@@ -1,4 +1,4 @@
-//! Where the logs are.
+//! Finds the coding agents' log files, and opens them.
 
 use std::collections::BTreeSet;
 use std::fs::File;
@@ -15,28 +15,30 @@ use crate::HomeDir;
 const MAX_DEPTH: usize = 8;
 const FINGERPRINT_BYTES: u64 = 256;
 
+/// One log of a coding agent on the disk.
 #[derive(Debug)]
 pub struct LogFile {
     pub path: PathBuf,
     pub folder: AgentFolder,
-    /// The folder's id.
+    /// The id of the folder's account.
     pub account: String,
     pub stamp: FileStamp,
-    /// In milliseconds since 1970.
+    /// When the file was made, in milliseconds since 1970.
     pub created_at: i64,
 }
 
-/// While this stays the same, a log is not opened.
+/// A log's size and modification time. While they stay the same, the log is not opened.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct FileStamp {
     pub length: u64,
-    /// In microseconds since 1970.
+    /// When the file was last written, in microseconds since 1970.
     pub modified: i64,
 }
 
-/// What cannot be listed is left out.
+/// Lists the logs in these agents' folders. Whatever cannot be listed is left out.
 pub fn find(home: &HomeDir, folders: impl IntoIterator<Item = AgentFolder>) -> Vec<LogFile> {
-    let (mut logs, mut visited) = (Vec::new(), BTreeSet::new());
+    let mut logs = Vec::new();
+    let mut visited = BTreeSet::new();
     for folder in folders {
         // People link one folder of projects into several accounts.
         let mut is_new = |root: &PathBuf| root.canonicalize().is_ok_and(|it| visited.insert(it));
@@ -45,7 +47,10 @@ pub fn find(home: &HomeDir, folders: impl IntoIterator<Item = AgentFolder>) -> V
             logs.extend(entries.into_iter().flatten().filter_map(|entry| {
                 let is_wanted =
                     entry.file_type().is_file() && is_log(folder.provider, entry.path());
-                let file = is_wanted.then(|| entry.metadata().ok())??;
+                if !is_wanted {
+                    return None;
+                }
+                let file = entry.metadata().ok()?;
                 let modified = unix_micros(file.modified().ok()?);
                 Some(LogFile {
                     path: entry.into_path(),
@@ -90,16 +95,18 @@ fn unix_micros(time: SystemTime) -> i64 {
 }
 
 impl LogFile {
+    /// Returns whether this is a rollout that Codex has compressed with Zstandard.
     pub fn is_compressed(&self) -> bool {
         self.path.extension().is_some_and(|extension| extension == "zst")
     }
 
-    /// Tells whether it is one JSON value, as Gemini CLI's older chats are, and not one a line.
+    /// Returns whether the log is one JSON value, as Gemini CLI's older chats are, and not one a
+    /// line.
     pub fn is_single_json(&self) -> bool {
         self.path.extension().is_some_and(|extension| extension == "json")
     }
 
-    /// A compressed log can be read only from its start.
+    /// Opens the log at `offset`. A compressed log is always read from its start.
     pub fn open(&self, offset: u64) -> io::Result<Box<dyn Read>> {
         let mut file = File::open(&self.path)?;
         if self.is_compressed() {
@@ -110,17 +117,17 @@ impl LogFile {
         Ok(Box::new(file))
     }
 
-    /// The name without its endings.
+    /// Returns the file's name without `.jsonl` and `.zst`.
     pub(super) fn stem(&self) -> &str {
         let name = self.path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
         name.trim_end_matches(".zst").trim_end_matches(".jsonl")
     }
 
-    /// Of the first bytes, and of the last before the offset.
+    /// Hashes the log's first bytes and the last bytes before `offset`, to detect a rewrite.
     pub(super) fn fingerprint(&self, offset: u64) -> io::Result<u64> {
         let length = offset.min(FINGERPRINT_BYTES);
-        let (mut file, mut ends) =
-            (File::open(&self.path)?, [(); 2].map(|()| vec![0; length as usize]));
+        let mut file = File::open(&self.path)?;
+        let mut ends = [vec![0; length as usize], vec![0; length as usize]];
         for (bytes, start) in ends.iter_mut().zip([0, offset - length]) {
             file.seek(SeekFrom::Start(start))?;
             file.read_exact(bytes)?;

@@ -1,4 +1,4 @@
-//! Gemini CLI's chats. A message is written again each time that it changes.
+//! Parses Gemini CLI's chats. It writes a message again each time that the message changes.
 
 use std::io;
 
@@ -11,9 +11,11 @@ use super::{
     hash_key, str_or_empty,
 };
 
+/// The texts of which a line must contain one to be worth parsing.
 pub const MARKERS: &[&str] = &["\"tokens\"", "\"sessionId\""];
 const MAX_DOCUMENT_BYTES: u64 = 256 << 20;
 
+/// A parser of one chat, with its session id and project. Checkpoints store it as JSON.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct SessionParser {
     id: String,
@@ -34,7 +36,7 @@ struct Line<'a> {
     update: Option<Box<Line<'a>>>,
 }
 
-/// The input includes what was cached.
+/// Token counts as Gemini CLI writes them. The input includes what was cached.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Usage {
@@ -54,7 +56,8 @@ pub(super) fn parse_document(sink: &mut ResponseSink<'_, '_>) -> io::Result<()> 
 }
 
 impl SessionParser {
-    /// Lines name no project. A file beside `chats` does, or else that folder's name must do.
+    /// Creates a parser for `log`. Its lines name no project, so that is read from `.project_root`
+    /// beside the `chats` folder, or else taken from the name of the folder above.
     pub fn for_log(log: &LogFile) -> Self {
         let folder = log.path.ancestors().find(|path| path.ends_with("chats"));
         let project = folder.and_then(|chats| chats.parent()).and_then(|folder| {
@@ -65,6 +68,7 @@ impl SessionParser {
         Self { id: log.stem().to_owned(), project: project.unwrap_or_default().trim().to_owned() }
     }
 
+    /// Parses one line, and adds each of its messages that has usage to `sink`.
     pub(super) fn parse_line(
         &mut self,
         line: &[u8],

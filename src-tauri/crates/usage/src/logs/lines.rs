@@ -1,12 +1,14 @@
+//! Splits a log into lines, with bounded memory and little copying.
+
 use std::io::{self, BufRead, BufReader, Read};
 
 use agentnotify_model::text::without_bom;
 
-/// A longer line is passed over without being kept in memory.
+/// The longest line that is parsed. A longer one is skipped without being kept in memory.
 pub const MAX_LINE_BYTES: usize = 16 << 20;
 const BUFFER_BYTES: usize = 128 << 10;
 
-/// Splits a log, and copies only those lines that cross the end of the buffer.
+/// A reader of lines that copies only those which cross the end of its buffer.
 pub struct LineReader {
     input: BufReader<Box<dyn Read>>,
     /// The part of the buffer that the last line still borrows.
@@ -14,15 +16,18 @@ pub struct LineReader {
     line_buffer: Vec<u8>,
 }
 
+/// One line of a log.
 pub struct Line<'a> {
-    /// `None` if it is too long.
+    /// The line's bytes, or `None` if it is too long.
     pub text: Option<&'a [u8]>,
+    /// How many bytes of the log the line takes, including its line end.
     pub length: u64,
-    /// It has its line end.
+    /// Whether the line has its line end. The last line may still be being written.
     pub is_terminated: bool,
 }
 
 impl LineReader {
+    /// Creates a reader that starts at the current position of `input`.
     pub fn new(input: Box<dyn Read>) -> Self {
         Self {
             input: BufReader::with_capacity(BUFFER_BYTES, input),
@@ -31,11 +36,12 @@ impl LineReader {
         }
     }
 
+    /// Returns the next line, or `None` at the end of the log.
     pub fn next(&mut self) -> io::Result<Option<Line<'_>>> {
         self.input.consume(std::mem::take(&mut self.borrowed_len));
         self.line_buffer.clear();
         let mut length = 0;
-        let is_finished = loop {
+        let is_terminated = loop {
             let buffer = self.input.fill_buf()?;
             let end = memchr::memchr(b'\n', buffer);
             let part = &buffer[..end.map_or(buffer.len(), |end| end + 1)];
@@ -57,16 +63,16 @@ impl LineReader {
                 break end.is_some();
             }
         };
-        Ok((length > 0).then(|| Line::new(&self.line_buffer, length, is_finished)))
+        Ok((length > 0).then(|| Line::new(&self.line_buffer, length, is_terminated)))
     }
 }
 
 impl<'a> Line<'a> {
-    fn new(text: &'a [u8], length: usize, is_finished: bool) -> Self {
+    fn new(text: &'a [u8], length: usize, is_terminated: bool) -> Self {
         Self {
             text: (length <= MAX_LINE_BYTES).then_some(without_bom(text)),
             length: length as u64,
-            is_terminated: is_finished,
+            is_terminated,
         }
     }
 }

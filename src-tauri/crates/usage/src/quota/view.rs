@@ -23,7 +23,8 @@ impl Account {
         let account_settings = settings.account_settings(&id);
         let read_at = self.trackers.iter().map(|tracker| tracker.read_at).max();
         let has_reading_since_poll = read_at > self.schedule.asked_at;
-        // A sign-in through an environment variable shows in no file, yet its sessions bring readings.
+        // A sign-in through an environment variable shows in no file, yet its sessions bring
+        // readings.
         let is_in_use =
             has_reading_since_poll && read_at.is_some_and(|at| now.since(at) < ACTIVITY_TIMEOUT);
         let status = match self.status {

@@ -1,3 +1,5 @@
+//! Tests how the responses in Claude Code's transcripts are counted and priced.
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -5,22 +7,22 @@ use super::*;
 
 #[test]
 fn of_one_responses_lines_the_largest_counts_even_in_a_later_scan() {
-    let scratch = TempHome::with(TRANSCRIPT, &[response("1", 9, &[]), response("1", 9, &[])]);
-    assert_eq!(scratch.totals().output_tokens, 9);
-    scratch.append(TRANSCRIPT, text(&[response("1", 159, &[])]));
-    assert_eq!(scratch.totals().output_tokens, 159);
+    let home = TempHome::with(TRANSCRIPT, &[response("1", 9, &[]), response("1", 9, &[])]);
+    assert_eq!(home.totals().output_tokens, 9);
+    home.append(TRANSCRIPT, text(&[response("1", 159, &[])]));
+    assert_eq!(home.totals().output_tokens, 159);
 }
 
 #[test]
 fn a_copied_response_belongs_to_the_earliest_session() {
     let resumed = |id, output| response(id, output, &[("/sessionId", json!("b"))]);
-    let scratch =
+    let home =
         TempHome::with(".claude/projects/shop/b.jsonl", &[resumed("1", 100), resumed("2", 5)]);
-    scratch.scan();
-    scratch.append(TRANSCRIPT, text(&[response("1", 100, &[])]));
-    let original = fs::File::options().write(true).open(scratch.path(TRANSCRIPT)).unwrap();
+    home.scan();
+    home.append(TRANSCRIPT, text(&[response("1", 100, &[])]));
+    let original = fs::File::options().write(true).open(home.path(TRANSCRIPT)).unwrap();
     original.set_modified(std::time::UNIX_EPOCH).unwrap();
-    assert_eq!(scratch.rows(Grouping::Session), ["a 100", "b 5"]);
+    assert_eq!(home.rows(Grouping::Session), ["a 100", "b 5"]);
 }
 
 #[test]
@@ -32,17 +34,17 @@ fn a_gateway_that_reuses_one_id_has_each_response_counted_once() {
             &[("/requestId", Value::Null), ("/message/usage/input_tokens", json!(input))],
         )
     };
-    let scratch =
+    let home =
         TempHome::with(TRANSCRIPT, &[line(100, 1), line(100, 2), line(200, 3), line(200, 3)]);
-    assert_eq!(scratch.totals().total_tokens, 305);
+    assert_eq!(home.totals().total_tokens, 305);
 }
 
 #[test]
 fn one_hour_writes_cost_twice_the_input() {
     let write = |id, split| {
         let usage = json!({"cache_creation_input_tokens": 2_000_000, "cache_creation": split});
-        let scratch = TempHome::with(TRANSCRIPT, &[response(id, 0, &[("/message/usage", usage)])]);
-        scratch.totals().cost_usd
+        let home = TempHome::with(TRANSCRIPT, &[response(id, 0, &[("/message/usage", usage)])]);
+        home.totals().cost_usd
     };
     assert_eq!(write("1", json!({"ephemeral_1h_input_tokens": 2_000_000})), Some(12.0));
     assert_eq!(write("2", Value::Null), Some(7.5));
@@ -50,10 +52,10 @@ fn one_hour_writes_cost_twice_the_input() {
 
 #[test]
 fn an_advisor_and_a_compaction_count_once_each_at_their_own_models_prices() {
-    let scratch = TempHome::new();
-    scratch.append(TRANSCRIPT, fixture("claude-advisor.jsonl"));
-    scratch.append(".claude/projects/shop/resumed.jsonl", fixture("claude-advisor.jsonl"));
-    let report = scratch.report(Grouping::Model);
+    let home = TempHome::new();
+    home.append(TRANSCRIPT, fixture("claude-advisor.jsonl"));
+    home.append(".claude/projects/shop/resumed.jsonl", fixture("claude-advisor.jsonl"));
+    let report = home.report(Grouping::Model);
     assert_eq!(rows(&report), ["claude-opus-5-6 9000", "claude-sonnet-5-6 510"]);
     assert_eq!(report.rows[0].tally.cost_usd, Some(0.036));
 }
@@ -65,7 +67,11 @@ fn with_usage(model: &str, usage: Value) -> TempHome {
 
 #[test]
 fn an_attempt_that_was_declined_counts_if_it_had_output() {
-    let call = |kind, model, output| json!({"type": kind, "model": model, "input_tokens": 100, "output_tokens": output});
+    let call = |kind, model, output| {
+        json!({
+            "type": kind, "model": model, "input_tokens": 100, "output_tokens": output,
+        })
+    };
     let calls = [
         call("message", "claude-mythos-5", 0),
         call("message", "claude-fable-5", 20),
@@ -91,14 +97,18 @@ fn inference_within_the_united_states_costs_a_tenth_more() {
 
 #[test]
 fn usage_belongs_to_its_folder() {
-    let scratch = TempHome::with(".config/claude/projects/shop/a.jsonl", &[response("1", 7, &[])]);
-    scratch.append(".claude-work/projects/shop/b.jsonl", text(&[response("2", 5, &[])]));
-    let work = format!("claude:{} 5", scratch.path(".claude-work").display());
-    assert_eq!(scratch.rows(Grouping::Account), ["claude 7", &work]);
+    let home = TempHome::with(".config/claude/projects/shop/a.jsonl", &[response("1", 7, &[])]);
+    home.append(".claude-work/projects/shop/b.jsonl", text(&[response("2", 5, &[])]));
+    let work = format!("claude:{} 5", home.path(".claude-work").display());
+    assert_eq!(home.rows(Grouping::Account), ["claude 7", &work]);
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 24, rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+    #![proptest_config(ProptestConfig {
+        cases: 24,
+        rng_seed: RngSeed::Fixed(1),
+        ..Default::default()
+    })]
 
     #[test]
     fn echoes_and_repeats_count_the_same_in_any_order_and_any_number_of_scans(
@@ -117,12 +127,14 @@ proptest! {
             response("1", 400, &[("/requestId", json!("a gateway's second"))]),
             response("3", 7000, &[("/message/model", json!("<synthetic>"))]),
         ];
-        let scratch = TempHome::new();
+        let home = TempHome::new();
         for (index, is_scanned) in order.into_iter().zip(scans) {
             let file = format!(".claude/projects/shop/a/subagents/{}.jsonl", index % 2);
-            scratch.append(&file, text(&lines[index..=index]));
-            is_scanned.then(|| scratch.scan());
+            home.append(&file, text(&lines[index..=index]));
+            if is_scanned {
+                home.scan();
+            }
         }
-        prop_assert_eq!(scratch.totals().total_tokens, 432);
+        prop_assert_eq!(home.totals().total_tokens, 432);
     }
 }

@@ -1,3 +1,5 @@
+//! Tests how the running totals and the records in Codex's rollouts are counted and priced.
+
 use ruzstd::encoding::{CompressionLevel, compress_to_vec};
 
 use super::*;
@@ -26,10 +28,10 @@ fn record(id: &str, tokens: u64) -> Value {
 #[test]
 fn a_total_adds_its_last_part_or_its_rise_and_nothing_when_repeated() {
     let empty = line("event_msg", json!({"type": "token_count", "info": null}));
-    let scratch =
+    let home =
         TempHome::with(PARENT, &[meta("parent", None), empty, token_count_line(100, Some(100))]);
-    scratch.scan();
-    scratch.append(
+    home.scan();
+    home.append(
         PARENT,
         text(&[
             token_count_line(100, Some(100)),
@@ -37,7 +39,7 @@ fn a_total_adds_its_last_part_or_its_rise_and_nothing_when_repeated() {
             token_count_line(200, Some(20)),
         ]),
     );
-    assert_eq!(scratch.rows(Grouping::Session), ["parent 150"]);
+    assert_eq!(home.rows(Grouping::Session), ["parent 150"]);
 }
 
 #[test]
@@ -60,10 +62,10 @@ fn a_fork_does_not_count_its_parents_tokens_again() {
         token_count_line(100, Some(100)),
         token_count_line(150, Some(50)),
     ];
-    let scratch = TempHome::with(FORK, &fork);
-    scratch.append(PARENT, text(&[meta("parent", None), token_count_line(100, Some(100))]));
-    assert_eq!(scratch.rows(Grouping::Session), ["parent 100", "fork 50"]);
-    assert!(!scratch.report(Grouping::Day).rows[0].uncertain);
+    let home = TempHome::with(FORK, &fork);
+    home.append(PARENT, text(&[meta("parent", None), token_count_line(100, Some(100))]));
+    assert_eq!(home.rows(Grouping::Session), ["parent 100", "fork 50"]);
+    assert!(!home.report(Grouping::Day).rows[0].uncertain);
     assert!(TempHome::with(FORK, &fork).report(Grouping::Session).rows[0].uncertain);
 }
 
@@ -83,12 +85,12 @@ fn after_a_total_has_fallen_only_the_rise_above_the_highest_counts() {
 #[test]
 fn live_archived_and_compressed_copies_count_once() {
     let lines = [meta("parent", None), token_count_line(100, Some(100)), record("1", 20)];
-    let scratch = TempHome::new();
+    let home = TempHome::new();
     let compressed = compress_to_vec(text(&lines).as_bytes(), CompressionLevel::Fastest);
-    scratch.append(".codex/archived_sessions/rollout-parent.jsonl.zst", compressed);
-    assert_eq!(scratch.totals().total_tokens, 120);
-    scratch.append(PARENT, text(&lines));
-    assert_eq!(scratch.totals().total_tokens, 120);
+    home.append(".codex/archived_sessions/rollout-parent.jsonl.zst", compressed);
+    assert_eq!(home.totals().total_tokens, 120);
+    home.append(PARENT, text(&lines));
+    assert_eq!(home.totals().total_tokens, 120);
 }
 
 #[test]
@@ -105,23 +107,23 @@ fn cached_input_is_part_of_the_input_and_the_latest_turn_names_the_model() {
 
 #[test]
 fn the_real_codex_names_fast_mode_once_for_all_its_turns() {
-    let scratch = TempHome::new();
-    scratch.append(PARENT, fixture("codex-fast.jsonl"));
-    assert_eq!(scratch.totals().cost_usd, Some(2.0 * 1.25));
+    let home = TempHome::new();
+    home.append(PARENT, fixture("codex-fast.jsonl"));
+    assert_eq!(home.totals().cost_usd, Some(2.0 * 1.25));
 }
 
 #[test]
 fn a_tier_lasts_across_scans_until_the_settings_change() {
-    let scratch = TempHome::new();
+    let home = TempHome::new();
     let mut expected = 0.0;
     for (tier, cost) in [(json!("priority"), 1.25), (Value::Null, 0.5), (json!("flex"), 0.25)] {
         let settings = json!({"service_tier": tier});
         let event = json!({"type": "thread_settings_applied", "thread_settings": settings});
-        scratch.append(PARENT, text(&[line("event_msg", event)]));
-        scratch.scan();
+        home.append(PARENT, text(&[line("event_msg", event)]));
+        home.scan();
         let turn = line("turn_context", json!({"model": "gpt-5.5"}));
-        scratch.append(PARENT, text(&[turn, record(&tier.to_string(), 100_000)]));
+        home.append(PARENT, text(&[turn, record(&tier.to_string(), 100_000)]));
         expected += cost;
-        assert_eq!(scratch.totals().cost_usd, Some(expected), "{tier}");
+        assert_eq!(home.totals().cost_usd, Some(expected), "{tier}");
     }
 }

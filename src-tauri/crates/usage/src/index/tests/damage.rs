@@ -1,4 +1,4 @@
-//! A bad line costs only itself.
+//! Tests that malformed, rewritten and half-written logs lose no good line and count none twice.
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -9,7 +9,7 @@ use super::*;
 fn malformed_cut_off_and_very_long_lines_are_skipped_and_counted() {
     let good = |id| text(&[response(id, 1, &[])]);
     let bad = |pointer, value| text(&[response("bad", 1000, &[(pointer, value)])]);
-    let scratch = TempHome::new();
+    let home = TempHome::new();
     for part in [
         format!("\u{feff}{}", good("1")).into_bytes(),
         good("2").replace('\n', "\r\n\r\n").into(),
@@ -21,35 +21,40 @@ fn malformed_cut_off_and_very_long_lines_are_skipped_and_counted() {
         text(&[response("3", 1, &[("/parentUuid", json!("x".repeat(1 << 20)))])]).into(),
         (good("cut")[..200].to_owned() + &good("4")).into(),
     ] {
-        scratch.append(TRANSCRIPT, part);
+        home.append(TRANSCRIPT, part);
     }
-    let report = scratch.report(Grouping::Day);
+    let report = home.report(Grouping::Day);
     assert_eq!((report.totals.total_tokens, report.skipped_lines), (4, 6));
 }
 
 #[test]
 fn a_rewritten_log_is_read_again_and_nothing_counts_twice() {
-    let scratch = TempHome::with(TRANSCRIPT, &[response("1", 1, &[]), response("2", 20, &[])]);
-    scratch.scan();
+    let home = TempHome::with(TRANSCRIPT, &[response("1", 1, &[]), response("2", 20, &[])]);
+    home.scan();
     let longer = [response("3", 300, &[]), response("2", 20, &[]), response("4", 4000, &[])];
-    fs::write(scratch.path(TRANSCRIPT), text(&longer)).unwrap();
-    assert_eq!(scratch.totals().total_tokens, 4321);
-    fs::write(scratch.path(TRANSCRIPT), text(&[response("5", 50_000, &[])])).unwrap();
-    assert_eq!(scratch.totals().total_tokens, 54_321);
+    fs::write(home.path(TRANSCRIPT), text(&longer)).unwrap();
+    assert_eq!(home.totals().total_tokens, 4321);
+    fs::write(home.path(TRANSCRIPT), text(&[response("5", 50_000, &[])])).unwrap();
+    assert_eq!(home.totals().total_tokens, 54_321);
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 24, rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+    #![proptest_config(ProptestConfig {
+        cases: 24,
+        rng_seed: RngSeed::Fixed(1),
+        ..Default::default()
+    })]
 
     #[test]
     fn a_log_that_is_scanned_while_it_is_written_ends_with_the_same_sum(size in 60_usize..400) {
-        let lines = text(&[("1", 1), ("2", 20), ("3", 300)].map(|(id, count)| response(id, count, &[])));
-        let scratch = TempHome::new();
+        let outputs = [("1", 1), ("2", 20), ("3", 300)];
+        let lines = text(&outputs.map(|(id, count)| response(id, count, &[])));
+        let home = TempHome::new();
         for part in lines.trim_end().as_bytes().chunks(size) {
-            scratch.append(TRANSCRIPT, part);
-            scratch.scan();
+            home.append(TRANSCRIPT, part);
+            home.scan();
         }
-        let report = scratch.report(Grouping::Day);
+        let report = home.report(Grouping::Day);
         prop_assert_eq!((report.totals.total_tokens, report.skipped_lines), (321, 0));
     }
 }

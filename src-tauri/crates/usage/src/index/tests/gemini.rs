@@ -1,3 +1,5 @@
+//! Tests how the messages in Gemini CLI's chats are counted.
+
 use super::*;
 
 fn message(id: &str, input: u64) -> Value {
@@ -7,12 +9,12 @@ fn message(id: &str, input: u64) -> Value {
 #[test]
 fn a_message_counts_once_whether_a_document_a_rewrite_or_a_line_holds_it() {
     let document = json!({"sessionId": "a", "messages": [message("1", 1), message("2", 20)]});
-    let scratch = TempHome::new();
-    scratch.append(".gemini/tmp/shop/chats/session-a.json", format!("{document:#}"));
-    assert_eq!(scratch.rows(Grouping::Session), ["a 21"]);
+    let home = TempHome::new();
+    home.append(".gemini/tmp/shop/chats/session-a.json", format!("{document:#}"));
+    assert_eq!(home.rows(Grouping::Session), ["a 21"]);
 
     let rewrite = json!({"$set": {"messages": [message("2", 20), message("3", 300)]}});
     let lines = [json!({"sessionId": "a"}), message("1", 1), rewrite];
-    scratch.append(".gemini/tmp/shop/chats/session-a.jsonl", text(&lines));
-    assert_eq!(scratch.rows(Grouping::Session), ["a 321"]);
+    home.append(".gemini/tmp/shop/chats/session-a.jsonl", text(&lines));
+    assert_eq!(home.rows(Grouping::Session), ["a 321"]);
 }
