@@ -43,6 +43,7 @@ mod links;
 mod lists;
 #[cfg(target_os = "linux")]
 mod looking;
+mod manual;
 #[cfg(target_os = "linux")]
 mod opencode;
 #[cfg(target_os = "linux")]
