@@ -166,6 +166,63 @@ fn a_suspended_broker_catches_up_when_it_resumes() {
 }
 
 #[test]
+fn a_turn_that_ran_while_the_broker_was_suspended_alerts_only_of_its_end() {
+    let (_agent, home) = interactive_home();
+    home.write(".config/agent-notify/config.toml", "notify.protocol = 'off'");
+    let daemon = home.start_daemon();
+    home.run_hook("claude", &claude_payload("SessionStart"));
+
+    // Each report stays in the socket's buffer, where the broker finds it when it resumes.
+    daemon.freeze();
+    home.run_hook("claude", &claude_payload("UserPromptSubmit"));
+    let hook = ask_to_run(&home, "make", "make");
+    for name in ["PostToolUse", "Stop"] {
+        home.run_hook("claude", &claude_payload(name));
+    }
+    assert_eq!(hook.finish(), "");
+    daemon.signal(rustix::process::Signal::CONT);
+
+    wait_until("the alert", || daemon.output().contains("Claude Code finished"));
+    home.api().wait_for_overview("finished | Claude Code finished");
+    assert!(!daemon.output().contains("wants to run"), "{}", daemon.output());
+}
+
+#[test]
+fn a_hook_whose_clock_is_behind_the_brokers_still_reports() {
+    let (_agent, home) = quiet_home();
+    let library = home.command("faketime").args(["-m", "now", "printenv", "LD_PRELOAD"]).run();
+    let ahead = [
+        ("LD_PRELOAD", library.text().trim()),
+        ("FAKETIME", "+600"),
+        ("FAKETIME_DONT_FAKE_MONOTONIC", "1"),
+    ];
+    let _daemon = home.start_broker(home.agentnotifyd().envs(ahead));
+    home.run_hook("claude", &claude_payload("Stop"));
+    assert_eq!(home.api().overview(), "finished | Claude Code finished");
+    assert!(!home.cli(&["logs"]).stdout.contains("not delivered"));
+}
+
+#[test]
+fn a_prompt_that_stays_open_after_its_hook_is_killed_is_still_a_wait() {
+    let (agent, home) = interactive_home();
+    write_status(&home, &agent, "busy");
+    let _daemon = home.start_daemon();
+    let api = home.api();
+    home.run_hook("claude", &claude_payload("UserPromptSubmit"));
+    let hook = ask_to_run(&home, "make", "make");
+    api.wait_for_pending::<1>();
+    write_status(&home, &agent, "waiting");
+
+    drop(hook);
+    api.wait_for_pending::<0>();
+    assert_eq!(api.overview(), COMMAND_CARD);
+
+    // The user refuses in the terminal.
+    write_status(&home, &agent, "idle");
+    api.wait_for_overview("idle |");
+}
+
+#[test]
 fn a_death_in_mid_turn_is_one_failure_whether_or_not_a_broker_sees_it() {
     for is_watched in [true, false] {
         let (agent, home) = quiet_home();

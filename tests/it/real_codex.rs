@@ -8,6 +8,7 @@ use rustix::process::{Pid, Signal, kill_process};
 use serde_json::json;
 
 use crate::links::start_linked_machines;
+use crate::outages::session_states;
 use crate::real_agents::{answer_pending, connected_agent};
 
 const FINISHED: &str = "finished | Codex finished";
@@ -54,6 +55,29 @@ fn kill_front_end(home: &Home, agent: &CodingAgent<'_>) {
     let children = home.command("pgrep").args(["-P", &agent.pid().to_string()]).run();
     let pid = Pid::from_raw(children.text().trim().parse().unwrap()).unwrap();
     kill_process(pid, Signal::KILL).unwrap();
+}
+
+#[test]
+fn a_wait_outlasts_its_relay() {
+    let home = Home::default();
+    let _daemon = home.start_daemon();
+    let api = home.api();
+    let agent = shared_server_codex(&home);
+    agent.start();
+    agent.send_prompt("%run touch allowed");
+    agent.wait_for_approval_prompt();
+    api.wait_for_pending::<1>();
+
+    // The session's file names the relay's process.
+    wait_until("the relay to hold", || session_states(&home).contains("holding"));
+    let state: serde_json::Value = serde_json::from_str(&session_states(&home)).unwrap();
+    let relay = state["prompts"][0]["hook"]["holding"]["pid"].as_i64().unwrap();
+    kill_process(Pid::from_raw(relay as i32).unwrap(), Signal::KILL).unwrap();
+    api.wait_for_pending::<0>();
+    assert_eq!(api.overview(), WAITING);
+
+    agent.tmux(&["send-keys", "y"]);
+    api.wait_for_overview(FINISHED);
 }
 
 #[test]

@@ -99,6 +99,24 @@ fn a_broker_that_starts_shows_no_toast_for_a_wait_that_is_over() {
 }
 
 #[test]
+fn a_wait_moves_from_the_machines_own_broker_to_a_link_that_returns() {
+    let laptop = Home::default();
+    let _daemon = laptop.start_daemon();
+    let machine = interactive_machine(&laptop);
+    machine.cut();
+    let _own_daemon = machine.home.start_daemon();
+    let hook = ask_to_run(&machine.home, "make", "make");
+    machine.home.api().wait_for_pending::<1>();
+
+    machine.restore();
+    let [question] = laptop.api().wait_for_pending();
+    assert_eq!(laptop.api().overview(), COMMAND_CARD);
+    assert_eq!(machine.home.api().overview(), "unknown |");
+    laptop.cli(&["answer", question["id"].as_str().unwrap(), "allow"]).text();
+    assert_contains(&hook.finish(), r#""behavior":"allow""#);
+}
+
+#[test]
 fn a_wait_has_its_buttons_again_when_its_link_is_removed_and_added() {
     let laptop = Home::default();
     let _daemon = laptop.start_daemon();

@@ -7,7 +7,7 @@
 //!
 //! `activity` applies hooks' reports to an agent, and `registration` gives an agent a chosen name.
 
-mod activity;
+pub(crate) mod activity;
 mod inbox;
 mod listing;
 mod registration;

@@ -11,7 +11,9 @@ use crate::agent::{Activity, AgentId, Identity, ProjectInfo, Revisions, Snapshot
 use crate::location::TerminalLocation;
 use crate::question::QuestionContent;
 use crate::text::{fits_in_chars, shorten};
-use crate::{Draft, NotificationType, Priority, Question, SubmissionId, ValidationError, limits};
+use crate::{
+    Draft, NotificationType, Priority, Question, SubmissionId, Timestamp, ValidationError, limits,
+};
 
 /// The most characters of an agent's last message that a notification keeps.
 pub const MAX_LAST_MESSAGE_CHARS: usize = 1000;
@@ -60,6 +62,12 @@ pub struct Report {
     pub revisions: Option<Revisions>,
     /// The session's whole state, for a broker that has missed earlier reports.
     pub catch_up: Option<Box<CatchUp>>,
+    /// When the hook stops waiting for the receipt, and leaves the event to the next catch-up.
+    ///
+    /// A report can lie in a socket's buffer for as long as the broker or a link is frozen. The
+    /// broker ignores it after this time, because it would otherwise take an old event for news.
+    #[serde(default)]
+    pub deadline: Option<Timestamp>,
 }
 
 /// What the broker applies in place of a report's event, when it has missed earlier reports.
@@ -182,6 +190,10 @@ pub struct Wait {
     /// agent's row and the turn may be theirs.
     #[serde(default)]
     pub outlasts_turns: bool,
+    /// Whether the prompt may still be open after its hook has been killed. Something other than
+    /// the hook's exit then shows when the user has dealt with it.
+    #[serde(default)]
+    pub outlasts_hook: bool,
 }
 
 /// The broker's reply to a hook's report.
@@ -203,6 +215,11 @@ pub struct Receipt {
     /// with a catch-up.
     #[serde(default)]
     pub wants_catch_up: bool,
+    /// The broker's time, if it ignored the report because the deadline had passed. A hook that
+    /// receives this is still waiting, so its clock is behind. It must send the report again, with
+    /// a deadline counted from this time.
+    #[serde(default)]
+    pub ignored_at: Option<Timestamp>,
 }
 
 word_enum!(

@@ -2,18 +2,20 @@
 //!
 //! Senders prefer a relay (a link or a forwarded socket) to a local broker that has no desktop.
 //! This broker's list is then stale, and must say so. Nothing announces a relay, so the worker
-//! polls for one, but only while someone has the list open.
+//! polls for one, but only while someone has the list open, or while a hook waits here that
+//! should move to the other broker.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use agentnotify_broker::Broker;
 use agentnotify_client::live_remote_endpoints;
+use agentnotify_model::api::Change;
 use agentnotify_platform::sender_config::SenderConfig;
 use agentnotify_platform::{DataDir, forwarded_socket};
 use tokio::sync::Mutex;
 
-use crate::{blocking, session_states};
+use crate::{blocking, session_states, wait};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(1500);
 
@@ -30,20 +32,40 @@ impl Bypass {
         Self { broker: broker.clone(), last_check: Arc::new(Mutex::new(Instant::now())) }
     }
 
-    /// Polls while a page or a terminal inbox shows a broker that has no desktop.
+    /// Polls, on a broker that has no desktop, while a page or a terminal inbox shows the list or a
+    /// hook awaits a relay.
     pub async fn run(self) {
         let mut surfaces = self.broker.surfaces().watch_connected();
+        let mut feed = self.broker.subscribe();
         loop {
-            if *surfaces.borrow_and_update() > 0 && !self.broker.surfaces().has_desktop() {
+            let is_shown = *surfaces.borrow_and_update() > 0;
+            feed.skip_to_now();
+            let is_headless = !self.broker.surfaces().has_desktop();
+            if is_headless && (is_shown || self.has_hook_awaiting_relay().await) {
                 self.look().await;
                 tokio::time::sleep(POLL_INTERVAL).await;
-            } else if surfaces.changed().await.is_err() {
-                return;
+                continue;
+            }
+            tokio::select! {
+                _ = wait::for_change(&mut feed, |it| matches!(it, Change::Question { .. })) => {}
+                changed = surfaces.changed() => {
+                    if changed.is_err() {
+                        return;
+                    }
+                }
             }
         }
     }
 
-    /// Checks where senders report now, and catches up if they have returned to this broker.
+    /// Returns whether a hook waits here on a machine that has had a relay, which may return.
+    async fn has_hook_awaiting_relay(&self) -> bool {
+        let dir = self.broker.dir().clone();
+        let (was_ever_relayed, _) = blocking::run(move || find_relays(&dir)).await;
+        was_ever_relayed && self.broker.has_waiting_local_hook().await.unwrap_or(false)
+    }
+
+    /// Checks where senders report now, and catches up if they have returned to this broker. If
+    /// they have left it, the hooks that still wait here are sent after them.
     pub async fn look(&self) {
         let broker = &self.broker;
         if broker.surfaces().has_desktop() && !broker.is_bypassed() {
@@ -57,6 +79,9 @@ impl Bypass {
         let may_be_behind = was_ever_relayed && last_check.elapsed() > POLL_INTERVAL * 2;
         if !is_bypassed && (broker.is_bypassed() || may_be_behind) {
             session_states::catch_up(broker).await;
+        }
+        if is_bypassed && let Err(error) = broker.hand_over_local_hooks().await {
+            tracing::warn!("could not hand the waiting hooks over: {error}");
         }
         broker.set_bypassed(is_bypassed);
         *last_check = Instant::now();

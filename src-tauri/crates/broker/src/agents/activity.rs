@@ -2,6 +2,7 @@
 //!
 //! A report goes through these steps, in one transaction:
 //!
+//! - A report whose hook has already given up is ignored. A catch-up brings its event instead.
 //! - The agent is found by the report's identity, or created.
 //! - If the report starts from a revision that the broker does not have, nothing is applied, and
 //!   the receipt asks the hook to send it again with a snapshot (see `catch_up`).
@@ -79,6 +80,9 @@ impl Transaction<'_> {
         if report.event == Event::Ended {
             let agent_id = self.end_session(&report.caller)?;
             return Ok(Receipt { agent_id, ..Receipt::default() });
+        }
+        if report.deadline.is_some_and(|deadline| deadline < self.now) {
+            return Ok(Receipt { ignored_at: Some(self.now), ..Receipt::default() });
         }
         // A shared server's session may have moved to another terminal since this report was first
         // sent, so the snapshot's identity and location take precedence.
@@ -397,7 +401,7 @@ impl<'a, 'db> ActivityUpdate<'a, 'db> {
 
 /// Returns whether an agent's status file is watched. If its process cannot be seen, as in a
 /// container, then its files cannot be seen either.
-fn is_status_file_watched(agent: &Agent) -> bool {
+pub(crate) fn is_status_file_watched(agent: &Agent) -> bool {
     !matches!(agent.remote, Some(RemoteId::Unlinked { .. }))
         && agent.live_identity().is_some_and(|identity| identity.runtime.process.is_some())
 }

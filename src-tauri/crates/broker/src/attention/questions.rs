@@ -12,7 +12,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use agentnotify_model::agent::AgentState;
+use agentnotify_model::agent::{Agent, AgentState};
 use agentnotify_model::api::Change;
 use agentnotify_model::decision::Outcome;
 use agentnotify_model::hook::MAX_HOLD_SECONDS;
@@ -25,6 +25,7 @@ use agentnotify_model::{
 };
 use agentnotify_platform::random;
 
+use crate::agents::activity::is_status_file_watched;
 use crate::attention::masked_draft::MaskedDraft;
 use crate::attention::notifications::{Origin, Sender};
 use crate::{Broker, BrokerError, CallerRole, Result, Transaction};
@@ -138,6 +139,8 @@ impl Broker {
 
     /// Ends the wait of a question whose holder has exited, unless another process holds it. An
     /// agent kills a waiting hook when the user refuses in the terminal.
+    ///
+    /// If the agent's prompt may still be open, the card stays without its answer buttons.
     pub async fn handle_holder_exit(&self, id: QuestionId) -> Result<()> {
         self.transact(move |tx| {
             let Some(question) = tx.pending_question(id)? else { return Ok(()) };
@@ -146,11 +149,8 @@ impl Broker {
             }
 
             let card = question.notification_id;
-            let activity = tx.agent_for_card(card)?.and_then(|agent| agent.activity);
-            let mut waits = activity.iter().flat_map(|activity| &activity.waits);
-            let wait = waits.find(|wait| wait.notification == card);
-            if wait.is_some_and(|wait| tx.now.since(wait.since).as_secs() >= MAX_HOLD_SECONDS) {
-                // The agent may have timed the hook out, and may still show its own prompt.
+            let agent = tx.agent_for_card(card)?;
+            if agent.is_some_and(|agent| may_outlast_its_hook(&agent, card, tx.now)) {
                 tx.release_to_terminal(&question, "its hook had ended")
             } else {
                 tx.end_wait(card, AgentState::Idle)
@@ -369,6 +369,24 @@ impl Transaction<'_> {
         self.changes.push(Change::Question { interaction });
         Ok(())
     }
+}
+
+/// Returns whether the prompt behind `card` may still be open although its hook has exited.
+fn may_outlast_its_hook(agent: &Agent, card: NotificationId, now: Timestamp) -> bool {
+    let Some(activity) = &agent.activity else { return false };
+    let Some(wait) = activity.waits.iter().find(|wait| wait.notification == card) else {
+        return false;
+    };
+    // An agent that times a hook out goes on showing its own prompt.
+    if now.since(wait.since).as_secs() >= MAX_HOLD_SECONDS {
+        return true;
+    }
+    if !wait.outlasts_hook {
+        return false;
+    }
+    let is_on_shared_server = agent.live_identity().is_some_and(|it| it.runtime.shared);
+    // A status file shows only whether any prompt is open, so it can vouch for the last one alone.
+    is_on_shared_server || (is_status_file_watched(agent) && activity.waits.len() == 1)
 }
 
 /// Drafts the card for a question that was asked without a notification.

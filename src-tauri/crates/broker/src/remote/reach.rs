@@ -9,11 +9,12 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use agentnotify_model::Timestamp;
 use agentnotify_model::agent::{Agent, ProcessId};
 use agentnotify_model::api::Change;
 use agentnotify_model::link::{LinkName, LinkState, OutOfReachMachine};
+use agentnotify_model::question::{QuestionFilter, QuestionStatus};
 use agentnotify_model::remote::RemoteId;
+use agentnotify_model::{Question, Scope, Timestamp};
 use agentnotify_store::{Db, StoreError};
 
 use crate::{Broker, BrokerState, Result};
@@ -141,6 +142,34 @@ impl Broker {
         self.0.contacts.known().bypassed_since.is_some()
     }
 
+    /// Returns whether a hook on this machine is waiting here for an answer.
+    pub async fn has_waiting_local_hook(&self) -> Result<bool> {
+        let read = |db: Db<'_>| Ok(!local_hook_questions(db)?.is_empty());
+        Ok(self.0.store.read(read).await?)
+    }
+
+    /// Sends this machine's waiting hooks to the broker that bypasses this one, and removes their
+    /// cards here. A hook whose question expires looks for a broker again.
+    pub async fn hand_over_local_hooks(&self) -> Result<()> {
+        self.transact(|tx| {
+            for question in local_hook_questions(tx.db)? {
+                let card = question.notification_id;
+                tx.close_question_of(card, QuestionStatus::Expired)?;
+                tx.resolve_notification(card)?;
+                if let Some(mut agent) = tx.agent_for_card(card)?
+                    && let Some(activity) = &mut agent.activity
+                {
+                    activity.waits.retain(|wait| wait.notification != card);
+                    // Without a revision, the next catch-up raises the wait again if it is open.
+                    activity.revision = None;
+                    tx.save_agent(&mut agent)?;
+                }
+            }
+            Ok(())
+        })
+        .await
+    }
+
     /// Records whether this machine's agents report to another broker, and announces a change.
     pub fn set_bypassed(&self, is_bypassed: bool) {
         let mut known = self.0.contacts.known();
@@ -149,4 +178,23 @@ impl Broker {
             self.0.feed.publish(vec![Change::Reach]);
         }
     }
+}
+
+/// Lists the pending questions of this machine's hooks whose agents show their own prompts too.
+fn local_hook_questions(db: Db<'_>) -> std::result::Result<Vec<Question>, StoreError> {
+    let pending = QuestionFilter {
+        status: Some(QuestionStatus::Pending),
+        limit: usize::MAX,
+        ..QuestionFilter::default()
+    };
+    let mut questions = Vec::new();
+    for question in db.questions(&pending)? {
+        if question.scope == Scope::Hook
+            && !question.withholds_prompt
+            && db.notification(question.notification_id)?.is_some_and(|card| card.remote.is_none())
+        {
+            questions.push(question);
+        }
+    }
+    Ok(questions)
 }

@@ -52,6 +52,7 @@ fn event(step: &str) -> Event {
                 ends_with_hook: false,
                 is_a_guess: word == "guess",
                 outlasts_turns: word == "sidewait",
+                outlasts_hook: false,
             }))
         }
         "stop" => Event::TurnEnded { message, subagents: None },
@@ -80,6 +81,7 @@ pub fn report_for_step(step: &str) -> Report {
         event,
         notify,
         revisions: None,
+        deadline: None,
         catch_up: None,
     }
 }

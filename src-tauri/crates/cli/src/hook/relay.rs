@@ -185,6 +185,8 @@ impl Relay<'_> {
     ) -> Result<(), Box<dyn Error>> {
         let (mut wait, further_questions) = request.to_wait();
         wait.outlasts_outages = wait.question.is_some();
+        // Codex does not know of the relay, so the relay's death says nothing about the prompt.
+        wait.outlasts_hook = true;
         wait.hold_seconds = MAX_LONG_HOLD_SECONDS;
         let delivery = self.begin_delivery(self.report_with(Event::Waiting(Box::new(wait))));
         let delivered = delivery.send();

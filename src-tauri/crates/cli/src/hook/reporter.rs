@@ -124,6 +124,7 @@ impl Reporter<'_> {
             may_continue: self.protocol.may_continue(payload),
             event: parsed.event.clone(),
             revisions: None,
+            deadline: None,
             catch_up: None,
         })
     }

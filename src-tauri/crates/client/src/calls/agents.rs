@@ -8,15 +8,28 @@ use http::Method;
 use serde_json::{Value, json};
 
 use super::Result;
-use crate::{Client, Request, Response};
+use crate::{Client, ClientError, Request, Response};
 
 const AGENTS: &str = "/v1/agents";
 const READ_INBOX: &str = "/v1/agents/inbox/read";
 
 impl Client {
     /// Reports an event that a coding agent passed to its hook.
+    ///
+    /// The report's deadline is set to the end of this client's timeout, by the broker's clock if
+    /// that turns out to be ahead of this machine's.
     pub fn report_hook(&self, report: &Report) -> Result<Receipt> {
-        self.fetch(&Request::post("/v1/hooks").json(report))
+        let mut report = report.clone();
+        let mut now = agentnotify_platform::now();
+        for _attempt in 0..2 {
+            report.deadline = Some(now + self.timeout);
+            let receipt: Receipt = self.fetch(&Request::post("/v1/hooks").json(&report))?;
+            match receipt.ignored_at {
+                Some(broker_now) => now = broker_now,
+                None => return Ok(receipt),
+            }
+        }
+        Err(ClientError::Timeout { endpoint: self.endpoint.to_string(), timeout: self.timeout })
     }
 
     /// Registers an agent, and returns it.

@@ -220,10 +220,13 @@ fn permission_wait(
             own_prompt,
         ),
     };
+    let shows_own_prompt = !is_withheld && mode == SessionMode::Interactive;
     Wait {
         call: prompts::call_key(tool, input),
         subagent: payload.agent_id.clone(),
-        outlasts_outages: !is_withheld && mode == SessionMode::Interactive,
+        outlasts_outages: shows_own_prompt,
+        // The status file shows whether a killed hook means that the user refused.
+        outlasts_hook: shows_own_prompt && session::is_turn_in_progress(),
         ends_with_hook: mode == SessionMode::Print,
         ..wait
     }

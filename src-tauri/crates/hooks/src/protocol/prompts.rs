@@ -130,6 +130,7 @@ pub fn terminal_only_wait(kind: NotificationType, headline: &str, message: &str)
         ends_with_hook: false,
         is_a_guess: false,
         outlasts_turns: false,
+        outlasts_hook: false,
     }
 }
 

@@ -100,6 +100,9 @@ pub struct OpenWait {
     /// See [`Wait::outlasts_turns`].
     #[serde(default)]
     pub outlasts_turns: bool,
+    /// See [`Wait::outlasts_hook`].
+    #[serde(default)]
+    pub outlasts_hook: bool,
     /// When the wait began.
     pub since: Timestamp,
 }
@@ -274,6 +277,7 @@ impl Activity {
             subagent: wait.subagent.clone(),
             command: wait.command.clone(),
             outlasts_turns: wait.outlasts_turns,
+            outlasts_hook: wait.outlasts_hook,
             since,
         });
     }

@@ -136,7 +136,7 @@ async fn handle_report(
 ) -> Result<Json<Receipt>> {
     let report = deserialize_body(parse_json(&read_body(body, Report::MAX_BYTES).await?)?)?;
     let receipt = sender.handle_report(report).await?;
-    if !receipt.wants_catch_up {
+    if !receipt.wants_catch_up && receipt.ignored_at.is_none() {
         carrier.note_report(&app, sender.remote());
     }
     Ok(Json(receipt))
