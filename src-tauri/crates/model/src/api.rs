@@ -28,7 +28,6 @@ pub const HAS_MORE_HEADER: &str = "has-more";
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct HistoryNames {
     /// The projects, and the folders of notifications that name none.
     pub places: Vec<String>,
@@ -40,7 +39,6 @@ pub struct HistoryNames {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct OldHistoryCount {
     /// The number of closed notifications that are older than the period.
     pub count: u64,
@@ -50,7 +48,6 @@ pub struct OldHistoryCount {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Health {
     /// Always `ok`.
     pub status: String,
@@ -75,7 +72,6 @@ pub struct Health {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Summary {
     /// The number of active notifications whose type needs the user's attention.
     pub waiting: u64,
@@ -96,7 +92,6 @@ pub struct Summary {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Overview {
     /// The counts of all active notifications, whatever the search and the limit.
     pub summary: Summary,
@@ -121,7 +116,6 @@ pub struct Overview {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct TypeStyle {
     /// The type's name for people, such as `Needs input`.
     pub label: String,
@@ -134,7 +128,6 @@ pub struct TypeStyle {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Check {
     /// The part that was checked, such as `port`.
     pub name: String,
@@ -150,7 +143,6 @@ pub struct Check {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum Verdict {
     /// The part works.
     Ok,
@@ -164,7 +156,6 @@ pub enum Verdict {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct ReplayReport {
     /// The number of records that the broker had not received before.
     pub delivered: u64,
@@ -177,7 +168,6 @@ pub struct ReplayReport {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct AgentConnection {
     /// The name that `agentnotify install` takes, such as `claude`.
     pub id: String,
@@ -197,7 +187,6 @@ pub struct AgentConnection {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct AgentConnectionPlan {
     /// One item for each file that changes. Empty if there is nothing to do.
     pub changes: Vec<FileChange>,
@@ -209,7 +198,6 @@ pub struct AgentConnectionPlan {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct FileChange {
     /// The file's path on the broker's machine.
     pub path: String,
@@ -223,7 +211,6 @@ pub struct FileChange {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct ArcEventResult {
     /// The notification that the event created or concerned.
     pub notification: Arc<Notification>,
@@ -235,7 +222,6 @@ pub struct ArcEventResult {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct StatusChange {
     /// The new status. `active` reopens the notification.
     pub status: Status,
@@ -246,7 +232,6 @@ pub struct StatusChange {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct JumpRequest {
     /// The id of a notification that was sent from the terminal.
     pub id: Option<String>,
@@ -258,7 +243,6 @@ pub struct JumpRequest {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct PauseRequest {
     /// The length of the pause. Absent for a pause that lasts until it is ended.
     #[cfg_attr(feature = "openapi", schema(minimum = 1, maximum = 31536000))]
@@ -269,7 +253,6 @@ pub struct PauseRequest {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct ErrorBody {
     /// A message for people. Its wording may change.
     pub error: String,
@@ -281,7 +264,6 @@ pub struct ErrorBody {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum ErrorCode {
     /// The request is malformed, or a value is not allowed.
     Invalid,

@@ -31,7 +31,6 @@ pub const MAX_NAME_CHARS: usize = 100;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Channel {
     /// The channel's id, which stays the same when it is renamed.
     pub id: ChannelId,
@@ -43,7 +42,6 @@ pub struct Channel {
     pub enabled: bool,
     /// The settings that are not secret, by field name.
     #[cfg_attr(feature = "openapi", schema(value_type = Object))]
-    #[cfg_attr(test, ts(type = "Record<string, unknown>"))]
     pub config: Map<String, Value>,
     /// The names of the secrets that are set. Their values cannot be read back.
     pub secrets: Vec<String>,
@@ -57,7 +55,6 @@ pub struct Channel {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct ChannelTraits {
     /// Whether each message costs money. If so, a message that may have arrived is not sent again.
     pub billed: bool,
@@ -76,7 +73,6 @@ pub struct ChannelTraits {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct ChannelView {
     /// The channel itself.
     #[serde(flatten)]
@@ -91,7 +87,6 @@ pub struct ChannelView {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Pairing {
     /// The link to open on the phone.
     pub link: String,

@@ -53,7 +53,6 @@ serde_as_text!(Id128);
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(feature = "openapi", schema(value_type = String, pattern = "^[0-9a-f]{32}$"))]
-#[cfg_attr(test, derive(ts_rs::TS), ts(type = "string"))]
 pub struct NotificationId(Id128);
 
 impl NotificationId {

@@ -42,7 +42,6 @@ const SSH_SAFEGUARDS: [&str; 8] = [
 /// The user's name for a linked machine, such as `devbox`.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct LinkName(String);
 
 word_enum!(
@@ -81,7 +80,6 @@ word_enum!(
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Link {
     /// The name under which the machine's agents and notifications are shown.
     pub name: LinkName,
@@ -102,7 +100,6 @@ pub struct Link {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct LinkStatus {
     /// `silent`: it is connected, but has not answered the last ping. `missing`: the machine
     /// answers, but has no `agentnotify`.
@@ -121,7 +118,6 @@ pub struct LinkStatus {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct FarEnd {
     /// The version of the link protocol that it speaks. Both ends must have the same.
     pub protocol: u32,
@@ -138,7 +134,6 @@ pub struct FarEnd {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct OutOfReachMachine {
     /// The link's name, or else the host name that the machine gave.
     pub name: LinkName,
@@ -155,7 +150,6 @@ pub struct OutOfReachMachine {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct LinkView {
     /// The link's settings.
     #[serde(flatten)]

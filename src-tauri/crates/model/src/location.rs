@@ -86,7 +86,6 @@ impl FarPane {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Jump {
     pub reached: JumpReach,
     /// A window came to the front. A pane can be selected without that.

@@ -30,7 +30,6 @@ macro_rules! word_enum {
         #[derive(serde::Serialize, serde::Deserialize)]
         #[serde(rename_all = "snake_case")]
         #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-        #[cfg_attr(test, derive(ts_rs::TS))]
         pub enum $name { $($(#[$attribute])* $variant),+ }
 
         impl $name {
@@ -73,7 +72,6 @@ macro_rules! hex_id {
         #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
         #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
         #[cfg_attr(feature = "openapi", schema(value_type = String, pattern = "^[0-9a-f]{32}$"))]
-        #[cfg_attr(test, derive(ts_rs::TS), ts(type = "string"))]
         pub struct $name(crate::Id128);
 
         impl $name {

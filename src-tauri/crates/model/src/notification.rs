@@ -33,7 +33,6 @@ pub mod limits {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Notification {
     /// The id that the broker assigned. It stays the same when the notification is overwritten.
     pub id: NotificationId,
@@ -69,7 +68,6 @@ pub struct Notification {
     pub resolved_at: Option<Timestamp>,
     /// Any JSON that the sender attached, with secrets masked.
     #[cfg_attr(feature = "openapi", schema(value_type = Option<Object>))]
-    #[cfg_attr(test, ts(type = "Record<string, unknown> | null"))]
     pub metadata: Option<Map<String, Value>>,
     /// How it arrived.
     #[serde(default)]

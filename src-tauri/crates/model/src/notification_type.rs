@@ -10,7 +10,6 @@ use crate::ValidationError;
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(feature = "openapi", schema(value_type = String, example = "input_required"))]
-#[cfg_attr(test, derive(ts_rs::TS), ts(type = "string"))]
 pub struct NotificationType(Cow<'static, str>);
 
 impl NotificationType {

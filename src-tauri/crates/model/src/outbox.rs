@@ -25,7 +25,6 @@ hex_id!(DeliveryId);
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Delivery {
     /// The delivery's id, which stays the same on every attempt.
     pub id: DeliveryId,
@@ -60,7 +59,6 @@ pub struct Delivery {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct FailureStreak {
     /// When the first attempt of the run failed.
     pub since: Timestamp,
@@ -79,7 +77,6 @@ pub struct FailureStreak {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Attempt {
     /// The attempt's position among all attempts at the delivery, counted from 1.
     pub number: u32,
@@ -99,7 +96,6 @@ pub struct Attempt {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct TestResult {
     /// Whether the provider accepted the message.
     pub success: bool,

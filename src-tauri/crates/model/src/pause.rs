@@ -8,7 +8,6 @@ use crate::api::Check;
 /// A time without toasts. Notifications are still stored and listed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Pause {
     pub reason: PauseReason,
     /// Null when it lasts until the person resumes.
@@ -18,7 +17,6 @@ pub struct Pause {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum PauseReason {
     Requested,
     QuietHours,

@@ -24,7 +24,6 @@ pub const DENY: &str = "deny";
 /// A question to the user, with its answer once it has one.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Question {
     /// The id that the broker assigned.
     pub id: QuestionId,
@@ -125,7 +124,6 @@ word_enum!(
 /// One of the answers that a question offers.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Choice {
     /// What an answer gives as its `choice_id`: 1 to 64 letters, digits, `_` or `-`.
     pub id: String,
@@ -138,7 +136,6 @@ pub struct Choice {
 /// The whole of what is to be approved: a command, a diff or a plan.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Detail {
     /// How to display the text.
     pub format: DetailFormat,
@@ -149,7 +146,6 @@ pub struct Detail {
 /// The answer that settled a question.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(as = QuestionResponse))]
-#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "QuestionResponse"))]
 pub struct Response {
     /// The id that the answer's sender gave it.
     pub response_id: String,

@@ -80,7 +80,6 @@ pub struct TimerDraft {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Timer {
     /// The id that the broker gave the timer, starting with `sch_`.
     pub schedule_id: String,

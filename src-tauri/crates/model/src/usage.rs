@@ -47,7 +47,6 @@ pub struct UsageQuery {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct UsageReport {
     /// What each row stands for.
     pub by: Grouping,
@@ -71,7 +70,6 @@ pub struct UsageReport {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct UsageRow {
     /// The day, model, project folder, session id or account id.
     pub key: String,
@@ -91,7 +89,6 @@ pub struct UsageRow {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct UsageTotals {
     /// The input tokens that were neither read from the prompt cache nor written to it.
     pub input_tokens: u64,
@@ -113,7 +110,6 @@ pub struct UsageTotals {
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct TokenRates {
     /// The price of input that does not involve the prompt cache.
     pub input: f64,
@@ -131,7 +127,6 @@ pub struct TokenRates {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct ScanProgress {
     /// The bytes that the scan has read so far.
     pub read_bytes: u64,

@@ -18,7 +18,6 @@ const ANIMALS: &str = "badger beaver bison crane dingo dolphin eagle egret falco
 /// An agent's name: a generated one such as `agt_copper-fox`, or one chosen at registration.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(value_type = String))]
-#[cfg_attr(test, derive(ts_rs::TS), ts(type = "string"))]
 pub struct AgentId(String);
 
 impl AgentId {

@@ -39,7 +39,6 @@ word_enum!(
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct AgentRow {
     /// The agent that the line is about.
     pub agent_id: AgentId,
@@ -69,7 +68,6 @@ pub struct AgentRow {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct AgentView {
     /// The agent's generated or chosen name.
     pub agent_id: AgentId,
@@ -126,7 +124,6 @@ pub struct AgentView {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct AgentList {
     /// The agent of the session that made this request, if it has one.
     pub current_agent_id: Option<AgentId>,
@@ -141,7 +138,6 @@ pub struct AgentList {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct ItemCounts {
     /// All entries that are still kept.
     pub total: u64,
@@ -155,7 +151,6 @@ pub struct ItemCounts {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Inbox {
     /// The inbox's id, which starts with `inb_`.
     pub inbox_id: String,
@@ -167,7 +162,6 @@ pub struct Inbox {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct ActivationTarget {
     /// The target's id, which starts with `tgt_`.
     pub target_id: String,
@@ -193,7 +187,6 @@ pub struct ActivationTarget {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct RegistrationResult {
     /// The agent that was registered.
     pub agent: AgentView,

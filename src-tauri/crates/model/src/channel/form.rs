@@ -10,7 +10,6 @@ use crate::ValidationError;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct ChannelKind {
     /// The id to give as `kind` when adding a channel, such as `google_chat`.
     pub id: String,
@@ -30,7 +29,6 @@ pub struct ChannelKind {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct FormField {
     /// The field's key in `config` or `secrets`.
     pub name: String,

@@ -14,7 +14,6 @@ hex_id!(RouteId);
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Route {
     /// The route's id, which stays the same when it is renamed.
     pub id: RouteId,

@@ -10,7 +10,6 @@ use super::CleanupPolicy;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct TemplatePlan {
     /// The host that owns the streams.
     pub host: PlannedHost,
@@ -24,7 +23,6 @@ pub struct TemplatePlan {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct PlannedHost {
     /// The provider, such as `github`.
     pub host_type: String,
@@ -36,7 +34,6 @@ pub struct PlannedHost {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct PlannedStream {
     /// Which of the provider's feeds to read, such as `repo_events`.
     pub stream_kind: String,
@@ -48,12 +45,10 @@ pub struct PlannedStream {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct PlannedSubscription {
     /// The stream to subscribe to, given as the kind of one of the plan's streams.
     pub stream_ref: String,
     /// The filter that selects the events to deliver. Null matches everything.
-    #[cfg_attr(test, ts(type = "unknown"))]
     pub filter: Value,
     /// The single resource that the subscription is about, if any, such as `repo:acme/shop:pr:167`.
     pub tracked_resource_ref: Option<String>,

@@ -23,7 +23,6 @@ word_enum!(
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct FieldSchema {
     /// The name under which the value is given, such as `pollIntervalSecs`.
     pub name: String,
@@ -38,7 +37,6 @@ pub struct FieldSchema {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Template {
     /// The provider and the template's name, such as `github.pr` for `follow github pr`.
     pub template_id: String,
@@ -56,7 +54,6 @@ pub struct Template {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct StreamSchema {
     /// The kind's name within its provider, such as `repo_events`.
     pub stream_kind: String,
@@ -71,7 +68,6 @@ pub struct StreamSchema {
     /// Some of the variants that its events have.
     pub event_variant_examples: Vec<String>,
     /// Shortened examples of its events' payloads.
-    #[cfg_attr(test, ts(type = "unknown[]"))]
     pub payload_examples: Vec<Value>,
 }
 
@@ -79,7 +75,6 @@ pub struct StreamSchema {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct HostSchema {
     /// The provider's name, such as `github`.
     pub host_type: String,

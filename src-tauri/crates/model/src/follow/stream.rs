@@ -24,7 +24,6 @@ word_enum!(
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Host {
     /// The id that the broker gave the host, starting with `hst_`.
     pub host_id: String,
@@ -34,7 +33,6 @@ pub struct Host {
     pub host_key: String,
     /// The host's settings, such as `baseUrl`.
     #[cfg_attr(feature = "openapi", schema(value_type = Object))]
-    #[cfg_attr(test, ts(type = "Record<string, unknown>"))]
     pub config: Object,
     /// A second name by which `follow --config-ref` finds the host.
     pub config_ref: Option<String>,
@@ -49,7 +47,6 @@ pub struct Host {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Stream {
     /// The id that the broker gave the source, starting with `src_`.
     pub source_id: String,
@@ -65,7 +62,6 @@ pub struct Stream {
     pub is_local: bool,
     /// The source's settings, such as `pollIntervalSecs`.
     #[cfg_attr(feature = "openapi", schema(value_type = Object))]
-    #[cfg_attr(test, ts(type = "Record<string, unknown>"))]
     pub config: Object,
     /// Whether the source is active, paused or failing.
     pub status: SourceStatus,

@@ -43,7 +43,6 @@ word_enum!(
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(deny_unknown_fields)]
 pub struct CleanupPolicy {
     /// What causes the removal.
@@ -62,7 +61,6 @@ pub struct CleanupPolicy {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(default)]
 pub struct StartPosition {
     /// How the first event is chosen.
@@ -78,7 +76,6 @@ pub struct StartPosition {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Subscription {
     /// The id that the broker gave the subscription, starting with `sub_`.
     pub subscription_id: String,
@@ -87,7 +84,6 @@ pub struct Subscription {
     /// The source whose events are copied.
     pub source_id: String,
     /// The filter that selects the events to deliver. Null matches everything.
-    #[cfg_attr(test, ts(type = "unknown"))]
     pub filter: Value,
     /// The single resource that the subscription is about, if any, such as `repo:acme/shop:pr:167`.
     pub tracked_resource_ref: Option<String>,

@@ -20,7 +20,6 @@ const DEFAULT_TEXT_CHARS: usize = 500;
 /// What a question asks, and which answers it takes.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(as = QuestionContent))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(default)]
 pub struct QuestionContent {
     /// The kind of answer that is wanted. The default is `permission`.

@@ -12,7 +12,6 @@ const MIN_ELAPSED_PERCENT: f64 = 3.0;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Pace {
     /// How far the use is from even use.
     pub band: PaceBand,
@@ -26,7 +25,6 @@ pub struct Pace {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum PaceBand {
     /// More than 12 percentage points below even use.
     FarBehind,

@@ -11,7 +11,6 @@ use crate::api::{Check, Summary};
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Quota {
     /// Whether quota is tracked at all, which the `quotaEnabled` setting decides.
     pub enabled: bool,
@@ -23,7 +22,6 @@ pub struct Quota {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct QuotaAccount {
     /// The account's id: `claude` or `claude:FOLDER`, with `MACHINE/` in front for another machine.
     pub id: String,
@@ -57,7 +55,6 @@ pub struct QuotaAccount {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct QuotaWindow {
     /// The window's name, such as `5-hour` or `Weekly Opus`.
     pub name: String,
@@ -83,7 +80,6 @@ pub struct QuotaWindow {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum AccountStatus {
     /// The provider has reported figures.
     Known,
@@ -106,7 +102,6 @@ pub enum AccountStatus {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum QuotaLevel {
     /// More is left than any threshold.
     Ample,
@@ -120,7 +115,6 @@ pub enum QuotaLevel {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct StatusResponse {
     /// The counts of what is waiting for the user.
     #[serde(flatten)]

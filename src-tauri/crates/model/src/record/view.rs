@@ -12,7 +12,6 @@ use crate::{Notification, NotificationId, Priority, Scope, Source, Status, Times
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct RecordView {
     /// The id that the sender gave the record, or else the notification's id.
     pub id: String,
@@ -44,7 +43,6 @@ pub struct RecordView {
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(default)]
 pub struct TmuxLocation {
     /// The session's name or id.
@@ -59,7 +57,6 @@ pub struct TmuxLocation {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct ChangedCount {
     /// How many were changed.
     pub count: u64,
