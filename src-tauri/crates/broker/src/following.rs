@@ -1,8 +1,13 @@
 //! Creates and removes the hosts, streams and subscriptions that a `follow` command asks for.
 //!
-//! The terms are defined in [`agentnotify_model::follow`]. Nothing here knows a provider: a worker
-//! has the provider's module expand the command into a [`FollowPlan`], which the broker applies in
-//! one transaction. The submodules store the polled events and deliver them to subscribers.
+//! A *host* is a configured account at an event provider, such as GitHub. A *stream* is one feed of
+//! events there, which the API calls a source. A *subscription* copies a stream's matching events
+//! to an agent's inbox, or to the user's notifications. [`agentnotify_model::follow`] has more
+//! terms.
+//!
+//! Nothing here knows a provider: a worker has the provider's module expand the command into a
+//! [`FollowPlan`], which the broker applies in one transaction. The submodules store the polled
+//! events and deliver them to subscribers.
 
 mod access;
 mod consent;
@@ -58,7 +63,7 @@ pub struct StreamSpec {
 /// A validated `follow` command: what to create, and for whom.
 #[derive(Debug, Clone)]
 pub struct FollowPlan {
-    /// The template that was expanded, such as `github.pr`.
+    /// The template (a ready-made way to follow something) that was expanded, such as `github.pr`.
     pub template_id: String,
     /// The host that owns the streams.
     pub host: HostSpec,
@@ -82,6 +87,7 @@ impl Broker {
             if plan.is_approved {
                 requester.require_operator("--allow is for the person, not for agents")?;
             }
+            // `true` registers a calling session that is not an agent yet. A preview does not.
             let chosen = tx.resolve_follower(&requester, &plan, true)?;
             let mut response = tx.find_existing_parts(&plan, chosen)?;
             let host = tx.ensure_host(&requester, &plan.host)?;

@@ -52,6 +52,7 @@ impl Cron {
         let days = std::iter::successors(Some(yesterday), |day| day.tomorrow().ok());
         for day in days.take(Self::MAX_SEARCH_DAYS) {
             let Some(first) = first_on(day) else { continue };
+            // For the same reason, the next day's first firing can come before this day's.
             return match day.tomorrow().ok().and_then(first_on) {
                 Some(first_on_next_day) => Some(first.min(first_on_next_day)),
                 None => Some(first),
@@ -109,7 +110,7 @@ impl FromStr for Cron {
             hours: HOUR.parse(hours)?,
             days: DAY_OF_MONTH.parse(days)?,
             months: MONTH.parse(months)?,
-            // Sunday is both 0 and 7.
+            // Sunday is both 0 and 7, so bit 7 is folded into bit 0.
             weekdays: NumberSet((weekdays | weekdays >> 7) & 0x7f),
         })
     }

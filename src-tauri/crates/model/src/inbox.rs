@@ -1,8 +1,10 @@
 //! Defines an agent's inbox: the entries in it, and the requests that read, acknowledge and add
 //! them.
 //!
-//! An inbox receives followed events, timers and direct messages. Reading changes nothing. An entry
-//! stays until the agent *acks* (acknowledges) it.
+//! Each agent has its own inbox, separate from the user's list of notifications. It receives
+//! timers, direct messages, and the events of the *sources* that the agent follows (feeds at a
+//! provider such as GitHub). Reading changes nothing. An entry stays until the agent *acks*
+//! (acknowledges) it.
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};

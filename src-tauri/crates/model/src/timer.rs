@@ -14,7 +14,8 @@ use crate::link::LinkName;
 use crate::text::{fits_in_chars, shorten};
 use crate::{DAY, Draft, HOUR, MINUTE, Timestamp, ValidationError, limits};
 
-/// How many active or paused timers an agent can have. The user has as many on each machine.
+/// How many active or paused timers an agent can have. The user can have that many reminders on
+/// each machine.
 pub const MAX_PER_AGENT: usize = 100;
 const MIN_INTERVAL: Duration = MINUTE;
 const MAX_INTERVAL: Duration = DAY.saturating_mul(366);
@@ -196,6 +197,8 @@ impl Timer {
         if fires {
             self.last_fired_at = Some(now);
         }
+        // Count from the planned time, so that small delays do not add up. After a missed firing,
+        // count from now.
         self.next_fire_at = self.next_after(if is_on_time { due } else { now }, local);
         if self.next_fire_at.is_none() {
             self.status = TimerStatus::Fired;
@@ -209,7 +212,9 @@ impl Timer {
         let (Some(planned), Some(next)) = (self.next_fire_at, self.next_after(now, local)) else {
             return false;
         };
-        // A daily timer that has just fired must not fire again because of a small correction.
+        // A daily timer that has just fired must not fire again because of a small correction. That
+        // is the case if `next` is the firing just before the planned one, and has already
+        // happened.
         let has_just_fired = self.mode == TimerMode::Cron
             && self.next_after(next, local) == Some(planned)
             && self

@@ -1,9 +1,10 @@
-//! Decides when an agent is woken to read its inbox, and words the prompt that wakes it.
+//! Decides when an agent is woken to read its own inbox of messages and events, and words the
+//! prompt that wakes it.
 //!
 //! New entries are batched for a few seconds. A successful wake-up *announces* them and starts a
-//! *lease*: no further wake-up is sent until the agent acks or the lease expires. A failed wake-up
-//! is retried with a growing delay. Too many wake-ups in an hour suggest that agents are waking
-//! each other in a loop, and pause them.
+//! *lease*: no further wake-up is sent until the agent *acks* (acknowledges) entries or the lease
+//! expires. A failed wake-up is retried with a growing delay. Too many wake-ups in an hour suggest
+//! that agents are waking each other in a loop, so wake-ups are then paused.
 
 use std::time::Duration;
 

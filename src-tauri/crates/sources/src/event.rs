@@ -1,4 +1,7 @@
-//! Provides the helpers that every module uses to turn its provider's JSON into events.
+//! Provides the helpers that turn the JSON of an event provider, such as GitHub, into events.
+//!
+//! A *stream* is one feed of events at a provider. A *job* is a stream to poll, together with its
+//! *checkpoint*, the stored record of how far the last poll read.
 
 use agentnotify_model::Timestamp;
 use agentnotify_model::follow::{Object, PollJob};

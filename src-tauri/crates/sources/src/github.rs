@@ -1,13 +1,17 @@
 //! Follows GitHub repositories by polling the REST API.
 //!
-//! There are two kinds of stream, each with `owner/repo` as its key: [`repo_events`] has the
+//! A *stream* is one feed of events, and a *host* is a configured GitHub account: an address and a
+//! token. There are two kinds of stream, each with `owner/repo` as its key: [`repo_events`] has the
 //! activity in issues and pull requests, and [`runs`] has the workflow runs. In this module a
 //! *thread* is a pull request or an issue.
 
+// Builds the events of a thread.
 mod activity;
+// Finds out who may read a repository.
 mod audience;
 mod client;
 mod edits;
+// Reads GitHub's own `/events` list, which is complete but late.
 mod feed;
 mod repo;
 mod repo_events;
@@ -150,7 +154,7 @@ impl Poller for Client<'_> {
             _ => repo_events::poll(self, &repo, job).await?,
         };
         // Check the visibility after reading the events, since the repository can turn private at
-        // any moment.
+        // any moment. A poll without events reveals nothing, so it keeps the known visibility.
         let known = &job.stream.audience;
         batch.audience = if batch.events.is_empty() && known.visibility != Visibility::Unknown {
             known.clone()

@@ -1,5 +1,7 @@
-//! Provides what the clients of the providers' HTTP APIs share: base addresses, tokens, rate limits
-//! and errors.
+//! Provides what the clients of the event providers' HTTP APIs (GitHub's and X's) share: base
+//! addresses, tokens, rate limits and errors.
+//!
+//! A *host* is a configured account at a provider: an address and a token.
 
 use std::str::FromStr;
 use std::time::Duration;
@@ -28,8 +30,8 @@ impl BaseUrl {
     /// The name of the host's setting that overrides the provider's address.
     pub const SETTING: &str = "baseUrl";
 
-    /// Returns the address in a host's settings, or else `default`. Only the operator can set
-    /// `baseUrl`, so it may be a private address.
+    /// Returns the address in a host's settings, or else `default`. Only the user, and no agent,
+    /// can set `baseUrl`, so it may be a private address.
     pub fn from_config(config: &Object, default: &str) -> Result<Self, ValidationError> {
         let (text, reach) = match config.get(Self::SETTING).and_then(Value::as_str) {
             Some(text) => (text, AddressPolicy::AllowPrivate),
@@ -126,7 +128,7 @@ impl ProviderError {
     }
 
     /// Returns an error that pauses the host's requests. The wait is capped at an hour: no
-    /// provider's window is longer, so a longer wait means that a clock is wrong.
+    /// provider's rate limit has a longer period, so a longer wait means that a clock is wrong.
     pub fn rate_limited(problem: impl Into<String>, wait: Duration) -> Self {
         Self { retry_after: Some(wait.min(HOUR)), ..Self::transient(problem) }
     }

@@ -1,19 +1,25 @@
 //! Reads events from the providers that agents can follow: GitHub, X and local programs.
 //!
 //! Each provider has a [`SourceModule`]. A module turns the words of a `follow` command into a
-//! plan, and its provider's replies into events. [`agentnotify_model::follow`] defines the terms
-//! *host*, *stream*, *template* and *plan*.
+//! *plan* of what to create, and its provider's replies into events. A *host* is a configured
+//! account at a provider. A *stream*, which the API calls a source, is one feed of events there. A
+//! *template*, such as `github.pr`, is a ready-made way to follow something.
+//! [`agentnotify_model::follow`] has their types.
 //!
 //! A module stores nothing and knows no agent. It reaches the broker only through a
-//! [`SourceContext`], and whatever must survive a restart goes into the checkpoint that it commits
-//! with each batch of events.
+//! [`SourceContext`]. Whatever must survive a restart goes into the *checkpoint*, a JSON value that
+//! the module commits with each batch of events and gets back for the next poll.
 
+// Helpers for turning a provider's JSON into events.
 mod event;
 mod github;
 mod http;
+// The provider whose events are appended by programs on this machine.
 mod local;
+// The schedule on which a host's streams are polled.
 mod polling;
 mod settings;
+// The provider X, formerly Twitter.
 mod x;
 
 use agentnotify_model::follow::{
@@ -83,8 +89,8 @@ pub trait SourceContext: Send + Sync {
     /// Returns the broker's wall-clock time.
     fn now(&self) -> Timestamp;
 
-    /// Returns the host's stored `token`, or `None` if it has none. Fails if the vault cannot be
-    /// opened.
+    /// Returns the host's stored `token`, or `None` if it has none. Fails if the broker's secrets
+    /// cannot be decrypted.
     fn token(&self) -> BoxFuture<'_, Result<Option<Secret>, PollError>>;
 
     /// Returns the streams that the module should read now. While there are none, the module should
@@ -118,7 +124,7 @@ pub enum SourceSignal {
 
 type SignalStream<'a> = BoxStream<'a, SourceSignal>;
 
-/// Returns a context's signals as an endless stream.
+/// Returns a context's signals as an endless async `Stream`.
 fn signal_stream(context: &dyn SourceContext) -> SignalStream<'_> {
     Box::pin(stream::unfold((), move |()| async move { Some((context.next_signal().await, ())) }))
 }

@@ -1,4 +1,5 @@
-//! Provides the streams of events that programs on this machine append with `source event`.
+//! Provides the event provider `local_event`. Its streams (feeds of events, which the CLI calls
+//! sources) are not polled: programs on this machine append to them with `source event`.
 
 use agentnotify_model::ValidationError;
 use agentnotify_model::follow::{HostSchema, Object, StreamSchema, TemplatePlan};

@@ -1,5 +1,9 @@
 //! Polls a host's streams one at a time, each at its own interval. Failures lengthen a stream's
 //! interval, and a rate limit pauses the whole host.
+//!
+//! A *host* is a configured account at an event provider such as GitHub. A *stream* is one feed of
+//! events there, and is identified by its source id. A *job* is a stream together with its
+//! *checkpoint*, the record of how far the last poll read.
 
 use std::collections::HashMap;
 use std::time::Duration;
@@ -37,8 +41,10 @@ pub async fn run(
         tokio::select! {
             biased;
             Some(signal) = signals.next() => {
+                // Any other signal says that the jobs changed, and the loop reads them again.
                 let SourceSignal::PollNow(source_id) = signal else { continue };
-                // During a rate limit, the caller gets that error at once.
+                // During a rate limit, whoever asked for the poll gets the rate limit's error at
+                // once.
                 if let Some((until, failure)) = &schedule.pause
                     && *until > Instant::now()
                     && schedule.polls.contains_key(&source_id)

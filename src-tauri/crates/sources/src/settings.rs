@@ -1,5 +1,8 @@
 //! Provides helpers for declaring and validating settings, including the two that every polled
-//! provider has: `baseUrl` and `pollIntervalSecs`.
+//! event provider has: `baseUrl` and `pollIntervalSecs`.
+//!
+//! Settings belong to a *host* (a configured account at a provider such as GitHub), or to one of
+//! its *streams* (feeds of events).
 
 use std::time::Duration;
 
@@ -66,7 +69,8 @@ pub fn whole_number(value: &Value) -> Option<u64> {
     value.as_f64().filter(|number| number.fract() == 0.0 && *number >= 0.0).map(|n| n as u64)
 }
 
-/// Returns a host's shortest interval. A server that the operator chose may be polled every second.
+/// Returns a host's shortest interval. A server that the user chose with `baseUrl` may be polled
+/// every second.
 fn min_interval_secs(host: &Object) -> u64 {
     if host.get(BaseUrl::SETTING).is_some_and(Value::is_string) {
         1

@@ -1,7 +1,8 @@
 //! Follows the posts on X that match a query. X bills for each post that is read.
 //!
-//! There are two kinds of stream, each with the query as its key: [`search`] polls, and [`stream`]
-//! holds a connection open.
+//! A *host* is a configured account at X, and a *stream* is the feed of events for one query, which
+//! is the stream's key. There are two kinds: [`search`] polls X's recent search, and [`stream`]
+//! holds a connection open to the API that X calls its "filtered stream".
 
 mod client;
 mod post;
@@ -30,7 +31,8 @@ const HOST_TYPE: &str = "x";
 const DEFAULT_HOST_KEY: &str = "auth:x-default";
 const DEFAULT_URL: &str = "https://api.x.com/2";
 
-/// A kind of stream. Each kind is also a template, whose only argument is the stream's key.
+/// A kind of stream. Each kind is also a template (a form of the `follow` command), whose only
+/// argument is the stream's key.
 struct StreamKind {
     name: &'static str,
     /// What X calls the key: `query` or `rule`.
@@ -188,8 +190,8 @@ impl SourceModule for X {
     }
 }
 
-/// Returns a channel for copies of signals. The context gives each signal only once, and both kinds
-/// of stream need it.
+/// Returns an in-process channel for copies of the broker's signals. The context gives each signal
+/// only once, and the tasks for both kinds of stream need it.
 fn signal_channel() -> (mpsc::UnboundedSender<SourceSignal>, SignalStream<'static>) {
     let (sender, mut receiver) = mpsc::unbounded_channel();
     (sender, futures_util::stream::poll_fn(move |context| receiver.poll_recv(context)).boxed())

@@ -1,4 +1,9 @@
-//! Connects the providers' modules to the broker, which knows no provider.
+//! Connects the modules for event providers, such as GitHub, to the broker, which knows no
+//! provider.
+//!
+//! A *host* is a configured account at a provider. A *stream*, which the API calls a source, is one
+//! feed of events there. A *template*, such as `github.pr`, is a ready-made way to follow
+//! something. The *operator* is the user's role, as opposed to an agent's.
 //!
 //! [`FollowService`] has a module validate each request about hosts, sources and subscriptions
 //! before the broker applies it (see [`catalog`]). It also runs one task for each host, in which
@@ -125,7 +130,8 @@ impl FollowService {
                 "a host's secrets need the operator, not the agents' token",
             ));
         }
-        // Try the vault first, so that a locked keychain does not leave a host without its token.
+        // Encrypt once and discard the result, before the host is created, so that a locked
+        // keychain does not leave a host without its token.
         self.vault.seal(String::new(), &secrets).await?;
         let id = self.broker.add_host(requester, spec).await?.host_id;
         let sealed = self.vault.seal(id.clone(), &secrets).await?;

@@ -1,5 +1,6 @@
-//! Wakes the agents whose inboxes have new entries, by typing into their terminals or by posting to
-//! their webhooks. The broker decides which wake-ups are due.
+//! Wakes the agents whose own inboxes have new messages or events: prompts each to read them, by
+//! typing into its terminal or by posting to its webhook. The broker decides which wake-ups are
+//! due. A terminal on another machine is reached through a *link*, the broker's connection to it.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -68,8 +69,8 @@ pub async fn run(broker: Broker, links: Links, network: Arc<Network>) {
     }
 }
 
-/// Validates a webhook's address. Private addresses are allowed: only the operator can set a
-/// webhook, and the program behind it often runs on this machine or its network.
+/// Validates a webhook's address. Private addresses are allowed: only the user, and no agent, can
+/// set a webhook, and the program behind it often runs on this machine or its network.
 pub fn parse_webhook_url(text: &str) -> Result<Url, ValidationError> {
     parse_url("the webhook", text, AddressPolicy::AllowPrivate)
 }

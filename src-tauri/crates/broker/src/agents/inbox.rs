@@ -1,4 +1,9 @@
 //! Reads, acknowledges and adds the entries of agents' inboxes.
+//!
+//! An agent's inbox holds its messages, timers and followed events. An entry counts as unread until
+//! the agent *acks* (acknowledges) it. New entries cause a *wake-up*, a prompt to read the inbox,
+//! after which further wake-ups wait for an ack for a time called the *lease*. The *operator* is
+//! the user's role, as opposed to an agent's.
 
 use agentnotify_model::agent::{Agent, AgentId, AgentState, RuntimeKind};
 use agentnotify_model::api::Change;
@@ -44,6 +49,7 @@ impl Broker {
             entries.truncate(limit as usize);
 
             if entries.iter().any(|entry| entry.private) {
+                // Find out who is reading from the calling session alone, whatever agent it named.
                 let calling_session = Addressee { caller, ..Addressee::default() };
                 let (reader, _) = tx.find_addressee(&requester, calling_session)?;
                 tx.check_private_reader(&requester, &agent, reader.as_ref())?;
@@ -82,7 +88,8 @@ impl Broker {
         .await
     }
 
-    /// Puts a message in an agent's inbox. A repeat with the same `key` adds nothing.
+    /// Puts a message in an agent's inbox. `key` is the request's idempotency key: a repeat with
+    /// the same key adds nothing.
     pub async fn send_message(
         &self,
         requester: Requester,
@@ -126,6 +133,8 @@ impl Broker {
             );
             let item_id = entry.item_id.clone();
             tx.deliver_entry(&to, Entry { untrusted: !requester.is_operator(), ..entry })?;
+            // A message from the user shows that this is not a loop of agents waking each other,
+            // and should not wait for the lease.
             if requester.is_operator() {
                 tx.reset_loop_guard(&to)?;
                 tx.end_wake_lease(&agent)?;
@@ -157,8 +166,8 @@ impl Transaction<'_> {
         Ok(())
     }
 
-    /// Announces on the feed, once for each transaction, that an agent's inbox or wake state has
-    /// changed.
+    /// Announces on the broker's change feed, once for each transaction, that an agent's inbox or
+    /// wake state has changed.
     pub(crate) fn announce_inbox_change(&mut self, agent: &AgentId) {
         self.push_change_once(Change::Inbox { agent_id: agent.clone() });
     }

@@ -1,4 +1,7 @@
 //! Changes an agent's targets. A target is a way to wake the agent: its terminal, or a webhook.
+//!
+//! A *wake-up* prompts an agent to read its own inbox. The *operator* is the user's role, as
+//! opposed to an agent's.
 
 use agentnotify_model::agent::{Agent, AgentId, Registration, TerminalTargetState, Webhook};
 use agentnotify_model::follow::Subscription;
@@ -103,6 +106,7 @@ impl Broker {
         change: impl FnOnce(&mut Agent) -> Result<()> + Send + 'static,
     ) -> Result<Agent> {
         self.transact(move |tx| {
+            // Probing takes the agent offline if its process has exited, so read it again after.
             tx.probe_agent(tx.visible_agent(&requester, &id)?)?;
             let mut agent = tx.visible_agent(&requester, &id)?;
             change(&mut agent)?;
@@ -119,6 +123,7 @@ impl Broker {
 
 /// Returns the kind of the target with this id, or the kinds of all targets if `target` is `None`.
 fn target_kinds(agent: &Agent, target: Option<&str>) -> Result<Vec<String>> {
+    // `false` leaves out the webhook's URL, which only the operator sees.
     let mut targets = agent.targets(false);
     targets.retain(|it| target.is_none_or(|id| it.target_id == id));
     if target.is_some() && targets.is_empty() {

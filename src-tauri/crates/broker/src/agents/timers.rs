@@ -18,8 +18,8 @@ use crate::{Broker, BrokerError, Requester, Result, Transaction};
 const NOT_FOUND: BrokerError = BrokerError::NotFound("timer");
 
 impl Broker {
-    /// Sets a timer, and returns it with the agent that it is for. A repeat with the same `key`
-    /// returns the timer that the first request set.
+    /// Sets a timer, and returns it with the agent that it is for. `key` is the request's
+    /// idempotency key: a repeat with the same key returns the timer that the first request set.
     pub async fn add_timer(
         &self,
         requester: Requester,
@@ -31,7 +31,8 @@ impl Broker {
             let (calling_agent, _) = tx.find_addressee(&requester, calling_session)?;
             let chosen = tx.resolve_timer_recipient(&requester, &draft)?;
             let agent = chosen.agent_id.clone();
-            // A reminder belongs to the machine on which it was set.
+            // A reminder belongs to the machine on which it was set. `host` names the link (the
+            // broker's connection) to that machine, and is `None` for this machine.
             let host = match (&agent, &requester.remote) {
                 (None, Some(remote)) => remote.link(),
                 _ => None,
@@ -62,6 +63,8 @@ impl Broker {
                 tx.db.delete_timer(&old.schedule_id)?;
             }
 
+            // A timer is trusted if the user set it, or its own agent did. `auto_registered` means
+            // that the calling session became that agent just now.
             let is_trusted = requester.is_operator()
                 || chosen.auto_registered
                 || calling_agent.is_some_and(|caller| Some(caller.id) == agent);

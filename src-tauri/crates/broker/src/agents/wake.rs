@@ -1,8 +1,11 @@
-//! Decides which agents to wake for their inboxes, and records the outcomes. A worker does the
-//! typing and the posting.
+//! Decides which agents to *wake*, that is, to prompt to read their own inboxes, and records the
+//! outcomes. A worker does the waking through one of the agent's *targets*: it types into the
+//! agent's terminal, or posts to its webhook.
 //!
-//! [`agentnotify_model::wake`] has the timing rules and defines *lease*. This module also warns the
-//! user when wake-ups are paused as a loop, and when an inbox fills while nothing wakes its agent.
+//! A wake-up starts a *lease*, during which further wake-ups wait for the agent to ack
+//! (acknowledge) its entries. [`agentnotify_model::wake`] has the timing rules. This module also
+//! warns the user when wake-ups are paused because agents seem to wake each other in a loop, and
+//! when an inbox fills while nothing wakes its agent.
 
 use std::collections::BTreeSet;
 
@@ -23,8 +26,8 @@ use crate::{Broker, Result, Transaction};
 
 /// The number of unacked entries at which the user is warned, if nothing wakes their agent.
 const STUCK_MIN_UNACKED: u64 = 20;
-/// The number of failed wake-ups after which an agent counts as unreachable. They take over two
-/// minutes.
+/// The number of failed wake-ups after which an agent counts as unreachable. With the delays
+/// between retries, that many attempts take over a minute.
 const STUCK_MIN_ATTEMPTS: u32 = 5;
 /// How many of the newest entries a wake-up describes.
 const MAX_DESCRIBED_ENTRIES: u32 = 100;
@@ -149,6 +152,7 @@ impl Transaction<'_> {
         if new_entries.is_empty() || self.pause_if_looping(agent, &state)? {
             return Ok(None);
         }
+        // `true` counts this wake-up against the hourly limit.
         self.record_wake_success(agent, new_entries[0].sequence, true)?;
         Ok(Some(prompt_for_entries(agent, backlog, &new_entries)))
     }
@@ -206,6 +210,7 @@ impl Transaction<'_> {
         state: &WakeState,
         backlog: Backlog,
     ) -> Result<Option<WakeUp>> {
+        // Probing returns `None` if it took the agent offline, and then the stored agent is newer.
         let agent = match self.probe_agent(agent.clone())? {
             Some(agent) => agent,
             None => self.db.agent(&agent.id)?.unwrap_or(agent),
@@ -219,8 +224,9 @@ impl Transaction<'_> {
             return Ok(None);
         };
 
-        // An agent behind a webhook never gets a prompt from the user to reset the count, so only
-        // wake-ups for other agents' messages count against it.
+        // Every wake-up through a terminal (a target without a URL) counts against the hourly
+        // limit. An agent behind a webhook never gets a prompt from the user to reset the count, so
+        // only its wake-ups for other agents' messages count.
         let may_be_a_loop = target.url.is_none()
             || new_entries.iter().any(|entry| entry.is_message() && entry.untrusted);
         if may_be_a_loop && self.pause_if_looping(&agent, state)? {
@@ -280,7 +286,8 @@ impl Transaction<'_> {
         through: u64,
         may_be_a_loop: bool,
     ) -> Result<()> {
-        // A webhook may ack before it replies.
+        // A webhook may ack before it replies. An ack is still awaited only if some unacked entry
+        // is among those just announced.
         let remaining = self.db.backlog(&agent.id, through)?;
         let awaits_ack = remaining.unacked > remaining.unannounced;
         let lease = if awaits_ack { Some(agent.notify_lease()) } else { None };

@@ -1,6 +1,10 @@
 //! Decides which agents may read a private stream, and holds the stream's events until that is
 //! known.
 //!
+//! A *stream* is one feed of events at a provider such as GitHub, and its *resource* is what it is
+//! about, such as a repository. Its *audience* is the provider's account of who may read it. A
+//! *held* event is stored for an agent, but kept out of the agent's inbox.
+//!
 //! An agent may read a private resource if its own git checkout is a clone of it, or if the user
 //! allows it (see [`super::consent`]). Every event passes [`Transaction::deliver_or_hold`] on its
 //! way to an agent, whichever command made the subscription.
@@ -87,6 +91,7 @@ impl Transaction<'_> {
         subscription: &Subscription,
     ) -> Result<()> {
         let Some(agent) = &subscription.agent_id else { return Ok(()) };
+        // `true` asks the user again if an earlier question went unanswered.
         if self.refresh_stream_access(stream, agent, true)? == Access::Denied {
             return Err(BrokerError::Conflict(format!(
                 "the person has refused to let {agent} follow {}; only they can change that, \
@@ -172,8 +177,9 @@ impl Transaction<'_> {
         owner: &Agent,
         reader: Option<&Agent>,
     ) -> Result<()> {
-        // Any holder of the token can claim to be any session. A session with a recorded checkout
-        // is local and can use the private socket, so its claim counts only there.
+        // Any holder of the agents' token can claim to be any session. A session with a recorded
+        // checkout is on this machine and can use the private socket, so its claim counts only
+        // there.
         let is_claim_credible =
             requester.is_on_private_socket || owner.checkout_remotes().is_none();
         let is_owner = is_claim_credible && reader.is_some_and(|reader| reader.id == owner.id);

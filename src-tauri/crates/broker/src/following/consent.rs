@@ -1,5 +1,5 @@
-//! Asks the user whether an agent may follow a private stream, applies the answer, and keeps the
-//! agent informed through its inbox.
+//! Asks the user whether an agent may follow a private stream (a feed of events, such as those of a
+//! private repository), applies the answer, and keeps the agent informed through its own inbox.
 
 use agentnotify_model::agent::{Agent, AgentId};
 use agentnotify_model::api::{Change, Check};
@@ -49,7 +49,8 @@ impl Transaction<'_> {
             return self.deliver_access_notice(id, &stream.stream_key, Access::Unanswered, None);
         }
         let (draft, card) = permission_question(agent, stream);
-        // Only the user answers in this scope. Without a key, no sender can overwrite the card.
+        // Only the user can answer questions in the hooks' scope. The notification has no key, so
+        // no later notification can overwrite it.
         let namespace = KeyNamespace { scope: Scope::Hook, remote: None };
         let sender = Sender { namespace, agent: Some(id.clone()), ..Sender::default() };
         let (question, _) = self.ask(draft, Some(card), &sender)?;
@@ -72,6 +73,8 @@ impl Transaction<'_> {
     /// Applies the outcome of each question about following that ended in this transaction, whether
     /// it was answered, withdrawn or expired.
     pub(crate) fn apply_permission_answers(&mut self) -> Result<()> {
+        // No process waits for a question about following, so one that needs a holder (a waiting
+        // process) is about something else.
         let mut ended = Vec::new();
         for change in &self.changes {
             if let Change::Question { interaction } = change

@@ -1,6 +1,11 @@
 //! Delivers a stream's events to its subscribers: as inbox entries for agents, and as notifications
 //! for the user.
 //!
+//! A *stream* is one feed of events at a provider such as GitHub; the API calls it a source. A
+//! subscription may *track* one resource, such as a pull request, and *retire* (be deleted) when
+//! that resource ends. A *recap* marks an earlier event, such as the last CI run, that the
+//! resource's new subscribers get all the same.
+//!
 //! An event is delivered in the transaction that stores it, so no subscription ever lags behind its
 //! stream.
 
@@ -125,6 +130,7 @@ impl Transaction<'_> {
         {
             self.deliver_entry(agent, entry.clone())?;
         }
+        // Agents' inboxes drop a repeat by its id. The user is notified only if the problem is new.
         if stream.problem.as_deref() != Some(problem)
             && subscriptions.iter().any(|subscription| subscription.agent_id.is_none())
         {
@@ -199,8 +205,8 @@ impl Transaction<'_> {
         self.notify(Draft { project, agent, ..draft }, &Sender::default()).map(drop)
     }
 
-    /// Retires the subscriptions that end with this resource, on all of the host's streams. Those
-    /// with a grace period are scheduled to retire later.
+    /// Retires the subscriptions that end with this resource, on all streams of the provider
+    /// account `host`. Those with a grace period are scheduled to retire later.
     fn finish_tracked_resource(&mut self, host: &str, resource: &str) -> Result<()> {
         for stream in self.db.streams(Some(host))? {
             for mut subscription in self.db.subscriptions_to(&stream.source_id)? {
@@ -224,6 +230,7 @@ impl Transaction<'_> {
 fn needs_recap(subscription: &Subscription, recap: &Recap) -> bool {
     subscription.start.start_policy == StartPolicy::Latest
         && subscription.tracked_resource_ref.as_ref() == Some(&recap.resource)
+        // `None` sorts before any time, so this holds if no subscription has had its recap yet.
         && recap.subscribed_after < Some(subscription.created_at)
         && subscription.created_at <= recap.subscribed_through
 }

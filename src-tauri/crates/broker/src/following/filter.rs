@@ -1,4 +1,5 @@
-//! Parses and evaluates the filters that select which of a stream's events a subscription receives.
+//! Parses and evaluates the filters that select which events a subscription receives from its
+//! stream (a feed of outside events, such as a repository's activity).
 //!
 //! A filter is a JSON object with up to three parts. `metadata` and `payload` list members that the
 //! event must have (see [`subset`]). `expr` is an expression in a small language that resembles

@@ -1,5 +1,6 @@
-//! Stores hosts. A host is a provider, such as GitHub, together with an address and a credential
-//! for it.
+//! Stores hosts. Here a *host* is a configured account at an event provider such as GitHub: an
+//! address and a credential. It owns *streams*, the feeds of events that the API calls sources. The
+//! *operator* is the user's role, as opposed to an agent's.
 
 use agentnotify_model::api::Change;
 use agentnotify_model::follow::Host;
@@ -54,6 +55,7 @@ impl Broker {
                     "this host still has sources; remove those first".to_owned(),
                 ));
             }
+            // Storing an empty set deletes the host's secrets.
             tx.store_secrets(&SealedSecrets::empty(host_id.clone()))?;
             tx.db.delete_host(&host_id)?;
             tx.changes.push(Change::Host { host_id });

@@ -1,4 +1,9 @@
 //! Creates, pauses and removes streams, and stores the results of polling them.
+//!
+//! A *stream* is one feed of events, such as a repository's activity; the API calls it a source. It
+//! belongs to a *host*, a configured account at an event provider such as GitHub. A *local* stream
+//! is not polled: programs append its events. The *operator* is the user's role, as opposed to an
+//! agent's.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -268,7 +273,7 @@ impl Transaction<'_> {
         Ok(deadlines.into_iter().min())
     }
 
-    /// Stores a stream and announces the change on the feed.
+    /// Stores a stream, and announces the change on the broker's change feed.
     pub(super) fn save_stream(&mut self, stream: &Stream) -> Result<()> {
         self.push_change_once(Change::Following);
         Ok(self.db.save_stream(stream)?)
@@ -286,9 +291,11 @@ impl Transaction<'_> {
     }
 }
 
-/// Reads a stream's checkpoint and the resources that its subscriptions track.
+/// Reads a stream's checkpoint (how far it has been polled) and the resources, such as pull
+/// requests, that its subscriptions track.
 fn load_poll_job(db: Db<'_>, stream: Stream) -> std::result::Result<PollJob, StoreError> {
-    // These are ordered oldest first.
+    // The subscriptions are ordered oldest first, so a resource's first one sets
+    // `first_subscribed_at`, and each later one overwrites `last_subscribed_at`.
     let subscriptions = db.subscriptions_to(&stream.source_id)?;
     let mut tracked = BTreeMap::new();
     for subscription in &subscriptions {

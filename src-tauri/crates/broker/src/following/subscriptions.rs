@@ -1,4 +1,9 @@
 //! Creates, lists, restarts and removes subscriptions.
+//!
+//! A *subscription* copies the matching events of a *stream* (one feed of outside events, which the
+//! API calls a source) to an agent's inbox, or to the user's notifications. A private stream's
+//! entries are *held* back from the inbox until the agent has permission to read them. The
+//! *operator* is the user's role, as opposed to an agent's.
 
 use agentnotify_model::agent::AgentId;
 use agentnotify_model::api::Change;
@@ -118,8 +123,9 @@ impl Broker {
 
 impl Transaction<'_> {
     /// Validates and starts a subscription, or returns the existing one that has the same
-    /// fingerprint.
+    /// fingerprint, which is a hash of its agent, stream, filter, resource and cleanup policy.
     pub(super) fn ensure_subscription(&mut self, wanted: Subscription) -> Result<Subscription> {
+        // Parsed only to validate it. The filter is stored as JSON.
         Filter::parse(&wanted.filter)?;
         wanted.start.check()?;
         let tracked_resource_ref = match &wanted.tracked_resource_ref {

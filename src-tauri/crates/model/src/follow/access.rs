@@ -1,4 +1,8 @@
 //! Describes who may read a stream: everyone, or only the agents that have a permission for it.
+//!
+//! A *stream* is one feed of events at a provider such as GitHub, which is read with the credential
+//! of a *host*, a configured account there. A *held* event is stored for an agent, but kept out of
+//! the agent's inbox.
 
 use serde::{Deserialize, Serialize};
 

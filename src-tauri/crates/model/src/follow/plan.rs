@@ -1,5 +1,8 @@
-//! Defines the plan that a template expands to. The broker executes a plan without knowing anything
-//! about its provider.
+//! Defines the plan that a template (a ready-made way to follow something, such as `github.pr`)
+//! expands to. The broker executes a plan without knowing anything about its event provider.
+//!
+//! A plan lists a *host* (a configured account at the provider), its *streams* (feeds of events)
+//! and the *subscriptions* that deliver their events.
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;

@@ -1,5 +1,9 @@
-//! Defines the request and response bodies of the routes for hosts, sources, subscriptions and
-//! `follow`, and the limits on an event's size.
+//! Defines the request and response bodies of the API's routes for hosts, sources, subscriptions
+//! and `follow`, and the limits on an event's size.
+//!
+//! A *host* is a configured account at an event provider such as GitHub. A *source*, which the code
+//! calls a stream, is one feed of events there. A *template* is a ready-made way to follow
+//! something, such as `github.pr`. The *operator* is the user's role, as opposed to an agent's.
 
 use std::collections::BTreeMap;
 

@@ -1,5 +1,9 @@
-//! Defines how a provider's module describes its settings, streams and templates. Requests are
-//! validated against these descriptions, and the UI builds its forms from them.
+//! Defines how the module for an event provider, such as GitHub, describes its settings, streams
+//! and templates. Requests are validated against these descriptions, and the UI builds its forms
+//! from them.
+//!
+//! A *host* is a configured account at the provider. A *stream*, which the API calls a source, is
+//! one feed of events there.
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;

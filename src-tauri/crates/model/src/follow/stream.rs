@@ -1,5 +1,9 @@
 //! Defines hosts, their streams and the streams' events, along with the input and the result of
-//! polling a provider.
+//! polling an event provider such as GitHub.
+//!
+//! A *host* is a configured account at a provider. A *stream*, which the API calls a source, is one
+//! feed of events there. A provider's *module* is the code that polls it. A *tracked resource* is
+//! the one thing, such as a pull request, that a subscription is about.
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;

@@ -1,5 +1,9 @@
-//! Defines a subscription, which copies a stream's matching events to one inbox, and the policies
-//! for where it starts and when it is removed.
+//! Defines a subscription, which copies a stream's matching events to one agent's inbox, and the
+//! policies for where it starts and when it is removed.
+//!
+//! A *stream*, which the API calls a source, is one feed of outside events. A *tracked resource* is
+//! the one thing, such as a pull request, that a subscription is about. "Terminal" here means that
+//! this resource has ended.
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;

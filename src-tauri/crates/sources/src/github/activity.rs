@@ -1,6 +1,6 @@
 //! Builds the events of a thread (a pull request or an issue). An event has the same id and content
-//! whether it was found in the repository's feed or by reading the thread, so the broker stores it
-//! once.
+//! whether it was found in the repository's feed (GitHub's `/events` list) or by reading the
+//! thread, so the broker stores it once.
 
 use agentnotify_model::Timestamp;
 use agentnotify_model::follow::StreamEvent;
@@ -98,7 +98,7 @@ impl Thread<'_> {
     }
 
     /// Returns an event for each closing and reopening in `history`, oldest first. If the thread is
-    /// closed now, the last event finishes it as a tracked resource.
+    /// closed now, the last event names it in `finishes`, so that subscriptions to it can end.
     ///
     /// The events' ids count the reopenings before them, because the thread, its history and the
     /// feed share no id and can disagree about the time.
@@ -125,7 +125,8 @@ impl Thread<'_> {
             }
         }
 
-        // The thread was read before its history, so a reopening in between makes its state stale.
+        // Add the final closing. The thread was read before its history, so its `closed` state is
+        // stale if the history ends with a reopening that is no older than `closed_at`.
         if self.object["state"] == "closed"
             && let Some(at) = self.object["closed_at"].time()
             && (closing.is_some()

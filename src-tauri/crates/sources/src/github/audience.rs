@@ -9,6 +9,7 @@ use crate::http::ProviderError;
 
 /// Asks GitHub whether a repository is public, and by which remotes it is cloned.
 pub async fn fetch(client: &mut Client<'_>, repo: &Repo) -> Result<Audience, ProviderError> {
+    // A missing repository becomes null, which has no id and so gives the error below.
     let object = client.get_object(&format!("/repos/{repo}")).await?.unwrap_or_default();
     // After a rename, GitHub redirects to the repository under its present name.
     let (Some(id), Ok(current)) =

@@ -1,4 +1,6 @@
 //! Reads GitHub's REST API, handling conditional requests, redirects, pagination and error replies.
+//!
+//! A *host* is a configured GitHub account: the API's address and a token.
 
 mod cache;
 
@@ -24,7 +26,7 @@ pub type Query<'a> = &'a [(&'a str, &'a str)];
 /// The API client of one host. Its methods take `&mut self`, so requests go one at a time, as
 /// GitHub asks.
 pub struct Client<'a> {
-    /// The host's services.
+    /// The host's settings and token, the network and the clock.
     pub context: &'a dyn SourceContext,
     /// The token, where `Some(None)` means that the host has none. It is `None` until it has been
     /// looked up, and again after an error reply, which a new token may fix.

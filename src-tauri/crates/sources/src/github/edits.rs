@@ -1,5 +1,6 @@
-//! Detects edits in a tracked pull request or issue, which GitHub's feed does not report, by
-//! comparing hashes of its texts from one poll to the next.
+//! Detects edits in a thread (a pull request or an issue) that a subscription tracks. GitHub's
+//! `/events` feed does not report edits, so this compares hashes of the thread's texts from one
+//! poll to the next.
 
 use std::collections::BTreeMap;
 
@@ -26,8 +27,8 @@ pub struct EditDetector<'a> {
 }
 
 impl<'a> EditDetector<'a> {
-    /// Starts a comparison with the previous poll's digests, for a thread that has been tracked
-    /// `since` then.
+    /// Starts a comparison with `earlier`, the previous poll's digests. `since` is when the
+    /// tracking of the thread began.
     pub fn new(thread: Thread<'a>, earlier: &'a Digests, since: Timestamp, now: Timestamp) -> Self {
         Self {
             thread,
@@ -58,7 +59,8 @@ impl<'a> EditDetector<'a> {
         // A review has no time of change.
         let updated_at = object["updated_at"].time();
         let at = updated_at.unwrap_or(self.now);
-        // A comment from before the tracking began is listed only once it has been changed.
+        // GitHub lists a comment from before the tracking began only once it has been changed. So
+        // if the previous poll did not see such a comment, it counts as edited.
         let is_old_but_just_updated =
             created.occurred_at < self.tracked_since && updated_at >= Some(self.tracked_since);
 

@@ -1,5 +1,5 @@
 //! Reads a repository's `/events` feed, which has everything that happens in the repository, but up
-//! to six hours late.
+//! to six hours late. A *thread* is a pull request or an issue.
 
 use std::collections::BTreeSet;
 

@@ -1,6 +1,7 @@
-//! Polls the `repo_events` stream, which combines the repository's [`feed`] with a direct read of
-//! each tracked pull request and issue. The feed covers everything but is late, and the direct
-//! reads are prompt.
+//! Polls a `repo_events` stream: the activity in one repository's issues and pull requests.
+//!
+//! It combines GitHub's `/events` [`feed`], which covers everything but is late, with a prompt,
+//! direct read of each *tracked thread*: a pull request or an issue that a subscription is about.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -64,6 +65,8 @@ pub async fn poll(
         let mut texts = previous.as_ref().map(|it| it.texts.clone()).unwrap_or_default();
         let mut found = thread::fetch_events(client, repo, thread_id, tracked, &mut texts).await?;
         let seen = found.iter().map(digest).collect();
+        // If the oldest subscription has changed, the earlier record is for another start time.
+        // Everything is then kept, and the broker drops the repeats.
         if let Some(previous) = previous.filter(|it| it.since == *since) {
             // Repeat a closing for a new subscriber. The broker delivers the repeat only to those
             // who subscribed after the closing.

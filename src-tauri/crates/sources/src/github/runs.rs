@@ -1,8 +1,10 @@
-//! Polls the `ci_runs` stream, which has an event for each state of each attempt at a workflow run.
+//! Polls a `ci_runs` stream: the feed of one repository's workflow runs, with an event for each
+//! state of each attempt at a run.
 //!
 //! GitHub lists runs by when they were created, so a slow run or a re-run can change far down the
 //! list. Each poll therefore reads the newest runs, the runs that were unfinished last time, and
-//! the runs of each tracked pull request's head commit.
+//! the runs of the head commit of each *tracked* pull request (one that a subscription is about). A
+//! new subscriber to a pull request also gets a *recap*: the runs that had already finished.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
@@ -126,6 +128,7 @@ pub async fn poll(
         let TrackedResource { resource, first_subscribed_at: since, last_subscribed_at: latest } =
             &head.tracked;
         let after = earlier.recapped.get(resource).copied();
+        // `None` sorts first, so this also holds for a pull request that has had no recap yet.
         if after < Some(*latest) {
             for event in latest_finished_runs(&found).filter_map(|run| to_event(repo, run, &heads))
             {

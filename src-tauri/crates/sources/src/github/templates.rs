@@ -1,4 +1,7 @@
 //! Defines the templates `follow github repo`, `follow github pr` and `follow github issue`.
+//!
+//! A *template* is a ready-made way to follow something. It expands to a *plan*: the host (GitHub
+//! account), the streams (feeds of events) and the subscriptions to create.
 
 use agentnotify_model::ValidationError;
 use agentnotify_model::follow::{

@@ -1,4 +1,5 @@
-//! Reads one pull request or issue directly, which avoids the delay of the repository's feed.
+//! Reads one *thread* (a pull request or an issue) directly, which avoids the delay of the
+//! repository's `/events` feed. A thread is *tracked* while a subscription is about it.
 
 use std::time::Duration;
 
@@ -26,7 +27,8 @@ pub async fn fetch_events(
 ) -> Result<Vec<StreamEvent>, ProviderError> {
     // Read the thread first, so that if it is closed, the lists have everything before the closing.
     let object = client.get_object(&repo.api_path(&thread_id.api_path())).await?;
-    // GitHub also serves a pull request as an issue. That counts as no such issue.
+    // GitHub also serves a pull request as an issue, marked by a `pull_request` member. That counts
+    // as no such issue.
     let Some(object) = object.filter(|object| !object["pull_request"].is_object()) else {
         let thread = Thread { repo, thread_id, object: &Value::Null };
         return Ok(vec![thread.not_found_event(tracked.last_subscribed_at, client.context.now())]);
@@ -55,6 +57,7 @@ pub async fn fetch_events(
     events.extend(code_comments.iter().filter_map(|comment| {
         let mut event = created_event(REVIEW_COMMENT_EVENT, comment)?;
         // A comment on code has the time of its draft, but appears when its review is submitted.
+        // The `?` drops the comment while the review is still a draft.
         if let Some(review) = reviews.iter().find(|r| r["id"] == comment["pull_request_review_id"])
         {
             event.occurred_at = event.occurred_at.max(review["submitted_at"].time()?);

@@ -1,4 +1,6 @@
 //! Calls X's API, and converts its error replies into errors that say what to do.
+//!
+//! A *host* is a configured account at X: an address and a bearer token.
 
 use agentnotify_model::MINUTE;
 use agentnotify_model::secret::Secret;
@@ -15,9 +17,9 @@ const MAX_LINE_BYTES: usize = 1 << 20;
 
 type Query<'a> = &'a [(&'a str, &'a str)];
 
-/// The API client of one host, which its searches and its filtered stream share.
+/// The API client of one host, which its searches and its long-lived connection share.
 pub struct Client<'a> {
-    /// The host's services.
+    /// The host's settings and token, the network and the clock.
     pub context: &'a dyn SourceContext,
     /// A lock that each request holds, so that requests go one at a time.
     request_lock: Mutex<()>,

@@ -1,5 +1,9 @@
-//! Keeps the filtered stream's rules in step with the host's streams. X stores one list of rules
-//! for the whole app, whoever added them.
+//! Keeps the rules at X in step with what is followed.
+//!
+//! A *rule* is a query that X stores, and whose matching posts it sends over a long-lived
+//! connection. Each `filtered_stream` *source* (one followed feed of events) needs one rule. X
+//! keeps one list of rules for each developer app, so the list can also have rules that this *host*
+//! (the account as it is configured here) did not add.
 
 use std::collections::BTreeMap;
 
@@ -12,10 +16,10 @@ use crate::http::{ProviderError, sanitize_message};
 
 const PATH: &str = "/tweets/search/stream/rules";
 
-/// The text of each stream's rule, by source id.
+/// The text of each source's rule, by source id.
 pub type WantedRules = BTreeMap<String, String>;
 
-/// X's id for each stream's rule, or the reason why X refused the rule, by source id.
+/// X's id for each source's rule, or the reason why X refused the rule, by source id.
 pub type RuleIds = BTreeMap<String, Result<String, PollError>>;
 
 /// Adds the rules that are missing, and deletes this host's rules that are no longer wanted.
@@ -46,8 +50,8 @@ pub async fn reconcile(client: &Client<'_>, wanted: &WantedRules) -> Result<Rule
 }
 
 /// Adds one rule and returns its id. The inner error means that X refused this rule, and the outer
-/// one that the request failed. Rules are added singly because X refuses a whole batch for one bad
-/// rule.
+/// error that the request failed. Rules are added singly because X refuses a whole batch for one
+/// bad rule.
 async fn add_rule(
     client: &Client<'_>,
     text: &str,

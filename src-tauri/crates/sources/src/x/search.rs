@@ -1,4 +1,5 @@
-//! Polls the `recent_search` stream. X bills for every post that is read, so no post is read twice.
+//! Polls the `recent_search` streams, each of which is the feed of posts on X that match one query.
+//! X bills for every post that is read, so no post is read twice.
 
 use std::time::Duration;
 
@@ -21,7 +22,7 @@ const MAX_PAGES: usize = 10;
 /// differ.
 const MIN_START_AGE: Duration = Duration::from_secs(30);
 
-/// Polls a host's `recent_search` streams.
+/// Polls the `recent_search` streams of one configured X account.
 pub struct SearchPoller<'a>(pub &'a Client<'a>);
 
 /// How far the previous poll read.
@@ -81,7 +82,8 @@ impl Poller for SearchPoller<'_> {
         let now = self.0.context.now();
         let since = event::baseline_time(job, since, now);
         if polled_at < Some(since) {
-            // The stream had no subscribers in between, so those posts are not worth paying for.
+            // The last poll was before the oldest subscription, or there was none. Nobody was
+            // subscribed in between, so the posts from that time are not worth paying for.
             cursor = Cursor::default();
         }
 
@@ -94,7 +96,8 @@ impl Poller for SearchPoller<'_> {
                 Ok(page) => page,
                 // Keep the posts that are paid for. If the failure lasts, the next poll reports it.
                 Err(_) if !events.is_empty() => break,
-                // X refuses a cursor that is older than its seven days.
+                // X refuses a cursor that is older than its seven days. Drop the page token first,
+                // and `since_id` too if X still refuses.
                 Err(RequestError { status: Some(400), .. }) if cursor != Cursor::default() => {
                     if cursor.walk.take().is_none() {
                         cursor.since_id = None;
@@ -112,6 +115,7 @@ impl Poller for SearchPoller<'_> {
             }
         }
         events.retain(|event| event.occurred_at >= since);
+        // X lists the newest post first, and a batch has the oldest first.
         events.reverse();
         let checkpoint = json!(Checkpoint { since: Some(since), polled_at: Some(now), cursor });
         Ok(EventBatch { events, checkpoint, audience: Audience::public(), recaps: Vec::new() })

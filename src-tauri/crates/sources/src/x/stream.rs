@@ -1,5 +1,9 @@
-//! Receives the `filtered_stream` streams. Each stream is a rule at X (see [`rules`]), and the
-//! posts for all of a host's rules arrive over one long-lived connection.
+//! Receives posts from X as they are published, over one long-lived HTTP connection.
+//!
+//! Each followed query is a *source* of the kind `filtered_stream`, which is X's name for this API.
+//! (The code's name for a source is `Stream`.) X stores each query as a *rule* (see [`rules`]), and
+//! sends the posts that match any rule over the same connection. There is one connection for each
+//! *host*, that is, each X account that is configured here.
 
 use std::collections::BTreeMap;
 use std::convert::Infallible;
@@ -21,11 +25,11 @@ use crate::{SignalStream, SourceSignal};
 
 /// How long a silent connection is trusted. X sends an empty line every 20 seconds.
 const READ_TIMEOUT: Duration = Duration::from_secs(30);
-/// How many of a stream's posts are kept in memory while they cannot be stored. X does not send
+/// How many of a source's posts are kept in memory while they cannot be stored. X does not send
 /// them again.
 const MAX_UNSAVED: usize = 1000;
 
-/// Receives the host's filtered streams, reconnecting whenever necessary. Never returns.
+/// Receives the posts for the host's sources, reconnecting whenever necessary. Never returns.
 pub async fn run<'a>(client: &'a Client<'a>, signals: SignalStream<'a>) {
     let mut listener = Listener {
         client,
@@ -37,11 +41,14 @@ pub async fn run<'a>(client: &'a Client<'a>, signals: SignalStream<'a>) {
     listener.run().await;
 }
 
-/// The state of a host's filtered streams, which outlives each connection.
+/// The state of a host's `filtered_stream` sources, which outlives each connection.
 struct Listener<'a> {
     client: &'a Client<'a>,
+    /// The broker's notices that the sources have changed, and its requests to poll one now.
     signals: SignalStream<'a>,
+    /// The text of the rule that each source needs, by source id.
     wanted_rules: WantedRules,
+    /// X's id for each source's rule, or the error with which X refused that rule, by source id.
     rule_ids: RuleIds,
     /// The posts that have arrived and are not stored yet, by source id.
     unsaved: BTreeMap<String, Vec<StreamEvent>>,
@@ -64,13 +71,16 @@ impl Listener<'_> {
         }
     }
 
-    /// Reads the host's streams again, and returns whether the wanted rules have changed.
+    /// Reads the host's sources again, and returns whether the wanted rules have changed.
     async fn refresh_wanted_rules(&mut self) -> bool {
         let streams = self.client.context.poll_jobs().await.into_iter().map(|job| job.stream);
         let filtered = streams.filter(|stream| stream.stream_kind == FILTERED_STREAM.name);
+        // For this kind of source, `stream_key` is the text of its rule.
         let wanted: WantedRules =
             filtered.map(|stream| (stream.source_id, stream.stream_key)).collect();
         self.unsaved.retain(|source_id, _| wanted.contains_key(source_id));
+        // The left side runs first: it stores the new rules and gives the old ones. The right side
+        // then reads the new ones, so this compares old with new.
         std::mem::replace(&mut self.wanted_rules, wanted) != self.wanted_rules
     }
 
@@ -90,7 +100,8 @@ impl Listener<'_> {
                 );
             }
 
-            // Report each stream as healthy, or report why its rule was refused.
+            // Report each source's health. A commit marks a source as healthy even if it has no
+            // posts, and for a refused rule `commit_posts` reports the refusal.
             for source_id in self.rule_ids.keys().cloned().collect::<Vec<_>>() {
                 self.commit_posts(&source_id).await;
             }
@@ -105,6 +116,7 @@ impl Listener<'_> {
                         if self.refresh_wanted_rules().await {
                             break;
                         }
+                        // There is nothing to poll, so answer with the source's current health.
                         if let SourceSignal::PollNow(source_id) = signal {
                             self.commit_posts(&source_id).await;
                         }
@@ -114,9 +126,10 @@ impl Listener<'_> {
         }
     }
 
-    /// Stores the post in one line of the connection, for each stream whose rule it matched.
+    /// Stores the post in one line of the connection, for each source whose rule it matched.
     async fn handle_line(&mut self, line: &[u8]) {
-        // An empty line keeps the connection alive, and one with only errors comes before its end.
+        // X also sends empty lines to keep the connection alive, and a line with only errors just
+        // before it disconnects. Neither matches a rule, so both are ignored.
         let message: Value = serde_json::from_slice(line).unwrap_or_default();
         let matched = message["matching_rules"].items();
         let now = self.client.context.now();
@@ -137,8 +150,9 @@ impl Listener<'_> {
         }
     }
 
-    /// Commits a stream's unsaved posts, even if there are none, which marks it as healthy. Reports
-    /// an error if X refused its rule or the commit fails.
+    /// Commits a source's unsaved posts. This is also the source's health report: a commit clears
+    /// its error even if there are no posts. Reports an error if X refused its rule or the commit
+    /// fails.
     async fn commit_posts(&mut self, source_id: &str) {
         let context = self.client.context;
         let outcome = match self.rule_ids.get(source_id) {
@@ -158,7 +172,7 @@ impl Listener<'_> {
     }
 
     /// Waits until it is time to connect again, or the wanted rules change. After a permanent
-    /// error, or without streams, no timer runs, and a request to poll ends the wait.
+    /// error, or without sources, no timer runs, and a request to poll ends the wait.
     async fn wait_to_reconnect(&mut self, failure: &RequestError, failures: u32) {
         let error = &failure.error.cause;
         let retries_on_timer = !error.is_permanent && !self.wanted_rules.is_empty();

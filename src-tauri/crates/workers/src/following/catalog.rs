@@ -1,4 +1,9 @@
-//! Validates templates' arguments, hosts and streams against what the providers' modules declare.
+//! Validates templates' arguments, hosts and streams against what the event providers' modules
+//! declare.
+//!
+//! A *host* is a configured account at a provider such as GitHub, and a *stream* is one feed of
+//! events there. A *template*, such as `github.pr`, expands to a *plan* of the host, streams and
+//! subscriptions to create.
 
 use agentnotify_broker::{HostSpec, StreamSpec};
 use agentnotify_model::ValidationError;
@@ -197,6 +202,7 @@ fn coerce_fields(
         })?;
         let value = match (kind, value) {
             (ValueType::Number | ValueType::Boolean, Value::String(text)) => {
+                // Text that does not parse stays text, and is refused below.
                 text.to_lowercase().parse().unwrap_or(text.into())
             }
             (ValueType::List, Value::String(text)) => text.split(',').map(str::trim).collect(),

@@ -1,5 +1,7 @@
-//! Runs one task for each host, in which the provider's module polls the host's streams. The module
-//! reaches the broker, the vault and the network only through a [`HostContext`].
+//! Runs one task for each *host* (a configured account at an event provider such as GitHub), in
+//! which the provider's module polls the host's *streams* (feeds of events, identified by source
+//! ids). The module reaches the broker, the stored secrets and the network only through a
+//! [`HostContext`].
 
 use std::collections::HashMap;
 
@@ -46,8 +48,8 @@ impl FollowService {
         loop {
             match self.broker.hosts().await {
                 Ok(hosts) => {
-                    // A feed that overflowed reports only a reset, which can hide a host's change
-                    // or removal.
+                    // Stop the tasks of changed and removed hosts. The changes alone are not
+                    // enough: a change feed that overflowed reports only a reset.
                     running.retain(|_, (host, _)| hosts.contains(host));
                     for host in hosts {
                         let Ok(module) = self.catalog.module(&host.host_type) else { continue };
@@ -65,6 +67,7 @@ impl FollowService {
                 Err(error) => tracing::warn!("could not read the hosts: {error}"),
             }
             let change = wait::for_change(&mut feed, |it| matches!(it, Change::Host { .. })).await;
+            // Restart the task even if the `Host` looks the same, as it does after a new token.
             if let Change::Host { host_id } = change {
                 running.remove(&host_id);
             }

@@ -103,6 +103,7 @@ pub fn contains(whole: &Value, part: &Value) -> Option<bool> {
 /// Joins a list's items as text. Null counts as an empty list.
 fn join(list: &Value, separator: &str) -> Option<String> {
     let items = if list.is_null() { &[][..] } else { list.as_array()? };
+    // Put a separator before each item, and drop the first separator.
     concatenate(items.iter().flat_map(|item| [separator.into(), as_text(item)]).skip(1))
 }
 
