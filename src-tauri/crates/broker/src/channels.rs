@@ -1,10 +1,13 @@
 //! Stores channels and their routes.
 //!
-//! A channel is an outside service that gets copies of notifications, and a route selects which.
-//! The `workers` crate validates a channel's settings before they come here.
+//! A *channel* is an outside service, such as Slack or ntfy, that gets copies of notifications. A
+//! *route* is a rule that selects the notifications for a channel, and a *delivery* is one
+//! notification on its way along a route. The `workers` crate validates a channel's settings before
+//! they come here.
 
 /// The queue of deliveries to channels.
 pub(crate) mod outbox;
+// The questions that were sent to a phone, and their answers.
 mod prompts;
 /// The encryption of stored secrets.
 pub(crate) mod vault;
@@ -62,6 +65,7 @@ impl Broker {
     /// key.
     pub async fn remove_channel(&self, channel: Channel) -> Result<()> {
         self.transact_channel_change(move |tx| {
+            // Storing an empty set deletes the channel's secrets.
             tx.store_secrets(&SealedSecrets::empty(channel.vault_owner()))?;
             Ok(tx.db.delete_channel(channel.id)?)
         })
@@ -73,7 +77,8 @@ impl Broker {
         Ok(self.0.store.read(|db| db.routes()).await?)
     }
 
-    /// Adds a route with these settings, to the channel that their `providerId` names.
+    /// Adds a route with these settings. Their `providerId`, the API's word for a channel, names
+    /// the channel that it leads to.
     pub async fn add_route(&self, settings: Value) -> Result<Route> {
         let named = settings["providerId"].as_str();
         let id =
@@ -135,8 +140,8 @@ impl Broker {
 }
 
 impl Transaction<'_> {
-    /// Works out again whether any question could reach a phone, and records that with the
-    /// surfaces.
+    /// Works out again whether any question could reach a phone, and records that in `surfaces`,
+    /// the broker's record of where the user can answer.
     pub(crate) fn refresh_has_phone(&self) -> Result<()> {
         let routes = self.db.routes()?;
         let has_phone = self.db.channels()?.iter().any(|channel| {

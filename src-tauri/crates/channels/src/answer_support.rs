@@ -1,4 +1,8 @@
 //! The traits that a kind of channel implements if it can bring answers back from a phone.
+//!
+//! A *kind* is a type of outside service, such as Telegram, and *provider* means that service.
+//! *Pairing* makes a phone the channel's recipient. A *retraction* replaces a question on the phone
+//! once it has ended.
 
 use std::time::Duration;
 

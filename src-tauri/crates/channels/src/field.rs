@@ -1,4 +1,5 @@
-//! Declares the settings and secrets of a kind of channel.
+//! Declares the settings and secrets of a kind of channel, such as Slack or email. *Provider* here
+//! means the outside service that the channel sends to.
 //!
 //! Each kind lists its [`Field`]s once. Validation, the CLI, the web form and the tables in
 //! `docs/reference/channel-kinds.md` are all derived from that list.
@@ -14,7 +15,8 @@ use serde_json::Value;
 /// The setting that lets a channel connect to loopback and private addresses.
 pub const PRIVATE_NETWORK: Field = Field::flag("allowPrivateNetwork", "Allow private addresses")
     .help("For a server on this machine or your own network, which may then use plain HTTP.");
-/// The setting that sends requests to a gateway in place of a provider's fixed host.
+/// The setting that sends requests to a gateway, a server of the user's choice, in place of the
+/// provider's own server.
 pub const GATEWAY: Field =
     Field::url("apiBaseUrl", "Gateway").help("Takes the place of the provider's host.").advanced();
 /// [`PRIVATE_NETWORK`] for the kinds that need it only together with [`GATEWAY`].

@@ -1,4 +1,5 @@
-//! The registry of the kinds of channel, and the constructors that their modules use.
+//! The registry of the kinds of channel (the outside services that notifications can be sent to),
+//! and the constructors that their modules use.
 //!
 //! Each module exports one `KIND`, except `twilio` and `whatsapp`, which hold shared code.
 

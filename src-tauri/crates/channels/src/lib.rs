@@ -1,17 +1,24 @@
 //! Sends notifications to outside services, such as Slack, ntfy or email.
 //!
-//! Each service is a [`Kind`], with one file under `kinds/`. A kind declares its fields, builds a
-//! request and checks the reply. A [`ChannelSetup`] is a kind together with one channel's settings
-//! and secrets, and [`ChannelSetup::send`] makes one attempt at a delivery.
+//! Each service is a [`Kind`], with one file under `kinds/`; the code also calls the service the
+//! *provider*. A kind declares its fields, builds a request and checks the reply. A *channel* is
+//! one destination that the user has set up. A [`ChannelSetup`] is a kind together with one
+//! channel's settings and secrets, and [`ChannelSetup::send`] makes one attempt at a delivery.
 //!
-//! This crate stores nothing and schedules no retries; the broker's outbox does both. It connects
-//! only to addresses that `agentnotify_net` has checked, and no error quotes a secret.
+//! This crate stores nothing and schedules no retries; the broker's outbox (its queue of
+//! deliveries) does both. It connects only to addresses that `agentnotify_net` has checked, and no
+//! error quotes a secret.
 
+// The traits for pairing a phone and receiving its answers.
 mod answer_support;
+// The declarations of a kind's settings and secrets.
 mod field;
 mod kinds;
+// Turns replies and network errors into delivery results.
 mod outcome;
+// Reads and validates one channel's settings and secrets.
 mod setup;
+// Escapes, cuts and lays out text for each service.
 mod text;
 
 use std::time::Duration;
@@ -102,7 +109,8 @@ impl ChannelSetup {
                 let reply =
                     reply.map_err(|error| outcome::network_error(error, self.kind.is_billed))?;
                 check_reply(self, outbound, &reply).map_err(|failure| match failure.code {
-                    // Of a provider's replies, only this one proves that nothing was billed.
+                    // A billed message is retried only after a rate limit, the one reply that
+                    // proves that nothing was billed.
                     DeliveryErrorCode::RateLimited => failure,
                     _ if self.kind.is_billed => failure.without_retry(),
                     _ => failure,
@@ -112,8 +120,8 @@ impl ChannelSetup {
         }
     }
 
-    /// Returns whether answers are on although strangers could give them. This may call the
-    /// provider.
+    /// Returns whether the channel takes answers from a phone although strangers could send answers
+    /// too. This may call the provider.
     pub async fn is_exposed(&self, network: &Network) -> Result<bool, DeliveryError> {
         match self.kind.answer_support {
             Some(answer_support) if self.flag(field::ANSWERS.name) => {

@@ -1,5 +1,5 @@
-//! Turns providers' HTTP replies and network errors into delivery results, in the ways that most
-//! kinds share.
+//! Turns the HTTP replies and network errors of a channel's service (the *provider*, such as Slack)
+//! into delivery results, in the ways that most kinds of channel share.
 
 use std::time::Duration;
 

@@ -1,5 +1,8 @@
 //! Reads and validates a channel's settings and secrets, according to the fields that its kind
 //! declares.
+//!
+//! A *kind* is a type of outside service, such as Slack, and *provider* means that service. A
+//! *gateway* is a server of the user's choice that takes the place of the provider's.
 
 use agentnotify_model::channel::{Channel, ChannelId, ChannelTraits, FieldRequirement, InputType};
 use agentnotify_model::outbox::OutboundMessage;
@@ -110,6 +113,7 @@ impl ChannelSetup {
 
         let sample = OutboundMessage::sample([0; 16], Timestamp::from_micros(0));
         match self.kind.transport {
+            // An unpaired channel has no recipient yet, so no sample can be built.
             _ if self.traits().needs_pairing => Ok(()),
             Transport::Http { build_request, .. } => build_request(self, &sample).map(drop),
             Transport::Custom { validate, .. } => validate(self, &sample),
@@ -123,6 +127,7 @@ impl ChannelSetup {
         let maps = fields.clone().filter(|field| field.input() == InputType::SecretNames);
         let named = maps.flat_map(|field| self.entries(field.name)).filter_map(|(_, v)| v.as_str());
         let declared = fields.filter(|field| field.is_secret).map(|field| field.name);
+        // The closure shortens the names' `'static` lifetime to match that of `named`.
         let known: Vec<&str> = named.chain(declared.map(|name| -> &str { name })).collect();
         if self.secrets.len() > Secret::MAX_PER_OWNER {
             let most = Secret::MAX_PER_OWNER;
@@ -149,6 +154,7 @@ impl ChannelSetup {
 
     /// Returns a setting's value or its default. The kind must declare the setting.
     pub(crate) fn value(&self, name: &str) -> Option<&Value> {
+        // `traits` reads these two for every kind, whether or not the kind declares them.
         debug_assert!(
             [ANSWERS.name, MINIMUM_PRIORITY.name].contains(&name)
                 || self.kind.setting(name).is_ok(),

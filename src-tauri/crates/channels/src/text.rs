@@ -1,5 +1,5 @@
-//! Lays out a notification as text that fits a provider's size limit and triggers none of its
-//! markup.
+//! Lays out a notification as text for a channel's service (the *provider*, such as Slack), so that
+//! it fits the provider's size limit and triggers none of its markup.
 //!
 //! A [`Dialect`] describes one provider's rules, and its methods escape, cut and arrange the text.
 
@@ -110,8 +110,8 @@ impl Dialect {
         self.fit(&one_line(text), limit)
     }
 
-    /// Lays out a chat message: the heading, the message, the facts and the footer. The message
-    /// gets the room that the others leave.
+    /// Lays out a chat message: the heading, the message, the facts (type, agent and project) and
+    /// the footer. The message gets the room that the others leave.
     pub fn format_chat(self, payload: &Payload, limit: usize) -> String {
         let tail = format!("{}\n{FOOTER}", self.format_facts(payload, limit));
         self.fit_between(&self.format_heading(payload, limit), &message(payload), &tail, limit)
@@ -204,6 +204,8 @@ impl Dialect {
     fn escaped_graphemes(self, text: &str) -> impl Iterator<Item = String> {
         let mut is_in_address = false;
         text.grapheme_indices(true).map(move |(index, grapheme)| {
+            // A URL runs from its scheme to the first character that cannot be in one. It gets no
+            // backslashes, since they would become part of the link.
             is_in_address |= self.autolinks_urls && is_url_start(text, index);
             let mut piece = String::new();
             for c in grapheme.chars() {
@@ -221,7 +223,8 @@ impl Dialect {
     }
 }
 
-/// Returns whether a web address begins at this byte, and is no end of a longer word.
+/// Returns whether a web address begins at this byte, and its `http` is not the end of a longer
+/// word.
 fn is_url_start(text: &str, index: usize) -> bool {
     let (before, rest) = text.split_at(index);
     (rest.starts_with("https://") || rest.starts_with("http://"))

@@ -1,7 +1,8 @@
 //! Judges whether a command can be approved by someone who sees it only with its secrets masked.
 //!
 //! What looks like a secret may decide what the command does, as in `SET password=username`, and an
-//! agent could dress code as one: `TOKEN=reboot; $TOKEN`. So only a few places are trusted.
+//! agent could disguise code as a secret: `TOKEN=reboot; $TOKEN`. So a masked value is trusted only
+//! in a few positions, where it can do nothing but authenticate.
 
 use std::ops::Range;
 
@@ -53,7 +54,8 @@ const COMMAND_PREFIXES: &[&str] = &["env", "export", "sudo", "time"];
 /// The words that may come between `Authorization:` and its credential.
 const AUTH_SCHEMES: &[&str] = &["", "bearer", "basic", "token", "bot", "apikey"];
 
-/// Returns whether each secret is a provider's key, or a plain word that can only authenticate.
+/// Returns whether each secret is a service's API key of a known shape, or a plain word that can
+/// only authenticate.
 ///
 /// True for `PGPASSWORD=hunter2 psql`, and false for `psql -c "UPDATE users SET password=hunter2"`.
 pub fn are_only_credentials(text: &str, secrets: &[Range<usize>]) -> bool {
@@ -66,6 +68,7 @@ pub fn are_only_credentials(text: &str, secrets: &[Range<usize>]) -> bool {
     }
 
     let mut credentials = known_formats::find_provider_keys(text);
+    // A script that cannot be parsed presents no credentials, so only keys of a known shape pass.
     for command in shell::parse_script(text).unwrap_or_default() {
         credentials.extend(find_credentials(&command.words, secrets));
     }

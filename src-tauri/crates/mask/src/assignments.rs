@@ -106,6 +106,7 @@ pub fn is_secret_field(name: &str, value: &str) -> bool {
 /// `-e "DB_PASSWORD=…"`
 fn match_variable<'a>(mention: &NameInContext<'a>) -> Option<(&'a str, ValueRule)> {
     let value = mention.after.strip_prefix('=')?.trim_start_matches("\\\n");
+    // These are left to `match_key_value`, as in `token= abc` and `token=>abc`.
     if value.starts_with([' ', '\t', '>']) {
         return None;
     }

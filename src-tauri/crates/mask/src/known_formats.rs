@@ -1,5 +1,5 @@
-//! Finds the secrets that the `redact-secret` crate knows: providers' keys by their shape, such as
-//! GitHub's `ghp_…`, and some others by their context, such as `Bearer …`.
+//! Finds the secrets that the `redact-secret` crate knows: services' API keys by their shape, such
+//! as GitHub's `ghp_…`, and some others by their context, such as `Bearer …`.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -42,8 +42,9 @@ fn scan(text: &str, skipped_types: &[&str]) -> Option<Vec<Range<usize>>> {
 
     let mut ranges = Vec::new();
     for finding in REGISTRY.scan(text, &DefaultPolicy).ok()? {
-        // A mere warning is often prose, as in "the password: validation". A private key's finding
-        // covers whatever stands between its first and last line, commands included.
+        // A mere warning is often prose, as in "the password: validation". Private keys are left to
+        // `private_keys`, because the crate's finding covers whatever is between a key's first and
+        // last line, commands included.
         let is_certain = matches!(finding.action(), Action::Redact | Action::Block);
         let type_name = finding.type_name();
         if is_certain && type_name != "private_key" && !skipped_types.contains(&type_name) {

@@ -1,19 +1,28 @@
 //! Finds the passwords, tokens and keys in commands and messages, and masks them.
 //!
-//! Providers' key shapes come from the `redact-secret` crate, which maintains them. This crate adds
-//! the ways in which a command line passes a secret, such as `PGPASSWORD=…` or `mysql -p…`, and
-//! judges whether a mask could hide what a command does. It does no I/O, and knows none of
-//! AgentNotify's types. Hooks run it, so its own rules take time in proportion to the text.
+//! The shapes of services' API keys come from the `redact-secret` crate, which maintains them. This
+//! crate adds the ways in which a command line passes a secret, such as `PGPASSWORD=…` or
+//! `mysql -p…`, and judges whether a mask could hide what a command does. It does no I/O, and knows
+//! none of AgentNotify's types. It runs in hooks, which a coding agent waits for, so its own rules
+//! take time in proportion to the text.
 
+// Judges whether a masked command is still safe to approve.
 mod approval;
+// Finds the secrets that follow their name, as in `TOKEN=…`.
 mod assignments;
+// Finds the secrets that `redact-secret` knows.
 mod known_formats;
+// Judges whether a name, such as `DB_PASSWORD`, suggests a secret.
 mod names;
+// Finds the secrets after fixed phrases, such as "the password is".
 mod phrases;
 mod private_keys;
+// Finds the secrets in the arguments of well-known programs.
 mod programs;
+// Splits command lines into words.
 mod shell;
 mod urls;
+// Finds where a value ends, and judges whether it is a secret.
 mod values;
 mod yaml;
 
@@ -46,6 +55,8 @@ pub fn mask_in_place(text: &mut String) {
 /// A line with a secret is quoted as a shell would need it, since only quotes show where a password
 /// with a space in it ends.
 pub fn mask_arguments(arguments: &[String]) -> String {
+    // An owned result means that a secret was found. Otherwise the arguments are joined without
+    // quotes, and that text is checked too.
     match mask(&shell::join(arguments)) {
         Cow::Owned(masked) => masked,
         Cow::Borrowed(_) => mask(&arguments.join(" ")).into_owned(),

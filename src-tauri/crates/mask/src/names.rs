@@ -47,6 +47,7 @@ pub fn find(text: &str) -> impl Iterator<Item = (usize, &str)> {
 
 /// Classifies a name by its words, of which the last matters most.
 pub fn classify(name: &str) -> NameClass {
+    // `PWD` alone is the shell's working directory.
     if !may_have_keyword(name) || name == "PWD" {
         return NameClass::Other;
     }
@@ -98,7 +99,8 @@ fn is_secret_word(word: &str) -> bool {
         || SECRET_ENDINGS.split(' ').any(|ending| word.ends_with(ending))
 }
 
-/// Tells cheaply whether a name could have one of the words that matter. Few do.
+/// Returns whether a name has a fragment of a word that can mark a secret, such as `pas`, or the
+/// `cre` of `secret` and `credential`. This cheap test rules out most names.
 fn may_have_keyword(name: &str) -> bool {
     let has_pair = |pair: &[u8]| pair.eq_ignore_ascii_case(b"pw");
     let has_triple = |triple: &[u8]| {

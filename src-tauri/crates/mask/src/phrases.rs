@@ -1,5 +1,5 @@
-//! Finds the secrets that a fixed phrase introduces, as in a header or in SQL, and those that their
-//! sender cut short. In the examples, `…` is the secret.
+//! Finds the secrets that a fixed phrase introduces, as in a header or in SQL, and those that were
+//! cut short with an ellipsis. In the examples, `…` is the secret.
 
 use std::ops::Range;
 use std::sync::OnceLock;

@@ -12,8 +12,8 @@ use crate::names::{self, contains_word};
 use crate::shell::{self, Word};
 use crate::values::{self, ValueRule};
 
-/// A command is read no further than this many later mentions of its program, so that no part of a
-/// text is read more often than that for one program.
+/// A command is read no further than this many later mentions of its program. That keeps the time
+/// linear: no part of a text is read more than this many times for one program.
 const MAX_MENTIONS: usize = 8;
 
 /// The entries of [`USAGES`], grouped by the name of their program.
@@ -64,7 +64,8 @@ pub fn find_credentials(words: &[Word]) -> Vec<Range<usize>> {
     let words = words.split(|word| word.text == "--").next().unwrap_or(words);
     let mut secrets = Vec::new();
     for usage in matching_usages(words) {
-        // In `docker run image login -p …`, the word is not a subcommand of Docker's.
+        // A subcommand counts only as the first word, apart from `registry` and `auth`. In
+        // `docker run image login -p …`, `login` is not a subcommand of Docker's.
         let mut subcommands =
             words[1..].iter().filter(|it| !contains_word("registry auth", it.text));
         let is_subcommand = usage.required_words.is_empty()
@@ -188,6 +189,7 @@ fn option_values<'a>(options: &str, words: &[Word<'a>]) -> Vec<Word<'a>> {
             match word.text.strip_prefix(option) {
                 Some("") => values.extend(words.get(index + 1)),
                 Some(rest) if rest.starts_with('=') => values.push(word.skip(option.len() + 1)),
+                // A short option, such as `-p`, may have its value attached.
                 Some(_) if option.len() == 2 => values.push(word.skip(option.len())),
                 _ => {}
             }

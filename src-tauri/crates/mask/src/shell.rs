@@ -117,7 +117,8 @@ pub fn join(arguments: &[String]) -> String {
             words.push(argument.clone());
             continue;
         }
-        // In `sh -c 'TOKEN=abc make'` the value does not reach to the argument's end.
+        // In `sh -c 'TOKEN=abc make'` the value does not reach to the argument's end, so a script
+        // is quoted whole.
         let is_script = words.last().is_some_and(|word| matches!(&**word, "-c" | "-lc" | "-ec"));
         let plain_start = argument.split(|c| !is_plain(c)).next().unwrap_or_default();
         let name_length = match plain_start.find('=') {

@@ -47,6 +47,7 @@ fn urls_after<'a>(text: &'a str, prefix: &str) -> Vec<(usize, &'a str)> {
     let mut addresses = Vec::new();
     let mut start = 0;
     for piece in text.split(prefix) {
+        // The first piece is the text before any prefix.
         if start > 0 {
             addresses.push((start, piece.split(ends_url).next().unwrap_or(piece)));
         }

@@ -216,6 +216,8 @@ fn quoted_length(text: &str, quote: &str) -> usize {
         if let Some(escape) = escape
             && quote == "'"
         {
+            // Skip the rest of the escape. Its first character is already consumed, and `nth`
+            // counts from 0.
             characters.nth(escape.len() - 2);
             continue;
         }

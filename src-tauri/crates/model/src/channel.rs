@@ -1,8 +1,9 @@
 //! The types of channels: outside services, such as Slack or ntfy, that get copies of
 //! notifications.
 //!
-//! A [`Channel`] holds one service's settings, and each [`Route`] selects notifications for it.
-//! Some channels also carry questions to a phone and bring the answers back; see [`Prompt`].
+//! A [`Channel`] holds one service's settings, and each [`Route`] is a rule that selects
+//! notifications for it. A channel's *kind* is the type of service. Some channels can be *paired*
+//! with a phone, and then carry questions to it and bring the answers back; see [`Prompt`].
 
 mod form;
 mod prompt;
@@ -105,7 +106,8 @@ impl Channel {
     /// The largest size of a channel's `config`, as JSON.
     pub const MAX_CONFIG_BYTES: usize = 64 << 10;
 
-    /// Returns the owner name under which the vault stores the channel's secrets.
+    /// Returns the owner name under which the vault, the broker's encrypted store, keeps the
+    /// channel's secrets.
     pub fn vault_owner(&self) -> String {
         format!("channel/{}", self.id)
     }

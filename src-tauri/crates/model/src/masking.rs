@@ -1,4 +1,5 @@
-//! Masks the secrets in the types that are stored or sent on.
+//! Masks the secrets in the types that are stored or sent on, by replacing each password or token
+//! with `[masked]`.
 //!
 //! Only a pending question keeps its true text, for the user who decides it at the computer.
 

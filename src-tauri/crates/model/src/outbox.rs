@@ -1,8 +1,10 @@
 //! The types of the outbox, the stored queue of deliveries, and its rules for retrying.
 //!
-//! A [`Delivery`] is one notification on its way along one route to a channel. It starts as
-//! pending, is processing during each attempt, and ends as delivered, cancelled or a dead letter. A
-//! channel sends in order, so a failing delivery can block those behind it.
+//! A [`Delivery`] is one notification on its way to a *channel*, an outside service such as Slack,
+//! which the API also calls the *provider*. A *route* is the rule that selected it. A delivery
+//! starts as pending, is processing during each attempt, and ends as delivered, cancelled or a
+//! *dead letter* (failed for good). A channel sends in order, so a failing delivery can block those
+//! behind it.
 
 mod attempt_result;
 
@@ -251,6 +253,7 @@ impl Delivery {
             Retry::After(wait) => Some(wait),
         };
         let is_told_to_wait = matches!(failure.retry, Retry::After(_));
+        // No reply at all, or a rate limit, would affect the channel's other messages too.
         let is_outage = failure.status.is_none() || failure.code == DeliveryErrorCode::RateLimited;
         self.trouble = Some(FailureStreak {
             since,

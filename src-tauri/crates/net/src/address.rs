@@ -1,4 +1,4 @@
-//! Decides which addresses AgentNotify may connect to.
+//! Decides which IP addresses AgentNotify may connect to.
 //!
 //! A public address needs TLS, a private one needs the user's consent, and a reserved one is always
 //! refused. URLs are checked when settings are saved, and resolved addresses on each connection.
@@ -48,6 +48,7 @@ pub fn parse_host(name: &str, text: &str, policy: AddressPolicy) -> Result<Host,
             "{name} must be a host's name or address, without a scheme or a port"
         ))
     })?;
+    // `true` for encrypted: a bare host is for SMTP or MQTT, which always use TLS here.
     check_host(name, &host, policy, true).map(|()| host)
 }
 

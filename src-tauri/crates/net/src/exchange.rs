@@ -104,7 +104,8 @@ impl Network {
         let found = look_up(&host, port).await;
         let allowed = found.and_then(|found| address::filter_allowed(found, policy, is_encrypted));
 
-        // Behind a proxy, outside names often do not resolve. Private hosts never go through it.
+        // Behind a proxy, public names often do not resolve, so a name that does not resolve may go
+        // through the proxy too. Private hosts never do.
         let is_outside = match &allowed {
             Ok(addresses) => !addresses.iter().any(address::is_private),
             Err(error) => *error == NetError::Unreachable,

@@ -1,4 +1,5 @@
-//! Runs hyper's HTTP/1.1 client on a stream that is already open, for requests and proxy tunnels.
+//! Runs hyper's HTTP/1.1 client on a byte stream that is already open, for requests and proxy
+//! tunnels.
 
 use http::Response;
 use http_body_util::Full;

@@ -4,8 +4,11 @@
 //! are always verified, no redirect is followed, and no connection outlives its request. URLs and
 //! bodies hold secrets, so no error here quotes them.
 
+// Decides which IP addresses are allowed.
 mod address;
+// Sends a request and reads its reply.
 mod exchange;
+// Runs hyper's client on an open connection.
 mod http1;
 mod proxy;
 mod request;

@@ -33,6 +33,7 @@ async fn try_tunnel(proxy: &Intercept, target: &str) -> Option<Box<dyn Stream>> 
     let stream = dial(&addresses).await.ok()?;
     let request = request.body(Default::default()).ok()?;
     let (response, _connection) = http1::send_on_stream(stream, request).await.ok()?;
+    // The upgrade fails unless the proxy accepted the tunnel, so the status needs no check.
     Some(Box::new(TokioIo::new(hyper::upgrade::on(response).await.ok()?)))
 }
 

@@ -10,14 +10,14 @@ use agentnotify_platform::damage;
 use rusqlite::types::{ToSqlOutput, ValueRef};
 use rusqlite::{Connection, OpenFlags, Params, Result, Row, Statement, params_from_iter};
 
-/// Each seek passes over this fraction of the damage so far, which bounds the number of seeks in
-/// one stretch of damage at about 11,000.
+/// After a failure, each seek skips the width of the damage so far divided by this number. That
+/// bounds the seeks in one stretch of damage at about 11,000.
 const STRIDE_DIVISOR: u64 = 256;
 
 /// Opens a damaged database for reading, and returns it with its `user_version`.
 /// `None` if not even its header can be read.
 pub fn open_damaged(path: &Path) -> Option<(Connection, u32)> {
-    // SQLite would delete the log of an empty file.
+    // SQLite would delete the write-ahead log of an empty file.
     if damage::is_truncated(path) {
         return None;
     }
@@ -82,7 +82,8 @@ impl Copier<'_> {
             format!("SELECT rowid, * FROM {table} NOT INDEXED WHERE rowid BETWEEN ? AND ?");
         let mut forwards = old.prepare(&format!("{select} ORDER BY rowid"))?;
         let mut backwards = old.prepare(&format!("{select} ORDER BY rowid DESC"))?;
-        // Most tables count from 1, and seeks from the lowest rowid would stride over that.
+        // Negative rowids are copied separately. Most tables count from 1, and seeks that began at
+        // the lowest possible rowid would by then be long enough to skip all their rows.
         for (first, last) in [(i64::MIN, -1), (0, i64::MAX)] {
             let mut from = first;
             let mut damage_start = None;
@@ -116,6 +117,7 @@ impl Copier<'_> {
     fn copy_from_both_ends(&mut self, old: &Connection, table: &str, key: &[String]) -> Result<()> {
         for direction in ["ASC", "DESC"] {
             let order: Vec<_> = key.iter().map(|column| format!("{column} {direction}")).collect();
+            // The 0 fills the place of the rowid that `scan` expects in the first column.
             let sql = format!("SELECT 0, * FROM {table} ORDER BY {}", order.join(", "));
             if self.scan(&mut old.prepare(&sql)?, []).reached_end {
                 break;

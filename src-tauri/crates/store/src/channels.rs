@@ -1,4 +1,6 @@
-//! Queries for channels, their routes, and their prompts (the questions that were sent to a phone).
+//! Queries for channels (outside services that get copies of notifications), their routes (the
+//! rules that select those notifications), and their prompts (the questions that were sent to a
+//! phone).
 
 use agentnotify_model::channel::{Channel, ChannelId, Prompt, PromptId, Route, RouteId};
 

@@ -1,4 +1,7 @@
 //! Erases secrets from the database's files, where SQLite would leave them readable.
+//!
+//! To *mask* a text is to replace its secrets with `[masked]`. A *format* is a version of the
+//! database's schema.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -37,6 +40,7 @@ impl WalEraser {
             "erase_log",
             0,
             FunctionFlags::SQLITE_UTF8,
+            // Only setting the flag matters. The triggers ignore the function's result.
             move |_| Ok(flag.swap(true, Ordering::Relaxed)),
         )?;
         connection.execute_batch(
@@ -78,7 +82,7 @@ fn mask_tables(db: &Connection, question_condition: &str) -> Result<()> {
     let questions =
         format!("UPDATE questions SET body = mask_question(body) WHERE {question_condition}");
     let statements = [
-        // The index holds pieces of the text. It is filled again after the next start.
+        // The search index holds pieces of the text. It is filled again after the next start.
         (
             "search",
             "INSERT INTO search (search) \

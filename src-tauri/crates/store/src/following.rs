@@ -1,8 +1,9 @@
 //! Queries for following outside feeds: hosts, their streams, the streams' events, and
 //! subscriptions.
 //!
-//! A host is a provider's address and credential. A stream is one feed of a host; the API calls it
-//! a source, so `source` here is a stream's id. Every list is oldest first.
+//! A *host* is a configured account at an event provider such as GitHub. A *stream* is one feed of
+//! events there; the API calls it a source, so `source` here is a stream's id. A *subscription*
+//! delivers a stream's events to an agent or to the user. Every list is oldest first.
 
 use agentnotify_model::Timestamp;
 use agentnotify_model::agent::AgentId;

@@ -1,4 +1,4 @@
-//! Queries about the history as a whole.
+//! Queries about the history, meaning all stored notifications, as a whole.
 
 use std::collections::BTreeMap;
 

@@ -1,7 +1,8 @@
 //! Queries for each agent's own inbox: its entries, its wake-up state, and timers.
 //!
 //! Entries are ordered by a sequence number that only grows. An agent acknowledges ("acks") an
-//! entry once it has handled it.
+//! entry once it has handled it. An *item* is the event or message in an entry, and has the same id
+//! in every inbox. A *wake-up* prompts the agent to read its entries.
 
 use std::ops::RangeInclusive;
 

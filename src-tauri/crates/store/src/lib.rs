@@ -7,19 +7,31 @@
 //! result.
 
 mod agents;
+// Outside services that get copies of notifications, and their routes.
 mod channels;
+// The record of where each notification was shown or skipped.
 mod decisions;
+// Erases secrets from the database's files.
 mod erasure;
+// Accounts at event providers, their feeds of events, and subscriptions.
 mod following;
 mod history;
+// Each agent's own inbox, and timers.
 mod inboxes;
+// The stored connections to other machines.
 mod links;
+// The queue of deliveries to channels.
 mod outbox;
+// Which agents may read which private feeds.
 mod permissions;
+// The `Db` handle, and the queries for notifications.
 mod queries;
 mod questions;
+// The idempotency keys of requests.
 mod request_keys;
+// Converts values to columns and back.
 mod rows;
+// Replaces a damaged database.
 mod salvage;
 mod schema;
 mod search;
@@ -143,8 +155,8 @@ impl Store {
 
     /// Runs `change` atomically, in a transaction that it may share with other callers.
     ///
-    /// Once that is on the disk, `committed` turns its result into the reply. Those calls come in
-    /// the order of the changes, also for a caller that has stopped waiting.
+    /// Once the transaction is on the disk, `committed` turns the change's result into the reply.
+    /// `committed` is called in the order of the changes, even if its caller has stopped waiting.
     pub async fn write<T, R, E>(
         &self,
         change: impl FnOnce(Db<'_>) -> Result<T, E> + Send + 'static,

@@ -1,4 +1,7 @@
-//! Queries for the outbox, the queue of deliveries to channels.
+//! Queries for the outbox, the queue of deliveries to channels (outside services, such as Slack).
+//!
+//! A *delivery* is one notification on its way to one channel. The column `holds_line` marks a
+//! failing delivery that the channel's later deliveries must wait behind.
 
 use agentnotify_model::channel::ChannelId;
 use agentnotify_model::outbox::{Delivery, DeliveryFilter, DeliveryId, DeliveryState};
@@ -46,7 +49,8 @@ impl Db<'_> {
 
     /// Returns the deliveries that match the filter, newest first.
     pub fn deliveries(self, filter: &DeliveryFilter) -> Result<Vec<Delivery>> {
-        // The condition has two forms, since SQLite uses no index for one that a NULL may turn off.
+        // The condition has two forms, since SQLite would use no index for the single form
+        // `:state IS NULL OR state = :state`.
         let state = if filter.state.is_some() { "state = :state" } else { ":state IS NULL" };
         let sql = format!(
             "SELECT body FROM outbox WHERE {state} AND (:channel IS NULL OR channel_id = :channel)

@@ -1,5 +1,8 @@
-//! Queries for agents' permissions to read private streams, and for the inbox entries that are held
-//! until the user grants one.
+//! Queries for agents' permissions to read private streams, and for the entries that are *held*
+//! back from an agent's inbox until the user grants the permission.
+//!
+//! A *stream* is a feed of outside events, and `source` is its id. Its *resource* is what it is
+//! about, such as a repository.
 
 use agentnotify_model::agent::AgentId;
 use agentnotify_model::follow::Permission;

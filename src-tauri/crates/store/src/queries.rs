@@ -1,6 +1,8 @@
 //! The [`Db`] handle, its helpers, and the queries for notifications and submissions.
 //!
-//! A submission is one request to notify. Its id is remembered, so that a repeat has no effect.
+//! A *submission* is one request to notify. Its id is remembered, so that a repeat has no effect. A
+//! notification's *key* is a name that its sender chose, by which a later submission replaces it.
+//! Keys are matched within a *namespace*, which stands for one group of senders.
 
 use std::collections::BTreeMap;
 
@@ -110,7 +112,8 @@ impl Db<'_> {
              INDEXED BY active_notifications WHERE status = 'active'",
         )?;
         let mut active = statement.query([])?;
-        // Sorted here, so that the others, which can be very many, take no memory.
+        // Filtered and sorted here, not in SQL, so that the unwanted notifications, which can be
+        // very many, take no memory.
         let mut wanted = BTreeMap::<(i64, i64), _>::new();
         while let Some(row) = active.next()? {
             if is_wanted(&rows::parse_column(row, 0)?) {
@@ -235,9 +238,11 @@ pub(crate) fn list_clauses(
     candidates: Option<String>,
 ) -> (String, Vec<Value>) {
     let mut conditions = vec![match filter.status {
+        // The unary plus keeps SQLite from using an index for this condition.
         None if filter.closed_only => "+status <> 'active'",
         None => "true",
-        // Spelled out, since SQLite picks a partial index by the text of the condition.
+        // Spelled out, since SQLite picks a partial index by the text of the condition. The test of
+        // `needs_attention` is always true, and is there only for the query planner.
         Some(Status::Active) if filter.needs_attention.is_none() && filter.key.is_none() => {
             "status = 'active' AND needs_attention IN (0, 1)"
         }
@@ -254,6 +259,7 @@ pub(crate) fn list_clauses(
     };
     let text = |value: &dyn ToString| Value::Text(value.to_string());
 
+    // `NOT INDEXED` makes SQLite fetch the candidates by their sequence numbers.
     let source = if candidates.is_some() { "NOT INDEXED " } else { "" };
     add_condition("sequence IN (SELECT value FROM json_each(?))", candidates.map(Value::from));
     add_condition("type = ?", filter.kind.as_ref().map(|kind| text(kind)));

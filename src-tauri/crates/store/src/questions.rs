@@ -1,7 +1,8 @@
 //! Queries for questions.
 //!
-//! A question's `body` is always masked. The column `unmasked` holds its true text while it is
-//! pending, and then the true answer for a limited time.
+//! A question's `body` is always *masked*: its secrets are replaced with `[masked]`. The column
+//! `unmasked` holds its true text while it is pending, and then the true answer for a limited time.
+//! It is NULL if masking changes nothing.
 
 use std::time::Duration;
 

@@ -1,5 +1,6 @@
 //! Queries for the idempotency keys of the requests that create something other than a
-//! notification.
+//! notification, such as a timer. A request that repeats a key gets the first request's result.
+//! Keys are separate for each `remote` sender, where `None` is this machine.
 
 use agentnotify_model::remote::RemoteId;
 use agentnotify_model::{SubmissionId, Timestamp};

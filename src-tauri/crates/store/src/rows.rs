@@ -74,6 +74,7 @@ pub fn read_notification(row: &Row<'_>) -> rusqlite::Result<Notification> {
         resolved_at: row.get::<_, Option<i64>>(14)?.map(Timestamp::from_micros),
         metadata: read_optional_document(row, 15)?,
         source: parse_column(row, 16)?,
+        // Column 17, `needs_attention`, follows from the type and is stored only for queries.
         scope: parse_column(row, 18)?,
         agent_id: match row.get::<_, Option<String>>(19)? {
             Some(_) => Some(parse_column(row, 19)?),

@@ -129,7 +129,8 @@ fn rescue(old: &Connection, format: usize, new: &mut Connection) -> Result<Vec<&
     Ok(incomplete)
 }
 
-/// Keeps the numbers of pruned entries from being given out again, since readers go by them.
+/// Keeps the sequence numbers of deleted inbox entries from being given out again. Clients ask for
+/// the entries after a number, and would miss an entry that reused one.
 fn preserve_entry_sequence(old: &Connection, new: &Connection) -> Result<()> {
     let sql = "SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'entries'";
     let last_in = |db: &Connection| db.query_one(sql, [], |row| row.get::<_, i64>(0));

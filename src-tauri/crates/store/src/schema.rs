@@ -1,4 +1,5 @@
-//! Opens connections to the database, checks it, and brings its format up to date.
+//! Opens connections to the database, checks it, and brings its *format* (the version of its
+//! schema) up to date.
 
 use std::fs;
 use std::path::Path;
@@ -43,6 +44,7 @@ pub fn open_and_migrate(path: &Path) -> Result<Connection> {
 pub fn open_pooled_reader(path: &Path) -> Result<Connection> {
     const CACHE_KIB: i32 = 256;
     let connection = open_read_only(path)?;
+    // SQLite reads a negative size as KiB, and a positive one as pages.
     connection.pragma_update(None, "cache_size", -CACHE_KIB)?;
     Ok(connection)
 }
@@ -95,7 +97,8 @@ pub fn read_format(db: &Connection) -> Result<usize> {
     Ok(db.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0))? as usize)
 }
 
-/// Migrates the database to `format`, and first masks a history from before masking existed.
+/// Migrates the database to `format`. If the database is from before secrets were masked in
+/// storage, its secrets are masked first.
 pub fn migrate(connection: &mut Connection, format: usize) -> Result<()> {
     // Masking comes before the format's number changes, so that it is repeated after a crash.
     if (1..erasure::FIRST_MASKED_FORMAT).contains(&read_format(connection)?) {
@@ -152,6 +155,7 @@ fn verify_and_back_up(path: &Path) -> Result<()> {
 /// complete.
 fn back_up(db: &Connection, backup: &Path) -> Result<()> {
     let partial = backup.with_extension("partial");
+    // Remove what an interrupted backup left, if anything.
     let _ = fs::remove_file(&partial);
     create_private(&partial)?;
     let copy = || {
@@ -166,6 +170,7 @@ fn back_up(db: &Connection, backup: &Path) -> Result<()> {
         }
     };
     let outcome = copy().file_context("back up the database, before upgrading it, to", backup);
+    // After a success, the file has been renamed and there is nothing to remove.
     let _ = fs::remove_file(&partial);
     Ok(outcome?)
 }

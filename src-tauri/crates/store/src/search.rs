@@ -6,8 +6,8 @@
 use crate::queries::{Db, Result};
 use crate::rows;
 
-/// The most candidates that the index may return. With more, matches are dense enough to be found
-/// by reading from the newest.
+/// The most candidates that the index may return. With more, matches are so common that reading
+/// rows from the newest finds them quickly.
 const MAX_CANDIDATES: usize = 2000;
 /// The most trigrams of a search that are looked up in the index.
 const MAX_TRIGRAMS: usize = 32;
@@ -81,7 +81,8 @@ pub fn fold_case(text: &str) -> String {
 fn trigram_query(words: &str) -> String {
     let trigrams = words.split_whitespace().flat_map(|word| {
         let chars: Vec<_> = word.chars().collect();
-        // The index and `has_words` may fold the case of other letters differently.
+        // Keep only trigrams of ASCII, Latin-1, basic Cyrillic and characters without case. The
+        // index and `has_words` may fold the case of other letters differently.
         let is_safe = |trigram: &&[char]| {
             trigram.iter().all(|c| {
                 !c.is_control()

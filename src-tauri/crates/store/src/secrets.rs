@@ -1,5 +1,6 @@
-//! Queries for encrypted secrets, and for the record of their key. The broker's vault does the
-//! encrypting.
+//! Queries for encrypted secrets, and for the record of their encryption key. The broker's vault
+//! does the encrypting. A secret's *owner* is the channel, or the account at an event provider,
+//! that it belongs to.
 
 use agentnotify_model::secret::KeyRecord;
 use rusqlite::params;

@@ -121,6 +121,7 @@ fn write_loop(connection: Connection, messages: &mpsc::Receiver<Message>, eraser
         // Taken before the transaction begins, so that a failure to begin has a job to report to.
         group.extend(jobs.next());
         let commit = run_group(&connection, &mut group, &mut jobs.take(MAX_GROUP_SIZE));
+        // A transaction is still open only if the group failed. Its jobs get that failure below.
         if !connection.is_autocommit() {
             let _ = connection.execute_batch("ROLLBACK");
         }

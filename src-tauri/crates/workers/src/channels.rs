@@ -1,13 +1,16 @@
 //! Sets channels up, and runs the tasks that serve them.
 //!
-//! Each channel has a [`Deliverer`], which sends what the outbox holds for it. A channel whose kind
-//! can carry answers also has an [`AnswerListener`].
+//! A *channel* is an outside service, such as Slack or Telegram, that gets copies of notifications.
+//! Each has a [`Deliverer`], which sends what the outbox (the broker's queue of deliveries) holds
+//! for it. A channel whose kind can carry answers from a phone also has an [`AnswerListener`].
 
 mod deliverer;
 mod editing;
+// Suspends answers on a channel that strangers could answer on.
 mod exposure;
 mod health;
 mod listener;
+// Makes a phone a channel's recipient.
 mod pairing;
 
 use std::collections::HashMap;
@@ -89,6 +92,8 @@ impl Channels {
                 }
                 Err(error) => tracing::warn!("could not read the channels: {error}"),
             }
+            // `wait_for_change` always returns for a change to the channels. No other change
+            // matters.
             let channels_changed = wait_for_change(&mut feed, |_| false);
             if stopping.run_until_cancelled(channels_changed).await.is_none() {
                 break;
@@ -174,8 +179,8 @@ impl Channels {
     }
 }
 
-/// Waits for a relevant change, or one to channels or routes. Returns whether channels or routes
-/// may have changed.
+/// Waits for a change that `is_relevant` accepts, or for any change to channels or routes. Returns
+/// whether channels or routes may have changed.
 async fn wait_for_change(feed: &mut FeedReader, is_relevant: impl Fn(&Change) -> bool) -> bool {
     let change =
         wait::for_change(feed, |it| matches!(it, Change::Channels) || is_relevant(it)).await;

@@ -1,7 +1,9 @@
-//! The outbox: hands each channel its next delivery, and records how the attempt went.
+//! The outbox: hands each channel (an outside service, such as Slack) its next delivery, and
+//! records how the attempt went.
 //!
-//! A delivery is claimed on the disk before it is tried and finished afterwards, so that a crash
-//! leaves a record of what was under way.
+//! A *delivery* is one notification on its way to a channel, along the *route* (rule) that selected
+//! it. It is *claimed*, or marked on the disk as under way, before it is tried, so that a crash
+//! leaves a record. A delivery that has failed for good is a *dead letter*.
 
 mod routing;
 
@@ -89,9 +91,11 @@ impl Broker {
     pub async fn retry_delivery(&self, id: String) -> Result<Delivery> {
         self.transact(move |tx| {
             let id_prefix = Some(id.clone());
+            // Two matches are enough to show that the prefix is ambiguous.
             let filter = DeliveryFilter { id_prefix, limit: 2, ..DeliveryFilter::default() };
             let mut found = tx.db.deliveries(&filter)?;
             let mut delivery = match found.pop() {
+                // An empty id is a prefix of every id, and so names none.
                 Some(delivery) if !id.is_empty() => delivery,
                 _ => return Err(NOT_FOUND),
             };

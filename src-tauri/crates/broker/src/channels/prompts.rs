@@ -1,6 +1,9 @@
 //! Keeps track of the questions that were sent to a phone, and accepts the answers that come back.
 //!
-//! A [`Prompt`] records one question on one channel. An answer counts only if it matches a prompt.
+//! A [`Prompt`] records one question on one channel (an outside service, such as Telegram). An
+//! answer counts only if it matches a prompt. Each button carries a *ticket*, an unguessable value
+//! that a tap sends back. Once the question has ended, a *retraction* replaces the message on the
+//! phone and removes its buttons.
 
 use agentnotify_model::channel::{
     Channel, ChannelId, OutboundQuestion, PhoneInput, Prompt, PromptId, Retraction,
@@ -152,8 +155,8 @@ impl Transaction<'_> {
         Ok(prompt.outbound_question(question))
     }
 
-    /// Stores the provider's id for a delivered question's message, which replies and the
-    /// retraction refer to.
+    /// Stores the id that the channel's service gave a delivered question's message. Replies and
+    /// the retraction refer to that id.
     pub(crate) fn record_prompt_message_id(
         &self,
         delivery: &Delivery,

@@ -1,7 +1,8 @@
 //! The vault, which encrypts stored secrets under one key that is kept outside the database.
 //!
-//! The key is in the system's keychain, or in a private file where there is none. To "seal" a
-//! secret is to encrypt it.
+//! The key is in the system's keychain, or in a private file where there is no keychain. To *seal*
+//! a secret is to encrypt it. A secret's *owner* is the channel, or the account at an event
+//! provider, that it belongs to.
 
 mod key;
 
@@ -137,7 +138,8 @@ impl Vault {
             let keychain = Arc::clone(&self.keychain);
             let file = self.broker.dir().secret_key_path();
             let (sender, receiver) = oneshot::channel();
-            // A plain thread, since a runtime would wait for an open dialog before it let us exit.
+            // A plain thread, since tokio would wait for a blocking task with an open unlock dialog
+            // before it let the process exit.
             std::thread::spawn(move || {
                 drop(sender.send(Key::load_or_create(&*keychain, &file, known.as_ref())))
             });

@@ -1,5 +1,5 @@
-//! Tests the parts of following that depend on the clock: grace periods, idle streams and the
-//! deletion of old entries.
+//! Tests the parts of following outside events that depend on the clock: subscriptions' grace
+//! periods, idle streams (feeds of events), and the deletion of old entries from an agent's inbox.
 
 use agentnotify_model::agent::Registration;
 use agentnotify_model::follow::{Audience, EventBatch, PlannedSubscription, SourceStatus};

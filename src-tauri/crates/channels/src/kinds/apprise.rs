@@ -61,8 +61,8 @@ fn build_request(
     Ok(Request::json(setup.server_url("serverBaseUrl", &path)?, body))
 }
 
-/// Accepts only status 200. Apprise's 424 is final like any 4xx, because some of its targets may
-/// have received the message.
+/// Accepts only status 200. Apprise's 424 (some service failed) is not retried, like most 4xx,
+/// because its other services may have received the message.
 fn check_reply(_: &ChannelSetup, outbound: &OutboundMessage, reply: &Reply) -> DeliveryResult {
     match reply.status {
         // Nothing is configured under that key or tag.

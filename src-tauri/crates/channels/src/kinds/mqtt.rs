@@ -1,7 +1,8 @@
 //! Publishes notifications as JSON to an MQTT 5 server, over TLS.
 //!
 //! Each delivery connects, signs in, publishes one message and disconnects. Only rumqttc's packet
-//! types are used: its client resolves the host itself, which would bypass the address check.
+//! types are used: its client resolves the server's name itself, which would bypass the check
+//! against private and reserved addresses. In the settings, "broker" means the MQTT server.
 
 use agentnotify_model::ValidationError;
 use agentnotify_model::outbox::{
@@ -163,6 +164,7 @@ async fn send(
     let stream = network.connect_tls(&host, port, setup.address_policy(), identity).await;
     let stream = stream.map_err(|error| match error {
         NetError::Tls => DeliveryErrorCode::TlsError.permanent(),
+        // `false` allows a retry at any quality of service, since nothing has been published yet.
         error => outcome::network_error(error, false),
     })?;
     let codec = Codec { max_incoming_size: Some(64 << 10), max_outgoing_size: None };
@@ -173,6 +175,7 @@ async fn send(
     let published = timeout_at(deadline, publish_message(&mut connection, publish))
         .await
         .unwrap_or_else(|_| too_late());
+    // Quality of service 0 promises at most one copy, and a failed publish may have arrived.
     published.map_err(|failure| if at_most_once { failure.without_retry() } else { failure })?;
 
     let goodbye = Packet::Disconnect(Disconnect::new(DisconnectReasonCode::NormalDisconnection));

@@ -18,8 +18,8 @@ use crate::{ChannelSetup, Kind, outcome};
 
 /// The `ntfy` kind of channel.
 pub static KIND: Kind = Kind {
-    // ntfy keeps one user for each client address, so of two requests at once, such as a question
-    // and the subscription to its answer, one can be taken for a stranger's.
+    // ntfy remembers one signed-in user for each client IP address. So of two requests at once,
+    // such as a question and the subscription to its answer, one can be refused as anonymous.
     retry_once_status: Some(403),
     answer_support: Some(&answers::Ntfy),
     ..Kind::http(
@@ -72,7 +72,8 @@ fn build_request(
         if !must_fit_push || excess == 0 || limit == 0 {
             return publish_request(setup, body);
         }
-        // One byte of the message can take twelve in the push.
+        // Escaping and copies can turn one byte of the message into twelve in the push, so cut a
+        // twelfth of the excess at a time, and at least 16 bytes.
         limit = limit.saturating_sub(excess.div_ceil(12).max(16));
     }
 }
@@ -122,7 +123,8 @@ fn check_reply(_: &ChannelSetup, outbound: &OutboundMessage, reply: &Reply) -> D
     let body = reply.json();
     let is_published = body["id"].is_string() && body.get("event").is_none_or(|it| it == "message");
     let receipt = outcome::check_confirmed(outbound, reply, is_published)?;
-    // A server before 2.16 drops the id, and would show a change as a new message.
+    // A server before 2.16 drops the sequence id, and would show a retraction as a new message. The
+    // id is therefore taken from the reply, so that such a server gets no retraction.
     Ok(DeliveryReceipt { message_id: body["sequence_id"].as_str().map(str::to_owned), ..receipt })
 }
 

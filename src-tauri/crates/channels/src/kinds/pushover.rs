@@ -73,7 +73,7 @@ fn check_reply(setup: &ChannelSetup, outbound: &OutboundMessage, reply: &Reply) 
     let has_receipt = body["receipt"].is_string() || !is_emergency(setup, outbound);
     let is_queued = body["status"] == 1 && body["request"].is_string() && has_receipt;
     // No 4xx is retried: Pushover's 429 means that the month's quota is used up, and it blocks an
-    // address that repeats refused requests.
+    // IP address that repeats refused requests.
     outcome::check_confirmed(outbound, reply, is_queued).map_err(|failure| match reply.status {
         400..500 => failure.without_retry(),
         _ => failure,

@@ -22,6 +22,7 @@ const FIELDS: &[Field] = &[
         .help("From your Slack app's Incoming Webhooks page."),
     Field::text("threadTimestamp", "Thread", 32)
         .help("The timestamp of a message to reply under.")
+        // The test passes for exactly two runs of digits with a dot between them.
         .pattern(("like 1712345678.123456", |text| text.split('.').map(is_digits).eq([true; 2])))
         .advanced(),
     GATEWAY,

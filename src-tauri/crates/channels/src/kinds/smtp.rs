@@ -122,6 +122,7 @@ async fn connect(
     let addresses = addresses.map_err(|error| outcome::network_error(error, false))?;
     let failed = |error| classify_error(&error, DeliveryErrorCode::TlsError);
 
+    // An IPv6 address is displayed in brackets, which a TLS server name must not have.
     let mut tls = TlsParameters::builder(host.to_string().replace(['[', ']'], ""));
     for root in network.extra_roots() {
         tls = tls.add_root_certificate(Certificate::from_der(root.to_vec()).map_err(failed)?);

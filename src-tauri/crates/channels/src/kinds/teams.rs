@@ -49,6 +49,7 @@ fn build_request(
 
     let payload = &outbound.payload;
     let tag = text::priority_tag(payload);
+    // The tag, a space and the title take at most 300 units together.
     let title = format!(
         "{tag} {}",
         DIALECT.fit_line(&payload.title, 299 - LengthUnit::Utf16.measure(&tag))

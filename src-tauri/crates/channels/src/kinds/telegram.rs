@@ -73,6 +73,7 @@ fn build_request(
     outbound: &OutboundMessage,
 ) -> Result<Request, ValidationError> {
     let chat = setup.secret("chat_id")?;
+    // Only a private chat's id is all digits. A group's is negative, and a channel's is an @name.
     if setup.flag(ANSWERS.name) && !is_digits(chat) && setup.secret("user_id").is_err() {
         return Err(ValidationError::new(
             "answers in a group need the secret user_id, which says who may",
@@ -106,7 +107,8 @@ fn build_request(
     method_request(setup, "sendMessage", body)
 }
 
-/// Accepts a successful call, and keeps the message's id for replies and the retraction.
+/// Accepts a successful call, and keeps the message's id. Replies refer to that id, and so does the
+/// edit that removes the buttons later.
 fn check_reply(_: &ChannelSetup, outbound: &OutboundMessage, reply: &Reply) -> DeliveryResult {
     let result = parse_result(reply);
     let result = result.map_err(|failure| {

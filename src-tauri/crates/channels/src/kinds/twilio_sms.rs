@@ -111,10 +111,12 @@ fn fit_one_segment(text: &str) -> String {
         }
         Some(text)
     };
+    // 157 places leave room for three dots. GSM has no ellipsis character.
     match (start(160), start(157)) {
         (Some(whole), _) if whole == text => whole.to_owned(),
         (_, Some(start)) => format!("{start}..."),
-        // Twilio's smart encoding turns the ellipsis into three dots.
+        // Text outside the GSM alphabet goes as UCS-2. The limit is 68, not 70, because Twilio's
+        // smart encoding turns the ellipsis into three dots.
         _ if text::LengthUnit::Utf16.measure(text) > 70 => PLAIN.fit(text, 68),
         _ => text.to_owned(),
     }

@@ -1,5 +1,6 @@
-//! Describes the form for setting up each kind of channel. The CLI and the web page get these
-//! descriptions from the broker, and so need no code for any one kind.
+//! Describes the form for setting up each kind of channel (an outside service, such as Slack, that
+//! gets copies of notifications). The CLI and the web page get these descriptions from the broker,
+//! and so need no code for any one kind.
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;

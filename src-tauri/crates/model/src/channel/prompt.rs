@@ -3,6 +3,10 @@
 //! Each button carries a ticket, which the phone sends back when the button is tapped. A ticket is
 //! the id of the [`Prompt`] followed by a digest of the prompt's secret seed and the choice. Only
 //! someone who saw a button can therefore answer with it.
+//!
+//! A *channel* is the outside service that carries the question, such as Telegram; it is also
+//! called the *provider*. Secrets in the question are *masked* (replaced by `[masked]`). A mask
+//! could hide part of what a command does, and such a command cannot be approved from the phone.
 
 use serde::{Deserialize, Serialize};
 
@@ -107,8 +111,8 @@ impl Prompt {
         // A single tap cannot select several choices, so such a question gets no buttons.
         if !multiple {
             for choice in choices {
-                // The rule behind Always can quote the command. If a mask there could hide code,
-                // only that button is dropped, and Allow stays.
+                // The Always choice saves a permission rule, which can quote the command. If a mask
+                // in that rule could hide code, only the Always button is dropped, and Allow stays.
                 if choice.id == ALWAYS && choice_could_hide_code(choice) {
                     continue;
                 }

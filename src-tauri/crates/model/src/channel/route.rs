@@ -1,4 +1,5 @@
-//! Routes, the rules that select which notifications go to a channel.
+//! Routes, the rules that select which notifications go to a channel (an outside service, such as
+//! Slack). They have nothing to do with HTTP routes.
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;

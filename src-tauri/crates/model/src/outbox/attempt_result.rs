@@ -1,4 +1,5 @@
-//! The result of one attempt at a delivery.
+//! The result of one attempt to deliver a notification to a channel's service, such as Slack, which
+//! is called the *provider* here.
 //!
 //! These types hold no address, header or body, so they are safe to store and to log.
 

@@ -1,5 +1,6 @@
-//! Tests GitHub's `repo_events` stream, which reads both the repository's late feed and each
-//! tracked pull request or issue. The mock's feed lacks an event until `publish_events` is called.
+//! Tests GitHub's `repo_events` stream, which reads both the repository's late `/events` feed and
+//! each *tracked thread* (a pull request or an issue that a subscription is about). The mock's feed
+//! lacks an event until `publish_events` is called.
 
 use agentnotify_model::MINUTE;
 use serde_json::json;
@@ -106,7 +107,8 @@ async fn what_has_not_changed_costs_only_304s() {
     rig.track("pr:1");
     rig.poll().await.unwrap();
     let first = github.requests();
-    // The last asks who may read the repository, which a poll without events need not repeat.
+    // The last request asks who may read the repository, which a poll without events need not
+    // repeat.
     assert_eq!(first.len(), 7);
     rig.poll().await.unwrap();
     let again: Vec<_> = first[..6].iter().map(|request| request.replace(" 200", " 304")).collect();

@@ -33,8 +33,6 @@ async fn a_forks_run_names_its_pull_request_if_that_is_tracked() {
     let (github, mut rig) = Rig::github("ci_runs");
     rig.track("pr:9");
 
-    // Both runs are now past the first page. One is found through its pull request, and the other
-    // because it was unfinished.
     rig.track("pr:1");
     for number in [1, 2] {
         github.open_fork_pr(number);
@@ -58,12 +56,14 @@ async fn runs_far_down_the_list_are_still_watched() {
     assert_eq!(rig.poll().await.unwrap().len(), 122);
     assert_eq!(rig.poll_variants().await, NO_EVENTS);
 
+    // Both runs are now past the first page. One is found through its pull request, and the other
+    // because it was unfinished.
     rig.track("pr:1");
     assert_eq!(rig.poll_variants().await, NO_EVENTS);
     github.rerun(old, "success");
     github.end_run(slow, "timed_out");
     assert_eq!(metadata_values(&rig.poll().await.unwrap(), "workflowRunId"), json!([old, slow]));
-    // The one repeat is the recap for the new subscriber.
+    // The one repeat is the recap: the finished run, sent again for the new subscriber.
     assert_eq!(rig.state().repeats, 1);
 }
 

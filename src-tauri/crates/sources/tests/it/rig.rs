@@ -1,4 +1,6 @@
-//! Runs a provider's module for a test, with an in-memory replacement for the broker.
+//! Runs the module for an event provider (GitHub or X) in a test, with an in-memory replacement for
+//! the broker. A *host* is a configured account at the provider, and a *stream* is one feed of
+//! events there.
 //!
 //! The tests pause tokio's clock, so a module's timers fire only when a test lets them.
 
@@ -134,7 +136,7 @@ impl Rig {
         self.send_signal(SourceSignal::JobsChanged);
     }
 
-    /// Tracks a thread, such as `pr:1`, on the first stream from now.
+    /// Tracks a pull request or an issue, such as `pr:1`, on the first stream from now.
     pub fn track(&self, thread: &str) {
         let resource = format!("repo:acme/shop:{thread}");
         let now = self.now();

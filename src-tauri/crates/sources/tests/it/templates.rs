@@ -1,4 +1,5 @@
-//! Tests the modules' templates, and their validation of words and settings.
+//! Tests the event providers' templates (the forms of `follow`, such as `github pr`), and their
+//! validation of words and settings.
 
 use agentnotify_broker::Filter;
 use agentnotify_model::ValidationError;

@@ -1,4 +1,8 @@
 //! Sends one channel's deliveries, one at a time, and retracts its questions once they have ended.
+//!
+//! A *channel* is an outside service, such as Telegram, and a *delivery* is one notification on its
+//! way there. A delivery is *claimed* while it is marked on the disk as under way. To *retract* a
+//! question is to replace its message on the phone, which removes its buttons.
 
 use std::pin::pin;
 use std::time::Duration;
@@ -17,10 +21,11 @@ use super::{Channels, wait_for_change};
 use crate::desktop::Desktop;
 use crate::{supervisor, wait};
 
-/// How often presence is checked while a delivery waits for the user to leave.
+/// How often to check whether the user is at the computer, while a delivery waits for them to
+/// leave.
 const PRESENCE_POLL_INTERVAL: Duration = Duration::from_secs(2);
-/// How long an attempt may continue once the broker is stopping. The broker's host waits a little
-/// longer.
+/// How long an attempt may continue once the broker is stopping. The process that runs the broker
+/// waits a little longer before it exits.
 const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(2);
 /// How long to wait after an error of the broker's, such as a failed write.
 const ERROR_RETRY_DELAY: Duration = Duration::from_secs(10);
@@ -180,6 +185,8 @@ impl Deliverer {
                 let setup = self.channels.load_setup_retryable(&channel).await?;
                 answer_support.retract(&self.channels.network, &setup, &retraction).await
             };
+            // Only a failure that may pass is retried. The retraction is given up if the channel is
+            // off, the question ended too long ago, or the failure is final.
             if channel.enabled
                 && is_recent
                 && attempt.await.is_err_and(|it| it.retry != Retry::Never)

@@ -1,5 +1,6 @@
-//! Adds, changes and removes channels. Settings and secrets are saved only if a message could be
-//! built from them.
+//! Adds, changes and removes channels (outside services, such as Slack, that get copies of
+//! notifications). Settings and secrets are saved only if a message could be built from them.
+//! "Answers" is the setting that lets the user answer questions from a phone.
 
 use agentnotify_broker::{BrokerError, Result};
 use agentnotify_channels::{ChannelSetup, Kind};
@@ -79,6 +80,7 @@ impl Channels {
             };
         }
 
+        // An exposed channel, which strangers could answer on, has answers on but suspended.
         let had_answers_on = channel.traits.answers || channel.traits.exposed;
         let setup = ChannelSetup::apply_changes(&mut channel, edit.config, secrets)?;
         if channel.traits.answers {
@@ -108,6 +110,7 @@ impl Channels {
         let mut routes = self.broker.routes().await?;
         routes.retain(|route| route.channel_id == channel.id);
         if let Some(settings) = added {
+            // This route is only inspected and never stored, so its id does not matter.
             routes.push(Route::new(RouteId::from_bytes([0; 16]), channel).with_settings(settings)?);
         }
         if routes.is_empty() || routes.iter().any(|route| route.include_message) {

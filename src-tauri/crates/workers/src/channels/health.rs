@@ -1,5 +1,5 @@
-//! Reports each channel's health, and why nothing arrives through it, for the web page and
-//! `agentnotify doctor`.
+//! Reports the health of each channel (an outside service that gets copies of notifications), and
+//! why nothing arrives through it, for the web page and `agentnotify doctor`.
 
 use agentnotify_broker::Result;
 use agentnotify_model::api::Check;
@@ -66,7 +66,8 @@ impl Channels {
         Some(Check::warning(CHECK_NAME, format!("{name} {problem}"), remedy))
     }
 
-    /// Warns if a delivery is being retried, or if a dead letter is newer than the last success.
+    /// Warns if a delivery is being retried, or if a dead letter (a delivery that failed for good)
+    /// is newer than the last success.
     async fn delivery_health(&self, Channel { id, name, .. }: &Channel) -> Result<Check> {
         let latest = async |state| {
             let filter = DeliveryFilter {

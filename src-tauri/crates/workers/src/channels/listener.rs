@@ -1,5 +1,6 @@
-//! Receives a phone's messages for one channel. It is connected only while a question is pending
-//! there, or the channel is being paired.
+//! Receives a phone's messages for one channel (an outside service, such as Telegram). It is
+//! connected only while a question is pending there, or the channel is being *paired*, that is,
+//! waits for a code from the phone that is to become its recipient.
 
 use std::pin::pin;
 use std::time::Duration;
@@ -73,6 +74,8 @@ impl AnswerListener {
                 tokio::time::sleep(pause).await;
                 let setup = self.channels.load_setup_retryable(channel).await?;
                 let mut messages = receiver.receive(&self.channels.network, &setup).await?;
+                // Drop the messages if the channel is exposed, meaning that strangers could have
+                // sent them.
                 if !messages.is_empty() {
                     match self.channels.refresh_exposure(channel, &setup).await {
                         Ok(false) => {}
@@ -166,6 +169,7 @@ impl AnswerListener {
     async fn channel_to_listen_on(&self) -> Option<Channel> {
         let channel = self.broker.channel(&self.channel_id.to_string()).await.ok()?;
         let takes_answers = channel.enabled && channel.traits.answers;
+        // If the database cannot be read, keep listening, so that no answer is missed.
         let is_wanted = self.channels.pairing_expires_at(self.channel_id).is_some()
             || (takes_answers
                 && self.broker.expects_answers(self.channel_id).await.unwrap_or(true));

@@ -1,4 +1,5 @@
-//! Pairs a phone with a channel, through a link that is also shown as a QR code.
+//! Pairs a phone with a channel (an outside service, such as Telegram), which makes the phone the
+//! channel's recipient. The user opens a URL on the phone, which is also shown as a QR code.
 
 use agentnotify_broker::{BrokerError, Result};
 use agentnotify_channels::PairingInvitation;

@@ -1,4 +1,7 @@
 //! Queues and cancels deliveries, in the same transaction that changed their notification.
+//!
+//! A *delivery* is one notification on its way to a *channel* (an outside service, such as Slack),
+//! along a *route*, the rule that selected it.
 
 use std::sync::Arc;
 
@@ -89,6 +92,7 @@ impl Transaction<'_> {
 
     /// Adds a delivery to the queue, and shortens the back-off of any delivery that blocks it.
     fn enqueue_delivery(&mut self, notification: &Notification, route: &Route) -> Result<()> {
+        // `true` acts as if the user were away, so that every waiting delivery is considered.
         let ahead = self.db.next_delivery(route.channel_id, self.now, true)?;
         if let Some(mut ahead) = ahead.filter(Delivery::is_blocking_queue) {
             ahead.shorten_backoff();

@@ -1,4 +1,6 @@
-//! Loads or creates the vault's key, and encrypts secrets under it with AES-256-GCM.
+//! Loads or creates the vault's key, and encrypts secrets under it with AES-256-GCM. The vault is
+//! the broker's store of secrets. A secret's *owner* is the channel, or the account at an event
+//! provider, that it belongs to.
 
 use std::path::Path;
 

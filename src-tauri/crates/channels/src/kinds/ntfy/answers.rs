@@ -1,6 +1,8 @@
 //! Pairs a phone with an ntfy channel, and receives its answers.
 //!
-//! A button posts its ticket to a second topic, the reply topic, which the broker subscribes to.
+//! Each button has a *ticket*, an unguessable value that identifies its question and choice. A tap
+//! posts the ticket to a second topic, the *reply topic*, which AgentNotify subscribes to. Once the
+//! question has ended, a *retraction* replaces its message.
 
 use std::time::Duration;
 

@@ -1,5 +1,8 @@
 //! Estimates how much of an ntfy message reaches a phone, and how much of that its notification
 //! shows.
+//!
+//! A *publication* is the JSON that we send to the ntfy server. The server wraps it in a *push*,
+//! which goes to the phone through Google's Firebase.
 
 use agentnotify_model::text::estimated_width;
 use serde_json::Value;
@@ -59,7 +62,7 @@ pub fn fits_notification(text: &str) -> bool {
     rows <= ROWS
 }
 
-/// Encodes JSON as the server does, which escapes three more characters than we do.
+/// Encodes JSON as the ntfy server does. It is written in Go, which also escapes `<`, `>` and `&`.
 fn to_go_json(value: &Value) -> String {
     value.to_string().replace('<', "\\u003c").replace('>', "\\u003e").replace('&', "\\u0026")
 }

@@ -35,7 +35,8 @@ pub async fn is_exposed(network: &Network, setup: &ChannelSetup) -> Result<bool,
     if denies_anonymous_read(network, setup, topic).await? {
         return Ok(false);
     }
-    // ntfy keeps one user for each client address, and may have taken us for one who is signed in.
+    // ntfy remembers one signed-in user for each client IP address, and may have taken our
+    // anonymous request for that user's. So ask once more before calling the topic open.
     tokio::time::sleep(RECHECK_DELAY).await;
     Ok(!denies_anonymous_read(network, setup, topic).await?)
 }
@@ -68,7 +69,8 @@ fn looks_random(topic: &str) -> bool {
         && digits.len() == 32
         && digits.bytes().all(|byte| byte.is_ascii_hexdigit())
     {
-        // One of our own may by chance fail the test below.
+        // A topic that `generate` made may by chance fail the test below. Eight different digits
+        // still rule out an imitation such as a row of zeros.
         return distinct >= 8;
     }
     let is_change = |pair: &&[u8]| {

@@ -1,6 +1,8 @@
 //! Pairs a phone with a Telegram channel, and receives its answers.
 //!
-//! Taps, replies and pairing codes all arrive by long-polling the Bot API's `getUpdates`.
+//! Taps, replies and pairing codes all arrive by long-polling the Bot API's `getUpdates`. A *tap*
+//! on a button sends back the button's *ticket*, an unguessable value that identifies its question
+//! and choice.
 
 use std::time::Duration;
 
