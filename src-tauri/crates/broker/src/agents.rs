@@ -5,6 +5,9 @@
 //! picks the live agent that matches best, after checking that the agent's processes still run. An
 //! agent whose session is over goes offline, and keeps its row until housekeeping deletes it.
 //!
+//! A card is a notification as the user's list shows it. A wait is a prompt or a dialog at which
+//! the agent needs the user, and has a card. A jump brings an agent's terminal to the front.
+//!
 //! `activity` applies hooks' reports to an agent, and `registration` gives an agent a chosen name.
 
 pub(crate) mod activity;
@@ -35,8 +38,8 @@ pub(crate) const NOT_FOUND: BrokerError = BrokerError::NotFound("agent");
 /// The most agents that may be live. Those that this machine's hooks report are exempt.
 pub(crate) const MAX_LIVE: u32 = 10_000;
 
-/// The time of each agent's last call. It is kept in memory until the agent is next saved, so that
-/// a tool call costs no disk sync.
+/// The time of each agent's last request or report. It is kept in memory until the agent is next
+/// saved, so that the report of a tool call costs no disk sync.
 #[derive(Default)]
 pub struct LastSeen(Mutex<HashMap<AgentId, Timestamp>>);
 
@@ -51,6 +54,7 @@ impl Broker {
     pub async fn live_agents(&self, only: Option<AgentId>) -> Result<Vec<Agent>> {
         let read = move |db: Db<'_>| match only {
             Some(id) => Ok(Vec::from_iter(db.agent(&id)?)),
+            // `false` leaves out the offline agents.
             None => db.agents(false),
         };
         let mut agents = self.0.store.read(read).await?;
@@ -69,7 +73,8 @@ impl Broker {
         let Some(identity) = agent.live_identity() else { return Ok(None) };
         let mut commands = Vec::new();
         for wait in agent.activity.iter().flat_map(|activity| &activity.waits) {
-            // While its hook waits, the agent shows no prompt.
+            // While the wait's hook awaits an answer to its question, the agent shows no prompt, so
+            // there is no approval in the terminal to watch for.
             if let Some(command) = &wait.command
                 && self.card(wait.notification).await?.question.is_none()
             {
@@ -146,6 +151,7 @@ impl Transaction<'_> {
                 return Ok(Agent::new(id, Some(without_unseen_processes(session)), self.now));
             }
         }
+        // Not reached: the candidates never end.
         Err(NOT_FOUND)
     }
 
@@ -218,7 +224,7 @@ impl Transaction<'_> {
     }
 
     /// Checks an agent's processes, and returns `None` if that takes it offline. Another machine's
-    /// agent is returned unchecked, since only a link's far end can see its processes.
+    /// agent is returned unchecked, since its processes can be seen only on that machine.
     pub(crate) fn probe_agent(&mut self, mut agent: Agent) -> Result<Option<Agent>> {
         let local = agent.live_identity().filter(|identity| identity.remote().is_none());
         let Some(ending) = local.and_then(|identity| identity.detect_end(process::is_running))
@@ -229,8 +235,9 @@ impl Transaction<'_> {
         Ok(Some(agent).filter(|agent| agent.live_identity().is_some()))
     }
 
-    /// Ends an agent after one of its processes has exited. If only its terminal is gone, and its
-    /// server continues the turn, the agent stays live without a terminal.
+    /// Ends an agent after one of its processes has exited. If only its terminal is gone, and the
+    /// coding agent's shared server (as Codex has) continues the turn, it stays live without a
+    /// terminal.
     pub(crate) fn note_exit(&mut self, agent: &mut Agent, ending: SessionEnd) -> Result<()> {
         match (&mut agent.identity, &mut agent.activity) {
             (Some(identity), Some(activity))
@@ -301,6 +308,7 @@ pub(crate) fn reachable_location(location: Option<TerminalLocation>) -> Option<T
 fn without_unseen_processes(session: &Identity) -> Identity {
     let is_local = session.machine == host_name();
     let is_linked = matches!(session.remote(), Some(RemoteId::Link(_)));
+    // A linked machine's processes are kept, because the link watches them on that machine.
     let mut session = session.clone();
     session.retain_processes(&|process| is_linked || (is_local && process::is_running(process)));
     session

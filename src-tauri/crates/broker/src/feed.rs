@@ -52,6 +52,7 @@ impl Feed {
         if changes.is_empty() {
             return None;
         }
+        // The closure returns `false` although it changes the log, so that nobody is woken yet.
         self.0.send_if_modified(|log| {
             log.last_id += changes.len() as u64;
             log.recent.extend(changes);

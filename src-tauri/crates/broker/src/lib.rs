@@ -1,5 +1,5 @@
-//! The broker keeps the list of what needs the user, and holds the services behind every route and
-//! surface.
+//! The broker keeps the list of what needs the user, and holds the services behind every HTTP route
+//! and every surface (a place where the user sees notifications, such as the tray).
 //!
 //! A change takes one path. A method of [`Broker`] passes a closure to `Broker::transact`, which
 //! runs it on the store's writer thread with a `Transaction`. The closure writes rows and collects
@@ -18,15 +18,22 @@
 //! - This crate knows neither HTTP nor the desktop, and starts no task of its own.
 
 mod agents;
+// Notifications, questions and their history.
 mod attention;
+// Copies of notifications for outside services, such as Slack, and their outbox of deliveries.
 mod channels;
+// Health checks for `agentnotify doctor`.
 mod checks;
 mod clock;
+// Tells the user of a damaged database.
 mod damage;
 mod feed;
+// Outside events, such as a pull request's reviews, for agents' inboxes.
 mod following;
 mod quota_updates;
+// Other machines, and what they may do.
 mod remote;
+// Who makes a request, and which agent it is about.
 mod requester;
 mod settings;
 mod surfaces;
@@ -74,8 +81,10 @@ struct BrokerState {
     surfaces: Surfaces,
     waiters: Waiters,
     last_seen: LastSeen,
+    /// Decisions (why a notification did or did not alert) that are not saved yet.
     journal: DecisionBuffer,
     links: remote::links::LinkStatuses,
+    /// Which machines without a link can still report.
     contacts: remote::reach::Contacts,
 }
 

@@ -2,6 +2,9 @@
 //!
 //! A command such as `inbox read` acts on an addressee: the agent named by `--agent`, or else the
 //! agent of the session in which the command runs.
+//!
+//! The operator is the user, as opposed to a coding agent. `caller` in a request is the session
+//! that it claims to come from, and is not verified.
 
 use agentnotify_model::ValidationError;
 use agentnotify_model::agent::{Agent, AgentId, Identity, RuntimeKind};

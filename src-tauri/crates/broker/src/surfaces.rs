@@ -1,8 +1,9 @@
 //! Tracks the surfaces on which the user could see a notification or answer a question.
 //!
-//! A surface is the desktop (the tray or toasts), a page in a browser, or `inbox tui`. Some hooks
-//! hide their agent's own prompt while they wait for an answer, so they wait only if the user has
-//! somewhere else to give it.
+//! A surface is the desktop (the tray or toasts), a page in a browser, or the terminal inbox
+//! (`inbox tui`). Some hooks hide their agent's own prompt while they wait for an answer, so they
+//! wait only if the user has somewhere else to give it. That may also be a channel: an outside
+//! service, such as Telegram, to which a route (a rule) sends notifications.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 

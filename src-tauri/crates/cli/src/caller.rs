@@ -1,4 +1,12 @@
 //! Finds out who runs this command: the agent's session, its terminal, its name and its folder.
+//!
+//! The answer has two parts. An `Identity` lets the broker (the background process that holds
+//! notifications) recognise the session again. A `TerminalLocation` lets it jump there, which is to
+//! bring that terminal to the front.
+//!
+//! A `Runtime` is the coding agent's program, such as Claude Code. A runtime is *shared* if one
+//! server process runs many sessions, as Codex's can. Each session is then shown by a *front end*,
+//! a separate process in the user's terminal.
 
 use std::time::Duration;
 
@@ -22,12 +30,13 @@ pub fn identity() -> Identity {
 
 /// Like [`identity`], for a call that may register the caller as an agent.
 ///
-/// If the caller is not a descendant of its tmux pane, this asks tmux for the pane's process, whose
-/// exit ends the pane.
+/// The broker ends an agent when the first process of its tmux pane exits. That process is normally
+/// found among the caller's parents. If it is not there, this asks tmux for it.
 pub fn identity_to_register() -> Identity {
     let mut identity = identity();
     let mut panes =
         identity.terminals.iter_mut().filter(|terminal| terminal.kind == TerminalKind::Tmux);
+    // A complete pane lists two processes: the tmux server, and the pane's first process.
     if let Some(pane) = panes.find(|pane| pane.processes.len() < 2) {
         let first = tmux::PaneAddress::from_env().and_then(|pane| process::get(pane.pane_pid()?));
         pane.processes.extend(first.map(|process| process.id));
@@ -43,7 +52,9 @@ pub fn identity_and_location() -> (Option<Identity>, Option<TerminalLocation>) {
     if runtime::find_marker_variable().is_none() {
         let location =
             location::current(&mut process::ancestry(std::process::id()), current_folder());
-        // A cron job has no terminal. On Windows, only a window would tell.
+        // A cron job has neither a tty nor any of the environment variables that terminal programs
+        // set (`variables`). Windows has no ttys, and only a search for the parent processes'
+        // windows could show that there is no terminal, so there the location is always kept.
         let has_terminal =
             location.tty.is_some() || !location.variables.is_empty() || cfg!(windows);
         return (None, has_terminal.then_some(location));
@@ -56,6 +67,7 @@ pub fn identity_and_location() -> (Option<Identity>, Option<TerminalLocation>) {
 
 /// Returns the identity of a session of `runtime`. `ancestry` is this process and its parents.
 pub fn identity_for_runtime(runtime: Runtime, ancestry: &[Process]) -> Identity {
+    // A shared server's own terminal, if it has one, says nothing about where this session shows.
     let terminals = if runtime.shared {
         Vec::new()
     } else {
@@ -66,7 +78,8 @@ pub fn identity_for_runtime(runtime: Runtime, ancestry: &[Process]) -> Identity 
 
 /// Returns the location of a session's terminal.
 ///
-/// A shared runtime is a server with no terminal of its own, so its front end is found by `folder`.
+/// A shared runtime has no terminal of its own, so this looks for a front end that works in
+/// `folder`.
 pub fn location_for_runtime(
     runtime: &Runtime,
     ancestry: &[Process],
@@ -80,7 +93,8 @@ pub fn location_for_runtime(
 
 /// Finds the identity and the terminal of a session on Codex's shared server, by asking the server.
 ///
-/// Asking takes up to `time`, so it is done only when a wait begins, or a turn begins or ends.
+/// Asking takes up to `time`, so it is done only when the agent begins to wait for the user, or a
+/// turn begins or ends. After any other event, the identity has no terminal.
 pub fn identify_on_codex_server(
     runtime: Runtime,
     event: &Event,
@@ -97,15 +111,21 @@ pub fn identify_on_codex_server(
         .and_then(|mut it| it.front_end())
     {
         Ok(found) => found,
-        // The folder is a guess, which is good enough for a jump.
+        // The server could not be asked. Guess the front end from the folder, which is good enough
+        // for a jump, but leave the guess out of the identity.
         Err(_) => return (identity.clone(), location_for_runtime(&identity.runtime, &[], folder)),
     };
     let ancestry: Vec<_> = front_end.into_iter().flat_map(process::ancestry).collect();
     let Some(front_end) = ancestry.first() else { return (identity, None) };
     identity.terminals = agentnotify_terminal::identify_process(&ancestry);
+    // A terminal counts as gone once any of its `processes` exits. This session leaves its terminal
+    // when the front end exits, even if the pane stays, so the front end replaces the pane's
+    // processes.
     for terminal in &mut identity.terminals {
         terminal.processes = vec![front_end.id];
     }
+    // `find_shell` finds nothing for a shared runtime. `alone` describes the front end as if it
+    // were an ordinary agent, in order to find the shell that started it.
     let alone = Runtime { process: Some(front_end.id), shared: false, ..identity.runtime.clone() };
     identity.runtime.shell = runtime::find_shell(&alone, &ancestry);
     (identity, Some(location::for_process(front_end.id.pid)))
@@ -131,7 +151,8 @@ pub fn current_folder() -> Option<String> {
     Some(folder).filter(|folder| fits_in_chars(folder, limits::CWD))
 }
 
-/// Returns a record of a submission, stamped with the current time and this machine's name.
+/// Wraps a submission (a request to notify or to resolve) in a record, the form in which it can be
+/// queued. The record has the current time and this machine's name.
 pub fn new_record(
     id: SubmissionId,
     scope: Scope,

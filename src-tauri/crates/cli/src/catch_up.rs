@@ -1,4 +1,7 @@
 //! Sends a broker on another machine what it has missed while it was out of reach.
+//!
+//! That is the offline queue (the file of undelivered notifications), and a snapshot of each agent
+//! session's state, which the hooks keep in files on this machine.
 
 use agentnotify_client::{Client, Queue};
 use agentnotify_hooks::session_files::SessionFiles;
@@ -15,7 +18,8 @@ pub fn send_all(dir: &DataDir, client: &Client) -> Result {
     let files = SessionFiles::for_data_dir(dir);
     for batch in files.collect_snapshots().chunks(BATCH_SIZE) {
         if let Err(error) = client.send_snapshots(batch) {
-            // The flag asks for another attempt, which is pointless after a refusal.
+            // The flag is a file that asks for another catch-up later, which is pointless after a
+            // refusal.
             if client.should_queue(&error) {
                 files.set_missed_flag()?;
             }

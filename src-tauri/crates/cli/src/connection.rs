@@ -1,8 +1,19 @@
 //! Finds the broker and the token that a command uses, and queues for a broker that is not there.
 //!
-//! A command connects in one of three ways. As an agent, it uses this machine's broker and the
-//! agents' token. As a sender, it may use another machine's broker instead, through a link or a
-//! forwarded socket. As the operator, which is the user, it goes through [`crate::operator`].
+//! The broker is the background process that holds notifications. Each command chooses one of three
+//! ways to connect, according to what it does and not to who runs it:
+//!
+//! As an *agent* (`Connection::open`), it uses this machine's broker and the agents' token. This is
+//! for commands that need the whole list, such as `list` and `status`.
+//!
+//! As a *sender* (`Connection::open_as_sender`), it has no more rights, but may reach another
+//! machine's broker instead: through a link (a connection that the other broker keeps open) or a
+//! socket that ssh has forwarded. This is for commands that submit something or act on their own
+//! submissions, such as `send` and `ask`.
+//!
+//! As the *operator*, which is the user, it goes through [`crate::operator`].
+//!
+//! What a sender cannot deliver waits in the offline queue, a file in the data folder.
 
 use std::time::Duration;
 
@@ -85,6 +96,9 @@ impl Connection {
             }
             connection.client = Client::for_sender(dir, &config, connection.client.token.take());
             if connection.client.is_remote() {
+                // `config.timeout` is meant for hooks, which must not delay their agent, and is
+                // half a second by default. A command can wait longer, so the setting may only
+                // raise its timeout.
                 connection.client.timeout = config.timeout.max(SEND_TIMEOUT);
             }
         }
@@ -92,6 +106,8 @@ impl Connection {
     }
 
     fn warn_if_no_token(self) -> Self {
+        // Another machine's broker needs no token. `is_remote` says that this connection goes to
+        // one. `remote_broker` says that senders here use one, even if this connection is local.
         if self.client.token.is_none() && !self.client.is_remote() && self.remote_broker().is_none()
         {
             output::warning("no token was found. AgentNotify makes one when it first starts.");
@@ -99,8 +115,9 @@ impl Connection {
         self
     }
 
-    /// Returns how this machine's agents reach another machine's broker, if they report to one. It
-    /// is always `None` when the user has named a port.
+    /// Returns how this machine's agents reach another machine's broker, if they report to one
+    /// although this connection is to the local broker. It is `None` if the user has named a port,
+    /// or if this connection is itself remote.
     pub fn remote_broker(&self) -> Option<RemoteBroker> {
         match self.client.endpoint {
             Endpoint::Private(_) => RemoteBroker::detect(),
@@ -111,6 +128,8 @@ impl Connection {
     /// Warns if some agents cannot report to this broker, so that a short list does not suggest
     /// that nothing is waiting.
     pub fn warn_if_agents_missing(&self) {
+        // `describe_doubt` says why the broker's count may be incomplete, as in "devbox is out of
+        // reach".
         if let Ok(summary) = self.client.summary()
             && let Some(doubt) = summary.describe_doubt()
         {
@@ -160,7 +179,8 @@ impl Connection {
         Ok(())
     }
 
-    /// Delivers the offline queue. A broker on another machine also gets the state of each session.
+    /// Runs `inbox replay`. It delivers the offline queue like [`Self::flush_queue`], and then also
+    /// sends a broker on another machine the state of each agent session here.
     pub fn replay(&self) -> Result {
         self.flush_queue()?;
         match (&self.client.endpoint, &self.dir) {
@@ -184,7 +204,8 @@ impl Connection {
             return Ok(());
         }
         output::warning(format_args!("{unreachable}. This is queued, and arrives when it starts."));
-        // A broker that started just now may have read the queue already.
+        // A broker reads the queue when it starts. One that started just now may have read it
+        // before this record was added, so try once more. If that fails, the record stays queued.
         let _ = self.flush_queue();
         Ok(())
     }

@@ -1,5 +1,9 @@
 //! `agentnotify link serve`: the far end of a link, which runs on the other machine.
 //!
+//! A link is a connection that a broker keeps open to another machine. In this module and its
+//! submodules, "this machine" is the far end's, and a sender is a hook or a command that runs on
+//! it.
+//!
 //! The broker starts this process, for example through ssh, and exchanges frames with it over
 //! standard input and output. The process listens on a socket for this machine's senders, and
 //! relays their connections unread. It also does for the broker what can only be done on this
@@ -29,7 +33,8 @@ use crate::error::{CliError, Result};
 
 /// How often the far end checks for things that nothing signals, such as a takeover request.
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
-/// How long finding a pane may take. A jump has one second, and the network needs the rest.
+/// How long finding a pane may take. A whole jump (bringing an agent's terminal to the front) has
+/// one second, and the network needs the rest.
 const FIND_PANES_TIMEOUT: Duration = Duration::from_millis(600);
 
 /// Serves one link until its input ends, it goes idle, or a newer far end of the link takes over.

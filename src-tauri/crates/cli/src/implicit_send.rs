@@ -60,6 +60,7 @@ pub fn expand(mut words: Vec<String>) -> Result<Vec<String>> {
     // `--port N list` is a command with its flag in front, not a notification titled "list".
     let leading = count_connection_flags(&words);
     if words.get(leading).is_some_and(|word| RESERVED_COMMANDS.contains(&&**word)) {
+        // Move the command in front of those flags.
         words[..=leading].rotate_right(1);
     }
     let Some(first) = words.first().map(String::as_str) else {

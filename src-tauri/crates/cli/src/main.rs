@@ -3,25 +3,34 @@
 //! The arguments pass through [`implicit_send`] and [`args`] to a module of [`commands`], which
 //! calls the broker through `agentnotify_client`. Hooks skip all that and go straight to [`hook`].
 //!
+//! The broker is the background process, in the tray app or the daemon, that holds notifications. A
+//! hook is a command that a coding agent runs at each of its events.
+//!
 //! Invariant: this program links no GTK, TLS or SQLite and starts no async runtime, so that it
 //! starts in about a millisecond and works when copied alone to another machine.
 
 mod args;
+// Who runs this command: the agent's session and its terminal.
 mod caller;
+// Sends another machine's broker what it has missed.
 mod catch_up;
 mod commands;
 mod connection;
 mod error;
+// `link serve`, the process that another machine's broker runs here.
 mod far_end;
 mod flags;
 mod hook;
 mod implicit_send;
 mod json_command;
 mod mcp;
+// Connects with the user's own rights, and refuses coding agents.
 mod operator;
 mod output;
+// Detects that this machine's agents report to another machine.
 mod remote_broker;
 mod secrets;
+// `inbox tui`, the user's list in a terminal.
 mod tui;
 
 use std::process::ExitCode;

@@ -24,7 +24,8 @@ pub fn client(connection_args: ConnectionArgs) -> Result<Client> {
         CliError::new("Could not reach AgentNotify: it has never run here")
             .with_hint(no_broker_advice())
     };
-    // Not AGENTNOTIFY_PORT: anyone can hold a port, so the key goes to one only when asked to.
+    // AGENTNOTIFY_PORT is ignored here. Any user could be listening on a port, so the operator's
+    // key goes to a port only if `--port` names it.
     let endpoint = connection_args.port.map_or(Endpoint::Private(dir), Endpoint::Port);
     Ok(Client::new(endpoint, Some(key.ok_or_else(never_ran)?)))
 }

@@ -1,5 +1,8 @@
 //! Detects that this machine's agents report to another machine's broker, so that messages can send
 //! the user there.
+//!
+//! They do so through a link, which is a connection that the other broker keeps open, or through
+//! that broker's inbox socket, which the user's ssh session forwards.
 
 use agentnotify_client::{Client, Endpoint};
 use agentnotify_platform::sender_config::SenderConfig;
@@ -28,6 +31,7 @@ impl RemoteBroker {
         {
             Endpoint::Link(_) => Some(Self::Link),
             Endpoint::Inbox(_) => Some(Self::ForwardedSocket),
+            // A link leaves its lock file behind, so this machine has been linked before.
             _ if dir.link_lock_path().exists() && !has_broker_ever_run(&dir) => {
                 Some(Self::LinkDown)
             }

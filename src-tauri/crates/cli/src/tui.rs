@@ -3,15 +3,22 @@
 //! Threads for input, signals and the broker feed one channel of events. [`State`] handles each
 //! event without any I/O, and leaves tasks for the [`Worker`]. A frame is drawn after every event,
 //! so a key acts only on what was last drawn.
+//!
+//! Two terms recur. A card is a notification as the list shows it, with its question. A jump brings
+//! an agent's terminal to the front.
 
 mod backend;
 mod broker;
+// Warnings that the list may be incomplete.
 mod caveat;
 mod field;
 mod item;
 mod keys;
+// Tells the broker that the user is not away.
 mod presence;
+// Shows the offline queue where no broker has ever run.
 mod queued;
+// Detects a key that is held down.
 mod repeat;
 mod screen;
 mod seen_rows;

@@ -1,4 +1,8 @@
 //! The [`Client`], which sends one request per connection over a socket, a pipe or a port.
+//!
+//! A broker on another machine is reached in one of two ways. A link is a connection which that
+//! broker keeps open, to a process here called the far end. An inbox is a socket or a port on which
+//! a broker takes other machines' notifications.
 
 use std::fmt;
 use std::io::{self, Read, Write};
@@ -76,8 +80,8 @@ impl Client {
         if reply.is_success() { Ok(reply) } else { Err(reply.to_error()) }
     }
 
-    /// Returns whether the endpoint is a link or an inbox, where the client has only the rights of
-    /// a remote sender.
+    /// Returns whether the endpoint is a link or an inbox. There the client may only submit, and
+    /// act on its own machine's submissions.
     pub fn is_remote(&self) -> bool {
         !matches!(self.endpoint, Endpoint::Private(_) | Endpoint::Port(_))
     }

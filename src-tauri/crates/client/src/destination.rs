@@ -2,6 +2,10 @@
 //!
 //! The order of preference is: a broker with a desktop on this machine, a link, a socket that ssh
 //! has forwarded, a headless broker on this machine, the inbox socket, and last the inbox port.
+//!
+//! A link is a connection that another machine's broker keeps open to this one. The inbox socket
+//! and port are where a broker takes other machines' notifications. The code calls all of these
+//! relays.
 
 use std::time::Duration;
 
@@ -21,6 +25,7 @@ impl Client {
     /// arrived.
     pub fn for_sender(dir: &DataDir, config: &SenderConfig, token: Option<Token>) -> Self {
         let local = Self::new(Endpoint::Private(dir.clone()), token);
+        // Two local probes take a sixth of the timeout each, and the relays share a half.
         let probe_timeout = config.timeout / 6;
         let mut relays = live_remote_endpoints(dir, config);
         let inbox = config.inbox_socket(dir).filter(|path| socket::is_owned_by_user(path));
@@ -38,6 +43,7 @@ impl Client {
         }
         let mut relays: Vec<_> =
             relays.into_iter().map(|relay| Self::for_remote(relay, dir)).collect();
+        // The last choice is used without a probe, since there is nothing to fall back on.
         let last = if runs_here { local } else { relays.pop().unwrap_or(local) };
         // A tunnel takes connections long after its other end has gone to sleep.
         let timeout_each = config.timeout / 2 / relays.len().max(1) as u32;

@@ -10,14 +10,19 @@
 //! - The API's paths are spelled here, and never in the CLI.
 
 mod calls;
+// `Client` itself, and the kinds of address that it can reach.
 mod connection;
+// Chooses between this machine's broker and another's.
 mod destination;
 pub mod diagnostics;
 mod error;
+// Waits for a question's answer, across restarts of the broker.
 mod hold;
 pub mod link;
 mod queue;
+// Reads the broker's server-sent events.
 mod stream;
+// Encodes and parses HTTP.
 mod wire;
 
 pub use calls::{DeliveryQuery, FollowAction, NotificationQuery, Page, QuestionQuery, UsageQuery};

@@ -3,6 +3,8 @@
 //!
 //! The far end prints a line of greeting, which may follow a login banner. Frames come after it.
 //! A frame is a stream's number, a length and that many bytes. Stream 0 holds messages, as JSON.
+//!
+//! A sender is a hook or a command on the far end's machine, which connects to that socket.
 //! Each other stream is one connection to the far end's socket, whose bytes pass unchanged.
 
 use std::collections::BTreeMap;

@@ -1,4 +1,7 @@
 //! The offline queue, a file that keeps submissions until a broker can be reached.
+//!
+//! A submission is a request to notify or to resolve, and a record is its form in the file. To
+//! replay or drain the queue is to deliver its records.
 
 use std::collections::HashSet;
 use std::fs;
@@ -190,7 +193,7 @@ impl Queue {
         &self,
         client: &Client,
     ) -> Result<DrainReport, E> {
-        // A batch takes longer than one event does.
+        // The client's timeout may be a hook's, which is too short for a whole batch.
         let client = client.with_timeout(Client::DEFAULT_TIMEOUT);
         self.drain(&mut |records| {
             let lines: Vec<_> = records.iter().map(Record::to_json).collect();

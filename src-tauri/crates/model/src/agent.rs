@@ -3,6 +3,9 @@
 //!
 //! A session that reports through hooks, and the same session calling the CLI, are one [`Agent`].
 //! Its [`Identity`] is how it is recognised, and its [`Activity`] is what it is doing.
+//!
+//! An agent has an inbox of messages and events. To wake it is to prompt it to read that inbox,
+//! through a target: its terminal or a webhook.
 
 mod activity;
 mod id;
@@ -47,7 +50,8 @@ pub struct Agent {
     pub offline_since: Option<Timestamp>,
     /// The URL through which it is woken, if it has one.
     pub webhook: Option<Webhook>,
-    /// Overrides the default of [`Self::notify_lease`].
+    /// How long after a wake-up it is left to read its inbox, if not the default of
+    /// [`Self::notify_lease`].
     pub notify_lease_ms: Option<u64>,
     /// How many unacknowledged entries its inbox must hold before it is woken. The default is 1.
     pub min_unacked_items: Option<u64>,

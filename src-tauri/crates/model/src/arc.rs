@@ -152,6 +152,7 @@ impl Envelope {
         }
         let sender = required("sender", body_fields.object("sender")?)?
             .deny_unknown_fields("sender", &["id", "name", "version", "instance_id"])?;
+        // The version is checked to be text, and is not used.
         sender.text("version", usize::MAX)?;
         let occurred_at = body_fields
             .parsed("occurred_at")

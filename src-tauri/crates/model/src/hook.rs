@@ -4,6 +4,9 @@
 //! reduces the agent's payload to an [`Event`], sends that in a [`Report`], and gets a [`Receipt`].
 //! If the receipt carries a question, the hook holds it: it stays running until the user answers,
 //! and passes the answer to the agent.
+//!
+//! A wait is a prompt or a dialog at which the agent needs the user. A catch-up sends the session's
+//! whole state to a broker that has missed reports.
 
 use serde::{Deserialize, Serialize};
 
@@ -64,8 +67,9 @@ pub struct Report {
     pub catch_up: Option<Box<CatchUp>>,
     /// When the hook stops waiting for the receipt, and leaves the event to the next catch-up.
     ///
-    /// A report can lie in a socket's buffer for as long as the broker or a link is frozen. The
-    /// broker ignores it after this time, because it would otherwise take an old event for news.
+    /// A report can lie in a socket's buffer for as long as the broker, or the link to it, is
+    /// frozen. The broker ignores it after this time, because it would otherwise treat an old event
+    /// as new.
     #[serde(default)]
     pub deadline: Option<Timestamp>,
 }

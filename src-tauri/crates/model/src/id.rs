@@ -100,6 +100,7 @@ hex_id!(
 
 /// Derives a short id such as `sub_7kq2m9xw4hpa` from a seed. The same seed gives the same id.
 pub fn tagged_id(prefix: &str, seed: &str) -> String {
+    // Characters that are easily misread, such as 0, 1, l and o, are left out.
     const DIGITS: &[u8] = b"23456789abcdefghjkmnpqrstvwxyz";
     let hash = crate::text::sha256_hex(seed);
     let number = |index: usize| usize::from_str_radix(&hash[index * 4..][..4], 16).unwrap_or(0);

@@ -15,34 +15,50 @@ mod macros;
 
 pub mod agent;
 pub mod api;
+// The Attention Request Contract, a format for events that is not tied to AgentNotify.
 pub mod arc;
 mod backoff;
+// Outside services, such as Slack, that get copies of notifications.
 pub mod channel;
 pub mod config;
 pub mod cron;
+// Where a notification was shown or held back, and why.
 pub mod decision;
+// Validates JSON objects that come from outside.
 mod fields;
+// Outside events, such as a pull request's reviews, that agents subscribe to.
 pub mod follow;
 pub mod hook;
 mod id;
+// An agent's own inbox of messages and events.
 pub mod inbox;
 pub mod json;
+// Connections that the broker keeps open to other machines.
 pub mod link;
+// Where a sender's terminal is.
 pub mod location;
+// Hides secrets in what is stored or sent on.
 pub mod masking;
 mod notification;
 mod notification_type;
+// The stored queue of deliveries to channels.
 pub mod outbox;
+// Pauses of toasts, and quiet hours.
 mod pause;
 pub mod question;
+// How much of an account's usage limits is left.
 pub mod quota;
+// Requests to notify or to resolve, as lines of JSON that can be queued.
 pub mod record;
+// Identifies senders on other machines.
 pub mod remote;
 pub mod secret;
 pub mod text;
 mod time;
 pub mod timer;
+// Reports of the tokens that coding agents have used.
 pub mod usage;
+// When an agent is prompted to read its inbox.
 pub mod wake;
 
 pub use backoff::Backoff;

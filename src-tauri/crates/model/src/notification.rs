@@ -1,5 +1,8 @@
 //! Defines a [`Notification`], one item in the user's list, and the [`Draft`] from which the broker
 //! makes it.
+//!
+//! A sender is any program that notifies. A toast is a desktop pop-up, and a jump brings the
+//! sender's terminal to the front.
 
 use std::sync::Arc;
 

@@ -3,6 +3,9 @@
 //! A [`QuestionDraft`] becomes a pending [`Question`], which the first valid [`Answer`] settles. A
 //! question's text never changes once it is asked. An answer must repeat the question's digest and
 //! nonce, which proves that it answers this question and not one that it replaced.
+//!
+//! The operator is the user, as opposed to a coding agent. A surface is a place where the user can
+//! answer, such as a toast or a menu. A holder is the asker while it waits for the answer.
 
 mod answer;
 mod draft;

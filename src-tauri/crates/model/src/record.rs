@@ -1,4 +1,4 @@
-//! Defines records: submissions in the form of one line of JSON.
+//! Defines records: submissions (requests to notify or to resolve) in the form of one line of JSON.
 //!
 //! A sender that cannot reach a broker appends a record to its offline queue, and the broker
 //! replays it later. Other programs may also post records to `/inbox`. Those plain records have
@@ -147,6 +147,8 @@ impl Record {
         let id = fields.string("id", SubmissionId::MAX_CHARS)?.unwrap_or(id);
         let time = fields.string("time", 100)?.unwrap_or_else(|| now.to_string());
         if let Some(body) = body.as_object_mut() {
+            // Field names are read in any letter case, so other spellings must go before these are
+            // set.
             body.retain(|name, _| !["id", "time"].contains(&&*name.to_ascii_lowercase()));
         }
         body["id"] = json!(id);

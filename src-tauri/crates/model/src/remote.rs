@@ -1,4 +1,8 @@
-//! Identifies senders on other machines, and keeps their keys apart from each other's.
+//! Identifies senders on other machines, and keeps their notifications' keys apart.
+//!
+//! A key names a notification's topic, and a later notification with the same key overwrites it. A
+//! sender arrives through a link (a connection that the broker keeps open to its machine), or else
+//! at the broker's inbox socket or port.
 
 use std::fmt;
 use std::str::FromStr;

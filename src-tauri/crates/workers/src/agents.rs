@@ -1,9 +1,10 @@
 //! Watches live agents for the changes that no hook reports: a process dies, the user answers in
 //! the terminal, or a turn is interrupted or fails.
 //!
-//! Whenever an agent changes on the feed, the worker asks the broker for its [`WatchSpec`]. For a
-//! local agent it runs up to three tasks, on the processes, the status file and the pending
-//! approvals. For a linked machine's agent it passes the spec to the far end, which does the same.
+//! Whenever an agent changes on the broker's change feed, the worker asks the broker for its
+//! [`WatchSpec`]. For a local agent it runs up to three tasks: on the processes, on the file in
+//! which the agent shows its status, and on the pending approvals. For an agent on a linked machine
+//! it passes the spec to the far end, AgentNotify's process on that machine, which does the same.
 
 pub(crate) mod exit;
 
@@ -62,8 +63,8 @@ pub async fn run(broker: Broker, links: Links) {
         }
         outcome = match feed.next().await.change {
             Change::Agent { agent_id } => watcher.sync_tasks(Some(agent_id)).await,
-            // The card's question may have been released to the terminal, whose prompt must now be
-            // watched.
+            // The notification's question may have ended without an answer. The agent then shows
+            // its own prompt in the terminal, which must now be watched.
             Change::Updated(card)
                 if card.notification.is_active() && card.notification.agent_id.is_some() =>
             {

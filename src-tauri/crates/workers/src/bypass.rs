@@ -1,5 +1,7 @@
 //! Detects that this machine's agents bypass this broker, and report to another.
 //!
+//! A link is a connection that another machine's broker keeps open to this machine.
+//!
 //! Senders prefer a relay (a link or a forwarded socket) to a local broker that has no desktop.
 //! This broker's list is then stale, and must say so. Nothing announces a relay, so the worker
 //! polls for one, but only while someone has the list open, or while a hook waits here that

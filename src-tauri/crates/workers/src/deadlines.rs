@@ -14,8 +14,8 @@ use crate::wait;
 
 /// How long a hook may take to start waiting for its answer, or to come back after a restart.
 const HOOK_GRACE_PERIOD: Duration = Duration::from_secs(3);
-/// How long an `ask` may take to start waiting. It has no prompt to fall back on, so it also gets
-/// time for its link to connect.
+/// How long an `ask` may take to start waiting. Unlike a hook, it has no prompt in the terminal to
+/// fall back on, so it also gets time for the link to its machine to connect.
 const ASK_GRACE_PERIOD: Duration = Duration::from_secs(10);
 
 /// Runs all of this module's loops, for ever.
@@ -80,7 +80,8 @@ async fn track_pause_changes(broker: &Broker) {
     }
 }
 
-/// Fires agents' timers, and ends the subscriptions and idle streams whose time is up.
+/// Fires agents' timers, and ends the subscriptions and the unused streams (feeds of outside
+/// events) whose time is up.
 async fn fire_due_timers(broker: &Broker) {
     let mut feed = broker.subscribe();
     let mut last_check = None;
@@ -93,6 +94,7 @@ async fn fire_due_timers(broker: &Broker) {
             && let Err(error) = broker.reschedule_timers().await
         {
             tracing::warn!("could not reschedule the timers: {error}");
+            // This makes the next round try again.
             last_check = None;
         }
         let next = broker.fire_due_timers().await.unwrap_or_else(|error| {

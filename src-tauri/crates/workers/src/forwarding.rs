@@ -1,4 +1,5 @@
-//! Detects the end of an SSH session that forwards the inbox socket.
+//! Detects the end of an SSH session that forwards the inbox socket, on which the broker takes
+//! notifications from other machines.
 //!
 //! The local process behind each forwarded connection, called its carrier, is the user's own `ssh`.
 //! It lives as long as the session does.

@@ -1,4 +1,5 @@
-//! Brings the search index up to date once notifications have stopped arriving.
+//! Brings the index by which the history is searched up to date, once notifications have stopped
+//! arriving.
 
 use std::time::Duration;
 
@@ -14,6 +15,7 @@ const DEBOUNCE_DELAY: Duration = Duration::from_secs(1);
 pub async fn run(broker: Broker) {
     let mut feed = broker.subscribe();
     loop {
+        // The loop ends when a whole delay passes without a notification.
         while tokio::time::timeout(DEBOUNCE_DELAY, wait_for_notification(&mut feed)).await.is_ok() {
         }
         if let Err(error) = broker.index_history().await {

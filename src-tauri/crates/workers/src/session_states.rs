@@ -40,7 +40,8 @@ pub async fn run(broker: Broker) {
     }
 }
 
-/// Waits briefly for the hooks that kept running through an outage to report their waits.
+/// Waits briefly for the hooks that kept running while no broker could be reached, so that they can
+/// report the prompts at which their agents wait.
 pub async fn wait_for_reporting_hooks(broker: &Broker) {
     let files = SessionFiles::for_data_dir(broker.dir());
     blocking::run(move || files.wait_for_reporting_hooks()).await;
@@ -49,7 +50,8 @@ pub async fn wait_for_reporting_hooks(broker: &Broker) {
 /// Replays the offline queue, and then brings the list into line with the sessions' files.
 pub async fn catch_up(broker: &Broker) {
     let dir = broker.dir().clone();
-    // On a linked machine the hooks report to the desktop's broker, and the far end does this.
+    // On a linked machine the hooks report to another machine's broker, which `link serve` catches
+    // up instead.
     let is_relayed = move || !live_remote_endpoints(&dir, &SenderConfig::load()).is_empty();
     if !broker.surfaces().has_desktop() && blocking::run(is_relayed).await {
         return;

@@ -1,4 +1,5 @@
-//! Lets a worker sleep until a change on the feed, or until a time on the wall clock.
+//! Lets a worker sleep until a change on the broker's change feed, or until a time on the wall
+//! clock.
 //!
 //! Tokio's timers stop while the computer sleeps, so a deadline also sets the system's own alarm.
 
@@ -18,7 +19,8 @@ use agentnotify_model::api::Change;
 /// The shortest wait that sets an alarm. A shorter one cannot be late by enough to matter.
 const MIN_ALARM_DELAY: Duration = Duration::from_secs(1);
 
-/// Waits for the next relevant change, or for a reset, which may have replaced a relevant change.
+/// Waits for the next relevant change, or for a reset. A reset means that the reader fell behind
+/// and missed changes, any of which may have been relevant.
 pub async fn for_change(feed: &mut FeedReader, is_relevant: impl Fn(&Change) -> bool) -> Change {
     loop {
         let change = feed.next().await.change;
@@ -40,8 +42,8 @@ pub async fn until_time(broker: &Broker, time: Option<Timestamp>) {
 
 /// Races the system's alarm, which follows the wall clock, against an ordinary timer.
 ///
-/// The ordinary timer stands still while the computer sleeps. It ends the wait where the clock was
-/// set back and the alarm does not say so, and where no alarm could be set.
+/// The ordinary timer does not advance while the computer sleeps. It ends the wait if the clock was
+/// set back without the alarm ringing, or if no alarm could be set.
 async fn race_alarm_and_timer<A: Future<Output = io::Result<()>>>(
     time: Timestamp,
     now: impl Fn() -> Timestamp,

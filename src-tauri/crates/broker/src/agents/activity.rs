@@ -10,6 +10,10 @@
 //! - [`ActivityUpdate`] carries those out: it resolves cards, raises new ones and asks questions.
 //! - The [`Receipt`] tells the hook which question to wait for, if any.
 //!
+//! A card is a notification as the user's list shows it. A wait is a prompt or a dialog at which
+//! the agent needs the user. A revision numbers a version of the session's state, which the hooks
+//! keep in a file, and a snapshot is a copy of that state.
+//!
 //! An observation is an event for which no hook runs, such as an interruption that shows only in
 //! the agent's status file. It skips the revision check and has no receipt.
 
@@ -84,8 +88,9 @@ impl Transaction<'_> {
         if report.deadline.is_some_and(|deadline| deadline < self.now) {
             return Ok(Receipt { ignored_at: Some(self.now), ..Receipt::default() });
         }
-        // A shared server's session may have moved to another terminal since this report was first
-        // sent, so the snapshot's identity and location take precedence.
+        // A shared server runs many sessions of a coding agent, as Codex's does. Such a session may
+        // have moved to another terminal since this report was first sent, so the snapshot's
+        // identity and location take precedence.
         if let Some(catch_up) = &report.catch_up
             && report.caller.runtime.shared
         {
@@ -109,6 +114,8 @@ impl Transaction<'_> {
             }
             _ => None,
         };
+        // An agent without a prompt of its own continues once its hook ends. With no question, the
+        // hook ends at once, so the agent is not waiting.
         if let Event::Waiting(wait) = &report.event
             && wait.ends_with_hook
             && wait.question.is_none()
@@ -123,6 +130,7 @@ impl Transaction<'_> {
         let mut wake_up = None;
         match &report.event {
             Event::Prompted => {
+                // A prompt from the user restarts the count that pauses too frequent wake-ups.
                 self.reset_loop_guard(&agent.id)?;
                 self.end_dialogs_in_its_terminal(&agent)?;
             }
@@ -146,6 +154,7 @@ impl Transaction<'_> {
             Some(catch_up) => update.catch_up(&report, *catch_up, wake_up.is_some())?,
             None => {
                 match wake_up {
+                    // The receipt will make the agent continue, so its turn has not ended.
                     Some(_) => update.apply(&Event::Resumed, &report.id, report.notify)?,
                     None if is_unconfirmed => {
                         update.apply_unconfirmed(&report.event, report.notify)?
@@ -157,7 +166,8 @@ impl Transaction<'_> {
                 }
             }
         }
-        // Only the hook can notify the terminal, and it does not stay for the confirmation.
+        // `alerted` lets the hook show a notification in the terminal too. The hook exits before
+        // the turn's end is confirmed, so it is told now of the alert that will follow.
         let will_alert =
             is_unconfirmed && update.activity.unconfirmed_end.is_some_and(|it| it.notify);
         let ActivityUpdate { last_notification: made, question, .. } = update;
@@ -226,7 +236,8 @@ impl Transaction<'_> {
     /// Takes an agent offline and saves it. If it died in mid-turn, notifies the user of a failure.
     pub(crate) fn end_agent(&mut self, agent: &mut Agent, ending: SessionEnd) -> Result<()> {
         if let Some(mut update) = ActivityUpdate::new(self, agent) {
-            // In print mode the agent exits before the pause that would confirm its turn's end.
+            // In print mode (one prompt, no interaction) the agent exits before the pause that
+            // would confirm its turn's end.
             if update.identity.runtime.kind.pause_between_turns().is_some() {
                 update.confirm_end()?;
             }

@@ -1,4 +1,7 @@
 //! Lists agents: in full for the API, and as rows for the user's list.
+//!
+//! An agent is out of reach while its reports cannot arrive, as when the link to its machine is
+//! down.
 
 use agentnotify_model::agent::{Agent, AgentId, AgentList, AgentRow, AgentView, Identity};
 use agentnotify_model::remote::RemoteId;
@@ -28,6 +31,7 @@ impl Broker {
                 None => None,
             };
             let current_agent_id = current.map(|agent| agent.id);
+            // `true` includes the offline agents.
             let mut agents = tx.db.agents(true)?;
             agents.retain(|agent| only.is_none() || agent.remote == only);
             // If the limit cuts the list, the current agent and the live ones are kept first.

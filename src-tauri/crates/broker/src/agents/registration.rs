@@ -1,5 +1,9 @@
-//! Implements `agent register`, which binds a name to the caller's session, or registers a detached
-//! agent: one that has a name and an inbox, but no session.
+//! Implements `agent register`, which gives an agent its id (its name) and its settings for being
+//! woken.
+//!
+//! The agent is either *bound* to the caller's session, or *detached*: it then has an id and an
+//! inbox of messages and events, but no session. A webhook, a URL that is called to wake the agent,
+//! always makes it detached. The *operator* is the user, as opposed to a coding agent.
 
 use agentnotify_model::agent::{
     Agent, AgentId, Identity, Registration, RegistrationResult, TerminalTargetState, Webhook,
@@ -34,6 +38,7 @@ impl Broker {
             ));
         }
         self.transact(move |tx| {
+            // The agent that already has the requested id, if there is one.
             let named = match &registration.agent_id {
                 Some(id) => tx.db.agent(id)?,
                 None => None,
@@ -45,6 +50,7 @@ impl Broker {
                 return Err(BrokerError::Conflict(format!("{} is on another machine", other.id)));
             }
 
+            // "Unbound" means detached, for either of the two reasons.
             let is_unbound = registration.detached || registration.webhook_url.is_some();
             let session = if is_unbound { None } else { registration.caller.clone() };
             if let Some(named) = &named
@@ -54,6 +60,8 @@ impl Broker {
                     Some(session) => tx.refresh_session_agent(session)?,
                     None => None,
                 };
+                // Whoever takes over an id also gets that agent's permissions to follow private
+                // resources. The caller's session must not gain such access without the user.
                 if tx.would_inherit_access(named, session_agent.as_ref())? {
                     return Err(BrokerError::Forbidden(
                         "that agent follows something private, so only the person can move it",
@@ -66,11 +74,17 @@ impl Broker {
                     tx.bind_session(id, session, registration.force_rebind)?
                 }
                 (Some(session), None) => tx.refresh_or_new_agent(session)?,
+                // `Registration::check` has refused a detached agent without an id, so this
+                // `NOT_FOUND` is never returned.
                 (None, id) => tx.register_detached(id.as_ref().ok_or(NOT_FOUND)?, &registration)?,
             };
             agent.remote = remote;
+            // Allow waking the agent by typing into its terminal, even if that was turned off
+            // before.
             agent.terminal = TerminalTargetState::Target;
             agent.is_auto_registered = false;
+            // The lease is how long after a wake-up the agent is left to read its inbox before it
+            // is woken again. A setting that is not given keeps its value.
             agent.notify_lease_ms = registration.notify_lease_ms.or(agent.notify_lease_ms);
             agent.min_unacked_items = registration.min_unacked_items.or(agent.min_unacked_items);
             tx.save_agent(&mut agent)?;
@@ -81,8 +95,9 @@ impl Broker {
 }
 
 impl Transaction<'_> {
-    /// Returns the agent `id`, bound to `session`, for the caller to save. With `force`, the
-    /// session's present agent hands over its activity and cards, and goes offline.
+    /// Returns the agent `id`, bound to `session`, for the calling function to save. With `force`,
+    /// the session's present agent hands over its activity and its active notifications, and goes
+    /// offline.
     fn bind_session(&mut self, id: &AgentId, session: &Identity, force: bool) -> Result<Agent> {
         let session_agent = match self.refresh_session_agent(session)? {
             Some(current) if current.id == *id => return Ok(current),
@@ -115,6 +130,8 @@ impl Transaction<'_> {
             _ => {}
         }
 
+        // Processes that cannot be seen from here, such as a container's, are dropped. They would
+        // look as if they had exited, and so end the agent.
         agent.identity = Some(without_unseen_processes(session));
         agent.activity = None;
         agent.offline_since = None;
@@ -138,6 +155,8 @@ impl Transaction<'_> {
     fn register_detached(&mut self, id: &AgentId, registration: &Registration) -> Result<Agent> {
         let mut agent =
             self.db.agent(id)?.unwrap_or_else(|| Agent::new(id.clone(), None, self.now));
+        // A webhook detaches a live session without `--force-rebind`. Only the operator can set
+        // one, and it replaces every other way of waking the agent.
         if let Some(url) = registration.webhook_url.clone() {
             agent.webhook = Some(Webhook {
                 url,

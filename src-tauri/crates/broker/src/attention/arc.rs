@@ -1,4 +1,5 @@
-//! Applies ARC events, by which a sender creates, updates, answers and resolves a request.
+//! Applies events of ARC, the Attention Request Contract, by which a sender creates, updates,
+//! answers and resolves a request for the user's attention.
 //!
 //! A request is stored as a notification, with a question if it takes an answer, and is found again
 //! by its key. [`agentnotify_model::arc`] describes the format.

@@ -1,4 +1,5 @@
-//! Cleans up by age: dismisses day-old updates, and deletes old history and bookkeeping rows.
+//! Cleans up by age: dismisses day-old updates (notifications that do not need the user), and
+//! deletes old history and bookkeeping rows.
 
 use std::time::Duration;
 
@@ -12,7 +13,8 @@ use crate::{Broker, Result, Transaction};
 const BATCH_SIZE: u32 = 500;
 /// How long an offline agent stays in the registry.
 const OFFLINE_AGENT_RETENTION_DAYS: u32 = 7;
-/// How long followed sources' events are remembered: longer than any provider repeats one.
+/// How long followed events are remembered, in order to recognise repeats. This is longer than any
+/// event provider, such as GitHub, goes on returning an event.
 const EVENT_RETENTION_DAYS: u32 = 45;
 
 impl Broker {
@@ -30,7 +32,7 @@ impl Broker {
         Ok(self.0.store.read(move |db| db.count_closed_before(cutoff)).await?)
     }
 
-    /// Adds the newest notifications to the search index.
+    /// Adds the newest notifications to the index by which the history is searched.
     pub async fn index_history(&self) -> Result<()> {
         while self.transact(|tx| Ok(tx.db.index_next_batch(BATCH_SIZE)?)).await? > 0 {}
         Ok(())
@@ -69,6 +71,7 @@ impl Transaction<'_> {
             self.db.prune_request_keys(self.now - SubmissionId::RETENTION_PERIOD, BATCH_SIZE)?;
         let forgotten =
             self.db.prune_submissions(self.now - SubmissionId::RETENTION_PERIOD, BATCH_SIZE)?;
+        // A full batch of any kind means that more may be left.
         Ok([dismissed, pruned, questions, entries, events, held, keys, forgotten]
             .contains(&(BATCH_SIZE as usize)))
     }

@@ -1,8 +1,9 @@
 //! Stores, finds and closes notifications.
 //!
-//! A sender's [`Draft`] is masked, composed into a [`Notification`] with what the broker knows of
-//! the sender, saved, and announced on the feed as a [`Card`]: the notification together with its
-//! pending question.
+//! A sender is any program that notifies. Its [`Draft`] has its secrets masked, is composed into a
+//! [`Notification`] with what the broker knows of the sender, and is saved. It is then announced on
+//! the change feed, which the user interfaces read, as a [`Card`]: the notification together with
+//! its pending question.
 //!
 //! Two kinds of id prevent duplicates. A draft's key names a topic, and a new draft overwrites the
 //! active notification with the same key. A [`SubmissionId`] names one request, and repeating that
@@ -36,7 +37,7 @@ pub(crate) const NOT_FOUND: BrokerError = BrokerError::NotFound("notification");
 pub struct Origin {
     /// The session that the caller claims to run in, which links the notification to an agent.
     pub session: Option<Identity>,
-    /// The terminal that the caller claims to run in, for a later jump.
+    /// The terminal that the caller claims to run in, so that the user can later jump to it.
     pub location: Option<TerminalLocation>,
     /// The caller's machine, unless that is this one. Only a [`RemoteSender`](crate::RemoteSender)
     /// sets this; the caller cannot.
@@ -182,6 +183,7 @@ impl Broker {
         db: Db<'_>,
         reach: &Reachability,
     ) -> std::result::Result<Summary, StoreError> {
+        // The argument says whether to count those that need attention, or the others.
         let waiting = db.count_active(true)?;
         Ok(Summary {
             waiting,
@@ -446,6 +448,7 @@ pub(crate) fn find_notification(
 /// Finds a notification as a user names it, by the start of an id. Fails if several match.
 pub(crate) fn find_notification_by_prefix(db: Db<'_>, id: &str) -> Result<Notification> {
     // A sender chooses its records' ids, and must not take over another's short id with one.
+    // Eight digits is the length of the short ids that lists print.
     let may_be_short = id.len() >= 8 && id.parse::<NotificationId>().is_err();
     let mut found = match find_notification(db, id)? {
         Some(whole) if !may_be_short => return Ok(whole),

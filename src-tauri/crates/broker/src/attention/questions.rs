@@ -5,9 +5,11 @@
 //!
 //! A question's holder is the process that the answer is for, such as a hook or `agentnotify ask`.
 //! The question is held while that process has a request waiting for it (see `waiters`). When the
-//! holder goes away, the scope decides what happens. A question from the API is withdrawn with its
-//! card. A hook's question is usually released to the terminal: it expires, the agent shows its own
-//! prompt, and the card stays without its answer buttons.
+//! holder goes away, the scope (who asked) decides what happens. A question from the API is
+//! withdrawn with its card. A hook's question is usually released to the terminal: it expires, the
+//! agent shows its own prompt, and the card stays without its answer buttons.
+//!
+//! A wait is the agent's side of a hook's question: the prompt at which it needs the user.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -302,6 +304,7 @@ impl Transaction<'_> {
                     if question.scope == Scope::Hook
                         && !self.state.waiters.is_held(question.id) =>
                 {
+                    // The card is unchanged, and is saved only to announce it without its question.
                     self.save_notification(card, false)?;
                 }
                 _ => self.end_wait(question.notification_id, AgentState::Working)?,
@@ -364,7 +367,8 @@ impl Transaction<'_> {
 
     fn save_question(&mut self, question: &Question) -> Result<()> {
         self.db.save_question(question)?;
-        // The feed repeats its events to late readers, long after the question is settled.
+        // The change feed may deliver this long after the question is settled, so it must not carry
+        // a hook's nonce or any secret.
         let interaction = Arc::new(question.clone().for_agents().masked());
         self.changes.push(Change::Question { interaction });
         Ok(())

@@ -1,5 +1,7 @@
-//! Applies records: submissions that a sender queued while no broker was reachable, or posted to
-//! the inbox socket.
+//! Applies records: requests to notify or to resolve that a sender queued while no broker was
+//! reachable, or posted to the inbox socket, which takes other machines' notifications.
+//!
+//! `Source::Fallback` marks the records that came from a queue.
 //!
 //! A record may arrive late, and more than once. Each is applied once, keeps its original time, and
 //! never overwrites or resolves a notification that changed after the record was written.
@@ -52,6 +54,7 @@ impl Broker {
             let mut report = ReplayReport::default();
             let mut is_ahead = false;
             for (index, record) in records.into_iter().enumerate() {
+                // A record that was seen before is not applied again.
                 if let Some(made) = tx.db.submission_result(&record.id)? {
                     if let Some(id) = made
                         && let Some(made) = tx.db.notification(id)?
@@ -117,7 +120,8 @@ impl Transaction<'_> {
     fn amend_late_arrival(&mut self, mut made: Notification, record: &Record) -> Result<()> {
         let Submission::Notify { draft, is_done } = &record.submission else { return Ok(()) };
         let draft = draft.clone().masked();
-        // A skipped record is remembered with the newer notification, which must not change.
+        // A record that was skipped as outdated is remembered with the id of the newer
+        // notification. That notification is not the record's own, and must not change.
         let is_its_own = made.provenance.is_none()
             && (&made.title, &made.message) == (&draft.title, &draft.message);
         if !is_its_own || made.created_at <= record.time {

@@ -2,6 +2,9 @@
 //!
 //! A waiter is either the question's holder, the process that the answer is for, or only an
 //! observer. Each costs one map entry, and is woken only by its own question.
+//!
+//! A question is settled once it is no longer pending. The feed is the broker's log of changes, on
+//! which secrets are masked.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -66,7 +69,8 @@ impl Broker {
     }
 
     /// Wakes a question's waiters as if it had expired, without writing to the store. This lets a
-    /// hook go when its release cannot be saved, and can never be mistaken for an answer.
+    /// waiting hook end even if the expiry cannot be saved, and can never be mistaken for an
+    /// answer.
     pub fn wake_waiters_as_expired(&self, question: &Question) {
         let mut expired = question.clone().for_agents();
         expired.close(QuestionStatus::Expired, self.now());

@@ -64,7 +64,8 @@ impl LinkStatuses {
 }
 
 impl Broker {
-    /// Adds a link. Adding the same link again changes only whether it may follow sources.
+    /// Adds a link. Adding the same link again changes only whether its machine's agents may follow
+    /// outside events.
     pub async fn add_link(&self, link: Link) -> Result<LinkView> {
         link.validate()?;
         let name = link.name.clone();
@@ -102,8 +103,8 @@ impl Broker {
             let StoredLink { link: Link { name, .. }, id } = tx.db.link(&name)?.ok_or(NOT_FOUND)?;
             let remote = Some(RemoteId::Link(name.clone()));
             for agent in tx.db.agents(true)?.into_iter().filter(|agent| agent.remote == remote) {
-                // A hook asks an expired question again once there is a link, but not a cancelled
-                // one.
+                // The question is expired and not cancelled, because its hook asks an expired
+                // question again once there is a new link.
                 for wait in agent.activity.iter().flat_map(|activity| &activity.waits) {
                     tx.close_question_of(wait.notification, QuestionStatus::Expired)?;
                 }

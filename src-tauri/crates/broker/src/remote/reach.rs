@@ -5,6 +5,9 @@
 //! through a forwarded inbox socket is in reach from its first report until the last ssh process
 //! that carried one (a carrier) exits. This machine's own agents are out of reach while they bypass
 //! this broker and report to another.
+//!
+//! A link is a connection that this broker keeps open. The inbox socket takes notifications from
+//! machines without a link, and a sender here is one such machine, or a linked one.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -148,8 +151,8 @@ impl Broker {
         Ok(self.0.store.read(read).await?)
     }
 
-    /// Sends this machine's waiting hooks to the broker that bypasses this one, and removes their
-    /// cards here. A hook whose question expires looks for a broker again.
+    /// Sends this machine's waiting hooks to the broker that the agents now report to, and resolves
+    /// their cards (notifications) here. A hook whose question expires looks for a broker again.
     pub async fn hand_over_local_hooks(&self) -> Result<()> {
         self.transact(|tx| {
             for question in local_hook_questions(tx.db)? {

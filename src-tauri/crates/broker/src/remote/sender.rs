@@ -76,7 +76,7 @@ impl RemoteSender {
         let report = Report {
             caller: self.tag_identity(report.caller),
             location: self.tag_location(report.location),
-            // Only a link has a far end that can watch the file.
+            // Only a link runs a process on that machine (its far end) that can watch the file.
             status_file: if self.remote.link().is_some() { report.status_file } else { None },
             ..report
         };
@@ -230,6 +230,7 @@ impl RemoteSender {
                 let Some(mut agent) = tx.db.agent(&id)?.filter(depends_on_process) else {
                     return Ok(());
                 };
+                // `detect_end` asks which processes still run: all but this one.
                 let ending = agent.live_identity().and_then(|it| it.detect_end(|id| id != process));
                 tx.note_exit(&mut agent, ending.unwrap_or(SessionEnd::Died))
             })

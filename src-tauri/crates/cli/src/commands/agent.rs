@@ -1,5 +1,8 @@
 //! `agentnotify agent`: registers, lists and removes agents, and manages how each is woken.
 //!
+//! An agent is one session of a coding agent. It has an inbox of messages and events, and is woken
+//! (prompted to read that inbox) through a target: its terminal or a webhook.
+//!
 //! These commands print JSON, even when they fail.
 
 use agentnotify_model::agent::{AgentId, Registration};
@@ -140,7 +143,8 @@ pub fn run(Args { command, json_command }: Args) -> Result {
         }
         Command::Show { id } => json_command.print_response(|client| client.agent(&id)),
         Command::Remove { id } => json_command.print_response(|client| client.remove_agent(&id)),
-        // Only the operator can end a pause of the agent's wake-ups.
+        // Wake-ups pause when an agent is woken too often without a prompt from the user. Only the
+        // operator (the user, with their own key) can end that pause.
         Command::Resume { id } => {
             json_command.print_preferring_operator(|client| client.resume_agent(&id, None))
         }

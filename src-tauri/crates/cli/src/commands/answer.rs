@@ -36,7 +36,7 @@ pub struct Args {
     connection_args: ConnectionArgs,
 }
 
-/// Answers the question as the operator, and prints what was answered.
+/// Answers the question as the operator (the user, with their own key), and prints the answer.
 pub fn run(args: Args) -> Result {
     let client = operator::client(args.connection_args)?;
     let question = find_question(&client, args.id.trim())?;
@@ -58,7 +58,8 @@ fn find_question(client: &Client, id: &str) -> Result<Question> {
     }
     let query = QuestionQuery { id_prefix: Some(id.to_owned()), ..QuestionQuery::default() };
     let mut found = client.list_questions(&query)?.items;
-    // A notification shows only its latest question.
+    // A notification may have had several questions, and shows only the latest. The list is newest
+    // first, so that is the one kept.
     found.dedup_by_key(|question| question.notification_id);
     if found.len() > 1 {
         return Err(CliError::ambiguous_id(id));

@@ -76,6 +76,7 @@ pub fn run(args: Args) -> Result {
         "key": args.key,
     });
     let connection = Connection::open_as_sender(args.connection_args)?;
+    // Signals are caught from before the question opens, so that none can leave it behind.
     #[cfg(unix)]
     let interruptions = signal_hook::iterator::Signals::new(signal_hook::consts::TERM_SIGNALS);
     let id = open_question(&connection, body, args.timeout)
@@ -116,6 +117,8 @@ fn add_choice_hint(failure: CliError, choices: &[String]) -> CliError {
 fn withdraw_on_signal(mut signals: signal_hook::iterator::Signals, client: Client, id: QuestionId) {
     std::thread::spawn(move || {
         if let Some(signal) = signals.forever().next() {
+            // `true` leaves the question open if another `ask` shares it and still waits. If the
+            // call fails, the question expires by itself.
             let _ = client.with_timeout(Duration::from_secs(1)).withdraw(id, true);
             std::process::exit(128 + signal);
         }
@@ -142,6 +145,7 @@ pub fn open_question(connection: &Connection, mut body: Value, seconds: u64) -> 
             caller::current_folder().and_then(|folder| git::project_info(&folder).project);
         body["project"] = json!(project.filter(|project| fits_in_chars(project, limits::PROJECT)));
     }
+    // This only validates. The JSON itself is sent.
     QuestionDraft::from_json(&body)?;
     let body = prepare_question(connection, body)?;
     Ok(connection.client.open_question(&body, RECONNECT_TIMEOUT)?)
@@ -152,6 +156,7 @@ pub fn open_question(connection: &Connection, mut body: Value, seconds: u64) -> 
 pub fn prepare_question(connection: &Connection, mut body: Value) -> Result<Value> {
     let (identity, location) = caller::identity_and_location();
     body["caller"] = json!(identity);
+    // `seat` is the API's name for the terminal's location.
     body["seat"] = json!(location);
     connection.flush_queue()?;
     Ok(body)
@@ -160,6 +165,7 @@ pub fn prepare_question(connection: &Connection, mut body: Value) -> Result<Valu
 /// Waits for the answer, and withdraws the question if its time runs out first.
 pub fn wait_for_answer(client: &Client, id: QuestionId, seconds: u64) -> Result<Question> {
     let question = client.hold_question(id, Duration::from_secs(seconds), RECONNECT_TIMEOUT)?;
+    // `true` leaves the question open if another `ask` shares it and still waits.
     Ok(if question.is_pending() { client.withdraw(id, true)? } else { question })
 }
 

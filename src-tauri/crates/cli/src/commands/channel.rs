@@ -1,5 +1,7 @@
 //! `agentnotify channel`: manages the channels that forward notifications to a phone or a chat.
 //!
+//! A route is a rule that chooses which notifications go to a channel.
+//!
 //! The broker describes the settings of each kind of channel, so the CLI has no code for any one
 //! kind.
 
@@ -30,7 +32,8 @@ Examples:
   agentnotify channel kinds smtp
   agentnotify channel test phone";
 
-/// How long a call may take. The broker may wait for the keychain, and then for a provider.
+/// How long a call may take. The broker may wait for the keychain, and then for the channel's
+/// service, such as Slack.
 const TIMEOUT: Duration = Duration::from_secs(60);
 
 /// The arguments of `agentnotify channel`.

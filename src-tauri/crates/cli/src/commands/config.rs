@@ -101,6 +101,7 @@ pub fn run(Args { command, json, connection_args }: Args) -> Result {
             }
             let config =
                 match ask_broker(connection_args, |client| client.change_settings(&changes))? {
+                    // No broker is running.
                     Some(config) => config,
                     None => edit_file(|file| config::plan_edits(file, &changes, home))?,
                 };
@@ -172,7 +173,8 @@ fn ask_broker(
 ) -> Result<Option<Config>> {
     let dir = DataDir::locate(None)?;
     let is_local = connection_args.port.is_none();
-    // A broker writes the operator's key when it first starts.
+    // A broker writes the operator's key (the user's own credential) when it first starts. Without
+    // that file, no broker has ever run here.
     if is_local && !dir.operator_key_path().exists() {
         return Ok(None);
     }
@@ -186,7 +188,7 @@ fn ask_broker(
 /// Edits config.json as the broker would, and returns the settings that are then in force.
 ///
 /// `plan_edits` is given the file's current JSON. The broker's lock is held throughout, so that no
-/// broker starts in the middle.
+/// broker starts in the middle. `last_good` is the saved copy of the last valid settings.
 fn edit_file(plan_edits: impl FnOnce(&Value) -> EditsResult) -> Result<Config> {
     let dir = DataDir::locate(None)?;
     dir.create()?;

@@ -33,6 +33,8 @@ pub fn run(args: Args) -> Result {
     let dir = DataDir::locate(None)?;
     // The files are checked first, because choosing a destination removes a dead socket.
     let files = diagnostics::check_files(&dir);
+    // `local` is this machine's broker. `nearest` is the one that hooks would report to, which may
+    // be on another machine.
     let local = Connection::open_quietly(args.connection_args)?.client;
     let nearest = Client::for_sender(&dir, &SenderConfig::load(), local.token.clone());
     let mut checks = Vec::new();

@@ -1,7 +1,11 @@
 //! `agentnotify follow` and `unfollow`: deliver outside events to an agent's inbox.
 //!
-//! The CLI knows no provider. It sends the words that it does not recognise to the broker, where
-//! the provider's module parses them.
+//! A *provider* is a service that has events, such as GitHub, and a *template* is one thing to
+//! follow there, such as `pr`. The broker turns a template into *sources*, the feeds of events that
+//! it polls through a *host*: one account at the provider, with its address and credential.
+//!
+//! The CLI has no code for any provider. It sends the words that it does not recognise to the
+//! broker, which parses them.
 
 use agentnotify_client::FollowAction;
 use agentnotify_model::follow::{FollowRequest, Object};
@@ -25,7 +29,8 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// A provider, a template and its arguments; put `preview` first to try them, or give `list`
+    /// A provider (such as github), a template (what to follow there, such as pr) and its
+    /// arguments; put `preview` first to try them, or give `list`
     #[arg(required = true, value_name = "WORDS")]
     words: Vec<String>,
     #[command(flatten)]
@@ -42,10 +47,11 @@ pub struct Args {
     /// Set the template's arguments from a JSON object
     #[arg(long, value_name = "JSON", value_parser = flags::parse_object)]
     args_json: Option<Object>,
-    /// The host to use, by its key or by the name given to `host add --config-ref`
+    /// The host (an account at the provider) to use, by the key or the --config-ref name that it
+    /// got in `host add`
     #[arg(long, value_name = "NAME")]
     config_ref: Option<String>,
-    /// Settings for the host, and for any source that this adds
+    /// Settings for the host, and for any source (a feed of events) that this adds
     #[arg(long, value_name = "JSON", value_parser = flags::parse_object)]
     config_json: Option<Object>,
     #[command(flatten)]

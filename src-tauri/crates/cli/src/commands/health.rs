@@ -1,4 +1,5 @@
-//! `agentnotify health` and `agentnotify token`.
+//! `agentnotify health`, which reports on the broker, and `agentnotify token`, which prints the
+//! credential that agents use for its HTTP API.
 
 use agentnotify_platform::{DataDir, credentials, last_good};
 use http::StatusCode;

@@ -1,4 +1,5 @@
-//! `agentnotify host`: manages hosts. A host is a provider's address and credential.
+//! `agentnotify host`: manages hosts. A host is not a machine here, but one account at an event
+//! provider such as GitHub: its address and its credential.
 
 use agentnotify_client::Client;
 use agentnotify_model::follow::Object;
@@ -82,6 +83,7 @@ pub fn run(Args { command, json_command }: Args) -> Result {
             // Secrets go only to this machine's broker, which may have to unlock the keychain.
             let operator = operator::client(json_command.connection_args)?;
             let client = Client { timeout: agentnotify_model::MINUTE, ..operator };
+            // The closure says that no secret of a host has several lines.
             body["secrets"] = secrets.read(&|_| false)?.into();
             output::json(&client.add_host(&body)?)
         }

@@ -1,6 +1,8 @@
-//! `agentnotify inbox`: the user's list of notifications, shown as records.
+//! `agentnotify inbox`: the user's list of notifications, which these commands call records.
 //!
-//! The subcommands in [`own`] are different: they work on an agent's own inbox.
+//! "Inbox" has two more meanings here. The subcommands in [`own`] work on an agent's own inbox of
+//! messages and events. `serve` and `ssh-config` concern the inbox socket, on which the broker
+//! takes notifications from other machines.
 
 pub mod own;
 mod queued;

@@ -1,4 +1,5 @@
 //! `agentnotify interactions`: one subcommand for each API call about questions, for scripts.
+//! "Interaction" is the API's word for a question.
 
 use std::time::Duration;
 
@@ -166,6 +167,8 @@ struct RespondArgs {
 
 /// Runs one of the `interactions` subcommands.
 pub fn run(args: Args) -> Result {
+    // Another machine's broker lets this one open, read and withdraw its own questions, but not
+    // list or answer any. Those two subcommands therefore always use the local broker.
     let connection = match args.command {
         Command::List(_) | Command::Respond(_) => Connection::open(args.connection_args)?,
         _ => Connection::open_as_sender(args.connection_args)?,

@@ -199,6 +199,7 @@ impl TransportArgs {
         };
         let path = path
             .ok_or_else(|| ValidationError::new(format!("{} was not found", program.display())))?;
+        // Replace the command's first word, or add one if the command is empty.
         link.command.splice(..link.command.len().min(1), [path.to_string_lossy().into_owned()]);
         Ok(link)
     }

@@ -79,7 +79,8 @@ pub fn resolve(args: ResolveArgs) -> Result {
 
 /// Resolves a notification, and returns it as JSON.
 ///
-/// If the request was queued, or went to an inbox port, the JSON holds only the id or the key.
+/// The JSON holds only the id or the key if the request was put in the offline queue, or went to a
+/// broker's inbox port, which takes requests from other machines and returns no notification.
 pub fn resolve_target(
     connection: &Connection,
     target: NotificationRef,

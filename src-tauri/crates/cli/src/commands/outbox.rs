@@ -1,4 +1,7 @@
 //! `agentnotify outbox`: lists and retries deliveries of notifications to channels.
+//!
+//! A channel is an outside service, such as Slack, that gets copies of notifications. The outbox is
+//! the broker's stored queue of those copies.
 
 use agentnotify_client::{Client, DeliveryQuery};
 use agentnotify_model::outbox::{Delivery, DeliveryState};

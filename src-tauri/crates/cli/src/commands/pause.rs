@@ -1,4 +1,4 @@
-//! `agentnotify pause` and `resume`: turn toasts off for a while, and on again.
+//! `agentnotify pause` and `resume`: turn toasts (desktop pop-ups) off for a while, and on again.
 
 use agentnotify_model::api::{PauseRequest, Summary};
 use jiff::tz::TimeZone;

@@ -1,4 +1,6 @@
 //! `agentnotify route`: manages routes, which choose the notifications that go to a channel.
+//!
+//! A channel is an outside service, such as Slack, that gets copies of notifications.
 
 use agentnotify_client::Client;
 use agentnotify_model::channel::Route;
@@ -100,6 +102,7 @@ pub fn run(args: Args) -> Result {
         Command::List => return list(&client, args.common.json),
         Command::Add { channel, name, flags } => {
             let mut settings = flags.settings();
+            // `providerId` is the API's name for the channel.
             settings["providerId"] = json!(channel);
             settings["name"] = json!(name);
             ("Added", client.add_route(&settings))

@@ -97,7 +97,8 @@ pub fn run(args: Args) -> Result {
 pub struct SendOptions {
     /// Whether to use the offline queue if the broker cannot be reached.
     pub can_queue: bool,
-    /// Whether to attach the caller's identity and terminal, which Jump needs.
+    /// Whether to attach the caller's identity and terminal, so that the user can jump from the
+    /// notification to that terminal.
     pub include_location: bool,
 }
 
@@ -108,11 +109,13 @@ impl SendOptions {
 
 /// Validates and sends a notification. Returns its JSON as stored, or as queued.
 pub fn deliver(connection: &Connection, body: Value, options: SendOptions) -> Result<Value> {
+    // This uses the highest limit that can be configured. The broker applies the actual one.
     let draft = Draft::from_json(&body, MAX_METADATA_BYTES)?;
     let mut request_body = json!(draft);
     let (identity, location) =
         if options.include_location { caller::identity_and_location() } else { (None, None) };
     request_body["caller"] = json!(identity);
+    // `seat` is the API's name for the terminal's location.
     request_body["seat"] = json!(location);
 
     let id = random::notification_id();
@@ -121,7 +124,8 @@ pub fn deliver(connection: &Connection, body: Value, options: SendOptions) -> Re
         caller: identity,
         ..caller::new_record(id.into(), Scope::Api, submission, location)
     };
-    // The queue and the inbox port return no notification, so the CLI predicts it.
+    // Neither the offline queue nor a broker's inbox port (for other machines' notifications)
+    // returns the stored notification, so the CLI predicts it.
     let predict_notification = |config: &Config, source| {
         let priority = config.default_priority(&draft.kind.clone().unwrap_or_default());
         json!(Notification {

@@ -1,4 +1,5 @@
-//! `agentnotify source`: manages sources. A source is one stream of events from a host.
+//! `agentnotify source`: manages sources. A source, which the code also calls a stream, is one feed
+//! of events from a host: an account at an event provider such as GitHub.
 
 use agentnotify_model::follow::{EventDraft, Object, StreamDraft};
 use agentnotify_model::{MINUTE, Timestamp};
@@ -118,7 +119,7 @@ pub fn run(Args { command, json_command }: Args) -> Result {
             let draft = StreamDraft { host, stream_kind: kind, stream_key: key, config };
             json_command.print_response(|client| client.add_source(&draft))
         }
-        // The operator sees more of a private source than an agent does.
+        // The operator (the user, with their own key) sees more of a private source than an agent.
         Command::List(LimitArgs { limit }) => {
             json_command.print_preferring_operator(|client| client.list_sources(limit))
         }

@@ -73,7 +73,7 @@ fn format_status(StatusResponse { summary, quota }: &StatusResponse) -> String {
 struct StatusBar {
     state: BarState,
     waiting: u64,
-    /// Why more may be waiting than are counted.
+    /// Why more may be waiting than are counted, such as a machine that is out of reach.
     caveat: Option<String>,
     tooltip: String,
     quota: Vec<QuotaAccount>,
@@ -143,7 +143,8 @@ impl StatusBar {
     }
 }
 
-/// Formats how much is left of the account-wide quota window that has the least left.
+/// Formats how much is left in the account-wide quota window (a period with its own limit, such as
+/// a week) that has the least left.
 ///
 /// A `#` in the name is doubled, because a single one starts a tmux directive.
 fn account_for_tmux(account: &QuotaAccount) -> Option<String> {

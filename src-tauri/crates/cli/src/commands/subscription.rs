@@ -1,5 +1,8 @@
-//! `agentnotify subscription`: manages subscriptions directly, for cases that `follow` has no
-//! template for.
+//! `agentnotify subscription`: manages subscriptions directly, for cases that `follow` does not
+//! cover.
+//!
+//! A subscription copies the matching events of a source (one feed of outside events) to an agent's
+//! inbox.
 
 use std::io::Read;
 use std::path::PathBuf;

@@ -1,4 +1,7 @@
 //! `agentnotify why`: prints each decision that the broker made about showing a notification.
+//!
+//! Each decision is about one surface: a place where the notification could appear, such as a
+//! toast.
 
 use agentnotify_model::decision::{Decision, Outcome};
 use agentnotify_model::text::one_line;

@@ -1,4 +1,7 @@
 //! Makes sure that only one far end runs on a machine at a time.
+//!
+//! A far end is the `agentnotify link serve` process, which another machine's broker starts here
+//! through a link such as ssh.
 
 use std::fs;
 use std::path::PathBuf;

@@ -1,5 +1,5 @@
-//! Sends the broker the state of this machine's sessions when a link comes up, and afterwards
-//! whatever senders could not deliver.
+//! Catches up the broker at the other end of the link: sends it the state of this machine's agent
+//! sessions when the link comes up, and afterwards whatever hooks and commands could not deliver.
 
 use std::sync::OnceLock;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
@@ -39,6 +39,7 @@ pub fn run(dir: &DataDir, requests: &Receiver<()>, tried: &OnceLock<()>) {
         } else {
             queue.drain_to::<CliError>(&client).map(drop)
         };
+        // Setting it releases the thread that waits to start watching agents.
         tried.get_or_init(|| ());
         failures = if outcome.is_ok() { 0 } else { failures.saturating_add(1) };
         if is_due && outcome.is_ok() {

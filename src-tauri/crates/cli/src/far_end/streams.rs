@@ -1,4 +1,6 @@
-//! Relays each sender's connection to the broker, as one numbered stream of the link.
+//! Relays the connection of each sender (a hook or a command on this machine) to the broker on
+//! another machine. The link between the machines is one pipe, so each connection is a numbered
+//! stream within it.
 
 use std::collections::HashMap;
 use std::io::{Read, Write};
@@ -23,6 +25,7 @@ pub struct Streams(Mutex<HashMap<u32, Arc<Socket>>>);
 impl Streams {
     /// Accepts connections forever, and relays each on a thread of its own.
     pub fn accept_loop(self: Arc<Self>, listener: &Socket) {
+        // Stream 0 is reserved for the link's own messages.
         for stream in (1..=u32::MAX).cycle() {
             let streams = Arc::clone(&self);
             let spawned = interrupts::retry(|| listener.accept()).and_then(|(socket, _)| {

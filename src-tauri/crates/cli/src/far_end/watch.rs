@@ -1,6 +1,8 @@
 //! Watches this machine's agents for changes that no hook reports, such as an exit.
 //!
-//! The CLI has no async runtime, so this polls.
+//! The broker on the other machine says what to watch: an agent's processes, the file in which it
+//! shows its status, and the commands whose start would show that a prompt was approved. The CLI
+//! has no async runtime, so this polls.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -75,6 +77,8 @@ impl AgentWatch {
     /// Reports what has changed to the broker. Returns `false` once the agent has exited.
     fn poll(&mut self, agent: &AgentId) -> bool {
         let mut processes = self.spec.iter().flat_map(|watched| &watched.processes);
+        // An exit is reported only after a grace period, in which the agent's last hook may still
+        // report a normal end. The first poll that sees the exit starts that period.
         if let Some(&process) = processes.find(|id| !process::is_running(**id))
             && self.exit_seen_at.get_or_insert_with(Instant::now).elapsed() >= EXIT_GRACE_PERIOD
         {

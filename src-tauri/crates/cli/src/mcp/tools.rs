@@ -151,6 +151,7 @@ fn resolve(arguments: &Value) -> Result<Value> {
     notification::resolve_target(
         &connect()?,
         notification::parse_target(text("id"), text("key"))?,
+        // `may_queue`: keep the request for later if no broker can be reached.
         true,
     )
 }
@@ -224,6 +225,7 @@ impl PendingAsk {
 /// Withdraws a question whose call was cancelled.
 pub fn withdraw(question: QuestionId) {
     // If no broker can be reached, the question expires by itself.
+    // `false` withdraws it even if a call still waits for it, as this server's own thread does.
     let _ = connect().map(|connection| connection.client.withdraw(question, false));
 }
 

@@ -1,4 +1,7 @@
 //! The warnings that an agent may be waiting although the list does not show it.
+//!
+//! That happens when another machine cannot be reached, when this machine's agents bypass this
+//! broker and report to another, or when only the offline queue can be read.
 
 use agentnotify_model::api::Summary;
 

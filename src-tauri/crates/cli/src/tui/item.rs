@@ -190,8 +190,8 @@ pub struct Origin<'a> {
 }
 
 impl Card {
-    /// Returns a note that a prompt has to be answered in its terminal, or a countdown until it
-    /// moves there.
+    /// Returns a note that an agent's prompt has to be answered in the agent's terminal. If it can
+    /// be answered here only for a while, returns a countdown instead.
     pub fn hint(&self, now: Timestamp) -> Option<String> {
         let Notification { scope, kind, .. } = &self.notification;
         let Some(question) = &self.question else {

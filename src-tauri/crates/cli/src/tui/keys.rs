@@ -1,5 +1,7 @@
 //! Handles the TUI's keys and pasted text.
 //!
+//! A card is a notification as the list shows it, with its question.
+//!
 //! A stray key must never approve anything. So an answer is sent only if the last frame showed the
 //! question, its card has stopped moving, the key is not being held, and the user does not seem to
 //! be typing words. A denial is the only choice that works before the whole question has been seen.
@@ -98,6 +100,7 @@ impl State {
             KeyCode::Char('u') => self.undo(),
             KeyCode::Char('t') => self.open_reply(),
             KeyCode::Char('s') => self.send_chosen(),
+            // These collapse and expand, and so do not count as typing when they have no effect.
             KeyCode::Char('h' | 'l') => {}
             KeyCode::Char(key) => {
                 let question = self.selected_item().and_then(Item::question);
@@ -153,6 +156,8 @@ impl State {
         } else {
             let position = match self.selected_position() {
                 Some(position) => position.saturating_add_signed(step),
+                // With nothing selected, the first step selects the item where the selection last
+                // was.
                 None if step.unsigned_abs() == 1 => self.resume_position,
                 None => self.resume_position.saturating_add_signed(step),
             };
@@ -231,6 +236,7 @@ impl State {
             if !self.reject_if_repeat() {
                 self.send_answer(&question, Reply::choice(&choice.id), choice.label.clone(), false);
             }
+        // `remove` unticks a ticked choice. If it was not ticked, tick it.
         } else if let Some(draft) = self.drafts.get_mut(&question.id)
             && !draft.chosen.remove(&index)
         {

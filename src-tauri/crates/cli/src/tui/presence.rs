@@ -1,5 +1,5 @@
-//! Reports to the broker that the user is using the TUI, so that routes for when the user is away
-//! send nothing.
+//! Reports to the broker that the user is using the TUI. The broker then does not count the user as
+//! away, and does not send the copies (to a phone, say) that are only for such times.
 
 use std::sync::Arc;
 use std::sync::mpsc::{self, SyncSender};

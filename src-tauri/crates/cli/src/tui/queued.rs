@@ -87,6 +87,7 @@ impl ListBackend for QueueThenBroker {
         if let Some(broker) = self.broker() {
             return ListBackend::set_status(&broker, id, status);
         }
+        // `provenance` holds the id of the queued record from which the notification was made.
         let record = self.find_queued(&id.to_string())?.provenance.unwrap_or_default();
         let edit =
             if status == Status::Active { RecordEdit::MarkPending } else { RecordEdit::MarkDone };

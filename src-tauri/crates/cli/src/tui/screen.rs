@@ -27,6 +27,7 @@ impl Screen {
             restore_terminal();
             report(panic);
             // If any thread has died, the TUI would go on showing an outdated list.
+            // 101 is Rust's exit code for a panic.
             std::process::exit(101);
         }));
         let backend = CrosstermBackend::new(BufWriter::with_capacity(64 << 10, io::stdout()));

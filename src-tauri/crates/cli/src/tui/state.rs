@@ -1,7 +1,8 @@
 //! The TUI's state, and how the worker's events change it. It does no I/O and reads no clock.
 //!
-//! The list changes while the user is pressing keys. Most of the logic here keeps a key that was
-//! meant for one card from acting on another.
+//! A card is a notification as the list shows it, with its question. The list changes while the
+//! user is pressing keys, so most of the logic here keeps a key that was meant for one card from
+//! acting on another.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::time::{Duration, Instant};
@@ -34,7 +35,7 @@ pub struct State {
     pub feed: FeedStatus,
     /// The broker's counts, pause and unreachable machines.
     pub summary: Summary,
-    /// The backend's own caveat. Those about unreachable machines come from `summary`.
+    /// The backend's own reason why the list may be incomplete. Other reasons come from `summary`.
     caveat: Option<Caveat>,
     /// Whether the broker reports a first run, in which case the empty list suggests `install`.
     pub is_first_run: bool,

@@ -28,6 +28,8 @@ fn normalize_for_width(text: &str) -> String {
     let mut plain = String::with_capacity(text.len());
     let mut follows_emoji = false;
     for c in text.chars() {
+        // Drop the emoji variation selector (FE0F), and the joiner (200D) or skin tone after an
+        // emoji.
         let composes = matches!(c, '\u{200d}' | '\u{1f3fb}'..='\u{1f3ff}');
         if !(c == '\u{fe0f}' || composes && follows_emoji) {
             follows_emoji = matches!(c, '\u{2600}'..='\u{27bf}' | '\u{1f000}'..='\u{1faff}');

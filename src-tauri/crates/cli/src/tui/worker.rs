@@ -1,6 +1,7 @@
 //! The threads that call the [`ListBackend`], so that a slow backend never delays a key.
 //!
-//! One thread runs tasks in order, one watches for changes, and one pings the backend.
+//! The backend is the broker or the offline queue. One thread runs tasks in order, one watches for
+//! changes, and one pings the backend.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -42,7 +43,7 @@ pub enum Task {
 /// The outcome of a [`Task`], or a change in the connection to the backend.
 pub enum WorkerEvent {
     Overview(Result<Box<Overview>>),
-    /// The backend's current caveat, or `None` if it has none.
+    /// The backend's current reason why the list may be incomplete, or `None` if it has none.
     Caveat(Option<Caveat>),
     /// The watch has ended, or a ping has failed.
     Disconnected(CliError),
@@ -182,6 +183,7 @@ fn ping_loop(backend: &dyn ListBackend, queue: &JobQueue, events: &Sender<Event>
     loop {
         thread::sleep(if was_lost { RETRY_BACKOFF.max_delay } else { PING_INTERVAL });
         let ping = backend.ping();
+        // Refresh if this ping succeeded and the one before had failed.
         if std::mem::replace(&mut was_lost, ping.is_err()) && ping.is_ok() {
             queue.push(Task::Refresh);
         }

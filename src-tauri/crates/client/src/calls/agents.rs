@@ -21,6 +21,8 @@ impl Client {
     pub fn report_hook(&self, report: &Report) -> Result<Receipt> {
         let mut report = report.clone();
         let mut now = agentnotify_platform::now();
+        // The broker ignores a report whose deadline has passed, and replies with its own time. The
+        // second attempt counts from that time.
         for _attempt in 0..2 {
             report.deadline = Some(now + self.timeout);
             let receipt: Receipt = self.fetch(&Request::post("/v1/hooks").json(&report))?;

@@ -63,7 +63,7 @@ impl Client {
         self.fetch(&Request::new(Method::DELETE, CHANNELS).segment(channel))
     }
 
-    /// Sends a test message through a channel, and waits for the provider's reply.
+    /// Sends a test message through a channel, and waits for the reply of the channel's service.
     pub fn test_channel(&self, channel: &str) -> Result<TestResult> {
         self.fetch(&Request::post(CHANNELS).segment(channel).segment("test"))
     }

@@ -1,4 +1,7 @@
 //! Calls about other machines: managing links to them, and reporting to a broker on one.
+//!
+//! A link is a connection that the broker keeps open to another machine. A machine without one
+//! reports to the broker's inbox socket, which ssh forwards, or to its inbox port.
 
 use agentnotify_model::agent::Snapshot;
 use agentnotify_model::link::{Link, LinkName, LinkView};

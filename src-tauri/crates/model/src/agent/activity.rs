@@ -4,6 +4,9 @@
 //! user; several can be open at once, for parallel calls and subagents. A turn counts as finished
 //! only when its subagents have finished too.
 //!
+//! A card is the notification that shows a wait or an outcome in the user's list. A call is a tool
+//! call. An observation is an event for which no hook runs, and which is noticed some other way.
+//!
 //! [`Activity::apply`] changes the state and returns [`Effects`]: the cards to resolve and the
 //! notifications to raise, which the caller carries out. The hooks on the agent's machine and the
 //! broker both run this machine, so the hooks' copy can replace the broker's after lost reports.
@@ -53,7 +56,7 @@ pub struct Activity {
     pub unconfirmed_end: Option<UnconfirmedEnd>,
     /// The path of a file in which the agent shows changes that it has no hook for.
     pub status_file: Option<String>,
-    /// The agent's terminal, to which a jump leads.
+    /// The agent's terminal, which the user can bring to the front from its notifications.
     #[serde(rename = "seat")]
     pub location: Option<TerminalLocation>,
     /// The git remotes of the folder in which the session began, as `host/path`. The broker reads
@@ -186,9 +189,9 @@ impl Activity {
         self.state == AgentState::Working || !self.waits.is_empty() || has_lost_its_hook
     }
 
-    /// Returns whether a shared server has a turn to continue after the session's terminal is gone.
-    /// The server also keeps a call's prompt open, whereas any other dialog belongs to the
-    /// terminal.
+    /// Returns whether a shared server (one process for many sessions, as Codex has) has a turn to
+    /// continue after the session's terminal is gone. The server also keeps a call's prompt open,
+    /// whereas any other dialog belongs to the terminal.
     pub fn outlasts_its_terminal(&self) -> bool {
         if self.waits.is_empty() {
             return self.state == AgentState::Working;
@@ -291,7 +294,8 @@ impl Activity {
         self.answered_at = Some(now);
         if self.waits.remove(index).subagent.is_none() {
             self.set_state(state, now);
-            // Several hooks can die with their agent, and `is_in_mid_turn` goes by the last.
+            // Several hooks can die with their agent. `is_in_mid_turn` compares `since` with
+            // `answered_at`, so `since` must move with each, although the state is already `Idle`.
             if state == AgentState::Idle {
                 self.since = now;
             }
@@ -359,7 +363,8 @@ impl<'a> Transition<'a> {
                 }
             }
             Event::Unblocked { call: None } => {
-                // A subagent's prompt does not show while its hook waits, so it was not this one.
+                // The user dealt with a prompt that was showing. A subagent's prompt does not show
+                // while its hook waits for an answer, so such waits stay open.
                 let held = self.context.held_cards;
                 self.end_waits(|wait| ends_with_turn(wait) || !held.contains(&wait.notification));
             }
@@ -376,6 +381,7 @@ impl<'a> Transition<'a> {
                     self.activity.subagents =
                         running.iter().take(Activity::MAX_TRACKED).cloned().collect();
                 }
+                // An empty message still records that the turn has ended.
                 self.activity.deferred_message = message
                     .clone()
                     .or(self.activity.deferred_message.take())

@@ -30,6 +30,7 @@ impl AgentId {
                 let words: Vec<_> = words.split_whitespace().collect();
                 words[usize::from_str_radix(digits, 16).unwrap_or(0) % words.len()]
             };
+            // After 32 collisions the plain names are probably running out, so add four hex digits.
             let suffix = if attempt < 32 { String::new() } else { format!("-{}", &hash[8..12]) };
             Self(format!(
                 "agt_{}-{}{suffix}",

@@ -2,6 +2,9 @@
 //!
 //! No single fact is always available, so an [`Identity`] holds several: the terminals, the coding
 //! agent's session id and its process. [`Identity::match_rank`] compares them in that order.
+//!
+//! The runtime is the coding agent's program, such as Claude Code. A caller is the identity that
+//! came with a request, as opposed to the one that is recorded for an agent.
 
 use serde::{Deserialize, Serialize};
 
@@ -12,7 +15,8 @@ use crate::remote::{self, RemoteId};
 /// A session, as a process inside it can describe it.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Identity {
-    /// The host's name. For another machine's session, the broker replaces it with a [`RemoteId`].
+    /// The machine's name. For another machine's session, the broker replaces it with a
+    /// [`RemoteId`].
     pub machine: String,
     /// The terminals that the session runs in, in the order of [`TerminalKind`].
     pub terminals: Vec<Terminal>,
@@ -188,6 +192,7 @@ impl Identity {
     /// Ranks how well a caller matches this recorded identity: by terminal, then by session id,
     /// then by process. Lower is better, and `None` means that the caller is another session.
     pub fn match_rank(&self, caller: &Self) -> Option<u8> {
+        // Ranks 0 to 2 are the kinds of terminal.
         const BY_SESSION: u8 = 3;
         const BY_PROCESS: u8 = 4;
         if self.machine != caller.machine {
@@ -228,7 +233,8 @@ impl Identity {
             self.terminals.iter().any(|old| old.kind == new.kind && !old.is_same_terminal(new))
         };
         if caller.runtime.shared && !caller.terminals.is_empty() {
-            // Another program may show it now, even in the same terminal.
+            // Another front end (the program that shows a shared server's session) may show the
+            // session now, even in the same terminal.
             self.terminals.clone_from(&caller.terminals);
             self.runtime.shell = None;
         } else if caller.terminals.len() > self.terminals.len()

@@ -2,6 +2,9 @@
 //!
 //! Reports can be lost, so each hook first applies its event to this state, and tells the broker
 //! which revision it started from. A broker that has another revision is sent a [`Snapshot`].
+//!
+//! A wait is a prompt or a dialog at which the agent needs the user. Its card is the notification
+//! that shows it, and its `OpenPrompt` holds its details.
 
 use serde::{Deserialize, Serialize};
 
@@ -98,8 +101,8 @@ pub enum SessionEnd {
     Quit,
     /// Its process exited without reporting an end.
     Died,
-    /// The program that showed it has exited, and its server runs on. This ends no session that
-    /// [outlasts its terminal](Activity::outlasts_its_terminal).
+    /// The program that showed the session has exited, and the coding agent's shared server runs
+    /// on. This ends no session that [outlasts its terminal](Activity::outlasts_its_terminal).
     Detached,
 }
 
@@ -166,6 +169,7 @@ impl SessionState {
         let held = self.held_cards();
         let context = EventContext { now, notify: report.notify, held_cards: &held };
         let effects = self.activity.apply(&report.event, context);
+        // There are no cards on this machine, so the report's id stands in for the card's.
         match (&report.event, report.id.as_str().parse()) {
             (Event::Waiting(wait), Ok(id)) if effects.opens_wait => {
                 self.activity.open_wait(wait, Some(report.id.clone()), id, now);

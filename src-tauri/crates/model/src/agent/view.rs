@@ -316,6 +316,7 @@ impl Agent {
         let shares_session = |caller: &Identity| {
             runtime.session.is_some() && caller.runtime.session == runtime.session
         };
+        // The targets are only counted, so they need not have the URL that only the operator sees.
         let targets = self.targets(false);
         let active = targets.iter().filter(|target| target.status == Liveness::Active).count();
         let row = self.row(asking_since);

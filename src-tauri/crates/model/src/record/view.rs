@@ -1,4 +1,7 @@
 //! Shows notifications in the shape of records, as the `inbox` commands list them.
+//!
+//! A record is a request to notify as one line of JSON, as the offline queue keeps it. The `inbox`
+//! commands are about the user's list, and not about an agent's own inbox.
 
 use std::collections::{HashMap, HashSet};
 
@@ -152,6 +155,7 @@ impl Record {
     fn to_notification(&self) -> Option<Notification> {
         let Submission::Notify { draft, is_done } = &self.submission else { return None };
         let id = self.id.as_str();
+        // An id that a sender chose need not be 32 hex digits, so one is then derived from it.
         let id = id.parse().or_else(|_| crate::text::sha256_hex(id)[..32].parse()).ok()?;
         let mut notification = Notification {
             source: Source::Fallback,

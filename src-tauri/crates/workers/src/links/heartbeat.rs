@@ -1,4 +1,6 @@
 //! Pings a link's far end, to detect that it has stopped answering while its connection is open.
+//!
+//! A link is a connection to another machine, and its far end is AgentNotify's process there.
 
 use std::pin::pin;
 use std::time::Duration;
@@ -48,7 +50,7 @@ impl Heartbeat<'_> {
                 tokio::time::sleep(BUSY_INTERVAL).await;
             };
             tokio::select! {
-                // It follows the wall clock, so it also ends as the computer wakes.
+                // This timer follows the wall clock, so it also ends as the computer wakes.
                 () = wait::until_time(self.broker, Some(before + IDLE_INTERVAL)) => {}
                 () = while_busy => {}
                 Ok(()) = openings.changed() => {}
@@ -73,6 +75,7 @@ impl Heartbeat<'_> {
         (self.report)(Contact::Silent);
         answer.await;
         if self.catches_up {
+            // The far end's `CaughtUp` reply then reports the link as up.
             let _ = self.outbound.send(Frame::Message(ToFarEnd::CatchUp)).await;
         } else {
             (self.report)(Contact::CaughtUp);

@@ -1,7 +1,8 @@
 //! Starts a link's child process and completes the handshake, or explains why that failed.
 //!
-//! The far end prints a greeting, perhaps after a login banner. This end replies `Hello` with the
-//! link's id, and the far end answers `Ready` or `Refused`.
+//! A link is a child process, such as `ssh`, that runs `agentnotify link serve` (the far end) on
+//! another machine. The far end prints a greeting, perhaps after a login banner. This end replies
+//! `Hello` with the link's id, and the far end answers `Ready` or `Refused`.
 
 use std::io;
 use std::process::{ExitStatus, Stdio};

@@ -28,6 +28,8 @@ pub fn is_agentnotify_missing(command: &[String], output: &str) -> bool {
         let mut words = line.split([' ', ':', '"', '\'', '‘', '’']);
         words.any(|word| base_name(word) == Some("agentnotify"))
             && NOT_FOUND_PHRASES.iter().any(|phrase| line.contains(phrase))
+            // A missing shared library is reported with the same phrases, although the program is
+            // there.
             && !line.contains("shared librar")
     })
 }

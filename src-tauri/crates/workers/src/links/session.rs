@@ -1,4 +1,5 @@
-//! Serves a link while it is up.
+//! Serves a link while it is up. A link is a connection to another machine, and its far end is
+//! AgentNotify's process there.
 //!
 //! One pipe carries two kinds of frame. Data frames belong to numbered streams, each of which is
 //! one sender's connection on the other machine, and is passed to the server unread. Message frames
@@ -111,6 +112,8 @@ impl<'a> LinkSession<'a> {
             () = heartbeat.ping_until_system_resume() => timed_out("this computer was asleep"),
             error = send_watched_agents(name, watched_agents, &outbound) => error,
         };
+        // Dropping the session cancels `link_closed` and closes its streams, before the wait for
+        // the child's exit.
         drop(self);
         process.diagnose_disconnect(&error).await
     }

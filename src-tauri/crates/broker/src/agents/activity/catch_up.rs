@@ -4,6 +4,10 @@
 //! of that state when it starts, when a link returns, and with a report whose revision it did not
 //! know. It then resolves the waits that have ended, adopts the turn's state, and opens the waits
 //! that it lacks. Here `ours` is the broker's activity, and `theirs` is the snapshot's.
+//!
+//! A wait is a prompt or a dialog at which the agent needs the user, and its card is the
+//! notification that shows it. A revision numbers a version of the state. A link is a connection to
+//! another machine.
 
 use agentnotify_model::agent::{
     Activity, Agent, AgentState, HookState, OpenPrompt, OpenWait, Revision, SessionEnd, Snapshot,
@@ -45,8 +49,9 @@ impl Broker {
 }
 
 impl Transaction<'_> {
-    /// Records that a session's end has been handled, so that its last snapshot adds nothing. The
-    /// origin of the session's revisions is stored as if it were a submission's id.
+    /// Records that a session's end has been handled, so that its last snapshot adds nothing.
+    /// `revision.origin`, the random id of the session's state, is stored among the ids of the
+    /// requests that have been seen.
     pub(crate) fn record_session_end(&self, revision: Revision) -> Result<()> {
         Ok(self.db.save_submission(&revision.origin.into(), None, self.now)?)
     }
@@ -79,6 +84,7 @@ impl Transaction<'_> {
         // The session may have been resumed since, by another process and as another state.
         let is_same_run = |agent: &Agent| {
             let revision = agent.activity.as_ref().and_then(|activity| activity.revision);
+            // A number above 0 means that both revisions belong to the same state.
             state.revision.comparable_number(revision) > 0
                 || agent.live_identity().is_some_and(|it| it.runtime.process == process)
         };
@@ -113,6 +119,7 @@ impl ActivityUpdate<'_, '_> {
         is_continued: bool,
     ) -> Result<()> {
         self.reconcile(&snapshot)?;
+        // Only what this report's own event raises counts as its notification.
         self.last_notification = None;
         if is_continued {
             return self.apply(&Event::Resumed, &report.id, false);
@@ -148,6 +155,7 @@ impl ActivityUpdate<'_, '_> {
         }
         if state.ending.is_none() {
             for prompt in &state.prompts {
+                // `known` is 0 if the broker has no revision of this session's state.
                 if self.is_wait_missing(prompt, known > 0)? {
                     self.open_snapshot_wait(&prompt.wait, &prompt.report, snapshot)?;
                 }

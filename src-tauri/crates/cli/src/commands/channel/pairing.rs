@@ -42,6 +42,7 @@ pub fn show_steps_and_wait(client: &Client, channel: &Channel, pairing: &Pairing
         if view.channel.paired_at != channel.paired_at {
             return output::line("Paired.");
         }
+        // Warn when the health changes, but not about the health that the first poll finds.
         if last_health.replace(view.health.clone()).is_some_and(|last| last != view.health) {
             warn_if_unhealthy(&view.health);
         }

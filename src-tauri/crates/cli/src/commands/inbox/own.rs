@@ -18,7 +18,7 @@ use crate::{caller, output};
 
 /// The longest that `watch` lets the broker hold one read open while no entry arrives.
 const MAX_WAIT: Duration = Duration::from_secs(240);
-/// How long a broker or a link may take to come back.
+/// How long a stopped broker, or a lost link to its machine, may take to come back.
 const RECONNECT_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// The subcommands for an agent's own inbox.
@@ -142,6 +142,7 @@ fn watch(
 
     let client = json_command.client()?.with_timeout(MAX_WAIT + Client::DEFAULT_TIMEOUT);
     let mut batch = client.read_inbox(&request).map_err(CliError::from_id_request)?;
+    // `chosen` says which agent the broker picked. Every later read names that agent.
     let agent_id = batch.chosen.agent_id.clone();
     if batch.chosen.auto_registered || !batch.chosen.warnings.is_empty() {
         output::json_line_or_exit(batch.chosen.merged_with(&json!({"event": "watch_notice"})))?;
@@ -169,6 +170,7 @@ fn watch(
         }
         let until_heartbeat =
             heartbeat.map(|interval| interval.saturating_sub(printed_at.elapsed()));
+        // The extra millisecond rounds up, so that the heartbeat is due when the read returns.
         request.wait_ms = until_heartbeat.unwrap_or(MAX_WAIT).min(MAX_WAIT).as_millis() as u64 + 1;
         batch = read_with_retries(&client, &request).map_err(CliError::from_id_request)?;
     }
@@ -188,6 +190,7 @@ fn read_with_retries(
         match client.read_inbox(request) {
             Err(error)
                 if is_temporary(&error)
+                    // The first failure starts the clock.
                     && lost_at.get_or_insert_with(Instant::now).elapsed() < RECONNECT_TIMEOUT => {}
             reply => return reply,
         }

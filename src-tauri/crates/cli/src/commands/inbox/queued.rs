@@ -1,4 +1,7 @@
 //! Lets the `inbox` commands work on the offline queue, on a machine where no broker is running.
+//!
+//! The queue is a file of records, each a request to notify or to resolve. A `RecordView` is a
+//! notification as those commands show it.
 
 use agentnotify_client::{Queue, RecordEdit};
 use agentnotify_model::record::{RecordStatus, RecordView, records_to_notifications};
@@ -62,7 +65,8 @@ fn edit_records(queue: &Queue, records: &[RecordView], edit: RecordEdit) -> Resu
     let is_named = |record: &Record| {
         matches!(record.submission, Submission::Notify { .. }) && ids.contains(record.id.as_str())
     };
-    // A record that a removed one had overwritten is marked done, so that it does not reappear.
+    // A later record with the same key overwrites an earlier one, which is then listed as done.
+    // Removing the later record would bring it back, so its status is written to the file.
     let done = queue.list(Some(RecordStatus::Done))?;
     let done: std::collections::HashSet<_> = done.iter().map(|view| &*view.id).collect();
     Ok(queue.edit(&mut |record| match is_named(record) {

@@ -1,5 +1,5 @@
-//! Gives the `inbox` commands their records: from the broker, or from the offline queue if no
-//! broker is running.
+//! Gives the `inbox` commands their records (notifications): from the broker, or, if none is
+//! running, from the offline queue, the file of notifications that are still to be delivered.
 
 use agentnotify_client::Client;
 use agentnotify_model::Status;
@@ -38,7 +38,7 @@ pub fn open(connection_args: ConnectionArgs) -> Result<Box<dyn RecordStore>> {
     Ok(Box::new(connection.client))
 }
 
-/// Opens the broker's records with the operator's rights, or else the offline queue.
+/// Opens the broker's records with the user's own rights, or else the offline queue.
 pub fn open_as_operator(connection_args: ConnectionArgs) -> Result<Box<dyn RecordStore>> {
     operator::refuse_agents()?;
     Ok(match queue_if_no_broker(&connection_args)? {

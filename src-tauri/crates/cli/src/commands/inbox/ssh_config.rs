@@ -1,7 +1,8 @@
 //! `agentnotify inbox ssh-config`: manages AgentNotify's block in `~/.ssh/config`.
 //!
-//! The block makes ssh forward the broker's inbox socket to the hosts that it names, so that agents
-//! on those hosts can notify this machine.
+//! The inbox socket is where the broker takes notifications from other machines. The block makes
+//! ssh forward that socket to the ssh hosts that it names, so that agents there can notify this
+//! machine.
 
 mod block;
 mod forward;

@@ -1,4 +1,4 @@
-//! Prints records as text, for `inbox list` and `inbox show`.
+//! Prints records (notifications) as text, for `inbox list` and `inbox show`.
 
 use agentnotify_model::record::{RecordStatus, RecordView, TmuxLocation};
 use agentnotify_model::text::{one_line, reveal_hidden};

@@ -114,7 +114,8 @@ pub fn buttons(
 
 /// Returns a key's label, which is highlighted only while pressing the key would work.
 fn key_cap(state: &State, question: &Question, key: &str) -> Span<'static> {
-    // A repeat may still tick a choice, or turn a page.
+    // A key that may be held down cannot send an answer, but may still tick a choice or turn a
+    // page.
     let is_held = !question.content.multiple
         && state.last_frame.unseen_rows == 0
         && key.parse().is_ok_and(|key| {

@@ -13,8 +13,8 @@ use crate::tui::theme::{self, BAD, BADGE, DIM, FOCUS, GOOD, PLAIN, STRONG};
 /// A key's name, and a word for what it does.
 type KeyHint = (&'static str, &'static str);
 
-/// Returns the top row: the counts and any caveat on the left, the filter or the pause on the
-/// right.
+/// Returns the top row. On the left are the counts and any caveat (why the list may be incomplete),
+/// and on the right the filter or the pause of toasts.
 pub fn header(state: &State, columns: usize, now: Timestamp) -> Line<'static> {
     let mut left = vec![Span::styled("AgentNotify  ", STRONG)];
     let mut right = Vec::new();
@@ -144,6 +144,7 @@ fn input_line(
     columns: usize,
 ) -> (Line<'static>, Option<usize>) {
     let start = text::width(&label.content);
+    // Hints are shown only if they leave about 30 columns for typing.
     let keys = hints(keys, columns.saturating_sub(start + 30));
     let (visible, cursor) =
         field.visible_text(columns.saturating_sub(start + text::spans_width(&keys) + 2));

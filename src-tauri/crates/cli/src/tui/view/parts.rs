@@ -49,6 +49,7 @@ fn origin_names(item: &Item, columns: usize) -> Vec<Span<'static>> {
         })
         .collect();
     let widths: Vec<_> = parts.iter().map(|(_, name)| text::width(&name.content)).collect();
+    // Each separator is three columns wide.
     let room = columns.saturating_sub(3 * (parts.len() - 1));
     let fits =
         |max_width: &usize| widths.iter().map(|width| width.min(max_width)).sum::<usize>() <= room;

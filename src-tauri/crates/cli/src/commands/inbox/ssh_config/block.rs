@@ -44,11 +44,13 @@ pub fn render(forward: &BlockSpec<'_>) -> Result<Vec<String>, ValidationError> {
     check_hosts(hosts)?;
     let mut tokens = remote_socket.replace("%%", "");
     tokens = tokens.split('%').skip(1).map(|rest| rest.chars().next().unwrap_or(' ')).collect();
+    // These are the `%` tokens that ssh expands, such as `%r` for the remote user's name.
     if !tokens.chars().all(|token| "CdhikLlnpru".contains(token)) {
         return Err(ValidationError::new(
             "the remote socket has a % that ssh does not know; write %% for the sign itself",
         ));
     }
+    // Each session adds a suffix of its own to the remote path.
     check_socket(remote_socket, MAX_PATH_BYTES - SUFFIX_BYTES)?;
     check_socket(socket, MAX_PATH_BYTES)?;
     let (program, remote_socket, socket) =
@@ -191,6 +193,8 @@ fn find_block(file: &[u8]) -> Result<Option<Range<usize>>, ValidationError> {
             let inside = &file[begin.start..end.end];
             let sections = keywords(inside).filter(|keyword| starts_section(keyword)).count();
             let has_our_match = String::from_utf8_lossy(inside).contains(PREPARE_COMMAND);
+            // The block itself has one `Host` line and, since version 0.1.0, perhaps one `Match`
+            // line.
             if sections > 1 + usize::from(has_our_match) {
                 return Err(ValidationError::new(format!(
                     "another Host or Match lies inside our block, which ends on line {number}; \

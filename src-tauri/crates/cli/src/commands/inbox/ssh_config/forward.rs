@@ -1,7 +1,8 @@
 //! Gives each ssh session a forwarded socket with a name of its own.
 //!
-//! ssh has no token that differs between sessions. So the block has ssh run this program, which
-//! writes a `RemoteForward` line with a new name into a file, and then has ssh include that file.
+//! ssh has no `%` token that differs between sessions. So AgentNotify's block in `~/.ssh/config`
+//! has ssh run this program, which writes a `RemoteForward` line with a new name into a file, and
+//! then has ssh include that file.
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -39,12 +40,12 @@ pub fn prepare(remote_socket: &str, socket: &str) -> Result {
 /// Removes the included files. Any other block writes its own again.
 pub fn remove_files() {
     let folder: Option<PathBuf> = sender_config::home_dir().map(|home| home.join(INCLUDE_FOLDER));
-    // There is none before the first session, and one that stays does nothing.
+    // The folder does not exist before the first session, and a file that stays has no effect.
     let _ = folder.map(std::fs::remove_dir_all);
 }
 
-/// Tells whether the starting ssh will share a connection (`ControlMaster`). That has its forward
-/// already, and would otherwise gather one more socket for each session, until it ends.
+/// Returns whether the starting ssh will share a connection (`ControlMaster`). Such a connection
+/// has its forward already, and would otherwise gather one more socket for each session.
 fn has_control_master() -> bool {
     // The ancestry is this process, perhaps a shell, and then ssh.
     let Some(ssh) = process::ancestry(std::process::id()).take(3).find(|it| it.name == "ssh")
