@@ -96,7 +96,7 @@ fn usage_whose_logs_are_gone_survives_a_bad_page() {
             fs::remove_dir_all(folder).unwrap();
         }
     }
-    // The second page holds the first table, that of the bookmarks.
+    // The second page holds the first table, which records how far each log has been read.
     let mut bytes = fs::read(home.data_path("usage.db")).unwrap();
     bytes[PAGE_BYTES..2 * PAGE_BYTES].fill(0);
     home.write(home.data_path("usage.db"), bytes);

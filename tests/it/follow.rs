@@ -1,4 +1,8 @@
 //! Tests following a pull request from end to end, against a mock GitHub.
+//!
+//! A *host* is a configured GitHub account, and a *source* is one feed of events there. An inbox is
+//! an agent's own. An *overview* is written as the agents' states, a `|`, and the notifications'
+//! titles.
 
 use agentnotify_tests::github::GitHub;
 use agentnotify_tests::{Home, RunCommand, assert_contains, wait_until};

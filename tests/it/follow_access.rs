@@ -1,4 +1,8 @@
 //! Tests which agents may follow a private repository, against a mock GitHub.
+//!
+//! Until the user allows an agent, the repository's events are *held*: stored, but kept out of the
+//! agent's inbox. A *detached* agent has an inbox but no session. An overview of `|` means that the
+//! user's list is empty.
 
 use std::path::{Path, PathBuf};
 
@@ -214,6 +218,7 @@ fn a_session_reads_the_checkout_that_it_began_in_and_no_other() {
     github.comment(167, SECRET);
     poll_sources(&home);
     assert!(own.has_the_secret());
+    // The pattern's length is the number of pending questions to wait for: here, none.
     let [] = home.api().wait_for_pending();
 
     // Changing the remote after the session has begun grants nothing.

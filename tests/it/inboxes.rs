@@ -1,5 +1,6 @@
-//! Tests agents' inboxes, timers, and subscriptions to local streams, through the CLI and the
-//! daemon.
+//! Tests agents' own inboxes, timers, and subscriptions to local sources (feeds whose events a
+//! program appends), through the CLI and the daemon. An entry is *unacked* until its agent
+//! acknowledges it.
 
 use agentnotify_tests::{Home, assert_contains, wait_for, wait_until};
 use serde_json::{Value, json};
@@ -61,7 +62,8 @@ fn an_inbox_command_uses_the_calling_sessions_agent_unless_another_is_named() {
     assert_eq!(read("%0", "--json").json(), json!({"agentId": own, "entries": []}));
     assert_ne!(other, own);
 
-    // Naming an agent warns only if both it and the caller belong to different sessions.
+    // Naming an agent warns only if it belongs to one session, and the command comes from another
+    // session that has its own agent.
     let cross_session = read("%0", &format!("--agent-id {}", text(&other))).json();
     let warning = &cross_session["warnings"][0];
     assert_eq!(
@@ -327,7 +329,8 @@ fn a_retried_message_or_timer_is_stored_once_also_across_a_restart() {
     message("one", "Something else").expect_status(409);
     timer("one").expect_status(409);
 
-    // The CLI's keys are the same as the API's. Without a key, a repeat is a new message.
+    // The CLI's idempotency keys are the same as the API's. Without a key, a repeat is a new
+    // message.
     let same = ["--agent", "a", "--idempotency-key"];
     home.cli(&[&["inbox", "send", "--message", "Rebase"], &same[..], &["one"]].concat()).json();
     home.cli(&[&["timer", "add", "--every=1h", "--message=m"], &same[..], &["two"]].concat())

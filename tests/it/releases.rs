@@ -32,7 +32,7 @@ const ROUTES: &[&str] = &[
 ];
 /// The CLI commands whose output is recorded and compared.
 const COMMANDS: [&str; 2] = ["inbox read --agent worker", "token"];
-/// Fields that come from the program, or from the moment, and not from what was stored.
+/// Fields that come from the program or depend on the current time, and not from what was stored.
 const NOT_STORED: [&str; 6] = ["costUsd", "pricesDate", "health", "problem", "remedy", "traits"];
 
 #[test]
@@ -49,7 +49,8 @@ fn every_releases_data_opens_without_loss() {
         let (home, _daemon) = start_from_fixture(&release);
         assert_includes(&collect_replies(&home), &recorded, &release.display().to_string());
         assert_eq!(home.api().titles("q=queued"), ["Queued by a script"]);
-        // Its secrets still open: nothing listens at the address that was stored.
+        // The release's secrets still decrypt: the test gets as far as connecting to the stored
+        // address, where nothing listens.
         let test = home.operator_api().post("/v1/channels/team/test", json!({})).expect_status(200);
         assert_eq!(test["errorCode"], "network_error", "{test}");
     }

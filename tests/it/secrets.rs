@@ -109,7 +109,7 @@ fn no_message_is_stored_queued_or_printed_with_its_secret() {
     // Then with a daemon, which stores and prints it.
     let daemon = home.start_daemon();
     send_everything();
-    // With nobody to answer it, this one leaves its command in the agent's state.
+    // With nobody to answer it, Codex's request leaves its command in the agent's state.
     let mut codex = hook_fixture("codex/PermissionRequest");
     codex["tool_input"]["command"] = json!(COMMAND);
     home.run_hook("codex", &codex);

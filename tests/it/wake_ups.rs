@@ -1,5 +1,8 @@
-//! Tests waking agents for their inboxes: by typing into real tmux panes, through the Stop hook,
-//! and through webhooks.
+//! Tests waking agents, that is, prompting them to read their own inboxes: by typing into real tmux
+//! panes, through the Stop hook, and through webhooks.
+//!
+//! After a wake-up, further ones wait until the agent *acks* (acknowledges) an entry, or until a
+//! time limit called the *lease* expires.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU16, Ordering::SeqCst};
@@ -271,7 +274,7 @@ fn an_agent_behind_a_link_has_an_inbox_and_is_woken_there() {
     resume_until(&laptop, &id, "the wake-up", || agent.model_received("has 1 unacked entry"));
     assert_eq!(unacked_fields(&server, &id, "summary"), ["Hello"]);
 
-    // Each machine has keys of its own.
+    // Each machine has idempotency keys of its own.
     let send = ["inbox", "send", "--agent", &id, "--message", "Again", "--idempotency-key", "k"];
     for machine in [&*server, &*server, &laptop] {
         machine.cli(&send).json();

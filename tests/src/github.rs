@@ -20,7 +20,7 @@ use self::server::{Server, iso_time};
 
 /// A running mock server, with methods that act as GitHub's users would. It stops when dropped.
 pub struct GitHub {
-    /// The server's address, for a host's `baseUrl`.
+    /// The server's address, for the `baseUrl` setting of a GitHub host (a configured account).
     pub url: String,
     state: Arc<Mutex<State>>,
     _server: Server,
@@ -247,7 +247,7 @@ impl GitHub {
         self.state().times_replaced += 1;
     }
 
-    /// Begins or ends an outage, in which every request gets a 503.
+    /// Takes the mock down, so that every request gets a 503, or brings it back.
     pub fn set_down(&self, is_down: bool) {
         self.state().is_down = is_down;
     }

@@ -24,7 +24,8 @@ fn keyring(desktop: &Desktop, is_unlocked: bool) -> Process {
     daemon
 }
 
-/// Returns the vault's key as the keychain holds it, or nothing if it has none.
+/// Returns the key that encrypts the secrets, as the keychain holds it, or an empty string if it
+/// has none.
 fn stored_key(home: &Home) -> String {
     let entry = ["lookup", "service", "AgentNotify", "username", "master-key"];
     home.command("secret-tool").args(entry).run().stdout
@@ -85,6 +86,7 @@ fn the_key_is_in_the_keychain_and_the_secret_is_nowhere() {
         .map(|it| fs::read_to_string(format!("/proc/{}/{it}", daemon.id())).unwrap());
     assert!(!format!("{replies:?} {process:?}").contains(SECRET));
     let key = stored_key(&desktop);
+    // 32 bytes in Base64.
     assert_eq!(key.len(), 44);
     assert_in_no_file(&desktop, SECRET);
     assert_in_no_file(&desktop, &key);

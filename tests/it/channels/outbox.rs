@@ -1,4 +1,7 @@
 //! Tests the outbox end to end: crashes during a delivery, stalled channels and dead letters.
+//!
+//! The *outbox* is the queue of deliveries to *channels* (outside services, each served here by a
+//! mock *provider*). A *dead letter* is a delivery that has failed for good.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};

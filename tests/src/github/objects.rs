@@ -1,4 +1,5 @@
-//! Builds the mock's JSON objects, with every member that GitHub's OpenAPI description requires.
+//! Builds the mock's JSON objects, with every member that GitHub's OpenAPI description requires. A
+//! *thread* is a pull request or an issue.
 
 use serde_json::{Value, json};
 
@@ -103,7 +104,8 @@ pub fn review_comment(IdAndTime { id, time }: IdAndTime, number: u64, text: &str
 /// Returns an entry of a thread's history, where `event` is `closed`, `merged` or `reopened`.
 pub fn history_entry(IdAndTime { id, time }: IdAndTime, event: &str) -> Value {
     let entry = json!({"id": id, "event": event, "actor": user("maintainer"), "created_at": time});
-    // The description has no schema of its own for a closing. With `lock_reason` one fits.
+    // GitHub's description has no schema for a closing. With `lock_reason` added, the entry fits
+    // another of its schemas.
     let absent = "commit_id commit_url performed_via_github_app lock_reason";
     with_urls(with_fields(entry, absent, Value::Null), "")
 }

@@ -230,7 +230,7 @@ const WITHOUT_SECRETS: &[&str] = &[
 /// One full line of a made-up private key.
 const KEY_LINE: &str = "b3BlbnNzaC1rZXktdjEAAAAABG5vbmUAAAAEbm9uZQAAAAAAAAABAAAAMwAAAAtz";
 
-/// Returns made-up keys of four providers. They are assembled here so that no scanner takes this
+/// Returns made-up API keys of four services. They are assembled here so that no scanner takes this
 /// file for a leak.
 fn providers_keys() -> [String; 4] {
     let body = "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8".repeat(3);

@@ -117,7 +117,7 @@ pub struct ProviderError {
 }
 
 impl ProviderError {
-    /// Returns an error that may pass by itself, such as an outage.
+    /// Returns an error that may pass by itself, such as the provider being down.
     pub fn transient(problem: impl Into<String>) -> Self {
         PollError { problem: problem.into(), is_permanent: false }.into()
     }

@@ -1,5 +1,5 @@
-//! Fuzzes the settings files, by reading the input as the broker's `config.json` and as a sender's
-//! `config.toml`.
+//! Fuzzes the settings files, by reading the input as the broker's `config.json` and as the
+//! `config.toml` of the programs that send notifications.
 
 #![no_main]
 

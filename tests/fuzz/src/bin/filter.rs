@@ -1,5 +1,5 @@
-//! Fuzzes subscriptions' filters, by using the input as an expression, as a string within an
-//! expression, and as a subset.
+//! Fuzzes the filters that select a subscription's events, by using the input as an expression, as
+//! a string within an expression, and as a subset (the members that an event must have).
 
 #![no_main]
 

@@ -30,7 +30,7 @@ fuzz_target!(|input: &[u8]| {
             check_replies(protocol, &payload, parsed);
         }
     }
-    // The status line would look at this file.
+    // Parsing the status line would read the file at this path, so the path is removed.
     payload["transcript_path"] = Value::Null;
     assert!(status_line::parse_reading(&payload).is_none_or(|reading| !reading.windows.is_empty()));
 });
@@ -41,7 +41,7 @@ fn check_event(ParsedHook { event, session, cwd, .. }: &ParsedHook) {
     let mut caller = Identity::default();
     let place = ProjectInfo { cwd: cwd.clone(), ..ProjectInfo::default() };
     caller.runtime.session = session.clone();
-    // The offline queue takes it in by the API's rules.
+    // The event's notification must pass the API's validation, which the offline queue applies too.
     event.draft(&caller, &place).map(|draft| Draft::from_json(&json!(draft), 0).unwrap());
 }
 

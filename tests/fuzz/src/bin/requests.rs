@@ -1,5 +1,5 @@
-//! Fuzzes what senders submit: queued records, ARC events, notifications, questions, and taps on a
-//! phone's buttons.
+//! Fuzzes what programs submit to the broker: records in the offline queue, events of the ARC
+//! protocol, notifications, questions, and taps on a phone's buttons.
 
 #![no_main]
 
@@ -39,7 +39,7 @@ fuzz_target!(|input: &[u8]| {
     if let Ok(ArcEvent::Created { request, .. } | ArcEvent::Updated(request)) =
         ArcEvent::from_json(&body, now())
     {
-        // An event gets past no limit that the other routes have.
+        // An ARC event must keep to the same limits as the API's other routes.
         Draft::from_json(&json!(request.draft), MAX_METADATA_BYTES).unwrap();
         request.question.map(|question| QuestionDraft::from_json(&json!(question)).unwrap());
     }
@@ -57,7 +57,8 @@ fn check_queue(content: &[u8]) {
     assert_eq!(queue.read().unwrap().records, records);
 }
 
-/// Checks that each button's ticket gives its own choice, and that the ticket `other` gives none.
+/// Checks that each button's ticket (the value that a tap sends back) gives its own choice, and
+/// that the ticket `other` gives none.
 fn check_taps(draft: QuestionDraft, other: &str) {
     let id = QuestionId::from_bytes([0; 16]);
     let card = NotificationId::from_bytes([0; 16]);

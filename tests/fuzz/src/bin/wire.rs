@@ -1,5 +1,5 @@
-//! Fuzzes what the client reads from the other side: a link's frames, HTTP replies and the event
-//! stream.
+//! Fuzzes what the client reads from the other side: the frames of a link (the broker's connection
+//! to another machine, whose program is the *far end*), HTTP replies and the server-sent events.
 
 #![no_main]
 
@@ -41,6 +41,7 @@ fn check_frames<M: Serialize + DeserializeOwned + PartialEq + Debug>(mut input: 
 /// Checks that only a 2xx counts as success, and that a refusal's reason is safe to print.
 fn check_reply(input: &[u8]) {
     match client_answered_with(input).call(&Request::get("/health")) {
+        // The status follows the eight bytes of `HTTP/1.x`.
         Ok(_) => assert!(input.trim_ascii_start()[8..].starts_with(b" 2")),
         Err(ClientError::Refused { reason, .. }) => {
             assert!(reason.chars().count() <= 500 && !reason.contains(char::is_control));
@@ -56,6 +57,7 @@ fn check_events(input: &[u8]) {
     client_answered_with(&stream).watch(&mut || count += 1).unwrap();
     let events = input.split(|byte| *byte == b'\n').filter(|line| line.starts_with(b"data:"));
     assert!(count >= events.count(), "a change was missed");
+    // The input as a whole reply only has to cause no panic.
     let _ = client_answered_with(input).watch(&mut || ());
 }
 

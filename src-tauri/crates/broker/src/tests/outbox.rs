@@ -1,4 +1,8 @@
 //! Tests the outbox on a fake clock: routing, delays, retries, order, and recovery from crashes.
+//!
+//! The *outbox* is the queue of deliveries to *channels* (outside services, such as Slack). A
+//! *route* is the rule that selects a channel's notifications. A *dead letter* is a delivery that
+//! has failed for good.
 
 use agentnotify_model::channel::{Channel, ChannelId, ChannelTraits};
 use agentnotify_model::outbox::{
@@ -310,6 +314,7 @@ proptest! {
                 }
             }
             transmitted.extend(fixture.run_deliveries(&channel, HOUR, |_| accepted()).await);
+            // A free message may be sent again after a crash. A billed one must not be.
             if !billed {
                 transmitted.dedup();
             }

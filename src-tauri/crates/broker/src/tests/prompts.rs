@@ -1,4 +1,7 @@
 //! Tests questions on a phone: what is masked, and which taps count as answers.
+//!
+//! A *ticket* is the unguessable value that a button sends back when it is tapped. To *mask* a
+//! secret is to replace it with `[masked]`.
 
 use agentnotify_model::channel::{Channel, ChannelTraits, PhoneInput};
 use agentnotify_model::outbox::{DeliveryErrorCode, DeliveryReceipt};
@@ -24,8 +27,8 @@ impl Fixture {
         self.broker.ask(draft, None, Origin::default()).await.unwrap().0
     }
 
-    /// Delivers the next question, with `message` as the provider's id for it, and returns its
-    /// buttons' tickets.
+    /// Delivers the next question, with `message` as the id that the channel's service gave it, and
+    /// returns its buttons' tickets.
     async fn deliver(&self, phone: &Channel, message: &str) -> Vec<String> {
         let outbound = self.claim(phone, true).await.unwrap();
         let receipt = DeliveryReceipt { status: None, message_id: Some(message.to_owned()) };

@@ -1,5 +1,5 @@
-//! Tests that the vault keeps its key through failures of the keychain, and binds each secret to
-//! its owner.
+//! Tests that the vault, which encrypts stored secrets, keeps its key through failures of the
+//! keychain, and binds each secret to its owner (such as a channel).
 
 use agentnotify_model::secret::{Secret, Secrets};
 use agentnotify_platform::keychain::{Keychain, KeychainError};
@@ -80,6 +80,7 @@ async fn a_secret_opens_only_for_its_owner_and_under_its_key() {
     let copy =
         fixture.broker.transact(|tx| Ok(tx.db.replace_secrets("b", &tx.db.secrets("a")?)?));
     copy.await.unwrap();
+    // A well-formed key that is not the vault's: 32 zero bytes in Base64.
     let (stranger, _) = fixture.vault(Ok(Some("A".repeat(43) + "=")));
     for opened in [vault.unseal("b".into()).await, stranger.unseal("a".into()).await] {
         assert!(matches!(opened, Err(BrokerError::Vault(VaultError::WrongKey))));

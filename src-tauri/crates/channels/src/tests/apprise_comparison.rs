@@ -1,5 +1,5 @@
 //! Compares our requests with those of Apprise, a library that is widely used with the real
-//! providers.
+//! services, such as Slack and Discord.
 
 use std::collections::BTreeMap;
 use std::process::Command;

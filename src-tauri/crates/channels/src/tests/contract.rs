@@ -1,5 +1,5 @@
 //! The contract that every kind of channel must meet. Each test runs all kinds against a mock
-//! provider.
+//! *provider*, which stands for the outside service, such as Slack.
 
 use agentnotify_model::channel::InputType;
 use agentnotify_model::outbox::Retry;
@@ -71,7 +71,8 @@ async fn a_successful_status_with_a_failing_body_is_a_failure() {
         let (sent, _) = send(kind, Script::FailInside, &sample_message()).await;
         let expected = match kind.transport {
             Transport::Custom { .. } => Err(Retry::Never),
-            // These providers promise nothing but a status.
+            // A sample without a `nack` (a failing body) is for a provider that promises only a
+            // status.
             _ if sample(kind.id).get("nack").is_none() => Ok(()),
             _ => Err(later_unless_billed(kind)),
         };

@@ -1,4 +1,5 @@
-//! A mock provider on loopback, which speaks HTTP, SMTP or MQTT and replies as a [`Script`] says.
+//! A mock of a channel's service (its *provider*) on loopback, which speaks HTTP, SMTP or MQTT and
+//! replies as a [`Script`] says.
 
 use std::sync::Arc;
 
@@ -30,7 +31,8 @@ pub enum Script {
     Redirect,
     /// Nothing listens on its port.
     Absent,
-    /// A mail server that takes no password, or a broker that speaks only MQTT 3.1.1.
+    /// It is a mail server that takes no password, or an MQTT server that speaks only version
+    /// 3.1.1.
     Incompatible,
 }
 

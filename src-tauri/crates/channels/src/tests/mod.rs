@@ -1,6 +1,7 @@
 //! The crate's tests, and the helpers that they share.
 //!
-//! For each kind, `samples.json` holds working settings, the provider's replies and its limits.
+//! For each kind of channel, `samples.json` holds working settings, and the replies and size limits
+//! of its service (the *provider*).
 
 #[cfg(target_os = "linux")]
 mod apprise_comparison;

@@ -1,4 +1,5 @@
-//! Tests X's `filtered_stream` streams: their rules, their shared connection, and reconnecting.
+//! Tests following X over its long-lived connection, and reconnecting. Each followed query is a
+//! `filtered_stream` stream, which X stores as a *rule*. All rules share the connection.
 
 use std::io::Read;
 use std::net::Shutdown;
@@ -13,6 +14,7 @@ use crate::x::X;
 async fn start_stream() -> (X, Rig) {
     let (x, mut rig) = X::start();
     rig.follow("filtered_stream", "shop");
+    // An empty commit is how the module reports that a stream is healthy.
     assert_eq!(rig.next_outcome().await, ("shop".into(), Ok(vec![])));
     (x, rig)
 }
@@ -21,7 +23,8 @@ async fn start_stream() -> (X, Rig) {
 async fn one_connection_serves_all_rules_and_only_its_own_are_deleted() {
     let (x, mut rig) = start_stream().await;
 
-    // Follow a rule that another host has already added, and a rule that X refuses.
+    // Follow a rule that another host (another configuration of the same X app) has already added,
+    // and a rule that X refuses.
     let foreign = json!({"id": "99", "value": "cart", "tag": "agentnotify:hst_2:src_1"});
     x.state().rules.push(foreign.clone());
     rig.follow("filtered_stream", "cart");
@@ -74,6 +77,7 @@ async fn a_silent_connection_counts_as_dropped() {
 #[tokio::test(start_paused = true)]
 async fn a_refused_token_stops_reconnecting_until_a_poll_is_requested() {
     let (x, mut rig) = X::start();
+    // Listing the rules and adding one succeed, and opening the connection is refused.
     x.state().script = vec![200, 200, 401];
     rig.follow("filtered_stream", "shop");
     assert_poll_error(rig.next_outcome().await.1, "refused the token", true);

@@ -1,5 +1,5 @@
-//! Tests the service with a provider that exists only here, which shows that the broker and the
-//! worker depend on no real provider.
+//! Tests `FollowService` with an event provider that exists only here, which shows that the broker
+//! and the worker depend on no real provider. A *host* is a configured account at a provider.
 
 use agentnotify_broker::{CallerRole, SystemClock};
 use agentnotify_model::agent::Registration;
@@ -179,7 +179,8 @@ async fn a_removed_hosts_task_stops_even_if_the_feed_overflows() {
     };
     run_until_task_count_is(1).await;
 
-    // So many changes follow the removal that the worker sees only a reset.
+    // So many changes follow the removal that the change feed overflows, and the worker sees only a
+    // reset.
     broker.remove_host(operator, host.host_id).await.unwrap();
     for _ in 0..10_000 {
         broker.publish_channels_change();
