@@ -1,4 +1,4 @@
-//! Gives the user of an AppImage or a macOS app the CLI and the daemon.
+//! Installs the CLI and the daemon that come inside an AppImage or a macOS app.
 
 use agentnotify_broker::Broker;
 use agentnotify_model::api::Check;
@@ -6,6 +6,8 @@ use agentnotify_platform::programs::Bundle;
 
 const CHECK_NAME: &str = "command line";
 
+/// Installs the bundled programs and reports the result to `doctor`. Outside a bundle it does
+/// nothing.
 pub fn unpack(broker: &Broker) {
     let Some(bundle) = Bundle::current() else { return };
     broker.checks().report(match bundle.install_programs() {

@@ -1,4 +1,4 @@
-//! The key that toggles the popover from anywhere.
+//! Binds the global hotkey that toggles the popover from anywhere.
 
 #[cfg_attr(target_os = "linux", path = "hotkey/linux.rs")]
 #[cfg_attr(not(target_os = "linux"), path = "hotkey/registered.rs")]
@@ -19,6 +19,7 @@ const REMEDY: &str =
 
 type BindError = Box<dyn std::error::Error + Send + Sync>;
 
+/// Keeps the configured hotkey bound, rebinding on each change, and reports the result to `doctor`.
 pub async fn follow_settings(app: AppHandle, broker: Broker, popover: Popover) {
     let mut setting = broker.settings().watch(|config| config.hotkey.clone());
     let mut name = setting.next().await;
@@ -43,6 +44,7 @@ async fn bind(app: &AppHandle, name: &str, popover: Popover) -> Result<system::B
     system::bind(app, parse(name)?, move || popover.send(PopoverRequest::Toggle(None))).await
 }
 
+/// Parses a hotkey such as `Ctrl+Super+A`, accepting `Win` for `Super`.
 fn parse(name: &str) -> Result<HotKey, BindError> {
     let spelled = |part: &str| {
         if part.trim().eq_ignore_ascii_case("win") { "Super" } else { part }.to_owned()

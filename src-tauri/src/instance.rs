@@ -1,4 +1,7 @@
-//! Becoming the one tray app, and the one broker, of a data folder.
+//! Makes this process the only tray app, and the only broker, of a data folder.
+//!
+//! There is a lock file for each role. A second tray app opens the first one's popover and exits. A
+//! running daemon is asked to hand the broker's lock over.
 
 use std::time::{Duration, Instant};
 
@@ -6,22 +9,27 @@ use agentnotify_client::{Client, Endpoint, Request};
 use agentnotify_platform::{DataDir, Lock, credentials};
 use agentnotifyd::BrokerHostError;
 
-/// Long enough for another instance to finish starting or stopping.
+/// How long to try for the locks, which is enough for another instance to finish starting or
+/// stopping.
 const CLAIM_TIMEOUT: Duration = Duration::from_secs(15);
+const CLAIM_POLL_INTERVAL: Duration = Duration::from_millis(25);
 
+/// The two locks that the tray app holds while it runs.
 pub struct Locks {
+    /// The lock that entitles this process to run the broker.
     pub broker: Lock,
-    /// A daemon that made way waits for this one.
+    /// The tray app's lock. A daemon that handed over waits for it before it resumes.
     _desktop: Lock,
 }
 
-/// `None` if the tray app runs already, in which case its popover has been opened.
+/// Takes both locks. Returns `None` if a tray app runs already, after opening its popover.
 pub fn claim(dir: &DataDir) -> Result<Option<Locks>, BrokerHostError> {
     let deadline = Instant::now() + CLAIM_TIMEOUT;
     let mut desktop = None;
     while Instant::now() < deadline {
-        desktop = desktop
-            .map_or_else(|| Lock::try_acquire(&dir.desktop_lock_path()), |held| Ok(Some(held)))?;
+        if desktop.is_none() {
+            desktop = Lock::try_acquire(&dir.desktop_lock_path())?;
+        }
         match desktop.take() {
             None if post_to_broker(dir, "/v1/open") => return Ok(None),
             None => {}
@@ -33,12 +41,12 @@ pub fn claim(dir: &DataDir) -> Result<Option<Locks>, BrokerHostError> {
                 }
             },
         }
-        std::thread::sleep(Duration::from_millis(25));
+        std::thread::sleep(CLAIM_POLL_INTERVAL);
     }
     Err(BrokerHostError::AlreadyRunning(dir.clone()))
 }
 
-/// Tells whether the running broker agreed.
+/// Posts to the running broker as the operator, and returns whether the request succeeded.
 fn post_to_broker(dir: &DataDir, route: &'static str) -> bool {
     let key = credentials::read_operator_key(dir).ok().flatten();
     Client::new(Endpoint::Private(dir.clone()), key).call(&Request::post(route)).is_ok()

@@ -1,11 +1,12 @@
-//! What the shell must ask of GTK and WebKit themselves.
+//! Holds the tray app's direct dealings with GTK and WebKit, for which Tauri has no API.
 
 use agentnotify_platform::process;
 use gtk::prelude::*;
 use rustix::process::{Pid, Signal, kill_process};
 use tauri::Manager;
 
-/// WebKit keeps it after its last webview, and has no call to end it. It starts another on demand.
+/// Ends WebKit's network process if no window is left. WebKit keeps the process after its last
+/// webview and has no call to end it, but starts another on demand.
 pub fn end_unused_network_process(app: &tauri::AppHandle) {
     if !app.webview_windows().is_empty() {
         return;
@@ -13,16 +14,19 @@ pub fn end_unused_network_process(app: &tauri::AppHandle) {
     let children = process::children(std::process::id()).into_iter().filter_map(process::get);
     // The kernel keeps 15 characters of a name.
     for child in children.filter(|child| child.name.starts_with("WebKitNetworkPr")) {
-        let _ = Pid::from_raw(child.id.pid.cast_signed()).map(|it| kill_process(it, Signal::TERM));
+        if let Some(pid) = Pid::from_raw(child.id.pid.cast_signed()) {
+            let _ = kill_process(pid, Signal::TERM);
+        }
     }
 }
 
-/// Tauri would panic without a display.
+/// Initialises GTK, so that a missing display gives an error where Tauri would panic.
 pub fn connect_to_display() -> Result<(), &'static str> {
     gtk::init().map_err(|_| "there is no display. On a server, run agentnotifyd instead")
 }
 
-/// Also under XWayland, where an X11 grab would see only X11 windows' keys.
+/// Returns whether the session is Wayland. That includes running under XWayland, where an X11 grab
+/// would see only the keys typed in X11 windows.
 pub fn is_wayland_session() -> bool {
     agentnotify_platform::non_blank_env("WAYLAND_DISPLAY").is_some()
 }

@@ -1,5 +1,6 @@
-//! `agentnotify-desktop`: the tray icon, the windows and the hotkey, around a broker that runs in
-//! this process. The shell holds no rules: it shows what the broker says, and asks it for changes.
+//! `agentnotify-desktop` is the tray app: the tray icon, the windows and the hotkey, around a broker
+//! that runs in this process. It holds no rules: it shows the broker's state, and asks the broker
+//! for changes.
 
 #![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
 
@@ -48,6 +49,7 @@ fn main() -> ExitCode {
     })
 }
 
+/// Starts the broker, then runs Tauri's event loop until the app quits.
 fn run(options: &BrokerOptions) -> Result<ExitCode, Box<dyn Error>> {
     #[cfg(target_os = "linux")]
     linux::connect_to_display()?;
@@ -60,12 +62,14 @@ fn run(options: &BrokerOptions) -> Result<ExitCode, Box<dyn Error>> {
         tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
     tauri::async_runtime::set(runtime.handle().clone());
     let termination = runtime.block_on(async { signals::termination() })?;
-    let (popover, wishes) = Popover::channel();
+    let (popover, requests) = Popover::channel();
+
+    // Start the broker, whose toasts can open the popover.
     let opener = popover.clone();
-    let outlet = AlertOutput::TrayApp(Arc::new(move |card| {
+    let output = AlertOutput::TrayApp(Arc::new(move |card| {
         opener.send(card.map_or(PopoverRequest::Show, PopoverRequest::ShowCard))
     }));
-    let started = runtime.block_on(BrokerHost::start(&dir, locks.broker, options, outlet));
+    let started = runtime.block_on(BrokerHost::start(&dir, locks.broker, options, output));
     let host =
         Arc::new(started.inspect_err(|error| runtime.block_on(show_startup_failure(&dir, error)))?);
 
@@ -82,15 +86,16 @@ fn run(options: &BrokerOptions) -> Result<ExitCode, Box<dyn Error>> {
         termination.await;
         quitter.exit(0);
     });
-    let mut wishes = Some(wishes);
+    let mut requests = Some(requests);
     // This never returns, so the runtime is never dropped: that would wait for work which itself
     // waits for the event loop.
     app.run(move |app, event| match event {
         // macOS takes a tray icon only once the event loop runs.
-        RunEvent::Ready => wishes
-            .take()
-            .into_iter()
-            .for_each(|wishes| start_surfaces(app, &host, &popover, wishes)),
+        RunEvent::Ready => {
+            if let Some(requests) = requests.take() {
+                start_surfaces(app, &host, &popover, requests);
+            }
+        }
         // The last window closed, which is the usual state of a tray app.
         RunEvent::ExitRequested { code: None, api, .. } => api.prevent_exit(),
         #[cfg(target_os = "macos")]
@@ -104,14 +109,15 @@ fn run(options: &BrokerOptions) -> Result<ExitCode, Box<dyn Error>> {
     Ok(ExitCode::SUCCESS)
 }
 
+/// Starts the popover, the tray and the hotkey, and sets up the login entry and bundled programs.
 fn start_surfaces(
     app: &AppHandle,
     host: &Arc<BrokerHost>,
     popover: &Popover,
-    wishes: popover::RequestReceiver,
+    requests: popover::RequestReceiver,
 ) {
     let broker = host.broker();
-    popover.start(app, Arc::clone(host), wishes);
+    popover.start(app, Arc::clone(host), requests);
     tray::start(app, host, popover);
     tauri::async_runtime::spawn(hotkey::follow_settings(
         app.clone(),
@@ -123,7 +129,8 @@ fn start_surfaces(
     std::thread::spawn(move || bundle::unpack(&broker));
 }
 
-/// Started from a launcher or at login, the app has no terminal to complain to.
+/// Logs a failure to start and shows it in a toast. When started from a launcher or at login, the
+/// app has no terminal to print to.
 async fn show_startup_failure(dir: &DataDir, error: &dyn Error) {
     tracing::error!("could not start: {error}");
     let (toaster, _events) = Toaster::start(dir, false);

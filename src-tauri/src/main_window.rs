@@ -1,22 +1,25 @@
-//! The main window. It exists only while it is open.
+//! Opens the main window, which exists only while it is open.
 
 use agentnotifyd::WindowAccess;
 use serde::{Deserialize, Serialize};
 use tauri::{AppHandle, Manager};
 
+/// Tauri's label for the main window.
 pub const LABEL: &str = "main";
 
+/// A page at which the main window can be opened.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Page {
-    /// The inbox, or on the first run the welcome.
+    /// The list of notifications or, on the first run, the welcome page.
     Start,
     Machines,
     Quota,
     Settings,
 }
 
-/// It waits for the main thread, and so must be called from another.
+/// Opens the window at `page`, or brings it forward if it is open. This waits for the main thread,
+/// and so must be called from another.
 pub fn open(app: &AppHandle, access: &WindowAccess, page: Page) -> tauri::Result<()> {
     let fragment = match page {
         Page::Start => "#/",
@@ -25,7 +28,10 @@ pub fn open(app: &AppHandle, access: &WindowAccess, page: Page) -> tauri::Result
         Page::Settings => "#/settings",
     };
     let window = match app.get_webview_window(LABEL) {
-        Some(window) => window.eval(format!("location.hash = '{fragment}'")).map(|()| window)?,
+        Some(window) => {
+            window.eval(format!("location.hash = '{fragment}'"))?;
+            window
+        }
         None => crate::webview::builder(app, LABEL, access, fragment)?
             .inner_size(980.0, 680.0)
             .min_inner_size(420.0, 420.0)

@@ -1,4 +1,4 @@
-//! When the popover exists and when it shows.
+//! Controls the popover, the small window with the list of notifications beside the tray icon.
 //!
 //! A webview costs some 190 MB, so it is made on demand, kept while it is likely to be wanted
 //! again, and then dropped. All of this runs on a thread of its own, since window calls wait for
@@ -21,56 +21,71 @@ use crate::main_window::{self, Page};
 
 /// How long the webview outlives its last use, unless something is waiting.
 const IDLE_WEBVIEW_LIFETIME: Duration = Duration::from_secs(120);
-/// The click or key that is meant to close the popover takes its focus first, which closes it.
+/// How long after losing the focus a toggle still counts as "close". The click or key that is meant
+/// to close the popover takes its focus first, which already closes it.
 const MIN_REOPEN_DELAY: Duration = Duration::from_millis(350);
-/// At login the panel may start after us.
+/// How long to wait for a tray before opening the main window instead. At login the panel may start
+/// after us.
 const TRAY_WAIT_TIMEOUT: Duration = Duration::from_secs(3);
 
+/// A message to the popover's thread.
 #[derive(Debug)]
 pub enum PopoverRequest {
+    /// Shows the popover.
     Show,
-    /// Shows it with this notification selected.
+    /// Shows the popover with this notification selected.
     ShowCard(NotificationId),
-    /// With the place of the click on the tray icon, if it was one.
+    /// Shows or hides the popover. The point is where the tray icon was clicked, if it was.
     Toggle(Option<Point>),
+    /// Hides the popover.
     Hide,
-    /// It takes the popover's place.
+    /// Opens the main window at this page, and hides the popover.
     OpenMainWindow(Page),
+    /// Reports that the popover's page has loaded, so the window can be shown.
     PageLoaded,
+    /// Reports that another window took the keyboard.
     LostFocus,
+    /// Reports whether a panel shows our tray icon.
     SetHasTray(bool),
+    /// Reports whether any agent is waiting, in which case the webview is kept ready.
     SetAnyoneWaiting(bool),
 }
 
+/// A handle for sending requests to the popover's thread.
 #[derive(Clone)]
 pub struct Popover(mpsc::Sender<PopoverRequest>);
 
+/// The receiving end of a [`Popover`], to be passed to [`Popover::start`].
 pub type RequestReceiver = mpsc::Receiver<PopoverRequest>;
 
+/// Hides the popover, at its page's request.
 #[tauri::command]
 pub fn hide_popover(popover: State<'_, Popover>) {
     popover.send(PopoverRequest::Hide);
 }
 
+/// Opens the main window, at the request of the popover's page.
 #[tauri::command]
 pub fn open_main_window(popover: State<'_, Popover>, page: Page) {
     popover.send(PopoverRequest::OpenMainWindow(page));
 }
 
 impl Popover {
-    /// Wishes wait in the channel until [`Self::start`].
+    /// Creates a handle and its receiver. Requests wait in the channel until [`Self::start`].
     pub fn channel() -> (Self, RequestReceiver) {
-        let (sender, wishes) = mpsc::channel();
-        (Self(sender), wishes)
+        let (sender, requests) = mpsc::channel();
+        (Self(sender), requests)
     }
 
-    pub fn send(&self, wish: PopoverRequest) {
-        // The keeper ends only with the process.
-        let _ = self.0.send(wish);
+    /// Queues a request, without waiting for it to be handled.
+    pub fn send(&self, request: PopoverRequest) {
+        // The popover's thread ends only with the process.
+        let _ = self.0.send(request);
     }
 
-    pub fn start(&self, app: &AppHandle, host: Arc<BrokerHost>, wishes: RequestReceiver) {
-        let keeper = Controller {
+    /// Spawns the thread that handles the requests.
+    pub fn start(&self, app: &AppHandle, host: Arc<BrokerHost>, requests: RequestReceiver) {
+        let controller = Controller {
             app: app.clone(),
             host,
             popover: self.clone(),
@@ -84,16 +99,17 @@ impl Popover {
             tray_missing_since: None,
             is_anyone_waiting: false,
         };
-        std::thread::spawn(move || keeper.run(&wishes));
+        std::thread::spawn(move || controller.run(&requests));
     }
 }
 
+/// The state of the popover's thread.
 struct Controller {
     app: AppHandle,
     host: Arc<BrokerHost>,
     popover: Popover,
     window: Option<Window>,
-    /// It is showing, or will as soon as its page has loaded.
+    /// Whether the popover is showing, or will as soon as its page has loaded.
     should_show: bool,
     /// The notification to select when it next shows.
     card_to_select: Option<NotificationId>,
@@ -101,26 +117,27 @@ struct Controller {
     lost_focus_at: Option<Instant>,
     hidden_at: Instant,
     has_tray: bool,
-    /// Until the main window has been opened in the tray's stead.
+    /// Since when there has been no tray. Cleared once the main window has opened in its place.
     tray_missing_since: Option<Instant>,
     is_anyone_waiting: bool,
 }
 
 impl Controller {
-    fn run(mut self, wishes: &RequestReceiver) {
+    fn run(mut self, requests: &RequestReceiver) {
         loop {
             let deadline =
                 self.webview_drop_deadline().into_iter().chain(self.tray_wait_deadline()).min();
             let wait = deadline
                 .map_or(Duration::MAX, |time| time.saturating_duration_since(Instant::now()));
-            let outcome = match wishes.recv_timeout(wait) {
-                Ok(wish) => self.handle_request(wish),
+            let outcome = match requests.recv_timeout(wait) {
+                Ok(request) => self.handle_request(request),
                 Err(RecvTimeoutError::Timeout) => self.handle_deadline(),
                 Err(RecvTimeoutError::Disconnected) => return,
             };
             if let Err(error) = outcome {
                 tracing::warn!("the popover failed: {error}");
-                (self.window, self.should_show) = (None, false);
+                self.window = None;
+                self.should_show = false;
             }
             self.host.broker().surfaces().set_popover_open(self.is_showing());
         }
@@ -130,9 +147,12 @@ impl Controller {
         self.should_show && self.window.as_ref().is_some_and(|window| window.is_loaded)
     }
 
+    /// Returns when the hidden webview should be dropped, or `None` while it is needed or absent.
     fn webview_drop_deadline(&self) -> Option<Instant> {
-        (self.window.is_some() && !self.should_show && !self.is_anyone_waiting)
-            .then(|| self.hidden_at + IDLE_WEBVIEW_LIFETIME)
+        if self.window.is_none() || self.should_show || self.is_anyone_waiting {
+            return None;
+        }
+        Some(self.hidden_at + IDLE_WEBVIEW_LIFETIME)
     }
 
     fn tray_wait_deadline(&self) -> Option<Instant> {
@@ -148,8 +168,8 @@ impl Controller {
         Ok(())
     }
 
-    fn handle_request(&mut self, wish: PopoverRequest) -> tauri::Result<()> {
-        match wish {
+    fn handle_request(&mut self, request: PopoverRequest) -> tauri::Result<()> {
+        match request {
             PopoverRequest::Show => self.show()?,
             PopoverRequest::ShowCard(id) => {
                 self.card_to_select = Some(id);
@@ -167,7 +187,9 @@ impl Controller {
                 if self.should_show || just_closed { self.hide()? } else { self.show()? }
             }
             PopoverRequest::PageLoaded => {
-                self.window.iter_mut().for_each(|window| window.is_loaded = true);
+                if let Some(window) = &mut self.window {
+                    window.is_loaded = true;
+                }
                 if self.should_show {
                     self.show()?;
                 }
@@ -178,9 +200,10 @@ impl Controller {
             }
             PopoverRequest::LostFocus => {}
             PopoverRequest::SetHasTray(present) => {
-                // Only a tray that was never there opens the window: a panel's crash must not take the keyboard.
+                // Only a tray that was never there opens the main window: a panel's crash must not
+                // take the keyboard.
                 let never_seen = !present && !self.has_tray;
-                self.tray_missing_since = never_seen.then(Instant::now);
+                self.tray_missing_since = if never_seen { Some(Instant::now()) } else { None };
                 self.has_tray = present;
             }
             PopoverRequest::SetAnyoneWaiting(anyone) => self.is_anyone_waiting = anyone,
@@ -203,7 +226,9 @@ impl Controller {
     }
 
     fn hide(&mut self) -> tauri::Result<()> {
-        (self.should_show, self.card_to_select, self.hidden_at) = (false, None, Instant::now());
+        self.should_show = false;
+        self.card_to_select = None;
+        self.hidden_at = Instant::now();
         self.window.as_ref().map_or(Ok(()), Window::hide)
     }
 }

@@ -1,4 +1,5 @@
-//! The tray icon and its menu, kept in step with the change feed.
+//! Keeps the tray icon and its menu in step with the change feed, and carries out the menu's
+//! actions. Linux has its own `Icon`, served over D-Bus; Windows and macOS use Tauri's.
 
 mod badge;
 #[cfg(target_os = "linux")]
@@ -33,14 +34,16 @@ use tauri::AppHandle;
 
 use crate::popover::{Popover, PopoverRequest};
 
+/// The tray icon's id, for Tauri and for Linux panels.
 pub const ID: &str = "agentnotify";
 const CHECK_NAME: &str = "tray";
 /// During a burst the tray is redrawn no more often than this.
 const MIN_REDRAW_INTERVAL: Duration = Duration::from_millis(100);
 
-/// Does what a menu's item stands for.
+/// The callback that carries out a clicked menu item's action.
 type ActionHandler = Arc<dyn Fn(MenuAction) + Send + Sync>;
 
+/// Creates the icon, and spawns the tasks that redraw it and watch for a panel to show it.
 pub fn start(app: &AppHandle, host: &BrokerHost, popover: &Popover) {
     let broker = host.broker();
     let on_action =
@@ -53,16 +56,18 @@ pub fn start(app: &AppHandle, host: &BrokerHost, popover: &Popover) {
     });
     match Icon::new(app, popover.clone(), on_action) {
         Ok(icon) => {
-            let (app, drawn) = (app.clone(), icon.clone());
-            let (owner, opener) = (broker.clone(), popover.clone());
+            let app = app.clone();
+            let task_icon = icon.clone();
+            let task_broker = broker.clone();
+            let task_popover = popover.clone();
             let quota = host.quota().clone();
             let redraw = move || {
                 redraw_on_changes(
                     app.clone(),
-                    drawn.clone(),
-                    owner.clone(),
+                    task_icon.clone(),
+                    task_broker.clone(),
                     quota.clone(),
-                    opener.clone(),
+                    task_popover.clone(),
                 )
             };
             let job = "drawing the tray";
@@ -78,12 +83,12 @@ pub fn start(app: &AppHandle, host: &BrokerHost, popover: &Popover) {
 fn action_handler(
     app: AppHandle,
     broker: Broker,
-    desk: Desktop,
+    desktop: Desktop,
     popover: Popover,
 ) -> ActionHandler {
     Arc::new(move |action| {
         let work =
-            perform_action(action, app.clone(), broker.clone(), desk.clone(), popover.clone());
+            perform_action(action, app.clone(), broker.clone(), desktop.clone(), popover.clone());
         tauri::async_runtime::spawn(work);
     })
 }
@@ -92,14 +97,14 @@ async fn perform_action(
     action: MenuAction,
     app: AppHandle,
     broker: Broker,
-    desk: Desktop,
+    desktop: Desktop,
     popover: Popover,
 ) {
     let outcome = match action {
         MenuAction::Open => return popover.send(PopoverRequest::Show),
         MenuAction::Review(id) => return popover.send(PopoverRequest::ShowCard(id)),
         MenuAction::MainWindow(page) => return popover.send(PopoverRequest::OpenMainWindow(page)),
-        MenuAction::Jump(id) => return desk.jump_in_background(id.to_string()),
+        MenuAction::Jump(id) => return desktop.jump_in_background(id.to_string()),
         MenuAction::Quit => return app.exit(0),
         MenuAction::Done(id) => broker.set_status(id.to_string(), Status::Resolved).await.map(drop),
         MenuAction::Answer(question, choice) => {
@@ -116,6 +121,7 @@ async fn perform_action(
     }
 }
 
+/// Everything that the tray shows. Views are compared so that only changes are drawn.
 #[derive(Clone, PartialEq)]
 struct TrayView {
     icon_state: IconState,
@@ -139,7 +145,9 @@ async fn redraw_on_changes(
             Ok(view) if shown.as_ref() == Some(&view) => {}
             Ok(view) => {
                 popover.send(PopoverRequest::SetAnyoneWaiting(view.icon_state.shows_count()));
-                let (earlier, app, icon) = (shown.replace(view.clone()), app.clone(), icon.clone());
+                let earlier = shown.replace(view.clone());
+                let app = app.clone();
+                let icon = icon.clone();
                 // Each of these calls waits for the main thread, which may be busy making a window.
                 let drawn =
                     tokio::task::spawn_blocking(move || draw(&app, &icon, &view, earlier.as_ref()))
@@ -157,23 +165,26 @@ async fn redraw_on_changes(
 
 async fn load_view(broker: &Broker, quota: &QuotaTracker) -> agentnotify_broker::Result<TrayView> {
     let overview = broker.overview(None, menu::MAX_NOTIFICATIONS).await?;
-    let (now, zone) = (broker.now(), TimeZone::system());
-    let (quota, starts_at_login) = (quota.view(), broker.config().launch_at_startup);
-    let allowances = quota::entries(&quota, now, &zone);
+    let now = broker.now();
+    let zone = TimeZone::system();
+    let quota = quota.view();
+    let starts_at_login = broker.config().launch_at_startup;
+    let quota_entries = quota::entries(&quota, now, &zone);
     Ok(TrayView {
         icon_state: IconState::from_summary(&overview.summary),
         tooltip: tooltip(overview.summary.describe(now, &zone) + &quota::tooltip(&quota)),
-        menu: menu::entries(&overview, allowances, starts_at_login, now, &zone),
+        menu: menu::entries(&overview, quota_entries, starts_at_login, now, &zone),
         badges: quota::badges(&quota, now, &zone),
     })
 }
 
-/// Linux panels put the icon's title above it.
+/// Puts the app's name before `state`, except on Linux, whose panels show the icon's title anyway.
 fn tooltip(state: String) -> String {
     if cfg!(target_os = "linux") { state } else { format!("{APP_NAME}: {state}") }
 }
 
-/// Linux panels read markup in it, and Windows has room for 127 characters.
+/// Adapts a tooltip to the system: Linux panels read markup, and Windows has room for 127
+/// characters.
 fn fit_tooltip(text: &str) -> String {
     match std::env::consts::OS {
         "linux" => escape_markup(text),
@@ -198,6 +209,7 @@ fn draw(
     Ok(badge::draw_all(app, &view.badges, earlier.map_or(&[], |it| &it.badges))?)
 }
 
+/// Registers the icon with each panel that appears, and reports whether there is one.
 #[cfg(target_os = "linux")]
 async fn watch_tray_host(icon: Icon, broker: Broker, popover: Popover) {
     let report = |present: bool| {
@@ -224,7 +236,7 @@ async fn watch_tray_host(icon: Icon, broker: Broker, popover: Popover) {
     }
 }
 
-/// The taskbar and the menu bar are always there.
+/// Reports that there is a tray, since the taskbar and the menu bar are always there.
 #[cfg(not(target_os = "linux"))]
 async fn watch_tray_host(_: Icon, broker: Broker, popover: Popover) {
     report_tray_host(&broker, &popover, Ok(()));

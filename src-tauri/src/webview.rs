@@ -1,4 +1,5 @@
-//! What the app's windows have in common: a page of the broker's own UI, signed in as the operator.
+//! Sets up what the app's windows have in common: a page of the broker's own UI, signed in as the
+//! operator.
 
 use std::time::Duration;
 
@@ -6,7 +7,8 @@ use agentnotify_native::APP_NAME;
 use agentnotifyd::WindowAccess;
 use tauri::{AppHandle, Url, WebviewUrl, WebviewWindowBuilder, Wry};
 
-/// `page` is what follows `/ui/`.
+/// Starts building a window that shows `page`, the part of the URL after `/ui/`. The window cannot
+/// navigate away from the broker's origin.
 pub fn builder<'a>(
     app: &'a AppHandle,
     label: &str,
@@ -28,11 +30,12 @@ pub fn builder<'a>(
         .on_navigation(move |url| url.origin() == own_origin))
 }
 
-/// For when a window has been destroyed. Its webview takes a moment longer.
+/// Returns memory to the system shortly after a window is destroyed, since its webview takes a
+/// moment longer to go.
 pub fn release_memory_later(app: AppHandle) {
     tauri::async_runtime::spawn(async move {
         tokio::time::sleep(Duration::from_secs(3)).await;
-        // There, no window can be half made.
+        // On the main thread, no window can be half made.
         let _ = app.clone().run_on_main_thread(move || {
             #[cfg(target_os = "linux")]
             crate::linux::end_unused_network_process(&app);

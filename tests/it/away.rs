@@ -1,4 +1,5 @@
-//! Telling whether the person is at the desk.
+//! Tests how the broker senses whether the user is at the desk, on X11, sway and GNOME, and how
+//! that holds back deliveries to a phone.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
@@ -50,7 +51,7 @@ fn under_sway_a_new_setting_counts_and_input_ends_idleness() {
 }
 
 #[test]
-fn a_compositor_that_hangs_holds_nothing_up() {
+fn a_hung_compositor_makes_presence_unknown_without_blocking_the_broker() {
     let sway = Sway::start(Home::default());
     sway.compositor.signal(Signal::STOP);
     let _daemon = sway.start_daemon();
@@ -98,7 +99,7 @@ fn under_gnome_on_wayland_mutter_is_asked_and_xwayland_is_not() {
 }
 
 #[test]
-fn a_delivery_is_held_at_the_desk_and_sent_when_the_person_leaves() {
+fn a_delivery_is_held_at_the_desk_and_sent_when_the_user_leaves() {
     let desktop = Desktop::bare(Home::default());
     let is_locked = Arc::new(AtomicBool::new(false));
     let bus = desktop.new_connection();
@@ -107,12 +108,14 @@ fn a_delivery_is_held_at_the_desk_and_sent_when_the_person_leaves() {
     let _daemon = desktop.start_daemon();
     let phone = add_phone(&desktop);
 
+    // Locking the screen releases a held delivery.
     desktop.press("shift");
     wait_for_presence(&desktop, AT_DESK);
     send_and_see_it_held(&desktop, &phone, "Before the lock");
     is_locked.store(true, Ordering::Relaxed);
     assert_eq!(phone.wait_for_call("/phone", 1).json()["title"], "Before the lock");
 
+    // So does becoming idle.
     is_locked.store(false, Ordering::Relaxed);
     wait_for_presence(&desktop, AT_DESK);
     send_and_see_it_held(&desktop, &phone, "Before idling");
@@ -124,7 +127,8 @@ fn a_delivery_is_held_at_the_desk_and_sent_when_the_person_leaves() {
 fn without_a_desktop_a_key_in_the_terminal_inbox_holds_deliveries() {
     let home = Home::default();
     let _daemon = home.start_daemon();
-    let (phone, tmux) = (add_phone(&home), Tmux::start(&home, "tmux"));
+    let phone = add_phone(&home);
+    let tmux = Tmux::start(&home, "tmux");
     let start = format!("'{}' inbox tui", program_path("agentnotify").display());
     tmux.tmux(&["send-keys", "-t", "%0", &start, "Enter"]);
     wait_until("the inbox", || tmux.tmux(&["capture-pane", "-p", "-t", "%0"]).contains("? help"));
@@ -137,7 +141,7 @@ fn without_a_desktop_a_key_in_the_terminal_inbox_holds_deliveries() {
     assert_eq!(phone.wait_for_call("/phone", 1).json()["title"], "Waits");
 }
 
-/// Adds a channel that gets `blocked` only when the person is away, and `info` always.
+/// Adds a channel that gets `blocked` only when the user is away, and `info` always.
 fn add_phone(home: &Home) -> MockServer {
     let phone = MockServer::start(|_| Some((200, json!({}))));
     let words = "channel add webhook --name phone --set allowPrivateNetwork=true \
@@ -148,8 +152,8 @@ fn add_phone(home: &Home) -> MockServer {
     phone
 }
 
-/// Sends a wait and then some news. A channel sends in order, so the news comes first only if the
-/// wait is held.
+/// Sends a `blocked` notification and then an `info` one. A channel sends in order, so the second
+/// arrives first only if the first is held.
 #[track_caller]
 fn send_and_see_it_held(home: &Home, phone: &MockServer, title: &str) {
     let earlier = phone.calls("/phone").len();
@@ -159,6 +163,7 @@ fn send_and_see_it_held(home: &Home, phone: &MockServer, title: &str) {
     assert_eq!(home.operator_api().get("/v1/outbox?state=pending")[0]["title"], title);
 }
 
+/// A fake of GNOME's screen saver, which is active while the flag is set.
 struct ScreenSaver(Arc<AtomicBool>);
 
 #[zbus::interface(name = "org.gnome.ScreenSaver")]
@@ -168,6 +173,7 @@ impl ScreenSaver {
     }
 }
 
+/// A fake of GNOME's idle monitor, which reports this many milliseconds.
 struct Mutter(Arc<AtomicU64>);
 
 #[zbus::interface(name = "org.gnome.Mutter.IdleMonitor")]

@@ -1,4 +1,4 @@
-//! The tray app and the daemon on a whole desktop.
+//! Tests the tray app and the daemon on a whole X11 desktop, with the mouse and the keyboard.
 
 use std::collections::HashSet;
 
@@ -27,12 +27,14 @@ pub fn click_toast_button(desktop: &Desktop, from_right: i32) {
 #[test]
 fn a_notification_reaches_every_surface_and_is_cleared_from_any() {
     let desktop = Desktop::full(Home::default());
-    let (toasts, _shell) = (desktop.watch_toasts(), desktop.start_tray_app());
-    let (api, tray) = (desktop.api(), desktop.tray());
+    let toasts = desktop.watch_toasts();
+    let _app = desktop.start_tray_app();
+    let api = desktop.api();
+    let tray = desktop.tray();
     let idle = tray.icon_pixels();
-    let becomes =
+    let wait_for_status =
         |id: &str, status: &str| wait_until(status, || api.notification_status(id) == status);
-    let all_clear = || {
+    let wait_until_cleared = || {
         wait_for_toasts(&desktop, 0);
         wait_until("an idle tray", || {
             tray.icon_pixels() == idle && tray.menu()[0] == "Nobody is waiting"
@@ -59,15 +61,15 @@ fn a_notification_reaches_every_surface_and_is_cleared_from_any() {
     wait_until("the menu", || tray.menu().contains(&"R&D_1: 🔍 <Review> & ship > Done".to_owned()));
     assert_eq!(desktop.screen.focused_title(), "", "the toast took the keyboard");
     click_toast_button(&desktop, 0);
-    becomes(&id, "resolved");
-    all_clear();
+    wait_for_status(&id, "resolved");
+    wait_until_cleared();
 
     // The tray's menu.
     let id = desktop.send("blocked", "By menu");
     wait_for_toasts(&desktop, 1);
     tray.choose("By menu > Done");
-    becomes(&id, "resolved");
-    all_clear();
+    wait_for_status(&id, "resolved");
+    wait_until_cleared();
 
     // The tray icon toggles the popover, beside it and inside the work area.
     desktop.click_tray_icon(1);
@@ -87,16 +89,16 @@ fn a_notification_reaches_every_surface_and_is_cleared_from_any() {
     let popover = desktop.wait_for_popover();
     wait_for_toasts(&desktop, 0);
     desktop.press("j Down k d");
-    becomes(&second, "resolved");
+    wait_for_status(&second, "resolved");
     desktop.screen.wait_until_still(popover);
     desktop.press("u");
-    becomes(&second, "active");
+    wait_for_status(&second, "active");
     desktop.press("slash");
     desktop.xdotool(&["sleep", "0.3", "type", "third"]);
     desktop.press("Return");
     desktop.screen.wait_until_still(popover);
     desktop.press("d");
-    becomes(&third, "resolved");
+    wait_for_status(&third, "resolved");
     assert_eq!(api.notification_status(&first), "active");
     desktop.press("Escape Escape");
     wait_until("the popover to hide", || desktop.popover().is_none());
@@ -107,16 +109,16 @@ fn a_notification_reaches_every_surface_and_is_cleared_from_any() {
     desktop.press(HOTKEY);
     desktop.wait_for_popover();
     desktop.press("d");
-    becomes(&second, "resolved");
+    wait_for_status(&second, "resolved");
     desktop.press(HOTKEY);
     wait_until("the popover to hide", || desktop.popover().is_none());
-    all_clear();
+    wait_until_cleared();
 }
 
 #[test]
 fn the_popover_opens_from_a_toast_a_command_and_a_second_start_and_hides_with_its_focus() {
     let desktop = Desktop::full(Home::default());
-    let _shell = desktop.start_tray_app();
+    let _app = desktop.start_tray_app();
     desktop.send("blocked", "a");
     let openers: [&dyn Fn(); 3] = [
         &|| click_toast_button(&desktop, 1),
@@ -134,20 +136,23 @@ fn the_popover_opens_from_a_toast_a_command_and_a_second_start_and_hides_with_it
 #[test]
 fn sticky_toasts_return_once_after_a_restart_or_a_crash() {
     let desktop = Desktop::full(Home::default());
-    let (toasts, shell) = (desktop.watch_toasts(), desktop.start_tray_app());
+    let toasts = desktop.watch_toasts();
+    let app = desktop.start_tray_app();
     desktop.send("info", "Passing");
     let id = desktop.send("permission_required", "Sticky");
     toasts.wait_for_toast("Sticky");
-    assert!(shell.terminate().success());
+    assert!(app.terminate().success());
     wait_for_toasts(&desktop, 0);
 
-    let mut shell = desktop.start_tray_app();
+    // After a clean restart, the sticky toast returns and the timed one does not.
+    let mut app = desktop.start_tray_app();
     toasts.wait_for_toast("Sticky");
     wait_for_toasts(&desktop, 1);
-    shell.signal(Signal::KILL);
-    shell.wait();
+    app.signal(Signal::KILL);
+    app.wait();
 
-    let _shell = desktop.start_tray_app();
+    // After a crash, the leftover toast is replaced by one whose button works.
+    let _app = desktop.start_tray_app();
     toasts.wait_for_toast("Sticky");
     click_toast_button(&desktop, 0);
     wait_until("its button to work", || desktop.api().notification_status(&id) == "resolved");
@@ -157,7 +162,9 @@ fn sticky_toasts_return_once_after_a_restart_or_a_crash() {
 #[test]
 fn a_burst_of_200_makes_five_toasts_and_a_summary() {
     let desktop = Desktop::full(Home::default());
-    let (toasts, _shell, api) = (desktop.watch_toasts(), desktop.start_tray_app(), desktop.api());
+    let toasts = desktop.watch_toasts();
+    let _app = desktop.start_tray_app();
+    let api = desktop.api();
     for number in 0..200 {
         api.notify(json!({"title": format!("n{number}"), "message": "m", "type": "blocked"}));
     }
@@ -169,12 +176,13 @@ fn a_burst_of_200_makes_five_toasts_and_a_summary() {
 }
 
 #[test]
-fn a_key_updates_its_toast_and_the_queue_arrives_under_one() {
+fn queued_notifications_share_one_toast_and_a_key_updates_its_toast() {
     let desktop = Desktop::full(Home::default());
     for kind in ["info", "blocked", "completed"] {
         desktop.send(kind, "Queued");
     }
-    let (toasts, _shell) = (desktop.watch_toasts(), desktop.start_tray_app());
+    let toasts = desktop.watch_toasts();
+    let _app = desktop.start_tray_app();
     wait_until("the summary", || toasts.all().iter().any(|toast| toast.title == "3 notifications"));
     assert_eq!(toasts.all().iter().filter(|toast| !toast.is_update).count(), 1);
 
@@ -187,13 +195,15 @@ fn a_key_updates_its_toast_and_the_queue_arrives_under_one() {
 #[test]
 fn the_menu_pauses_resumes_starts_at_login_and_quits() {
     let desktop = Desktop::full(Home::default());
-    let (toasts, mut shell) = (desktop.watch_toasts(), desktop.start_tray_app());
+    let toasts = desktop.watch_toasts();
+    let mut app = desktop.start_tray_app();
     let tray = desktop.tray();
     let mut pictures = HashSet::from([tray.icon_pixels()]);
     desktop.send("blocked", "Before");
     wait_until("the waiting icon", || pictures.insert(tray.icon_pixels()));
     toasts.wait_for_toast("Before");
 
+    // A pause withdraws the toasts, and resuming brings back only the sticky ones.
     tray.choose("Pause > For 1 hour");
     wait_until("the paused icon", || pictures.insert(tray.icon_pixels()));
     wait_for_toasts(&desktop, 0);
@@ -208,6 +218,7 @@ fn the_menu_pauses_resumes_starts_at_login_and_quits() {
         ["Before", "During"]
     );
 
+    // The checkbox writes and removes the login entry.
     let entry = ".config/autostart/AgentNotify.desktop";
     wait_until("the menu", || tray.menu().contains(&"Pause".to_owned()));
     tray.choose("Start at login");
@@ -220,21 +231,22 @@ fn the_menu_pauses_resumes_starts_at_login_and_quits() {
     });
 
     tray.choose("Quit");
-    assert!(shell.wait().success());
+    assert!(app.wait().success());
     wait_for_toasts(&desktop, 0);
 }
 
 #[test]
-fn the_shell_takes_over_from_the_daemon_and_hands_back() {
+fn the_tray_app_takes_over_from_the_daemon_and_hands_back() {
     let desktop = Desktop::full(Home::default());
-    let (toasts, daemon) = (desktop.watch_toasts(), desktop.start_daemon());
+    let toasts = desktop.watch_toasts();
+    let daemon = desktop.start_daemon();
     let id = desktop.send("blocked", "Sticky");
     toasts.wait_for_toast("Sticky");
 
-    let shell = desktop.start_tray_app();
+    let app = desktop.start_tray_app();
     toasts.wait_for_toast("Sticky");
-    assert_eq!(desktop.api().get("/v1/health")["pid"], shell.id());
-    assert!(shell.terminate().success());
+    assert_eq!(desktop.api().get("/v1/health")["pid"], app.id());
+    assert!(app.terminate().success());
 
     wait_until("the daemon", || desktop.broker_pid() == Some(daemon.id()));
     toasts.wait_for_toast("Sticky");
@@ -247,7 +259,8 @@ fn the_shell_takes_over_from_the_daemon_and_hands_back() {
 #[test]
 fn a_question_is_answered_from_the_menu_or_the_popover_and_a_long_command_only_after_review() {
     let desktop = Desktop::full(Home::default());
-    let (toasts, _shell) = (desktop.watch_toasts(), desktop.start_tray_app());
+    let toasts = desktop.watch_toasts();
+    let _app = desktop.start_tray_app();
     let request = |command: &str| {
         let mut payload = hook_fixture("claude/PermissionRequest");
         payload["tool_input"]["command"] = json!(command);
@@ -257,6 +270,7 @@ fn a_question_is_answered_from_the_menu_or_the_popover_and_a_long_command_only_a
         )
     };
 
+    // A longer command leaves no room for "Always" on the toast, but the menu has it.
     let scope = "Always: Allow this command for the rest of the session";
     let (hook, toast) = request("cargo build --workspace --all-targets");
     assert_eq!(toast.buttons, ["Allow", "Review", "Deny"], "there is no room for the scope");
@@ -266,6 +280,7 @@ fn a_question_is_answered_from_the_menu_or_the_popover_and_a_long_command_only_a
     wait_for_toasts(&desktop, 0);
     wait_until("the menu", || !desktop.tray().menu().iter().any(|item| item.ends_with(scope)));
 
+    // A short command offers all three answers.
     let (hook, toast) = request("ls");
     assert_eq!(toast.buttons, ["Allow", "Always", "Deny"]);
     assert_contains(&toast.body, scope);
@@ -273,6 +288,7 @@ fn a_question_is_answered_from_the_menu_or_the_popover_and_a_long_command_only_a
     assert_contains(&hook.finish(), "updatedPermissions");
     wait_for_toasts(&desktop, 0);
 
+    // A command of several lines can be allowed only after review in the popover.
     let (hook, toast) = request("ls\nrm -r build");
     assert_eq!(toast.buttons, ["Review", "Deny"]);
     wait_until("the menu", || desktop.tray().menu().iter().any(|item| item.ends_with("> Review")));
@@ -305,7 +321,8 @@ fn a_question_is_answered_from_the_menu_or_the_popover_and_a_long_command_only_a
 #[test]
 fn the_main_window_opens_from_the_menu_and_the_popover_and_a_new_hotkey_works_at_once() {
     let desktop = Desktop::full(Home::default());
-    let (_shell, api) = (desktop.start_tray_app(), desktop.api());
+    let _app = desktop.start_tray_app();
+    let api = desktop.api();
     let id = desktop.send("blocked", "a");
     desktop.tray().choose("Open inbox");
     desktop.wait_for_main_window();
@@ -332,16 +349,17 @@ fn the_main_window_opens_from_the_menu_and_the_popover_and_a_new_hotkey_works_at
 #[test]
 fn a_closed_window_leaves_no_process_behind_and_the_next_one_works() {
     let desktop = Desktop::full(Home::default());
-    let (shell, api) = (desktop.start_tray_app(), desktop.api());
+    let app = desktop.start_tray_app();
+    let api = desktop.api();
     for _ in 0..2 {
         let id = desktop.send("blocked", "a");
         desktop.tray().choose("Open inbox");
         desktop.wait_for_main_window();
         desktop.press("d");
         wait_until("its key to work", || api.notification_status(&id) == "resolved");
-        assert!(!shell.children().is_empty());
+        assert!(!app.children().is_empty());
         desktop.press("alt+F4");
         wait_until("the window to close", || desktop.main_window().is_none());
-        wait_until("WebKit's processes to end", || shell.children().is_empty());
+        wait_until("WebKit's processes to end", || app.children().is_empty());
     }
 }

@@ -1,4 +1,4 @@
-//! Jumping, with real xterm windows, Openbox and tmux.
+//! Tests jumping to a sender's terminal, with real xterm windows, Openbox and tmux.
 
 use std::os::unix::fs::PermissionsExt;
 
@@ -8,8 +8,9 @@ use rustix::process::{Pid, Signal, kill_process};
 
 use crate::desktop::click_toast_button;
 
-/// Its first session shows `%0`. `%1` lies behind `%2` in another session, and `%3` is the active
-/// window there.
+/// Starts a tmux server in which the pane `%1` is as hidden as can be. The first session shows
+/// `%0`. In a second session, `%1` shares a window with the active pane `%2`, and `%3` is in the
+/// active window.
 fn tmux_with_a_buried_pane<'home>(home: &'home Home, name: &str) -> Tmux<'home> {
     let tmux = Tmux::start(home, name);
     tmux.tmux(&["new-session", "-d", "-s", "deep", "sh"]);
@@ -18,6 +19,7 @@ fn tmux_with_a_buried_pane<'home>(home: &'home Home, name: &str) -> Tmux<'home> 
     tmux
 }
 
+/// Opens an xterm with this title, attached to the server's first session.
 #[track_caller]
 pub fn attach(desktop: &Desktop, tmux: &Tmux<'_>, title: &str) -> Process {
     let clients = tmux.visible_panes().lines().count();
@@ -27,39 +29,41 @@ pub fn attach(desktop: &Desktop, tmux: &Tmux<'_>, title: &str) -> Process {
 }
 
 #[test]
-fn the_right_window_and_pane_among_two_servers_also_after_attaching_elsewhere() {
+fn a_jump_finds_the_right_pane_among_two_servers_and_after_reattaching() {
     let desktop = Desktop::bare(Home::default());
     let _daemon = desktop.start_daemon();
     let [one, two] = ["one", "two"].map(|name| tmux_with_a_buried_pane(&desktop, name));
-    let (first_window, _second) = (attach(&desktop, &one, "one"), attach(&desktop, &two, "two"));
-    let (from_one, from_two) = (one.send("%1", "blocked", "One"), two.send("%1", "blocked", "Two"));
-    let place = || [desktop.screen.focused_title(), one.visible_panes(), two.visible_panes()];
+    let first_window = attach(&desktop, &one, "one");
+    let _second = attach(&desktop, &two, "two");
+    let from_one = one.send("%1", "blocked", "One");
+    let from_two = two.send("%1", "blocked", "Two");
+    let focus_and_panes =
+        || [desktop.screen.focused_title(), one.visible_panes(), two.visible_panes()];
 
     assert_eq!(desktop.cli(&["jump"]).text(), "Went to tmux pane %1 in deep:0.\n");
-    assert_eq!(place(), ["one", "%1", "%0"]);
+    assert_eq!(focus_and_panes(), ["one", "%1", "%0"]);
     assert_eq!(desktop.cli(&["jump", &from_two[..6], "--json"]).json()["reached"], "pane");
-    assert_eq!(place(), ["two", "%1", "%1"]);
+    assert_eq!(focus_and_panes(), ["two", "%1", "%1"]);
 
+    // With no client the jump fails, and with a new client it goes there.
     drop(first_window);
     wait_until("the client to go", || one.visible_panes().is_empty());
     desktop.cli(&["jump", &from_one]).assert_failed(1, "No terminal is attached to tmux");
     let _third = attach(&desktop, &one, "one again");
     desktop.focus("two");
     desktop.cli(&["jump", &from_one]).text();
-    assert_eq!(place(), ["one again", "%1", "%1"]);
+    assert_eq!(focus_and_panes(), ["one again", "%1", "%1"]);
     assert_contains(desktop.cli(&["why", &from_one]).text(), "done     Went to tmux pane %1");
 }
 
 #[test]
-fn from_the_toast_the_menu_and_the_popover() {
+fn a_jump_works_from_the_toast_the_menu_and_the_popover() {
     let desktop = Desktop::full(Home::default());
-    let (toasts, _shell, tmux) = (
-        desktop.watch_toasts(),
-        desktop.start_tray_app(),
-        tmux_with_a_buried_pane(&desktop, "tmux"),
-    );
+    let toasts = desktop.watch_toasts();
+    let _app = desktop.start_tray_app();
+    let tmux = tmux_with_a_buried_pane(&desktop, "tmux");
     let _windows = (attach(&desktop, &tmux, "agents"), desktop.start_xterm("editor", &["sh"]));
-    let jumps = |title: &str, act: &dyn Fn()| {
+    let assert_jumps = |title: &str, act: &dyn Fn()| {
         tmux.tmux(&["switch-client", "-t", "%0"]);
         desktop.focus("editor");
         let id = tmux.send("%1", "blocked", title);
@@ -73,9 +77,9 @@ fn from_the_toast_the_menu_and_the_popover() {
         });
         desktop.cli(&["resolve", &id]).text();
     };
-    jumps("By its button", &|| click_toast_button(&desktop, 1));
-    jumps("By menu", &|| desktop.tray().choose("By menu > Jump"));
-    jumps("By Enter", &|| {
+    assert_jumps("By its button", &|| click_toast_button(&desktop, 1));
+    assert_jumps("By menu", &|| desktop.tray().choose("By menu > Jump"));
+    assert_jumps("By Enter", &|| {
         desktop.cli(&["open"]).text();
         desktop.wait_for_popover();
         desktop.press("Return");
@@ -87,6 +91,7 @@ fn from_the_toast_the_menu_and_the_popover() {
     click_toast_button(&desktop, 2);
     wait_until("the click", || desktop.screen.focused_title() == "agents");
 
+    // A failed jump from the menu is explained in a toast.
     tmux.send("%1", "blocked", "Too late");
     tmux.tmux(&["kill-pane", "-t", "%1"]);
     desktop.tray().choose("Too late > Jump");
@@ -96,7 +101,8 @@ fn from_the_toast_the_menu_and_the_popover() {
 #[test]
 fn a_terminal_started_from_a_pane_is_not_taken_for_that_pane() {
     let desktop = Desktop::bare(Home::default());
-    let (_daemon, tmux) = (desktop.start_daemon(), tmux_with_a_buried_pane(&desktop, "tmux"));
+    let _daemon = desktop.start_daemon();
+    let tmux = tmux_with_a_buried_pane(&desktop, "tmux");
     let _window = attach(&desktop, &tmux, "agents");
     desktop.write("payload", hook_fixture("claude/Stop").to_string());
     tmux.run("%1", "xterm -T child -e sh -c 'agentnotify hook claude <payload; sleep 600' &")
@@ -111,19 +117,21 @@ fn a_terminal_started_from_a_pane_is_not_taken_for_that_pane() {
 }
 
 #[test]
-fn what_is_in_the_way_is_named_and_nothing_moves() {
+fn a_failed_jump_says_why_and_moves_nothing() {
     let desktop = Desktop::bare(Home::default());
-    let (_daemon, tmux) = (desktop.start_daemon(), tmux_with_a_buried_pane(&desktop, "tmux"));
+    let _daemon = desktop.start_daemon();
+    let tmux = tmux_with_a_buried_pane(&desktop, "tmux");
     let _windows = (attach(&desktop, &tmux, "agents"), desktop.start_xterm("editor", &["sh"]));
-    let fails = |id: &str, reason: &str| {
+    let assert_jump_fails = |id: &str, reason: &str| {
         desktop.cli(&["jump", id]).assert_failed(1, reason);
         assert_eq!(desktop.screen.focused_title(), "editor");
     };
     desktop.cli(&["jump"]).assert_failed(1, "Nobody is waiting.");
     desktop.cli(&["jump", "abc"]).assert_failed(3, "not found");
     let by_api = desktop.api().notify(serde_json::json!({"title": "t", "message": "m"}));
-    fails(by_api["id"].as_str().unwrap(), "terminal is not known");
+    assert_jump_fails(by_api["id"].as_str().unwrap(), "terminal is not known");
 
+    // The tmux server hangs.
     let id = tmux.send("%1", "blocked", "Hung");
     let server =
         Pid::from_raw(tmux.tmux(&["display-message", "-p", "#{pid}"]).parse().unwrap()).unwrap();
@@ -132,14 +140,16 @@ fn what_is_in_the_way_is_named_and_nothing_moves() {
     kill_process(server, Signal::CONT).unwrap();
     hung.assert_failed(1, "tmux did not answer in time.");
 
+    // The sender's tmux command has been uninstalled.
     desktop.write("bin/tmux", "");
     std::fs::set_permissions(desktop.path().join("bin/tmux"), PermissionsExt::from_mode(0o755))
         .unwrap();
     let sent = tmux.run("%2", "PATH=$HOME/bin:$PATH agentnotify send Uninstalled").json();
     std::fs::remove_file(desktop.path().join("bin/tmux")).unwrap();
-    fails(sent["id"].as_str().unwrap(), "tmux was not found.");
+    assert_jump_fails(sent["id"].as_str().unwrap(), "tmux was not found.");
 
+    // The pane has closed.
     tmux.tmux(&["kill-pane", "-t", "%1"]);
-    fails(&id, "has closed.");
+    assert_jump_fails(&id, "has closed.");
     assert_eq!(tmux.visible_panes(), "%0");
 }

@@ -1,4 +1,4 @@
-//! Jumping under KDE on Wayland, against a stand-in for KWin that runs our scripts with Node.
+//! Tests jumping under KDE on Wayland, against a fake KWin that runs our scripts with Node.
 
 use std::collections::BTreeMap;
 use std::process::Command;
@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 #[test]
 fn plasma_5_and_6_raise_the_window_and_keep_no_script() {
-    // In the last, the script's number is another's, so no `run` reaches it.
+    // In the last case, the script's number belongs to another script, so no `run` reaches it.
     for (plasma, script_path) in [(5, "/0"), (6, "/Scripting/Script0"), (6, "/taken")] {
         let mut home = Home::default();
         home.set_env("WAYLAND_DISPLAY", "wayland-9");
@@ -24,10 +24,17 @@ fn plasma_5_and_6_raise_the_window_and_keep_no_script() {
         let sent: Value =
             wait_for("the sender", || serde_json::from_str(&desktop.read("sent")).ok());
 
+        // Serve a KWin in which the sender's terminal has a menu and a normal window.
         let windows = json!([
-            {"internalId": "{a}", "pid": 1, "caption": "Other", "normalWindow": true, "active": true},
+            {
+                "internalId": "{a}", "pid": 1, "caption": "Other",
+                "normalWindow": true, "active": true,
+            },
             {"internalId": "{b}", "pid": terminal.id(), "caption": "Menu", "normalWindow": false},
-            {"internalId": "{c}", "pid": terminal.id(), "caption": "\"}); '\n", "normalWindow": true},
+            {
+                "internalId": "{c}", "pid": terminal.id(), "caption": "\"}); '\n",
+                "normalWindow": true,
+            },
         ]);
         let mut node = desktop.command("node");
         node.args(["-e", include_str!("jump_kwin/workspace.js")]);
@@ -44,16 +51,17 @@ fn plasma_5_and_6_raise_the_window_and_keep_no_script() {
     }
 }
 
+/// The state of the fake KWin.
 struct KWin {
     node: Command,
     plasma: u8,
     windows: Value,
-    /// Each one's file, until it has run.
+    /// The loaded scripts by name, each with its file until it has run.
     scripts: BTreeMap<String, Option<String>>,
 }
 
 impl KWin {
-    /// The arguments of each script's `callDBus`.
+    /// Runs each script that has not run yet, and returns the arguments of its `callDBus`.
     fn run_scripts(&mut self) -> Vec<[String; 5]> {
         let calls = self.scripts.values_mut().filter_map(Option::take).map(|file| {
             let input = json!({"plasma": self.plasma, "windows": self.windows, "file": file});
@@ -73,6 +81,7 @@ async fn run_scripts(kwin: &Mutex<KWin>, bus: &zbus::Connection) {
     }
 }
 
+/// The D-Bus object that loads, starts and unloads scripts.
 struct Scripting(Arc<Mutex<KWin>>);
 
 #[zbus::interface(name = "org.kde.kwin.Scripting")]
@@ -94,6 +103,7 @@ impl Scripting {
     }
 }
 
+/// The D-Bus object of one loaded script.
 struct Script(Arc<Mutex<KWin>>);
 
 #[zbus::interface(name = "org.kde.kwin.Script")]

@@ -1,4 +1,4 @@
-//! Jumping under sway.
+//! Tests jumping under a real, headless sway.
 
 use agentnotify_tests::sway::Sway;
 use agentnotify_tests::{Home, Process, Tmux, assert_contains, program_path, wait_for, wait_until};
@@ -79,7 +79,7 @@ fn a_jump_finds_one_of_a_programs_windows_behind_a_full_screen_one() {
     assert_eq!(sway.focused().as_deref(), Some("sender"));
 }
 
-/// The terminal stays open when its client leaves.
+/// Opens a terminal attached to `tmux` on a workspace. It stays open when its client detaches.
 fn attach(sway: &Sway, tmux: &Tmux, name: &str, workspace: u8) -> Process {
     let socket = tmux.socket.to_str().unwrap();
     let line = "tmux -S \"$0\" attach; exec sh";

@@ -1,4 +1,5 @@
-//! Jumps into real terminals. Where the keyboard is, is told by which shell gets what is typed.
+//! Tests jumping into real terminal programs. To see where the keyboard is, a test types a word and
+//! checks which pane's shell received it.
 
 use std::ops::Deref;
 use std::os::unix::fs::PermissionsExt;
@@ -8,8 +9,9 @@ use agentnotify_tests::desktop::Desktop;
 use agentnotify_tests::{Home, Process, RunCommand, program_path, wait_for, wait_until};
 use serde_json::Value;
 
-/// `pane NAME` takes that title, sends a notification, and then answers each line with its name.
-/// Some terminals set `HOME` from the password file, so it is put back.
+/// The `pane NAME` script, which sets its title to NAME, sends a notification, and then writes NAME
+/// to a file for each line typed. Some terminals set `HOME` from the password file, so the script
+/// restores it.
 const PANE_SCRIPT: &str = r#"#!/bin/sh
 HOME=$(dirname "$0")
 printf '\033]2;%s\007' "$1"
@@ -18,6 +20,7 @@ while read -r word; do echo "$1" >"$HOME/typed-$word"; done
 "#;
 const NO_TABS: &str = "its tabs cannot be selected from outside";
 
+/// A desktop with a daemon, and the `pane` script on its `PATH`.
 struct Fixture {
     _daemon: Process,
     desktop: Desktop,
@@ -54,11 +57,14 @@ impl Fixture {
     fn open(&self, line: &str, panes: &[&str]) -> Process {
         let words: Vec<_> = line.split(' ').collect();
         let process = self.start(self.command(words[0]).args(&words[1..]));
-        panes.iter().for_each(|pane| drop(self.notification_id(pane)));
+        for pane in panes {
+            self.notification_id(pane);
+        }
         wait_until("the new window", || panes.contains(&&*self.pane_with_keyboard()));
         process
     }
 
+    /// Waits until the pane has sent its notification, and returns the id.
     fn notification_id(&self, pane: &str) -> String {
         wait_for(pane, || {
             let sent: Value = serde_json::from_str(&self.read(format!("{pane}.json"))).ok()?;
@@ -66,18 +72,19 @@ impl Fixture {
         })
     }
 
-    /// Empty if no pane answers for now.
+    /// Types a word and returns the name of the pane that received it, or nothing if none did.
     fn pane_with_keyboard(&self) -> String {
         let word = std::time::UNIX_EPOCH.elapsed().unwrap().as_micros().to_string();
         self.xdotool(&["type", "--delay", "1", &format!("{word}\r")]);
-        let mut looks = (0..25).map(|_| {
+        let mut polls = (0..25).map(|_| {
             std::thread::sleep(std::time::Duration::from_millis(20));
             self.read(format!("typed-{word}")).trim().to_owned()
         });
-        looks.find(|name| !name.is_empty()).unwrap_or_default()
+        polls.find(|name| !name.is_empty()).unwrap_or_default()
     }
 
-    /// A jump gives up within a second, so a busy machine may need another.
+    /// Jumps to a pane until the report matches. A jump gives up within a second, so a busy machine
+    /// may need several tries.
     #[track_caller]
     fn jump(&self, pane: &str, reached: &str, detail: &str) {
         wait_until(&format!("a jump to {pane} to reach {reached} and say {detail:?}"), || {
@@ -94,6 +101,7 @@ impl Fixture {
         wait_until(&format!("the keyboard to be in {pane}"), || self.pane_with_keyboard() == pane);
     }
 
+    /// Jumps to each pane in turn, and checks that it gets the keyboard.
     #[track_caller]
     fn visit(&self, panes: &[&str]) {
         for pane in panes {
@@ -105,19 +113,20 @@ impl Fixture {
 
 #[test]
 fn kitty_selects_the_window_the_tab_and_the_split() {
-    let desk = Fixture::new();
+    let fixture = Fixture::new();
     let session =
         "launch pane a\nlaunch pane b\nnew_tab\nlaunch pane c\nnew_os_window\nlaunch pane d";
-    desk.write(".config/kitty/session", session);
+    fixture.write(".config/kitty/session", session);
     let sockets = tempfile::tempdir().unwrap();
     let socket = format!("unix:{}/kitty", sockets.path().display());
     let kitty = format!("kitty -o allow_remote_control=socket-only --listen-on {socket}");
-    let _kitty = desk.open(&format!("{kitty} --session session"), &["a", "b", "c", "d"]);
-    desk.visit(&["c", "d", "a", "b"]);
+    let _kitty = fixture.open(&format!("{kitty} --session session"), &["a", "b", "c", "d"]);
+    fixture.visit(&["c", "d", "a", "b"]);
 
     // Started from a pane, another terminal inherits its variables, and is no pane of kitty.
     let remote = |line: &str| {
-        desk.command("kitty")
+        fixture
+            .command("kitty")
             .args(["@", "--to", &socket])
             .args(line.split(' '))
             .run()
@@ -125,58 +134,58 @@ fn kitty_selects_the_window_the_tab_and_the_split() {
             .to_owned()
     };
     remote("launch --type=tab xterm -e pane heir");
-    desk.expect_keyboard_in("heir");
-    desk.visit(&["d", "heir"]);
+    fixture.expect_keyboard_in("heir");
+    fixture.visit(&["d", "heir"]);
 
     remote("close-window --match=title:^c$");
-    desk.jump("c", "nothing", "closed");
+    fixture.jump("c", "nothing", "closed");
 }
 
 #[test]
 fn kitty_without_a_socket_says_what_to_turn_on() {
-    let desk = Fixture::new();
-    desk.write(".config/kitty/session", "launch pane a\nnew_tab\nlaunch pane b\nfocus");
-    let _kitty = desk.open("kitty --session session", &["a", "b"]);
+    let fixture = Fixture::new();
+    fixture.write(".config/kitty/session", "launch pane a\nnew_tab\nlaunch pane b\nfocus");
+    let _kitty = fixture.open("kitty --session session", &["a", "b"]);
     let front =
-        wait_for("a tab", || Some(desk.pane_with_keyboard()).filter(|name| !name.is_empty()));
-    let _other = desk.open("xterm -e pane other", &["other"]);
-    desk.jump(if front == "a" { "b" } else { "a" }, "window", "listen_on");
-    desk.expect_keyboard_in(&front);
-    desk.visit(&["other", &front]);
+        wait_for("a tab", || Some(fixture.pane_with_keyboard()).filter(|name| !name.is_empty()));
+    let _other = fixture.open("xterm -e pane other", &["other"]);
+    fixture.jump(if front == "a" { "b" } else { "a" }, "window", "listen_on");
+    fixture.expect_keyboard_in(&front);
+    fixture.visit(&["other", &front]);
 }
 
 #[test]
 fn gnome_terminals_windows_are_told_apart_by_title() {
-    let desk = Fixture::new();
+    let fixture = Fixture::new();
     let servers = ["/usr/libexec/gnome-terminal-server", "/usr/lib/gnome-terminal-server"];
     let server = servers.into_iter().find(|path| Path::new(path).exists()).unwrap_or(servers[0]);
-    let _server = desk.start(&mut desk.command(server));
-    let bus = zbus::blocking::fdo::DBusProxy::new(&desk.bus).unwrap();
+    let _server = fixture.start(&mut fixture.command(server));
+    let bus = zbus::blocking::fdo::DBusProxy::new(&fixture.bus).unwrap();
     let name = "org.gnome.Terminal";
     wait_until(name, || bus.name_has_owner(name.try_into().unwrap()).unwrap());
-    desk.open("gnome-terminal -- pane a", &["a"]);
-    desk.open("gnome-terminal -- pane b", &["b"]);
-    desk.visit(&["a", "b", "a"]);
-    wait_until("the title to be put back", || desk.screen.focused_title() == "a");
+    fixture.open("gnome-terminal -- pane a", &["a"]);
+    fixture.open("gnome-terminal -- pane b", &["b"]);
+    fixture.visit(&["a", "b", "a"]);
+    wait_until("the title to be put back", || fixture.screen.focused_title() == "a");
 
     let tabs = ["--window", "--command=pane behind", "--tab", "--active", "--command=pane front"];
-    desk.command("gnome-terminal").args(tabs).run().text();
-    desk.expect_keyboard_in("front");
-    desk.visit(&["b"]);
-    desk.jump("behind", "nothing", "its tab may be behind another");
-    desk.expect_keyboard_in("b");
-    desk.visit(&["front"]);
+    fixture.command("gnome-terminal").args(tabs).run().text();
+    fixture.expect_keyboard_in("front");
+    fixture.visit(&["b"]);
+    fixture.jump("behind", "nothing", "its tab may be behind another");
+    fixture.expect_keyboard_in("b");
+    fixture.visit(&["front"]);
 }
 
 #[test]
 fn xfce_terminal_reaches_the_window_of_a_tab_behind() {
-    let desk = Fixture::new();
-    let _terminal = desk.open("xfce4-terminal -x pane a", &["a"]);
-    desk.open("xfce4-terminal --tab -x pane b", &["b"]);
-    desk.open("xfce4-terminal --window -x pane c", &["c"]);
-    desk.jump("a", "window", NO_TABS);
-    desk.expect_keyboard_in("b");
-    desk.visit(&["c", "b"]);
+    let fixture = Fixture::new();
+    let _terminal = fixture.open("xfce4-terminal -x pane a", &["a"]);
+    fixture.open("xfce4-terminal --tab -x pane b", &["b"]);
+    fixture.open("xfce4-terminal --window -x pane c", &["c"]);
+    fixture.jump("a", "window", NO_TABS);
+    fixture.expect_keyboard_in("b");
+    fixture.visit(&["c", "b"]);
 }
 
 #[test]
@@ -184,54 +193,54 @@ fn zellij_leads_to_the_terminal_of_its_own_session() {
     /// Its server leaves the process group, and ends with its last client only if told to.
     const CONFIG: &str = "on_force_close \"quit\"\nshow_startup_tips false\n\
         show_release_notes false\nsession_serialization false\n";
-    let desk = Fixture::new();
-    let version = desk.command("zellij").arg("--version").run().text().to_owned();
+    let fixture = Fixture::new();
+    let version = fixture.command("zellij").arg("--version").run().text().to_owned();
     let version: Vec<u32> = version.trim().split([' ', '.']).flat_map(str::parse).collect();
-    desk.write(".config/zellij/config.kdl", CONFIG);
+    fixture.write(".config/zellij/config.kdl", CONFIG);
     let _terminals = [("one", ["a", "b"]), ("two", ["c", "d"])].map(|(session, panes)| {
         let layout = panes.map(|name| format!("pane command=\"pane\" {{ args \"{name}\"; }}\n"));
-        desk.write(format!("{session}.kdl"), format!("layout {{\n{}}}", layout.concat()));
-        desk.open(&format!("xterm -e zellij -s {session} -n ./{session}.kdl"), &panes)
+        fixture.write(format!("{session}.kdl"), format!("layout {{\n{}}}", layout.concat()));
+        fixture.open(&format!("xterm -e zellij -s {session} -n ./{session}.kdl"), &panes)
     });
-    desk.visit(&["a", "c"]);
+    fixture.visit(&["a", "c"]);
     if version[..] >= [0, 44, 1][..] {
-        desk.visit(&["b", "d", "a"]);
+        fixture.visit(&["b", "d", "a"]);
     } else {
-        desk.jump("b", "window", "0.44.1");
-        desk.expect_keyboard_in("a");
+        fixture.jump("b", "window", "0.44.1");
+        fixture.expect_keyboard_in("a");
     }
-    desk.command("zellij").args(["kill-session", "two"]).run().text();
-    desk.jump("c", "nothing", "closed");
+    fixture.command("zellij").args(["kill-session", "two"]).run().text();
+    fixture.jump("c", "nothing", "closed");
 }
 
 #[test]
 fn alacrittys_windows_are_told_apart() {
-    let desk = Fixture::new();
-    let _a = desk.open("alacritty -e pane a", &["a"]);
-    desk.open("alacritty msg create-window -e pane b", &["b"]);
-    let _c = desk.open("alacritty -e pane c", &["c"]);
-    desk.visit(&["a", "b", "c", "a"]);
+    let fixture = Fixture::new();
+    let _a = fixture.open("alacritty -e pane a", &["a"]);
+    fixture.open("alacritty msg create-window -e pane b", &["b"]);
+    let _c = fixture.open("alacritty -e pane c", &["c"]);
+    fixture.visit(&["a", "b", "c", "a"]);
 }
 
 #[test]
 fn urxvt_is_reached_alone_and_through_its_daemon() {
-    let desk = Fixture::new();
-    let _a = desk.open("urxvt -e pane a", &["a"]);
-    let daemon = desk.start(&mut desk.command("urxvtd"));
+    let fixture = Fixture::new();
+    let _a = fixture.open("urxvt -e pane a", &["a"]);
+    let daemon = fixture.start(&mut fixture.command("urxvtd"));
     wait_until("urxvtd", || daemon.output().contains("listening"));
-    desk.open("urxvtc -e pane b", &["b"]);
-    desk.open("urxvtc -e pane c", &["c"]);
-    desk.visit(&["a", "b", "c", "a"]);
+    fixture.open("urxvtc -e pane b", &["b"]);
+    fixture.open("urxvtc -e pane c", &["c"]);
+    fixture.visit(&["a", "b", "c", "a"]);
 }
 
 #[test]
 fn konsole_reaches_the_window_of_a_tab() {
-    let desk = Fixture::new();
-    desk.write("tabs", "title: x;; command: pane a\ntitle: y;; command: pane b\n");
-    let _a = desk.open("konsole --tabs-from-file tabs -e pane c", &["a", "b", "c"]);
-    let _d = desk.open("konsole -e pane d", &["d"]);
-    desk.jump("a", "window", NO_TABS);
-    desk.expect_keyboard_in("c");
-    desk.visit(&["d"]);
-    desk.jump("c", "window", NO_TABS);
+    let fixture = Fixture::new();
+    fixture.write("tabs", "title: x;; command: pane a\ntitle: y;; command: pane b\n");
+    let _a = fixture.open("konsole --tabs-from-file tabs -e pane c", &["a", "b", "c"]);
+    let _d = fixture.open("konsole -e pane d", &["d"]);
+    fixture.jump("a", "window", NO_TABS);
+    fixture.expect_keyboard_in("c");
+    fixture.visit(&["d"]);
+    fixture.jump("c", "window", NO_TABS);
 }

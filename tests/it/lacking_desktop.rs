@@ -1,4 +1,4 @@
-//! The tray app where a part of the desktop is missing.
+//! Tests the tray app where a part of the desktop is missing or broken.
 
 use std::collections::HashMap;
 use std::net::TcpListener;
@@ -13,7 +13,8 @@ use zbus::zvariant::{ObjectPath, OwnedObjectPath, OwnedValue};
 #[test]
 fn with_no_notification_daemon_nothing_is_lost_and_toasts_come_when_one_does() {
     let desktop = Desktop::bare(Home::default());
-    let (_panel, _shell) = (desktop.start_panel(), desktop.start_tray_app());
+    let _panel = desktop.start_panel();
+    let _app = desktop.start_tray_app();
     desktop.send("blocked", "Sticky");
     assert_eq!(desktop.doctor_check("toasts"), "failed: no notification daemon is running");
     wait_until("the tray", || desktop.tray().tooltip() == "1 waiting");
@@ -32,9 +33,9 @@ fn with_no_notification_daemon_nothing_is_lost_and_toasts_come_when_one_does() {
 #[test]
 fn with_no_tray_host_and_no_port_the_main_window_opens_and_works() {
     let desktop = Desktop::bare(Home::default());
-    let _squatter = TcpListener::bind(("127.0.0.1", desktop.port)).unwrap();
+    let _port_taker = TcpListener::bind(("127.0.0.1", desktop.port)).unwrap();
     let id = desktop.send("blocked", "a");
-    let _shell = desktop.start_tray_app();
+    let _app = desktop.start_tray_app();
     assert_contains(
         &desktop.doctor_check("tray"),
         "warning: nothing on this desktop shows tray icons",
@@ -55,7 +56,7 @@ fn with_a_broken_config_it_runs_and_says_where_in_a_toast() {
     let desktop = Desktop::full(home);
     let toasts = desktop.watch_toasts();
     desktop.write(desktop.data_path("config.json"), "{,}");
-    let _shell = desktop.start_tray_app();
+    let _app = desktop.start_tray_app();
     assert_contains(
         &toasts.wait_for_toast("There is a mistake in config.json").body,
         "line 1, column 2",
@@ -90,7 +91,7 @@ fn with_no_display_it_points_to_the_daemon() {
 fn a_taken_hotkey_is_reported() {
     // Openbox binds this one to showing the desktop.
     let desktop = Desktop::bare(Home::with_config(json!({"hotkey": "Super+D"})));
-    let _shell = desktop.start_tray_app();
+    let _app = desktop.start_tray_app();
     assert_eq!(
         desktop.doctor_check("hotkey"),
         "failed: Super+D is not available: another program has taken it"
@@ -127,9 +128,10 @@ impl Portal {
     }
 }
 
+/// Emits the portal's "granted" response to a request, and returns the request's path.
 async fn grant(bus: &zbus::Connection, header: &Header<'_>, options: &Options) -> OwnedObjectPath {
-    let (sender, token): (_, &str) =
-        (header.sender().unwrap(), options["handle_token"].downcast_ref().unwrap());
+    let sender = header.sender().unwrap();
+    let token: &str = options["handle_token"].downcast_ref().unwrap();
     let path = format!(
         "/org/freedesktop/portal/desktop/request/{}/{token}",
         sender[1..].replace('.', "_")
@@ -153,14 +155,16 @@ fn on_wayland_the_hotkey_comes_from_the_portal() {
     home.set_env("WAYLAND_DISPLAY", "wayland-9");
     home.set_env("GDK_BACKEND", "x11");
     let desktop = Desktop::full(home);
-    let shell = desktop.start_tray_app();
+    let app = desktop.start_tray_app();
     assert_contains(&desktop.doctor_check("hotkey"), "Wayland needs the GlobalShortcuts portal");
-    shell.terminate();
+    app.terminate();
 
-    let (portal, (sender, triggers)) = (desktop.new_connection(), mpsc::channel());
+    // With a portal, the hotkey is bound and its signal opens the popover.
+    let portal = desktop.new_connection();
+    let (sender, triggers) = mpsc::channel();
     portal.object_server().at(PATH, Portal(sender)).unwrap();
     portal.request_name("org.freedesktop.portal.Desktop").unwrap();
-    let _shell = desktop.start_tray_app();
+    let _app = desktop.start_tray_app();
     assert_eq!(triggers.try_recv().unwrap(), "CTRL+LOGO+a");
     let press = (ObjectPath::try_from("/").unwrap(), "toggle", 0_u64, Options::new());
     portal

@@ -1,4 +1,5 @@
-//! Nothing pings the person about the terminal that they are looking at.
+//! Tests that the terminal which the user is looking at causes no toast, and how long a hook
+//! withholds an agent's own prompt.
 
 use agentnotify_tests::desktop::Desktop;
 use agentnotify_tests::{Api, Home, Tmux, assert_contains, hook_fixture, wait_for, wait_until};
@@ -6,29 +7,30 @@ use serde_json::json;
 
 use crate::jump::attach;
 
-/// Sends until the broker has had time for its glance, which a busy machine may deny it. Returns
-/// the id and the toast's fate.
+/// Sends from a pane, retrying until the broker's focus check finishes in time, which it may not on
+/// a busy machine. Returns the notification's id and the decision about its toast.
 pub fn send(api: &Api, tmux: &Tmux<'_>, pane: &str, kind: &str, title: &str) -> (String, String) {
-    wait_for("a glance in time", || {
+    wait_for("a focus check that finishes in time", || {
         let id = tmux.send(pane, kind, title);
-        let fate = wait_for("a decision", || {
+        let decision = wait_for("a decision", || {
             api.decisions(&id).into_iter().find(|line| line.starts_with("toast"))
         });
-        if fate.contains("unknown where") || fate.contains("nothing told whether") {
-            eprintln!("{fate}");
+        if decision.contains("unknown where") || decision.contains("nothing told whether") {
+            eprintln!("{decision}");
             api.post(&format!("/v1/notifications/{id}/dismiss"), json!({})).expect_status(200);
             return None;
         }
-        Some((id, fate))
+        Some((id, decision))
     })
 }
 
 #[test]
-fn only_the_focused_pane_is_quiet_and_its_wait_shows_once_the_person_looks_away() {
+fn only_the_focused_pane_is_quiet_and_its_toast_shows_once_the_user_looks_away() {
     for focus_events in ["off", "on"] {
         let desktop = Desktop::full(Home::default());
-        let (toasts, _daemon, api) =
-            (desktop.watch_toasts(), desktop.start_daemon(), desktop.api());
+        let toasts = desktop.watch_toasts();
+        let _daemon = desktop.start_daemon();
+        let api = desktop.api();
         let tmux = Tmux::start(&desktop, "tmux");
         tmux.tmux(&[
             "set-option",
@@ -42,16 +44,18 @@ fn only_the_focused_pane_is_quiet_and_its_wait_shows_once_the_person_looks_away(
         ]);
         let _windows = (desktop.start_xterm("editor", &["sh"]), attach(&desktop, &tmux, "agents"));
 
-        let (_, news) = send(&api, &tmux, "%0", "completed", "Seen news");
-        assert_eq!(news, "toast skipped: you were looking at its terminal");
-        let (wait, fate) = send(&api, &tmux, "%0", "blocked", "Seen wait");
-        assert_eq!(fate, "toast held: you were looking at its terminal");
+        // Only the pane beside the focused one gets a toast.
+        let (_, update) = send(&api, &tmux, "%0", "completed", "Seen news");
+        assert_eq!(update, "toast skipped: you were looking at its terminal");
+        let (wait, decision) = send(&api, &tmux, "%0", "blocked", "Seen wait");
+        assert_eq!(decision, "toast held: you were looking at its terminal");
         let (_, beside) = send(&api, &tmux, "%1", "blocked", "Beside");
         assert_eq!(beside, "toast shown: you were not looking at its terminal");
         toasts.wait_for_toast("Beside");
         assert_contains(&api.overview(), "Seen wait, Beside, Seen news");
         wait_until("only that toast", || desktop.toast_windows().len() == 1);
 
+        // Looking away releases the held toast.
         desktop.focus("editor");
         toasts.wait_for_toast("Seen wait");
         wait_until("its reason", || {
@@ -63,9 +67,11 @@ fn only_the_focused_pane_is_quiet_and_its_wait_shows_once_the_person_looks_away(
 }
 
 #[test]
-fn a_terminal_that_keeps_the_keyboard_while_the_person_is_away_gets_its_toast() {
+fn a_focused_terminal_gets_its_toast_while_the_user_is_away() {
     let desktop = Desktop::full(Home::default());
-    let (toasts, _daemon, api) = (desktop.watch_toasts(), desktop.start_daemon(), desktop.api());
+    let toasts = desktop.watch_toasts();
+    let _daemon = desktop.start_daemon();
+    let api = desktop.api();
     let tmux = Tmux::start(&desktop, "tmux");
     let _window = attach(&desktop, &tmux, "agents");
     let (id, _) = send(&api, &tmux, "%0", "blocked", "Left behind");
@@ -81,8 +87,9 @@ fn a_hook_keeps_no_prompt_back_unless_something_could_answer() {
         ".config/agent-notify/config.toml",
         "notify.protocol = 'off'\ninbox.timeout_ms = 10000",
     );
-    let (_daemon, api, request) =
-        (home.start_daemon(), home.api(), hook_fixture("codex/PermissionRequest"));
+    let _daemon = home.start_daemon();
+    let api = home.api();
+    let request = hook_fixture("codex/PermissionRequest");
     let why = || api.decisions(api.get("/v1/notifications")[0]["id"].as_str().unwrap()).join("\n");
     assert_eq!(home.run_hook("codex", &request), "");
     assert_eq!(api.overview(), "waiting | Codex wants to run a command outside the sandbox");
@@ -103,7 +110,8 @@ fn at_the_desk_a_prompt_is_withheld_for_as_long_as_is_set() {
         ".config/agent-notify/config.toml",
         "notify.protocol = 'off'\ninbox.timeout_ms = 10000",
     );
-    let (_daemon, api) = (desktop.start_daemon(), desktop.api());
+    let _daemon = desktop.start_daemon();
+    let api = desktop.api();
     let _browser = desktop.operator_api().hold_stream_open();
     let hook = desktop.start_hook("codex", &hook_fixture("codex/PermissionRequest"));
     let question = agentnotify_tests::wait_for("the countdown", || {

@@ -1,4 +1,4 @@
-//! Which agent a caller is.
+//! Tests how the broker recognises which agent a caller is.
 
 #[cfg(target_os = "linux")]
 mod panes;
@@ -6,7 +6,7 @@ mod panes;
 use agentnotify_tests::{Home, Process, hook_fixture, program_path, wait_until};
 use serde_json::{Value, json};
 
-/// Our own `run` under the name `claude` stands for Claude Code, and starts the CLI as its child.
+/// Runs the CLI as a child of a fake Claude Code: our own `run` command under the name `claude`.
 fn under_claude(home: &Home, words: &[&str], input: &str) -> Process {
     let claude = home.path().join(format!("claude{}", std::env::consts::EXE_SUFFIX));
     let mut command = home.command(claude);
@@ -23,7 +23,8 @@ fn an_agent_is_found_among_a_hooks_ancestors_and_goes_offline_with_its_process()
     let home = Home::default();
     home.write(".config/agent-notify/config.toml", "inbox.timeout_ms = 10000");
     home.install_cli_at("claude");
-    let (_daemon, api) = (home.start_daemon(), home.api());
+    let _daemon = home.start_daemon();
+    let api = home.api();
     let mut payload = hook_fixture("claude/PermissionRequest");
     let [first, _second] = ["a", "b"].map(|session| {
         payload["session_id"] = json!(session);

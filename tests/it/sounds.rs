@@ -1,4 +1,4 @@
-//! Sounds through the real aplay, whose ALSA device is a file.
+//! Tests sounds through the real `aplay`, with an ALSA device that writes to a file.
 
 use std::fs;
 use std::os::unix::fs::symlink;
@@ -8,7 +8,8 @@ use agentnotify_tests::{
 };
 use serde_json::json;
 
-/// With aplay as the only player, so that a test never reaches this machine's sound server.
+/// Starts a daemon whose only player is `aplay` on this ALSA device, so that a test never reaches
+/// this machine's sound server.
 fn daemon(home: &Home, device: &str) -> Process {
     home.write(".asoundrc", format!("pcm.!default {{ {device} }}"));
     let aplay = home.command("sh").args(["-c", "command -v aplay"]).run();
@@ -17,9 +18,10 @@ fn daemon(home: &Home, device: &str) -> Process {
     home.start_broker(home.command(program_path("agentnotifyd")).env("PATH", home.path()))
 }
 
+/// An ALSA device that records to `heard.raw`.
 const RECORDER: &str = r#"type file; slave.pcm { type null } file "heard.raw"; format raw"#;
 
-/// The samples of the sound that `cause` makes, without the silence that ALSA pads it with.
+/// Returns the samples of the sound that `cause` makes, without the silence that ALSA pads it with.
 fn record_samples(home: &Home, cause: impl Fn()) -> Vec<i16> {
     let file = home.path().join("heard.raw");
     cause();
@@ -31,7 +33,7 @@ fn record_samples(home: &Home, cause: impl Fn()) -> Vec<i16> {
     let bytes =
         wait_for("a sound", || (file.exists() && !is_playing()).then(|| fs::read(&file).unwrap()));
     fs::remove_file(file).unwrap();
-    // The rest after a sound.
+    // Wait out the gap that the broker leaves after a sound.
     std::thread::sleep(std::time::Duration::from_millis(1200));
     let samples: Vec<_> = bytes.as_chunks().0.iter().copied().map(i16::from_le_bytes).collect();
     samples[..=samples.iter().rposition(|sample| *sample != 0).unwrap()].to_vec()
@@ -92,7 +94,7 @@ fn an_mp3_is_imported_and_played() {
 }
 
 #[test]
-fn without_audio_or_with_a_missing_file_it_stays_quiet_and_well() {
+fn missing_audio_or_a_missing_file_is_only_a_warning() {
     let home =
         Home::with_config(json!({"soundsEnabled": true, "typeSoundFiles": {"error": "gone.wav"}}));
     let _daemon = daemon(&home, "type hw; card 31");

@@ -1,4 +1,4 @@
-//! Notifying through the terminal, where no desktop does.
+//! Tests notifying through a terminal's escape sequences when no desktop shows the event.
 
 use agentnotify_tests::desktop::Desktop;
 use agentnotify_tests::{
@@ -17,7 +17,7 @@ fn claude_code_is_handed_the_sequence_unless_a_desktop_has_the_event() {
     let expected = json!({"terminalSequence": "\x1b]777;notify;Claude Code finished;a␇␛]0;b\x07"});
     assert_eq!(stop("a\x07\x1b]0;b"), format!("{expected}\n"));
 
-    let _shell = desktop.start_tray_app();
+    let _app = desktop.start_tray_app();
     assert_eq!(stop("Second"), "");
     desktop.write(".config/agent-notify/config.toml", "notify.protocol = 'osc9'");
     assert_contains(&stop("Third"), "]9;Claude Code finished: Third");

@@ -1,4 +1,5 @@
-//! The tray's menu while it changes. A panel shows what it last read, and clicks by that.
+//! Tests clicks on the tray's menu while the menu changes. A panel shows the menu that it last
+//! read, and sends clicks with that menu's ids.
 
 use agentnotify_tests::desktop::Desktop;
 use agentnotify_tests::{Home, Process, assert_contains, hook_fixture, wait_until};
@@ -14,7 +15,9 @@ fn start_permission_hook(desktop: &Desktop, command: &str) -> Process {
 #[test]
 fn a_click_at_the_instant_of_a_redraw_does_what_its_item_said() {
     let desktop = Desktop::full(Home::default());
-    let (_shell, api, tray) = (desktop.start_tray_app(), desktop.api(), desktop.tray());
+    let _app = desktop.start_tray_app();
+    let api = desktop.api();
+    let tray = desktop.tray();
     let first = desktop.send("blocked", "First");
     let done = tray.wait_for_item_id("First > Done");
     let second = desktop.send("blocked", "Second");
@@ -28,7 +31,9 @@ fn a_click_at_the_instant_of_a_redraw_does_what_its_item_said() {
 #[test]
 fn a_click_never_reaches_the_row_that_took_its_items_place() {
     let desktop = Desktop::full(Home::default());
-    let (_shell, api, tray) = (desktop.start_tray_app(), desktop.api(), desktop.tray());
+    let _app = desktop.start_tray_app();
+    let api = desktop.api();
+    let tray = desktop.tray();
     // The menu has room for ten, so it keeps its shape when the first of twelve leaves.
     let ids = Vec::from_iter((0..12).map(|number| desktop.send("blocked", &format!("n{number}"))));
     tray.wait_for_item_id("2 more…");
@@ -45,7 +50,9 @@ fn a_click_never_reaches_the_row_that_took_its_items_place() {
 #[test]
 fn the_panel_shows_the_menu_and_its_keys_reach_an_item_across_a_redraw() {
     let desktop = Desktop::full(Home::default());
-    let (_shell, api, tray) = (desktop.start_tray_app(), desktop.api(), desktop.tray());
+    let _app = desktop.start_tray_app();
+    let api = desktop.api();
+    let tray = desktop.tray();
     let first = desktop.send("blocked", "First");
     tray.wait_for_item_id("First > Done");
     desktop.click_tray_icon(3);
@@ -63,7 +70,9 @@ fn the_panel_shows_the_menu_and_its_keys_reach_an_item_across_a_redraw() {
 #[test]
 fn review_opens_the_popover_on_the_question_that_it_stood_under() {
     let desktop = Desktop::full(Home::default());
-    let (_shell, api, tray) = (desktop.start_tray_app(), desktop.api(), desktop.tray());
+    let _app = desktop.start_tray_app();
+    let api = desktop.api();
+    let tray = desktop.tray();
     let ask = ["ask", "Older?", "--choice", "a", "--choice", "b"];
     let _older = desktop.start(&mut desktop.agentnotify(&ask));
     api.wait_for_pending::<1>();
@@ -80,9 +89,10 @@ fn review_opens_the_popover_on_the_question_that_it_stood_under() {
 }
 
 #[test]
-fn the_menu_is_not_calm_while_an_agent_waits_without_a_card() {
+fn the_menu_heading_counts_an_agent_that_waits_without_a_card() {
     let desktop = Desktop::full(Home::default());
-    let (_shell, tray) = (desktop.start_tray_app(), desktop.tray());
+    let _app = desktop.start_tray_app();
+    let tray = desktop.tray();
     let mut payload = hook_fixture("claude/Stop");
     payload["hook_event_name"] = json!("Notification");
     payload["notification_type"] = json!("permission_prompt");

@@ -1,4 +1,5 @@
-//! A real X11 desktop: Xvfb, Openbox, a session bus, and XFCE's panel and notification daemon.
+//! Starts a real X11 desktop for a test: Xvfb, Openbox, a session bus, and XFCE's panel and
+//! notification daemon.
 
 mod screen;
 mod toasts;
@@ -14,12 +15,18 @@ use zbus::blocking::Connection;
 
 use crate::{Home, Process, RunCommand, program_path, wait_for, wait_until};
 
+/// The screen's width in pixels.
 pub const WIDTH: i32 = 1280;
+/// The height in pixels of the panel along the top of the screen.
 pub const PANEL_HEIGHT: i32 = 32;
 
+/// A private desktop around a scratch [`Home`], to which it dereferences.
+///
 /// Fields drop in order: the services before the folder that they run in.
 pub struct Desktop {
+    /// The connection for inspecting windows and pixels.
     pub screen: Screen,
+    /// The test's connection to the desktop's session bus.
     pub bus: Connection,
     bus_address: String,
     services: Vec<Process>,
@@ -36,7 +43,7 @@ impl Deref for Desktop {
 }
 
 impl Desktop {
-    /// With a panel and a notification daemon.
+    /// Starts a desktop with a panel and a notification daemon.
     pub fn full(home: Home) -> Self {
         let mut desktop = Self::bare(home);
         let parts = [desktop.start_panel(), desktop.start_notification_daemon()];
@@ -44,17 +51,19 @@ impl Desktop {
         desktop
     }
 
-    /// With a window manager and a session bus that starts nothing on demand.
+    /// Starts a desktop with only a window manager and a session bus that starts nothing on demand.
     pub fn bare(mut home: Home) -> Self {
-        let first_line = |process: &Process, is_it: fn(&str) -> bool| {
+        let first_line = |process: &Process, predicate: fn(&str) -> bool| {
             wait_for("a server's address", || {
                 process
                     .output()
                     .split_inclusive('\n')
-                    .find(|line| line.ends_with('\n') && is_it(line.trim()))
+                    .find(|line| line.ends_with('\n') && predicate(line.trim()))
                     .map(|line| line.trim().to_owned())
             })
         };
+
+        // Start the X server, which picks a free display and prints its number.
         let size = format!("{WIDTH}x800x24");
         let x = home.start(home.command("Xvfb").args([
             "-displayfd",
@@ -87,6 +96,7 @@ impl Desktop {
         let bus_address = first_line(&bus, |line| line.starts_with("unix:"));
         home.set_env("DBUS_SESSION_BUS_ADDRESS", &bus_address);
 
+        // Start the window manager, and the settings service that XFCE's programs need.
         home.write(
             ".config/xfce4/xfconf/xfce-perchannel-xml/xfce4-panel.xml",
             include_str!("desktop/xfce4-panel.xml"),
@@ -110,6 +120,7 @@ impl Desktop {
         desktop
     }
 
+    /// Starts XFCE's panel, and waits until it accepts tray icons.
     pub fn start_panel(&self) -> Process {
         let panel = self
             .start(self.command("xfce4-panel").args(["--disable-wm-check", "--sm-client-disable"]));
@@ -117,18 +128,20 @@ impl Desktop {
         panel
     }
 
+    /// Starts XFCE's notification daemon, and waits until it is on the bus.
     pub fn start_notification_daemon(&self) -> Process {
         let daemon = self.start(&mut self.command(xfce_helper("notifyd/xfce4-notifyd")));
         self.wait_for_service("org.freedesktop.Notifications");
         daemon
     }
 
+    /// Starts the tray app, and waits until it has reported on its tray, hotkey and toasts.
     pub fn start_tray_app(&self) -> Process {
-        let shell = self.start_broker(&mut self.command(program_path("agentnotify-desktop")));
-        wait_until("the shell's surfaces", || {
+        let app = self.start_broker(&mut self.command(program_path("agentnotify-desktop")));
+        wait_until("the tray app's surfaces", || {
             ["tray", "hotkey", "toasts"].iter().all(|name| !self.doctor_check(name).is_empty())
         });
-        shell
+        app
     }
 
     /// Opens a terminal with this title, and waits until it has the keyboard.
@@ -139,6 +152,7 @@ impl Desktop {
         xterm
     }
 
+    /// Gives the keyboard to the window with this title.
     #[track_caller]
     pub fn focus(&self, title: &str) {
         let words = ["search", "--name", &format!("^{title}$"), "windowactivate"];
@@ -152,20 +166,22 @@ impl Desktop {
         ToastRecorder::watch(self.new_connection())
     }
 
+    /// Opens another connection to the session bus, as for serving a fake service.
     pub fn new_connection(&self) -> Connection {
         connect(&self.bus_address)
     }
 
-    /// The last of the icons that show an account's balance.
+    /// Returns the latest of the icons that show an account's quota, if there is one.
     pub fn quota_icon(&self) -> Option<Tray> {
         Tray::find_by_title(&self.bus, "Quota")
     }
 
+    /// Waits for the app's tray icon, and returns it.
     pub fn tray(&self) -> Tray {
         wait_for("the tray icon", || Tray::find(&self.bus))
     }
 
-    /// The popover's place, while it is on the screen.
+    /// Returns the popover's rectangle, if it is on the screen.
     pub fn popover(&self) -> Option<Rect> {
         self.screen.windows_titled("AgentNotify").into_iter().find(|window| window.width == 400)
     }
@@ -186,11 +202,12 @@ impl Desktop {
         window
     }
 
+    /// Returns the main window's rectangle, if it is on the screen.
     pub fn main_window(&self) -> Option<Rect> {
         self.screen.windows_titled("AgentNotify").into_iter().find(|window| window.width > 400)
     }
 
-    /// The toasts on the screen, from the top down.
+    /// Returns the rectangles of the toasts on the screen, from the top down.
     pub fn toast_windows(&self) -> Vec<Rect> {
         let mut windows = self.screen.windows_titled("xfce4-notifyd");
         windows.sort_by_key(|window| window.y);
@@ -220,6 +237,7 @@ impl Desktop {
         self.screen.wait_until_still(Rect { x: 0, y: PANEL_HEIGHT, width: WIDTH, height: 500 });
     }
 
+    /// Moves the pointer to a point and clicks: button 1 is the left, and 3 the right.
     pub fn click(&self, (x, y): (i32, i32), button: u8) {
         self.xdotool(&[
             "mousemove",
@@ -232,7 +250,7 @@ impl Desktop {
         ]);
     }
 
-    /// The panel has nothing but the tray, at its right end.
+    /// Clicks the tray icon, which is alone at the right end of the panel.
     pub fn click_tray_icon(&self, button: u8) {
         let (x, y) = (WIDTH - PANEL_HEIGHT / 2, PANEL_HEIGHT / 2);
         self.screen.wait_until_still(Rect {
@@ -244,14 +262,17 @@ impl Desktop {
         self.click((x, y), button);
     }
 
+    /// Presses keys in turn, given as xdotool's names with spaces between them.
     pub fn press(&self, keys: &str) {
         self.xdotool(&[&["key"][..], &keys.split(' ').collect::<Vec<_>>()].concat());
     }
 
+    /// Runs xdotool, and fails the test if it fails.
     pub fn xdotool(&self, arguments: &[&str]) {
         self.command("xdotool").args(arguments).run().text();
     }
 
+    /// Saves a picture of an area of the screen.
     pub fn screenshot(&self, area: Rect, file: &Path) {
         let crop = format!("{}x{}+{}+{}", area.width, area.height, area.x, area.y);
         self.command("import")
@@ -271,6 +292,7 @@ fn connect(address: &str) -> Connection {
     zbus::blocking::connection::Builder::address(address).unwrap().build().unwrap()
 }
 
+/// Finds one of XFCE's helper programs, whose folder differs between distributions.
 fn xfce_helper(name: &str) -> PathBuf {
     let multiarch = format!("/usr/lib/{}-linux-gnu", std::env::consts::ARCH);
     let places = [&multiarch, "/usr/lib64", "/usr/lib", "/usr/libexec"]

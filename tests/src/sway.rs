@@ -1,4 +1,4 @@
-//! A real Wayland desktop: sway without a screen, and foot as its terminal.
+//! Starts a real Wayland desktop for a test: sway without a screen, and foot as its terminal.
 
 use std::ops::Deref;
 use std::os::unix::fs::{FileTypeExt, chown};
@@ -8,10 +8,14 @@ use serde_json::Value;
 
 use crate::{Home, Process, RunCommand, wait_for};
 
+/// The user and group id of `nobody`.
 const NOBODY: u32 = 65534;
 
+/// A private sway session around a scratch [`Home`], to which it dereferences.
+///
 /// Fields drop in order: sway before the folder that it runs in.
 pub struct Sway {
+    /// The sway process, which a test may stop or kill.
     pub compositor: Process,
     home: Home,
     _sockets: tempfile::TempDir,
@@ -26,6 +30,7 @@ impl Deref for Sway {
 }
 
 impl Sway {
+    /// Starts sway, points the home's environment at it, and waits until it answers.
     pub fn start(mut home: Home) -> Self {
         let sockets = tempfile::tempdir().unwrap();
         let folder = sockets.path();
@@ -56,6 +61,7 @@ impl Sway {
         sway
     }
 
+    /// Runs a sway command, and fails the test if sway rejects it.
     #[track_caller]
     pub fn swaymsg(&self, command: &str) {
         self.command("swaymsg").arg(command).run().text();
@@ -67,7 +73,8 @@ impl Sway {
         self.open_terminal_with(name, workspace, "foot", command)
     }
 
-    /// Like [`Self::terminal`], but with `footclient` the windows share one process.
+    /// Like [`Self::open_terminal`], but with another program. With `footclient` the windows share
+    /// one process.
     #[track_caller]
     pub fn open_terminal_with(
         &self,
@@ -83,7 +90,7 @@ impl Sway {
         terminal
     }
 
-    /// The name of the terminal that has the keyboard.
+    /// Returns the name of the terminal that has the keyboard.
     pub fn focused(&self) -> Option<String> {
         let focused = self.windows()?.into_iter().find(|window| window["focused"] == true)?;
         focused["app_id"].as_str().map(str::to_owned)

@@ -1,3 +1,5 @@
+//! Runs a private tmux server for a test, and commands in its panes.
+
 use std::cell::Cell;
 use std::path::PathBuf;
 
@@ -6,18 +8,20 @@ use crate::{Home, ProcessOutput, RunCommand, program_path, wait_for};
 /// A tmux server of the test's own, whose panes run `sh` with our programs on `PATH`.
 pub struct Tmux<'home> {
     home: &'home Home,
+    /// The path of the server's socket, inside the scratch home.
     pub socket: PathBuf,
     command_count: Cell<u32>,
 }
 
 impl<'home> Tmux<'home> {
-    /// It starts with the pane `%0`.
+    /// Starts a server with the one pane `%0`. `name` is its socket's file name.
     pub fn start(home: &'home Home, name: &str) -> Self {
         let tmux = Self { home, socket: home.path().join(name), command_count: Cell::new(0) };
         tmux.tmux(&["-f", "/dev/null", "new-session", "-d", "sh"]);
         tmux
     }
 
+    /// Runs a tmux command on this server, and returns its trimmed output.
     #[track_caller]
     pub fn tmux(&self, arguments: &[&str]) -> String {
         self.home
@@ -31,12 +35,12 @@ impl<'home> Tmux<'home> {
             .to_owned()
     }
 
-    /// The words of a command that shows this session.
+    /// Returns the words of a command that attaches to this session.
     pub fn attach_command<'a>(&'a self, session: &'a str) -> [&'a str; 6] {
         ["tmux", "-S", self.socket.to_str().unwrap(), "attach", "-t", session]
     }
 
-    /// The pane that each client shows.
+    /// Returns the id of the pane that each client shows, one a line.
     pub fn visible_panes(&self) -> String {
         self.tmux(&["list-clients", "-F", "#{pane_id}"])
     }
@@ -48,6 +52,7 @@ impl<'home> Tmux<'home> {
         sent["id"].as_str().unwrap().to_owned()
     }
 
+    /// Opens a new window, and returns the id of its pane.
     pub fn new_pane(&self) -> String {
         self.tmux(&["new-window", "-P", "-F", "#{pane_id}", "sh"])
     }
@@ -55,13 +60,15 @@ impl<'home> Tmux<'home> {
     /// Runs a shell line in the pane, and waits for its end.
     #[track_caller]
     pub fn run(&self, pane: &str, line: &str) -> ProcessOutput {
-        let name = format!(
-            "{}-{}",
-            self.socket.display(),
-            self.command_count.replace(self.command_count.get() + 1)
-        );
+        let number = self.command_count.replace(self.command_count.get() + 1);
+        let name = format!("{}-{number}", self.socket.display());
         let programs = program_path("agentnotify").parent().unwrap().display().to_string();
-        self.home.write(&name, format!("PATH='{programs}':$PATH\n{{ {line}\n}} >'{name}.out' 2>'{name}.err'\necho $? >'{name}.code'"));
+        let script = format!(
+            "PATH='{programs}':$PATH\n\
+             {{ {line}\n}} >'{name}.out' 2>'{name}.err'\n\
+             echo $? >'{name}.code'"
+        );
+        self.home.write(&name, script);
         self.tmux(&["send-keys", "-t", pane, &format!(". '{name}'"), "Enter"]);
         let read = |ending| self.home.read(format!("{name}.{ending}"));
         let code = wait_for(line, || read("code").trim().parse().ok());

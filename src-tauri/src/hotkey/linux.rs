@@ -1,4 +1,4 @@
-//! Linux: a grab on X11, or the desktop's portal on Wayland.
+//! Binds the hotkey on Linux: with a key grab on X11, or through the desktop's portal on Wayland.
 
 use agentnotify_native::linux::shortcut::Shortcut;
 use global_hotkey::hotkey::{Code, HotKey, Modifiers};
@@ -7,12 +7,13 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::{BindError, x11};
 
-/// Dropping it frees the key.
+/// A bound hotkey. Dropping it frees the key.
 pub enum Binding {
     X11 { _grab: x11::Grab },
     Portal { _listener: AbortOnDropHandle<()> },
 }
 
+/// Calls `on_press` at each press of `hotkey`, until the returned binding is dropped.
 pub async fn bind(
     _: &AppHandle,
     hotkey: HotKey,
@@ -34,7 +35,7 @@ pub async fn bind(
     Ok(Binding::Portal { _listener: AbortOnDropHandle::new(listener) })
 }
 
-/// As the freedesktop shortcuts specification writes it.
+/// Writes a hotkey in the syntax of the freedesktop shortcuts specification.
 fn portal_trigger(hotkey: HotKey) -> String {
     let names = [
         (Modifiers::CONTROL, "CTRL+"),
@@ -49,6 +50,7 @@ fn portal_trigger(hotkey: HotKey) -> String {
     held.collect::<String>() + &keysym_name(hotkey.key)
 }
 
+/// Returns the XKB name of a key, which both X11 and the portal use.
 fn keysym_name(key: Code) -> String {
     let name = key.to_string();
     let renamed = match key {

@@ -1,4 +1,5 @@
-//! Windows and macOS, which register a hotkey with the thread that runs the event loop.
+//! Binds the hotkey on Windows and macOS, where it must be registered on the thread that runs the
+//! event loop.
 
 use std::cell::RefCell;
 use std::sync::{Mutex, PoisonError};
@@ -13,14 +14,16 @@ thread_local! {
     static MANAGER: RefCell<Option<GlobalHotKeyManager>> = const { RefCell::new(None) };
 }
 
-/// The library takes its handler only once.
+/// The current callback. It lives here because global-hotkey accepts a handler only once.
 static ON_PRESS: Mutex<Option<Box<dyn Fn() + Send>>> = Mutex::new(None);
 
+/// A registered hotkey. Dropping it frees the key.
 pub struct Binding {
     app: AppHandle,
     hotkey: HotKey,
 }
 
+/// Calls `on_press` at each press of `hotkey`, until the returned binding is dropped.
 pub async fn bind(
     app: &AppHandle,
     hotkey: HotKey,
@@ -28,12 +31,10 @@ pub async fn bind(
 ) -> Result<Binding, BindError> {
     *ON_PRESS.lock().unwrap_or_else(PoisonError::into_inner) = Some(Box::new(on_press));
     GlobalHotKeyEvent::set_event_handler(Some(|event: GlobalHotKeyEvent| {
-        if event.state == HotKeyState::Pressed {
-            ON_PRESS
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner)
-                .iter()
-                .for_each(|on_press| on_press());
+        if event.state == HotKeyState::Pressed
+            && let Some(on_press) = &*ON_PRESS.lock().unwrap_or_else(PoisonError::into_inner)
+        {
+            on_press();
         }
     }));
     let (sender, registered) = tokio::sync::oneshot::channel();
@@ -53,11 +54,15 @@ impl Drop for Binding {
     }
 }
 
+/// Calls `act` with this thread's manager, which is created on first use.
 fn with_manager(
     act: impl FnOnce(&GlobalHotKeyManager) -> global_hotkey::Result<()>,
 ) -> global_hotkey::Result<()> {
     MANAGER.with_borrow_mut(|slot| {
-        let manager = slot.take().map_or_else(GlobalHotKeyManager::new, Ok)?;
+        let manager = match slot.take() {
+            Some(manager) => manager,
+            None => GlobalHotKeyManager::new()?,
+        };
         act(slot.insert(manager))
     })
 }

@@ -1,4 +1,5 @@
-//! A key grab whose thread sleeps until the key is pressed. global-hotkey's wakes every 50 ms.
+//! Grabs a key on X11, with a thread that sleeps until the key is pressed. global-hotkey's own
+//! thread would wake every 50 ms.
 
 use std::sync::Arc;
 
@@ -13,14 +14,16 @@ use x11rb::rust_connection::RustConnection;
 
 use super::BindError;
 
+/// A grabbed key combination. Dropping it frees the key and ends the listening thread.
 pub struct Grab {
     display: Arc<RustConnection>,
     root: Window,
-    /// Destroying it wakes the thread, which then ends.
+    /// An invisible window. Destroying it wakes the listening thread, which then ends.
     wake_window: Window,
 }
 
 impl Grab {
+    /// Grabs the key and starts the thread that calls `on_press`. Fails if another program has it.
     pub fn new(
         modifiers: Modifiers,
         keysym_name: &str,
@@ -41,16 +44,28 @@ impl Grab {
             )?;
             grab.check().map_err(|_| "another program has taken it")?;
         }
-        let lifeline = display.generate_id()?;
+        let wake_window = display.generate_id()?;
         let events = CreateWindowAux::new().event_mask(EventMask::STRUCTURE_NOTIFY);
         display
-            .create_window(0, lifeline, root, 0, 0, 1, 1, 0, WindowClass::INPUT_ONLY, 0, &events)?
+            .create_window(
+                0,
+                wake_window,
+                root,
+                0,
+                0,
+                1,
+                1,
+                0,
+                WindowClass::INPUT_ONLY,
+                0,
+                &events,
+            )?
             .check()?;
 
         let display = Arc::new(display);
         let listening = Arc::clone(&display);
         std::thread::spawn(move || listen(&listening, on_press));
-        Ok(Self { display, root, wake_window: lifeline })
+        Ok(Self { display, root, wake_window })
     }
 }
 

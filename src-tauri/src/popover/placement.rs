@@ -1,13 +1,16 @@
-//! Where the popover goes. All lengths are in physical pixels.
+//! Computes where on the screen the popover goes. Coordinates are in physical pixels.
 
+/// The gap to the icon and to the work area's edges, before scaling.
 const MARGIN: f64 = 8.0;
 
+/// A position on the desktop, which spans all monitors.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Point {
     pub x: f64,
     pub y: f64,
 }
 
+/// A rectangle on the desktop, such as a monitor or the part of it that panels leave free.
 #[derive(Debug, Clone, Copy)]
 pub struct Area {
     left: f64,
@@ -17,18 +20,20 @@ pub struct Area {
 }
 
 impl Area {
+    /// Creates an area from its top left corner and its size.
     pub fn new(x: i32, y: i32, width: u32, height: u32) -> Self {
         let (left, top) = (f64::from(x), f64::from(y));
         Self { left, top, right: left + f64::from(width), bottom: top + f64::from(height) }
     }
 
+    /// Returns whether the point is inside. The right and bottom edges are outside.
     pub fn contains(self, point: Point) -> bool {
         (self.left..self.right).contains(&point.x) && (self.top..self.bottom).contains(&point.y)
     }
 }
 
-/// The top left corner of a window beside the tray icon and inside the work area. Where the
-/// icon's place is unknown, the window goes to the top right.
+/// Returns the top left corner for a window beside the tray icon and inside the work area. If the
+/// icon's position is unknown, the window goes to the top right.
 pub fn beside_icon(icon: Option<Point>, work: Area, width: f64, height: f64, scale: f64) -> Point {
     let margin = MARGIN * scale;
     let icon = icon.unwrap_or(Point { x: work.right, y: work.top });
@@ -46,7 +51,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn it_hangs_from_any_panel_and_stays_on_its_monitor() {
+    fn the_popover_opens_beside_any_panel_and_stays_on_its_monitor() {
         for (icon, work, expected) in [
             (Some((1000.0, 12.0)), Area::new(0, 30, 1920, 1050), (800.0, 38.0)),
             (Some((1900.0, 1060.0)), Area::new(0, 0, 1920, 1040), (1512.0, 472.0)),

@@ -1,4 +1,4 @@
-//! The popover's window and webview.
+//! Creates, positions, shows and hides the popover's native window.
 
 use agentnotify_model::NotificationId;
 use agentnotifyd::WindowAccess;
@@ -11,19 +11,22 @@ use super::{Popover, PopoverRequest};
 const WIDTH: f64 = 400.0;
 const HEIGHT: f64 = 560.0;
 
+/// The popover's window and webview. Dropping it destroys both.
 pub struct Window {
     native: WebviewWindow,
+    /// Whether the page has loaded. Until then, the window is not shown.
     pub is_loaded: bool,
 }
 
 impl Window {
-    /// It stays hidden until it is shown.
+    /// Creates the window hidden, and starts loading its page. Its events are sent to `popover`.
     pub fn create(
         app: &AppHandle,
         access: &WindowAccess,
         popover: &Popover,
     ) -> tauri::Result<Self> {
-        let (loads, events) = (popover.clone(), popover.clone());
+        let loads = popover.clone();
+        let events = popover.clone();
         let native = crate::webview::builder(app, "popover", access, "popover.html")?
             .inner_size(WIDTH, HEIGHT)
             .resizable(false)
@@ -50,6 +53,7 @@ impl Window {
         Ok(Self { native, is_loaded: false })
     }
 
+    /// Shows and focuses the window beside `click` or the tray icon, with `card` selected if given.
     pub fn show(&self, click: Option<Point>, card: Option<NotificationId>) -> tauri::Result<()> {
         if let Some(corner) = self.position(click)? {
             self.native.set_position(PhysicalPosition::new(corner.x, corner.y))?;
@@ -61,6 +65,7 @@ impl Window {
         self.native.set_focus()
     }
 
+    /// Hides the window, and keeps its webview.
     pub fn hide(&self) -> tauri::Result<()> {
         self.native.hide()?;
         // Otherwise the keyboard would stay with an app that has no window.
@@ -71,6 +76,7 @@ impl Window {
         Ok(())
     }
 
+    /// Returns the window's top left corner, or `None` if there is no monitor.
     fn position(&self, click: Option<Point>) -> tauri::Result<Option<Point>> {
         let anchor = click.or_else(|| self.tray_icon_center());
         let holds_anchor = |monitor: &Monitor| {
@@ -90,7 +96,7 @@ impl Window {
         Ok(Some(placement::beside_icon(anchor, work, WIDTH * scale, HEIGHT * scale, scale)))
     }
 
-    /// Linux does not tell.
+    /// Returns the centre of the tray icon, or `None` on Linux, which does not report it.
     fn tray_icon_center(&self) -> Option<Point> {
         let icon = self.native.app_handle().tray_by_id(crate::tray::ID)?.rect().ok()??;
         let (at, size) = (icon.position.to_physical::<f64>(1.0), icon.size.to_physical::<f64>(1.0));

@@ -1,4 +1,4 @@
-//! The icons that show an account's balance in the tray itself.
+//! Draws the badges: extra tray icons that each show how much of an account's quota is left.
 
 use agentnotify_model::quota::{Provider, QuotaLevel};
 use tauri::image::Image;
@@ -8,24 +8,27 @@ use tauri::{AppHandle, include_image};
 use super::native_menu;
 use super::quota::Badge;
 
-/// The digits, then a dash, in cells of one width.
+/// A sheet of the digits 0 to 9 and then a dash, in cells of equal width.
 const DIGITS: Image<'static> = include_image!("../icons/tray/digits.png");
 const CELL_COUNT: usize = 11;
 const DASH_CELL: usize = 10;
-/// Three cells would not fit.
+/// The number 100 as one picture, since three cells would not fit.
 const HUNDRED: Image<'static> = include_image!("../icons/tray/hundred.png");
 
 type Colour = [u8; 3];
 
+/// Adds, updates and removes tray icons so that `badges` show in place of `earlier`.
 pub fn draw_all(app: &AppHandle, badges: &[Badge], earlier: &[Badge]) -> tauri::Result<()> {
-    let id = |place: usize| format!("{}-quota-{place}", super::ID);
-    for place in badges.len()..earlier.len() {
-        app.remove_tray_by_id(&id(place));
+    let id = |index: usize| format!("{}-quota-{index}", super::ID);
+    for index in badges.len()..earlier.len() {
+        app.remove_tray_by_id(&id(index));
     }
     let changed = badges.iter().enumerate().filter(|(at, badge)| earlier.get(*at) != Some(badge));
-    for (place, badge) in changed {
-        let new = || TrayIconBuilder::with_id(id(place)).icon(render_badge(badge)).build(app);
-        let icon = app.tray_by_id(&id(place)).map_or_else(new, Ok)?;
+    for (index, badge) in changed {
+        let icon = match app.tray_by_id(&id(index)) {
+            Some(icon) => icon,
+            None => TrayIconBuilder::with_id(id(index)).icon(render_badge(badge)).build(app)?,
+        };
         // Only the menu bar has room for text. Linux panels use a title as the icon's name.
         if cfg!(target_os = "macos") {
             icon.set_icon_templated(Some(provider_shape(badge.provider)))?;
@@ -47,7 +50,7 @@ fn provider_shape(provider: Provider) -> Image<'static> {
     }
 }
 
-/// The provider's shape, coloured by the level, with the number on it.
+/// Renders the provider's shape, coloured by the quota's level, with the percentage on it.
 fn render_badge(badge: &Badge) -> Image<'static> {
     const WHITE: Colour = [0xff; 3];
     let (fill, ink): (Colour, Colour) = match (badge.level, badge.provider) {
@@ -68,7 +71,7 @@ fn render_badge(badge: &Badge) -> Image<'static> {
     Image::new_owned(pixels.collect(), shape.width(), shape.height())
 }
 
-/// How much of a pixel the centred number covers.
+/// Returns how much of the pixel at `x`, `y` the centred number covers, from 0 to 255.
 fn number_coverage(number: Option<u8>, width: usize, x: usize, y: usize) -> u8 {
     let alpha = |sheet: &Image<'_>, x| sheet.rgba()[(y * sheet.width() as usize + x) * 4 + 3];
     let cells: &[usize] = match number.map(usize::from) {

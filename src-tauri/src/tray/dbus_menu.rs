@@ -1,4 +1,4 @@
-//! The tray's menu on Linux, served to the panel as `com.canonical.dbusmenu`.
+//! Serves the tray's menu to a Linux panel, as `com.canonical.dbusmenu`.
 //!
 //! A panel clicks by the id that it last read, which may be a redraw behind. An id therefore names
 //! one entry for good: it stays while that entry does, is never given to another, and still does
@@ -13,6 +13,7 @@ use zbus::zvariant::Value;
 use super::ActionHandler;
 use super::menu::{MenuAction, MenuEntry};
 
+/// The object path at which the menu is served.
 pub const PATH: &str = "/MenuBar";
 /// How many items that have left the menu can still be clicked.
 const MAX_RETIRED: usize = 1000;
@@ -31,6 +32,7 @@ pub struct DbusMenu {
     on_action: ActionHandler,
 }
 
+/// A menu entry with the id by which the panel knows it.
 struct Node {
     id: i32,
     entry: MenuEntry,

@@ -1,3 +1,5 @@
+//! Chooses and composes the tray icon's picture from the broker's summary.
+
 use agentnotify_model::api::Summary;
 use tauri::image::Image;
 use tauri::include_image;
@@ -6,21 +8,24 @@ use tauri::include_image;
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct IconState {
     base: BaseIcon,
-    /// A machine is out of reach, and the face has something else to say.
+    /// Whether to add the corner mark that means a machine is out of reach.
     has_out_of_reach_mark: bool,
 }
 
+/// The icon's picture without the corner mark.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 enum BaseIcon {
     #[default]
     Idle,
-    /// No wait is known, but a machine is out of reach.
+    /// No agent is known to wait, but a machine is out of reach.
     Unknown,
     Paused,
+    /// This many notifications need the user. Ten stands for any number above nine.
     Waiting(u64),
 }
 
-/// macOS colours a template image to suit the menu bar.
+/// Includes the coloured picture or, on macOS, the template image, which the system colours to suit
+/// the menu bar.
 macro_rules! image {
     ($coloured:literal, $template:literal) => {
         if cfg!(target_os = "macos") {
@@ -32,21 +37,24 @@ macro_rules! image {
 }
 
 impl IconState {
+    /// Chooses the icon. A pause takes precedence over the count.
     pub fn from_summary(summary: &Summary) -> Self {
         let is_in_doubt = summary.is_in_doubt();
-        let face = match summary.waiting {
+        let base = match summary.waiting {
             _ if summary.pause.is_some() => BaseIcon::Paused,
             0 if is_in_doubt => BaseIcon::Unknown,
             0 => BaseIcon::Idle,
             count => BaseIcon::Waiting(count.min(10)),
         };
-        Self { base: face, has_out_of_reach_mark: is_in_doubt && face != BaseIcon::Unknown }
+        Self { base, has_out_of_reach_mark: is_in_doubt && base != BaseIcon::Unknown }
     }
 
+    /// Returns whether the icon shows a number of waiting notifications.
     pub fn shows_count(self) -> bool {
         matches!(self.base, BaseIcon::Waiting(_))
     }
 
+    /// Renders the icon's picture.
     pub fn image(self) -> Image<'static> {
         if self.has_out_of_reach_mark {
             with_out_of_reach_mark(&self.base.image())
@@ -56,11 +64,12 @@ impl IconState {
     }
 }
 
-/// Cuts a gap in a face's corner, and sets the mark in it. All three pictures are of one size.
-fn with_out_of_reach_mark(face: &Image<'_>) -> Image<'static> {
+/// Cuts a gap in the base picture's corner, and puts the mark in it. All three pictures have the
+/// same size.
+fn with_out_of_reach_mark(base: &Image<'_>) -> Image<'static> {
     let gap = image!("../icons/tray/gap.png", "../icons/tray/gap-template.png");
     let mark = image!("../icons/tray/mark.png", "../icons/tray/mark-template.png");
-    let mut pixels = face.rgba().as_chunks::<4>().0.to_vec();
+    let mut pixels = base.rgba().as_chunks::<4>().0.to_vec();
     let layers = gap.rgba().as_chunks::<4>().0.iter().zip(mark.rgba().as_chunks::<4>().0);
     for (pixel, (gap, mark)) in pixels.iter_mut().zip(layers) {
         pixel[3] = pixel[3].min(u8::MAX - gap[3]);
@@ -68,15 +77,16 @@ fn with_out_of_reach_mark(face: &Image<'_>) -> Image<'static> {
             *pixel = *mark;
         }
     }
-    Image::new_owned(pixels.into_flattened(), face.width(), face.height())
+    Image::new_owned(pixels.into_flattened(), base.width(), base.height())
 }
 
 impl BaseIcon {
-    #[rustfmt::skip]
     fn image(self) -> Image<'static> {
         match self {
             Self::Idle => image!("../icons/tray/idle.png", "../icons/tray/idle-template.png"),
-            Self::Unknown => image!("../icons/tray/unknown.png", "../icons/tray/unknown-template.png"),
+            Self::Unknown => {
+                image!("../icons/tray/unknown.png", "../icons/tray/unknown-template.png")
+            }
             Self::Paused => image!("../icons/tray/paused.png", "../icons/tray/paused-template.png"),
             Self::Waiting(1) => image!("../icons/tray/1.png", "../icons/tray/1-template.png"),
             Self::Waiting(2) => image!("../icons/tray/2.png", "../icons/tray/2-template.png"),

@@ -1,4 +1,4 @@
-//! What the tray menu says, apart from any toolkit.
+//! Builds the tray menu's entries as plain data, independent of any toolkit.
 
 use agentnotify_model::agent::AgentState;
 use agentnotify_model::api::Overview;
@@ -11,46 +11,64 @@ use serde::{Deserialize, Serialize};
 
 use crate::main_window::Page;
 
+/// The most notifications that the menu lists.
 pub const MAX_NOTIFICATIONS: usize = 10;
 const MAX_LABEL_CHARS: usize = 56;
 
+/// One row of a menu.
 #[derive(Debug, Clone, PartialEq)]
 pub enum MenuEntry {
+    /// A clickable row: its label and its action.
     Item(String, MenuAction),
+    /// A row with a tick: its label, whether it is ticked, and its action.
     Checkbox(String, bool, MenuAction),
+    /// A greyed-out row that cannot be clicked.
     Text(String),
+    /// A row that opens further rows.
     Submenu(String, Vec<MenuEntry>),
+    /// A dividing line.
     Separator,
 }
 
-/// An item carries its whole meaning in its id, so a click on a menu that has since been replaced
-/// still does what it said.
+/// What a menu item does. The action is serialized whole into the item's id, so a click on a menu
+/// that has since been replaced still does what its label said.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum MenuAction {
+    /// Opens the popover.
     Open,
     /// Opens the popover with this notification selected.
     Review(NotificationId),
+    /// Opens the main window at this page.
     MainWindow(Page),
+    /// Jumps to this notification's terminal.
     Jump(NotificationId),
+    /// Resolves this notification.
     Done(NotificationId),
+    /// Answers this question with the choice that has this id.
     Answer(QuestionId, String),
-    /// For this many seconds, or until resumed.
+    /// Pauses alerts for this many seconds or, with `None`, until resumed.
     Pause(Option<u64>),
+    /// Ends a pause.
     Resume,
+    /// Turns starting at login on or off.
     StartAtLogin(bool),
+    /// Quits the tray app.
     Quit,
 }
 
 impl MenuAction {
+    /// Encodes the action as the id of a native menu item.
     pub fn menu_id(&self) -> String {
         serde_json::json!(self).to_string()
     }
 
+    /// Decodes a menu item's id, or returns `None` for an item that has no action.
     pub fn from_menu_id(id: &str) -> Option<Self> {
         serde_json::from_str(id).ok()
     }
 }
 
+/// Builds the whole menu: waiting notifications, updates, the `quota` entries, then the commands.
 pub fn entries(
     overview: &Overview,
     quota: Vec<MenuEntry>,
@@ -76,7 +94,9 @@ pub fn entries(
         menu.push(item(&fit_label(&format!("{reach}…")), MenuAction::MainWindow(Page::Machines)));
     }
     if let Some(heading) = heading(overview) {
-        menu.extend((!menu.is_empty()).then_some(MenuEntry::Separator));
+        if !menu.is_empty() {
+            menu.push(MenuEntry::Separator);
+        }
         menu.push(MenuEntry::Text(heading));
     }
     menu.extend(waiting.map(card));
@@ -84,7 +104,9 @@ pub fn entries(
         menu.extend([MenuEntry::Separator, MenuEntry::Text("Updates".to_owned())]);
         menu.extend(recent.map(card));
     }
-    menu.extend((unlisted > 0).then(|| item(&format!("{unlisted} more…"), MenuAction::Open)));
+    if unlisted > 0 {
+        menu.push(item(&format!("{unlisted} more…"), MenuAction::Open));
+    }
     menu.extend(quota);
     menu.extend([MenuEntry::Separator, item("Open inbox", MenuAction::MainWindow(Page::Start))]);
 
@@ -115,18 +137,22 @@ pub fn entries(
     menu
 }
 
-/// Says whether anyone waits, if that is known. An agent still does after its card is marked done.
+/// Returns the heading that says whether anyone waits, or `None` if that is unknown. An agent still
+/// waits after its card is marked done.
 fn heading(overview: &Overview) -> Option<String> {
     let agents = overview.agents.iter().filter(|row| row.state == AgentState::Waiting).count();
     if !overview.waiting.is_empty() {
         Some("Needs you".to_owned())
     } else if agents > 0 {
         Some(format!("{} waiting in a terminal", pluralize(agents as u64, "agent")))
+    } else if overview.summary.is_in_doubt() {
+        None
     } else {
-        (!overview.summary.is_in_doubt()).then(|| "Nobody is waiting".to_owned())
+        Some("Nobody is waiting".to_owned())
     }
 }
 
+/// Builds one notification's submenu: its time, origin and text, any answers, then its actions.
 fn notification_submenu(
     notification: &Notification,
     question: Option<&Question>,
@@ -139,10 +165,9 @@ fn notification_submenu(
     let mut entries =
         vec![MenuEntry::Text(fit_label(&format!("{time} · {}", notification.origin_label())))];
     let text = question.map_or(&notification.message, |question| &question.content.prompt);
-    entries.extend(
-        (question.is_some() || *text != notification.title)
-            .then(|| MenuEntry::Text(fit_label(text))),
-    );
+    if question.is_some() || *text != notification.title {
+        entries.push(MenuEntry::Text(fit_label(text)));
+    }
     if is_out_of_reach {
         entries.push(MenuEntry::Text("Its machine is out of reach".to_owned()));
     }
@@ -150,30 +175,31 @@ fn notification_submenu(
     if let Some(question) = question {
         let offer = question.quick_choices(MAX_LABEL_CHARS, usize::MAX, MAX_LABEL_CHARS);
         entries.extend(offer.scope_labels.into_iter().map(MenuEntry::Text));
-        entries.extend(
-            offer
-                .needs_review
-                .then(|| item(question.review_label(), MenuAction::Review(notification.id))),
-        );
+        if offer.needs_review {
+            entries.push(item(question.review_label(), MenuAction::Review(notification.id)));
+        }
         entries.extend(offer.choices.iter().map(|choice| {
             item(&fit_label(&choice.label), MenuAction::Answer(question.id, choice.id.clone()))
         }));
         entries.push(MenuEntry::Separator);
     }
-    entries.extend(notification.can_jump.then(|| item("Jump", MenuAction::Jump(notification.id))));
+    if notification.can_jump {
+        entries.push(item("Jump", MenuAction::Jump(notification.id)));
+    }
     let done = if question.is_some() { "Withdraw without an answer" } else { "Done" };
     entries.push(item(done, MenuAction::Done(notification.id)));
-    let place = notification
+    let project = notification
         .project_or_folder()
-        .map(|place| format!("{}: ", shorten(place, 20)))
+        .map(|project| format!("{}: ", shorten(project, 20)))
         .unwrap_or_default();
-    MenuEntry::Submenu(fit_label(&format!("{place}{}", notification.title)), entries)
+    MenuEntry::Submenu(fit_label(&format!("{project}{}", notification.title)), entries)
 }
 
 fn item(label: &str, action: MenuAction) -> MenuEntry {
     MenuEntry::Item(label.to_owned(), action)
 }
 
+/// Shortens text to one line that fits a menu row.
 pub fn fit_label(text: &str) -> String {
     shorten(&one_line(text), MAX_LABEL_CHARS).into_owned()
 }

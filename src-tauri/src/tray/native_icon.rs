@@ -1,4 +1,4 @@
-//! The tray icon on Windows and macOS.
+//! Shows the tray icon on Windows and macOS, through Tauri.
 
 use tauri::tray::{MouseButton, MouseButtonState, TrayIcon, TrayIconBuilder, TrayIconEvent};
 use tauri::{AppHandle, Result};
@@ -34,14 +34,17 @@ impl Icon {
             .map(Self)
     }
 
-    pub fn set_state(&self, look: IconState) -> Result<()> {
-        self.0.set_icon_templated(Some(look.image()))
+    /// Replaces the icon's picture.
+    pub fn set_state(&self, state: IconState) -> Result<()> {
+        self.0.set_icon_templated(Some(state.image()))
     }
 
+    /// Replaces the text that shows when the pointer rests on the icon.
     pub fn set_tooltip(&self, tooltip: String) -> Result<()> {
         self.0.set_tooltip(Some(tooltip))
     }
 
+    /// Replaces the menu that a right click opens.
     pub fn set_menu(&self, entries: &[MenuEntry]) -> Result<()> {
         self.0.set_menu(Some(native_menu::build(self.0.app_handle(), entries)?))
     }

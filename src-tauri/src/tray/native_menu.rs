@@ -1,3 +1,5 @@
+//! Converts menu entries into Tauri's native menus.
+
 use tauri::menu::{CheckMenuItem, IsMenuItem, Menu, MenuItem, PredefinedMenuItem, Submenu};
 use tauri::{AppHandle, Result, Wry};
 
@@ -5,9 +7,12 @@ use super::menu::MenuEntry;
 
 const NO_SHORTCUT: Option<&str> = None;
 
+/// Builds a menu in which each item's id encodes its action.
 pub fn build(app: &AppHandle, entries: &[MenuEntry]) -> Result<Menu<Wry>> {
     let menu = Menu::new(app)?;
-    entries.iter().try_for_each(|entry| menu.append(&*build_item(app, entry)?))?;
+    for entry in entries {
+        menu.append(&*build_item(app, entry)?)?;
+    }
     Ok(menu)
 }
 
@@ -29,7 +34,9 @@ fn build_item(app: &AppHandle, entry: &MenuEntry) -> Result<Box<dyn IsMenuItem<W
         MenuEntry::Text(label) => Box::new(MenuItem::new(app, text(label), false, NO_SHORTCUT)?),
         MenuEntry::Submenu(label, entries) => {
             let submenu = Submenu::new(app, text(label), true)?;
-            entries.iter().try_for_each(|entry| submenu.append(&*build_item(app, entry)?))?;
+            for entry in entries {
+                submenu.append(&*build_item(app, entry)?)?;
+            }
             Box::new(submenu)
         }
         MenuEntry::Separator => Box::new(PredefinedMenuItem::separator(app)?),

@@ -1,4 +1,5 @@
-//! What the tray says about quota, apart from any toolkit.
+//! Builds the tray's quota entries, tooltip lines and badges as plain data, independent of any
+//! toolkit.
 
 use agentnotify_model::Timestamp;
 use agentnotify_model::quota::{Provider, Quota, QuotaAccount, QuotaLevel};
@@ -8,18 +9,25 @@ use jiff::tz::TimeZone;
 use super::menu::{MenuAction, MenuEntry, fit_label};
 use crate::main_window::Page;
 
-/// An icon of its own for an account that the person picked.
+/// The content of an extra tray icon for an account that the user chose to show there.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Badge {
+    /// The account's provider, which decides the icon's shape.
     pub provider: Provider,
-    /// Of the five-hour window, or on a plan without one, of its shortest.
+    /// The percentage left of the five-hour window or, on a plan without one, of its shortest.
+    /// `None` if it is unknown.
     pub left_percent: Option<u8>,
+    /// How low the quota is, which decides the icon's colour.
     pub level: QuotaLevel,
+    /// Whether the figure is out of date or missing, which greys the icon.
     pub is_stale: bool,
+    /// The account's name and a summary of its quota.
     pub tooltip: String,
+    /// The entries of the badge's own menu.
     pub menu: Vec<MenuEntry>,
 }
 
+/// Returns the main menu's quota section, which is empty if no account is visible.
 pub fn entries(quota: &Quota, now: Timestamp, zone: &TimeZone) -> Vec<MenuEntry> {
     let accounts = quota.visible_accounts().flat_map(|account| account_entries(account, now, zone));
     let mut entries = Vec::from_iter(accounts);
@@ -29,12 +37,13 @@ pub fn entries(quota: &Quota, now: Timestamp, zone: &TimeZone) -> Vec<MenuEntry>
     entries
 }
 
-/// A line for each account that is in use.
+/// Returns a tooltip line for each account in use, each starting with a newline.
 pub fn tooltip(quota: &Quota) -> String {
     let in_use = quota.visible_accounts().filter(|it| !it.windows.is_empty() || it.email.is_some());
     in_use.map(|account| format!("\n{}", account_summary(account))).collect()
 }
 
+/// Returns a badge for each account that the user chose to show in the tray.
 pub fn badges(quota: &Quota, now: Timestamp, zone: &TimeZone) -> Vec<Badge> {
     let badge = |account: &QuotaAccount| {
         let window = account.main_window();
@@ -54,7 +63,8 @@ fn account_summary(account: &QuotaAccount) -> String {
     one_line(&format!("{}: {}", account.name, account.short_summary()))
 }
 
-/// The figures are items, since a menu greys out what cannot be chosen.
+/// Returns an account's heading and a row for each quota window. The rows are clickable items,
+/// since a menu greys out plain text.
 fn account_entries(account: &QuotaAccount, now: Timestamp, zone: &TimeZone) -> Vec<MenuEntry> {
     let caveat = account.standing.describe().or(account.email.as_deref());
     let heading = caveat.map_or(account.name.clone(), |it| format!("{} · {it}", account.name));

@@ -1,4 +1,4 @@
-//! The tray icon on Linux, served to the panel as `org.kde.StatusNotifierItem`.
+//! Serves the tray icon to a Linux panel, as `org.kde.StatusNotifierItem`.
 //!
 //! Tauri's own icon numbers a menu's items by their places. After a redraw it drops a click, or
 //! gives it to the item that is in that place now, which may be another agent's Allow.
@@ -45,14 +45,16 @@ impl Icon {
         Ok(())
     }
 
-    pub fn set_state(&self, look: IconState) -> zbus::Result<()> {
+    /// Replaces the icon's picture, and notifies the panel.
+    pub fn set_state(&self, state: IconState) -> zbus::Result<()> {
         block_on(async {
             let item = self.0.object_server().interface::<_, StatusNotifierItem>(PATH).await?;
-            item.get_mut().await.state = look;
+            item.get_mut().await.state = state;
             StatusNotifierItem::new_icon(item.signal_emitter()).await
         })
     }
 
+    /// Replaces the tooltip's text, and notifies the panel.
     pub fn set_tooltip(&self, tooltip: String) -> zbus::Result<()> {
         block_on(async {
             let item = self.0.object_server().interface::<_, StatusNotifierItem>(PATH).await?;
@@ -61,6 +63,7 @@ impl Icon {
         })
     }
 
+    /// Replaces the menu's entries, and notifies the panel.
     pub fn set_menu(&self, entries: &[MenuEntry]) -> zbus::Result<()> {
         block_on(async {
             let menu = self.0.object_server().interface::<_, DbusMenu>(dbus_menu::PATH).await?;
@@ -69,6 +72,7 @@ impl Icon {
     }
 }
 
+/// The D-Bus object from which the panel reads the icon.
 struct StatusNotifierItem {
     state: IconState,
     tooltip: String,

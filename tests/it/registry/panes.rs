@@ -1,8 +1,9 @@
-//! Which agent a caller is, in real tmux panes.
+//! Tests how the broker recognises agents in real tmux panes.
 
 use agentnotify_tests::{Home, ProcessOutput, RunCommand, Tmux, hook_fixture, wait_until};
 use serde_json::{Value, json};
 
+/// Checks that a command failed with this exit status, and returns the code in its JSON error.
 fn error_code(failure: &ProcessOutput, exit: i32) -> Value {
     assert_eq!((failure.code, &*failure.stdout), (exit, ""), "{failure:?}");
     serde_json::from_str::<Value>(&failure.stderr).unwrap()["code"].take()
@@ -12,11 +13,13 @@ fn error_code(failure: &ProcessOutput, exit: i32) -> Value {
 fn a_pane_is_one_agent_until_it_dies_and_its_id_means_nothing_on_another_server() {
     let home = Home::default();
     let _daemon = home.start_daemon();
-    let (tmux, other) = (Tmux::start(&home, "one"), Tmux::start(&home, "two"));
+    let tmux = Tmux::start(&home, "one");
+    let other = Tmux::start(&home, "two");
     let unknown = tmux.run("%0", "agentnotify agent current");
     unknown.assert_failed(1, "agentnotify agent register");
     assert_eq!(error_code(&unknown, 1), "conflict");
 
+    // Registering twice from one pane gives the same agent.
     let first = tmux.run("%0", "agentnotify agent register").json();
     let id = first["agent"]["agentId"].as_str().unwrap();
     assert!(id.starts_with("agt_") && first["inbox"]["inboxId"].as_str().unwrap().len() == 16);
@@ -30,6 +33,7 @@ fn a_pane_is_one_agent_until_it_dies_and_its_id_means_nothing_on_another_server(
             .map(|name| &current[name]);
     assert_eq!(json!(fields), json!([id, "session_bound", "tmux:%0", true, true]));
 
+    // The same pane id on another server is another agent.
     assert_ne!(other.run("%0", "agentnotify agent register").json()["agent"]["agentId"], id);
     let list = tmux.run(&tmux.new_pane(), "agentnotify agent list").json();
     assert_eq!(
@@ -37,6 +41,7 @@ fn a_pane_is_one_agent_until_it_dies_and_its_id_means_nothing_on_another_server(
         (&Value::Null, 2)
     );
 
+    // The agent goes offline with its pane, and can then be removed.
     tmux.tmux(&["kill-pane", "-t", "%0"]);
     let shown = || home.cli(&["agent", "show", id]).json()["agent"].take();
     wait_until("it to be offline", || shown()["status"] == "offline");
@@ -64,7 +69,8 @@ fn hooks_and_commands_of_a_session_are_one_agent_and_the_next_runtime_is_another
     };
 
     launch();
-    let (first, cleared) = (session("a"), session("b"));
+    let first = session("a");
+    let cleared = session("b");
     assert_eq!(
         json!([cleared["agentId"], cleared["runtimeSessionId"], cleared["state"]]),
         json!([first["agentId"], "b", "idle"])
@@ -75,7 +81,7 @@ fn hooks_and_commands_of_a_session_are_one_agent_and_the_next_runtime_is_another
 }
 
 #[test]
-fn a_binding_moves_only_by_force_and_a_webhook_needs_the_person() {
+fn a_binding_moves_only_by_force_and_only_the_user_sets_a_webhook() {
     let home = Home::default();
     let _daemon = home.start_daemon();
     let tmux = Tmux::start(&home, "tmux");
@@ -91,6 +97,7 @@ fn a_binding_moves_only_by_force_and_a_webhook_needs_the_person() {
     );
     assert_eq!(tmux.run("%0", "agentnotify agent current").code, 1);
 
+    // A detached agent has no terminal, and needs an explicit id.
     let worker = home.cli(&["agent", "register", "--agent", "worker", "--detached"]).json();
     assert_eq!(
         json!([worker["agent"]["bindingKind"], worker["activationChannel"]]),
@@ -98,6 +105,7 @@ fn a_binding_moves_only_by_force_and_a_webhook_needs_the_person() {
     );
     home.cli(&["agent", "register", "--detached"]).assert_failed(1, "needs an id");
 
+    // An agent cannot set a webhook. The user can, and its URL is never shown.
     let words =
         ["agent", "register", "--agent", "mine", "--webhook-url", "http://127.0.0.1:9/secret"];
     home.agentnotify(&words).env("GEMINI_CLI", "1").run().assert_failed(1, "GEMINI_CLI is set");

@@ -1,3 +1,5 @@
+//! Inspects the test desktop's windows and pixels through the X server.
+
 use std::time::Duration;
 
 use x11rb::connection::Connection;
@@ -6,30 +8,40 @@ use x11rb::rust_connection::RustConnection;
 
 use crate::wait_until;
 
+/// A rectangle on the screen, in pixels.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Rect {
+    /// The distance from the screen's left edge.
     pub x: i32,
+    /// The distance from the screen's top edge.
     pub y: i32,
+    /// The extent to the right of `x`.
     pub width: i32,
+    /// The extent below `y`.
     pub height: i32,
 }
 
-/// What the X server knows. A window may vanish between two questions, which reads as absence.
+/// A view of the X server's screen. A window that closes between two requests counts as absent.
 pub struct Screen {
+    /// The connection to the X server.
     pub display: RustConnection,
+    /// The root window, which covers the whole screen.
     pub root: Window,
 }
 
 impl Screen {
+    /// Connects to the display with this name, such as `:1`.
     pub fn connect(name: &str) -> Self {
         let (display, screen) = RustConnection::connect(Some(name)).unwrap();
         Self { root: display.setup().roots[screen].root, display }
     }
 
+    /// Returns whether a window manager has announced itself.
     pub fn has_window_manager(&self) -> bool {
         !self.root_property_windows("_NET_SUPPORTING_WM_CHECK").is_empty()
     }
 
+    /// Returns the title of the window that has the keyboard, or an empty string if none has.
     pub fn focused_title(&self) -> String {
         self.root_property_windows("_NET_ACTIVE_WINDOW")
             .first()
@@ -37,7 +49,7 @@ impl Screen {
             .unwrap_or_default()
     }
 
-    /// The places of the visible windows with this title.
+    /// Returns the rectangles of the visible windows with this title.
     pub fn windows_titled(&self, name: &str) -> Vec<Rect> {
         let mut windows = self.display.query_tree(self.root).unwrap().reply().unwrap().children;
         windows.extend(self.root_property_windows("_NET_CLIENT_LIST"));
@@ -50,6 +62,7 @@ impl Screen {
             .collect()
     }
 
+    /// Returns an area's pixels, four bytes each.
     pub fn pixels(&self, Rect { x, y, width, height }: Rect) -> Vec<u8> {
         let image = self.display.get_image(
             ImageFormat::Z_PIXMAP,
@@ -63,7 +76,7 @@ impl Screen {
         image.unwrap().reply().unwrap().data
     }
 
-    /// Whether the area shows a picture or text, as opposed to a few flat shapes.
+    /// Returns whether the area shows a picture or text, as opposed to a few flat shapes.
     pub fn has_detail(&self, area: Rect) -> bool {
         let pixels = self.pixels(area);
         pixels.chunks(4).collect::<std::collections::HashSet<_>>().len() > 12

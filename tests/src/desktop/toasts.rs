@@ -1,3 +1,5 @@
+//! Records the toasts that are sent to the notification daemon, by monitoring the session bus.
+
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
@@ -7,24 +9,31 @@ use zbus::zvariant::OwnedValue;
 
 use crate::wait_for;
 
-/// One `Notify` call.
+/// A toast as one `Notify` call described it.
 #[derive(Debug, Clone)]
 pub struct Toast {
+    /// The heading, which the specification calls the summary.
     pub title: String,
+    /// The text under the heading, with any markup escapes.
     pub body: String,
     /// The buttons' labels.
     pub buttons: Vec<String>,
+    /// Whether the call replaced an earlier toast.
     pub is_update: bool,
+    /// How long the toast should show, or 0 for a sticky toast.
     pub timeout_ms: i32,
+    /// When the recorder saw the call.
     pub seen_at: Instant,
 }
 
 type NotifyArguments =
     (String, u32, String, String, String, Vec<String>, HashMap<String, OwnedValue>, i32);
 
+/// The `Notify` calls seen so far, oldest first.
 pub struct ToastRecorder(Arc<Mutex<Vec<Toast>>>);
 
 impl ToastRecorder {
+    /// Turns the connection into a bus monitor, and starts recording on a thread.
     pub fn watch(bus: Connection) -> Self {
         const BUS: &str = "org.freedesktop.DBus";
         let messages = MessageIterator::from(&bus);
@@ -65,6 +74,7 @@ impl ToastRecorder {
         Self(toasts)
     }
 
+    /// Returns the recorded calls that [`Self::wait_for_toast`] has not consumed.
     pub fn all(&self) -> Vec<Toast> {
         self.0.lock().unwrap().clone()
     }

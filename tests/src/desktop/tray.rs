@@ -1,3 +1,5 @@
+//! Reads and clicks the app's tray icon and menu over D-Bus, as a panel does.
+
 use std::collections::HashMap;
 
 use zbus::blocking::proxy::Builder;
@@ -14,14 +16,17 @@ pub struct Tray {
     menu: Proxy<'static>,
 }
 
+/// A menu item as `GetLayout` returns it: its id, properties and children.
 type Node = (i32, HashMap<String, OwnedValue>, Vec<OwnedValue>);
 type Pixmaps = Vec<(i32, i32, Vec<u8>)>;
 
 impl Tray {
+    /// Returns the app's main icon, if it is registered with the panel.
     pub fn find(bus: &Connection) -> Option<Self> {
         Self::find_by_title(bus, "AgentNotify")
     }
 
+    /// Returns the most recently registered icon with this title.
     pub fn find_by_title(bus: &Connection, title: &str) -> Option<Self> {
         let proxy = |name: &str, path: &str, interface: &'static str| -> Option<Proxy<'static>> {
             let builder = Builder::new(bus)
@@ -43,19 +48,22 @@ impl Tray {
         Some(Self { menu: proxy(name, &menu, "com.canonical.dbusmenu")?, item })
     }
 
+    /// Returns the tooltip's text, without its title.
     pub fn tooltip(&self) -> String {
         self.item.get_property::<(String, Pixmaps, String, String)>("ToolTip").unwrap().3
     }
 
+    /// Returns the icon's picture as ARGB bytes.
     pub fn icon_pixels(&self) -> Vec<u8> {
         self.item.get_property::<Pixmaps>("IconPixmap").unwrap().remove(0).2
     }
 
-    /// Every item's path, such as `Pause > For 1 hour`.
+    /// Returns every menu item's path, such as `Pause > For 1 hour`.
     pub fn menu(&self) -> Vec<String> {
         self.items().into_iter().map(|(_, path)| path).collect()
     }
 
+    /// Waits for the item whose path ends like this, and clicks it.
     #[track_caller]
     pub fn choose(&self, ending: &str) {
         self.click(self.wait_for_item_id(ending));

@@ -1,18 +1,22 @@
-//! What each surface did with a notification, and why.
+//! Describes what each surface did with a notification, and why, as `agentnotify why` shows it.
 
 use serde::{Deserialize, Serialize};
 
 use crate::question::QuestionStatus;
 use crate::{Notification, Question, Source, Timestamp};
 
+/// One thing that a surface did with a notification, or chose not to do.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Decision {
+    /// When the decision was made.
     pub at: Timestamp,
-    /// Such as `toast`, `sound` or `jump`.
+    /// The part of AgentNotify that decided, such as `toast`, `sound` or `jump`.
     pub surface: String,
+    /// What the surface did.
     pub outcome: Outcome,
+    /// Why, in words for the user.
     pub reason: String,
 }
 
@@ -21,23 +25,33 @@ pub struct Decision {
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Explanation {
+    /// The decisions, from the notification's arrival onwards.
     pub decisions: Vec<Decision>,
 }
 
-word_enum!(Outcome as "outcome" {
-    #[default]
-    Shown = "shown",
-    Held = "held",
-    Skipped = "skipped",
-    Failed = "failed",
-    Done = "done",
-});
+word_enum!(
+    /// What a surface did with a notification.
+    Outcome as "outcome" {
+        /// The notification was displayed.
+        #[default]
+        Shown = "shown",
+        /// The notification was kept back, and may be displayed later.
+        Held = "held",
+        /// The surface deliberately did nothing.
+        Skipped = "skipped",
+        /// The surface tried and failed.
+        Failed = "failed",
+        /// An action, such as a jump or a sound, was carried out.
+        Done = "done",
+    }
+);
 
 impl Explanation {
-    /// Of the recorded ones, the latest are kept.
+    /// The most decisions stored for one notification. The latest are kept.
     pub const MAX_RECORDED: usize = 50;
 
-    /// Adds what the notification and its last question tell by themselves.
+    /// Merges the `recorded` decisions with those that follow from the state of the notification
+    /// and its latest question: the arrival, the question's end and the closing.
     pub fn new(
         notification: &Notification,
         question: Option<&Question>,
@@ -57,18 +71,20 @@ impl Explanation {
         let mut decisions =
             vec![decision(notification.created_at, "list", Outcome::Shown, arrival)];
         decisions.extend(recorded);
-        decisions.extend(question.filter(|question| !question.is_pending()).map(|question| {
+        if let Some(question) = question
+            && !question.is_pending()
+        {
             let ending = match (&question.response, question.status) {
                 (Some(response), _) => format!("it was answered through {}", response.source),
                 (None, QuestionStatus::Expired) => "it ended with no answer".to_owned(),
                 (None, status) => format!("it was {status}"),
             };
-            decision(question.updated_at, "question", Outcome::Done, &ending)
-        }));
-        let closing = format!("it was {}", notification.status);
-        decisions.extend(
-            notification.resolved_at.map(|at| decision(at, "list", Outcome::Done, &closing)),
-        );
+            decisions.push(decision(question.updated_at, "question", Outcome::Done, &ending));
+        }
+        if let Some(resolved_at) = notification.resolved_at {
+            let closing = format!("it was {}", notification.status);
+            decisions.push(decision(resolved_at, "list", Outcome::Done, &closing));
+        }
         decisions.sort_by_key(|decision| decision.at);
         Self { decisions }
     }

@@ -1,4 +1,5 @@
-//! Where a sender sits, and how near to it the person is or can be taken.
+//! Describes which terminal a sender runs in, whether the user is looking at that terminal, and how
+//! far a jump to it got.
 
 use std::collections::BTreeMap;
 
@@ -8,25 +9,33 @@ use crate::ValidationError;
 use crate::agent::ProcessId;
 use crate::remote::{self, RemoteId};
 
-/// What it takes to find a sender's terminal again.
+/// The facts needed to find a sender's terminal again, captured when it sends.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct TerminalLocation {
+    /// The sender's host name or, for a sender on another machine, its [`RemoteId`].
     pub machine: String,
+    /// The path of the sender's controlling terminal, such as `/dev/pts/3`, if it has one.
     pub tty: Option<String>,
-    /// With a tty, its session's leader. Without one, the sender's ancestors, nearest first.
+    /// The processes to start the search from: the tty's session leader or, without a tty, the
+    /// sender's ancestors, nearest first.
     pub processes: Vec<ProcessId>,
-    /// Those that terminals set. They are inherited, so any of them may be another terminal's.
+    /// The environment variables that terminals set. They are inherited, so any of them may
+    /// describe another terminal.
     pub variables: BTreeMap<String, String>,
-    /// Where the sender's `PATH` has the programs that control its terminal.
+    /// The paths, by name, at which the sender's `PATH` has the programs that control its terminal.
     pub tools: BTreeMap<String, String>,
+    /// The sender's working directory, which tells an editor's windows apart.
     pub folder: Option<String>,
 }
 
 impl TerminalLocation {
+    /// The most entries in `processes`.
     pub const MAX_PROCESSES: usize = 16;
+    /// The longest that any one string in a location may be.
     pub const MAX_TEXT_BYTES: usize = 1024;
 
+    /// Rejects a location that has an invalid machine name or exceeds the size limits.
     pub fn check(&self) -> Result<(), ValidationError> {
         remote::check_machine_name(&self.machine)?;
         let entries = self.variables.iter().chain(&self.tools);
@@ -40,44 +49,45 @@ impl TerminalLocation {
         }
     }
 
-    /// Whose it is, unless it is on this machine.
+    /// Returns the remote machine that the terminal is on, or `None` if it is on this machine.
     pub fn remote(&self) -> Option<RemoteId> {
         self.machine.parse().ok()
     }
 
+    /// Returns the recorded value of an environment variable.
     pub fn variable(&self, name: &str) -> Option<&str> {
         self.variables.get(name).map(String::as_str)
     }
 
-    /// The recorded path of a program, or else its bare name.
+    /// Returns the recorded path of a program, or else its bare name.
     pub fn tool_path<'a>(&'a self, name: &'a str) -> &'a str {
         self.tools.get(name).map_or(name, String::as_str)
     }
 }
 
-/// A seat on another machine, as one terminal that is attached there shows it.
+/// A pane on another machine, as shown by one of the terminals attached to it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FarPane {
-    /// `None` outside a multiplexer.
+    /// The pane's name for the user, or `None` outside a multiplexer such as tmux.
     pub name: Option<String>,
-    /// Why it may be out of sight.
+    /// Why the pane may still be out of sight, if there is a reason.
     pub gap: Option<String>,
-    /// That terminal's `SSH_CONNECTION`.
+    /// The attached terminal's `SSH_CONNECTION`, whose port identifies the local `ssh` process.
     pub connection: Option<String>,
 }
 
 impl FarPane {
-    /// So many terminals are considered for one seat.
+    /// The most attached terminals that are considered for one location.
     pub const MAX_PER_LOCATION: usize = 8;
 
-    /// As much as the seat itself tells.
-    pub fn from_location(seat: &TerminalLocation) -> Self {
+    /// Describes the pane from the location alone, for a machine that has no link to ask.
+    pub fn from_location(location: &TerminalLocation) -> Self {
         let is_in_pane =
-            ["TMUX", "ZELLIJ_SESSION_NAME"].iter().any(|name| seat.variable(name).is_some());
+            ["TMUX", "ZELLIJ_SESSION_NAME"].iter().any(|name| location.variable(name).is_some());
         Self {
             name: None,
             gap: is_in_pane.then(|| "selecting a pane takes a link".to_owned()),
-            connection: seat.variable("SSH_CONNECTION").map(str::to_owned),
+            connection: location.variable("SSH_CONNECTION").map(str::to_owned),
         }
     }
 }
@@ -87,21 +97,29 @@ impl FarPane {
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Jump {
+    /// The innermost thing that the jump reached.
     pub reached: JumpReach,
-    /// A window came to the front. A pane can be selected without that.
+    /// Whether a window came to the front. A pane can be selected without that.
     pub raised: bool,
-    /// A sentence for the person: where they are now, or what was in the way.
+    /// A sentence for the user: where they are now, or what was in the way.
     pub detail: String,
 }
 
-word_enum!(JumpReach as "reached" {
-    #[default]
-    Nothing = "nothing",
-    Window = "window",
-    Pane = "pane",
-});
+word_enum!(
+    /// How close a jump came to the sender's terminal.
+    JumpReach as "reached" {
+        /// The jump failed.
+        #[default]
+        Nothing = "nothing",
+        /// The right window was raised, but another tab or pane may be in front.
+        Window = "window",
+        /// The sender's own pane was selected.
+        Pane = "pane",
+    }
+);
 
 impl Jump {
+    /// Describes a jump that reached nothing, with `reason` as its sentence.
     pub fn failed(reason: impl ToString) -> Self {
         Self {
             reached: JumpReach::Nothing,
@@ -111,36 +129,46 @@ impl Jump {
     }
 }
 
-/// Whether the person is looking at a seat.
+/// Whether the user is looking at a sender's terminal.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Focus {
+    /// The terminal is in front and has the keyboard.
     Looking,
-    /// Its pane is the one in front, but nothing tells whether that terminal has the keyboard.
+    /// The pane is in front in its terminal, but it is unknown whether that terminal has the
+    /// keyboard.
     Possibly,
+    /// Another window, tab or pane has the keyboard.
     Elsewhere,
-    /// It has the keyboard, but the person has left the desk.
+    /// The terminal has the keyboard, but the user has left the desk.
     Away,
+    /// The check failed, for the given reason.
     Unknown(String),
 }
 
 word_enum!(
-    /// Whether the person is at this machine.
+    /// Whether the user is at this machine.
     Presence as "presence" {
+        /// There was recent keyboard or mouse input.
         AtDesk = "at_desk",
+        /// There has been no input for `awayAfterSeconds`.
         Idle = "idle",
+        /// The screen is locked.
         Locked = "locked",
+        /// The broker runs without a desktop.
         Headless = "headless",
+        /// The desktop does not report its idle time.
         #[default]
         Unknown = "unknown",
     }
 );
 
 impl Presence {
-    /// Known not to be in front of a screen of this machine.
+    /// Returns whether the user is known not to be in front of a screen of this machine.
     pub fn is_away(self) -> bool {
         matches!(self, Self::Idle | Self::Locked | Self::Headless)
     }
 
+    /// Returns a clause that explains this state to the user.
     pub fn describe(self) -> &'static str {
         match self {
             Self::AtDesk => "you are at the desk",

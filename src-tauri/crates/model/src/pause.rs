@@ -1,3 +1,5 @@
+//! Defines pauses and quiet hours, the times during which no toast or sound alerts the user.
+
 use jiff::civil::Time;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
@@ -9,21 +11,25 @@ use crate::api::Check;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Pause {
+    /// Why alerts are paused.
     pub reason: PauseReason,
-    /// Null when it lasts until the person resumes.
+    /// When the pause ends. Null when it lasts until the user resumes.
     pub until: Option<Timestamp>,
 }
 
+/// The cause of a pause.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub enum PauseReason {
+    /// The user asked for the pause.
     Requested,
+    /// The daily quiet hours are in effect.
     QuietHours,
 }
 
 impl Pause {
-    /// `paused`, `paused until 14:30` or `quiet hours until 07:00`.
+    /// Returns a phrase such as `paused`, `paused until 14:30` or `quiet hours until 07:00`.
     pub fn describe(&self, now: Timestamp, zone: &TimeZone) -> String {
         let reason = match self.reason {
             PauseReason::Requested => "paused",
@@ -49,11 +55,14 @@ impl Pause {
 /// A daily pause in local time, which may cross midnight.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct QuietHours {
+    /// The first moment of the quiet hours.
     pub start: Time,
+    /// The first moment after the quiet hours.
     pub end: Time,
 }
 
 impl QuietHours {
+    /// Returns whether `now` falls within the quiet hours in this time zone.
     pub fn contains(&self, now: Timestamp, zone: &TimeZone) -> bool {
         let time = now.in_zone(zone).time();
         if self.start <= self.end {
@@ -63,7 +72,7 @@ impl QuietHours {
         }
     }
 
-    /// When they next begin or end.
+    /// Returns when the quiet hours next begin or end, or `None` at the end of the calendar.
     pub fn next_change(&self, now: Timestamp, zone: &TimeZone) -> Option<Timestamp> {
         let time = if self.contains(now, zone) { self.end } else { self.start };
         let today = now.in_zone(zone).date();

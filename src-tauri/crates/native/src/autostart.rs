@@ -1,4 +1,4 @@
-//! Starting the tray app at login.
+//! Adds and removes the login entry that starts the tray app when the user logs in.
 
 use std::path::Path;
 
@@ -15,9 +15,14 @@ use crate::{APP_NAME, DesktopError};
 pub struct Autostart(AutoLaunch);
 
 impl Autostart {
+    /// Describes the entry for the running program. In an AppImage, the entry names the image's
+    /// file rather than the program mounted from it.
     pub fn for_current_exe(dir: &DataDir) -> Result<Self, DesktopError> {
-        let image = AppImage::current().map(|image| image.file);
-        Self::new(&image.map_or_else(std::env::current_exe, Ok).map_err(DesktopError::new)?, dir)
+        let program = match AppImage::current() {
+            Some(image) => image.file,
+            None => std::env::current_exe().map_err(DesktopError::new)?,
+        };
+        Self::new(&program, dir)
     }
 
     fn new(program: &Path, dir: &DataDir) -> Result<Self, DesktopError> {
@@ -42,10 +47,12 @@ impl Autostart {
         entry.build().map(Self).map_err(DesktopError::new)
     }
 
+    /// Returns whether the entry exists. An entry that cannot be read counts as absent.
     pub fn is_enabled(&self) -> bool {
         self.0.is_enabled().unwrap_or(false)
     }
 
+    /// Writes or removes the entry. Removing an absent entry succeeds.
     pub fn set_enabled(&self, enabled: bool) -> Result<(), DesktopError> {
         match enabled {
             true => self.0.enable(),
@@ -56,7 +63,8 @@ impl Autostart {
     }
 }
 
-/// auto-launch writes each word as it is given: into a command line, a plist or a desktop entry.
+/// Quotes one argument for this system's login entry. auto-launch writes each word unescaped into a
+/// command line, a plist or a desktop entry.
 fn quote(system: &str, word: &str) -> String {
     match system {
         // Backslashes before the closing quote would escape it.

@@ -1,4 +1,5 @@
-//! Credential Manager, the macOS Keychain or the Secret Service.
+//! Stores a data folder's master key in the system's keychain: Credential Manager, the macOS
+//! Keychain or the Secret Service.
 
 use agentnotify_platform::keychain::{Keychain, KeychainError};
 use agentnotify_platform::{DataDir, non_blank_env};
@@ -12,12 +13,14 @@ pub struct SystemKeychain {
 }
 
 impl SystemKeychain {
+    /// Names the entry for `dir`. Any folder but the default gets its fingerprint in the name.
     pub fn for_data_dir(dir: &DataDir) -> Self {
         let suffix =
             if dir.is_default() { String::new() } else { format!("-{}", dir.fingerprint()) };
         Self { account: format!("master-key{suffix}") }
     }
 
+    /// Opens the entry, unless `AGENTNOTIFY_KEYCHAIN=off` disables the keychain.
     fn entry(&self) -> Result<Entry, KeychainError> {
         if non_blank_env("AGENTNOTIFY_KEYCHAIN")
             .is_some_and(|word| word.eq_ignore_ascii_case("off"))
@@ -41,14 +44,15 @@ impl Keychain for SystemKeychain {
     }
 }
 
-/// Windows and macOS always have a keychain, so no failure here means that there is none.
+/// Opens the entry. Windows and macOS always have a keychain, so a failure is a refusal and never
+/// means that the keychain is absent.
 #[cfg(not(target_os = "linux"))]
 fn connect(account: &str) -> Result<Entry, KeychainError> {
     keyring::Entry::new(APP_NAME, account).map(|entry| entry.inner).map_err(refused_error)
 }
 
-/// `keyring::Entry` connects once for the life of the process. At login the service may start
-/// after us, so each use connects anew.
+/// Opens the entry in the Secret Service. `keyring::Entry` connects once for the life of the
+/// process. At login the service may start after us, so each use connects anew.
 #[cfg(target_os = "linux")]
 fn connect(account: &str) -> Result<Entry, KeychainError> {
     use keyring_core::api::CredentialStoreApi;
@@ -77,7 +81,7 @@ fn refused_error(error: Error) -> KeychainError {
     })
 }
 
-/// Only on Windows, where the keychain asks the person nothing.
+/// Only on Windows, where the keychain asks the user nothing.
 #[cfg(all(test, windows))]
 mod tests {
     use super::*;

@@ -1,5 +1,5 @@
-//! What the desktop offers: toasts, sounds, other programs' windows, the person's presence and
-//! starting at login, and on Linux the services of the session bus.
+//! Wraps the desktop's services: toasts, sounds, the keychain, other programs' windows, the user's
+//! presence, starting at login and, on Linux, the services of the session bus.
 //!
 //! This crate knows neither the broker nor Tauri, and links no display library, so the daemon
 //! starts on a bare server.
@@ -14,11 +14,12 @@ mod timed_calls;
 pub mod toast;
 pub mod windowing;
 
-/// The name that the systems file our toasts and login entry under.
+/// The identifier under which the system files our toasts and login entry.
 pub const APP_ID: &str = "dev.agentnotify.app";
+/// The product's name as the user sees it.
 pub const APP_NAME: &str = "AgentNotify";
 
-/// A desktop service that failed, in words for the person.
+/// A desktop service that failed, in words for the user.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
 pub struct DesktopError(String);

@@ -1,4 +1,5 @@
-//! Services of the session bus that the other systems need no help with.
+//! Talks to the D-Bus services that only Linux needs: the portals for dark mode and global
+//! shortcuts, and the panel that hosts tray icons.
 
 pub mod appearance;
 pub(crate) mod bus;

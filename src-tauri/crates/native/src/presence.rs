@@ -1,4 +1,5 @@
-//! Whether the person is at the desk. It is sensed when asked, and nothing polls in between.
+//! Senses whether the user is at the desk, from the idle time and the screen lock. The system is
+//! queried on demand, and nothing polls in between.
 
 #[cfg_attr(target_os = "linux", path = "presence/linux.rs")]
 #[cfg_attr(target_os = "macos", path = "presence/macos.rs")]
@@ -15,21 +16,26 @@ use agentnotify_model::location::Presence;
 
 use crate::timed_calls::TimedCalls;
 
-/// For each source. They are asked side by side, so one that hangs hides no other.
+/// How long each source may take to answer. Sources are queried concurrently, so one that hangs
+/// hides no other.
 const QUERY_TIMEOUT: Duration = Duration::from_millis(200);
 
+/// Reports the user's presence on the current operating system.
 #[derive(Default)]
 pub struct PresenceSensor {
     system: system::SystemSensor,
 }
 
 impl PresenceSensor {
-    /// `Idle` after this long without input. Wayland counts only from the first call with it.
+    /// Returns the user's presence, which is `Idle` after `away_after` without input.
+    ///
+    /// Wayland starts counting only at the first call with a given `away_after`.
     pub async fn sense(&self, away_after: Duration) -> Presence {
         self.system.sense(away_after).await
     }
 }
 
+/// Combines the two readings. `is_idle` is `None` where the idle time is unknown.
 fn presence_from(is_locked: bool, is_idle: Option<bool>) -> Presence {
     match (is_locked, is_idle) {
         (true, _) => Presence::Locked,
@@ -39,11 +45,11 @@ fn presence_from(is_locked: bool, is_idle: Option<bool>) -> Presence {
     }
 }
 
-/// The answer to a question that blocks, if it comes in time.
+/// Runs a blocking query on another thread. Returns `None` if it does not finish in time.
 async fn query_blocking<T: Send + 'static>(
-    question: impl FnOnce() -> T + Send + 'static,
+    query: impl FnOnce() -> T + Send + 'static,
 ) -> Option<T> {
     static TIMED_CALLS: TimedCalls = TimedCalls::new("the desktop");
-    let errand = || TIMED_CALLS.run(QUERY_TIMEOUT, || Ok(question()));
-    tokio::task::spawn_blocking(errand).await.ok()?.ok()
+    let call = || TIMED_CALLS.run(QUERY_TIMEOUT, || Ok(query()));
+    tokio::task::spawn_blocking(call).await.ok()?.ok()
 }

@@ -1,4 +1,4 @@
-//! Sounds: four built-in tones, and the person's own files in `sounds/`.
+//! Plays and imports sounds: four built-in tones, and the user's own files in `sounds/`.
 //!
 //! A sound is decoded here and handed to the system as a plain WAV file at its final volume, so
 //! every system plays every file alike, and no audio library has to be there to start.
@@ -18,21 +18,23 @@ pub use player::player_name;
 
 use crate::DesktopError;
 
+/// The size of the largest sound file that can be imported or played.
 pub const MAX_FILE_BYTES: usize = 10 << 20;
 const MAX_IMPORTS: usize = 100;
 
-/// Its methods read and write files, and so block.
+/// The sounds available to one data folder. Its methods other than `play` block on files.
 #[derive(Clone)]
 pub struct SoundLibrary {
     dir: DataDir,
 }
 
 impl SoundLibrary {
+    /// Creates a library over the `sounds/` folder of `dir`, which need not exist yet.
     pub fn new(dir: &DataDir) -> Self {
         Self { dir: dir.clone() }
     }
 
-    /// The built-in ones first.
+    /// Lists the sounds' file names: the built-in tones first, then the user's in sorted order.
     pub fn names(&self) -> Vec<String> {
         let files = fs::read_dir(self.folder())
             .into_iter()
@@ -49,7 +51,8 @@ impl SoundLibrary {
         tones::names().map(str::to_owned).chain(own).collect()
     }
 
-    /// Keeps a copy, and returns the name that it got.
+    /// Copies a playable WAV or MP3 file into the library, and returns its new name: a safe form of
+    /// `file_name` with a hash of the content.
     pub fn import(&self, file_name: &str, content: Vec<u8>) -> Result<String, DesktopError> {
         let (base, ending) = SoundSettings::validate_file_name(file_name)
             .map_err(DesktopError::new)?
@@ -78,7 +81,8 @@ impl SoundLibrary {
         Ok(name)
     }
 
-    /// As a WAV file at this volume, from 0 to 1.
+    /// Returns the named sound as a WAV file at `volume`, from 0 to 1. A user's file takes
+    /// precedence over a built-in tone of the same name.
     pub fn render_wav(&self, name: &str, volume: f64) -> Result<Vec<u8>, DesktopError> {
         let path =
             self.folder().join(SoundSettings::validate_file_name(name).map_err(DesktopError::new)?);
@@ -90,7 +94,7 @@ impl SoundLibrary {
         Ok(clip.to_wav(volume as f32))
     }
 
-    /// Returns when the sound has ended.
+    /// Plays the named sound through a temporary file, and returns when it has ended.
     pub async fn play(&self, name: String, volume: f64) -> Result<(), DesktopError> {
         let library = self.clone();
         let prepare = move || {

@@ -1,43 +1,46 @@
-//! Calls that block for as long as the other side hangs, made to end by a deadline.
+//! Puts a timeout on blocking calls, such as those to a display server that may hang.
 
 use std::sync::{Mutex, PoisonError, mpsc};
 use std::thread::JoinHandle;
-use std::time::Duration;
+use std::timeout::Duration;
 
 use agentnotify_platform::tool::ToolError;
 
-/// No more threads than this are left waiting for something that hangs.
+/// The most threads left waiting for a peer that hangs. Further calls fail at once.
 const MAX_OVERDUE: usize = 4;
 
-/// Runs each errand on a thread of its own, and leaves it behind when its time is up.
+/// Runs each call on a thread of its own, and abandons the thread when its time is up.
 pub struct TimedCalls {
-    /// Who is being asked, such as `the X server`.
+    /// The name of the called service in error messages, such as `the X server`.
     peer_name: &'static str,
+    /// The threads of calls that timed out and may still be blocked.
     overdue: Mutex<Vec<JoinHandle<()>>>,
 }
 
 impl TimedCalls {
-    pub const fn new(other_side: &'static str) -> Self {
-        Self { peer_name: other_side, overdue: Mutex::new(Vec::new()) }
+    /// Creates a runner whose timeout errors name `peer_name`.
+    pub const fn new(peer_name: &'static str) -> Self {
+        Self { peer_name, overdue: Mutex::new(Vec::new()) }
     }
 
+    /// Runs `call` and returns its result, or an error if it takes longer than `timeout`.
     pub fn run<T: Send + 'static>(
         &self,
-        time: Duration,
-        errand: impl FnOnce() -> Result<T, ToolError> + Send + 'static,
+        timeout: Duration,
+        call: impl FnOnce() -> Result<T, ToolError> + Send + 'static,
     ) -> Result<T, ToolError> {
         let overdue = || self.overdue.lock().unwrap_or_else(PoisonError::into_inner);
-        let late = || ToolError::new(format!("{} did not answer in time", self.peer_name));
+        let timeout_error = || ToolError::new(format!("{} did not answer in time", self.peer_name));
         overdue().retain(|thread| !thread.is_finished());
-        if time.is_zero() || overdue().len() >= MAX_OVERDUE {
-            return Err(late());
+        if timeout.is_zero() || overdue().len() >= MAX_OVERDUE {
+            return Err(timeout_error());
         }
         let (sender, result) = mpsc::channel();
-        let thread = std::thread::Builder::new().spawn(move || drop(sender.send(errand())));
+        let thread = std::thread::Builder::new().spawn(move || drop(sender.send(call())));
         let thread = thread.map_err(ToolError::new)?;
-        result.recv_timeout(time).unwrap_or_else(|_| {
+        result.recv_timeout(timeout).unwrap_or_else(|_| {
             overdue().push(thread);
-            Err(late())
+            Err(timeout_error())
         })
     }
 }
@@ -49,17 +52,17 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_hang_holds_few_threads_and_ends_with_the_hang() {
-        let errands = TimedCalls::new("the server");
+    fn a_hung_peer_blocks_few_threads_and_calls_work_once_it_recovers() {
+        let calls = TimedCalls::new("the server");
         let server = Arc::new(RwLock::new(()));
-        let ask = |time| {
+        let ask = |timeout| {
             let server = server.clone();
-            errands.run(time, move || server.read().map(drop).map_err(ToolError::new))
+            calls.run(timeout, move || server.read().map(drop).map_err(ToolError::new))
         };
         let hang = server.write().unwrap();
         for _ in 0..3 * MAX_OVERDUE {
-            let late = Err(ToolError::new("the server did not answer in time"));
-            assert_eq!(ask(Duration::from_millis(1)), late);
+            let timeout_error = Err(ToolError::new("the server did not answer in time"));
+            assert_eq!(ask(Duration::from_millis(1)), timeout_error);
         }
         assert_eq!(Arc::strong_count(&server), 1 + MAX_OVERDUE);
 

@@ -1,4 +1,7 @@
-//! Native toasts, each under a key of the caller's choosing.
+//! Shows the system's own notifications (toasts), each under a key of the caller's choosing.
+//!
+//! The caller sends [`Command`]s to a [`Toaster`] and receives [`Event`]s. A background task, in
+//! `driver`, applies the commands to the current system's `ToastService`.
 
 mod driver;
 mod shown_ids;
@@ -21,44 +24,67 @@ use crate::DesktopError;
 /// The action of a click on the toast itself.
 pub const CLICK_ACTION: &str = "default";
 
-/// All text is plain: it is escaped wherever a system would read markup.
+/// The content of one toast. All text is plain: it is escaped wherever a system would read markup.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Toast {
+    /// The heading.
     pub title: String,
+    /// The text under the heading, which may be empty.
     pub body: String,
-    /// Who it is from. It is set apart from the body where the system can do that.
+    /// The sender's label. It is set apart from the body where the system can do that.
     pub origin: String,
+    /// How urgently the system should present the toast.
     pub priority: Priority,
-    /// `None` for one that stays until it is withdrawn.
+    /// How long the toast shows, or `None` for a sticky toast, which stays until it is withdrawn.
     pub duration: Option<Duration>,
-    /// What a click on it does, in a word. Some services draw that as one more button.
+    /// A word for what a click on the toast does. Some services draw it as one more button.
     pub click_label: Option<&'static str>,
+    /// The buttons, in order.
     pub buttons: Vec<Button>,
 }
 
+/// A button on a toast.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Button {
+    /// The string that [`Event::Activated`] carries when the button is clicked.
     pub action: String,
+    /// The text on the button.
     pub label: String,
 }
 
+/// A request to change what is on the screen.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Command {
     /// Shows the toast, in place of the one with this key.
     Show(String, Toast),
+    /// Removes the toast with this key, if there is one.
     Withdraw(String),
 }
 
+/// Something that happened to a toast or to the system's notification service.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Event {
-    /// The person chose a button, or [`CLICK`].
-    Activated { key: String, action: String },
-    /// It left the screen, though it was not withdrawn.
-    Closed { key: String },
+    /// The user clicked a toast or one of its buttons.
+    Activated {
+        /// The key of the clicked toast.
+        key: String,
+        /// The button's action, or [`CLICK_ACTION`].
+        action: String,
+    },
+    /// A toast left the screen without being withdrawn.
+    Closed {
+        /// The key of the closed toast.
+        key: String,
+    },
     /// Toasts can be shown, through the service described.
     Available(String),
-    /// The toast with this key was not shown; without a key, none can be.
-    Failed { key: Option<String>, reason: DesktopError },
+    /// Showing a toast failed.
+    Failed {
+        /// The toast that was not shown, or `None` if no toast can be shown.
+        key: Option<String>,
+        /// The cause, in words for the user.
+        reason: DesktopError,
+    },
     /// The system's service lost our toasts, or has only now come up.
     Restarted,
 }
@@ -70,18 +96,21 @@ pub struct Toaster {
 }
 
 impl Toaster {
-    /// `has_event_loop` tells whether the main thread runs the system's event loop, without which
-    /// macOS reports no clicks.
+    /// Starts the task, and returns its handle with the receiver of its events. `has_event_loop`
+    /// tells whether the main thread runs the system's event loop, without which macOS reports no
+    /// clicks.
     pub fn start(dir: &DataDir, has_event_loop: bool) -> (Self, mpsc::UnboundedReceiver<Event>) {
         let (commands, commands_out) = mpsc::unbounded_channel();
         let (events_in, events) = mpsc::unbounded_channel();
         let (signals_in, signals) = mpsc::unbounded_channel();
-        let ledger = shown_ids::ShownIdsFile::new(dir.cache_dir().join("toasts"));
+        let ids_file = shown_ids::ShownIdsFile::new(dir.cache_dir().join("toasts"));
         let dir = dir.clone();
         let task = tokio::spawn(async move {
             match system::SystemService::connect(&dir, has_event_loop, signals_in).await {
                 Ok(system) => {
-                    driver::Driver::new(system, ledger, events_in).run(commands_out, signals).await
+                    driver::Driver::new(system, ids_file, events_in)
+                        .run(commands_out, signals)
+                        .await
                 }
                 Err(reason) => drop(events_in.send(Event::Failed { key: None, reason })),
             }
@@ -89,18 +118,19 @@ impl Toaster {
         (Self { commands, task }, events)
     }
 
+    /// Queues a command for the task.
     pub fn send(&self, command: Command) {
         // Without a desktop the task has ended, and has said why.
         let _ = self.commands.send(command);
     }
 
-    /// Withdraws every toast, since their buttons would no longer work.
+    /// Stops the task and withdraws every toast, since their buttons would no longer work.
     pub async fn stop(self) {
         drop(self.commands);
         let _ = tokio::time::timeout(Duration::from_secs(2), self.task).await;
     }
 
-    /// Ends without withdrawing what is shown, for a last word before exiting.
+    /// Stops the task after a second and leaves its toasts up, for a final message before exiting.
     pub async fn stop_without_withdrawing(self) {
         tokio::time::sleep(Duration::from_secs(1)).await;
         self.task.abort();
@@ -109,20 +139,22 @@ impl Toaster {
 
 /// One system's notification service. Ids are the system's own.
 trait ToastService {
-    /// Names the service for `doctor`, or tells why there is none.
+    /// Returns the service's name for `doctor`, or the reason why there is none.
     async fn describe(&mut self) -> Result<String, DesktopError>;
-    /// Changes when ids that were given out earlier stop meaning our toasts.
+    /// Returns a string that changes when earlier ids no longer refer to our toasts.
     async fn instance_id(&mut self) -> String;
+    /// Shows a toast, in place of the toast with the id `replaces` if given, and returns its id.
     async fn show(
         &mut self,
         key: &str,
         toast: &Toast,
         replaces: Option<&str>,
     ) -> Result<String, DesktopError>;
+    /// Removes a toast. A toast that is already gone is no error.
     async fn close(&mut self, id: &str);
 }
 
-/// What a service tells of its own accord.
+/// An event from the system's service, which names toasts by the system's ids.
 #[derive(Debug)]
 enum ServiceSignal {
     Activated {
@@ -138,7 +170,8 @@ enum ServiceSignal {
     Started,
 }
 
-/// Notification services take the icon as a file. macOS takes the bundle's.
+/// Writes our icon to the cache folder, and returns its path. Notification services take the icon
+/// as a file. macOS takes the bundle's.
 #[cfg(not(target_os = "macos"))]
 fn icon_file(dir: &DataDir) -> Option<std::path::PathBuf> {
     const ICON: &[u8] = include_bytes!("../../../../icons/128x128.png");

@@ -1,4 +1,4 @@
-//! Finding and raising other programs' windows.
+//! Finds and raises other programs' windows, with one `WindowManager` for each kind of desktop.
 
 #[cfg(target_os = "linux")]
 mod hyprland;
@@ -18,7 +18,7 @@ use std::time::{Duration, Instant};
 use agentnotify_platform::tool::ToolError;
 use agentnotify_platform::windowing::WindowManager;
 
-/// That of the desktop which this process runs on.
+/// Returns the window manager of the desktop that this process runs on.
 #[cfg(target_os = "linux")]
 pub fn current_manager() -> Box<dyn WindowManager> {
     use agentnotify_platform::windowing::NoWindowManager;
@@ -40,19 +40,19 @@ pub fn current_manager() -> Box<dyn WindowManager> {
     }
 }
 
-/// That of the desktop which this process runs on.
+/// Returns the window manager of the desktop that this process runs on.
 #[cfg(target_os = "macos")]
 pub fn current_manager() -> Box<dyn WindowManager> {
     Box::new(macos::MacOs(macos::system::AppKit))
 }
 
-/// That of the desktop which this process runs on.
+/// Returns the window manager of the desktop that this process runs on.
 #[cfg(windows)]
 pub fn current_manager() -> Box<dyn WindowManager> {
     Box::new(windows::system::Win32)
 }
 
-/// Waits a moment for a desktop to do what it was asked, since none says when it refuses.
+/// Polls briefly until a raised window has the focus, since no desktop reports a refusal.
 fn wait_for_focus(
     time_left: Duration,
     mut has_focus: impl FnMut() -> Result<bool, ToolError>,
@@ -70,7 +70,8 @@ fn wait_for_focus(
     Ok(())
 }
 
-/// For work that may wake from a hang, and must not move the keyboard long after the jump.
+/// Returns the time left before `deadline`, or an error once it has passed. A call that resumes
+/// after a hang must not move the focus long after the jump.
 #[cfg(not(target_os = "macos"))]
 fn time_until(deadline: Instant) -> Result<Duration, ToolError> {
     deadline
@@ -78,17 +79,19 @@ fn time_until(deadline: Instant) -> Result<Duration, ToolError> {
         .ok_or_else(|| ToolError::new("no time was left"))
 }
 
+/// Parses the JSON that `program` printed.
 #[cfg(target_os = "linux")]
-fn parse_reply<T: serde::de::DeserializeOwned>(speaker: &str, json: &str) -> Result<T, ToolError> {
+fn parse_reply<T: serde::de::DeserializeOwned>(program: &str, json: &str) -> Result<T, ToolError> {
     // The parser's own message could quote a window's title.
     serde_json::from_str(json)
-        .map_err(|_| ToolError::new(format!("the answer of {speaker} was not understood")))
+        .map_err(|_| ToolError::new(format!("the answer of {program} was not understood")))
 }
 
+/// A window title full of characters that would break out of a shell, a script or a terminal.
 #[cfg(test)]
 const HOSTILE_TITLE: &str = "\"]; exec $(x) `y` '}) \\ \n\u{1b}[2J\u{2028}\u{202e}";
 
-/// Each call as one line.
+/// Returns each recorded call as one line, with `|` between its words.
 #[cfg(test)]
 fn call_lines(script: &agentnotify_platform::tool::ScriptedRunner) -> Vec<String> {
     let calls = script.calls.borrow();

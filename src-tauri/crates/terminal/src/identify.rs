@@ -1,10 +1,14 @@
+//! Identifies the terminals that a process runs in (a tmux pane, an iTerm2 session or a tty), by
+//! which the broker recognises an agent.
+
 use agentnotify_model::agent::{ProcessId, Terminal, TerminalKind};
 use agentnotify_platform::non_blank_env;
 use agentnotify_platform::process::{self, Process};
 
 use crate::programs::tmux::PaneAddress;
 
-/// The terminals of the first process of `lineage`, the most telling first.
+/// Returns the terminals of the first process of `lineage` (a process and its ancestors), the most
+/// specific first. It reads the current process's environment.
 pub fn identify(lineage: &[Process]) -> Vec<Terminal> {
     identify_with(lineage, &non_blank_env)
 }
@@ -42,8 +46,9 @@ fn identify_with(lineage: &[Process], variable: &dyn Fn(&str) -> Option<String>)
                 processes: server.into_iter().chain(first_process).collect(),
             })
         }
-        // Inside tmux, this would be the terminal in which the server was first started.
-        None => iterm_session(variable).filter(|_| variable("TMUX").is_none()).map(|name| {
+        // Inside tmux, iTerm2's variables name the terminal in which the server was first started.
+        None if variable("TMUX").is_some() => None,
+        None => iterm_session(variable).map(|name| {
             let processes = tty.as_ref().map(|tty| tty.processes.clone()).unwrap_or_default();
             Terminal { kind: TerminalKind::Iterm2, name, owner: String::new(), processes }
         }),
@@ -56,6 +61,7 @@ fn process_id(pid: u32, lineage: &[Process]) -> Option<ProcessId> {
     known.or_else(|| Some(process::get(pid)?.id))
 }
 
+/// Returns the UUID of the iTerm2 session, from a variable such as `w0t1p0:UUID`.
 fn iterm_session(variable: &dyn Fn(&str) -> Option<String>) -> Option<String> {
     let is_iterm = || variable("TERM_PROGRAM").is_some_and(|program| program == "iTerm.app");
     let id = variable("ITERM_SESSION_ID")

@@ -1,4 +1,7 @@
-//! Taking the person to a seat, and telling whether they are there already.
+//! Jumps to a sender's terminal, and checks whether the user is already looking at it.
+//!
+//! Both start from a [`Route`]: the desktop window, and the panes nested in it, that lead to the
+//! sender. A jump raises the window and selects each pane. A focus check only reads their state.
 
 use std::time::Duration;
 
@@ -12,114 +15,136 @@ use crate::osc;
 use crate::programs::{Container, Pane, PaneFocus, Purpose};
 use crate::route::{Route, RouteFinder, Tabs, TerminalWindows};
 
-/// How often a window's title is looked at after it was set, and the time between.
-const TITLE_POLLING: (u32, Duration) = (15, Duration::from_millis(20));
+/// How many times a window's title is read after the marker title was set.
+const MAX_TITLE_POLLS: u32 = 15;
+const TITLE_POLL_INTERVAL: Duration = Duration::from_millis(20);
+/// The time that the search by title must leave for raising the window.
 const MIN_TIME_TO_RAISE: Duration = Duration::from_millis(150);
 
-/// The window that a seat is in.
+/// The desktop window that contains the sender's terminal.
 #[derive(Debug, Clone)]
 struct FoundWindow {
     window: Window,
-    /// The seat's tab is known to be the one in front.
+    /// Whether the sender's tab is known to be the one in front.
     is_tab_in_front: bool,
 }
 
-/// Why selecting failed.
+/// The errors from selecting a route's panes.
 #[derive(Debug, Default)]
 struct SelectErrors {
-    /// In the terminal program itself.
+    /// The error from selecting a tab in the terminal program itself.
     tab: Option<ToolError>,
-    /// In a multiplexer within it.
+    /// The error from selecting a pane in a multiplexer inside that terminal.
     multiplexer: Option<ToolError>,
 }
 
-/// Raises the window and selects each pane on the way. Nothing moves unless the seat is found.
-pub fn jump(seat: &TerminalLocation, manager: &dyn WindowManager, tools: &dyn ToolRunner) -> Jump {
+/// Raises the window of `location` and selects each pane that leads to it. Nothing moves unless the
+/// terminal is found.
+pub fn jump(
+    location: &TerminalLocation,
+    manager: &dyn WindowManager,
+    tools: &dyn ToolRunner,
+) -> Jump {
     let finder = RouteFinder { manager, tools, purpose: Purpose::Jump };
-    let route = match finder.routes(seat).map(|routes| routes.into_iter().next()) {
+    let route = match finder.routes(location).map(|routes| routes.into_iter().next()) {
         Ok(Some(route)) => route,
         Ok(None) => return Jump::failed("its terminal was not found"),
-        Err(obstacle) => return Jump::failed(obstacle),
+        Err(error) => return Jump::failed(error),
     };
     // A window shows only the title of its front tab, so among several the tab has to come first.
-    let has_several = route.terminal_windows.as_ref().is_ok_and(|frame| frame.siblings.len() > 1);
-    let early = (has_several && can_select_tab(&route)).then(|| select_panes(&route, tools));
-    let raised = route.terminal_windows.clone().and_then(|frame| {
-        let found = pick_window(&frame, &route, manager, tools)?;
+    let has_several =
+        route.terminal_windows.as_ref().is_ok_and(|terminal| terminal.siblings.len() > 1);
+    let selected_early = if has_several && can_select_tab(&route) {
+        Some(select_panes(&route, tools))
+    } else {
+        None
+    };
+    let raised = route.terminal_windows.clone().and_then(|terminal| {
+        let found = pick_window(&terminal, &route, manager, tools)?;
         manager.raise(&found.window, tools).map(|()| found)
     });
-    describe_jump(&route, raised, early.unwrap_or_else(|| select_panes(&route, tools)))
+    describe_jump(&route, raised, selected_early.unwrap_or_else(|| select_panes(&route, tools)))
 }
 
+/// Returns whether the user is looking at the terminal of `location`. It changes nothing.
 pub fn check_focus(
-    seat: &TerminalLocation,
+    location: &TerminalLocation,
     manager: &dyn WindowManager,
     tools: &dyn ToolRunner,
 ) -> Focus {
-    match (RouteFinder { manager, tools, purpose: Purpose::FocusCheck }).routes(seat) {
+    match (RouteFinder { manager, tools, purpose: Purpose::FocusCheck }).routes(location) {
         Ok(routes) => strongest_focus(routes.iter().map(route_focus)),
-        Err(obstacle) => Focus::Unknown(obstacle.to_string()),
+        Err(error) => Focus::Unknown(error.to_string()),
     }
 }
 
-/// The far end's half of a jump, or without `selects` of a glance.
+/// Does the remote machine's half of a jump or, without `should_select`, of a focus check.
+///
+/// Returns one pane for each attached terminal that shows `location`, or only the best for a jump.
 pub fn far_panes(
-    seat: &TerminalLocation,
-    selects: bool,
+    location: &TerminalLocation,
+    should_select: bool,
     tools: &dyn ToolRunner,
 ) -> Result<Vec<FarPane>, ToolError> {
     let manager = &NoWindowManager("its windows are on another machine");
-    let purpose = if selects { Purpose::Jump } else { Purpose::FocusCheck };
-    let routes = RouteFinder { manager, tools, purpose }.routes(seat)?;
+    let purpose = if should_select { Purpose::Jump } else { Purpose::FocusCheck };
+    let routes = RouteFinder { manager, tools, purpose }.routes(location)?;
     let pane = |route: &Route| {
         if let Some(Container::Detached(advice)) = outermost_container(route) {
             return Err(ToolError::new(advice));
         }
         let SelectErrors { tab, multiplexer: inner } =
-            if selects { select_panes(route, tools) } else { SelectErrors::default() };
-        let foreseen = route.panes.iter().rev().find_map(|pane| pane.limitation.clone());
-        let is_unseen = !selects && route.panes.iter().any(|pane| pane.focus == PaneFocus::Unknown);
+            if should_select { select_panes(route, tools) } else { SelectErrors::default() };
+        let limitation = route.panes.iter().rev().find_map(|pane| pane.limitation.clone());
+        let is_unseen =
+            !should_select && route.panes.iter().any(|pane| pane.focus == PaneFocus::Unknown);
         let unseen = is_unseen.then(|| ToolError::new("nothing tells which pane is in front"));
         Ok(FarPane {
             name: route.panes.first().map(|pane| pane.name.clone()),
             gap: tab
                 .or(route.locate_error.clone())
-                .or(foreseen)
+                .or(limitation)
                 .or(inner)
                 .or(unseen)
                 .map(|gap| gap.to_string()),
             connection: route.outer_location.variable("SSH_CONNECTION").map(str::to_owned),
         })
     };
-    routes.iter().take(if selects { 1 } else { FarPane::MAX_PER_LOCATION }).map(pane).collect()
+    routes
+        .iter()
+        .take(if should_select { 1 } else { FarPane::MAX_PER_LOCATION })
+        .map(pane)
+        .collect()
 }
 
-pub(crate) fn strongest_focus(gazes: impl Iterator<Item = Focus>) -> Focus {
-    let rank = |gaze: &Focus| match gaze {
+/// Returns the result that comes closest to `Looking`, or `Elsewhere` if there is none.
+pub(crate) fn strongest_focus(results: impl Iterator<Item = Focus>) -> Focus {
+    let rank = |focus: &Focus| match focus {
         Focus::Looking => 0,
         Focus::Possibly => 1,
         Focus::Unknown(_) => 2,
         Focus::Elsewhere | Focus::Away => 3,
     };
-    gazes.min_by_key(rank).unwrap_or(Focus::Elsewhere)
+    results.min_by_key(rank).unwrap_or(Focus::Elsewhere)
 }
 
+/// Judges from one route's window and panes whether the user is looking at its innermost pane.
 fn route_focus(route: &Route) -> Focus {
-    let has = |focus| route.panes.iter().any(|pane| pane.focus == focus);
+    let focus_is = |focus| route.panes.iter().any(|pane| pane.focus == focus);
     let is_unfocused =
-        |frame: &TerminalWindows| !frame.candidates.iter().any(|window| window.has_focus);
-    let is_all_in_view = |frame: &TerminalWindows| {
-        frame.candidates.len() == 1 && (frame.tabs == Tabs::Absent || can_select_tab(route))
+        |terminal: &TerminalWindows| !terminal.candidates.iter().any(|window| window.has_focus);
+    let is_all_in_view = |terminal: &TerminalWindows| {
+        terminal.candidates.len() == 1 && (terminal.tabs == Tabs::Absent || can_select_tab(route))
     };
     match &route.terminal_windows {
-        Ok(frame) if is_unfocused(frame) => Focus::Elsewhere,
-        _ if has(PaneFocus::HasKeyboard) && route.panes[0].focus != PaneFocus::Unknown => {
+        Ok(terminal) if is_unfocused(terminal) => Focus::Elsewhere,
+        _ if focus_is(PaneFocus::HasKeyboard) && route.panes[0].focus != PaneFocus::Unknown => {
             Focus::Looking
         }
-        Ok(frame) if is_all_in_view(frame) && !has(PaneFocus::Unknown) => Focus::Looking,
+        Ok(terminal) if is_all_in_view(terminal) && !focus_is(PaneFocus::Unknown) => Focus::Looking,
         Ok(_) => Focus::Possibly,
-        Err(_) if has(PaneFocus::InFront) => Focus::Possibly,
-        Err(obstacle) => Focus::Unknown(obstacle.to_string()),
+        Err(_) if focus_is(PaneFocus::InFront) => Focus::Possibly,
+        Err(error) => Focus::Unknown(error.to_string()),
     }
 }
 
@@ -127,6 +152,7 @@ fn outermost_container(route: &Route) -> Option<&Container> {
     route.panes.last().map(|pane| &pane.container)
 }
 
+/// Returns whether the route ends in a terminal program that can be told to select a tab.
 fn can_select_tab(route: &Route) -> bool {
     matches!(outermost_container(route), Some(Container::OwnWindow { .. }))
 }
@@ -135,35 +161,43 @@ fn is_in_editor(route: &Route) -> bool {
     outermost_container(route) == Some(&Container::EditorWindow)
 }
 
-/// The multiplexers come first, since a terminal's own command may use up the time.
+/// Runs the commands that select each pane. Multiplexers come first, since the terminal program's
+/// own command may use up the time.
 fn select_panes(route: &Route, tools: &dyn ToolRunner) -> SelectErrors {
     let run = |panes: &[Pane]| {
         let mut calls = panes.iter().flat_map(|pane| &pane.select_calls);
         calls.try_for_each(|call| tools.run(call).map(drop)).err()
     };
-    let own = usize::from(can_select_tab(route) || is_in_editor(route));
-    let (inner, own) = route.panes.split_at(route.panes.len() - own);
-    let inner = run(inner);
+    let outer_count = usize::from(can_select_tab(route) || is_in_editor(route));
+    let (inner_panes, outer_panes) = route.panes.split_at(route.panes.len() - outer_count);
+    let multiplexer = run(inner_panes);
     let has_time = || !tools.time_left().is_zero();
     // An editor's command starts Electron, which often outlasts a jump and still does its work.
     let may_outlast = is_in_editor(route) && has_time();
-    SelectErrors { tab: run(own).filter(|_| has_time() || !may_outlast), multiplexer: inner }
+    let tab = match run(outer_panes) {
+        Some(_) if may_outlast && !has_time() => None,
+        error => error,
+    };
+    SelectErrors { tab, multiplexer }
 }
 
+/// Chooses which of the terminal program's windows to raise, or fails rather than guess.
 fn pick_window(
-    frame: &TerminalWindows,
+    terminal: &TerminalWindows,
     route: &Route,
     manager: &dyn WindowManager,
     tools: &dyn ToolRunner,
 ) -> Result<FoundWindow, ToolError> {
-    let may_be_behind = frame.tabs == Tabs::Present && !can_select_tab(route);
-    let is_in_doubt = (frame.siblings.len() > 1 || may_be_behind) && !is_in_editor(route);
-    let tty = route.outer_location.tty.as_deref().filter(|_| is_in_doubt);
-    let marked = tty.and_then(|tty| find_window_by_title(frame, tty, manager, tools));
-    match (marked, &frame.candidates[..]) {
+    let may_be_behind = terminal.tabs == Tabs::Present && !can_select_tab(route);
+    let is_in_doubt = (terminal.siblings.len() > 1 || may_be_behind) && !is_in_editor(route);
+    let marked = match route.outer_location.tty.as_deref() {
+        Some(tty) if is_in_doubt => find_window_by_title(terminal, tty, manager, tools),
+        _ => None,
+    };
+    match (marked, &terminal.candidates[..]) {
         (Some(window), _) => Ok(FoundWindow { window, is_tab_in_front: true }),
         (None, [only]) => {
-            Ok(FoundWindow { window: only.clone(), is_tab_in_front: frame.tabs == Tabs::Absent })
+            Ok(FoundWindow { window: only.clone(), is_tab_in_front: terminal.tabs == Tabs::Absent })
         }
         (None, several) => {
             let count = several.len();
@@ -174,49 +208,60 @@ fn pick_window(
     }
 }
 
-/// One process can have many windows, and only its title tells which shows this tty. So the tty is
-/// given a title of ours for a moment.
+/// Finds the window that shows `tty` by giving the tty a unique title for a moment. One process can
+/// have many windows, and only the title distinguishes them.
 fn find_window_by_title(
-    frame: &TerminalWindows,
+    terminal: &TerminalWindows,
     tty: &str,
     manager: &dyn WindowManager,
     tools: &dyn ToolRunner,
 ) -> Option<Window> {
-    let owners: Vec<_> = frame.siblings.iter().filter_map(|window| window.pid).collect();
-    let mark = format!("AgentNotify {}", random::notification_id());
-    osc::write_nonblocking(tty, &format!("\x1b[22;2t\x1b]2;{mark}\x07"));
-    let mut looks = (0..TITLE_POLLING.0).take_while(|_| tools.time_left() > MIN_TIME_TO_RAISE);
-    let marked = looks.find_map(|_| {
-        std::thread::sleep(TITLE_POLLING.1);
+    let owners: Vec<_> = terminal.siblings.iter().filter_map(|window| window.pid).collect();
+    let marker = format!("AgentNotify {}", random::notification_id());
+
+    // Push the current title on the terminal's stack, then set the marker.
+    osc::write_nonblocking(tty, &format!("\x1b[22;2t\x1b]2;{marker}\x07"));
+    let mut polls = (0..MAX_TITLE_POLLS).take_while(|_| tools.time_left() > MIN_TIME_TO_RAISE);
+    let marked = polls.find_map(|_| {
+        std::thread::sleep(TITLE_POLL_INTERVAL);
         let windows = manager.windows(&owners, tools).ok()?;
-        let marked = windows.into_iter().find(|window| window.title.contains(&mark))?;
-        frame.siblings.iter().find(|window| window.id == marked.id).cloned()
+        let marked = windows.into_iter().find(|window| window.title.contains(&marker))?;
+        terminal.siblings.iter().find(|window| window.id == marked.id).cloned()
     });
-    // Set as well as popped, for the terminals that keep no stack of titles.
+    // Restore the title by setting it as well as popping it, since some terminals keep no stack.
     let title = marked.as_ref().map(|window| one_line(&window.title)).unwrap_or_default();
     osc::write_nonblocking(tty, &format!("\x1b]2;{title}\x07\x1b[23;2t"));
     marked
 }
 
+/// Builds the report of a jump, which claims no more than is known to have been reached.
 fn describe_jump(
     route: &Route,
     raised: Result<FoundWindow, ToolError>,
     failures: SelectErrors,
 ) -> Jump {
-    let foreseen = route.panes.iter().rev().find_map(|pane| pane.limitation.clone());
-    if let ([.., editor], Some(gap), None) = (&route.panes[..], &foreseen, &failures.tab)
+    let limitation = route.panes.iter().rev().find_map(|pane| pane.limitation.clone());
+    if let ([.., editor], Some(gap), None) = (&route.panes[..], &limitation, &failures.tab)
         && is_in_editor(route)
     {
         let detail = one_line(&format!("Asked for {}; {gap}", editor.name));
         return Jump { reached: JumpReach::Window, raised: true, detail: to_sentence(&detail) };
     }
+
+    // Find the most important reason why the sender's pane may still be out of sight.
     let pane = route.panes.first().map(|pane| pane.name.clone());
-    let has_tabs = route.terminal_windows.as_ref().is_ok_and(|frame| frame.tabs == Tabs::Present);
+    let has_tabs =
+        route.terminal_windows.as_ref().is_ok_and(|terminal| terminal.tabs == Tabs::Present);
     let is_unsure = raised.is_ok() && !can_select_tab(route) && (pane.is_none() || has_tabs);
-    let tab = (failures.tab.or(route.locate_error.clone()))
-        .or_else(|| is_unsure.then(|| ToolError::new("its tabs cannot be selected from outside")))
-        .filter(|_| !raised.as_ref().is_ok_and(|found| found.is_tab_in_front));
-    let gap = tab.or(foreseen).or(failures.multiplexer);
+    let mut tab = failures.tab.or(route.locate_error.clone());
+    if raised.as_ref().is_ok_and(|found| found.is_tab_in_front) {
+        tab = None;
+    } else if tab.is_none() && is_unsure {
+        tab = Some(ToolError::new("its tabs cannot be selected from outside"));
+    }
+    let gap = tab.or(limitation).or(failures.multiplexer);
+
+    // Word the outcome.
     let window =
         raised.map(|it| format!("the window \"{}\"", shorten(&one_line(&it.window.title), 60)));
     let raises = matches!(
@@ -229,12 +274,12 @@ fn describe_jump(
             (JumpReach::Pane, format!("Went to {}", pane.unwrap_or(window)))
         }
         (Ok(window), _, Some(gap)) => (JumpReach::Window, format!("Raised {window}, but {gap}")),
-        (Err(obstacle), Some(pane), None) => match outermost_container(route) {
-            Some(Container::Detached(_)) => (JumpReach::Nothing, obstacle.to_string()),
+        (Err(error), Some(pane), None) => match outermost_container(route) {
+            Some(Container::Detached(_)) => (JumpReach::Nothing, error.to_string()),
             _ if raises => (JumpReach::Pane, format!("Went to {pane}")),
-            _ => (JumpReach::Pane, format!("Selected {pane}. No window was raised: {obstacle}")),
+            _ => (JumpReach::Pane, format!("Selected {pane}. No window was raised: {error}")),
         },
-        (Err(obstacle), _, gap) => (JumpReach::Nothing, gap.unwrap_or(obstacle).to_string()),
+        (Err(error), _, gap) => (JumpReach::Nothing, gap.unwrap_or(error).to_string()),
     };
     Jump { reached, raised, detail: to_sentence(&one_line(&detail)) }
 }

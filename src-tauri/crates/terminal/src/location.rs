@@ -1,4 +1,4 @@
-//! Recording where a process sits.
+//! Records a process's [`TerminalLocation`], from which its terminal can be found again later.
 
 use agentnotify_model::location::TerminalLocation;
 use agentnotify_platform::process::{self, Process};
@@ -6,10 +6,11 @@ use agentnotify_platform::{host_name, non_blank_env, tool};
 
 use crate::programs;
 
-/// Beside the hosts' own.
+/// The variables that are recorded in addition to those of each terminal program.
 const COMMON_VARIABLES: &[&str] = &["WINDOWID", "SSH_CONNECTION"];
 
-/// This process's, as seen from the start of `lineage`, of which only as much is read as it takes.
+/// Records the current process's location. `lineage` is a process followed by its ancestors, and is
+/// read only as far as needed.
 pub fn current(
     lineage: &mut dyn Iterator<Item = Process>,
     folder: Option<String>,
@@ -17,7 +18,7 @@ pub fn current(
     capture(lineage, &non_blank_env, folder)
 }
 
-/// Another process's, from the environment that it started with.
+/// Records another process's location, from the environment that it started with.
 pub fn for_process(pid: u32) -> TerminalLocation {
     let environment = process::environment(pid);
     let variable = |name: &str| process::find_env_var(&environment, name);
@@ -31,27 +32,33 @@ fn capture(
     folder: Option<String>,
 ) -> TerminalLocation {
     let fits = |text: &String| text.len() <= TerminalLocation::MAX_TEXT_BYTES;
-    let mut seat = TerminalLocation {
+    let mut location = TerminalLocation {
         machine: host_name(),
         folder: folder.filter(fits),
         ..TerminalLocation::default()
     };
+
+    // Keep the nearest tty's session leader or, if there is no tty, all the ancestors.
     for ancestor in lineage.take(TerminalLocation::MAX_PROCESSES) {
-        let leader = ancestor.tty.as_ref().and_then(|tty| process::get(tty.session_leader));
-        if let Some((tty, leader)) = ancestor.tty.zip(leader) {
-            (seat.tty, seat.processes) = (Some(tty.path), vec![leader.id]);
+        if let Some(tty) = ancestor.tty
+            && let Some(leader) = process::get(tty.session_leader)
+        {
+            location.tty = Some(tty.path);
+            location.processes = vec![leader.id];
             break;
         }
-        seat.processes.push(ancestor.id);
+        location.processes.push(ancestor.id);
     }
-    let present = programs::ALL.iter().filter(|host| host.matches_environment(variable));
-    let names = present.clone().flat_map(|host| host.variables()).chain(COMMON_VARIABLES);
-    seat.variables =
+
+    // Keep the variables and tool paths of each terminal program that may be present.
+    let matching = programs::ALL.iter().filter(|program| program.matches_environment(variable));
+    let names = matching.clone().flat_map(|program| program.variables()).chain(COMMON_VARIABLES);
+    location.variables =
         names.filter_map(|name| Some((name.to_string(), variable(name).filter(fits)?))).collect();
     let path_of = |name: &&str| {
         let path = tool::find(name, &variable("PATH")?)?.into_os_string().into_string().ok();
         Some((name.to_string(), path.filter(fits)?))
     };
-    seat.tools = present.flat_map(|host| host.tools()).filter_map(path_of).collect();
-    seat
+    location.tools = matching.flat_map(|program| program.tools()).filter_map(path_of).collect();
+    location
 }

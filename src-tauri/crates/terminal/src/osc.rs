@@ -1,4 +1,5 @@
-//! Escape sequences that make a terminal show a notification of its own.
+//! Builds and writes the OSC (operating system command) escape sequences that make a terminal show
+//! a notification of its own.
 
 use std::fs::OpenOptions;
 use std::io::{IsTerminal, Write};
@@ -9,7 +10,8 @@ use agentnotify_platform::{non_blank_env, random};
 
 use crate::programs::tmux::PaneAddress;
 
-/// The sequence in the chosen protocol, or in the one that this terminal is known to read.
+/// Returns the sequence that shows a notification, or `None` if the protocol is `Off`. `Auto` picks
+/// the protocol that the current terminal is known to read.
 pub fn notification_sequence(protocol: OscProtocol, title: &str, body: &str) -> Option<String> {
     // No control character is left to end the sequence early and start another.
     let [title, body] = [(title, 100), (body, 200)]
@@ -38,15 +40,25 @@ fn detect_protocol() -> OscProtocol {
     }
 }
 
-/// tmux swallows these sequences, or passes them only from a visible pane and with a setting, so
-/// they go to its clients directly. False outside tmux.
+/// Writes a sequence directly to each terminal attached to our tmux session. Returns `false`
+/// outside tmux, or if tmux does not answer.
+///
+/// tmux itself swallows these sequences, or passes them only from a visible pane and with a
+/// setting.
 pub fn write_through_tmux(sequence: &str) -> bool {
-    let clients = PaneAddress::from_env().and_then(|pane| pane.client_ttys());
-    clients.iter().flatten().for_each(|tty| write_to_tty_or_own(Some(tty), sequence));
-    clients.is_some()
+    let Some(ttys) = PaneAddress::from_env().and_then(|pane| pane.client_ttys()) else {
+        return false;
+    };
+    for tty in &ttys {
+        write_to_tty_or_own(Some(tty), sequence);
+    }
+    true
 }
 
-/// Hooks often have no controlling terminal, and so cannot open `/dev/tty`; the agent's own they can.
+/// Writes a sequence to `tty` or, failing that, to this process's own terminal.
+///
+/// Hooks often have no controlling terminal and so cannot open `/dev/tty`, but they can open the
+/// agent's tty by its path.
 pub fn write_to_tty_or_own(tty: Option<&str>, sequence: &str) {
     let own = if cfg!(windows) { "CONOUT$" } else { "/dev/tty" };
     let opened = tty
@@ -54,10 +66,13 @@ pub fn write_to_tty_or_own(tty: Option<&str>, sequence: &str) {
         .chain([own])
         .find_map(|path| OpenOptions::new().write(true).open(path).ok());
     // A terminal that is gone needs no notification.
-    let _ = opened.map(|mut tty| tty.write_all(sequence.as_bytes()));
+    if let Some(mut tty) = opened {
+        let _ = tty.write_all(sequence.as_bytes());
+    }
 }
 
-/// Never waits, as it would for a terminal whose output is stopped, and never writes to a file.
+/// Writes a sequence to `tty` without blocking, as a plain write would on a terminal whose output
+/// is stopped. It writes nothing if the path is not a terminal.
 pub(crate) fn write_nonblocking(tty: &str, sequence: &str) {
     let mut options = OpenOptions::new();
     #[cfg(unix)]
@@ -67,7 +82,9 @@ pub(crate) fn write_nonblocking(tty: &str, sequence: &str) {
     );
     let opened = options.write(true).open(tty).ok().filter(IsTerminal::is_terminal);
     // The caller sees for itself whether it had an effect.
-    let _ = opened.map(|mut tty| tty.write_all(sequence.as_bytes()));
+    if let Some(mut tty) = opened {
+        let _ = tty.write_all(sequence.as_bytes());
+    }
 }
 
 #[cfg(test)]
@@ -91,8 +108,15 @@ mod tests {
     proptest! {
         #[test]
         fn text_adds_no_control_character(title: Vec<char>, body: Vec<char>) {
-            for (protocol, controls) in [(OscProtocol::Osc777, 2), (OscProtocol::Osc9, 2), (OscProtocol::Osc99, 4)] {
-                let text = notification_sequence(protocol, &String::from_iter(&title), &String::from_iter(&body)).unwrap();
+            let title = String::from_iter(&title);
+            let body = String::from_iter(&body);
+            let cases = [
+                (OscProtocol::Osc777, 2),
+                (OscProtocol::Osc9, 2),
+                (OscProtocol::Osc99, 4),
+            ];
+            for (protocol, controls) in cases {
+                let text = notification_sequence(protocol, &title, &body).unwrap();
                 prop_assert_eq!(text.chars().filter(|c| c.is_control()).count(), controls);
             }
         }

@@ -1,4 +1,5 @@
-//! The local terminal that shows another machine: the one that holds that `ssh`, `docker` or `wsl`.
+//! Finds the local terminal that shows another machine, by finding the `ssh`, `docker` or `wsl`
+//! process that connects to it.
 
 use agentnotify_model::location::{FarPane, Focus, Jump, JumpReach, TerminalLocation};
 use agentnotify_model::text::{base_name, one_line, to_sentence};
@@ -7,25 +8,28 @@ use agentnotify_platform::process::{self, Process};
 use agentnotify_platform::tool::{ToolError, ToolRunner};
 use agentnotify_platform::windowing::WindowManager;
 
-/// How the person reaches a machine.
+/// The command with which the user opens a shell on another machine.
 #[derive(Debug, Clone)]
 pub struct RemoteShell {
-    /// What they call it.
+    /// The machine's name in messages for the user.
     pub machine: String,
+    /// The program that connects, such as `ssh`.
     pub program: String,
-    /// The word that names it on that program's command line.
+    /// The argument that names the machine on that program's command line.
     pub target: Option<String>,
 }
 
+/// A local process that may be the user's connection to the machine.
 #[derive(Debug, Clone, PartialEq, Eq)]
 struct ClientProcess {
     pid: u32,
     has_target_argument: bool,
+    /// The process's local TCP ports.
     ports: Vec<u16>,
 }
 
 impl RemoteShell {
-    /// The local half of a jump, after the far end has selected `pane`.
+    /// Does the local half of a jump, after the far end has selected `pane`.
     pub fn jump(
         &self,
         pane: &FarPane,
@@ -33,28 +37,32 @@ impl RemoteShell {
         tools: &dyn ToolRunner,
     ) -> Jump {
         let local = match self.find_local_terminal(pane, tools) {
-            Ok(seat) => crate::jump(&seat, manager, tools),
-            Err(obstacle) => Jump::failed(obstacle),
+            Ok(location) => crate::jump(&location, manager, tools),
+            Err(error) => Jump::failed(error),
         };
-        let (machine, here) = (&self.machine, local.detail.trim_end_matches('.'));
+        let machine = &self.machine;
+        let local_detail = local.detail.trim_end_matches('.');
         let (reached, detail) = match (&pane.name, &pane.gap, local.reached) {
             (_, Some(gap), JumpReach::Nothing) => {
                 (JumpReach::Nothing, format!("on {machine}, {gap}"))
             }
-            (_, Some(gap), _) => (JumpReach::Window, format!("{here}. On {machine}, {gap}")),
+            (_, Some(gap), _) => {
+                (JumpReach::Window, format!("{local_detail}. On {machine}, {gap}"))
+            }
             (Some(name), None, JumpReach::Pane) if local.raised => {
                 (JumpReach::Pane, format!("Went to {name} on {machine}"))
             }
             (Some(name), None, reached) => {
                 let reached = if local.raised { reached } else { JumpReach::Pane };
-                (reached, format!("Selected {name} on {machine}. {here}"))
+                (reached, format!("Selected {name} on {machine}. {local_detail}"))
             }
             (None, None, _) => return local,
         };
         Jump { reached, raised: local.raised, detail: to_sentence(&one_line(&detail)) }
     }
 
-    /// `panes` are those in front on the other machine, one for each terminal attached there.
+    /// Returns whether the user is looking at a remote pane. `panes` are those in front on the
+    /// other machine, one for each terminal attached there.
     pub fn check_focus(
         &self,
         panes: &[FarPane],
@@ -64,11 +72,11 @@ impl RemoteShell {
         crate::jump::strongest_focus(panes.iter().map(|pane| {
             match self
                 .find_local_terminal(pane, tools)
-                .map(|seat| crate::check_focus(&seat, manager, tools))
+                .map(|location| crate::check_focus(&location, manager, tools))
             {
                 Ok(Focus::Looking) if pane.gap.is_some() => Focus::Possibly,
-                Ok(gaze) => gaze,
-                Err(obstacle) => Focus::Unknown(obstacle.to_string()),
+                Ok(focus) => focus,
+                Err(error) => Focus::Unknown(error.to_string()),
             }
         }))
     }
@@ -82,16 +90,17 @@ impl RemoteShell {
         let port = pane.connection.as_ref().and_then(|text| text.split(' ').nth(1)?.parse().ok());
         let program = if port.is_some() { "ssh" } else { program_stem(&self.program) };
         let mut ports = PortLookup::default();
-        let sessions: Vec<_> = (process::all().into_iter())
+        let clients: Vec<_> = (process::all().into_iter())
             .filter(|process| {
                 program_stem(&process.name) == program && (port.is_some() || program != "ssh")
             })
             .filter_map(|process| self.inspect_process(&process, &mut ports, tools))
             .collect();
-        self.choose_client(&sessions, port).map(crate::location::for_process)
+        self.choose_client(&clients, port).map(crate::location::for_process)
     }
 
-    /// `None` for a link's own process, a bare tunnel or a hop to a jump host.
+    /// Describes a candidate process. Returns `None` for one that shows no shell: a link's own
+    /// process, a bare tunnel or a hop to a jump host.
     fn inspect_process(
         &self,
         process: &Process,
@@ -103,26 +112,36 @@ impl RemoteShell {
             || words.iter().any(|word| ["-N", "-W", "-fN", "-Nf", "-NL"].contains(&&**word));
         let host = |word: &str| word.rsplit('@').next().map(str::to_lowercase);
         let target = self.target.as_deref().and_then(host);
-        (!is_background && (process.tty.is_some() || cfg!(windows))).then(|| ClientProcess {
+        let has_terminal = process.tty.is_some() || cfg!(windows);
+        if is_background || !has_terminal {
+            return None;
+        }
+        Some(ClientProcess {
             pid: process.id.pid,
             has_target_argument: words.iter().skip(1).any(|word| host(word) == target),
             ports: ports.for_process(process.id.pid, tools),
         })
     }
 
-    /// A router may have changed the port, and sessions that share a connection have only one.
+    /// Returns the pid of the client that owns `port` or, failing that, of the only client that
+    /// names the machine.
+    ///
+    /// The port is not always enough: a router may have changed it, and ssh sessions that share a
+    /// connection have only one between them.
     fn choose_client(
         &self,
-        sessions: &[ClientProcess],
+        clients: &[ClientProcess],
         port: Option<u16>,
     ) -> Result<u32, ToolError> {
-        let named: Vec<_> = sessions.iter().filter(|session| session.has_target_argument).collect();
-        let may_share = named.iter().any(|session| session.ports.is_empty());
-        let owner =
-            sessions.iter().find(|session| port.is_some_and(|port| session.ports.contains(&port)));
+        let named: Vec<_> = clients.iter().filter(|client| client.has_target_argument).collect();
+        let may_share = named.iter().any(|client| client.ports.is_empty());
+        let owner = match port {
+            Some(port) if !may_share => clients.iter().find(|client| client.ports.contains(&port)),
+            _ => None,
+        };
         let machine = &self.machine;
-        match (owner.filter(|_| !may_share), &named[..]) {
-            (Some(session), _) | (None, &[session]) => Ok(session.pid),
+        match (owner, &named[..]) {
+            (Some(client), _) | (None, &[client]) => Ok(client.pid),
             (None, []) => {
                 Err(ToolError::new(format!("no terminal here is connected to {machine}")))
             }
@@ -144,14 +163,17 @@ mod tests {
 
     #[test]
     fn in_doubt_no_terminal_is_chosen() {
-        let bridge = RemoteShell { machine: "box".into(), program: "ssh".into(), target: None };
-        let choose = |sessions: &[(bool, &[u16])]| {
-            let session = |(pid, (names_target, ports)): (u32, &(bool, &[u16]))| ClientProcess {
+        let remote_shell =
+            RemoteShell { machine: "box".into(), program: "ssh".into(), target: None };
+        let choose = |clients: &[(bool, &[u16])]| {
+            let client = |(pid, (names_target, ports)): (u32, &(bool, &[u16]))| ClientProcess {
                 pid,
                 has_target_argument: *names_target,
                 ports: ports.to_vec(),
             };
-            bridge.choose_client(&Vec::from_iter((1..).zip(sessions).map(session)), Some(5000)).ok()
+            remote_shell
+                .choose_client(&Vec::from_iter((1..).zip(clients).map(client)), Some(5000))
+                .ok()
         };
         assert_eq!(choose(&[(true, &[4000]), (false, &[5000])]), Some(2));
         assert_eq!(choose(&[(false, &[3000]), (true, &[4000])]), Some(2), "behind a router");

@@ -1,4 +1,8 @@
-//! The way from the desktop to a seat: a window, then the panes that lie within each other.
+//! Works out the route from the desktop to a sender: a window, then the panes nested inside it.
+//!
+//! The search starts at the sender and goes outwards. It finds the nearest terminal program among
+//! the sender's ancestors, and asks it for the pane. If that program is a multiplexer, the search
+//! repeats from each of its clients.
 
 use agentnotify_model::location::TerminalLocation;
 use agentnotify_platform::process::{self, Process};
@@ -7,86 +11,101 @@ use agentnotify_platform::windowing::{Window, WindowManager};
 
 use crate::programs::{self, Container, LocateError, Pane, PaneQuery, Purpose, TerminalProgram};
 
-/// Multiplexers within multiplexers. It also ends the circle of one that is attached to itself.
+/// How deep multiplexers may nest. The limit also ends the loop of one attached to itself.
 const MAX_NESTING: usize = 4;
 
+/// One way in which the desktop shows, or could show, a sender's terminal.
 #[derive(Debug, Clone)]
 pub struct Route {
-    /// The innermost first.
+    /// The nested panes, the innermost first.
     pub panes: Vec<Pane>,
-    /// Why the outermost host could not be asked.
+    /// Why the outermost terminal program could not be queried, if it could not.
     pub locate_error: Option<ToolError>,
-    /// That of the outermost multiplexer's client, or else the seat itself.
+    /// The location of the outermost multiplexer's client, or else of the sender itself.
     pub outer_location: TerminalLocation,
+    /// The desktop windows that may show `outer_location`, or why none was found.
     pub terminal_windows: Result<TerminalWindows, ToolError>,
 }
 
-/// The terminal program's part of a route.
+/// The desktop windows of the terminal program at the outer end of a route.
 #[derive(Debug, Clone)]
 pub struct TerminalWindows {
-    /// Those that may be the right one.
+    /// The windows that may be the right one.
     pub candidates: Vec<Window>,
-    /// All of the program's. `WINDOWID` goes stale when a tab is dragged to another of them.
+    /// All of the program's windows. `WINDOWID` goes stale when a tab is dragged to another of
+    /// them.
     pub siblings: Vec<Window>,
+    /// Whether these windows may hide the terminal behind another tab.
     pub tabs: Tabs,
 }
 
 /// Whether a program's windows have tabs or splits: whether it runs more terminals than windows.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Tabs {
+    /// Each window shows one terminal.
     Absent,
+    /// Some window holds several terminals.
     Present,
+    /// The program's terminals could not be counted.
     Unknown,
 }
 
+/// Finds routes on one desktop, for one purpose.
 pub struct RouteFinder<'a> {
+    /// Lists the desktop's windows.
     pub manager: &'a dyn WindowManager,
+    /// Runs terminal programs' commands within the deadline.
     pub tools: &'a dyn ToolRunner,
+    /// A focus check leaves out the panes that are not in front.
     pub purpose: Purpose,
 }
 
 impl RouteFinder<'_> {
-    /// One for each terminal that could show the seat, the best first. Nothing is changed.
-    pub fn routes(&self, seat: &TerminalLocation) -> Result<Vec<Route>, ToolError> {
-        self.routes_within(seat, MAX_NESTING)
+    /// Returns a route for each terminal that could show `location`, the best first. It changes
+    /// nothing.
+    pub fn routes(&self, location: &TerminalLocation) -> Result<Vec<Route>, ToolError> {
+        self.routes_within(location, MAX_NESTING)
     }
 
     fn routes_within(
         &self,
-        seat: &TerminalLocation,
+        location: &TerminalLocation,
         depth: usize,
     ) -> Result<Vec<Route>, ToolError> {
-        let start = seat.processes.iter().find(|id| process::is_running(**id));
-        if (seat.tty.is_some() && start.is_none()) || depth == 0 {
+        let start = location.processes.iter().find(|id| process::is_running(**id));
+        if (location.tty.is_some() && start.is_none()) || depth == 0 {
             return Err(ToolError::new("its terminal has closed"));
         }
         let lineage: Vec<_> = start.iter().flat_map(|id| process::ancestry(id.pid)).collect();
-        let lineage = lineage_up_to_terminal(&lineage, seat);
+        let lineage = lineage_up_to_terminal(&lineage, location);
         let pids: Vec<_> = lineage.iter().map(|ancestor| ancestor.id.pid).collect();
         let windows = self.manager.windows(&pids, self.tools);
-        let frame = windows.and_then(|windows| find_terminal_windows(&windows, lineage, seat));
+        let terminal =
+            windows.and_then(|windows| find_terminal_windows(&windows, lineage, location));
 
+        // Ask the nearest terminal program, if there is one, for the sender's pane.
         let mut route = Route {
             panes: Vec::new(),
             locate_error: None,
-            outer_location: seat.clone(),
-            terminal_windows: frame,
+            outer_location: location.clone(),
+            terminal_windows: terminal,
         };
-        let Some((host, lineage)) =
-            find_program(lineage, seat, route.terminal_windows.as_ref().ok())
+        let Some((program, lineage)) =
+            find_program(lineage, location, route.terminal_windows.as_ref().ok())
         else {
             return Ok(vec![route]);
         };
-        let inquiry =
-            PaneQuery { location: seat, lineage, purpose: self.purpose, tools: self.tools };
-        let panes = match host.locate(&inquiry) {
+        let query = PaneQuery { location, lineage, purpose: self.purpose, tools: self.tools };
+        let panes = match program.locate(&query) {
             Ok(panes) => panes,
-            Err(LocateError::Gone(obstacle)) => return Err(obstacle),
-            Err(LocateError::Unreachable(obstacle)) => {
-                route.terminal_windows = route.terminal_windows.map_err(|_| obstacle.clone());
-                return Ok(vec![Route { locate_error: Some(obstacle), ..route }]);
+            Err(LocateError::Gone(error)) => return Err(error),
+            Err(LocateError::Unreachable(error)) => {
+                route.terminal_windows = route.terminal_windows.map_err(|_| error.clone());
+                return Ok(vec![Route { locate_error: Some(error), ..route }]);
             }
         };
+
+        // Continue outwards from each pane.
         let mut routes: Vec<_> = panes
             .into_iter()
             .filter(|pane| {
@@ -99,11 +118,14 @@ impl RouteFinder<'_> {
         Ok(routes)
     }
 
+    /// Continues the route `own` outwards from `pane`, through whatever displays its program.
     fn routes_through(&self, pane: Pane, own: Route, depth: usize) -> Vec<Route> {
         let mut routes = match &pane.container {
             Container::OwnWindow { x11_id, .. } => {
                 vec![Route {
-                    terminal_windows: own.terminal_windows.map(|frame| frame.narrowed_to(*x11_id)),
+                    terminal_windows: own
+                        .terminal_windows
+                        .map(|terminal| terminal.narrowed_to(*x11_id)),
                     ..own
                 }]
             }
@@ -113,69 +135,84 @@ impl RouteFinder<'_> {
             }
             Container::Client(pid) => self
                 .routes_within(&crate::location::for_process(*pid), depth - 1)
-                .unwrap_or_else(|obstacle| vec![Route { terminal_windows: Err(obstacle), ..own }]),
+                .unwrap_or_else(|error| vec![Route { terminal_windows: Err(error), ..own }]),
         };
-        routes.iter_mut().for_each(|route| route.panes.insert(0, pane.clone()));
+        for route in &mut routes {
+            route.panes.insert(0, pane.clone());
+        }
         routes
     }
 }
 
 impl TerminalWindows {
+    /// Keeps only the window with this X11 id, if there is one.
     fn narrowed_to(self, x11_id: Option<u32>) -> Self {
         match self.siblings.iter().find(|window| x11_id.is_some() && window.x11_id == x11_id) {
-            Some(it) => Self { candidates: vec![it.clone()], siblings: vec![it.clone()], ..self },
+            Some(window) => {
+                Self { candidates: vec![window.clone()], siblings: vec![window.clone()], ..self }
+            }
             None => self,
         }
     }
 }
 
-/// Leaves out what merely started the terminal program, such as a file manager. The program is the
-/// first ancestor without a tty, and those above it of the same name: an Electron app is many
-/// processes, which macOS calls `Code Helper` and `Code`.
-fn lineage_up_to_terminal<'a>(lineage: &'a [Process], seat: &TerminalLocation) -> &'a [Process] {
+/// Cuts off the ancestors that merely started the terminal program, such as a file manager.
+///
+/// The program is the first ancestor without a tty, with those above it of the same name. On macOS
+/// nothing is cut, since an Electron app's processes differ in name there: `Code Helper` and
+/// `Code`.
+fn lineage_up_to_terminal<'a>(
+    lineage: &'a [Process],
+    location: &TerminalLocation,
+) -> &'a [Process] {
     // Neovim runs its terminals from a server process, which has no tty either.
     let first = lineage.iter().position(|it| it.tty.is_none() && it.name != "nvim");
-    let Some(first) = first.filter(|_| seat.tty.is_some() && !cfg!(target_os = "macos")) else {
+    let Some(first) = first else { return lineage };
+    if location.tty.is_none() || cfg!(target_os = "macos") {
         return lineage;
-    };
-    let kin = lineage[first..].iter().take_while(|ancestor| ancestor.name == lineage[first].name);
-    &lineage[..first + kin.count()]
+    }
+    let same_program =
+        lineage[first..].iter().take_while(|ancestor| ancestor.name == lineage[first].name);
+    &lineage[..first + same_program.count()]
 }
 
-/// The nearest ancestor that is a host, unless a nearer one has a window: that is another terminal,
-/// which was started from the host's pane.
+/// Returns the nearest ancestor that is a terminal program, with the lineage up to it. Returns
+/// `None` if a nearer ancestor has a window: that is another terminal, started from one of the
+/// program's panes.
 fn find_program<'a>(
     lineage: &'a [Process],
-    seat: &TerminalLocation,
-    frame: Option<&TerminalWindows>,
+    location: &TerminalLocation,
+    terminal: Option<&TerminalWindows>,
 ) -> Option<(&'static dyn TerminalProgram, &'a [Process])> {
-    let variable = |name: &str| seat.variable(name).map(str::to_owned);
+    let variable = |name: &str| location.variable(name).map(str::to_owned);
     let present =
-        || programs::ALL.iter().copied().filter(|host| host.matches_environment(&variable));
-    let owner = frame.and_then(|frame| frame.candidates.first()?.pid);
+        || programs::ALL.iter().copied().filter(|program| program.matches_environment(&variable));
+    let owner = terminal.and_then(|terminal| terminal.candidates.first()?.pid);
     for (index, ancestor) in lineage.iter().enumerate() {
-        let host = present().find(|host| host.matches_process(ancestor, seat));
-        if host.is_some() || Some(ancestor.id.pid) == owner {
-            return host.map(|host| (host, &lineage[..=index]));
+        let program = present().find(|program| program.matches_process(ancestor, location));
+        if program.is_some() || Some(ancestor.id.pid) == owner {
+            return program.map(|program| (program, &lineage[..=index]));
         }
     }
-    let host = present()
-        .find(|host| frame.is_none() && seat.tty.is_none() && host.can_locate_orphan(seat));
-    host.map(|host| (host, &[][..]))
+    let program = present().find(|program| {
+        terminal.is_none() && location.tty.is_none() && program.can_locate_orphan(location)
+    });
+    program.map(|program| (program, &[][..]))
 }
 
+/// Finds the windows of the nearest ancestor that has any.
 fn find_terminal_windows(
     windows: &[Window],
     lineage: &[Process],
-    seat: &TerminalLocation,
+    location: &TerminalLocation,
 ) -> Result<TerminalWindows, ToolError> {
-    let named = seat.variable("WINDOWID").and_then(|id| id.parse::<u32>().ok());
+    let named = location.variable("WINDOWID").and_then(|id| id.parse::<u32>().ok());
     let named = windows.iter().find(|window| named.is_some() && window.x11_id == named);
     let owned_by = |pid| windows.iter().filter(move |window| window.pid == Some(pid));
     let owner =
         lineage.iter().map(|ancestor| ancestor.id.pid).find(|pid| owned_by(*pid).count() > 0);
     let Some(owner) = owner else {
-        let over_ssh = seat.variable("SSH_CONNECTION").is_some();
+        let over_ssh = location.variable("SSH_CONNECTION").is_some();
         return Err(ToolError::new(match over_ssh {
             true => "its terminal is at the other end of an ssh connection",
             false => "its terminal has no window on this desktop",
@@ -195,7 +232,7 @@ fn find_terminal_windows(
     Ok(TerminalWindows { candidates: windows, siblings, tabs })
 }
 
-/// How many terminals a program runs. Zero where that cannot be seen.
+/// Returns how many terminals a program runs, or zero where that cannot be seen.
 fn count_terminals(program: u32) -> usize {
     let children = process::children(program).into_iter().filter_map(process::get);
     children
@@ -208,7 +245,7 @@ mod tests {
     use super::*;
     use crate::programs::testing::{location_with, process};
 
-    /// Above any real pid.
+    /// A pid above any real one.
     const FAKE_PID: u32 = 1 << 30;
 
     fn window(pid: u32, x11_id: u32) -> Window {
@@ -216,18 +253,18 @@ mod tests {
     }
 
     #[test]
-    fn what_a_terminal_inherited_from_another_is_not_believed() {
-        let seat = location_with(&[("KITTY_WINDOW_ID", "1"), ("WINDOWID", "2")]);
+    fn variables_inherited_from_another_terminal_are_ignored() {
+        let location = location_with(&[("KITTY_WINDOW_ID", "1"), ("WINDOWID", "2")]);
         let lineage =
             [(FAKE_PID, "sh"), (FAKE_PID + 1, "st"), (FAKE_PID + 2, "sh"), (FAKE_PID + 3, "kitty")]
                 .map(|(pid, name)| process(pid, name, None));
         let windows = [window(FAKE_PID + 1, 1), window(FAKE_PID + 3, 2)];
-        let inner = find_terminal_windows(&windows, &lineage, &seat).unwrap();
+        let inner = find_terminal_windows(&windows, &lineage, &location).unwrap();
         assert_eq!(inner.candidates, windows[..1]);
-        assert!(find_program(&lineage, &seat, Some(&inner)).is_none());
+        assert!(find_program(&lineage, &location, Some(&inner)).is_none());
 
-        let outer = find_terminal_windows(&windows, &lineage[2..], &seat).unwrap();
-        assert_eq!(find_program(&lineage[2..], &seat, Some(&outer)).unwrap().1, &lineage[2..]);
+        let outer = find_terminal_windows(&windows, &lineage[2..], &location).unwrap();
+        assert_eq!(find_program(&lineage[2..], &location, Some(&outer)).unwrap().1, &lineage[2..]);
     }
 
     #[test]

@@ -1,4 +1,7 @@
-//! Typing a line for an agent, and only where its empty prompt is all that could take it.
+//! Wakes an idle agent by typing a line into its terminal.
+//!
+//! Stray keys could answer a dialog or run in a shell, so text is typed only at an empty,
+//! unchanging prompt, and Enter follows only once the screen shows exactly that text.
 
 mod iterm;
 mod tmux;
@@ -10,13 +13,17 @@ use agentnotify_model::agent::{RuntimeKind, TerminalKind};
 use agentnotify_model::wake::{TypingRequest, WakeError};
 use agentnotify_platform::tool::{ToolError, ToolRunner};
 
-/// All of it takes no longer.
+/// The time limit for a whole call of [`type_if_idle`].
 pub const TYPING_TIMEOUT: Duration = Duration::from_secs(10);
+/// How long the screen must stay unchanged before anything is typed.
 const SETTLE_DELAY: Duration = Duration::from_millis(900);
-/// Agents take an Enter that follows text more closely for part of a paste.
+/// The time between reads of the screen after typing. Agents take an Enter that follows text more
+/// closely for part of a paste.
 const ECHO_POLL_INTERVAL: Duration = Duration::from_millis(400);
 const MAX_ECHO_POLLS: usize = 8;
+/// How many lines at the bottom of the screen are checked for activity.
 const WATCHED_LINES: usize = 20;
+/// Text that Claude Code and Codex show while they work.
 const BUSY_INDICATORS: [&str; 2] = ["esc to interrupt", "Working ("];
 
 /// A terminal that can be read and typed into.
@@ -25,30 +32,33 @@ trait TerminalIo {
     fn type_text(&self, text: &str) -> Result<(), ToolError>;
 }
 
+/// A snapshot of a terminal's visible text.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 struct Screen {
     lines: Vec<String>,
-    /// Its column and its line, where the terminal tells.
+    /// The cursor's column and row, if the terminal reports them.
     cursor: Option<(usize, usize)>,
-    /// The program that has the foreground, where the terminal tells.
+    /// The name of the foreground program, if the terminal reports it.
     foreground: Option<String>,
 }
 
-pub fn type_if_idle(typing: &TypingRequest, tools: &dyn ToolRunner) -> Result<(), WakeError> {
-    if transcript::is_recently_modified(typing) {
+/// Types the request's text and Enter into the agent's terminal, or fails if the agent is not idle
+/// at an empty prompt.
+pub fn type_if_idle(request: &TypingRequest, tools: &dyn ToolRunner) -> Result<(), WakeError> {
+    if transcript::is_recently_modified(request) {
         return Err(busy_error("its transcript has just changed"));
     }
-    let keyboard: Box<dyn TerminalIo> = match typing.terminal.kind {
-        TerminalKind::Tmux => Box::new(tmux::Pane::for_request(typing, tools)?),
-        TerminalKind::Iterm2 => Box::new(iterm::Session::open(typing, tools)?),
+    let terminal: Box<dyn TerminalIo> = match request.terminal.kind {
+        TerminalKind::Tmux => Box::new(tmux::Pane::for_request(request, tools)?),
+        TerminalKind::Iterm2 => Box::new(iterm::Session::open(request, tools)?),
         TerminalKind::Tty => {
             return Err(WakeError::Offline("a bare terminal cannot be typed into".to_owned()));
         }
     };
-    type_line(&*keyboard, &typing.text, prompt_markers(typing.runtime.kind), &std::thread::sleep)
+    type_line(&*terminal, &request.text, prompt_markers(request.runtime.kind), &std::thread::sleep)
 }
 
-/// What starts the line of its input.
+/// Returns the characters that may start this coding agent's input line.
 fn prompt_markers(kind: RuntimeKind) -> &'static [char] {
     match kind {
         RuntimeKind::ClaudeCode => &['❯'],
@@ -57,36 +67,39 @@ fn prompt_markers(kind: RuntimeKind) -> &'static [char] {
     }
 }
 
+/// Checks that the prompt is idle, types `text`, and presses Enter once the text has been echoed.
 fn type_line(
-    keyboard: &dyn TerminalIo,
+    terminal: &dyn TerminalIo,
     text: &str,
     markers: &[char],
     wait: &dyn Fn(Duration),
 ) -> Result<(), WakeError> {
-    let before = keyboard.read_screen()?;
+    let before = terminal.read_screen()?;
     before.check_idle(markers)?;
     wait(SETTLE_DELAY);
-    let after = keyboard.read_screen()?;
+    let after = terminal.read_screen()?;
     if after.last_lines() != before.last_lines() {
         return Err(busy_error("its screen is changing"));
     }
     after.check_idle(markers)?;
 
-    keyboard.type_text(text).map_err(tool_error)?;
+    terminal.type_text(text).map_err(tool_error)?;
     let mut input = None;
     for _ in 0..MAX_ECHO_POLLS {
         wait(ECHO_POLL_INTERVAL);
-        let earlier = std::mem::replace(&mut input, keyboard.read_screen()?.prompt_input(markers));
-        // Twice, as a slow agent may have taken in the text only just before the first look.
+        let earlier = std::mem::replace(&mut input, terminal.read_screen()?.prompt_input(markers));
+        // Require two equal reads, as a slow agent may have taken in the text only just before the
+        // first.
         if input == earlier && input.as_deref() == Some(&*without_whitespace(text)) {
-            return keyboard.type_text("\r").map_err(tool_error);
+            return terminal.type_text("\r").map_err(tool_error);
         }
     }
-    // It stands before a person's draft, whose cursor was at its start. Anything else is left alone.
+    // If the text landed in front of the user's draft, whose cursor was at its start, erase the
+    // text again. Anything else is left alone.
     if input
         .is_some_and(|input| input.starts_with(&without_whitespace(text)) && after.cursor.is_some())
     {
-        keyboard.type_text(&"\x7f".repeat(text.chars().count())).map_err(tool_error)?;
+        terminal.type_text(&"\x7f".repeat(text.chars().count())).map_err(tool_error)?;
     }
     Err(busy_error("the text did not stand alone at its prompt"))
 }
@@ -97,6 +110,7 @@ impl Screen {
         lines.skip_while(|line| line.is_empty()).take(WATCHED_LINES).collect()
     }
 
+    /// Fails unless an agent is in the foreground, not working, and at an empty prompt.
     fn check_idle(&self, markers: &[char]) -> Result<(), WakeError> {
         let program = self.foreground.as_deref().unwrap_or_default().trim_start_matches('-');
         if agentnotify_platform::process::is_shell(program) {
@@ -105,7 +119,7 @@ impl Screen {
         if self
             .last_lines()
             .iter()
-            .any(|line| BUSY_INDICATORS.iter().any(|sign| line.contains(sign)))
+            .any(|line| BUSY_INDICATORS.iter().any(|indicator| line.contains(indicator)))
         {
             return Err(busy_error("it is at work"));
         }
@@ -121,8 +135,8 @@ impl Screen {
         }
     }
 
-    /// The last line up to the cursor's that starts with a marker: its number, the marker's column,
-    /// and what follows that.
+    /// Finds the last line, up to the cursor's, that starts with a marker. Returns its row, the
+    /// marker's column and the text after the marker.
     fn find_prompt(&self, markers: &[char]) -> Option<(usize, usize, &str)> {
         let mut lines = self
             .lines
@@ -136,14 +150,16 @@ impl Screen {
         })
     }
 
-    /// What stands at the prompt, however it is wrapped.
+    /// Returns the text at the prompt without whitespace, so that wrapping does not matter.
     fn prompt_input(&self, markers: &[char]) -> Option<String> {
         let (row, _, first) = self.find_prompt(markers)?;
-        let is_more =
+        let is_continuation =
             |line: &&String| !line.trim().is_empty() && !line.trim_start().starts_with('─');
-        let further = self.lines[row + 1..].iter().take_while(is_more).map(String::as_str);
-        let further = further.take(self.cursor.map_or(usize::MAX, |(_, cursor)| cursor - row));
-        Some([first].into_iter().chain(further).map(without_whitespace).collect())
+        let continuation =
+            self.lines[row + 1..].iter().take_while(is_continuation).map(String::as_str);
+        let continuation =
+            continuation.take(self.cursor.map_or(usize::MAX, |(_, cursor)| cursor - row));
+        Some([first].into_iter().chain(continuation).map(without_whitespace).collect())
     }
 }
 
@@ -159,8 +175,8 @@ fn busy_error(reason: &str) -> WakeError {
     WakeError::TerminalBusy(reason.to_owned())
 }
 
-fn tool_error(obstacle: ToolError) -> WakeError {
-    WakeError::Failed(obstacle.to_string())
+fn tool_error(error: ToolError) -> WakeError {
+    WakeError::Failed(error.to_string())
 }
 
 #[cfg(test)]
@@ -169,7 +185,7 @@ mod tests {
 
     use super::*;
 
-    /// Shows its screens in turn, and then stays on the last. `|` is the cursor.
+    /// A terminal that shows its screens in turn, and then stays on the last. `|` is the cursor.
     struct Fake {
         screens: RefCell<Vec<&'static str>>,
         foreground: &'static str,
@@ -193,6 +209,7 @@ mod tests {
         }
     }
 
+    /// Tries to type `a b` while these screens show, and returns the keys that were sent.
     fn typed(foreground: &'static str, screens: &[&'static str]) -> String {
         let fake = Fake { screens: screens.to_vec().into(), foreground, typed: RefCell::default() };
         let outcome = type_line(&fake, "a b", prompt_markers(RuntimeKind::Unknown), &drop);

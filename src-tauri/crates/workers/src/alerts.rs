@@ -1,4 +1,8 @@
-//! Turning the change feed into toasts and sounds, and toasts' clicks into changes.
+//! Turns the change feed into toasts and sounds, and clicks on toasts into calls to the broker.
+//!
+//! A new notification is skipped during a pause, and held back while the user looks at its terminal
+//! (`focus_suppression`). Otherwise `toast_stack` gives it a toast or a place in the summary toast.
+//! Each decision is recorded for `agentnotify why`.
 
 mod console;
 mod focus_suppression;
@@ -40,12 +44,14 @@ pub type PopoverOpener = Arc<dyn Fn(Option<NotificationId>) + Send + Sync>;
 pub enum AlertOutput {
     /// The tray app: toasts, on which a click opens the popover.
     TrayApp(PopoverOpener),
-    /// Toasts where there is a desktop, and else the console.
+    /// The daemon: toasts where there is a desktop, and otherwise the console.
     DesktopOrConsole,
+    /// Standard output only, as with `--no-desktop`.
     Console,
 }
 
 impl AlertOutput {
+    /// Returns the function that opens the popover, which only the tray app has.
     pub fn opener(&self) -> Option<PopoverOpener> {
         match self {
             Self::TrayApp(opener) => Some(Arc::clone(opener)),
@@ -54,6 +60,7 @@ impl AlertOutput {
     }
 }
 
+/// The worker that alerts the user to notifications.
 pub struct Alerts {
     broker: Broker,
     feed: FeedReader,
@@ -61,21 +68,24 @@ pub struct Alerts {
     sounds: SoundAlerts,
     suppression: FocusSuppression,
     desktop: Desktop,
+    /// The handle to the system's toasts, or `None` when alerts go only to the console.
     toaster: Option<Toaster>,
     toast_events: Option<UnboundedReceiver<Event>>,
+    /// Whether the system's notification service worked when last used.
     can_show_toasts: bool,
     console: Option<Console>,
     opener: Option<PopoverOpener>,
     is_paused: bool,
     restarts: RestartLimiter,
-    /// The stored notifications whose toasts wait for their link to tell whether they still hold.
+    /// The stored notifications whose toasts are delayed until their link has connected and
+    /// confirmed that they are still active.
     awaiting_link: HashMap<NotificationId, LinkName>,
 }
 
 impl Alerts {
-    /// No change after this call is missed.
-    pub fn new(broker: &Broker, outlet: AlertOutput, desk: &Desktop) -> Self {
-        let (toasts, opener) = match outlet {
+    /// Creates the worker and subscribes to the feed, so that no change after this call is missed.
+    pub fn new(broker: &Broker, output: AlertOutput, desktop: &Desktop) -> Self {
+        let (toasts, opener) = match output {
             AlertOutput::TrayApp(opener) => {
                 (Some(Toaster::start(broker.dir(), true)), Some(opener))
             }
@@ -94,8 +104,8 @@ impl Alerts {
             feed: broker.subscribe(),
             toast_stack: ToastStack::new(broker.config().max_visible_toasts, opener.is_some()),
             sounds: SoundAlerts::new(broker),
-            suppression: FocusSuppression::new(broker, desk.clone()),
-            desktop: desk.clone(),
+            suppression: FocusSuppression::new(broker, desktop.clone()),
+            desktop: desktop.clone(),
             toaster,
             toast_events,
             can_show_toasts: false,
@@ -127,22 +137,28 @@ impl Alerts {
             if let Err(error) = outcome {
                 tracing::warn!("an alert failed: {error}");
             }
+
+            // Bring the screen up to date, then wait for the next thing to happen.
             for command in self.toast_stack.take_commands(self.broker.now()) {
-                self.toaster.iter().for_each(|toaster| toaster.send(command.clone()));
+                if let Some(toaster) = &self.toaster {
+                    toaster.send(command);
+                }
             }
-            let next_review =
+            let until_recheck =
                 self.suppression.next_recheck().map(|time| time.since(self.broker.now()));
             outcome = tokio::select! {
                 () = stop.cancelled() => break,
                 event = self.feed.next() => self.handle_change(event.change).await,
-                Some(event) = next_event(&mut self.toast_events) => self.handle_toast_event(event).await,
+                Some(event) = next_event(&mut self.toast_events) => {
+                    self.handle_toast_event(event).await
+                }
                 // Toasts appear in the same corner, and would cover the list that repeats them.
                 Ok(()) = popover.changed() => {
                     self.toast_stack.set_hidden(*popover.borrow());
                     Ok(())
                 }
                 () = crate::wait::until_time(&self.broker, self.toast_stack.next_expiry()) => Ok(()),
-                () = crate::wait::for_duration(next_review) => self.post_unfocused_held().await,
+                () = crate::wait::for_duration(until_recheck) => self.post_unfocused_held().await,
             };
         }
         if let Some(toaster) = self.toaster {
@@ -165,7 +181,8 @@ impl Alerts {
             Change::Settings { pause } => {
                 sound_alerts::report_setup(&self.broker).await;
                 self.toast_stack.set_capacity(self.broker.config().max_visible_toasts);
-                if std::mem::replace(&mut self.is_paused, pause.is_some()) != self.is_paused {
+                let was_paused = std::mem::replace(&mut self.is_paused, pause.is_some());
+                if was_paused != self.is_paused {
                     self.restore_sticky_toasts().await?;
                 }
             }
@@ -188,6 +205,7 @@ impl Alerts {
         Ok(())
     }
 
+    /// Shows, updates or withdraws the toast of a changed notification, and plays its sound.
     async fn handle_card(&mut self, card: &Card) {
         let notification = &*card.notification;
         if !notification.is_active() {
@@ -198,15 +216,17 @@ impl Alerts {
         } else if self.awaiting_link.contains_key(&notification.id) {
             return;
         }
-        // Asked anew, since the announcement of a pause's end can be late after the computer slept.
-        let hush = match self.broker.settings().current_pause() {
+        // The pause is read afresh, since the announcement of its end can be late after the
+        // computer slept.
+        let silence_reason = match self.broker.settings().current_pause() {
             Some(pause) => {
                 let reason = pause.describe(self.broker.now(), &jiff::tz::TimeZone::system());
                 self.record_toast_decision(card, Outcome::Skipped, &reason);
                 Some(reason)
             }
             None => {
-                // A hook's wait changes only by losing or regaining its answers, which is no news.
+                // A hook's notification changes only by losing or regaining its answers, which is
+                // not worth printing again.
                 let is_repeat = !card.is_alert
                     && notification.scope == Scope::Hook
                     && notification.key.is_none();
@@ -217,16 +237,17 @@ impl Alerts {
             }
         };
         if card.is_alert {
-            self.sounds.play_for(notification, hush.as_deref());
+            self.sounds.play_for(notification, silence_reason.as_deref());
         }
     }
 
-    /// Tells why it did not.
+    /// Posts the toast unless the user is looking at its terminal. Returns the reason if the toast
+    /// was suppressed, and `None` if it was posted.
     async fn post_unless_focused(&mut self, card: &Card) -> Option<String> {
         let notification = &*card.notification;
-        let gaze = self.suppression.check_and_hold(notification).await;
-        let reason = describe_focus(gaze.as_ref());
-        if gaze != Some(Focus::Looking) {
+        let focus = self.suppression.check_and_hold(notification).await;
+        let reason = describe_focus(focus.as_ref());
+        if focus != Some(Focus::Looking) {
             self.post(card, &reason);
             return None;
         }
@@ -237,6 +258,8 @@ impl Alerts {
         Some(reason)
     }
 
+    /// Adds the card to the toast stack, and records where it went. `reason` is recorded if it gets
+    /// a toast of its own.
     fn post(&mut self, card: &Card, reason: &str) {
         let duration = self.broker.config().toast_duration(&card.notification.kind);
         self.toast_stack.post(card, duration, self.broker.now());
@@ -254,6 +277,7 @@ impl Alerts {
         self.record_toast_decision(card, outcome, reason);
     }
 
+    /// Counts a notification from the offline queue in the summary toast.
     fn summarize_replayed(&mut self, card: &Card) {
         let notification = &*card.notification;
         if !notification.is_active() {
@@ -271,14 +295,15 @@ impl Alerts {
         self.record_toast_decision(card, Outcome::Shown, "in the summary of what was queued");
     }
 
+    /// Posts the held toasts whose terminals the user no longer looks at.
     async fn post_unfocused_held(&mut self) -> Result<()> {
-        for (id, gaze) in self.suppression.release_unfocused().await {
+        for (id, focus) in self.suppression.release_unfocused().await {
             let card = self.broker.card(id).await?;
             if card.notification.is_active() {
-                let reason = if gaze == Focus::Elsewhere {
+                let reason = if focus == Focus::Elsewhere {
                     "you looked away".to_owned()
                 } else {
-                    describe_focus(Some(&gaze))
+                    describe_focus(Some(&focus))
                 };
                 self.post(&card, &reason);
                 self.sounds.play_for(&card.notification, None);
@@ -287,6 +312,8 @@ impl Alerts {
         Ok(())
     }
 
+    /// Withdraws the toasts of a terminal that was raised, or shows a toast for a failed jump whose
+    /// caller cannot report it.
     async fn handle_jump(
         &mut self,
         notifications: &[NotificationId],
@@ -294,10 +321,10 @@ impl Alerts {
         is_unreported: bool,
     ) -> Result<()> {
         if !jump.raised {
-            let toaster = self.toaster.iter().filter(|_| is_unreported);
-            toaster.for_each(|toaster| {
-                toaster.send(Command::Show("jump".to_owned(), toast_content::for_failed_jump(jump)))
-            });
+            if is_unreported && let Some(toaster) = &self.toaster {
+                let toast = toast_content::for_failed_jump(jump);
+                toaster.send(Command::Show("jump".to_owned(), toast));
+            }
             return Ok(());
         }
         for id in notifications {
@@ -310,7 +337,8 @@ impl Alerts {
         Ok(())
     }
 
-    /// Its task ends where there is no desktop session.
+    /// Returns whether the toaster's task is running. The task ends where there is no desktop
+    /// session.
     fn has_toaster(&self) -> bool {
         self.toast_events.as_ref().is_some_and(|events| !events.is_closed())
     }
@@ -325,7 +353,8 @@ impl Alerts {
         self.broker.record_decision(card.notification.id, "toast", outcome, reason);
     }
 
-    /// Brings back the toasts that stay until they are dealt with, and only those.
+    /// Clears the screen, and posts again only the sticky toasts, which stay until they are dealt
+    /// with.
     async fn restore_sticky_toasts(&mut self) -> Result<()> {
         self.toast_stack.clear();
         self.suppression.forget_all();
@@ -398,7 +427,9 @@ impl Alerts {
                     self.desktop.jump_in_background(key)
                 }
                 Some(ToastAction::Open | ToastAction::Click) => {
-                    self.opener.iter().for_each(|open| open(key.parse().ok()))
+                    if let Some(open_popover) = &self.opener {
+                        open_popover(key.parse().ok());
+                    }
                 }
                 // The broker checks the question anew: a toast can outlive it.
                 Some(ToastAction::Answer(question, choice)) => {
@@ -414,12 +445,14 @@ impl Alerts {
             Event::Failed { key, reason } => {
                 self.report_failure(&reason.to_string());
                 let id = key.and_then(|key| key.parse().ok());
-                id.iter().for_each(|id| {
-                    self.broker.record_decision(*id, "toast", Outcome::Failed, reason.to_string())
-                });
-                let unprinted = id.filter(|_| self.can_show_toasts);
+                if let Some(id) = id {
+                    self.broker.record_decision(id, "toast", Outcome::Failed, reason.to_string());
+                }
+
+                // If toasts were thought to work, this notification has not been printed yet.
+                let was_showing_toasts = self.can_show_toasts;
                 self.set_can_show_toasts(false);
-                if let Some(id) = unprinted {
+                if was_showing_toasts && let Some(id) = id {
                     self.print_to_console(&self.broker.card(id).await?);
                 }
             }
@@ -445,9 +478,9 @@ impl Alerts {
         });
     }
 
-    fn set_can_show_toasts(&mut self, work: bool) {
-        self.can_show_toasts = work;
-        self.broker.surfaces().set_has_desktop(work || self.opener.is_some());
+    fn set_can_show_toasts(&mut self, can_show: bool) {
+        self.can_show_toasts = can_show;
+        self.broker.surfaces().set_has_desktop(can_show || self.opener.is_some());
     }
 
     fn print_to_console(&self, card: &Card) {

@@ -1,5 +1,5 @@
-//! Whether the person is at the desk, and which terminal they look at. Everything here is asked
-//! for; nothing polls.
+//! Answers whether the user is at the desk and which terminal they are looking at, and jumps to
+//! terminals. Everything is queried on demand; nothing polls.
 
 mod jump;
 
@@ -18,25 +18,29 @@ use agentnotify_terminal::RemoteShell;
 
 use crate::links::Links;
 
-/// An alert waits no longer than this for news of where the person looks.
+/// The longest that an alert waits for a focus check.
 pub const FOCUS_CHECK_TIMEOUT: Duration = Duration::from_millis(50);
-/// Nothing waits for a later one, and a moment's load must not pass for looking away.
+/// The time limit for a repeated focus check. No alert waits for it, and a moment of load must not
+/// be mistaken for looking away.
 pub const FOCUS_RECHECK_TIMEOUT: Duration = Duration::from_millis(400);
-/// So that the outcome is known within a second.
+/// The time limit for a jump, so that its outcome is known within a second.
 const JUMP_TIMEOUT: Duration = Duration::from_millis(850);
 
+/// The broker's access to the user's desktop: presence, windows and terminals. Clones share their
+/// state.
 #[derive(Clone)]
 pub struct Desktop {
     broker: Broker,
     links: Links,
     window_manager: Arc<dyn WindowManager>,
-    /// `None` without a desktop.
+    /// The presence sensor, or `None` without a desktop.
     sensor: Option<Arc<PresenceSensor>>,
-    /// When the person last used a signed-in page or the terminal inbox.
+    /// When the user last used a signed-in page or the terminal inbox.
     last_input: Arc<Mutex<Option<Timestamp>>>,
 }
 
 impl Desktop {
+    /// Detects the desktop. Without `may_use_desktop`, the broker counts as headless.
     pub async fn new(broker: &Broker, links: &Links, may_use_desktop: bool) -> Self {
         let sensor = Arc::new(PresenceSensor::default());
         let has_screen = may_use_desktop
@@ -50,7 +54,8 @@ impl Desktop {
         }
     }
 
-    /// Some desktops count idle time only from when they are told how much of it matters.
+    /// Senses the presence again whenever `awayAfterSeconds` changes, and never returns. Some
+    /// desktops count idle time only from when they are given the timeout.
     pub async fn follow_settings(self) {
         let mut away_after = self.broker.settings().watch(|config| config.away_timeout());
         loop {
@@ -59,10 +64,12 @@ impl Desktop {
         }
     }
 
+    /// Returns whether this broker runs on a desktop that it may use.
     pub fn has_screen(&self) -> bool {
         self.sensor.is_some()
     }
 
+    /// Returns the user's presence as the system reports it.
     pub async fn presence(&self) -> Presence {
         match &self.sensor {
             Some(sensor) => sensor.sense(self.broker.config().away_timeout()).await,
@@ -70,7 +77,7 @@ impl Desktop {
         }
     }
 
-    /// Notes that the person has just used a signed-in page or the terminal inbox.
+    /// Notes that the user has just used a signed-in page or the terminal inbox.
     pub fn record_input(&self) {
         *self.last_input.lock().unwrap_or_else(PoisonError::into_inner) = Some(self.broker.now());
     }
@@ -78,7 +85,8 @@ impl Desktop {
     /// Returns the [`presence`](Self::presence), counting recent input in a page or the terminal
     /// inbox as being at the desk. A lock still counts at once.
     pub async fn presence_with_ui_input(&self) -> Presence {
-        let (sensed, now) = (self.presence().await, self.broker.now());
+        let sensed = self.presence().await;
+        let now = self.broker.now();
         let last_input = *self.last_input.lock().unwrap_or_else(PoisonError::into_inner);
         let is_recent = |time| time <= now && now.since(time) < self.broker.config().away_timeout();
         if sensed != Presence::Locked && last_input.is_some_and(is_recent) {
@@ -88,29 +96,31 @@ impl Desktop {
         }
     }
 
-    /// A terminal keeps the keyboard when the person gets up, so their presence counts too.
-    pub async fn check_focus(&self, seat: &Arc<TerminalLocation>, time: Duration) -> Focus {
-        let seat = Arc::clone(seat);
-        let glance = async {
-            let beyond = match self.remote_route(&seat, false).await {
-                Ok(beyond) => beyond,
-                Err(obstacle) => return Some(Focus::Unknown(obstacle.to_string())),
+    /// Returns whether the user is looking at a terminal, here or on another machine, or `Unknown`
+    /// after `time`. A terminal keeps the keyboard when the user gets up, so presence counts too.
+    pub async fn check_focus(&self, location: &Arc<TerminalLocation>, time: Duration) -> Focus {
+        let location = Arc::clone(location);
+        let check = async {
+            let remote = match self.remote_route(&location, false).await {
+                Ok(remote) => remote,
+                Err(error) => return Some(Focus::Unknown(error.to_string())),
             };
-            let look = self.with_tools(time, move |manager, tools| match beyond {
-                Some((bridge, panes)) => bridge.check_focus(&panes, manager, tools),
-                None => agentnotify_terminal::check_focus(&seat, manager, tools),
+            let local_check = self.with_tools(time, move |manager, tools| match remote {
+                Some((remote_shell, panes)) => remote_shell.check_focus(&panes, manager, tools),
+                None => agentnotify_terminal::check_focus(&location, manager, tools),
             });
-            look.await
+            local_check.await
         };
-        match tokio::time::timeout(time, glance).await {
+        match tokio::time::timeout(time, check).await {
             Ok(Some(Focus::Looking)) if self.has_screen() && self.presence().await.is_away() => {
                 Focus::Away
             }
-            Ok(Some(gaze)) => gaze,
+            Ok(Some(focus)) => focus,
             _ => Focus::Unknown(format!("the check took over {} ms", time.as_millis())),
         }
     }
 
+    /// Returns the `jump` and `presence` checks for `doctor`.
     pub async fn checks(&self) -> [Check; 2] {
         let windows =
             self.with_tools(JUMP_TIMEOUT, |manager, tools| manager.windows(&[], tools)).await;
@@ -137,33 +147,37 @@ impl Desktop {
         [jump, presence]
     }
 
-    /// For a seat on another machine: the way there, and the panes that show it.
+    /// Returns the command that reaches a remote location's machine and the panes that show it
+    /// there, or `None` for a local location. With `should_select`, a link's far end selects the
+    /// pane.
     async fn remote_route(
         &self,
-        seat: &TerminalLocation,
-        selects: bool,
+        location: &TerminalLocation,
+        should_select: bool,
     ) -> Result<Option<(RemoteShell, Vec<FarPane>)>, ToolError> {
-        let Some(remote) = seat.remote() else { return Ok(None) };
+        let Some(remote) = location.remote() else { return Ok(None) };
         let machine = remote.host().to_owned();
         let Some(name) = remote.link() else {
-            let bridge =
+            let remote_shell =
                 RemoteShell { program: "ssh".to_owned(), target: Some(machine.clone()), machine };
-            return Ok(Some((bridge, vec![FarPane::from_location(seat)])));
+            return Ok(Some((remote_shell, vec![FarPane::from_location(location)])));
         };
-        let (link, panes) = self.links.find_panes(name, seat, selects).await?;
+        let (link, panes) = self.links.find_panes(name, location, should_select).await?;
         Ok(Some((
             RemoteShell { machine, program: link.program().to_owned(), target: link.target },
             panes,
         )))
     }
 
+    /// Runs `work` on a blocking thread, with a runner whose commands end within `time`. Returns
+    /// `None` if the work panics.
     async fn with_tools<T: Send + 'static>(
         &self,
         time: Duration,
         work: impl FnOnce(&dyn WindowManager, &dyn ToolRunner) -> T + Send + 'static,
     ) -> Option<T> {
-        let (manager, tools) =
-            (Arc::clone(&self.window_manager), DeadlineRunner::with_timeout(time));
+        let manager = Arc::clone(&self.window_manager);
+        let tools = DeadlineRunner::with_timeout(time);
         tokio::task::spawn_blocking(move || work(&*manager, &tools)).await.ok()
     }
 }

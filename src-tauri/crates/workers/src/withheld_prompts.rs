@@ -1,4 +1,8 @@
-//! How long a hook may keep an agent's own prompt from showing.
+//! Decides how long a hook may keep an agent's own permission prompt from showing.
+//!
+//! Some agents show no prompt while their hook waits for an answer from AgentNotify. The hook is
+//! released when the user looks at the terminal, when no surface is left to answer through, or when
+//! the user has been at the desk for `withholdPromptSeconds`.
 //!
 //! Any error releases the hook, since the agent's own prompt is always safe to fall back on.
 
@@ -22,11 +26,11 @@ const RETRY_DELAY: Duration = Duration::from_secs(1);
 const ERROR_REASON: &str = "AgentNotify met an error";
 
 /// Watches each question whose hook withholds its agent's prompt.
-pub async fn run(broker: Broker, desk: Desktop) {
+pub async fn run(broker: Broker, desktop: Desktop) {
     let mut feed = broker.subscribe();
     let mut watched: HashMap<QuestionId, AbortOnDropHandle<()>> = HashMap::new();
     let start = |question: &Question| {
-        let watching = watch_question(broker.clone(), desk.clone(), question.clone());
+        let watching = watch_question(broker.clone(), desktop.clone(), question.clone());
         (question.id, AbortOnDropHandle::new(tokio::spawn(watching)))
     };
     let mut must_list = true;
@@ -62,7 +66,8 @@ pub async fn run(broker: Broker, desk: Desktop) {
     }
 }
 
-/// Lets the hooks go that withhold a prompt and have no watcher, for when no list can be read.
+/// Releases the hooks that withhold a prompt and have no watcher. It is the fallback for when the
+/// pending questions cannot be listed.
 async fn release_unwatched(broker: &Broker, is_watched: impl Fn(&QuestionId) -> bool) {
     for id in broker.held_questions() {
         if !is_watched(&id)
@@ -77,8 +82,8 @@ async fn release_unwatched(broker: &Broker, is_watched: impl Fn(&QuestionId) -> 
 }
 
 /// Releases a question's hook once it has withheld the prompt for long enough.
-async fn watch_question(broker: Broker, desk: Desktop, question: Question) {
-    let waiting = wait_for_release_reason(&broker, &desk, &question);
+async fn watch_question(broker: Broker, desktop: Desktop, question: Question) {
+    let waiting = wait_for_release_reason(&broker, &desktop, &question);
     let reason = match supervisor::run_once(&broker, "watching a withheld prompt", waiting).await {
         Some(Ok(reason)) => reason,
         Some(Err(error)) => {
@@ -102,21 +107,21 @@ async fn watch_question(broker: Broker, desk: Desktop, question: Question) {
 /// Waits until the hook should end, and returns why.
 async fn wait_for_release_reason(
     broker: &Broker,
-    desk: &Desktop,
+    desktop: &Desktop,
     question: &Question,
 ) -> Result<&'static str> {
-    let seat = broker.card(question.notification_id).await?.notification.location.clone();
+    let location = broker.card(question.notification_id).await?.notification.location.clone();
     let mut hold = PromptHold::new(question.created_at, broker.now());
     let mut announced = question.releases_at;
     loop {
-        let gaze = match &seat {
-            Some(seat) => desk.check_focus(seat, FOCUS_RECHECK_TIMEOUT).await,
+        let focus = match &location {
+            Some(location) => desktop.check_focus(location, FOCUS_RECHECK_TIMEOUT).await,
             None => Focus::Elsewhere,
         };
-        let presence = desk.presence().await;
+        let presence = desktop.presence().await;
         let is_answerable = broker.can_answer_notification(question.notification_id).await?;
         hold.at_desk_timeout = broker.config().withhold_prompt_timeout();
-        if let Some(reason) = hold.reason_to_end(&gaze, presence, is_answerable, broker.now()) {
+        if let Some(reason) = hold.reason_to_end(&focus, presence, is_answerable, broker.now()) {
             return Ok(reason);
         }
         if hold.releases_at != announced {
@@ -127,33 +132,37 @@ async fn wait_for_release_reason(
     }
 }
 
+/// The timers that decide when one withheld prompt is released.
 struct PromptHold {
-    /// Or when it began.
+    /// When the user was last seen to be away or, if never, when the question was asked.
     last_away: Timestamp,
+    /// When a surface that could answer the question was last present.
     last_answerable: Timestamp,
-    /// How long it lasts while the person is at the desk.
+    /// How long the prompt is withheld while the user is at the desk.
     at_desk_timeout: Duration,
-    /// When it ends if the person stays at the desk. `None` while they are away.
+    /// When the prompt is released if the user stays at the desk. `None` while they are away.
     releases_at: Option<Timestamp>,
 }
 
 impl PromptHold {
-    /// A surface is gone for a moment when its page reloads, or when the broker restarts.
+    /// How long to wait for a surface to return. One is gone for a moment when its page reloads, or
+    /// when the broker restarts.
     const RECONNECT_TIMEOUT: Duration = Duration::from_secs(3);
 
     fn new(began: Timestamp, now: Timestamp) -> Self {
-        let at_the_desk = Duration::ZERO;
         Self {
             last_away: began,
             last_answerable: now,
-            at_desk_timeout: at_the_desk,
+            at_desk_timeout: Duration::ZERO,
             releases_at: None,
         }
     }
 
+    /// Updates the timers with a new observation. Returns why the hook should be released now, or
+    /// `None` to keep waiting.
     fn reason_to_end(
         &mut self,
-        gaze: &Focus,
+        focus: &Focus,
         presence: Presence,
         is_answerable: bool,
         now: Timestamp,
@@ -163,21 +172,22 @@ impl PromptHold {
         self.last_answerable = self.last_answerable.min(now);
         // On a server, someone whose tmux shows the very pane is probably in front of it.
         let is_away =
-            presence.is_away() && !(presence == Presence::Headless && *gaze == Focus::Possibly);
+            presence.is_away() && !(presence == Presence::Headless && *focus == Focus::Possibly);
         if is_away {
             self.last_away = now;
         }
-        self.releases_at = (!is_away).then(|| self.last_away + self.at_desk_timeout);
+        self.releases_at = if is_away { None } else { Some(self.last_away + self.at_desk_timeout) };
         if is_answerable {
             self.last_answerable = now;
         }
-        if *gaze == Focus::Looking {
+        if *focus == Focus::Looking {
             Some("you were looking at it")
         } else if now.since(self.last_answerable) >= Self::RECONNECT_TIMEOUT {
             Some("nothing was left to answer through")
+        } else if self.releases_at.is_some_and(|time| time <= now) {
+            Some("you were at the desk, and did not answer in time")
         } else {
-            let is_due = self.releases_at.is_some_and(|time| time <= now);
-            is_due.then_some("you were at the desk, and did not answer in time")
+            None
         }
     }
 }
@@ -199,22 +209,26 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let broker =
             Broker::open(&DataDir::from_root(folder.path()), Arc::new(SystemClock)).unwrap();
-        let desk = Desktop::new(&broker, &Links::default(), false).await;
+        let desktop = Desktop::new(&broker, &Links::default(), false).await;
         let (question, _) =
             broker.ask(QuestionDraft::default(), None, Origin::default()).await.unwrap();
         let mut hook = broker.register_waiter(question.id, true);
         broker.close().await;
 
-        let told = tokio::select! {
+        let settled = tokio::select! {
             biased;
-            told = hook.wait_until_settled() => told,
-            () = watch_question(broker.clone(), desk, question) => None,
+            settled = hook.wait_until_settled() => settled,
+            () = watch_question(broker.clone(), desktop, question) => None,
         };
-        assert_eq!(told.map(|question| question.status), Some(QuestionStatus::Expired));
+        assert_eq!(settled.map(|question| question.status), Some(QuestionStatus::Expired));
     }
 
-    /// The second at which the hold ends, if it does within an hour.
-    fn end(gaze: Focus, presence: fn(u64) -> Presence, answerable_until: u64) -> Option<u64> {
+    /// Returns the second at which the prompt is released, if that happens within an hour.
+    fn release_second(
+        focus: Focus,
+        presence: fn(u64) -> Presence,
+        answerable_until: u64,
+    ) -> Option<u64> {
         let start = Timestamp::from_micros(0);
         let mut hold = PromptHold {
             at_desk_timeout: Duration::from_secs(20),
@@ -222,7 +236,8 @@ mod tests {
         };
         (0..3600).find(|second| {
             let now = start + Duration::from_secs(*second);
-            hold.reason_to_end(&gaze, presence(*second), *second <= answerable_until, now).is_some()
+            hold.reason_to_end(&focus, presence(*second), *second <= answerable_until, now)
+                .is_some()
         })
     }
 
@@ -238,18 +253,22 @@ mod tests {
     }
 
     #[test]
-    fn the_wait_follows_where_the_person_is() {
+    fn the_release_time_depends_on_focus_and_presence() {
         const EVER: u64 = u64::MAX;
-        assert_eq!(end(Focus::Looking, |_| AtDesk, EVER), Some(0));
-        assert_eq!(end(Focus::Elsewhere, |_| AtDesk, EVER), Some(20));
-        assert_eq!(end(Focus::Elsewhere, |_| Unknown, EVER), Some(20));
-        assert_eq!(end(Focus::Away, |_| Locked, EVER), None);
-        assert_eq!(end(Focus::Elsewhere, |_| Headless, EVER), None);
-        assert_eq!(end(Focus::Possibly, |_| Headless, EVER), Some(20));
+        assert_eq!(release_second(Focus::Looking, |_| AtDesk, EVER), Some(0));
+        assert_eq!(release_second(Focus::Elsewhere, |_| AtDesk, EVER), Some(20));
+        assert_eq!(release_second(Focus::Elsewhere, |_| Unknown, EVER), Some(20));
+        assert_eq!(release_second(Focus::Away, |_| Locked, EVER), None);
+        assert_eq!(release_second(Focus::Elsewhere, |_| Headless, EVER), None);
+        assert_eq!(release_second(Focus::Possibly, |_| Headless, EVER), Some(20));
         assert_eq!(
-            end(Focus::Elsewhere, |second| if second <= 600 { Idle } else { AtDesk }, EVER),
+            release_second(
+                Focus::Elsewhere,
+                |second| if second <= 600 { Idle } else { AtDesk },
+                EVER
+            ),
             Some(620)
         );
-        assert_eq!(end(Focus::Elsewhere, |_| Headless, 100), Some(103));
+        assert_eq!(release_second(Focus::Elsewhere, |_| Headless, 100), Some(103));
     }
 }

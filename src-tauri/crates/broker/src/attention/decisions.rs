@@ -1,6 +1,8 @@
-//! The record of what each surface did with a notification.
+//! Records what each surface (toast, sound, jump and so on) did with a notification, and reads that
+//! record back for `agentnotify why`.
 //!
-//! Decisions gather in memory and are written together, so that they cost a sender no disk sync.
+//! Decisions are buffered in memory and written in batches, so that they cost a sender no disk
+//! sync.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -13,9 +15,10 @@ use tokio::sync::Notify;
 use crate::attention::notifications::{NOT_FOUND, find_notification_by_prefix};
 use crate::{Broker, BrokerError, Result, Transaction};
 
-/// In one transaction, so that a burst never holds up a sender.
+/// The most decisions written in one transaction, so that a burst never holds up a sender.
 const MAX_BATCH_SIZE: usize = 500;
 
+/// The decisions that have been made but not yet written to the database.
 #[derive(Default)]
 pub struct DecisionBuffer {
     unwritten: Mutex<Vec<(NotificationId, Decision)>>,
@@ -29,6 +32,7 @@ impl DecisionBuffer {
 }
 
 impl Broker {
+    /// Buffers a decision about notification `id`. [`Self::flush_decisions`] writes it later.
     pub fn record_decision(
         &self,
         id: NotificationId,
@@ -36,7 +40,8 @@ impl Broker {
         outcome: Outcome,
         reason: impl Into<String>,
     ) {
-        let (surface, reason) = (surface.to_owned(), reason.into());
+        let surface = surface.to_owned();
+        let reason = reason.into();
         self.0
             .journal
             .unwritten()
@@ -44,17 +49,19 @@ impl Broker {
         self.0.journal.added.notify_one();
     }
 
-    /// Ends when there is something for [`Self::write_notes`].
+    /// Waits until there is a decision for [`Self::flush_decisions`] to write.
     pub async fn wait_for_decisions(&self) {
         self.0.journal.added.notified().await;
     }
 
+    /// Writes every buffered decision to the database, one batch per transaction.
     pub async fn flush_decisions(&self) -> Result<()> {
         while self.transact(|tx| tx.flush_decision_batch()).await? == MAX_BATCH_SIZE {}
         Ok(())
     }
 
-    /// `id` names a notification, or the question that it shows.
+    /// Returns everything that was decided about a notification. `id` names a notification, or the
+    /// question that it shows.
     pub async fn explain(&self, id: String) -> Result<Explanation> {
         self.flush_decisions().await?;
         self.transact(move |tx| {
@@ -64,8 +71,8 @@ impl Broker {
                 }
                 other => other?,
             };
-            let (question, recorded) =
-                (tx.db.latest_question_for(notification.id)?, tx.db.decisions(notification.id)?);
+            let question = tx.db.latest_question_for(notification.id)?;
+            let recorded = tx.db.decisions(notification.id)?;
             Ok(Explanation::new(&notification, question.as_ref(), recorded))
         })
         .await
@@ -73,7 +80,7 @@ impl Broker {
 }
 
 impl Transaction<'_> {
-    /// For what is decided within this transaction.
+    /// Writes a decision as part of this transaction, bypassing the buffer.
     pub(crate) fn record_decision(
         &self,
         id: NotificationId,
@@ -81,22 +88,25 @@ impl Transaction<'_> {
         outcome: Outcome,
         reason: &str,
     ) -> Result<()> {
-        let (surface, reason) = (surface.to_owned(), reason.to_owned());
+        let surface = surface.to_owned();
+        let reason = reason.to_owned();
         self.add_decisions(id, [Decision { at: self.now, surface, outcome, reason }])
     }
 
+    /// Writes the oldest batch of buffered decisions, and returns how many it took.
     fn flush_decision_batch(&self) -> Result<usize> {
         let mut unwritten = self.state.journal.unwritten();
         let count = unwritten.len().min(MAX_BATCH_SIZE);
-        let notes: Vec<_> = unwritten.drain(..count).collect();
+        let batch: Vec<_> = unwritten.drain(..count).collect();
         drop(unwritten);
-        for alike in notes.chunk_by(|a, b| a.0 == b.0) {
-            self.add_decisions(alike[0].0, alike.iter().map(|(_, decision)| decision.clone()))?;
+        for group in batch.chunk_by(|a, b| a.0 == b.0) {
+            self.add_decisions(group[0].0, group.iter().map(|(_, decision)| decision.clone()))?;
         }
         Ok(count)
     }
 
-    /// One that repeats its surface's last says nothing new.
+    /// Appends decisions to a notification's record, skipping any that repeats the previous
+    /// decision of its surface.
     fn add_decisions(
         &self,
         id: NotificationId,
@@ -119,6 +129,7 @@ impl Transaction<'_> {
     }
 }
 
+/// Finds the notification of the one question whose id starts with `id`.
 fn notification_for_question(db: Db<'_>, id: &str) -> Result<Notification> {
     let id_prefix = Some(id.to_ascii_lowercase());
     match &db.questions(&QuestionFilter { id_prefix, limit: 2, ..QuestionFilter::default() })?[..] {

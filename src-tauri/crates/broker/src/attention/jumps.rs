@@ -1,4 +1,4 @@
-//! Where a jump leads, and what follows from having made it.
+//! Chooses the terminal that a jump should take the user to, and records how the jump went.
 
 use std::sync::Arc;
 
@@ -12,14 +12,19 @@ use crate::attention::notifications::find_notification_by_prefix;
 use crate::remote::reach::Reachability;
 use crate::{Broker, BrokerError, Result};
 
+/// The terminal to jump to, and the notifications that the jump concerns.
 pub struct JumpTarget {
+    /// Where the terminal is.
     pub location: Arc<TerminalLocation>,
-    /// What was asked for, and whatever else its agent has open.
+    /// The requested notification, and every other active notification of the same agent.
     pub notifications: Vec<NotificationId>,
 }
 
 impl Broker {
-    /// The inner error says why there is nowhere to go.
+    /// Finds the terminal of the requested notification or agent. If the request names neither, it
+    /// picks the notification that has waited longest.
+    ///
+    /// The inner error tells the user why there is nowhere to go.
     pub async fn find_jump_target(
         &self,
         request: JumpRequest,
@@ -54,32 +59,50 @@ impl Broker {
                     }
                 }
             };
+
+            // Collect the other notifications of the same agent.
             let agent_id = notification.as_ref().map_or(request.agent_id, |n| n.agent_id.clone());
-            let agent = agent_id.map(|id| tx.db.agent(&id)).transpose()?.flatten();
+            let agent = match agent_id {
+                Some(id) => tx.db.agent(&id)?,
+                None => None,
+            };
             if notification.is_none() && agent.is_none() {
                 return Err(BrokerError::NotFound("agent"));
             }
-            let open = agent.as_ref().map(|agent| tx.db.active_for_agent(&agent.id)).transpose()?;
-            let mut notifications: Vec<_> =
-                open.iter().flatten().chain(&notification).map(|n| n.id).collect();
+            let active = match &agent {
+                Some(agent) => tx.db.active_for_agent(&agent.id)?,
+                None => Vec::new(),
+            };
+            let mut notifications: Vec<_> = active.iter().map(|other| other.id).collect();
+            if let Some(notification) = &notification {
+                notifications.push(notification.id);
+            }
             notifications.sort_unstable();
             notifications.dedup();
+
+            // Prefer the notification's own terminal to the one where its agent was last seen.
             let is_on_a_server =
                 agent.as_ref().and_then(Agent::live_identity).is_some_and(|it| it.runtime.shared);
-            let obstacle = if is_on_a_server {
+            let missing_reason = if is_on_a_server {
                 "its session runs on a server, and no terminal is known to show it"
             } else {
                 "its sender's terminal is not known"
             };
-            let seat = notification
+            let location = notification
                 .and_then(|n| n.location)
                 .or_else(|| Some(agent?.activity?.location?.into()));
-            Ok(seat.map(|seat| JumpTarget { location: seat, notifications }).ok_or(obstacle))
+            Ok(location
+                .map(|location| JumpTarget { location, notifications })
+                .ok_or(missing_reason))
         })
         .await
     }
 
-    /// A person who has gone to a terminal must find the agent's own prompt there.
+    /// Records a jump's outcome on its notifications, and announces it on the change feed.
+    ///
+    /// If the jump arrived, hooks that withhold a prompt are released, because the user must find
+    /// the agent's own prompt in the terminal. `is_unreported` means that the caller cannot show
+    /// the outcome itself, so a failure needs a toast.
     pub async fn record_jump(
         &self,
         notifications: Vec<NotificationId>,
@@ -95,8 +118,9 @@ impl Broker {
                     if arrived { Outcome::Done } else { Outcome::Failed },
                     jump.detail.trim_end_matches('.'),
                 )?;
-                if let Some(question) =
-                    tx.db.pending_question_for(*id)?.filter(|q| arrived && q.withholds_prompt)
+                if let Some(question) = tx.db.pending_question_for(*id)?
+                    && arrived
+                    && question.withholds_prompt
                 {
                     tx.release_to_terminal(&question, "you went to its terminal")?;
                 }

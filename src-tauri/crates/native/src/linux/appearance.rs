@@ -1,4 +1,4 @@
-//! The desktop's choice of light or dark, which GTK 3 does not follow by itself.
+//! Watches the desktop's choice of light or dark, which GTK 3 does not follow by itself.
 
 use futures_util::StreamExt;
 use zbus::zvariant::{OwnedValue, Value};
@@ -6,6 +6,7 @@ use zbus::zvariant::{OwnedValue, Value};
 use super::bus;
 use crate::DesktopError;
 
+/// The namespace and key of the portal's colour scheme setting.
 const SETTING: (&str, &str) = ("org.freedesktop.appearance", "color-scheme");
 
 /// Calls `on_change` with whether dark is preferred, now and whenever that changes.
@@ -23,7 +24,8 @@ pub async fn watch_dark_mode(on_change: impl Fn(bool)) -> Result<(), DesktopErro
     Ok(())
 }
 
-/// `Read` wraps its result in one variant more than the signal does.
+/// Returns whether the value is 1, which means "prefer dark". `Read` wraps its result in one
+/// variant more than the signal does.
 fn is_dark(scheme: &Value<'_>) -> bool {
     match scheme {
         Value::Value(inner) => is_dark(inner),

@@ -1,4 +1,4 @@
-//! The one connection to each bus.
+//! Holds the process's one connection to each D-Bus bus, and helpers for calling services.
 
 use std::time::Duration;
 
@@ -19,6 +19,7 @@ impl From<zbus::Error> for DesktopError {
     }
 }
 
+/// Returns the connection to the session bus, connecting on first use. A failure is not cached.
 pub async fn session() -> Result<&'static Connection, DesktopError> {
     static SESSION: OnceCell<Connection> = OnceCell::const_new();
     let connect = async {
@@ -32,6 +33,7 @@ pub async fn session() -> Result<&'static Connection, DesktopError> {
     connected.map_err(|cause| DesktopError::new(format!("there is no desktop session ({cause})")))
 }
 
+/// Returns the connection to the system bus, connecting on first use.
 pub async fn system() -> Result<&'static Connection, DesktopError> {
     static SYSTEM: OnceCell<Connection> = OnceCell::const_new();
     Ok(SYSTEM.get_or_try_init(Connection::system).await?)
@@ -49,6 +51,7 @@ pub async fn call_if_running<T: DeserializeOwned + Type>(
     reply.ok_or(zbus::Error::InvalidReply)
 }
 
+/// Returns a proxy, which caches no properties, for an object on the session bus.
 pub async fn proxy(
     name: &'static str,
     path: &str,
@@ -58,11 +61,12 @@ pub async fn proxy(
     Ok(builder.destination(name)?.path(path.to_owned())?.interface(interface)?.build().await?)
 }
 
+/// Returns a proxy for one interface of the XDG desktop portal.
 pub async fn portal(interface: &'static str) -> Result<Proxy<'static>, DesktopError> {
     proxy("org.freedesktop.portal.Desktop", "/org/freedesktop/portal/desktop", interface).await
 }
 
-/// The unique name of whoever has this name now.
+/// Returns the unique bus name of the current owner of `name`, or `None` if it has no owner.
 pub async fn name_owner(name: &str) -> Option<String> {
     const BUS: Option<&str> = Some("org.freedesktop.DBus");
     let reply = session()

@@ -1,15 +1,20 @@
-//! Which kind of desktop this process runs on.
+//! Detects from the environment which kind of Linux desktop this process runs on.
 
 use std::path::Path;
 
+/// The display system of the current login session.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum SessionKind {
+    /// There is no display.
     Headless,
+    /// An X server draws the desktop.
     X11,
-    /// `DISPLAY` may be set too, but XWayland sees only its own windows and their input.
+    /// A Wayland compositor draws the desktop. `DISPLAY` may be set too, but XWayland sees only its
+    /// own windows and their input.
     Wayland(Compositor),
 }
 
+/// The Wayland compositors that need different handling.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Compositor {
     Sway,
@@ -20,11 +25,13 @@ pub enum Compositor {
 }
 
 impl SessionKind {
+    /// Detects the session from this process's environment.
     pub fn current() -> Self {
         Self::from_variables(&agentnotify_platform::non_blank_env)
     }
 
-    /// systemd's user manager keeps variables from earlier logins, so one alone proves little.
+    /// Detects the session from several variables. systemd's user manager keeps variables from
+    /// earlier logins, so one alone proves little.
     fn from_variables(variable: &dyn Fn(&str) -> Option<String>) -> Self {
         let kind = variable("XDG_SESSION_TYPE");
         match (variable("WAYLAND_DISPLAY"), variable("DISPLAY"), kind.as_deref()) {

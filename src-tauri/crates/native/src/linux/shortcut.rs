@@ -1,4 +1,4 @@
-//! A global shortcut on Wayland, where only the desktop's portal can grant one.
+//! Binds a global shortcut on Wayland, where only the GlobalShortcuts portal can grant one.
 
 use std::collections::HashMap;
 
@@ -14,12 +14,14 @@ const PORTAL: &str = "org.freedesktop.portal.Desktop";
 
 type Options<'a> = HashMap<&'static str, Value<'a>>;
 
+/// A global shortcut that the desktop has granted.
 pub struct Shortcut {
     presses: SignalStream<'static>,
 }
 
 impl Shortcut {
-    /// `trigger` is a suggestion such as `CTRL+LOGO+a`. The desktop may ask the person first.
+    /// Asks the desktop for a shortcut. `trigger` is a suggestion such as `CTRL+LOGO+a`. The
+    /// desktop may ask the user first.
     pub async fn bind(description: &str, trigger: &str) -> Result<Self, DesktopError> {
         // Newer portals want a program outside a sandbox to name itself; older ones lack the call.
         let registry = bus::portal("org.freedesktop.host.portal.Registry").await?;
@@ -51,13 +53,14 @@ impl Shortcut {
         Ok(Self { presses })
     }
 
-    /// False once the portal is gone.
+    /// Waits for the next press. Returns `false` once the portal is gone.
     pub async fn wait_for_press(&mut self) -> bool {
         self.presses.next().await.is_some()
     }
 }
 
-/// A portal replies with a signal on an object whose path the caller can tell in advance.
+/// A pending request to the portal. The portal replies with a signal on an object whose path is
+/// predictable, so the signal is subscribed to before the call is made.
 struct PortalRequest {
     token: &'static str,
     responses: SignalStream<'static>,
@@ -82,6 +85,7 @@ impl PortalRequest {
     }
 }
 
+/// Returns the path at which the portal will create our `request` or `session` object.
 async fn portal_object_path(kind: &str, token: &str) -> Result<String, DesktopError> {
     let name = bus::session().await?.unique_name().map(ToString::to_string).unwrap_or_default();
     let sender = name.trim_start_matches(':').replace('.', "_");

@@ -1,4 +1,5 @@
-//! Whether anything shows tray icons. Plain GNOME does not, and at login a panel may come late.
+//! Watches whether a panel that shows tray icons is running. Plain GNOME has none, and at login a
+//! panel may start after us.
 
 use futures_util::StreamExt;
 

@@ -1,4 +1,4 @@
-//! Linux: the display server knows about input, and the buses about the lock.
+//! Senses presence on Linux, where the display server reports input and D-Bus reports the lock.
 
 use std::time::Duration;
 
@@ -11,7 +11,8 @@ use super::{QUERY_TIMEOUT, wayland, x11};
 use crate::linux::bus;
 use crate::linux::session::SessionKind;
 
-/// Each is a service's name, its interface and, with slashes, its path. KDE has the first.
+/// The screen savers to ask. Each string is a service's name, its interface and, with slashes for
+/// dots, its path. KDE provides the first.
 const SCREEN_SAVERS: [&str; 5] = [
     "org.freedesktop.ScreenSaver",
     "org.gnome.ScreenSaver",
@@ -20,12 +21,14 @@ const SCREEN_SAVERS: [&str; 5] = [
     "org.xfce.ScreenSaver",
 ];
 
+/// The presence sensor for Linux.
 #[derive(Default)]
 pub struct SystemSensor {
     wayland: wayland::IdleMonitor,
 }
 
 impl SystemSensor {
+    /// Queries every source of idle time and lock state concurrently, and combines the answers.
     pub async fn sense(&self, away_after: Duration) -> Presence {
         let session = SessionKind::current();
         if session == SessionKind::Headless {
@@ -36,11 +39,11 @@ impl SystemSensor {
             if session == SessionKind::X11 {
                 return super::query_blocking(x11::idle_time).await.flatten().map(is_long);
             }
-            let (watched, counted) = tokio::join!(
+            let (is_idle_on_wayland, mutter_idle) = tokio::join!(
                 with_timeout(self.wayland.is_idle(away_after)),
                 with_timeout(mutter_idle_time())
             );
-            counted.map(is_long).or(watched)
+            mutter_idle.map(is_long).or(is_idle_on_wayland)
         };
         let savers = join_all(SCREEN_SAVERS.map(|name| with_timeout(is_screen_saver_active(name))));
         let (is_idle, savers, hint) = tokio::join!(is_idle, savers, with_timeout(locked_hint()));
@@ -58,6 +61,7 @@ async fn is_screen_saver_active(saver: &str) -> Option<bool> {
     bus::call_if_running(bus::session().await.ok()?, method, &()).await.ok()
 }
 
+/// Returns whether systemd-logind considers the session locked.
 async fn locked_hint() -> Option<bool> {
     non_blank_env("XDG_SESSION_ID")?;
     // `auto` is the caller's session or, for a service of the user's, their graphical one.
@@ -68,7 +72,8 @@ async fn locked_hint() -> Option<bool> {
     hint.await.ok()?.try_into().ok()
 }
 
-/// GNOME has neither of Wayland's idle protocols.
+/// Returns the idle time according to GNOME's compositor. GNOME has neither of Wayland's idle
+/// protocols.
 async fn mutter_idle_time() -> Option<Duration> {
     const MONITOR: &str = "org.gnome.Mutter.IdleMonitor";
     let method = [MONITOR, "/org/gnome/Mutter/IdleMonitor/Core", MONITOR, "GetIdletime"];

@@ -1,4 +1,5 @@
-//! macOS: the window server's view of this login session. Neither call needs a permission.
+//! Senses presence on macOS, from the window server's view of this login session. Neither call
+//! needs a permission.
 
 use std::time::Duration;
 
@@ -8,12 +9,15 @@ use objc2_core_graphics::{
     CGEventSource, CGEventSourceStateID, CGEventType, CGSessionCopyCurrentDictionary,
 };
 
+/// Core Graphics' `kCGAnyInputEventType`.
 const ANY_INPUT: CGEventType = CGEventType(u32::MAX);
 
+/// The presence sensor for macOS.
 #[derive(Default)]
 pub struct SystemSensor;
 
 impl SystemSensor {
+    /// Returns the user's presence, or `Unknown` if the window server does not answer in time.
     pub async fn sense(&self, away_after: Duration) -> Presence {
         super::query_blocking(move || sense_blocking(away_after)).await.unwrap_or_default()
     }

@@ -1,5 +1,8 @@
-//! A Wayland compositor tells no idle time. It says when one that was named in advance has passed,
-//! and when input resumes, so a thread sleeps on a connection for those two events.
+//! Detects idleness on Wayland.
+//!
+//! A compositor does not report the idle time. A client names a timeout in advance, and gets one
+//! event when it has passed and another when input resumes. A thread therefore sleeps on its own
+//! connection and keeps the latest state.
 
 use std::error::Error;
 use std::os::unix::net::UnixStream;
@@ -22,13 +25,15 @@ use wayland_protocols_plasma::idle::client::org_kde_kwin_idle_timeout::{
     self, OrgKdeKwinIdleTimeout,
 };
 
+/// Tracks idleness, reconnecting when the timeout changes or the connection is lost.
 #[derive(Default)]
 pub struct IdleMonitor {
     watch: Mutex<Option<IdleWatch>>,
 }
 
 impl IdleMonitor {
-    /// The first call with this time waits for the compositor.
+    /// Returns whether there has been no input for `after`, or `None` if the compositor cannot say.
+    /// The first call with a given timeout waits for the compositor.
     pub async fn is_idle(&self, after: Duration) -> Option<bool> {
         let mut state = self.subscribe(after)?;
         match *state.wait_for(|state| *state != IdleState::Starting).await.ok()? {
@@ -59,6 +64,7 @@ enum IdleState {
     Disconnected,
 }
 
+/// A connection to the compositor for one timeout, with the thread that listens on it.
 struct IdleWatch {
     idle_after: Duration,
     state: watch::Receiver<IdleState>,
@@ -81,13 +87,14 @@ impl IdleWatch {
 }
 
 impl Drop for IdleWatch {
-    /// This ends the thread.
+    /// Shuts the socket down, which ends the listening thread.
     fn drop(&mut self) {
         let _ = self.socket.shutdown(std::net::Shutdown::Both);
     }
 }
 
-/// Fails instead of blocking when a compositor that hangs has too many callers waiting.
+/// Connects to the compositor's socket. Fails instead of blocking when a compositor that hangs has
+/// too many callers waiting.
 fn connect(path: &std::path::Path) -> std::io::Result<UnixStream> {
     use rustix::net::{AddressFamily, SocketAddrUnix, SocketFlags, SocketType};
     let flags = SocketFlags::CLOEXEC | SocketFlags::NONBLOCK;
@@ -96,14 +103,17 @@ fn connect(path: &std::path::Path) -> std::io::Result<UnixStream> {
     Ok(socket.into())
 }
 
+/// The Wayland event handler, which publishes each change of state.
 struct Listener(watch::Sender<IdleState>);
 
 impl Listener {
+    /// Requests idle events and handles them until the connection fails. Returns `Ok` only if the
+    /// compositor supports neither idle protocol.
     fn listen(&mut self, socket: UnixStream, after: Duration) -> Result<IdleState, Box<dyn Error>> {
         let (globals, mut events) = registry_queue_init(&Connection::from_socket(socket)?)?;
         let queue = events.handle();
         let seat: WlSeat = globals.bind(&queue, 1..=1, ())?;
-        // Compositors put it in a signed timer, which zero would turn off.
+        // Compositors put the timeout in a signed timer, which zero would turn off.
         let after = after.as_millis().clamp(1, i32::MAX as u128) as u32;
         if let Ok(notifier) = globals.bind::<ExtIdleNotifierV1, _, _>(&queue, 1..=2, ()) {
             // The first version takes a playing video for activity.

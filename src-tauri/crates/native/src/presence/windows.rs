@@ -1,4 +1,4 @@
-//! Windows: the state of this process's logon session, and its last input.
+//! Senses presence on Windows, from the state of this process's logon session and its last input.
 #![expect(unsafe_code, reason = "the session functions have no safe wrapper")]
 
 use std::time::Duration;
@@ -11,13 +11,15 @@ use windows_sys::Win32::System::RemoteDesktop::{
 use windows_sys::Win32::System::SystemInformation::GetTickCount;
 use windows_sys::Win32::UI::Input::KeyboardAndMouse::{GetLastInputInfo, LASTINPUTINFO};
 
-/// That of services and ssh logins, which has no screen.
+/// The id of the session in which services and ssh logins run, which has no screen.
 const SERVICE_SESSION: u32 = 0;
 
+/// The presence sensor for Windows.
 #[derive(Default)]
 pub struct SystemSensor;
 
 impl SystemSensor {
+    /// Returns the user's presence, or `Unknown` if Windows does not answer in time.
     pub async fn sense(&self, away_after: Duration) -> Presence {
         super::query_blocking(move || sense_blocking(away_after)).await.unwrap_or_default()
     }
@@ -36,7 +38,8 @@ fn sense_blocking(away_after: Duration) -> Presence {
 }
 
 fn session_info() -> Option<WTSINFOEX_LEVEL1_W> {
-    let (mut buffer, mut size) = (std::ptr::null_mut(), 0);
+    let mut buffer = std::ptr::null_mut();
+    let mut size = 0;
     // SAFETY: the buffer is read only if the call filled it with a whole WTSINFOEXW, and is freed
     // afterwards. That union has one member.
     unsafe {

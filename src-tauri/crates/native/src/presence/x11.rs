@@ -1,4 +1,4 @@
-//! The X server's count of the time since the last input.
+//! Reads the idle time on X11, through the screen saver extension.
 
 use std::time::Duration;
 
@@ -6,6 +6,7 @@ use x11rb::connection::Connection;
 use x11rb::protocol::screensaver::ConnectionExt;
 use x11rb::rust_connection::RustConnection;
 
+/// Returns the time since the last input, or `None` if the X server cannot be asked.
 pub fn idle_time() -> Option<Duration> {
     let (server, screen) = RustConnection::connect(None).ok()?;
     let info =

@@ -1,24 +1,31 @@
+//! Decodes WAV and MP3 files into samples, and encodes samples as plain WAV.
+
 use std::io::Cursor;
 
 use rodio::Source;
 
 use crate::DesktopError;
 
-/// Of a longer file, only this much is played.
+/// The longest that a sound plays. The rest of a longer file is dropped.
 pub const MAX_SECONDS: u32 = 10;
 
+/// A decoded sound.
 pub struct Clip {
+    /// Samples per second in each channel.
     pub sample_rate: u32,
+    /// The number of channels: 1 for mono, 2 for stereo.
     pub channels: u16,
-    /// From -1 to 1, with the channels in turn.
+    /// The samples, from -1 to 1, with the channels interleaved.
     pub samples: Vec<f32>,
 }
 
 impl Clip {
+    /// Decodes the first [`MAX_SECONDS`] of a WAV or MP3 file.
     pub fn decode(file: Vec<u8>) -> Result<Self, DesktopError> {
         let unplayable = || DesktopError::new("it is not WAV or MP3 audio that can be played");
         let decoder = rodio::Decoder::new(Cursor::new(file)).map_err(|_| unplayable())?;
-        let (rate, channels) = (decoder.sample_rate().get(), decoder.channels().get());
+        let rate = decoder.sample_rate().get();
+        let channels = decoder.channels().get();
         if rate > 192_000 || channels > 8 {
             return Err(unplayable());
         }
@@ -31,22 +38,23 @@ impl Clip {
         }
     }
 
-    /// 16-bit PCM, which every player reads.
+    /// Encodes the clip at `volume` as 16-bit PCM WAV, which every player reads.
     pub fn to_wav(&self, volume: f32) -> Vec<u8> {
-        let (size, frame) = (self.samples.len() as u32 * 2, self.channels * 2);
+        let data_bytes = self.samples.len() as u32 * 2;
+        let frame_bytes = self.channels * 2;
         let header: [&[u8]; 12] = [
             b"RIFF",
-            &(36 + size).to_le_bytes(),
+            &(36 + data_bytes).to_le_bytes(),
             b"WAVE",
             b"fmt \x10\0\0\0",
             &1_u16.to_le_bytes(),
             &self.channels.to_le_bytes(),
             &self.sample_rate.to_le_bytes(),
-            &(self.sample_rate * u32::from(frame)).to_le_bytes(),
-            &frame.to_le_bytes(),
+            &(self.sample_rate * u32::from(frame_bytes)).to_le_bytes(),
+            &frame_bytes.to_le_bytes(),
             &16_u16.to_le_bytes(),
             b"data",
-            &size.to_le_bytes(),
+            &data_bytes.to_le_bytes(),
         ];
         let samples = self
             .samples

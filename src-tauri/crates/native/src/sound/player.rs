@@ -1,27 +1,28 @@
-//! Playing a WAV file with what the system has.
+//! Plays a WAV file with a command-line player on Unix, and with `PlaySound` on Windows.
 
 use std::path::Path;
 
 use crate::DesktopError;
 
-/// Tried in turn: one may be installed though its sound server is not running.
+/// The players to try in turn. A player may be installed though its sound server is not running.
 #[cfg(unix)]
 const PLAYERS: &[&str] =
     if cfg!(target_os = "macos") { &["/usr/bin/afplay"] } else { &["paplay", "pw-play", "aplay"] };
 
-/// What would be tried first.
+/// Returns the first player that is installed, or `None` if there is none.
 #[cfg(unix)]
 pub fn player_name() -> Option<&'static str> {
     PLAYERS.iter().copied().find(|player| which::which(player).is_ok())
 }
 
+/// Plays the file with the first player that succeeds, and returns when the sound has ended.
 #[cfg(unix)]
 pub async fn play(file: &Path) -> Result<(), DesktopError> {
     use std::process::Stdio;
 
     use agentnotify_platform::tool::command_at;
 
-    let patience = std::time::Duration::from_secs(u64::from(super::clip::MAX_SECONDS) + 2);
+    let play_timeout = std::time::Duration::from_secs(u64::from(super::clip::MAX_SECONDS) + 2);
     for player in PLAYERS {
         let mut command = tokio::process::Command::from(command_at(Path::new(player)));
         command
@@ -30,8 +31,8 @@ pub async fn play(file: &Path) -> Result<(), DesktopError> {
             .stdout(Stdio::null())
             .stderr(Stdio::null())
             .kill_on_drop(true);
-        if matches!(tokio::time::timeout(patience, command.status()).await, Ok(Ok(status)) if status.success())
-        {
+        let finished = tokio::time::timeout(play_timeout, command.status()).await;
+        if matches!(finished, Ok(Ok(status)) if status.success()) {
             return Ok(());
         }
     }
@@ -41,11 +42,13 @@ pub async fn play(file: &Path) -> Result<(), DesktopError> {
     )))
 }
 
+/// Returns the player's name for `doctor`. Windows always has one.
 #[cfg(windows)]
 pub fn player_name() -> Option<&'static str> {
     Some("Windows")
 }
 
+/// Plays the file, and returns when the sound has ended.
 #[cfg(windows)]
 #[expect(unsafe_code, reason = "PlaySound has no safe wrapper")]
 pub async fn play(file: &Path) -> Result<(), DesktopError> {

@@ -1,4 +1,4 @@
-//! The built-in tones, each a few struck notes.
+//! Synthesizes the built-in tones, each of which is a few bell-like notes.
 
 use std::f32::consts::TAU;
 
@@ -6,6 +6,7 @@ use super::clip::Clip;
 
 const SAMPLE_RATE: u32 = 44_100;
 
+/// The recipe for one built-in sound.
 struct Tone {
     name: &'static str,
     /// Each note's start in seconds, and its pitch in hertz.
@@ -43,10 +44,12 @@ const TONES: [Tone; 4] = [
     },
 ];
 
+/// Lists the file names by which settings refer to the built-in tones.
 pub fn names() -> impl Iterator<Item = &'static str> {
     TONES.iter().map(|tone| tone.name)
 }
 
+/// Renders the named tone in mono, or returns `None` if no built-in tone has that name.
 pub fn synthesize(name: &str) -> Option<Clip> {
     let tone = TONES.iter().find(|tone| tone.name == name)?;
     let length = tone.notes.last()?.0 + tone.ring_seconds;
@@ -68,7 +71,8 @@ pub fn synthesize(name: &str) -> Option<Clip> {
 }
 
 impl Tone {
-    /// It rises in 3 ms, so that it does not click, and its overtones die first.
+    /// Returns a note's amplitude `age` seconds after its start. The note rises over 3 ms, so that
+    /// it does not click, and its overtones fade first.
     fn note_sample(&self, pitch: f32, age: f32) -> f32 {
         if age < 0.0 {
             return 0.0;

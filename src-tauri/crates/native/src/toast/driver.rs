@@ -1,6 +1,6 @@
-//! Brings a system's toasts into line with what was asked for, one call at a time.
+//! Applies toast commands to the system's notification service, one call at a time.
 //!
-//! Only the latest wish for each key is kept, so a slow or hung service builds no backlog.
+//! Only the latest request for each key is kept, so a slow or hung service builds no backlog.
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -11,21 +11,24 @@ use tokio::time::{Instant, sleep_until};
 use super::shown_ids::ShownIdsFile;
 use super::{Command, Event, ServiceSignal, Toast, ToastService};
 
-/// A toast that changes faster than this only flickers.
+/// The least time between two updates of a toast. Faster updates only flicker.
 const MIN_UPDATE_INTERVAL: Duration = Duration::from_millis(250);
-/// Some systems keep expired toasts in a list and never report them closed.
+/// The most toasts tracked before the oldest timed one is closed. Some systems keep expired toasts
+/// in a list and never report them closed.
 const MAX_SHOWN: usize = 50;
 
+/// The state of the task behind a `Toaster`.
 pub struct Driver<S> {
     service: S,
     ids_file: ShownIdsFile,
     events: UnboundedSender<Event>,
-    /// `None` is a wish to withdraw.
+    /// The requests not yet applied, by key. `None` asks to withdraw the toast.
     pending: VecDeque<(String, Option<Toast>)>,
     shown: Vec<ShownToast>,
     is_available: bool,
 }
 
+/// A toast on the screen, with the caller's key and the system's id for it.
 struct ShownToast {
     key: String,
     id: String,
@@ -34,10 +37,11 @@ struct ShownToast {
 }
 
 impl<S: ToastService> Driver<S> {
-    pub fn new(service: S, ledger: ShownIdsFile, events: UnboundedSender<Event>) -> Self {
+    /// Creates a driver that reports to `events`. Nothing happens until [`Self::run`].
+    pub fn new(service: S, ids_file: ShownIdsFile, events: UnboundedSender<Event>) -> Self {
         Self {
             service,
-            ids_file: ledger,
+            ids_file,
             events,
             pending: VecDeque::new(),
             shown: Vec::new(),
@@ -45,6 +49,8 @@ impl<S: ToastService> Driver<S> {
         }
     }
 
+    /// Closes toasts left by an earlier run, serves commands until their channel closes, and then
+    /// withdraws every toast.
     pub async fn run(
         mut self,
         mut commands: UnboundedReceiver<Command>,
@@ -57,18 +63,20 @@ impl<S: ToastService> Driver<S> {
         loop {
             let due = self.next_due();
             tokio::select! {
-                biased;
-                Some(signal) = signals.recv() => self.handle_signal(signal).await,
-                command = commands.recv() => match command {
-                    Some(command) => self.enqueue(command),
-                    None => break,
-                },
-                () = wait_until(due.map(|(_, at)| at)), if due.is_some() => {
-                    if let Some((key, toast)) = due.and_then(|(index, _)| self.pending.remove(index)) {
-                        self.apply_request(key, toast).await;
-                    }
-                }
-            }
+                            biased;
+                            Some(signal) = signals.recv() => self.handle_signal(signal).await,
+                            command = commands.recv() => match command {
+                                Some(command) => self.enqueue(command),
+                                None => break,
+                            },
+                            () = wait_until(due.map(|(_, at)| at)), if due.is_some() => {
+            if let Some((index, _)) = due
+                                    && let Some((key, toast)) = self.pending.remove(index)
+                                {
+                                    self.apply_request(key, toast).await;
+                                }
+                            }
+                        }
         }
         for shown in std::mem::take(&mut self.shown) {
             self.service.close(&shown.id).await;
@@ -87,7 +95,7 @@ impl<S: ToastService> Driver<S> {
         }
     }
 
-    /// The index of the wish to grant next, and when.
+    /// Returns the index of the pending request to apply next, and when it is due.
     fn next_due(&self) -> Option<(usize, Instant)> {
         let now = Instant::now();
         let due = |(key, toast): &(String, Option<Toast>)| {
@@ -162,16 +170,18 @@ impl<S: ToastService> Driver<S> {
         }
     }
 
+    /// Checks whether the service is available, and emits the result.
     async fn probe_service(&mut self) {
         let outcome = self.service.describe().await;
         self.is_available = outcome.is_ok();
-        self.emit(
-            outcome.map_or_else(|reason| Event::Failed { key: None, reason }, Event::Available),
-        );
+        self.emit(match outcome {
+            Ok(description) => Event::Available(description),
+            Err(reason) => Event::Failed { key: None, reason },
+        });
     }
 
-    fn take_shown(&mut self, is_it: impl Fn(&ShownToast) -> bool) -> Option<ShownToast> {
-        Some(self.shown.remove(self.shown.iter().position(is_it)?))
+    fn take_shown(&mut self, predicate: impl Fn(&ShownToast) -> bool) -> Option<ShownToast> {
+        Some(self.shown.remove(self.shown.iter().position(predicate)?))
     }
 
     async fn save_shown_ids(&mut self) {
@@ -185,7 +195,8 @@ impl<S: ToastService> Driver<S> {
     }
 }
 
-/// A timer would round a time that has already come up to the next millisecond.
+/// Sleeps until `time`, unless it has passed: a timer would round a past time up to the next
+/// millisecond.
 async fn wait_until(time: Option<Instant>) {
     if let Some(time) = time.filter(|time| *time > Instant::now()) {
         sleep_until(time).await;
@@ -201,6 +212,7 @@ mod tests {
     use super::*;
     use crate::DesktopError;
 
+    /// A notification service that records the calls it gets.
     #[derive(Clone, Default)]
     struct Recorder(Arc<Mutex<Vec<String>>>);
 
@@ -234,13 +246,13 @@ mod tests {
     }
 
     #[tokio::test(start_paused = true)]
-    async fn calls_are_few_and_nothing_is_left_behind() {
+    async fn rapid_updates_are_merged_and_leftover_toasts_are_closed() {
         let folder = tempfile::tempdir().unwrap();
-        let ledger = ShownIdsFile::new(folder.path().join("toasts"));
-        ledger.write("one", ["CRASHED"].into_iter());
+        let ids_file = ShownIdsFile::new(folder.path().join("toasts"));
+        ids_file.write("one", ["CRASHED"].into_iter());
         let recorder = Recorder::default();
-        let ((commands, commands_out), (signals, signals_out)) =
-            (unbounded_channel(), unbounded_channel());
+        let (commands, commands_out) = unbounded_channel();
+        let (signals, signals_out) = unbounded_channel();
         let (events_in, mut events) = unbounded_channel();
 
         let script = async move {
@@ -259,7 +271,7 @@ mod tests {
             tokio::time::sleep(MIN_UPDATE_INTERVAL).await;
         };
         tokio::join!(
-            Driver::new(recorder.clone(), ledger, events_in).run(commands_out, signals_out),
+            Driver::new(recorder.clone(), ids_file, events_in).run(commands_out, signals_out),
             script
         );
 

@@ -1,4 +1,4 @@
-//! The freedesktop notification service, over one connection that stays open.
+//! Shows toasts through the freedesktop notification service, over one connection that stays open.
 //!
 //! notify-rust opens a connection for each toast, and GNOME removes a toast when its connection
 //! closes, so this talks to the service itself.
@@ -19,12 +19,14 @@ use crate::{APP_NAME, DesktopError};
 
 const SERVICE_NAME: &str = "org.freedesktop.Notifications";
 
+/// The freedesktop notification service on the session bus.
 pub struct SystemService {
     service: Proxy<'static>,
     icon: String,
 }
 
 impl SystemService {
+    /// Connects, and spawns a task that forwards the service's signals, starts and stops.
     pub async fn connect(
         dir: &DataDir,
         _has_event_loop: bool,
@@ -37,26 +39,29 @@ impl SystemService {
         let mut running = bus::name_owner(SERVICE_NAME).await.is_some();
         tokio::spawn(async move {
             loop {
-                let heard = tokio::select! {
+                let received = tokio::select! {
                     Some(message) = messages.next() => [parse_signal(&message), None],
                     Some(owner) = owners.next() => {
                         let was_running = std::mem::replace(&mut running, owner.is_some());
-                        [was_running.then_some(ServiceSignal::Stopped), running.then_some(ServiceSignal::Started)]
+                        let stopped = was_running.then_some(ServiceSignal::Stopped);
+                        let started = running.then_some(ServiceSignal::Started);
+                        [stopped, started]
                     }
                     () = signals.closed() => return,
                 };
-                let _ = heard.into_iter().flatten().try_for_each(|signal| signals.send(signal));
+                let _ = received.into_iter().flatten().try_for_each(|signal| signals.send(signal));
             }
         });
         let icon = icon_file(dir).map(|path| path.display().to_string()).unwrap_or_default();
         Ok(Self { service, icon })
     }
 
+    /// Returns the service's name, vendor, version and specification version.
     async fn server_information(&self) -> Result<(String, String, String, String), DesktopError> {
         self.service.call("GetServerInformation", &()).await.map_err(to_desktop_error)
     }
 
-    /// XFCE's makes a button of the default action.
+    /// Returns whether the service draws the default action as a button, as XFCE's does.
     async fn draws_default_action(&self) -> bool {
         self.server_information().await.is_ok_and(|(name, ..)| name.starts_with("Xfce"))
     }
@@ -91,11 +96,12 @@ impl ToastService for SystemService {
 
         let mut actions = Vec::new();
         if can("actions") {
-            let has_twin =
+            let has_same_button =
                 toast.buttons.iter().any(|button| Some(&*button.label) == toast.click_label);
-            if !(has_twin && self.draws_default_action().await) {
-                actions
-                    .extend(toast.click_label.into_iter().flat_map(|label| [CLICK_ACTION, label]));
+            if let Some(label) = toast.click_label
+                && !(has_same_button && self.draws_default_action().await)
+            {
+                actions.extend([CLICK_ACTION, label]);
             }
             actions
                 .extend(toast.buttons.iter().flat_map(|button| [&*button.action, &*button.label]));

@@ -1,5 +1,6 @@
-//! The user notification centre, which serves only a signed app bundle. Any other program falls
-//! back on AppleScript, whose toasts have no buttons and cannot be withdrawn.
+//! Shows toasts on macOS through the user notification centre, which serves only a signed app
+//! bundle. Any other program falls back on AppleScript, whose toasts have no buttons and cannot be
+//! withdrawn.
 
 use std::collections::HashMap;
 use std::process::Stdio;
@@ -13,28 +14,32 @@ use tokio::task::AbortHandle;
 use super::{CLICK_ACTION, ServiceSignal, Toast, ToastService};
 use crate::DesktopError;
 
+/// The notification centre or, outside an app bundle, AppleScript.
 pub struct SystemService {
     is_bundled: bool,
     dir_fingerprint: String,
     signals: UnboundedSender<ServiceSignal>,
+    /// The tasks that wait for a click on each toast, by the toast's id.
     listeners: HashMap<String, AbortHandle>,
 }
 
 impl SystemService {
+    /// Chooses between the notification centre and AppleScript.
     pub async fn connect(
         dir: &DataDir,
         has_event_loop: bool,
         signals: UnboundedSender<ServiceSignal>,
     ) -> Result<Self, DesktopError> {
-        let bundled = has_event_loop && centre::check_bundle().is_ok();
+        let is_bundled = has_event_loop && centre::check_bundle().is_ok();
         Ok(Self {
-            is_bundled: bundled,
+            is_bundled,
             dir_fingerprint: dir.fingerprint(),
             signals,
             listeners: HashMap::new(),
         })
     }
 
+    /// Posts a toast to the notification centre, and spawns a task that awaits the response.
     async fn post(&mut self, id: &str, toast: &Toast) -> Result<(), DesktopError> {
         let mut content = notify_rust::Notification::new();
         content.summary(&toast.title).subtitle(&toast.origin).body(&toast.body);
@@ -45,12 +50,14 @@ impl SystemService {
             Priority::Low | Priority::Normal | Priority::High => InterruptionLevel::Active,
             Priority::Critical => InterruptionLevel::TimeSensitive,
         };
-        // notify-rust's own handle can only block for the response, so that is awaited a layer below.
+        // notify-rust's own handle can only block for the response, so the response is awaited
+        // through the library underneath it.
         let request = centre::Notification::from(&content).id(id).interruption_level(level);
         self.stop_listening(id);
         let handle = request.send().await.map_err(DesktopError::new)?;
 
-        let (signals, own_id) = (self.signals.clone(), id.to_owned());
+        let signals = self.signals.clone();
+        let own_id = id.to_owned();
         let listener = tokio::spawn(async move {
             let Ok(response) = handle.response().await else { return };
             if response.close_reason.is_none() && !response.is_dismiss_action() {
@@ -117,7 +124,7 @@ impl ToastService for SystemService {
     }
 }
 
-/// The texts are the script's arguments, never part of it.
+/// Shows a toast through `osascript`. The texts are the script's arguments, never part of it.
 async fn show_with_applescript(toast: &Toast) -> Result<(), DesktopError> {
     const SCRIPT: &str = "on run argv
         display notification (item 1 of argv) with title (item 2 of argv) subtitle (item 3 of argv)

@@ -1,4 +1,5 @@
-//! WinRT toasts. notify-rust can neither update nor withdraw one on Windows.
+//! Shows toasts on Windows through WinRT, because notify-rust can neither update nor withdraw a
+//! toast there.
 
 use std::collections::HashMap;
 
@@ -15,11 +16,13 @@ use windows::core::{HSTRING, IInspectable, Interface};
 use super::{ServiceSignal, Toast, ToastService, icon_file, windows_xml};
 use crate::{APP_ID, APP_NAME, DesktopError};
 
+/// Windows' toast notifier for this app.
 pub struct SystemService {
     notifier: ToastNotifier,
+    /// The group of our toasts: the data folder's fingerprint, which keeps brokers apart.
     group: String,
     signals: UnboundedSender<ServiceSignal>,
-    /// A toast's handlers last only as long as it is held.
+    /// The toasts that were shown, by key. A toast's handlers last only as long as it is held.
     live_toasts: HashMap<String, ToastNotification>,
 }
 
@@ -30,6 +33,7 @@ impl From<windows::core::Error> for DesktopError {
 }
 
 impl SystemService {
+    /// Registers the app with Windows, and creates its notifier.
     pub async fn connect(
         dir: &DataDir,
         _has_event_loop: bool,
@@ -46,18 +50,22 @@ impl SystemService {
         Ok(Self { notifier, group: dir.fingerprint(), signals, live_toasts: HashMap::new() })
     }
 
+    /// Forwards a toast's clicks and its dismissal as signals.
     fn register_handlers(&self, toast: &ToastNotification, id: &str) -> windows::core::Result<()> {
-        let (signals, own_id) = (self.signals.clone(), id.to_owned());
+        let signals = self.signals.clone();
+        let own_id = id.to_owned();
         toast.Activated(&TypedEventHandler::<_, IInspectable>::new(move |_, details| {
             let action = details.ok()?.cast::<ToastActivatedEventArgs>()?.Arguments()?.to_string();
             let _ = signals.send(ServiceSignal::Activated { id: own_id.clone(), action });
             let _ = signals.send(ServiceSignal::Closed { id: own_id.clone() });
             Ok(())
         }))?;
-        let (signals, own_id) = (self.signals.clone(), id.to_owned());
+        let signals = self.signals.clone();
+        let own_id = id.to_owned();
         toast.Dismissed(&TypedEventHandler::<_, ToastDismissedEventArgs>::new(
             move |_, details| {
-                // One that timed out lives on in the notification centre, and is still ours to withdraw.
+                // A toast that timed out stays in the notification centre, where we must still
+                // withdraw it.
                 if details.ok()?.Reason()? == ToastDismissalReason::UserCanceled {
                     let _ = signals.send(ServiceSignal::Closed { id: own_id.clone() });
                 }

@@ -1,4 +1,4 @@
-//! A toast in Windows' XML.
+//! Renders a toast as the XML document that Windows expects.
 
 use std::time::Duration;
 
@@ -6,11 +6,13 @@ use agentnotify_model::text::escape_markup;
 
 use super::{CLICK_ACTION, Toast};
 
-/// Windows refuses a toast with more.
+/// The most buttons on a toast. Windows refuses a toast with more.
 const MAX_BUTTONS: usize = 5;
-/// Windows knows two durations: about 7 s, and about 25 s.
+/// The longest duration that is rendered as `short`. Windows knows two durations: about 7 s, and
+/// about 25 s.
 const MAX_SHORT_DURATION: Duration = Duration::from_secs(10);
 
+/// Returns the XML for `toast`, with all text escaped and the system's sound turned off.
 pub fn document(toast: &Toast) -> String {
     let lifetime = match toast.duration {
         // A reminder stays on the screen, provided that it has a button.

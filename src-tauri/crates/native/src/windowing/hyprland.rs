@@ -1,10 +1,11 @@
-//! Hyprland, through `hyprctl`.
+//! Lists and raises windows in Hyprland, through `hyprctl`.
 
 use agentnotify_platform::tool::{ToolCall, ToolError, ToolRunner};
 use agentnotify_platform::windowing::{Window, WindowManager};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
+/// The window manager for the Hyprland compositor.
 pub struct Hyprland;
 
 impl WindowManager for Hyprland {
@@ -41,6 +42,7 @@ impl WindowManager for Hyprland {
     }
 }
 
+/// A window as `hyprctl -j` describes it.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Client {
@@ -50,7 +52,7 @@ struct Client {
     title: String,
 }
 
-/// Empty when no window has the keyboard.
+/// Returns the active window's address, which is empty when no window has the keyboard.
 fn active_address(tools: &dyn ToolRunner) -> Result<String, ToolError> {
     Ok(query::<Client>("activewindow", tools)?.address)
 }

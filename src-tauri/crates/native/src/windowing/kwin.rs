@@ -1,5 +1,7 @@
-//! KDE on Wayland, where only a script inside KWin may see or raise windows. One is loaded for each
-//! question, reports over the session bus, and is unloaded.
+//! Lists and raises windows in KDE on Wayland, where only a script inside KWin may do so.
+//!
+//! For each query, `kwin.js` is loaded into KWin, reports the windows over the session bus, and is
+//! unloaded.
 
 use std::io::Write;
 use std::sync::mpsc;
@@ -18,10 +20,12 @@ use crate::DesktopError;
 use crate::linux::bus;
 
 const KWIN: &str = "org.kde.KWin";
-/// How long a script that nobody waits for any more is given, before it is unloaded anyway.
+/// How long a script may run before it is unloaded, even if its caller has given up.
 const SCRIPT_TIMEOUT: Duration = Duration::from_secs(5);
+/// How long to wait for a report before starting the script by the slower call.
 const FIRST_REPORT_TIMEOUT: Duration = Duration::from_millis(15);
 
+/// The window manager for KDE Plasma on Wayland.
 pub struct KWin;
 
 impl WindowManager for KWin {
@@ -42,12 +46,16 @@ impl WindowManager for KWin {
     }
 }
 
+/// The argument of the script's `serve` function.
 #[derive(Serialize)]
 struct ScriptRequest {
+    /// Our bus name, to which the script reports.
     caller: String,
+    /// The object path at which the report is expected.
     path: String,
+    /// The id of the window to raise, or `None` only to list the windows.
     raise: Option<String>,
-    /// In Unix milliseconds. Later, the keyboard must stay where it is.
+    /// The deadline in Unix milliseconds, after which the script must not move the focus.
     until: u128,
 }
 
@@ -81,7 +89,8 @@ fn parse_windows(report: &str) -> Result<Vec<Window>, ToolError> {
     Ok(windows.collect())
 }
 
-/// The script runs in a task, so that it is unloaded even if the caller has given up.
+/// Runs the script, optionally raising a window, and returns its report. The script runs in a task,
+/// so that it is unloaded even if the caller has given up.
 fn query_kwin(raise: Option<String>, time: Duration) -> Result<String, ToolError> {
     static SCRIPT_LOCK: Mutex<()> = Mutex::const_new(());
     let now = std::time::UNIX_EPOCH.elapsed().unwrap_or_default();
@@ -116,6 +125,7 @@ async fn load_and_run(raise: Option<String>, until: u128) -> Result<String, Desk
     Ok(report.map_err(DesktopError::new)??)
 }
 
+/// Starts the script that KWin loaded as `number`, and waits for its report.
 async fn run_loaded_script(
     session: &Connection,
     number: i32,
@@ -123,7 +133,7 @@ async fn run_loaded_script(
 ) -> zbus::Result<String> {
     let rule = MatchRule::builder().msg_type(zbus::message::Type::MethodCall).path(report_path)?;
     let mut reports = MessageStream::for_match_rule(rule.build(), session, None).await?;
-    // Its place in Plasma 6, then in Plasma 5.
+    // The script's object path in Plasma 6, then in Plasma 5.
     for path in [format!("/Scripting/Script{number}"), format!("/{number}")] {
         let run = [KWIN, &path, "org.kde.kwin.Script", "run"];
         if bus::call_if_running::<()>(session, run, &()).await.is_ok() {
@@ -132,8 +142,8 @@ async fn run_loaded_script(
     }
     let report = match timeout(FIRST_REPORT_TIMEOUT, reports.next()).await {
         Ok(report) => report,
-        // KWin numbers a script by counting them, so after an unloading the number may be another's.
-        // This slower call runs all that are not running yet.
+        // KWin numbers a script by counting the loaded ones, so after an unloading the number may
+        // be another script's. This slower call runs all that are not running yet.
         Err(_) => {
             bus::call_if_running::<()>(session, scripting_method("start"), &()).await?;
             reports.next().await

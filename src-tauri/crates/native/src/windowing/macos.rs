@@ -1,4 +1,5 @@
-//! macOS, where a whole application counts as one window: single windows need a permission.
+//! Lists and raises windows on macOS. A whole application counts as one window, because access to
+//! single windows needs a permission.
 
 #[cfg(target_os = "macos")]
 pub mod system;
@@ -12,18 +13,24 @@ use crate::timed_calls::TimedCalls;
 
 static TIMED_CALLS: TimedCalls = TimedCalls::new("the window server");
 
+/// The system calls that this module needs, as a trait so that tests can replace them.
 pub trait Workspace: Copy + Send + Sync + 'static {
-    /// Only one with a regular activation policy, which has an icon in the Dock.
+    /// Returns the application with this pid, if it has a regular activation policy, which gives it
+    /// an icon in the Dock.
     fn application(self, pid: u32) -> Option<Application>;
+    /// Returns the pid of the application in front.
     fn frontmost_pid(self) -> Option<u32>;
+    /// Asks the system to bring an application to the front, which it may refuse.
     fn activate(self, pid: u32);
 }
 
+/// A running macOS application.
 pub struct Application {
     name: String,
     bundle_path: Option<String>,
 }
 
+/// The window manager for macOS.
 pub struct MacOs<W>(pub W);
 
 impl<W: Workspace> WindowManager for MacOs<W> {
@@ -57,9 +64,9 @@ impl<W: Workspace> WindowManager for MacOs<W> {
         let is_in_front = || Ok(self.with_workspace(tools, W::frontmost_pid)? == Some(pid));
         super::wait_for_focus(tools.time_left().min(Duration::from_millis(600)), is_in_front)
             .or_else(|refusal| {
-                // From macOS 14 a program in the background may be refused, but Launch Services is not.
-                // That also restores a minimised window. It comes second since it cannot tell two
-                // instances of an application apart.
+                // From macOS 14 a program in the background may be refused, but Launch Services is
+                // not, and it also restores a minimised window. It is tried second because it
+                // cannot tell two instances of an application apart.
                 let bundle = application.bundle_path.ok_or(refusal)?;
                 tools.run(&ToolCall::new("/usr/bin/open", &["-a", &bundle]))?;
                 super::wait_for_focus(tools.time_left(), is_in_front)
@@ -85,7 +92,7 @@ mod tests {
     use super::super::{HOSTILE_TITLE, call_lines};
     use super::*;
 
-    /// Only 7 is an application.
+    /// A workspace with this pid in front, in which only pid 7 is an application.
     #[derive(Clone, Copy)]
     struct InFront(u32);
 

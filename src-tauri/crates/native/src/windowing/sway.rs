@@ -1,9 +1,10 @@
-//! sway, through `swaymsg`.
+//! Lists and raises windows in sway, through `swaymsg`.
 
 use agentnotify_platform::tool::{ToolCall, ToolError, ToolRunner};
 use agentnotify_platform::windowing::{Window, WindowManager};
 use serde::Deserialize;
 
+/// The window manager for the sway compositor.
 pub struct Sway;
 
 impl WindowManager for Sway {
@@ -71,7 +72,8 @@ mod tests {
     fn a_window_is_found_at_any_depth_and_focused_by_its_number_alone() {
         let tiled = json!({"id": 5, "shell": "xdg_shell", "pid": 50, "name": null, "window": null});
         let floating = json!({
-            "id": 7, "shell": "xwayland", "pid": 70, "name": HOSTILE_TITLE, "window": 9, "focused": true,
+            "id": 7, "shell": "xwayland", "pid": 70, "name": HOSTILE_TITLE,
+            "window": 9, "focused": true,
         });
         let workspace =
             json!({"id": 3, "nodes": [{"nodes": [tiled]}], "floating_nodes": [floating]});

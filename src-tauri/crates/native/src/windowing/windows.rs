@@ -1,29 +1,33 @@
-//! Windows: which top-level windows can stand for a process.
+//! Decides which top-level window to raise for a process on Windows. The Win32 calls are in
+//! `system`, so that these rules are tested on every platform.
 
 #[cfg(windows)]
 pub mod system;
 
-/// What the system tells of a top-level window.
+/// The facts that Windows reports about a top-level window.
 #[derive(Debug, Clone, Default)]
 struct TopLevelWindow {
     handle: usize,
-    /// A console's window counts as that of the first program in it, such as the shell.
+    /// The owning process. A console's window counts as that of the first program in it, such as
+    /// the shell.
     pid: u32,
     program: String,
     class: String,
-    /// The last in its chain of owners, or itself.
+    /// The handle of the last window in the chain of owners, or this window's own.
     root_owner: usize,
     is_root_visible: bool,
     is_tool_window: bool,
 }
 
 impl TopLevelWindow {
-    /// The handle of the window to raise for its process.
+    /// Returns the handle to raise for this window's process, or `None` if the window is
+    /// unsuitable.
     fn handle_to_raise(&self) -> Option<usize> {
         let is_owned = self.root_owner != self.handle;
         let is_wanted = match &*self.class {
-            // Windows Terminal owns this unseen window of each tab's shell. Nothing else ties a
-            // shell to one of its windows, and a shell started from the Start menu is not its child.
+            // Windows Terminal owns this hidden window of each tab's shell. Nothing else ties a
+            // shell to one of Terminal's windows, and a shell started from the Start menu is not
+            // Terminal's child.
             "PseudoConsoleWindow" => is_owned,
             // Explorer is an ancestor of almost everything.
             _ => {
@@ -36,7 +40,7 @@ impl TopLevelWindow {
     }
 }
 
-/// Pairs of a pid and the handle to raise for it.
+/// Returns the distinct pairs of a pid and a handle to raise for it.
 fn handles_to_raise(
     windows: impl Iterator<Item = TopLevelWindow>,
 ) -> std::collections::BTreeSet<(u32, usize)> {

@@ -1,4 +1,5 @@
-//! Any X11 window manager that follows EWMH.
+//! Lists and raises windows under any X11 window manager that follows EWMH (the Extended Window
+//! Manager Hints).
 
 use std::time::Instant;
 
@@ -16,9 +17,10 @@ use x11rb::rust_connection::RustConnection;
 
 use crate::timed_calls::TimedCalls;
 
-/// The source of a request that stands for the person's own act, which no manager takes for the
-/// stealing of focus.
+/// The EWMH source that marks a request as the user's own act, which no window manager blocks as
+/// focus stealing.
 const SOURCE_PAGER: u32 = 2;
+/// The `_NET_WM_DESKTOP` of a window that shows on every virtual desktop.
 const ALL_DESKTOPS: u32 = u32::MAX;
 const MAX_PROPERTY_WORDS: u32 = 4096;
 
@@ -37,6 +39,7 @@ x11rb::atom_manager! {
     }
 }
 
+/// The window manager for X11 desktops.
 pub struct X11;
 
 impl WindowManager for X11 {
@@ -65,6 +68,7 @@ impl WindowManager for X11 {
     }
 }
 
+/// A connection to the X server's default screen.
 struct Screen {
     server: RustConnection,
     root: u32,
@@ -80,13 +84,14 @@ impl Screen {
         Ok(Self { root: server.setup().roots[screen].root, server, atoms })
     }
 
-    /// Every question goes out before the first reply is awaited.
+    /// Lists the normal windows, or returns `None` if no window manager publishes a list. Every
+    /// request is sent before the first reply is awaited.
     fn windows(&self) -> Result<Option<Vec<Window>>, ReplyError> {
         let listed = self.request_property(self.root, self.atoms._NET_CLIENT_LIST)?;
         let active = self.active_window()?;
         let listed = listed.reply()?;
         let Some(ids) = listed.value32() else { return Ok(None) };
-        let asked = ids.map(|id| {
+        let cookies = ids.map(|id| {
             let properties = [
                 self.request_property(id, self.atoms._NET_WM_WINDOW_TYPE)?,
                 self.request_property(id, self.atoms._NET_WM_NAME)?,
@@ -97,16 +102,22 @@ impl Screen {
             let client = ClientIdSpec { client: id, mask: ClientIdMask::LOCAL_CLIENT_PID };
             Ok((id, properties, self.server.res_query_client_ids(&[client]).ok()))
         });
-        let asked: Vec<_> = asked.collect::<Result<_, ConnectionError>>()?;
+        let cookies: Vec<_> = cookies.collect::<Result<_, ConnectionError>>()?;
         let host = host_name();
         // A forwarded display tells the pids of another machine.
         let is_local = non_blank_env("DISPLAY").is_some_and(|display| display.starts_with(':'));
-        let windows = asked.into_iter().filter_map(|(id, properties, client)| {
+        let windows = cookies.into_iter().filter_map(|(id, properties, client)| {
             // A window that has closed meanwhile gives errors.
-            let [kind, title, old_title, pid, machine] = properties.map(|asked| asked.reply().ok());
+            let [kind, title, old_title, pid, machine] =
+                properties.map(|cookies| cookies.reply().ok());
             let is_normal = |kind| kind == self.atoms._NET_WM_WINDOW_TYPE_NORMAL;
-            property_u32(&kind?).is_none_or(is_normal).then_some(())?;
-            let connected = client.filter(|_| is_local).and_then(|asked| asked.reply().ok());
+            if !property_u32(&kind?).is_none_or(is_normal) {
+                return None;
+            }
+            let connected = match client {
+                Some(cookie) if is_local => cookie.reply().ok(),
+                _ => None,
+            };
             let connected = connected.and_then(|reply| reply.ids.first()?.value.first().copied());
             let is_from_here = machine.is_some_and(|name| property_text(&name) == host);
             Some(Window {
@@ -120,7 +131,8 @@ impl Screen {
         Ok(Some(windows.collect()))
     }
 
-    /// Some managers would fetch the window to this desktop, so its own is shown first.
+    /// Asks the window manager to focus a window. Some managers would move the window to the
+    /// current virtual desktop, so the window's own desktop is shown first.
     fn activate(&self, id: u32) -> Result<(), ReplyError> {
         let current = self.request_property(self.root, self.atoms._NET_CURRENT_DESKTOP)?;
         let desktop =
@@ -144,20 +156,33 @@ impl Screen {
         self.server.get_property(false, window, property, AtomEnum::ANY, 0, MAX_PROPERTY_WORDS)
     }
 
-    fn send_client_message(&self, window: u32, what: Atom, value: u32) -> Result<(), ReplyError> {
-        let event =
-            ClientMessageEvent::new(32, window, what, [value, x11rb::CURRENT_TIME, 0, 0, 0]);
+    fn send_client_message(
+        &self,
+        window: u32,
+        message_type: Atom,
+        value: u32,
+    ) -> Result<(), ReplyError> {
+        let event = ClientMessageEvent::new(
+            32,
+            window,
+            message_type,
+            [value, x11rb::CURRENT_TIME, 0, 0, 0],
+        );
         let manager = EventMask::SUBSTRUCTURE_REDIRECT | EventMask::SUBSTRUCTURE_NOTIFY;
         self.server.send_event(false, self.root, manager, event)?.check()
     }
 }
 
-/// The server knows who is connected, which is better than the window's claim of a pid inside some
-/// sandbox. But for another machine's window that is only the ssh which carries it.
+/// Chooses a window's pid from the one that the X server sees `connected` and the one that the
+/// window has `claimed`.
+///
+/// The server's is better, since a window in a sandbox claims its pid inside the sandbox. But for
+/// another machine's window, the server sees only the `ssh` that carries it.
 fn owner_pid(connected: Option<u32>, claimed: Option<u32>, is_from_here: bool) -> Option<u32> {
     match is_from_here {
         true => connected.or(claimed),
-        false => connected.filter(|_| claimed.is_none() || claimed == connected),
+        false if claimed.is_none() || claimed == connected => connected,
+        false => None,
     }
 }
 
@@ -165,7 +190,7 @@ fn property_u32(property: &GetPropertyReply) -> Option<u32> {
     property.value32()?.next()
 }
 
-/// X11's `STRING` is Latin-1.
+/// Decodes a text property. X11's `STRING` is Latin-1.
 fn property_text(property: &GetPropertyReply) -> String {
     match property.type_ == Atom::from(AtomEnum::STRING) {
         true => property.value.iter().copied().map(char::from).collect(),

@@ -1,3 +1,5 @@
+//! Tests how a route is judged for focus, and how a jump's outcome is reported.
+
 use proptest::prelude::*;
 
 use super::*;
@@ -6,16 +8,17 @@ const CLIENT: Container = Container::Client(7);
 const OWN_WINDOW: Container = Container::OwnWindow { is_raised_by_select: false, x11_id: None };
 const RAISING_WINDOW: Container = Container::OwnWindow { is_raised_by_select: true, x11_id: None };
 
-/// A frame is the focus of each window, and its tabs.
-fn route(panes: &[(PaneFocus, Container)], frame: Option<(&[bool], Tabs)>) -> Route {
-    let pane = |(focus, outside): &(PaneFocus, Container)| Pane {
+/// Builds a route from its panes, innermost first. `terminal` gives the focus of each window and
+/// whether there are tabs, or is `None` without a desktop.
+fn route(panes: &[(PaneFocus, Container)], terminal: Option<(&[bool], Tabs)>) -> Route {
+    let pane = |(focus, container): &(PaneFocus, Container)| Pane {
         name: "P".into(),
         focus: *focus,
         select_calls: Vec::new(),
-        limitation: (*outside == Container::EditorWindow).then(|| ToolError::new("no further")),
-        container: outside.clone(),
+        limitation: (*container == Container::EditorWindow).then(|| ToolError::new("no further")),
+        container: container.clone(),
     };
-    let frame = frame.map(|(focus, tabs)| {
+    let terminal = terminal.map(|(focus, tabs)| {
         let window = |&has_focus| Window { has_focus, ..Window::default() };
         let windows: Vec<_> = focus.iter().map(window).collect();
         TerminalWindows { siblings: windows.clone(), candidates: windows, tabs }
@@ -24,15 +27,12 @@ fn route(panes: &[(PaneFocus, Container)], frame: Option<(&[bool], Tabs)>) -> Ro
         panes: panes.iter().map(pane).collect(),
         locate_error: None,
         outer_location: TerminalLocation::default(),
-        terminal_windows: frame.ok_or(ToolError::new("no desktop")),
+        terminal_windows: terminal.ok_or(ToolError::new("no desktop")),
     }
 }
 
-fn found(title: &str, shows_seat: bool) -> Result<FoundWindow, ToolError> {
-    Ok(FoundWindow {
-        window: Window { title: title.into(), ..Window::default() },
-        is_tab_in_front: shows_seat,
-    })
+fn found(title: &str, is_tab_in_front: bool) -> Result<FoundWindow, ToolError> {
+    Ok(FoundWindow { window: Window { title: title.into(), ..Window::default() }, is_tab_in_front })
 }
 
 #[test]
@@ -59,45 +59,50 @@ fn looking_takes_a_focused_window_and_every_pane_in_front() {
         ),
         (&[(InFront, OWN_WINDOW)], Some((&[true, false], Tabs::Present)), Focus::Possibly),
     ];
-    for (panes, frame, expected) in cases {
-        assert_eq!(route_focus(&route(panes, frame)), expected, "{panes:?} in {frame:?}");
+    for (panes, terminal, expected) in cases {
+        assert_eq!(route_focus(&route(panes, terminal)), expected, "{panes:?} in {terminal:?}");
     }
 }
 
 #[test]
 fn a_report_claims_no_more_than_was_reached() {
-    let said = |outside: &[Container], tabs: Option<Tabs>, shows_seat, [tab, inner]: [bool; 2]| {
-        let panes: Vec<_> = outside.iter().map(|it| (PaneFocus::Behind, it.clone())).collect();
-        let route = route(&panes, tabs.map(|tabs| (&[false][..], tabs)));
-        let raised = route.terminal_windows.clone().and_then(|_| found("W", shows_seat));
-        let failure = |has_failed: bool| has_failed.then(|| ToolError::new("it refused"));
-        let jump = describe_jump(
-            &route,
-            raised,
-            SelectErrors { tab: failure(tab), multiplexer: failure(inner) },
-        );
-        format!("{:?}: {}", jump.reached, jump.detail)
-    };
+    let report =
+        |container: &[Container], tabs: Option<Tabs>, is_tab_in_front, [tab, inner]: [bool; 2]| {
+            let panes: Vec<_> =
+                container.iter().map(|it| (PaneFocus::Behind, it.clone())).collect();
+            let route = route(&panes, tabs.map(|tabs| (&[false][..], tabs)));
+            let raised = route.terminal_windows.clone().and_then(|_| found("W", is_tab_in_front));
+            let failure = |has_failed: bool| has_failed.then(|| ToolError::new("it refused"));
+            let jump = describe_jump(
+                &route,
+                raised,
+                SelectErrors { tab: failure(tab), multiplexer: failure(inner) },
+            );
+            format!("{:?}: {}", jump.reached, jump.detail)
+        };
     let (fine, tab_fails, inner_fails) = ([false, false], [true, false], [false, true]);
     let (absent, present) = (Some(Tabs::Absent), Some(Tabs::Present));
     let behind = "Window: Raised the window \"W\", but its tabs cannot be selected from outside.";
     let refused = "Window: Raised the window \"W\", but it refused.";
     let detached = Container::Detached(String::new());
     for (actual, expected) in [
-        (said(&[], absent, true, fine), "Pane: Went to the window \"W\"."),
-        (said(&[], present, false, fine), behind),
-        (said(&[], None, false, fine), "Nothing: No desktop."),
-        (said(&[CLIENT], present, false, fine), behind),
-        (said(&[CLIENT], present, true, fine), "Pane: Went to P."),
-        (said(&[CLIENT], absent, true, inner_fails), refused),
-        (said(&[CLIENT], None, false, fine), "Pane: Selected P. No window was raised: no desktop."),
-        (said(&[detached], None, false, fine), "Nothing: No desktop."),
-        (said(&[CLIENT, OWN_WINDOW], present, false, tab_fails), refused),
-        (said(&[CLIENT, OWN_WINDOW], absent, true, tab_fails), "Pane: Went to P."),
-        (said(&[RAISING_WINDOW], None, false, fine), "Pane: Went to P."),
-        (said(&[RAISING_WINDOW], None, false, tab_fails), "Nothing: It refused."),
-        (said(&[Container::EditorWindow], None, false, fine), "Window: Asked for P; no further."),
-        (said(&[Container::EditorWindow], None, false, tab_fails), "Nothing: It refused."),
+        (report(&[], absent, true, fine), "Pane: Went to the window \"W\"."),
+        (report(&[], present, false, fine), behind),
+        (report(&[], None, false, fine), "Nothing: No desktop."),
+        (report(&[CLIENT], present, false, fine), behind),
+        (report(&[CLIENT], present, true, fine), "Pane: Went to P."),
+        (report(&[CLIENT], absent, true, inner_fails), refused),
+        (
+            report(&[CLIENT], None, false, fine),
+            "Pane: Selected P. No window was raised: no desktop.",
+        ),
+        (report(&[detached], None, false, fine), "Nothing: No desktop."),
+        (report(&[CLIENT, OWN_WINDOW], present, false, tab_fails), refused),
+        (report(&[CLIENT, OWN_WINDOW], absent, true, tab_fails), "Pane: Went to P."),
+        (report(&[RAISING_WINDOW], None, false, fine), "Pane: Went to P."),
+        (report(&[RAISING_WINDOW], None, false, tab_fails), "Nothing: It refused."),
+        (report(&[Container::EditorWindow], None, false, fine), "Window: Asked for P; no further."),
+        (report(&[Container::EditorWindow], None, false, tab_fails), "Nothing: It refused."),
     ] {
         assert_eq!(actual, expected);
     }

@@ -1,4 +1,4 @@
-//! The terminals of macOS that are told by AppleScript to select the tab with a tty.
+//! Selects a tab by its tty in the macOS terminals that support AppleScript.
 //!
 //! A script is constant text. It takes the tty as its argument, changes nothing until it has found
 //! it, and does not launch the app.
@@ -9,6 +9,7 @@ use agentnotify_platform::tool::{ToolCall, ToolError};
 
 use super::{Container, LocateError, Pane, PaneFocus, PaneQuery, TerminalProgram};
 
+/// A macOS terminal, with the script that selects one of its tabs.
 pub(crate) struct ScriptableApp {
     name: &'static str,
     variables: &'static [&'static str],
@@ -16,6 +17,7 @@ pub(crate) struct ScriptableApp {
     script: &'static str,
 }
 
+/// The iTerm2 terminal.
 pub(crate) const ITERM2: ScriptableApp = ScriptableApp {
     name: "iTerm2",
     variables: &["ITERM_SESSION_ID"],
@@ -24,6 +26,7 @@ pub(crate) const ITERM2: ScriptableApp = ScriptableApp {
     script: include_str!("applescript/iterm2.applescript"),
 };
 
+/// Apple's Terminal.
 pub(crate) const TERMINAL: ScriptableApp = ScriptableApp {
     name: "Terminal",
     variables: &["TERM_SESSION_ID"],
@@ -31,6 +34,7 @@ pub(crate) const TERMINAL: ScriptableApp = ScriptableApp {
     script: include_str!("applescript/terminal.applescript"),
 };
 
+/// Ghostty, on macOS only.
 pub(crate) const GHOSTTY: ScriptableApp = ScriptableApp {
     name: "Ghostty",
     variables: &["GHOSTTY_RESOURCES_DIR"],
@@ -51,15 +55,15 @@ impl TerminalProgram for ScriptableApp {
         cfg!(target_os = "macos") && (self.is_process_name)(&ancestor.name)
     }
 
-    fn locate(&self, inquiry: &PaneQuery<'_>) -> Result<Vec<Pane>, LocateError> {
-        inquiry.require_jump(self.name)?;
+    fn locate(&self, query: &PaneQuery<'_>) -> Result<Vec<Pane>, LocateError> {
+        query.require_jump(self.name)?;
         let is_number = |text: &str| !text.is_empty() && text.bytes().all(|it| it.is_ascii_digit());
-        let tty = inquiry.tty().filter(|tty| tty.strip_prefix("/dev/ttys").is_some_and(is_number));
+        let tty = query.tty().filter(|tty| tty.strip_prefix("/dev/ttys").is_some_and(is_number));
         let tty = tty.ok_or_else(|| ToolError::new(format!("it has no tty in {}", self.name)))?;
         Ok(vec![Pane {
             name: format!("its tab in {}", self.name),
             focus: PaneFocus::Unknown,
-            // The first time, macOS asks the person whether we may control the app.
+            // The first time, macOS asks the user whether we may control the app.
             select_calls: vec![
                 ToolCall::new("/usr/bin/osascript", &["-e", self.script, tty]).outlive_deadline(),
             ],
@@ -81,15 +85,15 @@ mod tests {
 
     #[test]
     fn the_script_gets_the_outermost_tty_as_its_only_value() {
-        let (seat, script) =
-            (location_with(&[("ITERM_SESSION_ID", HOSTILE_TEXT)]), ScriptedRunner::default());
+        let location = location_with(&[("ITERM_SESSION_ID", HOSTILE_TEXT)]);
+        let script = ScriptedRunner::default();
         let plain = [process(3, "login", None), process(4, "app", Some("/dev/ttys000"))];
         let editor =
             [process(1, "sh", Some("/dev/ttys003")), process(2, "vim", Some("/dev/ttys001"))];
         let nested = [editor, plain.clone()].concat();
         for app in APPS {
             for (lineage, tty) in [(&plain[..], "/dev/ttys003"), (&nested, "/dev/ttys001")] {
-                let panes = app.locate(&jump_query(&seat, lineage, &script)).unwrap();
+                let panes = app.locate(&jump_query(&location, lineage, &script)).unwrap();
                 let call = ToolCall::new("/usr/bin/osascript", &["-e", app.script, tty])
                     .outlive_deadline();
                 assert_eq!(panes[0].select_calls, [call]);
@@ -102,17 +106,17 @@ mod tests {
     }
 
     #[test]
-    fn a_glance_and_an_odd_tty_get_no_script() {
+    fn no_script_runs_for_a_focus_check_or_a_malformed_tty() {
         let script = ScriptedRunner::default();
         for app in APPS {
-            let seat = location_with(&[]);
-            let glance =
-                PaneQuery { purpose: Purpose::FocusCheck, ..jump_query(&seat, &[], &script) };
-            assert!(app.locate(&glance).is_err());
+            let location = location_with(&[]);
+            let focus_check =
+                PaneQuery { purpose: Purpose::FocusCheck, ..jump_query(&location, &[], &script) };
+            assert!(app.locate(&focus_check).is_err());
             for tty in [HOSTILE_TEXT, "-e", "/dev/ttys", "/dev/ttys1\" & x"] {
-                let seat =
+                let location =
                     TerminalLocation { tty: Some(tty.into()), ..TerminalLocation::default() };
-                assert!(app.locate(&jump_query(&seat, &[], &script)).is_err());
+                assert!(app.locate(&jump_query(&location, &[], &script)).is_err());
             }
         }
         assert_eq!(script.calls.take(), []);

@@ -1,4 +1,7 @@
-//! VS Code and its kin, whose command raises the window that has a folder open.
+//! Raises the right window of VS Code or Cursor.
+//!
+//! Their command raises the window that has a given folder open, so the work is to deduce that
+//! folder from the editor's saved window state and the terminal's working directory.
 
 use std::path::{Path, PathBuf};
 
@@ -13,13 +16,17 @@ use super::{Container, LocateError, Pane, PaneFocus, PaneQuery, TerminalProgram}
 
 const MAX_STATE_BYTES: u64 = 16 << 20;
 
+/// An editor of the VS Code family.
 pub(crate) struct Editor {
     name: &'static str,
     command: &'static str,
+    /// The name of the editor's folder within the user's configuration directory.
     data_folder: &'static str,
 }
 
+/// Visual Studio Code.
 pub(crate) const VS_CODE: Editor = Editor { name: "VS Code", command: "code", data_folder: "Code" };
+/// Cursor, a fork of VS Code.
 pub(crate) const CURSOR: Editor =
     Editor { name: "Cursor", command: "cursor", data_folder: "Cursor" };
 
@@ -28,7 +35,8 @@ impl TerminalProgram for Editor {
         &["TERM_PROGRAM", "VSCODE_PID"]
     }
 
-    /// Its terminals have the one, and the agents that its extensions run have the other.
+    /// An editor's terminals have `TERM_PROGRAM`, and agents run by its extensions have
+    /// `VSCODE_PID`.
     fn matches_environment(&self, variable: &dyn Fn(&str) -> Option<String>) -> bool {
         variable("TERM_PROGRAM").is_some_and(|it| it == "vscode")
             || variable("VSCODE_PID").is_some()
@@ -44,20 +52,22 @@ impl TerminalProgram for Editor {
         rest.is_some_and(|rest| matches!(rest, "" | ".exe") || rest.starts_with(" helper"))
     }
 
-    fn locate(&self, inquiry: &PaneQuery<'_>) -> Result<Vec<Pane>, LocateError> {
-        inquiry.require_jump(self.name)?;
-        let helper = inquiry.lineage.last().map(|helper| helper.id.pid);
+    fn locate(&self, query: &PaneQuery<'_>) -> Result<Vec<Pane>, LocateError> {
+        query.require_jump(self.name)?;
+        let helper = query.lineage.last().map(|helper| helper.id.pid);
         let state = helper.and_then(|helper| {
             read_window_state(&user_config_dir()?.join(self.data_folder), helper)
         });
-        let start = inquiry.lineage.iter().rev().nth(1).and_then(|shell| {
+        let start_dir = query.lineage.iter().rev().nth(1).and_then(|shell| {
             let environment = process::environment(shell.id.pid);
             environment.iter().find_map(|entry| Some(PathBuf::from(entry.strip_prefix("PWD=")?)))
         });
         // The extension host's `PWD` is merely where the editor was started.
-        let start = start.filter(|_| inquiry.location.variable("VSCODE_PID").is_none());
-        let now = inquiry.location.folder.as_deref().map(Path::new);
-        let folder = state.and_then(|state| find_open_folder(&state, start.as_deref(), now));
+        let start_dir =
+            if query.location.variable("VSCODE_PID").is_some() { None } else { start_dir };
+        let current_dir = query.location.folder.as_deref().map(Path::new);
+        let folder =
+            state.and_then(|state| find_open_folder(&state, start_dir.as_deref(), current_dir));
         let folder = folder.filter(|folder| folder.is_dir()).ok_or_else(|| {
             ToolError::new(format!(
                 "nothing tells which window and terminal tab of {} it is in",
@@ -66,13 +76,14 @@ impl TerminalProgram for Editor {
         })?;
         let bundled =
             helper.and_then(|helper| self.bundled_command(process::command_line(helper).first()?));
-        let program = bundled.as_deref().unwrap_or(inquiry.location.tool_path(self.command));
+        let program = bundled.as_deref().unwrap_or(query.location.tool_path(self.command));
         Ok(vec![self.pane_for_folder(&folder.to_string_lossy(), program)])
     }
 }
 
 impl Editor {
-    /// On macOS the command is seldom on `PATH`, and Cursor offers to install its own as `code`.
+    /// Returns the path of the command inside the macOS app bundle that `helper` runs from. There
+    /// the command is seldom on `PATH`, and Cursor offers to install its own as `code`.
     fn bundled_command(&self, helper: &str) -> Option<String> {
         let (app, _) = helper.split_once(".app/Contents/")?;
         Some(format!("{app}.app/Contents/Resources/app/bin/{}", self.command))
@@ -102,8 +113,10 @@ fn user_config_dir() -> Option<PathBuf> {
     }
 }
 
-/// What the editor saves whenever a window loses the focus. None if that folder is another
-/// instance's, as it is where the seat's was started with `--user-data-dir`.
+/// Reads the state that the editor saves whenever a window loses the focus.
+///
+/// Returns `None` if `data_folder` belongs to an instance that is not an ancestor of `helper`, as
+/// when the sender's editor was started with `--user-data-dir`.
 fn read_window_state(data_folder: &Path, helper: u32) -> Option<Value> {
     let read = |name| private::read(&data_folder.join(name), MAX_STATE_BYTES).ok()?;
     let owner: u32 = str::from_utf8(&read("code.lock")?).ok()?.trim().parse().ok()?;
@@ -111,33 +124,39 @@ fn read_window_state(data_folder: &Path, helper: u32) -> Option<Value> {
     serde_json::from_slice(&read("User/globalStorage/storage.json")?).ok()
 }
 
-/// The open folder of a terminal that started in `start` and is in `now`, unless there is doubt.
-fn find_open_folder(state: &Value, start: Option<&Path>, now: Option<&Path>) -> Option<PathBuf> {
+/// Returns the open folder whose window holds a terminal that started in `start_dir` and is now in
+/// `current_dir`, or `None` if there is any doubt.
+fn find_open_folder(
+    state: &Value,
+    start_dir: Option<&Path>,
+    current_dir: Option<&Path>,
+) -> Option<PathBuf> {
     let state = &state["windowsState"];
     // The list stays empty while there is only one window.
     let windows = state["openedWindows"].as_array().filter(|windows| !windows.is_empty());
     let windows = windows.map_or(std::slice::from_ref(&state["lastActiveWindow"]), Vec::as_slice);
     let folders: Vec<_> =
         windows.iter().map(|window| path_from_file_uri(window["folder"].as_str()?)).collect();
-    let start = start.map(canonical_or_same);
+    let start_dir = start_dir.map(canonical_or_same);
     if let Some(folder) =
-        folders.iter().flatten().find(|folder| Some(canonical_or_same(folder)) == start)
+        folders.iter().flatten().find(|folder| Some(canonical_or_same(folder)) == start_dir)
     {
         return Some(folder.clone());
     }
     // A window with several folders, or none, could hold a terminal anywhere.
     let folders: Vec<_> = folders.into_iter().collect::<Option<_>>()?;
-    let place = start.or(now.map(canonical_or_same))?;
-    let mut around =
-        folders.into_iter().filter(|folder| place.starts_with(canonical_or_same(folder)));
-    around.next().filter(|_| around.next().is_none())
+    let terminal_dir = start_dir.or(current_dir.map(canonical_or_same))?;
+    let mut enclosing =
+        folders.into_iter().filter(|folder| terminal_dir.starts_with(canonical_or_same(folder)));
+    let first = enclosing.next()?;
+    if enclosing.next().is_some() { None } else { Some(first) }
 }
 
 fn canonical_or_same(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
-/// Always absolute, so it cannot be taken for an option.
+/// Converts a `file://` URI. The path is always absolute, so it cannot be taken for an option.
 fn path_from_file_uri(uri: &str) -> Option<PathBuf> {
     let path = percent_decode_str(uri.strip_prefix("file://")?).decode_utf8().ok()?;
     let path = if cfg!(windows) { path.strip_prefix('/')? } else { &path };
@@ -167,20 +186,26 @@ mod tests {
             (&["file://--help"], Some("--help"), "--help", None),
             (&["file:///w/-r%20%24(x)%22%C3%A9"], None, "/w/-r $(x)\"é", Some("/w/-r $(x)\"é")),
         ];
-        for (open, start, now, expected) in cases {
+        for (open, start_dir, current_dir, expected) in cases {
             let windows: Vec<_> = open.iter().map(|uri| json!({ "folder": uri })).collect();
             let state = json!({ "windowsState": {
                 "lastActiveWindow": windows[0],
                 "openedWindows": if windows.len() > 1 { &windows[..] } else { &[] },
             }});
-            let chosen = find_open_folder(&state, start.map(Path::new), Some(Path::new(now)));
-            assert_eq!(chosen.as_deref(), expected.map(Path::new), "{open:?} {start:?} {now}");
+            let chosen =
+                find_open_folder(&state, start_dir.map(Path::new), Some(Path::new(current_dir)));
+            assert_eq!(
+                chosen.as_deref(),
+                expected.map(Path::new),
+                "{open:?} {start_dir:?} {current_dir}"
+            );
         }
     }
 
     #[test]
     fn the_state_of_another_instance_is_not_read() {
-        let (folder, own) = (tempfile::tempdir().unwrap(), std::process::id());
+        let folder = tempfile::tempdir().unwrap();
+        let own = std::process::id();
         let folder = folder.path();
         fs::create_dir_all(folder.join("User/globalStorage")).unwrap();
         fs::write(folder.join("User/globalStorage/storage.json"), "{}").unwrap();

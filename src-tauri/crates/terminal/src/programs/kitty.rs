@@ -1,3 +1,5 @@
+//! Locates and selects panes in kitty, through its remote control socket.
+
 use agentnotify_model::location::TerminalLocation;
 use agentnotify_platform::process::Process;
 use agentnotify_platform::tool::{ToolCall, ToolError};
@@ -5,14 +7,16 @@ use serde::Deserialize;
 
 use super::{Container, LocateError, Pane, PaneFocus, PaneQuery, TerminalProgram};
 
-const NO_SOCKET_MESSAGE: &str = "kitty selects a tab only with `allow_remote_control socket-only` and \
-    `listen_on unix:/tmp/kitty` in kitty.conf";
+const NO_SOCKET_MESSAGE: &str = "kitty selects a tab only with \
+    `allow_remote_control socket-only` and `listen_on unix:/tmp/kitty` in kitty.conf";
 
+/// The kitty terminal.
 pub(crate) struct Kitty;
 
+/// A desktop window, as `kitty @ ls` lists it.
 #[derive(Deserialize)]
 struct OsWindow {
-    /// Null on Wayland.
+    /// The window's X11 id, which is null on Wayland.
     platform_window_id: Option<u32>,
     is_focused: bool,
     tabs: Vec<Tab>,
@@ -24,7 +28,7 @@ struct Tab {
     windows: Vec<Split>,
 }
 
-/// What kitty calls a window.
+/// A pane within a tab, which kitty calls a window.
 #[derive(Deserialize)]
 struct Split {
     id: u64,
@@ -46,19 +50,20 @@ impl TerminalProgram for Kitty {
         matches!(&*ancestor.name, "kitty" | ".kitty-wrapped")
     }
 
-    fn locate(&self, inquiry: &PaneQuery<'_>) -> Result<Vec<Pane>, LocateError> {
-        let seat = inquiry.location;
-        // `fd:` is of use only within the pane, and `tcp:` would let a sender aim the broker.
-        let socket = seat.variable("KITTY_LISTEN_ON").filter(|to| to.starts_with("unix:"));
+    fn locate(&self, query: &PaneQuery<'_>) -> Result<Vec<Pane>, LocateError> {
+        let location = query.location;
+        // `fd:` works only within the pane, and `tcp:` would let a sender make the broker connect
+        // to any address.
+        let socket = location.variable("KITTY_LISTEN_ON").filter(|to| to.starts_with("unix:"));
         let to = format!("--to={}", socket.ok_or_else(|| ToolError::new(NO_SOCKET_MESSAGE))?);
         // Older versions have no `kitten`.
-        let program = seat.tools.get("kitten").map_or(seat.tool_path("kitty"), String::as_str);
+        let program =
+            location.tools.get("kitten").map_or(location.tool_path("kitty"), String::as_str);
         let call = |arguments: &[&str]| ToolCall::new(program, &[&["@", &to], arguments].concat());
 
-        // Every kitty counts its ids from 1, so the process is what tells.
-        let is_ours =
-            |split: &&Split| inquiry.lineage.iter().any(|it| Some(it.id.pid) == split.pid);
-        let windows: Vec<OsWindow> = inquiry.run_json("kitty", &call(&["ls"]))?;
+        // Every kitty counts its ids from 1, so only the process identifies the pane.
+        let is_ours = |split: &&Split| query.lineage.iter().any(|it| Some(it.id.pid) == split.pid);
+        let windows: Vec<OsWindow> = query.run_json("kitty", &call(&["ls"]))?;
         let (window, tab, split) = windows
             .iter()
             .flat_map(|window| window.tabs.iter().map(move |tab| (window, tab)))
@@ -94,13 +99,13 @@ mod tests {
         let tabs = [tab(true, 1, 10), tab(false, 2, 20)];
         let listing = json!([{ "platform_window_id": 77, "is_focused": true, "tabs": tabs }]);
         let script = ScriptedRunner::new(&[&listing.to_string()]);
-        let seat = location_with(&[("KITTY_WINDOW_ID", "1"), ("KITTY_LISTEN_ON", socket)]);
+        let location = location_with(&[("KITTY_WINDOW_ID", "1"), ("KITTY_LISTEN_ON", socket)]);
         let lineage = [process(shell, "sh", None), process(5, "kitty", None)];
-        (Kitty.locate(&jump_query(&seat, &lineage, &script)), script.calls.take())
+        (Kitty.locate(&jump_query(&location, &lineage, &script)), script.calls.take())
     }
 
     #[test]
-    fn the_pane_is_the_one_that_runs_the_seat_whatever_the_variable_says() {
+    fn the_pane_is_found_by_its_process_and_not_by_the_variable() {
         let to = format!("--to=unix:{HOSTILE_TEXT}");
         let (panes, calls) = locate(&format!("unix:{HOSTILE_TEXT}"), 20);
         assert_eq!(calls, [ToolCall::new("kitty", &["@", &to, "ls"])]);

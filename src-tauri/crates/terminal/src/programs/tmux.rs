@@ -1,3 +1,5 @@
+//! Locates and selects panes in tmux, and answers hooks' questions about their own pane.
+
 use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::time::Duration;
@@ -10,21 +12,26 @@ use agentnotify_platform::tool::{DeadlineRunner, ToolCall, ToolError, ToolRunner
 
 use super::{Container, LocateError, Pane, PaneFocus, PaneQuery, TerminalProgram};
 
-/// For what a hook asks.
+/// How long a tmux command may take when a hook is waiting for it.
 const HOOK_QUERY_TIMEOUT: Duration = Duration::from_millis(250);
 const PANE_FORMAT: &str =
     "pane #{pid} #{pane_id} #{session_id} #{window_id} #{window_index} #{session_name}";
 const CLIENT_FORMAT: &str = "client #{client_pid} #{client_activity} #{session_id} #{pane_id} \
     #{?focus-events,on,off} flags,#{client_flags} #{client_name}";
 
+/// The tmux multiplexer.
 pub(crate) struct Tmux;
 
-/// A pane's id means nothing without its server.
+/// A tmux pane with its server, since a pane's id is unique only within one server.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct PaneAddress {
+    /// The path of the server's socket.
     pub socket: String,
+    /// The server's pid, which distinguishes it from a later server on the same socket.
     pub server_pid: u32,
+    /// The pane's id, such as `%3`.
     pub pane: String,
+    /// The tmux command to run.
     program: String,
 }
 
@@ -33,16 +40,19 @@ pub struct PaneAddress {
 pub struct Placement {
     session: String,
     window: String,
+    /// The window's number within the session, as the status line shows it.
     pub window_index: String,
+    /// The session's name as the user sees it.
     pub session_name: String,
 }
 
+/// A terminal attached to the server, parsed from a line in [`CLIENT_FORMAT`].
 struct Client<'a> {
     pid: u32,
     last_input: u64,
     session: &'a str,
     pane: &'a str,
-    /// Known only with `focus-events on`.
+    /// Whether the client's terminal has the keyboard. Known only with `focus-events on`.
     has_keyboard: Option<bool>,
     name: &'a str,
 }
@@ -56,19 +66,19 @@ impl TerminalProgram for Tmux {
         &["tmux"]
     }
 
-    fn matches_process(&self, ancestor: &Process, seat: &TerminalLocation) -> bool {
-        PaneAddress::from_location(seat)
+    fn matches_process(&self, ancestor: &Process, location: &TerminalLocation) -> bool {
+        PaneAddress::from_location(location)
             .is_some_and(|address| address.server_pid == ancestor.id.pid)
     }
 
-    fn can_locate_orphan(&self, seat: &TerminalLocation) -> bool {
-        PaneAddress::from_location(seat).is_some()
+    fn can_locate_orphan(&self, location: &TerminalLocation) -> bool {
+        PaneAddress::from_location(location).is_some()
     }
 
-    fn locate(&self, inquiry: &PaneQuery<'_>) -> Result<Vec<Pane>, LocateError> {
-        let address = PaneAddress::from_location(inquiry.location)
+    fn locate(&self, query: &PaneQuery<'_>) -> Result<Vec<Pane>, LocateError> {
+        let address = PaneAddress::from_location(query.location)
             .ok_or_else(|| ToolError::new("TMUX_PANE is not set"))?;
-        let listing = address.list_panes_and_clients(inquiry.tools)?;
+        let listing = address.list_panes_and_clients(query.tools)?;
         let placements = address.placements(&listing);
         let gone =
             || LocateError::Gone(ToolError::new(format!("tmux pane {} has closed", address.pane)));
@@ -78,7 +88,7 @@ impl TerminalProgram for Tmux {
         };
 
         let mut clients: Vec<_> = listing.lines().filter_map(Client::parse).collect();
-        // One that shows the session already need not leave what it is attached to.
+        // Prefer a client that already shows the session, then the one most recently used.
         clients.sort_by_key(|client| Reverse((placement_of(client).is_some(), client.last_input)));
         if clients.is_empty() {
             return Ok(vec![address.detached_pane(first)]);
@@ -89,19 +99,27 @@ impl TerminalProgram for Tmux {
 }
 
 impl PaneAddress {
+    /// Returns the pane that this process runs in, or `None` outside tmux.
     pub fn from_env() -> Option<Self> {
         Self::from_variables(&non_blank_env)
     }
 
+    /// Reads the address from `TMUX` and `TMUX_PANE`, looked up through `variable`.
     pub(crate) fn from_variables(variable: &dyn Fn(&str) -> Option<String>) -> Option<Self> {
         Self::parse(&variable("TMUX")?, &variable("TMUX_PANE")?, "tmux")
     }
 
-    pub fn from_location(seat: &TerminalLocation) -> Option<Self> {
-        Self::parse(seat.variable("TMUX")?, seat.variable("TMUX_PANE")?, seat.tool_path("tmux"))
+    /// Returns the pane of a recorded location, or `None` if it was outside tmux.
+    pub fn from_location(location: &TerminalLocation) -> Option<Self> {
+        Self::parse(
+            location.variable("TMUX")?,
+            location.variable("TMUX_PANE")?,
+            location.tool_path("tmux"),
+        )
     }
 
-    /// `TMUX` is `socket,pid,session`, and the socket's path may hold commas.
+    /// Parses the two variables. `TMUX` is `socket,pid,session`, and the socket's path may hold
+    /// commas.
     fn parse(tmux: &str, pane: &str, program: &str) -> Option<Self> {
         let (socket, pid) = tmux.rsplit_once(',')?.0.rsplit_once(',')?;
         pane.strip_prefix('%')?.parse::<u32>().ok()?;
@@ -113,13 +131,13 @@ impl PaneAddress {
         })
     }
 
-    /// The pid of the program that the pane was started with.
+    /// Returns the pid of the program that the pane was started with.
     pub fn pane_pid(&self) -> Option<u32> {
         let call = self.call(&["display-message", "-p", "-t", &self.pane, "#{pane_pid}"]);
         DeadlineRunner::with_timeout(HOOK_QUERY_TIMEOUT).run(&call).ok()?.trim().parse().ok()
     }
 
-    /// The terminals in which the pane's session is attached.
+    /// Returns the ttys of the terminals attached to the pane's session, or `None` if tmux fails.
     pub fn client_ttys(&self) -> Option<Vec<String>> {
         let format = "#{?client_control_mode,,#{client_tty}}";
         let call = self.call(&["list-clients", "-t", &self.pane, "-F", format]);
@@ -127,13 +145,14 @@ impl PaneAddress {
         Some(clients.lines().filter(|tty| !tty.is_empty()).map(str::to_owned).collect())
     }
 
-    /// All of the server's panes and clients, for [`Self::placements`].
+    /// Lists all of the server's panes and clients, as text for [`Self::placements`].
     pub fn list_panes_and_clients(&self, tools: &dyn ToolRunner) -> Result<String, ToolError> {
         let panes = ["list-panes", "-a", "-F", PANE_FORMAT];
         tools.run(&self.call(&[&panes[..], &[";", "list-clients", "-F", CLIENT_FORMAT]].concat()))
     }
 
-    /// None if the pane has closed, or if a newer server has taken over the socket.
+    /// Returns the sessions that hold this pane. The list is empty if the pane has closed, or if a
+    /// newer server has taken over the socket.
     pub fn placements(&self, listing: &str) -> Vec<Placement> {
         let start = format!("pane {} {} ", self.server_pid, self.pane);
         let placement = |line: &str| {
@@ -197,7 +216,8 @@ impl PaneAddress {
         format!("{}:{}.{}", placement.session, placement.window, self.pane)
     }
 
-    /// Without `-u`, tmux mangles names wherever the locale is not set, as it is not in a tray app.
+    /// Builds a command for this server. Without `-u`, tmux mangles names when no locale is set, as
+    /// in a tray app.
     fn call(&self, arguments: &[&str]) -> ToolCall {
         ToolCall::new(&self.program, &[&["-u", "-S", &self.socket], arguments].concat())
     }
@@ -208,12 +228,13 @@ impl PaneAddress {
 pub struct PaneNameCache(HashMap<String, String>);
 
 impl PaneNameCache {
+    /// Returns the session, window and pane of `location`, or `None` if it is in no open pane.
     pub fn look_up(
         &mut self,
-        seat: &TerminalLocation,
+        location: &TerminalLocation,
         tools: &dyn ToolRunner,
     ) -> Option<TmuxLocation> {
-        let address = PaneAddress::from_location(seat)?;
+        let address = PaneAddress::from_location(location)?;
         let listing = self
             .0
             .entry(address.socket.clone())
@@ -254,9 +275,9 @@ mod tests {
     fn locate(listing: &str) -> Result<Vec<Pane>, LocateError> {
         let variables = [("TMUX", "/tmp/a,b/default,42,0"), ("TMUX_PANE", "%1")];
         let variables = variables.map(|(name, value)| (name.into(), value.into())).into();
-        let seat = TerminalLocation { variables, ..TerminalLocation::default() };
+        let location = TerminalLocation { variables, ..TerminalLocation::default() };
         Tmux.locate(&crate::programs::testing::jump_query(
-            &seat,
+            &location,
             &[],
             &ScriptedRunner::new(&[listing]),
         ))
@@ -265,7 +286,9 @@ mod tests {
     #[test]
     fn a_client_of_a_session_that_has_the_pane_comes_first_and_stays_in_it() {
         let panes = locate(
-            "pane 42 %1 $0 @1 3 work; kill-server\npane 42 %1 $2 @1 3 twin\npane 42 %10 $1 @5 0 other\n\
+            "pane 42 %1 $0 @1 3 work; kill-server\n\
+             pane 42 %1 $2 @1 3 twin\n\
+             pane 42 %10 $1 @5 0 other\n\
              client 7 900 $1 %10 on flags,attached,focused /dev/pts/1\n\
              client 8 100 $2 %1 off flags,attached,focused /dev/pts/2\n",
         );

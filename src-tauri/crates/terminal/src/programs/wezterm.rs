@@ -1,3 +1,5 @@
+//! Locates and selects panes in WezTerm, through `wezterm cli`.
+
 use agentnotify_model::location::TerminalLocation;
 use agentnotify_platform::process::Process;
 use agentnotify_platform::tool::{ToolCall, ToolError};
@@ -7,13 +9,14 @@ use super::{Container, LocateError, Pane, PaneFocus, PaneQuery, TerminalProgram}
 
 const SOCKET_VARIABLE: &str = "WEZTERM_UNIX_SOCKET";
 
+/// The WezTerm terminal.
 pub(crate) struct WezTerm;
 
 #[derive(Deserialize)]
 struct ListedPane {
     pane_id: u64,
     workspace: String,
-    /// Null on Windows.
+    /// The pane's tty, which is null on Windows.
     tty_name: Option<String>,
 }
 
@@ -36,29 +39,28 @@ impl TerminalProgram for WezTerm {
         ["wezterm-gui", "wezterm-mux"].iter().any(|name| ancestor.name.starts_with(name))
     }
 
-    fn locate(&self, inquiry: &PaneQuery<'_>) -> Result<Vec<Pane>, LocateError> {
-        let id = inquiry.numeric_variable("WEZTERM_PANE")?;
-        // Without it, the command would pick one of the running instances by itself.
-        let socket = inquiry.location.variable(SOCKET_VARIABLE);
+    fn locate(&self, query: &PaneQuery<'_>) -> Result<Vec<Pane>, LocateError> {
+        let id = query.numeric_variable("WEZTERM_PANE")?;
+        // Without the socket, the command would pick one of the running instances by itself.
+        let socket = query.location.variable(SOCKET_VARIABLE);
         let socket =
             socket.ok_or_else(|| ToolError::new(format!("its {SOCKET_VARIABLE} is not set")))?;
         let call = |arguments: &[&str]| {
             let arguments = [&["cli", "--no-auto-start"], arguments].concat();
-            ToolCall::new(inquiry.location.tool_path("wezterm"), &arguments)
+            ToolCall::new(query.location.tool_path("wezterm"), &arguments)
                 .env(SOCKET_VARIABLE, socket)
         };
 
         let panes: Vec<ListedPane> =
-            inquiry.run_json("WezTerm", &call(&["list", "--format=json"]))?;
-        let has_our_tty = |pane: &ListedPane| {
-            pane.tty_name.as_deref().is_none_or(|tty| Some(tty) == inquiry.tty())
-        };
+            query.run_json("WezTerm", &call(&["list", "--format=json"]))?;
+        let has_our_tty =
+            |pane: &ListedPane| pane.tty_name.as_deref().is_none_or(|tty| Some(tty) == query.tty());
         let pane = panes.iter().find(|pane| pane.pane_id == id && has_our_tty(pane));
         let gone = || LocateError::Gone(ToolError::new(format!("WezTerm pane {id} has closed")));
         let workspace = &pane.ok_or_else(gone)?.workspace;
 
         let clients: Vec<Client> =
-            inquiry.run_json("WezTerm", &call(&["list-clients", "--format=json"]))?;
+            query.run_json("WezTerm", &call(&["list-clients", "--format=json"]))?;
         let clients: Vec<_> = clients.iter().filter(|it| it.focused_pane_id.is_some()).collect();
         let is_hidden =
             |client: &&Client| client.workspace.as_ref().is_some_and(|shown| shown != workspace);
@@ -91,20 +93,19 @@ mod tests {
     use crate::programs::testing::{HOSTILE_TEXT, jump_query, location_with};
 
     fn locate(pane: &str, workspace: &str) -> (Result<Vec<Pane>, LocateError>, Vec<ToolCall>) {
-        let panes = [(3, "/dev/ttys003"), (4, "/dev/ttys004")].map(
-            |(id, tty)| json!({ "pane_id": id, "workspace": "a", "tty_name": tty, "title": HOSTILE_TEXT }),
-        );
+        let panes = [(3, "/dev/ttys003"), (4, "/dev/ttys004")].map(|(id, tty)| {
+json!({ "pane_id": id, "workspace": "a", "tty_name": tty, "title": HOSTILE_TEXT }) });
         let clients = json!([
             { "workspace": workspace, "focused_pane_id": 4 },
             { "workspace": "a", "focused_pane_id": null },
         ]);
         let script = ScriptedRunner::new(&[&json!(panes).to_string(), &clients.to_string()]);
-        let seat = location_with(&[("WEZTERM_PANE", pane), (SOCKET_VARIABLE, HOSTILE_TEXT)]);
-        (WezTerm.locate(&jump_query(&seat, &[], &script)), script.calls.take())
+        let location = location_with(&[("WEZTERM_PANE", pane), (SOCKET_VARIABLE, HOSTILE_TEXT)]);
+        (WezTerm.locate(&jump_query(&location, &[], &script)), script.calls.take())
     }
 
     #[test]
-    fn every_call_goes_to_the_seats_own_instance() {
+    fn every_call_goes_to_the_senders_own_instance() {
         let (panes, calls) = locate("3", "a");
         let pane = panes.unwrap().remove(0);
         assert_eq!(pane.focus, PaneFocus::Behind);

@@ -1,3 +1,8 @@
+//! Locates and selects panes in zellij.
+//!
+//! zellij does not report its clients' pids, so they are found among the processes connected to the
+//! server's socket.
+
 mod peers;
 
 use std::cmp::Reverse;
@@ -9,8 +14,10 @@ use agentnotify_platform::tool::{ToolCall, ToolError};
 
 use super::{Container, LocateError, Pane, PaneFocus, PaneQuery, Purpose, TerminalProgram};
 
+/// The first version of zellij that can focus a pane by its id.
 const MIN_VERSION_TO_SELECT: [u32; 3] = [0, 44, 1];
 
+/// The zellij multiplexer.
 pub(crate) struct Zellij;
 
 impl TerminalProgram for Zellij {
@@ -26,31 +33,33 @@ impl TerminalProgram for Zellij {
         server_socket(ancestor).is_some()
     }
 
-    fn locate(&self, inquiry: &PaneQuery<'_>) -> Result<Vec<Pane>, LocateError> {
+    fn locate(&self, query: &PaneQuery<'_>) -> Result<Vec<Pane>, LocateError> {
         let ended = || LocateError::Gone(ToolError::new("its zellij session has ended"));
-        let server = inquiry.lineage.last().ok_or_else(ended)?;
+        let server = query.lineage.last().ok_or_else(ended)?;
         let socket = server_socket(server).ok_or_else(ended)?;
         // A pane keeps the name that its session had, which a newer session may have taken.
-        let name = inquiry.location.variable("ZELLIJ_SESSION_NAME").unwrap_or_default();
+        let name = query.location.variable("ZELLIJ_SESSION_NAME").unwrap_or_default();
         let named = socket.with_file_name(name);
-        let is_usurper = |other: &Process| {
+        let has_taken_name = |other: &Process| {
             other.id.started > server.id.started && server_socket(other).as_ref() == Some(&named)
         };
-        let is_renamed = !named.exists() || process::all().iter().any(is_usurper);
+        let is_renamed = !named.exists() || process::all().iter().any(has_taken_name);
         // The socket lies in a folder for the protocol's version.
         let folder = socket.ancestors().nth(2).ok_or_else(ended)?;
-        let clients = client_pids(server.id.pid, inquiry)?;
-        panes_for_clients(inquiry, Some((folder, name)).filter(|_| !is_renamed), &clients)
+        let clients = client_pids(server.id.pid, query)?;
+        let session = if is_renamed { None } else { Some((folder, name)) };
+        panes_for_clients(query, session, &clients)
     }
 }
 
-/// `session` is the sockets' folder and the name, if those still lead to the seat's server.
+/// Returns the pane once for each client. `session` is the sockets' folder and the session's name,
+/// or `None` if those no longer lead to the sender's server.
 fn panes_for_clients(
-    inquiry: &PaneQuery<'_>,
+    query: &PaneQuery<'_>,
     session: Option<(&Path, &str)>,
     clients: &[u32],
 ) -> Result<Vec<Pane>, LocateError> {
-    let id = inquiry.numeric_variable("ZELLIJ_PANE_ID")?;
+    let id = query.numeric_variable("ZELLIJ_PANE_ID")?;
     let mut pane = Pane {
         name: format!("zellij pane {id}"),
         focus: PaneFocus::Behind,
@@ -63,7 +72,7 @@ fn panes_for_clients(
     }
     // Even where the pane cannot be selected, the client's window can be raised.
     pane.focus = PaneFocus::Unknown;
-    pane.limitation = plan_selection(&mut pane, &format!("terminal_{id}"), inquiry, session).err();
+    pane.limitation = plan_selection(&mut pane, &format!("terminal_{id}"), query, session).err();
     Ok(clients
         .iter()
         .map(|pid| Pane { container: Container::Client(*pid), ..pane.clone() })
@@ -74,16 +83,16 @@ fn panes_for_clients(
 fn plan_selection(
     pane: &mut Pane,
     id: &str,
-    inquiry: &PaneQuery<'_>,
+    query: &PaneQuery<'_>,
     session: Option<(&Path, &str)>,
 ) -> Result<(), ToolError> {
     let (folder, name) = session.ok_or(ToolError::new("its zellij session has been renamed"))?;
-    let program = inquiry.location.tool_path("zellij");
+    let program = query.location.tool_path("zellij");
     let action = |arguments: &[&str]| {
         ToolCall::new(program, &[&[&format!("--session={name}"), "action"], arguments].concat())
             .env("ZELLIJ_SOCKET_DIR", &folder.to_string_lossy())
     };
-    let listing = inquiry.tools.run(&action(&["list-clients"]))?;
+    let listing = query.tools.run(&action(&["list-clients"]))?;
     let shown: Vec<_> =
         listing.lines().skip(1).filter_map(|row| row.split_whitespace().nth(1)).collect();
     // `focus-pane-id` fails on a pane that has the focus already.
@@ -94,10 +103,10 @@ fn plan_selection(
     if !shown.contains(&id) {
         pane.focus = PaneFocus::Behind;
     }
-    if inquiry.purpose == Purpose::FocusCheck {
+    if query.purpose == Purpose::FocusCheck {
         return Ok(());
     }
-    let version = inquiry.tools.run(&ToolCall::new(program, &["--version"]))?;
+    let version = query.tools.run(&ToolCall::new(program, &["--version"]))?;
     let version: Vec<u32> = version.trim().split([' ', '.']).flat_map(str::parse).collect();
     if version[..] < MIN_VERSION_TO_SELECT[..] {
         return Err(ToolError::new("selecting a pane takes zellij 0.44.1 or later"));
@@ -111,21 +120,24 @@ fn plan_selection(
     }
 }
 
-/// None unless it is a server.
+/// Returns the socket of a zellij server, or `None` if the process is not one.
 fn server_socket(process: &Process) -> Option<PathBuf> {
-    let command = process.name.contains("zellij").then(|| process::command_line(process.id.pid))?;
+    if !process.name.contains("zellij") {
+        return None;
+    }
+    let command = process::command_line(process.id.pid);
     command.into_iter().skip_while(|word| word != "--server").nth(1).map(PathBuf::from)
 }
 
-/// The one that was last typed in comes first. A client's arguments would not tell its session,
-/// since it can switch to another.
-fn client_pids(server: u32, inquiry: &PaneQuery<'_>) -> Result<Vec<u32>, ToolError> {
+/// Returns the pids of the server's clients, the most recently typed in first. A client's arguments
+/// do not identify its session, since it can switch to another.
+fn client_pids(server: u32, query: &PaneQuery<'_>) -> Result<Vec<u32>, ToolError> {
     let is_in_a_pane = |pid| process::ancestry(pid).any(|ancestor| ancestor.id.pid == server);
     let is_command = |pid| {
         let command = process::command_line(pid);
         command.iter().any(|word| matches!(&**word, "action" | "pipe" | "subscribe" | "watch"))
     };
-    let mut clients: Vec<_> = (peers::list(server, inquiry)?.into_iter())
+    let mut clients: Vec<_> = (peers::list(server, query)?.into_iter())
         .filter(|pid| !is_in_a_pane(*pid) && !is_command(*pid))
         .filter_map(process::get)
         .filter(|client| client.name.contains("zellij"))
@@ -148,10 +160,10 @@ mod tests {
         let rows = shown.iter().map(|pane| format!("\n1         {pane}     vim terminal_3"));
         let listing =
             format!("CLIENT_ID ZELLIJ_PANE_ID RUNNING_COMMAND{}", String::from_iter(rows));
-        let (script, seat) =
-            (ScriptedRunner::new(&[&listing, version]), location_with(&[("ZELLIJ_PANE_ID", "3")]));
+        let script = ScriptedRunner::new(&[&listing, version]);
+        let location = location_with(&[("ZELLIJ_PANE_ID", "3")]);
         let panes = panes_for_clients(
-            &jump_query(&seat, &[], &script),
+            &jump_query(&location, &[], &script),
             Some((Path::new("/s"), HOSTILE_TEXT)),
             &[7],
         );
@@ -175,7 +187,7 @@ mod tests {
     }
 
     #[test]
-    fn what_cannot_be_made_sure_of_is_a_gap() {
+    fn an_old_version_or_several_clients_are_reported_as_a_limitation() {
         let seen = |shown, version| {
             let (pane, _) = locate(shown, version);
             (pane.focus, pane.select_calls.len(), pane.limitation.is_some())
@@ -190,9 +202,10 @@ mod tests {
 
     #[test]
     fn a_renamed_session_is_not_asked() {
-        let (script, seat) = (ScriptedRunner::default(), location_with(&[("ZELLIJ_PANE_ID", "3")]));
+        let script = ScriptedRunner::default();
+        let location = location_with(&[("ZELLIJ_PANE_ID", "3")]);
         let pane =
-            panes_for_clients(&jump_query(&seat, &[], &script), None, &[7]).unwrap().remove(0);
+            panes_for_clients(&jump_query(&location, &[], &script), None, &[7]).unwrap().remove(0);
         assert!(
             pane.limitation.is_some()
                 && pane.select_calls.is_empty()

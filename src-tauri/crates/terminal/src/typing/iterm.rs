@@ -1,4 +1,5 @@
-//! iTerm2, through the `it2api` that it ships. That tells neither the cursor nor the foreground.
+//! Reads and types into an iTerm2 session, through the `it2api` that iTerm2 ships. That tool
+//! reports neither the cursor nor the foreground program.
 
 use std::path::Path;
 
@@ -13,6 +14,7 @@ const IT2API_PATHS: [&str; 2] = [
     "/Applications/iTerm.app/Contents/Resources/it2api",
 ];
 
+/// An iTerm2 session (a tab or a split) that was open when last checked.
 pub struct Session<'a> {
     program: &'static str,
     id: &'a str,
@@ -20,14 +22,15 @@ pub struct Session<'a> {
 }
 
 impl<'a> Session<'a> {
-    pub fn open(typing: &'a TypingRequest, tools: &'a dyn ToolRunner) -> Result<Self, WakeError> {
+    /// Opens the request's session, provided that it exists and its agent is still running.
+    pub fn open(request: &'a TypingRequest, tools: &'a dyn ToolRunner) -> Result<Self, WakeError> {
         // A shell's prompt can look like an agent's.
-        if !typing.runtime.process.is_some_and(process::is_running) {
+        if !request.runtime.process.is_some_and(process::is_running) {
             return Err(busy_error("no coding agent is known to run in it"));
         }
         let program =
             IT2API_PATHS.into_iter().find(|path| Path::new(path).exists()).unwrap_or("it2api");
-        Self { program, id: &typing.terminal.name, tools }.ensure_open()
+        Self { program, id: &request.terminal.name, tools }.ensure_open()
     }
 
     fn ensure_open(self) -> Result<Self, WakeError> {
@@ -61,7 +64,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn these_are_its_calls() {
+    fn typing_reads_the_buffer_before_the_text_and_before_enter() {
         const ID: &str = "0A1B2C3D-0000-4000-8000-00000000ABCD";
         let script = ScriptedRunner::new(&[
             &format!("Session id={ID}"),
@@ -77,8 +80,8 @@ mod tests {
         super::super::type_line(&session().unwrap(), "hi", &['❯'], &drop).unwrap();
         let calls =
             script.calls.take().into_iter().map(|call| call.arguments.join(" ").replace(ID, "ID"));
-        let [look, hi, enter] = ["get-buffer ID", "send-text ID hi", "send-text ID \r"];
-        assert_eq!(Vec::from_iter(calls), ["list-sessions", look, look, hi, look, look, enter]);
+        let [read, hi, enter] = ["get-buffer ID", "send-text ID hi", "send-text ID \r"];
+        assert_eq!(Vec::from_iter(calls), ["list-sessions", read, read, hi, read, read, enter]);
         assert!(matches!(session(), Err(WakeError::Offline(_))));
     }
 }

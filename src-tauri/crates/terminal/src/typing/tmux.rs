@@ -1,10 +1,15 @@
+//! Reads and types into a tmux pane.
+
 use agentnotify_model::wake::{TypingRequest, WakeError};
 use agentnotify_platform::tool::{ToolCall, ToolError, ToolRunner};
 
 use super::{Screen, TerminalIo, busy_error, tool_error};
 
-const STATE_FORMAT: &str = "#{pid} #{pane_id} #{pane_dead} #{pane_in_mode} #{?pane_synchronized,1,0} #{cursor_x} #{cursor_y} #{pane_current_command}";
+/// The pane's state, which tmux prints on the line before the screen's content.
+const STATE_FORMAT: &str = "#{pid} #{pane_id} #{pane_dead} #{pane_in_mode} \
+    #{?pane_synchronized,1,0} #{cursor_x} #{cursor_y} #{pane_current_command}";
 
+/// The tmux pane that an agent runs in.
 pub struct Pane<'a> {
     program: &'a str,
     socket: &'a str,
@@ -14,20 +19,20 @@ pub struct Pane<'a> {
 }
 
 impl<'a> Pane<'a> {
+    /// Addresses the request's pane. Whether it still exists is checked at each read.
     pub fn for_request(
-        typing: &'a TypingRequest,
+        request: &'a TypingRequest,
         tools: &'a dyn ToolRunner,
     ) -> Result<Self, WakeError> {
-        let id = &*typing.terminal.name;
+        let id = &*request.terminal.name;
         let is_a_pane = id.strip_prefix('%').is_some_and(|number| number.parse::<u32>().is_ok());
-        let (socket, server) = typing
-            .terminal
-            .owner
-            .rsplit_once(' ')
-            .filter(|_| is_a_pane)
-            .ok_or_else(pane_closed_error)?;
+        if !is_a_pane {
+            return Err(pane_closed_error());
+        }
+        let (socket, server) =
+            request.terminal.owner.rsplit_once(' ').ok_or_else(pane_closed_error)?;
         Ok(Self {
-            program: typing.tmux.as_deref().unwrap_or("tmux"),
+            program: request.tmux.as_deref().unwrap_or("tmux"),
             socket,
             server_pid: server,
             id,
@@ -43,10 +48,10 @@ impl<'a> Pane<'a> {
 
 impl TerminalIo for Pane<'_> {
     fn read_screen(&self) -> Result<Screen, WakeError> {
-        let is_gone = |obstacle: &ToolError| {
+        let is_gone = |error: &ToolError| {
             ["can't find pane", "no server running", "No such file"]
                 .iter()
-                .any(|words| obstacle.to_string().contains(words))
+                .any(|words| error.to_string().contains(words))
         };
         let output = self.run(&[
             "display-message",
@@ -60,8 +65,8 @@ impl TerminalIo for Pane<'_> {
             "-t",
             self.id,
         ]);
-        let output = output.map_err(|obstacle| {
-            if is_gone(&obstacle) { pane_closed_error() } else { tool_error(obstacle) }
+        let output = output.map_err(|error| {
+            if is_gone(&error) { pane_closed_error() } else { tool_error(error) }
         })?;
         let mut lines = output.lines();
         let state: Vec<_> = lines.next().unwrap_or_default().splitn(8, ' ').collect();

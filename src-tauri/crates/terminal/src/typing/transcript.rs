@@ -1,4 +1,5 @@
-//! An agent that has just written to its transcript may only be between two steps.
+//! Checks whether an agent has just written to its transcript. Such an agent may look idle while it
+//! is only between two steps.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -7,7 +8,8 @@ use agentnotify_model::agent::RuntimeKind;
 use agentnotify_model::wake::TypingRequest;
 use agentnotify_platform::sender_config::home_dir;
 
-/// False where none is found.
+/// Returns whether the transcript changed in the last 5 seconds for Claude Code, or 30 for Codex.
+/// Returns `false` if no transcript is found.
 pub fn is_recently_modified(TypingRequest { runtime, status_file, .. }: &TypingRequest) -> bool {
     let (files, seconds) = match runtime.kind {
         RuntimeKind::ClaudeCode => {
@@ -20,7 +22,8 @@ pub fn is_recently_modified(TypingRequest { runtime, status_file, .. }: &TypingR
     files.iter().filter_map(age).any(|age| age < Duration::from_secs(seconds))
 }
 
-/// Its status file is `sessions/PID.json`, in the folder that also has `projects`.
+/// Returns the paths that a Claude Code session's transcript may have, one in each project. The
+/// status file is `sessions/PID.json`, in the folder that also has `projects`.
 fn claude_transcripts(status_file: Option<&str>, session: Option<&str>) -> Vec<PathBuf> {
     let Some(session) =
         session.filter(|id| id.chars().all(|c| c.is_ascii_alphanumeric() || c == '-'))

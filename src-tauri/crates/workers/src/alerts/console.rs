@@ -1,4 +1,4 @@
-//! Printing notifications where there is no desktop.
+//! Prints notifications to standard output, for a broker that cannot show toasts.
 
 use std::io::{IsTerminal, Write};
 use std::sync::mpsc::{SyncSender, sync_channel};
@@ -9,13 +9,14 @@ use agentnotify_model::text::{one_line, reveal_hidden};
 use agentnotify_model::{Notification, Scope};
 use jiff::tz::TimeZone;
 
-/// Lines beyond this are dropped while nobody reads the output.
+/// The most notifications buffered while nobody reads the output. Later ones are dropped.
 const MAX_BACKLOG: usize = 1000;
 
 /// Prints on a thread of its own, so that a full pipe never stops the broker.
 pub struct Console(SyncSender<String>);
 
 impl Console {
+    /// Starts the printing thread, which ends when the `Console` is dropped.
     pub fn start() -> Self {
         let (sender, texts) = sync_channel::<String>(MAX_BACKLOG);
         std::thread::spawn(move || {
@@ -24,6 +25,8 @@ impl Console {
         Self(sender)
     }
 
+    /// Queues a notification for printing, with the command that answers its question if it has
+    /// one.
     pub fn print(&self, Card { notification, question, .. }: &Card) {
         let Notification { kind, title, message, updated_at, .. } = &**notification;
         let mut message =
@@ -43,7 +46,7 @@ impl Console {
                 question.content.choices.iter().map(|choice| &*choice.id).collect();
             let answer =
                 if choices.is_empty() { "--text TEXT".to_owned() } else { choices.join("|") };
-            // A wait's question is asked anew after an outage, but its notification stays.
+            // A hook's question gets a new id after an outage, but its notification keeps the same.
             let id = if notification.scope == Scope::Hook {
                 notification.id.to_string()
             } else {

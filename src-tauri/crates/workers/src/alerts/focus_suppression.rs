@@ -1,8 +1,11 @@
-//! Keeping quiet about the terminal that the person is looking at.
+//! Suppresses alerts from the terminal that the user is looking at.
+//!
+//! A suppressed notification that needs attention is "held": its terminal is checked again
+//! regularly, and it gets its toast once the user looks away.
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::Duration;
+use std::timeout::Duration;
 
 use agentnotify_broker::Broker;
 use agentnotify_model::location::{Focus, TerminalLocation};
@@ -12,100 +15,127 @@ use crate::desktop::{Desktop, FOCUS_CHECK_TIMEOUT, FOCUS_RECHECK_TIMEOUT};
 
 const RECHECK_INTERVAL: Duration = Duration::from_millis(500);
 
+/// Tracks the held notifications, and checks their terminals' focus.
 pub struct FocusSuppression {
     broker: Broker,
     desktop: Desktop,
-    /// The waits that get their toast when the person looks away.
+    /// The notifications that get their toast when the user looks away, with their terminals.
     held: HashMap<NotificationId, Arc<TerminalLocation>>,
     rechecked_at: Timestamp,
-    /// It serves for whatever came from that seat before it began, so a burst costs few.
+    /// The latest check: its terminal, start time and result. It is reused for notifications that
+    /// arrived from that terminal before it began, so that a burst needs few checks.
     last_check: Option<(Arc<TerminalLocation>, Timestamp, Focus)>,
 }
 
 impl FocusSuppression {
-    pub fn new(broker: &Broker, desk: Desktop) -> Self {
+    /// Creates a tracker that holds nothing.
+    pub fn new(broker: &Broker, desktop: Desktop) -> Self {
         Self {
             broker: broker.clone(),
-            desktop: desk,
+            desktop,
             held: HashMap::new(),
             rechecked_at: broker.now(),
             last_check: None,
         }
     }
 
-    /// `None` where the question does not arise. A wait that is being looked at is held.
+    /// Checks whether the user is looking at the notification's terminal, and if so holds a
+    /// notification that needs attention.
+    ///
+    /// Returns `None` if no check applies: the setting is off, there is no screen, or the terminal
+    /// is unknown.
     pub async fn check_and_hold(&mut self, notification: &Notification) -> Option<Focus> {
         let applies = self.broker.config().quiet_while_looking && self.desktop.has_screen();
-        let seat = notification.location.as_ref().filter(|_| applies)?;
-        let gaze = match self.held.get(&notification.id) {
-            Some(held) if held == seat => Focus::Looking,
-            _ => self.check_focus_cached(seat, notification.updated_at, FOCUS_CHECK_TIMEOUT).await,
+        if !applies {
+            return None;
+        }
+        let location = notification.location.as_ref()?;
+        let focus = match self.held.get(&notification.id) {
+            Some(held) if held == location => Focus::Looking,
+            _ => {
+                self.check_focus_cached(location, notification.updated_at, FOCUS_CHECK_TIMEOUT)
+                    .await
+            }
         };
         self.forget(notification.id);
-        if gaze == Focus::Looking && notification.kind.needs_attention() {
-            self.held.insert(notification.id, Arc::clone(seat));
+        if focus == Focus::Looking && notification.kind.needs_attention() {
+            self.held.insert(notification.id, Arc::clone(location));
         }
-        Some(gaze)
+        Some(focus)
     }
 
-    /// After a jump. Where looking cannot be seen, looking away cannot either, so nothing is held.
+    /// Holds a notification whose terminal the user has just jumped to. If the focus cannot be
+    /// confirmed now, looking away could not be detected either, so nothing is held.
     pub async fn hold_after_jump(&mut self, notification: &Notification) {
-        let Some(seat) =
-            notification.location.as_ref().filter(|_| notification.kind.needs_attention())
-        else {
+        if !notification.kind.needs_attention() {
             return;
-        };
-        if self.desktop.check_focus(seat, FOCUS_RECHECK_TIMEOUT).await == Focus::Looking {
-            self.held.insert(notification.id, Arc::clone(seat));
+        }
+        let Some(location) = &notification.location else { return };
+        if self.desktop.check_focus(location, FOCUS_RECHECK_TIMEOUT).await == Focus::Looking {
+            self.held.insert(notification.id, Arc::clone(location));
         }
     }
 
+    /// Stops holding a notification, without giving it a toast.
     pub fn forget(&mut self, id: NotificationId) {
         self.held.remove(&id);
     }
 
+    /// Stops holding every notification.
     pub fn forget_all(&mut self) {
         self.held.clear();
     }
 
+    /// Returns when [`Self::release_unfocused`] is next due, or `None` if nothing is held.
     pub fn next_recheck(&self) -> Option<Timestamp> {
-        (!self.held.is_empty()).then(|| self.rechecked_at.min(self.broker.now()) + RECHECK_INTERVAL)
+        if self.held.is_empty() {
+            return None;
+        }
+        // The clock may have been set back.
+        Some(self.rechecked_at.min(self.broker.now()) + RECHECK_INTERVAL)
     }
 
-    /// Lets go of the waits that the person no longer looks at.
+    /// Stops holding the notifications whose terminals the user no longer looks at, and returns
+    /// them with the result of their check.
     pub async fn release_unfocused(&mut self) -> Vec<(NotificationId, Focus)> {
-        let (began, mut freed) = (self.broker.now(), Vec::new());
-        for (id, seat) in self.held.clone() {
-            let gaze = self.check_focus_cached(&seat, began, FOCUS_RECHECK_TIMEOUT).await;
-            if gaze != Focus::Looking {
+        let began = self.broker.now();
+        let mut released = Vec::new();
+        for (id, location) in self.held.clone() {
+            let focus = self.check_focus_cached(&location, began, FOCUS_RECHECK_TIMEOUT).await;
+            if focus != Focus::Looking {
                 self.forget(id);
-                freed.push((id, gaze));
+                released.push((id, focus));
             }
         }
         self.rechecked_at = self.broker.now();
-        freed
+        released
     }
 
+    /// Checks the focus, or reuses the latest check of this terminal if it began at or after
+    /// `since`.
     async fn check_focus_cached(
         &mut self,
-        seat: &Arc<TerminalLocation>,
+        location: &Arc<TerminalLocation>,
         since: Timestamp,
-        time: Duration,
+        timeout: Duration,
     ) -> Focus {
         let now = self.broker.now();
         match &self.last_check {
-            Some((seen, at, gaze)) if seen == seat && (since..=now).contains(at) => gaze.clone(),
+            Some((seen, at, focus)) if seen == location && (since..=now).contains(at) => {
+                focus.clone()
+            }
             _ => {
-                let gaze = self.desktop.check_focus(seat, time).await;
-                self.last_check = Some((Arc::clone(seat), now, gaze.clone()));
-                gaze
+                let focus = self.desktop.check_focus(location, timeout).await;
+                self.last_check = Some((Arc::clone(location), now, focus.clone()));
+                focus
             }
         }
     }
 }
 
-pub fn describe_focus(gaze: Option<&Focus>) -> String {
-    match gaze {
+/// Words the result of a focus check for `agentnotify why`. `None` means that none was made.
+pub fn describe_focus(focus: Option<&Focus>) -> String {
+    match focus {
         None => "nothing held it back".to_owned(),
         Some(Focus::Looking) => "you were looking at its terminal".to_owned(),
         Some(Focus::Elsewhere) => "you were not looking at its terminal".to_owned(),

@@ -1,5 +1,5 @@
-//! Whether to bring the toasts back when their service starts anew. It may crash on each toast and
-//! be started again for the next, which must not go on for ever.
+//! Limits how often toasts are restored after the notification service restarts. The service may
+//! crash on each toast and be started again for the next, which must not go on for ever.
 
 use std::time::Instant;
 
@@ -7,6 +7,7 @@ use agentnotify_model::MINUTE;
 
 const MAX_CONSECUTIVE: u32 = 50;
 
+/// Counts the restarts that follow each other within a minute.
 #[derive(Default)]
 pub struct RestartLimiter {
     consecutive: u32,
@@ -14,7 +15,8 @@ pub struct RestartLimiter {
 }
 
 impl RestartLimiter {
-    /// Counts one more. A calm minute ends a row.
+    /// Counts a restart, and returns whether toasts should be restored. A minute without a restart
+    /// resets the count.
     pub fn try_restart(&mut self, now: Instant) -> bool {
         let follows_closely = self.last.replace(now).is_some_and(|last| now - last < MINUTE);
         self.consecutive = if follows_closely { self.consecutive.saturating_add(1) } else { 1 };
@@ -27,7 +29,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_crash_loop_is_given_up_and_weeks_of_restarts_are_not() {
+    fn a_crash_loop_is_stopped_but_occasional_restarts_are_not() {
         let (mut restarts, start) = (RestartLimiter::default(), Instant::now());
         assert_eq!((0..100).filter(|_| restarts.try_restart(start)).count(), 50);
         assert!((1..100).all(|minutes| restarts.try_restart(start + MINUTE * minutes)));

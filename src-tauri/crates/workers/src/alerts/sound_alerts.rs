@@ -1,4 +1,4 @@
-//! A sound for each new alert, one at a time. Those that come meanwhile get none.
+//! Plays a sound for each new alert, one at a time. Alerts that arrive during a sound get none.
 
 use std::time::Duration;
 
@@ -10,9 +10,10 @@ use agentnotify_native::sound::{SoundLibrary, player_name};
 use tokio_util::task::AbortOnDropHandle;
 
 const CHECK_NAME: &str = "sounds";
-/// After a sound, so that a burst is not one long noise.
+/// The silence after a sound, so that a burst is not one long noise.
 const MIN_SOUND_GAP: Duration = Duration::from_millis(500);
 
+/// Plays alerts' sounds in the background.
 pub struct SoundAlerts {
     broker: Broker,
     library: SoundLibrary,
@@ -20,29 +21,33 @@ pub struct SoundAlerts {
 }
 
 impl SoundAlerts {
+    /// Creates the player, and reports to `doctor` whether sounds can be played.
     pub fn new(broker: &Broker) -> Self {
         broker.checks().report(setup_check(broker));
         Self { broker: broker.clone(), library: SoundLibrary::new(broker.dir()), playing: None }
     }
 
-    /// `hush` is a reason for silence, if there is one.
-    pub fn play_for(&mut self, notification: &Notification, hush: Option<&str>) {
+    /// Starts the notification's sound if sounds are on, and records the decision. With a
+    /// `silence_reason`, it only records that reason.
+    pub fn play_for(&mut self, notification: &Notification, silence_reason: Option<&str>) {
         let config = self.broker.config();
         if !config.sounds.sounds_enabled {
             return;
         }
         let is_busy = self.playing.as_ref().is_some_and(|sound| !sound.is_finished());
-        let (outcome, reason) =
-            match (hush, config.sounds.file_for(&notification.kind, notification.priority)) {
-                (Some(reason), _) => (Outcome::Skipped, reason),
-                (None, None) => (Outcome::Skipped, "do not disturb is on"),
-                (None, Some(_)) if is_busy => (Outcome::Skipped, "another sound was playing"),
-                (None, Some(file)) => {
-                    let sound = play(self.broker.clone(), self.library.clone(), file.to_owned());
-                    self.playing = Some(AbortOnDropHandle::new(tokio::spawn(sound)));
-                    (Outcome::Done, file)
-                }
-            };
+        let (outcome, reason) = match (
+            silence_reason,
+            config.sounds.file_for(&notification.kind, notification.priority),
+        ) {
+            (Some(reason), _) => (Outcome::Skipped, reason),
+            (None, None) => (Outcome::Skipped, "do not disturb is on"),
+            (None, Some(_)) if is_busy => (Outcome::Skipped, "another sound was playing"),
+            (None, Some(file)) => {
+                let sound = play(self.broker.clone(), self.library.clone(), file.to_owned());
+                self.playing = Some(AbortOnDropHandle::new(tokio::spawn(sound)));
+                (Outcome::Done, file)
+            }
+        };
         self.broker.record_decision(notification.id, "sound", outcome, reason);
     }
 }
@@ -66,10 +71,12 @@ pub async fn report_setup(broker: &Broker) {
 }
 
 fn setup_check(broker: &Broker) -> Check {
-    match broker.config().sounds.sounds_enabled.then(player_name) {
-        None => Check::ok(CHECK_NAME, "off"),
-        Some(Some(player)) => Check::ok(CHECK_NAME, format!("on, through {player}")),
-        Some(None) => Check::warning(
+    if !broker.config().sounds.sounds_enabled {
+        return Check::ok(CHECK_NAME, "off");
+    }
+    match player_name() {
+        Some(player) => Check::ok(CHECK_NAME, format!("on, through {player}")),
+        None => Check::warning(
             CHECK_NAME,
             "no player is installed",
             "Install pulseaudio-utils, pipewire-bin or alsa-utils.",

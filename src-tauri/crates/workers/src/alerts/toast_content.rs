@@ -1,4 +1,4 @@
-//! What a toast says.
+//! Builds the text and buttons of each kind of toast, and parses the buttons' actions.
 
 use std::time::Duration;
 
@@ -9,26 +9,32 @@ use agentnotify_model::text::{estimated_width, one_line, pluralize, reveal_hidde
 use agentnotify_model::{Question, QuestionId};
 use agentnotify_native::toast::{Button, CLICK_ACTION, Toast};
 
-/// About what the most generous systems show.
+/// The longest body, which is about what the most generous systems show.
 const MAX_BODY_CHARS: usize = 280;
 const MAX_BODY_LINES: usize = 5;
-/// What all of them show whole.
+/// The length of body that every system shows whole.
 const ALWAYS_VISIBLE_CHARS: usize = 80;
-/// GNOME draws no more.
+/// The most buttons on a toast. GNOME draws no more.
 const MAX_BUTTONS: usize = 3;
 const MAX_SUMMARY_TITLE_CHARS: usize = 60;
 
+/// What a click on a toast or one of its buttons asks for.
 #[derive(Debug, PartialEq, Eq)]
 pub enum ToastAction {
-    /// On the toast itself.
+    /// A click on the toast itself, which jumps if possible and otherwise opens the popover.
     Click,
+    /// Opens the popover on this notification.
     Open,
+    /// Jumps to the sender's terminal.
     Jump,
+    /// Resolves the notification.
     Done,
+    /// Answers this question with the choice that has this id.
     Answer(QuestionId, String),
 }
 
 impl ToastAction {
+    /// Parses the action string that the system reports, or returns `None` if it is not ours.
     pub fn parse(text: &str) -> Option<Self> {
         match text {
             CLICK_ACTION => Some(Self::Click),
@@ -53,33 +59,47 @@ impl ToastAction {
     }
 }
 
+/// Builds a notification's toast. A `duration` of `None` makes it sticky.
 pub fn for_notification(card: &Card, duration: Option<Duration>, has_popover: bool) -> Toast {
     let Card { notification, question, .. } = card;
-    // Beside answers stands the question's own text, which no later send can change.
+    // A toast with answers shows the question's own text, which no later send can change.
     let text = question.as_ref().map_or(&notification.message, |question| &question.content.prompt);
-    let scopes = question.iter().flat_map(|question| offer(question).scope_labels);
+    let mut body = String::new();
+    if question.is_some() || *text != notification.title {
+        body = excerpt(text);
+    }
+    let mut buttons = Vec::new();
+    if let Some(question) = question {
+        for scope in offer(question).scope_labels {
+            body = format!("{body}\n{scope}");
+        }
+        buttons = answer_buttons(question, has_popover);
+    } else {
+        if notification.can_jump {
+            buttons.push(ToastAction::Jump.to_button("Jump"));
+        }
+        buttons.push(ToastAction::Done.to_button("Done"));
+    }
+
+    let click_label = if notification.can_jump {
+        Some("Jump")
+    } else if has_popover {
+        Some("Open")
+    } else {
+        None
+    };
     Toast {
         title: one_line(&notification.title),
-        body: if question.is_none() && *text == notification.title {
-            String::new()
-        } else {
-            scopes.fold(excerpt(text), |body, scope| format!("{body}\n{scope}"))
-        },
+        body,
         origin: notification.origin_label(),
         priority: notification.priority,
         duration,
-        click_label: notification.can_jump.then_some("Jump").or(has_popover.then_some("Open")),
-        buttons: question.as_ref().map_or_else(
-            || {
-                let jump = notification.can_jump.then(|| ToastAction::Jump.to_button("Jump"));
-                jump.into_iter().chain([ToastAction::Done.to_button("Done")]).collect()
-            },
-            |question| answer_buttons(question, has_popover),
-        ),
+        click_label,
+        buttons,
     }
 }
 
-/// For one that did not bring the terminal into view.
+/// Builds the toast that explains a jump that did not bring the terminal into view.
 pub fn for_failed_jump(jump: &Jump) -> Toast {
     Toast {
         title: "Could not take you there".to_owned(),
@@ -102,21 +122,22 @@ fn answer_buttons(question: &Question, has_popover: bool) -> Vec<Button> {
         .map(|choice| ToastAction::Answer(question.id, choice.id.clone()).to_button(&choice.label))
         .collect();
     if needs_review && has_popover {
-        // It stands in for what was left out, so Allow and Deny keep their places.
+        // Review replaces the choices that were left out, so Allow and Deny keep their places.
         let place = choices.iter().position(|choice| choice.id == DENY).unwrap_or(choices.len());
         buttons.insert(place, ToastAction::Open.to_button(question.review_label()));
     }
     buttons
 }
 
-/// The one toast that stands for `count` notifications, of which `titles` are the latest.
+/// Builds the summary toast for `count` notifications, of which `titles` are the latest.
+/// `has_uncounted` means that there are more than `count`.
 pub fn for_summary<'a>(
     count: usize,
     has_uncounted: bool,
-    beside_others: bool,
+    is_beside_others: bool,
     titles: impl Iterator<Item = &'a str>,
 ) -> Toast {
-    let noun = if beside_others { "more notification" } else { "notification" };
+    let noun = if is_beside_others { "more notification" } else { "notification" };
     let lines: Vec<_> = titles
         .map(|title| shorten(&one_line(title), MAX_SUMMARY_TITLE_CHARS).into_owned())
         .collect();
@@ -125,6 +146,7 @@ pub fn for_summary<'a>(
     Toast { title, body: lines.join("\n"), ..Toast::default() }
 }
 
+/// Shortens a message to fit a toast, marking any cut with an ellipsis.
 fn excerpt(message: &str) -> String {
     let shown = reveal_hidden(message);
     let mut lines = shown.lines();
@@ -138,7 +160,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn an_excerpt_shows_that_it_is_one() {
+    fn a_shortened_message_ends_in_an_ellipsis() {
         assert_eq!(excerpt("- [ ] plan\n<b>"), "- [ ] plan\n<b>");
         assert_eq!(excerpt("1\n2\n3\n4\n5\n6"), "1\n2\n3\n4\n5 …");
         assert!(excerpt(&"x".repeat(999)).ends_with("x…"));

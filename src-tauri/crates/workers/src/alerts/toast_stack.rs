@@ -1,7 +1,8 @@
-//! Which notifications have a toast of their own, and which are folded into the summary.
+//! Decides which notifications have a toast of their own, and which are only counted in the one
+//! summary toast. A toast is timed, or sticky if it stays until it is dealt with.
 //!
-//! A folded one never moves up when a place comes free: a toast that appeared under the pointer
-//! just after a click would catch the next click.
+//! A summarized notification never gets its own toast when a place comes free: a toast that
+//! appeared under the pointer just after a click would catch the next click.
 
 use std::collections::{HashSet, VecDeque};
 use std::time::Duration;
@@ -15,19 +16,24 @@ use super::toast_content;
 /// The summary toast's key. The others' keys are their notifications' ids.
 const SUMMARY_KEY: &str = "summary";
 const MAX_SUMMARY_TITLES: usize = 3;
-/// News that never lets up keeps the summary on the screen for good, and must not pile up in it.
+/// The most timed notifications counted in the summary. A steady stream keeps the summary on the
+/// screen indefinitely, and must not grow it without bound.
 const MAX_TIMED: usize = 10_000;
 
+/// The intended state of the toasts on the screen. It does no I/O: the caller collects the
+/// resulting commands with [`Self::take_commands`].
 pub struct ToastStack {
+    /// The most toasts on the screen, not counting the summary.
     capacity: usize,
     has_popover: bool,
     visible: Vec<VisibleToast>,
     summarized: SummaryContents,
     /// The summary as it was last shown.
     summary_toast: Option<Toast>,
+    /// The commands that have not been collected yet.
     commands: Vec<Command>,
     is_hidden: bool,
-    /// The last time that it was told, by which it notices that the clock was set back.
+    /// The time passed to the latest call, kept to detect that the clock was set back.
     last_now: Timestamp,
 }
 
@@ -38,40 +44,51 @@ struct VisibleToast {
     expires_at: Option<Timestamp>,
 }
 
+/// Where a posted notification appears.
 pub enum ToastPlacement {
+    /// It has a toast of its own.
     OwnToast,
+    /// It is counted in the summary toast.
     InSummary,
+    /// All toasts are hidden, because the popover is open.
     Hidden,
 }
 
 /// What the summary knows of a notification.
 pub struct SummaryEntry {
+    /// The notification that is counted.
     pub id: NotificationId,
+    /// The title to list, or `None` to count the notification without listing it.
     pub title: Option<String>,
+    /// How long the notification counts, or `None` if it is sticky.
     pub duration: Option<Duration>,
 }
 
 impl SummaryEntry {
+    /// Creates an entry that lists the notification's title.
     pub fn new(notification: &Notification, duration: Option<Duration>) -> Self {
         Self { id: notification.id, title: Some(notification.title.clone()), duration }
     }
 }
 
+/// The notifications that the summary toast stands for.
 #[derive(Default)]
 struct SummaryContents {
     sticky: HashSet<NotificationId>,
-    /// These leave together, at `until`.
+    /// The timed notifications, which all leave together at `expires_at`.
     timed: HashSet<NotificationId>,
+    /// Whether timed notifications beyond [`MAX_TIMED`] have arrived.
     has_uncounted: bool,
     expires_at: Option<Timestamp>,
     latest_titles: VecDeque<(NotificationId, String)>,
 }
 
 impl ToastStack {
-    pub fn new(capacity: usize, clickable: bool) -> Self {
+    /// Creates an empty stack. With `has_popover`, toasts offer to open the popover.
+    pub fn new(capacity: usize, has_popover: bool) -> Self {
         Self {
             capacity,
-            has_popover: clickable,
+            has_popover,
             visible: Vec::new(),
             summarized: SummaryContents::default(),
             summary_toast: None,
@@ -81,28 +98,29 @@ impl ToastStack {
         }
     }
 
+    /// Sets how many toasts may show at once. Toasts already on the screen stay.
     pub fn set_capacity(&mut self, capacity: usize) {
         self.capacity = capacity;
     }
 
-    /// Takes the toasts off the screen for a while. Only the sticky ones come back.
-    pub fn set_hidden(&mut self, hidden: bool) {
-        if std::mem::replace(&mut self.is_hidden, hidden) == hidden {
+    /// Hides or shows all toasts. Only the sticky ones come back after being hidden.
+    pub fn set_hidden(&mut self, is_hidden: bool) {
+        if std::mem::replace(&mut self.is_hidden, is_hidden) == is_hidden {
             return;
         }
-        if !hidden {
+        if !is_hidden {
             self.visible.retain(|visible| visible.expires_at.is_none());
             self.summarized.drop_timed();
         }
         self.commands.extend(self.visible.iter().map(|VisibleToast { entry, toast, .. }| {
-            match hidden {
+            match is_hidden {
                 true => Command::Withdraw(entry.id.to_string()),
                 false => Command::Show(entry.id.to_string(), toast.clone()),
             }
         }));
     }
 
-    /// Of a notification that has been posted.
+    /// Returns where a notification that has been posted appears.
     pub fn placement(&self, id: NotificationId) -> ToastPlacement {
         match self.visible.iter().any(|visible| visible.entry.id == id) {
             _ if self.is_hidden => ToastPlacement::Hidden,
@@ -111,11 +129,12 @@ impl ToastStack {
         }
     }
 
+    /// Returns whether every place for a toast is taken.
     pub fn is_full(&self) -> bool {
         self.visible.len() >= self.capacity
     }
 
-    /// Gives an active notification a toast if there is room, and folds it otherwise.
+    /// Gives an active notification a toast if there is room, and otherwise adds it to the summary.
     pub fn post(&mut self, card: &Card, duration: Option<Duration>, now: Timestamp) {
         let notification = &*card.notification;
         self.expire(now);
@@ -123,9 +142,9 @@ impl ToastStack {
         let needs_attention = notification.kind.needs_attention();
         let was_visible = self.take_visible(|visible| visible.entry.id == entry.id).is_some();
         if !was_visible && self.is_full() {
-            // News makes way for a wait.
+            // A notification that needs attention displaces one that does not.
             match self.take_visible(|visible| needs_attention && !visible.needs_attention) {
-                Some(news) => self.move_to_summary(news.entry, now),
+                Some(update) => self.move_to_summary(update.entry, now),
                 None => return self.add_to_summary(entry, now),
             }
         }
@@ -146,7 +165,8 @@ impl ToastStack {
         self.add_to_summary(entry, now);
     }
 
-    /// Also withdraws a toast that has expired, since the system may keep it in a list.
+    /// Removes a notification from the screen and the summary. It withdraws even a toast that has
+    /// expired, since the system may keep it in a list.
     pub fn remove(&mut self, id: NotificationId) {
         self.visible.retain(|visible| visible.entry.id != id);
         self.summarized.remove(id);
@@ -155,7 +175,7 @@ impl ToastStack {
         self.commands.push(Command::Withdraw(key));
     }
 
-    /// The person or the system took this toast off the screen.
+    /// Forgets a toast that the user or the system took off the screen.
     pub fn handle_closed(&mut self, key: &str) {
         if key == SUMMARY_KEY {
             self.summarized = SummaryContents::default();
@@ -164,6 +184,7 @@ impl ToastStack {
         self.visible.retain(|visible| visible.entry.id.to_string() != key);
     }
 
+    /// Withdraws every toast, including the summary.
     pub fn clear(&mut self) {
         let shown = self.visible.drain(..).map(|visible| visible.entry.id.to_string());
         let summary = self.summary_toast.take().map(|_| SUMMARY_KEY.to_owned());
@@ -171,19 +192,21 @@ impl ToastStack {
         self.summarized = SummaryContents::default();
     }
 
-    /// When [`Self::take_commands`] next has something to say, unless something happens before.
+    /// Returns when the summary's timed notifications expire, at which time [`Self::take_commands`]
+    /// must be called.
     pub fn next_expiry(&self) -> Option<Timestamp> {
         self.summarized.expires_at
     }
 
-    /// What the screen must do to match the board.
+    /// Returns the commands that bring the screen into line with the stack, and forgets them.
     pub fn take_commands(&mut self, now: Timestamp) -> Vec<Command> {
         self.expire(now);
         let count = self.summarized.sticky.len() + self.summarized.timed.len();
-        // Sticky, since the board withdraws it when the last of its notifications has had its time.
-        let summary = (count > 0 && !self.is_hidden).then(|| {
+        // The summary is sticky, since the stack itself withdraws it when its last notification
+        // expires.
+        let summary = if count > 0 && !self.is_hidden {
             let titles = self.summarized.latest_titles.iter().map(|(_, title)| &**title);
-            Toast {
+            Some(Toast {
                 click_label: self.has_popover.then_some("Open"),
                 ..toast_content::for_summary(
                     count,
@@ -191,15 +214,16 @@ impl ToastStack {
                     !self.visible.is_empty(),
                     titles,
                 )
-            }
-        });
+            })
+        } else {
+            None
+        };
         if summary != self.summary_toast {
             let key = SUMMARY_KEY.to_owned();
-            self.commands.push(
-                summary
-                    .clone()
-                    .map_or(Command::Withdraw(key.clone()), |toast| Command::Show(key, toast)),
-            );
+            self.commands.push(match &summary {
+                Some(toast) => Command::Show(key, toast.clone()),
+                None => Command::Withdraw(key),
+            });
             self.summary_toast = summary;
         }
         self.commands.retain(|command| !self.is_hidden || matches!(command, Command::Withdraw(_)));
@@ -211,46 +235,49 @@ impl ToastStack {
         SummaryEntry { id, title, duration }: SummaryEntry,
         now: Timestamp,
     ) {
-        let fold = &mut self.summarized;
-        fold.remove(id);
+        let summary = &mut self.summarized;
+        summary.remove(id);
         match duration {
             Some(duration) => {
-                if fold.timed.len() < MAX_TIMED {
-                    fold.timed.insert(id);
+                if summary.timed.len() < MAX_TIMED {
+                    summary.timed.insert(id);
                 } else {
-                    fold.has_uncounted = true;
+                    summary.has_uncounted = true;
                 }
-                fold.expires_at = fold.expires_at.max(Some(now + duration));
+                summary.expires_at = summary.expires_at.max(Some(now + duration));
             }
-            None => drop(fold.sticky.insert(id)),
+            None => drop(summary.sticky.insert(id)),
         }
         if let Some(title) = title {
-            fold.latest_titles.push_front((id, title));
-            fold.latest_titles.truncate(MAX_SUMMARY_TITLES);
+            summary.latest_titles.push_front((id, title));
+            summary.latest_titles.truncate(MAX_SUMMARY_TITLES);
         }
     }
 
+    /// Forgets what has expired, after moving the deadlines back if the clock was set back.
     fn expire(&mut self, now: Timestamp) {
         let set_back = std::mem::replace(&mut self.last_now, now).since(now);
         let ends = self.visible.iter_mut().map(|visible| &mut visible.expires_at);
-        ends.chain([&mut self.summarized.expires_at])
-            .flatten()
-            .for_each(|until| *until = *until - set_back);
+        for until in ends.chain([&mut self.summarized.expires_at]).flatten() {
+            *until = *until - set_back;
+        }
         self.visible.retain(|visible| visible.expires_at.is_none_or(|until| now < until));
         if self.summarized.expires_at.is_some_and(|until| until <= now) {
             self.summarized.drop_timed();
         }
     }
 
-    fn take_visible(&mut self, is_it: impl Fn(&VisibleToast) -> bool) -> Option<VisibleToast> {
-        Some(self.visible.remove(self.visible.iter().position(is_it)?))
+    fn take_visible(&mut self, predicate: impl Fn(&VisibleToast) -> bool) -> Option<VisibleToast> {
+        Some(self.visible.remove(self.visible.iter().position(predicate)?))
     }
 }
 
 impl SummaryContents {
     fn drop_timed(&mut self) {
         self.latest_titles.retain(|(id, _)| self.sticky.contains(id));
-        (self.timed, self.has_uncounted, self.expires_at) = Default::default();
+        self.timed = HashSet::new();
+        self.has_uncounted = false;
+        self.expires_at = None;
     }
 
     fn remove(&mut self, id: NotificationId) {

@@ -1,4 +1,4 @@
-//! Taking the person to a terminal.
+//! Carries out a jump request: finds the target, goes to its terminal and records the outcome.
 
 use std::sync::Arc;
 
@@ -10,15 +10,19 @@ use agentnotify_platform::tool::ToolError;
 use super::{Desktop, JUMP_TIMEOUT};
 
 impl Desktop {
+    /// Takes the user to the requested terminal, and returns how far the jump got.
     pub async fn jump(&self, request: JumpRequest) -> Result<Jump> {
         self.jump_and_record(request, false).await
     }
 
-    /// For a toast or a menu, which cannot show an outcome: a poor one gets a toast.
+    /// Starts a jump to the terminal of notification `id`, for a toast or a menu. Those cannot show
+    /// the outcome, so a jump that raises no window gets a toast.
     pub fn jump_in_background(&self, id: String) {
-        let (desk, request) = (self.clone(), JumpRequest { id: Some(id), agent_id: None });
+        let desktop = self.clone();
+        let request = JumpRequest { id: Some(id), agent_id: None };
         tokio::spawn(async move {
-            desk.jump_and_record(request, true)
+            desktop
+                .jump_and_record(request, true)
                 .await
                 .inspect_err(|error| tracing::warn!("could not jump: {error}"))
         });
@@ -26,8 +30,8 @@ impl Desktop {
 
     async fn jump_and_record(&self, request: JumpRequest, is_unreported: bool) -> Result<Jump> {
         let (jump, notifications) = match self.broker.find_jump_target(request).await? {
-            Ok(JumpTarget { location: seat, notifications }) => {
-                (self.jump_to_location(seat).await.unwrap_or_else(Jump::failed), notifications)
+            Ok(JumpTarget { location, notifications }) => {
+                (self.jump_to_location(location).await.unwrap_or_else(Jump::failed), notifications)
             }
             Err(reason) => (Jump::failed(reason), Vec::new()),
         };
@@ -37,13 +41,15 @@ impl Desktop {
 
     async fn jump_to_location(
         &self,
-        seat: Arc<TerminalLocation>,
+        location: Arc<TerminalLocation>,
     ) -> std::result::Result<Jump, ToolError> {
-        let beyond = tokio::time::timeout(JUMP_TIMEOUT, self.remote_route(&seat, true)).await;
-        let beyond = beyond.map_err(|_| ToolError::new("its machine did not answer in time"))??;
-        let jump = self.with_tools(JUMP_TIMEOUT, move |manager, tools| match beyond {
-            Some((bridge, panes)) => panes.first().map(|pane| bridge.jump(pane, manager, tools)),
-            None => Some(agentnotify_terminal::jump(&seat, manager, tools)),
+        let remote = tokio::time::timeout(JUMP_TIMEOUT, self.remote_route(&location, true)).await;
+        let remote = remote.map_err(|_| ToolError::new("its machine did not answer in time"))??;
+        let jump = self.with_tools(JUMP_TIMEOUT, move |manager, tools| match remote {
+            Some((remote_shell, panes)) => {
+                panes.first().map(|pane| remote_shell.jump(pane, manager, tools))
+            }
+            None => Some(agentnotify_terminal::jump(&location, manager, tools)),
         });
         jump.await.flatten().ok_or_else(|| ToolError::new("the jump broke off"))
     }

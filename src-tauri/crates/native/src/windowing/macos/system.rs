@@ -1,7 +1,7 @@
-//! The calls into AppKit and Core Graphics.
+//! Implements [`Workspace`] with AppKit and Core Graphics.
 //!
-//! Without a run loop, `NSWorkspace` and any kept `NSRunningApplication` go on telling what was true
-//! at first, so everything is looked up afresh.
+//! Without a run loop, `NSWorkspace` and any retained `NSRunningApplication` keep reporting their
+//! initial state, so everything is looked up afresh.
 
 use objc2::rc::{Retained, autoreleasepool};
 use objc2_app_kit::{
@@ -14,6 +14,7 @@ use super::{Application, Workspace};
 
 type WindowInfo = CFDictionary<CFString, CFType>;
 
+/// The real macOS workspace.
 #[derive(Clone, Copy)]
 pub struct AppKit;
 
@@ -30,7 +31,8 @@ impl Workspace for AppKit {
         })
     }
 
-    /// The owner of the first ordinary window, front to back. Only titles would need a permission.
+    /// Returns the owner of the first ordinary window, front to back. Only reading titles would
+    /// need a permission.
     #[expect(unsafe_code, reason = "Core Foundation's collections carry no types")]
     fn frontmost_pid(self) -> Option<u32> {
         let shown =

@@ -1,4 +1,4 @@
-//! The calls into Win32.
+//! Lists and raises windows through Win32.
 #![expect(unsafe_code, reason = "the window functions have no safe wrapper")]
 
 use std::time::Instant;
@@ -21,6 +21,7 @@ use crate::windowing::{time_until, wait_for_focus};
 
 static TIMED_CALLS: TimedCalls = TimedCalls::new("the desktop");
 
+/// The window manager for Windows.
 pub struct Win32;
 
 impl WindowManager for Win32 {
@@ -55,7 +56,7 @@ impl WindowManager for Win32 {
     }
 }
 
-/// Each with its process.
+/// Returns the handle of every top-level window, with the pid of its process.
 fn top_level_handles() -> Vec<(HWND, u32)> {
     unsafe extern "system" fn push_handle(handle: HWND, list: LPARAM) -> BOOL {
         let mut pid = 0;
@@ -67,7 +68,7 @@ fn top_level_handles() -> Vec<(HWND, u32)> {
         TRUE
     }
     let mut handles: Vec<(HWND, u32)> = Vec::new();
-    // SAFETY: `add` is called only during this call.
+    // SAFETY: `push_handle` is called only during this call.
     unsafe { EnumWindows(Some(push_handle), &raw mut handles as LPARAM) };
     handles
 }
@@ -98,6 +99,7 @@ fn foreground_handle() -> usize {
     unsafe { GetAncestor(GetForegroundWindow(), GA_ROOTOWNER) as usize }
 }
 
+/// Restores a minimised window and makes it the foreground window.
 fn bring_forward(handle: HWND) {
     // The foreground lock spares the process that made the last input, even one that does nothing.
     let nothing = INPUT { r#type: INPUT_MOUSE, ..INPUT::default() };
@@ -111,6 +113,7 @@ fn bring_forward(handle: HWND) {
     }
 }
 
+/// Reads a window's title or class name with the given Win32 function.
 fn read_text(handle: HWND, read: unsafe extern "system" fn(HWND, *mut u16, i32) -> i32) -> String {
     let mut units = [0; 512];
     // SAFETY: both readers write no more than the length that they are given.

@@ -1,4 +1,4 @@
-//! Which processes are connected to a server's Unix sockets.
+//! Finds the processes connected to a server's Unix sockets, by parsing `ss` or `lsof`.
 
 use std::collections::BTreeSet;
 
@@ -6,6 +6,7 @@ use agentnotify_platform::tool::{ToolCall, ToolError};
 
 use crate::programs::PaneQuery;
 
+/// The command that lists Unix sockets on this system.
 pub const TOOL: &str = if cfg!(target_os = "macos") { "lsof" } else { "ss" };
 
 /// One end of a connection.
@@ -15,9 +16,10 @@ struct SocketEnd<'a> {
     peer: &'a str,
 }
 
-pub fn list(server: u32, inquiry: &PaneQuery<'_>) -> Result<BTreeSet<u32>, ToolError> {
+/// Returns the pids of the processes that have a connection to the process `server`.
+pub fn list(server: u32, query: &PaneQuery<'_>) -> Result<BTreeSet<u32>, ToolError> {
     let run =
-        |arguments| inquiry.tools.run(&ToolCall::new(inquiry.location.tool_path(TOOL), arguments));
+        |arguments| query.tools.run(&ToolCall::new(query.location.tool_path(TOOL), arguments));
     Ok(match TOOL {
         "lsof" => {
             connected_pids(server, &parse_lsof(&run(&["-a", "-U", "-c", "zellij", "-F", "pdn"])?))
@@ -32,7 +34,8 @@ fn connected_pids(server: u32, ends: &[SocketEnd<'_>]) -> BTreeSet<u32> {
     connected.map(|end| end.pid).collect()
 }
 
-/// A row ends `PATH INODE * PEER users:(("NAME",pid=1,fd=2),…)`, and the path may hold anything.
+/// Parses the output of `ss`. A row ends `PATH INODE * PEER users:(("NAME",pid=1,fd=2),…)`, and the
+/// path may hold anything.
 fn parse_ss(listing: &str) -> Vec<SocketEnd<'_>> {
     let rows = listing.lines().filter_map(|row| {
         let (start, users) = row.rsplit_once("users:((")?;
@@ -46,10 +49,12 @@ fn parse_ss(listing: &str) -> Vec<SocketEnd<'_>> {
     .collect()
 }
 
-/// One field a line: a process, then each socket's address and its name, which is `->PEER` for a
-/// client and the path for a server.
+/// Parses the output of `lsof -F`, which has one field a line: a process, then each socket's
+/// address and its name, which is `->PEER` for a client and the path for a server.
 fn parse_lsof(listing: &str) -> Vec<SocketEnd<'_>> {
-    let (mut pid, mut own, mut ends) = (0, "", Vec::new());
+    let mut pid = 0;
+    let mut own = "";
+    let mut ends = Vec::new();
     for (field, value) in listing.lines().filter_map(|line| line.split_at_checked(1)) {
         match field {
             "p" => pid = value.parse().unwrap_or_default(),
@@ -68,7 +73,8 @@ mod tests {
     #[test]
     fn the_clients_of_another_server_are_left_out() {
         let ss = "Netid State Recv-Q Send-Q Local Address:Port Peer Address:Port Process\n\
-            u_str ESTAB 0 0 /a b/users:((x 11 * 12 users:((\"zellij\",pid=5,fd=3),(\"zellij\",pid=5,fd=4))\n\
+            u_str ESTAB 0 0 /a b/users:((x 11 * 12 \
+            users:((\"zellij\",pid=5,fd=3),(\"zellij\",pid=5,fd=4))\n\
             u_str ESTAB 0 0 * 12 * 11 users:((\"zellij\",pid=7,fd=3))\n\
             u_str ESTAB 0 0 /other 21 * 22 users:((\"zellij\",pid=6,fd=3))\n\
             u_str ESTAB 0 0 * 22 * 21 users:((\"zellij\",pid=8,fd=3))\n";

@@ -1,3 +1,5 @@
+//! Tests the toast stack against a simulated screen.
+
 use std::collections::BTreeMap;
 
 use agentnotify_model::{Config, Draft, Priority};
@@ -5,9 +7,9 @@ use proptest::prelude::*;
 
 use super::*;
 
-/// A board, and the screen of a system that obeys it.
+/// A toast stack, and the screen of a system that obeys its commands.
 struct Fixture {
-    board: ToastStack,
+    stack: ToastStack,
     now: Timestamp,
     screen: BTreeMap<String, (Toast, Timestamp)>,
 }
@@ -19,7 +21,7 @@ fn id(number: u128) -> NotificationId {
 impl Fixture {
     fn new(capacity: usize) -> Self {
         Self {
-            board: ToastStack::new(capacity, true),
+            stack: ToastStack::new(capacity, true),
             now: Timestamp::from_micros(0),
             screen: BTreeMap::new(),
         }
@@ -33,17 +35,18 @@ impl Fixture {
         };
         let notification = Notification::new(id(number), draft, Priority::Normal, self.now);
         let duration = Config::default().toast_duration(&notification.kind);
-        self.board.post(
+        self.stack.post(
             &Card { notification: notification.into(), question: None, is_alert: false },
             duration,
             self.now,
         );
     }
 
+    /// Advances the clock, applies the stack's commands, and returns the titles on the screen.
     fn titles_after(&mut self, seconds: u64) -> Vec<&str> {
         for time in [self.now, self.now + Duration::from_secs(seconds)] {
             self.now = time;
-            for command in self.board.take_commands(time) {
+            for command in self.stack.take_commands(time) {
                 match command {
                     Command::Show(key, toast) => self.screen.insert(key, (toast, time)),
                     Command::Withdraw(key) => self.screen.remove(&key),
@@ -57,79 +60,94 @@ impl Fixture {
 }
 
 #[test]
-fn a_burst_folds_into_one_summary_that_leaves_with_it() {
-    let mut desk = Fixture::new(2);
-    (1..=200).for_each(|number| desk.post(number, "info"));
-    assert_eq!(desk.titles_after(0), ["info 1", "info 2", "198 more notifications"]);
-    assert_eq!(desk.screen[SUMMARY_KEY].0.body, "info 200\ninfo 199\ninfo 198");
-    assert_eq!(desk.titles_after(7), [""; 0]);
+fn a_burst_goes_into_one_summary_that_expires_with_it() {
+    let mut fixture = Fixture::new(2);
+    for number in 1..=200 {
+        fixture.post(number, "info");
+    }
+    assert_eq!(fixture.titles_after(0), ["info 1", "info 2", "198 more notifications"]);
+    assert_eq!(fixture.screen[SUMMARY_KEY].0.body, "info 200\ninfo 199\ninfo 198");
+    assert_eq!(fixture.titles_after(7), [""; 0]);
 }
 
 #[test]
-fn news_that_never_lets_up_stops_being_counted() {
-    let mut desk = Fixture::new(1);
-    (0..2).for_each(|number| desk.post(number, "blocked"));
-    (2..10_500).for_each(|number| desk.post(number, "info"));
-    assert_eq!(desk.titles_after(0), ["blocked 0", "Over 10001 more notifications"]);
-    assert_eq!(desk.screen[SUMMARY_KEY].0.body, "info 10499\ninfo 10498\ninfo 10497");
-    assert_eq!(desk.titles_after(7), ["blocked 0", "1 more notification"]);
-    assert_eq!(desk.screen[SUMMARY_KEY].0.body, "");
+fn an_endless_stream_of_updates_stops_being_counted() {
+    let mut fixture = Fixture::new(1);
+    for number in 0..2 {
+        fixture.post(number, "blocked");
+    }
+    for number in 2..10_500 {
+        fixture.post(number, "info");
+    }
+    assert_eq!(fixture.titles_after(0), ["blocked 0", "Over 10001 more notifications"]);
+    assert_eq!(fixture.screen[SUMMARY_KEY].0.body, "info 10499\ninfo 10498\ninfo 10497");
+    assert_eq!(fixture.titles_after(7), ["blocked 0", "1 more notification"]);
+    assert_eq!(fixture.screen[SUMMARY_KEY].0.body, "");
 }
 
 #[test]
 fn the_summary_leaves_on_time_though_the_clock_is_set_back() {
-    let mut desk = Fixture::new(1);
-    desk.now = desk.now + Duration::from_secs(3600);
-    desk.post(1, "blocked");
-    desk.post(2, "info");
-    desk.now = desk.now - Duration::from_secs(3600);
-    assert_eq!(desk.titles_after(6), ["blocked 1", "1 more notification"]);
-    assert_eq!(desk.titles_after(1), ["blocked 1"]);
+    let mut fixture = Fixture::new(1);
+    fixture.now = fixture.now + Duration::from_secs(3600);
+    fixture.post(1, "blocked");
+    fixture.post(2, "info");
+    fixture.now = fixture.now - Duration::from_secs(3600);
+    assert_eq!(fixture.titles_after(6), ["blocked 1", "1 more notification"]);
+    assert_eq!(fixture.titles_after(1), ["blocked 1"]);
 }
 
 #[test]
-fn a_wait_takes_the_place_of_news_but_not_of_another_wait() {
-    let mut desk = Fixture::new(1);
-    desk.post(1, "info");
-    desk.post(2, "blocked");
-    desk.post(3, "blocked");
-    assert_eq!(desk.titles_after(0), ["blocked 2", "2 more notifications"]);
-    assert_eq!(desk.titles_after(60), ["blocked 2", "1 more notification"]);
-    desk.board.remove(id(2));
-    assert_eq!(desk.titles_after(0), ["1 notification"]);
+fn a_waiting_notification_displaces_an_update_but_not_another_waiting_one() {
+    let mut fixture = Fixture::new(1);
+    fixture.post(1, "info");
+    fixture.post(2, "blocked");
+    fixture.post(3, "blocked");
+    assert_eq!(fixture.titles_after(0), ["blocked 2", "2 more notifications"]);
+    assert_eq!(fixture.titles_after(60), ["blocked 2", "1 more notification"]);
+    fixture.stack.remove(id(2));
+    assert_eq!(fixture.titles_after(0), ["1 notification"]);
 }
 
 #[test]
 fn after_hiding_only_the_sticky_toasts_come_back() {
-    let mut desk = Fixture::new(3);
-    desk.post(1, "info");
-    desk.post(2, "blocked");
-    desk.titles_after(0);
-    desk.board.set_hidden(true);
-    desk.post(3, "blocked");
-    desk.post(4, "info");
-    assert_eq!(desk.titles_after(1), [""; 0]);
-    desk.board.set_hidden(false);
-    assert_eq!(desk.titles_after(0), ["blocked 2", "blocked 3"]);
+    let mut fixture = Fixture::new(3);
+    fixture.post(1, "info");
+    fixture.post(2, "blocked");
+    fixture.titles_after(0);
+    fixture.stack.set_hidden(true);
+    fixture.post(3, "blocked");
+    fixture.post(4, "info");
+    assert_eq!(fixture.titles_after(1), [""; 0]);
+    fixture.stack.set_hidden(false);
+    assert_eq!(fixture.titles_after(0), ["blocked 2", "blocked 3"]);
 }
 
 proptest! {
     #[test]
     fn the_screen_is_bounded_and_accounts_for_every_wait(
         capacity in 1usize..4,
-        steps in prop::collection::vec((0u128..8, prop::sample::select(&["info", "error", "blocked", "settle"][..]), 0u64..9), 1..40),
+        steps in prop::collection::vec(
+            (0u128..8, prop::sample::select(&["info", "error", "blocked", "settle"][..]), 0u64..9),
+            1..40,
+        ),
     ) {
-        let mut desk = Fixture::new(capacity);
+        let mut fixture = Fixture::new(capacity);
         let mut waits = HashSet::new();
         for (number, kind, seconds) in steps {
-            if kind == "settle" { desk.board.remove(id(number)) } else { desk.post(number, kind) }
+            if kind == "settle" {
+                fixture.stack.remove(id(number));
+            } else {
+                fixture.post(number, kind);
+            }
             if kind == "blocked" { waits.insert(id(number)) } else { waits.remove(&id(number)) };
 
-            desk.titles_after(seconds);
-            prop_assert!(desk.screen.keys().filter(|key| *key != SUMMARY_KEY).count() <= capacity);
-            let own = desk.screen.iter().filter(|(key, (toast, _))| *key != SUMMARY_KEY && toast.duration.is_none());
-            let mut accounted: Vec<NotificationId> = own.map(|(key, _)| key.parse().unwrap()).collect();
-            accounted.extend(&desk.board.summarized.sticky);
+            fixture.titles_after(seconds);
+            let toasts = fixture.screen.iter().filter(|(key, _)| *key != SUMMARY_KEY);
+            prop_assert!(toasts.clone().count() <= capacity);
+            let sticky = toasts.filter(|(_, (toast, _))| toast.duration.is_none());
+            let mut accounted: Vec<NotificationId> =
+                sticky.map(|(key, _)| key.parse().unwrap()).collect();
+            accounted.extend(&fixture.stack.summarized.sticky);
             prop_assert_eq!(accounted.len(), waits.len());
             prop_assert_eq!(&HashSet::from_iter(accounted), &waits);
         }
