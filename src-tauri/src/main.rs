@@ -1,6 +1,6 @@
-//! `agentnotify-desktop` is the tray app: the tray icon, the windows and the hotkey, around a broker
-//! that runs in this process. It holds no rules: it shows the broker's state, and asks the broker
-//! for changes.
+//! `agentnotify-desktop` is the tray app: the tray icon, the windows and the hotkey, around a
+//! broker that runs in this process. It holds no rules: it shows the broker's state, and asks the
+//! broker for changes.
 
 #![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
 

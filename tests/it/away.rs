@@ -15,7 +15,7 @@ use serde_json::json;
 const AT_DESK: &str = "you are at the desk";
 const IDLE: &str = "you have been away from the keyboard";
 const LOCKED: &str = "the screen is locked";
-const UNKNOWN: &str = "nothing tells whether you are at the desk";
+const UNKNOWN: &str = "it is unknown whether you are at the desk";
 
 #[test]
 fn a_broker_without_a_display_is_headless() {

@@ -15,7 +15,7 @@ pub fn send(api: &Api, tmux: &Tmux<'_>, pane: &str, kind: &str, title: &str) -> 
         let decision = wait_for("a decision", || {
             api.decisions(&id).into_iter().find(|line| line.starts_with("toast"))
         });
-        if decision.contains("unknown where") || decision.contains("nothing told whether") {
+        if decision.contains("unknown where") || decision.contains("it was unclear whether") {
             eprintln!("{decision}");
             api.post(&format!("/v1/notifications/{id}/dismiss"), json!({})).expect_status(200);
             return None;

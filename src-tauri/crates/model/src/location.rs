@@ -86,7 +86,7 @@ impl FarPane {
             ["TMUX", "ZELLIJ_SESSION_NAME"].iter().any(|name| location.variable(name).is_some());
         Self {
             name: None,
-            gap: is_in_pane.then(|| "selecting a pane takes a link".to_owned()),
+            gap: is_in_pane.then(|| "a pane can be selected only over a link".to_owned()),
             connection: location.variable("SSH_CONNECTION").map(str::to_owned),
         }
     }
@@ -175,7 +175,7 @@ impl Presence {
             Self::Idle => "you have been away from the keyboard",
             Self::Locked => "the screen is locked",
             Self::Headless => "this broker has no desktop",
-            Self::Unknown => "nothing tells whether you are at the desk",
+            Self::Unknown => "it is unknown whether you are at the desk",
         }
     }
 }

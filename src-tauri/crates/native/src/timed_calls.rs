@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, PoisonError, mpsc};
 use std::thread::JoinHandle;
-use std::timeout::Duration;
+use std::time::Duration;
 
 use agentnotify_platform::tool::ToolError;
 

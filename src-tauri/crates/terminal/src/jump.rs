@@ -98,7 +98,7 @@ pub fn far_panes(
         let limitation = route.panes.iter().rev().find_map(|pane| pane.limitation.clone());
         let is_unseen =
             !should_select && route.panes.iter().any(|pane| pane.focus == PaneFocus::Unknown);
-        let unseen = is_unseen.then(|| ToolError::new("nothing tells which pane is in front"));
+        let unseen = is_unseen.then(|| ToolError::new("it is unknown which pane is in front"));
         Ok(FarPane {
             name: route.panes.first().map(|pane| pane.name.clone()),
             gap: tab
@@ -201,7 +201,7 @@ fn pick_window(
         }
         (None, several) => {
             let count = several.len();
-            let unknown = format!("nothing tells which of its terminal's {count} windows it is in");
+            let unknown = format!("it is unknown which of its terminal's {count} windows it is in");
             let cause = if may_be_behind { "; its tab may be behind another" } else { "" };
             Err(ToolError::new(unknown + cause))
         }

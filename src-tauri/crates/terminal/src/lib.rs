@@ -1,8 +1,9 @@
 //! Identifies the terminal that a process runs in, finds it again, notifies through it and types
 //! into it.
 //!
-//! A sender records its [`location`]. Later, [`jump`] and [`check_focus`] follow that record through
-//! any multiplexers to a desktop window, with one module in [`programs`] for each terminal program.
+//! A sender records its [`location`]. Later, [`jump()`] and [`check_focus`] follow that record
+//! through any multiplexers to a desktop window, with one module in [`programs`] for each terminal
+//! program.
 //!
 //! Nothing here starts a runtime, and every other program that it runs has a deadline.
 

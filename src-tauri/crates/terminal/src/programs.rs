@@ -85,7 +85,7 @@ impl PaneQuery<'_> {
         match self.purpose {
             Purpose::Jump => Ok(()),
             Purpose::FocusCheck => {
-                Err(ToolError::new(format!("nothing tells what {program} shows")))
+                Err(ToolError::new(format!("{program} does not report which tab is in front")))
             }
         }
     }

@@ -146,7 +146,7 @@ impl RemoteShell {
                 Err(ToolError::new(format!("no terminal here is connected to {machine}")))
             }
             (None, several) => Err(ToolError::new(format!(
-                "nothing tells which of the {} terminals connected to {machine} shows it",
+                "it is unknown which of the {} terminals connected to {machine} shows it",
                 several.len()
             ))),
         }

@@ -101,7 +101,7 @@ fn type_line(
     {
         terminal.type_text(&"\x7f".repeat(text.chars().count())).map_err(tool_error)?;
     }
-    Err(busy_error("the text did not stand alone at its prompt"))
+    Err(busy_error("its prompt did not show exactly the typed text"))
 }
 
 impl Screen {

@@ -157,7 +157,9 @@ impl Alerts {
                     self.toast_stack.set_hidden(*popover.borrow());
                     Ok(())
                 }
-                () = crate::wait::until_time(&self.broker, self.toast_stack.next_expiry()) => Ok(()),
+                () = crate::wait::until_time(&self.broker, self.toast_stack.next_expiry()) => {
+                    Ok(())
+                }
                 () = crate::wait::for_duration(until_recheck) => self.post_unfocused_held().await,
             };
         }
@@ -270,7 +272,7 @@ impl Alerts {
             }
             ToastPlacement::Hidden => (Outcome::Held, "the popover was open"),
             ToastPlacement::InSummary => {
-                (Outcome::Shown, "in the summary, since the screen had its fill of toasts")
+                (Outcome::Shown, "in the summary, since too many toasts were showing")
             }
             ToastPlacement::OwnToast => (Outcome::Shown, reason),
         };

@@ -55,7 +55,11 @@ impl Broker {
                         {
                             return Ok(Err("nobody is waiting"));
                         }
-                        None => return Ok(Err("no wait is known, but a machine is out of reach")),
+                        None => {
+                            return Ok(Err(
+                                "no agent is known to be waiting, but a machine is out of reach",
+                            ));
+                        }
                     }
                 }
             };

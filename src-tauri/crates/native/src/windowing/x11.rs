@@ -55,7 +55,7 @@ impl WindowManager for X11 {
     }
 
     fn raise(&self, window: &Window, tools: &dyn ToolRunner) -> Result<(), ToolError> {
-        let id = window.x11_id.ok_or_else(|| ToolError::new("its window is not one of X11"))?;
+        let id = window.x11_id.ok_or_else(|| ToolError::new("its window is not an X11 window"))?;
         let deadline = Instant::now() + tools.time_left();
         TIMED_CALLS.run(tools.time_left(), move || {
             let screen = Screen::connect()?;

@@ -70,7 +70,7 @@ impl TerminalProgram for Editor {
             state.and_then(|state| find_open_folder(&state, start_dir.as_deref(), current_dir));
         let folder = folder.filter(|folder| folder.is_dir()).ok_or_else(|| {
             ToolError::new(format!(
-                "nothing tells which window and terminal tab of {} it is in",
+                "it is unknown which window and terminal tab of {} it is in",
                 self.name
             ))
         })?;

@@ -109,7 +109,7 @@ fn plan_selection(
     let version = query.tools.run(&ToolCall::new(program, &["--version"]))?;
     let version: Vec<u32> = version.trim().split([' ', '.']).flat_map(str::parse).collect();
     if version[..] < MIN_VERSION_TO_SELECT[..] {
-        return Err(ToolError::new("selecting a pane takes zellij 0.44.1 or later"));
+        return Err(ToolError::new("selecting a pane requires zellij 0.44.1 or later"));
     }
     pane.select_calls.push(action(&["focus-pane-id", id]));
     match shown.len() {

@@ -51,6 +51,6 @@ impl Desktop {
             }
             None => Some(agentnotify_terminal::jump(&location, manager, tools)),
         });
-        jump.await.flatten().ok_or_else(|| ToolError::new("the jump broke off"))
+        jump.await.flatten().ok_or_else(|| ToolError::new("the jump was interrupted"))
     }
 }
