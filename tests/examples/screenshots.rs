@@ -165,7 +165,7 @@ mod scenes {
         shoot("quota-menu", 360, 356);
     }
 
-    /// Reports Claude Code's quota through its status line, and Codex's through a rollout.
+    /// Reports Claude Code's quota through its status line, and Codex's through a session log.
     fn report_quota(home: &Home) {
         let reset = |hours: u64| QuotaLimits::resetting_in(hours * 3600, 0, 0).resets_at;
         let claude = |used, hours| json!({"used_percentage": used, "resets_at": reset(hours)});

@@ -99,7 +99,8 @@ fn claude_code_finishes_once_at_the_true_end() {
         run_until_stop_hooks_end(&home, &agent, || use_tool(&agent, "Agent", teammate_input()));
     });
 
-    // Neither an idle teammate nor a dev server holds an end back, or hides an interruption.
+    // Neither an idle teammate nor a dev server delays the notification of a turn's end, or hides
+    // an interruption.
     use_tool(&agent, "Bash", json!({"command": "sleep 1000", "run_in_background": true}));
     wait_until("the end", || api.titles("") == [FINISHED; 5]);
     agent.send_prompt("%slow");

@@ -20,8 +20,8 @@ type Step = fn(&Session<'_>) -> &'static str;
 /// The steps in order, each with the name of its row.
 ///
 /// Until the agent quits, each step starts with the agent at its prompt. The steps that answer in
-/// the terminal come first, because once a browser has watched, an agent's own prompt may be
-/// withheld.
+/// the terminal come first, because once a browser has the list open, a hook may keep the agent's
+/// own prompt hidden while it waits for an answer from there.
 const STEPS: &[(&str, Step)] = &[
     ("Finishes", steps::finishes),
     ("Works, and is interrupted", steps::works_and_is_interrupted),

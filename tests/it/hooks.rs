@@ -1,7 +1,7 @@
 //! Tests `agentnotify hook` against a running broker, with payloads that the real agents wrote.
 //!
 //! An overview such as `waiting | TITLE` gives the agents' states, and then the titles of the open
-//! cards.
+//! cards (notifications). A *wait* is a notification that needs the user.
 
 use agentnotify_tests::{Home, Process, RunCommand, assert_contains, hook_fixture, wait_until};
 use serde_json::{Value, json};
@@ -98,7 +98,7 @@ fn an_agent_cannot_answer_its_own_request() {
     let [question] = home.operator_api().wait_for_pending();
     let nonce = question["nonce"].as_str().unwrap();
 
-    // With the token, it neither learns the nonce nor could use it.
+    // With the agents' token, an agent neither learns the nonce nor could use it.
     let event = stream.find(|(_, event)| event["event"] == "interaction.changed").unwrap().1;
     for seen in [
         event,
@@ -114,7 +114,8 @@ fn an_agent_cannot_answer_its_own_request() {
         .env("CLAUDECODE", "1")
         .run()
         .assert_failed(1, "CLAUDECODE is set");
-    // Through a key: what it sends is a notification of its own, and the hook's stays as it is.
+    // Through a notification key: what the agent sends is a notification of its own, and the hook's
+    // stays as it is.
     home.run_hook("codex", &hook_fixture("codex/Stop"));
     let theirs = api.get("/v1/notifications?agent=codex")[0].take();
     let asked = api
@@ -126,7 +127,7 @@ fn an_agent_cannot_answer_its_own_request() {
     assert_ne!(asked["notification_id"], theirs["id"]);
     assert_eq!(api.get("/v1/notifications?agent=codex")[0], theirs);
 
-    // All it can do is withdraw the request, which is no decision.
+    // All that the agent can do is withdraw the request, which is no decision.
     assert!(!hook.has_exited());
     api.post(&route(&question, "/cancel"), json!({})).expect_status(200);
     assert_eq!(hook.finish(), "");

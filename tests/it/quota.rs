@@ -151,7 +151,7 @@ fn signed_out_and_not_installed_read_as_that() {
     assert_eq!(home.cli(&["quota"]).text(), "Claude · not installed\n\nCodex · not installed\n");
     daemon.terminate();
 
-    // Both look signed in from their folders, so only the real programs can tell.
+    // Both agents look signed in from their folders, so only running them shows their real status.
     let home = Home::default();
     let codex = CodingAgent::prepare(&home, AgentKind::Codex);
     home.write(".codex/config.toml", "cli_auth_credentials_store = \"file\"");
@@ -185,7 +185,8 @@ fn the_users_own_status_line_works_whatever_state_agentnotify_is_in() {
         &status_line_payload(3),
     );
 
-    // The reading arrives after the line has ended, so the line did not wait for it.
+    // The reading arrives after the status line command has ended, so that command did not wait for
+    // it.
     daemon.signal(Signal::STOP);
     is_as_before(&line, "UNUSED", &status_line_payload(42));
     daemon.signal(Signal::CONT);

@@ -1,4 +1,9 @@
 //! Tests the real Codex, on its shared server and in its other modes.
+//!
+//! The *shared server* is the background process that runs the sessions of many terminals, and a
+//! *front end* is the Codex in one terminal. The *relay* is our process that answers a prompt
+//! through the server. A *card* is a notification in the user's list, and a *jump* brings its
+//! terminal to the front.
 
 use std::fs;
 

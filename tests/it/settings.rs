@@ -39,7 +39,7 @@ fn config_set_applies_at_once_or_changes_the_file_and_a_bad_value_changes_nothin
 fn a_file_that_is_saved_by_hand_applies_without_a_restart() {
     let home = Home::default();
     let path = home.data_path("config.json");
-    // Where links can be made, it is one, as dotfile managers leave it.
+    // Where symbolic links can be made, `config.json` is one, as dotfile managers leave it.
     let kept = if cfg!(unix) { home.data_path("dotfiles/config.json") } else { path.clone() };
     home.write(&kept, home.read(&path));
     #[cfg(unix)]

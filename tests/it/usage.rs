@@ -86,7 +86,7 @@ fn unreadable_logs_are_reported_also_without_usage_and_with_csv() {
     assert_eq!((csv.code, csv.stdout.lines().count()), (0, 1));
 }
 
-/// The real agents, with no model set, name the ones that they ask for in their logs.
+/// With no model set, the real agents use their default models, and name those in their logs.
 #[cfg(target_os = "linux")]
 mod default_models {
     use agentnotify_tests::agents::{AgentKind, CodingAgent};

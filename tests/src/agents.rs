@@ -141,7 +141,7 @@ impl<'home> CodingAgent<'home> {
         self.wait_for_start();
     }
 
-    /// Starts the agent from an interactive shell, as a person does.
+    /// Starts the agent from an interactive shell, as a user does.
     #[track_caller]
     pub fn start_in_a_shell(&self) {
         self.terminal.open(self.command("bash").arg("--norc"));

@@ -53,7 +53,7 @@ pub fn parse_totals(report: &Value) -> DailyTotals {
 struct LogGenerator {
     random_counter: u64,
     session: u64,
-    /// Since the start of February 2026.
+    /// The time since the start of February 2026.
     elapsed_seconds: u64,
     totals: DailyTotals,
 }
@@ -133,7 +133,7 @@ impl LogGenerator {
         for response in 0..RESPONSES_PER_SESSION {
             let (time, counts) = self.next_response(false);
             total = std::array::from_fn(|index| total[index] + counts[index]);
-            // Older versions write no records.
+            // Older versions of Codex write only running totals, and no record for each response.
             if self.session % 10 == 1 {
                 let record =
                     json!({"response_id": format!("resp_{id}_{response}"), "usage": usage(counts)});

@@ -1,4 +1,7 @@
 //! Measures the daemon's latency, throughput and memory, beside curl and ntfy.
+//!
+//! ntfy is a comparable notification server. A *home* is a temporary home folder with a broker's
+//! data.
 
 use std::time::Duration;
 

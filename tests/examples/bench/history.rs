@@ -13,6 +13,7 @@ const WORDS: &str = "build test deploy cart payment search index migration schem
     branch merge release failed passed finished waiting staging production cache token \
     route client server fixture";
 const RARE_WORD: &str = "quokka";
+/// Each query's name in the table, its path, and how many rows it must return.
 const QUERIES: [(&str, &str, usize); 3] = [
     ("The pending list", "/v1/notifications?unresolved=true", 20),
     ("A page of history", "/v1/notifications?limit=50", 50),
@@ -23,7 +24,7 @@ const QUERIES: [(&str, &str, usize); 3] = [
 pub fn run() {
     let homes = [10_000, 1_000_000].map(home_with_history);
     let compare = |work: &str, rounds: usize, time: &dyn Fn(usize) -> Duration| {
-        // In turn, so that a busy moment falls on both.
+        // The two histories are timed in turn, so that a busy moment slows both.
         let (few, many) = (0..rounds).map(|_| (time(0), time(1))).unzip();
         let few = median_ms(few);
         let many = median_ms(many);
@@ -57,6 +58,7 @@ fn home_with_history(count: u64) -> Home {
     let now = api.get("/v1/health")["serverTimeUtc"].take();
     let words = WORDS.split_whitespace().collect::<Vec<_>>();
     let record = |number: u64| {
+        // A multiplicative hash picks words that look random and are the same in every run.
         let word = |place: u64| {
             words[((number * 13 + place).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40) as usize
                 % words.len()]
@@ -79,7 +81,8 @@ fn home_with_history(count: u64) -> Home {
         api.post("/v1/replay", (first..first + 2000).map(record).collect::<Value>())
             .expect_status(200);
     }
-    // The broker indexes them once they stop arriving.
+    // The broker adds the notifications to its search index once they stop arriving. That is over
+    // when the daemon hardly wakes any more.
     while count_wake_ups(daemon.id(), Duration::from_secs(3)) > 10 {}
     assert!(daemon.terminate().success());
     home

@@ -1,4 +1,5 @@
-//! Measures what a hook costs the agent that calls it, and the broker that holds it.
+//! Measures what a hook costs the agent that calls it, and what hooks that wait for an answer cost
+//! the broker.
 
 use std::fs::File;
 use std::process::{Command, Stdio};
@@ -14,6 +15,7 @@ use crate::measure::{count_wake_ups, median_ms, memory_mb, print_row, thread_cou
 /// Measures reporting hooks, the answer to a question, and 500 hooks that wait.
 pub fn run() {
     let mut home = home_without_rate_limit();
+    // An idle process stands in for Claude Code.
     let agent = home.start(home.command("sleep").arg("600"));
     home.set_env("CLAUDE_PID", agent.id().to_string());
     home.write(".claude/sessions/none", "");

@@ -1,4 +1,7 @@
 //! Measures the commands with which agents read their inboxes, and the fan-out of events to them.
+//!
+//! An agent's *inbox* is its own list of messages and events. A *source* is one feed of events, and
+//! a *subscription* copies the events that match its filter into an inbox.
 
 use std::time::Instant;
 

@@ -17,7 +17,8 @@ pub fn median_ms(mut times: Vec<Duration>) -> f64 {
     times[times.len() / 2].as_secs_f64() * 1000.0
 }
 
-/// The median of each command's whole run, in milliseconds.
+/// Runs the commands under hyperfine, and returns the median of each one's whole run, in
+/// milliseconds.
 pub fn hyperfine<const N: usize>(home: &Home, commands: [&str; N]) -> [f64; N] {
     let options = ["--shell=none", "--warmup=20", "--runs=300", "--export-json=times.json"];
     home.command("hyperfine").args(options).args(commands).run().text();
@@ -25,7 +26,7 @@ pub fn hyperfine<const N: usize>(home: &Home, commands: [&str; N]) -> [f64; N] {
     std::array::from_fn(|index| times["results"][index]["median"].as_f64().unwrap() * 1000.0)
 }
 
-/// What the disk alone takes to make a small write durable, in milliseconds.
+/// Returns how long the disk alone takes to make a small write durable, in milliseconds.
 pub fn disk_sync_ms(home: &Home) -> f64 {
     let mut file = fs::File::create(home.path().join("sync")).unwrap();
     let sync = |_| {
@@ -37,14 +38,14 @@ pub fn disk_sync_ms(home: &Home) -> f64 {
     median_ms((0..200).map(sync).collect())
 }
 
-/// The sum of these fields of a process's memory map, in MB.
+/// Returns the sum of these fields of a process's memory map, in MB.
 pub fn memory_mb(pid: u32, fields: &[&str]) -> f64 {
     sum_fields(&fs::read_to_string(format!("/proc/{pid}/smaps_rollup")).unwrap(), fields) as f64
         * 1024.0
         / 1e6
 }
 
-/// The most that a process has had resident, in MB.
+/// Returns the most memory that a process has had resident, in MB.
 pub fn peak_memory_mb(pid: u32) -> f64 {
     let status = fs::read_to_string(format!("/proc/{pid}/status")).unwrap();
     sum_fields(&status, &["VmHWM"]) as f64 * 1024.0 / 1e6

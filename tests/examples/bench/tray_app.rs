@@ -22,7 +22,7 @@ pub fn run() {
 }
 
 fn measure_idle(work: &str, tray_app: &Process) {
-    // Until pooled threads have retired.
+    // Wait until the thread pools have ended their idle threads.
     sleep(Duration::from_secs(20));
     let woke = count_wake_ups(tray_app.id(), Duration::from_secs(20));
     let [written, files] =

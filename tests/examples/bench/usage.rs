@@ -1,4 +1,5 @@
-//! Measures the time and memory that reading usage logs takes, beside ccusage.
+//! Measures the time and memory that reading usage logs takes, beside ccusage, another program that
+//! reports token usage from the same logs.
 
 use std::fs;
 use std::time::{Duration, Instant};
@@ -54,13 +55,13 @@ fn print_comparison(work: &str, (ours, other): (f64, f64), unit: &str, peer: &st
 fn home_with_logs(bytes: usize) -> (Home, logs::DailyTotals) {
     let home = home_without_rate_limit();
     let known = logs::generate(home.path(), bytes);
-    // Writing them back to the disk must not fall into the measurement.
+    // Writing the logs back to the disk must not fall into the measurement.
     home.command("sync").run().text();
     (home, known)
 }
 
-/// Measures a scan with no index. The daemon scans when it starts, so its start is part of the
-/// time.
+/// Measures a scan that starts without the usage database. The daemon scans when it starts, so its
+/// start is part of the time.
 fn measure_first_scan(home: &Home, known: &logs::DailyTotals) -> Cost {
     let (time, (daemon, report)) =
         timed(|| (daemon_without_index(home), home.cli(&USAGE_ARGUMENTS).json()));
@@ -95,6 +96,7 @@ fn send_during_a_scan(home: &Home, work: &str, is_awaited: bool) {
     agentnotify_tests::wait_until("the scan", is_scanning);
     let during: Vec<_> = std::iter::from_fn(|| is_scanning().then(send)).take(300).collect();
     home.cli(&USAGE_ARGUMENTS).text();
+    // The progress is still asked for before each send, so that both series do the same work.
     let after = (0..300).map(|_| (is_scanning(), send()).1).collect();
     print_comparison(work, (median_ms(during), median_ms(after)), "ms", "after it", 1.1);
 }

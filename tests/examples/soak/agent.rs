@@ -1,4 +1,7 @@
 //! Simulates one agent, which does random operations and records what each should leave behind.
+//!
+//! Each text that it sends is a unique *marker*, and an *expectation* says how often and in which
+//! state the final audit must find that marker.
 
 use std::io::Write;
 use std::process::{Child, Command, Stdio};
@@ -21,7 +24,8 @@ pub struct Agent<'a> {
     process: Child,
     /// New with each turn, so that no turn's notification may overwrite another's.
     session: String,
-    /// The id and the text of what is active under its key.
+    /// The id and the text of the active notification that has this agent's id as its notification
+    /// key.
     active_keyed: Option<(String, String)>,
 }
 
@@ -42,7 +46,8 @@ impl<'a> Agent<'a> {
     /// queue.
     pub fn step(&mut self) {
         let _working = self.world.pause_lock.read().unwrap();
-        // A request would only wait for the broker, and leave the queue untried.
+        // The operations from 77 up use the CLI or hooks. During an outage, the others would only
+        // wait for the broker, and leave the offline queue untried.
         let first = if self.world.outage.is_active() { 77 } else { 0 };
         match self.rng.u8(first..100) {
             0..28 => self.send_by_http(),
@@ -67,7 +72,7 @@ impl<'a> Agent<'a> {
         if self.rng.u8(..10) == 0 {
             assert_eq!(self.notify(&marker, json!({"priority": priority})), id, "a repeat");
         }
-        // Closing it could cancel its delivery.
+        // Resolving a notification could cancel its delivery to the webhook.
         let stays = goes_to_webhook || self.rng.bool();
         if !stays {
             self.resolve_by_http(&id);
@@ -150,7 +155,8 @@ impl<'a> Agent<'a> {
         reply.status == 200
     }
 
-    /// A message has no id of its sender's, so it is tried once.
+    /// Sends a message to a random agent's inbox. A message has no idempotency key, so a retry
+    /// could store it twice, and it is tried only once.
     fn message_peer(&mut self) {
         let marker = self.world.expectations.new_marker();
         let path = format!("/v1/agents/{}/messages", agent_id(self.rng.usize(..AGENT_COUNT)));
@@ -158,7 +164,7 @@ impl<'a> Agent<'a> {
         self.world.count_operation("inbox requests");
         let sent =
             self.world.try_request(&self.world.api, &request).map(|it| it.expect_status(200));
-        // Its reader may have been quicker.
+        // The recipient may already have read the message, and recorded it as acknowledged.
         self.world
             .expectations
             .by_marker()

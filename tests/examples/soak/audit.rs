@@ -1,4 +1,7 @@
 //! Compares the recorded expectations with what the product has stored and delivered in the end.
+//!
+//! Every text that was sent is a unique *marker*, and has an *expectation* of how often it is
+//! found.
 
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
@@ -11,11 +14,12 @@ use crate::expectations::find_marker;
 use crate::run::CheckResult;
 use crate::world::World;
 
-/// Longer than the outbox waits after a failure or two.
+/// How long the outbox, the broker's queue of deliveries to channels, may make no progress. It is
+/// longer than the outbox waits after a failure or two.
 const STALL_TIMEOUT: Duration = Duration::from_secs(45);
 
-/// Checks that the webhook got each message as often as expected. A kill can cut one attempt short,
-/// which is then repeated under the same key.
+/// Checks that the webhook got each message as often as expected. Each kill of the tray app can cut
+/// one attempt short, which is then repeated under the same idempotency key.
 pub fn check_deliveries(world: &World, kills: usize) -> CheckResult {
     wait_for_the_outbox(world);
     let expectations = world.expectations.by_marker();
@@ -137,7 +141,7 @@ fn wait_for_the_outbox(world: &World) {
     }
 }
 
-/// Every item of a list. `after` fetches the page that follows an item.
+/// Yields every item of a paged list. `after` fetches the page that follows an item.
 fn paginate(after: impl Fn(Option<&Value>) -> Value) -> impl Iterator<Item = Value> {
     let mut last = None;
     let next_page = move || {

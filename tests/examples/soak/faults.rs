@@ -17,11 +17,11 @@ use crate::agent::{AGENT_COUNT, Agent, agent_id};
 use crate::expectations::Expectation;
 use crate::world::{Request, World};
 
-/// How long a part stays away, while the agents work on.
+/// How long a killed process stays down, or the disk stays full, while the agents work on.
 const OUTAGE_DURATION: Duration = Duration::from_secs(1);
-/// Past midnight, and past every question's deadline.
+/// How far the clock jumps: past midnight, and past every question's deadline.
 const CLOCK_JUMP_SECONDS: i64 = 26 * 60 * 60;
-/// Filling stops here, should it be a real disk.
+/// The most that is written to fill the disk, in case it is a real disk and not the small test one.
 const MAX_BALLAST_MIB: usize = 8192;
 
 /// Something that goes wrong around the tray app. `Kill` kills and restarts the app itself.
@@ -72,7 +72,8 @@ impl<'a> FaultInjector<'a> {
             Fault::FullDisk => self.fill_disk(world),
             Fault::ClockForward => self.set_clock(world, CLOCK_JUMP_SECONDS),
             Fault::ClockBack => {
-                // So that a delivery is left waiting for a time that the jump puts a day away.
+                // Refuse one delivery, so that its retry is planned for a time which the jump then
+                // puts a day away.
                 world.webhook.refuses_next.store(true, SeqCst);
                 wait_until("a delivery", || !world.webhook.refuses_next.load(SeqCst));
                 self.set_clock(world, 0);
@@ -104,7 +105,8 @@ impl<'a> FaultInjector<'a> {
             });
             fill(&mut ballast);
             extra.kill();
-            // Larger than any room that another file frees meanwhile.
+            // This change to the settings is larger than any room that another file frees
+            // meanwhile.
             let types = (0..400).map(|it| json!({"id": format!("{}{it}", "x".repeat(60))}));
             let change = json!({"customNotificationTypes": Vec::from_iter(types)});
             let reply = world.operator.send("PATCH", "/v1/settings", &[], &change.to_string());

@@ -7,7 +7,8 @@ use crate::run::CheckResult;
 /// In a shorter run the database's caches are still filling, so memory is shown but not judged.
 const MIN_WARM_UP_OPERATIONS: u64 = 20_000;
 
-/// How much each may grow. Pooled threads and open connections come and go with the load.
+/// How much memory, threads and descriptors may each grow. Pooled threads and open connections come
+/// and go with the load.
 const MAX_MEMORY_GROWTH_KB: u64 = 4096;
 const MAX_THREAD_GROWTH: u64 = 6;
 const MAX_DESCRIPTOR_GROWTH: u64 = 10;

@@ -17,8 +17,9 @@ use crate::world::{self, World};
 /// How many operations are under way at once.
 const THREADS: usize = 10;
 
-/// The percentage of the operations after which each fault strikes. From the last kill on it is
-/// one process, which meets every other fault once to warm up and once while it is judged.
+/// The percentage of the operations after which each fault strikes. After the last kill the tray
+/// app stays one process. It meets each other fault once to warm up, and once while its use of
+/// resources is sampled.
 const SCHEDULE: [(u64, Fault); 23] = [
     (2, Fault::Kill),
     (4, Fault::Kill),
@@ -77,7 +78,7 @@ pub fn run(disk: &Path, operations: u64, seed: u64) -> bool {
             });
         }
         for percent in 1..=100_u64 {
-            // What was done during a fault comes on top.
+            // The operations that were done during a fault do not count towards the next percent.
             let goal = world.operations() + operations.div_ceil(100);
             while world.operations() < goal {
                 thread::sleep(Duration::from_millis(5));
@@ -106,7 +107,7 @@ pub fn run(disk: &Path, operations: u64, seed: u64) -> bool {
 
     let kills = SCHEDULE.iter().filter(|(_, fault)| *fault == Fault::Kill).count();
     let mut results = vec![audit::check_deliveries(&world, kills)];
-    // So that the rest is read from the disk.
+    // Restart the tray app, so that the other checks see only what reached the disk.
     injector.inject(Fault::Kill, &world);
     results.extend([
         audit::check_messages(&world),

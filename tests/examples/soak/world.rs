@@ -29,12 +29,12 @@ pub struct World<'a> {
     pub outage: FaultTracker,
     pub full_disk: FaultTracker,
     pub clock_jump: FaultTracker,
-    /// Each step holds it to read, so holding it to write stops the work.
+    /// Each step of an agent holds this lock for reading, so a write lock stops all agents.
     pub pause_lock: RwLock<()>,
     operations: AtomicU64,
 }
 
-/// The far end of a channel that takes the critical notifications.
+/// The mock server to which a webhook channel delivers the critical notifications.
 #[derive(Default)]
 pub struct Webhook {
     /// For each message, the `Idempotency-Key` of every time that it was taken.
@@ -46,7 +46,8 @@ pub struct Webhook {
 #[derive(Default)]
 pub struct FaultTracker(AtomicU64);
 
-/// Returns a home whose data and queue are on `disk`. What the harness itself writes is not.
+/// Returns a home whose data and queue are on `disk`. The test's own files stay off that disk,
+/// which gets filled.
 pub fn home_on(disk: &Path) -> Home {
     let mut home = Home::with_config(json!({"rateLimitPerSecond": 0, "quotaEnabled": false}));
     let config = home.read(home.data_path("config.json"));
@@ -77,7 +78,8 @@ impl<'a> World<'a> {
         }
     }
 
-    /// Requests and commands so far. One that had to be tried again counts once.
+    /// Returns the number of requests and commands so far. One that had to be tried again counts
+    /// once.
     pub fn operations(&self) -> u64 {
         self.operations.load(SeqCst)
     }

@@ -1,6 +1,8 @@
 //! The steps of the conformance test. Each returns the text of its cell in the table.
 //!
 //! Where agents may differ, a step looks at what the card offers, and then checks that it works.
+//!
+//! A *card* is a notification as the user's list shows it, and a *row* is an agent's entry there.
 
 use agentnotify_tests::agents::{AgentKind, QUESTION};
 use agentnotify_tests::{assert_contains, wait_for, wait_until};

@@ -83,7 +83,8 @@ impl AgentKind {
                 ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"),
                 ("CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL", "1"),
                 ("CLAUDE_CODE_MAX_RETRIES", "0"),
-                // Its switch for containers, without which root cannot bypass permissions.
+                // Claude Code's switch for containers, without which root cannot bypass
+                // permissions.
                 ("IS_SANDBOX", "1"),
             ],
             Self::Codex => vec![("SCRIPTED_MODEL_KEY", DUMMY_API_KEY)],

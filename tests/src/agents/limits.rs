@@ -1,4 +1,4 @@
-//! Simulates a subscription's usage limits, in the forms in which the providers report them.
+//! Simulates a subscription's usage limits, in the forms in which Anthropic and OpenAI report them.
 
 use std::time::{SystemTime, UNIX_EPOCH};
 
@@ -44,7 +44,7 @@ impl QuotaLimits {
         headers
     }
 
-    /// Returns the body that Codex gets when it asks its provider for the limits.
+    /// Returns the body that Codex gets when it asks OpenAI for the limits.
     pub(super) fn to_codex_json(self) -> Value {
         let [primary, secondary] = self.windows().map(|(used, minutes, reset)| {
             json!({

@@ -6,18 +6,19 @@ use serde_json::{Value, json};
 
 use super::{AgentKind, CodingAgent, QuotaLimits};
 
-/// The address of the made-up account.
+/// The email address of the made-up account.
 pub const EMAIL: &str = "dev@example.com";
 /// When the tokens expire, in seconds since 1970. It is the year 2100, so that nothing renews them.
 const TOKEN_EXPIRES_AT: u64 = 4_102_444_800;
 
 impl CodingAgent<'_> {
-    /// Makes the model's replies carry these limits, and Codex's provider report them when asked.
+    /// Makes the model's replies carry these limits, and the mock of OpenAI's service report them
+    /// when asked.
     pub fn set_limits(&self, limits: QuotaLimits) {
         self.model.state().limits = Some(limits);
     }
 
-    /// Makes Codex's provider answer a request for the limits with this HTTP status.
+    /// Makes the mock of OpenAI's service answer a request for the limits with this HTTP status.
     pub fn refuse_limits(&self, status: u16) {
         self.model.state().limits_error_status = Some(status);
     }

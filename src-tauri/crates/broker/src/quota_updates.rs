@@ -9,8 +9,9 @@ use crate::attention::notifications::Sender;
 use crate::{Broker, Result};
 
 impl Broker {
-    /// Replaces the active notification under each key with its draft, in one transaction. A key
-    /// without a draft only has its notification resolved.
+    /// Replaces the active notification under each key with a new one made from its draft, in one
+    /// transaction. A key names one usage limit of one account. A key without a draft only has its
+    /// notification resolved.
     pub async fn replace_quota_alerts(&self, drafts: Vec<(String, Option<Draft>)>) -> Result<()> {
         self.transact(move |tx| {
             for (key, draft) in drafts {
@@ -33,7 +34,8 @@ impl Broker {
         .await
     }
 
-    /// Announces on the change feed that the quota figures have changed.
+    /// Announces on the change feed, the broker's stream of changes for its clients, that the quota
+    /// figures have changed.
     pub fn publish_quota_change(&self) {
         self.0.feed.publish(vec![Change::Quota]);
     }

@@ -1,6 +1,8 @@
 //! Holds the settings in force, changes them through `config.json`, and pauses toasts.
 //!
 //! Every change is written to the file first and then read back, so the file and the broker agree.
+//!
+//! The *feed* is the broker's stream of changes, which the user interfaces and the workers follow.
 
 mod file;
 mod problems;
@@ -63,6 +65,7 @@ impl<T: Clone + PartialEq> SettingWatch<T> {
             |current: &CurrentSettings| self.last.as_ref() != Some(&(self.select)(&current.config));
         match self.current.wait_for(is_new).await.map(|current| (self.select)(&current.config)) {
             Ok(value) => self.last.insert(value).clone(),
+            // The broker has been dropped, so the setting will never change again.
             Err(_) => std::future::pending().await,
         }
     }
@@ -87,7 +90,7 @@ impl Broker {
 }
 
 impl SettingsHandle<'_> {
-    /// Returns a watch on the part of the settings that `read` picks.
+    /// Returns a watch on the part of the settings that the function `read` picks.
     pub fn watch<T>(self, read: fn(&Config) -> T) -> SettingWatch<T> {
         SettingWatch {
             current: self.broker.0.settings.current.subscribe(),
@@ -141,7 +144,8 @@ impl SettingsHandle<'_> {
         self.with_settings_file(move |settings, file| {
             file.edit(|written| Ok(config::plan_edits(written, &changes, home.as_deref())?))?;
             let config = file.read().config;
-            // The Settings page and `config set` have asked the user.
+            // A shorter retention deletes history, and so needs the user's agreement. The Settings
+            // page and `config set` ask for that before they call this.
             if sets_retention {
                 let days = config.history_retention_days;
                 Safeguards::agree_to_retention(settings.broker.dir(), days)?;
@@ -167,7 +171,7 @@ impl SettingsHandle<'_> {
         .await
     }
 
-    /// Announces a pause that time has begun or ended.
+    /// Announces a pause that time has begun or ended, and removes an expired one from the file.
     pub async fn refresh_pause(self) -> Result<()> {
         if self.broker.0.settings.current.borrow().announced_pause != self.current_pause() {
             self.announce();

@@ -6,11 +6,17 @@
 //! Whatever happens, a hook exits with 0, within its deadline, and writes nothing to standard
 //! error. It prints a decision only when the user made one. Its failures go to the log.
 
+// Exits quietly when memory runs out.
 mod allocator;
+// Sends one report to a broker, or keeps it for the next broker.
 mod delivery;
+// The detached process that answers a Codex prompt through Codex's shared server.
 mod relay;
+// Turns an event into a report, and waits for the user's answers.
 mod reporter;
+// Passes on the quota that Claude Code gives its status line command.
 mod status_line;
+// Ends the process when a step takes too long.
 #[cfg_attr(unix, path = "hook/watchdog/unix.rs")]
 #[cfg_attr(windows, path = "hook/watchdog/windows.rs")]
 mod watchdog;
@@ -106,7 +112,7 @@ fn handle_event(words: &[String]) -> Result<(), ValidationError> {
     if !relay::try_hand_over(&reporter, &parsed, &payload)
         && let Some(reply) = reporter.report_and_wait(parsed, &payload)?
     {
-        // The agent may have stopped listening.
+        // The error is ignored, since the agent may have stopped reading our output.
         let _ = crate::output::json_line(&reply);
     }
     Ok(())

@@ -89,8 +89,8 @@ pub fn names_in_prose() -> String {
 /// Parses a hook's payload, and returns the result with the protocol of the agent that sent it.
 /// Returns `None` for an event that we do not use.
 ///
-/// The sender is `called_as`, the agent named on the hook's command line, unless another agent
-/// claims the payload. `event_name` is needed only if the payload names no event.
+/// That agent is `called_as`, the one named on the hook's command line, unless another agent claims
+/// the payload. `event_name` is needed only if the payload names no event.
 pub fn parse_hook(
     called_as: &'static Protocol,
     event_name: Option<&str>,
@@ -104,7 +104,8 @@ pub fn parse_hook(
         .ok_or_else(|| ValidationError::new("the payload names no event"))?;
     let Some(mut parsed) = (protocol.parse)(event_name, payload)? else { return Ok(None) };
 
-    // A wake-up from AgentNotify arrives as a prompt, though the user did not type it.
+    // AgentNotify can wake an idle agent that has messages. That arrives as a prompt, though the
+    // user did not type it.
     let is_wake_up =
         payload["prompt"].as_str().is_some_and(|prompt| prompt.starts_with(wake::PROMPT_PREFIX));
     if is_wake_up && parsed.event == Event::Prompted {

@@ -32,13 +32,14 @@ impl ApprovalDetector {
         Self { prompts, ignored_pids }
     }
 
-    /// Returns the event that ends a prompt's wait, if that prompt's command is now running.
+    /// Returns the event that reports a prompt as answered, if that prompt's command is now
+    /// running.
     pub fn detect(&self) -> Option<Event> {
         for child in process::children(self.prompts.agent.pid) {
             if self.ignored_pids.contains(&child) {
                 continue;
             }
-            // The broker keeps the command with its secrets masked.
+            // The prompt's command was stored with its secrets masked, so this line is masked too.
             let line = normalize_command(&mask(&process::command_line(child).join(" ")));
             for (call, command) in &self.prompts.commands {
                 if is_running_command(&line, &normalize_command(command)) {

@@ -5,13 +5,20 @@
 //! files, and [`InstallPlan::apply`] writes them. Nothing here prints. In a file that we share with
 //! the user, no byte outside our own entries changes.
 
+// Writes a plan's changes, with backups.
 mod apply;
+// Quotes our command lines for a shell, and recognises them again.
 pub(crate) mod command;
+// The things that we put into settings files, such as hooks and rules.
 pub(crate) mod entries;
 pub(crate) mod error;
+// Edits JSON and TOML without disturbing their layout.
 pub(crate) mod formats;
+// Finds problems in an agent's settings, for `doctor`.
 pub(crate) mod inspect;
+// The user's folders, environment and programs.
 pub(crate) mod machine;
+// Records what each file was like before `install`.
 mod manifest;
 mod plan;
 #[cfg(test)]

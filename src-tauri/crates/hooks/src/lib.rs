@@ -1,8 +1,9 @@
 //! Holds everything that is particular to a coding agent: its hooks, its settings and its files.
 //!
 //! A hook is a command that an agent runs at certain points of its work; ours is `agentnotify
-//! hook`. [`agents`] is the registry, with one module for each agent. [`protocol`] and [`install`]
-//! define what those modules provide, and the other modules work for any registered agent.
+//! hook`. A *card* is a notification as the user's list shows it, with its buttons. [`agents`] is
+//! the registry, with one module for each agent. [`protocol`] and [`install`] define what those
+//! modules provide, and the other modules work for any registered agent.
 //!
 //! # Invariants
 //!
@@ -12,12 +13,19 @@
 //! - Uninstalling restores the user's files byte for byte, and keeps their later edits.
 
 pub mod agents;
+// Detects that the user has approved a command in the agent's own terminal.
 pub mod approval;
 pub mod install;
+// Reads the JSON that an agent passes to a hook.
 pub mod payload;
 pub mod protocol;
+// Works out which coding agent (its "runtime") a process runs under.
 pub mod runtime;
+// Our own files, in which hooks keep each session's state.
 pub mod session_files;
+// Follows an agent's own file, such as a transcript, for changes that have no hook.
 pub mod status_file;
+// The layouts that those files can have.
 mod status_format;
+// Reads the quota that Claude Code passes to its status line command.
 pub mod status_line;

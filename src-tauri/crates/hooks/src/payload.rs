@@ -99,6 +99,7 @@ impl Scanner {
             1
         } else if let Some(position) = memchr::memchr2(b'"', b'\\', bytes) {
             self.after_backslash = bytes[position] == b'\\';
+            // A backslash keeps the string open. The only other match is its closing quote.
             self.in_string = self.after_backslash;
             position + 1
         } else {

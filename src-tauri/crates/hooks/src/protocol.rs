@@ -4,7 +4,9 @@
 //! [`Protocol`] reduces that payload to an [`Event`], and turns the user's answers into the reply
 //! that the agent expects. The protocols themselves are in [`crate::agents`].
 
+// Recognises an agent's process.
 pub(crate) mod program;
+// Converts agents' prompts into the questions that the user is asked.
 pub(crate) mod prompts;
 
 use std::time::Duration;
@@ -51,8 +53,8 @@ pub struct Protocol {
     /// Whether the agent accepts `{"decision": "block"}` at the end of a turn, and then continues
     /// with the reply's reason as its prompt.
     pub can_continue: bool,
-    /// Returns whether the agent's status file, or a pause, will confirm that the turn which this
-    /// payload ends is really over.
+    /// Returns whether the agent's own status file, or a short time without a new turn, will
+    /// confirm that the turn which this payload ends is really over.
     pub will_confirm_end: fn(&Value) -> bool,
     /// Returns whether the session that runs this hook works for another, which takes its results.
     pub is_teammate: fn() -> bool,
@@ -88,8 +90,9 @@ impl Protocol {
 
     /// Returns whether the reply to this payload may make the agent continue its turn.
     ///
-    /// That is never done twice in a row, nor where the agent reads no reply, as with Codex's
-    /// `notify` setting, whose payload lacks the field.
+    /// `stop_hook_active` is true if a hook has already made this turn continue, which is never
+    /// done twice in a row. The field is absent where the agent reads no reply, as with Codex's
+    /// `notify` setting.
     pub fn may_continue(&self, payload: &Value) -> bool {
         self.can_continue && payload["stop_hook_active"] == false
     }

@@ -3,6 +3,10 @@
 //! The evidence is the process's environment and its ancestry, which lists the process itself and
 //! then its ancestors, nearest first. Each agent sets marker variables for the commands that it
 //! runs.
+//!
+//! A `Runtime` is the result: the coding agent, its session and its process. It is *shared* if that
+//! process is a server which runs many sessions. A *front end* is then the process that shows one
+//! of them in a terminal.
 
 use agentnotify_model::agent::{ProcessId, Runtime, RuntimeKind};
 use agentnotify_platform::non_blank_env;
@@ -76,6 +80,7 @@ pub fn is_run_by_an_agent(runtime: &Runtime, ancestry: &[Process]) -> bool {
             continue;
         };
         let markers = marker_entries(agent, outer);
+        // Markers that the ancestor itself started with were inherited, and not set by it.
         if !markers.is_empty() && markers != marker_entries(ancestor, outer) {
             // The user may be working in a terminal that an agent has opened.
             return !ancestors[..index].iter().any(Process::is_interactive_shell);

@@ -5,6 +5,9 @@
 //!
 //! Each file is rewritten in place under a lock, and never synced, since a crash of the machine
 //! ends its sessions too. A file that cannot be read counts as no state at all.
+//!
+//! A *report* is one event that a hook sends, and a *wait* is an event that blocks the agent on the
+//! user. The *missed flag* is an empty file that asks the next broker to read all the snapshots.
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Read, Seek, Write};
@@ -227,7 +230,8 @@ impl SessionFile {
         Some(Snapshot::new(state, observation, now()))
     }
 
-    /// Removes the file. One that stays is removed by whoever next collects the snapshots.
+    /// Removes the file. A failure is ignored, since a file that stays is removed by whoever next
+    /// collects the snapshots.
     pub fn remove(&self) {
         let _ = fs::remove_file(&self.path);
     }

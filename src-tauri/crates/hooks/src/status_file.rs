@@ -3,7 +3,10 @@
 //! A status file is one that the agent writes for its own use, such as a transcript. The caller
 //! calls [`StatusFile::refresh`] when the file may have changed, waits for
 //! [`StatusFile::time_until_news`], and then takes the events with [`StatusFile::pop_settled`]. The
-//! wait lets a hook report the same change first, and lets short-lived states pass.
+//! delay lets a hook report the same change first, and lets short-lived states pass.
+//!
+//! A *wait* is an event that blocks the agent on the user. A *chat* is a log in which a *silence*,
+//! a time without a new line, can itself mean an event, such as a dialog that has opened.
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -172,6 +175,7 @@ impl StatusFile {
             (Some(AgentStatus::Idle), AgentStatus::Busy) => Some(Event::Resumed),
             (_, AgentStatus::Busy) => Some(Event::Unblocked { call: None }),
             (_, AgentStatus::Waiting(wait)) => Some(Event::Waiting(wait)),
+            // A turn that ends normally is reported by a hook. This covers one that ends without.
             (_, AgentStatus::Idle) => Some(Event::Interrupted),
             // A dialog that opens as a turn ends must not hide that end.
             (Some(AgentStatus::Idle), AgentStatus::Dialog) => return,
@@ -243,7 +247,7 @@ impl StatusFile {
             return;
         };
         if is_at_rest(&self.path) {
-            // It is taken last, so that it hides no failure.
+            // Changes are taken from the back, so this one comes last and hides no failure.
             let at = agentnotify_platform::now() - age;
             self.pending.insert(0, Observation { event: Event::Interrupted, at });
         }

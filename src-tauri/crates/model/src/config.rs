@@ -39,7 +39,7 @@ use crate::{
     DAY, NotificationType, Pause, PauseReason, Priority, QuietHours, Timestamp, ValidationError,
 };
 
-/// The keys that the programs write as well as read.
+/// The keys of `config.json` that AgentNotify writes as well as reads.
 pub mod keys {
     /// The key of the API's port, which is written to a new file so that scripts can read it.
     pub const PORT: &str = "port";
@@ -87,9 +87,11 @@ pub struct Config {
     pub quiet_while_looking: bool,
     /// How long without input it takes for the user to count as away.
     pub away_after_seconds: u64,
-    /// How long a hook may withhold its agent's own prompt while the user is at the computer.
+    /// How long a hook may keep its agent's own prompt hidden, in order to get the answer from
+    /// AgentNotify, while the user is at the computer.
     pub withhold_prompt_seconds: u64,
-    /// A loopback address on which to serve `/inbox`, in addition to the inbox socket.
+    /// A loopback address on which to take notifications from other machines at `/inbox`, in
+    /// addition to the inbox socket.
     #[cfg_attr(feature = "openapi", schema(value_type = Option<String>))]
     pub inbox_addr: Option<SocketAddr>,
     /// How long closed notifications are kept. Zero keeps them for ever.
@@ -115,7 +117,7 @@ pub struct Config {
 }
 
 /// Parses an address such as `127.0.0.1:17777`. Only loopback addresses are accepted, since the
-/// inbox is never open to a network.
+/// inbox listener, which takes notifications from other machines, is never open to a network.
 pub fn parse_loopback(text: &str) -> Result<SocketAddr, ValidationError> {
     let address = text.trim().to_ascii_lowercase().replace("localhost:", "127.0.0.1:").parse().ok();
     let address = address.filter(|address: &SocketAddr| address.ip().is_loopback());
@@ -147,6 +149,7 @@ impl Config {
             rate_limit_per_second: number("rateLimitPerSecond", 0, 1_000_000, 1000) as u32,
             max_metadata_bytes: number("maxMetadataBytes", 1, MAX_METADATA_BYTES as i64, 8192)
                 as usize,
+            // After an error this is zero, which keeps history for ever, and not the default.
             history_retention_days: warnings
                 .ok_or_warn(parse_retention_days(file).map(Some))
                 .unwrap_or(0),

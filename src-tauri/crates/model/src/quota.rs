@@ -1,7 +1,8 @@
 //! Describes quota: how much of its provider's usage limits each account has left.
 //!
-//! A provider limits use within *windows* of time, such as five hours or a week. Every figure is
-//! the provider's own, and a window that it did not report is unknown, never 0%.
+//! A *provider* here is a model vendor, such as Anthropic, and is named after its coding agent. It
+//! limits use within *windows* of time, such as five hours or a week. Every figure is the
+//! provider's own, and a window that it did not report is unknown, never 0%.
 //!
 //! This module holds the types that cross the API. The logic that tracks accounts and decides when
 //! to poll and to alert is in the `usage` crate.
@@ -70,7 +71,7 @@ pub struct LimitWindow {
     /// The model or product that the limit applies to, or `None` for the whole account.
     pub scope: Option<String>,
     /// The window's length. Within a scope only the length identifies a window, since providers
-    /// move windows between the slots of their replies.
+    /// move windows between the fields of their replies, such as Codex's `primary` and `secondary`.
     pub minutes: u32,
     /// How much of the limit has been used, from 0 to 100.
     pub used_percent: f64,

@@ -135,8 +135,8 @@ pub struct ScanProgress {
 }
 
 impl UsageQuery {
-    /// Builds a query from a request's parameters. `days` holds the first and the last day. Without
-    /// a zone's name, the system's zone is used.
+    /// Builds a query from a request's parameters. `by` names the grouping, and `days` holds the
+    /// first and the last day. Without a zone's name, the system's zone is used.
     pub fn parse(
         by: Option<String>,
         days: [Option<String>; 2],

@@ -39,7 +39,8 @@ mod system {
         }
     }
 
-    /// Unlike one that is merely nice, an idle thread gives up its core as soon as another wakes.
+    /// Uses `SCHED_IDLE`. A thread with that policy gives up its core as soon as another wakes,
+    /// which one with only a high nice value does not.
     #[cfg(not(target_os = "macos"))]
     #[expect(unsafe_code, reason = "a thread's policy has no safe wrapper")]
     pub fn lower_thread_priority() {
@@ -48,8 +49,7 @@ mod system {
         unsafe { libc::sched_setscheduler(0, libc::SCHED_IDLE, &unused) };
     }
 
-    /// Uses `SCHED_IDLE`. Unlike a thread that is only niced, an idle thread gives up its core as
-    /// soon as another thread wakes.
+    /// Puts the thread into macOS's "utility" class of service.
     #[cfg(target_os = "macos")]
     #[expect(unsafe_code, reason = "a thread's class of service has no safe wrapper")]
     pub fn lower_thread_priority() {
@@ -98,8 +98,8 @@ mod system {
     };
 
     pub fn detach(command: &mut super::Command) {
-        // A child inherits these even when it is given others, and whoever reads our output would
-        // then wait for it.
+        // A child inherits our output handles even when it is given others. Whoever reads our
+        // output would then wait until the child exits.
         for handle in [std::io::stdout().as_raw_handle(), std::io::stderr().as_raw_handle()] {
             // SAFETY: it changes a flag of the handle, and fails if that is not valid.
             unsafe { SetHandleInformation(handle, HANDLE_FLAG_INHERIT, 0) };

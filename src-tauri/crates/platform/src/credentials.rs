@@ -1,7 +1,7 @@
 //! Reads and creates the key files, and reads the token and the port that the environment can set.
 //!
 //! The *operator key* proves that a caller is the user and not an agent. The *sender key*
-//! identifies this machine's sender to a broker on another machine.
+//! identifies this machine, as a sender of notifications, to a broker on another machine.
 
 use std::path::Path;
 

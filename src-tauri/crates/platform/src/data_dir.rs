@@ -1,8 +1,11 @@
 //! Locates the data folder, and names the files in it.
 //!
-//! The files that senders write without a broker, such as the offline queue, are in a *state
-//! folder*. On Unix the default data folder has a separate one under `XDG_STATE_HOME`. In all other
-//! cases it is the data folder itself.
+//! The files that senders (programs that send notifications) write without a broker, such as the
+//! offline queue, are in a *state folder*. On Unix the default data folder has a separate one under
+//! `XDG_STATE_HOME`. In all other cases it is the data folder itself.
+//!
+//! A *link* is a connection that a broker keeps open to another machine, and its *far end* is the
+//! process that it runs there.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};

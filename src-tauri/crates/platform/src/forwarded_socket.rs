@@ -1,4 +1,5 @@
-//! Names and finds the sockets to which ssh sessions forward another machine's inbox.
+//! Names and finds the sockets to which ssh sessions forward another machine's inbox socket, on
+//! which that machine's broker takes notifications.
 //!
 //! sshd leaves a socket behind when its session ends, and forwards nothing to a name that exists.
 //! So each session takes a name of its own: the usual one, a dot, and a random suffix.

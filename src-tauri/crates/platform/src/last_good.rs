@@ -1,7 +1,8 @@
 //! Keeps the last good settings, so that a typo in `config.json` stops nothing and changes nothing.
 //!
 //! The broker copies the settings in force to a file of their own. That copy replaces whatever
-//! cannot be read from `config.json`, also after a restart, and senders take the token from it.
+//! cannot be read from `config.json`, also after a restart, and the CLI and hooks take the agents'
+//! token from it.
 
 use std::path::Path;
 
@@ -40,7 +41,8 @@ pub fn resolve(path: &Path, last_good: Option<&SettingsJson>) -> EffectiveSettin
         (Ok(_), Some(last_good)) if is_blank(path) => (last_good.clone(), None),
         (Ok(written), _) => (written.as_object().cloned().unwrap_or_default(), None),
         (Err(error), Some(last_good)) => (last_good.clone(), Some(error.to_string())),
-        // The default period could delete history that the file would have kept.
+        // With no copy to fall back on, the defaults apply. But the default retention could delete
+        // history that the file would have kept.
         (Err(error), None) => {
             let keep_history = (keys::HISTORY_RETENTION_DAYS.to_owned(), json!(0));
             (SettingsJson::from_iter([keep_history]), Some(error.to_string()))
@@ -51,7 +53,7 @@ pub fn resolve(path: &Path, last_good: Option<&SettingsJson>) -> EffectiveSettin
     let mut unknown_keys = written.unknown_keys;
 
     for (key, good_value) in last_good.into_iter().flatten() {
-        // An unreadable period keeps history for ever, which is safer than the last one.
+        // An invalid retention keeps history for ever, which is safer than its last good value.
         if key.eq_ignore_ascii_case(keys::HISTORY_RETENTION_DAYS) {
             continue;
         }
@@ -96,7 +98,8 @@ pub fn save(dir: &DataDir, document: &SettingsJson) -> Result<(), FileError> {
     let path = dir.last_good_config_path();
     let saved = private::replace(&path, json!(document).to_string().as_bytes());
     if saved.is_err() {
-        // Senders would go on using an outdated token. Without the file, they read config.json.
+        // The CLI and hooks would go on taking an outdated token from the old copy. Without a copy,
+        // they read config.json.
         let _ = std::fs::remove_file(&path);
     }
     saved
@@ -138,7 +141,8 @@ fn is_invalid(key: &str, value: &Value) -> bool {
     !config_file::load_settings(&alone).warnings.is_empty()
 }
 
-/// Returns whether an unknown key is within two keystrokes of a setting's key.
+/// Returns whether an unknown key is within two keystrokes of `key`, and `key` is that of a real
+/// setting. The last good settings may hold unknown keys too.
 fn is_misspelling(unknown: &str, key: &str) -> bool {
     let unknown = unknown.to_ascii_lowercase();
     let key = key.to_ascii_lowercase();

@@ -5,33 +5,49 @@
 //! or needs a desktop. All calls block.
 
 pub mod appimage;
+// Keeps background threads and child processes out of the user's way.
 pub mod background;
+// Reads and saves `config.json`, the broker's settings.
 pub mod config_file;
 #[cfg(windows)]
 pub mod console;
+// Keeps the key files with which callers identify themselves to a broker.
 pub mod credentials;
+// Marks SQLite databases that may be damaged, and renames those that are.
 pub mod damage;
 mod data_dir;
+// Changes files that are not ours, such as `~/.ssh/config`, and keeps their attributes.
 pub mod foreign_file;
+// Finds the sockets that ssh forwards to a broker on another machine.
 pub mod forwarded_socket;
 pub mod git;
+// Retries system calls that a signal has interrupted.
 pub mod interrupts;
+// Connects the CLI to this machine's broker, by a Unix socket or a Windows named pipe.
 pub mod ipc;
 mod json_edit;
 pub mod keychain;
+// Keeps a copy of the last valid settings, for when `config.json` has a mistake.
 pub mod last_good;
 mod lock;
 pub mod log_file;
 pub mod memory;
 pub mod ports;
+// Creates and replaces files that only their owner can access.
 pub mod private;
 pub mod process;
+// Finds and installs AgentNotify's own executables. `tool` runs other people's.
 pub mod programs;
 pub mod random;
+// Stores what an edit of `config.json` must not undo: agreed retention, and revoked tokens.
 pub mod safeguards;
+// Reads `config.toml`, the settings of hooks and other programs that send notifications.
 pub mod sender_config;
+// Provides private Unix sockets for any purpose. `ipc` builds on it.
 pub mod socket;
+// Runs other programs, such as tmux, with a deadline.
 pub mod tool;
+// Declares how a desktop's windows are listed and raised.
 pub mod windowing;
 #[cfg(windows)]
 pub mod windows_security;

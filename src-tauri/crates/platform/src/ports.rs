@@ -50,6 +50,7 @@ fn from_proc(table: &str, pid: &str) -> Vec<u16> {
     let port = |row: &str| {
         let mut fields = row.split_whitespace();
         let address = fields.nth(1)?;
+        // The local address is a row's second column, and the inode is its tenth.
         let inode = fields.nth(7)?;
         let socket = format!("socket:[{inode}]");
         targets.iter().find(|target| target.as_os_str() == &*socket)?;

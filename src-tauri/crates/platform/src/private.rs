@@ -24,6 +24,7 @@ pub fn restrict(path: &Path) -> io::Result<()> {
     const STICKY: u32 = 0o1000;
     let metadata = fs::metadata(path)?;
     let mode = metadata.permissions().mode();
+    // The sticky bit marks a shared folder, such as `/tmp`, which must stay open to others.
     if mode & STICKY != 0 {
         return Err(io::Error::other("it is shared between users; choose a folder inside it"));
     }

@@ -2,6 +2,9 @@
 //!
 //! Unlike `config.json`, it also applies on a machine that runs no broker, and no program writes
 //! it.
+//!
+//! A *sender* is a program that sends notifications. The file's `[inbox]` table says how senders
+//! reach a broker. The *inbox socket* is where a broker takes notifications from other machines.
 
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
@@ -80,8 +83,8 @@ impl SenderConfig {
         Some(socket::fit_path(path))
     }
 
-    /// Returns the base name of the sockets to which sshd forwards another machine's inbox. Only
-    /// the default data folder has a default for it, and Windows has no such sockets.
+    /// Returns the base name of the sockets to which sshd forwards another machine's inbox socket.
+    /// Only the default data folder has a default for it, and Windows has no such sockets.
     pub fn remote_socket(&self, dir: &DataDir) -> Option<PathBuf> {
         if !cfg!(unix) {
             return None;
@@ -121,6 +124,7 @@ impl SenderConfig {
                 |item| item.as_str()?.parse().ok(),
             ))
             .unwrap_or_default(),
+            // This must follow all the reads above, which record the keys that are known.
             unknown_keys: reader.unknown_keys(),
             problems: reader.problems,
         }

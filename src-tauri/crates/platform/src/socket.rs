@@ -27,7 +27,8 @@ pub fn fit_path(path: PathBuf) -> PathBuf {
 /// Connects to a socket. Connecting, and each later read and write, gives up after `timeout`.
 pub fn connect(path: &Path, timeout: Duration) -> io::Result<Socket> {
     system::check_folder(path)?;
-    // Zero would mean no limit. Linux applies it to a connect that finds the backlog full.
+    // A timeout of zero would mean no limit. Linux also applies the write timeout to a connect that
+    // finds the backlog full.
     let timeout = Some(timeout.max(Duration::from_millis(1)));
     crate::interrupts::retry(|| {
         let socket = Socket::new(Domain::UNIX, Type::STREAM, None)?;
@@ -113,7 +114,8 @@ mod system {
     }
 }
 
-/// On Windows only a link's far end has a socket. It inherits the data folder's access list.
+/// On Windows the only socket is that of a link's far end: the process that another machine's
+/// broker runs here. The socket inherits the data folder's access list.
 #[cfg(windows)]
 mod system {
     use std::os::windows::fs::MetadataExt;
@@ -139,6 +141,7 @@ mod system {
     }
 
     pub fn is_own_socket(file: &fs::Metadata) -> bool {
+        // Windows stores a Unix socket as a reparse point.
         file.file_attributes() & FILE_ATTRIBUTE_REPARSE_POINT != 0
     }
 }

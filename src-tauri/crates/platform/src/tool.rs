@@ -11,8 +11,8 @@ use agentnotify_model::text::{base_name, one_line, shorten};
 use crate::appimage::AppImage;
 
 const MAX_OUTPUT_BYTES: u64 = 8 << 20;
-/// How long a call may run past its deadline. It is long enough for the user to answer macOS's
-/// question about controlling another app.
+/// How long a call with `can_outlive_deadline` may run past its deadline. It is long enough for the
+/// user to answer macOS's question about controlling another app.
 const LINGER_TIMEOUT: Duration = Duration::from_secs(60);
 /// The folders that are searched after `PATH`, since a tray app lacks the login shell's `PATH`.
 const FALLBACK_PATH_FOLDERS: &[&str] = &["/opt/homebrew/bin", "/usr/local/bin", "/usr/bin"];
@@ -159,8 +159,8 @@ pub fn command_at(program: &Path) -> Command {
 
 /// Starts a call, and returns the files that take its standard output and its standard error.
 ///
-/// A pipe would not do: it stays open in whatever the program hands it to, as tmux does to a server
-/// that hangs.
+/// Reading a pipe could block for ever, since it stays open in any process that the program passes
+/// it to. tmux passes its output to its server, which may hang.
 fn spawn(call: &ToolCall) -> io::Result<(Child, [File; 2])> {
     let files = [tempfile::tempfile()?, tempfile::tempfile()?];
     let mut command = command(&call.program)?;

@@ -129,6 +129,7 @@ pub(crate) fn grants_group_access(path: &Path) -> io::Result<bool> {
         take_text(text)
     };
     let mut grants = list.split(['(', ')']).filter(|entry| entry.starts_with("A;"));
+    // In SDDL, `A;` starts a grant. WD is Everyone, BU is Users, and AU is Authenticated Users.
     Ok(grants.any(|grant| [";WD", ";BU", ";AU"].iter().any(|group| grant.ends_with(group))))
 }
 

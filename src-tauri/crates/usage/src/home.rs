@@ -49,8 +49,9 @@ impl HomeDir {
         Self { path: path.to_owned(), env_folders: Vec::new(), search_path: String::new() }
     }
 
-    /// Returns the agents' default folders, whether or not they exist, and the existing folders
-    /// that are beside them (such as `~/.claude-work`), in `known` or named by the environment.
+    /// Returns the agents' default folders, whether or not they exist. It adds each existing folder
+    /// that is beside them (such as `~/.claude-work`), is in `known`, or is named by the
+    /// environment.
     pub fn agent_folders(&self, known: &[AgentFolder]) -> BTreeSet<AgentFolder> {
         let beside = list_dir(&self.path).filter_map(|path| {
             let (name, _) = path.file_name()?.to_str()?.strip_prefix('.')?.split_once('-')?;

@@ -20,14 +20,15 @@ pub use scan::{FullSpeedGuard, ScanControl};
 
 use crate::logs::TokenCounts;
 
-/// The statements that lead from each format to the next. Those of a release never change.
+/// The statements that lead from each format to the next. Statements that have been released never
+/// change.
 const MIGRATIONS: [&str; 2] =
     [include_str!("index/schema.sql"), include_str!("index/format-2.sql")];
 const SCHEMA_VERSION: u32 = MIGRATIONS.len() as u32;
 /// The period of one sum. Every time zone's day begins on a quarter of an hour.
 const QUARTER_HOUR_SECONDS: i64 = 15 * 60;
-/// How long to wait for the database's lock. A broker that has just handed over may still be ending
-/// its scan.
+/// How long to wait for the database's lock. When the tray app takes over from the daemon, the old
+/// broker may still be ending its scan.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// An open index of token usage. Its methods block.
@@ -92,7 +93,7 @@ impl UsageIndex {
         }
         if read_schema_version(&db, path)? < SCHEMA_VERSION {
             let transaction = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
-            // Read again, since a broker that is handing over may have done this meanwhile.
+            // Read again, since the broker that this one replaces may have migrated meanwhile.
             for statements in &MIGRATIONS[read_schema_version(&transaction, path)? as usize..] {
                 transaction.execute_batch(statements)?;
             }

@@ -1,7 +1,9 @@
 //! Parses the coding agents' logs into requests to a model.
 //!
-//! Each request has a key that is the same wherever and however often its line occurs. Reading a
-//! log twice therefore does no harm, which is how rewritten, moved and copied logs are handled.
+//! A *request* and its *response* are one record here. The records go into the *index*, the
+//! database of token usage. Each has a key, which is a hash that is the same wherever and however
+//! often its line occurs. Reading a log twice therefore does no harm, which is how rewritten, moved
+//! and copied logs are handled.
 //!
 //! To support another agent, add a module here and a variant of [`ParserState`].
 
@@ -24,10 +26,10 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::service_options::ServiceOptions;
 
-/// The version of these readers. A log that an earlier one has read is read again from its start.
+/// The version of the parsers. A log that an earlier version has read is read again from its start.
 const PARSER_VERSION: u32 = 1;
-/// The largest count that is believed. No request is this large, and sums of such counts cannot
-/// overflow.
+/// The largest token count that is accepted. No request is this large, and sums of such counts
+/// cannot overflow.
 const MAX_TOKENS: u64 = 1 << 36;
 const MAX_NAME_BYTES: usize = 4096;
 const UNKNOWN: &str = "unknown";
@@ -47,8 +49,8 @@ pub struct TokenCounts {
 pub struct ModelRequest {
     /// A hash that identifies the response in whichever log it occurs.
     pub key: i64,
-    /// A value that distinguishes responses to which a gateway gave one id. A request with
-    /// [`Self::SUBAGENT_VARIANT`] gives way to any other.
+    /// A value that distinguishes responses to which a gateway (a proxy for the model's API) gave
+    /// one id. A request with [`Self::SUBAGENT_VARIANT`] gives way to any other.
     pub variant: i64,
     /// When the response was given, in seconds since 1970.
     pub at: i64,
@@ -61,7 +63,8 @@ pub struct ModelRequest {
     pub is_update_only: bool,
 }
 
-/// The properties by which requests are grouped and priced.
+/// The properties by which requests are grouped and priced. `is_uncertain` marks a forked session
+/// whose counts may include its parent's.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub struct RequestContext {
     pub account: String,
@@ -70,6 +73,7 @@ pub struct RequestContext {
     pub model: String,
     pub service: ServiceOptions,
     pub is_uncertain: bool,
+    /// The highest of the price list's size thresholds that the input exceeds, or zero.
     pub size_tier: u64,
 }
 
@@ -98,6 +102,7 @@ enum ParserState {
 #[derive(Default)]
 pub struct Batch<'a> {
     pub requests: Vec<ModelRequest>,
+    /// Each distinct context, with the number by which this batch's requests refer to it.
     pub contexts: HashMap<RequestContext, i64>,
     pub checkpoints: Vec<(&'a LogFile, LogCheckpoint)>,
     /// A reused context, so that looking one up allocates nothing.
@@ -116,7 +121,8 @@ struct ParsedResponse<'a> {
     service: ServiceOptions,
     is_uncertain: bool,
     tokens: TokenCounts,
-    /// The largest of its calls to the model, if `tokens` is the sum of several.
+    /// The largest of the response's calls to the model, if `tokens` is the sum of several. It
+    /// decides the size tier.
     largest_call: Option<TokenCounts>,
     is_update_only: bool,
 }
@@ -127,7 +133,7 @@ struct MalformedLineError;
 /// The destination of the responses that are parsed from one log.
 struct ResponseSink<'a, 'b> {
     log: &'a LogFile,
-    /// All the logs, among which a fork's parent may be.
+    /// All the logs, in which to look for the session that a forked one was copied from.
     all_logs: &'a [LogFile],
     batch: &'b mut Batch<'a>,
     /// Whether an earlier scan has already read this line.
@@ -165,7 +171,8 @@ impl<'a> Batch<'a> {
         while let Some(line) = lines.next()? {
             let is_rereading = checkpoint.offset < reread_until;
             let mut sink = ResponseSink { log, all_logs, batch: self, is_rereading };
-            // Most of a log's bytes are tools' output, which a search passes faster than a parser.
+            // Most of a log's bytes are tools' output, which a substring search skips faster than a
+            // parser.
             let mut take = |state: &mut ParserState| match line.text {
                 Some(text) if markers.iter().all(|marker| marker.find(text).is_none()) => Ok(()),
                 Some(text) => state.parse_or_salvage(text, &mut sink),
@@ -175,7 +182,9 @@ impl<'a> Batch<'a> {
                 checkpoint.skipped_lines += u64::from(take(&mut checkpoint.state).is_err());
                 checkpoint.offset += line.length;
             } else {
-                // It counts if it lacks only its line end. Either way it is read again next time.
+                // The last line may still be being written. It counts if it is complete JSON, and
+                // an error is ignored. The checkpoint stays before it, so the next scan reads it
+                // again.
                 let _ = take(&mut checkpoint.state.clone());
             }
             after_line(self, line.length)?;
@@ -199,6 +208,8 @@ impl LogCheckpoint {
         if saved.reader == PARSER_VERSION && !log.is_compressed() {
             return (saved, 0);
         }
+        // The log is read again from its start. Whether a fork's parent was missing is kept from
+        // the first scan, since the parent's log may have been deleted since.
         if let (ParserState::Codex(session), ParserState::Codex(earlier)) =
             (&mut start.state, &saved.state)
         {
@@ -266,6 +277,7 @@ impl ParserState {
                 Self::Gemini(_) => r#"{"id":"#,
             };
             let starts = memmem::rfind_iter(line, opening).filter(|start| *start > 0);
+            // Parsing adds the response to `sink`, so the result of the search is not needed.
             starts.take(8).find(|start| self.parse_line(&line[*start..], sink).is_ok());
         })
     }
@@ -310,7 +322,7 @@ impl ResponseSink<'_, '_> {
             is_update_only,
         };
         match requests.last_mut() {
-            // A response has a line for each of its blocks.
+            // A response has a line for each of its content blocks, such as text or a tool call.
             Some(last) if (last.key, last.variant) == (key, variant) => *last = last.merge(request),
             _ => requests.push(request),
         }
@@ -322,7 +334,8 @@ impl ModelRequest {
     /// The variant of a subagent's line, which may only repeat its parent's response.
     pub const SUBAGENT_VARIANT: i64 = 0;
 
-    /// Merges two lines about one response. The larger counts hold, and the earlier line owns them.
+    /// Merges two lines about one response. The result has the larger counts, with the time and the
+    /// context of the earlier line, since the later one may be a copy in another session.
     pub fn merge(self, other: Self) -> Self {
         let larger = if other.tokens.total() > self.tokens.total() { other } else { self };
         let earlier = if (other.at, other.log_created_at) < (self.at, self.log_created_at) {
@@ -330,7 +343,8 @@ impl ModelRequest {
         } else {
             self
         };
-        // The context has the tier, which must suit the counts.
+        // A context includes the size tier, which follows from the counts. If the tiers differ, the
+        // larger line is therefore kept whole.
         let tier = |request: &Self| crate::prices::size_tier(&request.tokens);
         if tier(&larger) == tier(&earlier) {
             Self { tokens: larger.tokens, ..earlier }

@@ -1,4 +1,8 @@
 //! Works out what tokens would cost at API list prices, from a snapshot that is built in.
+//!
+//! The snapshot is LiteLLM's price list, with the models that it lacks added from their vendors'
+//! own lists. Some models charge higher *long-context* rates for the whole of a request whose input
+//! exceeds a certain size.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
@@ -10,8 +14,9 @@ use serde::Deserialize;
 use crate::logs::TokenCounts;
 use crate::service_options::ServiceOptions;
 
-/// The sizes of input past which some model's whole request costs more. The index sorts requests
-/// by them, so a new one needs a new format.
+/// The input sizes, in tokens, above which some model's long-context rates apply. The usage index
+/// sums requests by the highest of these sizes that they exceed, and reports price only those sums.
+/// Adding a size would make the stored sums wrong, so it needs a new format of the index.
 const SIZE_TIERS: [u64; 3] = [100_000, 200_000, 272_000];
 
 /// What OpenAI's flex tier multiplies a cost by.
@@ -19,7 +24,8 @@ const FLEX_MULTIPLIER: f64 = 0.5;
 /// What keeping Claude's inference within the United States multiplies a cost by.
 const US_ONLY_MULTIPLIER: f64 = 1.1;
 
-/// The prices of models that the snapshot lacks, each with its sources.
+/// The prices of models that LiteLLM's list lacks, each with its sources. The file calls a model's
+/// vendor its maker.
 const VENDOR_PRICES_JSON: &str = include_str!("../prices/makers.json");
 
 static SNAPSHOT: LazyLock<PriceSnapshot> = LazyLock::new(|| {
@@ -43,7 +49,8 @@ struct PriceSnapshot {
 #[derive(Debug, Clone, Copy, Deserialize)]
 pub struct Price {
     rates: TokenRates,
-    /// The rates for a request with more input than this.
+    /// An input size in tokens, and the long-context rates that replace `rates` for a request with
+    /// more input than that. `None` if the model has only one set of rates.
     long: Option<(u64, TokenRates)>,
     /// What fast mode multiplies the cost by.
     fast: Option<f64>,
@@ -67,10 +74,13 @@ impl Price {
         let names = [model, &plain, strip_date_suffix(&plain)];
         let own = names.iter().find_map(|name| overrides.get(*name));
         let listed = names.iter().find_map(|name| SNAPSHOT.models.get(*name)).copied();
+        // The user's price has no long-context rates, so it applies to requests of every size: the
+        // listed ones would replace it for large requests. Fast mode is only a factor, and is kept.
         own.map(|&rates| Self { rates, long: None, fast: listed.and_then(|it| it.fast) }).or(listed)
     }
 
-    /// Returns the cost in dollars of requests that all have this size tier and service.
+    /// Returns the cost in dollars of requests that all have these service options, and for which
+    /// `size_tier` returned `tier`.
     pub fn cost(
         &self,
         provider: Provider,
@@ -78,6 +88,7 @@ impl Price {
         tier: u64,
         service: ServiceOptions,
     ) -> f64 {
+        // The requests' input exceeds `tier`, so it also exceeds a `size` that is equal to `tier`.
         let rates = self.long.filter(|(size, _)| tier >= *size).map_or(self.rates, |long| long.1);
 
         // Where a cache rate is not listed, it is this multiple of the input rate.
@@ -107,6 +118,7 @@ impl Price {
 
 /// Strips what gateways, Bedrock and Vertex add to a model's name.
 fn normalize_model_name(model: &str) -> String {
+    // Claude Code appends `[1m]` to a model that runs with a context of a million tokens.
     let name = model.rsplit('/').next().unwrap_or(model).trim_end_matches("[1m]");
     let name = name.rsplit_once("anthropic.").map_or(name, |(_, name)| name);
     name.trim_end_matches("-v1:0").trim_end_matches("-v1").replace('@', "-")

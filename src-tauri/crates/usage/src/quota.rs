@@ -2,6 +2,9 @@
 //!
 //! [`FolderInspector`] reads an agent's files, and [`poll`] runs its CLI, which asks the provider
 //! itself. [`AccountSet`] merges what they find, and decides when to poll and to alert.
+//!
+//! *Quota* is how much of its usage limits an account has left, and the *provider* is the model
+//! vendor that sets them. A *reading* is one report of those figures.
 
 mod account;
 mod account_set;
@@ -126,7 +129,7 @@ fn classify_error(message: &str, now: Timestamp) -> PollOutcome {
     if has_status("401") || lower.contains("expired") {
         return PollOutcome::Expired;
     }
-    // What follows a semicolon is the provider's own page.
+    // What follows a semicolon is the body of the provider's error page, which is left out.
     let reason = one_line(message.split(';').next().unwrap_or_default());
     PollOutcome::Failed(shorten(reason.trim_end_matches('.'), 160).into_owned())
 }

@@ -14,7 +14,8 @@ pub struct ServiceOptions {
 }
 
 impl ServiceOptions {
-    /// Returns the number that stands for it in the index. No bit may ever change its meaning.
+    /// Returns the number that stands for these options in the usage index, a database. No bit may
+    /// ever change its meaning.
     pub fn to_bits(self) -> u8 {
         u8::from(self.is_fast) | (u8::from(self.is_flex) << 1) | (u8::from(self.is_us_only) << 2)
     }

@@ -2,6 +2,9 @@
 //!
 //! The [`QuotaTracker`] inspects the coding agents' folders, polls their CLIs when that is due, and
 //! takes the readings that status lines send. It owns the accounts' state and `quota.json`.
+//!
+//! *Quota* is how much of its usage limits a coding agent's account has left. A *reading* is one
+//! report of those figures, which Claude Code passes to the command that draws its status line.
 
 mod changes;
 
@@ -70,7 +73,8 @@ impl QuotaTracker {
         folders
     }
 
-    /// Records a status line's reading. `machine` names the sender, or is `None` for this machine.
+    /// Records a status line's reading. `machine` names the machine that it came from, or is `None`
+    /// for this machine.
     pub async fn record_status_line_reading(
         &self,
         reading: StatusLineReading,
@@ -90,6 +94,7 @@ impl QuotaTracker {
         let broker = &self.0.broker;
         let mut feed = broker.subscribe();
         let mut settings = broker.settings().watch(|config| config.quota.clone());
+        // The first call returns the present value at once. Later ones wait for a change.
         settings.next().await;
         loop {
             let mut next = self.refresh(false).await.unwrap_or_else(|error| {
@@ -167,7 +172,7 @@ impl QuotaTracker {
             inspector.inspect_folders(&home, &tracker.known_agent_folders())
         };
         let Ok(snapshots) = spawn_blocking(inspect).await else {
-            // The runtime is stopping.
+            // The async runtime is stopping.
             return Ok(());
         };
         self.change_accounts(Save::IfSignificant, |accounts, now| {

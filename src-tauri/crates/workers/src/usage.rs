@@ -1,4 +1,5 @@
-//! Keeps the index of token usage up to date, and builds reports from it.
+//! Keeps the index (the database of token usage) up to date with the coding agents' logs, and
+//! builds reports from it.
 //!
 //! Coding agents delete their old logs, so the logs are scanned regularly even if nobody asks for a
 //! report.
@@ -49,12 +50,13 @@ impl UsageTracker {
         }))
     }
 
-    /// Scans at the start, after agents have worked, and daily for those without hooks.
+    /// Scans at the start, after agents have worked, and daily for the agents that have no hooks to
+    /// report their work.
     pub async fn run(self) {
         let mut feed = self.0.broker.subscribe();
         loop {
             feed.skip_to_now();
-            // A failure shows in the check.
+            // A failure is not lost: it is reported as a check of `doctor`.
             let _ = self.with_scanned_index(|_| Ok(())).await;
             let work = wait::for_change(&mut feed, |change| matches!(change, Change::Agent { .. }));
             let broker = &self.0.broker;

@@ -1,4 +1,7 @@
 //! Reads and saves `config.json` for the broker, and keeps the last good settings beside it.
+//!
+//! The *last good settings* are a copy of those in force. They stand in for whatever cannot be read
+//! from `config.json`.
 
 use agentnotify_model::Config;
 use agentnotify_model::config::{Edit, keys};

@@ -7,7 +7,8 @@ use agentnotify_model::{Draft, NotificationType, limits};
 use crate::attention::notifications::Sender;
 use crate::{Broker, Result};
 
-/// The key of the one notification about the file's mistakes.
+/// The notification key (not a key of the file) by which the one notification about the file's
+/// mistakes is found again.
 const NOTIFICATION_KEY: &str = "agentnotify-settings";
 
 /// The text of a notification about the settings.

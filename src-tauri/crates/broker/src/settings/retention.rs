@@ -19,7 +19,8 @@ impl Broker {
     /// Returns the period after which history is deleted, or `None` to keep it for ever.
     ///
     /// That is the setting, unless the file has shortened it and that would delete something. The
-    /// earlier period then stays until the user sets the new one in a way that asks first.
+    /// earlier period then stays until the user sets the new one on the Settings page or with
+    /// `config set`, which ask first.
     pub(crate) async fn effective_retention(&self) -> Result<Option<Duration>> {
         let read = self.settings().with_settings_file(|settings, _| {
             let days = settings.broker.config().history_retention_days;

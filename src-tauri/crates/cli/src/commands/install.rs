@@ -1,5 +1,8 @@
 //! Implements `install` and `uninstall`, and the two commands that install a single part:
 //! `install-harness` (the hooks) and `install-skill`.
+//!
+//! A *part* is one thing that is added to a coding agent's settings: the hooks, the skill, the MCP
+//! server or the allow rules. "Harness" in a command's name means a coding agent.
 
 mod report;
 

@@ -92,6 +92,7 @@ fn send_test_events(connection: &Connection, protocol: &Protocol) -> Result<Valu
     }
 
     if connection.client.is_remote() {
+        // This is no failure. The error only ends the command early, with exit code 0.
         return Err(CliError::new(
             "The hook ran. Only the other machine can tell whether it arrived.",
         )

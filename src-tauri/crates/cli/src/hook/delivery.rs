@@ -3,6 +3,10 @@
 //! A report is first applied to its session's file, which holds the session's true state. If the
 //! report cannot be sent, its notifications go to the offline queue, and a flag asks the next
 //! broker to read the sessions' files.
+//!
+//! A *report* is one event of a coding agent's session, and a *wait* is an event that needs the
+//! user, such as a prompt for permission. A *revision* numbers each change to the session's state,
+//! so that a broker can notice a gap. It is then sent a *catch-up*: a snapshot of the whole state.
 
 use std::error::Error;
 use std::process::Stdio;
@@ -46,7 +50,8 @@ impl<'a> ReportDelivery<'a> {
         let dir = DataDir::locate(None).ok().filter(|_| config.enabled);
         let mut applied = None;
         report.revisions = None;
-        // A relay's later reports are copies of its first, whose terminal may have closed since.
+        // A relay (the process that follows one Codex prompt) copies its later reports from its
+        // first. The terminal that those name may have closed since.
         if report.caller.runtime.shared
             && report.caller.detect_end(process::is_running) == Some(SessionEnd::Detached)
         {
@@ -143,14 +148,16 @@ impl<'a> ReportDelivery<'a> {
             if let Some(submission) = to_submission(&self.report) {
                 client.submit(&self.build_record(self.report.id.clone(), submission))?;
             }
-            // This route returns no receipt, so nothing says that a desktop has shown the alert.
+            // This route returns no receipt. The stand-in says that the event deserves an alert and
+            // that no desktop has shown one, so the hook also notifies through its terminal.
             Receipt { alerted: true, ..Receipt::default() }
         } else {
             self.post_report(&client, snapshot)?
         };
         self.record_receipt(&receipt);
-        // A link's far end handles both the queue and the missed flag itself. A broker on this
-        // machine handles the flag itself.
+        // A link's far end (the process that another machine's broker runs here) handles both the
+        // queue and the missed flag itself. A broker on this machine handles the flag itself. So
+        // the flag matters here only for a broker behind a forwarded inbox socket.
         let is_behind = !Queue::new(dir).is_empty()
             || (matches!(client.endpoint, Endpoint::Inbox(_))
                 && SessionFiles::for_data_dir(dir).has_missed_flag());
@@ -179,6 +186,7 @@ impl<'a> ReportDelivery<'a> {
 
         let catch_up = snapshot.map(|snapshot| {
             let after = self.report.revisions.map_or(0, |revisions| revisions.after.number);
+            // If the turn has changed since this report, its notifications are out of date.
             let still_holds = snapshot.state.turn_revision <= after;
             let announcements = if still_holds { self.events_to_notify() } else { Vec::new() };
             Box::new(CatchUp { snapshot, events_to_notify: announcements })
@@ -192,6 +200,7 @@ impl<'a> ReportDelivery<'a> {
         if self.report.event == Event::Ended {
             file.remove();
         } else if receipt.wake_up.is_some() {
+            // A wake-up makes the agent go on with its turn, and no hook reports that.
             self.update_session(|state| state.apply_observation(&Event::Resumed, now(), now()));
         } else if effects.opened_wait {
             let is_holding = receipt.interaction.is_some();
@@ -205,6 +214,8 @@ impl<'a> ReportDelivery<'a> {
     /// again.
     fn record_missed_report(&self, will_retry: bool) {
         self.update_session(|state| {
+            // The broker may have applied the report and only its reply been lost, so the file's
+            // state must win at the next catch-up.
             state.overrule_broker();
             if !will_retry {
                 state.set_hook_state(&self.report.id, HookState::Gone);
@@ -291,8 +302,9 @@ impl<'a> ReportDelivery<'a> {
     }
 }
 
-/// Converts a report for a route that carries only queue records. There, a session has one card,
-/// which its next event replaces or resolves. Returns `None` if the event does neither.
+/// Converts a report for a route that carries only queue records. There, a session has one
+/// notification, which its next event replaces or resolves. Returns `None` if the event does
+/// neither.
 fn to_submission(report: &Report) -> Option<Submission> {
     let key = outcome_key(&report.caller);
     match (report.draft(), &report.event) {

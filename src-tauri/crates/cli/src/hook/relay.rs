@@ -3,6 +3,10 @@
 //! Codex shows no prompt until its hook has ended. So the hook starts a relay, which is a detached
 //! `agentnotify hook codex --relay`, and ends. The relay is a second client of the server, and runs
 //! for as long as that one prompt is open.
+//!
+//! The *shared server* is the background process that runs the Codex sessions of many terminals. It
+//! sends a *request* to its clients for each prompt. The relay reports that to the broker as a
+//! *wait*, which the user sees as a *card*: a notification with its question and buttons.
 
 use std::error::Error;
 use std::io::{self, Read, Write};
@@ -30,7 +34,7 @@ use crate::caller;
 
 /// The word after the agent's name that makes `agentnotify hook` a relay.
 pub const FLAG: &str = "--relay";
-/// How long a relay may take to get ready, while the prompt is withheld.
+/// How long a relay may take to get ready, while the running hook keeps Codex's prompt hidden.
 const START_TIMEOUT: Duration = Duration::from_secs(15);
 /// How long connecting to the server, and each lookup on it, may take.
 const SUBSCRIBE_TIMEOUT: Duration = Duration::from_secs(5);
@@ -93,7 +97,7 @@ fn can_be_relayed(protocol: &Protocol, parsed: &ParsedHook, payload: &Value) -> 
 fn spawn_relay(payload: &Value) -> io::Result<()> {
     let mut command = tool::command_at(&env::current_exe()?);
     background::detach(&mut command);
-    // Codex would wait for a child that has the hook's own output.
+    // Codex would wait for a child that inherits the hook's own output, so the relay gets pipes.
     command.args(["hook", "codex", FLAG]);
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
     let mut child = command.spawn()?;
@@ -249,7 +253,8 @@ impl Relay<'_> {
     /// Reports the wait as one that only the terminal can answer, because the connection to the
     /// server has failed while the server may still be asking.
     fn fall_back_to_terminal(&self, cause: &ServerError, request: Option<&PromptRequest>) {
-        // If the server has died, its exit is reported instead. Give that time to show.
+        // If the server has died, the end of the session is reported instead. The connection can
+        // fail a moment before the process has exited, so wait before checking.
         thread::sleep(EXIT_GRACE_PERIOD);
         let is_alive = self.report.caller.runtime.process.is_some_and(process::is_running);
         if !is_alive {

@@ -1,4 +1,7 @@
 //! Reports one parsed hook event to the broker, and waits for the user's answers if it asks any.
+//!
+//! A *wait* is an event that needs the user, such as a prompt for permission. A *receipt* is the
+//! broker's reply to a report. An *outage* is a time in which no broker can be reached.
 
 use std::time::{Duration, Instant};
 
@@ -39,9 +42,9 @@ const RETRY_INTERVAL: Duration = Duration::from_millis(500);
 
 /// Turns parsed hook events into reports, delivers them, and collects the user's answers.
 pub struct Reporter<'a> {
-    /// The protocol of the agent that sent the event.
+    /// The hook protocol of the agent that sent the event.
     pub protocol: &'static Protocol,
-    /// The sender's settings from `config.toml`.
+    /// The user's settings for hooks, from `config.toml`.
     pub config: SenderConfig,
     /// The deadline that ends this process, which each step resets.
     pub watchdog: &'a Watchdog,
@@ -67,6 +70,8 @@ impl Reporter<'_> {
         let delivery = ReportDelivery::begin(report, &self.config);
         let delivered = delivery.send();
         let receipt = delivered.as_ref().map(|delivered| &delivered.receipt);
+        // The broker wants to wake the agent. Blocking the end of its turn makes it continue, with
+        // the reason as its prompt.
         if let Some(reason) = receipt.and_then(|receipt| receipt.wake_up.as_ref()) {
             return Ok(Some(json!({"decision": "block", "reason": reason})));
         }
@@ -129,8 +134,8 @@ impl Reporter<'_> {
         })
     }
 
-    /// Allows time for one delivery. A report is sent twice if the broker needs a catch-up, so the
-    /// time covers two requests.
+    /// Allows time for one delivery. A report is sent twice if the broker has missed earlier ones,
+    /// so the time covers two requests.
     pub fn reset_watchdog_for_delivery(&self) {
         self.watchdog.reset(self.config.timeout * 2 + FALLBACK_TIMEOUT);
     }
@@ -181,7 +186,7 @@ impl Reporter<'_> {
         Some((caller::identity_for_runtime(runtime, &ancestry), location))
     }
 
-    /// Returns whether the sender's settings ask for a notification of this event.
+    /// Returns whether the settings in `config.toml` ask for a notification of this event.
     fn should_notify(&self, event: &Event) -> bool {
         let for_subagents =
             || self.config.notify_stop && is_env_flag_set(INCLUDE_SUBAGENTS_VARIABLE);
@@ -203,6 +208,8 @@ impl Reporter<'_> {
         receipt: Option<&Receipt>,
         will_wait: bool,
     ) -> Option<String> {
+        // By default the terminal is notified only if no desktop shows a toast. A user who has
+        // named a protocol gets both.
         let is_wanted = match receipt {
             Some(receipt) => {
                 receipt.alerted
@@ -211,7 +218,8 @@ impl Reporter<'_> {
             None => true,
         };
         let draft = report.draft()?;
-        // A shared server's terminal belongs to whichever session came first.
+        // A server that runs many sessions has the terminal of whichever came first, which may not
+        // be this session's.
         if !is_wanted || report.caller.runtime.shared {
             return None;
         }
@@ -221,7 +229,8 @@ impl Reporter<'_> {
         if osc::write_through_tmux(&sequence) {
             return None;
         }
-        // While the hook waits for an answer, its reply would come too late.
+        // Some agents write a sequence that the hook's reply gives them. If the hook is going to
+        // wait for an answer, that reply would come too late.
         if self.protocol.writes_terminal_sequences && !will_wait {
             return Some(sequence);
         }

@@ -3,6 +3,8 @@
 //!
 //! Claude Code shows the status line only once this process has ended. So this process only reads
 //! the payload, and leaves the delivery to a second process that nobody waits for.
+//!
+//! A *reading* is the figures from one payload: how much of each usage limit is used.
 
 use std::error::Error;
 use std::io::{self, Read, Write};
@@ -82,7 +84,8 @@ fn deliver_reading(
     watchdog.reset(DELIVERY_TIMEOUT * 2);
     reading.sign_in = status_line::read_sign_in(reading.folder.as_deref());
     let client = choose_client(&DataDir::locate(None)?, &config)?;
-    // A reading can reach another machine's broker only through a link.
+    // A reading can reach another machine's broker only through a link, the connection that such a
+    // broker keeps open to this machine.
     if client.is_remote() && !matches!(client.endpoint, agentnotify_client::Endpoint::Link(_)) {
         return Ok(());
     }

@@ -2,6 +2,10 @@
 //!
 //! Claude Code asks its `PermissionRequest` hook about commands, edits, questions and plans alike.
 //! [`session`] and [`team`] read its files for what the payloads leave out.
+//!
+//! A *wait* is an event that blocks the agent on the user. The *status file* is where Claude Code
+//! records whether a session is busy. A *teammate* is a session that works for another. *Print
+//! mode* is `claude -p`, which has no terminal interface.
 
 mod installer;
 pub(super) mod session;
@@ -95,8 +99,10 @@ fn parse(name: &str, json: &Value) -> Result<Option<ParsedHook>, ValidationError
         // A teammate starts on its task with no hook for a prompt.
         "SessionStart" if json["source"] == "startup" && team::is_teammate() => Event::Resumed,
         "SessionStart" => Event::Started,
+        // `/clear` and `/resume` end a conversation, but the agent goes on running.
         "SessionEnd" if ["clear", "resume"].contains(&&*payload.reason) => Event::Interrupted,
-        // Print mode exits without waiting for `StopFailure`. That exit then ends the session.
+        // Print mode exits without waiting for `StopFailure`, so a failure is reported here in
+        // place of the end. The session then ends when its process is seen to have exited.
         "SessionEnd" if SessionMode::current() == SessionMode::Print => {
             api_error().unwrap_or(Event::Ended)
         }
@@ -225,7 +231,8 @@ fn permission_wait(
         call: prompts::call_key(tool, input),
         subagent: payload.agent_id.clone(),
         outlasts_outages: shows_own_prompt,
-        // The status file shows whether a killed hook means that the user refused.
+        // A hook may be killed because the user refused in the terminal, or for another reason. If
+        // the status file will show which, the wait need not end with the hook.
         outlasts_hook: shows_own_prompt && session::is_turn_in_progress(),
         ends_with_hook: mode == SessionMode::Print,
         ..wait

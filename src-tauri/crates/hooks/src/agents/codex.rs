@@ -3,6 +3,8 @@
 //! Two other sources show what the hooks leave out. The rollout is the transcript that Codex writes
 //! of a session. The shared server is the background `codex app-server` that runs the sessions of
 //! many terminals, and that we can join as a second client.
+//!
+//! A *wait* is an event that blocks the agent on the user, and a *card* is its notification.
 
 mod front_end;
 mod installer;
@@ -40,7 +42,8 @@ const PROTOCOL: Protocol = Protocol {
     program: "codex",
     marker_variables: &["CODEX_THREAD_ID", "CODEX_SANDBOX"],
     session_variable: Some("CODEX_THREAD_ID"),
-    // It runs every session's hooks and commands with the first terminal's environment.
+    // The shared server runs every session's hooks and commands with the first terminal's
+    // environment.
     is_shared: |codex| {
         codex.is_some_and(|codex| {
             process::command_line(codex.id.pid).iter().take(4).any(|word| word == "app-server")
@@ -94,8 +97,9 @@ fn parse(name: &str, json: &Value) -> Result<Option<ParsedHook>, ValidationError
             Event::SubagentEnded { id, message, resumes: false }
         }
         ("SessionStart", _) => Event::Started,
-        // `codex exec` exits straight after a failure, before anyone has read it from the rollout.
-        // That exit then ends the session.
+        // `codex exec` exits straight after a failure, before the broker has read it from the
+        // rollout, so the failure is reported in place of the end. The session then ends when its
+        // process is seen to have exited.
         ("SessionEnd", None) => match rollout::last_failure(&transcript) {
             Some(failure) if is_headless() => failure,
             _ => Event::Ended,
@@ -117,6 +121,7 @@ fn parse(name: &str, json: &Value) -> Result<Option<ParsedHook>, ValidationError
             }
         },
         ("PostToolUse", subagent) => prompts::tool_ended(&tool, input, subagent),
+        // In these two cases the user is never asked: a model decides, or Codex refuses.
         ("PermissionRequest", _) if rollout::has_auto_review(&transcript) => return Ok(None),
         ("PermissionRequest" | "PreToolUse", _) if is_headless() => return Ok(None),
         ("PermissionRequest", subagent) => {
@@ -227,6 +232,7 @@ fn is_headless() -> bool {
 fn is_headless_command(words: &[String]) -> bool {
     const FLAGS_WITH_VALUE: [&str; 7] =
         ["-C", "--cd", "--add-dir", "-p", "--profile", "-m", "--model"];
+    // A word after one of those flags is its value, and not a subcommand.
     for pair in words.windows(2).filter(|pair| !FLAGS_WITH_VALUE.contains(&&*pair[0])) {
         match pair[1].as_str() {
             "exec" | "e" | "review" => return true,

@@ -3,6 +3,9 @@
 //! Copilot's permission hook runs before its rules are applied, and so also for calls that need no
 //! approval. Only its notification hook shows that a prompt is really open, and that hook takes no
 //! answer. What the hooks leave out is read from the session's [`log`].
+//!
+//! A *wait* is an event that blocks the agent on the user. *Autopilot* is the mode in which Copilot
+//! goes on prompting the model until that calls its task complete.
 
 mod installer;
 mod log;
@@ -119,7 +122,8 @@ fn parse(name: &str, json: &Value) -> Result<Option<ParsedHook>, ValidationError
                 Event::TurnEnded { message, subagents: log.running_subagents() }
             }
         }
-        // Copilot calls a model's error recoverable even when it gives up. The log shows that.
+        // Copilot calls a model's error recoverable even when it then gives up. Such a failure is
+        // read from the log instead.
         ("erroroccurred", None) if !payload.recoverable => {
             failed_event(payload.error["message"].as_str().or(payload.error.as_str()))
         }

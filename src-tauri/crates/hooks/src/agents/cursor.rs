@@ -58,7 +58,8 @@ fn parse(name: &str, json: &Value) -> Result<Option<ParsedHook>, ValidationError
         ("afteragentresponse", _) => {
             Event::Said { message: shorten_message(payload.text.as_deref()).unwrap_or_default() }
         }
-        // Users report that Esc can send an error first.
+        // Users report that Esc can send a `stop` with an error before this one. `Cancelled` takes
+        // that failure back.
         ("stop", "aborted") => Event::Cancelled,
         ("stop", "error") => failed_event(None),
         ("stop", _) => Event::TurnEnded { message: None, subagents: None },

@@ -2,6 +2,8 @@
 //! permission.
 //!
 //! How a turn really ended is read from the session's [`chat`] file.
+//!
+//! A *wait* is an event that blocks the agent on the user.
 
 pub(super) mod chat;
 mod installer;
@@ -28,7 +30,8 @@ pub(super) static AGENT: CodingAgent = CodingAgent {
     status_format: Some(StatusFormat::Chat {
         event_of: chat::parse_event,
         silence_after: chat::silence_after,
-        // The request that chooses a model for `auto` comes before the prompt is in the chat.
+        // With the model set to `auto`, a request that chooses the model is made before the prompt
+        // is written to the chat. So the time without a reply counts from the prompt's hook.
         silence_after_prompt: chat::silence_after_request,
     }),
 };

@@ -3,6 +3,9 @@
 //! OpenCode has no command hooks, so `opencode/plugin.js` runs the hook. The plugin converts the
 //! events of OpenCode 2 to the shape of OpenCode 1's, adds a few events of its own, and gives our
 //! replies to OpenCode.
+//!
+//! A *wait* is an event that blocks the agent on the user. A *front end* is the OpenCode process
+//! that shows a server's sessions in a terminal.
 
 mod installer;
 
@@ -149,7 +152,8 @@ fn waiting_event(wait: Wait, request: &Value, subagent: Option<String>) -> Event
     // OpenCode never waits for the plugin, so its own prompt shows for as long as the hook runs.
     let outlasts_outages = true;
     let call = owned_string(&request["id"]);
-    // In version 1, all sessions of a terminal share one row, so another's turn may end meanwhile.
+    // In version 1, all sessions of a terminal count as one agent in the user's list, so another
+    // session's turn may end while this prompt is open.
     let outlasts_turns = request["sharesRow"] == true;
     Event::Waiting(Box::new(Wait { call, subagent, outlasts_outages, outlasts_turns, ..wait }))
 }
@@ -166,6 +170,7 @@ fn permission_wait(request: &Value) -> Wait {
             "wants to run a command",
         ),
         "edit" => (change_subject(request, &patterns), "wants to change files"),
+        // The headline is needed only where there is no subject.
         _ => (Some(other_subject(kind, request, &patterns)), ""),
     };
     match subject {

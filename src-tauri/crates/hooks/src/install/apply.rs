@@ -1,4 +1,6 @@
 //! Writes the changes of an [`InstallPlan`] to disk, after backing up the files that they replace.
+//!
+//! The *manifest* is our record of the files and folders that were written, for uninstalling.
 
 use std::fs;
 use std::io;
@@ -31,6 +33,7 @@ impl InstallPlan {
         };
 
         let result = self.write_changes(machine, &mut manifest, &mut save);
+        // This also runs after a failure, which may have left new folders behind.
         manifest.remove_empty_folders();
         let backup = result?;
         for (path, record) in &self.manifest_updates {
@@ -90,6 +93,7 @@ impl InstallPlan {
         for (index, PlannedChange { path, before, .. }) in self.changes.iter().enumerate() {
             let (Some(text), Some(name)) = (before, path.file_name()) else { continue };
             let mut copy = folder.join(name);
+            // Two files in different folders can have the same name.
             if copy.exists() {
                 copy.add_extension(index.to_string());
             }

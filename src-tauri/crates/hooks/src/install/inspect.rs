@@ -127,7 +127,8 @@ impl Installer {
     }
 
     fn try_inspect(&self, machine: &Machine) -> Result<Vec<SetupProblem>, InstallError> {
-        // Planning reads every file that we would write to.
+        // The plan is discarded. Making it parses every file that we would write to, and so finds a
+        // broken one. `force` keeps a file that the user has edited from being an error.
         self.plan_install(machine, &InstallOptions { force: true, ..InstallOptions::default() })?;
         let path = self.hooks_part(machine, &InstallTarget::User).path;
         let programs = parse_file(&path, |text| self.hooks.programs(text, machine))?;

@@ -1,4 +1,7 @@
 //! Works out which changes installing or uninstalling would make, without writing anything.
+//!
+//! A *part* is one thing that we add to an agent's files, such as the hooks or the skill. The
+//! *manifest* is our record of what each file was like without those parts.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};

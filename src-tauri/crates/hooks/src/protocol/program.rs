@@ -13,7 +13,8 @@ use super::Protocol;
 /// Cursor's CLI can be called `agent`, but so can other programs.
 const AMBIGUOUS_NAMES: [&str; 5] = ["node", "bun", "mainthread", "node-mainthread", "agent"];
 
-/// Describes the session of a known agent that runs this process, as a hook's is.
+/// Describes the session of a known agent that has started this process, as an agent starts its
+/// hooks.
 ///
 /// `ancestry` lists this process and then its ancestors, nearest first.
 pub fn for_session(protocol: &Protocol, session: Option<String>, ancestry: &[Process]) -> Runtime {
@@ -35,7 +36,8 @@ fn process_from_variable(protocol: &Protocol) -> Option<Process> {
     process::get(pid)
 }
 
-/// Returns whether a process runs `program`, as an executable or as a script.
+/// Returns whether a process runs `program`, as an executable or as a script. For a script, only
+/// the first two words that are not flags count: the interpreter and the script's path.
 pub fn is_program(process: &Process, program: &str) -> bool {
     let name = lowercase_stem(&process.name);
     if !AMBIGUOUS_NAMES.contains(&&*name) {

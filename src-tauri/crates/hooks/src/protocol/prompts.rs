@@ -1,7 +1,8 @@
 //! Converts agents' prompts into waits and questions, as far as the agents have that in common.
 //!
-//! A [`Wait`] reports that an agent is blocked on the user. It carries a question only if a card
-//! can answer it; otherwise the user must answer in the agent's terminal.
+//! A [`Wait`] reports that an agent is blocked on the user. It carries a question only if the user
+//! can answer on a card, which is a notification as the list shows it; otherwise the user must
+//! answer in the agent's terminal.
 
 use agentnotify_model::hook::{Event, MAX_HOLD_SECONDS, Wait};
 use agentnotify_model::question::{
@@ -85,7 +86,8 @@ impl ApprovalSubject {
         let mut choices = vec![Choice::new(ALLOW, "Allow", None)];
         if let Some(scope) = always {
             let choice = Choice::new(ALWAYS, "Always", Some(scope));
-            // Always is left out if its description had to be shortened.
+            // Always is left out if its description had to be shortened, since the user could not
+            // see all that it allows.
             if choice.detail.as_deref() == Some(scope) {
                 choices.push(choice);
             }

@@ -45,9 +45,12 @@ pub fn plan_edits(
         if key == "quietHours" {
             validate_value(&key, &value)?;
         }
+        // The end time of an earlier pause must not apply to a new one.
         if key == keys::PAUSE_NOTIFICATIONS {
             edits.push((keys::PAUSED_UNTIL.to_owned(), None));
         }
+        // Null removes a key. For `hotkey` it is written out, since there it means "none" and a
+        // missing key means the default.
         let is_kept = !value.is_null() || key == "hotkey";
         edits.push((key, is_kept.then_some(value)));
     }
@@ -115,6 +118,7 @@ impl<'a> SettingPath<'a> {
     fn apply(&self, current: &mut Value, value: &Value) -> Result<(), ValidationError> {
         let key = self.key.as_str();
         let Some(entry) = &self.entry else {
+            // The file may hold entries that could not be read, which replacing all would lose.
             if COLLECTION_KEYS.contains(&key) {
                 validate_value(key, current).map_err(|reason| overwrite_error(&reason))?;
             }
@@ -172,6 +176,7 @@ impl<'a> SettingPath<'a> {
         name: &str,
         value: &Value,
     ) -> Result<(), ValidationError> {
+        // The fields of `quietHours` are validated together, by `plan_edits`.
         if self.key != "quietHours" {
             validate_value(&self.key, &json!({name: value}))?;
         }

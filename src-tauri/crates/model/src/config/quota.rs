@@ -1,4 +1,7 @@
 //! Reads the settings for quota and for token prices.
+//!
+//! *Quota* is how much of its usage limits a coding agent's account has left. An account is known
+//! by the folder in which the agent keeps its sign-in.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -183,10 +186,12 @@ fn parse_account(
         fields.deny_unknown_fields("an entry", &["id", "label", "hidden", "inTray"]).map(Some),
     );
     let id = required("id", fields.string("id", 4096)?)?;
+    // The id of an account on another machine starts with `MACHINE/`.
     let on_other_machine = || id.split_once('/')?.1.parse::<AgentFolder>().ok();
     let folder = id.parse::<AgentFolder>().ok().or_else(on_other_machine).ok_or_else(|| {
         ValidationError::new("id must be such as claude, codex or claude:/home/me/.claude-work")
     })?;
+    // The folder may be on another system, so both Unix and Windows forms are accepted.
     let is_absolute = |path: &str| path.starts_with(['/', '\\']) || path.get(1..2) == Some(":");
     if folder.path.is_some_and(|path| !is_absolute(&path)) {
         return Err(ValidationError::new("the folder must be an absolute path"));

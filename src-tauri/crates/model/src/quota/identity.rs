@@ -1,4 +1,6 @@
 //! Identifies an account by the folder that its coding agent uses, and by who is signed in there.
+//!
+//! A *provider* here is the model vendor behind a coding agent, such as Anthropic.
 
 use std::fmt;
 use std::str::FromStr;
@@ -27,7 +29,7 @@ pub struct SignIn {
     /// A digest of the provider's user and organisation ids, if they are known. Accounts are
     /// compared by this digest.
     pub identity: Option<String>,
-    /// The user's address. It is only a label, since one address can span organisations.
+    /// The user's email address. It is only a label, since one address can span organisations.
     pub email: Option<String>,
 }
 

@@ -1,4 +1,8 @@
-//! Works out whether a limit is being used up faster than its window passes.
+//! Works out whether a usage limit is being used up too fast to last until it resets.
+//!
+//! A limit's *window* is the period that it covers, such as five hours or a week. *Even use* would
+//! spend the limit at a steady rate over the whole window. Use above that is called "ahead" in the
+//! API and "over pace" in text for the user, and use below it "behind" and "under pace".
 
 use serde::{Deserialize, Serialize};
 
@@ -8,7 +12,7 @@ use crate::Timestamp;
 /// How much of a window must have passed for a forecast. Any earlier, one request would swing it.
 const MIN_ELAPSED_PERCENT: f64 = 3.0;
 
-/// How the use of a limit compares with using it evenly over its window.
+/// How the use of a limit compares with using it evenly over its window, the period that it covers.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
@@ -21,7 +25,8 @@ pub struct Pace {
     pub empty_at: Option<Timestamp>,
 }
 
-/// How far use is from even use. "Ahead" means that the limit is being used up faster.
+/// How far use is from even use. "Ahead" means that the limit is being used up faster than that,
+/// and is shown as "over pace". "Behind" is shown as "under pace".
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
@@ -53,6 +58,7 @@ impl Pace {
         if expected_percent < MIN_ELAPSED_PERCENT || used >= 100.0 {
             return None;
         }
+        // In percentage points. It is positive if the use is ahead.
         let lead = used - expected_percent;
         let (behind, ahead) = match lead.abs() {
             ..=2.0 => (PaceBand::OnPace, PaceBand::OnPace),

@@ -1,7 +1,7 @@
 //! Defines the quota reading that `agentnotify hook claude statusline` sends to the broker.
 //!
 //! Claude Code passes its current limits to the command that draws its status line, so these
-//! readings cost no request to the provider.
+//! readings cost no request to Anthropic.
 
 use serde::{Deserialize, Serialize};
 
@@ -25,7 +25,7 @@ pub struct StatusLineReading {
     /// How long ago the session last wrote to its transcript. It is not a timestamp, since
     /// machines' clocks differ.
     pub idle_seconds: u64,
-    /// The limits that the session reported.
+    /// The limits that the session reported, one for each period ("window"), such as a week.
     pub windows: Vec<LimitWindow>,
 }
 

@@ -1,4 +1,8 @@
 //! Defines accounts and their quota as the API shows them, and words them for menus and terminals.
+//!
+//! A *provider* is the model vendor behind a coding agent. A *window* is one of its usage limits
+//! over a period, such as five hours or a week. A *reading* is one report of how much has been
+//! used.
 
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
@@ -29,9 +33,9 @@ pub struct QuotaAccount {
     pub provider: Provider,
     /// The label that the user gave the account, or else a name such as `Claude work`.
     pub name: String,
-    /// The address of the user who is signed in, if known.
+    /// The email address of the user who is signed in, if known.
     pub email: Option<String>,
-    /// The provider's name for the subscription, such as `max`, if known.
+    /// The model vendor's name for the subscription, such as `max`, if known.
     pub plan: Option<String>,
     /// The folder that holds the sign-in. Null for the agent's default folder.
     pub folder: Option<String>,
@@ -41,7 +45,7 @@ pub struct QuotaAccount {
     pub standing: AccountStatus,
     /// What is wrong and what to do about it, as sentences. Null if nothing is wrong.
     pub advice: Option<String>,
-    /// Further facts from the provider, such as credits and spending caps.
+    /// Further facts from the model vendor, such as credits and spending caps.
     pub notes: Vec<String>,
     /// The account's limits. Those of the whole account come first, shortest first.
     pub windows: Vec<QuotaWindow>,
@@ -140,6 +144,7 @@ impl Quota {
         let has_problem = |account: &QuotaAccount| match account.standing {
             AccountStatus::Expired | AccountStatus::Blocked => true,
             AccountStatus::Known | AccountStatus::Unknown => {
+                // This is also true of an account that has no figures yet.
                 account.windows.iter().all(|it| it.stale)
             }
             AccountStatus::NotInstalled | AccountStatus::SignedOut | AccountStatus::NoLimits => {

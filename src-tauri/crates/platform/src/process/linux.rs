@@ -69,6 +69,7 @@ fn parse_stat(pid: u32, stat: &str) -> Option<Process> {
     let fields: Vec<_> = rest.split(' ').collect();
     let [state, parent, _group, session, device, ..] = fields[..] else { return None };
     let device: u32 = device.parse().unwrap_or(0);
+    // The kernel splits the minor number around the 12 bits of the major one.
     let major = device >> 8 & 0xfff;
     let minor = device & 0xff | device >> 12 & 0xfff00;
     // Major number 4 is a virtual console, and 136 to 143 are pseudo-terminals.
@@ -85,6 +86,7 @@ fn parse_stat(pid: u32, stat: &str) -> Option<Process> {
         _ => None,
     };
     Some(Process {
+        // This is `starttime`, field 22 in proc(5). `fields` begins at field 3.
         id: ProcessId { pid, started: fields.get(19)?.parse().ok()? },
         parent: parent.parse().ok()?,
         name: name.to_owned(),

@@ -43,6 +43,7 @@ fn tty(pid: u32) -> Option<Tty> {
         (info, written)
     };
     let leader = rustix::process::getsid(rustix::process::Pid::from_raw(pid)).ok()?;
+    // All ones is `NODEV`: the process has no terminal.
     if written != size || info.e_tdev == u32::MAX {
         return None;
     }

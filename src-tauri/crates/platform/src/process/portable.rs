@@ -31,7 +31,8 @@ pub fn working_dir(pid: u32) -> Option<PathBuf> {
 /// Returns the pids of a process's direct children.
 pub fn children(pid: u32) -> Vec<u32> {
     let Some(parent) = get(pid) else { return Vec::new() };
-    // On Windows, an older process that names this pid had another parent.
+    // Windows keeps a dead parent's pid on record, and reuses pids. A process that is older than
+    // `parent` was started by an earlier owner of the pid.
     let is_child = |it: &super::Process| {
         it.parent == pid && (cfg!(unix) || it.id.started >= parent.id.started)
     };

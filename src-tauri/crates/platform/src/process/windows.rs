@@ -31,7 +31,8 @@ pub fn get(pid: u32) -> Option<Process> {
         id: ProcessId { pid, started: start_time(&handle)? },
         parent: parent(&handle)?,
         name: name(&handle).unwrap_or_default(),
-        // A console has no name. A session in one is known by its agent's id and process.
+        // A Windows console has no device name. A coding agent in a console is recognised by its
+        // session id and its process instead.
         tty: None,
     })
 }

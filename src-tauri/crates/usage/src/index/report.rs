@@ -1,4 +1,7 @@
 //! Builds a usage report from the index's sums, by pricing them and grouping them.
+//!
+//! The index is the database of token usage. It sums tokens by quarter of an hour and by *context*:
+//! the account, session, project, model and price options that requests share.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -79,6 +82,7 @@ impl UsageIndex {
         if query.by != Grouping::Day {
             rows.sort_by_key(|row| Reverse(row.tally.total_tokens));
         }
+        // No usage at all costs zero. Otherwise the cost is unknown until a row has a price.
         let mut totals =
             UsageTotals { cost_usd: rows.is_empty().then_some(0.0), ..UsageTotals::default() };
         for row in &rows {

@@ -1,4 +1,5 @@
-//! Fills a new index from a damaged one, which may hold usage whose logs are gone.
+//! Fills a new index (the database of token usage) from a damaged one, which may hold usage whose
+//! logs are gone.
 
 use std::path::Path;
 
@@ -8,8 +9,8 @@ use super::{QUARTER_HOUR_SECONDS, Result, SCHEMA_VERSION, UsageIndex};
 
 impl UsageIndex {
     /// Copies the responses that can still be read into this new index, and returns whether none
-    /// was lost. Checkpoints are not copied, so the next scan rereads the logs and finds lost
-    /// responses.
+    /// was lost. The checkpoints, which say how far each log was read, are not copied, so the next
+    /// scan rereads the logs and finds lost responses.
     pub fn salvage_from(&mut self, damaged: &Path) -> Result<bool> {
         // Every format so far has the same columns in these two tables.
         let Some((old, 1..=SCHEMA_VERSION)) = open_damaged(damaged) else { return Ok(false) };

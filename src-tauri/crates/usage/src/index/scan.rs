@@ -1,5 +1,5 @@
-//! Brings the index up to date. Reader threads parse the logs that changed into batches, and the
-//! calling thread writes those.
+//! Brings the index, the database of token usage, up to date with the coding agents' logs. Reader
+//! threads parse the logs that changed into batches, and the calling thread writes those.
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
@@ -15,8 +15,8 @@ use super::{IndexError, Result, UsageIndex, write};
 use crate::HomeDir;
 use crate::logs::{self, Batch, FileStamp, LogCheckpoint, LogFile};
 
-/// The most requests in a batch, which bounds its memory. Keys are random, so each batch touches
-/// most of the index, and fewer, larger batches are faster.
+/// The most requests in a batch, which bounds its memory. Requests are stored by a hash, so each
+/// batch touches most of the index, and fewer, larger batches are faster.
 const MAX_BATCH_REQUESTS: usize = 1 << 16;
 /// How many threads parse logs. More would only wait for the one writer.
 const MAX_READER_THREADS: usize = 2;
@@ -97,6 +97,7 @@ impl UsageIndex {
             }
         }
         self.unreadable_logs = 0;
+        // What is left in `known` are the logs that have been deleted.
         if changed.is_empty() && known.is_empty() {
             return Ok(0);
         }
@@ -171,8 +172,8 @@ impl<'a> ScanJob<'a> {
     }
 
     /// Makes the scan's threads take turns on one core, unless a caller waits for the scan. With
-    /// every core busy, at whatever priority, a hook that starts may wait for the scheduler's next
-    /// tick.
+    /// every core busy, at whatever priority, a coding agent's hook that starts meanwhile may wait
+    /// for the scheduler's next tick.
     fn lock_cpu(&self) -> Option<MutexGuard<'_, ()>> {
         let is_awaited = self.control.waiter_count.load(Relaxed) > 0;
         if is_awaited {
@@ -198,6 +199,7 @@ impl<'a> ScanJob<'a> {
             uncounted += length;
             if uncounted >= PROGRESS_STEP_BYTES {
                 self.control.read_bytes.fetch_add(mem::take(&mut uncounted), Relaxed);
+                // Releasing the lock for a moment gives the other threads a turn.
                 drop(cpu_guard.take());
                 cpu_guard = self.lock_cpu();
             }

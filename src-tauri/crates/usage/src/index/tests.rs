@@ -1,4 +1,5 @@
-//! Tests the index by writing logs into a temporary home, scanning them and reading reports.
+//! Tests the index, the database of token usage, by writing logs into a temporary home, scanning
+//! them and reading reports.
 
 mod claude;
 mod codex;

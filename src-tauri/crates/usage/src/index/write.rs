@@ -1,4 +1,9 @@
 //! Stores a batch in the index, so that each response counts once whatever order its lines come in.
+//!
+//! The index is the database of token usage. A *request* is one call to a model with its response,
+//! and its *key* is a hash that identifies that response in any log. Its *variant* tells apart
+//! responses that share a key. A *context* is the account, session, project, model and price
+//! options that requests share.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -74,8 +79,10 @@ impl RequestWriter<'_> {
         let Some(old) = self.get(new.key).optional()? else { return Ok(()) };
         let merged = match (old.variant, new.variant) {
             (old_variant, new_variant) if old_variant == new_variant => self.merge(old, new)?,
+            // A subagent's line may only repeat its parent's response, so the parent's wins.
             (_, ModelRequest::SUBAGENT_VARIANT) => old,
             (ModelRequest::SUBAGENT_VARIANT, _) => new,
+            // These are two different responses with one id, so both count.
             _ => return self.add(new.with_variant_key()),
         };
         if merged != old {
@@ -86,8 +93,8 @@ impl RequestWriter<'_> {
         Ok(())
     }
 
-    /// Merges two readings of one response. Where they differ only in what it is priced by, the
-    /// new one holds, since the old one may be of a version that knew less of that.
+    /// Merges two readings of one response. If they differ only in model or price options, the new
+    /// context wins, since an earlier version of the parsers may have missed those options.
     fn merge(&self, old: ModelRequest, new: ModelRequest) -> Result<ModelRequest> {
         let merged = old.merge(new);
         if merged.context_id == new.context_id || merged.tokens != new.tokens {

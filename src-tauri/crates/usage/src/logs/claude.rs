@@ -2,6 +2,9 @@
 //!
 //! Resuming or forking a session copies its lines into another file, so one response can occur in
 //! several.
+//!
+//! A response is counted once by its *key*, a hash of its id. Its *variant* tells apart responses
+//! that share a key.
 
 use serde::Deserialize;
 
@@ -82,7 +85,9 @@ pub fn parse_line(line: &[u8], sink: &mut ResponseSink<'_, '_>) -> Result<(), Ma
                 },
             )
         }
-        // A gateway may give every response one id. Their inputs differ, as a conversation grows.
+        // An id is missing, as behind a gateway (a proxy for the API), which may also give every
+        // response the same id. The input counts go into the key, since they differ as a
+        // conversation grows. The variant is then a constant that is not a subagent's.
         request => {
             let inputs = TokenCounts { output: 0, ..tokens }.counts().map(u64::to_le_bytes);
             let name = [id, request, time].into_iter().find(|name| !name.is_empty());
@@ -133,6 +138,8 @@ fn add_with_calls(
             largest_call: None,
             ..response
         };
+        // If another model took over as a fallback, the calls to any model but that one were
+        // declined.
         let was_declined =
             fallback.is_some_and(|it| str_or_empty(&it.model) != str_or_empty(&call.model));
         match str_or_empty(&call.r#type) {
@@ -141,10 +148,12 @@ fn add_with_calls(
                 sink.add(&entry)?;
             }
             "compaction" => sink.add(&entry)?,
-            // An attempt that was declined before any output is free, but for a few reasons.
+            // An attempt that was declined before any output is free. The few reasons for declining
+            // that are billed anyway are not told apart here.
             "message" | "fallback_message" if was_declined && tokens.output == 0 => {}
             "message" | "fallback_message" if was_declined => sink.add(&entry)?,
-            // The response's counts are the sum of these, but each has its own size of context.
+            // These calls are already summed in the response's counts. Long-context prices go by
+            // the size of a single call, so the largest is noted.
             "message" | "fallback_message" => {
                 let largest = response.largest_call.filter(|it| it.total() > tokens.total());
                 response.largest_call = largest.or(Some(tokens));
@@ -170,7 +179,8 @@ impl Usage<'_> {
             input: self.input_tokens.unwrap_or(0),
             output: self.output_tokens.unwrap_or(0),
             cache_read: self.cache_read_input_tokens.unwrap_or(0),
-            // The split can be all zeros beside a total that is not.
+            // Five-minute writes are the total less the one-hour writes, since the split by
+            // lifetime can be all zeros beside a total that is not.
             cache_write: self
                 .cache_creation_input_tokens
                 .unwrap_or(0)

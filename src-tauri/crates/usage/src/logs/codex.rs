@@ -2,6 +2,9 @@
 //!
 //! Newer rollouts have a record for each response. Older ones have only running totals, from which
 //! each response's usage is derived.
+//!
+//! Codex calls a session a *thread*. A *fork* is a session that starts as a copy of another, its
+//! parent, and its rollout repeats the parent's totals.
 
 use std::collections::HashSet;
 use std::io;
@@ -23,10 +26,11 @@ pub const MARKERS: &[&str] =
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct SessionParser {
     id: String,
+    /// Whether the session's own `session_meta` line has been read.
     has_begun: bool,
     cwd: String,
     model: String,
-    /// The thread's setting, which lasts across turns.
+    /// The service tier in the thread's settings, which lasts across turns.
     #[serde(default)]
     service: ServiceOptions,
     /// The service tier that the current turn names in place of the thread's.
@@ -39,11 +43,13 @@ pub struct SessionParser {
     highest: Usage,
     /// Whether a running total has ever been lower than the one before.
     has_fallen: bool,
-    /// The session that it was forked from, while its lines may still be copies of that one's.
+    /// The session that it was forked from, for as long as the lines may still be copies of that
+    /// parent's.
     parent: Option<String>,
     /// Whether this is a fork whose parent's log is missing, so its totals may include the
     /// parent's.
     pub is_uncertain: bool,
+    /// Every running total in the parent's log, once that has been read.
     #[serde(skip)]
     parent_totals: Option<HashSet<Usage>>,
 }
@@ -149,6 +155,7 @@ impl SessionParser {
         };
         sink.add(&ParsedResponse {
             key,
+            // The key alone identifies a response. Any variant but a subagent's, 0, would do.
             variant: 1,
             time,
             session: &self.id,
@@ -161,7 +168,7 @@ impl SessionParser {
             tokens: usage.tokens(),
             largest_call: None,
             // The earlier scan could tell a fork's own totals from its parent's, whose log may be
-            // gone by now.
+            // gone by now. So a reread total may correct a stored response, but not add one.
             is_update_only: sink.is_rereading && !self.has_records,
         })
     }
@@ -175,7 +182,8 @@ impl SessionParser {
         if total == previous || self.is_inherited(total, sink) {
             return None;
         }
-        // Interleaved threads share a rollout. Counting from the lower total would count twice.
+        // A total falls when several threads write to one rollout. From then on, no more is counted
+        // than the rise above the highest total, or tokens would count twice.
         self.has_fallen |= total.input_tokens < previous.input_tokens;
         Some(match info.last_token_usage {
             Some(last) if self.has_fallen => last.zip_with(rise, u64::min),
@@ -197,6 +205,7 @@ impl SessionParser {
         }
         let is_inherited = self.parent_totals.as_ref().is_some_and(|it| it.contains(&total));
         if !is_inherited {
+            // The copies come first, so every later total is the fork's own.
             self.parent = None;
         }
         is_inherited

@@ -40,7 +40,7 @@ pub fn find(home: &HomeDir, folders: impl IntoIterator<Item = AgentFolder>) -> V
     let mut logs = Vec::new();
     let mut visited = BTreeSet::new();
     for folder in folders {
-        // People link one folder of projects into several accounts.
+        // Users link one folder of logs into several accounts. It counts for the first only.
         let mut is_new = |root: &PathBuf| root.canonicalize().is_ok_and(|it| visited.insert(it));
         for root in log_roots(home, &folder).iter().filter(|root| is_new(root)) {
             let entries = WalkDir::new(root).max_depth(MAX_DEPTH).follow_links(true);
@@ -57,6 +57,8 @@ pub fn find(home: &HomeDir, folders: impl IntoIterator<Item = AgentFolder>) -> V
                     account: folder.to_string(),
                     folder: folder.clone(),
                     stamp: FileStamp { length: file.len(), modified },
+                    // A copied file can have been modified before it was created, so the earlier
+                    // time counts.
                     created_at: file.created().map_or(modified, unix_micros).min(modified) / 1000,
                 })
             }));
@@ -81,6 +83,7 @@ fn is_log(provider: Provider, path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().as_encoded_bytes();
     match provider {
         Provider::Claude => name.ends_with(b".jsonl"),
+        // A compressed log is left out while its plain form exists too.
         Provider::Codex if name.ends_with(b".jsonl.zst") => !path.with_extension("").exists(),
         Provider::Codex => name.ends_with(b".jsonl"),
         Provider::Gemini => {
@@ -95,13 +98,13 @@ fn unix_micros(time: SystemTime) -> i64 {
 }
 
 impl LogFile {
-    /// Returns whether this is a rollout that Codex has compressed with Zstandard.
+    /// Returns whether this is a session log that Codex has compressed with Zstandard.
     pub fn is_compressed(&self) -> bool {
         self.path.extension().is_some_and(|extension| extension == "zst")
     }
 
-    /// Returns whether the log is one JSON value, as Gemini CLI's older chats are, and not one a
-    /// line.
+    /// Returns whether the log is one JSON value, as Gemini CLI's older chats are, instead of one
+    /// value on each line.
     pub fn is_single_json(&self) -> bool {
         self.path.extension().is_some_and(|extension| extension == "json")
     }

@@ -15,7 +15,8 @@ use super::{
 pub const MARKERS: &[&str] = &["\"tokens\"", "\"sessionId\""];
 const MAX_DOCUMENT_BYTES: u64 = 256 << 20;
 
-/// A parser of one chat, with its session id and project. Checkpoints store it as JSON.
+/// A parser of one chat, with its session id and project. It is stored as JSON between scans, with
+/// how far the chat was read.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct SessionParser {
     id: String,
@@ -87,7 +88,7 @@ impl SessionParser {
         }
         let messages = line.messages.or(line.update.and_then(|update| update.messages));
         if let Some(messages) = messages {
-            // A bad message costs only itself.
+            // The messages after a bad one are still read, since `and` evaluates its argument.
             let mut outcome = Ok(());
             for message in messages {
                 outcome = outcome.and(self.process_line(message, sink));
@@ -99,6 +100,7 @@ impl SessionParser {
         };
         sink.add(&ParsedResponse {
             key: hash_key(&[b"gemini", line.id.ok_or(MalformedLineError)?.0.as_bytes()]),
+            // The key alone identifies a response. Any variant but a subagent's, 0, would do.
             variant: 1,
             time: str_or_empty(&line.timestamp),
             session: &self.id,

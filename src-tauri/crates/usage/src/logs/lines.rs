@@ -45,6 +45,7 @@ impl LineReader {
             let buffer = self.input.fill_buf()?;
             let end = memchr::memchr(b'\n', buffer);
             let part = &buffer[..end.map_or(buffer.len(), |end| end + 1)];
+            // The whole line is in the buffer, so it is borrowed. The next call consumes it.
             if end.is_some() && length == 0 {
                 self.borrowed_len = part.len();
                 return Ok(Some(Line::new(

@@ -2,6 +2,9 @@
 //!
 //! The sources are a snapshot of the agent's folder, a poll of its CLI, and Claude Code's status
 //! line. Readings from logs and status lines are called *passive*, since they cost no request.
+//!
+//! A *window* is one usage limit over a period, such as a week, and a *reading* is one report of
+//! how much of it is used. The *provider* is the model vendor.
 
 use std::time::Duration;
 
@@ -18,7 +21,7 @@ use super::window_tracker::WindowTracker;
 
 /// The most limits that are tracked for one account. Further ones are ignored.
 const MAX_WINDOWS: usize = 16;
-/// The most sessions that each of an account's two lists remembers. The oldest go first.
+/// The most sessions that `sessions` and `hook_sessions` each remember. The oldest go first.
 const MAX_SESSIONS: usize = 64;
 
 /// The state of one account, as `quota.json` stores it.
@@ -32,7 +35,8 @@ pub(super) struct Account {
     #[serde(rename = "isSurveyed")]
     pub has_local_folder: bool,
     pub sign_in: Option<SignIn>,
-    /// When the user last signed out or changed. Older readings belong to the earlier sign-in.
+    /// When the user last signed out, or another user signed in. Older readings belong to the
+    /// earlier sign-in.
     #[serde(rename = "since")]
     pub sign_in_changed_at: Option<Timestamp>,
     #[serde(rename = "standing")]
@@ -58,13 +62,14 @@ pub(super) struct Account {
 /// The last report of one session's status line, which is kept to recognise repeats.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(super) struct StatusLineSession {
-    /// Returns the id that the API and the settings use, such as `codex` or `devbox/claude`.
+    /// Claude Code's id for the session.
     id: String,
     response: u64,
     windows: Vec<LimitWindow>,
 }
 
 impl Account {
+    /// Returns the id that the API and the settings use, such as `codex` or `devbox/claude`.
     pub fn id(&self) -> String {
         match &self.machine {
             Some(machine) => format!("{machine}/{}", self.folder),
@@ -189,6 +194,7 @@ impl Account {
             return;
         }
         self.schedule.passive_reading_at = self.schedule.passive_reading_at.max(Some(reading.at));
+        // A response since the poll that was refused shows that the sign-in has been renewed.
         if self.status == AccountStatus::Expired && Some(reading.at) > self.schedule.asked_at {
             self.status = AccountStatus::Known;
         }

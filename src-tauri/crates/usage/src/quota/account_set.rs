@@ -1,5 +1,9 @@
 //! Holds the state of all accounts. It is a pure state machine: callers pass in observations and
 //! the time, and take out alerts, poll times and the API's view.
+//!
+//! An *account* is one sign-in to a coding agent. A *window* is one of its usage limits over a
+//! period, and a *reading* is one report of how much of that is used. The *provider* is the model
+//! vendor.
 
 #[cfg(test)]
 mod tests;
@@ -66,6 +70,7 @@ impl AccountSet {
             if account.has_local_folder {
                 snapshots.iter().any(|snapshot| snapshot.folder == account.folder)
             } else {
+                // This machine's default accounts always stay.
                 account.machine.is_none() && account.folder.path.is_none()
                     || account
                         .trackers
@@ -162,6 +167,7 @@ impl AccountSet {
             let view = account.view(settings, now);
             let exhausted =
                 account.trackers.iter().find(|it| it.is_exhausted() && it.window.scope.is_none());
+            // Such an account shows no alert, but its earlier warnings must still be withdrawn.
             let is_quiet =
                 view.hidden || view.windows.is_empty() || settings.quota_alert_percents.is_empty();
             alerts.extend(pending_alerts.into_iter().map(|(kind, tracker)| QuotaAlert {

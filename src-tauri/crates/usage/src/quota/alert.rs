@@ -1,4 +1,7 @@
 //! Defines the alerts about a quota window, and words them as notifications.
+//!
+//! A *window* is one usage limit over a period, such as five hours or a week. The *provider* is the
+//! model vendor that sets it.
 
 use agentnotify_model::quota::{LimitWindow, Pace, Provider};
 use agentnotify_model::text::{sha256_hex, shorten};

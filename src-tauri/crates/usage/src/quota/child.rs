@@ -56,6 +56,7 @@ impl AgentCli {
         if let Some(path) = &folder.path {
             command.env(folder_env_var(folder.provider), path);
         }
+        // The CLI's hooks must not report this run as a session of the user's.
         command.env("AGENTNOTIFY_DISABLE", "1");
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         agentnotify_platform::background::detach(&mut command);

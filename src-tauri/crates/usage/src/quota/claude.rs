@@ -1,6 +1,7 @@
 //! Polls Claude Code for its quota with the `get_usage` control request.
 //!
-//! The request is experimental, so any part of its reply may be absent.
+//! The request is experimental, so any part of its reply may be absent. A *window* is one usage
+//! limit over a period, and its *scope* is the model or product that it is confined to.
 
 use agentnotify_model::quota::{FIVE_HOURS_IN_MINUTES, LimitWindow, WEEK_IN_MINUTES};
 use serde_json::{Value, json};

@@ -1,4 +1,7 @@
 //! Reads Codex's quota, by polling its app server and from its session logs ("rollouts").
+//!
+//! A *window* is one usage limit over a period, such as a week. Codex groups windows into
+//! *buckets*: one for the whole account, and one for each model that has limits of its own.
 
 use std::cmp::Reverse;
 use std::io::Read;

@@ -1,4 +1,6 @@
 //! Defines what can be learned about an account, by inspecting its folder or by polling its CLI.
+//!
+//! The *provider* is the model vendor, and a *window* is one of its usage limits over a period.
 
 use std::time::Duration;
 

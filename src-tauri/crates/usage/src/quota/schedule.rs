@@ -1,17 +1,19 @@
 //! Decides when an agent's CLI is next polled for its quota.
 //!
-//! No provider publishes a rate limit for this, and Claude's is shared with the user's own `/usage`
-//! command, so the schedule errs on the side of polling rarely.
+//! No provider (model vendor) publishes a rate limit for such polls, and Claude's is shared with
+//! the user's own `/usage` command, so the schedule errs on the side of polling rarely.
 
 use std::time::Duration;
 
 use agentnotify_model::{Backoff, DAY, HOUR, MINUTE, Timestamp};
 use serde::{Deserialize, Serialize};
 
-/// The shortest interval while the battery is low, or while passive readings arrive anyway.
+/// The shortest interval while the battery is low, or while status lines or logs bring figures
+/// anyway.
 const SLOW_POLL_INTERVAL: Duration = MINUTE.saturating_mul(30);
 const RETRY_BACKOFF: Backoff = Backoff { initial_delay: MINUTE.saturating_mul(5), max_delay: HOUR };
-/// How long after a reset to poll. A provider takes a moment to begin the next window.
+/// How long after a reset to poll. A provider takes a moment to begin a limit's next period, or
+/// window.
 const POST_RESET_DELAY: Duration = Duration::from_secs(30);
 
 /// The inputs to the schedule that are the same for all accounts.

@@ -1,4 +1,6 @@
 //! Builds the API's view of an account from its tracked state and the user's settings.
+//!
+//! A *window* is one usage limit over a period, and a *reading* is one report of how much is used.
 
 use std::time::Duration;
 
@@ -98,6 +100,7 @@ impl WindowTracker {
         let current = Some(&self.window).filter(|window| !window.has_reset(now));
         let left_percent = current.map(|window| window.left_percent());
         let is_within = |threshold: Option<&u8>| {
+            // Without any thresholds, a limit that is used up still counts as critical.
             left_percent.is_some_and(|left| left <= threshold.copied().unwrap_or(0))
         };
         let level = if is_within(thresholds.iter().min()) {

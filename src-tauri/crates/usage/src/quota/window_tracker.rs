@@ -1,7 +1,9 @@
 //! Follows one quota window over time, and decides which readings to trust and when to alert.
 //!
-//! Providers sometimes report a stray figure, such as one 0% between two of 100%. So a sudden drop
-//! is shown at once, but counts as a reset only when a second reading agrees.
+//! A *window* is one usage limit over a period, and a *reading* is one report of how much of it is
+//! used. Providers (model vendors) sometimes report a stray figure, such as one 0% between two of
+//! 100%. So a sudden drop is shown at once, but counts as a reset only when a second reading
+//! agrees.
 
 use std::time::Duration;
 
@@ -56,6 +58,7 @@ impl WindowTracker {
             return None;
         }
 
+        // A different reset time means that a new window has begun.
         let has_moved = match (self.confirmed.resets_at, self.window.resets_at) {
             (Some(old), Some(new)) => old.since(new).max(new.since(old)) > MAX_RESET_JITTER,
             _ => false,
@@ -71,6 +74,7 @@ impl WindowTracker {
     pub fn take_due_alert(&mut self, thresholds: &[u8], now: Timestamp) -> Option<QuotaAlertKind> {
         if let Some(reset) = self.confirmed.resets_at.filter(|reset| *reset <= now) {
             let kind = self.end_window();
+            // This keeps the next call from announcing the same reset again.
             self.confirmed.used_percent = 0.0;
             let is_long_ago = now.since(reset) >= DAY;
             return if kind.is_some() && is_long_ago { Some(QuotaAlertKind::Lapsed) } else { kind };

@@ -15,7 +15,8 @@ const MAX_FILE_BYTES: u64 = 16 << 20;
 /// How many error notifications are searched for the agents that a limit has stopped.
 const MAX_RECENT_FAILURES: usize = 500;
 
-/// How far the change feed and `quota.json` have caught up with the accounts in memory.
+/// How far the change feed (the broker's stream of changes for its clients) and `quota.json` have
+/// caught up with the accounts in memory.
 #[derive(Default)]
 pub(super) struct SyncState {
     /// The figures that the feed last announced.
@@ -51,7 +52,7 @@ impl QuotaTracker {
         match task.await {
             Ok(outcome) => outcome,
             Err(error) if error.is_panic() => std::panic::resume_unwind(error.into_panic()),
-            // The runtime is stopping.
+            // The async runtime is stopping.
             Err(_) => Ok(()),
         }
     }
@@ -76,7 +77,7 @@ impl QuotaTracker {
         let saved = if sync.is_unsaved { self.save_accounts().await } else { Ok(()) };
         sync.is_unsaved = saved.is_err();
 
-        // The figures are true even if the disk is full.
+        // The new figures are announced even if they could not be saved.
         if before != after {
             sync.last_published = Some(after);
             self.0.broker.publish_quota_change();

@@ -31,7 +31,8 @@ fn checks_where(is_wanted: impl Fn(&Installer, &Machine) -> bool) -> Vec<Check> 
     let mut checks = Vec::new();
     for agent in wanted_agents {
         checks.extend(agent.checks(&machine));
-        // On Windows, no relay is started.
+        // A hook joins Codex's shared server through a helper process, the relay. Windows has no
+        // relay, so the server does not matter there.
         if cfg!(unix)
             && agent.id() == "codex"
             && !agent.inspect(&machine).iter().any(|it| matches!(it, SetupProblem::NotConnected))
@@ -42,7 +43,8 @@ fn checks_where(is_wanted: impl Fn(&Installer, &Machine) -> bool) -> Vec<Check> 
     checks
 }
 
-/// Checks that Codex's shared server can be joined. Returns `None` if no such server runs.
+/// Checks that we can connect to Codex's shared server, the background process that runs the
+/// sessions of many terminals. Returns `None` if no such server runs.
 fn check_codex_server(codex_home: &Path) -> Option<Check> {
     const NAME: &str = "codex server";
     let Err(error) = server::probe(codex_home)? else {

@@ -46,8 +46,8 @@ const FOLDER_VARIABLE: &str = "CLAUDE_CONFIG_DIR";
 const SETTINGS_FILE: &str = "settings.json";
 const ALLOW_RULES_POINTER: &str = "/permissions/allow";
 
-/// The events that we hook, each with a version of Claude Code that knows it. A version that does
-/// not know an event may ignore the whole file.
+/// The events that we hook, each with the oldest version of Claude Code that we know to have it. A
+/// version that does not know an event may ignore the whole file.
 const EVENTS: [(EventSpec, Version); 10] = [
     (EventSpec::report("SessionStart"), [1, 0, 62]),
     (EventSpec::report("UserPromptSubmit"), [1, 0, 54]),
@@ -105,7 +105,8 @@ fn events(machine: &Machine) -> Vec<EventSpec> {
 fn handler(machine: &Machine, event: &EventSpec) -> Value {
     let shell = if machine.is_windows { Quoting::GitBash } else { Quoting::Posix };
     let quoted_program = shell.quote_program(&machine.program);
-    // Without Git Bash the line goes to PowerShell, and no quoting suits both.
+    // On Windows the line goes to Git Bash if that is installed, and otherwise to PowerShell. No
+    // quoting suits both, so a path that needs quotes is run without a shell where possible.
     if machine.is_windows
         && quoted_program.starts_with('\'')
         && installed_version(machine) >= Some(MIN_VERSION_FOR_ARGS)

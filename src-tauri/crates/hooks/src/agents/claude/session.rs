@@ -1,6 +1,7 @@
 //! Reads what Claude Code's environment and files show about a session and its payloads leave out.
 //!
-//! The files are Claude Code's internals, so anything missing or unknown in them is ignored.
+//! The files are Claude Code's internals, so anything missing or unknown in them is ignored. A
+//! *wait* is an event that blocks the session on the user, such as a prompt for permission.
 
 use std::path::{Path, PathBuf};
 
@@ -20,9 +21,9 @@ pub enum SessionMode {
     Interactive,
     /// The session asks the editor or SDK program that runs it, at the same time as its hooks.
     Hosted,
-    /// The session asks an MCP tool, which may put the request to a person.
+    /// The session asks an MCP tool, which may put the request to the user.
     PromptTool,
-    /// The session asks only its hooks, and takes no reply as a denial.
+    /// The session asks only its hooks, and treats the lack of a reply as a denial.
     Print,
     /// Neither the environment nor the arguments show the mode.
     Unknown,
@@ -41,8 +42,8 @@ impl SessionMode {
 
     /// Derives the mode from `CLAUDE_CODE_ENTRYPOINT` and Claude Code's command line.
     ///
-    /// The arguments matter because Claude Code corrects an inherited entry point only if it is
-    /// `cli`.
+    /// A Claude Code that another one starts inherits the variable, and corrects it only if it is
+    /// `cli`. Any other value may thus be the parent's, so the arguments decide.
     pub fn from_entry_point(entry_point: &str, arguments: impl FnOnce() -> Vec<String>) -> Self {
         if entry_point == "cli" {
             return Self::Interactive;
@@ -76,8 +77,8 @@ pub fn status_path() -> Option<PathBuf> {
     Some(settings_folder()?.join("sessions").join(format!("{}.json", pid()?)))
 }
 
-/// Returns whether the status file shows a turn in progress, and so will show that turn's end. It
-/// would not while the user has left a dialog open.
+/// Returns whether the status file shows a turn in progress, and so will show that turn's end. The
+/// file would not show it while the user has left a dialog open.
 pub fn is_turn_in_progress() -> bool {
     matches!(current_state(), Some(AgentStatus::Busy | AgentStatus::Waiting(_)))
 }

@@ -1,9 +1,10 @@
 //! Finds a conversation's front end, which is the Codex process that shows it in a terminal.
 //!
-//! A front end offers tools to its conversations on a port of its own, and the shared server
-//! reports that port. But the server keeps reporting the first front end's port for as long as it
-//! has the conversation open. A front end that has resumed the conversation since can be recognised
-//! only by its command line or its folder.
+//! A front end offers tools to its conversations on a port of its own, and the shared server (the
+//! background process that runs all conversations) reports that port. But the server keeps
+//! reporting the first front end's port for as long as it has the conversation open. A front end
+//! that has resumed the conversation since can be recognised only by its command line or its
+//! folder.
 
 use std::fs;
 use std::path::PathBuf;
@@ -57,6 +58,8 @@ impl ThreadConnection {
             let Some(its_port) = self.port_of(&other)?.filter(|it| *it != port) else { continue };
             match running.iter().find(|it| it.ports.contains(&its_port) || it.was_given(&other)) {
                 Some(front_end) => taken.push(front_end.pid),
+                // Another conversation in this folder has an unknown front end, so any candidate
+                // could be that one's.
                 None if self.folder_of(&other)?.as_ref() == Some(&folder) => return Ok(None),
                 None => {}
             }

@@ -124,7 +124,8 @@ impl SettingsEntry for ConfigEntry {
 
     fn remove(&self, text: &str, context: &EditContext) -> Result<String, EditError> {
         let original = context.original.unwrap_or_default();
-        // Adding to an inline table lays it out anew, which removing cannot undo.
+        // Adding to an inline table lays it out anew, which removing cannot undo. So if the file is
+        // still as we left it, start again from the original.
         let is_untouched = context.original.is_some()
             && self.add(original, context).is_ok_and(|installed| installed == text);
         let mut toml = TomlDocument::parse(if is_untouched { original } else { text })?;

@@ -3,6 +3,10 @@
 //! The server sends a request to all of a conversation's clients, and takes the first answer. A
 //! card is made from the request itself, never from the hook's payload, and its answer names that
 //! request.
+//!
+//! The *shared server* is the background process that runs the sessions of many terminals. A *wait*
+//! reports a request to the broker, and a *card* is the notification that the user then sees. The
+//! *rollout* is Codex's transcript of a conversation.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -218,6 +222,7 @@ impl PromptRequest {
         };
 
         let mut questions = params["questions"].as_array().into_iter().flatten();
+        // A secret is typed only into the terminal, so the card offers no answer.
         if questions.any(|question| question["isSecret"] == true) {
             wait.question = None;
         }
@@ -238,7 +243,8 @@ impl PromptRequest {
         }
         let line = params["command"].as_str()?;
 
-        // The model can name any program as its shell, so only a system shell is left out.
+        // The model can name any program as its shell, so the `SHELL -c` around a script is hidden
+        // from the user only if it is a system shell.
         let is_a_system_shell = |path: &str| {
             let name = base_name(path).unwrap_or_default();
             ["sh", "bash", "zsh"].contains(&name)

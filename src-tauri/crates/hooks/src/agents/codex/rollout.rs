@@ -59,6 +59,7 @@ pub fn after_turn(path: &Path) -> AfterTurn {
             // The model can only declare a goal complete or blocked.
             "function_call" if payload["name"] == "update_goal" => continues_if(false),
             "thread_goal_updated" => continues_if(payload["goal"]["status"] == "active"),
+            // This is the start of the turn, so the search ends here either way.
             "task_started" => continues_if(is_goal_turn(payload)),
             _ => None,
         }

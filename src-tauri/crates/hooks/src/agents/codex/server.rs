@@ -2,6 +2,9 @@
 //!
 //! The server speaks JSON-RPC over a WebSocket, on a Unix socket that only its user can reach. It
 //! calls a conversation a thread.
+//!
+//! The *shared server* is the background `codex app-server` that runs the sessions of many
+//! terminals. A `Runtime` describes one session and the process that runs it.
 
 use std::collections::VecDeque;
 use std::io::ErrorKind;
@@ -97,6 +100,7 @@ impl ThreadConnection {
 
         let client = json!({"name": "agentnotify", "version": env!("CARGO_PKG_VERSION")});
         let server = connection.call("initialize", json!({"clientInfo": client}))?;
+        // `None` sorts lowest, so an unknown version counts as too old.
         if server["userAgent"].as_str().and_then(parse_version) < Some(MIN_VERSION) {
             return Err(ServerError::TooOld);
         }

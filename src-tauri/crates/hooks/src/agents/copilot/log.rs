@@ -116,8 +116,8 @@ impl SessionLog {
         None
     }
 
-    /// Returns how many times autopilot has nudged the model since the user's prompt. Returns
-    /// `None` if autopilot is off or the task is complete.
+    /// Returns how many times autopilot has nudged the model (prompted it to continue) since the
+    /// user's prompt. Returns `None` if autopilot is off or the task is complete.
     pub fn autopilot_nudges(&self) -> Option<usize> {
         let types = ["user.message", "session.task_complete", "session.mode_changed"];
         let newest_first =
@@ -236,7 +236,7 @@ impl SessionLog {
 
     /// Returns whether the log has a line that is at least as new as the hook.
     fn has_caught_up(&self) -> bool {
-        // The lines of one batch are not quite in the order of their times.
+        // The lines of one batch are not quite in the order of their times, so the last few count.
         self.lines_of_types(&[""])
             .rev()
             .take(8)

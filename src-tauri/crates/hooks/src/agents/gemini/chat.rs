@@ -1,6 +1,9 @@
 //! Reads Gemini CLI's chat file, which shows how a turn ended where the hooks do not.
 //!
 //! The file is one of Gemini CLI's internals, so anything missing or unknown in it is ignored.
+//!
+//! A *request* is one call to the model. A *silence* is a time in which no line is added to the
+//! file. *Print mode* is a run with a prompt on the command line and no terminal interface.
 
 use std::fs;
 use std::path::Path;
@@ -62,7 +65,7 @@ pub fn silence_after(line: &Value) -> Option<Silence> {
     }
 }
 
-/// Returns what it would mean if a request got no reply. A request that the provider refuses can
+/// Returns what it would mean if a request got no reply. A request that the model's API refuses can
 /// open a dialog, and no hook, file or window title shows that.
 pub fn silence_after_request() -> Silence {
     let message = "Its model has not replied for two minutes. \

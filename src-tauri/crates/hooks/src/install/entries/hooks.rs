@@ -162,6 +162,7 @@ impl HookTable {
         for (key, value) in handler.as_object().into_iter().flatten() {
             json.set(&format!("{}/{key}", found.pointer), value)?;
         }
+        // The handler may earlier have been installed as a program with a list of arguments.
         if handler["args"].is_null() {
             json.remove(&format!("{}/args", found.pointer), &JsonDocument::default())?;
         }

@@ -16,7 +16,8 @@ const SLOT_POINTER: &str = "/statusLine";
 const COMMAND_POINTER: &str = "/statusLine/command";
 const ARGUMENTS: &str = " hook claude statusline";
 /// The text between our command and the user's. The line breaks here and in [`PIPE_END`] keep a
-/// comment or a `&` at the end of the user's command from affecting the closing brace.
+/// comment or a `&` at the end of the user's command from affecting the closing brace. `|| cat`
+/// passes the input on if our program cannot run.
 const PIPE_START: &str = " --pass 2>/dev/null || cat; } | {\n";
 const PIPE_END: &str = "\n}";
 

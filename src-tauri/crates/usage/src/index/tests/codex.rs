@@ -1,4 +1,5 @@
-//! Tests how the running totals and the records in Codex's rollouts are counted and priced.
+//! Tests how the running totals and the records in Codex's session logs ("rollouts") are counted
+//! and priced.
 
 use ruzstd::encoding::{CompressionLevel, compress_to_vec};
 

@@ -242,7 +242,8 @@ fn the_next_poll_depends_on_activity_power_passive_readings_and_resets() {
     fixture.record_polled_percent(42.0);
     assert_eq!(fixture.minutes_to_poll(POLL_POLICY), 15);
 
-    // Activity shortens the interval. Low power or a passive reading lengthens it.
+    // Activity shortens the interval. Low power or a reading from a status line or a log lengthens
+    // it.
     fixture.accounts.record_activity(AgentFolder::default(), "a", fixture.now);
     assert_eq!(fixture.minutes_to_poll(POLL_POLICY), 5);
     assert_eq!(fixture.minutes_to_poll(PollPolicy { is_low_power: true, ..POLL_POLICY }), 30);
