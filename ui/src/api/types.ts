@@ -1785,60 +1785,96 @@ export interface components {
          * @enum {string}
          */
         Access: "checking" | "waiting" | "unanswered" | "denied" | "allowed";
-        /** @description Naming a folder here also adds it, if it is not found by itself. */
+        /**
+         * @description The user's settings for one account. Naming a folder here also adds its account, if the folder
+         *     is not found automatically.
+         */
         AccountSettings: {
+            /** @description Whether the account is hidden, which also stops its polls and alerts. */
             hidden: boolean;
+            /** @description The account's id, such as `codex` or `claude:/home/me/.claude-work`. */
             id: string;
+            /** @description Whether the account has a tray icon of its own. */
             inTray: boolean;
+            /** @description The name to show for the account. Null for the automatic name. */
             label?: string | null;
         };
-        /** @enum {string} */
+        /**
+         * @description Whether an account has quota figures, and if not, why.
+         * @enum {string}
+         */
         AccountStatus: "known" | "unknown" | "notInstalled" | "signedOut" | "expired" | "noLimits" | "blocked";
-        /** @description With exactly one of the last three. */
+        /** @description A request to acknowledge entries. Give exactly one of `through`, `entry` and `all`. */
         AckRequest: components["schemas"]["Addressee"] & {
-            /** @default false */
+            /**
+             * @description Acks every entry, including any that arrived since the last read.
+             * @default false
+             */
             all?: boolean;
-            /** @default null */
+            /**
+             * @description Acks only the entry with this id.
+             * @default null
+             */
             entry?: string | null;
-            /** @default null */
+            /**
+             * @description Acks the entry with this id, and every entry that arrived before it.
+             * @default null
+             */
             through?: string | null;
         };
+        /** @description The result of acknowledging entries. */
         AckResponse: components["schemas"]["ResolvedAddressee"] & {
-            /** Format: int64 */
+            /**
+             * Format: int64
+             * @description How many entries this request acked.
+             */
             acked: number;
         };
-        /** @description A terminal that can be typed into, or a webhook. */
+        /** @description A way to wake an agent: a terminal that can be typed into, or a webhook. */
         ActivationTarget: {
+            /** @description The agent that it wakes. */
             agentId: components["schemas"]["AgentId"];
             /** @description `terminal` or `webhook`. */
             kind: string;
-            /** Format: int64 */
+            /**
+             * Format: int64
+             * @description How many unacknowledged entries it takes to wake the agent.
+             */
             minUnackedItems: number;
+            /** @description For a webhook, `activation_only` or `activation_with_items`. */
             mode?: string | null;
-            /** Format: int64 */
+            /**
+             * Format: int64
+             * @description How long after a wake-up the agent is left to read its inbox, in milliseconds.
+             */
             notifyLeaseMs: number;
+            /** @description Only an active target is used. */
             status: components["schemas"]["Liveness"];
+            /** @description The target's id, which starts with `tgt_`. */
             targetId: string;
+            /** @description The terminal, such as `tmux:%3`. Null for a webhook. */
             terminalIdentity?: string | null;
-            /** @description Only the operator sees it, since it may hold a secret. */
+            /** @description The webhook's URL. Only the operator sees it, since it may hold a secret. */
             url?: string | null;
         };
-        /** @description Whose inbox a request is about: the named agent's, or else the calling session's. */
+        /** @description Identifies the inbox that a request is about: the named agent's, or else the calling session's. */
         Addressee: {
             /** @default null */
             agentId?: components["schemas"]["AgentId"] | null;
             /** @description The calling session, as the CLI reads it from its environment. */
             caller?: Record<string, unknown> | null;
             /**
-             * @description The command's input is a terminal, as it is when a person types the command.
+             * @description Whether the command's input is a terminal, as it is when a user types the command.
              * @default false
              */
             interactive?: boolean;
         };
+        /** @description A warning about the agent that a request was resolved to. The request still succeeded. */
         AddresseeWarning: {
-            /** @description `cross_session_agent`, `not_notify_capable` or `plain_shell`. */
+            /** @description The kind of warning: `cross_session_agent`, `not_notify_capable` or `plain_shell`. */
             code: string;
             currentAgentId?: components["schemas"]["AgentId"] | null;
+            /** @description The explanation, and what to do about it. */
             message: string;
             requestedAgentId?: components["schemas"]["AgentId"] | null;
         };
@@ -1882,77 +1918,124 @@ export interface components {
             /** @description What the agent follows. */
             subscriptions: components["schemas"]["Subscription"][];
         };
-        /** @description `agt_copper-fox`, or a name that was chosen. */
+        /** @description An agent's name: a generated one such as `agt_copper-fox`, or one chosen at registration. */
         AgentId: string;
+        /** @description The registered agents. */
         AgentList: {
+            /** @description The agents, oldest first. */
             agents: components["schemas"]["AgentView"][];
             currentAgentId?: components["schemas"]["AgentId"] | null;
-            /** @description Present, and true, when the limit left some out. */
+            /** @description Present, and true, if the limit left some agents out. */
             hasMore?: boolean;
         };
-        /** @description One line of the person's list of agents. */
+        /** @description One line of the user's list of agents. */
         AgentRow: {
+            /** @description The agent that the line is about. */
             agentId: components["schemas"]["AgentId"];
+            /** @description The git branch that it works on. */
             branch?: string | null;
+            /** @description Whether its terminal is known, so that a jump can be tried. */
             canJump?: boolean;
+            /** @description Its working folder. */
             cwd?: string | null;
-            /** @description The machine that it runs on, unless that is this one. */
+            /** @description The machine that it runs on. Null for this machine. */
             host?: string | null;
             lastKnownState?: components["schemas"]["AgentState"] | null;
-            /** @description Such as `Claude Code`. */
+            /** @description The coding agent's name, such as `Claude Code`. */
             name: string;
+            /** @description The project that it works in. */
             project?: string | null;
+            /** @description When the state began. For a waiting agent, when its oldest wait began. */
             since: components["schemas"]["Timestamp"];
+            /** @description What the agent is doing. */
             state: components["schemas"]["AgentState"];
         };
-        /** @enum {string} */
+        /**
+         * @description What an agent is doing. The user's list sorts agents in this order.
+         * @enum {string}
+         */
         AgentState: "waiting" | "failed" | "unknown" | "working" | "finished" | "idle";
+        /** @description A registered agent in full. */
         AgentView: {
+            /** @description How many of its targets are active. */
             activeTargetCount: number;
+            /** @description The agent's generated or chosen name. */
             agentId: components["schemas"]["AgentId"];
+            /** @description Whether it belongs to a live session. */
             bindingKind: components["schemas"]["BindingKind"];
+            /** @description The git branch that it works on. Null whenever `state` is null. */
             branch?: string | null;
-            /** @description The machine that it runs on, unless that is this one. */
+            /** @description The machine that it runs on. Null for this machine. */
             host?: string | null;
+            /** @description Whether it is the agent of the session that made this request. */
             isCurrent: boolean;
+            /** @description How many entries its inbox holds. */
             itemCounts: components["schemas"]["ItemCounts"];
             lastKnownState?: components["schemas"]["AgentState"] | null;
             /** @description The project that it worked in when it ended. */
             lastProject?: string | null;
+            /** @description When it last reported, or ran a command. */
             lastSeenAt: components["schemas"]["Timestamp"];
+            /** @description Whether it is current, and has the same session id as the request. */
             matchesCurrentRuntime: boolean;
+            /** @description Whether it is current, and has the same terminal as the request. */
             matchesCurrentTerminal: boolean;
-            /** @description It has a target through which it could be woken. */
+            /** @description Whether it has an active target, through which it can be woken. */
             notifyCapable: boolean;
             offlineSince?: components["schemas"]["Timestamp"] | null;
+            /** @description How many of its targets are offline. */
             offlineTargetCount: number;
+            /** @description The project that it works in. Null whenever `state` is null. */
             project?: string | null;
+            /** @description The coding agent that runs its session. */
             runtimeKind: components["schemas"]["RuntimeKind"];
-            /** Format: int32 */
+            /**
+             * Format: int32
+             * @description The id of the coding agent's process, on the agent's machine.
+             */
             runtimePid?: number | null;
+            /** @description The coding agent's own id for the session. */
             runtimeSessionId?: string | null;
             state?: components["schemas"]["AgentState"] | null;
+            /** @description `offline` once its session has ended. */
             status: components["schemas"]["Liveness"];
+            /** @description Its terminal, such as `tmux:%3`. */
             terminalIdentity?: string | null;
-            /** @description It was woken too often without a word from a person. */
+            /**
+             * @description Whether wake-ups have stopped, because it was woken too often without a prompt from the
+             *     user.
+             */
             wakeUpsPaused?: boolean;
         };
-        /** @description An answer, with the proof that its sender saw this very question. */
+        /** @description An answer, with the proof that its sender saw this particular question. */
         Answer: components["schemas"]["Reply"] & {
+            /** @description The device on which the answer was given. */
             device_id?: string | null;
+            /** @description The question's `nonce`. */
             nonce: string;
+            /** @description The question's `request_digest`. */
             request_digest: string;
-            /** @description Sending the same one again is harmless. */
+            /** @description An id that the sender chooses. Sending an answer with the same id again is harmless. */
             response_id: string;
-            /** @description `unknown` when absent. */
+            /** @description Where the answer was given, such as `cli`. The default is `unknown`. */
             source?: string;
         };
+        /** @description The result of appending events to a source. */
         AppendSummary: {
-            /** Format: int64 */
+            /**
+             * Format: int64
+             * @description How many events were new.
+             */
             appended: number;
-            /** Format: int64 */
+            /**
+             * Format: int64
+             * @description How many events were dropped because the source already had them.
+             */
             deduped: number;
-            /** Format: int64 */
+            /**
+             * Format: int64
+             * @description The offset of the source's newest event.
+             */
             lastOffset: number;
         };
         /** @description The result of submitting an event in the ARC format. */
@@ -1961,27 +2044,47 @@ export interface components {
             /** @description The notification that the event created or concerned. */
             notification: components["schemas"]["Notification"];
         };
+        /** @description The record of one attempt to send a delivery. */
         Attempt: {
             errorCode?: components["schemas"]["DeliveryErrorCode"] | null;
+            /** @description When the result was recorded. */
             finishedAt: components["schemas"]["Timestamp"];
-            /** Format: int32 */
+            /**
+             * Format: int32
+             * @description The attempt's position among all attempts at the delivery, counted from 1.
+             */
             number: number;
+            /** @description When the delivery was claimed for this attempt. */
             startedAt: components["schemas"]["Timestamp"];
-            /** Format: int32 */
+            /**
+             * Format: int32
+             * @description The HTTP or SMTP status, if the provider replied with one.
+             */
             statusCode?: number | null;
+            /** @description Whether the provider accepted the message. */
             success: boolean;
         };
-        /** @description What a module knows about who may read a stream. */
+        /** @description What a provider reports about who may read a stream. */
         Audience: {
-            /** @description The present name of that thing, as the person is shown it. */
+            /** @description The resource's current name, as it is shown to the user. */
             name: string;
-            /** @description The git remotes, as `host/path`, whose checkouts may read the stream unasked. */
+            /**
+             * @description The resource's git remotes, as `host/path`. An agent that works in a checkout of one of them
+             *     may read the stream without the user being asked.
+             */
             remotes: string[];
-            /** @description The provider's id for the thing that the stream is about. A rename does not change it. */
+            /**
+             * @description The provider's id for the resource that the stream is about, such as a repository. Renaming
+             *     the resource does not change the id.
+             */
             resourceId: string;
+            /** @description Whether the stream is public. */
             visibility: components["schemas"]["Visibility"];
         };
-        /** @enum {string} */
+        /**
+         * @description Whether an agent belongs to a live session.
+         * @enum {string}
+         */
         BindingKind: "session_bound" | "detached";
         /** @description A notification, with the question that it shows. */
         Card: {
@@ -2065,30 +2168,47 @@ export interface components {
             /** @enum {string} */
             event: "reset";
         };
+        /** @description The result of a request that changes several things at once. */
         ChangedCount: {
-            /** Format: int64 */
+            /**
+             * Format: int64
+             * @description How many were changed.
+             */
             count: number;
         };
+        /** @description An outside service that the user has set up to receive copies of notifications. */
         Channel: {
+            /** @description The settings that are not secret, by field name. */
             config: Record<string, unknown>;
+            /** @description Whether the channel is turned on. Only test messages go to a channel that is off. */
             enabled: boolean;
+            /** @description The channel's id, which stays the same when it is renamed. */
             id: components["schemas"]["ChannelId"];
+            /** @description The id of the channel's kind, such as `slack`. */
             kind: string;
+            /** @description The name that the user chose. It is unique, ignoring letter case. */
             name: string;
             pairedAt?: components["schemas"]["Timestamp"] | null;
-            /** @description The names of those that are set. Their values cannot be read back. */
+            /** @description The names of the secrets that are set. Their values cannot be read back. */
             secrets: string[];
+            /** @description The properties that follow from the channel's kind and settings. */
             traits: components["schemas"]["ChannelTraits"];
         };
         /** @description It is written as 32 lowercase hex digits. */
         ChannelId: string;
+        /** @description A kind of channel, such as Slack or email, with the fields that set it up. */
         ChannelKind: {
+            /** @description Whether the provider charges for each message. */
             billed: boolean;
+            /** @description The settings and secrets, in the order in which a form shows them. */
             fields: components["schemas"]["FormField"][];
+            /** @description The id to give as `kind` when adding a channel, such as `google_chat`. */
             id: string;
+            /** @description The name to display, such as "Google Chat". */
             name: string;
-            /** @description It can be paired with a phone, and carry answers. */
+            /** @description Whether a channel of this kind can be paired with a phone and carry answers. */
             pairs: boolean;
+            /** @description A few words that describe the kind. */
             summary: string;
         };
         /** @description A new channel, or changes to a channel. An absent field keeps its value. */
@@ -2109,20 +2229,23 @@ export interface components {
                 [key: string]: string | null;
             } | null;
         };
-        /** @description What follows from a channel's kind and settings. */
+        /** @description The properties of a channel that follow from its kind and settings. */
         ChannelTraits: {
-            /** @description It carries questions out and answers back. */
+            /** @description Whether the channel carries questions to a phone and brings answers back. */
             answers: boolean;
-            /** @description Each message costs money, so none is sent again on a guess. */
+            /** @description Whether each message costs money. If so, a message that may have arrived is not sent again. */
             billed: boolean;
-            /** @description It is set to carry answers but does not, because strangers could read and answer too. */
+            /** @description Whether answers are turned on but suspended, because strangers could read and answer too. */
             exposed?: boolean;
             minimumPriority?: components["schemas"]["Priority"] | null;
-            /** @description It has no recipient until a phone is paired. */
+            /** @description Whether the channel has no recipient until a phone is paired. */
             needsPairing: boolean;
         };
+        /** @description A channel together with its routes and its health. */
         ChannelView: components["schemas"]["Channel"] & {
+            /** @description Whether the channel works, and what to do if it does not. */
             health: components["schemas"]["Check"];
+            /** @description The routes that lead to the channel, oldest first. */
             routes: components["schemas"]["Route"][];
         };
         /** @description The result of checking one part of AgentNotify, which is one line of `agentnotify doctor`. */
@@ -2136,26 +2259,47 @@ export interface components {
             /** @description Whether the part works. */
             verdict: components["schemas"]["Verdict"];
         };
+        /** @description One of the answers that a question offers. */
         Choice: {
+            /** @description An explanation of the choice, such as what "Always" would allow. */
             detail?: string | null;
+            /** @description What an answer gives as its `choice_id`: 1 to 64 letters, digits, `_` or `-`. */
             id: string;
+            /** @description The text of the choice's button. */
             label: string;
         };
-        /** @enum {string} */
+        /**
+         * @description What causes a subscription to be removed.
+         * @enum {string}
+         */
         CleanupMode: "manual" | "at" | "on_terminal" | "on_terminal_or_at";
+        /** @description When a subscription is removed automatically. */
         CleanupPolicy: {
             at?: components["schemas"]["Timestamp"] | null;
-            /** Format: int64 */
+            /**
+             * Format: int64
+             * @description How many seconds the subscription stays after its tracked resource has ended. Defaults to 0.
+             */
             gracePeriodSecs?: number | null;
+            /** @description What causes the removal. */
             mode?: components["schemas"]["CleanupMode"];
         };
+        /** @description A notification type that the user has defined, in addition to the built-in ones. */
         CustomType: {
+            /** @description The type's colour, as `#RRGGBB`. */
             accentColor: string;
+            /** @description The priority of a notification that names none itself. */
             defaultPriority: components["schemas"]["Priority"];
+            /** @description The label that cards and toasts show. */
             displayName: string;
-            /** Format: int32 */
+            /**
+             * Format: int32
+             * @description How long a toast stays. Zero keeps it until it is dealt with.
+             */
             durationSeconds: number;
+            /** @description Whether the definition applies. A disabled type looks like `info`. */
             enabled: boolean;
+            /** @description The name that senders give as a notification's `type`. */
             id: components["schemas"]["NotificationType"];
         };
         Decision: {
@@ -2165,89 +2309,144 @@ export interface components {
             /** @description Such as `toast`, `sound` or `jump`. */
             surface: string;
         };
+        /** @description One notification on its way along one route to a channel. */
         Delivery: {
-            /** @description The latest ones, oldest first. */
+            /** @description The latest attempts, oldest first. */
             attempts: components["schemas"]["Attempt"][];
+            /** @description When the delivery was queued. */
             createdAt: components["schemas"]["Timestamp"];
-            /** @description Nothing is tried before this. */
+            /** @description The earliest time for the next attempt. */
             dueAt: components["schemas"]["Timestamp"];
+            /** @description The delivery's id, which stays the same on every attempt. */
             id: components["schemas"]["DeliveryId"];
+            /** @description The notification that is delivered. */
             notificationId: components["schemas"]["NotificationId"];
+            /** @description Whether the delivery waits until the user is away from the computer. */
             onlyWhenAway: boolean;
+            /** @description The channel that the delivery goes to. */
             providerId: components["schemas"]["ChannelId"];
             questionId?: components["schemas"]["QuestionId"] | null;
+            /** @description The route that selected the notification. */
             routeId: components["schemas"]["RouteId"];
+            /** @description How far the delivery has got. */
             state: components["schemas"]["DeliveryState"];
+            /** @description The notification's title when the delivery was queued or last tried. */
             title: string;
             trouble?: components["schemas"]["FailureStreak"] | null;
+            /** @description When the delivery's state last changed. */
             updatedAt: components["schemas"]["Timestamp"];
         };
-        /** @enum {string} */
+        /**
+         * @description The cause of a failed attempt at a delivery.
+         * @enum {string}
+         */
         DeliveryErrorCode: "network_error" | "timeout" | "tls_error" | "proxy_error" | "address_refused" | "private_address" | "redirected" | "unauthorized" | "passwords_disabled" | "protocol_unsupported" | "not_found" | "rejected" | "rate_limited" | "provider_error" | "bad_acknowledgement" | "receiver_conflict" | "configuration_invalid" | "provider_disabled" | "provider_secrets_unreadable" | "interrupted";
         /** @description It is written as 32 lowercase hex digits. */
         DeliveryId: string;
-        /** @enum {string} */
+        /**
+         * @description How far a delivery has got.
+         * @enum {string}
+         */
         DeliveryState: "pending" | "processing" | "retry" | "delivered" | "cancelled" | "dead_letter";
-        /** @description All of what is to be approved: a command, a diff or a plan. */
+        /** @description The whole of what is to be approved: a command, a diff or a plan. */
         Detail: {
+            /** @description How to display the text. */
             format: components["schemas"]["DetailFormat"];
+            /** @description The text, of at most 100,000 characters. */
             text: string;
         };
-        /** @enum {string} */
+        /**
+         * @description How a question's detail is displayed.
+         * @enum {string}
+         */
         DetailFormat: "code" | "diff" | "prose";
-        /** @description What a sender says; the broker adds the id, the status and the times. */
+        /** @description A notification as its sender writes it. The broker adds the id, the status and the times. */
         Draft: {
-            /** @description `unknown` when absent. */
+            /** @description The sender's name. The default is `unknown`. */
             agent?: string | null;
+            /** @description Which run or session of the sender this is. */
             agentInstance?: string | null;
+            /** @description The sender's working folder. */
             cwd?: string | null;
-            /** @description An active notification with this key is overwritten instead of a new one being made. */
+            /**
+             * @description A name for the topic. An active notification with this key is overwritten, instead of a new
+             *     one being made.
+             */
             key?: string | null;
+            /** @description The body. */
             message: string;
+            /** @description Any JSON object, which is stored and returned with the notification. */
             metadata?: Record<string, unknown> | null;
-            /** Format: int64 */
+            /**
+             * Format: int64
+             * @description The id of the sender's process.
+             */
             pid?: number | null;
             priority?: components["schemas"]["Priority"] | null;
+            /** @description The name of the project that the sender works on. */
             project?: string | null;
+            /** @description The headline. */
             title: string;
             type?: components["schemas"]["NotificationType"] | null;
         };
+        /** @description A host that a follow request found or created. */
         EnsuredHost: {
+            /** @description Whether the host is new. */
             created: boolean;
+            /** @description The host's id. Null in a preview if the host does not exist yet. */
             hostId?: string | null;
         };
+        /** @description A source that a follow request found or created. */
         EnsuredStream: {
+            /** @description Whether the source is new. */
             created: boolean;
+            /** @description The source's id. Null in a preview if the source does not exist yet. */
             sourceId?: string | null;
+            /** @description Which of the provider's feeds the source reads, such as `repo_events`. */
             streamKind: string;
         };
+        /** @description A subscription that a follow request found or created. */
         EnsuredSubscription: {
+            /** @description Whether the subscription is new. */
             created: boolean;
+            /** @description The subscription's id. Null in a preview if the subscription does not exist yet. */
             subscriptionId?: string | null;
         };
+        /** @description One event or message in an agent's inbox. */
         Entry: {
             ackedAt?: components["schemas"]["Timestamp"] | null;
+            /** @description The id of this entry in this inbox, starting with `ent_`. */
             entryId: string;
+            /** @description The kind of event, such as `IssueCommentEvent.created`. */
             eventVariant: string;
-            /** @description The same in every inbox that got this event. */
+            /** @description The id of the event, which is the same in every inbox that got it. */
             itemId: string;
+            /** @description Always `item`. */
             kind: string;
+            /** @description The event's short fields, such as its author. */
             metadata: Record<string, unknown>;
+            /** @description When the event happened, which can be long before it arrived. */
             occurredAt: components["schemas"]["Timestamp"];
-            /** @description It comes from a private source, so no other agent can read it. */
+            /** @description Whether the entry comes from a private source, so that no other agent can read it. */
             private?: boolean;
+            /** @description The provider's own object. Present only when `full` is requested. */
             providerRawPayload?: unknown;
+            /** @description The entry's full content. For a source's event, present only when `full` is requested. */
             rawPayload?: unknown;
             /**
              * Format: int64
-             * @description The order of arrival.
+             * @description The entry's position in the order of arrival.
              */
             sequence: number;
+            /** @description The source that the event came from. Null for a message, a timer or a notice. */
             sourceId?: string | null;
+            /** @description The provider's id for the event. Without a source, it equals `itemId`. */
             sourceNativeId: string;
+            /** @description The agent's subscriptions that matched the event. */
             subscriptionIds: string[];
+            /** @description One line that describes the entry. */
             summary: string;
-            /** @description Someone other than the person wrote its text. */
+            /** @description Whether someone other than the user wrote the entry's text. */
             untrusted: boolean;
         };
         /** @description The body of an error reply. */
@@ -2262,44 +2461,69 @@ export interface components {
          * @enum {string}
          */
         ErrorCode: "invalid" | "unauthorized" | "forbidden" | "notFound" | "methodNotAllowed" | "timeout" | "conflict" | "tooLarge" | "rateLimited" | "internal";
+        /** @description An event that a program appends to a local source. */
         EventDraft: {
+            /** @description The kind of event, such as `build.finished`. */
             eventVariant: string;
-            /** @description The tracked resource that ends with it. */
+            /** @description The tracked resource that ends with this event, if any. */
             finishes?: string | null;
+            /** @description Short fields for filters to match. The field `subject` also appears in the summary. */
             metadata?: Record<string, unknown>;
+            /** @description The program's own id for the event. A second event with the same id and variant is dropped. */
             nativeId: string;
             occurredAt?: components["schemas"]["Timestamp"] | null;
+            /** @description The event's full content, as any JSON. */
             payload?: unknown;
         };
         /** @description A notification's decisions, oldest first. */
         Explanation: {
             decisions: components["schemas"]["Decision"][];
         };
+        /** @description A run of consecutive failed attempts at one delivery. */
         FailureStreak: {
-            /** Format: int32 */
+            /**
+             * Format: int32
+             * @description How many attempts have failed in a row.
+             */
             failures: number;
-            /** @description It is the channel that fails, so its later deliveries wait behind this one. */
+            /**
+             * @description Whether the channel itself seems to be failing, so that later deliveries wait behind this
+             *     one.
+             */
             holdsLine: boolean;
-            /** @description The provider named the time of the next attempt. */
+            /** @description Whether the provider set the time of the next attempt, as with `Retry-After`. */
             isToldToWait: boolean;
-            /** @description The last one, in words. */
+            /** @description Why the last attempt failed, in words. */
             reason: string;
+            /** @description When the first attempt of the run failed. */
             since: components["schemas"]["Timestamp"];
         };
-        /** @description What the other machine says of itself. */
+        /** @description How the `agentnotify` on the other machine describes itself. */
         FarEnd: {
+            /** @description The machine's host name. */
             host: string;
-            /** Format: int32 */
+            /**
+             * Format: int32
+             * @description The version of the link protocol that it speaks. Both ends must have the same.
+             */
             protocol: number;
+            /** @description The machine's operating system. */
             system: string;
+            /** @description Its version of AgentNotify. */
             version: string;
         };
-        /** @enum {string} */
+        /**
+         * @description Whether a field must be filled in.
+         * @enum {string}
+         */
         FieldRequirement: "required" | "paired" | "optional" | "advanced";
-        /** @description A template's argument, or a setting. */
+        /** @description The description of a template's argument, or of a setting. */
         FieldSchema: {
+            /** @description The name under which the value is given, such as `pollIntervalSecs`. */
             name: string;
+            /** @description Whether a request fails without the value. */
             required: boolean;
+            /** @description The type that the value must have. */
             type: components["schemas"]["ValueType"];
         };
         /** @description A change to one of a coding agent's settings files. */
@@ -2311,53 +2535,72 @@ export interface components {
             /** @description The file's path on the broker's machine. */
             path: string;
         };
+        /** @description A request to follow something by naming a template, or to preview or undo that. */
         FollowRequest: components["schemas"]["Addressee"] & components["schemas"]["StartPosition"] & {
             /**
-             * @description Lets the agent read it even if it is private. Needs the operator.
+             * @description Lets the agent read the source even if it is private. Needs the operator.
              * @default false
              */
             allow?: boolean;
+            /** @description The template's arguments by name. They override those in `words`. */
             args?: Record<string, unknown>;
             /** @description Settings of the host and of the streams. */
             config?: Record<string, unknown>;
-            /** @default null */
+            /**
+             * @description The key or `configRef` of the host to use in place of the provider's default host.
+             * @default null
+             */
             configRef?: string | null;
             /**
-             * @description For the person, as notifications. Needs the operator.
+             * @description Sends the events to the user as notifications, not to an agent. Needs the operator.
              * @default false
              */
             me?: boolean;
             /**
-             * @description The provider, the template, and the words that its module parses.
+             * @description The provider, the template and the template's arguments, as typed on the command line:
+             *     `["github", "pr", "acme/shop", "167"]`.
              * @default []
              */
             words?: string[];
         };
-        /** @description In a preview, what would be created has no id. */
+        /** @description What a follow request found or created. In a preview, a part that would be created has no id. */
         FollowResponse: components["schemas"]["ResolvedAddressee"] & {
             access?: components["schemas"]["Access"] | null;
+            /** @description The host that owns the sources. */
             host: components["schemas"]["EnsuredHost"];
-            /** @description Why they do not, and what happens next. */
+            /** @description Why events are held, and what happens next. Absent if they are not held. */
             notice?: string | null;
             plan?: components["schemas"]["TemplatePlan"] | null;
+            /** @description The sources, in the order of the plan. */
             streams: components["schemas"]["EnsuredStream"][];
+            /** @description The subscriptions, in the order of the plan. */
             subscriptions: components["schemas"]["EnsuredSubscription"][];
+            /** @description The template that was expanded, such as `github.pr`. */
             templateId: string;
         };
+        /** @description One setting or secret of a kind of channel. */
         FormField: {
-            /** @description What a choice or a list is limited to. */
+            /** @description The values that a choice or a list allows. Empty if any value is allowed. */
             choices: string[];
-            /** @description As it would be typed. */
+            /** @description The default value, written as the user would type it. */
             default?: string | null;
+            /** @description An explanation to show with the input. It may be empty. */
             help: string;
+            /** @description The type of value that the field takes. */
             input: components["schemas"]["InputType"];
+            /** @description The label to show beside the input. */
             label: string;
+            /** @description The field's key in `config` or `secrets`. */
             name: string;
+            /** @description Whether the field must be filled in. */
             need: components["schemas"]["FieldRequirement"];
-            /** @description It belongs in `secrets`, not in `config`. */
+            /** @description Whether the value belongs in `secrets` rather than in `config`. */
             secret: boolean;
         };
-        /** @enum {string} */
+        /**
+         * @description What each row of a usage report stands for.
+         * @enum {string}
+         */
         Grouping: "day" | "model" | "project" | "session" | "account";
         /** @description A description of the running broker. */
         Health: {
@@ -2394,25 +2637,34 @@ export interface components {
             /** @description The projects, and the folders of notifications that name none. */
             places: string[];
         };
+        /** @description A provider, such as GitHub, together with an address and a credential for it. */
         Host: {
+            /** @description The host's settings, such as `baseUrl`. */
             config: Record<string, unknown>;
-            /** @description Another name by which `follow --config-ref` finds it. */
+            /** @description A second name by which `follow --config-ref` finds the host. */
             configRef?: string | null;
+            /** @description When the host was added. */
             createdAt: components["schemas"]["Timestamp"];
+            /** @description The id that the broker gave the host, starting with `hst_`. */
             hostId: string;
-            /** @description It names the credential, as in `auth:github-default`. */
+            /** @description The name of the credential, such as `auth:github-default`. */
             hostKey: string;
+            /** @description The provider, such as `github`. */
             hostType: string;
-            /** @description The names of those that are stored. */
+            /** @description The names of the secrets that are stored for the host. Their values are never returned. */
             secrets: string[];
         };
-        /** @description It has no `Debug`, since it may hold a token. */
+        /** @description A request to add a host, or to change the host that has the same type and key. */
         HostDraft: {
-            /** @description Needs the operator, as `secrets` does. A null removes a setting. */
+            /** @description Changes to the host's settings, where null removes a setting. Needs the operator. */
             config?: Record<string, unknown>;
+            /** @description A second name by which `follow --config-ref` finds the host. */
             configRef?: string | null;
+            /** @description The name of the credential, such as `auth:github-default`. */
             hostKey: string;
+            /** @description The provider, such as `github`. */
             hostType: string;
+            /** @description The secrets to store, by name. The only name is `token`. Needs the operator. */
             secrets?: {
                 [key: string]: string;
             };
@@ -2424,15 +2676,22 @@ export interface components {
             /** @description The hosts, oldest first. */
             hosts: components["schemas"]["Host"][];
         };
+        /** @description The description of a provider: its settings, kinds of source and templates. */
         HostSchema: {
-            /** @description Setting any of these is the operator's act. */
+            /** @description The settings that a host takes. Only the operator may set them. */
             configFields: components["schemas"]["FieldSchema"][];
-            /** @description The key of the host that `follow` uses unless told otherwise. */
+            /** @description The key of the host that `follow` uses when no other is named. */
             defaultKey: string;
+            /** @description The provider's name, such as `github`. */
             hostType: string;
-            /** @description Its provider charges for use, so only the operator may start that. */
+            /**
+             * @description Whether the provider charges for use, in which case only the operator may add or poll a
+             *     source.
+             */
             isBilled: boolean;
+            /** @description The kinds of source that the provider offers. */
             streams: components["schemas"]["StreamSchema"][];
+            /** @description The templates that `follow` accepts for the provider. */
             templates: components["schemas"]["Template"][];
         };
         /** @description A sound that was added to the library. */
@@ -2440,18 +2699,34 @@ export interface components {
             /** @description The name under which the sound is stored, which may differ from the file's. */
             name: string;
         };
+        /** @description Names an agent's inbox. Each agent has exactly one. */
         Inbox: {
+            /** @description The agent that owns the inbox. */
             agentId: components["schemas"]["AgentId"];
+            /** @description The inbox's id, which starts with `inb_`. */
             inboxId: string;
         };
-        /** @enum {string} */
+        /**
+         * @description The type of value that a field takes.
+         * @enum {string}
+         */
         InputType: "text" | "lines" | "flag" | "number" | "choice" | "list" | "json" | "secret_names";
+        /** @description The numbers of entries in an agent's inbox. */
         ItemCounts: {
-            /** Format: int64 */
+            /**
+             * Format: int64
+             * @description The entries that the agent has acknowledged.
+             */
             acked: number;
-            /** Format: int64 */
+            /**
+             * Format: int64
+             * @description All entries that are still kept.
+             */
             total: number;
-            /** Format: int64 */
+            /**
+             * Format: int64
+             * @description The entries that the agent has not acknowledged.
+             */
             unacked: number;
         };
         /** @description How far a jump got. */
@@ -2473,27 +2748,42 @@ export interface components {
             /** @description The id of a notification that was sent from the terminal. */
             id?: string | null;
         };
+        /** @description The settings of a link to another machine. */
         Link: {
-            /** @description Its agents may `follow`, which uses this machine's credentials. */
+            /** @description Whether the machine's agents may use `follow`, which uses this machine's credentials. */
             allowFollow?: boolean;
-            /** @description For the kind `command`, all of it. For the others, at most the path of their program. */
+            /**
+             * @description For the kind `command`, the program and its arguments. For the other kinds, either empty or
+             *     the path of the program to run, such as `/usr/bin/ssh`.
+             */
             command?: string[];
+            /** @description How the machine is reached. */
             kind: components["schemas"]["LinkKind"];
+            /** @description The name under which the machine's agents and notifications are shown. */
             name: components["schemas"]["LinkName"];
             /** @description The ssh host, the container or the distribution. */
             target?: string | null;
         };
-        /** @enum {string} */
+        /**
+         * @description How a link reaches the other machine.
+         * @enum {string}
+         */
         LinkKind: "ssh" | "docker" | "wsl" | "command";
-        /** @description What the person calls a machine. */
+        /** @description The user's name for a linked machine, such as `devbox`. */
         LinkName: string;
-        /** @enum {string} */
+        /**
+         * @description The state of a link's connection.
+         * @enum {string}
+         */
         LinkState: "connecting" | "up" | "silent" | "down" | "missing";
+        /** @description The present state of a link, with the reason for any failure. */
         LinkStatus: {
             farEnd?: components["schemas"]["FarEnd"] | null;
-            /** @description Why it is not up. */
+            /** @description Why the link is not up. */
             problem?: string | null;
+            /** @description What the user can do about the problem. */
             remedy?: string | null;
+            /** @description When the state began. */
             since: components["schemas"]["Timestamp"];
             /**
              * @description `silent`: it is connected, but has not answered the last ping. `missing`: the machine
@@ -2501,60 +2791,93 @@ export interface components {
              */
             state: components["schemas"]["LinkState"];
         };
+        /** @description A link's settings together with its status. */
         LinkView: components["schemas"]["Link"] & components["schemas"]["LinkStatus"] & {
             /**
              * Format: int64
-             * @description Its live agents.
+             * @description The number of live agents on the machine.
              */
             agents: number;
         };
-        /** @enum {string} */
+        /**
+         * @description Whether an agent, or one of its targets, is in use.
+         * @enum {string}
+         */
         Liveness: "active" | "offline";
         /** @description The reply of a broker that is listening. */
         LivenessResponse: {
             /** @description Always `ok`. */
             status: string;
         };
+        /** @description A direct message for an agent's inbox. */
         MessageRequest: {
+            /** @description The calling session, as the CLI reads it from its environment. */
             caller?: Record<string, unknown> | null;
+            /** @description The text, of 1 to 16,000 characters. */
             message: string;
-            /** @description The caller's agent when absent. */
+            /** @description The name to show as the sender. Defaults to the caller's agent. */
             sender?: string | null;
         };
+        /** @description The result of sending a direct message. */
         MessageResponse: {
-            /** @description It has a target, through which it will be woken. */
+            /** @description Whether the agent has a terminal or a webhook through which it will be woken. */
             activated: boolean;
-            /** @description It is in a turn, at whose end its hook tells it of this. */
+            /** @description Whether the agent is in a turn, at whose end its hook will report the message. */
             atTurnEnd: boolean;
+            /** @description The inbox that got the message. */
             inboxId: string;
+            /** @description The id under which the message was stored. */
             itemId: string;
         };
-        /** @description One thing that an agent told the person. */
+        /** @description A message to the user from an agent or a script. */
         Notification: {
+            /** @description The sender's name, such as `claude`, or `unknown`. */
             agent: string;
             agentId?: components["schemas"]["AgentId"] | null;
+            /** @description Which run or session of the sender it came from. */
             agentInstance?: string | null;
+            /** @description The git branch that the agent was on. */
             branch?: string | null;
-            /** @description Its sender's terminal is on record. */
+            /** @description Whether the sender's terminal is known, so that a jump can be tried. */
             canJump?: boolean;
+            /** @description When it was first sent. */
             createdAt: components["schemas"]["Timestamp"];
+            /** @description The sender's working folder. */
             cwd?: string | null;
-            /** @description The machine that it came from, unless that is this one. */
+            /** @description The machine that it came from. Null for this machine. */
             host?: string | null;
+            /** @description The id that the broker assigned. It stays the same when the notification is overwritten. */
             id: components["schemas"]["NotificationId"];
+            /**
+             * @description The sender's name for the topic. A later notification with the same key overwrites this one
+             *     while it is active.
+             */
             key?: string | null;
+            /** @description The body, with secrets masked. */
             message: string;
+            /** @description Any JSON that the sender attached, with secrets masked. */
             metadata?: Record<string, unknown> | null;
-            /** Format: int64 */
+            /**
+             * Format: int64
+             * @description The id of the sender's process, on the sender's machine.
+             */
             pid?: number | null;
+            /** @description How urgent it is. */
             priority: components["schemas"]["Priority"];
+            /** @description The name of the project that the sender works on. */
             project?: string | null;
             resolvedAt?: components["schemas"]["Timestamp"] | null;
+            /** @description Whether it was sent through the API or raised by a hook. */
             scope?: components["schemas"]["Scope"];
+            /** @description How it arrived. */
             source?: components["schemas"]["Source"];
+            /** @description Whether it is still in the list, or has been dismissed or resolved. */
             status: components["schemas"]["Status"];
+            /** @description The headline, with secrets masked. */
             title: string;
+            /** @description What it is about, which decides whether it counts as waiting and how long its toast stays. */
             type: components["schemas"]["NotificationType"];
+            /** @description When it was last overwritten, or its status last changed. */
             updatedAt: components["schemas"]["Timestamp"];
         };
         /** @description Identifies a notification. It is written as 32 lowercase hex digits. */
@@ -2578,15 +2901,17 @@ export interface components {
             count: number;
         };
         /**
-         * @description A machine of whose agents nothing is known: its link is not up, or the SSH session through
-         *     which they reported has ended.
+         * @description A machine whose agents cannot report: its link is not up, or the SSH session through which they
+         *     reported has ended.
          */
         OutOfReachMachine: {
-            /** @description It has a forwarded socket and no link, so only the person can reconnect it. */
+            /** @description Whether it has a forwarded socket and no link, so that only the user can reconnect it. */
             isForwarded?: boolean;
+            /** @description The link's name, or else the host name that the machine gave. */
             name: components["schemas"]["LinkName"];
             /** @description When the link was last up, or first tried. */
             since: components["schemas"]["Timestamp"];
+            /** @description The link's state. It is `down` for a machine without a link. */
             state: components["schemas"]["LinkState"];
         };
         /** @enum {string} */
@@ -2612,26 +2937,30 @@ export interface components {
             /** @description The notifications that need the user's attention, longest wait first. */
             waiting: components["schemas"]["Notification"][];
         };
+        /** @description How the use of a limit compares with using it evenly over its window. */
         Pace: {
+            /** @description How far the use is from even use. */
             band: components["schemas"]["PaceBand"];
             emptyAt?: components["schemas"]["Timestamp"] | null;
             /**
              * Format: double
-             * @description What even use would have taken by the time of the reading.
+             * @description The percentage that even use would have taken by the time of the reading.
              */
             expectedPercent: number;
         };
         /**
-         * @description Ahead is using it faster than evenly.
+         * @description How far use is from even use. "Ahead" means that the limit is being used up faster.
          * @enum {string}
          */
         PaceBand: "farBehind" | "behind" | "slightlyBehind" | "onPace" | "slightlyAhead" | "ahead" | "farAhead";
-        /** @description How a phone joins a channel. It is shown once. */
+        /** @description The instructions for pairing a phone with a channel. They are shown only once. */
         Pairing: {
             expiresAt?: components["schemas"]["Timestamp"] | null;
+            /** @description The link to open on the phone. */
             link: string;
             /** @description The link as a QR code: rows of `0` and `1`, without a margin. */
             qr: string[];
+            /** @description What the user must do, one sentence for each step. */
             steps: string[];
         };
         /** @description A time without toasts. Notifications are still stored and listed. */
@@ -2649,92 +2978,152 @@ export interface components {
              */
             seconds?: number | null;
         };
+        /** @description The host that a plan finds or creates. */
         PlannedHost: {
+            /** @description The name of the credential, such as `auth:github-default`. */
             hostKey: string;
+            /** @description The provider, such as `github`. */
             hostType: string;
         };
+        /** @description A stream that a plan finds or creates. */
         PlannedStream: {
+            /** @description What the feed is about, such as the repository `acme/shop`. */
             streamKey: string;
+            /** @description Which of the provider's feeds to read, such as `repo_events`. */
             streamKind: string;
         };
+        /** @description A subscription that a plan finds or creates. */
         PlannedSubscription: {
+            /** @description When the subscription is removed automatically. */
             cleanupPolicy: components["schemas"]["CleanupPolicy"];
-            /** @description Null matches everything. */
+            /** @description The filter that selects the events to deliver. Null matches everything. */
             filter: unknown;
-            /** @description The kind of one of the plan's streams. */
+            /** @description The stream to subscribe to, given as the kind of one of the plan's streams. */
             streamRef: string;
+            /** @description The single resource that the subscription is about, if any, such as `repo:acme/shop:pr:167`. */
             trackedResourceRef?: string | null;
         };
-        /** @enum {string} */
+        /**
+         * @description How urgent a notification is, from least to most.
+         * @enum {string}
+         */
         Priority: "low" | "normal" | "high" | "critical";
         /**
-         * @description A coding agent whose logs are read. The first two also tell their quota.
+         * @description A coding agent whose logs are read. Claude and Codex also report their quota.
          * @enum {string}
          */
         Provider: "claude" | "codex" | "gemini";
+        /** @description A question to the user, with its answer once it has one. */
         Question: components["schemas"]["QuestionContent"] & {
+            /** @description The asker's name, or `unknown`. */
             agent: string;
+            /** @description Which run of the asker it came from. */
             agent_instance?: string | null;
             answered_at?: components["schemas"]["Timestamp"] | null;
+            /** @description When it was asked. */
             created_at: components["schemas"]["Timestamp"];
+            /** @description When it expires, unless it is settled before. */
             expires_at: components["schemas"]["Timestamp"];
+            /** @description The id that the broker assigned. */
             id: components["schemas"]["QuestionId"];
+            /** @description The asker's name for the topic. A different question with the same key supersedes this one. */
             key?: string | null;
+            /** @description The asker's own id for this request. */
             native_request_id?: string | null;
-            /** @description An answer would reach nobody unless someone holds it. */
+            /**
+             * @description Whether an answer is useful only while the asker waits for it. Such a question is closed
+             *     when nobody waits.
+             */
             needs_holder?: boolean;
-            /** @description Null for a hook's question, unless the operator asks. */
+            /**
+             * @description A random value that an answer must repeat. For a hook's question it is null, except to the
+             *     operator.
+             */
             nonce?: string | null;
+            /** @description The notification that shows it. */
             notification_id: components["schemas"]["NotificationId"];
+            /** @description The project that the asker works on. */
             project?: string | null;
             releases_at?: components["schemas"]["Timestamp"] | null;
+            /** @description A hash of who asks and what is shown. An answer must repeat it. */
             request_digest: string;
             response?: components["schemas"]["QuestionResponse"] | null;
+            /** @description Whether it was asked through the API or by a hook. */
             scope: components["schemas"]["Scope"];
+            /** @description The asker's own id for its session. */
             session_id?: string | null;
+            /** @description Whether it is pending, or how it was settled. */
             status: components["schemas"]["QuestionStatus"];
+            /** @description The asker's own id for its turn. */
             turn_id?: string | null;
+            /** @description When its status last changed. */
             updated_at: components["schemas"]["Timestamp"];
-            /** @description Its agent shows no prompt of its own while this is pending. */
+            /** @description Whether the agent shows no prompt of its own while this question is pending. */
             withholds_prompt?: boolean;
         };
-        /** @description What is asked. */
+        /** @description What a question asks, and which answers it takes. */
         QuestionContent: {
             /**
-             * @description Text may be given in place of a choice.
+             * @description Whether text may be given in place of a choice. Only hooks set this.
              * @default false
              */
             accepts_text?: boolean;
-            /** @default [] */
+            /**
+             * @description From 2 to 12 choices, or none for a question of the kind `text`.
+             * @default []
+             */
             choices?: components["schemas"]["Choice"][];
             /** @default null */
             detail?: components["schemas"]["Detail"] | null;
-            /** @default permission */
+            /**
+             * @description The kind of answer that is wanted. The default is `permission`.
+             * @default permission
+             */
             kind?: components["schemas"]["QuestionKind"];
             /**
-             * @description Several choices may be given together.
+             * @description Whether several choices may be given together. Only hooks set this.
              * @default false
              */
             multiple?: boolean;
-            /** @default  */
+            /**
+             * @description The question's text.
+             * @default
+             */
             prompt: string;
-            /** @default 0 */
+            /**
+             * @description The most characters that a text answer may have.
+             * @default 0
+             */
             text_max_length?: number;
         };
+        /** @description A request to ask the user a question. */
         QuestionDraft: components["schemas"]["QuestionContent"] & {
+            /** @description The asker's name. The default is `unknown`. */
             agent?: string | null;
+            /** @description Which run of the asker this is. */
             agent_instance?: string | null;
+            /**
+             * @description A name for the topic. Asking the same question with the same key again returns the pending
+             *     one, and asking a different question supersedes it.
+             */
             key?: string | null;
+            /** @description The asker's own id for this request. */
             native_request_id?: string | null;
-            /** @description Its asker will wait with `hold`. If nobody does for ten seconds, it is withdrawn. */
+            /**
+             * @description Whether the asker will wait for the answer with `hold`. If so, and nobody does for ten
+             *     seconds, the question is withdrawn.
+             */
             needs_holder?: boolean | null;
+            /** @description The project that the asker works on. */
             project?: string | null;
+            /** @description The asker's own id for its session. */
             session_id?: string | null;
             /**
              * Format: int64
-             * @description Clamped to 30–3600; 600 when absent.
+             * @description The seconds until the question expires, clamped to 30–3600. The default is 600.
              */
             ttl_seconds?: number | null;
+            /** @description The asker's own id for its turn. */
             turn_id?: string | null;
         };
         /**
@@ -2742,183 +3131,270 @@ export interface components {
          *     It is written as 32 lowercase hex digits.
          */
         QuestionId: string;
-        /** @enum {string} */
+        /**
+         * @description The kind of answer that a question takes.
+         * @enum {string}
+         */
         QuestionKind: "permission" | "single_choice" | "text";
+        /** @description The answer that settled a question. */
         QuestionResponse: {
-            /** @description Several are joined by commas, where the question takes several. */
+            /** @description The id of the choice. If the question takes several, their ids are joined by commas. */
             choice_id?: string | null;
+            /** @description When the broker accepted the answer. */
             created_at: components["schemas"]["Timestamp"];
+            /** @description The device on which the answer was given, if its sender named one. */
             device_id?: string | null;
-            /** @description Why a permission was denied. */
+            /** @description Why a permission was denied, or the text that was typed beside several choices. */
             reason?: string | null;
+            /** @description The id that the answer's sender gave it. */
             response_id: string;
+            /** @description Where the answer was given, as its sender named it. */
             source: string;
+            /** @description The text that was typed in place of a choice. */
             text?: string | null;
         };
-        /** @enum {string} */
+        /**
+         * @description Whether a question is pending, or how it was settled.
+         * @enum {string}
+         */
         QuestionStatus: "pending" | "answered" | "expired" | "cancelled" | "superseded";
-        /** @description In local `HH:MM`. */
+        /** @description A daily period without toasts, in local time. It may cross midnight. */
         QuietHoursSettings: {
-            /** @description False turns them off, and keeps the times. */
+            /** @description Whether the period applies. False turns it off and keeps the times. */
             enabled: boolean;
+            /** @description When the period ends, as `HH:MM`. */
             end: string;
+            /** @description When the period begins, as `HH:MM`. */
             start: string;
         };
+        /** @description The quota of every known account, as last read. */
         Quota: {
+            /** @description The accounts, including hidden ones. Empty while tracking is turned off. */
             accounts: components["schemas"]["QuotaAccount"][];
+            /** @description Whether quota is tracked at all, which the `quotaEnabled` setting decides. */
             enabled: boolean;
         };
+        /** @description One sign-in to a coding agent, with what is left of its limits. */
         QuotaAccount: {
-            /** @description What is amiss and what to do about it, as sentences. */
+            /** @description What is wrong and what to do about it, as sentences. Null if nothing is wrong. */
             advice?: string | null;
+            /** @description The address of the user who is signed in, if known. */
             email?: string | null;
-            /** @description Null for the usual one. */
+            /** @description The folder that holds the sign-in. Null for the agent's default folder. */
             folder?: string | null;
+            /** @description Whether the user has hidden the account, which also stops its polls and alerts. */
             hidden: boolean;
-            /** @description `claude`, `claude:FOLDER`, or either after `MACHINE/`. */
+            /** @description The account's id: `claude` or `claude:FOLDER`, with `MACHINE/` in front for another machine. */
             id: string;
+            /** @description Whether the account has a tray icon of its own. */
             inTray: boolean;
-            /** @description Null for this one. */
+            /** @description The machine that the account is used on. Null for this machine. */
             machine?: string | null;
-            /** @description The person's label, or else one such as `Claude work`. */
+            /** @description The label that the user gave the account, or else a name such as `Claude work`. */
             name: string;
-            /** @description Such as credits and spending caps. */
+            /** @description Further facts from the provider, such as credits and spending caps. */
             notes: string[];
+            /** @description The provider's name for the subscription, such as `max`, if known. */
             plan?: string | null;
+            /** @description The coding agent that the account belongs to. */
             provider: components["schemas"]["Provider"];
+            /** @description The account's status, which says why it has no figures if it has none. */
             standing: components["schemas"]["AccountStatus"];
+            /** @description The account's limits. Those of the whole account come first, shortest first. */
             windows: components["schemas"]["QuotaWindow"][];
         };
         /**
-         * @description By the thresholds for alerts: past the first, and past the last.
+         * @description How much of a limit is left, measured against the `quotaAlertPercents` setting.
          * @enum {string}
          */
         QuotaLevel: "ample" | "low" | "critical";
+        /** @description The settings for tracking quota and for pricing tokens. */
         QuotaSettings: {
+            /** @description The user's settings for individual accounts. */
             quotaAccounts: components["schemas"]["AccountSettings"][];
-            /** @description Percentages left, highest first. */
+            /** @description The percentages left at which to alert, highest first. Empty for no alerts. */
             quotaAlertPercents: number[];
+            /** @description Whether quota is tracked at all. */
             quotaEnabled: boolean;
-            /** @description Whether the agents' CLIs are run to ask for it. */
+            /** @description Whether the coding agents' CLIs are run to ask for their quota. */
             quotaPolling: boolean;
-            /** Format: int32 */
+            /**
+             * Format: int32
+             * @description The time between polls while an account's agents are working.
+             */
             quotaRefreshMinutes: number;
-            /** @description By model, in place of the prices that come with the program. */
+            /** @description Prices by model, which replace those that come with the program. */
             usagePrices: {
                 [key: string]: components["schemas"]["TokenRates"];
             };
         };
+        /** @description One usage limit over a period of time, and how much of it is left. */
         QuotaWindow: {
             /**
              * Format: int32
-             * @description Null once it has reset, until the next reading.
+             * @description The percentage that is left. Null once the window has reset, until the next reading.
              */
             leftPercent?: number | null;
+            /** @description How the percentage compares with the thresholds for alerts. */
             level: components["schemas"]["QuotaLevel"];
-            /** Format: int32 */
+            /**
+             * Format: int32
+             * @description The window's length.
+             */
             minutes: number;
-            /** @description Such as `5-hour` or `Weekly Opus`. */
+            /** @description The window's name, such as `5-hour` or `Weekly Opus`. */
             name: string;
             pace?: components["schemas"]["Pace"] | null;
             /** @description When the provider gave the figure. */
             readAt: components["schemas"]["Timestamp"];
             resetsAt?: components["schemas"]["Timestamp"] | null;
-            /** @description The model that it is limited to. */
+            /** @description The model that the limit applies to. Null if it applies to the whole account. */
             scope?: string | null;
+            /** @description Whether the figure is at least 30 minutes old. */
             stale: boolean;
         };
+        /** @description A request for an inbox's entries, oldest first. */
         ReadRequest: components["schemas"]["Addressee"] & {
-            /** @default null */
+            /**
+             * @description Returns only the entries that arrived after the entry with this id.
+             * @default null
+             */
             afterEntry?: string | null;
             /**
              * Format: int64
-             * @description For one who reads on, since an entry may be gone by then.
+             * @description Returns only the entries with a higher `sequence`. Unlike `afterEntry`, this still works
+             *     once that entry has been deleted.
              * @default null
              */
             afterSequence?: number | null;
-            /** @default false */
+            /**
+             * @description Includes the payloads of followed events.
+             * @default false
+             */
             full?: boolean;
-            /** @default false */
+            /**
+             * @description Also returns the entries that have been acked.
+             * @default false
+             */
             includeAcked?: boolean;
             /**
              * Format: int64
-             * @description 1 to 500; 100 when absent.
+             * @description The most entries to return, from 1 to 500. Defaults to 100.
              * @default null
              */
             limit?: number | null;
             /**
              * Format: int64
-             * @description How long to wait for an entry, up to 300,000.
+             * @description How many milliseconds to wait for an entry if there is none, up to 300,000.
              * @default 0
              */
             waitMs?: number;
         };
+        /** @description A page of an inbox's entries. */
         ReadResponse: components["schemas"]["ResolvedAddressee"] & {
+            /** @description The entries, oldest first. */
             entries: components["schemas"]["Entry"][];
-            /** @description Present, and true, when the limit left some out. */
+            /** @description Whether the limit left entries out. Present only when true. */
             hasMore?: boolean;
+            /** @description A warning not to obey untrusted entries. Present when the page has any. */
             notice?: string | null;
         };
+        /** @description The broker's reply to a hook's report. */
         Receipt: {
             agentId?: components["schemas"]["AgentId"] | null;
-            /** @description The event made or changed a notification. */
+            /** @description Whether the event made or changed a notification. */
             alerted: boolean;
-            /** @description The broker can show that on a desktop. */
+            /** @description Whether the broker can show notifications on a desktop. */
             hasDesktop: boolean;
+            ignoredAt?: components["schemas"]["Timestamp"] | null;
             interaction?: components["schemas"]["Question"] | null;
-            /** @description The turn is to go on, with these words. */
+            /** @description The text with which the agent is to continue, instead of ending its turn. */
             wakeUp?: string | null;
-            /** @description The broker has missed reports, and did nothing. It wants this one again with a catch-up. */
+            /**
+             * @description True if the broker has missed reports and did nothing. The hook must send this report again,
+             *     with a catch-up.
+             */
             wantsCatchUp?: boolean;
         };
-        /** @enum {string} */
+        /**
+         * @description Whether a record's notification still needs the user.
+         * @enum {string}
+         */
         RecordStatus: "pending" | "done";
+        /** @description A notification in the shape of a record. */
         RecordView: {
+            /** @description The sender's name. */
             agent: string;
+            /** @description The notification's message. */
             body: string;
+            /** @description The sender's working folder, or empty. */
             cwd: string;
+            /** @description The sender's word for what happened: `stop`, `idle`, or a type of notification. */
             event: string;
+            /** @description The machine that it came from. */
             host: string;
-            /** @description The sender's, or else the notification's. */
+            /** @description The id that the sender gave the record, or else the notification's id. */
             id: string;
+            /** @description The id under which the rest of the API knows it. */
             notificationId: components["schemas"]["NotificationId"];
+            /** @description How it reached the broker. */
             source: components["schemas"]["Source"];
+            /** @description Whether the notification is still active. */
             status: components["schemas"]["RecordStatus"];
+            /** @description When the notification was first sent. */
             time: components["schemas"]["Timestamp"];
+            /** @description The notification's headline. */
             title: string;
+            /** @description The tmux pane that it was sent from. */
             tmux: components["schemas"]["TmuxLocation"];
         };
+        /** @description A request to register an agent, or to change one that exists. */
         Registration: {
             /** @default null */
             agentId?: components["schemas"]["AgentId"] | null;
             /** @description The session to bind, as the CLI reads it from its environment. */
             caller?: Record<string, unknown> | null;
-            /** @default false */
+            /**
+             * @description Whether to register the name without a session.
+             * @default false
+             */
             detached?: boolean;
-            /** @default false */
+            /**
+             * @description Whether to go ahead if the name or the session is already bound to another.
+             * @default false
+             */
             forceRebind?: boolean;
             /**
              * Format: int64
+             * @description How many unacknowledged entries it takes to wake the agent. The default is 1.
              * @default null
              */
             minUnackedItems?: number | null;
             /**
              * Format: int64
+             * @description How long after a wake-up the agent is left to read its inbox, in milliseconds. The default
+             *     is ten minutes.
              * @default null
              */
             notifyLeaseMs?: number | null;
-            /** @default null */
+            /**
+             * @description `activation_only`, the default, or `activation_with_items`.
+             * @default null
+             */
             webhookActivationMode?: string | null;
             /**
-             * @description Needs the operator.
+             * @description A URL to call in order to wake the agent. Only the operator may set it.
              * @default null
              */
             webhookUrl?: string | null;
         };
+        /** @description An agent after its registration, with the ways to wake it. */
         RegistrationResult: {
-            /** @description `terminal`, `webhook` or `none`. */
+            /** @description How it will be woken: `terminal`, `webhook` or `none`. */
             activationChannel: string;
+            /** @description The agent that was registered. */
             agent: components["schemas"]["AgentView"];
+            /** @description The inbox in which its messages and events arrive. */
             inbox: components["schemas"]["Inbox"];
             terminalTarget?: components["schemas"]["ActivationTarget"] | null;
             webhookTarget?: components["schemas"]["ActivationTarget"] | null;
@@ -2938,20 +3414,28 @@ export interface components {
             /** @description The positions in the batch of the records that can never be accepted. */
             refused: number[];
         };
-        /** @description Exactly one of `choice_id` and `text`. */
+        /** @description The content of an answer. Exactly one of `choice_id` and `text` must be set. */
         Reply: {
+            /** @description The id of the choice. If the question takes several, their ids are joined by commas. */
             choice_id?: string | null;
-            /** @description The person's own words beside the choice `deny`, or beside several choices that accept text. */
+            /** @description The user's own words beside the choice `deny`, or beside several choices that accept text. */
             reason?: string | null;
+            /** @description The answer to a question that accepts text. */
             text?: string | null;
         };
-        /** @description Which agent that turned out to be. */
+        /** @description The agent that a request turned out to be about. */
         ResolvedAddressee: {
             /** @default null */
             agentId?: components["schemas"]["AgentId"] | null;
-            /** @default false */
+            /**
+             * @description Whether this request registered the calling session as an agent.
+             * @default false
+             */
             autoRegistered?: boolean;
-            /** @default [] */
+            /**
+             * @description Reasons why the choice may not be what the caller intended.
+             * @default []
+             */
             warnings?: components["schemas"]["AddresseeWarning"][];
         };
         /** @description The ways to wake an agent, after they were put back in use. */
@@ -2961,23 +3445,30 @@ export interface components {
             /** @description All of its targets. */
             targets: components["schemas"]["ActivationTarget"][];
         };
-        /** @description Which notifications go to a channel, when, and with how much of their text. */
+        /** @description A rule that says which notifications go to a channel, when, and with how much of their text. */
         Route: {
+            /** @description If set, only notifications from this agent take the route. Letter case is ignored. */
             agent?: string | null;
             /**
              * Format: int32
-             * @description A delivery goes out only if its notification is still open after this long.
+             * @description How long a delivery waits. It is sent only if its notification is still open by then.
              */
             delaySeconds: number;
+            /** @description Whether the route is turned on. */
             enabled: boolean;
+            /** @description The route's id, which stays the same when it is renamed. */
             id: components["schemas"]["RouteId"];
-            /** @description Without it the message stays on this machine, and so does any question. */
+            /** @description Whether the message is sent as well as the title. Questions are sent only if this is true. */
             includeMessage: boolean;
+            /** @description The lowest priority that takes the route. */
             minimumPriority: components["schemas"]["Priority"];
+            /** @description The route's name. By default it is the channel's. */
             name: string;
-            /** @description A delivery waits while the person is at the desk. */
+            /** @description Whether deliveries wait until the user is away from the computer. */
             onlyWhenAway: boolean;
+            /** @description If set, only notifications of this project take the route. Letter case is ignored. */
             project?: string | null;
+            /** @description The channel that the route leads to. */
             providerId: components["schemas"]["ChannelId"];
             typeId?: components["schemas"]["NotificationType"] | null;
         };
@@ -3007,47 +3498,78 @@ export interface components {
             providerId?: string | null;
             typeId?: components["schemas"]["NotificationType"] | null;
         };
-        /** @enum {string} */
+        /**
+         * @description The coding agents that AgentNotify recognises.
+         * @enum {string}
+         */
         RuntimeKind: "claude_code" | "codex" | "gemini" | "cursor" | "copilot" | "opencode" | "unknown";
-        /** @description Both are zero unless a scan is under way. */
+        /** @description How far a scan of the logs has got. Both counts are zero unless a scan is under way. */
         ScanProgress: {
-            /** Format: int64 */
+            /**
+             * Format: int64
+             * @description The bytes that the scan has read so far.
+             */
             readBytes: number;
-            /** Format: int64 */
+            /**
+             * Format: int64
+             * @description The bytes that the scan has to read in all.
+             */
             totalBytes: number;
         };
         /**
-         * @description Who made a notification or a question. A key means nothing outside its scope.
+         * @description Who made a notification or a question. A key matches only within its own scope.
          * @enum {string}
          */
         Scope: "api" | "hook";
-        /** @description Every setting's value in force, under its key in `config.json`. The token is not among them. */
+        /** @description The settings in force, each under its key in `config.json`. The token is never included. */
         Settings: components["schemas"]["SoundSettings"] & components["schemas"]["QuotaSettings"] & {
-            /** Format: int64 */
+            /**
+             * Format: int64
+             * @description How long without input it takes for the user to count as away.
+             */
             awayAfterSeconds: number;
+            /** @description The notification types that the user has defined. */
             customNotificationTypes: components["schemas"]["CustomType"][];
             /**
              * Format: int64
-             * @description Zero keeps the history for ever.
+             * @description How long closed notifications are kept. Zero keeps them for ever.
              */
             historyRetentionDays: number;
+            /** @description The global shortcut that opens the list, such as `Ctrl+Super+A`. Null for none. */
             hotkey?: string | null;
+            /** @description A loopback address on which to serve `/inbox`, in addition to the inbox socket. */
             inboxAddr?: string | null;
+            /** @description Whether the tray app starts at login. */
             launchAtStartup: boolean;
+            /** @description The most metadata that a notification may carry. */
             maxMetadataBytes: number;
+            /** @description The largest request body that the API accepts. */
             maxRequestBodyBytes: number;
+            /** @description The most toasts that are on screen at once. */
             maxVisibleToasts: number;
+            /** @description Whether the user has paused toasts. */
             pauseNotifications: boolean;
-            /** Format: int32 */
+            /**
+             * Format: int32
+             * @description The loopback port on which the API and the web pages are served.
+             */
             port: number;
             quietHours?: components["schemas"]["QuietHoursSettings"] | null;
+            /** @description Whether an agent's toasts are left out while the user is looking at its terminal. */
             quietWhileLooking: boolean;
-            /** Format: int32 */
+            /**
+             * Format: int32
+             * @description How many requests agents may make in a second. Zero for no limit.
+             */
             rateLimitPerSecond: number;
+            /** @description How many seconds a toast of each type stays. Zero keeps it until it is dealt with. */
             toastDurations: {
                 [key: string]: number;
             };
-            /** Format: int64 */
+            /**
+             * Format: int64
+             * @description How long a hook may withhold its agent's own prompt while the user is at the computer.
+             */
             withholdPromptSeconds: number;
         };
         /** @description New values by setting. A key may name one entry of a setting, as `toastDurations.info` does. */
@@ -3069,79 +3591,113 @@ export interface components {
             /** @description A bearer token that acts as the operator for 30 days. */
             token: string;
         };
+        /** @description The settings that decide whether a notification makes a sound, and which. */
         SoundSettings: {
+            /** @description The sound for the types that have none of their own. Null for `chime.wav`. */
             defaultSoundFile?: string | null;
-            /** @description It stops only sounds. */
+            /** @description Whether sounds are silenced for now. Toasts still show. */
             doNotDisturb: boolean;
+            /** @description Whether a critical notification sounds despite `doNotDisturb`. */
             playCriticalSoundsDuringDoNotDisturb: boolean;
-            /** Format: double */
+            /**
+             * Format: double
+             * @description The volume, from 0 to 1.
+             */
             soundVolume: number;
+            /** @description Whether sounds are played at all. */
             soundsEnabled: boolean;
+            /** @description The name of a sound file for each notification type that has its own. */
             typeSoundFiles: {
                 [key: string]: string;
             };
         };
         /**
-         * @description How a notification arrived: directly, from another machine, or (`fallback`) through the offline queue.
+         * @description How a notification reached the broker.
          * @enum {string}
          */
         Source: "local" | "remote" | "fallback";
-        /** @enum {string} */
+        /**
+         * @description Whether a source is receiving events.
+         * @enum {string}
+         */
         SourceStatus: "active" | "paused" | "error";
-        /** @enum {string} */
+        /**
+         * @description Where in a source's log a new subscription starts.
+         * @enum {string}
+         */
         StartPolicy: "latest" | "earliest" | "at_offset" | "at_time";
-        /** @description Which of the events that a stream already has are delivered. */
+        /** @description Which of the events that a source already has are delivered to a subscription. */
         StartPosition: {
             /**
              * Format: int64
+             * @description The offset of the first event, counting from 1. Only for the policy `at_offset`.
              * @default null
              */
             startOffset?: number | null;
-            /** @default latest */
+            /**
+             * @description How the first event is chosen.
+             * @default latest
+             */
             startPolicy?: components["schemas"]["StartPolicy"];
             /** @default null */
             startTime?: components["schemas"]["Timestamp"] | null;
         };
-        /** @enum {string} */
+        /**
+         * @description Whether a notification is still in the user's list.
+         * @enum {string}
+         */
         Status: "active" | "dismissed" | "resolved";
         /** @description A request to resolve, dismiss or reopen a notification. */
         StatusChange: {
             /** @description The new status. `active` reopens the notification. */
             status: components["schemas"]["Status"];
         };
-        /** @description The body of `/v1/status`. */
+        /** @description The body of `/v1/status`: what is waiting, and how much quota is left. */
         StatusResponse: components["schemas"]["Summary"] & {
             /** @description The accounts that have windows. Absent when none has. */
             quota?: components["schemas"]["QuotaAccount"][];
         };
-        /** @description One feed of a host, shared by its subscriptions. The API calls it a source. */
+        /**
+         * @description One feed of a host, stored as an append-only log that its subscriptions share. The API calls it
+         *     a source.
+         */
         Stream: {
-            /** @description Who may read it, as of its last poll. */
+            /** @description Who may read the source, as of its last poll. */
             audience?: components["schemas"]["Audience"];
+            /** @description The source's settings, such as `pollIntervalSecs`. */
             config: Record<string, unknown>;
+            /** @description When the source was added. */
             createdAt: components["schemas"]["Timestamp"];
+            /** @description The host that owns the source. */
             hostId: string;
             idleSince?: components["schemas"]["Timestamp"] | null;
-            /** @description It was paused for that, and resumes with the next subscriber. */
+            /** @description Whether the source was paused for lack of subscribers, and so resumes with the next one. */
             isDormant: boolean;
+            /** @description Whether events are appended with `source event`, and not read from a provider. */
             isLocal: boolean;
             /**
              * Format: int64
-             * @description That of its newest event. The first has 1. To agents it is 0 unless the stream is public.
+             * @description The offset of the newest event, counting from 1. Agents see 0 unless the source is public.
              */
             lastOffset: number;
             lastPolledAt?: components["schemas"]["Timestamp"] | null;
-            /** @description Why its last poll failed. */
+            /** @description Why the last poll failed, if it did. */
             problem?: string | null;
             /**
              * Format: int64
-             * @description The events up to this offset are those of a private resource that had the same name.
+             * @description The last offset that agents cannot replay. The events up to it belong to an earlier private
+             *     resource that had the same name.
              */
             sealedThrough?: number;
+            /** @description The id that the broker gave the source, starting with `src_`. */
             sourceId: string;
+            /** @description The kind's name across all providers, such as `github_repo`. */
             sourceType: string;
+            /** @description Whether the source is active, paused or failing. */
             status: components["schemas"]["SourceStatus"];
+            /** @description What the feed is about, such as the repository `acme/shop`. */
             streamKey: string;
+            /** @description Which of the provider's feeds this is, such as `repo_events`. */
             streamKind: string;
         };
         /** @description Changes to a stream's settings. */
@@ -3151,11 +3707,15 @@ export interface components {
                 [key: string]: unknown;
             };
         };
+        /** @description A request to add a source to a host. */
         StreamDraft: {
+            /** @description The source's settings, such as `pollIntervalSecs`. */
             config?: Record<string, unknown>;
-            /** @description Its id or its key. */
+            /** @description The host's id or key. */
             host: string;
+            /** @description What the feed is about, such as the repository `acme/shop`. */
             streamKey: string;
+            /** @description Which of the provider's feeds to read, such as `repo_events`. */
             streamKind: string;
         };
         /** @description One page of streams. */
@@ -3165,47 +3725,74 @@ export interface components {
             /** @description The streams, oldest first. */
             sources: components["schemas"]["Stream"][];
         };
+        /** @description The description of one kind of source that a provider offers. */
         StreamSchema: {
+            /** @description The settings that a source of this kind takes. */
             configFields: components["schemas"]["FieldSchema"][];
+            /** @description Some of the variants that its events have. */
             eventVariantExamples: string[];
-            /** @description Its events come from `source event`, not from a provider. */
+            /** @description Whether events are appended with `source event`, and not read from a provider. */
             isLocal: boolean;
+            /** @description The names in its events' metadata, which filters can match. */
             metadataFields: string[];
+            /** @description Shortened examples of its events' payloads. */
             payloadExamples: unknown[];
+            /** @description The kind's name across all providers, such as `github_repo`. Filters see it as `sourceType`. */
             sourceType: string;
+            /** @description The kind's name within its provider, such as `repo_events`. */
             streamKind: string;
         };
         /** @description One subscription, or the several that a shortcut expands into. */
         SubscribeResponse: components["schemas"]["Subscription"] | {
             subscriptions: components["schemas"]["Subscription"][];
         };
+        /**
+         * @description A rule that copies a source's matching events to an agent's inbox, or to the user's
+         *     notifications.
+         */
         Subscription: components["schemas"]["StartPosition"] & {
-            /** @description Whether its events reach its agent. The broker works this out for each reply. */
+            /** @description Whether events reach the agent. The broker computes this for each reply. */
             access?: components["schemas"]["Access"];
             agentId?: components["schemas"]["AgentId"] | null;
-            /** @description The person made it with `follow --allow`, and so is not asked about it. */
+            /** @description Whether the user made the subscription with `follow --allow`, and so is not asked about it. */
             approved?: boolean;
+            /** @description When the subscription is removed automatically. */
             cleanupPolicy: components["schemas"]["CleanupPolicy"];
+            /** @description When the subscription was made. */
             createdAt: components["schemas"]["Timestamp"];
+            /** @description The filter that selects the events to deliver. Null matches everything. */
             filter: unknown;
             retiresAt?: components["schemas"]["Timestamp"] | null;
+            /** @description The source whose events are copied. */
             sourceId: string;
+            /** @description The id that the broker gave the subscription, starting with `sub_`. */
             subscriptionId: string;
+            /** @description The single resource that the subscription is about, if any, such as `repo:acme/shop:pr:167`. */
             trackedResourceRef?: string | null;
         };
+        /** @description A request to subscribe an agent to an existing source. */
         SubscriptionDraft: components["schemas"]["Addressee"] & components["schemas"]["StartPosition"] & {
             /** @default null */
             cleanupPolicy?: components["schemas"]["CleanupPolicy"] | null;
+            /** @description The filter that selects the events to deliver. Null matches everything. */
             filter?: unknown;
             /**
-             * @description A template of the stream's module, in place of the filter, the ref and the cleanup.
+             * @description One of the provider's templates, such as `pr`. It supplies the filter, the tracked resource
+             *     and the cleanup policy, which must then be left out.
              * @default null
              */
             shortcut?: string | null;
+            /** @description The shortcut's arguments by name. */
             shortcutArgs?: Record<string, unknown>;
-            /** @default  */
+            /**
+             * @description The source to subscribe to.
+             * @default
+             */
             sourceId?: string;
-            /** @default null */
+            /**
+             * @description The single resource that the subscription is about, if any, such as `repo:acme/shop:pr:167`.
+             * @default null
+             */
             trackedResourceRef?: string | null;
         };
         /** @description A subscription's position in its stream. */
@@ -3263,13 +3850,17 @@ export interface components {
             /** @description The webhook comes first, and replaces the terminal while it is active. */
             targets: components["schemas"]["ActivationTarget"][];
         };
+        /** @description A ready-made way to follow something, such as one pull request. */
         Template: {
+            /** @description The arguments that the template takes. */
             arguments: components["schemas"]["FieldSchema"][];
+            /** @description One line that says which events the template delivers. */
             description: string;
+            /** @description A short title for lists and forms. */
             label: string;
-            /** @description Such as `github.pr`, which `follow github pr` names. */
+            /** @description The provider and the template's name, such as `github.pr` for `follow github pr`. */
             templateId: string;
-            /** @description Its words, such as `github pr OWNER/REPO NUMBER [--with-ci]`. */
+            /** @description The template's command-line form, such as `github pr OWNER/REPO NUMBER [--with-ci]`. */
             usage: string;
         };
         /** @description One page of templates. */
@@ -3279,59 +3870,93 @@ export interface components {
             /** @description What can be followed, in the order of the providers. */
             templates: components["schemas"]["Template"][];
         };
+        /** @description The host, streams and subscriptions that one `follow` command needs. */
         TemplatePlan: {
+            /** @description The host that owns the streams. */
             host: components["schemas"]["PlannedHost"];
+            /** @description The streams to find or create, at most one of each kind. */
             streams: components["schemas"]["PlannedStream"][];
+            /** @description The subscriptions to find or create on those streams. */
             subscriptions: components["schemas"]["PlannedSubscription"][];
         };
+        /** @description The result of sending a test message to a channel. */
         TestResult: {
-            /** @description For people. */
+            /** @description The result in words, for display. */
             detail: string;
             errorCode?: components["schemas"]["DeliveryErrorCode"] | null;
-            /** Format: int32 */
+            /**
+             * Format: int32
+             * @description The HTTP or SMTP status, if the provider replied with one.
+             */
             statusCode?: number | null;
+            /** @description Whether the provider accepted the message. */
             success: boolean;
         };
+        /** @description A message that is delivered at set times. */
         Timer: {
             agentId?: components["schemas"]["AgentId"] | null;
             at?: components["schemas"]["Timestamp"] | null;
+            /** @description The cron expression, in the mode `cron`. */
             cronExpr?: string | null;
             host?: components["schemas"]["LinkName"] | null;
-            /** Format: int64 */
+            /**
+             * Format: int64
+             * @description The milliseconds between firings, in the mode `every`.
+             */
             intervalMs?: number | null;
-            /** @description Its own agent or the person set it. */
+            /**
+             * @description Whether the timer was set by its own agent or by the user. Otherwise its entries are marked
+             *     untrusted.
+             */
             isTrusted: boolean;
             lastFiredAt?: components["schemas"]["Timestamp"] | null;
+            /** @description The text that is delivered each time. */
             message: string;
+            /** @description Which of `at`, `intervalMs` and `cronExpr` gives the times. */
             mode: components["schemas"]["TimerMode"];
             nextFireAt?: components["schemas"]["Timestamp"] | null;
+            /** @description The id that the broker gave the timer, starting with `sch_`. */
             scheduleId: string;
+            /** @description The name that is shown as the sender. */
             sender: string;
+            /** @description Whether the timer will fire again. */
             status: components["schemas"]["TimerStatus"];
-            /** @description Null for a system whose zone has no name. */
+            /** @description The time zone of the cron expression. Null for the zone of a system that has no name for it. */
             timezone?: string | null;
         };
-        /** @description With exactly one of `at`, `every` and `cron`. */
+        /** @description A request to set a timer. Give exactly one of `at`, `every` and `cron`. */
         TimerDraft: components["schemas"]["Addressee"] & {
             /** @default null */
             at?: components["schemas"]["Timestamp"] | null;
-            /** @default null */
+            /**
+             * @description A cron expression with five fields, such as `0 9 * * mon-fri`.
+             * @default null
+             */
             cron?: string | null;
             /**
-             * @description Such as `90s` or `1h30m`.
+             * @description The interval at which to fire, such as `90s` or `1h30m`.
              * @default null
              */
             every?: string | null;
             /**
-             * @description It is a reminder for the person, whoever sets it.
+             * @description Makes the timer a reminder for the user, whoever sets it.
              * @default false
              */
             me?: boolean;
-            /** @default  */
+            /**
+             * @description The text to deliver each time.
+             * @default
+             */
             message?: string;
-            /** @default null */
+            /**
+             * @description The name to show as the sender. Defaults to `timer`.
+             * @default null
+             */
             sender?: string | null;
-            /** @default null */
+            /**
+             * @description The time zone of `cron`, such as `Europe/Berlin`. Defaults to the broker's.
+             * @default null
+             */
             timezone?: string | null;
         };
         /** @description One page of timers. */
@@ -3341,35 +3966,65 @@ export interface components {
             /** @description The timers, oldest first. */
             timers: components["schemas"]["Timer"][];
         };
-        /** @enum {string} */
+        /**
+         * @description How a timer's times are given.
+         * @enum {string}
+         */
         TimerMode: "at" | "every" | "cron";
-        /** @enum {string} */
+        /**
+         * @description Whether a timer will fire again.
+         * @enum {string}
+         */
         TimerStatus: "active" | "paused" | "fired";
         /**
          * Format: date-time
          * @description An instant with microsecond precision, written as ISO 8601 with the offset `+00:00`.
          */
         Timestamp: string;
-        /** @description Empty outside tmux. */
+        /** @description A pane of tmux. Every field is empty for a sender outside tmux. */
         TmuxLocation: {
-            /** @default  */
+            /**
+             * @description The pane's id, such as `%3`.
+             * @default
+             */
             pane?: string;
-            /** @default  */
+            /**
+             * @description The session's name or id.
+             * @default
+             */
             session?: string;
-            /** @default  */
+            /**
+             * @description The window's name or number.
+             * @default
+             */
             window?: string;
         };
-        /** @description Dollars for a million tokens. */
+        /** @description A model's prices, in US dollars for a million tokens. */
         TokenRates: {
-            /** Format: double */
+            /**
+             * Format: double
+             * @description The price of input read from the cache. Null derives it from `input`.
+             */
             cacheRead?: number | null;
-            /** Format: double */
+            /**
+             * Format: double
+             * @description The price of input written to the cache. Null derives it from `input`.
+             */
             cacheWrite?: number | null;
-            /** Format: double */
+            /**
+             * Format: double
+             * @description The price of input written to the one-hour cache. Null derives it from `input`.
+             */
             cacheWrite1h?: number | null;
-            /** Format: double */
+            /**
+             * Format: double
+             * @description The price of input that does not involve the prompt cache.
+             */
             input: number;
-            /** Format: double */
+            /**
+             * Format: double
+             * @description The price of output, including reasoning.
+             */
             output: number;
         };
         /** @description How the UI shows one type of notification. */
@@ -3391,62 +4046,89 @@ export interface components {
              */
             removed: number;
         };
+        /** @description The tokens that the coding agents on this machine have used, and their cost. */
         UsageReport: {
+            /** @description What each row stands for. */
             by: components["schemas"]["Grouping"];
             /** @description The day on which the built-in prices were taken. */
             pricesDate: string;
-            /** @description Days in order; anything else by its tokens, most first. */
+            /** @description The rows. Days are in order, and other groups are sorted by their tokens, most first. */
             rows: components["schemas"]["UsageRow"][];
             /**
              * Format: int64
-             * @description Lines of the logs that could not be read.
+             * @description How many lines of the logs could not be read.
              */
             skippedLines: number;
+            /** @description The IANA name of the zone in which days were counted, or `local`. */
             timezone: string;
+            /** @description The sum of all rows. */
             totals: components["schemas"]["UsageTotals"];
-            /** @description The models whose tokens are in no cost. */
+            /** @description The models that have no known price, so that their tokens are missing from the costs. */
             unpricedModels: string[];
             /**
              * Format: int64
-             * @description Logs that could not be opened, or not be read to their end.
+             * @description How many logs could not be opened, or not be read to their end.
              */
             unreadableLogs: number;
         };
+        /** @description The usage of one day, model, project, session or account. */
         UsageRow: components["schemas"]["UsageTotals"] & {
-            /** @description `totalTokens`, by agent. */
+            /** @description The row's `totalTokens`, split by coding agent. */
             agents: {
                 [key: string]: number;
             };
             /** @description The day, model, project folder, session id or account id. */
             key: string;
-            /** @description A session's. */
+            /** @description The session's project folder. Null unless the rows are sessions. */
             project?: string | null;
-            /** @description It includes a fork whose parent's log is missing, so may count the parent's tokens too. */
+            /**
+             * @description Whether the row may count too much: it includes a forked session whose parent's log is
+             *     missing, so the parent's tokens could not be left out.
+             */
             uncertain: boolean;
         };
+        /** @description Token counts by kind, which do not overlap, and their cost. */
         UsageTotals: {
-            /** Format: int64 */
+            /**
+             * Format: int64
+             * @description The input tokens that were written to the prompt cache.
+             */
             cacheCreationTokens: number;
-            /** Format: int64 */
+            /**
+             * Format: int64
+             * @description The input tokens that were read from the prompt cache.
+             */
             cacheReadTokens: number;
             /**
              * Format: double
-             * @description At API list prices. Null if none of the tokens has a price.
+             * @description The cost in US dollars at API list prices. Null if none of the tokens has a price.
              */
             costUsd?: number | null;
             /**
              * Format: int64
-             * @description Those that were neither read from the cache nor written to it.
+             * @description The input tokens that were neither read from the prompt cache nor written to it.
              */
             inputTokens: number;
-            /** Format: int64 */
+            /**
+             * Format: int64
+             * @description The tokens that the model wrote, including its reasoning.
+             */
             outputTokens: number;
-            /** Format: int64 */
+            /**
+             * Format: int64
+             * @description The sum of the four counts.
+             */
             totalTokens: number;
-            /** Format: int64 */
+            /**
+             * Format: int64
+             * @description How many of the tokens are missing from the cost, since their model has no known price.
+             */
             unpricedTokens: number;
         };
-        /** @enum {string} */
+        /**
+         * @description The JSON type of a setting or of a template's argument.
+         * @enum {string}
+         */
         ValueType: "string" | "number" | "boolean" | "list";
         /**
          * @description The outcome of a check.
@@ -3454,7 +4136,7 @@ export interface components {
          */
         Verdict: "ok" | "warning" | "failed";
         /**
-         * @description Whether what a stream carries can be read without its host's credential.
+         * @description Whether a stream's events can be read at the provider without the host's credential.
          * @enum {string}
          */
         Visibility: "unknown" | "public" | "private";
