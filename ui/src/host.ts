@@ -1,6 +1,6 @@
 /**
  * Connects a page to the tray app, if the page runs in one of its windows. In a browser these calls
- * do nothing. No other module imports Tauri.
+ * do nothing. No other module imports Tauri. "Host" and "shell" here both mean the tray app.
  */
 
 import { invoke } from "@tauri-apps/api/core";

@@ -5,7 +5,7 @@ import { asApiError, type ApiError } from "./error";
 /** How often the event stream has shown that the broker is there. */
 let brokerContacts = $state(0);
 
-/** Records that the broker answers. This clears every problem which says that it does not. */
+/** Records that the broker answers. This clears every "not answering" error on the screen. */
 export function recordBrokerContact(): void {
   brokerContacts += 1;
 }

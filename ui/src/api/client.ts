@@ -1,4 +1,7 @@
-/** Calls the broker's HTTP API. Paths and bodies are checked against its OpenAPI document. */
+/**
+ * Calls the HTTP API of the broker, the service that stores notifications and passes answers back.
+ * Paths and bodies are checked against its OpenAPI document.
+ */
 
 import { host } from "../host";
 import { createEventParser, staleTopics, TOPICS, type Topic } from "./changes";
@@ -47,7 +50,7 @@ export type Reply = RequestBody<"Reply">;
 /** A new channel, or changes to one. Null removes a setting or a secret; a blank secret is kept. */
 export type ChannelEdit = RequestBody<"ChannelRequest">;
 
-/** The fields of a route that its form edits. */
+/** The editable fields of a route, a rule that says which notifications go to a channel. */
 export type RouteSettings = Omit<Route, "id" | "name" | "providerId" | "enabled">;
 
 /** What the tab that reads the event stream passes to the other tabs. */
@@ -150,7 +153,9 @@ export class Api {
     return this.json("get", "/v1/quota", {});
   }
 
-  /** Asks the agents' CLIs that are due for their quota, or with `now` all that may be asked. */
+  /**
+   * Asks the agents' CLIs for their quota: those that are due, or with `now` all that may be asked.
+   */
   refreshQuota(now: boolean): Promise<Quota> {
     return this.json("post", "/v1/quota/refresh", { query: { now } });
   }
@@ -277,13 +282,13 @@ export class Api {
     await this.send("delete", "/v1/subscriptions/{id}", { id });
   }
 
-  /** Lists the streams of events that can be subscribed to. */
+  /** Lists the feeds of events, such as a repository's, that can be subscribed to. */
   async streams(): Promise<Stream[]> {
     const reply = await this.json("get", "/v1/sources", { query: { limit: MAX_LIMIT } });
     return reply.sources;
   }
 
-  /** Lists the links to other machines. */
+  /** Lists the links, which are connections that the broker keeps open to other machines. */
   links(): Promise<LinkView[]> {
     return this.json("get", "/v1/links", {});
   }
@@ -303,7 +308,10 @@ export class Api {
     await this.send("delete", "/v1/links/{id}", { id: name });
   }
 
-  /** Lists the kinds of channel, each with the fields of its form. */
+  /**
+   * Lists the kinds of channel (a service that gets copies of notifications), each with the fields
+   * of its form.
+   */
   channelKinds(): Promise<ChannelKind[]> {
     return this.json("get", "/v1/channel-kinds", {});
   }

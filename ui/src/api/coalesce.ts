@@ -9,6 +9,7 @@ export function coalesce(work: () => Promise<void>, delayMs: number): () => void
   let running = false;
   async function run(): Promise<void> {
     running = true;
+    // The value of `requestCount` when the last run began, or -1 before the first run.
     let servedCount = -1;
     while (servedCount !== requestCount) {
       servedCount = requestCount;

@@ -11,6 +11,7 @@ const REPLY_TIMEOUT_MS = 2000;
 /** The abort reason with which a tab stops waiting for the lock, and steals it. */
 const NO_REPLY = new DOMException("The reading tab does not reply.", "AbortError");
 
+// "hello" asks the reading tab to repeat its latest report.
 type Message<T> = { report: T } | "hello";
 
 /** A stream whose reports have the type `T`, which must survive being sent to another tab. */
@@ -42,6 +43,7 @@ export async function shareStream<T>(stream: SharedStream<T>): Promise<void> {
     window.clearTimeout(replyTimer);
     if (isReading) return;
     channel.postMessage("hello");
+    // Only a visible tab takes the lock from a reader that does not reply.
     if (document.hidden) return;
     replyTimer = window.setTimeout(() => lockRequest.abort(NO_REPLY), REPLY_TIMEOUT_MS);
   }
@@ -73,6 +75,7 @@ export async function shareStream<T>(stream: SharedStream<T>): Promise<void> {
   while (!signal.aborted) {
     const steal = lockRequest.signal.reason === NO_REPLY;
     lockRequest = new AbortController();
+    // The Web Locks API does not accept `steal` together with `signal`.
     const options = steal ? { steal } : { signal: lockRequest.signal };
     try {
       await navigator.locks.request(name, options, readAsLockHolder);

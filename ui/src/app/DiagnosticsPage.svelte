@@ -40,6 +40,7 @@
 
   /** Scrolls the log to its newest lines, whenever a report arrives. */
   function scrollToEnd(panel: HTMLElement): void {
+    // Reading `report.value` makes each new report run this again. The offset is past any end.
     if (report.value) panel.firstElementChild?.scrollTo(0, Number.MAX_SAFE_INTEGER >>> 2);
   }
 </script>

@@ -10,6 +10,8 @@
   const overview = liveResource("overview", (api) => api.overview(""));
   const summary = $derived(overview.value?.summary);
   const waiting = $derived(summary?.waiting ?? 0);
+  // More agents may be waiting than the broker knows of: a machine is out of reach, or this
+  // machine's agents report to another broker.
   const isInDoubt = $derived(Boolean(summary?.outOfReach.length || summary?.reportsElsewhere));
   /** The number of waiting notifications, with a question mark if there may be more. */
   const count = $derived(`${waiting || ""}${isInDoubt || live.failure ? "?" : ""}`);

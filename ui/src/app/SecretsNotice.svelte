@@ -1,4 +1,7 @@
-<!-- A line that says how the secrets of channels and hosts are protected. -->
+<!--
+  A line that says how the secrets of channels and of event providers, such as GitHub, are
+  protected.
+-->
 <script lang="ts">
   import { liveResource } from "./live.svelte";
   import Notice from "../controls/Notice.svelte";

@@ -29,6 +29,7 @@
     ...rest
   }: Props = $props();
   let running = $state(false);
+  // A held button ignores clicks. See `click-guard.ts`.
   const isHeld = $derived(running || !ready);
 
   async function run(event: MouseEvent & { currentTarget: HTMLButtonElement }): Promise<void> {

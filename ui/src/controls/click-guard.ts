@@ -6,7 +6,7 @@
  * screen reader. Unlike `disabled`, that attribute leaves the focus where it is.
  */
 
-/** How long a person needs to notice that something has appeared, moved or been pressed. */
+/** How long the user needs to notice that something has appeared, moved or been pressed. */
 export const REACTION_DELAY_MS = 500;
 
 const CONTROLS = "button, input[type=checkbox], input[type=radio]";
@@ -37,6 +37,7 @@ export function guardClicks(): void {
   let pointer: { x: number; y: number } | null = null;
   /** The control that the user knows to be under the pointer. */
   let pointedAt: Element | null = null;
+  // Whether the pointer went down on a held control. The hold may end before the click comes.
   let pressedTooEarly = false;
 
   function controlUnderPointer(): Element | null {
@@ -62,6 +63,7 @@ export function guardClicks(): void {
   function onClick(event: MouseEvent): void {
     const control = closestControl(event.target);
     if (!control) return;
+    // `detail` counts a pointer's clicks, and is 0 for a click that a key caused.
     const byPointer = event.detail > 0;
     const isRefused = isHeld(control, byPointer) || (byPointer && pressedTooEarly);
     pressedTooEarly = false;
@@ -72,6 +74,7 @@ export function guardClicks(): void {
       // Enter in a field also clicks the submit button, and must keep working for the next text.
       if (byPointer) holdBriefly(control, "pointer");
     } else if (control.matches("button:not([aria-pressed])")) {
+      // A toggle, which has `aria-pressed`, is exempt: it may be pressed twice in a row.
       holdBriefly(control, "all");
     }
   }

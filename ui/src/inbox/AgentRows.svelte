@@ -1,4 +1,7 @@
-<!-- The running agents and their states. Each row can jump to the agent or open a message box. -->
+<!--
+  The running agents and their states. Each row can jump to the agent (bring its terminal to the
+  front) or open a message box.
+-->
 <script lang="ts">
   import type { Api } from "../api/client";
   import type { AgentRow, AgentState } from "../api/types";

@@ -1,4 +1,7 @@
-<!-- A card's question, with the buttons and the text field that answer it. -->
+<!--
+  The question on a card (a notification as the list shows it), with the buttons and the text field
+  that answer it.
+-->
 <script lang="ts">
   import type { Choice, Question } from "../api/types";
   import Button from "../controls/Button.svelte";
@@ -21,7 +24,10 @@
   const ready = $derived(inbox.isReady(row));
   const draft = $derived(inbox.draftOf(row));
   const sending = $derived(inbox.answerBeingSent(row));
-  /** The choices that grant more than this one request, such as Always, and say what. */
+  /**
+   * The choices that grant more than this one request, such as Always, and whose `detail` says
+   * what.
+   */
   const scopes = $derived(isPermission ? question.choices.filter(({ detail }) => detail) : []);
   const seenLines = new SeenLines();
 

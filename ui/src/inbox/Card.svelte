@@ -24,6 +24,7 @@
   const message = $derived(
     notification.message === notification.title ? "" : revealHidden(notification.message),
   );
+  // The message of a hook's permission request is the command to approve, so it is set as code.
   const isCommand = $derived(
     notification.scope === "hook" && notification.type === "permission_required",
   );
@@ -35,6 +36,7 @@
 
   /** Lets the keyboard's actions find this card, to check that it is in view. */
   function register(card: HTMLElement): () => void {
+    // `key` may have changed by the time that the cleanup runs.
     const ownKey = key;
     inbox.cardElements.set(ownKey, card);
     return () => {

@@ -1,4 +1,4 @@
-<!-- A warning above a list that agents may be waiting whom the list does not show. -->
+<!-- A warning, shown above a list, that more agents may be waiting than the list shows. -->
 <script lang="ts">
   import type { Snippet } from "svelte";
   import Icon from "../controls/Icon.svelte";

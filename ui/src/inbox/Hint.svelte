@@ -9,6 +9,7 @@
   const { row }: { row: Row } = $props();
 
   const { notification, question, isWaiting } = $derived(row);
+  // Some agents hide their own prompt while the card can answer it. This is when that ends.
   const releasesAt = $derived(row.isGone ? undefined : question?.releases_at);
   const isPrompt = $derived(
     isWaiting &&
@@ -24,6 +25,7 @@
     const tick = (): void => {
       const left = Math.max(0, end - Date.now());
       seconds = Math.ceil(left / 1000);
+      // Tick again when the remaining time next reaches a whole second.
       if (left > 0) timer = window.setTimeout(tick, left % 1000 || 1000);
     };
     tick();

@@ -25,7 +25,8 @@
     else card.scrollIntoView({ block: "nearest" });
   }
 
-  // Only a request moves the focus or scrolls, so a new notification never disturbs the user.
+  // Only a `focusRequest` moves the focus or scrolls, so a new notification never disturbs the
+  // user.
   $effect(() => {
     const request = inbox.selection.focusRequest;
     if (request) void tick().then(() => focusSelection(request.on));

@@ -1,6 +1,6 @@
 <!--
-  The list of what needs the user, then updates, then agents. When there is nothing to list, it says
-  why.
+  The list of waits (notifications that need the user), then updates (those that do not), then
+  agents. When there is nothing to list, it says why.
 -->
 <script lang="ts">
   import { MAX_LIMIT } from "../api/client";

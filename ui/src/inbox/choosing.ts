@@ -28,6 +28,7 @@ export async function chooseOnceSeen(
   if (isRefusal(row.question, choice)) return inbox.choose(row, choice);
 
   seenLines.markVisibleLines();
+  // A choice such as Always grants more than this request. This element says what it grants.
   const scopes = choice.detail ? card.querySelector("[data-scopes]") : null;
   if (seenLines.unseen > 0) {
     seenLines.isPaging = true;

@@ -32,6 +32,7 @@ export class Draft {
     const words = choices.map(({ label }) => label);
     if (choices.length > 0) reply.choice_id = choices.map(({ id }) => id).join(",");
     if (this.isOpen && this.text.trim()) {
+      // The API takes either choices or `text`. Text that goes with choices is sent as `reason`.
       reply[choices.length > 0 ? "reason" : "text"] = this.text;
       words.push(this.text);
     }
@@ -39,7 +40,10 @@ export class Draft {
   }
 }
 
-/** Returns whether text that is typed for this question is the reason for a denial. */
+/**
+ * Returns whether text that is typed for this question is the reason for a denial. That is so for a
+ * permission request from an agent's hook.
+ */
 export function takesReason({ kind, scope }: Question): boolean {
   return kind === "permission" && scope === "hook";
 }

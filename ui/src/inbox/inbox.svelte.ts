@@ -1,9 +1,10 @@
 /**
  * Holds the state of the user's list, which the popover and the Inbox page both show.
  *
- * The list is the broker's overview, arranged as rows. A row that the user closes stays until the
- * broker confirms that, and a row that closes elsewhere stays while it holds unsent text.
- * `Selection` decides which row the keys act on.
+ * `Inbox` is this list, and not an agent's inbox. It is the broker's overview (the open
+ * notifications, their questions and the agents), arranged as rows. A card is a row on the screen.
+ * A row that the user closes stays until the broker confirms that, and a row that closes elsewhere
+ * stays while it holds unsent text. `Selection` decides which row the keys act on.
  */
 
 import { createContext } from "svelte";
@@ -122,7 +123,10 @@ export class Inbox {
   /** Reads the list again. Calls in quick succession are merged. */
   readonly refresh = coalesce(() => this.read(), REFRESH_INTERVAL_MS);
 
-  /** Reads the open explanation again, if there is one. Its card does so with each new list. */
+  /**
+   * Reads the open explanation again, if there is one. Its card reloads it with each new list, so
+   * this reads the list.
+   */
   refreshExplanation(): void {
     if (this.explainedKey !== null) this.refresh();
   }
@@ -266,7 +270,8 @@ export class Inbox {
   }
 
   /**
-   * Marks a notification as done. A question is left open, because this would withdraw it for good.
+   * Marks a notification as done. One with a question is left open, because marking it would
+   * withdraw the question for good.
    */
   async done(row: Row): Promise<void> {
     if (!this.isOpen(row)) return;
@@ -301,6 +306,7 @@ export class Inbox {
   /** Makes every link that is down try to connect now. */
   async retryLinks(): Promise<void> {
     const machines = this.overview?.summary.outOfReach ?? [];
+    // A forwarded machine has no link to retry. It returns when the user logs in with ssh.
     const links = machines.filter(({ isForwarded }) => !isForwarded);
     this.showMessage("Trying again…");
     await this.attempt.run(() => Promise.all(links.map(({ name }) => this.api.retryLink(name))));
@@ -321,6 +327,7 @@ export class Inbox {
     const confirmed = [...this.closings.values()].filter(({ isConfirmed }) => isConfirmed);
     try {
       const overview = await this.api.overview(search, this.limit);
+      // The search changed during the request, and that change has queued another read.
       if (search !== (this.search ?? "")) return;
       this.overview = overview;
       this.failure = this.streamFailure;

@@ -1,5 +1,6 @@
 /**
- * Maps the list's keyboard shortcuts to the actions of `Inbox`.
+ * Maps the list's keyboard shortcuts to the actions of `Inbox`, the state of the user's list. A
+ * card is a notification as that list shows it.
  *
  * One key can approve a command, so a key acts on a card only if the card is selected, is in view
  * and has not just arrived, and only if the key is not repeating. A letter that is no shortcut
@@ -41,6 +42,7 @@ export function handleKey(event: KeyboardEvent, inbox: Inbox): boolean {
   } else if (!mayBeShortcut(key, event.target)) {
     return false;
   } else if (inbox.selection.isSuspended) {
+    // The shortcuts are off already. This shows the notice again.
     suspendShortcuts(inbox);
   } else if (key === "j" || key === "k") {
     inbox.move(key === "j" ? 1 : -1);
@@ -88,6 +90,7 @@ function findCardAction(
   if (key === "s" && question?.multiple) return () => inbox.isReady(row) && inbox.send(row);
   // The field for a reason takes the place of a permission's buttons.
   if (question?.kind === "permission" && inbox.draftOf(row)?.isOpen) return undefined;
+  // A key that is not a digit gives NaN, and so no choice.
   const choice = question?.choices[Number(key) - 1];
   return choice && card ? () => chooseOnceSeen(inbox, row, choice, card) : undefined;
 }
@@ -123,6 +126,7 @@ function isScrollingBox(target: EventTarget | null): boolean {
  * on, or with a Cyrillic or Greek layout.
  */
 function latinKey({ key, code }: KeyboardEvent): string {
+  // A named key, such as `Enter`, is the same on every layout.
   if (key.length > 1) return key;
   // On a French keyboard, digits take Shift.
   if (/^Digit/.test(code) && key !== "/") return code.slice(5);

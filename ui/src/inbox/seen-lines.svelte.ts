@@ -38,7 +38,8 @@ export class SeenLines {
     const options = { capture: true, passive: true, signal: listening.signal };
     for (const name of ["scroll", "resize", "visibilitychange"])
       window.addEventListener(name, update, options);
-    // The card also moves when another comes or goes.
+    // The card also moves when another card comes or goes, which fires none of those events. These
+    // thresholds report each 5% change in how much of the text is visible.
     const threshold = Array.from({ length: 21 }, (_, step) => step / 20);
     const observers = [new IntersectionObserver(update, { threshold }), new ResizeObserver(update)];
     for (const observer of observers) observer.observe(text);
@@ -90,7 +91,8 @@ function measureLines(text: Element): { top: number; height: number; count: numb
   const padding = parseFloat(style.paddingTop);
   const total = text.scrollHeight - 2 * padding;
   const count = Math.max(1, Math.round(total / parseFloat(style.lineHeight)));
-  // Engines round a line's height in different ways, so it is taken from the whole.
+  // Engines round a line's height in different ways, so the height is the text's total divided by
+  // the count.
   const top = text.getBoundingClientRect().top + padding - text.scrollTop;
   return { top, height: total / count, count };
 }

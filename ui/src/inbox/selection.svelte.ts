@@ -28,7 +28,10 @@ export class Selection {
    */
   isSuspended = false;
 
-  /** The rows that have just appeared or moved, each with the timer that ends its hold. */
+  /**
+   * The rows that have just appeared or moved, each with the timer that ends its hold. A held row
+   * ignores answers.
+   */
   private readonly holdTimers = new SvelteMap<string, number>();
   /** Where the next move starts while nothing is selected. */
   private resumeAt: string | null = null;
@@ -95,6 +98,7 @@ export class Selection {
     const firstMoved = rows.findIndex(
       (row, index) => row.key !== before[index]?.key || row.isGone !== before[index].isGone,
     );
+    // Every row from the first change downwards may have moved on the screen.
     if (firstMoved >= 0) this.holdAnswersBriefly(rows.slice(firstMoved));
 
     const hasLeft = selected !== undefined && this.row === undefined;
@@ -115,6 +119,8 @@ export class Selection {
    * lost, which means that the user did not close the row and nothing replaces it.
    */
   private selectSuccessor(left: Row, before: Row[], afterwards?: SelectionAfterClose): boolean {
+    // A notification's next question is a new row. The selection follows it only if the user closed
+    // the old row, or if that row had no question for which a key could have been meant.
     const nextQuestion = this.rows.find(
       ({ notification }) => notification.id === left.notification.id,
     );

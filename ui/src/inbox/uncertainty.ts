@@ -1,4 +1,4 @@
-/** Words the warning that more agents may be waiting than the list shows. */
+/** Writes the warning that more agents may be waiting than the list shows. */
 
 import type { OutOfReachMachine, Summary } from "../api/types";
 import { formatTime } from "../text/text";
@@ -24,6 +24,7 @@ export function findUncertainty(
     };
   }
   if (outOfReach.length === 0) return null;
+  // A forwarded machine is reached through the user's own ssh login, which only they can renew.
   const canRetry = outOfReach.some(({ isForwarded }) => !isForwarded);
   const advice = canRetry ? "" : " Log in again with ssh.";
   return {

@@ -1,5 +1,5 @@
 <!--
-  The small window that opens from the tray icon: the list, with the quota that is left below it.
+  The small window that opens from the tray icon: the list, with the remaining quota below it.
 -->
 <script lang="ts">
   import { onMount } from "svelte";

@@ -10,7 +10,10 @@
 
   const { quota }: { quota: Quota | null } = $props();
 
-  /** Returns the two shortest quota windows that limit the whole account, and not one model. */
+  /**
+   * Returns the two shortest quota windows (periods) that limit the whole account, and not one
+   * model.
+   */
   const mainWindows = ({ windows }: QuotaAccount): QuotaWindow[] =>
     windows.filter(({ scope }) => scope === null).slice(0, 2);
   const accounts = $derived(

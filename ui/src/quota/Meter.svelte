@@ -1,6 +1,7 @@
 <!--
-  A bar that shows how much is left of a quota window, such as five hours or a week. The notch marks
-  what would be left if use were even.
+  A bar that shows how much of an account's quota remains. `window` is a quota period, such as five
+  hours or a week, and not the browser's window. "Left" in `leftPercent` and in the class `left`
+  means remaining. The notch marks what would remain if use were spread evenly over the period.
 -->
 <script lang="ts">
   import type { QuotaWindow } from "../api/types";

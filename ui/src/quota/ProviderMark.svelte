@@ -1,4 +1,7 @@
-<!-- The coloured shape that identifies a provider, the same as in the tray. -->
+<!--
+  The coloured shape that identifies a model vendor, such as Claude. The tray icon uses the same
+  shapes.
+-->
 <script lang="ts">
   import type { Provider } from "../api/types";
 

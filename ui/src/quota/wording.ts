@@ -1,4 +1,8 @@
-/** Words an account's status and its quota windows, for the popover and the Quota page. */
+/**
+ * Describes an account's status and its quota windows, for the popover and the Quota page. A window
+ * is a quota period, such as five hours, and a reading is one measurement of how much of it
+ * remains.
+ */
 
 import type { PaceBand, QuotaWindow, AccountStatus } from "../api/types";
 import { formatTime } from "../text/text";

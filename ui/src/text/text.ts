@@ -23,6 +23,7 @@ export function revealHidden(text: string): string {
   return text.replace(LINE_END, "$1").replace(SHAPED_OR_HIDDEN, (match, hidden?: string) => {
     if (!hidden || hidden === "\n" || hidden === "\t") return match;
     const code = hidden.charCodeAt(0);
+    // Unicode's Control Pictures, from U+2400, have a symbol for each of these characters.
     if (code < 0x20) return String.fromCharCode(0x2400 + code);
     return code === 0x7f ? "␡" : codePoint(hidden);
   });
@@ -32,6 +33,7 @@ export function revealHidden(text: string): string {
  * Does what `revealHidden` does, and also spells out blanks that a shell does not treat as spaces.
  */
 export function revealHiddenInCode(text: string): string {
+  // U+2800 is the blank Braille pattern, which looks like a space.
   return revealHidden(text).replace(/[^\S \t\n]|\u2800/gu, codePoint);
 }
 

@@ -31,6 +31,7 @@
     row?.querySelector("button")?.focus();
   }
 
+  // Shows what would change. The `true` passed to `setConnected` asks for a dry run.
   async function review(connects: boolean): Promise<void> {
     notes = [];
     await attempt.run(async () =>

@@ -1,6 +1,7 @@
 <!--
   The form with which the user follows something, such as a pull request. Its fields are the
-  arguments that the chosen template declares.
+  arguments that the chosen template declares. A template describes one kind of thing that can be
+  followed.
 -->
 <script lang="ts">
   import type { Template } from "../../api/types";

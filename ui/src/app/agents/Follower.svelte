@@ -17,6 +17,7 @@
   interface Props {
     /** `null` for the user. */
     agent: AgentView | null;
+    // Each subscription with its stream, the feed of events at a provider such as GitHub.
     follows: { subscription: Subscription; stream: Stream }[];
     timers: Timer[];
   }
@@ -48,7 +49,7 @@
       : ["as notifications"],
   );
 
-  /** An agent that is in a turn is handed its inbox when that ends, and needs no waking. */
+  /** An agent that is in a turn is handed its inbox when the turn ends, and needs no waking. */
   function cannotBeWoken({ notifyCapable, state }: AgentView): boolean {
     return !notifyCapable && state !== "working" && state !== "waiting" && state !== "unknown";
   }

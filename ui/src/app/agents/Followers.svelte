@@ -34,12 +34,14 @@
             .map((stream) => ({ subscription, stream })),
         ),
     });
-    // An agent without hooks is not under "Running now", so it can be messaged only from here.
+    // An agent without hooks is not under "Running now", so it can be messaged only from here. Its
+    // `state` is null.
     const hasContent = ({ agent, follows, timers }: Group): boolean =>
       follows.length > 0 ||
       timers.length > 0 ||
       (agent !== null &&
         (agent.itemCounts.unacked > 0 || (agent.status === "active" && agent.state === null)));
+    // `null` stands for the user.
     return [null, ...agents].map(groupOf).filter(hasContent);
   });
 </script>

@@ -1,4 +1,7 @@
-<!-- One channel, with its routes, its health, and buttons that test, pair, edit and remove it. -->
+<!--
+  One channel (a service that gets copies of notifications), with its routes (the rules for what it
+  gets), its health, and buttons that test, pair, edit and remove it.
+-->
 <script lang="ts">
   import { onMount, untrack } from "svelte";
   import type { ChannelKind, ChannelView, TestResult } from "../../api/types";
@@ -39,6 +42,7 @@
     JSON.stringify([channel.enabled, channel.config, channel.secrets, channel.pairedAt, health]),
   );
   $effect(() => {
+    // `condition` is never empty. Reading it makes this effect run whenever it changes.
     if (condition) testResult.clear();
   });
 

@@ -78,6 +78,7 @@
     event.preventDefault();
     if (attempt.busy) return;
     await attempt.run(async () => close(await send()));
+    // If the error is about a folded field, unfold it so that it can take the focus.
     showsMore ||= advanced.some((field) => field.name === problem?.name);
     await tick();
     form?.querySelector<HTMLElement>("[aria-invalid=true]")?.focus();

@@ -1,4 +1,7 @@
-<!-- One delivery and its state. It opens to show each attempt, and a failed one can be retried. -->
+<!--
+  One delivery (a copy of a notification, sent to a channel) and its state. It opens to show each
+  attempt, and a failed delivery can be retried.
+-->
 <script lang="ts">
   import type { ChannelView, Delivery } from "../../api/types";
   import Button from "../../controls/Button.svelte";
@@ -27,6 +30,7 @@
   const time = (at: string): string => formatTime(at, clock.now);
   const words = $derived.by(() => {
     const due = time(delivery.dueAt);
+    // The clock ticks only now and then, so the delivery's `updatedAt` may be the later time.
     const isEarly =
       Date.parse(delivery.dueAt) > Math.max(clock.now, Date.parse(delivery.updatedAt));
     const waiting = delivery.onlyWhenAway ? "Waits until you are away" : "Queued";

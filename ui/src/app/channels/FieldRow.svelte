@@ -6,6 +6,7 @@
 
   interface Props {
     field: FormField;
+    // The field's text. Null marks a stored secret for removal.
     value: string | null | undefined;
     /** Whether the field is a secret that already has a value. */
     isStored: boolean;

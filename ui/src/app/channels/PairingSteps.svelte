@@ -9,6 +9,7 @@
   /** The blank border that a scanner needs. */
   const MARGIN = 4;
   const size = $derived(pairing.qr.length + 2 * MARGIN);
+  // An SVG path with a unit square for each "1" in the QR code's rows.
   const squares = $derived(
     pairing.qr
       .flatMap((row, y) =>

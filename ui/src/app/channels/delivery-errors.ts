@@ -1,4 +1,4 @@
-/** Words the errors of deliveries for the user. */
+/** Describes why a delivery to a channel failed. "Provider" here is the channel's service. */
 
 import type { DeliveryErrorCode } from "../../api/types";
 

@@ -18,6 +18,7 @@ const markKey = (id: string): string => `agentnotify.pairing.${id}`;
 
 /** The pairing of one channel with a phone, from showing its code until it ends. */
 export class PhonePairing {
+  // The channel's `pairedAt` when a code was shown that the user has not yet closed.
   private markedAt = $state<string | null>(null);
 
   constructor(private readonly channel: () => Channel) {

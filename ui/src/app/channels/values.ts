@@ -29,6 +29,7 @@ export function initialValues(kind: ChannelKind, channel?: Channel): FormValues 
 /** Returns the kind's fields, plus one for each secret that a `secret_names` field mentions. */
 export function fieldsOf(kind: ChannelKind, typed: FormValues): FormField[] {
   return kind.fields.flatMap((field) => {
+    // A `secret_names` field holds a JSON object whose values are the names of secrets.
     if (field.input !== "secret_names") return [field];
     const names = new Set(Object.values(parseObject(typed[field.name] ?? "") ?? {}).map(String));
     const named = [...names].filter((name) => kind.fields.every((other) => other.name !== name));

@@ -26,7 +26,7 @@ export class History {
   readonly bulk = new Attempt();
 
   readonly page: Resource<HistoryPage> = liveResource("history", async (api) => {
-    // One more than is shown tells whether there is another page.
+    // Asking for one row more than a page holds shows whether there is another page.
     const rows = await api.notifications({
       ...this.filters,
       status: this.filters.status || undefined,

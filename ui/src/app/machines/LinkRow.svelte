@@ -1,5 +1,6 @@
 <!--
-  One link to another machine, with its state, any problem, and buttons that retry and remove it.
+  One link (a connection that the broker keeps open to another machine), with its state, any
+  problem, and buttons that retry and remove it.
 -->
 <script lang="ts">
   import type { LinkState, LinkView } from "../../api/types";
@@ -25,6 +26,7 @@
   const { api } = getLive();
   const attempt = new Attempt();
 
+  // `farEnd` describes the `agentnotify` that runs on the other machine.
   const facts = $derived([
     link.target === null ? link.command.join(" ") : `${link.kind} ${link.target}`,
     ...(link.farEnd

@@ -1,5 +1,6 @@
 <!--
-  The Machines page: the links to other machines, and how to forward the inbox socket instead.
+  The Machines page: the links to other machines, and how to forward the inbox socket instead. That
+  socket takes notifications from machines that have no link.
 -->
 <script lang="ts">
   import type { LinkView } from "../../api/types";

@@ -8,7 +8,9 @@ const MAX_LENGTH = 64;
  */
 export function suggestName(target: string): string {
   const address = target.trim().replace(/^ssh:\/\//, "");
+  // Drop the user and the port.
   const host = address.slice(address.lastIndexOf("@") + 1).replace(/^([^:]*|\[.*\]):\d+$/, "$1");
+  // Keep a domain's first label, then replace or trim the characters that a name cannot have.
   const name = host
     .replace(/^(\D[^.]*)\..*/, "$1")
     .replace(/[^\p{L}\p{N}._-]+/gu, "-")

@@ -1,4 +1,7 @@
-<!-- One account, with a meter, a reset time and a pace for each of its quota windows. -->
+<!--
+  One account, with a meter, a reset time and a pace for each of its quota windows. A window is a
+  quota period, such as five hours. The pace compares its use so far with even use.
+-->
 <script lang="ts">
   import type { QuotaAccount } from "../../api/types";
   import ProviderMark from "../../quota/ProviderMark.svelte";

@@ -37,6 +37,7 @@
     remark.clear();
     const listed = [...accounts, ...choices].map(({ id }) => id);
     if (!(await form.save(`${KEY}.${provider}:${folder.trim()}`, {}, KEY))) return;
+    // The save has updated `choices`. If it has no new id, the folder was already known.
     if (choices.every(({ id }) => listed.includes(id)))
       remark.show("That folder is listed already.");
     folder = "";

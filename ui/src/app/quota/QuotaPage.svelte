@@ -20,6 +20,7 @@
   const refreshing = new Attempt();
   setForm(new Form(api, settings));
 
+  // Without `now`, the broker asks only the agents' CLIs that are due.
   const refresh = (now: boolean): Promise<boolean> => refreshing.run(() => api.refreshQuota(now));
   onMount(() => void refresh(false));
 </script>

@@ -27,6 +27,7 @@
     remark.clear();
     const before = types.length;
     if (!(await form.save(`${KEY}.${newId}`, {}, KEY))) return;
+    // The save has updated `types`, so an unchanged length means that the id was already there.
     if (types.length === before) remark.show("That type is listed already.");
     newId = "";
   }

@@ -16,6 +16,7 @@
 
   async function onkeydown(event: KeyboardEvent): Promise<void> {
     const hotkey = recording ? formatHotkey(event) : null;
+    // Tab still moves the focus, and Escape cancels the recording.
     if (hotkey === null || hotkey === "Tab") return;
     event.preventDefault();
     recording = false;

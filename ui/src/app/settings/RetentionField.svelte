@@ -23,6 +23,8 @@
     const days = parseNumber(text);
     const isPeriod =
       typeof days === "number" && Number.isInteger(days) && days >= 1 && days <= MAX_DAYS;
+    // 0 means for ever. It deletes nothing, nor does a longer period, and the broker refuses an
+    // invalid value, so none of these needs a question.
     if (!isPeriod || (value !== 0 && days >= value)) return form.save(KEY, days);
 
     const counting = form.api.countOldHistory(days);

@@ -20,6 +20,7 @@
   const { name, field, label, value, fallback, sounds }: Props = $props();
   const form = getForm();
 
+  // Drops the extension, and the hash in an imported sound's file name.
   const titleOf = (sound: string): string =>
     sound.replace(/(-[0-9a-f]{16})?\.\w+$/, "").replace(/^./, (first) => first.toUpperCase());
 

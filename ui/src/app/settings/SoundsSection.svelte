@@ -27,6 +27,7 @@
     imported.clear();
     if (await form.attemptFor("import").run(() => form.api.importSound(file)))
       imported.show(file.name);
+    // Otherwise choosing the same file again would fire no `change` event.
     input.value = "";
     sounds.reload();
   }

@@ -23,8 +23,8 @@ export class Form {
   }
 
   /**
-   * Saves one setting, or one entry of it, after those that were asked for earlier.
-   * `field` is where a refusal is shown, if that is not the key's own.
+   * Saves one setting, or one entry of it, once all earlier saves have finished. `field` is where a
+   * refusal is shown, if that is not the field named `key`.
    */
   save(key: string, value: unknown, field = key): Promise<boolean> {
     const send = async () => (this.settings.value = await this.api.changeSetting(key, value));

@@ -8,6 +8,7 @@
 
   const top = $derived(axisMaximum(Math.max(...days.map(({ row }) => row?.totalTokens ?? 0))));
   const agents = $derived(AGENTS.filter(([id]) => days.some(({ row }) => row?.agents[id])));
+  // The axis labels the first, the middle and the last day.
   const ticks = $derived([0, days.length >> 1, days.length - 1].flatMap((at) => days[at] ?? []));
   const caption = $derived.by(() => {
     if (pointed === null) return "Tokens a day";

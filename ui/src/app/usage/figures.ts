@@ -40,6 +40,7 @@ export function fillDays(rows: UsageRow[], today: string, count: number | null):
   const byKey = new Map(rows.map((row) => [row.key, row]));
   const last = Date.parse(today);
   const sinceFirst = (last - Date.parse(rows[0]?.key ?? today)) / DAY_MS + 1;
+  // Without a count, the chart still spans at least a week.
   const length = count ?? Math.min(Math.max(sinceFirst, 7), MAX_DAYS);
   return Array.from({ length }, (_, index) => {
     const key = new Date(last - (length - 1 - index) * DAY_MS).toISOString().slice(0, 10);
