@@ -34,6 +34,7 @@ fn build() -> Result<()> {
     let lock = File::create(ui.join(".build.lock"))?;
     lock.lock()?;
     let modified = |path: &str| fs::metadata(ui.join(path)).and_then(|file| file.modified()).ok();
+    // `None` sorts first, so this also installs when `node_modules` is missing.
     if modified("node_modules/.package-lock.json") < modified("package-lock.json") {
         npm(&ui, &["ci", "--include=dev", "--no-audit", "--no-fund"], &out)?;
     }

@@ -1,5 +1,10 @@
 //! Defines the request and reply bodies of the HTTP API that belong to no other module, and
 //! [`Change`], the events of the broker's change feed.
+//!
+//! A wait is a notification that needs the user, and a card is a notification as the list shows it.
+//! A jump brings an agent's terminal to the front. A link is a connection that the broker keeps
+//! open to another machine. A host is a configured account at an event provider such as GitHub, and
+//! a stream is one feed of events there, which is unrelated to the route `/v1/stream`.
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
@@ -447,7 +452,8 @@ pub struct NotificationFilter {
     pub place: Option<String>,
     /// The same as `agent`, in any letter case.
     pub agent_name: Option<String>,
-    /// The sender's key, among the notifications that were sent through the API.
+    /// The key with which a sender updates its notification, among the notifications that were sent
+    /// through the API.
     pub key: Option<String>,
     /// Only ids in this range, which is how a prefix of an id is matched.
     pub ids: Option<RangeInclusive<NotificationId>>,

@@ -65,10 +65,10 @@ impl ListenerKind {
     /// Removes the tools that the broker must not run from a terminal's location. Returns `None` if
     /// the location is invalid.
     ///
-    /// A location names programs, such as tmux, that the broker runs for a jump. A caller on the
-    /// private socket may name them, because it could read the operator's key anyway. A token alone
-    /// is not enough, because it may have left the machine. A tool's file name must also match the
-    /// tool.
+    /// A location names programs, such as tmux, that the broker runs to bring that terminal to the
+    /// front. A caller on the private socket may name them, because it could read the operator's
+    /// key anyway. A token alone is not enough, because it may have left the machine. A tool's file
+    /// name must also match the tool.
     pub fn sanitize_location(self, mut location: TerminalLocation) -> Option<TerminalLocation> {
         location.tools.retain(|name, path| {
             self == Self::PrivateSocket
@@ -103,6 +103,7 @@ impl<S: Sync> FromRequestParts<S> for ExtractRequester {
     type Rejection = ApiError;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
+        // A remote request does not pass `guard` and so has no role. It gets the weaker one.
         let caller = parts.extensions.get().copied().unwrap_or(CallerRole::Agent);
         let is_on_private_socket = parts.extensions.get() == Some(&ListenerKind::PrivateSocket);
         Ok(Self(Requester {
@@ -135,8 +136,9 @@ pub async fn guard(State(app): State<App>, mut request: Request, next: Next) -> 
 
 /// Runs the handler, and then checks the token of a GET request again.
 ///
-/// A read can wait for long, and must return nothing if its token was revoked meanwhile. The wait
-/// of a question's holder is exempt, so that rotating the token leaves no agent without its answer.
+/// A read can wait for long, and must return nothing if its token was revoked meanwhile. A wait
+/// with `hold=true`, by which an agent receives the answer to its question, is exempt, so that
+/// rotating the token leaves no agent without its answer.
 async fn run_and_reauthenticate(app: &App, request: Request, next: Next) -> Response {
     let holds_question = request.uri().path().starts_with("/v1/interactions/")
         && request.uri().query().is_some_and(|query| query.split('&').any(|it| it == "hold=true"));

@@ -62,5 +62,6 @@ impl Drop for DrainOnDrop {
 
 async fn discard(body: Incoming, deadline: Instant) {
     let mut body = Limited::new(body, MAX_DISCARDED_BYTES);
+    // After a timeout the body is dropped unread, which closes the connection.
     let _ = timeout_at(deadline, async { while let Some(Ok(_)) = body.frame().await {} }).await;
 }

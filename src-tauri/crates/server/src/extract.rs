@@ -60,6 +60,7 @@ pub async fn read_body(mut body: Body, limit: usize) -> Result<Vec<u8>> {
         while let Some(frame) = body.frame().await {
             let frame =
                 frame.map_err(|_| ApiError::new(ErrorCode::Invalid, "the body was cut off"))?;
+            // A frame that holds trailers has no data, and adds nothing.
             let data = frame.into_data().unwrap_or_default();
             if bytes.len() + data.len() > limit {
                 let reason = format!("the body must be at most {}", format_byte_size(limit as u64));
@@ -110,16 +111,16 @@ impl<S: Sync> FromRequestParts<S> for IdempotencyKey {
     }
 }
 
-/// Returns the [`claimed_origin`] of a local request, without the tools that its listener does not
-/// allow.
+/// Returns the [`claimed_origin`] of a local request, without the tools (the paths of programs such
+/// as tmux) that its listener does not allow.
 pub fn sanitized_origin(body: &Value, listener: ListenerKind) -> Origin {
     let origin = claimed_origin(body);
     let location = origin.location.and_then(|location| listener.sanitize_location(location));
     Origin { location, ..origin }
 }
 
-/// Reads where a submission says that it comes from: the session in `caller`, and the terminal's
-/// location in `seat`. An invalid part is left out.
+/// Reads where a submission says that it comes from: the coding agent's session in `caller`, and
+/// the terminal's location in `seat`. An invalid part is left out.
 pub fn claimed_origin(body: &Value) -> Origin {
     let location =
         body["seat"].as_object().and_then(|seat| TerminalLocation::deserialize(seat).ok());

@@ -1,4 +1,7 @@
 //! Starts and stops a whole broker: its database, services, workers and listeners.
+//!
+//! "Host" here means the part of the daemon or the tray app that runs the broker, and not a
+//! machine.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -77,6 +80,7 @@ impl BrokerHost {
         let port_listener = ports::open_initial(&broker, first_port).await?;
 
         let links = Links::default();
+        // The last argument says whether the broker may use this machine's desktop.
         let desktop =
             Desktop::new(&broker, &links, !matches!(alert_output, AlertOutput::Console)).await;
         let vault = Arc::new(Vault::new(&broker, Arc::new(SystemKeychain::for_data_dir(dir))));
@@ -129,6 +133,7 @@ impl BrokerHost {
             ));
         }
         session_states::wait_for_reporting_hooks(&broker).await;
+        // The token is a latch. Cancelling it lets the delayed reads of the list through.
         app.caught_up.cancel();
 
         tracing::info!(
@@ -172,6 +177,7 @@ impl BrokerHost {
         self.server.stopping.cancel();
         self.app.usage.stop();
         self.server.tasks.close();
+        // Work that is still running after the timeout is abandoned.
         let _ = tokio::time::timeout(SHUTDOWN_TIMEOUT, self.server.tasks.wait()).await;
         self.app.broker.close().await;
         tracing::info!("AgentNotify has stopped");

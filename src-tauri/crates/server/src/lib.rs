@@ -3,7 +3,8 @@
 //! The daemon (`main.rs`) and the tray app both start a broker through [`BrokerHost`]. Callers on
 //! this machine reach it through a private socket (a named pipe on Windows) or a loopback port.
 //! Callers on other machines, called remote senders, reach a smaller set of routes through the
-//! inbox socket, the inbox port or a link.
+//! inbox socket (which ssh forwards), the inbox port, or a link (a connection that the broker keeps
+//! open to that machine). "Inbox" in those two names is unrelated to an agent's inbox.
 //!
 //! # Invariants
 //!
@@ -15,21 +16,27 @@
 //! - This crate does not depend on Tauri.
 
 mod access;
+// Reads unwanted request bodies to their end, so that connections stay usable.
 mod drain;
 mod error;
 mod extract;
+// Delays reads of the user's list until the broker has caught up after its start.
 mod freshness;
+// Starts and stops a whole broker.
 mod host;
 mod host_error;
 mod listen;
 pub mod logging;
 mod options;
+// Cuts a list in a reply at the request's `limit`.
 mod page;
 mod ports;
 mod rate_limit;
+// Opens the listeners for remote senders.
 mod remote_entries;
 mod remote_senders;
 mod routes;
+// The browsers that are signed in.
 mod sessions;
 pub mod signals;
 mod state;

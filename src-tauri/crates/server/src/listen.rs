@@ -44,11 +44,11 @@ const ACCEPT_RETRY_DELAY: Duration = Duration::from_millis(250);
 #[derive(Clone, Copy)]
 pub struct Peer(pub Option<u32>);
 
-/// The way by which a remote sender's connection arrived. It is stored in each request's
-/// extensions.
+/// The way by which a connection from a remote sender (a program on another machine) arrived. It is
+/// stored in each request's extensions.
 #[derive(Clone)]
 pub enum RemoteEntry {
-    /// Through a link.
+    /// Through a link, which is a connection that the broker keeps open to another machine.
     Link {
         /// The link's name, which identifies the sender.
         name: LinkName,
@@ -94,6 +94,7 @@ pub fn raise_open_file_limit() {
 
     let limit = getrlimit(Resource::Nofile);
     let wanted = Some(limit.maximum.unwrap_or(u64::MAX).min(4 * MAX_CONNECTIONS as u64));
+    // `None` means unlimited, although it compares as less than any number.
     if limit.current.is_some() && limit.current < wanted {
         // If the system refuses, accepting waits until a connection closes.
         let _ = setrlimit(Resource::Nofile, Rlimit { current: wanted, ..limit });
@@ -196,6 +197,7 @@ impl Server {
             Some(Err(_)) => self.disconnects.notify_one(),
             None => {
                 connection.as_mut().graceful_shutdown();
+                // The broker is stopping, so a failure of this connection no longer matters.
                 let _ = connection.await;
             }
         }

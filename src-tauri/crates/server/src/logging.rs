@@ -16,6 +16,7 @@ pub fn init(dir: &DataDir) {
     let lines = tracing_subscriber::fmt::layer().with_target(false).log_internal_errors(false);
     // Libraries are not logged, because their events can quote the data that they handle.
     let own_crates = Targets::new().with_target("agentnotify", Level::INFO);
+    // This fails only if the process has a subscriber already, which then stays in use.
     let _ = tracing_subscriber::registry()
         .with(lines.with_writer(file.and(std::io::stderr)))
         .with(own_crates)

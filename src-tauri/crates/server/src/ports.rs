@@ -10,8 +10,8 @@ use tokio::net::TcpListener;
 use crate::listen::{self, Server};
 use crate::state::App;
 
-/// Opens the port with which the broker starts. If that port is taken, it opens any free one, which
-/// is enough for the UI because browsers are sent a link.
+/// Opens the port with which the broker starts. If that port is taken, it opens any free port. That
+/// is enough for the UI, because a browser gets the port from its sign-in link.
 pub async fn open_initial(broker: &Broker, port: u16) -> io::Result<TcpListener> {
     match open(broker, port).await {
         Some(listener) => Ok(listener),
@@ -24,12 +24,15 @@ pub async fn open_initial(broker: &Broker, port: u16) -> io::Result<TcpListener>
 /// The first listener stays open, since the windows and browsers that are open were loaded from it.
 pub async fn serve_configured_port(app: App, server: Server, router: Router, first_setting: u16) {
     let mut setting = app.broker.settings().watch(|config| config.port);
+    // The first `next` returns the current value at once. `open_initial` has dealt with that port,
+    // unless the setting has changed since.
     let mut port = setting.next().await;
     if port == first_setting {
         port = setting.next().await;
     }
     loop {
         let mut listener = None;
+        // The first listener still serves this port, so it needs no new one.
         if port == app.browser_port {
             app.broker.checks().report(listening_check(port));
         } else {

@@ -1,4 +1,7 @@
 //! Counts requests in windows of one second, to enforce the `rateLimitPerSecond` setting.
+//!
+//! A remote sender is a program on another machine. It connects through a link, which the user has
+//! set up and named, or through the inbox socket or port, where it names itself with a token.
 
 use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
@@ -8,8 +11,9 @@ use agentnotify_model::remote::RemoteId;
 
 const WINDOW_DURATION: Duration = Duration::from_secs(1);
 
-/// How many senders' limits all senders without a link get together. They need a shared limit
-/// because anyone at the inbox socket or port can invent a new token, and so count as a new sender.
+/// The senders without a link share a total of this many times the limit of one sender. They need a
+/// shared limit because anyone at the inbox socket or port can invent a new token, and so count as
+/// a new sender.
 const UNLINKED_LIMIT_MULTIPLIER: u32 = 4;
 
 /// The one limit that all local agents share. It holds the start of the current window and the

@@ -1,4 +1,8 @@
 //! Opens the ways in for remote senders: the inbox socket, the optional inbox port, and the links.
+//!
+//! A remote sender is a program on another machine. The inbox socket and port take its
+//! notifications, and are unrelated to an agent's inbox. A link is a connection that the broker
+//! keeps open to such a machine.
 
 use std::io;
 use std::net::SocketAddr;
@@ -53,6 +57,7 @@ pub async fn open(
     }
     let router = routers.port.layer(Extension(RemoteEntry::Port));
     if let Some(address) = options.inbox_addr {
+        // `None` says that a flag gave the address, so a failure is an error.
         if let Some(listener) = open_port(&app.broker, address, None).await? {
             server.serve(listener, router);
         }
@@ -75,11 +80,12 @@ pub async fn open(
     Ok(())
 }
 
-/// Serves the inbox on the `inboxAddr` setting, and moves it whenever that changes.
+/// Serves the inbox port on the `inboxAddr` setting, and moves it whenever that changes.
 async fn serve_configured_port(broker: &Broker, server: &Server, router: Router) {
     const SETTING_NAME: Option<&str> = Some("inboxAddr in config.json");
 
     let mut setting = broker.settings().watch(|config| config.inbox_addr);
+    // With a setting's name, a failure to listen is only a warning, and leaves no listener.
     let mut listener = match setting.next().await {
         Some(address) => open_port(broker, address, SETTING_NAME).await.unwrap_or_default(),
         None => None,

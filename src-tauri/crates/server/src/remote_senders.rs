@@ -1,7 +1,8 @@
 //! Identifies the remote sender of each request, and applies its rate limit.
 //!
-//! A sender behind a link is identified by the link's name. A sender at the inbox socket or port is
-//! identified by a bearer token of its own choosing, and is anonymous without one.
+//! A remote sender is a program on another machine. One behind a link (a connection that the broker
+//! keeps open to its machine) is identified by the link's name. A sender at the inbox socket or
+//! port is identified by a bearer token of its own choosing, and is anonymous without one.
 
 use std::convert::Infallible;
 use std::time::Instant;
@@ -72,7 +73,8 @@ impl FromRequestParts<App> for Carrier {
 
 impl Carrier {
     /// Records that a sender has reported its agents' state. If the report came through a new ssh
-    /// process, that process is watched, because the state is known only while it runs.
+    /// process, that process is watched, because the agents' state is known only while the process
+    /// runs.
     pub fn note_report(&self, app: &App, sender: &RemoteId) {
         let ssh = match self {
             Self::Link(_) => return,
@@ -109,6 +111,7 @@ pub async fn guard(State(app): State<App>, mut request: Request, next: Next) -> 
     let remote = match request.extensions().get() {
         Some(RemoteEntry::Link { name, .. }) => RemoteId::Link(name.clone()),
         Some(RemoteEntry::Socket) => sender_from_token(),
+        // The remaining arms are for the inbox port. These two headers mark a browser's request.
         _ if headers.contains_key(header::ORIGIN) || headers.contains_key("sec-fetch-site") => {
             return Err(ApiError::new(
                 ErrorCode::Forbidden,

@@ -8,24 +8,31 @@
 
 mod agents;
 mod channels;
+// Pausing toasts, jumping to a terminal, opening the popover, and the handover to the tray app.
 mod control;
 mod follow;
 mod history;
+// Agents' own inboxes, their timers, and the ways to wake them.
 mod inboxes;
 mod links;
 mod notifications;
 mod openapi;
+// The rules for what goes to a channel, and the deliveries that result.
 mod outbox;
 mod questions;
 mod quota;
+// Notifications in the format of the `agentnotify inbox` commands.
 mod records;
 pub mod remote;
 mod schemas;
 mod settings;
+// `install`, `doctor` and `logs` for the UI.
 mod setup;
 mod sign_in;
+// Accounts at event providers such as GitHub, and their feeds of events.
 mod sources;
 mod status;
+// The broker's changes, as server-sent events.
 mod stream;
 mod usage;
 

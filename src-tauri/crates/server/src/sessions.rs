@@ -15,8 +15,8 @@ use agentnotify_platform::{DataDir, FileError, private, random};
 
 const CODE_LIFETIME: Duration = MINUTE.saturating_mul(5);
 const SESSION_LIFETIME: Duration = DAY.saturating_mul(30);
-/// The most codes, and the most tokens, that are kept. A new one replaces the one that expires
-/// first.
+/// The most codes, and the most tokens, that are kept. Beyond that, a new secret replaces the one
+/// that expires first.
 const MAX_SECRETS: usize = 32;
 
 /// The expiry of each secret, by the secret's SHA-256 hash. Only hashes are kept, so that neither

@@ -26,18 +26,18 @@ pub type App = Arc<AppState>;
 pub struct AppState {
     /// The store of notifications, questions and agents, with its change feed.
     pub broker: Broker,
-    /// Jumps to terminals, and knows whether the user is present.
+    /// Brings agents' terminals to the front, and knows whether the user is present.
     pub desktop: Desktop,
     /// The running connections to linked machines.
     pub links: Links,
     /// Detects whether this machine's agents report to another broker instead of this one.
     pub bypass: Bypass,
-    /// Cancelled when the list has caught up with what this machine's agents did while no broker
-    /// ran.
+    /// A latch, which is cancelled when the user's list has caught up with what this machine's
+    /// agents did while no broker ran.
     pub caught_up: CancellationToken,
-    /// Creates subscriptions, and polls the providers of followed streams.
+    /// Creates subscriptions, and polls event providers, such as GitHub, for what is followed.
     pub following: FollowService,
-    /// The encrypted secrets of channels and hosts.
+    /// The encrypted secrets of channels and of accounts at event providers.
     pub vault: Arc<Vault>,
     /// Sends notifications to outside services.
     pub channels: Channels,

@@ -16,10 +16,13 @@ use crate::state::App;
 
 /// Starts the alerts, catches up with what was missed, and then starts the other workers.
 pub async fn start(app: &App, server: &Server, alert_output: AlertOutput, network: Arc<Network>) {
-    // The first instance subscribes to the feed here, before the catch-up publishes any change.
+    // The first instance subscribes to the broker's change feed here, before the catch-up publishes
+    // any change.
     let mut first_alerts = Some(Alerts::new(&app.broker, alert_output.clone(), &app.desktop));
     let stopping = server.stopping.clone();
     let caught_up = CancellationToken::new();
+    // The token is a latch. Dropping this guard cancels it, which signals that the catch-up is
+    // over.
     let catching_up = caught_up.clone().drop_guard();
     spawn_graceful_worker(app, server, "showing alerts", move |app| {
         let alerts = first_alerts

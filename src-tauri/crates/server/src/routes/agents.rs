@@ -1,6 +1,9 @@
 //! Serves the routes that register, list and remove agents, and the route to which hooks report.
 //!
 //! An agent is one session of a coding agent, such as one running Claude Code.
+//!
+//! The `caller` parameter identifies the session in which the CLI runs. A `CallerRole` is something
+//! else: whether the request's token belongs to the agents or to the operator, who is the user.
 
 use agentnotify_broker::{BrokerError, CallerRole};
 use agentnotify_model::agent::{
@@ -83,6 +86,7 @@ async fn list(State(app): State<App>, params: QueryParams) -> Result<Json<AgentL
     )
 )]
 async fn current(State(app): State<App>, params: QueryParams) -> Result<Json<AgentView>> {
+    // The caller's own agent is listed first, so a limit of 1 is enough.
     find_current(app.broker.agents(caller_session(&params), 1).await?)
 }
 

@@ -1,5 +1,8 @@
 //! Serves the routes that manage channels. A channel is an outside service, such as Telegram or
 //! ntfy, to which copies of notifications are sent.
+//!
+//! A channel's routes are the rules for which notifications it gets. The operator is the user, as
+//! opposed to an agent.
 
 use agentnotify_model::api::{Check, ErrorBody};
 use agentnotify_model::channel::{Channel, ChannelEdit, ChannelKind, ChannelView, Pairing};

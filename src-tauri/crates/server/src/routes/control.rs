@@ -1,5 +1,8 @@
 //! Serves the routes that control the desktop: pausing toasts, jumping to a terminal, opening the
 //! popover, and handing the broker over to the tray app.
+//!
+//! A jump brings an agent's terminal to the front, and a wait is a notification that needs the
+//! user. The operator is the user, as opposed to an agent.
 
 use std::time::Duration;
 
@@ -110,6 +113,7 @@ async fn open_popover(State(app): State<App>) -> Result<StatusCode> {
     let Some(open) = &app.opener else {
         return Err(ApiError::new(ErrorCode::Conflict, no_window));
     };
+    // `None` opens the popover on no particular notification.
     open(None);
     Ok(StatusCode::NO_CONTENT)
 }
@@ -122,6 +126,7 @@ async fn open_popover(State(app): State<App>) -> Result<StatusCode> {
     responses((status = NO_CONTENT, description = "The daemon's broker is stopping"))
 )]
 async fn hand_over(State(app): State<App>, _: RequireOperator) -> Result<StatusCode> {
+    // Only the tray app has a popover to open.
     if app.opener.is_some() {
         return Err(ApiError::new(ErrorCode::Conflict, "the tray app runs the broker already"));
     }

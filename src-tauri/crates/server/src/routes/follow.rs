@@ -2,7 +2,8 @@
 //!
 //! A stream (a "source" in the API) is one feed of events from a provider such as GitHub. A
 //! subscription delivers a stream's events to an agent or to the user. A template, such as
-//! `github.pr`, expands into the host, streams and subscriptions that following one thing needs.
+//! `github.pr`, expands into the host (the account at the provider), streams and subscriptions that
+//! following one thing needs.
 
 use agentnotify_model::follow::{
     FollowRequest, FollowResponse, StartPosition, Subscription, SubscriptionDraft,
@@ -221,6 +222,8 @@ async fn subscription_lag(
         app.broker.subscription(requester.clone(), id).await?;
     let last_offset =
         redact_stream(app.broker.stream(source_id.clone()).await?, &requester).last_offset;
+    // Every stored event has been delivered, so the next is the one after the last, unless the
+    // subscription starts later still.
     let next_offset = start.start_offset.unwrap_or(0).max(last_offset + 1);
     let lag = (last_offset + 1).saturating_sub(next_offset);
     Ok(Json(SubscriptionLag { subscription_id, source_id, last_offset, next_offset, lag }))

@@ -67,6 +67,7 @@ async fn read_inbox(
     // The inbox is empty: read it again after each change that concerns this agent.
     let agent_id = first.chosen.agent_id.clone();
     let timeout = Duration::from_millis(request.wait_ms).min(MAX_READ_TIMEOUT);
+    // Later reads name the agent that the first read chose, so that they all read the same inbox.
     let addressee = Addressee { agent_id: agent_id.clone(), ..request.addressee };
     let request = ReadRequest { addressee, ..request };
     let arrival = async {

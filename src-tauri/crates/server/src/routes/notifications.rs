@@ -110,6 +110,7 @@ async fn list(State(app): State<App>, params: QueryParams) -> Result<Page<Notifi
             .and_then(|prefix| NotificationId::starting_with(&prefix)),
         search: params.get("q"),
         before: params.get("before"),
+        // The extra item shows `Page` whether more exist.
         limit: params.limit() + 1,
         ..NotificationFilter::default()
     };

@@ -27,6 +27,7 @@ async fn read_document() -> Json<OpenApi> {
     document.info = Info::new("AgentNotify", agentnotify_model::VERSION);
     let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
     document.components.get_or_insert_default().add_security_scheme("token", bearer);
+    // The empty array is the list of OAuth scopes, which a bearer token does not have.
     document.security = Some(vec![SecurityRequirement::new("token", [""; 0])]);
     for path in document.paths.paths.values_mut() {
         let operations = [&mut path.get, &mut path.post, &mut path.patch, &mut path.delete];

@@ -3,6 +3,9 @@
 //!
 //! A caller "holds" a question by waiting with `hold=true`. If the holder's connection closes
 //! before an answer arrives, the question is withdrawn, because nobody would receive the answer.
+//!
+//! ARC is a JSON format in which other programs can submit requests as events. The operator is the
+//! user, as opposed to an agent.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -110,6 +113,7 @@ async fn list(
         project: params.get("project"),
         session: params.get("session"),
         id_prefix: params.get::<String>("idPrefix").map(|prefix| prefix.to_ascii_lowercase()),
+        // The extra item shows `Page` whether more exist.
         limit: params.limit() + 1,
     };
     let questions = app.broker.questions(filter).await?;
@@ -213,6 +217,7 @@ pub async fn wait_until_settled(
         }
     };
     let question = outcome.await;
+    // The wait ended with its caller still connected, so the question must not be withdrawn.
     withdrawal.0 = None;
     Ok(question?)
 }
@@ -227,6 +232,7 @@ impl Drop for WithdrawOnDrop {
         const RECONNECT_TIMEOUT: Duration = Duration::from_secs(8);
 
         let Some((app, id, carrier)) = self.0.take() else { return };
+        // The broker closed this connection itself, so the holder has not left.
         if app.stopping.is_cancelled() {
             return;
         }

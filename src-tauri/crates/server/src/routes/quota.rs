@@ -1,4 +1,5 @@
-//! Serves quota: how much of each Claude or Codex account's allowance is left.
+//! Serves quota: how much of each Claude or Codex account's allowance remains. A reading is one
+//! measurement of that.
 
 use agentnotify_model::quota::{Quota, StatusLineReading};
 use agentnotify_model::remote::RemoteId;

@@ -46,6 +46,7 @@ async fn list(State(app): State<App>, params: QueryParams) -> Result<Page<Record
         status: if status == Some(RecordStatus::Pending) { Some(Status::Active) } else { None },
         closed_only: status == Some(RecordStatus::Done),
         before: params.get("before"),
+        // The extra item shows `Page` whether more exist.
         limit: params.limit() + 1,
         ..NotificationFilter::default()
     };

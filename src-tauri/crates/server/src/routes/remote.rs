@@ -4,6 +4,10 @@
 //! The paths are the same as those of the local API, so the CLI works alike on every machine. But
 //! each handler goes through [`agentnotify_broker::RemoteSender`], which reaches only what that
 //! sender created.
+//!
+//! A link is a connection that the broker keeps open to another machine. A record is one
+//! notification in the format of the offline queue. A `Carrier` is the link or the ssh process that
+//! brought a request here.
 
 use std::sync::Arc;
 
@@ -98,6 +102,7 @@ async fn submit_record(
     let remote =
         if remote.is_anonymous() { RemoteId::anonymous(record.host.as_deref()) } else { remote };
     let id = record.id.clone();
+    // The sender may say that the record was queued. Any other source that it claims is replaced.
     let source = if source == Some(Source::Fallback) { Source::Fallback } else { Source::Remote };
     app.broker.remote_sender(remote).submit_record(record, source).await?;
     Ok(Json(json!({"ok": true, "id": id})))
@@ -223,6 +228,7 @@ async fn wait_for_question(
     id: PathId,
     params: QueryParams,
 ) -> Result<Json<Question>> {
+    // Looking the question up as this sender proves that it is the sender's own.
     let id = sender.question(questions::parse_id(id)?).await?.id;
     Ok(Json(questions::wait_until_settled(&app, id, &params, carrier).await?.for_agents()))
 }
@@ -253,6 +259,7 @@ async fn current_agent(
     IdentifiedSender(sender): IdentifiedSender,
     params: QueryParams,
 ) -> Result<Json<AgentView>> {
+    // The caller's own agent is listed first, so a limit of 1 is enough.
     agents::find_current(sender.agents(agents::caller_session(&params), 1).await?)
 }
 

@@ -3,6 +3,10 @@
 //! Handlers build the types that derive `Serialize`. The others exist only for the OpenAPI
 //! document: their handlers write a small `json!` value, or parse the request by hand so that keys
 //! match in any letter case. Change such a type whenever its handler changes.
+//!
+//! A host is a configured account at an event provider such as GitHub, and a stream (a "source" in
+//! the API) is one feed of events there. A template describes one kind of thing that can be
+//! followed.
 
 #![expect(dead_code, reason = "some of these types only describe a body, and are never built")]
 

@@ -1,7 +1,7 @@
 //! Serves hosts and their streams.
 //!
-//! A host is a provider's address and credential, such as github.com with a token. A stream (a
-//! "source" in the API's paths) is one feed of events from a host.
+//! A host is an event provider's address and credential, such as github.com with a token. A stream
+//! (a "source" in the API's paths) is one feed of events from a host.
 
 use agentnotify_broker::Requester;
 use agentnotify_model::follow::{

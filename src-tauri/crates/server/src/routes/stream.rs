@@ -50,6 +50,7 @@ async fn stream_changes(
 ) -> impl IntoResponse {
     let feed = match headers.get("last-event-id").filter(|id| !id.is_empty()) {
         Some(id) => {
+            // An unreadable id is treated as one that is too old, so the client gets `reset`.
             app.broker.subscribe_after(id.to_str().ok().and_then(|id| id.parse().ok()).unwrap_or(0))
         }
         None => app.broker.subscribe(),
