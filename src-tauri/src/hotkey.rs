@@ -36,6 +36,8 @@ pub async fn follow_settings(app: AppHandle, broker: Broker, popover: Popover) {
             }
         });
         name = setting.next().await;
+        // The old key stays bound until the setting changes, and is freed before the new one is
+        // bound.
         drop(binding);
     }
 }

@@ -37,6 +37,7 @@ pub fn claim(dir: &DataDir) -> Result<Option<Locks>, BrokerHostError> {
                 Some(broker) => return Ok(Some(Locks { broker, _desktop: held })),
                 None => {
                     desktop = Some(held);
+                    // A failure is ignored, because the next round asks again.
                     post_to_broker(dir, "/v1/handover");
                 }
             },
@@ -46,7 +47,7 @@ pub fn claim(dir: &DataDir) -> Result<Option<Locks>, BrokerHostError> {
     Err(BrokerHostError::AlreadyRunning(dir.clone()))
 }
 
-/// Posts to the running broker as the operator, and returns whether the request succeeded.
+/// Posts to the running broker with the user's own key, and returns whether the request succeeded.
 fn post_to_broker(dir: &DataDir, route: &'static str) -> bool {
     let key = credentials::read_operator_key(dir).ok().flatten();
     Client::new(Endpoint::Private(dir.clone()), key).call(&Request::post(route)).is_ok()

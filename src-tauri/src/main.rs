@@ -5,12 +5,15 @@
 #![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
 
 mod autostart;
+// Installs the CLI and the daemon that come inside an AppImage or a macOS app.
 mod bundle;
 mod hotkey;
+// Makes this process the only tray app and the only broker of its data folder.
 mod instance;
 #[cfg(target_os = "linux")]
 mod linux;
 mod main_window;
+// The small window with the list, beside the tray icon.
 mod popover;
 mod tray;
 mod webview;
@@ -133,6 +136,7 @@ fn start_surfaces(
 /// app has no terminal to print to.
 async fn show_startup_failure(dir: &DataDir, error: &dyn Error) {
     tracing::error!("could not start: {error}");
+    // `false`, because Tauri's event loop has not started.
     let (toaster, _events) = Toaster::start(dir, false);
     let toast = Toast {
         title: "AgentNotify could not start".to_owned(),

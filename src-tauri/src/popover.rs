@@ -19,7 +19,7 @@ use window::Window;
 
 use crate::main_window::{self, Page};
 
-/// How long the webview outlives its last use, unless something is waiting.
+/// How long the webview outlives its last use, unless an agent is waiting for the user.
 const IDLE_WEBVIEW_LIFETIME: Duration = Duration::from_secs(120);
 /// How long after losing the focus a toggle still counts as "close". The click or key that is meant
 /// to close the popover takes its focus first, which already closes it.

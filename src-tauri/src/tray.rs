@@ -1,6 +1,7 @@
-//! Keeps the tray icon and its menu in step with the change feed, and carries out the menu's
+//! Keeps the tray icon and its menu in step with the broker's changes, and carries out the menu's
 //! actions. Linux has its own `Icon`, served over D-Bus; Windows and macOS use Tauri's.
 
+// Extra tray icons that show an account's remaining quota.
 mod badge;
 #[cfg(target_os = "linux")]
 mod dbus_menu;
@@ -140,6 +141,8 @@ async fn redraw_on_changes(
     let mut feed = broker.subscribe();
     let mut shown = None;
     loop {
+        // The view that is read next includes every change so far, so those need no redraw of their
+        // own.
         feed.skip_to_now();
         match load_view(&broker, &quota).await {
             Ok(view) if shown.as_ref() == Some(&view) => {}

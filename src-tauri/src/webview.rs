@@ -1,5 +1,5 @@
 //! Sets up what the app's windows have in common: a page of the broker's own UI, signed in as the
-//! operator.
+//! user.
 
 use std::time::Duration;
 

@@ -1,4 +1,6 @@
 //! Tests jumping to a sender's terminal, with real xterm windows, Openbox and tmux.
+//!
+//! A jump brings the terminal of a notification's sender to the front.
 
 use std::os::unix::fs::PermissionsExt;
 

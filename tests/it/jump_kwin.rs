@@ -1,4 +1,6 @@
 //! Tests jumping under KDE on Wayland, against a fake KWin that runs our scripts with Node.
+//!
+//! A jump brings the terminal of a notification's sender to the front.
 
 use std::collections::BTreeMap;
 use std::process::Command;

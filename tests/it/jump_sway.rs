@@ -1,4 +1,6 @@
 //! Tests jumping under a real, headless sway.
+//!
+//! A jump brings the terminal of a notification's sender to the front.
 
 use agentnotify_tests::sway::Sway;
 use agentnotify_tests::{Home, Process, Tmux, assert_contains, program_path, wait_for, wait_until};

@@ -1,5 +1,7 @@
 //! Tests jumping into real terminal programs. To see where the keyboard is, a test types a word and
 //! checks which pane's shell received it.
+//!
+//! A jump brings the terminal of a notification's sender to the front.
 
 use std::ops::Deref;
 use std::os::unix::fs::PermissionsExt;

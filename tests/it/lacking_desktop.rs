@@ -89,7 +89,7 @@ fn with_no_display_it_points_to_the_daemon() {
 
 #[test]
 fn a_taken_hotkey_is_reported() {
-    // Openbox binds this one to showing the desktop.
+    // Openbox binds this key to showing the desktop.
     let desktop = Desktop::bare(Home::with_config(json!({"hotkey": "Super+D"})));
     let _app = desktop.start_tray_app();
     assert_eq!(

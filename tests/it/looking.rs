@@ -1,5 +1,7 @@
 //! Tests that the terminal which the user is looking at causes no toast, and how long a hook
 //! withholds an agent's own prompt.
+//!
+//! A hook withholds a prompt when its agent shows no permission prompt while the hook waits.
 
 use agentnotify_tests::desktop::Desktop;
 use agentnotify_tests::{Api, Home, Tmux, assert_contains, hook_fixture, wait_for, wait_until};

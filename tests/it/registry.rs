@@ -1,4 +1,4 @@
-//! Tests how the broker recognises which agent a caller is.
+//! Tests how the broker recognises which agent has run the CLI.
 
 #[cfg(target_os = "linux")]
 mod panes;

@@ -43,7 +43,8 @@ fn rotating_the_token_ends_its_requests_except_the_wait_of_a_questions_holder() 
     let [question] = old_api.wait_for_pending();
     let id = question["id"].as_str().unwrap();
     let short_wait = format!("/v1/interactions/{id}/wait?timeout=1");
-    // This takes a second, by which time the `ask` command holds its question.
+    // This takes a second, by which time the `ask` command is waiting for the answer to its
+    // question.
     assert_eq!(old_api.get(&short_wait)["status"], "pending");
     let mut stream = old_api.stream(&[]);
 

@@ -156,7 +156,7 @@ impl Desktop {
     #[track_caller]
     pub fn focus(&self, title: &str) {
         let words = ["search", "--name", &format!("^{title}$"), "windowactivate"];
-        // Its search fails when any window closes meanwhile.
+        // xdotool's search fails when any window closes meanwhile.
         wait_until("xdotool", || self.command("xdotool").args(words).run().code == 0);
         wait_until(title, || self.screen.focused_title() == title);
     }

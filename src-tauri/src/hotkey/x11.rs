@@ -94,6 +94,7 @@ fn keycode(display: &RustConnection, keysym: u32) -> Result<Keycode, BindError> 
     let layout = display.get_keyboard_mapping(first, last - first + 1)?.reply()?;
     let mut keys =
         (first..=last).zip(layout.keysyms.chunks(layout.keysyms_per_keycode.max(1).into()));
+    // 0 is X11's `NoSymbol`, which fills the unused places of every key.
     let found = keys.find(|(_, keysyms)| keysym != 0 && keysyms.contains(&keysym));
     Ok(found.ok_or("the keyboard has no such key")?.0)
 }

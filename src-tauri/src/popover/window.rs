@@ -53,7 +53,8 @@ impl Window {
         Ok(Self { native, is_loaded: false })
     }
 
-    /// Shows and focuses the window beside `click` or the tray icon, with `card` selected if given.
+    /// Shows and focuses the window beside `click` or the tray icon, with the notification `card`
+    /// selected if given.
     pub fn show(&self, click: Option<Point>, card: Option<NotificationId>) -> tauri::Result<()> {
         if let Some(corner) = self.position(click)? {
             self.native.set_position(PhysicalPosition::new(corner.x, corner.y))?;

@@ -1,4 +1,7 @@
 //! Draws the badges: extra tray icons that each show how much of an account's quota is left.
+//!
+//! "Left" means remaining. A provider is a model vendor, such as Claude, and each has its own
+//! shape.
 
 use agentnotify_model::quota::{Provider, QuotaLevel};
 use tauri::image::Image;

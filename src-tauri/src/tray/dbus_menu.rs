@@ -134,7 +134,7 @@ impl DbusMenu {
         unknown
     }
 
-    /// Tells whether the panel must read the item again before it opens, which it never must.
+    /// Tells whether the panel must read the item again before it opens, which is never needed.
     fn about_to_show(&self, _id: i32) -> bool {
         false
     }

@@ -1,4 +1,7 @@
 //! Builds the tray menu's entries as plain data, independent of any toolkit.
+//!
+//! An update is a notification that does not need the user. A jump brings an agent's terminal to
+//! the front.
 
 use agentnotify_model::agent::AgentState;
 use agentnotify_model::api::Overview;
@@ -138,7 +141,7 @@ pub fn entries(
 }
 
 /// Returns the heading that says whether anyone waits, or `None` if that is unknown. An agent still
-/// waits after its card is marked done.
+/// waits after its notification is marked done.
 fn heading(overview: &Overview) -> Option<String> {
     let agents = overview.agents.iter().filter(|row| row.state == AgentState::Waiting).count();
     if !overview.waiting.is_empty() {

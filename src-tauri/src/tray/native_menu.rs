@@ -19,6 +19,7 @@ pub fn build(app: &AppHandle, entries: &[MenuEntry]) -> Result<Menu<Wry>> {
 fn build_item(app: &AppHandle, entry: &MenuEntry) -> Result<Box<dyn IsMenuItem<Wry>>> {
     // A single `&` would mark the next letter as a shortcut.
     let text = |label: &str| label.replace('&', "&&");
+    // Each bare `true` or `false` says whether the item is enabled.
     Ok(match entry {
         MenuEntry::Item(label, action) => {
             Box::new(MenuItem::with_id(app, action.menu_id(), text(label), true, NO_SHORTCUT)?)

@@ -1,5 +1,8 @@
 //! Builds the tray's quota entries, tooltip lines and badges as plain data, independent of any
 //! toolkit.
+//!
+//! A window is a quota period, such as five hours, and "left" means remaining. A provider is a
+//! model vendor.
 
 use agentnotify_model::Timestamp;
 use agentnotify_model::quota::{Provider, Quota, QuotaAccount, QuotaLevel};

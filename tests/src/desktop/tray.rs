@@ -79,7 +79,7 @@ impl Tray {
     #[track_caller]
     pub fn click(&self, id: i32) {
         let click = self.menu.call_method("Event", &(id, "clicked", Value::from(0), 0_u32));
-        // Any other failure is of an app that quit before it replied.
+        // Any other failure means that the app quit before it replied.
         let is_dropped = matches!(click.map_err(Error::from), Err(Error::InvalidArgs(_)));
         assert!(!is_dropped, "the click was dropped");
     }

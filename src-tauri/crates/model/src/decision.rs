@@ -1,4 +1,6 @@
 //! Describes what each surface did with a notification, and why, as `agentnotify why` shows it.
+//!
+//! A surface is a way of reaching the user, such as the list, a toast or a sound.
 
 use serde::{Deserialize, Serialize};
 

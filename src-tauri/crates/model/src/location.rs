@@ -1,5 +1,8 @@
 //! Describes which terminal a sender runs in, whether the user is looking at that terminal, and how
 //! far a jump to it got.
+//!
+//! A sender is any program that sends a notification, and a jump brings its terminal to the front.
+//! A link is a connection that the broker keeps open to another machine.
 
 use std::collections::BTreeMap;
 
@@ -68,7 +71,7 @@ impl TerminalLocation {
 /// A pane on another machine, as shown by one of the terminals attached to it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FarPane {
-    /// The pane's name for the user, or `None` outside a multiplexer such as tmux.
+    /// The pane's name as the user is shown it, or `None` outside a multiplexer such as tmux.
     pub name: Option<String>,
     /// Why the pane may still be out of sight, if there is a reason.
     pub gap: Option<String>,

@@ -28,6 +28,8 @@ impl Autostart {
     fn new(program: &Path, dir: &DataDir) -> Result<Self, DesktopError> {
         let system = std::env::consts::OS;
         let word = |path: &Path| quote(system, &path.to_string_lossy());
+        // Each other data folder gets an entry of its own, so that it does not replace the default
+        // one.
         let (name, arguments) = if dir.is_default() {
             (APP_NAME.to_owned(), vec![])
         } else {

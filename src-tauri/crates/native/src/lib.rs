@@ -8,10 +8,13 @@ pub mod autostart;
 pub mod keychain;
 #[cfg(target_os = "linux")]
 pub mod linux;
+// Whether the user is at the desk, from the idle time and the screen lock.
 pub mod presence;
 pub mod sound;
+// Timeouts for blocking calls to a display server.
 mod timed_calls;
 pub mod toast;
+// Finding and raising other programs' windows.
 pub mod windowing;
 
 /// The identifier under which the system files our toasts and login entry.

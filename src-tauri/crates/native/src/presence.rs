@@ -16,8 +16,8 @@ use agentnotify_model::location::Presence;
 
 use crate::timed_calls::TimedCalls;
 
-/// How long each source may take to answer. Sources are queried concurrently, so one that hangs
-/// hides no other.
+/// How long each source of the idle time or the lock state may take to answer. Sources are queried
+/// concurrently, so one that hangs hides no other.
 const QUERY_TIMEOUT: Duration = Duration::from_millis(200);
 
 /// Reports the user's presence on the current operating system.

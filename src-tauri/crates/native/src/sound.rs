@@ -54,6 +54,7 @@ impl SoundLibrary {
     /// Copies a playable WAV or MP3 file into the library, and returns its new name: a safe form of
     /// `file_name` with a hash of the content.
     pub fn import(&self, file_name: &str, content: Vec<u8>) -> Result<String, DesktopError> {
+        // A valid name ends in `.wav` or `.mp3`, which have the same length.
         let (base, ending) = SoundSettings::validate_file_name(file_name)
             .map_err(DesktopError::new)?
             .split_at(file_name.len() - ".wav".len());
@@ -74,6 +75,7 @@ impl SoundLibrary {
                 self.folder().display()
             )));
         }
+        // Decode only to refuse a file that cannot be played.
         Clip::decode(content.clone())?;
         private::create_dir(&self.folder())
             .and_then(|()| private::replace(&self.folder().join(&name), &content))

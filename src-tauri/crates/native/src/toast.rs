@@ -4,6 +4,7 @@
 //! `driver`, applies the commands to the current system's `ToastService`.
 
 mod driver;
+// The file that lets the next run withdraw the toasts that a crash left behind.
 mod shown_ids;
 #[cfg_attr(target_os = "linux", path = "toast/linux.rs")]
 #[cfg_attr(target_os = "macos", path = "toast/macos.rs")]
@@ -31,7 +32,8 @@ pub struct Toast {
     pub title: String,
     /// The text under the heading, which may be empty.
     pub body: String,
-    /// The sender's label. It is set apart from the body where the system can do that.
+    /// Where the notification came from, such as its project and agent. It is set apart from the
+    /// body where the system can do that.
     pub origin: String,
     /// How urgently the system should present the toast.
     pub priority: Priority,

@@ -59,7 +59,7 @@ fn wait_for_focus(
 ) -> Result<(), ToolError> {
     const FOCUS_TIMEOUT: Duration = Duration::from_secs(1);
     const POLL_INTERVAL: Duration = Duration::from_millis(10);
-    // Panes are still to be selected afterwards.
+    // Use at most half of the time, because the caller still has to select the terminal's pane.
     let deadline = Instant::now() + FOCUS_TIMEOUT.min(time_left / 2);
     while !has_focus()? {
         if Instant::now() + POLL_INTERVAL >= deadline {
@@ -71,7 +71,7 @@ fn wait_for_focus(
 }
 
 /// Returns the time left before `deadline`, or an error once it has passed. A call that resumes
-/// after a hang must not move the focus long after the jump.
+/// after a hang must not move the focus long after the user asked for that.
 #[cfg(not(target_os = "macos"))]
 fn time_until(deadline: Instant) -> Result<Duration, ToolError> {
     deadline

@@ -23,6 +23,8 @@ pub fn identify_process(lineage: &[Process]) -> Vec<Terminal> {
 fn identify_with(lineage: &[Process], variable: &dyn Fn(&str) -> Option<String>) -> Vec<Terminal> {
     let tty = lineage.iter().find_map(|process| process.tty.as_ref()).map(|tty| {
         let leader = process_id(tty.session_leader, lineage);
+        // A tty's path is reused, so the leader's pid and start time tell one session from the
+        // next.
         let owner = format!("{} {}", tty.session_leader, leader.map_or(0, |leader| leader.started));
         Terminal {
             kind: TerminalKind::Tty,

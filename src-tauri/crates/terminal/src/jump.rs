@@ -1,4 +1,5 @@
-//! Jumps to a sender's terminal, and checks whether the user is already looking at it.
+//! Jumps to a sender's terminal, which means bringing it to the front, and checks whether the user
+//! is already looking at it. A sender is the program that sent a notification.
 //!
 //! Both start from a [`Route`]: the desktop window, and the panes nested in it, that lead to the
 //! sender. A jump raises the window and selects each pane. A focus check only reads their state.
@@ -51,7 +52,8 @@ pub fn jump(
         Ok(None) => return Jump::failed("its terminal was not found"),
         Err(error) => return Jump::failed(error),
     };
-    // A window shows only the title of its front tab, so among several the tab has to come first.
+    // A window shows only the title of its front tab, so when there are several windows, the tab
+    // must be selected before its window can be found by title.
     let has_several =
         route.terminal_windows.as_ref().is_ok_and(|terminal| terminal.siblings.len() > 1);
     let selected_early = if has_several && can_select_tab(&route) {
@@ -138,6 +140,7 @@ fn route_focus(route: &Route) -> Focus {
     };
     match &route.terminal_windows {
         Ok(terminal) if is_unfocused(terminal) => Focus::Elsewhere,
+        // `panes[0]` is the sender's own pane. It exists, because some pane has the keyboard.
         _ if focus_is(PaneFocus::HasKeyboard) && route.panes[0].focus != PaneFocus::Unknown => {
             Focus::Looking
         }
@@ -241,6 +244,7 @@ fn describe_jump(
     failures: SelectErrors,
 ) -> Jump {
     let limitation = route.panes.iter().rev().find_map(|pane| pane.limitation.clone());
+    // An editor's command raises the window itself, and its success cannot be checked.
     if let ([.., editor], Some(gap), None) = (&route.panes[..], &limitation, &failures.tab)
         && is_in_editor(route)
     {

@@ -1,19 +1,23 @@
 //! Identifies the terminal that a process runs in, finds it again, notifies through it and types
 //! into it.
 //!
-//! A sender records its [`location`]. Later, [`jump()`] and [`check_focus`] follow that record
-//! through any multiplexers to a desktop window, with one module in [`programs`] for each terminal
-//! program.
+//! A sender (a program that sends a notification) records its [`location`]. Later, [`jump()`],
+//! which brings the terminal to the front, and [`check_focus`] follow that record through any
+//! multiplexers to a desktop window, with one module in [`programs`] for each terminal program.
 //!
-//! Nothing here starts a runtime, and every other program that it runs has a deadline.
+//! Nothing here starts an async runtime, and every other program that it runs has a deadline.
 
 mod identify;
 mod jump;
 pub mod location;
+// Escape sequences that make a terminal show a notification.
 pub mod osc;
 pub mod programs;
+// Finds the local terminal that is connected to another machine.
 mod remote_shell;
+// Finds the window and the nested panes that lead to a process.
 mod route;
+// Wakes an idle agent by typing into its terminal.
 mod typing;
 
 pub use identify::{identify, identify_process};

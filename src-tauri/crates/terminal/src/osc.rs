@@ -20,7 +20,8 @@ pub fn notification_sequence(protocol: OscProtocol, title: &str, body: &str) -> 
         OscProtocol::Off => return None,
         OscProtocol::Auto => return notification_sequence(detect_protocol(), &title, &body),
         OscProtocol::Osc777 => format!("\x1b]777;notify;{};{body}\x07", title.replace(';', ",")),
-        // Text that starts with a number and `;` is a command, such as progress.
+        // Text that starts with a number and `;` is read as a command, such as a progress report,
+        // so the title's semicolons are replaced.
         OscProtocol::Osc9 => format!("\x1b]9;{}: {body}\x07", title.replace(';', ",")),
         OscProtocol::Osc99 => {
             let id = random::notification_id();

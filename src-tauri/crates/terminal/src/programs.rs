@@ -1,5 +1,9 @@
 //! Defines the interface to terminal programs: the multiplexers, emulators and editors that hold
 //! panes or tabs and can be told to select one. Each has a module here and a line in `ALL`.
+//!
+//! The sender is the program that sent a notification, and its location is what it recorded about
+//! its terminal. A jump brings that terminal to the front. A route is the chain of panes from the
+//! sender out to a desktop window.
 
 mod applescript;
 mod editor;
@@ -71,6 +75,7 @@ impl PaneQuery<'_> {
     /// Returns the tty that the terminal program created. The sender's own tty may be nested within
     /// it, as an editor's terminal is.
     fn tty(&self) -> Option<&str> {
+        // The last of the lineage is the terminal program itself, whose own tty is not wanted.
         let outermost = self.lineage.iter().rev().skip(1).find_map(|process| process.tty.as_ref());
         outermost.map(|tty| &*tty.path).or(self.location.tty.as_deref())
     }

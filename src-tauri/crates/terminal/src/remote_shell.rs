@@ -1,5 +1,9 @@
 //! Finds the local terminal that shows another machine, by finding the `ssh`, `docker` or `wsl`
 //! process that connects to it.
+//!
+//! A jump brings an agent's terminal to the front. A link is a connection that the broker keeps
+//! open to another machine, and its far end is the `agentnotify` process there. A pane's `gap` is
+//! the reason why it may still be out of sight.
 
 use agentnotify_model::location::{FarPane, Focus, Jump, JumpReach, TerminalLocation};
 use agentnotify_model::text::{base_name, one_line, to_sentence};
@@ -90,6 +94,7 @@ impl RemoteShell {
         let port = pane.connection.as_ref().and_then(|text| text.split(' ').nth(1)?.parse().ok());
         let program = if port.is_some() { "ssh" } else { program_stem(&self.program) };
         let mut ports = PortLookup::default();
+        // Without `SSH_CONNECTION`, the pane is not shown through ssh, so no `ssh` process matches.
         let clients: Vec<_> = (process::all().into_iter())
             .filter(|process| {
                 program_stem(&process.name) == program && (port.is_some() || program != "ssh")
@@ -134,6 +139,7 @@ impl RemoteShell {
         port: Option<u16>,
     ) -> Result<u32, ToolError> {
         let named: Vec<_> = clients.iter().filter(|client| client.has_target_argument).collect();
+        // An ssh process without a port of its own may be using another's connection.
         let may_share = named.iter().any(|client| client.ports.is_empty());
         let owner = match port {
             Some(port) if !may_share => clients.iter().find(|client| client.ports.contains(&port)),

@@ -1,4 +1,5 @@
-//! Works out the route from the desktop to a sender: a window, then the panes nested inside it.
+//! Works out the route from the desktop to a sender (the program that sent a notification): a
+//! window, then the panes nested inside it.
 //!
 //! The search starts at the sender and goes outwards. It finds the nearest terminal program among
 //! the sender's ancestors, and asks it for the pane. If that program is a multiplexer, the search
@@ -11,7 +12,8 @@ use agentnotify_platform::windowing::{Window, WindowManager};
 
 use crate::programs::{self, Container, LocateError, Pane, PaneQuery, Purpose, TerminalProgram};
 
-/// How deep multiplexers may nest. The limit also ends the loop of one attached to itself.
+/// How deep multiplexers may nest. The limit also ends the loop when a multiplexer is attached to
+/// itself.
 const MAX_NESTING: usize = 4;
 
 /// One way in which the desktop shows, or could show, a sender's terminal.
@@ -100,6 +102,7 @@ impl RouteFinder<'_> {
             Ok(panes) => panes,
             Err(LocateError::Gone(error)) => return Err(error),
             Err(LocateError::Unreachable(error)) => {
+                // If no window was found either, the program's error is the one to report.
                 route.terminal_windows = route.terminal_windows.map_err(|_| error.clone());
                 return Ok(vec![Route { locate_error: Some(error), ..route }]);
             }

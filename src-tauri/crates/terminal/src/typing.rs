@@ -17,8 +17,8 @@ use agentnotify_platform::tool::{ToolError, ToolRunner};
 pub const TYPING_TIMEOUT: Duration = Duration::from_secs(10);
 /// How long the screen must stay unchanged before anything is typed.
 const SETTLE_DELAY: Duration = Duration::from_millis(900);
-/// The time between reads of the screen after typing. Agents take an Enter that follows text more
-/// closely for part of a paste.
+/// The time between reads of the screen after typing. If Enter followed the text any sooner, an
+/// agent would treat it as part of a paste.
 const ECHO_POLL_INTERVAL: Duration = Duration::from_millis(400);
 const MAX_ECHO_POLLS: usize = 8;
 /// How many lines at the bottom of the screen are checked for activity.
@@ -112,6 +112,7 @@ impl Screen {
 
     /// Fails unless an agent is in the foreground, not working, and at an empty prompt.
     fn check_idle(&self, markers: &[char]) -> Result<(), WakeError> {
+        // A login shell's name begins with `-`.
         let program = self.foreground.as_deref().unwrap_or_default().trim_start_matches('-');
         if agentnotify_platform::process::is_shell(program) {
             return Err(busy_error("a bare shell has the foreground"));
@@ -124,7 +125,8 @@ impl Screen {
             return Err(busy_error("it is at work"));
         }
         let is_empty = |(row, column, rest): (usize, usize, &str)| match self.cursor {
-            // What follows the cursor is a hint. A dialog marks its numbered choices the same way.
+            // At an empty prompt the cursor follows the marker and one space, and any text after it
+            // is a placeholder. A dialog puts the same marker before its selected, numbered choice.
             Some(cursor) => cursor == (column + 2, row) && !is_numbered_choice(rest),
             None => rest.trim().is_empty(),
         };

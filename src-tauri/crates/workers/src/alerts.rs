@@ -3,9 +3,14 @@
 //! A new notification is skipped during a pause, and held back while the user looks at its terminal
 //! (`focus_suppression`). Otherwise `toast_stack` gives it a toast or a place in the summary toast.
 //! Each decision is recorded for `agentnotify why`.
+//!
+//! The feed is the broker's stream of changes. A card is a notification with its question. A jump
+//! brings an agent's terminal to the front. A link is a connection that the broker keeps open to
+//! another machine.
 
 mod console;
 mod focus_suppression;
+// Limits how often toasts are restored after the system's notification service restarts.
 mod restarts;
 mod sound_alerts;
 mod toast_content;
@@ -85,6 +90,8 @@ pub struct Alerts {
 impl Alerts {
     /// Creates the worker and subscribes to the feed, so that no change after this call is missed.
     pub fn new(broker: &Broker, output: AlertOutput, desktop: &Desktop) -> Self {
+        // The flag of `Toaster::start` says whether an event loop runs, as it does only in the tray
+        // app.
         let (toasts, opener) = match output {
             AlertOutput::TrayApp(opener) => {
                 (Some(Toaster::start(broker.dir(), true)), Some(opener))
@@ -120,6 +127,7 @@ impl Alerts {
     /// Alerts until `stop`. It shows no toast before `caught_up`, since the store may be stale.
     pub async fn run(mut self, caught_up: CancellationToken, stop: CancellationToken) {
         let mut popover = self.broker.surfaces().watch_popover();
+        // Until the catch-up ends, changes update the toast stack, but its commands are not sent.
         let mut outcome = self.restore_sticky_toasts().await;
         loop {
             if let Err(error) = outcome {
@@ -152,7 +160,8 @@ impl Alerts {
                 Some(event) = next_event(&mut self.toast_events) => {
                     self.handle_toast_event(event).await
                 }
-                // Toasts appear in the same corner, and would cover the list that repeats them.
+                // Toasts appear in the same corner, and would cover the popover, which lists the
+                // same notifications.
                 Ok(()) = popover.changed() => {
                     self.toast_stack.set_hidden(*popover.borrow());
                     Ok(())
@@ -227,8 +236,8 @@ impl Alerts {
                 Some(reason)
             }
             None => {
-                // A hook's notification changes only by losing or regaining its answers, which is
-                // not worth printing again.
+                // A hook's notification changes only by losing or regaining its answer buttons,
+                // which is not worth printing again.
                 let is_repeat = !card.is_alert
                     && notification.scope == Scope::Hook
                     && notification.key.is_none();
@@ -393,6 +402,7 @@ impl Alerts {
     }
 
     async fn restore_one(&mut self, id: NotificationId) -> Result<()> {
+        // With no room for a toast, the notification is only counted, and need not be read.
         if self.toast_stack.is_full() {
             self.toast_stack.move_to_summary(
                 SummaryEntry { id, title: None, duration: None },

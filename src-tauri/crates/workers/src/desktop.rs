@@ -1,5 +1,6 @@
 //! Answers whether the user is at the desk and which terminal they are looking at, and jumps to
-//! terminals. Everything is queried on demand; nothing polls.
+//! terminals, which means bringing them to the front. Everything is queried on demand; nothing
+//! polls.
 
 mod jump;
 
@@ -35,7 +36,7 @@ pub struct Desktop {
     window_manager: Arc<dyn WindowManager>,
     /// The presence sensor, or `None` without a desktop.
     sensor: Option<Arc<PresenceSensor>>,
-    /// When the user last used a signed-in page or the terminal inbox.
+    /// When the user last used a signed-in page or the terminal inbox (`inbox tui`).
     last_input: Arc<Mutex<Option<Timestamp>>>,
 }
 
@@ -148,8 +149,8 @@ impl Desktop {
     }
 
     /// Returns the command that reaches a remote location's machine and the panes that show it
-    /// there, or `None` for a local location. With `should_select`, a link's far end selects the
-    /// pane.
+    /// there, or `None` for a local location. With `should_select`, the `agentnotify` on a linked
+    /// machine selects the pane.
     async fn remote_route(
         &self,
         location: &TerminalLocation,

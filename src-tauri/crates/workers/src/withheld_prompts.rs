@@ -1,8 +1,9 @@
 //! Decides how long a hook may keep an agent's own permission prompt from showing.
 //!
 //! Some agents show no prompt while their hook waits for an answer from AgentNotify. The hook is
-//! released when the user looks at the terminal, when no surface is left to answer through, or when
-//! the user has been at the desk for `withholdPromptSeconds`.
+//! released (ended, so that the prompt appears) when the user looks at the terminal, when no
+//! surface (such as the popover, a page or a phone) is left to answer through, or when the user has
+//! been at the desk for `withholdPromptSeconds`.
 //!
 //! Any error releases the hook, since the agent's own prompt is always safe to fall back on.
 
@@ -21,7 +22,7 @@ use crate::retry::retry_until_saved;
 use crate::{supervisor, wait};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(750);
-/// How soon the pending questions are read again after that has failed.
+/// How soon the pending questions are read again after a failed read.
 const RETRY_DELAY: Duration = Duration::from_secs(1);
 const ERROR_REASON: &str = "AgentNotify met an error";
 
@@ -94,6 +95,7 @@ async fn watch_question(broker: Broker, desktop: Desktop, question: Question) {
     };
     let release = || async {
         let outcome = broker.release_to_terminal(question.id, reason).await;
+        // Even if the release could not be saved, the hook must stop waiting.
         if outcome.is_err() {
             broker.wake_waiters_as_expired(&question);
         }
@@ -145,8 +147,8 @@ struct PromptHold {
 }
 
 impl PromptHold {
-    /// How long to wait for a surface to return. One is gone for a moment when its page reloads, or
-    /// when the broker restarts.
+    /// How long to wait for a surface to return. A surface is gone for a moment when its page
+    /// reloads, or when the broker restarts.
     const RECONNECT_TIMEOUT: Duration = Duration::from_secs(3);
 
     fn new(began: Timestamp, now: Timestamp) -> Self {

@@ -1,8 +1,8 @@
-//! Records what each surface (toast, sound, jump and so on) did with a notification, and reads that
-//! record back for `agentnotify why`.
+//! Records what each surface (a way of reaching the user, such as a toast, a sound or a jump to a
+//! terminal) did with a notification, and reads that record back for `agentnotify why`.
 //!
-//! Decisions are buffered in memory and written in batches, so that they cost a sender no disk
-//! sync.
+//! Decisions are buffered in memory and written in batches, so that the program that sends a
+//! notification waits for no extra disk sync.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -56,6 +56,7 @@ impl Broker {
 
     /// Writes every buffered decision to the database, one batch per transaction.
     pub async fn flush_decisions(&self) -> Result<()> {
+        // A full batch means that more decisions may remain.
         while self.transact(|tx| tx.flush_decision_batch()).await? == MAX_BATCH_SIZE {}
         Ok(())
     }
@@ -132,6 +133,7 @@ impl Transaction<'_> {
 /// Finds the notification of the one question whose id starts with `id`.
 fn notification_for_question(db: Db<'_>, id: &str) -> Result<Notification> {
     let id_prefix = Some(id.to_ascii_lowercase());
+    // Two results are enough to show that the prefix is ambiguous.
     match &db.questions(&QuestionFilter { id_prefix, limit: 2, ..QuestionFilter::default() })?[..] {
         [] => Err(NOT_FOUND),
         [question] => db.notification(question.notification_id)?.ok_or(NOT_FOUND),

@@ -1,4 +1,8 @@
 //! Chooses the terminal that a jump should take the user to, and records how the jump went.
+//!
+//! A jump brings an agent's terminal to the front. A wait is a notification that needs the user. A
+//! hook withholds a prompt when its agent shows no permission prompt of its own while the hook
+//! runs, and to release the hook is to end it, so that the prompt appears.
 
 use std::sync::Arc;
 
@@ -41,6 +45,8 @@ impl Broker {
                         limit: 500,
                         ..NotificationFilter::default()
                     })?;
+                    // Prefer the oldest wait with a known terminal. Otherwise take the oldest,
+                    // whose agent may have one.
                     match waits.iter().find(|wait| wait.can_jump).or(waits.first()) {
                         Some(longest) => Some(longest.clone()),
                         None if Reachability::read(tx.state, tx.db, tx.now)?

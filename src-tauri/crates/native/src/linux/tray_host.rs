@@ -8,7 +8,7 @@ use crate::DesktopError;
 
 const WATCHER: &str = "org.kde.StatusNotifierWatcher";
 
-/// Calls `on_change` with the present state, and again whenever a host comes or goes.
+/// Calls `on_change` with whether such a panel is running, now and whenever one starts or stops.
 pub async fn watch(on_change: impl Fn(bool)) -> Result<(), DesktopError> {
     let watcher = bus::proxy(WATCHER, "/StatusNotifierWatcher", WATCHER).await?;
     let mut owners = watcher.receive_owner_changed().await?;

@@ -63,6 +63,7 @@ async fn is_screen_saver_active(saver: &str) -> Option<bool> {
 
 /// Returns whether systemd-logind considers the session locked.
 async fn locked_hint() -> Option<bool> {
+    // Without this variable, the process is not known to belong to a logind session.
     non_blank_env("XDG_SESSION_ID")?;
     // `auto` is the caller's session or, for a service of the user's, their graphical one.
     let path = "/org/freedesktop/login1/session/auto";

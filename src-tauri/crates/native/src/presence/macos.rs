@@ -31,7 +31,7 @@ fn sense_blocking(away_after: Duration) -> Presence {
     let flag = |key| {
         Some(session.get(&CFString::from_static_str(key))?.downcast_ref::<CFBoolean>()?.as_bool())
     };
-    // The second is false while another user has the screen.
+    // `kCGSSessionOnConsoleKey` is false while another user has the screen.
     let is_locked = flag("CGSSessionScreenIsLocked") == Some(true)
         || flag("kCGSSessionOnConsoleKey") == Some(false);
     let idle = CGEventSource::seconds_since_last_event_type(

@@ -116,7 +116,8 @@ impl Listener {
         // Compositors put the timeout in a signed timer, which zero would turn off.
         let after = after.as_millis().clamp(1, i32::MAX as u128) as u32;
         if let Ok(notifier) = globals.bind::<ExtIdleNotifierV1, _, _>(&queue, 1..=2, ()) {
-            // The first version takes a playing video for activity.
+            // Version 1 of the protocol counts a playing video as activity. Version 2 can count
+            // only input.
             match notifier.version() {
                 1 => notifier.get_idle_notification(after, &seat, &queue, ()),
                 _ => notifier.get_input_idle_notification(after, &seat, &queue, ()),

@@ -42,6 +42,8 @@ impl Clip {
     pub fn to_wav(&self, volume: f32) -> Vec<u8> {
         let data_bytes = self.samples.len() as u32 * 2;
         let frame_bytes = self.channels * 2;
+        // The 44-byte WAV header. 36 is its length after the size field, the format chunk has 0x10
+        // bytes, format 1 is PCM, and a sample has 16 bits.
         let header: [&[u8]; 12] = [
             b"RIFF",
             &(36 + data_bytes).to_le_bytes(),

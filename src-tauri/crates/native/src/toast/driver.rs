@@ -1,6 +1,9 @@
 //! Applies toast commands to the system's notification service, one call at a time.
 //!
 //! Only the latest request for each key is kept, so a slow or hung service builds no backlog.
+//!
+//! A key is the caller's name for a toast, and an id is the system's. A toast is timed, or sticky
+//! if it stays until it is withdrawn.
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -129,6 +132,8 @@ impl<S: ToastService> Driver<S> {
                 }
             }
             Err(reason) => {
+                // The toast that was to be replaced may still be on the screen, so keep tracking
+                // it.
                 self.shown.extend(earlier);
                 self.is_available = false;
                 self.emit(Event::Failed { key: Some(key), reason });
@@ -155,7 +160,8 @@ impl<S: ToastService> Driver<S> {
             }
             #[cfg(target_os = "linux")]
             ServiceSignal::Stopped => {
-                // Some services exit when idle and start on demand. That loses nothing.
+                // Some services exit when idle and start on demand. That matters only if a sticky
+                // toast was showing.
                 if std::mem::take(&mut self.shown).iter().any(|shown| shown.is_sticky) {
                     self.emit(Event::Restarted);
                 }

@@ -79,7 +79,7 @@ impl ToastService for SystemService {
     }
 
     async fn instance_id(&mut self) -> String {
-        // Unique names start over with each bus, whose GUID does not.
+        // A new bus reuses the unique names of an earlier one, so the bus's GUID is included.
         let owner = bus::name_owner(SERVICE_NAME).await.unwrap_or_default();
         format!("{} {owner}", self.service.connection().server_guid())
     }
@@ -115,6 +115,7 @@ impl ToastService for SystemService {
             ("urgency", Value::from(urgency)),
             ("suppress-sound", Value::from(true)),
         ]);
+        // In the protocol, an id of 0 replaces nothing, and a timeout of 0 never expires.
         let replaces: u32 = replaces.and_then(|id| id.parse().ok()).unwrap_or(0);
         let body = format_body(toast, can("body-markup"));
         let timeout =

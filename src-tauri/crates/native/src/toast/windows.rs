@@ -78,7 +78,7 @@ impl SystemService {
 
 impl ToastService for SystemService {
     async fn describe(&mut self) -> Result<String, DesktopError> {
-        // Until its first toast, Windows has no setting for a program and the question fails.
+        // Until its first toast, Windows has no setting for a program and this call fails.
         match self.notifier.Setting() {
             Ok(NotificationSetting::Enabled) | Err(_) => Ok("Windows notifications".to_owned()),
             Ok(_) => Err(DesktopError::new("notifications are turned off in Windows Settings")),

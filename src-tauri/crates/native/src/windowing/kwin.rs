@@ -38,6 +38,7 @@ impl WindowManager for KWin {
     }
 
     fn raise(&self, window: &Window, tools: &dyn ToolRunner) -> Result<(), ToolError> {
+        // Only the first query asks KWin to raise the window. Later ones only check the focus.
         let mut raise = Some(window.id.clone());
         super::wait_for_focus(tools.time_left(), || {
             let windows = parse_windows(&query_kwin(raise.take(), tools.time_left())?)?;
@@ -61,7 +62,7 @@ struct ScriptRequest {
 
 impl ScriptRequest {
     fn to_script(&self) -> String {
-        // Older JavaScript takes these two for line ends, even inside a string.
+        // Older JavaScript takes U+2028 and U+2029 for line ends, even inside a string.
         let json = serde_json::json!(self).to_string();
         let json = json.replace('\u{2028}', "\\u2028").replace('\u{2029}', "\\u2029");
         format!("{}serve({json});\n", include_str!("kwin.js"))

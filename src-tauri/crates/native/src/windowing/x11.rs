@@ -104,7 +104,7 @@ impl Screen {
         });
         let cookies: Vec<_> = cookies.collect::<Result<_, ConnectionError>>()?;
         let host = host_name();
-        // A forwarded display tells the pids of another machine.
+        // A forwarded display reports the pids of another machine.
         let is_local = non_blank_env("DISPLAY").is_some_and(|display| display.starts_with(':'));
         let windows = cookies.into_iter().filter_map(|(id, properties, client)| {
             // A window that has closed meanwhile gives errors.

@@ -86,7 +86,7 @@ async fn list(State(app): State<App>, params: QueryParams) -> Result<Json<AgentL
     )
 )]
 async fn current(State(app): State<App>, params: QueryParams) -> Result<Json<AgentView>> {
-    // The caller's own agent is listed first, so a limit of 1 is enough.
+    // The caller's own agent is the last to be cut from a list, so a limit of 1 is enough.
     find_current(app.broker.agents(caller_session(&params), 1).await?)
 }
 

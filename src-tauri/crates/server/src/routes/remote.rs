@@ -259,7 +259,7 @@ async fn current_agent(
     IdentifiedSender(sender): IdentifiedSender,
     params: QueryParams,
 ) -> Result<Json<AgentView>> {
-    // The caller's own agent is listed first, so a limit of 1 is enough.
+    // The caller's own agent is the last to be cut from a list, so a limit of 1 is enough.
     agents::find_current(sender.agents(agents::caller_session(&params), 1).await?)
 }
 

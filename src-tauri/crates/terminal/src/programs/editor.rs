@@ -54,6 +54,8 @@ impl TerminalProgram for Editor {
 
     fn locate(&self, query: &PaneQuery<'_>) -> Result<Vec<Pane>, LocateError> {
         query.require_jump(self.name)?;
+        // `helper` is the editor's process that is nearest to the sender, and the shell is its
+        // child.
         let helper = query.lineage.last().map(|helper| helper.id.pid);
         let state = helper.and_then(|helper| {
             read_window_state(&user_config_dir()?.join(self.data_folder), helper)
@@ -93,8 +95,8 @@ impl Editor {
         Pane {
             name: format!("the {} window of {folder}", self.name),
             focus: PaneFocus::Unknown,
-            // A window that has the folder is raised whatever the option. Should there be none
-            // after all, `--reuse-window` would replace another's folder and end its terminals.
+            // A window that has the folder is raised whatever the option. If no window has it after
+            // all, `--reuse-window` would replace another window's folder and end its terminals.
             select_calls: vec![
                 ToolCall::new(program, &["--new-window", folder]).outlive_deadline(),
             ],

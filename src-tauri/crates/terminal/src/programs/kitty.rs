@@ -46,7 +46,7 @@ impl TerminalProgram for Kitty {
     }
 
     fn matches_process(&self, ancestor: &Process, _: &TerminalLocation) -> bool {
-        // The second is Nix's.
+        // Nix installs kitty under the name `.kitty-wrapped`.
         matches!(&*ancestor.name, "kitty" | ".kitty-wrapped")
     }
 

@@ -139,6 +139,7 @@ impl PaneAddress {
 
     /// Returns the ttys of the terminals attached to the pane's session, or `None` if tmux fails.
     pub fn client_ttys(&self) -> Option<Vec<String>> {
+        // A client in control mode is a program and not a screen, so it prints an empty line.
         let format = "#{?client_control_mode,,#{client_tty}}";
         let call = self.call(&["list-clients", "-t", &self.pane, "-F", format]);
         let clients = DeadlineRunner::with_timeout(HOOK_QUERY_TIMEOUT).run(&call).ok()?;

@@ -44,7 +44,7 @@ impl TerminalProgram for Zellij {
             other.id.started > server.id.started && server_socket(other).as_ref() == Some(&named)
         };
         let is_renamed = !named.exists() || process::all().iter().any(has_taken_name);
-        // The socket lies in a folder for the protocol's version.
+        // The socket is `FOLDER/VERSION/NAME`, and `ZELLIJ_SOCKET_DIR` must name `FOLDER`.
         let folder = socket.ancestors().nth(2).ok_or_else(ended)?;
         let clients = client_pids(server.id.pid, query)?;
         let session = if is_renamed { None } else { Some((folder, name)) };
@@ -112,6 +112,7 @@ fn plan_selection(
         return Err(ToolError::new("selecting a pane requires zellij 0.44.1 or later"));
     }
     pane.select_calls.push(action(&["focus-pane-id", id]));
+    // `shown` has an entry for each client, and the command moves only one client.
     match shown.len() {
         0 | 1 => Ok(()),
         _ => Err(ToolError::new(

@@ -34,6 +34,8 @@ impl<'a> Session<'a> {
     }
 
     fn ensure_open(self) -> Result<Self, WakeError> {
+        // A session's id is a UUID. Other text could match part of the listing, or pass for an
+        // option.
         let is_an_id = self.id.len() == 36 && self.id.starts_with(|c: char| c.is_ascii_hexdigit());
         if is_an_id && self.run(&["list-sessions"]).map_err(tool_error)?.contains(self.id) {
             return Ok(self);

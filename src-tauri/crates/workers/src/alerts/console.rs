@@ -31,7 +31,8 @@ impl Console {
         let Notification { kind, title, message, updated_at, .. } = &**notification;
         let mut message =
             question.as_ref().map_or(message, |question| &question.content.prompt).clone();
-        // Anything but a terminal is a file or a journal, which outlives the question.
+        // Anything but a terminal is a file or a journal, which outlives the question, so secrets
+        // are masked.
         if !std::io::stdout().is_terminal() {
             mask_in_place(&mut message);
         }
@@ -46,7 +47,8 @@ impl Console {
                 question.content.choices.iter().map(|choice| &*choice.id).collect();
             let answer =
                 if choices.is_empty() { "--text TEXT".to_owned() } else { choices.join("|") };
-            // A hook's question gets a new id after an outage, but its notification keeps the same.
+            // A hook's question gets a new id after the broker was unreachable, but its
+            // notification keeps its id.
             let id = if notification.scope == Scope::Hook {
                 notification.id.to_string()
             } else {
@@ -54,6 +56,7 @@ impl Console {
             };
             text.push_str(&format!("      agentnotify answer {id:.8} {answer}\n"));
         }
+        // If the backlog is full, the text is dropped so that the broker does not wait.
         let _ = self.0.try_send(text);
     }
 }

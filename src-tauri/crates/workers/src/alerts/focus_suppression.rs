@@ -51,6 +51,7 @@ impl FocusSuppression {
         }
         let location = notification.location.as_ref()?;
         let focus = match self.held.get(&notification.id) {
+            // A held notification's terminal is rechecked regularly, so it needs no new check.
             Some(held) if held == location => Focus::Looking,
             _ => {
                 self.check_focus_cached(location, notification.updated_at, FOCUS_CHECK_TIMEOUT)

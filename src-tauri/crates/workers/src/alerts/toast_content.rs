@@ -1,4 +1,7 @@
 //! Builds the text and buttons of each kind of toast, and parses the buttons' actions.
+//!
+//! A jump brings an agent's terminal to the front, and the popover is the tray app's list. A sticky
+//! toast stays until it is dealt with.
 
 use std::time::Duration;
 
@@ -109,7 +112,8 @@ pub fn for_failed_jump(jump: &Jump) -> Toast {
     }
 }
 
-/// Returns what a toast offers. The scopes of choices share its room with the prompt.
+/// Returns the choices that a toast offers. A choice such as Always has a scope, a line that says
+/// what it grants, and those lines get the room that the prompt leaves.
 fn offer(question: &Question) -> QuickChoices<'_> {
     let left = ALWAYS_VISIBLE_CHARS.saturating_sub(estimated_width(&question.content.prompt));
     question.quick_choices(ALWAYS_VISIBLE_CHARS, MAX_BUTTONS, left)

@@ -256,6 +256,7 @@ impl ToastStack {
 
     /// Forgets what has expired, after moving the deadlines back if the clock was set back.
     fn expire(&mut self, now: Timestamp) {
+        // `since` is zero unless the clock went backwards.
         let set_back = std::mem::replace(&mut self.last_now, now).since(now);
         let ends = self.visible.iter_mut().map(|visible| &mut visible.expires_at);
         for until in ends.chain([&mut self.summarized.expires_at]).flatten() {

@@ -1,4 +1,6 @@
 //! Carries out a jump request: finds the target, goes to its terminal and records the outcome.
+//!
+//! A jump brings an agent's terminal to the front.
 
 use std::sync::Arc;
 
@@ -43,6 +45,7 @@ impl Desktop {
         &self,
         location: Arc<TerminalLocation>,
     ) -> std::result::Result<Jump, ToolError> {
+        // `true` makes a linked machine select the pane, and not only report it.
         let remote = tokio::time::timeout(JUMP_TIMEOUT, self.remote_route(&location, true)).await;
         let remote = remote.map_err(|_| ToolError::new("its machine did not answer in time"))??;
         let jump = self.with_tools(JUMP_TIMEOUT, move |manager, tools| match remote {

@@ -101,7 +101,8 @@ fn foreground_handle() -> usize {
 
 /// Restores a minimised window and makes it the foreground window.
 fn bring_forward(handle: HWND) {
-    // The foreground lock spares the process that made the last input, even one that does nothing.
+    // Windows stops a background process from changing the foreground window, unless that process
+    // made the last input. An empty mouse event is enough for that.
     let nothing = INPUT { r#type: INPUT_MOUSE, ..INPUT::default() };
     // SAFETY: `nothing` is one whole INPUT. The rest fail harmlessly for a window that has closed.
     unsafe {
