@@ -23,15 +23,13 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use agentnotify_model::agent::{Agent, AgentId, Identity, SessionEnd, WatchSpec, WatchedPrompts};
 use agentnotify_model::api::Change;
-use agentnotify_model::location::TerminalLocation;
 use agentnotify_model::remote::{KeyNamespace, RemoteId};
 use agentnotify_model::{DAY, Scope, Timestamp};
 use agentnotify_platform::{host_name, process};
 use agentnotify_store::Db;
-pub(crate) use listing::agent_rows;
 
-use crate::attention::notifications::{Origin, Sender};
-use crate::{Broker, BrokerError, Result, Transaction};
+use crate::sender::{Origin, Sender, reachable_location, sender_for_agent};
+use crate::{Broker, BrokerError, Requester, Result, Transaction};
 
 /// The error for an agent that does not exist, or that the caller may not see.
 pub(crate) const NOT_FOUND: BrokerError = BrokerError::NotFound("agent");
@@ -106,6 +104,11 @@ impl Broker {
 }
 
 impl Transaction<'_> {
+    /// Returns the agent with this id. An agent that the requester may not see is not found.
+    pub(crate) fn visible_agent(&self, requester: &Requester, id: &AgentId) -> Result<Agent> {
+        self.db.agent(id)?.filter(|agent| requester.can_see(agent)).ok_or(NOT_FOUND)
+    }
+
     /// Returns the live agent that best matches this session, updated with what the session knows.
     /// Candidates whose processes have exited are taken offline first.
     pub(crate) fn refresh_session_agent(&mut self, session: &Identity) -> Result<Option<Agent>> {
@@ -286,21 +289,6 @@ impl Transaction<'_> {
         }
         Ok(())
     }
-}
-
-/// Describes an agent as the sender of notifications in `scope`.
-pub(crate) fn sender_for_agent(agent: &Agent, scope: Scope) -> Sender {
-    let branch = agent.activity.as_ref().and_then(|activity| activity.project_info.branch.clone());
-    let location =
-        agent.activity.as_ref().and_then(|activity| activity.location.clone()).map(Arc::new);
-    let namespace = KeyNamespace { scope, remote: agent.remote.clone() };
-    Sender { namespace, agent: Some(agent.id.clone()), branch, location }
-}
-
-/// Keeps a location only if it is on this machine, or is marked as a remote sender's. Another
-/// machine's pids and paths would otherwise be mistaken for local ones.
-pub(crate) fn reachable_location(location: Option<TerminalLocation>) -> Option<TerminalLocation> {
-    location.filter(|location| location.machine == host_name() || location.remote().is_some())
 }
 
 /// Returns the identity without the processes that cannot be seen from here, such as a container's.

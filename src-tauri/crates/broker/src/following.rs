@@ -151,7 +151,7 @@ impl Broker {
 
     /// Fires the timers that are due, removes expired subscriptions and pauses idle streams.
     /// Returns when any of these is next due, if ever.
-    pub async fn fire_due_timers(&self) -> Result<Option<Timestamp>> {
+    pub async fn apply_timer_and_follow_deadlines(&self) -> Result<Option<Timestamp>> {
         self.transact(|tx| {
             tx.fire_timers()?;
             tx.retire_subscriptions()?;

@@ -30,11 +30,15 @@ mod damage;
 mod feed;
 // Outside events, such as a pull request's reviews, for agents' inboxes.
 mod following;
+mod overview;
 mod quota_updates;
-// Other machines, and what they may do.
+// Links to other machines, and whether their reports can arrive.
 mod remote;
+// What another machine may do.
+mod remote_sender;
 // Who makes a request, and which agent it is about.
 mod requester;
+mod sender;
 mod settings;
 mod surfaces;
 
@@ -50,7 +54,6 @@ use agents::LastSeen;
 pub use agents::wake::{WakeMethod, WakeUp};
 use attention::decisions::DecisionBuffer;
 pub use attention::jumps::JumpTarget;
-pub use attention::notifications::Origin;
 pub use attention::waiters::Waiter;
 use attention::waiters::Waiters;
 pub use channels::outbox::DeliveryClaim;
@@ -60,8 +63,9 @@ pub use clock::{Clock, SystemClock};
 use feed::{Changes, Feed};
 pub use feed::{FeedEvent, FeedReader};
 pub use following::{Filter, FilterInput, FollowPlan, HostSpec, StreamSpec};
-pub use remote::sender::RemoteSender;
+pub use remote_sender::RemoteSender;
 pub use requester::Requester;
+pub use sender::Origin;
 use settings::SettingsState;
 pub use settings::{SettingWatch, SettingsHandle};
 pub use surfaces::{SurfaceGuard, Surfaces};

@@ -5,7 +5,7 @@
 use agentnotify_model::api::{Change, NotificationFilter};
 use agentnotify_model::{Draft, Status};
 
-use crate::attention::notifications::Sender;
+use crate::sender::Sender;
 use crate::{Broker, Result};
 
 impl Broker {

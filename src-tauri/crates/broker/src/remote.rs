@@ -1,6 +1,5 @@
 //! Holds the services for other machines: their links (the connections that this broker keeps open
-//! to them), whether their reports can arrive, and what they may do.
+//! to them), and whether their reports can arrive.
 
 pub(crate) mod links;
 pub(crate) mod reach;
-pub(crate) mod sender;

@@ -7,11 +7,10 @@
 //! that it claims to come from, and is not verified.
 
 use agentnotify_model::ValidationError;
-use agentnotify_model::agent::{Agent, AgentId, Identity, RuntimeKind};
+use agentnotify_model::agent::{Agent, Identity, RuntimeKind};
 use agentnotify_model::inbox::{Addressee, AddresseeWarning, ResolvedAddressee};
 use agentnotify_model::remote::RemoteId;
 
-use crate::agents::NOT_FOUND;
 use crate::{BrokerError, CallerRole, Result, Transaction};
 
 /// The maker of a request, as far as the server has verified it.
@@ -63,11 +62,6 @@ impl Requester {
 }
 
 impl Transaction<'_> {
-    /// Returns the agent with this id. An agent that the requester may not see is not found.
-    pub(crate) fn visible_agent(&self, requester: &Requester, id: &AgentId) -> Result<Agent> {
-        self.db.agent(id)?.filter(|agent| requester.can_see(agent)).ok_or(NOT_FOUND)
-    }
-
     /// Returns the named agent, or else the session's agent, which is registered if it is new.
     pub(crate) fn find_or_register_addressee(
         &mut self,

@@ -111,10 +111,10 @@ fn handle_frames(
                 let _ = ask_to_catch_up.send(());
             }
             Frame::Message(ToFarEnd::Watch { agents: wanted }) => drop(agents.send(wanted)),
-            Frame::Message(ToFarEnd::Find { call, seat, select }) => {
+            Frame::Message(ToFarEnd::Find { call, location, select }) => {
                 drop(thread::spawn(move || {
                     let panes = agentnotify_terminal::far_panes(
-                        &seat,
+                        &location,
                         select,
                         &DeadlineRunner::with_timeout(FIND_PANES_TIMEOUT),
                     );

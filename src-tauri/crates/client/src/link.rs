@@ -70,7 +70,8 @@ pub enum ToFarEnd {
         /// A number that the reply repeats.
         call: u32,
         /// The location of the terminal to find.
-        seat: Box<TerminalLocation>,
+        #[serde(rename = "seat")]
+        location: Box<TerminalLocation>,
         /// Whether to select the pane too.
         select: bool,
     },

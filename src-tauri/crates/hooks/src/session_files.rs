@@ -15,10 +15,8 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use agentnotify_model::DAY;
-use agentnotify_model::agent::{
-    HookState, Identity, ProcessId, ReportEffects, SessionState, Snapshot, WatchedPrompts,
-};
-use agentnotify_model::hook::{Event, Report};
+use agentnotify_model::agent::{Identity, ProcessId, WatchedPrompts};
+use agentnotify_model::hook::{Event, HookState, Report, ReportEffects, SessionState, Snapshot};
 use agentnotify_model::text::sha256_hex;
 use agentnotify_platform::{
     DataDir, FileContext, FileError, host_name, now, private, process, random,

@@ -8,9 +8,10 @@
 //! through a target: its terminal or a webhook.
 
 mod activity;
-mod id;
+mod event;
 mod identity;
-mod session;
+mod revision;
+mod session_end;
 mod view;
 
 use std::time::Duration;
@@ -18,15 +19,16 @@ use std::time::Duration;
 pub use activity::{
     Activity, Effects, EventContext, OpenWait, OutdatedCards, ProjectInfo, UnconfirmedEnd,
 };
-pub use id::AgentId;
-pub use identity::{Identity, ProcessId, Runtime, RuntimeKind, Terminal, TerminalKind};
+pub use event::{Event, Wait};
+pub use identity::{Identity, Runtime, RuntimeKind, Terminal, TerminalKind};
+pub use revision::{Revision, Revisions};
 use serde::{Deserialize, Serialize};
-pub use session::{
-    HookState, OpenPrompt, ReportEffects, Revision, Revisions, SessionEnd, SessionState, Snapshot,
-};
+pub use session_end::SessionEnd;
 pub use view::*;
 
 use crate::Timestamp;
+pub use crate::agent_id::AgentId;
+pub use crate::process_id::ProcessId;
 use crate::remote::RemoteId;
 
 /// How long after an exit the agent's last hook may still report, and its terminal's other
@@ -157,6 +159,13 @@ impl Agent {
     /// name.
     pub fn is_detached(&self) -> bool {
         self.identity.is_none() && self.offline_since.is_none()
+    }
+
+    /// Returns whether the agent's status file is watched. If its process cannot be seen, as in a
+    /// container, then its files cannot be seen either.
+    pub fn is_status_file_watched(&self) -> bool {
+        !matches!(self.remote, Some(RemoteId::Unlinked { .. }))
+            && self.live_identity().is_some_and(|identity| identity.runtime.process.is_some())
     }
 
     /// Returns the git remotes of the session's checkout, if they were recorded.

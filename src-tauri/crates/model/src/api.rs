@@ -18,6 +18,7 @@ use serde_json::Value;
 use crate::Question;
 use crate::agent::{AgentId, AgentRow};
 use crate::channel::ChannelId;
+pub use crate::check::{Check, Verdict};
 use crate::fields::{Fields, required};
 use crate::link::{LinkName, OutOfReachMachine};
 use crate::location::Jump;
@@ -127,34 +128,6 @@ pub struct TypeStyle {
     /// The colour of a custom type, as `#RRGGBB`. Null for a built-in type, whose colour comes from
     /// the theme.
     pub accent_color: Option<String>,
-}
-
-/// The result of checking one part of AgentNotify, which is one line of `agentnotify doctor`.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-pub struct Check {
-    /// The part that was checked, such as `port`.
-    pub name: String,
-    /// Whether the part works.
-    pub verdict: Verdict,
-    /// What the check found.
-    pub detail: String,
-    /// What the user can do about a problem. Null if there is no problem.
-    pub remedy: Option<String>,
-}
-
-/// The outcome of a check.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-pub enum Verdict {
-    /// The part works.
-    Ok,
-    /// The part needs the user's attention, but is not broken.
-    Warning,
-    /// The part does not work.
-    Failed,
 }
 
 /// The result of submitting a batch of records from the offline queue.
@@ -518,23 +491,6 @@ impl Summary {
             counts.push(pluralize(self.active - self.waiting, "update"));
         }
         if counts.is_empty() { None } else { Some(counts.join(", ")) }
-    }
-}
-
-impl Check {
-    /// Creates the check of a part that works.
-    pub fn ok(name: &str, detail: impl Into<String>) -> Self {
-        Self { name: name.to_owned(), verdict: Verdict::Ok, detail: detail.into(), remedy: None }
-    }
-
-    /// Creates the check of a part that needs attention, with what the user can do.
-    pub fn warning(name: &str, detail: impl Into<String>, remedy: impl Into<String>) -> Self {
-        Self { verdict: Verdict::Warning, remedy: Some(remedy.into()), ..Self::ok(name, detail) }
-    }
-
-    /// Creates the check of a part that does not work, with what the user can do.
-    pub fn failed(name: &str, detail: impl Into<String>, remedy: impl Into<String>) -> Self {
-        Self { verdict: Verdict::Failed, ..Self::warning(name, detail, remedy) }
     }
 }
 

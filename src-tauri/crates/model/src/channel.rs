@@ -17,7 +17,7 @@ pub use route::{Route, RouteId};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::api::Check;
+use crate::check::Check;
 use crate::fields::Fields;
 use crate::secret::Secret;
 use crate::text::one_line;

@@ -1,4 +1,5 @@
-//! Defines the 128-bit ids of notifications and questions, and the short ids that carry a prefix.
+//! Defines the 128-bit ids of notifications, questions and deliveries, and the short ids that carry
+//! a prefix.
 
 use std::fmt;
 use std::ops::RangeInclusive;
@@ -96,6 +97,11 @@ impl fmt::Debug for NotificationId {
 hex_id!(
     /// Identifies a question, which the API calls an interaction.
     QuestionId
+);
+
+hex_id!(
+    /// Identifies one delivery of a notification to a channel.
+    DeliveryId
 );
 
 /// Derives a short id such as `sub_7kq2m9xw4hpa` from a seed. The same seed gives the same id.

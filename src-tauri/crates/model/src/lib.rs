@@ -13,17 +13,21 @@
 #[macro_use]
 mod macros;
 
+mod addressee;
 pub mod agent;
+mod agent_id;
 pub mod api;
 // The Attention Request Contract, a format for events that is not tied to AgentNotify.
 pub mod arc;
 mod backoff;
 // Outside services, such as Slack, that get copies of notifications.
 pub mod channel;
+mod check;
 pub mod config;
 pub mod cron;
 // Where a notification was shown or held back, and why.
 pub mod decision;
+mod event_summary;
 // Validates JSON objects that come from outside.
 mod fields;
 // Outside events, such as a pull request's reviews, that agents subscribe to.
@@ -45,6 +49,8 @@ mod notification_type;
 pub mod outbox;
 // Pauses of toasts, and quiet hours.
 mod pause;
+mod process_id;
+mod provenance;
 pub mod question;
 // How much of an account's usage limits is left.
 pub mod quota;
@@ -52,7 +58,9 @@ pub mod quota;
 pub mod record;
 // Identifies senders on other machines.
 pub mod remote;
+mod scope;
 pub mod secret;
+mod submission_id;
 pub mod text;
 mod time;
 pub mod timer;
@@ -65,11 +73,13 @@ pub use backoff::Backoff;
 pub use config::Config;
 pub use fields::{ValidationError, json_depth};
 pub use id::{Id128, NotificationId, QuestionId, tagged_id};
-pub use notification::{Draft, Notification, Priority, Scope, Source, Status, limits};
+pub use notification::{Draft, Notification, Priority, Source, Status, limits};
 pub use notification_type::NotificationType;
 pub use pause::{Pause, PauseReason, QuietHours};
 pub use question::Question;
-pub use record::{NotificationRef, Record, Submission, SubmissionId};
+pub use record::{NotificationRef, Record, Submission};
+pub use scope::Scope;
+pub use submission_id::SubmissionId;
 pub use time::{DAY, HOUR, MINUTE, Timestamp};
 
 /// The version of all three programs: the CLI, the daemon and the tray app.

@@ -296,7 +296,7 @@ impl LinkStatus {
 impl LinkName {
     /// Names a machine that has no link after the host name that it claims, or `remote` if that is
     /// not a valid name.
-    pub fn of_host(host: &str) -> Self {
+    pub fn for_host(host: &str) -> Self {
         host.parse().unwrap_or_else(|_| Self("remote".to_owned()))
     }
 

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::ValidationError;
-use crate::agent::ProcessId;
+use crate::process_id::ProcessId;
 use crate::remote::{self, RemoteId};
 
 /// The facts needed to find a sender's terminal again, captured when it sends.

@@ -9,12 +9,12 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::agent::AgentId;
+use crate::agent_id::AgentId;
 use crate::fields::{Fields, MAX_JSON_DEPTH, json_depth, required};
 use crate::location::TerminalLocation;
-use crate::record::Provenance;
+use crate::provenance::Provenance;
 use crate::remote::{KeyNamespace, RemoteId};
-use crate::{NotificationId, NotificationType, Timestamp, ValidationError};
+use crate::{NotificationId, NotificationType, Scope, Timestamp, ValidationError};
 
 /// The most characters that each field of a notification may have.
 pub mod limits {
@@ -312,17 +312,6 @@ word_enum!(
         Remote = "remote",
         /// Late, through a sender's offline queue.
         Fallback = "fallback",
-    }
-);
-
-word_enum!(
-    /// Who made a notification or a question. A key matches only within its own scope.
-    Scope as "scope" {
-        /// A caller of the API or the CLI.
-        #[default]
-        Api = "api",
-        /// A coding agent's hook.
-        Hook = "hook",
     }
 );
 

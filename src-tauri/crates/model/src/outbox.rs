@@ -16,12 +16,11 @@ pub use attempt_result::{
 use serde::{Deserialize, Serialize};
 
 use crate::channel::{ChannelId, OutboundQuestion, Route, RouteId};
+pub use crate::id::DeliveryId;
 use crate::{
     Backoff, DAY, MINUTE, Notification, NotificationId, NotificationType, Priority, QuestionId,
     Timestamp,
 };
-
-hex_id!(DeliveryId);
 
 /// One notification on its way along one route to a channel.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -5,7 +5,7 @@ use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
 use crate::Timestamp;
-use crate::api::Check;
+use crate::check::Check;
 
 /// A time without toasts. Notifications are still stored and listed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

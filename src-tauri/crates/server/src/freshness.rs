@@ -19,7 +19,7 @@ pub async fn guard(State(app): State<App>, request: Request, next: Next) -> Resp
         (&Method::GET, "/v1/overview" | "/v1/status" | "/v1/agents")
         | (&Method::POST, "/v1/jump") => {
             app.caught_up.cancelled().await;
-            app.bypass.look().await;
+            app.bypass.check().await;
         }
         (&Method::GET, "/v1/notifications" | "/v1/interactions" | "/v1/records") => {
             app.caught_up.cancelled().await;

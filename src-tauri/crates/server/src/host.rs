@@ -69,7 +69,7 @@ impl BrokerHost {
         listen::raise_open_file_limit();
         let agent_token = credentials::token_from_env()?;
         let broker = Broker::open(dir, Arc::new(SystemClock))?;
-        broker.lose_track_of_senders().await?;
+        broker.mark_senders_out_of_reach().await?;
         let operator_key = credentials::ensure_operator_key(dir)?;
         // The listeners are bound before the offline queue is replayed, and served only after it.
         // From here on a sender waits, so it neither overtakes the queue nor adds to it.

@@ -81,11 +81,11 @@ impl Carrier {
             Self::Ssh(process) => Some(*process),
             Self::None => None,
         };
-        if app.broker.hear_from(sender, ssh)
+        if app.broker.record_contact(sender, ssh)
             && let Some(ssh) = ssh
         {
-            let following = forwarding::follow(app.broker.clone(), sender.clone(), ssh);
-            tokio::spawn(app.stopping.clone().run_until_cancelled_owned(following));
+            let watching = forwarding::watch_carrier(app.broker.clone(), sender.clone(), ssh);
+            tokio::spawn(app.stopping.clone().run_until_cancelled_owned(watching));
         }
     }
 

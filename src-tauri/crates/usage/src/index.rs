@@ -18,7 +18,7 @@ use agentnotify_sqlite::{create_if_missing, first_integrity_error, has_partial_l
 use rusqlite::{Connection, ErrorCode, Row, TransactionBehavior};
 pub use scan::{FullSpeedGuard, ScanControl};
 
-use crate::logs::TokenCounts;
+use crate::token_counts::TokenCounts;
 
 /// The statements that lead from each format to the next. Statements that have been released never
 /// change.

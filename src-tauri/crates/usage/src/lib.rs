@@ -17,6 +17,7 @@ mod prices;
 pub mod quota;
 // The options that change a request's price, such as fast mode.
 mod service_options;
+mod token_counts;
 
 pub use home::HomeDir;
 pub use index::{FullSpeedGuard, IndexError, ScanControl, UsageIndex};

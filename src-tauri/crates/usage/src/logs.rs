@@ -25,24 +25,12 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::service_options::ServiceOptions;
+use crate::token_counts::TokenCounts;
 
 /// The version of the parsers. A log that an earlier version has read is read again from its start.
 const PARSER_VERSION: u32 = 1;
-/// The largest token count that is accepted. No request is this large, and sums of such counts
-/// cannot overflow.
-const MAX_TOKENS: u64 = 1 << 36;
 const MAX_NAME_BYTES: usize = 4096;
 const UNKNOWN: &str = "unknown";
-
-/// The tokens of one request by kind. The counts do not overlap.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct TokenCounts {
-    pub input: u64,
-    pub output: u64,
-    pub cache_read: u64,
-    pub cache_write: u64,
-    pub cache_write_1h: u64,
-}
 
 /// One request to a model, as the index stores it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -356,29 +344,6 @@ impl ModelRequest {
     /// Returns the request under a second key, for when another response has taken its own.
     pub fn with_variant_key(self) -> Self {
         Self { key: hash_key(&[&self.key.to_le_bytes(), &self.variant.to_le_bytes()]), ..self }
-    }
-}
-
-impl TokenCounts {
-    /// Returns the five counts in the order of the index's columns.
-    pub fn counts(&self) -> [u64; 5] {
-        [self.input, self.output, self.cache_read, self.cache_write, self.cache_write_1h]
-    }
-
-    /// Returns whether a real request could have these counts.
-    fn is_plausible(&self) -> bool {
-        self.counts().iter().all(|count| *count <= MAX_TOKENS)
-    }
-
-    /// Returns the sum of all five counts.
-    pub fn total(&self) -> u64 {
-        self.counts().iter().sum()
-    }
-}
-
-impl From<[u64; 5]> for TokenCounts {
-    fn from([input, output, cache_read, cache_write, cache_write_1h]: [u64; 5]) -> Self {
-        Self { input, output, cache_read, cache_write, cache_write_1h }
     }
 }
 

@@ -11,8 +11,8 @@ use agentnotify_model::quota::Provider;
 use agentnotify_model::usage::TokenRates;
 use serde::Deserialize;
 
-use crate::logs::TokenCounts;
 use crate::service_options::ServiceOptions;
+use crate::token_counts::TokenCounts;
 
 /// The input sizes, in tokens, above which some model's long-context rates apply. The usage index
 /// sums requests by the highest of these sizes that they exceed, and reports price only those sums.

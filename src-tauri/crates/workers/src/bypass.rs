@@ -29,7 +29,7 @@ pub struct Bypass {
 }
 
 impl Bypass {
-    /// Creates the detector. It checks nothing until [`Self::run`] or [`Self::look`] is called.
+    /// Creates the detector. It checks nothing until [`Self::run`] or [`Self::check`] is called.
     pub fn new(broker: &Broker) -> Self {
         Self { broker: broker.clone(), last_check: Arc::new(Mutex::new(Instant::now())) }
     }
@@ -44,7 +44,7 @@ impl Bypass {
             feed.skip_to_now();
             let is_headless = !self.broker.surfaces().has_desktop();
             if is_headless && (is_shown || self.has_hook_awaiting_relay().await) {
-                self.look().await;
+                self.check().await;
                 tokio::time::sleep(POLL_INTERVAL).await;
                 continue;
             }
@@ -68,7 +68,7 @@ impl Bypass {
 
     /// Checks where senders report now, and catches up if they have returned to this broker. If
     /// they have left it, the hooks that still wait here are sent after them.
-    pub async fn look(&self) {
+    pub async fn check(&self) {
         let broker = &self.broker;
         if broker.surfaces().has_desktop() && !broker.is_bypassed() {
             return;

@@ -26,7 +26,7 @@ pub async fn run(broker: Broker) {
         expire_questions(&broker),
         close_unheld_questions(&broker, Scope::Hook, HOOK_GRACE_PERIOD),
         close_unheld_questions(&broker, Scope::Api, ASK_GRACE_PERIOD),
-        fire_due_timers(&broker),
+        apply_timer_and_follow_deadlines(&broker),
         flush_decisions(&broker)
     );
 }
@@ -82,7 +82,7 @@ async fn track_pause_changes(broker: &Broker) {
 
 /// Fires agents' timers, and ends the subscriptions and the unused streams (feeds of outside
 /// events) whose time is up.
-async fn fire_due_timers(broker: &Broker) {
+async fn apply_timer_and_follow_deadlines(broker: &Broker) {
     let mut feed = broker.subscribe();
     let mut last_check = None;
     loop {
@@ -97,7 +97,7 @@ async fn fire_due_timers(broker: &Broker) {
             // This makes the next round try again.
             last_check = None;
         }
-        let next = broker.fire_due_timers().await.unwrap_or_else(|error| {
+        let next = broker.apply_timer_and_follow_deadlines().await.unwrap_or_else(|error| {
             tracing::warn!("could not fire the timers: {error}");
             Some(broker.now() + MINUTE)
         });
@@ -199,7 +199,7 @@ mod tests {
         *clock.0.lock().unwrap() = now;
         let mut feed = broker.subscribe();
         tokio::select! {
-            () = fire_due_timers(&broker) => {}
+            () = apply_timer_and_follow_deadlines(&broker) => {}
             () = tokio::time::sleep(MINUTE) => {}
             _ = wait::for_change(&mut feed, |change| matches!(change, Change::Following)) => {}
         }

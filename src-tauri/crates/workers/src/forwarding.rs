@@ -26,9 +26,11 @@ pub async fn carrier(pid: u32) -> Option<ProcessId> {
 }
 
 /// Waits for a sender's ssh to exit, and tells the broker.
-pub async fn follow(broker: Broker, sender: RemoteId, carrier: ProcessId) {
+pub async fn watch_carrier(broker: Broker, sender: RemoteId, carrier: ProcessId) {
     exit::wait_for_process(carrier).await;
-    if let Err(error) = retry_until_saved(|| broker.lose_carrier(sender.clone(), carrier)).await {
+    if let Err(error) =
+        retry_until_saved(|| broker.record_carrier_exit(sender.clone(), carrier)).await
+    {
         tracing::warn!("could not note the end of an SSH session: {error}");
     }
 }

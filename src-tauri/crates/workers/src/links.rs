@@ -176,9 +176,9 @@ impl Links {
         location: &TerminalLocation,
         select: bool,
     ) -> Result<(Link, Vec<FarPane>), ToolError> {
-        let seat = location.clone().into();
+        let location = location.clone().into();
         let (link, FromFarEnd::Found { panes, .. }) =
-            self.call_far_end(name, move |call| ToFarEnd::Find { call, seat, select }).await?
+            self.call_far_end(name, move |call| ToFarEnd::Find { call, location, select }).await?
         else {
             return Err(ToolError::new("its answer was not understood"));
         };

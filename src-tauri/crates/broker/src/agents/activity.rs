@@ -31,9 +31,8 @@ use agentnotify_model::{
     Draft, Notification, NotificationId, Question, Scope, SubmissionId, Timestamp,
 };
 
-use crate::agents::{reachable_location, sender_for_agent};
 use crate::attention::masked_draft::MaskedDraft;
-use crate::attention::notifications::Sender;
+use crate::sender::{Sender, reachable_location, sender_for_agent};
 use crate::{Broker, Result, Transaction};
 
 impl Broker {
@@ -126,7 +125,7 @@ impl Transaction<'_> {
         // The end of a turn may need confirmation, or may be the moment to wake the agent.
         let is_unconfirmed = report.will_confirm_end
             && matches!(report.event, Event::TurnEnded { .. })
-            && is_status_file_watched(&agent);
+            && agent.is_status_file_watched();
         let mut wake_up = None;
         match &report.event {
             Event::Prompted => {
@@ -408,13 +407,6 @@ impl<'a, 'db> ActivityUpdate<'a, 'db> {
         }
         Ok(())
     }
-}
-
-/// Returns whether an agent's status file is watched. If its process cannot be seen, as in a
-/// container, then its files cannot be seen either.
-pub(crate) fn is_status_file_watched(agent: &Agent) -> bool {
-    !matches!(agent.remote, Some(RemoteId::Unlinked { .. }))
-        && agent.live_identity().is_some_and(|identity| identity.runtime.process.is_some())
 }
 
 /// Drafts the question that a wait's card shows, if the wait can be answered.

@@ -1,12 +1,10 @@
-//! Lists agents: in full for the API, and as rows for the user's list.
+//! Lists agents as the API shows them.
 //!
 //! An agent is out of reach while its reports cannot arrive, as when the link to its machine is
 //! down.
 
-use agentnotify_model::agent::{Agent, AgentId, AgentList, AgentRow, AgentView, Identity};
+use agentnotify_model::agent::{Agent, AgentId, AgentList, AgentView, Identity};
 use agentnotify_model::remote::RemoteId;
-use agentnotify_model::{DAY, Timestamp};
-use agentnotify_store::{Db, StoreError};
 
 use super::NOT_FOUND;
 use crate::remote::reach::Reachability;
@@ -93,38 +91,4 @@ impl Transaction<'_> {
         let wake_ups_paused = self.db.wake_state(&view.agent_id)?.paused;
         Ok(AgentView { last_seen_at, item_counts, wake_ups_paused, ..view })
     }
-}
-
-/// Returns the rows of the user's list of agents that match every word of `search`. Waiting agents
-/// come first, and among them the longest wait.
-pub(crate) fn agent_rows(
-    db: Db<'_>,
-    now: Timestamp,
-    search: Option<&str>,
-    reach: &Reachability,
-) -> std::result::Result<Vec<AgentRow>, StoreError> {
-    let asking_since = db.oldest_api_wait_by_agent()?;
-    let words = search.unwrap_or_default().to_lowercase();
-    let is_known_to_live = |agent: &Agent| {
-        agent.live_identity().is_some_and(|identity| identity.processes().next().is_some())
-            || now.since(agent.last_seen_at) < DAY
-    };
-    let matches = |row: &AgentRow| {
-        let parts = [Some(&row.name), row.project.as_ref(), row.branch.as_ref(), row.host.as_ref()];
-        words
-            .split_whitespace()
-            .all(|word| parts.iter().flatten().any(|part| part.to_lowercase().contains(word)))
-    };
-    let mut rows = Vec::new();
-    for agent in db.agents(false)?.into_iter().filter(is_known_to_live) {
-        let Some(mut row) = agent.row(asking_since.get(&agent.id).copied()).filter(matches) else {
-            continue;
-        };
-        if let Some(at) = reach.out_of_reach_since(&agent) {
-            row.mark_state_unknown(at);
-        }
-        rows.push(row);
-    }
-    rows.sort_by_key(|row| (row.state, row.last_known_state, row.since));
-    Ok(rows)
 }

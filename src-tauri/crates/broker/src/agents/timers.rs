@@ -11,8 +11,8 @@ use agentnotify_model::{Scope, SubmissionId, ValidationError};
 use agentnotify_platform::random;
 use serde_json::json;
 
-use crate::attention::notifications::Sender;
 use crate::attention::request_keys::RequestKey;
+use crate::sender::Sender;
 use crate::{Broker, BrokerError, Requester, Result, Transaction};
 
 const NOT_FOUND: BrokerError = BrokerError::NotFound("timer");

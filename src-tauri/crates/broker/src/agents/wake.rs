@@ -21,7 +21,7 @@ use agentnotify_model::{Draft, NotificationType, Scope, Timestamp};
 use agentnotify_platform::random;
 use serde_json::{Value, json};
 
-use crate::attention::notifications::Sender;
+use crate::sender::Sender;
 use crate::{Broker, Result, Transaction};
 
 /// The number of unacked entries at which the user is warned, if nothing wakes their agent.

@@ -12,8 +12,8 @@ use agentnotify_model::decision::Outcome;
 use agentnotify_model::remote::KeyNamespace;
 use agentnotify_model::{Notification, NotificationId};
 
-use crate::attention::notifications::Sender;
 use crate::attention::questions;
+use crate::sender::Sender;
 use crate::{Broker, BrokerError, Result, Transaction};
 
 const REQUEST_NOT_FOUND: BrokerError = BrokerError::NotFound("request");

@@ -11,9 +11,7 @@
 
 use std::sync::Arc;
 
-use agentnotify_model::agent::{AgentId, Identity};
-use agentnotify_model::api::{Card, Change, HistoryNames, NotificationFilter, Overview, Summary};
-use agentnotify_model::location::TerminalLocation;
+use agentnotify_model::api::{Card, Change, HistoryNames, NotificationFilter, Summary};
 use agentnotify_model::question::QuestionStatus;
 use agentnotify_model::remote::{KeyNamespace, RemoteId};
 use agentnotify_model::{
@@ -25,37 +23,13 @@ use agentnotify_store::{Db, StoreError};
 
 use crate::attention::masked_draft::MaskedDraft;
 use crate::remote::reach::Reachability;
-use crate::{Broker, BrokerError, Result, Transaction, agents};
+use crate::sender::{Origin, Sender};
+use crate::{Broker, BrokerError, Result, Transaction};
 
 /// The key of the notification that greets a new user. It does not count as a first notification.
-const WELCOME_KEY: &str = "welcome";
+pub(crate) const WELCOME_KEY: &str = "welcome";
 /// The error for a notification that does not exist, or that the caller may not see.
 pub(crate) const NOT_FOUND: BrokerError = BrokerError::NotFound("notification");
-
-/// Where a caller of the API runs.
-#[derive(Debug, Clone, Default)]
-pub struct Origin {
-    /// The session that the caller claims to run in, which links the notification to an agent.
-    pub session: Option<Identity>,
-    /// The terminal that the caller claims to run in, so that the user can later jump to it.
-    pub location: Option<TerminalLocation>,
-    /// The caller's machine, unless that is this one. Only a [`RemoteSender`](crate::RemoteSender)
-    /// sets this; the caller cannot.
-    pub remote: Option<RemoteId>,
-}
-
-/// What the broker knows about a notification's sender, beyond the draft.
-#[derive(Default)]
-pub(crate) struct Sender {
-    /// The namespace in which the sender's keys are looked up.
-    pub namespace: KeyNamespace,
-    /// The sender's registered agent, if it has one.
-    pub agent: Option<AgentId>,
-    /// The git branch on which that agent works.
-    pub branch: Option<String>,
-    /// The terminal to which a jump leads.
-    pub location: Option<Arc<TerminalLocation>>,
-}
 
 impl Broker {
     /// Stores a notification, or overwrites the active one that has its key. Repeating a submission
@@ -178,7 +152,7 @@ impl Broker {
         Ok(read.await?)
     }
 
-    fn summarise(
+    pub(crate) fn summarise(
         &self,
         db: Db<'_>,
         reach: &Reachability,
@@ -192,52 +166,6 @@ impl Broker {
             out_of_reach: reach.machines.clone(),
             reports_elsewhere: reach.bypassed_since.is_some(),
         })
-    }
-
-    /// Returns the user's list: the agents, and the active notifications that match `search`, with
-    /// up to `limit` in each of the sections "waiting" and "recent".
-    pub async fn overview(&self, search: Option<String>, limit: usize) -> Result<Overview> {
-        let broker = self.clone();
-        let config = self.config();
-        let now = self.now();
-        let read = self.0.store.read(move |db| {
-            let section = |needs_attention| {
-                db.notifications(&NotificationFilter {
-                    status: Some(Status::Active),
-                    needs_attention: Some(needs_attention),
-                    oldest_first: needs_attention,
-                    search: search.clone(),
-                    limit,
-                    ..NotificationFilter::default()
-                })
-            };
-            let waiting = section(true)?;
-            let recent = section(false)?;
-
-            let styles = waiting.iter().chain(&recent).map(|notification| {
-                (notification.kind.clone(), config.type_style(&notification.kind))
-            });
-            let questions = waiting
-                .iter()
-                .chain(&recent)
-                .filter_map(|notification| db.pending_question_for(notification.id).transpose());
-            let reach = Reachability::read(&broker.0, db, now)?;
-            let summary = broker.summarise(db, &reach)?;
-            let is_out_of_reach =
-                |notification: &&Notification| reach.is_out_of_reach(notification.remote.as_ref());
-            let out_of_reach = waiting.iter().chain(&recent).filter(is_out_of_reach);
-            Ok(Overview {
-                questions: questions.collect::<std::result::Result<_, _>>()?,
-                agents: agents::agent_rows(db, now, search.as_deref(), &reach)?,
-                out_of_reach_ids: out_of_reach.map(|notification| notification.id).collect(),
-                summary,
-                styles: styles.collect(),
-                first_run: !db.has_any_except_key(WELCOME_KEY)?,
-                waiting,
-                recent,
-            })
-        });
-        Ok(read.await?)
     }
 }
 

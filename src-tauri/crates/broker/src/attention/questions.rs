@@ -27,9 +27,8 @@ use agentnotify_model::{
 };
 use agentnotify_platform::random;
 
-use crate::agents::activity::is_status_file_watched;
 use crate::attention::masked_draft::MaskedDraft;
-use crate::attention::notifications::{Origin, Sender};
+use crate::sender::{Origin, Sender};
 use crate::{Broker, BrokerError, CallerRole, Result, Transaction};
 
 /// The error for a question that does not exist, or that the caller may not see.
@@ -390,7 +389,7 @@ fn may_outlast_its_hook(agent: &Agent, card: NotificationId, now: Timestamp) -> 
     }
     let is_on_shared_server = agent.live_identity().is_some_and(|it| it.runtime.shared);
     // A status file shows only whether any prompt is open, so it can vouch for the last one alone.
-    is_on_shared_server || (is_status_file_watched(agent) && activity.waits.len() == 1)
+    is_on_shared_server || (agent.is_status_file_watched() && activity.waits.len() == 1)
 }
 
 /// Drafts the card for a question that was asked without a notification.

@@ -19,9 +19,9 @@ use agentnotify_model::{
 };
 use agentnotify_platform::random;
 
-use crate::agents::{reachable_location, sender_for_agent};
 use crate::attention::masked_draft::MaskedDraft;
-use crate::attention::notifications::{Sender, find_notification_by_prefix};
+use crate::attention::notifications::find_notification_by_prefix;
+use crate::sender::{Sender, reachable_location, sender_for_agent};
 use crate::{Broker, BrokerError, Result, Transaction};
 
 /// Who sent one record, by which path, and when.

@@ -12,7 +12,7 @@ use agentnotify_model::remote::KeyNamespace;
 use agentnotify_model::{DAY, Draft, NotificationType, Priority, Question, Scope};
 use agentnotify_platform::random;
 
-use crate::attention::notifications::Sender;
+use crate::sender::Sender;
 use crate::{Broker, Result, Transaction};
 
 /// How many questions about following can be open at once.

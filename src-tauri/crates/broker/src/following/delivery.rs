@@ -22,7 +22,7 @@ use agentnotify_model::text::shorten;
 use agentnotify_model::{Draft, MINUTE, NotificationType, limits, tagged_id};
 
 use super::filter::{Filter, FilterInput};
-use crate::attention::notifications::Sender;
+use crate::sender::Sender;
 use crate::{Result, Transaction};
 
 /// A subscription together with its parsed filter.

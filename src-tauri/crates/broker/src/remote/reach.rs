@@ -71,7 +71,7 @@ impl Reachability {
             if let Some(&since) = lost.get(sender)
                 && listed.insert(sender)
             {
-                let name = LinkName::of_host(sender.host());
+                let name = LinkName::for_host(sender.host());
                 machines.push(OutOfReachMachine {
                     name,
                     state: LinkState::Down,
@@ -103,7 +103,7 @@ impl Reachability {
 impl Broker {
     /// Marks every sender without a link as out of reach. A broker does this at its start, since
     /// only a sender's next report can show what has happened meanwhile.
-    pub async fn lose_track_of_senders(&self) -> Result<()> {
+    pub async fn mark_senders_out_of_reach(&self) -> Result<()> {
         let agents = self.0.store.read(|db| db.agents(false)).await?;
         let senders = agents.into_iter().filter_map(|agent| agent.remote);
         let senders = senders.filter(|sender| sender.link().is_none());
@@ -112,9 +112,9 @@ impl Broker {
     }
 
     /// Records that a sender has reported, through the ssh process `carrier` if there is one.
-    /// Returns `true` if that process is new: the caller must then call [`Self::lose_carrier`] when
+    /// Returns `true` if that process is new: the caller must then call [`Self::record_carrier_exit`] when
     /// it exits.
-    pub fn hear_from(&self, sender: &RemoteId, carrier: Option<ProcessId>) -> bool {
+    pub fn record_contact(&self, sender: &RemoteId, carrier: Option<ProcessId>) -> bool {
         let mut known = self.0.contacts.known();
         if known.lost.remove(sender).is_some() {
             self.0.feed.publish(vec![Change::Reach]);
@@ -125,7 +125,7 @@ impl Broker {
 
     /// Records that one of a sender's ssh processes has exited. After the last one, the sender is
     /// out of reach.
-    pub async fn lose_carrier(&self, sender: RemoteId, carrier: ProcessId) -> Result<()> {
+    pub async fn record_carrier_exit(&self, sender: RemoteId, carrier: ProcessId) -> Result<()> {
         let agents = self.0.store.read(|db| db.agents(false)).await?;
         let with_agents: HashSet<_> = agents.into_iter().filter_map(|it| it.remote).collect();
         let mut known = self.0.contacts.known();

@@ -4,7 +4,7 @@ use agentnotify_model::remote::KeyNamespace;
 use agentnotify_model::text::shorten;
 use agentnotify_model::{Draft, NotificationType, limits};
 
-use crate::attention::notifications::Sender;
+use crate::sender::Sender;
 use crate::{Broker, Result};
 
 /// The notification key (not a key of the file) by which the one notification about the file's

@@ -1,8 +1,8 @@
 //! Tests that snapshots repair the broker's state after reports that were lost, late or unanswered.
 //! The reference is a second broker, which receives every report in order.
 
-use agentnotify_model::agent::{AgentState, HookState, SessionState, Snapshot};
-use agentnotify_model::hook::{CatchUp, Report};
+use agentnotify_model::agent::AgentState;
+use agentnotify_model::hook::{CatchUp, HookState, Report, SessionState, Snapshot};
 use agentnotify_model::question::{Answer, Reply};
 use agentnotify_model::{DAY, MINUTE};
 use agentnotify_platform::random;

@@ -79,18 +79,21 @@ async fn a_subscription_retires_after_its_grace_period_and_its_idle_stream_pause
     // Events still arrive for a minute after the resource has ended, and not later.
     commit_event(&fixture, &source, "closed", Some("it")).await;
     commit_event(&fixture, &source, "in the grace", None).await;
-    assert_eq!(fixture.broker.fire_due_timers().await.unwrap(), Some(fixture.clock.now() + MINUTE));
+    assert_eq!(
+        fixture.broker.apply_timer_and_follow_deadlines().await.unwrap(),
+        Some(fixture.clock.now() + MINUTE)
+    );
     fixture.advance(MINUTE);
     commit_event(&fixture, &source, "too late", None).await;
     assert_eq!(entry_count(&fixture).await, 2);
 
     // Without subscribers, the stream pauses after half an hour.
     assert_eq!(
-        fixture.broker.fire_due_timers().await.unwrap(),
+        fixture.broker.apply_timer_and_follow_deadlines().await.unwrap(),
         Some(fixture.clock.now() + MINUTE * 30)
     );
     fixture.advance(MINUTE * 30);
-    assert_eq!(fixture.broker.fire_due_timers().await.unwrap(), None);
+    assert_eq!(fixture.broker.apply_timer_and_follow_deadlines().await.unwrap(), None);
     let stream = fixture.broker.stream(source).await.unwrap();
     assert!(
         stream.status == SourceStatus::Paused

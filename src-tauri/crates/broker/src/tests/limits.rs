@@ -7,7 +7,7 @@ use agentnotify_model::remote::KeyNamespace;
 use agentnotify_platform::random;
 
 use super::*;
-use crate::attention::notifications::Sender;
+use crate::sender::Sender;
 
 #[tokio::test]
 async fn a_full_registry_accepts_new_agents_only_from_local_hooks() {

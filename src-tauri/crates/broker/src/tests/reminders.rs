@@ -14,7 +14,7 @@ async fn each_firing_alerts_again_and_resolves_the_previous_notification() {
     fixture.broker.add_timer(Requester::local(CallerRole::Agent), draft, None).await.unwrap();
     for _ in 0..2 {
         fixture.advance(MINUTE);
-        fixture.broker.fire_due_timers().await.unwrap();
+        fixture.broker.apply_timer_and_follow_deadlines().await.unwrap();
     }
     assert_eq!(fixture.rows().await, ["Stretch resolved", "Stretch active"]);
     let is_alert = |change: &Change| matches!(change, Change::Created(card) if card.is_alert);

@@ -14,8 +14,10 @@ use std::time::{Duration, Instant};
 
 use agentnotify_client::{Client, ClientError, Endpoint, Queue};
 use agentnotify_hooks::session_files::{SessionFile, SessionFiles, current_hook_state};
-use agentnotify_model::agent::{HookState, ReportEffects, SessionEnd, SessionState, Snapshot};
-use agentnotify_model::hook::{CatchUp, Event, Receipt, Report, outcome_key};
+use agentnotify_model::agent::SessionEnd;
+use agentnotify_model::hook::{
+    CatchUp, Event, HookState, Receipt, Report, ReportEffects, SessionState, Snapshot, outcome_key,
+};
 use agentnotify_model::{Draft, NotificationRef, Record, Scope, Submission, SubmissionId};
 use agentnotify_platform::sender_config::SenderConfig;
 use agentnotify_platform::{

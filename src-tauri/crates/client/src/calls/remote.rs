@@ -3,7 +3,7 @@
 //! A link is a connection that the broker keeps open to another machine. A machine without one
 //! reports to the broker's inbox socket, which ssh forwards, or to its inbox port.
 
-use agentnotify_model::agent::Snapshot;
+use agentnotify_model::hook::Snapshot;
 use agentnotify_model::link::{Link, LinkName, LinkView};
 use agentnotify_model::{Record, Source};
 use http::Method;

@@ -15,8 +15,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{AgentState, Revision};
-use crate::hook::{Event, Wait};
+use super::{AgentState, Event, Revision, Wait};
 use crate::location::TerminalLocation;
 use crate::{NotificationId, SubmissionId, Timestamp};
 

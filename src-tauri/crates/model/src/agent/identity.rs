@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::SessionEnd;
 use crate::ValidationError;
+use crate::process_id::ProcessId;
 use crate::remote::{self, RemoteId};
 
 /// A session, as a process inside it can describe it.
@@ -22,15 +23,6 @@ pub struct Identity {
     pub terminals: Vec<Terminal>,
     /// The coding agent that runs the session.
     pub runtime: Runtime,
-}
-
-/// Identifies a process. Pids are reused, but a pid together with its start time is unique.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct ProcessId {
-    /// The operating system's number for the process.
-    pub pid: u32,
-    /// When the process started, in the operating system's own unit.
-    pub started: u64,
 }
 
 /// A tmux pane, an iTerm2 session or a tty.

@@ -11,8 +11,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::ChannelId;
+use crate::id::DeliveryId;
 use crate::masking::{could_hide_code, mask};
-use crate::outbox::DeliveryId;
 use crate::question::{ALWAYS, Choice, DENY, QuestionContent, QuestionKind, QuestionStatus, Reply};
 use crate::text::{one_line, reveal_hidden, sha256_hex};
 use crate::{Question, QuestionId, Timestamp};

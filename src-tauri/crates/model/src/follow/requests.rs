@@ -11,8 +11,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Access, CleanupPolicy, Object, StartPosition, StreamEvent, TemplatePlan};
+use crate::addressee::{Addressee, ResolvedAddressee};
+use crate::event_summary::summarize;
 use crate::fields::{MAX_JSON_DEPTH, json_depth};
-use crate::inbox::{Addressee, ResolvedAddressee, summarize};
 use crate::{Timestamp, ValidationError};
 
 /// The longest key, id or reference that [`check_key`] accepts.

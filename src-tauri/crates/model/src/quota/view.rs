@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{FIVE_HOURS_IN_MINUTES, Pace, Provider};
 use crate::Timestamp;
-use crate::api::{Check, Summary};
+use crate::api::Summary;
+use crate::check::Check;
 
 /// The quota of every known account, as last read.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

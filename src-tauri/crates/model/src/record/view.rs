@@ -8,7 +8,7 @@ use std::collections::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
 use super::{NotificationRef, Record, Submission, event_name};
-use crate::location::TerminalLocation;
+use crate::provenance::{Provenance, TmuxLocation};
 use crate::{Notification, NotificationId, Priority, Scope, Source, Status, Timestamp};
 
 /// A notification in the shape of a record.
@@ -42,20 +42,6 @@ pub struct RecordView {
     pub notification_id: NotificationId,
 }
 
-/// A pane of tmux. Every field is empty for a sender outside tmux.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[serde(default)]
-pub struct TmuxLocation {
-    /// The session's name or id.
-    pub session: String,
-    /// The window's name or number.
-    pub window: String,
-    /// The pane's id, such as `%3`.
-    pub pane: String,
-}
-
 /// The result of a request that changes several things at once.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -75,34 +61,6 @@ word_enum!(
         Done = "done",
     }
 );
-
-/// The fields of a record that its notification has no place for. They are stored with the
-/// notification, so that a [`RecordView`] can show them.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Provenance {
-    /// See [`Record::id`].
-    pub id: String,
-    /// See [`Record::host`].
-    pub host: Option<String>,
-    /// See [`Record::event`].
-    pub event: Option<String>,
-    /// See [`Record::tmux`].
-    pub tmux: TmuxLocation,
-}
-
-impl TmuxLocation {
-    /// Reads the session's id and the pane from a terminal's environment variables. The window
-    /// stays empty, since names would need a call to tmux.
-    pub fn from_terminal_location(location: &TerminalLocation) -> Self {
-        let session = location.variable("TMUX").and_then(|tmux| tmux.rsplit_once(','));
-        Self {
-            session: session.map(|(_, number)| format!("${number}")).unwrap_or_default(),
-            window: String::new(),
-            pane: location.variable("TMUX_PANE").unwrap_or_default().to_owned(),
-        }
-    }
-}
 
 impl RecordView {
     /// Shows a notification as a record. `this_host` is used if it names no other host.

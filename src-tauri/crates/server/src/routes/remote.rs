@@ -13,9 +13,9 @@ use std::sync::Arc;
 
 use agentnotify_broker::{BrokerError, CallerRole};
 use agentnotify_client::Queue;
-use agentnotify_model::agent::{AgentList, AgentView, RegistrationResult, Snapshot};
+use agentnotify_model::agent::{AgentList, AgentView, RegistrationResult};
 use agentnotify_model::api::{ErrorCode, ReplayReport, StatusChange};
-use agentnotify_model::hook::{Receipt, Report};
+use agentnotify_model::hook::{Receipt, Report, Snapshot};
 use agentnotify_model::question::QuestionDraft;
 use agentnotify_model::remote::RemoteId;
 use agentnotify_model::{Draft, Notification, Question, Record, Source, ValidationError};

@@ -15,9 +15,10 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
 use super::{QUARTER_HOUR_SECONDS, Result, UsageIndex, tokens_from_row};
-use crate::logs::{RequestContext, TokenCounts};
+use crate::logs::RequestContext;
 use crate::prices::{self, Price};
 use crate::service_options::ServiceOptions;
+use crate::token_counts::TokenCounts;
 
 /// A context from the index, with its model's price if that is known.
 struct PricedContext {

@@ -9,10 +9,10 @@
 use serde::Deserialize;
 
 use super::{
-    CowStr, MalformedLineError, ModelRequest, ParsedResponse, ResponseSink, TokenCounts, hash_key,
-    str_or_empty,
+    CowStr, MalformedLineError, ModelRequest, ParsedResponse, ResponseSink, hash_key, str_or_empty,
 };
 use crate::service_options::ServiceOptions;
+use crate::token_counts::TokenCounts;
 
 /// The text that a line must contain to be worth parsing.
 pub const MARKERS: &[&str] = &["\"usage\""];

@@ -13,10 +13,11 @@ use memchr::memmem;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    CowStr, LineReader, LogFile, MalformedLineError, ParsedResponse, ResponseSink, TokenCounts,
-    hash_key, str_or_empty,
+    CowStr, LineReader, LogFile, MalformedLineError, ParsedResponse, ResponseSink, hash_key,
+    str_or_empty,
 };
 use crate::service_options::ServiceOptions;
+use crate::token_counts::TokenCounts;
 
 /// The texts of which a line must contain one to be worth parsing.
 pub const MARKERS: &[&str] =

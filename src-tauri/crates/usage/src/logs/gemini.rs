@@ -7,9 +7,10 @@ use agentnotify_platform::private;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    CowStr, LogFile, MAX_NAME_BYTES, MalformedLineError, ParsedResponse, ResponseSink, TokenCounts,
-    hash_key, str_or_empty,
+    CowStr, LogFile, MAX_NAME_BYTES, MalformedLineError, ParsedResponse, ResponseSink, hash_key,
+    str_or_empty,
 };
+use crate::token_counts::TokenCounts;
 
 /// The texts of which a line must contain one to be worth parsing.
 pub const MARKERS: &[&str] = &["\"tokens\"", "\"sessionId\""];

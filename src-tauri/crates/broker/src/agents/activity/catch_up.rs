@@ -9,15 +9,15 @@
 //! notification that shows it. A revision numbers a version of the state. A link is a connection to
 //! another machine.
 
-use agentnotify_model::agent::{
-    Activity, Agent, AgentState, HookState, OpenPrompt, OpenWait, Revision, SessionEnd, Snapshot,
+use agentnotify_model::agent::{Activity, Agent, AgentState, OpenWait, Revision, SessionEnd};
+use agentnotify_model::hook::{
+    CatchUp, Event, HookState, OpenPrompt, Report, Snapshot, Wait, outcome_key,
 };
-use agentnotify_model::hook::{CatchUp, Event, Report, Wait, outcome_key};
 use agentnotify_model::question::QuestionStatus;
 use agentnotify_model::{Notification, NotificationId, Question, Scope, SubmissionId};
 
 use super::{ActivityUpdate, draft_question};
-use crate::agents::reachable_location;
+use crate::sender::reachable_location;
 use crate::{Broker, Result, Transaction};
 
 impl Broker {

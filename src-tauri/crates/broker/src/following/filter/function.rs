@@ -2,12 +2,11 @@
 
 use std::borrow::Cow;
 
+use agentnotify_model::text::{fits_in_chars, shorten};
 use regex_lite::{Regex, RegexBuilder};
 use serde_json::Value;
 
-use super::expr::Expr;
 use super::values_equal;
-use agentnotify_model::text::{fits_in_chars, shorten};
 
 const MAX_PATTERN_CHARS: usize = 256;
 /// The size limit of a compiled pattern. A short pattern can still repeat itself into a large
@@ -32,10 +31,11 @@ pub enum Function {
 }
 
 impl Function {
-    /// Looks up a function by name and checks its arguments. The error is a clause for the user.
-    pub fn new(name: &str, arguments: &[Expr]) -> Result<Self, String> {
+    /// Looks up a function by name and checks its arguments. `pattern` is the second argument, if
+    /// that is a literal. The error is a clause for the user.
+    pub fn new(name: &str, argument_count: usize, pattern: Option<&Value>) -> Result<Self, String> {
         let search = |syntax: PatternSyntax| {
-            let regex = match arguments.get(1).and_then(Expr::as_literal) {
+            let regex = match pattern {
                 Some(pattern) => Some(syntax.compile(pattern)?),
                 None => None,
             };
@@ -58,7 +58,7 @@ impl Function {
                 ));
             }
         };
-        if argument_counts.contains(&arguments.len()) {
+        if argument_counts.contains(&argument_count) {
             Ok(function)
         } else {
             Err(format!("expected {name}({usage})"))

@@ -91,8 +91,9 @@ impl<'a> Parser<'a> {
     /// token.
     fn parse_call(&mut self, name: &str, start: usize) -> ParseResult {
         let arguments = self.parse_items(")")?;
-        let function =
-            Function::new(name, &arguments).map_err(|problem| self.error_at(start, &problem))?;
+        let pattern = arguments.get(1).and_then(Expr::as_literal);
+        let function = Function::new(name, arguments.len(), pattern)
+            .map_err(|problem| self.error_at(start, &problem))?;
         Ok(Expr::Call(function, arguments))
     }
 

@@ -10,10 +10,10 @@ use std::time::Duration;
 
 use agentnotify_model::agent::{
     Agent, AgentId, AgentList, AgentView, Identity, ProcessId, Registration, RegistrationResult,
-    SessionEnd, Snapshot,
+    SessionEnd,
 };
 use agentnotify_model::api::ReplayReport;
-use agentnotify_model::hook::{Event, Receipt, Report};
+use agentnotify_model::hook::{Event, Receipt, Report, Snapshot};
 use agentnotify_model::location::TerminalLocation;
 use agentnotify_model::question::QuestionDraft;
 use agentnotify_model::remote::{KeyNamespace, RemoteId};

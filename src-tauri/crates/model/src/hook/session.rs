@@ -8,8 +8,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Activity, AgentState, EventContext, Identity, OpenWait, ProcessId};
-use crate::hook::{Event, Report, Wait, check_location_fields};
+use super::{Report, check_location_fields};
+use crate::agent::{
+    Activity, AgentState, Event, EventContext, Identity, OpenWait, ProcessId, Revision, Revisions,
+    SessionEnd, Wait,
+};
 use crate::masking::mask;
 use crate::{Id128, NotificationId, SubmissionId, Timestamp, ValidationError};
 
@@ -30,25 +33,6 @@ pub struct SessionState {
     pub prompts: Vec<OpenPrompt>,
     /// How the session ended, or `None` while it runs.
     pub ending: Option<SessionEnd>,
-}
-
-/// Identifies one version of one session's state.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Revision {
-    /// Identifies the state. It is chosen at random when the state is first written, so a resumed
-    /// session's numbers are not confused with the earlier ones.
-    pub origin: Id128,
-    /// Counts the changes. It is 0 before the first report.
-    pub number: u64,
-}
-
-/// The revisions of a session's state before and after one report.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Revisions {
-    /// The revision that the broker must have in order to apply the report alone.
-    pub before: Revision,
-    /// The revision that the broker has once it has applied the report.
-    pub after: Revision,
 }
 
 /// What one report did to a session's state.
@@ -93,26 +77,6 @@ pub enum HookState {
     Gone,
 }
 
-/// How a session ended.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub enum SessionEnd {
-    /// The agent reported its end, or the user closed its terminal.
-    Quit,
-    /// Its process exited without reporting an end.
-    Died,
-    /// The program that showed the session has exited, and the coding agent's shared server runs
-    /// on. This ends no session that [outlasts its terminal](Activity::outlasts_its_terminal).
-    Detached,
-}
-
-impl SessionEnd {
-    /// Returns whether this end cut the agent's work short.
-    pub fn is_failure(self, activity: &Activity) -> bool {
-        self == Self::Died && activity.is_in_mid_turn()
-    }
-}
-
 /// A session's state, checked against its processes and files at one moment.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -124,18 +88,6 @@ pub struct Snapshot {
     pub taken_at: Timestamp,
     /// The last change that had no hook, and its time. The waits that it ended are left out.
     pub observation: Option<(Event, Timestamp)>,
-}
-
-impl Revision {
-    /// Returns whether a broker whose latest revision is `known` is exactly at this revision.
-    pub fn matches(self, known: Option<Self>) -> bool {
-        self.number == self.comparable_number(known)
-    }
-
-    /// Returns the number of `other`, or 0 if `other` is not a revision of the same state.
-    pub fn comparable_number(self, other: Option<Self>) -> u64 {
-        other.filter(|other| other.origin == self.origin).map_or(0, |other| other.number)
-    }
 }
 
 impl HookState {

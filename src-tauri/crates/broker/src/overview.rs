@@ -1,0 +1,92 @@
+//! Puts together the user's list: the active notifications, their questions, and the agents.
+
+use agentnotify_model::agent::{Agent, AgentRow};
+use agentnotify_model::api::{NotificationFilter, Overview};
+use agentnotify_model::{DAY, Notification, Status, Timestamp};
+use agentnotify_store::{Db, StoreError};
+
+use crate::attention::notifications::WELCOME_KEY;
+use crate::remote::reach::Reachability;
+use crate::{Broker, Result};
+
+impl Broker {
+    /// Returns the user's list: the agents, and the active notifications that match `search`, with
+    /// up to `limit` in each of the sections "waiting" and "recent".
+    pub async fn overview(&self, search: Option<String>, limit: usize) -> Result<Overview> {
+        let broker = self.clone();
+        let config = self.config();
+        let now = self.now();
+        let read = self.0.store.read(move |db| {
+            let section = |needs_attention| {
+                db.notifications(&NotificationFilter {
+                    status: Some(Status::Active),
+                    needs_attention: Some(needs_attention),
+                    oldest_first: needs_attention,
+                    search: search.clone(),
+                    limit,
+                    ..NotificationFilter::default()
+                })
+            };
+            let waiting = section(true)?;
+            let recent = section(false)?;
+
+            let styles = waiting.iter().chain(&recent).map(|notification| {
+                (notification.kind.clone(), config.type_style(&notification.kind))
+            });
+            let questions = waiting
+                .iter()
+                .chain(&recent)
+                .filter_map(|notification| db.pending_question_for(notification.id).transpose());
+            let reach = Reachability::read(&broker.0, db, now)?;
+            let summary = broker.summarise(db, &reach)?;
+            let is_out_of_reach =
+                |notification: &&Notification| reach.is_out_of_reach(notification.remote.as_ref());
+            let out_of_reach = waiting.iter().chain(&recent).filter(is_out_of_reach);
+            Ok(Overview {
+                questions: questions.collect::<std::result::Result<_, _>>()?,
+                agents: agent_rows(db, now, search.as_deref(), &reach)?,
+                out_of_reach_ids: out_of_reach.map(|notification| notification.id).collect(),
+                summary,
+                styles: styles.collect(),
+                first_run: !db.has_any_except_key(WELCOME_KEY)?,
+                waiting,
+                recent,
+            })
+        });
+        Ok(read.await?)
+    }
+}
+
+/// Returns the rows of the user's list of agents that match every word of `search`. Waiting agents
+/// come first, and among them the longest wait.
+fn agent_rows(
+    db: Db<'_>,
+    now: Timestamp,
+    search: Option<&str>,
+    reach: &Reachability,
+) -> std::result::Result<Vec<AgentRow>, StoreError> {
+    let asking_since = db.oldest_api_wait_by_agent()?;
+    let words = search.unwrap_or_default().to_lowercase();
+    let is_known_to_live = |agent: &Agent| {
+        agent.live_identity().is_some_and(|identity| identity.processes().next().is_some())
+            || now.since(agent.last_seen_at) < DAY
+    };
+    let matches = |row: &AgentRow| {
+        let parts = [Some(&row.name), row.project.as_ref(), row.branch.as_ref(), row.host.as_ref()];
+        words
+            .split_whitespace()
+            .all(|word| parts.iter().flatten().any(|part| part.to_lowercase().contains(word)))
+    };
+    let mut rows = Vec::new();
+    for agent in db.agents(false)?.into_iter().filter(is_known_to_live) {
+        let Some(mut row) = agent.row(asking_since.get(&agent.id).copied()).filter(matches) else {
+            continue;
+        };
+        if let Some(at) = reach.out_of_reach_since(&agent) {
+            row.mark_state_unknown(at);
+        }
+        rows.push(row);
+    }
+    rows.sort_by_key(|row| (row.state, row.last_known_state, row.since));
+    Ok(rows)
+}
