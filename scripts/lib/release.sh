@@ -7,7 +7,7 @@ caller_folder=$PWD
 
 version=$(sed -n 's/^version = "\(.*\)"$/\1/p' Cargo.toml)
 
-# absolute PATH: as the person who typed it meant it, although the scripts run in the checkout.
+# absolute PATH: as the user who typed it meant it, although the scripts run in the checkout.
 absolute() {
   case $1 in
     /* | ?:*) echo "$1" ;;

@@ -178,7 +178,7 @@ fn the_stop_hook_continues_once_per_batch_and_at_most_ten_times_without_the_user
     assert_contains(&api.overview(), "Wake-ups are paused for Claude Code");
 
     // A prompt from the user resumes the wake-ups.
-    send_message(&home, &id, "after the person");
+    send_message(&home, &id, "after the user");
     home.run_hook("claude", &claude_payload("UserPromptSubmit"));
     assert_eq!((stop(false).contains("block"), api.overview()), (true, "working |".to_owned()));
 }

@@ -26,8 +26,8 @@ async function load(cli = CLI) {
   writeFileSync(`${program}.mjs`, source);
   const log = `${program}.log`;
   const lines = () => (existsSync(log) ? readFileSync(log, "utf8").split("\n").slice(0, -1) : []);
-  const heard = () => lines().map((line) => JSON.parse(line));
-  return { plugin: (await import(`${program}.mjs`)).default, heard };
+  const reports = () => lines().map((line) => JSON.parse(line));
+  return { plugin: (await import(`${program}.mjs`)).default, reports };
 }
 
 async function collect(count, list) {
@@ -36,7 +36,7 @@ async function collect(count, list) {
 }
 
 async function v1(events, cli) {
-  const { plugin, heard } = await load(cli);
+  const { plugin, reports } = await load(cli);
   const posts = [];
   const post = async (request) => {
     posts.push(request);
@@ -45,16 +45,16 @@ async function v1(events, cli) {
   const hooks = await plugin.server({ client: { _client: { post } }, directory: "/shop" });
   const send = (type, properties) => hooks.event({ event: { type, properties } });
   for (const event of events) await send(...event);
-  return { heard, posts, send };
+  return { reports, posts, send };
 }
 
-/** Returns what the CLI hears of V1's events, each as its type and its gist. */
+/** Returns what the CLI receives of V1's events, each as its type and its gist. */
 async function story(...events) {
-  const { heard } = await v1([...events, ["session.deleted", { sessionID: "last" }]]);
-  await collect(1, () => heard().filter(({ type }) => type === "session.deleted"));
+  const { reports } = await v1([...events, ["session.deleted", { sessionID: "last" }]]);
+  await collect(1, () => reports().filter(({ type }) => type === "session.deleted"));
   const gist = ({ type, properties, root, summary, subagents }) =>
     [type.replace("session.", ""), root && `in ${root}`, properties.error?.name, summary, ...(subagents ?? [])];
-  return heard().slice(0, -1).map((event) => gist(event).filter(Boolean).join(" "));
+  return reports().slice(0, -1).map((event) => gist(event).filter(Boolean).join(" "));
 }
 
 const status = (status, sessionID = "s") => ["session.status", { sessionID, status }];
@@ -101,7 +101,7 @@ test("a long retry is told once, and so is its end", async () => {
   ]);
 });
 
-test("a turn names the subagents that work on, and their end is not the person's prompt", async () => {
+test("a turn names the subagents that work on, and their end is not the user's prompt", async () => {
   const result = text("u", "The result", { synthetic: true });
   assert.deepEqual(await story(busy(), child, busy("child"), idle(), idle("child"), result, busy(), idle()), [
     ...["status", "created in s", "status in s", "idle child"],
@@ -110,15 +110,15 @@ test("a turn names the subagents that work on, and their end is not the person's
 });
 
 test("a session that its last subagent does not wake has finished", async () => {
-  const { heard } = await v1([busy(), child, busy("child"), idle(), idle("child")]);
-  const last = (await collect(6, heard)).at(-1);
+  const { reports } = await v1([busy(), child, busy("child"), idle(), idle("child")]);
+  const last = (await collect(6, reports)).at(-1);
   assert.deepEqual([last.type, last.properties.sessionID, last.subagents], ["session.idle", "s", []]);
 });
 
 // This process can exit only if the plugin ends the held question's.
 test("only real answers go back, and a waiting question holds nothing up", async () => {
   const replied = (requestID) => ["permission.replied", { requestID, sessionID: "s" }];
-  const { heard, posts, send } = await v1([
+  const { reports, posts, send } = await v1([
     ...["held", "silent", "junk", "deny", "auto"].map((id) => ["permission.asked", { id, sessionID: "s" }]),
     ["question.asked", { id: "choose", sessionID: "s" }],
     replied("auto"),
@@ -131,7 +131,7 @@ test("only real answers go back, and a waiting question holds nothing up", async
     ]),
   );
   await send(...replied("held"));
-  const ids = (await collect(6, heard)).map(({ properties }) => properties.id ?? properties.requestID);
+  const ids = (await collect(6, reports)).map(({ properties }) => properties.id ?? properties.requestID);
   assert.deepEqual(ids.sort(), ["choose", "deny", "held", "held", "junk", "silent"]);
 });
 
@@ -141,8 +141,8 @@ test("a missing program and odd events throw nothing", async () => {
   assert.deepEqual(posts, []);
 });
 
-test("V2's events are heard once, by the folder that they belong to", async () => {
-  const { plugin, heard } = await load();
+test("V2's events are reported once, by the folder that they belong to", async () => {
+  const { plugin, reports } = await load();
   const event = (type, data) => ({ id: type, type, data: { sessionID: "s", ...data } });
   const events = [
     { ...event("session.deleted"), location: { directory: "/elsewhere" } },
@@ -157,7 +157,7 @@ test("V2's events are heard once, by the folder that they belong to", async () =
     const session = { get: async () => ({ parentID: "main", location: { directory: "/shop" } }) };
     plugin.setup({ location: { directory }, event: { subscribe: () => events }, permission, session });
   }
-  const [busy, asked, form, ...rest] = await collect(3, heard);
+  const [busy, asked, form, ...rest] = await collect(3, reports);
   assert.deepEqual(
     [busy.cwd, busy.root, asked.properties.input, form.properties.title, rest],
     ["/shop", "main", { command: "cd a; ls" }, "Sign in", []],

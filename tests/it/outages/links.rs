@@ -173,7 +173,7 @@ fn link_with_recording(laptop: &Home, name: &str) -> (Process, Home) {
 
 /// Counts the pings that a machine linked by [`link_with_recording`] has received.
 fn pings(machine: &Home) -> u64 {
-    let received = std::fs::read(machine.path().join("heard")).unwrap();
+    let received = std::fs::read(machine.path().join("received")).unwrap();
     String::from_utf8_lossy(&received).matches(r#""ping""#).count() as u64
 }
 

@@ -85,7 +85,7 @@ impl Broker {
     pub async fn follow(&self, requester: Requester, plan: FollowPlan) -> Result<FollowResponse> {
         self.transact(move |tx| {
             if plan.is_approved {
-                requester.require_operator("--allow is for the person, not for agents")?;
+                requester.require_operator("--allow is for the user, not for agents")?;
             }
             // `true` registers a calling session that is not an agent yet. A preview does not.
             let chosen = tx.resolve_follower(&requester, &plan, true)?;
@@ -182,7 +182,7 @@ impl Transaction<'_> {
         }
         match plan.addressee.clone() {
             None => {
-                requester.require_operator("--me is for the person, not for agents")?;
+                requester.require_operator("--me is for the user, not for agents")?;
                 Ok(ResolvedAddressee::default())
             }
             Some(_) if self.is_for_user(requester, plan)? => {

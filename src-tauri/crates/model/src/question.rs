@@ -33,19 +33,19 @@ pub struct Question {
     /// What is asked.
     #[serde(flatten)]
     pub content: QuestionContent,
-    /// The asker's name for the topic. A different question with the same key supersedes this one.
+    /// The sender's name for the topic. A different question with the same key supersedes this one.
     pub key: Option<String>,
-    /// The asker's name, or `unknown`.
+    /// The sender's name, or `unknown`.
     pub agent: String,
-    /// Which run of the asker it came from.
+    /// Which run of the sender it came from.
     pub agent_instance: Option<String>,
-    /// The project that the asker works on.
+    /// The project that the sender works on.
     pub project: Option<String>,
-    /// The asker's own id for its session.
+    /// The sender's own id for its session.
     pub session_id: Option<String>,
-    /// The asker's own id for its turn.
+    /// The sender's own id for its turn.
     pub turn_id: Option<String>,
-    /// The asker's own id for this request.
+    /// The sender's own id for this request.
     pub native_request_id: Option<String>,
     /// Whether it is pending, or how it was settled.
     pub status: QuestionStatus,
@@ -68,7 +68,7 @@ pub struct Question {
     pub notification_id: NotificationId,
     /// Whether it was asked through the API or by a hook.
     pub scope: Scope,
-    /// Whether an answer is useful only while the asker waits for it. Such a question is closed
+    /// Whether an answer is useful only while the sender waits for it. Such a question is closed
     /// when nobody waits.
     #[serde(default)]
     pub needs_holder: bool,
@@ -171,7 +171,7 @@ pub struct Response {
 pub struct QuestionFilter {
     /// Only questions with this status.
     pub status: Option<QuestionStatus>,
-    /// Only questions whose asker has this name.
+    /// Only questions whose sender has this name.
     pub agent: Option<String>,
     /// Only questions about this project.
     pub project: Option<String>,

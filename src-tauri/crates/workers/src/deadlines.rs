@@ -131,7 +131,7 @@ async fn expire_questions(broker: &Broker) {
     }
 }
 
-/// Closes the questions whose asker has not started to wait within `grace`, so that the user is not
+/// Closes the questions whose sender has not started to wait within `grace`, so that the user is not
 /// offered an answer that would reach nobody.
 async fn close_unheld_questions(broker: &Broker, scope: Scope, grace: Duration) {
     let mut feed = broker.subscribe();

@@ -86,7 +86,7 @@ impl Broker {
         self.transact(move |tx| {
             let question = tx.db.question(id)?.ok_or(NOT_FOUND)?;
             if question.scope == Scope::Hook && caller != CallerRole::Operator {
-                return Err(BrokerError::Forbidden("only the person can answer what a hook asks"));
+                return Err(BrokerError::Forbidden("only the user can answer what a hook asks"));
             }
             tx.answer(question, answer)
         })

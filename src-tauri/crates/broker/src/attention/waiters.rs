@@ -95,7 +95,7 @@ impl Waiter {
         let announced = self.settled.wait_for(Option::is_some).await.ok()?.clone()?;
         let response = announced.response.as_ref();
         if response.is_some_and(|response| response.text.is_some() || response.reason.is_some()) {
-            // On the feed the user's words are masked, and the asker needs them as they are.
+            // On the feed the user's words are masked, and the sender needs them as they are.
             let stored = self.broker.question(self.id).await.ok()?;
             return Some(Arc::new(stored.for_agents()));
         }

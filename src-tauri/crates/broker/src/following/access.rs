@@ -94,7 +94,7 @@ impl Transaction<'_> {
         // `true` asks the user again if an earlier question went unanswered.
         if self.refresh_stream_access(stream, agent, true)? == Access::Denied {
             return Err(BrokerError::Conflict(format!(
-                "the person has refused to let {agent} follow {}; only they can change that, \
+                "the user has refused to let {agent} follow {}; only they can change that, \
                  with follow --allow",
                 stream.stream_key
             )));

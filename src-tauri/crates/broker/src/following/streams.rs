@@ -93,7 +93,7 @@ impl Broker {
                 )));
             }
             if subscriptions.iter().any(|subscription| subscription.agent_id.is_none()) {
-                requester.require_operator("the person follows this source too")?;
+                requester.require_operator("the user follows this source too")?;
             }
             tx.push_change_once(Change::Following);
             tx.db.delete_stream(&id)?;

@@ -221,7 +221,7 @@ impl Transaction<'_> {
     fn editable_subscription(&self, requester: &Requester, id: &str) -> Result<Subscription> {
         let subscription = self.known_subscription(requester, id)?;
         if subscription.agent_id.is_none() {
-            requester.require_operator("this subscription is the person's own")?;
+            requester.require_operator("this subscription is the user's own")?;
         }
         Ok(subscription)
     }

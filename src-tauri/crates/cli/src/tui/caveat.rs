@@ -37,7 +37,7 @@ impl Caveat {
     pub fn for_bypassed_broker(summary: &Summary) -> Option<Self> {
         summary.reports_elsewhere.then(|| Self {
             title: "Agents report elsewhere".to_owned(),
-            explanation: "This broker does not hear from them.",
+            explanation: "This broker gets no reports from them.",
             advice: "They show on the desktop that this machine is connected to. Look there.",
         })
     }

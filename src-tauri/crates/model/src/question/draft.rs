@@ -1,4 +1,4 @@
-//! Defines a question as its asker writes it, and checks its limits.
+//! Defines a question as its sender writes it, and checks its limits.
 
 use std::time::Duration;
 
@@ -14,7 +14,7 @@ use crate::{NotificationId, QuestionId, Scope, Timestamp, ValidationError, limit
 pub(super) const MAX_CHOICE_LABEL_CHARS: usize = 200;
 /// The longest explanation of a choice.
 pub(super) const MAX_CHOICE_DETAIL_CHARS: usize = 500;
-/// The longest text answer, unless the asker sets a limit.
+/// The longest text answer, unless the sender sets a limit.
 const DEFAULT_TEXT_CHARS: usize = 500;
 
 /// What a question asks, and which answers it takes.
@@ -49,21 +49,21 @@ pub struct QuestionDraft {
     /// A name for the topic. Asking the same question with the same key again returns the pending
     /// one, and asking a different question supersedes it.
     pub key: Option<String>,
-    /// The asker's name. The default is `unknown`.
+    /// The sender's name. The default is `unknown`.
     pub agent: Option<String>,
-    /// Which run of the asker this is.
+    /// Which run of the sender this is.
     pub agent_instance: Option<String>,
-    /// The project that the asker works on.
+    /// The project that the sender works on.
     pub project: Option<String>,
-    /// The asker's own id for its session.
+    /// The sender's own id for its session.
     pub session_id: Option<String>,
-    /// The asker's own id for its turn.
+    /// The sender's own id for its turn.
     pub turn_id: Option<String>,
-    /// The asker's own id for this request.
+    /// The sender's own id for this request.
     pub native_request_id: Option<String>,
     /// The seconds until the question expires, clamped to 30–3600. The default is 600.
     pub ttl_seconds: Option<u64>,
-    /// Whether the asker will wait for the answer with `hold`. If so, and nobody does for ten
+    /// Whether the sender will wait for the answer with `hold`. If so, and nobody does for ten
     /// seconds, the question is withdrawn.
     pub needs_holder: Option<bool>,
     /// See [`Question::withholds_prompt`]. Only a hook's question can set it.
@@ -186,7 +186,7 @@ impl QuestionDraft {
         })
     }
 
-    /// Returns the asker's name, or `unknown`.
+    /// Returns the sender's name, or `unknown`.
     pub fn agent(&self) -> &str {
         self.agent.as_deref().unwrap_or("unknown")
     }
