@@ -29,6 +29,9 @@ use clap::Parser;
 use popover::{Popover, PopoverRequest};
 use tauri::{AppHandle, RunEvent, WindowEvent};
 
+/// The tray icon's id, for Tauri and for Linux panels. The popover finds the icon by it.
+const TRAY_ID: &str = "agentnotify";
+
 /// AgentNotify's tray app. Starting it a second time opens the popover.
 #[derive(Parser)]
 #[command(name = "agentnotify-desktop", version)]

@@ -35,8 +35,6 @@ use tauri::AppHandle;
 
 use crate::popover::{Popover, PopoverRequest};
 
-/// The tray icon's id, for Tauri and for Linux panels.
-pub const ID: &str = "agentnotify";
 const CHECK_NAME: &str = "tray";
 /// During a burst the tray is redrawn no more often than this.
 const MIN_REDRAW_INTERVAL: Duration = Duration::from_millis(100);

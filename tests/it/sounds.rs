@@ -18,12 +18,12 @@ fn daemon(home: &Home, device: &str) -> Process {
     home.start_broker(home.command(program_path("agentnotifyd")).env("PATH", home.path()))
 }
 
-/// An ALSA device that records to `heard.raw`.
-const RECORDER: &str = r#"type file; slave.pcm { type null } file "heard.raw"; format raw"#;
+/// An ALSA device that records to `played.raw`.
+const RECORDER: &str = r#"type file; slave.pcm { type null } file "played.raw"; format raw"#;
 
 /// Returns the samples of the sound that `cause` makes, without the silence that ALSA pads it with.
 fn record_samples(home: &Home, cause: impl Fn()) -> Vec<i16> {
-    let file = home.path().join("heard.raw");
+    let file = home.path().join("played.raw");
     cause();
     let is_playing = || {
         fs::read_dir(home.data_path("cache"))

@@ -22,7 +22,7 @@ type Colour = [u8; 3];
 
 /// Adds, updates and removes tray icons so that `badges` show in place of `earlier`.
 pub fn draw_all(app: &AppHandle, badges: &[Badge], earlier: &[Badge]) -> tauri::Result<()> {
-    let id = |index: usize| format!("{}-quota-{index}", super::ID);
+    let id = |index: usize| format!("{}-quota-{index}", crate::TRAY_ID);
     for index in badges.len()..earlier.len() {
         app.remove_tray_by_id(&id(index));
     }

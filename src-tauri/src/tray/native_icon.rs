@@ -5,7 +5,8 @@ use tauri::{AppHandle, Result};
 
 use super::icon::IconState;
 use super::menu::MenuEntry;
-use super::{ActionHandler, ID, native_menu};
+use super::{ActionHandler, native_menu};
+use crate::TRAY_ID;
 use crate::popover::{Point, Popover, PopoverRequest};
 
 /// The icon and its menu. Its methods wait for the main thread.
@@ -15,7 +16,7 @@ pub struct Icon(TrayIcon);
 impl Icon {
     /// Shows the icon, which toggles `popover`. Its menu's clicks reach the app's own listener.
     pub fn new(app: &AppHandle, popover: Popover, _: ActionHandler) -> Result<Self> {
-        TrayIconBuilder::with_id(ID)
+        TrayIconBuilder::with_id(TRAY_ID)
             .icon_templated(IconState::default().image())
             .show_menu_on_left_click(false)
             .on_tray_icon_event(move |_, event| {

@@ -10,10 +10,11 @@ use zbus::Connection;
 use zbus::object_server::SignalEmitter;
 use zbus::zvariant::ObjectPath;
 
+use super::ActionHandler;
 use super::dbus_menu::{self, DbusMenu};
 use super::icon::IconState;
 use super::menu::MenuEntry;
-use super::{ActionHandler, ID};
+use crate::TRAY_ID;
 use crate::popover::{Point, Popover, PopoverRequest};
 
 const PATH: &str = "/StatusNotifierItem";
@@ -97,7 +98,7 @@ impl StatusNotifierItem {
 
     #[zbus(property)]
     fn id(&self) -> &str {
-        ID
+        TRAY_ID
     }
 
     #[zbus(property)]

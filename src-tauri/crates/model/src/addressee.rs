@@ -61,7 +61,7 @@ impl AddresseeWarning {
     pub fn plain_shell() -> Self {
         Self {
             code: "plain_shell".to_owned(),
-            message: "no coding agent runs here, so this reaches the person as notifications; \
+            message: "no coding agent runs here, so this reaches the user as notifications; \
                       for an inbox, give --agent ID or first run agentnotify agent register"
                 .to_owned(),
             current_agent_id: None,

@@ -5,7 +5,7 @@
 //! nonce, which proves that it answers this question and not one that it replaced.
 //!
 //! The operator is the user, as opposed to a coding agent. A surface is a place where the user can
-//! answer, such as a toast or a menu. A holder is the asker while it waits for the answer.
+//! answer, such as a toast or a menu. A holder is the sender while it waits for the answer.
 
 mod answer;
 mod draft;

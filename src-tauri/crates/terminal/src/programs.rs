@@ -50,7 +50,7 @@ pub(crate) trait TerminalProgram: Sync {
 
     /// Returns whether to trust the variables of an orphan: a sender that has no tty, and whose
     /// ancestors have exited. That is safe only where [`Self::locate`] can verify the pane.
-    fn can_locate_orphan(&self, _seat: &TerminalLocation) -> bool {
+    fn can_locate_orphan(&self, _location: &TerminalLocation) -> bool {
         false
     }
 

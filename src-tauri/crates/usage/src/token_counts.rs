@@ -1,7 +1,5 @@
 //! Defines [`TokenCounts`], the unit in which logs are read and requests are priced.
 
-
-
 /// The largest token count that is accepted. No request is this large, and sums of such counts
 /// cannot overflow.
 const MAX_TOKENS: u64 = 1 << 36;

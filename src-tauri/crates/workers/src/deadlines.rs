@@ -131,8 +131,8 @@ async fn expire_questions(broker: &Broker) {
     }
 }
 
-/// Closes the questions whose sender has not started to wait within `grace`, so that the user is not
-/// offered an answer that would reach nobody.
+/// Closes the questions whose sender has not started to wait within `grace`, so that the user is
+/// not offered an answer that would reach nobody.
 async fn close_unheld_questions(broker: &Broker, scope: Scope, grace: Duration) {
     let mut feed = broker.subscribe();
     let needs_a_holder = |change: &Change| {

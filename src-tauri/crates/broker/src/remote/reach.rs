@@ -112,8 +112,8 @@ impl Broker {
     }
 
     /// Records that a sender has reported, through the ssh process `carrier` if there is one.
-    /// Returns `true` if that process is new: the caller must then call [`Self::record_carrier_exit`] when
-    /// it exits.
+    /// Returns `true` if that process is new: the caller must then call
+    /// [`Self::record_carrier_exit`] when it exits.
     pub fn record_contact(&self, sender: &RemoteId, carrier: Option<ProcessId>) -> bool {
         let mut known = self.0.contacts.known();
         if known.lost.remove(sender).is_some() {

@@ -84,7 +84,9 @@ pub fn run(args: Args) -> Result {
         output::json(&report)
     } else if args.csv {
         output::raw(report.to_csv().as_bytes())?;
-        accuracy_warnings(&report).iter().for_each(output::warning);
+        for warning in accuracy_warnings(&report) {
+            output::warning(warning);
+        }
         Ok(())
     } else {
         print_table(&report)

@@ -23,4 +23,3 @@ impl SessionEnd {
         self == Self::Died && activity.is_in_mid_turn()
     }
 }
-
