@@ -26,7 +26,6 @@ use agentnotify_model::agent::{
 use agentnotify_model::decision::Outcome;
 use agentnotify_model::hook::{Event, MAX_LONG_HOLD_SECONDS, Receipt, Report, Wait, outcome_key};
 use agentnotify_model::question::QuestionDraft;
-use agentnotify_model::remote::RemoteId;
 use agentnotify_model::{
     Draft, Notification, NotificationId, Question, Scope, SubmissionId, Timestamp,
 };

@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use agentnotify_model::api::{Card, Change, HistoryNames, NotificationFilter, Summary};
 use agentnotify_model::question::QuestionStatus;
-use agentnotify_model::remote::{KeyNamespace, RemoteId};
+use agentnotify_model::remote::KeyNamespace;
 use agentnotify_model::{
     Draft, Notification, NotificationId, NotificationType, Source, Status, SubmissionId, Timestamp,
     ValidationError,
