@@ -221,7 +221,9 @@ fn the_real_claude_code_is_answered_and_watched_through_a_link_until_it_is_kille
     agent.send_prompt("%run touch allowed");
     let [question] = api.wait_for_pending();
     kill_ssh_and_wait_for_reconnect(&laptop);
-    laptop.cli(&["answer", question["id"].as_str().unwrap(), "allow"]).text();
+    // If the reconnection is slow, the question expires and the hook asks again on the same card.
+    let card = question["notification_id"].as_str().unwrap();
+    wait_until("the card to take an answer", || laptop.cli(&["answer", card, "allow"]).code == 0);
     api.wait_for_overview("finished | Claude Code finished");
     assert!(agent.project().join("allowed").exists());
     assert_eq!(api.get("/v1/overview")["agents"][0]["host"], "box");

@@ -36,7 +36,7 @@
 
   const draftName = untrack(() => `channel ${channel?.id ?? kind.id}`);
   const nameDraft = Draft.named<{ name: string }>(`${draftName} name`);
-  const fieldsDraft = Draft.named<FormValues>(`${draftName} fieldsDraft`);
+  const fieldsDraft = Draft.named<FormValues>(`${draftName} fields`);
   const routeDraft = Draft.named<RouteSettings>(`${draftName} route`);
 
   // A new phone channel takes answers by default, and is used only while the user is away.
