@@ -118,7 +118,7 @@ impl Broker {
             match (&error, &wake_up.method, &mut agent.webhook) {
                 (WakeError::Offline(_), WakeMethod::Webhook { url, .. }, Some(webhook)) => {
                     // The webhook may have been replaced during the attempt.
-                    webhook.is_offline = webhook.url == *url
+                    webhook.is_offline |= webhook.url == *url
                 }
                 (WakeError::Offline(_), WakeMethod::Terminal { .. }, _) => {
                     agent.terminal = TerminalTargetState::Offline

@@ -14,6 +14,7 @@ mod reminders;
 mod replay;
 mod settings;
 mod vault;
+mod wake;
 
 use std::sync::Mutex;
 use std::time::Duration;
