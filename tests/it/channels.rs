@@ -233,3 +233,23 @@ fn an_only_when_away_route_sends_once_the_user_is_away() {
     assert_eq!(provider.wait_for_call("/phone", 1).json()["title"], "Waits");
     assert_contains(desktop.cli(&["why", &settled]).text(), "it was resolved before it went out");
 }
+
+#[test]
+fn an_edit_may_repeat_the_channels_kind_in_any_spelling() {
+    let home = Home::default();
+    let _daemon = home.start_daemon();
+    let gateway = accepting_server();
+    let url = "https://chat.googleapis.com/v1/spaces/a/messages?key=k&token=t";
+    let words = format!("google-chat --name chat --set apiBaseUrl={}", gateway.url);
+    add(&home, &words, &[("webhook_url", url)]);
+    let api = home.operator_api();
+    for (kind, status) in [("google-chat", 200), ("Google_Chat", 200), ("slack", 400), ("x", 400)] {
+        let headers = [("Content-Type", "application/json")];
+        let body = json!({"kind": kind}).to_string();
+        assert_eq!(
+            api.send("PATCH", "/v1/channels/chat", &headers, &body).status,
+            status,
+            "{kind}"
+        );
+    }
+}

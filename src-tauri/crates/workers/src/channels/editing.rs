@@ -34,7 +34,9 @@ impl Channels {
     pub async fn change(&self, name: &str, edit: ChannelEdit) -> Result<Channel> {
         let _editing = self.edit_lock.lock().await;
         let channel = self.broker.channel(name).await?;
-        if edit.kind.as_ref().is_some_and(|kind| !kind.eq_ignore_ascii_case(&channel.kind)) {
+        if let Some(kind) = &edit.kind
+            && !Kind::find(kind).is_ok_and(|kind| kind.id == channel.kind)
+        {
             return Err(ValidationError::new("a channel's kind cannot change").into());
         }
         if !edit.config.is_empty() || !edit.secrets.is_empty() {
