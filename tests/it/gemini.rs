@@ -68,6 +68,29 @@ fn assert_finishes_after_slow_request(agent: &CodingAgent<'_>, api: &Api, earlie
 }
 
 #[test]
+fn the_commands_of_one_reply_wait_on_one_card() {
+    const WAITING: &str = "waiting | Gemini CLI needs several approvals";
+    let home = Home::default();
+    let _daemon = home.start_daemon();
+    let api = home.api();
+    let agent = connected_agent(&home, AgentKind::Gemini);
+    agent.start();
+    agent.send_prompt("%run touch first ;; touch second");
+    agent.wait_for_text("1 of 2");
+    api.wait_for_overview(WAITING);
+    let message = api.get("/v1/notifications")[0]["message"].to_string();
+    assert!(message.contains("touch first") && message.contains("touch second"), "{message}");
+
+    // No command runs until the last is approved.
+    agent.press("Enter");
+    agent.wait_for_text("2 of 2");
+    assert_eq!(api.overview(), WAITING);
+    assert!(!agent.project().join("first").exists());
+    agent.press("Enter");
+    api.wait_for_overview(&format!("finished | {FINISHED}"));
+}
+
+#[test]
 fn the_dialog_about_an_exhausted_quota_shows_as_a_possible_wait() {
     const MAYBE_WAITING: &str = "waiting | Gemini CLI may be waiting";
     let home = Home::default();

@@ -13,8 +13,8 @@
 //! | `%fail STATUS` | fails with that HTTP status. On 429 Gemini CLI opens a dialog |
 //! | `%slow` | replies only after [`CodingAgent::release_slow_replies`] |
 //!
-//! After a tool's result, the model ends the turn with [`DONE`]. For Codex, `%run` takes several
-//! commands separated by ` ;; `, and runs them at once.
+//! After a tool's result, the model ends the turn with [`DONE`]. For Codex and Gemini CLI, `%run`
+//! takes several commands separated by ` ;; `, and runs them at once.
 
 mod kind;
 mod limits;

@@ -29,17 +29,18 @@ impl WireFormat for GenerateContent {
     }
 
     fn events(&self, reply: &Reply) -> Vec<Value> {
-        let part = match reply {
-            Reply::Say(text) => json!({"text": text}),
-            Reply::Run(command) => function_call("run_shell_command", json!({"command": command})),
-            Reply::Ask => function_call("ask_user", question_input("type", json!("choice"))),
+        let shell_call = |command| function_call("run_shell_command", json!({"command": command}));
+        let parts = match reply {
+            Reply::Say(text) => vec![json!({"text": text})],
+            Reply::Run(commands) => commands.split(" ;; ").map(shell_call).collect(),
+            Reply::Ask => vec![function_call("ask_user", question_input("type", json!("choice")))],
             Reply::Plan | Reply::Subagents { .. } | Reply::Tool { .. } => {
-                json!({"text": UNSUPPORTED})
+                vec![json!({"text": UNSUPPORTED})]
             }
-            Reply::Fail(_) | Reply::Slow => json!({"text": DONE}),
+            Reply::Fail(_) | Reply::Slow => vec![json!({"text": DONE})],
         };
         vec![json!({
-            "candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}],
+            "candidates": [{"content": {"role": "model", "parts": parts}, "finishReason": "STOP"}],
             "usageMetadata":
                 {"promptTokenCount": 100, "candidatesTokenCount": 10, "totalTokenCount": 110},
         })]

@@ -18,6 +18,7 @@
 //! the agent's status file. It skips the revision check and has no receipt.
 
 mod catch_up;
+mod shared_card;
 
 use agentnotify_model::agent::{
     Activity, Agent, AgentId, AgentState, Effects, EventContext, Identity, OutdatedCards,
@@ -322,9 +323,7 @@ impl<'a, 'db> ActivityUpdate<'a, 'db> {
 
     /// Resolves and raises the cards that the state machine asks for, except a new wait's card.
     fn apply_effects(&mut self, effects: &Effects) -> Result<()> {
-        for wait in &effects.ended_waits {
-            self.tx.resolve_notification(wait.notification)?;
-        }
+        self.resolve_cards_of(&effects.ended_waits)?;
         match effects.outdated {
             OutdatedCards::None => {}
             OutdatedCards::FromHooks => self.resolve_outdated(|it| it.scope == Scope::Hook)?,
@@ -349,7 +348,10 @@ impl<'a, 'db> ActivityUpdate<'a, 'db> {
                 let (question, _) = self.tx.ask(draft, Some(card), &self.sender)?;
                 self.question.insert(question).notification_id
             }
-            None => self.tx.notify(card, &self.sender)?.id,
+            None => match self.add_to_shared_card(wait, since)? {
+                Some(shared) => shared,
+                None => self.tx.notify(card, &self.sender)?.id,
+            },
         };
         self.last_notification = Some(notification);
         self.activity.open_wait(wait, report.cloned(), notification, since);

@@ -104,6 +104,29 @@ pub async fn state_and_titles(fixture: &Fixture) -> (Option<AgentState>, String)
 }
 
 #[tokio::test]
+async fn the_approvals_of_one_gemini_dialog_share_a_card_until_the_last_has_ended() {
+    const SHARED: &str = "Gemini CLI needs several approvals";
+    let fixture = Fixture::new();
+    for (step, cards) in [
+        ("wait a", "Gemini CLI wants a"),
+        ("wait b", SHARED),
+        ("tool b", SHARED),
+        ("tool a", ""),
+        ("wait c", "Gemini CLI wants c"),
+        ("wait d", SHARED),
+        ("esc", ""),
+    ] {
+        let mut report = report_for_step(step);
+        report.caller.runtime.kind = RuntimeKind::Gemini;
+        if let Event::Waiting(wait) = &mut report.event {
+            wait.question = None;
+        }
+        fixture.broker.handle_report(report).await.unwrap();
+        assert_eq!(state_and_titles(&fixture).await.1, cards, "{step}");
+    }
+}
+
+#[tokio::test]
 async fn each_story_ends_in_the_right_state_with_the_right_cards() {
     use AgentState::*;
     for (story, state, cards, alerts) in [

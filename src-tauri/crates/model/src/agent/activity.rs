@@ -88,7 +88,8 @@ pub struct ProjectInfo {
 /// it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct OpenWait {
-    /// The wait's card. The agent's own machine has no cards, and repeats the report's id here.
+    /// The wait's card, which the approvals of one dialog share. The agent's own machine has no
+    /// cards, and repeats the report's id here.
     pub notification: NotificationId,
     /// The report that opened it, by which the broker and the agent's machine both know it. A wait
     /// that only the agent's status file showed has none.
@@ -336,12 +337,12 @@ impl<'a> Transition<'a> {
             Event::Resumed => self.begin_turn(),
             Event::ToolEnded { call, subagent, .. } => {
                 // Of several identical calls, one has ended.
-                let is_for_this_call = |wait: &&OpenWait| {
+                let is_for_this_call = |wait: &OpenWait| {
                     wait.subagent == *subagent && (wait.call.is_none() || wait.call == *call)
                 };
-                let ended =
-                    self.activity.waits.iter().find(is_for_this_call).map(|wait| wait.notification);
-                self.end_waits(|wait| Some(wait.notification) == ended);
+                if let Some(index) = self.activity.waits.iter().position(is_for_this_call) {
+                    self.effects.ended_waits.push(self.activity.waits.remove(index));
+                }
                 if subagent.is_none() && !self.was_just_interrupted() {
                     self.set_state(AgentState::Working);
                     if self.context.notify {

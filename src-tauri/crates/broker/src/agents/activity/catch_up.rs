@@ -147,9 +147,7 @@ impl ActivityUpdate<'_, '_> {
             None => state.turn_revision > known || !state.prompts.is_empty(),
         };
         let ended: Vec<_> = self.activity.waits.extract_if(.., is_over).collect();
-        for wait in ended {
-            self.tx.resolve_notification(wait.notification)?;
-        }
+        self.resolve_cards_of(&ended)?;
         if state.turn_revision > known {
             self.adopt_turn(snapshot)?;
         }

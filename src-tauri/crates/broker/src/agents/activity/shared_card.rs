@@ -1,0 +1,65 @@
+//! Shows the approvals that an agent asks for in one dialog on one card.
+//!
+//! Gemini CLI announces all the approvals of one reply at once, and then steps through them as
+//! "1 of 2" and "2 of 2". Nothing shows an answer until the last, when all the calls run. A card
+//! for each approval would therefore count answered prompts as waiting. Each approval is still a
+//! wait of its own, and the card stays until the last of them has ended.
+
+use std::time::Duration;
+
+use agentnotify_model::agent::{OpenWait, RuntimeKind};
+use agentnotify_model::hook::Wait;
+use agentnotify_model::{Notification, NotificationId, NotificationType, Timestamp};
+
+use super::ActivityUpdate;
+use crate::Result;
+use crate::attention::masked_draft::MaskedDraft;
+
+/// The longest time between the announcements of two approvals of one dialog.
+const MAX_ANNOUNCEMENT_GAP: Duration = Duration::from_secs(5);
+
+impl ActivityUpdate<'_, '_> {
+    /// Adds a wait that began at `since` to the card of its dialog, and returns that card. Returns
+    /// `None` if the wait needs a card of its own.
+    pub(super) fn add_to_shared_card(
+        &mut self,
+        wait: &Wait,
+        since: Timestamp,
+    ) -> Result<Option<NotificationId>> {
+        let Some(card) = self.card_of_same_dialog(wait, since)? else { return Ok(None) };
+        let together = Wait {
+            headline: "needs several approvals".to_owned(),
+            message: format!("{}\n\n{}", card.message, wait.message),
+            ..wait.clone()
+        };
+        let Some(draft) = self.draft_card(&together) else { return Ok(None) };
+        let draft = MaskedDraft::new(draft);
+        let changed =
+            self.tx.compose_notification(card.id, draft, &self.sender, Some(&card), self.tx.now);
+        Ok(Some(self.tx.save_notification(changed, false)?.id))
+    }
+
+    /// Resolves the cards of waits that have ended, except a card that still shows another wait.
+    pub(super) fn resolve_cards_of(&mut self, ended_waits: &[OpenWait]) -> Result<()> {
+        for ended in ended_waits {
+            if self.activity.waits.iter().all(|open| open.notification != ended.notification) {
+                self.tx.resolve_notification(ended.notification)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns the active card of an approval that was announced together with this wait.
+    fn card_of_same_dialog(&self, wait: &Wait, since: Timestamp) -> Result<Option<Notification>> {
+        let approval = NotificationType::PERMISSION_REQUIRED;
+        if self.identity.runtime.kind != RuntimeKind::Gemini || wait.kind != approval {
+            return Ok(None);
+        }
+        let Some(previous) = self.activity.waits.last() else { return Ok(None) };
+        if since.since(previous.since) > MAX_ANNOUNCEMENT_GAP {
+            return Ok(None);
+        }
+        let card = self.tx.db.notification(previous.notification)?;
+        Ok(card.filter(|card| card.is_active() && card.kind == approval))
+    }
+}
