@@ -52,6 +52,20 @@ fn install_connects_the_agents_that_it_finds_and_uninstall_undoes_it() {
 }
 
 #[test]
+fn doctor_warns_of_a_project_or_an_environment_that_turns_hooks_off() {
+    let mut home = home_without_agents();
+    home.cli(&["install", "claude"]).text();
+    home.write("shop/.claude/settings.local.json", r#"{"disableAllHooks": true}"#);
+    let mut doctor = home.agentnotify(&["doctor"]);
+    let output = doctor.current_dir(home.path().join("shop")).output().unwrap();
+    assert_contains(&String::from_utf8_lossy(&output.stdout), "turned off by disableAllHooks");
+
+    assert_eq!(home.doctor_check("hooks"), "");
+    home.set_env("AGENTNOTIFY_DISABLE", "1");
+    assert_contains(&home.doctor_check("hooks"), "warning: AGENTNOTIFY_DISABLE is set");
+}
+
+#[test]
 fn hooks_that_the_user_removed_stay_removed() {
     let home = home_without_agents();
     home.cli(&["install", "claude"]).text();

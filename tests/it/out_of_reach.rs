@@ -213,6 +213,26 @@ fn the_tray_shows_a_warning_while_a_machine_is_out_of_reach() {
     desktop.wait_for_main_window();
 }
 
+const LINK_DOWN_CHECK: &str = "failed: the link from your desktop to this machine is down";
+
+#[test]
+fn doctor_names_a_cut_link_first_even_where_a_broker_has_run() {
+    let laptop = Home::default();
+    let _daemon = laptop.start_daemon();
+    let machine = Machine::link(&laptop);
+    let server = &machine.home;
+    machine.cut();
+    let own_daemon = server.start_daemon();
+    assert_eq!(server.doctor_check("link"), "");
+
+    drop(own_daemon);
+    assert_eq!(server.doctor_check("link"), LINK_DOWN_CHECK);
+    let output = server.cli(&["doctor"]).stdout;
+    assert!(output.starts_with("FAIL  link"), "{output}");
+    assert_contains(&output, "agentnotify link list");
+    assert_contains(&output, "no longer linked");
+}
+
 #[test]
 fn a_linked_machine_points_to_the_desktop_and_never_asks_for_a_broker() {
     const ADVICE: &str = "agents show on the linked desktop";
@@ -235,6 +255,7 @@ fn a_linked_machine_points_to_the_desktop_and_never_asks_for_a_broker() {
 
     machine.cut();
     assert_advice("but its link is down");
+    assert_eq!(server.doctor_check("link"), LINK_DOWN_CHECK);
     machine.restore();
 
     // Senders prefer the link to a broker without a desktop, whose empty list proves nothing.

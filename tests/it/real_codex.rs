@@ -346,6 +346,18 @@ fn a_request_for_further_permissions_is_a_wait() {
 }
 
 #[test]
+fn doctor_tells_whether_codex_trusts_the_hooks_as_they_are() {
+    let home = Home::default();
+    let agent = connected_agent(&home, AgentKind::Codex);
+    agent.start();
+    assert_eq!(home.doctor_check("codex"), "ok: connected");
+
+    let hooks = home.read(".codex/hooks.json");
+    home.write(".codex/hooks.json", hooks.replacen("\"timeout\": 10", "\"timeout\": 11", 1));
+    assert_contains(&home.doctor_check("codex"), "changed after they were trusted: SessionStart");
+}
+
+#[test]
 fn doctor_tells_whether_the_server_can_be_joined() {
     let home = Home::default();
     let agent = shared_server_codex(&home);

@@ -119,7 +119,7 @@ fn handle_event(words: &[String]) -> Result<(), ValidationError> {
 }
 
 /// Returns whether the user has turned hooks off for this environment.
-fn is_disabled() -> bool {
+pub fn is_disabled() -> bool {
     is_env_flag_set("AGENTNOTIFY_DISABLE")
 }
 

@@ -31,10 +31,7 @@ impl RemoteBroker {
         {
             Endpoint::Link(_) => Some(Self::Link),
             Endpoint::Inbox(_) => Some(Self::ForwardedSocket),
-            // A link leaves its lock file behind, so this machine has been linked before.
-            _ if dir.link_lock_path().exists() && !has_broker_ever_run(&dir) => {
-                Some(Self::LinkDown)
-            }
+            _ if has_link_ever_served(&dir) && !has_broker_ever_run(&dir) => Some(Self::LinkDown),
             _ => None,
         }
     }
@@ -65,6 +62,11 @@ impl RemoteBroker {
 /// Returns the hint for when no broker is running here. A linked machine needs no broker.
 pub fn no_broker_advice() -> &'static str {
     RemoteBroker::detect().map_or(START_HINT, RemoteBroker::advice)
+}
+
+/// Returns whether a link has served this machine, which leaves its lock file in the data folder.
+pub fn has_link_ever_served(dir: &DataDir) -> bool {
+    dir.link_lock_path().exists()
 }
 
 /// Returns whether a broker has run with this data folder, which leaves an operator's key there.

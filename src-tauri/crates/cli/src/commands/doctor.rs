@@ -15,7 +15,9 @@ use agentnotify_platform::sender_config::SenderConfig;
 use crate::connection::{Connection, ConnectionArgs};
 use crate::error::{CliError, Result};
 use crate::output::{self, BAD, DIM, GOOD, NOTABLE};
-use crate::remote_broker::no_broker_advice;
+use crate::remote_broker::{
+    START_HINT, has_broker_ever_run, has_link_ever_served, no_broker_advice,
+};
 
 /// The arguments of `agentnotify doctor`.
 #[derive(clap::Args)]
@@ -40,6 +42,10 @@ pub fn run(args: Args) -> Result {
     let mut checks = Vec::new();
     if nearest.is_remote() {
         checks.push(check_destination(&nearest));
+    } else if has_link_ever_served(&dir)
+        && matches!(local.health(), Err(ClientError::Unreachable { .. }))
+    {
+        checks.push(link_down_check(&dir));
     }
     // A machine whose agents report elsewhere needs no broker of its own.
     if checks.is_empty() || local.responds_within(Client::DEFAULT_TIMEOUT) {
@@ -48,6 +54,7 @@ pub fn run(args: Args) -> Result {
     checks.extend(super::service::doctor_check(&dir));
     checks.extend(files);
     checks.extend(super::inbox::ssh_config::doctor_check());
+    checks.extend(check_environment());
     checks.extend(agents::checks());
     if args.json {
         output::json(&checks)?;
@@ -94,6 +101,30 @@ fn check_destination(client: &Client) -> Check {
             "Start AgentNotify on the other machine, or wake it. What is sent meanwhile is queued.",
         ),
     }
+}
+
+/// Returns the failure for a machine that a link has served, and that now has neither a link nor a
+/// broker.
+fn link_down_check(dir: &DataDir) -> Check {
+    let mut remedy = "Wake the linked desktop, and run agentnotify link list there to see why. \
+                      What is sent meanwhile is queued."
+        .to_owned();
+    if has_broker_ever_run(dir) {
+        remedy += &format!(" Is this machine no longer linked? {START_HINT}");
+    }
+    Check::failed("link", "the link from your desktop to this machine is down", remedy)
+}
+
+/// Returns a warning if the environment turns off the hooks of the agents that start in it.
+fn check_environment() -> Option<Check> {
+    if !crate::hook::is_disabled() {
+        return None;
+    }
+    Some(Check::warning(
+        "hooks",
+        "AGENTNOTIFY_DISABLE is set, so agents that start from here report nothing",
+        "Unset AGENTNOTIFY_DISABLE, then restart those agents.",
+    ))
 }
 
 /// Checks that this machine's broker runs the CLI's version, and returns its own checks too.

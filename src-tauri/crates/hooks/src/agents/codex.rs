@@ -11,6 +11,7 @@ mod installer;
 pub mod requests;
 mod rollout;
 pub mod server;
+mod trust;
 
 use std::fs;
 use std::path::{Path, PathBuf};

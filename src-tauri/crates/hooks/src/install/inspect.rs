@@ -42,6 +42,9 @@ pub enum SetupProblem {
     /// Codex has not yet been told to trust our hooks.
     #[error("it skips the hooks until they are trusted")]
     Untrusted,
+    /// The hooks for these events do not have the hashes that Codex recorded with its trust.
+    #[error("it probably skips hooks that changed after they were trusted: {}", .0.join(", "))]
+    StaleTrust(Vec<String>),
     /// A setting turns our hooks off.
     #[error("hooks are turned off by {setting} in {}", path.display())]
     Disabled {
@@ -73,6 +76,7 @@ impl SetupProblem {
             | Self::MissingEvents(_)
             | Self::NoStatusLine
             | Self::Untrusted
+            | Self::StaleTrust(_)
             | Self::Disabled { .. } => false,
         }
     }
@@ -97,6 +101,10 @@ impl SetupProblem {
             Self::Unreadable(_) => format!("Correct the file, then run agentnotify install {id}."),
             Self::HooksFileIgnored { .. } => format!("Take that out, then restart {name}."),
             Self::Untrusted => format!("Start {name}, and trust the hooks when it asks."),
+            Self::StaleTrust(_) => format!(
+                "Restart {name}, and trust the hooks again when it asks. If it does not ask, the \
+                 hooks work, and this {name} records trust in a way that AgentNotify cannot check."
+            ),
             Self::Disabled { .. } => format!("Remove that setting, then restart {name}."),
             Self::BlanketRule { .. } => "Remove that rule, and allow single commands only.".into(),
         }
@@ -180,6 +188,25 @@ pub(crate) fn hooks_disabled_problem(
     }
     let setting = pointer.trim_start_matches('/').replace('/', ".");
     Some(SetupProblem::Disabled { path: path.into(), setting })
+}
+
+/// Returns a problem if the project that the user is in turns hooks off. `files` are the project's
+/// settings files, of which the first that has the setting decides.
+pub(crate) fn project_hooks_disabled_problem(
+    machine: &Machine,
+    files: &[&str],
+    pointer: &str,
+    disabling_value: bool,
+) -> Option<SetupProblem> {
+    for path in files.iter().filter_map(|file| machine.find_project_file(file)) {
+        // A project's broken file is no fault in the agent's connection.
+        if let Ok(settings) = parse_file(&path, JsonDocument::parse)
+            && settings.get(pointer).is_boolean()
+        {
+            return hooks_disabled_problem(&path, &settings, pointer, disabling_value);
+        }
+    }
+    None
 }
 
 /// Lists a folder's files with this extension. A folder that cannot be read counts as empty.

@@ -10,8 +10,8 @@ use std::time::Duration;
 
 use agentnotify_platform::{DataDir, programs, tool};
 
-use super::InstallError;
 use super::command::PROGRAM_NAME;
+use super::{InstallError, join_native};
 
 /// How long a program may take to print its version.
 const VERSION_TIMEOUT: Duration = Duration::from_secs(10);
@@ -26,6 +26,8 @@ pub struct Machine {
     pub(crate) program: String,
     /// The user's home folder.
     pub(crate) home: PathBuf,
+    /// The folder in which the user ran the command. It is `None` for a caller other than the CLI.
+    pub(crate) working_folder: Option<PathBuf>,
     /// Our data folder, which holds the manifest and the backups.
     pub(crate) data_dir: DataDir,
     /// Whether hook lines are written for Windows. It is a field so that tests can set it anywhere.
@@ -39,7 +41,8 @@ pub struct Machine {
 impl Machine {
     /// Describes this machine, with the running program as the one that agents are to run.
     pub fn current() -> Result<Self, InstallError> {
-        Self::with_program(&std::env::current_exe().map_err(InstallError::NoProgram)?)
+        let program = std::env::current_exe().map_err(InstallError::NoProgram)?;
+        Ok(Self { working_folder: std::env::current_dir().ok(), ..Self::with_program(&program)? })
     }
 
     /// Describes this machine for a caller that is not the CLI itself. `program` is the CLI's path.
@@ -54,6 +57,7 @@ impl Machine {
         Ok(Self {
             program: program.map_err(|path| InstallError::NotUnicode(path.into()))?,
             home: home.ok_or(InstallError::NoHome(name))?,
+            working_folder: None,
             data_dir: DataDir::locate(None)?,
             is_windows: cfg!(windows),
             variables: std::env::vars_os().map(|(name, value)| (upper(name), value)).collect(),
@@ -75,6 +79,25 @@ impl Machine {
     /// Returns the folder that a variable names, or else the folder `usual` in the home folder.
     pub(crate) fn env_folder_or(&self, variable: &str, usual: &str) -> PathBuf {
         self.env_folder(variable).unwrap_or_else(|| self.home.join(usual))
+    }
+
+    /// Finds a project's file in the working folder or the nearest folder above it. The search ends
+    /// at a repository's root, and before the home folder, whose files are the user's settings.
+    pub(crate) fn find_project_file(&self, relative: &str) -> Option<PathBuf> {
+        let home = self.home.canonicalize().ok();
+        for folder in self.working_folder.as_ref()?.ancestors() {
+            if folder.canonicalize().ok() == home {
+                break;
+            }
+            let path = join_native(folder, relative);
+            if path.is_file() {
+                return Some(path);
+            }
+            if folder.join(".git").exists() {
+                break;
+            }
+        }
+        None
     }
 
     /// Finds a program on `PATH`. A relative path with folders is taken from the home folder.

@@ -31,6 +31,7 @@ impl ScratchHome {
         let machine = Machine {
             program: std::env::current_exe().unwrap().to_str().unwrap().to_owned(),
             home: root.path().join("home"),
+            working_folder: None,
             data_dir: DataDir::from_root(&root.path().join("data")),
             is_windows: false,
             variables: HashMap::new(),

@@ -13,7 +13,9 @@ use crate::install::entries::{
 };
 use crate::install::formats::json::{JsonDocument, JsonExtension};
 use crate::install::formats::parse_file;
-use crate::install::inspect::{blanket_rule_problems, hooks_disabled_problem};
+use crate::install::inspect::{
+    blanket_rule_problems, hooks_disabled_problem, project_hooks_disabled_problem,
+};
 use crate::install::machine::Version;
 use crate::install::{FolderPaths, InstallError, Installer, Machine, SetupProblem, restart_advice};
 
@@ -149,6 +151,13 @@ fn problems(machine: &Machine) -> Result<Vec<SetupProblem>, InstallError> {
         &["Bash", "PowerShell"],
     );
     problems.extend(hooks_disabled_problem(&path, &settings, "/disableAllHooks", true));
+    let project_files = [".claude/settings.local.json", ".claude/settings.json"];
+    problems.extend(project_hooks_disabled_problem(
+        machine,
+        &project_files,
+        "/disableAllHooks",
+        true,
+    ));
     let is_connected = settings.get("/hooks").to_string().contains(" hook claude");
     if is_connected && StatusLineEntry::is_missing(&settings, machine) {
         problems.push(SetupProblem::NoStatusLine);

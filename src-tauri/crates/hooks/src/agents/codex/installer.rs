@@ -9,6 +9,7 @@ use agentnotify_model::agent::RuntimeKind;
 use serde_json::json;
 use toml_edit::{Array, Item, Table, value};
 
+use super::trust::hook_hash;
 use crate::install::command::{ALLOWED_COMMANDS, PROGRAM_NAME};
 use crate::install::entries::{
     EditContext, EventSpec, GeneratedFile, HookTable, Layout, PartRole, SettingsEntry,
@@ -40,9 +41,7 @@ pub static INSTALLER: Installer = Installer {
             PartRole::McpServer.part_at(settings_folder(machine).join(CONFIG_FILE), &ConfigEntry),
         ]
     },
-    next_steps: |_| {
-        vec!["Start Codex, and trust the hooks when it asks. It skips them until then.".into()]
-    },
+    next_steps,
     problems,
 };
 
@@ -91,6 +90,19 @@ static RULES: GeneratedFile = GeneratedFile {
 
 fn settings_folder(machine: &Machine) -> PathBuf {
     machine.env_folder_or("CODEX_HOME", ".codex")
+}
+
+/// Asks the user to trust the hooks, or to trust them again if they are about to be changed.
+fn next_steps(machine: &Machine) -> Vec<String> {
+    let config = parse_file(&settings_folder(machine).join(CONFIG_FILE), TomlDocument::parse);
+    let keys = config.and_then(|config| trust_keys(&config, machine)).unwrap_or_default();
+    let step = if keys.iter().any(Option::is_some) {
+        "The hooks have changed. Restart Codex, and trust the hooks again when it asks. \
+         It skips the changed ones until then."
+    } else {
+        "Start Codex, and trust the hooks when it asks. It skips them until then."
+    };
+    vec![step.into()]
 }
 
 /// Our entries in `config.toml`: the MCP server, and the trust that Codex records for our hooks.
@@ -174,6 +186,29 @@ fn trust_keys(
     Ok(keys)
 }
 
+/// Lists the events whose hooks differ from what the user trusted. `keys` is from [`trust_keys`].
+fn events_with_stale_trust(
+    config: &TomlDocument,
+    keys: &[Option<String>],
+    machine: &Machine,
+) -> Result<Vec<String>, InstallError> {
+    let hooks = parse_file(&settings_folder(machine).join(HOOKS_FILE), JsonDocument::parse)?;
+    let mut events = Vec::new();
+    for (found, key) in HOOKS.find_handlers(&hooks, machine).into_iter().zip(keys) {
+        let Some(key) = key else { continue };
+        let (group_index, handler_index) = found.position;
+        let group = hooks.get(&format!("/hooks/{}/{group_index}", found.event));
+        let handler = &group["hooks"][handler_index];
+        if let Some(trusted) = config.get(&["hooks", "state", key, "trusted_hash"])
+            && let Some(current) = hook_hash(&snake_case(&found.event), &group["matcher"], handler)
+            && trusted.as_str() != Some(&current)
+        {
+            events.push(found.event);
+        }
+    }
+    Ok(events)
+}
+
 fn snake_case(name: &str) -> String {
     let mut snake = String::new();
     for letter in name.chars() {
@@ -185,7 +220,7 @@ fn snake_case(name: &str) -> String {
     snake
 }
 
-/// Finds hooks that are turned off or not yet trusted, and rules that allow too much.
+/// Finds hooks that are turned off or not trusted as they are, and rules that allow too much.
 fn problems(machine: &Machine) -> Result<Vec<SetupProblem>, InstallError> {
     let path = settings_folder(machine).join(CONFIG_FILE);
     let config = parse_file(&path, TomlDocument::parse)?;
@@ -199,10 +234,13 @@ fn problems(machine: &Machine) -> Result<Vec<SetupProblem>, InstallError> {
         problems.push(SetupProblem::Disabled { path, setting: setting.join(".") });
     }
 
-    // How the hash is computed is internal to Codex, so a stale hash is not noticed.
     let is_trusted = |key: &str| config.get(&["hooks", "state", key, "trusted_hash"]).is_some();
     if !keys.iter().all(|key| key.as_deref().is_some_and(is_trusted)) {
         problems.push(SetupProblem::Untrusted);
+    }
+    let stale_events = events_with_stale_trust(&config, &keys, machine)?;
+    if !stale_events.is_empty() {
+        problems.push(SetupProblem::StaleTrust(stale_events));
     }
 
     for file in files_with_extension(&settings_folder(machine).join("rules"), "rules") {

@@ -15,6 +15,7 @@ use crate::install::formats::json::{JsonDocument, JsonExtension};
 use crate::install::formats::{parse_file, toml::TomlDocument};
 use crate::install::inspect::{
     blanket_rule_problems, files_with_extension, hooks_disabled_problem,
+    project_hooks_disabled_problem,
 };
 use crate::install::{
     FolderPaths, InstallError, Installer, Machine, SetupProblem, hook_command, join_native,
@@ -102,6 +103,13 @@ fn problems(machine: &Machine) -> Result<Vec<SetupProblem>, InstallError> {
     let tools = ["run_shell_command", "ShellTool"];
     let mut problems = blanket_rule_problems(&path, settings.strings("/tools/allowed"), &tools);
     problems.extend(hooks_disabled_problem(&path, &settings, "/hooksConfig/enabled", false));
+    let project_files = [".gemini/settings.json"];
+    problems.extend(project_hooks_disabled_problem(
+        machine,
+        &project_files,
+        "/hooksConfig/enabled",
+        false,
+    ));
     let disabled = settings.strings("/hooksConfig/disabled");
     if disabled
         .filter_map(|line| parse_hook_program(line, INSTALLER.id()))

@@ -49,6 +49,9 @@ fn a_file_that_its_agent_would_ignore_is_pointed_out() {
 fn codex_must_trust_every_hook() {
     let scratch = ScratchHome::new();
     scratch.install("codex");
+    // With a field that we do not know, any hash counts as current.
+    let hooks = scratch.read(".codex/hooks.json");
+    scratch.write(".codex/hooks.json", hooks.replace("\"type\"", "\"new\": 1, \"type\""));
     let events = "session_start user_prompt_submit pre_tool_use permission_request post_tool_use \
                   stop subagent_start subagent_stop interrupt session_end";
     for event in events.split(' ') {
@@ -113,4 +116,61 @@ fn settings_that_turn_hooks_off_or_allow_any_command_are_found() {
     let forbidden = "prefix_rule(pattern=[\"agentnotify\"], decision=\"forbidden\")";
     let scratch = ScratchHome::with_file(".codex/rules/a.rules", forbidden);
     assert_eq!(problems(&scratch, "codex"), ["not connected"]);
+}
+
+#[test]
+fn a_codex_hook_that_changed_after_it_was_trusted_is_named() {
+    // Codex recorded this hash for the hook below.
+    const HASH: &str = "sha256:b2a2aa10ea729c93bdc194c05cdcfaa02081f311eaa3965b5702fa55f7da8034";
+    const STALE: &str = "it probably skips hooks that changed after they were trusted: PreToolUse";
+    let mut scratch = ScratchHome::new();
+    scratch.machine.program = "/opt/agentnotify".into();
+    assert!(!scratch.install("codex").notes.concat().contains("again"));
+    let key = format!("{}:pre_tool_use:0:0", scratch.path(".codex/hooks.json").display());
+    let trust = format!("[hooks.state.'{key}']\ntrusted_hash = '{HASH}'\n");
+    scratch.write(CODEX, scratch.read(CODEX) + &trust);
+    let is_stale = |scratch: &ScratchHome| problems(scratch, "codex").contains(&STALE.to_owned());
+    assert!(!is_stale(&scratch));
+
+    for (old, new) in [("3600", "3599"), ("|request_permissions", "")] {
+        scratch.replace(".codex/hooks.json", old, new);
+        assert!(is_stale(&scratch), "{old}");
+        scratch.install("codex");
+        assert!(!is_stale(&scratch), "{old}");
+    }
+
+    scratch.machine.program = "/moved/agentnotify".into();
+    assert!(scratch.install("codex").notes.concat().contains("trust the hooks again"));
+    assert!(is_stale(&scratch));
+}
+
+#[test]
+fn a_project_that_turns_hooks_off_is_found_from_inside_it() {
+    const OFF: &str = r#"{"disableAllHooks": true}"#;
+    for (id, file, text) in [
+        ("claude", "shop/.claude/settings.json", OFF),
+        ("claude", "shop/.claude/settings.local.json", OFF),
+        ("gemini", "shop/.gemini/settings.json", r#"{"hooksConfig": {"enabled": false}}"#),
+    ] {
+        let mut scratch = ScratchHome::with_file(file, text);
+        scratch.install(id);
+        assert_eq!(problems(&scratch, id), [""; 0]);
+        scratch.machine.working_folder = Some(scratch.path("shop/src"));
+        let found = problems(&scratch, id);
+        assert!(found[0].ends_with(scratch.path(file).to_str().unwrap()), "{found:?}");
+
+        // A repository inside the project is a project of its own.
+        scratch.write("shop/src/.git", "");
+        assert_eq!(problems(&scratch, id), [""; 0]);
+    }
+}
+
+#[test]
+fn a_projects_local_settings_can_turn_hooks_on_again() {
+    let mut scratch =
+        ScratchHome::with_file("shop/.claude/settings.json", r#"{"disableAllHooks": true}"#);
+    scratch.write("shop/.claude/settings.local.json", r#"{"disableAllHooks": false}"#);
+    scratch.machine.working_folder = Some(scratch.path("shop"));
+    scratch.install("claude");
+    assert_eq!(problems(&scratch, "claude"), [""; 0]);
 }
