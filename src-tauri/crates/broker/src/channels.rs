@@ -227,6 +227,7 @@ fn is_same_name(name: &str, other: &str) -> bool {
     name.to_lowercase() == other.to_lowercase()
 }
 
+/// Refuses to add one more item if the `count` that exist already reach the limit.
 fn check_count_limit(what: &str, count: usize, max_count: usize) -> Result<()> {
     if count >= max_count {
         return Err(ValidationError::new(format!("there can be at most {max_count} {what}")).into());

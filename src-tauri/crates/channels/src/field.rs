@@ -267,6 +267,7 @@ impl Field {
                 one_line(Self::MAX_URL_CHARS).and(parse_url(self.name, text, policy).map(drop))
             }
             FieldType::Flag => require(
+                // A required flag is a consent, so `false` does not satisfy it.
                 self.requirement != FieldRequirement::Required || value == true,
                 "true".into(),
             ),

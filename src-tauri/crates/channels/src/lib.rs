@@ -139,6 +139,7 @@ impl ChannelSetup {
     ) -> Result<Reply, DeliveryError> {
         self.send_request(network, request)
             .await
+            // `false` is `at_most_once`: the request may be retried even if it arrived.
             .map_err(|error| outcome::network_error(error, false))
     }
 

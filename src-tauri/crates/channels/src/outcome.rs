@@ -53,6 +53,7 @@ pub fn status_error(status: u16) -> DeliveryError {
         404 | 410 => DeliveryErrorCode::NotFound.permanent(),
         408 => DeliveryErrorCode::Timeout.transient(),
         429 => DeliveryErrorCode::RateLimited.transient(),
+        // 425 is Too Early, which asks the client to try again.
         425 | 500.. => DeliveryErrorCode::ProviderError.transient(),
         _ => DeliveryErrorCode::Rejected.permanent(),
     };

@@ -53,6 +53,7 @@ impl ChannelSetup {
             if field.is_set_by(&value) {
                 channel.config.insert(field.name.to_owned(), value);
             } else {
+                // Null, a blank or a value of the wrong type removes the setting.
                 channel.config.shift_remove(field.name);
             }
         }
@@ -78,6 +79,7 @@ impl ChannelSetup {
             billed: self.kind.is_billed,
             minimum_priority: self.text(MINIMUM_PRIORITY.name).and_then(|floor| floor.parse().ok()),
             answers: self.flag(ANSWERS.name),
+            // Only the service can say whether the channel is exposed; see `is_exposed`.
             exposed: false,
             needs_pairing: self.kind.fields.iter().any(|field| {
                 field.requirement == FieldRequirement::Paired
@@ -111,6 +113,7 @@ impl ChannelSetup {
             )));
         }
 
+        // The sample is never sent, so its id and time do not matter.
         let sample = OutboundMessage::sample([0; 16], Timestamp::from_micros(0));
         match self.kind.transport {
             // An unpaired channel has no recipient yet, so no sample can be built.

@@ -122,6 +122,8 @@ impl Dialect {
     pub fn format_fenced_chat(self, payload: &Payload, limit: usize) -> String {
         let frame = self.unit.measure("```\n\n```");
         let text = self.format_chat(payload, limit - frame);
+        // Markup needs an opening and a closing mark, so a single one is harmless. `](` is the
+        // middle of a Markdown link.
         let has_pair = |mark| text.matches(mark).nth(1).is_some();
         if !['*', '_', '~', '`'].into_iter().any(has_pair) && !text.contains("](") {
             return text;
@@ -237,6 +239,7 @@ fn question_text(question: &OutboundQuestion, limits: QuestionLimits) -> String 
     let mut lines = Vec::new();
     for Button { label, .. } in &question.buttons {
         let line = format!("• {label}");
+        // The question's text may already list this label, with the choice's description.
         if estimated_width(label) > limits.max_label_width && !question.text.contains(&line) {
             lines.push(line);
         }
@@ -303,6 +306,7 @@ mod tests {
             prop_assert!(unit.measure(&fitted) <= limit);
             let start = |count: usize| dialect.escape(&pieces[..count].concat());
             let is_cut = (0..pieces.len()).any(|count| start(count) + ELLIPSIS == fitted);
+            // Below 3, even the ellipsis may not fit (it takes 3 bytes), and the result is empty.
             prop_assert!(is_cut || fitted == start(pieces.len()) || limit < 3);
         }
     }

@@ -61,6 +61,7 @@ const AUTH_SCHEMES: &[&str] = &["", "bearer", "basic", "token", "bot", "apikey"]
 pub fn are_only_credentials(text: &str, secrets: &[Range<usize>]) -> bool {
     let is_plain = |range: &Range<usize>| is_plain_word(&text[range.clone()]);
     if !secrets.iter().all(is_plain)
+        // A private key spans several words and lines, so a mask on it is never trusted.
         || text.contains("PRIVATE KEY")
         || can_evaluate_data(&mask_ranges(text, secrets))
     {
@@ -73,6 +74,7 @@ pub fn are_only_credentials(text: &str, secrets: &[Range<usize>]) -> bool {
         credentials.extend(find_credentials(&command.words, secrets));
     }
     credentials.sort_by_key(|range| (range.start, range.end));
+    // Each secret must match a credential exactly, so that no mask covers more than one.
     secrets.iter().all(|secret| {
         let bounds = (secret.start, secret.end);
         credentials.binary_search_by_key(&bounds, |range| (range.start, range.end)).is_ok()
@@ -88,6 +90,7 @@ fn find_credentials(words: &[Word], secrets: &[Range<usize>]) -> Vec<Range<usize
 
     let mut presented = programs::find_credentials(&words[program_index..]);
     for (index, word) in words.iter().enumerate() {
+        // Find the first secret that lies wholly inside this word. `secrets` is sorted.
         let first = secrets.partition_point(|secret| secret.start < word.start);
         let Some(range) = secrets.get(first).filter(|secret| secret.end <= word.end()) else {
             continue;
@@ -138,7 +141,9 @@ fn is_url_password(before: &str, secret: &str, after: &str) -> bool {
     const DELIMITERS: [char; 5] = ['/', '?', '#', '@', '\\'];
 
     let Some((scheme, user)) = before.split_once("://") else { return false };
+    // `=` is allowed because the word may be an assignment, as in `DB_URL=postgres://…`.
     scheme.chars().all(|c| c.is_ascii_alphanumeric() || "+-_=".contains(c))
+        // The secret follows `user:`, or is a token in the user's place.
         && (user.ends_with(':') || (user.is_empty() && looks_random(secret)))
         && !user.contains(DELIMITERS)
         && !secret.contains(DELIMITERS)

@@ -74,6 +74,7 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
         let is_parameter =
             text[..start].ends_with(['?', '&']) && names::contains_word(QUERY_PARAMETERS, name);
         let class = if is_parameter { NameClass::MaybeSecret } else { names::classify(name) };
+        // Skip a harmless name, and one that is itself part of the previous secret.
         if class == NameClass::Other || secrets.last().is_some_and(|secret| start < secret.end) {
             continue;
         }
@@ -86,6 +87,7 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
             continue;
         };
         let is_likely = |value: &str| class == NameClass::Secret || values::looks_generated(value);
+        // `value` runs to the end of the text, so the difference in length is its offset.
         secrets.extend(values::read_secret_if(text, text.len() - value.len(), rule, is_likely));
     }
     secrets
@@ -105,6 +107,7 @@ pub fn is_secret_field(name: &str, value: &str) -> bool {
 /// Matches `=` right after the name: `PGPASSWORD=…`, `--token=…`, `?api_key=…`,
 /// `-e "DB_PASSWORD=…"`
 fn match_variable<'a>(mention: &NameInContext<'a>) -> Option<(&'a str, ValueRule)> {
+    // A backslash and a line break continue the shell's line.
     let value = mention.after.strip_prefix('=')?.trim_start_matches("\\\n");
     // These are left to `match_key_value`, as in `token= abc` and `token=>abc`.
     if value.starts_with([' ', '\t', '>']) {
@@ -207,6 +210,7 @@ fn match_call<'a>(mention: &NameInContext<'a>) -> Option<(&'a str, ValueRule)> {
         return method.starts_with("set").then_some((value, ValueRule::Quoted));
     }
     let value = after.strip_prefix(['"', '\''])?.strip_prefix(',')?.trim_start_matches(BLANKS);
+    // The first argument is a name whose value follows, as in `define('DB_PASSWORD', '…')`.
     let is_first_argument = before.trim_end_matches(QUOTES).ends_with('(');
     if name.starts_with("--") || (is_first_argument && names::is_upper_case(name)) {
         return Some((value, ValueRule::Quoted));
@@ -221,6 +225,7 @@ fn match_argument<'a>(mention: &NameInContext<'a>) -> Option<(&'a str, ValueRule
     let value = shell::skip_blanks(after);
     // MySQL's -psecret is an option together with its value.
     let is_option = name.starts_with('-') && (!name.starts_with("-p") || name.starts_with("-pass"));
+    // The text before the word that holds the name, such as `npm config set`.
     let command = before.trim_end_matches(|c: char| !c.is_whitespace()).trim_end();
     let is_set = SETTERS.iter().any(|setter| command.ends_with(setter));
     // Docker's --secret id=npm,src=.npmrc says where a secret is.

@@ -104,9 +104,11 @@ fn find_secrets(text: &str) -> Vec<Range<usize>> {
     found.extend(programs::find(text));
     found.extend(yaml::find(text));
     found.extend(private_keys::find(text));
+    // Ignore a mask that is already there, so that masking twice changes nothing.
     found.retain(|range| !range.is_empty() && &text[range.clone()] != MASK);
     found.sort_by_key(|range| range.start);
 
+    // Merge the ranges that overlap or touch.
     let mut secrets: Vec<Range<usize>> = Vec::new();
     for range in found {
         match secrets.last_mut() {

@@ -64,9 +64,11 @@ pub fn classify(name: &str) -> NameClass {
 
     let is_secret = is_secret_word(last)
         || (last == "key" && contains_word(SECRET_KEY_PREFIXES, previous))
+        // npm keeps a credential in `_auth`. Any other `auth` is ambiguous, and is handled below.
         || name.ends_with("_AUTH")
         || name == "_auth";
     if is_secret {
+        // A name such as `NO_PASSWORD` or `MAX_TOKEN` usually holds a setting.
         let is_switch =
             previous == "no" || earlier.iter().any(|word| contains_word(SETTING_WORDS, word));
         return if is_switch { NameClass::MaybeSecret } else { NameClass::Secret };

@@ -155,6 +155,7 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
 /// that other rules look for.
 fn find_truncated(text: &str) -> Vec<Range<usize>> {
     static COMPILED: OnceLock<Regex> = OnceLock::new();
+    // Group 1 is a URL's password that was cut short, and group 2 is any word that was.
     const PATTERN: &str = r"://[^\s/:@]*:([^\s/@]+)…|([\w-]+)…";
 
     let mut secrets = Vec::new();

@@ -32,6 +32,7 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
     let mut mentions = BTreeMap::<&str, Vec<usize>>::new();
     for (start, name) in names::find(text) {
         let program = name.strip_suffix(".exe").unwrap_or(name);
+        // In `http://…`, `mysql/data` or `mysql=1`, the name is not a command.
         let is_word = !text[start + name.len()..].starts_with([':', '/', '=']);
         if is_word && (is_echo_or_printf(program) || USAGES_BY_PROGRAM.contains_key(program)) {
             mentions.entry(program).or_default().push(start);
@@ -78,6 +79,7 @@ pub fn find_credentials(words: &[Word]) -> Vec<Range<usize>> {
         for secret in find_at(usage.position, words) {
             let index = words.partition_point(|word| word.end() < secret.end);
             // In `-n --token …`, the option may be a value itself, and the secret an operand.
+            // The secret starts its word, perhaps after an opening quote.
             let begins_word = secret.start <= words[index].start + "'".len();
             let may_be_operand = begins_word && index >= 2 && may_take_value(&words[index - 2]);
             if !may_be_operand {
@@ -98,6 +100,7 @@ fn find_piped(text: &str, printer: &shell::Command) -> Option<Range<usize>> {
     let rest = text[printer.end..].strip_prefix('|')?.trim_start();
     let reader = shell::parse_command(text, text.len() - rest.len()).words;
     // The reader may come after `sudo` or `docker exec`.
+    // `MAX_MENTIONS` is reused here, as the number of leading words to try.
     let reads_secret = (0..reader.len().min(MAX_MENTIONS)).any(|start| {
         matching_usages(&reader[start..])
             .any(|usage| matches!(usage.position, SecretPosition::Stdin))
@@ -110,6 +113,7 @@ fn find_piped(text: &str, printer: &shell::Command) -> Option<Range<usize>> {
 fn find_in_here_document(text: &str, command: &shell::Command) -> Option<Range<usize>> {
     let end_word = command.here_document_end?.text.trim_matches(['-', '"', '\'']);
     let line = text[command.end..].strip_prefix('\n')?.lines().next()?;
+    // Skip the line break after the command.
     let start = command.end + 1;
     (line != end_word && values::is_literal(line)).then_some(start..start + line.len())
 }
@@ -136,6 +140,7 @@ fn own_words<'a>(words: &'a [Word<'a>]) -> &'a [Word<'a>] {
     };
     let mut length = 1;
     while let Some(option) = words.get(length).filter(|word| word.text.starts_with('-')) {
+        // An option that takes a value is two words.
         length += if contains_word(with_value, option.text) { 2 } else { 1 };
     }
     &words[..words.len().min(length + 1)]
@@ -201,6 +206,8 @@ fn option_values<'a>(options: &str, words: &[Word<'a>]) -> Vec<Word<'a>> {
 /// Returns whether a word is this flag or subcommand, or a group of short flags such as `-nbB` that
 /// includes it.
 fn has_flag(word: &str, flag: &str) -> bool {
+    // At most four flags count as a group. A longer word is more likely one long option with a
+    // single dash. A `flag` of two bytes is a short one, such as `-b`.
     let is_group = word.len() <= 5 && word.starts_with('-') && !word.starts_with("--");
     word == flag || (is_group && flag.len() == 2 && word.contains(&flag[1..]))
 }
@@ -235,6 +242,7 @@ fn read_pair(word: Word, separator: char) -> Option<Range<usize>> {
     if separator == '=' && value.text.starts_with('@') {
         return None;
     }
+    // The quote that opens the word, if it is still open at the separator, as in `"me:a b"`.
     let open_quote = values::opening_quote(word.text)
         .filter(|quote| word.text[..index].matches(quote).count() == 1);
     match open_quote {
@@ -246,6 +254,7 @@ fn read_pair(word: Word, separator: char) -> Option<Range<usize>> {
 /// Reads the password of an Oracle sign-in, as in `scott/…@db`.
 fn read_oracle_password(word: &Word) -> Option<Range<usize>> {
     let (sign_in, _) = word.text.rsplit_once('@').unwrap_or((word.text, ""));
+    // `/@db` and `/nolog` give no password.
     if sign_in.starts_with('/') {
         return None;
     }

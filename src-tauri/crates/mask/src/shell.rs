@@ -78,6 +78,7 @@ pub fn parse_command(text: &str, start: usize) -> Command<'_> {
     loop {
         rest = skip_blanks(rest);
         let mut redirection = "";
+        // A redirection may start with a file descriptor, as in `2>&1`.
         let operator = rest.strip_prefix(['1', '2']).unwrap_or(rest);
         if operator.starts_with(['<', '>']) {
             let target = operator.trim_start_matches(['<', '>']);
@@ -121,6 +122,7 @@ pub fn join(arguments: &[String]) -> String {
         // is quoted whole.
         let is_script = words.last().is_some_and(|word| matches!(&**word, "-c" | "-lc" | "-ec"));
         let plain_start = argument.split(|c| !is_plain(c)).next().unwrap_or_default();
+        // The start that stays outside the quotes: `NAME=`, or the `-p` of `-p'a b'`.
         let name_length = match plain_start.find('=') {
             _ if is_script => 0,
             _ if argument.starts_with("-p") => "-p".len(),
@@ -150,6 +152,8 @@ fn word_length(text: &str) -> usize {
     let bytes = text.as_bytes();
     let mut index = 0;
     while let Some(byte) = bytes.get(index) {
+        // The index of the last byte of this escape, substitution, quoted text or plain character.
+        // `None` ends the word.
         let closing = match (byte, bytes.get(index + 1)) {
             (b'\\', Some(_)) => Some(index + 1),
             (b'$', Some(b'(')) => find_closing(bytes, index + 2, b')'),

@@ -61,12 +61,14 @@ fn urls_after<'a>(text: &'a str, prefix: &str) -> Vec<(usize, &'a str)> {
 fn find_in_url(address: &str, is_web: bool) -> Option<Range<usize>> {
     let sign_in = &address[..find_userinfo_end(address)?];
     let (user, password) = sign_in.split_once(':').unwrap_or((sign_in, ""));
+    // Then the `@` is in the path or the query, or the colon is in an IPv6 address.
     if user.contains(['/', '?', '#', '[']) {
         return None;
     }
     // A token can stand in the user's place.
     let is_token = match password {
         "" => is_web && looks_generated(user),
+        // GitHub takes a token as the user name with this fixed password.
         _ => password == "x-oauth-basic" && looks_random(user),
     };
     if is_token {
@@ -102,6 +104,8 @@ fn find_userinfo_end(address: &str) -> Option<usize> {
     last
 }
 
+/// Returns whether this is a real password, rather than a variable, a command substitution or a
+/// format string's `%s`.
 fn is_password(value: &str) -> bool {
     is_literal_in_single_quotes(value) && !value.contains("$(") && value != "%s"
 }

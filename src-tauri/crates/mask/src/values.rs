@@ -69,6 +69,7 @@ pub fn read_secret_if(
     let inspected = &rest[..rest.floor_char_boundary(MAX_INSPECTED_BYTES)];
     let (range, quote) = value_bounds(inspected, rule);
     let value = &inspected[range.clone()];
+    // Only the start of a long value is judged, but all of it is masked.
     if !is_secret(value, &inspected[range.end..], quote, rule) || !test(value) {
         return None;
     }
@@ -124,6 +125,7 @@ fn value_bounds(text: &str, rule: ValueRule) -> (Range<usize>, Option<&'static s
 /// Returns whether a value passes its rule, and is neither a function call nor a reference. `after`
 /// is the text that follows it.
 fn is_secret(value: &str, after: &str, quote: Option<&str>, rule: ValueRule) -> bool {
+    // Where the text before it is vague, a very short value is more likely a word than a secret.
     let has_digit = value.len() >= 6 && mixes_letters_and_digits(value);
     let is_quoted_or_has_digit = has_digit || (quote.is_some() && value.len() >= 4);
     let ends_line = after.is_empty() || after.starts_with(['\n', '\r']) || after.starts_with(" #");
@@ -155,11 +157,14 @@ fn is_secret(value: &str, after: &str, quote: Option<&str>, rule: ValueRule) -> 
 
 /// Returns whether a value is a secret itself, as opposed to a variable, a path or a placeholder.
 pub fn is_literal(value: &str) -> bool {
+    // Base64 can start with a slash too, so text that looks generated is a path only if it starts
+    // with a well-known folder.
     let is_path = value.strip_prefix('/').is_some_and(|path| {
         contains_word(ROOT_FOLDERS, path.split('/').next().unwrap_or(path))
             || !looks_generated(path)
     });
     let is_windows_variable = value.len() > 2 && value.starts_with('%') && value.ends_with('%');
+    // A placeholder such as `****` or `xxxx`. An empty value counts too.
     let is_blanked = value.chars().all(|c| matches!(c, '*' | '.' | 'x' | 'X' | '•'));
     !(is_path
         || is_windows_variable
@@ -190,6 +195,7 @@ pub fn looks_random(word: &str) -> bool {
 pub fn looks_generated(value: &str) -> bool {
     let count = |is_wanted: fn(&u8) -> bool| value.bytes().filter(is_wanted).count();
     let rarer_case = count(u8::is_ascii_uppercase).min(count(u8::is_ascii_lowercase));
+    // In random letters, each case makes up at least a third. In `camelCase`, capitals are rarer.
     let mixes_cases = value.len() >= 16 && rarer_case * 3 >= value.len();
     !value.contains(' ') && (has_mixed_part(value, 8) || mixes_cases)
 }
@@ -240,6 +246,8 @@ fn word_length(text: &str) -> usize {
     let mut characters = text.char_indices();
     while let Some((index, character)) = characters.next() {
         let rest = &text[index..];
+        // In a command that is quoted in JSON, `\"` and `\n` end the word. So does a line
+        // continuation.
         let ends_string = ["\\\"", "\\n", "\\\n"].iter().any(|escape| rest.starts_with(escape));
         if character.is_whitespace()
             || ";&|<>()\"'".contains(character)

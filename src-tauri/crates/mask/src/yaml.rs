@@ -24,6 +24,7 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
     for line in text.split_inclusive('\n') {
         let start = end;
         end += line.len();
+        // `+` and `-` count as indent, for a diff's markers and a list's dashes.
         let unindented = line.trim_start_matches([' ', '+', '-']);
         let indent = line.len() - unindented.len();
         let content = unindented.trim_end();

@@ -32,6 +32,7 @@ impl Record {
     /// Returns the record with the secrets in its notification masked.
     pub fn masked(mut self) -> Self {
         if let Submission::Notify { draft, .. } = &mut self.submission {
+            // `masked` consumes the draft, so it is taken out of its box and put back.
             **draft = std::mem::take(&mut **draft).masked();
         }
         self
@@ -101,6 +102,7 @@ mod tests {
 
     #[test]
     fn a_masked_draft_is_still_within_its_limits() {
+        // " TOKEN=a" has 8 characters, so the title is exactly at its limit until it is masked.
         let title = format!("{} TOKEN=a", "x".repeat(limits::TITLE - 8));
         let draft = Draft { message: title.clone(), title, ..Draft::default() }.masked();
         assert!(draft.message.ends_with(" TOKEN=[masked]"));

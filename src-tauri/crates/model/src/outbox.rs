@@ -234,6 +234,7 @@ impl Delivery {
             success,
             status_code,
             error_code,
+            // The last change of state was the claim for this attempt.
             started_at: self.updated_at,
             finished_at: now,
         });
@@ -284,6 +285,7 @@ impl Delivery {
 
     /// Starts the current wait again from `now`, after the clock was set back.
     pub fn restart_wait(&mut self, now: Timestamp) {
+        // `updated_at` is now in the future, by about as much as the clock was set back.
         let set_back = self.updated_at.since(now);
         self.updated_at = now;
         self.due_at = self.due_at - set_back;

@@ -64,11 +64,13 @@ fn check_host(
         Host::Ipv4(ip) => (*ip).into(),
         Host::Ipv6(ip) => (*ip).into(),
         Host::Domain(name) if name == "localhost" => Ipv4Addr::LOCALHOST.into(),
+        // A name may resolve to an allowed address, which only the connection will show.
         Host::Domain(_) if is_encrypted || policy == AddressPolicy::AllowPrivate => return Ok(()),
         Host::Domain(_) => {
             return Err(ValidationError::new(format!("{name}: {}", NetError::Unencrypted)));
         }
     };
+    // The port plays no part in the check, so 0 will do.
     filter_allowed(vec![(ip, 0).into()], policy, is_encrypted).map(drop).map_err(|error| {
         let remedy =
             if error == NetError::PrivateAddress { "; set allowPrivateNetwork" } else { "" };
@@ -205,6 +207,7 @@ mod tests {
             ("https://me:token@example.org", "must hold no user name"),
             ("https://example.org/#token", "must hold no user name"),
             ("http://example.org/token", "plain HTTP goes only to private addresses"),
+            // This and the next are other ways to write 127.0.0.1.
             ("https://0x7f.1/token", "set allowPrivateNetwork"),
             ("https://2130706433/token", "set allowPrivateNetwork"),
             ("https://LOCALHOST/token", "set allowPrivateNetwork"),

@@ -50,6 +50,7 @@ impl Network {
         let mut body = Vec::new();
         while body.len() < max_bytes {
             let reading = timeout_at(deadline, read_more(&mut incoming, &mut body));
+            // The first `?` is for the timeout, and the second for the read. False ends the body.
             if !reading.await.map_err(|_| NetError::Timeout)?? {
                 break;
             }
@@ -123,6 +124,7 @@ impl Network {
 /// Appends the next piece of a body to `into`. Returns false at the end of the body.
 async fn read_more(body: &mut Incoming, into: &mut Vec<u8>) -> Result<bool, NetError> {
     let Some(frame) = body.frame().await else { return Ok(false) };
+    // A frame that is not data holds trailers, which are ignored.
     into.extend(frame.map_err(|_| NetError::ConnectionLost)?.into_data().unwrap_or_default());
     Ok(true)
 }

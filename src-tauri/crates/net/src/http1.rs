@@ -20,6 +20,7 @@ pub(crate) async fn send_on_stream(
 ) -> Result<(Response<Incoming>, Connection), NetError> {
     let handshake = hyper::client::conn::http1::handshake(TokioIo::new(stream)).await;
     let (mut sender, connection) = handshake.map_err(|_| NetError::Unreachable)?;
+    // `with_upgrades` lets a proxy's CONNECT hand the stream over as a tunnel.
     let connection = AbortOnDropHandle::new(tokio::spawn(connection.with_upgrades()));
     Ok((sender.send_request(request).await.map_err(|_| NetError::ConnectionLost)?, connection))
 }

@@ -99,6 +99,7 @@ impl Network {
         port: u16,
         policy: AddressPolicy,
     ) -> Result<Vec<SocketAddr>, NetError> {
+        // `true` for encrypted: the caller promises to use TLS.
         address::filter_allowed(look_up(host, port).await?, policy, true)
     }
 

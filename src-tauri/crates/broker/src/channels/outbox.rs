@@ -47,10 +47,13 @@ impl Broker {
     pub async fn claim_delivery(&self, channel: ChannelId, is_away: bool) -> Result<DeliveryClaim> {
         self.transact(move |tx| match tx.db.next_delivery(channel, tx.now, is_away)? {
             Some(first) if first.due_at <= tx.now => tx.claim_delivery(first),
+            // Nothing is due yet. If setting the clock back made a wait too long, that wait has now
+            // been restarted, and the worker asks again at once.
             _ if tx.reschedule_after_clock_rewind(channel)? => {
                 Ok(DeliveryClaim::Wait(Some(tx.now)))
             }
             Some(first) => Ok(DeliveryClaim::Wait(Some(first.due_at))),
+            // No delivery can be sent as things are. One may still wait for the user to be away.
             None => Ok(DeliveryClaim::Wait(tx.db.next_delivery_due_at(channel, tx.now)?)),
         })
         .await
@@ -81,6 +84,8 @@ impl Broker {
                 let is_billed = channel.is_some_and(|channel| channel.traits.billed);
                 tx.finish_delivery_attempt(delivery, &Err(DeliveryError::interrupted(is_billed)))?;
             }
+            // This is not about the outbox, but is needed at start-up too: whether a question can
+            // reach a phone is kept only in memory.
             tx.refresh_has_phone()
         })
         .await

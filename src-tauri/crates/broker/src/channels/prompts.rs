@@ -87,8 +87,10 @@ impl Broker {
 
             let answer = Answer::for_question(
                 &question,
+                // The id of this answer. Only the random value is wanted; it names no notification.
                 random::notification_id().to_string(),
                 reply,
+                // The answer's source, as in "Answered through telegram".
                 &channel.kind,
             );
             tx.answer(question, answer)

@@ -145,6 +145,7 @@ impl Vault {
             });
             receiver
         });
+        // This fails only if the thread panicked, which is reported like a timeout.
         let fetched = fetch.await.unwrap_or(Err(VaultError::KeychainTimeout));
         cache.pending_fetch = None;
         Ok(Arc::clone(cache.key.insert(Arc::new(fetched?))))

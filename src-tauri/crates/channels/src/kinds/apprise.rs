@@ -46,9 +46,11 @@ fn build_request(
         "success" | "completed" => "success",
         "error" => "failure",
         "warning" => "warning",
+        // The values are for low, normal, high and critical priority.
         _ => text::by_priority(payload, ["info", "info", "warning", "failure"]),
     };
     let body = json!({
+        // `usize::MAX` means that the text is not cut.
         "title": PLAIN.fit_line(&payload.title, usize::MAX),
         "body": PLAIN.format_push(payload, usize::MAX),
         "type": kind,

@@ -40,6 +40,7 @@ fn build_request(
 ) -> Result<Request, ValidationError> {
     let example = "https://discord.com/api/webhooks/ID/TOKEN";
     let given = setup.provider_webhook_url(example, &[], |host, path| {
+        // Discord's test builds give addresses on these subdomains.
         let host = host.trim_start_matches("ptb.").trim_start_matches("canary.");
         matches!(host, "discord.com" | "discordapp.com")
             && matches!(path, ["api", "webhooks", _, _] | ["api", _, "webhooks", _, _])
@@ -58,10 +59,12 @@ fn build_request(
         .extend_pairs(thread.map(|id| ("thread_id", id)));
 
     let body = json!({
+        // 2000 characters is Discord's limit for a message.
         "content": DIALECT.format_chat(&outbound.payload, 2000),
         "username": setup.text("username"),
         "tts": false,
         "flags": SUPPRESS_EMBEDS,
+        // The empty list keeps `@everyone` and other mentions from alerting anyone.
         "allowed_mentions": {"parse": []},
     });
     Ok(Request::json(url, body))

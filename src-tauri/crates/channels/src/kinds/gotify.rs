@@ -30,6 +30,7 @@ fn build_request(
     let body = json!({
         "title": PLAIN.fit_line(&payload.title, 256),
         "message": PLAIN.format_push(payload, 16_384),
+        // Gotify's numbers for low, normal, high and critical priority.
         "priority": text::by_priority(payload, [2, 5, 7, 10]),
         "extras": {"client::display": {"contentType": "text/plain"}},
     });

@@ -47,10 +47,12 @@ fn build_request(
     outbound: &OutboundMessage,
 ) -> Result<Request, ValidationError> {
     let room = setup.secret("room_id")?;
+    // Matrix drops a request that repeats a transaction id, so a retry posts no second copy.
     let transaction = text::idempotency_key(outbound, 32);
     let path = ["_matrix", "client", "v3", "rooms", room, "send", "m.room.message", &transaction];
     let body = json!({
         "msgtype": "m.text",
+        // The limit is in bytes, and leaves room for the rest of an event, which may take 64 KiB.
         "body": DIALECT.format_chat(&outbound.payload, 48_000),
         "m.mentions": {},
         // An empty list asks clients to have no address visited for a preview (MSC4095).

@@ -39,10 +39,12 @@ fn build_request(
     outbound: &OutboundMessage,
 ) -> Result<Request, ValidationError> {
     let url = setup.secret_url("webhook_url")?;
+    // The last segment but one must be `hooks`.
     if url.path().trim_end_matches('/').rsplit('/').nth(1) != Some("hooks") {
         return Err(ValidationError::new("webhook_url must end in /hooks/TOKEN"));
     }
     let body = json!({
+        // 16,383 characters is Mattermost's limit for a post.
         "text": DIALECT.format_chat(&outbound.payload, 16_383),
         "silent": setup.flag("silent"),
         // With this, the server visits no address in the text for a preview.

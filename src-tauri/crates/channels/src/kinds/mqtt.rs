@@ -107,6 +107,7 @@ impl PublishPlan {
         let connect = Connect { keep_alive: 30, client_id, clean_start: true, properties: None };
 
         let properties = PublishProperties {
+            // 1 declares that the payload is UTF-8 text.
             payload_format_indicator: Some(1),
             content_type: Some("application/json".to_owned()),
             message_expiry_interval: setup.number("messageExpirySeconds"),
@@ -135,6 +136,7 @@ impl PublishPlan {
             )?,
             port: setup.number("port").ok_or(ValidationError::new("port is invalid"))?,
             identity,
+            // `None`: the connection has no last will.
             connect: Packet::Connect(connect, None, login),
             publish: Publish { pkid: PACKET_ID, ..publish },
         })
@@ -143,6 +145,7 @@ impl PublishPlan {
 
 /// Encodes the payload as JSON, and shortens only its message to fit [`MAX_BYTES`].
 fn encode_payload(payload: &Payload) -> String {
+    // The size of the JSON without the message.
     let rest = json!(Payload { message: None, ..payload.clone() }).to_string().len();
     let fit = |text| {
         Dialect { unit: LengthUnit::JsonBytes, ..PLAIN }.fit(text, MAX_BYTES.saturating_sub(rest))
@@ -229,6 +232,7 @@ async fn publish_message(
             PubAckReason::NotAuthorized => Err(DeliveryErrorCode::Unauthorized.permanent()),
             _ => Err(DeliveryErrorCode::Rejected.permanent()),
         },
+        // Quality of service 2 takes a second round trip: PUBREL, answered by PUBCOMP.
         Packet::PubRec(reply) => match reply.reason {
             PubRecReason::Success | PubRecReason::NoMatchingSubscribers => {
                 let last =

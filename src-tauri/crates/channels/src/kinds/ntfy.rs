@@ -85,10 +85,12 @@ fn build_message(
     limit: usize,
 ) -> Result<Value, ValidationError> {
     let payload = &outbound.payload;
+    // ntfy shows these tags as emoji. They are for low, normal, high and critical priority.
     let urgency = [Some("information_source"), None, Some("warning"), Some("rotating_light")];
     let mut tags = Vec::from_iter(text::by_priority(payload, urgency));
     tags.push("robot");
     let mut body = json!({
+        // The title shrinks with `limit`, since it counts towards the size of a push too.
         "title": PLAIN_BYTES.fit_line(&payload.title, 256.min(limit / 3)),
         "message": DIALECT.format_push(payload, limit),
         "priority": text::by_priority(payload, [2, 3, 4, 5]),
@@ -97,6 +99,7 @@ fn build_message(
     });
     if let Some(formatted) = DIALECT.format_question(
         outbound,
+        // No heading, since ntfy shows the title separately.
         "",
         QuestionLimits { max_length: limit, ..QUESTION_LIMITS },
     ) {
@@ -109,6 +112,7 @@ fn build_message(
                 "url": url.as_str(),
                 "method": "POST",
                 "body": button.ticket,
+                // A tap dismisses the notification.
                 "clear": true,
             })
         });

@@ -33,8 +33,10 @@ fn build_request(
 ) -> Result<Request, ValidationError> {
     let mut body = json!({
         "type": "note",
+        // The limits are 1 KiB for the title and 8 KiB for the body.
         "title": PLAIN_BYTES.fit_line(&outbound.payload.title, 1 << 10),
         "body": PLAIN_BYTES.format_push(&outbound.payload, 8 << 10),
+        // Pushbullet drops a push that repeats a `guid`, so a retry makes no second copy.
         "guid": text::idempotency_key(outbound, 32),
     });
     let target = match setup.text("targetType") {

@@ -43,6 +43,7 @@ fn build_request(
 ) -> Result<Request, ValidationError> {
     let payload = &outbound.payload;
     let is_emergency = is_emergency(setup, outbound);
+    // Pushover's 2 is an emergency. The list is for low, normal, high and critical priority.
     let priority =
         if is_emergency { "2" } else { text::by_priority(payload, ["-1", "0", "1", "1"]) };
     // Only an emergency takes the settings for repeating.
@@ -56,6 +57,7 @@ fn build_request(
         &[
             ("token", Some(setup.secret("application_token")?)),
             ("user", Some(setup.secret("user_key")?)),
+            // 250 and 1024 characters are Pushover's limits.
             ("title", Some(&PLAIN.fit_line(&payload.title, 250))),
             ("message", Some(&PLAIN.format_push(payload, 1024))),
             ("priority", Some(priority)),

@@ -43,6 +43,7 @@ fn build_request(
             matches!((host, path), ("hooks.slack.com" | "hooks.slack-gov.com", ["services", _, ..]))
         })?;
     let body = json!({
+        // Slack advises at most 4000 characters for a message.
         "text": DIALECT.format_chat(&outbound.payload, 4000),
         "mrkdwn": false,
         "link_names": 0,

@@ -119,6 +119,7 @@ async fn connect(
 ) -> Result<AsyncSmtpConnection, DeliveryError> {
     let port = setup.number("port").ok_or(DeliveryErrorCode::ConfigurationInvalid.permanent())?;
     let addresses = Network::resolve(host, port, setup.address_policy()).await;
+    // `false` is `at_most_once`: email is not billed, so a failure may be retried.
     let addresses = addresses.map_err(|error| outcome::network_error(error, false))?;
     let failed = |error| classify_error(&error, DeliveryErrorCode::TlsError);
 
@@ -133,6 +134,7 @@ async fn connect(
 
     let hello = ClientId::default();
     let implicit_tls = if setup.text("security") == Some("tls") { Some(tls.clone()) } else { None };
+    // The two `None`s are lettre's timeout (the caller sets a deadline) and the local address.
     let connecting =
         AsyncSmtpConnection::connect_tokio1(&*addresses, None, &hello, implicit_tls, None);
     let mut connection =
@@ -155,6 +157,7 @@ fn classify_error(error: &Error, refusal: DeliveryErrorCode) -> DeliveryError {
         }
         Some(status) => refusal.permanent().with_status(status),
         None if error.is_tls() || is_tls_failure(error) => DeliveryErrorCode::TlsError.permanent(),
+        // The client gave up by itself, as when the server offers no STARTTLS.
         None if error.is_client() => refusal.permanent(),
         None => DeliveryErrorCode::NetworkError.transient(),
     }

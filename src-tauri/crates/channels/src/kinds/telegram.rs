@@ -91,6 +91,7 @@ fn build_request(
 
     let heading = PLAIN.format_heading(&outbound.payload, MAX_CHARS);
     if let Some(formatted) = PLAIN.format_question(outbound, &heading, QUESTION_LIMITS) {
+        // Up to three short labels share one row. Otherwise each button gets a row of its own.
         let are_short =
             formatted.buttons.len() <= 3 && formatted.buttons.iter().all(|it| it.label.len() <= 12);
         let mut keys = Vec::new();
@@ -133,6 +134,7 @@ fn parse_result(reply: &Reply) -> Result<Value, DeliveryError> {
     let mut body = reply.json();
     match reply.status {
         200..300 if body["ok"] == true => Ok(body["result"].take()),
+        // Another program is polling this bot, or the bot has a webhook.
         409 => Err(DeliveryErrorCode::ReceiverConflict.transient().with_status(409)),
         status => {
             let wait = body["parameters"]["retry_after"].as_u64().map(Duration::from_secs);

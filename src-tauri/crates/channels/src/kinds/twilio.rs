@@ -16,6 +16,7 @@ pub const CREDENTIAL_MODE: Field =
 /// The id of the API key.
 pub const CREDENTIAL_SID: Field = Field::secret("credential_sid", "API key SID")
     .help("Not needed with the auth token.")
+    // An account SID (`AC…`) passes too, although the error does not mention it.
     .pattern(("SK and 32 hex digits", |id| is_sid(id, "SK") || is_sid(id, "AC")))
     .optional();
 /// The password for either way of signing in.
@@ -67,5 +68,6 @@ pub fn check_reply(_: &ChannelSetup, outbound: &OutboundMessage, reply: &Reply) 
         }
         state => ["accepted", "queued", "sending", "sent", "delivered", "read"].contains(&state),
     };
+    // A message's SID starts with `SM`, or with `MM` if it has media.
     outcome::check_confirmed(outbound, reply, is_taken && (is_sid(sid, "SM") || is_sid(sid, "MM")))
 }

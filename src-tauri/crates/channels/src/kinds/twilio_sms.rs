@@ -52,6 +52,7 @@ fn build_request(
 ) -> Result<Request, ValidationError> {
     let sender = setup.secret("sender")?;
     let (key, is_valid, wanted) = match setup.text("senderType") {
+        // `PHONE.0` is the pattern's description, for the error.
         Some("phone") => ("From", is_phone(sender), PHONE.0),
         _ => (
             "MessagingServiceSid",

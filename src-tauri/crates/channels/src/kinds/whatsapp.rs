@@ -24,6 +24,7 @@ pub fn variables(setup: &ChannelSetup, field: &str, payload: &Payload) -> Vec<St
         "priority" => payload.priority.to_string(),
         "type" => payload.kind.to_string(),
         "agent" => PLAIN.fit_line(&payload.agent, 250),
+        // The only choice that is left is `project`.
         _ => PLAIN.fit_line(payload.project.as_deref().unwrap_or_default(), 250),
     };
     let or_dash = |text: String| if text.is_empty() { "-".to_owned() } else { text };

@@ -47,6 +47,7 @@ const FIELDS: &[Field] = &[
 ];
 
 fn is_version(text: &str) -> bool {
+    // A `v`, and exactly two runs of digits with a dot between them.
     text.strip_prefix('v').is_some_and(|number| number.split('.').map(is_digits).eq([true; 2]))
 }
 

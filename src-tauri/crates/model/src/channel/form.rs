@@ -94,6 +94,7 @@ impl InputType {
         let wrong = |wanted: &str| ValidationError::new(format!("{name} must be {wanted}"));
         let text = typed.trim();
         match self {
+            // Text keeps its outer spaces, which matter in a value such as a subject's prefix.
             Self::Text | Self::Lines | Self::Choice => Ok(typed.into()),
             Self::Flag => match &*text.to_ascii_lowercase() {
                 "true" | "yes" | "on" | "1" => Ok(true.into()),

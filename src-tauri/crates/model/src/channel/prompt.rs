@@ -221,12 +221,15 @@ fn format_question_text(
     QuestionContent { prompt, detail, choices, multiple, .. }: &QuestionContent,
 ) -> String {
     let mut paragraphs = match detail {
+        // The prompt may be the detail cut short, with an ellipsis.
         Some(detail) if detail.text.starts_with(prompt.trim_end_matches('…')) => {
             vec![detail.text.clone()]
         }
         Some(detail) => vec![prompt.clone(), detail.text.clone()],
         None => vec![prompt.clone()],
     };
+    // A choice is listed if it has a description, or if there are no buttons to show its label
+    // (several may be chosen).
     let legend = choices.iter().filter_map(|choice| match &choice.detail {
         Some(detail) => Some(format!("• {}: {}", one_line(&choice.label), one_line(detail))),
         None => multiple.then(|| format!("• {}", one_line(&choice.label))),

@@ -36,6 +36,8 @@ impl Transaction<'_> {
         }
         let routes = self.db.routes()?;
         for (notification, trigger) in changed {
+            // A notification from the offline queue can be old. It is not sent if a delivery made
+            // at the time would have been given up by now.
             let is_fresh = self.now.since(notification.updated_at) < Delivery::MAX_RETRY_DURATION;
             if !notification.is_active() {
                 self.cancel_deliveries(&notification)?;
@@ -70,6 +72,7 @@ impl Transaction<'_> {
             earlier.retain(|delivery| delivery.route_id == route.id);
             let should_send = match trigger {
                 SendTrigger::Alert => true,
+                // A replay is sent only if this route has never had a delivery for it.
                 SendTrigger::Replay => earlier.is_empty(),
                 SendTrigger::Question(id) => {
                     route.carries_questions(channel)
@@ -101,6 +104,7 @@ impl Transaction<'_> {
         let id = DeliveryId::from_bytes(random::bytes());
         self.save_delivery(&Delivery::new(id, notification, route, self.now))?;
         let reason = match (route.delay_seconds, route.only_when_away) {
+            // The delivery is due at once, so there is no wait to explain.
             (0, false) => return Ok(()),
             (0, true) => "it goes out only when you are away".to_owned(),
             (delay, false) => format!("it goes out if it is still open after {delay} s"),

@@ -81,6 +81,8 @@ impl Key {
         let (protection, stored) = match known.map(|record| record.protection) {
             Some(KeyProtection::Keychain) => (KeyProtection::Keychain, keychain.read()?),
             Some(KeyProtection::File) => (KeyProtection::File, read_key_file(file)?),
+            // No secret is stored yet, so the place is still open: the keychain if there is one,
+            // and otherwise the file.
             None => match keychain.read() {
                 Err(KeychainError::Unavailable) => (KeyProtection::File, read_key_file(file)?),
                 stored => {
@@ -155,5 +157,6 @@ fn associated_data(owner: &str, name: &str) -> Aad<String> {
 }
 
 fn read_key_file(file: &Path) -> Result<Option<String>, FileError> {
+    // 4096 is the most bytes to read. A key takes 44.
     Ok(private::read(file, 4096)?.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()))
 }

@@ -30,10 +30,11 @@ const IDLE_TIMEOUT: Duration = Duration::from_secs(100);
 /// The size limit of a retraction, which needs only enough text to recognise the question by.
 const MAX_RETRACTION_BYTES: usize = 1000;
 
-/// The [`AnswerSupport`] of ntfy channels.
+/// Pairing, receiving answers and retracting questions, for ntfy channels. It holds no state.
 pub struct Ntfy;
 
-/// A subscription to the reply topic.
+/// Receives taps by subscribing to the reply topic. The subscription is a long-lived HTTP response
+/// with one JSON event on each line.
 #[derive(Default)]
 struct ReplyTopicReceiver {
     /// The open subscription. It is `None` at first and after a failure.
@@ -60,7 +61,9 @@ impl AnswerSupport for Ntfy {
         Box::pin(async move {
             let topic = topic::generate();
             let server = url(setup, &[]).map_err(config_error)?;
+            // The server's URL without its scheme, such as `ntfy.sh`.
             let address = server[Position::BeforeHost..].trim_end_matches('/');
+            // The app assumes HTTPS unless the link says otherwise.
             let insecure_query = if server.scheme() == "http" { "?secure=false" } else { "" };
             Ok(PairingInvitation {
                 link: format!("ntfy://{address}/{topic}{insecure_query}"),
@@ -71,11 +74,13 @@ impl AnswerSupport for Ntfy {
                     "Keep the topic to yourself: whoever has it can read and answer.".to_owned(),
                 ],
                 secrets: [("topic".to_owned(), Secret::new(topic))].into(),
+                // The phone sends nothing back: knowing the new topic is all that pairs it.
                 code: None,
             })
         })
     }
 
+    /// Returns whether a stranger could guess and read the topic, and so use its buttons.
     fn is_exposed<'a>(
         &self,
         network: &'a Network,
@@ -112,12 +117,19 @@ fn retraction_requests(
     setup: &ChannelSetup,
     retraction: &Retraction,
 ) -> Result<[Request; 2], ValidationError> {
+    // `message` is the sequence id under which the question was published.
     let Retraction { message_id: message, title, resolution, text, .. } = retraction;
+    // How the question ended, such as "Answered through cli: Allow". It gets at most half of
+    // `MAX_RETRACTION_BYTES`, and the question's text gets the rest.
     let resolution = DIALECT.fit(resolution, 500);
     let update = json!({
+        // Publishing under the same sequence id replaces the earlier message.
         "sequence_id": message,
+        // 256 bytes, the most that the original title had.
         "title": PLAIN_BYTES.fit_line(title, 256),
+        // The resolution, and then the question. `""` means that nothing follows.
         "message": DIALECT.fit_between(&resolution, text, "", MAX_RETRACTION_BYTES),
+        // ntfy's lowest priority, so that the update makes no sound.
         "priority": 1,
     });
     let clear = Request::new(Method::PUT, url(setup, &[setup.secret("topic")?, message, "clear"])?);
@@ -133,13 +145,15 @@ impl ReplyTopicReceiver {
     ) -> Result<LineStream, DeliveryError> {
         let request = reply_topic(setup).and_then(|topic| {
             let mut url = url(setup, &[&topic, "json"])?;
-            // No question lives longer than two hours. An old tap decides nothing, so receiving it
-            // again is harmless.
+            // The first subscription asks for the last two hours, the longest that a question can
+            // stay open. That may repeat a tap that was already handled, which is harmless: the
+            // broker refuses an answer to a question that has ended.
             url.query_pairs_mut().append_pair("since", self.last_id.as_deref().unwrap_or("2h"));
             with_access_token(setup, Request::new(Method::GET, url))
         });
         let lines =
             network.stream_lines(request.map_err(config_error)?, setup.address_policy()).await;
+        // `false` is `at_most_once`. Subscribing twice does no harm, so it may be retried.
         let lines = lines.map_err(|error| outcome::network_error(error, false))?;
         if lines.status == 200 { Ok(lines) } else { Err(outcome::status_error(lines.status)) }
     }
@@ -152,6 +166,8 @@ impl InboundReceiver for ReplyTopicReceiver {
         setup: &'a ChannelSetup,
     ) -> ProviderFuture<'a, Vec<InboundMessage>> {
         Box::pin(async move {
+            // The subscription is put back only after a successful read. After an error it is
+            // dropped, and the next call opens a new one.
             let mut lines = match self.lines.take() {
                 Some(lines) => lines,
                 None => self.open(network, setup).await?,
@@ -162,12 +178,14 @@ impl InboundReceiver for ReplyTopicReceiver {
                 .map_err(|error| outcome::network_error(error, false))?;
             self.lines = Some(lines);
             let event: Value = serde_json::from_slice(&line).unwrap_or_default();
+            // Skip ntfy's `open` and `keepalive` events, and any line that is not JSON.
             if event["event"] != "message" {
                 return Ok(Vec::new());
             }
             let Some(ticket) = event["message"].as_str() else { return Ok(Vec::new()) };
             self.last_id = event["id"].as_str().map(str::to_owned);
             let input = PhoneInput::Tap { ticket: ticket.to_owned() };
+            // ntfy cannot acknowledge a tap, so the id for doing that is empty.
             Ok(vec![InboundMessage::Answer { input, callback_id: String::new() }])
         })
     }

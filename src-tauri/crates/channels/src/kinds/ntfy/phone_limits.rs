@@ -53,6 +53,7 @@ pub fn fits_notification(text: &str) -> bool {
                 used = 0;
             }
             used += width;
+            // A word that is wider than a row is broken across rows.
             while used > COLUMNS {
                 rows += 1;
                 used -= COLUMNS;

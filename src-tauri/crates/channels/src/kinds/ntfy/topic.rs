@@ -23,6 +23,7 @@ pub fn generate() -> String {
 /// Returns whether the channel's topic could be guessed, and is not proven closed to strangers.
 pub async fn is_exposed(network: &Network, setup: &ChannelSetup) -> Result<bool, DeliveryError> {
     const RECHECK_DELAY: Duration = Duration::from_millis(250);
+    // An unpaired channel has no topic to expose.
     let Ok(topic) = setup.secret("topic") else { return Ok(false) };
     if looks_random(topic) {
         return Ok(false);
@@ -48,11 +49,13 @@ async fn denies_anonymous_read(
     setup: &ChannelSetup,
     topic: &str,
 ) -> Result<bool, DeliveryError> {
+    // ntfy's own error codes, which it sends in the body of a 401 or a 403.
     const UNAUTHORIZED: u32 = 40101;
     const FORBIDDEN: u32 = 40301;
     let url = url(setup, &[topic, "auth"]).map_err(config_error)?;
     let reply = setup.call_provider(network, Request::new(Method::GET, url)).await?;
     let failure = outcome::status_error(reply.status);
+    // A temporary failure, such as a 5xx, leaves the matter undecided.
     if !reply.is_success() && failure.retry != Retry::Never {
         return Err(failure);
     }

@@ -55,6 +55,7 @@ impl AnswerSupport for Telegram {
                     "Scan the code with your phone, or open the link.".to_owned(),
                     format!("Tap Start in the chat with @{name}."),
                 ],
+                // The chat's id is not known until the phone sends the code.
                 secrets: Default::default(),
                 code: Some(code),
             })
@@ -76,6 +77,7 @@ impl AnswerSupport for Telegram {
         let (name, body) = match inbound {
             InboundMessage::Answer { input: PhoneInput::Tap { .. }, callback_id } => (
                 "answerCallbackQuery",
+                // Telegram shows this as a brief notice of at most 200 characters.
                 json!({"callback_query_id": callback_id, "text": PLAIN.fit(text, 200)}),
             ),
             InboundMessage::Answer { .. } => say(setup.secret("chat_id").ok()),
@@ -95,6 +97,7 @@ impl AnswerSupport for Telegram {
     ) -> ProviderFuture<'a, ()> {
         Box::pin(async move {
             let Retraction { message_id: message, title, resolution, text, .. } = retraction;
+            // With these two cut short, most of the message is left for the question's text.
             let title = PLAIN.fit_line(title, 500);
             let resolution = PLAIN.fit(resolution, 500);
             let body = json!({
@@ -179,6 +182,7 @@ fn parse_update(setup: &ChannelSetup, update: &Value) -> Option<InboundMessage> 
 
     let quoted = message["reply_to_message"]["message_id"].as_i64()?.to_string();
     let input = PhoneInput::Text { reply_to: quoted, text: text.trim().to_owned() };
+    // Only a tap has a callback id. A reply is acknowledged with a new message.
     is_paired(chat, from).then_some(InboundMessage::Answer { input, callback_id: String::new() })
 }
 
