@@ -31,6 +31,7 @@ const LAYERS: &[&[&str]] = &[
 fn dependencies(package: &str) -> Vec<String> {
     let arguments = ["tree", "--locked", "--edges=normal", "--prefix=none", "--package", package];
     let tree = Command::new(env!("CARGO")).args(arguments).run();
+    // The first line is the package itself, and each line starts with a name.
     tree.text().lines().skip(1).map(|line| line.split(' ').next().unwrap().to_owned()).collect()
 }
 

@@ -12,6 +12,7 @@ fn send_accepts_the_title_and_message_in_each_form() {
         (&["Build done"][..], "Build done", "Build done"),
         (&["send", "🔍 <Review> & ship", "- [ ] plan"], "🔍 <Review> & ship", "- [ ] plan"),
         (&["--title", "--help", "--msg=-x"], "--help", "-x"),
+        // A repeated flag overrides the earlier one, and `--pid` may be invalid.
         (&["send", "--title", "old", "--title", "t", "body", "--pid", "junk"], "t", "body"),
         (&["send", "--", "--force"], "--force", "--force"),
         (&["send", "--json", "t"], "t", "t"),
@@ -89,12 +90,14 @@ fn list_prints_aligned_rows_and_makes_control_characters_visible() {
 fn a_key_or_a_unique_prefix_names_a_notification() {
     let home = Home::default();
     let _daemon = home.start_daemon();
+    // The space and the `&` must survive being put in a URL's query.
     let sent = home.cli(&["send", "a", "--key", "a b&c"]).json();
     assert_eq!(home.cli(&["get", "--key", "a b&c"]).json(), sent);
     assert_eq!(home.cli(&["dismiss", "--key", "a b&c"]).json()["status"], "dismissed");
+    // Resolving a notification that is already dismissed leaves it dismissed.
     assert_eq!(home.cli(&["resolve", "--key", "a b&c"]).json()["status"], "dismissed");
 
-    // Of 17 ids, two share their first digit.
+    // There are only 16 hexadecimal digits, so two of 17 ids must start with the same one.
     let mut digits: Vec<_> = (0..17).map(|_| home.send("info", "a")[..1].to_owned()).collect();
     digits.sort();
     let shared = &digits.windows(2).find(|pair| pair[0] == pair[1]).unwrap()[0];
@@ -107,6 +110,7 @@ fn health_falls_back_when_the_token_is_refused() {
     home.cli(&["token"]).assert_failed(1, "no token was found");
     home.cli(&["health"]).assert_failed(1, "Could not reach AgentNotify");
     let _daemon = home.start_daemon();
+    // 43 characters are 32 bytes in unpadded Base64.
     assert_eq!(home.cli(&["token"]).text().trim().len(), 43);
     assert_eq!(home.cli(&["health", "--port", &home.port.to_string()]).json()["apiVersion"], "v1");
     let refused = home.cli(&["health", "--token", "wrong"]);
@@ -149,6 +153,8 @@ fn in_a_terminal_only_an_agents_own_children_are_refused() {
     let home = Home::default();
     let _daemon = home.start_daemon();
     let cli = agentnotify_tests::program_path("agentnotify");
+    // The CLI's parent is a shell under each of these names. `script` supplies a terminal, and the
+    // final `true` keeps the shell from replacing itself with the CLI.
     for (parent, expected) in [("codex", "it runs under codex"), ("person", "Toasts are off")] {
         std::os::unix::fs::symlink("/bin/sh", home.path().join(parent)).unwrap();
         // `setsid -f` cuts the line of ancestors, among which may be an agent that runs this test.

@@ -55,6 +55,7 @@ fn only_one_daemon_runs_and_it_stops_cleanly() {
         home.agentnotifyd().run().assert_failed(1, "already running");
         let mut stream = home.api().stream(&[]);
         assert!(stop(daemon).success());
+        // A clean stop ends the event stream, and removes the socket and SQLite's write-ahead log.
         assert_eq!(stream.next(), None);
         assert!(
             !home.data_path("broker.sock").exists() && !home.data_path("broker.db-wal").exists()
@@ -122,6 +123,8 @@ fn the_daemons_files_are_private() {
 #[test]
 fn the_daemon_makes_a_shared_data_folder_private() {
     let mut home = Home::default();
+    // `S-1-1-0` is the group Everyone. `(OI)(CI)R` is a right to read that files and folders
+    // inherit.
     let grant_everyone = |home: &Home, path: &str, rights: &str| {
         home.command("icacls").args([path, "/grant", &format!("*S-1-1-0:{rights}")]).run().text();
     };
@@ -178,6 +181,7 @@ fn environment_variables_override_settings_and_are_never_saved() {
     let _daemon = home.start_broker(home.agentnotifyd().env("AGENTNOTIFY_PORT", port.to_string()));
     Api::new(port, "from-env").get("/v1/health");
     let saved = home.read(folder.join("config.json"));
+    // 47821 is the default port.
     assert!(saved.contains("47821") && !saved.contains("from-env"), "{saved}");
     assert!(!home.data_path("broker.db").exists());
 }

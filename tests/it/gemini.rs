@@ -121,6 +121,7 @@ fn backdate_last_request(home: &Home) {
     let path = chat_path(home);
     let text = home.read(&path);
     let mut lines = text.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+    // A `$set` line updates the chat's metadata, and is not a message.
     let mut request = lines.rfind(|line| line.get("$set").is_none()).unwrap();
     assert_eq!(request["type"], "user");
     let made_at: Timestamp = request["timestamp"].as_str().unwrap().parse().unwrap();

@@ -67,6 +67,7 @@ fn in_tmux_a_record_names_its_pane_and_a_bare_clear_asks_first() {
     let record = home.cli(&["inbox", "show", &id, "--json"]).json();
     assert_eq!(record["tmux"], json!({"session": "work", "window": "0", "pane": "%0"}));
 
+    // A background job types the answer to the confirmation that `inbox clear` asks for.
     let clear = |answer: &str| {
         let typing =
             format!("(sleep 0.2; tmux send-keys -t %0 '{answer}' Enter) & agentnotify inbox clear");

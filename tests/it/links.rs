@@ -53,6 +53,7 @@ fn adding_a_link_copies_the_program_and_delivers_the_offline_queue() {
     let add = ["link", "add", "box", "--ssh", "box", "--no-copy"];
     laptop.cli(&add).assert_failed(1, "agentnotify is not installed on box");
     assert_eq!(laptop.doctor_check("link box"), "failed: agentnotify is not installed on box");
+    // `add[..5]` is the same command without `--no-copy`.
     assert_contains(laptop.cli(&add[..5]).text(), "box is linked");
     api.wait_for_overview("| While shut");
     let [record]: [Value; 1] =
@@ -110,6 +111,8 @@ fn a_link_forwards_nothing_that_the_users_ssh_config_forwards() {
         laptop.cli(&[&["link", "add"], link_arguments].concat()).assert_failed(1, "agent=none");
         assert!(!laptop.path().join("ran").exists());
 
+        // The harness's `ssh` wrapper recorded the link's arguments. `ssh -G` prints the settings
+        // that they result in.
         let arguments = laptop.read("ssh.arguments");
         let effective = laptop
             .command("/usr/bin/ssh")
@@ -187,6 +190,7 @@ fn a_remote_permission_is_answered_on_a_toast_and_a_jump_selects_the_remote_pane
         &toasts.wait_for_toast("Claude Code wants to run a command").body,
         "claude · box",
     );
+    // This button is Allow.
     click_toast_button(&desktop, 2);
     assert_contains(&hook.finish(), r#""behavior":"allow""#);
 
@@ -278,6 +282,7 @@ fn a_thousand_sends_through_four_cuts_arrive_once_each_with_their_own_times() {
     titles.sort_unstable();
     assert_eq!(titles, Vec::from_iter(sent.keys()));
     let queued = sent.values().filter(|(_, queued)| *queued).count();
+    // Some sends must have been queued and some not, or the cuts tested nothing.
     assert!(sent.len() == 1000 && (1..1000).contains(&queued), "{queued} were queued");
 }
 
@@ -310,6 +315,7 @@ fn behind_a_hung_link_a_hook_queues_and_nothing_arrives_twice() {
     let laptop = Home::default();
     let daemon = laptop.start_daemon();
     let api = laptop.api();
+    // The link's command runs the far end directly. `$0` is the CLI, and `$1` the far home.
     let script = r#"HOME=$1 XDG_RUNTIME_DIR=$1 exec "$0" link serve"#;
     let cli = program_path("agentnotify");
     let far_home = far.path().to_str().unwrap();
@@ -331,6 +337,8 @@ fn a_stale_far_end_exits_when_the_same_link_reconnects() {
     let far = Home::default();
     let serve = || {
         let hello = br#"{"type":"hello","link":"same"}"#;
+        // A frame's header is a stream number (0 for a message) and a length, each four bytes in
+        // big-endian order.
         let frame = [&[0; 7][..], &[hello.len() as u8], hello].concat();
         let end =
             Process::start_with_input(&mut far.agentnotify(&["link", "serve"]), far.path(), &frame);

@@ -31,6 +31,8 @@ impl<'laptop> Machine<'laptop> {
     /// Adds the link `box` on the laptop.
     pub fn add_link(&self) {
         let Self { laptop, home, .. } = self;
+        // `$0` is the CLI, and `$1` this machine's home. `exec` keeps the shell's pid, so
+        // `link.pid` names the far end.
         let script = r#"test -e "$1/cut" && exit 1
             echo $$ >"$1/link.pid"; HOME=$1 XDG_RUNTIME_DIR=$1 exec "$0" link serve"#;
         let cli = program_path("agentnotify");
@@ -151,6 +153,7 @@ fn a_link_or_a_broker_that_falls_silent_is_noticed_while_its_connection_stays_op
     assert_eq!(laptop.doctor_check("link box"), "warning: it has stopped answering");
     machine.signal(Signal::CONT);
     api.wait_for_overview("working |");
+    // The same far end still runs, so the link recovered without reconnecting.
     assert_eq!(machine.home.read("link.pid"), far_end);
 
     pane.wait_for_text("Not connected");
@@ -189,6 +192,7 @@ fn the_tray_shows_a_warning_while_a_machine_is_out_of_reach() {
     let tray = desktop.tray();
     let machine = Machine::link(&desktop);
     // The menu is the last part to be drawn.
+    // Returns the tooltip and the icon's pixels, once the menu starts with `heading`.
     let drawn = |heading: &str| {
         wait_until(heading, || tray.menu()[0] == heading);
         (tray.tooltip(), tray.icon_pixels())

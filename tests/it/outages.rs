@@ -22,6 +22,7 @@ const COMMAND_CARD: &str = "waiting | Claude Code wants to run a command";
 /// Returns a stand-in for an interactive Claude Code, whose hooks outlast an outage, and its home.
 fn interactive_home() -> (Process, Home) {
     let (agent, mut home) = quiet_home();
+    // Claude Code sets this value in an interactive session.
     home.set_env("CLAUDE_CODE_ENTRYPOINT", "cli");
     (agent, home)
 }
@@ -125,6 +126,7 @@ fn a_wait_and_a_finish_that_are_over_do_not_alert_after_an_outage() {
         home.run_hook("claude", &claude_payload(name));
     }
     let daemon = home.start_daemon();
+    // Alerts are printed in order, so once this one appears, any earlier one would have too.
     home.send("info", "Last");
     wait_until("the last alert", || daemon.output().contains("[info] Last"));
     assert!(!daemon.output().contains("Claude Code"), "{}", daemon.output());
@@ -190,6 +192,7 @@ fn a_turn_that_ran_while_the_broker_was_suspended_alerts_only_of_its_end() {
 #[test]
 fn a_hook_whose_clock_is_behind_the_brokers_still_reports() {
     let (_agent, home) = quiet_home();
+    // Ask `faketime` for its library's path, in order to run the daemon ten minutes ahead.
     let library = home.command("faketime").args(["-m", "now", "printenv", "LD_PRELOAD"]).run();
     let ahead = [
         ("LD_PRELOAD", library.text().trim()),
@@ -224,6 +227,7 @@ fn a_prompt_that_stays_open_after_its_hook_is_killed_is_still_a_wait() {
 
 #[test]
 fn a_death_in_mid_turn_is_one_failure_whether_or_not_a_broker_sees_it() {
+    // The daemon starts either before the agent dies, or only afterwards.
     for is_watched in [true, false] {
         let (agent, home) = quiet_home();
         let daemon = is_watched.then(|| home.start_daemon());
@@ -362,6 +366,7 @@ fn the_real_claude_code_asks_behind_a_cut_link_and_is_allowed_by_a_click_ten_min
     let since: jiff::Timestamp =
         api.get("/v1/overview")["agents"][0]["since"].as_str().unwrap().parse().unwrap();
     assert!(since < jiff::Timestamp::now(), "it has waited since before the clock moved on");
+    // This button is Allow.
     click_toast_button(&desktop, 2);
     api.wait_for_overview("finished | Claude Code finished");
     assert!(agent.project().join("allowed").exists());

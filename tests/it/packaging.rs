@@ -1,5 +1,12 @@
-//! Tests of the scripts that package and install a release. Shell scripts stand in for the
-//! programs.
+//! Tests of the scripts that package and install a release.
+//!
+//! There are two sets of scripts here. Those under test are the repository's:
+//! `scripts/package-release`, `packaging/install.sh` and `packaging/man-page`. The others are tiny
+//! shell scripts that the tests pack into a release, in place of the real `agentnotify` and
+//! `agentnotifyd`.
+//!
+//! `.text()` asserts that a command succeeded, so it is also called where the output is not needed.
+//! `assert_failed` checks the exit code and a part of the standard error.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -9,9 +16,12 @@ use agentnotify_tests::{
 };
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
+// The `&` is special in a `sed` replacement, so `package-release` must escape it.
 const RELEASE_URL: &str = "https://releases.example/a&b/v1";
+// A stand-in program that passes the installer's check, which is to run it with `--version`.
 const WORKING_SCRIPT: &str = "echo 1";
 
+// Runs one of the scripts under test. `path` starts at the repository's root.
 fn run_script(home: &Home, path: &str, arguments: &[&str]) -> ProcessOutput {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path);
     home.command(path).args(arguments).run()
@@ -34,6 +44,7 @@ fn build_release(home: &Home, cli: &str, daemon: &str) -> [PathBuf; 4] {
     archives
 }
 
+// Runs the release's own installer. `address` is the URL or the folder to install from.
 fn install(home: &Home, address: &str) -> ProcessOutput {
     home.command("sh").args(["release/install.sh", address]).run()
 }
@@ -49,11 +60,15 @@ fn installed(home: &Home) -> Vec<String> {
 #[test]
 fn an_upgrade_does_not_overwrite_the_file_of_a_running_program() {
     let home = Home::default();
+    // The old daemon exits at once for the installer's `--version`. Otherwise it creates the file
+    // `started`, and keeps running until the test creates the file `go`.
     let waits = "[ \"$1\" = --version ] && exit; : >started; until [ -e go ]; do sleep 0.1; done";
     build_release(&home, WORKING_SCRIPT, &format!("{waits}\necho old"));
     assert_contains(install(&home, "release").text(), "is not on your PATH");
     let running = home.start(&mut home.command(home.path().join(".local/bin/agentnotifyd")));
     wait_until("the program", || home.path().join("started").exists());
+    // An open handle stays with the file, not with its name. It will still read the old text if the
+    // installer renames a new file into place, and the new text if it overwrites this one.
     let earlier = fs::File::open(home.path().join(".local/bin/agentnotifyd")).unwrap();
 
     build_release(&home, WORKING_SCRIPT, "echo new");
@@ -86,6 +101,7 @@ fn a_release_that_cannot_be_verified_or_run_is_not_installed() {
 
     build_release(&home, "exit 1", WORKING_SCRIPT);
     install(&home, "release").assert_failed(1, "does not run on this system");
+    // None of these attempts has installed anything.
     assert_eq!(installed(&home), [""; 0]);
 }
 
@@ -93,6 +109,7 @@ fn a_release_that_cannot_be_verified_or_run_is_not_installed() {
 fn where_the_daemon_cannot_run_the_cli_is_installed_alone() {
     let home = Home::default();
     build_release(&home, WORKING_SCRIPT, "echo GLIBC_9 not found >&2; exit 1");
+    // The exit code is 0: the installation succeeds, and passes on the daemon's error as a warning.
     install(&home, "release").assert_failed(0, "GLIBC_9 not found");
     assert_eq!(installed(&home), ["agentnotify"]);
 }
@@ -103,6 +120,7 @@ fn the_manifests_name_each_file_with_its_checksum() {
     build_release(&home, WORKING_SCRIPT, WORKING_SCRIPT);
     let complete =
         || run_script(&home, "scripts/package-release", &["--complete", "release", RELEASE_URL]);
+    // `--complete` requires the tray app's bundles too, which do not exist yet.
     complete().assert_failed(1, "win-x64-setup.exe");
     let bundles = "win-x64.zip win-x64-setup.exe osx-x64.dmg osx-arm64.dmg linux-x64.deb \
         linux-x64.rpm linux-x64.AppImage linux-arm64.deb linux-arm64.rpm linux-arm64.AppImage";
@@ -113,6 +131,7 @@ fn the_manifests_name_each_file_with_its_checksum() {
 
     let mut check = home.command("shasum");
     check.args(["-c", "SHA256SUMS"]).current_dir(home.path().join("release"));
+    // One line for each of the 4 archives, the 10 bundles, and `install.sh`.
     assert_eq!(check.run().text().lines().count(), 15);
     assert_contains(&home.read("release/install.sh"), RELEASE_URL);
     let sums = home.read("release/SHA256SUMS");
@@ -123,6 +142,9 @@ fn the_manifests_name_each_file_with_its_checksum() {
     ] {
         let text = home.read(format!("release/{manifest}"));
         for (sum, file) in sums.lines().filter_map(|line| line.split_once("  ")) {
+            // `has_sum` is `None` if the manifest lacks the file's URL, and otherwise says whether
+            // the next line has its checksum. It must be `Some(true)` for the files of this
+            // manifest's kind, and `None` for all others.
             let rest = text.split_once(&format!("{RELEASE_URL}/{file}")).map(|(_, rest)| rest);
             let has_sum = rest.map(|rest| rest.lines().nth(1).unwrap().contains(sum));
             assert_eq!(has_sum, file.ends_with(ending).then_some(true), "{file} in {manifest}");
@@ -135,6 +157,7 @@ fn the_man_page_has_every_command_and_flag() {
     let home = Home::default();
     let cli = program_path("agentnotify");
     let page = run_script(&home, "packaging/man-page", &[cli.to_str().unwrap()]);
+    // roff writes a hyphen as `\-`. Below, `.SH` starts a heading and `\fB` bold text.
     let page = page.text().replace(r"\-", "-");
     for line in include_str!("../../docs/reference/commands.md").lines() {
         if let Some(command) = line.strip_prefix("## `agentnotify ") {

@@ -43,6 +43,7 @@ fn an_answers_shape_is_checked_first_and_then_its_question_digest_nonce_and_choi
     let home = Home::default();
     let daemon = home.start_daemon();
     let api = home.api();
+    // The question survives a crash: asking it again returns the same one, with 200 and not 201.
     let question = api.post(REQUEST_ROUTE, yes_or_no("Ship?")).expect_status(201);
     drop(daemon);
     let _daemon = home.start_daemon();
@@ -203,6 +204,7 @@ fn an_ask_whose_reply_is_lost_is_sent_again_under_the_same_key() {
     let _asking = home.start(&mut home.agentnotify(&["ask", "Anyone?", "--port", &port]));
     let (sender, keys) = std::sync::mpsc::channel();
     std::thread::spawn(move || {
+        // Read each request's idempotency key, and close the connection without a reply.
         for stream in silent_server.incoming().take(2) {
             let lines = BufReader::new(stream.unwrap()).lines().map_while(Result::ok);
             let mut head = lines.take_while(|line| !line.is_empty());

@@ -10,6 +10,7 @@ fn queued_notifications_arrive_in_order_with_their_ids_and_times() {
     let outcome = home.cli(&["send", "first", "--type", "blocked"]);
     assert_contains(&outcome.stderr, "This is queued");
     let mut queued = outcome.json();
+    // Without the field `queued`, the output must equal the notification that is stored later.
     assert_eq!(queued.as_object_mut().unwrap().remove("queued").unwrap(), true);
     home.cli(&["send", "second", "--key", "k"]).text();
     assert_eq!(home.cli(&["resolve", "--key", "k"]).json()["queued"], true);
@@ -27,6 +28,7 @@ fn queued_notifications_arrive_in_order_with_their_ids_and_times() {
 fn the_next_send_delivers_the_queue_once_and_keeps_what_it_cannot_read() {
     let home = Home::default();
     let _daemon = home.start_daemon();
+    // Nothing listens on that port, so this is queued although the daemon runs.
     home.cli(&["send", "missed", "--port", &free_port().to_string()]).text();
     let line = home.read(home.queue_path());
     for title in ["a", "b"] {
@@ -56,6 +58,7 @@ fn nothing_is_lost_or_duplicated_while_brokers_start_and_die() {
             })
         };
         let senders: [thread::ScopedJoinHandle<'_, Vec<String>>; 3] = ["a", "b", "c"].map(sender);
+        // Dropping a daemon kills it, so brokers start and die for as long as the senders run.
         while !senders.iter().all(|sender| sender.is_finished()) {
             drop(home.start_daemon());
         }

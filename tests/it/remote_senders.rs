@@ -41,6 +41,7 @@ fn call_inbox_socket(home: &Home, token: &str, line: &str, body: &str) -> (u16, 
     let mut reply = String::new();
     stream.read_to_string(&mut reply).unwrap();
     (
+        // The status code follows `HTTP/1.0 `.
         reply[9..12].parse().unwrap(),
         serde_json::from_str(reply.split_once("\r\n\r\n").unwrap().1).unwrap_or_default(),
     )
@@ -189,6 +190,7 @@ fn a_senders_pids_and_paths_mean_nothing_here() {
     let api = home.api();
     far.run_hook("claude", &claude_payload("UserPromptSubmit"));
     drop(agent);
+    // The agent's process has died, but the broker must not look for a remote pid on this machine.
     let agents = api.get("/v1/agents")["agents"].take();
     assert_eq!((&agents[0]["runtimePid"], &agents[0]["status"]), (&json!(null), &json!("active")));
     far.run_hook("claude", &claude_payload("SessionEnd"));
@@ -227,6 +229,8 @@ fn a_clock_that_is_behind_loses_nothing_and_an_old_record_changes_nothing_howeve
             &json!({"title": key, "message": "m", "key": key}).to_string(),
         );
     }
+    // The sender's clock is 31 seconds behind, as `now=` tells the broker. So the record of 30
+    // seconds ago is newer than the notifications above, and only that of an hour ago is old.
     let old = json!({"title": "old", "message": "m", "key": "kept"});
     let records = json!([
         {"id": "a", "time": ago(3600), "status": "done", "notification": old},
@@ -314,7 +318,8 @@ fn a_forward_comes_before_a_headless_broker_unless_it_hangs() {
     let laptop_daemon = laptop.start_daemon();
     let server = home_forwarding_to(&inbox_socket(&laptop));
     let _headless = server.start_daemon();
-    // A probe that a busy machine answers late sends it to the broker here.
+    // The CLI probes the forwarded socket first. If a busy machine answers late, the notification
+    // goes to the server's own broker, so this retries.
     wait_until("the forward", || server.cli(&["send", "Forwarded"]).json()["source"] == "remote");
     laptop_daemon.signal(Signal::STOP);
     assert_eq!(server.cli(&["send", "Kept here"]).json()["source"], "local");

@@ -28,11 +28,14 @@ fn only_unit(home: &Home) -> PathBuf {
 
 /// Installs the service with that CLI, and starts the unit's command as systemd parsed it.
 fn install(home: &Home, cli: &Path) -> Process {
+    // `service install` waits for the daemon, which the fake `systemctl` never starts. So it runs
+    // in the background, and this function plays systemd's part.
     let installing = home.start(home.command(cli).args(["service", "install"]));
     wait_until("the restart", || home.read("calls").contains("--user restart"));
     let mut verify = home.command("systemd-analyze");
     verify.args(["--user", "verify", "--man=no"]).arg(only_unit(home));
     assert_eq!(verify.run().stderr, "");
+    // At the debug level, `systemd-analyze` prints the unit as it has parsed it.
     let dump = verify.env("SYSTEMD_LOG_LEVEL", "debug").run();
     assert_contains(dump.text(), &format!("Environment: PATH={}/bin:", home.path().display()));
     let line = dump.text().lines().find_map(|line| line.trim().strip_prefix("Command Line: "));
@@ -81,6 +84,7 @@ fn the_service_is_installed_checked_and_removed() {
 #[test]
 fn another_data_folder_has_its_own_unit_and_any_path_stays_whole() {
     let mut home = home_with_systemctl(RECORD_CALLS_SCRIPT);
+    // Quotes, `%`, `$` and `\` are all special in a unit file.
     let odd = home.path().join(r#"o'neil "100%h" $HOME \n"#);
     home.write(odd.join("data/config.json"), format!(r#"{{"port": {}}}"#, home.port));
     home.set_env("AGENTNOTIFY_HOME", odd.join("data"));

@@ -93,6 +93,7 @@ fn the_very_next_session_delivers_after_one_was_dropped_or_hangs() {
     assert!(!second.output().contains("Warning"));
 
     // As when the laptop has changed networks, and sshd has not noticed.
+    // The stopped ssh leaves a socket on the server that accepts connections but never replies.
     second.signal(Signal::STOP);
     let third = log_in(&laptop);
     assert!(delivers("After a hang"));
@@ -120,7 +121,8 @@ fn remote_agents_are_unknown_from_the_end_of_their_session_until_the_next_report
     api.wait_for_overview("unknown |");
     assert_contains(laptop.cli(&["status"]).text(), "is out of reach");
 
-    // A hook that is cut off has not been refused in its terminal.
+    // A hook that disconnects usually means that the user refused in the terminal. One that is cut
+    // off with its SSH session does not, so its card stays and its question returns.
     let session = log_in(&laptop);
     let hook = server.start_hook("claude", &claude_payload("PermissionRequest"));
     api.wait_for_overview(&format!("waiting | {CARD}"));
@@ -148,6 +150,7 @@ fn sessions_that_share_a_connection_share_its_socket() {
     let sharing = format!("ControlMaster auto\nControlPath \"{}/m\"\n", laptop.path().display());
     laptop.write(".ssh/config", sharing + &laptop.read(".ssh/config"));
     let _daemon = laptop.start_daemon();
+    // All three sessions go through one master connection.
     let _sessions = [(); 3].map(|()| log_in(&laptop));
     assert_eq!(socket_count(&server), 1);
     assert_eq!(server.cli(&["send", "Shared"]).json()["source"], "remote");
@@ -204,8 +207,10 @@ Host * !github.com !gitlab.com !bitbucket.org !ssh.dev.azure.com
 #[test]
 fn ssh_works_as_before_once_the_program_is_deleted() {
     let home = Home::default();
+    // `%` starts a token in ssh's configuration, so the path must be escaped there.
     let copy = home.path().join("100% mine");
-    // Not in this process, whose other children could then hold the copy open for writing.
+    // `cp` makes the copy. If this process wrote it, a child that another test forks meanwhile
+    // could inherit the open file, and Linux refuses to run a file that is open for writing.
     home.command("cp").arg(program_path("agentnotify")).arg(&copy).run().text();
     home.command(&copy).args(["inbox", "ssh-config", "install", "--host", "a"]).run().text();
     assert_contains(effective_config(&home, "a").text(), "remoteforward");

@@ -14,6 +14,8 @@ use crate::questions::{answer, route};
 fn wait_for_state(process: &Process, letter: char) {
     wait_until("a process's state", || {
         let stat = fs::read_to_string(format!("/proc/{}/stat", process.id())).unwrap();
+        // The state follows the program's name in parentheses: `S` is asleep, and `T` stopped. `Z`
+        // (exited) also ends the wait, so that a later assertion reports the failure.
         stat.rsplit_once(") ").unwrap().1.starts_with([letter, 'Z'])
     });
 }

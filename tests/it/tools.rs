@@ -20,8 +20,10 @@ fn run_passes_everything_through_and_notifies() {
     let running =
         home.start(&mut home.agentnotify(&["run", "sh", "-c", "echo up; exec sleep 600"]));
     wait_until("the command", || running.output() == "up\n");
+    // 143 is 128 plus the number of SIGTERM.
     assert_eq!(running.terminate().code(), Some(143));
     assert_eq!(api.titles("type=completed"), ["echo --help $HOME finished"]);
+    // The queued exit code 7, the missing program, and the terminated `sleep`.
     assert_eq!(api.titles("type=error").len(), 3);
 }
 
@@ -116,6 +118,8 @@ fn the_mcp_server_keeps_serving_after_bad_messages() {
         .lines()
         .map(|line| serde_json::from_str::<Value>(line).unwrap()["error"]["code"].take())
         .collect();
+    // JSON-RPC's codes for a parse error, an invalid request (the 2 MiB line) and an unknown
+    // method. The ping succeeds.
     assert_eq!(json!(codes), json!([-32700, -32600, -32601, null]));
 }
 
@@ -147,6 +151,7 @@ fn every_command_in_the_skill_works() {
 
     // Run each command in the agent's pane, and answer those that ask.
     for command in commands {
+        // The skill's examples use a made-up entry id.
         let command = &command.replace("ent_7kq2m9xw4hpa", &entry);
         std::thread::scope(|scope| {
             scope.spawn(|| {

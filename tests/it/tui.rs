@@ -89,6 +89,7 @@ impl<'home> Pane<'home> {
     #[track_caller]
     fn wait_for_exit(&self) -> String {
         wait_until("the shell", || {
+            // The alternate screen is off, the cursor is visible, and `sh` is in the foreground.
             self.format("#{alternate_on} #{cursor_flag} #{pane_current_command}") == "0 1 sh"
         });
         self.home.write("code", "");
@@ -205,6 +206,7 @@ fn a_waiting_hook_is_allowed_or_denied_and_a_paste_is_only_text() {
     };
     let hook = start_permission_hook(&home, "rm -r build");
     pane.wait_for_choice("Allow");
+    // As key presses, these would allow the command, mark it done, and quit.
     paste("1dq\n");
     pane.press(&["t", "Use "]);
     paste("make\nclean");
@@ -214,6 +216,8 @@ fn a_waiting_hook_is_allowed_or_denied_and_a_paste_is_only_text() {
     assert_contains(denial["message"].as_str().unwrap(), "Use make clean");
 
     let hook = start_permission_hook(&home, &"make clean\n".repeat(30));
+    // This command is too long for its card. The first `1` opens it for review, the second leaves
+    // the review, and only the third allows it.
     pane.wait_for_text(" enter  Review");
     pane.press(&["1"]);
     pane.wait_for_text("lines unseen");
@@ -266,12 +270,15 @@ fn escape_sequences_are_shown_and_never_obeyed() {
     let pane = Pane::new(&home);
     let (title, raw) = (pane.format("#{pane_title}"), pane.record_output());
     pane.start("NO_COLOR=1", "");
+    // If obeyed, these would set the title, clear the scrollback, turn the text red, clear the
+    // screen, and reverse the direction of writing.
     let text = "a\x1b]2;owned\x07\x1b[3J\x1b[31m\u{9b}2J\u{202e}z";
     notify(&home, "blocked", text, text, text);
     pane.wait_for_text("a␛]2;owned␇␛[3J␛[31m⟨U+009B⟩2J⟨U+202E⟩z");
     pane.press(&["Enter"]);
     pane.wait_for_text("Blocked, normal priority");
     pane.press(&["d", "q"]);
+    // This sequence leaves the alternate screen.
     wait_until("the end of the output", || raw().contains("\x1b[?1049l"));
 
     assert_eq!(pane.format("#{pane_title}"), title);
@@ -289,6 +296,7 @@ fn the_terminal_is_restored_however_it_ends() {
     let pane = Pane::new(&home);
     let (modes, raw) = (|| pane.tmux.run(PANE, "stty -g").stdout, pane.record_output());
     let before = modes();
+    // Each way to end the TUI, with its exit code. A signal gives 128 plus its number.
     let ends: [(&dyn Fn(), _); 5] = [
         (&|| pane.press(&["q"]), "0"),
         (&|| pane.press(&["C-c"]), "0"),

@@ -20,6 +20,7 @@ const ENVIRONMENT_ISOLATES: bool = cfg!(target_os = "linux");
 /// Returns the path of one of our programs, from the same build as the running test.
 pub fn program_path(name: &str) -> PathBuf {
     let this = std::env::current_exe().unwrap();
+    // A test runs from `target/PROFILE/deps`, and the programs are in `target/PROFILE`.
     this.ancestors().nth(2).unwrap().join(name).with_extension(std::env::consts::EXE_EXTENSION)
 }
 
@@ -33,6 +34,7 @@ pub fn hook_fixture(name: &str) -> Value {
 /// before the test does.
 pub fn free_port() -> u16 {
     static TAKEN: AtomicU16 = AtomicU16::new(0);
+    // Test processes start at different offsets in 10000..30000, so that they seldom collide.
     let start = (std::process::id() % 100) as u16 * 200;
     let candidates = std::iter::repeat_with(|| {
         10_000 + (start + TAKEN.fetch_add(1, Ordering::Relaxed)) % 20_000
@@ -156,6 +158,7 @@ impl Home {
 
     /// Starts a process that does nothing until it is dropped, to stand in for a coding agent.
     pub fn start_idle_process(&self) -> Process {
+        // The MCP server waits on its open input, and unlike `sleep` it exists on every system.
         Process::start_with_input(&mut self.agentnotify(&["mcp"]), self.path(), b"")
     }
 

@@ -36,6 +36,7 @@ fn a_link_is_up_only_after_its_machines_state_has_arrived() {
         kinds.extend(["notification", "name"].into_iter().filter(|it| event.get(it).is_some()));
     }
     let last = |kind: &str| kinds.iter().rposition(|it| *it == kind).expect(kind);
+    // The link's last event, which says that it is up, must follow the wait's notification.
     assert!(last("notification") < last("name"), "{kinds:?}");
 }
 
@@ -189,10 +190,12 @@ fn a_link_is_pinged_more_often_only_while_an_agent_is_busy_or_when_a_surface_ope
     busy.run_hook("claude", &claude_payload("UserPromptSubmit"));
     wait_until("the busy machine's pings", || pings(&busy) >= 4);
     let at_rest = pings(&idle);
+    // An idle link is pinged at most once in ten seconds.
     assert!(at_rest <= began.elapsed().as_secs() / 10);
 
     let api = laptop.operator_api();
     wait_until("the idle machine's pings", || {
+        // Opening the event stream counts as opening a surface, which prompts a ping.
         drop(api.hold_stream_open());
         pings(&idle) >= at_rest + 4
     });

@@ -67,6 +67,7 @@ fn after_each_recovery_the_list_agrees_with_the_model_and_each_wait_has_alerted_
     let mut recoveries = 0;
     for _ in 0..STEPS {
         let was_connected = world.is_connected();
+        // One step in five concerns an outage.
         if world.random.u8(..5) == 0 {
             world.random_outage_step();
         } else {
@@ -87,6 +88,8 @@ impl World {
         for home in [&laptop, &*server] {
             let settings = "notify.protocol = 'off'\ninbox.timeout_ms = 10000";
             home.write(".config/agent-notify/config.toml", settings);
+            // This creates the folder of the status files, so that it can be watched from the
+            // start.
             home.write(".claude/sessions/none", "");
         }
         let daemon = Some(laptop.start_daemon());
@@ -158,6 +161,7 @@ impl World {
         let mut session = self.sessions.swap_remove(self.random.usize(..SESSIONS));
         let project = session.project.clone();
         let is_waiting = !session.waits.is_empty();
+        // The number is a roll of a twelve-sided die, and the first arm that applies is taken.
         let description = match (session.turn, self.random.u8(..12)) {
             (_, 0) => {
                 let is_quit = self.random.bool();

@@ -44,6 +44,7 @@ pub fn children(parent: u32) -> Vec<Pid> {
         let mut fields = stat.rsplit_once(") ")?.1.split(' ');
         let state = fields.next()?;
         let its_parent = fields.next()?;
+        // This is field 20 of `stat`, the number of threads.
         let threads = fields.nth(15)?;
         // A zombie keeps its children until its last thread is gone.
         let is_gone = state == "Z" && threads == "1";

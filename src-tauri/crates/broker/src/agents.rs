@@ -177,6 +177,7 @@ impl Transaction<'_> {
     pub(crate) fn save_agent(&mut self, agent: &mut Agent) -> Result<()> {
         let earlier = self.db.agent(&agent.id)?;
         // This machine's hooks are exempt, so that no other sender's flood can silence them.
+        // Only an agent that hooks report on has an `activity`.
         let is_own_hook = agent.remote.is_none() && agent.activity.is_some();
         if earlier.is_none() && !is_own_hook && self.db.count_live_agents()? >= MAX_LIVE {
             return Err(BrokerError::Conflict(format!(
@@ -199,6 +200,7 @@ impl Transaction<'_> {
     /// notifications stay. The caller saves the agent.
     pub(crate) fn take_agent_offline(&mut self, agent: &mut Agent) -> Result<()> {
         for notification in self.db.active_for_agent(&agent.id)? {
+            // An error needs attention too, but must outlive the agent whose failure it reports.
             let is_wait = notification.scope == Scope::Hook
                 && notification.kind.needs_attention()
                 && notification.kind != agentnotify_model::NotificationType::ERROR;
@@ -261,6 +263,7 @@ impl Transaction<'_> {
         for mut card in self.db.active_for_agent(&agent.id)? {
             if card.location != location {
                 card.set_location(location.clone());
+                // `false`: the notification is not new.
                 self.save_notification(card, false)?;
             }
         }

@@ -75,6 +75,7 @@ pub struct WakeGuard(watch::Sender<Log>);
 
 impl Drop for WakeGuard {
     fn drop(&mut self) {
+        // The log has changed already. An empty modification only wakes the subscribers.
         self.0.send_modify(|_| {});
     }
 }
@@ -114,6 +115,8 @@ impl FeedReader {
         let index = self.position.checked_sub(before_oldest).and_then(|i| usize::try_from(i).ok());
         let event = match index.and_then(|index| log.recent.get(index)) {
             Some(change) => FeedEvent { id: self.position + 1, change: change.clone() },
+            // The position is outside the log: the reader fell behind, or its id is from another
+            // run.
             None => FeedEvent { id: log.last_id, change: Change::Reset },
         };
         self.position = event.id;
@@ -160,6 +163,7 @@ mod tests {
             let mut reader = feed_with_events(count).subscribe(Some(after));
             let events: Vec<_> = std::iter::from_fn(|| reader.try_next()).collect();
 
+            // The feed starts at the id 5000, so the event `5000 + n` carries the count `n`.
             let last = 5000 + count;
             let resumable = last - count.min(CAPACITY as u64)..=last;
             let expected: Vec<_> = if resumable.contains(&after) {

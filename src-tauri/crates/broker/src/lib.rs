@@ -247,6 +247,9 @@ impl Broker {
             let state = &*broker.0;
             let mut transaction = Transaction { db, state, now, config, changes: Changes::new() };
             let value = work(&mut transaction)?;
+            // Two steps follow from any transaction's changes, and commit with them: acting on the
+            // user's answers about following private resources, and queueing deliveries to
+            // channels.
             transaction.apply_permission_answers()?;
             transaction.sync_outbox()?;
             Ok((value, transaction.changes))

@@ -67,6 +67,7 @@ fn agent_rows(
 ) -> std::result::Result<Vec<AgentRow>, StoreError> {
     let asking_since = db.oldest_api_wait_by_agent()?;
     let words = search.unwrap_or_default().to_lowercase();
+    // Without a process to watch, only a recent call shows that an agent is still there.
     let is_known_to_live = |agent: &Agent| {
         agent.live_identity().is_some_and(|identity| identity.processes().next().is_some())
             || now.since(agent.last_seen_at) < DAY
@@ -87,6 +88,7 @@ fn agent_rows(
         }
         rows.push(row);
     }
+    // States sort in the order of their declaration, which starts with waiting.
     rows.sort_by_key(|row| (row.state, row.last_known_state, row.since));
     Ok(rows)
 }

@@ -119,7 +119,8 @@ impl RemoteSender {
             record.location = self.tag_location(record.location.take());
             record.caller = record.caller.take().map(|caller| self.tag_identity(caller));
             if self.remote.is_anonymous() {
-                // Anyone could be the same anonymous sender, so none may touch an earlier record.
+                // Senders without a token cannot be told apart. So none may resolve a notification,
+                // overwrite one by its key, or claim to be an agent.
                 let Submission::Notify { draft, .. } = &mut record.submission else {
                     return Err(BrokerError::Forbidden(
                         "a sender without a token can resolve nothing",
@@ -166,12 +167,14 @@ impl RemoteSender {
     /// Returns one of the sender's questions, as agents may see it.
     pub async fn question(&self, id: QuestionId) -> Result<Question> {
         let question = self.broker.question(id).await?;
+        // A question belongs to whoever owns its notification.
         let card = self.notification(question.notification_id.to_string()).await;
         card.map(|_| question.for_agents()).map_err(|_| questions::NOT_FOUND)
     }
 
     /// Cancels one of the sender's questions. See [`Broker::cancel_question`].
     pub async fn cancel_question(&self, id: QuestionId, unless_held: bool) -> Result<Question> {
+        // This fails unless the question is the sender's own.
         self.question(id).await?;
         Ok(self.broker.cancel_question(id, unless_held).await?.for_agents())
     }

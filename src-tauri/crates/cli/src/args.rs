@@ -199,6 +199,8 @@ fn parse_single_command<A: Args>(words: &[String]) -> Option<A> {
 /// Lets a flag's value start with `-`, and lets a repeated flag override the earlier one.
 fn make_lenient(command: clap::Command) -> clap::Command {
     let command = command.args_override_self(true).mut_args(|arg| {
+        // A flag with an explicit `num_args` may have an optional value, and must not swallow the
+        // next flag.
         let needs_value = matches!(arg.get_action(), ArgAction::Set | ArgAction::Append)
             && arg.get_num_args().is_none();
         if needs_value && !arg.is_positional() { arg.allow_hyphen_values(true) } else { arg }

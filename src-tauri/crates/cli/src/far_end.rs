@@ -7,11 +7,18 @@
 //! The broker starts this process, for example through ssh, and exchanges frames with it over
 //! standard input and output. The process listens on a socket for this machine's senders, and
 //! relays their connections unread. It also does for the broker what can only be done on this
-//! machine: watching agents' processes, selecting panes, typing, and catching up after an outage.
+//! machine: watching agents' processes, selecting panes, and typing wake-up prompts.
+//!
+//! It is the broker that *catches up*. While the link is down, senders leave their notifications
+//! and their sessions' states in files here, and the far end sends those when the link returns.
 
+// The lock that allows one far end at a time.
 mod claim;
+// Sends the broker what it has missed, so that the broker catches up.
 mod informer;
+// Relays the senders' connections.
 mod streams;
+// Reports what no hook does, such as an agent's exit.
 mod watch;
 
 use std::io::{self, IsTerminal, Write};
@@ -53,6 +60,8 @@ pub fn serve() -> Result {
         host: host_name(),
         system,
     };
+    // The handshake: this end prints a greeting, the broker replies `Hello` with the link's id, and
+    // this end answers `Ready` or `Refused`.
     write_stdout(link::format_greeting(&far_end).as_bytes());
     let Ok(Frame::Message(ToFarEnd::Hello { link })) = Frame::read(&mut io::stdin()) else {
         return Err(CliError::from_reason("no broker is at the other end"));
@@ -61,19 +70,27 @@ pub fn serve() -> Result {
         send_message(FromFarEnd::Refused { reason: reason.to_string() });
         CliError::from(reason)
     })?;
+    // `catches_up` promises the broker a `CaughtUp` message once it has been sent all that it
+    // missed.
     send_message(FromFarEnd::Ready { catches_up: true });
 
     let streams = Arc::<Streams>::default();
+    // `handle_frames` sends on `alive` for each frame, and the loop below reads `frames_received`
+    // to detect an idle link. The channel closes when standard input ends.
     let (alive, frames_received) = mpsc::channel();
     let accepting = Arc::clone(&streams);
     thread::spawn(move || accepting.accept_loop(&listener));
+    // Two handles to one flag. The informer sets `catching_up` after its first attempt, and the
+    // thread that watches agents waits on `caught_up`.
     let caught_up = Arc::new(OnceLock::new());
     let catching_up = Arc::clone(&caught_up);
+    // Carries the broker's `CatchUp` requests from `handle_frames` to the informer.
     let (ask_to_catch_up, requests) = mpsc::channel();
     thread::spawn(move || handle_frames(&streams, &alive, &ask_to_catch_up, caught_up));
     thread::spawn(move || informer::run(&dir, &requests, &catching_up));
 
-    // This thread never writes, so it can end the process however the others are stuck.
+    // The other threads can block while writing to a dead link. This thread never writes, so it can
+    // always return, which ends the process.
     let mut last_frame_at = Instant::now();
     while last_frame_at.elapsed() < IDLE_TIMEOUT && !claim.is_takeover_requested() {
         match frames_received.recv_timeout(POLL_INTERVAL) {
@@ -87,13 +104,15 @@ pub fn serve() -> Result {
 
 /// Acts on the broker's frames until standard input ends, and signals `alive` for each.
 ///
-/// `caught_up` is set once the first attempt to catch up has finished.
+/// `caught_up` is set once the informer's first attempt to update the broker has finished, whether
+/// or not it succeeded.
 fn handle_frames(
     streams: &Streams,
     alive: &mpsc::Sender<()>,
     ask_to_catch_up: &mpsc::Sender<()>,
     caught_up: Arc<OnceLock<()>>,
 ) {
+    // Carries each new list of the agents to watch from the loop below to the watching thread.
     let (agents, to_watch) = mpsc::channel();
     thread::spawn(move || {
         // Until the broker has caught up, it may think that an agent is still working, and would
@@ -111,6 +130,9 @@ fn handle_frames(
                 let _ = ask_to_catch_up.send(());
             }
             Frame::Message(ToFarEnd::Watch { agents: wanted }) => drop(agents.send(wanted)),
+            // `Find` looks for the panes that show a terminal, and with `select` also switches to
+            // the best of them, for a jump. Like `Type`, it runs on a detached thread so that
+            // frames keep flowing, and its reply repeats the number `call`.
             Frame::Message(ToFarEnd::Find { call, location, select }) => {
                 drop(thread::spawn(move || {
                     let panes = agentnotify_terminal::far_panes(
@@ -125,6 +147,9 @@ fn handle_frames(
                 }))
             }
             Frame::Message(ToFarEnd::Type { call, typing }) => drop(thread::spawn(move || {
+                // A session on Codex's shared server is woken through that server, since typed text
+                // would reach whichever conversation its terminal shows. For any other session
+                // `wake` returns `None`, and the text is typed.
                 let outcome =
                     codex::server::wake(&typing.runtime, &typing.text).unwrap_or_else(|| {
                         let tools =

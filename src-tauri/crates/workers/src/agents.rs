@@ -115,6 +115,7 @@ impl AgentWatcher {
                 Some(RemoteId::Link(name)) => {
                     self.links.set_agent_watch(&agent.id, name, spec, agent.is_busy())
                 }
+                // Without a link, nothing of ours runs on that machine to do the watching.
                 Some(RemoteId::Unlinked { .. }) => {}
             }
         }
@@ -191,6 +192,7 @@ async fn confirm_end_after_pause((broker, id): (Broker, AgentId), pause: Pause) 
 /// Waits for one of an agent's processes to exit, and then has the broker check the agent.
 async fn watch_processes((broker, id): (Broker, AgentId), processes: Vec<ProcessId>) -> Result<()> {
     exit::wait_for_any(&processes).await;
+    // The agent's last hook may still report a normal end, which must not be taken for a crash.
     tokio::time::sleep(EXIT_GRACE_PERIOD).await;
     retry_until_saved(|| broker.probe_agent(id.clone())).await
 }
@@ -229,6 +231,7 @@ async fn watch_status_file(
             file.note_prompt(at);
         }
         let next = file.time_until_news().map(|time| Instant::now() + time);
+        // Keep the earlier of the two times, so that constant writes cannot postpone a report.
         due = due.into_iter().chain(next).min();
         tokio::select! {
             () = watch.changed() => {}

@@ -73,6 +73,7 @@ impl Bypass {
         if broker.surfaces().has_desktop() && !broker.is_bypassed() {
             return;
         }
+        // The lock is held to the end, so that two checks never overlap.
         let mut last_check = self.last_check.lock().await;
         let dir = broker.dir().clone();
         let (was_ever_relayed, is_relayed) = blocking::run(move || find_relays(&dir)).await;

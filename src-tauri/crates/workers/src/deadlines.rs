@@ -38,6 +38,7 @@ async fn run_hourly_housekeeping(broker: &Broker) {
         if let Err(error) = broker.run_housekeeping().await {
             tracing::warn!("could not tidy the history: {error}");
         }
+        // Changed settings may have shortened the history's retention, so they also start a round.
         tokio::select! {
             () = wait::until_time(broker, Some(broker.now() + HOUR)) => {}
             _ = wait::for_change(&mut feed, is_settings_change) => {}
@@ -199,6 +200,8 @@ mod tests {
         *clock.0.lock().unwrap() = now;
         let mut feed = broker.subscribe();
         tokio::select! {
+            // The worker never returns. Run it until it announces the rescheduling, or for a minute
+            // at most.
             () = apply_timer_and_follow_deadlines(&broker) => {}
             () = tokio::time::sleep(MINUTE) => {}
             _ = wait::for_change(&mut feed, |change| matches!(change, Change::Following)) => {}

@@ -98,6 +98,7 @@ impl Links {
         loop {
             match broker.stored_links().await {
                 Ok(wanted) => {
+                    // Dropping a removed link's task aborts it, which kills its child process.
                     tasks.retain(|id, _| wanted.iter().any(|stored| stored.id == *id));
                     self.lock_handles()
                         .retain(|name, _| wanted.iter().any(|stored| stored.link.name == *name));
@@ -145,6 +146,7 @@ impl Links {
         spec: WatchSpec,
         is_busy: bool,
     ) {
+        // Each closure returns whether it changed the map, so that receivers wake only then.
         self.busy.send_if_modified(|busy| {
             if is_busy {
                 busy.insert(agent.clone(), link.clone()).is_none()
@@ -201,6 +203,7 @@ impl Links {
     ) -> Result<(), WakeError> {
         let call_result =
             self.call_far_end(name, move |call| ToFarEnd::Type { call, typing: typing.into() });
+        // The far end itself may take `TYPING_TIMEOUT`, so the wait here must be longer.
         match tokio::time::timeout(agentnotify_terminal::TYPING_TIMEOUT * 2, call_result).await {
             Ok(Ok((_, FromFarEnd::Typed { outcome, .. }))) => outcome,
             Ok(Err(error)) => Err(WakeError::Failed(error.to_string())),
@@ -283,6 +286,8 @@ impl Links {
             let LinkError { state, problem, remedy, .. } = failure;
             let (problem, remedy) = (Some(problem), Some(remedy));
             report(LinkStatus { problem, remedy, ..LinkStatus::new(state, broker.now()) });
+            // Sleep for the delay, and double it. A request to retry ends the sleep and resets the
+            // delay.
             delay = match tokio::time::timeout(delay, retry.notified()).await {
                 Ok(()) => MIN_RETRY_DELAY,
                 Err(_) => (delay * 2).min(MAX_RETRY_DELAY),

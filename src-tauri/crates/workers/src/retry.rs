@@ -15,6 +15,7 @@ pub async fn retry_until_saved<T, F: Future<Output = Result<T>>>(
     loop {
         match change().await {
             Err(error) if error.code() == ErrorCode::Internal => {
+                // Only the first failure is logged.
                 if !std::mem::replace(&mut is_logged, true) {
                     tracing::warn!("{error}; it will be tried again");
                 }
@@ -40,6 +41,7 @@ mod tests {
     async fn a_full_disk_is_retried_and_a_refusal_is_not() {
         let tries = Cell::new(0);
         let outcome = retry_until_saved(|| async {
+            // The first three tries find the disk full, and the fourth is refused.
             if tries.replace(tries.get() + 1) < 3 {
                 Err::<(), _>(std::io::Error::from(ErrorKind::StorageFull))
                     .file_context("write", Path::new("file"))?;

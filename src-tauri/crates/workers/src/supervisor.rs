@@ -42,6 +42,7 @@ pub async fn supervise_until<F: Future>(
             return Some(output);
         }
         panics += 1;
+        // A worker that ran this long is not crashing in a loop, so the backoff starts over.
         if began.elapsed() > MAX_RESTART_DELAY {
             delay = MIN_RESTART_DELAY;
         }
@@ -103,6 +104,7 @@ mod tests {
             async move { assert!(runs > 3) }
         };
         assert_eq!(supervise(broker.clone(), "testing", worker).await, Some(()));
+        // Three panics wait for 1, 2 and 4 times the shortest delay.
         assert_eq!(start.elapsed(), MIN_RESTART_DELAY * 7);
         let check = &broker.checks().all()[0];
         assert_eq!(check.verdict, Verdict::Warning);

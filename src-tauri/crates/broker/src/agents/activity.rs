@@ -167,6 +167,7 @@ impl Transaction<'_> {
         }
         // `alerted` lets the hook show a notification in the terminal too. The hook exits before
         // the turn's end is confirmed, so it is told now of the alert that will follow.
+        // An unconfirmed end alerts only if the user has that notification turned on.
         let will_alert =
             is_unconfirmed && update.activity.unconfirmed_end.is_some_and(|it| it.notify);
         let ActivityUpdate { last_notification: made, question, .. } = update;
@@ -345,6 +346,7 @@ impl<'a, 'db> ActivityUpdate<'a, 'db> {
         let Some(card) = self.draft_card(wait) else { return Ok(()) };
         let notification = match draft_question(wait, &card) {
             Some(draft) => {
+                // Keep the question for the hook's receipt, and return the id of its card.
                 let (question, _) = self.tx.ask(draft, Some(card), &self.sender)?;
                 self.question.insert(question).notification_id
             }

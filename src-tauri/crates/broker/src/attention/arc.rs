@@ -41,6 +41,8 @@ impl Transaction<'_> {
         match event {
             ArcEvent::Created { request, has_sender_key } => {
                 match self.find_arc_request(request.draft.key.as_deref())? {
+                    // Without a key from the sender, the key comes from the event's id. A match is
+                    // then a retry of the same event, and changes nothing.
                     Some(original) if !has_sender_key => Ok((original.id, false)),
                     earlier => Ok((
                         self.save_arc_request(*request)?,
@@ -49,6 +51,7 @@ impl Transaction<'_> {
                 }
             }
             ArcEvent::Updated(request) => {
+                // This only checks that the request is still open.
                 self.active_with_key(&KeyNamespace::API, request.draft.key.as_deref())?
                     .ok_or(REQUEST_NOT_FOUND)?;
                 Ok((self.save_arc_request(*request)?, false))

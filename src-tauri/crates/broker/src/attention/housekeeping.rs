@@ -21,6 +21,7 @@ impl Broker {
     /// Dismisses and deletes everything that has become too old, in as many batches as it takes.
     pub async fn run_housekeeping(&self) -> Result<()> {
         let retention = self.effective_retention().await?;
+        // Each batch is a transaction of its own, and returns `true` if more may be left.
         while self.transact(move |tx| tx.run_housekeeping_batch(retention)).await? {}
         Ok(())
     }

@@ -280,6 +280,7 @@ impl Transaction<'_> {
                 ValidationError::new("another active notification has this one's key").into()
             );
         }
+        // `set_status` returns `false` if nothing changed, and then nothing is announced.
         if !notification.set_status(status, self.now)? {
             return Ok(Arc::new(notification));
         }
@@ -323,6 +324,7 @@ impl Transaction<'_> {
         origin: &Origin,
     ) -> Result<Option<Notification>> {
         let Some(submission) = submission else { return Ok(None) };
+        // `made_id` is itself an `Option`: a known submission may have no notification.
         let Some(made_id) = self.db.submission_result(submission)? else { return Ok(None) };
         let made = match made_id {
             Some(id) => self.db.notification(id)?,
@@ -375,8 +377,9 @@ pub(crate) fn find_notification(
 
 /// Finds a notification as a user names it, by the start of an id. Fails if several match.
 pub(crate) fn find_notification_by_prefix(db: Db<'_>, id: &str) -> Result<Notification> {
-    // A sender chooses its records' ids, and must not take over another's short id with one.
-    // Eight digits is the length of the short ids that lists print.
+    // A sender chooses its records' ids, and could choose one that equals the short id of another
+    // notification. So an exact match that may be a short id is also searched as a prefix, and is
+    // refused if that is ambiguous. Lists print short ids of eight digits.
     let may_be_short = id.len() >= 8 && id.parse::<NotificationId>().is_err();
     let mut found = match find_notification(db, id)? {
         Some(whole) if !may_be_short => return Ok(whole),
@@ -386,6 +389,7 @@ pub(crate) fn find_notification_by_prefix(db: Db<'_>, id: &str) -> Result<Notifi
     if let Some(ids) = NotificationId::starting_with(id) {
         found.extend(db.notifications(&NotificationFilter {
             ids: Some(ids),
+            // Two matches are enough to show that the prefix is ambiguous.
             limit: 2,
             ..NotificationFilter::default()
         })?);

@@ -295,6 +295,7 @@ impl Transaction<'_> {
 
     /// Records an answer, and ends the agent's wait if the answer can reach the agent now.
     pub(crate) fn answer(&mut self, mut question: Question, answer: Answer) -> Result<Question> {
+        // `false` means a repeat of the answer that is already recorded.
         if question.answer(answer, self.now)? {
             self.save_question(&question)?;
             match self.db.notification(question.notification_id)? {
@@ -388,7 +389,8 @@ fn may_outlast_its_hook(agent: &Agent, card: NotificationId, now: Timestamp) -> 
         return false;
     }
     let is_on_shared_server = agent.live_identity().is_some_and(|it| it.runtime.shared);
-    // A status file shows only whether any prompt is open, so it can vouch for the last one alone.
+    // A status file shows only whether any prompt is open. It can show this prompt's end only if
+    // the agent has no other wait.
     is_on_shared_server || (agent.is_status_file_watched() && activity.waits.len() == 1)
 }
 

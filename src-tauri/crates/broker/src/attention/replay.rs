@@ -52,6 +52,7 @@ impl Broker {
     ) -> Result<ReplayReport> {
         self.transact(move |tx| {
             let mut report = ReplayReport::default();
+            // Whether an earlier record of this batch was dated in the future.
             let mut is_ahead = false;
             for (index, record) in records.into_iter().enumerate() {
                 // A record that was seen before is not applied again.
@@ -165,6 +166,8 @@ impl Transaction<'_> {
             Some(key) => self.db.latest_with_key(&namespace, key)?,
             None => None,
         };
+        // The record is stored as already resolved if its key was closed after it was written, or
+        // if its session has begun another turn since.
         let settled_since = active.is_none()
             && latest.is_some_and(|closed| self.is_later(closed.updated_at, adjusted_time));
         let settled_since =

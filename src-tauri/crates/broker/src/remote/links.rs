@@ -110,6 +110,7 @@ impl Broker {
                 }
                 tx.remove_agent(agent)?;
             }
+            // `None` selects the timers that belong to no agent, which are the user's reminders.
             for reminder in tx.db.timers(None)? {
                 if reminder.host.as_ref() == Some(&name) {
                     tx.db.delete_timer(&reminder.schedule_id)?;
@@ -156,6 +157,8 @@ impl Broker {
     pub fn set_link_status(&self, stored: &StoredLink, mut status: LinkStatus) {
         let mut statuses = self.0.links.lock();
         let tracked = statuses.get(&stored.id);
+        // Two times are kept. `lost_at` spans the whole outage, through any states other than `Up`,
+        // while `status.since` restarts with each change of state.
         let outage = tracked.filter(|tracked| tracked.status.state != LinkState::Up);
         let lost_at = outage.map_or(status.since, |outage| outage.lost_at);
         let earlier = tracked.map(|it| &it.status).filter(|earlier| earlier.state == status.state);

@@ -64,6 +64,7 @@ impl Reachability {
             let known = state.contacts.known();
             (known.lost.clone(), known.bypassed_since)
         };
+        // Here and below, `agents(false)` leaves out the offline agents.
         let agents = if lost.is_empty() { Vec::new() } else { db.agents(false)? };
         let mut listed = HashSet::new();
         // Only a machine with a busy agent gets a warning: logging out of an idle one is routine.
@@ -86,7 +87,9 @@ impl Reachability {
         Ok(Self { machines, bypassed_since, lost })
     }
 
-    /// Returns whether this sender's machine is out of reach. `None` is this machine.
+    /// Returns whether this sender's machine is out of reach. `None` is this machine, which never
+    /// counts as out of reach here, even while its agents bypass this broker. `out_of_reach_since`
+    /// does count that case.
     pub fn is_out_of_reach(&self, sender: Option<&RemoteId>) -> bool {
         sender.is_some_and(|sender| self.lost.contains_key(sender))
     }
@@ -134,6 +137,8 @@ impl Broker {
         if carriers.is_empty() {
             known.carriers.remove(&sender);
             known.lost.insert(sender, self.now());
+            // Forget the lost senders that have no live agent, including this one: no row depends
+            // on them.
             known.lost.retain(|sender, _| with_agents.contains(sender));
             self.0.feed.publish(vec![Change::Reach]);
         }

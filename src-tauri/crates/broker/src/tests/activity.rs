@@ -231,7 +231,8 @@ async fn a_tool_call_long_after_an_interruption_is_new_work() {
 async fn a_tool_call_changes_nothing_that_is_stored() {
     let mut fixture = Fixture::new();
     report(&fixture, "prompt").await;
-    // The store empties its log after replying to its first write, and before it takes a second.
+    // The store empties SQLite's write-ahead log after replying to its first write, and before it
+    // takes a second. This second report makes sure that the log is at rest before it is read.
     report(&fixture, "tool a").await;
     fixture.changes();
     let log = fixture.broker.dir().database_path().with_extension("db-wal");
@@ -342,6 +343,8 @@ proptest! {
 
 #[tokio::test]
 async fn a_hook_that_its_agent_has_timed_out_leaves_the_wait_open() {
+    // A hook that exits early means that the user refused in the terminal. One that exits after an
+    // hour was timed out by its agent, whose own prompt is still open.
     for (age, state, cards) in
         [(MINUTE, AgentState::Idle, ""), (HOUR, AgentState::Waiting, "wants a")]
     {

@@ -113,7 +113,9 @@ proptest! {
             let mut fixture = Fixture::new();
             let reference = Fixture::new();
             let mut machine = Machine::new(&fixture);
+            // A report that is held back until after the next one.
             let mut late = None;
+            // How many waits the reference opened. Catching up must not alert more often than that.
             let mut opened = 0;
             for (step, outcome) in &story {
                 fixture.advance(MINUTE);
@@ -124,6 +126,7 @@ proptest! {
                 match outcome {
                     ReportOutcome::Delivered => machine.deliver(&fixture, report).await,
                     ReportOutcome::Overtaken => late = Some(report),
+                    // A hook that gets no reply marks its state to win over the broker's.
                     ReportOutcome::Lost => machine.0.overrule_broker(),
                     ReportOutcome::ReplyLost => {
                         fixture.broker.handle_report(report).await.unwrap();

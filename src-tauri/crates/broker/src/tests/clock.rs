@@ -43,6 +43,7 @@ async fn an_agent_is_woken_without_waiting_for_the_clock_to_catch_up() {
         let message = MessageRequest { message: "m".to_owned(), sender: None, caller: None };
         let requester = Requester::local(CallerRole::Agent);
         fixture.broker.send_message(requester, "a".parse().unwrap(), message, None).await.unwrap();
+        // The wake-up is not due yet. Setting the clock back must not postpone it by a day.
         assert!(fixture.broker.due_wake_ups(Vec::new()).await.unwrap().0.is_empty());
         fixture.rewind(DAY);
         let (mut due, _) = fixture.broker.due_wake_ups(Vec::new()).await.unwrap();

@@ -28,6 +28,7 @@ async fn a_full_registry_accepts_new_agents_only_from_local_hooks() {
             .register(Registration { agent_id: id.parse().ok(), ..detached }, CallerRole::Agent)
     };
     register("last").await.unwrap();
+    // A new agent is refused now, but a known one can register again.
     let refusal = register("more").await.unwrap_err().to_string();
     assert!(refusal.contains("at most 10000 agents"), "{refusal}");
     register("last").await.unwrap();

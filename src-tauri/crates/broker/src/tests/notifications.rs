@@ -37,6 +37,7 @@ async fn a_closed_notification_frees_its_key_and_cannot_reopen_once_the_key_is_r
 
 #[tokio::test]
 async fn sticky_notifications_follow_the_settings_and_are_listed_oldest_first() {
+    // A duration of 0 makes a toast stay until it is dealt with.
     let fixture = Fixture::with_config(json!({"toastDurations": {"success": 0}}));
     let mut sent = Vec::new();
     for kind in ["blocked", "info", "success", "blocked", "input_required"] {
@@ -66,6 +67,8 @@ async fn repeating_a_submission_or_a_status_announces_nothing() {
     assert_eq!(fixture.broker.set_status("once".into(), Status::Dismissed).await.unwrap(), closed);
     assert_eq!(fixture.changes(), []);
 
+    // By now the notification has been deleted from the history, but its idempotency key is still
+    // known.
     fixture.advance(DAY * 31);
     fixture.broker.run_housekeeping().await.unwrap();
     assert_eq!(submit(&fixture).await.unwrap_err().code(), ErrorCode::Conflict);
@@ -94,6 +97,7 @@ async fn the_overview_has_the_longest_wait_and_the_latest_update_first() {
         .chain(&overview.recent)
         .map(|notification| &*notification.title)
         .collect();
+    // The waits `a` and `c` come oldest first, and then the updates `d` and `b`, newest first.
     assert_eq!((&*titles, overview.summary.waiting, overview.summary.active), ("acdb", 2, 4));
 }
 
@@ -102,6 +106,7 @@ async fn age_dismisses_updates_and_prunes_history_but_never_ends_a_wait() {
     let fixture = Fixture::with_config(json!({"historyRetentionDays": 2}));
     fixture.send(json!({"title": "wait", "type": "input_required"})).await;
     fixture.send(json!({"title": "news"})).await;
+    // The times add up. An update is dismissed after a day, and deleted two days after that.
     for (time, rows) in [
         (HOUR * 23, &["wait active", "news active"][..]),
         (HOUR, &["wait active", "news dismissed"]),

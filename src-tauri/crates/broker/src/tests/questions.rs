@@ -77,6 +77,8 @@ async fn every_read_applies_expiry() {
 async fn a_question_is_withdrawn_only_when_its_last_holder_is_gone() {
     let fixture = Fixture::new();
     let (question, _) = ask(&fixture, "a").await;
+    // `true` registers a holder, the process that the answer is for. In `cancel_question` it means
+    // "unless held".
     let holder = fixture.broker.register_waiter(question.id, true);
     fixture.broker.handle_holder_exit(question.id).await.unwrap();
     fixture.broker.cancel_question(question.id, true).await.unwrap();

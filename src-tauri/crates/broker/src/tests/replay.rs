@@ -67,6 +67,8 @@ async fn a_record_queued_after_the_clock_was_set_back_counts_as_newer() {
         record(&fixture, MINUTE, Submission::Resolve(NotificationRef::Key("b".into()))),
     ];
     fixture.broker.replay(after).await.unwrap();
+    // This queue spans the change of the clock. `stale` and `before` are now dated in the future,
+    // and the last record counts as newer because it follows them.
     let across =
         vec![stale, before, queued(&fixture, MINUTE, json!({"title": "new c", "key": "c"}))];
     fixture.broker.replay(across).await.unwrap();

@@ -92,5 +92,6 @@ fn choice_ids(question: &Question, typed: &str) -> String {
         choices.iter().find(|choice| choice.id == word).or_else(loosely).map(|choice| &*choice.id)
     };
     let several = || Some(typed.split(',').map(id_of).collect::<Option<Vec<_>>>()?.join(","));
+    // The whole text is tried first, since a label may contain a comma.
     id_of(typed).map(str::to_owned).or_else(several).unwrap_or_else(|| typed.to_owned())
 }

@@ -44,10 +44,13 @@ impl LinkClaim {
                 None if began.elapsed() > ACQUIRE_TIMEOUT => {
                     return Err(ValidationError::new("another link to that machine is live"));
                 }
+                // Ask the holder to exit. It does so only if it serves the same link.
                 None => private::replace(&takeover_file, link.as_bytes()).map_err(failed)?,
             }
             std::thread::sleep(Duration::from_millis(100));
         };
+        // Withdraw the request, if one was made, or this process would take it for a newer far
+        // end's and exit.
         let _ = fs::remove_file(&takeover_file);
         let listener = socket::listen(&socket).map_err(|error| {
             ValidationError::new(format!("could not listen on {}: {error}", socket.display()))

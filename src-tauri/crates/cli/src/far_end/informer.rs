@@ -25,6 +25,7 @@ const TOLERATED_FAILURES: u32 = 2;
 pub fn run(dir: &DataDir, requests: &Receiver<()>, tried: &OnceLock<()>) {
     let queue = Queue::new(dir);
     let files = SessionFiles::for_data_dir(dir);
+    // The informer reaches the broker as any sender does, through this process's own socket.
     let client = Client::new(Endpoint::Link(dir.link_socket_path()), None);
     // Whether the broker is waiting for a `CaughtUp` message.
     let mut is_awaited = true;
@@ -32,8 +33,10 @@ pub fn run(dir: &DataDir, requests: &Receiver<()>, tried: &OnceLock<()>) {
     let mut caught_up_at = Instant::now();
     loop {
         // Catching up each hour also removes the files of the agents that have died.
+        // A hook that could not reach the broker leaves the "missed" flag file.
         let is_due = is_awaited || files.has_missed_flag() || caught_up_at.elapsed() > HOUR;
         let should_send_states = is_due && !has_own_desktop(dir);
+        // The offline queue is delivered in every round, and `send_all` adds the sessions' states.
         let outcome = if should_send_states {
             catch_up::send_all(dir, &client)
         } else {
@@ -48,6 +51,8 @@ pub fn run(dir: &DataDir, requests: &Receiver<()>, tried: &OnceLock<()>) {
         match outcome {
             Ok(()) if is_awaited => {
                 if should_send_states {
+                    // Hooks that are still looking for a broker report their own prompts, so the
+                    // broker's list is incomplete until they have done so.
                     files.wait_for_reporting_hooks();
                 }
                 send_message(FromFarEnd::CaughtUp);

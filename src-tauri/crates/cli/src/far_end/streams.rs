@@ -60,6 +60,7 @@ impl Streams {
     fn forward_to_broker(&self, stream: u32, socket: &Arc<Socket>) {
         let mut chunk = [0; 16 << 10];
         while let Ok(count @ 1..) = interrupts::retry(|| (&**socket).read(&mut chunk)) {
+            // The insertion finds no earlier entry only for the connection's first chunk.
             if self.lock().insert(stream, Arc::clone(socket)).is_none() {
                 send_message(FromFarEnd::Open { stream });
             }

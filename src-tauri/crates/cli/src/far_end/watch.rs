@@ -89,6 +89,8 @@ impl AgentWatch {
             |event, age| send_message(FromFarEnd::Observed { agent: agent.clone(), event, age });
         if let Some(file) = &mut self.status_file {
             file.refresh();
+            // A change is reported one poll after it was read, so that it has had `SETTLE_DELAY` to
+            // settle.
             while self.has_settled
                 && let Some(Observation { event, at }) = file.pop_settled()
             {

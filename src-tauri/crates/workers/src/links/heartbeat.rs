@@ -64,6 +64,7 @@ impl Heartbeat<'_> {
 
     /// Pings once. If the answer is late, reports the link as silent until the answer comes.
     async fn ping(&mut self) {
+        // Any frame that arrives from now on counts as the answer.
         self.frame_arrived.mark_unchanged();
         let mut answer = pin!(async {
             let _ = self.outbound.send(Frame::Message(ToFarEnd::Ping)).await;

@@ -136,6 +136,7 @@ async fn read_greeting(
         }
         *last_line = std::mem::take(&mut line);
     }
+    // `limit` is how many of `MAX_BANNER_BYTES` are left.
     Err(match input.limit() {
         0 => io::Error::new(
             io::ErrorKind::InvalidData,
@@ -160,6 +161,7 @@ impl LinkProcess {
         words: &[String],
     ) -> io::Result<(Self, BufReader<ChildStdout>, ChildStdin)> {
         let mut command = Command::from(tool::command(link.program())?);
+        // The variable stops ssh from opening a password dialog at each attempt.
         command.args(&words[1..]).env("SSH_ASKPASS_REQUIRE", "never").kill_on_drop(true);
         // In its own process group, the child cannot prompt on the broker's terminal.
         #[cfg(unix)]
@@ -183,6 +185,7 @@ impl LinkProcess {
 
     /// Explains why the link ended, quoting the child's error message if it printed one.
     pub async fn diagnose_disconnect(mut self, error: &io::Error) -> LinkError {
+        // This end gave up on the connection, so the child has no error to add.
         if matches!(error.kind(), io::ErrorKind::InvalidData | io::ErrorKind::TimedOut) {
             return LinkError::down(&self.link, error.to_string());
         }
@@ -242,6 +245,7 @@ async fn capture_stderr_tail(mut errors: ChildStderr, stderr: watch::Sender<Vec<
     let mut chunk = [0; 1024];
     while let Ok(count @ 1..) = errors.read(&mut chunk).await {
         stderr.send_modify(|stderr| {
+            // Keep one chunk's length of the earlier output, so that a split line stays whole.
             stderr.drain(..stderr.len().saturating_sub(chunk.len()));
             stderr.extend_from_slice(&chunk[..count]);
         });

@@ -133,6 +133,7 @@ impl<'a> LinkSession<'a> {
                 },
                 Some(FarEndRequest { build_message, reply }) = requests.recv() => {
                     self.last_call_id = self.last_call_id.wrapping_add(1);
+                    // Forget the calls whose callers have given up.
                     self.pending_calls.retain(|_, reply| !reply.is_closed());
                     self.pending_calls.insert(self.last_call_id, reply);
                     Some(build_message(self.last_call_id))
@@ -227,6 +228,7 @@ impl Drop for LinkSession<'_> {
 async fn forward_to_far_end(stream: u32, mut reader: ReadHalf<DuplexStream>, outbound: Outbound) {
     let mut bytes = Vec::with_capacity(1024);
     while let Ok(1..) = reader.read_buf(&mut bytes).await {
+        // `split_off(0)` takes the bytes, and leaves the buffer empty for the next read.
         let _ = outbound.send(Frame::Data(stream, bytes.split_off(0))).await;
     }
     let _ = outbound.send(Frame::Message(ToFarEnd::Close { stream })).await;

@@ -34,6 +34,7 @@ impl Timer {
         source.set_event_handler_f(ring);
         source.set_cancel_handler_f(release);
         let nanos = i64::try_from(duration.as_nanos()).unwrap_or(i64::MAX);
+        // An interval of `FOREVER` makes the timer fire once. The 0 is the leeway.
         source.set_timer(DispatchTime::WALLTIME_NOW.time(nanos), DispatchTime::FOREVER.0, 0);
         source.activate();
         Self(source)

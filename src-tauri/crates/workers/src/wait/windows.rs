@@ -45,6 +45,7 @@ impl Timer {
             return Err(io::Error::last_os_error());
         }
         // SAFETY: the handle is open, and the due time is read during the call.
+        // The zeros ask for no repetition, and for no tolerated delay.
         unsafe { SetThreadpoolTimer(handle, &due, 0, 0) };
         Ok(Self { handle, rung })
     }

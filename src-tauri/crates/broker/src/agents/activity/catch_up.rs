@@ -98,6 +98,7 @@ impl Transaction<'_> {
                 return Ok(());
             }
             Some(agent) => agent,
+            // `record_session_end` stored this id, so the end has been handled already.
             None if self.db.submission_result(&state.revision.origin.into())?.is_some() => {
                 return Ok(());
             }
@@ -122,6 +123,7 @@ impl ActivityUpdate<'_, '_> {
         // Only what this report's own event raises counts as its notification.
         self.last_notification = None;
         if is_continued {
+            // `false`: do not notify.
             return self.apply(&Event::Resumed, &report.id, false);
         }
         if let Event::Waiting(wait) = &report.event {
@@ -188,6 +190,9 @@ impl ActivityUpdate<'_, '_> {
         let Activity { state, prompted_at, .. } = *ours;
         let outcome = outcome_key(self.identity);
         self.resolve_outdated(|card: &Notification| {
+            // The outcome card says "finished" or "failed". It stays while the turn has ended that
+            // way, and goes once the agent works again. Otherwise a card is outdated if the user
+            // has prompted the agent since.
             let is_outcome = card.scope == Scope::Hook && card.key.as_ref() == Some(&outcome);
             match state {
                 AgentState::Finished | AgentState::Failed if is_outcome => false,
@@ -252,6 +257,7 @@ impl ActivityUpdate<'_, '_> {
             && let Some(card) = self.tx.db.notification(card)?.filter(Notification::is_active)
             && let Some(draft) = self.draft_card(wait).and_then(|card| draft_question(wait, &card))
         {
+            // The card has lost its question, so ask again on it. `false`: the card is not new.
             self.question = Some(self.tx.ask_on_card(card, draft, false)?);
         }
         Ok(())

@@ -36,6 +36,7 @@ impl ActivityUpdate<'_, '_> {
         let draft = MaskedDraft::new(draft);
         let changed =
             self.tx.compose_notification(card.id, draft, &self.sender, Some(&card), self.tx.now);
+        // `false`: the card is not new, so the user is not alerted again.
         Ok(Some(self.tx.save_notification(changed, false)?.id))
     }
 
