@@ -42,6 +42,8 @@ fn finishes_only_after_the_slow_request(agent: &CodingAgent<'_>, api: &Api, begi
 /// keeps the turn going once if `block` exists.
 fn start_counting_stops(home: &Home, agent: &CodingAgent<'_>, arguments: &[&str]) {
     home.write("stops", "");
+    // Exit code 2 makes Claude Code go on, with the hook's standard error as its prompt. `rm`
+    // succeeds only once.
     let command =
         r"echo >>~/stops; if rm ~/block 2>/dev/null; then printf '\n%%slow\n' >&2; exit 2; fi";
     configure(home, |settings| {
@@ -102,6 +104,7 @@ fn claude_code_finishes_once_at_the_true_end() {
     // Neither an idle teammate nor a dev server delays the notification of a turn's end, or hides
     // an interruption.
     use_tool(&agent, "Bash", json!({"command": "sleep 1000", "run_in_background": true}));
+    // The four cases above, and this turn.
     wait_until("the end", || api.titles("") == [FINISHED; 5]);
     agent.send_prompt("%slow");
     agent.wait_for_slow_request();
@@ -206,6 +209,7 @@ fn print_mode_waits_only_while_someone_can_answer() {
     assert_eq!(["no-broker", "nobody", "allowed"].map(exists), [false, false, true]);
 
     assert_eq!(print("%fail 500").wait().code(), Some(1));
+    // An overview lists the agents' states before the `|`, so this means that no agent is left.
     wait_until("its row to leave", || api.overview().starts_with('|'));
     let failures = api.get("/v1/notifications?type=error");
     assert_eq!(failures.as_array().unwrap().len(), 1);

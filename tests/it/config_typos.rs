@@ -25,6 +25,7 @@ fn no_state_of_the_file_cuts_senders_off() {
     let path = home.data_path("config.json");
     let good = home.read(&path);
     let without_token = json!({"port": home.port}).to_string();
+    // The file is broken by a missing comma, empty, deleted, and then valid but without the token.
     for content in [Some(&*good.replacen(',', "", 1)), Some(""), None, Some(&without_token)] {
         match content {
             Some(content) => home.write(&path, content),

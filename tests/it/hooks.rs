@@ -141,6 +141,7 @@ fn a_waiting_hook_outlives_a_crash_of_the_broker_and_a_dead_one_loses_its_button
         home.start_hook("claude", &with_command(claude_payload("PermissionRequest"), command))
     });
     home.api().wait_for_pending::<2>();
+    // Dropping kills both the broker and the second hook.
     drop((daemon, dead));
 
     let (_daemon, api) = (home.start_daemon(), home.api());
@@ -179,6 +180,7 @@ fn several_questions_are_asked_in_turn() {
 fn bad_input_ends_quietly_with_its_cause_in_the_log() {
     let home = Home::default();
     let (_daemon, api) = (home.start_daemon(), home.api());
+    // This is over the payload's limit of 64 MiB.
     let huge = format!("{{\"a\":\"{}", "x".repeat(65 << 20));
     for (words, input, cause) in [
         (&["claude"][..], "", "empty or cut off"),
@@ -277,6 +279,7 @@ fn cursor_is_reported_once_though_it_also_runs_claudes_hooks() {
     }
     let all = api.get("/v1/notifications");
     assert_eq!(api.overview(), "finished | Cursor finished");
+    // There is one notification, and it was never updated, so the second `stop` changed nothing.
     assert_eq!(
         json!([all[0]["agent"], all[0]["message"], all[0]["updatedAt"], all[1]]),
         json!(["cursor", "Done it", all[0]["createdAt"], null])

@@ -152,6 +152,8 @@ mod windows {
     fn a_file_that_its_agent_has_open_is_still_replaced() {
         let home = home_without_agents();
         home.write(SETTINGS, "{}");
+        // Windows refuses to replace an open file. The backup is made just before that step, so the
+        // file is held until the installer has been retrying for a while.
         let reader = std::fs::File::open(home.path().join(SETTINGS)).unwrap();
         let installing = home.start(&mut home.agentnotify(&["install", "claude"]));
         agentnotify_tests::wait_until("the backup", || home.data_path("backups").exists());
@@ -202,6 +204,8 @@ mod unix {
 
         fs::remove_file(&link).unwrap();
         assert_contains(&home.doctor_check("cursor"), "which does not exist");
+        // The program is replaced by a script that prints its number of arguments and the
+        // arguments.
         write_script(&home, link.to_str().unwrap(), "#!/bin/sh\necho \"$#: $*\"");
         let hooks: Value = serde_json::from_str(&home.read(".cursor/hooks.json")).unwrap();
         let line = hooks["hooks"]["stop"][0]["command"].as_str().unwrap();

@@ -105,6 +105,7 @@ fn a_reset_names_the_agent_that_had_stopped_on_the_limit() {
     claude.cli(&["install", "claude"]).text();
     let _daemon = home.start_daemon();
     claude.start();
+    // The limit is used up, and resets in 12 seconds.
     claude.set_limits(QuotaLimits::resetting_in(12, 100, 17));
     claude.send_prompt("%fail 429");
     let about_quota = || {
@@ -166,6 +167,8 @@ fn the_users_own_status_line_works_whatever_state_agentnotify_is_in() {
     const OWN: &str = "printf '\\033[1m%s ' \"$MARK\"; cat; echo trouble >&2; exit 3 # mine";
     let home = Home::default();
     let line = installed_status_line(&home, Some(OWN));
+    // Runs the installed line and the user's own with the same input, and compares all that they
+    // produce. `variable` is set to 1, so "UNUSED" stands for no variable.
     let is_as_before = |line: &str, variable: &str, input: &[u8]| {
         let [ours, own] = [line, OWN].map(|line| {
             let mut shell = home.command("sh");
@@ -243,6 +246,7 @@ fn an_alert_that_could_not_be_stored_is_raised_later_and_once() {
     let _daemon = home.start_daemon();
     let api = home.api();
     let database = rusqlite::Connection::open(home.data_path("broker.db")).unwrap();
+    // A trigger makes every insert fail, as a full disk would.
     let refusal = "CREATE TRIGGER refusal BEFORE INSERT ON notifications
         BEGIN SELECT RAISE(FAIL, 'the disk is full'); END";
     database.execute_batch(refusal).unwrap();
@@ -263,6 +267,7 @@ fn an_alert_is_not_repeated_after_a_restart_although_the_first_save_failed() {
     // After this look at the folders, the broker has nothing to save by itself.
     api.post("/v1/quota/refresh", json!({})).expect_status(200);
     let _ = std::fs::remove_file(&file);
+    // A folder in the file's place makes saving fail.
     std::fs::create_dir(&file).unwrap();
     api.post(READINGS_PATH, nearly_used_up()).expect_status(500);
     std::fs::remove_dir(&file).unwrap();

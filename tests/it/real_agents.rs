@@ -103,6 +103,7 @@ fn a_click_on_the_toast_lets_claude_code_run_its_command() {
     let scope = "Always: Allow this command for the rest of the session";
     assert!(toast.body.starts_with(&format!("touch clicked\n{scope}\nwebshop · ")), "{toast:?}");
     assert_eq!(toast.buttons, ["Allow", "Always", "Deny"]);
+    // The number counts from the right, so 2 is Allow.
     click_toast_button(&desktop, 2);
     toasts.wait_for_toast("Claude Code finished");
     assert!(agent.project().join("clicked").exists());
@@ -134,6 +135,7 @@ fn codex_gets_its_prompt_back_when_the_user_goes_to_its_terminal() {
     let why = |index: usize| {
         api.decisions(questions[index]["notification_id"].as_str().unwrap()).join("\n")
     };
+    // The list is newest first.
     assert_contains(&why(1), "since you went to its terminal");
     assert_contains(&why(0), "since you were looking at it");
 }

@@ -48,6 +48,7 @@ fn wait_for_no_terminal(api: &Api, overview: &str) {
 #[track_caller]
 fn wait_for_a_jump_to(home: &Home, agent: &CodingAgent<'_>) {
     let api = home.api();
+    // Another window is selected first, so that only a jump brings back window 0, the agent's.
     agent.tmux(&["new-window", "cat"]);
     wait_until("a jump to its terminal", || {
         home.cli(&["jump", api.get("/v1/notifications")[0]["id"].as_str().unwrap()]);
@@ -158,6 +159,8 @@ fn of_requests_that_are_open_at_once_a_card_answers_only_its_own() {
     let home = Home::default();
     let (_daemon, api, agent) = (home.start_daemon(), home.api(), shared_server_codex(&home));
     agent.start();
+    // ` ;; ` separates commands that run at once. Two are identical, and only one of those is
+    // allowed.
     agent.send_prompt("%run echo twin >> ran ;; echo other >> ran ;; echo twin >> ran");
     let mut questions = api.wait_for_pending::<3>();
     questions.sort_by_key(|question| question["prompt"].to_string());

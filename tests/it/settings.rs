@@ -20,6 +20,7 @@ fn config_set_applies_at_once_or_changes_the_file_and_a_bad_value_changes_nothin
     );
     set("pauseNotifications", "true").text();
     assert!(api.get("/v1/status")["pause"].is_object());
+    // Null restores the default of 7 seconds.
     assert_eq!(["9", "null"].map(|value| set("toastDurations.info", value).json()), [9, 7]);
     assert_eq!(set("hotkey", "null").text(), "null\n");
 
@@ -91,6 +92,7 @@ fn the_agents_token_is_refused_on_the_operators_routes() {
             refused += 1;
         }
     }
+    // This guards against a filter that matches nothing. It is a lower bound, not the exact number.
     assert!(refused >= 15, "{refused}");
 }
 
@@ -104,6 +106,7 @@ fn a_link_signs_one_browser_in_also_with_the_port_taken() {
         link.strip_prefix("http://127.0.0.1:").unwrap().split_once("/ui/#signin=").unwrap();
     let browser = |token: &str| Api::new(port.parse().unwrap(), token);
 
+    // The link's code is no token. It must be exchanged for one, which works only once.
     browser(code).send("GET", "/v1/settings", &[], "").expect_status(401);
     let redeem = || browser("").post("/ui/session", json!({"code": code}));
     let session = browser(redeem().expect_status(200)["token"].as_str().unwrap());

@@ -62,6 +62,7 @@ fn standard_input_in_another_encoding_is_refused_and_not_guessed() {
     assert_eq!(send(b"\xff\xfeo\0k\0").json()["message"], "ok");
     // The limit of what is read falls inside one of these characters.
     let long = send("€".repeat(400_000).as_bytes()).json();
+    // The message is shortened to its limit of 4000 characters.
     assert_eq!(long["message"], "€".repeat(3999) + "…");
 }
 

@@ -74,6 +74,7 @@ fn the_command_prints_tables_and_csv_and_refuses_what_it_cannot_read() {
 fn unreadable_logs_are_reported_also_without_usage_and_with_csv() {
     let home = Home::default();
     let _daemon = home.start_daemon();
+    // A count with a fraction makes the line malformed.
     let line = json!({"type": "assistant", "message": {"usage": {"input_tokens": 120.0}}});
     home.write(".claude/projects/shop/a.jsonl", format!("{line}\n{line}\n"));
     home.write(".codex/sessions/rollout-a.jsonl.zst", "not compressed");
@@ -83,6 +84,7 @@ fn unreadable_logs_are_reported_also_without_usage_and_with_csv() {
         assert_contains(output, "2 lines could not be read.");
         assert_contains(output, "1 log could not be read.");
     }
+    // Standard output has only the CSV's header.
     assert_eq!((csv.code, csv.stdout.lines().count()), (0, 1));
 }
 

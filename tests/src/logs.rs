@@ -90,6 +90,8 @@ impl LogGenerator {
                     "ephemeral_5m_input_tokens": write - write / 2,
                 },
             });
+            // Claude Code writes a line for each content block of a response, all with the same
+            // usage.
             for _ in 0..=self.random(2) {
                 let content = json!([{"type": "text", "text": self.filler_text(600)}]);
                 let message = json!({
@@ -163,6 +165,7 @@ impl LogGenerator {
                 "tool": 0,
                 "total": input + read + output,
             });
+            // Gemini CLI writes a message again when it changes.
             for _ in 0..2 {
                 lines.push(json!({
                     "id": format!("{id}-{response}"),

@@ -18,6 +18,7 @@ pub fn run() {
     // An idle process stands in for Claude Code.
     let agent = home.start(home.command("sleep").arg("600"));
     home.set_env("CLAUDE_PID", agent.id().to_string());
+    // The file only makes Claude Code's folder of status files exist.
     home.write(".claude/sessions/none", "");
     let daemon = home.start_daemon();
     for (work, name) in

@@ -80,6 +80,7 @@ fn measure_ccusage(home: &Home, known: &logs::DailyTotals) -> Cost {
         .next()
         .unwrap();
     let mut command = home.command("time");
+    // `%M` prints the peak resident memory in KiB, on standard error.
     command.args(["--format=%M"]).arg(native.path().join("bin/ccusage"));
     let (time, outcome) =
         timed(|| command.args(["daily", "--json", "--offline", "--timezone", "UTC"]).run());

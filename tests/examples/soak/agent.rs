@@ -207,6 +207,8 @@ impl<'a> Agent<'a> {
             self.run_hook("PostToolUse", json!({}));
         }
         let stop = |again| json!({"last_assistant_message": marker, "stop_hook_active": again});
+        // The hook blocks the turn's end when the agent has messages, as a real agent would be made
+        // to read them.
         if self.run_hook("Stop", stop(false)).contains(r#""decision":"block""#) {
             self.read_inbox();
             self.run_hook("Stop", stop(true));
@@ -231,6 +233,7 @@ impl<'a> Agent<'a> {
         while !was_allowed && hook.try_wait().unwrap().is_none() {
             std::thread::sleep(Duration::from_millis(20));
             let pending = self.world.request(&self.world.operator, &Request::get(&path));
+            // The closing quote keeps a marker from matching a longer one that starts with it.
             let is_its = |question: &&Value| question.to_string().contains(&format!("{marker}\""));
             let pending = pending.expect_status(200);
             let question = pending.as_array().unwrap().iter().find(is_its);

@@ -27,6 +27,7 @@ pub fn check_deliveries(world: &World, kills: usize) -> CheckResult {
     let mut problems = Vec::new();
     for (marker, expectation) in expectations.iter() {
         let mut keys = received.get(marker).cloned().unwrap_or_default();
+        // Attempts under one idempotency key count as one delivery.
         keys.dedup();
         let due = if expectation.goes_to_webhook { expectation.copies.clone() } else { 0..=0 };
         if !due.contains(&keys.len()) {

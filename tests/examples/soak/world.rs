@@ -56,6 +56,7 @@ pub fn home_on(disk: &Path) -> Home {
     home.write(home.data_path("config.json"), config);
     // A hook that gives up on a busy machine says nothing, and would count as a loss.
     home.write(".config/agent-notify/config.toml", "[inbox]\ntimeout_ms = 10000\n");
+    // The file only makes Claude Code's folder of status files exist.
     home.write(".claude/sessions/none", "");
     home.set_env("AGENTNOTIFY_KEYCHAIN", "off");
     home
@@ -134,6 +135,7 @@ impl<'a> World<'a> {
 pub struct Request<'a> {
     pub method: &'a str,
     pub path: &'a str,
+    /// The request's `Idempotency-Key`, which makes a retry safe.
     pub key: Option<&'a str>,
     pub body: Value,
 }

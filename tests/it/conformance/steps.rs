@@ -193,6 +193,7 @@ pub fn asks_a_question(session: &Session<'_>) -> &'static str {
 pub fn quits(session: &Session<'_>) -> &'static str {
     let earlier_titles = session.api.titles("");
     session.agent.quit();
+    // An overview lists the agents' states before the `|`, so this means that no agent is left.
     wait_until("its row to leave", || session.api.overview().starts_with('|'));
     assert_eq!(session.api.titles(""), earlier_titles);
     "Row leaves"

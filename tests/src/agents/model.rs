@@ -167,6 +167,8 @@ fn hold_reply(mut stream: &TcpStream, state: &Mutex<ModelState>) -> io::Result<(
     stream.set_read_timeout(Some(Duration::from_millis(20)))?;
     let releases = state.lock().unwrap().releases;
     state.lock().unwrap().held_replies += 1;
+    // The agent sends nothing more, so a read that times out means that the connection is still
+    // open.
     let mut is_open = || stream.read(&mut [0]).is_err_and(|error| is_timeout(&error));
     while is_open() && state.lock().unwrap().releases == releases {}
     state.lock().unwrap().held_replies -= 1;

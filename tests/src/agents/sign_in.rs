@@ -49,6 +49,7 @@ impl CodingAgent<'_> {
             "exp": TOKEN_EXPIRES_AT,
             "https://api.openai.com/auth": account,
         });
+        // A JWT with an empty header (`e30` is `{}` in base64) and a dummy signature.
         let token = format!("e30.{}.x", URL_SAFE_NO_PAD.encode(claims.to_string()));
         let tokens = json!({
             "id_token": token,

@@ -27,7 +27,8 @@ pub struct SettingsState {
     current: watch::Sender<CurrentSettings>,
     /// Locked from reading the file to announcing what it says.
     file: Mutex<SettingsFile>,
-    /// The file's problems that were last reported to the user. `None` before the first reload.
+    /// The file's problems that were last reported to the user. `None` before the first reload. A
+    /// reload holds this async lock throughout, so that two reloads cannot report out of order.
     reported_problems: tokio::sync::Mutex<Option<Vec<String>>>,
 }
 

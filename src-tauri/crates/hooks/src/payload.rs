@@ -166,6 +166,8 @@ mod tests {
 
     #[test]
     fn a_large_object_is_read_though_each_piece_could_be_its_last() {
+        // A reader that tried to parse the input after each piece that ends in `}` would take
+        // quadratic time here.
         let braces = "}".repeat(2 << 20);
         let json = json!({"tool_response": [braces], "message": braces}).to_string();
         let pipe = &mut OpenPipe(json.as_bytes().chunks(32));

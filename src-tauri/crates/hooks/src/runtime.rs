@@ -46,6 +46,7 @@ pub fn for_command(ancestry: &[Process]) -> Runtime {
             .unwrap_or(usize::MAX)
     };
     runtimes
+        // `false` sorts first, so Codex wins when the distances are equal.
         .min_by_key(|runtime| (distance(runtime), runtime.kind != RuntimeKind::Codex))
         .unwrap_or_default()
 }

@@ -175,12 +175,14 @@ impl SessionFile {
         if let Some(state) = stored.as_mut().filter(|state| state.caller.runtime.shared) {
             state.note_exits(process::is_running);
         }
-        // A session that reports after its end has been resumed, or has outlived its terminal.
+        // If the stored session has ended and yet reports, it has been resumed or has outlived its
+        // terminal, so it starts with a new state.
         let mut state = stored
             .filter(|state| state.ending.is_none() || report.event == Event::Ended)
             .unwrap_or_else(|| SessionState::new(random::id(), report.caller.clone(), now()));
 
         let Event::Waiting(wait) = &report.event else {
+            // Only a hook that reports a wait stays running, so any other counts as gone.
             let effects = state.apply(report, HookState::Gone, now());
             if effects.revisions.before != effects.revisions.after {
                 write_state(&mut file, &state).file_context("write", &self.path)?;

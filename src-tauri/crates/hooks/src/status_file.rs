@@ -225,6 +225,7 @@ impl StatusFile {
     /// Ends the silence before a line of a chat, and begins the one after it.
     fn begin_silence(&mut self, silence: Silence, at: Timestamp) {
         self.pending.retain(|it| !matches!(it.event, Event::Waiting(_)));
+        // The silence had already been reported as a wait, and this line ends that wait.
         if self.silent_wait.take().is_some_and(|since| since <= at) {
             self.pending.push(Observation { event: Event::Unblocked { call: None }, at });
         }
@@ -335,6 +336,7 @@ mod tests {
             write_and_read(r#"{"status":"waiting","waitingFor":"permission prompt"}"#),
             None
         );
+        // Backdating the status stands in for waiting out the delay.
         status.state_seen_at -= PROMPT_DELAY;
         assert!(matches!(status.pop_settled().unwrap().event, Event::Waiting(_)));
     }
@@ -387,6 +389,8 @@ mod tests {
             status.state_seen_at -= PROMPT_DELAY;
             Vec::from_iter(std::iter::from_fn(|| status.pop_settled()).map(|it| it.event))
         };
+        // The numbers are seconds ago. A request counts as a wait after 120 seconds without a
+        // reply.
         let request = line("user", "", 300);
         let blocked = line("warning", "Agent execution blocked", 9);
         let switched = line("info", "Switched to fallback model", 9);

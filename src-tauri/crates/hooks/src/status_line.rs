@@ -34,6 +34,7 @@ pub fn parse_reading(payload: &Value) -> Option<StatusLineReading> {
 
     let time_since_modified =
         |transcript| std::fs::metadata(transcript).ok()?.modified().ok()?.elapsed().ok();
+    // Collecting the components drops a trailing slash, so that one folder has one id.
     let normalize = |folder| Some(PathBuf::from_iter(&std::path::absolute(folder).ok()?));
     Some(StatusLineReading {
         folder: non_blank_env("CLAUDE_CONFIG_DIR")
@@ -41,6 +42,8 @@ pub fn parse_reading(payload: &Value) -> Option<StatusLineReading> {
             .map(|it| it.display().to_string()),
         sign_in: None,
         session: payload["session_id"].as_str()?.to_owned(),
+        // The payload has no id for a response. This total grows with each one, and so stands in
+        // for it.
         response: payload["cost"]["total_api_duration_ms"].as_f64().unwrap_or(0.0) as u64,
         idle_seconds: payload["transcript_path"]
             .as_str()

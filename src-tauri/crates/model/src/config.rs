@@ -137,6 +137,7 @@ impl Config {
     pub fn from_json(json: &Value) -> Result<(Self, Vec<ValidationError>), ValidationError> {
         let file = Fields::from_value(json, "the file")?;
         let mut warnings = Warnings::default();
+        // The arguments are the key, its lowest and highest valid value, and its default.
         let mut number = |name, min, max, default| {
             warnings.ok_or_warn(file.whole_number(name, min, max)).unwrap_or(default)
         };

@@ -31,6 +31,8 @@ pub fn reveal_hidden(text: &str) -> String {
     let mut takes_joiner = false;
     while let Some(c) = chars.next() {
         let next = chars.peek().copied();
+        // A keycap emoji is an ASCII character, this selector and U+20E3, so there the selector
+        // follows ASCII.
         let is_keycap = c == '\u{fe0f}' && next == Some('\u{20e3}');
         let is_kept_selector = is_variation_selector(c) && (takes_selector || is_keycap);
         let is_kept_joiner = matches!(c, '\u{200c}' | '\u{200d}') && takes_joiner;

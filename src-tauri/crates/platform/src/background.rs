@@ -30,6 +30,8 @@ mod system {
     use std::os::unix::process::CommandExt;
 
     pub fn detach(command: &mut super::Command) {
+        // The child leads a new process group, whose id is its pid. `kill_with_descendants` relies
+        // on that.
         command.process_group(0);
     }
 
@@ -131,6 +133,8 @@ mod system {
         let mut status = SYSTEM_POWER_STATUS::default();
         // SAFETY: it writes only to the structure that it is given.
         let is_known = unsafe { GetSystemPowerStatus(&mut status) } != 0;
+        // The first value means that the computer is off mains power, and the second that battery
+        // saver is on.
         is_known && (status.ACLineStatus == 0 || status.SystemStatusFlag == 1)
     }
 }
@@ -153,6 +157,8 @@ mod tests {
 
     #[test]
     fn killing_a_launcher_also_kills_the_program_that_it_started() {
+        // `; true` keeps the shell from replacing itself with `cat`. The program waits for input,
+        // which is kept open.
         let (shell, arguments) =
             if cfg!(windows) { ("cmd", ["/c", "cmd"]) } else { ("sh", ["-c", "cat; true"]) };
         let mut command = Command::new(shell);

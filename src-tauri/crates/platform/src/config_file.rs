@@ -67,6 +67,7 @@ pub fn load(path: &Path) -> Result<LoadedConfig, ConfigError> {
 /// Returns the file's JSON as it is written, including any invalid values.
 pub fn read_json(path: &Path) -> Result<Value, ConfigError> {
     let document = parse(path)?;
+    // This call only checks that the file holds a JSON object.
     load_document(path, &document)?;
     Ok(document.to_serde_value().unwrap_or_else(|| json!({})))
 }
@@ -75,6 +76,7 @@ pub fn read_json(path: &Path) -> Result<Value, ConfigError> {
 /// settings. A broken file is never overwritten.
 pub fn update(path: &Path, changes: &[Edit]) -> Result<LoadedConfig, ConfigError> {
     let document = parse(path)?;
+    // This call only checks that the file holds a JSON object.
     load_document(path, &document)?;
     let object = document.object_value_or_set();
     for (key, value) in changes {

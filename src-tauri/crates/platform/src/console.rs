@@ -11,6 +11,7 @@ pub fn ignore_ctrl_c() -> io::Result<()> {
         matches!(event, CTRL_C_EVENT | CTRL_BREAK_EVENT).into()
     }
     // SAFETY: the handler touches no memory.
+    // The 1 adds the handler, where 0 would remove it.
     match unsafe { SetConsoleCtrlHandler(Some(is_handled), 1) } {
         0 => Err(io::Error::last_os_error()),
         _ => Ok(()),

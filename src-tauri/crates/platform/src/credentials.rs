@@ -44,6 +44,8 @@ pub fn ensure_sender_key(dir: &DataDir) -> Token {
         if let Some(folder) = path.parent() {
             private::create_dir(folder)?;
         }
+        // Two senders may start at once. Under the lock, the second reads the key that the first
+        // has made.
         let _lock = Lock::acquire(&path.with_extension("lock"))?;
         ensure_key(&path)
     };

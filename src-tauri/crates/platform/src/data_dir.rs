@@ -18,6 +18,7 @@ use crate::{FileError, private, socket};
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct DataDir {
     root: PathBuf,
+    /// The path of the offline queue's file. Its folder is the state folder.
     queue: PathBuf,
     is_default: bool,
 }

@@ -136,6 +136,7 @@ mod tests {
         replace(&file, b"new").unwrap();
         assert_eq!(fs::read(&twin).unwrap(), b"new");
         assert_eq!(file.metadata().unwrap().mode() & 0o777, 0o664);
+        // No temporary file is left beside the two names.
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
     }
 }

@@ -60,6 +60,8 @@ fn update_object(object: &CstObject, members: &Map<String, Value>) {
 /// Removes, changes and adds elements until `array` has exactly these items.
 fn update_array(array: &CstArray, items: &[Value]) {
     let elements = array.elements();
+    // `surplus` elements must go. Those that differ from the next item are removed first, so that
+    // the elements which remain keep their comments.
     let mut surplus = elements.len().saturating_sub(items.len());
     let mut done = 0;
     for element in elements {

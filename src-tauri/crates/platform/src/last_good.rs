@@ -182,6 +182,7 @@ mod tests {
             assert_eq!((config.port, config.max_visible_toasts), (port, toasts), "{text}");
             assert_eq!(config.auth_token.unwrap().expose(), "t");
             let reported = read_error.unwrap_or(problems.concat());
+            // An empty `problem` means that nothing may be reported.
             assert!(
                 reported.contains(problem) && reported.is_empty() == problem.is_empty(),
                 "{reported}"

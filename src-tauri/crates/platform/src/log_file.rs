@@ -72,6 +72,7 @@ fn append(folder: &Path, now: Timestamp, line: &[u8]) -> io::Result<()> {
         Ok(_) => {}
         Err(_) => {
             private::create_dir(folder).map_err(io::Error::other)?;
+            // Today's file is about to be created, so one fewer than the limit is kept.
             for old in list(folder).iter().rev().skip(MAX_FILES - 1) {
                 fs::remove_file(old)?;
             }

@@ -98,7 +98,8 @@ pub fn rename_over(file: NamedTempFile, target: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// Makes a folder's list of files durable. Windows journals that by itself.
+/// Calls fsync on a folder, so that a rename in it survives a crash. Windows journals that by
+/// itself.
 pub fn sync_dir(folder: &Path) -> io::Result<()> {
     if cfg!(unix) { File::open(folder)?.sync_all() } else { Ok(()) }
 }
@@ -108,6 +109,7 @@ pub fn sync_dir(folder: &Path) -> io::Result<()> {
 pub fn read(path: &Path, max_bytes: u64) -> Result<Option<Vec<u8>>, FileError> {
     let read = || {
         let mut content = Vec::new();
+        // Reading one byte more than the limit shows whether the file exceeds it.
         File::open(path)?.take(max_bytes + 1).read_to_end(&mut content)?;
         if content.len() as u64 > max_bytes {
             return Err(io::Error::other(format!(

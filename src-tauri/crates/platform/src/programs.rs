@@ -137,6 +137,7 @@ mod tests {
         fs::create_dir(prefix.join("opt")).unwrap();
         symlink("../Cellar/a/2", prefix.join("opt/a")).unwrap();
         assert_eq!(stable_path(&new), prefix.join("opt/a/bin/a"));
+        // The link in `opt` leads to the new version, so the old one keeps its own path.
         assert_eq!(stable_path(&old), old);
     }
 

@@ -29,6 +29,9 @@ impl SecurityDescriptor {
     /// alone.
     pub fn owner_only() -> io::Result<Self> {
         let user = current_user_sid()?;
+        // In SDDL: the user is the owner (`O:`), nothing is inherited from the parent (`D:P`), and
+        // the user and the system (`SY`) have full access (`FA`), which files and subfolders
+        // inherit (`OICI`).
         Self::parse(&format!("O:{user}D:P(A;OICI;FA;;;{user})(A;OICI;FA;;;SY)"))
     }
 

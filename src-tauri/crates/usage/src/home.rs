@@ -106,6 +106,8 @@ impl HomeDir {
 
     fn folder_at(&self, provider: Provider, path: &Path) -> AgentFolder {
         let is_usual = path == self.folder_path(&AgentFolder::default_for(provider));
+        // Collecting the components drops a trailing slash, so that one folder has one id. The
+        // default folder is represented by a `path` of `None`.
         let path: PathBuf = path.components().collect();
         AgentFolder { provider, path: (!is_usual).then(|| path.to_string_lossy().into_owned()) }
     }

@@ -88,6 +88,7 @@ impl UsageIndex {
         }
         let mut db = Connection::open(path)?;
         db.busy_timeout(BUSY_TIMEOUT)?;
+        // A partial last page only suggests truncation, so SQLite's integrity check decides.
         if has_partial_last_page(&db, path)? && first_integrity_error(&db)?.is_some() {
             return Err(IndexError::Truncated);
         }

@@ -1,9 +1,11 @@
 //! Parses the coding agents' logs into requests to a model.
 //!
-//! A *request* and its *response* are one record here. The records go into the *index*, the
-//! database of token usage. Each has a key, which is a hash that is the same wherever and however
-//! often its line occurs. Reading a log twice therefore does no harm, which is how rewritten, moved
-//! and copied logs are handled.
+//! One call to a model's API is one record. It is called a *response* while it is parsed
+//! (`ParsedResponse`), and a *request* once it is ready to store (`ModelRequest`). The records go
+//! into the *index*, the database of token usage. Each has a key, which is a hash that is the same
+//! wherever and however often its line occurs. Reading a log twice therefore does no harm, which is
+//! how rewritten, moved and copied logs are handled. A record's *context* is not the model's
+//! context window, but the account, session, project, model and price options.
 //!
 //! To support another agent, add a module here and a variant of [`ParserState`].
 
@@ -29,6 +31,7 @@ use crate::token_counts::TokenCounts;
 
 /// The version of the parsers. A log that an earlier version has read is read again from its start.
 const PARSER_VERSION: u32 = 1;
+/// The length at which an account, session, project or model name is cut.
 const MAX_NAME_BYTES: usize = 4096;
 const UNKNOWN: &str = "unknown";
 
@@ -37,29 +40,35 @@ const UNKNOWN: &str = "unknown";
 pub struct ModelRequest {
     /// A hash that identifies the response in whichever log it occurs.
     pub key: i64,
-    /// A value that distinguishes responses to which a gateway (a proxy for the model's API) gave
-    /// one id. A request with [`Self::SUBAGENT_VARIANT`] gives way to any other.
+    /// Tells apart records that share a key. A gateway (a proxy for the model's API) can give
+    /// different responses one id, so records with different variants both count. The exception is
+    /// [`Self::SUBAGENT_VARIANT`]: the index drops such a record if another has its key.
     pub variant: i64,
     /// When the response was given, in seconds since 1970.
     pub at: i64,
     /// When its log was made, in milliseconds. Of two copies, the one in the older log counts.
     pub log_created_at: i64,
-    /// The context's number in [`Batch::contexts`], or once stored its row in `contexts`.
+    /// Which `RequestContext` the request has. Within a batch this is the context's number in
+    /// [`Batch::contexts`]. Storing replaces it with the row id in the index's `contexts` table.
     pub context_id: i64,
     pub tokens: TokenCounts,
-    /// Whether the request may only correct a response that the index has, and not add one.
+    /// Whether the request may only correct a response that the index has, and not add one. It is
+    /// set when Codex's running totals are read a second time: those may be a fork's copies of its
+    /// parent's totals, and the parent's log, which would show that, may be gone by then.
     pub is_update_only: bool,
 }
 
-/// The properties by which requests are grouped and priced. `is_uncertain` marks a forked session
-/// whose counts may include its parent's.
+/// The properties by which requests are grouped and priced.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub struct RequestContext {
     pub account: String,
     pub session: String,
     pub project: String,
     pub model: String,
+    /// The options that multiply the price, such as fast mode.
     pub service: ServiceOptions,
+    /// Whether this is a forked Codex session whose parent's log was missing. Its counts may then
+    /// include the parent's, and reports mark its rows as uncertain.
     pub is_uncertain: bool,
     /// The highest of the price list's size thresholds that the input exceeds, or zero.
     pub size_tier: u64,
@@ -72,8 +81,10 @@ pub struct LogCheckpoint {
     /// A hash of the log before the offset, which shows whether the log was rewritten.
     fingerprint: u64,
     state: ParserState,
+    /// How many lines so far were malformed or too long. Reports show the sum over all logs.
     pub skipped_lines: u64,
-    /// The [`PARSER_VERSION`] that made this checkpoint.
+    /// The [`PARSER_VERSION`] that made this checkpoint, or 0 if it predates this field. The name
+    /// is part of the stored JSON.
     #[serde(default)]
     reader: u32,
 }
@@ -97,7 +108,8 @@ pub struct Batch<'a> {
     scratch: RequestContext,
 }
 
-/// One response, as a line of a log describes it.
+/// One response, as a line of a log describes it. The fields mean the same as in `ModelRequest` and
+/// `RequestContext`, into which `ResponseSink::add` turns it.
 #[derive(Clone, Copy, Default)]
 struct ParsedResponse<'a> {
     key: i64,
@@ -109,8 +121,9 @@ struct ParsedResponse<'a> {
     service: ServiceOptions,
     is_uncertain: bool,
     tokens: TokenCounts,
-    /// The largest of the response's calls to the model, if `tokens` is the sum of several. It
-    /// decides the size tier.
+    /// Claude can call the model several times for one response, and `tokens` is then the sum.
+    /// Long-context prices go by the size of a single call, so this holds the largest call's
+    /// counts, which decide the size tier. `None` if the line lists no calls.
     largest_call: Option<TokenCounts>,
     is_update_only: bool,
 }
@@ -124,7 +137,9 @@ struct ResponseSink<'a, 'b> {
     /// All the logs, in which to look for the session that a forked one was copied from.
     all_logs: &'a [LogFile],
     batch: &'b mut Batch<'a>,
-    /// Whether an earlier scan has already read this line.
+    /// Whether an earlier scan has already read this line, as happens after the parsers' version
+    /// changes or when a compressed log changes. Only Codex's parser uses it, so as not to decide
+    /// again which of a fork's totals are its parent's.
     is_rereading: bool,
 }
 
@@ -133,8 +148,9 @@ struct ResponseSink<'a, 'b> {
 struct CowStr<'a>(#[serde(borrow)] Cow<'a, str>);
 
 impl<'a> Batch<'a> {
-    /// Parses a log from its checkpoint on. `after_line` gets each line's length, and may empty the
-    /// batch.
+    /// Parses a log from its checkpoint on. `after_line` is called after every line, with the
+    /// line's length in bytes. Through it the scan counts its progress, hands a full batch to the
+    /// writer (which empties the batch), or stops the reading by returning an error.
     pub fn read_log(
         &mut self,
         log: &'a LogFile,
@@ -164,6 +180,7 @@ impl<'a> Batch<'a> {
             let mut take = |state: &mut ParserState| match line.text {
                 Some(text) if markers.iter().all(|marker| marker.find(text).is_none()) => Ok(()),
                 Some(text) => state.parse_or_salvage(text, &mut sink),
+                // The line is longer than `MAX_LINE_BYTES`, so its text was not kept.
                 None => Err(MalformedLineError),
             };
             if line.is_terminated {
@@ -177,6 +194,8 @@ impl<'a> Batch<'a> {
             }
             after_line(self, line.length)?;
         }
+        // A fingerprint only shows whether reading can resume at the offset. A compressed log is
+        // always read from its start, so it needs none.
         if !log.is_compressed() {
             checkpoint.fingerprint = log.fingerprint(checkpoint.offset)?;
         }
@@ -186,18 +205,24 @@ impl<'a> Batch<'a> {
 }
 
 impl LogCheckpoint {
-    /// Returns where to read on, and the offset up to which that repeats an earlier scan.
+    /// Returns the checkpoint to read from, and the offset before which the lines have already been
+    /// read by an earlier scan. That offset is 0 if no line counts as read again.
     fn resume(log: &LogFile, saved: Option<Self>) -> (Self, u64) {
         let mut start = Self::at_start(log);
         let Some(saved) = saved else { return (start, 0) };
+        // The log was rewritten, so all of it counts as new. A compressed log has no fingerprint to
+        // compare.
         if !log.is_compressed() && log.fingerprint(saved.offset).ok() != Some(saved.fingerprint) {
             return (start, 0);
         }
+        // The usual case: go on where the last scan stopped. A compressed log cannot be opened at
+        // an offset.
         if saved.reader == PARSER_VERSION && !log.is_compressed() {
             return (saved, 0);
         }
-        // The log is read again from its start. Whether a fork's parent was missing is kept from
-        // the first scan, since the parent's log may have been deleted since.
+        // The log is compressed or the parsers have changed, so it is read again from its start.
+        // Whether a fork's parent was missing is kept from the first scan, because the parent's log
+        // may have been deleted since.
         if let (ParserState::Codex(session), ParserState::Codex(earlier)) =
             (&mut start.state, &saved.state)
         {
@@ -226,6 +251,8 @@ impl ParserState {
         }
     }
 
+    /// Parses a line, and tries again if it had half of a UTF-16 surrogate pair, which `serde_json`
+    /// rejects.
     fn parse_line(
         &mut self,
         line: &[u8],
@@ -265,7 +292,9 @@ impl ParserState {
                 Self::Gemini(_) => r#"{"id":"#,
             };
             let starts = memmem::rfind_iter(line, opening).filter(|start| *start > 0);
-            // Parsing adds the response to `sink`, so the result of the search is not needed.
+            // The opening can also begin a nested object, so several places are tried, last first.
+            // Each try parses the rest of the line, so the cap of 8 bounds the work. Parsing adds
+            // the response to `sink`, so the result of the search is not needed.
             starts.take(8).find(|start| self.parse_line(&line[*start..], sink).is_ok());
         })
     }
@@ -319,7 +348,8 @@ impl ResponseSink<'_, '_> {
 }
 
 impl ModelRequest {
-    /// The variant of a subagent's line, which may only repeat its parent's response.
+    /// The variant of a Claude subagent's line. Such a line may be a replay of a response of the
+    /// parent session, so it counts only if no other line has its key.
     pub const SUBAGENT_VARIANT: i64 = 0;
 
     /// Merges two lines about one response. The result has the larger counts, with the time and the
@@ -331,8 +361,11 @@ impl ModelRequest {
         } else {
             self
         };
-        // A context includes the size tier, which follows from the counts. If the tiers differ, the
-        // larger line is therefore kept whole.
+        // A context includes the size tier, so the earlier line's context may not fit the larger
+        // counts. If the tiers differ, the larger line is kept whole. A request has only its
+        // context's id and no `largest_call`, so the tiers are estimated from the summed counts.
+        // The estimate only picks the line: the tier that is priced is the one that
+        // `ResponseSink::add` put in the context.
         let tier = |request: &Self| crate::prices::size_tier(&request.tokens);
         if tier(&larger) == tier(&earlier) {
             Self { tokens: larger.tokens, ..earlier }

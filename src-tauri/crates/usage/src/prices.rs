@@ -102,6 +102,7 @@ impl Price {
             (tokens.cache_write_1h, rates.cache_write_1h.unwrap_or(rates.input * write_1h)),
         ];
         let cost: f64 = parts.iter().map(|(count, rate)| *count as f64 * rate).sum();
+        // The rates are per million tokens.
         let mut cost = cost / 1e6;
         for (applies, factor) in [
             (service.is_fast, self.fast.unwrap_or(1.0)),
@@ -178,6 +179,7 @@ mod tests {
     fn long_context_and_fast_mode_reprice_the_whole_request() {
         let input = |input| TokenCounts { input, ..TokenCounts::default() };
         assert_eq!(cost("gpt-5.5", input(272_000), false), Some(1.36));
+        // One token more than 272,000 would bring the long-context rates, which are twice as high.
         assert_eq!(cost("gpt-5.5", input(300_000), false), Some(3.0));
         assert_eq!(cost("claude-opus-5", input(100_000), true), Some(1.0));
     }

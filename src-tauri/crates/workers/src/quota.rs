@@ -40,6 +40,8 @@ pub struct QuotaTracker(Arc<Inner>);
 struct Inner {
     broker: Broker,
     home: Option<HomeDir>,
+    /// Never held across an `await`, so that `view` does not wait for a save. `sync_state` is the
+    /// lock that orders whole changes.
     accounts: Mutex<AccountSet>,
     /// Held throughout a change, from taking its alerts to saving that they were raised.
     sync_state: tokio::sync::Mutex<SyncState>,
@@ -97,6 +99,7 @@ impl QuotaTracker {
         // The first call returns the present value at once. Later ones wait for a change.
         settings.next().await;
         loop {
+            // `false` means that the refresh is not forced: only the polls that are due run.
             let mut next = self.refresh(false).await.unwrap_or_else(|error| {
                 tracing::warn!("could not refresh the quota: {error}");
                 Some(broker.now() + RETRY_DELAY)

@@ -57,6 +57,7 @@ impl UsageTracker {
         loop {
             feed.skip_to_now();
             // A failure is not lost: it is reported as a check of `doctor`.
+            // Only the scan is wanted, so the closure does nothing.
             let _ = self.with_scanned_index(|_| Ok(())).await;
             let work = wait::for_change(&mut feed, |change| matches!(change, Change::Agent { .. }));
             let broker = &self.0.broker;

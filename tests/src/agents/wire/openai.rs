@@ -10,6 +10,7 @@ pub struct Responses;
 
 impl WireFormat for Responses {
     fn is_turn(&self, request: &Value) -> bool {
+        // Codex's side requests ask for a structured reply, and a turn does not.
         request["text"]["format"].is_null()
     }
 

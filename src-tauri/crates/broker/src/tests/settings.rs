@@ -29,6 +29,7 @@ async fn a_timed_pause_ends_by_itself_and_leaves_the_file_clean() {
 async fn quiet_hours_are_announced_once() {
     let mut fixture =
         Fixture::with_config(json!({"quietHours": {"start": "13:00", "end": "14:00"}}));
+    // The fixture's clock starts at noon, so the announcements come at 13:00 and at 14:00.
     for (time, announcements) in [(HOUR / 2, 0), (HOUR / 2, 1), (HOUR / 2, 0), (HOUR / 2, 1)] {
         fixture.advance(time);
         fixture.broker.settings().refresh_pause().await.unwrap();

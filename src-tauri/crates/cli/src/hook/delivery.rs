@@ -193,6 +193,7 @@ impl<'a> ReportDelivery<'a> {
             let announcements = if still_holds { self.events_to_notify() } else { Vec::new() };
             Box::new(CatchUp { snapshot, events_to_notify: announcements })
         });
+        // The snapshot replaces the revisions, so the broker does not check for a gap again.
         client.report_hook(&Report { catch_up, revisions: None, ..self.report.clone() })
     }
 

@@ -105,6 +105,7 @@ fn spawn_relay(payload: &Value) -> io::Result<()> {
         return Err(io::ErrorKind::BrokenPipe.into());
     };
     input.write_all(payload.to_string().as_bytes())?;
+    // The relay writes one byte when it is ready.
     output.read_exact(&mut [0]).map_err(|_| io::Error::other("it ended before it was ready"))
 }
 

@@ -60,6 +60,8 @@ impl Reporter<'_> {
     ) -> Result<Option<Value>, ValidationError> {
         let Some(mut report) = self.build_report(&parsed, payload) else { return Ok(None) };
         if let Event::Waiting(wait) = &mut report.event {
+            // Waiting through an outage makes sense only if there is a question to answer and hooks
+            // are enabled.
             wait.outlasts_outages &= wait.question.is_some() && self.config.enabled;
             if wait.outlasts_outages {
                 wait.hold_seconds = MAX_LONG_HOLD_SECONDS;
@@ -303,6 +305,8 @@ impl Reporter<'_> {
         loop {
             if let Some(Delivered { client, receipt }) = delivered {
                 let asked = receipt.interaction?;
+                // No time is allowed for reconnecting, since this loop sends the question again
+                // itself.
                 match self.wait_until_settled(&client, &asked, Duration::ZERO) {
                     Ok(settled) if is_answer_to(&settled, &asked) => return Some(settled),
                     // A broker expires a question when it loses the hook that waits for it.

@@ -81,6 +81,7 @@ fn deliver_reading(
     if !config.enabled {
         return Ok(());
     }
+    // One timeout for the request, and as much again for reading the sign-in and choosing a client.
     watchdog.reset(DELIVERY_TIMEOUT * 2);
     reading.sign_in = status_line::read_sign_in(reading.folder.as_deref());
     let client = choose_client(&DataDir::locate(None)?, &config)?;

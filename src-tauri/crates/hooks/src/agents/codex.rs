@@ -47,6 +47,7 @@ const PROTOCOL: Protocol = Protocol {
     // environment.
     is_shared: |codex| {
         codex.is_some_and(|codex| {
+            // Only the first few words are searched, since later ones may be the user's prompt.
             process::command_line(codex.id.pid).iter().take(4).any(|word| word == "app-server")
         })
     },

@@ -91,6 +91,8 @@ fn parse(name: &str, json: &Value) -> Result<Option<ParsedHook>, ValidationError
             Event::SubagentEnded { id, message: None, resumes: true }
         }
         ("posttooluse" | "posttoolusefailure", subagent) => {
+            // Only the tool's name goes into the call's key, as it does for the question's wait
+            // below.
             prompts::tool_ended(&payload.tool_name, &Value::Null, subagent)
         }
         ("sessionstart", None) => Event::Started,
@@ -187,6 +189,7 @@ fn is_print_mode() -> bool {
 /// Returns how often autopilot nudges the model before it gives up.
 fn nudge_limit(arguments: &[String]) -> usize {
     let mut words = arguments.iter().flat_map(|word| word.splitn(2, '='));
+    // `any` consumes the words up to the flag, so the next word is its value.
     if !words.any(|word| word == NUDGE_LIMIT_FLAG) {
         return DEFAULT_NUDGE_LIMIT;
     }

@@ -38,6 +38,7 @@ fn questions(agent: &str, payload: &Value) -> Vec<QuestionContent> {
 /// Returns the agent's reply after these answers. Each is a choice's id, `text:…`, or `deny:…` with
 /// a reason.
 fn reply(agent: &str, payload: &Value, answers: &[&str]) -> Value {
+    // Only the content and the answer matter to a reply, so the ids and the time are arbitrary.
     let answer = |(content, given): (QuestionContent, &&str)| {
         let id = QuestionId::from_bytes([0; 16]);
         let card = NotificationId::from_bytes([0; 16]);
@@ -127,6 +128,8 @@ fn every_recorded_payload_parses_to_its_recorded_event() {
         for name in names.iter().map(|path| path.file_stem().unwrap().to_str().unwrap()) {
             let parsed = parse_hook(
                 agent,
+                // A status line's payload names no event, so the name is passed as it is on the
+                // command line.
                 name.starts_with("statusLine").then_some("statusline"),
                 &fixture(&format!("{agent}/{name}")),
             );
@@ -201,6 +204,7 @@ fn several_questions_take_several_choices_and_free_text() {
         "options": [{"label": "a"}, {"label": "b"}, {"label": long}],
     });
     payload["tool_input"]["questions"].as_array_mut().unwrap().push(more);
+    // The choices' ids are their numbers, so "1,3" picks `a` and the long label.
     let output = reply("claude", &payload, &["text:DuckDB", "1,3"]);
     let input = &output["hookSpecificOutput"]["decision"]["updatedInput"];
     assert_eq!(
@@ -222,6 +226,7 @@ fn nothing_is_offered_that_would_allow_more_than_is_shown() {
             .collect::<Vec<_>>()
     };
     assert_eq!(offered("rm *.log".into()), ["allow", "deny"]);
+    // A command that is too long to show whole gets no choices at all.
     assert_eq!(offered("x".repeat(QuestionContent::MAX_DETAIL_CHARS + 1)), [""; 0]);
 }
 
@@ -259,6 +264,7 @@ fn a_question_that_takes_only_choices_needs_some_in_every_part() {
     };
     assert_eq!(accepts_text(json!([choose, choose]), false), [true, true]);
     assert_eq!(accepts_text(json!([choose, choose]), true), [false, false]);
+    // The second part has no choices and may take no text, so no question is offered at all.
     assert_eq!(accepts_text(json!([choose, {"question": "Why?"}]), true), [false; 0]);
 }
 

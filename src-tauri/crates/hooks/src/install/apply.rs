@@ -23,6 +23,7 @@ impl InstallPlan {
     /// read-only folder changes nothing.
     pub fn apply(&self, machine: &Machine) -> Result<Option<PathBuf>, InstallError> {
         let mut manifest = InstallManifest::load(machine)?;
+        // `saved` is what is on the disk, so that an unchanged manifest is not written again.
         let mut saved = manifest.clone();
         let mut save = |manifest: &InstallManifest| {
             if *manifest != saved {
@@ -36,6 +37,7 @@ impl InstallPlan {
         // This also runs after a failure, which may have left new folders behind.
         manifest.remove_empty_folders();
         let backup = result?;
+        // Records are removed only now that our entries are really gone from their files.
         for (path, record) in &self.manifest_updates {
             if record.is_none() {
                 manifest.files.remove(path);
@@ -102,6 +104,8 @@ impl InstallPlan {
 
         let entries = fs::read_dir(&backups).file_context("read", &backups)?.flatten();
         let mut folders: Vec<_> = entries.map(|it| it.path()).filter(|it| it.is_dir()).collect();
+        // The names are times, so this sorts oldest first. The new folder is spared even if the
+        // clock was set back.
         folders.sort();
         for old in folders.iter().rev().skip(MAX_BACKUPS).filter(|old| **old != folder) {
             fs::remove_dir_all(old).file_context("remove", old)?;

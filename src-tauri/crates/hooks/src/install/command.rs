@@ -87,6 +87,7 @@ fn unquote(text: &str) -> Option<String> {
         // Any backslashes here are Windows path separators, not escapes.
         return Some(text.to_owned());
     }
+    // The conversion to an array of one fails if there are more words, or none.
     let [word] = shlex::split(text)?.try_into().ok()?;
     Some(word)
 }

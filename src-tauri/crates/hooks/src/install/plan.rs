@@ -107,6 +107,7 @@ impl Installer {
                 }
             })?;
 
+            // Several parts can share a file. The first one's role is recorded for it.
             let role =
                 parts.iter().find(|part| part.path == path).map_or(PartRole::Hooks, |it| it.role);
             if role == PartRole::Hooks
@@ -210,6 +211,7 @@ impl<'a> SettingsFile<'a> {
         let text = formats::read_text(path)?;
         // The record of a file that has since been deleted no longer applies.
         let record = if text.is_some() { manifest.files.get(path) } else { None };
+        // `Some("")` means that we created the file, and `None` that there is no record.
         let original = record.map(|record| record.original.as_deref().unwrap_or_default());
         let written = record.and_then(|record| record.written.as_deref());
         Ok(Self {
@@ -254,6 +256,7 @@ impl<'a> SettingsFile<'a> {
         let (text, roles) =
             self.edit(parts, |part, text, context| part.entry.remove(text, context))?;
         let was_there = self.installed.is_some_and(|record| record.original.is_some());
+        // The file is deleted only if we created it and removing our parts has emptied it.
         let is_gone = text.is_empty() && !roles.is_empty() && !was_there;
         let exists = self.text.is_some() && !is_gone;
         Ok((exists.then_some(text), roles))

@@ -19,6 +19,7 @@ const AMBIGUOUS_NAMES: [&str; 5] = ["node", "bun", "mainthread", "node-mainthrea
 /// `ancestry` lists this process and then its ancestors, nearest first.
 pub fn for_session(protocol: &Protocol, session: Option<String>, ancestry: &[Process]) -> Runtime {
     let agent = process_from_variable(protocol).or_else(|| {
+        // The first entry is this process itself.
         ancestry.iter().skip(1).find(|process| is_program(process, protocol.program)).cloned()
     });
     Runtime {

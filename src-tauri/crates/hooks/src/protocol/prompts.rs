@@ -250,6 +250,8 @@ pub fn answer_labels<'a>(
         let label = |id: &str| {
             asked["options"][id.parse::<usize>().ok()?.checked_sub(1)?]["label"].as_str()
         };
+        // If an id is not the number of one of the agent's options, as with a yes/no question or
+        // typed text alone, our own labels are used.
         let words = ids
             .split(',')
             .map(label)

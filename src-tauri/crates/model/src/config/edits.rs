@@ -153,6 +153,8 @@ impl<'a> SettingPath<'a> {
             return Ok(());
         }
         let patch = Fields::from_value(patch, "an entry")?;
+        // Only the patch is validated, so a mistake elsewhere in the written item does not block
+        // the change.
         let mut fresh = json!({"id": id});
         merge_patch(&mut fresh, patch);
         validate_value(&self.key, &json!([fresh]))?;

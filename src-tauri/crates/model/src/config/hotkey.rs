@@ -24,6 +24,7 @@ pub fn validate(hotkey: &str) -> Result<(), ValidationError> {
         .strip_prefix('f')
         .and_then(|number| number.parse().ok())
         .is_some_and(|number: u8| (1..=24).contains(&number));
+    // A key can also be written by its code, such as `KeyV` or `Digit1`.
     let character = ["key", "digit", "numpad"]
         .iter()
         .find_map(|prefix| key.strip_prefix(prefix))

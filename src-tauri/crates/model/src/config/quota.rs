@@ -182,6 +182,7 @@ fn parse_account(
     warnings: &mut Warnings,
 ) -> Result<AccountSettings, ValidationError> {
     let fields = Fields::from_value(value, "an entry")?;
+    // An unknown field gives only a warning, and the entry is still read.
     warnings.ok_or_warn(
         fields.deny_unknown_fields("an entry", &["id", "label", "hidden", "inTray"]).map(Some),
     );

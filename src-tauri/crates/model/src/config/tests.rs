@@ -156,6 +156,7 @@ fn a_custom_type_with_a_bad_id_is_dropped_and_a_bad_field_takes_its_default() {
     assert_eq!(config.toast_duration(&kind("error")), Some(Duration::from_secs(15)));
     assert_eq!(config.type_style(&kind("off")), config.type_style(&kind("info")));
     assert_eq!(config.default_priority(&kind("off")), Priority::Normal);
+    // One each for the colour, the repeated id, the built-in id and the id "9".
     assert_eq!(warnings.len(), 4, "{warnings:?}");
 }
 

@@ -69,6 +69,8 @@ impl Pace {
         Some(Self {
             band: if lead > 0.0 { ahead } else { behind },
             expected_percent,
+            // At the rate so far, the rest lasts for the elapsed time scaled by what is left over
+            // what is used.
             empty_at: (lead > 0.0).then(|| at + elapsed.mul_f64((100.0 - used) / used)),
         })
     }

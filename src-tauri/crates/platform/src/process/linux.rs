@@ -100,6 +100,7 @@ mod tests {
 
     #[test]
     fn an_odd_name_and_a_high_tty_are_read() {
+        // The device number 1083436 is major 136, minor 300.
         let stat = "7 (tmux: a) S) S 3 7 5 1083436 7 0 0 0 0 0 0 0 0 0 20 0 1 0 4242 0";
         let tty = Some(Tty { path: "/dev/pts/300".into(), session_leader: 5 });
         assert_eq!(

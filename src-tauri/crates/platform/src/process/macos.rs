@@ -48,6 +48,7 @@ fn tty(pid: u32) -> Option<Tty> {
         return None;
     }
     Some(Tty {
+        // The low 24 bits are the device's minor number.
         path: format!("/dev/ttys{:03}", info.e_tdev & 0xff_ffff),
         session_leader: leader.as_raw_nonzero().get().unsigned_abs(),
     })

@@ -55,6 +55,7 @@ fn read_process<T>(
 
 fn load_processes(processes: ProcessesToUpdate<'_>, wanted: ProcessRefreshKind) -> Option<System> {
     let mut system = System::new().ok()?;
+    // `false` skips removing dead processes, of which a new `System` has none.
     system.refresh_processes_specifics(processes, false, wanted.without_tasks());
     Some(system)
 }

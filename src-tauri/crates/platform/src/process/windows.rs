@@ -54,6 +54,7 @@ fn open(pid: u32) -> Option<OwnedHandle> {
 
 fn is_running(process: &OwnedHandle) -> bool {
     // SAFETY: the handle is open.
+    // With a timeout of zero this only asks whether the process has exited.
     unsafe { WaitForSingleObject(process.as_raw_handle(), 0) == WAIT_TIMEOUT }
 }
 

@@ -52,6 +52,7 @@ impl UsageIndex {
             self.db.prepare("SELECT * FROM sums WHERE quarter >= ? AND quarter < ?")?;
         let mut sums = select.query([first.unwrap_or(0), end.unwrap_or(i64::MAX)])?;
         while let Some(sum) = sums.next()? {
+            // The columns are the context's id, the quarter hour, and then the five token counts.
             let tokens = tokens_from_row(sum, 2)?;
             let Some(priced) = contexts.get(&sum.get(0)?) else { continue };
             if tokens.total() == 0 {

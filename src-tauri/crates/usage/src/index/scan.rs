@@ -44,6 +44,7 @@ struct ScanJob<'a> {
     all_logs: &'a [LogFile],
     control: &'a ScanControl,
     is_long: bool,
+    /// Held by the one thread that may run, while nobody waits for the scan. It guards no data.
     cpu_lock: Mutex<()>,
     unreadable_logs: AtomicU64,
 }
@@ -128,6 +129,8 @@ impl UsageIndex {
     ) -> Result<()> {
         let db = self.db.transaction()?;
         thread::scope(|scope| {
+            // With a capacity of zero, a reader waits until the writer takes its batch, which
+            // bounds memory.
             let (sender, batches) = mpsc::sync_channel(0);
             for sender in vec![sender; MAX_READER_THREADS.min(job.changed_logs.len())] {
                 scope.spawn(move || job.read_logs(&sender));

@@ -107,6 +107,7 @@ fn response(id: &str, output: u64, changes: &[(&str, Value)]) -> Value {
 
 #[test]
 fn the_real_agents_logs_give_what_their_model_was_scripted_to_say() {
+    // `each` is one response's input, output, cache read and cache write tokens.
     for (agent, file, responses, each) in [
         ("claude", TRANSCRIPT, 4, [120, 45, 4000, 300]),
         ("codex", ".codex/sessions/2026/12/25/rollout-a.jsonl", 2, [120, 45, 4000, 0]),

@@ -79,7 +79,8 @@ impl RequestWriter<'_> {
         let Some(old) = self.get(new.key).optional()? else { return Ok(()) };
         let merged = match (old.variant, new.variant) {
             (old_variant, new_variant) if old_variant == new_variant => self.merge(old, new)?,
-            // A subagent's line may only repeat its parent's response, so the parent's wins.
+            // A subagent's log can replay a response of its parent session under the same id. The
+            // parent's line is the real one, so it wins whichever came first.
             (_, ModelRequest::SUBAGENT_VARIANT) => old,
             (ModelRequest::SUBAGENT_VARIANT, _) => new,
             // These are two different responses with one id, so both count.

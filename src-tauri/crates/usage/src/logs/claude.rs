@@ -27,6 +27,7 @@ struct Line<'a> {
     session_id: Option<CowStr<'a>>,
     cwd: Option<CowStr<'a>>,
     request_id: Option<CowStr<'a>>,
+    /// Whether the line is a subagent's.
     is_sidechain: Option<bool>,
     message: Option<Message<'a>>,
 }
@@ -49,7 +50,8 @@ struct Usage<'a> {
     cache_creation: Option<CacheCreation>,
     speed: Option<CowStr<'a>>,
     inference_geo: Option<CowStr<'a>>,
-    /// Each call to a model that the response took. Only these have the next two fields.
+    /// Each call to a model that the response took. `type` and `model` are set only on these
+    /// entries, and not on the response's own usage.
     iterations: Option<Vec<Usage<'a>>>,
     r#type: Option<CowStr<'a>>,
     model: Option<CowStr<'a>>,

@@ -148,6 +148,8 @@ impl SessionParser {
             ("event_msg", "token_count") if !self.has_records => {
                 let Some(info) = payload.info else { return Ok(()) };
                 let Some(usage) = self.usage_delta(info, sink) else { return Ok(()) };
+                // A running total has no response id. The total itself identifies the response
+                // within its session, or else the line's time does.
                 let mark = info.total_token_usage.map(|total| total.counts().map(u64::to_le_bytes));
                 let mark = mark.as_ref().map_or(time.as_bytes(), |mark| mark.as_flattened());
                 (hash_key(&[self.id.as_bytes(), mark]), usage)
@@ -197,9 +199,12 @@ impl SessionParser {
     fn is_inherited(&mut self, total: Usage, sink: &ResponseSink<'_, '_>) -> bool {
         let Some(parent) = &self.parent else { return false };
         if self.parent_totals.is_none() {
+            // A rollout's file name ends with its session's id.
             let log =
                 sink.all_logs.iter().find(|log| !parent.is_empty() && log.stem().ends_with(parent));
             self.parent_totals = log.and_then(|log| read_running_totals(log).ok());
+            // When rereading, the first scan's finding is kept: the parent's log may have been
+            // deleted since.
             if !sink.is_rereading {
                 self.is_uncertain = self.parent_totals.is_none();
             }

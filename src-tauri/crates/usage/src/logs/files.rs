@@ -70,6 +70,7 @@ pub fn find(home: &HomeDir, folders: impl IntoIterator<Item = AgentFolder>) -> V
 fn log_roots(home: &HomeDir, folder: &AgentFolder) -> Vec<PathBuf> {
     let path = home.folder_path(folder);
     match folder.provider {
+        // The default account's transcripts can be in either of two folders.
         Provider::Claude if folder.path.is_none() => {
             vec![path.join("projects"), home.path().join(".config/claude/projects")]
         }

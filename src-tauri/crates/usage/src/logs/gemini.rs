@@ -34,6 +34,7 @@ struct Line<'a> {
     tokens: Option<Usage>,
     /// The whole chat: in an older document, or in a line that rewrites the history.
     messages: Option<Vec<Line<'a>>>,
+    /// A line that updates the chat's earlier fields. Only its `messages` are used.
     #[serde(rename = "$set")]
     update: Option<Box<Line<'a>>>,
 }
@@ -108,6 +109,7 @@ impl SessionParser {
             project: &self.project,
             model: str_or_empty(&line.model),
             tokens: TokenCounts {
+                // Tokens for tool use are counted as input, and thinking as output.
                 input: input.saturating_sub(cached).saturating_add(tool),
                 output: output.saturating_add(thoughts),
                 cache_read: cached,

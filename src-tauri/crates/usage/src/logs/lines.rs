@@ -60,6 +60,7 @@ impl LineReader {
                 self.line_buffer.extend_from_slice(part);
             }
             self.input.consume(count);
+            // A `count` of zero is the end of the log.
             if end.is_some() || count == 0 {
                 break end.is_some();
             }

@@ -64,6 +64,7 @@ pub(super) struct Account {
 pub(super) struct StatusLineSession {
     /// Claude Code's id for the session.
     id: String,
+    /// A value that changes with each response of the model. It is only compared for equality.
     response: u64,
     windows: Vec<LimitWindow>,
 }
@@ -140,6 +141,8 @@ impl Account {
                 self.update_sign_in(sign_in, now);
                 self.plan = plan;
                 self.notes = notes;
+                // A poll lists all of the account's limits, so a limit that it leaves out no longer
+                // exists.
                 self.retain_trackers(|tracker| {
                     windows.iter().any(|it| it.is_same_limit(&tracker.window))
                 });
@@ -167,6 +170,7 @@ impl Account {
         }
         let known = self.sessions.iter().position(|session| session.id == id);
         let at = match known.map(|index| self.sessions.remove(index)) {
+            // The session is new to us, so its figures date from its last activity.
             None => Some(now - Duration::from_secs(idle_seconds)),
             Some(last) if last.response != response => Some(now),
             Some(last) if windows.iter().any(|window| !last.windows.contains(window)) => Some(now),

@@ -48,6 +48,8 @@ impl AgentCli {
         if let Some(path) = home.search_path_for(&program) {
             command.env("PATH", path);
         }
+        // `CLAUDECODE` would make the CLI think that it runs inside another session. The folder's
+        // variable is set again below, unless the account uses the default folder.
         for name in
             CREDENTIAL_ENV_VARS.iter().chain(&["CLAUDECODE", folder_env_var(folder.provider)])
         {

@@ -78,6 +78,7 @@ pub fn readings_from_logs(home: &HomeDir, folder: &AgentFolder) -> Vec<QuotaRead
 }
 
 fn parse_reading(line: &[u8]) -> Option<QuotaReading> {
+    // A substring search spares parsing most of the lines.
     memmem::find(line, b"\"rate_limits\"")?;
     let line: Value = agentnotify_model::json::from_slice(line).ok()?;
     let windows = parse_windows(&line["payload"]["rate_limits"], None);

@@ -16,6 +16,7 @@ fn account_after_change(
     let mut accounts = AccountSet::default();
     let now = agentnotify_platform::now();
     change(&mut accounts, now);
+    // The default accounts are sorted in the order of the `Provider` enum.
     accounts.view(&Config::default().quota, now).accounts.remove(provider as usize)
 }
 
@@ -138,11 +139,13 @@ mod with_programs {
             [".claude/.credentials.json", ".codex/auth.json"].map(|it| root.path().join(it));
         assert!(std::process::Command::new("mkfifo").args(tokens).status().unwrap().success());
         let mut inspector = FolderInspector::default();
+        // The second state is a half-written file, after which the cached sign-in must stay.
         for state in [r#"{"oauthAccount": {"accountUuid": "1"}}"#, r#"{"oauthAcc"#] {
             fs::write(root.path().join(".claude.json"), state).unwrap();
             let snapshots = inspector.inspect_folders(&home, &[]);
             assert_eq!(
                 Vec::from_iter(snapshots.iter().map(|it| it.sign_in.is_some())),
+                // The folders are `.claude`, `.claude-work` and `.codex`.
                 [true, false, true]
             );
         }
@@ -150,6 +153,8 @@ mod with_programs {
 
     #[tokio::test]
     async fn each_child_gets_its_own_folder_and_a_hung_one_is_ended() {
+        // The fake CLI replies with an error whose text is its `CLAUDE_CONFIG_DIR`, so the outcome
+        // shows which folder it got. For `/hung` it writes its pid to a file and never replies.
         let reply = concat!(
             r#"{\"type\":\"control_response\","#,
             r#"\"response\":{\"error\":\"${CLAUDE_CONFIG_DIR-unset}\"}}"#

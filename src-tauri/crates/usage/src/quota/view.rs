@@ -24,6 +24,7 @@ impl Account {
         let id = self.id();
         let account_settings = settings.account_settings(&id);
         let read_at = self.trackers.iter().map(|tracker| tracker.read_at).max();
+        // `None` sorts lowest, so any reading counts if there has been no poll.
         let has_reading_since_poll = read_at > self.schedule.asked_at;
         // A sign-in through an environment variable shows in no file, yet its sessions bring
         // readings.

@@ -50,6 +50,8 @@ impl WindowTracker {
         let has_dropped =
             |to: &LimitWindow| to.used_percent + SUDDEN_DROP_POINTS < self.confirmed.used_percent;
         let is_drop = has_dropped(&window);
+        // A drop needs no second reading if the reset time has passed, or if the previous reading
+        // already showed it.
         let needs_confirmation =
             is_drop && !self.confirmed.has_reset(at) && !has_dropped(&self.window);
         self.window = window;

@@ -71,6 +71,7 @@ impl QuotaTracker {
 
         let figures =
             |quota: &Quota| Vec::from_iter(quota.accounts.iter().map(QuotaAccount::short_summary));
+        // A failure counts too, since some of the alerts may have been raised before it.
         let had_alerts = !matches!(alerted, Ok(0));
         sync.is_unsaved |=
             save == Save::Always || had_alerts || figures(&before) != figures(&after);
@@ -107,6 +108,7 @@ impl QuotaTracker {
             broker.replace_quota_alerts(drafts).await?;
         }
 
+        // The alerts are stored, so now mark them as raised in the real accounts.
         self.lock_accounts().take_alerts(&config.quota, now);
         Ok(alerts.len())
     }
@@ -115,6 +117,7 @@ impl QuotaTracker {
         let path = self.0.broker.dir().quota_path();
         let json = serde_json::json!(*self.lock_accounts()).to_string();
         let save = move || private::replace(&path, json.as_bytes());
+        // The task fails to finish only if it panics or the async runtime is stopping.
         Ok(tokio::task::spawn_blocking(save).await.unwrap_or(Ok(()))?)
     }
 

@@ -14,7 +14,8 @@ pub struct Watchdog;
 impl Watchdog {
     /// Starts the watchdog, and allows `timeout` for the first step.
     pub fn start(timeout: Duration) -> Self {
-        // Registering this signal cannot fail.
+        // On `SIGALRM` the process exits with 0. The flag is the condition for that, and is always
+        // true. Registering this signal cannot fail.
         let _ = signal_hook::flag::register_conditional_shutdown(
             signal_hook::consts::SIGALRM,
             0,

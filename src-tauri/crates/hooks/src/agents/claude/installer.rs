@@ -158,6 +158,8 @@ fn problems(machine: &Machine) -> Result<Vec<SetupProblem>, InstallError> {
         "/disableAllHooks",
         true,
     ));
+    // Without our hooks the agent is reported as not connected, so a missing status line is not a
+    // second problem.
     let is_connected = settings.get("/hooks").to_string().contains(" hook claude");
     if is_connected && StatusLineEntry::is_missing(&settings, machine) {
         problems.push(SetupProblem::NoStatusLine);

@@ -173,6 +173,8 @@ fn trust_keys(
     machine: &Machine,
 ) -> Result<Vec<Option<String>>, InstallError> {
     let path = settings_folder(machine).join(HOOKS_FILE);
+    // Codex may have recorded the file's path with its symbolic links resolved or as given, so both
+    // are tried.
     let resolved_path =
         settings_folder(machine).canonicalize().map(|folder| folder.join(HOOKS_FILE));
     let files: Vec<_> = resolved_path.iter().chain([&path]).map(|file| file.display()).collect();
@@ -257,6 +259,7 @@ fn allowed_prefixes(text: &str) -> Vec<String> {
     let code = code.replace('\'', "\"");
     let prefix = |call: &str| {
         let (_, pattern) = call.split_once("pattern")?.1.split_once('=')?;
+        // The list of words is also valid JSON, so it is wrapped in an object and parsed as that.
         let words =
             JsonDocument::parse(&format!("{{\"words\":{}]}}", pattern.split_once(']')?.0)).ok()?;
         shlex::try_join(words.strings("/words")).ok()

@@ -214,6 +214,7 @@ impl PromptRequest {
             }
             (FILE_CHANGE_METHOD, _, None) => without_answers("wants to change files", &Value::Null),
             (PERMISSIONS_METHOD, ..) => without_answers(WANTS_PERMISSIONS, &Value::Null),
+            // The only other method is the one for questions.
             _ => {
                 let wait;
                 (wait, further) = prompts::question_wait(params, None, AgentPrompt::Shown);

@@ -98,6 +98,8 @@ pub fn parse_event(line: &Value) -> Option<Event> {
         // and so gives no event.
         "task_complete" => {
             let text = payload["last_agent_message"].as_str()?;
+            // A review's last message is JSON, whose explanation is shown. Any other message is
+            // plain text.
             let review = json::from_slice::<Value>(text.as_bytes()).unwrap_or_default();
             let message =
                 shorten_message(Some(review["overall_explanation"].as_str().unwrap_or(text)));
@@ -112,6 +114,8 @@ pub fn parse_event(line: &Value) -> Option<Event> {
 
 /// Returns the failure that ended the last turn, if one did.
 pub fn last_failure(path: &Path) -> Option<Event> {
+    // The inner `Option` stops the search at the last turn's start or end, even if that line gives
+    // no event.
     let outcome = find_last(path, &[r#""task_started""#, r#""task_complete""#], |line| {
         match line["payload"]["type"].as_str()? {
             "task_started" | "task_complete" => Some(parse_event(line)),
@@ -193,6 +197,7 @@ fn find_last<T>(
         if start == search_limit {
             return None;
         }
+        // The next chunk ends where the cut-off line ends, so that line is read whole.
         end = start + line_end as u64;
         size *= 2;
     }
@@ -224,6 +229,8 @@ mod tests {
         };
         let (auto, user) = (context("auto_review", "on-request"), context("user", "on-request"));
         let output = |text: String| line(json!({"type": "function_call_output", "output": text}));
+        // `long` is larger than the first reads. `quoting` is a tool's output that only quotes a
+        // turn's context.
         let (long, quoting) = (output("x".repeat(200_000)), output(auto.to_string()));
         for (lines, expected) in [
             (vec![auto.clone()], true),

@@ -169,6 +169,8 @@ impl ThreadConnection {
         self.send(&json!({"id": self.last_call_id, "method": method, "params": params}))?;
         loop {
             let left = self.deadline.saturating_duration_since(Instant::now());
+            // The socket does not accept a timeout of zero, so the last millisecond counts as too
+            // late.
             if left < Duration::from_millis(1) {
                 return Err(ServerError::Silent);
             }
@@ -220,6 +222,7 @@ pub fn probe(codex_home: &Path) -> Option<Result<(), ServerError>> {
     if !process::all().iter().any(is_its_server) {
         return None;
     }
+    // No conversation is concerned, so the id is empty.
     let joined = ThreadConnection::join(&path, String::new(), PROBE_TIMEOUT);
     Some(joined.and_then(|mut connection| connection.loaded()).map(drop))
 }

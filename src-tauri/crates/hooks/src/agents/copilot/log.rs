@@ -122,6 +122,8 @@ impl SessionLog {
         let types = ["user.message", "session.task_complete", "session.mode_changed"];
         let newest_first =
             self.lines_of_types(&types).rev().filter(|line| line["agentId"].is_null());
+        // Every line that is passed is a nudge, so the index of the user's own prompt is their
+        // number.
         for (nudges, line) in newest_first.enumerate() {
             let data = &line["data"];
             if line["type"] != "user.message" || data["agentMode"] != "autopilot" {
@@ -154,6 +156,8 @@ impl SessionLog {
             // A `system.notification` names a subagent that has stopped working.
             let id = owned_string(&line["agentId"])
                 .or_else(|| owned_string(&line["data"]["kind"]["agentId"]));
+            // Each line first takes its subagent off the list. Only a start or a new prompt puts it
+            // back.
             running.retain(|other| Some(other) != id.as_ref());
             match line["type"].as_str() {
                 Some("subagent.started" | "user.message") => running.extend(id),
@@ -185,11 +189,14 @@ impl SessionLog {
                         |request: &PermissionRequest| data["requestId"] == request.id;
                     if is_earlier {
                         unannounced.retain(|request| !is_completed(request));
+                    // The request was answered after this hook was raised. It may be this hook's
+                    // own, so it stays.
                     } else if let Some(request) = unannounced.iter_mut().find(|it| is_completed(it))
                     {
                         request.is_settled = true;
                     }
                 }
+                // The remaining type, `hook.start`, records each earlier notification.
                 _ if input["notificationType"] == "permission_prompt"
                     && parse_timestamp(&input["timestamp"]) < self.hook_time =>
                 {

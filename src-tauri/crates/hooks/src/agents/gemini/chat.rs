@@ -78,6 +78,7 @@ pub fn silence_after_request() -> Silence {
 pub fn turn_failure(chat: &Path) -> Option<Event> {
     let mut was_rewound = false;
     for line in last_lines(chat) {
+        // Both kinds of line remove earlier messages from the chat.
         was_rewound |= line.get("$rewindTo").or(line["$patch"].get("removeIds")).is_some();
         match line["type"].as_str() {
             Some("error") => return Some(failed_event(line["content"].as_str())),
@@ -107,6 +108,7 @@ pub fn turn_failure(chat: &Path) -> Option<Event> {
 /// A failed run removes its last request from the chat, and exits with no notice. So does a run
 /// that the user cancels, but only a failure leaves a report in `temp_folder`.
 pub fn print_mode_failure(chat: &Path, temp_folder: &Path) -> Option<Event> {
+    // A `$set` line only updates the chat's fields, and is no message.
     let last = last_lines(chat).find(|line| line.get("$set").is_none())?;
     if last.get("$rewindTo").is_none() && last.get("$patch").is_none() {
         return None;

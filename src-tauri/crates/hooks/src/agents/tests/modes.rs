@@ -120,6 +120,7 @@ fn a_teammate_has_work_until_it_idles_with_no_unread_message() {
         teammates_in(teams.path(), 7),
         expected.map(|(id, has_work)| Teammate { id: id.into(), has_work })
     );
+    // The pid 8 leads no team.
     assert_eq!(teammates_in(teams.path(), 8), []);
 }
 

@@ -57,6 +57,7 @@ fn replace_if_ours(
     is_ours: bool,
     context: &EditContext,
 ) -> Result<String, EditError> {
+    // The text is already right apart from its line endings, which are kept.
     if text.lines().eq(content.lines()) {
         Ok(text.to_owned())
     } else if is_ours || text.is_empty() || context.force {

@@ -80,6 +80,8 @@ impl SettingsEntry for StatusLineEntry {
         let original = context.original_json()?;
         match SlotContent::from_settings(&json, context.machine) {
             SlotContent::Ours => json.remove(SLOT_POINTER, &original)?,
+            // The user's command is unchanged, so its original spelling is restored, escapes
+            // included.
             SlotContent::Piped(theirs) if original.get(COMMAND_POINTER) == theirs => {
                 json.restore(COMMAND_POINTER, &original)?
             }

@@ -23,6 +23,8 @@ fn another_tools_hook_on_the_same_event_survives_in_its_own_style() {
 #[test]
 fn an_older_claude_code_gets_only_the_events_that_it_knows() {
     let mut scratch = ScratchHome::new();
+    // Each step installs over the last. So the second unknown version keeps the ten events that the
+    // step before added.
     for (version, count, has_newest) in [
         (None, 8, false),
         (Some([2, 1, 78]), 10, true),
@@ -60,6 +62,7 @@ fn our_entries_are_known_by_their_command_and_replaced_in_place() {
         scratch.uninstall(agent.id());
     }
     assert_eq!(scratch.json(CLAUDE, ""), json!({"hooks": {"Stop": [{"hooks": [handler("say")]}]}}));
+    // Only Claude Code's settings, with the user's own hook, are left.
     assert_eq!(scratch.tree().into_values().flatten().count(), 1);
 }
 
@@ -223,6 +226,7 @@ fn a_shared_skill_stays_while_an_agent_needs_it() {
     scratch.install("codex");
     scratch.install("gemini");
     scratch.uninstall("codex");
+    // Uninstalling Codex a second time must not take Gemini CLI's skill away.
     scratch.uninstall("codex");
     assert_eq!(scratch.read(SKILL_FILE), SKILL_TEXT);
 }

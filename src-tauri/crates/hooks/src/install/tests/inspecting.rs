@@ -63,6 +63,7 @@ fn codex_must_trust_every_hook() {
         );
     }
     assert_eq!(problems(&scratch, "codex"), [""; 0]);
+    // The appended line falls into the last table, which is that of `session_end`.
     scratch.write(CODEX, scratch.read(CODEX) + "enabled = false\n");
     assert!(problems(&scratch, "codex")[0].contains("session_end:0:0.enabled"));
 }
@@ -132,6 +133,7 @@ fn a_codex_hook_that_changed_after_it_was_trusted_is_named() {
     let is_stale = |scratch: &ScratchHome| problems(scratch, "codex").contains(&STALE.to_owned());
     assert!(!is_stale(&scratch));
 
+    // The first edit changes the hook's timeout, and the second its matcher.
     for (old, new) in [("3600", "3599"), ("|request_permissions", "")] {
         scratch.replace(".codex/hooks.json", old, new);
         assert!(is_stale(&scratch), "{old}");

@@ -8,6 +8,7 @@ const COMMAND: &str = "/statusLine/command";
 
 #[test]
 fn the_users_own_line_is_kept_and_comes_back_byte_for_byte() {
+    // The escapes in the command would be lost if its value were parsed and written again.
     for slot in [r#"{"type": "command", "command": "\/bin\/line \u00e9", "padding": 2}"#, "null"] {
         let text = format!(r#"{{"statusLine": {slot}}}"#);
         let scratch = ScratchHome::with_file(CLAUDE, &text);

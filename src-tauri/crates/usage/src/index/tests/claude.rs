@@ -19,6 +19,8 @@ fn a_copied_response_belongs_to_the_earliest_session() {
     let home =
         TempHome::with(".claude/projects/shop/b.jsonl", &[resumed("1", 100), resumed("2", 5)]);
     home.scan();
+    // The original log turns up later. Its lines have the same time as the copies, so backdating
+    // the file is what makes it the earlier session.
     home.append(TRANSCRIPT, text(&[response("1", 100, &[])]));
     let original = fs::File::options().write(true).open(home.path(TRANSCRIPT)).unwrap();
     original.set_modified(std::time::UNIX_EPOCH).unwrap();
@@ -36,6 +38,7 @@ fn a_gateway_that_reuses_one_id_has_each_response_counted_once() {
     };
     let home =
         TempHome::with(TRANSCRIPT, &[line(100, 1), line(100, 2), line(200, 3), line(200, 3)]);
+    // Two responses, told apart by their input, each with its largest output: 102 + 203.
     assert_eq!(home.totals().total_tokens, 305);
 }
 
@@ -86,6 +89,8 @@ fn an_attempt_that_was_declined_counts_if_it_had_output() {
 fn two_short_calls_are_not_priced_as_one_long_one() {
     let call = json!({"type": "message", "input_tokens": 125_000});
     let usage = json!({"input_tokens": 250_000, "iterations": [call, call]});
+    // The long-context rates begin above 200,000 tokens. The sum exceeds that, and neither call
+    // does.
     assert_eq!(with_usage("claude-sonnet-4-5", usage).totals().cost_usd, Some(0.75));
 }
 
@@ -135,6 +140,8 @@ proptest! {
                 home.scan();
             }
         }
+        // 2 for the first response's larger line, 30 for the subagent's own, and 400 for the
+        // gateway's second. The replays and the synthetic message add nothing.
         prop_assert_eq!(home.totals().total_tokens, 432);
     }
 }

@@ -40,6 +40,7 @@ fn a_total_adds_its_last_part_or_its_rise_and_nothing_when_repeated() {
             token_count_line(200, Some(20)),
         ]),
     );
+    // 100, then nothing for the repeat, 30 for the rise, and the last part of 20.
     assert_eq!(home.rows(Grouping::Session), ["parent 150"]);
 }
 
@@ -67,6 +68,7 @@ fn a_fork_does_not_count_its_parents_tokens_again() {
     home.append(PARENT, text(&[meta("parent", None), token_count_line(100, Some(100))]));
     assert_eq!(home.rows(Grouping::Session), ["parent 100", "fork 50"]);
     assert!(!home.report(Grouping::Day).rows[0].uncertain);
+    // The same fork, in a home that lacks the parent's log.
     assert!(TempHome::with(FORK, &fork).report(Grouping::Session).rows[0].uncertain);
 }
 
@@ -103,6 +105,7 @@ fn cached_input_is_part_of_the_input_and_the_latest_turn_names_the_model() {
     let report =
         TempHome::with(PARENT, &[turn("gpt-5"), turn("gpt-5.5"), record]).report(Grouping::Model);
     assert_eq!(rows(&report), ["gpt-5.5 210000"]);
+    // $0.85 at the standard rates, times this model's factor for the priority tier.
     assert_eq!(report.totals.cost_usd, Some(0.85 * 2.5));
 }
 

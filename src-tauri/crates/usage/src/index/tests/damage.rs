@@ -17,6 +17,7 @@ fn malformed_cut_off_and_very_long_lines_are_skipped_and_counted() {
         bad("/timestamp", json!("yesterday")).into(),
         bad("/message/usage/input_tokens", json!(-1)).into(),
         bad("/message/usage/input_tokens", json!(u64::MAX)).into(),
+        // 17 MiB is over the limit for a line, and the next line's 1 MiB is within it.
         bad("/cwd", json!("x".repeat(17 << 20))).into(),
         text(&[response("3", 1, &[("/parentUuid", json!("x".repeat(1 << 20)))])]).into(),
         (good("cut")[..200].to_owned() + &good("4")).into(),
@@ -24,6 +25,8 @@ fn malformed_cut_off_and_very_long_lines_are_skipped_and_counted() {
         home.append(TRANSCRIPT, part);
     }
     let report = home.report(Grouping::Day);
+    // The responses "1" to "4" count. Skipped are the binary line, the four bad ones, and the line
+    // that was cut off, from whose end "4" is salvaged.
     assert_eq!((report.totals.total_tokens, report.skipped_lines), (4, 6));
 }
 

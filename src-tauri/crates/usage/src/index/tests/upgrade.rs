@@ -19,6 +19,8 @@ fn logs_that_remain_are_corrected_and_what_is_gone_is_kept() {
         temp_home.append(&format!("{folder}/{name}"), fixture(name));
     }
     let home = HomeDir::from_path(temp_home.0.path());
+    // Point the old index at these logs and their times, so that they look unchanged. Only the
+    // parsers' new version can then make the scan read them again.
     for log in crate::logs::find(&home, home.agent_folders(&[])) {
         let name = log.path.file_name().unwrap().to_str().unwrap();
         let values = (log.path.to_str(), log.stamp.modified, name);

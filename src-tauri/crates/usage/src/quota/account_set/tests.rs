@@ -72,6 +72,7 @@ impl Fixture {
     fn alerts_after(&mut self, percentages: &[f64]) -> Vec<String> {
         let mut alerts = Vec::new();
         for used in percentages {
+            // The clock serves as a response number that differs each time.
             self.send_status_line("a", self.now.as_micros() as u64, *used);
             alerts.extend(self.alerts());
         }
@@ -152,6 +153,7 @@ fn passive_readings_outlast_a_failed_poll_but_not_five_hours_without_a_sign_in()
 #[test]
 fn a_time_in_place_of_a_percentage_is_discarded() {
     let mut fixture = Fixture::new();
+    // A number of seconds since 1970, a negative number and NaN are all no percentage.
     assert_eq!(fixture.alerts_after(&[42.0, 1_776_950_400.0, -1.0, f64::NAN]), [""; 0]);
     assert_eq!(fixture.window_text(), "5-hour: 58% left, resets 14:00");
 }
@@ -178,6 +180,8 @@ fn each_threshold_alerts_once_in_a_window_even_across_a_restart() {
     let mut fixture = Fixture::new();
     assert_eq!(fixture.alerts_after(&[79.0, 80.0, 79.0, 85.0]), ["at 20% left"]);
     fixture.restart();
+    // The reset time moves by less than the jitter that is allowed, so this is still the same
+    // window.
     fixture.reset = fixture.reset + MINUTE * 4;
     assert_eq!(fixture.alerts_after(&[86.0, 96.0, 99.0]), ["at 4% left"]);
     fixture.advance(HOUR * 3);
@@ -211,6 +215,8 @@ fn one_stray_zero_is_no_reset_but_a_second_reading_makes_it_one() {
 fn a_refusal_keeps_the_reading_and_backs_off_across_a_restart() {
     let mut fixture = Fixture::new();
     fixture.record_polled_percent(42.0);
+    // Each number is a `Retry-After` in seconds. The waits are in minutes: they double up to an
+    // hour, and only a longer `Retry-After` exceeds that.
     let waits = [0, 0, 0, 0, 0, 0, 5400].map(|seconds| {
         fixture.record_poll(PollOutcome::Throttled {
             retry_after: Some(Duration::from_secs(seconds)),
@@ -248,6 +254,7 @@ fn the_next_poll_depends_on_activity_power_passive_readings_and_resets() {
     assert_eq!(fixture.minutes_to_poll(POLL_POLICY), 5);
     assert_eq!(fixture.minutes_to_poll(PollPolicy { is_low_power: true, ..POLL_POLICY }), 30);
     fixture.send_status_line("a", 1, 43.0);
+    // Thirty minutes from the poll, less the second that the status line took, rounded down.
     assert_eq!(fixture.minutes_to_poll(POLL_POLICY), 29);
 
     // A reset brings one poll forward.
@@ -295,9 +302,11 @@ fn pace_compares_use_with_the_time_that_has_passed() {
         let Pace { band, empty_at, .. } = Pace::for_window(&fixture.window(used), at)?;
         Some((band, empty_at.map(|time| time.since(at).as_secs_f64().round() as u64 / 60)))
     };
+    // Three of the window's five hours have passed, so 60% used would be exactly on pace.
     assert_eq!(pace(58.0, fixture.now), Some((PaceBand::OnPace, None)));
     assert_eq!(pace(50.0, fixture.now), Some((PaceBand::Behind, None)));
     assert_eq!(pace(75.0, fixture.now), Some((PaceBand::FarAhead, Some(60))));
+    // Five minutes into the window, it is too early to judge the pace.
     assert_eq!(pace(9.0, fixture.reset - MINUTE * 295), None);
 }
 
@@ -313,6 +322,8 @@ proptest! {
         steps in prop::collection::vec((0.0..9.0_f64, any::<bool>()), 1..60),
     ) {
         let mut fixture = Fixture::new();
+        // This starts above the 10 points that count as a sudden drop, so that a stray zero is
+        // always one.
         let mut used = 11.0_f64;
         let mut alerts = Vec::new();
         for (rise, has_stray) in steps {
@@ -321,6 +332,7 @@ proptest! {
             alerts.extend(fixture.alerts_after(readings));
         }
         let left = fixture.window(used).left_percent();
+        // 20 and 5 are the default thresholds, in percent left.
         let passed = [20, 5].iter().filter(|threshold| left <= **threshold).count();
         prop_assert_eq!(alerts.len(), passed, "{:?}", alerts);
     }
