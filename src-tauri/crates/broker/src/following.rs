@@ -119,6 +119,7 @@ impl Broker {
         plan: FollowPlan,
     ) -> Result<FollowResponse> {
         self.transact(move |tx| {
+            // `false`: a preview does not register the calling session as an agent.
             let chosen = tx.resolve_follower(&requester, &plan, false)?;
             let is_unregistered =
                 chosen.agent_id.is_none() && !tx.is_for_user(&requester, &plan)?;

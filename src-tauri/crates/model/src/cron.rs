@@ -63,6 +63,7 @@ impl Cron {
 
     /// Returns the instants of every local time that matches on `day`.
     fn firings_on(&self, day: Date, zone: &TimeZone) -> impl Iterator<Item = Timestamp> {
+        // An empty set of hours gives no firings.
         let hours = if self.matches_day(day) { self.hours } else { NumberSet(0) };
         hours
             .iter()
@@ -74,6 +75,8 @@ impl Cron {
     /// expression matches every hour.
     fn timestamps_for(&self, time: DateTime, zone: &TimeZone) -> impl Iterator<Item = Timestamp> {
         let ambiguous = || zone.to_ambiguous_timestamp(time);
+        // `compatible` is the first pass of a repeated time, and moves a skipped time forward. For
+        // an ordinary time, `later` gives the same instant again, which is harmless.
         let first = ambiguous().compatible().ok();
         let repeat = if self.hours.contains_all(0..=23) { ambiguous().later().ok() } else { None };
         [first, repeat].into_iter().flatten().map(Timestamp::from)
@@ -193,6 +196,7 @@ impl Field {
             None if range == "*" => (self.min, self.max),
             None => {
                 let first = self.parse_number(range, self.min)?;
+                // `5/20` means every 20th number from 5 to the maximum.
                 (first, if step.is_some() { self.max } else { first })
             }
         };
@@ -223,6 +227,8 @@ mod tests {
     use super::*;
 
     fn berlin() -> TimeZone {
+        // Berlin's rules as a POSIX string: daylight saving time runs from the last Sunday of March
+        // to the last Sunday of October.
         TimeZone::posix("CET-1CEST,M3.5.0,M10.5.0/3").unwrap()
     }
 
@@ -237,6 +243,7 @@ mod tests {
             // Matching either day field is enough.
             ("0 0 13 * 5", "2026-05-06T00:00+02:00", "2026-05-08T00:00+02:00"),
             ("0 0 13 * 5", "2026-05-08T00:00+02:00", "2026-05-13T00:00+02:00"),
+            // 2100 is not a leap year, so the next 29 February is eight years away.
             ("0 0 29 feb *", "2096-02-29T00:00+01:00", "2104-02-29T00:00+01:00"),
             // The clocks skip 02:30.
             ("30 2 * * *", "2026-03-28T02:30+01:00", "2026-03-29T03:30+02:00"),
@@ -285,6 +292,7 @@ mod tests {
             (minute, hour, weekday) in (0..60_i8, 0..24_i8, 0..8_i8),
             start in 1_700_000_000..1_900_000_000_i64,
         ) {
+            // India's zone is offset by half an hour, and has no daylight saving time.
             let zone = TimeZone::posix("IST-5:30").unwrap();
             let cron: Cron = format!("{minute} {hour} * * {weekday}").parse().unwrap();
             let at = |secs: i64| Timestamp::from_micros(secs * 1_000_000);

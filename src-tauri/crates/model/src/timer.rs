@@ -240,6 +240,7 @@ impl Timer {
     /// Returns the firing that follows `time`, or `None` if the timer will not fire again.
     fn next_after(&self, time: Timestamp, local: &TimeZone) -> Option<Timestamp> {
         match self.mode {
+            // A timer with a single time has no firing after its first.
             TimerMode::At => self.at.filter(|_| self.last_fired_at.is_none()),
             TimerMode::Every => Some(time + Duration::from_millis(self.interval_ms?)),
             TimerMode::Cron => {
@@ -307,6 +308,7 @@ mod tests {
     #[test]
     fn a_slightly_late_firing_does_not_shift_later_ones() {
         let mut timer = timer(serde_json::json!({"every": "1M 30s"})).unwrap();
+        // The first firing, due at 90 s, is 2 s late. The second is still due at 180 s.
         assert!(timer.advance(noon() + Duration::from_secs(92), &TimeZone::UTC));
         assert_eq!(timer.next_fire_at, Some(noon() + MINUTE * 3));
     }
@@ -314,6 +316,8 @@ mod tests {
     #[test]
     fn after_the_clock_goes_back_a_timer_neither_stalls_nor_fires_twice() {
         let fired = noon() + HOUR;
+        // Each case is a schedule, how far the clock goes back after the timer fired at 13:00, and
+        // the next firing that is expected.
         for (field, value, back, next) in [
             ("every", "1h", DAY, fired - DAY + HOUR),
             ("cron", "0 * * * *", MINUTE * 90, noon()),

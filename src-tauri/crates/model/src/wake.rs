@@ -112,6 +112,7 @@ impl WakeState {
         self.next_attempt_at.take_if(|time| *time > now + RETRY_BACKOFF.max_delay);
         self.recent.retain(|time| *time <= now);
         backlog.unannounced_since =
+            // Entries that seem to have arrived in the future count as having waited out the batch.
             backlog.unannounced_since.map(|time| if time > now { now - BATCH_DELAY } else { time });
     }
 
@@ -195,6 +196,8 @@ mod tests {
         Timestamp::from_micros(0) + Duration::from_secs(seconds)
     }
 
+    /// Returns a backlog of `unannounced` entries that began to arrive at 100 s, and one older
+    /// entry that was announced but not acked.
     fn backlog(unannounced: u64) -> Backlog {
         Backlog {
             unacked: unannounced + 1,
@@ -206,9 +209,11 @@ mod tests {
     #[test]
     fn a_batch_waits_three_seconds_or_for_twenty_and_then_for_the_lease() {
         let mut state = WakeState::default();
+        // Each pair is the number of new entries, and the agent's minimum of unacked ones.
         let due = [(0, 1), (1, 1), (19, 1), (20, 1), (1, 3)]
             .map(|(count, min)| state.next_wake_at(backlog(count), min));
         assert_eq!(due, [None, Some(at(103)), Some(at(103)), Some(at(100)), None]);
+        // A wake-up at 90 s starts a lease that runs until 690 s.
         state.record_success(1, Some(Duration::from_secs(600)), true, at(90));
         assert_eq!(
             (state.next_wake_at(backlog(20), 1), state.next_wake_at(backlog(0), 1)),

@@ -73,6 +73,7 @@ mod tests {
     async fn a_proxy_is_asked_for_a_tunnel_and_may_refuse() {
         let (head, passed) = through_a_proxy("HTTP/1.1 200 OK\r\n\r\nhello").await;
         assert!(head.starts_with("CONNECT example.org:443 HTTP/1.1\r\n"), "{head}");
+        // That is `me:word` in Base64.
         assert!(head.contains("proxy-authorization: Basic bWU6d29yZA=="), "{head}");
         assert_eq!(passed.as_deref(), Ok("hello"));
 

@@ -94,6 +94,7 @@ fn crypto_provider() -> Arc<CryptoProvider> {
 /// Returns whether the error comes from TLS itself, rather than from the connection under it.
 pub fn is_tls_failure(error: &(dyn Error + 'static)) -> bool {
     std::iter::successors(Some(error), |&error| error.source()).any(|error| {
+        // An `io::Error` skips the error that it wraps in `source`, so look inside it.
         let inner = error.downcast_ref::<io::Error>().and_then(io::Error::get_ref);
         inner.is_some_and(|inner| inner.is::<rustls::Error>())
     })

@@ -98,6 +98,7 @@ pub fn rate_limit_delay(reply: &Reply, prefix: &str, now: Timestamp) -> Option<D
 
 /// Formats a time as `2026-05-26T16:50:01Z`, the only form that both GitHub and X accept.
 pub fn format_time(time: Timestamp) -> String {
+    // Keep the first 19 characters, which drops the fraction of a second.
     format!("{:.19}Z", time.to_string())
 }
 

@@ -39,6 +39,7 @@ pub async fn run(
         let jobs = context.poll_jobs().await.into_iter();
         schedule.update(jobs.filter_map(|job| Some((poller.interval(&job)?, job))));
         tokio::select! {
+            // Signals come first, so that a stream which was just paused or removed is not polled.
             biased;
             Some(signal) = signals.next() => {
                 // Any other signal says that the jobs changed, and the loop reads them again.

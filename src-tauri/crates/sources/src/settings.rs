@@ -50,6 +50,7 @@ pub fn check_host(config: &Object, default_url: &str) -> Result<(), ValidationEr
 /// Validates a stream's interval. The host's minimum is not known here, so [`poll_interval`]
 /// applies it later.
 pub fn check_stream(config: &Object) -> Result<(), ValidationError> {
+    // 1 is the minimum in seconds.
     check_interval(config, 1)
 }
 

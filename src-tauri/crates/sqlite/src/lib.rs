@@ -38,6 +38,7 @@ pub fn create_if_missing(path: &Path) -> Result<(), FileError> {
         // SQLite gives its side files the mode of this one.
         private::open_options().write(true).truncate(true).open(&partial)?;
         let db = Connection::open(&partial).map_err(io::Error::other)?;
+        // Setting the version is a write, which makes SQLite create the first page.
         db.execute_batch("PRAGMA journal_mode = OFF; PRAGMA user_version = 0")
             .map_err(io::Error::other)?;
         drop(db);

@@ -43,6 +43,7 @@ fn try_copy(old: &Connection, new: &mut Connection, table: &str) -> Result<bool>
     let insert = transaction.prepare(&sql)?;
     let mut copier = Copier { insert, is_complete: true };
 
+    // `wr` is true for a table that was declared WITHOUT ROWID.
     let sql = "SELECT wr FROM pragma_table_list(?)";
     let lacks_rowid: bool = transaction.query_one(sql, [table], |row| row.get(0))?;
     if lacks_rowid {
@@ -50,6 +51,7 @@ fn try_copy(old: &Connection, new: &mut Connection, table: &str) -> Result<bool>
     } else {
         copier.copy_by_rowid(old, table)?;
     }
+    // The copier's statement borrows the transaction, so it must go before the commit.
     let is_whole = copier.is_complete;
     drop(copier);
     transaction.commit()?;
@@ -90,7 +92,8 @@ impl Copier<'_> {
             loop {
                 let scan = self.scan(&mut forwards, [from, last]);
                 if scan.reached_end || scan.last_rowid.is_some() {
-                    // The last stride may have passed over good rows.
+                    // This seek got past the damage, but the last stride may have passed over good
+                    // rows. Read backwards from here, which copies them and fails at the damage.
                     if let Some(start) = damage_start.take() {
                         self.scan(&mut backwards, [start, from]);
                     }
@@ -204,6 +207,7 @@ mod tests {
     fn a_bad_page_costs_only_its_own_rows() {
         let schema = "CREATE TABLE t (key INTEGER PRIMARY KEY, text TEXT)";
         let counted: fn(i64) -> i64 = |row| row + 1;
+        // Rowids with huge gaps between them, half of them negative.
         let spread: fn(i64) -> i64 = |row| (row - ROWS / 2) * (i64::MAX / ROWS);
         for key_of in [counted, spread] {
             for damaged_rows in [&[][..], &[0], &[ROWS - 1], &[0, 100, 130, ROWS - 1]] {
@@ -219,6 +223,7 @@ mod tests {
     #[test]
     fn a_table_without_rowids_is_read_from_both_ends() {
         let schema = "CREATE TABLE t (key INTEGER PRIMARY KEY, text TEXT) WITHOUT ROWID";
+        // Row 203 is in the middle, so a scan from one end alone would lose half of the table.
         assert!(count_rescued_rows(schema, |row| row, &[203]) >= ROWS - ROWS_PER_PAGE);
     }
 }

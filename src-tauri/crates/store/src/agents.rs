@@ -74,6 +74,7 @@ impl Db<'_> {
 
     /// Deletes the agents that went offline before this time, and returns how many.
     pub fn prune_agents(self, offline_before: Timestamp) -> Result<usize> {
+        // An offline agent has no identity keys, so there are none to delete.
         self.execute("DELETE FROM agents WHERE offline_since < ?", [offline_before.as_micros()])
     }
 

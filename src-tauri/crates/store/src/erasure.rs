@@ -55,6 +55,7 @@ impl WalEraser {
     /// Empties the log if that is due. If a reader blocks the checkpoint, it stays due.
     pub fn erase_if_due(&self, connection: &Connection) {
         if self.is_due.load(Ordering::Relaxed) {
+            // The first column of the pragma's result is 1 if the checkpoint could not finish.
             let was_blocked =
                 connection.query_one("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0));
             self.is_due.store(was_blocked.unwrap_or(true), Ordering::Relaxed);
@@ -73,6 +74,7 @@ pub fn mask_backup(path: &Path) -> Result<()> {
     if db.column_exists(None, "questions", "unmasked").unwrap_or(false) {
         db.execute("UPDATE questions SET unmasked = NULL", [])?;
     }
+    // `true` is the SQL condition that selects every question, pending or not.
     mask_tables(&db, "true")
 }
 

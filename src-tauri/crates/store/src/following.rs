@@ -112,6 +112,7 @@ impl Db<'_> {
         offset: u64,
         limit: u32,
     ) -> Result<Vec<(u64, StreamEvent)>> {
+        // The query builds the JSON array `[offset, event]`, which parses as the tuple.
         self.query_documents(
             "SELECT '[' || offset || ',' || body || ']' FROM events WHERE source_id = ? \
              AND offset > ? ORDER BY offset LIMIT ?",

@@ -114,6 +114,7 @@ impl Db<'_> {
 
     /// Returns the agents that have an unacknowledged entry.
     pub fn agents_with_unacked(self) -> Result<Vec<AgentId>> {
+        // `json_quote` makes each id a JSON string, which is what `query_documents` parses.
         self.query_documents(
             "SELECT json_quote(id) FROM agents WHERE EXISTS (
                 SELECT 1 FROM entries WHERE agent_id = agents.id AND acked_at IS NULL)",

@@ -15,6 +15,7 @@ impl Db<'_> {
     /// Inserts or updates a delivery. An update keeps its place in the queue.
     pub fn save_delivery(self, delivery: &Delivery) -> Result<()> {
         self.execute(
+            // NULL makes SQLite assign the next `sequence`, which is the place in the queue.
             "INSERT INTO outbox VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)
              ON CONFLICT (id) DO UPDATE
              SET state = ?5, due_at = ?6, only_when_away = ?7, holds_line = ?8, body = ?9",
@@ -104,6 +105,7 @@ impl Db<'_> {
         let sql = "SELECT body FROM outbox INDEXED BY waiting_deliveries
             WHERE state IN ('pending', 'retry') AND channel_id = ?
             AND due_at > ? AND body ->> 'updatedAt' > ?";
+        // The column `due_at` is in microseconds, and `updatedAt` in the JSON is RFC 3339 text.
         self.query_documents(sql, params![channel.to_string(), time.as_micros(), time.to_string()])
     }
 

@@ -91,6 +91,7 @@ impl Db<'_> {
 
     /// Returns the agents that subscribe to a stream, or for which entries of it are held.
     pub fn followers_of(self, source: &str) -> Result<Vec<AgentId>> {
+        // `json_quote` makes each id a JSON string, which is what `query_documents` parses.
         self.query_documents(
             "SELECT json_quote(agent_id) FROM subscriptions
              WHERE source_id = ?1 AND agent_id IS NOT NULL

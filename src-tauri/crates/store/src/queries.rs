@@ -114,6 +114,7 @@ impl Db<'_> {
         let mut active = statement.query([])?;
         // Filtered and sorted here, not in SQL, so that the unwanted notifications, which can be
         // very many, take no memory.
+        // The key is `(created_at, sequence)`, so the map keeps them oldest first.
         let mut wanted = BTreeMap::<(i64, i64), _>::new();
         while let Some(row) = active.next()? {
             if is_wanted(&rows::parse_column(row, 0)?) {
@@ -264,6 +265,7 @@ pub(crate) fn list_clauses(
     add_condition("sequence IN (SELECT value FROM json_each(?))", candidates.map(Value::from));
     add_condition("type = ?", filter.kind.as_ref().map(|kind| text(kind)));
     add_condition("needs_attention = ?", filter.needs_attention.map(Value::from));
+    // The notification's project, or else its folder's name.
     add_condition(
         "coalesce(project, place_of(NULL, cwd)) = ?",
         filter.project.clone().map(Value::from),
@@ -282,6 +284,7 @@ pub(crate) fn list_clauses(
             WHERE notification_id = notifications.id)), ?)",
         filter.search.clone().map(Value::from),
     );
+    // For paging: only the notifications that are older than the one named by `before`.
     add_condition(
         "(created_at, sequence) < (SELECT created_at, sequence FROM notifications WHERE id = ?)",
         filter.before.as_ref().map(|id| text(id)),

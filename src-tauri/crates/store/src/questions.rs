@@ -26,6 +26,7 @@ impl Db<'_> {
         let Question { id, notification_id, status, updated_at, expires_at, .. } = question;
         let masked = question.clone().masked();
         let mut unmasked = question.clone();
+        // Once the question has ended, only its answer may keep its secrets.
         if !question.is_pending() {
             unmasked.content = masked.content.clone();
         }

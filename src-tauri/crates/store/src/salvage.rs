@@ -77,6 +77,7 @@ pub fn replace_damaged(path: &Path) -> Result<(Connection, SalvageReport)> {
         Some((old, format)) if (1..=schema::CURRENT_FORMAT).contains(&(format as usize)) => {
             rescue(&old, format as usize, &mut new)?
         }
+        // The header is unreadable or names an unknown format, so every table is lost.
         _ => tables().collect(),
     };
     schema::migrate(&mut new, schema::CURRENT_FORMAT)?;

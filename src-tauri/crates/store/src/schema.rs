@@ -79,7 +79,7 @@ fn create_private(path: &Path) -> Result<()> {
     Ok(private::restrict(path).file_context("protect", path)?)
 }
 
-/// Opens a connection for writing, which syncs each commit and overwrites deleted content.
+/// Opens a connection for writing, which fsyncs each commit and overwrites deleted content.
 pub fn open_read_write(path: &Path) -> Result<Connection> {
     let connection = Connection::open(path)?;
     connection.execute_batch(
@@ -141,6 +141,7 @@ fn verify_and_back_up(path: &Path) -> Result<()> {
     if is_older {
         let backup_of = |format| path.with_extension(format!("format-{format}.db"));
         back_up(&db, &backup_of(found))?;
+        // Backups that earlier upgrades left behind may still hold unmasked secrets.
         for earlier in (1..found.min(erasure::FIRST_MASKED_FORMAT)).map(backup_of) {
             if earlier.exists() {
                 // An old backup that cannot be read is no reason to refuse the upgrade.
@@ -159,6 +160,7 @@ fn back_up(db: &Connection, backup: &Path) -> Result<()> {
     let _ = fs::remove_file(&partial);
     create_private(&partial)?;
     let copy = || {
+        // The path is bound as bytes, since it need not be valid UTF-8.
         db.execute("VACUUM INTO CAST(? AS TEXT)", [partial.as_os_str().as_encoded_bytes()])
             .map_err(std::io::Error::other)?;
         erasure::mask_backup(&partial).map_err(std::io::Error::other)?;

@@ -1,6 +1,6 @@
 //! The thread that performs all writes, and commits them in groups.
 //!
-//! Whatever arrives while the disk syncs shares the next commit, so waiting for a sync before each
+//! Whatever arrives during an fsync shares the next commit, so waiting for an fsync before each
 //! reply still allows thousands of replies a second. Each change runs in a savepoint, so that one
 //! that fails is undone alone.
 
@@ -58,6 +58,7 @@ impl Writer {
     pub async fn stop(&self) {
         let (done, stopped) = oneshot::channel();
         if self.sender.send(Message::Stop(done)).is_ok() {
+            // An error means that the thread has already ended.
             let _ = stopped.await;
         }
     }
@@ -97,6 +98,8 @@ where
 
     fn finish(self: Box<Self>, commit: Result<(), &rusqlite::Error>) {
         (self.finish)(match (self.result, commit) {
+            // A change's own error is reported as it is. Its success counts only if the commit
+            // succeeded too.
             (Some(result @ Err(_)), _) | (Some(result), Ok(())) => result,
             (_, Err(error)) => Err(StoreError::NotSaved(error.to_string()).into()),
             (None, Ok(())) => Err(StoreError::NotSaved("an internal error".to_owned()).into()),

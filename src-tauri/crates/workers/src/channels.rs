@@ -184,5 +184,6 @@ impl Channels {
 async fn wait_for_change(feed: &mut FeedReader, is_relevant: impl Fn(&Change) -> bool) -> bool {
     let change =
         wait::for_change(feed, |it| matches!(it, Change::Channels) || is_relevant(it)).await;
+    // A reset means that changes were missed, and one of them may have been to a channel.
     matches!(change, Change::Channels | Change::Reset)
 }

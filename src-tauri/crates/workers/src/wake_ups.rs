@@ -28,6 +28,7 @@ pub async fn run(broker: Broker, links: Links, network: Arc<Network>) {
     let mut tasks = JoinSet::new();
     let mut in_progress = Vec::new();
     loop {
+        // The inboxes are read next, so the changes up to now need no further handling.
         feed.skip_to_now();
         let (due, next) = broker.due_wake_ups(in_progress.clone()).await.unwrap_or_else(|error| {
             tracing::warn!("could not look at the inboxes: {error}");
@@ -84,6 +85,7 @@ async fn wake(method: WakeMethod, links: &Links, network: &Network) -> Result<()
         }
         WakeMethod::Terminal { link: None, typing } => {
             let typed = tokio::task::spawn_blocking(move || {
+                // `None` means that Codex's server does not handle this session, so type instead.
                 codex::server::wake(&typing.runtime, &typing.text).unwrap_or_else(|| {
                     type_if_idle(&typing, &DeadlineRunner::with_timeout(TYPING_TIMEOUT))
                 })
@@ -96,6 +98,8 @@ async fn wake(method: WakeMethod, links: &Links, network: &Network) -> Result<()
             let reply = network.send(Request::json(url, body), AddressPolicy::AllowPrivate).await;
             match reply.map_err(|error| WakeError::Failed(error.to_string()))?.status {
                 200..300 => Ok(()),
+                // These statuses mean that the agent behind the webhook is gone. The webhook is
+                // then marked offline and not retried.
                 status @ (404 | 409 | 410 | 422) => {
                     Err(WakeError::Offline(format!("it answered {status}")))
                 }

@@ -110,6 +110,7 @@ impl Broker {
             if let Some(item_id) = tx.find_request_result(&requester, key.as_ref())? {
                 return Ok(response_for(item_id));
             }
+            // The 0 affects only the count of unannounced entries, which is not used here.
             if tx.db.backlog(&to, 0)?.unacked >= MAX_UNACKED {
                 return Err(BrokerError::Conflict(format!(
                     "{to} has {MAX_UNACKED} unacked entries already"

@@ -48,6 +48,7 @@ impl Broker {
             for kind in target_kinds(agent, target.as_deref())? {
                 match &*kind {
                     "webhook" => agent.webhook = None,
+                    // The only other kind of target is the terminal.
                     _ => agent.terminal = TerminalTargetState::Removed,
                 }
             }

@@ -27,6 +27,7 @@ impl Broker {
         key: Option<SubmissionId>,
     ) -> Result<(Timer, ResolvedAddressee)> {
         self.transact(move |tx| {
+            // Find out who is calling from the session alone, whatever agent the request names.
             let calling_session = Addressee { agent_id: None, ..draft.addressee.clone() };
             let (calling_agent, _) = tx.find_addressee(&requester, calling_session)?;
             let chosen = tx.resolve_timer_recipient(&requester, &draft)?;
@@ -38,6 +39,8 @@ impl Broker {
                 _ => None,
             };
 
+            // A repeat is recognised by the resolved agent and the schedule, however the request
+            // named that agent.
             let schedule = TimerDraft { addressee: Addressee::default(), ..draft.clone() };
             let key = key.map(|key| RequestKey::new(key, &json!(["timer", agent, schedule])));
             if let Some(id) = tx.find_request_result(&requester, key.as_ref())? {

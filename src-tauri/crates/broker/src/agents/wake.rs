@@ -164,6 +164,7 @@ impl Transaction<'_> {
             state.recent.clear();
             std::mem::take(&mut state.paused)
         })?;
+        // "loop" is the topic in the warning's key; see `raise_wake_warning`.
         if was_paused { self.withdraw_wake_warning("loop", id) } else { Ok(()) }
     }
 
@@ -173,6 +174,7 @@ impl Transaction<'_> {
         let is_below_warning = self.db.backlog(&agent.id, 0)?.unacked < STUCK_MIN_UNACKED;
         let was_reported = self.update_wake_state(&agent.id, |state| {
             state.lease_expires_at = None;
+            // The flag is cleared only if the warning is to be withdrawn.
             is_below_warning && std::mem::take(&mut state.reported)
         })?;
         if was_reported { self.withdraw_wake_warning("inbox", &agent.id) } else { Ok(()) }
@@ -286,8 +288,8 @@ impl Transaction<'_> {
         through: u64,
         may_be_a_loop: bool,
     ) -> Result<()> {
-        // A webhook may ack before it replies. An ack is still awaited only if some unacked entry
-        // is among those just announced.
+        // The program behind a webhook may ack the entries before it replies to the post. An ack is
+        // still awaited only if some unacked entry is among those just announced.
         let remaining = self.db.backlog(&agent.id, through)?;
         let awaits_ack = remaining.unacked > remaining.unannounced;
         let lease = if awaits_ack { Some(agent.notify_lease()) } else { None };

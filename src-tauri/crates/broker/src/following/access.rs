@@ -76,6 +76,7 @@ impl Transaction<'_> {
         }
         self.save_stream(stream)?;
         for agent in self.db.followers_of(&stream.source_id)? {
+            // `false` is `ask_again`: a poll does not repeat a question that went unanswered.
             if self.refresh_stream_access(stream, &agent, false)? == Access::Denied {
                 self.deliver_access_notice(&agent, &stream.stream_key, Access::Denied, None)?;
             }
@@ -109,6 +110,7 @@ impl Transaction<'_> {
         audience: &Audience,
     ) -> Result<()> {
         for stream in self.followed_private_streams(agent, audience)? {
+            // `false` is `ask_again`: a question that went unanswered is not repeated.
             self.refresh_stream_access(&stream, agent, false)?;
         }
         Ok(())
@@ -138,6 +140,7 @@ impl Transaction<'_> {
         let audience = self.known_stream(&removed.source_id)?.audience;
         if self.db.permission(agent, &audience.resource_id)?.is_some()
             && self.followed_private_streams(agent, &audience)?.is_empty()
+        // `Unanswered` holds events without refusing, so following again asks the user anew.
         {
             self.set_permission(agent, &audience, Access::Unanswered)?;
         }
@@ -204,6 +207,7 @@ impl Transaction<'_> {
         let remotes = successor.and_then(Agent::checkout_remotes).unwrap_or_default();
         let permissions = self.db.permissions_of(&named.id)?;
         Ok(permissions.iter().any(|permission| {
+            // A request that is still open counts too, since the user may yet allow it.
             permission.access != Access::Denied && !permission.audience.includes_checkout(remotes)
         }))
     }
@@ -233,6 +237,7 @@ impl Transaction<'_> {
                 }
             }
         } else {
+            // No decision has been made, so the entries stay held.
             return Ok(access);
         }
         self.db.delete_held_entries(source, Some(agent))?;
@@ -264,6 +269,8 @@ impl Transaction<'_> {
             if access == Some(Access::Waiting) {
                 self.deliver_access_notice(id, &stream.stream_key, Access::Allowed, None)?;
             }
+            // The permission covers the resource's other streams too. This calls back here, and
+            // returns early because the access is now allowed.
             return self.refresh_resource_access(id, audience);
         }
         let must_ask = match earlier {

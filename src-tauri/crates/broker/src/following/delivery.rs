@@ -91,6 +91,7 @@ impl Transaction<'_> {
             return Ok(());
         }
         let subscriber = (subscription.clone(), Filter::parse(&subscription.filter)?);
+        // Offsets count from 1, and `after` is the last one to skip.
         let mut after = subscription.start.start_offset.map_or(0, |first| first - 1);
         if subscription.agent_id.is_some() {
             after = after.max(stream.sealed_through);
@@ -181,6 +182,8 @@ impl Transaction<'_> {
                 .or_default()
                 .push(subscription.subscription_id.clone());
         }
+        // The id is derived from the event, so it is the same on every delivery, and an inbox can
+        // drop a repeat.
         let item_id = tagged_id(
             "itm",
             &format!("{}\n{}\n{}", stream.source_id, event.variant, event.native_id),
@@ -215,6 +218,7 @@ impl Transaction<'_> {
                     && subscription.tracked_resource_ref.as_deref() == Some(resource)
                 {
                     let end = self.now + Duration::from_secs(policy.grace_period_secs.unwrap_or(0));
+                    // Keep an earlier time to retire, if there already is one.
                     subscription.retires_at = Some(subscription.retires_at.unwrap_or(end).min(end));
                     self.db.save_subscription(&subscription)?;
                     self.push_change_once(Change::Following);
@@ -248,6 +252,7 @@ fn predates_subscription(
     wants_only_new_events
         && !stream.is_local
         && event.finishes.is_none()
+        // The provider may have rounded the event's time down by up to a second.
         && event.occurred_at + Duration::from_secs(1) <= subscription.created_at
 }
 
@@ -269,6 +274,7 @@ fn notification_for_event(event: &StreamEvent) -> Draft {
             .iter()
             .find_map(|name| event.metadata.get(*name)?.as_str().filter(|text| !text.is_empty()))
     };
+    // Half of the limit, which leaves room for the link.
     let text = field(&["body", "text"]).map(|text| shorten(text, limits::MESSAGE / 2));
     let url = field(&["url", "htmlUrl"]);
     let parts: Vec<_> = [text.as_deref(), url].into_iter().flatten().collect();

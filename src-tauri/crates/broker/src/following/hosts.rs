@@ -108,6 +108,7 @@ impl Transaction<'_> {
         };
         merge_config(&mut host.config, &spec.config);
 
+        // For a new host, `before` has the default settings, which an agent may create.
         if host != before {
             requester.require_operator(OPERATOR_ONLY_MESSAGE)?;
         }

@@ -110,8 +110,11 @@ pub fn normalize_git_remote(url: &str) -> Option<String> {
     let url = url.trim().to_lowercase();
     let (authority, path) = match url.split_once("://") {
         Some((_, rest)) => rest.split_once('/')?,
+        // The scp form, `git@host:path`. With a slash before the colon, git reads it as a local
+        // path.
         None => url.split_once(':').filter(|(authority, _)| !authority.contains('/'))?,
     };
+    // Drop `user:password@` and `:port`.
     let host = authority.rsplit('@').next()?.split(':').next()?;
     let path = path.trim_matches('/');
     let path = path.strip_suffix(".git").unwrap_or(path);

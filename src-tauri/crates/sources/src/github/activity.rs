@@ -107,6 +107,7 @@ impl Thread<'_> {
             self.change_event(format!("state:{}:{round}", self.thread_id.number), action, at, by)
         };
         let mut events = Vec::new();
+        // Counts the thread's open periods. Each reopening starts the next.
         let mut round = 1;
         // The time and the actor of the closing that no reopening has followed yet.
         let mut closing = None;
@@ -172,6 +173,7 @@ impl Thread<'_> {
 
         let who = author["login"].as_str().unwrap_or("someone");
         let labels = self.object["labels"].items().iter();
+        // A label is an object with a name, or else is taken as it is.
         let labels: Vec<_> = labels.map(|label| label.get("name").unwrap_or(label)).collect();
         StreamEvent {
             native_id,

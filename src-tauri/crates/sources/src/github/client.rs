@@ -61,6 +61,7 @@ impl<'a> Client<'a> {
         path: &str,
         query: Query<'_>,
     ) -> Result<Option<Vec<Value>>, ProviderError> {
+        // The empty pointer means that the page itself is the array. No item stops the paging.
         self.get_list_until(path, query, "", |_| false).await
     }
 
@@ -144,6 +145,7 @@ impl<'a> Client<'a> {
                     self.rate_limit_streak = 0;
                     let page = self.cache.update(&url, reply).ok_or_else(unreadable_reply);
                     let page = page.and_then(|reply| parse_page(reply, &url));
+                    // A reply that cannot be parsed leaves the cache, or a 304 would bring it back.
                     return page.map(Some).inspect_err(|_| self.cache.remove(&url));
                 }
                 301 | 302 | 307 | 308 => {

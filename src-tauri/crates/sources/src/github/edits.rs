@@ -43,6 +43,7 @@ impl<'a> EditDetector<'a> {
     pub fn detect_thread_edit(&mut self) -> Option<StreamEvent> {
         let Thread { thread_id, object, .. } = self.thread;
         let id = format!("thread:{}", thread_id.number);
+        // `None`, for a thread that is seen for the first time, is not an edit.
         if self.record_and_compare(&id, &json!([object["title"], object["body"]])) != Some(true) {
             return None;
         }

@@ -32,6 +32,7 @@ pub async fn fetch_events(
         .ok_or_else(|| repo.not_found_error())?;
     let earlier = std::mem::take(seen);
     let mut events = Vec::new();
+    // GitHub lists the newest entry first.
     for entry in entries.iter().rev() {
         let Some(at) = entry["created_at"].time().filter(|at| *at >= since) else { continue };
         let id = entry["id"].text();

@@ -85,6 +85,7 @@ pub async fn poll(
             let is_edit = matches!(event.metadata["action"].text(), "edited" | "updated");
             let is_superseded = fresh.contains(&digest(event))
                 || (is_edit && event.metadata["number"] == thread_id.number);
+            // The feed's closing of this thread is dropped too: the direct read decides that.
             event.finishes != finished && !is_superseded
         });
         events.extend(found);

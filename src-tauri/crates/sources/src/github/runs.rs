@@ -107,6 +107,7 @@ pub async fn poll(
     let is_old = |run: &Value| run["created_at"].time() < Some(oldest_wanted);
     let newest = client.get_list_until(&path, &query, RUNS_POINTER, is_old).await?;
     insert_runs(&mut runs, newest.ok_or_else(|| repo.not_found_error())?, since);
+    // Ids grow with time, so reversing puts the newest runs first.
     let unfinished = earlier.runs.iter().rev().filter(|(_, state)| !state.is_finished());
     let unlisted: Vec<_> = unfinished.filter(|(id, _)| !runs.contains_key(id)).collect();
     for (id, _) in unlisted.into_iter().take(MAX_UNLISTED_RUNS) {
@@ -141,6 +142,7 @@ pub async fn poll(
                 recap_events.push(event);
             }
         }
+        // Never move this time back, as removing the newest subscription would.
         recapped.insert(resource.clone(), after.unwrap_or(*latest).max(*latest));
         insert_runs(&mut runs, found, truncate_to_second(*since));
     }
@@ -154,6 +156,8 @@ pub async fn poll(
             continue;
         }
         // Fetch the attempts that ended, and were run again, between two polls.
+        // The first attempt whose end has not been reported: the one seen last time if it was
+        // unfinished then, and otherwise the next.
         let first = before.map_or(1, |before| before.attempt + u64::from(before.is_finished()));
         for attempt in first.max(state.attempt.saturating_sub(MAX_MISSED_ATTEMPTS))..state.attempt {
             let missed = client.get_object(&format!("{path}/{id}/attempts/{attempt}")).await?;
@@ -294,5 +298,6 @@ fn to_event(repo: &Repo, run: &Value, heads: &[PullHead]) -> Option<StreamEvent>
 fn slug(name: &str) -> String {
     let words = name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
     let slug = words.collect::<Vec<_>>().join("_").to_ascii_lowercase();
+    // `.64` cuts the slug to 64 characters.
     if slug.is_empty() { "workflow".into() } else { format!("{slug:.64}") }
 }

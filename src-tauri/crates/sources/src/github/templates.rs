@@ -36,6 +36,7 @@ pub fn list() -> Vec<Template> {
             label: "GitHub repository".into(),
             description: "Its issues, pull requests, comments and reviews".into(),
             usage: "github repo OWNER/REPO".into(),
+            // Each template takes a prefix of `arguments`: here the owner and the repository.
             arguments: arguments[..2].into(),
         },
         Template {
@@ -50,6 +51,7 @@ pub fn list() -> Vec<Template> {
             label: "GitHub issue".into(),
             description: "Its comments, and when it closes or reopens".into(),
             usage: "github issue OWNER/REPO NUMBER".into(),
+            // All but `withCi`.
             arguments: arguments[..3].into(),
         },
     ]

@@ -52,6 +52,8 @@ mod tests {
             BaseUrl::from_config(&json!({"baseUrl": url}).into_object(), DEFAULT_URL)
         };
         let find = |url, variable, gh| find(&api(url).unwrap(), variable, &ScriptedRunner::new(gh));
+        // Mock environments, in which a variable's value is its own name. The last argument of
+        // `find` is the scripted output of `gh`.
         let all: fn(&str) -> _ = |name| Some(name.to_owned());
         let second: fn(&str) -> _ = |name| (name == "GITHUB_TOKEN").then(|| name.to_owned());
         assert_eq!(find(None, all, &["gh\n"]), Some(Secret::new("GH_TOKEN")));

@@ -42,6 +42,7 @@ pub fn to_event(post: &Value, includes: &Value, rule: &str, now: Timestamp) -> O
         "isRetweet": refers("retweeted"),
         "matchedRules": [rule],
         "createdAt": post["created_at"],
+        // X accepts `i` in place of a user name that is not known.
         "url": format!("https://x.com/{}/status/{id}", username.unwrap_or("i")),
     });
     let who = username.map_or("someone".into(), |name| format!("@{name}"));

@@ -61,9 +61,11 @@ impl Cursor {
     /// Moves past a page, given the `meta` object of its reply.
     fn advance(&mut self, meta: &Value, start: Timestamp) {
         let text = |name| meta[name].as_str().map(str::to_owned);
+        // Only the first page has the newest post overall, so its id is kept for later pages.
         let newest_id = self.walk.take().and_then(|walk| walk.newest_id).or(text("newest_id"));
         match text("next_token") {
             Some(next_token) => self.walk = Some(Pagination { start, newest_id, next_token }),
+            // That was the last page. With no posts at all, the earlier position stays.
             None => self.since_id = newest_id.or(self.since_id.take()),
         }
     }

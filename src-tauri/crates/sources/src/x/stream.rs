@@ -207,6 +207,7 @@ fn disconnect_error(error: NetError) -> ProviderError {
 fn reconnect_delay(failure: &RequestError, failures: u32) -> Duration {
     let earlier = failures.saturating_sub(1);
     let backoff = match failure.status {
+        // The delays stop growing at 16 s here, at 16 minutes for a 429, and otherwise at 320 s.
         None => Duration::from_millis(250) * earlier.min(64),
         Some(429) => MINUTE * (1 << earlier.min(4)),
         Some(_) => Duration::from_secs(5) * (1 << earlier.min(6)),

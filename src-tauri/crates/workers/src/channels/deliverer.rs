@@ -73,6 +73,7 @@ impl Deliverer {
             _ => false,
         };
         while !self.stopping.is_cancelled() {
+            // `step` reads the current state, so the changes up to now need no further handling.
             feed.skip_to_now();
             let next = self.step().await.unwrap_or_else(|error| {
                 tracing::warn!("could not serve a channel: {error}");
@@ -143,6 +144,7 @@ impl Deliverer {
     async fn attempt_send(&self, channel: &Channel, outbound: &OutboundMessage) -> DeliveryResult {
         let prepared = self.stopping.run_until_cancelled(self.prepare(channel, outbound)).await;
         // Nothing has left yet, so even a billed message may go again.
+        // `false` is `is_billed`.
         let (setup, outbound) = prepared.unwrap_or(Err(DeliveryError::interrupted(false)))?;
         let mut sending = pin!(setup.send(&self.channels.network, &outbound));
         match self.stopping.run_until_cancelled(&mut sending).await {

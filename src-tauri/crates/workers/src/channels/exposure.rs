@@ -57,6 +57,7 @@ impl Channels {
             return Ok(());
         }
         if is_exposed {
+            // Strangers may have seen the buttons that were sent, so those must stop working.
             self.broker.delete_channel_prompts(channel.id).await?;
         }
         channel.traits.exposed = is_exposed;

@@ -85,6 +85,7 @@ impl Channels {
         }
         let last_success = latest(DeliveryState::Delivered).await?.map(|it| it.updated_at);
         let dead = latest(DeliveryState::DeadLetter).await?;
+        // `None` sorts before any time, so a dead letter counts if nothing was ever delivered.
         Ok(match dead.filter(|dead| Some(dead.updated_at) > last_success).and_then(reason) {
             Some(reason) => Check::warning(
                 CHECK_NAME,

@@ -154,6 +154,8 @@ impl AnswerListener {
                 .channels
                 .pairing_expires_at(self.channel_id)
                 .map(|end| end.since(self.broker.now()));
+            // While a message is expected, the only timeout is a pairing code's expiry, after which
+            // the loop checks again. Otherwise the timeout ends the listening.
             let time_limit = if is_wanted { pairing_left } else { Some(LINGER_TIMEOUT) };
             let is_over = tokio::select! {
                 changed = wait_for_change(feed, |change| self.is_relevant(change)) => changed,

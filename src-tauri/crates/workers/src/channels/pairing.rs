@@ -38,6 +38,7 @@ impl Channels {
             Some(code) => {
                 let pending = PendingPairing { code_digest: sha256_hex(code), expires_at };
                 self.listener_state().pairings.insert(channel.id, pending);
+                // This wakes the channel's listener, which then waits for the code.
                 self.broker.publish_channels_change();
             }
             None => drop(self.complete_pairing(channel.id, secrets).await?),

@@ -77,6 +77,7 @@ impl FollowService {
 
 impl Default for PollRequests {
     fn default() -> Self {
+        // Each channel buffers 64 messages. A receiver that falls further behind skips some.
         Self { requests: broadcast::Sender::new(64), results: broadcast::Sender::new(64) }
     }
 }
@@ -91,6 +92,7 @@ impl PollRequests {
             match results.recv().await {
                 Ok((source, outcome)) if source == stream.source_id => return outcome,
                 Err(RecvError::Closed) => return Err("the broker is stopping".to_owned()),
+                // Another stream's result, or a notice that some results were skipped.
                 _ => {}
             }
         }
@@ -153,6 +155,8 @@ impl SourceContext for HostContext {
                 tokio::select! {
                     event = feed.next() => {
                         if matches!(event.change, Change::Following | Change::Reset) {
+                            // One signal covers all changes so far, since the module reads its jobs
+                            // again.
                             feed.skip_to_now();
                             return SourceSignal::JobsChanged;
                         }

@@ -136,6 +136,7 @@ impl PathRoot {
             (Self::EventVariant, []) => Some(Cow::Owned(input.event_variant.into())),
             (Self::SourceType, []) => Some(Cow::Owned(input.source_type.into())),
             (Self::SourceKey, []) => Some(Cow::Owned(input.source_key.into())),
+            // These roots are plain strings, so no step leads down from them.
             _ => None,
         }
     }

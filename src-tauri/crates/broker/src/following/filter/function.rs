@@ -112,6 +112,7 @@ fn join(list: &Value, separator: &str) -> Option<String> {
 fn format(template: &str, values: &[Cow<'_, Value>]) -> Option<String> {
     let mut pieces = template.split('{');
     let start = pieces.next().map(Cow::from);
+    // Each piece followed a `{`. It is either `N}rest`, or gets its brace back.
     let filled = pieces.flat_map(|piece| {
         let slot = piece.split_once('}').and_then(|(position, rest)| {
             Some([as_text(values.get(position.parse::<usize>().ok()?)?), rest.into()])
@@ -167,6 +168,7 @@ impl PatternSyntax {
 
 /// Translates a glob in which `**` matches anything, while `*` and `?` do not match `/`.
 fn glob_as_regex(glob: &str) -> String {
+    // `(?s)` lets `.` match a line break too.
     let mut regex = String::from("(?s)^");
     let mut chars = glob.chars().peekable();
     while let Some(c) = chars.next() {
