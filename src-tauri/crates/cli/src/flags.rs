@@ -156,6 +156,7 @@ impl TypedValueParser for TextParser {
         }
         let advice =
             match closest_name(name, command.get_arguments().filter_map(clap::Arg::get_long)) {
+                // A name of one or two letters is within two edits of unrelated flags.
                 Some(flag) if name.len() > 2 => format!("Did you mean '--{flag}'?"),
                 _ => "Put -- before text that looks like one.".to_owned(),
             };

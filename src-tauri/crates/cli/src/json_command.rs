@@ -103,6 +103,8 @@ impl JsonCommand {
 
         match reply {
             Ok(reply) => output::json(&reply.json::<Value>()?),
+            // An error without an HTTP status means that the second attempt got no valid reply
+            // either.
             Err(error) if may_have_arrived && error.status().is_none() => {
                 let advice = format!("it may have arrived, so retry with --idempotency-key {key}");
                 Err(CliError::from(error).append_reason(&CliError::new(advice)))

@@ -43,6 +43,7 @@ fn main() -> ExitCode {
     let words = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
     let words: Vec<String> = words.collect();
     let word_is = |index: usize, word: &str| words.get(index).is_some_and(|given| given == word);
+    // A hook always exits with 0, so that its failure never disturbs the agent that runs it.
     if word_is(0, "hook") && !word_is(1, "--help") && !word_is(1, "-h") {
         hook::run(&words[1..]);
         return ExitCode::SUCCESS;

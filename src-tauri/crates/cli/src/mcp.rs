@@ -52,6 +52,7 @@ pub fn run() -> Result {
         .is_ok_and(|count| count > 0)
     {
         if line.len() as u64 == MAX_LINE_BYTES && !line.ends_with(b"\n") {
+            // Discard the rest of the oversized line, so that it is not read as a new message.
             let _ = input.skip_until(b'\n');
             send_response(
                 &Value::Null,
@@ -83,6 +84,7 @@ fn handle_message(message: &Value, waiting: &WaitingCalls) {
         // A message without an id is a JSON-RPC notification, which gets no reply.
         Some(_) if id.is_null() => return,
         Some("initialize") => Ok(json!({
+            // Use the client's version if it is known, and otherwise offer the newest.
             "protocolVersion": PROTOCOL_VERSIONS
                 .iter()
                 .find(|known| params["protocolVersion"] == **known)

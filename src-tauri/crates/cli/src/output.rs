@@ -76,6 +76,8 @@ pub fn exit_when_stdout_closes() {
     std::thread::spawn(|| {
         use rustix::event::{PollFd, PollFlags, poll};
         let stdout = std::io::stdout();
+        // With no events requested, `poll` returns only for an error or a hang-up. A pipe reports
+        // `ERR` when its reader has closed.
         let mut pipe = [PollFd::new(&stdout, PollFlags::empty())];
         let polled = rustix::io::retry_on_intr(|| poll(&mut pipe, None));
         if polled.is_ok() && pipe[0].revents().contains(PollFlags::ERR) {

@@ -82,6 +82,7 @@ fn prompt_for_secret(name: &str, has_lines: bool) -> Result<String> {
 
 /// Reads `count` secrets. A single secret is all of the input, and several take a line each.
 fn read_from_stdin(count: usize) -> Result<Vec<String>> {
+    // A character takes up to four bytes.
     const MAX_BYTES: usize = Secret::MAX_PER_OWNER * Secret::MAX_CHARS * 4;
     if count == 0 {
         return Ok(Vec::new());

@@ -99,6 +99,8 @@ impl Client {
     pub fn should_queue(&self, error: &ClientError) -> bool {
         match error {
             ClientError::Unreachable { .. } | ClientError::Timeout { .. } => true,
+            // Another machine's broker limits each sender's rate, so that refusal is only
+            // temporary.
             ClientError::Refused { status, .. } => {
                 self.is_remote() && *status == StatusCode::TOO_MANY_REQUESTS
             }
@@ -165,6 +167,7 @@ fn round_trip(
     loop {
         let count = interrupts::retry(|| stream.read(&mut chunk))?;
         received.extend_from_slice(&chunk[..count]);
+        // A read of 0 bytes means that the broker has closed the connection.
         if let Some(reply) = Response::parse(&received, count == 0)? {
             return Ok(reply);
         }

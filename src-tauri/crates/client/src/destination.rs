@@ -45,7 +45,8 @@ impl Client {
             relays.into_iter().map(|relay| Self::for_remote(relay, dir)).collect();
         // The last choice is used without a probe, since there is nothing to fall back on.
         let last = if runs_here { local } else { relays.pop().unwrap_or(local) };
-        // A tunnel takes connections long after its other end has gone to sleep.
+        // An ssh tunnel accepts connections long after its other end has gone to sleep, so each
+        // relay must answer a request before it is chosen.
         let timeout_each = config.timeout / 2 / relays.len().max(1) as u32;
         relays.into_iter().find(|relay| relay.responds_within(timeout_each)).unwrap_or(last)
     }

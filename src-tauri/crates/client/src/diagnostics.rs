@@ -30,6 +30,7 @@ fn check_forwarded_socket(dir: &DataDir) -> Option<Check> {
     let base = SenderConfig::load().remote_socket(dir)?;
     let sockets = forwarded_socket::list(&base);
     if sockets.is_empty() {
+        // If nothing exists at that path, no socket is forwarded and there is nothing to check.
         base.symlink_metadata().ok()?;
         return Some(Check::warning(
             NAME,

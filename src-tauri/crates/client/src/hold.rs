@@ -21,6 +21,7 @@ impl Client {
         reconnect_timeout: Duration,
     ) -> Result<Response, ClientError> {
         let mut outcome = self.call(request);
+        // If no broker was running in the first place, fail at once.
         if outcome.as_ref().is_err_and(ClientError::may_have_arrived) {
             let lost_at = Instant::now();
             while matches!(outcome, Err(ClientError::Unreachable { .. }))
@@ -54,7 +55,8 @@ impl Client {
             let client = self.with_timeout(Duration::from_secs(seconds) + self.timeout);
             let outcome = client.fetch::<Question>(&request);
             let now = Instant::now();
-            // A request that took a while must have reached a broker, even if it then failed.
+            // `lost_at` is when the present outage began. A request that took a while must have
+            // reached a broker, even if it then failed, so it starts the count again.
             if outcome.is_ok() || now - asked_at > RETRY_DELAY {
                 lost_at = None;
             }

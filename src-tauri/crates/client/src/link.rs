@@ -1,11 +1,11 @@
 //! The protocol between a broker and the far end of a link, which is the `agentnotify link serve`
 //! process on another machine. They talk over that process's standard input and output.
 //!
-//! The far end prints a line of greeting, which may follow a login banner. Frames come after it.
-//! A frame is a stream's number, a length and that many bytes. Stream 0 holds messages, as JSON.
+//! The far end prints a line of greeting, which may follow a login banner. Frames come after it. A
+//! frame is a stream's number, a length and that many bytes. Stream 0 holds messages, as JSON.
 //!
-//! A sender is a hook or a command on the far end's machine, which connects to that socket.
-//! Each other stream is one connection to the far end's socket, whose bytes pass unchanged.
+//! A sender is a hook or a command on the far end's machine, which connects to a socket on which
+//! the far end listens. Every stream but 0 is one such connection, whose bytes pass unchanged.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -212,6 +212,7 @@ mod tests {
     #[test]
     fn an_unknown_message_is_ignored_but_stray_text_is_an_error() {
         assert_eq!(Inbound::decode(0, br#"{"type":"new"}"#.into()), Frame::Unknown);
+        // Read as a header, this text gives a length that is far over the limit.
         let stray = Inbound::read(&mut &b"You have new mail.\n"[..]);
         assert_eq!(stray.unwrap_err().kind(), io::ErrorKind::InvalidData);
     }

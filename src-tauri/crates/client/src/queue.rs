@@ -166,6 +166,7 @@ impl Queue {
             return Ok(DrainReport::default());
         }
         let backlog = self.read()?;
+        // How many records, from the start, the broker has accepted or refused.
         let mut settled = 0;
         let mut delivered = 0;
         let mut refused = Vec::new();
@@ -197,6 +198,7 @@ impl Queue {
         let client = client.with_timeout(Client::DEFAULT_TIMEOUT);
         self.drain(&mut |records| {
             let lines: Vec<_> = records.iter().map(Record::to_json).collect();
+            // `now` lets the broker measure how far this machine's clock lags its own.
             let request =
                 Request::post("/v1/replay").query("now", Some(agentnotify_platform::now()));
             Ok(client.fetch(&request.json(&lines))?)
@@ -215,6 +217,7 @@ impl Queue {
             let json = serde_json::from_slice::<Value>(line).ok();
             let record = json.as_ref().and_then(|json| Record::from_json(json).ok());
             match (record.map(|record| choose_edit(&record)), json) {
+                // `continue` also skips the newline below.
                 (Some(RecordEdit::Remove), _) => continue,
                 (
                     Some(edit @ (RecordEdit::MarkPending | RecordEdit::MarkDone)),
@@ -250,6 +253,8 @@ impl Queue {
             backlog.lines.iter().take(settled).map(Vec::as_slice).collect();
 
         let _lock = self.lock()?;
+        // Other processes may have changed the file since it was read, so lines are matched by
+        // their content and not by their position.
         let content = self.read_bytes()?;
         let (rejects, mut rest): (Vec<_>, Vec<_>) =
             lines(&content).partition(|l| rejected.contains(l));
@@ -264,6 +269,7 @@ impl Queue {
 
     fn append_rejects(&self, lines: &[u8]) -> Result<(), FileError> {
         let path = self.rejects_path();
+        // The file of rejects starts afresh once it is too large.
         if fs::metadata(&path).is_ok_and(|file| file.len() > Self::MAX_BYTES) {
             fs::remove_file(&path).file_context("remove", &path)?;
         }
@@ -355,6 +361,7 @@ mod tests {
         }
         let backlog = queue.read().unwrap();
         queue.append(&record("d")).unwrap();
+        // The first two records were processed, and the one at index 1 was refused.
         queue.remove_processed(&backlog, 2, &[1]).unwrap();
         assert_eq!(ids(&queue), ["c", "d"]);
         let rejects = fs::read_to_string(queue.rejects_path()).unwrap();

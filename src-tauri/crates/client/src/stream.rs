@@ -45,6 +45,7 @@ fn read_events(
         return Ok(Some(reply.to_error()));
     }
     while next_line(&mut reader, &mut line)? {
+        // `: connected` is the comment with which the broker confirms the subscription.
         if line.starts_with(b"data:") || line.starts_with(b": connected") {
             changed();
         }

@@ -110,7 +110,7 @@ impl Broker {
                 }
                 tx.remove_agent(agent)?;
             }
-            // `None` selects the timers that belong to no agent, which are the user's reminders.
+            // `None` lists all timers. A reminder's `host` is the link on whose machine it was set.
             for reminder in tx.db.timers(None)? {
                 if reminder.host.as_ref() == Some(&name) {
                     tx.db.delete_timer(&reminder.schedule_id)?;

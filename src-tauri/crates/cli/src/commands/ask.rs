@@ -120,6 +120,7 @@ fn withdraw_on_signal(mut signals: signal_hook::iterator::Signals, client: Clien
             // `true` leaves the question open if another `ask` shares it and still waits. If the
             // call fails, the question expires by itself.
             let _ = client.with_timeout(Duration::from_secs(1)).withdraw(id, true);
+            // This is the exit code that shells report for a process that a signal has ended.
             std::process::exit(128 + signal);
         }
     });
@@ -139,6 +140,8 @@ pub fn open_question(connection: &Connection, mut body: Value, seconds: u64) -> 
     body["kind"] = json!(if has_choices { "single_choice" } else { "text" });
     body["ttl_seconds"] = json!(seconds);
     body["text_max_length"] = json!(QuestionContent::MAX_PROMPT_CHARS);
+    // The holder is the process that waits for the answer. Without one, the broker withdraws the
+    // question.
     body["needs_holder"] = json!(true);
     if body["project"].is_null() {
         let project =

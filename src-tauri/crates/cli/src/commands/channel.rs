@@ -191,6 +191,7 @@ fn edit(client: &Client, args: EditArgs, json: bool) -> Result {
     let mut body = args.entries.read(&kinds::find(client, &channel.kind)?)?;
     body["name"] = json!(args.name);
     for key in args.unset {
+        // In an edit, a null removes the setting or the secret.
         let part = if channel.secrets.contains(&key) { "secrets" } else { "config" };
         body[part][key] = json!(null);
     }
@@ -216,6 +217,7 @@ fn list(client: &Client, json: bool) -> Result {
             (true, _) => (NOTABLE, "on"),
         };
         vec![
+            // The first eight digits are the short form of the id.
             (DIM, channel.id.to_string()[..8].to_owned()),
             (Style::new(), channel.name.clone()),
             (Style::new(), channel.kind.clone()),

@@ -101,7 +101,7 @@ pub fn run(Args { command, json, connection_args }: Args) -> Result {
             }
             let config =
                 match ask_broker(connection_args, |client| client.change_settings(&changes))? {
-                    // No broker is running.
+                    // `None` means that no broker is running, so the file is edited directly.
                     Some(config) => config,
                     None => edit_file(|file| config::plan_edits(file, &changes, home))?,
                 };
@@ -133,6 +133,7 @@ pub fn run(Args { command, json, connection_args }: Args) -> Result {
 
 /// Asks before `changes` shorten the time for which history is kept.
 fn confirm_if_retention_shortens(connection_args: ConnectionArgs, changes: &Value) -> Result {
+    // `None` keeps history for ever, which deletes nothing.
     let Some(wanted) = Config::from_json(changes)?.0.history_retention() else { return Ok(()) };
     let config = read_settings(connection_args.clone())?;
     if config.history_retention().is_none_or(|current| wanted < current) {
@@ -203,6 +204,8 @@ fn edit_file(plan_edits: impl FnOnce(&Value) -> EditsResult) -> Result<Config> {
     config_file::update(&dir.config_path(), &edits)?;
     let in_force = last_good::load_effective(&dir);
     let is_edited = |key: &str| edits.iter().any(|(name, _)| name.eq_ignore_ascii_case(key));
+    // Record for the next broker that the user has agreed to this retention, and below that the old
+    // token is revoked.
     if is_edited(keys::HISTORY_RETENTION_DAYS) {
         Safeguards::agree_to_retention(&dir, in_force.config.history_retention_days)?;
     }
@@ -215,6 +218,7 @@ fn edit_file(plan_edits: impl FnOnce(&Value) -> EditsResult) -> Result<Config> {
 
 /// Uploads a sound file, and returns the name that the broker gave the sound.
 fn import_sound(client: &Client, file: &Path) -> Result<Value> {
+    // 10 MiB is the largest sound that can be imported.
     let content = private::read(file, 10 << 20)?
         .ok_or_else(|| ValidationError::new(format!("there is no file {}", file.display())))?;
     let file_name = file.file_name().map(|name| name.to_string_lossy());

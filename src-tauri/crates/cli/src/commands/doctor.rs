@@ -47,7 +47,8 @@ pub fn run(args: Args) -> Result {
     {
         checks.push(link_down_check(&dir));
     }
-    // A machine whose agents report elsewhere needs no broker of its own.
+    // `checks` has an entry by now only if this machine's agents report elsewhere. Such a machine
+    // needs no broker of its own, so one is checked only if it replies.
     if checks.is_empty() || local.responds_within(Client::DEFAULT_TIMEOUT) {
         checks.extend(check_broker(&local));
     }

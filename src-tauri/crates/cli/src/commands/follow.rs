@@ -118,6 +118,8 @@ pub fn move_own_flags_first(words: Vec<String>) -> Vec<String> {
     while let Some(word) = words.next() {
         let name = word.strip_prefix("--").map(|flag| flag.split('=').next().unwrap_or_default());
         let flag = name.and_then(|name| find_flag(&command, name));
+        // An own flag moves with its value, which is the next word unless it follows `=`. `--help`
+        // counts as an own flag, and nothing after `--` does.
         match flag {
             Some(flag) if flag.get_action().takes_values() && !word.contains('=') => {
                 own.push(word);

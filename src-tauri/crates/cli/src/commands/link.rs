@@ -192,6 +192,7 @@ impl TransportArgs {
         let mut link = Link { name, kind, target, command: self.command, allow_follow: false };
         link.validate()?;
         let program = std::path::Path::new(link.program());
+        // A bare name is looked up on `PATH`, and anything else is a path.
         let path = match program.components().count() {
             1 => tool::find(link.program(), &non_blank_env("PATH").unwrap_or_default()),
             _ => Some(std::path::absolute(program).file_context("find", program)?)

@@ -156,6 +156,7 @@ fn get_or_set_status(
 
 /// Returns the full id that starts with `id`. If none does, returns `id` for the broker to refuse.
 fn expand_id_prefix(client: &Client, id: &str) -> std::result::Result<String, ActionError> {
+    // There is nothing to look up for a whole id, or for text that no id could start with.
     if id.parse::<NotificationId>().is_ok() || NotificationId::starting_with(id).is_none() {
         return Ok(id.to_owned());
     }

@@ -74,6 +74,7 @@ fn account_heading(account: &QuotaAccount) -> String {
 fn window_row(window: &QuotaWindow, now: Timestamp, zone: &TimeZone) -> Vec<(Style, String)> {
     let plain = Style::new();
     let clock = |time: Timestamp| time.format_local(now, zone);
+    // The empty first cell indents the row.
     let mut cells = vec![(plain, String::new()), (plain, window.name.clone())];
     let style = match window.level {
         _ if window.stale || window.left_percent.is_none() => DIM,
@@ -81,6 +82,7 @@ fn window_row(window: &QuotaWindow, now: Timestamp, zone: &TimeZone) -> Vec<(Sty
         QuotaLevel::Low => NOTABLE,
         QuotaLevel::Critical => BAD,
     };
+    // Rounding up keeps the bar from looking empty while anything is left.
     let filled = (usize::from(window.left_percent.unwrap_or(0).min(100)) * BAR_CELLS).div_ceil(100);
     cells.push((style, "█".repeat(filled) + &"░".repeat(BAR_CELLS - filled)));
     cells.push((plain, window.describe_remaining()));

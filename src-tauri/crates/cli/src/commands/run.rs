@@ -86,6 +86,7 @@ fn execute(command: &mut Command) -> std::io::Result<ExitStatus> {
     use rustix::process::{Pid, Signal, kill_process};
     use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 
+    // `SIGCHLD` is caught only so that `signals.wait()` returns when the command exits.
     let mut signals =
         signal_hook::iterator::Signals::new([SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
     let mut child: Child = command.spawn()?;

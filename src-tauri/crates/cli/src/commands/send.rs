@@ -171,6 +171,7 @@ impl Args {
         let message = match self.message.as_deref() {
             Some("-") => Some(read_stdin()?),
             Some(message) => Some(message.to_owned()),
+            // A lone positional argument is both the title and the message.
             None => positionals.next().or_else(|| self.first.clone()),
         };
         if let Some(extra) = positionals.next() {
@@ -183,6 +184,7 @@ impl Args {
         let title = title.map(|title| shorten_with_warning("title", &title, limits::TITLE));
         let message =
             message.map(|message| shorten_with_warning("message", &message, limits::MESSAGE));
+        // An invalid pid is dropped, and the notification is still sent.
         let pid = self.pid.as_ref().and_then(|pid| pid.trim().parse::<i64>().ok());
         Ok(json!({
             "title": title,
@@ -212,6 +214,7 @@ fn read_stdin() -> Result<String> {
     let mut bytes = Vec::new();
     let read = std::io::stdin().take(MAX_STDIN_BYTES).read_to_end(&mut bytes);
     read.map_err(|error| ValidationError::new(format!("could not read standard input: {error}")))?;
+    // The limit may have cut the last character in half, which `decode_prefix` tolerates.
     let is_cut = bytes.len() as u64 == MAX_STDIN_BYTES;
     let decoded = if is_cut { decode_prefix(&bytes) } else { decode(&bytes) };
     let text = decoded.map_err(|error| ValidationError::new(format!("standard input: {error}")))?;

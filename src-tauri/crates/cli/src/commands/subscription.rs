@@ -147,6 +147,7 @@ impl FilterArgs {
             None => return Ok(self.filter_json),
         };
         let mut bytes = Vec::new();
+        // The extra byte shows whether the input is over the limit.
         input.take(MAX_FILTER_BYTES + 1).read_to_end(&mut bytes).file_context("read", &name)?;
         let filter = match decode(&bytes) {
             _ if bytes.len() as u64 > MAX_FILTER_BYTES => {

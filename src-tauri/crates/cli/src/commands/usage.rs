@@ -96,6 +96,7 @@ pub fn run(args: Args) -> Result {
 /// Fetches the report. If standard error is a terminal, it shows the broker's progress meanwhile.
 fn fetch_with_progress(client: &Client, query: &UsageQuery) -> Result<UsageReport> {
     let patient = client.with_timeout(HOUR);
+    // Nothing is ever sent. Dropping `done` tells the progress thread to stop.
     let (done, waiting) = mpsc::channel::<()>();
     let reply = std::thread::scope(|scope| {
         if std::io::stderr().is_terminal() {
@@ -155,11 +156,13 @@ fn print_table(report: &UsageReport) -> Result {
 
 fn row_label(row: &UsageRow) -> String {
     let project = row.project.as_deref().and_then(base_name).unwrap_or_default();
+    // `?` marks a row whose tokens may be counted twice; see `accuracy_warnings`.
     one_line(&format!("{} {project}{}", row.key, if row.uncertain { " ?" } else { "" }))
 }
 
 fn format_totals(tally: &UsageTotals) -> [String; 6] {
     let cost = match tally.cost_usd {
+        // `>` marks a lower bound: some of the tokens have no price.
         Some(cost) => format!("{}${cost:.2}", if tally.unpriced_tokens > 0 { ">" } else { "" }),
         None => "unpriced".to_owned(),
     };

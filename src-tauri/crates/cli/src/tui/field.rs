@@ -45,6 +45,8 @@ impl TextField {
         // Windows reports AltGr as Ctrl and Alt together, and AltGr types characters.
         let is_command = key.modifiers.contains(KeyModifiers::CONTROL)
             != key.modifiers.contains(KeyModifiers::ALT);
+        // The first arm takes every plain character, so the letters below match only with Ctrl or
+        // Alt.
         match (key.code, is_command) {
             (KeyCode::Char(c), false) => self.insert(c.encode_utf8(&mut [0; 4])),
             (KeyCode::Left, _) | (KeyCode::Char('b'), _) => self.cursor = at.saturating_sub(1),

@@ -199,6 +199,7 @@ impl Card {
             let is_prompt = self.is_waiting && *scope == Scope::Hook && prompts.contains(kind);
             return is_prompt.then(|| "Answer in its terminal".to_owned());
         };
+        // `releases_at` is when the hook stops waiting here, and the agent shows its own prompt.
         let seconds = question.releases_at?.since(now).as_secs_f64().ceil() as u64;
         Some(format!("Moves to its terminal in {}:{:02}", seconds / 60, seconds % 60))
     }

@@ -234,6 +234,7 @@ impl State {
             self.show_unseen(question.id);
         } else if !multiple {
             if !self.reject_if_repeat() {
+                // The last argument is `was_typed`.
                 self.send_answer(&question, Reply::choice(&choice.id), choice.label.clone(), false);
             }
         // `remove` unticks a ticked choice. If it was not ticked, tick it.
@@ -325,6 +326,7 @@ impl State {
             }
         };
         self.close_reply();
+        // `true`: the answer was typed, so no other card is selected after it.
         self.send_answer(&question, reply, answer_text, true);
     }
 

@@ -137,6 +137,7 @@ impl ListBackend for QueueThenBroker {
             }
             let modified = self.queue.path().metadata().and_then(|file| file.modified()).ok();
             let now = Some((self.queue.size(), modified));
+            // `seen` starts as `None`, so the first round always reports a change.
             if std::mem::replace(&mut seen, now) != now {
                 changed();
             }

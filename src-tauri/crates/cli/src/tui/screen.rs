@@ -56,7 +56,8 @@ impl Screen {
     /// Makes the next frame redraw every cell, in case something else has written to the terminal.
     pub fn repaint(&mut self) -> io::Result<()> {
         if self.is_active {
-            // Each swap empties one of the two frames that are compared.
+            // ratatui draws only what differs between two buffers. Each swap empties one of them,
+            // so after two swaps every cell is drawn again.
             self.terminal.swap_buffers();
             self.terminal.swap_buffers();
             execute!(io::stdout(), terminal::Clear(ClearType::All))?;

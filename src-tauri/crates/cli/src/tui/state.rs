@@ -276,6 +276,8 @@ impl State {
 
     /// Returns how long the screen stays correct if no event arrives.
     pub fn time_until_redraw(&self) -> Duration {
+        // The screen changes when a card starts to accept keys, a notice expires, or a key stops
+        // counting as held.
         let moments = self.drafts.values().map(|draft| draft.settled_at);
         let moments = moments.chain(self.notice.as_ref().map(|notice| notice.expires_at));
         let moments = moments.chain(self.last_key.map(|key| key.held_until));
@@ -368,6 +370,8 @@ impl State {
             match (answer, card) {
                 (Some(answer), _) => {
                     self.should_auto_select = true;
+                    // Move on only to an item that was listed before, not to one that has just
+                    // arrived.
                     let next = self.item_near(position).filter(|id| earlier.contains(id));
                     self.selected = next.filter(|_| !answer.was_typed);
                 }
@@ -452,6 +456,7 @@ impl State {
         let settled_at = self.now + SETTLE_DELAY;
         for (position, item) in self.items.iter().enumerate() {
             let Some(id) = item.question_id() else { continue };
+            // A card that is new or has moved ignores keys until `settled_at`.
             let draft = match earlier.remove(&id) {
                 Some(draft) if draft.position == position => draft,
                 Some(draft) => AnswerDraft { position, settled_at, ..draft },

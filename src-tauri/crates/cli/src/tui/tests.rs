@@ -137,6 +137,7 @@ impl Tui {
         let count = waiting.len() as u64;
         self.handle_worker_event(WorkerEvent::Overview(Ok(Box::new(Overview {
             summary: Summary { waiting: count, active: count, ..Summary::default() },
+            // One agent is listed if there is any card, and none otherwise.
             agents: serde_json::from_value(json!(vec![agent; cards.len().min(1)])).unwrap(),
             waiting,
             recent,
@@ -213,6 +214,7 @@ fn a_withheld_prompt_is_counted_down_and_then_left_to_its_terminal() {
 #[test]
 fn a_card_that_appeared_or_moved_ignores_keys_for_a_moment() {
     let [a, b, c] = [1, 2, 3].map(|number| permission(number, "ls"));
+    // The selected card is new, has moved up, or has been pushed down.
     for (before, keys, after) in [
         (vec![], "", vec![a.clone()]),
         (vec![a.clone(), b.clone()], "j", vec![b.clone()]),
@@ -220,6 +222,7 @@ fn a_card_that_appeared_or_moved_ignores_keys_for_a_moment() {
     ] {
         let mut tui = Tui::with_cards(&before);
         assert_eq!(tui.press(keys).load(&after).press("1d").tasks(), []);
+        // `1` is Allow. The second press must not send a second answer.
         assert_eq!(tui.settle().press("11").replies(), [Reply::choice("allow")]);
     }
 }
@@ -250,6 +253,7 @@ fn a_cards_next_question_is_selected_only_after_the_user_answered() {
 #[test]
 fn the_selection_moves_on_after_a_choice_but_not_after_typed_words() {
     let cards = [permission(1, "a"), permission(2, "b")];
+    // `2` denies with a choice, and `t` opens the field for a typed reason.
     for (keys, answers) in [("2", 1), ("tno\n", 0)] {
         let mut tui = Tui::with_cards(&cards);
         tui.press(keys).confirm().load(&cards[1..]).settle();
@@ -298,6 +302,7 @@ fn text_for_a_withdrawn_question_stays_after_enter() {
 #[test]
 fn ticked_choices_are_sent_with_the_typed_text() {
     let both = Reply { reason: Some("tea".to_owned()), ..Reply::choice("c1,c2") };
+    // Tick the choices 1 and 2, open the field with `t`, and type "tea".
     assert_eq!(Tui::with_cards(&[multiple_choice(1, "x")]).press("12ttea\n").replies(), [both]);
 }
 
@@ -332,6 +337,7 @@ fn long_permission(lines: usize) -> Card {
 
 #[test]
 fn an_approving_key_pages_through_all_that_was_not_on_the_screen() {
+    // Enter expands or collapses the card, Space turns a page, and `G` skips to the end.
     for keys in ["", "\n", "\nG", "\n G\n"] {
         let mut tui = Tui::with_cards(&[long_permission(200)]);
         let mut shown = String::new();
@@ -368,6 +374,7 @@ fn a_held_key_acts_on_only_the_first_card() {
     let commands = [1, 2, 3].map(|number| permission(number, "ls"));
     let notes = [1, 2, 3].map(|number| notification_card(number, "Built"));
     for (cards, key) in [(&commands, "1"), (&commands, "2"), (&notes, "d")] {
+        // A keyboard's delay before the first repeat, and its interval after that, in milliseconds.
         for (delay, interval) in [(250, 30), (660, 40), (700, 400)] {
             let mut tui = Tui::with_cards(cards);
             tui.press(key);
@@ -406,8 +413,11 @@ fn an_expansion_does_not_pass_to_the_next_card() {
 #[test]
 fn several_choices_text_and_reasons_are_sent() {
     let choices = [multiple_choice(1, "x")];
+    // The first `s` has nothing to send. `c` ticks the twelfth choice, and the second `2` unticks
+    // the second.
     assert_eq!(Tui::with_cards(&choices).press("sc122s").replies(), [Reply::choice("c1,c12")]);
     let text = Reply { text: Some("q 1".to_owned()), ..Reply::default() };
+    // Enter sends no empty answer, and the `q` is kept when Esc closes the field.
     assert_eq!(Tui::with_cards(&choices).press("t\nq\x1bt 1\n").replies(), [text]);
     let denial = Reply { reason: Some("no".to_owned()), ..Reply::choice("deny") };
     assert_eq!(Tui::with_cards(&[permission(1, "ls")]).press("tno\n").replies(), [denial]);
@@ -428,7 +438,8 @@ fn done_can_be_repeated_and_undone() {
         [notification_card(1, "One"), notification_card(2, "Two"), notification_card(3, "Three")];
     let set = |number, status| Task::SetStatus(id(number), status);
     let mut tui = Tui::with_cards(&cards);
-    // A reading that began before the first change still holds that card.
+    // A refresh that began before the first card was marked done still lists that card, which must
+    // stay hidden.
     tui.press("d").load(&cards).release_key().press("du");
     assert_eq!(
         tui.tasks(),

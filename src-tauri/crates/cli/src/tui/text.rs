@@ -38,6 +38,7 @@ fn normalize_for_width(text: &str) -> String {
     }
     let mut shown = String::with_capacity(plain.len());
     for symbol in graphemes(&Span::raw(&plain)) {
+        // These are the line and paragraph separators, and the invisible tag characters.
         let is_unseen = |c| matches!(c, '\u{2028}' | '\u{2029}' | '\u{e0000}'..='\u{e007f}');
         if width(symbol) == 0 || symbol.contains(is_unseen) {
             shown.extend(symbol.chars().map(|c| match c {
@@ -104,11 +105,13 @@ pub fn truncate(spans: Vec<Span<'static>>, columns: usize) -> Vec<Span<'static>>
     if spans_width(&spans) <= columns {
         return spans;
     }
+    // One column is kept for the `…`.
     let Some(mut room) = columns.checked_sub(1) else {
         return Vec::new();
     };
     let mut kept = Vec::new();
     for span in spans {
+        // A symbol that fits also takes its width out of `room`.
         let fits = |symbol: &&str| {
             room.checked_sub(symbol.cell_width().into()).map(|left| room = left).is_some()
         };

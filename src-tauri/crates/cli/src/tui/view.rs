@@ -48,7 +48,9 @@ pub fn draw(frame: &mut Frame<'_>, state: &mut State, now: Timestamp) {
         return draw_lines(frame, screen, &rows);
     }
     let width = screen.width.min(MAX_COLUMNS);
+    // The page is centred, with a margin of one column on each side.
     let page = Rect { x: (screen.width - width) / 2 + 1, width: width - 2, ..screen };
+    // The height of each of the two rules: one row, or none on a short screen.
     let space = u16::from(screen.height >= MIN_ROWS_FOR_RULES);
     let body = Rect { y: 1 + space, height: page.height - 2 - 2 * space, ..page };
     let size = Size { columns: body.width.into(), rows: body.height.into() };

@@ -84,6 +84,7 @@ impl Worker {
     /// Starts the threads, which report to the event loop through `events`.
     pub fn start(backend: Arc<dyn ListBackend>, events: Sender<Event>) -> Self {
         let (jobs, waiting) = mpsc::channel();
+        // With no capacity, `try_send` succeeds only while the watcher is waiting to reconnect.
         let (retry_now, retries) = mpsc::sync_channel(0);
         let queue = JobQueue { jobs, is_refresh_queued: Arc::default() };
         let (watched, thread_queue) = (backend.clone(), queue.clone());
@@ -139,6 +140,8 @@ impl JobQueue {
 fn run_task(backend: &dyn ListBackend, task: Task, is_refresh_queued: &AtomicBool) -> WorkerEvent {
     match task {
         Task::Refresh => {
+            // Clear the flag before reading, so that a change during the read queues another
+            // refresh.
             is_refresh_queued.store(false, Ordering::SeqCst);
             WorkerEvent::Overview(backend.overview().map(Box::new))
         }

@@ -322,7 +322,8 @@ impl<'a> Transition<'a> {
         let now = self.context.now;
         self.settle_unconfirmed_end(event);
         match event {
-            // Some agents announce the session only after its first prompt.
+            // `Started` must not reset the state, since some agents announce the session only after
+            // its first prompt. The caller handles `Ended`.
             Event::Started | Event::Ended => {}
             Event::Prompted => {
                 self.end_waits(ends_with_turn);
@@ -336,7 +337,7 @@ impl<'a> Transition<'a> {
             // The last outcome's card stays, so that the next one replaces it without a new alert.
             Event::Resumed => self.begin_turn(),
             Event::ToolEnded { call, subagent, .. } => {
-                // Of several identical calls, one has ended.
+                // Identical calls have the same `call`, so only the first matching wait ends.
                 let is_for_this_call = |wait: &OpenWait| {
                     wait.subagent == *subagent && (wait.call.is_none() || wait.call == *call)
                 };
@@ -352,10 +353,12 @@ impl<'a> Transition<'a> {
                     }
                 }
             }
+            // This is the agent's reminder of a prompt that is open, or was answered a moment ago.
             Event::Waiting(wait) if wait.may_repeat && self.was_just_waiting() => {}
             Event::Waiting(_) if self.activity.waits.len() >= Activity::MAX_TRACKED => {}
             Event::Waiting(wait) => {
-                // A slow hook's prompt has been seen in the status file already.
+                // If this hook was slow, the status file has already shown its prompt, as a wait
+                // without a report. This wait replaces that one.
                 self.end_waits(|wait| wait.report.is_none());
                 self.effects.opens_wait = true;
                 if wait.subagent.is_none() {
@@ -399,7 +402,8 @@ impl<'a> Transition<'a> {
                 self.activity.subagents.retain(|other| other != id);
                 self.queue_notification(event);
                 if !resumes && self.activity.deferred_message.is_some() {
-                    // Only the subagent's notification is turned off, not the turn's.
+                    // `context.notify` was about the subagent's notification. The turn's end is
+                    // notified even if that one is turned off.
                     self.context.notify = true;
                     self.finish_if_done();
                 }
@@ -442,6 +446,8 @@ impl<'a> Transition<'a> {
         let Some(UnconfirmedEnd { notify }) = self.activity.unconfirmed_end else { return };
         match event {
             Event::Interrupted | Event::Idle => {
+                // The turn finishes under the setting that was saved with its end, not this
+                // event's.
                 let event_notify = std::mem::replace(&mut self.context.notify, notify);
                 self.finish_if_done();
                 self.context.notify = event_notify;

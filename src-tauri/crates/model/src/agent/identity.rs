@@ -143,6 +143,7 @@ impl Identity {
         let terminals =
             self.terminals.iter().flat_map(|terminal| [&terminal.name, &terminal.owner]);
         let mut texts = terminals.chain([&self.machine]).chain(&self.runtime.session);
+        // There are three kinds of terminal, and a session has at most one of each.
         let is_small = self.terminals.len() <= 3
             && self.terminals.iter().all(|terminal| terminal.processes.len() <= 4);
         if is_small && texts.all(|text| text.len() <= 1024) {
@@ -191,6 +192,7 @@ impl Identity {
             return None;
         }
         let (ours, theirs) = (&self.runtime, &caller.runtime);
+        // `None` if either process is unknown.
         let same_process = match (ours.process, theirs.process) {
             (Some(ours), Some(theirs)) => Some(ours == theirs),
             _ => None,
@@ -204,7 +206,8 @@ impl Identity {
         // A server's sessions take turns in one terminal, and each stays an agent of its own.
         let is_unshared = !ours.shared && !theirs.shared;
         match pair {
-            // One agent can run another in its own terminal.
+            // The same terminal is not enough if the processes are known to differ, because one
+            // agent can run another in its own terminal.
             Some((a, b)) if is_unshared && a.is_same_terminal(b) && same_process != Some(false) => {
                 Some(a.kind as u8)
             }
@@ -237,6 +240,7 @@ impl Identity {
         let (ours, theirs) = (&mut self.runtime, &caller.runtime);
         if theirs.kind == ours.kind {
             ours.session = theirs.session.clone().or(ours.session.take());
+            // The recorded shell started the old process, so it says nothing about the new one.
             if theirs.process.is_some_and(|process| Some(process) != ours.process) {
                 ours.shell = None;
             }

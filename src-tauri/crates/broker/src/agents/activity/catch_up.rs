@@ -59,6 +59,7 @@ impl Transaction<'_> {
     /// Updates an agent from a snapshot. The caller saves the agent.
     fn apply_snapshot(&mut self, agent: &mut Agent, snapshot: &Snapshot) -> Result<()> {
         let known = agent.activity.get_or_insert_with(|| Activity::new(self.now));
+        // Only a snapshot that is newer than the broker's revision may change where the agent runs.
         let theirs = &snapshot.state.activity;
         if snapshot.state.revision.number
             > snapshot.state.revision.comparable_number(known.revision)

@@ -39,6 +39,7 @@ pub fn show_steps_and_wait(client: &Client, channel: &Channel, pairing: &Pairing
     let mut last_health = None;
     while agentnotify_platform::now() < end {
         let view = fetch_view(client, &id)?;
+        // `channel` is from before the pairing, when another phone may have been paired.
         if view.channel.paired_at != channel.paired_at {
             return output::line("Paired.");
         }
@@ -59,6 +60,7 @@ pub fn show_steps_and_wait(client: &Client, channel: &Channel, pairing: &Pairing
 fn render_qr(qr: &[String]) -> Vec<String> {
     const MARGIN: usize = 4;
     let is_dark = |x: usize, y: usize| {
+        // A module is one square of the code. A position in the margin has none, and is light.
         let module = || qr.get(y.checked_sub(MARGIN)?)?.as_bytes().get(x.checked_sub(MARGIN)?);
         module() == Some(&b'1')
     };

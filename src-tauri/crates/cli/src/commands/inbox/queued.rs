@@ -31,6 +31,7 @@ impl RecordStore for Queue {
                     && (view.id.starts_with(id) || view.notification_id.to_string().starts_with(id))
             }
         });
+        // `pop` runs first, so `is_empty` says whether that was the only match.
         match (found.pop(), found.is_empty()) {
             (Some(only), true) => Ok(only),
             (Some(_), false) => Err(CliError::ambiguous_id(id)),

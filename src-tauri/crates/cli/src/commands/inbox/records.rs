@@ -62,6 +62,7 @@ impl RecordStore for Client {
         const PAGE_SIZE: usize = 500;
         let mut all: Vec<RecordView> = Vec::new();
         loop {
+            // Pages come newest first, and each starts before the oldest record so far.
             let before = all.last().map(|oldest| oldest.notification_id);
             let page = self.list_records(status, before, PAGE_SIZE)?;
             let is_last = page.len() < PAGE_SIZE;

@@ -42,6 +42,8 @@ pub fn run(args: Args, connection_args: ConnectionArgs) -> Result {
 }
 
 fn report_running_broker(connection_args: ConnectionArgs) -> Result {
+    // `--port` was meant for the new daemon. The running broker is asked through its private
+    // socket.
     let client = operator::client(ConnectionArgs { port: None, ..connection_args })?;
     let checks = client.diagnostics()?;
     output::error("AgentNotify is running already.");

@@ -127,6 +127,7 @@ pub fn doctor_check() -> Option<Check> {
         block::parse(&private::read(&path, MAX_FILE_BYTES).ok()??)?;
     let host_flags: String = hosts.iter().map(|host| format!(" --host '{host}'")).collect();
     let again = format!("Run {INSTALL_COMMAND}{host_flags}");
+    // A block without a program was written by version 0.1.0, and forwards one fixed socket.
     Some(match program {
         // Version 0.1.0 wrote this when it was given no host.
         None if hosts == ALL_BUT_GIT_HOSTS => Check::warning(

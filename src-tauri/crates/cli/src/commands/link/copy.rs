@@ -32,6 +32,7 @@ pub fn install_current_exe(link: &Link) -> Result<(), ToolError> {
 
 /// Returns whether the output of `uname -sm` names this Rust target's `os` and `arch`.
 fn is_same_platform(uname: &str, os: &str, arch: &str) -> bool {
+    // Translate macOS's names for the system and the processor into Rust's.
     let uname = uname.trim().to_lowercase().replace("darwin", "macos").replace("arm64", "aarch64");
     uname == format!("{os} {arch}")
 }

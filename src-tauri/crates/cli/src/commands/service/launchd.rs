@@ -30,7 +30,8 @@ impl ServiceManager for LaunchAgent<'_> {
 
     fn install(&self, daemon: &Path) -> Result {
         let (path, text) = (self.path(), self.render_plist(daemon)?);
-        // It may have been turned off by hand. This also fails where nobody is logged in.
+        // The user may have disabled the agent by hand. This call also fails where nobody is logged
+        // in, before anything has been written.
         self.launchctl(&["enable", &self.target()])
             .map_err(|failure| failure.with_hint("You must be logged in at this Mac's screen."))?;
         self.unload()?;

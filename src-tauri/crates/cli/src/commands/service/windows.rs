@@ -13,7 +13,7 @@ const MAX_COMMAND_CHARS: usize = 260;
 
 /// Returns the command for the Run key, which starts the daemon for the data folder `folder`.
 fn command_line(cli: &str, folder: &str) -> Result<String> {
-    // Backslashes before the closing quote would escape it.
+    // Backslashes before the closing quote would escape it, so they are doubled.
     let trailing = &folder[folder.trim_end_matches('\\').len()..];
     let line = format!(r#""{cli}" service start "{folder}{trailing}""#);
     if line.encode_utf16().count() > MAX_COMMAND_CHARS {

@@ -37,6 +37,8 @@ pub fn choice_rows(state: &State, question: &Question, columns: usize) -> Vec<Li
         let room = columns - text::spans_width(&start);
         let detail = choice.detail.as_deref().filter(|detail| !detail.trim().is_empty());
         let words = match detail {
+            // A detail goes beside its label if the labels take at most half of the width, and
+            // otherwise below it.
             Some(detail) if widest + 2 <= room / 2 => {
                 let padding = " ".repeat(widest + 2 - text::width(&label));
                 let beside = text::paragraph(detail, DIM, room - widest - 2);
@@ -99,6 +101,7 @@ pub fn buttons(
     for (key, label) in buttons {
         let label = Span::raw(format!(" {}", text::sanitize_line(label)));
         let button = text::truncate(vec![key_cap(state, question, &key), label], columns);
+        // A button joins the last row, after three spaces, if it fits there.
         match rows.last_mut() {
             Some(row)
                 if text::spans_width(&row.spans) + 3 + text::spans_width(&button) <= columns =>

@@ -17,6 +17,7 @@ pub(super) fn rows(state: &mut State, size: Size, now: Timestamp) -> BodyRows {
     let Some(item) = state.selected_item() else {
         return BodyRows::default();
     };
+    // Two columns go to the item's symbol and a space.
     let columns = size.columns - 2;
     let buttons =
         item.question().map(|it| answers::buttons(state, it, AllowedAnswers::All, columns));
@@ -26,6 +27,7 @@ pub(super) fn rows(state: &mut State, size: Size, now: Timestamp) -> BodyRows {
     if !is_answerable {
         buttons.clear();
     }
+    // A blank row sets the buttons off, if the screen is tall enough to spare it.
     if !buttons.is_empty() && buttons.len() + 6 <= size.rows {
         buttons.insert(0, Line::default());
     }
@@ -46,6 +48,7 @@ pub(super) fn rows(state: &mut State, size: Size, now: Timestamp) -> BodyRows {
         state.last_frame.answerable = Some((id, allowed));
         state.last_frame.unseen_rows = unseen;
     }
+    // Pages overlap by one row.
     state.last_frame.page_size = room - 1;
     rows.shown.resize(room, Line::default());
     // Which keys are lit depends on what is now unseen.
@@ -61,6 +64,7 @@ pub(super) fn rows(state: &mut State, size: Size, now: Timestamp) -> BodyRows {
 /// Returns all the rows, and how many of the first rows the user must see before approving.
 fn body(state: &State, item: &Item, columns: usize, now: Timestamp) -> (Vec<Line<'static>>, usize) {
     let title = item.notification().map_or(item.origin().agent, |it| &it.title);
+    // Five columns go to the age and the gap before it.
     let mut head = text::paragraph(&text::sanitize_line(title), STRONG, columns - 5);
     if let Some(first) = head.first_mut() {
         *first = text::justify(first.spans.clone(), vec![parts::age(item, now)], columns);
@@ -77,6 +81,7 @@ fn body(state: &State, item: &Item, columns: usize, now: Timestamp) -> (Vec<Line
         ]);
     }
     groups.retain(|group| !group.is_empty());
+    // The count includes the blank row between each two groups.
     let question_rows = groups.iter().map(Vec::len).sum::<usize>() + groups.len() - 1;
     if let Item::Card(card) = item {
         groups.push(parts::hint(card, columns, now));

@@ -47,7 +47,8 @@ pub(super) fn rows(state: &mut State, size: Size, now: Timestamp) -> BodyRows {
     let mut scroll = state.list_scroll.min(total.saturating_sub(size.rows));
     if let Some(at) = blocks.iter().position(|block| matches!(block, Block::Selected(_))) {
         let top: usize = blocks[..at].iter().map(height).sum();
-        // The row above is its heading, or a gap.
+        // Scroll up until the row above the selection (its heading, or a gap) is in view, and then
+        // down until its last row is.
         scroll = scroll.min(top.saturating_sub(1));
         scroll = scroll.max((top + selected_rows.len()).saturating_sub(size.rows));
     }
@@ -92,6 +93,7 @@ fn blocks(state: &State) -> Vec<Block<'_>> {
     let mut section = None;
     for item in state.listed() {
         let is_first = section != Some(item.section());
+        // A gap separates the sections, and also the cards within the waiting section.
         if section.is_some() && (is_first || section == Some(Section::Waiting)) {
             blocks.push(Block::Gap);
         }
@@ -113,6 +115,7 @@ fn heading(state: &State, section: Section) -> Line<'static> {
         Section::Agents => ("AGENTS", 0),
     };
     let listed = state.listed().filter(|item| item.section() == section).count();
+    // The broker's total still counts the cards that the user has just marked done.
     let is_partial = ((listed + state.closing.len()) as u64) < total;
     let words = if is_partial { format!("{name}  {listed} of {total}") } else { name.to_owned() };
     Span::styled(words, DIM).into()
@@ -133,6 +136,7 @@ fn title(
     let style = if is_selected || item.section() == Section::Waiting { STRONG } else { PLAIN };
     let mut right = vec![parts::age(item, now)];
     let priority = card.notification.priority;
+    // Here and in `compact_rows`, an optional label is left out below a minimum width.
     if priority >= Priority::High && card.question.is_none() && columns >= 40 {
         right.insert(0, Span::styled(format!("{priority}  "), BAD));
     }
@@ -163,6 +167,7 @@ fn compact_rows(
         }
         Item::Card(card) => {
             let mut second = parts::origin(item, columns);
+            // This rough cut only avoids sanitizing a long text. `truncate` makes the exact one.
             let start = agentnotify_model::text::shorten(card.body().0, 4 * columns);
             if !start.is_empty() && text::spans_width(&second) + 12 <= columns {
                 second.push(Span::styled(format!("  —  {}", text::sanitize_line(&start)), DIM));
@@ -201,6 +206,7 @@ fn selected_card_rows(
         hint.clone(),
     ]
     .concat();
+    // A blank row, if at least three rows are spare.
     let gap = |spare: usize| vec![Line::default(); usize::from(spare >= 3)];
     if let Some(spare) = room.checked_sub(head.len() + subject.len() + answers.len()) {
         return (

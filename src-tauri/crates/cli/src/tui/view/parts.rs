@@ -53,6 +53,7 @@ fn origin_names(item: &Item, columns: usize) -> Vec<Span<'static>> {
     let room = columns.saturating_sub(3 * (parts.len() - 1));
     let fits =
         |max_width: &usize| widths.iter().map(|width| width.min(max_width)).sum::<usize>() <= room;
+    // Find the largest limit on one name's width at which all of them fit.
     let max_width = (2..=room).rev().find(fits).unwrap_or(2);
     let mut spans = Vec::new();
     for (separator, name) in parts {
@@ -78,6 +79,7 @@ pub fn card_body(card: &Card, columns: usize) -> Vec<Line<'static>> {
             Some('@') => FOCUS,
             _ => PLAIN,
         };
+        // A bare `@@` separates two hunks of a diff.
         let line = if format == DetailFormat::Diff && line == "@@" { "⋯".into() } else { line };
         for (index, row) in text::wrap(&line, columns - 2).into_iter().enumerate() {
             // The margin tells a command's own line breaks from those that wrapping adds.

@@ -43,6 +43,7 @@ pub(super) fn rows(state: &State, size: Size) -> BodyRows {
         rows.push(Line::default());
         rows.extend(text::paragraph(hint, PLAIN, columns));
     }
+    // Two fifths of the free rows go above, which puts the message a little above the centre.
     let mut shown = vec![Line::default(); size.rows.saturating_sub(rows.len()) * 2 / 5];
     shown.extend(rows.into_iter().map(|row| {
         let margin = size.columns.saturating_sub(text::spans_width(&row.spans)) / 2;

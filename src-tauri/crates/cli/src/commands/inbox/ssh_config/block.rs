@@ -42,6 +42,8 @@ pub struct InstalledBlock {
 pub fn render(forward: &BlockSpec<'_>) -> Result<Vec<String>, ValidationError> {
     let BlockSpec { hosts, remote_socket, socket, program, included_file: included } = *forward;
     check_hosts(hosts)?;
+    // Collect the letter after each `%`, ignoring `%%`. A final `%` gives a space, which is
+    // refused.
     let mut tokens = remote_socket.replace("%%", "");
     tokens = tokens.split('%').skip(1).map(|rest| rest.chars().next().unwrap_or(' ')).collect();
     // These are the `%` tokens that ssh expands, such as `%r` for the remote user's name.
@@ -82,6 +84,7 @@ pub fn parse(file: &[u8]) -> Option<InstalledBlock> {
     let line = |keyword: &str| block.lines().find_map(|line| line.trim().strip_prefix(keyword));
     Some(InstalledBlock {
         hosts: line("Host ")?.split_whitespace().map(str::to_owned).collect(),
+        // The program is the first single-quoted word on the `Match` line.
         program: line("Match ")
             .and_then(|line| line.split('\'').nth(1))
             .map(|program| program.replace("%%", "%")),
@@ -131,12 +134,15 @@ fn shell_quote(path: &str) -> Result<String, ValidationError> {
 /// The block always ends with a newline, or a line that is appended later would join its marker.
 pub fn install(file: &[u8], lines: &[String]) -> Result<Vec<u8>, ValidationError> {
     let newline = detect_newline(file);
+    // `gap` is the newline that a file without a final one needs before the block. `was_unended`
+    // says that the original file was such a file.
     let (before, gap, was_unended, after) = match find_block(file)? {
         Some(old) => (&file[..old.start], "", lacked_final_newline(file, &old), &file[old.end..]),
         None if file.is_empty() || file.ends_with(b"\n") => (file, "", false, &[][..]),
         None => (file, newline, true, &[][..]),
     };
     let mut lines: Vec<_> = lines.iter().map(String::as_str).collect();
+    // Insert the note, if it is needed, right after the begin marker.
     lines.splice(1..1, was_unended.then_some(NO_FINAL_NEWLINE_MARKER));
     let after = if after.contains(&b'\n') { after } else { newline.as_bytes() };
     Ok([before, gap.as_bytes(), lines.join(newline).as_bytes(), after].concat())
@@ -154,6 +160,7 @@ pub fn uninstall(file: &[u8]) -> Result<Option<Vec<u8>>, ValidationError> {
              put a Host line before them",
         ));
     }
+    // `after` starts with the end marker's line ending, which is removed with the block.
     let rest = after.splitn(2, |byte| *byte == b'\n').nth(1).unwrap_or_default();
     let added = if rest.is_empty() && lacked_final_newline(file, &block) {
         detect_newline(file)
@@ -193,8 +200,8 @@ fn find_block(file: &[u8]) -> Result<Option<Range<usize>>, ValidationError> {
             let inside = &file[begin.start..end.end];
             let sections = keywords(inside).filter(|keyword| starts_section(keyword)).count();
             let has_our_match = String::from_utf8_lossy(inside).contains(PREPARE_COMMAND);
-            // The block itself has one `Host` line and, since version 0.1.0, perhaps one `Match`
-            // line.
+            // The block itself has one `Host` line. It also has one `Match` line, unless version
+            // 0.1.0 wrote it.
             if sections > 1 + usize::from(has_our_match) {
                 return Err(ValidationError::new(format!(
                     "another Host or Match lies inside our block, which ends on line {number}; \

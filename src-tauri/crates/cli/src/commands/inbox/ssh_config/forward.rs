@@ -26,6 +26,7 @@ pub fn included_file(remote_socket: &str, socket: &str) -> String {
 
 /// Writes the forward for the ssh that is starting. If this fails, that ssh forwards nothing.
 pub fn prepare(remote_socket: &str, socket: &str) -> Result {
+    // Exiting with 1 makes the block's `Match exec` false, so that ssh includes no forward.
     let Some(home) = sender_config::home_dir().filter(|home| is_owned_by_user(home)) else {
         return Err(CliError::silent_exit(1));
     };
