@@ -97,6 +97,8 @@ impl ArcEvent {
         let response = body_fields.object("response")?;
         match (&*envelope.event_type, response) {
             ("request.created", None) => {
+                // The same event always derives the same key, by which the broker recognises a
+                // retry.
                 let derived = || {
                     format!(
                         "arc:{}",
@@ -303,6 +305,7 @@ fn parse_type_extension(
 ) -> Result<Option<NotificationType>, ValidationError> {
     if extensions
         .entries()
+        // At least one character must follow the `x-`.
         .any(|(name, _)| name.len() < 3 || !name.to_ascii_lowercase().starts_with("x-"))
     {
         return Err(ValidationError::new("an extension's name must be x- and a vendor's"));

@@ -22,6 +22,7 @@ impl Backoff {
     /// do not retry together. `jitter` is a random byte.
     pub fn delay_with_jitter(self, failures: u32, jitter: u8) -> Duration {
         let wait = self.delay(failures);
+        // This runs from 80% of the delay for a jitter of 0, to 120% for 255.
         wait * 4 / 5 + wait * 2 / 5 * u32::from(jitter) / u32::from(u8::MAX)
     }
 }

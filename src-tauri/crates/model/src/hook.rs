@@ -166,7 +166,8 @@ impl Report {
     /// Copies the agent's project, status file and terminal to an activity. The activity keeps the
     /// values that this report lacks.
     pub fn copy_location_to(&self, activity: &mut Activity) {
-        // A `cd` in a tool call moves the folder, and must not cost a write each time.
+        // A `cd` in a tool call changes the agent's folder. Following that would write to the
+        // database at each call, so the end of a call sets the folder only if none is known.
         if activity.project_info.cwd.is_none() || !matches!(self.event, Event::ToolEnded { .. }) {
             activity.project_info = self.project_info.clone();
         }
@@ -197,9 +198,12 @@ fn check_location_fields(
 impl Event {
     /// Drafts this event's notification, or returns `None` for an event that has none.
     pub fn draft(&self, caller: &Identity, project_info: &ProjectInfo) -> Option<Draft> {
+        // Each arm gives a type, a headline, a message and a key. Notifications with the key
+        // `outcome` overwrite each other, and those with no key stand alone.
         let outcome = Some(outcome_key(caller));
         let (kind, headline, message, key) = match self {
             Self::Waiting(wait) => (wait.kind.clone(), &*wait.headline, Some(&wait.message), None),
+            // The turn is not finished while its subagents work.
             Self::TurnEnded { subagents: Some(running), .. } if !running.is_empty() => return None,
             Self::TurnEnded { message, .. } => {
                 (NotificationType::COMPLETED, "finished", message.as_ref(), outcome)

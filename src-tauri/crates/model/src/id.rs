@@ -68,6 +68,7 @@ impl NotificationId {
         if prefix.is_empty() {
             return None;
         }
+        // Padding the prefix with `0` gives the lowest id, and with `f` the highest.
         let first = format!("{prefix:0<HEX_DIGITS$}").parse().ok()?;
         let last = format!("{prefix:f<HEX_DIGITS$}").parse().ok()?;
         Some(first..=last)
@@ -109,6 +110,7 @@ pub fn tagged_id(prefix: &str, seed: &str) -> String {
     // Characters that are easily misread, such as 0, 1, l and o, are left out.
     const DIGITS: &[u8] = b"23456789abcdefghjkmnpqrstvwxyz";
     let hash = crate::text::sha256_hex(seed);
+    // Each of the twelve characters is picked by four hex digits of the hash.
     let number = |index: usize| usize::from_str_radix(&hash[index * 4..][..4], 16).unwrap_or(0);
     let digits = (0..12).map(|index| char::from(DIGITS[number(index) % DIGITS.len()]));
     format!("{prefix}_{}", String::from_iter(digits))

@@ -225,6 +225,7 @@ impl Link {
     /// Returns the local command that runs `words` on the other machine.
     fn remote_command(&self, words: &[&str]) -> Vec<String> {
         let target = self.target.as_deref().unwrap_or_default();
+        // For ssh: allocate no terminal, never prompt, and ignore a configured `RemoteCommand`.
         let transport_words: &[&str] = match self.kind {
             LinkKind::Ssh => &[
                 "-T",
@@ -238,7 +239,8 @@ impl Link {
             LinkKind::Wsl => &["--distribution", target, "--exec"],
             LinkKind::Command => &[],
         };
-        // They come first, so that a command's own `-A`, `-X`, `-K` or `-S` overrides them.
+        // The safeguards come first, so that a command's own `-A`, `-X`, `-K` or `-S` overrides
+        // them.
         let safeguards: &[&str] = if self.runs_ssh() { &SSH_SAFEGUARDS } else { &[] };
         let command = [&[self.program()], safeguards, transport_words, words].concat();
         command.into_iter().map(str::to_owned).collect()
@@ -280,6 +282,7 @@ fn validate_target(kind: LinkKind, target: &str) -> Result<(), ValidationError> 
         ));
     }
     let has_port = host.split_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_ok());
+    // The two are equal if there was no `ssh://`, and ssh accepts a port only in that form.
     if has_port && address == target {
         return Err(ValidationError::new(format!("a host with a port is written ssh://{target}")));
     }

@@ -325,6 +325,7 @@ mod tests {
     fn draft_with(field: &str, value: Value) -> Result<Draft, ValidationError> {
         let mut body = json!({"title": "t", "message": "m"});
         body[field] = value;
+        // 100 is the most bytes of metadata.
         Draft::from_json(&body, 100)
     }
 
@@ -362,6 +363,7 @@ mod tests {
             ("priority", json!("urgent"), "priority must be one of low, normal, high, critical"),
             ("pid", json!(-1), "pid must be a whole number from 0 to 9223372036854775807"),
             ("metadata", json!([]), "metadata must be a JSON object"),
+            // With the eight bytes of `{"a":""}`, this is one byte over the limit.
             ("metadata", json!({"a": "x".repeat(93)}), "metadata must be at most 100 bytes"),
             ("metadata", json!({"a": nested}), "metadata must be at most 32 levels deep"),
         ] {

@@ -80,6 +80,7 @@ const BUILT_IN_TYPES: [BuiltInType; 8] = {
         BuiltInType { id, label, toast_seconds, needs_attention: true }
     }
     [
+        // The number is how many seconds the toast stays, and 0 means until it is dealt with.
         informational("info", "Info", 7),
         informational("success", "Success", 5),
         informational("completed", "Completed", 5),

@@ -37,6 +37,7 @@ impl TmuxLocation {
     /// Reads the session's id and the pane from a terminal's environment variables. The window
     /// stays empty, since names would need a call to tmux.
     pub fn from_terminal_location(location: &TerminalLocation) -> Self {
+        // `TMUX` is `SOCKET,PID,N`, and tmux writes that session's id as `$N`.
         let session = location.variable("TMUX").and_then(|tmux| tmux.rsplit_once(','));
         Self {
             session: session.map(|(_, number)| format!("${number}")).unwrap_or_default(),

@@ -257,11 +257,15 @@ impl Question {
     ) -> QuickChoices<'_> {
         let QuestionContent { kind, prompt, choices, detail, multiple, .. } = &self.content;
         let shown = one_line(prompt);
-        // Line breaks, tabs and runs of spaces are lost on one line, or push its end out of sight.
+        // The prompt is shown whole only if it is all that there is to approve, fits, and is the
+        // same on one line. Line breaks, tabs and runs of spaces would be lost there, or push its
+        // end out of sight.
         let is_whole = detail.as_ref().is_none_or(|detail| detail.text == *prompt)
             && shown == reveal_hidden_in_code(prompt)
             && estimated_width(&shown) <= max_chars;
         let fits = (1..=max_choices).contains(&choices.len()) && !multiple;
+        // A plain choice approves nothing, so its prompt need not be whole. If not all choices can
+        // be offered, only Deny is.
         let offers_all = fits && (is_whole || *kind == QuestionKind::SingleChoice);
         let is_permission = *kind == QuestionKind::Permission;
 
@@ -280,6 +284,7 @@ impl Question {
                 && !is_refusal
             {
                 let scope = one_line(&format!("{}: {detail}", choice.label));
+                // A choice such as Always is left out if there is no room to say what it allows.
                 let Some(left) = scope_chars.checked_sub(estimated_width(&scope)) else {
                     offer.needs_review = true;
                     continue;

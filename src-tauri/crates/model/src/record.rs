@@ -174,8 +174,10 @@ impl Record {
             fields.get("seat").and_then(|location| TerminalLocation::deserialize(location).ok());
         let caller = fields.get("caller").and_then(|caller| Identity::deserialize(caller).ok());
         Ok(Self {
+            // The event is kept only if it differs from the word that `to_json` would write anyway.
             event: fields.string("event", 100)?.filter(|event| event != implied),
             tmux: fields.get("tmux").map(parse_tmux).unwrap_or_default(),
+            // An invalid location or caller is dropped, and the record still arrives.
             location: location.filter(|location| location.check().is_ok()),
             caller: caller.filter(|caller| caller.check().is_ok()),
             id: required("id", fields.parsed("id")?)?,

@@ -53,6 +53,7 @@ impl Timestamp {
     /// A time that is still in the future must have been stored before the clock was set back, and
     /// so counts as earlier than any time that has passed.
     pub fn is_later(self, other: Self, now: Self) -> bool {
+        // If both times are in the future, both are from before the change, and can be compared.
         self > other && (self <= now || other > now)
     }
 

@@ -266,6 +266,7 @@ impl AgentRow {
     pub fn mark_state_unknown(&mut self, at: Timestamp) {
         self.last_known_state = Some(self.state);
         self.state = AgentState::Unknown;
+        // The unknown state began with the outage, but not before the state that it hides.
         self.since = at.max(self.since);
     }
 }
@@ -404,6 +405,7 @@ impl Agent {
 
     /// Returns the target through which the agent is woken, if any is active.
     pub fn active_target(&self) -> Option<ActivationTarget> {
+        // `true` includes the webhook's URL, which otherwise only the operator sees.
         self.targets(true).into_iter().find(|target| target.status == Liveness::Active)
     }
 
@@ -415,6 +417,8 @@ impl Agent {
             return None;
         }
         let identity = self.identity.as_ref()?;
+        // A session that is woken through its server needs no typing, so any kind of terminal will
+        // do.
         match identity.runtime.kind {
             _ if identity.runtime.is_woken_by_its_server() => identity.terminals.first(),
             RuntimeKind::ClaudeCode | RuntimeKind::Codex | RuntimeKind::Unknown => {

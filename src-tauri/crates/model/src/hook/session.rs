@@ -138,6 +138,7 @@ impl SessionState {
         }
         self.activity.mask_secrets();
         let ended_prompts = self.drop_ended_prompts();
+        // The first report always advances the revision, since 0 means that there has been none.
         if *self != before || self.revision.number == 0 {
             self.revision.number += 1;
             let turn = |it: &Activity| Activity { waits: Vec::new(), ..it.clone() };
@@ -255,6 +256,7 @@ impl Snapshot {
 
     /// Converts one of the snapshot's times to the receiver's clock, which reads `now`.
     pub fn to_receiver_time(&self, time: Timestamp, now: Timestamp) -> Timestamp {
+        // Only the time's age is carried over, so the two clocks need not agree.
         now - self.taken_at.since(time)
     }
 }

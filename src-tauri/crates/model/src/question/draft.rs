@@ -235,6 +235,7 @@ impl QuestionDraft {
             response: None,
             notification_id,
             scope,
+            // By default only a hook's question is closed when no process waits for its answer.
             needs_holder: self.needs_holder.unwrap_or(scope == Scope::Hook),
             withholds_prompt: self.withholds_prompt,
             releases_at: None,

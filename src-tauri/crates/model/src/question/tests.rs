@@ -68,6 +68,7 @@ fn the_digest_covers_what_is_shown_and_nothing_else() {
 #[test]
 fn a_request_that_does_not_fit_a_toast_can_only_be_reviewed_or_denied() {
     let offered = |question: &Question| {
+        // There is room for ten characters, three buttons, and no text about the choices.
         let offer = question.quick_choices(10, 3, 0);
         (
             offer.choices.iter().map(|choice| choice.id.clone()).collect::<Vec<_>>().join(" "),
@@ -77,6 +78,7 @@ fn a_request_that_does_not_fit_a_toast_can_only_be_reviewed_or_denied() {
     assert_eq!(offered(&question(json!({}))), ("allow deny".into(), false));
     let mut with_diff = question(json!({}));
     with_diff.content.detail = Some(Detail { format: DetailFormat::Diff, text: "+x".into() });
+    // Each is too wide, would be changed by being put on one line, or has a diff to show.
     for question in [
         question(json!({"prompt": "ls\nrm"})),
         question(json!({"prompt": "ls; rm -r x"})),

@@ -135,6 +135,8 @@ pub fn records_to_notifications(records: &[Record]) -> Vec<Notification> {
     let mut by_key = HashMap::new();
     let mut seen = HashSet::new();
     for record in records.iter().filter(|record| seen.insert(record.id.as_str())) {
+        // The index of the earlier notification that this record overwrites or resolves. `by_key`
+        // holds the index of each key's latest notification, and `insert` returns the one before.
         let ended = match &record.submission {
             Submission::Notify { draft, .. } => draft
                 .key
