@@ -190,7 +190,7 @@ fn a_remote_permission_is_answered_on_a_toast_and_a_jump_selects_the_remote_pane
         &toasts.wait_for_toast("Claude Code wants to run a command").body,
         "claude · box",
     );
-    // This button is Allow.
+    // Buttons are counted from the right, starting at 0, and this one is Allow.
     click_toast_button(&desktop, 2);
     assert_contains(&hook.finish(), r#""behavior":"allow""#);
 

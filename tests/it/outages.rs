@@ -366,7 +366,7 @@ fn the_real_claude_code_asks_behind_a_cut_link_and_is_allowed_by_a_click_ten_min
     let since: jiff::Timestamp =
         api.get("/v1/overview")["agents"][0]["since"].as_str().unwrap().parse().unwrap();
     assert!(since < jiff::Timestamp::now(), "it has waited since before the clock moved on");
-    // This button is Allow.
+    // Buttons are counted from the right, starting at 0, and this one is Allow.
     click_toast_button(&desktop, 2);
     api.wait_for_overview("finished | Claude Code finished");
     assert!(agent.project().join("allowed").exists());

@@ -216,8 +216,8 @@ fn a_waiting_hook_is_allowed_or_denied_and_a_paste_is_only_text() {
     assert_contains(denial["message"].as_str().unwrap(), "Use make clean");
 
     let hook = start_permission_hook(&home, &"make clean\n".repeat(30));
-    // This command is too long for its card. The first `1` opens it for review, the second leaves
-    // the review, and only the third allows it.
+    // This command is too long for its card. The first `1` expands it, the second turns to the last
+    // page, and only the third allows it.
     pane.wait_for_text(" enter  Review");
     pane.press(&["1"]);
     pane.wait_for_text("lines unseen");
