@@ -5,13 +5,16 @@ import { delimiter, join } from "node:path";
 import { defineConfig } from "@playwright/test";
 
 const folders = process.env.PATH?.split(delimiter) ?? [];
+// Every path at which a Chromium on the PATH could be. The first that exists is used.
 const candidates = ["chromium", "chromium-browser"].flatMap((name) =>
   folders.map((folder) => join(folder, name)),
 );
 
 export default defineConfig({
   testDir: "e2e",
+  // With `SCREENSHOTS` set, the run takes the manual's screenshots instead of running the tests.
   testMatch: process.env.SCREENSHOTS ? "screenshots.ts" : "*.spec.ts",
+  // The files of a run, such as a failed test's, go into Cargo's build folder, which git ignores.
   outputDir: join(process.env.CARGO_TARGET_DIR ?? "../target", "playwright"),
   fullyParallel: true,
   workers: 2,
@@ -21,7 +24,8 @@ export default defineConfig({
   use: {
     actionTimeout: 20_000,
     viewport: { width: 980, height: 680 },
-    // Without one on the PATH, Playwright looks for its own and says how to get it.
+    // If the PATH has no Chromium, `executablePath` is undefined. Playwright then looks for the
+    // browser that it downloads itself, and says how to install that if it is missing.
     launchOptions: { executablePath: candidates.find(existsSync), args: ["--mute-audio"] },
   },
 });

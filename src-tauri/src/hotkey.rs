@@ -43,6 +43,7 @@ pub async fn follow_settings(app: AppHandle, broker: Broker, popover: Popover) {
 }
 
 async fn bind(app: &AppHandle, name: &str, popover: Popover) -> Result<system::Binding, BindError> {
+    // `None`, because a key press has no position to open the popover at.
     system::bind(app, parse(name)?, move || popover.send(PopoverRequest::Toggle(None))).await
 }
 

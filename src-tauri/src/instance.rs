@@ -31,8 +31,11 @@ pub fn claim(dir: &DataDir) -> Result<Option<Locks>, BrokerHostError> {
             desktop = Lock::try_acquire(&dir.desktop_lock_path())?;
         }
         match desktop.take() {
+            // Another tray app has the desktop lock. If it does not answer, it is starting or
+            // stopping, and the next round tries again.
             None if post_to_broker(dir, "/v1/open") => return Ok(None),
             None => {}
+            // This is the only tray app. If the broker's lock is taken, a daemon has it.
             Some(held) => match Lock::try_acquire(&dir.broker_lock_path())? {
                 Some(broker) => return Ok(Some(Locks { broker, _desktop: held })),
                 None => {

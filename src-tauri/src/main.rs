@@ -67,6 +67,7 @@ fn run(options: &BrokerOptions) -> Result<ExitCode, Box<dyn Error>> {
     let runtime =
         tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
     tauri::async_runtime::set(runtime.handle().clone());
+    // The signal handlers can be installed only from within the runtime.
     let termination = runtime.block_on(async { signals::termination() })?;
     let (popover, requests) = Popover::channel();
 
@@ -92,6 +93,7 @@ fn run(options: &BrokerOptions) -> Result<ExitCode, Box<dyn Error>> {
         termination.await;
         quitter.exit(0);
     });
+    // The closure below runs for every event, so the receiver is moved out through an `Option`.
     let mut requests = Some(requests);
     // This never returns, so the runtime is never dropped: that would wait for work which itself
     // waits for the event loop.

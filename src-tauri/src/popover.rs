@@ -164,6 +164,7 @@ impl Controller {
             self.tray_missing_since = None;
             return self.handle_request(PopoverRequest::OpenMainWindow(Page::Start));
         }
+        // Otherwise the deadline was the idle webview's, which dropping the window destroys.
         self.window = None;
         Ok(())
     }

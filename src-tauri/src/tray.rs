@@ -160,6 +160,7 @@ async fn redraw_on_changes(
             Err(error) => tracing::warn!("could not read what the tray shows: {error}"),
         }
         tokio::time::sleep(MIN_REDRAW_INTERVAL).await;
+        // Any change may alter the view, so its content does not matter.
         feed.next().await;
     }
 }

@@ -22,6 +22,7 @@ fn a_new_notification_has_every_documented_field() {
     let mut sent =
         home.api().notify(json!({"TITLE": " a ", "Message": "b", "type": "Input-Required"}));
 
+    // `take` leaves null behind, so the fields that vary are null in the comparison below.
     let id = sent["id"].take();
     assert!(id.as_str().is_some_and(|id| id.len() == 32 && id == id.to_lowercase()));
     assert_eq!(sent["updatedAt"].take(), sent["createdAt"]);
@@ -57,6 +58,7 @@ fn a_closed_notification_can_be_reopened_but_not_closed_another_way() {
 
     let missing = api.send("GET", &format!("{NOTIFICATIONS_ROUTE}/nope"), &[], "");
     assert_eq!((missing.status, &*missing.body), (404, ""));
+    // `%FF` is not valid UTF-8.
     let refusal =
         api.send("POST", &format!("{NOTIFICATIONS_ROUTE}/%FF/dismiss"), &[], "").expect_status(404);
     assert_eq!(refusal["error"], "notification not found");
@@ -73,6 +75,7 @@ fn the_list_can_be_filtered_searched_and_paged() {
     api.notify(minimal_body("c"));
     home.cli(&["resolve", first["id"].as_str().unwrap()]).text();
 
+    // Each query, with the one-letter titles that it must list, newest first.
     for (query, titles) in [
         ("", "cba"),
         ("UNRESOLVED=True&status=resolved", "cb"),
@@ -81,6 +84,7 @@ fn the_list_can_be_filtered_searched_and_paged() {
         ("project=p&agent=x", "a"),
         ("agent=X", ""),
         ("q=GR%C3%96%C3%9FE+100%25", "a"),
+        // SQL's wildcard must match only itself.
         ("q=_", ""),
         ("status=bogus&limit=x&before=x", "cba"),
         ("limit=0", "c"),
@@ -157,6 +161,7 @@ fn a_reply_that_comes_before_the_whole_body_leaves_the_connection_usable() {
         );
         stream.write_all((head + early_body).as_bytes()).unwrap();
         assert_eq!(statuses.next().unwrap(), status, "{path}");
+        // `0` and a blank line end a chunked body.
         stream.write_all((mebibyte.repeat(5) + "0\r\n\r\n").as_bytes()).unwrap();
     }
     stream.write_all(b"GET /health HTTP/1.1\r\nHost: localhost\r\n\r\n").unwrap();

@@ -92,6 +92,7 @@ fn under_gnome_on_wayland_mutter_is_asked_and_xwayland_is_not() {
     let bus = desktop.new_connection();
     bus.object_server().at("/org/gnome/Mutter/IdleMonitor/Core", Mutter(idle.clone())).unwrap();
     bus.request_name("org.gnome.Mutter.IdleMonitor").unwrap();
+    // `awayAfterSeconds` is 180 by default.
     for (milliseconds, expected) in [(179_999, AT_DESK), (180_000, IDLE)] {
         idle.store(milliseconds, Ordering::Relaxed);
         wait_for_presence(&desktop, expected);
@@ -113,6 +114,7 @@ fn a_delivery_is_held_at_the_desk_and_sent_when_the_user_leaves() {
     wait_for_presence(&desktop, AT_DESK);
     send_and_see_it_held(&desktop, &phone, "Before the lock");
     is_locked.store(true, Ordering::Relaxed);
+    // Calls are counted from 0, and each `send_and_see_it_held` makes one for its "News".
     assert_eq!(phone.wait_for_call("/phone", 1).json()["title"], "Before the lock");
 
     // So does becoming idle.

@@ -21,6 +21,7 @@ pub fn click_toast_button(desktop: &Desktop, from_right: i32) {
     let toast = wait_for("the toast", || desktop.toast_windows().pop());
     desktop.screen.wait_until_still(toast);
     let toast = desktop.toast_windows()[0];
+    // XFCE's buttons lie along the toast's bottom edge, about 92 pixels apart.
     desktop.click((toast.x + toast.width - 50 - 92 * from_right, toast.y + toast.height - 28), 1);
 }
 
@@ -74,6 +75,7 @@ fn a_notification_reaches_every_surface_and_is_cleared_from_any() {
     // The tray icon toggles the popover, beside it and inside the work area.
     desktop.click_tray_icon(1);
     let popover = desktop.wait_for_popover();
+    // The popover is 400 pixels wide, and keeps 8 from the panel and from the screen's edge.
     assert_eq!(
         (popover.x, popover.y, popover.width, popover.height),
         (WIDTH - 408, PANEL_HEIGHT + 8, 400, 560)
@@ -88,11 +90,13 @@ fn a_notification_reaches_every_surface_and_is_cleared_from_any() {
     desktop.press(HOTKEY);
     let popover = desktop.wait_for_popover();
     wait_for_toasts(&desktop, 0);
+    // Move down twice and up once, and mark that card, the second, as done.
     desktop.press("j Down k d");
     wait_for_status(&second, "resolved");
     desktop.screen.wait_until_still(popover);
     desktop.press("u");
     wait_for_status(&second, "active");
+    // Search for the third card, and mark it as done.
     desktop.press("slash");
     desktop.xdotool(&["sleep", "0.3", "type", "third"]);
     desktop.press("Return");
@@ -100,6 +104,7 @@ fn a_notification_reaches_every_surface_and_is_cleared_from_any() {
     desktop.press("d");
     wait_for_status(&third, "resolved");
     assert_eq!(api.notification_status(&first), "active");
+    // The first Escape closes the search, and the second the popover.
     desktop.press("Escape Escape");
     wait_until("the popover to hide", || desktop.popover().is_none());
     wait_for_toasts(&desktop, 2);
@@ -156,6 +161,7 @@ fn sticky_toasts_return_once_after_a_restart_or_a_crash() {
     toasts.wait_for_toast("Sticky");
     click_toast_button(&desktop, 0);
     wait_until("its button to work", || desktop.api().notification_status(&id) == "resolved");
+    // No further toast was sent after the one that was awaited.
     assert!(toasts.all().is_empty());
 }
 
@@ -172,6 +178,7 @@ fn a_burst_of_200_makes_five_toasts_and_a_summary() {
         toasts.all().iter().any(|toast| toast.title == "195 more notifications")
     });
     assert_eq!(toasts.all().iter().filter(|toast| !toast.is_update).count(), 6);
+    // The menu lists ten notifications.
     wait_until("the menu", || desktop.tray().menu().contains(&"190 more…".to_owned()));
 }
 
@@ -200,6 +207,7 @@ fn the_menu_pauses_resumes_starts_at_login_and_quits() {
     let tray = desktop.tray();
     let mut pictures = HashSet::from([tray.icon_pixels()]);
     desktop.send("blocked", "Before");
+    // `insert` returns true only for a picture that has not been seen before.
     wait_until("the waiting icon", || pictures.insert(tray.icon_pixels()));
     toasts.wait_for_toast("Before");
 
@@ -211,6 +219,7 @@ fn the_menu_pauses_resumes_starts_at_login_and_quits() {
     desktop.send("blocked", "During");
     wait_until("the tooltip", || tray.tooltip().contains("2 waiting, 1 update · paused until"));
     wait_until("the menu", || tray.menu().iter().any(|item| item.ends_with("During")));
+    // This is the item "Resume (paused until …)", whose label includes a time.
     tray.choose(")");
     wait_for_toasts(&desktop, 2);
     assert_eq!(
@@ -335,6 +344,7 @@ fn the_main_window_opens_from_the_menu_and_the_popover_and_a_new_hotkey_works_at
     wait_for_toasts(&desktop, 0);
     desktop.press(HOTKEY);
     let popover = desktop.wait_for_popover();
+    // Click the Settings button in the header. The keys below then start recording a hotkey.
     desktop.click((popover.x + popover.width - 55, popover.y + 24), 1);
     let window = desktop.wait_for_main_window();
     wait_until("the popover to hide", || desktop.popover().is_none());

@@ -42,6 +42,7 @@ fn a_jump_finds_the_right_pane_among_two_servers_and_after_reattaching() {
     let focus_and_panes =
         || [desktop.screen.focused_title(), one.visible_panes(), two.visible_panes()];
 
+    // Without an id, the jump goes to the notification that has waited longest.
     assert_eq!(desktop.cli(&["jump"]).text(), "Went to tmux pane %1 in deep:0.\n");
     assert_eq!(focus_and_panes(), ["one", "%1", "%0"]);
     assert_eq!(desktop.cli(&["jump", &from_two[..6], "--json"]).json()["reached"], "pane");

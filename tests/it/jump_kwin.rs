@@ -19,6 +19,8 @@ fn plasma_5_and_6_raise_the_window_and_keep_no_script() {
         home.set_env("XDG_CURRENT_DESKTOP", "KDE");
         let desktop = Desktop::bare(home);
         let _daemon = desktop.start_daemon();
+        // `script` gives the sender a tty, and so stands in for a terminal program. `cat` keeps it
+        // open.
         let mut terminal = desktop.command("script");
         let line = "\"$CLI\" send --title Waiting --message Details >sent; cat";
         terminal.args(["-qc", line, "/dev/null"]).env("CLI", program_path("agentnotify"));
@@ -91,6 +93,7 @@ impl Scripting {
     #[zbus(name = "loadScript")]
     fn load(&self, file: String, name: String) -> i32 {
         self.0.lock().unwrap().scripts.insert(name, Some(file));
+        // The script's number, from which its object path is derived.
         0
     }
 

@@ -93,6 +93,7 @@ impl Fixture {
             let outcome = self.cli(&["jump", &self.notification_id(pane), "--json"]);
             eprintln!("{pane}: {}", outcome.stdout);
             let jump: Value = serde_json::from_str(&outcome.stdout).unwrap();
+            // The exit status is 1 if the jump reached nothing, and otherwise 0.
             assert_eq!(outcome.code, i32::from(jump["reached"] == "nothing"));
             jump["reached"] == reached && jump["detail"].as_str().unwrap().contains(detail)
         });

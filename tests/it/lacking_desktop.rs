@@ -68,6 +68,7 @@ fn when_it_cannot_start_it_says_why_in_a_toast() {
     let desktop = Desktop::full(Home::default());
     let toasts = desktop.watch_toasts();
     let database = rusqlite::Connection::open(desktop.data_path("broker.db")).unwrap();
+    // A schema version from the future makes the broker refuse the database.
     database.pragma_update(None, "user_version", 999).unwrap();
     desktop
         .command(program_path("agentnotify-desktop"))
@@ -141,6 +142,7 @@ async fn grant(bus: &zbus::Connection, header: &Header<'_>, options: &Options) -
         &*path,
         "org.freedesktop.portal.Request",
         "Response",
+        // The response code 0 means success.
         &(0_u32, Options::new()),
     )
     .await

@@ -97,6 +97,7 @@ fn a_hook_keeps_no_prompt_back_unless_something_could_answer() {
     assert_eq!(api.overview(), "waiting | Codex wants to run a command outside the sandbox");
     assert_contains(&why(), "hook skipped: it did not wait");
 
+    // An open event stream with the user's key counts as a page through which to answer.
     let browser = home.operator_api().hold_stream_open();
     let hook = home.start_hook("codex", &request);
     api.wait_for_pending::<1>();

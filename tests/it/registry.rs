@@ -38,6 +38,7 @@ fn an_agent_is_found_among_a_hooks_ancestors_and_goes_offline_with_its_process()
 
     drop(first);
     wait_until("it to be offline", || of_session("a")["status"] == "offline");
+    // The pattern waits for exactly one pending question, which is the second session's.
     let [_left] = api.wait_for_pending();
     assert_eq!(of_session("b")["status"], "active");
 }

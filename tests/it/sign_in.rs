@@ -76,12 +76,15 @@ fn the_link_reaches_the_browser_in_a_private_file_and_not_on_its_command_line() 
         home.write(name, format!("#!/bin/sh\n{script}\n"));
         fs::set_permissions(home.path().join(name), fs::Permissions::from_mode(0o700)).unwrap();
     }
+    // Runs `agentnotify ui`, and returns the file that the fake browser was given. `count` is the
+    // number of earlier runs, each of which added a line to `opened`.
     let open = |count: usize| {
         let mut ui = home.agentnotify(&["ui"]);
         ui.env("DISPLAY", ":none").env("PATH", home.path().join("bin")).run().text();
         let argument = || home.read("opened").lines().nth(count).map(str::to_owned);
         let page = wait_for("the browser", argument);
         assert!(!page.contains("signin="), "{page}");
+        // Neither the group nor others have any permission.
         assert_eq!(fs::metadata(&page).unwrap().permissions().mode() & 0o077, 0);
         let content = fs::read_to_string(&page).unwrap();
         let code = content.split_once("#signin=").unwrap().1.split_once('"').unwrap().0;

@@ -25,6 +25,7 @@ const RECORDER: &str = r#"type file; slave.pcm { type null } file "played.raw"; 
 fn record_samples(home: &Home, cause: impl Fn()) -> Vec<i16> {
     let file = home.path().join("played.raw");
     cause();
+    // The broker keeps a temporary WAV file in its cache folder for as long as a sound plays.
     let is_playing = || {
         fs::read_dir(home.data_path("cache"))
             .unwrap()
@@ -62,6 +63,7 @@ fn an_alert_plays_its_types_sound_unless_something_says_not_to() {
     };
     assert!(record_samples(&home, silenced) == knock);
 
+    // The default volume is 0.8, so this halves the peak, give or take rounding.
     run(&["config", "set", "soundVolume", "0.4"]);
     let peak = |samples: &[i16]| i32::from(*samples.iter().max().unwrap());
     assert!(
@@ -97,6 +99,7 @@ fn an_mp3_is_imported_and_played() {
 fn missing_audio_or_a_missing_file_is_only_a_warning() {
     let home =
         Home::with_config(json!({"soundsEnabled": true, "typeSoundFiles": {"error": "gone.wav"}}));
+    // There is no such sound card, so playing fails.
     let _daemon = daemon(&home, "type hw; card 31");
     for (kind, reason) in [("error", "there is no sound gone.wav"), ("info", "no audio")] {
         wait_until(reason, || {

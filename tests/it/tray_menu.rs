@@ -55,6 +55,7 @@ fn the_panel_shows_the_menu_and_its_keys_reach_an_item_across_a_redraw() {
     let tray = desktop.tray();
     let first = desktop.send("blocked", "First");
     tray.wait_for_item_id("First > Done");
+    // A right click opens the menu. The keys then enter the first notification's submenu.
     desktop.click_tray_icon(3);
     desktop.wait_until_screen_is_still();
     desktop.press("Down Right");

@@ -47,6 +47,7 @@ impl Desktop {
     pub fn full(home: Home) -> Self {
         let mut desktop = Self::bare(home);
         let parts = [desktop.start_panel(), desktop.start_notification_daemon()];
+        // They go in front, so that they are stopped before the bus and the X server.
         desktop.services.splice(..0, parts);
         desktop
     }
@@ -183,6 +184,8 @@ impl Desktop {
 
     /// Returns the popover's rectangle, if it is on the screen.
     pub fn popover(&self) -> Option<Rect> {
+        // Both windows have the same title. The popover is 400 pixels wide, and the main window
+        // wider.
         self.screen.windows_titled("AgentNotify").into_iter().find(|window| window.width == 400)
     }
 

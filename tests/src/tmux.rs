@@ -63,6 +63,8 @@ impl<'home> Tmux<'home> {
         let number = self.command_count.replace(self.command_count.get() + 1);
         let name = format!("{}-{number}", self.socket.display());
         let programs = program_path("agentnotify").parent().unwrap().display().to_string();
+        // The pane's shell sources this script, so variables that `line` exports persist. The file
+        // with the exit status is written last, and signals that the line has finished.
         let script = format!(
             "PATH='{programs}':$PATH\n\
              {{ {line}\n}} >'{name}.out' 2>'{name}.err'\n\

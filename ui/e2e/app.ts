@@ -93,6 +93,8 @@ export class App {
       cwd: join(this.home, project),
       ...fields,
     };
+    // The broker tells agents apart by their terminal, so each project claims a tmux pane of its
+    // own.
     return this.run(["hook", agent], JSON.stringify(payload), {
       TMUX: "none,0,0",
       TMUX_PANE: project,
@@ -180,6 +182,8 @@ export const test = base.extend<{ app: App }>({
   app: async ({ page }, use) => {
     const app = new App(page, await freePort());
     const violations: string[] = [];
+    // The first two listeners use `||` and `&&` in place of an `if`. This one records any request
+    // that is not for loopback or a data URL.
     page.on(
       "request",
       (request) =>
@@ -251,6 +255,7 @@ export const INPUT_METHODS: InputMethod[] = [
     },
     async choose(target, option) {
       await tabTo(target);
+      // Typing on a focused list selects the option that begins so. A space would open the list.
       await target.page().keyboard.type(option.split(" ")[0]);
     },
   },

@@ -52,6 +52,7 @@ for (const inputMethod of INPUT_METHODS) {
     provider.isMended = true;
     await inputMethod.press(button(page, "Retry"));
     await expect(deliveries).toContainText("Pager · Delivered");
+    // The requests are the test, the refused delivery, and the retry after the route was changed.
     expect(provider.bodies.map((body) => body.includes("Private"))).toEqual([false, false, true]);
 
     await inputMethod.press(button(page, "Remove…"));
@@ -240,6 +241,7 @@ test("a route offers only the types that exist", async ({ app, page, provider })
   await addWebhook(app, provider.url);
   await button(page, "Change").click();
   const type = page.getByRole("combobox", { name: "Only the type" });
+  // "Any", the eight built-in types, and "deploy".
   await expect(type.getByRole("option")).toHaveCount(10);
   await type.selectOption({ label: "Needs permission" });
   await enter(page.getByLabel("Only the project"), "shop");

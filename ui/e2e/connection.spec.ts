@@ -30,6 +30,7 @@ test("eight tabs share one stream, and another tab takes over when the reading t
 test("a tab takes the stream over from one that is suspended", async ({ app, page }) => {
   app.cli("send", "First");
   await app.signIn();
+  // Pausing the first tab in the debugger keeps it from replying, while it holds the stream's lock.
   const debug = await page.context().newCDPSession(page);
   await debug.send("Debugger.enable");
   await debug.send("Debugger.pause");

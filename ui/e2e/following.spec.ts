@@ -49,6 +49,7 @@ test("the user messages an agent, follows a source, and sees that polling it fai
   await page.keyboard.press("Enter");
 
   const mine = page.getByRole("listitem", { name: "You" });
+  // Following a pull request with its CI makes two subscriptions.
   await expect(mine.getByText("Failing")).toHaveCount(2);
   expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
   await mine.getByRole("button", { name: "Stop following acme/shop pr 167, CI runs" }).click();

@@ -132,6 +132,7 @@ test("a custom type may be named constructor", async ({ app, page }) => {
   const sound = page.getByLabel("Sound for Builder", { exact: true });
   const row = page.getByRole("group").filter({ has: sound });
   await expect(row.getByRole("spinbutton")).toHaveValue("12");
+  // Looking the name up on a plain object would find `Object`, which prints as "native code".
   await expect(page.getByRole("main")).not.toContainText("native code");
 });
 

@@ -60,6 +60,7 @@ class Simulation {
 
   async ask(): Promise<void> {
     const prompt = `Question ${(this.asked += 1)}.`;
+    // Two in three questions have choices.
     const kind = this.pick([{ kind: "text" }, ...Array(2).fill({ choices: ALLOW_OR_DENY })]);
     this.open.set(
       prompt,
@@ -113,6 +114,7 @@ class Simulation {
 
   /** Types a reply without looking up, whatever happens in the middle of it. */
   private async type(): Promise<void> {
+    // The leading `r` is the shortcut that opens the text field.
     await this.page.keyboard.type("rno, keep ");
     await this.change();
     await this.wait();
@@ -139,6 +141,7 @@ class Simulation {
   }
 
   private async wait(): Promise<void> {
+    // This is longer than the 500 ms for which a card ignores answers after it has moved.
     await this.page.clock.runFor(600);
   }
 

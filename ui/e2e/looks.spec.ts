@@ -78,6 +78,7 @@ test("an answer that the broker has not taken yet says that it is being sent", a
 }) => {
   await request(app, "shop", "Bash", { command: "make" });
   await app.signIn();
+  // A handler that does nothing leaves the request without a reply.
   await page.route(/respond$/, () => undefined);
   await button(page, "Deny").click();
   await expect(page.getByRole("article")).toContainText("Sending “Deny”…");

@@ -14,6 +14,7 @@ const NOBODY_WAITING = "Nobody is waiting";
 function linkBox(app: App) {
   const home = join(app.home, "box");
   const env = { HOME: home, XDG_RUNTIME_DIR: home };
+  // `$0` is the folder. The script saves its pid, so that `cut` can kill the link's process.
   const script = `test -e "$0/cut" && exit 1
     echo $$ >"$0/pid"; HOME=$0 XDG_RUNTIME_DIR=$0 exec agentnotify link serve`;
   app.write("box/pid", "");
@@ -131,6 +132,7 @@ test("a page notices a broker that has frozen with its stream open", async ({ ap
   await expect(row).toContainText("working");
 
   app.setFrozen(true);
+  // This covers the heartbeat's interval of 10 s and its timeout of 5 s.
   await page.clock.runFor(16_000);
   await expect(row).toContainText("unknown");
   await expect(page).toHaveTitle(/^\(\?\)/);

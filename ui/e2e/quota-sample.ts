@@ -16,6 +16,7 @@ export async function sendStatusLineReading(
     signIn: folder && { email: "dev@example.com" },
     session: crypto.randomUUID(),
     windows: [
+      // Five hours, and a week.
       { minutes: 300, usedPercent: fiveHour, resetsAt: inHours(2.2) },
       { minutes: 10_080, usedPercent: weekly, resetsAt: inHours(77) },
     ],
@@ -30,6 +31,7 @@ export async function populateQuota(app: App): Promise<void> {
   const lines = (rows: object[]) => rows.map((row) => `${JSON.stringify(row)}\n`).join("");
   for (let day = 27; day >= 0; day -= 1) {
     const [timestamp, cwd] = [inHours(-24 * day - 0.01), `/home/dev/${projects[day % 3]}`];
+    // An uneven but repeatable number of responses, with two quiet days in each week.
     const size = (day % 7 > 4 ? 4 : 30) + ((day * 37) % 41);
     const responses = Array.from({ length: size }, (_, index) => `${day}-${index}`);
     const [id, rollout] = [crypto.randomUUID(), crypto.randomUUID()];

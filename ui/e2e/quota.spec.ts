@@ -70,6 +70,7 @@ test("ticking an account's checkbox keeps the entries that could not be read", a
   page,
 }) => {
   const quotaAccounts = [
+    // The misspelt `lable` is deliberate. It must survive the save.
     { id: "claude", lable: "Mine" },
     { id: "codex", label: "Work" },
     { id: "claude:/srv/team" },
@@ -85,6 +86,7 @@ test("ticking an account's checkbox keeps the entries that could not be read", a
 test("a label and a tick, given at once, are both saved", async ({ app, page }) => {
   await openPage(app, "Quota");
   await expect(field(page, "Codex")).toBeVisible();
+  // Hold back every save until both changes have been made.
   let release: () => void;
   const released = new Promise<void>((resolve) => (release = resolve));
   await page.route(/\/v1\/settings$/, (route) => released.then(() => route.fallback()));

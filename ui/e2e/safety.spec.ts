@@ -98,6 +98,7 @@ for (const [colorScheme, width] of [
     await app.signIn();
     for (const path of [...PAGES, "popover"]) {
       if (path === "popover") {
+        // Give the page the token in the way that the tray app does.
         await page.addInitScript(() =>
           Object.assign(window, {
             agentnotifyShell: { token: localStorage.getItem("agentnotify.session") },

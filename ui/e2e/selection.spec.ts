@@ -130,6 +130,7 @@ test("a second key does not answer the card that moved up, and each Done can be 
   expect(await changes()).toHaveLength(1);
 
   await page.clock.runFor(500);
+  // Each key with the number of cards that it leaves. The capital stands for Caps Lock.
   for (const [key, count] of Object.entries({ "1": 2, d: 1, D: 0 })) {
     await page.keyboard.press(key);
     await advanceUntil(page, async () => expect(await articles.count()).toBe(count));
@@ -186,6 +187,7 @@ test("the popover starts on the card that it was opened for, or where one was ty
 
   await show(question.notification_id);
   await expect(card(app, "Name?")).toBeFocused();
+  // The leading `r` is the shortcut that opens the text field.
   await page.keyboard.type("rplan ");
   await show(null);
   await settled(app);

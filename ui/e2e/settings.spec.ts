@@ -40,6 +40,7 @@ test("a shorter retention says how much would go, and asks", async ({ app, page 
 
 test("a change to one type keeps the entries that could not be read", async ({ app, page }) => {
   const written = {
+    // The misspelt `di` and the duration that is not a number are deliberate.
     customNotificationTypes: [{ id: "deploy" }, { di: "release" }],
     toastDurations: { error: "long" },
   };
@@ -57,6 +58,7 @@ test("a change to one type keeps the entries that could not be read", async ({ a
 test("a type's name and its switch, changed at once, are both saved", async ({ app, page }) => {
   app.cli("config", "set", "customNotificationTypes", '[{"id": "deploy"}]');
   await openPage(app, "Settings");
+  // Hold back every save until both changes have been made.
   let release: () => void;
   const released = new Promise<void>((resolve) => (release = resolve));
   await page.route(/\/v1\/settings$/, (route) => released.then(() => route.fallback()));

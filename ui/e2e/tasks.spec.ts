@@ -195,6 +195,7 @@ for (const inputMethod of INPUT_METHODS) {
 test("a sound is imported, and what is no sound is refused", async ({ app, page }) => {
   await app.signIn();
   await page.getByRole("link", { name: "Settings" }).click();
+  // Download a built-in tone with the page's own credentials, to have a valid WAV file to import.
   const preview = page.waitForResponse(/chime\.wav$/);
   await page.getByRole("button", { name: "Play: Sound", exact: true }).click();
   const headers = await (await preview).request().allHeaders();

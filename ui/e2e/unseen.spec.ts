@@ -58,6 +58,7 @@ test("a long command is denied with one key", async ({ app, page }) => {
   await app.signIn();
   await settled(app);
   const changes = watchChanges(app);
+  // The third choice is Deny.
   await page.keyboard.press("3");
   expect(await changes()).toHaveLength(1);
 });

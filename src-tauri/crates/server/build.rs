@@ -16,6 +16,7 @@ fn main() {
 
 fn build() -> Result<()> {
     let manifest = PathBuf::from(std::env::var("CARGO_MANIFEST_DIR")?);
+    // The crate is in `src-tauri/crates/server`, three levels below the repository's root.
     let root = manifest.ancestors().nth(3).ok_or("the crate is outside the workspace")?;
     let ui = root.join("ui");
     let out = PathBuf::from(std::env::var("OUT_DIR")?);
@@ -36,6 +37,7 @@ fn build() -> Result<()> {
     let modified = |path: &str| fs::metadata(ui.join(path)).and_then(|file| file.modified()).ok();
     // `None` sorts first, so this also installs when `node_modules` is missing.
     if modified("node_modules/.package-lock.json") < modified("package-lock.json") {
+        // `npm ci` builds nothing, so the output folder passed here is not used.
         npm(&ui, &["ci", "--include=dev", "--no-audit", "--no-fund"], &out)?;
     }
     let dist = out.join("ui");

@@ -33,6 +33,7 @@ impl Grab {
         let root = display.setup().roots[screen].root;
         let key = keycode(&display, *gtk::gdk::keys::Key::from_name(keysym_name))?;
         // A grab matches the modifiers exactly, and Caps Lock and Num Lock count as modifiers.
+        // `LOCK` is Caps Lock, and `M2` is Num Lock.
         for locks in [ModMask::default(), ModMask::LOCK, ModMask::M2, ModMask::LOCK | ModMask::M2] {
             let grab = display.grab_key(
                 false,
@@ -46,6 +47,8 @@ impl Grab {
         }
         let wake_window = display.generate_id()?;
         let events = CreateWindowAux::new().event_mask(EventMask::STRUCTURE_NOTIFY);
+        // A window of 1 by 1 pixel at the origin, without a border. The zeros for its depth and
+        // visual copy those of the root.
         display
             .create_window(
                 0,

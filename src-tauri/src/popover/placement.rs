@@ -52,6 +52,7 @@ mod tests {
 
     #[test]
     fn the_popover_opens_beside_any_panel_and_stays_on_its_monitor() {
+        // The icon's position, the work area, and the expected corner for a window of 400 by 560.
         for (icon, work, expected) in [
             (Some((1000.0, 12.0)), Area::new(0, 30, 1920, 1050), (800.0, 38.0)),
             (Some((1900.0, 1060.0)), Area::new(0, 0, 1920, 1040), (1512.0, 472.0)),

@@ -100,6 +100,7 @@ impl Window {
     /// Returns the centre of the tray icon, or `None` on Linux, which does not report it.
     fn tray_icon_center(&self) -> Option<Point> {
         let icon = self.native.app_handle().tray_by_id(crate::TRAY_ID)?.rect().ok()??;
+        // A scale of 1 leaves the values as they are, which is already in physical pixels.
         let (at, size) = (icon.position.to_physical::<f64>(1.0), icon.size.to_physical::<f64>(1.0));
         Some(Point { x: at.x + size.width / 2.0, y: at.y + size.height / 2.0 })
     }

@@ -66,6 +66,7 @@ fn render_badge(badge: &Badge) -> Image<'static> {
     let shape = provider_shape(badge.provider);
     let width = shape.width() as usize;
     let pixels = shape.rgba().as_chunks::<4>().0.iter().enumerate().flat_map(|(index, pixel)| {
+        // Blend the number's colour over the fill, and keep the shape's own transparency.
         let cover =
             u16::from(number_coverage(badge.left_percent, width, index % width, index / width));
         let mix = |i: usize| (u16::from(ink[i]) * cover + u16::from(fill[i]) * (255 - cover)) / 255;
@@ -76,6 +77,7 @@ fn render_badge(badge: &Badge) -> Image<'static> {
 
 /// Returns how much of the pixel at `x`, `y` the centred number covers, from 0 to 255.
 fn number_coverage(number: Option<u8>, width: usize, x: usize, y: usize) -> u8 {
+    // Each pixel has four bytes, of which the last is its opacity.
     let alpha = |sheet: &Image<'_>, x| sheet.rgba()[(y * sheet.width() as usize + x) * 4 + 3];
     let cells: &[usize] = match number.map(usize::from) {
         None => &[DASH_CELL],

@@ -146,6 +146,7 @@ impl DbusMenu {
 
     #[zbus(property)]
     fn version(&self) -> u32 {
+        // The version of the dbusmenu protocol.
         3
     }
 

@@ -72,6 +72,7 @@ fn with_out_of_reach_mark(base: &Image<'_>) -> Image<'static> {
     let mut pixels = base.rgba().as_chunks::<4>().0.to_vec();
     let layers = gap.rgba().as_chunks::<4>().0.iter().zip(mark.rgba().as_chunks::<4>().0);
     for (pixel, (gap, mark)) in pixels.iter_mut().zip(layers) {
+        // Index 3 is a pixel's opacity. The base is erased wherever the gap is opaque.
         pixel[3] = pixel[3].min(u8::MAX - gap[3]);
         if mark[3] > 0 {
             *pixel = *mark;

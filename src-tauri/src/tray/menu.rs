@@ -114,6 +114,7 @@ pub fn entries(
     menu.extend([MenuEntry::Separator, item("Open inbox", MenuAction::MainWindow(Page::Start))]);
 
     let pause = overview.summary.pause;
+    // Only a pause that the user requested can be resumed. Quiet hours are just named in the label.
     menu.push(match pause.filter(|pause| pause.reason == PauseReason::Requested) {
         Some(pause) => item(&format!("Resume ({})", pause.describe(now, zone)), MenuAction::Resume),
         None => MenuEntry::Submenu(
@@ -176,6 +177,8 @@ fn notification_submenu(
     }
     entries.push(MenuEntry::Separator);
     if let Some(question) = question {
+        // The prompt and each scope must fit one row, but a menu has room for any number of
+        // choices.
         let offer = question.quick_choices(MAX_LABEL_CHARS, usize::MAX, MAX_LABEL_CHARS);
         entries.extend(offer.scope_labels.into_iter().map(MenuEntry::Text));
         if offer.needs_review {

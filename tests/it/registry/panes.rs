@@ -64,6 +64,7 @@ fn hooks_and_commands_of_a_session_are_one_agent_and_the_next_runtime_is_another
         tmux.run("%0", &format!("export CLAUDE_CODE_SESSION_ID={name}; agentnotify agent current"))
             .json()
     };
+    // The `sleep` stands in for Claude Code's process.
     let launch = || {
         tmux.run("%0", "sleep 600 & export CLAUDE_PID=$!; agentnotify hook claude <payload").code
     };
@@ -71,6 +72,7 @@ fn hooks_and_commands_of_a_session_are_one_agent_and_the_next_runtime_is_another
     launch();
     let first = session("a");
     let cleared = session("b");
+    // A new session id in the same process is what Claude Code's `/clear` gives.
     assert_eq!(
         json!([cleared["agentId"], cleared["runtimeSessionId"], cleared["state"]]),
         json!([first["agentId"], "b", "idle"])

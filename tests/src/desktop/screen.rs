@@ -71,6 +71,7 @@ impl Screen {
             y as i16,
             width as u16,
             height as u16,
+            // The plane mask, which selects every bit of each pixel.
             !0,
         );
         image.unwrap().reply().unwrap().data
@@ -79,6 +80,7 @@ impl Screen {
     /// Returns whether the area shows a picture or text, as opposed to a few flat shapes.
     pub fn has_detail(&self, area: Rect) -> bool {
         let pixels = self.pixels(area);
+        // Text is antialiased, and so has many distinct colours.
         pixels.chunks(4).collect::<std::collections::HashSet<_>>().len() > 12
     }
 

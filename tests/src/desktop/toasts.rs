@@ -55,6 +55,8 @@ impl ToastRecorder {
                 .filter_map(|message| message.body().deserialize::<NotifyArguments>().ok())
             {
                 let (_, replaces, _, title, body, actions, _, timeout_ms) = call;
+                // Actions are pairs of an id and a label. "default" is the click on the toast
+                // itself.
                 let buttons = actions
                     .chunks(2)
                     .filter(|pair| pair[0] != "default")

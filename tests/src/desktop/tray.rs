@@ -86,6 +86,7 @@ impl Tray {
 
     fn items(&self) -> Vec<(i32, String)> {
         let (_revision, root): (u32, Node) =
+            // From the root (0), at every depth (-1), with all properties (no names).
             self.menu.call("GetLayout", &(0, -1, Vec::<String>::new())).unwrap();
         let mut items = Vec::new();
         flatten(root.2, "", &mut items);
@@ -96,6 +97,7 @@ impl Tray {
 fn flatten(nodes: Vec<OwnedValue>, prefix: &str, items: &mut Vec<(i32, String)>) {
     for node in nodes {
         let (id, mut properties, children): Node = node.try_into().unwrap();
+        // A separator has no label. In a label, `__` is an escaped underscore.
         let Some(label) = properties.remove("label") else { continue };
         let path = format!("{prefix}{}", String::try_from(label).unwrap().replace("__", "_"));
         items.push((id, path.clone()));

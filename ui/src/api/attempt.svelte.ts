@@ -2,7 +2,7 @@
 
 import { asApiError, type ApiError } from "./error";
 
-/** How often the event stream has shown that the broker is there. */
+/** How many times the event stream has delivered data, which proves that the broker is there. */
 let brokerContacts = $state(0);
 
 /** Records that the broker answers. This clears every "not answering" error on the screen. */
@@ -14,6 +14,7 @@ export function recordBrokerContact(): void {
 export class Attempt {
   /** Whether the action is running. */
   busy = $state(false);
+  // The last error, with the value that `brokerContacts` had when it happened.
   private failure = $state.raw<{ error: ApiError; brokerContacts: number } | null>(null);
 
   /** `onFailure` is for a caller that shows errors somewhere else than through `problem`. */

@@ -16,6 +16,7 @@ test("events are parsed wherever the chunks are cut", () => {
     'id: 1\nevent: link.changed\ndata: {"event":"link.changed","name":"größe"}\n\n' +
       'id: 2\nevent: quota.changed\ndata: {"event":"quota.changed"}\n\n',
   );
+  // The two-byte letters in "größe" make some of the cuts fall inside a character.
   for (let cut = 0; cut <= stream.length; cut += 1) {
     const parse = createEventParser();
     const events = [...parse(stream.slice(0, cut)), ...parse(stream.slice(cut))];

@@ -70,6 +70,7 @@ export function createEventParser(): (chunk: Uint8Array) => EventName[] {
   });
   return (chunk) => {
     parser.feed(decoder.decode(chunk, { stream: true }));
+    // This returns the collected events, and empties the list for the next chunk.
     return events.splice(0);
   };
 }

@@ -85,6 +85,7 @@ export class Api {
 
   /** Lists the questions that a notification has shown, oldest first. */
   async questionsOf(id: string): Promise<Question[]> {
+    // `idPrefix` also matches the id of a question's notification. The reply is newest first.
     const reply = await this.json("get", "/v1/interactions", { query: { idPrefix: id } });
     return reply.toReversed();
   }
@@ -129,6 +130,7 @@ export class Api {
   respond(question: Question, reply: Reply): Promise<Question> {
     const { id, request_digest, nonce } = question;
     const proof = { request_digest, nonce: nonce ?? "" };
+    // `response_id` is an idempotency key, by which the broker recognises a repeated answer.
     const body = { response_id: crypto.randomUUID(), source: "ui", ...proof, ...reply };
     return this.json("post", "/v1/interactions/{id}/respond", { id, body });
   }
@@ -267,6 +269,7 @@ export class Api {
   /** Follows something for the user, who then gets its events as notifications. */
   async followForMe(templateId: string, args: Record<string, unknown>): Promise<void> {
     await this.send("post", "/v1/follow", {
+      // The API takes a template's id split at its dots, as the words of `agentnotify follow`.
       body: { me: true, words: templateId.split("."), args },
     });
   }
@@ -437,6 +440,7 @@ export class Api {
         if ("stale" in report) onChange(report.stale);
         else onLoss(new ApiError(report.message, report.code));
       },
+      // A tab that may have missed reports reads everything again, or learns of the broken stream.
       catchUp: (latest) => ("stale" in latest ? { stale: TOPICS } : latest),
       signal,
     });
@@ -460,6 +464,7 @@ export class Api {
         const response = await this.send("get", "/v1/stream", {}, connection.signal);
         const reader = response.body?.getReader();
         const parseEvents = createEventParser();
+        // `reader` never changes. A response without a body counts as a stream that has ended.
         while (reader) {
           const chunk = await reader.read().catch(throwUnreachable);
           if (chunk.done) break;

@@ -73,6 +73,7 @@ export async function shareStream<T>(stream: SharedStream<T>): Promise<void> {
   askForLatestReport();
 
   while (!signal.aborted) {
+    // If the reading tab did not reply in time, this tab takes the lock from it.
     const steal = lockRequest.signal.reason === NO_REPLY;
     lockRequest = new AbortController();
     // The Web Locks API does not accept `steal` together with `signal`.

@@ -12,6 +12,7 @@
   import SignIn from "./SignIn.svelte";
 
   const { token, refusal }: Session = $props();
+  // The token never changes. `untrack` tells Svelte that reading it only once is intended.
   const live = setLive(new Live(new Api(untrack(() => token))));
   const inbox = setInbox(new Inbox(live.api));
   $effect(() => inbox.setStreamFailure(live.failure));
@@ -20,6 +21,7 @@
   onMount(() => (token ? reportInput(live.api) : undefined));
 </script>
 
+<!-- With a token, nothing is shown until the event stream has either connected or failed. -->
 {#if !token || live.failure?.code === "unauthorized"}
   <SignIn {refusal} />
 {:else if live.changes > 0 || live.failure}

@@ -21,6 +21,7 @@
   }
 
   const ICONS = { failed: "failed", warning: "warning", ok: "done" } as const;
+  // The keys of `ICONS` are written in the order of the list, worst first.
   const ORDER = Object.keys(ICONS);
 
   const report = onDemandResource(async (api): Promise<Report> => {

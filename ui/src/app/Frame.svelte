@@ -7,6 +7,7 @@
   import WelcomePage from "./WelcomePage.svelte";
 
   const live = getLive();
+  // The empty text is the search, so nothing is filtered out.
   const overview = liveResource("overview", (api) => api.overview(""));
   const summary = $derived(overview.value?.summary);
   const waiting = $derived(summary?.waiting ?? 0);
@@ -16,13 +17,16 @@
   /** The number of waiting notifications, with a question mark if there may be more. */
   const count = $derived(`${waiting || ""}${isInDoubt || live.failure ? "?" : ""}`);
 
+  // The hash without its leading `#/`, such as `channels/new`.
   let path = $state(location.hash.slice(2));
   /**
-   * Counts clicks on the current page's link. Each recreates the page, which leaves any open form.
+   * Counts clicks on the current page's link. Each remounts the page, which closes any open form.
    */
   let resetCount = $state(0);
   const page = $derived(PAGES.find((entry) => entry.path === path.split("/")[0]));
 
+  // An address that names no page is redirected, once the overview shows whether this is a first
+  // run.
   $effect(() => {
     if (!page && path !== "welcome" && overview.value)
       location.replace(overview.value.firstRun && !isInDoubt ? "#/welcome" : "#/inbox");
@@ -57,6 +61,7 @@
         <Icon name="warning" /> AgentNotify is not answering. Reconnecting…
       </p>
     {/if}
+    <!-- Any change of the hash remounts the page, so a page can read the hash just once. -->
     {#key `${path} ${resetCount}`}
       {#if page}<page.view />{:else if path === "welcome"}<WelcomePage />{/if}
     {/key}

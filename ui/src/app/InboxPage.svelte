@@ -18,6 +18,7 @@
   let choosingPause = $state(false);
   let list = $state<{ focusSelection: () => void }>();
 
+  /** Enter and Escape move the focus from the search field to the list. */
   function onkeydown(event: KeyboardEvent): void {
     if (event.isComposing || !["Enter", "Escape"].includes(event.key)) return;
     (event.target as HTMLElement).blur();

@@ -4,12 +4,15 @@
   import Command from "../controls/Command.svelte";
   import Problem from "../controls/Problem.svelte";
 
+  // `refusal` is the error with which the sign-in link in the address failed, for example because
+  // it had expired. It is null if the page was opened without a link.
   const { refusal }: { refusal: string | null } = $props();
 </script>
 
 <main>
   <img src={logo} alt="" width="56" height="56" />
   <h1>Sign in from your terminal</h1>
+  <!-- This adds the full stop that the broker's messages lack. With null it shows nothing. -->
   <Problem text={refusal && `${refusal}.`} />
   <p>Run this where AgentNotify runs. It gives you a link that works once.</p>
   <Command text="agentnotify ui" />

@@ -88,6 +88,8 @@ function createRetryingResource<T>(read: (api: Api) => Promise<T>): Resource<T> 
   const live = getLive();
   const resource = new Resource(() => read(live.api));
   $effect(() => {
+    // Reading `live.changes` makes each event run this effect. The rest is untracked, because
+    // otherwise a failure would itself cause the next read.
     if (live.changes > 0 && untrack(() => resource.failure)) untrack(resource.reload);
   });
   return resource;

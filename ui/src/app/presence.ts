@@ -14,6 +14,7 @@ export function reportInput(api: Api): () => void {
   const stop = new AbortController();
   let lastReport = -Infinity;
   const report = (event: Event) => {
+    // `isTrusted` is false for an event that a script made up.
     if (!event.isTrusted || event.timeStamp - lastReport < MIN_REPORT_INTERVAL_MS) return;
     lastReport = event.timeStamp;
     // The page shows a broken connection by itself.

@@ -23,6 +23,7 @@ export async function findSession(): Promise<Session> {
   let refusal = null;
   const code = /^#signin=(.+)/.exec(location.hash)?.[1];
   if (code) {
+    // Remove the code from the address and from the browser's history.
     history.replaceState(null, "", "#/");
     try {
       localStorage.setItem(STORAGE_KEY, await new Api(null).signIn(code));

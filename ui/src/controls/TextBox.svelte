@@ -18,6 +18,7 @@
 <div class={["box", format]} tabindex="0" role="group" aria-label={label}>
   {#each revealHidden(text).split("\n") as line, index (index)}
     {#if format === "diff" && line.startsWith("@@")}
+      <!-- A hunk's header is shown as a gap, without its `@@` marks. -->
       <div class="gap">⋯{line.slice(2).replace(" @@", "")}</div>
     {:else}
       <div class={[format === "diff" && SIGNS.get(line.charAt(0))]}>{line || " "}</div>

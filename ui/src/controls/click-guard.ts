@@ -51,9 +51,11 @@ export function guardClicks(): void {
 
   function onPointerDown(event: PointerEvent): void {
     onPointerMove(event);
+    // The `true` means "by the pointer", which every kind of hold stops.
     pressedTooEarly = pointedAt !== null && isHeld(pointedAt, true);
   }
 
+  /** Holds a control that a change of the page has put under the resting pointer. */
   function onPageChange(): void {
     const control = controlUnderPointer();
     if (control && control !== pointedAt) holdBriefly(control, "pointer");
@@ -85,8 +87,10 @@ export function guardClicks(): void {
       event.preventDefault();
   }
 
+  // `true` listens in the capture phase, so these run before any control's own handler.
   window.addEventListener("pointermove", onPointerMove, true);
   window.addEventListener("pointerdown", onPointerDown, true);
+  // The user's own scrolling brings controls under the pointer too, but is no reason for a hold.
   window.addEventListener("scroll", () => (pointedAt = controlUnderPointer()), true);
   window.addEventListener("click", onClick, true);
   window.addEventListener("keydown", onKeyDown, true);
@@ -115,6 +119,7 @@ export function submitOnce(
 }
 
 function holdBriefly(control: Element, scope: Scope): void {
+  // The control is held now. The timer runs the function that `hold` returns, which releases it.
   window.setTimeout(hold(control, scope), REACTION_DELAY_MS);
 }
 

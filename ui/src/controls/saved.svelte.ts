@@ -39,6 +39,7 @@ function keepSaved<Control extends TextControl, Property extends keyof Control>(
   let isOutOfDate = false;
 
   function show(): void {
+    // This is read first in every case, so that the effect below stays subscribed to the value.
     const value = current();
     isOutOfDate = isEdited || savesUnderWay > 0;
     if (!isOutOfDate && control[property] !== value) control[property] = value;

@@ -46,6 +46,7 @@
    */
   async function choose(event: MouseEvent, choice: Choice): Promise<void> {
     const card = (event.currentTarget as Element).closest("article");
+    // `detail` is 0 for a click that a key caused.
     if (event.detail > 0 && unseenWarning(choice)) await inbox.choose(row, choice);
     else if (card) await chooseOnceSeen(inbox, row, choice, card);
   }

@@ -19,6 +19,7 @@
     appearanceOf(notification.type, getOwn(inbox.overview?.styles ?? {}, notification.type)),
   );
   const selected = $derived(row.key === inbox.selection.key);
+  // Tab reaches only one card: the selected one, or else the first.
   const isTabStop = $derived(row === (inbox.selection.row ?? inbox.selection.rows[0]));
   const title = $derived(revealHidden(notification.title));
   const message = $derived(

@@ -146,6 +146,8 @@ export class Inbox {
       this.limit = PAGE_SIZE;
       this.search = null;
       this.restart = { id };
+      // If the rows on the screen are a search's result, nothing is selected until the full list is
+      // read.
       if (this.searched === "") this.selectStart(id);
       else selection.release();
       this.refresh();
@@ -219,6 +221,7 @@ export class Inbox {
     if (!this.isReady(row)) return;
     if (row.question?.multiple) {
       const { chosen } = this.startDraft(row);
+      // Toggle the tick. `delete` returns false if the choice was not ticked.
       if (!chosen.delete(id)) chosen.add(id);
     } else {
       await this.answer(row, { reply: { choice_id: id }, words: label }, "selectNext");
@@ -341,6 +344,7 @@ export class Inbox {
     this.arrange();
     // This read began after these rows were closed, so any that it lists has been reopened.
     for (const { row } of confirmed) this.closings.delete(row.key);
+    // A reset that was requested or cancelled during the request is left for the next read.
     if (restart && restart === this.restart) {
       this.restart = null;
       this.selectStart(restart.id);
@@ -370,10 +374,15 @@ export class Inbox {
     }
 
     const lost = selection.show(rows, this.closings.get(selection.key ?? "")?.afterwards);
+    // This message must not replace a notice that still offers Undo.
     if (lost && !this.restart && !this.notice?.undo.length)
       this.showMessage(`No longer open: ${describeRow(lost)}. Nothing is selected.`);
   }
 
+  /**
+   * Selects the notification `id`, or without an id the first row. If `id` is not listed, nothing
+   * is selected.
+   */
   private selectStart(id: string | undefined): void {
     const { selection } = this;
     const row = selection.rows.find((row) => id === undefined || row.notification.id === id);

@@ -64,6 +64,7 @@ function runShortcut(key: string, inbox: Inbox): void {
     // No guard applies, because the text that follows would otherwise be taken for shortcuts.
     inbox.openField(row);
   } else if (!action && !/^([1-9dw]|Enter)$/.test(key)) {
+    // The key has no action here and is not one of the usual card keys, so it looks like typing.
     suspendShortcuts(inbox);
   } else if (!row || !card) {
     if (!inbox.notice) inbox.showMessage("Nothing is selected. Press ↓ to select.");
@@ -130,5 +131,7 @@ function latinKey({ key, code }: KeyboardEvent): string {
   if (key.length > 1) return key;
   // On a French keyboard, digits take Shift.
   if (/^Digit/.test(code) && key !== "/") return code.slice(5);
+  // For a character outside ASCII, use the letter at that position on a US keyboard (`KeyA` gives
+  // `a`).
   return key > "\x7f" && code.startsWith("Key") ? code.slice(3).toLowerCase() : key.toLowerCase();
 }

@@ -5,6 +5,7 @@ import { findNeighbour, reinsertRow, type Row } from "./rows";
 
 /** A row for each letter. A capital is a row that needs the user. */
 const rows = (keys: string): Row[] =>
+  // Capitals sort before "a".
   [...keys].map((key) => ({ key, isWaiting: key < "a" }) as Row);
 
 test.each([

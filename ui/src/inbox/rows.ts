@@ -41,6 +41,7 @@ export function rowsFromOverview({ waiting, recent, questions, outOfReachIds }: 
 export function reinsertRow(rows: Row[], kept: Row, before: Row[]): Row[] {
   const index = before.findIndex(({ key }) => key === kept.key);
   const above = new Set(before.slice(0, Math.max(index, 0)).map(({ key }) => key));
+  // A row of the same section goes above if it was above before. The waits go above every update.
   const goesAbove = ({ key, isWaiting }: Row): boolean =>
     isWaiting === kept.isWaiting ? above.has(key) : isWaiting;
   const at = rows.findLastIndex(goesAbove) + 1;

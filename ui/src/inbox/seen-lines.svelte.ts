@@ -51,11 +51,13 @@ export class SeenLines {
 
   /** Counts the lines that are on the screen now as seen. */
   markVisibleLines(): void {
+    // Once every line has been seen, there is nothing more to track.
     if (!this.parts || (this.seen.length > 0 && !this.seen.includes(false))) return;
     const { card, text } = this.parts;
     const { top, height, count } = measureLines(text);
     // At another width, the lines hold other words.
     if (count !== this.seen.length) this.seen = Array<boolean>(count).fill(false);
+    // Only the lines within the window are tested, and none while the page is hidden.
     const last = document.hidden ? 0 : Math.min(count, (innerHeight - top) / height);
     for (let line = Math.max(0, Math.floor(-top / height)); line < last; line += 1)
       this.seen[line] ||= isStripVisible(text, top + line * height, height);
@@ -74,6 +76,7 @@ export class SeenLines {
     text.scrollTop = line * height;
 
     const view = viewportOf(card);
+    // Scroll the list until the line is near its top, but not far beyond the card's end.
     const toLine = topOfLine() - view.top - Math.min(MARGIN_PX, view.height / 4);
     const toEnd = Math.max(0, card.getBoundingClientRect().bottom - view.bottom + height);
     const main = card.closest("main");

@@ -52,6 +52,7 @@ export class Selection {
 
   /** Selects a row because the user asked for it, and optionally moves the focus there. */
   select(key: string | null, focus?: "card" | "field"): void {
+    // Selecting the same row again keeps the flag.
     this.wasAutoSelected &&= key === this.key;
     this.key = key;
     this.resumeAt = null;
@@ -80,6 +81,7 @@ export class Selection {
 
   /** Makes these rows ignore answers for a moment. */
   holdAnswersBriefly(rows: Row[]): void {
+    // A row that was held again meanwhile has a newer timer, and stays held.
     const timer = window.setTimeout(() => {
       for (const { key } of rows)
         if (this.holdTimers.get(key) === timer) this.holdTimers.delete(key);

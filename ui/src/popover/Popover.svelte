@@ -21,6 +21,7 @@
 
   let header = $state<{ focusSearch: () => void }>();
 
+  // During a burst of events, the quota is read at most once in 150 ms.
   const readQuota = coalesce(async () => {
     quota = await api.quota().catch(() => null);
   }, 150);
@@ -39,6 +40,7 @@
   );
 </script>
 
+<!-- The web view's context menu is allowed only while text is selected, for copying it. -->
 <svelte:window
   oncontextmenu={(event: Event) => getSelection()?.isCollapsed && event.preventDefault()}
 />

@@ -68,6 +68,8 @@ impl QuietHours {
         if self.start <= self.end {
             (self.start..self.end).contains(&time)
         } else {
+            // The quiet hours cross midnight, so they are everything outside the span from end to
+            // start.
             !(self.end..self.start).contains(&time)
         }
     }
@@ -92,6 +94,7 @@ mod tests {
 
     #[test]
     fn a_night_crosses_midnight_and_a_change_of_clocks() {
+        // Central European time. Daylight saving time begins in the night to 29 March 2026.
         let zone = TimeZone::posix("CET-1CEST,M3.5.0,M10.5.0/3").unwrap();
         let night = QuietHours { start: time(22, 0, 0, 0), end: time(7, 0, 0, 0) };
         for (now, quiet, change) in [

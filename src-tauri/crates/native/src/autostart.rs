@@ -69,7 +69,7 @@ impl Autostart {
 /// command line, a plist or a desktop entry.
 fn quote(system: &str, word: &str) -> String {
     match system {
-        // Backslashes before the closing quote would escape it.
+        // Trailing backslashes are doubled, because a single one would escape the closing quote.
         "windows" => format!("\"{word}{}\"", &word[word.trim_end_matches('\\').len()..]),
         "macos" => escape_markup(word),
         _ => {

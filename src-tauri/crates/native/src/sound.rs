@@ -36,6 +36,7 @@ impl SoundLibrary {
 
     /// Lists the sounds' file names: the built-in tones first, then the user's in sorted order.
     pub fn names(&self) -> Vec<String> {
+        // The two `flatten`s skip a folder that cannot be read, and then each unreadable entry.
         let files = fs::read_dir(self.folder())
             .into_iter()
             .flatten()
@@ -67,6 +68,7 @@ impl SoundLibrary {
             .take(40)
             .collect();
         let name = format!("{base}-{}{}", &sha256_hex(&content)[..16], ending.to_ascii_lowercase());
+        // The built-in tones do not count toward the limit, nor does a file that this one replaces.
         if self.names().iter().filter(|other| **other != name).count()
             >= MAX_IMPORTS + tones::names().count()
         {
@@ -160,6 +162,7 @@ mod tests {
         ] {
             assert!(library.import(name, content).is_err(), "{name}");
         }
+        // The four built-in tones, and the one successful import.
         assert_eq!(library.names().len(), 5);
     }
 }

@@ -54,6 +54,7 @@ mod tests {
     #[test]
     fn a_hung_peer_blocks_few_threads_and_calls_work_once_it_recovers() {
         let calls = TimedCalls::new("the server");
+        // The lock stands for a server: while the write guard is held, every call hangs.
         let server = Arc::new(RwLock::new(()));
         let ask = |timeout| {
             let server = server.clone();
@@ -64,6 +65,7 @@ mod tests {
             let timeout_error = Err(ToolError::new("the server did not answer in time"));
             assert_eq!(ask(Duration::from_millis(1)), timeout_error);
         }
+        // Each blocked thread holds a clone of the `Arc`, so this counts the threads.
         assert_eq!(Arc::strong_count(&server), 1 + MAX_OVERDUE);
 
         drop(hang);

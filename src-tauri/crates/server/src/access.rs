@@ -38,10 +38,12 @@ impl Credential {
     pub fn caller_role(&self, app: &App) -> Option<CallerRole> {
         let AccessControl { agent_token, operator_key, window_token, sessions, .. } = &app.access;
         let config = app.broker.config();
+        // The comparison takes constant time, so that its duration reveals nothing about the token.
         let matches =
             |token: &Token| bool::from(token.expose().as_bytes().ct_eq(self.0.as_bytes()));
         if matches(operator_key) || matches(window_token) {
             Some(CallerRole::Operator)
+        // A token from the environment replaces the one in the settings.
         } else if agent_token.as_ref().or(config.auth_token.as_ref()).is_some_and(matches) {
             Some(CallerRole::Agent)
         } else if sessions.is_valid_token(&self.0, app.broker.now()) {
@@ -164,6 +166,7 @@ fn authorize(app: &App, request: &mut Request) -> Result<()> {
     if path != "/v1" && !path.starts_with("/v1/") {
         return Ok(());
     }
+    // A missing token becomes an empty one, which is refused like any other wrong token.
     let credential = Credential(bearer_token(request.headers()).unwrap_or_default().into());
     let caller = credential.caller_role(app).ok_or_else(unauthorized)?;
     // The operator is exempt, so that a flooding agent cannot keep the user from pausing toasts.

@@ -43,6 +43,7 @@ impl Body for DrainOnDrop {
     ) -> Poll<Option<hyper::Result<Frame<Bytes>>>> {
         let Some(body) = &mut self.unread else { return Poll::Ready(None) };
         let frame = ready!(Pin::new(body).poll_frame(context));
+        // The body has ended or failed, so nothing is left to discard on drop.
         if !matches!(frame, Some(Ok(_))) {
             self.unread = None;
         }

@@ -170,6 +170,7 @@ impl QueryParams {
 
     /// Returns the `limit` parameter, brought within 1 to 500. It is 100 when absent.
     pub fn limit(&self) -> usize {
+        // Parsing as `i128` lets a negative or huge number be clamped rather than ignored.
         self.get::<i128>("limit").unwrap_or(DEFAULT_LIMIT).clamp(1, MAX_LIMIT) as usize
     }
 }

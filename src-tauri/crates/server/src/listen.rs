@@ -93,6 +93,7 @@ pub fn raise_open_file_limit() {
     use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
     let limit = getrlimit(Resource::Nofile);
+    // Ask for room for four full listeners, or for the hard limit if that is lower.
     let wanted = Some(limit.maximum.unwrap_or(u64::MAX).min(4 * MAX_CONNECTIONS as u64));
     // `None` means unlimited, although it compares as less than any number.
     if limit.current.is_some() && limit.current < wanted {
@@ -154,6 +155,7 @@ impl Server {
     }
 
     async fn accept_loop<L: Listener>(self, mut listener: L, router: Router) {
+        // Each connection holds a permit. The semaphore is never closed, so this loop does not end.
         let permits = Arc::new(Semaphore::new(MAX_CONNECTIONS));
         while let Ok(permit) = Arc::clone(&permits).acquire_owned().await {
             match listener.next().await {

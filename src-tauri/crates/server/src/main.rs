@@ -48,8 +48,11 @@ async fn run(Arguments { options, no_desktop, service }: Arguments) -> Result<()
     let mut termination = pin!(signals::termination()?);
     let dir = DataDir::locate(options.config_dir.as_deref())?;
     dir.create()?;
+    // The data folder has two lock files. Whichever process runs the broker holds the broker's
+    // lock, which is this one. The tray app also holds the desktop lock for as long as it runs.
     let mut lock = match Lock::try_acquire(&dir.broker_lock_path())? {
         Some(lock) => lock,
+        // Another broker is running. With `--service`, wait for it to quit instead of failing.
         None if service => tokio::select! {
             () = &mut termination => return Ok(()),
             Ok(lock) = lock_after_tray_app_exits(dir.clone()) => lock?,
@@ -67,6 +70,7 @@ async fn run(Arguments { options, no_desktop, service }: Arguments) -> Result<()
             () = host.handover_requested() => true,
         };
         host.stop().await;
+        // Dropping the host releases the broker's lock, which the tray app is waiting for.
         drop(host);
         if !is_handover {
             return Ok(());
@@ -88,6 +92,9 @@ fn lock_after_tray_app_exits(
 ) -> tokio::sync::oneshot::Receiver<Result<Lock, FileError>> {
     let (sender, receiver) = tokio::sync::oneshot::channel();
     std::thread::spawn(move || {
+        // Wait for the desktop lock first. Right after a handover the broker's lock is free, and
+        // the daemon could take it back before the tray app gets it. The desktop lock is released
+        // at once, so that the next tray app can start.
         let tray_app_exited = Lock::acquire(&dir.desktop_lock_path()).map(drop);
         sender.send(tray_app_exited.and_then(|()| Lock::acquire(&dir.broker_lock_path())))
     });

@@ -25,6 +25,7 @@ impl AgentRateLimit {
     /// Counts a request, and returns whether it is within `limit`. A limit of 0 means no limit.
     pub fn try_acquire(&self, limit: u32, now: Instant) -> bool {
         let mut window = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        // Discard a window that has ended. The next line then starts a new one.
         window.take_if(|(start, _)| now - *start >= WINDOW_DURATION);
         let (_, count) = window.get_or_insert((now, 0));
         *count = count.saturating_add(1);
@@ -48,6 +49,7 @@ impl RemoteRateLimit {
     /// Counts `cost` requests and returns true, unless the sender has already reached a limit.
     pub fn try_acquire(&self, remote: &RemoteId, cost: u32, limit: u32, now: Instant) -> bool {
         let mut window = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        // Discard a window that has ended. The next line then starts a new one.
         window.take_if(|(start, _)| now - *start >= WINDOW_DURATION);
         let (_, used) = window.get_or_insert_with(|| (now, RequestCounts::default()));
         let has_link = remote.link().is_some();
@@ -72,11 +74,13 @@ mod tests {
     fn each_sender_has_its_own_limit_and_unlinked_senders_also_share_one() {
         let rate_limit = RemoteRateLimit::default();
         let now = Instant::now();
+        // Counts how many of 100 requests get through, each with a cost of 1 under a limit of 10.
         let admitted = |remote: &RemoteId, now| {
             (0..100).filter(|_| rate_limit.try_acquire(remote, 1, 10, now)).count()
         };
         let by_secret = [1, 2, 3, 4, 5]
             .map(|secret| admitted(&RemoteId::from_bearer_token(&format!("{secret} box")), now));
+        // The first four senders use up the shared limit of 40. A link is exempt from that limit.
         assert_eq!(by_secret, [10, 10, 10, 10, 0]);
         assert_eq!(admitted(&"link/box".parse().unwrap(), now), 10);
         assert_eq!(

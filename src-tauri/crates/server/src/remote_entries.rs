@@ -44,6 +44,7 @@ pub async fn open(
         let outcome = listener.map(|listener| {
             server.serve(listener, routers.socket.layer(Extension(RemoteEntry::Socket)))
         });
+        // `None` says that a flag gave the path, so a failure is an error.
         let setting_name = match options.inbox_socket {
             Some(_) => None,
             None => Some("inbox.socket in config.toml"),

@@ -61,6 +61,7 @@ impl FromRequestParts<App> for Carrier {
         parts: &mut Parts,
         _: &App,
     ) -> std::result::Result<Self, Infallible> {
+        // The patterns decide which extensions these are: the `RemoteEntry`, and then the `Peer`.
         Ok(match (parts.extensions.get(), parts.extensions.get()) {
             (Some(RemoteEntry::Link { link_closed, .. }), _) => Self::Link(link_closed.clone()),
             (Some(RemoteEntry::Socket), Some(&Peer(Some(pid)))) => {
@@ -81,6 +82,7 @@ impl Carrier {
             Self::Ssh(process) => Some(*process),
             Self::None => None,
         };
+        // The result says whether `ssh` is a process that is not being watched yet.
         if app.broker.record_contact(sender, ssh)
             && let Some(ssh) = ssh
         {

@@ -58,6 +58,7 @@ pub fn router(app: App) -> Router {
         .route("/ui/{id}", get(ui::file))
         .fallback(async || ApiError::new(ErrorCode::NotFound, "no such route"))
         .method_not_allowed_fallback(method_not_allowed)
+        // The layer that is added last runs first, so access is checked before a read is delayed.
         .layer(middleware::from_fn_with_state(Arc::clone(&app), freshness::guard))
         .layer(middleware::from_fn_with_state(Arc::clone(&app), access::guard))
         .with_state(app)

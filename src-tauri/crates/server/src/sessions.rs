@@ -38,6 +38,7 @@ impl BrowserSessions {
     /// Loads the saved sessions. If the file cannot be read, every browser is signed out.
     pub fn load(dir: &DataDir) -> Self {
         let path = dir.path().join("sessions.json");
+        // The second argument limits the file's size to 1 MiB.
         let saved = private::read(&path, 1 << 20)
             .ok()
             .flatten()

@@ -25,6 +25,7 @@ pub async fn start(app: &App, server: &Server, alert_output: AlertOutput, networ
     // over.
     let catching_up = caught_up.clone().drop_guard();
     spawn_graceful_worker(app, server, "showing alerts", move |app| {
+        // The first run takes that instance. A restart after a panic creates a new one.
         let alerts = first_alerts
             .take()
             .unwrap_or_else(|| Alerts::new(&app.broker, alert_output.clone(), &app.desktop));

@@ -54,6 +54,7 @@ pub fn jump(
     };
     // A window shows only the title of its front tab, so when there are several windows, the tab
     // must be selected before its window can be found by title.
+    // `siblings` are all of the terminal program's windows.
     let has_several =
         route.terminal_windows.as_ref().is_ok_and(|terminal| terminal.siblings.len() > 1);
     let selected_early = if has_several && can_select_tab(&route) {
@@ -146,6 +147,7 @@ fn route_focus(route: &Route) -> Focus {
         }
         Ok(terminal) if is_all_in_view(terminal) && !focus_is(PaneFocus::Unknown) => Focus::Looking,
         Ok(_) => Focus::Possibly,
+        // No window was found, so only a multiplexer's own view of its panes is known.
         Err(_) if focus_is(PaneFocus::InFront) => Focus::Possibly,
         Err(error) => Focus::Unknown(error.to_string()),
     }
@@ -171,6 +173,7 @@ fn select_panes(route: &Route, tools: &dyn ToolRunner) -> SelectErrors {
         let mut calls = panes.iter().flat_map(|pane| &pane.select_calls);
         calls.try_for_each(|call| tools.run(call).map(drop)).err()
     };
+    // The last pane is the terminal program's or the editor's own tab, if the route ends in one.
     let outer_count = usize::from(can_select_tab(route) || is_in_editor(route));
     let (inner_panes, outer_panes) = route.panes.split_at(route.panes.len() - outer_count);
     let multiplexer = run(inner_panes);
@@ -256,6 +259,7 @@ fn describe_jump(
     let pane = route.panes.first().map(|pane| pane.name.clone());
     let has_tabs =
         route.terminal_windows.as_ref().is_ok_and(|terminal| terminal.tabs == Tabs::Present);
+    // The window is in front, but the sender's tab in it could not be selected or confirmed.
     let is_unsure = raised.is_ok() && !can_select_tab(route) && (pane.is_none() || has_tabs);
     let mut tab = failures.tab.or(route.locate_error.clone());
     if raised.as_ref().is_ok_and(|found| found.is_tab_in_front) {

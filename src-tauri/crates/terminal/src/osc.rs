@@ -25,6 +25,7 @@ pub fn notification_sequence(protocol: OscProtocol, title: &str, body: &str) -> 
         OscProtocol::Osc9 => format!("\x1b]9;{}: {body}\x07", title.replace(';', ",")),
         OscProtocol::Osc99 => {
             let id = random::notification_id();
+            // kitty's protocol takes two parts with the same id. `d=0` says that more follows.
             format!("\x1b]99;i={id}:d=0;{title}\x1b\\\x1b]99;i={id}:d=1:p=body;{body}\x1b\\")
         }
     })
@@ -111,6 +112,7 @@ mod tests {
         fn text_adds_no_control_character(title: Vec<char>, body: Vec<char>) {
             let title = String::from_iter(&title);
             let body = String::from_iter(&body);
+            // Each protocol, with the number of control characters that its own framing has.
             let cases = [
                 (OscProtocol::Osc777, 2),
                 (OscProtocol::Osc9, 2),

@@ -113,6 +113,7 @@ impl RemoteShell {
         tools: &dyn ToolRunner,
     ) -> Option<ClientProcess> {
         let words = process::command_line(process.id.pid);
+        // ssh's `-N` opens no shell, and `-W` only forwards a connection for another ssh.
         let is_background = words.join(" ").contains("link serve")
             || words.iter().any(|word| ["-N", "-W", "-fN", "-Nf", "-NL"].contains(&&**word));
         let host = |word: &str| word.rsplit('@').next().map(str::to_lowercase);
@@ -171,6 +172,8 @@ mod tests {
     fn in_doubt_no_terminal_is_chosen() {
         let remote_shell =
             RemoteShell { machine: "box".into(), program: "ssh".into(), target: None };
+        // Each client is whether it names the machine, and its ports. Pids count from 1, and the
+        // other machine reports the port 5000.
         let choose = |clients: &[(bool, &[u16])]| {
             let client = |(pid, (names_target, ports)): (u32, &(bool, &[u16]))| ClientProcess {
                 pid,

@@ -74,6 +74,7 @@ impl RouteFinder<'_> {
         location: &TerminalLocation,
         depth: usize,
     ) -> Result<Vec<Route>, ToolError> {
+        // The search starts at the first recorded process that is still running.
         let start = location.processes.iter().find(|id| process::is_running(**id));
         if (location.tty.is_some() && start.is_none()) || depth == 0 {
             return Err(ToolError::new("its terminal has closed"));
@@ -197,6 +198,8 @@ fn find_program<'a>(
             return program.map(|program| (program, &lineage[..=index]));
         }
     }
+    // No ancestor is a terminal program. A sender without a tty may have been orphaned, and then
+    // only its variables can name the pane.
     let program = present().find(|program| {
         terminal.is_none() && location.tty.is_none() && program.can_locate_orphan(location)
     });
@@ -238,6 +241,7 @@ fn find_terminal_windows(
 /// Returns how many terminals a program runs, or zero where that cannot be seen.
 fn count_terminals(program: u32) -> usize {
     let children = process::children(program).into_iter().filter_map(process::get);
+    // Each terminal has one child of the program that leads the session on its tty.
     children
         .filter(|child| child.tty.as_ref().is_some_and(|tty| tty.session_leader == child.id.pid))
         .count()

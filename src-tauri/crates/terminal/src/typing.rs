@@ -99,6 +99,7 @@ fn type_line(
     if input
         .is_some_and(|input| input.starts_with(&without_whitespace(text)) && after.cursor.is_some())
     {
+        // 0x7f is the Backspace key.
         terminal.type_text(&"\x7f".repeat(text.chars().count())).map_err(tool_error)?;
     }
     Err(busy_error("its prompt did not show exactly the typed text"))
@@ -155,6 +156,8 @@ impl Screen {
     /// Returns the text at the prompt without whitespace, so that wrapping does not matter.
     fn prompt_input(&self, markers: &[char]) -> Option<String> {
         let (row, _, first) = self.find_prompt(markers)?;
+        // Wrapped input ends at a blank line, at the rule below the input box, or at the cursor's
+        // row.
         let is_continuation =
             |line: &&String| !line.trim().is_empty() && !line.trim_start().starts_with('─');
         let continuation =
@@ -214,6 +217,7 @@ mod tests {
     /// Tries to type `a b` while these screens show, and returns the keys that were sent.
     fn typed(foreground: &'static str, screens: &[&'static str]) -> String {
         let fake = Fake { screens: screens.to_vec().into(), foreground, typed: RefCell::default() };
+        // Passing `drop` as the wait function skips every delay.
         let outcome = type_line(&fake, "a b", prompt_markers(RuntimeKind::Unknown), &drop);
         assert_eq!(outcome.is_ok(), fake.typed.borrow().ends_with('\r'));
         fake.typed.take()
@@ -222,6 +226,7 @@ mod tests {
     #[test]
     fn enter_follows_only_text_that_stands_alone_at_an_idle_prompt() {
         const IDLE: &str = "❯ earlier\n───\n❯\u{a0}|Try this\n───";
+        // The screens that successive reads return, and the keys that must have been sent.
         for (screens, keys) in [
             (&[IDLE, IDLE, IDLE, "❯ earlier\n───\n❯ a\n  b|\n───"][..], "a b\r"),
             (&["› \n", "› \n", "› a\n  b\n\nfooter"], "a b\r"),

@@ -222,6 +222,8 @@ impl Alerts {
         if !notification.is_active() {
             return self.withdraw(notification.id);
         }
+        // `is_alert` is set when the notification is new or has become more urgent. Only such a
+        // change shows a toast that was waiting for its link to connect.
         if card.is_alert {
             self.awaiting_link.remove(&notification.id);
         } else if self.awaiting_link.contains_key(&notification.id) {
@@ -340,6 +342,7 @@ impl Alerts {
         }
         for id in notifications {
             self.withdraw(*id);
+            // If the notification is still open, its toast returns when the user looks away again.
             let notification = self.broker.card(*id).await?.notification;
             if notification.is_active() && !self.is_paused && self.desktop.has_screen() {
                 self.suppression.hold_after_jump(&notification).await;
@@ -412,6 +415,8 @@ impl Alerts {
         }
         let card = self.broker.card(id).await?;
         match card.notification.source {
+            // `Fallback` marks a notification from the offline queue, which gets no toast of its
+            // own.
             Source::Fallback => self
                 .toast_stack
                 .move_to_summary(SummaryEntry::new(&card.notification, None), self.broker.now()),
@@ -440,6 +445,8 @@ impl Alerts {
                 }
                 Some(ToastAction::Open | ToastAction::Click) => {
                     if let Some(open_popover) = &self.opener {
+                        // A toast's key is its notification's id. The summary's is not, so it
+                        // selects nothing.
                         open_popover(key.parse().ok());
                     }
                 }

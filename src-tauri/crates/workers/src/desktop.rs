@@ -102,6 +102,7 @@ impl Desktop {
     pub async fn check_focus(&self, location: &Arc<TerminalLocation>, time: Duration) -> Focus {
         let location = Arc::clone(location);
         let check = async {
+            // `false` makes a linked machine only report its panes, and select none.
             let remote = match self.remote_route(&location, false).await {
                 Ok(remote) => remote,
                 Err(error) => return Some(Focus::Unknown(error.to_string())),

@@ -34,6 +34,7 @@ pub async fn run(broker: Broker, desktop: Desktop) {
         let watching = watch_question(broker.clone(), desktop.clone(), question.clone());
         (question.id, AbortOnDropHandle::new(tokio::spawn(watching)))
     };
+    // Set at the start, and whenever changes were missed. It stays set until a listing succeeds.
     let mut must_list = true;
     loop {
         if must_list {
@@ -54,6 +55,7 @@ pub async fn run(broker: Broker, desktop: Desktop) {
         };
         match change {
             Change::Question { interaction } if !interaction.is_pending() => {
+                // Dropping the handle aborts the question's watcher.
                 watched.remove(&interaction.id);
             }
             Change::Question { interaction }
@@ -91,6 +93,7 @@ async fn watch_question(broker: Broker, desktop: Desktop, question: Question) {
             tracing::warn!("could not watch a withheld prompt: {error}");
             ERROR_REASON
         }
+        // The watcher panicked.
         None => ERROR_REASON,
     };
     let release = || async {
@@ -114,6 +117,7 @@ async fn wait_for_release_reason(
 ) -> Result<&'static str> {
     let location = broker.card(question.notification_id).await?.notification.location.clone();
     let mut hold = PromptHold::new(question.created_at, broker.now());
+    // The release time that the question's card counts down to. It is saved only when it changes.
     let mut announced = question.releases_at;
     loop {
         let focus = match &location {
@@ -214,7 +218,9 @@ mod tests {
         let desktop = Desktop::new(&broker, &Links::default(), false).await;
         let (question, _) =
             broker.ask(QuestionDraft::default(), None, Origin::default()).await.unwrap();
+        // `true` registers the waiter as the question's holder, as a hook is.
         let mut hook = broker.register_waiter(question.id, true);
+        // With the broker closed, every read and write of the store fails.
         broker.close().await;
 
         let settled = tokio::select! {
@@ -251,6 +257,7 @@ mod tests {
         assert_eq!(hold.releases_at, None);
         hold.at_desk_timeout = Duration::from_secs(90);
         assert_eq!(hold.reason_to_end(&Focus::Elsewhere, AtDesk, true, at(6)), None);
+        // The 90 seconds count from second 5, when the user was last seen to be away.
         assert_eq!(hold.releases_at, Some(at(95)));
     }
 
@@ -271,6 +278,7 @@ mod tests {
             ),
             Some(620)
         );
+        // The last surface leaves at second 100, and then has `RECONNECT_TIMEOUT` to return.
         assert_eq!(release_second(Focus::Elsewhere, |_| Headless, 100), Some(103));
     }
 }

@@ -17,7 +17,9 @@
   const { api } = getLive();
   const attempt = new Attempt();
 
+  // The changes that await confirmation. `connects` is false if they would disconnect the agent.
   let preview = $state.raw<{ connects: boolean; plan: AgentConnectionPlan } | null>(null);
+  // The broker's remarks on the changes that were last applied.
   let notes = $state.raw<string[]>([]);
   let row = $state<HTMLElement>();
 
@@ -39,6 +41,7 @@
     );
   }
 
+  // Makes the changes. The `false` passed to `setConnected` turns the dry run off.
   async function apply(connects: boolean): Promise<void> {
     await attempt.run(
       async () => (notes = (await api.setConnected(connection.id, connects, false)).notes),

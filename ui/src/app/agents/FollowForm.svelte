@@ -17,6 +17,7 @@
   const { api } = getLive();
   const templates = onDemandResource((api) => api.templates());
   const attempt = new Attempt();
+  // `index` is the position of the chosen template in the list.
   const typed = rememberForm<{ index: number; args: Record<string, string> }>("follow", {
     index: 0,
     args: {},

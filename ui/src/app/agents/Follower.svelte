@@ -37,6 +37,7 @@
 
   const names = $derived(agent ? agentNames(agent) : ["You"]);
   const name = $derived(revealHidden(names[0] ?? ""));
+  // The notes beside the name. Entries that are false or null are dropped when they are joined.
   const facts = $derived(
     agent
       ? [
@@ -62,6 +63,7 @@
     { trackedResourceRef: ref, filter }: Subscription,
     { streamKey }: Stream,
   ): string {
+    // A subscription without a subject takes its whole stream, unless it has a filter.
     if (ref === null) return filter === null ? "" : "filtered";
     return (ref.split(`${streamKey}:`).at(-1) ?? ref).replaceAll(":", " ");
   }

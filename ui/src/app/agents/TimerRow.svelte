@@ -24,6 +24,7 @@
   function describeSchedule({ intervalMs, cronExpr, timezone }: Timer): string {
     if (cronExpr !== null) return `On the schedule ${cronExpr}${timezone ? ` (${timezone})` : ""}`;
     if (intervalMs === null) return "Once";
+    // Use the largest unit that divides the interval evenly.
     const [unit, size] = UNITS.find(([, size]) => intervalMs % size === 0) ?? ["second", 1000];
     return `Every ${intervalMs === size ? unit : pluralize(intervalMs / size, unit)}`;
   }

@@ -35,6 +35,7 @@
   const phonePairing = new PhonePairing(() => channel);
   const { pairing, wasConfirmed, wasLost } = $derived(phonePairing);
   let isTesting = $state(false);
+  // The form for a new route opens again if the user left unsaved changes in it.
   let addsRoute = $state(untrack(() => !Draft.named(`route ${channel.id}`).isEmpty));
 
   /** The channel's state as text. A test's result is cleared when this changes. */
@@ -54,6 +55,7 @@
     health.verdict === "failed" ||
       (health.verdict === "warning" && !(pairing && traits.needsPairing)),
   );
+  // The line below the name. It names the kind of channel, unless that is the channel's name too.
   const about = $derived(
     [
       kind?.name !== name && (kind?.name ?? channel.kind),

@@ -56,12 +56,14 @@
   const problem = $derived(
     attempt.problem === null ? null : findFieldOfError(attempt.problem, fields),
   );
+  // The fields behind "More settings". A `paired` field is normally filled in by pairing a phone.
   const advanced = $derived(fields.filter(({ need }) => need === "advanced" || need === "paired"));
   const lacksMessageForAnswers = $derived(!channel && takesAnswers && !route.includeMessage);
 
   /** Adds the channel, or sends only what the user has changed in it. */
   function send(): Promise<ChannelView> {
     if (channel) {
+      // Laying the draft over an empty object leaves only the changed fields.
       const edit = buildEdit(fields, fieldsDraft.over({}), channel);
       return api.changeChannel(channel.id, { ...nameDraft.changes, ...edit });
     }

@@ -3,7 +3,10 @@
   `#/channels/new/KIND` adds a channel, and `#/channels/ID` edits one.
 -->
 <script lang="ts" module>
-  /** The channel that was added just now, for the list that follows its form. */
+  /**
+   * The id of the channel that was added just now. It is kept in the module, because going from the
+   * form to the list changes the hash, which remounts this component.
+   */
   const justAdded: { id?: string } = {};
 </script>
 
@@ -25,7 +28,10 @@
   const channels = liveResource("channels", (api) => api.channels());
 
   const LIST = "#/channels";
+  // The hash is read only once, because `Frame` remounts the page whenever the hash changes.
+  // `subpage` is "new", a channel's id, or undefined for the list.
   const [, , subpage, kindId] = location.hash.split("/");
+  // Take the id and then clear it, so that only this showing of the list treats the channel as new.
   const added = justAdded.id;
   onMount(() => {
     delete justAdded.id;
@@ -37,7 +43,8 @@
   const isLoading = $derived(!kinds.value || !channels.value);
 
   function pick(kind: ChannelKind): void {
-    // Back from a form leads to the list, not to the picker.
+    // Replace the picker's entry in the browser's history, so that Back from the form leads to the
+    // list.
     if (subpage === "new") location.replace(`${LIST}/new/${kind.id}`);
     else location.assign(`${LIST}/new/${kind.id}`);
   }
@@ -73,6 +80,11 @@
     <Loaded resource={channels}>
       {#snippet children(all: ChannelView[])}
         {#if subpage && isLoading}
+          <!--
+            The address names a form that cannot be shown until the kinds have loaded. The skeleton
+            keeps the list from flashing up meanwhile, and `Loaded` shows the error if they fail to
+            load.
+          -->
           <Loaded resource={kinds}><Skeleton /></Loaded>
         {:else if all.length === 0}
           <p class="lead">

@@ -17,6 +17,7 @@
   const { delivery, channel }: { delivery: Delivery; channel: ChannelView | undefined } = $props();
   const { api } = getLive();
   const attempt = new Attempt();
+  // `trouble` says why the last attempt failed.
   const { state: stage, trouble, attempts } = $derived(delivery);
 
   const ICONS = {

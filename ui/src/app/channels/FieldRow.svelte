@@ -60,6 +60,9 @@
       />
     {/if}
     {#if isStored && need !== "required"}
+      <!--
+        This toggles between null, which removes the stored secret, and blank, which keeps it.
+      -->
       <Button look="plain" onclick={() => (value = value === null ? "" : null)}>
         {value === null ? "Keep" : "Remove"}<span class="for-screen-readers"> {label}</span>
       </Button>

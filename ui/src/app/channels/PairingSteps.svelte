@@ -17,6 +17,7 @@
       )
       .join(""),
   );
+  // A code without an expiry needs no confirmation from the phone, so there is nothing to wait for.
   const status = $derived.by(() => {
     if (!pairing.expiresAt) return "After Done, this is not shown again.";
     return Date.parse(pairing.expiresAt) > clock.now

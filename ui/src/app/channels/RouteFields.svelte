@@ -8,6 +8,7 @@
 
   interface Props {
     route: RouteSettings;
+    /** Whether to show the filters by type, project and agent too. */
     hasFilters?: boolean;
     onchange: (changes: Partial<RouteSettings>) => void;
   }

@@ -19,6 +19,7 @@
   const { api } = getLive();
   const attempt = new Attempt();
 
+  // The draft of a route that does not exist yet is named after its channel.
   const draft = Draft.named<RouteSettings>(untrack(() => `route ${route?.id ?? channelId}`));
   const shown = $derived(draft.over(route ?? defaultRoute()));
   let isOpen = $state(untrack(() => !route || !draft.isEmpty));

@@ -32,6 +32,7 @@ export class PhonePairing {
 
   /** Whether the phone has used the code. */
   get wasConfirmed(): boolean {
+    // Only a code with an expiry is confirmed by the phone. See `begin`.
     return this.wasPairedSinceCode && !!codes.get(this.channel().id)?.pairing.expiresAt;
   }
 

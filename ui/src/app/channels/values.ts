@@ -19,6 +19,8 @@ export function initialValues(kind: ChannelKind, channel?: Channel): FormValues 
   const text = ({ name, input, secret, default: defaultValue }: FormField): string => {
     const value = secret ? undefined : channel?.config[name];
     if (value === undefined)
+      // A switch or a list of choices cannot be blank. Other fields show their default as a
+      // placeholder.
       return input === "flag" || input === "choice" ? (defaultValue ?? "false") : "";
     if (Array.isArray(value)) return value.join(", ");
     return typeof value === "string" ? value : JSON.stringify(value, null, 2);
@@ -50,6 +52,7 @@ export function buildEdit(
     const text = getOwn(changed, field.name);
     if (text === undefined) continue;
     if (field.secret) secrets[field.name] = text;
+    // A blank field is sent as null, which removes the setting.
     else config[field.name] = text?.trim() ? parseValue(field, text) : null;
   }
   for (const name of channel?.secrets ?? []) {
@@ -98,9 +101,12 @@ export function findFieldOfError(
   problem: string,
   fields: FormField[],
 ): { name?: string; text: string } {
+  // This matches the beginnings `port `, `url: ` and `the secret token `.
   const [start = "", key] = /^(?:the secret )?(\w+):? /.exec(problem) ?? [];
   const field = fields.find(({ name }) => name === key);
   if (!field) return { text: problem };
+  // Reword the broker's terms, which are those of the CLI and the API, to match the form's
+  // controls.
   const rest = problem
     .slice(start.length)
     .replace("must be true", "must be on")

@@ -29,10 +29,13 @@
   const id = untrack(() => notification.id);
   // A resource keeps its value while it is read again, so a scrolled diff stays where it is.
   const questions = liveResource("history", (api) => api.questionsOf(id));
+  // The markup is keyed on this, so that the explanation is read again when the notification
+  // changes.
   const updatedAt = $derived(notification.updatedAt);
 
   function outcome({ response, choices, status }: Question): string {
     if (!response) return OUTCOMES[status];
+    // Several choices are stored as one text, with commas between their ids.
     const ids = response.choice_id?.split(",") ?? [];
     const chosen = choices.filter(({ id }) => ids.includes(id)).map(({ label }) => label);
     const answer = [...chosen, response.text, response.reason].filter(Boolean).join(", ");

@@ -13,6 +13,7 @@
   import LinkRow from "./LinkRow.svelte";
 
   const links = liveResource("links", (api) => api.links());
+  // The checks of the inbox socket and the inbox port. Without any, their section is hidden.
   const inboxChecks = onDemandResource(async (api) =>
     (await api.diagnostics()).filter(({ name }) => name.startsWith("inbox ")),
   );

@@ -14,6 +14,7 @@
 
   const KEY = "quotaAccounts";
 
+  // `accounts` are those that the broker found, and `choices` are the entries of the setting.
   const { accounts, choices }: { accounts: QuotaAccount[]; choices: AccountSettings[] } = $props();
   const form = getForm();
   const remark = new TemporaryMessage();
@@ -36,6 +37,8 @@
   async function add(): Promise<void> {
     remark.clear();
     const listed = [...accounts, ...choices].map(({ id }) => id);
+    // An account's id is `PROVIDER:FOLDER`. Saving an empty object creates its entry with the
+    // defaults.
     if (!(await form.save(`${KEY}.${provider}:${folder.trim()}`, {}, KEY))) return;
     // The save has updated `choices`. If it has no new id, the folder was already known.
     if (choices.every(({ id }) => listed.includes(id)))

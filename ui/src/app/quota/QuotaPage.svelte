@@ -29,6 +29,7 @@
   {#snippet actions()}
     <Problem text={refreshing.problem} />
     {#if quota.value?.enabled}
+      <!-- A click during a refresh does nothing. -->
       <Button aria-busy={refreshing.busy} onclick={() => refreshing.busy || refresh(true)}>
         {refreshing.busy ? "Refreshing…" : "Refresh"}
       </Button>

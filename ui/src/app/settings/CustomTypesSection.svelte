@@ -26,6 +26,7 @@
   async function add(): Promise<void> {
     remark.clear();
     const before = types.length;
+    // Saving an empty object creates the type with the defaults.
     if (!(await form.save(`${KEY}.${newId}`, {}, KEY))) return;
     // The save has updated `types`, so an unchanged length means that the id was already there.
     if (types.length === before) remark.show("That type is listed already.");

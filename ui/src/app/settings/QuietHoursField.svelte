@@ -11,6 +11,7 @@
   const { value }: { value: QuietHoursSettings | null } = $props();
   const form = getForm();
 
+  // Existing hours are only switched on or off, so that their times are kept.
   const setEnabled = (on: boolean): Promise<boolean> =>
     value ? form.save(`${KEY}.enabled`, on, KEY) : form.save(KEY, on ? NIGHT : null);
 </script>

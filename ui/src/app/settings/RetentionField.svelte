@@ -37,6 +37,7 @@
     return false;
   }
 
+  /** Closes the question. It saves `days` if the user confirmed, and nothing on Cancel. */
   async function close(days?: number): Promise<void> {
     if (days !== undefined) await form.save(KEY, days);
     question = null;

@@ -9,6 +9,7 @@
 
   const { settings, sounds }: { settings: Settings; sounds: string[] } = $props();
 
+  /** Returns how long a type's toast is shown. 0 means until it is dealt with. */
   function secondsOf(id: string): number {
     return (
       getOwn(settings.toastDurations, id) ??

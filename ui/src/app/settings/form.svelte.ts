@@ -10,6 +10,7 @@ import type { Resource } from "../live.svelte";
 /** A form that saves each field as it changes. The broker validates the values. */
 export class Form {
   private readonly attempts = new SvelteMap<string, Attempt>();
+  // The end of the queue of saves. It never rejects, because `Attempt.run` does not throw.
   private lastSave = Promise.resolve(true);
 
   constructor(

@@ -3,6 +3,7 @@
 import { expect, test } from "vitest";
 import { formatHotkey } from "./hotkey";
 
+// `code` is the key's position on a US keyboard, and `key` is the character that it types.
 test.each([
   [{ code: "KeyA", key: "a", ctrlKey: true, metaKey: true }, "Ctrl+Super+A"],
   [{ code: "KeyQ", key: "a", altKey: true }, "Alt+A"],

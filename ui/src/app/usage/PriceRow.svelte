@@ -39,6 +39,7 @@
   }
 
   function submit(): Promise<void> {
+    // A field that the user emptied is null. It is left out, so that the broker derives that rate.
     return save(Object.fromEntries(Object.entries(shown).filter(([, rate]) => rate !== null)));
   }
 </script>

@@ -11,6 +11,7 @@
     const ask = async (): Promise<void> => {
       progress = await api.scanProgress().catch(() => null);
     };
+    // The first request comes only after 400 ms, by when a quick scan has ended.
     const timer = window.setInterval(() => void ask(), 400);
     return () => window.clearInterval(timer);
   });

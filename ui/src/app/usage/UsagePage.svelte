@@ -57,6 +57,7 @@
   const query = $derived({ by, since: range ? `${range}d` : "", timezone: timeZone });
 
   const usage = new Resource(async (): Promise<View> => {
+    // Read the range before the requests, because the user may change it while they run.
     const count = range;
     const [daily, table] = await Promise.all([
       live.api.usage({ ...query, by: "day" }),
@@ -74,6 +75,7 @@
     exporting.run(async () => {
       const href = URL.createObjectURL(await live.api.usageCsv(query));
       Object.assign(document.createElement("a"), { href, download: `usage-by-${by}.csv` }).click();
+      // No event says when the download has ended, so the file's memory is freed after a minute.
       window.setTimeout(() => URL.revokeObjectURL(href), 60_000);
       // A browser shows its own downloads, and the tray app's window does not.
       if (host.isShell) saved.show("Saved among your downloads.");

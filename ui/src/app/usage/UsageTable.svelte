@@ -22,6 +22,7 @@
 
   /** Sorts by a column. A second click on the same heading reverses the order. */
   function sortBy(column: Column): void {
+    // A newly chosen column starts with the largest number, or with the first name.
     const isDescending = column === order.column ? !order.isDescending : column !== "key";
     chosen = { column, isDescending };
   }

@@ -34,10 +34,13 @@ export interface Day {
 }
 
 /**
- * Returns each of the `count` days up to `today`, or without a count each day since the first row.
+ * Returns one entry for each of the `count` days that end with `today`, oldest first. With a null
+ * `count`, the days begin at the first row. `rows` must be a report by day, which the broker sorts
+ * oldest first.
  */
 export function fillDays(rows: UsageRow[], today: string, count: number | null): Day[] {
   const byKey = new Map(rows.map((row) => [row.key, row]));
+  // A date without a time is parsed as UTC, so daylight saving time cannot change a day's length.
   const last = Date.parse(today);
   const sinceFirst = (last - Date.parse(rows[0]?.key ?? today)) / DAY_MS + 1;
   // Without a count, the chart still spans at least a week.
@@ -48,14 +51,21 @@ export function fillDays(rows: UsageRow[], today: string, count: number | null):
   });
 }
 
-/** Returns the lowest round number that is at least `highest`. */
+/**
+ * Returns the top of the chart's axis: the lowest round number that is at least `highest`, and at
+ * least 10. For example, 101 gives 120 and 810 gives 1000.
+ */
 export function axisMaximum(highest: number): number {
+  // The largest power of ten that does not exceed `highest`.
   const unit = 10 ** Math.floor(Math.log10(Math.max(highest, 10)));
+  // A round number is one of these multiples of `unit`. The chart also labels the middle of the
+  // axis, and half of each multiple is a short number too.
   return unit * ([1, 1.2, 1.6, 2, 3, 4, 6, 8].find((step) => step * unit >= highest) ?? 10);
 }
 
 /** Formats a date such as `2026-05-26` as its month and day, in the user's language. */
 export function formatDay(key: string): string {
+  // The key is parsed as midnight UTC, which is still the day before in zones west of UTC.
   const format = { month: "short", day: "numeric", timeZone: "UTC" } as const;
   return new Date(key).toLocaleDateString(undefined, format);
 }

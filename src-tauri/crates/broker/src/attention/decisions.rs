@@ -100,6 +100,7 @@ impl Transaction<'_> {
         let count = unwritten.len().min(MAX_BATCH_SIZE);
         let batch: Vec<_> = unwritten.drain(..count).collect();
         drop(unwritten);
+        // Consecutive decisions about the same notification are saved with one write.
         for group in batch.chunk_by(|a, b| a.0 == b.0) {
             self.add_decisions(group[0].0, group.iter().map(|(_, decision)| decision.clone()))?;
         }
@@ -124,6 +125,7 @@ impl Transaction<'_> {
         if all.len() == recorded {
             return Ok(());
         }
+        // Only the latest `MAX_RECORDED` decisions are kept.
         Ok(self
             .db
             .save_decisions(id, &all[all.len().saturating_sub(Explanation::MAX_RECORDED)..])?)

@@ -49,6 +49,8 @@ impl Broker {
                     // whose agent may have one.
                     match waits.iter().find(|wait| wait.can_jump).or(waits.first()) {
                         Some(longest) => Some(longest.clone()),
+                        // Nothing is listed. That means that nobody waits only if this machine's
+                        // agents report here, and no other machine is out of reach.
                         None if Reachability::read(tx.state, tx.db, tx.now)?
                             .bypassed_since
                             .is_some() =>
@@ -91,6 +93,8 @@ impl Broker {
             notifications.dedup();
 
             // Prefer the notification's own terminal to the one where its agent was last seen.
+            // A shared runtime is one server process that runs many sessions, apart from their
+            // terminals.
             let is_on_a_server =
                 agent.as_ref().and_then(Agent::live_identity).is_some_and(|it| it.runtime.shared);
             let missing_reason = if is_on_a_server {

@@ -13,6 +13,7 @@ const SETTING: (&str, &str) = ("org.freedesktop.appearance", "color-scheme");
 pub async fn watch_dark_mode(on_change: impl Fn(bool)) -> Result<(), DesktopError> {
     let settings = bus::portal("org.freedesktop.portal.Settings").await?;
     let mut changes = settings
+        // Only signals whose first two arguments are this namespace and key are delivered.
         .receive_signal_with_args("SettingChanged", &[(0, SETTING.0), (1, SETTING.1)])
         .await?;
     let scheme: OwnedValue = settings.call("Read", &SETTING).await?;

@@ -46,6 +46,7 @@ impl Shortcut {
         portal
             .call_method(
                 "BindShortcuts",
+                // The empty string is the parent window, of which there is none.
                 &(session, vec![("toggle", details)], "", request.options()),
             )
             .await?;
@@ -81,6 +82,7 @@ impl PortalRequest {
         let response =
             self.responses.next().await.ok_or_else(|| DesktopError::new("the portal went away"))?;
         let (code, _): (u32, HashMap<String, OwnedValue>) = response.body().deserialize()?;
+        // 0 is success. Other codes mean that the user cancelled, or that the request failed.
         if code == 0 { Ok(()) } else { Err(DesktopError::new("the desktop did not grant it")) }
     }
 }

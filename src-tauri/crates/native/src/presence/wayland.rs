@@ -45,6 +45,7 @@ impl IdleMonitor {
 
     fn subscribe(&self, after: Duration) -> Option<watch::Receiver<IdleState>> {
         let mut watch = self.watch.lock().unwrap_or_else(PoisonError::into_inner);
+        // Drop a connection that counts another timeout or has been lost, so that it is made anew.
         watch.take_if(|watch| {
             watch.idle_after != after || *watch.state.borrow() == IdleState::Disconnected
         });
@@ -74,6 +75,7 @@ struct IdleWatch {
 impl IdleWatch {
     fn start(after: Duration) -> Option<Self> {
         let folder = PathBuf::from(non_blank_env("XDG_RUNTIME_DIR").unwrap_or_default());
+        // `WAYLAND_DISPLAY` is a name within that folder, or an absolute path, which `join` keeps.
         let socket = connect(&folder.join(non_blank_env("WAYLAND_DISPLAY")?)).ok()?;
         let listened = socket.try_clone().ok()?;
         let (sender, state) = watch::channel(IdleState::Starting);

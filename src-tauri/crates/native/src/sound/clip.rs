@@ -40,6 +40,7 @@ impl Clip {
 
     /// Encodes the clip at `volume` as 16-bit PCM WAV, which every player reads.
     pub fn to_wav(&self, volume: f32) -> Vec<u8> {
+        // Each sample takes 2 bytes. A frame has one sample for each channel.
         let data_bytes = self.samples.len() as u32 * 2;
         let frame_bytes = self.channels * 2;
         // The 44-byte WAV header. 36 is its length after the size field, the format chunk has 0x10

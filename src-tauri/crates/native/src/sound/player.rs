@@ -22,6 +22,7 @@ pub async fn play(file: &Path) -> Result<(), DesktopError> {
 
     use agentnotify_platform::tool::command_at;
 
+    // The longest sound, plus two seconds to spare.
     let play_timeout = std::time::Duration::from_secs(u64::from(super::clip::MAX_SECONDS) + 2);
     for player in PLAYERS {
         let mut command = tokio::process::Command::from(command_at(Path::new(player)));

@@ -66,6 +66,7 @@ pub fn synthesize(name: &str) -> Option<Clip> {
     Some(Clip {
         sample_rate: SAMPLE_RATE,
         channels: 1,
+        // Scale every tone so that its loudest sample is at 70% of the full range.
         samples: raw.iter().map(|sample| sample / peak * 0.7).collect(),
     })
 }
@@ -77,6 +78,8 @@ impl Tone {
         if age < 0.0 {
             return 0.0;
         }
+        // Each overtone is a sine wave that decays exponentially. After `ring_seconds`, the lowest
+        // is down to e^-6, or about a quarter of a percent.
         let overtone = |(multiple, strength): &(f32, f32)| {
             strength
                 * (TAU * pitch * multiple * age).sin()

@@ -66,6 +66,8 @@ impl<S: ToastService> Driver<S> {
         loop {
             let due = self.next_due();
             tokio::select! {
+                            // Polling in this order takes in every waiting command before one is
+                            // applied, so that requests for the same key are merged.
                             biased;
                             Some(signal) = signals.recv() => self.handle_signal(signal).await,
                             command = commands.recv() => match command {
@@ -93,6 +95,7 @@ impl<S: ToastService> Driver<S> {
             Command::Withdraw(key) => (key, None),
         };
         self.pending.retain(|(other, _)| *other != key);
+        // There is nothing to withdraw if the toast never reached the screen.
         if toast.is_some() || self.shown.iter().any(|shown| shown.key == key) {
             self.pending.push_back((key, toast));
         }
@@ -102,6 +105,7 @@ impl<S: ToastService> Driver<S> {
     fn next_due(&self) -> Option<(usize, Instant)> {
         let now = Instant::now();
         let due = |(key, toast): &(String, Option<Toast>)| {
+            // Only an update of a toast that is on the screen must wait. Anything else is due now.
             let updated = self.shown.iter().find(|shown| shown.key == *key && toast.is_some());
             updated.map_or(now, |shown| now.max(shown.shown_at + MIN_UPDATE_INTERVAL))
         };
@@ -255,6 +259,7 @@ mod tests {
     async fn rapid_updates_are_merged_and_leftover_toasts_are_closed() {
         let folder = tempfile::tempdir().unwrap();
         let ids_file = ShownIdsFile::new(folder.path().join("toasts"));
+        // An earlier run left this toast behind. "one" is the recorder's instance id.
         ids_file.write("one", ["CRASHED"].into_iter());
         let recorder = Recorder::default();
         let (commands, commands_out) = unbounded_channel();
@@ -282,6 +287,8 @@ mod tests {
         );
 
         let calls = recorder.0.lock().unwrap();
+        // "gone" is withdrawn before it shows, and the updates 2 to 19 of "a" are merged away. "b"
+        // needs no closing at the end, because the service reported it closed.
         assert_eq!(*calls, ["close CRASHED", "show b 0", "show a 1", "update a 20", "close A"]);
         let events: Vec<_> = std::iter::from_fn(|| events.try_recv().ok()).collect();
         assert_eq!(

@@ -39,6 +39,8 @@ impl SystemService {
         let mut running = bus::name_owner(SERVICE_NAME).await.is_some();
         tokio::spawn(async move {
             loop {
+                // A change of the name's owner can give two signals: one service stopped, and
+                // another started.
                 let received = tokio::select! {
                     Some(message) = messages.next() => [parse_signal(&message), None],
                     Some(owner) = owners.next() => {
@@ -96,6 +98,7 @@ impl ToastService for SystemService {
 
         let mut actions = Vec::new();
         if can("actions") {
+            // A service that draws the click as a button would show the same label twice.
             let has_same_button =
                 toast.buttons.iter().any(|button| Some(&*button.label) == toast.click_label);
             if let Some(label) = toast.click_label
@@ -113,6 +116,7 @@ impl ToastService for SystemService {
         };
         let hints = HashMap::from([
             ("urgency", Value::from(urgency)),
+            // AgentNotify plays its own sounds.
             ("suppress-sound", Value::from(true)),
         ]);
         // In the protocol, an id of 0 replaces nothing, and a timeout of 0 never expires.

@@ -100,6 +100,7 @@ mod tests {
         ] {
             let script = ScriptedRunner::new(replies);
             Hyprland.raise(&window("0x55d0a1"), &script).unwrap();
+            // An id that is not purely an address is refused, and adds no call.
             Hyprland.raise(&window(&format!("0x1{HOSTILE_TITLE}")), &script).unwrap_err();
             assert_eq!(call_lines(&script), expected);
         }

@@ -93,6 +93,7 @@ fn parse_windows(report: &str) -> Result<Vec<Window>, ToolError> {
 /// Runs the script, optionally raising a window, and returns its report. The script runs in a task,
 /// so that it is unloaded even if the caller has given up.
 fn query_kwin(raise: Option<String>, time: Duration) -> Result<String, ToolError> {
+    // One query's script is loaded at a time.
     static SCRIPT_LOCK: Mutex<()> = Mutex::const_new(());
     let now = std::time::UNIX_EPOCH.elapsed().unwrap_or_default();
     let until = (now + time).as_millis();

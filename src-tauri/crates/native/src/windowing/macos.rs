@@ -62,6 +62,7 @@ impl<W: Workspace> WindowManager for MacOs<W> {
         })?;
         let application = application.ok_or_else(|| ToolError::new("its terminal has closed"))?;
         let is_in_front = || Ok(self.with_workspace(tools, W::frontmost_pid)? == Some(pid));
+        // Wait at most 600 ms, which leaves time for the second attempt.
         super::wait_for_focus(tools.time_left().min(Duration::from_millis(600)), is_in_front)
             .or_else(|refusal| {
                 // From macOS 14 a program in the background may be refused, but Launch Services is

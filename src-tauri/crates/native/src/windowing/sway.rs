@@ -78,6 +78,7 @@ mod tests {
         let workspace =
             json!({"id": 3, "nodes": [{"nodes": [tiled]}], "floating_nodes": [floating]});
         let tree = json!({"id": 1, "name": "root", "nodes": [workspace]}).to_string();
+        // The replies to the listing, the focus command, and the check of the focus.
         let script = ScriptedRunner::new(&[&tree, "", &tree]);
 
         let windows = Sway.windows(&[], &script).unwrap();

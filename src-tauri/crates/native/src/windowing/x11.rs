@@ -111,9 +111,11 @@ impl Screen {
             let [kind, title, old_title, pid, machine] =
                 properties.map(|cookies| cookies.reply().ok());
             let is_normal = |kind| kind == self.atoms._NET_WM_WINDOW_TYPE_NORMAL;
+            // A window without a type counts as a normal one.
             if !property_u32(&kind?).is_none_or(is_normal) {
                 return None;
             }
+            // `connected` is the pid that the X server itself sees at the window's connection.
             let connected = match client {
                 Some(cookie) if is_local => cookie.reply().ok(),
                 _ => None,
@@ -153,6 +155,7 @@ impl Screen {
         window: u32,
         property: Atom,
     ) -> Result<PropertyCookie<'_>, ConnectionError> {
+        // `false` leaves the property in place, and 0 reads it from its start.
         self.server.get_property(false, window, property, AtomEnum::ANY, 0, MAX_PROPERTY_WORDS)
     }
 
@@ -162,6 +165,7 @@ impl Screen {
         message_type: Atom,
         value: u32,
     ) -> Result<(), ReplyError> {
+        // 32 is the size in bits of each of the message's five values.
         let event = ClientMessageEvent::new(
             32,
             window,

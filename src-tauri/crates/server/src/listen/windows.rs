@@ -40,6 +40,7 @@ impl Listener for PipeListener {
 /// An earlier broker's pipe lasts until its last client disconnects. That pipe belongs to this
 /// user, so it is joined.
 fn claim_pipe(name: &Path) -> io::Result<NamedPipeServer> {
+    // Try to be the first instance (`true`), and otherwise join the existing pipe (`false`).
     create_instance(name, true).or_else(|_| {
         let joined = create_instance(name, false)?;
         if !is_owned_by_current_user(&joined)? {

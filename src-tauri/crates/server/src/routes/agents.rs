@@ -124,6 +124,8 @@ pub async fn agent_details(
 ) -> Result<Json<Value>> {
     let (subscriptions, wake_state) =
         app.broker.subscriptions_and_wake_state(agent.id.clone()).await?;
+    // The reply has a list here, which holds the one state or is empty if there is nothing to
+    // report.
     let mut wake_states = Vec::new();
     if wake_state != Default::default() {
         wake_states.push(wake_state);

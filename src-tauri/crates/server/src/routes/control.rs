@@ -95,6 +95,7 @@ async fn jump(State(app): State<App>, body: Body) -> Result<Json<Jump>> {
     // this handler. A task of its own lets the jump finish.
     let desktop = app.desktop.clone();
     let jump = tokio::spawn(async move { desktop.jump(request).await });
+    // The first `?` is for a panic in the task, and the second for the jump's own error.
     Ok(Json(jump.await.map_err(|error| ApiError::new(ErrorCode::Internal, error))??))
 }
 
@@ -130,6 +131,7 @@ async fn hand_over(State(app): State<App>, _: RequireOperator) -> Result<StatusC
     if app.opener.is_some() {
         return Err(ApiError::new(ErrorCode::Conflict, "the tray app runs the broker already"));
     }
+    // The token is a signal to the daemon's main loop, which then stops this broker.
     app.handover.cancel();
     Ok(StatusCode::NO_CONTENT)
 }

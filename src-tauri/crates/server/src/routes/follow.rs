@@ -107,6 +107,7 @@ async fn unfollow(
     JsonBody(body): JsonBody,
 ) -> Result<Json<Value>> {
     let (removed, addressee) = app.following.unfollow(requester, deserialize_body(body)?).await?;
+    // `addressee` says which agent the request was resolved to. Its fields join the reply's.
     Ok(Json(addressee.merged_with(&json!({"removed": removed}))))
 }
 

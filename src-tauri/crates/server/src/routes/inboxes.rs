@@ -75,6 +75,8 @@ async fn read_inbox(
             match feed.next().await.change {
                 Change::Inbox { agent_id: id } | Change::Agent { agent_id: id }
                     if Some(&id) == agent_id.as_ref() => {}
+                // `Reset` means that changes were missed, and any of them may have been for this
+                // agent.
                 Change::Reset => {}
                 _ => continue,
             }
@@ -86,6 +88,7 @@ async fn read_inbox(
     };
     match app.stopping.run_until_cancelled(tokio::time::timeout(timeout, arrival)).await {
         Some(Ok(read)) => Ok(Json(ReadResponse { chosen: first.chosen, ..read? })),
+        // The timeout passed or the broker is stopping, so the reply is the empty first read.
         _ => Ok(Json(first)),
     }
 }

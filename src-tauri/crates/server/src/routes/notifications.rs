@@ -130,6 +130,7 @@ async fn list(State(app): State<App>, params: QueryParams) -> Result<Page<Notifi
 async fn get(State(app): State<App>, PathId(id): PathId) -> Response {
     match app.broker.notification(id).await {
         Ok(notification) => Json(notification).into_response(),
+        // Unlike the API's other refusals, this 404 has an empty body.
         Err(BrokerError::NotFound(_)) => StatusCode::NOT_FOUND.into_response(),
         Err(error) => ApiError::from(error).into_response(),
     }

@@ -204,6 +204,7 @@ pub async fn wait_until_settled(
     let outcome = async {
         let question = app.broker.question(id).await?;
         if !question.is_pending() {
+            // The question was settled before this wait began, so its holder gets the outcome now.
             if holds {
                 app.broker.mark_answer_collected(&question).await?;
             }
@@ -213,6 +214,7 @@ pub async fn wait_until_settled(
             tokio::time::timeout(Duration::from_secs(seconds as u64), waiter.wait_until_settled());
         match app.stopping.run_until_cancelled(settled).await {
             Some(Ok(Some(question))) => Ok(Question::clone(&question)),
+            // The timeout passed or the broker is stopping. The question is usually still pending.
             _ => app.broker.question(id).await,
         }
     };
@@ -239,6 +241,8 @@ impl Drop for WithdrawOnDrop {
         let broker = app.broker.clone();
         let stopping = app.stopping.clone();
         tokio::spawn(stopping.run_until_cancelled_owned(async move {
+            // If the link or ssh session broke, the holder may still be running, so it gets time to
+            // reconnect. Otherwise the holder closed the connection itself.
             let outcome = if carrier.has_ended().await {
                 tokio::time::sleep(RECONNECT_TIMEOUT).await;
                 retry_until_saved(|| broker.handle_holder_link_loss(id)).await

@@ -52,6 +52,7 @@ async fn refresh(State(app): State<App>, params: QueryParams) -> Result<Json<Quo
     let quota = app.quota.clone();
     let is_forced = params.is_true("now");
     // A task of its own, so that a poll is still counted if the caller disconnects.
+    // A panic in that task is ignored, and the reply then has the earlier readings.
     tokio::spawn(async move { quota.refresh(is_forced).await }).await.unwrap_or(Ok(None))?;
     Ok(Json(app.quota.view()))
 }

@@ -99,6 +99,7 @@ async fn submit_record(
     JsonBody(body): JsonBody,
 ) -> Result<Json<Value>> {
     let (record, source) = Record::from_post_body(body, app.broker.now(), random::bytes())?;
+    // A sender without a token is known only by the host name that its record claims.
     let remote =
         if remote.is_anonymous() { RemoteId::anonymous(record.host.as_deref()) } else { remote };
     let id = record.id.clone();
@@ -124,6 +125,7 @@ async fn replay(
         ))
         .into());
     }
+    // The request itself has been counted already. This adds a cost for its records.
     remote_senders::check_rate_limit(
         &app,
         sender.remote(),
@@ -141,6 +143,7 @@ async fn handle_report(
 ) -> Result<Json<Receipt>> {
     let report = deserialize_body(parse_json(&read_body(body, Report::MAX_BYTES).await?)?)?;
     let receipt = sender.handle_report(report).await?;
+    // An ignored report, or one that follows lost reports, leaves the agents' state unknown.
     if !receipt.wants_catch_up && receipt.ignored_at.is_none() {
         carrier.note_report(&app, sender.remote());
     }

@@ -63,6 +63,7 @@ async fn stream_changes(
     let events = stream::unfold(state, |(mut feed, surface, app, credential)| async move {
         let event = feed.next().await;
         // Revoking a token is itself an event, so its streams end at once.
+        // If the token is no longer valid, `?` returns `None`, which ends the stream.
         credential.caller_role(&app)?;
         let encoded = Event::default()
             .id(event.id.to_string())

@@ -80,6 +80,7 @@ fn a_report_claims_no_more_than_was_reached() {
             );
             format!("{:?}: {}", jump.reached, jump.detail)
         };
+    // Each pair says whether selecting the tab fails, and whether selecting the inner pane does.
     let (fine, tab_fails, inner_fails) = ([false, false], [true, false], [false, true]);
     let (absent, present) = (Some(Tabs::Absent), Some(Tabs::Present));
     let behind = "Window: Raised the window \"W\", but its tabs cannot be selected from outside.";

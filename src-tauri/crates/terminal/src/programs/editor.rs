@@ -60,6 +60,7 @@ impl TerminalProgram for Editor {
         let state = helper.and_then(|helper| {
             read_window_state(&user_config_dir()?.join(self.data_folder), helper)
         });
+        // The folder in which the terminal started is the `PWD` that its shell was launched with.
         let start_dir = query.lineage.iter().rev().nth(1).and_then(|shell| {
             let environment = process::environment(shell.id.pid);
             environment.iter().find_map(|entry| Some(PathBuf::from(entry.strip_prefix("PWD=")?)))
@@ -122,6 +123,7 @@ fn user_config_dir() -> Option<PathBuf> {
 fn read_window_state(data_folder: &Path, helper: u32) -> Option<Value> {
     let read = |name| private::read(&data_folder.join(name), MAX_STATE_BYTES).ok()?;
     let owner: u32 = str::from_utf8(&read("code.lock")?).ok()?.trim().parse().ok()?;
+    // Only whether the owner is found matters.
     process::ancestry(helper).find(|ancestor| ancestor.id.pid == owner)?;
     serde_json::from_slice(&read("User/globalStorage/storage.json")?).ok()
 }
@@ -176,6 +178,7 @@ mod tests {
 
     #[test]
     fn only_a_folder_that_is_open_and_beyond_doubt_is_chosen() {
+        // The open folders, where the terminal started, where it is now, and the expected choice.
         let cases: [(&[&str], _, _, _); 10] = [
             (&["file:///w/a", "file:///w/b"], None, "/w/b/src", Some("/w/b")),
             (&["file:///w/a", "file:///w/b"], Some("/w/a"), "/w/b", Some("/w/a")),

@@ -122,6 +122,7 @@ impl PaneAddress {
     /// commas.
     fn parse(tmux: &str, pane: &str, program: &str) -> Option<Self> {
         let (socket, pid) = tmux.rsplit_once(',')?.0.rsplit_once(',')?;
+        // Only validates the id, which must be `%` and a number.
         pane.strip_prefix('%')?.parse::<u32>().ok()?;
         Some(Self {
             socket: socket.to_owned(),
@@ -261,6 +262,8 @@ impl<'a> Client<'a> {
             last_input: last_input.parse().ok()?,
             session,
             pane,
+            // A client in control mode is a program, whose `focused` flag says nothing about the
+            // user.
             has_keyboard: (focus_events == "on" && !has("control-mode")).then(|| has("focused")),
             name,
         })

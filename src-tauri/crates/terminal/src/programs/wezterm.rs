@@ -123,6 +123,7 @@ json!({ "pane_id": id, "workspace": "a", "tty_name": tty, "title": HOSTILE_TEXT 
 
     #[test]
     fn a_closed_or_reused_pane_and_a_hidden_workspace_lead_nowhere() {
+        // Pane 9 does not exist, pane 4 is on another tty, and workspace "b" hides pane 3.
         for (pane, workspace) in [("9", "a"), ("4", "a"), ("3", "b")] {
             assert!(
                 matches!(locate(pane, workspace).0, Err(LocateError::Gone(_))),

@@ -93,6 +93,7 @@ fn plan_selection(
             .env("ZELLIJ_SOCKET_DIR", &folder.to_string_lossy())
     };
     let listing = query.tools.run(&action(&["list-clients"]))?;
+    // After the header, each row is a client, and its second column is the pane that it shows.
     let shown: Vec<_> =
         listing.lines().skip(1).filter_map(|row| row.split_whitespace().nth(1)).collect();
     // `focus-pane-id` fails on a pane that has the focus already.
@@ -107,6 +108,7 @@ fn plan_selection(
         return Ok(());
     }
     let version = query.tools.run(&ToolCall::new(program, &["--version"]))?;
+    // The output is like `zellij 0.44.1`. The word fails to parse, which leaves the numbers.
     let version: Vec<u32> = version.trim().split([' ', '.']).flat_map(str::parse).collect();
     if version[..] < MIN_VERSION_TO_SELECT[..] {
         return Err(ToolError::new("selecting a pane requires zellij 0.44.1 or later"));
@@ -144,6 +146,7 @@ fn client_pids(server: u32, query: &PaneQuery<'_>) -> Result<Vec<u32>, ToolError
         .filter(|client| client.name.contains("zellij"))
         .filter_map(|client| Some((client.id.pid, client.tty?.path)))
         .collect();
+    // A tty's access time is when input was last read from it.
     clients.sort_by_cached_key(|(_, tty)| {
         Reverse(Path::new(tty).metadata().and_then(|it| it.accessed()).ok())
     });

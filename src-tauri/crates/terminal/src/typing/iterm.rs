@@ -68,6 +68,8 @@ mod tests {
     #[test]
     fn typing_reads_the_buffer_before_the_text_and_before_enter() {
         const ID: &str = "0A1B2C3D-0000-4000-8000-00000000ABCD";
+        // The replies in order: the listing, two idle screens, typing, two screens with the text,
+        // Enter, and a second listing that no longer has the session.
         let script = ScriptedRunner::new(&[
             &format!("Session id={ID}"),
             "❯ ",

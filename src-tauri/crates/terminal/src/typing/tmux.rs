@@ -29,6 +29,7 @@ impl<'a> Pane<'a> {
         if !is_a_pane {
             return Err(pane_closed_error());
         }
+        // A tmux terminal's `owner` is the server's socket and its pid, with a space between them.
         let (socket, server) =
             request.terminal.owner.rsplit_once(' ').ok_or_else(pane_closed_error)?;
         Ok(Self {
@@ -88,6 +89,7 @@ impl TerminalIo for Pane<'_> {
     }
 
     fn type_text(&self, text: &str) -> Result<(), ToolError> {
+        // `-l` sends the text literally, so that no word in it is taken for a key's name.
         self.run(&["send-keys", "-t", self.id, "-l", "--", text]).map(drop)
     }
 }

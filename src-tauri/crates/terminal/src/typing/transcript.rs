@@ -25,6 +25,7 @@ pub fn is_recently_modified(TypingRequest { runtime, status_file, .. }: &TypingR
 /// Returns the paths that a Claude Code session's transcript may have, one in each project. The
 /// status file is `sessions/PID.json`, in the folder that also has `projects`.
 fn claude_transcripts(status_file: Option<&str>, session: Option<&str>) -> Vec<PathBuf> {
+    // The id becomes part of a path, so it must not contain a separator or a dot.
     let Some(session) =
         session.filter(|id| id.chars().all(|c| c.is_ascii_alphanumeric() || c == '-'))
     else {

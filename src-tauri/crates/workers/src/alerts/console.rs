@@ -31,8 +31,10 @@ impl Console {
         let Notification { kind, title, message, updated_at, .. } = &**notification;
         let mut message =
             question.as_ref().map_or(message, |question| &question.content.prompt).clone();
-        // Anything but a terminal is a file or a journal, which outlives the question, so secrets
-        // are masked.
+        // The notification's title and message were masked before they were stored, but a pending
+        // question's prompt keeps its secrets, so that the user sees what they approve. Output that
+        // is not a terminal goes to a file or a journal, which outlives the question, so the prompt
+        // is masked here.
         if !std::io::stdout().is_terminal() {
             mask_in_place(&mut message);
         }
@@ -40,6 +42,8 @@ impl Console {
         let mut text =
             format!("{time} [{kind}] {}  ({})\n", one_line(title), notification.origin_label());
         if message != *title {
+            // `reveal_hidden` does not undo the masking. It makes control and invisible characters
+            // visible, so that the text cannot send commands to the terminal.
             text.extend(reveal_hidden(&message).lines().map(|line| format!("      {line}\n")));
         }
         if let Some(question) = question {
@@ -47,13 +51,15 @@ impl Console {
                 question.content.choices.iter().map(|choice| &*choice.id).collect();
             let answer =
                 if choices.is_empty() { "--text TEXT".to_owned() } else { choices.join("|") };
-            // A hook's question gets a new id after the broker was unreachable, but its
-            // notification keeps its id.
+            // `agentnotify answer` takes the id of a question or of its notification. For a hook,
+            // print the notification's id: it stays valid, whereas the hook's question gets a new
+            // id after the broker was unreachable.
             let id = if notification.scope == Scope::Hook {
                 notification.id.to_string()
             } else {
                 question.id.to_string()
             };
+            // `:.8` prints the first 8 characters, because the command accepts a prefix of an id.
             text.push_str(&format!("      agentnotify answer {id:.8} {answer}\n"));
         }
         // If the backlog is full, the text is dropped so that the broker does not wait.

@@ -58,6 +58,7 @@ impl FocusSuppression {
                     .await
             }
         };
+        // Drop any earlier hold. It is renewed below if it still applies.
         self.forget(notification.id);
         if focus == Focus::Looking && notification.kind.needs_attention() {
             self.held.insert(notification.id, Arc::clone(location));

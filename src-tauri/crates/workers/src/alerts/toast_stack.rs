@@ -144,6 +144,7 @@ impl ToastStack {
         if !was_visible && self.is_full() {
             // A notification that needs attention displaces one that does not.
             match self.take_visible(|visible| needs_attention && !visible.needs_attention) {
+                // `update` is the displaced toast, whose notification does not need the user.
                 Some(update) => self.move_to_summary(update.entry, now),
                 None => return self.add_to_summary(entry, now),
             }
@@ -226,6 +227,7 @@ impl ToastStack {
             });
             self.summary_toast = summary;
         }
+        // While toasts are hidden, only withdrawals are sent. `set_hidden` shows the rest later.
         self.commands.retain(|command| !self.is_hidden || matches!(command, Command::Withdraw(_)));
         std::mem::take(&mut self.commands)
     }

@@ -14,6 +14,7 @@ use super::{Desktop, JUMP_TIMEOUT};
 impl Desktop {
     /// Takes the user to the requested terminal, and returns how far the jump got.
     pub async fn jump(&self, request: JumpRequest) -> Result<Jump> {
+        // `false` says that the caller shows the outcome itself, so no toast is needed.
         self.jump_and_record(request, false).await
     }
 

@@ -43,6 +43,7 @@ impl Workspace for AppKit {
         let number = |window: &WindowInfo, key| {
             window.get(&CFString::from_static_str(key))?.downcast_ref::<CFNumber>()?.as_i64()
         };
+        // Layer 0 holds the ordinary windows. The menu bar and the Dock are in higher layers.
         let first = windows.iter().find(|window| number(window, "kCGWindowLayer") == Some(0))?;
         number(&first, "kCGWindowOwnerPID")?.try_into().ok()
     }

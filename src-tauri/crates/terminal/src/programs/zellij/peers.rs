@@ -40,6 +40,7 @@ fn parse_ss(listing: &str) -> Vec<SocketEnd<'_>> {
     let rows = listing.lines().filter_map(|row| {
         let (start, users) = row.rsplit_once("users:((")?;
         let mut words = start.split_whitespace().rev();
+        // From the right, the words are the peer's inode, a `*`, and this end's inode.
         Some((words.next()?, words.nth(1)?, users))
     });
     rows.flat_map(|(peer, own, users)| {

@@ -67,6 +67,7 @@ fn a_burst_goes_into_one_summary_that_expires_with_it() {
     }
     assert_eq!(fixture.titles_after(0), ["info 1", "info 2", "198 more notifications"]);
     assert_eq!(fixture.screen[SUMMARY_KEY].0.body, "info 200\ninfo 199\ninfo 198");
+    // An `info` toast lasts 7 seconds by default. `[""; 0]` is an empty list.
     assert_eq!(fixture.titles_after(7), [""; 0]);
 }
 
@@ -79,6 +80,7 @@ fn an_endless_stream_of_updates_stops_being_counted() {
     for number in 2..10_500 {
         fixture.post(number, "info");
     }
+    // The count is the one sticky notification in the summary, plus `MAX_TIMED`.
     assert_eq!(fixture.titles_after(0), ["blocked 0", "Over 10001 more notifications"]);
     assert_eq!(fixture.screen[SUMMARY_KEY].0.body, "info 10499\ninfo 10498\ninfo 10497");
     assert_eq!(fixture.titles_after(7), ["blocked 0", "1 more notification"]);
