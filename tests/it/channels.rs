@@ -87,6 +87,7 @@ fn a_webhook_gets_only_the_payload_and_the_message_only_if_its_route_includes_it
         "createdAt": sent["createdAt"],
     });
     assert_eq!(provider.wait_for_call("/terse", 0).json(), expected);
+    // The NUL in the message is sent as a space.
     expected["message"] = json!("M ");
     assert_eq!(provider.wait_for_call("/whole", 0).json(), expected);
 
@@ -202,6 +203,7 @@ fn an_agent_can_neither_see_nor_change_channels() {
         |path: &str| ["channel", "routes", "outbox", "secrets"].iter().any(|it| path.contains(it));
     let paths: Vec<_> =
         document["paths"].as_object().unwrap().iter().filter(|it| is_ours(it.0)).collect();
+    // The count guards against a filter that matches too few paths.
     assert_eq!(paths.len(), 10);
     for (path, operations) in paths {
         for method in operations.as_object().unwrap().keys() {
@@ -209,6 +211,7 @@ fn an_agent_can_neither_see_nor_change_channels() {
             assert_eq!(reply.status, 403, "{method} {path}");
         }
     }
+    // This variable tells the CLI that a coding agent is running it.
     home.agentnotify(&["channel", "list"])
         .env("CLAUDECODE", "1")
         .run()
@@ -224,11 +227,13 @@ fn an_only_when_away_route_sends_once_the_user_is_away() {
     add_webhook(&desktop, &provider, "phone", "--only-when-away");
     desktop.cli(&["route", "add", "phone", "--name", "always", "--type", "error"]).text();
     let waiting = desktop.send("blocked", "Waits");
+    // This one also takes the route `always`, and so overtakes the one that waits.
     let settled = desktop.send("error", "Passes");
     assert_eq!(provider.wait_for_call("/phone", 0).json()["title"], "Passes");
     desktop.cli(&["resolve", &settled]).text();
     assert_contains(desktop.cli(&["why", &waiting]).text(), "it goes out only when you are away");
 
+    // After a second without input, the user now counts as away.
     desktop.cli(&["config", "set", "awayAfterSeconds", "1"]).text();
     assert_eq!(provider.wait_for_call("/phone", 1).json()["title"], "Waits");
     assert_contains(desktop.cli(&["why", &settled]).text(), "it was resolved before it went out");

@@ -11,6 +11,7 @@ const PAGE_BYTES: usize = 4096;
 #[test]
 fn damaged_databases_are_set_aside_and_reported_and_the_broker_runs_on() {
     let home = Home::default();
+    // `known` holds the usage totals that the generated logs should add up to.
     let known = logs::generate(home.path(), 100_000);
     home.send("blocked", "queued");
     for name in ["broker.db", "usage.db"] {
@@ -67,6 +68,7 @@ fn a_bad_page_costs_only_the_notifications_on_it() {
     // Zero the page that holds one notification in the middle.
     let mut bytes = fs::read(home.data_path("broker.db")).unwrap();
     for page in bytes.chunks_mut(PAGE_BYTES) {
+        // A row stores its title and its message next to each other.
         if page.windows(7).any(|text| text == b"<30>mmm") {
             page.fill(0);
         }
@@ -79,6 +81,7 @@ fn a_bad_page_costs_only_the_notifications_on_it() {
     daemon.terminate();
     let _daemon = home.start_daemon();
     let api = home.api();
+    // A page holds at most five of these notifications.
     assert!((55..60).contains(&api.titles("type=blocked").len()));
     assert_contains(&api.get("/v1/notifications?type=error").to_string(), "lost: notifications.");
 }

@@ -67,6 +67,7 @@ fn claude_code_is_woken_for_its_pull_request_and_unsubscribed_after_the_merge() 
     let remote = ["remote", "add", "origin", "git@github.com:acme/shop.git"];
     agent.command("git").args(remote).run().text();
     agent.start();
+    // `%run` makes the mock model have the real agent run this shell command.
     agent.send_prompt(&format!("%run agentnotify follow {}", PR.join(" ")));
     home.api().wait_for_overview("finished | Claude Code finished");
     let id = only_agent(&home);
@@ -147,6 +148,7 @@ fn fifty_agents_share_one_host_and_make_no_more_requests_than_one() {
     assert!(sources(&home).is_empty());
     follow(&["follow"], "first", &["GitHub", "PR", "Acme/Shop", "167"]);
     let with_ci = follow(&["follow"], "first", &PR);
+    // The order is the two streams and then the two subscriptions. Only those for CI are new.
     assert_eq!(created(&with_ci), [false, true, false, true]);
     let again = follow(
         &["follow"],
@@ -267,12 +269,14 @@ fn a_follower_of_a_merged_pull_request_gets_the_merge_once_and_is_unsubscribed()
     }
     assert_eq!(home.api().titles("").len(), 1);
     let left = home.cli(&["subscription", "list"]).json()["subscriptions"].take();
+    // Only the subscription without a cleanup policy is left.
     assert_eq!((&left[0]["agentId"], &left[1]), (&json!("stays"), &Value::Null));
 }
 
 #[test]
 fn each_new_follower_gets_the_latest_ci_result() {
     let (home, github, _daemon) = start();
+    // The runs then date from before any subscription.
     github.set_clock_back(std::time::Duration::from_secs(60));
     github.start_and_end_run(167, "cancelled");
     github.start_and_end_run(167, "failure");
@@ -289,6 +293,7 @@ fn each_new_follower_gets_the_latest_ci_result() {
     poll_sources(&home);
     home.cli(&[&["follow"], &PR[..], &["--agent", "first"]].concat()).json();
     poll_sources(&home);
+    // The user got the result once, and following again for `first` did not repeat it.
     assert_eq!(home.api().titles("").len(), 1);
 }
 

@@ -233,6 +233,7 @@ fn a_session_reads_the_checkout_that_it_began_in_and_no_other() {
     other.cli(&["inbox", "read", "--agent", &own_id]).assert_failed(1, "only its own session");
     home.api().post("/v1/agents/inbox/read", json!({"agentId": own_id})).expect_status(403);
     let port = home.port.to_string();
+    // Over TCP, even the right session cannot prove who it is.
     own.cli(&["inbox", "read", "--port", &port]).assert_failed(1, "only its own session");
     for how in [&["--force-rebind"][..], &["--force-rebind", "--detached"]] {
         let register = [&["agent", "register", "--agent", &own_id], how].concat();

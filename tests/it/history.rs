@@ -18,6 +18,7 @@ fn a_shorter_retention_says_what_would_go_and_needs_a_yes() {
     let home = Home::default();
     let set =
         |words: &[&str]| home.cli(&[&["config", "set", "historyRetentionDays"], words].concat());
+    // 0 means that the history is kept for ever.
     assert_eq!(set(&["0"]).json(), 0);
     let daemon = home.start_daemon();
     let api = home.api();
@@ -26,6 +27,7 @@ fn a_shorter_retention_says_what_would_go_and_needs_a_yes() {
 
     assert_eq!(set(&["200"]).json(), 200);
     set(&["10"]).assert_failed(1, "would delete 1 closed notification older than 10 days");
+    // Null restores the default of 30 days.
     set(&["null"]).assert_failed(1, "older than 30 days");
     assert_eq!(api.titles(""), ["new", "old"]);
 
@@ -76,6 +78,7 @@ fn a_search_finds_a_questions_change_and_its_answer() {
     let home = Home::default();
     let _daemon = home.start_daemon();
     let api = home.api();
+    // An open event stream counts as somewhere to answer, so the hook waits.
     let _watching = api.hold_stream_open();
     let mut payload = hook_fixture("claude/Stop");
     payload["hook_event_name"] = json!("PermissionRequest");
@@ -88,6 +91,7 @@ fn a_search_finds_a_questions_change_and_its_answer() {
     home.cli(&["answer", question["id"].as_str().unwrap(), "deny"]).text();
     hook.finish();
     assert_eq!(api.titles("q=zebra+deny").len(), 1);
+    // The choice that was made is searchable, and the others are not.
     assert_eq!(api.titles("q=zebra+always").len(), 0);
 }
 

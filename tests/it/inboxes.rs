@@ -53,6 +53,7 @@ fn an_inbox_command_uses_the_calling_sessions_agent_unless_another_is_named() {
     let read = |pane: &str, flags: &str| tmux.run(pane, &format!("agentnotify inbox read {flags}"));
 
     // A preview registers no agent. The first read does, and each pane gets its own.
+    // `%0` is tmux's id for the first pane.
     tmux.run("%0", "agentnotify follow preview github repo a/b").text();
     tmux.run("%0", "agentnotify agent current").assert_failed(1, "no agent is registered");
     let first = read("%0", "").json();
@@ -215,6 +216,7 @@ fn subscriptions_apply_their_filters_start_positions_and_cleanup_policies() {
     let prod = ["--metadata-json", r#"{"channel":"prod"}"#];
     append_event(&home, &source, "1", &prod);
     append_event(&home, &source, "2", &[]);
+    // As a Windows editor may save it: with a byte order mark and CRLF.
     home.write("filter.json", "\u{feff}{\r\n\"metadata\": {\"channel\": \"prod\"}}\r\n");
     let filtered = subscribe(
         "filtered",
@@ -250,6 +252,7 @@ fn subscriptions_apply_their_filters_start_positions_and_cleanup_policies() {
     // Each agent has only the events that its subscriptions select.
     let got = ["filtered", "offset", "tracking"]
         .map(|agent| unacked_fields(&home, agent, "sourceNativeId").concat());
+    // Each string joins the ids of the events that the agent got.
     assert_eq!(got, ["13", "234", "3"]);
     assert_eq!(
         home.cli(&["subscription", "list", "--agent", "tracking"]).json(),
@@ -293,6 +296,7 @@ fn only_the_operator_may_set_addresses_and_secrets_or_follow_a_billed_provider()
     let mut home = Home::default();
     let _daemon = home.start_daemon();
     register_worker(&home, "a");
+    // This variable tells the CLI that a coding agent is running it.
     home.set_env("CLAUDECODE", "1");
     let elsewhere = r#"{"baseUrl": "http://127.0.0.1:9"}"#;
     for words in [
@@ -326,6 +330,7 @@ fn a_retried_message_or_timer_is_stored_once_also_across_a_restart() {
         [message("one", "Rebase").expect_status(200), timer("two").expect_status(200)],
         first
     );
+    // A key that is reused for another request is a conflict.
     message("one", "Something else").expect_status(409);
     timer("one").expect_status(409);
 

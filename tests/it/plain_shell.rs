@@ -22,6 +22,7 @@ fn a_timer_is_a_reminder_until_the_shell_is_registered() {
     let _daemon = home.start_daemon();
     let api = home.api();
     let tmux = Tmux::start(&home, "tmux");
+    // `%0` is tmux's id for the first pane.
     let timer = tmux.run("%0", ADD_DUE_TIMER).json();
     assert_eq!(
         json!([timer["agentId"], timer["warnings"][0]["code"]]),
@@ -34,6 +35,7 @@ fn a_timer_is_a_reminder_until_the_shell_is_registered() {
     // agent. After `agent register` both do, unless `--me` is given.
     let reader = tmux.run("%0", "agentnotify inbox read").json()["agentId"].take();
     assert_eq!(tmux.run("%0", ADD_DUE_TIMER).json()["agentId"], Value::Null);
+    // Without a terminal as its input, the command counts as run by a program.
     assert_eq!(tmux.run("%0", &format!("{ADD_DUE_TIMER} </dev/null")).json()["agentId"], reader);
     tmux.run("%0", "agentnotify agent register").text();
     assert_eq!(tmux.run("%0", ADD_DUE_TIMER).json()["agentId"], reader);

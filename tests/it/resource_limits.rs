@@ -10,6 +10,7 @@ use crate::hooks::{claude_payload, quiet_home};
 /// Returns the CLI, to be run after a shell has set `limits`.
 fn limited_cli(home: &Home, limits: &str, arguments: &[&str]) -> Command {
     let mut shell = home.command("sh");
+    // The last `sh` is the script's `$0`, so `$@` is the CLI and its arguments.
     shell.args(["-c", &format!("{limits}; exec \"$@\""), "sh"]);
     shell.arg(program_path("agentnotify")).args(arguments);
     shell
@@ -23,6 +24,7 @@ fn a_hook_that_is_short_of_memory_skips_a_large_result_or_ends_quietly() {
     let hook = |name, field: &str| {
         let mut payload = claude_payload(name);
         payload[field] = json!("LARGE");
+        // The payload has 60 MiB, and the hook gets 64 MiB of address space.
         let payload = payload.to_string().replace("LARGE", &"x".repeat(60 << 20));
         let outcome = limited_cli(&home, "ulimit -v 65536", &["hook", "claude"])
             .run_with_input(payload.as_bytes());

@@ -57,6 +57,7 @@ fn the_user_sees_the_true_command_and_a_channel_and_history_do_not() {
 
     let hook = home.start_hook("claude", &permission_request());
     assert_eq!(provider.wait_for_call("/team", 0).json()["message"], MASKED);
+    // Restart the daemon, to show that the true command is stored while the question is pending.
     drop(daemon);
     let _daemon = home.start_daemon();
     let operator = home.operator_api();
@@ -145,6 +146,8 @@ fn an_upgrade_masks_the_history_and_its_backup() {
     let released = Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/releases/0.1.0");
     home.write(home.data_path("broker.db"), fs::read(released.join("broker.db")).unwrap());
     let database = rusqlite::Connection::open(home.data_path("broker.db")).unwrap();
+    // Put the secret in each place that this release stored unmasked. The dropped table leaves a
+    // copy in the file's free pages.
     let plant = format!(
         "DELETE FROM channels;
          UPDATE notifications SET message = '{COMMAND}', project = '{COMMAND}',

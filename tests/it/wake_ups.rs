@@ -118,6 +118,7 @@ fn codex_is_woken_by_typing_and_by_its_stop_hook() {
     ])
     .text();
     wait_until_deferred(&home, &id, "its transcript has just changed");
+    // Make the transcript look a minute old, instead of waiting.
     let mut backdate = home.command("find");
     backdate
         .args([".codex/sessions", "-type", "f", "-exec", "touch", "-d", "1 minute ago", "{}", "+"])
@@ -174,6 +175,7 @@ fn the_stop_hook_continues_once_per_batch_and_at_most_ten_times_without_the_user
         ack();
         continued
     });
+    // One wake-up came before the loop, so its tenth round is the eleventh.
     assert_eq!(rounds.iter().position(|continued| !continued), Some(9));
     assert_contains(&api.overview(), "Wake-ups are paused for Claude Code");
 
@@ -261,6 +263,7 @@ fn two_agents_that_answer_each_other_are_paused() {
     }
     send_message(&home, "a", "Hello");
     home.api().wait_for_overview("| Wake-ups are paused for a");
+    // Ten wake-ups for each of the two agents.
     assert_eq!(webhook.calls("").len(), 20);
 }
 

@@ -51,6 +51,7 @@ fn mutate_one_node(input: &[u8], rng: &mut Rng) -> Option<String> {
 /// Returns a random node of `value`, which may be `value` itself.
 fn descend<'a>(value: &'a mut Value, rng: &mut Rng) -> &'a mut Value {
     let count = value.as_array().map(Vec::len).or(value.as_object().map(|it| it.len()));
+    // Go down to a random child five times in six, and otherwise stop here.
     let index = rng.choice(0..count.unwrap_or(0)).filter(|_| rng.u8(..6) > 0);
     match (index, value) {
         (Some(index), Value::Array(items)) => descend(&mut items[index], rng),
@@ -67,6 +68,7 @@ fn mutate_text(text: &str, rng: &mut Rng) -> String {
         let unusual =
             rng.choice([" ", "\r\n", "\0", "\u{1b}", "é", "İ", "👩‍💻", "\u{202e}", "/", "~"]);
         let (before, after) = text.split_at(text.floor_char_boundary(rng.usize(..=text.len())));
+        // The long runs are just over common limits on length.
         let count = rng.choice([1, 1, 1, 101, 201, 2001]).unwrap();
         return [before, &unusual.unwrap().repeat(count), after].concat();
     }

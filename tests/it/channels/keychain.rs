@@ -46,6 +46,7 @@ fn try_add_secret(home: &Home, provider: &MockServer, name: &str) -> ProcessOutp
 #[track_caller]
 fn assert_in_no_file(home: &Home, text: &str) {
     let found = home.command("grep").args(["-rlF", "-D", "skip", "-e", text, "."]).run();
+    // grep exits with 1 if it finds nothing.
     assert_eq!((found.code, &*found.stdout), (1, ""));
 }
 

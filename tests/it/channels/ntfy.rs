@@ -128,6 +128,7 @@ fn a_tap_answers_a_waiting_hook_and_an_old_or_forged_tap_does_not() {
     let hook = home.start_hook("codex", &permission("rm -r build"));
     let deny = phone.event(3)["actions"][1].take();
     let mut made_up = deny.clone();
+    // Keep the ticket's first half, the prompt's id, and replace its proof with zeros.
     made_up["body"] = json!(format!("{}{:032}", &deny["body"].as_str().unwrap()[..32], 0));
     for button in [&asked["actions"][0], &made_up, &deny] {
         phone.tap(button);
@@ -176,6 +177,7 @@ fn long_text_arrives_as_a_message_and_a_long_command_cannot_be_allowed() {
 #[test]
 fn a_token_that_is_refused_once_is_tried_once_more() {
     let home = Home::default();
+    // The first test is refused once and then accepted. The second is refused twice.
     let statuses = Mutex::new([403, 200, 403, 403].into_iter());
     let server =
         MockServer::start(move |_| Some((statuses.lock().unwrap().next()?, json!({"id": "a"}))));

@@ -58,6 +58,7 @@ fn check_interrupted_deliveries(stop: fn(Process)) {
 
 #[test]
 fn a_kill_in_mid_delivery_loses_nothing_and_bills_nothing_twice() {
+    // Dropping a `Process` kills it.
     check_interrupted_deliveries(drop);
 }
 
@@ -79,6 +80,7 @@ fn a_stalled_channel_delays_neither_the_others_nor_a_sender() {
         assert_eq!(healthy.wait_for_call("", index).json()["title"], title);
     }
     let queued = home.cli(&["outbox", "list", "--channel", "stalled", "--json"]).json();
+    // The list is newest first, so the oldest delivery is the one that hangs.
     assert_eq!(
         [0, 1, 2].map(|index| &queued[index]["state"]),
         ["pending", "pending", "processing"]

@@ -72,6 +72,7 @@ fn mail_goes_through_starttls_and_never_without() {
         edit(&home, "smtp", words);
         assert_eq!(test(&home, "smtp"), outcome, "{words}");
     }
+    // Only the first mail arrived.
     assert_eq!(server.output().matches("\"subject\"").count(), 1);
 }
 
@@ -137,6 +138,7 @@ fn mqtt_publishes_over_tls_at_each_quality_and_with_a_certificate() {
         edit(&home, "mqtt", words);
         assert_eq!(test(&home, "mqtt"), outcome, "{words}");
     }
+    // The three tests that succeeded arrived, at quality 0, 2 and 2.
     assert_eq!([1, 2, 3].map(|index| got(index)[..2].to_owned()), ["0|", "2|", "2|"]);
 }
 
@@ -163,6 +165,7 @@ fn https_needs_a_certificate_that_the_system_trusts_for_that_name() {
         assert_eq!(test(&home, name), outcome);
     }
     drop(daemon);
+    // Trust only a certificate that did not sign the server's.
     home.set_env("SSL_CERT_FILE", home.path().join("client.pem"));
     let _daemon = home.start_daemon();
     assert_eq!(test(&home, "named"), "tls_error");

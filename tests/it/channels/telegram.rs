@@ -20,6 +20,7 @@ impl Bot {
     fn start() -> Self {
         let updates = Arc::<Mutex<Vec<Value>>>::default();
         let queued = Arc::clone(&updates);
+        // Message ids count from 0, so each equals the index of its `sendMessage` call.
         let sent = Mutex::new(0..);
         let server = MockServer::start(move |call| {
             let result = match call.path.strip_prefix("/bot123:word/")? {
@@ -206,6 +207,7 @@ fn buttons_work_in_a_chat_that_is_given_by_its_name() {
     );
     let hook = home.start_hook("codex", &hook_fixture("codex/PermissionRequest"));
     let keys = bot.wait_for_call("sendMessage", 0)["reply_markup"]["inline_keyboard"][0].take();
+    // The tap on Allow comes from another chat, so only the tap on Deny counts.
     for (name, key) in [("other_team", &keys[0]), ("our_team", &keys[1])] {
         let message = json!({"chat": {"id": -100, "username": name}});
         let data = &key["callback_data"];

@@ -55,6 +55,7 @@ impl State {
         if self.fail_once_on.take_if(|part| request.target.contains(&**part)).is_some() {
             return Some(error(502, "Server Error"));
         }
+        // `acme/store` is the repository's former name, if the test has set a redirect.
         let rest = request.target.strip_prefix("/repos/acme/store")?;
         let location = format!("{}/repos/acme/shop{rest}", self.redirect_url.as_ref()?);
         Some(error(301, "Moved Permanently").with_header("location", location))
@@ -75,6 +76,8 @@ impl State {
         let recent = |all: &[Value]| {
             self.page(
                 request,
+                // The times have one fixed format, so they compare as text. `None` sorts first, so
+                // without `since` everything passes.
                 all.iter().filter(|one| one["updated_at"].as_str() > since.as_deref()),
             )
         };

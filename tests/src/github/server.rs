@@ -158,6 +158,7 @@ pub fn iso_time(since_1970: Duration) -> String {
             let second = secs % 60;
             return format!("{year}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}Z");
         }
+        // Move on to the next month, and after December to the next year.
         (year, month, days) = (year + month / 12, month % 12 + 1, days - length);
     }
 }

@@ -245,6 +245,7 @@ fn providers_keys() -> [String; 4] {
 /// Returns a marked text as it is typed, and as it should be masked.
 fn plain_and_masked(marked: &str) -> (String, String) {
     let parts = marked.split(['«', '»']).enumerate();
+    // The odd pieces are those between the marks.
     let masked = parts.map(|(index, part)| if index % 2 == 0 { part } else { MASK });
     (marked.replace(['«', '»'], ""), masked.collect())
 }
@@ -317,6 +318,7 @@ fn an_argument_is_masked_to_its_end_whatever_is_in_it() {
         ("sh|-c|TOKEN=abc make", "sh -c 'TOKEN=[masked] make'"),
         ("echo|a b|$HOME", "echo a b $HOME"),
     ] {
+        // In the cases above, `|` separates the arguments.
         let arguments = Vec::from_iter(arguments.split('|').map(String::from));
         assert_eq!(mask_arguments(&arguments), expected);
     }
@@ -431,6 +433,7 @@ proptest! {
         ][..]), 0..14)
     ) {
         let text = pieces.concat();
+        // Keeps only the characters that a shell treats as syntax.
         let obeyed = |text: &str| text.replace(|c| !"'\"\\ \n;|&()>".contains(c), "");
         prop_assert!(could_hide_code(&text) || obeyed(&mask(&text)) == obeyed(&text));
     }

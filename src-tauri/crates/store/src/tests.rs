@@ -67,6 +67,7 @@ async fn a_change_that_fails_or_panics_is_undone_alone() {
     };
     let failing = |db: Db<'_>| {
         db.insert_notification(&notification(2, "failed"))
+            // The second insert fails on the id of "first", which must undo "failed" too.
             .and(db.insert_notification(&notification(1, "twin")))
     };
     let panicking =
@@ -92,6 +93,7 @@ async fn a_full_disk_is_an_error_and_writing_resumes_after_it() {
         store.write(limit, drop)
     };
     let large = || Notification { message: "x".repeat(100_000), ..notification(1, "large") };
+    // SQLite keeps the limit at the file's current size, so the file cannot grow.
     set_pages(1).await.unwrap();
     let error = insert(&store, large()).await.unwrap_err();
     assert!(error.to_string().contains("disk is full"), "{error}");
@@ -124,6 +126,7 @@ async fn the_index_follows_a_questions_stored_text() {
     let asking = notification(1, "asking");
     let id = asking.id.to_string();
     insert(&store, asking).await.unwrap();
+    // 9, here and below, is just a batch size that covers every row.
     store.write(|db| db.index_next_batch(9), drop).await.unwrap();
     let save = async |status: &'static str, command: &str| {
         let id = id.clone();
@@ -153,6 +156,8 @@ async fn the_index_follows_a_questions_stored_text() {
 #[tokio::test]
 async fn paging_skips_nothing_among_equal_times() {
     let (_dir, store) = store();
+    // All three have the same time. The ids are out of order, so only the order of insertion can
+    // sort them.
     for (number, title) in [(9, "a"), (1, "b"), (5, "c")] {
         insert(&store, notification(number, title)).await.unwrap();
     }
@@ -176,6 +181,7 @@ async fn lists_of_active_notifications_do_not_walk_the_history() {
             let (clauses, values) = queries::list_clauses(&filter, None);
             let sql = format!("EXPLAIN QUERY PLAN SELECT * FROM notifications {clauses}");
             Ok(db.0.query_row(&sql, rusqlite::params_from_iter(values), |row| {
+                // Column 3 is the description of the plan's step.
                 row.get::<_, String>(3)
             })?)
         });

@@ -85,7 +85,8 @@ async fn wake(method: WakeMethod, links: &Links, network: &Network) -> Result<()
         }
         WakeMethod::Terminal { link: None, typing } => {
             let typed = tokio::task::spawn_blocking(move || {
-                // `None` means that Codex's server does not handle this session, so type instead.
+                // Codex's shared server is tried first, since typing would reach whichever
+                // conversation the terminal shows at the moment.
                 codex::server::wake(&typing.runtime, &typing.text).unwrap_or_else(|| {
                     type_if_idle(&typing, &DeadlineRunner::with_timeout(TYPING_TIMEOUT))
                 })

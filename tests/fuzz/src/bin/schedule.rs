@@ -20,10 +20,12 @@ fuzz_target!(|text: &str| {
     let (text, start) = text.split_once('@').unwrap_or((text, ""));
     let start = start.parse().unwrap_or(now());
     if let Ok(cron) = text.parse() {
+        // The text's length picks the zone, so that the same input always gets the same one.
         check_firings(cron, start, &TimeZone::get(ZONES[text.len() % ZONES.len()]).unwrap());
     }
     if let Ok(time) = text.parse::<Timestamp>() {
         assert_eq!(time.to_string().parse(), Ok(time));
+        // Timestamps must sort as text in the same order as in time.
         assert_eq!(time.to_string().cmp(&start.to_string()), time.cmp(&start));
     }
     check_interval(text);

@@ -18,9 +18,11 @@ use libfuzzer_sys::fuzz_target;
 fuzz_target!(|bytes: &[u8]| {
     check_ssh_config(bytes);
     let Ok(text) = decode(bytes) else { return };
+    // The same text in UTF-16, after a byte order mark, must decode to the same.
     let utf16 = [0xfeff].into_iter().chain(text.encode_utf16()).flat_map(u16::to_le_bytes);
     assert_eq!(decode(&Vec::from_iter(utf16)).as_ref(), Ok(&text));
     check_escaping(&text);
+    // The input's last byte picks a limit from 1 to 256.
     check_shortening(&text, 1 + usize::from(bytes.last().copied().unwrap_or_default()));
     check_address(&text);
 });

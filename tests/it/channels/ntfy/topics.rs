@@ -25,8 +25,10 @@ impl<'home> Server<'home> {
         wait_for_port(port);
         let mut server = Self { home, port, token: String::new(), _process };
         server.administer("user add --role=admin me");
+        // The buttons carry no token, so anyone must be able to post to the reply topics.
         server.administer("access everyone an-reply-* write");
         let said = server.administer("token add me");
+        // An ntfy token has 32 characters, starting with `tk_`.
         server.token = said[said.find("tk_").expect(&said)..][..32].to_owned();
         server
     }

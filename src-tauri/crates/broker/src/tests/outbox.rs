@@ -47,7 +47,8 @@ impl Fixture {
         channel
     }
 
-    /// Claims the channel's next delivery, and returns its message if one is due.
+    /// Claims the channel's next delivery, and returns its message if one is due. `is_away` is
+    /// whether the user is away from the computer.
     pub(super) async fn claim(&self, channel: &Channel, is_away: bool) -> Option<OutboundMessage> {
         match self.broker.claim_delivery(channel.id, is_away).await.unwrap() {
             DeliveryClaim::Send(job) => Some(job.1),
@@ -124,6 +125,7 @@ async fn why_names_the_reason_that_a_route_skipped_a_notification() {
     fixture
         .send(json!({"title": "a", "priority": "high", "type": "error", "project": "CAFÉ"}))
         .await;
+    // By default a route sends the title without the message.
     assert_eq!(fixture.claim(&channel, false).await.unwrap().payload.message, None);
 
     let by_folder = json!({"title": "c", "priority": "high", "type": "error", "cwd": "/srv/café"});
@@ -143,6 +145,7 @@ async fn an_overwrite_is_sent_again_only_if_it_escalates() {
     let channel = fixture.channel("chat", ChannelTraits::default(), json!({})).await;
     let mut tried = Vec::new();
     for (title, priority) in [("a", "normal"), ("b", "normal"), ("c", "high")] {
+        // The shared key makes each notification overwrite the one before.
         fixture.send(json!({"title": title, "key": "k", "priority": priority})).await;
         tried.extend(fixture.run_deliveries(&channel, SECOND, |_| accepted()).await);
     }
@@ -161,11 +164,13 @@ async fn setting_the_clock_back_lengthens_no_wait() {
 
     // After the clock goes back a day, the back-off and the delay each take their normal time.
     fixture.rewind(DAY);
+    // This run sends nothing, but makes the delayed channel notice the clock and restart its waits.
     assert_eq!(fixture.run_deliveries(&late, Duration::ZERO, |_| accepted()).await, [""; 0]);
     assert_eq!(
         fixture.run_deliveries(&channel, SECOND * 12, |_| accepted()).await,
         ["failed", "behind it"]
     );
+    // 12 s of the 600 s delay have passed, so this stops one second short.
     assert_eq!(fixture.run_deliveries(&late, SECOND * 587, |_| accepted()).await, [""; 0]);
     assert_eq!(
         fixture.run_deliveries(&late, SECOND, |_| accepted()).await,
@@ -214,6 +219,7 @@ async fn an_hour_offline_loses_nothing_and_keeps_the_order() {
         attempts +=
             fixture.run_deliveries(&channel, MINUTE * 20, |_| network_failure()).await.len();
     }
+    // Only the first delivery is tried, at a growing back-off. Jitter makes the count vary.
     assert!((8..=14).contains(&attempts), "{attempts}");
     // A new delivery does not wait out the 15 minutes of back-off that the first has reached.
     fixture.send(json!({"title": "d"})).await;
@@ -295,6 +301,8 @@ proptest! {
             // The titles that reached the provider, or may have before a crash.
             let mut transmitted = Vec::new();
             for (number, step) in steps.into_iter().enumerate() {
+                // The steps: 0 sends, 1 waits, and the others claim a delivery, which then fails
+                // (2), succeeds (3) or is cut off by a crash (4).
                 if step == 0 {
                     let title = format!("{number:02}");
                     sent.push(fixture.send(json!({"title": title})).await.title.clone());

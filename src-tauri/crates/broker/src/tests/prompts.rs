@@ -121,6 +121,8 @@ async fn a_tap_works_once_and_only_on_its_own_channel() {
     let others = fixture.deliver(&other, "1").await;
 
     // Another channel's ticket, a forged or partial one, and plain words are all refused.
+    // A ticket is 32 digits of the prompt's id and 32 of proof. This pairs the right id with
+    // another prompt's proof.
     let forged = format!("{}{}", &tickets[0][..32], &others[0][32..]);
     for ticket in [&others[0], &forged, &tickets[0][..32], "allow", "", "é"] {
         assert_eq!(fixture.tap(&phone, ticket).await, None, "{ticket}");
@@ -147,6 +149,7 @@ async fn a_tap_on_a_replaced_or_expired_question_decides_nothing() {
     let second = fixture.deliver(&phone, "2").await;
     assert_eq!(fixture.tap(&phone, &first[0]).await, None);
     assert!(fixture.broker.question(question.id).await.unwrap().is_pending());
+    // This takes the second question past its expiry.
     fixture.advance(HOUR);
     assert_eq!(fixture.tap(&phone, &second[0]).await, None);
 }
@@ -173,6 +176,7 @@ async fn the_buttons_of_an_attempt_that_seemed_to_fail_still_work() {
 #[tokio::test]
 async fn a_phone_counts_as_a_surface_only_for_questions_that_reach_it() {
     let fixture = Fixture::new();
+    // `false`: the route withholds the message, and so carries no question.
     let phone = fixture.phone("phone", false).await;
     let card = fixture.ask_to_run("ls").await.notification_id;
     assert!(

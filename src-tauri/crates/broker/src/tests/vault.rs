@@ -17,6 +17,7 @@ impl Keychain for FakeKeychain {
     }
 
     fn write(&self, value: &str) -> std::result::Result<(), KeychainError> {
+        // Writing fails with the same error as reading.
         self.read().map(|_| *self.0.lock().unwrap() = Ok(Some(value.to_owned())))
     }
 }
@@ -77,6 +78,7 @@ async fn a_secret_opens_only_for_its_owner_and_under_its_key() {
     let fixture = Fixture::new();
     let (vault, _) = fixture.vault(Ok(None));
     fixture.save_secrets(&vault, "a").await.unwrap();
+    // Copy the ciphertext of owner `a` to owner `b`.
     let copy =
         fixture.broker.transact(|tx| Ok(tx.db.replace_secrets("b", &tx.db.secrets("a")?)?));
     copy.await.unwrap();

@@ -27,6 +27,7 @@ async fn the_failure_of_a_replaced_webhook_leaves_its_replacement_as_it_is() {
     }
 
     let (old, new) = (&wake_ups[0], &wake_ups[1]);
+    // The old webhook's failure neither takes the new one offline nor, later, brings it back.
     for (wake_up, is_offline) in [(old, false), (new, true), (old, true)] {
         let gone = WakeError::Offline("it answered 410".to_owned());
         broker.record_wake_up(wake_up.clone(), Err(gone)).await.unwrap();

@@ -56,6 +56,8 @@ fn requests_agree_with_those_of_apprise() {
         // So must the fields that the sample lists, and both bodies must hold the message.
         let bodies =
             [parse_body(&ours.body), parse_body(theirs["body"].as_str().unwrap().as_bytes())];
+        // Side 0 is our body, and side 1 is Apprise's. Quotes are dropped, so that a form's "1"
+        // equals JSON's 1.
         let at = |side: usize, pointer: &Value| {
             let found = bodies[side].pointer(pointer.as_str().unwrap());
             found.unwrap_or_else(|| panic!("{kind} has no {pointer}")).to_string().replace('"', "")

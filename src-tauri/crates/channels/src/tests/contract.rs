@@ -60,6 +60,7 @@ async fn a_message_arrives_unless_the_route_withholds_it() {
         let mut withheld = sample_message();
         withheld.payload.message = None;
         let (sent, bodies) = send(kind, Script::Accept, &withheld).await;
+        // A form encodes a space as `+`.
         let body = String::from_utf8_lossy(&bodies[0]).replace('+', " ");
         assert!(sent.is_ok() && body.contains("AgentNotify test"), "{}: {body}", kind.id);
     }
@@ -186,6 +187,7 @@ async fn mentions_and_markup_stay_text() {
         };
         let mut outbound = sample_message();
         outbound.payload.message = Some(MARKUP.to_owned());
+        // The title tries to add a mail header, and ends with a right-to-left override.
         outbound.payload.title = "a\r\nBcc: b\u{202e}".to_owned();
         let (body, text) = delivered(kind, &outbound).await;
         // Mail folds long lines.
@@ -216,6 +218,7 @@ fn a_refusal_of_a_secret_names_it_and_never_quotes_it() {
 #[test]
 fn a_private_address_needs_allow_private_network() {
     for kind in KINDS {
+        // The port, 1, is never connected to: the settings are only validated.
         let mut changes = mock_provider::on_loopback(kind, 1);
         changes["allowPrivateNetwork"] = json!(false);
         let error = try_setup(kind.id, &changes).err().unwrap().to_string();

@@ -27,6 +27,7 @@ fn row(field: &FormField) -> String {
 /// Validates the `--set` and `--secret` flags of a command in the manual. The secrets' values come
 /// from the kind's sample.
 fn try_example(kind: &Kind, example: &str) -> Result<ChannelSetup, ValidationError> {
+    // Start with every field removed. Dropping a secret's null below restores the sample's value.
     let mut changes: Value = kind.fields.iter().map(|field| (field.name, Value::Null)).collect();
     let words: Vec<_> = example.split_whitespace().collect();
     for pair in words.windows(2) {

@@ -70,6 +70,7 @@ pub async fn send(
 
     let sent = setup.send(&network, outbound).await;
     server.abort();
+    // `record_message` paused the clock.
     if script == Script::Hang {
         tokio::time::resume();
     }
@@ -117,6 +118,7 @@ impl MockProvider {
     /// Reads one HTTP request and replies to it.
     async fn http(&self, mut stream: TcpStream) {
         let mut received = Vec::new();
+        // Read until the whole body has come. `start` is where the body begins.
         let start = loop {
             assert_ne!(stream.read_buf(&mut received).await.unwrap(), 0);
             let mut headers = [httparse::EMPTY_HEADER; 32];
@@ -150,6 +152,7 @@ impl MockProvider {
         let mut data: Option<String> = None;
         loop {
             let mut line = String::new();
+            // Reply to each command, but not to the lines of the mail itself.
             if data.as_ref().is_none_or(String::is_empty) {
                 let _ = stream.write_all(format!("{reply}\r\n").as_bytes()).await;
             }

@@ -70,6 +70,7 @@ fn firebase_bytes(sent: &Value) -> usize {
 
 #[test]
 fn a_command_that_had_to_be_shortened_cannot_be_allowed() {
+    // Each range spans the length at which the kind stops showing the whole command.
     for (kind, lengths) in [("ntfy", 100..1100), ("telegram", 3500..4500)] {
         let mut offers = Vec::new();
         for length in lengths.step_by(7) {
@@ -106,6 +107,7 @@ fn nothing_that_goes_to_ntfy_sh_is_cut_again_on_its_way_to_android() {
 fn ntfy_offers_allow_only_for_what_a_phones_notification_shows_whole() {
     let offered = |command: &str| shown("ntfy", &permission(command, &["Allow", "Deny"])).1;
     assert_eq!(offered("cd shop &&\ncargo test --workspace 2>&1 | tail -n 20"), ["Allow", "Deny"]);
+    // Each padding pushes the `rm` out of view. U+FDFD is one very wide character.
     for padding in ["\n".repeat(12), " ".repeat(400), "\t".repeat(80), "\u{fdfd}".repeat(40)] {
         assert_eq!(offered(&format!("ls {padding}; rm -r ~")), ["Deny"], "{padding:?}");
     }

@@ -93,6 +93,7 @@ fn null_and_mistyped_options_read_as_unset() {
         json!({"protectContent": "no", "messageThreadId": null}),
         &sample_message(),
     );
+    // `protectContent` falls back to its default, true.
     assert_eq!((&sent["protect_content"], sent.get("message_thread_id")), (&json!(true), None));
 }
 
@@ -160,6 +161,7 @@ fn only_what_is_critical_becomes_an_emergency() {
 
 #[test]
 fn chat_requests_turn_off_link_previews() {
+    // 4 is Discord's flag SUPPRESS_EMBEDS.
     assert_eq!(body("discord", json!({}), &sample_message())["flags"], 4);
     let slack = body("slack", json!({}), &sample_message());
     assert_eq!([&slack["unfurl_links"], &slack["unfurl_media"]], [false, false]);
@@ -180,6 +182,7 @@ fn discord_is_called_in_the_version_that_counts_waits_in_seconds() {
             "/api/v10/webhooks/12/word"
         );
     }
+    // The gateway's own path ends in `/api` too, which must not be taken for Discord's.
     let gateway = json!({"apiBaseUrl": "http://127.0.0.1:1/api", "allowPrivateNetwork": true});
     let url = request("discord", gateway, &sample_message()).url;
     assert_eq!(url.path(), "/api/api/v10/webhooks/1234/sampletoken");

@@ -133,6 +133,7 @@ async fn all_pages_are_read_including_a_new_page_after_a_full_one() {
 async fn the_checkpoint_holds_only_what_the_feed_does() {
     let (github, mut rig) = Rig::github("repo_events");
     github.open_issue(1);
+    // The first round also has the issue's opening.
     for expected in [251, 250] {
         for _ in 0..250 {
             github.comment(1, "again");
@@ -140,6 +141,7 @@ async fn the_checkpoint_holds_only_what_the_feed_does() {
         github.publish_events();
         assert_eq!(rig.poll().await.unwrap().len(), expected);
     }
+    // GitHub's feed lists only the newest 300 events.
     assert_eq!(rig.state().jobs[0].checkpoint["feed"].as_array().unwrap().len(), 300);
 }
 
@@ -202,6 +204,7 @@ async fn a_closing_is_repeated_once_for_each_new_subscriber() {
         }
         assert_eq!(rig.poll_variants().await, ["PullRequestEvent.not_found"]);
         assert_eq!(rig.poll_variants().await, NO_EVENTS);
+        // The closing was sent again, and the mock broker dropped it as a repeat.
         assert_eq!(rig.state().repeats, new_subscribers);
     }
 }
@@ -252,6 +255,7 @@ async fn each_edit_and_a_dismissal_arrive_once() {
         github.edit_all(1, text);
         rig.restart();
         let events = rig.poll().await.unwrap();
+        // One edit each for the description, the comment, the review and the comment on code.
         assert_eq!(metadata_values(&events, "body"), json!([text, text, text, text]));
         assert!(events.iter().all(|event| event.variant.ends_with(".edited")), "{events:?}");
     }

@@ -53,6 +53,7 @@ async fn a_rate_limit_pauses_all_of_a_hosts_streams_until_its_reset() {
     assert_poll_error(rig.poll().await, "rate limit", false);
     rig.follow("ci_runs", "acme/other");
     assert_poll_error(rig.poll().await, "rate limit", false);
+    // The limit resets in 3000 s, less the real time that the test has taken.
     assert!((2900..=3000).contains(&rig.secs_to_next_attempt().await));
     assert_eq!(github.requests().len(), 1);
 }
@@ -92,5 +93,6 @@ async fn a_host_without_streams_makes_no_requests() {
     rig.poll().await.unwrap();
     rig.unfollow("acme/shop");
     assert!(rig.stays_idle().await);
+    // Both requests are from the first poll: the feed, and who may read the repository.
     assert_eq!(github.requests().len(), 2);
 }

@@ -51,6 +51,7 @@ async fn the_mock_servers_replies_match_githubs_description() {
     let verdict = validate(&replies);
     let planted = "/repos/acme/shop/pulls/7/reviews: data/0 must have required property 'id'";
     assert_eq!(verdict["problems"], json!([planted]));
+    // The replies must cover all 11 of the API's operations that the module uses.
     assert_eq!(verdict["operations"].as_array().unwrap().len(), 11, "{verdict}");
 }
 

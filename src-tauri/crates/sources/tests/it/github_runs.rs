@@ -53,6 +53,7 @@ async fn runs_far_down_the_list_are_still_watched() {
         github.start_and_end_run(3, "success");
     }
     rig.advance_both_clocks(&github, HOUR);
+    // The 120 runs, with `old` and `slow`.
     assert_eq!(rig.poll().await.unwrap().len(), 122);
     assert_eq!(rig.poll_variants().await, NO_EVENTS);
 
@@ -88,6 +89,7 @@ async fn earlier_runs_and_runs_that_the_settings_exclude_are_left_out() {
 #[tokio::test(start_paused = true)]
 async fn an_old_result_is_not_recapped_while_its_workflow_runs_again() {
     let (github, mut rig) = Rig::github("ci_runs");
+    // The runs then date from before the subscriptions, so only a recap can deliver them.
     github.set_clock_back(MINUTE);
     for number in [1, 2] {
         github.open_pr(number);

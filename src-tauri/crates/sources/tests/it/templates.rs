@@ -48,6 +48,7 @@ fn every_templates_usage_gives_a_plan_that_its_module_accepts() {
     for module in MODULES {
         for template in module.schema().templates {
             let usage = template.usage.replace("NUMBER", "1").replace(['[', ']'], "");
+            // Skip the provider and the template's name.
             let words: Vec<_> = usage.split(' ').skip(2).collect();
             let plan = plan(&template.template_id, &words).unwrap();
             assert_eq!(plan.host.host_key, module.schema().default_key);

@@ -86,6 +86,7 @@ impl State {
             _ if request.headers["authorization"] != format!("Bearer {TOKEN}") => {
                 error_response(401, "")
             }
+            // The error echoes the token, so that tests can check that it is removed.
             _ if scripted != 200 => error_response(scripted, TOKEN).with_header("retry-after", 900),
             "/2/tweets/search/recent" => self.search(request),
             "/2/tweets/search/stream/rules" => Response::new(200, self.change_rules(&request.body)),
@@ -123,6 +124,7 @@ impl State {
             post["text"].as_str().unwrap().contains(&query) && Some(time(post)) >= start
         });
         let data: Vec<_> = found.by_ref().take(number("max_results").unwrap()).collect();
+        // If there are more posts, the next page's token is the id of this page's last.
         let next_token = found.next().and(data.last()).map(|post| &post["id"]);
         let meta =
             json!({"newest_id": data.first().map(|post| &post["id"]), "next_token": next_token});

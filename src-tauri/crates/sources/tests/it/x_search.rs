@@ -38,6 +38,7 @@ async fn pages_are_read_once_across_a_failure_and_a_restart() {
     rig.restart();
     assert_eq!(metadata_values(&rig.poll().await.unwrap(), "text"), json!(texts[..150]));
     assert_eq!(metadata_values(&rig.poll().await.unwrap(), "text"), json!(["shop, meanwhile"]));
+    // Each post was read once: "shop opens", the 250, and "shop, meanwhile".
     assert_eq!(x.state().reads, 252);
 }
 
@@ -45,6 +46,7 @@ async fn pages_are_read_once_across_a_failure_and_a_restart() {
 async fn a_stale_cursor_is_dropped() {
     let (x, mut rig) = start_search().await;
     rig.advance_clock(DAY * 8);
+    // The cursor is at post 1, which X now refuses as too old.
     x.state().oldest_id = 2;
     x.post("shop, days ago", rig.now() - DAY * 6);
     x.post("shop today", rig.now());
@@ -62,6 +64,7 @@ async fn posts_from_a_time_without_subscribers_are_not_read() {
     let now = rig.now();
     rig.state().jobs[0].followed_since = Some(now);
     assert_eq!(rig.poll_variants().await, NO_EVENTS);
+    // The only read is that of "shop opens", in `start_search`.
     assert_eq!(x.state().reads, 1);
 }
 
@@ -70,8 +73,10 @@ async fn error_replies_are_reported_without_the_token() {
     let (x, mut rig) = start_search().await;
     x.state().script = vec![401, 403, 429];
     assert_poll_error(rig.poll().await, "refused the token", true);
+    // X's message was the token, which is replaced by the ellipsis.
     assert_poll_error(rig.poll().await, "denied access (…)", true);
     assert_poll_error(rig.poll().await, "limit", false);
+    // The mock's `Retry-After` is 900 s.
     assert_eq!(rig.secs_to_next_attempt().await, 900);
 
     rig.unfollow("shop");

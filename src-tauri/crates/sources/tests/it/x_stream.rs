@@ -46,9 +46,11 @@ async fn one_connection_serves_all_rules_and_only_its_own_are_deleted() {
     assert_eq!(x.state().connections.len(), 1);
 
     // Without streams, the connection closes and only the other host's rule remains.
+    // Drop `cart` and `(bad` without a signal. `unfollow` then sends one for all three.
     rig.state().jobs.truncate(1);
     rig.unfollow("shop");
     let mut connection = x.state().connections.remove(0);
+    // A read of 0 bytes means that the module has closed the connection.
     let closed = tokio::task::spawn_blocking(move || connection.read(&mut [0]).unwrap_or(0));
     assert_eq!(rig.run_until(closed).await.unwrap(), 0);
     assert_eq!(x.state().rules, [foreign]);
@@ -70,6 +72,7 @@ async fn a_dropped_connection_is_reported_and_reopened_at_once() {
 #[tokio::test(start_paused = true)]
 async fn a_silent_connection_counts_as_dropped() {
     let (_x, mut rig) = start_stream().await;
+    // The module's read timeout is 30 s.
     tokio::time::advance(Duration::from_secs(31)).await;
     assert_poll_error(rig.next_outcome().await.1, "no reply in time", false);
 }

@@ -81,6 +81,7 @@ fn without_a_backup_there_is_no_migration() {
     let dir = tempfile::tempdir().unwrap();
     let path = dir.path().join("broker.db");
     create_format_1_database(&path);
+    // A folder under the backup's name makes the backup fail.
     fs::create_dir_all(dir.path().join("broker.format-1.db/in the way")).unwrap();
     let before = fs::read(&path).unwrap();
     let error = Store::open(&path).err().unwrap().to_string();
@@ -150,6 +151,8 @@ async fn garbled_rows_and_rows_whose_owner_was_lost_are_deleted() {
         ["links", "notifications", "agents and their inboxes"]
     );
     let counts = ["timers", "subscriptions", "links", "notifications"].map(|it| count(&path, it));
+    // The timer went with its agent. The user's own subscription has no agent, and stays. One link
+    // and one notification were garbled.
     assert_eq!(counts, [0, 1, 1, 199]);
 }
 
@@ -157,6 +160,7 @@ async fn garbled_rows_and_rows_whose_owner_was_lost_are_deleted() {
 async fn damage_that_a_query_meets_is_mended_at_the_next_start() {
     for by_writing in [false, true] {
         let (_dir, path) = filled_database().await;
+        // This is an index, so the tables themselves lose nothing.
         corrupt_root_page(&path, "active_notifications");
         let store = Store::open(&path).unwrap();
         assert_eq!(store.salvage(), None);
@@ -188,6 +192,7 @@ fn a_damaged_older_format_is_salvaged_and_migrated() {
     let dir = tempfile::tempdir().unwrap();
     let path = dir.path().join("broker.db");
     create_format_1_database(&path);
+    // This is an index, so no row is lost.
     corrupt_root_page(&path, "notifications_by_age");
     assert_eq!(Store::open(&path).unwrap().salvage().unwrap().lost, [""; 0]);
     assert_eq!((count(&path, "notifications"), count(&path, "timers")), (1, 0));

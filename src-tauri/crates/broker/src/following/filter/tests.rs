@@ -32,6 +32,7 @@ fn a_subset_matches_by_value_list_and_path() {
         (json!({"metadata": {"number": 167.0, "draft": false}}), true),
         (json!({"metadata": {"number": 167, "draft": true}}), false),
         (json!({"metadata": {"number": "167"}}), false),
+        // This differs from the event's id by 1, and equals it as a float.
         (json!({"metadata": {"id": 9_007_199_254_740_992_u64}}), false),
         (json!({"metadata": {"labels": "bug"}}), true),
         (json!({"metadata": {"number": [1, 167]}}), true),
@@ -80,8 +81,10 @@ fn an_error_matches_nothing_even_when_negated() {
     for expr in [
         "metadata.title > 1",
         "startsWith(metadata.number, '1')",
+        // `long` is one character over the limit on searched text.
         "matches(metadata.long, 'x')",
         "matches('a', format('{0}', '('))",
+        // Sixteen copies of `long` exceed the limit on a result's size.
         &format!("format('{}', metadata.long)", "{0}".repeat(16)),
     ] {
         assert!(!matches(&json!({"expr": expr})), "{expr}");
