@@ -119,9 +119,10 @@ pub fn set_field(document: &mut SettingsJson, key: &str, value: Value) {
     document.insert(key.to_owned(), value);
 }
 
-/// Returns the value of a key in any letter case.
+/// Returns the value of a key in any letter case. Of two spellings the later wins, as it does when
+/// the settings are parsed.
 pub fn get_field<'a>(document: &'a SettingsJson, key: &str) -> Option<&'a Value> {
-    let (_, value) = document.iter().find(|(name, _)| name.eq_ignore_ascii_case(key))?;
+    let (_, value) = document.iter().rfind(|(name, _)| name.eq_ignore_ascii_case(key))?;
     Some(value)
 }
 
@@ -173,6 +174,7 @@ mod tests {
         for (text, port, toasts, problem) in [
             (r#"{"port": 6 "maxVisibleToasts": 3}"#, 5, 2, "is broken at line 1, column 1"),
             (r#"{"Port": "6x", "maxVisibleToasts": 3}"#, 5, 3, "port must be"),
+            (r#"{"port": 6, "Port": "6x", "maxVisibleToasts": 3}"#, 5, 3, "port must be"),
             (r#"{"prot": 6, "maxVisibleToasts": 3}"#, 5, 3, r#"misspelled as "prot""#),
             (" \r\n", 5, 2, ""),
             (r#"{"futures": 1}"#, 47_821, 5, ""),
